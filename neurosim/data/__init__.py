@@ -1,0 +1,1 @@
+"""Tables: reading, column kinds, encoding, generators, splits, augmentation."""

@@ -1,0 +1,113 @@
+"""A table of examples, as it is read from a file and saved in a project."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any, Self
+
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import NDArray
+
+from neurosim.language import InputError, tr
+
+Cell = float | str | None
+Seed = Annotated[int, Meta(ge=0, le=2**53)]
+Share = Annotated[float, Meta(ge=0, le=100)]
+
+MOST_ROWS = 2_000_000
+MOST_COLUMNS = 10_000
+MOST_CELLS = 100_000_000
+
+
+class Rows:
+    """The cells of a table, as one read-only matrix in which NaN is a missing value.
+
+    A column of words holds positions in its `words`; a column of numbers has no words.
+    """
+
+    __slots__ = ("values", "words")
+
+    def __init__(self, values: NDArray[Any], words: Sequence[Sequence[str]] | None = None) -> None:
+        self.values = values
+        self.values.flags.writeable = False
+        self.words = tuple(map(tuple, words)) if words else ((),) * values.shape[1]
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[Cell]]) -> Self:
+        """From cells as a project file lists them: numbers, words and nulls."""
+        for number, row in enumerate(rows, 1):
+            if len(row) != len(rows[0]):
+                raise InputError(
+                    tr("data.rows: row {row} is not as long as the first row.", row=number)
+                )
+        values = np.empty((len(rows), len(rows[0]) if rows else 0))
+        words = []
+        for index, cells in enumerate(zip(*rows, strict=True)):
+            codes = {w: i for i, w in enumerate(sorted({c for c in cells if isinstance(c, str)}))}
+            if codes and any(isinstance(cell, int | float) for cell in cells):
+                raise InputError(
+                    tr("data.rows: column {column} mixes numbers and words.", column=index + 1)
+                )
+            values[:, index] = [codes[c] if isinstance(c, str) else c for c in cells]
+            words.append(list(codes))
+        return cls(values, words)
+
+    def cell(self, row: int, column: int) -> Cell:
+        value = float(self.values[row, column])
+        if math.isnan(value):
+            return None
+        if self.words[column]:
+            return self.words[column][int(value)]
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+    def cells(self) -> list[list[Cell]]:
+        return [[self.cell(r, c) for c in range(len(self.words))] for r in range(len(self))]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Rows)
+            and self.words == other.words
+            and np.array_equal(self.values, other.values, equal_nan=True)
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.values.shape)
+
+
+class Document(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Any part of a project: immutable, and strict about its keys."""
+
+
+class Recipe(Document, frozen=True):
+    """How made-up data was made, so that the window can offer to make it otherwise."""
+
+    name: str
+    count: Annotated[int, Meta(ge=4, le=100_000)] = 300
+    noise: Annotated[float, Meta(ge=0, le=10)] = 0.1
+    seed: Seed = 0
+    classes: Annotated[int, Meta(ge=2, le=6)] = 3
+    bipolar: bool = False
+
+
+class Data(Document, frozen=True):
+    """A table, and how a network is to use it. A column is an input unless it is listed here."""
+
+    columns: tuple[str, ...]
+    rows: Rows
+    targets: tuple[str, ...]
+    ignored: tuple[str, ...] = ()
+    # Columns of numbers that are class codes. Columns of words are always categories.
+    categories: tuple[str, ...] = ()
+    scale: bool = False
+    # Per cent for training, validation and test; `seed` decides which rows go where.
+    split: tuple[Share, Share, Share] = (100, 0, 0)
+    seed: Seed = 0
+    recipe: Recipe | None = None
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        others = {*self.targets, *self.ignored}
+        return tuple(name for name in self.columns if name not in others)

@@ -1,0 +1,94 @@
+"""Numbers as a textbook prints them, and as people type them."""
+
+import math
+import re
+from collections.abc import Iterable
+from decimal import ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+from typing import SupportsFloat
+
+from neurosim.language.words import InputError, current, tr
+
+MINUS = "\N{MINUS SIGN}"
+# What rounding leaves of a sum that cancels on paper. An exact fraction has no such dust.
+DUST = 1e-13
+
+_PENCIL = Context(prec=60, rounding=ROUND_HALF_UP)
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_TYPED = str.maketrans({MINUS: "-", "\N{EN DASH}": "-", ",": ".", "\N{FRACTION SLASH}": "/"})
+_DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
+_NUMBER = rf"({_DECIMAL})(?:\s*/\s*({_DECIMAL}))?"
+
+
+def show(value: SupportsFloat, digits: int = 4, *, pad: bool = False) -> str:
+    """Round to `digits` decimals, halves away from zero. `pad` keeps zeros, to align a column."""
+    number = float(value)
+    if not math.isfinite(number):
+        return "—" if math.isnan(number) else _local("∞" if number > 0 else "-∞")
+    if abs(number) < DUST and not isinstance(value, Fraction):
+        number = 0.0
+    if abs(number) >= 1e9 or 0 < abs(number) < 0.5 * 10**-digits:
+        mantissa, exponent = f"{number:.{3 if abs(number) > 1 else 1}e}".split("e")
+        return _local(f"{_trim(mantissa)}e{int(exponent)}")
+    # 0.00125 is a little less in binary, and must still round up.
+    rounded = _PENCIL.quantize(Decimal(f"{number:.14g}"), Decimal(1).scaleb(-digits))
+    text = f"{rounded:f}"
+    return _local(text if pad else _trim(text))
+
+
+def show_full(value: SupportsFloat) -> str:
+    """All the digits that mean something, in a form that a spreadsheet reads as a number."""
+    number = float(value) + 0.0
+    return f"{number:.15g}".replace(".", current().decimal_mark) if math.isfinite(number) else ""
+
+
+def show_count(count: int) -> str:
+    return f"{count:,}".replace(",", current().group_mark)
+
+
+def show_percent(share: float) -> str:
+    """A share as per cent. Only all is 100%, and only none is 0%."""
+    percent = 100 * share
+    return show(min(max(percent, 0.1), 99.9) if 0 < share < 1 else percent, 1) + "%"
+
+
+def show_list(texts: Iterable[str]) -> str:
+    return current().list_mark.join(texts)
+
+
+def subscript(number: int) -> str:
+    return str(number).translate(_SUBSCRIPTS)
+
+
+def read_number(text: str) -> float:
+    """Read 0.5, 0,5, 1/2 or 5e-1, in any language."""
+    match = re.fullmatch(_NUMBER, text.strip().translate(_TYPED)) if len(text) < 200 else None
+    if match:
+        try:
+            return float(Fraction(match[1]) / Fraction(match[2] or 1))
+        except (ZeroDivisionError, OverflowError):
+            pass
+    raise InputError(
+        tr("“{text}” is not a number. Type one such as 0.5, −2 or 1/3.", text=text[:40])
+    )
+
+
+def read_whole(text: str) -> int:
+    """Read a count, with or without marks between the thousands."""
+    if re.fullmatch(r"[1-9][0-9]{0,2}([., ][0-9]{3}){1,5}", text.strip()):
+        return int(re.sub(r"\D", "", text))
+    try:
+        number = read_number(text)
+    except InputError:
+        number = math.nan
+    if not number.is_integer():
+        raise InputError(tr("“{text}” is not a whole number.", text=text[:40]))
+    return int(number)
+
+
+def _trim(text: str) -> str:
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def _local(text: str) -> str:
+    return text.replace(".", current().decimal_mark).replace("-", MINUS)

@@ -1,0 +1,64 @@
+"""The language in force, and the one catalogue that translates all that users read."""
+
+import gettext
+import os
+from typing import NamedTuple
+
+from neurosim import RESOURCES
+
+
+class Language(NamedTuple):
+    code: str
+    name: str
+    decimal_mark: str
+    group_mark: str
+    list_mark: str
+
+
+LANGUAGES = {
+    "en": Language("en", "English", ".", ",", ", "),
+    "it": Language("it", "Italiano", ",", ".", "; "),
+}
+
+_language = LANGUAGES["en"]
+_catalogue = gettext.NullTranslations()
+
+
+class InputError(Exception):
+    """Something that the user gave cannot be used. The message is translated and names the cause."""
+
+
+def use(code: str) -> None:
+    global _language, _catalogue
+    _language = LANGUAGES[code]
+    _catalogue = gettext.NullTranslations()
+    if code != "en":
+        with open(os.path.join(RESOURCES, "translations", f"{code}.mo"), "rb") as file:
+            _catalogue = gettext.GNUTranslations(file)
+
+
+def current() -> Language:
+    return _language
+
+
+def nearest(locale_name: str) -> str:
+    """Our language for a system's locale, such as it_CH.UTF-8 or Italian_Italy."""
+    code = locale_name[:2].lower()
+    return code if code in LANGUAGES else "en"
+
+
+def tr(text: str, /, **values: object) -> str:
+    """Translate, then put the values into their {places}."""
+    translated = _catalogue.gettext(text)
+    return translated.format(**values) if values else translated
+
+
+def trn(one: str, many: str, count: int, /, **values: object) -> str:
+    """Translate a phrase about a count, which stands at {n}."""
+    shown = f"{count:,}".replace(",", _language.group_mark)
+    return _catalogue.ngettext(one, many, count).format(n=shown, **values)
+
+
+def later(text: str) -> str:
+    """Put a text in the catalogue now, for `tr` to translate when it is shown."""
+    return text
