@@ -1,0 +1,29 @@
+"""Data files as people save them: `load` takes the cells once, `interpret` makes them a table."""
+
+from neurosim.data.reading.choices import FLAGS, Ambiguous, Answer, Choices, Kind, Role
+from neurosim.data.reading.grid import Grid, Progress
+from neurosim.data.reading.matching import match, read_examples
+from neurosim.data.reading.reading import Column, Reading, interpret, read_data, read_text
+from neurosim.data.reading.source import SUFFIXES, Source, load, load_text
+
+__all__ = [
+    "FLAGS",
+    "SUFFIXES",
+    "Ambiguous",
+    "Answer",
+    "Choices",
+    "Column",
+    "Grid",
+    "Kind",
+    "Progress",
+    "Reading",
+    "Role",
+    "Source",
+    "interpret",
+    "load",
+    "load_text",
+    "match",
+    "read_data",
+    "read_examples",
+    "read_text",
+]

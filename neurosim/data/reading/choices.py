@@ -1,0 +1,168 @@
+"""What the user may decide about a data file, the flags that say it, and the questions that ask."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, Self
+
+from msgspec import Struct, structs
+
+from neurosim.data.reading.cells import fold
+from neurosim.language import InputError, later, tr
+
+Kind = Literal["number", "category", "text"]
+Role = Literal["input", "target", "ignored"]
+
+
+class Choices(Struct, frozen=True):
+    """A column is given by its name, in any case, or by its number from 1."""
+
+    targets: tuple[str, ...] = ()
+    kinds: Mapping[str, Kind] = {}
+    roles: Mapping[str, Role] = {}
+    sheet: str | None = None
+    header: bool | None = None
+    decimal: Literal[".", ","] | None = None
+    # More cells that mean "missing", and words to take exactly as they are written.
+    missing: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+
+    def but(self, **changes: Any) -> Self:
+        return structs.replace(self, **changes)
+
+    def with_kind(self, column: str, kind: Kind) -> Self:
+        return self.but(kinds={**self.kinds, column: kind})
+
+    def with_role(self, column: str, role: Role) -> Self:
+        return self.but(roles={**self.roles, column: role})
+
+
+AUTOMATIC = Choices()
+
+
+class Answer(NamedTuple):
+    label: str
+    choices: Choices
+
+
+class Ambiguous(InputError):
+    """A file that can be read in several ways. The message is the question and its flags."""
+
+    def __init__(self, question: str, answers: Mapping[str, Answer]) -> None:
+        """`answers` are keyed by the flag that gives each one."""
+        ways = [f"  {flag}  ({answer.label})" for flag, answer in answers.items()]
+        super().__init__("\n".join([question, tr("Settle it with one of:"), *ways]))
+        self.question = question
+        self.answers = tuple(answers.values())
+
+
+class Flag(NamedTuple):
+    """A command-line flag. Each may be repeated: `apply` adds one value to the choices."""
+
+    name: str
+    value: str
+    help: str
+    apply: Callable[[Choices, str], Choices]
+
+
+def _one_of(flag: str, text: str, values: Mapping[str, Any]) -> Any:
+    if text.strip().lower() not in values:
+        allowed = " | ".join(values)
+        raise InputError(
+            tr("{flag} takes {allowed}, not “{text}”.", flag=flag, allowed=allowed, text=text)
+        )
+    return values[text.strip().lower()]
+
+
+_KINDS = {"number": "number", "category": "category"}
+_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
+
+FLAGS = (
+    Flag(
+        "--target",
+        "COLUMN",
+        later("a column to predict, by name or by number from 1"),
+        lambda c, text: c.but(targets=(*c.targets, text)),
+    ),
+    Flag(
+        "--kind",
+        "COLUMN=number|category",
+        later("read a column as numbers or as categories"),
+        lambda c, text: c.with_kind(
+            text.rpartition("=")[0], _one_of("--kind", text.rpartition("=")[2], _KINDS)
+        ),
+    ),
+    Flag(
+        "--input",
+        "COLUMN",
+        later("use a column that would be ignored"),
+        lambda c, text: c.with_role(text, "input"),
+    ),
+    Flag(
+        "--ignore",
+        "COLUMN",
+        later("leave a column out"),
+        lambda c, text: c.with_role(text, "ignored"),
+    ),
+    Flag(
+        "--sheet",
+        "SHEET",
+        later("the sheet of a workbook, by name or by number from 1"),
+        lambda c, text: c.but(sheet=text),
+    ),
+    Flag(
+        "--header",
+        "yes|no",
+        later("whether the table's first row holds the names of the columns"),
+        lambda c, text: c.but(header=_one_of("--header", text, {"yes": True, "no": False})),
+    ),
+    Flag(
+        "--decimal",
+        "point|comma",
+        later("the decimal mark of numbers such as 1.234 and 1,234"),
+        lambda c, text: c.but(decimal=_one_of("--decimal", text, _MARKS)),
+    ),
+    Flag(
+        "--missing",
+        "WORD",
+        later("a word or a number that stands for a missing value"),
+        lambda c, text: c.but(missing=(*c.missing, text)),
+    ),
+    Flag(
+        "--keep",
+        "WORD",
+        later("a category to keep exactly as it is written, such as NA for Naples"),
+        lambda c, text: c.but(keep=(*c.keep, text)),
+    ),
+)
+
+
+def position(wanted: str, names: Sequence[str]) -> int | None:
+    """Where a column or a sheet is: by its exact name, its name in any case, or its number."""
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    for key, keys in ((wanted, names), (fold(wanted), map(fold, names)), (wanted.strip(), numbers)):
+        if key in (listed := list(keys)):
+            return listed.index(key)
+    return None
+
+
+def column_at(wanted: str, names: Sequence[str]) -> int:
+    index = position(wanted, names)
+    if index is None:
+        raise InputError(
+            tr("There is no column “{name}”. The columns are {all}.", name=wanted, all=few(names))
+        )
+    return index
+
+
+def few(items: Sequence[object], most: int = 12) -> str:
+    """The start of a list, for a message."""
+    return ", ".join([*(short(str(i)) for i in items[:most]), *(["…"] * (len(items) > most))])
+
+
+def short(text: str) -> str:
+    return text if len(text) <= 60 else text[:59] + "…"
+
+
+def typed(flag: str, value: str) -> str:
+    """A flag with its value, quoted as both Windows and Unix shells take it."""
+    plain = all(letter.isalnum() or letter in "_.=" for letter in value)
+    return f"{flag} {value}" if plain else f'{flag} "{value}"'

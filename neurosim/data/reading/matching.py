@@ -1,0 +1,104 @@
+"""New examples for a trained network, laid out in its project's columns."""
+
+import numpy as np
+
+from neurosim.data.reading.cells import fold
+from neurosim.data.reading.choices import AUTOMATIC, Choices, few, short
+from neurosim.data.reading.columns import Cells, Floats, Reader
+from neurosim.data.reading.grid import Progress
+from neurosim.data.reading.layout import Table, find_table
+from neurosim.data.reading.reading import absent_notes
+from neurosim.data.reading.source import Path, Source, choose_sheet, load
+from neurosim.data.table import Data, Rows
+from neurosim.language import InputError, tr, trn
+
+
+def read_examples(
+    path: Path, data: Data, choices: Choices = AUTOMATIC, progress: Progress | None = None
+) -> tuple[Rows, tuple[str, ...]]:
+    return match(load(path, progress), data, choices)
+
+
+def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> tuple[Rows, tuple[str, ...]]:
+    """A row for each example, and notes. What is absent or unknown outside the inputs is NaN."""
+    grid = source[choose_sheet(source, choices)]
+    inputs = set(data.inputs)
+    table = find_table(grid, choices, {fold(name) for name in data.columns})
+    values = np.full((len(table), len(data.columns)), np.nan)
+    notes = list(table.notes) if table.named else []
+    for name, index in _places(table, data).items():
+        column = data.columns.index(name)
+        known, used = data.rows.words[column], name in inputs
+        reader = Reader(table, choices.but(keep=(*choices.keep, *known)))
+        if known:
+            found = reader.words(Cells(table, index), "text")
+            codes = {fold(w): c for c, w in enumerate(known)} | {w: c for c, w in enumerate(known)}
+            recoded = [codes.get(word, codes.get(fold(word), -1)) for word in found.words]
+            read = np.array([*recoded, np.nan])[np.nan_to_num(found.head, nan=-1).astype(int)]
+            unseen = read == -1
+        else:
+            chosen = {fold(key): kind for key, kind in choices.kinds.items()}.get(fold(name))
+            read = reader.whole(index, reader.numbers(Cells(table, index), chosen, used))
+            seen = data.rows.values[:, column] if name in data.categories else read
+            unseen = ~np.isin(read, seen) & (read == read)
+        if used and unseen.any():
+            raise _unseen(table, index, int(unseen.argmax()), read, data, column)
+        values[:, column] = np.where(unseen, np.nan, read)
+        if used:
+            notes += [*reader.notes, *absent_notes(reader)]
+    places = [index for index, name in enumerate(data.columns) if name in inputs]
+    if gaps := int(np.isnan(values)[:, places].sum()):
+        notes.append(
+            trn(
+                "{n} missing input is filled in from the training rows.",
+                "{n} missing inputs are filled in from the training rows.",
+                gaps,
+            )
+        )
+    return Rows(values, data.rows.words), tuple(notes)
+
+
+def _places(table: Table, data: Data) -> dict[str, int]:
+    """Where the table has each of the project's columns."""
+    if not table.named:
+        for left_out in ((), data.targets, data.ignored, data.targets + data.ignored):
+            names = [name for name in data.columns if name not in left_out]
+            if len(names) == len(table.columns):
+                return {name: index for index, name in enumerate(names)}
+        raise InputError(
+            tr(
+                "The file has no header and {count} columns, but the network's inputs are "
+                "{inputs}: {names}.",
+                count=len(table.columns),
+                inputs=len(data.inputs),
+                names=few(data.inputs),
+            )
+        )
+    exact = {name: index for index, name in enumerate(table.names)}
+    loose = {fold(name): index for name, index in exact.items() if name not in data.columns}
+    places = {name: exact.get(name, loose.get(fold(name), -1)) for name in data.columns}
+    if absent := [name for name in data.inputs if places[name] < 0]:
+        raise InputError(
+            tr(
+                "The network needs columns that the file lacks: {absent}. The file has {names}.",
+                absent=few(absent),
+                names=few(table.names),
+            )
+        )
+    return {name: index for name, index in places.items() if index >= 0}
+
+
+def _unseen(
+    table: Table, index: int, row: int, read: Floats, data: Data, column: int
+) -> InputError:
+    last = min(row, len(table.codes) - 1)
+    codes = np.unique(data.rows.values[:, column])
+    return InputError(
+        tr(
+            "Row {row}, column “{column}”: the network has never seen “{text}”. It knows {known}.",
+            row=table.lines[last] + row - last,
+            column=data.columns[column],
+            text=short(table.grid.texts[table.codes[row, index]]) if row == last else read[row],
+            known=few(data.rows.words[column] or [f"{code:g}" for code in codes[codes == codes]]),
+        )
+    )

@@ -1,0 +1,68 @@
+"""What a network should do with each column, unless the user or the file says otherwise."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from neurosim.data.reading.cells import fold
+from neurosim.data.reading.choices import Role
+from neurosim.data.reading.columns import Floats
+from neurosim.data.reading.grid import no_table
+
+# Whole numbers up to this many, each of which recurs, are class codes.
+MOST_CODES = 12
+
+_IDENTIFIER = re.compile(
+    r"(?i:(.*[ _.])?id|id[ _.].*|matricola|codice|index|indice|#|n[°ºro]\.?|n\.|unnamed: 0"
+    r"|rownames|riga|row)|.*[a-z]I[Dd]"
+)
+_LABELS = {"label", "etichetta", "class", "classe", "digit", "cifra", "target"}
+
+
+def named_as_identifier(name: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(name))
+
+
+def is_identifier(name: str, index: int, values: Floats) -> bool:
+    """Whether numbers only tell the rows apart: by their name, or by counting them at the left."""
+    if len(values) < 3 or not (index == 0 or named_as_identifier(name)):
+        return False
+    if named_as_identifier(name):
+        return _whole(values[values == values]) and len(np.unique(values)) > 0.9 * len(values)
+    counts = values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+    return counts and len(values) > 4 and name not in ("x", "t")
+
+
+def is_class_code(values: Floats) -> bool:
+    codes, counts = np.unique(values[values == values], return_counts=True)
+    if is_binary(codes):
+        return True
+    return 1 < len(codes) <= MOST_CODES and _whole(codes) and bool(counts.min() > 1)
+
+
+def is_binary(values: Floats) -> bool:
+    return bool(np.isin(values, (0, 1)).all() or np.isin(values, (-1, 1)).all())
+
+
+def assign(names: Sequence[str], given: Mapping[int, Role], idle: Mapping[int, bool]) -> list[Role]:
+    """`idle` columns are ignored; those marked True will serve if there is no other input."""
+    roles: list[Role] = [
+        given.get(index, "ignored" if index in idle else "input") for index in range(len(names))
+    ]
+    free = [index for index, role in enumerate(roles) if role == "input" and index not in given]
+    if "target" not in roles:
+        free = free or [index for index, role in enumerate(roles) if role == "input"]
+        if not free:
+            raise no_table()
+        # Pictures are saved with the label first, then the numbered pixels.
+        pixels = len(free) > 60 and names[free[-1]][-1].isdigit()
+        roles[free[0] if pixels and fold(names[free[0]]) in _LABELS else free[-1]] = "target"
+    spare = [i for i, serves in idle.items() if serves and i not in given]
+    if "input" not in roles and spare:
+        roles[spare[-1]] = "input"
+    return roles
+
+
+def _whole(values: Floats) -> bool:
+    return bool((values == np.round(values)).all())

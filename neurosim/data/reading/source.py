@@ -1,0 +1,106 @@
+"""The first stage of reading: from a file or pasted text to sheets of raw cells."""
+
+import os
+import re
+import stat
+from collections.abc import Mapping
+
+from neurosim.data.reading.choices import Ambiguous, Answer, Choices, few, position, typed
+from neurosim.data.reading.declared import is_arff, read_arff
+from neurosim.data.reading.delimited import read_delimited
+from neurosim.data.reading.grid import Grid, Progress, no_table
+from neurosim.language import InputError, tr
+
+# Sheets by name. Text has one sheet, whose name is empty.
+Source = Mapping[str, Grid]
+Path = str | os.PathLike[str]
+
+# For file dialogs. A file is read by what it holds, whatever its name.
+SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".arff", ".xlsx", ".xls", ".ods")
+MOST_BYTES = 500_000_000
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# Binary data, a web page, XML, JSON, PDF or RTF.
+_NO_TABLE = re.compile(r"[\x00-\x08]|\A\s*(<[!?]|<html|<table|[{\[]\s*[\"{\[]|%PDF|\{\\rtf)", re.I)
+
+
+def load(path: Path, progress: Progress | None = None) -> Source:
+    """`progress` is told the share done, and may raise to cancel."""
+    raw = _bytes(path)
+    if raw.startswith(_WORKBOOKS):
+        from neurosim.data.reading.workbook import read_workbook
+
+        return read_workbook(raw, progress or _quiet)
+    from charset_normalizer import from_bytes
+
+    # The threshold lets through text that is mostly digits and punctuation.
+    best = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if best is None:
+        raise no_table()
+    text = str(best)
+    del raw, best
+    return load_text(text, progress)
+
+
+def load_text(text: str, progress: Progress | None = None) -> Source:
+    if _NO_TABLE.search(text, 0, 100_000):
+        raise no_table()
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    read = read_arff if is_arff(text) else read_delimited
+    return {"": read(text.removeprefix("\ufeff"), progress or _quiet)}
+
+
+def choose_sheet(source: Source, choices: Choices) -> str:
+    """The sheet asked for, or the only one that holds a table."""
+    names = list(source)
+    if choices.sheet is not None and names != [""]:
+        index = position(choices.sheet, names)
+        if index is None:
+            raise InputError(
+                tr(
+                    "There is no sheet “{name}”. The sheets are {all}.",
+                    name=choices.sheet,
+                    all=few(names),
+                )
+            )
+        return names[index]
+    if not names:
+        raise no_table()
+    ranks = {name: _likeness(grid) for name, grid in source.items()}
+    best = [name for name in names if ranks[name] == max(ranks.values())]
+    if len(best) > 1 and ranks[best[0]][0]:
+        raise Ambiguous(
+            tr("Several sheets hold a table. Which one has the examples?"),
+            {typed("--sheet", name): Answer(name, choices.but(sheet=name)) for name in best},
+        )
+    return best[0]
+
+
+def _likeness(grid: Grid) -> tuple[bool, bool, bool]:
+    """How much a sheet looks like a table, and not like a page of notes."""
+    rows = int(((grid.codes > 0).sum(axis=1) > 1).sum())
+    numbers = int(grid.numeric[grid.codes].any(axis=1).sum())
+    return rows > 1, rows > 3 or numbers > 1, bool(rows or numbers)
+
+
+def _bytes(path: Path) -> bytes:
+    try:
+        status = os.stat(path)
+        if status.st_size > MOST_BYTES:
+            size = MOST_BYTES // 10**6
+            raise InputError(tr("The file is too large: the limit is {size} MB.", size=size))
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(tr("“{path}” is not a file.", path=os.fspath(path)))
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        raise InputError(tr("There is no file “{path}”.", path=os.fspath(path))) from None
+    except OSError as error:
+        raise InputError(
+            tr("“{path}” cannot be read: {cause}.", path=os.fspath(path), cause=error.strerror)
+        ) from None
+
+
+def _quiet(share: float) -> None:
+    """Progress that nobody watches."""

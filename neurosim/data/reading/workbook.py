@@ -1,0 +1,112 @@
+"""Cells from xlsx, xls and ods workbooks, measured before they are unpacked."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from neurosim.data.reading.cells import Raw
+from neurosim.data.reading.grid import Grid, Progress, check_size, gather, no_table, part
+from neurosim.language import InputError, tr
+
+# Calamine holds every cell of a sheet's bounding box, empty or not.
+MOST_SHEET_CELLS = 10_000_000
+MOST_UNPACKED = 400_000_000
+
+_XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
+_ODS_TAG = re.compile(rb"<(?:table:(?:covered-)?table(-row|-cell|)|text:(s))(?=[\s/>])([^<>]*)>")
+_ODS_REPEAT = re.compile(rb"""(?:-repeated|text:c)=["'](\d+)""")
+
+
+def read_workbook(raw: bytes, progress: Progress) -> dict[str, Grid]:
+    """Every visible sheet, by name."""
+    sheets = {}
+    for index, (name, rows, count) in enumerate(_sheets(raw)):
+        share = part(progress, index / count, (index + 1) / count)
+        sheets[name] = gather(enumerate(rows, 1), len(rows), share)
+    return sheets
+
+
+def _sheets(raw: bytes) -> Iterator[tuple[str, list[list[Raw]], int]]:
+    try:
+        if raw.startswith(b"PK"):
+            _measure(raw)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(raw), load_merged_cells=False)
+        names = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
+        for name in names:
+            sheet = book.get_sheet_by_name(name)
+            check_size(sheet.total_height, sheet.total_width, MOST_SHEET_CELLS)
+            rows = sheet.to_python(skip_empty_area=False)
+            yield name, [list(map(_raw, row)) for row in rows], len(names)
+    except (InputError, KeyboardInterrupt, GeneratorExit):
+        raise
+    # A damaged file raises many things, and a panic in Calamine is no Exception.
+    except BaseException as error:
+        raise InputError(
+            tr("This file is not a workbook, or it is damaged or protected by a password.")
+        ) from error
+
+
+def _raw(cell: object) -> Raw:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return float(cell) if isinstance(cell, int | float) else str(cell)
+
+
+def _measure(raw: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        parts = archive.infolist()
+        if sum(info.file_size for info in parts) > MOST_UNPACKED:
+            raise _too_large()
+        if "xl/workbook.bin" in archive.namelist():
+            raise no_table()
+        for info in parts:
+            with archive.open(info) as file:
+                xml = file.read(info.file_size)
+            extent = _ods_extent if info.filename == "content.xml" else _xlsx_extent
+            check_size(*extent(xml), MOST_SHEET_CELLS)
+
+
+def _too_large() -> InputError:
+    return InputError(
+        tr(
+            "The workbook is too large: the limit is {size} MB unpacked. Save the table as CSV.",
+            size=MOST_UNPACKED // 10**6,
+        )
+    )
+
+
+def _xlsx_extent(xml: bytes) -> tuple[int, int]:
+    rows, letters = 0, set()
+    for match in _XLSX_CELL.finditer(xml):
+        rows = max(rows, int(match[2]))
+        letters.add(match[1][:8].upper())
+    columns = (sum((c - 64) * 26**i for i, c in enumerate(reversed(name))) for name in letters)
+    return rows, max(columns, default=0)
+
+
+def _ods_extent(xml: bytes) -> tuple[int, int]:
+    """The rows of all sheets and their widest row. A few bytes may stand for millions of cells."""
+    above = rows = columns = row = column = spaces = 0
+    for match in _ODS_TAG.finditer(xml):
+        repeat = _ODS_REPEAT.search(match[3])
+        times = int(repeat[1]) if repeat else 1
+        if match[2]:
+            spaces += times
+        elif match[1] == b"-row":
+            row, column = row + times, 0
+        elif match[1] == b"-cell":
+            column += times
+            if b"value" in match[3]:
+                rows, columns = above + row, max(columns, column)
+        else:
+            above, row = rows, 0
+    if spaces > MOST_SHEET_CELLS:
+        raise _too_large()
+    return rows, columns
