@@ -180,7 +180,7 @@ class Reader:
         if usual == "%":
             self.notes.append(tr("In column “{column}”, 50% is read as 0.5.", column=cells.name))
         fitting = {usual} if usual == "%" else {usual, ""}
-        return np.array([unit not in fitting for unit in units]) & counted
+        return np.where(counted, [unit not in fitting for unit in units], False)
 
     def _mistyped(self, cells: Cells, odd: Mask, kind: Kind | None) -> None:
         line, text, _ = cells.first(odd)

@@ -34,7 +34,7 @@ def read_delimited(text: str, progress: Progress) -> Grid:
     total = text.count("\n") + 1
 
     def cells(lines: Iterable[str], progress: Progress) -> Grid:
-        rows = islice(_rows(lines, separator), bool(stated), None)
+        rows: Iterator[tuple[int, list[str]]] = islice(_rows(lines, separator), bool(stated), None)
         if padded:
             rows = ((line, [cell for cell in row if cell.strip()]) for line, row in rows)
         grid = gather(rows, total, progress)

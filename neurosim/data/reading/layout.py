@@ -69,7 +69,7 @@ def find_table(grid: Grid, choices: Choices, expected: Collection[str] = ()) -> 
     elif grid.separator:
         notes += _check_lengths(grid, rows, start if named else None)
 
-    used = codes.any(axis=0) | bool(len(grid.tail))
+    used = np.logical_or(codes.any(axis=0), len(grid.tail) > 0)
     if named:
         used |= [bool(column.name) for column in columns]
         columns = [column for column, keep in zip(columns, used, strict=True) if keep]

@@ -33,14 +33,14 @@ def _sheets(raw: bytes) -> Iterator[tuple[str, list[list[Raw]], int]]:
     try:
         if raw.startswith(b"PK"):
             _measure(raw)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(raw), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         names = [
             sheet.name
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
         for name in names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             check_size(sheet.total_height, sheet.total_width, MOST_SHEET_CELLS)
             rows = sheet.to_python(skip_empty_area=False)
             yield name, [list(map(_raw, row)) for row in rows], len(names)
