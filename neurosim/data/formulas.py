@@ -30,6 +30,8 @@ def _spelled(table: Mapping[str, Any]) -> dict[str, Any]:
 
 # How tightly each kind of operator binds.
 IMPLIES, OR, AND, NOT, COMPARISON, SUM, PRODUCT, ADJACENT, POWER = range(9)
+# 2^3^2 groups from the right, and 1/2x is half of x.
+_RIGHT_SIDE = {IMPLIES: IMPLIES, PRODUCT: POWER, POWER: POWER}
 
 _BINARY: dict[str, tuple[int, Operation]] = _spelled(
     {
@@ -127,7 +129,7 @@ class Formula(NamedTuple):
                         np.asarray(columns[step] if isinstance(step, str) else step, float)
                     )
         shape = np.shape(next(iter(columns.values()), 0)) if not self.names else stack[0].shape
-        return np.where(np.isfinite(stack[0]), stack[0], np.nan) + np.zeros(shape)
+        return np.where(np.isfinite(stack[0]), stack[0], np.full(shape, np.nan))
 
 
 def parse(text: str, names: Iterable[str]) -> Formula:
@@ -233,7 +235,7 @@ class _Parser:
             chained = compared if level == COMPARISON else []
             self.steps += chained
             start = len(self.steps)
-            self.expression(level if level in (POWER, IMPLIES) else level + 1)
+            self.expression(_RIGHT_SIDE.get(level, level + 1))
             compared = self.steps[start:] if level == COMPARISON else []
             self.steps += [(operation, 2), *[(np.logical_and, 2)] * bool(chained)]
             if len(self.steps) > 4 * LONGEST:

@@ -35,7 +35,7 @@ _DIGITS = {
 }
 _NOT_DIGITS = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 _PLAIN = re.compile(r"-?[0-9]{1,30}(?:([.,])(?:[0-9]{1,2}|[0-9]{4,30}))?")
-_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'"})
+_SIGNS = str.maketrans("−–’０１２３４５６７８９．，－", "--'0123456789.,-")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad\x1a"))
 _NO_NUMBER = (math.nan, math.nan, "")
 
@@ -60,7 +60,8 @@ def number(text: str) -> tuple[float, float, str]:
     if plain := _PLAIN.fullmatch(text):
         value = float(text.replace(",", "."))
         return math.nan if plain[1] == "," else value, math.nan if plain[1] == "." else value, ""
-    # Accountants write a loss in brackets, and a spreadsheet marks text with an apostrophe.
+    # Accountants write a loss as (5), and a spreadsheet marks text with an apostrophe.
+    # 6- is not −6: in a school register it is a mark.
     text = re.sub(r"^\((.*)\)$", r"-\1", text.translate(_SIGNS).removeprefix("'"))
     match = _DRESSED.fullmatch(text) if len(text) < 100 else None
     if not match or (match[1] and match[3]) or (match[2] and match[6]):

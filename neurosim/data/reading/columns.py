@@ -176,6 +176,8 @@ class Reader:
         tally: Counter[str] = Counter()
         for unit, count in zip(units, (cells.counts * counted).tolist(), strict=True):
             tally[unit] += count
+        if "%" not in tally:
+            del tally[""]
         usual = max(tally, key=tally.__getitem__)
         if usual == "%":
             self.notes.append(tr("In column “{column}”, 50% is read as 0.5.", column=cells.name))

@@ -120,10 +120,14 @@ def _separator(sample: list[str]) -> str:
         if not spaced:
             return ""
     scores = {"": 0.3}
+    commas = _shape(_split(sample, ","))[1]
     for separator in SEPARATORS:
         rows = _split(sample, separator)
         width, regular = _shape(rows)
         if width == 1:
+            continue
+        inside_cells = commas == 1 and len(rows[0]) == 1
+        if inside_cells or (separator == "\t" and _is_spacing(rows)):
             continue
         if separator not in ", " and sum(len(row) > 1 for row in rows) >= 0.6 * len(rows):
             return separator
@@ -134,6 +138,14 @@ def _separator(sample: list[str]) -> str:
             regular -= 0.3 + any(cell.endswith(",") for row in rows[-2:] for cell in row)
         scores[separator] = regular + numbers * (regular > 0)
     return max(scores, key=scores.__getitem__)
+
+
+def _is_spacing(rows: list[list[str]]) -> bool:
+    """Whether tabs only follow another separator, or mix with spaces between the numbers."""
+    if all(cell.endswith((",", ";")) for row in rows for cell in row[:-1]):
+        return True
+    spaced = (cell for row in rows for cell in row[:30] if " " in cell and not is_number(cell))
+    return 4 * sum(all(map(is_number, cell.split())) for cell in spaced) > len(rows)
 
 
 def _padded(sample: list[str]) -> bool:

@@ -107,6 +107,9 @@ def gather(rows: Iterable[tuple[int, Sequence[Raw]]], total: int, progress: Prog
     texts, units, values = [], [], array("d")
     for code, cell in enumerate(known):
         text = tidy(cell)
+        if len(text) > 2 and not text.strip("-=:"):
+            # A rule drawn under the header.
+            text = ""
         point, comma, unit = number(text)
         if not isinstance(cell, str) and point == point:
             point = comma = cell

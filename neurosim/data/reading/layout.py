@@ -11,13 +11,14 @@ from neurosim.data.reading.cells import UNIT, fold
 from neurosim.data.reading.choices import Ambiguous, Answer, Choices, few, short
 from neurosim.data.reading.declared import orange_name, orange_rows, uneven
 from neurosim.data.reading.grid import Declared, Grid, Indices, no_table
-from neurosim.language import tr, trn
+from neurosim.language import InputError, tr, trn
 
 # The header is looked for among this many rows.
 TOP = 200
 
 _SUMMARY = re.compile(r"(totale?|totali|tot\.?|somma|sum|media|mean|average|grand total):?")
-_UNITS = re.compile(rf"[(\[].*[)\]]|{UNIT}|€|")
+_REMARK = re.compile(r":|.{30}|^[*(]")
+_UNITS = re.compile(rf"[(\[].*[)\]]|{UNIT}|€|-|")
 
 
 @dataclass
@@ -50,7 +51,7 @@ def find_table(grid: Grid, choices: Choices, expected: Collection[str] = ()) -> 
     examples = _examples(grid, start if named else None, first)
     rows = np.flatnonzero(examples)
     if not len(rows):
-        raise no_table()
+        raise InputError(tr("The table has a header, but no examples under it."))
     notes = []
     examples[start:first] = True
     if len(skipped := np.flatnonzero(~examples)):
@@ -98,12 +99,17 @@ def _start(grid: Grid, choices: Choices, expected: Collection[str]) -> tuple[int
         if 2 * max(hits) > min(len(expected), filled.max()):
             return hits.index(max(hits)), True
     usual = np.sort(filled)[len(filled) * 2 // 3]
-    body = (filled > usual / 2) & [not _is_comment(grid, row) for row in range(len(top))]
+    comments = np.array([_is_comment(grid, row) for row in range(len(top))])
+    body = (filled > usual / 2) & ~comments
     if grid.separator in (" ", ","):
         # A title falls apart at its own spaces or commas.
         length = np.sort(grid.lengths[:TOP])[len(top) // 2]
         uneven_prose = (grid.lengths[:TOP] != length) & wordy.any(axis=1)
         body[:-1] &= ~(uneven_prose[:-1] & (~numeric.any(axis=1) | uneven_prose)[1:])
+        if grid.separator == " ":
+            # R's header is one name short.
+            fits = np.isin(grid.lengths[:TOP], (length - 1, length))
+            body = (body & numeric.any(axis=1)) | (fits & ~comments & (filled > 1))
     start = int(body.argmax())
     below = slice(start + 1, None)
     numbers = numeric[below].sum(axis=0) > wordy[below].sum(axis=0)
@@ -112,14 +118,15 @@ def _start(grid: Grid, choices: Choices, expected: Collection[str]) -> tuple[int
     for row in range(start + 1, min(start + 10, len(top) - 1)):
         if numeric[row, numbers].any() or wordy[row, numbers].sum() < 2:
             break
-        if filled[row] >= filled[start] and not _is_units(grid, row):
+        recurs = (top[row + 1 :] == top[row])[:, wordy[row]].any()
+        if filled[row] >= filled[start] and not recurs and not _is_units(grid, row):
             start = row
     if _orange(grid, int(body.argmax())):
         return int(body.argmax()), True
     named = choices.header
     if named is None:
         named = _is_header(grid, start, numbers, choices)
-    if not named and start and _commented_header(grid, start):
+    if not named and choices.header is None and start and _header_above(grid, start):
         return start - 1, True
     while not named and start and not wordy[start - 1].any():
         start -= 1
@@ -180,10 +187,14 @@ def _uncommented(grid: Grid, row: int) -> list[str]:
     return [*cells[1:], ""] if cells[0] == "#" else [cells[0][2:], *cells[1:]]
 
 
-def _commented_header(grid: Grid, start: int) -> bool:
-    """NumPy and gnuplot write the names in a comment, just above the numbers."""
-    names = sum(map(bool, _uncommented(grid, start - 1)))
-    return _is_comment(grid, start - 1) and names == grid.lengths[start]
+def _header_above(grid: Grid, start: int) -> bool:
+    """Names in a comment, as NumPy writes them, or fewer names than the rows have cells."""
+    row = start - 1
+    names = sum(map(bool, _uncommented(grid, row)))
+    if _is_comment(grid, row):
+        return bool(names == grid.lengths[start])
+    touching = grid.lines[row] + 1 == grid.lines[start] and grid.separator != " "
+    return bool(touching and 1 < names == grid.wordy[grid.codes[row]].sum())
 
 
 def _is_units(grid: Grid, row: int) -> bool:
@@ -194,15 +205,13 @@ def _orange(grid: Grid, start: int) -> tuple[list[Declared], int] | None:
     """Orange's columns, and the row after them. The row of roles may be blank, and so gone."""
     if start + 2 >= len(grid.codes):
         return None
-    blank = grid.lines[start + 2] > grid.lines[start + 1] + 1
     names, kinds, roles = (grid.row(start + offset) for offset in range(3))
-    columns = orange_rows(names, kinds, [""] * len(names) if blank else roles)
-    if not columns or (blank and grid.separator != "\t"):
-        return None
+    columns, first = orange_rows(names, kinds, roles), start + 3
+    if not columns and grid.lines[start + 2] > grid.lines[start + 1] + 1:
+        columns, first = orange_rows(names, kinds, [""] * len(names)), start + 2
     # In a table of letters, c and d come again further down.
-    first = start + 3 - int(blank)
     kinds_again = (grid.codes[first : first + TOP] == grid.codes[start + 1]).any(axis=0)
-    return None if kinds_again.all() else (columns, first)
+    return (columns, first) if columns and not kinds_again.all() else None
 
 
 def _heading(grid: Grid, start: int) -> tuple[list[Declared], int]:
@@ -217,7 +226,7 @@ def _examples(grid: Grid, header: int | None, first: int) -> NDArray[np.bool_]:
     if header is not None:
         keep &= (codes != codes[header]).any(axis=1)
         if first + 1 < len(codes) and _is_units(grid, first):
-            keep[first] = not grid.numeric[codes[first + 1, codes[first] > 0]].all()
+            keep[first] = not (grid.wordy[codes[first]] & grid.numeric[codes[first + 1]]).any()
     filled = np.count_nonzero(codes, axis=1)
     usual = np.sort(filled[first:])[(len(codes) - first) // 2] if first < len(codes) else 0
     hashes = [code for code in np.unique(codes[:, 0]).tolist() if grid.texts[code][:1] == "#"]
@@ -235,7 +244,9 @@ def _examples(grid: Grid, header: int | None, first: int) -> NDArray[np.bool_]:
             grid.lines[first + 1] == grid.lines[first] + 1
         )
         prose = not grid.numeric[codes[row]].any() and grid.numeric[codes[first]].sum() > 1
-        lone = filled[row] == 1 and (usual > 2 or (usual == 2 and " " in grid.texts[label]))
+        # A name alone, under other names, is an example whose values are missing.
+        remark = grid.numeric[codes[first, column]] or _REMARK.search(grid.texts[label])
+        lone = filled[row] == 1 < usual and remark
         ragged = grid.lengths[row] != grid.lengths[first] or filled[row] <= usual / 2
         total = _SUMMARY.fullmatch(fold(grid.texts[label])) and grid.numeric[codes[row]].any()
         if not (lone or total or (apart and (ragged or prose))):

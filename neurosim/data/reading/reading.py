@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from neurosim.data.reading import roles as defaults
 from neurosim.data.reading.choices import AUTOMATIC, Choices, Kind, Role, column_at, few
 from neurosim.data.reading.columns import Reader, Values
-from neurosim.data.reading.grid import Progress, part
+from neurosim.data.reading.grid import Progress, no_table, part
 from neurosim.data.reading.layout import Table, find_table
 from neurosim.data.reading.source import Path, Source, choose_sheet, load, load_text
 from neurosim.data.table import Data, Rows
@@ -72,7 +72,7 @@ def interpret(
             idle[index] = False
         elif not values.words and defaults.is_identifier(name, index, whole):
             idle[index] = True
-        elif not kind and 10 * len(present) < len(table):
+        elif not kind and 4 * len(present) < len(table):
             idle[index] = False
         if len(present) > 1 and present.min() == present.max():
             constant.append(index)
@@ -81,6 +81,8 @@ def interpret(
         if progress:
             progress(index / len(names))
 
+    if len(names) == 1 and read[0].words:
+        raise no_table()
     roles = defaults.assign(names, given, idle)
     for index, role in enumerate(roles):
         column, kind = columns[index], read[index].kind
@@ -143,6 +145,7 @@ def _data(rows: Rows, columns: Sequence[Column]) -> Data:
         categories=tuple(c.name for c in columns if c.kind == "category" and c.mean is not None),
         scale=not (small and logic),
         split=(100, 0, 0) if small else (60, 20, 20),
+        image=defaults.picture([columns[i].name for i in inputs]) if numbers == inputs else None,
     )
 
 

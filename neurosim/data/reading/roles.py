@@ -1,5 +1,6 @@
 """What a network should do with each column, unless the user or the file says otherwise."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -43,6 +44,13 @@ def is_class_code(values: Floats) -> bool:
 
 def is_binary(values: Floats) -> bool:
     return bool(np.isin(values, (0, 1)).all() or np.isin(values, (-1, 1)).all())
+
+
+def picture(inputs: Sequence[str]) -> tuple[int, int] | None:
+    """The height and width of a square picture: MNIST's, or any whose inputs are called pixels."""
+    side = math.isqrt(len(inputs))
+    pixels = side == 28 or all(name.lower().startswith(("pix", "px")) for name in inputs)
+    return (side, side) if pixels and side**2 == len(inputs) and 2 <= side <= 100 else None
 
 
 def assign(names: Sequence[str], given: Mapping[int, Role], idle: Mapping[int, bool]) -> list[Role]:

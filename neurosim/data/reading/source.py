@@ -20,13 +20,16 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".arff", ".xlsx", "
 MOST_BYTES = 500_000_000
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# Binary data, a web page, XML, JSON, PDF or RTF.
-_NO_TABLE = re.compile(r"[\x00-\x08]|\A\s*(<[!?]|<html|<table|[{\[]\s*[\"{\[]|%PDF|\{\\rtf)", re.I)
+_CONTROL = re.compile(r"[\x00-\x08]")
+# A web page, XML, JSON, PDF or RTF.
+_NO_TABLE = re.compile(r"\s*(<[!?]|<html|<table|[{\[]\s*[\"{\[]|%PDF|\{\\rtf)", re.I)
 
 
 def load(path: Path, progress: Progress | None = None) -> Source:
     """`progress` is told the share done, and may raise to cancel."""
     raw = _bytes(path)
+    if not raw:
+        raise InputError(tr("The file is empty."))
     if raw.startswith(_WORKBOOKS):
         from neurosim.data.reading.workbook import read_workbook
 
@@ -43,8 +46,13 @@ def load(path: Path, progress: Progress | None = None) -> Source:
 
 
 def load_text(text: str, progress: Progress | None = None) -> Source:
-    if _NO_TABLE.search(text, 0, 100_000):
+    if _NO_TABLE.match(text, 0, 1000):
         raise no_table()
+    if control := _CONTROL.search(text, 0, 100_000):
+        line = text.count("\n", 0, control.start()) + 1
+        raise InputError(
+            tr("This is not a table of text: line {line} holds binary data.", line=line)
+        )
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     read = read_arff if is_arff(text) else read_delimited
