@@ -29,6 +29,8 @@ SPELLINGS = {
     "spaces and a tab": CLEAN.replace(",n", "\tn").replace(",y", "\ty").replace(",", "  "),
     "commas and tabs": CLEAN.replace(",", ",\t"),
     "Markdown": CLEAN.replace("ripe\n", "ripe\n---,---,:--\n").replace(",", " | "),
+    "fenced": f"```csv\n{CLEAN}```\n",
+    "no units": CLEAN.replace("ripe\n", "ripe\n-,-,\n"),
     "stray spaces": CLEAN.replace(",", " , "),
     "bars": CLEAN.replace(",", "|"),
     "stated separator": "sep=;\n" + ITALIAN,

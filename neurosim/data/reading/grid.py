@@ -107,8 +107,8 @@ def gather(rows: Iterable[tuple[int, Sequence[Raw]]], total: int, progress: Prog
     texts, units, values = [], [], array("d")
     for code, cell in enumerate(known):
         text = tidy(cell)
-        if len(text) > 2 and not text.strip("-=:"):
-            # A rule drawn under the header.
+        if len(text) > 2 and (not text.strip("-=:") or text.startswith("```")):
+            # A rule under the header, or the fence around a table pasted from Markdown.
             text = ""
         point, comma, unit = number(text)
         if not isinstance(cell, str) and point == point:

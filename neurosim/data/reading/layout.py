@@ -226,7 +226,7 @@ def _examples(grid: Grid, header: int | None, first: int) -> NDArray[np.bool_]:
     if header is not None:
         keep &= (codes != codes[header]).any(axis=1)
         if first + 1 < len(codes) and _is_units(grid, first):
-            keep[first] = not (grid.wordy[codes[first]] & grid.numeric[codes[first + 1]]).any()
+            keep[first] = not grid.numeric[codes[first + 1, codes[first] > 0]].any()
     filled = np.count_nonzero(codes, axis=1)
     usual = np.sort(filled[first:])[(len(codes) - first) // 2] if first < len(codes) else 0
     hashes = [code for code in np.unique(codes[:, 0]).tolist() if grid.texts[code][:1] == "#"]
