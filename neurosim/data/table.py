@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta
 from numpy.typing import NDArray
 
+from neurosim.engine.settings import Document, Seed
 from neurosim.language import InputError, tr
 
 Cell = float | str | None
-Seed = Annotated[int, Meta(ge=0, le=2**53)]
 Share = Annotated[float, Meta(ge=0, le=100)]
+Side = Annotated[int, Meta(ge=2, le=100)]
 
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 10_000
@@ -77,8 +78,22 @@ class Rows:
         return hash(self.values.shape)
 
 
-class Document(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Any part of a project: immutable, and strict about its keys."""
+class Numbers:
+    """A read-only array inside a document, which compares by value."""
+
+    __slots__ = ("array",)
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        self.array = array
+        self.array.flags.writeable = False
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Numbers) and np.array_equal(self.array, other.array)
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.array.shape)
 
 
 class Recipe(Document, frozen=True):
@@ -105,9 +120,18 @@ class Data(Document, frozen=True):
     # Per cent for training, validation and test; `seed` decides which rows go where.
     split: tuple[Share, Share, Share] = (100, 0, 0)
     seed: Seed = 0
+    # Each row's set (0, 1 or 2) once rows have been edited, so that an edit moves no other row.
+    sets: Numbers | None = None
+    # Formulas over the columns, each of them one more input.
+    features: tuple[str, ...] = ()
+    # Height and width, when the inputs are the pixels of a picture.
+    image: tuple[Side, Side] | None = None
     recipe: Recipe | None = None
 
     @property
     def inputs(self) -> tuple[str, ...]:
         others = {*self.targets, *self.ignored}
         return tuple(name for name in self.columns if name not in others)
+
+    def is_category(self, column: int) -> bool:
+        return bool(self.rows.words[column]) or self.columns[column] in self.categories

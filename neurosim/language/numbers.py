@@ -20,8 +20,8 @@ _DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
 _NUMBER = rf"({_DECIMAL})(?:\s*/\s*({_DECIMAL}))?"
 
 
-def show(value: SupportsFloat, digits: int = 4, *, pad: bool = False) -> str:
-    """Round to `digits` decimals, halves away from zero. `pad` keeps zeros, to align a column."""
+def show(value: SupportsFloat, digits: int = 4, least: int = 0) -> str:
+    """Round to `digits` decimals, halves away from zero. `least` keeps zeros, to align a column."""
     number = float(value)
     if not math.isfinite(number):
         return "—" if math.isnan(number) else _local("∞" if number > 0 else "-∞")
@@ -29,11 +29,12 @@ def show(value: SupportsFloat, digits: int = 4, *, pad: bool = False) -> str:
         number = 0.0
     if abs(number) >= 1e9 or 0 < abs(number) < 0.5 * 10**-digits:
         mantissa, exponent = f"{number:.{3 if abs(number) > 1 else 1}e}".split("e")
-        return _local(f"{_trim(mantissa)}e{int(exponent)}")
+        return _local(f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}")
     # 0.00125 is a little less in binary, and must still round up.
     rounded = _PENCIL.quantize(Decimal(f"{number:.14g}"), Decimal(1).scaleb(-digits))
-    text = f"{rounded:f}"
-    return _local(text if pad else _trim(text))
+    whole, _, decimals = f"{rounded:f}".partition(".")
+    decimals = decimals.rstrip("0").ljust(least, "0")
+    return _local(f"{whole}.{decimals}" if decimals else whole)
 
 
 def show_full(value: SupportsFloat) -> str:
@@ -84,10 +85,6 @@ def read_whole(text: str) -> int:
     if not number.is_integer():
         raise InputError(tr("“{text}” is not a whole number.", text=text[:40]))
     return int(number)
-
-
-def _trim(text: str) -> str:
-    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def _local(text: str) -> str:

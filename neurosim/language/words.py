@@ -25,7 +25,7 @@ _catalogue = gettext.NullTranslations()
 
 
 class InputError(Exception):
-    """Something that the user gave cannot be used. The message is translated and names the cause."""
+    """What the user gave cannot be used. The message is translated, and names the cause."""
 
 
 def use(code: str) -> None:

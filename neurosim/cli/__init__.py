@@ -1,0 +1,97 @@
+"""The `neurosim` command. Each subcommand is a module here, imported only when it is used."""
+
+import argparse
+import importlib
+import io
+import locale
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from neurosim import __version__
+from neurosim.language import InputError, later, tr, words
+
+DIVERGED, BAD_INPUT = 1, 2
+
+# Each module has `declare(parser)` for its arguments, and `run(arguments)` for the exit status.
+COMMANDS = {
+    "steps": later("print the step table from the start of the run"),
+    "train": later("train, and print the scores"),
+    "data": later("say how a data file is read"),
+    "predict": later("print a saved project's predictions for a data file, as CSV"),
+    "tune": later("compare settings by cross-validation"),
+    "export": later("write the step table, a report or the trained network to a file"),
+    "worksheet": later("print a different worksheet for each student, and the key"),
+    "lessons": later("list the lessons"),
+    "check": later("check that neurosim works on this computer"),
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # A second BLAS thread gains little, changes the last bits, and takes the window's core.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[variable] = "1"
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        return _run(list(sys.argv[1:] if argv is None else argv))
+    except InputError as error:
+        print(f"neurosim: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run(argv: list[str]) -> int:
+    # argparse translates its own words with this function.
+    vars(argparse)["_"] = tr
+    words.use(_system_language())
+    common = Parser(add_help=False, allow_abbrev=False)
+    common.add_argument("--language", choices=list(words.LANGUAGES))
+    chosen, argv = common.parse_known_args(argv)
+    if chosen.language:
+        words.use(chosen.language)
+    command = argv.pop(0) if argv and argv[0] in COMMANDS else None
+    listed = "\n".join(f"  {name:10} {tr(text)}" for name, text in COMMANDS.items())
+    parser = Parser(
+        prog=f"neurosim {command or ''}".strip(),
+        description=tr(COMMANDS[command]) if command else tr("open the window"),
+        epilog=None if command else f"{tr('commands')}:\n{listed}",
+        parents=[common],
+        allow_abbrev=False,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"neurosim {__version__}")
+    module = importlib.import_module(f"neurosim.cli.{command or 'window'}")
+    module.declare(parser)
+    return int(module.run(parser.parse_args(argv, chosen)))
+
+
+def _system_language() -> str:
+    named = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    return words.nearest(next(filter(None, named), None) or locale.setlocale(locale.LC_CTYPE))
+
+
+# The words of argparse that users can meet.
+_ARGPARSE = (
+    later("usage: "),
+    later("positional arguments"),
+    later("options"),
+    later("show this help message and exit"),
+    later("show program's version number and exit"),
+    later("the following arguments are required: %s"),
+    later("unrecognized arguments: %s"),
+    later("argument %(argument_name)s: %(message)s"),
+    later("expected one argument"),
+    later("invalid choice: %(value)r (choose from %(choices)s)"),
+)

@@ -1,0 +1,64 @@
+"""`neurosim train`: train until the run has its epochs, and report."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from neurosim.cli import opening, output
+from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.lab.scoring import Report, report
+from neurosim.lab.stages import Position
+from neurosim.lab.verdicts import verdict_text
+from neurosim.language import show, show_percent, tr, trn
+from neurosim.project import files
+from neurosim.teaching.vocabulary import SET_NAMES
+
+
+def declare(parser: ArgumentParser) -> None:
+    opening.declare_file(parser)
+    parser.add_argument("--save", metavar="OUT", help=tr("save the project with its run"))
+    output.declare_json(parser)
+
+
+def run(arguments: Namespace) -> int:
+    bench = opening.open_bench(arguments)
+    live = bench.run
+    seconds = output.train(live, bench.project.training.epochs)
+    weights = live.weights(live.result_step)
+    reports = [report(live.problem, weights, set) for set in (TRAINING, VALIDATION)]
+    if arguments.save:
+        files.save(bench._replace(position=Position(live.result_step)).saved(), arguments.save)
+    if arguments.json:
+        result = {
+            "epochs": live.epochs,
+            "seconds": seconds,
+            "train": _scores(reports[TRAINING]),
+            "validation": _scores(reports[VALIDATION]),
+            "layers": [output.layer_weights(m) for m in live.problem.shape.matrices(weights)],
+            "diagnoses": [],
+        }
+        print(output.as_json(result))
+    else:
+        print(trn("{n} epoch in {s} s.", "{n} epochs in {s} s.", live.epochs, s=show(seconds, 3)))
+        for name, scores in zip(SET_NAMES, reports, strict=False):
+            if scores:
+                print(f"{tr(name)}: {_words(scores)}")
+        if live.verdict not in (None, "diverged"):
+            print(verdict_text(live))
+    return output.exit_status(live)
+
+
+def _scores(scores: Report | None) -> dict[str, Any] | None:
+    if scores is None:
+        return None
+    return {
+        key: value for key, value in scores._asdict().items() if key != "rmse" or value is not None
+    }
+
+
+def _words(scores: Report) -> str:
+    parts = [f"{tr('loss')} {show(scores.loss)}"]
+    if scores.accuracy is not None:
+        parts.append(tr("{share} right", share=show_percent(scores.accuracy)))
+    elif scores.rmse is not None:
+        parts.append(tr("typical error (RMSE) {error}", error=show(scores.rmse)))
+    return " · ".join(parts)

@@ -1,0 +1,25 @@
+"""`neurosim [FILE]`: the window."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+
+from neurosim.language import InputError, tr
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE", help=tr("a project or a data file"))
+
+
+def need_display() -> None:
+    """Without one, Qt would abort."""
+    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, names)):
+        raise InputError(tr("There is no display on which to open the window."))
+
+
+def run(arguments: Namespace) -> int:
+    need_display()
+    from neurosim.ui.application import launch
+
+    return launch(arguments.file, arguments.language)

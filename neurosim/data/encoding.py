@@ -1,0 +1,180 @@
+"""From a table's cells to a network's inputs: formulas, one-hot, filling and scaling."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from neurosim.data.formulas import Formula, parse
+from neurosim.data.split import TRAINING, UNUSED, split
+from neurosim.data.table import MOST_CELLS, MOST_COLUMNS, Data
+from neurosim.engine.pencil import Array, convert
+from neurosim.language import InputError, show_count, show_full, subscript, tr
+
+_CHUNK_CELLS = 1_000_000
+
+
+def pretty(name: str) -> str:
+    """A name as a textbook prints it: x₁ for x1."""
+    match = re.fullmatch(r"([xy])([1-9][0-9]*)", name)
+    return match[1] + subscript(int(match[2])) if match else name
+
+
+def class_name(data: Data, column: int, code: float) -> str:
+    words = data.rows.words[column]
+    return words[int(code)] if words else show_full(code).replace("-", "−")
+
+
+class Encoder:
+    """Fitted on some rows of a table (the training rows), and then applied to any."""
+
+    def __init__(self, data: Data, rows: Array) -> None:
+        self.data = data
+        values = data.rows.values
+        positions = {name: index for index, name in enumerate(data.columns)}
+        # For each input: its name, its column and, if it is one-hot, the code that switches it on.
+        self.names: list[str] = []
+        columns: list[int] = []
+        codes: list[float] = []
+        commonest: dict[int, float] = {}
+        for name in data.inputs:
+            column = positions[name]
+            levels = [np.nan]
+            if data.is_category(column):
+                cells = values[rows, column]
+                seen, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
+                if len(seen):
+                    commonest[column] = seen[counts.argmax()]
+                # One input tells two values apart.
+                levels = seen[1:].tolist() if len(seen) == 2 else seen.tolist()
+            for code in levels:
+                hot = "" if np.isnan(code) else f" = {class_name(data, column, code)}"
+                self.names.append(pretty(name) + hot)
+                columns.append(column)
+                codes.append(code)
+        self.names += data.features
+        self._check_size()
+        self.columns, self.codes = np.array(columns, int), np.array(codes)
+        self._hot = np.flatnonzero(~np.isnan(self.codes))
+
+        # A missing number is filled with its column's mean, a category with the commonest.
+        self.fill = np.zeros(len(data.columns))
+        self.fill[:] = _mean(self._chunks(rows))
+        self.fill[list(commonest)] = list(commonest.values())
+        self.mean, self.spread = np.zeros(len(self.names)), np.ones(len(self.names))
+        if data.scale:
+            self._fit_scale(rows)
+
+    def encode(self, values: Array, dtype: str = "float64") -> Array:
+        """Rows of cells as rows of inputs, with the bias's 1 last."""
+        inputs = np.ones((len(values), len(self.names) + 1), dtype.replace("object", "float64"))
+        step = _CHUNK_CELLS // max(values.shape[1], len(self.names))
+        with np.errstate(all="ignore"):
+            for first in range(0, len(values), step):
+                part = self.unscaled(values[first : first + step])
+                if self.data.scale:
+                    part = (part - self.mean) / self.spread
+                inputs[first : first + step, :-1] = part
+        return convert(inputs, dtype)
+
+    def unscaled(self, values: Array) -> Array:
+        missing = np.isnan(values)
+        filled = np.where(missing, self.fill, values) if missing.any() else values
+        inputs = filled.take(self.columns, axis=1).astype(float, copy=False)
+        inputs[:, self._hot] = inputs[:, self._hot] == self.codes[self._hot]
+        if not self.data.features:
+            return inputs
+        named = dict(zip(self.data.columns, filled.T, strict=True))
+        made = [np.broadcast_to(f.evaluate(named), len(values)) for f in self.formulas]
+        return np.column_stack([inputs, *made])
+
+    @cached_property
+    def formulas(self) -> list[Formula]:
+        data = self.data
+        names = [n for i, n in enumerate(data.columns) if not data.rows.words[i]]
+        return [parse(text, [n for n in names if n not in data.targets]) for text in data.features]
+
+    def _chunks(self, rows: Array) -> Iterator[Array]:
+        step = _CHUNK_CELLS // max(len(self.data.columns), len(self.names))
+        return (self.data.rows.values[rows[i : i + step]] for i in range(0, len(rows), step))
+
+    def _fit_scale(self, rows: Array) -> None:
+        """Numbers get mean 0 and standard deviation 1. Pixels share one scale, from 0 to 1."""
+        if self.data.image:
+            self.spread[:] = max(abs(self.unscaled(c)).max() for c in self._chunks(rows)) or 1
+            return
+        self.mean = _mean(map(self.unscaled, self._chunks(rows)))
+        with np.errstate(all="ignore"):
+            squares = _mean((self.unscaled(c) - self.mean) ** 2 for c in self._chunks(rows))
+        spread = np.sqrt(squares)
+        self.spread = np.where(spread > 1e-12 * abs(self.mean), spread, 1)
+        self.mean[self._hot], self.spread[self._hot] = 0, 1
+
+    def _check_size(self) -> None:
+        count = len(self.names)
+        if not count:
+            raise InputError(tr("The data has no input column."))
+        if count > MOST_COLUMNS or count * len(self.data.rows) > MOST_CELLS:
+            raise InputError(
+                tr(
+                    "These columns make {count} inputs, which is too many. "
+                    "Ignore the columns that have many different categories.",
+                    count=show_count(count),
+                )
+            )
+
+
+def _mean(chunks: Iterable[Array]) -> Array:
+    """Each column's mean, leaving out what is missing; 0 if all of it is."""
+    total, count = np.zeros(1), np.zeros(1)
+    for chunk in chunks:
+        known = np.isfinite(chunk)
+        total = total + (chunk if known.all() else np.where(known, chunk, 0)).sum(0, dtype=float)
+        count = count + known.sum(axis=0)
+    return np.asarray(total / np.maximum(count, 1))
+
+
+class Examples:
+    """A table's rows, split into sets and encoded. They stand set by set, training rows first."""
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+        # By row of the table: its set, and its place here. By place here: its row.
+        self.sets = split(data)
+        self.rows = np.argsort(self.sets, kind="stable")
+        self.places = np.argsort(self.rows)
+        self.counts: list[int] = np.bincount(self.sets, minlength=UNUSED + 1).tolist()
+        if not self.counts[TRAINING]:
+            raise InputError(tr("No row is left to train on."))
+        self.encoder = Encoder(data, self.rows[self.span(TRAINING)])
+        self._inputs: dict[str, Array] = {}
+
+    def span(self, set: int) -> slice:
+        return slice(sum(self.counts[:set]), sum(self.counts[: set + 1]))
+
+    def inputs(self, dtype: str) -> Array:
+        if dtype == "object" and dtype not in self._inputs:
+            self._inputs[dtype] = convert(self.inputs("float64"), dtype)
+        if dtype not in self._inputs:
+            inputs = np.empty((len(self.rows), len(self.encoder.names) + 1), dtype)
+            step = _CHUNK_CELLS // inputs.shape[1]
+            for first in range(0, len(inputs), step):
+                part = self.encoder.encode(self.data.rows.values[first : first + step], dtype)
+                for row, input in np.argwhere(~np.isfinite(part))[:1]:
+                    raise InputError(
+                        tr(
+                            "The input “{name}” has no finite value in row {row}.",
+                            name=self.encoder.names[input],
+                            row=first + row + 1,
+                        )
+                    )
+                inputs[self.places[first : first + step]] = part
+            self._inputs[dtype] = inputs
+        return self._inputs[dtype]
+
+
+@lru_cache(maxsize=2)
+def examples_of(data: Data) -> Examples:
+    """Most edits leave the data as it is, and must not pay for encoding it again."""
+    return Examples(data)

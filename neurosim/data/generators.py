@@ -1,0 +1,142 @@
+"""Made-up data: truth tables, clouds of points and curves. Two decimals keep it pencil-friendly."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from neurosim.data.table import Data, Recipe, Rows
+from neurosim.engine.chance import Chance, Use
+from neurosim.engine.pencil import Array
+from neurosim.language import later
+
+
+class Draws:
+    """Fresh random numbers, one for each example, on every call."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self._chance, self._key = Chance(recipe.seed), 0
+
+    def between(self, low: float, high: float) -> Array:
+        self._key += 1
+        return low + (high - low) * self._chance.uniform(Use.POINTS, self._key, self.recipe.count)
+
+    def noise(self) -> Array:
+        self._key += 1
+        return self.recipe.noise * self._chance.normal(Use.POINTS, self._key, self.recipe.count)
+
+    def classes(self, count: int = 2) -> Array:
+        return np.arange(self.recipe.count) % count
+
+
+Columns = list[Array]
+Family = Literal["gate", "points", "curve"]
+
+
+class Generator(NamedTuple):
+    title: str
+    family: Family
+    make: Callable[[Draws], Columns]
+    noise: float = 0.1
+    examples: int = 300
+
+
+def gate(title: str, *outputs: int) -> Generator:
+    def make(draws: Draws) -> Columns:
+        inputs = np.array(list(product((0, 1), repeat=len(outputs) // 2)))
+        columns = [*inputs.T, np.array(outputs)]
+        return [2 * c - 1 for c in columns] if draws.recipe.bipolar else columns
+
+    return Generator(title, "gate", make)
+
+
+def curve(title: str, f: Callable[[Array], Array]) -> Generator:
+    def make(draws: Draws) -> Columns:
+        x = np.round(draws.between(-3, 3), 2)
+        return [x, f(x) + draws.noise()]
+
+    return Generator(title, "curve", make, examples=100)
+
+
+def line(draws: Draws) -> Columns:
+    x1, x2 = np.round(draws.between(-3, 3), 1), np.round(draws.between(-5, 5), 1)
+    # No point lies on the line, where it would be neither above nor below.
+    x2 += 0.5 * (abs(x2 - (2 * x1 - 1)) < 0.05)
+    return [x1 + draws.noise(), x2 + draws.noise(), x2 > 2 * x1 - 1]
+
+
+def _polar(draws: Draws, radius: Array | float, angle: Array, y: Array) -> Columns:
+    return [radius * np.cos(angle) + draws.noise(), radius * np.sin(angle) + draws.noise(), y]
+
+
+def blobs(draws: Draws) -> Columns:
+    y = draws.classes(draws.recipe.classes)
+    return _polar(draws, 1.5, np.pi / 4 + 2 * np.pi * y / draws.recipe.classes, y)
+
+
+def circles(draws: Draws) -> Columns:
+    y = draws.classes()
+    radius = np.where(y, 0.9 * np.sqrt(draws.between(0, 1)), draws.between(1.4, 2))
+    return _polar(draws, radius, draws.between(0, 2 * np.pi), y)
+
+
+def moons(draws: Draws) -> Columns:
+    y = draws.classes()
+    x1, x2, _ = _polar(draws, 1.3, draws.between(0, np.pi) + np.pi * y, y)
+    return [x1 + 1.3 * (y - 0.5), x2 + 0.65 * (y - 0.5), y]
+
+
+def quadrants(draws: Draws) -> Columns:
+    x1, x2 = (x + 0.1 * np.sign(x) for x in (draws.between(-2, 2), draws.between(-2, 2)))
+    return [x1 + draws.noise(), x2 + draws.noise(), x1 * x2 > 0]
+
+
+def spirals(draws: Draws) -> Columns:
+    y, along = draws.classes(), np.sqrt(draws.between(0.01, 1))
+    return _polar(draws, 2.2 * along, 3.2 * np.pi * along + np.pi * y, y)
+
+
+def hill(draws: Draws) -> Columns:
+    x1, x2 = np.round(draws.between(-2, 2), 2), np.round(draws.between(-2, 2), 2)
+    return [x1, x2, 2 * np.exp(-(x1**2 + x2**2) / 1.5) + draws.noise()]
+
+
+GENERATORS = {
+    "and": gate("AND", 0, 0, 0, 1),
+    "or": gate("OR", 0, 1, 1, 1),
+    "not": gate("NOT", 1, 0),
+    "nand": gate("NAND", 1, 1, 1, 0),
+    "nor": gate("NOR", 1, 0, 0, 0),
+    "xor": gate("XOR", 0, 1, 1, 0),
+    "line": Generator(later("Above or below a line"), "points", line, noise=0, examples=40),
+    "blobs": Generator(later("Blobs"), "points", blobs, noise=0.4),
+    "circles": Generator(later("Circles"), "points", circles),
+    "moons": Generator(later("Two moons"), "points", moons, noise=0.2),
+    "quadrants": Generator(later("Quadrants"), "points", quadrants, noise=0.05),
+    "spirals": Generator(later("Spirals"), "points", spirals, noise=0.05, examples=400),
+    "straight": curve(later("Straight line"), lambda x: 0.5 * x + 1),
+    "parabola": curve(later("Parabola"), lambda x: x**2 / 3 - 1),
+    "wave": curve(later("Wave"), lambda x: np.sin(2 * x)),
+    "stairs": curve(later("Stairs"), lambda x: np.floor(x / 1.5) / 2),
+    "hill": Generator(later("Hill"), "curve", hill, noise=0.05),
+}
+
+
+def recipe_for(name: str) -> Recipe:
+    return Recipe(name, GENERATORS[name].examples, GENERATORS[name].noise)
+
+
+def generate(recipe: Recipe) -> Data:
+    generator = GENERATORS[recipe.name]
+    columns = generator.make(Draws(recipe))
+    names = ("x",) if len(columns) == 2 else tuple(f"x{i}" for i in range(1, len(columns)))
+    return Data(
+        (*names, "y"),
+        Rows(np.round(np.column_stack(columns).astype(float), 2) + 0.0),
+        ("y",),
+        categories=("y",) if generator.family == "points" else (),
+        split=(100, 0, 0) if generator.family == "gate" else (70, 30, 0),
+        recipe=recipe,
+    )

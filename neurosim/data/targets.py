@@ -1,0 +1,130 @@
+"""Targets: what kind each is, which output units answer for it, and the way back to its units."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from neurosim.data.encoding import class_name, pretty
+from neurosim.data.table import Data
+from neurosim.engine.activations import ACTIVATIONS
+from neurosim.engine.pencil import Array
+from neurosim.engine.settings import ActivationName
+from neurosim.language import InputError, show_count, tr
+
+MOST_CLASSES = 1000
+
+Kind = Literal["number", "yes_no", "category"]
+OutputName = ActivationName | Literal["auto"]
+PARTNERS: dict[Kind, ActivationName] = {
+    "number": "identity",
+    "yes_no": "sigmoid",
+    "category": "softmax",
+}
+_UNBOUNDED = ("identity", "relu", "leaky_relu")
+
+
+@dataclass(frozen=True)
+class Target:
+    data: Data
+    # One column; or several columns of numbers that one softmax shares.
+    columns: tuple[int, ...]
+    activation: ActivationName
+    # The cell value of each class, when one column holds the classes.
+    codes: tuple[float, ...] = ()
+    # What the output should be for "no" and for "yes", when there are classes.
+    levels: tuple[float, float] | None = None
+    mean: float = 0
+    spread: float = 1
+
+    @property
+    def name(self) -> str:
+        return ", ".join(pretty(self.data.columns[column]) for column in self.columns)
+
+    @property
+    def is_category(self) -> bool:
+        """The cells are names or codes of classes, rather than numbers used as they stand."""
+        return self.data.is_category(self.columns[0])
+
+    @property
+    def is_bounded(self) -> bool:
+        return self.activation not in _UNBOUNDED
+
+    @property
+    def units(self) -> int:
+        if self.is_category and (len(self.codes) > 2 or self.activation == "softmax"):
+            return len(self.codes)
+        return len(self.columns)
+
+    @property
+    def classes(self) -> list[str]:
+        if len(self.columns) > 1:
+            return [pretty(self.data.columns[column]) for column in self.columns]
+        return [class_name(self.data, self.columns[0], code) for code in self.codes]
+
+    def encode(self, values: Array) -> Array:
+        """What the output units should give for these rows of cells."""
+        cells = values[:, self.columns].astype(float)
+        if not (self.is_category and self.levels):
+            return np.asarray((cells - self.mean) / self.spread)
+        hot = cells == np.array(self.codes[-self.units :])
+        return np.where(hot, self.levels[1], self.levels[0]).astype(float)
+
+    def decode(self, output: Array) -> Array:
+        """A numeric target's outputs in the column's own units."""
+        return output * self.spread + self.mean
+
+
+def kind_of(data: Data, column: int) -> Kind:
+    codes = _codes(data, column)
+    if data.is_category(column):
+        return "category" if len(codes) > 2 else "yes_no"
+    return "yes_no" if codes == (0, 1) else "number"
+
+
+def fit_targets(data: Data, output: OutputName, rows: Array) -> list[Target]:
+    """The targets for an output activation. A number's scale comes from these rows alone."""
+    columns = tuple(data.columns.index(name) for name in data.targets)
+    if output == "softmax" and not any(map(data.is_category, columns)):
+        if len(columns) == 1:
+            raise InputError(
+                tr("Softmax needs a category as its target, or one target column for each class.")
+            )
+        return [Target(data, columns, output, levels=(0, 1))]
+    return [
+        _fit(data, column, PARTNERS[kind_of(data, column)] if output == "auto" else output, rows)
+        for column in columns
+    ]
+
+
+def _fit(data: Data, column: int, activation: ActivationName, rows: Array) -> Target:
+    codes, levels, name = _codes(data, column), ACTIVATIONS[activation].levels, data.columns[column]
+    if data.is_category(column):
+        if data.rows.words[column]:
+            # A class that has no example yet, or no longer, keeps its unit.
+            codes = tuple(range(len(data.rows.words[column])))
+        if not 2 <= len(codes) <= MOST_CLASSES:
+            raise InputError(
+                tr(
+                    "A target needs from 2 to {most} classes, and “{name}” has {count}.",
+                    most=show_count(MOST_CLASSES),
+                    name=name,
+                    count=show_count(len(codes)),
+                )
+            )
+        return Target(data, (column,), activation, codes, levels)
+    if activation == "softmax":
+        raise InputError(tr("Softmax cannot give the number “{name}”.", name=name))
+    if activation not in _UNBOUNDED and set(codes) <= set(levels):
+        return Target(data, (column,), activation, levels, levels)
+    if codes in ((0, 1), (-1, 1)):
+        return Target(data, (column,), activation, codes, (codes[0], codes[1]))
+    if not (data.scale and activation == "identity"):
+        return Target(data, (column,), activation)
+    cells = data.rows.values[rows, column].astype(float)
+    return Target(data, (column,), activation, mean=cells.mean(), spread=cells.std() or 1)
+
+
+def _codes(data: Data, column: int) -> tuple[float, ...]:
+    cells = data.rows.values[:, column]
+    return tuple(np.unique(cells[~np.isnan(cells)]).tolist())

@@ -1,0 +1,125 @@
+"""Activations, each beside its derivative.
+
+`forward` turns a unit's sum into its output. `backward` turns the error that reaches the unit into
+its delta: the error times the activation's slope.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from neurosim.engine.units import Units
+
+LEAK = 0.01
+
+
+class Activation(NamedTuple):
+    forward: Callable[[Units], None]
+    backward: Callable[[Units], None]
+    # The outputs that stand for "no" and for "yes".
+    levels: tuple[float, float] = (0, 1)
+    # The output leaps at the threshold, or the slope does.
+    jump: bool = False
+    kink: bool = False
+
+
+def step(u: Units) -> None:
+    fires = np.greater_equal if u.conventions.step_at_zero else np.greater
+    u.output[...] = np.where(fires(u.sum, u.threshold), u.one, u.zero)
+
+
+def sign(u: Units) -> None:
+    step(u)
+    u.output[...] = 2 * u.output - 1
+    if u.conventions.dead_zone is not None:
+        u.output[abs(u.sum) <= u.dead_zone] = 0
+
+
+def flat_backward(u: Units) -> None:
+    u.slope.fill(0)
+    u.delta.fill(0)
+
+
+def identity(u: Units) -> None:
+    u.output[...] = u.sum
+
+
+def identity_backward(u: Units) -> None:
+    u.slope.fill(1)
+    u.delta[...] = u.error
+
+
+def sigmoid(u: Units) -> None:
+    """1 / (1 + e^−sum)"""
+    np.negative(u.sum, out=u.output)
+    np.exp(u.output, out=u.output)
+    np.add(u.one, u.output, out=u.output)
+    np.reciprocal(u.output, out=u.output)
+
+
+def sigmoid_backward(u: Units) -> None:
+    """slope = output · (1 − output)"""
+    np.subtract(u.one, u.output, out=u.delta)
+    np.multiply(u.output, u.delta, out=u.slope)
+    np.multiply(u.error, u.slope, out=u.delta)
+
+
+def tanh(u: Units) -> None:
+    np.tanh(u.sum, out=u.output)
+
+
+def tanh_backward(u: Units) -> None:
+    """slope = 1 − output²"""
+    np.square(u.output, out=u.delta)
+    np.subtract(u.one, u.delta, out=u.slope)
+    np.multiply(u.error, u.slope, out=u.delta)
+
+
+def relu(u: Units) -> None:
+    np.maximum(u.sum, u.zero, out=u.output)
+
+
+def relu_backward(u: Units) -> None:
+    """slope = 1 where the output is positive, else 0"""
+    np.sign(u.output, out=u.slope)
+    np.multiply(u.error, u.slope, out=u.delta)
+
+
+def leaky_relu(u: Units) -> None:
+    np.multiply(u.sum, LEAK, out=u.output)
+    np.maximum(u.sum, u.output, out=u.output)
+
+
+def leaky_relu_backward(u: Units) -> None:
+    """slope = 1 where the sum is positive, else the leak"""
+    np.sign(u.sum, out=u.delta)
+    np.maximum(u.delta, LEAK, out=u.slope)
+    np.multiply(u.error, u.slope, out=u.delta)
+
+
+def softmax(u: Units) -> None:
+    """e^sum / Σ e^sum. Taking the largest sum from each changes nothing, and cannot overflow."""
+    np.maximum.reduce(u.sum, axis=-2, keepdims=True, out=u.peak)
+    np.subtract(u.sum, u.peak, out=u.output)
+    np.exp(u.output, out=u.output)
+    np.add.reduce(u.output, axis=-2, keepdims=True, out=u.total)
+    np.divide(u.output, u.total, out=u.output)
+
+
+def softmax_backward(u: Units) -> None:
+    """Each sum moves every output, so delta = output · (error − Σ error · output)."""
+    shared = (u.error * u.output).sum(axis=-2, keepdims=True)
+    np.multiply(u.output, u.error - shared, out=u.delta)
+
+
+ACTIVATIONS = {
+    "step": Activation(step, flat_backward, jump=True),
+    "sign": Activation(sign, flat_backward, levels=(-1, 1), jump=True),
+    "identity": Activation(identity, identity_backward),
+    "sigmoid": Activation(sigmoid, sigmoid_backward),
+    "tanh": Activation(tanh, tanh_backward, levels=(-1, 1)),
+    "relu": Activation(relu, relu_backward, kink=True),
+    "leaky_relu": Activation(leaky_relu, leaky_relu_backward, kink=True),
+    "softmax": Activation(softmax, softmax_backward),
+}

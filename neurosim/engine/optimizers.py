@@ -1,0 +1,107 @@
+"""The update: from a batch's gradient to a change in each weight."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from neurosim.engine.pencil import Array, convert
+from neurosim.engine.settings import Shape, Training
+
+ADAM_FIRST, ADAM_SECOND = 0.9, 0.999
+
+
+class Descent:
+    """An optimizer's settings and its working arrays. Each setting has a value a network."""
+
+    def __init__(self, shape: Shape, trainings: Sequence[Training], state: Array) -> None:
+        def setting(values: list[float]) -> Array:
+            column = convert(values, shape.dtype)
+            return column.reshape(-1, 1) if state.ndim > 2 else column.reshape(())
+
+        self.optimizer = OPTIMIZERS[trainings[0].optimizer]
+        self.downhill = setting([-t.rate for t in trainings])
+        self.momentum = setting([t.momentum for t in trainings])
+        self.decay = setting([t.decay for t in trainings])
+        self.fresh = setting([1 - t.decay for t in trainings])
+        self.epsilon = setting([t.epsilon or self.optimizer.epsilon for t in trainings])
+        self.weights, self.memory = state[0], list(state[1:])
+        self.g, self.change, self.spare = np.zeros((3, *state.shape[1:]), state.dtype)
+        self.updates = 0
+        self.penalised = np.ones(shape.count, state.dtype)
+        for matrix in shape.matrices(self.penalised):
+            matrix[-1] = 0
+        l1, l2 = [t.l1 for t in trainings], [t.l2 for t in trainings]
+        self.l1 = setting(l1) * self.penalised if any(l1) else None
+        self.l2 = setting(l2) * self.penalised if any(l2) else None
+        self.plain = self.optimizer.change is sgd and self.l1 is None and self.l2 is None
+
+    def gradient(self, total: Array, share: Array) -> None:
+        """g = the batch's share of its total gradient + l1 · sign(w) + l2 · w"""
+        np.multiply(total, share, out=self.g)
+        if self.l1 is not None:
+            np.sign(self.weights, out=self.spare)
+            self.spare *= self.l1
+            self.g += self.spare
+        if self.l2 is not None:
+            np.multiply(self.weights, self.l2, out=self.spare)
+            self.g += self.spare
+
+
+def sgd(d: Descent) -> None:
+    """change = −rate · g"""
+    np.multiply(d.g, d.downhill, out=d.change)
+
+
+def momentum(d: Descent) -> None:
+    """v ← momentum · v − rate · g, and change = v"""
+    (velocity,) = d.memory
+    sgd(d)
+    velocity *= d.momentum
+    velocity += d.change
+    d.change[...] = velocity
+
+
+def rmsprop(d: Descent) -> None:
+    """r ← decay · r + (1 − decay) · g², and change = −rate · g / √(r + epsilon)"""
+    (square,) = d.memory
+    np.square(d.g, out=d.spare)
+    _blend(square, d.decay, d.spare, d.fresh, d.spare)
+    np.add(square, d.epsilon, out=d.spare)
+    np.sqrt(d.spare, out=d.spare)
+    sgd(d)
+    d.change /= d.spare
+
+
+def adam(d: Descent) -> None:
+    """Running means of g and g², corrected for having started at 0: −rate · m̂ / (√r̂ + epsilon)"""
+    mean, square = d.memory
+    _blend(mean, ADAM_FIRST, d.g, 1 - ADAM_FIRST, d.spare)
+    np.square(d.g, out=d.spare)
+    _blend(square, ADAM_SECOND, d.spare, 1 - ADAM_SECOND, d.spare)
+    np.divide(square, 1 - ADAM_SECOND**d.updates, out=d.spare)
+    np.sqrt(d.spare, out=d.spare)
+    d.spare += d.epsilon
+    np.divide(mean, d.spare, out=d.change)
+    d.change *= d.downhill / (1 - ADAM_FIRST**d.updates)
+
+
+def _blend(mean: Array, kept: Array | float, new: Array, taken: Array | float, out: Array) -> None:
+    np.multiply(new, taken, out=out)
+    mean *= kept
+    mean += out
+
+
+class Optimizer(NamedTuple):
+    change: Callable[[Descent], None]
+    # How many numbers it remembers for each weight.
+    memory: int = 0
+    epsilon: float = 0
+
+
+OPTIMIZERS = {
+    "sgd": Optimizer(sgd),
+    "momentum": Optimizer(momentum, memory=1),
+    "rmsprop": Optimizer(rmsprop, memory=1, epsilon=1e-7),
+    "adam": Optimizer(adam, memory=2, epsilon=1e-8),
+}

@@ -1,0 +1,24 @@
+"""A group of units that share an activation, with each of their values for a batch."""
+
+import numpy as np
+
+from neurosim.engine.pencil import Array, convert
+from neurosim.engine.settings import Conventions
+
+
+class Units:
+    def __init__(
+        self, sum: Array, output: Array, work: Array, conventions: Conventions, threshold: float = 0
+    ) -> None:
+        self.sum = sum
+        self.output = output
+        # error is ∂loss/∂output, slope is ∂output/∂sum, and delta is ∂loss/∂sum.
+        self.error, self.slope, self.delta = work
+        self.conventions = conventions
+        # NumPy takes its own numbers faster than Python's.
+        dtype = sum.dtype.name
+        self.zero, self.one = np.array(0, dtype), np.array(1, dtype)
+        self.threshold = convert(threshold, dtype)
+        self.dead_zone = convert(conventions.dead_zone or 0, dtype)
+        # Softmax's largest sum and its total, for each example.
+        self.peak, self.total = np.zeros((2, *sum.shape[:-2], 1, sum.shape[-1]), dtype)

@@ -1,0 +1,1 @@
+"""Spreadsheets, code, and pages and worksheets as HTML and SVG."""

@@ -1,0 +1,1 @@
+"""Runs: their history and replay, the worker, comparison, tuning and diagnoses."""

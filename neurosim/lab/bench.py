@@ -1,0 +1,136 @@
+"""The work in hand: a project, its live run and the runs kept; and what each edit does to them."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from neurosim.lab.run import Run
+from neurosim.lab.saving import opened, same_run, with_runs
+from neurosim.lab.stages import Position
+from neurosim.project import edits
+from neurosim.project.document import Change, Project
+from neurosim.project.edits import Edit
+from neurosim.project.problem import Problem
+
+# Runs that were given a name are kept besides these.
+MOST_KEPT = 12
+_KEPT_BYTES = 4 * 2**20
+
+
+class Bench(NamedTuple):
+    """The project holds the settings in force, and the start to which Reset returns."""
+
+    project: Project
+    run: Run
+    position: Position = Position()
+    kept: tuple[Run, ...] = ()
+
+    @staticmethod
+    def of(project: Project) -> "Bench":
+        """A new project, or a saved one with its runs where they stopped."""
+        project, run, shown, kept = opened(project)
+        return Bench(project, run, Position(shown), kept)
+
+    def saved(self) -> Project:
+        return with_runs(self.project, self.run, self.position.step, self.kept)
+
+    def edited(self, edit: Edit, carry: bool = False) -> "Bench":
+        """An edit that ends the run starts another: with `carry`, from the weights on screen."""
+        project = edit(self.project)
+        if project == self.project:
+            return self
+        cosmetic = replace(self.project, title=project.title, notation=project.notation)
+        if project == edits.setting(cosmetic, "training", epochs=project.training.epochs):
+            return self._replace(project=project)
+        problem = Problem(project)
+        same_start = problem.start.tobytes() == Problem(self.project).start.tobytes()
+        if self.run.verdict == "diverged" and self.position.step == self.run.step:
+            # Weights that have overflowed are no place to go on from.
+            return self._begun(project, problem)
+        if same_start and same_run(project, self.project):
+            if self.position.step:
+                return self._forked(project, Change(0, project.training, *problem.switches))
+            return self._begun(project, Problem(edit(self.problem_now.project)))._replace(
+                position=self.position
+            )
+        if carry:
+            learner = self.run.reader.learner
+            self.run.weights(self.position.step)
+            problem = Problem(edit(edits.with_weights(self.project, learner.parameters)))
+        return self._begun(project, problem)
+
+    def with_weights(self, values: dict[int, float]) -> "Bench":
+        """After typing weights. Before any training, that alters the start itself."""
+        problem = self.run.problem
+        updates = problem.updates_at(self.position.step)
+        if not updates:
+            start = edits.set_weights(self.problem_now.project, values)
+            return self._begun(edits.set_weights(self.project, values), Problem(start))
+        switches = Problem(self.project).switches
+        change = Change(0, self.project.training, *switches, tuple(values.items()))
+        # A batch that was under way has met the old weights, and starts again.
+        return self._replace(position=Position(problem.step_at(updates)))._forked(
+            self.project, change
+        )
+
+    def reset(self) -> "Bench":
+        return self._begun(self.project, Problem(self.project))
+
+    def returned_to(self, run: Run) -> "Bench":
+        """With a kept run live again, and the project as that run had it."""
+        start = run.problem.project
+        project = replace(
+            self.project,
+            data=start.data,
+            network=start.network,
+            training=run.training,
+            conventions=start.conventions,
+        )
+        if run.changes:
+            project = edits.with_switches(project, run.changes[-1].frozen, run.changes[-1].cut)
+        others = tuple(other for other in self.keeping(self.run) if other is not run)
+        return Bench(project, run, Position(run.result_step), others)
+
+    @property
+    def problem_now(self) -> Problem:
+        """The run's start, with the project's settings."""
+        start = self.run.problem.project
+        if start == self.project:
+            return self.run.problem
+        return Problem(edits.with_weights(self.project, self.run.problem.start))
+
+    def keeping(self, run: Run) -> tuple[Run, ...]:
+        """The kept runs with this one, if it got anywhere. A repeat replaces its shorter twin."""
+        if not run.step or any(_repeats(other, run) for other in self.kept):
+            return self.kept
+        run.checkpoints.thin(_KEPT_BYTES)
+        kept = [*(other for other in self.kept if other.name or not _repeats(run, other)), run]
+        dropped = [other for other in kept if not other.name][:-MOST_KEPT]
+        return tuple(other for other in kept if other not in dropped)
+
+    def _begun(self, project: Project, problem: Problem) -> "Bench":
+        return Bench(project, Run(problem), Position(), self.keeping(self.run))
+
+    def _forked(self, project: Project, change: Change) -> "Bench":
+        step = self.position.step
+        problem = self.run.problem
+        in_the_past = problem.updates_at(step) < self.run.updates
+        run = self.run.fork(step, change)
+        if self.position.stage:
+            run.advance(step + 1)
+        kept = self.keeping(self.run) if in_the_past else self.kept
+        run.name = "" if in_the_past else self.run.name
+        return Bench(project, run, self.position, kept)
+
+
+def _repeats(longer: Run, shorter: Run) -> bool:
+    one, other = longer.problem, shorter.problem
+    return (
+        longer.step >= shorter.step
+        and (not shorter.name or shorter is longer)
+        and longer.changes == shorter.changes
+        and same_run(one.project, other.project)
+        and replace(one.project.training, epochs=0) == replace(other.project.training, epochs=0)
+        and one.switches == other.switches
+        and one.start.tobytes() == other.start.tobytes()
+    )

@@ -1,0 +1,76 @@
+"""What a run remembers: its scores for each epoch, and thinned checkpoints to replay from.
+
+One thread adds to them while another reads, so nothing that has been published is ever altered.
+"""
+
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterable
+
+import numpy as np
+
+from neurosim.engine.learner import State
+from neurosim.engine.pencil import Array
+
+# The columns of a set's scores. Each head's own loss follows them.
+LOSS, ACCURACY, MISTAKES, HEADS = range(4)
+MOST_BYTES = 24 * 2**20
+# What Python spends on a checkpoint besides its numbers.
+_OVERHEAD = 300
+
+
+class Curves:
+    """By epoch (0 is the start), by set (training, validation): the scores."""
+
+    def __init__(self, scores: Array) -> None:
+        self._room, self._count = scores, len(scores)
+
+    @property
+    def scores(self) -> Array:
+        count = self._count
+        return self._room[:count]
+
+    def extend(self, scores: Array) -> None:
+        end = self._count + len(scores)
+        if end > len(self._room):
+            room = np.empty((end + end // 2 + 100, *scores.shape[1:]))
+            room[: self._count] = self.scores
+            self._room = room
+        self._room[self._count : end] = scores
+        self._count = end
+
+
+class Checkpoints:
+    """States about `gap` updates apart. The gap doubles whenever they outgrow their memory."""
+
+    def __init__(self, states: Iterable[State], gap: int) -> None:
+        self.states = list(states)
+        self.gap = gap
+        # The newest moments are the ones on screen: a few extra states make them quick to show.
+        self.recent: deque[State] = deque(maxlen=3)
+
+    @property
+    def due(self) -> int:
+        return self.states[-1].updates + self.gap
+
+    def add(self, state: State) -> None:
+        self.states.append(state)
+        self.thin(MOST_BYTES)
+
+    def thin(self, most_bytes: int) -> None:
+        most = max(most_bytes // (self.states[0].values.nbytes + _OVERHEAD), 2)
+        while len(self.states) > most:
+            self.states = self.states[::2]
+            self.gap *= 2
+
+    def before(self, updates: int) -> State:
+        """The latest state that is not past this many updates."""
+        states = self.states
+        kept = states[bisect_right(states, updates, key=lambda state: state.updates) - 1]
+        recent = (state for state in self.recent.copy() if state.updates <= updates)
+        return max([kept, *recent], key=lambda state: state.updates)
+
+    def until(self, updates: int) -> "Checkpoints":
+        earlier = Checkpoints((s for s in self.states if s.updates <= updates), self.gap)
+        earlier.recent.extend(s for s in self.recent.copy() if s.updates <= updates)
+        return earlier

@@ -1,0 +1,115 @@
+"""One moment of a run: all that the views show. Each part is computed when first asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from neurosim.engine.pencil import Array, floats
+from neurosim.engine.scores import Answers, answer
+from neurosim.engine.settings import Shape
+from neurosim.lab.run import Run
+from neurosim.lab.stages import Position, Stage, stages_at
+from neurosim.lab.trace import Trace, prediction_trace, trace_of
+from neurosim.project.problem import Problem
+
+# An example that is only tried: a row of the table, or cells that the user typed.
+Probe = int | Array
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """Between two examples it shows the one just done; in mid-example, the one under way."""
+
+    run: Run
+    position: Position
+    probe: Probe | None = None
+
+    @property
+    def problem(self) -> Problem:
+        return self.run.problem
+
+    @property
+    def shape(self) -> Shape:
+        return self.run.problem.shape
+
+    @property
+    def example(self) -> int:
+        """The number, from 0, of the run's example that it is about; −1 before the first."""
+        return self.position.step - (not self.position.stage)
+
+    @cached_property
+    def learning(self) -> Trace | None:
+        """That example's batch."""
+        if self.example < 0:
+            return None
+        return trace_of(self.run, self.problem.updates_at(self.example))
+
+    @cached_property
+    def trace(self) -> Trace:
+        """What the canvas shows: the example being learned, or a prediction."""
+        example = self.probe
+        if example is None and self.learning:
+            return self.learning
+        if example is None:
+            example = int(self.run.reader.learner.dealer.order(0)[0])
+        elif isinstance(example, int):
+            example = int(self.problem.examples.places[example])
+        return prediction_trace(self.run, self.position.step, example)
+
+    @property
+    def column(self) -> int:
+        """The example's column in `trace`."""
+        return self.example % self.problem.count % self.problem.batch if self.trace.update else 0
+
+    @property
+    def row(self) -> int | None:
+        """Its row in the table of data."""
+        places = self.trace.places
+        return None if places is None else int(self.problem.examples.rows[places[self.column]])
+
+    @property
+    def cells(self) -> Array:
+        return np.asarray(self.trace.cells[self.column])
+
+    @cached_property
+    def stage(self) -> Stage | None:
+        """The stage that was revealed last, in mid-example."""
+        if self.probe is not None or not self.position.stage:
+            return None
+        return list(stages_at(self.problem, self.example))[self.position.stage - 1]
+
+    def reached(self, stage: Stage) -> bool:
+        """Whether a stage's numbers are known yet."""
+        if not self.trace.update:
+            return stage.phase == "predict" or (
+                stage.phase == "loss" and self.trace.target is not None
+            )
+        stages = stages_at(self.problem, self.example)
+        number = stages.get(stage) or stages.get(stage._replace(part=""))
+        return number is not None and (not self.position.stage or number <= self.position.stage)
+
+    @cached_property
+    def weights(self) -> Array:
+        """The weights now. In mid-update, a unit's new weights count only once all have theirs."""
+        return self.run.weights(self.position.step)
+
+    @cached_property
+    def latest_update(self) -> Trace | None:
+        """The last batch that moved the weights."""
+        updates = self.problem.updates_at(self.position.step)
+        return trace_of(self.run, updates - 1) if updates else None
+
+    @property
+    def scores(self) -> Array:
+        """The curves' scores for the last whole epoch."""
+        return np.asarray(self.run.curves.scores[self.position.step // self.problem.count])
+
+    @cached_property
+    def answers(self) -> Answers:
+        """The predictions for all of the problem's examples."""
+        return answer(self.shape, self.weights, self.problem.inputs, self.problem.wanted)
+
+    @cached_property
+    def matrices(self) -> list[Array]:
+        return self.shape.matrices(floats(self.weights))

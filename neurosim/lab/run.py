@@ -1,0 +1,232 @@
+"""A run: a start, a seed and a list of changes, with the history that lets it be replayed."""
+
+import threading
+from bisect import bisect_left
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.engine.learner import State
+from neurosim.engine.pencil import Array
+from neurosim.engine.settings import MOST_EPOCHS, Training
+from neurosim.lab.history import LOSS, MISTAKES, Checkpoints, Curves
+from neurosim.lab.player import Player
+from neurosim.lab.scoring import CurveScorer
+from neurosim.language import InputError, tr
+from neurosim.project.document import Change, Verdict
+from neurosim.project.problem import Problem
+
+# Replaying from one checkpoint to the next should take about this long.
+_GAP_SECONDS = 0.008
+# The newest rows of the step table, which are the ones on screen.
+_RECENT_EXAMPLES = 24
+
+
+class _End(NamedTuple):
+    """An epoch's end that is waiting to be scored."""
+
+    updates: int
+    weights: Array
+    mistakes: int
+
+
+class Run:
+    """`step` counts the examples seen. One thread may advance a run while others read it."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        changes: tuple[Change, ...] = (),
+        past: tuple[int, Curves, Checkpoints] | None = None,
+    ) -> None:
+        self.problem = problem
+        self.changes = changes
+        self.name = ""
+        self.verdict: Verdict | None = None
+        self._lock = threading.Lock()
+        self.step, self.curves, self.checkpoints = past or self._begin()
+
+    @property
+    def updates(self) -> int:
+        return self.problem.updates_at(self.step)
+
+    @property
+    def epochs(self) -> int:
+        return self.step // self.problem.count
+
+    @property
+    def training(self) -> Training:
+        """The settings that it goes on with."""
+        return self.changes[-1].training if self.changes else self.problem.project.training
+
+    @property
+    def best_epoch(self) -> int | None:
+        """The first epoch with the lowest validation loss."""
+        if not self.problem.examples.counts[VALIDATION]:
+            return None
+        return int(self.curves.scores[:, VALIDATION, LOSS].argmin())
+
+    @property
+    def result_step(self) -> int:
+        """The moment whose weights are the outcome: the last, or the best after early stopping."""
+        if self.verdict == "stopped_early":
+            return (self.best_epoch or 0) * self.problem.count
+        return self.step
+
+    def weights(self, step: int) -> Array:
+        """The weights and biases once this many examples have been seen."""
+        return self.reader.weights(self.problem.updates_at(step), self.checkpoints)
+
+    @cached_property
+    def reader(self) -> Player:
+        """Replays the past, for the thread that shows it."""
+        return Player(self.problem, self.changes)
+
+    @cached_property
+    def seconds_per_update(self) -> float:
+        """A rough guess for an ordinary PC. Nothing that is computed depends on it."""
+        shape = self.problem.shape
+        each = 2e-6 if shape.dtype == "object" else 1e-10
+        return 5e-6 * shape.depth + each * shape.count * (self.problem.batch + 8)
+
+    def fork(self, step: int, change: Change | None = None) -> "Run":
+        """A run with this one's past up to a step, which goes on from there with a change."""
+        updates = self.problem.updates_at(step)
+        changes = [c for c in self.changes if c.update <= updates]
+        if change:
+            earlier = changes.pop().weights if changes and changes[-1].update == updates else ()
+            weights = tuple((dict(earlier) | dict(change.weights)).items())
+            changes.append(replace(change, update=updates, weights=weights))
+        curves = Curves(self.curves.scores[: step // self.problem.count + 1].copy())
+        self.reader.seek(updates, self.checkpoints)
+        checkpoints = self.checkpoints.until(updates)
+        checkpoints.recent.append(self.reader.learner.save())
+        run = Run(self.problem, tuple(changes), (step, curves, checkpoints))
+        if change and change.weights and not run._is_finite(run.weights(step)):
+            raise InputError(_too_large())
+        return run
+
+    def advance(self, step: int) -> None:
+        """Train until this many examples have been seen, or until there is a verdict."""
+        with self._lock:
+            problem, player = self.problem, self._writer
+            step = min(step, MOST_EPOCHS * problem.count)
+            if self.verdict or step <= self.step:
+                return
+            goal, per_epoch = problem.updates_at(step), problem.per_epoch
+            recent = goal - -(-_RECENT_EXAMPLES // problem.batch)
+            learner, checkpoints = player.learner, self.checkpoints
+            player.seek(self.updates, checkpoints)
+            if learner.updates > recent and goal > learner.updates:
+                checkpoints.recent.append(learner.save())
+            ends: list[_End] = []
+            while learner.updates < goal and not self.verdict:
+                marks = (
+                    goal,
+                    (learner.updates // per_epoch + 1) * per_epoch,
+                    checkpoints.due,
+                    recent,
+                )
+                player.advance(min(mark for mark in marks if mark > learner.updates))
+                if learner.updates >= checkpoints.due:
+                    checkpoints.add(learner.save())
+                if learner.updates == recent:
+                    checkpoints.recent.append(learner.save())
+                if learner.updates % per_epoch == 0:
+                    ends.append(_End(learner.updates, learner.acting.copy(), int(learner.mistakes)))
+                    if len(ends) == self._scorer.epochs_at_once or self._is_clean(ends[-1]):
+                        self._record(ends)
+                        ends = []
+            if ends:
+                self._record(ends)
+            if not self.verdict and goal % per_epoch and not self._is_sound(learner.acting):
+                self._stop_before_overflow(goal)
+            if not self.verdict:
+                self.step = step
+
+    @cached_property
+    def _writer(self) -> Player:
+        return Player(self.problem, self.changes)
+
+    @cached_property
+    def _scorer(self) -> CurveScorer:
+        return CurveScorer(self.problem)
+
+    def _begin(self) -> tuple[int, Curves, Checkpoints]:
+        self.reader.take_changes()
+        learner = self.reader.learner
+        scores, finite = self._scorer.score([learner.acting])
+        if not finite[0]:
+            raise InputError(_too_large())
+        start: State = learner.save()
+        gap = max(round(_GAP_SECONDS / self.seconds_per_update), 1)
+        return 0, Curves(scores), Checkpoints([start], gap)
+
+    def _is_clean(self, end: _End) -> bool:
+        """A perceptron went through a whole epoch, untouched, with no mistake."""
+        if end.mistakes or self.training.rule != "perceptron":
+            return False
+        start = end.updates - self.problem.per_epoch
+        return not any(start < change.update < end.updates for change in self.changes)
+
+    def _is_finite(self, weights: Array) -> bool:
+        return bool(self._scorer.score([weights])[1][0])
+
+    def _is_sound(self, weights: Array) -> bool:
+        """In the middle of a large network's epoch, there is time to look at the weights only."""
+        if self._scorer.is_quick:
+            return self._is_finite(weights)
+        return bool(np.isfinite(weights).all())
+
+    def _record(self, ends: list[_End]) -> None:
+        """Put these epochs on the curves, as far as the first that ends the run."""
+        scores, finite = self._scorer.score([end.weights for end in ends])
+        if self.problem.has_step_rule:
+            scores[:, TRAINING, MISTAKES] = [end.mistakes for end in ends]
+        good = len(ends) if finite.all() else int(finite.argmin())
+        patient = self._epochs_of_patience(scores[:good, VALIDATION, LOSS])
+        self.curves.extend(scores[: patient or good])
+        self.step = max(self.step, (len(self.curves.scores) - 1) * self.problem.count)
+        if patient:
+            self._stop(self.updates, "stopped_early")
+        elif good < len(ends):
+            self._stop_before_overflow(ends[good].updates)
+        elif self._is_clean(ends[-1]):
+            self._stop(self.updates, "converged")
+
+    def _epochs_of_patience(self, losses: Array) -> int | None:
+        """After how many of these new epochs the wait for a better validation loss runs out."""
+        patience = self.training.patience
+        if not patience or (best := self.best_epoch) is None:
+            return None
+        past = self.curves.scores[:, VALIDATION, LOSS]
+        lowest = past[best]
+        for count, loss in enumerate(losses.tolist(), 1):
+            epoch = len(past) - 1 + count
+            if loss < lowest:
+                best, lowest = epoch, loss
+            elif epoch - best >= patience:
+                return count
+        return None
+
+    def _stop_before_overflow(self, overflowed: int) -> None:
+        """Find the last update after which the loss is finite."""
+        first = (len(self.curves.scores) - 1) * self.problem.per_epoch
+
+        def overflows(updates: int) -> bool:
+            return not self._is_finite(self._writer.weights(updates, self.checkpoints))
+
+        later = range(first + 1, overflowed)
+        self._stop(first + bisect_left(later, True, key=overflows), "diverged")
+
+    def _stop(self, updates: int, verdict: Verdict) -> None:
+        self.step = self.problem.step_at(updates)
+        self.checkpoints = self.checkpoints.until(updates)
+        self.verdict = verdict
+
+
+def _too_large() -> str:
+    return tr("These numbers are too large: the loss cannot be computed.")

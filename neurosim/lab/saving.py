@@ -1,0 +1,149 @@
+"""Copying runs into a project for saving, and bringing them back to life."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.table import Numbers
+from neurosim.engine.learner import State
+from neurosim.engine.pencil import Array
+from neurosim.lab.history import Curves
+from neurosim.lab.run import Run
+from neurosim.language import InputError, tr
+from neurosim.project import edits
+from neurosim.project.document import Project, SavedRun
+from neurosim.project.problem import Problem
+
+# Settings that may change in mid-run. Any other edit starts a new run.
+LIVE_SETTINGS = (
+    *("rate", "l1", "l2", "momentum", "decay", "epsilon"),
+    *("train_biases", "patience", "epochs"),
+)
+_FILE_BYTES = 8 * 2**20
+
+
+class Opened(NamedTuple):
+    project: Project
+    run: Run
+    shown: int
+    kept: tuple[Run, ...]
+
+
+def same_run(one: Project, other: Project) -> bool:
+    """Whether two projects differ only in their weights and in what may change in mid-run."""
+
+    def core(project: Project) -> object:
+        project = edits.new_start(project, project.training.seed)
+        live = {name: getattr(one.training, name) for name in LIVE_SETTINGS}
+        *hidden, output = (replace(k, frozen=(), cut=(), off=()) for k in project.network.layers)
+        network = replace(project.network, layers=(*hidden, replace(output, units=None)))
+        return project.data, network, replace(project.training, **live), project.conventions
+
+    return core(one) == core(other)
+
+
+def with_runs(project: Project, run: Run, shown: int, kept: Sequence[Run] = ()) -> Project:
+    return replace(
+        project,
+        run=_saved(run, shown, project),
+        runs=tuple(_saved(other, other.result_step, project) for other in kept),
+    )
+
+
+def opened(saved: Project) -> Opened:
+    """A run that no longer fits the project, as after editing the file, joins those kept."""
+    project = replace(saved, run=None, runs=())
+    problem = Problem(project)
+    kept = tuple(_revived(record, project) for record in saved.runs)
+    if saved.run:
+        run = _revived(saved.run, project)
+        if same_run(project, run.problem.project):
+            return Opened(project, run, min(saved.run.shown, run.step), kept)
+        kept += (run,) if run.step else ()
+    return Opened(project, Run(problem), 0, kept)
+
+
+def _saved(run: Run, shown: int, project: Project) -> SavedRun:
+    start, step = run.problem.project, run.step
+    updates = run.problem.updates_at(step)
+    checkpoints = run.checkpoints.until(updates)
+    checkpoints.thin(_FILE_BYTES)
+    states = checkpoints.states
+    # The moments that will be shown first must not depend on how another processor rounds.
+    for mark in {updates, run.problem.updates_at(shown)} - {state.updates for state in states}:
+        run.reader.seek(mark, run.checkpoints)
+        states.append(run.reader.learner.save())
+    states.sort(key=lambda state: state.updates)
+    values = np.array([state.values for state in states])
+    if values.dtype == object:
+        values = np.vectorize(lambda v: "{}/{}".format(*Fraction(v).as_integer_ratio()))(values)
+    return SavedRun(
+        start.network,
+        start.training,
+        start.conventions,
+        step,
+        shown,
+        Numbers(run.curves.scores[: step // run.problem.count + 1].copy()),
+        Numbers(np.array([(state.updates, state.mistakes) for state in states])),
+        Numbers(values),
+        run.changes,
+        run.verdict,
+        run.name,
+        None if start.data == project.data else start.data,
+    )
+
+
+def _revived(record: SavedRun, project: Project) -> Run:
+    start = replace(
+        project,
+        data=record.data or project.data,
+        network=record.network,
+        training=record.training,
+        conventions=record.conventions,
+    )
+    fresh = Run(Problem(start))
+    problem, checkpoints = fresh.problem, fresh.checkpoints
+    try:
+        values = _numbers(record.checkpoints.array, problem.shape.dtype)
+        marks, scores = record.marks.array.astype(float), record.curves.array.astype(float)
+        moments = [change.update for change in record.changes]
+        places = [i for c in record.changes for i in (*c.frozen, *c.cut, *dict(c.weights))]
+        sound = (
+            values.shape[1:] == checkpoints.states[0].values.shape
+            and marks.shape == (len(values), 2)
+            and np.isfinite(marks).all()
+            and marks[0, 0] == 0
+            and (np.diff(marks[:, 0]) > 0).all()
+            and marks[-1, 0] == problem.updates_at(record.step)
+            and scores.shape == (record.step // problem.count + 1, *fresh.curves.scores.shape[1:])
+            and np.isfinite(scores[:, 0, 0]).all()
+            and moments == sorted(set(moments))
+            and all(place < problem.shape.count for place in places)
+            and all(same_run(start, replace(start, training=c.training)) for c in record.changes)
+        )
+    except (ValueError, IndexError, ZeroDivisionError):
+        sound = False
+    if not sound:
+        raise InputError(tr("run: the saved run does not fit its own network and data."))
+    checkpoints.states = [
+        State(int(m[0]), v, int(m[1])) for m, v in zip(marks, values, strict=True)
+    ]
+    run = Run(problem, record.changes, (record.step, Curves(scores), checkpoints))
+    run.verdict, run.name = record.verdict, record.name
+    return run
+
+
+def _numbers(values: Array, dtype: str) -> Array:
+    if dtype == "object":
+        pairs = (str(text).split("/") for text in values.flat)
+        exact = [Fraction(int(above), int(below)) for above, below in pairs]
+        return np.array(exact, object).reshape(values.shape)
+    with np.errstate(over="ignore"):
+        numbers = values.astype(dtype)
+    if not np.isfinite(numbers[:, 0]).all():
+        raise ValueError
+    # JSON has no infinity, which an optimizer's squares can reach, and wrote null for it.
+    return np.where(np.isnan(numbers), np.inf, numbers)

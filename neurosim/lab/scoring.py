@@ -1,0 +1,78 @@
+"""A run's scores: quick ones for each epoch's point on the curves, and full ones for a report."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.engine.chance import Chance, Use
+from neurosim.engine.pencil import Array, floats
+from neurosim.engine.scores import Scorer, answer, true_classes
+from neurosim.lab.history import MISTAKES
+from neurosim.project.problem import Problem
+
+# A pass over every row of a large set would add a third to each epoch, so curves use a sample.
+SAMPLE = 2000
+# Small networks are scored for several epochs in one pass, of about this many unit values.
+_PASS_VALUES = 50_000
+
+
+def is_sampled(problem: Problem) -> bool:
+    return max(problem.examples.counts[: VALIDATION + 1]) > SAMPLE
+
+
+class CurveScorer:
+    def __init__(self, problem: Problem) -> None:
+        sets = []
+        for set in (TRAINING, VALIDATION):
+            span = problem.examples.span(set)
+            rows = np.arange(span.start, span.stop)
+            if len(rows) > SAMPLE:
+                rows = np.sort(rows[Chance(0).order(Use.SAMPLE, set, len(rows))[:SAMPLE]])
+            sets.append(rows)
+        rows, shape = np.concatenate(sets), problem.shape
+        self._scorer = Scorer(shape, problem.inputs[rows], problem.wanted[rows], [*map(len, sets)])
+        self._sets = 2 if len(sets[VALIDATION]) else 1
+        room = _PASS_VALUES // (len(rows) * sum(shape.sizes))
+        self.epochs_at_once = 1 if shape.dtype == "object" else min(max(room, 1), 128)
+        self.is_quick = len(rows) * shape.count < 2_000_000
+
+    def score(self, weights: list[Array]) -> tuple[Array, Array]:
+        """Rows for the curves, with no count of mistakes yet; and whether each row is finite."""
+        stack = np.array(weights)
+        scores = self._scorer.score(stack)
+        finite = np.isfinite(scores[:, : self._sets, 0]).all(axis=1)
+        finite &= np.isfinite(floats(stack)).all(axis=1)
+        return np.insert(scores, MISTAKES, np.nan, axis=-1), np.asarray(finite)
+
+
+class Report(NamedTuple):
+    loss: float
+    # None when no target is a class, or when none is a number.
+    accuracy: float | None
+    rmse: float | None
+
+
+def report(problem: Problem, weights: Array, set: int) -> Report | None:
+    """The scores on every row of a set; None if it has none."""
+    span = problem.examples.span(set)
+    if span.start == span.stop:
+        return None
+    wanted = floats(problem.wanted[span]).T
+    answers = answer(problem.shape, weights, problem.inputs[span], problem.wanted[span])
+    rights, squares = [], []
+    with np.errstate(all="ignore"):
+        for index, (head, target) in enumerate(
+            zip(problem.shape.heads, problem.targets, strict=True)
+        ):
+            if head.levels:
+                rights.append(np.mean(answers.classes[index] == true_classes(head, wanted)))
+            if not target.is_category:
+                squares.append(
+                    np.mean(((answers.outputs - wanted)[head.span] * target.spread) ** 2)
+                )
+        return Report(
+            float(answers.losses.sum(axis=0).mean()),
+            float(np.mean(rights)) if rights else None,
+            float(np.sqrt(np.mean(squares))) if squares else None,
+        )

@@ -1,0 +1,177 @@
+"""Every number of one batch, copied from the engine as it replays that batch."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from neurosim.data.split import UNUSED
+from neurosim.engine.network import Network
+from neurosim.engine.pencil import Array
+from neurosim.engine.scores import evaluate
+from neurosim.engine.settings import Training
+from neurosim.lab.run import Run
+from neurosim.project.problem import Problem
+
+
+class LayerTrace(NamedTuple):
+    """Each has a row a unit, or an input, and a column an example."""
+
+    input: Array
+    sum: Array
+    output: Array
+    # Dropout's factors, and the outputs that the next layer gets.
+    keep: Array | None
+    passed: Array
+    error: Array
+    slope: Array
+    delta: Array
+
+
+class Update(NamedTuple):
+    """Each array is flat, with a place a weight."""
+
+    # How many updates there have been, with this one.
+    number: int
+    # The gradient summed over the batch; and `g`, its share with the penalties.
+    total: Array
+    g: Array
+    change: Array
+    after: Array
+    memory_before: Array
+    memory_after: Array
+    fixed: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    problem: Problem
+    training: Training
+    # The weights that the batch met.
+    before: Array
+    cut: frozenset[int]
+    layers: list[LayerTrace]
+    input_keep: Array | None = None
+    # Each example's place among the problem's examples, and what its outputs should be.
+    places: Array | None = None
+    target: Array | None = None
+    # A row a head.
+    losses: Array | None = None
+    # A mere prediction has no update.
+    update: Update | None = None
+    typed_cells: Array | None = None
+
+    @property
+    def size(self) -> int:
+        return int(self.layers[0].sum.shape[1])
+
+    @cached_property
+    def cells(self) -> Array:
+        """Each example's cells, as the table of data has them."""
+        if self.typed_cells is not None:
+            return self.typed_cells[None]
+        rows = self.problem.examples.rows[self.places]
+        return np.asarray(self.problem.project.data.rows.values[rows])
+
+    def loss(self, example: int) -> Any:
+        assert self.losses is not None
+        return sum(self.losses[:, example])
+
+    def delta(self, layer: int) -> Array:
+        """A perceptron's delta is output − target, whichever way it updates its weights."""
+        values = self.layers[layer]
+        return values.error if self.training.rule == "perceptron" else values.delta
+
+    def weights_after(self, example: int) -> Array:
+        """The weights move only with a batch's last example."""
+        return self.update.after if self.update and example == self.size - 1 else self.before
+
+
+def trace_of(run: Run, updates: int) -> Trace:
+    """The batch that is learned after this many updates."""
+    small = run.problem.shape.count + run.problem.batch * sum(run.problem.shape.sizes) < 20_000
+    return (_many_traces if small else _few_traces)(run, updates)
+
+
+def prediction_trace(run: Run, step: int, example: int | Array) -> Trace:
+    """An example, given by its place or its cells, through the network as it is at a step."""
+    problem, weights = run.problem, run.weights(step)
+    in_force = run.reader.take_changes()
+    if isinstance(example, int):
+        places, cells, inputs = np.array([example]), None, problem.inputs[example, None]
+    else:
+        places, cells = None, example
+        inputs = problem.encoder.encode(example[None], problem.shape.dtype)
+    network = evaluate(problem.shape, weights, inputs)
+    has_target = isinstance(example, int) and example < problem.examples.span(UNUSED).start
+    target = problem.wanted[places].T if has_target else None
+    return Trace(
+        problem,
+        in_force.training,
+        weights,
+        frozenset(in_force.cut),
+        _copy_layers(network),
+        places=places,
+        target=target,
+        losses=None if target is None else _losses(network, target),
+        typed_cells=cells,
+    )
+
+
+def _replay(run: Run, updates: int) -> Trace:
+    problem, player = run.problem, run.reader
+    learner = player.learner
+    before = run.weights(problem.step_at(updates))
+    in_force, start = player.take_changes(), learner.save()
+    player.advance(updates + 1)
+    network, batch, descent = learner.network, learner.batch, learner.descent
+    if descent.plain:
+        descent.gradient(learner.total, learner.share(batch.target.shape[1]))
+    epoch, first = divmod(problem.step_at(updates), problem.count)
+    movable = learner.movable
+    update = Update(
+        updates + 1,
+        learner.total.copy(),
+        descent.g.copy(),
+        descent.change.copy(),
+        learner.acting.copy(),
+        start.values[1:],
+        learner.values[1:].copy(),
+        np.zeros(len(before), bool) if movable is None else movable == 0,
+    )
+    return Trace(
+        problem,
+        in_force.training,
+        before,
+        frozenset(in_force.cut),
+        _copy_layers(network),
+        batch.keep[-1].copy() if -1 in batch.keep else None,
+        learner.dealer.order(epoch)[first : first + problem.batch],
+        batch.target.copy(),
+        _losses(network, batch.target),
+        update,
+    )
+
+
+def _losses(network: Network, target: Array) -> Array:
+    with np.errstate(all="ignore"):
+        return np.array(network.losses(target))
+
+
+def _copy_layers(network: Network) -> list[LayerTrace]:
+    return [
+        LayerTrace(
+            layer.input.copy(),
+            layer.sum.copy(),
+            layer.output.copy(),
+            None if layer.keep is None else layer.keep.copy(),
+            layer.passed.copy(),
+            *layer.work.copy(),
+        )
+        for layer in network.layers
+    ]
+
+
+_many_traces = lru_cache(maxsize=64)(_replay)
+_few_traces = lru_cache(maxsize=3)(_replay)

@@ -1,0 +1,63 @@
+"""The messages of the validator and of the operating system, in the user's language."""
+
+import errno
+import re
+from typing import Any
+
+from msgspec import inspect
+
+from neurosim.language import later, tr
+from neurosim.project.document import Project
+
+_TYPES = {
+    "int": later("a whole number"),
+    "float": later("a number"),
+    "str": later("text in quotes"),
+    "bool": later("true or false"),
+    "array": later("a list in [ ]"),
+    "object": later("keys in { }"),
+}
+_SIGNS = {">=": "≥", "<=": "≤", ">": ">", "<": "<"}
+_TROUBLES = {
+    errno.ENOENT: later("there is no such file or folder."),
+    errno.ENOTDIR: later("there is no such file or folder."),
+    errno.EACCES: later("permission is denied."),
+    errno.EPERM: later("permission is denied."),
+    errno.EISDIR: later("it is a folder."),
+    errno.ENOSPC: later("the disk is full."),
+    errno.EFBIG: later("the disk takes no file this large."),
+    errno.EROFS: later("the disk is read-only."),
+}
+
+
+def file_trouble(error: OSError) -> str:
+    return tr(_TROUBLES[error.errno]) if error.errno in _TROUBLES else error.strerror or str(error)
+
+
+def complaint(message: str) -> str:
+    """Turn "Expected `int` - at `$.training.batch`" into a sentence that starts with the key."""
+    cause, *places = message.split(" - at `$")
+    key = "".join(place.rstrip("`") for place in reversed(places)).lstrip(".")
+    if match := re.match(r"Object (contains unknown|missing required) field `(.*)`", cause, re.S):
+        key = f"{key}.{match[2][:60]}".lstrip(".")
+        unknown = match[1].startswith("contains")
+        cause = tr("There is no such key.") if unknown else tr("This key is missing.")
+    elif cause.startswith("Invalid enum value"):
+        cause = tr("It must be one of: {values}.", values=", ".join(_choices(key)))
+    elif match := re.match(r"Expected `\w+`( of length)? ([<>]=?)? ?(\S+)$", cause):
+        limit = f"{_SIGNS.get(match[2], '=')} {float(match[3]):g}"
+        text = later("Its length must be {limit}.") if match[1] else later("It must be {limit}.")
+        cause = tr(text, limit=limit)
+    elif match := re.match(r"Expected `([^`]*)`", cause):
+        kinds = (tr(_TYPES[name]) for name in match[1].split(" | ") if name in _TYPES)
+        cause = tr("It must be {limit}.", limit=" / ".join(kinds))
+    return f"{key}: {cause}" if key else tr("This is not a neurosim project.")
+
+
+def _choices(key: str) -> list[str]:
+    kind: Any = inspect.type_info(Project)
+    for name in re.findall(r"[a-z_]\w*", key):
+        kind = next(field.type for field in kind.fields if field.name == name)
+        while not isinstance(kind, inspect.StructType | inspect.LiteralType):
+            kind = kind.types[0] if isinstance(kind, inspect.UnionType) else kind.item_type
+    return [str(value) for value in kind.values]

@@ -1,0 +1,97 @@
+"""Ready-made projects: the handout's examples, and a few networks that learn at one press."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.generators import generate, recipe_for
+from neurosim.data.table import Data, Numbers, Rows
+from neurosim.data.targets import OutputName
+from neurosim.engine.settings import ActivationName, Conventions, Training
+from neurosim.language import later, tr
+from neurosim.project.document import Layer, Network, Project, View
+from neurosim.project.edits import partner_of, setting
+
+
+class Example(NamedTuple):
+    title: str
+    make: Callable[[], Project]
+
+    def project(self) -> Project:
+        return replace(self.make(), title=tr(self.title))
+
+
+def written(activation: OutputName, *rows: Sequence[float]) -> Layer:
+    """A layer from its rows of weights, and then its biases."""
+    matrix = np.array(rows, float)
+    return Layer(activation, weights=Numbers(matrix[:-1].copy()), biases=Numbers(matrix[-1].copy()))
+
+
+def made(name: str) -> Data:
+    return generate(recipe_for(name))
+
+
+def neuron(data: Data, start: Sequence[float], **training: Any) -> Project:
+    layer = written("step", *([value] for value in start))
+    settings = replace(Training(rule="perceptron"), **training)
+    return Project(data, Network((layer,)), training=settings, view=View("medium"))
+
+
+def network(
+    name: str, widths: Sequence[int], activation: ActivationName, **training: Any
+) -> Project:
+    data = made(name)
+    layers = (*(Layer(activation, units) for units in widths), Layer(partner_of(data)))
+    usual = Training(batch=10, shuffle=True, epochs=500)
+    return Project(data, Network(layers), training=replace(usual, **training))
+
+
+def _handout_and() -> Project:
+    project = neuron(made("and"), (-0.1, 0.2, 0.1))
+    return replace(project, conventions=Conventions(step_at_zero=0))
+
+
+def _handout_line() -> Project:
+    rows = Rows.of([[0, 2, 1], [1, 3, 1], [2, 2, 0], [3, 0, 0]])
+    return neuron(Data(("x1", "x2", "y"), rows, ("y",)), (0.1, -0.1, 0.1))
+
+
+def _by_hand() -> Project:
+    layers = (
+        written("sigmoid", (0.5, -0.6), (0.9, -0.7), (-0.2, 0.4)),
+        written("sigmoid", (0.6,), (-0.4,), (0.1,)),
+    )
+    training = Training(rate=0.5, epochs=2000)
+    return Project(made("xor"), Network(layers), training=training, view=View("fast", "unit"))
+
+
+EXAMPLES = {
+    "and": Example(later("The perceptron learns AND"), _handout_and),
+    "line": Example(later("Above or below a line"), _handout_line),
+    "adaline": Example(
+        later("ADALINE learns OR"),
+        lambda: setting(
+            neuron(made("or"), (0.1, -0.1, 0), rule="adaline", epochs=30), "view", pace="fast"
+        ),
+    ),
+    "by_hand": Example(later("Backpropagation by hand"), _by_hand),
+    "xor": Example(
+        later("XOR with a hidden layer"),
+        lambda: network("xor", [4], "sigmoid", rate=0.5, batch=1, shuffle=False, epochs=2000),
+    ),
+    "moons": Example(later("Two moons"), lambda: network("moons", [5, 3], "tanh", epochs=300)),
+    "blobs": Example(later("Three classes"), lambda: network("blobs", [4], "tanh", epochs=100)),
+    "spirals": Example(
+        later("Spirals"),
+        lambda: network("spirals", [8, 8], "tanh", optimizer="adam", rate=0.01, epochs=400),
+    ),
+    "wave": Example(later("Fitting a wave"), lambda: network("wave", [8], "tanh", epochs=1000)),
+}
+FIRST = "moons"
+
+
+def blank() -> Project:
+    """One neuron with all of its weights at 0."""
+    return neuron(made("or"), (0, 0, 0))

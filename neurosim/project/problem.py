@@ -1,0 +1,153 @@
+"""A project checked and made ready for the engine: its shape, its start and its examples."""
+
+from functools import cached_property
+from itertools import pairwise
+from typing import cast
+
+import numpy as np
+
+from neurosim.data.encoding import examples_of
+from neurosim.data.split import TRAINING
+from neurosim.data.targets import Target, fit_targets
+from neurosim.engine.activations import ACTIVATIONS
+from neurosim.engine.batches import Member
+from neurosim.engine.losses import LOG_LOSSES
+from neurosim.engine.pencil import Array, any_typed, convert
+from neurosim.engine.settings import ActivationName, Head, Shape
+from neurosim.engine.starts import draw
+from neurosim.project import checks
+from neurosim.project.document import Layer, Project
+
+# Up to here a person could check the numbers, and float32 would be no faster.
+FLOAT64_WEIGHTS = 1000
+# A perceptron up to this size runs on exact fractions.
+EXACT_WEIGHTS, EXACT_ROWS = 40, 200
+
+
+class Problem:
+    """Making one raises InputError for a project that cannot run, naming the key at fault."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        layers = project.network.layers
+        checks.check_data(project.data)
+        checks.check_rule(project)
+        self.examples = examples_of(project.data)
+        self.encoder = self.examples.encoder
+        self.count = self.examples.counts[TRAINING]
+        self.batch = min(project.training.batch, self.count)
+        self.per_epoch = -(-self.count // self.batch)
+        self.targets = fit_targets(
+            project.data, layers[-1].activation, self.examples.rows[: self.count]
+        )
+        outputs = sum(target.units for target in self.targets)
+        sizes = (len(self.encoder.names), *map(width, layers[:-1]), outputs)
+        checks.check_layers(layers, sizes, self.batch)
+        self.start = np.concatenate([self._matrix(i, sizes).ravel() for i in range(len(layers))])
+        hidden = tuple(cast(ActivationName, layer.activation) for layer in layers[:-1])
+        dtype = self._arithmetic()
+        self.shape = Shape(sizes, hidden, self._heads(), project.conventions, dtype, self._typed())
+        self.inputs = self.examples.inputs(dtype)
+        wanted = np.hstack([t.encode(project.data.rows.values) for t in self.targets])
+        # What the outputs should be. A row with no target is in no set, and is never read.
+        self.wanted = convert(np.nan_to_num(wanted[self.examples.rows]), dtype)
+        checks.check_targets(self.shape, self.targets, wanted)
+
+    @cached_property
+    def member(self) -> Member:
+        network = self.project.network
+        dropout = (network.input_dropout, *(layer.dropout for layer in network.layers[:-1]))
+        return Member(
+            self.inputs[: self.count], self.wanted[: self.count], self.project.training, dropout
+        )
+
+    @property
+    def is_neuron(self) -> bool:
+        return self.shape.sizes[1:] == (1,)
+
+    @property
+    def has_step_rule(self) -> bool:
+        """It is a perceptron or an ADALINE."""
+        return self.project.training.rule != "backprop"
+
+    @cached_property
+    def switches(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The places of the frozen weights and of the cut, such as the outputs of a unit off."""
+        shape = self.shape
+        frozen: set[int] = set()
+        cut: set[int] = set()
+        for index, layer in enumerate(self.project.network.layers):
+            rows = shape.sizes[index] + 1
+            frozen |= {shape.index(index, source % rows, unit) for source, unit in layer.frozen}
+            cut |= {shape.index(index, source % rows, unit) for source, unit in layer.cut}
+            for off in layer.off:
+                cut |= {shape.index(index + 1, off, unit) for unit in range(shape.sizes[index + 2])}
+        return tuple(sorted(frozen)), tuple(sorted(cut))
+
+    def updates_at(self, step: int) -> int:
+        """How many batches have been learned once this many examples have been seen."""
+        epoch, seen = divmod(step, self.count)
+        return epoch * self.per_epoch + seen // self.batch
+
+    def step_at(self, updates: int) -> int:
+        epoch, batches = divmod(updates, self.per_epoch)
+        return epoch * self.count + batches * self.batch
+
+    def _matrix(self, index: int, sizes: tuple[int, ...]) -> Array:
+        layer, project = self.project.network.layers[index], self.project
+        inputs, units = sizes[index : index + 2]
+        if layer.weights is None:
+            seed = project.training.seed
+            matrix = draw(project.network.start, layer.activation, inputs, units, seed, index)
+        else:
+            matrix = np.vstack([layer.weights.array, np.zeros(units)])
+        if layer.biases is not None:
+            matrix[-1] = layer.biases.array
+        return matrix
+
+    def _heads(self) -> tuple[Head, ...]:
+        edges = np.cumsum([0, *(target.units for target in self.targets)]).tolist()
+        return tuple(
+            Head(first, stop - first, target.activation, self._loss(target), target.levels)
+            for target, (first, stop) in zip(self.targets, pairwise(edges), strict=True)
+        )
+
+    def _loss(self, target: Target) -> str:
+        training = self.project.training
+        if self.has_step_rule:
+            return training.rule
+        return (
+            "squared"
+            if training.loss == "squared"
+            else LOG_LOSSES.get(target.activation, "squared")
+        )
+
+    def _arithmetic(self) -> str:
+        project, training = self.project, self.project.training
+        only_adds = training.optimizer == "sgd" and not (
+            training.l1 or training.l2 or project.network.input_dropout
+        )
+        if (
+            training.rule == "perceptron"
+            and only_adds
+            and not project.data.scale
+            and len(self.start) <= EXACT_WEIGHTS
+            and self.count <= EXACT_ROWS
+        ):
+            return "object"
+        steps = any(layer.activation in ("step", "sign") for layer in project.network.layers)
+        return "float64" if steps or len(self.start) <= FLOAT64_WEIGHTS else "float32"
+
+    def _typed(self) -> bool:
+        return len(self.start) <= FLOAT64_WEIGHTS and any(
+            layer.activation != "auto"
+            and ACTIVATIONS[layer.activation].kink
+            and layer.weights is not None
+            and any_typed(layer.weights.array)
+            for layer in self.project.network.layers
+        )
+
+
+def width(layer: Layer) -> int:
+    """A layer's number of units; 0 if it leaves that to the data."""
+    return layer.weights.array.shape[-1] if layer.weights is not None else layer.units or 0

@@ -1,0 +1,1 @@
+"""Step tables, explanations, exercises and lessons."""

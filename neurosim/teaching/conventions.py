@@ -1,0 +1,42 @@
+"""The conventions in force, in a few words each, so that no number rests on a hidden one."""
+
+from neurosim.engine.network import threshold
+from neurosim.language import show, tr
+from neurosim.project.document import Project
+from neurosim.project.problem import Problem
+from neurosim.teaching.quantities import Book
+
+
+def in_force(project: Project) -> list[str]:
+    problem, conventions = Problem(project), project.conventions
+    book = Book(problem, project.notation)
+    activations = {layer.activation for layer in project.network.layers}
+    losses = {head.loss for head in problem.shape.heads}
+    notes = [f"{book.rate} = {show(project.training.rate, 6)}"]
+    if "sign" in activations and conventions.dead_zone is not None:
+        notes.append(tr("output 0 if |sum| ≤ {zone}", zone=show(conventions.dead_zone, 6)))
+    elif activations & {"step", "sign"}:
+        notes.append(tr("output 1 if sum {test}", test=firing_test(problem)))
+    if "perceptron" in losses and conventions.perceptron_update == "target":
+        notes.append(f"Δ{book.weight} = {book.rate}·{book.target}·x")
+    if losses & {"squared", "adaline"}:
+        guess = tr("sum") if "adaline" in losses else book.output
+        notes.append(f"{book.loss} = {'½' * conventions.half}({book.target} − {guess})²")
+    if not problem.has_step_rule:
+        notes.append(f"δ = {'−' * (book.delta_sign < 0)}∂{book.loss}/∂{tr('sum')}")
+    if problem.batch > 1:
+        mean = conventions.batch == "mean"
+        notes.append(tr("mean over the batch") if mean else tr("sum over the batch"))
+    if project.notation.threshold:
+        notes.append("θ = −b")
+    if not project.training.train_biases:
+        notes.append(tr("frozen biases"))
+    if project.data.scale:
+        notes.append(tr("scaled inputs"))
+    return notes
+
+
+def firing_test(problem: Problem) -> str:
+    """Such as "≥ 0", or "> 0.5" for an ADALINE."""
+    sign = "≥" if problem.shape.conventions.step_at_zero else ">"
+    return f"{sign} {show(threshold(problem.shape.heads[0]))}"

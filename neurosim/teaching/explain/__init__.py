@@ -1,0 +1,70 @@
+"""Where each number comes from: one sentence and one formula, over the engine's own numbers."""
+
+from collections.abc import Callable
+
+from neurosim.lab.moment import Moment
+from neurosim.lab.stages import INPUTS, Stage
+from neurosim.teaching.explain import backward, forward, update
+from neurosim.teaching.explain.explanation import Explanation, Scene
+from neurosim.teaching.quantities import Kind, Quantity
+
+__all__ = ["Explanation", "Scene", "explain", "quantities_at"]
+
+# A stage with more weights or inputs than this explains the first few; the rest are a click away.
+_MOST_LINES = 8
+
+_EXPLAINERS: dict[Kind, Callable[[Scene, Quantity], Explanation]] = {
+    "input": forward.input_value,
+    "target": forward.target,
+    "weight": forward.weight,
+    "sum": forward.weighted_sum,
+    "output": forward.output,
+    "passed": forward.passed,
+    "loss": backward.loss,
+    "miss": backward.miss,
+    "error": backward.error,
+    "slope": backward.slope,
+    "delta": backward.delta,
+    "gradient": update.gradient,
+    "change": update.change,
+    "new": update.new_weight,
+    "mean": update.mean,
+    "square": update.square,
+    "old_mean": update.remembered,
+    "old_square": update.remembered,
+}
+
+
+def explain(scene: Scene, quantity: Quantity) -> Explanation:
+    return _EXPLAINERS[quantity.kind](scene, quantity)
+
+
+def quantities_at(moment: Moment, scene: Scene) -> list[Quantity]:
+    """The numbers that the latest stage worked out, in order."""
+    shape, problem, last = moment.shape, moment.problem, moment.shape.depth - 1
+    stage = moment.stage
+    if stage is None:
+        if not moment.trace.update:
+            stage = Stage("predict", last)
+        elif problem.is_neuron and moment.reached(Stage("update")):
+            stage = Stage("update")
+        else:
+            stage = Stage("loss")
+    q = Quantity("sum", stage.layer, stage.unit, example=moment.column)
+    if stage.layer == INPUTS:
+        inputs = range(min(shape.sizes[0], _MOST_LINES))
+        return [Quantity("input", unit=unit, example=q.example) for unit in inputs]
+    if stage.phase == "update":
+        bias = shape.sizes[q.layer]
+        sources = [*range(min(bias, _MOST_LINES - 1)), bias]
+        kinds: list[Kind] = ["change", "new"]
+        return [q._replace(kind=kind, source=source) for source in sources for kind in kinds]
+    if stage.phase == "loss":
+        misses = range(min(shape.sizes[-1], _MOST_LINES) if problem.has_step_rule else 0)
+        return [*(q._replace(kind="miss", unit=unit) for unit in misses), q.like("loss")]
+    if stage.phase == "backward":
+        kinds = ["error", "slope", "delta"]
+    else:
+        kinds = [stage.part] if stage.part else ["sum", "output"]
+        kinds += ["passed"] if stage.part != "sum" else []
+    return [q.like(kind) for kind in kinds if scene.has(q.like(kind))]

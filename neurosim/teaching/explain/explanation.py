@@ -1,0 +1,135 @@
+"""An explanation, and how it is written out."""
+
+import math
+from typing import Any, NamedTuple
+
+from neurosim.lab.trace import Trace
+from neurosim.language import read_number, show
+from neurosim.language.numbers import MINUS
+from neurosim.teaching.formulas import Term
+from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
+
+
+class Scene(NamedTuple):
+    """A batch, as a book writes it."""
+
+    book: Book
+    trace: Trace
+
+    def value(self, q: Quantity) -> Any:
+        return self.book.value(self.trace, q)
+
+    def name(self, q: Quantity) -> str:
+        return str(self.book.symbol(q))
+
+    def activation(self, q: Quantity) -> str:
+        return self.book.shape.activation(q.layer, q.unit)
+
+    def loss_of(self, q: Quantity) -> str:
+        """The loss that an output unit answers to; nothing for a hidden unit."""
+        shape = self.book.shape
+        return shape.head(q.unit).loss if q.layer == shape.depth - 1 else ""
+
+    def peers(self, q: Quantity) -> list[Quantity]:
+        """The same quantity for each unit that shares a softmax with this one."""
+        shape = self.book.shape
+        units = range(shape.sizes[q.layer + 1])
+        return [
+            q._replace(unit=u)
+            for u in (units[shape.head(q.unit).span] if self.loss_of(q) else units)
+        ]
+
+    def has(self, q: Quantity) -> bool:
+        """Whether this batch has such a number at all."""
+        if q.kind == "passed":
+            return self.trace.layers[q.layer].keep is not None
+        if q.kind in ("target", "loss", "miss"):
+            return self.trace.target is not None
+        if q.kind in ("input", "weight", "sum", "output"):
+            return True
+        if not self.trace.update:
+            return False
+        if q.kind in ("error", "slope"):
+            separate = self.loss_of(q) in ("", "squared")
+            return separate and (q.kind == "error" or self.activation(q) != "softmax")
+        if q.kind.endswith(("mean", "square")):
+            remembers = "momentum" if q.kind.endswith("mean") else "rmsprop"
+            return self.trace.training.optimizer in (remembers, "adam")
+        return True
+
+
+class Written(NamedTuple):
+    """HTML for: name, sign, formula = numbers, equals, result. What would repeat is empty."""
+
+    name: str
+    sign: str
+    formula: str
+    numbers: str
+    equals: str
+    result: str
+
+
+class Explanation(NamedTuple):
+    quantity: Quantity
+    sentence: str
+    # None for a number that was given rather than worked out.
+    formula: Term | None = None
+
+    def written(self, scene: Scene, unfold: bool = False) -> Written:
+        book, q = scene.book, self.quantity
+        name, result = book.symbol(q).html, book.show(scene.value(q))
+        if self.formula is None:
+            return Written(name, "=", "", "", "", result)
+
+        def in_symbols(term: Term) -> tuple[str, bool]:
+            if not term.quantity:
+                return (term.name, False) if term.name else in_numbers(term)
+            text = book.symbol(term.quantity).html
+            if (
+                q.kind in WEIGHT_KINDS
+                and scene.trace.size > 1
+                and term.quantity.kind not in WEIGHT_KINDS
+            ):
+                text += f"<sup>({term.quantity.example + 1})</sup>"
+            return _link(term.quantity, text), False
+
+        def in_numbers(term: Term) -> tuple[str, bool]:
+            if term.quantity:
+                text = book.show(scene.value(term.quantity))
+                return _link(term.quantity, text), text.startswith(MINUS)
+            text = show(term.value, max(book.notation.digits, 6))
+            return text, text.startswith(MINUS)
+
+        formula, numbers = (self.formula.html(leaf, unfold) for leaf in (in_symbols, in_numbers))
+        renews = q.kind in ("new", "mean", "square")
+        equals = "=" if self._pencil_result(scene) == result else "≈"
+        if self.formula.form == "because":
+            # The result is already at the front, so only the condition is worth repeating.
+            test = self.formula.parts[1]
+            reason = f"{test.html(in_symbols)}: &nbsp;{test.html(in_numbers)}"
+            return Written(name, "", reason, "", "⇒", result)
+        numbers = numbers if self.formula.form else ""
+        return Written(name, "←" if renews else "=", formula, numbers, equals, result)
+
+    def _pencil_result(self, scene: Scene) -> str:
+        """What a calculator gives for the operands as they are shown."""
+        assert self.formula
+
+        def as_shown(q: Quantity) -> float:
+            value = scene.value(q)
+            return read_number(scene.book.show(value)) if math.isfinite(value) else math.nan
+
+        try:
+            return scene.book.show(self.formula.work(as_shown))
+        except (ArithmeticError, ValueError):
+            return ""
+
+
+def _link(q: Quantity, text: str) -> str:
+    return f'<a href="{",".join(map(str, q))}">{text}</a>'
+
+
+def linked_quantity(link: str) -> Quantity:
+    kind: Any
+    kind, *places = link.split(",")
+    return Quantity(kind, *map(int, places))

@@ -1,0 +1,163 @@
+"""Explanations of the forward pass: inputs, sums and outputs."""
+
+import math
+from collections.abc import Callable
+from html import escape
+
+from neurosim.engine.activations import ACTIVATIONS, LEAK
+from neurosim.engine.network import threshold
+from neurosim.language import show, tr
+from neurosim.teaching.explain.explanation import Explanation, Scene
+from neurosim.teaching.formulas import Term, apply, number, operand, total
+from neurosim.teaching.quantities import Quantity
+
+# Past this, e^sum is too large to write, and softmax takes the largest sum from all.
+LARGE_SUM = 20
+
+
+def input_value(scene: Scene, q: Quantity) -> Explanation:
+    trace, encoder = scene.trace, scene.book.problem.encoder
+    if trace.input_keep is not None:
+        if not trace.input_keep[q.unit, q.example]:
+            return Explanation(q, tr("Dropout has dropped this input for this example."))
+        sentence = tr(
+            "Dropout kept this input, and multiplied it by {factor} to make up for those dropped.",
+            factor=scene.book.show(trace.input_keep[q.unit, q.example]),
+        )
+        return Explanation(q, sentence)
+    if trace.update and scene.book.problem.member.augment:
+        return Explanation(q, tr("This is the example's value after augmentation has altered it."))
+    if q.unit >= len(encoder.columns):
+        sentence = tr("This input is a formula over the example's columns.")
+    elif not math.isnan(encoder.codes[q.unit]):
+        return Explanation(q, tr("This input is 1 if the example is of that category, else 0."))
+    elif math.isnan(trace.cells[q.example, encoder.columns[q.unit]]):
+        sentence = tr("The value is missing, so the mean of the training rows stands in for it.")
+    else:
+        sentence = tr("The inputs are the example's own values.")
+    if not encoder.data.scale:
+        return Explanation(q, sentence)
+    raw = encoder.unscaled(trace.cells[q.example, None])[0, q.unit]
+    sentence = tr("The network sees each value scaled, by the training rows' mean and spread.")
+    return Explanation(q, sentence, _scaled(raw, encoder.mean[q.unit], encoder.spread[q.unit]))
+
+
+def target(scene: Scene, q: Quantity) -> Explanation:
+    problem, cells = scene.book.problem, scene.trace.cells
+    aim = problem.targets[problem.shape.heads.index(problem.shape.head(q.unit))]
+    if (aim.mean, aim.spread) == (0, 1):
+        return Explanation(q, tr("The target is the output that this example should give."))
+    sentence = tr("The network sees each value scaled, by the training rows' mean and spread.")
+    return Explanation(q, sentence, _scaled(cells[q.example, aim.columns[0]], aim.mean, aim.spread))
+
+
+def _scaled(raw: float, mean: float, spread: float) -> Term:
+    value = number(raw, escape(tr("value")))
+    return (value - number(mean, escape(tr("mean")))) / number(spread, escape(tr("spread")))
+
+
+def weight(scene: Scene, q: Quantity) -> Explanation:
+    trace = scene.trace
+    if scene.book.shape.index(q.layer, q.source, q.unit) in trace.cut:
+        return Explanation(q, tr("This connection is cut, so it counts as 0."))
+    if trace.update and trace.update.number > 1:
+        return Explanation(q, tr("This is the value that it had when this example came in."))
+    if trace.update:
+        return Explanation(q, tr("This is its starting value."))
+    return Explanation(q, tr("This is its value now. Type, scroll or drag to change it."))
+
+
+def weighted_sum(scene: Scene, q: Quantity) -> Explanation:
+    book = scene.book
+    *links, bias = (
+        q._replace(kind="weight", source=source) for source in range(book.shape.sizes[q.layer] + 1)
+    )
+    terms = [operand(link) * operand(book.feeding(scene.trace, link)) for link in links]
+    if book.notation.threshold:
+        sentence = tr("Multiply each input by its weight, add them up, and take off the threshold.")
+        return Explanation(q, sentence, total([*terms, -operand(bias)]))
+    sentence = tr("Multiply each input by its weight, add them up, and add the bias.")
+    return Explanation(q, sentence, total([*terms, operand(bias)]))
+
+
+def output(scene: Scene, q: Quantity) -> Explanation:
+    return Explanation(q, *_OUTPUTS[scene.activation(q)](scene, q, operand(q.like("sum"))))
+
+
+def _jump(scene: Scene, q: Quantity, z: Term) -> tuple[str, Term]:
+    shape, value = scene.book.shape, scene.value(q)
+    no, yes = ACTIVATIONS[scene.activation(q)].levels
+    zone = shape.conventions.dead_zone if no else None
+    if zone is not None:
+        sentence = tr("The output is +1 above the dead zone, −1 below it, and 0 inside it.")
+        tests = {
+            1: apply("above", z, zone),
+            0: apply("at_most", apply("abs", z), zone),
+            -1: apply("below", z, -zone),
+        }
+        return sentence, apply("because", value, tests[int(value)])
+    edge = threshold(shape.head(q.unit)) if scene.loss_of(q) else 0
+    fires, rests = ("at_least", "below") if shape.conventions.step_at_zero else ("above", "at_most")
+    sentence = tr(
+        "The output is {yes} if the sum is {test}, and {no} if it is not.",
+        yes=show(yes),
+        no=show(no),
+        test=f"{'≥' if shape.conventions.step_at_zero else '>'} {show(edge)}",
+    )
+    return sentence, apply("because", value, apply(fires if value == yes else rests, z, edge))
+
+
+def exponentials(scene: Scene, q: Quantity) -> tuple[list[Term], list[Term]]:
+    """For the units of a softmax: their sums, less the largest if need be, and e to each."""
+    sums = scene.peers(q.like("sum"))
+    largest = max(sums, key=scene.value)
+    powers = [operand(z) for z in sums]
+    if abs(scene.value(largest)) > LARGE_SUM:
+        powers = [z - operand(largest) for z in powers]
+    return powers, [apply("exp", z) for z in powers]
+
+
+def _softmax(scene: Scene, q: Quantity, z: Term) -> tuple[str, Term]:
+    _, raised = exponentials(scene, q)
+    own = raised[scene.peers(q).index(q)]
+    sentence = tr("Softmax turns the sums into shares that are positive and add up to 1.")
+    return sentence, own / total(raised)
+
+
+_OUTPUTS: dict[str, Callable[[Scene, Quantity, Term], tuple[str, Term]]] = {
+    "step": _jump,
+    "sign": _jump,
+    "identity": lambda s, q, z: (tr("The identity passes the sum on as it is."), z),
+    "sigmoid": lambda s, q, z: (
+        tr("The sigmoid squeezes the sum between 0 and 1."),
+        number(1) / (number(1) + apply("exp", -z)),
+    ),
+    "tanh": lambda s, q, z: (tr("tanh squeezes the sum between −1 and 1."), apply("tanh", z)),
+    "relu": lambda s, q, z: (
+        tr("ReLU keeps a positive sum, and turns any other into 0."),
+        apply("max", 0, z),
+    ),
+    "leaky_relu": lambda s, q, z: (
+        tr("Leaky ReLU keeps a positive sum, and a hundredth of a negative one."),
+        apply("max", number(LEAK) * z, z),
+    ),
+    "softmax": _softmax,
+}
+
+
+def keep_factor(scene: Scene, q: Quantity, value: Term) -> Term:
+    """A value as dropout leaves it."""
+    keep = scene.trace.layers[q.layer].keep
+    if keep is None:
+        return value
+    share = scene.book.problem.project.network.layers[q.layer].dropout
+    return value / (1 - number(share, "p")) if keep[q.unit, q.example] else value * 0
+
+
+def passed(scene: Scene, q: Quantity) -> Explanation:
+    keep = scene.trace.layers[q.layer].keep
+    if keep is not None and keep[q.unit, q.example]:
+        sentence = tr("Dropout kept this unit, and enlarges it to make up for the share p dropped.")
+    else:
+        sentence = tr("Dropout has dropped this unit for this example, so it passes on 0.")
+    return Explanation(q, sentence, keep_factor(scene, q, operand(q.like("output"))))

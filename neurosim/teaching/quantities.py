@@ -1,0 +1,182 @@
+"""An address for every number of a batch, and its symbol and value in the teacher's notation."""
+
+from html import escape
+from typing import Any, Literal, NamedTuple, get_args
+
+from neurosim.lab.stages import INPUTS, Stage
+from neurosim.lab.trace import Trace
+from neurosim.language import show, subscript, tr
+from neurosim.project.document import Notation
+from neurosim.project.problem import Problem
+
+UnitKind = Literal["sum", "output", "passed", "error", "slope", "delta", "target", "miss"]
+WeightKind = Literal[
+    "weight", "gradient", "change", "new", "mean", "old_mean", "square", "old_square"
+]
+Kind = UnitKind | WeightKind | Literal["input", "loss"]
+WEIGHT_KINDS: tuple[WeightKind, ...] = get_args(WeightKind)
+
+
+class Quantity(NamedTuple):
+    """A unit's number, or that of the weight from `source` into it. The last source is the bias.
+
+    "error" is what comes down to a unit, and "miss" is the handout's error, target − output.
+    "mean" and "square" are what an optimizer remembers of the gradient and of its square.
+    """
+
+    kind: Kind
+    layer: int = 0
+    unit: int = 0
+    source: int = 0
+    # The example's column in its batch.
+    example: int = 0
+
+    def like(self, kind: Kind) -> "Quantity":
+        return self._replace(kind=kind)
+
+    @property
+    def stage(self) -> Stage:
+        """The stage that reveals it."""
+        if self.kind in ("input", "target", "weight", "old_mean", "old_square"):
+            return Stage("predict", INPUTS)
+        if self.kind in ("sum", "output", "passed"):
+            return Stage(
+                "predict", self.layer, self.unit, "sum" if self.kind == "sum" else "output"
+            )
+        if self.kind in ("loss", "miss"):
+            return Stage("loss")
+        return Stage("update" if self.kind in WEIGHT_KINDS else "backward", self.layer, self.unit)
+
+
+class Symbol(NamedTuple):
+    base: str
+    below: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.base}({self.below})" if self.below else self.base
+
+    @property
+    def html(self) -> str:
+        return escape(self.base) + (f"<sub>{escape(self.below)}</sub>" if self.below else "")
+
+
+class Book:
+    """A problem as one textbook writes it."""
+
+    def __init__(self, problem: Problem, notation: Notation) -> None:
+        self.problem, self.shape, self.notation = problem, problem.shape, notation
+        self.is_handout = notation.symbols == "handout" or (
+            notation.symbols == "auto" and problem.has_step_rule
+        )
+        symbols = ("v", "m", "y", "y′", "J") if self.is_handout else ("w", "η", "ŷ", "y", "L")
+        self.weight, self.rate, self.output, self.target, self.loss = symbols
+        self.bias = "θ" if notation.threshold else "b"
+        # A threshold is the weight of an input that is always −1.
+        self.bias_input = -1 if notation.threshold else 1
+        self.delta_sign = 1 if notation.delta == "slope" else -1
+
+    def show(self, value: Any, least: int = 0) -> str:
+        return show(value, self.notation.digits, min(least, self.notation.digits))
+
+    def is_bias(self, layer: int, source: int) -> bool:
+        return source == self.shape.sizes[layer]
+
+    def unit_name(self, layer: int, unit: int) -> str:
+        """Hidden units are numbered right through the layers. Layer −1 is the inputs."""
+        if layer == INPUTS:
+            return self.problem.encoder.names[unit]
+        if layer < self.shape.depth - 1:
+            return "h" + subscript(sum(self.shape.sizes[1 : layer + 1]) + unit + 1)
+        return self.output + self._number(unit)
+
+    def unit_class(self, unit: int) -> str:
+        """What an output unit answers for, when its symbol does not say."""
+        head = self.shape.head(unit)
+        target = self.problem.targets[self.shape.heads.index(head)]
+        if head.units > 1:
+            return target.classes[unit - head.first]
+        return "" if target.name.rstrip("₁₂₃₄₅₆₇₈₉") == "y" else target.name
+
+    def layer_name(self, layer: int) -> str:
+        if layer == INPUTS:
+            return tr("Input")
+        if layer == self.shape.depth - 1:
+            return tr("Output")
+        return tr("Hidden") if self.shape.depth == 2 else tr("Hidden {n}", n=layer + 1)
+
+    def symbol(self, q: Quantity) -> Symbol:
+        if q.kind in WEIGHT_KINDS:
+            return self._weight_symbol(q)
+        if q.kind == "loss":
+            return Symbol(self.loss)
+        if q.kind == "target":
+            return Symbol(self.target + self._number(q.unit))
+        name = self.unit_name(INPUTS if q.kind == "input" else q.layer, q.unit)
+        if q.kind in ("input", "output"):
+            return Symbol(name)
+        words = {"sum": tr("sum"), "slope": tr("slope"), "passed": tr("kept"), "delta": "δ"}
+        return Symbol(words.get(q.kind, tr("error")), "" if self.problem.is_neuron else name)
+
+    def sign(self, q: Quantity) -> int:
+        """What the notation multiplies the engine's number by."""
+        if q.kind in ("error", "delta"):
+            return self.delta_sign
+        turns = q.kind in WEIGHT_KINDS and "square" not in q.kind
+        return self.bias_input if turns and self.is_bias(q.layer, q.source) else 1
+
+    def value(self, trace: Trace, q: Quantity) -> Any:
+        """The engine's own number, a float or a fraction, with the notation's sign."""
+        value = self._engine_value(trace, q)
+        return -value if self.sign(q) < 0 else value
+
+    def feeding(self, trace: Trace, q: Quantity) -> Quantity:
+        """The value that flows along a weight's connection."""
+        if not q.layer:
+            return Quantity("input", unit=q.source, example=q.example)
+        kind: Kind = "output" if trace.layers[q.layer - 1].keep is None else "passed"
+        return Quantity(kind, q.layer - 1, q.source, example=q.example)
+
+    def _engine_value(self, trace: Trace, q: Quantity) -> Any:
+        if q.kind in WEIGHT_KINDS:
+            return self._weight_array(trace, q.kind)[self.shape.index(q.layer, q.source, q.unit)]
+        layer, place = trace.layers[q.layer], (q.unit, q.example)
+        if q.kind == "loss":
+            return trace.loss(q.example)
+        if q.kind == "delta":
+            return trace.delta(q.layer)[place]
+        if q.kind in ("target", "miss"):
+            assert trace.target is not None
+            guess = layer.sum if trace.training.rule == "adaline" else layer.output
+            return trace.target[place] - guess[place] if q.kind == "miss" else trace.target[place]
+        return getattr(layer, q.kind)[place]
+
+    @staticmethod
+    def _weight_array(trace: Trace, kind: Kind) -> Any:
+        if kind == "weight":
+            return trace.before
+        assert trace.update
+        plain = {
+            "gradient": trace.update.g,
+            "change": trace.update.change,
+            "new": trace.update.after,
+        }
+        if kind in plain:
+            return plain[kind]
+        memory = trace.update.memory_before if "old" in kind else trace.update.memory_after
+        return memory[-1 if "square" in kind else 0]
+
+    def _weight_symbol(self, q: Quantity) -> Symbol:
+        bias, unit = self.is_bias(q.layer, q.source), self.unit_name(q.layer, q.unit)
+        if self.problem.is_neuron:
+            own = Symbol(self.bias if bias else self.weight + subscript(q.source + 1))
+        elif bias:
+            own = Symbol(self.bias, unit)
+        else:
+            own = Symbol(self.weight, f"{self.unit_name(q.layer - 1, q.source)}→{unit}")
+        if q.kind in ("weight", "new", "change"):
+            return own._replace(base="Δ" * (q.kind == "change") + own.base)
+        below = str(own) if bias or not own.below else own.below
+        return Symbol("g" if q.kind == "gradient" else "r" if "square" in q.kind else "u", below)
+
+    def _number(self, unit: int) -> str:
+        return subscript(unit + 1) if self.shape.sizes[-1] > 1 else ""

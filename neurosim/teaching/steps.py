@@ -1,0 +1,213 @@
+"""The step table: the handout's for one neuron, and a row a unit for a network.
+
+Rows are worked out on demand by replaying the run, so the table may be of any length.
+"""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from neurosim.engine.pencil import Array, floats
+from neurosim.lab.run import Run
+from neurosim.lab.trace import trace_of
+from neurosim.language import show_count, show_list, tr
+from neurosim.project.document import Notation
+from neurosim.teaching.explain import Scene
+from neurosim.teaching.quantities import Book, Kind, Quantity
+
+# A list of inputs or weights in one cell shows this many, and a neuron with more is a network.
+MOST_LISTED = 6
+
+
+class Column(NamedTuple):
+    kind: Kind | Literal["step", "inputs", "unit", "check", "weights"]
+    word: str
+    symbol: str = ""
+    source: int = 0
+
+    @property
+    def title(self) -> str:
+        return f"{self.word} {self.symbol}".strip()
+
+
+class Cell(NamedTuple):
+    text: str = ""
+    # The numbers behind the text, and which of the batch's they are.
+    values: tuple[Any, ...] = ()
+    quantity: Quantity | None = None
+
+
+class Row(NamedTuple):
+    """An epoch's heading has a `title` and a `detail`, and no cells."""
+
+    cells: tuple[Cell, ...] = ()
+    title: str = ""
+    detail: str = ""
+
+
+class StepTable:
+    def __init__(self, run: Run, notation: Notation) -> None:
+        self.run, self.problem = run, run.problem
+        self.book = Book(run.problem, notation)
+        sizes = self.problem.shape.sizes
+        self.is_handout = self.problem.is_neuron and sizes[0] <= MOST_LISTED
+        self.units = [(k, unit) for k, units in enumerate(sizes[1:]) for unit in range(units)]
+        self.columns = self._neuron_columns() if self.is_handout else self._network_columns()
+        self._per_epoch = 1 + self.problem.count * len(self.units)
+        self._decimals = self._pencil_decimals()
+
+    def length(self, step: int) -> int:
+        """How many rows hold this many examples."""
+        return self.index(step - 1) + len(self.units) if step else 0
+
+    def index(self, example: int) -> int:
+        """An example's first row."""
+        epoch, seen = divmod(example, self.problem.count)
+        return epoch * self._per_epoch + 1 + seen * len(self.units)
+
+    def locate(self, index: int) -> tuple[int, int | None]:
+        """A row's example and its place in `units`. A heading has its first example, and None."""
+        epoch, within = divmod(index, self._per_epoch)
+        seen, unit = divmod(max(within - 1, 0), len(self.units))
+        return epoch * self.problem.count + seen, unit if within else None
+
+    def scene(self, example: int) -> Scene:
+        return Scene(self.book, trace_of(self.run, self.problem.updates_at(example)))
+
+    def rows(self, step: int) -> Iterator[Row]:
+        return map(self.row, range(self.length(step)))
+
+    def row(self, index: int) -> Row:
+        example, place = self.locate(index)
+        if place is None:
+            return self._heading(example)
+        scene = self.scene(example)
+        column = example % self.problem.count % self.problem.batch
+        q = Quantity("sum", *self.units[place], example=column)
+        return Row(tuple(self._cell(scene, c, q, example, place) for c in self.columns))
+
+    def is_final_check(self, example: int) -> bool:
+        return (
+            self.run.verdict == "converged" and example // self.problem.count == self.run.epochs - 1
+        )
+
+    def least(self, kind: str) -> int:
+        """The decimals that a kind of number always shows, so that its column lines up."""
+        return self._decimals.get(kind, self.book.notation.digits)
+
+    def _heading(self, example: int) -> Row:
+        title = tr("Epoch {n}", n=show_count(example // self.problem.count + 1))
+        if self.is_final_check(example):
+            title += " · " + tr("final check")
+        if not self.is_handout:
+            return Row(title=title)
+        scene = self.scene(example)
+        weights = (Quantity("weight", source=k) for k in range(self.problem.shape.count))
+        listed = show_list(f"{scene.name(q)} = {self._number(scene, q).text}" for q in weights)
+        return Row(title=title, detail=tr("starting weights {weights}", weights=listed))
+
+    def _cell(self, scene: Scene, column: Column, q: Quantity, example: int, place: int) -> Cell:
+        kind, shape = column.kind, self.problem.shape
+        ends_batch = q.example == scene.trace.size - 1
+        if kind == "step":
+            seen = example % self.problem.count + 1
+            return Cell() if place else Cell(str(seen), (seen,))
+        if kind == "inputs":
+            first = Quantity("input", example=q.example)
+            inputs = [
+                first._replace(unit=unit) for unit in range(min(shape.sizes[0], MOST_LISTED + 1))
+            ]
+            return Cell() if place else self._listed(scene, inputs)
+        if kind == "unit":
+            return Cell(self.book.unit_name(q.layer, q.unit))
+        if kind == "check":
+            return Cell("OK" if self.is_final_check(example) else "")
+        if kind == "weights":
+            sources = range(min(shape.sizes[q.layer], MOST_LISTED) + 1)
+            weights = [q._replace(kind="new", source=source) for source in sources]
+            return self._listed(scene, weights) if ends_batch else Cell()
+        q = q._replace(kind=kind, source=column.source)
+        absent = (
+            (kind == "loss" and place < len(self.units) - 1)
+            or (kind in ("target", "miss") and q.layer < shape.depth - 1)
+            or (kind == "change" and not ends_batch)
+            or not scene.has(q)
+        )
+        if absent:
+            return Cell()
+        if kind == "loss":
+            q = Quantity("loss", example=q.example)
+        return self._number(scene, q.like("weight") if kind == "new" and not ends_batch else q)
+
+    def _number(self, scene: Scene, q: Quantity) -> Cell:
+        value = scene.value(q)
+        return Cell(self.book.show(value, self.least(q.kind)), (value,), q)
+
+    def _listed(self, scene: Scene, quantities: list[Quantity]) -> Cell:
+        cells = [self._number(scene, q) for q in quantities[:MOST_LISTED]]
+        if len(quantities) == 1:
+            return cells[0]
+        texts = [cell.text for cell in cells] + ["…"] * (len(quantities) > MOST_LISTED)
+        return Cell(f"({show_list(texts)})", tuple(c.values[0] for c in cells), quantities[0])
+
+    def _common_columns(self) -> list[Column]:
+        return [
+            Column("sum", tr("Sum")),
+            Column("output", tr("Output"), self.book.output if self.is_handout else ""),
+            Column("target", tr("Target"), self.book.target),
+        ]
+
+    def _loss_column(self) -> Column:
+        return Column("loss", tr("Cost") if self.book.is_handout else tr("Loss"), self.book.loss)
+
+    def _neuron_columns(self) -> list[Column]:
+        rule = self.problem.project.training.rule
+        columns = [
+            Column("step", tr("Step")),
+            Column("inputs", tr("Input")),
+            *self._common_columns(),
+        ]
+        columns += [Column("miss", tr("Error"))] if rule != "backprop" else []
+        columns += [self._loss_column()] if rule != "perceptron" else []
+        columns += [Column("delta", tr("Delta"), "δ")] if rule == "backprop" else []
+        names = [
+            str(self.book.symbol(Quantity("weight", source=k)))
+            for k in range(self.problem.shape.count)
+        ]
+        columns += [Column("change", "", f"Δ{name}", k) for k, name in enumerate(names)]
+        columns += [Column("new", "" if k else tr("New"), name, k) for k, name in enumerate(names)]
+        return columns + ([Column("check", tr("Check"))] if rule == "perceptron" else [])
+
+    def _network_columns(self) -> list[Column]:
+        columns = [
+            Column("step", tr("Step")),
+            Column("inputs", tr("Input")),
+            Column("unit", tr("Unit")),
+        ]
+        columns += [*self._common_columns(), self._loss_column()]
+        if self.problem.has_step_rule:
+            columns.append(Column("miss", tr("Error")))
+        else:
+            columns += [Column("error", tr("Error in")), Column("slope", tr("Slope"))]
+            columns.append(Column("delta", tr("Delta"), "δ"))
+        return [*columns, Column("weights", tr("New weights and bias"))]
+
+    def _pencil_decimals(self) -> dict[str, int]:
+        problem, digits = self.problem, self.book.notation.digits
+
+        def needed(values: Array) -> int:
+            sample = floats(values[:200]).ravel()[:5000].astype(float)
+            exact = (d for d in range(digits) if np.array_equal(np.round(sample, d), sample))
+            return next(exact, digits)
+
+        inputs, targets = needed(problem.inputs), needed(problem.wanted)
+        decimals = {"input": inputs, "target": targets}
+        if problem.has_step_rule:
+            decimals["output"] = 0
+        if problem.project.training.rule == "perceptron":
+            step = needed(np.array([problem.project.training.rate])) + inputs + targets
+            weights = max(needed(problem.start), step)
+            decimals |= dict.fromkeys(("weight", "change", "new"), weights)
+            decimals |= {"miss": targets, "sum": weights + inputs, "loss": 1}
+        return decimals

@@ -1,0 +1,42 @@
+"""What users read for the engine's names."""
+
+from neurosim.language import later
+
+ACTIVATION_NAMES = {
+    "step": later("step"),
+    "sign": later("sign"),
+    "identity": later("identity"),
+    "sigmoid": later("sigmoid"),
+    "tanh": "tanh",
+    "relu": "ReLU",
+    "leaky_relu": "leaky ReLU",
+    "softmax": "softmax",
+    "auto": later("by target"),
+}
+RULE_NAMES = {
+    "backprop": later("Backpropagation"),
+    "perceptron": later("Perceptron"),
+    "adaline": "ADALINE",
+}
+OPTIMIZER_NAMES = {
+    "sgd": later("Plain SGD"),
+    "momentum": "Momentum",
+    "rmsprop": "RMS-Prop",
+    "adam": "Adam",
+}
+START_NAMES = {
+    "auto": later("Automatic"),
+    "glorot": "Glorot",
+    "he": "He",
+    "small": later("Small uniform"),
+    "zeros": later("All zeros"),
+}
+SET_NAMES = (later("training"), later("validation"), later("test"), later("no target"))
+PHASE_NAMES = {
+    "predict": later("predict"),
+    "loss": later("loss"),
+    "backward": later("backward"),
+    "update": later("update"),
+}
+KIND_NAMES = {"number": later("number"), "category": later("category"), "text": later("text")}
+ROLE_NAMES = {"input": later("input"), "target": later("target"), "ignored": later("ignored")}

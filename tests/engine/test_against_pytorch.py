@@ -1,0 +1,136 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import assume, given, settings
+from torch.nn import functional
+
+from neurosim.data.split import TRAINING
+from neurosim.lab.scoring import report
+from neurosim.lab.trace import trace_of
+from tests.projects import document, networks, run_of
+
+torch.set_num_threads(1)
+
+ACTIVATIONS = {
+    "identity": lambda z: z,
+    "sigmoid": torch.sigmoid,
+    "tanh": torch.tanh,
+    "relu": torch.relu,
+    "leaky_relu": functional.leaky_relu,
+    "softmax": lambda z: torch.softmax(z, 1),
+}
+
+
+class KerasRMSProp:
+    """PyTorch's RMSprop has epsilon outside the root, and the course has it inside."""
+
+    def __init__(self, parameters, rate):
+        self.squares = {p: torch.zeros_like(p) for p in parameters}
+        self.rate = rate
+
+    @torch.no_grad()
+    def step(self):
+        for p, r in self.squares.items():
+            r.mul_(0.9).add_(0.1 * p.grad**2)
+            p -= self.rate * p.grad / torch.sqrt(r + 1e-7)
+
+
+def train_in_pytorch(doc, updates, masks=None):
+    training, conventions, layers = doc["training"], doc["conventions"], doc["network"]["layers"]
+    rows = torch.tensor(doc["data"]["rows"], dtype=torch.float64)
+    inputs = len(layers[0]["weights"])
+    weights = [torch.tensor(k["weights"], dtype=torch.float64, requires_grad=True) for k in layers]
+    biases = [torch.tensor(k["biases"], dtype=torch.float64, requires_grad=True) for k in layers]
+    trained, rate = weights + (biases if training["train_biases"] else []), training["rate"]
+    optimizer = {
+        "sgd": lambda: torch.optim.SGD(trained, rate),
+        "momentum": lambda: torch.optim.SGD(trained, rate, momentum=training["momentum"]),
+        "rmsprop": lambda: KerasRMSProp(trained, rate),
+        "adam": lambda: torch.optim.Adam(trained, rate),
+    }[training["optimizer"]]()
+    batches = rows.split(training["batch"])
+    for update in range(updates):
+        batch = batches[update % len(batches)]
+        x, y = batch[:, :inputs], batch[:, inputs:]
+        for index, (layer, w, b) in enumerate(zip(layers, weights, biases, strict=True)):
+            if masks and (keep := masks(update)[index]) is not None:
+                share = layers[index - 1]["dropout"] if index else doc["network"]["input_dropout"]
+                x = x * torch.tensor(keep.T != 0) / (1 - share)
+            z = x @ w + b
+            x = ACTIVATIONS[layer["activation"]](z)
+        if training["loss"] != "log":
+            loss = ((x - y) ** 2).sum() * (0.5 if conventions["half"] else 1)
+        elif layer["activation"] == "sigmoid":
+            loss = functional.binary_cross_entropy_with_logits(z, y, reduction="sum")
+        else:
+            loss = functional.cross_entropy(z, y, reduction="sum")
+        loss = loss / (len(batch) if conventions["batch"] == "mean" else 1)
+        loss = loss + sum(
+            training["l1"] * w.abs().sum() + training["l2"] / 2 * (w**2).sum() for w in weights
+        )
+        for p in weights + biases:
+            p.grad = None
+        loss.backward()
+        optimizer.step()
+    return (
+        torch.cat([torch.vstack([w, b]).ravel() for w, b in zip(weights, biases, strict=True)])
+        .detach()
+        .numpy()
+    )
+
+
+@settings(max_examples=100)
+@given(networks())
+def test_a_hundred_updates_agree_with_pytorch(doc):
+    run = run_of(doc)
+    run.advance(step := run.problem.step_at(100))
+    expected = train_in_pytorch(doc, 100)
+    if doc["training"]["optimizer"] == "rmsprop":
+        # Near a minimum RMS-Prop is chaotic, and PyTorch does not agree with itself either.
+        doc["training"]["rate"] *= 1 + 1e-15
+        assume(abs(train_in_pytorch(doc, 100) - expected).max() < 1e-12)
+    np.testing.assert_allclose(run.weights(step), expected, rtol=0, atol=1e-9)
+
+
+@given(networks(dropout=True, shuffle=False))
+def test_dropout_agrees_with_pytorch_given_the_same_dropped_units(doc):
+    run = run_of(doc)
+    run.advance(step := run.problem.step_at(20))
+
+    def masks(update):
+        trace = trace_of(run, update)
+        return [trace.input_keep, *(layer.keep for layer in trace.layers)]
+
+    np.testing.assert_allclose(
+        run.weights(step), train_in_pytorch(doc, 20, masks), rtol=0, atol=1e-9
+    )
+
+
+@given(networks(batch=100, l1=0, l2=0))
+def test_gradients_agree_with_finite_differences(doc):
+    doc["conventions"]["batch"] = "mean"
+    run = run_of(doc)
+    start = run.problem.start
+
+    def loss(weights):
+        return report(run.problem, weights, TRAINING).loss
+
+    slopes = [
+        (loss(start + nudge) - loss(start - nudge)) / 2e-6 for nudge in 1e-6 * np.eye(len(start))
+    ]
+    np.testing.assert_allclose(trace_of(run, 0).update.g, slopes, rtol=0, atol=1e-7)
+
+
+@pytest.mark.parametrize("share", [0.2, 0.5])
+def test_dropout_drops_its_share(share):
+    layers = [{"activation": "tanh", "units": 50, "dropout": share}, {"activation": "identity"}]
+    run = run_of(document([[1]] * 400, [0.5] * 400, layers, batch=400))
+    first, second = (trace_of(run, update).layers[0].keep for update in (0, 1))
+    assert (first == 0).mean() == pytest.approx(share, abs=0.01)
+    assert (first != second).any()
+
+
+@pytest.mark.parametrize("activation", ["sigmoid", "softmax"])
+def test_log_loss_does_not_overflow(activation):
+    layers = [{"activation": activation, "weights": [[-5000, 5000]], "biases": [0, 0]}]
+    assert trace_of(run_of(document([[1]], [[1, 0]], layers)), 0).loss(0) == 10_000

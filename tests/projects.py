@@ -1,0 +1,88 @@
+"""Projects for tests: written as a teacher would, or drawn at random."""
+
+import json
+from itertools import pairwise
+
+import numpy as np
+from hypothesis import strategies as st
+
+from neurosim.lab.run import Run
+from neurosim.project import files
+from neurosim.project.problem import Problem
+
+SMOOTH = ["identity", "sigmoid", "tanh", "relu", "leaky_relu", "softmax"]
+GATES = {"and": [0, 0, 0, 1], "or": [0, 1, 1, 1], "nand": [1, 1, 1, 0], "nor": [1, 0, 0, 0]}
+PAIRS = [[0, 0], [0, 1], [1, 0], [1, 1]]
+
+
+def document(inputs, targets, layers, conventions=None, network=None, data=None, **training):
+    names = [f"x{i + 1}" for i in range(len(inputs[0]))]
+    targets = [row if isinstance(row, list) else [row] for row in targets]
+    aims = ["y"] if len(targets[0]) == 1 else [f"y{i + 1}" for i in range(len(targets[0]))]
+    rows = [[*x, *y] for x, y in zip(inputs, targets, strict=True)]
+    return {
+        "format": 1,
+        "data": {"columns": names + aims, "rows": rows, "targets": aims, **(data or {})},
+        "network": {"layers": layers, **(network or {})},
+        "training": training,
+        "conventions": conventions or {},
+    }
+
+
+def neuron(activation, *start):
+    return [{"activation": activation, "weights": [[w] for w in start[:-1]], "biases": [start[-1]]}]
+
+
+def project_of(doc):
+    return files.decode(json.dumps(doc).encode())
+
+
+def run_of(doc, epochs=0):
+    run = Run(Problem(project_of(doc)))
+    run.advance(epochs * run.problem.count)
+    return run
+
+
+def write(folder, doc, name="project.json"):
+    (folder / name).write_text(json.dumps(doc), encoding="utf-8")
+    return str(folder / name)
+
+
+@st.composite
+def networks(draw, dropout=False, **fixed):
+    """A random network with random data and settings, as a document."""
+    random = np.random.default_rng(draw(st.integers(0, 10**6)))
+    output = draw(st.sampled_from(SMOOTH))
+    sizes = draw(st.lists(st.integers(1, 6), min_size=2, max_size=4))
+    sizes[-1] = max(sizes[-1], 2 if output == "softmax" else 1)
+    count = draw(st.integers(1, 9))
+    layers = [
+        {
+            "activation": draw(st.sampled_from(SMOOTH)),
+            "weights": random.uniform(-0.8, 0.8, (inputs, units)).tolist(),
+            "biases": random.uniform(-0.5, 0.5, units).tolist(),
+            "dropout": draw(st.sampled_from([0, 0.5])) if dropout else 0,
+        }
+        for inputs, units in pairwise(sizes)
+    ]
+    layers[-1] |= {"activation": output, "dropout": 0}
+    targets = random.uniform(0, 1, (count, sizes[-1]))
+    if output == "softmax":
+        targets = np.eye(sizes[-1])[targets.argmax(axis=1)]
+    training = {
+        "loss": draw(st.sampled_from(["squared", "log"]))
+        if output in ("sigmoid", "softmax")
+        else None,
+        "optimizer": draw(st.sampled_from(["sgd", "momentum", "rmsprop", "adam"])),
+        "rate": draw(st.sampled_from([0.002, 0.01])),
+        "batch": draw(st.integers(1, 7)),
+        "l1": draw(st.sampled_from([0, 0.01])),
+        "l2": draw(st.sampled_from([0, 0.05])),
+        "train_biases": draw(st.booleans()),
+        "shuffle": dropout and draw(st.booleans()),
+        "momentum": draw(st.sampled_from([0.5, 0.9])),
+    }
+    conventions = {"batch": draw(st.sampled_from(["mean", "sum"])), "half": draw(st.booleans())}
+    inputs = random.uniform(-1, 1, (count, sizes[0])).tolist()
+    network = {"input_dropout": draw(st.sampled_from([0, 0.2])) if dropout else 0}
+    return document(inputs, targets.tolist(), layers, conventions, network, **training | fixed)

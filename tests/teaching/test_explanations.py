@@ -1,0 +1,119 @@
+import html
+import math
+import re
+from itertools import product
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from neurosim.lab.trace import trace_of
+from neurosim.language import words
+from neurosim.project.document import Notation
+from neurosim.teaching.explain import Scene, explain
+from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
+from tests.projects import GATES, PAIRS, document, networks, neuron, run_of
+
+notations = st.builds(
+    Notation,
+    st.sampled_from(["handout", "poole"]),
+    st.booleans(),
+    st.sampled_from(["slope", "error"]),
+    st.integers(2, 6),
+)
+
+
+@st.composite
+def step_rules(draw):
+    activation, false = draw(st.sampled_from([("step", 0), ("sign", -1)]))
+    conventions = {"step_at_zero": draw(st.sampled_from([0, 1])), "half": draw(st.booleans())}
+    if false:
+        conventions["dead_zone"] = draw(st.sampled_from([None, 0, 0.2]))
+        conventions["perceptron_update"] = draw(st.sampled_from(["error", "target"]))
+    start = [draw(st.integers(-5, 5)) / 10 for _ in range(3)]
+    targets = [y or false for y in draw(st.sampled_from(list(GATES.values())))]
+    rule, batch = draw(st.sampled_from(["perceptron", "adaline"])), draw(st.sampled_from([1, 1, 3]))
+    return document(PAIRS, targets, neuron(activation, *start), conventions, rule=rule, batch=batch)
+
+
+def every_quantity(scene):
+    shape = scene.book.shape
+    for example in range(scene.trace.size):
+        yield Quantity("loss", example=example)
+        yield from (Quantity("input", unit=k, example=example) for k in range(shape.sizes[0]))
+        for layer in range(shape.depth):
+            kinds = ["sum", "output", "passed", "error", "slope", "delta"]
+            kinds += ["target", "miss"] if layer == shape.depth - 1 else []
+            units = range(shape.sizes[layer + 1])
+            yield from (Quantity(k, layer, u, 0, example) for k, u in product(kinds, units))
+    for index, kind in product(range(shape.count), WEIGHT_KINDS):
+        layer, source, unit = shape.place(index)
+        yield Quantity(kind, layer, unit, source, scene.trace.size - 1)
+
+
+def check_every_formula(scene):
+    worked = 0
+    for q in filter(scene.has, every_quantity(scene)):
+        explanation = explain(scene, q)
+        assert explanation.sentence
+        assert explanation.written(scene).result == scene.book.show(scene.value(q))
+        if explanation.formula:
+            assert all(map(scene.has, explanation.formula.operands()))
+            result = explanation.formula.work(scene.value)
+            assert math.isclose(result, scene.value(q), rel_tol=1e-9, abs_tol=1e-12), (q, result)
+            worked += 1
+    assert worked
+
+
+@settings(max_examples=200)
+@given(networks(dropout=True) | step_rules(), notations, st.integers(0, 7))
+def test_each_formula_gives_the_engines_value(doc, notation, update):
+    run = run_of(doc)
+    check_every_formula(Scene(Book(run.problem, notation), trace_of(run, update)))
+
+
+@pytest.mark.parametrize("activation", ["sigmoid", "softmax"])
+def test_formulas_hold_where_the_outputs_are_saturated(activation):
+    layers = [{"activation": activation, "weights": [[-900, 800]], "biases": [0, 0]}]
+    run = run_of(document([[1]], [[1, 0]], layers))
+    check_every_formula(Scene(Book(run.problem, Notation()), trace_of(run, 0)))
+
+
+def test_formulas_hold_for_scaled_data_with_mixed_targets():
+    inputs = [[1, "a"], [None, "b"], [7, "c"], [4, "a"]]
+    targets = [[10, "yes", "p"], [30, "no", "q"], [25, "no", "r"], [5, "yes", "p"]]
+    layers = [{"activation": "tanh", "units": 3}, {"activation": "auto"}]
+    run = run_of(document(inputs, targets, layers, data={"scale": True}, batch=4))
+    check_every_formula(Scene(Book(run.problem, Notation()), trace_of(run, 1)))
+
+
+def as_text(scene, q, unfold=False):
+    markup = " ".join(explain(scene, q).written(scene, unfold)).replace("<sup>", "^")
+    return " ".join(html.unescape(re.sub("<[^>]*>", "", markup)).split())
+
+
+def test_the_handouts_update_reads_as_in_the_handout():
+    words.use("it")
+    doc = document(
+        PAIRS, GATES["and"], neuron("step", -0.1, 0.2, 0.1), {"step_at_zero": 0}, rule="perceptron"
+    )
+    run = run_of(doc)
+    scene = Scene(Book(run.problem, Notation()), trace_of(run, 5))
+    assert (
+        as_text(scene, Quantity("change", source=1))
+        == "Δv₂ = m · (y′ − y) · x₂ 0,1 · (0 − 1) · 1 = −0,1"
+    )
+    assert as_text(scene, Quantity("new", source=1)) == "v₂ ← v₂ + Δv₂ 0,2 + (−0,1) = 0,1"
+
+
+def test_a_long_sum_folds_and_unfolds():
+    run = run_of(document([list(range(1, 10))], [2], neuron("identity", *[1] * 10)))
+    scene = Scene(Book(run.problem, Notation()), trace_of(run, 0))
+    assert "1 · 3 + … 6 more terms … + 1 = 46" in as_text(scene, Quantity("sum"))
+    assert "1 · 8 + 1 · 9 + 1 = 46" in as_text(scene, Quantity("sum"), unfold=True)
+
+
+def test_a_result_that_the_rounded_operands_miss_is_marked_as_approximate():
+    run = run_of(document([[3]], [2], neuron("identity", 1 / 3, 0)))
+    scene = Scene(Book(run.problem, Notation()), trace_of(run, 0))
+    assert as_text(scene, Quantity("sum")).endswith("0.3333 · 3 + 0 ≈ 1")
