@@ -148,6 +148,12 @@ def parse(text: str, names: Iterable[str]) -> Formula:
     return Formula(text, tuple(used), tuple(parser.steps))
 
 
+def spelling(operation: Operation) -> str:
+    """The first way to type an operation of a formula's steps."""
+    tables = (_BINARY, _PREFIX, _FUNCTIONS)
+    return next(text for table in tables for text, entry in table.items() if operation in entry)
+
+
 class _Token(NamedTuple):
     text: str
     # A number or a column's name; None for a symbol.

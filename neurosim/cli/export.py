@@ -1,0 +1,77 @@
+"""`neurosim export`: the step table, a report or the network, in the file that OUT names."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from neurosim.cli import opening, output
+from neurosim.export.listing import Progress
+from neurosim.export.sheets import unknown_suffix
+from neurosim.lab.bench import Bench
+from neurosim.lab.stages import Position
+from neurosim.language import InputError, tr
+from neurosim.project import files
+from neurosim.ui.printing import EXPORTS
+
+
+def declare(parser: ArgumentParser) -> None:
+    opening.declare_file(parser)
+    parser.add_argument(
+        "out", metavar="OUT", help=tr("the file to write: {all}", all=", ".join(_suffixes("")))
+    )
+    kinds = parser.add_mutually_exclusive_group()
+    for kind, text in (
+        ("report", tr("write a one-page report, as .pdf or .html")),
+        ("torch", tr("write the .py script for PyTorch")),
+    ):
+        kinds.add_argument(f"--{kind}", dest="use", action="store_const", const=kind, help=text)
+
+
+def run(arguments: Namespace) -> int:
+    use, suffix = arguments.use or "", os.path.splitext(arguments.out)[1].lower()
+    if suffix not in _suffixes(use):
+        raise unknown_suffix(arguments.out, _suffixes(use))
+    if os.path.realpath(arguments.out) == os.path.realpath(arguments.file):
+        raise InputError(tr("OUT is the file that is being read. Give it another name."))
+    bench = opening.open_bench(arguments)
+    is_table = suffix != ".py" and not use
+    if not is_table:
+        bench = _at_its_result(bench, arguments)
+    with progress_line() as progress:
+        EXPORTS[use + suffix].write(bench, arguments.out, progress)
+    live = bench.run
+    is_cut_short = is_table and bench.project.training.epochs * live.problem.count < live.step
+    return 0 if is_cut_short else output.exit_status(live)
+
+
+def _suffixes(use: str) -> list[str]:
+    return [key.removeprefix(use) for key in EXPORTS if key.startswith(f"{use}.")]
+
+
+def _at_its_result(bench: Bench, arguments: Namespace) -> Bench:
+    """A project's weights stay as they were saved, unless --epochs or a report asks for more."""
+    if files.is_project(arguments.file) and arguments.epochs is None:
+        saved = files.load(arguments.file).run
+        if saved and bench.run.step:
+            return bench._replace(position=Position(min(saved.shown, bench.run.step)))
+        if arguments.use != "report":
+            output.tell(
+                [tr("The project has not been trained, so these are its starting weights.")]
+            )
+            return bench
+    output.train(bench.run, bench.project.training.epochs)
+    return bench._replace(position=Position(bench.run.result_step))
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """Per cent done, on a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    try:
+        yield lambda share: print(f"\r{share:4.0%}", end="", file=sys.stderr, flush=True)
+    finally:
+        print("\r    \r", end="", file=sys.stderr)

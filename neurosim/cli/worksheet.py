@@ -1,0 +1,59 @@
+"""`neurosim worksheet`: a different sheet for each student, and the key."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from neurosim.cli import opening, output
+from neurosim.cli.export import progress_line
+from neurosim.language import InputError, read_whole, tr
+from neurosim.project.complaints import file_trouble
+from neurosim.ui.printing import write_worksheets
+
+_MOST_NAME_BYTES = 2**20
+
+
+def declare(parser: ArgumentParser) -> None:
+    opening.declare_file(parser)
+    parser.add_argument("--students", metavar="N", help=tr("how many different sheets"))
+    parser.add_argument("--names", metavar="FILE", help=tr("the students' names, one on each line"))
+    parser.add_argument(
+        "--out", metavar="DIR", required=True, help=tr("the folder for worksheets.pdf and key.pdf")
+    )
+
+
+def run(arguments: Namespace) -> int:
+    names = _names(arguments.names) if arguments.names else []
+    if arguments.students is None and not names:
+        raise InputError(tr("Say how many sheets with --students, or list the class with --names."))
+    try:
+        count = len(names) if arguments.students is None else read_whole(arguments.students)
+    except InputError as error:
+        raise InputError(f"--students: {error}") from error
+    if count < len(names):
+        raise InputError(tr("--students is less than the number of names, {n}.", n=len(names)))
+    project = opening.open_bench(arguments).project
+    epochs = None if arguments.epochs is None else project.training.epochs
+    with progress_line() as progress:
+        notes = write_worksheets(
+            project, count, project.training.seed, epochs, arguments.out, progress, names
+        )
+    output.tell(notes)
+    for name in ("worksheets.pdf", "key.pdf"):
+        print(os.path.join(arguments.out, name))
+    return 0
+
+
+def _names(path: str) -> list[str]:
+    from charset_normalizer import from_bytes
+
+    try:
+        with open(path, "rb") as file:
+            raw = file.read(_MOST_NAME_BYTES)
+    except OSError as error:
+        raise InputError(
+            tr("Cannot open “{path}”: {cause}", path=path, cause=file_trouble(error))
+        ) from error
+    text = str(
+        from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best() or ""
+    )
+    return [name for line in text.lstrip("\ufeff").splitlines() if (name := line.strip())]

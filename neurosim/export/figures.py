@@ -1,0 +1,167 @@
+"""Pictures for a printed page: a network, and a pair of axes with marks on them."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from neurosim.engine.pencil import Array, floats
+from neurosim.export.drawing import FAINT, GREY, INK, PALE, WHITE, Page, Point, measure
+from neurosim.language import show, show_count, tr
+from neurosim.teaching.quantities import Book
+from neurosim.teaching.vocabulary import ACTIVATION_NAMES
+
+# A larger layer shows this many of its units; a layer with more weights shows no numbers.
+_MOST_UNITS, _MOST_LABELS = 8, 9
+# Each class's mark: its number of corners (0 is round), and its fill. They differ without colour.
+_MARKS = ((0, WHITE), (4, INK), (3, FAINT), (0, INK), (4, WHITE), (3, INK), (3, WHITE), (5, FAINT))
+
+
+class Frame(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+def draw_network(page: Page, frame: Frame, book: Book, weights: Array) -> None:
+    """Negative weights are dashed. A small network has each weight and bias written on it."""
+    sizes, depth = book.shape.sizes, book.shape.depth
+    matrices = book.shape.matrices(floats(weights))
+    tall, gap = frame.height - 22, (frame.width - 64) / depth
+    radius = min(13, 0.36 * tall / min(max(sizes), _MOST_UNITS), gap / 3)
+    spots = [
+        [(frame.x + 30 + gap * k, frame.y + tall * (unit + 0.5) / shown) for unit in range(shown)]
+        for k, shown in enumerate(min(size, _MOST_UNITS) for size in sizes)
+    ]
+    for (sources, units), matrix in zip(pairwise(spots), matrices, strict=True):
+        largest = abs(matrix[:-1]).max() or 1
+        for k, j in np.ndindex(len(sources), len(units)):
+            weight = matrix.item(k, j)
+            page.lines(
+                [[sources[k], units[j]]], 0.35 + 1.1 * abs(weight) / largest, GREY, weight < 0
+            )
+    for layer, (sources, units) in enumerate(pairwise(spots)):
+        if len(sources) * len(units) <= _MOST_LABELS and max(sizes) <= 4 and gap > 55:
+            _write_weights(page, book, matrices[layer], sources, units, radius)
+    for layer, units in enumerate(spots, -1):
+        for unit, (x, y) in enumerate(units):
+            name = book.unit_name(layer, unit)
+            if layer < 0 and measure(name, 9) > 2 * radius:
+                page.circle(x, y, 2.5, INK)
+                page.text(x + 4, y - 5, name, 7.5, "end", room=34)
+            else:
+                page.circle(x, y, radius, PALE if layer < 0 else WHITE)
+                size = min(9.5, 1.1 * radius)
+                page.text(x, y + 0.34 * size, name, size, "middle", room=1.9 * radius)
+        kinds = (book.shape.activation(layer, u) for u in range(sizes[layer + 1] * (layer >= 0)))
+        caption = ", ".join(tr(ACTIVATION_NAMES[k]) for k in dict.fromkeys(kinds)) or tr("input")
+        if sizes[layer + 1] > _MOST_UNITS:
+            caption = f"{show_count(sizes[layer + 1])} × {caption}"
+        low = frame.y + frame.height - 4
+        page.text(units[0][0], low, caption, 8, "middle", colour=GREY, room=min(gap - 4, 66))
+
+
+def _write_weights(
+    page: Page, book: Book, matrix: Array, sources: list[Point], units: list[Point], radius: float
+) -> None:
+    def label(x: float, y: float, text: str) -> None:
+        # In a box, or the line beside it would read as a minus.
+        left, right = x - measure(text, 8) / 2 - 2.5, x + measure(text, 8) / 2 + 2.5
+        corners = [(left, y - 5.5), (right, y - 5.5), (right, y + 5.5), (left, y + 5.5)]
+        page.lines([corners], 0.4, GREY, fill=WHITE)
+        page.text(x, y + 2.9, text, 8, "middle")
+
+    along = 0.5 if min(len(sources), len(units)) == 1 else 0.36
+    for j, (x, y) in enumerate(units):
+        for k, (left, top) in enumerate(sources):
+            named = f"{book.weight}{chr(ord('₁') + k)} = " * book.problem.is_neuron
+            label(
+                left + along * (x - left), top + along * (y - top), named + book.show(matrix[k, j])
+            )
+        label(x, y + radius + 6.5, f"{book.bias} = {book.show(book.bias_input * matrix[-1, j])}")
+
+
+def ticks(low: float, high: float, most: int = 6, whole: bool = False) -> list[float]:
+    """Round numbers that cover a range."""
+    low, high = float(np.clip(low, -1e300, 1e300)), float(np.clip(high, -1e300, 1e300))
+    if not high - low > 1e-9 * abs(high):
+        high = low + max(abs(low), 1)
+    rough = max((high - low) / most, whole, 1e-300)
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(power * digit for digit in (1, 2, 5, 10) if power * digit >= rough * 0.999)
+    return [
+        k * step for k in range(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1)
+    ]
+
+
+class Axes:
+    """A plot inside a frame, which leaves room for the numbers and the axes' names."""
+
+    def __init__(self, page: Page, frame: Frame, across: list[float], up: list[float]) -> None:
+        self.page, self.across, self.up = page, across, up
+        self.area = Frame(frame.x + 28, frame.y + 14, frame.width - 34, frame.height - 38)
+
+    def at(self, x: float, y: float) -> Point:
+        area, across, up = self.area, self.across, self.up
+        return (
+            area.x + area.width * (x - across[0]) / (across[-1] - across[0]),
+            area.y + area.height * (up[-1] - y) / (up[-1] - up[0]),
+        )
+
+    def rule(self, names: Sequence[str], squares: int = 1) -> None:
+        """`squares` of the grid lie between two numbers; 0 for no grid."""
+        page, (left, top, width, height) = self.page, self.area
+        right, low = left + width, top + height
+        xs = np.linspace(left, right, squares * (len(self.across) - 1) + 1)
+        ys = np.linspace(top, low, squares * (len(self.up) - 1) + 1)
+        grid = [*([(x, top), (x, low)] for x in xs), *([(left, y), (right, y)] for y in ys)]
+        page.lines(grid, 0.3, FAINT)
+        page.lines([[(left, top), (right, top), (right, low), (left, low), (left, top)]], 0.6)
+        x0, y0 = self.at(0, 0)
+        zeros = [[(x0, top), (x0, low)]] * (left < x0 < right)
+        page.lines((zeros + [[(left, y0), (right, y0)]] * (top < y0 < low)) * bool(squares), 0.6)
+        for x in self.across:
+            page.text(self.at(x, 0)[0], low + 10, show(x), 7, "middle", colour=GREY)
+        for y in self.up:
+            page.text(left - 3, self.at(0, y)[1] + 2.5, show(y), 7, "end", colour=GREY, room=28)
+        page.text(right, low + 21, names[0], 8, "end", room=width)
+        page.text(left, top - 5, names[1], 8, room=width)
+
+    def curve(self, xs: Sequence[float], ys: Sequence[float], dashed: bool = False) -> None:
+        points = [self.at(x, y) for x, y in zip(xs, ys, strict=True) if math.isfinite(y)]
+        self.page.lines([points] * (len(points) > 1), 1.2, dashed=dashed)
+
+    def boundary(self, a: float, b: float, c: float) -> None:
+        """The part of the line a·x + b·y + c = 0 that is in view."""
+        xs, ys = (self.across[0], self.across[-1]), (self.up[0], self.up[-1])
+        ends = [(x, -(a * x + c) / b) for x in xs if b] + [(-(b * y + c) / a, y) for y in ys if a]
+        inside = sorted(
+            (x, y)
+            for x, y in ends
+            if xs[0] - 1e-9 <= x <= xs[1] + 1e-9 and ys[0] - 1e-9 <= y <= ys[1] + 1e-9
+        )
+        self.curve([x for x, _ in inside], [y for _, y in inside])
+
+
+def draw_mark(page: Page, spot: Point, kind: int, radius: float) -> None:
+    corners, fill = _MARKS[kind % len(_MARKS)]
+    if not corners:
+        page.circle(*spot, radius, fill, 0.6)
+        return
+    angles = (math.pi * (2 * k + 1) / corners for k in range(corners))
+    outline = [
+        (spot[0] + 1.2 * radius * math.sin(a), spot[1] + 1.2 * radius * math.cos(a)) for a in angles
+    ]
+    page.lines([outline], 0.6, fill=fill)
+
+
+def draw_legend(page: Page, x: float, y: float, names: Sequence[str], room: float) -> None:
+    names = names[: len(_MARKS)]
+    for kind, name in enumerate(names):
+        wide = min(measure(name, 8), room / len(names) - 16)
+        draw_mark(page, (x + 3, y - 2.8), kind, 2.8)
+        page.text(x + 9, y, name, 8, room=max(wide, 8))
+        x += wide + 18

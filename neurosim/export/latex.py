@@ -1,0 +1,112 @@
+"""The step table as a LaTeX document that a basic pdflatex compiles."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain, islice
+
+from neurosim.export.drawing import HEIGHT, WIDTH
+from neurosim.export.listing import Listing, Progress
+from neurosim.export.ruled import natural_widths
+from neurosim.export.tables import MEASURED_ROWS, MOST_PRINTED_ROWS, write_lines
+from neurosim.lab.bench import Bench
+from neurosim.project.files import Path
+
+_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma "
+    "sigma tau upsilon varphi chi psi omega"
+)
+_MATHS = {
+    **{chr(ord("α") + k): f"\\{name}" for k, name in enumerate(_GREEK.split()) if name != "-"},
+    **{chr(ord("₀") + digit): f"{{}}_{digit}" for digit in range(10)},
+    **{sign: sign for sign in "<>|"},
+    **{sign: f"\\{sign}" for sign in "${}"},
+    "Δ": r"\Delta",
+    "Σ": r"\Sigma",
+    "Ω": r"\Omega",
+    "∂": r"\partial",
+    "∞": r"\infty",
+    "−": "-",
+    "·": r"\cdot",
+    "×": r"\times",
+    "½": r"\frac12",
+    "√": r"\surd",
+    "→": r"\to",
+    "≥": r"\geq",
+    "≤": r"\leq",
+    "≠": r"\neq",
+    "\\": r"\backslash",
+    "~": r"\sim",
+    "′": "{}'",
+    "²": "{}^2",
+    "³": "{}^3",
+    "°": r"{}^\circ",
+}
+_TEXT = {
+    **{sign: f"\\{sign}" for sign in "#%&_"},
+    # After the \\ that ends a row, these two would be read as its options.
+    **{sign: f"{{{sign}}}" for sign in "[*"},
+    "^": r"\^{}",
+    "…": r"\dots{}",
+    "—": "---",
+    "–": "--",
+    "ß": r"\ss{}",
+    "ø": r"\o{}",
+    "“": "``",
+    "”": "''",
+    "«": "``",
+    "»": "''",
+    '"': "''",
+    "‘": "`",
+    "’": "'",
+}
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030c\u0327", "`'^~\"vc", strict=True))
+
+
+def write_latex(bench: Bench, path: Path, progress: Progress = None) -> None:
+    write_lines(path, _lines(Listing(bench, lambda _: MOST_PRINTED_ROWS, progress)))
+
+
+def _lines(listing: Listing) -> Iterator[str]:
+    rows, columns = listing.rows(), listing.table.columns
+    first = list(islice(rows, MEASURED_ROWS))
+    needed = sum(natural_widths(columns, first, 9))
+    landscape = ",landscape" * (needed > WIDTH - 110)
+    yield r"\documentclass{article}"
+    yield rf"\usepackage[a4paper,margin=15mm,includefoot{landscape}]{{geometry}}"
+    yield "\\usepackage{longtable}\n\\begin{document}"
+    yield rf"\section*{{{escaped(listing.title[:400])}}}"
+    yield escaped(listing.preface) + "\n"
+    yield (r"\scriptsize" if needed > HEIGHT - 110 else r"\small") + r"\setlength{\tabcolsep}{4pt}"
+    yield rf"\begin{{longtable}}[l]{{{'r' * len(columns)}}}"
+    for titles in zip(*((c.word, c.symbol) for c in columns), strict=True):
+        yield " & ".join(rf"\textbf{{{escaped(title)}}}" for title in titles) + r" \\"
+    yield r"\hline\endhead"
+    for row in chain(first, rows):
+        if row.cells:
+            yield " & ".join(escaped(cell.text) for cell in row.cells) + r" \\"
+        else:
+            heading = (
+                rf"\rule{{0pt}}{{3ex}}\textbf{{{escaped(row.title)}}}\quad {escaped(row.detail)}"
+            )
+            yield rf"\multicolumn{{{len(columns)}}}{{l}}{{{heading}}} \\*"
+    yield "\\hline\n\\end{longtable}"
+    yield escaped(listing.ending)
+    yield r"\end{document}"
+
+
+def escaped(text: str) -> str:
+    """Text that holds no command. A character that basic LaTeX lacks becomes a question mark."""
+    return "".join(map(_character, text))
+
+
+@cache
+def _character(character: str) -> str:
+    if character in _MATHS:
+        return rf"\({_MATHS[character]}\)"
+    if character in _TEXT or " " <= character <= "~":
+        return _TEXT.get(character, character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
+    if letter.isascii() and letter.isalpha():
+        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}" if marks and marks[0] in _ACCENTS else letter
+    return " " if character.isspace() else "?"

@@ -1,0 +1,130 @@
+"""The step table as a file holds it: trained to its end, with its notes, and within a limit."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from neurosim.lab.bench import Bench
+from neurosim.lab.run import Run
+from neurosim.lab.verdicts import verdict_text
+from neurosim.language import InputError, show_count, tr
+from neurosim.teaching.conventions import in_force
+from neurosim.teaching.quantities import Book, Kind, Quantity
+from neurosim.teaching.steps import Cell, Column, Row, StepTable
+
+# Hears the share done, from 0 to 1. It cancels the work by raising.
+Progress = Callable[[float], object] | None
+
+_TRAINING_SECONDS = 0.1
+_ROWS_BETWEEN_REPORTS = 50
+
+
+def counted(count: int, progress: Progress, stride: int = 1) -> Iterator[int]:
+    """range(count), which reports as it goes."""
+    for index in range(count):
+        if progress and not index % stride:
+            progress(index / count)
+        yield index
+
+
+def source_column(book: Book, kind: Kind, source: int) -> Column:
+    """The column for each unit's first weight, or its second … The last is for the biases."""
+    if book.problem.is_neuron:
+        return Column(kind, "", str(book.symbol(Quantity(kind, source=source))), source)
+    own = book.bias if source == max(book.shape.sizes[:-1]) else f"{book.weight}[{source + 1}]"
+    spelled = {"change": "Δ{}", "gradient": "g({})", "mean": "u({})", "square": "r({})"}
+    return Column(kind, "", spelled.get(kind, "{}").format(own), source)
+
+
+class Listing:
+    """The table that `neurosim steps` prints. Making one trains the bench's run that far."""
+
+    def __init__(self, bench: Bench, most_rows: Callable[["Listing"], int], progress: Progress):
+        self.project, self.run, self.progress = bench.project, bench.run, progress
+        self.problem = self.run.problem
+        self.table = StepTable(self.run, self.project.notation)
+        self.book = self.table.book
+        self.title = self.project.title or tr("Step table")
+        self.widest = max(self.problem.shape.sizes[:-1])
+        self.step = self._train(most_rows(self))
+
+    def rows(self) -> Iterator[Row]:
+        length = self.table.length(self.step)
+        return map(self.table.row, counted(length, self.progress, _ROWS_BETWEEN_REPORTS))
+
+    @property
+    def conventions(self) -> list[str]:
+        return conventions_of(self.run, self.book, self.step)
+
+    @property
+    def preface(self) -> str:
+        return " · ".join(self.conventions)
+
+    @property
+    def ending(self) -> str:
+        return verdict_text(self.run) if self.step == self.run.step else ""
+
+    @cached_property
+    def weight_columns(self) -> list[Column]:
+        first, *rest = (source_column(self.book, "new", k) for k in range(self.widest + 1))
+        return [first._replace(word=tr("New")), *rest]
+
+    def unit_weights(self, example: int, place: int, kind: Kind) -> list[Cell]:
+        """A unit's weights, one in each of `weight_columns`. They have values, and no text."""
+        scene, (layer, unit) = self.table.scene(example), self.table.units[place]
+        sources = range(self.problem.shape.sizes[layer] + 1)
+        *cells, bias = (Cell("", (scene.value(Quantity(kind, layer, unit, k)),)) for k in sources)
+        return [*cells, *[Cell()] * (self.widest - len(cells)), bias]
+
+    def _train(self, most_rows: int) -> int:
+        run, count = self.run, self.problem.count
+        goal = self.project.training.epochs * count
+        fitting = most_rows // self.table.length(count)
+        may_stop = run.verdict or run.training.rule == "perceptron" or run.training.patience
+        if goal <= fitting * count or may_stop:
+            stride = max(round(_TRAINING_SECONDS / run.seconds_per_update), 1)
+            while run.step < min(goal, fitting * count) and not run.verdict:
+                run.advance(min(self.problem.step_at(run.updates + stride), goal, fitting * count))
+                if self.progress:
+                    self.progress(0)
+        step = min(run.step, goal) if run.verdict else goal
+        if step <= fitting * count:
+            return step
+        if not fitting:
+            raise InputError(
+                tr(
+                    "Even one epoch (--epochs 1) is too long for this kind of file, which takes "
+                    "{rows} rows of this table. Use fewer examples or a smaller network.",
+                    rows=show_count(most_rows),
+                )
+            )
+        raise InputError(
+            tr(
+                "The table is too long for this kind of file, which takes {rows} rows of it. "
+                "Ask for fewer epochs: --epochs {most} at the most.",
+                rows=show_count(most_rows),
+                most=fitting,
+            )
+        )
+
+
+def conventions_of(run: Run, book: Book, step: int) -> list[str]:
+    """The conventions at the start, then what was changed in mid-run before this step."""
+    problem = run.problem
+    project = replace(problem.project, notation=book.notation)
+    notes = latest = in_force(project)
+    for change in run.changes:
+        if change.update and change.update >= problem.updates_at(step):
+            break
+        before, latest = latest, in_force(replace(project, training=change.training))
+        if not change.update:
+            notes = latest
+            continue
+        epoch, seen = divmod(problem.step_at(change.update), problem.count)
+        news = [note for note in latest if note not in before]
+        news += [tr("weights typed in")] * bool(change.weights)
+        what = ", ".join(news) or tr("other settings")
+        place = {"epoch": show_count(epoch + 1), "step": seen + 1}
+        notes = [*notes, tr("from epoch {epoch}, step {step}: {what}", what=what, **place)]
+    return notes

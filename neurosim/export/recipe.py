@@ -1,0 +1,99 @@
+"""The formulas that a worksheet needs, in symbols, for the first unit of each layer."""
+
+from collections.abc import Iterator
+
+from neurosim.export.rules import one_line, rule
+from neurosim.language import show, show_list, tr
+from neurosim.teaching.explain import Scene
+from neurosim.teaching.formulas import Term
+from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
+
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_RENEWED = ("new", "mean", "square")
+
+
+def recipe(scene: Scene) -> list[str]:
+    """In the order in which they are used. Last come the named numbers that they hold."""
+    named: dict[str, str] = {}
+    lines = [line for q in _quantities(scene) if (line := _line(scene, q, named))]
+    if not scene.book.problem.is_neuron:
+        lines.append(tr("and likewise for the others"))
+    named = {name: value for name, value in named.items() if name not in ("½", scene.book.rate)}
+    if named.pop("t", None):
+        lines.append(tr("t counts the updates, from 1"))
+    if scene.trace.training.optimizer != "sgd":
+        lines.append(tr("what the optimizer remembers starts at 0"))
+    assert scene.trace.update
+    fixed = map(scene.book.shape.place, scene.trace.update.fixed.nonzero()[0].tolist())
+    if names := [scene.name(Quantity("weight", layer, unit, k)) for layer, k, unit in fixed]:
+        lines.append(tr("these never change: {weights}", weights=show_list(names)))
+    lines += [f"{name} = {value}" for name, value in named.items()]
+    if not scene.book.problem.is_neuron:
+        lines.append(tr("{w}[1], {w}[2] … are a unit's weights, from the top", w=scene.book.weight))
+    return lines
+
+
+def _quantities(scene: Scene) -> Iterator[Quantity]:
+    problem, last = scene.book.problem, scene.book.shape.depth - 1
+    training = scene.trace.training
+    for layer in range(last + 1):
+        yield from (Quantity("sum", layer), Quantity("output", layer))
+    indirect = scene.trace.size > 1 or training.optimizer != "sgd" or training.l1 or training.l2
+    if problem.has_step_rule:
+        yield Quantity("miss")
+    if training.rule != "perceptron" or problem.shape.sizes != (2, 1):
+        yield Quantity("loss")
+    kinds: list[Kind] = ["error", "slope", "delta"] if indirect or not problem.has_step_rule else []
+    yield from (Quantity(kind, layer) for layer in range(last, -1, -1) for kind in kinds)
+    bias = problem.shape.sizes[0]
+    for source in (0, bias):
+        q = Quantity("gradient", source=source, example=scene.trace.size - 1)
+        yield from [q] * bool(indirect)
+        if not (source and indirect):
+            yield from (q.like("mean"), q.like("square"), q.like("change"))
+    yield Quantity("new")
+
+
+def _line(scene: Scene, q: Quantity, named: dict[str, str]) -> str:
+    def leaf(term: Term) -> str:
+        if own := term.quantity:
+            numbered = (
+                q.kind == "gradient" and scene.trace.size > 1 and own.kind not in WEIGHT_KINDS
+            )
+            return scene.name(own) + f"⁽{own.example + 1}⁾".translate(_RAISED) * numbered
+        if term.name:
+            named[term.name] = show(term.value, 6)
+        return term.name or show(term.value, 6)
+
+    if not scene.has(q):
+        return ""
+    term = rule(scene, q)
+    if not term:
+        return f"{scene.name(q)} = {show(scene.value(q))}" if q.kind == "slope" else ""
+    text = one_line(term, _spellings(), leaf).replace("^2", "²")
+    text = text[1:-1] if term.form == "if" else text
+    return f"{scene.name(q)} {'←' if q.kind in _RENEWED else '='} {text}"
+
+
+def _spellings() -> dict[str, str]:
+    return {
+        "add": " + ",
+        "less": " − ",
+        "times": "·",
+        "minus": "−{}",
+        "over": "{} / {}",
+        "power": "{}^{}",
+        "exp": "exp({})",
+        "ln": "ln({})",
+        "root": "√({})",
+        "tanh": "tanh({})",
+        "abs": "|{}|",
+        "sign": "sgn({})",
+        "max": f"max({show_list(['{}', '{}'])})",
+        "at_least": "{} ≥ {}",
+        "above": "{} > {}",
+        "below": "{} < {}",
+        "differs": "{} ≠ {}",
+        "if": f"({tr('{yes} if {test}, else {no}', test='{0}', yes='{1}', no='{2}')})",
+        "pencil": "{}",
+    }

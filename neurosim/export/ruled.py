@@ -1,0 +1,83 @@
+"""A ruled table that runs on over as many pages as it needs."""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from neurosim.export.drawing import FAINT, GREY, MARGIN, PALE, Page, measure
+from neurosim.teaching.steps import Column, Row
+
+HEADER_HEIGHT, HEADING_HEIGHT = 26, 14
+_PADDING = 4
+
+
+class Ruling(NamedTuple):
+    columns: Sequence[Column]
+    # The columns' shares of the page's width.
+    widths: Sequence[float]
+    row_height: float
+    size: float = 8.5
+    # A heading starts a new page unless this many rows fit under it.
+    together: int = 1
+
+
+def natural_widths(columns: Sequence[Column], rows: Iterable[Row], size: float) -> list[float]:
+    """What the titles and these rows need."""
+    titles = [max(*c.word.rsplit(" ", 1), c.symbol, key=len) for c in columns]
+    texts = [titles, *([cell.text for cell in row.cells] for row in rows if row.cells)]
+    return [
+        max(measure(text, size) for text in column) + 2 * _PADDING
+        for column in zip(*texts, strict=True)
+    ]
+
+
+def draw_table(
+    page: Page,
+    y: float,
+    ruling: Ruling,
+    rows: Iterable[Row],
+    turn: Callable[[], tuple[Page, float]],
+) -> Generator[str, None, tuple[Page, float]]:
+    """Yields each page that it fills, and returns the place where it ends."""
+    scale = (page.right - MARGIN) / sum(ruling.widths)
+    edges = [MARGIN + scale * x for x in accumulate(ruling.widths, initial=0)]
+    y = _header(page, y, ruling, edges)
+    for row in rows:
+        height = ruling.row_height if row.cells else HEADING_HEIGHT
+        if y + height + (0 if row.cells else ruling.together * ruling.row_height) > page.bottom:
+            yield page.svg()
+            page, y = turn()
+            y = _header(page, y, ruling, edges)
+        (_cells if row.cells else _heading)(page, y, row, ruling, edges)
+        y += height
+    return page, y
+
+
+def _header(page: Page, y: float, ruling: Ruling, edges: list[float]) -> float:
+    for column, (left, right) in zip(ruling.columns, pairwise(edges), strict=True):
+        two = (column.word, column.symbol) if column.symbol else ("", *column.word.rsplit(" ", 1))
+        for baseline, text in zip((10, 21), two[-2:], strict=True):
+            room = right - left - _PADDING
+            page.text(right - _PADDING, y + baseline, text, ruling.size, "end", True, room=room)
+    page.lines([[(MARGIN, y + HEADER_HEIGHT - 0.5), (page.right, y + HEADER_HEIGHT - 0.5)]], 1)
+    return y + HEADER_HEIGHT
+
+
+def _heading(page: Page, y: float, row: Row, ruling: Ruling, edges: list[float]) -> None:
+    page.box(MARGIN, y + 0.3, page.right - MARGIN, HEADING_HEIGHT - 0.3, PALE)
+    page.text(MARGIN + _PADDING, y + 10, row.title, ruling.size, bold=True)
+    room = page.right - MARGIN - measure(row.title, ruling.size) - 6 * _PADDING
+    page.text(page.right - _PADDING, y + 10, row.detail, ruling.size, "end", room=room)
+
+
+def _cells(page: Page, y: float, row: Row, ruling: Ruling, edges: list[float]) -> None:
+    """A cell with neither text nor values is shaded when the others are to be filled in."""
+    low, baseline = y + ruling.row_height, y + ruling.row_height / 2 + 0.36 * ruling.size
+    to_fill = any(cell.values and not cell.text for cell in row.cells)
+    for cell, (left, right) in zip(row.cells, pairwise(edges), strict=True):
+        if to_fill and not (cell.text or cell.values):
+            page.box(left, y + 0.3, right - left, ruling.row_height - 0.3, PALE)
+        room = right - left - 1.5 * _PADDING
+        page.text(right - _PADDING, baseline, cell.text, ruling.size, "end", room=room)
+    strokes = [[(edges[0], low), (edges[-1], low)], *([(x, y), (x, low)] for x in edges)]
+    page.lines(strokes, 0.4, GREY if to_fill else FAINT)

@@ -1,0 +1,283 @@
+"""The network as a Python script that needs nothing of neurosim and predicts as it does."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from neurosim.data.formulas import Formula, spelling
+from neurosim.engine.activations import ACTIVATIONS, LEAK
+from neurosim.engine.network import threshold
+from neurosim.engine.pencil import ROUNDING, Array, floats
+from neurosim.export.listing import Progress, counted
+from neurosim.export.tables import write_lines
+from neurosim.lab.bench import Bench
+from neurosim.language import tr
+from neurosim.project.files import Path
+from neurosim.project.problem import Problem
+
+_EXAMPLES = 5
+_SUMS = r"\bz\b"
+# Each activation of the sums z: in NumPy, and in PyTorch.
+_ACTIVATIONS = {
+    "identity": ("z", "z"),
+    "sigmoid": ("np.exp(-np.logaddexp(0, -z))", "torch.sigmoid(z)"),
+    "tanh": ("np.tanh(z)", "torch.tanh(z)"),
+    "relu": ("np.maximum(z, 0)", "torch.relu(z)"),
+    "leaky_relu": (f"np.maximum(z, {LEAK} * z)", f"nn.functional.leaky_relu(z, {LEAK})"),
+    "softmax": ("np.exp(z - np.logaddexp.reduce(z))", "torch.softmax(z, -1)"),
+}
+_SAME = "np.isclose({0}, {1}, rtol=1e-13, atol=1e-15)"
+# The operations of a typed formula, by their spelling. Any other is NumPy's own, by its name.
+_NUMBERS = {
+    "+": "({} + {})",
+    "-": "({} - {})",
+    "*": "({} * {})",
+    "/": "({} / {})",
+    "round": "np.trunc({0} + np.copysign(0.5, {0}))",
+    "relu": "np.maximum(0, {})",
+    "sigmoid": "(1 / (1 + np.exp(-{})))",
+}
+_TRUTHS = {
+    "->": "{} == 0 or {} != 0",
+    "xnor": "({} == 0) == ({} == 0)",
+    "or": "{} != 0 or {} != 0",
+    "xor": "({} == 0) != ({} == 0)",
+    "nor": "{} == 0 and {} == 0",
+    "and": "{} != 0 and {} != 0",
+    "nand": "{} == 0 or {} == 0",
+    "not": "{} == 0",
+    "step": "{} >= 0",
+    "=": _SAME,
+    "≠": f"not {_SAME}",
+    "<": f"{{0}} < {{1}} and not {_SAME}",
+    ">": f"{{0}} > {{1}} and not {_SAME}",
+    "<=": f"{{0}} < {{1}} or {_SAME}",
+    ">=": f"{{0}} > {{1}} or {_SAME}",
+}
+_READING = '''
+
+def read(path):
+    """{reading}"""
+    with open(path, newline="", encoding="utf-8-sig") as file:
+        mark = max(",;\\t", key=file.readline().count)
+        file.seek(0)
+        return list(csv.DictReader(file, delimiter=mark))
+
+
+if __name__ == "__main__":
+    answers = [predict(row) for row in (read(sys.argv[1]) if sys.argv[1:] else EXAMPLES)]
+    table = csv.DictWriter(sys.stdout, {targets!r}, lineterminator="\\n")
+    table.writeheader()
+    table.writerows(answers)'''
+
+
+def write_script(bench: Bench, path: Path, progress: Progress = None, torch: bool = False) -> None:
+    """With the weights of the moment that the bench shows. Users' text goes in only by `repr`."""
+    problem = bench.run.problem
+    matrices = problem.shape.matrices(floats(bench.run.weights(bench.position.step)))
+    about = tr(
+        "A network from neurosim. Call predict(row) with a row such as those of EXAMPLES, "
+        "or run this script with the name of a CSV file that has those columns."
+    )
+
+    def lines() -> Iterator[str]:
+        yield f'"""{textwrap.fill(about, 88)}\n"""\n\nimport csv\nimport sys\n\nimport numpy as np'
+        yield "import torch\nfrom torch import nn\n" * torch
+        yield f"TITLE = {bench.project.title!r}"
+        yield from _constants(problem)
+        yield "\n# " + tr("A row of weights for each input, with a column for each unit.")
+        for k in counted(len(matrices), progress):
+            yield f"W{k + 1} = np.array(["
+            yield from (f"    {_listed(row)}," for row in matrices[k][:-1])
+            yield f"])\nB{k + 1} = np.array({_listed(matrices[k][-1])})"
+        yield from _inputs(problem)
+        yield from _network(problem, torch)
+        yield from _predict(problem, torch)
+        reading = tr("The rows of a CSV file.")
+        yield _READING.format(reading=reading, targets=list(problem.project.data.targets))
+
+    write_lines(path, lines())
+
+
+def _listed(values: Array) -> str:
+    numbers = ", ".join(str(value + 0).removesuffix(".0") for value in values)
+    return "[" + "\n     ".join(textwrap.wrap(numbers, 92, break_on_hyphens=False)) + "]"
+
+
+def _cell(problem: Problem, column: int, code: float) -> Any:
+    """A code as the table of data has it."""
+    words = problem.project.data.rows.words[column]
+    if words:
+        return words[int(code)]
+    return int(code) if float(code).is_integer() and abs(code) < 2**53 else float(code)
+
+
+def _used(problem: Problem) -> list[int]:
+    data = problem.project.data
+    names = {
+        *data.inputs,
+        *(name for formula in problem.encoder.formulas for name in formula.names),
+    }
+    return [column for column, name in enumerate(data.columns) if name in names]
+
+
+def _constants(problem: Problem) -> Iterator[str]:
+    data, encoder, used = problem.project.data, problem.encoder, _used(problem)
+    yield "EXAMPLES = ["
+    for row in range(min(len(data.rows), 1 if len(used) > 20 else _EXAMPLES)):
+        yield f"    { ({data.columns[c]: data.rows.cell(row, c) for c in used})!r},"
+    yield "]\n# " + tr("What stands in for a missing value.")
+    yield "FILL = {"
+    yield from (f"    {data.columns[c]!r}: {_cell(problem, c, encoder.fill[c])!r}," for c in used)
+    yield "}"
+    if data.scale:
+        yield "# " + tr(
+            "The network sees each value scaled, by the training rows' mean and spread."
+        )
+        yield f"MEAN = np.array({_listed(encoder.mean)})"
+        yield f"SPREAD = np.array({_listed(encoder.spread)})"
+
+
+def _inputs(problem: Problem) -> Iterator[str]:
+    data, encoder = problem.project.data, problem.encoder
+    yield f'''
+
+def value(row, name):
+    cell = row[name]
+    if cell is None or cell != cell or str(cell).strip() == "":
+        cell = FILL[name]
+    return cell.strip() if isinstance(FILL[name], str) else np.float64(str(cell).replace(",", "."))
+
+
+def inputs(row):
+    """{tr("The numbers that go into the network.")}"""'''
+    if np.isnan(encoder.codes).all() and not data.features:
+        yield "    x = np.array([value(row, name) for name in FILL])"
+    else:
+        yield "    v = {name: value(row, name) for name in FILL}\n    x = np.array(["
+        for column, code in zip(encoder.columns.tolist(), encoder.codes.tolist(), strict=True):
+            hot = "" if np.isnan(code) else f" == {_cell(problem, column, code)!r}"
+            yield f"        v[{data.columns[column]!r}]{hot},"
+        yield from (f"        {_source(formula)}," for formula in encoder.formulas)
+        yield "    ], dtype=float)"
+    yield "    return (x - MEAN) / SPREAD" if data.scale else "    return x"
+
+
+def _source(formula: Formula) -> str:
+    stack: list[str] = []
+    for step in formula.steps:
+        if not isinstance(step, tuple):
+            stack.append(f"v[{step!r}]" if isinstance(step, str) else repr(min(step, 1e308)))
+            continue
+        operation, count = step
+        stack, values, name = stack[:-count], stack[-count:], spelling(operation)
+        if name in _TRUTHS or (name in _NUMBERS and operation not in (np.negative, np.positive)):
+            text = _NUMBERS.get(name) or f"np.float64({_TRUTHS[name]})"
+            if text.count("{0}") > 1 and max(map(len, values)) > 40:
+                # Written out twice, nested operations would double in length at each level.
+                letters = "ab"[:count]
+                places = ", ".join(["{}"] * count)
+                text = f"(lambda {', '.join(letters)}: {text.format(*letters)})({places})"
+            stack.append(text.format(*values))
+        else:
+            stack.append(f"np.{operation.__name__}({', '.join(values)})")
+    return stack[0]
+
+
+def _activation(problem: Problem, name: str, edge: float, torch: bool) -> str:
+    if name in _ACTIVATIONS:
+        return _ACTIVATIONS[name][torch]
+    conventions, (no, yes) = problem.shape.conventions, ACTIVATIONS[name].levels
+    where, ending = ("torch.where", ".double()") if torch else ("np.where", "")
+    if no and (zone := conventions.dead_zone) is not None:
+        return f"{where}(z > {zone}, 1.0, {where}(z < {-zone}, -1.0, 0.0)){ending}"
+    test = ">=" if conventions.step_at_zero else ">"
+    return f"{where}(z {test} {edge:g}, {yes:.1f}, {no:.1f}){ending}"
+
+
+def _network(problem: Problem, torch: bool) -> Iterator[str]:
+    shape, body = problem.shape, []
+    library = "torch" if torch else "np"
+    for layer in range(shape.depth):
+        k, is_last = layer + 1, layer == shape.depth - 1
+        body.append(f"z = self.layer{k}(x)" if torch else f"z = x @ W{k} + B{k}")
+        name, edge = shape.activation(layer, 0), threshold(shape.heads[0]) * is_last
+        if ACTIVATIONS[name].jump:
+            zone = shape.conventions.dead_zone if name == "sign" else None
+            weights, biases = (
+                (f"self.layer{k}.{p}" for p in ("weight.T", "bias"))
+                if torch
+                else (f"W{k}", f"B{k}")
+            )
+            body.append("# " + tr("As on paper, where 0.1 + 0.2 - 0.3 is exactly 0."))
+            body.append(f"dust = {ROUNDING} * (abs(x) @ abs({weights}) + abs({biases}))")
+            body += [
+                f"z = {library}.where(abs(z{f' - {e!r}' * bool(e)}) < dust, {float(e)!r}, z)"
+                for e in ((zone, -zone) if zone else (edge,))
+            ]
+        names = [head.activation for head in shape.heads] if is_last else [name]
+        if len(names) == 1 or (len(set(names)) == 1 and name != "softmax"):
+            body.append(f"x = {_activation(problem, name, edge, torch)}")
+            continue
+        body.append("x = torch.cat([" if torch else "x = np.concatenate([")
+        for head in shape.heads:
+            text = _activation(problem, head.activation, edge, torch)
+            part = f"z[..., {head.first}:{head.first + head.units}]"
+            body.append(f"    {re.sub(_SUMS, part, text)},")
+        body.append("], -1)")
+    about = tr("The sums and the outputs of the last layer.")
+    body = [f'"""{about}"""', *body, "return z, x"]
+    if not torch:
+        yield "\n\ndef network(x):"
+        yield from (f"    {line}" for line in body)
+        return
+    yield """
+
+def linear(weights, biases):
+    layer = nn.Linear(*weights.shape, dtype=torch.float64)
+    layer.load_state_dict({"weight": torch.tensor(weights.T), "bias": torch.tensor(biases)})
+    return layer
+
+
+class Network(nn.Module):
+    def __init__(self):
+        super().__init__()"""
+    yield from (f"        self.layer{k} = linear(W{k}, B{k})" for k in range(1, shape.depth + 1))
+    yield "\n    def forward(self, x):"
+    yield from (f"        {line}" for line in body)
+    yield "\n\nnetwork = Network().requires_grad_(False)"
+
+
+def _predict(problem: Problem, torch: bool) -> Iterator[str]:
+    shape, data = problem.shape, problem.project.data
+    about = tr("The answer for each target, in its own units or by the name of its class.")
+    yield f'\n\ndef predict(row):\n    """{about}"""'
+    yield f"    sums, outputs = network({'torch.tensor(inputs(row))' if torch else 'inputs(row)'})"
+    yield "    return {"
+    for head, target in zip(shape.heads, problem.targets, strict=True):
+        names = [data.columns[column] for column in target.columns]
+        if not head.levels or len(names) > 1 or not (target.is_category or target.is_bounded):
+            scaled = (target.mean, target.spread) != (0, 1)
+            back = f" * {float(target.spread)!r} + {float(target.mean)!r}" * scaled
+            yield from (
+                f"        {n!r}: float(outputs[{k}]){back},"
+                for k, n in enumerate(names, head.first)
+            )
+            continue
+        labels = [_cell(problem, target.columns[0], code) for code in target.codes]
+        output, kind = f"outputs[{head.first}]", ACTIVATIONS[head.activation]
+        if head.units > 1:
+            choice = f"{labels!r}[int(sums[{head.first}:{head.first + head.units}].argmax())]"
+        elif head.activation == "sign" and shape.conventions.dead_zone is not None:
+            undecided = "" if target.is_category else ", 0"
+            choice = (
+                f"{dict(zip(kind.levels, labels, strict=True))!r}.get(int({output}){undecided})"
+            )
+        else:
+            test = f"{'>=' if shape.conventions.step_at_zero else '>'} {sum(head.levels) / 2:g}"
+            choice = f"{labels[1]!r} if {output} {test} else {labels[0]!r}"
+        yield f"        {names[0]!r}: {choice},"
+    yield "    }"

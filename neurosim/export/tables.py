@@ -1,0 +1,142 @@
+"""The step table as CSV, as HTML and as printed pages."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+from itertools import chain, count, islice
+from typing import Any
+
+from neurosim.export import sheets
+from neurosim.export.drawing import FONTS, GREY, MARGIN, WIDTH, Page, printable
+from neurosim.export.listing import Listing, Progress
+from neurosim.export.ruled import Ruling, draw_table, natural_widths
+from neurosim.lab.bench import Bench
+from neurosim.language import tr
+from neurosim.language.numbers import DUST
+from neurosim.language.words import current
+from neurosim.project.files import Path, replacing
+
+MOST_CSV_ROWS, MOST_CSV_CELLS = 1_000_000, 30_000_000
+MOST_HTML_ROWS = 200_000
+MOST_PRINTED_ROWS = 50_000
+# The columns are as wide as these first rows need, so that a long table can be streamed.
+MEASURED_ROWS = 300
+
+_STYLE = f"""
+body {{ font: 15px/1.4 {FONTS}; color: #111; background: #fff; margin: 2em }}
+h1 {{ font-size: 1.5em; margin: 0 }}
+table {{ border-collapse: collapse; font-variant-numeric: tabular-nums }}
+th, td {{ padding: .25em .7em; text-align: right; white-space: nowrap }}
+td {{ border-bottom: 1px solid #ddd }}
+thead th {{ position: sticky; top: 0; background: #fff; box-shadow: inset 0 -2px #111 }}
+tbody th {{ text-align: left; background: #eee }}
+tbody th span {{ font-weight: normal; margin-left: 1.5em }}
+svg {{ display: block; max-width: 210mm; margin: auto }}
+@page {{ size: A4; margin: 10mm }}
+@media print {{ body {{ margin: 0; font-size: 8pt }} svg {{ max-height: 275mm }} }}
+"""
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    with replacing(path) as file:
+        file.writelines(f"{line}\n".encode(errors="replace") for line in lines)
+
+
+def write_web_page(path: Path, title: str, body: Iterable[str]) -> None:
+    """A page that stands alone: it runs no script, and fetches nothing."""
+    head = (
+        f'<!DOCTYPE html>\n<html lang="{current().code}">\n<head>\n<meta charset="utf-8">\n'
+        f'<meta name="viewport" content="width=device-width">\n<title>{_text(title)}</title>\n'
+        f"<style>{_STYLE}</style>\n</head>\n<body>"
+    )
+    write_lines(path, chain([head], body, ["</body>\n</html>"]))
+
+
+def write_html(bench: Bench, path: Path, progress: Progress = None) -> None:
+    listing = Listing(bench, lambda _: MOST_HTML_ROWS, progress)
+    write_web_page(path, listing.title, _html(listing))
+
+
+def _html(listing: Listing) -> Iterator[str]:
+    columns = listing.table.columns
+    yield f"<h1>{_text(listing.title)}</h1>\n<p>{_text(listing.preface)}</p>\n<table>"
+    titles = "".join(f"<th>{_text(column.title)}</th>" for column in columns)
+    yield f"<thead><tr>{titles}</tr></thead>\n<tbody>"
+    for row in listing.rows():
+        heading = f'<th colspan="{len(columns)}">{row.title} <span>{_text(row.detail)}</span></th>'
+        cells = "".join(f"<td>{escape(cell.text)}</td>" for cell in row.cells)
+        yield f"<tr>{cells or heading}</tr>"
+    yield f"</tbody>\n</table>\n<p>{_text(listing.ending)}</p>"
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
+
+
+def write_csv(bench: Bench, path: Path, progress: Progress = None) -> None:
+    def most_rows(listing: Listing) -> int:
+        return min(MOST_CSV_ROWS, MOST_CSV_CELLS // len(_csv_header(listing)))
+
+    sheets.write_csv(path, _csv_rows(Listing(bench, most_rows, progress)))
+
+
+def _csv_header(listing: Listing) -> list[str]:
+    """A list of inputs or of weights gets a column for each."""
+    lists = {
+        "inputs": listing.problem.encoder.names,
+        "weights": [column.title for column in listing.weight_columns],
+    }
+    titles = (title for c in listing.table.columns for title in lists.get(c.kind, [c.title]))
+    return [tr("Epoch"), *titles, tr("Notes")]
+
+
+def _csv_rows(listing: Listing) -> Iterator[list[Any]]:
+    """What the other formats have above the table and in its headings goes under Notes."""
+    table, problem = listing.table, listing.problem
+    yield _csv_header(listing)
+    notes, last = [listing.preface], table.length(listing.step) - 1
+    for index, row in enumerate(listing.rows()):
+        example, place = table.locate(index)
+        if place is None:
+            notes.append(row.detail)
+            continue
+        values: list[Any] = []
+        for column, cell in zip(table.columns, row.cells, strict=True):
+            if column.kind == "inputs":
+                inputs = table.scene(example).trace.layers[0].input[:-1]
+                within = example % problem.count % problem.batch
+                values += [None] * len(inputs) if place else inputs[:, within].tolist()
+            elif column.kind == "weights":
+                weights = listing.unit_weights(example, place, "new")
+                values += [w.values[0] if w.values and cell.values else None for w in weights]
+            else:
+                values.append(cell.values[0] if cell.values else cell.text)
+        values = [0 if isinstance(v, float) and abs(v) < DUST else v for v in values]
+        notes += [listing.ending] * (index == last)
+        yield [example // problem.count + 1, *values, " · ".join(filter(None, notes))]
+        notes = []
+
+
+def table_pages(bench: Bench, progress: Progress = None) -> Iterator[str]:
+    listing = Listing(bench, lambda _: MOST_PRINTED_ROWS, progress)
+    rows, columns = listing.rows(), listing.table.columns
+    first = list(islice(rows, MEASURED_ROWS))
+    widths = natural_widths(columns, first, 8)
+    landscape = sum(widths) > 1.1 * (WIDTH - 2 * MARGIN)
+    numbers = count(1)
+
+    def turn() -> tuple[Page, float]:
+        page = Page(landscape)
+        page.text(page.right, page.bottom + 16, str(next(numbers)), 8, "end", colour=GREY)
+        return page, MARGIN
+
+    page, y = turn()
+    room = page.right - MARGIN
+    page.text(MARGIN, y + 14, listing.title, 16, bold=True, room=room)
+    y = page.paragraph(MARGIN, y + 20, listing.preface[:2000], room) + 10
+    ruling = Ruling(columns, widths, 13.5, 8 * min(room / sum(widths), 1.1))
+    page, y = yield from draw_table(page, y, ruling, chain(first, rows), turn)
+    if listing.ending and y + 45 > page.bottom:
+        yield page.svg()
+        page, y = turn()
+    page.paragraph(MARGIN, y + 4, listing.ending, room)
+    yield page.svg()

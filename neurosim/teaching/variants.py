@@ -1,0 +1,174 @@
+"""The same exercise with other numbers for each student, and about the same amount of work.
+
+Many starts are drawn and trained at once, as one stack. A fixed trial of them sets how much work
+an exercise should be, and each student gets the first of their own draws that matches it.
+"""
+
+import dataclasses
+import hashlib
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.table import Rows
+from neurosim.engine.chance import Chance, Use
+from neurosim.engine.learner import Learner
+from neurosim.engine.pencil import Array, floats
+from neurosim.lab.run import Run
+from neurosim.language import InputError, tr
+from neurosim.project import edits
+from neurosim.project.document import Project
+from neurosim.project.problem import Problem
+
+MOST_WEIGHTS, MOST_EXAMPLES = 60, 40
+# Starts are judged on at most this many epochs.
+HORIZON = 40
+_TRIAL, _DRAWN = 1024, 256
+# This many stacks in a row with nothing new mean that there is nothing more to find.
+_MOST_VAIN = 40
+# So few weights have too few starts for a class, so the examples change order as well.
+_FEW_WEIGHTS = 4
+_LARGEST_WEIGHT = 100
+
+
+class Work(NamedTuple):
+    # The perceptron's first clean epoch; 0 if there is none to reach.
+    epochs: int
+    # The perceptron's corrections, or how many of another network's weights move.
+    changes: int
+
+
+def variant(project: Project, key: str | int, epochs: int) -> Project:
+    """The project with the start that belongs to this key, such as a student's name."""
+    return next(each_variant(project, key, epochs))
+
+
+def variants(project: Project, count: int, seed: int, epochs: int) -> list[Project]:
+    """All different. A longer list begins with the shorter one."""
+    found = each_variant(project, seed, epochs)
+    return [next(found) for _ in range(count)]
+
+
+def each_variant(project: Project, key: str | int, epochs: int) -> Iterator[Project]:
+    """Goes on for as long as there are new ones, then raises InputError."""
+    project = replace(project, run=None, runs=())
+    problem, goal = Problem(project), usual_work(project, epochs)
+    digest = hashlib.sha256(str(key).encode(errors="replace")).digest()
+    chance, seen = Chance(int.from_bytes(digest[:16])), set[bytes]()
+    stack = latest = 0
+    while (stack := stack + 1) <= latest + _MOST_VAIN:
+        starts, orders = _draw(problem, chance, stack, _DRAWN)
+        clean, changes = _judge(problem, starts, orders, goal.epochs or min(epochs, HORIZON))
+        fits = (clean == goal.epochs) & (changes >= 0) & (abs(changes - goal.changes) <= 1)
+        for start, order in zip(starts[fits], orders[fits], strict=True):
+            made = _made(problem, start, order)
+            mark = start.tobytes() + made.data.rows.values.tobytes()
+            if mark not in seen and (not goal.epochs or _converges(made, goal.epochs)):
+                seen.add(mark)
+                latest = stack
+                yield made
+    raise InputError(
+        tr(
+            "This project has only {n} different variants of equal work. "
+            "Ask for fewer students, or for more epochs.",
+            n=len(seen),
+        )
+    )
+
+
+@lru_cache(maxsize=8)
+def usual_work(project: Project, epochs: int) -> Work:
+    """What every variant takes. A perceptron that cannot learn its examples has no clean epoch."""
+    problem = Problem(project)
+    if problem.shape.count > MOST_WEIGHTS or problem.count > MOST_EXAMPLES:
+        raise InputError(
+            tr(
+                "This project is too large to work by hand: it may have {weights} weights and "
+                "{examples} training examples at the most.",
+                weights=MOST_WEIGHTS,
+                examples=MOST_EXAMPLES,
+            )
+        )
+    drawn = _draw(problem, Chance(0), 0, _TRIAL)
+    if project.training.rule == "perceptron":
+        clean, changes = _judge(problem, *drawn, HORIZON)
+        # A start that is right already leaves nothing to learn.
+        counts = np.bincount(clean[clean > 1], minlength=HORIZON + 1)
+        if counts.any():
+            within = counts[: max(epochs, 1) + 1]
+            if not within.any():
+                raise InputError(
+                    tr(
+                        "This perceptron needs more epochs to learn and then pass its final "
+                        "check: ask for --epochs {n} or more.",
+                        n=np.flatnonzero(counts)[0],
+                    )
+                )
+            longest = int(np.flatnonzero(2 * within >= within.max())[-1])
+            return Work(longest, int(np.median(changes[clean == longest])))
+    _, changes = _judge(problem, *drawn, min(epochs, HORIZON))
+    if (changes < 0).mean() > 0.9:
+        raise InputError(tr("The weights grow too large to work by hand. Lower the rate."))
+    return Work(0, int(np.quantile(changes[changes >= 0], 0.7, method="lower")))
+
+
+def _draw(problem: Problem, chance: Chance, stack: int, count: int) -> tuple[Array, Array]:
+    """Starts of one digit each, and orders of the training examples."""
+    shape, project = problem.shape, problem.project
+    rate = project.training.rate
+    if project.training.rule == "perceptron" and rate:
+        # Whole steps of the rate must be able to carry a weight across its range.
+        decimals = min(max(-math.floor(math.log10(rate)), 0), 4)
+        reach = min(max(round(3 * rate * 10**decimals), 5), 9)
+        digits = np.arange(-reach, reach + 1)
+    else:
+        decimals, digits = 1, np.setdiff1d(np.arange(-9, 10), 0)
+    picks = chance.words(Use.START, stack, count * shape.count) % len(digits)
+    starts = digits[picks].reshape(count, -1) / 10**decimals
+    fixed = np.zeros(shape.count, bool)
+    fixed[[place for places in problem.switches for place in places]] = True
+    for matrix in shape.matrices(fixed):
+        matrix[-1] |= not project.training.train_biases
+    starts[:, fixed] = problem.start[fixed]
+    if shape.count > _FEW_WEIGHTS or problem.count < len(project.data.rows):
+        return starts, np.tile(np.arange(problem.count), (count, 1))
+    return starts, chance.words(Use.ORDER, stack, count * problem.count).reshape(
+        count, -1
+    ).argsort()
+
+
+def _judge(problem: Problem, starts: Array, orders: Array, epochs: int) -> tuple[Array, Array]:
+    """Each start's `Work`. Its changes are −1 if the weights get out of hand."""
+    member = problem.member
+    inputs, targets = floats(member.inputs), floats(member.targets)
+    members = [dataclasses.replace(member, inputs=inputs[o], targets=targets[o]) for o in orders]
+    learner = Learner(dataclasses.replace(problem.shape, dtype="float64"), members, starts)
+    learner.configure([member.training] * len(starts), *problem.switches)
+    clean, corrections = np.zeros((2, len(starts)), int)
+    for epoch in range(1, epochs + 1):
+        learner.advance(problem.per_epoch)
+        corrections += learner.mistakes * (clean == 0)
+        clean[(clean == 0) & (learner.mistakes == 0)] = epoch
+    if member.training.rule == "perceptron":
+        return clean, corrections
+    sound = (abs(learner.parameters) < _LARGEST_WEIGHT).all(axis=1)
+    return 0 * clean, np.where(sound, (learner.parameters != starts).sum(axis=1), -1)
+
+
+def _made(problem: Problem, start: Array, order: Array) -> Project:
+    project = edits.with_weights(problem.project, start)
+    rows = project.data.rows
+    if len(order) < len(rows):
+        return project
+    return edits.setting(project, "data", rows=Rows(rows.values[order], rows.words))
+
+
+def _converges(project: Project, epochs: int) -> bool:
+    """The stack ran on floats; the student's own run, in pencil arithmetic, has the last word."""
+    run = Run(Problem(project))
+    run.advance(epochs * run.problem.count)
+    return run.verdict == "converged" and run.epochs == epochs

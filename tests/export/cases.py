@@ -1,0 +1,51 @@
+"""Projects to export, and the perceptron rule in fractions to check them against."""
+
+from fractions import Fraction
+
+from neurosim.lab.bench import Bench
+from tests.projects import GATES, PAIRS, document, neuron, project_of
+
+AND = document(
+    PAIRS, GATES["and"], neuron("step", -0.1, 0.2, 0.1), {"step_at_zero": 0}, rule="perceptron"
+)
+LINE = document(
+    [[0, 2], [1, 3], [2, 2], [3, 0]],
+    [1, 1, 0, 0],
+    neuron("step", 0.1, -0.1, 0.1),
+    rule="perceptron",
+)
+XOR = [0, 1, 1, 0]
+
+
+def two_layers(hidden="sigmoid", output="sigmoid"):
+    return [
+        {"activation": hidden, "weights": [[0.5, -0.6], [0.9, 0.7]], "biases": [-0.2, 0.4]},
+        {"activation": output, "weights": [[0.6], [-0.4]], "biases": [0.1]},
+    ]
+
+
+BACKPROP = document(PAIRS, XOR, two_layers(), rate=0.5, epochs=3)
+
+
+def bench_of(doc):
+    return Bench.of(project_of(doc))
+
+
+def trained(doc, **training):
+    return doc | {"training": doc["training"] | training}
+
+
+def pencil(rows, start, rate, fires_at_zero, epochs=100):
+    """A row an example, to the first clean epoch: sum, output, error, changes, new weights."""
+    weights, rate, table = [Fraction(str(w)) for w in start], Fraction(str(rate)), []
+    for _ in range(epochs):
+        for *cells, target in rows:
+            inputs = [*(Fraction(str(x)) for x in cells), 1]
+            total = sum(w * x for w, x in zip(weights, inputs, strict=True))
+            output = int(total >= 0 if fires_at_zero else total > 0)
+            changes = [rate * (int(target) - output) * x for x in inputs]
+            weights = [w + change for w, change in zip(weights, changes, strict=True)]
+            table.append([total, output, int(target) - output, *changes, *weights])
+        if not any(row[2] for row in table[-len(rows) :]):
+            break
+    return table

@@ -1,0 +1,175 @@
+import csv
+import re
+import shutil
+import subprocess
+import threading
+import zipfile
+from concurrent.futures import CancelledError
+from html.parser import HTMLParser
+
+import pytest
+from python_calamine import CalamineWorkbook
+
+from neurosim.export.report import report_pages
+from neurosim.export.sheets import write_table
+from neurosim.lab.bench import Bench
+from neurosim.lab.stages import Position
+from neurosim.language import InputError, words
+from neurosim.project import edits
+from neurosim.project.examples import EXAMPLES
+from neurosim.ui.printing import EXPORTS
+from tests.export.cases import AND, BACKPROP, bench_of, pencil, trained
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+HOSTILE = '=1+1<script>alert(1)</script><img src="a.png">\\input{a} $&#%^^_~[*\x01 età 日本'
+TABLES = [".csv", ".xlsx", ".html", ".pdf", ".tex"]
+
+
+def exported(folder, doc, kind):
+    EXPORTS[kind].write(bench_of(doc), path := folder / f"out-{kind}")
+    return path
+
+
+def hostile(doc):
+    return doc | {"title": HOSTILE, "data": doc["data"] | {"columns": [HOSTILE, "<r>x</r>", "y"]}}
+
+
+def csv_rows(path, mark=","):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file, delimiter=mark))
+
+
+def pdf_text(path):
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is absent")
+    return subprocess.check_output(["pdftotext", "-layout", path, "-"]).decode()
+
+
+def tags_of(path):
+    tags, parser = set(), HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tags.update([tag, *dict(attributes)])
+    parser.feed(path.read_text(encoding="utf-8"))
+    return tags
+
+
+@pytest.mark.parametrize(("language", "mark", "point"), [("en", ",", "."), ("it", ";", ",")])
+def test_the_csv_is_the_pencils_table_with_the_languages_marks(tmp_path, language, mark, point):
+    words.use(language)
+    _, *rows = csv_rows(exported(tmp_path, AND, ".csv"), mark)
+    table = pencil(AND["data"]["rows"], (-0.1, 0.2, 0.1), 0.1, False)
+    expected = [[f"{float(value):g}".replace(".", point) for value in row] for row in table]
+    assert [[*row[4:6], *row[7:14]] for row in rows] == expected
+    assert "> 0" in rows[0][-1]
+
+
+def test_a_networks_csv_has_a_column_for_each_weight(tmp_path):
+    header, *rows = csv_rows(exported(tmp_path, trained(BACKPROP, rate=0, epochs=1), ".csv"))
+    assert header[-4:-1] == ["New w[1]", "w[2]", "b"]
+    assert [row[-4:-1] for row in rows[:3]] == [
+        ["0.5", "0.9", "-0.2"],
+        ["-0.6", "0.7", "0.4"],
+        ["0.6", "-0.4", "0.1"],
+    ]
+
+
+def test_the_pdf_and_the_web_page_hold_the_handouts_rows(tmp_path):
+    page = re.sub("<[^>]*>", " ", exported(tmp_path, AND, ".html").read_text(encoding="utf-8"))
+    for text in (page, pdf_text(exported(tmp_path, AND, ".pdf"))):
+        assert "4 (1, 1) 0.1 1 1 0 0.0 0.0 0.0 0.1 0.1 −0.1 OK" in " ".join(text.split())
+
+
+def test_a_long_pdf_repeats_its_header_and_loses_no_epoch(tmp_path):
+    *pages, _ = pdf_text(exported(tmp_path, trained(BACKPROP, epochs=12), ".pdf")).split("\f")
+    assert len(pages) > 2
+    assert all("Slope" in page for page in pages)
+    assert re.findall(r"Epoch (\d+)", "".join(pages)) == [str(n) for n in range(1, 13)]
+
+
+@pytest.mark.parametrize("kind", [".html", "report.html"])
+def test_names_are_no_markup_in_a_web_page(tmp_path, kind):
+    assert not tags_of(exported(tmp_path, hostile(AND), kind)) & {"script", "img", "src", "href"}
+
+
+def test_names_are_text_in_a_pdf(tmp_path):
+    assert "=1+1<script>" in pdf_text(exported(tmp_path, hostile(AND), "report.pdf"))
+
+
+def test_names_are_no_formulas_in_a_spreadsheet(tmp_path):
+    assert csv_rows(exported(tmp_path, hostile(AND), ".csv"))[0][2] == "'" + HOSTILE
+    sheet = zipfile.ZipFile(exported(tmp_path, hostile(AND), ".xlsx")).read(
+        "xl/worksheets/sheet1.xml"
+    )
+    assert b"<f>1+1" not in sheet
+    assert b"<r>" not in sheet
+
+
+@pytest.mark.parametrize(("doc", "language"), [(AND, "it"), (BACKPROP, "en")])
+def test_latex_compiles_and_takes_no_command_from_a_name(tmp_path, doc, language):
+    words.use(language)
+    path = exported(tmp_path, hostile(doc) | {"notation": {"threshold": True}}, ".tex")
+    assert "\\input" not in path.read_text(encoding="ascii")
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is absent")
+    subprocess.run(
+        ["pdflatex", "-halt-on-error", path.name], cwd=tmp_path, check=True, capture_output=True
+    )
+
+
+@pytest.mark.parametrize("kind", TABLES)
+def test_too_long_a_table_is_refused_before_any_training(tmp_path, kind):
+    bench = bench_of(trained(BACKPROP, epochs=10**6))
+    with pytest.raises(InputError, match=r"--epochs \d+ at the most"):
+        EXPORTS[kind].write(bench, tmp_path / "out")
+    assert not bench.run.step
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_perceptron_that_stops_in_time_is_not_refused(tmp_path):
+    assert len(csv_rows(exported(tmp_path, trained(AND, epochs=10**6), ".csv"))) == 17
+
+
+@pytest.mark.parametrize("kind", EXPORTS)
+def test_cancelling_leaves_the_old_file_whole(tmp_path, kind):
+    def progress(share):
+        if share:
+            raise CancelledError
+
+    (path := tmp_path / "out").write_text("old")
+    with pytest.raises(CancelledError):
+        EXPORTS[kind].write(bench_of(trained(BACKPROP, epochs=40)), path, progress)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_pdf_can_be_written_from_another_thread(tmp_path):
+    thread = threading.Thread(target=exported, args=(tmp_path, AND, ".pdf"))
+    thread.start()
+    thread.join()
+    assert "final check" in pdf_text(tmp_path / "out-.pdf")
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_a_report_is_one_page_with_regions_for_two_inputs(name):
+    bench = Bench.of(EXAMPLES[name].project())
+    bench.run.advance(2 * bench.run.problem.count)
+    (page,) = report_pages(bench._replace(position=Position(bench.run.step)))
+    assert (">Regions<" in page) == (len(bench.project.data.inputs) == 2)
+    assert "nan" not in page
+
+
+def test_a_report_scores_no_test_set():
+    project = edits.set_split(EXAMPLES["moons"].project(), split=(60, 20, 20))
+    (page,) = report_pages(Bench.of(project))
+    assert page.count("% right") == 2
+
+
+def test_a_plain_table_keeps_its_numbers_and_its_text(tmp_path):
+    words.use("it")
+    for name in ("marks.csv", "marks.XLSX"):
+        write_table(tmp_path / name, ["Nome", "Voto"], [["=A1", 7.5], ["Niccolò", None]])
+    assert csv_rows(tmp_path / "marks.csv", ";")[1:] == [["'=A1", "7,5"], ["Niccolò", ""]]
+    with open(tmp_path / "marks.XLSX", "rb") as file:
+        sheet = CalamineWorkbook.from_filelike(file, load_merged_cells=False).get_sheet_by_index(0)
+    assert sheet.to_python()[1:] == [["=A1", 7.5], ["Niccolò", ""]]
+    with pytest.raises(InputError, match=r"\.csv, \.xlsx"):
+        write_table(tmp_path / "marks.doc", [], [])
