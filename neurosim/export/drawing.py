@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from html import escape
 from typing import Literal
 
@@ -27,6 +28,7 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
 
 
+@lru_cache(maxsize=4096)
 def measure(text: str, size: float) -> float:
     return size * sum(_EMS.get(letter, 0.62 if letter < "\u2e80" else 1) for letter in text)
 
@@ -62,7 +64,7 @@ class Page:
         if not text:
             return
         if room and (wide := measure(text := text[:400], size) * (1.05 if bold else 1)) > room:
-            size *= max(room / wide, 0.7)
+            size *= max(room / wide, 0.75)
             while len(text) > 2 and measure(text, size) > room + 0.01:
                 text = text[:-2] + "…"
         weight = ' font-weight="bold"' * bold

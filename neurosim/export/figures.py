@@ -14,7 +14,7 @@ from neurosim.teaching.quantities import Book
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 
 # A larger layer shows this many of its units; a layer with more weights shows no numbers.
-_MOST_UNITS, _MOST_LABELS = 8, 9
+_MOST_UNITS, _MOST_LABELS = 8, 4
 # Each class's mark: its number of corners (0 is round), and its fill. They differ without colour.
 _MARKS = ((0, WHITE), (4, INK), (3, FAINT), (0, INK), (4, WHITE), (3, INK), (3, WHITE), (5, FAINT))
 
@@ -30,10 +30,14 @@ def draw_network(page: Page, frame: Frame, book: Book, weights: Array) -> None:
     """Negative weights are dashed. A small network has each weight and bias written on it."""
     sizes, depth = book.shape.sizes, book.shape.depth
     matrices = book.shape.matrices(floats(weights))
-    tall, gap = frame.height - 22, (frame.width - 64) / depth
+    longest = max(measure(name, 8) for name in book.problem.encoder.names[:_MOST_UNITS])
+    # Inputs whose names do not fit in a circle are dots, with the names beside them.
+    indent = min(longest + 8, 0.27 * frame.width) if longest > 15 else 0
+    left = max(indent, 30)
+    tall, gap = frame.height - 22, (frame.width - left - 34) / depth
     radius = min(13, 0.36 * tall / min(max(sizes), _MOST_UNITS), gap / 3)
     spots = [
-        [(frame.x + 30 + gap * k, frame.y + tall * (unit + 0.5) / shown) for unit in range(shown)]
+        [(frame.x + left + gap * k, frame.y + tall * (unit + 0.5) / shown) for unit in range(shown)]
         for k, shown in enumerate(min(size, _MOST_UNITS) for size in sizes)
     ]
     for (sources, units), matrix in zip(pairwise(spots), matrices, strict=True):
@@ -44,14 +48,14 @@ def draw_network(page: Page, frame: Frame, book: Book, weights: Array) -> None:
                 [[sources[k], units[j]]], 0.35 + 1.1 * abs(weight) / largest, GREY, weight < 0
             )
     for layer, (sources, units) in enumerate(pairwise(spots)):
-        if len(sources) * len(units) <= _MOST_LABELS and max(sizes) <= 4 and gap > 55:
+        if len(sources) * len(units) <= _MOST_LABELS and len(units) <= 3 and gap > 55:
             _write_weights(page, book, matrices[layer], sources, units, radius)
     for layer, units in enumerate(spots, -1):
         for unit, (x, y) in enumerate(units):
             name = book.unit_name(layer, unit)
-            if layer < 0 and measure(name, 9) > 2 * radius:
+            if layer < 0 and indent:
                 page.circle(x, y, 2.5, INK)
-                page.text(x + 4, y - 5, name, 7.5, "end", room=34)
+                page.text(x - 6, y + 2.7, name, 8, "end", room=left - 6)
             else:
                 page.circle(x, y, radius, PALE if layer < 0 else WHITE)
                 size = min(9.5, 1.1 * radius)
@@ -60,6 +64,7 @@ def draw_network(page: Page, frame: Frame, book: Book, weights: Array) -> None:
         caption = ", ".join(tr(ACTIVATION_NAMES[k]) for k in dict.fromkeys(kinds)) or tr("input")
         if sizes[layer + 1] > _MOST_UNITS:
             caption = f"{show_count(sizes[layer + 1])} × {caption}"
+            page.text(units[0][0], frame.y + tall + 5, "…", 10, "middle", bold=True)
         low = frame.y + frame.height - 4
         page.text(units[0][0], low, caption, 8, "middle", colour=GREY, room=min(gap - 4, 66))
 

@@ -3,12 +3,11 @@
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain, islice
 
 from neurosim.export.drawing import HEIGHT, WIDTH
 from neurosim.export.listing import Listing, Progress
-from neurosim.export.ruled import natural_widths
-from neurosim.export.tables import MEASURED_ROWS, MOST_PRINTED_ROWS, write_lines
+from neurosim.export.ruled import natural_widths, title_lines
+from neurosim.export.tables import MOST_PRINTED_ROWS, write_lines
 from neurosim.lab.bench import Bench
 from neurosim.project.files import Path
 
@@ -68,21 +67,20 @@ def write_latex(bench: Bench, path: Path, progress: Progress = None) -> None:
 
 
 def _lines(listing: Listing) -> Iterator[str]:
-    rows, columns = listing.rows(), listing.table.columns
-    first = list(islice(rows, MEASURED_ROWS))
-    needed = sum(natural_widths(columns, first, 9))
+    columns = listing.table.columns
+    needed = sum(natural_widths(columns, listing.sample(), 9))
     landscape = ",landscape" * (needed > WIDTH - 110)
     yield r"\documentclass{article}"
-    yield rf"\usepackage[a4paper,margin=15mm,includefoot{landscape}]{{geometry}}"
+    yield rf"\usepackage[a4paper,margin=12mm,includefoot{landscape}]{{geometry}}"
     yield "\\usepackage{longtable}\n\\begin{document}"
     yield rf"\section*{{{escaped(listing.title[:400])}}}"
     yield escaped(listing.preface) + "\n"
-    yield (r"\scriptsize" if needed > HEIGHT - 110 else r"\small") + r"\setlength{\tabcolsep}{4pt}"
+    yield (r"\scriptsize" if needed > HEIGHT - 170 else r"\small") + r"\setlength{\tabcolsep}{4pt}"
     yield rf"\begin{{longtable}}[l]{{{'r' * len(columns)}}}"
-    for titles in zip(*((c.word, c.symbol) for c in columns), strict=True):
+    for titles in zip(*map(title_lines, columns), strict=True):
         yield " & ".join(rf"\textbf{{{escaped(title)}}}" for title in titles) + r" \\"
     yield r"\hline\endhead"
-    for row in chain(first, rows):
+    for row in listing.rows():
         if row.cells:
             yield " & ".join(escaped(cell.text) for cell in row.cells) + r" \\"
         else:

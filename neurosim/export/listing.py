@@ -18,6 +18,7 @@ Progress = Callable[[float], object] | None
 
 _TRAINING_SECONDS = 0.1
 _ROWS_BETWEEN_REPORTS = 50
+_SAMPLED_EXAMPLES = 16
 
 
 def counted(count: int, progress: Progress, stride: int = 1) -> Iterator[int]:
@@ -52,6 +53,13 @@ class Listing:
     def rows(self) -> Iterator[Row]:
         length = self.table.length(self.step)
         return map(self.table.row, counted(length, self.progress, _ROWS_BETWEEN_REPORTS))
+
+    def sample(self) -> list[Row]:
+        """Rows to measure the columns by, so that a long table can be streamed."""
+        examples = {*range(_SAMPLED_EXAMPLES), self.problem.batch - 1, self.step - 1}
+        firsts = [self.table.index(k) for k in sorted(examples) if 0 <= k < self.step]
+        places = range(len(self.table.units))
+        return [self.table.row(first + k) for first in firsts for k in {*places[:20], places[-1]}]
 
     @property
     def conventions(self) -> list[str]:

@@ -1,6 +1,7 @@
 """A one-page report of an experiment. It never opens the test set."""
 
 from itertools import groupby
+from textwrap import shorten
 
 import numpy as np
 
@@ -81,7 +82,9 @@ def _data(problem: Problem) -> dict[str, str]:
     data, counts = problem.project.data, problem.examples.counts[:UNUSED]
     inputs = [*map(pretty, data.inputs), *data.features]
     return {
-        tr("Inputs"): f"{show_count(len(inputs))}: {', '.join(inputs[:20])}",
+        tr("Inputs"): shorten(
+            f"{show_count(len(inputs))}: {', '.join(inputs)}", 36, placeholder=" …"
+        ),
         tr("Target"): ", ".join(target.name for target in problem.targets),
         tr("Examples"): show_count(sum(counts)),
         **{f"– {tr(name)}": show_count(n) for name, n in zip(SET_NAMES, counts, strict=False) if n},

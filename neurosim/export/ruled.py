@@ -21,9 +21,14 @@ class Ruling(NamedTuple):
     together: int = 1
 
 
+def title_lines(column: Column) -> tuple[str, str]:
+    upper, _, lower = column.word.rpartition(" ")
+    return (column.word, column.symbol) if column.symbol else (upper, lower)
+
+
 def natural_widths(columns: Sequence[Column], rows: Iterable[Row], size: float) -> list[float]:
     """What the titles and these rows need."""
-    titles = [max(*c.word.rsplit(" ", 1), c.symbol, key=len) for c in columns]
+    titles = [max(title_lines(column), key=len) for column in columns]
     texts = [titles, *([cell.text for cell in row.cells] for row in rows if row.cells)]
     return [
         max(measure(text, size) for text in column) + 2 * _PADDING
@@ -55,8 +60,7 @@ def draw_table(
 
 def _header(page: Page, y: float, ruling: Ruling, edges: list[float]) -> float:
     for column, (left, right) in zip(ruling.columns, pairwise(edges), strict=True):
-        two = (column.word, column.symbol) if column.symbol else ("", *column.word.rsplit(" ", 1))
-        for baseline, text in zip((10, 21), two[-2:], strict=True):
+        for baseline, text in zip((10, 21), title_lines(column), strict=True):
             room = right - left - _PADDING
             page.text(right - _PADDING, y + baseline, text, ruling.size, "end", True, room=room)
     page.lines([[(MARGIN, y + HEADER_HEIGHT - 0.5), (page.right, y + HEADER_HEIGHT - 0.5)]], 1)

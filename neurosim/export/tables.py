@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from html import escape
-from itertools import chain, count, islice
+from itertools import chain, count
 from typing import Any
 
 from neurosim.export import sheets
@@ -18,8 +18,6 @@ from neurosim.project.files import Path, replacing
 MOST_CSV_ROWS, MOST_CSV_CELLS = 1_000_000, 30_000_000
 MOST_HTML_ROWS = 200_000
 MOST_PRINTED_ROWS = 50_000
-# The columns are as wide as these first rows need, so that a long table can be streamed.
-MEASURED_ROWS = 300
 
 _STYLE = f"""
 body {{ font: 15px/1.4 {FONTS}; color: #111; background: #fff; margin: 2em }}
@@ -118,9 +116,8 @@ def _csv_rows(listing: Listing) -> Iterator[list[Any]]:
 
 def table_pages(bench: Bench, progress: Progress = None) -> Iterator[str]:
     listing = Listing(bench, lambda _: MOST_PRINTED_ROWS, progress)
-    rows, columns = listing.rows(), listing.table.columns
-    first = list(islice(rows, MEASURED_ROWS))
-    widths = natural_widths(columns, first, 8)
+    columns = listing.table.columns
+    widths = natural_widths(columns, listing.sample(), 8)
     landscape = sum(widths) > 1.1 * (WIDTH - 2 * MARGIN)
     numbers = count(1)
 
@@ -134,7 +131,7 @@ def table_pages(bench: Bench, progress: Progress = None) -> Iterator[str]:
     page.text(MARGIN, y + 14, listing.title, 16, bold=True, room=room)
     y = page.paragraph(MARGIN, y + 20, listing.preface[:2000], room) + 10
     ruling = Ruling(columns, widths, 13.5, 8 * min(room / sum(widths), 1.1))
-    page, y = yield from draw_table(page, y, ruling, chain(first, rows), turn)
+    page, y = yield from draw_table(page, y, ruling, listing.rows(), turn)
     if listing.ending and y + 45 > page.bottom:
         yield page.svg()
         page, y = turn()

@@ -126,7 +126,7 @@ class _Sheet:
         decimals = "0." + "0" * self.book.notation.digits
         self.is_perceptron = ("check", 0) in self.places
         self.number = workbook.add_format({} if self.is_perceptron else {"num_format": decimals})
-        self.heading = workbook.add_format({"bold": True, "bg_color": "#F5F6F8"})
+        self.heading = workbook.add_format({"bold": True})
         self.typed = workbook.add_format({"bg_color": "#FFF2B3", "border": 1})
         self.right = workbook.add_format({"align": "right"})
         # The first epoch that no later change disturbs, and after which a perceptron may stop.
@@ -176,7 +176,7 @@ class _Sheet:
             sheets.put(sheet, _SETTINGS_ROW, 2 * k + 1, rate, self.typed)
             cell = xl_rowcol_to_cell(_SETTINGS_ROW, 2 * k + 1, row_abs=True, col_abs=True)
             self.workbook.define_name(name, f"='{sheet.name}'!{cell}")
-        self._write_ending(2 * len(self.rates), step)
+        self._write_ending(2 * len(self.rates) + 1, step)
         header = style(sheets.HEADER | {"align": "right", "text_wrap": True})
         sheet.set_row(_HEADER_ROW, 32)
         for place, column in enumerate(self.columns):
@@ -208,7 +208,6 @@ class _Sheet:
     def _write_heading(self, scene: Scene, example: int) -> None:
         epoch, row = example // self.problem.count, self._row(example) - 1
         title = tr("Epoch {n}", n=show_count(epoch + 1))
-        self.sheet.set_row(row, None, self.heading)
         if epoch > self.calm:
             formula = f'=IF({self._is_clean(epoch - 1)},"",{_quoted(title)})'
             self.sheet.write_formula(row, 0, formula, self.heading, "" if self.is_spare else title)

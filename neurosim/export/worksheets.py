@@ -294,10 +294,13 @@ class Worksheet:
             + 3
         )
         wide = (_ROOM - 44) / 2
-        lines = [line for text in self.formulas for line in wrapped(text, 8.5, wide - 10)]
-        half = -(-len(lines) // 2)
-        for k, line in enumerate(lines):
-            page.text(
-                MARGIN + 44 + wide * (k // half), y + 12 * (k % half + 1), line, 8.5, room=wide
-            )
+        lines = [
+            part for text in self.formulas for part in enumerate(wrapped(text, 8.5, wide - 14))
+        ]
+        # The second column begins with a whole formula.
+        starts = (k for k, (runs_on, _) in enumerate(lines) if not runs_on and 2 * k >= len(lines))
+        half = next(starts, len(lines))
+        for k, (runs_on, line) in enumerate(lines):
+            x = MARGIN + 44 + wide * (k // half) + 12 * bool(runs_on)
+            page.text(x, y + 12 * (k % half + 1), line, 8.5, room=wide)
         return y + 12 * half

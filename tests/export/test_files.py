@@ -125,6 +125,12 @@ def test_too_long_a_table_is_refused_before_any_training(tmp_path, kind):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("kind", EXPORTS)
+@pytest.mark.parametrize("doc", [AND, BACKPROP])
+def test_no_epochs_at_all_still_make_a_file(tmp_path, doc, kind):
+    assert exported(tmp_path, trained(doc, epochs=0), kind).stat().st_size
+
+
 def test_a_perceptron_that_stops_in_time_is_not_refused(tmp_path):
     assert len(csv_rows(exported(tmp_path, trained(AND, epochs=10**6), ".csv"))) == 17
 
@@ -169,7 +175,7 @@ def test_a_plain_table_keeps_its_numbers_and_its_text(tmp_path):
         write_table(tmp_path / name, ["Nome", "Voto"], [["=A1", 7.5], ["Niccolò", None]])
     assert csv_rows(tmp_path / "marks.csv", ";")[1:] == [["'=A1", "7,5"], ["Niccolò", ""]]
     with open(tmp_path / "marks.XLSX", "rb") as file:
-        sheet = CalamineWorkbook.from_filelike(file, load_merged_cells=False).get_sheet_by_index(0)
+        sheet = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0, load_merged_cells=False)
     assert sheet.to_python()[1:] == [["=A1", 7.5], ["Niccolò", ""]]
     with pytest.raises(InputError, match=r"\.csv, \.xlsx"):
         write_table(tmp_path / "marks.doc", [], [])

@@ -95,8 +95,8 @@ NEW_RATE = 0.03
 
 def rows_of(path):
     return (
-        CalamineWorkbook.from_path(str(path), load_merged_cells=False)
-        .get_sheet_by_index(0)
+        CalamineWorkbook.from_path(str(path))
+        .get_sheet_by_index(0, load_merged_cells=False)
         .to_python()
     )
 

@@ -81,7 +81,7 @@ def test_an_italian_sheet_has_no_english_and_no_decimal_point(tmp_path, doc):
     words.use("it")
     sheets, keys = printed(tmp_path, doc)
     assert not re.search(
-        r"(?i)\b(the|if|and|sum|epoch|sheet|weights|error)\b|\d\.\d", "".join(sheets + keys)
+        r"(?i)\b(the|give|if|and|sum|epoch|sheet|weights|error)\b|\d\.\d", "".join(sheets + keys)
     )
 
 
