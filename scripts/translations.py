@@ -33,6 +33,8 @@ def updated(path: Path) -> Catalog:
     with path.open("rb") as file:
         old = read_po(file)
     new = Catalog(locale=path.stem, project="neurosim", fuzzy=False, header_comment="")
+    # Babel would give Italian a third plural, for millions alone.
+    new.mime_headers = [("Plural-Forms", "nplurals=2; plural=(n != 1);")]
     new.creation_date = new.revision_date = old.creation_date
     new.msgid_bugs_address = new.last_translator = new.language_team = new.version = "-"
     for text in messages():

@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Literal
 
-import numpy as np
-
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.chance import Chance, Use
 from neurosim.engine.pencil import Array

@@ -15,6 +15,8 @@ from neurosim.project.problem import Problem
 # Runs that were given a name are kept besides these.
 MOST_KEPT = 12
 _KEPT_BYTES = 4 * 2**20
+# Parts of a project on which no run depends.
+_COSMETIC = ("title", "notation", "view", "test_opened")
 
 
 class Bench(NamedTuple):
@@ -39,7 +41,7 @@ class Bench(NamedTuple):
         project = edit(self.project)
         if project == self.project:
             return self
-        cosmetic = replace(self.project, title=project.title, notation=project.notation)
+        cosmetic = replace(self.project, **{key: getattr(project, key) for key in _COSMETIC})
         if project == edits.setting(cosmetic, "training", epochs=project.training.epochs):
             return self._replace(project=project)
         problem = Problem(project)
@@ -54,9 +56,7 @@ class Bench(NamedTuple):
                 position=self.position
             )
         if carry:
-            learner = self.run.reader.learner
-            self.run.weights(self.position.step)
-            problem = Problem(edit(edits.with_weights(self.project, learner.parameters)))
+            problem = Problem(edit(self._project_on_screen()))
         return self._begun(project, problem)
 
     def with_weights(self, values: dict[int, float]) -> "Bench":
@@ -72,6 +72,11 @@ class Bench(NamedTuple):
         return self._replace(position=Position(problem.step_at(updates)))._forked(
             self.project, change
         )
+
+    def started_at(self, values: dict[int, float]) -> "Bench":
+        """A new run from the weights on screen, with these ones altered."""
+        project = edits.set_weights(self._project_on_screen(), values)
+        return self._begun(project, Problem(project))
 
     def reset(self) -> "Bench":
         return self._begun(self.project, Problem(self.project))
@@ -100,13 +105,18 @@ class Bench(NamedTuple):
         return Problem(edits.with_weights(self.project, self.run.problem.start))
 
     def keeping(self, run: Run) -> tuple[Run, ...]:
-        """The kept runs with this one, if it got anywhere. A repeat replaces its shorter twin."""
-        if not run.step or any(_repeats(other, run) for other in self.kept):
+        """The kept runs with this one, if it has a whole epoch. A repeat replaces its shorter twin."""
+        if not run.epochs or any(_repeats(other, run) for other in self.kept):
             return self.kept
         run.checkpoints.thin(_KEPT_BYTES)
         kept = [*(other for other in self.kept if other.name or not _repeats(run, other)), run]
         dropped = [other for other in kept if not other.name][:-MOST_KEPT]
         return tuple(other for other in kept if other not in dropped)
+
+    def _project_on_screen(self) -> Project:
+        self.run.weights(self.position.step)
+        # Unlike the acting weights, these keep the values of the connections that are cut.
+        return edits.with_weights(self.project, self.run.reader.learner.parameters)
 
     def _begun(self, project: Project, problem: Problem) -> "Bench":
         return Bench(project, Run(problem), Position(), self.keeping(self.run))
@@ -116,8 +126,6 @@ class Bench(NamedTuple):
         problem = self.run.problem
         in_the_past = problem.updates_at(step) < self.run.updates
         run = self.run.fork(step, change)
-        if self.position.stage:
-            run.advance(step + 1)
         kept = self.keeping(self.run) if in_the_past else self.kept
         run.name = "" if in_the_past else self.run.name
         return Bench(project, run, self.position, kept)

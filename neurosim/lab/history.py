@@ -51,7 +51,9 @@ class Checkpoints:
 
     @property
     def due(self) -> int:
-        return self.states[-1].updates + self.gap
+        """They are closer at first, where the weights move most, to draw their history from."""
+        last = self.states[-1].updates
+        return last + min(self.gap, max(last // 8, self.gap // 64, 1))
 
     def add(self, state: State) -> None:
         self.states.append(state)

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from neurosim.engine.pencil import Array, floats
-from neurosim.engine.scores import Answers, answer
 from neurosim.engine.settings import Shape
 from neurosim.lab.run import Run
 from neurosim.lab.stages import Position, Stage, stages_at
@@ -104,11 +103,6 @@ class Moment:
     def scores(self) -> Array:
         """The curves' scores for the last whole epoch."""
         return np.asarray(self.run.curves.scores[self.position.step // self.problem.count])
-
-    @cached_property
-    def answers(self) -> Answers:
-        """The predictions for all of the problem's examples."""
-        return answer(self.shape, self.weights, self.problem.inputs, self.problem.wanted)
 
     @cached_property
     def matrices(self) -> list[Array]:

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.learner import State
-from neurosim.engine.pencil import Array
+from neurosim.engine.pencil import Array, floats
 from neurosim.engine.settings import MOST_EPOCHS, Training
 from neurosim.lab.history import LOSS, MISTAKES, Checkpoints, Curves
 from neurosim.lab.player import Player
-from neurosim.lab.scoring import CurveScorer
+from neurosim.lab.scoring import CurveScorer, seconds_per_product
 from neurosim.language import InputError, tr
 from neurosim.project.document import Change, Verdict
 from neurosim.project.problem import Problem
@@ -87,10 +87,10 @@ class Run:
 
     @cached_property
     def seconds_per_update(self) -> float:
-        """A rough guess for an ordinary PC. Nothing that is computed depends on it."""
         shape = self.problem.shape
-        each = 2e-6 if shape.dtype == "object" else 1e-10
-        return 5e-6 * shape.depth + each * shape.count * (self.problem.batch + 8)
+        return 5e-6 * shape.depth + seconds_per_product(shape) * shape.count * (
+            self.problem.batch + 8
+        )
 
     def fork(self, step: int, change: Change | None = None) -> "Run":
         """A run with this one's past up to a step, which goes on from there with a change."""
@@ -147,6 +147,31 @@ class Run:
             if not self.verdict:
                 self.step = step
 
+    def seconds_to(self, step: int) -> float:
+        """A guess at the wait before a step can be shown, whether it lies ahead or behind."""
+        updates = self.problem.updates_at(step)
+        if step > self.step:
+            epochs = step // self.problem.count - self.epochs
+            return (
+                updates - self.updates
+            ) * self.seconds_per_update + epochs * self._scorer.seconds
+        return (updates - self.checkpoints.before(updates).updates) * self.seconds_per_update
+
+    def approach(self, step: int, most: int) -> bool:
+        """Work towards a step, ahead or behind, by at most some updates. Says if it is there."""
+        problem = self.problem
+        if step > self.step:
+            self.advance(min(step, problem.step_at(self.updates + most)))
+            return self.step >= step or self.verdict is not None
+        with self._lock:
+            goal = problem.updates_at(max(step - _RECENT_EXAMPLES, 0))
+            learner, nearest = self._writer.learner, self.checkpoints.before(goal).updates
+            start = learner.updates if nearest <= learner.updates <= goal else nearest
+            self._writer.seek(min(goal, start + most), self.checkpoints)
+            if learner.updates == goal > nearest:
+                self.checkpoints.recent.append(learner.save())
+            return learner.updates == goal
+
     @cached_property
     def _writer(self) -> Player:
         return Player(self.problem, self.changes)
@@ -177,9 +202,9 @@ class Run:
 
     def _is_sound(self, weights: Array) -> bool:
         """In the middle of a large network's epoch, there is time to look at the weights only."""
-        if self._scorer.is_quick:
+        if self._scorer.seconds < 2e-4:
             return self._is_finite(weights)
-        return bool(np.isfinite(weights).all())
+        return bool(np.isfinite(floats(weights)).all())
 
     def _record(self, ends: list[_End]) -> None:
         """Put these epochs on the curves, as far as the first that ends the run."""

@@ -8,6 +8,7 @@ from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.chance import Chance, Use
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import Scorer, answer, true_classes
+from neurosim.engine.settings import Shape
 from neurosim.lab.history import MISTAKES
 from neurosim.project.problem import Problem
 
@@ -19,6 +20,11 @@ _PASS_VALUES = 50_000
 
 def is_sampled(problem: Problem) -> bool:
     return max(problem.examples.counts[: VALIDATION + 1]) > SAMPLE
+
+
+def seconds_per_product(shape: Shape) -> float:
+    """A rough guess for an ordinary PC. No result depends on it."""
+    return 2e-6 if shape.dtype == "object" else 1e-10
 
 
 class CurveScorer:
@@ -35,7 +41,7 @@ class CurveScorer:
         self._sets = 2 if len(sets[VALIDATION]) else 1
         room = _PASS_VALUES // (len(rows) * sum(shape.sizes))
         self.epochs_at_once = 1 if shape.dtype == "object" else min(max(room, 1), 128)
-        self.is_quick = len(rows) * shape.count < 2_000_000
+        self.seconds = len(rows) * shape.count * seconds_per_product(shape)
 
     def score(self, weights: list[Array]) -> tuple[Array, Array]:
         """Rows for the curves, with no count of mistakes yet; and whether each row is finite."""

@@ -22,7 +22,7 @@ class Worker:
         return self._job is None and not self._busy
 
     def train(self, run: Run, step: int) -> None:
-        """Take this run as far as a step, in place of any earlier job."""
+        """Train a run as far as a step, or replay it to one, in place of any earlier job."""
         with self._signal:
             self._job = run, step
             self._signal.notify_all()
@@ -55,14 +55,14 @@ class Worker:
             run, goal = job
             if run is not last:
                 last, size = run, SLICE_SECONDS / run.seconds_per_update
-            began, problem = time.perf_counter(), run.problem
+            began = time.perf_counter()
             try:
-                run.advance(min(goal, problem.step_at(run.updates + max(round(size), 1))))
+                done = run.approach(goal, max(round(size), 1))
             except Exception as error:
-                self.failure = error
+                self.failure, done = error, True
             size = max(size * min(SLICE_SECONDS / (time.perf_counter() - began + 1e-6), 2), 1)
             with self._signal:
-                if self._job is job and (run.step >= goal or run.verdict or self.failure):
+                if self._job is job and done:
                     self._job = None
                 self._busy = False
                 self._signal.notify_all()

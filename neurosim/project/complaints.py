@@ -4,9 +4,9 @@ import errno
 import re
 from typing import Any
 
-from msgspec import inspect
+from msgspec import Struct, ValidationError, convert, inspect, structs
 
-from neurosim.language import later, tr
+from neurosim.language import InputError, later, tr
 from neurosim.project.document import Project
 
 _TYPES = {
@@ -34,10 +34,24 @@ def file_trouble(error: OSError) -> str:
     return tr(_TROUBLES[error.errno]) if error.errno in _TROUBLES else error.strerror or str(error)
 
 
+def checked(section: type[Struct], key: str, value: object) -> Any:
+    """A value for one key of a part of the project, held to the same limits as in a file."""
+    kind = next(field.type for field in structs.fields(section) if field.name == key)
+    try:
+        return convert(value, kind, strict=False)
+    except ValidationError as error:
+        raise InputError(_explained(str(error), key)[1]) from error
+
+
 def complaint(message: str) -> str:
     """Turn "Expected `int` - at `$.training.batch`" into a sentence that starts with the key."""
     cause, *places = message.split(" - at `$")
     key = "".join(place.rstrip("`") for place in reversed(places)).lstrip(".")
+    key, cause = _explained(cause, key)
+    return f"{key}: {cause}" if key else tr("This is not a neurosim project.")
+
+
+def _explained(cause: str, key: str) -> tuple[str, str]:
     if match := re.match(r"Object (contains unknown|missing required) field `(.*)`", cause, re.S):
         key = f"{key}.{match[2][:60]}".lstrip(".")
         unknown = match[1].startswith("contains")
@@ -51,7 +65,7 @@ def complaint(message: str) -> str:
     elif match := re.match(r"Expected `([^`]*)`", cause):
         kinds = (tr(_TYPES[name]) for name in match[1].split(" | ") if name in _TYPES)
         cause = tr("It must be {limit}.", limit=" / ".join(kinds))
-    return f"{key}: {cause}" if key else tr("This is not a neurosim project.")
+    return key, cause
 
 
 def _choices(key: str) -> list[str]:

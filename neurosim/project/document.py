@@ -95,6 +95,8 @@ class Project(Document, frozen=True):
     conventions: Conventions = Conventions()
     notation: Notation = Notation()
     view: View = View()
+    # How often the scores on the test set have been looked at.
+    test_opened: Count = 0
     # Only a project on its way to or from a file holds runs: the live one, and those kept.
     run: SavedRun | None = None
     runs: Annotated[tuple[SavedRun, ...], Meta(max_length=1000)] = ()

@@ -171,6 +171,12 @@ def set_data(project: Project, data: Data) -> Project:
     return set_activation(replace(project, data=data), last, output)
 
 
+def set_rows(project: Project, data: Data) -> Project:
+    """Take edited rows of the same table. The network changes only if it no longer fits."""
+    checks.check_data(data)
+    return _fit_ends(replace(project, data=data))
+
+
 def set_split(project: Project, **values: Any) -> Project:
     """Deal the rows again, with another `split` or `seed`."""
     project = setting(project, "data", sets=None, **values)

@@ -81,7 +81,9 @@ EXAMPLES = {
         later("XOR with a hidden layer"),
         lambda: network("xor", [4], "sigmoid", rate=0.5, batch=1, shuffle=False, epochs=2000),
     ),
-    "moons": Example(later("Two moons"), lambda: network("moons", [5, 3], "tanh", epochs=300)),
+    "moons": Example(
+        later("Two moons"), lambda: network("moons", [5, 3], "tanh", epochs=200, seed=4)
+    ),
     "blobs": Example(later("Three classes"), lambda: network("blobs", [4], "tanh", epochs=100)),
     "spirals": Example(
         later("Spirals"),

@@ -40,3 +40,13 @@ PHASE_NAMES = {
 }
 KIND_NAMES = {"number": later("number"), "category": later("category"), "text": later("text")}
 ROLE_NAMES = {"input": later("input"), "target": later("target"), "ignored": later("ignored")}
+SETTING_NAMES = {
+    "rate": later("Learning rate"),
+    "l1": later("L1 penalty"),
+    "l2": later("L2 penalty"),
+    "momentum": "Momentum μ",
+    "decay": later("Decay ρ"),
+    "epsilon": "ε",
+    "train_biases": later("The biases learn"),
+    "patience": later("Early stopping (epochs)"),
+}

@@ -13,7 +13,9 @@ FAMILY = "Neurosim Sans"
 @cache
 def install() -> None:
     for style in ("Regular", "Bold"):
-        QFontDatabase.addApplicationFont(os.path.join(RESOURCES, "fonts", f"NeurosimSans-{style}.otf"))
+        QFontDatabase.addApplicationFont(
+            os.path.join(RESOURCES, "fonts", f"NeurosimSans-{style}.otf")
+        )
 
 
 @cache

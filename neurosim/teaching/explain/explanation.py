@@ -91,12 +91,12 @@ class Explanation(NamedTuple):
                 and term.quantity.kind not in WEIGHT_KINDS
             ):
                 text += f"<sup>({term.quantity.example + 1})</sup>"
-            return _link(term.quantity, text), False
+            return link_to(term.quantity, text), False
 
         def in_numbers(term: Term) -> tuple[str, bool]:
             if term.quantity:
                 text = book.show(scene.value(term.quantity))
-                return _link(term.quantity, text), text.startswith(MINUS)
+                return link_to(term.quantity, text), text.startswith(MINUS)
             text = show(term.value, max(book.notation.digits, 6))
             return text, text.startswith(MINUS)
 
@@ -125,7 +125,7 @@ class Explanation(NamedTuple):
             return ""
 
 
-def _link(q: Quantity, text: str) -> str:
+def link_to(q: Quantity, text: str) -> str:
     return f'<a href="{",".join(map(str, q))}">{text}</a>'
 
 

@@ -1,0 +1,31 @@
+"""A run's mid-run changes, in words."""
+
+from neurosim.lab.run import Run
+from neurosim.lab.saving import LIVE_SETTINGS
+from neurosim.language import show, show_count, show_list, tr
+from neurosim.project.document import Change
+from neurosim.teaching.quantities import Book, Quantity
+from neurosim.teaching.vocabulary import SETTING_NAMES
+
+
+def describe_changes(run: Run, book: Book) -> list[str]:
+    problem, texts = run.problem, []
+    earlier = Change(0, problem.project.training, *problem.switches)
+    for change in run.changes:
+        parts = []
+        for key in LIVE_SETTINGS:
+            old, new = getattr(earlier.training, key), getattr(change.training, key)
+            if old != new and key != "epochs":
+                parts.append(f"{tr(SETTING_NAMES[key])} {show(old or 0, 6)} → {show(new or 0, 6)}")
+        for index, value in change.weights[:6]:
+            layer, source, unit = problem.shape.place(index)
+            q = Quantity("weight", layer, unit, source)
+            parts.append(f"{book.symbol(q)} = {book.show(value * book.sign(q))}")
+        if (earlier.frozen, earlier.cut) != (change.frozen, change.cut):
+            parts.append(
+                tr("{frozen} frozen, {cut} cut", frozen=len(change.frozen), cut=len(change.cut))
+            )
+        epoch = show_count(change.update // problem.per_epoch + 1)
+        texts.append(f"{tr('Epoch {n}', n=epoch)}: {show_list(parts)}")
+        earlier = change
+    return texts

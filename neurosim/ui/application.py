@@ -1,0 +1,54 @@
+"""Starting Qt, and opening the window."""
+
+import gc
+import os
+
+from PySide6.QtCore import QLocale, Qt, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from neurosim import RESOURCES, __version__
+from neurosim.lab.bench import Bench
+from neurosim.language import words
+from neurosim.project import examples
+from neurosim.ui import preferences
+from neurosim.ui.window import Window
+
+
+def start() -> QApplication:
+    application = QApplication.instance() or QApplication(["neurosim"])
+    assert isinstance(application, QApplication)
+    application.setApplicationName("neurosim")
+    application.setApplicationVersion(__version__)
+    application.setDesktopFileName("neurosim")
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(os.path.join(RESOURCES, "icons", "neurosim.svg")))
+    return application
+
+
+def launch(path: str | None, language: str | None) -> int:
+    gc.disable()
+    application = start()
+    system = next(iter(QLocale.system().uiLanguages()), "")
+    words.use(words.nearest(language or preferences.read().language or system))
+    window = Window(Bench.of(examples.EXAMPLES[examples.FIRST].project()))
+    room = window.screen().availableSize()
+    if room.width() <= window.width() or room.height() <= window.height():
+        window.resize(room)
+        window.setWindowState(Qt.WindowState.WindowMaximized)
+    window.show()
+    collect_garbage_here(window)
+    if path:
+        QTimer.singleShot(0, window, lambda: window.documents.open(path))
+    status = application.exec()
+    window.session.playback.close()
+    return status
+
+
+def collect_garbage_here(window: Window) -> None:
+    """Left to itself, Python's collector may run on the worker's thread and destroy widgets there."""
+    gc.disable()
+    gc.freeze()
+    timer = QTimer(window, singleShot=True, interval=2000)
+    timer.timeout.connect(gc.collect)
+    window.session.changed.connect(lambda: timer.isActive() or timer.start())

@@ -1,0 +1,1 @@
+"""The picture of the network, on which it is also edited."""

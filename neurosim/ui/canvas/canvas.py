@@ -1,0 +1,264 @@
+"""The canvas widget: painting, zooming, and the mouse and keys."""
+
+import math
+from functools import partial
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QVariantAnimation
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QFontMetrics,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QMenu, QToolTip, QWidget
+
+from neurosim.language import show_full, tr
+from neurosim.teaching.quantities import Quantity
+from neurosim.ui import theme, widgets
+from neurosim.ui.canvas import handling
+from neurosim.ui.canvas.drawing import Spot
+from neurosim.ui.canvas.geometry import Geometry
+from neurosim.ui.canvas.header import Header
+from neurosim.ui.canvas.network import NetworkDrawing
+from neurosim.ui.canvas.neuron import NeuronDrawing
+from neurosim.ui.session import Session
+
+MOST_ZOOM = 40
+NUDGE, FINE_NUDGE = 0.1, 0.01
+_ARROWS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -1j, Qt.Key.Key_Down: 1j}
+
+
+class Canvas(QWidget):
+    layout_of_units: Geometry
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.header = Header(self, session)
+        self.spots: list[Spot] = []
+        self.zoom = 1.0
+        # The share of the zoomed picture that lies to the left of and above the middle of the view.
+        self._centre = QPointF(0.5, 0.5)
+        self._state: object = None
+        self._hover: Quantity | None = None
+        # Where the button went down and where the pointer was last; and on what.
+        self._press = self._last = QPointF()
+        self._held: Spot | None = None
+        self._dragged = False
+        self._position = session.bench.position
+        self._flow = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=450)
+        self._flow.valueChanged.connect(lambda _: self.update())
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumHeight(theme.px(120))
+        self.setAccessibleName(tr("Network"))
+        self.setAccessibleDescription(
+            tr("Arrow keys move between the numbers. Enter types one; + and − nudge it.")
+        )
+
+    def refresh(self) -> None:
+        position = self.session.bench.position
+        if position > self._position and position.stage:
+            self._flow.stop()
+            self._flow.start()
+        self._position = position
+        self._lay_out()
+        self.update()
+
+    def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
+        """A factor of 0 fits the whole network."""
+        old, self.zoom = self.zoom, min(max(self.zoom * factor, 1), MOST_ZOOM)
+        offset = (about or QRectF(self.rect()).center()) - QRectF(self.rect()).center()
+        self._pan(offset * (1 - self.zoom / old))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._lay_out()
+        geometry = self.layout_of_units
+        flowing = self._flow.state() == QVariantAnimation.State.Running
+        with QPainter(self) as painter:
+            painter.setRenderHints(
+                painter.RenderHint.Antialiasing | painter.RenderHint.SmoothPixmapTransform
+            )
+            painter.setClipRect(geometry.sight)
+            kind = NeuronDrawing if geometry.is_neuron else NetworkDrawing
+            drawing = kind(
+                painter,
+                self.session,
+                geometry,
+                self._hover,
+                self._flow.currentValue() if flowing else 1,
+            )
+            drawing.draw()
+            if self.hasFocus() and not self.session.focus:
+                painter.setPen(theme.pen(theme.colours.accent, dashed=True, alpha=0.4))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(geometry.sight.adjusted(3, 1, -3, -1), 6, 6)
+        self.spots = drawing.spots
+
+    def spot_at(self, point: QPointF) -> Spot | None:
+        spot = next((spot for spot in reversed(self.spots) if spot.box.contains(point)), None)
+        if not spot and (link := self.layout_of_units.link_at(point)):
+            q = Quantity("weight", link.layer, link.unit, link.source, self.session.moment.column)
+            return Spot(QRectF(point, point), q)
+        return spot
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            spot = self.spot_at(QPointF(event.pos()))
+            QToolTip.showText(
+                event.globalPos(), widgets.as_tip(self._tip(spot.quantity) if spot else ""), self
+            )
+            return True
+        return super().event(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._press = self._last = event.position()
+        self._held, self._dragged = self.spot_at(event.position()), False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = event.position()
+        if not event.buttons() & Qt.MouseButton.LeftButton:
+            self._point_at(spot.quantity if (spot := self.spot_at(point)) else None)
+        elif self._dragged or (point - self._press).manhattanLength() > 5:
+            self._dragged = True
+            moved, held = point - self._last, self._held
+            if not held or handling.value_text(self.session, held.quantity) is None:
+                self._last = point
+                self._pan(moved)
+            elif notches := math.trunc((moved.x() - moved.y()) / 5):
+                self._last = point
+                handling.nudge(self.session, held.quantity, notches * _nudge(event))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        held, self._held = self._held, None
+        if event.button() == Qt.MouseButton.LeftButton and not self._dragged:
+            self.session.select(held and held.quantity)
+            if held:
+                self._open_editor(held)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        notches = (event.angleDelta().y() or event.angleDelta().x()) / 120
+        spot = self.spot_at(event.position())
+        zooms = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if spot and not zooms and handling.value_text(self.session, spot.quantity) is not None:
+            handling.nudge(self.session, spot.quantity, notches * _nudge(event))
+        else:
+            self.zoom_by(1.15**notches, event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, text, spot = Qt.Key(event.key()), event.text(), self._focused()
+        if key in _ARROWS:
+            self._move_focus(spot, _ARROWS[key])
+        elif key == Qt.Key.Key_Escape:
+            self.session.select(None)
+        elif spot and text in ("+", "-"):
+            handling.nudge(self.session, spot.quantity, NUDGE if text == "+" else -NUDGE)
+        elif spot and (
+            key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2) or text.isdigit()
+        ):
+            self._open_editor(spot, text if text.isdigit() else "")
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        spot = self.spot_at(QPointF(event.pos())) if by_mouse else self._focused()
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if spot:
+            self.session.select(spot.quantity)
+            handling.fill_menu(self.session, menu, spot.quantity)
+            menu.addSeparator()
+        widgets.entry(menu, tr("Fit the network"), partial(self.zoom_by, 0))
+        menu.popup(event.globalPos())
+
+    def _tip(self, q: Quantity) -> str:
+        session = self.session
+        if not session.scene.has(q) or not session.knows(q):
+            return tr("Not worked out yet")
+        value = handling.weight_now(session, q) if q.kind == "weight" else session.scene.value(q)
+        text = f"{session.scene.name(q)} = {show_full(value).replace('-', '−')}"
+        if handling.value_text(session, q) is not None:
+            text += ". " + tr("Click to type it; scroll or drag to change it.")
+        return text
+
+    def _point_at(self, q: Quantity | None) -> None:
+        if q != self._hover:
+            self._hover = q
+            self.setCursor(Qt.CursorShape.PointingHandCursor if q else Qt.CursorShape.ArrowCursor)
+            self.update()
+
+    def _open_editor(self, spot: Spot, typed: str = "") -> None:
+        text = handling.value_text(self.session, spot.quantity)
+        if text is not None:
+            editor = widgets.Editor(
+                self, text, partial(handling.type_value, self.session, spot.quantity), self
+            )
+            editor.resize(theme.px(min(max(9 * len(text), 70), 160)), theme.px(27))
+            place = spot.box.center().toPoint() - editor.rect().center()
+            editor.move(min(max(place.x(), 0), self.width() - editor.width()), place.y())
+            editor.open(typed)
+
+    def _focused(self) -> Spot | None:
+        focus = self.session.focus
+        return next((spot for spot in self.spots if focus and spot.quantity[:4] == focus[:4]), None)
+
+    def _move_focus(self, spot: Spot | None, way: complex) -> None:
+        """To the nearest number that lies that way."""
+
+        def distance(other: Spot) -> float:
+            offset = other.box.center() - (spot.box.center() if spot else QPointF())
+            turned = complex(offset.x(), offset.y()) / (way if spot else 1)
+            return turned.real + 2 * abs(turned.imag) if turned.real > 1 else math.inf
+
+        nearest = min(self.spots, key=distance, default=None)
+        if nearest and distance(nearest) < math.inf:
+            self.session.select(nearest.quantity)
+            self.setAccessibleDescription(self._tip(nearest.quantity))
+            if not self.layout_of_units.sight.contains(nearest.box.adjusted(-40, -40, 40, 40)):
+                self._pan(self.layout_of_units.sight.center() - nearest.box.center())
+
+    def _pan(self, moved: QPointF) -> None:
+        edge = 0.5 / self.zoom
+        x = self._centre.x() - moved.x() / (self.width() * self.zoom)
+        y = self._centre.y() - moved.y() / (self.height() * self.zoom)
+        self._centre = QPointF(min(max(x, edge), 1 - edge), min(max(y, edge), 1 - edge))
+        self.update()
+
+    def _lay_out(self) -> None:
+        session, problem = self.session, self.session.moment.problem
+        state = (problem, self.size(), self.zoom, self._centre, session.hidden, session.locked)
+        if state == self._state:
+            return
+        self._state, self._hover = state, None
+        sizes, names = problem.shape.sizes, problem.encoder.names[:40]
+        measure = QFontMetrics(theme.font(11)).horizontalAdvance
+        left = min(max(*map(measure, names), theme.px(40)) + theme.px(10), theme.px(130))
+        margins = (
+            (theme.px(50) if problem.project.data.image else left),
+            theme.px(60 if problem.is_neuron else 86),
+        )
+        # A tall layer needs height to show its units, and has little use for as much width.
+        width = self.width() * min(self.zoom, max(2, len(sizes) / 3))
+        top = self.header.height((width - sum(margins) - theme.px(68)) / (len(sizes) - 1))
+        sight = QRectF(0, top, self.width(), self.height() - top)
+        area = QRectF(0, 0, width, (sight.height() - theme.px(12)) * self.zoom)
+        travel = 1 - 1 / self.zoom or 1
+        across, down = (
+            (c - 0.5 / self.zoom) / travel for c in (self._centre.x(), self._centre.y())
+        )
+        spare = sight.height() - theme.px(12) - area.height()
+        area.moveTo(across * (sight.width() - width), top + theme.px(10) + down * spare)
+        self.layout_of_units = Geometry(sizes, area, sight, margins)
+        self.header.place(self.layout_of_units)
+
+
+def _nudge(event: QMouseEvent | QWheelEvent) -> float:
+    return FINE_NUDGE if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else NUDGE

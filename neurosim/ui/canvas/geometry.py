@@ -1,0 +1,173 @@
+"""Where each unit, connection and label of the network stands."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainterPath
+
+from neurosim.teaching.steps import MOST_LISTED
+from neurosim.ui import theme
+
+# A layer whose units would stand closer than this is drawn as a band.
+_LEAST_PITCH = 11
+# Two layers with more connections than this in sight are joined by one sheet.
+MOST_LINKS = 450
+
+
+class Column(NamedTuple):
+    """The inputs, or a layer."""
+
+    x: float
+    top: float
+    pitch: float
+    size: float
+    units: int
+
+    @property
+    def is_band(self) -> bool:
+        return self.pitch < _LEAST_PITCH
+
+    @property
+    def has_labels(self) -> bool:
+        """There is room for a line of text above each unit."""
+        return self.pitch - self.size >= theme.px(15)
+
+    @property
+    def bounds(self) -> QRectF:
+        return QRectF(self.x - self.size / 2, self.top, self.size, self.pitch * self.units)
+
+    def box(self, unit: int) -> QRectF:
+        y = self.top + self.pitch * (unit + 0.5)
+        return QRectF(self.x - self.size / 2, y - self.size / 2, self.size, self.size)
+
+
+class Link(NamedTuple):
+    layer: int
+    source: int
+    unit: int
+    start: QPointF
+    end: QPointF
+    path: QPainterPath
+
+    def at(self, t: float) -> QPointF:
+        span = self.end - self.start
+        return self.start + QPointF(
+            span.x() * (1.5 * t - 1.5 * t * t + t**3), span.y() * (3 * t * t - 2 * t**3)
+        )
+
+
+class Geometry:
+    """Zooming gives the same network more room, and so more detail."""
+
+    def __init__(
+        self, sizes: tuple[int, ...], area: QRectF, sight: QRectF, margins: tuple[float, float]
+    ) -> None:
+        self.sight = sight
+        # One neuron is drawn as the handout does: its bias as an input, then sum, step and output.
+        self.is_neuron = len(sizes) == 2 and sizes[1] == 1 and sizes[0] <= MOST_LISTED
+        counts = (sizes[0] + 1, 1) if self.is_neuron else sizes
+        left, right = (
+            area.left() + margins[0] + theme.px(34),
+            area.right() - margins[1] - theme.px(34),
+        )
+        self.output_x = right + theme.px(20)
+        if self.is_neuron:
+            right -= max(0.42 * (right - left), theme.px(150))
+        self.gap = (right - left) / (len(counts) - 1)
+        tallest = max((n for n in counts if area.height() / n >= 2 * _LEAST_PITCH), default=1)
+        largest = min(_unit_size(area.height() / tallest), max(self.gap * 0.55, 6))
+        self.columns = []
+        for index, count in enumerate(counts):
+            pitch = min(area.height() / count, theme.px(135))
+            size = (
+                min(_unit_size(pitch), largest)
+                if pitch >= _LEAST_PITCH
+                else min(theme.px(34), largest)
+            )
+            if self.is_neuron:
+                size = theme.px(68) if index else min(pitch - 6, theme.px(50))
+            elif area.height() / tallest < theme.px(70):
+                pitch = min(pitch, max(area.height() / tallest, size + theme.px(26)))
+            top = area.center().y() - pitch * count / 2
+            self.columns.append(Column(left + index * self.gap, top, pitch, size, count))
+
+    def in_sight(self, column: Column) -> range:
+        first = int((self.sight.top() - column.top) // column.pitch)
+        return range(
+            max(first, 0), min(first + int(self.sight.height() // column.pitch) + 2, column.units)
+        )
+
+    @cached_property
+    def links(self) -> list[list[Link]]:
+        """By layer. A layer with too many to draw has none."""
+        return [list(self._links(layer)) for layer in range(len(self.columns) - 1)]
+
+    @cached_property
+    def labels(self) -> dict[tuple[int, int, int], QPointF]:
+        """Where each weight is written; nowhere, unless there is room for every one."""
+        places: dict[tuple[int, int, int], QPointF] = {}
+        for links in self.links:
+            if not 0 < len(links) <= 36 or len(found := self.place_labels(links)) < len(links):
+                return {}
+            places |= found
+        return places
+
+    def place_labels(self, links: list[Link]) -> dict[tuple[int, int, int], QPointF]:
+        width, height = theme.px(66), theme.px(30)
+        places: dict[tuple[int, int, int], QPointF] = {}
+        for link in sorted(links, key=lambda link: abs(link.end.y() - link.start.y())):
+            # Where connections cross, a label belongs to neither: keep to where they fan out.
+            before, after = self.columns[link.layer].units, self.columns[link.layer + 1].units
+            level = self.is_neuron or min(before, after) == 1 or link.start.y() == link.end.y()
+            tries = (0.5, 0.4, 0.3, 0.6) if level else (0.7, 0.62, 0.78, 0.3, 0.38, 0.22, 0.5)
+            for t in (0.36,) if self.is_neuron else tries:
+                spot = link.at(t)
+                clear = link.start.x() + width / 2 <= spot.x() <= link.end.x() - width / 2
+                apart = (
+                    abs(spot.x() - p.x()) >= width or abs(spot.y() - p.y()) >= height
+                    for p in places.values()
+                )
+                if self.is_neuron or (clear and all(apart)):
+                    places[link[:3]] = spot
+                    break
+        return places
+
+    def link_at(self, point: QPointF) -> Link | None:
+        links = [k for each in self.links for k in each if k.start.x() < point.x() < k.end.x()]
+        if not links:
+            return None
+        t = np.linspace(0, 1, 80)[:, None]
+        x0, y0, x1, y1 = np.array(
+            [(k.start.x(), k.start.y(), k.end.x(), k.end.y()) for k in links]
+        ).T
+        across = x0 + (x1 - x0) * (1.5 * t - 1.5 * t * t + t**3) - point.x()
+        distances = np.hypot(across, y0 + (y1 - y0) * (3 * t * t - 2 * t**3) - point.y()).min(
+            axis=0
+        )
+        return links[int(distances.argmin())] if distances.min() < 6 else None
+
+    def _links(self, layer: int) -> Iterator[Link]:
+        before, after = self.columns[layer : layer + 2]
+        if before.is_band or after.is_band:
+            return
+        sources, units = range(before.units), range(after.units)
+        if len(sources) * len(units) > MOST_LINKS:
+            sources, units = self.in_sight(before), self.in_sight(after)
+        if len(sources) * len(units) > MOST_LINKS:
+            return
+        for source in sources:
+            for unit in units:
+                start = QPointF(before.x + before.size / 2, before.box(source).center().y())
+                end = QPointF(after.x - after.size / 2, after.box(unit).center().y())
+                middle, path = (start.x() + end.x()) / 2, QPainterPath(start)
+                path.cubicTo(middle, start.y(), middle, end.y(), end.x(), end.y())
+                yield Link(layer, source, unit, start, end, path)
+
+
+def _unit_size(pitch: float) -> float:
+    if pitch >= theme.px(52):
+        return min(pitch - theme.px(16), max(theme.px(56), pitch - theme.px(62)), theme.px(68))
+    return min(pitch - 4, theme.px(40))

@@ -1,0 +1,219 @@
+"""A network: numbers where there is room, pictures of the units' responses, bands for hundreds."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QImage, QTransform
+
+from neurosim.engine.pencil import floats
+from neurosim.lab.stages import INPUTS
+from neurosim.language import show_count, tr, trn
+from neurosim.teaching.quantities import Quantity
+from neurosim.ui import shading, theme
+from neurosim.ui.canvas import responses
+from neurosim.ui.canvas.drawing import LEFT, Drawing, Spot
+from neurosim.ui.canvas.geometry import Column, Link
+
+
+class NetworkDrawing(Drawing):
+    def draw(self) -> None:
+        geometry = self.geometry
+        for layer, links in enumerate(geometry.links):
+            self.connections(links)
+            if not links:
+                self._sheet(layer)
+        self._pictures = responses.pictures(self.moment, self.session.plane, 0.55)
+        for layer, column in enumerate(geometry.columns, INPUTS):
+            if column.is_band:
+                self._band(layer, column)
+            else:
+                for unit in geometry.in_sight(column):
+                    self._unit(layer, unit, column)
+        for links in geometry.links:
+            self._weights(links)
+
+    def _unit(self, layer: int, unit: int, column: Column) -> None:
+        painter, box = self.painter, column.box(unit)
+        q = (
+            self.quantity("output", layer, unit)
+            if layer >= 0
+            else self.quantity("input", unit=unit)
+        )
+        self.outline(q, layer, unit)
+        if self._pictures:
+            painter.setBrush(_picture_brush(self._pictures[layer + 1], unit, box))
+            painter.drawRoundedRect(box, box.width() / 7, box.width() / 7)
+        else:
+            painter.setBrush(theme.colour(self.colours.shade if layer < 0 else self.colours.card))
+            painter.drawEllipse(box)
+        readable = box.width() >= 26 and not (self.racing and self._pictures)
+        self.spots.append(Spot(box, q, self.value_in(box, q) if readable else ""))
+        if self._is_silent(layer, unit):
+            painter.setPen(theme.pen(self.colours.negative, 2, alpha=0.7))
+            painter.drawLines([box.topLeft(), box.bottomRight(), box.topRight(), box.bottomLeft()])
+        if layer < 0:
+            self.input_name(box, self.book.unit_name(INPUTS, unit))
+            return
+        if column.has_labels:
+            self._bias(layer, unit, box)
+        if layer == self.shape.depth - 1:
+            self._answer(unit, column)
+        if (
+            column.size >= theme.px(34)
+            and not self.racing
+            and (self.geometry.labels or self.moment.stage)
+        ):
+            self._delta(layer, unit, column)
+
+    def _is_silent(self, layer: int, unit: int) -> bool:
+        """It is switched off, or dropout has dropped it for this example."""
+        trace = self.scene.trace
+        keep = trace.input_keep if layer < 0 else trace.layers[layer].keep
+        dropped = keep is not None and not keep[unit, self.moment.column]
+        return dropped or (layer >= 0 and unit in self.session.project.network.layers[layer].off)
+
+    def _bias(self, layer: int, unit: int, box: QRectF) -> None:
+        q = self.quantity("weight", layer, unit, self.shape.sizes[layer])
+        name = self.book.unit_name(layer, unit)
+        text = f"{name} · {self.book.bias} {' → '.join(self.weight_texts(q))}"
+        width = self.width(text, 11)
+        wanted = self.geometry.labels or self.is_lit(q) or self.is_active(layer, unit)
+        if not wanted or width > self.geometry.gap - 6:
+            text, width = name, self.width(name, 11)
+        room = QRectF(
+            box.center().x() - width / 2 - 3, box.top() - theme.px(15), width + 6, theme.px(14)
+        )
+        self.painter.fillRect(
+            room,
+            theme.colour(self.colours.tint)
+            if self.is_lit(q)
+            else theme.colour(self.colours.card, 0.8),
+        )
+        self.text(room, text, 11, self.colours.accent if self.is_lit(q) else self.colours.faint)
+        self.spots.append(Spot(room, q, text))
+
+    def _delta(self, layer: int, unit: int, column: Column) -> None:
+        q, box = self.quantity("delta", layer, unit), column.box(unit)
+        if not self.scene.has(q) or self.moment.problem.has_step_rule:
+            return
+        text = f"δ = {self.number(q)}"
+        if column.pitch - column.size >= theme.px(42):
+            self.pill(QPointF(column.x, box.bottom() + theme.px(14)), [text], q, self.colours.back)
+        elif (
+            layer < self.shape.depth - 1
+            and (self.moment.stage or self.is_lit(q))
+            and self.geometry.gap > theme.px(150)
+        ):
+            beside = QPointF(box.right() + self.width(text, 12) / 2 + 8, box.bottom() - theme.px(6))
+            self.pill(beside, [text], q, self.colours.back)
+
+    def _answer(self, unit: int, column: Column) -> None:
+        """Beside an output: what it stands for, its target, and (for the last) the example's loss."""
+        target, loss = self.quantity("target", self.shape.depth - 1, unit), self.quantity("loss")
+        lines: list[tuple[str, Quantity | None]] = [
+            (name, None) for name in [self.book.unit_class(unit)] if name
+        ]
+        if self.scene.has(target) and not self.racing:
+            lines.append((tr("target {value}", value=self.number(target)), target))
+            if column.units == 1:
+                lines.append((tr("loss {value}", value=self.number(loss)), loss))
+        height = theme.px(16)
+        lines = lines[: int(column.pitch // (height - 4))]
+        box = column.box(unit)
+        for index, (text, q) in enumerate(lines):
+            room = QRectF(
+                box.right() + 8, box.center().y() + height * (index - len(lines) / 2), 0, height
+            )
+            room.setRight(max(self.geometry.sight.right() - 2, room.left() + 60))
+            self.text(
+                room,
+                text,
+                12,
+                self.colours.accent if q and self.is_lit(q) else self.colours.faint,
+                align=LEFT,
+            )
+            if q:
+                self.spots.append(Spot(room, q, text))
+
+    def _weights(self, links: list[Link]) -> None:
+        """All of a layer's weights if they fit; else those of the unit or the connection in hand."""
+        places = self.geometry.labels
+        if links and links[0][:3] not in places:
+
+            def in_hand(link: Link) -> bool:
+                unit = self.quantity("output", link.layer, link.unit)
+                return self.is_lit(unit._replace(kind="weight", source=link.source)) or self.is_lit(
+                    unit
+                )
+
+            shown = [
+                link
+                for link in links
+                if in_hand(link) or (self.moment.stage and self.carries(link))
+            ]
+            places = self.geometry.place_labels(shown[:24])
+        for link in links:
+            if place := places.get(link[:3]):
+                q = self.quantity("weight", link.layer, link.unit, link.source)
+                old, *new = self.weight_texts(q)
+                stage = self.moment.stage
+                if stage and stage.phase == "backward" and self.carries(link):
+                    self.pill(place, [f"← {old}"], q, self.colours.back)
+                else:
+                    self.pill(
+                        place,
+                        [old, *(f"→ {text}" for text in new)],
+                        q,
+                        self.colours.accent * len(new),
+                    )
+
+    def _band(self, layer: int, column: Column) -> None:
+        trace, box = self.scene.trace, column.bounds
+        q = (
+            self.quantity("output", layer, column.units - 1)
+            if layer >= 0
+            else self.quantity("input")
+        )
+        values = trace.layers[layer].passed if layer >= 0 else trace.layers[0].input[:-1]
+        kind = self.shape.activation(layer, 0) if layer >= 0 else "identity"
+        shades = responses.centred(
+            floats(values[:, self.moment.column]).astype(float), kind
+        ) * self.session.knows(q)
+        picture = shading.two_sided(shades, 1, self.colours.negative, self.colours.ink)
+        size = self.session.project.data.image if layer < 0 else None
+        if size:
+            side = theme.px(84)
+            box = QRectF(box.right() - side, box.center().y() - side / 2, side, side)
+        self.painter.save()
+        self.painter.setRenderHint(self.painter.RenderHint.SmoothPixmapTransform, False)
+        self.painter.drawImage(box, shading.image(picture.reshape(size or (-1, 1))))
+        self.painter.restore()
+        self.painter.setPen(theme.pen(self.colours.ink, 1.3))
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        self.painter.drawRect(box)
+        if layer < 0 and not size:
+            self.input_name(QRectF(box.left(), box.center().y(), 1, 1), show_count(column.units))
+
+    def _sheet(self, layer: int) -> None:
+        before, after = (column.bounds for column in self.geometry.columns[layer : layer + 2])
+        if layer == 0 and self.session.project.data.image and self.geometry.columns[0].is_band:
+            before = QRectF(
+                before.left(), before.center().y() - theme.px(42), before.width(), theme.px(84)
+            )
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(theme.colour(self.colours.ink, 0.07))
+        self.painter.drawPolygon(
+            [before.topRight(), after.topLeft(), after.bottomLeft(), before.bottomRight()]
+        )
+        count = self.shape.sizes[layer] * self.shape.sizes[layer + 1]
+        room = QRectF(
+            before.right(), self.geometry.sight.center().y() - 10, after.left() - before.right(), 20
+        )
+        self.text(room, trn("{n} weight", "{n} weights", count), 12, self.colours.faint)
+
+
+def _picture_brush(pictures: QImage, unit: int, box: QRectF) -> QBrush:
+    # Half a pixel of each edge is left out, or smoothing would blend in the next unit's picture.
+    scale = box.width() / (responses.SIDE - 1)
+    top = box.top() - (unit * responses.SIDE + 0.5) * scale
+    brush = QBrush(pictures)
+    brush.setTransform(QTransform(scale, 0, 0, scale, box.left() - 0.5 * scale, top))
+    return brush

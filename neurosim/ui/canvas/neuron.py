@@ -1,0 +1,100 @@
+"""One neuron, drawn part by part: inputs, weights, sum, activation and output."""
+
+from PySide6.QtCore import QPointF, QRectF
+
+from neurosim.engine.network import threshold
+from neurosim.lab.stages import INPUTS
+from neurosim.language import show, tr
+from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.vocabulary import ACTIVATION_NAMES
+from neurosim.ui import theme
+from neurosim.ui.canvas.drawing import Drawing, Spot
+from neurosim.ui.sketch import draw_activation
+
+
+class NeuronDrawing(Drawing):
+    def draw(self) -> None:
+        inputs, neuron = self.geometry.columns
+        links = self.geometry.links[0]
+        self.connections(links)
+        for source in range(inputs.units - 1):
+            self._circle(
+                inputs.box(source), self.quantity("input", unit=source), INPUTS, self.colours.shade
+            )
+            self.input_name(inputs.box(source), self.book.unit_name(INPUTS, source))
+        fixed = inputs.box(inputs.units - 1)
+        self.painter.setPen(theme.pen(self.colours.faint, 1.3))
+        self.painter.setBrush(theme.colour(self.colours.shade))
+        self.painter.drawEllipse(fixed)
+        self.text(fixed, show(self.book.bias_input), 15, self.colours.faint, True)
+        self.input_name(fixed, tr("fixed"))
+        for link in links:
+            q = self.quantity("weight", source=link.source)
+            values, name = self.weight_texts(q), self.scene.name(q)
+            text = (
+                f"{name}  {values[0]} → {values[1]}" if len(values) > 1 else f"{name} = {values[0]}"
+            )
+            self.pill(
+                self.geometry.labels[link[:3]], [text], q, self.colours.accent * (len(values) > 1)
+            )
+        self._right_half(neuron.box(0))
+
+    def _right_half(self, sum_box: QRectF) -> None:
+        painter, head = self.painter, self.shape.heads[0]
+        z, y, target = (self.quantity(kind) for kind in ("sum", "output", "target"))
+        middle, side = sum_box.center().y(), theme.px(60)
+        output_box = QRectF(self.geometry.output_x - side / 2, middle - side / 2, side, side)
+        curve_box = QRectF(
+            (sum_box.right() + output_box.left() - side) / 2, middle - side / 2, side, side
+        )
+        painter.setPen(theme.pen(self.colours.ink, 1.3))
+        painter.drawLine(sum_box.center(), output_box.center())
+        painter.setBrush(theme.colour(self.colours.card))
+        painter.drawRoundedRect(curve_box, 9, 9)
+        known = self.session.knows(y)
+        point = (float(self.scene.value(z)), float(self.scene.value(y))) if known else None
+        inner = curve_box.adjusted(9, 13, -9, -13)
+        draw_activation(
+            painter, inner, head.activation, self.shape.conventions, threshold(head), point
+        )
+        self._circle(sum_box, z, 0, self.colours.card)
+        says = None if not (known and head.levels) else self.scene.value(y) > sum(head.levels) / 2
+        self._circle(
+            output_box,
+            y,
+            0,
+            self.colours.card,
+            "" if says is None else theme.class_colour(int(says)),
+        )
+
+        activation = tr(ACTIVATION_NAMES[head.activation])
+        if threshold(head):
+            activation = tr("step at {edge}", edge=show(threshold(head)))
+        captions = (tr("sum"), activation, f"{tr('output')} {self.book.output}")
+        for box, caption in zip((sum_box, curve_box, output_box), captions, strict=True):
+            room = QRectF(
+                box.center().x() - theme.px(55), sum_box.bottom() + 4, theme.px(110), theme.px(18)
+            )
+            self.text(room, caption, 12, self.colours.faint)
+        if self.scene.has(target):
+            wrong = (
+                known
+                and self.moment.problem.has_step_rule
+                and self.scene.value(target) != self.scene.value(y)
+            )
+            text = tr("target {value}", value=self.number(target))
+            above = QPointF(output_box.center().x(), sum_box.top() - theme.px(16))
+            self.pill(above, [text], target, self.colours.negative if wrong else "")
+        back = self.quantity("miss" if self.moment.problem.has_step_rule else "delta")
+        if self.scene.has(back):
+            below = QPointF(output_box.center().x() - theme.px(12), sum_box.bottom() + theme.px(38))
+            self.pill(
+                below, [f"{self.scene.name(back)} = {self.number(back)}"], back, self.colours.back
+            )
+
+    def _circle(self, box: QRectF, q: Quantity, layer: int, fill: str, tint: str = "") -> None:
+        self.outline(q, layer, q.unit)
+        for brush in (theme.colour(fill), *([theme.colour(tint, 0.22)] if tint else [])):
+            self.painter.setBrush(brush)
+            self.painter.drawEllipse(box)
+        self.spots.append(Spot(box, q, self.value_in(box, q)))

@@ -1,0 +1,50 @@
+"""The Network pane: the canvas, with the explanation of the latest number under it."""
+
+from html import escape
+
+from PySide6.QtCore import Qt
+
+from neurosim.lab.stages import stages_at
+from neurosim.language import tr, trn
+from neurosim.teaching.vocabulary import PHASE_NAMES
+from neurosim.ui import theme, widgets
+from neurosim.ui.canvas.canvas import Canvas
+from neurosim.ui.panels.explanation import with_explanation
+from neurosim.ui.session import Session
+from neurosim.ui.view import View
+
+
+class NetworkView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.canvas = Canvas(session)
+        self.picture = self.canvas
+        self.explanation = with_explanation(self, self.canvas)
+        self.caption = widgets.label(style="faint", wrap=False)
+        self.caption.setTextFormat(Qt.TextFormat.RichText)
+        zoom = [
+            widgets.tool("−", lambda: self.canvas.zoom_by(0.8), tr("Zoom out")),
+            widgets.tool("+", lambda: self.canvas.zoom_by(1.25), tr("Zoom in")),
+            widgets.tool(tr("Fit"), lambda: self.canvas.zoom_by(0), tr("Fit the network")),
+        ]
+        self.corner = widgets.holding(widgets.row(self.caption, *zoom, spacing=2))
+        self.caption.setContentsMargins(0, 0, 10, 0)
+
+    def refresh(self) -> None:
+        self.canvas.refresh()
+        moment = self.session.moment
+        if moment.stage:
+            phases = dict.fromkeys(
+                stage.phase for stage in stages_at(moment.problem, moment.example)
+            )
+            lit = f'<b style="color:{theme.colours.accent}">{{}}</b>'
+            names = (
+                (lit if p == moment.stage.phase else "{}").format(escape(tr(PHASE_NAMES[p])))
+                for p in phases
+            )
+            self.caption.setText(" › ".join(names))
+        else:
+            sizes = moment.shape.sizes
+            shown = map(str, sizes if len(sizes) < 7 else (*sizes[:2], "…", sizes[-1]))
+            count = trn("{n} weight or bias", "{n} weights and biases", moment.shape.count)
+            self.caption.setText(f"{' → '.join(shown)} · {count}")

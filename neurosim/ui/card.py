@@ -1,0 +1,132 @@
+"""A card: tabs over a stack of views, each made when it is first shown."""
+
+import importlib
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedLayout, QWidget
+
+from neurosim.language import tr
+from neurosim.project.problem import Problem
+from neurosim.ui import theme, widgets
+from neurosim.ui.session import Session
+from neurosim.ui.view import View
+
+
+class Pane(NamedTuple):
+    key: str
+    # For `tr`.
+    title: str
+    # The view's module inside `ui`, and its class. It is imported on first use.
+    view: str
+    applies: Callable[[Problem], object] = lambda problem: True
+
+    def make(self, session: Session) -> View:
+        module, name = self.view.split(":")
+        view: View = getattr(importlib.import_module(f"neurosim.ui.{module}"), name)(session)
+        view.setAccessibleName(tr(self.title))
+        return view
+
+
+class Card(QWidget):
+    enlarged = Signal()
+
+    def __init__(self, session: Session, panes: Sequence[Pane], enlarges: bool = True) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self._session = session
+        self.panes = {pane.key: pane for pane in panes}
+        self.views: dict[str, View] = {}
+        self.offered: list[str] = []
+        self.current = ""
+        # The user's own pick, to come back to whenever it applies.
+        self._wanted = ""
+        self._state: object = None
+
+        self.tabs = {
+            pane.key: widgets.tool(tr(pane.title), partial(self.open, pane.key), style="tab")
+            for pane in panes
+        }
+        for tab in self.tabs.values():
+            tab.setCheckable(True)
+            tab.setToolTip("")
+        self.more = widgets.menu_tool(tr("More"), self._fill_more, tr("More views"))
+        self.enlarge = widgets.tool(
+            "", self.enlarged.emit, tr("Fill the window with this panel, or go back")
+        )
+        self.show_enlarged(False)
+        self._corner = widgets.row(spacing=0)
+        parts = (*self.tabs.values(), self.more, None, self._corner)
+        head = widgets.row(*parts, *([self.enlarge] if enlarges else []), spacing=4)
+        head.setContentsMargins(theme.px(8), 0, theme.px(4), 0)
+        self._head = widgets.holding(head, "cardHead")
+        self._head.setFixedHeight(theme.px(33))
+        self._head.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._stack = QStackedLayout()
+        self._column = widgets.column(self._head, self._stack, spacing=0, margin=1)
+        self._column.setStretch(1, 1)
+        self.setLayout(self._column)
+        self.setMinimumSize(theme.px(180), theme.px(110))
+
+    def add_footer(self, footer: QWidget) -> None:
+        self._column.addWidget(footer)
+
+    def show_enlarged(self, enlarged: bool) -> None:
+        self.enlarge.setIcon(theme.icon("shrink" if enlarged else "enlarge", theme.colours.faint))
+
+    def open(self, key: str) -> None:
+        self._wanted, self._state = key, None
+        self.review()
+
+    def review(self) -> None:
+        """Offer the views that apply now."""
+        session, problem = self._session, self._session.bench.run.problem
+        if self._state == (state := (problem, session.hidden)):
+            return
+        self._state = state
+        self.offered = [
+            k for k, pane in self.panes.items() if k not in session.hidden and pane.applies(problem)
+        ]
+        self.current = (
+            self._wanted if self._wanted in self.offered else next(iter(self.offered), "")
+        )
+        if self.current and self.current not in self.views:
+            view = self.views[self.current] = self.panes[self.current].make(session)
+            self._stack.addWidget(view)
+            if view.corner:
+                self._corner.addWidget(view.corner)
+        for key, view in self.views.items():
+            if view.corner:
+                view.corner.setVisible(key == self.current)
+        if self.current:
+            self._stack.setCurrentWidget(self.views[self.current])
+        self._fit_tabs()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_tabs()
+
+    def _fit_tabs(self) -> None:
+        """Show the tabs that fit, always with the current one. The rest go in a menu."""
+        corner = self.views[self.current].corner if self.current else None
+        beside = [w for w in (corner, self.enlarge) if w and w.parent()]
+        room = self.width() - theme.px(16) - sum(w.sizeHint().width() + 4 for w in beside)
+        widths = {key: self.tabs[key].sizeHint().width() + 4 for key in self.offered}
+        shown = list(self.offered)
+        if sum(widths.values()) > room:
+            room -= self.more.sizeHint().width() + 4
+            while len(shown) > 1 and sum(widths[key] for key in shown) > room:
+                shown.remove(next(key for key in reversed(shown) if key != self.current))
+        for key, tab in self.tabs.items():
+            tab.setChecked(key == self.current)
+            tab.setVisible(key in shown)
+        self.more.setVisible(len(shown) < len(self.offered))
+
+    def _fill_more(self, menu: QMenu) -> None:
+        for key in self.offered:
+            widgets.entry(
+                menu, tr(self.panes[key].title), partial(self.open, key), key == self.current
+            )

@@ -1,0 +1,81 @@
+"""The cards on the desk: their arrangement, and letting one of them fill the window."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from neurosim.ui import theme, widgets
+from neurosim.ui.card import Card
+from neurosim.ui.notice import Notice
+from neurosim.ui.panels.diagnoses import DiagnosesBar
+from neurosim.ui.panes import PANES
+from neurosim.ui.session import Session
+from neurosim.ui.view import View
+
+
+class Desk(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("desk")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        session.changed.connect(self.review)
+        self.cards = {
+            name: Card(session, panes, name != "settings") for name, panes in PANES.items()
+        }
+        self.enlarged: Card | None = None
+        settings, network, tables, space, progress = self.cards.values()
+        self.middle = _split(Qt.Orientation.Vertical, {network: 450, tables: 220})
+        self.right = _split(Qt.Orientation.Vertical, {space: 430, progress: 240})
+        self.diagnoses = DiagnosesBar(session)
+        space.add_footer(self.diagnoses)
+        shares = {settings: theme.px(268), self.middle: 704, self.right: 362}
+        self.across = _split(Qt.Orientation.Horizontal, shares)
+        self.across.setStretchFactor(0, 0)
+        self.across.setSizes([theme.px(268), 704, 362])
+        self.setLayout(widgets.row(self.across, margin=8))
+        self.notice = Notice(self)
+        for card in self.cards.values():
+            card.enlarged.connect(partial(self.enlarge, card))
+        session.pane_wanted.connect(self.bring_forward)
+        session.said.connect(self.notice.tell)
+        self.review()
+
+    def review(self) -> None:
+        """The cards go first, so that no view is refreshed for a project that it does not fit."""
+        for card in self.cards.values():
+            card.review()
+        self._arrange()
+
+    def bring_forward(self, key: str) -> Card:
+        card = next(card for card in self.cards.values() if key in card.panes)
+        card.open(key)
+        return card
+
+    def view(self, key: str) -> View:
+        """Bring a pane to the front, and return its view."""
+        return self.bring_forward(key).views[key]
+
+    def enlarge(self, card: Card | None) -> None:
+        self.enlarged = None if self.enlarged else card
+        for each in self.cards.values():
+            each.show_enlarged(each is self.enlarged)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """A card with nothing to offer gives up its room."""
+        if self.enlarged and not self.enlarged.offered:
+            self.enlarge(None)
+        for card in self.cards.values():
+            card.setHidden(not card.offered or self.enlarged not in (None, card))
+        for splitter in (self.middle, self.right):
+            splitter.setHidden(all(card.isHidden() for card in splitter.findChildren(Card)))
+
+
+def _split(orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=8, childrenCollapsible=False)
+    for index, widget in enumerate(shares):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, 1)
+    splitter.setSizes(list(shares.values()))
+    return splitter

@@ -1,0 +1,1 @@
+"""Settings, explanations and the other panels of words and controls."""

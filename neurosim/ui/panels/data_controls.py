@@ -1,0 +1,103 @@
+"""The settings of the data."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from neurosim.data.generators import GENERATORS, generate
+from neurosim.data.table import Recipe
+from neurosim.language import InputError, later, tr
+from neurosim.project import edits
+from neurosim.project.complaints import checked
+from neurosim.project.document import Project
+from neurosim.ui.panels.control import Control, Kind, Test, key_control
+
+
+def _recipe(key: str, label: str, tip: str, kind: Kind, applies: Test) -> Control:
+    def put(project: Project, value: Any) -> Project:
+        assert project.data.recipe
+        data = generate(replace(project.data.recipe, **{key: checked(Recipe, key, value)}))
+        kept = {
+            name: getattr(project.data, name)
+            for name in ("split", "seed", "scale", "features", "ignored")
+        }
+        return edits.set_data(project, replace(data, **kept))
+
+    return Control(label, tip, kind, lambda p: getattr(p.data.recipe, key), put, applies)
+
+
+def _share(set: int, label: str, tip: str) -> Control:
+    def put(project: Project, value: float) -> Project:
+        shares = list(project.data.split)
+        shares[set] = value
+        shares[0] = 100 - shares[1] - shares[2]
+        if value < 0 or shares[0] <= 0:
+            raise InputError(tr("The shares must add up to 100, with some for training."))
+        return edits.set_split(project, split=tuple(shares))
+
+    return Control(label, tip, "number", lambda p: p.data.split[set], put, _is_large)
+
+
+def _family(project: Project) -> str:
+    recipe = project.data.recipe
+    return GENERATORS[recipe.name].family if recipe and recipe.name in GENERATORS else ""
+
+
+def _is_drawn(project: Project) -> bool:
+    return _family(project) in ("points", "curve")
+
+
+def _is_large(project: Project) -> bool:
+    return len(project.data.rows) >= 8 or project.data.split[0] < 100
+
+
+DATA_CONTROLS = {
+    "count": _recipe(
+        "count", later("Examples"), later("How many examples to make."), "whole", _is_drawn
+    ),
+    "noise": _recipe(
+        "noise",
+        later("Noise"),
+        later("How far the examples stray, at random, from the clean shape."),
+        "number",
+        _is_drawn,
+    ),
+    "classes": _recipe(
+        "classes",
+        later("Classes"),
+        later("How many blobs, from 2 to 6."),
+        "whole",
+        lambda p: p.data.recipe and p.data.recipe.name == "blobs",
+    ),
+    "data_seed": _recipe(
+        "seed",
+        later("Seed"),
+        later("The same seed always gives the same examples."),
+        "whole",
+        _is_drawn,
+    ),
+    "bipolar": Control(
+        later("False and true"),
+        later("The two numbers in which the truth table is written."),
+        {False: "0 / 1", True: "−1 / +1"},
+        lambda p: bool((p.data.rows.values == -1).any()),
+        edits.set_bipolar,
+        lambda p: edits.is_truth_table(p.data),
+    ),
+    "validation": _share(
+        1,
+        later("Validation %"),
+        later("The share of the examples kept out of training, to measure progress on."),
+    ),
+    "test": _share(
+        2, later("Test %"), later("The share of the examples sealed away for one last measurement.")
+    ),
+    "scale": key_control(
+        "data",
+        "scale",
+        later("Scale the inputs"),
+        later("Give each input mean 0 and spread 1 over the training rows."),
+        "switch",
+        lambda p: not edits.is_truth_table(p.data),
+    ),
+}

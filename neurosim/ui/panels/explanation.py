@@ -1,0 +1,184 @@
+"""The box that says where a number comes from. Each operand in it is a link to its own story."""
+
+from html import escape
+
+from PySide6.QtCore import QRectF, Qt, QUrl, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QSplitter, QTextBrowser, QWidget
+
+from neurosim.engine.network import threshold
+from neurosim.language import tr
+from neurosim.teaching.explain import Explanation, Scene, explain, quantities_at
+from neurosim.teaching.explain.explanation import Written, linked_quantity
+from neurosim.teaching.formulas import UNFOLD
+from neurosim.teaching.quantities import Quantity
+from neurosim.ui import theme, widgets
+from neurosim.ui.session import Session
+from neurosim.ui.sketch import draw_activation
+from neurosim.ui.view import View
+
+_BACK = "back"
+
+
+class Page(QTextBrowser):
+    """Rich text of our own making. It loads nothing, and its links only send a signal."""
+
+    followed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self._html = ""
+        self.document().setDocumentMargin(0)
+        self.document().setDefaultStyleSheet(
+            f"a {{ color: {theme.colours.accent}; text-decoration: none; }}"
+            f".faint {{ color: {theme.colours.faint}; font-size: {theme.px(12)}px; }}"
+            f".result {{ background: {theme.colours.tint}; font-weight: bold; }}"
+        )
+        self.anchorClicked.connect(lambda url: self.followed.emit(url.toString()))
+
+    def present(self, html: str) -> None:
+        if html != self._html:
+            self._html, top = html, self.verticalScrollBar().value()
+            self.setHtml(html)
+            self.verticalScrollBar().setValue(top)
+
+    def loadResource(self, type: int, name: QUrl | str) -> None:
+        return None
+
+
+class ExplanationView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.page, self._curve = Page(), _Curve(session)
+        self.page.setAccessibleName(tr("Explanation"))
+        self.page.followed.connect(self._follow)
+        box = widgets.row(self.page, self._curve)
+        box.setContentsMargins(theme.px(12), theme.px(7), theme.px(8), theme.px(4))
+        layout = widgets.row(widgets.holding(box, "box"))
+        layout.setContentsMargins(8, 0, 8, 8)
+        self.setLayout(layout)
+        self.setMinimumHeight(theme.px(60))
+        # The numbers that the user came through, and the one that the trail leads to.
+        self._trail: list[Quantity | None] = []
+        self._end: Quantity | None = None
+        self._unfolded: object = None
+
+    def refresh(self) -> None:
+        session = self.session
+        if session.focus != self._end:
+            self._trail.clear()
+        if session.playback.racing:
+            self._show_hint(tr("Training. Pause, and click any number to see where it comes from."))
+            return
+        scene, focus = session.scene, session.focus
+        shown = [focus] if focus else quantities_at(session.moment, scene)
+        if not (shown := [q for q in shown if scene.has(q) and session.knows(q)]):
+            self._show_hint(tr("This number has not been worked out yet."))
+            return
+        explanations = [explain(scene, q) for q in shown]
+        unfold = self._unfolded == (session.moment, focus)
+        lines = [explanation.written(scene, unfold) for explanation in explanations]
+        back = f'<a href="{_BACK}">‹ {escape(tr("back"))}</a> &nbsp; ' if self._trail else ""
+        body = _in_full(lines[0]) if len(lines) == 1 else _in_brief(shown, lines)
+        self.page.present(
+            f'<div class="faint">{back}{escape(_sentence(scene, explanations))}</div>{body}'
+        )
+        self._curve.present(next((q for q in shown if q.kind in ("output", "slope")), None))
+
+    def _show_hint(self, text: str) -> None:
+        self.page.present(f'<div class="faint">{escape(text)}</div>')
+        self._curve.present(None)
+
+    def _follow(self, link: str) -> None:
+        session = self.session
+        if link == UNFOLD:
+            self._unfolded = session.moment, session.focus
+            self.refresh()
+            return
+        if link == _BACK:
+            self._end = self._trail.pop()
+        else:
+            self._trail.append(session.focus)
+            self._end = linked_quantity(link)
+        session.select(self._end)
+
+
+def with_explanation(view: View, main: QWidget) -> ExplanationView:
+    """Lay a view out as its main widget over the explanation box."""
+    box = ExplanationView(view.session)
+    splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=4, childrenCollapsible=False)
+    splitter.addWidget(main)
+    splitter.addWidget(box)
+    splitter.setStretchFactor(0, 1)
+    splitter.setSizes([theme.px(200), theme.px(118)])
+    view.setLayout(widgets.column(splitter))
+    return box
+
+
+def _sentence(scene: Scene, explanations: list[Explanation]) -> str:
+    first, last = explanations[0], explanations[-1]
+    if first.quantity.kind in ("change", "input"):
+        return first.sentence
+    return " ".join(dict.fromkeys([first.sentence, last.sentence]))
+
+
+def _ending(line: Written) -> str:
+    result = f'<span class="result">&nbsp;{line.result}&nbsp;</span>'
+    if line.equals == "⇒":
+        return f"⇒ {line.name} = {result}"
+    return f"{line.equals} {result}"
+
+
+def _opening(line: Written) -> str:
+    return line.formula if line.equals == "⇒" else f"{line.name} {line.sign} {line.formula}"
+
+
+def _in_full(line: Written) -> str:
+    numbers = f"<br>= {line.numbers} " if line.numbers else " "
+    return f'<div style="font-size:{theme.px(17)}px; margin-top:4px">{_opening(line)}{numbers}{_ending(line)}</div>'
+
+
+def _in_brief(quantities: list[Quantity], lines: list[Written]) -> str:
+    """A line each; but a weight's change and its new value share one."""
+    rows: list[str] = []
+    for q, line in zip(quantities, lines, strict=True):
+        if q.kind == "new":
+            rows[-1] += (
+                f'<td style="padding-left:16px; white-space:nowrap">{line.name} ← {line.numbers} {_ending(line)}</td>'
+            )
+        else:
+            rows.append(
+                f"<td>{_opening(line)}{' = ' * bool(line.numbers)}{line.numbers} {_ending(line)}</td>"
+            )
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f'<table cellspacing="0" cellpadding="1" style="font-size:{theme.px(14)}px; margin-top:3px">{body}</table>'
+
+
+class _Curve(QWidget):
+    """The activation's curve, with this unit's point on it and, on the way back, its slope."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._quantity: Quantity | None = None
+        self.setFixedWidth(theme.px(104))
+
+    def present(self, q: Quantity | None) -> None:
+        self._quantity = q if q and self._session.scene.activation(q) != "softmax" else None
+        self.setVisible(self._quantity is not None)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not (q := self._quantity):
+            return
+        scene, shape = self._session.scene, self._session.moment.shape
+        point = float(scene.value(q.like("sum"))), float(scene.value(q.like("output")))
+        sloped = scene.has(q.like("slope")) and self._session.knows(q.like("slope"))
+        slope = float(scene.value(q.like("slope"))) if sloped else None
+        edge = threshold(shape.head(q.unit)) if scene.loss_of(q) else 0
+        box = QRectF(6, 10, self.width() - 14, min(self.height() - 24, theme.px(70)))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            draw_activation(
+                painter, box, scene.activation(q), shape.conventions, edge, point, slope
+            )

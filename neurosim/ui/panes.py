@@ -1,0 +1,88 @@
+"""Which views each card offers, and when. A new view needs only its line here."""
+
+from neurosim.lab.plane import varied_columns
+from neurosim.language import later
+from neurosim.project.problem import Problem
+from neurosim.ui import data_panes, lab_panes
+from neurosim.ui.card import Pane
+
+
+def _has_classes(problem: Problem) -> bool:
+    return any(head.levels for head in problem.shape.heads)
+
+
+def _axes(problem: Problem) -> int:
+    """Two pixels of a picture make no plane worth plotting."""
+    return 0 if problem.project.data.image else len(varied_columns(problem.examples))
+
+
+def _has_regions(problem: Problem) -> bool:
+    return _axes(problem) > 0 and problem.shape.heads[0].levels is not None
+
+
+def _has_hidden(problem: Problem) -> bool:
+    return problem.shape.depth > 1
+
+
+_OWN = {
+    "settings": (
+        Pane("data_settings", later("Data"), "panels.data:DataPanel"),
+        Pane("network_settings", later("Network"), "panels.settings:NetworkPanel"),
+        Pane("training_settings", later("Training"), "panels.settings:TrainingPanel"),
+    ),
+    "network": (
+        Pane("network", later("Network"), "canvas.view:NetworkView"),
+        Pane("layers", later("Layers"), "panels.layers:LayerView"),
+    ),
+    "tables": (
+        Pane("steps", later("Steps"), "tables.steps:StepsView"),
+        Pane("weights", later("Weights"), "tables.weights:WeightsView"),
+        Pane("data", later("Data"), "tables.data:DataView"),
+        Pane("gradient_check", later("Gradient check"), "panels.gradient:GradientView"),
+    ),
+    "space": (
+        Pane("regions", later("Decision regions"), "plots.regions:RegionsView", _has_regions),
+        Pane(
+            "surface",
+            later("Fitted surface"),
+            "plots.regions:RegionsView",
+            lambda problem: _axes(problem) > 1 and not _has_regions(problem),
+        ),
+        Pane(
+            "curve",
+            later("Fitted curve"),
+            "plots.fit:CurveView",
+            lambda problem: _axes(problem) == 1 and not _has_regions(problem),
+        ),
+        Pane("hidden_space", later("Hidden space"), "plots.hidden:HiddenView", _has_hidden),
+        Pane("cost_map", later("Cost map"), "plots.descent:CostMapView"),
+    ),
+    "progress": (
+        Pane(
+            "errors",
+            later("Errors per epoch"),
+            "plots.curves:ErrorsView",
+            lambda problem: problem.project.training.rule == "perceptron",
+        ),
+        Pane("loss", later("Loss"), "plots.curves:LossView"),
+        Pane("accuracy", later("Accuracy"), "plots.curves:AccuracyView", _has_classes),
+        Pane("cost", later("Cost and weight"), "plots.descent:CostView"),
+        Pane(
+            "mistakes",
+            later("Errors per epoch"),
+            "plots.curves:ErrorsView",
+            lambda problem: _has_classes(problem) and problem.project.training.rule != "perceptron",
+        ),
+        Pane("history", later("A weight's history"), "plots.inside:HistoryView"),
+        Pane("gradients", later("Gradient by layer"), "plots.inside:GradientsView", _has_hidden),
+    ),
+}
+PANES = {
+    card: (
+        *data_panes.FIRST.get(card, ()),
+        *panes,
+        *data_panes.PANES.get(card, ()),
+        *lab_panes.PANES.get(card, ()),
+    )
+    for card, panes in _OWN.items()
+}

@@ -1,0 +1,218 @@
+"""Loss, accuracy and errors, epoch by epoch. A click goes to that epoch."""
+
+import math
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.engine.pencil import Array
+from neurosim.lab.history import ACCURACY, HEADS, LOSS, MISTAKES
+from neurosim.lab.scoring import SAMPLE, is_sampled
+from neurosim.lab.stages import Position
+from neurosim.language import show_count, show_percent, tr, trn
+from neurosim.teaching.changes import describe_changes
+from neurosim.teaching.vocabulary import SET_NAMES
+from neurosim.ui import theme, widgets
+from neurosim.ui.plots.base import Key, PlotView, tame
+from neurosim.ui.session import Session
+
+_MOST_POINTS = 300
+
+
+def thinned(values: Array, most: int = _MOST_POINTS) -> tuple[Array, Array]:
+    """Epochs and values to draw. Each stretch keeps its lowest and its highest, so spikes show."""
+    size = 2 ** math.ceil(math.log2(max(2 * len(values) / most, 1)))
+    epochs = np.arange(len(values))
+    if size > 2:
+        stretches = values[: len(values) // size * size].reshape(-1, size)
+        extremes = np.array([stretches.argmin(axis=1), stretches.argmax(axis=1)])
+        chosen = (extremes + size * np.arange(len(stretches))).ravel()
+        epochs = np.unique(np.concatenate([chosen, [0, len(values) - 1]]))
+    return epochs, values[epochs]
+
+
+def epochs_shown(epochs: int, limit: int) -> float:
+    """The end of the axis: a round number, so that it seldom moves while the curve grows."""
+    power = 10 ** math.floor(math.log10(max(epochs, 5)))
+    end: int = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= max(epochs, 5))
+    return min(end, max(-(-epochs // max(limit, 1)), 1) * max(limit, 1))
+
+
+class EpochsView(PlotView):
+    """Anything against the epochs, with the moment on screen and the mid-run changes marked."""
+
+    def __init__(self, session: Session, *controls: widgets.Part) -> None:
+        super().__init__(session, *controls)
+        self.x_axis.whole = True
+        self.now = self.add(pg.InfiniteLine(pen=theme.pen(theme.colours.accent, 1.2)))
+        self.changes = self.add(
+            pg.ScatterPlotItem(
+                symbol="t",
+                size=theme.px(11),
+                pen=None,
+                brush=theme.colour(theme.colours.back),
+                hoverable=True,
+                tip=lambda x, y, data: widgets.as_tip(data),
+            )
+        )
+        self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
+        self._marked: object = None
+
+    def frame_epochs(self, up: tuple[float, float], name: str) -> list[Key]:
+        run, step = self.session.bench.run, self.session.bench.position.step
+        count = run.problem.count
+        end = epochs_shown(-(-run.step // count), self.session.project.training.epochs)
+        self.frame((-0.015 * end, 1.015 * end), up, tr("epoch"), name)
+        self.now.setVisible(step > 0 and (step < run.step or not self.session.playback.racing))
+        self.now.setPos(step / count)
+        if self._marked != (marked := (run, up)):
+            self._marked = marked
+            places = [run.problem.step_at(change.update) / count for change in run.changes]
+            top = float(tame(up[1] - 0.04 * (up[1] - up[0])))
+            self.changes.setData(
+                places, [top] * len(places), data=describe_changes(run, self.session.book)
+            )
+        return [Key(tr("a change"), theme.colours.back, "t")] * bool(run.changes)
+
+    def clicked(self, x: float, y: float) -> None:
+        run = self.session.bench.run
+        if self.session.allows("step"):
+            self.session.playback.go_to(
+                Position(min(max(round(x), 0) * run.problem.count, run.step))
+            )
+
+
+class ScoresView(EpochsView):
+    """One score, for the training set and for the validation set."""
+
+    def __init__(self, session: Session, *controls: widgets.Part) -> None:
+        super().__init__(session, *controls)
+        self.lines = [
+            self.add_line(theme.colours.ink, 1.8),
+            self.add_line(theme.colours.accent, 1, dashed=True),
+        ]
+        self.start = self.add_dots(theme.colours.ink, 7)
+        self.best = self.add_dots(theme.colours.good, 13, "star")
+
+    def show_scores(self, values: Array, texts: list[str]) -> list[Key]:
+        """`values` has a row an epoch and a column a set. Returns the legend."""
+        run, keys = self.session.bench.run, []
+        for set, line in enumerate(self.lines):
+            line.setVisible(present := run.problem.examples.counts[set] > 0)
+            if present:
+                line.setData(*thinned(values[:, set]))
+                colour, mark = (
+                    (theme.colours.accent, "dashed") if set else (theme.colours.ink, "line")
+                )
+                keys.append(Key(f"{tr(SET_NAMES[set])} {texts[set]}", colour, mark))
+        self.start.setVisible(len(values) == 1)
+        if len(values) == 1:
+            self.start.setData([0], values[:, TRAINING])
+        best = None if self.session.playback.racing or len(values) < 3 else run.best_epoch
+        self.best.setVisible(bool(best))
+        if best and best < len(values):
+            self.best.setData([best], [values[best, VALIDATION]])
+            keys.append(Key(tr("best: epoch {n}", n=show_count(best)), theme.colours.good, "star"))
+        if is_sampled(run.problem):
+            keys.append(Key(tr("on a sample of {n} rows", n=show_count(SAMPLE))))
+        return keys
+
+
+class LossView(ScoresView):
+    def __init__(self, session: Session) -> None:
+        self._column = LOSS
+        self.target = widgets.described(
+            widgets.Choice(self._show_target),
+            tr("Target"),
+            tr("The loss of all targets together, or of one"),
+        )
+        self.target.setObjectName("flat")
+        self.target.setFixedWidth(theme.px(160))
+        super().__init__(session, self.target, None)
+        self.corner = self.log = widgets.tool("log", self.refresh, tr("Use a logarithmic scale"))
+        self.log.setCheckable(True)
+
+    def refresh(self) -> None:
+        moment, book = self.session.moment, self.session.book
+        problem, scores = moment.problem, moment.run.curves.scores
+        names = {LOSS: tr("all targets")} | {
+            HEADS + i: t.name for i, t in enumerate(problem.targets)
+        }
+        self._column = self._column if self._column in names else LOSS
+        self.target.setVisible(len(names) > 2)
+        self.target.present(names, self._column)
+        # The handout's J adds the examples' costs up, where the loss is their mean.
+        factor = np.array(problem.examples.counts[:2]) if book.is_handout else np.ones(2)
+        with np.errstate(all="ignore"):
+            values, now = (
+                scores[..., self._column] * factor,
+                moment.scores[:, self._column] * factor,
+            )
+            low, high = float(np.nanmin(values)), float(np.nanmax(values))
+            logarithmic = self.log.isChecked() or high > 1e4 * max(values[0, TRAINING], 1)
+            if logarithmic:
+                values = np.log10(np.clip(values, 1e-12, 1e308))
+                up = math.floor(np.nanmin(values)), math.ceil(np.nanmax(values) + 0.01)
+            else:
+                up = -0.02 * high if low < 0.1 * high else 0, 1.08 * high or 1
+        if logarithmic != self.y_axis.logarithmic:
+            self.y_axis.logarithmic, self.y_axis.picture = logarithmic, None
+            self.y_axis.update()
+        texts = [book.show(value, 10 * self.session.playback.racing) for value in now]
+        if not np.isnan(moment.scores[TRAINING, ACCURACY]):
+            rights = (
+                tr("{share} right", share=show_percent(share))
+                for share in moment.scores[:, ACCURACY]
+            )
+            texts = [f"{text} · {right}" for text, right in zip(texts, rights, strict=True)]
+        name = tr("cost J (sum)") if book.is_handout else tr("loss (mean)")
+        self.legend.present(self.show_scores(tame(values), texts) + self.frame_epochs(up, name))
+
+    def _show_target(self, column: int) -> None:
+        self._column = column
+        self.refresh()
+
+
+class AccuracyView(ScoresView):
+    def refresh(self) -> None:
+        moment = self.session.moment
+        texts = [show_percent(share) for share in moment.scores[:, ACCURACY]]
+        keys = self.show_scores(100 * moment.run.curves.scores[..., ACCURACY], texts)
+        self.legend.present(keys + self.frame_epochs((-3, 105), tr("right (%)")))
+
+
+class ErrorsView(EpochsView):
+    """A perceptron counts its errors as the epoch goes; a network, with the weights at its end."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.y_axis.whole = True
+        self.line = self.add_line(theme.colours.ink, 1.2)
+        self.dots = self.add_dots(theme.colours.ink, 9)
+
+    def refresh(self) -> None:
+        moment = self.session.moment
+        problem, scores = moment.problem, moment.run.curves.scores[1:, TRAINING]
+        counted = problem.has_step_rule
+        errors = (
+            scores[:, MISTAKES] if counted else np.round((1 - scores[:, ACCURACY]) * problem.count)
+        )
+        epochs, values = thinned(errors)
+        self.line.setData(epochs + 1, values)
+        self.dots.setVisible(len(errors) <= 60)
+        self.dots.setData(epochs[:60] + 1, values[:60])
+        most = max(float(errors.max(initial=0)), min(problem.count, 4))
+        epoch = moment.position.step // problem.count
+        if epoch:
+            text = trn(
+                "epoch {epoch}: {n} error",
+                "epoch {epoch}: {n} errors",
+                int(errors[epoch - 1]),
+                epoch=show_count(epoch),
+            )
+        else:
+            text = tr("Each epoch gets a point when it ends.")
+        keys = self.frame_epochs((-0.08 * most, 1.1 * most), tr("errors"))
+        self.legend.present([Key(text, theme.colours.ink, "o"), *keys])

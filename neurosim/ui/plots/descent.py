@@ -1,0 +1,204 @@
+"""Gradient descent made visible: the cost against one weight, and as a map over two."""
+
+import math
+
+import numpy as np
+
+from neurosim.engine.pencil import Array, floats
+from neurosim.lab.landscape import Landscape, path
+from neurosim.lab.plane import padded
+from neurosim.language import show_count, tr
+from neurosim.project import edits
+from neurosim.ui import shading, theme, widgets
+from neurosim.ui.plots.base import Key, Picture, PlotView, tame
+from neurosim.ui.session import Session
+from neurosim.ui.weight_choice import WeightChoice
+
+_MOST_FROZEN = 500
+
+
+class DescentView(PlotView):
+    """A click starts a new run from that place."""
+
+    rest_seconds = 0.1
+
+    def __init__(self, session: Session, weights: int) -> None:
+        self.choices = [WeightChoice(session, which) for which in range(weights)]
+        self.alone = widgets.tool(
+            tr("Freeze the others"),
+            self._freeze,
+            tr("Let only what is plotted learn, so that the landscape stays still"),
+        )
+        self.alone.setCheckable(True)
+        super().__init__(session, *self.choices, None, self.alone)
+        self.plot.setToolTip(widgets.as_tip(tr("Click to start from there")))
+        self.trail = self.add_line(theme.colours.negative, 1.2)
+        self.steps = self.add_dots(theme.colours.negative, 7)
+        self.here = self.add_dots(theme.colours.back, 13)
+        for item in (self.trail, self.steps, self.here):
+            item.setZValue(4)
+        self._spans: tuple[object, list[tuple[float, float]]] = None, []
+
+    @property
+    def indices(self) -> tuple[int, ...]:
+        return self.session.chosen[: len(self.choices)]
+
+    @property
+    def signs(self) -> Array:
+        """A threshold is plotted as minus the bias."""
+        return np.array(
+            [
+                self.session.book.sign(self.session.chosen_weight(i))
+                for i in range(len(self.choices))
+            ]
+        )
+
+    def survey(self, points: int) -> tuple[Landscape, Array, list[tuple[float, float]]]:
+        """The landscape, the path so far, and a span for each weight that holds the path and the valley."""
+        session, moment = self.session, self.session.moment
+        for choice in self.choices:
+            choice.refresh()
+        count = moment.shape.count
+        self.alone.setVisible(
+            len(self.indices) < count <= _MOST_FROZEN and session.allows("edit_layers")
+        )
+        self.alone.setChecked(
+            sum(len(layer.frozen) for layer in session.project.network.layers)
+            == count - len(self.indices)
+        )
+        landscape = Landscape.of_training(moment.problem, points, session.book.is_handout)
+        track = path(moment.run, moment.position.step, self.indices)[1] * self.signs
+        # Once it has flown this far, the first leaps are the ones that show why.
+        track = track[
+            : max(
+                int((np.cumprod(abs(track).max(axis=1) < 1e3 * (abs(track[0]).max() + 1))).sum()), 1
+            )
+        ]
+        key, spans = (moment.problem, self.indices, session.project.notation), self._spans[1]
+        inside = key == self._spans[0] and all(
+            low < v.min() and v.max() < high for v, (low, high) in zip(track.T, spans, strict=True)
+        )
+        if not inside:
+            spans = [self._span(landscape, axis, values) for axis, values in enumerate(track.T)]
+            self._spans = key, spans
+        return landscape, track, spans
+
+    def costs(self, landscape: Landscape, points: Array) -> Array:
+        return tame(
+            landscape.costs(self.session.moment.weights, list(self.indices), points * self.signs)
+        )
+
+    def show_path(self, points: Array, landscape: Landscape) -> list[Key]:
+        self.trail.setData(*points.T)
+        self.steps.setData(pos=points[:-1] if len(points) <= 80 else points[:1])
+        self.here.setData(pos=points[-1:])
+        keys = [Key(tr("steps taken"), theme.colours.negative, "line")]
+        if landscape.count < self.session.moment.problem.count:
+            keys.append(Key(tr("on a sample of {n} rows", n=show_count(landscape.count))))
+        return keys
+
+    def name(self, which: int) -> str:
+        return str(self.session.book.symbol(self.session.chosen_weight(which)))
+
+    def clicked(self, x: float, y: float) -> None:
+        if self.session.allows("edit_weights"):
+            digits = [2 - math.floor(math.log10(high - low)) for low, high in self._spans[1]]
+            places = zip(self.indices, (x, y), digits, self.signs.tolist(), strict=False)
+            values = {index: round(value * sign, d - 1) + 0.0 for index, value, d, sign in places}
+            self.session.alter(lambda bench: bench.started_at(values))
+
+    def _span(self, landscape: Landscape, axis: int, values: Array) -> tuple[float, float]:
+        tried = values[-1] + np.linspace(-3, 3, 25)
+        costs = landscape.costs(
+            self.session.moment.weights, [self.indices[axis]], tried[:, None] * self.signs[axis]
+        )
+        valley = tried[np.nan_to_num(costs + 1e-9 * abs(tried - values[-1]), nan=np.inf).argmin()]
+        reach = max(1.3 * float(abs(values - valley).max()), 1)
+        return valley - reach, valley + reach
+
+    def _freeze(self) -> None:
+        moment = self.session.moment
+        frozen = [
+            i for i in range(moment.shape.count) if i not in self.indices and self.alone.isChecked()
+        ]
+        self.session.attempt(
+            lambda: self.session.edit(
+                lambda p: edits.with_switches(p, frozen, sorted(moment.trace.cut))
+            )
+        )
+
+
+class CostView(DescentView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, 1)
+        self.curve = self.add_line(theme.colours.ink)
+        self.tangent = self.add_line(theme.colours.back, 2)
+
+    def refresh(self) -> None:
+        moment, book = self.session.moment, self.session.book
+        points = 300 if moment.shape.count < 2000 else 40
+        landscape, track, (span,) = self.survey(points)
+        weights = np.linspace(*span, points)
+        costs, heights = self.costs(landscape, weights[:, None]), self.costs(landscape, track)
+        self.curve.setData(weights, costs)
+        at = floats(moment.weights).astype(float)
+        at[self.indices[0]] = track[-1, 0] * self.signs[0]
+        slope = float(tame(landscape.gradient(at)[self.indices[0]] * self.signs[0]))
+        reach = (span[1] - span[0]) / 7 * np.array([-1, 1])
+        self.tangent.setData(track[-1, 0] + reach, heights[-1] + slope * reach)
+        self.frame(
+            span,
+            padded(np.nan_to_num(costs)),
+            self.name(0),
+            tr("cost J (sum)") if book.is_handout else tr("loss (mean)"),
+        )
+        tangent = Key(tr("slope {value}", value=book.show(slope)), theme.colours.back, "line")
+        self.legend.present(
+            [tangent, *self.show_path(np.column_stack([track, heights]), landscape)]
+        )
+
+
+class CostMapView(DescentView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, 2)
+        self.map = self.add(Picture())
+
+    def refresh(self) -> None:
+        moment = self.session.moment
+        side = (
+            48
+            if moment.shape.count < 300 and not self.session.playback.racing
+            else 24
+            if moment.shape.count < 20_000
+            else 8
+        )
+        landscape, track, spans = self.survey(side**2 * 8)
+        grid = np.column_stack(
+            [axis.ravel() for axis in np.meshgrid(*(np.linspace(*span, side) for span in spans))]
+        )
+        costs = np.nan_to_num(self.costs(landscape, grid)).reshape(side, side)
+        self.map.present(shading.image(_contours(costs)), *spans)
+        self.frame(spans[0], spans[1], self.name(0), self.name(1))
+        show = self.session.book.show
+        ends = [
+            Key(tr("lowest {value}", value=show(costs.min())), theme.colours.accent, "s"),
+            Key(tr("highest {value}", value=show(costs.max())), theme.colours.faint, "s", True),
+        ]
+        self.legend.present(ends + self.show_path(track, landscape))
+
+
+def _contours(costs: Array, pixels: int = 320, bands: int = 12) -> Array:
+    """The costs enlarged and cut into bands with a line between each two. Deeper is darker."""
+    places = np.linspace(0, len(costs) - 1, pixels)
+    spread = np.maximum(1 - abs(places[:, None] - np.arange(len(costs))), 0)
+    # The square root spaces a bowl's bands evenly.
+    heights = np.sqrt(
+        np.maximum(spread @ (costs - costs.min()) @ spread.T, 0) / (np.ptp(costs) or 1)
+    )
+    band = np.minimum((heights * bands).astype(int), bands - 1)
+    edge = (np.diff(band, axis=0, append=band[-1:]) != 0) | (
+        np.diff(band, axis=1, append=band[:, -1:]) != 0
+    )
+    return shading.two_sided(
+        (1 - band / (bands - 1)) * 0.7 + 0.3 * edge, 0.7, high=theme.colours.accent
+    )

@@ -1,0 +1,69 @@
+"""The fitted curve for one input, and each hidden unit's share of it."""
+
+from typing import Any
+
+import numpy as np
+
+from neurosim.lab.plane import padded
+from neurosim.language import tr
+from neurosim.ui import theme, widgets
+from neurosim.ui.plots.base import Key, tame
+from neurosim.ui.plots.points import PointsView, plotted_rows
+from neurosim.ui.session import Session
+
+_SIDE = 160
+_MOST_SHARES = 32
+
+
+class CurveView(PointsView):
+    def __init__(self, session: Session) -> None:
+        self.by_unit = widgets.tool(
+            tr("Each unit's share"),
+            lambda: self.refresh(),
+            tr("Show what each unit of the last hidden layer adds to the output's sum"),
+        )
+        self.by_unit.setCheckable(True)
+        super().__init__(session, None, self.by_unit)
+        self.curve = self.add_line(theme.colours.accent, 2.5)
+        self.curve.setZValue(3)
+        self.shares: list[Any] = []
+        self._keys: list[Key] = []
+        self._plotted: object = None
+
+    def refresh(self) -> None:
+        session, moment, plane = self.session, self.session.moment, self.session.plane
+        problem, target, depth = moment.problem, moment.problem.targets[0], moment.shape.depth
+        if self._plotted != (plotted := (plane, target.columns)):
+            self._plotted, rows = plotted, plotted_rows(problem)
+            heights = problem.project.data.rows.values[rows, target.columns[0]]
+            self._keys = self.show_points(rows, np.column_stack([plane.points[rows, 0], heights]))
+        (x,), network = plane.ticks(_SIDE), plane.respond(moment.shape, moment.weights, _SIDE)
+        self.by_unit.setVisible(depth > 1)
+        with np.errstate(all="ignore"):
+            self.curve.setData(x, tame(target.decode(network.last.output[0])))
+            shares = network.last.input[:-1] * moment.matrices[-1][:-1, :1] * target.spread
+        shares = tame(shares[: _MOST_SHARES if depth > 1 and self.by_unit.isChecked() else 0])
+        while len(self.shares) < len(shares):
+            self.shares.append(self.add_line(theme.class_colour(len(self.shares))))
+        focus, keys = session.focus, [Key(tr("the network"), theme.colours.accent, "line")]
+        for unit, line in enumerate(self.shares):
+            line.setVisible(unit < len(shares))
+            if unit < len(shares):
+                lit = (
+                    focus is not None and focus.kind == "output" and focus[1:3] == (depth - 2, unit)
+                )
+                line.setData(
+                    x, shares[unit], pen=theme.pen(theme.class_colour(unit), 3 if lit else 1)
+                )
+                keys += [
+                    Key(session.book.unit_name(depth - 2, unit), theme.class_colour(unit), "line")
+                ] * (len(shares) <= 10)
+        heights = np.concatenate([self.points[:, 1], np.nan_to_num(shares.ravel())])
+        self.frame(plane.bounds[0], padded(heights), plane.names[0], target.name)
+        output = target.decode(np.array(float(moment.trace.layers[-1].output[0, moment.column])))
+        height = output if moment.row is None else moment.cells[target.columns[0]]
+        self.show_ring(np.array([moment.cells[plane.axes[0]], height]))
+        self.legend.present(self._keys + keys)
+
+    def clicked_beside(self, x: float, y: float) -> None:
+        self.try_point(x, y)

@@ -1,0 +1,72 @@
+"""Looking inside a run: one weight's history, and the size of the gradient in each layer."""
+
+import numpy as np
+import pyqtgraph as pg
+
+from neurosim.lab.landscape import Landscape, path
+from neurosim.lab.plane import padded
+from neurosim.language import show, tr
+from neurosim.ui import theme
+from neurosim.ui.plots.base import Key, PlotView, tame
+from neurosim.ui.plots.curves import EpochsView
+from neurosim.ui.session import Session
+from neurosim.ui.weight_choice import WeightChoice
+
+
+class HistoryView(EpochsView):
+    rest_seconds = 0.1
+
+    def __init__(self, session: Session) -> None:
+        self.choice = WeightChoice(session)
+        super().__init__(session, self.choice, None)
+        self.line = self.add_line(theme.colours.ink, 1.8)
+        self.here = self.add_dots(theme.colours.accent, 9)
+
+    def refresh(self) -> None:
+        session, moment, book = self.session, self.session.moment, self.session.book
+        self.choice.refresh()
+        q, count = session.chosen_weight(), moment.problem.count
+        value = moment.weights[session.chosen[0]] * book.sign(q)
+        steps, values = path(
+            moment.run, max(moment.run.step, moment.position.step), session.chosen[:1]
+        )
+        heights, name = tame(values[:, 0] * book.sign(q)), str(book.symbol(q))
+        self.line.setData(steps / count, heights)
+        self.here.setData([moment.position.step / count], tame([float(value)]))
+        key = Key(f"{name} = {book.show(value)}", theme.colours.ink, "line")
+        self.legend.present([key, *self.frame_epochs(padded(heights), name)])
+
+
+class GradientsView(PlotView):
+    """On a logarithmic scale, a gradient that vanishes layer by layer is a flight of stairs."""
+
+    rest_seconds = 0.1
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.y_axis.logarithmic = self.x_axis.whole = True
+        self.bars = self.add(
+            pg.BarGraphItem(
+                x=[], height=[], width=0.6, brush=theme.colour(theme.colours.back), pen=None
+            )
+        )
+        self.sizes: list[float] = []
+
+    def refresh(self) -> None:
+        moment = self.session.moment
+        gradient = Landscape.of_training(moment.problem, 30, summed=False).gradient(moment.weights)
+        matrices = moment.shape.matrices(np.nan_to_num(tame(gradient)))
+        self.sizes = [float(abs(matrix[:-1]).mean()) for matrix in matrices]
+        heights = np.log10(np.maximum(self.sizes, 1e-12))
+        bottom = min(np.floor(heights.min() - 0.3), -3)
+        self.bars.setOpts(x=np.arange(1, len(heights) + 1), y0=bottom, height=heights - bottom)
+        self.frame(
+            (0.4, len(heights) + 0.6),
+            (bottom, max(np.ceil(heights.max()), 0)),
+            tr("layer"),
+            tr("mean |gradient|"),
+        )
+        ends = {tr("first layer"): self.sizes[0], tr("output layer"): self.sizes[-1]}
+        self.legend.present(
+            [Key(f"{name} {show(size)}", theme.colours.back, "s") for name, size in ends.items()]
+        )

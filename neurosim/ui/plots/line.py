@@ -1,0 +1,150 @@
+"""One neuron's line on the plane: before and after the step, with its equation. It can be dragged."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from neurosim.engine.network import threshold
+from neurosim.engine.pencil import Array, floats
+from neurosim.lab.moment import Moment
+from neurosim.lab.plane import Plane
+from neurosim.language import tr
+from neurosim.teaching.quantities import Book
+from neurosim.ui import theme
+from neurosim.ui.plots.base import Key, PlotView
+
+
+def has_line(moment: Moment, plane: Plane) -> bool:
+    """One neuron sorts by two plain inputs."""
+    encoder = moment.problem.encoder
+    plain = len(encoder.names) == len(plane.axes) == 2 and np.isnan(encoder.codes).all()
+    return bool(
+        plain and not encoder.formulas and moment.problem.is_neuron and moment.shape.heads[0].levels
+    )
+
+
+def coefficients(moment: Moment, weights: Array) -> Array:
+    """a, b and c of the line a·x₁ + b·x₂ + c = 0, in the data's own units."""
+    encoder, head = moment.problem.encoder, moment.shape.heads[0]
+    middle = sum(head.levels or ()) / 2
+    edge = middle if head.activation in ("identity", "relu", "leaky_relu") else threshold(head)
+    if not encoder.data.scale and not edge:
+        return weights
+    slopes = floats(weights)[:2] / encoder.spread
+    return np.array([*slopes, float(weights[2]) - slopes @ encoder.mean - edge])
+
+
+def equation(book: Book, line: Array, names: Sequence[str]) -> str:
+    terms = [
+        (value, book.show(abs(value)) + name)
+        for value, name in zip(line, [*(f"·{n}" for n in names), ""], strict=True)
+    ]
+    text = "".join(
+        f" {'−' if value < 0 else '+'} {term}" for value, term in terms if book.show(value) != "0"
+    )
+    return (text[3:] if text.startswith(" +") else "−" + text[3:] if text else "0") + " = 0"
+
+
+def crossing(line: Array, across: Sequence[float], up: Sequence[float]) -> Array:
+    """The two points at which a line leaves the plot; none if it misses it."""
+    a, b, c = floats(line).astype(float)
+    with np.errstate(all="ignore"):
+        points = np.array(
+            [(x, -(a * x + c) / b) for x in across] + [(-(b * y + c) / a, y) for y in up]
+        )
+    low, high = np.array([across, up]).T
+    inside = points[((points >= low - 1e-9) & (points <= high + 1e-9)).all(axis=1)]
+    return np.unique(inside, axis=0)[[0, -1]] if len(inside) else inside
+
+
+class NeuronLine:
+    def __init__(self, view: PlotView) -> None:
+        self._view, self._session = view, view.session
+        self.before = view.add_line(theme.colours.faint, 1.5, dashed=True)
+        self.now = view.add_line(theme.colours.ink)
+        self.handles = [view.add(_Handle(partial(self._drag, index))) for index in range(2)]
+        # The handles' places, which stay under the pointer while one is dragged.
+        self._grips = np.zeros((0, 2))
+        self._dragging = False
+
+    def refresh(self, across: Sequence[float], up: Sequence[float]) -> list[Key]:
+        session, moment, plane = self._session, self._session.moment, self._session.plane
+        ends: dict[Any, Array] = {self.before: np.zeros((0, 2)), self.now: np.zeros((0, 2))}
+        keys = []
+        if has_line(moment, plane):
+            order = [list(moment.problem.encoder.columns).index(axis) for axis in plane.axes] + [2]
+            lines = {self.now: ("", moment.weights, theme.colours.ink, "line")}
+            old = moment.trace.before
+            if not session.playback.racing and (old != moment.weights).any():
+                lines = {
+                    self.before: (tr("before") + ": ", old, theme.colours.faint, "dashed"),
+                    self.now: (tr("after") + ": ", moment.weights, theme.colours.ink, "line"),
+                }
+            for item, (word, weights, colour, mark) in lines.items():
+                line = coefficients(moment, weights)[order]
+                ends[item] = crossing(line, across, up)
+                text = (
+                    equation(session.book, line, plane.names)
+                    if any(line[:2])
+                    else tr("no line: both weights are 0")
+                )
+                keys.append(Key(word + text, colour, mark))
+        for item, points in ends.items():
+            item.setData(*points.T)
+        if not self._dragging:
+            points = ends[self.now]
+            self._grips = np.array([[0.8, 0.2], [0.2, 0.8]]) @ points if len(points) else points
+        movable = (
+            len(self._grips) > 0 and session.allows("edit_weights") and not session.playback.racing
+        )
+        for index, handle in enumerate(self.handles):
+            handle.setVisible(movable)
+            if movable:
+                handle.setData(pos=self._grips[index, None])
+        return keys
+
+    def _drag(self, index: int, event: Any) -> None:
+        """Turn the line about the other handle, keeping the weights' size and the classes' sides."""
+        session, moment = self._session, self._session.moment
+        self._dragging = not event.isFinish()
+        point = self._view.area.mapSceneToView(event.scenePos())
+        self._grips[index] = point.x(), point.y()
+        encoder = moment.problem.encoder
+        first, second = encoder.encode(session.plane.cells(self._grips))[:, :2]
+        weights = floats(moment.weights).astype(float)
+        normal = np.array([second[1] - first[1], first[0] - second[0]])
+        if length := np.hypot(*normal):
+            size = max(np.hypot(*weights[:2]), 0.5) * (1 if normal @ weights[:2] >= 0 else -1)
+            slopes = np.round(normal / length * size, 2)
+            # What the sum must be on the line: 0, or ADALINE's threshold.
+            edge = -float(coefficients(moment, np.zeros(3))[2])
+            values = [
+                *slopes.tolist(),
+                round(edge - float(slopes @ second if index == 0 else slopes @ first), 2),
+            ]
+            session.attempt(
+                lambda: session.set_weights(dict(enumerate(v + 0.0 for v in values)), merge="line")
+            )
+
+
+class _Handle(pg.ScatterPlotItem):
+    def __init__(self, drag: Callable[[Any], None]) -> None:
+        super().__init__(
+            size=theme.px(11),
+            pen=theme.pen(theme.colours.ink, 1.5),
+            brush=theme.colour(theme.colours.card),
+            symbol="d",
+        )
+        self._drag = drag
+        self.setZValue(6)
+        self.setCursor(Qt.CursorShape.SizeAllCursor)
+        self.setToolTip(tr("Drag to move the line"))
+
+    def mouseDragEvent(self, event: Any) -> None:
+        if not event.isStart() or len(self.pointsAt(event.buttonDownPos())):
+            event.accept()
+            self._drag(event)

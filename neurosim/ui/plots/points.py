@@ -1,0 +1,112 @@
+"""Plots that show the examples as points: a shape and a colour a class, hollow for validation."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QBrush, QColor
+from PySide6.QtWidgets import QGraphicsItem
+
+from neurosim.data.split import TEST, VALIDATION
+from neurosim.engine.pencil import Array, floats
+from neurosim.engine.scores import true_classes
+from neurosim.language import show_count, tr
+from neurosim.project.problem import Problem
+from neurosim.ui import theme, widgets
+from neurosim.ui.plots.base import Key, PlotView, symbol_of, tame
+from neurosim.ui.session import Session
+
+MOST_POINTS = 3000
+_MOST_KEYS = 10
+
+
+def plotted_rows(problem: Problem, most: int = MOST_POINTS) -> Array:
+    """Training and validation rows, evenly thinned if there are very many."""
+    rows = np.flatnonzero(problem.examples.sets < TEST)
+    return rows.take(np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int))
+
+
+class PointsView(PlotView):
+    """Clicking a point tries that example on the network."""
+
+    def __init__(self, session: Session, *controls: widgets.Part) -> None:
+        super().__init__(session, *controls)
+        self.rows, self.points = np.zeros(0, int), np.zeros((0, 2))
+        self._groups: dict[tuple[int, bool], Any] = {}
+        self.ring = self.add_dots(theme.colours.accent, 24, hollow=True)
+        self.ring.setZValue(5)
+
+    def show_points(self, rows: Array, points: Array) -> list[Key]:
+        """Draw these rows at these places. Returns their entries for the legend."""
+        problem = self.session.moment.problem
+        self.rows, self.points = rows, tame(points)
+        head, target = problem.shape.heads[0], problem.targets[0]
+        wanted = floats(problem.wanted[problem.examples.places[rows]]).T
+        classes = true_classes(head, wanted).astype(int) if head.levels else np.full(len(rows), -1)
+        held = problem.examples.sets[rows] == VALIDATION
+        size = theme.px(14 if len(rows) <= 16 else 8 if len(rows) <= 600 else 5)
+        for key in {*self._groups, *zip(classes.tolist(), held.tolist(), strict=True)}:
+            chosen = self.points[(classes == key[0]) & (held == key[1])]
+            self._group(*key).setData(pos=chosen, size=size)
+        if not head.levels:
+            keys = [Key(tr("training"), theme.colours.ink, "o")]
+        else:
+            symbol = self.session.book.target if target.name == "y" else target.name
+            named = target.data.rows.words[target.columns[0]] or len(target.columns) > 1
+            texts = [
+                name if named else f"{symbol} = {name}" for name in target.classes[:_MOST_KEYS]
+            ]
+            texts = target.classes[:_MOST_KEYS] if len(texts) > 6 else texts
+            keys = [Key(text, theme.class_colour(i), symbol_of(i)) for i, text in enumerate(texts)]
+        keys += [Key(tr("validation"), theme.colours.faint, "o", True)] if held.any() else []
+        if len(rows) < sum(problem.examples.counts[:TEST]):
+            keys.append(Key(tr("{n} of the examples", n=show_count(len(rows)))))
+        return keys
+
+    def tint_points(self, shades: Array) -> None:
+        """Colour the points of a numeric target, one 0xffRRGGBB value each."""
+        held = self.session.moment.problem.examples.sets[self.rows] == VALIDATION
+        brushes = {shade: QBrush(QColor(shade)) for shade in set(shades.tolist())}
+        for (index, hollow), group in self._groups.items():
+            if index < 0:
+                group.setBrush([brushes[shade] for shade in shades[held == hollow].tolist()])
+                group.setPen(theme.pen(theme.colours.card if hollow else theme.colours.ink, 1))
+
+    def show_ring(self, point: Array | None) -> None:
+        shown = (
+            point is not None
+            and not self.session.playback.racing
+            and bool(np.isfinite(point).all())
+        )
+        self.ring.setVisible(shown)
+        if shown:
+            self.ring.setData(pos=tame(np.array([point])))
+
+    def clicked(self, x: float, y: float) -> None:
+        if (index := self.nearest(self.points, x, y)) is not None:
+            self.session.probe(int(self.rows[index]))
+        else:
+            self.clicked_beside(x, y)
+
+    def clicked_beside(self, x: float, y: float) -> None:
+        """A click on no point."""
+
+    def try_point(self, x: float, y: float) -> None:
+        """Set the network's inputs to a point of the plane."""
+        if self.session.allows("edit_inputs"):
+            self.session.probe(self.session.plane.cells(self.session.plane.tidy(x, y))[0])
+
+    def _group(self, index: int, hollow: bool) -> Any:
+        if (index, hollow) not in self._groups:
+            colour, card = (
+                theme.class_colour(index) if index >= 0 else theme.colours.ink,
+                theme.colours.card,
+            )
+            group = pg.ScatterPlotItem(
+                symbol=symbol_of(index) if index >= 0 else "o",
+                pen=theme.pen(colour if hollow else card, 1.2 if hollow else 0.8),
+                brush=theme.colour(card if hollow else colour),
+            )
+            group.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+            self._groups[index, hollow] = self.add(group)
+        return self._groups[index, hollow]

@@ -1,0 +1,96 @@
+"""Decision regions, or a numeric target's surface, over the plane of two inputs."""
+
+import numpy as np
+
+from neurosim.engine.network import Network
+from neurosim.engine.pencil import Array
+from neurosim.language import show, tr
+from neurosim.ui import shading, theme
+from neurosim.ui.canvas.responses import centred
+from neurosim.ui.plots.base import Key, Picture
+from neurosim.ui.plots.line import NeuronLine
+from neurosim.ui.plots.points import PointsView, plotted_rows
+from neurosim.ui.session import Session
+
+_STRENGTH = 0.38
+# Multiplications to spend on the picture while training races, and at rest.
+_BUDGETS = {True: 4e6, False: 4e8}
+
+
+def grid_side(weights: int, racing: bool) -> int:
+    return int(np.clip(np.sqrt(_BUDGETS[racing] / weights), 24, 64 if racing else 200))
+
+
+def class_shades(network: Network) -> Array:
+    """The colour of the first target's class for each point, paler where the network is less sure."""
+    head = network.shape.heads[0]
+    outputs, classes = network.last.output[head.span], network.decide(0).astype(int)
+    if head.activation in ("step", "sign"):
+        sureness = (classes >= 0).astype(float)
+    elif head.units > 1:
+        second, first = np.partition(centred(outputs, head.activation), -2, axis=0)[-2:]
+        sureness = (first - second) / 2
+    else:
+        low, high = head.levels or (0, 1)
+        sureness = abs(2 * outputs[0] - low - high) / (high - low)
+    return shading.by_class(classes, np.sqrt(abs(sureness)), _STRENGTH)
+
+
+class RegionsView(PointsView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.regions = self.add(Picture())
+        self.line = NeuronLine(self)
+        self._keys: list[Key] = []
+        self._plotted: object = None
+        self._tinted: object = None
+
+    def refresh(self) -> None:
+        moment, plane = self.session.moment, self.session.plane
+        problem, flat = moment.problem, len(plane.axes) == 1
+        across, up = (*plane.bounds, (-1, 1))[:2]
+        if self._plotted != (plotted := (plane, problem.shape.heads, self.session.book.target)):
+            self._plotted, rows = plotted, plotted_rows(problem)
+            self._keys = self.show_points(rows, _on_plane(plane.points[rows]))
+            self.y_axis.setStyle(showValues=not flat)
+            self.frame(across, up, plane.names[0], "" if flat else plane.names[1])
+        side = grid_side(moment.shape.count, self.session.playback.racing)
+        network = plane.respond(moment.shape, moment.weights, side)
+        keys: list[Key] = []
+        if moment.shape.heads[0].levels:
+            shades = class_shades(network)
+        else:
+            shades, keys = self._surface(network)
+        self.regions.present(shading.image(shades.reshape(-1, side)), across, up)
+        self.show_ring(_on_plane(moment.cells[None, plane.axes])[0])
+        if plane.is_slice:
+            keys.append(Key(tr("A slice: the other inputs are held at their means.")))
+        self.legend.present(self._keys + self.line.refresh(across, up) + keys)
+
+    def clicked_beside(self, x: float, y: float) -> None:
+        self.try_point(x, y)
+
+    def _surface(self, network: Network) -> tuple[Array, list[Key]]:
+        problem = self.session.moment.problem
+        target = problem.targets[0]
+        cells = problem.project.data.rows.values[self.rows, target.columns[0]]
+        low, high = float(cells.min()), float(cells.max())
+
+        def shade(values: Array, strength: float) -> Array:
+            return shading.two_sided((2 * values - low - high) / (high - low or 1), strength)
+
+        if self._tinted != self._plotted:
+            self._tinted = self._plotted
+            self.tint_points(shade(cells, 1))
+        ends = enumerate((low, high))
+        keys = [
+            Key(f"{target.name} = {show(value, 2)}", theme.class_colour(i), "s")
+            for i, value in ends
+        ]
+        with np.errstate(all="ignore"):
+            return shade(target.decode(network.last.output[0]), 0.75), keys
+
+
+def _on_plane(points: Array) -> Array:
+    """With one input, the points stand on a line."""
+    return np.column_stack([points, np.zeros(len(points))])[:, :2]

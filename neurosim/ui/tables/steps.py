@@ -1,0 +1,141 @@
+"""The Steps pane: the whole run, a row at a time. Clicking a number goes to its moment."""
+
+from functools import lru_cache
+
+from neurosim.lab.stages import Position
+from neurosim.language import show_list, tr
+from neurosim.teaching.steps import MOST_LISTED, Column, StepTable
+from neurosim.ui import theme, widgets
+from neurosim.ui.session import Session
+from neurosim.ui.tables.table import Look, Source, Table, copy_button
+from neurosim.ui.view import View
+
+# What a row shows before its example has been worked out.
+_GIVEN = ("step", "inputs", "unit", "target")
+
+
+class StepsSource(Source):
+    def __init__(self, session: Session, table: StepTable) -> None:
+        self.session, self.table = session, table
+        self._row = lru_cache(maxsize=256)(table.row)
+        self.titles = [column.title for column in table.columns]
+        self.samples = [self._sample(column) for column in table.columns]
+        self._verdict = table.run.verdict
+
+    def update(self) -> None:
+        """It ends with the epoch under way, whose rows wait as question marks."""
+        run, count = self.table.run, self.table.problem.count
+        end = (
+            run.step
+            if run.verdict
+            else -(-max(run.step, self.session.moment.example + 1, 1) // count) * count
+        )
+        self.rows = self.table.length(end)
+        if run.verdict != self._verdict:
+            self._verdict = run.verdict
+            self._row.cache_clear()
+
+    def heading(self, row: int) -> tuple[str, str] | None:
+        return None if self.table.locate(row)[1] is not None else self._row(row)[1:]
+
+    def look(self, row: int, column: int) -> Look:
+        example, place = self.table.locate(row)
+        if place is None:
+            return Look()
+        session, moment, colours = self.session, self.session.moment, theme.colours
+        cell, kind = self._row(row).cells[column], self.table.columns[column].kind
+        current = example == moment.example and moment.probe is None
+        if cell.text and kind not in _GIVEN and not self._is_known(example, row, column):
+            cell = cell._replace(text="?", values=())
+        unit = self.table.units[place]
+        focus = session.focus or moment.stage
+        by_unit = focus is not None and focus[0] not in ("loss", "input")
+        marked = current and (
+            self.table.is_handout or (focus is not None and by_unit and focus[1:3] == unit)
+        )
+        quiet = (
+            cell.text == "?"
+            or example > moment.example
+            or (kind in ("change", "miss") and not any(cell.values))
+        )
+        ink = colours.good if kind == "check" else colours.faint if quiet else ""
+        fill = theme.colour(colours.tint, 1 if marked else 0.4) if current else None
+        if current and session.focus and cell.quantity and cell.quantity[:4] == session.focus[:4]:
+            ink = colours.accent
+        return Look(cell.text, cell.values, ink, fill, marked and not quiet)
+
+    def picked(self, row: int, column: int) -> None:
+        session, (example, place) = self.session, self.table.locate(row)
+        moment = session.moment
+        if not session.allows("step"):
+            return
+        if place is None:
+            session.playback.go_to(Position(example))
+            return
+        quantity = self._row(row).cells[column].quantity
+        if example != moment.example or moment.probe is not None:
+            if example > self.table.run.step:
+                return
+            session.playback.go_to(Position(example + 1))
+        if session.moment.example == example:
+            session.select(quantity)
+
+    def _is_known(self, example: int, row: int, column: int) -> bool:
+        moment, cell = self.session.moment, self._row(row).cells[column]
+        if example == moment.position.step and moment.stage and cell.quantity:
+            listed = self.table.columns[column].kind == "weights"
+            return moment.reached((cell.quantity.like("new") if listed else cell.quantity).stage)
+        return example < self.table.run.step
+
+    def _sample(self, column: Column) -> str:
+        def number(kind: str) -> str:
+            return self.table.book.show(-8, self.table.least(kind))
+
+        sizes = self.table.problem.shape.sizes
+        if column.kind in ("inputs", "weights"):
+            count = sizes[0] if column.kind == "inputs" else max(sizes[:-1]) + 1
+            each = number("input" if column.kind == "inputs" else "new")
+            return f"({show_list([each] * min(count, MOST_LISTED + 1))})"
+        words = {"step": str(self.table.problem.count), "unit": "h₁₀", "check": "OK"}
+        return words.get(column.kind) or number(column.kind)
+
+
+class StepsView(View):
+    rest_seconds = 0.25
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.table = Table()
+        self.table.setAccessibleName(tr("Steps"))
+        self.corner = copy_button(self.table, session.say)
+        self.setLayout(widgets.column(self.table))
+        self._source: StepsSource | None = None
+        self._followed: object = None
+
+    def refresh(self) -> None:
+        session, source = self.session, self._source
+        run, notation, moment = session.bench.run, session.project.notation, session.moment
+        if not source or (source.table.run, source.table.book.notation) != (run, notation):
+            source = self._source = StepsSource(session, StepTable(run, notation))
+        source.update()
+        self.table.present(source)
+        if self._followed != (followed := (run, moment.position, session.focus)):
+            self._followed = followed
+            self._follow(source.table)
+
+    def _follow(self, table: StepTable) -> None:
+        """Keep the example on screen in sight; if its whole epoch fits, that."""
+        moment, count, page = self.session.moment, table.problem.count, self.table.page
+        example = max(moment.example, 0)
+        first, rows = table.index(example), len(table.units)
+        heading = table.index(example - example % count) - 1
+        focus = self.session.focus or moment.stage
+        if count * rows < page:
+            self.table.reveal(heading, heading + count * rows)
+        elif rows > page and focus and focus[1:3] in table.units:
+            row = first + table.units.index(focus[1:3])
+            self.table.reveal(row, row)
+        elif moment.example < 0:
+            self.table.scroll_to(0)
+        else:
+            self.table.reveal(first, first + rows - 1)

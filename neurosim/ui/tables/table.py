@@ -1,0 +1,330 @@
+"""The one table widget. Its cells come from a source, on demand, so a table may be of any length."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSignalBlocker,
+    Qt,
+)
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QScrollBar,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from neurosim.language import show_full, show_list, tr
+from neurosim.ui import theme, widgets
+from neurosim.ui.tables.clipboard import MOST_COPIED, copy_table
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+# Qt is shown a window of this many rows, which slides along the table.
+WINDOW = 4000
+_MOST_NOTCHES = 2**30
+
+
+class Look(NamedTuple):
+    text: str = ""
+    # The numbers in full, for the tooltip.
+    values: Sequence[Any] = ()
+    ink: str = ""
+    fill: QColor | None = None
+    bold: bool = False
+
+
+class Source:
+    """What a table shows. This one is empty."""
+
+    rows = 0
+    titles: Sequence[str] = ()
+    # For each column, a text as wide as any that it usually holds.
+    samples: Sequence[str] = ()
+
+    def look(self, row: int, column: int) -> Look:
+        return Look()
+
+    def heading(self, row: int) -> tuple[str, str] | None:
+        """A title and a detail, if the row is one band across the table."""
+        return None
+
+    def editable(self, row: int, column: int) -> str | None:
+        """The text that an editor starts with, if the cell can be typed."""
+        return None
+
+    def edit(self, row: int, column: int, text: str) -> None:
+        raise NotImplementedError
+
+    def picked(self, row: int, column: int) -> None:
+        """The user has clicked the cell, or pressed Enter or Space on it."""
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.source, self.offset, self.shown = Source(), 0, 0
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return self.shown
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.source.titles)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        named = orientation == Qt.Orientation.Horizontal and role in (
+            Role.DisplayRole,
+            Role.ToolTipRole,
+        )
+        if named and section < len(self.source.titles):
+            title = self.source.titles[section]
+            return title if role == Role.DisplayRole else widgets.as_tip(title)
+        return None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if (
+            role not in (Role.DisplayRole, Role.ToolTipRole)
+            or self.offset + index.row() >= self.source.rows
+        ):
+            return None
+        look = self.source.look(self.offset + index.row(), index.column())
+        if role == Role.DisplayRole:
+            return look.text
+        return widgets.as_tip(show_list(map(show_full, look.values)).replace("-", "−") or look.text)
+
+
+class _Painter(QStyledItemDelegate):
+    """Paints a cell with one call to the source, where Qt's own would make seven."""
+
+    def __init__(self, model: _Model) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        look = self._model.source.look(self._model.offset + index.row(), index.column())
+        fields: Any = option
+        box, state = fields.rect, fields.state
+        if look.fill:
+            painter.fillRect(box, look.fill)
+        if state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(box, theme.colour(theme.colours.accent, 0.14))
+        if state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(theme.colour(theme.colours.accent))
+            painter.drawRect(box.adjusted(0, 0, -1, -2))
+        if look.text:
+            painter.setFont(theme.font(12.5, look.bold))
+            painter.setPen(QColor(look.ink or theme.colours.ink))
+            text = painter.fontMetrics().elidedText(
+                look.text, Qt.TextElideMode.ElideRight, box.width() - 7
+            )
+            painter.drawText(box.adjusted(0, 0, -6, 0), _RIGHT, text)
+
+
+class Table(QTableView):
+    def __init__(self, empty: str = "") -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
+        # This bar spans the whole table, and Qt's own hidden one only the window.
+        self.bar = QScrollBar(Qt.Orientation.Vertical, self)
+        self._empty = empty
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setItemDelegate(_Painter(self._model))
+        self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.horizontalHeader().setDefaultAlignment(_RIGHT)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setMinimumSectionSize(20)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(16)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(theme.px(25))
+        self.bar.valueChanged.connect(lambda notch: self.scroll_to(notch * self._stride))
+        self.verticalScrollBar().valueChanged.connect(lambda _: self.scroll_to(self.top))
+        self.setViewportMargins(0, 0, 11, 0)
+        self._columns: object = None
+        self.clicked.connect(
+            lambda index: self.source.picked(self._model.offset + index.row(), index.column())
+        )
+        self.doubleClicked.connect(lambda _: self.open_editor())
+
+    @property
+    def source(self) -> Source:
+        return self._model.source
+
+    @property
+    def top(self) -> int:
+        return self._model.offset + self.verticalScrollBar().value()
+
+    @property
+    def page(self) -> int:
+        """How many rows fit."""
+        return max(self.viewport().height() // self.verticalHeader().defaultSectionSize(), 1)
+
+    def present(self, source: Source) -> None:
+        model, top = self._model, self.top
+        if (columns := (tuple(source.titles), tuple(source.samples))) != self._columns:
+            model.beginResetModel()
+            model.source, model.offset, model.shown, self._columns = source, 0, 0, columns
+            model.endResetModel()
+            self._fit_columns()
+        model.source = source
+        self.scroll_to(top)
+        self.viewport().update()
+
+    def reveal(self, first: int, last: int) -> None:
+        """Scroll as little as brings these rows into sight; the last, if they do not all fit."""
+        self.scroll_to(max(min(self.top, first), last + 1 - self.page))
+
+    def scroll_to(self, top: int) -> None:
+        model, rows, page = self._model, self.source.rows, self.page
+        top = min(max(top, 0), max(rows - page, 0))
+        margin = WINDOW // 8
+        if not model.offset + margin * bool(model.offset) <= top <= model.offset + WINDOW - margin:
+            current, offset = self.currentIndex(), max(top - WINDOW // 2, 0)
+            row, model.offset = current.row() + model.offset - offset, offset
+            with QSignalBlocker(self.selectionModel()):
+                self.setCurrentIndex(model.index(row, current.column()))
+        with QSignalBlocker(self.verticalScrollBar()), QSignalBlocker(self.bar):
+            self._resize_window(min(rows - model.offset, WINDOW))
+            self.verticalScrollBar().setMaximum(max(model.shown - page, 0))
+            self.verticalScrollBar().setValue(top - model.offset)
+            self.bar.setRange(0, max(rows - page, 0) // self._stride)
+            self.bar.setPageStep(page)
+            self.bar.setValue(top // self._stride)
+        self.verticalHeader().setOffsetToSectionPosition(top - model.offset)
+        self.bar.setVisible(rows > page)
+        self.viewport().update()
+
+    def copy(self) -> bool:
+        """Copy the selection, or else the whole table. Says whether that was all of it."""
+        source, ranges = self.source, self.selectionModel().selection()
+        rows, columns = range(source.rows), range(len(source.titles))
+        if ranges.count() and (part := ranges.at(0)).height() * part.width() > 1:
+            columns = range(part.left(), part.right() + 1)
+            if part.height() < self._model.shown:
+                rows = range(
+                    self._model.offset + part.top(), self._model.offset + part.bottom() + 1
+                )
+        fitting = rows[: MOST_COPIED // max(len(columns), 1)]
+        lines = (source.heading(r) or [source.look(r, c).text for c in columns] for r in fitting)
+        copy_table([source.titles[c] for c in columns], lines)
+        return len(fitting) == len(rows)
+
+    def open_editor(self, typed: str = "") -> bool:
+        index = self.currentIndex()
+        row, column = self._model.offset + index.row(), index.column()
+        text = self.source.editable(row, column) if index.isValid() else None
+        if text is not None:
+            editor = widgets.Editor(
+                self.viewport(), text, lambda text: self.source.edit(row, column, text), self
+            )
+            box = self.visualRect(index)
+            editor.setGeometry(
+                box.adjusted(min(box.width() - theme.px(80), 0) * bool(column), 0, 0, 0)
+            )
+            editor.open(typed)
+        return text is not None
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, text, index = event.key(), event.text(), self.currentIndex()
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2, Qt.Key.Key_Space):
+            if index.isValid() and (key == Qt.Key.Key_Space or not self.open_editor()):
+                self.source.picked(self._model.offset + index.row(), index.column())
+        elif text and text.isprintable():
+            self.open_editor(text)
+        else:
+            super().keyPressEvent(event)
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        margins = self.viewportMargins()
+        if not margins.right():
+            self.setViewportMargins(0, margins.top(), 11, 0)
+        box = self.viewport().geometry()
+        self.bar.setGeometry(self.width() - 11, box.top(), 11, box.height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+        self.scroll_to(self.top)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        source, colours, width = self.source, theme.colours, self.viewport().width()
+        height = self.verticalHeader().defaultSectionSize()
+        with QPainter(self.viewport()) as painter:
+            if not source.rows:
+                painter.setPen(QColor(colours.faint))
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self._empty)
+            for row in range(self.top, min(self.top + self.page + 1, source.rows)):
+                box = QRect(0, self.rowViewportPosition(row - self._model.offset), width, height)
+                if heading := source.heading(row):
+                    painter.fillRect(box, QColor(colours.shade))
+                    left = theme.px(10)
+                    for text, ink in zip(heading, (colours.ink, colours.faint), strict=True):
+                        painter.setFont(theme.font(12.5, ink == colours.ink))
+                        painter.setPen(QColor(ink))
+                        painter.drawText(box.adjusted(left, 0, 0, 0), _LEFT, text)
+                        left += painter.fontMetrics().horizontalAdvance(text + "   ")
+                painter.fillRect(0, box.bottom(), width, 1, theme.colour(colours.line, 0.6))
+
+    @property
+    def _stride(self) -> int:
+        return self.source.rows // _MOST_NOTCHES + 1
+
+    def _resize_window(self, shown: int) -> None:
+        model = self._model
+        if shown > model.shown:
+            model.beginInsertRows(QModelIndex(), model.shown, shown - 1)
+            model.shown = shown
+            model.endInsertRows()
+        elif shown < model.shown:
+            model.beginRemoveRows(QModelIndex(), shown, model.shown - 1)
+            model.shown = shown
+            model.endRemoveRows()
+
+    def _fit_columns(self) -> None:
+        """By the titles and samples alone: fitting to the contents would walk every row."""
+        title, cell = (
+            QFontMetrics(f).horizontalAdvance for f in (theme.font(12), theme.font(12.5, True))
+        )
+        pairs = zip(self.source.titles, self.source.samples, strict=True)
+        widths = [min(max(title(t) + 1, cell(s)), theme.px(300)) + theme.px(11) for t, s in pairs]
+        spare = max(self.viewport().width() - sum(widths), 0) // max(len(widths), 1)
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width + min(spare, theme.px(70)))
+
+
+def copy_button(table: Table, say: Callable[[str], object]) -> QWidget:
+    def copy() -> None:
+        whole = table.copy()
+        say(
+            tr("Copied. Paste it into a spreadsheet or a document.")
+            if whole
+            else tr("The table is too long to copy whole, so its first rows were copied.")
+        )
+
+    return widgets.tool(tr("Copy"), copy, tr("Copy the selected cells, or else the whole table"))

@@ -1,0 +1,140 @@
+"""The Weights pane: one layer's weights, their gradients or their last changes."""
+
+from functools import partial
+
+import numpy as np
+
+from neurosim.engine.pencil import floats
+from neurosim.lab.stages import Position
+from neurosim.language import later, read_number, show_full, tr
+from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
+from neurosim.ui import theme, widgets
+from neurosim.ui.canvas.handling import set_weight
+from neurosim.ui.session import Session
+from neurosim.ui.tables.table import Look, Source, Table, copy_button
+from neurosim.ui.view import View
+
+MODES: dict[Kind, str] = {
+    "weight": later("values"),
+    "gradient": later("gradients"),
+    "change": later("last change"),
+}
+
+
+class WeightsSource(Source):
+    def __init__(self, session: Session, layer: int, kind: Kind) -> None:
+        self.session, self.book, self.layer, self.kind = session, session.book, layer, kind
+        moment, shape = session.moment, session.moment.shape
+        self.rows = shape.sizes[layer] + 1
+        units = range(shape.sizes[layer + 1])
+        self.titles = [tr("from ↓  to →"), *(self.book.unit_name(layer, unit) for unit in units)]
+        longest = max(moment.problem.encoder.names, key=len) if not layer else ""
+        self.samples = [longest, *[self.book.show(-88, 10)] * len(units)]
+        # In mid-example they are this batch's, as they come; otherwise those of the last update.
+        self._pending = bool(moment.stage) and kind != "weight"
+        flat = moment.weights if kind == "weight" else None
+        if flat is None and (trace := moment.learning if self._pending else moment.latest_update):
+            assert trace.update
+            flat = trace.update.g if kind == "gradient" else trace.update.change
+        self._values = None if flat is None else shape.matrices(flat)[layer]
+        if self._values is not None:
+            self._largest = float(np.nan_to_num(abs(floats(self._values)).max())) or 1
+
+    def look(self, row: int, column: int) -> Look:
+        book, colours = self.book, theme.colours
+        if not column:
+            bias = tr("threshold") if book.notation.threshold else tr("bias")
+            return Look(
+                bias if book.is_bias(self.layer, row) else book.unit_name(self.layer - 1, row)
+            )
+        q = self._quantity(row, column)
+        if self._values is None or (self._pending and not self.session.knows(q)):
+            return Look("?", ink=colours.faint)
+        value = self._values[row, column - 1] * book.sign(q)
+        strength = min(abs(float(value)) / self._largest, 1)
+        fill = theme.colour(
+            colours.negative if value < 0 else colours.ink, 0.2 * np.nan_to_num(strength)
+        )
+        focus = self.session.focus
+        lit = focus is not None and focus.kind in WEIGHT_KINDS and focus[1:4] == q[1:4]
+        return Look(book.show(value, 10), (value,), colours.accent * lit, fill, lit)
+
+    def editable(self, row: int, column: int) -> str | None:
+        if column and self.kind == "weight" and self.session.allows("edit_weights"):
+            return show_full(self.look(row, column).values[0])
+        return None
+
+    def edit(self, row: int, column: int, text: str) -> None:
+        set_weight(self.session, self._quantity(row, column), read_number(text))
+
+    def picked(self, row: int, column: int) -> None:
+        session = self.session
+        if not column:
+            return
+        problem, step = session.moment.problem, session.moment.position.step
+        done = problem.step_at(problem.updates_at(step))
+        if self.kind != "weight" and done and not self._pending:
+            # The number belongs to the batch that last moved the weights.
+            session.playback.go_to(Position(done))
+        q = self._quantity(row, column)
+        updated = (
+            q.kind == "weight"
+            and session.scene.has(q.like("new"))
+            and not session.moment.stage
+            and done == step
+        )
+        session.select(q.like("new") if updated else q)
+
+    def _quantity(self, row: int, column: int) -> Quantity:
+        return Quantity(self.kind, self.layer, column - 1, row, self.session.moment.column)
+
+
+class WeightsView(View):
+    rest_seconds = 0.1
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._layer = 0
+        self._kind: Kind = "weight"
+        self._focus: Quantity | None = None
+        self.table = Table()
+        self.table.setAccessibleName(tr("Weights"))
+        self.layers = widgets.described(
+            widgets.Choice(self._show_layer), tr("Layer"), tr("The layer whose weights are shown")
+        )
+        self.layers.setObjectName("flat")
+        self.layers.setFixedWidth(theme.px(200))
+        self.modes = {
+            kind: widgets.tool(tr(text), partial(self._show_kind, kind))
+            for kind, text in MODES.items()
+        }
+        for mode in self.modes.values():
+            mode.setCheckable(True)
+        self.corner = copy_button(self.table, session.say)
+        self.setLayout(
+            widgets.column(
+                self.table,
+                widgets.row(self.layers, None, *self.modes.values(), margin=3, spacing=2),
+                spacing=0,
+            )
+        )
+
+    def refresh(self) -> None:
+        session, book, focus = self.session, self.session.book, self.session.focus
+        if focus != self._focus and focus and focus.kind in WEIGHT_KINDS:
+            self._layer = focus.layer
+        self._focus, depth = focus, session.moment.shape.depth
+        self._layer = min(self._layer, depth - 1)
+        names = {k: f"{book.layer_name(k - 1)} → {book.layer_name(k)}" for k in range(depth)}
+        self.layers.present(names, self._layer)
+        for kind, mode in self.modes.items():
+            mode.setChecked(kind == self._kind)
+        self.table.present(WeightsSource(session, self._layer, self._kind))
+
+    def _show_layer(self, layer: int) -> None:
+        self._layer = layer
+        self.refresh()
+
+    def _show_kind(self, kind: Kind) -> None:
+        self._kind = kind
+        self.refresh()

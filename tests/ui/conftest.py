@@ -1,0 +1,44 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent
+
+from neurosim.lab.bench import Bench
+from neurosim.language import words
+from neurosim.project import examples
+from neurosim.ui import application, theme
+from neurosim.ui.window import Window
+
+
+@pytest.fixture
+def open_window(qapp, qtbot, tmp_path, monkeypatch):
+    """Opens the real window on an example's key or on a project. No thread may outlive it."""
+    monkeypatch.setenv("NEUROSIM_HOME", str(tmp_path / "home"))
+    application.start()
+    gc.disable()
+    windows = []
+
+    def open_window(project=examples.FIRST, language="en"):
+        words.use(language)
+        if isinstance(project, str):
+            project = examples.EXAMPLES[project].project()
+        windows.append(window := Window(Bench.of(project)))
+        with qtbot.waitActive(window):
+            window.show()
+            window.activateWindow()
+        QCoreApplication.processEvents()
+        return window
+
+    yield open_window
+    for window in windows:
+        window.session.playback.halt()
+        window.session.mark_saved()
+        assert window.close()
+        window.deleteLater()
+    windows.clear()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    gc.enable()
+    theme.apply("light")
+    assert [t.name for t in threading.enumerate() if t.name == "training"] == []

@@ -1,0 +1,243 @@
+import json
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QApplication
+
+from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.lab.scoring import report
+from neurosim.lab.stages import Position
+from neurosim.project import examples, files
+from tests.projects import document, neuron, project_of
+from tests.ui.driving import (
+    cells,
+    choose,
+    click,
+    click_cell,
+    named,
+    on_plot,
+    pane,
+    pick,
+    press,
+    spot,
+    train,
+    type_in,
+    wait_until,
+)
+
+WORKED = [
+    "lesson-and",
+    "lesson-line",
+    "mazur",
+    "hmkcode",
+    "cornell-or",
+    "raschka-softmax",
+    "orr-momentum",
+    "d2l-momentum",
+]
+
+
+def accuracy(window, set=TRAINING):
+    moment = window.session.moment
+    return report(moment.problem, moment.weights, set).accuracy
+
+
+def test_the_steps_table_is_the_handouts_in_italian(open_window):
+    window = open_window("and", "it")
+    train(window)
+    rows = cells(pane(window, "steps").table)
+    assert rows[:5] == [
+        ("Epoca 1", "pesi di partenza v₁ = −0,1; v₂ = 0,2; b = 0,1"),
+        "1|(0; 0)|0,1|1|0|−1|0,0|0,0|−0,1|−0,1|0,2|0,0|".split("|"),
+        "2|(0; 1)|0,2|1|0|−1|0,0|−0,1|−0,1|−0,1|0,1|−0,1|".split("|"),
+        "3|(1; 0)|−0,2|0|0|0|0,0|0,0|0,0|−0,1|0,1|−0,1|".split("|"),
+        "4|(1; 1)|−0,1|0|1|1|0,1|0,1|0,1|0,0|0,2|0,0|".split("|"),
+    ]
+    assert rows[15] == (
+        "Epoca 4 · verifica finale",
+        "pesi di partenza v₁ = 0,1; v₂ = 0,1; b = −0,1",
+    )
+    assert [row[-1] for row in rows[16:]] == ["OK"] * 4
+    assert "non ci sono stati errori" in window.desk.notice.label.text()
+
+
+@pytest.mark.parametrize("name", WORKED)
+def test_worked_examples_show_their_published_numbers(open_window, shared, name):
+    folder = shared / "worked-examples"
+    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))[name]
+    window = open_window(files.load(folder / f"{name}.json"))
+    click(pane(window, "training_settings").textbook.button)
+    type_in(named(window, "Decimals shown"), "10")
+    press(window, *["F8"] * expected["epochs"])
+    table = pane(window, "steps").table
+    titles, rows = table.source.titles, [row for row in cells(table) if isinstance(row, list)]
+    sizes = window.session.moment.shape.sizes
+    assert len(rows) == expected["records"] * sum(sizes[1:])
+
+    def check(text, value):
+        if value is not None:
+            assert float(text.replace("−", "-")) == pytest.approx(
+                value, abs=expected["tolerance"] + 1e-10
+            )
+
+    for number, record in expected["steps"].items():
+        units = iter(rows[(int(number) - 1) * sum(sizes[1:]) :])
+        for layer, size in zip(record["layers"], sizes[1:], strict=True):
+            for unit in range(size):
+                row = next(units)
+                for key, title in (("sums", "Sum"), ("outputs", "Output"), ("deltas", "Delta")):
+                    if key in layer:
+                        check(
+                            row[next(i for i, t in enumerate(titles) if t.startswith(title))],
+                            layer[key][unit],
+                        )
+                first = next(i for i, title in enumerate(titles) if title.startswith("New"))
+                new = row[first].strip("()").split(", ") if "bias" in titles[first] else row[first:]
+                for text, weights in zip(
+                    new,
+                    [*layer.get("weights", []), *filter(None, [layer.get("biases")])],
+                    strict=False,
+                ):
+                    check(text, weights[unit])
+
+
+@pytest.mark.parametrize("key", examples.EXAMPLES)
+def test_every_example_learns_at_one_press_and_every_view_shows_it(open_window, key):
+    window = open_window(key)
+    train(window)
+    scores = report(window.session.moment.problem, window.session.moment.weights, TRAINING)
+    assert scores.rmse < 0.25 if scores.accuracy is None else scores.accuracy >= 0.98
+    for card in window.desk.cards.values():
+        for offered in card.offered:
+            assert not pane(window, offered).grab().isNull()
+
+
+def test_a_network_built_by_hand_learns_xor_and_then_the_spiral(open_window):
+    window = open_window(examples.blank())
+    canvas = pane(window, "network").canvas
+    pick(named(window, "Data set"), "XOR")
+    click(canvas.header.inserters[0])
+    assert window.session.moment.shape.sizes == (2, 4, 1)
+    train(window)
+    train(window)
+    assert accuracy(window) == 1
+    pick(named(window, "Data set"), "Spirals")
+    click(canvas.header.inserters[1])
+    for layer in canvas.header.layers[:2]:
+        type_in(layer.units, "8")
+    pane(window, "training_settings")
+    pick(named(window, "Optimizer"), "Adam")
+    for name, text in (
+        ("Learning rate", "0,01"),
+        ("Batch size", "10"),
+        ("Stop after (epochs)", "500"),
+    ):
+        type_in(named(window, name), text)
+    train(window)
+    assert accuracy(window, VALIDATION) >= 0.95
+
+
+def test_reset_returns_to_the_same_start_and_a_new_start_differs(open_window):
+    window = open_window("xor")
+    start = window.session.moment.weights
+    press(window, "F8", "F8")
+    assert (window.session.moment.weights != start).any()
+    click(window.transport.reset)
+    np.testing.assert_array_equal(window.session.moment.weights, start)
+    choose(window.menus, "Run", "New random start")
+    assert (window.session.moment.weights != start).any()
+
+
+def test_the_rate_changes_while_it_runs_and_the_change_is_marked(open_window):
+    window = open_window("spirals")
+    session = window.session
+    pane(window, "training_settings")
+    type_in(named(window, "Stop after (epochs)"), "1000000")
+    click(window.transport.train)
+    wait_until(lambda: session.bench.position.step > 3000)
+    type_in(named(window, "Learning rate"), "1/500")
+    assert session.playback.playing
+    (change,) = session.bench.run.changes
+    wait_until(lambda: session.bench.run.updates > change.update + 100)
+    click(window.transport.train)
+    assert not session.playback.busy
+    (mark,) = pane(window, "loss").changes.points()
+    assert mark.data().endswith("Learning rate 0.01 → 0.002")
+
+
+def test_opening_another_project_stops_the_run_and_every_view_follows(open_window):
+    window = open_window("spirals")
+    click(window.transport.train)
+    wait_until(lambda: window.session.bench.position.step > 0)
+    choose(window.menus, "Examples", "The perceptron learns AND")
+    assert not window.session.playback.busy
+    assert spot(window, "weight", 0, 0, 0)[1] == "v₁ = −0.1"
+    assert len(cells(pane(window, "data").table)) == 4
+
+
+def test_divergence_says_why_and_no_view_shows_nan(open_window):
+    doc = document([[1], [2]], [0, 0.5], neuron("identity", 1, 0), rate=3, epochs=5000)
+    window = open_window(project_of(doc))
+    train(window)
+    assert "diverged" in window.desk.notice.label.text()
+    assert window.session.bench.run.epochs < 5000
+    for card in window.desk.cards.values():
+        for key in card.offered:
+            view = pane(window, key)
+            view.grab()
+            texts = str(cells(view.table)[-3:]) if hasattr(view, "table") else ""
+            texts += str([key.text for key in view.legend.keys]) if hasattr(view, "legend") else ""
+            assert not {"nan", "inf", "∞"} & set(texts.lower().replace("'", " ").split())
+    pane(window, "training_settings")
+    type_in(named(window, "Learning rate"), "0.1")
+    assert window.session.bench.position == Position()
+
+
+def test_the_timeline_the_curve_and_the_table_all_rewind_every_view(open_window):
+    window = open_window("xor")
+    session, seen = window.session, {}
+    for epoch in range(1, 4):
+        press(window, "F8")
+        seen[epoch] = cells(pane(window, "weights").table)
+    train(window)
+    window.transport.timeline.setFocus()
+    press(window, "Home", "Right", "Right")
+    assert cells(pane(window, "weights").table) == seen[2]
+    loss = pane(window, "loss")
+    click(loss.plot.viewport(), on_plot(loss, 1000, 0.3))
+    assert session.bench.position.step / 4 == pytest.approx(1000, abs=10)
+    table = pane(window, "steps").table
+    table.bar.setValue(0)
+    click_cell(table, 20, 3)
+    assert (session.bench.position, cells(pane(window, "weights").table)) == (Position(4), seen[1])
+    assert session.bench.run.epochs == 2000
+
+
+def test_the_steps_table_scrolls_through_a_million_steps(open_window):
+    doc = document(
+        [[n / 1000] for n in range(1000)],
+        [0.5] * 1000,
+        neuron("identity", 1, 0),
+        batch=1000,
+        epochs=1000,
+    )
+    window = open_window(project_of(doc))
+    train(window)
+    table = pane(window, "steps").table
+    assert table.source.rows == 1001 * 1000 > 100 * table.model().rowCount()
+    table.bar.setValue(1001 * 500 + 1)
+    click(table.viewport(), table.viewport().rect().topLeft() + QPoint(20, 10))
+    assert window.session.bench.position == Position(500_001)
+    assert window.transport.place.text() == "Epoch 501 · example 1 of 1,000"
+
+
+def test_a_selection_copies_as_a_table_that_a_spreadsheet_can_read(open_window):
+    window = open_window("and", "it")
+    press(window, "F8")
+    table = pane(window, "steps").table
+    click_cell(table, 3, 2)
+    press(window, "Shift+Down", "Shift+Right", "Ctrl+C")
+    data = QApplication.clipboard().mimeData()
+    assert data.text() == "Somma\tOutput y\n-0,2\t0\n-0,1\t0\n"
+    assert "<tr><td>-0,2</td><td>0</td></tr>" in data.html()
