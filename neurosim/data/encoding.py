@@ -30,7 +30,7 @@ class Encoder:
     """Fitted on some rows of a table (the training rows), and then applied to any."""
 
     def __init__(self, data: Data, rows: Array) -> None:
-        self.data = data
+        self.data, self._rows = data, rows
         values = data.rows.values
         positions = {name: index for index, name in enumerate(data.columns)}
         # For each input: its name, its column and, if it is one-hot, the code that switches it on.
@@ -60,11 +60,11 @@ class Encoder:
 
         # A missing number is filled with its column's mean, a category with the commonest.
         self.fill = np.zeros(len(data.columns))
-        self.fill[:] = _mean(self._chunks(rows))
+        self.fill[:] = _mean(self._chunks())
         self.fill[list(commonest)] = list(commonest.values())
         self.mean, self.spread = np.zeros(len(self.names)), np.ones(len(self.names))
         if data.scale:
-            self._fit_scale(rows)
+            self._fit_scale()
 
     def encode(self, values: Array, dtype: str = "float64") -> Array:
         """Rows of cells as rows of inputs, with the bias's 1 last."""
@@ -95,21 +95,35 @@ class Encoder:
         names = [n for i, n in enumerate(data.columns) if not data.rows.words[i]]
         return [parse(text, [n for n in names if n not in data.targets]) for text in data.features]
 
-    def _chunks(self, rows: Array) -> Iterator[Array]:
-        step = _CHUNK_CELLS // max(len(self.data.columns), len(self.names))
+    @cached_property
+    def brightest(self) -> float:
+        """The largest pixel of the training rows."""
+        return float(max(abs(self.unscaled(chunk)).max() for chunk in self._chunks())) or 1
+
+    @cached_property
+    def deviation(self) -> Array:
+        """Each input's standard deviation over the training rows; 0 for a category's."""
+        with np.errstate(all="ignore"):
+            squares = _mean((self.unscaled(c) - self._centre) ** 2 for c in self._chunks())
+        squares[self._hot] = 0
+        return np.sqrt(squares)
+
+    @cached_property
+    def _centre(self) -> Array:
+        return _mean(map(self.unscaled, self._chunks()))
+
+    def _chunks(self) -> Iterator[Array]:
+        rows, step = self._rows, _CHUNK_CELLS // max(len(self.data.columns), len(self.names))
         return (self.data.rows.values[rows[i : i + step]] for i in range(0, len(rows), step))
 
-    def _fit_scale(self, rows: Array) -> None:
+    def _fit_scale(self) -> None:
         """Numbers get mean 0 and standard deviation 1. Pixels share one scale, from 0 to 1."""
         if self.data.image:
-            self.spread[:] = max(abs(self.unscaled(c)).max() for c in self._chunks(rows)) or 1
+            self.spread[:] = self.brightest
             return
-        self.mean = _mean(map(self.unscaled, self._chunks(rows)))
-        with np.errstate(all="ignore"):
-            squares = _mean((self.unscaled(c) - self.mean) ** 2 for c in self._chunks(rows))
-        spread = np.sqrt(squares)
-        self.spread = np.where(spread > 1e-12 * abs(self.mean), spread, 1)
-        self.mean[self._hot], self.spread[self._hot] = 0, 1
+        self.spread = np.where(self.deviation > 1e-12 * abs(self._centre), self.deviation, 1)
+        self.mean = self._centre.copy()
+        self.mean[self._hot] = 0
 
     def _check_size(self) -> None:
         count = len(self.names)

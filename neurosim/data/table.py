@@ -105,6 +105,18 @@ class Recipe(Document, frozen=True):
     seed: Seed = 0
     classes: Annotated[int, Meta(ge=2, le=6)] = 3
     bipolar: bool = False
+    # What was typed, for the generators that take a formula.
+    formula: str = ""
+
+
+class Augmentation(Document, frozen=True):
+    """How far a training row is altered, at random, each time that it is learned."""
+
+    # Pictures only: at most this many pixels, and this many degrees, each way.
+    shift: Annotated[float, Meta(ge=0, le=50)] = 0.0
+    rotate: Annotated[float, Meta(ge=0, le=180)] = 0.0
+    # Its standard deviation, as a share of the brightest pixel, or of each input's own.
+    noise: Annotated[float, Meta(ge=0, le=10)] = 0.0
 
 
 class Data(Document, frozen=True):
@@ -126,7 +138,10 @@ class Data(Document, frozen=True):
     features: tuple[str, ...] = ()
     # Height and width, when the inputs are the pixels of a picture.
     image: tuple[Side, Side] | None = None
+    augmentation: Augmentation = Augmentation()
     recipe: Recipe | None = None
+    # The key of the built-in data set that the rows come from, for its credit.
+    source: str = ""
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -135,3 +150,9 @@ class Data(Document, frozen=True):
 
     def is_category(self, column: int) -> bool:
         return bool(self.rows.words[column]) or self.columns[column] in self.categories
+
+    def fits_image(self) -> bool:
+        """The inputs are plain numbers, one for each pixel."""
+        inputs = set(self.inputs)
+        plain = not any(self.is_category(i) for i, n in enumerate(self.columns) if n in inputs)
+        return plain and not self.features and math.prod(self.image or (0,)) == len(inputs)

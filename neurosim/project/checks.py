@@ -55,7 +55,7 @@ def check_data(data: Data) -> None:
     sets = None if data.sets is None else data.sets.array
     if sets is not None and (sets.shape != (rows,) or not np.isin(sets, range(UNUSED)).all()):
         raise BadKey("data.sets", tr("Give 0, 1 or 2 for each row."))
-    if data.image and (data.image[0] * data.image[1] != len(data.inputs) or data.features):
+    if data.image and not data.fits_image():
         raise BadKey("data.image", tr("A picture needs one input column for each pixel."))
 
 

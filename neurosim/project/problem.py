@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from neurosim.data.augmenting import augmenter
 from neurosim.data.encoding import examples_of
 from neurosim.data.split import TRAINING
 from neurosim.data.targets import Target, fit_targets
@@ -57,9 +58,8 @@ class Problem:
     def member(self) -> Member:
         network = self.project.network
         dropout = (network.input_dropout, *(layer.dropout for layer in network.layers[:-1]))
-        return Member(
-            self.inputs[: self.count], self.wanted[: self.count], self.project.training, dropout
-        )
+        inputs, wanted = self.inputs[: self.count], self.wanted[: self.count]
+        return Member(inputs, wanted, self.project.training, dropout, augmenter(self.encoder))
 
     @property
     def is_neuron(self) -> bool:
@@ -131,6 +131,7 @@ class Problem:
             training.rule == "perceptron"
             and only_adds
             and not project.data.scale
+            and not augmenter(self.encoder)
             and len(self.start) <= EXACT_WEIGHTS
             and self.count <= EXACT_ROWS
         ):

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from neurosim.data.generators import GENERATORS, generate
-from neurosim.data.table import Recipe
+from neurosim.data.table import Augmentation, Recipe
 from neurosim.language import InputError, later, tr
 from neurosim.project import edits
 from neurosim.project.complaints import checked
@@ -19,7 +19,7 @@ def _recipe(key: str, label: str, tip: str, kind: Kind, applies: Test) -> Contro
         data = generate(replace(project.data.recipe, **{key: checked(Recipe, key, value)}))
         kept = {
             name: getattr(project.data, name)
-            for name in ("split", "seed", "scale", "features", "ignored")
+            for name in ("split", "seed", "scale", "features", "ignored", "augmentation")
         }
         return edits.set_data(project, replace(data, **kept))
 
@@ -36,6 +36,14 @@ def _share(set: int, label: str, tip: str) -> Control:
         return edits.set_split(project, split=tuple(shares))
 
     return Control(label, tip, "number", lambda p: p.data.split[set], put, _is_large)
+
+
+def _augmentation(key: str, label: str, tip: str, applies: Test) -> Control:
+    def put(project: Project, value: float) -> Project:
+        settings = replace(project.data.augmentation, **{key: checked(Augmentation, key, value)})
+        return edits.setting(project, "data", augmentation=settings)
+
+    return Control(label, tip, "number", lambda p: getattr(p.data.augmentation, key), put, applies)
 
 
 def _family(project: Project) -> str:
@@ -99,5 +107,26 @@ DATA_CONTROLS = {
         later("Give each input mean 0 and spread 1 over the training rows."),
         "switch",
         lambda p: not edits.is_truth_table(p.data),
+    ),
+    "augment_shift": _augmentation(
+        "shift",
+        later("Shift (pixels)"),
+        later("Move each training picture at random, by up to this many pixels each way."),
+        lambda p: p.data.image,
+    ),
+    "augment_rotate": _augmentation(
+        "rotate",
+        later("Rotate (degrees)"),
+        later("Turn each training picture at random, by up to this many degrees each way."),
+        lambda p: p.data.image,
+    ),
+    "augment_noise": _augmentation(
+        "noise",
+        later("Added noise"),
+        later(
+            "Add fresh noise to the training inputs: 0.1 is a tenth of an input's spread, "
+            "or of a picture's full ink."
+        ),
+        lambda p: not edits.is_truth_table(p.data) or p.data.augmentation.noise,
     ),
 }

@@ -1,0 +1,97 @@
+"""Augmentation: each epoch meets the training rows a little altered, in a way that can be replayed."""
+
+from functools import cache, partial
+from statistics import NormalDist
+
+import numpy as np
+
+from neurosim.data.encoding import Encoder
+from neurosim.data.table import Augmentation
+from neurosim.engine.batches import Augment
+from neurosim.engine.chance import Chance, Use
+from neurosim.engine.pencil import Array
+
+_BELL_BITS = 12
+
+
+def augmenter(encoder: Encoder, settings: Augmentation | None = None) -> Augment | None:
+    """The engine's hook for inputs from this encoder; by default with its data's own settings."""
+    settings = settings or encoder.data.augmentation
+    if encoder.data.image and settings != Augmentation():
+        return partial(_alter_pictures, encoder, settings)
+    return partial(_jitter, encoder, settings.noise) if settings.noise else None
+
+
+def warped(pictures: Array, angles: Array, across: Array, down: Array) -> Array:
+    """Each picture turned clockwise about its middle, then moved. What comes into sight is 0."""
+    count, height, width = pictures.shape
+    framed = np.zeros((count, height + 3, width + 3), np.float32)
+    framed[:, 1 : height + 1, 1 : width + 1] = pictures
+    cos, sin = np.cos(angles)[:, None], np.sin(angles)[:, None]
+    x = np.arange(width) - (width - 1) / 2 - across[:, None]
+    y = np.arange(height) - (height - 1) / 2 - down[:, None]
+
+    def source(by_column: Array, by_row: Array, size: int) -> tuple[Array, Array]:
+        """Along one axis: the pixel before the place that each pixel comes from, and the rest."""
+        place = np.float32(by_column + (size + 1) / 2)[:, None] + np.float32(by_row)[..., None]
+        whole = np.floor(place.clip(0, size + 1, out=place))
+        return whole, np.subtract(place, whole, out=place)
+
+    column, right = source(cos * x, sin * y, width)
+    row, below = source(-sin * x, cos * y, height)
+    index = (row * (width + 3) + column).astype(np.intp)
+    index += np.arange(count)[:, None, None] * framed[0].size
+    flat = framed.ravel()
+    a, b, c, d = (flat[step:].take(index, mode="wrap") for step in (0, 1, width + 3, width + 4))
+    return _between(_between(a, b, right), _between(c, d, right), below)
+
+
+def _between(start: Array, end: Array, share: Array) -> Array:
+    end -= start
+    end *= share
+    end += start
+    return end
+
+
+def _alter_pictures(
+    encoder: Encoder, settings: Augmentation, inputs: Array, chance: Chance, epoch: int, first: int
+) -> None:
+    count = len(inputs)
+    if settings.shift or settings.rotate:
+        draws = 2 * chance.uniform(Use.AUGMENT, 2 * epoch, 3 * count, 3 * first).reshape(-1, 3) - 1
+        most = (np.radians(settings.rotate), settings.shift, settings.shift)
+        pictures = inputs.reshape(count, *encoder.data.image or ())
+        inputs[...] = warped(pictures, *(draws * most).T).reshape(count, -1)
+    if settings.noise:
+        full = encoder.brightest / encoder.spread[0]
+        inputs += _noise(chance, epoch, first, *inputs.shape) * np.float32(settings.noise * full)
+
+
+def _jitter(
+    encoder: Encoder, noise: float, inputs: Array, chance: Chance, epoch: int, first: int
+) -> None:
+    """Categories stay as they are, and a feature follows the columns that it is made from."""
+    sizes = noise * encoder.deviation / encoder.spread
+    inputs += _noise(chance, epoch, first, *inputs.shape) * sizes
+    if not encoder.formulas:
+        return
+    cells = inputs * encoder.spread + encoder.mean
+    plain = np.flatnonzero(np.isnan(encoder.codes))
+    named = {encoder.data.columns[encoder.columns[i]]: cells[:, i] for i in plain}
+    for place, formula in enumerate(encoder.formulas, len(encoder.columns)):
+        if formula.names and set(formula.names) <= set(named):
+            values = (formula.evaluate(named) - encoder.mean[place]) / encoder.spread[place]
+            np.copyto(inputs[:, place], values, where=np.isfinite(values))
+
+
+def _noise(chance: Chance, epoch: int, first: int, rows: int, inputs: int) -> Array:
+    """Four bell-shaped numbers from each random word: ten times faster than `Chance.normal`."""
+    width = -(-inputs // 4)
+    words = chance.words(Use.AUGMENT, 2 * epoch + 1, rows * width, first * width)
+    return _bell().take(words.view("<u2").reshape(rows, -1)[:, :inputs] >> (16 - _BELL_BITS))
+
+
+@cache
+def _bell() -> Array:
+    count = 2**_BELL_BITS
+    return np.array([NormalDist().inv_cdf((i + 0.5) / count) for i in range(count)], np.float32)
