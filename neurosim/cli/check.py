@@ -1,0 +1,94 @@
+"""`neurosim check`: tell a technician whether this PC is fine."""
+
+import os
+import tempfile
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+
+from neurosim import __version__
+from neurosim.cli.window import need_display
+from neurosim.language import InputError, tr, words
+from neurosim.project import site
+from neurosim.project.complaints import file_trouble
+
+FAILED = 1
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("--screenshot", metavar="PNG", help=tr("save a picture of the window"))
+
+
+def run(arguments: Namespace) -> int:
+    need_display()
+    print(f"neurosim {__version__}", flush=True)
+    passed = [_tried(tr("The lab's settings"), _settings)]
+    try:
+        from neurosim.ui.check import Trial
+    except Exception as error:
+        print(tr("A library is missing or damaged: {cause}", cause=error))
+        passed.append(False)
+    else:
+        with _scratch_home() as folder:
+            trial = Trial(folder)
+            try:
+                for title, step in trial.steps().items():
+                    passed.append(_tried(tr(title), step, trial.watching))
+                if arguments.screenshot and trial.window:
+                    trial.photograph(arguments.screenshot)
+            finally:
+                trial.close()
+    if all(passed):
+        print(tr("neurosim works on this computer."))
+        return 0
+    print(tr("neurosim is not ready on this computer. Fix the problems above, and check again."))
+    return FAILED
+
+
+def _tried(
+    title: str,
+    step: Callable[[], str | None],
+    watching: Callable[[], AbstractContextManager[None]] = nullcontext,
+) -> bool:
+    say = partial(print, flush=True)
+    try:
+        with watching():
+            remark = step()
+    except Exception as error:
+        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        say(f"{tr('PROBLEM'):9}{title}", *str(cause).splitlines(), sep="\n" + " " * 11)
+        return False
+    say(f"{'OK':9}{title}" + (f" ({remark})" if remark else ""))
+    return True
+
+
+def _settings() -> str:
+    settings = site.read()
+    if not settings.path:
+        return tr("none; they would be in {path}", path=site.place())
+    mistakes, found = list(settings.mistakes), [settings.path]
+    if settings.language:
+        found.append(words.LANGUAGES[settings.language].name)
+    if settings.lessons:
+        found.append(settings.lessons)
+        try:
+            os.listdir(settings.lessons)
+        except OSError as error:
+            cause = file_trouble(error)
+            mistakes.append(tr("Cannot open “{path}”: {cause}", path=settings.lessons, cause=cause))
+    if mistakes:
+        raise InputError("\n".join([settings.path, *mistakes]))
+    return " · ".join(found)
+
+
+@contextmanager
+def _scratch_home() -> Iterator[str]:
+    """The user's own preferences and recovered work are neither read nor written."""
+    before = os.environ.get("NEUROSIM_HOME", "")
+    with tempfile.TemporaryDirectory(prefix="neurosim-", ignore_cleanup_errors=True) as folder:
+        os.environ["NEUROSIM_HOME"] = folder
+        try:
+            yield folder
+        finally:
+            os.environ["NEUROSIM_HOME"] = before
