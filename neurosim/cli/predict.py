@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from neurosim.cli import opening, output
 from neurosim.data.reading import read_examples
 from neurosim.lab.bench import Bench
-from neurosim.lab.predictions import prediction_rows
+from neurosim.lab.predictions import prediction_rows, unlearned
 from neurosim.language import tr
 from neurosim.project import files
 
@@ -21,7 +21,7 @@ def declare(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     bench = Bench.of(files.load(arguments.project))
     rows, notes = read_examples(arguments.file, bench.project.data, opening.choices_of(arguments))
-    output.tell(notes)
+    output.tell((*notes, *unlearned(bench.run.problem, rows.values)))
     weights = bench.run.weights(bench.position.step)
     table = prediction_rows(bench.run.problem, weights, rows.values)
     csv.writer(sys.stdout, lineterminator="\n").writerows(table)

@@ -1,4 +1,4 @@
-"""Augmentation: each epoch meets the training rows a little altered, in a way that can be replayed."""
+"""Augmentation: each epoch meets the training rows a little altered, in a way that replays."""
 
 from functools import cache, partial
 from statistics import NormalDist
@@ -33,7 +33,8 @@ def warped(pictures: Array, angles: Array, across: Array, down: Array) -> Array:
 
     def source(by_column: Array, by_row: Array, size: int) -> tuple[Array, Array]:
         """Along one axis: the pixel before the place that each pixel comes from, and the rest."""
-        place = np.float32(by_column + (size + 1) / 2)[:, None] + np.float32(by_row)[..., None]
+        by_column = (by_column + (size + 1) / 2).astype(np.float32)
+        place = by_column[:, None] + by_row.astype(np.float32)[..., None]
         whole = np.floor(place.clip(0, size + 1, out=place))
         return whole, np.subtract(place, whole, out=place)
 
@@ -88,7 +89,8 @@ def _noise(chance: Chance, epoch: int, first: int, rows: int, inputs: int) -> Ar
     """Four bell-shaped numbers from each random word: ten times faster than `Chance.normal`."""
     width = -(-inputs // 4)
     words = chance.words(Use.AUGMENT, 2 * epoch + 1, rows * width, first * width)
-    return _bell().take(words.view("<u2").reshape(rows, -1)[:, :inputs] >> (16 - _BELL_BITS))
+    draws = words.view("<u2").reshape(rows, -1)[:, :inputs]
+    return np.asarray(_bell().take(draws >> (16 - _BELL_BITS)))
 
 
 @cache

@@ -40,6 +40,7 @@ class DataSet(NamedTuple):
             scale=True,
             split=(60, 20, 20),
             image=self.image,
+            source=self.key,
         )
 
 

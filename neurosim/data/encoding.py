@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cached_property, lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from neurosim.data.formulas import Formula, parse
 from neurosim.data.split import TRAINING, UNUSED, split
-from neurosim.data.table import MOST_CELLS, MOST_COLUMNS, Data
+from neurosim.data.table import MOST_CELLS, MOST_COLUMNS, Augmentation, Data
 from neurosim.engine.pencil import Array, convert
 from neurosim.language import InputError, show_count, show_full, subscript, tr
 
@@ -78,9 +80,12 @@ class Encoder:
                 inputs[first : first + step, :-1] = part
         return convert(inputs, dtype)
 
-    def unscaled(self, values: Array) -> Array:
+    def filled(self, values: Array) -> Array:
         missing = np.isnan(values)
-        filled = np.where(missing, self.fill, values) if missing.any() else values
+        return np.where(missing, self.fill, values) if missing.any() else values
+
+    def unscaled(self, values: Array) -> Array:
+        filled = self.filled(values)
         inputs = filled.take(self.columns, axis=1).astype(float, copy=False)
         inputs[:, self._hot] = inputs[:, self._hot] == self.codes[self._hot]
         if not self.data.features:
@@ -98,7 +103,8 @@ class Encoder:
     @cached_property
     def brightest(self) -> float:
         """The largest pixel of the training rows."""
-        return float(max(abs(self.unscaled(chunk)).max() for chunk in self._chunks())) or 1
+        peaks = np.fmax.reduce([np.fmax.reduce(abs(chunk)) for chunk in self._chunks()])
+        return float(np.nan_to_num(peaks[self.columns]).max()) or 1
 
     @cached_property
     def deviation(self) -> Array:
@@ -191,4 +197,11 @@ class Examples:
 @lru_cache(maxsize=2)
 def examples_of(data: Data) -> Examples:
     """Most edits leave the data as it is, and must not pay for encoding it again."""
-    return Examples(data)
+    # Augmentation alters no encoding, so these share their arrays with the plain examples.
+    examples = copy(_plain_examples(replace(data, augmentation=Augmentation())))
+    examples.encoder = copy(examples.encoder)
+    examples.data = examples.encoder.data = data
+    return examples
+
+
+_plain_examples = lru_cache(maxsize=2)(Examples)

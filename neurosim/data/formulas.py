@@ -148,6 +148,14 @@ def parse(text: str, names: Iterable[str]) -> Formula:
     return Formula(text, tuple(used), tuple(parser.steps))
 
 
+def variables(text: str) -> list[str]:
+    """The words of a formula that are no operator, function or constant, in alphabetical order."""
+    words = re.findall(rf"(?<![0-9]){_LETTER}(?:{_LETTER}|[0-9_])*", text.translate(_PLAIN))
+    known = {*_BINARY, *_PREFIX, *_FUNCTIONS, *_CONSTANTS}
+    unique = {word.lower(): word for word in reversed(words) if word.lower() not in known}
+    return [unique[key] for key in sorted(unique)]
+
+
 def spelling(operation: Operation) -> str:
     """The first way to type an operation of a formula's steps."""
     tables = (_BINARY, _PREFIX, _FUNCTIONS)

@@ -1,15 +1,19 @@
 """Made-up data: truth tables, clouds of points and curves. Two decimals keep it pencil-friendly."""
 
+import re
 from collections.abc import Callable
 from itertools import product
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from neurosim.data.formulas import parse, variables
 from neurosim.data.table import Data, Recipe, Rows
 from neurosim.engine.chance import Chance, Use
 from neurosim.engine.pencil import Array
-from neurosim.language import later
+from neurosim.language import InputError, later, tr
+
+MOST_VARIABLES = 8
 
 
 class Draws:
@@ -41,13 +45,21 @@ class Generator(NamedTuple):
     make: Callable[[Draws], Columns]
     noise: float = 0.1
     examples: int = 300
+    # The formula to start with, if it takes one.
+    formula: str = ""
+
+
+def _combinations(inputs: int) -> Columns:
+    return list(np.array(list(product((0, 1), repeat=inputs))).T)
+
+
+def _written(columns: Columns, recipe: Recipe) -> Columns:
+    return [2 * column - 1 for column in columns] if recipe.bipolar else columns
 
 
 def gate(title: str, *outputs: int) -> Generator:
     def make(draws: Draws) -> Columns:
-        inputs = np.array(list(product((0, 1), repeat=len(outputs) // 2)))
-        columns = [*inputs.T, np.array(outputs)]
-        return [2 * c - 1 for c in columns] if draws.recipe.bipolar else columns
+        return _written([*_combinations(len(outputs) // 2), np.array(outputs)], draws.recipe)
 
     return Generator(title, "gate", make)
 
@@ -103,6 +115,48 @@ def hill(draws: Draws) -> Columns:
     return [x1, x2, 2 * np.exp(-(x1**2 + x2**2) / 1.5) + draws.noise()]
 
 
+def _graph(draws: Draws) -> tuple[Array, Array]:
+    """Random points on a typed function's graph, from −3 to 3, wherever it has a value."""
+    x = np.arange(-300, 301) / 100
+    y = parse(draws.recipe.formula, ("x", "x1")).evaluate({"x": x, "x1": x})
+    defined = np.flatnonzero(abs(y) < 1e9)
+    if not len(defined):
+        raise InputError(tr("The formula has no usable value for x from −3 to 3."))
+    chosen = defined[draws.between(0, len(defined)).astype(int)]
+    return x[chosen], y[chosen]
+
+
+def typed_curve(draws: Draws) -> Columns:
+    x, y = _graph(draws)
+    return [x, y + draws.noise()]
+
+
+def typed_sides(draws: Draws) -> Columns:
+    x1, edge = _graph(draws)
+    low, high = np.percentile(edge, (5, 95))
+    room = max((high - low) / 4, 1)
+    x2 = np.round(draws.between(low - room, high + room), 2)
+    x2 += 0.1 * (abs(x2 - edge) < 0.005)
+    return [x1 + draws.noise(), x2 + draws.noise(), x2 > edge]
+
+
+def _logic(recipe: Recipe) -> tuple[str, list[str]]:
+    """A Boolean expression without any "y =" before it, and its variables."""
+    text = re.sub(r"^\s*[yY]\s*=(?![=>])", "", recipe.formula)
+    if not 1 <= len(names := variables(text)) <= MOST_VARIABLES:
+        raise InputError(tr("Use from 1 to {n} variables, as in: a and not b.", n=MOST_VARIABLES))
+    return text, names
+
+
+def typed_logic(draws: Draws) -> Columns:
+    text, names = _logic(draws.recipe)
+    inputs = dict(zip(names, _combinations(len(names)), strict=True))
+    values = parse(text, names).evaluate(inputs)
+    if np.isnan(values).any():
+        raise InputError(tr("The formula has no value in some row of the truth table."))
+    return _written([*inputs.values(), values != 0], draws.recipe)
+
+
 GENERATORS = {
     "and": gate("AND", 0, 0, 0, 1),
     "or": gate("OR", 0, 1, 1, 1),
@@ -121,22 +175,38 @@ GENERATORS = {
     "wave": curve(later("Wave"), lambda x: np.sin(2 * x)),
     "stairs": curve(later("Stairs"), lambda x: np.floor(x / 1.5) / 2),
     "hill": Generator(later("Hill"), "curve", hill, noise=0.05),
+    "typed_curve": Generator(later("Formula: curve"), "curve", typed_curve, 0.1, 100, "x·sin(2x)"),
+    "typed_sides": Generator(
+        later("Formula: above or below"), "points", typed_sides, 0, 200, "x²/2 − 1"
+    ),
+    "typed_logic": Generator(
+        later("Formula: truth table"), "gate", typed_logic, formula="(a or b) and not c"
+    ),
 }
 
 
 def recipe_for(name: str) -> Recipe:
-    return Recipe(name, GENERATORS[name].examples, GENERATORS[name].noise)
+    generator = GENERATORS[name]
+    return Recipe(name, generator.examples, generator.noise, formula=generator.formula)
 
 
 def generate(recipe: Recipe) -> Data:
     generator = GENERATORS[recipe.name]
     columns = generator.make(Draws(recipe))
     names = ("x",) if len(columns) == 2 else tuple(f"x{i}" for i in range(1, len(columns)))
+    if generator.make is typed_logic:
+        names = tuple(_logic(recipe)[1])
+    target = "f(…)" if "y" in names else "y"
     return Data(
-        (*names, "y"),
+        (*names, target),
         Rows(np.round(np.column_stack(columns).astype(float), 2) + 0.0),
-        ("y",),
+        (target,),
         categories=("y",) if generator.family == "points" else (),
         split=(100, 0, 0) if generator.family == "gate" else (70, 30, 0),
         recipe=recipe,
     )
+
+
+def to_draw_on() -> Data:
+    """One point of each of two classes. Their names keep the classes when points are erased."""
+    return Data(("x1", "x2", "y"), Rows.of([[-1.5, -1.5, "A"], [1.5, 1.5, "B"]]), ("y",))

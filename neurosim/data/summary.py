@@ -1,8 +1,12 @@
-"""A project's table described column by column, as the reading of a file is."""
+"""A project's table described column by column, as a file's reading is; and changes to that."""
+
+from collections.abc import Mapping
 
 import numpy as np
+from msgspec.structs import replace
 
-from neurosim.data.reading import Column, Role
+from neurosim.data.reading import Column, Kind, Role
+from neurosim.data.reading.roles import is_class_code
 from neurosim.data.table import Data
 
 
@@ -20,3 +24,23 @@ def columns_of(data: Data) -> tuple[Column, ...]:
             Column(name, "category" if data.is_category(index) else "number", role, missing, mean)
         )
     return tuple(columns)
+
+
+def with_columns(data: Data, roles: Mapping[str, Role], kinds: Mapping[str, Kind]) -> Data:
+    """As in a file, a new target of a few whole numbers is a category unless `kinds` says not."""
+    every = (
+        dict.fromkeys(data.ignored, "ignored") | dict.fromkeys(data.targets, "target") | {**roles}
+    )
+    targets = tuple(name for name, role in every.items() if role == "target")
+    numbers = {name: i for i, name in enumerate(data.columns) if not data.rows.words[i]}
+    new = [name for name in targets if name in numbers and name not in data.targets]
+    coded = [name for name in new if is_class_code(data.rows.values[:, numbers[name]])]
+    kinded = dict.fromkeys((*data.categories, *coded), "category") | {**kinds}
+    changed = replace(
+        data,
+        targets=targets,
+        ignored=tuple(name for name, role in every.items() if role == "ignored"),
+        categories=tuple(name for name, kind in kinded.items() if kind == "category"),
+        recipe=data.recipe if targets == data.targets else None,
+    )
+    return changed if changed.fits_image() else replace(changed, image=None)

@@ -71,11 +71,20 @@ class Rows:
         return self is other or (
             isinstance(other, Rows)
             and self.words == other.words
-            and np.array_equal(self.values, other.values, equal_nan=True)
+            and self.values.shape == other.values.shape
+            and all(
+                _same(self.values[row : row + 256], other.values[row : row + 256])
+                for row in range(0, len(self), 256)
+            )
         )
 
     def __hash__(self) -> int:
         return hash(self.values.shape)
+
+
+def _same(one: NDArray[Any], other: NDArray[Any]) -> bool:
+    """The plain comparison is many times faster, and settles most stretches of a large table."""
+    return np.array_equal(one, other) or np.array_equal(one, other, equal_nan=True)
 
 
 class Numbers:

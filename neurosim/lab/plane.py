@@ -22,6 +22,10 @@ class Plane:
     # One or two columns of the table.
     axes: tuple[int, ...]
     held: tuple[tuple[int, float], ...] = ()
+    # Which of the targets is plotted.
+    target: int = 0
+    # Bounds that stay put while points are drawn.
+    pinned: tuple[tuple[float, float], ...] = ()
 
     @staticmethod
     def of(examples: Examples) -> "Plane":
@@ -30,9 +34,29 @@ class Plane:
     def carried_to(self, examples: Examples) -> "Plane":
         """The same axes and held values on edited data, if it has the same columns."""
         old, new = self.examples, examples
-        if old.data.columns == new.data.columns and varied_columns(old) == varied_columns(new):
-            return replace(self, examples=examples)
-        return Plane.of(examples)
+        if _layout(old) != _layout(new):
+            return Plane.of(examples)
+        plane = replace(self, examples=examples)
+        if self.pinned:
+            low, high = np.array(self.pinned).T
+            points = plane.points[plane.rows]
+            if new.data.recipe or (points < low).any() or (points > high).any():
+                return replace(plane, pinned=())
+        return plane
+
+    def with_axis(self, which: int, column: int) -> "Plane":
+        """Choosing the other axis's column swaps the two."""
+        axes = [self.axes[which] if axis == column else axis for axis in self.axes]
+        axes[which] = column
+        return replace(self, axes=tuple(axes), pinned=())
+
+    def holding(self, column: int, value: float) -> "Plane":
+        return replace(self, held=tuple((dict(self.held) | {column: value}).items()))
+
+    def levels(self, column: int) -> Array:
+        """The different values that a column has in the rows in sight."""
+        cells = self.examples.data.rows.values[self.rows, column]
+        return np.unique(np.where(np.isnan(cells), self.examples.encoder.fill[column], cells))
 
     @property
     def names(self) -> list[str]:
@@ -56,7 +80,8 @@ class Plane:
     @cached_property
     def bounds(self) -> list[tuple[float, float]]:
         points = self.points[self.rows]
-        return [padded(values, 0.5 if len(points) <= 8 else 0.1) for values in points.T]
+        margin = 0.5 if len(points) <= 8 else 0.1
+        return list(self.pinned) or [padded(values, margin) for values in points.T]
 
     def cells(self, points: Array) -> Array:
         """Whole rows of cells for points of the plane."""
@@ -64,19 +89,15 @@ class Plane:
         for column, value in self.held:
             cells[:, column] = value
         cells[:, self.axes] = points
+        for axis in filter(self.examples.data.is_category, self.axes):
+            levels = self.levels(axis)
+            cells[:, axis] = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, cells[:, axis])]
         return cells
 
     def tidy(self, x: float, y: float) -> Array:
         """A point that was clicked, as one row with no more digits than a pointer can mean."""
-        point = []
-        for value, axis, (low, high) in zip((x, y), self.axes, self.bounds, strict=False):
-            digits = (
-                0
-                if self.examples.data.is_category(axis)
-                else 2 - math.floor(math.log10(high - low))
-            )
-            point.append(round(value, digits) + 0.0)
-        return np.array([point])
+        point = [rounded(value, *span) for value, span in zip((x, y), self.bounds, strict=False)]
+        return self.cells(np.array([point]))[:, self.axes]
 
     def ticks(self, side: int) -> list[Array]:
         """The middles of a grid's squares, along each axis."""
@@ -100,6 +121,16 @@ def varied_columns(examples: Examples) -> list[int]:
     data, encoder = examples.data, examples.encoder
     used = {*data.inputs, *(name for formula in encoder.formulas for name in formula.names)}
     return sorted((i for i, name in enumerate(data.columns) if name in used), key=data.is_category)
+
+
+def _layout(examples: Examples) -> object:
+    data = examples.data
+    return data.columns, data.targets, data.categories, varied_columns(examples)
+
+
+def rounded(value: float, low: float, high: float) -> float:
+    """To about a hundredth of a range, or finer."""
+    return round(value, 2 - math.floor(math.log10(high - low or 1))) + 0.0
 
 
 def padded(values: Array, margin: float = 0.1) -> tuple[float, float]:

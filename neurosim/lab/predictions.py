@@ -1,10 +1,12 @@
 """A network's answers in the user's own units and class names."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from neurosim.data.encoding import class_name
+from neurosim.data.table import Rows
 from neurosim.data.targets import Target
 from neurosim.engine.pencil import Array
 from neurosim.engine.scores import Answers, answer
@@ -51,8 +53,47 @@ def predict(problem: Problem, weights: Array, cells: Array) -> list[Prediction]:
     return predictions(problem, answer(problem.shape, weights, inputs))
 
 
+def unlearned(problem: Problem, cells: Array) -> Iterator[str]:
+    """A warning for each category of these rows that the table has, but no training row."""
+    data, examples = problem.project.data, problem.examples
+    for column in filter(data.is_category, dict.fromkeys(problem.encoder.columns.tolist())):
+        seen = data.rows.values[examples.rows[: problem.count], column]
+        for code in np.setdiff1d(cells[:, column], seen)[:12]:
+            if not np.isnan(code):
+                yield tr(
+                    "No training row has “{text}” in “{column}”, so the answer for it is a guess.",
+                    text=class_name(data, column, code),
+                    column=data.columns[column],
+                )
+
+
 def prediction_rows(problem: Problem, weights: Array, cells: Array) -> Iterator[tuple[object, ...]]:
     """A header, then a row an example: each target's answer, then each class's probability."""
+    columns = _answer_columns(problem, weights, cells, spreadsheet_text)
+    yield tuple(map(spreadsheet_text, columns))
+    yield from zip(*columns.values(), strict=True)
+
+
+def answered_rows(
+    problem: Problem, weights: Array, cells: Array, progress: Callable[[float], None]
+) -> Iterator[tuple[object, ...]]:
+    """The same for a spreadsheet, after the cells that tell the examples apart. Text is raw."""
+    data, answers = problem.project.data, _answer_columns(problem, weights, cells, str)
+    table, given = Rows(cells, data.rows.words), np.isfinite(cells).sum(axis=0)
+    shown = [
+        column
+        for column, name in enumerate(data.columns)
+        if given[column] and name not in data.targets and not data.image
+    ]
+    yield (*(data.columns[column] for column in shown), *answers)
+    for row, values in enumerate(zip(*answers.values(), strict=True)):
+        progress(row / len(cells))
+        yield (*(table.cell(row, column) for column in shown), *values)
+
+
+def _answer_columns(
+    problem: Problem, weights: Array, cells: Array, write: Callable[[str], str]
+) -> dict[str, list[object]]:
     data = problem.project.data
     answers: dict[str, list[object]] = {}
     chances: dict[str, list[object]] = {}
@@ -64,10 +105,9 @@ def prediction_rows(problem: Problem, weights: Array, cells: Array) -> Iterator[
             continue
         words = data.rows.words[target.columns[0]]
         labels = [words[int(code)] if words else f"{code:.15g}" for code in target.codes]
-        written = [*map(spreadsheet_text, labels), "" if target.is_category else "0"]
+        written = [*map(write, labels), "" if target.is_category else "0"]
         answers[names[0]] = [written[index] for index in classes]
         if (probabilities := prediction.probabilities) is not None:
             titles = (f"P({names[0]}={label})" for label in labels)
             chances |= zip(titles, probabilities.tolist(), strict=True)
-    yield tuple(map(spreadsheet_text, [*answers, *chances]))
-    yield from zip(*answers.values(), *chances.values(), strict=True)
+    return answers | chances

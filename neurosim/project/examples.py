@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.builtin import DATA_SETS
 from neurosim.data.generators import generate, recipe_for
-from neurosim.data.table import Data, Numbers, Rows
+from neurosim.data.table import Augmentation, Data, Numbers, Rows
 from neurosim.data.targets import OutputName
 from neurosim.engine.settings import ActivationName, Conventions, Training
 from neurosim.language import later, tr
+from neurosim.project.defaults import project_for
 from neurosim.project.document import Layer, Network, Project, View
-from neurosim.project.edits import partner_of, setting
+from neurosim.project.edits import layer_setting, partner_of, setting
 
 
 class Example(NamedTuple):
@@ -67,6 +69,25 @@ def _by_hand() -> Project:
     return Project(made("xor"), Network(layers), training=training, view=View("fast", "unit"))
 
 
+def _real(data: Data, units: int, **training: Any) -> Project:
+    return setting(layer_setting(project_for(data), 0, units=units), "training", **training)
+
+
+def _digits() -> Project:
+    """MNIST, since a mouse's strokes are more like its pictures than like those of 8×8."""
+    data = replace(
+        DATA_SETS["mnist"].load(), split=(80, 10, 10), augmentation=Augmentation(1.5, 15)
+    )
+    return _real(data, 128, rate=0.003, batch=64, epochs=20, l2=0.0001)
+
+
+def _two_tasks() -> Project:
+    """From a penguin's bill and flipper, its species and its mass."""
+    data = DATA_SETS["penguins"].load()
+    _, depth, _, mass, island, sex, species = data.columns
+    return _real(replace(data, targets=(species, mass), ignored=(depth, island, sex)), 6)
+
+
 EXAMPLES = {
     "and": Example(later("The perceptron learns AND"), _handout_and),
     "line": Example(later("Above or below a line"), _handout_line),
@@ -90,6 +111,14 @@ EXAMPLES = {
         lambda: network("spirals", [8, 8], "tanh", optimizer="adam", rate=0.01, epochs=400),
     ),
     "wave": Example(later("Fitting a wave"), lambda: network("wave", [8], "tanh", epochs=1000)),
+    "iris": Example(
+        DATA_SETS["iris"].title, lambda: _real(DATA_SETS["iris"].load(), 6, epochs=100)
+    ),
+    "penguins": Example(
+        DATA_SETS["penguins"].title, lambda: _real(DATA_SETS["penguins"].load(), 6, epochs=50)
+    ),
+    "digits": Example(later("Handwritten digits"), _digits),
+    "two_tasks": Example(later("Two tasks, one network"), _two_tasks),
 }
 FIRST = "moons"
 

@@ -6,13 +6,18 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.generators import GENERATORS, generate, recipe_for
+from neurosim.data.builtin import DATA_SETS
+from neurosim.data.generators import GENERATORS
 from neurosim.data.split import UNUSED
-from neurosim.language import show_count, tr
-from neurosim.project import edits
+from neurosim.language import show, show_count, tr
 from neurosim.teaching.vocabulary import SET_NAMES
 from neurosim.ui import theme, widgets
-from neurosim.ui.panels.form import Form, labelled
+from neurosim.ui.data_edits import choose_columns, pick_data
+from neurosim.ui.panels.augmentation import AugmentationPreview
+from neurosim.ui.panels.controls import CONTROLS
+from neurosim.ui.panels.data_controls import with_recipe
+from neurosim.ui.panels.features import Features
+from neurosim.ui.panels.form import Fold, Form, labelled
 from neurosim.ui.panels.settings import SettingsPanel
 from neurosim.ui.panels.truth_table import TruthTable
 from neurosim.ui.session import Session
@@ -22,42 +27,85 @@ class DataPanel(SettingsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.choice = widgets.Choice(self._pick)
+        self.credit = widgets.label(style="faint")
+        self.formula = widgets.Field(self._type)
+        tip = tr("A function of x, or for a truth table an expression such as: a and not b.")
+        self._formula = labelled(tr("Formula"), self.formula, tip)
         self.forms = [
             Form(session, ("count", "noise", "classes", "data_seed", "bipolar")),
             Form(session, ("validation", "test", "scale")),
+            Form(session, ("augment_shift", "augment_rotate", "augment_noise")),
         ]
         self.truth_table, self.split = TruthTable(session), SplitBar(session)
         self.open = widgets.button(tr("Open a data file…"), session.data_wanted.emit)
+        self.columns = widgets.button(
+            tr("Inputs and targets…"),
+            partial(choose_columns, self, session),
+            tr("Choose which columns the network sees, and which it predicts"),
+        )
+        self.features, self.preview = Features(session), AugmentationPreview(session)
+        note = widgets.label(tr("Only training rows are altered, anew in each epoch."), "faint")
+        augmentation = widgets.holding(widgets.column(self.forms[2], self.preview, note))
+        self.folds = {
+            "features": Fold(tr("Features"), self.features),
+            "augmentation": Fold(tr("Augmentation"), augmentation),
+        }
         self.lay_out(
             labelled(tr("Data set"), self.choice, tr("The examples to learn from.")),
-            *(
-                self.forms[0],
-                self.truth_table,
-                self.open,
-                widgets.label(),
-                self.split,
-                self.forms[1],
-            ),
+            *(self.credit, self._formula, self.forms[0], self.truth_table),
+            *(self.open, self.columns, self.split, self.forms[1], *self.folds.values()),
         )
+        self._axes: object = None
+
+    def refresh(self) -> None:
+        if self._axes != (axes := self.session.plane.axes):
+            self._axes, self._state = axes, None
+        super().refresh()
 
     def present(self) -> None:
-        recipe = self.session.project.data.recipe
-        options = {name: tr(generator.title) for name, generator in GENERATORS.items()}
-        name = recipe.name if recipe and recipe.name in options else ""
+        session, data = self.session, self.session.project.data
+        options = {key: tr(generator.title) for key, generator in GENERATORS.items()}
+        options |= {key: tr(data_set.title) for key, data_set in DATA_SETS.items()}
+        name = data.recipe.name if data.recipe else data.source
+        name = name if name in options else ""
         self.choice.present(options if name else {"": tr("Own data")} | options, name)
-        for control in (self.choice, self.open):
-            control.setEnabled(self.session.allows("edit_data"))
+        self.credit.setVisible(name in DATA_SETS)
+        if name in DATA_SETS:
+            self.credit.setText(f"{DATA_SETS[name].credit} · {DATA_SETS[name].licence}")
+        self._formula.setVisible(name in GENERATORS and bool(GENERATORS[name].formula))
+        self.formula.present(data.recipe.formula if data.recipe else "")
+        for control in (self.choice, self.formula, self.open, self.columns):
+            control.setEnabled(session.allows("edit_data"))
         self.forms[0].refresh()
         self.split.setVisible(self.forms[1].refresh())
         self.split.update()
         self.truth_table.refresh()
+        self._present_folds()
+
+    def _present_folds(self) -> None:
+        session, data = self.session, self.session.project.data
+        augments = self.forms[2].refresh()
+        used = {
+            tr(CONTROLS[key].label): CONTROLS[key].get(session.project)
+            for key in self.forms[2].fields
+            if CONTROLS[key].applies(session.project)
+        }
+        amounts = [f"{name} {show(value)}" for name, value in used.items() if value]
+        for key, applies, parts in (
+            ("features", not data.image, data.features),
+            ("augmentation", augments, amounts),
+        ):
+            self.folds[key].setVisible(applies and key not in session.hidden)
+            self.folds[key].summary.setText(" · ".join(parts) or tr("Not in use"))
+        self.features.refresh()
+        self.preview.update()
 
     def _pick(self, name: str) -> None:
         if name:
-            data = generate(recipe_for(name))
-            self.session.attempt(
-                partial(self.session.edit, lambda project: edits.set_data(project, data))
-            )
+            self.session.attempt(partial(pick_data, self.session, name))
+
+    def _type(self, text: str) -> None:
+        self.session.edit(partial(with_recipe, "formula", value=text.strip()))
 
 
 class SplitBar(QWidget):

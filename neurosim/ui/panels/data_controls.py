@@ -1,5 +1,6 @@
 """The settings of the data."""
 
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,16 +14,19 @@ from neurosim.project.document import Project
 from neurosim.ui.panels.control import Control, Kind, Test, key_control
 
 
-def _recipe(key: str, label: str, tip: str, kind: Kind, applies: Test) -> Control:
-    def put(project: Project, value: Any) -> Project:
-        assert project.data.recipe
-        data = generate(replace(project.data.recipe, **{key: checked(Recipe, key, value)}))
-        kept = {
-            name: getattr(project.data, name)
-            for name in ("split", "seed", "scale", "features", "ignored", "augmentation")
-        }
-        return edits.set_data(project, replace(data, **kept))
+def with_recipe(key: str, project: Project, value: Any) -> Project:
+    """The data made again, and used as before if it has the same columns."""
+    old = project.data
+    assert old.recipe
+    data = generate(replace(old.recipe, **{key: checked(Recipe, key, value)}))
+    if data.columns == old.columns:
+        kept = ("split", "seed", "scale", "features", "ignored", "augmentation")
+        data = replace(data, **{name: getattr(old, name) for name in kept})
+    return edits.set_data(project, data)
 
+
+def _recipe(key: str, label: str, tip: str, kind: Kind, applies: Test) -> Control:
+    put = partial(with_recipe, key)
     return Control(label, tip, kind, lambda p: getattr(p.data.recipe, key), put, applies)
 
 

@@ -1,5 +1,6 @@
 """The fitted curve for one input, and each hidden unit's share of it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,9 @@ from neurosim.lab.plane import padded
 from neurosim.language import tr
 from neurosim.ui import theme, widgets
 from neurosim.ui.plots.base import Key, tame
+from neurosim.ui.plots.brush import Brush
 from neurosim.ui.plots.points import PointsView, plotted_rows
+from neurosim.ui.scope import target_choice
 from neurosim.ui.session import Session
 
 _SIDE = 160
@@ -23,25 +26,35 @@ class CurveView(PointsView):
             tr("Show what each unit of the last hidden layer adds to the output's sum"),
         )
         self.by_unit.setCheckable(True)
-        super().__init__(session, None, self.by_unit)
+        super().__init__(session)
+        self.brush = Brush(self, heights=True)
+        self.targets = target_choice(lambda i: session.set_plane(replace(session.plane, target=i)))
+        self.surround(self.brush, self.targets, self.by_unit)
         self.curve = self.add_line(theme.colours.accent, 2.5)
         self.curve.setZValue(3)
         self.shares: list[Any] = []
         self._keys: list[Key] = []
         self._plotted: object = None
+        self._up = (0.0, 1.0)
 
     def refresh(self) -> None:
         session, moment, plane = self.session, self.session.moment, self.session.plane
-        problem, target, depth = moment.problem, moment.problem.targets[0], moment.shape.depth
+        problem, depth = moment.problem, moment.shape.depth
+        self.target = min(plane.target, len(problem.targets) - 1)
+        target, first = problem.targets[self.target], moment.shape.heads[self.target].first
+        self.targets.setVisible(len(problem.targets) > 1)
+        self.targets.present(dict(enumerate(t.name for t in problem.targets)), self.target)
+        self.brush.refresh()
         if self._plotted != (plotted := (plane, target.columns)):
             self._plotted, rows = plotted, plotted_rows(problem)
             heights = problem.project.data.rows.values[rows, target.columns[0]]
             self._keys = self.show_points(rows, np.column_stack([plane.points[rows, 0], heights]))
+            self.name_levels()
         (x,), network = plane.ticks(_SIDE), plane.respond(moment.shape, moment.weights, _SIDE)
         self.by_unit.setVisible(depth > 1)
         with np.errstate(all="ignore"):
-            self.curve.setData(x, tame(target.decode(network.last.output[0])))
-            shares = network.last.input[:-1] * moment.matrices[-1][:-1, :1] * target.spread
+            self.curve.setData(x, tame(target.decode(network.last.output[first])))
+            shares = network.last.input[:-1] * moment.matrices[-1][:-1, first, None] * target.spread
         shares = tame(shares[: _MOST_SHARES if depth > 1 and self.by_unit.isChecked() else 0])
         while len(self.shares) < len(shares):
             self.shares.append(self.add_line(theme.class_colour(len(self.shares))))
@@ -59,8 +72,12 @@ class CurveView(PointsView):
                     Key(session.book.unit_name(depth - 2, unit), theme.class_colour(unit), "line")
                 ] * (len(shares) <= 10)
         heights = np.concatenate([self.points[:, 1], np.nan_to_num(shares.ravel())])
-        self.frame(plane.bounds[0], padded(heights), plane.names[0], target.name)
-        output = target.decode(np.array(float(moment.trace.layers[-1].output[0, moment.column])))
+        if not (self.brush.tool and plane.pinned):
+            self._up = padded(heights)
+        self.frame(plane.bounds[0], self._up, plane.names[0], target.name)
+        output = target.decode(
+            np.array(float(moment.trace.layers[-1].output[first, moment.column]))
+        )
         height = output if moment.row is None else moment.cells[target.columns[0]]
         self.show_ring(np.array([moment.cells[plane.axes[0]], height]))
         self.legend.present(self._keys + keys)

@@ -1,12 +1,14 @@
 """Plots that show the examples as points: a shape and a colour a class, hollow for validation."""
 
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QBrush, QColor
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtWidgets import QBoxLayout, QGraphicsItem, QWidget
 
+from neurosim.data.encoding import class_name
 from neurosim.data.split import TEST, VALIDATION
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import true_classes
@@ -32,15 +34,26 @@ class PointsView(PlotView):
     def __init__(self, session: Session, *controls: widgets.Part) -> None:
         super().__init__(session, *controls)
         self.rows, self.points = np.zeros(0, int), np.zeros((0, 2))
+        # Which of the targets gives the points their classes.
+        self.target = 0
         self._groups: dict[tuple[int, bool], Any] = {}
         self.ring = self.add_dots(theme.colours.accent, 24, hollow=True)
         self.ring.setZValue(5)
+
+    def surround(self, tools: QWidget, *beside: QWidget, below: QWidget | None = None) -> None:
+        """Put controls that need the finished plot over it, and under it."""
+        column, top = self.layout(), widgets.row(tools, *beside, spacing=0)
+        assert isinstance(column, QBoxLayout)
+        top.setStretch(0, 1)
+        column.insertLayout(0, top)
+        if below:
+            column.addWidget(below)
 
     def show_points(self, rows: Array, points: Array) -> list[Key]:
         """Draw these rows at these places. Returns their entries for the legend."""
         problem = self.session.moment.problem
         self.rows, self.points = rows, tame(points)
-        head, target = problem.shape.heads[0], problem.targets[0]
+        head, target = problem.shape.heads[self.target], problem.targets[self.target]
         wanted = floats(problem.wanted[problem.examples.places[rows]]).T
         classes = true_classes(head, wanted).astype(int) if head.levels else np.full(len(rows), -1)
         held = problem.examples.sets[rows] == VALIDATION
@@ -62,6 +75,15 @@ class PointsView(PlotView):
         if len(rows) < sum(problem.examples.counts[:TEST]):
             keys.append(Key(tr("{n} of the examples", n=show_count(len(rows)))))
         return keys
+
+    def name_levels(self) -> None:
+        """An axis of categories is marked with their names."""
+        plane = self.session.plane
+        data = plane.examples.data
+        for axis, column in zip_longest((self.x_axis, self.y_axis), plane.axes):
+            named = column is not None and data.is_category(column)
+            codes = plane.levels(column).tolist()[:30] if named else []
+            axis.setTicks([[(c, class_name(data, column, c)) for c in codes]] if named else None)
 
     def tint_points(self, shades: Array) -> None:
         """Colour the points of a numeric target, one 0xffRRGGBB value each."""

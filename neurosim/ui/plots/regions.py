@@ -1,5 +1,7 @@
 """Decision regions, or a numeric target's surface, over the plane of two inputs."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from neurosim.engine.network import Network
@@ -8,8 +10,10 @@ from neurosim.language import show, tr
 from neurosim.ui import shading, theme
 from neurosim.ui.canvas.responses import centred
 from neurosim.ui.plots.base import Key, Picture
+from neurosim.ui.plots.brush import Brush
 from neurosim.ui.plots.line import NeuronLine
 from neurosim.ui.plots.points import PointsView, plotted_rows
+from neurosim.ui.plots.slices import SliceControls
 from neurosim.ui.session import Session
 
 _STRENGTH = 0.38
@@ -21,10 +25,10 @@ def grid_side(weights: int, racing: bool) -> int:
     return int(np.clip(np.sqrt(_BUDGETS[racing] / weights), 24, 64 if racing else 200))
 
 
-def class_shades(network: Network) -> Array:
-    """The colour of the first target's class for each point, paler where the network is less sure."""
-    head = network.shape.heads[0]
-    outputs, classes = network.last.output[head.span], network.decide(0).astype(int)
+def class_shades(network: Network, target: int = 0) -> Array:
+    """The colour of a target's class for each point, paler where the network is less sure."""
+    head = network.shape.heads[target]
+    outputs, classes = network.last.output[head.span], network.decide(target).astype(int)
     if head.activation in ("step", "sign"):
         sureness = (classes >= 0).astype(float)
     elif head.units > 1:
@@ -41,6 +45,8 @@ class RegionsView(PointsView):
         super().__init__(session)
         self.regions = self.add(Picture())
         self.line = NeuronLine(self)
+        self.brush, self.slice = Brush(self), SliceControls(session)
+        self.surround(self.brush, self.slice.target, below=self.slice)
         self._keys: list[Key] = []
         self._plotted: object = None
         self._tinted: object = None
@@ -49,22 +55,27 @@ class RegionsView(PointsView):
         moment, plane = self.session.moment, self.session.plane
         problem, flat = moment.problem, len(plane.axes) == 1
         across, up = (*plane.bounds, (-1, 1))[:2]
-        if self._plotted != (plotted := (plane, problem.shape.heads, self.session.book.target)):
+        self.target = min(plane.target, len(problem.targets) - 1)
+        self.brush.refresh()
+        self.slice.refresh()
+        plotted = (replace(plane, held=()), problem.shape.heads, self.session.book.target)
+        if self._plotted != plotted:
             self._plotted, rows = plotted, plotted_rows(problem)
             self._keys = self.show_points(rows, _on_plane(plane.points[rows]))
             self.y_axis.setStyle(showValues=not flat)
+            self.name_levels()
             self.frame(across, up, plane.names[0], "" if flat else plane.names[1])
         side = grid_side(moment.shape.count, self.session.playback.racing)
         network = plane.respond(moment.shape, moment.weights, side)
         keys: list[Key] = []
-        if moment.shape.heads[0].levels:
-            shades = class_shades(network)
+        if moment.shape.heads[self.target].levels:
+            shades = class_shades(network, self.target)
         else:
             shades, keys = self._surface(network)
         self.regions.present(shading.image(shades.reshape(-1, side)), across, up)
         self.show_ring(_on_plane(moment.cells[None, plane.axes])[0])
         if plane.is_slice:
-            keys.append(Key(tr("A slice: the other inputs are held at their means.")))
+            keys.append(Key(tr("A slice: the other inputs are held fixed.")))
         self.legend.present(self._keys + self.line.refresh(across, up) + keys)
 
     def clicked_beside(self, x: float, y: float) -> None:
@@ -72,7 +83,7 @@ class RegionsView(PointsView):
 
     def _surface(self, network: Network) -> tuple[Array, list[Key]]:
         problem = self.session.moment.problem
-        target = problem.targets[0]
+        target = problem.targets[self.target]
         cells = problem.project.data.rows.values[self.rows, target.columns[0]]
         low, high = float(cells.min()), float(cells.max())
 
@@ -88,7 +99,8 @@ class RegionsView(PointsView):
             for i, value in ends
         ]
         with np.errstate(all="ignore"):
-            return shade(target.decode(network.last.output[0]), 0.75), keys
+            outputs = network.last.output[network.shape.heads[self.target].first]
+            return shade(target.decode(outputs), 0.75), keys
 
 
 def _on_plane(points: Array) -> Array:

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.editing import read_cell, with_cells
+from neurosim.data.editing import read_cell, with_cells, with_more_rows, without_rows
 from neurosim.data.encoding import class_name, pretty
 from neurosim.data.split import TEST, UNUSED
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import Answers, answer, true_classes
 from neurosim.lab.predictions import predictions
-from neurosim.language import show, show_count, show_percent, tr
-from neurosim.project import edits
+from neurosim.language import InputError, show, show_count, show_percent, tr, trn
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import SET_NAMES
 from neurosim.ui import theme, widgets
+from neurosim.ui.data_edits import change_data
 from neurosim.ui.session import Session
 from neurosim.ui.tables.table import Look, Source, Table, copy_button
 from neurosim.ui.view import View
@@ -34,7 +34,8 @@ class _Column(NamedTuple):
 
 
 class DataSource(Source):
-    def __init__(self, session: Session, encoded: bool) -> None:
+    def __init__(self, view: View, encoded: bool) -> None:
+        self._view, session = view, view.session
         self.session, self.book = session, session.book
         self.problem, self.data = session.moment.problem, session.project.data
         self.rows, examples = len(self.data.rows), self.problem.examples
@@ -82,7 +83,7 @@ class DataSource(Source):
         index = self._columns[column].edits
         assert index is not None
         data = with_cells(self.data, row, {index: read_cell(self.data, index, text)})
-        self.session.edit(lambda project: edits.set_rows(project, data))
+        change_data(self._view, self.session, data, carry=self.session.playback.playing)
 
     def picked(self, row: int, column: int) -> None:
         if not self._is_sealed(row):
@@ -96,6 +97,8 @@ class DataSource(Source):
             sample = (
                 max(words[:50], key=len)[:24]
                 if words
+                else "888"
+                if data.image
                 else show(float(np.nan_to_num(data.rows.values[0, index]))) + "−8"
             )
             columns[name in targets].append(
@@ -211,15 +214,43 @@ class DataView(View):
             tr("Show the rows after one-hot encoding, filling and scaling"),
         )
         self.encoded.setCheckable(True)
-        self.corner = widgets.holding(
-            widgets.row(self.encoded, copy_button(self.table, session.say), spacing=0)
+        self.add, self.delete = (
+            widgets.tool(sign, partial(session.attempt, action), tip)
+            for sign, action, tip in (
+                ("+", self._add, tr("Add a row, to be typed over")),
+                ("−", self._delete, tr("Delete the selected rows")),
+            )
         )
+        tools = (self.add, self.delete, self.encoded, copy_button(self.table, session.say))
+        self.corner = widgets.holding(widgets.row(*tools, spacing=0))
         self.setLayout(widgets.column(self.table))
         self._row: int | None = None
 
     def refresh(self) -> None:
-        self.table.present(DataSource(self.session, self.encoded.isChecked()))
+        self.table.present(DataSource(self, self.encoded.isChecked()))
+        for tool in (self.add, self.delete):
+            tool.setEnabled(self.session.allows("edit_data"))
         row = None if self.session.playback.racing else self.session.moment.row
         if row is not None and row != self._row and self.session.moment.probe is not None:
             self.table.reveal(row, row)
         self._row = row
+
+    def _add(self) -> None:
+        """It starts as a copy of the last training row, so the table stays fit to learn from."""
+        session, problem = self.session, self.session.moment.problem
+        data, last = session.project.data, problem.examples.rows[problem.count - 1]
+        more = with_more_rows(data, data.rows.values[last, None])
+        change_data(self, session, more, carry=session.playback.playing)
+        self.table.reveal(len(data.rows), len(data.rows))
+
+    def _delete(self) -> None:
+        session, ranges = self.session, self.table.selectionModel().selection()
+        if not ranges.count():
+            raise InputError(tr("Select the rows to delete first."))
+        offset = self.table.top - self.table.verticalScrollBar().value()
+        rows = range(offset + ranges.at(0).top(), offset + ranges.at(0).bottom() + 1)
+        before = session.project.data
+        change_data(self, session, without_rows(before, rows), carry=session.playback.playing)
+        if session.project.data is not before:
+            self.table.clearSelection()
+            session.say(trn("{n} row was deleted.", "{n} rows were deleted.", len(rows)))

@@ -1,0 +1,1 @@
+"""Data sets of pictures: galleries, and the pad to draw on."""

@@ -1,0 +1,198 @@
+"""The pad to draw on, and the pane in which the network reads the drawing as it grows."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QWidget
+
+from neurosim.data.editing import with_class, with_more_rows
+from neurosim.data.pictures import Hand
+from neurosim.engine.pencil import Array
+from neurosim.language import InputError, tr
+from neurosim.ui import theme, widgets
+from neurosim.ui.data_edits import change_data
+from neurosim.ui.panels.answers import Answers
+from neurosim.ui.pictures.gallery import inked, paint_picture
+from neurosim.ui.session import Session
+from neurosim.ui.view import View
+
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+_KEY_STEP = 0.05
+
+
+class Pad(QWidget):
+    drawn = Signal()
+    lifted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.strokes: list[list[tuple[float, float]]] = []
+        self._pen = (0.5, 0.5)
+        tip = tr("Draw with the mouse, or with Shift and the arrow keys. A right click clears it.")
+        widgets.described(self, tr("Drawing pad"), tip)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.setMinimumSize(theme.px(90), theme.px(90))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    @property
+    def square(self) -> QRect:
+        side = min(self.width(), self.height())
+        return QRect((self.width() - side) // 2, 0, side, side)
+
+    def sizeHint(self) -> QSize:
+        return QSize(theme.px(280), theme.px(280))
+
+    def clear(self) -> None:
+        self.strokes = []
+        self.update()
+        self.drawn.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.RightButton:
+            self.clear()
+        elif event.button() == Qt.MouseButton.LeftButton:
+            self.strokes.append([])
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.strokes and event.buttons() & Qt.MouseButton.LeftButton:
+            place = event.position() - QPointF(self.square.topLeft())
+            self._move(place.x() / self.square.width(), place.y() / self.square.width(), down=True)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.lifted.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if way := _ARROWS.get(Qt.Key(event.key())):
+            down = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            if down and not (self.strokes and self.strokes[-1][-1] == self._pen):
+                self.strokes.append([self._pen])
+            self._move(self._pen[0] + way[0] * _KEY_STEP, self._pen[1] + way[1] * _KEY_STEP, down)
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.clear()
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, square = theme.colours, self.square
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.pen(colours.accent if self.hasFocus() else colours.line))
+            painter.setBrush(theme.colour(colours.shade))
+            painter.drawRoundedRect(square.adjusted(1, 1, -1, -1), 8, 8)
+            if not self.strokes:
+                painter.setPen(theme.colour(colours.faint))
+                painter.drawText(square, Qt.AlignmentFlag.AlignCenter, tr("Draw here"))
+            painter.setClipRect(square)
+            painter.translate(square.topLeft())
+            painter.scale(square.width(), square.width())
+            pen = QPen(theme.colour(colours.ink), 0.04, c=Qt.PenCapStyle.RoundCap)
+            pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+            painter.setPen(pen)
+            for stroke in self.strokes:
+                painter.drawPoint(QPointF(*stroke[0]))
+                painter.drawPolyline([QPointF(*point) for point in stroke])
+            if self.hasFocus():
+                painter.setPen(theme.pen(colours.accent))
+                painter.drawEllipse(QPointF(*self._pen), 0.008, 0.008)
+
+    def _move(self, x: float, y: float, down: bool) -> None:
+        self._pen = min(max(x, 0), 1), min(max(y, 0), 1)
+        self.update()
+        if down:
+            self.strokes[-1].append(self._pen)
+            self.drawn.emit()
+
+
+class _Thumbnail(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.image = QImage()
+        self.setFixedSize(theme.px(84), theme.px(84))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_picture(painter, self.rect(), self.image)
+
+
+def class_field() -> QLineEdit:
+    field = QLineEdit(maxLength=40, placeholderText=tr("What is it?"))
+    return widgets.described(field, tr("What is it?"), tr("The name of the drawing's class."))
+
+
+def check_drawn(pad: Pad) -> None:
+    if not pad.strokes:
+        raise InputError(tr("Draw something on the pad first."))
+
+
+class PadView(View):
+    rest_seconds = 0.1
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.pad, self.seen, self.answers = Pad(), _Thumbnail(), Answers()
+        self.pad.drawn.connect(self.refresh)
+        self.pad.lifted.connect(self._try)
+        self.centre = QCheckBox(tr("Centre the drawing"))
+        self.centre.setChecked(True)
+        tip = tr("Move the drawing to the middle, and give it the size of the training pictures.")
+        widgets.described(self.centre, self.centre.text(), tip).clicked.connect(self.refresh)
+        add = partial(session.attempt, self._add)
+        self.name = class_field()
+        self.name.returnPressed.connect(add)
+        self.add = widgets.button(
+            tr("Add to the data"), add, tr("Make the drawing one more training example")
+        )
+        clear = widgets.button(tr("Clear the pad"), self.pad.clear)
+        about = widgets.label(tr("As the network sees it"), "faint")
+        seen = widgets.row(self.seen, widgets.column(about, self.centre, None), spacing=10)
+        left = widgets.column(self.pad, widgets.row(clear, self.name, self.add))
+        layout = widgets.row(left, widgets.column(seen, self.answers), spacing=16, margin=12)
+        layout.setStretch(0, 4)
+        layout.setStretch(1, 3)
+        self.setLayout(layout)
+        self._examples: object = None
+        self._hand = Hand()
+
+    def refresh(self) -> None:
+        session, examples = self.session, self.session.moment.problem.examples
+        if examples is not self._examples:
+            self._examples, self._hand = examples, Hand.of(examples)
+        picture = self._picture()
+        self.seen.image = inked(picture / self._hand.ink)
+        self.seen.update()
+        self.answers.present(session.moment, self._cells(picture) if self.pad.strokes else None)
+        one_class = [target.is_category for target in session.moment.problem.targets] == [True]
+        for control in (self.name, self.add):
+            control.setEnabled(one_class and session.allows("edit_data"))
+
+    def _picture(self) -> Array:
+        return self._hand.drawn(self.pad.strokes, self.centre.isChecked())
+
+    def _cells(self, picture: Array) -> Array:
+        encoder = self.session.moment.problem.encoder
+        cells = np.full(len(encoder.fill), np.nan)
+        cells[encoder.columns] = picture.ravel()
+        return cells
+
+    def _try(self) -> None:
+        """The other views follow the drawing too, unless that would stop the training."""
+        session = self.session
+        if self.pad.strokes and not session.playback.busy and session.allows("edit_inputs"):
+            session.probe(self._cells(self._picture()))
+
+    def _add(self) -> None:
+        check_drawn(self.pad)
+        session, cells = self.session, self._cells(self._picture())
+        (column,) = session.moment.problem.targets[0].columns
+        data, cells[column] = with_class(session.project.data, column, self.name.text())
+        change_data(self, session, with_more_rows(data, cells[None]), carry=True)
+        self.pad.clear()

@@ -1,0 +1,81 @@
+"""Drawing and labelling one's own symbols, as a new data set."""
+
+from collections import Counter
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from neurosim.data.editing import class_title
+from neurosim.data.pictures import Hand, symbol_data
+from neurosim.engine.pencil import Array
+from neurosim.language import InputError, show_count, tr
+from neurosim.ui import dialogs, theme, widgets
+from neurosim.ui.data_edits import start_on
+from neurosim.ui.pictures.gallery import Gallery, Tile, inked
+from neurosim.ui.pictures.pad import Pad, check_drawn, class_field
+from neurosim.ui.previews import DataDialog
+from neurosim.ui.session import Session
+
+
+class SymbolsDialog(DataDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, tr("My symbols"), tr("Use this data"))
+        self._session, self._hand = session, Hand()
+        self._pictures: list[Array] = []
+        self._names: list[str] = []
+        self.pad, self.gallery = Pad(), Gallery(tr("Gallery"))
+        self.name = class_field()
+        add = widgets.button(tr("Add to the data"), partial(self.attempt, self._add))
+        # Enter goes on collecting, wherever the focus is.
+        add.setDefault(True)
+        self.go.setDefault(False)
+        self.go.setAutoDefault(False)
+        self.remove = widgets.button(tr("Remove the drawing"), partial(self.attempt, self._remove))
+        self.counts = widgets.label(style="faint")
+        hint = tr(
+            "Name a symbol, draw it and press Enter. "
+            "Draw at least two symbols, about ten times each."
+        )
+        clear = widgets.button(tr("Clear the pad"), self.pad.clear)
+        left = widgets.column(self.pad, widgets.row(clear, self.name, add))
+        right = widgets.column(self.gallery, widgets.row(self.counts, self.remove))
+        sides = widgets.row(left, right, spacing=16)
+        sides.setStretch(0, 1)
+        sides.setStretch(1, 1)
+        self.lay_out(widgets.label(hint), sides)
+        self.resize(theme.px(800), theme.px(480))
+        self.name.setFocus()
+
+    def present(self) -> None:
+        """The newest comes first."""
+        pictures, names = self._pictures[::-1], self._names[::-1]
+        self.gallery.present(
+            len(names), lambda i: Tile(inked(pictures[i] / self._hand.ink), names[i])
+        )
+        counts = Counter(self._names).items()
+        self.counts.setText(" · ".join(f"{name}: {show_count(n)}" for name, n in counts))
+        self.remove.setEnabled(bool(names))
+
+    def finish(self) -> None:
+        if len(set(self._names)) < 2:
+            raise InputError(tr("Draw at least two different symbols."))
+        data = symbol_data(self._pictures, self._names, tr("symbol"))
+        start_on(self._session, data, self.windowTitle())
+        self.accept()
+
+    def reject(self) -> None:
+        question = tr("Throw these drawings away?")
+        if not self._names or dialogs.ask(self, question, [tr("Throw away")]) == 0:
+            super().reject()
+
+    def _add(self) -> None:
+        check_drawn(self.pad)
+        name = class_title(self.name.text())
+        self._names.append(next((n for n in self._names if n.casefold() == name.casefold()), name))
+        self._pictures.append(self._hand.drawn(self.pad.strokes, centred=True))
+        self.pad.clear()
+
+    def _remove(self) -> None:
+        """The selected drawing, or else the newest."""
+        index = -1 - max(self.gallery.currentIndex().row(), 0)
+        del self._names[index], self._pictures[index]

@@ -1,0 +1,38 @@
+"""A numeric target's predictions against its actual values."""
+
+import numpy as np
+
+from neurosim.lab.plane import padded
+from neurosim.language import show, tr
+from neurosim.ui import theme
+from neurosim.ui.plots.base import Key, tame
+from neurosim.ui.plots.points import MOST_POINTS, PointsView
+from neurosim.ui.scope import Scope
+from neurosim.ui.session import Session
+
+
+class ActualView(PointsView):
+    rest_seconds = 0.05
+
+    def __init__(self, session: Session) -> None:
+        self.scope = Scope(session, lambda: self.refresh(), lambda target: not target.levels)
+        super().__init__(session, self.scope, None)
+        self.diagonal = self.add_line(theme.colours.faint, 1, dashed=True)
+        self.dots = self.add_dots(theme.colours.accent, 7)
+
+    def refresh(self) -> None:
+        found, name = self.scope.outcomes(MOST_POINTS), self.scope.target.name
+        self.rows = found.rows
+        self.points = np.nan_to_num(tame(np.column_stack([found.actual, found.predicted])))
+        self.dots.setData(pos=self.points)
+        span = padded(self.points, 0.05)
+        self.diagonal.setData(np.array(span), np.array(span))
+        self.frame(span, span, tr("{name}, actual", name=name), tr("{name}, predicted", name=name))
+        self.show_ring(next(iter(self.points[self.rows == self.session.moment.row]), None))
+        error = show(np.sqrt(np.mean(np.diff(self.points) ** 2)))
+        keys = [
+            Key(tr("a perfect prediction"), theme.colours.faint, "dashed"),
+            Key(tr("typical error (RMSE) {error}", error=error)),
+            Key(self.scope.summary(found)),
+        ]
+        self.legend.present([key for key in keys if key.text])

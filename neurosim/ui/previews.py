@@ -1,0 +1,184 @@
+"""The dialogs that show a table column by column: before it is opened, and in the open project."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
+
+from neurosim.data.reading import Choices, Kind, Reading, Role, Source, interpret
+from neurosim.data.summary import columns_of, with_columns
+from neurosim.lab.bench import Bench
+from neurosim.language import InputError, tr, trn
+from neurosim.project.defaults import project_for
+from neurosim.ui import tasks, theme, widgets
+from neurosim.ui.data_edits import change_data
+from neurosim.ui.importing import settled
+from neurosim.ui.session import Session
+from neurosim.ui.tables.columns import ColumnsSource
+from neurosim.ui.tables.table import Table
+
+
+class DataDialog(QDialog):
+    """What is refused is said in the dialog, which stays open with all that was chosen."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+        super().__init__(parent, modal=True)
+        self.setWindowTitle(title)
+        self.trouble = widgets.label(style="bad")
+        self.go = widgets.button(verb, partial(self.attempt, self.finish), style="primary")
+        self.go.setDefault(True)
+        self._foot = widgets.row(self.trouble, widgets.button(tr("Cancel"), self.reject), self.go)
+        self._foot.setStretch(0, 1)
+
+    def lay_out(self, *parts: widgets.Part) -> None:
+        self.setLayout(widgets.column(*parts, self._foot, spacing=10, margin=14))
+        self.go.setFocus()
+
+    def finish(self) -> None:
+        raise NotImplementedError
+
+    def present(self) -> None:
+        raise NotImplementedError
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        self.trouble.clear()
+        try:
+            action()
+        except InputError as error:
+            self.trouble.setText(str(getattr(error, "cause", error)))
+        except tasks.Cancelled:
+            pass
+        self.present()
+
+    def run(self) -> bool:
+        self.present()
+        accepted = bool(self.exec())
+        self.deleteLater()
+        return accepted
+
+
+class _TableDialog(DataDialog):
+    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+        super().__init__(parent, title, verb)
+        self.table = Table()
+        self.table.setAccessibleName(tr("Columns"))
+        self.hint = widgets.label(tr("Click a column's role or kind to change it."), "faint")
+        self.resize(parent.window().size().boundedTo(QSize(theme.px(940), theme.px(580))))
+
+
+class ColumnsDialog(_TableDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, tr("Columns"), tr("Apply"))
+        self._session, self._data = session, session.project.data
+        self.lay_out(self.hint, self.table)
+
+    def present(self) -> None:
+        data = self._data
+        self.table.present(ColumnsSource(self.table, data, columns_of(data), self._change, False))
+
+    def finish(self) -> None:
+        change_data(self, self._session, self._data)
+        self.accept()
+
+    def _change(self, roles: Mapping[str, Role], kinds: Mapping[str, Kind]) -> None:
+        self._data = with_columns(self._data, roles, kinds)
+        self.trouble.clear()
+        self.present()
+
+
+class ImportDialog(_TableDialog):
+    """Once it is accepted, `bench` is a new project on the table."""
+
+    bench: Bench
+    reading: Reading
+
+    def __init__(self, parent: QWidget, source: Source, name: str) -> None:
+        super().__init__(parent, tr("How “{name}” is read", name=name), tr("Use this data"))
+        self._source, self._name = source, name
+        self._read(Choices(), parent)
+        self.count = widgets.label(style="heading", wrap=False)
+        self.sheet = widgets.Choice(lambda sheet: self._choose(Choices(sheet=sheet)))
+        self.header = QCheckBox(tr("The first row holds the names"))
+        # The columns get other names, so what was chosen for them no longer holds.
+        self.header.clicked.connect(lambda on: self._set(header=on, roles={}, kinds={}))
+        self.decimal = widgets.Choice(lambda mark: self._set(decimal=mark))
+        self.missing, self.keep = (
+            widgets.Field(partial(self._set_words, key)) for key in ("missing", "keep")
+        )
+        self.missing.setPlaceholderText("999")
+        self.keep.setPlaceholderText("NA")
+        self.notes = widgets.label()
+        notes = widgets.scrolling(widgets.column(self.notes, None, margin=8))
+        box = widgets.holding(widgets.column(notes), "box")
+        box.setFixedHeight(theme.px(104))
+        self._sheet = _named(tr("Sheet"), self.sheet, tr("The sheet that holds the examples."))
+        tip = tr("Switch it off if the first row is already an example.")
+        options = widgets.row(
+            _named(tr("Decimal mark"), self.decimal, tr("What 1.234 and 1,234 mean.")),
+            None,
+            _named(
+                tr("Also missing"),
+                self.missing,
+                tr("More words or numbers that mean a missing value, separated by semicolons."),
+            ),
+            None,
+            _named(
+                tr("Keep as written"),
+                self.keep,
+                tr("Real categories, such as NA for Naples, separated by semicolons."),
+            ),
+        )
+        header = widgets.described(self.header, self.header.text(), tip)
+        top = widgets.row(self.count, None, self._sheet, header, spacing=16)
+        self.lay_out(top, self.hint, self.table, options, box)
+
+    def present(self) -> None:
+        reading, choices = self.reading, self._choices
+        rows = trn("{n} row", "{n} rows", len(reading.data.rows))
+        self.count.setText(f"{rows} · {trn('{n} column', '{n} columns', len(reading.columns))}")
+        self._sheet.setVisible(len(reading.sheets) > 1)
+        self.sheet.present({name: name for name in reading.sheets}, reading.sheet)
+        self.header.setChecked(reading.header)
+        marks = {None: tr("as the cells show"), ".": "1.5", ",": "1,5"}
+        self.decimal.present(marks, choices.decimal)
+        self.missing.present("; ".join(choices.missing))
+        self.keep.present("; ".join(choices.keep))
+        self.notes.setText("\n".join(reading.notes))
+        source = ColumnsSource(self.table, reading.data, reading.columns, self._change, True)
+        self.table.present(source)
+
+    def finish(self) -> None:
+        def prepare(progress: tasks.Progress) -> Bench:
+            bench = Bench.of(project_for(self.reading.data, self._name))
+            progress(1)
+            return bench
+
+        self.bench = tasks.wait_for(self, tr("Preparing the data…"), prepare)
+        self.accept()
+
+    def _read(self, choices: Choices, parent: QWidget) -> None:
+        work = partial(interpret, self._source)
+        self.reading, self._choices = settled(parent, self._name, work, choices)
+
+    def _choose(self, choices: Choices) -> None:
+        self.attempt(partial(self._read, choices, self))
+
+    def _set(self, **changes: Any) -> None:
+        self._choose(self._choices.but(**changes))
+
+    def _set_words(self, key: str, text: str) -> None:
+        words = tuple(filter(None, map(str.strip, text.split(";"))))
+        # Reading may open a dialog, which takes the focus and would commit the field again.
+        getattr(self, key).setModified(False)
+        self._set(**{key: words})
+
+    def _change(self, roles: Mapping[str, Role], kinds: Mapping[str, Kind]) -> None:
+        self._set(roles={**self._choices.roles, **roles}, kinds={**self._choices.kinds, **kinds})
+
+
+def _named(name: str, field: QWidget, tip: str) -> QWidget:
+    field.setFixedWidth(theme.px(150))
+    label = widgets.label(name, wrap=False)
+    return widgets.holding(widgets.row(label, widgets.described(field, name, tip)))

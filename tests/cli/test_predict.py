@@ -1,0 +1,58 @@
+import csv
+
+import pytest
+
+from neurosim.cli import main
+from neurosim.data.reading import read_text
+from neurosim.lab.bench import Bench
+from neurosim.lab.predictions import predict
+from neurosim.project.defaults import project_for
+
+TABLE = "size,colour,price,kind\n" + "".join(
+    f"{n / 4},{('red', 'blue', 'green')[n % 3]},{100 + 5 * n},{'big' if n >= 30 else 'small'}\n"
+    for n in range(60)
+)
+
+
+@pytest.fixture
+def answers(tmp_path, monkeypatch, capsys):
+    """Trains on a file, deletes it, and gives the saved project's answers for a text."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(text, *flags):
+        (path := tmp_path / "table.csv").write_text(TABLE)
+        assert main(["train", "table.csv", "--save", "net.neurosim", *flags]) == 0
+        path.unlink()
+        (tmp_path / "new.csv").write_text(text)
+        capsys.readouterr()
+        status = main(["predict", "net.neurosim", "new.csv", "--language", "en"])
+        out, notes = capsys.readouterr()
+        return status, list(csv.DictReader(out.splitlines())), notes
+
+    return run
+
+
+def test_a_reopened_project_predicts_the_same_without_its_file(answers):
+    _, rows, _ = answers(TABLE)
+    project = project_for(read_text(TABLE).data)
+    run = Bench.of(project).run
+    run.advance(project.training.epochs * run.problem.count)
+    (live,) = predict(run.problem, run.weights(run.step), project.data.rows.values)
+    assert [float(row["P(kind=small)"]) for row in rows] == live.outputs[0].tolist()
+
+
+def test_columns_are_matched_by_name_and_answers_are_in_the_tables_units(answers):
+    flags = ("--target", "price", "--target", "kind")
+    _, rows, notes = answers("note;Colour;SIZE\na;red;2,5\nb;;12,5\n", *flags)
+    assert [row["kind"] for row in rows] == ["small", "big"]
+    assert [float(row["price"]) for row in rows] == pytest.approx([150, 350], abs=10)
+    assert "1 missing input is filled in" in notes
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("size,colour,price\n1,pink,3\n", "“pink”"), ("size,price\n1,3\n", "colour")],
+)
+def test_an_unseen_category_or_an_absent_column_is_named(answers, text, cause):
+    status, rows, message = answers(text)
+    assert (status, rows) == (2, []) and cause in message

@@ -1,0 +1,118 @@
+import csv
+
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from neurosim.ui.importing import paste_data
+from neurosim.ui.tables.columns import KIND, ROLE
+from tests.ui import driving as d
+
+TOWNS = "peso;provincia;esito\n" + "".join(
+    f"{n},5;{('NA', 'MI', 'TO')[n % 3]};{'sì' if n > 19 else 'no'}\n" for n in range(40)
+)
+
+
+def set_column(dialog, row, column, text):
+    d.click_cell(dialog.table, row, column)
+    menu = QApplication.activePopupWidget()
+    action = next(action for action in menu.actions() if action.text() == text)
+    d.click(menu, menu.actionGeometry(action).center())
+
+
+def test_enter_accepts_a_file_as_it_was_read(open_window, tmp_path):
+    window = open_window()
+    (path := tmp_path / "towns.csv").write_text(TOWNS, "cp1252")
+    d.answer(path, lambda dialog: d.press(dialog, "Return"))
+    d.choose(window.menus, "Data", "Open a data file…")
+    data = window.session.project.data
+    assert (data.targets, data.rows.cells()[21]) == (("esito",), [21.5, None, "sì"])
+
+
+def test_the_preview_keeps_na_and_changes_the_target(open_window):
+    window = open_window()
+
+    def review(dialog):
+        assert "“NA” was taken as a missing value" in dialog.notes.text()
+        d.type_in(dialog.keep, "NA")
+        assert "“NA”" not in dialog.notes.text()
+        set_column(dialog, ROLE, 1, "the only target")
+        assert d.cells(dialog.table)[ROLE][1:] == ["target ▾", "input ▾", "input ▾"]
+        set_column(dialog, ROLE, 2, "one of several targets")
+        d.click(dialog.go)
+
+    d.answer(review)
+    QApplication.clipboard().setText(TOWNS)
+    d.choose(window.menus, "Data", "Paste a table")
+    heads = window.session.moment.shape.heads
+    assert [(head.activation, head.units) for head in heads] == [("identity", 1), ("softmax", 3)]
+
+
+def test_a_mistyped_cell_is_asked_about_and_cancelling_keeps_the_project(open_window):
+    window = open_window()
+    before = window.session.project
+    said = d.answer("Cancel")
+    paste_data(window, TOWNS.replace("7,5", "7,5o", 1))
+    assert "7,5o" in said[0] and "peso" in said[0]
+    for text in ("", "<html></html>"):
+        said = d.answer("OK")
+        paste_data(window, text)
+        assert said
+    assert window.session.project is before
+
+
+def test_the_open_project_gets_another_target_and_undo_takes_it_back(open_window):
+    window = open_window("penguins")
+
+    def review(dialog):
+        set_column(dialog, ROLE, 4, "the only target")
+        set_column(dialog, ROLE, 5, "ignored")
+        assert d.cells(dialog.table)[KIND][4] == "number ▾"
+        d.click(dialog.go)
+
+    d.answer(review)
+    d.click(d.pane(window, "data_settings").columns)
+    data = window.session.project.data
+    assert (data.targets, data.ignored) == (("body mass",), ("island",))
+    d.train(window)
+    view = d.pane(window, "actual")
+    actual, predicted = view.points.T
+    assert actual.tolist() == data.rows.values[view.rows, 3].tolist()
+    assert abs(actual - predicted).mean() < 350
+    window.session.undo()
+    assert window.session.project.data.targets == ("species",)
+
+
+def test_a_typed_example_and_a_file_get_the_same_answer(open_window, tmp_path):
+    window = open_window("iris")
+    d.train(window)
+    view = d.pane(window, "predict")
+    for field, text in zip(view.fields.values(), ("7,2", "3", "6.1", "2.3"), strict=True):
+        d.type_in(field, text)
+    heading, *bars = view.answers.lines
+    assert heading.text == "species: virginica"
+    new, out = tmp_path / "new.csv", tmp_path / "out.csv"
+    new.write_text("Petal Width,sepal length,sepal width,petal length\n2.3,7.2,3,6.1\n.2,5,3.4,1.5")
+    d.answer(new, out)
+    d.click(d.named(view, "Predict a file…"))
+    first, second = csv.DictReader(out.read_text("utf-8-sig").splitlines())
+    assert (first["petal width"], first["species"], second["species"]) == (
+        "2.3",
+        "virginica",
+        "setosa",
+    )
+    assert float(first["P(species=virginica)"]) == pytest.approx(bars[2].share)
+
+
+def test_the_confusion_matrix_counts_and_lists_and_keeps_the_test_set_sealed(open_window):
+    window = open_window("iris")
+    d.press(window, "F8", "F8", "F8")
+    view, table = d.pane(window, "confusion"), d.pane(window, "data").table
+    rows = [row for row in d.cells(table) if row[1] == "validation"]
+    pairs, names = [(row[6], row[7][:-2]) for row in rows], ("setosa", "versicolor", "virginica")
+    expected = [[pairs.count((actual, said)) for said in names] for actual in names]
+    assert [[*map(int, row[1:])] for row in d.cells(view.matrix)] == expected
+    d.click_cell(view.matrix, 2, 3)
+    assert d.cells(view.listed) and sorted(d.cells(view.listed)) == sorted(
+        row for row in rows if row[7] == "virginica ✓"
+    )
+    assert list(view.scope.sets.options.values()) == ["training", "validation"]
