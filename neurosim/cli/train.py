@@ -5,10 +5,12 @@ from typing import Any
 
 from neurosim.cli import opening, output
 from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.lab.diagnoses import diagnose
 from neurosim.lab.scoring import Report, report
 from neurosim.lab.stages import Position
+from neurosim.lab.standings import report_text
 from neurosim.lab.verdicts import verdict_text
-from neurosim.language import show, show_percent, tr, trn
+from neurosim.language import show, tr, trn
 from neurosim.project import files
 from neurosim.teaching.vocabulary import SET_NAMES
 
@@ -25,6 +27,7 @@ def run(arguments: Namespace) -> int:
     seconds = output.train(live, bench.project.training.epochs)
     weights = live.weights(live.result_step)
     reports = [report(live.problem, weights, set) for set in (TRAINING, VALIDATION)]
+    found = diagnose(live, live.result_step, weights, bench.project.training.epochs)
     if arguments.save:
         files.save(bench._replace(position=Position(live.result_step)).saved(), arguments.save)
     if arguments.json:
@@ -34,16 +37,22 @@ def run(arguments: Namespace) -> int:
             "train": _scores(reports[TRAINING]),
             "validation": _scores(reports[VALIDATION]),
             "layers": [output.layer_weights(m) for m in live.problem.shape.matrices(weights)],
-            "diagnoses": [],
+            "diagnoses": [
+                {"kind": d.kind, "message": d.message, "remedy": d.remedy and d.remedy.text}
+                for d in found
+            ],
         }
         print(output.as_json(result))
     else:
         print(trn("{n} epoch in {s} s.", "{n} epochs in {s} s.", live.epochs, s=show(seconds, 3)))
         for name, scores in zip(SET_NAMES, reports, strict=False):
             if scores:
-                print(f"{tr(name)}: {_words(scores)}")
+                print(f"{tr(name)}: {report_text(scores)}")
         if live.verdict not in (None, "diverged"):
             print(verdict_text(live))
+        for each in found:
+            remedy = each.remedy and tr("Remedy: {remedy}.", remedy=each.remedy.text)
+            print(each.message, remedy or "")
     return output.exit_status(live)
 
 
@@ -53,12 +62,3 @@ def _scores(scores: Report | None) -> dict[str, Any] | None:
     return {
         key: value for key, value in scores._asdict().items() if key != "rmse" or value is not None
     }
-
-
-def _words(scores: Report) -> str:
-    parts = [f"{tr('loss')} {show(scores.loss)}"]
-    if scores.accuracy is not None:
-        parts.append(tr("{share} right", share=show_percent(scores.accuracy)))
-    elif scores.rmse is not None:
-        parts.append(tr("typical error (RMSE) {error}", error=show(scores.rmse)))
-    return " · ".join(parts)

@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, get_args
 
+from msgspec.structs import replace
+
+from neurosim.data.table import Augmentation
 from neurosim.engine.optimizers import OPTIMIZERS
 from neurosim.engine.settings import ActivationName, Rule, Training
 from neurosim.language import InputError, later, read_number, read_whole, tr
@@ -12,11 +15,17 @@ from neurosim.project.complaints import checked
 from neurosim.project.document import MOST_LAYERS, MOST_UNITS, Layer, Project
 from neurosim.project.problem import width
 
+_USUAL_WIDTH = 8
+
 
 class Override(NamedTuple):
     value: str
     help: str
     apply: Callable[[Project, str], Project]
+
+
+def hidden_widths(project: Project) -> list[int]:
+    return [width(layer) for layer in project.network.layers[:-1]]
 
 
 def _one_of(text: str, names: Any) -> Any:
@@ -38,12 +47,26 @@ def _hidden(project: Project, text: str) -> Project:
         re.fullmatch("[0-9]{1,4}", part) and 0 < int(part) <= MOST_UNITS for part in parts
     ):
         raise InputError(tr("Give each hidden layer's units, such as 8-8, or 0 for none."))
-    *hidden, _ = project.network.layers
     widths = [int(part) for part in parts]
-    if widths == [width(layer) for layer in hidden]:
+    if widths == hidden_widths(project):
         return project
-    activation: Any = hidden[0].activation if hidden else "tanh"
+    activation: Any = project.network.layers[0].activation if hidden_widths(project) else "tanh"
     return edits.set_hidden(project, widths, activation)
+
+
+def _layers(project: Project, text: str) -> Project:
+    count = read_whole(text)
+    if not 0 <= count < MOST_LAYERS:
+        raise InputError(tr("A network has at most {n} layers.", n=MOST_LAYERS))
+    widths = hidden_widths(project) or [_USUAL_WIDTH]
+    return _hidden(project, "-".join(map(str, (widths + widths[-1:] * count)[:count])) or "0")
+
+
+def _width(project: Project, text: str) -> Project:
+    units = read_whole(text)
+    if not 1 <= units <= MOST_UNITS:
+        raise InputError(tr("A layer has from 1 to {n} units.", n=MOST_UNITS))
+    return _hidden(project, "-".join([str(units)] * max(len(hidden_widths(project)), 1)))
 
 
 def _activation(project: Project, text: str) -> Project:
@@ -58,6 +81,26 @@ def _dropout(project: Project, text: str) -> Project:
     if share and len(project.network.layers) == 1:
         raise InputError(tr("Dropout needs a hidden layer."))
     return edits.set_dropout(project, share)
+
+
+def _augment(project: Project, text: str) -> Project:
+    """On keeps the project's own augmentation, if it has any."""
+    data, chosen = project.data, Augmentation()
+    if _one_of(text, ("off", "on")) == "on":
+        usual = Augmentation(data.image[1] / 16, 15) if data.image else Augmentation(noise=0.2)
+        chosen = usual if data.augmentation == chosen else data.augmentation
+    return edits.setting(project, "data", augmentation=chosen)
+
+
+def _augmentation(key: str) -> Callable[[Project, str], Project]:
+    def apply(project: Project, text: str) -> Project:
+        value = checked(Augmentation, key, read_number(text))
+        if value and key != "noise" and not project.data.image:
+            raise InputError(tr("Only pictures can be shifted or turned."))
+        settings = replace(project.data.augmentation, **{key: value})
+        return edits.setting(project, "data", augmentation=settings)
+
+    return apply
 
 
 def _split(project: Project, text: str) -> Project:
@@ -77,6 +120,8 @@ OVERRIDES = {
         lambda project, text: edits.set_rule(project, _one_of(text, get_args(Rule))),
     ),
     "hidden": Override("8-8", later("the units of each hidden layer; 0 for none"), _hidden),
+    "layers": Override("N", later("the number of hidden layers"), _layers),
+    "width": Override("N", later("the units of every hidden layer"), _width),
     "activation": Override(
         "NAME", later("the hidden layers' activation, or a single layer's"), _activation
     ),
@@ -86,11 +131,22 @@ OVERRIDES = {
         _training("optimizer", lambda text: _one_of(text, OPTIMIZERS)),
     ),
     "rate": Override("X", later("the learning rate"), _training("rate", read_number)),
+    "momentum": Override(
+        "X",
+        later("the share of its velocity that a weight keeps"),
+        _training("momentum", read_number),
+    ),
     "batch": Override("N", later("examples in a batch"), _training("batch", read_whole)),
     "epochs": Override("N", later("stop after this many epochs"), _training("epochs", read_whole)),
     "l1": Override("X", later("the L1 penalty"), _training("l1", read_number)),
     "l2": Override("X", later("the L2 penalty"), _training("l2", read_number)),
     "dropout": Override("X", later("the share of hidden outputs dropped"), _dropout),
+    "augment": Override("off|on", later("alter the training examples at random"), _augment),
+    "shift": Override("X", later("augment: shift by up to so many pixels"), _augmentation("shift")),
+    "rotate": Override(
+        "X", later("augment: turn by up to so many degrees"), _augmentation("rotate")
+    ),
+    "noise": Override("X", later("augment: add this much noise"), _augmentation("noise")),
     "patience": Override(
         "N",
         later("stop early after this many epochs without a better validation loss"),

@@ -1,0 +1,280 @@
+"""What is going wrong with a run, in plain words, with the evidence and a remedy."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.engine.pencil import Array, floats
+from neurosim.lab import remedies
+from neurosim.lab.evidence import Evidence
+from neurosim.lab.history import ACCURACY, LOSS, MISTAKES
+from neurosim.lab.remedies import USUAL_RATES, Remedy
+from neurosim.lab.run import Run
+from neurosim.language import later, show, show_count, show_percent, tr
+from neurosim.project.edits import is_truth_table
+
+# What is spent on replaying a perceptron's last epochs, in search of a repeat.
+_REPLAY_SECONDS = 0.02
+
+# The evidence in words, and what to do about it.
+Finding = tuple[str, Remedy | None] | None
+
+
+class Diagnosis(NamedTuple):
+    kind: str
+    title: str
+    evidence: str
+    remedy: Remedy | None
+
+    @property
+    def message(self) -> str:
+        return f"{self.title}. {self.evidence}"
+
+
+def diagnose(run: Run, step: int, weights: Array, planned: int) -> list[Diagnosis]:
+    """For a run at a step, with that step's weights, that is meant to last `planned` epochs.
+
+    Causes come before their symptoms.
+    """
+    evidence = Evidence(run, step, weights, planned)
+    if run.verdict == "converged" or not (evidence.epochs or evidence.diverged):
+        return []
+    found: list[Diagnosis] = []
+    with np.errstate(all="ignore"):
+        for kind, title, look, unless in _CHECKS:
+            if not any(each.kind in unless for each in found) and (finding := look(evidence)):
+                found.append(Diagnosis(kind, tr(title), *finding))
+    return found
+
+
+def _unscaled(e: Evidence) -> Finding:
+    if e.problem.project.data.scale:
+        return None
+    inputs = floats(e.inputs[:, :-1])
+    sizes = abs(inputs).mean(axis=0)
+    largest, troubled = int(sizes.argmax()), e.is_poor or e.diverged
+    if sizes[largest] < (10 if troubled else 100) and not (e.is_poor and 0 < sizes.max() < 0.02):
+        return None
+    return tr(
+        "“{name}” runs from {low} to {high}. Networks learn best from inputs of about −1 to 1.",
+        name=e.problem.encoder.names[largest],
+        low=show(inputs[:, largest].min()),
+        high=show(inputs[:, largest].max()),
+    ), remedies.scale()
+
+
+def _too_high(e: Evidence) -> Finding:
+    if e.run.training.rule == "perceptron" and not e.diverged:
+        return None
+    start, moves = e.losses[e.since], np.diff(e.recent)
+    worst = max(start, e.guess)
+    if e.diverged:
+        text = tr("At the rate {rate}, the loss grew until it overflowed.", rate=show(e.rate, 8))
+    elif e.losses[-1] > 100 * worst or (len(moves) >= 3 and e.loss > 1.5 * worst):
+        text = tr(
+            "Each step overshoots: the loss has risen from {start} to {now}.",
+            start=show(start),
+            now=show(e.losses[-1]),
+        )
+    elif (
+        e.epochs - e.since >= 20
+        and (moves > 0).mean() >= 0.3
+        and (jump := np.median(abs(moves))) > 0.1 * e.guess
+    ):
+        text = tr(
+            "The loss jumps up and down by about {jump} from one epoch to the next.",
+            jump=show(jump, 3),
+        )
+    else:
+        return None
+    return text, remedies.rate(min(e.rate / 10, USUAL_RATES[e.run.training.optimizer]))
+
+
+def _cycling(e: Evidence) -> Finding:
+    run, count, mistakes = e.run, e.problem.count, e.scores[1:, TRAINING, MISTAKES]
+    if run.training.rule != "perceptron" or not mistakes[-1:].any() or not e.rate:
+        return None
+    affordable = int(_REPLAY_SECONDS / (run.seconds_per_update * e.problem.per_epoch))
+    epochs = range(max(e.epochs - min(affordable, 12), e.since), e.epochs + 1)
+    # Only in a fixed order does one repeat prove that all the rest will repeat.
+    if len(epochs) > 1 and not run.training.shuffle:
+        *earlier, last = (run.weights(epoch * count) for epoch in epochs)
+        for epoch, weights in reversed(list(zip(epochs, earlier, strict=False))):
+            if np.array_equal(weights, last):
+                return tr(
+                    "Epoch {now} ended with the same weights as epoch {then}, so the errors will "
+                    "repeat for ever: it has found no line that separates the classes.",
+                    now=show_count(e.epochs),
+                    then=show_count(epoch),
+                ), remedies.usual_network(e.problem.project)
+    half = e.epochs // 2
+    if (
+        e.is_over
+        and half >= 25
+        and mistakes[half:].mean() > 0.9 * mistakes[half // 2 : half].mean()
+    ):
+        return tr(
+            "The errors have not fallen in the last {n} epochs. "
+            "Perhaps no straight line separates the classes.",
+            n=show_count(e.epochs - half),
+        ), remedies.usual_network(e.problem.project)
+    return None
+
+
+def _linear(e: Evidence) -> Finding:
+    if set(e.shape.hidden) != {"identity"}:
+        return None
+    return tr(
+        "Every hidden layer has the identity as its activation, "
+        "so together they can do no more than a single layer."
+    ), remedies.activation(tr("Use tanh"), "identity", "tanh")
+
+
+def _identical(e: Evidence) -> Finding:
+    starts, nows = e.shape.matrices(e.problem.start), e.shape.matrices(e.weights)
+    for layer, (start, now) in enumerate(zip(starts[:-1], nows, strict=False), 1):
+        # One number for each unit's weights: units that began equal end up side by side.
+        marks = np.cos(np.arange(len(start))) @ start
+        order = marks.argsort()
+        pairs = np.flatnonzero(np.diff(marks[order]) < 1e-12)
+        twins = pairs[np.isclose(now[:, order[pairs]], now[:, order[pairs + 1]]).all(axis=0)]
+        if len(twins):
+            return tr(
+                "{n} units of hidden layer {layer} began with the same weights as another, "
+                "so they get the same updates and stay copies.",
+                n=len({*twins, *(twins + 1)}),
+                layer=layer,
+            ), remedies.random_start()
+    return None
+
+
+def _dead(e: Evidence) -> Finding:
+    for index, activation in enumerate(e.shape.hidden):
+        if activation == "relu":
+            dead = e.network.layers[index].output.max(axis=1) == 0
+            if dead.all() or (dead.mean() >= 0.5 and e.is_poor):
+                return tr(
+                    "{n} of the {all} units of hidden layer {layer} give 0 for every example "
+                    "looked at. Their slope is 0, so they cannot learn.",
+                    n=int(dead.sum()),
+                    all=len(dead),
+                    layer=index + 1,
+                ), remedies.activation(tr("Use leaky ReLU"), "relu", "leaky_relu")
+    return None
+
+
+def _saturated(e: Evidence) -> Finding:
+    # Log loss cancels the output's slope, so there a flat output does no harm.
+    head = e.shape.heads[0]
+    outputs = [head.activation] if head.loss == "squared" and len(e.shape.heads) == 1 else []
+    for index, activation in enumerate([*e.shape.hidden, *outputs]):
+        if activation in ("sigmoid", "tanh") and e.is_poor:
+            values = e.network.layers[index].output
+            flat = (abs(2 * values - 1 if activation == "sigmoid" else values) > 0.99).mean()
+            if flat >= 0.9:
+                return tr(
+                    "{share} of the outputs of layer {layer} lie on the flat ends of the "
+                    "activation, where almost no gradient gets through.",
+                    share=show_percent(flat),
+                    layer=index + 1,
+                ), remedies.random_start()
+    return None
+
+
+def _too_low(e: Evidence) -> Finding:
+    usual, losses = USUAL_RATES[e.run.training.optimizer], e.losses[e.since :]
+    if not (e.is_over and e.is_poor and len(losses) > 10) or e.rate > usual / 3:
+        return None
+    fall, lately = losses[0] - losses[-1], losses[len(losses) * 3 // 4] - losses[-1]
+    steady = fall > 0 and lately > 0.05 * fall and e.run.training.rule != "perceptron"
+    if not steady and e.rate > usual / 50:
+        return None
+    return tr(
+        "In {n} epochs at the rate {rate}, the loss has only gone from {start} to {now}.",
+        n=show_count(len(losses) - 1),
+        rate=show(e.rate, 8),
+        start=show(losses[0]),
+        now=show(losses[-1]),
+    ), remedies.rate(usual)
+
+
+def _overfitting(e: Evidence) -> Finding:
+    if not e.problem.examples.counts[VALIDATION] or e.problem.has_step_rule or e.epochs < 10:
+        return None
+    held = e.scores[:, VALIDATION, LOSS]
+    best = int(held.argmin())
+    # Medians, so that neither one lucky epoch nor one spike counts.
+    then, now = np.median(held[max(best - 2, 0) : best + 3]), np.median(held[-len(e.recent) :])
+    rise = min(now, held[-1]) - then
+    if not (rise > max(0.3 * then, 0.2 * e.guess) and e.loss < min(e.losses[best], 0.6 * now)):
+        return None
+    gains = np.flatnonzero(np.diff(np.minimum.accumulate(held[: best + 1]), prepend=np.inf))
+    # Long enough to sit out every pause on the way to the best epoch.
+    patience = 10 * (int(np.diff(gains).max(initial=0)) // 10 + 1)
+    return tr(
+        "Since epoch {best} the validation loss has risen from {low} to {high}, "
+        "while the training loss fell from {start} to {now}.",
+        best=show_count(best),
+        low=show(held[best], 3),
+        high=show(held[-1], 3),
+        start=show(e.losses[best], 3),
+        now=show(e.losses[-1], 3),
+    ), remedies.stop_early(patience)
+
+
+def _stuck(e: Evidence) -> Finding:
+    """A truth table has no noise, so a row that stays wrong is a failure."""
+    right, earlier = e.scores[-1, TRAINING, ACCURACY], e.losses[: e.epochs * 3 // 4 + 1].min()
+    flat = e.is_over and e.epochs >= 50 and e.losses.min() > 0.95 * earlier
+    if not (flat and right < 1 and is_truth_table(e.problem.project.data)):
+        return None
+    return tr(
+        "The loss has stopped falling at {loss}, with only {share} of the rows right.",
+        loss=show(e.losses[-1], 3),
+        share=show_percent(right),
+    ), remedies.usual_network(e.problem.project)
+
+
+def _guessing(e: Evidence) -> Finding:
+    for set in (TRAINING, VALIDATION) if e.is_over else ():
+        right, commonest = e.scores[-1, set, ACCURACY], e.commonest(set)
+        if commonest is None or commonest == 1 or right > commonest + 0.1 * (1 - commonest):
+            continue
+        shares = {"right": show_percent(right), "share": show_percent(commonest)}
+        if set == TRAINING:
+            return tr(
+                "It gets {right} of the training examples right. "
+                "Always answering the commonest class gets {share}.",
+                **shares,
+            ), remedies.usual_network(e.problem.project)
+        if e.problem.examples.counts[set] >= 20:
+            return tr(
+                "It gets {right} of the validation examples right, and the commonest class gets "
+                "{share}. The inputs may say little about the target.",
+                **shares,
+            ), None
+    return None
+
+
+_CAUSES = ("rate_too_high", "cycling", "identical_units", "dead_units", "saturated_units")
+# Each kind, its title, its test, and the kinds that would explain it better.
+_CHECKS: tuple[tuple[str, str, Callable[[Evidence], Finding], tuple[str, ...]], ...] = (
+    ("unscaled_inputs", later("The inputs are not scaled"), _unscaled, ()),
+    ("rate_too_high", later("The rate is too high"), _too_high, ()),
+    ("cycling", later("The perceptron is cycling"), _cycling, ()),
+    ("linear_layers", later("The hidden layers are all linear"), _linear, ()),
+    ("identical_units", later("Some units are identical"), _identical, ()),
+    ("dead_units", later("ReLU units have died"), _dead, ("identical_units",)),
+    ("saturated_units", later("Units are saturated"), _saturated, ()),
+    ("rate_too_low", later("The rate is too low"), _too_low, (*_CAUSES, "unscaled_inputs")),
+    ("overfitting", later("The network is overfitting"), _overfitting, ("rate_too_high",)),
+    ("guessing", later("Training is stuck"), _stuck, ("rate_too_high", "rate_too_low", "cycling")),
+    (
+        "guessing",
+        later("No better than guessing"),
+        _guessing,
+        (*_CAUSES, "rate_too_low", "guessing"),
+    ),
+)

@@ -1,0 +1,77 @@
+"""An experiment that runs on a thread of its own, while others read its progress and results."""
+
+import threading
+import time
+
+from neurosim.lab.trials import Candidate, Trials
+from neurosim.project.document import Project
+
+
+class Job:
+    candidates: list[Candidate]
+
+    def __init__(self, project: Project, trials: Trials) -> None:
+        self.project, self.trials = project, trials
+        self.failure: Exception | None = None
+        self.seconds = 0.0
+        self._expected = self._done = self._began = 0.0
+        self._stop, self._counting = threading.Event(), threading.Lock()
+        self._thread = threading.Thread(target=self._work, name="experiment", daemon=True)
+
+    def run(self) -> None:
+        """Do all of the work, on the caller's thread."""
+        raise NotImplementedError
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def cancel(self) -> None:
+        self._stop.set()
+
+    def wait(self, seconds: float | None = None) -> None:
+        self._thread.join(seconds)
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._stop.is_set()
+
+    @property
+    def finished(self) -> bool:
+        """It was started, and went on to its end."""
+        return bool(self.seconds) and not (self.running or self.cancelled or self.failure)
+
+    @property
+    def share(self) -> float:
+        return min(self._done / self._expected, 1) if self._expected else 0
+
+    @property
+    def seconds_left(self) -> float | None:
+        """By the pace so far; None until there is one."""
+        share, spent = self.share, time.perf_counter() - self._began
+        return spent * (1 - share) / share if share and spent > 0.3 else None
+
+    def expect(self, work: float) -> None:
+        self._began, self._expected = time.perf_counter(), work
+
+    def advanced(self, work: float) -> bool:
+        """Count some work as done. Says whether to go on."""
+        with self._counting:
+            self._done += work
+        return not self.cancelled
+
+    def last_at_least(self, seconds: float) -> None:
+        """Wait until the share done is no further on than in a job of this length."""
+        if (early := self.share * seconds - (time.perf_counter() - self._began)) > 0.005:
+            self._stop.wait(early)
+
+    def _work(self) -> None:
+        began = time.perf_counter()
+        try:
+            self.run()
+        except Exception as error:
+            self.failure = error
+        self.seconds = time.perf_counter() - began

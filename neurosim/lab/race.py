@@ -1,0 +1,179 @@
+"""A race: a few settings train together, from the same start and order, over one or more seeds."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from neurosim.data.split import VALIDATION
+from neurosim.engine.pencil import Array
+from neurosim.lab import stacks
+from neurosim.lab.history import LOSS, MISTAKES
+from neurosim.lab.job import Job
+from neurosim.lab.scoring import CurveScorer
+from neurosim.lab.trials import SETTINGS, Trials, candidates
+from neurosim.language import InputError, later, show_count, tr
+from neurosim.project import edits
+from neurosim.project.document import Project, Verdict
+from neurosim.project.overrides import hidden_widths
+from neurosim.project.problem import Problem
+
+MOST_LANES, MOST_SEEDS = 8, 25
+# Every network is in memory at once, with a point on its curves for each epoch.
+_MOST_POINTS, _MOST_WEIGHTS = 2_000_000, 20_000_000
+
+
+class Runner:
+    """One candidate from one seed."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.verdict: Verdict | None = None
+        # By epoch and by set: the loss and the accuracy. The first `points` epochs are known.
+        self.scores = np.full((problem.project.training.epochs + 1, 2, MISTAKES), np.nan)
+        self.points = 0
+        # The epoch whose weights these are: the latest, or the best after early stopping.
+        self.epoch, self.weights = 0, problem.start
+        self._best = 0, problem.start
+
+    @property
+    def going(self) -> bool:
+        return not self.verdict and self.points < len(self.scores)
+
+    def record(self, scores: Array, finite: bool, weights: Array) -> None:
+        if not finite:
+            self.verdict = "diverged"
+            return
+        epoch, patience = self.points, self.problem.project.training.patience
+        self.scores[epoch] = scores[:, :MISTAKES]
+        self.epoch, self.weights, self.points = epoch, weights, epoch + 1
+        if patience and self.problem.examples.counts[VALIDATION]:
+            if scores[VALIDATION, LOSS] < self.scores[self._best[0], VALIDATION, LOSS]:
+                self._best = epoch, weights
+            elif epoch - self._best[0] >= patience:
+                self.verdict, (self.epoch, self.weights) = "stopped_early", self._best
+
+
+class Race(Job):
+    """`least_seconds` slows a quick race down enough to be watched."""
+
+    def __init__(
+        self, project: Project, trials: Trials, seeds: int = 1, least_seconds: float = 0
+    ) -> None:
+        super().__init__(project, trials)
+        if not 1 <= seeds <= MOST_SEEDS:
+            raise InputError(tr("A race takes from 1 to {n} seeds.", n=MOST_SEEDS))
+        self.seeds, self._least_seconds = seeds, least_seconds
+        # Written weights would be the same for every seed.
+        seeded = seeds > 1 or "seed" in trials
+        start = edits.new_start(project, project.training.seed) if seeded else project
+        self.candidates = candidates(start, trials, MOST_LANES)
+        base, projects = Problem(project), [candidate.project for candidate in self.candidates]
+        stacks.check_time(base, projects, base.count, seeds)
+        self.epochs = max(each.training.epochs for each in projects)
+        if self.epochs * len(projects) * seeds > _MOST_POINTS:
+            most = show_count(_MOST_POINTS // (len(projects) * seeds))
+            raise InputError(tr("This race can last at most {n} epochs.", n=most))
+        if seeds * sum(len(Problem(each).start) for each in projects) > _MOST_WEIGHTS:
+            raise InputError(tr("These networks are too large to race so many at once."))
+        # A lane a candidate, and in it a runner a seed. Empty until the work begins.
+        self.lanes: list[list[Runner]] = []
+
+    def run(self) -> None:
+        problems = list(
+            stacks.problems_of(
+                edits.setting(project, "training", seed=project.training.seed + more)
+                for _, project in self.candidates
+                for more in range(self.seeds)
+            )
+        )
+        runners = [Runner(problem) for problem in problems]
+        heats = [
+            (
+                stacks.Stack([problems[place] for place in group]),
+                CurveScorer(problems[group[0]]),
+                [runners[place] for place in group],
+            )
+            for group in stacks.grouped(problems, same_data=True)
+        ]
+        self.lanes = [runners[i : i + self.seeds] for i in range(0, len(runners), self.seeds)]
+        self.expect(self.epochs + 1)
+        for epoch in range(self.epochs + 1):
+            heats = [heat for heat in heats if any(runner.going for runner in heat[2])]
+            for stack, scorer, members in heats:
+                if any(self.cancelled for _ in stack.train(epoch)):
+                    return
+                weights = list(stack.weights.copy())
+                for runner, *found in zip(members, *scorer.score(weights), weights, strict=True):
+                    if runner.going:
+                        runner.record(*found)
+            if not (heats and self.advanced(1)):
+                return
+            self.last_at_least(self._least_seconds)
+
+    def curve(self, lane: int, set: int, score: int, most: int = 300) -> tuple[Array, Array]:
+        """Some epochs, and for each the lowest, the median and the highest score over the seeds."""
+        runners = self.lanes[lane]
+        going = [runner.points for runner in runners if runner.going]
+        points = min(going) if going else max(runner.points for runner in runners)
+        epochs = np.unique(np.linspace(0, points - 1, min(points, most)).round().astype(int))
+        # A seed that has stopped keeps its outcome, so that the median is always of them all.
+        values = [
+            np.where(epochs < r.points, r.scores[epochs, set, score], _outcome(r, set, score))
+            for r in runners
+        ]
+        return epochs, _spread(np.array(values))
+
+    def standing(self, lane: int, set: int, score: int) -> Array:
+        """The lowest, the median and the highest score of a lane's weights as they are now."""
+        return _spread(np.array([_outcome(runner, set, score) for runner in self.lanes[lane]]))
+
+
+def _outcome(runner: Runner, set: int, score: int) -> float:
+    if runner.verdict == "diverged":
+        return np.inf if score == LOSS else 0
+    return float(runner.scores[runner.epoch, set, score])
+
+
+def _spread(values: Array) -> Array:
+    with np.errstate(over="ignore"):
+        return np.array([values.min(axis=0), np.median(values, axis=0), values.max(axis=0)])
+
+
+class ReadyMade(NamedTuple):
+    title: str
+    # Its trials, as texts; none if it does not suit the problem.
+    trials: Callable[[Problem], list[str]]
+
+
+def _rates(problem: Problem) -> list[str]:
+    rate = problem.project.training.rate or 0.1
+    return [f"rate={rate / 10:.6g},{rate:.6g},{rate * 10:.6g}"]
+
+
+def _wide_and_deep(problem: Problem) -> list[str]:
+    """Three layers, and one layer with about as many weights."""
+    inputs, outputs = problem.shape.sizes[0], problem.shape.sizes[-1]
+    units = min(max([*hidden_widths(problem.project), 6]), 64)
+    weights = (inputs + 1) * units + 2 * (units + 1) * units + units * outputs
+    return [f"hidden={round(weights / (inputs + 1 + outputs))},{units}-{units}-{units}"]
+
+
+def _if(suits: Callable[[Problem], object], text: str) -> Callable[[Problem], list[str]]:
+    return lambda problem: [text] if suits(problem) else []
+
+
+READY_MADE = (
+    ReadyMade(later("Three rates"), _rates),
+    ReadyMade(
+        later("SGD, momentum and RMS-Prop"),
+        _if(lambda p: not p.has_step_rule, f"optimizer={SETTINGS['optimizer'].usual}"),
+    ),
+    ReadyMade(
+        later("Rosenblatt and ADALINE"),
+        _if(lambda p: all(h.levels for h in p.shape.heads), "rule=perceptron@0.1,adaline@0.01"),
+    ),
+    ReadyMade(later("Wide and deep"), _wide_and_deep),
+    ReadyMade(later("With and without dropout"), _if(lambda p: p.shape.depth > 1, "dropout=0,0.5")),
+    ReadyMade(later("With and without augmentation"), lambda problem: ["augment=off,on"]),
+)

@@ -1,0 +1,122 @@
+"""Many networks trained in few passes: those that can share the engine's calls are stacked."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import blake2b
+from itertools import pairwise
+
+import numpy as np
+
+from neurosim.engine.learner import Learner
+from neurosim.engine.pencil import Array
+from neurosim.lab.scoring import seconds_per_product
+from neurosim.language import InputError, show, tr
+from neurosim.project.document import Project
+from neurosim.project.overrides import hidden_widths
+from neurosim.project.problem import Problem
+
+MOST_SECONDS = 3600
+# A stack's weights and one batch's values should stay in the processor's cache.
+_STACK_NUMBERS = 120_000
+_SLICE_SECONDS = 0.02
+# What NumPy's calls cost a layer, however many networks share them.
+_CALLS_SECONDS = 1.2e-5
+
+
+def problems_of(projects: Iterable[Project]) -> Iterator[Problem]:
+    """Equal starts and targets are held once, so memory does not grow with the candidates."""
+    seen: dict[object, Array] = {}
+
+    def once(array: Array) -> Array:
+        key = array.shape, array.dtype, blake2b(array.tobytes()).digest()
+        return array if array.dtype == object else seen.setdefault(key, array)
+
+    for project in projects:
+        problem = Problem(project)
+        problem.start, problem.wanted = once(problem.start), once(problem.wanted)
+        yield problem
+
+
+def grouped(problems: Sequence[Problem], same_data: bool = False) -> list[list[int]]:
+    """The places of the problems that make each stack, earliest first."""
+    groups: dict[object, list[int]] = defaultdict(list)
+    for place, problem in enumerate(problems):
+        training = problem.project.training
+        # Plain descent rounds differently from penalised, so a result would depend on its company.
+        plain = training.optimizer == "sgd" and not (training.l1 or training.l2)
+        shared = problem.shape, problem.count, problem.batch, problem.switches
+        groups[shared, training.optimizer, plain, same_data and problem.examples].append(place)
+    stacks = []
+    for places in groups.values():
+        first = problems[places[0]]
+        numbers = first.shape.count + first.batch * sum(first.shape.sizes)
+        parts = min(-(-len(places) * numbers // _STACK_NUMBERS), len(places))
+        stacks += [part.tolist() for part in np.array_split(places, parts)]
+    return sorted(stacks)
+
+
+class Stack:
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        first, starts = problems[0], np.array([problem.start for problem in problems])
+        members = [problem.member for problem in problems]
+        self.learner = Learner(first.shape, members, starts if len(starts) > 1 else starts[0])
+        if any(first.switches):
+            self.learner.configure([member.training for member in members], *first.switches)
+        self._per_epoch = first.per_epoch
+        self._seconds = seconds_per_update(problems)
+
+    @property
+    def weights(self) -> Array:
+        """A row a network."""
+        return np.atleast_2d(self.learner.acting)
+
+    def train(self, epochs: int) -> Iterator[float]:
+        """Go on until this epoch, in short slices. Yields the seconds that each was guessed at."""
+        stride = max(round(_SLICE_SECONDS / self._seconds), 1)
+        while updates := min(epochs * self._per_epoch - self.learner.updates, stride):
+            self.learner.advance(updates)
+            yield updates * self._seconds
+
+
+def seconds_per_update(problems: Sequence[Problem]) -> float:
+    """A rough guess for a stack. No result depends on it."""
+    first = problems[0]
+    arithmetic = _arithmetic_seconds(first, first.shape.sizes, first.batch)
+    return _CALLS_SECONDS * first.shape.depth + len(problems) * arithmetic
+
+
+def is_heavy(problems: Sequence[Problem]) -> bool:
+    """Most of the time goes inside NumPy, where threads do not wait for each other."""
+    shape = problems[0].shape
+    return (
+        shape.dtype != "object" and seconds_per_update(problems) > 5 * _CALLS_SECONDS * shape.depth
+    )
+
+
+def check_time(base: Problem, projects: Iterable[Project], rows: int, times: int) -> None:
+    """Refuse hours of work at once: each project is to learn this many rows, this many times."""
+    seconds, calls = 0.0, dict[object, float]()
+    for project in projects:
+        training = project.training
+        sizes = (base.shape.sizes[0], *hidden_widths(project), base.shape.sizes[-1])
+        batch = min(training.batch, rows)
+        updates = training.epochs * -(-rows // batch)
+        seconds += times * updates * _arithmetic_seconds(base, sizes, batch)
+        stack = sizes, batch, training.optimizer, project.network.layers[0].activation
+        calls[stack] = max(calls.get(stack, 0), updates * _CALLS_SECONDS * (len(sizes) - 1))
+    if (seconds := seconds + sum(calls.values())) > MOST_SECONDS:
+        raise InputError(
+            tr(
+                "This would take about {hours} hours, and the limit is one. "
+                "Try fewer values, fewer epochs or a smaller network.",
+                hours=show(seconds / 3600, 1),
+            )
+        )
+
+
+def _arithmetic_seconds(base: Problem, sizes: Sequence[int], batch: int) -> float:
+    weights = sum((inputs + 1) * units for inputs, units in pairwise(sizes))
+    products = weights * (batch + (2 if base.shape.dtype == "object" else 30))
+    return (
+        seconds_per_product(base.shape) * products + 5e-9 * batch * sum(sizes) + 3e-7 * len(sizes)
+    )

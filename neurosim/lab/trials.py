@@ -1,0 +1,174 @@
+"""Settings to try, each with a few values, and the projects that their combinations make."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.table import Augmentation
+from neurosim.engine.chance import Chance, Use
+from neurosim.language import InputError, later, show_count, show_full, tr
+from neurosim.project import checks
+from neurosim.project.document import Project
+from neurosim.project.overrides import OVERRIDES, hidden_widths
+
+MOST_VALUES = 100
+
+
+class Setting(NamedTuple):
+    title: str
+    # Values that are worth a first try.
+    usual: str
+    get: Callable[[Project], Any]
+
+
+def _training(key: str) -> Callable[[Project], Any]:
+    return lambda project: getattr(project.training, key)
+
+
+SETTINGS = {
+    "rate": Setting(later("Learning rate"), "0.01,0.1,1", _training("rate")),
+    "optimizer": Setting(
+        later("Optimizer"), "sgd@0.1,momentum@0.03,rmsprop@0.01", _training("optimizer")
+    ),
+    "rule": Setting(later("Rule"), "perceptron,adaline", _training("rule")),
+    "hidden": Setting(
+        later("Hidden layers"), "4,16,8-8", lambda p: "-".join(map(str, hidden_widths(p))) or "0"
+    ),
+    "layers": Setting(later("Depth"), "1,2,3", lambda p: len(hidden_widths(p))),
+    "width": Setting(later("Width"), "2,4,16", lambda p: max(hidden_widths(p), default=0)),
+    "activation": Setting(
+        later("Activation"), "sigmoid,tanh,relu", lambda p: p.network.layers[0].activation
+    ),
+    "epochs": Setting(later("Epochs"), "10,50,200", _training("epochs")),
+    "batch": Setting(later("Batch size"), "4,16,64", _training("batch")),
+    "momentum": Setting("Momentum μ", "0.5,0.9,0.99", _training("momentum")),
+    "l1": Setting(later("L1 penalty"), "0,0.001,0.01", _training("l1")),
+    "l2": Setting(later("L2 penalty"), "0,0.001,0.01,0.1", _training("l2")),
+    "dropout": Setting("Dropout", "0,0.2,0.5", lambda p: p.network.layers[0].dropout),
+    "augment": Setting(
+        later("Augmentation"),
+        "off,on",
+        lambda p: "off" if p.data.augmentation == Augmentation() else "on",
+    ),
+    "shift": Setting(later("Shift (pixels)"), "0,1,2", lambda p: p.data.augmentation.shift),
+    "rotate": Setting(later("Rotate (degrees)"), "0,15,30", lambda p: p.data.augmentation.rotate),
+    "noise": Setting(later("Added noise"), "0,0.1,0.3", lambda p: p.data.augmentation.noise),
+    "patience": Setting(
+        later("Early stopping (epochs)"), "0,20", lambda p: p.training.patience or 0
+    ),
+    "seed": Setting(later("Seed"), "1,2,3", _training("seed")),
+}
+# With no hidden layer there is nothing for these to set.
+_OF_HIDDEN_LAYERS = ("width", "activation", "dropout")
+
+# For each setting, the texts of its values. A value may bring its own rate: "adam@0.01".
+Trials = Mapping[str, Sequence[str]]
+
+
+class Candidate(NamedTuple):
+    # For each setting tried, the value as it was given.
+    texts: dict[str, str]
+    project: Project
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The values as they were understood, with the rate if one of them brought its own."""
+        names = [*self.texts, *["rate"] * any("@" in text for text in self.texts.values())]
+        return {name: SETTINGS[name].get(self.project) for name in names}
+
+    def applied(self, project: Project) -> Project:
+        """A project with all that this candidate was trained with."""
+        parts = ("data", "network", "training", "conventions")
+        return replace(project, **{part: getattr(self.project, part) for part in parts})
+
+
+def read_values(text: str) -> list[str]:
+    """Commas part the values, unless semicolons or spaces do: then a comma is a decimal mark."""
+    text = re.sub(r"\s*@\s*", "@", text.strip())
+    mark = ";" if ";" in text else r",?\s+" if re.search(r"\s", text) else ","
+    return [value for part in re.split(mark, text) if (value := part.strip())]
+
+
+def read_trials(texts: Iterable[str]) -> dict[str, list[str]]:
+    """From texts such as "rate=0.03,0.1"."""
+    trials: dict[str, list[str]] = {}
+    for text in texts:
+        name, _, listed = text.partition("=")
+        name, values = name.strip().lower(), read_values(listed)
+        if name not in SETTINGS:
+            message = tr(
+                "“{name}” cannot be tried. These can: {names}.",
+                name=name[:40],
+                names=", ".join(SETTINGS),
+            )
+            raise InputError(message)
+        if not 0 < len(values) <= MOST_VALUES:
+            message = tr(
+                "Give “{name}” from 1 to {n} values, such as {example}.",
+                name=name,
+                n=MOST_VALUES,
+                example=SETTINGS[name].usual,
+            )
+            raise InputError(message)
+        for twice in [name] * (name in trials) + [v for v in values if values.count(v) > 1]:
+            raise InputError(tr("“{name}” stands twice.", name=twice[:40]))
+        trials[name] = values
+    if not trials:
+        raise InputError(tr("Choose a setting to try, and give it a few values."))
+    if "rate" in trials and any("@" in value for values in trials.values() for value in values):
+        raise InputError(tr("Give the rate either after each @ or as a setting, not both."))
+    return trials
+
+
+def value_text(text: str) -> str:
+    """A value as the user's language writes it."""
+    with suppress(ValueError):
+        if "." in text:
+            return "@".join(p if p.isalpha() else show_full(float(p)) for p in text.split("@"))
+    return text
+
+
+def candidates(project: Project, trials: Trials, most: int, sample: int = 0) -> list[Candidate]:
+    """Every combination, or a seeded sample of them with no repeats."""
+    sizes = [len(values) for values in trials.values()]
+    total = math.prod(sizes)
+    if (count := min(sample or total, total)) > most:
+        raise InputError(
+            tr(
+                "These values make {count} combinations, and the limit is {most}.",
+                count=show_count(count),
+                most=show_count(most),
+            )
+        )
+    picks = list(np.ndindex(*sizes)) if count == total else _drawn(sizes, count, project)
+    chosen = (zip(trials.items(), pick, strict=True) for pick in picks)
+    return [_candidate(project, {name: texts[i] for (name, texts), i in c}) for c in chosen]
+
+
+def _drawn(sizes: list[int], count: int, project: Project) -> list[tuple[int, ...]]:
+    chance, picks, key = Chance(project.training.seed), set[tuple[int, ...]](), 0
+    while len(picks) < count:
+        shares, key = chance.uniform(Use.CANDIDATES, key, len(sizes)), key + 1
+        picks.add(tuple((shares * sizes).astype(int).tolist()))
+    return sorted(picks)
+
+
+def _candidate(project: Project, texts: dict[str, str]) -> Candidate:
+    for name in (name for name in OVERRIDES if name in texts):
+        reshaped = not texts.keys().isdisjoint(("hidden", "layers", "rule"))
+        if name in _OF_HIDDEN_LAYERS and reshaped and not hidden_widths(project):
+            continue
+        value, at, rate = texts[name].partition("@")
+        try:
+            project = OVERRIDES[name].apply(project, value)
+            project = OVERRIDES["rate"].apply(project, rate) if at else project
+            checks.check_rule(project)
+        except InputError as error:
+            cause = getattr(error, "cause", error)
+            raise InputError(f"{name}={texts[name][:40]}: {cause}") from error
+    return Candidate(texts, project)

@@ -1,0 +1,202 @@
+"""Tuning by k-fold cross-validation. Each fold is scaled and filled from its own training rows."""
+
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.encoding import class_name
+from neurosim.data.split import TEST, VALIDATION, spread_out
+from neurosim.data.table import Numbers, Rows
+from neurosim.engine.chance import Use
+from neurosim.engine.pencil import Array, floats
+from neurosim.lab import stacks
+from neurosim.lab.job import Job
+from neurosim.lab.scoring import Report, report
+from neurosim.lab.trials import Candidate, Trials, candidates
+from neurosim.language import InputError, show_count, tr
+from neurosim.project import edits
+from neurosim.project.document import Project
+from neurosim.project.problem import Problem
+
+MOST_CANDIDATES, MOST_FOLDS = 1000, 20
+# Every fold holds its own encoding of the table.
+_MOST_CELLS = 250_000_000
+_MOST_THREADS = 4
+
+
+class Result(NamedTuple):
+    """A candidate's mean scores over the folds, with their standard deviations."""
+
+    candidate: Candidate
+    folds: Sequence[Report]
+    loss: float
+    spread: float
+    accuracy: float | None
+    accuracy_spread: float | None
+    rmse: float | None
+
+    @property
+    def diverged(self) -> bool:
+        return not np.isfinite(self.loss)
+
+
+class Tuning(Job):
+    """Making one only checks the request; `run` or `start` does the work."""
+
+    def __init__(self, project: Project, trials: Trials, folds: int = 5, sample: int = 0) -> None:
+        super().__init__(project, trials)
+        if "patience" in trials:
+            raise InputError(
+                tr("Early stopping would peek at the fold that is held out. Try epochs instead.")
+            )
+        if sample < 0:
+            raise InputError(tr("A random sample needs at least one combination."))
+        base = Problem(project)
+        self.folds = folds
+        # The table's rows that take part, and the fold in which each is held out.
+        self.rows, self.fold_of = deal_folds(base, folds)
+        # Weights that are written in the project may have been learned from any row.
+        fresh = edits.new_start(project, project.training.seed)
+        fresh = edits.setting(fresh, "training", patience=None)
+        self.candidates = candidates(fresh, trials, MOST_CANDIDATES, sample)
+        learned = len(self.rows) - len(self.rows) // folds
+        stacks.check_time(base, (c.project for c in self.candidates), learned, folds)
+        rules = {(p.training.rule, p.network.layers[-1].activation) for _, p in self.candidates}
+        # Different rules and outputs measure different losses.
+        self.by_accuracy = len(rules) > 1 and any(head.levels for head in base.shape.heads)
+        self._reports: dict[int, Report] = {}
+        self._results: dict[int, Result] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def results(self) -> list[Result]:
+        """Those that have all of their folds, best first."""
+
+        def rank(result: Result) -> tuple[bool, float, float]:
+            if result.diverged:
+                return True, 0, 0
+            return False, -(result.accuracy or 0) * self.by_accuracy, result.loss
+
+        with self._lock:
+            return sorted((self._results[place] for place in sorted(self._results)), key=rank)
+
+    @property
+    def best(self) -> Result | None:
+        return next((result for result in self.results if not result.diverged), None)
+
+    def run(self) -> None:
+        problems = self._problems()
+        groups = [] if self.cancelled else stacks.grouped(problems)
+        members = [[problems[place] for place in group] for group in groups]
+        self.expect(sum(map(_seconds, members)))
+        heavy = any(map(stacks.is_heavy, members))
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS) if heavy else 1) as pool:
+            try:
+                list(pool.map(self._train, groups, members))
+            except BaseException:
+                self.cancel()
+                raise
+
+    def _problems(self) -> list[Problem]:
+        """Candidate by candidate, and fold by fold."""
+        rows: dict[Rows, Rows] = {}
+        for _, project in self.candidates:
+            if (whole := project.data.rows) not in rows:
+                rows[whole] = Rows(whole.values[self.rows], whole.words)
+
+        def folded(project: Project, sets: Numbers) -> Project:
+            data = replace(project.data, rows=rows[project.data.rows], sets=sets)
+            # A fold may lack a category, and so an input.
+            return edits.set_rows(project, data)
+
+        sets = [Numbers((self.fold_of == fold) * VALIDATION) for fold in range(self.folds)]
+        projects = [candidate.project for candidate in self.candidates]
+        # Those with the same data follow each other, and so share one encoding of it.
+        order = sorted(
+            np.ndindex(len(projects), self.folds),
+            key=lambda pair: (pair[1], repr(projects[pair[0]].data.augmentation)),
+        )
+        problems = stacks.problems_of(folded(projects[i], sets[fold]) for i, fold in order)
+        made = dict(zip(order, takewhile(lambda _: not self.cancelled, problems), strict=False))
+        return [made[pair] for pair in sorted(made)]
+
+    def _train(self, places: list[int], problems: list[Problem]) -> None:
+        if self.cancelled:
+            return
+        stack = stacks.Stack(problems)
+        for epochs in sorted({problem.project.training.epochs for problem in problems}):
+            for seconds in stack.train(epochs):
+                if not self.advanced(seconds):
+                    return
+            for place, problem, weights in zip(places, problems, stack.weights, strict=True):
+                if problem.project.training.epochs == epochs:
+                    self._record(place, problem, weights)
+
+    def _record(self, place: int, problem: Problem, weights: Array) -> None:
+        scores = report(problem, weights, VALIDATION)
+        assert scores
+        if not np.isfinite(floats(weights)).all():
+            scores = scores._replace(loss=np.nan)
+        index = place // self.folds
+        with self._lock:
+            self._reports[place] = scores
+            own = range(index * self.folds, (index + 1) * self.folds)
+            if all(each in self._reports for each in own):
+                self._results[index] = _summed(
+                    self.candidates[index], [self._reports[each] for each in own]
+                )
+
+
+def deal_folds(problem: Problem, folds: int) -> tuple[Array, Array]:
+    """The training and validation rows, and each one's fold. Folds share every class evenly."""
+    data, rows = problem.project.data, np.flatnonzero(problem.examples.sets < TEST)
+    if not 2 <= folds <= MOST_FOLDS:
+        raise InputError(tr("Cross-validation takes from 2 to {n} folds.", n=MOST_FOLDS))
+    if len(rows) < folds:
+        raise InputError(
+            tr(
+                "{folds} folds need at least {folds} examples, and there are {n} outside the test "
+                "set. Use fewer folds, or add examples.",
+                folds=folds,
+                n=len(rows),
+            )
+        )
+    for target in (target for target in problem.targets if target.codes):
+        column = target.columns[0]
+        codes, counts = np.unique(data.rows.values[rows, column], return_counts=True)
+        for code in codes[counts == 1]:
+            raise InputError(
+                tr(
+                    "The class “{name}” has only one example outside the test set, so it cannot be "
+                    "both learned and checked. Add examples of it, or remove it.",
+                    name=class_name(data, column, code),
+                )
+            )
+    if folds * len(rows) * problem.shape.sizes[0] > _MOST_CELLS:
+        message = tr("This table is too large for {n} folds. Use fewer.", n=show_count(folds))
+        raise InputError(message)
+    fold_of = np.zeros(len(data.rows), int)
+    fold_of[spread_out(data, rows, Use.FOLDS)] = np.arange(len(rows)) % folds
+    return rows, fold_of[rows]
+
+
+def _seconds(problems: Sequence[Problem]) -> float:
+    epochs = max(problem.project.training.epochs for problem in problems)
+    return epochs * problems[0].per_epoch * stacks.seconds_per_update(problems)
+
+
+def _summed(candidate: Candidate, folds: list[Report]) -> Result:
+    scores = np.array(folds, float)
+    with np.errstate(all="ignore"):
+        numbers = np.array([scores.mean(axis=0), scores.std(axis=0)])
+    if not np.isfinite(numbers[:, 0]).all():
+        return Result(candidate, folds, np.nan, np.nan, None, None, None)
+    means, spreads = ([None if np.isnan(x) else x for x in row] for row in numbers[:, 1:].tolist())
+    loss, spread = numbers[:, 0].tolist()
+    return Result(candidate, folds, loss, spread, means[0], spreads[0], means[1])

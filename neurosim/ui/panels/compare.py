@@ -1,0 +1,54 @@
+"""The ticked runs together: their curves overlaid, and their regions side by side."""
+
+from PySide6.QtCore import Qt
+
+from neurosim.engine.pencil import Array
+from neurosim.lab.run import Run
+from neurosim.language import tr
+from neurosim.ui import widgets
+from neurosim.ui.lab import Lab, named_runs
+from neurosim.ui.plots.curves import thinned
+from neurosim.ui.plots.gallery import MOST_TILES, Gallery, Tile, has_picture
+from neurosim.ui.plots.overlay import Curve, MeasureChoice, Overlay, lane_key, score_text
+from neurosim.ui.session import Session
+from neurosim.ui.view import View
+
+
+class CompareView(View):
+    rest_seconds = 0.1
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.corner = self.measure = MeasureChoice(self.refresh)
+        self.overlay, self.gallery = Overlay(session), Gallery(session)
+        plots = widgets.row(self.overlay, self.gallery, margin=4)
+        plots.setStretch(0, 1)
+        plots.setStretch(1, 1)
+        self.picture = self.plots = widgets.holding(plots)
+        self.hint = widgets.label(
+            tr("Train a few runs. Those ticked in the Runs table are compared here."), "faint"
+        )
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(widgets.column(self.plots, self.hint))
+        self._weights: dict[tuple[Run, int], Array] = {}
+
+    def refresh(self) -> None:
+        session, unticked = self.session, Lab.of(self.session).unticked
+        named = enumerate(named_runs(session).items())
+        keys = [(run, lane_key(name, i)) for i, (run, name) in named if run not in unticked]
+        keys = keys[-MOST_TILES:]
+        self.plots.setVisible(bool(keys))
+        self.hint.setVisible(not keys)
+        measure = self.measure.offer([run.problem for run, _ in keys] or [session.moment.problem])
+        curves, tiles, earlier, self._weights = [], [], self._weights, {}
+        for run, key in keys:
+            step = session.bench.position.step if run is session.bench.run else run.result_step
+            values = run.curves.scores[:, measure[0], measure[1]]
+            text = f"{key.text}: {score_text(values[step // run.problem.count], measure[1])}"
+            curves.append(Curve(key._replace(text=text), *thinned(values)))
+            if has_picture(run.problem):
+                known = earlier.get((run, step))
+                weights = self._weights[run, step] = run.weights(step) if known is None else known
+                tiles.append(Tile(key, run.problem, weights))
+        self.overlay.present(curves, max((run.epochs for run, _ in keys), default=1), measure)
+        self.gallery.present(tiles)

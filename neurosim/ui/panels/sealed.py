@@ -1,0 +1,69 @@
+"""The test set: sealed until it is opened, and each look is counted."""
+
+from msgspec.structs import replace
+
+from neurosim.data.split import TEST
+from neurosim.lab.scoring import report
+from neurosim.lab.standings import report_text
+from neurosim.language import show_count, tr, trn
+from neurosim.ui import tasks, widgets
+from neurosim.ui.lab import Lab
+from neurosim.ui.session import Session
+from neurosim.ui.view import View
+
+
+class SealedView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.scores = widgets.label(style="heading")
+        self.advice, self.count = widgets.label(), widgets.label(style="faint")
+        self.button = widgets.button(
+            tr("Open the test set"),
+            self._open,
+            tr("Score the weights on screen on the test set. The project counts each look"),
+        )
+        actions = widgets.row(self.button, self.count, spacing=12)
+        actions.setStretch(1, 1)
+        self.setLayout(
+            widgets.column(self.scores, self.advice, actions, None, spacing=8, margin=14)
+        )
+
+    def refresh(self) -> None:
+        session, opened = self.session, Lab.of(self.session).opened
+        times, rows = session.project.test_opened, session.moment.problem.examples.counts[TEST]
+        now = session.bench.run, session.bench.position.step
+        scores = opened[2] if opened and opened[:2] == now else None
+        self.scores.setText(report_text(scores) if scores else tr("The test set is sealed"))
+        self.advice.setText(
+            tr(
+                "These are the scores of the weights on screen, on {n} examples that took no part "
+                "in training or tuning.",
+                n=show_count(rows),
+            )
+            if scores
+            else tr(
+                "Its {n} examples give one honest measurement. Open it last, when you have "
+                "chosen the network by validation.",
+                n=show_count(rows),
+            )
+        )
+        self.count.setText(
+            trn(
+                "Opened {n} time.",
+                "Opened {n} times. Choosing by these scores makes them too hopeful.",
+                times,
+            )
+            if times
+            else tr("Never opened.")
+        )
+        self.button.setEnabled(not scores and session.allows("open_test"))
+
+    def _open(self) -> None:
+        session = self.session
+        session.playback.pause()
+        run, step, weights = session.bench.run, session.bench.position.step, session.moment.weights
+        scores = tasks.wait_for(
+            self, tr("Scoring the test set…"), lambda _: report(run.problem, weights, TEST)
+        )
+        Lab.of(session).opened = scores and (run, step, scores)
+        session.edit(lambda project: replace(project, test_opened=project.test_opened + 1))

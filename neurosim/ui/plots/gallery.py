@@ -1,0 +1,142 @@
+"""What several networks have learned, side by side: their regions, surfaces or curves."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QTransform
+from PySide6.QtWidgets import QWidget
+
+from neurosim.data.split import VALIDATION
+from neurosim.engine.pencil import Array, floats
+from neurosim.engine.scores import true_classes
+from neurosim.lab.plane import padded, varied_columns
+from neurosim.language import tr
+from neurosim.project.problem import Problem
+from neurosim.ui import shading, theme
+from neurosim.ui.plots.base import Key, symbol_of
+from neurosim.ui.plots.points import plotted_rows
+from neurosim.ui.plots.regions import class_shades
+from neurosim.ui.session import Session
+
+MOST_TILES = 16
+_MOST_POINTS = 200
+# Multiplications to spend on all of the pictures together.
+_BUDGET = 5e7
+
+
+class Tile(NamedTuple):
+    key: Key
+    problem: Problem
+    weights: Array
+
+
+def has_picture(problem: Problem) -> bool:
+    return not problem.project.data.image and bool(varied_columns(problem.examples))
+
+
+class Gallery(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.tiles: Sequence[Tile] = ()
+        self._drawn: dict[object, QPixmap] = {}
+        self.setAccessibleName(tr("What each network has learned"))
+
+    def present(self, tiles: Sequence[Tile]) -> None:
+        self.tiles = [tile for tile in tiles if has_picture(tile.problem)][-MOST_TILES:]
+        self.setVisible(bool(self.tiles))
+        self.update()
+
+    def boxes(self) -> list[QRectF]:
+        """Each picture's square, in the grid that makes them largest. Its title goes above."""
+        count, title, gap = len(self.tiles), theme.px(18), theme.px(8)
+
+        def side(columns: int) -> float:
+            rows = math.ceil(count / columns)
+            return min(self.width() / columns - gap, self.height() / rows - title - gap / 2)
+
+        columns = max(range(1, count + 1), key=side, default=1)
+        size, pitch = max(side(columns), 8) // 1 if count else 0, self.width() / columns
+        return [
+            QRectF(
+                (i % columns * pitch + (pitch - gap - size) / 2) // 1,
+                i // columns * (size + title + gap // 2) + title,
+                size,
+                size,
+            )
+            for i in range(count)
+        ]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        earlier, self._drawn, title = self._drawn, {}, theme.px(18)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(theme.font(12))
+            for tile, box in zip(self.tiles, self.boxes(), strict=True):
+                weights = hash(floats(tile.weights).tobytes())
+                state = tile.problem, weights, box.width(), self._session.plane
+                self._drawn[state] = earlier.get(state) or self._picture(tile, round(box.width()))
+                painter.drawPixmap(box.topLeft(), self._drawn[state])
+                painter.setPen(theme.pen(theme.colours.line))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(box)
+                corner = box.topLeft() + QPointF(theme.px(5), -title / 2)
+                _mark(painter, corner, theme.px(9), tile.key.mark, tile.key.colour)
+                room = QRectF(box.left() + theme.px(13), box.top() - title, box.width(), title)
+                text = painter.fontMetrics().elidedText(
+                    tile.key.text, Qt.TextElideMode.ElideRight, round(box.width()) - theme.px(8)
+                )
+                painter.setPen(theme.colour(theme.colours.ink))
+                painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
+
+    def _picture(self, tile: Tile, size: int) -> QPixmap:
+        problem, ratio = tile.problem, self.devicePixelRatioF()
+        plane, head = self._session.plane.carried_to(problem.examples), problem.shape.heads[0]
+        side = int(np.clip(np.sqrt(_BUDGET / problem.shape.count / len(self.tiles)), 12, 96))
+        network = plane.respond(problem.shape, tile.weights, side)
+        rows, target = plotted_rows(problem, _MOST_POINTS), problem.targets[0]
+        heights = problem.project.data.rows.values[rows, target.columns[0]]
+        flat, is_curve = len(plane.axes) == 1, len(plane.axes) == 1 and not head.levels
+        points = np.column_stack([plane.points[rows], heights * is_curve])[:, :2]
+        low, high = np.array([*plane.bounds, padded(heights) if is_curve else (-1, 1)][:2]).T
+        with np.errstate(all="ignore"):
+            outputs = target.decode(network.last.output[0])
+            shares = (2 * outputs - heights.min() - heights.max()) / (np.ptp(heights) or 1)
+
+        def placed(points: Array) -> list[QPointF]:
+            unit = np.nan_to_num((points - low) / (high - low)).clip(-9, 9)
+            return [QPointF(x * size, (1 - y) * size) for x, y in unit.tolist()]
+
+        picture = QPixmap(round(size * ratio), round(size * ratio))
+        picture.setDevicePixelRatio(ratio)
+        picture.fill(theme.colour(theme.colours.card))
+        wanted = floats(problem.wanted[problem.examples.places[rows]]).T
+        held = problem.examples.sets[rows] == VALIDATION
+        with QPainter(picture) as painter:
+            hints = QPainter.RenderHint
+            painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
+            if not is_curve:
+                shades = class_shades(network) if head.levels else shading.two_sided(shares, 0.75)
+                image = shading.image(shades.reshape(1 if flat else side, side)[::-1])
+                painter.drawImage(QRectF(0, 0, size, size), image)
+            dot = size / (12 if len(rows) <= 16 else 32)
+            classes = true_classes(head, wanted).astype(int).tolist()
+            for place, index, hollow in zip(placed(points), classes, held, strict=True):
+                colour = theme.class_colour(index) if head.levels else theme.colours.faint
+                _mark(painter, place, dot, symbol_of(index) if head.levels else "o", colour, hollow)
+            if is_curve:
+                painter.setPen(theme.pen(tile.key.colour, 2))
+                painter.drawPolyline(placed(np.column_stack([plane.ticks(side)[0], outputs])))
+        return picture
+
+
+def _mark(
+    painter: QPainter, place: QPointF, size: float, symbol: str, colour: str, hollow: bool = False
+) -> None:
+    painter.setPen(theme.pen(colour, 0.8))
+    painter.setBrush(theme.colour(theme.colours.card if hollow else colour))
+    painter.drawPath(QTransform(size, 0, 0, size, place.x(), place.y()).map(Symbols[symbol]))

@@ -1,0 +1,128 @@
+"""Several runs' curves on one plot, each with its own colour and symbol."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+
+from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.engine.pencil import Array
+from neurosim.lab.history import ACCURACY, LOSS
+from neurosim.language import later, show, show_percent, tr
+from neurosim.project.problem import Problem
+from neurosim.ui import theme, widgets
+from neurosim.ui.plots.base import Key, PlotView, symbol_of, tame
+from neurosim.ui.session import Session
+
+# A set and a score.
+Measure = tuple[int, int]
+MEASURES = {
+    (VALIDATION, LOSS): later("validation loss"),
+    (TRAINING, LOSS): later("training loss"),
+    (VALIDATION, ACCURACY): later("validation accuracy"),
+    (TRAINING, ACCURACY): later("training accuracy"),
+}
+_SYMBOLS_A_CURVE = 4
+
+
+def lane_key(text: str, index: int) -> Key:
+    """The first two colours are left to the classes."""
+    return Key(text, theme.class_colour(index + 2), symbol_of(index + 1))
+
+
+def score_text(value: float, score: int) -> str:
+    return show_percent(value) if score == ACCURACY else show(value, 3, 3)
+
+
+class Curve(NamedTuple):
+    key: Key
+    epochs: Array
+    values: Array
+    # The lowest and the highest values, for a band around the line.
+    band: Array | None = None
+
+
+class MeasureChoice(widgets.Choice):
+    def __init__(self, picked: Callable[[], object]) -> None:
+        self._wanted: Measure | None = None
+
+        def pick(measure: Measure) -> None:
+            self._wanted = measure
+            picked()
+
+        super().__init__(pick)
+        self.setObjectName("flat")
+        self.setFixedWidth(theme.px(190))
+        widgets.described(self, tr("Score plotted"), tr("Which score the curves show"))
+
+    def offer(self, problems: Sequence[Problem]) -> Measure:
+        """Offer the scores that these have, and return the one chosen."""
+        held = any(problem.examples.counts[VALIDATION] for problem in problems)
+        classes = any(head.levels for problem in problems for head in problem.shape.heads)
+        offered = [m for m in MEASURES if (held or m[0] == TRAINING) and (classes or m[1] == LOSS)]
+        # Different rules measure different losses, which cannot be compared.
+        mixed = len({problem.project.training.rule for problem in problems}) > 1
+        usual = max(offered, key=lambda measure: mixed and measure[1] == ACCURACY)
+        chosen = self._wanted if self._wanted in offered else usual
+        self.present({measure: tr(MEASURES[measure]) for measure in offered}, chosen)
+        return chosen
+
+
+class Overlay(PlotView):
+    """Its owner presents the curves."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.x_axis.whole = True
+        self.curves: Sequence[Curve] = ()
+        self._items: list[tuple[Any, Any, Any]] = []
+
+    def refresh(self) -> None:
+        pass
+
+    def present(
+        self, curves: Sequence[Curve], epochs: int, measure: Measure, note: str = ""
+    ) -> None:
+        self.curves, factor = curves, 100 if measure[1] == ACCURACY else 1
+        while len(self._items) < len(curves):
+            band = self.add(pg.PlotCurveItem(pen=None, fillLevel="enclosed"))
+            self._items.append(
+                (band, self.add_line(theme.colours.ink), self.add_dots(theme.colours.ink))
+            )
+        up = _range(curves, measure[1])
+
+        def drawn(values: Array) -> Array:
+            return tame(np.minimum(tame(values) * factor, 50 * up[1]))
+
+        for index, (band, line, dots) in enumerate(self._items):
+            curve = curves[index] if index < len(curves) else None
+            band.setVisible(bool(curve and curve.band is not None))
+            line.setVisible(bool(curve))
+            dots.setVisible(bool(curve))
+            if curve:
+                (_, colour, symbol, _), x, y = curve.key, curve.epochs, drawn(curve.values)
+                line.setData(x, y, pen=theme.pen(colour, 1.6))
+                places = (np.arange(_SYMBOLS_A_CURVE) + (index + 1) / (len(curves) + 1)) * epochs
+                marked = np.unique(
+                    np.searchsorted(x, places / _SYMBOLS_A_CURVE).clip(0, len(x) - 1)
+                )
+                dots.setData(x[marked], y[marked], symbol=symbol, brush=colour, size=theme.px(10))
+                if curve.band is not None:
+                    low, high = drawn(curve.band)
+                    band.setBrush(theme.colour(colour, 0.15))
+                    band.setData(np.append(x, x[::-1]), np.append(low, high[::-1]))
+        name = tr("right (%)") if measure[1] == ACCURACY else tr("loss (mean)")
+        self.frame((-0.015 * epochs, 1.015 * max(epochs, 1)), up, tr("epoch"), name)
+        self.legend.present([curve.key for curve in curves] + [Key(note)] * bool(note))
+
+
+def _range(curves: Sequence[Curve], score: int) -> tuple[float, float]:
+    """A curve that explodes leaves by the top, and does not flatten the others."""
+    if score == ACCURACY:
+        return -3, 105
+    values = [v for curve in curves if len(v := curve.values[np.isfinite(curve.values)])]
+    if not values:
+        return 0, 1
+    top = min(max(float(v.max()) for v in values), 4 * max(float(v[0]) for v in values)) or 1
+    return -0.02 * top, 1.08 * top
