@@ -18,6 +18,7 @@ from neurosim.project.problem import Problem
 MOST_SECONDS = 3600
 # A stack's weights and one batch's values should stay in the processor's cache.
 _STACK_NUMBERS = 120_000
+_PARTS_TO_SHARE = 4
 _SLICE_SECONDS = 0.02
 # What NumPy's calls cost a layer, however many networks share them.
 _CALLS_SECONDS = 1.2e-5
@@ -50,7 +51,9 @@ def grouped(problems: Sequence[Problem], same_data: bool = False) -> list[list[i
     for places in groups.values():
         first = problems[places[0]]
         numbers = first.shape.count + first.batch * sum(first.shape.sizes)
-        parts = min(-(-len(places) * numbers // _STACK_NUMBERS), len(places))
+        # Heavy work is cut up in any case: threads share it, and the first results come sooner.
+        heavy = min(int(_heaviness([first] * len(places))), _PARTS_TO_SHARE) // 2 * 2
+        parts = min(max(-(-len(places) * numbers // _STACK_NUMBERS), heavy), len(places))
         stacks += [part.tolist() for part in np.array_split(places, parts)]
     return sorted(stacks)
 
@@ -87,10 +90,11 @@ def seconds_per_update(problems: Sequence[Problem]) -> float:
 
 def is_heavy(problems: Sequence[Problem]) -> bool:
     """Most of the time goes inside NumPy, where threads do not wait for each other."""
-    shape = problems[0].shape
-    return (
-        shape.dtype != "object" and seconds_per_update(problems) > 5 * _CALLS_SECONDS * shape.depth
-    )
+    return problems[0].shape.dtype != "object" and _heaviness(problems) >= 1
+
+
+def _heaviness(problems: Sequence[Problem]) -> float:
+    return seconds_per_update(problems) / (5 * _CALLS_SECONDS * problems[0].shape.depth)
 
 
 def check_time(base: Problem, projects: Iterable[Project], rows: int, times: int) -> None:

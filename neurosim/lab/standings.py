@@ -28,16 +28,11 @@ def result_columns(tuning: Tuning, results: Sequence[Result]) -> dict[str, list[
         for name in tuning.trials
     }
     columns[tr("Loss")] = [
-        tr("diverged") if r.diverged else f"{show(r.loss, 3, 3)} ± {show(r.spread, 3, 3)}"
+        tr("diverged") if r.diverged else f"{show(r.loss, 3, 3)} ± {show(round(r.spread, 3), 3, 3)}"
         for r in results
     ]
     if any(r.accuracy is not None for r in results):
-        columns[tr("Accuracy")] = [
-            ""
-            if r.accuracy is None
-            else f"{show_percent(r.accuracy)} ± {show(100 * (r.accuracy_spread or 0), 1, 1)}"
-            for r in results
-        ]
+        columns[tr("Accuracy")] = [_accuracy_text(result) for result in results]
     elif any(r.rmse is not None for r in results):
         columns["RMSE"] = ["" if r.rmse is None else show(r.rmse, 3, 3) for r in results]
     return columns
@@ -50,3 +45,8 @@ def report_text(scores: Report) -> str:
     elif scores.rmse is not None:
         parts.append(tr("typical error (RMSE) {error}", error=show(scores.rmse)))
     return " · ".join(parts)
+
+
+def _accuracy_text(result: Result) -> str:
+    spread = show(round(100 * (result.accuracy_spread or 0), 1), 1, 1)
+    return "" if result.accuracy is None else f"{show_percent(result.accuracy)} ± {spread}"

@@ -51,7 +51,7 @@ def overfitted():
 
 def stuck_xor():
     """The two hidden units of a small network can settle where no step helps."""
-    small = network("xor", [2], "relu", rate=0.1, batch=1, shuffle=False, epochs=500)
+    small = network("xor", [2], "sigmoid", rate=0.5, batch=1, shuffle=False, epochs=2000)
     starts = (edits.new_start(small, seed) for seed in range(20))
     return next(p for p in starts if outcome(trained(p))[0, ACCURACY] == 0.75)
 

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from neurosim.lab.race import READY_MADE, Race
-from neurosim.lab.trials import Candidate, value_text
+from neurosim.lab.trials import SETTINGS, Candidate, value_text
 from neurosim.language import show_list, tr
 from neurosim.project.problem import Problem
-from neurosim.ui import widgets
+from neurosim.ui import theme, widgets
 from neurosim.ui.lab import Lab
 from neurosim.ui.panels.experiment import ExperimentView
 from neurosim.ui.plots.gallery import Gallery, Tile
@@ -33,7 +33,7 @@ class RaceView(ExperimentView[Race]):
             tr("Use"), self._fill_use, tr("Give the project one of these settings, and train it")
         )
         self.measure = MeasureChoice(self.refresh)
-        self.corner = widgets.holding(widgets.row(self.measure, self.pick, spacing=0))
+        self.corner = self.pick
         seeds = self.number_field(
             "seeds", tr("Seeds"), tr("Repeat from this many starts, so that luck cannot decide.")
         )
@@ -51,7 +51,8 @@ class RaceView(ExperimentView[Race]):
         for widget in (seeds, self.button):
             top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         self.status.setWordWrap(False)
-        below = widgets.row(self.ready, self.more, None, self.status, self.bar)
+        self.bar.setFixedWidth(theme.px(50))
+        below = widgets.row(self.ready, self.more, self.measure, None, self.status, self.bar)
         layout = widgets.column(top, below, self.plots, self.hint, spacing=3, margin=8)
         layout.setStretch(2, 1)
         layout.setStretch(3, 1)
@@ -66,14 +67,16 @@ class RaceView(ExperimentView[Race]):
         super().refresh()
         race = self.experiment.job
         lanes = race.lanes if race else []
-        for widget in (self.plots, self.measure, self.pick):
-            widget.setVisible(bool(lanes))
+        self.plots.setVisible(bool(lanes))
+        self.measure.setVisible(bool(lanes))
+        self.pick.setEnabled(bool(lanes))
         self.hint.setVisible(not lanes)
         if race and lanes:
             measure = self.measure.offer([lane[0].problem for lane in lanes])
             curves = [_curve(race, lane, measure) for lane in range(len(lanes))]
             note = tr("median of {n} seeds (lowest – highest)", n=race.seeds)
-            self.overlay.present(curves, race.epochs, measure, note * (race.seeds > 1))
+            title = " · ".join(tr(SETTINGS[name].title) for name in race.trials)
+            self.overlay.present(curves, race.epochs, measure, title, note * (race.seeds > 1))
             self.gallery.present(
                 [
                     Tile(lane_key(_name(candidate), i), lane[0].problem, lane[0].weights)
@@ -113,5 +116,5 @@ def _curve(race: Race, lane: int, measure: Measure) -> Curve:
     )
     if diverged:
         parts.append(tr("{n} diverged", n=diverged) if race.seeds > 1 else tr("diverged"))
-    key = lane_key(f"{_name(race.candidates[lane])}: {show_list(parts)}", lane)
+    key = lane_key(f"{_name(race.candidates[lane])} → {show_list(parts)}", lane)
     return Curve(key, epochs, values[1], values[::2] if race.seeds > 1 else None)

@@ -108,7 +108,7 @@ class TuningView(ExperimentView[Tuning]):
             self.use_best,
             tr("Give the project the best settings, and train it"),
         )
-        self.table = ScoresTable(tr("Press Cross-validate to score each combination."))
+        self.table = ScoresTable(tr("Cross-validate, and each combination's scores appear here."))
         self.table.setAccessibleName(tr("Results, best first"))
         self.plot = SettingsPlot(session)
         self.picture, self.corner = self.plot.picture, copy_button(self.table, session.say)

@@ -53,7 +53,7 @@ class MeasureChoice(widgets.Choice):
 
         super().__init__(pick)
         self.setObjectName("flat")
-        self.setFixedWidth(theme.px(190))
+        self.setFixedWidth(theme.px(max(150, 8 * len(tr(MEASURES[TRAINING, ACCURACY])))))
         widgets.described(self, tr("Score plotted"), tr("Which score the curves show"))
 
     def offer(self, problems: Sequence[Problem]) -> Measure:
@@ -82,7 +82,12 @@ class Overlay(PlotView):
         pass
 
     def present(
-        self, curves: Sequence[Curve], epochs: int, measure: Measure, note: str = ""
+        self,
+        curves: Sequence[Curve],
+        epochs: int,
+        measure: Measure,
+        title: str = "",
+        note: str = "",
     ) -> None:
         self.curves, factor = curves, 100 if measure[1] == ACCURACY else 1
         while len(self._items) < len(curves):
@@ -114,7 +119,8 @@ class Overlay(PlotView):
                     band.setData(np.append(x, x[::-1]), np.append(low, high[::-1]))
         name = tr("right (%)") if measure[1] == ACCURACY else tr("loss (mean)")
         self.frame((-0.015 * epochs, 1.015 * max(epochs, 1)), up, tr("epoch"), name)
-        self.legend.present([curve.key for curve in curves] + [Key(note)] * bool(note))
+        keys = [Key(title), *(curve.key for curve in curves), Key(note)]
+        self.legend.present([key for key in keys if key.text])
 
 
 def _range(curves: Sequence[Curve], score: int) -> tuple[float, float]:
@@ -124,5 +130,5 @@ def _range(curves: Sequence[Curve], score: int) -> tuple[float, float]:
     values = [v for curve in curves if len(v := curve.values[np.isfinite(curve.values)])]
     if not values:
         return 0, 1
-    top = min(max(float(v.max()) for v in values), 4 * max(float(v[0]) for v in values)) or 1
+    top = max(float(v.max() if v.max() < 12 * v[0] else 2 * v[0]) for v in values) or 1
     return -0.02 * top, 1.08 * top
