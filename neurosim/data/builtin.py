@@ -128,7 +128,7 @@ _ALL = (
     ),
     DataSet(
         "mnist",
-        later("Handwritten digits, 28×28 (MNIST)"),
+        later("MNIST digits, 28×28"),
         "LeCun, Cortes",
         "CC BY-SA 3.0",
         _pixels(28),

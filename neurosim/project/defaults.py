@@ -23,7 +23,10 @@ def project_for(data: Data, title: str = "") -> Project:
         # About the same number of updates whatever the size, and at least a few passes.
         epochs = min(max(round(2000 * batch / rows, -1), 10), 300)
         rate = 0.01 if inputs <= 12 else 0.003 if inputs <= 200 else 0.001
+        # A few rows of several inputs are easy to learn by heart. A plane or a curve needs detail.
+        sparse = rows < 500 and inputs > 2 and output.activation in ("sigmoid", "softmax")
+        l2 = 0.007 if sparse else 0.001
         training = Training(
-            optimizer="adam", rate=rate, batch=batch, epochs=int(epochs), shuffle=True, l2=0.001
+            optimizer="adam", rate=rate, batch=batch, epochs=int(epochs), shuffle=True, l2=l2
         )
     return Project(data, Network((hidden, output)), title=title, training=training)

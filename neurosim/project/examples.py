@@ -78,7 +78,7 @@ def _digits() -> Project:
     data = replace(
         DATA_SETS["mnist"].load(), split=(80, 10, 10), augmentation=Augmentation(1.5, 15)
     )
-    return _real(data, 128, rate=0.003, batch=64, epochs=20, l2=0.0001)
+    return _real(data, 128, rate=0.003, batch=64, epochs=15, l2=0.0001)
 
 
 def _two_tasks() -> Project:

@@ -107,8 +107,8 @@ class ImportDialog(_TableDialog):
         self.missing, self.keep = (
             widgets.Field(partial(self._set_words, key)) for key in ("missing", "keep")
         )
-        self.missing.setPlaceholderText("999")
-        self.keep.setPlaceholderText("NA")
+        self.missing.setPlaceholderText(tr("such as {word}", word="999"))
+        self.keep.setPlaceholderText(tr("such as {word}", word="NA"))
         self.notes = widgets.label()
         notes = widgets.scrolling(widgets.column(self.notes, None, margin=8))
         box = widgets.holding(widgets.column(notes), "box")

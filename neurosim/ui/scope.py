@@ -23,7 +23,7 @@ def flat_choice(picked: Callable[..., object], name: str, tip: str, width: int) 
 
 
 def target_choice(picked: Callable[[int], object]) -> widgets.Choice:
-    return flat_choice(picked, tr("Target shown"), tr("Which of the targets to show."), 110)
+    return flat_choice(picked, tr("Target shown"), tr("Which of the targets to show."), 124)
 
 
 class Scope(QWidget):

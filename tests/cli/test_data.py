@@ -18,7 +18,8 @@ def data(tmp_path, capsys):
 
 def test_it_says_how_each_column_is_read(data):
     status, out, notes = data(TABLE, "--json")
-    assert status == 0 and "The target is esito." in notes
+    assert status == 0
+    assert "The target is esito." in notes
     assert json.loads(out) == {
         "rows": 4,
         "columns": [

@@ -55,4 +55,5 @@ def test_columns_are_matched_by_name_and_answers_are_in_the_tables_units(answers
 )
 def test_an_unseen_category_or_an_absent_column_is_named(answers, text, cause):
     status, rows, message = answers(text)
-    assert (status, rows) == (2, []) and cause in message
+    assert (status, rows) == (2, [])
+    assert cause in message

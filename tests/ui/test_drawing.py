@@ -40,11 +40,13 @@ def test_spraying_keeps_the_weights_and_the_training_goes_on(open_window):
     d.press(window, "F8", "F8")
     learned, sets = session.moment.weights.copy(), session.moment.problem.examples.sets
     stroke(view, "spray", (0, 0), (0.5, 0), (1, 0))
-    assert len(values(window)) == 315 and (session.moment.weights == learned).all()
+    assert len(values(window)) == 315
+    assert (session.moment.weights == learned).all()
     assert (session.moment.problem.examples.sets[:300] == sets).all()
     d.click(window.transport.train)
     stroke(view, "spray", (0, 0.5))
-    assert len(values(window)) == 320 and session.playback.playing
+    assert len(values(window)) == 320
+    assert session.playback.playing
 
 
 def test_a_curve_takes_drawn_points_unless_the_data_is_locked(open_window):
@@ -92,8 +94,8 @@ def test_features_come_from_a_click_or_a_formula(open_window):
     assert "“y” is not a column" in panel.features.field.refusal
     problem = window.session.moment.problem
     a, b = values(window)[problem.examples.rows, :2].T
-    assert problem.inputs[:, 2:-1].T == pytest.approx(
-        np.array([a * a, a * b, np.sin(b), abs(a) + 1])
+    assert (
+        pytest.approx(np.array([a * a, a * b, np.sin(b), abs(a) + 1])) == problem.inputs[:, 2:-1].T
     )
 
 
@@ -107,13 +109,15 @@ def test_typed_formulas_make_data(open_window):
     d.pick(panel.choice, "Formula: above or below")
     d.type_in(panel.formula, "y = 2x - 1")
     x1, x2, above = values(window).T
-    assert (above == (x2 > 2 * x1 - 1)).all() and 0.3 < above.mean() < 0.7
+    assert (above == (x2 > 2 * x1 - 1)).all()
+    assert 0.3 < above.mean() < 0.7
     d.pick(panel.choice, "Formula: curve")
     d.type_in(panel.forms[0].fields["noise"], "0")
     d.type_in(panel.formula, "ln x")
     assert values(window)[:, 1] == pytest.approx(np.log(values(window)[:, 0]), abs=0.005)
     d.pick(panel.choice, "Wines")
-    assert "CC BY 4.0" in panel.credit.text() and len(values(window)) == 178
+    assert "CC BY 4.0" in panel.credit.text()
+    assert len(values(window)) == 178
 
 
 def test_rows_are_added_and_deleted_in_the_table(open_window):

@@ -52,7 +52,8 @@ def test_a_mistyped_cell_is_asked_about_and_cancelling_keeps_the_project(open_wi
     before = window.session.project
     said = d.answer("Cancel")
     paste_data(window, TOWNS.replace("7,5", "7,5o", 1))
-    assert "7,5o" in said[0] and "peso" in said[0]
+    assert "7,5o" in said[0]
+    assert "peso" in said[0]
     for text in ("", "<html></html>"):
         said = d.answer("OK")
         paste_data(window, text)
@@ -112,7 +113,6 @@ def test_the_confusion_matrix_counts_and_lists_and_keeps_the_test_set_sealed(ope
     expected = [[pairs.count((actual, said)) for said in names] for actual in names]
     assert [[*map(int, row[1:])] for row in d.cells(view.matrix)] == expected
     d.click_cell(view.matrix, 2, 3)
-    assert d.cells(view.listed) and sorted(d.cells(view.listed)) == sorted(
-        row for row in rows if row[7] == "virginica ✓"
-    )
+    assert d.cells(view.listed)
+    assert sorted(d.cells(view.listed)) == sorted(row for row in rows if row[7] == "virginica ✓")
     assert list(view.scope.sets.options.values()) == ["training", "validation"]

@@ -62,7 +62,9 @@ def test_the_digits_example_reads_drawings_of_any_size_and_place(open_window):
     gallery = d.pane(window, "gallery").gallery
     model = gallery.model()
     wrong = ["→" in model.index(row).data() for row in range(model.rowCount())]
-    assert len(wrong) == 500 and 0 < sum(wrong) < 40 and wrong == sorted(wrong, reverse=True)
+    assert len(wrong) == 500
+    assert 0 < sum(wrong) < 40
+    assert wrong == sorted(wrong, reverse=True)
     d.click(gallery.viewport(), gallery.visualRect(model.index(0)).center())
     moment = window.session.moment
     assert moment.problem.examples.sets[moment.row] == VALIDATION

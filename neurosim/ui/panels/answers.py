@@ -70,8 +70,8 @@ class Answers(QWidget):
                 elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, fit)
                 painter.drawText(box, _LEFT, elided)
                 if share is not None:
-                    painter.drawText(box, _RIGHT, show_percent(share))
-                    bar = box.adjusted(names + 8, height / 4, -theme.px(50), -height / 4)
+                    painter.drawText(box, _RIGHT, "< " * (0 < share < 0.0005) + show_percent(share))
+                    bar = box.adjusted(names + 8, height / 4, -theme.px(54), -height / 4)
                     painter.setPen(Qt.PenStyle.NoPen)
                     for fill, part in ((colours.line, 1), (colour, share)):
                         painter.setBrush(theme.colour(fill))

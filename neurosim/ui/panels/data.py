@@ -17,7 +17,7 @@ from neurosim.ui.panels.augmentation import AugmentationPreview
 from neurosim.ui.panels.controls import CONTROLS
 from neurosim.ui.panels.data_controls import with_recipe
 from neurosim.ui.panels.features import Features
-from neurosim.ui.panels.form import Fold, Form, labelled
+from neurosim.ui.panels.form import Fold, Form
 from neurosim.ui.panels.settings import SettingsPanel
 from neurosim.ui.panels.truth_table import TruthTable
 from neurosim.ui.session import Session
@@ -30,7 +30,8 @@ class DataPanel(SettingsPanel):
         self.credit = widgets.label(style="faint")
         self.formula = widgets.Field(self._type)
         tip = tr("A function of x, or for a truth table an expression such as: a and not b.")
-        self._formula = labelled(tr("Formula"), self.formula, tip)
+        widgets.described(self.formula, tr("Formula"), tip)
+        self._formula = widgets.holding(widgets.row(widgets.label(tr("Formula")), self.formula))
         self.forms = [
             Form(session, ("count", "noise", "classes", "data_seed", "bipolar")),
             Form(session, ("validation", "test", "scale")),
@@ -51,7 +52,7 @@ class DataPanel(SettingsPanel):
             "augmentation": Fold(tr("Augmentation"), augmentation),
         }
         self.lay_out(
-            labelled(tr("Data set"), self.choice, tr("The examples to learn from.")),
+            widgets.described(self.choice, tr("Data set"), tr("The examples to learn from.")),
             *(self.credit, self._formula, self.forms[0], self.truth_table),
             *(self.open, self.columns, self.split, self.forms[1], *self.folds.values()),
         )

@@ -29,7 +29,9 @@ class CurveView(PointsView):
         super().__init__(session)
         self.brush = Brush(self, heights=True)
         self.targets = target_choice(lambda i: session.set_plane(replace(session.plane, target=i)))
-        self.surround(self.brush, self.targets, self.by_unit)
+        self.surround(
+            self.brush, self.targets, below=widgets.holding(widgets.row(None, self.by_unit))
+        )
         self.curve = self.add_line(theme.colours.accent, 2.5)
         self.curve.setZValue(3)
         self.shares: list[Any] = []

@@ -83,7 +83,11 @@ class PointsView(PlotView):
         for axis, column in zip_longest((self.x_axis, self.y_axis), plane.axes):
             named = column is not None and data.is_category(column)
             codes = plane.levels(column).tolist()[:30] if named else []
-            axis.setTicks([[(c, class_name(data, column, c)) for c in codes]] if named else None)
+            axis.setTicks(
+                [[(c, class_name(data, column, c)[:10]) for c in codes]] if named else None
+            )
+            if axis is self.y_axis:
+                axis.setWidth(theme.px(92 if named else 52))
 
     def tint_points(self, shades: Array) -> None:
         """Colour the points of a numeric target, one 0xffRRGGBB value each."""

@@ -19,7 +19,7 @@ class _Matrix(Source):
     def __init__(self, names: list[str], counts: Array, pick: Callable[[int, int], None]) -> None:
         self._names, self._counts, self._pick = names, counts, pick
         self.rows = len(names)
-        self.titles = ["", *names, *[tr("none")] * bool(counts[:, -1].any())]
+        self.titles = ["", *names, *[tr("no class")] * bool(counts[:, -1].any())]
         widest = show_count(int(counts.sum(axis=1).max()))
         self.samples = [max(names, key=len)[:16], *[widest] * (len(self.titles) - 1)]
 
@@ -86,7 +86,7 @@ class ConfusionView(View):
         actual, predicted = found.actual[order], found.predicted[order]
         if self._cell:
             order = order[(actual == self._cell[0]) & (predicted == self._cell[1])]
-            should, said = ([*names, tr("none")][index] for index in self._cell)
+            should, said = ([*names, tr("no class")][index] for index in self._cell)
             self.caption.setText(
                 tr("{actual}, taken for {predicted}", actual=should, predicted=said)
             )
