@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
-from neurosim.data.reading import Choices, Kind, Reading, Role, Source, interpret
+from neurosim.data.reading import Choices, Kind, Role, Source, interpret
 from neurosim.data.summary import columns_of, with_columns
 from neurosim.lab.bench import Bench
 from neurosim.language import InputError, tr, trn
@@ -92,12 +92,13 @@ class ImportDialog(_TableDialog):
     """Once it is accepted, `bench` is a new project on the table."""
 
     bench: Bench
-    reading: Reading
 
     def __init__(self, parent: QWidget, source: Source, name: str) -> None:
+        # Reading comes first, so that a table that is refused leaves no dialog holding its cells.
+        first = settled(parent, name, partial(interpret, source), Choices())
         super().__init__(parent, tr("How “{name}” is read", name=name), tr("Use this data"))
         self._source, self._name = source, name
-        self._read(Choices(), parent)
+        self.reading, self._choices = first
         self.count = widgets.label(style="heading", wrap=False)
         self.sheet = widgets.Choice(lambda sheet: self._choose(Choices(sheet=sheet)))
         self.header = QCheckBox(tr("The first row holds the names"))
@@ -158,12 +159,12 @@ class ImportDialog(_TableDialog):
         self.bench = tasks.wait_for(self, tr("Preparing the data…"), prepare)
         self.accept()
 
-    def _read(self, choices: Choices, parent: QWidget) -> None:
+    def _read(self, choices: Choices) -> None:
         work = partial(interpret, self._source)
-        self.reading, self._choices = settled(parent, self._name, work, choices)
+        self.reading, self._choices = settled(self, self._name, work, choices)
 
     def _choose(self, choices: Choices) -> None:
-        self.attempt(partial(self._read, choices, self))
+        self.attempt(partial(self._read, choices))
 
     def _set(self, **changes: Any) -> None:
         self._choose(self._choices.but(**changes))

@@ -1,6 +1,7 @@
 import csv
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication
 
 from neurosim.ui.importing import paste_data
@@ -116,3 +117,6 @@ def test_the_confusion_matrix_counts_and_lists_and_keeps_the_test_set_sealed(ope
     assert d.cells(view.listed)
     assert sorted(d.cells(view.listed)) == sorted(row for row in rows if row[7] == "virginica ✓")
     assert list(view.scope.sets.options.values()) == ["training", "validation"]
+    window.session.edit(lambda project: replace(project, test_opened=1))
+    d.pick(view.scope.sets, "test")
+    assert sum(int(cell) for row in d.cells(view.matrix) for cell in row[1:]) == 30
