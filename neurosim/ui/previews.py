@@ -27,7 +27,7 @@ class DataDialog(QDialog):
         super().__init__(parent, modal=True)
         self.setWindowTitle(title)
         self.trouble = widgets.label(style="bad")
-        self.go = widgets.button(verb, partial(self.attempt, self.finish), style="primary")
+        self.go = widgets.button(verb, self.accept, style="primary")
         self.go.setDefault(True)
         self._foot = widgets.row(self.trouble, widgets.button(tr("Cancel"), self.reject), self.go)
         self._foot.setStretch(0, 1)
@@ -35,6 +35,13 @@ class DataDialog(QDialog):
     def lay_out(self, *parts: widgets.Part) -> None:
         self.setLayout(widgets.column(*parts, self._foot, spacing=10, margin=14))
         self.go.setFocus()
+
+    def accept(self) -> None:
+        def close() -> None:
+            self.finish()
+            self.done(QDialog.DialogCode.Accepted)
+
+        self.attempt(close)
 
     def finish(self) -> None:
         raise NotImplementedError
@@ -80,7 +87,6 @@ class ColumnsDialog(_TableDialog):
 
     def finish(self) -> None:
         change_data(self, self._session, self._data)
-        self.accept()
 
     def _change(self, roles: Mapping[str, Role], kinds: Mapping[str, Kind]) -> None:
         self._data = with_columns(self._data, roles, kinds)
@@ -157,7 +163,6 @@ class ImportDialog(_TableDialog):
             return bench
 
         self.bench = tasks.wait_for(self, tr("Preparing the data…"), prepare)
-        self.accept()
 
     def _read(self, choices: Choices) -> None:
         work = partial(interpret, self._source)

@@ -61,7 +61,6 @@ class SymbolsDialog(DataDialog):
             raise InputError(tr("Draw at least two different symbols."))
         data = symbol_data(self._pictures, self._names, tr("symbol"))
         start_on(self._session, data, self.windowTitle())
-        self.accept()
 
     def reject(self) -> None:
         question = tr("Throw these drawings away?")
