@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from neurosim.data.table import Augmentation
 from neurosim.engine.learner import Learner
 from neurosim.engine.pencil import Array
 from neurosim.lab.scoring import seconds_per_product
@@ -105,7 +106,10 @@ def check_time(base: Problem, projects: Iterable[Project], rows: int, times: int
         sizes = (base.shape.sizes[0], *hidden_widths(project), base.shape.sizes[-1])
         batch = min(training.batch, rows)
         updates = training.epochs * -(-rows // batch)
-        seconds += times * updates * _arithmetic_seconds(base, sizes, batch)
+        # Dropout and augmentation draw their random numbers network by network.
+        draws = _CALLS_SECONDS * sum(bool(layer.dropout) for layer in project.network.layers)
+        draws += 3e-8 * batch * sizes[0] * (project.data.augmentation != Augmentation())
+        seconds += times * updates * (_arithmetic_seconds(base, sizes, batch) + draws)
         stack = sizes, batch, training.optimizer, project.network.layers[0].activation
         calls[stack] = max(calls.get(stack, 0), updates * _CALLS_SECONDS * (len(sizes) - 1))
     if (seconds := seconds + sum(calls.values())) > MOST_SECONDS:

@@ -31,7 +31,7 @@ def _training(key: str) -> Callable[[Project], Any]:
 
 
 SETTINGS = {
-    "rate": Setting(later("Learning rate"), "0.01,0.1,1", _training("rate")),
+    "rate": Setting(later("Rate"), "0.01,0.1,1", _training("rate")),
     "optimizer": Setting(
         later("Optimizer"), "sgd@0.1,momentum@0.03,rmsprop@0.01", _training("optimizer")
     ),
@@ -58,9 +58,7 @@ SETTINGS = {
     "shift": Setting(later("Shift (pixels)"), "0,1,2", lambda p: p.data.augmentation.shift),
     "rotate": Setting(later("Rotate (degrees)"), "0,15,30", lambda p: p.data.augmentation.rotate),
     "noise": Setting(later("Added noise"), "0,0.1,0.3", lambda p: p.data.augmentation.noise),
-    "patience": Setting(
-        later("Early stopping (epochs)"), "0,20", lambda p: p.training.patience or 0
-    ),
+    "patience": Setting(later("Early stopping"), "0,20", lambda p: p.training.patience or 0),
     "seed": Setting(later("Seed"), "1,2,3", _training("seed")),
 }
 # With no hidden layer there is nothing for these to set.

@@ -28,6 +28,7 @@ MOST_CANDIDATES, MOST_FOLDS = 1000, 20
 # Every fold holds its own encoding of the table.
 _MOST_CELLS = 250_000_000
 _MOST_THREADS = 4
+_EXPLODED = 1000
 
 
 class Result(NamedTuple):
@@ -141,7 +142,7 @@ class Tuning(Job):
     def _record(self, place: int, problem: Problem, weights: Array) -> None:
         scores = report(problem, weights, VALIDATION)
         assert scores
-        if not np.isfinite(floats(weights)).all():
+        if not np.isfinite(floats(weights)).all() or _has_exploded(problem, scores.loss):
             scores = scores._replace(loss=np.nan)
         index = place // self.folds
         with self._lock:
@@ -184,6 +185,12 @@ def deal_folds(problem: Problem, folds: int) -> tuple[Array, Array]:
     fold_of = np.zeros(len(data.rows), int)
     fold_of[spread_out(data, rows, Use.FOLDS)] = np.arange(len(rows)) % folds
     return rows, fold_of[rows]
+
+
+def _has_exploded(problem: Problem, loss: float) -> bool:
+    """It is on its way to overflowing, and only ran out of epochs first."""
+    start = loss > _EXPLODED and report(problem, problem.start, VALIDATION)
+    return bool(start and loss > _EXPLODED * start.loss)
 
 
 def _seconds(problems: Sequence[Problem]) -> float:

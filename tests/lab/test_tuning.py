@@ -116,6 +116,7 @@ def test_a_candidate_that_diverges_is_marked_last_and_harms_no_other():
     project = edits.setting(built_in("auto-mpg"), "training", optimizer="sgd")
     tuning = tuned(project, "rate=1000,0.01")
     assert [result.diverged for result in tuning.results] == [False, True]
+    assert tuned(project, "rate=1e6", "optimizer=adam").best is None
     assert losses(tuning)["0.01",] == losses(tuned(project, "rate=0.01"))["0.01",]
     assert 1 < tuning.best.rmse < 6
 

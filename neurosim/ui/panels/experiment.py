@@ -70,7 +70,7 @@ class ExperimentView(View, Generic[AnyJob]):
             self.refresh()
 
         field = self.numbers[key] = widgets.described(widgets.Field(accept), name, tip)
-        field.setFixedWidth(theme.px(48))
+        field.setFixedWidth(theme.px(54))
         return widgets.holding(widgets.row(widgets.label(name, wrap=False), field))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -140,7 +140,7 @@ class ExperimentView(View, Generic[AnyJob]):
             title = tr(SETTINGS[name].title)
             choice = widgets.Choice(partial(self._swap, name))
             choice.present(self._offered(name), name)
-            choice.setFixedWidth(theme.px(176))
+            choice.setFixedWidth(theme.px(160))
             widgets.described(
                 choice, tr("Setting to try"), tr("The setting whose values are compared")
             )

@@ -49,6 +49,8 @@ class Gallery(QWidget):
     def present(self, tiles: Sequence[Tile]) -> None:
         self.tiles = [tile for tile in tiles if has_picture(tile.problem)][-MOST_TILES:]
         self.setVisible(bool(self.tiles))
+        sliced = self._session.plane.is_slice
+        self.setToolTip(tr("A slice: the other inputs are held fixed.") if sliced else "")
         self.update()
 
     def boxes(self) -> list[QRectF]:
