@@ -52,8 +52,12 @@ def install_system_packages() -> None:
     installer = "apt-get update && apt-get install -y" if debian else "dnf install -y"
     command = f"{installer} {' '.join(sorted(packages))}"
     if os.geteuid() != 0:
-        sys.exit(f'Some system packages are missing. Run this, then try again:\n\n  sudo sh -c "{command}"')
-    subprocess.run(command, shell=True, check=True, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"})
+        sys.exit(
+            f'Some system packages are missing. Run this, then try again:\n\n  sudo sh -c "{command}"'
+        )
+    subprocess.run(
+        command, shell=True, check=True, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+    )
 
 
 def install_python_packages(purpose: str) -> None:
@@ -64,7 +68,9 @@ def install_python_packages(purpose: str) -> None:
     if not PYTHON.exists():
         subprocess.run([sys.executable, "-m", "venv", HOME], check=True)
     pins = ROOT / "requirements" / f"{purpose}.txt"
-    subprocess.run([PYTHON, "-m", "pip", "install", "--requirement", pins], check=True, stdout=sys.stderr)
+    subprocess.run(
+        [PYTHON, "-m", "pip", "install", "--requirement", pins], check=True, stdout=sys.stderr
+    )
     stamp.write_text(wanted)
 
 

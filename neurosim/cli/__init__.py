@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from neurosim import __version__
 from neurosim.language import InputError, later, tr, words
+from neurosim.project import site
 
 DIVERGED, BAD_INPUT = 1, 2
 
@@ -79,7 +80,9 @@ def _run(argv: list[str]) -> int:
 
 def _system_language() -> str:
     named = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
-    return words.nearest(next(filter(None, named), None) or locale.setlocale(locale.LC_CTYPE))
+    return site.language() or words.nearest(
+        next(filter(None, named), None) or locale.setlocale(locale.LC_CTYPE)
+    )
 
 
 # The words of argparse that users can meet.

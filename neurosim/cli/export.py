@@ -12,7 +12,6 @@ from neurosim.export.sheets import unknown_suffix
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
 from neurosim.language import InputError, tr
-from neurosim.project import files
 from neurosim.ui.printing import EXPORTS
 
 
@@ -52,10 +51,9 @@ def _suffixes(use: str) -> list[str]:
 
 def _at_its_result(bench: Bench, arguments: Namespace) -> Bench:
     """A project's weights stay as they were saved, unless --epochs or a report asks for more."""
-    if files.is_project(arguments.file) and arguments.epochs is None:
-        saved = files.load(arguments.file).run
-        if saved and bench.run.step:
-            return bench._replace(position=Position(min(saved.shown, bench.run.step)))
+    if opening.is_project(arguments.file) and arguments.epochs is None:
+        if bench.run.step:
+            return bench
         if arguments.use != "report":
             output.tell(
                 [tr("The project has not been trained, so these are its starting weights.")]

@@ -42,10 +42,31 @@ def read_file(arguments: Namespace) -> Reading:
     return read_data(arguments.file, choices_of(arguments))
 
 
+def is_project(file: str) -> bool:
+    """A project's file or a lesson's name, rather than a data file."""
+    return files.is_project(file) or bool(_lesson_path(file))
+
+
+def load_project(file: str) -> Project:
+    if path := _lesson_path(file):
+        from neurosim.teaching.lessons import first_scene
+
+        return first_scene(files.load(path))
+    return files.load(file)
+
+
+def _lesson_path(file: str) -> str:
+    if os.path.isfile(file):
+        return ""
+    from neurosim.teaching import course
+
+    return course.paths().get(course.find(file), "")
+
+
 def open_bench(arguments: Namespace) -> Bench:
     """FILE with the flags applied. A saved run goes on unless a flag changes what it is."""
-    if files.is_project(arguments.file):
-        bench = Bench.of(files.load(arguments.file))
+    if is_project(arguments.file):
+        bench = Bench.of(load_project(arguments.file))
         edited = bench._replace(position=Position(bench.run.step))
         edited = edited.edited(partial(_with_columns, choices=choices_of(arguments)))
         edited = edited.edited(partial(_with_flags, arguments=arguments))

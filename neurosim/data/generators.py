@@ -72,6 +72,10 @@ def curve(title: str, f: Callable[[Array], Array]) -> Generator:
     return Generator(title, "curve", make, examples=100)
 
 
+# a, b and c of a·x₁ + b·x₂ + c = 0, the line that parts the classes below.
+TRUE_LINE = (-2, 1, 1)
+
+
 def line(draws: Draws) -> Columns:
     x1, x2 = np.round(draws.between(-3, 3), 1), np.round(draws.between(-5, 5), 1)
     # No point lies on the line, where it would be neither above nor below.

@@ -1,5 +1,6 @@
 """The work in hand: a project, its live run and the runs kept; and what each edit does to them."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,8 +16,9 @@ from neurosim.project.problem import Problem
 # Runs that were given a name are kept besides these.
 MOST_KEPT = 12
 _KEPT_BYTES = 4 * 2**20
+_HELD_BYTES = 400 * 2**20
 # Parts of a project on which no run depends.
-_COSMETIC = ("title", "notation", "view", "test_opened")
+_COSMETIC = ("title", "notation", "view", "test_opened", "lesson", "page", "work")
 
 
 class Bench(NamedTuple):
@@ -110,7 +112,10 @@ class Bench(NamedTuple):
             return self.kept
         run.checkpoints.thin(_KEPT_BYTES)
         kept = [*(other for other in self.kept if other.name or not _repeats(run, other)), run]
-        dropped = [other for other in kept if not other.name][:-MOST_KEPT]
+        unnamed = [other for other in kept if not other.name]
+        dropped = unnamed[:-MOST_KEPT]
+        while len(dropped) < len(unnamed) - 1 and are_too_large(unnamed[len(dropped) :]):
+            dropped = unnamed[: len(dropped) + 1]
         return tuple(other for other in kept if other not in dropped)
 
     def _project_on_screen(self) -> Project:
@@ -129,6 +134,13 @@ class Bench(NamedTuple):
         kept = self.keeping(self.run) if in_the_past else self.kept
         run.name = "" if in_the_past else self.run.name
         return Bench(project, run, self.position, kept)
+
+
+def are_too_large(runs: Iterable[Run]) -> bool:
+    """Whether these runs hold on to more tables and weights than an old PC has room for."""
+    problems = [run.problem for run in runs]
+    arrays = [a for p in problems for a in (p.inputs, p.project.data.rows.values, p.start)]
+    return sum({id(array): array.nbytes for array in arrays}.values()) > _HELD_BYTES
 
 
 def _repeats(longer: Run, shorter: Run) -> bool:

@@ -20,19 +20,23 @@ _BUDGET, _ROOM = 4e8, 400_000
 class Landscape:
     """The loss of some examples, as a mean or as a sum, for any weights. It has no penalty."""
 
-    def __init__(self, problem: Problem, places: Array, summed: bool = False) -> None:
-        self.shape = replace(problem.shape, dtype="float64")
+    def __init__(
+        self, problem: Problem, places: Array, summed: bool = False, rule: str = ""
+    ) -> None:
+        """`rule` gives a step's cost as the other rule would measure it."""
+        heads = tuple(replace(head, loss=rule or head.loss) for head in problem.shape.heads)
+        self.shape = replace(problem.shape, dtype="float64", heads=heads)
         self.count, self._factor = len(places), len(places) if summed else 1
         self._inputs = floats(problem.inputs[places]).astype(float)
         self._wanted = floats(problem.wanted[places]).astype(float)
         self._scorer = Scorer(self.shape, self._inputs, self._wanted, [self.count])
 
     @staticmethod
-    def of_training(problem: Problem, points: int, summed: bool) -> "Landscape":
+    def of_training(problem: Problem, points: int, summed: bool, rule: str = "") -> "Landscape":
         """Over the training rows, or as even a sample of them as a quick picture allows."""
         most = max(int(_BUDGET / (points * problem.shape.count)), 20)
         places = np.arange(0, problem.count, -(-problem.count // min(most, 500)))
-        return Landscape(problem, places, summed)
+        return Landscape(problem, places, summed, rule)
 
     def costs(self, weights: Array, indices: Sequence[int], values: Array) -> Array:
         """The cost with the weights at `indices` set to each row of `values`."""

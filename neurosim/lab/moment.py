@@ -23,6 +23,8 @@ class Moment:
     run: Run
     position: Position
     probe: Probe | None = None
+    # It was reached in steps finer than an example, so an example's end is its last stage.
+    fine: bool = False
 
     @property
     def problem(self) -> Problem:
@@ -74,7 +76,7 @@ class Moment:
     @cached_property
     def stage(self) -> Stage | None:
         """The stage that was revealed last, in mid-example."""
-        if self.probe is not None or not self.position.stage:
+        if self.probe is not None or not (self.position.stage or (self.fine and self.example >= 0)):
             return None
         return list(stages_at(self.problem, self.example))[self.position.stage - 1]
 

@@ -56,6 +56,8 @@ def _explained(cause: str, key: str) -> tuple[str, str]:
         key = f"{key}.{match[2][:60]}".lstrip(".")
         unknown = match[1].startswith("contains")
         cause = tr("There is no such key.") if unknown else tr("This key is missing.")
+    elif cause.startswith(("Invalid enum value", "Invalid value")) and "tasks[" in key:
+        cause = tr("There is no such kind of task.")
     elif cause.startswith("Invalid enum value"):
         cause = tr("It must be one of: {values}.", values=", ".join(_choices(key)))
     elif match := re.match(r"Expected `\w+`( of length)? ([<>]=?)? ?(\S+)$", cause):

@@ -86,6 +86,113 @@ class SavedRun(Document, frozen=True):
     data: Data | None = None
 
 
+class Translated(Document, frozen=True):
+    en: str = ""
+    it: str = ""
+
+
+Text = str | Translated
+
+
+class Scene(Document, frozen=True):
+    """What a page of a lesson starts from: a built-in example or data set, or parts that take its place."""
+
+    example: str = ""
+    data: Data | None = None
+    network: Network | None = None
+    training: Training | None = None
+    conventions: Conventions | None = None
+    notation: Notation | None = None
+    view: View | None = None
+    # Then these are applied, as the command line's flags are: "rate=0.5".
+    settings: tuple[str, ...] = ()
+    # How many examples the run has seen already.
+    step: Annotated[int, Meta(ge=0, le=10**6)] = 0
+
+
+class Task(Document, frozen=True, tag_field="kind"):
+    ask: Text = ""
+    points: Annotated[float, Meta(ge=0, le=1000)] = 1
+
+
+class NumberTask(Task, frozen=True, tag="number"):
+    """Work out one number of the scene's run. The engine has the answer, so the file needs none."""
+
+    # Counted from 0, like the layer, the unit and the weight's source.
+    example: Annotated[int, Meta(ge=0, le=10**6)] = 0
+    of: Literal[
+        "sum", "output", "miss", "loss", "error", "slope", "delta", "gradient", "change", "new"
+    ] = "sum"
+    layer: Count = 0
+    unit: Count = 0
+    source: Count = 0
+
+
+class TableTask(Task, frozen=True, tag="table"):
+    """Fill in the step table for the examples that follow the scene."""
+
+    examples: Annotated[int, Meta(ge=1, le=100)] = 4
+
+
+class ChoiceTask(Task, frozen=True, tag="choice"):
+    options: Annotated[tuple[Text, ...], Meta(max_length=12)] = ()
+    # A handed-out assignment has neither.
+    right: Count | None = None
+    why: Text = ""
+
+
+class Condition(Document, frozen=True):
+    measure: str
+    at_least: float | None = None
+    at_most: float | None = None
+
+
+class GoalTask(Task, frozen=True, tag="goal"):
+    """It ticks itself at the first moment when all of its conditions hold."""
+
+    when: Annotated[tuple[Condition, ...], Meta(max_length=12)] = ()
+
+
+class WrittenTask(Task, frozen=True, tag="written"):
+    pass
+
+
+AnyTask = NumberTask | TableTask | ChoiceTask | GoalTask | WrittenTask
+
+
+class Page(Document, frozen=True):
+    title: Text = ""
+    text: Text = ""
+    # Without one, the page goes on with the scene of the page before.
+    scene: Scene | None = None
+    # The panes to show, the first of each card in front; none listed is all.
+    panes: tuple[str, ...] = ()
+    # Controls to put on the page itself, and those to hide or lock everywhere.
+    controls: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
+    locked: tuple[str, ...] = ()
+    # What the race or the tuning compares, such as "rate=0.1,1".
+    compare: tuple[str, ...] = ()
+    tasks: Annotated[tuple[AnyTask, ...], Meta(max_length=30)] = ()
+
+
+class Lesson(Document, frozen=True):
+    pages: Annotated[tuple[Page, ...], Meta(min_length=1, max_length=100)]
+    title: Text = ""
+    # For the teacher: aim, time, common mistakes.
+    note: Text = ""
+    # An assignment gives no verdicts, and its numbers derive from the student's name.
+    homework: bool = False
+
+
+class Work(Document, frozen=True):
+    """A student's part of a lesson."""
+
+    student: str = ""
+    # By task, or by cell of a task's table.
+    answers: tuple[tuple[str, str], ...] = ()
+
+
 class Project(Document, frozen=True):
     data: Data
     network: Network
@@ -97,6 +204,10 @@ class Project(Document, frozen=True):
     view: View = View()
     # How often the scores on the test set have been looked at.
     test_opened: Count = 0
+    lesson: Lesson | None = None
+    # The page that the rest of the project belongs to, from 0; none before the lesson is begun.
+    page: Count | None = None
+    work: Work = Work()
     # Only a project on its way to or from a file holds runs: the live one, and those kept.
     run: SavedRun | None = None
     runs: Annotated[tuple[SavedRun, ...], Meta(max_length=1000)] = ()

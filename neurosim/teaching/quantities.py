@@ -17,6 +17,9 @@ Kind = UnitKind | WeightKind | Literal["input", "loss"]
 WEIGHT_KINDS: tuple[WeightKind, ...] = get_args(WeightKind)
 
 
+_UPRIGHT = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
+
+
 class Quantity(NamedTuple):
     """A unit's number, or that of the weight from `source` into it. The last source is the bias.
 
@@ -57,7 +60,9 @@ class Symbol(NamedTuple):
 
     @property
     def html(self) -> str:
-        return escape(self.base) + (f"<sub>{escape(self.below)}</sub>" if self.below else "")
+        # A subscript of a subscript is too small to read.
+        below = escape(self.below.translate(_UPRIGHT))
+        return escape(self.base) + (f"<sub>{below}</sub>" if below else "")
 
 
 class Book:

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 
 from PySide6.QtCore import QLocale, Qt, QTimer
 from PySide6.QtGui import QIcon
@@ -10,8 +11,10 @@ from PySide6.QtWidgets import QApplication
 from neurosim import RESOURCES, __version__
 from neurosim.lab.bench import Bench
 from neurosim.language import words
-from neurosim.project import examples
+from neurosim.project import examples, site
+from neurosim.teaching import course
 from neurosim.ui import preferences
+from neurosim.ui.crashes import CrashGuard
 from neurosim.ui.window import Window
 
 
@@ -29,17 +32,31 @@ def start() -> QApplication:
 def launch(path: str | None, language: str | None) -> int:
     gc.disable()
     application = start()
+    remembered = preferences.read()
     system = next(iter(QLocale.system().uiLanguages()), "")
-    words.use(words.nearest(language or preferences.read().language or system))
+    words.use(words.nearest(language or remembered.language or site.language() or system))
     window = Window(Bench.of(examples.EXAMPLES[examples.FIRST].project()))
     room = window.screen().availableSize()
     if room.width() <= window.width() or room.height() <= window.height():
         window.resize(room)
         window.setWindowState(Qt.WindowState.WindowMaximized)
+    sys.excepthook = CrashGuard(window).catch
+    if lesson := path and course.find(path):
+        window.documents.open_lesson(lesson)
+    elif not path and not remembered.has_started:
+        preferences.remember(has_started=True)
+        window.documents.open_lesson(next(iter(course.paths())))
+    elif not path:
+        window.show_start()
     window.show()
     collect_garbage_here(window)
-    if path:
-        QTimer.singleShot(0, window, lambda: window.documents.open(path))
+
+    def begin() -> None:
+        window.recovery.offer()
+        if path and not lesson:
+            window.documents.open(path)
+
+    QTimer.singleShot(0, window, begin)
     status = application.exec()
     window.session.playback.close()
     return status

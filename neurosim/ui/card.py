@@ -46,6 +46,7 @@ class Card(QWidget):
         # The user's own pick, to come back to whenever it applies.
         self._wanted = ""
         self._state: object = None
+        self._page: object = None
 
         self.tabs = {
             pane.key: widgets.tool(tr(pane.title), partial(self.open, pane.key), style="tab")
@@ -85,11 +86,20 @@ class Card(QWidget):
     def review(self) -> None:
         """Offer the views that apply now."""
         session, problem = self._session, self._session.bench.run.problem
-        if self._state == (state := (problem, session.hidden)):
+        page = session.tutor.page
+        state = (problem, session.hidden, session.shown_panes, page, session.tutor.editing)
+        if self._state == state:
             return
         self._state = state
+        if page is not self._page:
+            self._page = page
+            self._wanted = (
+                next((k for k in ("lesson", *page.panes) if k in self.panes), "")
+                if page
+                else self._wanted
+            )
         self.offered = [
-            k for k, pane in self.panes.items() if k not in session.hidden and pane.applies(problem)
+            k for k, pane in self.panes.items() if session.offers(k) and pane.applies(problem)
         ]
         self.current = (
             self._wanted if self._wanted in self.offered else next(iter(self.offered), "")

@@ -1,10 +1,12 @@
 """The cards on the desk: their arrangement, and letting one of them fill the window."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from neurosim.language import read_whole
 from neurosim.ui import theme, widgets
 from neurosim.ui.card import Card
 from neurosim.ui.notice import Notice
@@ -19,13 +21,15 @@ class Desk(QWidget):
         super().__init__()
         self.setObjectName("desk")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self._session = session
+        self._layout: object = (None, False, False)
         session.changed.connect(self.review)
         self.cards = {
             name: Card(session, panes, name != "settings") for name, panes in PANES.items()
         }
         self.enlarged: Card | None = None
         settings, network, tables, space, progress = self.cards.values()
-        self.middle = _split(Qt.Orientation.Vertical, {network: 450, tables: 220})
+        self.middle = _split(Qt.Orientation.Vertical, {network: 464, tables: 206})
         self.right = _split(Qt.Orientation.Vertical, {space: 430, progress: 240})
         self.diagnoses = DiagnosesBar(session)
         space.add_footer(self.diagnoses)
@@ -34,7 +38,7 @@ class Desk(QWidget):
         self.across.setStretchFactor(0, 0)
         self.across.setSizes([theme.px(268), 704, 362])
         self.setLayout(widgets.row(self.across, margin=8))
-        self.notice = Notice(self)
+        self.notice = Notice(self, network)
         for card in self.cards.values():
             card.enlarged.connect(partial(self.enlarge, card))
         session.pane_wanted.connect(self.bring_forward)
@@ -46,6 +50,15 @@ class Desk(QWidget):
         for card in self.cards.values():
             card.review()
         self._arrange()
+        if (
+            layout := (
+                self._session.tutor.page,
+                self._session.tutor.editing,
+                bool(self._session.tutor.table_question),
+            )
+        ) != self._layout:
+            self._layout = layout
+            self._suit_page()
 
     def bring_forward(self, key: str) -> Card:
         card = next(card for card in self.cards.values() if key in card.panes)
@@ -61,6 +74,24 @@ class Desk(QWidget):
         for each in self.cards.values():
             each.show_enlarged(each is self.enlarged)
         self._arrange()
+
+    def _suit_page(self) -> None:
+        """A lesson's text needs a wider card, and a table to fill in needs half of the height."""
+        tutor = self._session.tutor
+        side = theme.px(340 if tutor.page or tutor.editing else 268)
+        self.across.setSizes(
+            [side, (rest := max(self.width(), 1000) - 32 - side) * 2 // 3, rest // 3]
+        )
+        self.middle.setSizes([340, 330] if tutor.table_question else [464, 206])
+        if compare := tutor.page and tutor.page.compare:
+            self._session.attempt(partial(self._preset, compare))
+
+    def _preset(self, compare: Sequence[str]) -> None:
+        """Fill in the race or the tuning that is in front. "seeds" and "folds" are its own counts."""
+        card, pairs = self.cards["network"], [text.partition("=")[::2] for text in compare]
+        counts = {name: read_whole(text) for name, text in pairs if name in ("seeds", "folds")}
+        if preset := getattr(card.views.get(card.current), "preset", None):
+            preset([text for text in compare if text.partition("=")[0] not in counts], **counts)
 
     def _arrange(self) -> None:
         """A card with nothing to offer gives up its room."""

@@ -5,11 +5,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from neurosim.lab.bench import Bench
 from neurosim.language import InputError, tr
 from neurosim.project import examples, files
+from neurosim.project.document import Lesson
+from neurosim.teaching import course, lessons
 from neurosim.ui import dialogs, preferences, tasks
 from neurosim.ui.session import Session
 
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 class Documents(QObject):
     # The file's name, or whether the work is saved, may have changed.
     changed = Signal()
+    begun = Signal()
 
     def __init__(self, window: "Window", session: Session) -> None:
         super().__init__(window)
@@ -28,10 +32,27 @@ class Documents(QObject):
         # The file as it was when last read or written, to notice another program's changes.
         self._stamp: object = None
         self._is_example = True
+        # The lesson of the course that is open, as it ships, and its name.
+        self._course: tuple[Lesson, str] | None = None
+        self._progress = preferences.Progress()
+        self._seen: object = None
+        session.changed.connect(self._remember_progress)
+
+    @property
+    def stem(self) -> str:
+        return os.path.splitext(self.name)[0] if self.path else self.name
+
+    @property
+    def is_at_risk(self) -> bool:
+        """It is unsaved; but a lesson's page and answers are remembered without saving."""
+        is_remembered = self._course and self._course[0] == self._session.project.lesson
+        return self._session.is_unsaved and not is_remembered
 
     @property
     def name(self) -> str:
-        return os.path.basename(self.path) or self._session.project.title or tr("Untitled")
+        project = self._session.project
+        title = lessons.worded(project.lesson.title) if project.lesson else project.title
+        return os.path.basename(self.path) or title or tr("Untitled")
 
     def guarded(self, action: Callable[[], object]) -> bool:
         """Do something with files. If it fails, say why; the open project stays."""
@@ -47,7 +68,7 @@ class Documents(QObject):
 
     def may_drop(self) -> bool:
         self._session.playback.pause()
-        if not self._session.is_unsaved:
+        if not self.is_at_risk:
             return True
         question = tr("Save the changes to “{name}”?", name=self.name)
         answer = dialogs.ask(self._window, question, [tr("Save"), tr("Don't save")])
@@ -63,6 +84,42 @@ class Documents(QObject):
         if untouched or self.may_drop():
             self.begin(Bench.of(examples.EXAMPLES[key].project()))
             self._is_example = True
+
+    def open_lesson(self, name: str) -> None:
+        """A lesson of the course opens where it was left, and is saved, if at all, elsewhere."""
+
+        def begin() -> None:
+            project = files.load(course.paths().get(name, name))
+            progress = preferences.read().lessons.get(name, preferences.Progress())
+            bench, lesson = lessons.begun(project), project.lesson
+            if lesson and not lesson.homework and progress.page < len(lesson.pages):
+                bench = bench._replace(project=replace(bench.project, work=progress.work))
+                bench = lessons.turned_to(bench, progress.page)
+            if (self._is_example and not self._session.can_undo) or self.may_drop():
+                self.begin(bench)
+                self._progress = progress
+                self._course = (lesson, name) if lesson and not lesson.homework else None
+                self.changed.emit()
+
+        self.guarded(begin)
+
+    def finish_lesson(self) -> bool:
+        """Says whether to go on to the start screen. Homework ends by being saved."""
+        if self._session.tutor.is_homework:
+            self.save()
+            return False
+        if self._course:
+            self._note(preferences.Progress(done=True))
+        return True
+
+    def begin_with_data(self, bench: Bench) -> None:
+        """A lesson that offers the Data panel goes on with the student's own data."""
+        now, page = self._session.project, self._session.tutor.page
+        if page and "data_settings" in page.panes:
+            bench = bench._replace(
+                project=replace(bench.project, lesson=now.lesson, page=now.page, work=now.work)
+            )
+        self.begin(bench)
 
     def open(self, path: str = "") -> None:
         from neurosim.data.reading import SUFFIXES
@@ -88,22 +145,22 @@ class Documents(QObject):
         return self._write(self.path) or self.save_as()
 
     def save_as(self) -> bool:
-        name = os.path.splitext(self.name)[0] if self.path else self.name
         path = dialogs.file_to_save(
-            self._window, tr("Save as"), name, {tr("neurosim project"): [files.SUFFIX]}
+            self._window, tr("Save as"), self.stem, {tr("neurosim project"): [files.SUFFIX]}
         )
         return bool(path) and self._write(path)
 
     def begin(self, bench: Bench, path: str = "") -> None:
-        self._is_example = False
+        self._is_example, self._course = False, None
         self._session.open(bench)
         self._settle(path)
+        self.begun.emit()
 
     def _open_project(self, path: str) -> None:
         text = tr("Opening “{name}”…", name=os.path.basename(path))
 
         def read(progress: tasks.Progress) -> Bench:
-            bench = Bench.of(files.load(path))
+            bench = lessons.begun(files.load(path))
             progress(1)
             return bench
 
@@ -127,9 +184,20 @@ class Documents(QObject):
             lambda: tasks.wait_for(self._window, text, lambda _: files.save(project, path))
         ):
             session.mark_saved(fingerprint)
-            self._is_example = False
+            self._is_example, self._course = False, None
             self._settle(path)
         return saved
+
+    def _remember_progress(self) -> None:
+        project = self._session.project
+        if self._course and (seen := (project.page or 0, project.work)) != self._seen:
+            self._seen = seen
+            self._note(preferences.Progress(seen[0], self._progress.done, seen[1]))
+
+    def _note(self, progress: preferences.Progress) -> None:
+        assert self._course
+        self._progress = progress
+        preferences.remember(lessons=preferences.read().lessons | {self._course[1]: progress})
 
     def _settle(self, path: str) -> None:
         self.path, self._stamp = path, _stamp(path)

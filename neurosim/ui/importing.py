@@ -86,7 +86,7 @@ def _preview(window: "Window", read: Callable[[tasks.Progress], Source], name: s
 
     dialog = ImportDialog(window, tasks.wait_for(window, _opening(name), read), name)
     if accepted := dialog.run() and window.documents.may_drop():
-        window.documents.begin(dialog.bench)
+        window.documents.begin_with_data(dialog.bench)
     return accepted
 
 

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from neurosim.language import tr, words
-from neurosim.project.examples import EXAMPLES
+from neurosim.project.examples import EXAMPLES, FIRST
 from neurosim.ui import data_menu, preferences, theme, widgets
 from neurosim.ui.canvas.view import NetworkView
 from neurosim.ui.transport import fill_grains, fill_paces
@@ -31,9 +32,21 @@ class Menus(QMenuBar):
         data_menu.fill(self, self.addMenu(tr("&Data")), window)
         self._view(self.addMenu(tr("&View")))
         self._run(self.addMenu(tr("&Run")))
+        self._lessons(self.addMenu(tr("&Lessons")))
         examples = self.addMenu(tr("E&xamples"))
         for key, example in EXAMPLES.items():
             self.add(examples, tr(example.title), partial(window.documents.open_example, key))
+        self._help(self.addMenu(tr("&Help")))
+        ways_out = (
+            widgets.tool(tr("All lessons"), window.show_start),
+            widgets.tool(
+                tr("Free play"),
+                partial(window.documents.open_example, FIRST),
+                tr("The whole simulator, with nothing hidden"),
+            ),
+        )
+        self._ways_out = widgets.holding(widgets.row(*ways_out, margin=2))
+        self.setCornerWidget(self._ways_out)
         self._session.changed.connect(self._enable)
         self._enable()
 
@@ -49,6 +62,9 @@ class Menus(QMenuBar):
             # A number that is still being typed counts before anything else happens.
             if isinstance(field := self._window.focusWidget(), widgets.Field):
                 field.commit()
+            if when:
+                # It acts on the work, which the start screen may be covering.
+                self._window.show_work()
             self._session.attempt(action)
 
         made = widgets.entry(menu, text, act)
@@ -60,7 +76,16 @@ class Menus(QMenuBar):
             self._conditions[made] = when
         return made
 
+    def _lazy(self, module: str, name: str) -> Callable[..., Any]:
+        """A function of the window, from a module that start-up does without."""
+
+        def call(*arguments: object) -> Any:
+            return getattr(import_module(f"neurosim.ui.{module}"), name)(self._window, *arguments)
+
+        return call
+
     def _enable(self) -> None:
+        self._ways_out.setVisible(self._session.tutor.page is not None)
         for action, possible in self._conditions.items():
             action.setEnabled(possible())
 
@@ -72,6 +97,9 @@ class Menus(QMenuBar):
         menu.addSeparator()
         self.add(menu, tr("Save"), documents.save, Keys.Save)
         self.add(menu, tr("Save as…"), documents.save_as, "Ctrl+Shift+S")
+        menu.addSeparator()
+        exports = widgets.live_menu(menu, self._lazy("exporting", "fill_exports"), tr("Export"))
+        self._conditions[menu.addMenu(exports)] = partial(self._session.allows, "export")
         menu.addSeparator()
         self.add(menu, tr("Quit"), self._window.close, "Ctrl+Q")
 
@@ -118,7 +146,7 @@ class Menus(QMenuBar):
             )
 
     def _zoom(self, factor: float) -> None:
-        if "network" not in self._session.hidden:
+        if self._session.offers("network"):
             view = self._window.desk.view("network")
             assert isinstance(view, NetworkView)
             view.canvas.zoom_by(factor)
@@ -147,3 +175,41 @@ class Menus(QMenuBar):
             "Ctrl+Shift+R",
             when=partial(session.allows, "edit_weights"),
         )
+
+    def _lessons(self, menu: QMenu) -> None:
+        window, session = self._window, self._session
+
+        def guarded(name: str) -> Callable[[], object]:
+            return partial(window.documents.guarded, self._lazy("homework", name))
+
+        def is_teachers() -> bool:
+            return not session.tutor.is_homework
+
+        self.add(menu, tr("All lessons"), window.show_start, "Ctrl+L")
+        self.add(menu, tr("Free play"), partial(window.documents.open_example, FIRST))
+        menu.addSeparator()
+        self.add(
+            menu,
+            tr("Write or edit a lesson"),
+            self._lazy("panels.lesson_editor", "write_lesson"),
+            when=is_teachers,
+        )
+        self.add(menu, tr("Hand out as homework…"), guarded("hand_out"), when=is_teachers)
+        self.add(menu, tr("Mark the hand-ins…"), guarded("mark"), when=is_teachers)
+        worksheets = self._lazy("exporting", "WorksheetDialog")
+        self.add(
+            menu,
+            tr("Worksheets…"),
+            lambda: worksheets().open(),
+            when=partial(session.allows, "export"),
+        )
+
+    def _help(self, menu: QMenu) -> None:
+        def show(title: str, name: str) -> None:
+            self._lazy("help", "HelpDialog")(title, name).show()
+
+        self.add(menu, tr("Teacher's guide"), partial(show, tr("Teacher's guide"), "guide"), "F1")
+        self.add(menu, tr("Glossary"), partial(show, tr("Glossary"), "glossary"))
+        self.add(menu, tr("Keyboard shortcuts"), partial(show, tr("Keyboard shortcuts"), ""))
+        menu.addSeparator()
+        self.add(menu, tr("About neurosim"), self._lazy("about", "show_about"))

@@ -1,9 +1,9 @@
 """Which views each card offers, and when. A new view needs only its line here."""
 
+from neurosim.data.split import TEST
 from neurosim.lab.plane import varied_columns
 from neurosim.language import later
 from neurosim.project.problem import Problem
-from neurosim.ui import data_panes, lab_panes
 from neurosim.ui.card import Pane
 
 
@@ -20,27 +20,66 @@ def _has_regions(problem: Problem) -> bool:
     return _axes(problem) > 0 and problem.shape.heads[0].levels is not None
 
 
+def _has_pictures(problem: Problem) -> bool:
+    return problem.project.data.image is not None
+
+
 def _has_hidden(problem: Problem) -> bool:
     return problem.shape.depth > 1
 
 
-_OWN = {
+PANES = {
     "settings": (
+        Pane("lesson", later("Lesson"), "panels.lesson:LessonView"),
+        Pane("lesson_editor", later("Lesson"), "panels.lesson_editor:LessonEditor"),
         Pane("data_settings", later("Data"), "panels.data:DataPanel"),
         Pane("network_settings", later("Network"), "panels.settings:NetworkPanel"),
         Pane("training_settings", later("Training"), "panels.settings:TrainingPanel"),
     ),
     "network": (
+        Pane("pad", later("Drawing pad"), "pictures.pad:PadView", _has_pictures),
         Pane("network", later("Network"), "canvas.view:NetworkView"),
         Pane("layers", later("Layers"), "panels.layers:LayerView"),
+        Pane(
+            "predict",
+            later("Predict"),
+            "panels.predict:PredictView",
+            lambda p: not _has_pictures(p),
+        ),
+        Pane("race", later("Race"), "panels.race:RaceView"),
+        Pane("tuning", later("Tuning"), "panels.tuning:TuningView"),
+        Pane("compare", later("Compare"), "panels.compare:CompareView"),
+        Pane(
+            "confusion", later("Confusion matrix"), "tables.confusion:ConfusionView", _has_classes
+        ),
     ),
     "tables": (
         Pane("steps", later("Steps"), "tables.steps:StepsView"),
         Pane("weights", later("Weights"), "tables.weights:WeightsView"),
         Pane("data", later("Data"), "tables.data:DataView"),
+        Pane("runs", later("Runs"), "tables.runs:RunsView"),
+        Pane(
+            "test_set",
+            later("Test set"),
+            "panels.sealed:SealedView",
+            lambda p: p.examples.counts[TEST],
+        ),
         Pane("gradient_check", later("Gradient check"), "panels.gradient:GradientView"),
+        Pane(
+            "biology",
+            later("A real neuron"),
+            "panels.biology:BiologyView",
+            lambda problem: problem.is_neuron,
+        ),
     ),
     "space": (
+        Pane("gallery", later("Gallery"), "pictures.views:GalleryView", _has_pictures),
+        Pane(
+            "weight_pictures",
+            later("Weights as pictures"),
+            "pictures.views:WeightPicturesView",
+            _has_pictures,
+        ),
         Pane("regions", later("Decision regions"), "plots.regions:RegionsView", _has_regions),
         Pane(
             "surface",
@@ -53,6 +92,12 @@ _OWN = {
             later("Fitted curve"),
             "plots.fit:CurveView",
             lambda problem: _axes(problem) == 1 and not _has_regions(problem),
+        ),
+        Pane(
+            "actual",
+            later("Predicted and actual"),
+            "plots.actual:ActualView",
+            lambda p: not all(target.levels for target in p.targets),
         ),
         Pane("hidden_space", later("Hidden space"), "plots.hidden:HiddenView", _has_hidden),
         Pane("cost_map", later("Cost map"), "plots.descent:CostMapView"),
@@ -73,16 +118,8 @@ _OWN = {
             "plots.curves:ErrorsView",
             lambda problem: _has_classes(problem) and problem.project.training.rule != "perceptron",
         ),
+        Pane("histogram", later("Histogram of weights"), "plots.histogram:HistogramView"),
         Pane("history", later("A weight's history"), "plots.inside:HistoryView"),
         Pane("gradients", later("Gradient by layer"), "plots.inside:GradientsView", _has_hidden),
     ),
-}
-PANES = {
-    card: (
-        *data_panes.FIRST.get(card, ()),
-        *panes,
-        *data_panes.PANES.get(card, ()),
-        *lab_panes.PANES.get(card, ()),
-    )
-    for card, panes in _OWN.items()
 }

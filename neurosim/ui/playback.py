@@ -84,7 +84,7 @@ class Playback(QObject):
     def step(self, grain: Grain | None = None, forward: bool = True) -> None:
         self.halt()
         self._session.say("")
-        self._move(self._next(grain, forward))
+        self._move(self._next(grain, forward), stepped=grain is None)
 
     def go_to(self, position: Position) -> None:
         self.halt()
@@ -98,30 +98,29 @@ class Playback(QObject):
         bench = self._session.bench
         return moved(bench.run.problem, bench.position, grain or bench.project.view.grain, forward)
 
-    def _move(self, position: Position) -> None:
+    def _move(self, position: Position, stepped: bool = False) -> None:
         run = self._session.bench.run
         if run.seconds_to(position.step) < _AT_ONCE_SECONDS:
             run.advance(position.step)
-            self._arrive(position)
+            self._arrive(position, stepped)
         else:
             self._heading, self._following = position, position.step > run.step
             self.worker.train(run, position.step)
             self._timer.start(round(1000 * FRAME_SECONDS))
             self._session.changed.emit()
 
-    def _arrive(self, position: Position) -> None:
+    def _arrive(self, position: Position, stepped: bool = False) -> None:
         session, run = self._session, self._session.bench.run
-        position = min(position, session.limit or position)
         if run.verdict and position >= Position(run.step):
             position = Position(run.result_step)
             self.playing = False
             session.say(verdict_text(run), run.verdict == "diverged")
-        if position.step >= self._goal or position == session.limit:
+        if position.step >= self._goal:
             self.playing = False
         if not self.playing:
             self.worker.pause()
             self._following = False
-        session.place(position)
+        session.place(position, stepped)
         session.changed.emit()
 
     def _tick(self) -> None:
@@ -154,7 +153,7 @@ class Playback(QObject):
         elif self.playing and pace in SECONDS_PER_STEP:
             self.worker.pause()
             self._following = False
-            self._move(self._next())
+            self._move(self._next(), stepped=True)
             return SECONDS_PER_STEP[pace]
         elif self.playing:
             self._race(now)

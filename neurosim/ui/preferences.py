@@ -8,15 +8,26 @@ import msgspec
 from PySide6.QtCore import QStandardPaths
 
 from neurosim.language import InputError
+from neurosim.project.document import Count, Work
 from neurosim.project.files import replacing
 
 MOST_RECENT = 8
 
 
+class Progress(msgspec.Struct, frozen=True):
+    """How far a lesson has got."""
+
+    page: Count = 0
+    done: bool = False
+    work: Work = Work()
+
+
 class Preferences(msgspec.Struct, frozen=True, omit_defaults=True):
+    has_started: bool = False
     language: str = ""
     theme: Literal["light", "dark", "contrast"] = "light"
     recent: tuple[str, ...] = ()
+    lessons: dict[str, Progress] = {}
 
 
 def home() -> str:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
-from neurosim.lab.bench import Bench
+from neurosim.lab.bench import Bench, are_too_large
 from neurosim.lab.moment import Moment, Probe
 from neurosim.lab.plane import Plane
 from neurosim.lab.stages import Position
@@ -18,6 +18,7 @@ from neurosim.project.document import Project
 from neurosim.teaching.explain import Scene
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
 from neurosim.ui.playback import Playback
+from neurosim.ui.tutor import Tutor
 
 MOST_UNDO = 100
 # Edits of one thing that follow each other this closely, as in a drag, are undone together.
@@ -32,12 +33,14 @@ class Session(QObject):
     # A panel asks the window to bring a pane to the front, or for a data file.
     pane_wanted = Signal(str)
     data_wanted = Signal()
+    lesson_finished = Signal()
 
     bench: Bench
     moment: Moment
     # The number being explained; and the places of the last two weights that were selected.
     focus: Quantity | None
     chosen: tuple[int, int]
+    tutor: Tutor
     _plane: Plane | None
     _merging: tuple[object, float]
     _next_probe: int | None
@@ -45,10 +48,11 @@ class Session(QObject):
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self.playback = Playback(self)
-        # Keys of the panes and controls that a lesson hides or locks, and how far it lets a run go.
+        # Keys of the controls that a lesson hides or locks, and of its only panes, if it lists them.
         self.hidden: frozenset[str] = frozenset()
         self.locked: frozenset[str] = frozenset()
-        self.limit: Position | None = None
+        self.shown_panes: frozenset[str] | None = None
+        self.changed.connect(self._tick_goals, Qt.ConnectionType.QueuedConnection)
         self._begin(bench)
 
     @property
@@ -103,8 +107,19 @@ class Session(QObject):
             return True
         return self.moment.reached(quantity.stage)
 
+    def mark_unsaved(self) -> None:
+        self._saved = self.project, object(), None
+        self.changed.emit()
+
     def allows(self, key: str) -> bool:
         return key not in self.locked and key not in self.hidden
+
+    def offers(self, pane: str) -> bool:
+        """Whether a lesson lets a pane be seen. Some belong to lessons alone."""
+        own = {"lesson": self.tutor.page is not None, "lesson_editor": self.tutor.editing}
+        usual = pane != "biology" or self.tutor.editing
+        listed = usual if self.shown_panes is None else pane in self.shown_panes
+        return own.get(pane, listed and pane not in self.hidden)
 
     def say(self, text: str, bad: bool = False) -> None:
         self.said.emit(text, bad)
@@ -138,6 +153,8 @@ class Session(QObject):
                 now = time.perf_counter()
                 if merge is None or merge != self._merging[0] or now > self._merging[1]:
                     self._undo.append(before)
+                    while len(self._undo) > 1 and are_too_large(each.run for each in self._undo):
+                        self._undo.popleft()
                 self._merging = merge, now + _MERGE_SECONDS
                 self._redo.clear()
                 self._show(after)
@@ -171,7 +188,17 @@ class Session(QObject):
 
     def set_view(self, **values: Any) -> None:
         """The pace and the like: saved with the project, but no edit to undo."""
-        self.bench = self.bench._replace(project=edits.setting(self.project, "view", **values))
+        self.annotate(view=replace(self.project.view, **values))
+
+    def annotate(self, **values: Any) -> None:
+        """Change a part of the project that undo leaves alone, such as a student's answers."""
+        self.bench = self.bench._replace(project=replace(self.project, **values))
+        self.tutor.review()
+        self.changed.emit()
+
+    def forget_history(self) -> None:
+        self._undo.clear()
+        self._redo.clear()
         self.changed.emit()
 
     @property
@@ -188,10 +215,11 @@ class Session(QObject):
     def redo(self) -> None:
         self._travel(self._redo, self._undo)
 
-    def place(self, position: Position) -> None:
+    def place(self, position: Position, stepped: bool = False) -> None:
         """For playback alone: be at this position. The caller tells the views."""
         self.bench = self.bench._replace(position=position)
-        self.moment, self.focus = Moment(self.bench.run, position), None
+        fine = stepped and self.project.view.grain in ("unit", "layer", "phase")
+        self.moment, self.focus = Moment(self.bench.run, position, fine=fine), None
 
     def probe(self, example: Probe | None) -> None:
         """Try a row of the table, or typed cells, on the network as it is."""
@@ -217,13 +245,20 @@ class Session(QObject):
         self.changed.emit()
 
     def _begin(self, bench: Bench) -> None:
-        self.bench, self.moment = bench, Moment(bench.run, bench.position)
+        self.bench = bench
+        self.moment = Moment(bench.run, bench.position)
         self.focus, self.chosen, self._plane = None, (0, 1), None
         self._undo: deque[Bench] = deque(maxlen=MOST_UNDO)
         self._redo: deque[Bench] = deque()
         self._merging, self._next_probe = (None, 0), None
         self._step_when_shown = bench.run.step
+        self.tutor = Tutor(self)
+        self.tutor.review()
         self.mark_saved()
+
+    def _tick_goals(self) -> None:
+        if not self.playback.racing:
+            self.tutor.tick_goals()
 
     def _travel(self, source: deque[Bench], sink: deque[Bench]) -> None:
         if source:
@@ -233,18 +268,24 @@ class Session(QObject):
             if here.run is not there.run and here.run.step > self._step_when_shown:
                 there = there._replace(kept=there.keeping(here.run))
             self._merging = None, 0
-            self._show(there._replace(project=replace(there.project, view=here.project.view)))
+            # Undo takes no answer away, and cannot make the test set unseen.
+            lasting: dict[str, Any] = {"view": here.project.view, "work": here.project.work}
+            if here.project.data.columns == there.project.data.columns:
+                lasting["test_opened"] = max(here.project.test_opened, there.project.test_opened)
+            self._show(there._replace(project=replace(there.project, **lasting)))
 
     def _show(self, bench: Bench) -> None:
         old, new = self.moment.problem, bench.run.problem
         probe = self.moment.probe if self._next_probe is None else self._next_probe
-        if old.project.data != new.project.data:
+        if old.project.data != new.project.data or self.project.page != bench.project.page:
             probe = None
-        self.bench, self.moment = bench, Moment(bench.run, bench.position, probe)
+        self.bench = bench
+        self.moment = Moment(bench.run, bench.position, probe)
         self._step_when_shown = bench.run.step
         if old.shape.sizes != new.shape.sizes:
             self.focus, self.chosen = None, (0, 1)
         elif self.focus:
             self.focus = self.focus._replace(example=self.moment.column)
+        self.tutor.review()
         self.say("")
         self.changed.emit()

@@ -89,6 +89,7 @@ class Transport(View):
             self.train.setIcon(self._icons[busy])
             self.step.setText(tr(GRAINS[view.grain][1]))
             self.pace.setText(tr(PACES[view.pace][1]))
+            self.setMaximumHeight(1 if session.hidden >= {"train", "step"} else theme.px(80))
             for key, parts in {
                 "train": (self.train, self.pace),
                 "step": (self.step, self.epoch, self.back, self.reset, self.timeline, self.place),

@@ -1,8 +1,10 @@
 """The main window, which only puts the parts together."""
 
+from functools import partial
+
 from PySide6.QtCore import QLibraryInfo, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from neurosim.lab.bench import Bench
 from neurosim.language import words
@@ -10,6 +12,7 @@ from neurosim.ui import preferences, theme, widgets
 from neurosim.ui.desk import Desk
 from neurosim.ui.documents import Documents
 from neurosim.ui.menus import Menus
+from neurosim.ui.recovery import Recovery
 from neurosim.ui.session import Session
 from neurosim.ui.transport import Transport
 
@@ -25,6 +28,10 @@ class Window(QMainWindow):
         self.documents = Documents(self, self.session)
         self.theme_name: str = preferences.read().theme
         self.presenting = False
+        self.recovery = Recovery(self)
+        self.start_screen: QWidget | None = None
+        # Something has been opened, to which the start screen can go back.
+        self.has_work = False
         self._qt_words = QTranslator(self)
         self.setAcceptDrops(True)
         self.setMinimumSize(900, 520)
@@ -33,6 +40,24 @@ class Window(QMainWindow):
         self.session.changed.connect(self._show_title)
         self.session.data_wanted.connect(self.documents.open)
         self.documents.changed.connect(self._show_title)
+        self.documents.begun.connect(self.show_work)
+        self.session.lesson_finished.connect(self._finish_lesson)
+
+    def show_start(self) -> None:
+        from neurosim.ui.start import StartScreen
+
+        self.session.playback.pause()
+        self._drop_start()
+        self.start_screen = StartScreen(self)
+        self._pages.addWidget(self.start_screen)
+        self._pages.setCurrentWidget(self.start_screen)
+        self.start_screen.setFocus()
+
+    def show_work(self) -> None:
+        self.has_work = True
+        if self.start_screen:
+            self._drop_start()
+            self.desk.setFocus()
 
     def set_language(self, code: str) -> None:
         words.use(code)
@@ -58,15 +83,25 @@ class Window(QMainWindow):
         event.setAccepted(self.documents.may_drop())
         if event.isAccepted():
             self.session.playback.close()
+            self.recovery.timer.stop()
+            self.recovery.discard()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if event.mimeData().hasText() or any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
+        from neurosim.ui.importing import paste_data
+
+        dropped = event.mimeData()
+        path = next((url.toLocalFile() for url in dropped.urls() if url.isLocalFile()), "")
+        take = (
+            partial(self.documents.open, path)
+            if path
+            else partial(paste_data, self, dropped.text())
+        )
         # The program that it came from waits until this returns.
-        QTimer.singleShot(0, self, lambda: self.documents.open(path))
+        QTimer.singleShot(0, self, take)
 
     def _rebuild(self) -> None:
         """Words, colours and sizes are set when a view is made, and the session outlives them."""
@@ -74,6 +109,18 @@ class Window(QMainWindow):
         self._build()
         for card, key in zip(self.desk.cards.values(), shown, strict=True):
             card.open(key)
+        if self.start_screen:
+            self.show_start()
+
+    def _drop_start(self) -> None:
+        if self.start_screen:
+            self._pages.setCurrentIndex(0)
+            self.start_screen.deleteLater()
+            self.start_screen = None
+
+    def _finish_lesson(self) -> None:
+        if self.documents.finish_lesson():
+            self.show_start()
 
     def _build(self) -> None:
         theme.apply(self.theme_name, self.presenting)
@@ -88,12 +135,14 @@ class Window(QMainWindow):
         self.transport, self.desk = Transport(self.session), Desk(self.session)
         layout = widgets.column(self.transport, self.desk, spacing=0)
         layout.setStretch(1, 1)
-        self.setCentralWidget(widgets.holding(layout))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(widgets.holding(layout))
+        self.setCentralWidget(self._pages)
         self.menus = Menus(self)
         self.setMenuBar(self.menus)
         self.desk.setFocus()
         self._show_title()
 
     def _show_title(self) -> None:
-        mark = "• " if self.session.is_unsaved else ""
+        mark = "• " if self.documents.is_at_risk else ""
         self.setWindowTitle(f"{mark}{self.documents.name.replace('[*]', '[*][*]')} – neurosim")

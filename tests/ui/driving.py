@@ -52,6 +52,10 @@ def scroll(widget, place, notches, keys=PLAIN):
 
 def press(window, *keys):
     for key in keys:
+        if not QApplication.activeModalWidget():
+            # With no window manager, nothing gives the focus back after a dialog or a menu.
+            window.activateWindow()
+            settle()
         QTest.keySequence(QApplication.focusWidget() or window, QKeySequence(key))
         settle()
 
@@ -72,6 +76,7 @@ def type_in(field, text):
 
 def named(parent, name, kind=QWidget):
     """The visible widget that a screen reader would call by this name."""
+    settle()
     found = [w for w in parent.findChildren(kind) if w.isVisible() and w.accessibleName() == name]
     assert found, name
     return found[0]
@@ -105,7 +110,7 @@ def answer(*replies):
 
     Returns a list that fills with what each dialog said.
     """
-    said, waiting, seen = [], list(replies), []
+    said, waiting, seen = [], list(replies), [QApplication.activeModalWidget()]
     timer = QTimer(QApplication.instance(), interval=5)
 
     def look():

@@ -84,7 +84,9 @@ class Explanation(NamedTuple):
         def in_symbols(term: Term) -> tuple[str, bool]:
             if not term.quantity:
                 return (term.name, False) if term.name else in_numbers(term)
-            text = book.symbol(term.quantity).html
+            symbol = book.symbol(term.quantity)
+            is_own_sum = term.quantity == q.like("sum") and scene.activation(q) != "softmax"
+            text = symbol.base if is_own_sum and q.kind == "output" else symbol.html
             if (
                 q.kind in WEIGHT_KINDS
                 and scene.trace.size > 1

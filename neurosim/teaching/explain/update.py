@@ -74,7 +74,8 @@ def _sgd(scene: Scene, q: Quantity) -> tuple[str, Term]:
         return sentence, -rate * operand(q.like("gradient"))
     if not scene.book.problem.has_step_rule:
         sentence = tr(
-            "Each weight changes by the rate, times its unit's δ, times what comes in along it."
+            "Each weight changes by the rate {rate}, times its unit's δ, times what comes in.",
+            rate=scene.book.rate,
         )
         pull = _pull(scene, q)
         term = product([rate, pull.parts[0] if pull.form else pull, *_carried(scene, q)])

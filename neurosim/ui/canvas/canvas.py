@@ -183,7 +183,7 @@ class Canvas(QWidget):
         session = self.session
         if not session.scene.has(q) or not session.knows(q):
             return tr("Not worked out yet")
-        value = handling.weight_now(session, q) if q.kind == "weight" else session.scene.value(q)
+        value = handling.value_now(session, q) if q.kind == "weight" else session.scene.value(q)
         text = f"{session.scene.name(q)} = {show_full(value).replace('-', '−')}"
         if handling.value_text(session, q) is not None:
             text += ". " + tr("Click to type it; scroll or drag to change it.")
@@ -243,7 +243,7 @@ class Canvas(QWidget):
         left = min(max(*map(measure, names), theme.px(40)) + theme.px(10), theme.px(130))
         margins = (
             (theme.px(50) if problem.project.data.image else left),
-            theme.px(60 if problem.is_neuron else 86),
+            theme.px(60 if problem.is_neuron else 100),
         )
         # A tall layer needs height to show its units, and has little use for as much width.
         width = self.width() * min(self.zoom, max(2, len(sizes) / 3))

@@ -69,8 +69,10 @@ class Drawing:
         if not stage or stage.phase == "loss":
             return False
         depth = {"phase": 1, "layer": 2}.get(self.session.project.view.grain, 3)
+        if layer < 0:
+            return stage.layer < 0
         mine = Stage(stage.phase, layer, unit, "sum" if stage.phase == "predict" else "")
-        return mine[:depth] == stage[:depth] and (layer < 0 or self.moment.reached(mine))
+        return mine[:depth] == stage[:depth] and self.moment.reached(mine)
 
     def is_lit(self, q: Quantity) -> bool:
         """It is selected, or under the pointer."""

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from neurosim.data.editing import read_cell
@@ -17,7 +18,7 @@ from neurosim.ui.session import Session
 def value_text(session: Session, q: Quantity) -> str | None:
     """What an editor starts with, or None if the number cannot be typed."""
     if q.kind == "weight" and session.allows("edit_weights"):
-        return show_full(weight_now(session, q))
+        return show_full(value_now(session, q))
     if (column := _column(session, q)) is not None:
         cell = session.moment.cells[column]
         return "" if cell != cell else class_name(session.project.data, column, cell)
@@ -34,16 +35,20 @@ def type_value(session: Session, q: Quantity, text: str) -> None:
 def nudge(session: Session, q: Quantity, amount: float) -> None:
     """Add to a weight or to an input, keeping it a tidy decimal."""
     if q.kind == "weight" and session.allows("edit_weights"):
-        value = weight_now(session, q) + amount
+        value = value_now(session, q) + amount
         session.attempt(partial(set_weight, session, q, round(value, 4), merge=q[1:4]))
     elif (column := _column(session, q)) is not None and not session.project.data.is_category(
         column
     ):
-        cell = session.moment.cells[column]
-        _set_input(session, column, round(amount + (cell if cell == cell else 0), 4))
+        _set_input(session, column, round(value_now(session, q) + amount, 4))
 
 
-def weight_now(session: Session, q: Quantity) -> float:
+def value_now(session: Session, q: Quantity) -> float:
+    """A weight, in the book's notation; or an input, in the table's own units."""
+    if q.kind == "input":
+        return float(
+            np.nan_to_num(session.moment.cells[session.moment.problem.encoder.columns[q.unit]])
+        )
     index = session.moment.shape.index(q.layer, q.source, q.unit)
     return float(session.moment.weights[index]) * session.book.sign(q)
 

@@ -20,7 +20,11 @@ class NetworkDrawing(Drawing):
             self.connections(links)
             if not links:
                 self._sheet(layer)
-        self._pictures = responses.pictures(self.moment, self.session.plane, 0.55)
+        # A unit's picture would hint at the answer to an open question.
+        discreet = self.session.tutor.waiting
+        self._pictures = (
+            [] if discreet else responses.pictures(self.moment, self.session.plane, 0.55)
+        )
         for layer, column in enumerate(geometry.columns, INPUTS):
             if column.is_band:
                 self._band(layer, column)
@@ -73,7 +77,7 @@ class NetworkDrawing(Drawing):
     def _bias(self, layer: int, unit: int, box: QRectF) -> None:
         q = self.quantity("weight", layer, unit, self.shape.sizes[layer])
         name = self.book.unit_name(layer, unit)
-        text = f"{name} · {self.book.bias} {' → '.join(self.weight_texts(q))}"
+        text = f"{name}  ({self.book.bias} = {' → '.join(self.weight_texts(q))})"
         width = self.width(text, 11)
         wanted = self.geometry.labels or self.is_lit(q) or self.is_active(layer, unit)
         if not wanted or width > self.geometry.gap - 6:

@@ -86,7 +86,7 @@ class NeuronDrawing(Drawing):
             above = QPointF(output_box.center().x(), sum_box.top() - theme.px(16))
             self.pill(above, [text], target, self.colours.negative if wrong else "")
         back = self.quantity("miss" if self.moment.problem.has_step_rule else "delta")
-        if self.scene.has(back):
+        if self.scene.trace.update and self.scene.has(back):
             below = QPointF(output_box.center().x() - theme.px(12), sum_box.bottom() + theme.px(38))
             self.pill(
                 below, [f"{self.scene.name(back)} = {self.number(back)}"], back, self.colours.back

@@ -3,6 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy
 
 from neurosim.lab.stages import stages_at
 from neurosim.language import tr, trn
@@ -19,7 +20,6 @@ class NetworkView(View):
         super().__init__(session)
         self.canvas = Canvas(session)
         self.picture = self.canvas
-        self.explanation = with_explanation(self, self.canvas)
         self.caption = widgets.label(style="faint", wrap=False)
         self.caption.setTextFormat(Qt.TextFormat.RichText)
         zoom = [
@@ -27,11 +27,23 @@ class NetworkView(View):
             widgets.tool("+", lambda: self.canvas.zoom_by(1.25), tr("Zoom in")),
             widgets.tool(tr("Fit"), lambda: self.canvas.zoom_by(0), tr("Fit the network")),
         ]
-        self.corner = widgets.holding(widgets.row(self.caption, *zoom, spacing=2))
-        self.caption.setContentsMargins(0, 0, 10, 0)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        signs = widgets.label(style="faint", wrap=False)
+        signs.setTextFormat(Qt.TextFormat.RichText)
+        dashes = f'<b style="color:{theme.colours.negative}">- - -</b>'
+        signs.setText(
+            f"<b>——</b> {escape(tr('positive'))} &nbsp; {dashes} {escape(tr('negative'))} &nbsp;"
+        )
+        foot = widgets.row(self.caption, signs, *zoom, spacing=0)
+        foot.setContentsMargins(12, 0, 6, 0)
+        foot.setStretch(0, 1)
+        main = widgets.column(self.canvas, foot, spacing=0)
+        main.setStretch(0, 1)
+        self.explanation = with_explanation(self, widgets.holding(main))
 
     def refresh(self) -> None:
         self.canvas.refresh()
+        self.explanation.setHidden(bool(self.session.tutor.table_question))
         moment = self.session.moment
         if moment.stage:
             phases = dict.fromkeys(

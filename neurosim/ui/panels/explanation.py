@@ -147,8 +147,11 @@ def _in_brief(quantities: list[Quantity], lines: list[Written]) -> str:
                 f'<td style="padding-left:16px; white-space:nowrap">{line.name} ← {line.numbers} {_ending(line)}</td>'
             )
         else:
+            worked = f"{'= ' * bool(line.numbers)}{line.numbers} {_ending(line)}"
+            # If the line must break, it does so between the symbols and the numbers.
+            wraps = "normal" if line.numbers.count("<a") > 6 else "nowrap"
             rows.append(
-                f"<td>{_opening(line)}{' = ' * bool(line.numbers)}{line.numbers} {_ending(line)}</td>"
+                f'<td>{_opening(line)} <span style="white-space:{wraps}">{worked}</span></td>'
             )
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     return f'<table cellspacing="0" cellpadding="1" style="font-size:{theme.px(14)}px; margin-top:3px">{body}</table>'
@@ -161,7 +164,7 @@ class _Curve(QWidget):
         super().__init__()
         self._session = session
         self._quantity: Quantity | None = None
-        self.setFixedWidth(theme.px(104))
+        self.setFixedWidth(theme.px(84))
 
     def present(self, q: Quantity | None) -> None:
         self._quantity = q if q and self._session.scene.activation(q) != "softmax" else None

@@ -48,7 +48,7 @@ class Form(QWidget):
             self._rows[key].setVisible(applies)
             if not applies:
                 continue
-            field.setEnabled(key not in session.locked)
+            field.setEnabled(not session.locked & {key, "settings"})
             value = control.get(project)
             if isinstance(field, QCheckBox):
                 field.setChecked(value)

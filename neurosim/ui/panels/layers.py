@@ -103,7 +103,7 @@ class LayerView(View):
         note = escape(tr("For this example alone. z is a layer's sums."))
         return (
             f'<div style="font-size:{theme.px(16)}px">{whole}</div><div class="faint">{note}</div>'
-            f'<table cellpadding="3" cellspacing="2"><tr>{heads}</tr>{body}</table>'
+            f'<table cellpadding="6" cellspacing="0"><tr>{heads}</tr>{body}</table>'
         )
 
     def _block(self, scene: Scene, block: layers.Block) -> str:

@@ -113,6 +113,8 @@ class Axis(pg.AxisItem):
             self._name = text
             self.label.setFont(theme.font(12))
             self.setLabel(escape(text), color=theme.colours.faint)
+            # pyqtgraph centres a name only when the axis changes size.
+            self.resizeEvent()
 
     def tickSpacing(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, float]]:
         rough = (
@@ -181,6 +183,10 @@ class PlotView(View):
         top = [widgets.row(*controls, spacing=2, margin=2)] if controls else []
         self.setLayout(widgets.column(*top, self.picture, spacing=0, margin=2))
         self._range: object = None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A plot that has a tall card to itself is not stretched out of shape."""
+        self.setContentsMargins(0, 0, 0, max(self.height() - round(1.4 * self.width()), 0))
 
     def clicked(self, x: float, y: float) -> None:
         """A click inside the axes, in their own units."""

@@ -131,6 +131,7 @@ class DescentView(PlotView):
 class CostView(DescentView):
     def __init__(self, session: Session) -> None:
         super().__init__(session, 1)
+        self.other = self.add_line(theme.colours.faint, 1, dashed=True)
         self.curve = self.add_line(theme.colours.ink)
         self.tangent = self.add_line(theme.colours.back, 2)
 
@@ -141,6 +142,18 @@ class CostView(DescentView):
         weights = np.linspace(*span, points)
         costs, heights = self.costs(landscape, weights[:, None]), self.costs(landscape, track)
         self.curve.setData(weights, costs)
+        keys = []
+        self.other.setVisible(moment.problem.has_step_rule)
+        if moment.problem.has_step_rule:
+            own = moment.run.training.rule
+            (rule,) = {"perceptron", "adaline"} - {own}
+            other = Landscape.of_training(moment.problem, points, book.is_handout, rule)
+            self.other.setData(weights, self.costs(other, weights[:, None]))
+            names = {"perceptron": "Rosenblatt", "adaline": "ADALINE"}
+            keys = [
+                Key(names[own], theme.colours.ink, "line"),
+                Key(names[rule], theme.colours.faint, "dashed"),
+            ]
         at = floats(moment.weights).astype(float)
         at[self.indices[0]] = track[-1, 0] * self.signs[0]
         slope = float(tame(landscape.gradient(at)[self.indices[0]] * self.signs[0]))
@@ -154,7 +167,7 @@ class CostView(DescentView):
         )
         tangent = Key(tr("slope {value}", value=book.show(slope)), theme.colours.back, "line")
         self.legend.present(
-            [tangent, *self.show_path(np.column_stack([track, heights]), landscape)]
+            [*keys, tangent, *self.show_path(np.column_stack([track, heights]), landscape)]
         )
 
 

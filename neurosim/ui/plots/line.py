@@ -8,6 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
+from neurosim.data.generators import TRUE_LINE
 from neurosim.engine.network import threshold
 from neurosim.engine.pencil import Array, floats
 from neurosim.lab.moment import Moment
@@ -65,6 +66,7 @@ class NeuronLine:
     def __init__(self, view: PlotView) -> None:
         self._view, self._session = view, view.session
         self.before = view.add_line(theme.colours.faint, 1.5, dashed=True)
+        self.truth = view.add_line(theme.colours.good, 2.5, dashed=True)
         self.now = view.add_line(theme.colours.ink)
         self.handles = [view.add(_Handle(partial(self._drag, index))) for index in range(2)]
         # The handles' places, which stay under the pointer while one is dragged.
@@ -93,6 +95,11 @@ class NeuronLine:
                     else tr("no line: both weights are 0")
                 )
                 keys.append(Key(word + text, colour, mark))
+        recipe = session.project.data.recipe
+        is_line = recipe and recipe.name == "line" and plane.axes == (0, 1)
+        ends[self.truth] = crossing(np.array(TRUE_LINE), across, up)[: 2 * bool(is_line)]
+        if is_line:
+            keys.append(Key(tr("the true line"), theme.colours.good, "dashed"))
         for item, points in ends.items():
             item.setData(*points.T)
         if not self._dragging:

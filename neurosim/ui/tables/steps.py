@@ -2,16 +2,16 @@
 
 from functools import lru_cache
 
+from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit
+
 from neurosim.lab.stages import Position
 from neurosim.language import show_list, tr
+from neurosim.teaching.exercise import GIVEN, Blank, cell_blanks
 from neurosim.teaching.steps import MOST_LISTED, Column, StepTable
 from neurosim.ui import theme, widgets
 from neurosim.ui.session import Session
 from neurosim.ui.tables.table import Look, Source, Table, copy_button
 from neurosim.ui.view import View
-
-# What a row shows before its example has been worked out.
-_GIVEN = ("step", "inputs", "unit", "target")
 
 
 class StepsSource(Source):
@@ -30,22 +30,36 @@ class StepsSource(Source):
             if run.verdict
             else -(-max(run.step, self.session.moment.example + 1, 1) // count) * count
         )
+        if self.session.tutor.waiting:
+            question, under_way = self.session.tutor.table_question, self.session.moment.example
+            end = max(
+                (under_way // count + 1) * count * (not self.session.tutor.is_homework),
+                question.examples.stop if question else under_way + 1,
+            )
         self.rows = self.table.length(end)
         if run.verdict != self._verdict:
             self._verdict = run.verdict
             self._row.cache_clear()
 
     def heading(self, row: int) -> tuple[str, str] | None:
-        return None if self.table.locate(row)[1] is not None else self._row(row)[1:]
+        example, place = self.table.locate(row)
+        if place is not None:
+            return None
+        title, detail = self._row(row)[1:]
+        if self.session.tutor.waiting:
+            return title.partition(" · ")[0], detail * (example <= self.session.moment.example)
+        return title, detail
 
     def look(self, row: int, column: int) -> Look:
         example, place = self.table.locate(row)
         if place is None:
             return Look()
+        if blanks := self._blanks(row, column):
+            return self._answer_look(blanks)
         session, moment, colours = self.session, self.session.moment, theme.colours
         cell, kind = self._row(row).cells[column], self.table.columns[column].kind
         current = example == moment.example and moment.probe is None
-        if cell.text and kind not in _GIVEN and not self._is_known(example, row, column):
+        if cell.text and kind not in GIVEN[:-1] and not self._is_known(example, row, column):
             cell = cell._replace(text="?", values=())
         unit = self.table.units[place]
         focus = session.focus or moment.stage
@@ -64,10 +78,58 @@ class StepsSource(Source):
             ink = colours.accent
         return Look(cell.text, cell.values, ink, fill, marked and not quiet)
 
+    def editable(self, row: int, column: int) -> str | None:
+        blanks = self._blanks(row, column)
+        return "; ".join(filter(None, self._answers(blanks))) if blanks else None
+
+    def edit(self, row: int, column: int, text: str) -> None:
+        session, question = self.session, self.session.tutor.table_question
+        if question and (blanks := self._blanks(row, column)):
+            verdict = session.tutor.answer(question, blanks, text)
+            session.say(verdict.hint if verdict else "", True)
+
+    def next_blank(self, row: int) -> tuple[int, int] | None:
+        """The cell to fill in next: in this row's example, or else in the one after."""
+        tutor, table = self.session.tutor, self.table
+        if not (question := tutor.table_question) or not tutor.waiting:
+            return None
+        blank: Blank | None = tutor.waiting[1]
+        if tutor.is_homework:
+            later = (b for b in question.all_blanks if b.example >= table.locate(row)[0])
+            blank = next((b for b in later if not self._answers([b])[0]), None)
+        first = table.index(blank.example) if blank else 0
+        places = (
+            (r, c) for r in range(first, first + len(table.units)) for c in range(len(self.titles))
+        )
+        return next((place for place in places if blank and blank in self._blanks(*place)), None)
+
+    def _blanks(self, row: int, column: int) -> list[Blank]:
+        """The numbers that the student is to type into this cell."""
+        tutor, example = self.session.tutor, self.table.locate(row)[0]
+        if not (question := tutor.table_question) or example not in question.examples:
+            return []
+        is_open = tutor.is_homework or example == self.session.moment.example
+        return cell_blanks(question.table, row, column) if is_open else []
+
+    def _answers(self, blanks: list[Blank]) -> list[str]:
+        question, answers = self.session.tutor.table_question, self.session.tutor.answers
+        return [answers.get(question.blank_key(blank), "") if question else "" for blank in blanks]
+
+    def _answer_look(self, blanks: list[Blank]) -> Look:
+        tutor, colours = self.session.tutor, theme.colours
+        text = show_list(filter(None, self._answers(blanks))).replace("-", "−")
+        if tutor.is_homework or not text or not tutor.table_question:
+            return Look(text or "…", ink=colours.accent, fill=theme.colour(colours.tint))
+        right = all(map(tutor.table_question.sheet(tutor.answers).is_right, blanks))
+        ink = colours.good if right else colours.negative
+        return Look(
+            text if right else f"✗ {text}", ink=ink, fill=theme.colour(ink, 0.12), bold=True
+        )
+
     def picked(self, row: int, column: int) -> None:
         session, (example, place) = self.session, self.table.locate(row)
         moment = session.moment
-        if not session.allows("step"):
+        if not session.allows("step") or self._blanks(row, column):
             return
         if place is None:
             session.playback.go_to(Position(example))
@@ -85,7 +147,9 @@ class StepsSource(Source):
         if example == moment.position.step and moment.stage and cell.quantity:
             listed = self.table.columns[column].kind == "weights"
             return moment.reached((cell.quantity.like("new") if listed else cell.quantity).stage)
-        return example < self.table.run.step
+        return example < (
+            moment.position.step if self.session.tutor.waiting else self.table.run.step
+        )
 
     def _sample(self, column: Column) -> str:
         def number(kind: str) -> str:
@@ -107,7 +171,19 @@ class StepsView(View):
         super().__init__(session)
         self.table = Table()
         self.table.setAccessibleName(tr("Steps"))
-        self.corner = copy_button(self.table, session.say)
+        self.predict = widgets.tool(
+            tr("Predict, then check"),
+            self._practise,
+            tr("Leave the next rows blank, to fill them in by hand"),
+        )
+        self.predict.setCheckable(True)
+        self.show_me = widgets.tool(
+            tr("Show me"), lambda: session.tutor.reveal(), tr("Fill in this number for me")
+        )
+        self.corner = widgets.holding(
+            widgets.row(self.show_me, self.predict, copy_button(self.table, session.say), spacing=0)
+        )
+        self._answers: object = None
         self.setLayout(widgets.column(self.table))
         self._source: StepsSource | None = None
         self._followed: object = None
@@ -122,6 +198,20 @@ class StepsView(View):
         if self._followed != (followed := (run, moment.position, session.focus)):
             self._followed = followed
             self._follow(source.table)
+        tutor = session.tutor
+        self.predict.setChecked(tutor.is_practising)
+        self.predict.setVisible(tutor.is_practising or (not tutor.page and session.allows("step")))
+        self.show_me.setVisible(bool(tutor.table_question) and not tutor.is_homework)
+        if self._answers != (answers := (tutor.table_question, dict(tutor.answers))):
+            self._answers = answers
+            if place := source.next_blank(self.table.current_row):
+                self.table.go_to(*place)
+                if not isinstance(QApplication.focusWidget(), QLineEdit | QPlainTextEdit):
+                    self.table.setFocus()
+
+    def _practise(self) -> None:
+        self.session.attempt(lambda: self.session.tutor.practise(self.predict.isChecked()))
+        self.table.setFocus()
 
     def _follow(self, table: StepTable) -> None:
         """Keep the example on screen in sight; if its whole epoch fits, that."""

@@ -181,6 +181,14 @@ class Table(QTableView):
         """How many rows fit."""
         return max(self.viewport().height() // self.verticalHeader().defaultSectionSize(), 1)
 
+    @property
+    def current_row(self) -> int:
+        return self._model.offset + max(self.currentIndex().row(), 0)
+
+    def go_to(self, row: int, column: int) -> None:
+        self.reveal(row, row)
+        self.setCurrentIndex(self._model.index(row - self._model.offset, column))
+
     def present(self, source: Source) -> None:
         model, top = self._model, self.top
         if (columns := (tuple(source.titles), tuple(source.samples))) != self._columns:

@@ -31,7 +31,7 @@ class WeightsSource(Source):
         longest = max(moment.problem.encoder.names, key=len) if not layer else ""
         self.samples = [longest, *[self.book.show(-88, 10)] * len(units)]
         # In mid-example they are this batch's, as they come; otherwise those of the last update.
-        self._pending = bool(moment.stage) and kind != "weight"
+        self._pending = bool(moment.position.stage) and kind != "weight"
         flat = moment.weights if kind == "weight" else None
         if flat is None and (trace := moment.learning if self._pending else moment.latest_update):
             assert trace.update
@@ -80,7 +80,7 @@ class WeightsSource(Source):
         updated = (
             q.kind == "weight"
             and session.scene.has(q.like("new"))
-            and not session.moment.stage
+            and not session.moment.position.stage
             and done == step
         )
         session.select(q.like("new") if updated else q)

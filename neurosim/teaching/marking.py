@@ -1,0 +1,128 @@
+"""Marking a folder of hand-ins against the teacher's original."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from neurosim.language import InputError, show, tr
+from neurosim.project import files
+from neurosim.project.complaints import file_trouble
+from neurosim.project.document import ChoiceTask, Lesson, Project
+from neurosim.teaching import lessons
+from neurosim.teaching.tasks import questions
+
+MOST_FILES = 2000
+
+
+class Marked(NamedTuple):
+    file: str
+    student: str = ""
+    # For each task: its points, or the words of an answer that the teacher must read.
+    marks: tuple[float | str, ...] = ()
+    trouble: str = ""
+
+    @property
+    def total(self) -> float:
+        return round(sum(mark for mark in self.marks if not isinstance(mark, str)), 2)
+
+
+def mark_folder(original: Project, folder: str, progress: Callable[[float], None]) -> list[Marked]:
+    """Each project in the folder, or one level down, where a school's platform often puts them."""
+    try:
+        inside = [entry.path for entry in os.scandir(folder) if entry.is_dir()]
+        paths = [
+            e.path
+            for each in (folder, *inside)
+            for e in os.scandir(each)
+            if files.is_project(e.name)
+        ]
+    except OSError as error:
+        raise InputError(
+            tr("Cannot open “{path}”: {cause}", path=folder, cause=file_trouble(error))
+        ) from error
+    if not 0 < len(paths) <= MOST_FILES:
+        raise InputError(tr("Choose a folder with from 1 to {n} hand-ins.", n=MOST_FILES))
+    rows = []
+    for number, path in enumerate(sorted(paths)):
+        progress(number / len(paths))
+        name = os.path.relpath(path, folder)
+        try:
+            rows.append(Marked(name, *mark(original, files.load(path))))
+        except InputError as error:
+            rows.append(Marked(name, trouble=str(error)))
+    names = Counter(lessons.name_key(row.student) for row in rows if row.student)
+    twice = tr("Another hand-in has the same name.")
+    rows = [
+        row._replace(trouble=twice) if names[lessons.name_key(row.student)] > 1 else row
+        for row in rows
+    ]
+    return sorted(rows, key=lambda row: (not row.student, row.student.casefold()))
+
+
+def mark(original: Project, hand_in: Project) -> tuple[str, tuple[float | str, ...]]:
+    """Only the name and the answers are the student's: the questions and the key are the original's."""
+    lesson = original.lesson
+    assert lesson
+    if not hand_in.lesson or not hand_in.lesson.homework:
+        raise InputError(tr("This is not a hand-in."))
+    if _questions_only(hand_in.lesson) != _questions_only(lesson):
+        raise InputError(tr("It answers another assignment, or another version of this one."))
+    if not hand_in.work.student.strip():
+        raise InputError(tr("It has no student's name."))
+    personal = replace(original, lesson=replace(lesson, homework=True), work=hand_in.work)
+    answers = dict(hand_in.work.answers)
+    marks: list[float | str] = []
+    for number, page in enumerate(lesson.pages):
+        if not page.tasks:
+            continue
+        run, step = lessons.scene_run(personal, number)
+        for question in questions(page.tasks, number, run, step, run.problem.project.notation):
+            task, share, words = (
+                question.task,
+                question.share(answers),
+                answers.get(question.key, ""),
+            )
+            if isinstance(task, ChoiceTask):
+                words = {
+                    str(n): lessons.worded(option) for n, option in enumerate(task.options)
+                }.get(words, "")
+            marks.append(words if share is None else round(share * task.points, 2))
+    return hand_in.work.student, tuple(marks)
+
+
+def class_table(lesson: Lesson, rows: list[Marked]) -> tuple[list[str], list[list[float | str]]]:
+    tasks = [
+        (f"{p}.{t}", task)
+        for p, page in enumerate(lesson.pages, 1)
+        for t, task in enumerate(page.tasks, 1)
+    ]
+    titles = [
+        f"{number} ({show(task.points)}) {lessons.worded(task.ask)}".strip()
+        for number, task in tasks
+    ]
+    header = [tr("Student"), tr("Points"), tr("Problem"), *titles, tr("File")]
+    blank = [""] * len(tasks)
+    return header, [
+        [r.student or r.file, r.total if r.student else "", r.trouble, *(r.marks or blank), r.file]
+        for r in rows
+    ]
+
+
+def _questions_only(lesson: Lesson) -> object:
+    """The teacher may mend wording and points after handing out, but not scenes or tasks."""
+    plain = lessons.without_key(lesson)
+    return [
+        (
+            page.scene,
+            [
+                replace(
+                    t, ask="", points=0, **({"options": ()} if isinstance(t, ChoiceTask) else {})
+                )
+                for t in page.tasks
+            ],
+        )
+        for page in plain.pages
+    ]

@@ -1,0 +1,100 @@
+"""What a lesson can read off the moment on screen: for its goals, and for numbers in its text."""
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.engine.pencil import floats
+from neurosim.lab.history import LOSS
+from neurosim.lab.moment import Moment
+from neurosim.lab.scoring import report
+from neurosim.language import later, show, show_count, show_percent
+from neurosim.project.document import GoalTask, Project
+from neurosim.project.problem import width
+
+
+class Measure(NamedTuple):
+    title: str
+    # None when the project has no such thing.
+    read: Callable[[Moment, Project], Any]
+    write: Callable[[Any], str] = show
+
+
+def _score(set: int, name: str) -> Callable[[Moment, Project], Any]:
+    return lambda moment, _: getattr(report(moment.problem, moment.weights, set), name, None)
+
+
+def _best_loss(moment: Moment, _: Project) -> Any:
+    best = moment.run.best_epoch
+    return None if best is None else moment.run.curves.scores[best, VALIDATION, LOSS]
+
+
+def _unit(name: str) -> Callable[[Moment, Project], Any]:
+    return lambda moment, _: getattr(moment.trace.layers[-1], name)[0, moment.column]
+
+
+MEASURES = {
+    "accuracy": Measure(later("share right, training"), _score(TRAINING, "accuracy"), show_percent),
+    "validation_accuracy": Measure(
+        later("share right, validation"), _score(VALIDATION, "accuracy"), show_percent
+    ),
+    "loss": Measure(later("loss, training"), _score(TRAINING, "loss")),
+    "validation_loss": Measure(later("loss, validation"), _score(VALIDATION, "loss")),
+    "best_loss": Measure(later("lowest validation loss"), _best_loss),
+    "best_epoch": Measure(later("best epoch"), lambda m, _: m.run.best_epoch, show_count),
+    "rmse": Measure(later("typical error (RMSE)"), _score(TRAINING, "rmse")),
+    "epochs": Measure(
+        later("epochs done"), lambda m, _: m.position.step // m.problem.count, show_count
+    ),
+    "steps": Measure(later("examples seen"), lambda m, _: m.position.step, show_count),
+    "converged": Measure(
+        later("the perceptron has stopped (0 or 1)"), lambda m, _: m.run.verdict == "converged"
+    ),
+    "sum": Measure(later("the output's sum"), _unit("sum")),
+    "output": Measure(later("the output"), _unit("output")),
+    "examples": Measure(later("training examples"), lambda m, _: m.problem.count, show_count),
+    "inputs": Measure(later("number of inputs"), lambda m, _: m.shape.sizes[0], show_count),
+    "outputs": Measure(later("number of outputs"), lambda m, _: m.shape.sizes[-1], show_count),
+    "hidden_units": Measure(
+        later("hidden units"), lambda _, p: sum(map(width, p.network.layers[:-1])), show_count
+    ),
+    "weights": Measure(later("weights and biases"), lambda m, _: m.shape.count, show_count),
+    "tiny_weights": Measure(
+        later("share of weights near 0"),
+        lambda m, _: np.mean(abs(floats(m.weights)) < 0.01),
+        show_percent,
+    ),
+    "rate": Measure(later("Learning rate"), lambda _, p: p.training.rate),
+    "test_opened": Measure(
+        later("times the test set was opened"), lambda _, p: p.test_opened, show_count
+    ),
+}
+
+
+# These say how a project is set up, and nothing of what it computes.
+_GIVEN = ("rate", "examples", "inputs", "outputs", "hidden_units", "weights", "epochs", "steps")
+
+
+def is_reached(goal: GoalTask, moment: Moment, project: Project) -> bool:
+    for condition in goal.when:
+        measure = MEASURES.get(condition.measure)
+        value = measure and measure.read(moment, project)
+        low, high = condition.at_least, condition.at_most
+        if value is None or not ((low is None or value >= low) and (high is None or value <= high)):
+            return False
+    return bool(goal.when)
+
+
+def filled(text: str, moment: Moment, project: Project, discreet: bool = False) -> str:
+    """A text with each {measure} replaced by its value. `discreet` gives no answer away."""
+
+    def value(match: re.Match[str]) -> str:
+        if not (measure := MEASURES.get(match[1])):
+            return match[0]
+        found = None if discreet and match[1] not in _GIVEN else measure.read(moment, project)
+        return "?" if found is None else measure.write(found)
+
+    return re.sub(r"\{(\w+)\}", value, text)

@@ -1,0 +1,104 @@
+"""Handing a lesson out as homework, and the table of the class's marks."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QPlainTextEdit
+
+from neurosim.language import InputError, show, tr
+from neurosim.project import files
+from neurosim.project.document import Lesson, Project
+from neurosim.teaching import lessons, marking
+from neurosim.ui import dialogs, tasks, theme, widgets
+from neurosim.ui.tables.table import Look, Source, Table
+
+if TYPE_CHECKING:
+    from neurosim.ui.window import Window
+
+
+def hand_out(window: "Window") -> None:
+    project, lesson = _original(window)
+    name = tr("{title} - assignment", title=lessons.worded(lesson.title) or tr("Untitled"))
+    assignment = lessons.handout(project)
+    if path := dialogs.file_to_save(
+        window, tr("Hand out as homework"), name, {tr("neurosim project"): [files.SUFFIX]}
+    ):
+        if os.path.realpath(path) == os.path.realpath(window.documents.path):
+            raise InputError(tr("That is your original, which holds the key. Choose another name."))
+        files.save(assignment, path)
+        window.session.say(
+            tr(
+                "Give this file to the students. Keep your original lesson: it holds the key, and marks the hand-ins."
+            )
+        )
+
+
+def mark(window: "Window") -> None:
+    project, lesson = _original(window)
+    if folder := dialogs.folder(window, tr("The folder of hand-ins")):
+        rows = tasks.wait_for(window, tr("Marking…"), partial(marking.mark_folder, project, folder))
+        MarksDialog(window, *marking.class_table(lesson, rows)).open()
+
+
+def _original(window: "Window") -> tuple[Project, Lesson]:
+    project = window.session.project
+    if not project.lesson or project.lesson.homework:
+        raise InputError(tr("First open the original lesson, or write one."))
+    return project, project.lesson
+
+
+class _Marks(Source):
+    def __init__(
+        self, header: list[str], rows: list[list[float | str]], read: Callable[[str], None]
+    ) -> None:
+        self._header, self._cells, self._read, self.rows = header, rows, read, len(rows)
+        self.titles = [title if len(title) < 18 else title[:17] + "…" for title in header]
+        self.samples = [
+            max((self._text(row[c]) for row in rows), key=len)[:30] for c in range(len(header))
+        ]
+
+    @staticmethod
+    def _text(cell: float | str) -> str:
+        return cell if isinstance(cell, str) else show(cell, 2)
+
+    def look(self, row: int, column: int) -> Look:
+        return Look(
+            " ".join(self._text(self._cells[row][column]).split()),
+            ink=theme.colours.negative * (column == 2),
+            bold=column == 1,
+        )
+
+    def picked(self, row: int, column: int) -> None:
+        self._read(f"{self._header[column]}\n{self._text(self._cells[row][column])}")
+
+
+class MarksDialog(QDialog):
+    def __init__(self, window: "Window", header: list[str], rows: list[list[float | str]]) -> None:
+        super().__init__(window)
+        self.setWindowTitle(tr("The class's marks"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._window, self._header, self._rows = window, header, rows
+        self.table, self.reading = Table(), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.reading.setPlaceholderText(
+            tr(
+                "Click a cell to read all of it. Written answers are yours to mark, and are not in the points."
+            )
+        )
+        self.reading.setFixedHeight(theme.px(100))
+        self.table.present(_Marks(header, rows, self.reading.setPlainText))
+        export = widgets.button(
+            tr("Export…"), partial(window.documents.guarded, self._export), style="primary"
+        )
+        buttons = widgets.row(None, export, widgets.button(tr("Close"), self.accept))
+        self.setLayout(widgets.column(self.table, self.reading, buttons, margin=12))
+        self.resize(min(window.width() - 60, 1000), min(window.height() - 60, 560))
+
+    def _export(self) -> None:
+        from neurosim.export.sheets import write_table
+
+        kinds = {tr("Spreadsheet"): [".xlsx"], "CSV": [".csv"]}
+        if path := dialogs.file_to_save(self, tr("Export"), tr("The class's marks"), kinds):
+            write_table(path, self._header, self._rows)

@@ -1,0 +1,55 @@
+"""A slider for each input, weight and bias of one neuron."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from neurosim.language import show
+from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.steps import MOST_LISTED
+from neurosim.ui import theme, widgets
+from neurosim.ui.canvas import handling
+from neurosim.ui.session import Session
+
+# The sliders go from minus this to this, in tenths.
+_REACH = 3
+
+
+class Sliders(QWidget):
+    def __init__(self, session: Session, inputs: bool) -> None:
+        super().__init__()
+        self._session = session
+        count = min(len(session.moment.problem.encoder.columns), MOST_LISTED)
+        quantities = [Quantity("input", unit=k) for k in range(count)] * inputs
+        quantities += [
+            Quantity("weight", source=k) for k in (*range(count), session.moment.shape.sizes[0])
+        ]
+        self._sizes = session.moment.shape.sizes
+        self.rows = {q: (widgets.Slider(), widgets.label(wrap=False)) for q in quantities}
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(3)
+        for row, (q, (slider, value)) in enumerate(self.rows.items()):
+            name = str(session.book.symbol(q))
+            slider.setRange(-10 * _REACH, 10 * _REACH)
+            slider.valueChanged.connect(partial(self._slide, q))
+            value.setFixedWidth(theme.px(40))
+            for column, part in enumerate(
+                (widgets.label(name, wrap=False), widgets.described(slider, name), value)
+            ):
+                grid.addWidget(part, row, column)
+        grid.setColumnStretch(1, 1)
+
+    def refresh(self) -> None:
+        session = self._session
+        self.setVisible(fits := session.moment.shape.sizes == self._sizes)
+        for q, (slider, label) in self.rows.items() if fits else ():
+            value = handling.value_now(session, q)
+            with QSignalBlocker(slider):
+                slider.setValue(round(10 * min(max(value, -_REACH), _REACH)))
+            slider.setEnabled(handling.value_text(session, q) is not None)
+            label.setText(show(value, 2))
+
+    def _slide(self, q: Quantity, tenths: int) -> None:
+        handling.nudge(self._session, q, tenths / 10 - handling.value_now(self._session, q))

@@ -1,0 +1,166 @@
+"""A lesson's tasks as the student sees them, one box each."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QButtonGroup, QLabel, QPlainTextEdit, QRadioButton, QWidget
+
+from neurosim.language import tr
+from neurosim.project.document import ChoiceTask, GoalTask, NumberTask, TableTask, WrittenTask
+from neurosim.teaching.lessons import worded
+from neurosim.teaching.measures import filled
+from neurosim.teaching.tasks import Question
+from neurosim.ui import theme, widgets
+from neurosim.ui.session import Session
+
+
+class TaskBox(QWidget):
+    def __init__(self, session: Session, question: Question, *parts: widgets.Part) -> None:
+        super().__init__()
+        self.session, self.tutor, self.question = session, session.tutor, question
+        self.setObjectName("task")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.ask, self.done, self.hint = (
+            widgets.label(),
+            widgets.label(style="good"),
+            widgets.label(style="bad"),
+        )
+        self.setLayout(widgets.column(self.ask, *parts, self.done, self.hint, margin=9, spacing=5))
+        self.hint.hide()
+
+    def refresh(self) -> None:
+        session, tutor = self.session, self.tutor
+        self.ask.setText(
+            filled(
+                worded(self.question.task.ask),
+                session.moment,
+                session.project,
+                bool(tutor.waiting),
+            )
+        )
+        done = not tutor.is_homework and self.question.is_done(tutor.answers)
+        self.done.setText(self.praise())
+        self.done.setVisible(done and bool(self.praise()))
+        if done:
+            self.hint.hide()
+
+    def praise(self) -> str:
+        return "✓ " + tr("Right")
+
+    def say(self, hint: str) -> None:
+        self.hint.setText(hint)
+        self.hint.setVisible(bool(hint))
+
+
+class GoalBox(TaskBox):
+    def praise(self) -> str:
+        return "✓ " + tr("Goal reached")
+
+
+class TableBox(TaskBox):
+    def praise(self) -> str:
+        return "✓ " + tr("Every row is right")
+
+
+class NumberBox(TaskBox):
+    def __init__(self, session: Session, question: Question) -> None:
+        (self._blank,) = question.all_blanks
+        name = str(question.table.book.symbol(self._blank.quantity))
+        self.field = widgets.described(
+            widgets.Field(self._check), name, tr("Type your answer and press Enter")
+        )
+        self.show_me = widgets.tool(
+            tr("Show me"), session.tutor.reveal, tr("Fill in this number for me")
+        )
+        super().__init__(
+            session,
+            question,
+            widgets.row(widgets.label(name + " =", wrap=False), self.field, self.show_me),
+        )
+
+    def refresh(self) -> None:
+        super().refresh()
+        tutor = self.tutor
+        self.field.present(tutor.answers.get(self.question.blank_key(self._blank), ""))
+        is_next = tutor.waiting is not None and tutor.waiting[0] is self.question
+        self.field.setReadOnly(not self.done.isHidden())
+        self.show_me.setVisible(is_next and not self.hint.isHidden())
+
+    def _check(self, text: str) -> None:
+        verdict = self.tutor.answer(self.question, [self._blank], text)
+        self.say(verdict.hint if verdict else "")
+        self.refresh()
+
+
+class ChoiceBox(TaskBox):
+    def __init__(self, session: Session, question: Question) -> None:
+        assert isinstance(question.task, ChoiceTask)
+        self._task, self.options, rows = question.task, [], []
+        for text in map(worded, self._task.options):
+            # A radio button's own text does not wrap.
+            option, label = widgets.described(QRadioButton(), text), _Clickable(text)
+            label.setBuddy(option)
+            self.options.append(option)
+            rows.append(row := widgets.row(option, label, spacing=2))
+            row.setAlignment(option, Qt.AlignmentFlag.AlignTop)
+            row.setStretch(1, 1)
+        self.why = widgets.label(style="faint")
+        super().__init__(session, question, *rows)
+        if layout := self.layout():
+            layout.addWidget(self.why)
+        group = QButtonGroup(self)
+        for number, option in enumerate(self.options):
+            group.addButton(option)
+            option.clicked.connect(partial(self._choose, number))
+
+    def refresh(self) -> None:
+        super().refresh()
+        for number, option in enumerate(self.options):
+            option.setChecked(self.tutor.answers.get(self.question.key) == str(number))
+        self.why.setText(worded(self._task.why))
+        self.why.setVisible(not self.done.isHidden() and bool(self.why.text()))
+
+    def praise(self) -> str:
+        return "" if self._task.right is None else super().praise()
+
+    def _choose(self, number: int, *_: object) -> None:
+        self.say(
+            ""
+            if self._task.right in (None, number)
+            else tr("Not quite. Look at the simulator, and try again.")
+        )
+        self.tutor.give({self.question.key: str(number)})
+
+
+class WrittenBox(TaskBox):
+    def __init__(self, session: Session, question: Question) -> None:
+        self.field = widgets.described(QPlainTextEdit(tabChangesFocus=True), tr("Your answer"))
+        self.field.setFixedHeight(theme.px(90))
+        self.field.setPlainText(session.tutor.answers.get(question.key, ""))
+        super().__init__(session, question, self.field)
+        self.field.textChanged.connect(
+            lambda: self.tutor.give({question.key: self.field.toPlainText()})
+        )
+
+    def praise(self) -> str:
+        return ""
+
+
+class _Clickable(QLabel):
+    def __init__(self, text: str) -> None:
+        super().__init__(widgets.as_label(text), textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if isinstance(buddy := self.buddy(), QRadioButton):
+            buddy.click()
+
+
+BOXES: dict[type, Callable[[Session, Question], TaskBox]] = {
+    NumberTask: NumberBox,
+    TableTask: TableBox,
+    ChoiceTask: ChoiceBox,
+    GoalTask: GoalBox,
+    WrittenTask: WrittenBox,
+}

@@ -1,0 +1,265 @@
+"""Running a lesson, or predict-then-check: what is shown, what is locked, and where the run waits."""
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from neurosim.lab.stages import Position, stages_at
+from neurosim.language import InputError, show_full, tr
+from neurosim.project.document import GoalTask, NumberTask, Page, TableTask, Work
+from neurosim.teaching import lessons, measures
+from neurosim.teaching.exercise import Blank, Verdict, split_answers
+from neurosim.teaching.tasks import REACHED, Question, questions
+
+if TYPE_CHECKING:
+    from neurosim.ui.session import Session
+
+# While a sum is being asked for, these are the only panes: the others could give it away.
+_DISCREET = frozenset({"lesson", "network", "steps", "weights"})
+# The regions tell which side of the line an example is on, and no more.
+_NOT_IN_REGIONS = ("error", "slope", "delta", "gradient", "change", "new")
+_ALL_EDITS = frozenset({"edit_weights", "edit_layers", "edit_data", "edit_inputs", "settings"})
+_MOVES = frozenset({"train", "step", "export"})
+
+
+class Tutor:
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        # The teacher is writing the lesson, and nothing is hidden or locked.
+        self.editing = False
+        self.questions: list[Question] = []
+        # The question that holds the run back, and the number that it waits for.
+        self.waiting: tuple[Question, Blank] | None = None
+        self.trouble = ""
+        self._built: object = None
+        self._judged: object = None
+        # Predict-then-check on any project: its one question, and its answers, which are not saved.
+        self._practice: Question | None = None
+        self._practice_answers: dict[str, str] = {}
+
+    @property
+    def page(self) -> Page | None:
+        return None if self.editing else lessons.page_of(self._session.project)
+
+    @property
+    def is_homework(self) -> bool:
+        lesson = self._session.project.lesson
+        return lesson is not None and lesson.homework
+
+    @property
+    def needs_name(self) -> bool:
+        return self.is_homework and not self._session.project.work.student
+
+    @property
+    def is_practising(self) -> bool:
+        return self._practice is not None
+
+    @property
+    def answers(self) -> dict[str, str]:
+        return (
+            self._practice_answers if self._practice else dict(self._session.project.work.answers)
+        )
+
+    @property
+    def table_question(self) -> Question | None:
+        """The question whose blanks the Steps table shows."""
+        return (
+            self.waiting[0]
+            if self.waiting and isinstance(self.waiting[0].task, TableTask)
+            else None
+        )
+
+    def turn_to(self, page: int, afresh: bool = False) -> None:
+        self._practice = None
+        self._session.alter(lambda bench: lessons.turned_to(bench, page, afresh), play_on=False)
+
+    def start_over(self) -> None:
+        """The page's scene as it was, and in a lesson none of the page's answers."""
+        project = self._session.project
+        if not self.is_homework:
+            own = f"{project.page}.", f"{project.page}:"
+            answers = tuple(pair for pair in project.work.answers if not pair[0].startswith(own))
+            self._session.bench = self._session.bench._replace(
+                project=replace(project, work=Work(answers=answers))
+            )
+        self.turn_to(project.page or 0, afresh=True)
+
+    def set_student(self, name: str) -> None:
+        if name := " ".join(name.split())[:80]:
+            session = self._session
+            session.annotate(work=replace(session.project.work, student=name))
+            self.turn_to(0, afresh=True)
+            session.forget_history()
+
+    def set_editing(self, editing: bool) -> None:
+        self._session.playback.halt()
+        self.editing, self._practice = editing, None
+        if not editing:
+            self._session.annotate(work=Work())
+            self.turn_to(self._session.project.page or 0, afresh=True)
+        self._session.annotate()
+
+    def practise(self, on: bool) -> None:
+        """Leave the next rows of the Steps table for the user to fill in."""
+        session, self._practice = self._session, None
+        session.playback.halt()
+        run, step = session.bench.run, session.bench.position.step
+        if on and run.verdict and step >= run.step:
+            raise InputError(tr("This run has ended. Reset it, and then predict its steps."))
+        if on:
+            self._practice_answers = {}
+            self._practice = self._next_practice(step)
+        session.annotate()
+
+    def give(self, answers: dict[str, str]) -> None:
+        if self._practice:
+            self._practice_answers |= answers
+            self._session.annotate()
+        else:
+            work = self._session.project.work
+            self._session.annotate(
+                work=replace(work, answers=tuple((dict(work.answers) | answers).items()))
+            )
+
+    def answer(self, question: Question, blanks: list[Blank], text: str) -> Verdict | None:
+        """Take the numbers typed for these blanks. Homework gets no verdict."""
+        texts = split_answers(text, len(blanks)) if text.strip() else [""] * len(blanks)
+        given = dict(zip(map(question.blank_key, blanks), texts, strict=True))
+        sheet = question.sheet(self.answers | given)
+        self.give(given)
+        if self.is_homework or not text.strip():
+            return None
+        return next((v for v in map(sheet.judge, blanks) if not v.right), Verdict(True))
+
+    def reveal(self) -> None:
+        """Fill in the number that is being waited for."""
+        if self.waiting and not self.is_homework:
+            question, blank = self.waiting
+            value = question.table.scene(blank.example).value(blank.quantity)
+            self.give({question.blank_key(blank): show_full(value)})
+
+    def review(self) -> None:
+        """Bring the session's restrictions up to date with its page and its answers."""
+        session, page = self._session, self.page
+        self.editing = self.editing and session.project.lesson is not None
+        self._build(page)
+        was_waiting = self.waiting
+        if self._judged != (judged := (self.questions, self._practice, dict(self.answers))):
+            self._judged, self.waiting = judged, self._first_open()
+        locked = frozenset(page.locked if page else ())
+        shown = frozenset(page.panes) | {"lesson"} if page and page.panes else None
+        if self.needs_name:
+            shown, locked = frozenset({"lesson"}), _ALL_EDITS | _MOVES
+        elif self.waiting:
+            safe = _DISCREET | ({"regions"} if self._regions_are_safe() else set())
+            shown, locked = (
+                (shown or safe) & safe | {"network", "steps"},
+                locked | _ALL_EDITS | _MOVES,
+            )
+            self._move_to(self._waiting_position())
+        elif was_waiting and was_waiting[0] in (*self.questions, self._practice):
+            question, blank = was_waiting
+            at = question.waiting_at(blank)
+            whole = isinstance(question.task, TableTask) or at.stage + 1 >= len(
+                stages_at(question.table.problem, at.step)
+            )
+            self._move_to(Position(at.step + 1) if whole else Position(at.step, at.stage + 1))
+        session.hidden = frozenset(page.hidden if page else ())
+        session.locked, session.shown_panes = locked, shown
+
+    def tick_goals(self) -> None:
+        session = self._session
+        goals = [(q.key, q.task) for q in self.questions if isinstance(q.task, GoalTask)]
+        answers = self.answers if goals and not self.waiting else None
+        reached = {
+            key: REACHED
+            for key, goal in goals
+            if answers is not None
+            and key not in answers
+            and measures.is_reached(goal, session.moment, session.project)
+        }
+        if reached:
+            self.give(reached)
+
+    def _build(self, page: Page | None) -> None:
+        session, project = self._session, self._session.project
+        if self._practice and self._practice.table.run is not session.bench.run:
+            self._practice = None
+        if self._built == (built := (page, project.page, project.work.student)):
+            return
+        self._built, self.trouble = built, ""
+        run, step, tasks = (
+            session.bench.run,
+            session.bench.position.step,
+            page.tasks if page else (),
+        )
+        try:
+            if any(isinstance(task, NumberTask | TableTask) for task in tasks):
+                run, step = lessons.scene_run(project, project.page or 0)
+            self.questions = questions(
+                tasks, project.page or 0, run, step, run.problem.project.notation
+            )
+            for question in self.questions:
+                _ = question.all_blanks
+        except InputError as error:
+            self.questions, self.trouble = [], str(error)
+
+    def _next_practice(self, step: int) -> Question:
+        session = self._session
+        (question,) = questions(
+            (TableTask(examples=1),), 0, session.bench.run, step, session.project.notation
+        )
+        _ = question.all_blanks
+        return question
+
+    def _first_open(self) -> tuple[Question, Blank] | None:
+        if self._practice:
+            if blank := self._practice.open_blank(self.answers):
+                return self._practice, blank
+            run, step = self._practice.table.run, self._practice.first + 1
+            run.advance(step)
+            if run.verdict and step >= run.step:
+                self._practice = None
+                self._move_to(Position(run.step))
+                return None
+            self._practice = self._next_practice(step)
+            return self._first_open()
+        for question in sorted(
+            self.questions, key=lambda q: self.is_homework and not isinstance(q.task, TableTask)
+        ):
+            if question.is_sums and (
+                blank := question.all_blanks[0]
+                if self.is_homework
+                else question.open_blank(self.answers)
+            ):
+                return question, blank
+        return None
+
+    def _waiting_position(self) -> Position:
+        """The earliest of the open numbers' places. Homework never leaves the scene's own."""
+        assert self.waiting
+        question, blank = self.waiting
+        if self.is_homework:
+            return Position(
+                min(question.first, *(q.examples[0] for q in self.questions if q.is_sums)), 1
+            )
+        others = [(q, q.open_blank(self.answers)) for q in self.questions if q.is_sums]
+        return min(q.waiting_at(b) for q, b in [(question, blank), *others] if b)
+
+    def _regions_are_safe(self) -> bool:
+        tasks = [
+            q.task
+            for q in self.questions
+            if q.is_sums and (self.is_homework or not q.is_done(self.answers))
+        ]
+        return bool(tasks) and all(
+            isinstance(t, NumberTask) and t.of in _NOT_IN_REGIONS for t in tasks
+        )
+
+    def _move_to(self, position: Position) -> None:
+        session = self._session
+        run = session.bench.run
+        run.advance(position.step)
+        position = position if position.step <= run.step else Position(run.step)
+        if position != session.bench.position or session.moment.probe is not None:
+            session.place(position, stepped=True)

@@ -1,0 +1,253 @@
+import io
+import json
+import os
+import random
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from neurosim.data.table import Data, Rows
+from neurosim.lab.bench import Bench
+from neurosim.lab.stages import Position
+from neurosim.language import InputError
+from neurosim.project import edits, examples, files
+from neurosim.project.defaults import project_for
+from tests.projects import GATES, PAIRS, document, neuron, write
+
+
+def opened(path):
+    return Bench.of(files.load(path))
+
+
+def sound():
+    return document(PAIRS, GATES["and"], neuron("sigmoid", 0.1, 0.2, 0.3))
+
+
+def trained(key="xor", step=40):
+    bench = Bench.of(examples.EXAMPLES[key].project())
+    bench.run.advance(step)
+    return bench._replace(position=Position(step)).edited(
+        lambda p: edits.setting(p, "training", rate=0.2)
+    )
+
+
+def put(doc, key, value):
+    *path, last = [int(part) if part.isdigit() else part for part in key.split(".")]
+    for part in path:
+        doc = doc[part]
+    doc[last] = value
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("colour", "red", "colour: There is no such key."),
+        ("training.speed", 1, "training.speed: There is no such key."),
+        ("training.rate", "0,1", "training.rate: It must be a number."),
+        ("training.rate", float("nan"), "training.rate: It must be a number."),
+        ("training.rate", -1, "training.rate: It must be ≥ 0."),
+        ("training.batch", 1.5, "training.batch: It must be a whole number."),
+        (
+            "training.optimizer",
+            "lion",
+            "training.optimizer: It must be one of: adam, momentum, rmsprop, sgd.",
+        ),
+        ("training.rule", "perceptron", "training.rule: A perceptron or an ADALINE is a single"),
+        ("conventions.step_at_zero", 2, "conventions.step_at_zero: It must be one of: 0, 1."),
+        ("network.layers", [], "network.layers: Its length must be ≥ 1."),
+        ("network.layers.0.activation", "swish", "network.layers[0].activation: It must be one of"),
+        (
+            "network.layers.0.weights",
+            [[1]],
+            "network.layers[0].weights: It needs a row for each input (2)",
+        ),
+        (
+            "network.layers.0.weights",
+            [[1], [1, 2]],
+            "network.layers[0].weights: It must hold numbers only",
+        ),
+        (
+            "network.layers.0.weights",
+            [["a"], [True]],
+            "network.layers[0].weights: It must hold numbers only",
+        ),
+        (
+            "network.layers.0.weights",
+            [[None], [1]],
+            "network.layers[0].weights: It must hold numbers only",
+        ),
+        ("network.layers.0.weights", 3, "network.layers[0].weights:"),
+        (
+            "network.layers.0.biases",
+            [1, 2],
+            "network.layers[0].biases: It needs a number for each unit (1)",
+        ),
+        ("network.layers.0.units", 10**9, "network.layers[0].units: It must be ≤ 4096."),
+        ("network.layers.0.dropout", 0.5, "network.layers[0].dropout: The output layer"),
+        ("data.targets", ["z"], "data.targets: There is no column “z”."),
+        ("data.rows.1", [1, 1], "data.rows: row 2 is not as long as the first row."),
+        ("data.rows.1.0", "one", "data.rows: column 1 mixes numbers and words."),
+        ("data.rows.1.2", 7, "training.loss: Log loss needs targets from 0 to 1"),
+        ("data.rows", [], "data.rows:"),
+        ("format", 2, "the project has format 2. A newer neurosim"),
+    ],
+)
+def test_a_broken_project_gets_a_message_that_names_the_key(tmp_path, key, value, message):
+    doc = sound()
+    put(doc, key, value)
+    with pytest.raises(InputError) as refusal:
+        opened(write(tmp_path, doc))
+    assert message in str(refusal.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_project_opens_in_any_encoding_that_json_allows(tmp_path, encoding):
+    text = json.dumps(sound() | {"title": "Velocità è un’età"}, ensure_ascii=False, indent=1)
+    (tmp_path / "a.JSON").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    if encoding == "cp1252":
+        with pytest.raises(InputError, match="must be saved as UTF-8"):
+            opened(tmp_path / "a.JSON")
+    else:
+        assert opened(tmp_path / "a.JSON").project.title == "Velocità è un’età"
+
+
+def test_a_slip_in_the_json_is_pointed_out(tmp_path):
+    (tmp_path / "a.json").write_text('{\n  "format": 1,\n  "title": "x" "data": {}\n}')
+    with pytest.raises(InputError, match="line 3, column 16"):
+        opened(tmp_path / "a.json")
+
+
+@pytest.mark.parametrize("name", ["a.neurosim", "a.json"])
+@pytest.mark.parametrize("count", [6, 12_000])
+def test_classes_keep_their_order_and_gaps_stay_gaps(tmp_path, name, count):
+    values = np.column_stack([np.linspace(0, 1, count), np.arange(count) % 2 * 2])
+    values[1, 0] = np.nan
+    project = project_for(Data(("x", "y"), Rows(values, [(), ("zebra", "unused", "ant")]), ("y",)))
+    files.save(project, tmp_path / name)
+    assert files.load(tmp_path / name) == project
+
+
+def test_the_zip_holds_a_readable_document(tmp_path):
+    files.save(trained().saved(), tmp_path / "a.neurosim")
+    doc = json.loads(zipfile.ZipFile(tmp_path / "a.neurosim").read("project.json"))
+    assert (doc["format"], doc["data"]["rows"][1], doc["training"]["rate"]) == (1, [0, 1, 1], 0.2)
+
+
+def test_editing_a_saved_project_by_hand_keeps_its_old_run_aside(tmp_path):
+    saved = trained().saved()
+    files.save(replace(saved, training=replace(saved.training, batch=2)), tmp_path / "a.json")
+    bench = opened(tmp_path / "a.json")
+    assert (bench.run.step, [run.step for run in bench.kept]) == (0, [40])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no limit on a process's file size")
+@pytest.mark.parametrize("ending", ["ignore", "die"])
+def test_a_full_disk_or_a_kill_in_mid_save_leaves_the_old_file_whole(tmp_path, ending):
+    path = tmp_path / "a.neurosim"
+    files.save(trained().saved(), path)
+    old = path.read_bytes()
+    script = (
+        "import resource, signal, sys; from neurosim.cli import main;"
+        f"signal.signal(signal.SIGXFSZ, signal.{'SIG_IGN' if ending == 'ignore' else 'SIG_DFL'});"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300)); resource.setrlimit(resource.RLIMIT_CORE, (0, 0));"
+        "sys.exit(main(['train', sys.argv[1], '--epochs', '50', '--save', sys.argv[1]]))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-B", "-c", script, path], capture_output=True, text=True, check=False
+    )
+    assert path.read_bytes() == old
+    if ending == "ignore":
+        assert (done.returncode, os.listdir(tmp_path)) == (2, ["a.neurosim"])
+    else:
+        assert done.returncode < 0
+
+
+def test_a_zip_that_would_fill_the_memory_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.neurosim", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("project.json", b" " * (files.MOST_JSON_BYTES + 1))
+    with pytest.raises(InputError, match="too large"):
+        opened(tmp_path / "a.neurosim")
+
+
+def test_an_array_that_holds_python_objects_is_not_loaded(tmp_path):
+    doc, array = sound(), io.BytesIO()
+    put(doc, "network.layers.0.weights", {"array": "w.npy"})
+    np.save(array, np.array([[0.5], [0.5]], object))
+    with zipfile.ZipFile(tmp_path / "a.neurosim", "w") as archive:
+        archive.writestr("project.json", json.dumps(doc))
+        archive.writestr("w.npy", array.getvalue())
+    with pytest.raises(InputError, match="weights: The project file is damaged"):
+        opened(tmp_path / "a.neurosim")
+
+
+ODD = [
+    None,
+    True,
+    -1,
+    0,
+    1,
+    2,
+    3,
+    0.5,
+    1e300,
+    10**30,
+    "",
+    "x",
+    "y",
+    "1/0",
+    "softmax",
+    "sign",
+    [],
+    [[]],
+    [0],
+    [[1, 2]],
+    ["x"],
+    {},
+    {"array": "x"},
+    {"array": [[1]]},
+]
+FUZZ_INPUTS = int(os.environ.get("FUZZ_INPUTS", "400"))
+
+
+def opens_or_is_refused(path):
+    try:
+        bench = opened(path)
+    except InputError:
+        return False
+    bench.run.advance(bench.run.step + 3)
+    bench.run.weights(min(1, bench.run.step))
+    return True
+
+
+@pytest.mark.parametrize("key", ["and", "xor"])
+def test_any_edited_project_opens_or_gets_a_clear_error(tmp_path, key):
+    files.save(trained(key, 6).saved(), path := tmp_path / "a.json")
+    text, chance, results = path.read_text(encoding="utf-8"), random.Random(0), set()
+    for _ in range(FUZZ_INPUTS):
+        part = doc = json.loads(text)
+        while True:
+            place = chance.choice(list(part) if isinstance(part, dict) else range(len(part)))
+            if not isinstance(part[place], dict | list) or not part[place] or chance.random() < 0.2:
+                break
+            part = part[place]
+        if chance.random() < 0.2:
+            del part[place]
+        else:
+            part[place] = chance.choice(ODD)
+        results.add(opens_or_is_refused(write(tmp_path, doc)))
+    assert results == {True, False}
+
+
+def test_any_truncated_or_corrupted_zip_opens_or_gets_a_clear_error(tmp_path):
+    files.save(trained().saved(), path := tmp_path / "a.neurosim")
+    whole, chance = path.read_bytes(), random.Random(0)
+    for _ in range(FUZZ_INPUTS):
+        cut = chance.randrange(len(whole))
+        path.write_bytes(whole[:cut])
+        assert not opens_or_is_refused(path)
+        path.write_bytes(whole[:cut] + chance.randbytes(1) + whole[cut + 1 :])
+        opens_or_is_refused(path)

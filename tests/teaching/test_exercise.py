@@ -1,0 +1,101 @@
+import math
+
+import pytest
+from hypothesis import given
+
+from neurosim.lab.bench import Bench
+from neurosim.project import examples
+from neurosim.project.document import Notation, TableTask
+from neurosim.teaching.exercise import Blank, Sheet, agrees
+from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.steps import StepTable
+from neurosim.teaching.tasks import Question
+from tests.projects import networks, run_of
+
+
+def table_of(key):
+    return StepTable(Bench.of(examples.EXAMPLES[key].project()).run, Notation())
+
+
+def judged(key, example, quantity, text):
+    blank = Blank(example, quantity)
+    return Sheet(table_of(key), {str(blank): text}).judge(blank)
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "right"),
+    [
+        ("0,1", 0.1, True),
+        ("1/10", 0.1, True),
+        ("0.10", 0.1, True),
+        ("0.11", 0.1, False),
+        ("0.62", 0.62246, True),
+        ("0,6224", 0.62246, True),
+        ("0.6", 0.62246, False),
+        ("0.6227", 0.62246, False),
+        ("0.33", 1 / 3, True),
+        ("0", 0.004, False),
+        ("0.00", 0.004, False),
+        ("0.101", 0.1, False),
+        ("−0,063", -0.06338, True),
+    ],
+)
+def test_commas_fractions_and_honest_rounding_are_accepted(text, value, right):
+    assert agrees(text, value) == right
+
+
+@pytest.mark.parametrize(
+    ("example", "quantity", "text", "hint"),
+    [
+        (0, Quantity("miss"), "1", "sign"),
+        (0, Quantity("sum"), "0", "bias"),
+        (1, Quantity("change", source=1), "-1", "learning rate"),
+        (1, Quantity("new", source=1), "0.3", "sign"),
+        (3, Quantity("sum"), "0.2", "only from the next example"),
+        (1, Quantity("sum"), "0.3", "as the last example left them"),
+        (4, Quantity("output"), "1", "≥ or >"),
+        (2, Quantity("sum"), "7", "Not yet"),
+    ],
+)
+def test_the_usual_slips_get_their_hint_and_not_the_answer(example, quantity, text, hint):
+    verdict = judged("and", example, quantity, text)
+    assert not verdict.right
+    assert hint in verdict.hint
+    assert not any(letter.isdigit() for letter in verdict.hint)
+
+
+def test_a_hidden_delta_from_the_new_weight_is_recognised():
+    h1, h2 = (1 / (1 + math.exp(-z)) for z in (-0.2, 0.4))
+    out = 1 / (1 + math.exp(-(0.6 * h1 - 0.4 * h2 + 0.1)))
+    for weight, right in ((0.6, True), (0.6 - 0.5 * out * h1, False)):
+        verdict = judged("by_hand", 0, Quantity("delta"), f"{out * weight * h1 * (1 - h1):.4f}")
+        assert (verdict.right, "next example" in verdict.hint) == (right, not right)
+
+
+def marked(rows):
+    question = Question("0.0", TableTask(examples=len(rows)), table_of("and"), 0)
+    texts = " ".join(rows).split()
+    return question.share(
+        dict(zip(map(question.blank_key, question.all_blanks), texts, strict=True))
+    )
+
+
+def test_one_slip_carried_through_correctly_costs_one_cell():
+    assert marked(["0.1 1 -1 0 0 -0.1 -0.1 0.2 0", "0.2 1 -1 0 -0.1 -0.1 -0.1 0.1 -0.1"]) == 1
+    # The bias is left out of the first sum, and all the rest follows from that.
+    assert marked(["0 0 0 0 0 0 -0.1 0.2 0.1", "0.3 1 -1 0 -0.1 -0.1 -0.1 0.1 0"]) == 17 / 18
+    # The first error has the wrong sign.
+    assert marked(["0.1 1 1 0 0 0.1 -0.1 0.2 0.2", "0.4 1 -1 0 -0.1 -0.1 -0.1 0.1 0.1"]) == 17 / 18
+    assert marked(["7 7 7 7 7 7 7 7 7"]) == 0
+
+
+@given(networks(dropout=True))
+def test_the_numbers_as_the_table_shows_them_are_right_and_others_are_not(doc):
+    table = StepTable(run_of(doc), Notation())
+    if len(table.units) <= 12:
+        question = Question("0.0", TableTask(examples=2), table, 0)
+        values = {b: float(table.scene(b.example).value(b.quantity)) for b in question.all_blanks}
+        sheet = Sheet(table, {str(b): f"{value:.4f}" for b, value in values.items()})
+        assert all(map(sheet.is_right, values))
+        for blank, value in values.items():
+            assert not Sheet(table, {str(blank): f"{value + 0.03:.4f}"}).judge(blank).right

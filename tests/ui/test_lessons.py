@@ -1,0 +1,225 @@
+"""Every lesson, played to its end as a student would."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QAbstractButton
+
+from neurosim.data.split import VALIDATION
+from neurosim.engine.scores import answer
+from neurosim.lab.history import ACCURACY, LOSS
+from neurosim.language import show, tr
+from neurosim.project.document import ChoiceTask, NumberTask, TableTask
+from neurosim.teaching import course
+from neurosim.ui import preferences
+from neurosim.ui.panels.form import Form
+from neurosim.ui.panels.sliders import Sliders
+from tests.ui.driving import choose, click, pane, press, settle, train, type_in, wait_until
+
+
+def slide(*values):
+    def act(window):
+        (sliders,) = (s for s in pane(window, "lesson").findChildren(Sliders) if s.isVisible())
+        for (slider, _), value in zip(sliders.rows.values(), values, strict=False):
+            click(slider, QPoint(round(8 + (slider.width() - 16) * (value + 3) / 6), 8))
+
+    return act
+
+
+def put(key, text):
+    def act(window):
+        (form,) = (f for f in pane(window, "lesson").findChildren(Form) if f.isVisible())
+        type_in(form.fields[key], text)
+
+    return act
+
+
+def keys(*names):
+    return lambda window: press(window, *names)
+
+
+def layer(window):
+    return pane(window, "network").canvas.header.layers[0]
+
+
+def claim(test):
+    def act(window):
+        assert test(window.session.moment)
+
+    return act
+
+
+def race(check):
+    """`check` gets each lane's median training loss, by epoch."""
+
+    def act(window):
+        view = pane(window, "race")
+        window.session.set_view(pace="flat_out")
+        click(view.button)
+        wait_until(lambda: view.finished)
+        assert check(*median_losses(view.experiment.job))
+
+    return act
+
+
+def median_losses(job):
+    return [np.median([runner.scores[:, 0, LOSS] for runner in lane], axis=0) for lane in job.lanes]
+
+
+def tune(window):
+    view = pane(window, "tuning")
+    click(view.button)
+    wait_until(lambda: view.finished)
+    ranked = view.experiment.job.results
+    assert {result.candidate.texts["l2"] for result in ranked[-2:]} == {show(0.3)}
+    view.use_best()
+    wait_until(lambda: not window.session.playback.busy)
+
+
+def open_test_set(window):
+    view = pane(window, "test_set")
+    click(next(b for b in view.findChildren(QAbstractButton) if b.isVisible()))
+
+
+def tilted_accuracy(moment):
+    from scipy.ndimage import rotate
+
+    problem = moment.problem
+    span = problem.examples.span(VALIDATION)
+    pictures = problem.inputs[span, :-1].reshape(-1, 28, 28)
+    tilted = rotate(pictures, 40, axes=(1, 2), reshape=False, order=1).reshape(len(pictures), -1)
+    said = answer(problem.shape, moment.weights, np.column_stack([tilted, np.ones(len(tilted))]))
+    return np.mean(said.classes[0] == problem.wanted[span].argmax(axis=1))
+
+
+def first_weight(moment):
+    return [float(moment.run.weights(4 * epoch)[0]) - 0.5 for epoch in range(13)]
+
+
+def first_layer_gradient_is(test):
+    def act(window):
+        sizes = pane(window, "gradients").sizes
+        assert test(sizes[0] / sizes[-1])
+
+    return act
+
+
+def overfits(moment):
+    scores = moment.run.curves.scores
+    return scores[-1, 0, ACCURACY] == 1 and scores[-1, 1, LOSS] > 3 * scores[:, 1, LOSS].min()
+
+
+def finds_the_other_line(moment):
+    a, b, c = moment.weights
+    return (-a / b, -c / b) == (3, -2)
+
+
+# For each page, what the student does besides answering, and the claims to check on the way.
+PLAYS = {
+    "neuron": [[slide(1, 1.5)], [], []],
+    "gates": [[slide(1, 1, -1.5)], [slide(1, 1, -0.5)], [slide(-1, 0.5)]],
+    "perceptron": [[keys("F7", "F7")], [], [train]],
+    "line": [
+        [slide(-2, 1, 1)],
+        [train, claim(finds_the_other_line)],
+        [train, put("count", "100"), train],
+    ],
+    "descent": [
+        [],
+        [train, claim(lambda m: first_weight(m)[-1] > 0.9)],
+        [train, claim(lambda m: 0 < first_weight(m)[4] < 0.06)],
+        [
+            train,
+            claim(lambda m: first_weight(m)[1] < 0 < first_weight(m)[2]),
+            keys("Ctrl+R"),
+            put("rate", "1,1"),
+            train,
+        ],
+    ],
+    "xor": [[train, claim(lambda m: m.run.verdict is None)], [train], [train]],
+    "backpropagation": [[], [], [], [train], [train, claim(lambda m: m.scores[0, LOSS] > 0.3)]],
+    "activations": [
+        [
+            train,
+            claim(lambda m: m.scores[1, ACCURACY] < 0.7),
+            lambda w: choose(layer(w).activation, "ReLU"),
+            train,
+        ],
+        [train],
+        [
+            first_layer_gradient_is(lambda ratio: ratio < 0.02),
+            train,
+            claim(lambda m: m.scores[0, LOSS] > 0.65),
+        ],
+        [first_layer_gradient_is(lambda ratio: ratio > 0.2), train],
+    ],
+    "outputs": [[train], [train], [train]],
+    "depth": [
+        [
+            train,
+            claim(lambda m: m.scores[0, LOSS] > 0.1),
+            *[lambda w: click(layer(w).more), train] * 4,
+        ],
+        [race(lambda wide, deep: deep[-1] < wide[-1] / 2)],
+    ],
+    "optimizers": [
+        [race(lambda one, ten, whole: one[-1] < ten[-1] < whole[-1])],
+        [race(lambda sgd, momentum, rms: (momentum[40:] < np.minimum(sgd, rms)[40:]).all())],
+    ],
+    "overfitting": [
+        [train, claim(overfits)],
+        [put("patience", "20"), train],
+        [put("l2", "0.03"), train],
+        [put("l1", "0.01"), train, claim(lambda m: np.mean(abs(m.weights) < 0.01) > 0.8)],
+        [put("dropout", "0.5"), train],
+    ],
+    "tuning": [[tune, train], [open_test_set]],
+    "digits": [
+        [train, claim(lambda m: tilted_accuracy(m) < 0.6)],
+        [train, claim(lambda m: tilted_accuracy(m) > 0.8)],
+    ],
+    "multitask": [[train], []],
+    "own-data": [[], [train]],
+}
+
+
+def answer_the_questions(window, boxes):
+    tutor = window.session.tutor
+    for box in boxes:
+        question, task = box.question, box.question.task
+        if isinstance(task, NumberTask | TableTask):
+            for blank in question.all_blanks:
+                assert tutor.waiting == (question, blank)
+                value = question.table.scene(blank.example).value(blank.quantity)
+                if isinstance(task, TableTask):
+                    press(window, "Return")
+                type_in(getattr(box, "field", None), show(value))
+        elif isinstance(task, ChoiceTask):
+            click(box.options[(task.right + 1) % len(box.options)])
+            assert box.hint.isVisible()
+            click(box.options[task.right])
+
+
+def test_every_lesson_has_a_play():
+    assert list(PLAYS) == list(course.paths())
+
+
+@pytest.mark.parametrize("language", ["en", "it"])
+@pytest.mark.parametrize("name", PLAYS)
+def test_a_lesson_plays_to_its_end_and_its_claims_hold(open_window, name, language):
+    window = open_window(language=language)
+    window.documents.open_lesson(name)
+    for actions in PLAYS[name]:
+        view = pane(window, "lesson")
+        assert "{" not in view.text.text()
+        assert "<b>?" not in view.text.text()
+        assert not window.session.tutor.trouble
+        assert not any(box.done.isVisible() for box in view.boxes)
+        for act in actions:
+            act(window)
+        answer_the_questions(window, view.boxes)
+        settle()
+        assert [box.ask.text() for box in view.boxes if not box.done.isVisible()] == []
+        click(view.next)
+    assert preferences.read().lessons[name].done
+    assert window.start_screen.tiles[list(PLAYS).index(name)].status == "✓ " + tr("finished")

@@ -1,0 +1,122 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtGui import QColor
+
+from neurosim.project import files
+from neurosim.ui import crashes, recovery, theme
+from neurosim.ui.help import HelpDialog
+from tests.ui.driving import answer, choose, named, pane, press, settle, type_in
+
+KILLED = """
+import os, sys
+from neurosim.lab.bench import Bench
+from neurosim.project import edits, examples
+from neurosim.ui import application
+from neurosim.ui.window import Window
+
+qt = application.start()
+window = Window(Bench.of(examples.EXAMPLES["xor"].project()))
+window.recovery.timer.setInterval(10)
+window.session.edit(lambda project: edits.setting(project, "training", rate=float(sys.argv[1])))
+window.session.playback.step("epoch")
+while not os.path.exists(window.recovery.path):
+    qt.processEvents()
+os._exit(9)
+"""
+
+
+def edited(window, rate):
+    pane(window, "training_settings")
+    type_in(named(window, "Learning rate"), rate)
+    window.recovery.write()
+    window.recovery.wait()
+    return window
+
+
+def test_after_a_kill_each_students_work_is_offered_back(open_window):
+    window = open_window()
+    for rate in ("0.25", "0.75"):
+        assert (
+            subprocess.run(
+                [sys.executable, "-c", KILLED, rate], timeout=120, check=False
+            ).returncode
+            == 9
+        )
+    said = answer("Cancel", "Recover")
+    assert window.recovery.offer()
+    assert "XOR with a hidden layer" in said[0]
+    assert (window.session.project.training.rate, window.session.bench.position.step) == (0.25, 4)
+    assert window.session.is_unsaved
+    other = open_window()
+    answer("Recover")
+    assert other.recovery.offer()
+    assert other.session.project.training.rate == 0.75
+
+
+def test_living_windows_keep_their_own_recovery_files_until_they_save(open_window, tmp_path):
+    first, second = edited(open_window("xor"), "0.25"), edited(open_window("xor"), "0.75")
+    assert not open_window().recovery.offer()
+    assert [files.load(w.recovery.path).training.rate for w in (first, second)] == [0.25, 0.75]
+    answer(tmp_path / "a.neurosim")
+    choose(first.menus, "File", "Save")
+    assert [name for name in os.listdir(recovery.folder()) if files.is_project(name)] == [
+        os.path.basename(second.recovery.path)
+    ]
+
+
+def test_it_runs_with_no_home_to_write_in(open_window, tmp_path):
+    (tmp_path / "home").write_text("a file, where the folder should be")
+    window = edited(open_window("xor"), "0.25")
+    choose(window.menus, "View", "Theme", "Dark")
+    assert not window.recovery.offer()
+    answer(tmp_path / "a.neurosim")
+    choose(window.menus, "File", "Save")
+    assert files.load(tmp_path / "a.neurosim").training.rate == 0.25
+
+
+def test_an_unexpected_exception_is_logged_and_offers_to_save(open_window, tmp_path):
+    window = edited(open_window("xor"), "0.25")
+    said = answer("Save a copy…", tmp_path / "rescued.neurosim")
+    try:
+        print(1 / 0)
+    except ZeroDivisionError:
+        crashes.CrashGuard(window).catch(*sys.exc_info())
+    settle()
+    assert "Something went wrong" in said[0]
+    assert files.load(tmp_path / "rescued.neurosim").training.rate == 0.25
+    assert "ZeroDivisionError" in (tmp_path / "home" / "neurosim.log").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("language", "word"), [("en", "worksheet"), ("it", "schede")])
+def test_help_opens_in_the_language_of_the_window(open_window, language, word):
+    window = open_window(language=language)
+    press(window, "F1")
+    assert word in window.findChild(HelpDialog).page.toPlainText()
+
+
+def luminance(name):
+    channels = QColor(name).getRgbF()[:3]
+    linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+
+@pytest.mark.parametrize("colours", theme.THEMES.values(), ids=theme.THEMES)
+def test_text_has_a_contrast_of_four_and_a_half(colours):
+    inks = (
+        colours.ink,
+        colours.faint,
+        colours.accent,
+        colours.back,
+        colours.negative,
+        colours.good,
+    )
+    grounds = (colours.card, colours.shade, colours.tint, colours.desk)
+    for pair in [
+        *((ink, ground) for ink in inks for ground in grounds),
+        (colours.on_accent, colours.accent),
+    ]:
+        dark, light = sorted(map(luminance, pair))
+        assert (light + 0.05) / (dark + 0.05) >= 4.5, pair

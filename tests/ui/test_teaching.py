@@ -1,0 +1,234 @@
+import csv
+import json
+import zipfile
+from fractions import Fraction
+
+from PySide6.QtGui import QImage
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from neurosim.lab.stages import Position
+from neurosim.project import files
+from neurosim.ui.exporting import WorksheetDialog
+from neurosim.ui.homework import MarksDialog
+from tests.ui.driving import (
+    answer,
+    cells,
+    choose,
+    click,
+    click_cell,
+    named,
+    pane,
+    pick,
+    press,
+    settle,
+    spot,
+    train,
+    type_in,
+)
+
+
+def fill(window, *texts):
+    for text in texts:
+        press(window, "Return")
+        type_in(None, str(text))
+
+
+def write(window, name, text):
+    QTest.keyClicks(named(window, name), text)
+    settle()
+
+
+def test_predict_then_check_gives_hints_and_moves_on_row_by_row(open_window):
+    window = open_window("and", "it")
+    view = pane(window, "steps")
+    click(view.predict)
+    fill(window, "0")
+    assert "bias" in window.desk.notice.label.text()
+    assert cells(view.table)[1][2] == "✗ 0"
+    fill(window, "1/10", 1, -1, 0, 0, "-0,1", "-0,1", "0,2")
+    assert window.session.moment.position == Position(0, 1)
+    click(view.show_me)
+    assert window.session.moment.position == Position(1, 1)
+    assert cells(view.table)[1][2:5] == ["0,1", "1", "0"]
+    click(view.predict)
+    assert window.transport.train.isEnabled()
+
+
+def test_no_view_gives_an_open_question_away(open_window):
+    window = open_window("and")
+    train(window)
+    click_cell(pane(window, "steps").table, 15, 0)
+    click(pane(window, "steps").predict)
+    offered = {key for card in window.desk.cards.values() for key in card.offered}
+    assert offered == {"network", "steps", "weights"}
+    assert [spot(window, kind)[1] for kind in ("sum", "output", "miss")] == ["?", "?", "error = ?"]
+    rows = cells(pane(window, "steps").table)
+    assert rows[15][0] == "Epoch 4"
+    assert {text for row in rows[16:] for text in (row[2], row[3], *row[5:])} <= {"…", "?", ""}
+    press(window, "F7", "F8", "F5")
+    assert window.session.moment.position == Position(12, 1)
+
+
+def lesson_written_in(window):
+    choose(window.menus, "Lessons", "Write or edit a lesson")
+    write(window, "Title of the page", "<b>AND")
+    write(
+        window,
+        "Text. **This** is bold; {loss} or {accuracy} shows the live number.",
+        "<img src=x> m is **{rate}**",
+    )
+    choose(named(window, "Add a question"), "Fill in the Steps table")
+    type_in(named(window, "Examples"), "2")
+    type_in(named(window, "Points"), "18")
+    choose(named(window, "Pages"), "Add a page after this one")
+    choose(named(window, "Lock"), "Learning rate")
+    choose(named(window, "On the page"), "Learning rate")
+    choose(named(window, "Add a question"), "Choose an answer")
+    for name, text in [
+        ("Question", "Which?"),
+        ("Answer 1", "this"),
+        ("Answer 2", "that"),
+        ("Why it is right", "secret"),
+    ]:
+        type_in(named(window, name), text)
+    pick(named(window, "Right answer"), "Answer 2")
+    choose(named(window, "Add a question"), "Explain in words")
+
+
+def test_a_teacher_writes_previews_and_saves_a_lesson(open_window, tmp_path):
+    window = open_window("and")
+    lesson_written_in(window)
+    click(named(window, "Preview"))
+    view = pane(window, "lesson")
+    assert not named(view, "Learning rate").isEnabled()
+    click(view.boxes[0].options[1])
+    assert view.boxes[0].why.text() == "secret"
+    click(view.previous)
+    assert view.text.text() == "<p>&lt;img src=x&gt; m is <b>0.1</b></p>"
+    answer(tmp_path / "mine.neurosim")
+    press(window, "Ctrl+S")
+    assert files.load(tmp_path / "mine.neurosim").lesson == window.session.project.lesson
+
+
+def test_a_number_question_is_made_from_the_selected_number(open_window):
+    window = open_window("and")
+    choose(window.menus, "Lessons", "Write or edit a lesson")
+    press(window, "F8")
+    click_cell(pane(window, "steps").table, 3, 2)
+    choose(named(window, "Add a question"), "Predict the selected number")
+    click(named(window, "Preview"))
+    (box,) = pane(window, "lesson").boxes
+    assert (box.ask.text(), spot(window, "sum")[1]) == ("Work out sum for example 3.", "?")
+    type_in(box.field, "-0.2")
+    assert (box.done.isVisible(), spot(window, "sum")[1]) == (True, "−0.2")
+
+
+def by_pencil(project, slip):
+    """The first two rows, by the handout's rule; with `slip`, the first sum is 5 too large."""
+    (layer,) = project.network.layers
+    weights = [Fraction(str(w)) for w in (*layer.weights.array.ravel(), *layer.biases.array)]
+    for number, (*x, target) in enumerate(project.data.rows.cells()[:2]):
+        total = sum(w * value for w, value in zip(weights, [*x, 1], strict=True)) + 5 * (
+            slip and not number
+        )
+        changes = [Fraction(1, 10) * (target - (total > 0)) * value for value in (*x, 1)]
+        weights = [w + change for w, change in zip(weights, changes, strict=True)]
+        yield from (total, int(total > 0), target - (total > 0), *changes, *weights)
+
+
+def test_homework_is_handed_out_done_and_marked(open_window, tmp_path):
+    (folder := tmp_path / "hand-ins").mkdir()
+    teacher = open_window("and")
+    lesson_written_in(teacher)
+    answer(assignment := tmp_path / "assignment.neurosim")
+    choose(teacher.menus, "Lessons", "Hand out as homework…")
+    document = zipfile.ZipFile(assignment).read("project.json").decode()
+    assert "secret" not in document
+    assert "right" not in json.loads(document)["lesson"]["pages"][1]["tasks"][0]
+
+    starts = set()
+    for name, slip, option in [("Ada Rossi", False, 1), ("=Bo Neri", True, 0)]:
+        window = open_window()
+        window.documents.open(str(assignment))
+        type_in(named(window, "Your name"), name)
+        starts.add(window.session.project.network.layers[0].weights.array.tobytes())
+        pane(window, "steps").table.setFocus()
+        fill(window, *by_pencil(window.session.project, slip))
+        assert window.session.moment.position == Position(0, 1)
+        assert not window.desk.notice.isVisible()
+        view = pane(window, "lesson")
+        click(view.next)
+        click(view.boxes[0].options[option])
+        assert not any(box.done.isVisible() or box.hint.isVisible() for box in view.boxes)
+        write(window, "Your answer", "Because.")
+        answer(folder / f"{len(starts)}.neurosim")
+        click(view.next)
+    assert len(starts) == 2
+    (folder / "0.neurosim").write_bytes(b"PK broken")
+
+    answer(folder)
+    choose(teacher.menus, "Lessons", "Mark the hand-ins…")
+    dialog = teacher.findChild(MarksDialog)
+    assert [row[:6] for row in cells(dialog.table)] == [
+        ["=Bo Neri", "17", "", "17", "0", "Because."],
+        ["Ada Rossi", "19", "", "18", "1", "Because."],
+        ["0.neurosim", "", "The project file is damaged or incomplete.", "", "", ""],
+    ]
+    answer(tmp_path / "marks.csv")
+    click(named(dialog, "Export…"))
+    dialog.close()
+    with open(tmp_path / "marks.csv", encoding="utf-8-sig") as file:
+        assert [row[:2] for row in csv.reader(file)][1:3] == [
+            ["'=Bo Neri", "17"],
+            ["Ada Rossi", "19"],
+        ]
+
+
+def test_a_lesson_is_remembered_at_its_page(open_window):
+    window = open_window()
+    window.documents.open_lesson("gates")
+    click(pane(window, "lesson").next)
+    other = open_window()
+    choose(other.menus, "Lessons", "All lessons")
+    assert other.start_screen.tiles[1].status == "page 2"
+    click(other.start_screen.tiles[1])
+    assert (other.start_screen, other.session.project.page) == (None, 1)
+
+
+def test_the_export_menu_writes_the_table_on_screen_and_pictures(open_window, tmp_path):
+    window = open_window("and")
+    press(window, "F8")
+    answer(tmp_path / "steps.csv")
+    choose(window.menus, "File", "Export", "Step table, as CSV…")
+    assert "1,4,1,1,-0.1,0,1,1,0.1,0.1,0.1,0,0.2,0" in (tmp_path / "steps.csv").read_text(
+        encoding="utf-8"
+    )
+    for title in ("Network", "Decision regions"):
+        for suffix in ("png", "svg"):
+            answer(tmp_path / f"{title}.{suffix}")
+            choose(window.menus, "File", "Export", "Save a picture of", title)
+        assert QImage(str(tmp_path / f"{title}.png")).width() > 600
+        assert QSvgRenderer(str(tmp_path / f"{title}.svg")).isValid()
+    assert "0.2·x₂ = 0" in (tmp_path / "Decision regions.svg").read_text(encoding="utf-8")
+    choose(window.menus, "File", "Export", "Copy a picture of", "Network")
+    assert QApplication.clipboard().image().size() == QImage(str(tmp_path / "Network.png")).size()
+
+
+def test_worksheets_are_written_from_the_window(open_window, tmp_path):
+    window = open_window("and")
+    choose(window.menus, "Lessons", "Worksheets…")
+    dialog = window.findChild(WorksheetDialog)
+    dialog.names.setPlainText("Ada\nBo")
+    answer(tmp_path)
+    click(named(dialog, "Choose a folder and save…"))
+    assert {path.name for path in tmp_path.glob("*.pdf")} == {"worksheets.pdf", "key.pdf"}
+
+
+def test_a_presentation_has_larger_type_and_follows_a_clicker(open_window):
+    window = open_window("and")
+    height = window.transport.train.fontMetrics().height()
+    press(window, "F11", "PgDown", "PgDown", "PgUp")
+    assert window.transport.train.fontMetrics().height() > 1.2 * height
+    assert window.session.moment.position == Position(1)
