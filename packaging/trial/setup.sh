@@ -24,9 +24,10 @@ registry() {
     student wine reg query "$@" | tr -cd '\n -~'
 }
 
+# A line for the Start menu's entry, and one for each of our keys.
 entries() {
-    find "$prefix/drive_c" -name neurosim.lnk
-    registry HKCU /s /f neurosim | grep -i neurosim || true
+    find "$prefix/drive_c" -path '*/Start Menu/*' -name neurosim.lnk
+    registry 'HKCU\Software' /s | grep -E '^HKEY.*\\(\.?neurosim|neurosim\.project)$' || true
 }
 
 rm -rf "$prefix"
@@ -37,7 +38,7 @@ quietly wine reg add 'HKCU\Environment' /v Path /d 'C:\before' /f
 printf '\xef\xbb\xbflingua = italiano\r\n' >/trial/neurosim.ini
 nsis "$1" /S /CurrentUser "/D=$place"
 rm /trial/neurosim.ini
-entries | grep 'Start Menu/Programs/neurosim.lnk' >/dev/null
+test "$(entries | wc -l)" = 4
 registry 'HKCU\Software\Classes\neurosim.project\shell\open\command' | grep -F 'neurosim.exe" "%1"'
 registry 'HKCU\Environment' /v Path | grep 'C:\\before;C:.*neurosim'
 

@@ -7,7 +7,7 @@ __declspec(dllimport) int Py_Main(int count, wchar_t **arguments);
 
 int wmain(int count, wchar_t **given)
 {
-    wchar_t *first[] = {given[0], L"-B", L"-m", L"neurosim"};
+    wchar_t *first[] = {given[0], L"-IB", L"-m", L"neurosim"};
     wchar_t **all = calloc(count + 4, sizeof *all);
     if (!all)
         return 1;
