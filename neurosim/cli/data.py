@@ -6,7 +6,6 @@ from neurosim.cli import opening, output
 from neurosim.data.reading import Column
 from neurosim.data.summary import columns_of
 from neurosim.language import show, tr, trn
-from neurosim.project import files
 from neurosim.teaching.vocabulary import KIND_NAMES, ROLE_NAMES
 
 
@@ -17,7 +16,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     notes: tuple[str, ...] = ()
-    if files.is_project(arguments.file):
+    if opening.is_project(arguments.file):
         data = opening.open_bench(arguments).project.data
         columns = columns_of(data)
     else:

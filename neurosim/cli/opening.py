@@ -3,19 +3,21 @@
 import os
 from argparse import ArgumentParser, Namespace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from neurosim.cli.output import tell
-from neurosim.data.reading import FLAGS, Choices, Reading, read_data
-from neurosim.data.reading.choices import column_at
+from neurosim.data.choices import FLAGS, Choices, column_at
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
 from neurosim.language import InputError, read_whole, tr
 from neurosim.project import edits, files
-from neurosim.project.defaults import project_for
 from neurosim.project.document import Project
 from neurosim.project.overrides import OVERRIDES
+
+if TYPE_CHECKING:
+    from neurosim.data.reading import Reading
 
 
 def declare_reading(parser: ArgumentParser) -> None:
@@ -38,7 +40,9 @@ def choices_of(arguments: Namespace) -> Choices:
     return choices
 
 
-def read_file(arguments: Namespace) -> Reading:
+def read_file(arguments: Namespace) -> "Reading":
+    from neurosim.data.reading import read_data
+
     return read_data(arguments.file, choices_of(arguments))
 
 
@@ -71,6 +75,8 @@ def open_bench(arguments: Namespace) -> Bench:
         edited = edited.edited(partial(_with_columns, choices=choices_of(arguments)))
         edited = edited.edited(partial(_with_flags, arguments=arguments))
         return edited._replace(position=bench.position) if edited.run is bench.run else edited
+    from neurosim.project.defaults import project_for
+
     reading = read_file(arguments)
     tell(reading.notes)
     data = reading.data

@@ -9,7 +9,6 @@ from neurosim.data.reading import read_examples
 from neurosim.lab.bench import Bench
 from neurosim.lab.predictions import prediction_rows, unlearned
 from neurosim.language import tr
-from neurosim.project import files
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -19,7 +18,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    bench = Bench.of(files.load(arguments.project))
+    bench = Bench.of(opening.load_project(arguments.project))
     rows, notes = read_examples(arguments.file, bench.project.data, opening.choices_of(arguments))
     output.tell((*notes, *unlearned(bench.run.problem, rows.values)))
     weights = bench.run.weights(bench.position.step)

@@ -1,7 +1,6 @@
 """Augmentation: each epoch meets the training rows a little altered, in a way that replays."""
 
 from functools import cache, partial
-from statistics import NormalDist
 
 import numpy as np
 
@@ -95,5 +94,7 @@ def _noise(chance: Chance, epoch: int, first: int, rows: int, inputs: int) -> Ar
 
 @cache
 def _bell() -> Array:
+    from statistics import NormalDist
+
     count = 2**_BELL_BITS
     return np.array([NormalDist().inv_cdf((i + 0.5) / count) for i in range(count)], np.float32)

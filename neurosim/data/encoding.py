@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.formulas import Formula, parse
 from neurosim.data.split import TRAINING, UNUSED, split
 from neurosim.data.table import MOST_CELLS, MOST_COLUMNS, Augmentation, Data
 from neurosim.engine.pencil import Array, convert
 from neurosim.language import InputError, show_count, show_full, subscript, tr
+
+if TYPE_CHECKING:
+    from neurosim.data.formulas import Formula
 
 _CHUNK_CELLS = 1_000_000
 
@@ -95,7 +98,11 @@ class Encoder:
         return np.column_stack([inputs, *made])
 
     @cached_property
-    def formulas(self) -> list[Formula]:
+    def formulas(self) -> "list[Formula]":
+        if not self.data.features:
+            return []
+        from neurosim.data.formulas import parse
+
         data = self.data
         names = [n for i, n in enumerate(data.columns) if not data.rows.words[i]]
         return [parse(text, [n for n in names if n not in data.targets]) for text in data.features]

@@ -13,6 +13,8 @@ from neurosim.engine.settings import Shape, Training
 # Rows are gathered a stretch at a time: enough to spare calls, and few enough to stay in cache.
 _STRETCH_NUMBERS = 100_000
 _STRETCH_BATCHES = 256
+# Each member of a stack is gathered by calls of its own, so a stack gets more room.
+_STRETCH_MEMBERS = 16
 
 # Alters gathered inputs in place, given the random numbers, the epoch and the first row's position.
 Augment = Callable[[Array, Chance, int, int], None]
@@ -49,7 +51,9 @@ class Dealer:
         self.dropped = sorted({i - 1 for m in members for i, s in enumerate(m.dropout) if s})
         self._chances = {m.training.seed: Chance(m.training.seed) for m in members}
         self._varies = any(m.training.shuffle or any(m.dropout) or m.augment for m in members)
-        room = _STRETCH_NUMBERS // (self.size * sum(shape.sizes) * len(members))
+        room = _STRETCH_NUMBERS // (
+            self.size * sum(shape.sizes) * -(-len(members) // _STRETCH_MEMBERS)
+        )
         self._stretch = min(max(room, 1), _STRETCH_BATCHES, self.per_epoch)
         rows = min(self._stretch * self.size, self.count)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Literal
 
 from neurosim.engine.activations import ACTIVATIONS
@@ -19,8 +20,9 @@ LIMITS: dict[str, Callable[[int, int], float]] = {
 }
 
 
+@lru_cache(maxsize=8)
 def draw(start: StartName, activation: str, inputs: int, units: int, seed: int, key: int) -> Array:
-    """A layer's weights, with its biases as the last row."""
+    """A layer's weights, with its biases as the last row. Copy it to change it."""
     if start == "auto":
         kind = ACTIVATIONS.get(activation, ACTIVATIONS["identity"])
         start = "small" if kind.jump else "he" if kind.kink else "glorot"
@@ -33,4 +35,5 @@ def draw(start: StartName, activation: str, inputs: int, units: int, seed: int, 
         weights[-1] = 0
     # Adding 0 turns −0 into 0.
     weights += 0.0
+    weights.flags.writeable = False
     return weights

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from neurosim.engine.learner import State
+from neurosim.engine.learner import Learner, State
 from neurosim.engine.pencil import Array
 
 # The columns of a set's scores. Each head's own loss follows them.
@@ -47,7 +47,7 @@ class Checkpoints:
         self.states = list(states)
         self.gap = gap
         # The newest moments are the ones on screen: a few extra states make them quick to show.
-        self.recent: deque[State] = deque(maxlen=3)
+        self.recent: deque[State] = deque(maxlen=5)
 
     @property
     def due(self) -> int:
@@ -58,6 +58,10 @@ class Checkpoints:
     def add(self, state: State) -> None:
         self.states.append(state)
         self.thin(MOST_BYTES)
+
+    def keep_recent(self, learner: Learner) -> None:
+        if all(state.updates != learner.updates for state in self.recent.copy()):
+            self.recent.append(learner.save())
 
     def thin(self, most_bytes: int) -> None:
         most = max(most_bytes // (self.states[0].values.nbytes + _OVERHEAD), 2)

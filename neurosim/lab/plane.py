@@ -8,6 +8,7 @@ import numpy as np
 
 from neurosim.data.encoding import Examples, pretty
 from neurosim.data.split import TEST
+from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array
 from neurosim.engine.scores import evaluate
@@ -105,7 +106,15 @@ class Plane:
 
     def respond(self, shape: Shape, weights: Array, side: int) -> Network:
         """A network that has predicted a grid, row by row from the bottom left."""
-        shape = replace(shape, dtype=shape.dtype.replace("object", "float64"))
+        # A picture needs few digits, unless a tie at a step or an overflow is at stake.
+        jumps = any(ACTIVATIONS[a].jump for a in (*shape.hidden, shape.heads[0].activation))
+        rough = (
+            len(self.axes) == 2
+            and not jumps
+            and abs(weights).max() < 1e4
+            and abs(np.array(self.bounds)).max() < 1e4
+        )
+        shape = replace(shape, dtype="float32" if rough else "float64")
         return evaluate(shape, weights, _grid(self, side, shape.dtype))
 
 

@@ -103,7 +103,7 @@ class Run:
         curves = Curves(self.curves.scores[: step // self.problem.count + 1].copy())
         self.reader.seek(updates, self.checkpoints)
         checkpoints = self.checkpoints.until(updates)
-        checkpoints.recent.append(self.reader.learner.save())
+        checkpoints.keep_recent(self.reader.learner)
         run = Run(self.problem, tuple(changes), (step, curves, checkpoints))
         if change and change.weights and not run._is_finite(run.weights(step)):
             raise InputError(_too_large())
@@ -120,8 +120,8 @@ class Run:
             recent = goal - -(-_RECENT_EXAMPLES // problem.batch)
             learner, checkpoints = player.learner, self.checkpoints
             player.seek(self.updates, checkpoints)
-            if learner.updates > recent and goal > learner.updates:
-                checkpoints.recent.append(learner.save())
+            if recent <= learner.updates < goal:
+                checkpoints.keep_recent(learner)
             ends: list[_End] = []
             while learner.updates < goal and not self.verdict:
                 marks = (
@@ -133,8 +133,8 @@ class Run:
                 player.advance(min(mark for mark in marks if mark > learner.updates))
                 if learner.updates >= checkpoints.due:
                     checkpoints.add(learner.save())
-                if learner.updates == recent:
-                    checkpoints.recent.append(learner.save())
+                if learner.updates in (recent, goal):
+                    checkpoints.keep_recent(learner)
                 if learner.updates % per_epoch == 0:
                     ends.append(_End(learner.updates, learner.acting.copy(), int(learner.mistakes)))
                     if len(ends) == self._scorer.epochs_at_once or self._is_clean(ends[-1]):
@@ -169,7 +169,7 @@ class Run:
             start = learner.updates if nearest <= learner.updates <= goal else nearest
             self._writer.seek(min(goal, start + most), self.checkpoints)
             if learner.updates == goal > nearest:
-                self.checkpoints.recent.append(learner.save())
+                self.checkpoints.keep_recent(learner)
             return learner.updates == goal
 
     @cached_property

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.data.split import VALIDATION
 from neurosim.engine.chance import Chance, Use
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import Scorer, answer, true_classes
@@ -14,12 +14,20 @@ from neurosim.project.problem import Problem
 
 # A pass over every row of a large set would add a third to each epoch, so curves use a sample.
 SAMPLE = 2000
+_LARGE_TRAINING_SAMPLE = 400
 # Small networks are scored for several epochs in one pass, of about this many unit values.
 _PASS_VALUES = 50_000
 
 
+def sample_sizes(problem: Problem) -> list[int]:
+    """How many rows of each set the curves are measured on."""
+    training, validation = problem.examples.counts[: VALIDATION + 1]
+    most = _LARGE_TRAINING_SAMPLE if problem.shape.dtype == "float32" else SAMPLE
+    return [min(training, most), min(validation, SAMPLE)]
+
+
 def is_sampled(problem: Problem) -> bool:
-    return max(problem.examples.counts[: VALIDATION + 1]) > SAMPLE
+    return sample_sizes(problem) != problem.examples.counts[: VALIDATION + 1]
 
 
 def seconds_per_product(shape: Shape) -> float:
@@ -30,11 +38,11 @@ def seconds_per_product(shape: Shape) -> float:
 class CurveScorer:
     def __init__(self, problem: Problem) -> None:
         sets = []
-        for set in (TRAINING, VALIDATION):
+        for set, size in enumerate(sample_sizes(problem)):
             span = problem.examples.span(set)
             rows = np.arange(span.start, span.stop)
-            if len(rows) > SAMPLE:
-                rows = np.sort(rows[Chance(0).order(Use.SAMPLE, set, len(rows))[:SAMPLE]])
+            if len(rows) > size:
+                rows = np.sort(rows[Chance(0).order(Use.SAMPLE, set, len(rows))[:size]])
             sets.append(rows)
         rows, shape = np.concatenate(sets), problem.shape
         self._scorer = Scorer(shape, problem.inputs[rows], problem.wanted[rows], [*map(len, sets)])

@@ -41,6 +41,8 @@ class Worker:
         with self._signal:
             self._held_until = time.perf_counter() + seconds
             self._signal.notify_all()
+            if seconds:
+                self._signal.wait_for(lambda: not self._busy, 1.5 * SLICE_SECONDS)
 
     def close(self) -> None:
         with self._signal:

@@ -291,7 +291,7 @@ def _keep_units(project: Project, index: int, kept: Sequence[int]) -> Project:
         # A key of its own for each size, so that a new unit is never the twin of an old one.
         key = layer + MOST_LAYERS * len(kept)
         activation, seed = layers[layer].activation, project.training.seed
-        return draw(project.network.start, activation, inputs, units, seed, key)
+        return draw(project.network.start, activation, inputs, units, seed, key).copy()
 
     into, out_of = drawn(index, inputs, len(kept)), drawn(index + 1, len(kept), above)
     into[:, : len(old)] = matrices[index][:, old]

@@ -102,7 +102,7 @@ class Problem:
         else:
             matrix = np.vstack([layer.weights.array, np.zeros(units)])
         if layer.biases is not None:
-            matrix[-1] = layer.biases.array
+            matrix = np.vstack([matrix[:-1], layer.biases.array])
         return matrix
 
     def _heads(self) -> tuple[Head, ...]:

@@ -53,6 +53,9 @@ MEASURES = {
     "converged": Measure(
         later("the perceptron has stopped (0 or 1)"), lambda m, _: m.run.verdict == "converged"
     ),
+    "stopped_early": Measure(
+        later("it has stopped early (0 or 1)"), lambda m, _: m.run.verdict == "stopped_early"
+    ),
     "sum": Measure(later("the output's sum"), _unit("sum")),
     "output": Measure(later("the output"), _unit("output")),
     "examples": Measure(later("training examples"), lambda m, _: m.problem.count, show_count),

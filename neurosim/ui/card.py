@@ -104,8 +104,13 @@ class Card(QWidget):
         self.current = (
             self._wanted if self._wanted in self.offered else next(iter(self.offered), "")
         )
+        if self.views:
+            self.front()
+
+    def front(self) -> View | None:
+        """The current pane's view, made now if it is wanted for the first time."""
         if self.current and self.current not in self.views:
-            view = self.views[self.current] = self.panes[self.current].make(session)
+            view = self.views[self.current] = self.panes[self.current].make(self._session)
             self._stack.addWidget(view)
             if view.corner:
                 self._corner.addWidget(view.corner)
@@ -115,13 +120,14 @@ class Card(QWidget):
         if self.current:
             self._stack.setCurrentWidget(self.views[self.current])
         self._fit_tabs()
+        return self.views.get(self.current)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_tabs()
 
     def _fit_tabs(self) -> None:
         """Show the tabs that fit, always with the current one. The rest go in a menu."""
-        corner = self.views[self.current].corner if self.current else None
+        corner = self.views[self.current].corner if self.current in self.views else None
         beside = [w for w in (corner, self.enlarge) if w and w.parent()]
         room = self.width() - theme.px(16) - sum(w.sizeHint().width() + 4 for w in beside)
         widths = {key: self.tabs[key].sizeHint().width() + 4 for key in self.offered}

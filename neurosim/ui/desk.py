@@ -22,6 +22,7 @@ class Desk(QWidget):
         self.setObjectName("desk")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._session = session
+        self._is_set_out = False
         self._layout: object = (None, False, False)
         session.changed.connect(self.review)
         self.cards = {
@@ -45,10 +46,17 @@ class Desk(QWidget):
         session.said.connect(self.notice.tell)
         self.review()
 
+    def set_out(self) -> None:
+        """Make the views. Under the start screen none is needed, nor the time to import them."""
+        self._is_set_out = True
+        self.review()
+
     def review(self) -> None:
         """The cards go first, so that no view is refreshed for a project that it does not fit."""
         for card in self.cards.values():
             card.review()
+            if self._is_set_out and not card.views:
+                card.front()
         self._arrange()
         if (
             layout := (
@@ -67,7 +75,9 @@ class Desk(QWidget):
 
     def view(self, key: str) -> View:
         """Bring a pane to the front, and return its view."""
-        return self.bring_forward(key).views[key]
+        card = self.bring_forward(key)
+        card.front()
+        return card.views[key]
 
     def enlarge(self, card: Card | None) -> None:
         self.enlarged = None if self.enlarged else card
@@ -90,7 +100,7 @@ class Desk(QWidget):
         """Fill in the race or the tuning that is in front. "seeds" and "folds" are its own counts."""
         card, pairs = self.cards["network"], [text.partition("=")[::2] for text in compare]
         counts = {name: read_whole(text) for name, text in pairs if name in ("seeds", "folds")}
-        if preset := getattr(card.views.get(card.current), "preset", None):
+        if preset := getattr(card.front(), "preset", None):
             preset([text for text in compare if text.partition("=")[0] not in counts], **counts)
 
     def _arrange(self) -> None:
@@ -99,8 +109,9 @@ class Desk(QWidget):
             self.enlarge(None)
         for card in self.cards.values():
             card.setHidden(not card.offered or self.enlarged not in (None, card))
-        for splitter in (self.middle, self.right):
-            splitter.setHidden(all(card.isHidden() for card in splitter.findChildren(Card)))
+        _, *others = self.cards.values()
+        for splitter, cards in ((self.middle, others[:2]), (self.right, others[2:])):
+            splitter.setHidden(all(card.isHidden() for card in cards))
 
 
 def _split(orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:

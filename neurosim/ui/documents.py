@@ -52,6 +52,7 @@ class Documents(QObject):
     def name(self) -> str:
         project = self._session.project
         title = lessons.worded(project.lesson.title) if project.lesson else project.title
+        title = " - ".join(filter(None, (title, project.work.student)))
         return os.path.basename(self.path) or title or tr("Untitled")
 
     def guarded(self, action: Callable[[], object]) -> bool:
@@ -168,7 +169,11 @@ class Documents(QObject):
         if self.may_drop():
             # The answer may have been to save over this very file.
             bench = bench if stamp == _stamp(path) else tasks.wait_for(self._window, text, read)
-            self.begin(bench, path)
+            # A student's answers must not go into the file that the whole class was given.
+            lesson = bench.project.lesson
+            self.begin(
+                bench, "" if lesson and lesson.homework and not bench.project.work.student else path
+            )
 
     def _open_data(self, path: str) -> None:
         from neurosim.ui.importing import open_data

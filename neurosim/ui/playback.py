@@ -54,6 +54,11 @@ class Playback(QObject):
 
     def play(self) -> None:
         """Go on to the epoch limit. From there, go on for as many epochs again."""
+        self.resume()
+        self._session.changed.emit()
+
+    def resume(self) -> None:
+        """Play, without telling the views."""
         session = self._session
         run, step = session.bench.run, session.bench.position.step
         if run.verdict and step >= run.result_step:
@@ -64,7 +69,7 @@ class Playback(QObject):
         self.playing, self._following = True, step >= run.step
         self._heading, self._last = None, time.perf_counter() - FRAME_SECONDS
         session.say("")
-        self._tick()
+        self._timer.start(0)
 
     def pause(self) -> None:
         was_busy = self.busy
@@ -77,9 +82,12 @@ class Playback(QObject):
         self._timer.stop()
         self.worker.pause()
         run = self._session.bench.run
-        if self._following and run.step > self._session.bench.position.step:
-            self._session.place(Position(run.step))
+        was_racing, position = self.racing, self._session.bench.position
+        if self._following and run.step > position.step:
+            position = Position(run.step)
         self.playing, self._following, self._heading = False, False, None
+        if was_racing or position != self._session.bench.position:
+            self._session.place(position)
 
     def step(self, grain: Grain | None = None, forward: bool = True) -> None:
         self.halt()
@@ -130,14 +138,17 @@ class Playback(QObject):
             self.pause()
             raise failure
         self.worker.hold(0.2)
+        held = time.perf_counter()
         wait = self._advance(began)
         # Painting now, while the worker stands aside, is quicker for both.
         for _ in range(2):
             QCoreApplication.sendPostedEvents()
         self.worker.hold(0)
         if self.busy and not self._timer.isActive():
-            spent = time.perf_counter() - began
-            self._timer.start(round(1000 * max(wait - spent, min(spent, 0.1))))
+            # However slow the painting is, the worker gets about half of the time.
+            now = time.perf_counter()
+            rest = max(wait - (now - began), min(now - held, 0.1) - (held - began))
+            self._timer.start(round(1000 * max(rest, 0)))
 
     def _advance(self, now: float) -> float:
         """Show the next frame. Returns the seconds until the one after."""

@@ -26,6 +26,10 @@ def target_choice(picked: Callable[[int], object]) -> widgets.Choice:
     return flat_choice(picked, tr("Target shown"), tr("Which of the targets to show."), 124)
 
 
+# Multiplications to spend on these answers while training goes on.
+_LIVE_PRODUCTS = 60_000_000
+
+
 class Scope(QWidget):
     """The test set is offered only once it has been opened."""
 
@@ -57,7 +61,8 @@ class Scope(QWidget):
         self.sets.present(sets, self.set)
         self.targets.present(targets, self.index)
         self.targets.setVisible(len(problem.targets) > 1)
-        most = SAMPLE if session.playback.busy else most
+        if session.playback.busy:
+            most = min(SAMPLE, max(_LIVE_PRODUCTS // problem.shape.count, 50))
         return outcomes(session.moment, self.set, self.index, most)
 
     def summary(self, found: Outcomes) -> str:

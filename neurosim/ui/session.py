@@ -68,6 +68,11 @@ class Session(QObject):
         return Scene(self.book, self.moment.trace)
 
     @property
+    def is_heavy(self) -> bool:
+        """The network is so large that replaying one batch takes a good part of a frame."""
+        return self.bench.run.seconds_per_update > 5e-4
+
+    @property
     def is_edited(self) -> bool:
         return replace(self.project, view=self._saved[0].view) != self._saved[0]
 
@@ -150,17 +155,12 @@ class Session(QObject):
         try:
             before, after = self.bench, change(self.bench)
             if after != before:
-                now = time.perf_counter()
-                if merge is None or merge != self._merging[0] or now > self._merging[1]:
-                    self._undo.append(before)
-                    while len(self._undo) > 1 and are_too_large(each.run for each in self._undo):
-                        self._undo.popleft()
-                self._merging = merge, now + _MERGE_SECONDS
-                self._redo.clear()
+                self._remember(before, merge)
                 self._show(after)
         finally:
             if playing and play_on:
-                self.playback.play()
+                self.playback.resume()
+            self.changed.emit()
 
     def edit(self, edit: edits.Edit, carry: bool = False, merge: object = None) -> None:
         self.alter(lambda bench: bench.edited(edit, carry), merge)
@@ -219,7 +219,13 @@ class Session(QObject):
         """For playback alone: be at this position. The caller tells the views."""
         self.bench = self.bench._replace(position=position)
         fine = stepped and self.project.view.grain in ("unit", "layer", "phase")
-        self.moment, self.focus = Moment(self.bench.run, position, fine=fine), None
+        # While a heavy run races, trying its first example is all that there is time for.
+        probe = (
+            int(self.bench.run.problem.examples.rows[0])
+            if self.is_heavy and self.playback.racing
+            else None
+        )
+        self.moment, self.focus = Moment(self.bench.run, position, probe, fine), None
 
     def probe(self, example: Probe | None) -> None:
         """Try a row of the table, or typed cells, on the network as it is."""
@@ -256,6 +262,15 @@ class Session(QObject):
         self.tutor.review()
         self.mark_saved()
 
+    def _remember(self, before: Bench, merge: object) -> None:
+        now = time.perf_counter()
+        if merge is None or merge != self._merging[0] or now > self._merging[1]:
+            self._undo.append(before)
+            while len(self._undo) > 1 and are_too_large(each.run for each in self._undo):
+                self._undo.popleft()
+        self._merging = merge, now + _MERGE_SECONDS
+        self._redo.clear()
+
     def _tick_goals(self) -> None:
         if not self.playback.racing:
             self.tutor.tick_goals()
@@ -273,6 +288,7 @@ class Session(QObject):
             if here.project.data.columns == there.project.data.columns:
                 lasting["test_opened"] = max(here.project.test_opened, there.project.test_opened)
             self._show(there._replace(project=replace(there.project, **lasting)))
+            self.changed.emit()
 
     def _show(self, bench: Bench) -> None:
         old, new = self.moment.problem, bench.run.problem
@@ -288,4 +304,3 @@ class Session(QObject):
             self.focus = self.focus._replace(example=self.moment.column)
         self.tutor.review()
         self.say("")
-        self.changed.emit()

@@ -21,14 +21,14 @@ def two_sided(values: Array, strength: float, low: str = "", high: str = "") -> 
     ramps = _ramps(
         (low or theme.class_colour(0), high or theme.class_colour(1)), theme.colours.card, strength
     )
-    levels = (np.clip(np.nan_to_num(values), -1, 1) * 255).astype(int)
+    levels = (np.fmax(np.minimum(values, 1), -1) * (values == values) * 255).astype(int)
     return np.asarray(np.concatenate([ramps[0, :0:-1], ramps[1]])[levels + 255])
 
 
 def by_class(classes: Array, sureness: Array, strength: float) -> Array:
     """Each class in its colour, fading to the card's as sureness falls to 0."""
     ramps = _ramps(theme.colours.classes, theme.colours.card, strength)
-    levels = (np.clip(np.nan_to_num(sureness), 0, 1) * 255).astype(int)
+    levels = (np.fmax(np.minimum(sureness, 1), 0) * 255).astype(int)
     return np.asarray(ramps[classes % len(ramps), levels])
 
 

@@ -1,6 +1,7 @@
 """Colours and sizes. The window is built again when they change."""
 
 import os
+from functools import lru_cache
 from string import Template
 from typing import NamedTuple
 
@@ -80,7 +81,7 @@ def style_sheet() -> str:
         sheet = Template(file.read())
     icons = os.path.join(RESOURCES, "icons").replace("\\", "/")
     sizes = {"text": px(13), "small": px(12), "large": px(17)}
-    return sheet.substitute(colours._asdict(), icons=icons, **sizes)
+    return sheet.substitute(colours._asdict(), icons=icons, family=fonts.FAMILY, **sizes)
 
 
 def px(pixels: float) -> int:
@@ -91,7 +92,9 @@ def font(pixels: float = 13, bold: bool = False) -> QFont:
     return fonts.font(px(pixels), bold)
 
 
+@lru_cache(maxsize=512)
 def colour(name: str, alpha: float = 1) -> QColor:
+    """It is shared, so it must not be altered."""
     made = QColor(name)
     made.setAlphaF(alpha)
     return made

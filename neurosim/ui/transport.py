@@ -32,6 +32,8 @@ _MOST_EXAMPLE_NOTCHES = 400
 
 
 class Transport(View):
+    is_prompt = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.setObjectName("bar")

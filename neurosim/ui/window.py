@@ -55,6 +55,7 @@ class Window(QMainWindow):
 
     def show_work(self) -> None:
         self.has_work = True
+        self.desk.set_out()
         if self.start_screen:
             self._drop_start()
             self.desk.setFocus()
@@ -76,6 +77,11 @@ class Window(QMainWindow):
             self.showFullScreen()
         else:
             self.showNormal()
+
+    def setVisible(self, visible: bool) -> None:
+        if visible and not self.start_screen:
+            self.show_work()
+        super().setVisible(visible)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         # A number that is still being typed is part of the work.
@@ -111,6 +117,8 @@ class Window(QMainWindow):
             card.open(key)
         if self.start_screen:
             self.show_start()
+        else:
+            self.desk.set_out()
 
     def _drop_start(self) -> None:
         if self.start_screen:

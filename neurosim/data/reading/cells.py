@@ -2,7 +2,8 @@
 
 import math
 import re
-import unicodedata
+
+from neurosim.data.spelling import tidy
 
 # A workbook knows which cells are numbers; all other cells are text.
 Raw = str | float
@@ -36,23 +37,7 @@ _DIGITS = {
 _NOT_DIGITS = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 _PLAIN = re.compile(r"-?[0-9]{1,30}(?:([.,])(?:[0-9]{1,2}|[0-9]{4,30}))?")
 _SIGNS = str.maketrans("−–’０１２３４５６７８９．，－", "--'0123456789.,-")
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad\x1a"))
 _NO_NUMBER = (math.nan, math.nan, "")
-
-
-def tidy(cell: Raw) -> str:
-    """A cell as text, without stray spaces."""
-    if not isinstance(cell, str):
-        return f"{cell:.15g}"
-    if not (cell.isascii() and cell.isprintable()):
-        cell = unicodedata.normalize("NFC", cell.translate(_INVISIBLE))
-    return " ".join(cell.split())
-
-
-def fold(text: str) -> str:
-    """What Sì, sì, SI and si' have in common."""
-    plain = unicodedata.normalize("NFD", tidy(text).casefold().replace("’", "'"))
-    return re.sub(r"[\u0300-\u036f]|(?<=\w[aeiou])'$", "", plain)
 
 
 def number(text: str) -> tuple[float, float, str]:

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from neurosim.data.reading.cells import DATE, MISSING, fold, number, tidy
-from neurosim.data.reading.choices import Ambiguous, Answer, Choices, Kind, few, short, typed
+from neurosim.data.choices import Ambiguous, Answer, Choices, Kind, few, short, typed
+from neurosim.data.reading.cells import DATE, MISSING, number
 from neurosim.data.reading.layout import Table
+from neurosim.data.spelling import fold, tidy
 from neurosim.language import InputError, show_full, tr, trn
 
 Floats = NDArray[np.float64]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from neurosim.data.reading.choices import Kind, Role
+from neurosim.data.choices import Kind, Role
 from neurosim.data.reading.grid import Declared, Grid, Progress, check_size, gather, no_table
 from neurosim.language import InputError, tr
 

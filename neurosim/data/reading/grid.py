@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from neurosim.data.reading.cells import MISSING_NUMBER, Raw, number, tidy
-from neurosim.data.reading.choices import Kind, Role
+from neurosim.data.choices import Kind, Role
+from neurosim.data.reading.cells import MISSING_NUMBER, Raw, number
+from neurosim.data.spelling import tidy
 from neurosim.data.table import MOST_CELLS, MOST_COLUMNS, MOST_ROWS
 from neurosim.language import InputError, show_count, tr
 

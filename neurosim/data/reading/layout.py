@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from neurosim.data.reading.cells import UNIT, fold
-from neurosim.data.reading.choices import Ambiguous, Answer, Choices, few, short
+from neurosim.data.choices import Ambiguous, Answer, Choices, few, short
+from neurosim.data.reading.cells import UNIT
 from neurosim.data.reading.declared import orange_name, orange_rows, uneven
 from neurosim.data.reading.grid import Declared, Grid, Indices, no_table
+from neurosim.data.spelling import fold
 from neurosim.language import InputError, tr, trn
 
 # The header is looked for among this many rows.

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from neurosim.data.reading.cells import fold
-from neurosim.data.reading.choices import AUTOMATIC, Choices, few, short
+from neurosim.data.choices import AUTOMATIC, Choices, few, short
 from neurosim.data.reading.columns import Cells, Floats, Reader
 from neurosim.data.reading.grid import Progress
 from neurosim.data.reading.layout import Table, find_table
 from neurosim.data.reading.reading import absent_notes
 from neurosim.data.reading.source import Path, Source, choose_sheet, load
+from neurosim.data.spelling import fold
 from neurosim.data.table import Data, Rows
 from neurosim.language import InputError, tr, trn
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from neurosim.data.choices import AUTOMATIC, Choices, Kind, Role, column_at, few
 from neurosim.data.reading import roles as defaults
-from neurosim.data.reading.choices import AUTOMATIC, Choices, Kind, Role, column_at, few
 from neurosim.data.reading.columns import Reader, Values
 from neurosim.data.reading.grid import Progress, no_table, part
 from neurosim.data.reading.layout import Table, find_table

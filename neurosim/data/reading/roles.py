@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from neurosim.data.reading.cells import fold
-from neurosim.data.reading.choices import Role
+from neurosim.data.choices import Role
 from neurosim.data.reading.columns import Floats
 from neurosim.data.reading.grid import no_table
+from neurosim.data.spelling import fold
 
 # Whole numbers up to this many, each of which recurs, are class codes.
 MOST_CODES = 12

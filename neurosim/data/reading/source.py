@@ -5,7 +5,7 @@ import re
 import stat
 from collections.abc import Mapping
 
-from neurosim.data.reading.choices import Ambiguous, Answer, Choices, few, position, typed
+from neurosim.data.choices import Ambiguous, Answer, Choices, few, position, typed
 from neurosim.data.reading.declared import is_arff, read_arff
 from neurosim.data.reading.delimited import read_delimited
 from neurosim.data.reading.grid import Grid, Progress, no_table

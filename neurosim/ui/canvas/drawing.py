@@ -76,6 +76,8 @@ class Drawing:
 
     def is_lit(self, q: Quantity) -> bool:
         """It is selected, or under the pointer."""
+        if not self.lit:
+            return False
         if q.kind in WEIGHT_KINDS:
             return any(k.kind in WEIGHT_KINDS and k[1:4] == q[1:4] for k in self.lit)
         group = (
@@ -106,13 +108,11 @@ class Drawing:
     ) -> None:
         self.painter.setFont(theme.font(size, bold))
         self.painter.setPen(theme.colour(ink))
-        self.painter.drawText(
-            box,
-            align,
-            self.painter.fontMetrics().elidedText(
+        if len(text) * size * 0.7 * theme.scale > box.width():
+            text = self.painter.fontMetrics().elidedText(
                 text, Qt.TextElideMode.ElideRight, round(box.width())
-            ),
-        )
+            )
+        self.painter.drawText(box, align, text)
 
     def width(self, text: str, size: float, bold: bool = False) -> int:
         self.painter.setFont(theme.font(size, bold))
@@ -167,10 +167,11 @@ class Drawing:
                 painter.setPen(theme.pen(glow, 10, alpha=0.2))
                 painter.drawPath(link.path)
             weight = weights[link.source][link.unit] * self.book.sign(q)
+            # Qt draws a line of width 1 ten times faster than any other.
             size = math.sqrt(abs(weight) / usual)
             pen = theme.pen(
                 colours.negative if weight < 0 else colours.ink,
-                max(thickest * size**2, 1),
+                width if (width := thickest * size**2) > 1.4 else 1,
                 weight < 0,
                 0.16 + 0.6 * size,
             )

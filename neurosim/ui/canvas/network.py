@@ -77,11 +77,11 @@ class NetworkDrawing(Drawing):
     def _bias(self, layer: int, unit: int, box: QRectF) -> None:
         q = self.quantity("weight", layer, unit, self.shape.sizes[layer])
         name = self.book.unit_name(layer, unit)
-        text = f"{name}  ({self.book.bias} = {' → '.join(self.weight_texts(q))})"
+        text = name
+        if self.geometry.labels or self.is_lit(q) or self.is_active(layer, unit):
+            full = f"{name}  ({self.book.bias} = {' → '.join(self.weight_texts(q))})"
+            text = full if self.width(full, 11) <= self.geometry.gap - 6 else name
         width = self.width(text, 11)
-        wanted = self.geometry.labels or self.is_lit(q) or self.is_active(layer, unit)
-        if not wanted or width > self.geometry.gap - 6:
-            text, width = name, self.width(name, 11)
         room = QRectF(
             box.center().x() - width / 2 - 3, box.top() - theme.px(15), width + 6, theme.px(14)
         )

@@ -16,6 +16,9 @@ from neurosim.ui.view import View
 
 
 class NetworkView(View):
+    # Every other frame: it is the dearest view to paint.
+    rest_seconds = 0.05
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.canvas = Canvas(session)

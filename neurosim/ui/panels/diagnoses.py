@@ -39,16 +39,22 @@ class DiagnosesBar(QWidget):
         self.setAccessibleName(tr("Diagnoses"))
         self.evidence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.hide()
+        self._later = QTimer(self, singleShot=True, interval=20)
+        self._later.timeout.connect(self._look)
         session.changed.connect(self.refresh)
         self._look()
 
     def refresh(self) -> None:
         session = self._session
         if (
-            not session.playback.busy
-            or time.perf_counter() >= self._due
-            or self._run is not session.bench.run
+            session.playback.busy
+            and time.perf_counter() < self._due
+            and self._run is session.bench.run
         ):
+            return
+        if session.is_heavy:
+            self._later.start()
+        else:
             self._look()
 
     def _look(self) -> None:

@@ -20,6 +20,7 @@ from neurosim.ui.view import View
 
 class LessonView(View):
     rest_seconds = 0.1
+    is_prompt = True
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

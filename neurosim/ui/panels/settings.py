@@ -30,6 +30,8 @@ _TEXTBOOK += ("perceptron_update", "batch_rule", "half")
 class SettingsPanel(View):
     """A scrolling column that is brought up to date only when the project changes."""
 
+    is_prompt = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._state: object = None

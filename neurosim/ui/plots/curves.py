@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.pencil import Array
 from neurosim.lab.history import ACCURACY, HEADS, LOSS, MISTAKES
-from neurosim.lab.scoring import SAMPLE, is_sampled
+from neurosim.lab.scoring import sample_sizes
 from neurosim.lab.stages import Position
 from neurosim.language import show_count, show_percent, tr, trn
 from neurosim.teaching.changes import describe_changes
@@ -42,6 +42,8 @@ def epochs_shown(epochs: int, limit: int) -> float:
 
 class EpochsView(PlotView):
     """Anything against the epochs, with the moment on screen and the mid-run changes marked."""
+
+    rest_seconds = 0.08
 
     def __init__(self, session: Session, *controls: widgets.Part) -> None:
         super().__init__(session, *controls)
@@ -115,8 +117,10 @@ class ScoresView(EpochsView):
         if best and best < len(values):
             self.best.setData([best], [values[best, VALIDATION]])
             keys.append(Key(tr("best: epoch {n}", n=show_count(best)), theme.colours.good, "star"))
-        if is_sampled(run.problem):
-            keys.append(Key(tr("on a sample of {n} rows", n=show_count(SAMPLE))))
+        sizes = zip(sample_sizes(run.problem), run.problem.examples.counts, SET_NAMES, strict=False)
+        for size, count, name in sizes:
+            if size < count:
+                keys.append(Key(tr("{set}: a sample of {n}", set=tr(name), n=show_count(size))))
         return keys
 
 

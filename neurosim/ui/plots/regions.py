@@ -22,7 +22,7 @@ _BUDGETS = {True: 4e6, False: 4e8}
 
 
 def grid_side(weights: int, racing: bool) -> int:
-    return int(np.clip(np.sqrt(_BUDGETS[racing] / weights), 24, 64 if racing else 200))
+    return int(np.clip(np.sqrt(_BUDGETS[racing] / weights), 24, 52 if racing else 130))
 
 
 def class_shades(network: Network, target: int = 0) -> Array:
@@ -50,14 +50,17 @@ class RegionsView(PointsView):
         self._keys: list[Key] = []
         self._plotted: object = None
         self._tinted: object = None
+        self._controlled: object = None
 
     def refresh(self) -> None:
         moment, plane = self.session.moment, self.session.plane
         problem, flat = moment.problem, len(plane.axes) == 1
         across, up = (*plane.bounds, (-1, 1))[:2]
         self.target = min(plane.target, len(problem.targets) - 1)
-        self.brush.refresh()
-        self.slice.refresh()
+        if not self.session.playback.racing or self._controlled != (problem, plane):
+            self._controlled = problem, plane
+            self.brush.refresh()
+            self.slice.refresh()
         plotted = (replace(plane, held=()), problem.shape.heads, self.session.book.target)
         if self._plotted != plotted:
             self._plotted, rows = plotted, plotted_rows(problem)

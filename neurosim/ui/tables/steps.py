@@ -21,10 +21,12 @@ class StepsSource(Source):
         self.titles = [column.title for column in table.columns]
         self.samples = [self._sample(column) for column in table.columns]
         self._verdict = table.run.verdict
+        self._looks: dict[tuple[int, int], Look] = {}
 
     def update(self) -> None:
         """It ends with the epoch under way, whose rows wait as question marks."""
         run, count = self.table.run, self.table.problem.count
+        self._looks.clear()
         end = (
             run.step
             if run.verdict
@@ -51,6 +53,13 @@ class StepsSource(Source):
         return title, detail
 
     def look(self, row: int, column: int) -> Look:
+        if len(self._looks) > 2000:
+            self._looks.clear()
+        if (row, column) not in self._looks:
+            self._looks[row, column] = self._look(row, column)
+        return self._looks[row, column]
+
+    def _look(self, row: int, column: int) -> Look:
         example, place = self.table.locate(row)
         if place is None:
             return Look()
@@ -165,11 +174,11 @@ class StepsSource(Source):
 
 
 class StepsView(View):
-    rest_seconds = 0.25
+    rest_seconds = 0.4
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.table = Table()
+        self.table = Table(tr("Pause to see the steps."))
         self.table.setAccessibleName(tr("Steps"))
         self.predict = widgets.tool(
             tr("Predict, then check"),
@@ -190,6 +199,10 @@ class StepsView(View):
 
     def refresh(self) -> None:
         session, source = self.session, self._source
+        if session.playback.racing and session.is_heavy:
+            # Each row would have to be replayed, and none could be read.
+            self.table.present(Source())
+            return
         run, notation, moment = session.bench.run, session.project.notation, session.moment
         if not source or (source.table.run, source.table.book.notation) != (run, notation):
             source = self._source = StepsSource(session, StepTable(run, notation))

@@ -23,9 +23,6 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import (
     QHeaderView,
     QScrollBar,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTableView,
     QWidget,
 )
@@ -37,6 +34,7 @@ from neurosim.ui.tables.clipboard import MOST_COPIED, copy_table
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_RIGHT_FLAGS = _RIGHT.value
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 # Qt is shown a window of this many rows, which slides along the table.
 WINDOW = 4000
@@ -111,33 +109,6 @@ class _Model(QAbstractTableModel):
         return widgets.as_tip(show_list(map(show_full, look.values)).replace("-", "−") or look.text)
 
 
-class _Painter(QStyledItemDelegate):
-    """Paints a cell with one call to the source, where Qt's own would make seven."""
-
-    def __init__(self, model: _Model) -> None:
-        super().__init__(model)
-        self._model = model
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        look = self._model.source.look(self._model.offset + index.row(), index.column())
-        fields: Any = option
-        box, state = fields.rect, fields.state
-        if look.fill:
-            painter.fillRect(box, look.fill)
-        if state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(box, theme.colour(theme.colours.accent, 0.14))
-        if state & QStyle.StateFlag.State_HasFocus:
-            painter.setPen(theme.colour(theme.colours.accent))
-            painter.drawRect(box.adjusted(0, 0, -1, -2))
-        if look.text:
-            painter.setFont(theme.font(12.5, look.bold))
-            painter.setPen(QColor(look.ink or theme.colours.ink))
-            text = painter.fontMetrics().elidedText(
-                look.text, Qt.TextElideMode.ElideRight, box.width() - 7
-            )
-            painter.drawText(box.adjusted(0, 0, -6, 0), _RIGHT, text)
-
-
 class Table(QTableView):
     def __init__(self, empty: str = "") -> None:
         super().__init__(showGrid=False, wordWrap=False)
@@ -147,7 +118,6 @@ class Table(QTableView):
         self._empty = empty
         self._model = _Model(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Painter(self._model))
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
@@ -215,6 +185,7 @@ class Table(QTableView):
                 self.setCurrentIndex(model.index(row, current.column()))
         with QSignalBlocker(self.verticalScrollBar()), QSignalBlocker(self.bar):
             self._resize_window(min(rows - model.offset, WINDOW))
+            self.executeDelayedItemsLayout()
             self.verticalScrollBar().setMaximum(max(model.shown - page, 0))
             self.verticalScrollBar().setValue(top - model.offset)
             self.bar.setRange(0, max(rows - page, 0) // self._stride)
@@ -280,24 +251,33 @@ class Table(QTableView):
         self.scroll_to(self.top)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
+        """Qt's own painting would ask the model seven questions about every cell."""
         source, colours, width = self.source, theme.colours, self.viewport().width()
-        height = self.verticalHeader().defaultSectionSize()
+        height, offset = self.verticalHeader().defaultSectionSize(), self._model.offset
+        last = self.columnAt(width - 1) % max(len(source.titles), 1)
+        columns = [
+            (c, self.columnViewportPosition(c), self.columnWidth(c))
+            for c in range(max(self.columnAt(0), 0), last + 1)
+        ]
         with QPainter(self.viewport()) as painter:
             if not source.rows:
-                painter.setPen(QColor(colours.faint))
+                painter.setPen(theme.colour(colours.faint))
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self._empty)
             for row in range(self.top, min(self.top + self.page + 1, source.rows)):
-                box = QRect(0, self.rowViewportPosition(row - self._model.offset), width, height)
+                top = self.rowViewportPosition(row - offset)
                 if heading := source.heading(row):
-                    painter.fillRect(box, QColor(colours.shade))
-                    left = theme.px(10)
-                    for text, ink in zip(heading, (colours.ink, colours.faint), strict=True):
-                        painter.setFont(theme.font(12.5, ink == colours.ink))
-                        painter.setPen(QColor(ink))
-                        painter.drawText(box.adjusted(left, 0, 0, 0), _LEFT, text)
-                        left += painter.fontMetrics().horizontalAdvance(text + "   ")
-                painter.fillRect(0, box.bottom(), width, 1, theme.colour(colours.line, 0.6))
+                    _paint_heading(painter, QRect(0, top, width, height), heading)
+                else:
+                    for column, left, size in columns:
+                        _paint_cell(painter, left, top, size, height, source.look(row, column))
+                painter.fillRect(0, top + height - 1, width, 1, theme.colour(colours.line, 0.6))
+            if (selection := self.selectionModel().selection()).count():
+                corners = selection.at(0).topLeft(), selection.at(0).bottomRight()
+                first, second = map(self.visualRect, corners)
+                painter.fillRect(first.united(second), theme.colour(colours.accent, 0.14))
+            if self.hasFocus() and self.currentIndex().isValid():
+                painter.setPen(theme.colour(colours.accent))
+                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -2))
 
     @property
     def _stride(self) -> int:
@@ -324,6 +304,29 @@ class Table(QTableView):
         spare = max(self.viewport().width() - sum(widths), 0) // max(len(widths), 1)
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width + min(spare, theme.px(70)))
+
+
+def _paint_cell(
+    painter: QPainter, left: int, top: int, width: int, height: int, look: Look
+) -> None:
+    if look.fill:
+        painter.fillRect(left, top, width, height, look.fill)
+    if text := look.text:
+        painter.setFont(theme.font(12.5, look.bold))
+        painter.setPen(theme.colour(look.ink or theme.colours.ink))
+        if len(text) * theme.px(8) > width:
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width - 7)
+        painter.drawText(left, top, width - 6, height, _RIGHT_FLAGS, text)
+
+
+def _paint_heading(painter: QPainter, box: QRect, heading: tuple[str, str]) -> None:
+    colours, left = theme.colours, theme.px(10)
+    painter.fillRect(box, theme.colour(colours.shade))
+    for text, ink in zip(heading, (colours.ink, colours.faint), strict=True):
+        painter.setFont(theme.font(12.5, ink == colours.ink))
+        painter.setPen(theme.colour(ink))
+        painter.drawText(box.adjusted(left, 0, 0, 0), _LEFT, text)
+        left += painter.fontMetrics().horizontalAdvance(text + "   ")
 
 
 def copy_button(table: Table, say: Callable[[str], object]) -> QWidget:

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 from msgspec import Struct, structs
 
-from neurosim.data.reading.cells import fold
+from neurosim.data.spelling import fold
 from neurosim.language import InputError, later, tr
 
 Kind = Literal["number", "category", "text"]

@@ -1,0 +1,48 @@
+"""What the benchmarks share: interleaved repeats, tables, and projects made from arrays."""
+
+import statistics
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from neurosim.data.table import Data, Rows
+from neurosim.engine.settings import ActivationName, Training
+from neurosim.project.document import Layer, Network, Project
+from neurosim.project.edits import partner_of
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def medians(works: Mapping[Any, Callable[[], object]], repeats: int) -> dict[Any, float]:
+    """Each takes its turn in every round, so that a busy moment costs them all alike."""
+    rounds = [{name: seconds(work) for name, work in works.items()} for _ in range(repeats)]
+    return {name: statistics.median(each[name] for each in rounds) for name in works}
+
+
+def print_row(*cells: object) -> None:
+    print(
+        "| " + " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells) + " |",
+        flush=True,
+    )
+
+
+def print_head(*titles: str) -> None:
+    print()
+    print_row(*titles)
+    print("|" + "---|" * len(titles))
+
+
+def project_from(
+    x: Any, y: Any, hidden: Sequence[int], activation: ActivationName, **training: Any
+) -> Project:
+    """All rows train, shuffled and as they stand."""
+    columns = (*(f"x{n}" for n in range(1, x.shape[1] + 1)), "y")
+    data = Data(columns, Rows(np.column_stack([x, y]).astype(x.dtype)), ("y",), categories=("y",))
+    layers = (*(Layer(activation, units) for units in hidden), Layer(partner_of(data)))
+    return Project(data, Network(layers), training=Training(shuffle=True, **training))

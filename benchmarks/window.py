@@ -1,0 +1,200 @@
+"""The real window: frames and epochs a second while it trains, delays, idling, and start-up."""
+
+import compileall
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from PySide6.QtTest import QTest
+from sklearn.datasets import make_moons
+
+import neurosim
+from benchmarks.timing import medians, print_head, print_row, project_from, seconds
+from neurosim.data.builtin import DATA_SETS
+from neurosim.lab.bench import Bench
+from neurosim.project import edits, examples, files
+from neurosim.project.document import Project
+from neurosim.ui import application
+from neurosim.ui.window import Window
+
+# Each prints its memory once its window has been painted, and leaves at once.
+_LEAVE = """
+def leave():
+    print(next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line), flush=True)
+    os._exit(0)
+def wait():
+    shown = [w for w in QApplication.topLevelWidgets() if w.isVisible() and w.windowHandle().isExposed()]
+    QTimer.singleShot(1, leave if shown else wait)
+"""
+_IMPORTS = (
+    "import os; from PySide6.QtCore import QTimer; from PySide6.QtWidgets import QApplication"
+)
+_BARE = f"""{_IMPORTS}; import pyqtgraph{_LEAVE}
+qt = QApplication([]); plot = pyqtgraph.PlotWidget(); plot.plot([1, 3, 2]); plot.resize(1366, 768)
+plot.show(); wait(); qt.exec()
+"""
+_OURS = f"""{_IMPORTS}; import sys; from neurosim.cli import main{_LEAVE}
+qt = QApplication([]); wait(); main(sys.argv[1:])
+"""
+
+
+class Frames(QObject):
+    count = 0
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        self.count += event.type() == QEvent.Type.Paint
+        return False
+
+
+def spin(duration: float) -> None:
+    loop = QEventLoop()
+    timer = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(loop.quit)
+    timer.start(round(1000 * duration))
+    loop.exec()
+
+
+def opened(project: Project) -> Window:
+    application.start()
+    project = edits.setting(
+        edits.setting(project, "view", pace="flat_out"), "training", epochs=10**6
+    )
+    window = Window(Bench.of(project))
+    window.show()
+    application.collect_garbage_here(window)
+    spin(0.5)
+    return window
+
+
+def close(window: Window) -> None:
+    window.session.playback.halt()
+    window.session.mark_saved()
+    window.close()
+    window.deleteLater()
+    spin(0.1)
+
+
+def racing(name: str, project: Project) -> None:
+    alone = Bench.of(project).run
+    updates = max(round(1 / alone.seconds_per_update), 1)
+    step = alone.problem.step_at(updates)
+    engine = step / alone.problem.count / seconds(partial(alone.advance, step))
+    window, frames = opened(project), Frames()
+    session = window.session
+    # The decision regions, or for pictures the network, are painted in every frame.
+    shown = window.desk.view("network" if project.data.image else "regions")
+    (shown.canvas if project.data.image else shown.plot.viewport()).installEventFilter(frames)
+    session.playback.play()
+    spin(0.5)
+    frames.count, first = 0, session.bench.run.step
+    elapsed = seconds(partial(spin, 4))
+    rate = (session.bench.run.step - first) / alone.problem.count / elapsed
+    per_second = frames.count / elapsed
+    delays = []
+    pause = partial(QTest.mouseClick, window.transport.train, Qt.MouseButton.LeftButton)
+    for turn in range(100):
+        # From when the action falls due until it has been carried out and painted.
+        wait = 0.04 + 0.0007 * turn
+        due = time.perf_counter() + wait
+        spin(wait)
+        if turn % 2:
+            pause()
+        else:
+            session.edit(
+                partial(
+                    edits.setting,
+                    section="training",
+                    rate=project.training.rate * (1 + turn / 1000),
+                )
+            )
+        spin(0)
+        delays.append(1000 * (time.perf_counter() - due))
+        if turn % 2:
+            session.playback.play()
+    session.playback.pause()
+    spin(2.5)
+    began = time.process_time()
+    spin(3)
+    idle = (time.process_time() - began) / 3
+    slow = f"{statistics.median(delays):.0f}, {np.percentile(delays, 99):.0f}"
+    print_row(
+        name,
+        f"{per_second:.0f}",
+        f"{rate:.4g}",
+        f"{engine:.4g}",
+        f"{rate / engine:.0%}",
+        slow,
+        f"{idle:.1%}",
+    )
+    close(window)
+
+
+def starting(repeats: int = 9) -> None:
+    memory = {}
+    # As an installed copy is.
+    compileall.compile_dir(os.path.dirname(neurosim.__file__), quiet=1)
+
+    def launch(name: str, *arguments: str) -> None:
+        done = subprocess.run(
+            [sys.executable, *arguments], capture_output=True, text=True, check=True
+        )
+        memory[name] = done.stdout
+
+    with tempfile.TemporaryDirectory() as folder:
+        for key in ("and", "moons"):
+            files.save(examples.EXAMPLES[key].project(), os.path.join(folder, f"{key}.json"))
+        commands = {
+            "bare": ("-c", _BARE),
+            "Launch to the start screen": ("-c", _OURS),
+            "Launch into a lesson": ("-c", _OURS, "neuron"),
+            "Launch into a project": ("-c", _OURS, os.path.join(folder, "moons.json")),
+            "numpy": ("-c", "import numpy"),
+            "`neurosim steps` on AND": (
+                "-m",
+                "neurosim",
+                "steps",
+                os.path.join(folder, "and.json"),
+            ),
+        }
+        times = medians(
+            {name: partial(launch, name, *each) for name, each in commands.items()}, repeats
+        )
+    print_head("Start", "neurosim s", "Bare s", "Ratio", "Target", "Memory MB")
+    for name in [name for name in commands if name not in ("bare", "numpy")]:
+        peer, target = ("bare", 1.3) if name.startswith("Launch") else ("numpy", 2)
+        size = round(int(memory[name]) / 1024) if peer == "bare" else ""
+        print_row(
+            name,
+            times[name],
+            times[peer],
+            f"{times[name] / times[peer]:.2f}×",
+            f"≤ {target}×",
+            size,
+        )
+
+
+def main() -> None:
+    print_head(
+        "Flat out in the window",
+        "Frames/s",
+        "Epochs/s",
+        "Engine alone",
+        "Share",
+        "Pause or edit, ms: median, 99%",
+        "Idle CPU",
+    )
+    moons = make_moons(250, noise=0.2, random_state=0)
+    racing("2-4-2-1, batch 10", project_from(*moons, (4, 2), "tanh", batch=10, rate=0.03))
+    racing("2-8-8-1, batch 10", project_from(*moons, (8, 8), "tanh", batch=10, rate=0.03))
+    digits = edits.set_data(examples.EXAMPLES["iris"].project(), DATA_SETS["mnist"].load())
+    for hidden in ((128,), (512, 512)):
+        large = edits.setting(
+            edits.set_hidden(digits, hidden, "relu"), "training", batch=64, rate=0.001
+        )
+        racing(f"784-{'-'.join(map(str, hidden))}-10, batch 64, Adam", large)

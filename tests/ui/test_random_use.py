@@ -1,0 +1,256 @@
+"""Thirty students click everything: seeded random actions on the real window, also as it trains.
+
+For a long run: RANDOM_ACTIONS=5000 scripts/test tests/ui/test_random_use.py
+"""
+
+import os
+import random
+import time
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from PySide6.QtCore import QPoint, QPointF, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QGraphicsView,
+    QLineEdit,
+    QMenu,
+    QTableView,
+)
+
+from neurosim.engine.pencil import floats
+from neurosim.lab.bench import Bench
+from neurosim.project import examples, files
+from neurosim.teaching import course
+from neurosim.ui import session as sessions
+from neurosim.ui import theme
+from tests.ui.driving import cells, click, drag, pane, pick, press, scroll, settle, type_in
+
+ACTIONS = int(os.environ.get("RANDOM_ACTIONS", "150"))
+FIRST_SEED = int(os.environ.get("RANDOM_SEED", "0"))
+TEXTS = [
+    "0",
+    "1",
+    "2",
+    "3",
+    "5",
+    "12",
+    "0,5",
+    "0.03",
+    "-1",
+    "1/3",
+    "1e9",
+    "1e-9",
+    "",
+    "x",
+    "x1*x2",
+    "<b>",
+]
+KEYS = [
+    "F5",
+    "F5",
+    "F6",
+    "F7",
+    "F7",
+    "F8",
+    "Ctrl+Z",
+    "Ctrl+Z",
+    "Ctrl+Y",
+    "Ctrl+R",
+    "Ctrl+Shift+R",
+    "Ctrl++",
+    "Ctrl+0",
+]
+KEYS += ["Tab", "Left", "Right", "Up", "Down", "Return", "Escape", "Ctrl+C", "Delete", "+"]
+SMALL = [key for key in examples.EXAMPLES if key != "digits"]
+
+
+class Student:
+    def __init__(self, window, seed, folder):
+        self.window, self.session, self.folder = window, window.session, folder
+        self.chance = random.Random(seed)
+        self.start = self.session.project
+        # Whatever asks a question is cancelled.
+        self.timer = QTimer(window, interval=5)
+        self.timer.timeout.connect(self.dismiss)
+        self.timer.start()
+
+    def dismiss(self):
+        if (dialog := QApplication.activeModalWidget()) and dialog.objectName() != "progress":
+            dialog.reject()
+        if isinstance(menu := QApplication.activePopupWidget(), QMenu):
+            menu.close()
+
+    def some(self, kind):
+        found = [
+            w
+            for w in self.window.centralWidget().findChildren(kind)
+            if w.isVisible() and w.isEnabled()
+        ]
+        return self.chance.choice(found) if found else None
+
+    def place(self, widget):
+        return QPointF(
+            self.chance.randrange(max(widget.width(), 1)),
+            self.chance.randrange(max(widget.height(), 1)),
+        )
+
+    def press_a_key(self):
+        press(self.window, self.chance.choice(KEYS))
+
+    def press_a_button(self):
+        if not (button := self.some(QAbstractButton)):
+            return
+        if menu := getattr(button, "menu", lambda: None)():
+            menu.aboutToShow.emit()
+            if actions := [a for a in menu.actions() if a.isEnabled() and a.text()]:
+                self.chance.choice(actions).trigger()
+        else:
+            click(button, QPoint(6, button.height() // 2))
+
+    def type_something(self):
+        if field := self.some(QLineEdit):
+            type_in(field, self.chance.choice(TEXTS))
+            press(self.window, "Escape")
+
+    def pick_something(self):
+        if (choice := self.some(QComboBox)) and choice.count():
+            text = choice.itemText(self.chance.randrange(choice.count()))
+            if "MNIST" not in text:
+                pick(choice, text)
+
+    def slide(self):
+        if slider := self.some(QAbstractSlider):
+            click(slider, self.place(slider))
+
+    def open_a_pane(self):
+        card = self.chance.choice(list(self.window.desk.cards.values()))
+        if card.offered:
+            card.open(self.chance.choice(card.offered))
+
+    def use_the_canvas(self):
+        view = self.window.desk.cards["network"].views.get("network")
+        if view and view.isVisible() and view.canvas.spots:
+            canvas = view.canvas
+            place = self.chance.choice(canvas.spots).box.center()
+            if self.chance.random() < 0.3:
+                scroll(canvas, place, self.chance.choice([-3, 1]))
+            elif canvas.rect().contains(place.toPoint()):
+                click(canvas, place)
+                if isinstance(QApplication.focusWidget(), QLineEdit):
+                    type_in(None, self.chance.choice(TEXTS))
+                    press(self.window, "Escape")
+
+    def use_a_plot(self):
+        if plot := self.some(QGraphicsView):
+            drag(plot.viewport(), *(self.place(plot) for _ in range(self.chance.choice([1, 1, 3]))))
+
+    def use_a_table(self):
+        if table := self.some(QTableView):
+            click(table.viewport(), self.place(table.viewport()))
+            if table.isVisible() and self.chance.random() < 0.3:
+                QTest.keyClicks(table, "1")
+                press(self.window, "Return", "Escape")
+
+    def wait(self):
+        time.sleep(0.03)
+
+    def change_looks(self):
+        if self.chance.random() < 0.5:
+            self.window.set_language(self.chance.choice(["en", "it"]))
+        else:
+            self.window.set_theme(self.chance.choice(list(theme.THEMES)))
+
+    def try_to_close(self):
+        self.session.playback.pause()
+        if self.window.documents.is_at_risk:
+            assert not self.window.close()
+
+    def save_and_compare(self):
+        files.save(self.session.bench.saved(), path := self.folder / "work.neurosim")
+        bench, reopened = self.session.bench, Bench.of(files.load(path))
+        assert reopened.project == bench.project
+        step = bench.position.step
+        assert (reopened.position.step, list(reopened.run.weights(step))) == (
+            step,
+            list(bench.run.weights(step)),
+        )
+
+    def undo_everything_and_open_another(self):
+        while self.session.can_undo:
+            self.session.undo()
+        lasting = {key: getattr(self.start, key) for key in ("view", "work", "test_opened")}
+        assert replace(self.session.project, **lasting) == self.start
+        self.session.playback.halt()
+        self.session.mark_saved()
+        if self.chance.random() < 0.3:
+            self.window.documents.open_lesson(
+                self.chance.choice([n for n in course.paths() if n != "digits"])
+            )
+        else:
+            self.window.documents.open_example(self.chance.choice(SMALL))
+        self.start = self.session.project
+
+    def check_that_the_views_agree(self):
+        session = self.session
+        session.playback.pause()
+        moment = session.moment
+        assert (moment.run, moment.position) == (session.bench.run, session.bench.position)
+        if (
+            self.window.start_screen
+            or not session.offers("weights")
+            or self.window.desk.enlarged
+            or session.is_heavy
+        ):
+            return
+        view = pane(self.window, "weights")
+        click(view.modes["weight"])
+        matrix = moment.shape.matrices(moment.run.weights(moment.position.step))[
+            view.layers.currentIndex()
+        ]
+        shown = [
+            float(text.replace("−", "-").replace(",", ".")) for text in cells(view.table)[0][1:]
+        ]
+        np.testing.assert_allclose(
+            shown, floats(matrix[0]), rtol=1e-3, atol=0.51 * 10**-session.project.notation.digits
+        )
+
+    def act(self):
+        often = [self.press_a_key, self.press_a_button, self.open_a_pane] * 9
+        often += [
+            self.type_something,
+            self.pick_something,
+            self.use_the_canvas,
+            self.use_a_plot,
+            self.use_a_table,
+            self.wait,
+        ] * 5
+        often += [self.slide, self.check_that_the_views_agree] * 2
+        rare = [
+            self.change_looks,
+            self.try_to_close,
+            self.save_and_compare,
+            self.undo_everything_and_open_another,
+        ]
+        if self.window.start_screen:
+            self.window.show_work()
+        self.chance.choice(often + rare)()
+        settle()
+
+
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 4))
+def test_nothing_raises_the_views_agree_and_undo_leads_to_the_start(
+    open_window, tmp_path, monkeypatch, seed
+):
+    monkeypatch.setattr(sessions, "MOST_UNDO", 10_000)
+    student = Student(open_window(SMALL[seed * 3 % len(SMALL)]), seed, tmp_path)
+    for _ in range(ACTIONS):
+        student.act()
+    student.check_that_the_views_agree()
+    student.undo_everything_and_open_another()
+    student.timer.stop()
