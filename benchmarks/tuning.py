@@ -4,12 +4,9 @@ Both sides use the same rows, folds, network, optimizer, epochs and batch size, 
 each fold. The peer's worker processes are started before its clock is.
 """
 
-import os
 import time
 import warnings
 from typing import NamedTuple
-
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from msgspec.structs import replace
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
@@ -17,6 +14,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
+from benchmarks.timing import print_head, print_row
 from neurosim.data.builtin import DATA_SETS
 from neurosim.engine.settings import Training
 from neurosim.lab.tuning import Tuning
@@ -69,14 +67,10 @@ def compare(key: str, units: int, batch: int, epochs: int) -> Row:
     return Row(f"Tuning, {key}, 5 folds × 12", seconds, peer_seconds, accuracy, peer_accuracy)
 
 
-def rows() -> list[Row]:
-    return [compare(key, *case) for key, case in CASES.items()]
-
-
-if __name__ == "__main__":
-    for row in rows():
-        print(
-            f"{row.name}: {row.seconds:.2f} s against {row.peer_seconds:.2f} s "
-            f"({row.peer_seconds / row.seconds:.1f}×); "
-            f"accuracy {row.accuracy:.3f} against {row.peer_accuracy:.3f}"
-        )
+def main() -> None:
+    print_head("Work", "neurosim s (accuracy)", "GridSearchCV s (accuracy)", "Ratio")
+    for key, case in CASES.items():
+        row = compare(key, *case)
+        ours = f"{row.seconds:.2f} ({row.accuracy:.3f})"
+        peer = f"{row.peer_seconds:.1f} ({row.peer_accuracy:.3f})"
+        print_row(row.name, ours, peer, f"{row.peer_seconds / row.seconds:.0f}×")

@@ -34,8 +34,8 @@ def run(arguments: Namespace) -> int:
         raise unknown_suffix(arguments.out, _suffixes(use))
     if os.path.realpath(arguments.out) == os.path.realpath(arguments.file):
         raise InputError(tr("OUT is the file that is being read. Give it another name."))
-    bench = opening.open_bench(arguments)
     is_table = suffix != ".py" and not use
+    bench = opening.open_bench(arguments, from_start=is_table)
     if not is_table:
         bench = _at_its_result(bench, arguments)
     with progress_line() as progress:

@@ -67,14 +67,19 @@ def _lesson_path(file: str) -> str:
     return course.paths().get(course.find(file), "")
 
 
-def open_bench(arguments: Namespace) -> Bench:
-    """FILE with the flags applied. A saved run goes on unless a flag changes what it is."""
+def open_bench(arguments: Namespace, from_start: bool = False) -> Bench:
+    """FILE with the flags applied. A saved run goes on unless a flag changes what it is.
+
+    With `from_start`, a flag such as --rate holds for the whole run, and not just from its end.
+    """
     if is_project(arguments.file):
         bench = Bench.of(load_project(arguments.file))
-        edited = bench._replace(position=Position(bench.run.step))
+        edited = bench.at(Position(bench.run.step))
         edited = edited.edited(partial(_with_columns, choices=choices_of(arguments)))
         edited = edited.edited(partial(_with_flags, arguments=arguments))
-        return edited._replace(position=bench.position) if edited.run is bench.run else edited
+        if edited.run is bench.run:
+            return edited.at(bench.position)
+        return edited.reset() if from_start else edited
     from neurosim.project.defaults import project_for
 
     reading = read_file(arguments)
@@ -97,6 +102,9 @@ def _with_flags(project: Project, arguments: Namespace) -> Project:
     for name in OVERRIDES:
         if (text := getattr(arguments, name)) is not None:
             project = override(project, name, text)
+    if arguments.rule and project.training.rule != arguments.rule.lower():
+        cause = tr("A perceptron or an ADALINE is a single layer with a step or a sign.")
+        raise InputError(f"--rule: {cause}")
     return project
 
 

@@ -9,7 +9,7 @@ from neurosim.cli import opening, output
 from neurosim.lab.run import Run
 from neurosim.lab.trace import trace_of
 from neurosim.lab.verdicts import verdict_text
-from neurosim.teaching.conventions import in_force
+from neurosim.teaching.conventions import conventions_of
 from neurosim.teaching.steps import StepTable
 
 # The columns are as wide as these first rows need, so that a long table can be streamed.
@@ -22,7 +22,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    bench = opening.open_bench(arguments)
+    bench = opening.open_bench(arguments, from_start=True)
     epochs, live = bench.project.training.epochs, bench.run
     output.train(live, epochs)
     step = min(live.step, epochs * live.problem.count)
@@ -32,8 +32,9 @@ def run(arguments: Namespace) -> int:
             print(",\n" * bool(number) + output.as_json(record), end="")
         print("]")
     else:
-        print(" · ".join(in_force(bench.project)))
-        for line in lines(StepTable(live, bench.project.notation), step):
+        table = StepTable(live, bench.project.notation)
+        print(" · ".join(conventions_of(live, table.book, step)))
+        for line in lines(table, step):
             print(line)
         if live.verdict != "diverged" and step == live.step and live.verdict:
             print(verdict_text(live))

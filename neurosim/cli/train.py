@@ -1,5 +1,6 @@
 """`neurosim train`: train until the run has its epochs, and report."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
@@ -10,7 +11,7 @@ from neurosim.lab.scoring import Report, report
 from neurosim.lab.stages import Position
 from neurosim.lab.standings import report_text
 from neurosim.lab.verdicts import verdict_text
-from neurosim.language import show, tr, trn
+from neurosim.language import InputError, show, tr, trn
 from neurosim.project import files
 from neurosim.teaching.vocabulary import SET_NAMES
 
@@ -22,6 +23,9 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    out = arguments.save
+    if out and os.path.isfile(out) and os.path.getsize(out) and not files.is_project(out):
+        raise InputError(tr("“{name}” is not a project, so it will not be replaced.", name=out))
     bench = opening.open_bench(arguments)
     live = bench.run
     seconds = output.train(live, bench.project.training.epochs)
@@ -29,7 +33,7 @@ def run(arguments: Namespace) -> int:
     reports = [report(live.problem, weights, set) for set in (TRAINING, VALIDATION)]
     found = diagnose(live, live.result_step, weights, bench.project.training.epochs)
     if arguments.save:
-        files.save(bench._replace(position=Position(live.result_step)).saved(), arguments.save)
+        files.save(bench.at(Position(live.result_step)).saved(), arguments.save)
     if arguments.json:
         result = {
             "epochs": live.epochs,

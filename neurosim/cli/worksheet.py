@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from neurosim.cli import opening, output
 from neurosim.cli.export import progress_line
 from neurosim.language import InputError, read_whole, tr
+from neurosim.language.plain import text_of
 from neurosim.project.complaints import file_trouble
 from neurosim.ui.printing import write_worksheets
 
@@ -44,8 +45,6 @@ def run(arguments: Namespace) -> int:
 
 
 def _names(path: str) -> list[str]:
-    from charset_normalizer import from_bytes
-
     try:
         with open(path, "rb") as file:
             raw = file.read(_MOST_NAME_BYTES)
@@ -53,7 +52,4 @@ def _names(path: str) -> list[str]:
         raise InputError(
             tr("Cannot open “{path}”: {cause}", path=path, cause=file_trouble(error))
         ) from error
-    text = str(
-        from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best() or ""
-    )
-    return [name for line in text.lstrip("\ufeff").splitlines() if (name := line.strip())]
+    return [name for line in text_of(raw).splitlines() if (name := line.strip())]

@@ -93,6 +93,11 @@ class Dealer:
         full = self.count // self.size - index
         return self._batches[offset : offset + min(most, full)] if full else [self._last]
 
+    def upcoming(self, update: int, count: int) -> tuple[Array, Array]:
+        """The inputs and targets, a row each, of batches of one that `deal` has just given."""
+        first = update % self.per_epoch % self._stretch
+        return self._inputs[0, first : first + count], self._targets[0, first : first + count]
+
     def _view(self, first: int, rows: int) -> Batch:
         members = 0 if len(self.members) == 1 else slice(None)
         part = (members, slice(first, first + rows))

@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.batches import Batch, Dealer, Member
 from neurosim.engine.network import Network
 from neurosim.engine.optimizers import OPTIMIZERS, Descent
-from neurosim.engine.pencil import Array, convert, settle
+from neurosim.engine.pencil import ROUNDING, Array, convert, settle
 from neurosim.engine.settings import Shape, Training
+
+_LOOK_AHEAD = 128
 
 
 class State(NamedTuple):
@@ -59,6 +62,10 @@ class Learner:
         movable[..., [*frozen, *cut]] = 0
         self.movable = None if movable.all() else movable
         self._cut = list(cut)
+        alone = (
+            self.parameters.ndim == 1 and self.dealer.size == 1 and self.shape.dtype == "float64"
+        )
+        self._skips = alone and self.descent.plain and self.shape.heads[0].loss == "perceptron"
         # The weights as the network uses them.
         self.acting = self.parameters.copy() if cut else self.parameters
         self._connect()
@@ -78,7 +85,25 @@ class Learner:
             while self.updates < goal:
                 if self._counts_mistakes and self.updates % self.dealer.per_epoch == 0:
                     self.mistakes[...] = 0
-                self._learn(self.dealer.deal(self.updates, goal - self.updates))
+                batches = self.dealer.deal(self.updates, goal - self.updates)
+                if self._skips and len(batches) > 1:
+                    skipped = self._surely_right(min(len(batches) - 1, _LOOK_AHEAD))
+                    self.updates += skipped
+                    batches = batches[skipped : skipped + 1]
+                self._learn(batches)
+
+    def _surely_right(self, count: int) -> int:
+        """How many of the next examples a perceptron gets right, and so learns nothing from."""
+        inputs, targets = self.dealer.upcoming(self.updates, count)
+        (weights,) = self.shape.matrices(self.acting)
+        no, yes = ACTIVATIONS[self.shape.heads[0].activation].levels
+        sums = inputs.dot(weights)
+        doubt = 10 * ROUNDING * abs(inputs).dot(abs(weights)) + (
+            self.shape.conventions.dead_zone or 0
+        )
+        right = np.where(sums > 0, yes, no) == targets
+        sure = (right & (abs(sums) > doubt)).all(axis=1)
+        return count if sure[first := int(sure.argmin())] else first
 
     def _learn(self, batches: list[Batch]) -> None:
         network, share, stride = self._network(batches[0].target.shape[-1])

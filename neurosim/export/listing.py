@@ -3,13 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from msgspec.structs import replace
-
 from neurosim.lab.bench import Bench
-from neurosim.lab.run import Run
 from neurosim.lab.verdicts import verdict_text
 from neurosim.language import InputError, show_count, tr
-from neurosim.teaching.conventions import in_force
+from neurosim.teaching.conventions import conventions_of
 from neurosim.teaching.quantities import Book, Kind, Quantity
 from neurosim.teaching.steps import Cell, Column, Row, StepTable
 
@@ -115,24 +112,3 @@ class Listing:
                 most=fitting,
             )
         )
-
-
-def conventions_of(run: Run, book: Book, step: int) -> list[str]:
-    """The conventions at the start, then what was changed in mid-run before this step."""
-    problem = run.problem
-    project = replace(problem.project, notation=book.notation)
-    notes = latest = in_force(project)
-    for change in run.changes:
-        if change.update and change.update >= problem.updates_at(step):
-            break
-        before, latest = latest, in_force(replace(project, training=change.training))
-        if not change.update:
-            notes = latest
-            continue
-        epoch, seen = divmod(problem.step_at(change.update), problem.count)
-        news = [note for note in latest if note not in before]
-        news += [tr("weights typed in")] * bool(change.weights)
-        what = ", ".join(news) or tr("other settings")
-        place = {"epoch": show_count(epoch + 1), "step": seen + 1}
-        notes = [*notes, tr("from epoch {epoch}, step {step}: {what}", what=what, **place)]
-    return notes

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from neurosim.lab.run import Run
@@ -11,7 +12,7 @@ from neurosim.lab.stages import Position
 from neurosim.project import edits
 from neurosim.project.document import Change, Project
 from neurosim.project.edits import Edit
-from neurosim.project.problem import Problem
+from neurosim.project.problem import Problem, switches_of
 
 # Runs that were given a name are kept besides these.
 MOST_KEPT = 12
@@ -33,7 +34,19 @@ class Bench(NamedTuple):
     def of(project: Project) -> "Bench":
         """A new project, or a saved one with its runs where they stopped."""
         project, run, shown, kept = opened(project)
-        return Bench(project, run, Position(shown), kept)
+        bench = Bench(project, run, kept=kept).at(Position(shown))
+        # A rate that was edited in the file is a change from this moment on.
+        return bench.edited(lambda _: project)
+
+    def at(self, position: Position) -> "Bench":
+        """At another moment of the run, with the settings that are in force there."""
+        project, change = self.project, self.run.in_force(position.step)
+        training = replace(change.training, epochs=project.training.epochs)
+        if training != project.training:
+            project = replace(project, training=training)
+        if (change.frozen, change.cut) != switches_of(project.network, self.run.problem.shape):
+            project = edits.with_switches(project, change.frozen, change.cut)
+        return self._replace(project=project, position=position)
 
     def saved(self) -> Project:
         return with_runs(self.project, self.run, self.position.step, self.kept)
@@ -51,12 +64,14 @@ class Bench(NamedTuple):
         if self.run.verdict == "diverged" and self.position.step == self.run.step:
             # Weights that have overflowed are no place to go on from.
             return self._begun(project, problem)
-        if same_start and same_run(project, self.project):
-            if self.position.step:
+        same_arithmetic = problem.shape.dtype == self.run.problem.shape.dtype
+        if same_start and same_arithmetic and same_run(project, self.project):
+            if problem.updates_at(self.position.step):
                 return self._forked(project, Change(0, project.training, *problem.switches))
-            return self._begun(project, Problem(edit(self.problem_now.project)))._replace(
-                position=self.position
-            )
+            # Nothing has been learned yet, so it is the start itself that changes.
+            bench = self._begun(project, Problem(edit(self.problem_now.project)))
+            bench.run.advance(self.position.step)
+            return bench._replace(position=self.position)
         if carry:
             problem = Problem(edit(self._project_on_screen()))
         return self._begun(project, problem)
@@ -93,10 +108,17 @@ class Bench(NamedTuple):
             training=run.training,
             conventions=start.conventions,
         )
-        if run.changes:
-            project = edits.with_switches(project, run.changes[-1].frozen, run.changes[-1].cut)
         others = tuple(other for other in self.keeping(self.run) if other is not run)
-        return Bench(project, run, Position(run.result_step), others)
+        return Bench(project, run, kept=others).at(Position(run.result_step))
+
+    @property
+    def is_carried(self) -> bool:
+        """The run started from an earlier run's weights, rather than from the project's."""
+        start = self.run.problem.project
+        weights = ([(k.weights, k.biases) for k in p.network.layers] for p in (start, self.project))
+        return next(weights) != next(weights) and not np.array_equal(
+            self.run.problem.start, Problem(self.project).start
+        )
 
     @property
     def problem_now(self) -> Problem:

@@ -10,7 +10,7 @@ from neurosim.data.table import Rows
 from neurosim.data.targets import Target
 from neurosim.engine.pencil import Array
 from neurosim.engine.scores import Answers, answer
-from neurosim.language import InputError, tr
+from neurosim.language import InputError, show, tr
 from neurosim.language.plain import spreadsheet_text
 from neurosim.project.problem import Problem
 
@@ -54,7 +54,9 @@ def predict(problem: Problem, weights: Array, cells: Array) -> list[Prediction]:
 
 
 def unlearned(problem: Problem, cells: Array) -> Iterator[str]:
-    """A warning for each category of these rows that the table has, but no training row."""
+    """A warning for each category of these rows that the table has, but no training row;
+    and for each number that lies far outside the training rows' range.
+    """
     data, examples = problem.project.data, problem.examples
     for column in filter(data.is_category, dict.fromkeys(problem.encoder.columns.tolist())):
         seen = data.rows.values[examples.rows[: problem.count], column]
@@ -65,6 +67,18 @@ def unlearned(problem: Problem, cells: Array) -> Iterator[str]:
                     text=class_name(data, column, code),
                     column=data.columns[column],
                 )
+    for column in () if data.image else dict.fromkeys(problem.encoder.columns.tolist()):
+        seen = data.rows.values[examples.rows[: problem.count], column]
+        low, high = np.fmin.reduce(seen), np.fmax.reduce(seen)
+        far = (cells[:, column] < 2 * low - high) | (cells[:, column] > 2 * high - low)
+        if far.any() and not data.is_category(column):
+            yield tr(
+                "{value} is far from the training values of “{column}”, which go from {low} to {high}.",
+                value=show(cells[far.argmax(), column]),
+                column=data.columns[column],
+                low=show(low),
+                high=show(high),
+            )
 
 
 def prediction_rows(problem: Problem, weights: Array, cells: Array) -> Iterator[tuple[object, ...]]:

@@ -76,6 +76,12 @@ class Run:
             return (self.best_epoch or 0) * self.problem.count
         return self.step
 
+    def in_force(self, step: int) -> Change:
+        """The settings with which the batch after this step is learned."""
+        problem, updates = self.problem, self.problem.updates_at(step)
+        earlier = (change for change in reversed(self.changes) if change.update <= updates)
+        return next(earlier, None) or Change(0, problem.project.training, *problem.switches)
+
     def weights(self, step: int) -> Array:
         """The weights and biases once this many examples have been seen."""
         return self.reader.weights(self.problem.updates_at(step), self.checkpoints)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from neurosim.data.table import Numbers
 from neurosim.engine.learner import State
 from neurosim.engine.pencil import Array
+from neurosim.engine.settings import Training
 from neurosim.lab.history import Curves
 from neurosim.lab.run import Run
 from neurosim.language import InputError, tr
@@ -48,7 +49,9 @@ def same_run(one: Project, other: Project) -> bool:
 def with_runs(project: Project, run: Run, shown: int, kept: Sequence[Run] = ()) -> Project:
     return replace(
         project,
-        run=_saved(run, shown, project),
+        run=_saved(
+            run, shown, project, not np.array_equal(run.problem.start, Problem(project).start)
+        ),
         runs=tuple(_saved(other, other.result_step, project) for other in kept),
     )
 
@@ -60,13 +63,14 @@ def opened(saved: Project) -> Opened:
     kept = tuple(_revived(record, project) for record in saved.runs)
     if saved.run:
         run = _revived(saved.run, project)
-        if same_run(project, run.problem.project):
+        same_start = saved.run.carried or np.array_equal(problem.start, run.problem.start)
+        if same_start and same_run(project, run.problem.project):
             return Opened(project, run, min(saved.run.shown, run.step), kept)
         kept += (run,) if run.step else ()
     return Opened(project, Run(problem), 0, kept)
 
 
-def _saved(run: Run, shown: int, project: Project) -> SavedRun:
+def _saved(run: Run, shown: int, project: Project, carried: bool = False) -> SavedRun:
     start, step = run.problem.project, run.step
     updates = run.problem.updates_at(step)
     checkpoints = run.checkpoints.until(updates)
@@ -93,6 +97,7 @@ def _saved(run: Run, shown: int, project: Project) -> SavedRun:
         run.verdict,
         run.name,
         None if start.data == project.data else start.data,
+        carried,
     )
 
 
@@ -123,6 +128,7 @@ def _revived(record: SavedRun, project: Project) -> Run:
             and moments == sorted(set(moments))
             and all(place < problem.shape.count for place in places)
             and all(same_run(start, replace(start, training=c.training)) for c in record.changes)
+            and all(_is_as_exact(problem, change.training) for change in record.changes)
         )
     except (ValueError, IndexError, ZeroDivisionError):
         sound = False
@@ -134,6 +140,11 @@ def _revived(record: SavedRun, project: Project) -> Run:
     run = Run(problem, record.changes, (record.step, Curves(scores), checkpoints))
     run.verdict, run.name = record.verdict, record.name
     return run
+
+
+def _is_as_exact(problem: Problem, training: Training) -> bool:
+    exact = problem.shape.dtype == "object"
+    return not exact or Problem(replace(problem.project, training=training)).shape.dtype == "object"
 
 
 def _numbers(values: Array, dtype: str) -> Array:

@@ -1,6 +1,16 @@
-"""Keeping users' text as text where another program might run it."""
+"""Users' text: getting it from a file's bytes, and keeping it text in a spreadsheet."""
 
 import re
+
+
+def text_of(raw: bytes) -> str:
+    """Empty if the bytes are no text."""
+    from charset_normalizer import from_bytes
+
+    # Left to guess among all encodings, it turns a short Windows file's "età" into "etŕ".
+    # The threshold lets through text that is mostly digits and punctuation.
+    best = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    return str(best or "").removeprefix("\ufeff")
 
 
 def spreadsheet_text(text: str) -> str:

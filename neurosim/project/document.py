@@ -84,6 +84,8 @@ class SavedRun(Document, frozen=True):
     name: str = ""
     # Absent when it is the project's.
     data: Data | None = None
+    # It started from the weights of an earlier run, rather than from the project's.
+    carried: bool = False
 
 
 class Translated(Document, frozen=True):
@@ -113,6 +115,11 @@ class Scene(Document, frozen=True):
 class Task(Document, frozen=True, tag_field="kind"):
     ask: Text = ""
     points: Annotated[float, Meta(ge=0, le=1000)] = 1
+
+    @property
+    def is_sums(self) -> bool:
+        """It asks for numbers of the run."""
+        return isinstance(self, NumberTask | TableTask)
 
 
 class NumberTask(Task, frozen=True, tag="number"):
@@ -174,6 +181,10 @@ class Page(Document, frozen=True):
     # What the race or the tuning compares, such as "rate=0.1,1".
     compare: tuple[str, ...] = ()
     tasks: Annotated[tuple[AnyTask, ...], Meta(max_length=30)] = ()
+
+    @property
+    def has_sums(self) -> bool:
+        return any(task.is_sums for task in self.tasks)
 
 
 class Lesson(Document, frozen=True):

@@ -38,7 +38,14 @@ class _Reference(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def is_project(path: Path) -> bool:
-    return os.fspath(path).lower().endswith((SUFFIX, ".json"))
+    """By its name; or, under any other, by being a zip that starts with the document."""
+    if os.fspath(path).lower().endswith((SUFFIX, ".json")):
+        return True
+    with contextlib.suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read(30 + len(_DOCUMENT)).endswith(_DOCUMENT.encode())
+    return False
 
 
 def load(path: Path) -> Project:

@@ -17,7 +17,7 @@ from neurosim.engine.pencil import Array, any_typed, convert
 from neurosim.engine.settings import ActivationName, Head, Shape
 from neurosim.engine.starts import draw
 from neurosim.project import checks
-from neurosim.project.document import Layer, Project
+from neurosim.project.document import Layer, Network, Project
 
 # Up to here a person could check the numbers, and float32 would be no faster.
 FLOAT64_WEIGHTS = 1000
@@ -72,17 +72,7 @@ class Problem:
 
     @cached_property
     def switches(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        """The places of the frozen weights and of the cut, such as the outputs of a unit off."""
-        shape = self.shape
-        frozen: set[int] = set()
-        cut: set[int] = set()
-        for index, layer in enumerate(self.project.network.layers):
-            rows = shape.sizes[index] + 1
-            frozen |= {shape.index(index, source % rows, unit) for source, unit in layer.frozen}
-            cut |= {shape.index(index, source % rows, unit) for source, unit in layer.cut}
-            for off in layer.off:
-                cut |= {shape.index(index + 1, off, unit) for unit in range(shape.sizes[index + 2])}
-        return tuple(sorted(frozen)), tuple(sorted(cut))
+        return switches_of(self.project.network, self.shape)
 
     def updates_at(self, step: int) -> int:
         """How many batches have been learned once this many examples have been seen."""
@@ -147,6 +137,19 @@ class Problem:
             and any_typed(layer.weights.array)
             for layer in self.project.network.layers
         )
+
+
+def switches_of(network: Network, shape: Shape) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The places of the frozen weights and of the cut, such as the outputs of a unit off."""
+    frozen: set[int] = set()
+    cut: set[int] = set()
+    for index, layer in enumerate(network.layers):
+        rows = shape.sizes[index] + 1
+        frozen |= {shape.index(index, source % rows, unit) for source, unit in layer.frozen}
+        cut |= {shape.index(index, source % rows, unit) for source, unit in layer.cut}
+        for off in layer.off:
+            cut |= {shape.index(index + 1, off, unit) for unit in range(shape.sizes[index + 2])}
+    return tuple(sorted(frozen)), tuple(sorted(cut))
 
 
 def width(layer: Layer) -> int:

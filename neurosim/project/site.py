@@ -1,11 +1,11 @@
 """The optional settings file beside the program, which applies to every user of a lab."""
 
-import codecs
 import os
 import sys
 from typing import NamedTuple
 
 from neurosim.language import tr, words
+from neurosim.language.plain import text_of
 
 NAME = "neurosim.ini"
 _MOST_BYTES = 2**16
@@ -53,7 +53,7 @@ def read() -> Settings:
     except OSError:
         return Settings(path, mistakes=(tr("This user cannot read the file."),))
     values, mistakes = {}, []
-    for number, line in enumerate(map(str.strip, _decoded(raw).splitlines()), 1):
+    for number, line in enumerate(map(str.strip, text_of(raw).splitlines()), 1):
         if not line or line.startswith(("#", ";", "[")):
             continue
         name, equals, value = (part.strip().strip("\"'“”") for part in line.partition("="))
@@ -71,13 +71,3 @@ def read() -> Settings:
                 tr("Line {n}: the language should be one of {codes}.", n=number, codes=codes)
             )
     return Settings(path, values.get("language", ""), values.get("lessons", ""), tuple(mistakes))
-
-
-def _decoded(raw: bytes) -> str:
-    """Notepad saves as UTF-8, as UTF-16 with a mark, or as "ANSI"."""
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", "replace")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace")

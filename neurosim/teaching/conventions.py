@@ -1,7 +1,10 @@
 """The conventions in force, in a few words each, so that no number rests on a hidden one."""
 
+from msgspec.structs import replace
+
 from neurosim.engine.network import threshold
-from neurosim.language import show, tr
+from neurosim.lab.run import Run
+from neurosim.language import show, show_count, tr
 from neurosim.project.document import Project
 from neurosim.project.problem import Problem
 from neurosim.teaching.quantities import Book
@@ -40,3 +43,24 @@ def firing_test(problem: Problem) -> str:
     """Such as "≥ 0", or "> 0.5" for an ADALINE."""
     sign = "≥" if problem.shape.conventions.step_at_zero else ">"
     return f"{sign} {show(threshold(problem.shape.heads[0]))}"
+
+
+def conventions_of(run: Run, book: Book, step: int) -> list[str]:
+    """The conventions at the start, then what was changed in mid-run before this step."""
+    problem = run.problem
+    project = replace(problem.project, notation=book.notation)
+    notes = latest = in_force(project)
+    for change in run.changes:
+        if change.update and change.update >= problem.updates_at(step):
+            break
+        before, latest = latest, in_force(replace(project, training=change.training))
+        if not change.update:
+            notes = latest
+            continue
+        epoch, seen = divmod(problem.step_at(change.update), problem.count)
+        news = [note for note in latest if note not in before]
+        news += [tr("weights typed in")] * bool(change.weights)
+        what = ", ".join(news) or tr("other settings")
+        place = {"epoch": show_count(epoch + 1), "step": seen + 1}
+        notes = [*notes, tr("from epoch {epoch}, step {step}: {what}", what=what, **place)]
+    return notes

@@ -93,7 +93,10 @@ def split_answers(text: str, count: int) -> list[str]:
 
 
 def agrees(text: str, value: Any) -> bool:
-    """Exactly, or by honest rounding: to two figures or more, and the last may be off by one."""
+    """Exactly, or by honest rounding: to two decimals or to two figures, or finer.
+
+    From two figures up the last may be off by one, as when a calculator's display is cut short.
+    """
     typed, value = read_number(text), float(value)
     if math.isclose(typed, value, rel_tol=1e-9, abs_tol=1e-12):
         return True
@@ -102,8 +105,12 @@ def agrees(text: str, value: Any) -> bool:
         return False
     decimals, figures = len(match[2]), len((match[1] + match[2]).lstrip("0"))
     was_rounded = not math.isclose(round(value, decimals), value, rel_tol=1e-9, abs_tol=1e-12)
-    enough = decimals >= 3 or (decimals == 2 and figures >= 2)
-    return was_rounded and enough and abs(typed - value) < 10.0**-decimals
+    miss = abs(typed - value) * 10**decimals
+    return was_rounded and (
+        miss < 1
+        if figures >= 2
+        else miss <= 0.5 and (decimals >= 3 or (decimals == 2 and figures == 1))
+    )
 
 
 class Sheet:
@@ -208,9 +215,16 @@ class Sheet:
 
 def reminder(scene: Scene, q: Quantity) -> str:
     """How a number is found, in words that do not depend on the answer."""
-    if q.kind == "change":
+    if q.kind == "change" and scene.book.problem.has_step_rule and _is_plain(scene):
         return tr("The change is the rate, times the unit's error, times this weight's input.")
     return explain(scene, q).sentence
+
+
+def _is_plain(scene: Scene) -> bool:
+    training = scene.trace.training
+    return (
+        training.optimizer == "sgd" and scene.trace.size == 1 and not (training.l1 or training.l2)
+    )
 
 
 def _stage_number(table: StepTable, blank: Blank) -> int:

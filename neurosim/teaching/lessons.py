@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import zlib
 from html import escape
 
 from msgspec.structs import replace
@@ -11,15 +12,15 @@ from neurosim.lab.bench import Bench
 from neurosim.lab.run import Run
 from neurosim.lab.stages import Position
 from neurosim.language import InputError, tr, words
+from neurosim.project import edits
 from neurosim.project.defaults import project_for
 from neurosim.project.document import (
     ChoiceTask,
+    GoalTask,
     Lesson,
-    NumberTask,
     Page,
     Project,
     Scene,
-    TableTask,
     Text,
     Translated,
     Work,
@@ -86,10 +87,9 @@ def scene_start(project: Project, page: int) -> tuple[Project, int]:
         if name not in OVERRIDES:
             raise InputError(tr("scene: there is no “{name}”.", name=name))
         start = OVERRIDES[name].apply(start, text)
-    pages = (p for n, p in enumerate(lesson.pages) if scene_page(lesson, n) == source)
-    by_hand = any(isinstance(task, NumberTask | TableTask) for p in pages for task in p.tasks)
-    if lesson.homework and project.work.student:
-        start = _personal(start, project.work.student, by_hand)
+    # Any other page of homework keeps the teacher's numbers, and so may be stepped freely.
+    if lesson.homework and project.work.student and lesson.pages[page].has_sums:
+        start = _personal(start, name_key(project.work.student))
     return replace(project, **{part: getattr(start, part) for part in _PARTS}), scene.step
 
 
@@ -107,8 +107,9 @@ def turned_to(bench: Bench, page: int, afresh: bool = False) -> Bench:
     project, lesson = bench.project, bench.project.lesson
     assert lesson
     source = scene_page(lesson, page)
-    asks = any(isinstance(task, NumberTask | TableTask) for task in lesson.pages[page].tasks)
-    same = page_of(project) and source == scene_page(lesson, project.page or 0)
+    here = page_of(project)
+    asks = lesson.pages[page].has_sums or (lesson.homework and here and here.has_sums)
+    same = here and source == scene_page(lesson, project.page or 0)
     if source is None or (same and not asks and not afresh):
         return bench._replace(project=replace(project, page=page))
     run, step = scene_run(replace(project, page=page), page)
@@ -144,6 +145,14 @@ def handout(project: Project) -> Project:
     assert project.lesson
     if not project.lesson.pages[0].scene:
         raise InputError(tr("Capture a scene for the first page before handing the lesson out."))
+    for number, page in enumerate(project.lesson.pages, 1):
+        if page.has_sums and any(isinstance(task, GoalTask) for task in page.tasks):
+            raise InputError(
+                tr(
+                    "Page {n} asks for numbers, so homework cannot train there. Move its goal to a page of its own.",
+                    n=number,
+                )
+            )
     blank = replace(project, work=Work(), page=None, run=None, runs=(), test_opened=0)
     return replace(scene_start(blank, 0)[0], lesson=without_key(project.lesson))
 
@@ -161,14 +170,14 @@ def _built_in(name: str) -> Project | None:
     return project_for(DATA_SETS[name].load()) if name else None
 
 
-def _personal(start: Project, student: str, by_hand: bool) -> Project:
+def _personal(start: Project, key: str) -> Project:
     from neurosim.teaching.variants import variant
 
-    if by_hand:
-        # A network too large for pencil-friendly variants keeps the teacher's numbers.
-        with contextlib.suppress(InputError):
-            return variant(start, name_key(student), _VARIANT_EPOCHS)
-    return start
+    with contextlib.suppress(InputError):
+        return variant(start, key, _VARIANT_EPOCHS)
+    # Too large for variants of equal work: a seeded start, in two decimals.
+    drawn = edits.new_start(start, zlib.crc32(key.encode(errors="replace")))
+    return edits.with_weights(start, Problem(drawn).start.round(2) + 0.0)
 
 
 def _seconds(run: Run, step: int) -> float:

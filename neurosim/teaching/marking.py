@@ -10,11 +10,12 @@ from msgspec.structs import replace
 from neurosim.language import InputError, show, tr
 from neurosim.project import files
 from neurosim.project.complaints import file_trouble
-from neurosim.project.document import ChoiceTask, Lesson, Project
+from neurosim.project.document import ChoiceTask, Lesson, Project, WrittenTask
 from neurosim.teaching import lessons
 from neurosim.teaching.tasks import questions
 
 MOST_FILES = 2000
+FIRST_TASK_COLUMN = 3
 
 
 class Marked(NamedTuple):
@@ -22,6 +23,8 @@ class Marked(NamedTuple):
     student: str = ""
     # For each task: its points, or the words of an answer that the teacher must read.
     marks: tuple[float | str, ...] = ()
+    # For each task: what the student answered, where that was not right.
+    remarks: tuple[str, ...] = ()
     trouble: str = ""
 
     @property
@@ -37,7 +40,7 @@ def mark_folder(original: Project, folder: str, progress: Callable[[float], None
             e.path
             for each in (folder, *inside)
             for e in os.scandir(each)
-            if files.is_project(e.name)
+            if files.is_project(e.path)
         ]
     except OSError as error:
         raise InputError(
@@ -62,7 +65,9 @@ def mark_folder(original: Project, folder: str, progress: Callable[[float], None
     return sorted(rows, key=lambda row: (not row.student, row.student.casefold()))
 
 
-def mark(original: Project, hand_in: Project) -> tuple[str, tuple[float | str, ...]]:
+def mark(
+    original: Project, hand_in: Project
+) -> tuple[str, tuple[float | str, ...], tuple[str, ...]]:
     """Only the name and the answers are the student's: the questions and the key are the original's."""
     lesson = original.lesson
     assert lesson
@@ -75,11 +80,12 @@ def mark(original: Project, hand_in: Project) -> tuple[str, tuple[float | str, .
     personal = replace(original, lesson=replace(lesson, homework=True), work=hand_in.work)
     answers = dict(hand_in.work.answers)
     marks: list[float | str] = []
+    remarks = []
     for number, page in enumerate(lesson.pages):
         if not page.tasks:
             continue
         run, step = lessons.scene_run(personal, number)
-        for question in questions(page.tasks, number, run, step, run.problem.project.notation):
+        for question in questions(lesson, number, run, step):
             task, share, words = (
                 question.task,
                 question.share(answers),
@@ -90,7 +96,9 @@ def mark(original: Project, hand_in: Project) -> tuple[str, tuple[float | str, .
                     str(n): lessons.worded(option) for n, option in enumerate(task.options)
                 }.get(words, "")
             marks.append(words if share is None else round(share * task.points, 2))
-    return hand_in.work.student, tuple(marks)
+            shown = words if share is not None and isinstance(task, ChoiceTask) else ""
+            remarks.append("\n".join(question.corrections(answers)) or shown)
+    return hand_in.work.student, tuple(marks), tuple(remarks)
 
 
 def class_table(lesson: Lesson, rows: list[Marked]) -> tuple[list[str], list[list[float | str]]]:
@@ -103,7 +111,8 @@ def class_table(lesson: Lesson, rows: list[Marked]) -> tuple[list[str], list[lis
         f"{number} ({show(task.points)}) {lessons.worded(task.ask)}".strip()
         for number, task in tasks
     ]
-    header = [tr("Student"), tr("Points"), tr("Problem"), *titles, tr("File")]
+    most = sum(task.points for _, task in tasks if not isinstance(task, WrittenTask))
+    header = [tr("Student"), f"{tr('Points')} ({show(most)})", tr("Problem"), *titles, tr("File")]
     blank = [""] * len(tasks)
     return header, [
         [r.student or r.file, r.total if r.student else "", r.trouble, *(r.marks or blank), r.file]

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neurosim.data.split import TRAINING, VALIDATION
-from neurosim.engine.pencil import floats
 from neurosim.lab.history import LOSS
 from neurosim.lab.moment import Moment
 from neurosim.lab.scoring import report
@@ -67,7 +66,7 @@ MEASURES = {
     "weights": Measure(later("weights and biases"), lambda m, _: m.shape.count, show_count),
     "tiny_weights": Measure(
         later("share of weights near 0"),
-        lambda m, _: np.mean(abs(floats(m.weights)) < 0.01),
+        lambda m, _: np.mean(np.concatenate([abs(k[:-1]).ravel() for k in m.matrices]) < 0.01),
         show_percent,
     ),
     "rate": Measure(later("Learning rate"), lambda _, p: p.training.rate),

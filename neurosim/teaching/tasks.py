@@ -1,30 +1,38 @@
 """A page's tasks as one student has them: what each asks, what was answered, and the points."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from neurosim.lab.run import Run
 from neurosim.lab.stages import Position
-from neurosim.language import InputError, tr
-from neurosim.project.document import AnyTask, ChoiceTask, GoalTask, Notation, NumberTask, TableTask
+from neurosim.language import InputError, read_number, tr
+from neurosim.project.document import (
+    AnyTask,
+    ChoiceTask,
+    GoalTask,
+    Lesson,
+    NumberTask,
+    TableTask,
+)
 from neurosim.teaching import exercise
 from neurosim.teaching.exercise import Blank, Sheet
+from neurosim.teaching.lessons import scene_page
 from neurosim.teaching.steps import StepTable
 
 REACHED = "reached"
 # A table is filled in for networks up to this size.
 MOST_UNITS = 12
+_MOST_SLIPS = 2
 
 
 class Question:
     """One task, with the run that its numbers come from and the answers given on its page."""
 
-    def __init__(self, key: str, task: AnyTask, table: StepTable, first: int) -> None:
+    def __init__(
+        self, key: str, task: AnyTask, table: StepTable, first: int, scene: int = 0
+    ) -> None:
+        self._scene = f"{scene}:"
         self.key, self.task, self.table, self.first = key, task, table, first
-
-    @property
-    def is_sums(self) -> bool:
-        return isinstance(self.task, NumberTask | TableTask)
 
     @property
     def examples(self) -> range:
@@ -46,14 +54,14 @@ class Question:
         return [blank for example in self.examples for blank in self.blanks(example)]
 
     def sheet(self, answers: Mapping[str, str]) -> Sheet:
-        """The numbers of all the page's tasks, since one may rest on another."""
-        page = self.key.partition(".")[0] + ":"
-        return Sheet(
-            self.table, {k.removeprefix(page): v for k, v in answers.items() if k.startswith(page)}
-        )
+        """The numbers of all the scene's tasks, since one may rest on another."""
+        own = {
+            k.removeprefix(self._scene): v for k, v in answers.items() if k.startswith(self._scene)
+        }
+        return Sheet(self.table, own)
 
     def blank_key(self, blank: Blank) -> str:
-        return f"{self.key.partition('.')[0]}:{blank}"
+        return f"{self._scene}{blank}"
 
     def open_blank(self, answers: Mapping[str, str]) -> Blank | None:
         """The first number that is not right yet."""
@@ -68,7 +76,7 @@ class Question:
 
     def is_done(self, answers: Mapping[str, str]) -> bool:
         answer = answers.get(self.key, "")
-        if self.is_sums:
+        if self.task.is_sums:
             return self.open_blank(answers) is None
         if isinstance(self.task, ChoiceTask) and self.task.right is not None:
             return answer == str(self.task.right)
@@ -76,18 +84,43 @@ class Question:
 
     def share(self, answers: Mapping[str, str]) -> float | None:
         """From 0 to 1; None for what only a teacher can mark. A slip costs just its own cell."""
-        if self.is_sums:
-            sheet = self.sheet(answers)
-            earned = [sheet.is_right(blank) or sheet.follows(blank) for blank in self.all_blanks]
-            return sum(earned) / len(earned)
+        if self.task.is_sums:
+            return self._share_of_sums(self.sheet(answers))
         has_key = isinstance(self.task, GoalTask) or (
             isinstance(self.task, ChoiceTask) and self.task.right is not None
         )
         return float(self.is_done(answers)) if has_key else None
 
+    def _share_of_sums(self, sheet: Sheet) -> float:
+        """A slip or two may be carried through. A table of one number over and over earns nothing."""
+        blanks = self.all_blanks
+        given = [blank for blank in blanks if sheet.answer(blank)]
+        right = set(filter(sheet.is_right, given))
+        carried = {blank for blank in given if blank not in right and sheet.follows(blank)}
+        if len(right) < len(blanks) > 2 and len(
+            {read_number(sheet.answer(b)) for b in given}
+        ) == 1 < len(given):
+            return 0
+        slips = len(given) - len(right) - len(carried)
+        return (len(right) + len(carried) * (slips <= _MOST_SLIPS)) / len(blanks)
 
-def questions(
-    tasks: tuple[AnyTask, ...], page: int, run: Run, step: int, notation: Notation
-) -> list[Question]:
-    table = StepTable(run, notation)
-    return [Question(f"{page}.{number}", task, table, step) for number, task in enumerate(tasks)]
+    def corrections(self, answers: Mapping[str, str]) -> Iterator[str]:
+        """For the teacher: each number that is not right, as given and as it should be."""
+        sheet = self.sheet(answers)
+        for blank in self.all_blanks:
+            if not sheet.is_right(blank):
+                scene = self.table.scene(blank.example)
+                yield tr(
+                    "Example {n}, {name}: {given} instead of {right}",
+                    n=blank.example + 1,
+                    name=scene.name(blank.quantity),
+                    given=sheet.answer(blank) or "—",
+                    right=scene.book.show(scene.value(blank.quantity)),
+                )
+
+
+def questions(lesson: Lesson, page: int, run: Run, step: int) -> list[Question]:
+    """`run` and `step` are the page's scene."""
+    table, scene = StepTable(run, run.problem.project.notation), scene_page(lesson, page) or 0
+    tasks = lesson.pages[page].tasks
+    return [Question(f"{page}.{n}", task, table, step, scene) for n, task in enumerate(tasks)]

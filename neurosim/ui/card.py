@@ -93,11 +93,8 @@ class Card(QWidget):
         self._state = state
         if page is not self._page:
             self._page = page
-            self._wanted = (
-                next((k for k in ("lesson", *page.panes) if k in self.panes), "")
-                if page
-                else self._wanted
-            )
+            listed = ("lesson", *page.panes) if page else ()
+            self._wanted = next((key for key in listed if key in self.panes), "")
         self.offered = [
             k for k, pane in self.panes.items() if session.offers(k) and pane.applies(problem)
         ]

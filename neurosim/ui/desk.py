@@ -34,10 +34,10 @@ class Desk(QWidget):
         self.right = _split(Qt.Orientation.Vertical, {space: 430, progress: 240})
         self.diagnoses = DiagnosesBar(session)
         space.add_footer(self.diagnoses)
-        shares = {settings: theme.px(268), self.middle: 704, self.right: 362}
+        shares = {settings: theme.px(282), self.middle: 704, self.right: 362}
         self.across = _split(Qt.Orientation.Horizontal, shares)
         self.across.setStretchFactor(0, 0)
-        self.across.setSizes([theme.px(268), 704, 362])
+        self.across.setSizes([theme.px(282), 690, 362])
         self.setLayout(widgets.row(self.across, margin=8))
         self.notice = Notice(self, network)
         for card in self.cards.values():
@@ -88,11 +88,12 @@ class Desk(QWidget):
     def _suit_page(self) -> None:
         """A lesson's text needs a wider card, and a table to fill in needs half of the height."""
         tutor = self._session.tutor
-        side = theme.px(340 if tutor.page or tutor.editing else 268)
+        side = theme.px(340 if tutor.page or tutor.editing else 282)
         self.across.setSizes(
             [side, (rest := max(self.width(), 1000) - 32 - side) * 2 // 3, rest // 3]
         )
         self.middle.setSizes([340, 330] if tutor.table_question else [464, 206])
+        self.right.setSizes([370, 300] if tutor.page else [430, 240])
         if compare := tutor.page and tutor.page.compare:
             self._session.attempt(partial(self._preset, compare))
 

@@ -46,7 +46,10 @@ class Documents(QObject):
     def is_at_risk(self) -> bool:
         """It is unsaved; but a lesson's page and answers are remembered without saving."""
         is_remembered = self._course and self._course[0] == self._session.project.lesson
-        return self._session.is_unsaved and not is_remembered
+        # Its runs are not, and they count as work once they are on show or have a name.
+        kept, session = self._session.bench.kept, self._session
+        has_runs = any(run.name for run in kept) or (kept and session.offers("runs"))
+        return session.is_unsaved and bool(has_runs or not is_remembered)
 
     @property
     def name(self) -> str:

@@ -40,7 +40,9 @@ def mark(window: "Window") -> None:
     project, lesson = _original(window)
     if folder := dialogs.folder(window, tr("The folder of hand-ins")):
         rows = tasks.wait_for(window, tr("Marking…"), partial(marking.mark_folder, project, folder))
-        MarksDialog(window, *marking.class_table(lesson, rows)).open()
+        MarksDialog(
+            window, *marking.class_table(lesson, rows), [row.remarks for row in rows]
+        ).open()
 
 
 def _original(window: "Window") -> tuple[Project, Lesson]:
@@ -52,7 +54,10 @@ def _original(window: "Window") -> tuple[Project, Lesson]:
 
 class _Marks(Source):
     def __init__(
-        self, header: list[str], rows: list[list[float | str]], read: Callable[[str], None]
+        self,
+        header: list[str],
+        rows: list[list[float | str]],
+        read: Callable[[int, int, str], None],
     ) -> None:
         self._header, self._cells, self._read, self.rows = header, rows, read, len(rows)
         self.titles = [title if len(title) < 18 else title[:17] + "…" for title in header]
@@ -72,11 +77,17 @@ class _Marks(Source):
         )
 
     def picked(self, row: int, column: int) -> None:
-        self._read(f"{self._header[column]}\n{self._text(self._cells[row][column])}")
+        self._read(row, column, f"{self._header[column]}\n{self._text(self._cells[row][column])}")
 
 
 class MarksDialog(QDialog):
-    def __init__(self, window: "Window", header: list[str], rows: list[list[float | str]]) -> None:
+    def __init__(
+        self,
+        window: "Window",
+        header: list[str],
+        rows: list[list[float | str]],
+        remarks: list[tuple[str, ...]],
+    ) -> None:
         super().__init__(window)
         self.setWindowTitle(tr("The class's marks"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -87,8 +98,13 @@ class MarksDialog(QDialog):
                 "Click a cell to read all of it. Written answers are yours to mark, and are not in the points."
             )
         )
-        self.reading.setFixedHeight(theme.px(100))
-        self.table.present(_Marks(header, rows, self.reading.setPlainText))
+        self.reading.setFixedHeight(theme.px(130))
+
+        def read(row: int, column: int, text: str) -> None:
+            about = dict(enumerate(remarks[row], marking.FIRST_TASK_COLUMN)).get(column, "")
+            self.reading.setPlainText(f"{text}\n{about}")
+
+        self.table.present(_Marks(header, rows, read))
         export = widgets.button(
             tr("Export…"), partial(window.documents.guarded, self._export), style="primary"
         )

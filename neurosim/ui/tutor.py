@@ -4,11 +4,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from neurosim.lab.run import Run
 from neurosim.lab.stages import Position, stages_at
 from neurosim.language import InputError, show_full, tr
-from neurosim.project.document import GoalTask, NumberTask, Page, TableTask, Work
+from neurosim.project.document import GoalTask, Lesson, NumberTask, Page, TableTask, Work
 from neurosim.teaching import lessons, measures
 from neurosim.teaching.exercise import Blank, Verdict, split_answers
+from neurosim.teaching.steps import StepTable
 from neurosim.teaching.tasks import REACHED, Question, questions
 
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ class Tutor:
         # The question that holds the run back, and the number that it waits for.
         self.waiting: tuple[Question, Blank] | None = None
         self.trouble = ""
+        self._earliest = Position()
         self._built: object = None
         self._judged: object = None
         # Predict-then-check on any project: its one question, and its answers, which are not saved.
@@ -77,8 +80,8 @@ class Tutor:
         """The page's scene as it was, and in a lesson none of the page's answers."""
         project = self._session.project
         if not self.is_homework:
-            own = f"{project.page}.", f"{project.page}:"
-            answers = tuple(pair for pair in project.work.answers if not pair[0].startswith(own))
+            own = {key for q in self.questions for key in (q.key, *map(q.blank_key, q.all_blanks))}
+            answers = tuple(pair for pair in project.work.answers if pair[0] not in own)
             self._session.bench = self._session.bench._replace(
                 project=replace(project, work=Work(answers=answers))
             )
@@ -188,17 +191,14 @@ class Tutor:
         if self._built == (built := (page, project.page, project.work.student)):
             return
         self._built, self.trouble = built, ""
-        run, step, tasks = (
-            session.bench.run,
-            session.bench.position.step,
-            page.tasks if page else (),
-        )
+        run, step, self.questions = session.bench.run, session.bench.position.step, []
+        if not (page and project.lesson):
+            return
         try:
-            if any(isinstance(task, NumberTask | TableTask) for task in tasks):
+            if page.has_sums:
                 run, step = lessons.scene_run(project, project.page or 0)
-            self.questions = questions(
-                tasks, project.page or 0, run, step, run.problem.project.notation
-            )
+                self._earliest = _earliest(project.lesson, project.page or 0, run, step)
+            self.questions = questions(project.lesson, project.page or 0, run, step)
             for question in self.questions:
                 _ = question.all_blanks
         except InputError as error:
@@ -206,9 +206,8 @@ class Tutor:
 
     def _next_practice(self, step: int) -> Question:
         session = self._session
-        (question,) = questions(
-            (TableTask(examples=1),), 0, session.bench.run, step, session.project.notation
-        )
+        table = StepTable(session.bench.run, session.project.notation)
+        question = Question("", TableTask(examples=1), table, step)
         _ = question.all_blanks
         return question
 
@@ -227,7 +226,7 @@ class Tutor:
         for question in sorted(
             self.questions, key=lambda q: self.is_homework and not isinstance(q.task, TableTask)
         ):
-            if question.is_sums and (
+            if question.task.is_sums and (
                 blank := question.all_blanks[0]
                 if self.is_homework
                 else question.open_blank(self.answers)
@@ -236,21 +235,19 @@ class Tutor:
         return None
 
     def _waiting_position(self) -> Position:
-        """The earliest of the open numbers' places. Homework never leaves the scene's own."""
+        """The earliest of the open numbers' places. Homework stays there, whatever is answered."""
         assert self.waiting
         question, blank = self.waiting
         if self.is_homework:
-            return Position(
-                min(question.first, *(q.examples[0] for q in self.questions if q.is_sums)), 1
-            )
-        others = [(q, q.open_blank(self.answers)) for q in self.questions if q.is_sums]
+            return self._earliest
+        others = [(q, q.open_blank(self.answers)) for q in self.questions if q.task.is_sums]
         return min(q.waiting_at(b) for q, b in [(question, blank), *others] if b)
 
     def _regions_are_safe(self) -> bool:
         tasks = [
             q.task
             for q in self.questions
-            if q.is_sums and (self.is_homework or not q.is_done(self.answers))
+            if q.task.is_sums and (self.is_homework or not q.is_done(self.answers))
         ]
         return bool(tasks) and all(
             isinstance(t, NumberTask) and t.of in _NOT_IN_REGIONS for t in tasks
@@ -263,3 +260,11 @@ class Tutor:
         position = position if position.step <= run.step else Position(run.step)
         if position != session.bench.position or session.moment.probe is not None:
             session.place(position, stepped=True)
+
+
+def _earliest(lesson: Lesson, page: int, run: Run, step: int) -> Position:
+    """Just before the first number that any page asks of this page's scene."""
+    scene = lessons.scene_page(lesson, page)
+    pages = (n for n in range(len(lesson.pages)) if lessons.scene_page(lesson, n) == scene)
+    asked = (q for n in pages for q in questions(lesson, n, run, step) if q.task.is_sums)
+    return min(question.waiting_at(question.all_blanks[0]) for question in asked)

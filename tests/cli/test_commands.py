@@ -184,3 +184,39 @@ def test_commands_follow_the_systems_language_and_need_no_qt(tmp_path):
     )
     assert "Epoca 1 · pesi di partenza v₁ = 0,0" in done.stdout
     assert "PySide6" not in done.stderr
+
+
+def test_a_flag_holds_for_the_whole_table_of_a_saved_run(run, tmp_path):
+    path = write(tmp_path, document([[1], [2], [3]], [3, 5, 7], neuron("identity", 0, 0), batch=3))
+    run("train", path, "--epochs", 1, "--save", saved := tmp_path / "saved")
+    assert flat(run("steps", saved, "--rate", 0.01, "--json")[2]) == pytest.approx([17 / 150, 0.05])
+    run("train", saved, "--epochs", 2, "--rate", 0.01, "--save", saved)
+    heading = run("steps", saved).splitlines()[0]
+    assert heading.startswith("η = 0.1 ")
+    assert heading.endswith("from epoch 2, step 1: η = 0.01")
+
+
+def test_a_rate_edited_in_a_saved_file_counts_from_where_the_run_stopped(run, tmp_path):
+    doc = document([[1]], [0], neuron("identity", 8, 0), rate=0.5, train_biases=False)
+    run("train", write(tmp_path, doc), "--epochs", 1, "--save", saved := tmp_path / "saved.json")
+    doc = json.loads(saved.read_text(encoding="utf-8"))
+    doc["training"]["rate"] = 0.25
+    assert flat(run("train", write(tmp_path, doc), "--epochs", 2, "--json")) == [3, 0]
+    doc["network"]["layers"][0]["weights"] = [[16]]
+    assert flat(run("train", write(tmp_path, doc), "--epochs", 2, "--json")) == [9, 0]
+
+
+def test_saving_never_replaces_a_file_that_is_no_project(run, tmp_path):
+    (path := tmp_path / "or.csv").write_text("0,0,0\n0,1,1\n1,0,1\n1,1,1\n")
+    assert "not a project" in run("train", path, "--save", path, status=2)
+    assert path.read_text().startswith("0,0,0")
+    assert "--rule" in run("train", path, "--rule", "adaline", "--hidden", 4, status=2)
+
+
+def test_an_exact_perceptron_that_gains_a_penalty_starts_again_on_floats(run, tmp_path):
+    path = write(
+        tmp_path, document(PAIRS, [0, 1, 1, 0], neuron("step", 0.1, 0, 0), rule="perceptron")
+    )
+    run("train", path, "--save", saved := tmp_path / "a.neurosim")
+    flags = "--l2", 0.01, "--epochs", 400, "--json"
+    assert flat(run("train", saved, *flags, "--save", saved)) == flat(run("train", path, *flags))

@@ -126,3 +126,15 @@ def test_a_dead_zone_counts_as_a_mistake_and_the_update_follows_the_target():
         (-1, -1, [0, 0, -1]),
     ]
     assert (run.verdict, list(run.weights(run.step))) == ("converged", [2, 3, -4])
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0, 1]), st.sampled_from([0, 0.1]))
+def test_skipping_the_examples_that_are_right_changes_nothing(seed, at_zero, noise):
+    random = np.random.default_rng(seed)
+    tenths = random.integers(-20, 20, (300, 2))
+    targets = ((tenths @ (2, -1) > 3) ^ (random.random(300) < noise)).astype(int).tolist()
+    rows = [[Fraction(int(n), 10) for n in row] for row in tenths]
+    case = rows, targets, (Fraction(1, 10), 0, Fraction(-1, 5)), Fraction(1, 10), at_zero, 2
+    run, steps = run_for(*case), by_pencil(*case)
+    assert run.step == len(steps)
+    np.testing.assert_allclose(run.weights(run.step), np.array(steps[-1][2], float), atol=1e-12)

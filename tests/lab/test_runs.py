@@ -156,3 +156,21 @@ def test_steps_forward_and_back_visit_the_same_positions(grain, count):
         path.append(moved(problem, path[-1], grain))
     assert len(path) - 1 == count
     assert [moved(problem, position, grain, forward=False) for position in path[1:]] == path[:-1]
+
+
+def test_after_a_rewind_the_settings_are_those_in_force_there():
+    bench = advanced(Bench.of(examples.EXAMPLES["xor"].project()), 8).edited(with_rate(2))
+    bench = advanced(bench.edited(lambda p: edits.toggle(p, 0, "frozen", (0, 0))), 16)
+    earlier = bench.at(Position(4))
+    assert (earlier.project.training.rate, earlier.project.network.layers[0].frozen) == (0.5, ())
+    assert earlier.with_weights({0: 1}).run.training.rate == 0.5
+    assert earlier.edited(with_rate(2)).run.in_force(4).training.rate == 2
+    assert earlier.at(Position(12)).project == bench.project
+
+
+def test_a_cut_before_the_first_update_changes_the_starts_own_score():
+    doc = document([[1], [1]], [0, 0], neuron("identity", 2, 1), batch=2)
+    bench = advanced(Bench.of(project_of(doc)), 1).edited(
+        lambda p: edits.toggle(p, 0, "cut", (0, 0))
+    )
+    assert (bench.position, bench.run.curves.scores[0, 0, 0]) == (Position(1), 0.5)

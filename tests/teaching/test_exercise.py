@@ -37,6 +37,9 @@ def judged(key, example, quantity, text):
         ("0", 0.004, False),
         ("0.00", 0.004, False),
         ("0.101", 0.1, False),
+        ("12.3", 12.34, True),
+        ("0.05", 0.0512, True),
+        ("0.001", 4e-7, False),
         ("−0,063", -0.06338, True),
     ],
 )
@@ -87,6 +90,7 @@ def test_one_slip_carried_through_correctly_costs_one_cell():
     # The first error has the wrong sign.
     assert marked(["0.1 1 1 0 0 0.1 -0.1 0.2 0.2", "0.4 1 -1 0 -0.1 -0.1 -0.1 0.1 0.1"]) == 17 / 18
     assert marked(["7 7 7 7 7 7 7 7 7"]) == 0
+    assert marked(["0 0 0 0 0 0 0 0 0"] * 4) == 0
 
 
 @given(networks(dropout=True))

@@ -21,7 +21,8 @@ def slide(*values):
     def act(window):
         (sliders,) = (s for s in pane(window, "lesson").findChildren(Sliders) if s.isVisible())
         for (slider, _), value in zip(sliders.rows.values(), values, strict=False):
-            click(slider, QPoint(round(8 + (slider.width() - 16) * (value + 3) / 6), 8))
+            share = (10 * value - slider.minimum()) / (slider.maximum() - slider.minimum())
+            click(slider, QPoint(round(8 + (slider.width() - 16) * share), 8))
 
     return act
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from neurosim.lab.stages import Position
 from neurosim.project import files
+from neurosim.teaching import course, lessons
 from neurosim.ui.exporting import WorksheetDialog
 from neurosim.ui.homework import MarksDialog
 from tests.ui.driving import (
@@ -76,7 +77,7 @@ def lesson_written_in(window):
     write(window, "Title of the page", "<b>AND")
     write(
         window,
-        "Text. **This** is bold; {loss} or {accuracy} shows the live number.",
+        "Text of the page. **This** is bold.",
         "<img src=x> m is **{rate}**",
     )
     choose(named(window, "Add a question"), "Fill in the Steps table")
@@ -176,6 +177,8 @@ def test_homework_is_handed_out_done_and_marked(open_window, tmp_path):
         ["Ada Rossi", "19", "", "18", "1", "Because."],
         ["0.neurosim", "", "The project file is damaged or incomplete.", "", "", ""],
     ]
+    click_cell(dialog.table, 0, 3)
+    assert "Example 1, sum: " in dialog.reading.toPlainText()
     answer(tmp_path / "marks.csv")
     click(named(dialog, "Export…"))
     dialog.close()
@@ -232,3 +235,36 @@ def test_a_presentation_has_larger_type_and_follows_a_clicker(open_window):
     press(window, "F11", "PgDown", "PgDown", "PgUp")
     assert window.transport.train.fontMetrics().height() > 1.2 * height
     assert window.session.moment.position == Position(1)
+
+
+def test_homework_pages_that_train_do_not_show_the_students_own_table(open_window):
+    lesson = files.load(course.paths()["perceptron"])
+    window = open_window(lessons.begun(lessons.handout(lesson)).project)
+    type_in(named(window, "Your name"), "Ada Rossi")
+    starts = []
+    for _ in range(3):
+        starts.append([float(w) for w in window.session.bench.run.weights(0)])
+        assert window.transport.step.isEnabled() == (len(starts) != 2)
+        if len(starts) < 3:
+            click(pane(window, "lesson").next)
+    assert starts[0] == starts[2] == [-0.1, 0.2, 0.1] != starts[1]
+
+
+def test_a_large_networks_homework_is_personal_too_and_shows_what_is_not_asked(open_window):
+    window = open_window("moons")
+    choose(window.menus, "Lessons", "Write or edit a lesson")
+    press(window, "F7")
+    click(pane(window, "network").canvas, spot(window, "output", 2, 0)[0])
+    choose(named(window, "Add a question"), "Predict the selected number")
+    hidden = set()
+    for name in ("Ada Rossi", "Bo Neri", "rossi ADA"):
+        other = open_window(lessons.begun(lessons.handout(window.session.project)).project)
+        type_in(named(other, "Your name"), name)
+        assert spot(other, "output", 2, 0)[1] == "?"
+        hidden.add(tuple(spot(other, "output", 1, unit)[1] for unit in range(3)))
+    assert len(hidden) == 2
+    assert "?" not in hidden.pop()
+    choose(named(window, "Add a question"), "Reach a goal")
+    said = answer("OK")
+    choose(window.menus, "Lessons", "Hand out as homework…")
+    assert "Move its goal to a page of its own" in said[0]

@@ -10,6 +10,7 @@ from neurosim.data.reading.declared import is_arff, read_arff
 from neurosim.data.reading.delimited import read_delimited
 from neurosim.data.reading.grid import Grid, Progress, no_table
 from neurosim.language import InputError, tr
+from neurosim.language.plain import text_of
 
 # Sheets by name. Text has one sheet, whose name is empty.
 Source = Mapping[str, Grid]
@@ -34,14 +35,9 @@ def load(path: Path, progress: Progress | None = None) -> Source:
         from neurosim.data.reading.workbook import read_workbook
 
         return read_workbook(raw, progress or _quiet)
-    from charset_normalizer import from_bytes
-
-    # The threshold lets through text that is mostly digits and punctuation.
-    best = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if best is None:
+    if not (text := text_of(raw)):
         raise no_table()
-    text = str(best)
-    del raw, best
+    del raw
     return load_text(text, progress)
 
 

@@ -12,6 +12,7 @@ from neurosim.teaching.quantities import Quantity
 
 # An output closer than this to 0 or 1 has too few digits for its logarithm to be checked.
 _SATURATED = 1e-3
+_LARGEST_POWER = 700
 
 _LOSS_SENTENCES = {
     "squared": later("The loss squares how far the output is from the target."),
@@ -51,6 +52,8 @@ def _loss_terms(scene: Scene, q: Quantity, head: Head) -> Iterator[Term]:
         elif head.loss == "binary_log":
             if _SATURATED < given < 1 - _SATURATED:
                 yield from (-y * apply("ln", guess), -(1 - y) * apply("ln", 1 - guess))
+            elif wanted in (0, 1) and abs(scene.value(unit.like("sum"))) < _LARGEST_POWER:
+                yield apply("ln", number(1) + apply("exp", -z if wanted else z))
             else:
                 rest = apply("ln", number(1) + apply("exp", -apply("abs", z)))
                 yield from (apply("max", 0, z), -y * z, rest)

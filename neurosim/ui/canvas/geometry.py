@@ -122,7 +122,11 @@ class Geometry:
             # Where connections cross, a label belongs to neither: keep to where they fan out.
             before, after = self.columns[link.layer].units, self.columns[link.layer + 1].units
             level = self.is_neuron or min(before, after) == 1 or link.start.y() == link.end.y()
-            tries = (0.5, 0.4, 0.3, 0.6) if level else (0.7, 0.62, 0.78, 0.3, 0.38, 0.22, 0.5)
+            tries = (
+                (0.4 if after == 1 else 0.5, 0.5, 0.4, 0.3, 0.6)
+                if level
+                else (0.7, 0.62, 0.78, 0.3, 0.38, 0.22, 0.5)
+            )
             for t in (0.36,) if self.is_neuron else tries:
                 spot = link.at(t)
                 clear = link.start.x() + width / 2 <= spot.x() <= link.end.x() - width / 2

@@ -83,6 +83,10 @@ class ExplanationView(View):
         self.page.present(
             f'<div class="faint">{back}{escape(_sentence(scene, explanations))}</div>{body}'
         )
+        # It grows to fit a usual step, and does not shrink again, so that the canvas stays still.
+        needed = min(round(self.page.document().size().height()) + theme.px(22), theme.px(150))
+        if self.window().height() >= theme.px(700) and needed > self.height():
+            self.setMinimumHeight(needed)
         self._curve.present(next((q for q in shown if q.kind in ("output", "slope")), None))
 
     def _show_hint(self, text: str) -> None:

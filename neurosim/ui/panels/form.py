@@ -15,7 +15,7 @@ from neurosim.ui.session import Session
 
 
 def labelled(text: str, field: QWidget, tip: str = "") -> QWidget:
-    field.setFixedWidth(theme.px(136))
+    field.setFixedWidth(theme.px(150))
     name = widgets.label(text)
     name.setToolTip(widgets.as_tip(tip))
     layout = widgets.row(name, widgets.described(field, text, tip))

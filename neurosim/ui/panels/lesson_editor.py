@@ -11,6 +11,7 @@ from neurosim.language import InputError, later, tr
 from neurosim.project.document import AnyTask, Lesson, NumberTask, Page, Work
 from neurosim.teaching import lessons
 from neurosim.teaching.lessons import reworded, worded
+from neurosim.teaching.measures import MEASURES
 from neurosim.ui import theme, widgets
 from neurosim.ui.panels.controls import CONTROLS
 from neurosim.ui.panels.form import Fold
@@ -118,11 +119,12 @@ class LessonEditor(View):
                 lambda text: self._set_page(True, title=reworded(self.page.title, text)),
             ),
             self._words(
-                tr("Text. **This** is bold; {loss} or {accuracy} shows the live number."),
+                tr("Text of the page. **This** is bold."),
                 worded(page.text),
                 130,
                 lambda text: self._set_page(True, text=reworded(self.page.text, text)),
             ),
+            _wide_menu(tr("Insert a live number"), self._fill_measures),
             widgets.button(
                 tr("Capture the scene"),
                 partial(self._attempt, self._capture),
@@ -158,7 +160,7 @@ class LessonEditor(View):
                 ),
             ),
             *(editor.widget for editor in self._editors),
-            widgets.menu_tool(tr("Add a question"), self._fill_kinds, style=""),
+            _wide_menu(tr("Add a question"), self._fill_kinds),
         ]
         whole = widgets.column(
             self._words(
@@ -201,7 +203,12 @@ class LessonEditor(View):
             for key, name in names.items():
                 widgets.entry(menu, tr(name), partial(turn, key), key in getattr(self.page, field))
 
-        return widgets.menu_tool(text, fill, tip, "")
+        return _wide_menu(text, fill, tip)
+
+    def _fill_measures(self, menu: QMenu) -> None:
+        text = self._area.findChildren(QPlainTextEdit)[1]
+        for key, measure in MEASURES.items():
+            widgets.entry(menu, tr(measure.title), partial(text.insertPlainText, f"{{{key}}}"))
 
     def _fill_kinds(self, menu: QMenu) -> None:
         for kind, text in KINDS.items():
@@ -278,6 +285,13 @@ class LessonEditor(View):
         self.session.edit(
             lambda project: replace(project, lesson=lesson), merge="lesson" if typed else None
         )
+
+
+def _wide_menu(text: str, fill: Callable[[QMenu], object], tip: str = "") -> QWidget:
+    button = widgets.button(f"{text}…", lambda: None, tip)
+    button.setAccessibleName(text)
+    button.setMenu(widgets.live_menu(button, fill))
+    return button
 
 
 _CARDS = {

@@ -1,7 +1,9 @@
 """A slider for each input, weight and bias of one neuron."""
 
+import math
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -32,7 +34,11 @@ class Sliders(QWidget):
         grid.setVerticalSpacing(3)
         for row, (q, (slider, value)) in enumerate(self.rows.items()):
             name = str(session.book.symbol(q))
-            slider.setRange(-10 * _REACH, 10 * _REACH)
+            low, high = -_REACH, _REACH
+            if q.kind == "input" and q.unit < len(session.plane.axes):
+                # Any further, and the point would leave the plot.
+                low, high = np.clip(session.plane.bounds[q.unit], -1000, 1000)
+            slider.setRange(math.ceil(10 * low), math.floor(10 * high))
             slider.valueChanged.connect(partial(self._slide, q))
             value.setFixedWidth(theme.px(40))
             for column, part in enumerate(
@@ -47,7 +53,7 @@ class Sliders(QWidget):
         for q, (slider, label) in self.rows.items() if fits else ():
             value = handling.value_now(session, q)
             with QSignalBlocker(slider):
-                slider.setValue(round(10 * min(max(value, -_REACH), _REACH)))
+                slider.setValue(round(min(max(10 * value, slider.minimum()), slider.maximum())))
             slider.setEnabled(handling.value_text(session, q) is not None)
             label.setText(show(value, 2))
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QButtonGroup, QLabel, QPlainTextEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QLabel, QLineEdit, QPlainTextEdit, QRadioButton, QWidget
 
 from neurosim.language import tr
 from neurosim.project.document import ChoiceTask, GoalTask, NumberTask, TableTask, WrittenTask
@@ -71,6 +71,9 @@ class NumberBox(TaskBox):
         self.field = widgets.described(
             widgets.Field(self._check), name, tr("Type your answer and press Enter")
         )
+        if question.table.problem.shape.dtype != "object":
+            self.field.setPlaceholderText(tr("about 4 decimals"))
+        self.noted = widgets.label(tr("Your answer is noted."), "faint")
         self.show_me = widgets.tool(
             tr("Show me"), session.tutor.reveal, tr("Fill in this number for me")
         )
@@ -78,6 +81,7 @@ class NumberBox(TaskBox):
             session,
             question,
             widgets.row(widgets.label(name + " =", wrap=False), self.field, self.show_me),
+            self.noted,
         )
 
     def refresh(self) -> None:
@@ -86,6 +90,10 @@ class NumberBox(TaskBox):
         self.field.present(tutor.answers.get(self.question.blank_key(self._blank), ""))
         is_next = tutor.waiting is not None and tutor.waiting[0] is self.question
         self.field.setReadOnly(not self.done.isHidden())
+        self.noted.setVisible(tutor.is_homework and bool(self.field.text()))
+        solved = self.window().focusWidget()
+        if is_next and isinstance(solved, QLineEdit) and solved.isReadOnly():
+            self.field.setFocus()
         self.show_me.setVisible(is_next and not self.hint.isHidden())
 
     def _check(self, text: str) -> None:

@@ -101,7 +101,10 @@ class Overlay(PlotView):
             return tame(np.minimum(tame(values) * factor, 50 * up[1]))
 
         for index, (band, line, dots) in enumerate(self._items):
-            curve = curves[index] if index < len(curves) else None
+            # A run that fits numbers has no accuracy to draw.
+            curve = next(
+                (c for c in curves[index : index + 1] if np.isfinite(c.values).any()), None
+            )
             band.setVisible(bool(curve and curve.band is not None))
             line.setVisible(bool(curve))
             dots.setVisible(bool(curve))

@@ -162,7 +162,7 @@ class StepsSource(Source):
 
     def _sample(self, column: Column) -> str:
         def number(kind: str) -> str:
-            return self.table.book.show(-8, self.table.least(kind))
+            return self.table.book.show(-88 if kind == "sum" else -8, self.table.least(kind))
 
         sizes = self.table.problem.shape.sizes
         if column.kind in ("inputs", "weights"):

@@ -116,6 +116,8 @@ class Table(QTableView):
         # This bar spans the whole table, and Qt's own hidden one only the window.
         self.bar = QScrollBar(Qt.Orientation.Vertical, self)
         self._empty = empty
+        # The top row that the last `reveal` gave, and the rows that it was for.
+        self._revealed = (-1, 0, 0)
         self._model = _Model(self)
         self.setModel(self._model)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
@@ -173,6 +175,7 @@ class Table(QTableView):
     def reveal(self, first: int, last: int) -> None:
         """Scroll as little as brings these rows into sight; the last, if they do not all fit."""
         self.scroll_to(max(min(self.top, first), last + 1 - self.page))
+        self._revealed = self.top, first, last
 
     def scroll_to(self, top: int) -> None:
         model, rows, page = self._model, self.source.rows, self.page
@@ -248,6 +251,9 @@ class Table(QTableView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_columns()
+        top, first, last = self._revealed
+        if top == self.top:
+            self.reveal(first, last)
         self.scroll_to(self.top)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -275,7 +281,11 @@ class Table(QTableView):
                 corners = selection.at(0).topLeft(), selection.at(0).bottomRight()
                 first, second = map(self.visualRect, corners)
                 painter.fillRect(first.united(second), theme.colour(colours.accent, 0.14))
-            if self.hasFocus() and self.currentIndex().isValid():
+            if (
+                self.hasFocus()
+                and self.currentIndex().isValid()
+                and not source.heading(self.current_row)
+            ):
                 painter.setPen(theme.colour(colours.accent))
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -2))
 

@@ -1,0 +1,28 @@
+"""Measure everything, or the parts named, and print the tables of docs/speed.md.
+
+Usage: xvfb-run -s "-screen 0 1366x768x24" .venv/bin/python -m benchmarks [PART ...]
+"""
+
+import os
+import sys
+import tempfile
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+from benchmarks import engine, features, tuning, window
+from neurosim.ui import application
+
+PARTS = {
+    "engine": engine.main,
+    "tuning": tuning.main,
+    "window": window.main,
+    "start": window.starting,
+    "history": features.history,
+    "features": features.main,
+}
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as os.environ["NEUROSIM_HOME"]:
+        application.start()
+        for part in sys.argv[1:] or PARTS:
+            PARTS[part]()

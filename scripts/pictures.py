@@ -1,0 +1,115 @@
+"""Make the README's pictures and the lessons' tiles from the real window.
+
+Usage: xvfb-run -s "-screen 0 1366x768x24" .venv/bin/python -m scripts.pictures
+"""
+
+import os
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QListView
+
+from neurosim.lab.bench import Bench
+from neurosim.lab.stages import Position
+from neurosim.language import words
+from neurosim.project import examples
+from neurosim.teaching import course
+from neurosim.ui import application
+from neurosim.ui.canvas.drawing import Drawing
+from neurosim.ui.exporting import as_image
+from neurosim.ui.panels.biology import BiologyView
+from neurosim.ui.window import Window
+
+DOCS = Path(__file__).resolve().parent.parent / "docs" / "pictures"
+
+# A lesson's page, how many epochs to train, and the pane to show.
+TILES = {
+    "neuron": (0, 0, "biology"),
+    "gates": (1, 0, "network"),
+    "perceptron": (0, 4, "regions"),
+    "line": (2, 300, "regions"),
+    "descent": (3, 5, "cost"),
+    "xor": (2, 2000, "regions"),
+    "backpropagation": (3, 1, "network"),
+    "activations": (1, 300, "curve"),
+    "outputs": (2, 50, "regions"),
+    "depth": (1, 200, "regions"),
+    "optimizers": (1, 150, "cost_map"),
+    "overfitting": (0, 400, "regions"),
+    "tuning": (0, 100, "loss"),
+    "digits": (0, 1, "gallery"),
+    "multitask": (0, 100, "network"),
+    "own-data": (0, 100, "regions"),
+}
+
+
+def show(window: Window, epochs: int, examples_more: int = 0, stage: int = 0) -> None:
+    run = window.session.bench.run
+    run.advance(step := epochs * run.problem.count + examples_more)
+    window.session.playback.go_to(Position(min(step, run.step), stage))
+    window.session.say("")
+    QTest.qWait(700)
+
+
+def tile(window: Window, entry: course.Entry) -> None:
+    """Only the part of a plot inside its axes: a tile has no words, to serve both languages."""
+    page, epochs, key = TILES[entry.name]
+    window.documents.open_lesson(entry.name)
+    window.session.tutor.editing = True
+    window.session.tutor.turn_to(page)
+    show(window, epochs)
+    window.session.chosen = (
+        (window.session.moment.shape.count - 2, 0) if key == "cost_map" else (0, 1)
+    )
+    card = window.desk.bring_forward(key)
+    view = card.front()
+    card.setFixedSize(
+        560 if key in ("network", "biology") else 470,
+        420 if key == "network" else 200 if key == "biology" else 330,
+    )
+    QTest.qWait(300)
+    window.desk.diagnoses.hide()
+    QTest.qWait(100)
+    if area := getattr(view, "area", None):
+        image = view.plot.grab(
+            view.plot.mapFromScene(area.sceneBoundingRect()).boundingRect()
+        ).toImage()
+    else:
+        with patch.object(Drawing, "text"), patch.object(BiologyView, "_captions"):
+            image = (
+                view.findChild(QListView).grab().toImage()
+                if key == "gallery"
+                else as_image(view.picture)
+            )
+    card.setMinimumSize(0, 0)
+    card.setMaximumSize(10_000, 10_000)
+    image.scaledToWidth(360, Qt.TransformationMode.SmoothTransformation).save(entry.picture)
+    window.session.mark_saved()
+
+
+def screenshot(name: str, key: str, language: str, *moment: int) -> None:
+    words.use(language)
+    window = Window(Bench.of(examples.EXAMPLES[key].project()))
+    window.show()
+    window.desk.view("training_settings")
+    show(window, *moment)
+    window.grab().save(str(DOCS / f"{name}.png"))
+    window.session.mark_saved()
+    window.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as os.environ["NEUROSIM_HOME"]:
+        application.start()
+        DOCS.mkdir(exist_ok=True)
+        window = Window(Bench.of(examples.blank()))
+        window.show()
+        for entry in course.entries():
+            tile(window, entry)
+        window.close()
+        screenshot("backpropagation", "by_hand", "en", 0, 2, 7)
+        screenshot("training", "spirals", "en", 400)
+        screenshot("perceptron", "and", "it", 1, 2)
