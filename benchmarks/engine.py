@@ -65,9 +65,18 @@ def ours(work: Work, problem: Problem) -> Any:
 
 def scikit_learn(work: Work, x: Any, threads: int) -> Any:
     model = MLPClassifier(
-        work.hidden, work.activation, solver="sgd", alpha=0, batch_size=work.batch, learning_rate_init=RATE,
-        momentum=0, nesterovs_momentum=False, max_iter=work.epochs, n_iter_no_change=work.epochs, random_state=0,
-    )  # fmt: skip
+        work.hidden,
+        work.activation,
+        solver="sgd",
+        alpha=0,
+        batch_size=work.batch,
+        learning_rate_init=RATE,
+        momentum=0,
+        nesterovs_momentum=False,
+        max_iter=work.epochs,
+        n_iter_no_change=work.epochs,
+        random_state=0,
+    )
     with threadpool_limits(threads), warnings.catch_warnings(action="ignore"):
         model.fit(x, work.y)
     return lambda: log_loss(work.y, model.predict_proba(x))
@@ -106,7 +115,10 @@ def main(repeats: int = 5) -> None:
             racers[peer] = partial(peer, work, *forms[min(trial, key=trial.__getitem__)])
         losses = {name: racer()() for name, racer in racers.items()}
         times = medians(racers, repeats)
-        name = f"{'-'.join(map(str, work.sizes))} {work.activation}, batch {work.batch}, {work.epochs} epochs"
+        name = (
+            f"{'-'.join(map(str, work.sizes))} {work.activation}, batch "
+            f"{work.batch}, {work.epochs} epochs"
+        )
         ratio = min(times[scikit_learn], times[pytorch]) / times[ours]
         print_row(
             name,

@@ -26,10 +26,10 @@ from neurosim.ui.window import Window
 # Each prints its memory once its window has been painted, and leaves at once.
 _LEAVE = """
 def leave():
-    print(next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line), flush=True)
+    print(next(k.split()[1] for k in open("/proc/self/status") if "VmHWM" in k), flush=True)
     os._exit(0)
 def wait():
-    shown = [w for w in QApplication.topLevelWidgets() if w.isVisible() and w.windowHandle().isExposed()]
+    shown = any(w.isExposed() for w in QApplication.topLevelWindows())
     QTimer.singleShot(1, leave if shown else wait)
 """
 _IMPORTS = (

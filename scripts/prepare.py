@@ -53,7 +53,8 @@ def install_system_packages() -> None:
     command = f"{installer} {' '.join(sorted(packages))}"
     if os.geteuid() != 0:
         sys.exit(
-            f'Some system packages are missing. Run this, then try again:\n\n  sudo sh -c "{command}"'
+            "Some system packages are missing. Run this, then try "
+            f'again:\n\n  sudo sh -c "{command}"'
         )
     subprocess.run(
         command, shell=True, check=True, env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"}

@@ -129,7 +129,7 @@ class Bench(NamedTuple):
         return Problem(edits.with_weights(self.project, self.run.problem.start))
 
     def keeping(self, run: Run) -> tuple[Run, ...]:
-        """The kept runs with this one, if it has a whole epoch. A repeat replaces its shorter twin."""
+        """The kept runs with this one, if it has a whole epoch. A repeat replaces its twin."""
         if not run.epochs or any(_repeats(other, run) for other in self.kept):
             return self.kept
         run.checkpoints.thin(_KEPT_BYTES)

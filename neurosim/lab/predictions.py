@@ -73,7 +73,10 @@ def unlearned(problem: Problem, cells: Array) -> Iterator[str]:
         far = (cells[:, column] < 2 * low - high) | (cells[:, column] > 2 * high - low)
         if far.any() and not data.is_category(column):
             yield tr(
-                "{value} is far from the training values of “{column}”, which go from {low} to {high}.",
+                (
+                    "{value} is far from the training values of “{column}”, which "
+                    "go from {low} to {high}."
+                ),
                 value=show(cells[far.argmax(), column]),
                 column=data.columns[column],
                 low=show(low),

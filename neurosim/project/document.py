@@ -97,7 +97,7 @@ Text = str | Translated
 
 
 class Scene(Document, frozen=True):
-    """What a page of a lesson starts from: a built-in example or data set, or parts that take its place."""
+    """What a page starts from: a built-in example or data set, or parts that take its place."""
 
     example: str = ""
     data: Data | None = None

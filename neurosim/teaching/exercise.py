@@ -1,4 +1,4 @@
-"""Predict, then check: numbers of a run that a student works out, and what to say of each answer."""
+"""Predict, then check: the numbers that a student works out, and a verdict on each answer."""
 
 import contextlib
 import math
@@ -128,7 +128,7 @@ class Sheet:
         return text
 
     def is_right(self, blank: Blank) -> bool:
-        """It is the engine's number, or what a calculator makes of the rounded numbers before it."""
+        """It is the engine's number, or what the rounded numbers before it give."""
         if not (text := self.answer(blank)):
             return False
         scene = self.table.scene(blank.example)
@@ -172,7 +172,7 @@ class Sheet:
         return all(abs(own - true) <= 0.01 * max(abs(true), 1) for own, true in values)
 
     def _own(self, example: int, q: Quantity) -> float:
-        """The number that the student had in hand: their answer, or else what their answers give."""
+        """What the student had in hand: their answer, or else what their answers give."""
         problem, scene = self.table.problem, self.table.scene(example)
         first = problem.step_at(problem.updates_at(example))
         if q.kind == "weight" and first:

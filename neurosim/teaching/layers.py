@@ -14,7 +14,7 @@ Block = list[list[Quantity | None]]
 
 
 class Equation(NamedTuple):
-    """A line in symbols (HTML), and the same line as blocks of numbers and the signs between them."""
+    """A line in symbols (HTML), and the same as blocks of numbers with signs between them."""
 
     symbols: str
     parts: list[Block | str]
@@ -48,7 +48,10 @@ def layer_equations(scene: Scene, example: int, activations: list[str]) -> Itera
         biases = _weights(q, [shape.sizes[layer]], units)
         before, after = _values_name(scene, layer - 1), _values_name(scene, layer)
         yield Equation(
-            f"{after} = f{n}({before}) = {escape(name)}({before} · {book.weight.upper()}{n} {sign} {book.bias}{n})",
+            (
+                f"{after} = f{n}({before}) = {escape(name)}({before} · "
+                f"{book.weight.upper()}{n} {sign} {book.bias}{n})"
+            ),
             [
                 *([inputs], "·", _weights(q, _some(shape.sizes[layer]), units), sign, biases),
                 *("=", _vector(q, "sum", units), "→", _vector(q, "output", units)),

@@ -149,7 +149,10 @@ def handout(project: Project) -> Project:
         if page.has_sums and any(isinstance(task, GoalTask) for task in page.tasks):
             raise InputError(
                 tr(
-                    "Page {n} asks for numbers, so homework cannot train there. Move its goal to a page of its own.",
+                    (
+                        "Page {n} asks for numbers, so homework cannot train there. Move "
+                        "its goal to a page of its own."
+                    ),
                     n=number,
                 )
             )

@@ -68,7 +68,7 @@ def mark_folder(original: Project, folder: str, progress: Callable[[float], None
 def mark(
     original: Project, hand_in: Project
 ) -> tuple[str, tuple[float | str, ...], tuple[str, ...]]:
-    """Only the name and the answers are the student's: the questions and the key are the original's."""
+    """Only the name and the answers are the student's. All else is the original's."""
     lesson = original.lesson
     assert lesson
     if not hand_in.lesson or not hand_in.lesson.homework:

@@ -92,7 +92,7 @@ class Question:
         return float(self.is_done(answers)) if has_key else None
 
     def _share_of_sums(self, sheet: Sheet) -> float:
-        """A slip or two may be carried through. A table of one number over and over earns nothing."""
+        """A slip or two may be carried through. One number typed everywhere earns nothing."""
         blanks = self.all_blanks
         given = [blank for blank in blanks if sheet.answer(blank)]
         right = set(filter(sheet.is_right, given))

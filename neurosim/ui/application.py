@@ -63,7 +63,7 @@ def launch(path: str | None, language: str | None) -> int:
 
 
 def collect_garbage_here(window: Window) -> None:
-    """Left to itself, Python's collector may run on the worker's thread and destroy widgets there."""
+    """Left alone, Python's collector may run on the worker's thread and destroy widgets there."""
     gc.disable()
     gc.freeze()
     timer = QTimer(window, singleShot=True, interval=2000)

@@ -61,8 +61,8 @@ class CrashGuard(QObject):
         try:
             window.session.playback.halt()
             text = tr(
-                "Something went wrong inside neurosim. Your work is still here, and it is safest to "
-                "save a copy now. The details are in {log}.",
+                "Something went wrong inside neurosim. Your work is still here, "
+                "and it is safest to save a copy now. The details are in {log}.",
                 log=log_path(),
             )
             if dialogs.ask(window, text, [tr("Save a copy…")]) == 0:

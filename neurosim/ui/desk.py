@@ -98,7 +98,7 @@ class Desk(QWidget):
             self._session.attempt(partial(self._preset, compare))
 
     def _preset(self, compare: Sequence[str]) -> None:
-        """Fill in the race or the tuning that is in front. "seeds" and "folds" are its own counts."""
+        """Fill in the race or the tuning in front. "seeds" and "folds" are its own counts."""
         card, pairs = self.cards["network"], [text.partition("=")[::2] for text in compare]
         counts = {name: read_whole(text) for name, text in pairs if name in ("seeds", "folds")}
         if preset := getattr(card.front(), "preset", None):

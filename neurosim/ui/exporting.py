@@ -113,7 +113,7 @@ def save_picture(window: "Window", picture: QWidget, name: str) -> None:
 
 
 def _paint(picture: QWidget, painter: QPainter) -> None:
-    """Without the buttons that lie over it, and without the cached bitmaps that keep plots quick."""
+    """Without the buttons that lie over it, or the cached bitmaps that keep plots quick."""
     painter.fillRect(picture.rect(), theme.colour(theme.colours.card))
     views = picture.findChildren(QGraphicsView)
     cached = {item: item.cacheMode() for view in views for item in view.scene().items()}
@@ -149,7 +149,8 @@ class WorksheetDialog(QDialog):
         write.setDefault(True)
         intro = widgets.label(
             tr(
-                "Each student gets the open project with other starting numbers. The key is a separate file."
+                "Each student gets the open project with other starting numbers. "
+                "The key is a separate file."
             )
         )
         rows = (labelled(name, field) for name, field in self.fields.items())

@@ -31,7 +31,8 @@ def hand_out(window: "Window") -> None:
         files.save(assignment, path)
         window.session.say(
             tr(
-                "Give this file to the students. Keep your original lesson: it holds the key, and marks the hand-ins."
+                "Give this file to the students. Keep your original lesson: it holds "
+                "the key, and marks the hand-ins."
             )
         )
 
@@ -95,7 +96,8 @@ class MarksDialog(QDialog):
         self.table, self.reading = Table(), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.reading.setPlaceholderText(
             tr(
-                "Click a cell to read all of it. Written answers are yours to mark, and are not in the points."
+                "Click a cell to read all of it. Written answers are yours to "
+                "mark, and are not in the points."
             )
         )
         self.reading.setFixedHeight(theme.px(130))

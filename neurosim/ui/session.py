@@ -48,7 +48,8 @@ class Session(QObject):
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self.playback = Playback(self)
-        # Keys of the controls that a lesson hides or locks, and of its only panes, if it lists them.
+        # Keys of the controls that a lesson hides or locks, and of its only panes, if it lists
+        # them.
         self.hidden: frozenset[str] = frozenset()
         self.locked: frozenset[str] = frozenset()
         self.shown_panes: frozenset[str] | None = None

@@ -110,7 +110,8 @@ class StartScreen(QWidget):
             widgets.label("neurosim", "heading"),
             widgets.label(
                 tr(
-                    "Neural networks in which every number can be seen, checked by pencil and rewound."
+                    "Neural networks in which every number can be seen, checked "
+                    "by pencil and rewound."
                 ),
                 "faint",
             ),

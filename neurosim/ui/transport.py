@@ -27,7 +27,8 @@ PACES: dict[Pace, tuple[str, str]] = {
     "fast": (later("Fast: the whole run in a few seconds"), later("Pace: fast")),
     "flat_out": (later("Flat out: as fast as the computer can"), later("Pace: flat out")),
 }
-# A run of up to this many examples has a notch on the timeline for each, and a longer one for each epoch.
+# A run of up to this many examples has a notch on the timeline for each, and a longer one for each
+# epoch.
 _MOST_EXAMPLE_NOTCHES = 400
 
 

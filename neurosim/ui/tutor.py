@@ -1,4 +1,4 @@
-"""Running a lesson, or predict-then-check: what is shown, what is locked, and where the run waits."""
+"""Running a lesson or an exercise: what is shown, what is locked, and where the run waits."""
 
 from typing import TYPE_CHECKING
 

@@ -153,7 +153,8 @@ def test_a_full_disk_or_a_kill_in_mid_save_leaves_the_old_file_whole(tmp_path, e
     script = (
         "import resource, signal, sys; from neurosim.cli import main;"
         f"signal.signal(signal.SIGXFSZ, signal.{'SIG_IGN' if ending == 'ignore' else 'SIG_DFL'});"
-        "resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300)); resource.setrlimit(resource.RLIMIT_CORE, (0, 0));"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300));"
+        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0));"
         "sys.exit(main(['train', sys.argv[1], '--epochs', '50', '--save', sys.argv[1]]))"
     )
     done = subprocess.run(

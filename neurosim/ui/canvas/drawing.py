@@ -119,7 +119,7 @@ class Drawing:
         return self.painter.fontMetrics().horizontalAdvance(text) + 1
 
     def value_in(self, box: QRectF, q: Quantity) -> str:
-        """Write a number inside a unit, with as many decimals as a unit of this size has room for."""
+        """Write a number inside a unit, with as many decimals as its size has room for."""
         room = box.width() / theme.scale
         usual, most = (
             (15, 10) if room > 62 else (13, 4) if room > 54 else (11, 3) if room > 44 else (11, 2)
@@ -151,7 +151,7 @@ class Drawing:
         self.spots.append(Spot(box, q, " ".join(lines)))
 
     def connections(self, links: list[Link]) -> None:
-        """Thickness is size. Negative is dashed, cut is a faint dotted line, and frozen has a bar."""
+        """Thickness is size. Negative is dashed, cut is dotted, and frozen has a bar."""
         if not links:
             return
         painter, colours, layer = self.painter, self.colours, links[0].layer

@@ -110,7 +110,7 @@ class NetworkDrawing(Drawing):
             self.pill(beside, [text], q, self.colours.back)
 
     def _answer(self, unit: int, column: Column) -> None:
-        """Beside an output: what it stands for, its target, and (for the last) the example's loss."""
+        """Beside an output: what it stands for, its target, and the example's loss."""
         target, loss = self.quantity("target", self.shape.depth - 1, unit), self.quantity("loss")
         lines: list[tuple[str, Quantity | None]] = [
             (name, None) for name in [self.book.unit_class(unit)] if name
@@ -138,7 +138,7 @@ class NetworkDrawing(Drawing):
                 self.spots.append(Spot(room, q, text))
 
     def _weights(self, links: list[Link]) -> None:
-        """All of a layer's weights if they fit; else those of the unit or the connection in hand."""
+        """All of a layer's weights if they fit; else those of the unit or link in hand."""
         places = self.geometry.labels
         if links and links[0][:3] not in places:
 

@@ -161,7 +161,8 @@ CONTROLS = {
         "patience",
         later("Early stopping (epochs)"),
         later(
-            "Stop after this many epochs without a better validation loss, and go back to the best. Empty is never."
+            "Stop after this many epochs without a better validation loss, and go "
+            "back to the best. Empty is never."
         ),
         "optional",
         lambda p: _descends(p) and p.data.split[1],

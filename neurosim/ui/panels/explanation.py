@@ -139,7 +139,10 @@ def _opening(line: Written) -> str:
 
 def _in_full(line: Written) -> str:
     numbers = f"<br>= {line.numbers} " if line.numbers else " "
-    return f'<div style="font-size:{theme.px(17)}px; margin-top:4px">{_opening(line)}{numbers}{_ending(line)}</div>'
+    return (
+        f'<div style="font-size:{theme.px(17)}px; margin-top:4px">'
+        f"{_opening(line)}{numbers}{_ending(line)}</div>"
+    )
 
 
 def _in_brief(quantities: list[Quantity], lines: list[Written]) -> str:
@@ -148,7 +151,8 @@ def _in_brief(quantities: list[Quantity], lines: list[Written]) -> str:
     for q, line in zip(quantities, lines, strict=True):
         if q.kind == "new":
             rows[-1] += (
-                f'<td style="padding-left:16px; white-space:nowrap">{line.name} ← {line.numbers} {_ending(line)}</td>'
+                f'<td style="padding-left:16px; white-space:nowrap">{line.name} ← '
+                f"{line.numbers} {_ending(line)}</td>"
             )
         else:
             worked = f"{'= ' * bool(line.numbers)}{line.numbers} {_ending(line)}"
@@ -158,7 +162,10 @@ def _in_brief(quantities: list[Quantity], lines: list[Written]) -> str:
                 f'<td>{_opening(line)} <span style="white-space:{wraps}">{worked}</span></td>'
             )
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'<table cellspacing="0" cellpadding="1" style="font-size:{theme.px(14)}px; margin-top:3px">{body}</table>'
+    return (
+        '<table cellspacing="0" cellpadding="1" '
+        f'style="font-size:{theme.px(14)}px; margin-top:3px">{body}</table>'
+    )
 
 
 class _Curve(QWidget):

@@ -53,12 +53,19 @@ class GradientView(View):
             verdict = tr("They differ: the nudge is too large or too small, or it crosses a kink.")
         examples = trn(
             "The loss is that of the example on screen, without penalty or dropout.",
-            "The loss is that of the {n} examples of the batch on screen, without penalty or dropout.",
+            (
+                "The loss is that of the {n} examples of the batch on screen, "
+                "without penalty or dropout."
+            ),
             trace.size,
         )
         rows = {
-            f"{loss}({name} + ε)": f"{loss}({show(sign * check.weight + self._nudge, 6)}) = {above}",
-            f"{loss}({name} − ε)": f"{loss}({show(sign * check.weight - self._nudge, 6)}) = {below}",
+            f"{loss}({name} + ε)": (
+                f"{loss}({show(sign * check.weight + self._nudge, 6)}) = {above}"
+            ),
+            f"{loss}({name} − ε)": (
+                f"{loss}({show(sign * check.weight - self._nudge, 6)}) = {below}"
+            ),
             escape(
                 tr("Measured slope")
             ): f"({above} − {below}) / (2 · {show(self._nudge, 12)}) ≈ {_result(measured)}",
@@ -68,7 +75,8 @@ class GradientView(View):
             f"<tr><td>{left}&nbsp;&nbsp;</td><td>{right}</td></tr>" for left, right in rows.items()
         )
         self.page.present(
-            f'<table cellpadding="1">{table}</table><div class="faint">{escape(verdict)} {escape(examples)}</div>'
+            f'<table cellpadding="1">{table}</table><div class="faint">'
+            f"{escape(verdict)} {escape(examples)}</div>"
         )
 
     def _set_nudge(self, text: str) -> None:

@@ -50,7 +50,8 @@ class LayerView(View):
             )
             cells = "".join(f'<td valign="middle">{part}</td>' for part in parts)
             html.append(
-                f'<div style="margin-top:9px">{equation.symbols}</div><table cellpadding="2"><tr>{cells}</tr></table>'
+                f'<div style="margin-top:9px">{equation.symbols}</div>'
+                f'<table cellpadding="2"><tr>{cells}</tr></table>'
             )
         return "".join(html)
 
@@ -93,7 +94,8 @@ class LayerView(View):
             for t in (tr("Factor"), "", tr("Value"), tr("Product so far"))
         )
         body = "".join(
-            f'<tr><td valign="middle">{"× " * bool(index)}{symbols}</td><td valign="middle" class="faint">{meaning}</td>'
+            f'<tr><td valign="middle">{"× " * bool(index)}{symbols}</td>'
+            f'<td valign="middle" class="faint">{meaning}</td>'
             f'<td valign="middle">{values}</td><td valign="middle">{so_far}</td></tr>'
             for index, (symbols, meaning, values, so_far) in enumerate(rows)
         )

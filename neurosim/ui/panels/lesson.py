@@ -89,7 +89,8 @@ class LessonView(View):
             parts += [
                 widgets.label(
                     tr(
-                        "Type your full name and press Enter. Your numbers depend on it, and it cannot be changed afterwards."
+                        "Type your full name and press Enter. Your numbers depend on "
+                        "it, and it cannot be changed afterwards."
                     )
                 ),
                 name,

@@ -258,7 +258,8 @@ class LessonEditor(View):
             ):
                 raise InputError(
                     tr(
-                        "This number is not from the page's scene. Reset, capture the scene, and step to the number again."
+                        "This number is not from the page's scene. Reset, capture "
+                        "the scene, and step to the number again."
                     )
                 )
         self._set_page(False, tasks=(*self.page.tasks, task))

@@ -65,7 +65,9 @@ class NetworkPanel(SettingsPanel):
             tr("Draw other starting weights, with the next seed"),
         )
         hint = tr(
-            "On the network, click a weight or an input to type it, or scroll or drag it. Right-click to freeze or cut it. Solid lines are positive weights, dashed lines negative."
+            "On the network, click a weight or an input to type it, or scroll or "
+            "drag it. Right-click to freeze or cut it. Solid lines are positive "
+            "weights, dashed lines negative."
         )
         self.lay_out(
             self._layers,

@@ -54,7 +54,7 @@ class DescentView(PlotView):
         )
 
     def survey(self, points: int) -> tuple[Landscape, Array, list[tuple[float, float]]]:
-        """The landscape, the path so far, and a span for each weight that holds the path and the valley."""
+        """The landscape, the path, and each weight's span, which holds the path and the valley."""
         session, moment = self.session, self.session.moment
         for choice in self.choices:
             choice.refresh()

@@ -1,4 +1,4 @@
-"""One neuron's line on the plane: before and after the step, with its equation. It can be dragged."""
+"""One neuron's line, before and after the step, with its equation. It can be dragged."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -115,7 +115,7 @@ class NeuronLine:
         return keys
 
     def _drag(self, index: int, event: Any) -> None:
-        """Turn the line about the other handle, keeping the weights' size and the classes' sides."""
+        """Turn the line about the other handle, keeping the weights' size and each side."""
         session, moment = self._session, self._session.moment
         self._dragging = not event.isFinish()
         point = self._view.area.mapSceneToView(event.scenePos())

@@ -16,7 +16,7 @@ MOST_COPIED = 60_000
 
 
 def copy_table(titles: Sequence[str], lines: Iterable[list[str] | tuple[str, str]]) -> None:
-    """A tuple is a heading across the table. Spreadsheets take the text, word processors the HTML."""
+    """A tuple is a heading. Spreadsheets take the text, and word processors the HTML."""
     plain = io.StringIO()
     html: list[str] = []
     writer = csv.writer(plain, delimiter="\t", lineterminator="\n")

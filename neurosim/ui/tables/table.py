@@ -1,4 +1,4 @@
-"""The one table widget. Its cells come from a source, on demand, so a table may be of any length."""
+"""The one table widget. A source gives its cells on demand, so it may be of any length."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
