@@ -86,3 +86,16 @@ def networks(draw, dropout=False, **fixed):
     inputs = random.uniform(-1, 1, (count, sizes[0])).tolist()
     network = {"input_dropout": draw(st.sampled_from([0, 0.2])) if dropout else 0}
     return document(inputs, targets.tolist(), layers, conventions, network, **training | fixed)
+
+
+# The published examples in the folder of outside files.
+WORKED = [
+    "lesson-and",
+    "lesson-line",
+    "mazur",
+    "hmkcode",
+    "cornell-or",
+    "raschka-softmax",
+    "orr-momentum",
+    "d2l-momentum",
+]

@@ -11,7 +11,7 @@ from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import answer, true_classes
 from neurosim.export.drawing import FAINT, GREY, MARGIN, WIDTH, Page
 from neurosim.export.figures import Axes, Frame, draw_legend, draw_mark, draw_network, ticks
-from neurosim.export.listing import Progress, conventions_of
+from neurosim.export.listing import Progress
 from neurosim.export.tables import write_web_page
 from neurosim.lab.bench import Bench
 from neurosim.lab.history import LOSS
@@ -20,6 +20,7 @@ from neurosim.lab.verdicts import verdict_text
 from neurosim.language import show, show_count, show_percent, tr
 from neurosim.project.files import Path
 from neurosim.project.problem import Problem
+from neurosim.teaching.conventions import conventions_of
 from neurosim.teaching.quantities import Book
 from neurosim.teaching.vocabulary import OPTIMIZER_NAMES, RULE_NAMES, SET_NAMES
 

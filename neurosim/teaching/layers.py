@@ -17,7 +17,7 @@ class Equation(NamedTuple):
     """A line in symbols (HTML), and the same as blocks of numbers with signs between them."""
 
     symbols: str
-    parts: list[Block | str]
+    lines: list[list[Block | str]]
 
 
 class Factor(NamedTuple):
@@ -53,8 +53,8 @@ def layer_equations(scene: Scene, example: int, activations: list[str]) -> Itera
                 f"{book.weight.upper()}{n} {sign} {book.bias}{n})"
             ),
             [
-                *([inputs], "·", _weights(q, _some(shape.sizes[layer]), units), sign, biases),
-                *("=", _vector(q, "sum", units), "→", _vector(q, "output", units)),
+                [[inputs], "·", _weights(q, _some(shape.sizes[layer]), units), sign, biases],
+                ["=", _vector(q, "sum", units), "→", _vector(q, "output", units)],
             ],
         )
 

@@ -13,7 +13,7 @@ from neurosim.lab.bench import Bench
 from neurosim.language import words
 from neurosim.project import examples, site
 from neurosim.teaching import course
-from neurosim.ui import preferences
+from neurosim.ui import preferences, theme
 from neurosim.ui.crashes import CrashGuard
 from neurosim.ui.window import Window
 
@@ -35,6 +35,8 @@ def launch(path: str | None, language: str | None) -> int:
     remembered = preferences.read()
     system = next(iter(QLocale.system().uiLanguages()), "")
     words.use(words.nearest(language or remembered.language or site.language() or system))
+    screen = application.primaryScreen().size()
+    theme.suit_screen(screen.width(), screen.height())
     window = Window(Bench.of(examples.EXAMPLES[examples.FIRST].project()))
     room = window.screen().availableSize()
     if room.width() <= window.width() or room.height() <= window.height():

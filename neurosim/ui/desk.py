@@ -17,12 +17,12 @@ from neurosim.ui.view import View
 
 
 class Desk(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, presenting: bool = False) -> None:
         super().__init__()
         self.setObjectName("desk")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._session = session
-        self._is_set_out = False
+        self._is_set_out, self._presenting = False, presenting
         self._layout: object = (None, False, False)
         session.changed.connect(self.review)
         self.cards = {
@@ -109,7 +109,13 @@ class Desk(QWidget):
         if self.enlarged and not self.enlarged.offered:
             self.enlarge(None)
         for card in self.cards.values():
-            card.setHidden(not card.offered or self.enlarged not in (None, card))
+            # On most projectors, large type leaves no room for the settings.
+            spare = (
+                self._presenting
+                and card.current.endswith("_settings")
+                and self.screen().size().width() < 1700
+            )
+            card.setHidden(spare or not card.offered or self.enlarged not in (None, card))
         _, *others = self.cards.values()
         for splitter, cards in ((self.middle, others[:2]), (self.right, others[2:])):
             splitter.setHidden(all(card.isHidden() for card in cards))

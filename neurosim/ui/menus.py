@@ -46,6 +46,8 @@ class Menus(QMenuBar):
             ),
         )
         self._ways_out = widgets.holding(widgets.row(*ways_out, margin=2))
+        # Qt hands the corner of the bar it replaces on to this one, so the corner comes second.
+        window.setMenuBar(self)
         self.setCornerWidget(self._ways_out)
         self._session.changed.connect(self._enable)
         self._enable()
@@ -75,6 +77,11 @@ class Menus(QMenuBar):
         if when:
             self._conditions[made] = when
         return made
+
+    def retire(self) -> None:
+        self._session.changed.disconnect(self._enable)
+        self._ways_out.hide()
+        self._ways_out.deleteLater()
 
     def _lazy(self, module: str, name: str) -> Callable[..., Any]:
         """A function of the window, from a module that start-up does without."""

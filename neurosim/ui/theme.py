@@ -52,15 +52,21 @@ THEMES = {
         *("#1500c4", "#ffffff", "#dedcff", "#62009e", "#a3003a", "#005522", _CLASSES),
     ),
 }
-PRESENTATION_SCALE = 1.3
+PRESENTATION_SCALE = 1.25
 
 colours = THEMES["light"]
-scale = 1.0
+scale = _screen_scale = 1.0
+
+
+def suit_screen(width: int, height: int) -> None:
+    """The window is laid out for 1366×768, and shrinks as a whole for a smaller screen."""
+    global _screen_scale
+    _screen_scale = min(max(min(width / 1366, height / 768), 0.78), 1)
 
 
 def apply(name: str, presenting: bool = False) -> None:
     global colours, scale
-    colours, scale = THEMES[name], PRESENTATION_SCALE if presenting else 1.0
+    colours, scale = THEMES[name], _screen_scale * (PRESENTATION_SCALE if presenting else 1)
     palette, role = QPalette(QColor(colours.card)), QPalette.ColorRole
     for value, roles in {
         colours.card: (role.Window, role.Base, role.Button, role.ToolTipBase),
@@ -105,7 +111,7 @@ def class_colour(index: int) -> str:
 
 
 def pen(name: str, width: float = 1, dashed: bool = False, alpha: float = 1) -> QPen:
-    made = QPen(colour(name, alpha), width * (1.5 if scale > 1 else 1))
+    made = QPen(colour(name, alpha), width * (1.5 if scale > _screen_scale else 1))
     made.setCosmetic(True)
     made.setCapStyle(Qt.PenCapStyle.FlatCap)
     if dashed:

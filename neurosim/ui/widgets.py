@@ -192,10 +192,12 @@ class Field(QLineEdit):
 
     def commit(self) -> bool:
         if self.isModified() and self.text() != self._shown:
-            text = self.text()
+            # Accepting may hide this field, and losing the focus must not accept it again.
+            self.setModified(False)
             try:
-                self._accept(text)
+                self._accept(self.text())
             except InputError as error:
+                self.setModified(True)
                 self._mark(str(getattr(error, "cause", error)))
                 return False
         self.revert()
@@ -222,7 +224,10 @@ class Field(QLineEdit):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         away = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
-        if event.reason() not in away and not self.commit():
+        if not self.isVisible():
+            # What it stood for has gone.
+            self.revert()
+        elif event.reason() not in away and not self.commit():
             # The tooltip stays for a while, to say why the old value is back.
             self.setText(self._shown)
             restyle(self, "refused", False)

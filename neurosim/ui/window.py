@@ -138,16 +138,16 @@ class Window(QMainWindow):
             QApplication.installTranslator(self._qt_words)
         if old := self.centralWidget():
             old.hide()
+            self.menus.retire()
             self.session.changed.disconnect(self.desk.review)
         self.setStyleSheet(theme.style_sheet())
-        self.transport, self.desk = Transport(self.session), Desk(self.session)
+        self.transport, self.desk = Transport(self.session), Desk(self.session, self.presenting)
         layout = widgets.column(self.transport, self.desk, spacing=0)
         layout.setStretch(1, 1)
         self._pages = QStackedWidget()
         self._pages.addWidget(widgets.holding(layout))
         self.setCentralWidget(self._pages)
         self.menus = Menus(self)
-        self.setMenuBar(self.menus)
         self.desk.setFocus()
         self._show_title()
 

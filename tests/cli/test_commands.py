@@ -7,18 +7,7 @@ import numpy as np
 import pytest
 
 from neurosim.cli import main
-from tests.projects import GATES, PAIRS, document, neuron, write
-
-WORKED = [
-    "lesson-and",
-    "lesson-line",
-    "mazur",
-    "hmkcode",
-    "cornell-or",
-    "raschka-softmax",
-    "orr-momentum",
-    "d2l-momentum",
-]
+from tests.projects import GATES, PAIRS, WORKED, document, neuron, write
 
 
 @pytest.fixture

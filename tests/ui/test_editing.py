@@ -268,3 +268,19 @@ def test_switching_language_keeps_the_work_and_the_run(open_window):
     assert window.desk.cards["tables"].current == "weights"
     press(window, "F7")
     assert weights(window) == [-0.1, 0.1, -0.1]
+
+
+def test_a_lessons_ways_out_stay_in_their_corner_after_a_new_theme(open_window):
+    window = open_window("and")
+    window.set_theme("dark")
+    window.documents.open_lesson("neuron")
+    settle()
+    corner = window.menus.cornerWidget()
+    assert corner.isVisible()
+    assert corner.x() > window.width() / 2
+
+
+def test_typing_no_units_removes_that_one_layer(open_window):
+    window = open_window("moons")
+    type_in(pane(window, "network").canvas.header.layers[1].units, "0")
+    assert window.session.moment.shape.sizes == (2, 5, 1)

@@ -9,7 +9,7 @@ from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.lab.scoring import report
 from neurosim.lab.stages import Position
 from neurosim.project import examples, files
-from tests.projects import document, neuron, project_of
+from tests.projects import WORKED, document, neuron, project_of
 from tests.ui.driving import (
     cells,
     choose,
@@ -25,17 +25,6 @@ from tests.ui.driving import (
     type_in,
     wait_until,
 )
-
-WORKED = [
-    "lesson-and",
-    "lesson-line",
-    "mazur",
-    "hmkcode",
-    "cornell-or",
-    "raschka-softmax",
-    "orr-momentum",
-    "d2l-momentum",
-]
 
 
 def accuracy(window, set=TRAINING):

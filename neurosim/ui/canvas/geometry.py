@@ -116,7 +116,14 @@ class Geometry:
         return places
 
     def place_labels(self, links: list[Link]) -> dict[tuple[int, int, int], QPointF]:
-        width, height = theme.px(66), theme.px(30)
+        """With room for old and new values; a few connections make do with room for one."""
+        roomy = self._placed(links, theme.px(66), theme.px(30))
+        small = len(roomy) < len(links) <= 6
+        return self._placed(links, theme.px(52), theme.px(17)) if small else roomy
+
+    def _placed(
+        self, links: list[Link], width: int, height: int
+    ) -> dict[tuple[int, int, int], QPointF]:
         places: dict[tuple[int, int, int], QPointF] = {}
         for link in sorted(links, key=lambda link: abs(link.end.y() - link.start.y())):
             # Where connections cross, a label belongs to neither: keep to where they fan out.

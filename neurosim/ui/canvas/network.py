@@ -15,7 +15,7 @@ from neurosim.ui.canvas.geometry import Column, Link
 
 class NetworkDrawing(Drawing):
     def draw(self) -> None:
-        geometry = self.geometry
+        geometry, stage = self.geometry, self.moment.stage
         for layer, links in enumerate(geometry.links):
             self.connections(links)
             if not links:
@@ -33,6 +33,10 @@ class NetworkDrawing(Drawing):
                     self._unit(layer, unit, column)
         for links in geometry.links:
             self._weights(links)
+        for layer, column in enumerate(geometry.columns[1:]):
+            if not column.is_band and column.size >= theme.px(34) and not self.racing:
+                for unit in geometry.in_sight(column) if geometry.labels or stage else ():
+                    self._delta(layer, unit, column)
 
     def _unit(self, layer: int, unit: int, column: Column) -> None:
         painter, box = self.painter, column.box(unit)
@@ -60,12 +64,6 @@ class NetworkDrawing(Drawing):
             self._bias(layer, unit, box)
         if layer == self.shape.depth - 1:
             self._answer(unit, column)
-        if (
-            column.size >= theme.px(34)
-            and not self.racing
-            and (self.geometry.labels or self.moment.stage)
-        ):
-            self._delta(layer, unit, column)
 
     def _is_silent(self, layer: int, unit: int) -> bool:
         """It is switched off, or dropout has dropped it for this example."""

@@ -31,7 +31,7 @@ class NetworkView(View):
             widgets.tool(tr("Fit"), lambda: self.canvas.zoom_by(0), tr("Fit the network")),
         ]
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        signs = widgets.label(style="faint", wrap=False)
+        signs = self._signs = widgets.label(style="faint", wrap=False)
         signs.setTextFormat(Qt.TextFormat.RichText)
         dashes = f'<b style="color:{theme.colours.negative}">- - -</b>'
         signs.setText(
@@ -48,6 +48,7 @@ class NetworkView(View):
         self.canvas.refresh()
         self.explanation.setHidden(bool(self.session.tutor.table_question))
         moment = self.session.moment
+        self._signs.setVisible(not moment.stage and self.width() > theme.px(540))
         if moment.stage:
             phases = dict.fromkeys(
                 stage.phase for stage in stages_at(moment.problem, moment.example)

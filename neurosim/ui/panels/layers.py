@@ -44,15 +44,11 @@ class LayerView(View):
         ]
         html = [f'<div style="font-size:{theme.px(16)}px">{layers.composition(scene)}</div>']
         for equation in layers.layer_equations(scene, self.session.moment.column, names):
-            parts = (
-                part if isinstance(part, str) else self._block(scene, part)
-                for part in equation.parts
-            )
-            cells = "".join(f'<td valign="middle">{part}</td>' for part in parts)
-            html.append(
-                f'<div style="margin-top:9px">{equation.symbols}</div>'
-                f'<table cellpadding="2"><tr>{cells}</tr></table>'
-            )
+            html.append(f'<div style="margin-top:9px">{equation.symbols}</div>')
+            for line in equation.lines:
+                parts = (p if isinstance(p, str) else self._block(scene, p) for p in line)
+                cells = "".join(f'<td valign="middle">{part}</td>' for part in parts)
+                html.append(f'<table cellpadding="2"><tr>{cells}</tr></table>')
         return "".join(html)
 
     def _chain(self, scene: Scene) -> str:
@@ -111,12 +107,12 @@ class LayerView(View):
     def _block(self, scene: Scene, block: layers.Block) -> str:
         if len(block) == 1 and len(block[0]) == 1:
             return self._number(scene, block[0][0])
-        cell = '<td align="right" style="white-space:nowrap">{}</td>'.format
-        edge = f"border-color:{theme.colours.faint}; border-style:solid; font-size:3px"
+        cell = '<td align="right" style="white-space:nowrap; padding:2px 4px">{}</td>'.format
+        edge = f"1px solid {theme.colours.faint}"
 
         def bracket(side: str) -> str:
-            widths = "".join(f"border-{each}-width:1px;" for each in ("top", "bottom", side))
-            return f'<td rowspan="{len(block)}" style="{widths}{edge}"></td>'
+            edges = "".join(f"border-{each}:{edge};" for each in ("top", "bottom", side))
+            return f'<td rowspan="{len(block)}" style="{edges}font-size:3px"></td>'
 
         rows = ["".join(cell(self._number(scene, q)) for q in row) for row in block]
         if rows:

@@ -1,0 +1,38 @@
+"""Files saved by each release. They are never saved again: a new format adds its own."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from neurosim.lab.bench import Bench
+from neurosim.lab.run import Run
+from neurosim.project import files
+
+FOLDER = Path(__file__).parent / "formats"
+
+
+def test_format_1_keeps_a_lesson_its_answers_and_an_exact_run():
+    bench = Bench.of(files.load(FOLDER / "1-lesson.neurosim"))
+    project, run = bench.project, bench.run
+    assert (project.page, project.lesson.title.it) == (1, "Il percettrone impara la porta AND")
+    assert (project.work.student, project.work.answers) == ("Niccolò", (("1.0", "0,1"),))
+    assert bench.position.step == 2
+    # The last row of the handout's table.
+    assert [str(w) for w in run.weights(run.step)] == ["1/10", "1/10", "-1/10"]
+
+
+def test_format_1_keeps_changes_in_mid_run_and_the_runs_put_aside():
+    path = FOLDER / "1-runs.neurosim"
+    bench = Bench.of(files.load(path))
+    assert (bench.position.step, bench.run.step, bench.project.training.rate) == (630, 840, 0.005)
+    assert [(run.name, run.step) for run in bench.kept] == [("prima prova", 630)]
+    with zipfile.ZipFile(path) as archive:
+        name = json.loads(archive.read("project.json"))["run"]["checkpoints"]["array"]
+        last = np.load(archive.open(name))[-1, 0]
+    assert bench.run.weights(840).tolist() == last.tolist()
+    # The same seed must still give the same start and the same order of examples.
+    again = Run(bench.run.problem, bench.run.changes)
+    again.advance(840)
+    np.testing.assert_allclose(again.weights(840), last, atol=1e-9)
