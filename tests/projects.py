@@ -6,6 +6,8 @@ from itertools import pairwise
 import numpy as np
 from hypothesis import strategies as st
 
+from neurosim.data import encoding
+from neurosim.lab.bench import Bench
 from neurosim.lab.run import Run
 from neurosim.project import files
 from neurosim.project.problem import Problem
@@ -41,6 +43,13 @@ def run_of(doc, epochs=0):
     run = Run(Problem(project_of(doc)))
     run.advance(epochs * run.problem.count)
     return run
+
+
+def reopened(path):
+    """As after a restart: an equal table that is still in a cache would hide a faulty one."""
+    for cached in (encoding.examples_of, encoding._plain_examples):
+        cached.cache_clear()
+    return Bench.of(files.load(path))
 
 
 def write(folder, doc, name="project.json"):

@@ -14,7 +14,7 @@ def split(data: Data) -> Array:
     """Each row's set. The choice is seeded, and every set gets its share of every class."""
     targets = data.rows.values[:, [data.columns.index(name) for name in data.targets]]
     usable = ~np.isnan(targets).any(axis=1)
-    sets = np.where(usable, TRAINING if data.sets is None else data.sets.array, UNUSED)
+    sets = np.where(usable, TRAINING if data.sets is None else data.sets.array, UNUSED).astype(int)
     if data.sets is None and data.split[TRAINING] < 100:
         rows = spread_out(data, np.flatnonzero(usable), Use.SPLIT)
         sets[rows] = deal(len(rows), data.split)

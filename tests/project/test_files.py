@@ -10,17 +10,14 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from neurosim.data import editing
 from neurosim.data.table import Data, Rows
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
 from neurosim.language import InputError
 from neurosim.project import edits, examples, files
 from neurosim.project.defaults import project_for
-from tests.projects import GATES, PAIRS, document, neuron, write
-
-
-def opened(path):
-    return Bench.of(files.load(path))
+from tests.projects import GATES, PAIRS, document, neuron, reopened, write
 
 
 def sound():
@@ -100,7 +97,7 @@ def test_a_broken_project_gets_a_message_that_names_the_key(tmp_path, key, value
     doc = sound()
     put(doc, key, value)
     with pytest.raises(InputError) as refusal:
-        opened(write(tmp_path, doc))
+        reopened(write(tmp_path, doc))
     assert message in str(refusal.value)
 
 
@@ -110,15 +107,15 @@ def test_a_project_opens_in_any_encoding_that_json_allows(tmp_path, encoding):
     (tmp_path / "a.JSON").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     if encoding == "cp1252":
         with pytest.raises(InputError, match="must be saved as UTF-8"):
-            opened(tmp_path / "a.JSON")
+            reopened(tmp_path / "a.JSON")
     else:
-        assert opened(tmp_path / "a.JSON").project.title == "Velocità è un’età"
+        assert reopened(tmp_path / "a.JSON").project.title == "Velocità è un’età"
 
 
 def test_a_slip_in_the_json_is_pointed_out(tmp_path):
     (tmp_path / "a.json").write_text('{\n  "format": 1,\n  "title": "x" "data": {}\n}')
     with pytest.raises(InputError, match="line 3, column 16"):
-        opened(tmp_path / "a.json")
+        reopened(tmp_path / "a.json")
 
 
 @pytest.mark.parametrize("name", ["a.neurosim", "a.json"])
@@ -131,6 +128,23 @@ def test_classes_keep_their_order_and_gaps_stay_gaps(tmp_path, name, count):
     assert files.load(tmp_path / name) == project
 
 
+@pytest.mark.parametrize("name", ["a.neurosim", "a.json"])
+@pytest.mark.parametrize("key", examples.EXAMPLES)
+def test_an_example_with_a_row_added_reopens_with_the_same_sets_and_learns_the_same(
+    tmp_path, key, name
+):
+    project = examples.EXAMPLES[key].project()
+    data = editing.without_rows(project.data, range(60, len(project.data.rows)))
+    data = editing.with_more_rows(data, data.rows.values[:1])
+    bench = Bench.of(replace(project, data=data))
+    files.save(bench.saved(), tmp_path / name)
+    runs = bench.run, reopened(tmp_path / name).run
+    for run in runs:
+        run.advance(70)
+    assert np.array_equal(*(run.problem.examples.sets for run in runs))
+    assert np.array_equal(*(run.weights(run.step) for run in runs))
+
+
 def test_the_zip_holds_a_readable_document(tmp_path):
     files.save(trained().saved(), tmp_path / "a.neurosim")
     doc = json.loads(zipfile.ZipFile(tmp_path / "a.neurosim").read("project.json"))
@@ -140,7 +154,7 @@ def test_the_zip_holds_a_readable_document(tmp_path):
 def test_editing_a_saved_project_by_hand_keeps_its_old_run_aside(tmp_path):
     saved = trained().saved()
     files.save(replace(saved, training=replace(saved.training, batch=2)), tmp_path / "a.json")
-    bench = opened(tmp_path / "a.json")
+    bench = reopened(tmp_path / "a.json")
     assert (bench.run.step, [run.step for run in bench.kept]) == (0, [40])
 
 
@@ -171,7 +185,7 @@ def test_a_zip_that_would_fill_the_memory_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.neurosim", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("project.json", b" " * (files.MOST_JSON_BYTES + 1))
     with pytest.raises(InputError, match="too large"):
-        opened(tmp_path / "a.neurosim")
+        reopened(tmp_path / "a.neurosim")
 
 
 def test_an_array_that_holds_python_objects_is_not_loaded(tmp_path):
@@ -182,7 +196,7 @@ def test_an_array_that_holds_python_objects_is_not_loaded(tmp_path):
         archive.writestr("project.json", json.dumps(doc))
         archive.writestr("w.npy", array.getvalue())
     with pytest.raises(InputError, match="weights: The project file is damaged"):
-        opened(tmp_path / "a.neurosim")
+        reopened(tmp_path / "a.neurosim")
 
 
 ODD = [
@@ -216,7 +230,7 @@ FUZZ_INPUTS = int(os.environ.get("FUZZ_INPUTS", "400"))
 
 def opens_or_is_refused(path):
     try:
-        bench = opened(path)
+        bench = reopened(path)
     except InputError:
         return False
     bench.run.advance(bench.run.step + 3)

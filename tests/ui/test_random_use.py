@@ -24,11 +24,11 @@ from PySide6.QtWidgets import (
 )
 
 from neurosim.engine.pencil import floats
-from neurosim.lab.bench import Bench
 from neurosim.project import examples, files
 from neurosim.teaching import course
 from neurosim.ui import session as sessions
 from neurosim.ui import theme
+from tests.projects import reopened
 from tests.ui.driving import cells, click, drag, pane, pick, press, scroll, settle, type_in
 
 ACTIONS = int(os.environ.get("RANDOM_ACTIONS", "150"))
@@ -173,10 +173,10 @@ class Student:
 
     def save_and_compare(self):
         files.save(self.session.bench.saved(), path := self.folder / "work.neurosim")
-        bench, reopened = self.session.bench, Bench.of(files.load(path))
-        assert reopened.project == bench.project
+        bench, again = self.session.bench, reopened(path)
+        assert again.project == bench.project
         step = bench.position.step
-        assert (reopened.position.step, list(reopened.run.weights(step))) == (
+        assert (again.position.step, list(again.run.weights(step))) == (
             step,
             list(bench.run.weights(step)),
         )

@@ -87,9 +87,11 @@ class NeuronDrawing(Drawing):
             self.pill(above, [text], target, self.colours.negative if wrong else "")
         back = self.quantity("miss" if self.moment.problem.has_step_rule else "delta")
         if self.scene.trace.update and self.scene.has(back):
-            below = QPointF(output_box.center().x() - theme.px(12), sum_box.bottom() + theme.px(38))
+            place = QPointF(output_box.center().x() - theme.px(12), sum_box.bottom() + theme.px(38))
+            if place.y() + theme.px(11) > self.geometry.sight.bottom():
+                place = QPointF(curve_box.center().x(), sum_box.top() - theme.px(16))
             self.pill(
-                below, [f"{self.scene.name(back)} = {self.number(back)}"], back, self.colours.back
+                place, [f"{self.scene.name(back)} = {self.number(back)}"], back, self.colours.back
             )
 
     def _circle(self, box: QRectF, q: Quantity, layer: int, fill: str, tint: str = "") -> None:
