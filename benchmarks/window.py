@@ -118,7 +118,10 @@ def racing(name: str, project: Project) -> None:
         if turn % 2:
             session.playback.play()
     session.playback.pause()
+    # The autosave that follows a change is not idling.
     spin(2.5)
+    window.recovery.write()
+    window.recovery.wait()
     began = time.process_time()
     spin(3)
     idle = (time.process_time() - began) / 3

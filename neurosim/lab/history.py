@@ -48,6 +48,8 @@ class Checkpoints:
         self.gap = gap
         # The newest moments are the ones on screen: a few extra states make them quick to show.
         self.recent: deque[State] = deque(maxlen=5)
+        # And those of the moment on screen stay, however far training has gone on meanwhile.
+        self.pinned: tuple[State, ...] = ()
 
     @property
     def due(self) -> int:
@@ -63,6 +65,9 @@ class Checkpoints:
         if all(state.updates != learner.updates for state in self.recent.copy()):
             self.recent.append(learner.save())
 
+    def pin(self, *moments: int) -> None:
+        self.pinned = tuple(map(self.before, moments))
+
     def thin(self, most_bytes: int) -> None:
         most = max(most_bytes // (self.states[0].values.nbytes + _OVERHEAD), 2)
         while len(self.states) > most:
@@ -73,10 +78,11 @@ class Checkpoints:
         """The latest state that is not past this many updates."""
         states = self.states
         kept = states[bisect_right(states, updates, key=lambda state: state.updates) - 1]
-        recent = (state for state in self.recent.copy() if state.updates <= updates)
-        return max([kept, *recent], key=lambda state: state.updates)
+        extra = (s for s in (*self.recent.copy(), *self.pinned) if s.updates <= updates)
+        return max([kept, *extra], key=lambda state: state.updates)
 
     def until(self, updates: int) -> "Checkpoints":
         earlier = Checkpoints((s for s in self.states if s.updates <= updates), self.gap)
         earlier.recent.extend(s for s in self.recent.copy() if s.updates <= updates)
+        earlier.pinned = tuple(s for s in self.pinned if s.updates <= updates)
         return earlier

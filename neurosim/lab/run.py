@@ -86,6 +86,11 @@ class Run:
         """The weights and biases once this many examples have been seen."""
         return self.reader.weights(self.problem.updates_at(step), self.checkpoints)
 
+    def keep_in_reach(self, step: int) -> None:
+        """This step, and the rows that lead to it, are about to be shown."""
+        steps = max(step - _RECENT_EXAMPLES, 0), step
+        self.checkpoints.pin(*map(self.problem.updates_at, steps))
+
     @cached_property
     def reader(self) -> Player:
         """Replays the past, for the thread that shows it."""

@@ -218,6 +218,7 @@ class Session(QObject):
 
     def place(self, position: Position, stepped: bool = False) -> None:
         """For playback alone: be at this position. The caller tells the views."""
+        self.bench.run.keep_in_reach(position.step)
         self.bench = self.bench.at(position)
         fine = stepped and self.project.view.grain in ("unit", "layer", "phase")
         # While a heavy run races, trying its first example is all that there is time for.

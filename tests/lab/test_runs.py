@@ -174,3 +174,16 @@ def test_a_cut_before_the_first_update_changes_the_starts_own_score():
         lambda p: edits.toggle(p, 0, "cut", (0, 0))
     )
     assert (bench.position, bench.run.curves.scores[0, 0, 0]) == (Position(1), 0.5)
+
+
+def test_the_moment_on_screen_needs_no_replay_however_far_training_goes_on():
+    run = Bench.of(examples.EXAMPLES["moons"].project()).run
+    run.advance(50_000)
+    run.keep_in_reach(50_000)
+    shown = run.weights(50_000).tolist()
+    for step in range(50_100, 51_000, 100):
+        run.advance(step)
+    run.weights(0)
+    updates = run.problem.updates_at(50_000)
+    assert run.checkpoints.before(updates).updates == updates
+    assert run.weights(50_000).tolist() == shown
