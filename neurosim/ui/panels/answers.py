@@ -73,7 +73,7 @@ class Answers(QWidget):
                     painter.drawText(box, _RIGHT, "< " * (0 < share < 0.0005) + show_percent(share))
                     bar = box.adjusted(names + 8, height / 4, -theme.px(54), -height / 4)
                     painter.setPen(Qt.PenStyle.NoPen)
-                    for fill, part in ((colours.line, 1), (colour, share)):
+                    for fill, part in ((colours.tint, 1), (colour, share)):
                         painter.setBrush(theme.colour(fill))
                         painter.drawRoundedRect(
                             bar.adjusted(0, 0, (part - 1) * bar.width(), 0), 3, 3

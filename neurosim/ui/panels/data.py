@@ -122,7 +122,7 @@ class SplitBar(QWidget):
         shades = (
             (colours.ink, colours.card),
             (colours.accent, colours.on_accent),
-            (colours.line, colours.ink),
+            (colours.tint, colours.ink),
         )
         # A small set is drawn a little too wide, so that its name fits.
         shares = [max(count / sum(counts), 0.4) if count else 0 for count in counts]

@@ -70,7 +70,7 @@ class ExperimentView(View, Generic[AnyJob]):
             self.refresh()
 
         field = self.numbers[key] = widgets.described(widgets.Field(accept), name, tip)
-        field.setFixedWidth(theme.px(54))
+        field.setFixedWidth(theme.px(62))
         return widgets.holding(widgets.row(widgets.label(name, wrap=False), field))
 
     def showEvent(self, event: QShowEvent) -> None:

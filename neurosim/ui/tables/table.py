@@ -269,7 +269,9 @@ class Table(QTableView):
             if not source.rows:
                 painter.setPen(theme.colour(colours.faint))
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self._empty)
-            for row in range(self.top, min(self.top + self.page + 1, source.rows)):
+            # At the table's end, part of the row above shows too.
+            start = max(self.top - (self.rowViewportPosition(self.top - offset) > 0), offset)
+            for row in range(start, min(self.top + self.page + 1, source.rows)):
                 top = self.rowViewportPosition(row - offset)
                 if heading := source.heading(row):
                     _paint_heading(painter, QRect(0, top, width, height), heading)
