@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedLayout, QWidget
 
 from neurosim.language import tr
@@ -72,6 +71,7 @@ class Card(QWidget):
         self._column.setStretch(1, 1)
         self.setLayout(self._column)
         self.setMinimumSize(theme.px(180), theme.px(110))
+        self._head.installEventFilter(self)
 
     def add_footer(self, footer: QWidget) -> None:
         self._column.addWidget(footer)
@@ -119,8 +119,11 @@ class Card(QWidget):
         self._fit_tabs()
         return self.views.get(self.current)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_tabs()
+    def eventFilter(self, head: QObject, event: QEvent) -> bool:
+        """The room for tabs changes with the card's width, and with the controls in its corner."""
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._fit_tabs()
+        return False
 
     def _fit_tabs(self) -> None:
         """Show the tabs that fit, always with the current one. The rest go in a menu."""
