@@ -73,4 +73,4 @@ def main() -> None:
         row = compare(key, *case)
         ours = f"{row.seconds:.2f} ({row.accuracy:.3f})"
         peer = f"{row.peer_seconds:.1f} ({row.peer_accuracy:.3f})"
-        print_row(row.name, ours, peer, f"{row.peer_seconds / row.seconds:.0f}×")
+        print_row(row.name, ours, peer, f"{row.peer_seconds / row.seconds:.1f}×")
