@@ -97,14 +97,17 @@ class NetworkDrawing(Drawing):
         if not self.scene.has(q) or self.moment.problem.has_step_rule:
             return
         text = f"δ = {self.number(q)}"
-        if column.pitch - column.size >= theme.px(42):
+        if column.units == 1 or column.pitch - column.size >= theme.px(42):
             self.pill(QPointF(column.x, box.bottom() + theme.px(14)), [text], q, self.colours.back)
         elif (
             layer < self.shape.depth - 1
             and (self.moment.stage or self.is_lit(q))
             and self.geometry.gap > theme.px(150)
         ):
-            beside = QPointF(box.right() + self.width(text, 12) / 2 + 8, box.bottom() - theme.px(6))
+            # Connections lean towards the middle, and their labels with them.
+            upper = unit < column.units / 2
+            y = box.top() + theme.px(4) if upper else box.bottom() - theme.px(4)
+            beside = QPointF(box.right() + self.width(text, 12) / 2 + 8, y)
             self.pill(beside, [text], q, self.colours.back)
 
     def _answer(self, unit: int, column: Column) -> None:
