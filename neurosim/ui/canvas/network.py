@@ -101,12 +101,12 @@ class NetworkDrawing(Drawing):
             self.pill(QPointF(column.x, box.bottom() + theme.px(14)), [text], q, self.colours.back)
         elif (
             layer < self.shape.depth - 1
-            and (self.moment.stage or self.is_lit(q))
+            and (self.is_active(layer, unit) or self.is_lit(q))
             and self.geometry.gap > theme.px(150)
         ):
-            # Connections lean towards the middle, and their labels with them.
+            # For the unit in hand alone, and away from the middle, or it would cover a weight.
             upper = unit < column.units / 2
-            y = box.top() + theme.px(4) if upper else box.bottom() - theme.px(4)
+            y = box.top() if upper else box.bottom()
             beside = QPointF(box.right() + self.width(text, 12) / 2 + 8, y)
             self.pill(beside, [text], q, self.colours.back)
 
