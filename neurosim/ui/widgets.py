@@ -59,6 +59,13 @@ def label(text: str = "", style: str = "", wrap: bool = True) -> QLabel:
     return made
 
 
+def hint(text: str) -> QLabel:
+    """What an empty view says to do."""
+    made = label(text, "faint")
+    made.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return made
+
+
 def button(text: str, action: Callable[[], object], tip: str = "", style: str = "") -> QPushButton:
     made = QPushButton(as_label(text))
     made.setObjectName(style)

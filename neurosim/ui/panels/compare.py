@@ -1,7 +1,5 @@
 """The ticked runs together: their curves overlaid, and their regions side by side."""
 
-from PySide6.QtCore import Qt
-
 from neurosim.engine.pencil import Array
 from neurosim.lab.run import Run
 from neurosim.language import tr
@@ -25,10 +23,9 @@ class CompareView(View):
         plots.setStretch(0, 1)
         plots.setStretch(1, 1)
         self.picture = self.plots = widgets.holding(plots)
-        self.hint = widgets.label(
-            tr("Train a few runs. Those ticked in the Runs table are compared here."), "faint"
+        self.hint = widgets.hint(
+            tr("Train a few runs. Those ticked in the Runs table are compared here.")
         )
-        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(widgets.column(self.plots, self.hint))
         self._weights: dict[tuple[Run, int], Array] = {}
 
