@@ -27,6 +27,11 @@ _catalogue = gettext.NullTranslations()
 class InputError(Exception):
     """What the user gave cannot be used. The message is translated, and names the cause."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        # The message without the name of a file's key, to show beside the control for that key.
+        self.cause = message
+
 
 def use(code: str) -> None:
     global _language, _catalogue
