@@ -13,7 +13,7 @@ from neurosim.lab.bench import Bench
 from neurosim.language import words
 from neurosim.project import examples, site
 from neurosim.teaching import course
-from neurosim.ui import preferences, theme
+from neurosim.ui import focus, preferences, theme
 from neurosim.ui.crashes import CrashGuard
 from neurosim.ui.window import Window
 
@@ -21,11 +21,14 @@ from neurosim.ui.window import Window
 def start() -> QApplication:
     application = QApplication.instance() or QApplication(["neurosim"])
     assert isinstance(application, QApplication)
+    if application.applicationVersion() == __version__:
+        return application
     application.setApplicationName("neurosim")
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("neurosim")
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(os.path.join(RESOURCES, "icons", "neurosim.svg")))
+    application.focusChanged.connect(focus.ring_focus)
     return application
 
 

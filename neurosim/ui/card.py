@@ -6,13 +6,16 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedLayout, QWidget
 
 from neurosim.language import tr
 from neurosim.project.problem import Problem
-from neurosim.ui import theme, widgets
+from neurosim.ui import focus, theme, widgets
 from neurosim.ui.session import Session
 from neurosim.ui.view import View
+
+_TURNS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class Pane(NamedTuple):
@@ -71,7 +74,8 @@ class Card(QWidget):
         self._column.setStretch(1, 1)
         self.setLayout(self._column)
         self.setMinimumSize(theme.px(180), theme.px(110))
-        self._head.installEventFilter(self)
+        for watched in (self._head, *self.tabs.values()):
+            watched.installEventFilter(self)
 
     def add_footer(self, footer: QWidget) -> None:
         self._column.addWidget(footer)
@@ -82,6 +86,16 @@ class Card(QWidget):
     def open(self, key: str) -> None:
         self._wanted, self._state = key, None
         self.review()
+
+    def enter(self) -> None:
+        if view := self.front():
+            focus.enter(view, self._head)
+
+    def turn(self, tabs: int) -> None:
+        """Go to the next tab, or the one before, with the focus."""
+        if self.offered:
+            self.open(self.offered[(self.offered.index(self.current) + tabs) % len(self.offered)])
+            focus.enter(self.tabs[self.current])
 
     def review(self) -> None:
         """Offer the views that apply now."""
@@ -119,10 +133,18 @@ class Card(QWidget):
         self._fit_tabs()
         return self.views.get(self.current)
 
-    def eventFilter(self, head: QObject, event: QEvent) -> bool:
-        """The room for tabs changes with the card's width, and with the controls in its corner."""
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            self._fit_tabs()
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is self._head:
+            # The room for tabs changes with the card's width, and with the controls in its corner.
+            if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+                self._fit_tabs()
+        elif (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and event.key() in _TURNS
+        ):
+            self.turn(_TURNS[Qt.Key(event.key())])
+            return True
         return False
 
     def _fit_tabs(self) -> None:
@@ -139,6 +161,9 @@ class Card(QWidget):
         for key, tab in self.tabs.items():
             tab.setChecked(key == self.current)
             tab.setVisible(key in shown)
+            # Tab stops once in the row, and the arrows go along it.
+            policy = Qt.FocusPolicy
+            tab.setFocusPolicy(policy.TabFocus if key == self.current else policy.NoFocus)
         self.more.setVisible(len(shown) < len(self.offered))
 
     def _fill_more(self, menu: QMenu) -> None:

@@ -79,6 +79,18 @@ class Desk(QWidget):
         card.front()
         return card.views[key]
 
+    @property
+    def card_in_hand(self) -> Card:
+        """The one that has the focus, or else the network's."""
+        focused = self.window().focusWidget()
+        holding = (card for card in self.cards.values() if focused and card.isAncestorOf(focused))
+        return next(holding, self.enlarged or self.cards["network"])
+
+    def enter(self, card: Card) -> None:
+        if self.enlarged not in (None, card):
+            self.enlarge(None)
+        card.enter()
+
     def enlarge(self, card: Card | None) -> None:
         self.enlarged = None if self.enlarged else card
         for each in self.cards.values():
@@ -88,10 +100,11 @@ class Desk(QWidget):
     def _suit_page(self) -> None:
         """A lesson's text needs a wider card, and a table to fill in needs half of the height."""
         tutor = self._session.tutor
-        side = theme.px(340 if tutor.page or tutor.editing else 282)
-        self.across.setSizes(
-            [side, (rest := max(self.width(), 1000) - 32 - side) * 2 // 3, rest // 3]
-        )
+        wide = (tutor.page or tutor.editing) and not self._presenting
+        side = theme.px(340 if wide else 250 if self._presenting else 282)
+        rest = max(self.window().width(), 1000) - 32 - side
+        right = round(rest * (0.29 if self._presenting else 0.33))
+        self.across.setSizes([side, rest - right, right])
         self.middle.setSizes([340, 330] if tutor.table_question else [464, 206])
         self.right.setSizes([370, 300] if tutor.page else [430, 240])
         if compare := tutor.page and tutor.page.compare:

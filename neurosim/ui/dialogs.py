@@ -4,7 +4,14 @@ import os
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QMessageBox,
+    QPushButton,
+    QWidget,
+)
 
 from neurosim.language import tr
 from neurosim.ui import preferences, widgets
@@ -61,6 +68,18 @@ def folder(parent: QWidget, title: str) -> str:
     return _chosen(dialog)
 
 
+def buttons(dialog: QDialog, go: QPushButton | None = None, leave: str = "") -> QWidget:
+    """A dialog's foot, in the platform's order. `leave` names its way out, if not Cancel."""
+    box = QDialogButtonBox()
+    box.addButton(
+        widgets.button(leave or tr("Cancel"), dialog.reject), QDialogButtonBox.ButtonRole.RejectRole
+    )
+    if go:
+        box.addButton(go, QDialogButtonBox.ButtonRole.AcceptRole)
+        go.setDefault(True)
+    return box
+
+
 def _box(parent: QWidget, text: str, icon: QMessageBox.Icon) -> QMessageBox:
     box = QMessageBox(icon, "neurosim", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
@@ -69,7 +88,9 @@ def _box(parent: QWidget, text: str, icon: QMessageBox.Icon) -> QMessageBox:
 
 def _file_dialog(parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]]) -> QFileDialog:
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    start = next(map(os.path.dirname, preferences.read().recent), documents)
+    # The last folder may have been on a USB stick.
+    folders = (*map(os.path.dirname, preferences.read().recent), documents)
+    start = next(filter(os.path.isdir, folders), os.path.expanduser("~"))
     dialog = QFileDialog(parent, title, start)
     dialog.setNameFilters(
         [f"{kind} ({' '.join('*' + s for s in each)})" for kind, each in kinds.items()]

@@ -146,7 +146,6 @@ class WorksheetDialog(QDialog):
             partial(window.documents.guarded, self._write),
             style="primary",
         )
-        write.setDefault(True)
         intro = widgets.label(
             tr(
                 "Each student gets the open project with other starting numbers. "
@@ -154,7 +153,7 @@ class WorksheetDialog(QDialog):
             )
         )
         rows = (labelled(name, field) for name, field in self.fields.items())
-        buttons = widgets.row(None, write, widgets.button(tr("Cancel"), self.reject))
+        buttons = dialogs.buttons(self, write)
         self.setLayout(widgets.column(intro, *rows, self.names, buttons, margin=14))
 
     def _write(self) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog
 from neurosim import RESOURCES
 from neurosim.language import tr, words
 from neurosim.ui import theme, widgets
-from neurosim.ui.panels.explanation import Page
+from neurosim.ui.page import Page
 
 if TYPE_CHECKING:
     from neurosim.ui.window import Window
@@ -23,8 +23,7 @@ class HelpDialog(QDialog):
         super().__init__(window)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.page = widgets.described(Page(), title)
-        self.page.setToolTip("")
+        self.page = Page(title)
         self.page.setFont(theme.font(14))
         if name:
             with open(

@@ -13,7 +13,8 @@ from neurosim.project import files
 from neurosim.project.document import Lesson, Project
 from neurosim.teaching import lessons, marking
 from neurosim.ui import dialogs, tasks, theme, widgets
-from neurosim.ui.tables.table import Look, Source, Table
+from neurosim.ui.tables.source import Look, Source
+from neurosim.ui.tables.table import Table
 
 if TYPE_CHECKING:
     from neurosim.ui.window import Window
@@ -63,7 +64,7 @@ class _Marks(Source):
         self._header, self._cells, self._read, self.rows = header, rows, read, len(rows)
         self.titles = [title if len(title) < 18 else title[:17] + "…" for title in header]
         self.samples = [
-            max((self._text(row[c]) for row in rows), key=len)[:30] for c in range(len(header))
+            max((self._text(row[c]) for row in rows), key=len)[:40] for c in range(len(header))
         ]
 
     @staticmethod
@@ -107,12 +108,16 @@ class MarksDialog(QDialog):
             self.reading.setPlainText(f"{text}\n{about}")
 
         self.table.present(_Marks(header, rows, read))
+        self.table.setAccessibleName(self.windowTitle())
+        self.reading.setAccessibleName(tr("The selected cell"))
         export = widgets.button(
             tr("Export…"), partial(window.documents.guarded, self._export), style="primary"
         )
-        buttons = widgets.row(None, export, widgets.button(tr("Close"), self.accept))
+        buttons = dialogs.buttons(self, export, tr("Close"))
         self.setLayout(widgets.column(self.table, self.reading, buttons, margin=12))
-        self.resize(min(window.width() - 60, 1000), min(window.height() - 60, 560))
+        self.resize(
+            min(window.width() - 60, theme.px(1100)), min(window.height() - 60, theme.px(560))
+        )
 
     def _export(self) -> None:
         from neurosim.export.sheets import write_table

@@ -1,6 +1,6 @@
 """The experiment lab's state. It belongs to the session, so it outlives a change of theme."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Generic, TypeVar
 from weakref import WeakSet
 
@@ -90,7 +90,7 @@ class Experiment(QObject, Generic[AnyJob]):
         self._timer.stop()
         self._session.changed.emit()
         if isinstance(job.failure, InputError):
-            self._session.say(str(getattr(job.failure, "cause", job.failure)), True)
+            self._session.say(job.failure.cause, True)
         elif job.failure:
             raise job.failure
 
@@ -136,10 +136,6 @@ def named_runs(session: Session) -> dict[Run, str]:
     bench = session.bench
     runs = {run: run.name or tr("Run {n}", n=n) for n, run in enumerate(bench.kept, 1)}
     return runs | ({bench.run: bench.run.name or tr("This run")} if bench.run.epochs else {})
-
-
-def attempting(session: Session, action: Callable[[], object]) -> Callable[[], object]:
-    return lambda: session.attempt(action)
 
 
 def _usual(name: str) -> str:

@@ -13,6 +13,8 @@ from neurosim.language import tr, words
 from neurosim.project.examples import EXAMPLES, FIRST
 from neurosim.ui import data_menu, preferences, theme, widgets
 from neurosim.ui.canvas.view import NetworkView
+from neurosim.ui.fields import Field
+from neurosim.ui.panes import CARD_TITLES
 from neurosim.ui.transport import fill_grains, fill_paces
 
 if TYPE_CHECKING:
@@ -45,10 +47,10 @@ class Menus(QMenuBar):
                 tr("The whole simulator, with nothing hidden"),
             ),
         )
-        self._ways_out = widgets.holding(widgets.row(*ways_out, margin=2))
+        self.ways_out = widgets.holding(widgets.row(*ways_out, margin=2))
         # Qt hands the corner of the bar it replaces on to this one, so the corner comes second.
         window.setMenuBar(self)
-        self.setCornerWidget(self._ways_out)
+        self.setCornerWidget(self.ways_out)
         self._session.changed.connect(self._enable)
         self._enable()
 
@@ -62,7 +64,7 @@ class Menus(QMenuBar):
     ) -> QAction:
         def act() -> None:
             # A number that is still being typed counts before anything else happens.
-            if isinstance(field := self._window.focusWidget(), widgets.Field):
+            if isinstance(field := self._window.focusWidget(), Field):
                 field.commit()
             if when:
                 # It acts on the work, which the start screen may be covering.
@@ -80,8 +82,8 @@ class Menus(QMenuBar):
 
     def retire(self) -> None:
         self._session.changed.disconnect(self._enable)
-        self._ways_out.hide()
-        self._ways_out.deleteLater()
+        self.ways_out.hide()
+        self.ways_out.deleteLater()
 
     def _lazy(self, module: str, name: str) -> Callable[..., Any]:
         """A function of the window, from a module that start-up does without."""
@@ -92,7 +94,7 @@ class Menus(QMenuBar):
         return call
 
     def _enable(self) -> None:
-        self._ways_out.setVisible(self._session.tutor.page is not None)
+        self.ways_out.setVisible(self._session.tutor.page is not None)
         for action, possible in self._conditions.items():
             action.setEnabled(possible())
 
@@ -130,6 +132,7 @@ class Menus(QMenuBar):
         self.add(menu, tr("Zoom out"), partial(self._zoom, 0.8), Keys.ZoomOut)
         self.add(menu, tr("Fit the network"), partial(self._zoom, 0), "Ctrl+0")
         menu.addSeparator()
+        self._panels(menu.addMenu(tr("Panels")))
         presentation = self.add(
             menu, tr("Presentation"), partial(window.set_presenting, not window.presenting), "F11"
         )
@@ -151,6 +154,16 @@ class Menus(QMenuBar):
                 partial(window.set_language, code),
                 language is words.current(),
             )
+
+    def _panels(self, menu: QMenu) -> None:
+        desk = self._window.desk
+        add = partial(self.add, menu, when=lambda: True)
+        for number, (key, title) in enumerate(CARD_TITLES.items(), 1):
+            add(tr(title), partial(desk.enter, desk.cards[key]), f"Ctrl+{number}")
+        menu.addSeparator()
+        add(tr("Next tab"), lambda: desk.card_in_hand.turn(1), Keys.NextChild)
+        add(tr("Previous tab"), lambda: desk.card_in_hand.turn(-1), Keys.PreviousChild)
+        add(tr("Fill the window, or go back"), lambda: desk.enlarge(desk.card_in_hand), "Ctrl+E")
 
     def _zoom(self, factor: float) -> None:
         if self._session.offers("network"):

@@ -28,6 +28,13 @@ def _has_hidden(problem: Problem) -> bool:
     return problem.shape.depth > 1
 
 
+CARD_TITLES = {
+    "settings": later("Left panel"),
+    "network": later("Centre panel"),
+    "tables": later("Bottom panel"),
+    "space": later("Top right panel"),
+    "progress": later("Bottom right panel"),
+}
 PANES = {
     "settings": (
         Pane("lesson", later("Lesson"), "panels.lesson:LessonView"),

@@ -12,8 +12,9 @@ from neurosim.data.summary import columns_of, with_columns
 from neurosim.lab.bench import Bench
 from neurosim.language import InputError, tr, trn
 from neurosim.project.defaults import project_for
-from neurosim.ui import tasks, theme, widgets
+from neurosim.ui import dialogs, tasks, theme, widgets
 from neurosim.ui.data_edits import change_data
+from neurosim.ui.fields import Choice, Field
 from neurosim.ui.importing import settled
 from neurosim.ui.session import Session
 from neurosim.ui.tables.columns import ColumnsSource
@@ -28,8 +29,7 @@ class DataDialog(QDialog):
         self.setWindowTitle(title)
         self.trouble = widgets.label(style="bad")
         self.go = widgets.button(verb, self.accept, style="primary")
-        self.go.setDefault(True)
-        self._foot = widgets.row(self.trouble, widgets.button(tr("Cancel"), self.reject), self.go)
+        self._foot = widgets.row(self.trouble, dialogs.buttons(self, self.go))
         self._foot.setStretch(0, 1)
 
     def lay_out(self, *parts: widgets.Part) -> None:
@@ -54,7 +54,7 @@ class DataDialog(QDialog):
         try:
             action()
         except InputError as error:
-            self.trouble.setText(str(getattr(error, "cause", error)))
+            self.trouble.setText(error.cause)
         except tasks.Cancelled:
             pass
         self.present()
@@ -106,13 +106,13 @@ class ImportDialog(_TableDialog):
         self._source, self._name = source, name
         self.reading, self._choices = first
         self.count = widgets.label(style="heading", wrap=False)
-        self.sheet = widgets.Choice(lambda sheet: self._choose(Choices(sheet=sheet)))
+        self.sheet = Choice(lambda sheet: self._choose(Choices(sheet=sheet)))
         self.header = QCheckBox(tr("The first row holds the names"))
         # The columns get other names, so what was chosen for them no longer holds.
         self.header.clicked.connect(lambda on: self._set(header=on, roles={}, kinds={}))
-        self.decimal = widgets.Choice(lambda mark: self._set(decimal=mark))
+        self.decimal = Choice(lambda mark: self._set(decimal=mark))
         self.missing, self.keep = (
-            widgets.Field(partial(self._set_words, key)) for key in ("missing", "keep")
+            Field(partial(self._set_words, key)) for key in ("missing", "keep")
         )
         self.missing.setPlaceholderText(tr("such as {word}", word="999"))
         self.keep.setPlaceholderText(tr("such as {word}", word="NA"))

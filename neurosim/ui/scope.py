@@ -11,23 +11,16 @@ from neurosim.lab.outcomes import Outcomes, outcomes
 from neurosim.lab.scoring import SAMPLE
 from neurosim.language import show_count, tr
 from neurosim.teaching.vocabulary import SET_NAMES
-from neurosim.ui import theme, widgets
+from neurosim.ui import widgets
+from neurosim.ui.fields import Choice, flat_choice
 from neurosim.ui.session import Session
-
-
-def flat_choice(picked: Callable[..., object], name: str, tip: str, width: int) -> widgets.Choice:
-    choice = widgets.described(widgets.Choice(picked), name, tip)
-    choice.setObjectName("flat")
-    choice.setFixedWidth(theme.px(width))
-    return choice
-
-
-def target_choice(picked: Callable[[int], object]) -> widgets.Choice:
-    return flat_choice(picked, tr("Target shown"), tr("Which of the targets to show."), 124)
-
 
 # Multiplications to spend on these answers while training goes on.
 _LIVE_PRODUCTS = 60_000_000
+
+
+def target_choice(picked: Callable[[int], object]) -> Choice:
+    return flat_choice(picked, tr("Target shown"), tr("Which of the targets to show."))
 
 
 class Scope(QWidget):
@@ -41,7 +34,7 @@ class Scope(QWidget):
         self._wanted = {"set": VALIDATION, "target": 0}
         self.set, self.index = TRAINING, 0
         self.sets = flat_choice(
-            partial(self._pick, "set"), tr("Set"), tr("Which examples to show."), 116
+            partial(self._pick, "set"), tr("Set"), tr("Which examples to show.")
         )
         self.targets = target_choice(partial(self._pick, "target"))
         self.setLayout(widgets.row(self.sets, self.targets, spacing=2))

@@ -135,7 +135,7 @@ class Session(QObject):
         try:
             action()
         except InputError as error:
-            self.say(str(getattr(error, "cause", error)), True)
+            self.say(error.cause, True)
             self.changed.emit()
             return False
         return True

@@ -4,8 +4,8 @@ import os
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPixmap
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPainterPath, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
 from neurosim import RESOURCES
@@ -13,7 +13,8 @@ from neurosim.language import tr
 from neurosim.language.words import LANGUAGES
 from neurosim.project import examples
 from neurosim.teaching import course
-from neurosim.ui import preferences, theme, widgets
+from neurosim.ui import focus, preferences, theme, widgets
+from neurosim.ui.pointer import ARROWS
 
 if TYPE_CHECKING:
     from neurosim.ui.window import Window
@@ -22,6 +23,9 @@ _COLUMNS = 4
 
 
 class LessonTile(QAbstractButton):
+    # An arrow key asks for the tile this many places further on.
+    left = Signal(int)
+
     def __init__(
         self, number: int, entry: course.Entry, progress: preferences.Progress | None
     ) -> None:
@@ -48,9 +52,15 @@ class LessonTile(QAbstractButton):
     def sizeHint(self) -> QSize:
         return self.minimumSize()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if way := ARROWS.get(Qt.Key(event.key())):
+            self.left.emit(round(way.x() + _COLUMNS * way.y()))
+        else:
+            super().keyPressEvent(event)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, box = theme.colours, QRectF(self.rect()).adjusted(1, 1, -1, -1)
-        lit, outline = self.hasFocus() or self.underMouse(), QPainterPath()
+        lit, outline = self.underMouse(), QPainterPath()
         outline.addRoundedRect(box, 8, 8)
         top = box.adjusted(0, 0, 0, -theme.px(44))
         with QPainter(self) as painter:
@@ -69,7 +79,7 @@ class LessonTile(QAbstractButton):
             place.moveCenter(top.center())
             painter.drawPixmap(place, self._picture, QRectF(self._picture.rect()))
             painter.setClipping(False)
-            painter.strokePath(outline, theme.pen(colours.accent if lit else colours.line, 1 + lit))
+            painter.strokePath(outline, theme.pen(colours.accent if lit else colours.line))
             words = QRectF(box.left() + 10, top.bottom(), box.width() - 20, theme.px(42))
             painter.setFont(theme.font(12))
             painter.setPen(theme.colour(colours.good if "✓" in self.status else colours.faint))
@@ -99,6 +109,7 @@ class StartScreen(QWidget):
                 tile := LessonTile(index + 1, entry, remembered.lessons.get(entry.name))
             )
             tile.clicked.connect(partial(lambda name, *_: documents.open_lesson(name), entry.name))
+            tile.left.connect(partial(self._move, index))
             grid.addWidget(tile, *divmod(index, _COLUMNS))
         self.free_play = widgets.button(
             tr("Free play"),
@@ -135,3 +146,7 @@ class StartScreen(QWidget):
         )
         card.setFixedWidth(theme.px(250))
         self.setLayout(widgets.row(card, widgets.scrolling(grid), margin=8, spacing=2))
+
+    def _move(self, index: int, places: int) -> None:
+        if 0 <= index + places < len(self.tiles):
+            focus.enter(self.tiles[index + places])

@@ -1,6 +1,7 @@
 """Colours and sizes. The window is built again when they change."""
 
 import os
+import re
 from functools import lru_cache
 from string import Template
 from typing import NamedTuple
@@ -84,10 +85,14 @@ def apply(name: str, presenting: bool = False) -> None:
 
 def style_sheet() -> str:
     with open(os.path.join(RESOURCES, "style.qss"), encoding="utf-8") as file:
-        sheet = Template(file.read())
+        # Borders, of one or two pixels, stay as they are.
+        sheet = Template(re.sub(r"\b([3-9]|\d\d+)px", lambda m: f"{px(int(m[1]))}px", file.read()))
     icons = os.path.join(RESOURCES, "icons").replace("\\", "/")
-    sizes = {"text": px(13), "small": px(12), "large": px(17)}
-    return sheet.substitute(colours._asdict(), icons=icons, family=fonts.FAMILY, **sizes)
+    return sheet.substitute(colours._asdict(), icons=icons, family=fonts.FAMILY)
+
+
+def is_enlarged() -> bool:
+    return scale > _screen_scale
 
 
 def px(pixels: float) -> int:
@@ -111,7 +116,7 @@ def class_colour(index: int) -> str:
 
 
 def pen(name: str, width: float = 1, dashed: bool = False, alpha: float = 1) -> QPen:
-    made = QPen(colour(name, alpha), width * (1.5 if scale > _screen_scale else 1))
+    made = QPen(colour(name, alpha), width * (1.5 if is_enlarged() else 1))
     made.setCosmetic(True)
     made.setCapStyle(Qt.PenCapStyle.FlatCap)
     if dashed:

@@ -9,6 +9,7 @@ from neurosim.lab.stages import Position
 from neurosim.language import InputError, later, read_whole, show_count, tr
 from neurosim.project.document import Grain, Pace
 from neurosim.ui import theme, widgets
+from neurosim.ui.fields import Editor, Slider
 from neurosim.ui.session import Session
 from neurosim.ui.view import View
 
@@ -64,7 +65,7 @@ class Transport(View):
             tr("Reset"), session.reset, tr("Go back to the same starting weights")
         )
         self.timeline = widgets.described(
-            widgets.Slider(), tr("Timeline"), tr("Drag to see any moment of the run")
+            Slider(), tr("Timeline"), tr("Drag to see any moment of the run")
         )
         self.timeline.valueChanged.connect(
             lambda notch: playback.go_to(Position(min(notch * self._notch, session.bench.run.step)))
@@ -77,7 +78,7 @@ class Transport(View):
             tr("Pace"), partial(fill_paces, session), tr("How fast Train goes"), ""
         )
         parts = self.train, self.back, self.step, self.epoch, self.reset
-        layout = widgets.row(*parts, self.timeline, self.place, self.pace, margin=theme.px(8))
+        layout = widgets.row(*parts, self.timeline, self.place, self.pace, margin=8)
         layout.insertSpacing(len(parts), theme.px(10))
         self.setLayout(layout)
         self._state: object = None
@@ -132,7 +133,7 @@ class Transport(View):
             session.playback.go_to(Position(epoch * run.problem.count))
 
         now = session.bench.position.step // session.bench.run.problem.count
-        editor = widgets.Editor(self, str(now), go, self.place)
+        editor = Editor(self, str(now), go, self.place)
         editor.setGeometry(self.place.geometry())
         editor.open()
 

@@ -9,7 +9,8 @@ from neurosim.lab.stages import Position, stages_at
 from neurosim.language import InputError, show_full, tr
 from neurosim.project.document import GoalTask, Lesson, NumberTask, Page, TableTask, Work
 from neurosim.teaching import lessons, measures
-from neurosim.teaching.exercise import Blank, Verdict, split_answers
+from neurosim.teaching.answers import Judgement, split_answers
+from neurosim.teaching.exercise import Blank
 from neurosim.teaching.steps import StepTable
 from neurosim.teaching.tasks import REACHED, Question, questions
 
@@ -124,7 +125,7 @@ class Tutor:
                 work=replace(work, answers=tuple((dict(work.answers) | answers).items()))
             )
 
-    def answer(self, question: Question, blanks: list[Blank], text: str) -> Verdict | None:
+    def answer(self, question: Question, blanks: list[Blank], text: str) -> Judgement | None:
         """Take the numbers typed for these blanks. Homework gets no verdict."""
         texts = split_answers(text, len(blanks)) if text.strip() else [""] * len(blanks)
         given = dict(zip(map(question.blank_key, blanks), texts, strict=True))
@@ -132,7 +133,7 @@ class Tutor:
         self.give(given)
         if self.is_homework or not text.strip():
             return None
-        return next((v for v in map(sheet.judge, blanks) if not v.right), Verdict(True))
+        return next((v for v in map(sheet.judge, blanks) if not v.right), Judgement(True))
 
     def reveal(self) -> None:
         """Fill in the number that is being waited for."""

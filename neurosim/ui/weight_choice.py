@@ -4,19 +4,18 @@ from functools import partial
 
 from neurosim.language import tr
 from neurosim.teaching.quantities import Quantity
-from neurosim.ui import theme, widgets
+from neurosim.ui import widgets
+from neurosim.ui.fields import Choice
 from neurosim.ui.session import Session
 
 _MOST_LISTED = 200
 
 
-class WeightChoice(widgets.Choice):
+class WeightChoice(Choice):
     def __init__(self, session: Session, which: int = 0) -> None:
-        super().__init__(partial(session.choose, which))
+        super().__init__(partial(session.choose, which), flat=True)
         self._session, self._which = session, which
         self._state: object = None
-        self.setObjectName("flat")
-        self.setFixedWidth(theme.px(104))
         widgets.described(
             self, tr("Weight"), tr("Choose a weight here, or click one on the network")
         )

@@ -2,16 +2,17 @@
 
 from functools import partial
 
-from PySide6.QtCore import QLibraryInfo, QTimer, QTranslator
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtCore import QLibraryInfo, Qt, QTimer, QTranslator
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QStackedWidget, QWidget
 
 from neurosim.lab.bench import Bench
 from neurosim.language import words
-from neurosim.ui import preferences, theme, widgets
+from neurosim.ui import focus, preferences, theme, widgets
 from neurosim.ui.desk import Desk
 from neurosim.ui.documents import Documents
 from neurosim.ui.menus import Menus
+from neurosim.ui.pointer import CLICKS
 from neurosim.ui.recovery import Recovery
 from neurosim.ui.session import Session
 from neurosim.ui.transport import Transport
@@ -91,6 +92,24 @@ class Window(QMainWindow):
             self.session.playback.close()
             self.recovery.timer.stop()
             self.recovery.discard()
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        focus.order_tab_stops(self.centralWidget(), self.menus.ways_out)
+        return super().focusNextPrevChild(next)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The keys that no control has taken: Enter presses a button, and Escape goes back."""
+        button = self.focusWidget()
+        if event.key() in CLICKS and isinstance(button, QAbstractButton):
+            button.click()
+        elif event.key() != Qt.Key.Key_Escape:
+            super().keyPressEvent(event)
+        elif self.start_screen and self.has_work:
+            self.show_work()
+        elif self.desk.enlarged:
+            self.desk.enlarge(None)
+        elif self.presenting:
+            self.set_presenting(False)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.mimeData().hasText() or any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -74,7 +74,12 @@ def test_overfitting_is_diagnosed_cured_in_four_ways_and_compared(open_window):
     assert max(cures) < 0.6 * sick
     click_cell(pane(window, "runs").table, 1, 0)
     view = pane(window, "compare")
-    assert [tile.key.text for tile in view.gallery.tiles] == ["Run 1", "Run 3", "Run 4", "This run"]
+    assert [tile.key.text for tile in view.thumbnails.tiles] == [
+        "Run 1",
+        "Run 3",
+        "Run 4",
+        "This run",
+    ]
     assert view.overlay.curves[0].values[-1] == pytest.approx(sick, abs=0.001)
 
 
@@ -118,7 +123,7 @@ def test_every_ready_made_race_on_offer_runs_and_is_drawn(open_window, key):
         choose(view.ready, title)
         wait_until(lambda: view.finished)
         view.grab()
-        assert len(view.overlay.curves) == len(view.gallery.tiles) >= 2
+        assert len(view.overlay.curves) == len(view.thumbnails.tiles) >= 2
         assert all((c.band[0] <= c.values).all() for c in view.overlay.curves)
 
 
@@ -133,7 +138,7 @@ def test_a_race_takes_decimal_commas_survives_a_new_theme_and_hands_over_a_lane(
     choose(view.pick, "0,3")
     rest(window)
     assert window.session.project.training.rate == 0.3
-    np.testing.assert_allclose(window.session.moment.weights, view.gallery.tiles[1].weights)
+    np.testing.assert_allclose(window.session.moment.weights, view.thumbnails.tiles[1].weights)
 
 
 def test_tuning_shows_a_heat_map_and_a_plot_and_the_best_is_used(open_window):

@@ -25,11 +25,12 @@ from neurosim.ui.canvas.geometry import Geometry
 from neurosim.ui.canvas.header import Header
 from neurosim.ui.canvas.network import NetworkDrawing
 from neurosim.ui.canvas.neuron import NeuronDrawing
+from neurosim.ui.fields import Editor
+from neurosim.ui.pointer import ARROWS
 from neurosim.ui.session import Session
 
 MOST_ZOOM = 40
 NUDGE, FINE_NUDGE = 0.1, 0.01
-_ARROWS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -1j, Qt.Key.Key_Down: 1j}
 
 
 class Canvas(QWidget):
@@ -93,10 +94,6 @@ class Canvas(QWidget):
                 self._flow.currentValue() if flowing else 1,
             )
             drawing.draw()
-            if self.hasFocus() and not self.session.focus:
-                painter.setPen(theme.pen(theme.colours.accent, dashed=True, alpha=0.4))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(geometry.sight.adjusted(3, 1, -3, -1), 6, 6)
         self.spots = drawing.spots
 
     def spot_at(self, point: QPointF) -> Spot | None:
@@ -154,9 +151,9 @@ class Canvas(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, text, spot = Qt.Key(event.key()), event.text(), self._focused()
-        if key in _ARROWS:
-            self._move_focus(spot, _ARROWS[key])
-        elif key == Qt.Key.Key_Escape:
+        if key in ARROWS:
+            self._move_focus(spot, complex(ARROWS[key].x(), ARROWS[key].y()))
+        elif key == Qt.Key.Key_Escape and self.session.focus:
             self.session.select(None)
         elif spot and text in ("+", "-"):
             handling.nudge(self.session, spot.quantity, NUDGE if text == "+" else -NUDGE)
@@ -198,7 +195,7 @@ class Canvas(QWidget):
     def _open_editor(self, spot: Spot, typed: str = "") -> None:
         text = handling.value_text(self.session, spot.quantity)
         if text is not None:
-            editor = widgets.Editor(
+            editor = Editor(
                 self, text, partial(handling.type_value, self.session, spot.quantity), self
             )
             editor.resize(theme.px(min(max(9 * len(text), 70), 160)), theme.px(27))

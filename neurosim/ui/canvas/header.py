@@ -14,6 +14,7 @@ from neurosim.project import edits
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 from neurosim.ui import theme, widgets
 from neurosim.ui.canvas.geometry import Geometry
+from neurosim.ui.fields import Field
 from neurosim.ui.session import Session
 
 
@@ -54,7 +55,7 @@ class LayerControls(QWidget):
         )
         self.fewer = round_button("−", partial(self._add, -1), tr("Remove a unit"))
         self.more = round_button("+", partial(self._add, 1), tr("Add a unit"))
-        self.units = widgets.Field(lambda text: resize(session, layer, read_whole(text)))
+        self.units = Field(lambda text: resize(session, layer, read_whole(text)))
         self.units.setObjectName("bare")
         self.units.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.units.setFixedWidth(theme.px(34))

@@ -30,12 +30,15 @@ class NeuronDrawing(Drawing):
         self.input_name(fixed, tr("fixed"))
         for link in links:
             q = self.quantity("weight", source=link.source)
-            values, name = self.weight_texts(q), self.scene.name(q)
-            text = (
-                f"{name}  {values[0]} → {values[1]}" if len(values) > 1 else f"{name} = {values[0]}"
-            )
+            (old, *new), name = self.weight_texts(q), self.scene.name(q)
+            lines = [f"{name}  {old} → {new[0]}" if new else f"{name} = {old}"]
+            room = link.end.x() - link.start.x() - theme.px(16)
+            if new and self.width(lines[0], 12) > room:
+                lines = [f"{name} = {old}", f"→ {new[0]}"]
+            place = self.geometry.labels[link[:3]]
+            clear = link.start.x() + self.width(lines[0], 12) / 2 + theme.px(8)
             self.pill(
-                self.geometry.labels[link[:3]], [text], q, self.colours.accent * (len(values) > 1)
+                QPointF(max(place.x(), clear), place.y()), lines, q, self.colours.accent * len(new)
             )
         self._right_half(neuron.box(0))
 

@@ -6,8 +6,8 @@ from neurosim.language import tr
 from neurosim.ui import widgets
 from neurosim.ui.lab import Lab, named_runs
 from neurosim.ui.plots.curves import thinned
-from neurosim.ui.plots.gallery import MOST_TILES, Gallery, Tile, has_picture
 from neurosim.ui.plots.overlay import Curve, MeasureChoice, Overlay, lane_key, score_text
+from neurosim.ui.plots.thumbnails import MOST_TILES, Thumbnails, Tile, has_picture
 from neurosim.ui.session import Session
 from neurosim.ui.view import View
 
@@ -18,8 +18,8 @@ class CompareView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.corner = self.measure = MeasureChoice(self.refresh)
-        self.overlay, self.gallery = Overlay(session), Gallery(session)
-        plots = widgets.row(self.overlay, self.gallery, margin=4)
+        self.overlay, self.thumbnails = Overlay(session), Thumbnails(session)
+        plots = widgets.row(self.overlay, self.thumbnails, margin=4)
         plots.setStretch(0, 1)
         plots.setStretch(1, 1)
         self.picture = self.plots = widgets.holding(plots)
@@ -48,4 +48,4 @@ class CompareView(View):
                 weights = self._weights[run, step] = run.weights(step) if known is None else known
                 tiles.append(Tile(key, run.problem, weights))
         self.overlay.present(curves, max((run.epochs for run, _ in keys), default=1), measure)
-        self.gallery.present(tiles)
+        self.thumbnails.present(tiles)

@@ -13,6 +13,7 @@ from neurosim.language import show, show_count, tr
 from neurosim.teaching.vocabulary import SET_NAMES
 from neurosim.ui import theme, widgets
 from neurosim.ui.data_edits import choose_columns, pick_data
+from neurosim.ui.fields import Choice, Field
 from neurosim.ui.panels.augmentation import AugmentationPreview
 from neurosim.ui.panels.controls import CONTROLS
 from neurosim.ui.panels.data_controls import with_recipe
@@ -26,9 +27,9 @@ from neurosim.ui.session import Session
 class DataPanel(SettingsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.choice = widgets.Choice(self._pick)
+        self.choice = Choice(self._pick)
         self.credit = widgets.label(style="faint")
-        self.formula = widgets.Field(self._type)
+        self.formula = Field(self._type)
         tip = tr("A function of x, or for a truth table an expression such as: a and not b.")
         widgets.described(self.formula, tr("Formula"), tip)
         self._formula = widgets.holding(widgets.row(widgets.label(tr("Formula")), self.formula))

@@ -12,7 +12,8 @@ from neurosim.lab.standings import progress_text
 from neurosim.lab.trials import SETTINGS, Candidate, read_trials, read_values
 from neurosim.language import read_whole, show_count, tr, words
 from neurosim.ui import theme, widgets
-from neurosim.ui.lab import AnyJob, Experiment, attempting, listed, restart_with
+from neurosim.ui.fields import Choice, Field
+from neurosim.ui.lab import AnyJob, Experiment, listed, restart_with
 from neurosim.ui.session import Session
 from neurosim.ui.view import View
 
@@ -26,14 +27,13 @@ class ExperimentView(View, Generic[AnyJob]):
     ) -> None:
         super().__init__(session)
         self.experiment, self._verb = experiment, verb
-        self.values: dict[str, widgets.Field] = {}
-        self.numbers: dict[str, widgets.Field] = {}
-        self._lines = widgets.column(spacing=4)
-        self.form = widgets.holding(self._lines)
+        self.values: dict[str, Field] = {}
+        self.numbers: dict[str, Field] = {}
+        self.form = widgets.Slot()
         self.more = widgets.menu_tool(
             tr("Add a setting"), self._fill_more, tr("Try one more setting, in every combination")
         )
-        self.button = widgets.button(verb, attempting(session, self._toggle), tip, "primary")
+        self.button = widgets.button(verb, partial(session.attempt, self._toggle), tip, "primary")
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setAccessibleName(tr("Progress"))
         self.status = widgets.label(style="faint")
@@ -69,7 +69,7 @@ class ExperimentView(View, Generic[AnyJob]):
             self.experiment.numbers[key] = read_whole(text.strip() or "0")
             self.refresh()
 
-        field = self.numbers[key] = widgets.described(widgets.Field(accept), name, tip)
+        field = self.numbers[key] = widgets.described(Field(accept), name, tip)
         field.setFixedWidth(theme.px(62))
         return widgets.holding(widgets.row(widgets.label(name, wrap=False), field))
 
@@ -132,13 +132,10 @@ class ExperimentView(View, Generic[AnyJob]):
         self.refresh()
 
     def _make_lines(self) -> None:
-        while (item := self._lines.takeAt(0)) and (line := item.widget()):
-            line.hide()
-            line.deleteLater()
-        self.values = {}
+        self.values, lines = {}, []
         for name in self.experiment.typed:
             title = tr(SETTINGS[name].title)
-            choice = widgets.Choice(partial(self._swap, name))
+            choice = Choice(partial(self._swap, name))
             choice.present(self._offered(name), name)
             choice.setFixedWidth(theme.px(160))
             widgets.described(
@@ -148,8 +145,9 @@ class ExperimentView(View, Generic[AnyJob]):
                 "The values to try, such as {example}. After @, a value may give its own rate.",
                 example=listed(read_values(SETTINGS[name].usual)),
             )
-            field = widgets.described(widgets.Field(partial(self._accept, name)), title, tip)
+            field = widgets.described(Field(partial(self._accept, name)), title, tip)
             remove = widgets.tool("×", partial(self._swap, name, ""), tr("Do not try this setting"))
             remove.setEnabled(len(self.experiment.typed) > 1)
             self.values[name] = field
-            self._lines.addWidget(widgets.holding(widgets.row(choice, field, remove, spacing=4)))
+            lines.append(widgets.row(choice, field, remove, spacing=4))
+        self.form.fill(widgets.holding(widgets.column(*lines, spacing=4)))

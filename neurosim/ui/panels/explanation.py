@@ -2,9 +2,9 @@
 
 from html import escape
 
-from PySide6.QtCore import QRectF, Qt, QUrl, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QSplitter, QTextBrowser, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from neurosim.engine.network import threshold
 from neurosim.language import tr
@@ -13,46 +13,26 @@ from neurosim.teaching.explain.explanation import Written, linked_quantity
 from neurosim.teaching.formulas import UNFOLD
 from neurosim.teaching.quantities import Quantity
 from neurosim.ui import theme, widgets
+from neurosim.ui.page import Page
 from neurosim.ui.session import Session
 from neurosim.ui.sketch import draw_activation
 from neurosim.ui.view import View
 
 _BACK = "back"
-
-
-class Page(QTextBrowser):
-    """Rich text of our own making. It loads nothing, and its links only send a signal."""
-
-    followed = Signal(str)
-
-    def __init__(self) -> None:
-        super().__init__(openLinks=False)
-        self._html = ""
-        self.document().setDocumentMargin(0)
-        self.document().setDefaultStyleSheet(
-            f"a {{ color: {theme.colours.accent}; text-decoration: none; }}"
-            f".faint {{ color: {theme.colours.faint}; font-size: {theme.px(12)}px; }}"
-            f".result {{ background: {theme.colours.tint}; font-weight: bold; }}"
-        )
-        self.anchorClicked.connect(lambda url: self.followed.emit(url.toString()))
-
-    def present(self, html: str) -> None:
-        if html != self._html:
-            self._html, top = html, self.verticalScrollBar().value()
-            self.setHtml(html)
-            self.verticalScrollBar().setValue(top)
-
-    def loadResource(self, type: int, name: QUrl | str) -> None:
-        return None
+# Of the height of the view that it explains.
+_MOST_SHARE = 0.42
 
 
 class ExplanationView(View):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.page, self._curve = Page(), _Curve(session)
-        self.page.setAccessibleName(tr("Explanation"))
+    # The height that its text needs.
+    wants = Signal(int)
+
+    def __init__(self, view: View) -> None:
+        super().__init__(session := view.session)
+        self._view = view
+        self.page, self._curve = Page(tr("Explanation")), _Curve(session)
         self.page.followed.connect(self._follow)
-        box = widgets.row(self.page, self._curve)
+        self._box = box = widgets.row(self.page, self._curve)
         box.setContentsMargins(theme.px(12), theme.px(7), theme.px(8), theme.px(4))
         layout = widgets.row(widgets.holding(box, "box"))
         layout.setContentsMargins(8, 0, 8, 8)
@@ -79,15 +59,19 @@ class ExplanationView(View):
         unfold = self._unfolded == (session.moment, focus)
         lines = [explanation.written(scene, unfold) for explanation in explanations]
         back = f'<a href="{_BACK}">‹ {escape(tr("back"))}</a> &nbsp; ' if self._trail else ""
-        body = _in_full(lines[0]) if len(lines) == 1 else _in_brief(shown, lines)
-        self.page.present(
-            f'<div class="faint">{back}{escape(_sentence(scene, explanations))}</div>{body}'
-        )
-        # It grows to fit a usual step, and does not shrink again, so that the canvas stays still.
-        needed = min(round(self.page.document().size().height()) + theme.px(22), theme.px(150))
-        if self.window().height() >= theme.px(700) and needed > self.height():
-            self.setMinimumHeight(needed)
         self._curve.present(next((q for q in shown if q.kind in ("output", "slope")), None))
+        self._box.activate()
+        sentence = f'<div class="faint">{back}{escape(_sentence(scene, explanations))}</div>'
+        # It grows to fit, and does not shrink again, so that the canvas stays still.
+        most = round(_MOST_SHARE * self._view.height())
+        for size in (1, 0.9, 0.8):
+            self.page.present(sentence + _body(shown, lines, size))
+            if (needed := round(self.page.document().size().height()) + theme.px(22)) <= max(
+                most, self.height()
+            ):
+                break
+        if min(needed, most) > self.height():
+            self.wants.emit(min(needed, most))
 
     def _show_hint(self, text: str) -> None:
         self.page.present(f'<div class="faint">{escape(text)}</div>')
@@ -109,12 +93,13 @@ class ExplanationView(View):
 
 def with_explanation(view: View, main: QWidget) -> ExplanationView:
     """Lay a view out as its main widget over the explanation box."""
-    box = ExplanationView(view.session)
+    box = ExplanationView(view)
     splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=4, childrenCollapsible=False)
     splitter.addWidget(main)
     splitter.addWidget(box)
     splitter.setStretchFactor(0, 1)
-    splitter.setSizes([theme.px(200), theme.px(118)])
+    splitter.setSizes([theme.px(200), theme.px(100)])
+    box.wants.connect(lambda height: splitter.setSizes([sum(splitter.sizes()) - height, height]))
     view.setLayout(widgets.column(splitter))
     return box
 
@@ -137,15 +122,22 @@ def _opening(line: Written) -> str:
     return line.formula if line.equals == "⇒" else f"{line.name} {line.sign} {line.formula}"
 
 
-def _in_full(line: Written) -> str:
+def _body(quantities: list[Quantity], lines: list[Written], size: float) -> str:
+    """`size` is the share of the usual size at which the formulas are set."""
+    if len(lines) == 1:
+        return _in_full(lines[0], theme.px(17 * size))
+    return _in_brief(quantities, lines, theme.px(14 * size))
+
+
+def _in_full(line: Written, pixels: int) -> str:
     numbers = f"<br>= {line.numbers} " if line.numbers else " "
     return (
-        f'<div style="font-size:{theme.px(17)}px; margin-top:4px">'
+        f'<div style="font-size:{pixels}px; margin-top:4px">'
         f"{_opening(line)}{numbers}{_ending(line)}</div>"
     )
 
 
-def _in_brief(quantities: list[Quantity], lines: list[Written]) -> str:
+def _in_brief(quantities: list[Quantity], lines: list[Written], pixels: int) -> str:
     """A line each; but a weight's change and its new value share one."""
     rows: list[str] = []
     for q, line in zip(quantities, lines, strict=True):
@@ -164,7 +156,7 @@ def _in_brief(quantities: list[Quantity], lines: list[Written]) -> str:
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     return (
         '<table cellspacing="0" cellpadding="1" '
-        f'style="font-size:{theme.px(14)}px; margin-top:3px">{body}</table>'
+        f'style="font-size:{pixels}px; margin-top:3px">{body}</table>'
     )
 
 

@@ -9,6 +9,7 @@ from neurosim.data.encoding import pretty
 from neurosim.language import tr
 from neurosim.ui import widgets
 from neurosim.ui.data_edits import change_data
+from neurosim.ui.fields import Field
 from neurosim.ui.session import Session
 
 # Names no longer than this leave room for three buttons in a row.
@@ -23,14 +24,13 @@ class Features(QWidget):
         self._session = session
         self.buttons: dict[str, QToolButton] = {}
         self.field = widgets.described(
-            widgets.Field(self._type),
+            Field(self._type),
             tr("New feature"),
             tr("A formula over the columns, such as x1² + x2², which becomes one more input."),
         )
         self.field.setPlaceholderText(tr("Type a formula and press Enter"))
-        self._box = QWidget()
-        self._layout = widgets.column(self._box, self.field)
-        self.setLayout(self._layout)
+        self._slot = widgets.Slot()
+        self.setLayout(widgets.column(self._slot, self.field))
 
     def refresh(self) -> None:
         data, plane = self._session.project.data, self._session.plane
@@ -59,10 +59,7 @@ class Features(QWidget):
             grid.addWidget(
                 button, *((*divmod(index, 3), 1, 1) if index < small else (index, 0, 1, 3))
             )
-        self._box.hide()
-        self._box.deleteLater()
-        self._box = widgets.holding(grid)
-        self._layout.insertWidget(0, self._box)
+        self._slot.fill(widgets.holding(grid))
 
     def _type(self, text: str) -> None:
         if text.strip() and text.strip() not in self._session.project.data.features:

@@ -9,13 +9,15 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from neurosim.language import read_number, read_whole, show_count, show_full, tr
 from neurosim.ui import theme, widgets
+from neurosim.ui.fields import Choice, Field
 from neurosim.ui.panels.control import Control
 from neurosim.ui.panels.controls import CONTROLS
 from neurosim.ui.session import Session
 
 
 def labelled(text: str, field: QWidget, tip: str = "") -> QWidget:
-    field.setFixedWidth(theme.px(150))
+    # A list may be wider, to show a long name whole.
+    (field.setMinimumWidth if isinstance(field, Choice) else field.setFixedWidth)(theme.px(140))
     name = widgets.label(text)
     name.setToolTip(widgets.as_tip(tip))
     layout = widgets.row(name, widgets.described(field, text, tip))
@@ -52,7 +54,7 @@ class Form(QWidget):
             value = control.get(project)
             if isinstance(field, QCheckBox):
                 field.setChecked(value)
-            elif isinstance(field, widgets.Field):
+            elif isinstance(field, Field):
                 field.present(
                     ""
                     if value is None
@@ -60,7 +62,7 @@ class Form(QWidget):
                     if control.kind == "whole"
                     else show_full(value)
                 )
-            elif isinstance(field, widgets.Choice) and not isinstance(control.kind, str):
+            elif isinstance(field, Choice) and not isinstance(control.kind, str):
                 field.present({option: tr(text) for option, text in control.kind.items()}, value)
         return not all(row.isHidden() for row in self._rows.values())
 
@@ -78,9 +80,9 @@ class Form(QWidget):
             box.clicked.connect(picked)
             return widgets.described(box, tr(control.label), tr(control.tip))
         if not isinstance(control.kind, str):
-            return widgets.Choice(picked)
+            return Choice(picked)
         read = read_whole if control.kind == "whole" else read_number
-        field = widgets.Field(
+        field = Field(
             lambda text: put(
                 None if control.kind == "optional" and not text.strip() else read(text)
             )

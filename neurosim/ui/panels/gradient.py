@@ -7,7 +7,8 @@ from neurosim.lab.landscape import check_gradient
 from neurosim.lab.trace import trace_of
 from neurosim.language import InputError, read_number, show, show_full, tr, trn
 from neurosim.ui import theme, widgets
-from neurosim.ui.panels.explanation import Page
+from neurosim.ui.fields import Field
+from neurosim.ui.page import Page
 from neurosim.ui.session import Session
 from neurosim.ui.view import View
 from neurosim.ui.weight_choice import WeightChoice
@@ -19,11 +20,8 @@ class GradientView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._nudge = 0.001
-        self.weight, self.nudge, self.page = (
-            WeightChoice(session),
-            widgets.Field(self._set_nudge),
-            Page(),
-        )
+        self.weight, self.nudge = WeightChoice(session), Field(self._set_nudge)
+        self.page = Page(tr("Gradient check"))
         widgets.described(self.nudge, tr("Nudge"), tr("How far the weight is moved each way"))
         self.nudge.setFixedWidth(theme.px(90))
         labels = (

@@ -9,7 +9,8 @@ from neurosim.teaching.explain.explanation import link_to, linked_quantity
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 from neurosim.ui import theme, widgets
-from neurosim.ui.panels.explanation import Page, with_explanation
+from neurosim.ui.page import Page
+from neurosim.ui.panels.explanation import with_explanation
 from neurosim.ui.session import Session
 from neurosim.ui.view import View
 from neurosim.ui.weight_choice import WeightChoice
@@ -20,7 +21,7 @@ class LayerView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.page = Page()
+        self.page = Page(tr("Layers"))
         self.page.document().setDocumentMargin(10)
         self.page.followed.connect(lambda link: session.select(linked_quantity(link)))
         with_explanation(self, self.page)

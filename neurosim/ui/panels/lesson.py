@@ -3,13 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
 
 from neurosim.language import tr
 from neurosim.project.document import Page
 from neurosim.teaching.lessons import as_html, worded
 from neurosim.teaching.measures import filled
-from neurosim.ui import widgets
+from neurosim.ui import focus, widgets
+from neurosim.ui.fields import Field
 from neurosim.ui.panels.controls import CONTROLS
 from neurosim.ui.panels.form import Fold, Form
 from neurosim.ui.panels.sliders import Sliders
@@ -31,11 +31,12 @@ class LessonView(View):
             partial(session.attempt, lambda: session.tutor.start_over()),
             tr("Put this page's scene back as it was"),
         )
-        self._area = QWidget()
-        self._column = widgets.column(
-            self._area, widgets.row(self.previous, None, self.next, margin=9), spacing=0
+        self._slot = widgets.Slot()
+        layout = widgets.column(
+            self._slot, widgets.row(self.previous, None, self.next, margin=9), spacing=0
         )
-        self.setLayout(self._column)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
         self.text = widgets.label()
         self.boxes: list[TaskBox] = []
         self._parts: list[Form | Sliders | TaskBox] = []
@@ -85,7 +86,7 @@ class LessonView(View):
             widgets.label(worded(page.title), "heading"),
         ]
         if tutor.needs_name:
-            name = widgets.described(widgets.Field(tutor.set_student), tr("Your name"))
+            name = widgets.described(Field(tutor.set_student), tr("Your name"))
             parts += [
                 widgets.label(
                     tr(
@@ -103,12 +104,10 @@ class LessonView(View):
             words = widgets.label(as_html(note), "faint")
             words.setTextFormat(Qt.TextFormat.RichText)
             parts += [None, Fold(tr("For the teacher"), words)] if not project.page else []
-        self._area.hide()
-        self._area.deleteLater()
-        self._area = widgets.scrolling(
-            widgets.column(*parts, *[None] * (None not in parts), margin=11, spacing=8)
-        )
-        self._column.insertWidget(0, self._area, 1)
+        column = widgets.column(*parts, *[None] * (None not in parts), margin=11, spacing=8)
+        self._slot.fill(widgets.scrolling(column))
+        if tutor.needs_name:
+            name.setFocus()
 
     def _turn(self, pages: int) -> None:
         project = self.session.project
@@ -116,5 +115,7 @@ class LessonView(View):
         page = (project.page or 0) + pages
         if page < len(project.lesson.pages):
             self.session.attempt(partial(self.session.tutor.turn_to, page))
+            if self.next.hasFocus() or self.previous.hasFocus():
+                focus.enter(*self._parts)
         else:
             self.session.lesson_finished.emit()

@@ -13,10 +13,11 @@ from neurosim.teaching import lessons
 from neurosim.teaching.lessons import reworded, worded
 from neurosim.teaching.measures import MEASURES
 from neurosim.ui import theme, widgets
+from neurosim.ui.fields import Choice
 from neurosim.ui.panels.controls import CONTROLS
 from neurosim.ui.panels.form import Fold
 from neurosim.ui.panels.task_editors import KINDS, TaskEditor, new_task
-from neurosim.ui.panes import PANES
+from neurosim.ui.panes import CARD_TITLES, PANES
 from neurosim.ui.session import Session
 from neurosim.ui.view import View
 
@@ -53,7 +54,7 @@ def write_lesson(window: "Window") -> None:
 class LessonEditor(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.pages = widgets.described(widgets.Choice(self._go_to), tr("Page"))
+        self.pages = widgets.described(Choice(self._go_to), tr("Page"))
         menu = widgets.menu_tool(tr("Pages"), self._fill_pages, tr("Add, move or remove pages"), "")
         preview = widgets.button(
             tr("Preview"),
@@ -61,13 +62,12 @@ class LessonEditor(View):
             tr("See this page as a student will"),
             "primary",
         )
-        self._area = QWidget()
+        self._slot = widgets.Slot()
         top = widgets.row(self.pages, menu, margin=9)
         top.setStretch(0, 1)
-        self._column = widgets.column(
-            top, self._area, widgets.row(None, preview, margin=9), spacing=0
-        )
-        self.setLayout(self._column)
+        layout = widgets.column(top, self._slot, widgets.row(None, preview, margin=9), spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
         # The lesson and the page that the fields show. Typing in them keeps this up to date.
         self._shown: object = None
 
@@ -103,7 +103,7 @@ class LessonEditor(View):
         )
         settings = {key: control.label for key, control in CONTROLS.items()}
         panes = {
-            pane.key: f"{tr(pane.title)} ({tr(_CARDS[card])})"
+            pane.key: f"{tr(pane.title)} ({tr(CARD_TITLES[card]).lower()})"
             for card, each in PANES.items()
             for pane in each
             if not pane.key.startswith("lesson")
@@ -176,14 +176,8 @@ class LessonEditor(View):
                 lambda text: self._set_lesson(True, note=reworded(self.lesson.note, text)),
             ),
         )
-        self._area.hide()
-        self._area.deleteLater()
-        self._area = widgets.scrolling(
-            widgets.column(
-                *parts, Fold(tr("The whole lesson"), widgets.holding(whole)), None, margin=9
-            )
-        )
-        self._column.insertWidget(1, self._area, 1)
+        fold = Fold(tr("The whole lesson"), widgets.holding(whole))
+        self._slot.fill(widgets.scrolling(widgets.column(*parts, fold, None, margin=9)))
 
     def _words(self, name: str, text: str, height: int, put: Callable[[str], object]) -> QWidget:
         field = widgets.described(QPlainTextEdit(tabChangesFocus=True, placeholderText=name), name)
@@ -206,7 +200,7 @@ class LessonEditor(View):
         return _wide_menu(text, fill, tip)
 
     def _fill_measures(self, menu: QMenu) -> None:
-        text = self._area.findChildren(QPlainTextEdit)[1]
+        text = self._slot.content.findChildren(QPlainTextEdit)[1]
         for key, measure in MEASURES.items():
             widgets.entry(menu, tr(measure.title), partial(text.insertPlainText, f"{{{key}}}"))
 
@@ -293,12 +287,3 @@ def _wide_menu(text: str, fill: Callable[[QMenu], object], tip: str = "") -> QWi
     button.setAccessibleName(text)
     button.setMenu(widgets.live_menu(button, fill))
     return button
-
-
-_CARDS = {
-    "settings": later("left"),
-    "network": later("centre"),
-    "tables": later("below"),
-    "space": later("top right"),
-    "progress": later("bottom right"),
-}

@@ -9,6 +9,7 @@ from neurosim.data.encoding import class_name, pretty
 from neurosim.lab.plane import varied_columns
 from neurosim.language import show, tr
 from neurosim.ui import widgets
+from neurosim.ui.fields import Choice, Field
 from neurosim.ui.importing import predict_file
 from neurosim.ui.panels.answers import Answers
 from neurosim.ui.panels.form import labelled
@@ -25,7 +26,7 @@ class PredictView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.fields: dict[int, widgets.Field | widgets.Choice] = {}
+        self.fields: dict[int, Field | Choice] = {}
         self.answers = Answers()
         self._form = widgets.scrolling(widgets.column())
         file = widgets.button(
@@ -56,7 +57,7 @@ class PredictView(View):
         for column, field in self.fields.items():
             cell, fill = self._cells[column], examples.encoder.fill[column]
             field.setEnabled(session.allows("edit_inputs"))
-            if isinstance(field, widgets.Field):
+            if isinstance(field, Field):
                 field.setPlaceholderText(show(fill))
                 field.present("" if np.isnan(cell) else class_name(data, column, cell))
             else:
@@ -68,11 +69,11 @@ class PredictView(View):
         self.fields = {}
         for column in columns:
             if data.is_category(column):
-                self.fields[column] = choice = widgets.Choice(partial(self._put, column))
+                self.fields[column] = choice = Choice(partial(self._put, column))
                 codes = self.session.plane.levels(column).tolist()
                 choice.present({code: class_name(data, column, code) for code in codes}, None)
             else:
-                self.fields[column] = widgets.Field(partial(self._type, column))
+                self.fields[column] = Field(partial(self._type, column))
             rows.append(labelled(pretty(data.columns[column]), self.fields[column]))
         self._form.setWidget(widgets.holding(widgets.column(*rows, None)))
 

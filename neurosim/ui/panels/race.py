@@ -12,8 +12,8 @@ from neurosim.project.problem import Problem
 from neurosim.ui import theme, widgets
 from neurosim.ui.lab import Lab
 from neurosim.ui.panels.experiment import ExperimentView
-from neurosim.ui.plots.gallery import Gallery, Tile
 from neurosim.ui.plots.overlay import Curve, Measure, MeasureChoice, Overlay, lane_key, score_text
+from neurosim.ui.plots.thumbnails import Thumbnails, Tile
 from neurosim.ui.session import Session
 
 # A quick race is slowed down to this, so that it can be watched.
@@ -37,8 +37,8 @@ class RaceView(ExperimentView[Race]):
         seeds = self.number_field(
             "seeds", tr("Seeds"), tr("Repeat from this many starts, so that luck cannot decide.")
         )
-        self.overlay, self.gallery = Overlay(session), Gallery(session)
-        plots = widgets.row(self.overlay, self.gallery)
+        self.overlay, self.thumbnails = Overlay(session), Thumbnails(session)
+        plots = widgets.row(self.overlay, self.thumbnails)
         plots.setStretch(0, 5)
         plots.setStretch(1, 3)
         self.picture = self.plots = widgets.holding(plots)
@@ -74,7 +74,7 @@ class RaceView(ExperimentView[Race]):
             note = tr("median of {n} seeds (lowest – highest)", n=race.seeds)
             title = " · ".join(tr(SETTINGS[name].title) for name in race.trials)
             self.overlay.present(curves, race.epochs, measure, title, note * (race.seeds > 1))
-            self.gallery.present(
+            self.thumbnails.present(
                 [
                     Tile(lane_key(_name(candidate), i), lane[0].problem, lane[0].weights)
                     for i, (candidate, lane) in enumerate(zip(race.candidates, lanes, strict=True))

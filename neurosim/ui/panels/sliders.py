@@ -12,6 +12,7 @@ from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.steps import MOST_LISTED
 from neurosim.ui import theme, widgets
 from neurosim.ui.canvas import handling
+from neurosim.ui.fields import Slider
 from neurosim.ui.session import Session
 
 # The sliders go from minus this to this, in tenths.
@@ -28,7 +29,7 @@ class Sliders(QWidget):
             Quantity("weight", source=k) for k in (*range(count), session.moment.shape.sizes[0])
         ]
         self._sizes = session.moment.shape.sizes
-        self.rows = {q: (widgets.Slider(), widgets.label(wrap=False)) for q in quantities}
+        self.rows = {q: (Slider(), widgets.label(wrap=False)) for q in quantities}
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(3)

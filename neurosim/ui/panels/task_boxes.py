@@ -13,6 +13,7 @@ from neurosim.teaching.lessons import worded
 from neurosim.teaching.measures import filled
 from neurosim.teaching.tasks import Question
 from neurosim.ui import theme, widgets
+from neurosim.ui.fields import Field
 from neurosim.ui.session import Session
 
 
@@ -69,7 +70,7 @@ class NumberBox(TaskBox):
         (self._blank,) = question.all_blanks
         name = str(question.table.book.symbol(self._blank.quantity))
         self.field = widgets.described(
-            widgets.Field(self._check), name, tr("Type your answer and press Enter")
+            Field(self._check), name, tr("Type your answer and press Enter")
         )
         if question.table.problem.shape.dtype != "object":
             self.field.setPlaceholderText(tr("about 4 decimals"))
@@ -127,6 +128,12 @@ class ChoiceBox(TaskBox):
         super().refresh()
         for number, option in enumerate(self.options):
             option.setChecked(self.tutor.answers.get(self.question.key) == str(number))
+        is_wrong = (
+            self._task.right is not None
+            and any(o.isChecked() for o in self.options)
+            and self.done.isHidden()
+        )
+        self.say(tr("Not quite. Look at the simulator, and try again.") * is_wrong)
         self.why.setText(worded(self._task.why))
         self.why.setVisible(not self.done.isHidden() and bool(self.why.text()))
 
@@ -134,11 +141,6 @@ class ChoiceBox(TaskBox):
         return "" if self._task.right is None else super().praise()
 
     def _choose(self, number: int, *_: object) -> None:
-        self.say(
-            ""
-            if self._task.right in (None, number)
-            else tr("Not quite. Look at the simulator, and try again.")
-        )
         self.tutor.give({self.question.key: str(number)})
 
 

@@ -21,6 +21,7 @@ from neurosim.project.document import (
 from neurosim.teaching.lessons import reworded, worded
 from neurosim.teaching.measures import MEASURES
 from neurosim.ui import widgets
+from neurosim.ui.fields import Choice, Field
 from neurosim.ui.panels.form import labelled
 from neurosim.ui.session import Session
 
@@ -103,12 +104,12 @@ class TaskEditor:
         self._change(self.task)
 
     @staticmethod
-    def _field(name: str, text: str, accept: Callable[[str], object]) -> widgets.Field:
+    def _field(name: str, text: str, accept: Callable[[str], object]) -> Field:
         def take(typed: str) -> None:
             accept(typed)
             field.present(typed)
 
-        field = widgets.described(widgets.Field(take), name)
+        field = widgets.described(Field(take), name)
         field.setPlaceholderText(name)
         field.present(text)
         return field
@@ -133,7 +134,7 @@ class TaskEditor:
         fields = [
             self._field(names[n], text, partial(set_option, n)) for n, text in enumerate(texts)
         ]
-        right = widgets.Choice(lambda number: self._put(right=number))
+        right = Choice(lambda number: self._put(right=number))
         right.present(dict(enumerate(names)), task.right)
         why = self._field(
             tr("Why it is right"),
@@ -162,7 +163,7 @@ class TaskEditor:
             )
 
         measure = widgets.described(
-            widgets.Choice(lambda key: put(measure=key)),
+            Choice(lambda key: put(measure=key)),
             tr("What is measured"),
             tr("A share goes from 0 to 1."),
         )

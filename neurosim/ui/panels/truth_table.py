@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton
 
 from neurosim.data.editing import with_cells
 from neurosim.data.encoding import pretty
@@ -15,15 +15,12 @@ from neurosim.ui.session import Session
 _MOST_ROWS = 16
 
 
-class TruthTable(QWidget):
+class TruthTable(widgets.Slot):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self.buttons: list[QPushButton] = []
         self._state: object = None
-        self._box = QWidget()
-        self._layout = widgets.column(self._box)
-        self.setLayout(self._layout)
 
     def refresh(self) -> None:
         data = self._session.project.data
@@ -57,10 +54,7 @@ class TruthTable(QWidget):
             turn = partial(self._session.attempt, partial(self._turn, row, target))
             self.buttons.append(widgets.button("0", turn, tr("Click to change this row's target")))
             grid.addWidget(self.buttons[-1], row + 1, len(inputs))
-        self._box.hide()
-        self._box.deleteLater()
-        self._box = widgets.holding(grid, "box")
-        self._layout.addWidget(self._box)
+        self.fill(widgets.holding(grid, "box"))
 
     def _turn(self, row: int, target: int) -> None:
         data = self._session.project.data

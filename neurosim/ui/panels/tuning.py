@@ -15,11 +15,11 @@ from neurosim.language import show_count, tr, trn
 from neurosim.ui import theme, widgets
 from neurosim.ui.lab import Lab
 from neurosim.ui.panels.experiment import ExperimentView
-from neurosim.ui.plots.base import Key, Legend
+from neurosim.ui.plots.legend import Key, Legend
 from neurosim.ui.plots.settings import SettingsPlot
 from neurosim.ui.session import Session
-from neurosim.ui.tables.scores import ScoresTable
-from neurosim.ui.tables.table import Look, Source, copy_button
+from neurosim.ui.tables.source import Look, Source
+from neurosim.ui.tables.table import Table, copy_button
 
 
 class Folds(QWidget):
@@ -108,7 +108,7 @@ class TuningView(ExperimentView[Tuning]):
             self.use_best,
             tr("Give the project the best settings, and train it"),
         )
-        self.table = ScoresTable(tr("Cross-validate, and each combination's scores appear here."))
+        self.table = Table(tr("Cross-validate, and each combination's scores appear here."))
         self.table.setAccessibleName(tr("Results, best first"))
         self.plot = SettingsPlot(session)
         self.picture, self.corner = self.plot.picture, copy_button(self.table, session.say)

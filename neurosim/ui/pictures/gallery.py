@@ -12,6 +12,7 @@ from neurosim.engine.pencil import Array
 from neurosim.lab.outcomes import Outcomes
 from neurosim.language import show, show_count, tr
 from neurosim.ui import shading, theme, widgets
+from neurosim.ui.pointer import CLICKS
 from neurosim.ui.session import Session
 from neurosim.ui.tables.table import Index, Role
 
@@ -78,13 +79,15 @@ class _Painter(QStyledItemDelegate):
 
 
 class Gallery(QListView):
-    def __init__(self, name: str, side: int = 56) -> None:
+    def __init__(self, name: str, empty: str = "") -> None:
         super().__init__()
+        self._hint = widgets.hint(empty)
+        self.viewport().setLayout(widgets.column(self._hint))
         self.setAccessibleName(name)
         self.picked: Callable[[int], object] = lambda index: None
         self._model = _Model(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Painter(self._model, theme.px(side)))
+        self.setItemDelegate(_Painter(self._model, theme.px(56)))
         self.setFlow(QListView.Flow.LeftToRight)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setFrameShape(QListView.Shape.NoFrame)
@@ -94,6 +97,7 @@ class Gallery(QListView):
 
     def present(self, count: int, tile: Callable[[int], Tile]) -> None:
         self._model.tile = tile
+        self._hint.setVisible(not count)
         if count != self._model.count:
             self._model.beginResetModel()
             self._model.count = count
@@ -124,7 +128,7 @@ class Gallery(QListView):
         self.present(len(order), tile)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Space) and self.currentIndex().isValid():
+        if event.key() in CLICKS and self.currentIndex().isValid():
             self.picked(self.currentIndex().row())
         else:
             super().keyPressEvent(event)

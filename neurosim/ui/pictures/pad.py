@@ -15,16 +15,9 @@ from neurosim.ui import theme, widgets
 from neurosim.ui.data_edits import change_data
 from neurosim.ui.panels.answers import Answers
 from neurosim.ui.pictures.gallery import inked, paint_picture
+from neurosim.ui.pointer import Pointer
 from neurosim.ui.session import Session
 from neurosim.ui.view import View
-
-_ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1),
-    Qt.Key.Key_Down: (0, 1),
-}
-_KEY_STEP = 0.05
 
 
 class Pad(QWidget):
@@ -34,10 +27,9 @@ class Pad(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.strokes: list[list[tuple[float, float]]] = []
-        self._pen = (0.5, 0.5)
         tip = tr("Draw with the mouse, or with Shift and the arrow keys. A right click clears it.")
         widgets.described(self, tr("Drawing pad"), tip)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.pointer = Pointer(self, tr("Drawing pad"))
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setMinimumSize(theme.px(90), theme.px(90))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -65,18 +57,16 @@ class Pad(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.strokes and event.buttons() & Qt.MouseButton.LeftButton:
             place = event.position() - QPointF(self.square.topLeft())
-            self._move(place.x() / self.square.width(), place.y() / self.square.width(), down=True)
+            x, y = np.clip(np.divide([place.x(), place.y()], self.square.width()), 0, 1).tolist()
+            self.strokes[-1].append((x, y))
+            self.update()
+            self.drawn.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.lifted.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if way := _ARROWS.get(Qt.Key(event.key())):
-            down = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-            if down and not (self.strokes and self.strokes[-1][-1] == self._pen):
-                self.strokes.append([self._pen])
-            self._move(self._pen[0] + way[0] * _KEY_STEP, self._pen[1] + way[1] * _KEY_STEP, down)
-        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.clear()
         else:
             super().keyPressEvent(event)
@@ -85,7 +75,7 @@ class Pad(QWidget):
         colours, square = theme.colours, self.square
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(theme.pen(colours.accent if self.hasFocus() else colours.line))
+            painter.setPen(theme.pen(colours.line))
             painter.setBrush(theme.colour(colours.shade))
             painter.drawRoundedRect(square.adjusted(1, 1, -1, -1), 8, 8)
             if not self.strokes:
@@ -100,16 +90,6 @@ class Pad(QWidget):
             for stroke in self.strokes:
                 painter.drawPoint(QPointF(*stroke[0]))
                 painter.drawPolyline([QPointF(*point) for point in stroke])
-            if self.hasFocus():
-                painter.setPen(theme.pen(colours.accent))
-                painter.drawEllipse(QPointF(*self._pen), 0.008, 0.008)
-
-    def _move(self, x: float, y: float, down: bool) -> None:
-        self._pen = min(max(x, 0), 1), min(max(y, 0), 1)
-        self.update()
-        if down:
-            self.strokes[-1].append(self._pen)
-            self.drawn.emit()
 
 
 class _Thumbnail(QWidget):

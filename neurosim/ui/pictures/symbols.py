@@ -23,7 +23,10 @@ class SymbolsDialog(DataDialog):
         self._session, self._hand = session, Hand()
         self._pictures: list[Array] = []
         self._names: list[str] = []
-        self.pad, self.gallery = Pad(), Gallery(tr("Gallery"))
+        self.pad, self.gallery = (
+            Pad(),
+            Gallery(tr("Gallery"), tr("Your drawings will appear here.")),
+        )
         self.name = class_field()
         add = widgets.button(tr("Add to the data"), partial(self.attempt, self._add))
         # Enter goes on collecting, wherever the focus is.

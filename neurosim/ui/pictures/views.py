@@ -3,7 +3,7 @@
 from neurosim.language import show, tr
 from neurosim.ui import shading, theme, widgets
 from neurosim.ui.pictures.gallery import Gallery, Tile
-from neurosim.ui.plots.base import Key, Legend
+from neurosim.ui.plots.legend import Key, Legend
 from neurosim.ui.scope import Scope
 from neurosim.ui.session import Session
 from neurosim.ui.view import View

@@ -17,7 +17,7 @@ from neurosim.lab.plane import rounded, varied_columns
 from neurosim.language import later, tr
 from neurosim.ui import theme, widgets
 from neurosim.ui.data_edits import change_data
-from neurosim.ui.scope import flat_choice
+from neurosim.ui.fields import flat_choice
 
 if TYPE_CHECKING:
     from neurosim.ui.plots.points import PointsView
@@ -48,9 +48,7 @@ class Brush(QWidget):
         }
         for button in self.tools.values():
             button.setCheckable(True)
-        self.classes = flat_choice(
-            self._pick, tr("Class"), tr("The class of the new examples."), 96
-        )
+        self.classes = flat_choice(self._pick, tr("Class"), tr("The class of the new examples."))
         self.setLayout(widgets.row(*self.tools.values(), self.classes, None, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._stroke: object = None

@@ -15,7 +15,9 @@ from neurosim.language import show_count, show_percent, tr, trn
 from neurosim.teaching.changes import describe_changes
 from neurosim.teaching.vocabulary import SET_NAMES
 from neurosim.ui import theme, widgets
-from neurosim.ui.plots.base import Key, PlotView, tame
+from neurosim.ui.fields import flat_choice
+from neurosim.ui.plots.base import PlotView, tame
+from neurosim.ui.plots.legend import Key
 from neurosim.ui.session import Session
 
 _MOST_POINTS = 300
@@ -60,6 +62,7 @@ class EpochsView(PlotView):
             )
         )
         self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.take_keys()
         self._marked: object = None
 
     def frame_epochs(self, up: tuple[float, float], name: str) -> list[Key]:
@@ -127,13 +130,9 @@ class ScoresView(EpochsView):
 class LossView(ScoresView):
     def __init__(self, session: Session) -> None:
         self._column = LOSS
-        self.target = widgets.described(
-            widgets.Choice(self._show_target),
-            tr("Target"),
-            tr("The loss of all targets together, or of one"),
+        self.target = flat_choice(
+            self._show_target, tr("Target"), tr("The loss of all targets together, or of one")
         )
-        self.target.setObjectName("flat")
-        self.target.setFixedWidth(theme.px(160))
         super().__init__(session, self.target, None)
         self.corner = self.log = widgets.tool("log", self.refresh, tr("Use a logarithmic scale"))
         self.log.setCheckable(True)

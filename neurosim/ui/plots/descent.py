@@ -10,7 +10,8 @@ from neurosim.lab.plane import padded
 from neurosim.language import show_count, tr
 from neurosim.project import edits
 from neurosim.ui import shading, theme, widgets
-from neurosim.ui.plots.base import Key, Picture, PlotView, tame
+from neurosim.ui.plots.base import Picture, PlotView, tame
+from neurosim.ui.plots.legend import Key
 from neurosim.ui.session import Session
 from neurosim.ui.weight_choice import WeightChoice
 
@@ -37,6 +38,7 @@ class DescentView(PlotView):
         self.here = self.add_dots(theme.colours.back, 13)
         for item in (self.trail, self.steps, self.here):
             item.setZValue(4)
+        self.take_keys()
         self._spans: tuple[object, list[tuple[float, float]]] = None, []
 
     @property

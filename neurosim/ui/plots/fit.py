@@ -8,8 +8,9 @@ import numpy as np
 from neurosim.lab.plane import padded
 from neurosim.language import tr
 from neurosim.ui import theme, widgets
-from neurosim.ui.plots.base import Key, tame
+from neurosim.ui.plots.base import tame
 from neurosim.ui.plots.brush import Brush
+from neurosim.ui.plots.legend import Key
 from neurosim.ui.plots.points import PointsView, plotted_rows
 from neurosim.ui.scope import target_choice
 from neurosim.ui.session import Session

@@ -8,7 +8,8 @@ import numpy as np
 from neurosim.engine.scores import evaluate
 from neurosim.lab.plane import padded
 from neurosim.language import tr
-from neurosim.ui import shading, theme, widgets
+from neurosim.ui import shading
+from neurosim.ui.fields import flat_choice
 from neurosim.ui.plots.base import Picture
 from neurosim.ui.plots.points import PointsView, plotted_rows
 from neurosim.ui.plots.regions import class_shades
@@ -24,13 +25,7 @@ class HiddenView(PointsView):
         # The layer counted back from the last hidden one, and the units on the two axes.
         self._picks = [0, 0, 1]
         names = (tr("Layer"), tr("Unit across"), tr("Unit up"))
-        self.choices = [
-            widgets.described(widgets.Choice(partial(self._pick, i)), name)
-            for i, name in enumerate(names)
-        ]
-        for choice, width in zip(self.choices, (110, 62, 62), strict=True):
-            choice.setObjectName("flat")
-            choice.setFixedWidth(theme.px(width))
+        self.choices = [flat_choice(partial(self._pick, i), name) for i, name in enumerate(names)]
         super().__init__(session, *self.choices, None)
         self.regions = self.add(Picture())
 

@@ -7,8 +7,9 @@ from neurosim.lab.landscape import Landscape, path
 from neurosim.lab.plane import padded
 from neurosim.language import show, tr
 from neurosim.ui import theme
-from neurosim.ui.plots.base import Key, PlotView, tame
+from neurosim.ui.plots.base import PlotView, tame
 from neurosim.ui.plots.curves import EpochsView
+from neurosim.ui.plots.legend import Key
 from neurosim.ui.session import Session
 from neurosim.ui.weight_choice import WeightChoice
 

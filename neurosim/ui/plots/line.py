@@ -16,7 +16,8 @@ from neurosim.lab.plane import Plane
 from neurosim.language import tr
 from neurosim.teaching.quantities import Book
 from neurosim.ui import theme
-from neurosim.ui.plots.base import Key, PlotView
+from neurosim.ui.plots.base import PlotView
+from neurosim.ui.plots.legend import Key
 
 
 def has_line(moment: Moment, plane: Plane) -> bool:
@@ -70,7 +71,7 @@ class NeuronLine:
         self.now = view.add_line(theme.colours.ink)
         self.handles = [view.add(_Handle(partial(self._drag, index))) for index in range(2)]
         # The handles' places, which stay under the pointer while one is dragged.
-        self._grips = np.zeros((0, 2))
+        self.grips = np.zeros((0, 2))
         self._dragging = False
 
     def refresh(self, across: Sequence[float], up: Sequence[float]) -> list[Key]:
@@ -104,14 +105,14 @@ class NeuronLine:
             item.setData(*points.T)
         if not self._dragging:
             points = ends[self.now]
-            self._grips = np.array([[0.8, 0.2], [0.2, 0.8]]) @ points if len(points) else points
+            self.grips = np.array([[0.8, 0.2], [0.2, 0.8]]) @ points if len(points) else points
         movable = (
-            len(self._grips) > 0 and session.allows("edit_weights") and not session.playback.racing
+            len(self.grips) > 0 and session.allows("edit_weights") and not session.playback.racing
         )
         for index, handle in enumerate(self.handles):
             handle.setVisible(movable)
             if movable:
-                handle.setData(pos=self._grips[index, None])
+                handle.setData(pos=self.grips[index, None])
         return keys
 
     def _drag(self, index: int, event: Any) -> None:
@@ -119,9 +120,9 @@ class NeuronLine:
         session, moment = self._session, self._session.moment
         self._dragging = not event.isFinish()
         point = self._view.area.mapSceneToView(event.scenePos())
-        self._grips[index] = point.x(), point.y()
+        self.grips[index] = point.x(), point.y()
         encoder = moment.problem.encoder
-        first, second = encoder.encode(session.plane.cells(self._grips))[:, :2]
+        first, second = encoder.encode(session.plane.cells(self.grips))[:, :2]
         weights = floats(moment.weights).astype(float)
         normal = np.array([second[1] - first[1], first[0] - second[0]])
         if length := np.hypot(*normal):

@@ -12,7 +12,9 @@ from neurosim.lab.history import ACCURACY, LOSS
 from neurosim.language import later, show, show_percent, tr
 from neurosim.project.problem import Problem
 from neurosim.ui import theme, widgets
-from neurosim.ui.plots.base import Key, PlotView, symbol_of, tame
+from neurosim.ui.fields import Choice
+from neurosim.ui.plots.base import PlotView, tame
+from neurosim.ui.plots.legend import Key, symbol_of
 from neurosim.ui.session import Session
 
 # A set and a score.
@@ -43,7 +45,7 @@ class Curve(NamedTuple):
     band: Array | None = None
 
 
-class MeasureChoice(widgets.Choice):
+class MeasureChoice(Choice):
     def __init__(self, picked: Callable[[], object]) -> None:
         self._wanted: Measure | None = None
 
@@ -51,9 +53,7 @@ class MeasureChoice(widgets.Choice):
             self._wanted = measure
             picked()
 
-        super().__init__(pick)
-        self.setObjectName("flat")
-        self.setFixedWidth(theme.px(max(150, 8 * len(tr(MEASURES[TRAINING, ACCURACY])))))
+        super().__init__(pick, flat=True)
         widgets.described(self, tr("Score plotted"), tr("Which score the curves show"))
 
     def offer(self, problems: Sequence[Problem]) -> Measure:

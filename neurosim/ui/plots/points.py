@@ -15,7 +15,8 @@ from neurosim.engine.scores import true_classes
 from neurosim.language import show_count, tr
 from neurosim.project.problem import Problem
 from neurosim.ui import theme, widgets
-from neurosim.ui.plots.base import Key, PlotView, symbol_of, tame
+from neurosim.ui.plots.base import PlotView, tame
+from neurosim.ui.plots.legend import Key, symbol_of
 from neurosim.ui.session import Session
 
 MOST_POINTS = 3000
@@ -39,6 +40,7 @@ class PointsView(PlotView):
         self._groups: dict[tuple[int, bool], Any] = {}
         self.ring = self.add_dots(theme.colours.accent, 24, hollow=True)
         self.ring.setZValue(5)
+        self.take_keys()
 
     def surround(self, tools: QWidget, *beside: QWidget, below: QWidget | None = None) -> None:
         """Put controls that need the finished plot over it, and under it."""
@@ -107,6 +109,9 @@ class PointsView(PlotView):
         self.ring.setVisible(shown)
         if shown:
             self.ring.setData(pos=tame(np.array([point])))
+
+    def landmarks(self) -> Array:
+        return self.points
 
     def clicked(self, x: float, y: float) -> None:
         if (index := self.nearest(self.points, x, y)) is not None:

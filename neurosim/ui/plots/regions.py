@@ -9,8 +9,9 @@ from neurosim.engine.pencil import Array
 from neurosim.language import show, tr
 from neurosim.ui import shading, theme
 from neurosim.ui.canvas.responses import centred
-from neurosim.ui.plots.base import Key, Picture
+from neurosim.ui.plots.base import Picture
 from neurosim.ui.plots.brush import Brush
+from neurosim.ui.plots.legend import Key
 from neurosim.ui.plots.line import NeuronLine
 from neurosim.ui.plots.points import PointsView, plotted_rows
 from neurosim.ui.plots.slices import SliceControls
@@ -80,6 +81,9 @@ class RegionsView(PointsView):
         if plane.is_slice:
             keys.append(Key(tr("A slice: the other inputs are held fixed.")))
         self.legend.present(self._keys + self.line.refresh(across, up) + keys)
+
+    def landmarks(self) -> Array:
+        return np.concatenate([self.line.grips, self.points])
 
     def clicked_beside(self, x: float, y: float) -> None:
         self.try_point(x, y)

@@ -1,6 +1,7 @@
 """Tuning's results against one setting, with their spread, or against two as a heat map."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,10 @@ from PySide6.QtGui import QColor
 from neurosim.lab.trials import SETTINGS, value_text
 from neurosim.lab.tuning import Result, Tuning
 from neurosim.language import show, tr
-from neurosim.ui import shading, theme, widgets
-from neurosim.ui.plots.base import Key, PlotView, tame
+from neurosim.ui import shading, theme
+from neurosim.ui.fields import flat_choice
+from neurosim.ui.plots.base import PlotView, tame
+from neurosim.ui.plots.legend import Key
 from neurosim.ui.session import Session
 
 _MOST_LABELS = 64
@@ -22,10 +25,13 @@ class SettingsPlot(PlotView):
 
     def __init__(self, session: Session) -> None:
         self._wanted: list[str | None] = [None, None]
-        self.across, self.up = self._choice(0), self._choice(1)
-        widgets.described(self.across, tr("Setting across"), tr("The setting along the bottom"))
-        widgets.described(self.up, tr("Setting up"), tr("A second setting makes a heat map"))
-        super().__init__(session, self.across, self.up)
+        self.across = flat_choice(
+            partial(self._pick, 0), tr("Setting across"), tr("The setting along the bottom")
+        )
+        self.up = flat_choice(
+            partial(self._pick, 1), tr("Setting up"), tr("A second setting makes a heat map")
+        )
+        super().__init__(session, self.across, self.up, None)
         self.cells = self.add(pg.BarGraphItem(x=[], height=[], width=1))
         self.whiskers = self.add(pg.ErrorBarItem(pen=theme.pen(theme.colours.faint), beam=0.1))
         self.line = self.add_line(theme.colours.accent, 1.5)
@@ -79,14 +85,9 @@ class SettingsPlot(PlotView):
         keys += [Key(tr("each at the best of the other settings"))] * (len(names) > len(axes))
         self.legend.present(keys)
 
-    def _choice(self, axis: int) -> widgets.Choice:
-        def pick(name: str) -> None:
-            self._wanted[axis] = name
-            self.refresh()
-
-        choice = widgets.Choice(pick)
-        choice.setObjectName("flat")
-        return choice
+    def _pick(self, axis: int, name: str) -> None:
+        self._wanted[axis] = name
+        self.refresh()
 
     def _against_one(
         self, places: dict[tuple[int, ...], Result]

@@ -12,7 +12,8 @@ from neurosim.engine.pencil import Array
 from neurosim.lab.plane import rounded, varied_columns
 from neurosim.language import show, tr
 from neurosim.ui import theme, widgets
-from neurosim.ui.scope import flat_choice, target_choice
+from neurosim.ui.fields import Slider, flat_choice
+from neurosim.ui.scope import target_choice
 from neurosim.ui.session import Session
 
 _MOST_SLIDERS, _NOTCHES, _IN_SIGHT = 100, 100, 3
@@ -24,7 +25,7 @@ class SliceControls(QWidget):
         self._session = session
         self.target = target_choice(lambda i: session.set_plane(replace(session.plane, target=i)))
         self.axes = [
-            flat_choice(partial(self._pick, which), name, tr("The input on this axis."), 118)
+            flat_choice(partial(self._pick, which), name, tr("The input on this axis."))
             for which, name in enumerate((tr("Horizontal axis"), tr("Vertical axis")))
         ]
         self.others = widgets.tool(
@@ -32,7 +33,7 @@ class SliceControls(QWidget):
         )
         self.others.setCheckable(True)
         self._choices = widgets.holding(widgets.row(*self.axes, None, self.others, spacing=0))
-        self.sliders: dict[int, tuple[widgets.Slider, QLabel, Array]] = {}
+        self.sliders: dict[int, tuple[Slider, QLabel, Array]] = {}
         self._area = widgets.scrolling(QGridLayout())
         self.setLayout(widgets.column(self._choices, self._area, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -73,7 +74,7 @@ class SliceControls(QWidget):
                 low, high = notches[[0, -1]].tolist()
                 steps = np.linspace(low, high, _NOTCHES + 1).tolist()
                 notches = np.unique([rounded(value, low, high) for value in steps])
-            slider = widgets.described(widgets.Slider(), name)
+            slider = widgets.described(Slider(), name)
             slider.setMaximum(len(notches) - 1)
             slider.valueChanged.connect(partial(self._slide, column))
             title, label = (widgets.label(text, "faint", wrap=False) for text in (name, ""))

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QMenu
 
 from neurosim.data.reading import Column, Kind, Role
 from neurosim.data.table import Data
-from neurosim.language import show, show_count, tr
+from neurosim.language import show_count, tr
 from neurosim.teaching.vocabulary import KIND_NAMES, ROLE_NAMES
 from neurosim.ui import theme, widgets
-from neurosim.ui.tables.table import Look, Source, Table
+from neurosim.ui.tables.source import Look, Source, cell_look
+from neurosim.ui.tables.table import Table
 
 # Takes the roles and the kinds that the user has just changed, by column.
 Changed = Callable[[Mapping[str, Role], Mapping[str, Kind]], object]
@@ -50,9 +51,7 @@ class ColumnsSource(Source):
             ink = colours.negative if about.missing else colours.faint
             return Look(show_count(about.missing), (), ink, theme.colour(colours.shade))
         cell = self._data.rows.cell(row - FIRST_CELLS, column - 1)
-        if cell is None or isinstance(cell, str):
-            return Look("—" if cell is None else cell, ink=ink)
-        return Look(show(cell, 6), (cell,), ink)
+        return cell_look(cell, ink)
 
     def picked(self, row: int, column: int) -> None:
         if column and row in (ROLE, KIND):

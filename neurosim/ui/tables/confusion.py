@@ -11,7 +11,8 @@ from neurosim.ui.pictures.gallery import Gallery
 from neurosim.ui.scope import Scope
 from neurosim.ui.session import Session
 from neurosim.ui.tables.data import DataSource
-from neurosim.ui.tables.table import Look, Source, Table, copy_button
+from neurosim.ui.tables.source import Look, Source
+from neurosim.ui.tables.table import Table, copy_button
 from neurosim.ui.view import View
 
 
@@ -62,7 +63,7 @@ class ConfusionView(View):
         self.matrix, self.listed = Table(), Table(tr("No example is here."))
         self.matrix.setAccessibleName(tr("Confusion matrix"))
         self.listed.setAccessibleName(tr("Examples"))
-        self.gallery = Gallery(tr("Examples"))
+        self.gallery = Gallery(tr("Examples"), tr("No example is here."))
         self.summary, self.caption = widgets.label(style="faint"), widgets.label(style="strong")
         self.picture, self.corner = self.matrix, copy_button(self.matrix, session.say)
         hint = tr("Rows: the actual class. Columns: the prediction. Click a cell for its examples.")
@@ -106,11 +107,10 @@ class ConfusionView(View):
         """A small matrix stands over its examples, which then have the whole width."""
         ways = QBoxLayout.Direction
         self._sides.setDirection(ways.LeftToRight if beside else ways.TopToBottom)
-        self._sides.setStretch(0, 3)
+        self._sides.setStretch(0, 3 if beside else 100)
         self._sides.setStretch(1, 2)
-        self.matrix.setMaximumHeight(
-            2**20 if beside else theme.px(25) * len(self._names) + theme.px(32)
-        )
+        whole = theme.px(25) * len(self._names) + self.matrix.horizontalHeader().height() + 2
+        self.matrix.setMaximumHeight(2**20 if beside else whole)
 
     def _pick(self, actual: int, predicted: int) -> None:
         """Picking the same cell again goes back to all of the mistakes."""

@@ -18,7 +18,8 @@ from neurosim.teaching.vocabulary import SET_NAMES
 from neurosim.ui import theme, widgets
 from neurosim.ui.data_edits import change_data
 from neurosim.ui.session import Session
-from neurosim.ui.tables.table import Look, Source, Table, copy_button
+from neurosim.ui.tables.source import Look, Source, cell_look
+from neurosim.ui.tables.table import Table, copy_button
 from neurosim.ui.view import View
 
 # Predictions are made for this many rows at a time, as they scroll into sight.
@@ -113,9 +114,7 @@ class DataSource(Source):
             if cell is None or self.data.columns[column] in self.data.ignored
             else ""
         )
-        if cell is None or isinstance(cell, str):
-            return Look("—" if cell is None else cell, ink=ink)
-        return Look(show(cell, 6), (cell,), ink)
+        return cell_look(cell, ink)
 
     def _encoded(self) -> tuple[list[_Column], list[_Column]]:
         problem = self.problem

@@ -1,6 +1,7 @@
 """The kept runs: only the settings in which they differ, and their scores."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -14,13 +15,13 @@ from neurosim.language import show_count, show_full, tr
 from neurosim.project.document import Project
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 from neurosim.ui import theme, widgets
-from neurosim.ui.lab import Lab, attempting, named_runs
+from neurosim.ui.lab import Lab, named_runs
 from neurosim.ui.panels.control import Control
 from neurosim.ui.panels.controls import CONTROLS
 from neurosim.ui.plots.overlay import MEASURES, score_text
 from neurosim.ui.session import Session
-from neurosim.ui.tables.scores import ScoresTable
-from neurosim.ui.tables.table import Look, Source, copy_button
+from neurosim.ui.tables.source import Look, Source
+from neurosim.ui.tables.table import Table, copy_button
 from neurosim.ui.view import View
 
 _TICK, _NAME = range(2)
@@ -164,7 +165,7 @@ class RunsView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.table = ScoresTable(
+        self.table = Table(
             tr("Train, change a setting, reset and train again: each run is kept here.")
         )
         self.table.setAccessibleName(tr("Runs"))
@@ -175,7 +176,7 @@ class RunsView(View):
         )
         self.back = widgets.tool(
             tr("Go back to it"),
-            attempting(session, self._go_back),
+            partial(session.attempt, self._go_back),
             tr("Make the selected run the live one again, with its settings"),
         )
         self.remove = widgets.tool(tr("Remove"), self._remove, tr("Remove the selected run"))

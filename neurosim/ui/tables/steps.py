@@ -10,8 +10,12 @@ from neurosim.teaching.exercise import GIVEN, Blank, cell_blanks
 from neurosim.teaching.steps import MOST_LISTED, Column, StepTable
 from neurosim.ui import theme, widgets
 from neurosim.ui.session import Session
-from neurosim.ui.tables.table import Look, Source, Table, copy_button
+from neurosim.ui.tables.source import Look, Source
+from neurosim.ui.tables.table import Table, copy_button
 from neurosim.ui.view import View
+
+# The columns that a phase fills in, if they lie to the right.
+_PHASE_COLUMNS = {"backward": ("delta",), "update": ("new", "weights")}
 
 
 class StepsSource(Source):
@@ -58,6 +62,12 @@ class StepsSource(Source):
         if (row, column) not in self._looks:
             self._looks[row, column] = self._look(row, column)
         return self._looks[row, column]
+
+    def topmost_look(self, row: int, column: int) -> Look:
+        look, (example, place) = self.look(row, column), self.table.locate(row)
+        if place and self.table.columns[column].kind in ("step", "inputs"):
+            return self.look(self.table.index(example), column)._replace(fill=look.fill)
+        return look
 
     def _look(self, row: int, column: int) -> Look:
         example, place = self.table.locate(row)
@@ -168,7 +178,9 @@ class StepsSource(Source):
         if column.kind in ("inputs", "weights"):
             count = sizes[0] if column.kind == "inputs" else max(sizes[:-1]) + 1
             each = number("input" if column.kind == "inputs" else "new")
-            return f"({show_list([each] * min(count, MOST_LISTED + 1))})"
+            # A network's inputs are on its canvas, and must not push its sums out of sight.
+            most = MOST_LISTED + 1 if self.table.is_handout or column.kind == "weights" else 2
+            return f"({show_list([each] * min(count, most))})"
         words = {"step": str(self.table.problem.count), "unit": "h₁₀", "check": "OK"}
         return words.get(column.kind) or number(column.kind)
 
@@ -233,6 +245,12 @@ class StepsView(View):
         first, rows = table.index(example), len(table.units)
         heading = table.index(example - example % count) - 1
         focus = self.session.focus or moment.stage
+        if moment.stage:
+            kinds = [column.kind for column in table.columns]
+            wanted = _PHASE_COLUMNS.get(moment.stage.phase, ())
+            self.table.reveal_column(
+                max((c for c, k in enumerate(kinds) if k in wanted), default=0)
+            )
         if count * rows < page:
             self.table.reveal(heading, heading + count * rows)
         elif rows > page and focus and focus[1:3] in table.units:

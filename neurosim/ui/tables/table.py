@@ -1,7 +1,7 @@
-"""The one table widget. A source gives its cells on demand, so it may be of any length."""
+"""The one table widget: scrolling, keys, editing and copying, over a source of any length."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
@@ -12,8 +12,6 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import (
-    QColor,
-    QFontMetrics,
     QKeyEvent,
     QKeySequence,
     QPainter,
@@ -29,7 +27,11 @@ from PySide6.QtWidgets import (
 
 from neurosim.language import show_full, show_list, tr
 from neurosim.ui import theme, widgets
+from neurosim.ui.fields import Editor
+from neurosim.ui.pointer import CLICKS
 from neurosim.ui.tables.clipboard import MOST_COPIED, copy_table
+from neurosim.ui.tables.source import Look, Source
+from neurosim.ui.tables.widths import CELL_SIZE, TITLE_SIZE, fitted
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -39,47 +41,15 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 # Qt is shown a window of this many rows, which slides along the table.
 WINDOW = 4000
 _MOST_NOTCHES = 2**30
-
-
-class Look(NamedTuple):
-    text: str = ""
-    # The numbers in full, for the tooltip.
-    values: Sequence[Any] = ()
-    ink: str = ""
-    fill: QColor | None = None
-    bold: bool = False
-
-
-class Source:
-    """What a table shows. This one is empty."""
-
-    rows = 0
-    titles: Sequence[str] = ()
-    # For each column, a text as wide as any that it usually holds.
-    samples: Sequence[str] = ()
-
-    def look(self, row: int, column: int) -> Look:
-        return Look()
-
-    def heading(self, row: int) -> tuple[str, str] | None:
-        """A title and a detail, if the row is one band across the table."""
-        return None
-
-    def editable(self, row: int, column: int) -> str | None:
-        """The text that an editor starts with, if the cell can be typed."""
-        return None
-
-    def edit(self, row: int, column: int, text: str) -> None:
-        raise NotImplementedError
-
-    def picked(self, row: int, column: int) -> None:
-        """The user has clicked the cell, or pressed Enter or Space on it."""
+_BAR = 11
 
 
 class _Model(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.source, self.offset, self.shown = Source(), 0, 0
+        # The source's, broken into lines.
+        self.titles: list[str] = []
 
     def rowCount(self, parent: Index | None = None) -> int:
         return self.shown
@@ -92,8 +62,8 @@ class _Model(QAbstractTableModel):
             Role.DisplayRole,
             Role.ToolTipRole,
         )
-        if named and section < len(self.source.titles):
-            title = self.source.titles[section]
+        if named and section < len(self.titles):
+            title = self.titles[section]
             return title if role == Role.DisplayRole else widgets.as_tip(title)
         return None
 
@@ -115,7 +85,7 @@ class Table(QTableView):
         self.setTabKeyNavigation(False)
         # This bar spans the whole table, and Qt's own hidden one only the window.
         self.bar = QScrollBar(Qt.Orientation.Vertical, self)
-        self._empty = empty
+        self._empty, self._size = empty, CELL_SIZE
         # The top row that the last `reveal` gave, and the rows that it was for.
         self._revealed = (-1, 0, 0)
         self._model = _Model(self)
@@ -133,7 +103,7 @@ class Table(QTableView):
         self.verticalHeader().setDefaultSectionSize(theme.px(25))
         self.bar.valueChanged.connect(lambda notch: self.scroll_to(notch * self._stride))
         self.verticalScrollBar().valueChanged.connect(lambda _: self.scroll_to(self.top))
-        self.setViewportMargins(0, 0, 11, 0)
+        self.setViewportMargins(0, 0, theme.px(_BAR), 0)
         self._columns: object = None
         self.clicked.connect(
             lambda index: self.source.picked(self._model.offset + index.row(), index.column())
@@ -177,6 +147,11 @@ class Table(QTableView):
         self.scroll_to(max(min(self.top, first), last + 1 - self.page))
         self._revealed = self.top, first, last
 
+    def reveal_column(self, column: int) -> None:
+        """Scroll sideways as far as shows this column, and no further."""
+        left, width = self.horizontalHeader().sectionPosition(column), self.columnWidth(column)
+        self.horizontalScrollBar().setValue(min(left + width - self.viewport().width(), left))
+
     def scroll_to(self, top: int) -> None:
         model, rows, page = self._model, self.source.rows, self.page
         top = min(max(top, 0), max(rows - page, 0))
@@ -218,7 +193,7 @@ class Table(QTableView):
         row, column = self._model.offset + index.row(), index.column()
         text = self.source.editable(row, column) if index.isValid() else None
         if text is not None:
-            editor = widgets.Editor(
+            editor = Editor(
                 self.viewport(), text, lambda text: self.source.edit(row, column, text), self
             )
             box = self.visualRect(index)
@@ -232,7 +207,7 @@ class Table(QTableView):
         key, text, index = event.key(), event.text(), self.currentIndex()
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2, Qt.Key.Key_Space):
+        elif key in (*CLICKS, Qt.Key.Key_F2):
             if index.isValid() and (key == Qt.Key.Key_Space or not self.open_editor()):
                 self.source.picked(self._model.offset + index.row(), index.column())
         elif text and text.isprintable():
@@ -244,9 +219,9 @@ class Table(QTableView):
         super().updateGeometries()
         margins = self.viewportMargins()
         if not margins.right():
-            self.setViewportMargins(0, margins.top(), 11, 0)
+            self.setViewportMargins(0, margins.top(), theme.px(_BAR), 0)
         box = self.viewport().geometry()
-        self.bar.setGeometry(self.width() - 11, box.top(), 11, box.height())
+        self.bar.setGeometry(box.right() + 1, box.top(), theme.px(_BAR), box.height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -268,7 +243,8 @@ class Table(QTableView):
         with QPainter(self.viewport()) as painter:
             if not source.rows:
                 painter.setPen(theme.colour(colours.faint))
-                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self._empty)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(9, 0, -9, 0), flags, self._empty)
             # At the table's end, part of the row above shows too.
             start = max(self.top - (self.rowViewportPosition(self.top - offset) > 0), offset)
             for row in range(start, min(self.top + self.page + 1, source.rows)):
@@ -276,8 +252,9 @@ class Table(QTableView):
                 if heading := source.heading(row):
                     _paint_heading(painter, QRect(0, top, width, height), heading)
                 else:
+                    look = source.topmost_look if row == self.top else source.look
                     for column, left, size in columns:
-                        _paint_cell(painter, left, top, size, height, source.look(row, column))
+                        self._paint_cell(painter, QRect(left, top, size, height), look(row, column))
                 painter.fillRect(0, top + height - 1, width, 1, theme.colour(colours.line, 0.6))
             if (selection := self.selectionModel().selection()).count():
                 corners = selection.at(0).topLeft(), selection.at(0).bottomRight()
@@ -307,28 +284,25 @@ class Table(QTableView):
             model.endRemoveRows()
 
     def _fit_columns(self) -> None:
-        """By the titles and samples alone: fitting to the contents would walk every row."""
-        title, cell = (
-            QFontMetrics(f).horizontalAdvance for f in (theme.font(12), theme.font(12.5, True))
-        )
-        pairs = zip(self.source.titles, self.source.samples, strict=True)
-        widths = [min(max(title(t) + 1, cell(s)), theme.px(300)) + theme.px(11) for t, s in pairs]
-        spare = max(self.viewport().width() - sum(widths), 0) // max(len(widths), 1)
-        for column, width in enumerate(widths):
-            self.setColumnWidth(column, width + min(spare, theme.px(70)))
+        fit, header = fitted(self.source, self.viewport().width()), self.horizontalHeader()
+        self._size, self._model.titles = CELL_SIZE * fit.size, fit.titles
+        header.setFont(theme.font(TITLE_SIZE * fit.size))
+        lines = 1 + any("\n" in title for title in fit.titles)
+        header.setFixedHeight(lines * header.fontMetrics().height() + theme.px(9))
+        for column, width in enumerate(fit.widths):
+            self.setColumnWidth(column, width)
+        self.updateGeometries()
 
-
-def _paint_cell(
-    painter: QPainter, left: int, top: int, width: int, height: int, look: Look
-) -> None:
-    if look.fill:
-        painter.fillRect(left, top, width, height, look.fill)
-    if text := look.text:
-        painter.setFont(theme.font(12.5, look.bold))
-        painter.setPen(theme.colour(look.ink or theme.colours.ink))
-        if len(text) * theme.px(8) > width:
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, width - 7)
-        painter.drawText(left, top, width - 6, height, _RIGHT_FLAGS, text)
+    def _paint_cell(self, painter: QPainter, box: QRect, look: Look) -> None:
+        if look.fill:
+            painter.fillRect(box, look.fill)
+        if text := look.text:
+            painter.setFont(theme.font(self._size, look.bold))
+            painter.setPen(theme.colour(look.ink or theme.colours.ink))
+            box.setWidth(room := box.width() - theme.px(5))
+            if len(text) * theme.px(8) > room:
+                text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+            painter.drawText(box, _RIGHT_FLAGS, text)
 
 
 def _paint_heading(painter: QPainter, box: QRect, heading: tuple[str, str]) -> None:

@@ -10,8 +10,10 @@ from neurosim.language import later, read_number, show_full, tr
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.ui import theme, widgets
 from neurosim.ui.canvas.handling import set_weight
+from neurosim.ui.fields import flat_choice
 from neurosim.ui.session import Session
-from neurosim.ui.tables.table import Look, Source, Table, copy_button
+from neurosim.ui.tables.source import Look, Source
+from neurosim.ui.tables.table import Table, copy_button
 from neurosim.ui.view import View
 
 MODES: dict[Kind, str] = {
@@ -99,11 +101,9 @@ class WeightsView(View):
         self._focus: Quantity | None = None
         self.table = Table()
         self.table.setAccessibleName(tr("Weights"))
-        self.layers = widgets.described(
-            widgets.Choice(self._show_layer), tr("Layer"), tr("The layer whose weights are shown")
+        self.layers = flat_choice(
+            self._show_layer, tr("Layer"), tr("The layer whose weights are shown")
         )
-        self.layers.setObjectName("flat")
-        self.layers.setFixedWidth(theme.px(200))
         self.modes = {
             kind: widgets.tool(tr(text), partial(self._show_kind, kind))
             for kind, text in MODES.items()

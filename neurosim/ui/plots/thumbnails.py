@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QTransform
+from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from neurosim.data.split import VALIDATION
@@ -17,7 +16,7 @@ from neurosim.lab.plane import padded, varied_columns
 from neurosim.language import tr
 from neurosim.project.problem import Problem
 from neurosim.ui import shading, theme
-from neurosim.ui.plots.base import Key, symbol_of
+from neurosim.ui.plots.legend import Key, draw_mark, symbol_of
 from neurosim.ui.plots.points import plotted_rows
 from neurosim.ui.plots.regions import class_shades
 from neurosim.ui.session import Session
@@ -38,7 +37,7 @@ def has_picture(problem: Problem) -> bool:
     return not problem.project.data.image and bool(varied_columns(problem.examples))
 
 
-class Gallery(QWidget):
+class Thumbnails(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -87,7 +86,7 @@ class Gallery(QWidget):
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(box)
                 corner = box.topLeft() + QPointF(theme.px(5), -title / 2)
-                _mark(painter, corner, theme.px(9), tile.key.mark, tile.key.colour)
+                draw_mark(painter, corner, theme.px(9), tile.key)
                 room = QRectF(box.left() + theme.px(13), box.top() - title, box.width(), title)
                 text = painter.fontMetrics().elidedText(
                     tile.key.text, Qt.TextElideMode.ElideRight, round(box.width()) - theme.px(8)
@@ -129,16 +128,9 @@ class Gallery(QWidget):
             classes = true_classes(head, wanted).astype(int).tolist()
             for place, index, hollow in zip(placed(points), classes, held, strict=True):
                 colour = theme.class_colour(index) if head.levels else theme.colours.faint
-                _mark(painter, place, dot, symbol_of(index) if head.levels else "o", colour, hollow)
+                mark = symbol_of(index) if head.levels else "o"
+                draw_mark(painter, place, dot, Key("", colour, mark, hollow))
             if is_curve:
                 painter.setPen(theme.pen(tile.key.colour, 2))
                 painter.drawPolyline(placed(np.column_stack([plane.ticks(side)[0], outputs])))
         return picture
-
-
-def _mark(
-    painter: QPainter, place: QPointF, size: float, symbol: str, colour: str, hollow: bool = False
-) -> None:
-    painter.setPen(theme.pen(colour, 0.8))
-    painter.setBrush(theme.colour(theme.colours.card if hollow else colour))
-    painter.drawPath(QTransform(size, 0, 0, size, place.x(), place.y()).map(Symbols[symbol]))

@@ -1,0 +1,54 @@
+"""What a table shows: a source gives its cells on demand, so it may be of any length."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtGui import QColor
+
+from neurosim.language import show
+
+
+class Look(NamedTuple):
+    text: str = ""
+    # The numbers in full, for the tooltip.
+    values: Sequence[Any] = ()
+    ink: str = ""
+    fill: QColor | None = None
+    bold: bool = False
+
+
+class Source:
+    """What a table shows. This one is empty."""
+
+    rows = 0
+    titles: Sequence[str] = ()
+    # For each column, a text as wide as any that it usually holds.
+    samples: Sequence[str] = ()
+
+    def look(self, row: int, column: int) -> Look:
+        return Look()
+
+    def topmost_look(self, row: int, column: int) -> Look:
+        """For the first row in sight, which may repeat what has scrolled away above it."""
+        return self.look(row, column)
+
+    def heading(self, row: int) -> tuple[str, str] | None:
+        """A title and a detail, if the row is one band across the table."""
+        return None
+
+    def editable(self, row: int, column: int) -> str | None:
+        """The text that an editor starts with, if the cell can be typed."""
+        return None
+
+    def edit(self, row: int, column: int, text: str) -> None:
+        raise NotImplementedError
+
+    def picked(self, row: int, column: int) -> None:
+        """The user has clicked the cell, or pressed Enter or Space on it."""
+
+
+def cell_look(cell: float | str | None, ink: str) -> Look:
+    """A cell of the data, as it was read."""
+    if cell is None or isinstance(cell, str):
+        return Look("—" if cell is None else cell, ink=ink)
+    return Look(show(cell, 6), (cell,), ink)
