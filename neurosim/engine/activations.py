@@ -1,7 +1,7 @@
 """Activations, each beside its derivative.
 
 `forward` turns a unit's sum into its output. `backward` turns the error that reaches the unit into
-its delta: the error times the activation's slope.
+its delta: the error times the activation's slope. Until then, `delta` is room to work in.
 """
 
 from collections.abc import Callable

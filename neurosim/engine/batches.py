@@ -1,5 +1,6 @@
 """Dealing an epoch's examples into batches: shuffled, augmented and with dropout's factors."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -32,6 +33,11 @@ class Member:
     dropout: tuple[float, ...] = ()
     augment: Augment | None = None
 
+    @property
+    def varies(self) -> bool:
+        """Whether one epoch's batches differ from another's."""
+        return bool(self.training.shuffle or any(self.dropout) or self.augment)
+
 
 class Batch(NamedTuple):
     input: Array
@@ -47,13 +53,13 @@ class Dealer:
         self.members = members
         self.count = len(members[0].inputs)
         self.size = min(members[0].training.batch, self.count)
-        self.per_epoch = -(-self.count // self.size)
+        self.per_epoch = math.ceil(self.count / self.size)
+        # The layers that have dropout in any member. The inputs are layer −1.
         self.dropped = sorted({i - 1 for m in members for i, s in enumerate(m.dropout) if s})
         self._chances = {m.training.seed: Chance(m.training.seed) for m in members}
-        self._varies = any(m.training.shuffle or any(m.dropout) or m.augment for m in members)
-        room = _STRETCH_NUMBERS // (
-            self.size * sum(shape.sizes) * -(-len(members) // _STRETCH_MEMBERS)
-        )
+        self._varies = any(member.varies for member in members)
+        numbers = self.size * sum(shape.sizes) * math.ceil(len(members) / _STRETCH_MEMBERS)
+        room = _STRETCH_NUMBERS // numbers
         self._stretch = min(max(room, 1), _STRETCH_BATCHES, self.per_epoch)
         rows = min(self._stretch * self.size, self.count)
 
@@ -108,6 +114,7 @@ class Dealer:
         for index, member in enumerate(self.members):
             rows = self.order(epoch, index)[first : first + self._inputs.shape[1]]
             inputs = self._inputs[index, : len(rows)]
+            # In its usual mode, `take` would go through a copy.
             member.inputs.take(rows, axis=0, out=inputs, mode="clip")
             member.targets.take(rows, axis=0, out=self._targets[index, : len(rows)], mode="clip")
             chance = self._chances[member.training.seed]

@@ -3,6 +3,7 @@
 Only the bit generator's raw words are used, since NumPy keeps those the same in every version.
 """
 
+import math
 from enum import IntEnum
 
 import numpy as np
@@ -56,7 +57,8 @@ class Chance:
 
     def kept(self, key: int, first: int, examples: int, units: int, share: float) -> Array:
         """Whether dropout keeps each unit, for these examples of an epoch."""
-        width = -(-units // 4)
+        # A word of 64 bits holds the draws of four units.
+        width = math.ceil(units / 4)
         words = self.words(Use.DROPOUT, key, examples * width, first * width)
         draws = words.view("<u2").reshape(examples, -1)[:, :units]
         return draws >= min(round(share * 2**16), 2**16 - 1)

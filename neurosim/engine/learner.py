@@ -41,6 +41,7 @@ class Learner:
         self.values = np.zeros((1 + memory, *start.shape), shape.dtype)
         self.values[0] = convert(start, shape.dtype)
         self.parameters = self.values[0]
+        # The gradient of each weight, summed over the latest batch.
         self.total = np.zeros_like(self.parameters)
         self.updates = 0
         self.mistakes = np.zeros(start.shape[:-1], int)
@@ -62,10 +63,10 @@ class Learner:
         movable[..., [*frozen, *cut]] = 0
         self.movable = None if movable.all() else movable
         self._cut = list(cut)
-        alone = (
-            self.parameters.ndim == 1 and self.dealer.size == 1 and self.shape.dtype == "float64"
-        )
-        self._skips = alone and self.descent.plain and self.shape.heads[0].loss == "perceptron"
+        # A lone perceptron on floats can pass over the examples that it gets right.
+        alone = self.parameters.ndim == 1 and self.dealer.size == 1
+        is_perceptron = self.shape.heads[0].loss == "perceptron" and self.descent.plain
+        self._skips = alone and is_perceptron and self.shape.dtype == "float64"
         # The weights as the network uses them.
         self.acting = self.parameters.copy() if cut else self.parameters
         self._connect()
@@ -98,12 +99,12 @@ class Learner:
         (weights,) = self.shape.matrices(self.acting)
         no, yes = ACTIVATIONS[self.shape.heads[0].activation].levels
         sums = inputs.dot(weights)
-        doubt = 10 * ROUNDING * abs(inputs).dot(abs(weights)) + (
-            self.shape.conventions.dead_zone or 0
-        )
+        dead_zone = self.shape.conventions.dead_zone or 0
+        doubt = 10 * ROUNDING * abs(inputs).dot(abs(weights)) + dead_zone
         right = np.where(sums > 0, yes, no) == targets
         sure = (right & (abs(sums) > doubt)).all(axis=1)
-        return count if sure[first := int(sure.argmin())] else first
+        first_unsure = int(sure.argmin())
+        return count if sure[first_unsure] else first_unsure
 
     def _learn(self, batches: list[Batch]) -> None:
         network, share, stride = self._network(batches[0].target.shape[-1])
@@ -129,6 +130,7 @@ class Learner:
                 change *= self.movable
             parameters += change
             if settles:
+                # A weight that is 0 on paper becomes 0.
                 settle(parameters, abs(change), 0)
             if self._cut:
                 self._connect()
@@ -140,6 +142,7 @@ class Learner:
         return np.array(share, self.shape.dtype)
 
     def _network(self, examples: int) -> tuple[Network, Array, Array]:
+        """For batches of this size: a network, its `share`, and that share times −rate."""
         if examples not in self._networks:
             network = Network(self.shape, self.acting, examples, self.total, self.dealer.dropped)
             share = self.share(examples)
@@ -147,6 +150,7 @@ class Learner:
         return self._networks[examples]
 
     def _connect(self) -> None:
+        """Bring the acting weights up to date, with 0 for those that are cut."""
         if self._cut:
             self.acting[...] = self.parameters
             self.acting[..., self._cut] = 0

@@ -34,13 +34,15 @@ class Layer:
         self.onward = np.ones((*stack, units + 1, examples), weights.dtype)
         self.passed = self.onward[..., :-1, :]
         self.output = np.zeros_like(self.sum) if dropout else self.passed
+        # Units that share an activation, with its two functions.
         self.groups: list[tuple[Units, Callable[[Units], None], Callable[[Units], None]]] = []
+        # The sums at which a tie is settled as on paper: see `pencil.py`.
         self.edges: list[float] = []
 
     def group(self, shape: Shape, activation: str, span: slice, threshold: float = 0) -> Units:
         """Give some of the units their activation."""
-        values = (array[..., span, :] for array in (self.sum, self.output, self.work))
-        units = Units(next(values), next(values), next(values), shape.conventions, threshold)
+        own = np.s_[..., span, :]
+        units = Units(self.sum[own], self.output[own], self.work[own], shape.conventions, threshold)
         kind = ACTIVATIONS[activation]
         self.groups.append((units, kind.forward, kind.backward))
         if shape.dtype == "float64" and (kind.jump or (kind.kink and shape.typed)):
@@ -74,6 +76,7 @@ class Network:
         self.last = self.layers[-1]
         for layer, activation in zip(self.layers, shape.hidden, strict=False):
             layer.group(shape, activation, slice(None))
+        # For each target: its units, its loss, its activation, and which rows are its targets.
         self.heads = [
             (
                 self.last.group(shape, head.activation, head.span, threshold(head)),
@@ -83,6 +86,7 @@ class Network:
             )
             for head in shape.heads
         ]
+        # Each hidden layer after the one above it, from the output down.
         self.downward = list(zip(self.layers[:0:-1], self.layers[-2::-1], strict=True))
         # Both are the matrix product; `dot` is the quicker, but knows nothing of stacks.
         self.product: Callable[..., Array] = np.ndarray.dot if parameters.ndim == 1 else np.matmul

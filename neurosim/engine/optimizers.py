@@ -24,10 +24,11 @@ class Descent:
         self.momentum = setting([t.momentum for t in trainings])
         self.decay = setting([t.decay for t in trainings])
         self.fresh = setting([1 - t.decay for t in trainings])
-        self.epsilon = setting([t.epsilon or self.optimizer.epsilon for t in trainings])
+        self.epsilon = setting([epsilon_of(t) for t in trainings])
         self.weights, self.memory = state[0], list(state[1:])
         self.g, self.change, self.spare = np.zeros((3, *state.shape[1:]), state.dtype)
         self.updates = 0
+        # 1 for a weight and 0 for a bias.
         self.penalised = np.ones(shape.count, state.dtype)
         for matrix in shape.matrices(self.penalised):
             matrix[-1] = 0
@@ -87,6 +88,7 @@ def adam(d: Descent) -> None:
 
 
 def _blend(mean: Array, kept: Array | float, new: Array, taken: Array | float, out: Array) -> None:
+    """mean ← kept · mean + taken · new. `out` is room to work in."""
     np.multiply(new, taken, out=out)
     mean *= kept
     mean += out
@@ -105,3 +107,7 @@ OPTIMIZERS = {
     "rmsprop": Optimizer(rmsprop, memory=1, epsilon=1e-7),
     "adam": Optimizer(adam, memory=2, epsilon=1e-8),
 }
+
+
+def epsilon_of(training: Training) -> float:
+    return training.epsilon or OPTIMIZERS[training.optimizer].epsilon
