@@ -86,9 +86,8 @@ class Bench(NamedTuple):
         switches = Problem(self.project).switches
         change = Change(0, self.project.training, *switches, tuple(values.items()))
         # A batch that was under way has met the old weights, and starts again.
-        return self._replace(position=Position(problem.step_at(updates)))._forked(
-            self.project, change
-        )
+        rewound = self._replace(position=Position(problem.step_at(updates)))
+        return rewound._forked(self.project, change)
 
     def started_at(self, values: dict[int, float]) -> "Bench":
         """A new run from the weights on screen, with these ones altered."""
@@ -114,11 +113,10 @@ class Bench(NamedTuple):
     @property
     def is_carried(self) -> bool:
         """The run started from an earlier run's weights, rather than from the project's."""
-        start = self.run.problem.project
-        weights = ([(k.weights, k.biases) for k in p.network.layers] for p in (start, self.project))
-        return next(weights) != next(weights) and not np.array_equal(
-            self.run.problem.start, Problem(self.project).start
-        )
+        problem = self.run.problem
+        if _written_weights(problem.project) == _written_weights(self.project):
+            return False
+        return not np.array_equal(problem.start, Problem(self.project).start)
 
     @property
     def problem_now(self) -> Problem:
@@ -163,6 +161,10 @@ def are_too_large(runs: Iterable[Run]) -> bool:
     problems = [run.problem for run in runs]
     arrays = [a for p in problems for a in (p.inputs, p.project.data.rows.values, p.start)]
     return sum({id(array): array.nbytes for array in arrays}.values()) > _HELD_BYTES
+
+
+def _written_weights(project: Project) -> object:
+    return [(layer.weights, layer.biases) for layer in project.network.layers]
 
 
 def _repeats(longer: Run, shorter: Run) -> bool:

@@ -52,21 +52,21 @@ def diagnose(run: Run, step: int, weights: Array, planned: int) -> list[Diagnosi
 def _unscaled(e: Evidence) -> Finding:
     if e.problem.project.data.scale:
         return None
-    inputs = floats(e.inputs[:, :-1])
-    sizes = abs(inputs).mean(axis=0)
+    sizes = abs(floats(e.inputs[:, :-1])).mean(axis=0)
     largest, troubled = int(sizes.argmax()), e.is_poor or e.diverged
     if sizes[largest] < (10 if troubled else 100) and not (e.is_poor and 0 < sizes.max() < 0.02):
         return None
+    values = floats(e.problem.member.inputs[:, largest])
     return tr(
         "“{name}” runs from {low} to {high}. Networks learn best from inputs of about −1 to 1.",
         name=e.problem.encoder.names[largest],
-        low=show(inputs[:, largest].min()),
-        high=show(inputs[:, largest].max()),
+        low=show(values.min()),
+        high=show(values.max()),
     ), remedies.scale()
 
 
 def _too_high(e: Evidence) -> Finding:
-    if e.run.training.rule == "perceptron" and not e.diverged:
+    if e.training.rule == "perceptron" and not e.diverged:
         return None
     start, moves = e.losses[e.since], np.diff(e.recent)
     worst = max(start, e.guess)
@@ -89,17 +89,17 @@ def _too_high(e: Evidence) -> Finding:
         )
     else:
         return None
-    return text, remedies.rate(min(e.rate / 10, USUAL_RATES[e.run.training.optimizer]))
+    return text, remedies.rate(min(e.rate / 10, USUAL_RATES[e.training.optimizer]))
 
 
 def _cycling(e: Evidence) -> Finding:
     run, count, mistakes = e.run, e.problem.count, e.scores[1:, TRAINING, MISTAKES]
-    if run.training.rule != "perceptron" or not mistakes[-1:].any() or not e.rate:
+    if e.training.rule != "perceptron" or not mistakes[-1:].any() or not e.rate:
         return None
     affordable = int(_REPLAY_SECONDS / (run.seconds_per_update * e.problem.per_epoch))
     epochs = range(max(e.epochs - min(affordable, 12), e.since), e.epochs + 1)
-    # Only in a fixed order does one repeat prove that all the rest will repeat.
-    if len(epochs) > 1 and not run.training.shuffle:
+    # Only if all epochs meet the same examples does one repeat prove that the rest will repeat.
+    if len(epochs) > 1 and not e.problem.member.varies:
         *earlier, last = (run.weights(epoch * count) for epoch in epochs)
         for epoch, weights in reversed(list(zip(epochs, earlier, strict=False))):
             if np.array_equal(weights, last):
@@ -184,11 +184,11 @@ def _saturated(e: Evidence) -> Finding:
 
 
 def _too_low(e: Evidence) -> Finding:
-    usual, losses = USUAL_RATES[e.run.training.optimizer], e.losses[e.since :]
+    usual, losses = USUAL_RATES[e.training.optimizer], e.losses[e.since :]
     if not (e.is_over and e.is_poor and len(losses) > 10) or e.rate > usual / 3:
         return None
     fall, lately = losses[0] - losses[-1], losses[len(losses) * 3 // 4] - losses[-1]
-    steady = fall > 0 and lately > 0.05 * fall and e.run.training.rule != "perceptron"
+    steady = fall > 0 and lately > 0.05 * fall and e.training.rule != "perceptron"
     if not steady and e.rate > usual / 50:
         return None
     return tr(

@@ -19,7 +19,9 @@ _MOST_RECENT = 200
 class Evidence:
     def __init__(self, run: Run, step: int, weights: Array, planned: int) -> None:
         self.run, self.problem, self.weights = run, run.problem, floats(weights)
-        self.shape, self.rate = run.problem.shape, run.training.rate
+        change = run.in_force(step)
+        self.shape, self.training = run.problem.shape, change.training
+        self.rate = change.training.rate
         self.epochs = step // run.problem.count
         self.scores = run.curves.scores[: self.epochs + 1]
         self.losses = self.scores[:, TRAINING, LOSS]
@@ -27,8 +29,7 @@ class Evidence:
         # Slow progress is no fault until the run has had the epochs that it was given.
         self.is_over = self.epochs >= max(planned, 10)
         # What happened before the latest change says nothing of the settings in force.
-        changed = [c.update // run.problem.per_epoch for c in run.changes]
-        self.since = max((epoch for epoch in changed if epoch <= self.epochs), default=0)
+        self.since = change.update // run.problem.per_epoch
 
     @cached_property
     def recent(self) -> Array:

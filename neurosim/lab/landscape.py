@@ -21,12 +21,12 @@ class Landscape:
     """The loss of some examples, as a mean or as a sum, for any weights. It has no penalty."""
 
     def __init__(
-        self, problem: Problem, places: Array, summed: bool = False, rule: str = ""
+        self, problem: Problem, places: Array, summed_over: int = 1, rule: str = ""
     ) -> None:
-        """`rule` gives a step's cost as the other rule would measure it."""
+        """The mean is multiplied by `summed_over`. `rule` takes the place of the loss."""
         heads = tuple(replace(head, loss=rule or head.loss) for head in problem.shape.heads)
         self.shape = replace(problem.shape, dtype="float64", heads=heads)
-        self.count, self._factor = len(places), len(places) if summed else 1
+        self.count, self._factor = len(places), summed_over
         self._inputs = floats(problem.inputs[places]).astype(float)
         self._wanted = floats(problem.wanted[places]).astype(float)
         self._scorer = Scorer(self.shape, self._inputs, self._wanted, [self.count])
@@ -36,7 +36,7 @@ class Landscape:
         """Over the training rows, or as even a sample of them as a quick picture allows."""
         most = max(int(_BUDGET / (points * problem.shape.count)), 20)
         places = np.arange(0, problem.count, -(-problem.count // min(most, 500)))
-        return Landscape(problem, places, summed, rule)
+        return Landscape(problem, places, problem.count if summed else 1, rule)
 
     def costs(self, weights: Array, indices: Sequence[int], values: Array) -> Array:
         """The cost with the weights at `indices` set to each row of `values`."""
@@ -75,9 +75,8 @@ class GradientCheck(NamedTuple):
 def check_gradient(trace: Trace, index: int, nudge: float) -> GradientCheck:
     """Nudge a weight both ways, and measure the slope of the loss of a batch's examples."""
     assert trace.places is not None
-    landscape = Landscape(
-        trace.problem, trace.places, trace.problem.shape.conventions.batch == "sum"
-    )
+    summed = trace.problem.shape.conventions.batch == "sum"
+    landscape = Landscape(trace.problem, trace.places, trace.size if summed else 1)
     weight = float(trace.before[index])
     below, above = landscape.costs(
         trace.before, [index], np.array([[weight - nudge], [weight + nudge]])

@@ -1,6 +1,7 @@
 """A network's answers in the user's own units and class names."""
 
 from collections.abc import Callable, Iterator
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -48,8 +49,10 @@ def predictions(problem: Problem, answers: Answers) -> list[Prediction]:
 def predict(problem: Problem, weights: Array, cells: Array) -> list[Prediction]:
     """For rows of cells that are laid out as the project's table is."""
     inputs = problem.encoder.encode(cells, problem.shape.dtype.replace("object", "float64"))
-    for row in np.flatnonzero(~np.isfinite(inputs).all(axis=1))[:1]:
-        raise InputError(tr("Row {row} gives an input that is not a finite number.", row=row + 1))
+    finite = np.isfinite(inputs).all(axis=1)
+    if not finite.all():
+        row = int(finite.argmin()) + 1
+        raise InputError(tr("Row {row} gives an input that is not a finite number.", row=row))
     return predictions(problem, answer(problem.shape, weights, inputs))
 
 
@@ -57,26 +60,26 @@ def unlearned(problem: Problem, cells: Array) -> Iterator[str]:
     """A warning for each category of these rows that the table has, but no training row;
     and for each number that lies far outside the training rows' range.
     """
-    data, examples = problem.project.data, problem.examples
-    for column in filter(data.is_category, dict.fromkeys(problem.encoder.columns.tolist())):
-        seen = data.rows.values[examples.rows[: problem.count], column]
-        for code in np.setdiff1d(cells[:, column], seen)[:12]:
+    data, training = problem.project.data, problem.examples.rows[: problem.count]
+    columns = dict.fromkeys(problem.encoder.columns.tolist())
+    for column in filter(data.is_category, columns):
+        for code in np.setdiff1d(cells[:, column], data.rows.values[training, column])[:12]:
             if not np.isnan(code):
                 yield tr(
                     "No training row has “{text}” in “{column}”, so the answer for it is a guess.",
                     text=class_name(data, column, code),
                     column=data.columns[column],
                 )
-    for column in () if data.image else dict.fromkeys(problem.encoder.columns.tolist()):
-        seen = data.rows.values[examples.rows[: problem.count], column]
+    if data.image:
+        return
+    for column in filterfalse(data.is_category, columns):
+        seen = data.rows.values[training, column]
         low, high = np.fmin.reduce(seen), np.fmax.reduce(seen)
         far = (cells[:, column] < 2 * low - high) | (cells[:, column] > 2 * high - low)
-        if far.any() and not data.is_category(column):
+        if far.any():
             yield tr(
-                (
-                    "{value} is far from the training values of “{column}”, which "
-                    "go from {low} to {high}."
-                ),
+                "{value} is far from the training values of “{column}”, which "
+                "go from {low} to {high}.",
                 value=show(cells[far.argmax(), column]),
                 column=data.columns[column],
                 low=show(low),

@@ -65,12 +65,10 @@ def usual_network(project: Project) -> Remedy | None:
         project = replace(project, network=usual.network, training=usual.training)
         return edits.setting(project, "conventions", perceptron_update="error")
 
-    if edit(project).training == replace(project.training, seed=0) and (
-        len(project.network.layers) > 1
-        and edit(project).network.layers[0] == project.network.layers[0]
-    ):
+    usual, hidden = edit(project), len(project.network.layers) > 1
+    same_training = usual.training == replace(project.training, seed=0)
+    if hidden and same_training and usual.network.layers[0] == project.network.layers[0]:
         return None
-    hidden = len(project.network.layers) > 1
     text = tr("Use the usual network and settings") if hidden else tr("Add a hidden layer")
     return Remedy(text, edit, ("edit_layers", "rule"))
 

@@ -1,5 +1,6 @@
 """A run: a start, a seed and a list of changes, with the history that lets it be replayed."""
 
+import math
 import threading
 from bisect import bisect_left
 from functools import cached_property
@@ -9,7 +10,6 @@ import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data.split import TRAINING, VALIDATION
-from neurosim.engine.learner import State
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.settings import MOST_EPOCHS, Training
 from neurosim.lab.history import LOSS, MISTAKES, Checkpoints, Curves
@@ -99,9 +99,8 @@ class Run:
     @cached_property
     def seconds_per_update(self) -> float:
         shape = self.problem.shape
-        return 5e-6 * shape.depth + seconds_per_product(shape) * shape.count * (
-            self.problem.batch + 8
-        )
+        products = shape.count * (self.problem.batch + 8)
+        return 5e-6 * shape.depth + seconds_per_product(shape) * products
 
     def fork(self, step: int, change: Change | None = None) -> "Run":
         """A run with this one's past up to a step, which goes on from there with a change."""
@@ -128,19 +127,15 @@ class Run:
             if self.verdict or step <= self.step:
                 return
             goal, per_epoch = problem.updates_at(step), problem.per_epoch
-            recent = goal - -(-_RECENT_EXAMPLES // problem.batch)
+            recent = goal - math.ceil(_RECENT_EXAMPLES / problem.batch)
             learner, checkpoints = player.learner, self.checkpoints
             player.seek(self.updates, checkpoints)
             if recent <= learner.updates < goal:
                 checkpoints.keep_recent(learner)
             ends: list[_End] = []
             while learner.updates < goal and not self.verdict:
-                marks = (
-                    goal,
-                    (learner.updates // per_epoch + 1) * per_epoch,
-                    checkpoints.due,
-                    recent,
-                )
+                epoch_end = (learner.updates // per_epoch + 1) * per_epoch
+                marks = goal, epoch_end, checkpoints.due, recent
                 player.advance(min(mark for mark in marks if mark > learner.updates))
                 if learner.updates >= checkpoints.due:
                     checkpoints.add(learner.save())
@@ -163,9 +158,8 @@ class Run:
         updates = self.problem.updates_at(step)
         if step > self.step:
             epochs = step // self.problem.count - self.epochs
-            return (
-                updates - self.updates
-            ) * self.seconds_per_update + epochs * self._scorer.seconds
+            scoring = epochs * self._scorer.seconds
+            return (updates - self.updates) * self.seconds_per_update + scoring
         return (updates - self.checkpoints.before(updates).updates) * self.seconds_per_update
 
     def approach(self, step: int, most: int) -> bool:
@@ -197,9 +191,8 @@ class Run:
         scores, finite = self._scorer.score([learner.acting])
         if not finite[0]:
             raise InputError(_too_large())
-        start: State = learner.save()
         gap = max(round(_GAP_SECONDS / self.seconds_per_update), 1)
-        return 0, Curves(scores), Checkpoints([start], gap)
+        return 0, Curves(scores), Checkpoints([learner.save()], gap)
 
     def _is_clean(self, end: _End) -> bool:
         """A perceptron went through a whole epoch, untouched, with no mistake."""

@@ -113,7 +113,8 @@ def read_trials(texts: Iterable[str]) -> dict[str, list[str]]:
                 example=SETTINGS[name].usual,
             )
             raise InputError(message)
-        for twice in [name] * (name in trials) + [v for v in values if values.count(v) > 1]:
+        twice = name if name in trials else next((v for v in values if values.count(v) > 1), "")
+        if twice:
             raise InputError(tr("“{name}” stands twice.", name=twice[:40]))
         trials[name] = values
     if not trials:

@@ -171,12 +171,12 @@ def deal_folds(problem: Problem, folds: int) -> tuple[Array, Array]:
     for target in (target for target in problem.targets if target.codes):
         column = target.columns[0]
         codes, counts = np.unique(data.rows.values[rows, column], return_counts=True)
-        for code in codes[counts == 1]:
+        if (counts == 1).any():
             raise InputError(
                 tr(
                     "The class “{name}” has only one example outside the test set, so it cannot be "
                     "both learned and checked. Add examples of it, or remove it.",
-                    name=class_name(data, column, code),
+                    name=class_name(data, column, codes[counts.argmin()]),
                 )
             )
     if folds * len(rows) * problem.shape.sizes[0] > _MOST_CELLS:

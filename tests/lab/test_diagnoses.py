@@ -10,6 +10,7 @@ from neurosim.lab.history import ACCURACY, LOSS
 from neurosim.lab.run import Run
 from neurosim.project import edits, examples
 from neurosim.project.defaults import project_for
+from neurosim.project.document import Change
 from neurosim.project.examples import EXAMPLES, made, network
 from neurosim.project.problem import Problem
 from tests.projects import document, neuron, project_of
@@ -128,3 +129,19 @@ def test_nothing_fires_on_a_healthy_example_over_20_seeds(key):
 @pytest.mark.parametrize("key", DATA_SETS)
 def test_nothing_fires_on_a_built_in_data_set_with_its_defaults(key):
     assert found(trained(project_for(DATA_SETS[key].load()))) == {}
+
+
+def test_an_earlier_moment_is_judged_by_the_rate_that_it_had():
+    run = trained(circles(rate=1e-5, epochs=20))
+    step, run = run.step, run.fork(run.step)
+    run.advance(2 * step)
+    run = run.fork(2 * step, Change(0, replace(run.training, rate=0.5)))
+    (diagnosis,) = diagnose(run, step, run.weights(step), 20)
+    assert "In 20 epochs at the rate 0.00001," in diagnosis.evidence
+
+
+def test_an_unscaled_input_is_given_its_whole_range():
+    inputs = [[500 + k] for k in range(100)]
+    inputs[1:3] = [[100], [900]]
+    doc = document(inputs, [0, 1] * 50, neuron("step", 0, 0), rule="perceptron", epochs=1)
+    assert "from 100 to 900" in found(trained(project_of(doc)))["unscaled_inputs"].evidence
