@@ -9,7 +9,7 @@ import numpy as np
 
 from neurosim.engine.pencil import Array, floats
 from neurosim.export.drawing import FAINT, GREY, INK, PALE, WHITE, Page, Point, measure
-from neurosim.language import show, show_count, tr
+from neurosim.language import show, show_count, subscript, tr
 from neurosim.teaching.quantities import Book
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 
@@ -82,7 +82,7 @@ def _write_weights(
     along = 0.5 if min(len(sources), len(units)) == 1 else 0.36
     for j, (x, y) in enumerate(units):
         for k, (left, top) in enumerate(sources):
-            named = f"{book.weight}{chr(ord('₁') + k)} = " * book.problem.is_neuron
+            named = f"{book.weight}{subscript(k + 1)} = " if book.problem.is_neuron else ""
             label(
                 left + along * (x - left), top + along * (y - top), named + book.show(matrix[k, j])
             )

@@ -15,14 +15,13 @@ _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma "
     "sigma tau upsilon varphi chi psi omega"
 )
+_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 _MATHS = {
     **{chr(ord("α") + k): f"\\{name}" for k, name in enumerate(_GREEK.split()) if name != "-"},
     **{chr(ord("₀") + digit): f"{{}}_{digit}" for digit in range(10)},
     **{sign: sign for sign in "<>|"},
     **{sign: f"\\{sign}" for sign in "${}"},
-    "Δ": r"\Delta",
-    "Σ": r"\Sigma",
-    "Ω": r"\Omega",
+    **{sign: f"\\{name}" for sign, name in zip("ΓΔΘΛΞΠΣΥΦΨΩ", _CAPITALS.split(), strict=True)},
     "∂": r"\partial",
     "∞": r"\infty",
     "−": "-",

@@ -1,10 +1,12 @@
 """The formulas that a worksheet needs, in symbols, for the first unit of each layer."""
 
+import re
 from collections.abc import Iterator
 
-from neurosim.export.rules import one_line, rule
+from neurosim.export.spelling import one_line
 from neurosim.language import show, show_list, tr
 from neurosim.teaching.explain import Scene
+from neurosim.teaching.explain.general import general_formula
 from neurosim.teaching.formulas import Term
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
 
@@ -45,13 +47,24 @@ def _quantities(scene: Scene) -> Iterator[Quantity]:
         yield Quantity("loss")
     kinds: list[Kind] = ["error", "slope", "delta"] if indirect or not problem.has_step_rule else []
     yield from (Quantity(kind, layer) for layer in range(last, -1, -1) for kind in kinds)
-    bias = problem.shape.sizes[0]
-    for source in (0, bias):
-        q = Quantity("gradient", source=source, example=scene.trace.size - 1)
-        yield from [q] * bool(indirect)
-        if not (source and indirect):
+    learning = _first_to_learn(scene)
+    for q in learning:
+        if indirect:
+            yield q.like("gradient")
+        if not indirect or q is learning[0]:
             yield from (q.like("mean"), q.like("square"), q.like("change"))
-    yield Quantity("new")
+    yield from (q.like("new") for q in learning[:1])
+
+
+def _first_to_learn(scene: Scene) -> list[Quantity]:
+    """A weight and a bias to stand for all: the first of each that is neither frozen nor cut."""
+    assert scene.trace.update
+    places = map(scene.book.shape.place, (~scene.trace.update.fixed).nonzero()[0].tolist())
+    firsts: dict[bool, Quantity] = {}
+    for layer, source, unit in places:
+        q = Quantity("weight", layer, unit, source, scene.trace.size - 1)
+        firsts.setdefault(scene.book.is_bias(layer, source), q)
+    return [firsts[is_bias] for is_bias in sorted(firsts)]
 
 
 def _line(scene: Scene, q: Quantity, named: dict[str, str]) -> str:
@@ -60,17 +73,18 @@ def _line(scene: Scene, q: Quantity, named: dict[str, str]) -> str:
             numbered = (
                 q.kind == "gradient" and scene.trace.size > 1 and own.kind not in WEIGHT_KINDS
             )
-            return scene.name(own) + f"⁽{own.example + 1}⁾".translate(_RAISED) * numbered
+            name = str(scene.book.operand_symbol(own))
+            return name + f"⁽{own.example + 1}⁾".translate(_RAISED) if numbered else name
         if term.name:
             named[term.name] = show(term.value, 6)
         return term.name or show(term.value, 6)
 
     if not scene.has(q):
         return ""
-    term = rule(scene, q)
+    term = general_formula(scene, q)
     if not term:
         return f"{scene.name(q)} = {show(scene.value(q))}" if q.kind == "slope" else ""
-    text = one_line(term, _spellings(), leaf).replace("^2", "²")
+    text = re.sub(r"\^2(?![0-9.,])", "²", one_line(term, _spellings(), leaf))
     text = text[1:-1] if term.form == "if" else text
     return f"{scene.name(q)} {'←' if q.kind in _RENEWED else '='} {text}"
 
@@ -92,6 +106,7 @@ def _spellings() -> dict[str, str]:
         "max": f"max({show_list(['{}', '{}'])})",
         "at_least": "{} ≥ {}",
         "above": "{} > {}",
+        "at_most": "{} ≤ {}",
         "below": "{} < {}",
         "differs": "{} ≠ {}",
         "if": f"({tr('{yes} if {test}, else {no}', test='{0}', yes='{1}', no='{2}')})",

@@ -93,7 +93,7 @@ def _data(problem: Problem) -> dict[str, str]:
 
 
 def _settings(bench: Bench) -> dict[str, str]:
-    problem, training = bench.run.problem, bench.run.training
+    problem, training = bench.run.problem, bench.run.in_force(bench.position.step).training
     rule = [tr(RULE_NAMES[training.rule])]
     rule += [tr(OPTIMIZER_NAMES[training.optimizer])] * (training.optimizer != "sgd")
     amounts = {"L1": training.l1, "L2": training.l2, "dropout": max(problem.member.dropout)}

@@ -7,56 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from neurosim.data.formulas import Formula, spelling
-from neurosim.engine.activations import ACTIVATIONS, LEAK
+from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.network import threshold
 from neurosim.engine.pencil import ROUNDING, Array, floats
+from neurosim.engine.settings import Shape
 from neurosim.export.listing import Progress, counted
+from neurosim.export.python import activation_source, formula_source
 from neurosim.export.tables import write_lines
 from neurosim.lab.bench import Bench
+from neurosim.lab.plane import varied_columns
 from neurosim.language import tr
 from neurosim.project.files import Path
 from neurosim.project.problem import Problem
+from neurosim.teaching.activations import dead_zone
 
 _EXAMPLES = 5
-_SUMS = r"\bz\b"
-# Each activation of the sums z: in NumPy, and in PyTorch.
-_ACTIVATIONS = {
-    "identity": ("z", "z"),
-    "sigmoid": ("np.exp(-np.logaddexp(0, -z))", "torch.sigmoid(z)"),
-    "tanh": ("np.tanh(z)", "torch.tanh(z)"),
-    "relu": ("np.maximum(z, 0)", "torch.relu(z)"),
-    "leaky_relu": (f"np.maximum(z, {LEAK} * z)", f"nn.functional.leaky_relu(z, {LEAK})"),
-    "softmax": ("np.exp(z - np.logaddexp.reduce(z))", "torch.softmax(z, -1)"),
-}
-_SAME = "np.isclose({0}, {1}, rtol=1e-13, atol=1e-15)"
-# The operations of a typed formula, by their spelling. Any other is NumPy's own, by its name.
-_NUMBERS = {
-    "+": "({} + {})",
-    "-": "({} - {})",
-    "*": "({} * {})",
-    "/": "({} / {})",
-    "round": "np.trunc({0} + np.copysign(0.5, {0}))",
-    "relu": "np.maximum(0, {})",
-    "sigmoid": "(1 / (1 + np.exp(-{})))",
-}
-_TRUTHS = {
-    "->": "{} == 0 or {} != 0",
-    "xnor": "({} == 0) == ({} == 0)",
-    "or": "{} != 0 or {} != 0",
-    "xor": "({} == 0) != ({} == 0)",
-    "nor": "{} == 0 and {} == 0",
-    "and": "{} != 0 and {} != 0",
-    "nand": "{} == 0 or {} == 0",
-    "not": "{} == 0",
-    "step": "{} >= 0",
-    "=": _SAME,
-    "≠": f"not {_SAME}",
-    "<": f"{{0}} < {{1}} and not {_SAME}",
-    ">": f"{{0}} > {{1}} and not {_SAME}",
-    "<=": f"{{0}} < {{1}} or {_SAME}",
-    ">=": f"{{0}} > {{1}} or {_SAME}",
-}
 _READING = '''
 
 def read(path):
@@ -94,7 +59,7 @@ def write_script(bench: Bench, path: Path, progress: Progress = None, torch: boo
             yield from (f"    {_listed(row)}," for row in matrices[k][:-1])
             yield f"])\nB{k + 1} = np.array({_listed(matrices[k][-1])})"
         yield from _inputs(problem)
-        yield from _network(problem, torch)
+        yield from _network(problem.shape, torch)
         yield from _predict(problem, torch)
         reading = tr("The rows of a CSV file.")
         yield _READING.format(reading=reading, targets=list(problem.project.data.targets))
@@ -115,17 +80,9 @@ def _cell(problem: Problem, column: int, code: float) -> Any:
     return int(code) if float(code).is_integer() and abs(code) < 2**53 else float(code)
 
 
-def _used(problem: Problem) -> list[int]:
-    data = problem.project.data
-    names = {
-        *data.inputs,
-        *(name for formula in problem.encoder.formulas for name in formula.names),
-    }
-    return [column for column, name in enumerate(data.columns) if name in names]
-
-
 def _constants(problem: Problem) -> Iterator[str]:
-    data, encoder, used = problem.project.data, problem.encoder, _used(problem)
+    data, encoder = problem.project.data, problem.encoder
+    used = sorted(varied_columns(problem.examples))
     yield "EXAMPLES = ["
     for row in range(min(len(data.rows), 1 if len(used) > 20 else _EXAMPLES)):
         yield f"    { ({data.columns[c]: data.rows.cell(row, c) for c in used})!r},"
@@ -161,75 +118,42 @@ def inputs(row):
         for column, code in zip(encoder.columns.tolist(), encoder.codes.tolist(), strict=True):
             hot = "" if np.isnan(code) else f" == {_cell(problem, column, code)!r}"
             yield f"        v[{data.columns[column]!r}]{hot},"
-        yield from (f"        {_source(formula)}," for formula in encoder.formulas)
+        yield from (f"        {formula_source(formula)}," for formula in encoder.formulas)
         yield "    ], dtype=float)"
     yield "    return (x - MEAN) / SPREAD" if data.scale else "    return x"
 
 
-def _source(formula: Formula) -> str:
-    stack: list[str] = []
-    for step in formula.steps:
-        if not isinstance(step, tuple):
-            stack.append(f"v[{step!r}]" if isinstance(step, str) else repr(min(step, 1e308)))
-            continue
-        operation, count = step
-        stack, values, name = stack[:-count], stack[-count:], spelling(operation)
-        if name in _TRUTHS or (name in _NUMBERS and operation not in (np.negative, np.positive)):
-            text = _NUMBERS.get(name) or f"np.float64({_TRUTHS[name]})"
-            if text.count("{0}") > 1 and max(map(len, values)) > 40:
-                # Written out twice, nested operations would double in length at each level.
-                letters = "ab"[:count]
-                places = ", ".join(["{}"] * count)
-                text = f"(lambda {', '.join(letters)}: {text.format(*letters)})({places})"
-            stack.append(text.format(*values))
-        else:
-            stack.append(f"np.{operation.__name__}({', '.join(values)})")
-    return stack[0]
+def _layer(shape: Shape, layer: int, torch: bool) -> Iterator[str]:
+    """The lines that take x, the layer's inputs, to its sums z and to x, its outputs."""
+    k, is_last = layer + 1, layer == shape.depth - 1
+    name, edge = shape.activation(layer, 0), threshold(shape.heads[0]) if is_last else 0
+    yield f"z = self.layer{k}(x)" if torch else f"z = x @ W{k} + B{k}"
+    if ACTIVATIONS[name].jump:
+        library, weights, biases = "np", f"W{k}", f"B{k}"
+        if torch:
+            library, weights, biases = "torch", f"self.layer{k}.weight.T", f"self.layer{k}.bias"
+        yield "# " + tr("As on paper, where 0.1 + 0.2 - 0.3 is exactly 0.")
+        yield f"dust = {ROUNDING} * (abs(x) @ abs({weights}) + abs({biases}))"
+        zone = dead_zone(name, shape.conventions)
+        for tie in (zone, -zone) if zone else (edge,):
+            distance = f"z - {tie!r}" if tie else "z"
+            yield f"z = {library}.where(abs({distance}) < dust, {float(tie)!r}, z)"
+    heads = shape.heads if is_last else ()
+    if len(heads) < 2 or (name != "softmax" and all(head.activation == name for head in heads)):
+        yield f"x = {activation_source(name, shape.conventions, edge, torch)}"
+        return
+    yield "x = torch.cat([" if torch else "x = np.concatenate(["
+    for head in heads:
+        source = activation_source(head.activation, shape.conventions, edge, torch)
+        own_sums = f"z[..., {head.first}:{head.first + head.units}]"
+        yield "    " + re.sub(r"\bz\b", own_sums, source) + ","
+    yield "], -1)"
 
 
-def _activation(problem: Problem, name: str, edge: float, torch: bool) -> str:
-    if name in _ACTIVATIONS:
-        return _ACTIVATIONS[name][torch]
-    conventions, (no, yes) = problem.shape.conventions, ACTIVATIONS[name].levels
-    where, ending = ("torch.where", ".double()") if torch else ("np.where", "")
-    if no and (zone := conventions.dead_zone) is not None:
-        return f"{where}(z > {zone}, 1.0, {where}(z < {-zone}, -1.0, 0.0)){ending}"
-    test = ">=" if conventions.step_at_zero else ">"
-    return f"{where}(z {test} {edge:g}, {yes:.1f}, {no:.1f}){ending}"
-
-
-def _network(problem: Problem, torch: bool) -> Iterator[str]:
-    shape, body = problem.shape, []
-    library = "torch" if torch else "np"
-    for layer in range(shape.depth):
-        k, is_last = layer + 1, layer == shape.depth - 1
-        body.append(f"z = self.layer{k}(x)" if torch else f"z = x @ W{k} + B{k}")
-        name, edge = shape.activation(layer, 0), threshold(shape.heads[0]) * is_last
-        if ACTIVATIONS[name].jump:
-            zone = shape.conventions.dead_zone if name == "sign" else None
-            weights, biases = (
-                (f"self.layer{k}.{p}" for p in ("weight.T", "bias"))
-                if torch
-                else (f"W{k}", f"B{k}")
-            )
-            body.append("# " + tr("As on paper, where 0.1 + 0.2 - 0.3 is exactly 0."))
-            body.append(f"dust = {ROUNDING} * (abs(x) @ abs({weights}) + abs({biases}))")
-            body += [
-                f"z = {library}.where(abs(z{f' - {e!r}' * bool(e)}) < dust, {float(e)!r}, z)"
-                for e in ((zone, -zone) if zone else (edge,))
-            ]
-        names = [head.activation for head in shape.heads] if is_last else [name]
-        if len(names) == 1 or (len(set(names)) == 1 and name != "softmax"):
-            body.append(f"x = {_activation(problem, name, edge, torch)}")
-            continue
-        body.append("x = torch.cat([" if torch else "x = np.concatenate([")
-        for head in shape.heads:
-            text = _activation(problem, head.activation, edge, torch)
-            part = f"z[..., {head.first}:{head.first + head.units}]"
-            body.append(f"    {re.sub(_SUMS, part, text)},")
-        body.append("], -1)")
+def _network(shape: Shape, torch: bool) -> Iterator[str]:
     about = tr("The sums and the outputs of the last layer.")
-    body = [f'"""{about}"""', *body, "return z, x"]
+    layers = (line for layer in range(shape.depth) for line in _layer(shape, layer, torch))
+    body = [f'"""{about}"""', *layers, "return z, x"]
     if not torch:
         yield "\n\ndef network(x):"
         yield from (f"    {line}" for line in body)
@@ -271,13 +195,14 @@ def _predict(problem: Problem, torch: bool) -> Iterator[str]:
         output, kind = f"outputs[{head.first}]", ACTIVATIONS[head.activation]
         if head.units > 1:
             choice = f"{labels!r}[int(sums[{head.first}:{head.first + head.units}].argmax())]"
-        elif head.activation == "sign" and shape.conventions.dead_zone is not None:
+        elif dead_zone(head.activation, shape.conventions) is not None:
             undecided = "" if target.is_category else ", 0"
             choice = (
                 f"{dict(zip(kind.levels, labels, strict=True))!r}.get(int({output}){undecided})"
             )
         else:
-            test = f"{'>=' if shape.conventions.step_at_zero else '>'} {sum(head.levels) / 2:g}"
+            middle = sum(kind.levels if kind.jump else head.levels) / 2
+            test = f"{'>=' if shape.conventions.step_at_zero else '>'} {middle:g}"
             choice = f"{labels[1]!r} if {output} {test} else {labels[0]!r}"
         yield f"        {names[0]!r}: {choice},"
     yield "    }"

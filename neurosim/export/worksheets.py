@@ -1,49 +1,23 @@
-"""Worksheets to work by hand, and their keys: the same page, blank or filled in."""
+"""A class's worksheets, each with its own start, and the key to them."""
 
 import os
 from collections.abc import Iterator, Sequence
-from itertools import count as counting
 
-import numpy as np
-
-from neurosim.engine.network import threshold
-from neurosim.engine.pencil import floats
-from neurosim.engine.scores import true_classes
-from neurosim.export.drawing import GREY, MARGIN, WIDTH, Page, measure, wrapped
-from neurosim.export.figures import Axes, Frame, draw_legend, draw_mark, draw_network, ticks
 from neurosim.export.formats import Printer
-from neurosim.export.listing import Listing, Progress, counted
-from neurosim.export.recipe import recipe
-from neurosim.export.ruled import HEADER_HEIGHT, HEADING_HEIGHT, Ruling, draw_table, natural_widths
-from neurosim.lab.bench import Bench
-from neurosim.language import InputError, later, show_count, tr, trn
+from neurosim.export.listing import Progress, counted
+from neurosim.export.worksheet_page import Worksheet
+from neurosim.language import InputError, show_count, tr
 from neurosim.project import edits
 from neurosim.project.complaints import file_trouble
 from neurosim.project.document import Project
 from neurosim.project.files import Path
 from neurosim.project.problem import Problem
-from neurosim.teaching.quantities import Quantity
-from neurosim.teaching.steps import Cell, Row
-from neurosim.teaching.variants import each_variant, usual_work
+from neurosim.teaching.variants import usual_effort, variant_runs
 
 MOST_STUDENTS = 1000
 MOST_UNITS, MOST_LAYERS, MOST_EXAMPLES, MOST_ROWS = 4, 3, 12, 150
 # About how many rows a sheet has, unless the teacher says how many epochs.
 _USUAL_ROWS = {"perceptron": 16, "adaline": 8, "backprop": 6}
-_ROOM = WIDTH - 2 * MARGIN
-_PICTURES_HEIGHT = 165
-_GIVEN = ("step", "inputs", "unit", "target")
-_TASKS = {
-    "perceptron": later(
-        "Train this perceptron by hand, taking the examples in the table's order. "
-        "Write OK in each row of an epoch that has no errors."
-    ),
-    "adaline": later("Train this ADALINE by hand, taking the examples in the table's order."),
-    "backprop": later(
-        "Train this network by hand with backpropagation. For each example, work out the sums "
-        "and outputs, then each δ from the output back, and only then the new weights."
-    ),
-}
 
 
 def usual_epochs(project: Project) -> int:
@@ -68,13 +42,17 @@ def write_worksheets(
     """Writes worksheets.pdf and key.pdf. Returns what the teacher should know about them."""
     epochs = usual_epochs(project) if epochs is None else epochs
     _check(Problem(project), count, epochs)
-    work = usual_work(project, epochs)
-    found = each_variant(edits.setting(project, "training", epochs=epochs), seed, epochs)
+    effort = usual_effort(project, epochs)
+    runs = variant_runs(edits.setting(project, "training", epochs=epochs), seed, epochs)
+
+    def told(done: float, part: float) -> Progress:
+        return progress and (lambda share: progress(done + share * part))
+
     blanks: list[str] = []
     keys: list[str] = []
-    for number in counted(count, progress and (lambda share: progress(share / 2))):
+    for number in counted(count, told(0, 0.5)):
         name = names[number] if number < len(names) else ""
-        sheet = Worksheet(next(found), number + 1, seed, name)
+        sheet = Worksheet(next(runs), number + 1, seed, name)
         blanks += sheet.pages(is_key=False)
         keys += sheet.pages(is_key=True)
     try:
@@ -86,14 +64,12 @@ def write_worksheets(
 
     def sheets() -> Iterator[str]:
         # The key is written before the sheets are put in place, so that they always match.
-        yield from (blanks[k] for k in counted(len(blanks), told(0.5)))
-        printer((keys[k] for k in counted(len(keys), told(0.75))), os.path.join(folder, "key.pdf"))
-
-    def told(done: float) -> Progress:
-        return progress and (lambda share: progress(done + share / 4))
+        yield from (blanks[k] for k in counted(len(blanks), told(0.5, 0.25)))
+        key_pages = (keys[k] for k in counted(len(keys), told(0.75, 0.25)))
+        printer(key_pages, os.path.join(folder, "key.pdf"))
 
     printer(sheets(), os.path.join(folder, "worksheets.pdf"))
-    if project.training.rule == "perceptron" and not work.epochs:
+    if project.training.rule == "perceptron" and not effort.epochs:
         return [
             tr("No start tried lets this perceptron learn its examples, so no sheet converges.")
         ]
@@ -117,190 +93,5 @@ def _check(problem: Problem, count: int, epochs: int) -> None:
     if any(problem.member.dropout):
         raise InputError(tr("Dropout is random, so it cannot be worked by hand. Set it to 0."))
     most = MOST_ROWS // (problem.count * sum(sizes[1:]) + 1)
-    if epochs < 1 or (usual_work(problem.project, epochs).epochs or epochs) > most:
+    if epochs < 1 or (usual_effort(problem.project, epochs).epochs or epochs) > most:
         raise InputError(tr("A worksheet of this project takes --epochs from 1 to {n}.", n=most))
-
-
-class Worksheet:
-    def __init__(self, project: Project, number: int, seed: int, student: str = "") -> None:
-        self.listing = Listing(Bench.of(project), lambda _: 10**6, None)
-        self.number, self.seed, self.student = number, seed, student
-        self.table, self.problem, self.book = (
-            self.listing.table,
-            self.listing.problem,
-            self.listing.book,
-        )
-        self.title = project.title or tr("Worksheet")
-        self.has_line = self.problem.has_step_rule and self.problem.shape.sizes == (2, 1)
-        self.columns = [c for c in self.table.columns if c.kind != "weights"]
-        self.columns += [] if self.table.is_handout else self.listing.weight_columns
-        self.rows = list(self._rows())
-        self.formulas = recipe(self.table.scene(0))
-
-    def pages(self, is_key: bool) -> Iterator[str]:
-        numbers = counting(1)
-
-        def turn() -> tuple[Page, float]:
-            page = Page()
-            label = (
-                tr("Key to sheet {n}", n=self.number) if is_key else tr("Sheet {n}", n=self.number)
-            )
-            page.text(MARGIN, page.bottom + 16, f"{tr('Seed')} {self.seed}", 7, colour=GREY)
-            page.text(MARGIN, MARGIN + 14, self.title, 16, bold=True, room=_ROOM - 160)
-            page.text(page.right, MARGIN + 14, label, 11, "end", True, room=155)
-            page.lines([[(MARGIN, MARGIN + 21), (page.right, MARGIN + 21)]], 1)
-            page.text(page.right, page.bottom + 16, str(next(numbers)), 8, "end", colour=GREY)
-            return page, MARGIN + 28
-
-        page, y = turn()
-        y = self._draw_task(page, y) + 10
-        self._draw_examples(page, Frame(MARGIN, y, 96, _PICTURES_HEIGHT))
-        picture = Frame(MARGIN + 104, y, 232, _PICTURES_HEIGHT)
-        draw_network(page, picture, self.book, self.table.scene(0).trace.before)
-        plot = Frame(page.right - 176, y, 182, _PICTURES_HEIGHT + 10)
-        (self._draw_plane if self.has_line else self._draw_losses)(page, plot, is_key)
-        y = self._draw_formulas(page, y + _PICTURES_HEIGHT + 12) + 8
-        rows = self.rows if is_key else list(self._blanked())
-        page, _ = yield from draw_table(page, y, self._ruling(page.bottom - y), rows, turn)
-        yield page.svg()
-
-    def _rows(self) -> Iterator[Row]:
-        table, listing = self.table, self.listing
-
-        def shown(cells: list[Cell], least: int = 0) -> list[Cell]:
-            return [
-                c._replace(text=self.book.show(c.values[0], least)) if c.values else c
-                for c in cells
-            ]
-
-        if not table.is_handout:
-            yield Row(title=tr("Starting weights"))
-            for place, unit in enumerate(table.units):
-                named = [
-                    Cell(self.book.unit_name(*unit) * (c.kind == "unit")) for c in table.columns
-                ]
-                yield Row((*named[:-1], *shown(listing.unit_weights(0, place, "weight"))))
-        for index, row in enumerate(listing.rows()):
-            example, within = table.locate(index)
-            if within is None or table.is_handout:
-                yield row
-                continue
-            weights = shown(listing.unit_weights(example, within, "new"), table.least("new"))
-            yield Row((*row.cells[:-1], *(c if row.cells[-1].values else Cell() for c in weights)))
-
-    def _blanked(self) -> Iterator[Row]:
-        """What a student is given: the start, and each example's inputs and target."""
-        given = 0 if self.table.is_handout else 1 + len(self.table.units)
-        yield from self.rows[:given]
-        epochs = counting(1)
-        for row in self.rows[given:]:
-            if not row.cells:
-                epoch = next(epochs)
-                yield Row((), tr("Epoch {n}", n=epoch), row.detail * (epoch == 1))
-                continue
-            yield Row(
-                tuple(
-                    cell
-                    if c.kind in _GIVEN
-                    else Cell("", (0,) * (c.kind == "check") or cell.values)
-                    for c, cell in zip(self.columns, row.cells, strict=True)
-                )
-            )
-
-    def _ruling(self, room: float) -> Ruling:
-        """Widths that give no answer away, and rows as tall as the first page allows."""
-        needed = natural_widths(self.columns, self._blanked(), 8.5)
-        digits = 30 if self.problem.project.training.rule == "perceptron" else 42
-        widths = [
-            width if column.kind in _GIVEN else max(width, digits)
-            for column, width in zip(self.columns, needed, strict=True)
-        ]
-        filled = sum(bool(row.cells) for row in self.rows)
-        fitting = (room - HEADER_HEIGHT - HEADING_HEIGHT * (len(self.rows) - filled) - 1) / filled
-        height = min(fitting, 26) if fitting >= 15 else 20
-        return Ruling(self.columns, widths, height, 8.5 * min(_ROOM / sum(widths), 1))
-
-    def _draw_task(self, page: Page, y: float) -> float:
-        y += 16
-        fields = {tr("Name"): (0, 290), tr("Class"): (302, 400), tr("Date"): (412, _ROOM)}
-        for label, (left, right) in fields.items():
-            start = MARGIN + left + measure(label, 9) + 5
-            page.text(MARGIN + left, y, label, colour=GREY)
-            page.lines([[(start, y + 2), (MARGIN + right, y + 2)]], 0.4, GREY)
-            page.text(start + 3, y - 1, self.student * (not left), 11, room=240)
-        rule = self.problem.project.training.rule
-        task = [tr(_TASKS[rule])]
-        if self.problem.batch > 1:
-            task.append(
-                tr("The weights change after each batch of {n} examples.", n=self.problem.batch)
-            )
-        if rule != "perceptron":
-            digits = self.book.notation.digits
-            task.append(trn("Give {n} decimal.", "Give {n} decimals.", digits))
-        if self.has_line:
-            task.append(tr("On the grid, draw the line that the last weights give."))
-        else:
-            task.append(tr("On the grid, plot each example's loss."))
-        return page.paragraph(MARGIN, y + 8, " ".join(task), _ROOM, 9.5)
-
-    def _draw_examples(self, page: Page, frame: Frame) -> None:
-        problem = self.problem
-        outputs = range(problem.shape.sizes[-1])
-        aims = [str(self.book.symbol(Quantity("target", unit=unit))) for unit in outputs]
-        values = np.hstack([problem.member.inputs[:, :-1], problem.member.targets])
-        lines = [[*problem.encoder.names, *aims], *([*map(self.book.show, row)] for row in values)]
-        wide, tall = frame.width / len(lines[0]), min(17, frame.height / len(lines))
-        top = frame.y + max((frame.height - 22 - tall * len(lines)) / 2, 0)
-        for number, line in enumerate(lines):
-            for k, text in enumerate(line):
-                x, y = frame.x + wide * (k + 0.5), top + tall * (number + 0.72)
-                page.text(x, y, text, 9, "middle", not number, room=wide - 2)
-        divide = frame.x + wide * len(problem.encoder.names)
-        across = [(frame.x, top + tall), (frame.x + frame.width, top + tall)]
-        page.lines([across, [(divide, top), (divide, top + tall * len(lines))]])
-
-    def _draw_plane(self, page: Page, frame: Frame, is_key: bool) -> None:
-        problem, head = self.problem, self.problem.shape.heads[0]
-        points = floats(problem.member.inputs)[:, :2]
-        spans = [(min(axis.min(), 0), max(axis.max(), 0)) for axis in points.T]
-        around = [(high - low) / 3 or 1 for low, high in spans]
-        across, up = (ticks(a - more, b + more) for (a, b), more in zip(spans, around, strict=True))
-        axes = Axes(page, frame, across, up)
-        axes.rule(problem.encoder.names, 2)
-        if is_key:
-            a, b, c = floats(self.listing.run.weights(self.listing.step))
-            axes.boundary(a, b, c - threshold(head))
-        for point, kind in zip(points, true_classes(head, problem.member.targets.T), strict=True):
-            draw_mark(page, axes.at(*point), int(kind), 3.2)
-        classes = [f"{self.book.target} = {self.book.show(level)}" for level in head.levels or ()]
-        draw_legend(page, axes.area.x, frame.y + frame.height - 3, classes, 120)
-
-    def _draw_losses(self, page: Page, frame: Frame, is_key: bool) -> None:
-        problem, steps = self.problem, range(self.listing.step)
-        losses = [
-            float(self.table.scene(k).trace.loss(k % problem.count % problem.batch)) for k in steps
-        ]
-        axes = Axes(page, frame, ticks(0, len(losses), 8, True), ticks(0, max([*losses, 0.5]), 5))
-        axes.rule([tr("examples seen"), self.book.loss], 2)
-        if is_key:
-            axes.curve([k + 1 for k in steps], losses)
-            for k, loss in enumerate(losses, 1):
-                draw_mark(page, axes.at(k, loss), 3, 1.6)
-
-    def _draw_formulas(self, page: Page, y: float) -> float:
-        page.text(MARGIN, y + 9, tr("Rules"), bold=True)
-        y = (
-            page.paragraph(MARGIN + 44, y - 3.6, "; ".join(self.listing.conventions), _ROOM - 44)
-            + 3
-        )
-        wide = (_ROOM - 44) / 2
-        lines = [
-            part for text in self.formulas for part in enumerate(wrapped(text, 8.5, wide - 14))
-        ]
-        # The second column begins with a whole formula.
-        starts = (k for k, (runs_on, _) in enumerate(lines) if not runs_on and 2 * k >= len(lines))
-        half = next(starts, len(lines))
-        for k, (runs_on, line) in enumerate(lines):
-            x = MARGIN + 44 + wide * (k // half) + 12 * bool(runs_on)
-            page.text(x, y + 12 * (k % half + 1), line, 8.5, room=wide)
-        return y + 12 * half

@@ -1,5 +1,7 @@
 """A run's mid-run changes, in words."""
 
+from neurosim.engine.optimizers import epsilon_of
+from neurosim.engine.settings import Training
 from neurosim.lab.run import Run
 from neurosim.lab.saving import LIVE_SETTINGS
 from neurosim.language import show, show_count, show_list, tr
@@ -14,9 +16,9 @@ def describe_changes(run: Run, book: Book) -> list[str]:
     for change in run.changes:
         parts = []
         for key in LIVE_SETTINGS:
-            old, new = getattr(earlier.training, key), getattr(change.training, key)
+            old, new = _setting(earlier.training, key), _setting(change.training, key)
             if old != new and key != "epochs":
-                parts.append(f"{tr(SETTING_NAMES[key])} {show(old or 0, 6)} → {show(new or 0, 6)}")
+                parts.append(f"{tr(SETTING_NAMES[key])} {show(old, 6)} → {show(new, 6)}")
         for index, value in change.weights[:6]:
             layer, source, unit = problem.shape.place(index)
             q = Quantity("weight", layer, unit, source)
@@ -29,3 +31,7 @@ def describe_changes(run: Run, book: Book) -> list[str]:
         texts.append(f"{tr('Epoch {n}', n=epoch)}: {show_list(parts)}")
         earlier = change
     return texts
+
+
+def _setting(training: Training, key: str) -> float:
+    return epsilon_of(training) if key == "epsilon" else getattr(training, key) or 0

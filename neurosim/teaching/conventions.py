@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.network import threshold
 from neurosim.lab.run import Run
 from neurosim.language import show, show_count, tr
@@ -13,12 +14,12 @@ from neurosim.teaching.quantities import Book
 def in_force(project: Project) -> list[str]:
     problem, conventions = Problem(project), project.conventions
     book = Book(problem, project.notation)
-    activations = {layer.activation for layer in project.network.layers}
+    activations = {*problem.shape.hidden, *(head.activation for head in problem.shape.heads)}
     losses = {head.loss for head in problem.shape.heads}
     notes = [f"{book.rate} = {show(project.training.rate, 6)}"]
     if "sign" in activations and conventions.dead_zone is not None:
         notes.append(tr("output 0 if |sum| ≤ {zone}", zone=show(conventions.dead_zone, 6)))
-    elif activations & {"step", "sign"}:
+    elif any(ACTIVATIONS[name].jump for name in activations):
         notes.append(tr("output 1 if sum {test}", test=firing_test(problem)))
     if "perceptron" in losses and conventions.perceptron_update == "target":
         notes.append(f"Δ{book.weight} = {book.rate}·{book.target}·x")

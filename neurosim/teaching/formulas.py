@@ -12,6 +12,7 @@ from neurosim.teaching.quantities import Quantity
 # A longer sum shows its first terms and its last, until it is unfolded.
 FOLD_ABOVE = 5
 UNFOLD = "unfold"
+PENCIL_DECIMALS = 11
 
 
 class Form(NamedTuple):
@@ -47,11 +48,15 @@ FORMS = {
     "above": _test(lambda a, b: a > b, "&gt;"),
     "at_most": _test(lambda a, b: a <= b, "≤"),
     "below": _test(lambda a, b: a < b, "&lt;"),
-    "equal": _test(lambda a, b: a == b, "="),
     "differs": _test(lambda a, b: a != b, "≠"),
     # A value, and the condition that gave it. It is NaN if the condition does not hold.
     "because": Form(lambda value, holds: value if holds else math.nan, "{} &nbsp;({})", 0),
+    # A test, the value if it holds, and the value if not. `Term.case` picks one, to be shown.
+    "if": Form(lambda holds, yes, no: yes if holds else no, ""),
+    # A value whose rounding dust must not decide a tie.
+    "pencil": Form(lambda a: round(a, PENCIL_DECIMALS), "{}"),
 }
+_OPPOSITES = {"at_least": "below", "above": "at_most", "at_most": "above", "below": "at_least"}
 
 
 @dataclass(frozen=True)
@@ -100,6 +105,19 @@ class Term:
         if self.form:
             return FORMS[self.form].work(*(part.work(value_of) for part in self.parts))
         return float(value_of(self.quantity) if self.quantity else self.value)
+
+    def case(self, value_of: Callable[[Quantity], Any]) -> "Term":
+        """Of an "if", the branch that these values take. A plain number keeps its reason."""
+        if self.form != "if":
+            return self
+        test, yes, no = self.parts
+        # The engine has settled its own ties, so its sums are tested as they are.
+        sides = [part.parts[0] if part.form == "pencil" else part for part in test.parts]
+        if apply(test.form, *sides).work(value_of):
+            branch, reason = yes, apply(test.form, *sides)
+        else:
+            branch, reason = no, apply(_OPPOSITES[test.form], *sides)
+        return branch.case(value_of) if any(branch.operands()) else apply("because", branch, reason)
 
     def html(self, leaf: Callable[["Term"], tuple[str, bool]], unfold: bool = False) -> str:
         """`leaf` writes an operand or a number, and says whether it is negative."""

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from neurosim.language import InputError, show, tr
 from neurosim.project import files
 from neurosim.project.complaints import file_trouble
-from neurosim.project.document import ChoiceTask, Lesson, Project, WrittenTask
+from neurosim.project.document import AnyTask, ChoiceTask, Lesson, Project
 from neurosim.teaching import lessons
-from neurosim.teaching.tasks import questions
+from neurosim.teaching.tasks import has_key, questions
 
 MOST_FILES = 2000
 FIRST_TASK_COLUMN = 3
@@ -86,15 +86,11 @@ def mark(
             continue
         run, step = lessons.scene_run(personal, number)
         for question in questions(lesson, number, run, step):
-            task, share, words = (
-                question.task,
-                question.share(answers),
-                answers.get(question.key, ""),
-            )
+            task, share = question.task, question.share(answers)
+            words = answers.get(question.key, "")
             if isinstance(task, ChoiceTask):
-                words = {
-                    str(n): lessons.worded(option) for n, option in enumerate(task.options)
-                }.get(words, "")
+                options = {str(n): lessons.worded(text) for n, text in enumerate(task.options)}
+                words = options.get(words, "")
             marks.append(words if share is None else round(share * task.points, 2))
             shown = words if share is not None and isinstance(task, ChoiceTask) else ""
             remarks.append("\n".join(question.corrections(answers)) or shown)
@@ -111,7 +107,7 @@ def class_table(lesson: Lesson, rows: list[Marked]) -> tuple[list[str], list[lis
         f"{number} ({show(task.points)}) {lessons.worded(task.ask)}".strip()
         for number, task in tasks
     ]
-    most = sum(task.points for _, task in tasks if not isinstance(task, WrittenTask))
+    most = sum(task.points for _, task in tasks if has_key(task))
     header = [tr("Student"), f"{tr('Points')} ({show(most)})", tr("Problem"), *titles, tr("File")]
     blank = [""] * len(tasks)
     return header, [
@@ -122,16 +118,10 @@ def class_table(lesson: Lesson, rows: list[Marked]) -> tuple[list[str], list[lis
 
 def _questions_only(lesson: Lesson) -> object:
     """The teacher may mend wording and points after handing out, but not scenes or tasks."""
-    plain = lessons.without_key(lesson)
-    return [
-        (
-            page.scene,
-            [
-                replace(
-                    t, ask="", points=0, **({"options": ()} if isinstance(t, ChoiceTask) else {})
-                )
-                for t in page.tasks
-            ],
-        )
-        for page in plain.pages
-    ]
+
+    def unworded(task: AnyTask) -> AnyTask:
+        task = replace(task, ask="", points=0)
+        return replace(task, options=()) if isinstance(task, ChoiceTask) else task
+
+    pages = lessons.without_key(lesson).pages
+    return [(page.scene, [*map(unworded, page.tasks)]) for page in pages]

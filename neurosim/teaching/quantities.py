@@ -1,5 +1,6 @@
 """An address for every number of a batch, and its symbol and value in the teacher's notation."""
 
+import re
 from html import escape
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -121,6 +122,13 @@ class Book:
             return Symbol(name)
         words = {"sum": tr("sum"), "slope": tr("slope"), "passed": tr("kept"), "delta": "δ"}
         return Symbol(words.get(q.kind, tr("error")), "" if self.problem.is_neuron else name)
+
+    def operand_symbol(self, q: Quantity) -> Symbol:
+        """In a formula, an input with a name such as “x1 + x2” needs brackets."""
+        symbol = self.symbol(q)
+        if q.kind == "input" and not re.fullmatch(r"[\w^]+|\w+\([^()]*\)", symbol.base):
+            return Symbol(f"({symbol.base})")
+        return symbol
 
     def sign(self, q: Quantity) -> int:
         """What the notation multiplies the engine's number by."""

@@ -15,7 +15,8 @@ from neurosim.project.document import (
     TableTask,
 )
 from neurosim.teaching import exercise
-from neurosim.teaching.exercise import Blank, Sheet
+from neurosim.teaching.answers import Sheet
+from neurosim.teaching.exercise import Blank
 from neurosim.teaching.lessons import scene_page
 from neurosim.teaching.steps import StepTable
 
@@ -38,9 +39,8 @@ class Question:
     def examples(self) -> range:
         if isinstance(self.task, NumberTask):
             return range(self.task.example, self.task.example + 1)
-        return range(
-            self.first, self.first + (self.task.examples if isinstance(self.task, TableTask) else 0)
-        )
+        count = self.task.examples if isinstance(self.task, TableTask) else 0
+        return range(self.first, self.first + count)
 
     def blanks(self, example: int) -> list[Blank]:
         if isinstance(self.task, NumberTask):
@@ -86,10 +86,7 @@ class Question:
         """From 0 to 1; None for what only a teacher can mark. A slip costs just its own cell."""
         if self.task.is_sums:
             return self._share_of_sums(self.sheet(answers))
-        has_key = isinstance(self.task, GoalTask) or (
-            isinstance(self.task, ChoiceTask) and self.task.right is not None
-        )
-        return float(self.is_done(answers)) if has_key else None
+        return float(self.is_done(answers)) if has_key(self.task) else None
 
     def _share_of_sums(self, sheet: Sheet) -> float:
         """A slip or two may be carried through. One number typed everywhere earns nothing."""
@@ -97,12 +94,11 @@ class Question:
         given = [blank for blank in blanks if sheet.answer(blank)]
         right = set(filter(sheet.is_right, given))
         carried = {blank for blank in given if blank not in right and sheet.follows(blank)}
-        if len(right) < len(blanks) > 2 and len(
-            {read_number(sheet.answer(b)) for b in given}
-        ) == 1 < len(given):
+        all_alike = len(given) > 1 and len({read_number(sheet.answer(b)) for b in given}) == 1
+        if all_alike and len(blanks) > 2 and len(right) < len(blanks):
             return 0
         slips = len(given) - len(right) - len(carried)
-        return (len(right) + len(carried) * (slips <= _MOST_SLIPS)) / len(blanks)
+        return len(right | carried if slips <= _MOST_SLIPS else right) / len(blanks)
 
     def corrections(self, answers: Mapping[str, str]) -> Iterator[str]:
         """For the teacher: each number that is not right, as given and as it should be."""
@@ -117,6 +113,13 @@ class Question:
                     given=sheet.answer(blank) or "—",
                     right=scene.book.show(scene.value(blank.quantity)),
                 )
+
+
+def has_key(task: AnyTask) -> bool:
+    """Whether it can be marked without a teacher."""
+    if isinstance(task, ChoiceTask):
+        return task.right is not None
+    return task.is_sums or isinstance(task, GoalTask)
 
 
 def questions(lesson: Lesson, page: int, run: Run, step: int) -> list[Question]:

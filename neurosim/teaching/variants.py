@@ -35,7 +35,7 @@ _FEW_WEIGHTS = 4
 _LARGEST_WEIGHT = 100
 
 
-class Work(NamedTuple):
+class Effort(NamedTuple):
     # The perceptron's first clean epoch; 0 if there is none to reach.
     epochs: int
     # The perceptron's corrections, or how many of another network's weights move.
@@ -44,19 +44,13 @@ class Work(NamedTuple):
 
 def variant(project: Project, key: str | int, epochs: int) -> Project:
     """The project with the start that belongs to this key, such as a student's name."""
-    return next(each_variant(project, key, epochs))
+    return next(variant_runs(project, key, epochs)).problem.project
 
 
-def variants(project: Project, count: int, seed: int, epochs: int) -> list[Project]:
-    """All different. A longer list begins with the shorter one."""
-    found = each_variant(project, seed, epochs)
-    return [next(found) for _ in range(count)]
-
-
-def each_variant(project: Project, key: str | int, epochs: int) -> Iterator[Project]:
-    """Goes on for as long as there are new ones, then raises InputError."""
+def variant_runs(project: Project, key: str | int, epochs: int) -> Iterator[Run]:
+    """A run from each different start, for as long as there are new ones; then InputError."""
     project = replace(project, run=None, runs=())
-    problem, goal = Problem(project), usual_work(project, epochs)
+    problem, goal = Problem(project), usual_effort(project, epochs)
     digest = hashlib.sha256(str(key).encode(errors="replace")).digest()
     chance, seen = Chance(int.from_bytes(digest[:16])), set[bytes]()
     stack = latest = 0
@@ -67,10 +61,13 @@ def each_variant(project: Project, key: str | int, epochs: int) -> Iterator[Proj
         for start, order in zip(starts[fits], orders[fits], strict=True):
             made = _made(problem, start, order)
             mark = start.tobytes() + made.data.rows.values.tobytes()
-            if mark not in seen and (not goal.epochs or _converges(made, goal.epochs)):
+            if mark in seen:
+                continue
+            run = Run(Problem(made))
+            if not goal.epochs or _converges(run, goal.epochs):
                 seen.add(mark)
                 latest = stack
-                yield made
+                yield run
     raise InputError(
         tr(
             "This project has only {n} different variants of equal work. "
@@ -81,7 +78,7 @@ def each_variant(project: Project, key: str | int, epochs: int) -> Iterator[Proj
 
 
 @lru_cache(maxsize=8)
-def usual_work(project: Project, epochs: int) -> Work:
+def usual_effort(project: Project, epochs: int) -> Effort:
     """What every variant takes. A perceptron that cannot learn its examples has no clean epoch."""
     problem = Problem(project)
     if problem.shape.count > MOST_WEIGHTS or problem.count > MOST_EXAMPLES:
@@ -109,11 +106,11 @@ def usual_work(project: Project, epochs: int) -> Work:
                     )
                 )
             longest = int(np.flatnonzero(2 * within >= within.max())[-1])
-            return Work(longest, int(np.median(changes[clean == longest])))
+            return Effort(longest, int(np.median(changes[clean == longest])))
     _, changes = _judge(problem, *drawn, min(epochs, HORIZON))
     if (changes < 0).mean() > 0.9:
         raise InputError(tr("The weights grow too large to work by hand. Lower the rate."))
-    return Work(0, int(np.quantile(changes[changes >= 0], 0.7, method="lower")))
+    return Effort(0, int(np.quantile(changes[changes >= 0], 0.7, method="lower")))
 
 
 def _draw(problem: Problem, chance: Chance, stack: int, count: int) -> tuple[Array, Array]:
@@ -136,13 +133,12 @@ def _draw(problem: Problem, chance: Chance, stack: int, count: int) -> tuple[Arr
     starts[:, fixed] = problem.start[fixed]
     if shape.count > _FEW_WEIGHTS or problem.count < len(project.data.rows):
         return starts, np.tile(np.arange(problem.count), (count, 1))
-    return starts, chance.words(Use.ORDER, stack, count * problem.count).reshape(
-        count, -1
-    ).argsort()
+    draws = chance.words(Use.ORDER, stack, count * problem.count)
+    return starts, draws.reshape(count, -1).argsort()
 
 
 def _judge(problem: Problem, starts: Array, orders: Array, epochs: int) -> tuple[Array, Array]:
-    """Each start's `Work`. Its changes are −1 if the weights get out of hand."""
+    """Each start's `Effort`. Its changes are −1 if the weights get out of hand."""
     member = problem.member
     inputs, targets = floats(member.inputs), floats(member.targets)
     members = [dataclasses.replace(member, inputs=inputs[o], targets=targets[o]) for o in orders]
@@ -167,8 +163,7 @@ def _made(problem: Problem, start: Array, order: Array) -> Project:
     return edits.setting(project, "data", rows=Rows(rows.values[order], rows.words))
 
 
-def _converges(project: Project, epochs: int) -> bool:
+def _converges(run: Run, epochs: int) -> bool:
     """The stack ran on floats; the student's own run, in pencil arithmetic, has the last word."""
-    run = Run(Problem(project))
     run.advance(epochs * run.problem.count)
     return run.verdict == "converged" and run.epochs == epochs

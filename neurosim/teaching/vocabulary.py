@@ -1,18 +1,9 @@
 """What users read for the engine's names."""
 
 from neurosim.language import later
+from neurosim.teaching.activations import WRITINGS
 
-ACTIVATION_NAMES = {
-    "step": later("step"),
-    "sign": later("sign"),
-    "identity": later("identity"),
-    "sigmoid": later("sigmoid"),
-    "tanh": "tanh",
-    "relu": "ReLU",
-    "leaky_relu": "leaky ReLU",
-    "softmax": "softmax",
-    "auto": later("by target"),
-}
+ACTIVATION_NAMES = {key: each.name for key, each in WRITINGS.items()} | {"auto": later("by target")}
 RULE_NAMES = {
     "backprop": later("Backpropagation"),
     "perceptron": later("Perceptron"),

@@ -163,6 +163,14 @@ def test_a_report_is_one_page_with_regions_for_two_inputs(name):
     assert "nan" not in page
 
 
+def test_a_report_of_an_earlier_moment_has_the_rate_of_that_moment():
+    bench = bench_of(BACKPROP)
+    bench.run.advance(8)
+    bench = bench.at(Position(8)).edited(lambda p: edits.setting(p, "training", rate=0.037))
+    assert ">0.037<" in report_pages(bench)[0]
+    assert "0.037" not in report_pages(bench.at(Position(4)))[0]
+
+
 def test_a_report_scores_no_test_set():
     project = edits.set_split(EXAMPLES["moons"].project(), split=(60, 20, 20))
     (page,) = report_pages(Bench.of(project))

@@ -61,6 +61,7 @@ CASES = {
         ),
         0,
     ),
+    "step for −1 and 1": (document(PAIRS, [-1, -1, -1, 1], neuron("step", 1, 1, -1.5)), 0),
     "hidden steps": (document(PAIRS, XOR, two_layers("step", "step")), 0),
     "mixed": (
         document(INPUTS, MIXED, auto("tanh"), data={"scale": True, "features": FORMULAS}),

@@ -86,6 +86,7 @@ DOCUMENTS = {
     "dropout": document(PAIRS, XOR, DROPPING, network={"input_dropout": 0.2}, epochs=2),
     "switches": document(PAIRS, XOR, SWITCHED, l2=0.1, epochs=2),
     "saturated": document([[1]], [0], neuron("sigmoid", -900, 0), epochs=2),
+    "sure": document(PAIRS, GATES["and"], neuron("sigmoid", 16, 16, -24), epochs=2),
 }
 DOCUMENTS = {
     name: trained(doc, epochs=doc["training"].get("epochs", 15)) for name, doc in DOCUMENTS.items()
@@ -123,7 +124,9 @@ def changed_in_mid_run():
     bench = bench._replace(position=Position(3))
     bench = bench.edited(lambda project: edits.setting(project, "training", rate=0.2))
     bench.run.advance(6)
-    return bench._replace(position=Position(6)).with_weights({0: 2.5})
+    bench = bench._replace(position=Position(6)).with_weights({0: 2.5})
+    bench.run.advance(9)
+    return bench._replace(position=Position(9)).edited(lambda p: edits.with_switches(p, [1], [2]))
 
 
 @pytest.fixture(scope="module")

@@ -68,6 +68,12 @@ def test_a_networks_key_agrees_with_fractions(tmp_path):
             assert row[-3:] == pytest.approx(weights, abs=0.000051)
 
 
+def test_the_rule_for_a_change_is_given_though_the_first_weight_is_frozen(tmp_path):
+    layers = [neuron("step", 0.2, 0.1, 0)[0] | {"frozen": [[0, 0]]}]
+    sheets, _ = printed(tmp_path, AND | {"network": {"layers": layers}}, epochs=6)
+    assert "Δv₂ = m·(y′ - y)·x₂" in sheets[0]
+
+
 def test_the_same_seed_gives_the_same_sheets(tmp_path):
     first, again, other = (printed(tmp_path, AND, 2, seed) for seed in (5, 5, 6))
     assert first == again

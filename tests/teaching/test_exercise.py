@@ -6,11 +6,12 @@ from hypothesis import given
 from neurosim.lab.bench import Bench
 from neurosim.project import examples
 from neurosim.project.document import Notation, TableTask
-from neurosim.teaching.exercise import Blank, Sheet, agrees
+from neurosim.teaching.answers import Sheet, agrees
+from neurosim.teaching.exercise import Blank
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.steps import StepTable
 from neurosim.teaching.tasks import Question
-from tests.projects import networks, run_of
+from tests.projects import document, networks, neuron, run_of
 
 
 def table_of(key):
@@ -41,6 +42,14 @@ def judged(key, example, quantity, text):
         ("0.05", 0.0512, True),
         ("0.001", 4e-7, False),
         ("−0,063", -0.06338, True),
+        ("1,2e−5", 1.234e-5, True),
+        ("1e-5", 1.04e-5, True),
+        ("1.4e-5", 1.234e-5, False),
+        ("1.2e-4", 1.234e-5, False),
+        ("0.5", 0.50002, True),
+        ("1", 0.99998, True),
+        ("1", 0.9998, False),
+        ("12", 12.34, False),
     ],
 )
 def test_commas_fractions_and_honest_rounding_are_accepted(text, value, right):
@@ -75,8 +84,8 @@ def test_a_hidden_delta_from_the_new_weight_is_recognised():
         assert (verdict.right, "next example" in verdict.hint) == (right, not right)
 
 
-def marked(rows):
-    question = Question("0.0", TableTask(examples=len(rows)), table_of("and"), 0)
+def marked(rows, table=None):
+    question = Question("0.0", TableTask(examples=len(rows)), table or table_of("and"), 0)
     texts = " ".join(rows).split()
     return question.share(
         dict(zip(map(question.blank_key, question.all_blanks), texts, strict=True))
@@ -93,13 +102,29 @@ def test_one_slip_carried_through_correctly_costs_one_cell():
     assert marked(["0 0 0 0 0 0 0 0 0"] * 4) == 0
 
 
+def test_a_slip_is_carried_through_an_update_by_the_target():
+    conventions = {"perceptron_update": "target"}
+    doc = document([[1], [-1]], [1, -1], neuron("sign", 0.3, -0.1), conventions, rule="perceptron")
+    table = StepTable(run_of(doc), Notation())
+    assert marked(["0.2 1 0 0 0 0.3 -0.1"], table) == 1
+    # The sum has the wrong sign, so the student corrects a mistake that is not there.
+    assert marked(["-0.2 -1 2 0.1 0.1 0.4 0"], table) == 6 / 7
+
+
+def test_a_log_loss_is_not_told_to_be_halved():
+    table = StepTable(run_of(document([[1]], [1], neuron("sigmoid", 0, 0))), Notation())
+    blank = Blank(0, Quantity("loss"))
+    assert "halved" not in Sheet(table, {str(blank): "1.3863"}).judge(blank).hint
+
+
 @given(networks(dropout=True))
 def test_the_numbers_as_the_table_shows_them_are_right_and_others_are_not(doc):
     table = StepTable(run_of(doc), Notation())
     if len(table.units) <= 12:
         question = Question("0.0", TableTask(examples=2), table, 0)
         values = {b: float(table.scene(b.example).value(b.quantity)) for b in question.all_blanks}
-        sheet = Sheet(table, {str(b): f"{value:.4f}" for b, value in values.items()})
-        assert all(map(sheet.is_right, values))
+        for write in ("{:.4f}".format, table.book.show):
+            sheet = Sheet(table, {str(b): write(value) for b, value in values.items()})
+            assert all(map(sheet.is_right, values))
         for blank, value in values.items():
             assert not Sheet(table, {str(blank): f"{value + 0.03:.4f}"}).judge(blank).right

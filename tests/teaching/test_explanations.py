@@ -11,6 +11,7 @@ from neurosim.lab.trace import trace_of
 from neurosim.language import words
 from neurosim.project.document import Notation
 from neurosim.teaching.explain import Scene, explain
+from neurosim.teaching.explain.general import general_formula, is_steady
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
 from tests.projects import GATES, PAIRS, document, networks, neuron, run_of
 
@@ -62,6 +63,10 @@ def check_every_formula(scene):
             result = explanation.formula.work(scene.value)
             assert math.isclose(result, scene.value(q), rel_tol=1e-9, abs_tol=1e-12), (q, result)
             worked += 1
+        if general := general_formula(scene, q):
+            assert math.isclose(
+                general.work(scene.value), scene.value(q), rel_tol=1e-9, abs_tol=1e-11
+            ), q
     assert worked
 
 
@@ -72,9 +77,20 @@ def test_each_formula_gives_the_engines_value(doc, notation, update):
     check_every_formula(Scene(Book(run.problem, notation), trace_of(run, update)))
 
 
+@given(networks(dropout=True) | step_rules(), notations)
+def test_a_steady_formula_is_the_same_in_another_epoch(doc, notation):
+    run = run_of(doc)
+    book = Book(run.problem, notation)
+    first, later = (Scene(book, trace_of(run, epoch * run.problem.per_epoch)) for epoch in (0, 3))
+    for q in filter(first.has, every_quantity(first)):
+        if is_steady(first, q):
+            assert general_formula(first, q) == general_formula(later, q)
+
+
 @pytest.mark.parametrize("activation", ["sigmoid", "softmax"])
-def test_formulas_hold_where_the_outputs_are_saturated(activation):
-    layers = [{"activation": activation, "weights": [[-900, 800]], "biases": [0, 0]}]
+@pytest.mark.parametrize("weights", [[-900, 800], [-9, 8], [9, -8]])
+def test_formulas_hold_where_the_outputs_are_saturated(activation, weights):
+    layers = [{"activation": activation, "weights": [weights], "biases": [0, 0]}]
     run = run_of(document([[1]], [[1, 0]], layers))
     check_every_formula(Scene(Book(run.problem, Notation()), trace_of(run, 0)))
 
@@ -117,3 +133,10 @@ def test_a_result_that_the_rounded_operands_miss_is_marked_as_approximate():
     run = run_of(document([[3]], [2], neuron("identity", 1 / 3, 0)))
     scene = Scene(Book(run.problem, Notation()), trace_of(run, 0))
     assert as_text(scene, Quantity("sum")).endswith("0.3333 · 3 + 0 ≈ 1")
+
+
+def test_an_input_that_is_itself_a_sum_gets_brackets():
+    doc = document([[1, 2]], [2], neuron("identity", 1, 1, 3, 0), data={"features": ["x1 + x2"]})
+    run = run_of(doc)
+    scene = Scene(Book(run.problem, Notation()), trace_of(run, 0))
+    assert "w₂ · x₂ + w₃ · (x1 + x2) + b" in as_text(scene, Quantity("sum"))

@@ -1,12 +1,18 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 
 from neurosim.language import InputError
 from neurosim.project.examples import EXAMPLES
 from neurosim.project.problem import Problem
-from neurosim.teaching.variants import variant, variants
+from neurosim.teaching.variants import variant, variant_runs
 from tests.export.cases import AND, BACKPROP, LINE, pencil, trained
 from tests.projects import PAIRS, document, neuron, project_of
+
+
+def variants(project, count, seed, epochs):
+    return [run.problem.project for run in islice(variant_runs(project, seed, epochs), count)]
 
 
 @pytest.mark.parametrize("doc", [AND, LINE, trained(AND, rate=1), trained(LINE, rate=0.05)])

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from neurosim.engine.activations import LEAK
+from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.settings import Head
 from neurosim.language import later, tr
+from neurosim.teaching.activations import WRITINGS
 from neurosim.teaching.explain.explanation import Explanation, Scene
 from neurosim.teaching.explain.forward import exponentials, keep_factor
 from neurosim.teaching.formulas import Term, apply, number, operand, total
@@ -98,20 +99,17 @@ def error(scene: Scene, q: Quantity) -> Explanation:
 
 
 def slope(scene: Scene, q: Quantity) -> Explanation:
-    out, z, activation = operand(q.like("output")), q.like("sum"), scene.activation(q)
-    sentence = tr("The slope says how fast the activation's output moves with its sum, just here.")
-    if activation in ("step", "sign"):
-        return Explanation(
-            q, tr("A step is flat on both sides, so no error passes back through it.")
-        )
+    activation = scene.activation(q)
+    if ACTIVATIONS[activation].jump:
+        sentence = tr("A step is flat on both sides, so no error passes back through it.")
+        return Explanation(q, sentence)
     if activation == "identity":
         return Explanation(q, tr("The identity's slope is always 1."))
-    if activation in ("relu", "leaky_relu"):
-        rising = scene.value(z) > 0
-        value = 1 if rising else LEAK * (activation == "leaky_relu")
-        test = apply("above" if rising else "at_most", operand(z), 0)
-        return Explanation(q, sentence, apply("because", value, test))
-    return Explanation(q, sentence, out * (1 - out) if activation == "sigmoid" else 1 - out**2)
+    formula = WRITINGS[activation].slope
+    assert formula
+    sentence = tr("The slope says how fast the activation's output moves with its sum, just here.")
+    term = formula(operand(q.like("sum")), operand(q.like("output")))
+    return Explanation(q, sentence, term.case(scene.value))
 
 
 def delta(scene: Scene, q: Quantity) -> Explanation:

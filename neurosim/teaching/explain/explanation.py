@@ -3,6 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
+from neurosim.engine.network import threshold
 from neurosim.lab.trace import Trace
 from neurosim.language import read_number, show
 from neurosim.language.numbers import MINUS
@@ -29,6 +30,10 @@ class Scene(NamedTuple):
         """The loss that an output unit answers to; nothing for a hidden unit."""
         shape = self.book.shape
         return shape.head(q.unit).loss if q.layer == shape.depth - 1 else ""
+
+    def threshold(self, q: Quantity) -> float:
+        """The sum at which a unit's step or sign fires."""
+        return threshold(self.book.shape.head(q.unit)) if self.loss_of(q) else 0
 
     def peers(self, q: Quantity) -> list[Quantity]:
         """The same quantity for each unit that shares a softmax with this one."""
@@ -84,7 +89,7 @@ class Explanation(NamedTuple):
         def in_symbols(term: Term) -> tuple[str, bool]:
             if not term.quantity:
                 return (term.name, False) if term.name else in_numbers(term)
-            symbol = book.symbol(term.quantity)
+            symbol = book.operand_symbol(term.quantity)
             is_own_sum = term.quantity == q.like("sum") and scene.activation(q) != "softmax"
             text = symbol.base if is_own_sum and q.kind == "output" else symbol.html
             if (

@@ -1,12 +1,11 @@
 """Explanations of the forward pass: inputs, sums and outputs."""
 
 import math
-from collections.abc import Callable
 from html import escape
 
-from neurosim.engine.activations import ACTIVATIONS, LEAK
-from neurosim.engine.network import threshold
+from neurosim.engine.activations import ACTIVATIONS
 from neurosim.language import show, tr
+from neurosim.teaching.activations import WRITINGS, dead_zone
 from neurosim.teaching.explain.explanation import Explanation, Scene
 from neurosim.teaching.formulas import Term, apply, number, operand, total
 from neurosim.teaching.quantities import Quantity
@@ -81,13 +80,18 @@ def weighted_sum(scene: Scene, q: Quantity) -> Explanation:
 
 
 def output(scene: Scene, q: Quantity) -> Explanation:
-    return Explanation(q, *_OUTPUTS[scene.activation(q)](scene, q, operand(q.like("sum"))))
+    activation, z = scene.activation(q), operand(q.like("sum"))
+    if ACTIVATIONS[activation].jump:
+        return Explanation(q, *_jump(scene, q, z))
+    writing = WRITINGS[activation]
+    formula = writing.output(z).case(scene.value) if writing.output else _softmax(scene, q)
+    return Explanation(q, tr(writing.sentence), formula)
 
 
 def _jump(scene: Scene, q: Quantity, z: Term) -> tuple[str, Term]:
     shape, value = scene.book.shape, scene.value(q)
     no, yes = ACTIVATIONS[scene.activation(q)].levels
-    zone = shape.conventions.dead_zone if no else None
+    zone = dead_zone(scene.activation(q), shape.conventions)
     if zone is not None:
         sentence = tr("The output is +1 above the dead zone, −1 below it, and 0 inside it.")
         tests = {
@@ -96,7 +100,7 @@ def _jump(scene: Scene, q: Quantity, z: Term) -> tuple[str, Term]:
             -1: apply("below", z, -zone),
         }
         return sentence, apply("because", value, tests[int(value)])
-    edge = threshold(shape.head(q.unit)) if scene.loss_of(q) else 0
+    edge = scene.threshold(q)
     fires, rests = ("at_least", "below") if shape.conventions.step_at_zero else ("above", "at_most")
     sentence = tr(
         "The output is {yes} if the sum is {test}, and {no} if it is not.",
@@ -117,32 +121,9 @@ def exponentials(scene: Scene, q: Quantity) -> tuple[list[Term], list[Term]]:
     return powers, [apply("exp", z) for z in powers]
 
 
-def _softmax(scene: Scene, q: Quantity, z: Term) -> tuple[str, Term]:
+def _softmax(scene: Scene, q: Quantity) -> Term:
     _, raised = exponentials(scene, q)
-    own = raised[scene.peers(q).index(q)]
-    sentence = tr("Softmax turns the sums into shares that are positive and add up to 1.")
-    return sentence, own / total(raised)
-
-
-_OUTPUTS: dict[str, Callable[[Scene, Quantity, Term], tuple[str, Term]]] = {
-    "step": _jump,
-    "sign": _jump,
-    "identity": lambda s, q, z: (tr("The identity passes the sum on as it is."), z),
-    "sigmoid": lambda s, q, z: (
-        tr("The sigmoid squeezes the sum between 0 and 1."),
-        number(1) / (number(1) + apply("exp", -z)),
-    ),
-    "tanh": lambda s, q, z: (tr("tanh squeezes the sum between −1 and 1."), apply("tanh", z)),
-    "relu": lambda s, q, z: (
-        tr("ReLU keeps a positive sum, and turns any other into 0."),
-        apply("max", 0, z),
-    ),
-    "leaky_relu": lambda s, q, z: (
-        tr("Leaky ReLU keeps a positive sum, and a hundredth of a negative one."),
-        apply("max", number(LEAK) * z, z),
-    ),
-    "softmax": _softmax,
-}
+    return raised[scene.peers(q).index(q)] / total(raised)
 
 
 def keep_factor(scene: Scene, q: Quantity, value: Term) -> Term:

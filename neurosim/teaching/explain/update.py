@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from neurosim.engine.optimizers import ADAM_FIRST, ADAM_SECOND, OPTIMIZERS
+from neurosim.engine.optimizers import ADAM_FIRST, ADAM_SECOND, epsilon_of
 from neurosim.language import tr
 from neurosim.teaching.explain.backward import miss_term
 from neurosim.teaching.explain.explanation import Explanation, Scene
@@ -63,8 +63,7 @@ def _rate(scene: Scene) -> Term:
 
 
 def _epsilon(scene: Scene) -> Term:
-    training = scene.trace.training
-    return number(training.epsilon or OPTIMIZERS[training.optimizer].epsilon, "ε")
+    return number(epsilon_of(scene.trace.training), "ε")
 
 
 def _sgd(scene: Scene, q: Quantity) -> tuple[str, Term]:
@@ -137,11 +136,8 @@ def new_weight(scene: Scene, q: Quantity) -> Explanation:
 
 
 def mean(scene: Scene, q: Quantity) -> Explanation:
-    training, old, g = (
-        scene.trace.training,
-        operand(q.like("old_mean")),
-        operand(q.like("gradient")),
-    )
+    training = scene.trace.training
+    old, g = operand(q.like("old_mean")), operand(q.like("gradient"))
     if training.optimizer == "momentum":
         sentence = tr("The velocity keeps a share of what it was, and adds this step downhill.")
         return Explanation(q, sentence, number(training.momentum, "μ") * old - _rate(scene) * g)

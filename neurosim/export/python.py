@@ -1,0 +1,72 @@
+"""An input's typed formula, and an activation, as Python expressions."""
+
+import numpy as np
+
+from neurosim.data.formulas import Formula, spelling
+from neurosim.engine.activations import ACTIVATIONS
+from neurosim.engine.settings import Conventions
+from neurosim.export.spelling import one_line
+from neurosim.teaching.activations import WRITINGS, jump_formula
+from neurosim.teaching.formulas import number
+
+_TESTS = {"at_least": "{} >= {}", "above": "{} > {}", "below": "{} < {}"}
+_SAME = "np.isclose({0}, {1}, rtol=1e-13, atol=1e-15)"
+# The operations of a typed formula, by their spelling. Any other is NumPy's own, by its name.
+_NUMBERS = {
+    "+": "({} + {})",
+    "-": "({} - {})",
+    "*": "({} * {})",
+    "/": "({} / {})",
+    "round": "np.trunc({0} + np.copysign(0.5, {0}))",
+    "relu": "np.maximum(0, {})",
+    "sigmoid": "(1 / (1 + np.exp(-{})))",
+}
+_TRUTHS = {
+    "->": "{} == 0 or {} != 0",
+    "xnor": "({} == 0) == ({} == 0)",
+    "or": "{} != 0 or {} != 0",
+    "xor": "({} == 0) != ({} == 0)",
+    "nor": "{} == 0 and {} == 0",
+    "and": "{} != 0 and {} != 0",
+    "nand": "{} == 0 or {} == 0",
+    "not": "{} == 0",
+    "step": "{} >= 0",
+    "=": _SAME,
+    "≠": f"not {_SAME}",
+    "<": f"{{0}} < {{1}} and not {_SAME}",
+    ">": f"{{0}} > {{1}} and not {_SAME}",
+    "<=": f"{{0}} < {{1}} or {_SAME}",
+    ">=": f"{{0}} > {{1}} or {_SAME}",
+}
+
+
+def activation_source(name: str, conventions: Conventions, threshold: float, torch: bool) -> str:
+    """The outputs for the sums z, whose ties have been settled."""
+    if not ACTIVATIONS[name].jump:
+        return WRITINGS[name].torch if torch else WRITINGS[name].numpy
+    where = "torch.where({}, {}, {}).double()" if torch else "np.where({}, {}, {})"
+    formula = jump_formula(name, conventions, threshold, number(None, "z"))
+    spellings = _TESTS | {"if": where, "pencil": "{}"}
+    return one_line(formula, spellings, lambda leaf: leaf.name or repr(float(leaf.value)))
+
+
+def formula_source(formula: Formula) -> str:
+    """Its value for the cells v, which are by column."""
+    stack: list[str] = []
+    for step in formula.steps:
+        if not isinstance(step, tuple):
+            stack.append(f"v[{step!r}]" if isinstance(step, str) else repr(min(step, 1e308)))
+            continue
+        operation, count = step
+        stack, values, name = stack[:-count], stack[-count:], spelling(operation)
+        if name in _TRUTHS or (name in _NUMBERS and operation not in (np.negative, np.positive)):
+            text = _NUMBERS.get(name) or f"np.float64({_TRUTHS[name]})"
+            if text.count("{0}") > 1 and max(map(len, values)) > 40:
+                # Written out twice, nested operations would double in length at each level.
+                letters = "ab"[:count]
+                places = ", ".join(["{}"] * count)
+                text = f"(lambda {', '.join(letters)}: {text.format(*letters)})({places})"
+            stack.append(text.format(*values))
+        else:
+            stack.append(f"np.{operation.__name__}({', '.join(values)})")
+    return stack[0]

@@ -1,0 +1,157 @@
+"""Whether a student's numbers are right, or at least follow from their own earlier ones."""
+
+import contextlib
+import math
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from neurosim.language import InputError, read_number, tr
+from neurosim.teaching.exercise import Blank
+from neurosim.teaching.explain import explain
+from neurosim.teaching.explain.general import general_formula
+from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
+from neurosim.teaching.slips import reminder, usual_slips
+from neurosim.teaching.steps import StepTable
+
+# The whole part, the decimals and the exponent. A whole number alone is taken to be exact.
+_ROUNDED = re.compile(r"[-+−]?([0-9]*)(?=[.,eE])(?:[.,]([0-9]+))?(?:[eE]([-+−]?[0-9]{1,2}))?")
+
+
+class Judgement(NamedTuple):
+    right: bool
+    hint: str = ""
+
+
+def split_answers(text: str, count: int) -> list[str]:
+    """The numbers typed into one cell. Raises InputError for any that is not one."""
+    parts = re.split(r"\s*;\s*|,?\s+", text.strip().strip("()")) if count > 1 else [text.strip()]
+    if len(parts) != count:
+        raise InputError(tr("Type {n} numbers, with ; between them.", n=count))
+    for part in parts:
+        read_number(part)
+    return parts
+
+
+def agrees(text: str, value: Any) -> bool:
+    """Exactly, or by honest rounding: to two decimals or to two figures, or finer.
+
+    From two figures up the last may be off by one, as when a calculator's display is cut short.
+    """
+    typed, value = read_number(text), float(value)
+    if math.isclose(typed, value, rel_tol=1e-9, abs_tol=1e-12):
+        return True
+    # 0.50002 to four decimals is 0.5000, and the zeros may be left off.
+    if typed == round(value, 4):
+        return True
+    match = _ROUNDED.fullmatch(text.strip())
+    if not match or not math.isfinite(value):
+        return False
+    whole, fraction, exponent = match[1], match[2] or "", match[3] or "0"
+    decimals = len(fraction) - int(read_number(exponent))
+    figures = len((whole + fraction).lstrip("0"))
+    if math.isclose(round(value, decimals), value, rel_tol=1e-9):
+        # There was nothing to round.
+        return False
+    miss: float = abs(typed - value) * 10**decimals
+    if figures >= 2:
+        return miss < 1
+    return miss <= 0.5 and (decimals >= 3 or (decimals == 2 and figures == 1))
+
+
+class Sheet:
+    """A student's answers for a run, by blank."""
+
+    def __init__(self, table: StepTable, answers: Mapping[str, str]) -> None:
+        self.table, self.answers = table, answers
+
+    def answer(self, blank: Blank) -> str:
+        """Whatever is no number counts as no answer."""
+        try:
+            read_number(text := self.answers.get(str(blank), ""))
+        except InputError:
+            return ""
+        return text
+
+    def is_right(self, blank: Blank) -> bool:
+        """It is the engine's number, or what the rounded numbers before it give."""
+        if not (text := self.answer(blank)):
+            return False
+        scene = self.table.scene(blank.example)
+        value = float(scene.value(blank.quantity))
+        if agrees(text, value):
+            return True
+        if scene.book.shape.dtype == "object":
+            return False
+        return abs(read_number(text) - value) <= 0.02 * max(abs(value), 0.05) and any(
+            not math.isclose(worked, value, rel_tol=1e-9)
+            and agrees(text, worked)
+            and self._rests_on_right(blank)
+            for worked in self._from_own_numbers(blank)
+        )
+
+    def follows(self, blank: Blank) -> bool:
+        """It is what the student's own earlier numbers give, whether or not those are right."""
+        text = self.answer(blank)
+        return bool(text) and any(agrees(text, worked) for worked in self._from_own_numbers(blank))
+
+    def judge(self, blank: Blank) -> Judgement:
+        if self.is_right(blank):
+            return Judgement(True)
+        text, scene = self.answer(blank), self.table.scene(blank.example)
+        for value, hint in usual_slips(self.table, blank):
+            if agrees(text, value):
+                return Judgement(False, hint)
+        value = float(scene.value(blank.quantity))
+        if scene.book.shape.dtype != "object" and abs(read_number(text) - value) < 0.1 * abs(value):
+            return Judgement(False, tr("Close. Keep more decimals as you go."))
+        return Judgement(False, tr("Not yet.") + " " + reminder(scene, blank.quantity))
+
+    def _rests_on_right(self, blank: Blank) -> bool:
+        scene = self.table.scene(blank.example)
+        formula = explain(scene, blank.quantity).formula
+        for q in formula.operands() if formula else ():
+            own, true = self._own(blank.example, q), float(scene.value(q))
+            if not abs(own - true) <= 0.01 * max(abs(true), 1):
+                return False
+        return True
+
+    def _own(self, example: int, q: Quantity) -> float:
+        """What the student had in hand: their answer, or else what their answers give."""
+        problem, scene = self.table.problem, self.table.scene(example)
+        first = problem.step_at(problem.updates_at(example))
+        if q.kind == "weight" and first:
+            column = (first - 1) % problem.count % problem.batch
+            if text := self.answer(Blank(first - 1, q._replace(kind="new", example=column))):
+                return read_number(text)
+        blank = Blank(example if q.kind in WEIGHT_KINDS else first + q.example, q)
+        if text := self.answer(blank):
+            return read_number(text)
+        if q.kind in ("change", "gradient", "passed", "mean", "square"):
+            return next(self._from_own_numbers(blank), math.nan)
+        return float(scene.value(q))
+
+    def _from_own_numbers(self, blank: Blank) -> Iterator[float]:
+        (example, q), scene = blank, self.table.scene(blank.example)
+        # The student's own numbers may fall in another case. A loss's case is set by its target.
+        formula = explain(scene, q).formula if q.kind == "loss" else general_formula(scene, q)
+
+        def own(operand: Quantity) -> float:
+            return self._own(example, operand)
+
+        def shown(operand: Quantity) -> float:
+            return round(own(operand), scene.book.notation.digits)
+
+        def by_own_error(operand: Quantity) -> float:
+            """The update is written with target − output, and a student takes their own error."""
+            if operand.kind in ("output", "sum"):
+                return own(operand.like("target")) - own(operand.like("miss"))
+            return own(operand)
+
+        if formula is None:
+            yield float(scene.value(q))
+            return
+        stepped = q.kind == "change" and scene.book.problem.has_step_rule
+        for value_of in (by_own_error, own) if stepped else (own, shown):
+            with contextlib.suppress(ArithmeticError, ValueError):
+                yield formula.work(value_of)
