@@ -1,4 +1,5 @@
 import os
+import random
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,12 @@ settings.load_profile("quick")
 def english():
     yield
     words.use("en")
+
+
+@pytest.fixture
+def fuzz():
+    """A seeded source of chance for each input of a fuzz test. FUZZ_INPUTS says how many."""
+    return map(random.Random, range(int(os.environ.get("FUZZ_INPUTS", "200"))))
 
 
 @pytest.fixture(scope="session")

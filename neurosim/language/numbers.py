@@ -17,6 +17,8 @@ _PENCIL = Context(prec=60, rounding=ROUND_HALF_UP)
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _TYPED = str.maketrans({MINUS: "-", "\N{EN DASH}": "-", ",": ".", "\N{FRACTION SLASH}": "/"})
 _DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
+# One mark throughout: 1.000,000 is no million.
+_GROUPED = r"[1-9][0-9]{0,2}([.,\s])[0-9]{3}(?:\1[0-9]{3}){0,4}"
 _NUMBER = rf"({_DECIMAL})(?:\s*/\s*({_DECIMAL}))?"
 
 
@@ -76,7 +78,7 @@ def read_number(text: str) -> float:
 
 def read_whole(text: str) -> int:
     """Read a count, with or without marks between the thousands."""
-    if re.fullmatch(r"[1-9][0-9]{0,2}([., ][0-9]{3}){1,5}", text.strip()):
+    if re.fullmatch(_GROUPED, text.strip()):
         return int(re.sub(r"\D", "", text))
     try:
         number = read_number(text)

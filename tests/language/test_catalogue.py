@@ -53,3 +53,7 @@ def test_italian_plurals():
         "1 riga",
         "1.500 righe",
     ]
+
+
+def test_italian_has_one_kind_of_apostrophe_and_of_quotes(catalogue):
+    assert [italian for _, italian in pairs(catalogue) if re.search(r"\w'|“", italian)] == []

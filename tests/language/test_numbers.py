@@ -44,9 +44,15 @@ def test_a_mistyped_number_is_refused(text):
         read_number(text)
 
 
-@pytest.mark.parametrize("text", ["2000", "2.000", "2,000", "2 000", "2e3"])
+@pytest.mark.parametrize("text", ["2000", "2.000", "2,000", "2 000", "2\u00a0000", "2e3"])
 def test_a_count_may_have_marks_between_its_thousands(text):
     assert read_whole(text) == 2000
+
+
+@pytest.mark.parametrize("text", ["1.000,000", "1,000.000", "1 000,500"])
+def test_decimals_after_the_thousands_do_not_make_a_million(text):
+    with pytest.raises(InputError, match="not a whole number"):
+        read_whole(text)
 
 
 @pytest.mark.parametrize(
@@ -89,10 +95,18 @@ def test_what_is_shown_reads_back_as_nearly_the_same(value, language, digits):
     )
 
 
-@given(st.text("0123456789.,/e+-− x", max_size=12) | st.text(max_size=8))
-def test_any_text_gives_a_finite_number_or_a_clear_error(text):
-    for read in (read_number, read_whole):
-        try:
-            assert abs(read(text)) < float("inf")
-        except InputError as error:
-            assert text[:40] in str(error)  # noqa: PT017
+PIECES = [*"00123456789..,,/eE+-−– x_%²٣½\u00a0\n\0", "000", "e308", "e-330", "9" * 60, "inf"]
+
+
+@pytest.mark.parametrize("language", ["en", "it"])
+def test_any_text_gives_a_finite_number_or_a_clear_error(fuzz, language):
+    words.use(language)
+    for chance in fuzz:
+        text = "".join(chance.choices(PIECES, k=chance.randrange(9)))
+        for read in (read_number, read_whole):
+            try:
+                number = read(text)
+            except InputError as error:
+                assert text[:40] in str(error)  # noqa: PT017
+            else:
+                assert read_number(show(number)) == pytest.approx(number, rel=1e-3, abs=1e-4)
