@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from neurosim.data.spelling import fold
 from neurosim.language import InputError, later, tr
+from neurosim.language.plain import few
 
 Kind = Literal["number", "category", "text"]
 Role = Literal["input", "target", "ignored"]
@@ -137,11 +138,11 @@ FLAGS = (
 
 def position(wanted: str, names: Sequence[str]) -> int | None:
     """Where a column or a sheet is: by its exact name, its name in any case, or its number."""
-    numbers = [str(number) for number in range(1, len(names) + 1)]
-    for key, keys in ((wanted, names), (fold(wanted), map(fold, names)), (wanted.strip(), numbers)):
-        if key in (listed := list(keys)):
-            return listed.index(key)
-    return None
+    if wanted in names:
+        return names.index(wanted)
+    if fold(wanted) in (folded := [fold(name) for name in names]):
+        return folded.index(fold(wanted))
+    return {str(index + 1): index for index in range(len(names))}.get(wanted.strip())
 
 
 def column_at(wanted: str, names: Sequence[str]) -> int:
@@ -151,15 +152,6 @@ def column_at(wanted: str, names: Sequence[str]) -> int:
             tr("There is no column “{name}”. The columns are {all}.", name=wanted, all=few(names))
         )
     return index
-
-
-def few(items: Sequence[object], most: int = 12) -> str:
-    """The start of a list, for a message."""
-    return ", ".join([*(short(str(i)) for i in items[:most]), *(["…"] * (len(items) > most))])
-
-
-def short(text: str) -> str:
-    return text if len(text) <= 60 else text[:59] + "…"
 
 
 def typed(flag: str, value: str) -> str:

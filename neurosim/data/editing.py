@@ -10,21 +10,22 @@ from neurosim.data.split import TRAINING, UNUSED, split
 from neurosim.data.table import Data, Numbers, Rows
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, read_number, tr
+from neurosim.language.plain import few
 
 
 def read_cell(data: Data, column: int, text: str) -> float:
     """What a typed cell holds: a number, the code of one of the column's words, or nothing."""
-    if not text.strip():
+    words, word = data.rows.words[column], text.strip()
+    if not word:
         return np.nan
-    words = [word.casefold() for word in data.rows.words[column]]
     if not words:
         return read_number(text)
-    if text.strip() in data.rows.words[column]:
-        return data.rows.words[column].index(text.strip())
-    if text.strip().casefold() not in words:
-        known = ", ".join(data.rows.words[column][:12])
-        raise InputError(tr("“{text}” is not one of: {known}.", text=text[:40], known=known))
-    return words.index(text.strip().casefold())
+    if word in words:
+        return words.index(word)
+    caseless = [known.casefold() for known in words]
+    if word.casefold() in caseless:
+        return caseless.index(word.casefold())
+    raise InputError(tr("“{text}” is not one of: {known}.", text=text[:40], known=few(words)))
 
 
 def with_cells(data: Data, row: int, cells: dict[int, float]) -> Data:

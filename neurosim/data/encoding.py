@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from neurosim.data.formulas import Formula
 
 _CHUNK_CELLS = 1_000_000
+# So many cells stay in the processor's cache on their way from the table to the inputs.
+_CACHED_CELLS = 50_000
 
 
 def pretty(name: str) -> str:
@@ -79,7 +81,8 @@ class Encoder:
             for first in range(0, len(values), step):
                 part = self.unscaled(values[first : first + step])
                 if self.data.scale:
-                    part = (part - self.mean) / self.spread
+                    part -= self.mean
+                    part /= self.spread
                 inputs[first : first + step, :-1] = part
         return convert(inputs, dtype)
 
@@ -181,24 +184,28 @@ class Examples:
         return slice(sum(self.counts[:set]), sum(self.counts[: set + 1]))
 
     def inputs(self, dtype: str) -> Array:
-        if dtype == "object" and dtype not in self._inputs:
-            self._inputs[dtype] = convert(self.inputs("float64"), dtype)
         if dtype not in self._inputs:
-            inputs = np.empty((len(self.rows), len(self.encoder.names) + 1), dtype)
-            step = _CHUNK_CELLS // inputs.shape[1]
-            for first in range(0, len(inputs), step):
-                part = self.encoder.encode(self.data.rows.values[first : first + step], dtype)
-                for row, input in np.argwhere(~np.isfinite(part))[:1]:
-                    raise InputError(
-                        tr(
-                            "The input “{name}” has no finite value in row {row}.",
-                            name=self.encoder.names[input],
-                            row=first + row + 1,
-                        )
-                    )
-                inputs[self.places[first : first + step]] = part
+            exact = dtype == "object"
+            inputs = convert(self.inputs("float64"), dtype) if exact else self._encoded(dtype)
             self._inputs[dtype] = inputs
         return self._inputs[dtype]
+
+    def _encoded(self, dtype: str) -> Array:
+        inputs = np.empty((len(self.rows), len(self.encoder.names) + 1), dtype)
+        step = _CACHED_CELLS // inputs.shape[1]
+        for first in range(0, len(inputs), step):
+            part = self.encoder.encode(self.data.rows.values[first : first + step], dtype)
+            if not np.isfinite(part).all():
+                row, input = np.argwhere(~np.isfinite(part))[0]
+                raise InputError(
+                    tr(
+                        "The input “{name}” has no finite value in row {row}.",
+                        name=self.encoder.names[input],
+                        row=first + row + 1,
+                    )
+                )
+            inputs[self.places[first : first + step]] = part
+        return inputs
 
 
 @lru_cache(maxsize=2)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurosim.language import InputError, tr
+from neurosim.language.plain import few
 
 LONGEST = 1000
 DEEPEST = 50
@@ -196,21 +197,8 @@ def _tokens(text: str, names: tuple[str, ...]) -> Iterator[_Token]:
         if name and not (name[-1].isalnum() and re.match("[0-9_]", text[at + len(name) :])):
             size = len(name)
             yield _Token(name, column(name))
-        elif not match or (match["quoted"] is not None and not column(match["quoted"])):
-            before, after = re.split(r"\W", text[:at])[-1], re.split(r"\W", text[at:])[0]
-            word = (
-                match["quoted"]
-                if match
-                else (before.lstrip("0123456789") + after if after else text[at])
-            )
-            known = ", ".join(names[:12]) + ", …" * (len(names) > 12)
-            raise InputError(
-                tr(
-                    "“{word}” is not a column, a function or an operator. The columns are {all}.",
-                    word=word,
-                    all=known,
-                )
-            )
+        elif not match:
+            raise _unknown(_word_at(text, at), names)
         elif match["number"]:
             yield _Token(match[0], float(match[0].replace(",", ".")))
         elif match["raised"]:
@@ -219,9 +207,27 @@ def _tokens(text: str, names: tuple[str, ...]) -> Iterator[_Token]:
             # In Italian, e between two values is "and".
             joins = at and re.match(r"(?i) e (?:[\w(\[¬!\"])", text[at - 1 :])
             yield _Token(" e " if joins else match[0])
+        elif quoted := column(match["quoted"]):
+            yield _Token(match[0], quoted)
         else:
-            yield _Token(match[0], column(match["quoted"]))
+            raise _unknown(match["quoted"], names)
         at += size
+
+
+def _word_at(text: str, at: int) -> str:
+    """The whole word, though its start may have passed for a column: xylophone, not ylophone."""
+    before, after = re.split(r"\W", text[:at])[-1], re.split(r"\W", text[at:])[0]
+    return before.lstrip("0123456789") + after if after else text[at]
+
+
+def _unknown(word: str, names: tuple[str, ...]) -> InputError:
+    return InputError(
+        tr(
+            "“{word}” is not a column, a function or an operator. The columns are {all}.",
+            word=word,
+            all=few(names),
+        )
+    )
 
 
 class _Parser:

@@ -18,6 +18,8 @@ Side = Annotated[int, Meta(ge=2, le=100)]
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 10_000
 MOST_CELLS = 100_000_000
+# Rows compared at a time.
+_STRETCH = 256
 
 
 class Rows:
@@ -26,12 +28,13 @@ class Rows:
     A column of words holds positions in its `words`; a column of numbers has no words.
     """
 
-    __slots__ = ("values", "words")
+    __slots__ = ("_differed_at", "values", "words")
 
     def __init__(self, values: NDArray[Any], words: Sequence[Sequence[str]] | None = None) -> None:
         self.values = values
         self.values.flags.writeable = False
         self.words = tuple(map(tuple, words)) if words else ((),) * values.shape[1]
+        self._differed_at = 0
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[Cell]]) -> Self:
@@ -68,15 +71,18 @@ class Rows:
         return len(self.values)
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Rows)
-            and self.words == other.words
-            and self.values.shape == other.values.shape
-            and all(
-                _same(self.values[row : row + 256], other.values[row : row + 256])
-                for row in range(0, len(self), 256)
-            )
-        )
+        if self is other:
+            return True
+        if not isinstance(other, Rows):
+            return False
+        if (self.words, self.values.shape) != (other.words, other.values.shape):
+            return False
+        # After an edit the same two tables are compared again and again.
+        for row in (self._differed_at, other._differed_at, *range(0, len(self), _STRETCH)):
+            if not _same(self.values[row : row + _STRETCH], other.values[row : row + _STRETCH]):
+                self._differed_at = other._differed_at = row
+                return False
+        return True
 
     def __hash__(self) -> int:
         return hash(self.values.shape)
@@ -85,6 +91,11 @@ class Rows:
 def _same(one: NDArray[Any], other: NDArray[Any]) -> bool:
     """The plain comparison is many times faster, and settles most stretches of a large table."""
     return np.array_equal(one, other) or np.array_equal(one, other, equal_nan=True)
+
+
+def is_binary(values: NDArray[Any]) -> bool:
+    """All are 0 or 1, or all are −1 or 1."""
+    return bool(np.isin(values, (0, 1)).all() or np.isin(values, (-1, 1)).all())
 
 
 class Numbers:

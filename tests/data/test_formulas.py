@@ -3,11 +3,11 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from neurosim.data.formulas import parse
-from neurosim.language import InputError
+from neurosim.data.generators import GENERATORS, generate
+from neurosim.data.table import Recipe
+from neurosim.language import InputError, words
 
 ROW = {"x": 3, "x1": 2, "x2": 5, "x10": 7, "petal length": 1.5, "area (m²)": 4, "2019": 9}
 TRUTH = {"a": np.array([0, 0, 1, 1]), "b": np.array([0, 1, 0, 1])}
@@ -109,8 +109,25 @@ def test_a_faulty_formula_names_its_fault(text, cause):
         parse(text, ROW)
 
 
-@settings(max_examples=400)
-@given(st.lists(st.sampled_from([*'x12 ()|^²⁻-+/<=,;."eİ', "sin", "max", "not", " e ", "9e999"])))
-def test_any_text_gives_a_value_or_a_message(pieces):
-    with suppress(InputError):
-        assert not np.isinf(value("".join(pieces)))
+TYPED = [name for name, generator in GENERATORS.items() if generator.formula]
+PIECES = [
+    *'xxx12  ()()[]|^²⁻-+*/<=,;."eπ√¬İſ٣½_\n',
+    *("x1", "petal length", '"2019"', "sin", "ln", "round", "max(", "not ", " e ", " mod ", "->"),
+    *("y =", "f(x)=", "0", "0,5", "9e999", "(" * 30, "x<" * 30),
+]
+
+
+def test_any_text_gives_a_value_or_a_message(fuzz):
+    values = []
+    for chance in fuzz:
+        words.use(chance.choice(("en", "it")))
+        pieces = list(chance.choice(("", "2x - 1", "max(0; x) < sin²x1", "|x| e not (x2 > 1)")))
+        for piece in chance.choices(PIECES, k=chance.choice((1, 1, 2, 3, 6, 40))):
+            pieces.insert(chance.randint(0, len(pieces)), piece)
+        text = "".join(pieces)
+        with suppress(InputError):
+            values.append(value(text))
+        with suppress(InputError):
+            generate(Recipe(chance.choice(TYPED), count=8, formula=text))
+    assert values
+    assert not np.isinf(values).any()

@@ -8,10 +8,11 @@ from neurosim.data.builtin import DATA_SETS
 from neurosim.data.editing import with_cells, with_class, with_more_rows, without_rows
 from neurosim.data.encoding import examples_of
 from neurosim.data.split import TEST, TRAINING, VALIDATION, split
-from neurosim.data.table import Augmentation
+from neurosim.data.table import Augmentation, Data, Rows
 from neurosim.lab.predictions import unlearned
 from neurosim.lab.run import Run
 from neurosim.project.defaults import project_for
+from neurosim.project.edits import set_rule
 from neurosim.project.problem import Problem
 
 PENGUINS = replace(
@@ -70,3 +71,17 @@ def test_pixels_stay_in_single_precision_until_a_cell_needs_more():
     digits = DATA_SETS["digits"].load()
     assert with_cells(digits, 0, {0: 3}).rows.values.dtype == np.float32
     assert with_cells(digits, 0, {0: 0.1}).rows.cell(0, 0) == 0.1
+
+
+def test_tables_compare_by_every_cell_whatever_they_were_compared_with_before():
+    digits = DATA_SETS["digits"].load()
+    late, early = (with_cells(digits, row, {0: 3}) for row in (1700, 2))
+    assert late != digits != early != late
+    assert with_cells(late, 1700, {0: 0}).rows == digits.rows
+
+
+def test_a_row_with_no_target_does_not_turn_classes_into_numbers():
+    rows = Rows.of([[0.5, -1], [1.5, 1], [2.5, None], [3.5, 1]])
+    project = project_for(Data(("x", "y"), rows, ("y",)))
+    assert project.network.layers[-1].activation == "tanh"
+    assert set_rule(project, "perceptron").network.layers[-1].activation == "sign"

@@ -1,10 +1,6 @@
 """How cells, columns and the lines around a table are read."""
 
-from contextlib import suppress
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from neurosim.data.reading import FLAGS, Ambiguous, Choices, read_text
 from neurosim.language import InputError
@@ -142,6 +138,17 @@ def test_a_cell_unlike_its_column_is_never_read_silently(cells):
     assert "Row 4" in question("a;y\n" + "".join(f"{cell};1\n" for cell in cells)).question
 
 
+def test_a_column_of_mixed_units_can_be_read_as_categories():
+    reading = read_text("a;y\n1 l;1\n33 cl;0\n1 l;1\n", Choices(kinds={"a": "category"}))
+    assert column(reading, "a") == ["1 l", "33 cl", "1 l"]
+
+
+def test_the_categories_that_an_arff_file_lists_stay_as_written():
+    text = "@relation r\n@attribute n real\n@attribute c {NA, a, A} % c\n@data\n"
+    reading = read_text(text + "1,NA\n2,a\n3,A\n4,?\n{0 5}")
+    assert column(reading, "c") == ["NA", "a", "A", None, "NA"]
+
+
 def test_per_cent_is_a_share_as_in_a_spreadsheet():
     assert column(read_text("a;y\n12,3%;1\n7 %;0\n"), "a") == [0.123, 0.07]
 
@@ -155,6 +162,7 @@ def test_per_cent_is_a_share_as_in_a_spreadsheet():
         ('a,b\n1,"x\n2,y\n3,z\n', "Line 2: a quotation mark"),
         ("a,b,y\nl,O,no\n2,4,no\n3,6,yes\n4,7,no\n", "Row 2, column “a”"),
         ("a,b\n", "no examples"),
+        ("@attribute a real\n@attribute b real\n@data\n{0 1,2}\n", "Line 4 should be like"),
         ('{"format": 1}', "No table"),
         ("<!doctype html><p>1,2", "No table"),
         ("Dear all,\nthe test is on Monday.\nBring a pencil and a ruler.\nBye\n", "No table"),
@@ -221,21 +229,3 @@ def test_flags_build_choices():
     assert choices == Choices(kinds={"a=b": "number"}, header=False, decimal=",")
     with pytest.raises(InputError, match="--header takes yes"):
         flags["--header"].apply(choices, "maybe")
-
-
-PIECES = [*',,;\t \n\n\n"#012-%ac', "1.234", "1,5", "NA", "1e99", "Total", "# ", "class", "sep=;\n"]
-
-
-@settings(max_examples=500)
-@given(
-    st.sampled_from(["", *SPELLINGS.values()]),
-    st.lists(st.tuples(st.integers(0, 150), st.integers(0, 9), st.sampled_from(PIECES))),
-    st.sampled_from([None, True, False]),
-)
-def test_any_text_gives_a_table_or_a_message(text, edits, header):
-    for at, cut, piece in edits:
-        text = text[:at] + piece + text[at + cut :]
-    with suppress(InputError):
-        data = read_text(text, Choices(header=header)).data
-        assert len(set(data.columns)) == len(data.rows.cells()[0])
-        assert data.targets

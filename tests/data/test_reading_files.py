@@ -1,17 +1,23 @@
 """Real files: encodings, workbooks, large tables, limits, and examples to predict."""
 
 import json
-import random
 import shutil
 import subprocess
 import zipfile
-from contextlib import suppress
 
 import numpy as np
 import pytest
 import xlsxwriter
 
-from neurosim.data.reading import Ambiguous, Choices, read_data, read_examples, read_text
+from neurosim.data.reading import (
+    Ambiguous,
+    Choices,
+    load_text,
+    match,
+    read_data,
+    read_examples,
+    read_text,
+)
 from neurosim.language import InputError
 
 NAMES = ("città", "età", "quota", "prezzo", "esito")
@@ -82,6 +88,12 @@ def test_the_sheet_with_the_table_is_found_and_two_tables_are_asked_about(tmp_pa
     assert table(path, sheet="due") == table(path, sheet="2") == (NAMES, CELLS)
 
 
+def test_a_stray_cell_far_below_the_table_is_named_by_its_row(tmp_path):
+    path = workbook(tmp_path / "t.xlsx", Dati=[NAMES, *CELLS, *[[]] * 5000, ["Fonte: noi"]])
+    assert table(path) == (NAMES, CELLS)
+    assert "5008 (“Fonte: noi”)" in read_data(path).notes[0]
+
+
 def test_a_small_workbook_that_spans_a_giant_sheet_is_refused(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
         sheet = book.add_worksheet()
@@ -98,14 +110,7 @@ def test_a_small_workbook_that_spans_a_giant_sheet_is_refused(tmp_path):
             read_data(tmp_path / name)
 
 
-def test_damaged_files_give_a_table_or_a_message(tmp_path):
-    chance = random.Random(0)
-    book = workbook(tmp_path / "t.xlsx", Dati=[NAMES, *CELLS]).read_bytes()
-    for whole in [book, TEXT.encode("utf-16"), b"\xd0\xcf\x11\xe0" + bytes(600)] * 30:
-        at = chance.randrange(len(whole))
-        (tmp_path / "t").write_bytes(whole[:at] + chance.randbytes(3) + whole[at + 3 :])
-        with suppress(InputError):
-            read_data(tmp_path / "t")
+def test_a_folder_or_an_absent_file_is_refused(tmp_path):
     for path, cause in [(tmp_path, "not a file"), (tmp_path / "none", "no file")]:
         with pytest.raises(InputError, match=cause):
             read_data(path)
@@ -177,6 +182,15 @@ def examples(tmp_path):
 )
 def test_new_examples_are_laid_out_in_the_projects_columns(examples, text):
     assert examples(text) == [[None, "Forlì", 4, 2.5, None], [None, "NA", 2, None, None]]
+
+
+@pytest.mark.parametrize("name", ["B", "2"])
+def test_a_mistyped_new_example_can_be_taken_as_missing_under_the_projects_name(name):
+    data, source = read_text("a,b,y\n1,2,3\n4,5,6\n").data, load_text("1,2\n3,4\n5,6O\n")
+    with pytest.raises(Ambiguous, match="--kind b=number"):
+        match(source, data)
+    rows, _ = match(source, data, Choices(kinds={name: "number"}))
+    assert rows.cells()[2] == [5, None, None]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 """Data files as people save them: `load` takes the cells once, `interpret` makes them a table."""
 
 from neurosim.data.choices import FLAGS, Ambiguous, Answer, Choices, Kind, Role
+from neurosim.data.reading.columns import Column
 from neurosim.data.reading.grid import Grid, Progress
 from neurosim.data.reading.matching import match, read_examples
-from neurosim.data.reading.reading import Column, Reading, interpret, read_data, read_text
+from neurosim.data.reading.reading import Reading, interpret, read_data, read_text
 from neurosim.data.reading.source import SUFFIXES, Source, load, load_text
 
 __all__ = [

@@ -2,19 +2,29 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neurosim.data.choices import Ambiguous, Answer, Choices, Kind, few, short, typed
+from neurosim.data.choices import Ambiguous, Answer, Choices, Kind, Role, typed
 from neurosim.data.reading.cells import DATE, MISSING, number
 from neurosim.data.reading.layout import Table
 from neurosim.data.spelling import fold, tidy
 from neurosim.language import InputError, show_full, tr, trn
+from neurosim.language.plain import few, short
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+
+
+class Column(NamedTuple):
+    name: str
+    kind: Kind
+    role: Role
+    missing: int
+    # None for a column of words.
+    mean: float | None
 
 
 @dataclass
@@ -48,18 +58,28 @@ class Cells:
 class Reader:
     """Reads the columns of a table, and keeps notes on what it took them to mean."""
 
-    def __init__(self, table: Table, choices: Choices) -> None:
+    def __init__(self, table: Table, choices: Choices, predicting: bool = False) -> None:
+        """When `predicting`, a network has already fixed each column's kind and role."""
         self.table, self.grid, self.choices = table, table.grid, choices
-        self.notes: list[str] = []
+        self._predicting = predicting
+        self._notes: list[str] = []
         # The cells that stood for a missing value, and the columns where they did.
-        self.absent: dict[str, list[str]] = {}
+        self._absent: dict[str, list[str]] = {}
         self._missing = {fold(word) for word in choices.missing}
         stand_ins = [number(tidy(word))[:2] for word in choices.missing]
         self._stand_ins = [value for pair in stand_ins for value in pair if value == value]
 
-    @cached_property
-    def _marks(self) -> str:
-        return self.grid.marks(self.table.codes)
+    @property
+    def notes(self) -> list[str]:
+        missing = [
+            tr(
+                "“{text}” was taken as a missing value in: {columns}.",
+                text=text,
+                columns=few(names),
+            )
+            for text, names in self._absent.items()
+        ]
+        return self._notes + missing
 
     def whole(self, index: int, values: Values) -> Floats:
         if len(values.head) == len(self.table):
@@ -97,7 +117,7 @@ class Reader:
         tail, places = np.unique(self.grid.tail[:, cells.index], return_inverse=True)
         texts = [*cells.texts(), *(tidy(float(value)) for value in tail)]
         rows = np.concatenate([cells.rows, places + len(cells.codes)])
-        keep = {tidy(word) for word in self.choices.keep}
+        keep = {*map(tidy, (*self.choices.keep, *self.table.columns[cells.index].words))}
         missing = MISSING | self._missing
         groups: dict[tuple[str, bool], Counter[str]] = {}
         for text, count in zip(texts, np.bincount(rows).tolist(), strict=True):
@@ -105,7 +125,7 @@ class Reader:
             if text and (text in keep or key not in missing):
                 groups.setdefault((key, text in keep), Counter())[text] += count
             elif text:
-                self.absent.setdefault(text, []).append(cells.name)
+                self._absent.setdefault(text, []).append(cells.name)
         usual = {max(sorted(group), key=group.__getitem__): group for group in groups.values()}
         words = sorted(usual)
         places_of = {text: place for place, word in enumerate(words) for text in usual[word]}
@@ -116,7 +136,7 @@ class Reader:
         kind = kind or ("text" if dates or varied else "category")
         merged = [" = ".join(sorted(group)) for group in usual.values() if len(group) > 1]
         if merged and kind == "category":
-            self.notes.append(
+            self._notes.append(
                 tr(
                     "In column “{column}” these spellings are one category: {words}.",
                     column=cells.name,
@@ -132,11 +152,13 @@ class Reader:
         if doubtful.any() and self._decimal(cells, doubtful, used) == ",":
             values[doubtful] = comma[doubtful]
         odd = self._wordy(cells) | self._other_units(cells, values)
+        if odd.any() and kind == "category":
+            return self.words(cells, kind)
         if odd.any() and used:
             self._mistyped(cells, odd, kind)
         values[odd | np.isin(values, self._stand_ins)] = np.nan
         for text in filter(None, cells.texts(np.isnan(values) & ~odd)):
-            self.absent.setdefault(text, []).append(cells.name)
+            self._absent.setdefault(text, []).append(cells.name)
         column = Values(kind or "number", values[cells.rows])
         if self._stand_ins:
             column.head = self.whole(cells.index, column)
@@ -145,7 +167,7 @@ class Reader:
 
     def _decimal(self, cells: Cells, doubtful: Mask, used: bool) -> str:
         """The mark of cells such as 1.234: as chosen, else as the column or the table proves."""
-        mark = self.choices.decimal or self.grid.marks(cells.codes) or self._marks
+        mark = self.choices.decimal or self.grid.marks(cells.codes) or self.table.marks
         if len(mark) == 1:
             return mark
         line, text, code = cells.first(doubtful)
@@ -181,7 +203,7 @@ class Reader:
             del tally[""]
         usual = max(tally, key=tally.__getitem__)
         if usual == "%":
-            self.notes.append(tr("In column “{column}”, 50% is read as 0.5.", column=cells.name))
+            self._notes.append(tr("In column “{column}”, 50% is read as 0.5.", column=cells.name))
         fitting = {usual} if usual == "%" else {usual, ""}
         return np.where(counted, [unit not in fitting for unit in units], False)
 
@@ -198,19 +220,18 @@ class Reader:
             text=short(text),
         )
         if kind == "number":
-            self.notes.append(f"{fault} {tr('Such cells are taken as missing.')}")
+            self._notes.append(f"{fault} {tr('Such cells are taken as missing.')}")
             return
-        raise Ambiguous(
-            f"{fault} {tr('Correct the file, or choose how to read it.')}",
-            {
-                typed("--kind", f"{name}=number"): Answer(
-                    tr("Take such cells as missing"), self.choices.with_kind(name, "number")
-                ),
-                typed("--kind", f"{name}=category"): Answer(
-                    tr("Read the column as categories"), self.choices.with_kind(name, "category")
-                ),
-                typed("--ignore", name): Answer(
-                    tr("Ignore the column"), self.choices.with_role(name, "ignored")
-                ),
-            },
-        )
+        answers = {
+            typed("--kind", f"{name}=number"): Answer(
+                tr("Take such cells as missing"), self.choices.with_kind(name, "number")
+            )
+        }
+        if not self._predicting:
+            answers[typed("--kind", f"{name}=category")] = Answer(
+                tr("Read the column as categories"), self.choices.with_kind(name, "category")
+            )
+            answers[typed("--ignore", name)] = Answer(
+                tr("Ignore the column"), self.choices.with_role(name, "ignored")
+            )
+        raise Ambiguous(f"{fault} {tr('Correct the file, or choose how to read it.')}", answers)

@@ -10,6 +10,7 @@ from neurosim.language import InputError, tr
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{|\w+)(.*)", re.IGNORECASE)
 _VALUE = re.compile(rf"(?:^|[,\t])\s*({_QUOTED}|[^,\t%]*)")
+_PAIR = re.compile(rf"\s*(\d+)\s+({_QUOTED}|[^,}}]*)\s*,?")
 _ARFF_KINDS: dict[str, Kind] = {"{": "category", "string": "text", "date": "text"}
 
 _ORANGE_KINDS: dict[str, Kind | None] = {
@@ -34,27 +35,41 @@ def read_arff(text: str, progress: Progress) -> Grid:
     if not found:
         raise no_table()
     check_size(len(lines) - start, len(found))
+    columns = [_attribute(*match.groups()) for match in found]
     # A sparse row leaves out zeros, and the first value of each list.
-    zeros = [_values(match[3].rstrip("}"))[0] if match[2] == "{" else "0" for match in found]
+    zeros = [column.words[0] if column.words else "0" for column in columns]
 
     def rows() -> Iterator[tuple[int, list[str]]]:
         for number, line in enumerate(lines[start:], start + 1):
             if not line or line[0] == "%":
                 continue
-            if line[0] == "{":
-                pairs = re.findall(rf"(\d+)\s+({_QUOTED}|[^,}}]*)", line)
-                given = {index: _unquote(value) for index, value in pairs}
-                row = [given.pop(str(i), zero) for i, zero in enumerate(zeros)] + list(given)
-            else:
-                row = _values(line)
+            row = _sparse(line, zeros, number) if line[0] == "{" else _values(line)
             if len(row) != len(found):
                 raise uneven(number, len(row), len(found))
             yield number, row
 
     grid = gather(rows(), len(lines), progress)
     grid.separator = ","
-    grid.declared = [Declared(_unquote(m[1]), _ARFF_KINDS.get(m[2].lower())) for m in found]
+    grid.declared = columns
     return grid
+
+
+def _attribute(name: str, kind: str, rest: str) -> Declared:
+    listed = _values(rest.rpartition("}")[0] or rest) if kind == "{" else ()
+    words = tuple(word for word in listed if word != "?")
+    return Declared(_unquote(name), _ARFF_KINDS.get(kind.lower()), words=words)
+
+
+def _sparse(line: str, zeros: list[str], number: int) -> list[str]:
+    """The row that {1 4.5, 2 yes} stands for."""
+    cells = {str(index): zero for index, zero in enumerate(zeros)}
+    at = 1
+    while pair := _PAIR.match(line, at):
+        cells[pair[1]] = _unquote(pair[2])
+        at = pair.end()
+    if not line[at:].lstrip().startswith("}"):
+        raise InputError(tr("Line {line} should be like {{0 4.5, 2 yes}}.", line=number))
+    return list(cells.values())
 
 
 def uneven(line: int, cells: int, columns: int) -> InputError:

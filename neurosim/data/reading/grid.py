@@ -29,6 +29,8 @@ class Declared(NamedTuple):
     name: str
     kind: Kind | None = None
     role: Role | None = None
+    # The categories that it lists, which are taken exactly as they are written.
+    words: tuple[str, ...] = ()
 
 
 @dataclass

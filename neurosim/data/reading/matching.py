@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from neurosim.data.choices import AUTOMATIC, Choices, few, short
+from neurosim.data.choices import AUTOMATIC, Choices, Kind, position
 from neurosim.data.reading.columns import Cells, Floats, Reader
-from neurosim.data.reading.grid import Progress
+from neurosim.data.reading.grid import Declared, Progress
 from neurosim.data.reading.layout import Table, find_table
-from neurosim.data.reading.reading import absent_notes
 from neurosim.data.reading.source import Path, Source, choose_sheet, load
 from neurosim.data.spelling import fold
 from neurosim.data.table import Data, Rows
 from neurosim.language import InputError, tr, trn
+from neurosim.language.plain import few, short
 
 
 def read_examples(
@@ -26,10 +26,15 @@ def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> tuple[Row
     table = find_table(grid, choices, {fold(name) for name in data.columns})
     values = np.full((len(table), len(data.columns)), np.nan)
     notes = list(table.notes) if table.named else []
-    for name, index in _places(table, data).items():
-        column = data.columns.index(name)
+    places = _places(table, data)
+    if not table.named:
+        table.columns = [Declared(name) for name in places]
+    lenient = {position(n, table.names) for n, kind in choices.kinds.items() if kind == "number"}
+    for column, name in enumerate(data.columns):
+        if (index := places.get(name)) is None:
+            continue
         known, used = data.rows.words[column], name in inputs
-        reader = Reader(table, choices.but(keep=(*choices.keep, *known)))
+        reader = Reader(table, choices.but(keep=(*choices.keep, *known)), predicting=True)
         if known:
             found = reader.words(Cells(table, index), "text")
             codes = {fold(w): c for c, w in enumerate(known)} | {w: c for c, w in enumerate(known)}
@@ -37,17 +42,16 @@ def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> tuple[Row
             read = np.array([*recoded, np.nan])[np.nan_to_num(found.head, nan=-1).astype(int)]
             unseen = read == -1
         else:
-            chosen = {fold(key): kind for key, kind in choices.kinds.items()}.get(fold(name))
-            read = reader.whole(index, reader.numbers(Cells(table, index), chosen, used))
+            kind: Kind | None = "number" if index in lenient else None
+            read = reader.whole(index, reader.numbers(Cells(table, index), kind, used))
             seen = data.rows.values[:, column] if name in data.categories else read
             unseen = ~np.isin(read, seen) & (read == read)
         if used and unseen.any():
             raise _unseen(table, index, int(unseen.argmax()), read, data, column)
         values[:, column] = np.where(unseen, np.nan, read)
         if used:
-            notes += [*reader.notes, *absent_notes(reader)]
-    places = [index for index, name in enumerate(data.columns) if name in inputs]
-    if gaps := int(np.isnan(values)[:, places].sum()):
+            notes += reader.notes
+    if gaps := int(np.isnan(values)[:, [name in inputs for name in data.columns]].sum()):
         notes.append(
             trn(
                 "{n} missing input is filled in from the training rows.",
@@ -75,7 +79,8 @@ def _places(table: Table, data: Data) -> dict[str, int]:
             )
         )
     exact = {name: index for index, name in enumerate(table.names)}
-    loose = {fold(name): index for name, index in exact.items() if name not in data.columns}
+    ours = set(data.columns)
+    loose = {fold(name): index for name, index in exact.items() if name not in ours}
     places = {name: exact.get(name, loose.get(fold(name), -1)) for name in data.columns}
     if absent := [name for name in data.inputs if places[name] < 0]:
         raise InputError(

@@ -1,30 +1,22 @@
 """The second stage of reading: from raw cells and the user's choices to a table and its notes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neurosim.data.choices import AUTOMATIC, Choices, Kind, Role, column_at, few
+from neurosim.data.choices import AUTOMATIC, Choices, Role, column_at
 from neurosim.data.reading import roles as defaults
-from neurosim.data.reading.columns import Reader, Values
+from neurosim.data.reading.columns import Column, Reader, Values
 from neurosim.data.reading.grid import Progress, no_table, part
 from neurosim.data.reading.layout import Table, find_table
+from neurosim.data.reading.notes import table_notes
 from neurosim.data.reading.source import Path, Source, choose_sheet, load, load_text
-from neurosim.data.table import Data, Rows
-from neurosim.language import InputError, tr, trn
+from neurosim.data.table import Data, Rows, is_binary
+from neurosim.language import InputError, tr
 
 FEWEST_TO_SPLIT = 30
-
-
-class Column(NamedTuple):
-    name: str
-    kind: Kind
-    role: Role
-    missing: int
-    # None for a column of words.
-    mean: float | None
 
 
 class Reading(NamedTuple):
@@ -60,20 +52,21 @@ def interpret(
     given = _given_roles(table, choices)
     reader = Reader(table, choices)
 
-    read, columns, constant, idle = [], [], [], {}
-    for index, (name, declared, _) in enumerate(table.columns):
-        role, kind = given.get(index), kinds.get(index, declared)
+    read, columns, constant, idle, identifiers = [], [], [], [], []
+    for index, name in enumerate(names):
+        role, kind = given.get(index), kinds.get(index, table.columns[index].kind)
         used = role != "ignored" if role else not defaults.named_as_identifier(name)
         values = reader.read(index, kind, used)
         whole = reader.whole(index, values)
         present = whole[whole == whole]
         mean = float(present.mean()) if len(present) and not values.words else None
         if values.kind == "text" or not len(present):
-            idle[index] = False
+            idle.append(index)
         elif not values.words and defaults.is_identifier(name, index, whole):
-            idle[index] = True
+            idle.append(index)
+            identifiers.append(index)
         elif not kind and 4 * len(present) < len(table):
-            idle[index] = False
+            idle.append(index)
         if len(present) > 1 and present.min() == present.max():
             constant.append(index)
         read.append(values)
@@ -83,7 +76,7 @@ def interpret(
 
     if len(names) == 1 and read[0].words:
         raise no_table()
-    roles = defaults.assign(names, given, idle)
+    roles = defaults.assign(names, given, set(idle), identifiers)
     for index, role in enumerate(roles):
         column, kind = columns[index], read[index].kind
         if role != "ignored" and column.missing == len(table):
@@ -97,8 +90,8 @@ def interpret(
 
     data = _data(Rows(_matrix(table, read), [values.words for values in read]), columns)
     notes = [tr("The table is on the sheet “{name}”.", name=sheet)] * (len(source) > 1)
-    notes += table.notes + reader.notes + list(absent_notes(reader))
-    notes += _notes(data, columns, [i for i in idle if i not in given], constant, choices)
+    notes += table.notes + reader.notes
+    notes += table_notes(data, columns, [i for i in idle if i not in given], constant, choices)
     if progress:
         progress(1)
     sheets = tuple(filter(None, source))
@@ -135,7 +128,7 @@ def _data(rows: Rows, columns: Sequence[Column]) -> Data:
     # A truth table has every combination once: no row can be guessed from the others.
     complete = len(rows) == 2 ** len(inputs)
     numbers = [i for i in inputs if not rows.words[i]]
-    logic = (small or complete) and defaults.is_binary(rows.values[:, numbers])
+    logic = (small or complete) and is_binary(rows.values[:, numbers])
     small = small or (logic and len(np.unique(rows.values[:, inputs], axis=0)) == len(rows))
     return Data(
         columns=tuple(column.name for column in columns),
@@ -147,59 +140,3 @@ def _data(rows: Rows, columns: Sequence[Column]) -> Data:
         split=(100, 0, 0) if small else (60, 20, 20),
         image=defaults.picture([columns[i].name for i in inputs]) if numbers == inputs else None,
     )
-
-
-def absent_notes(reader: Reader) -> Iterator[str]:
-    for text, names in reader.absent.items():
-        yield tr(
-            "“{text}” was taken as a missing value in: {columns}.", text=text, columns=few(names)
-        )
-
-
-def _notes(
-    data: Data, columns: Sequence[Column], idle: list[int], constant: list[int], choices: Choices
-) -> Iterator[str]:
-    targets = [i for i, column in enumerate(columns) if column.role == "target"]
-    inputs = [i for i, column in enumerate(columns) if column.role == "input"]
-    yield trn(
-        "The target is {names}.", "The targets are {names}.", len(targets), names=few(data.targets)
-    )
-    if len(targets) == 1 and not choices.targets and (group := _one_hot(data, targets[0])):
-        yield tr(
-            "The columns {names} look like one category, one-hot encoded. "
-            "If they are, make them all targets.",
-            names=few(group),
-        )
-    if ignored := [columns[i].name for i in idle if columns[i].role == "ignored"]:
-        yield tr(
-            "Ignored as identifiers, dates, free text or nearly empty: {names}.", names=few(ignored)
-        )
-    if not inputs:
-        yield tr("No column is left as an input: a network needs at least one.")
-    if same := [columns[i].name for i in constant if columns[i].role != "ignored"]:
-        yield tr("The same value in every row, so nothing to learn: {names}.", names=few(same))
-    if lost := int(np.isnan(data.rows.values[:, targets]).any(axis=1).sum()):
-        yield trn(
-            "{n} row has no target, and is left out of training.",
-            "{n} rows have no target, and are left out of training.",
-            lost,
-        )
-    if gaps := [columns[i] for i in inputs if columns[i].missing]:
-        yield trn(
-            "{n} missing input will be filled in from the training rows: {names}.",
-            "{n} missing inputs will be filled in from the training rows: {names}.",
-            sum(column.missing for column in gaps),
-            names=few([f"{column.name} ({column.missing})" for column in gaps]),
-        )
-    if not data.split[1]:
-        yield tr("The table is too small to split, so every row is used for training.")
-
-
-def _one_hot(data: Data, last: int) -> Sequence[str]:
-    """The columns up to `last` that hold exactly one 1 in each row, if there are three or more."""
-    values = data.rows.values[:1000]
-    for first in range(last - 2, max(last - 30, 0), -1):
-        group = values[:, first : last + 1]
-        if np.isin(group, (0, 1)).all() and (group.sum(axis=1) == 1).all():
-            return data.columns[first : last + 1]
-    return ()

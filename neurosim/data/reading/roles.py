@@ -10,6 +10,7 @@ from neurosim.data.choices import Role
 from neurosim.data.reading.columns import Floats
 from neurosim.data.reading.grid import no_table
 from neurosim.data.spelling import fold
+from neurosim.data.table import is_binary
 
 # Whole numbers up to this many, each of which recurs, are class codes.
 MOST_CODES = 12
@@ -42,10 +43,6 @@ def is_class_code(values: Floats) -> bool:
     return 1 < len(codes) <= MOST_CODES and _whole(codes) and bool(counts.min() > 1)
 
 
-def is_binary(values: Floats) -> bool:
-    return bool(np.isin(values, (0, 1)).all() or np.isin(values, (-1, 1)).all())
-
-
 def picture(inputs: Sequence[str]) -> tuple[int, int] | None:
     """The height and width of a square picture: MNIST's, or any whose inputs are called pixels."""
     side = math.isqrt(len(inputs))
@@ -53,8 +50,10 @@ def picture(inputs: Sequence[str]) -> tuple[int, int] | None:
     return (side, side) if pixels and side**2 == len(inputs) and 2 <= side <= 100 else None
 
 
-def assign(names: Sequence[str], given: Mapping[int, Role], idle: Mapping[int, bool]) -> list[Role]:
-    """`idle` columns are ignored; those marked True will serve if there is no other input."""
+def assign(
+    names: Sequence[str], given: Mapping[int, Role], idle: set[int], identifiers: Sequence[int]
+) -> list[Role]:
+    """`idle` columns are ignored, but one of the `identifiers` serves if no other input is left."""
     roles: list[Role] = [
         given.get(index, "ignored" if index in idle else "input") for index in range(len(names))
     ]
@@ -66,7 +65,7 @@ def assign(names: Sequence[str], given: Mapping[int, Role], idle: Mapping[int, b
         # Pictures are saved with the label first, then the numbered pixels.
         pixels = len(free) > 60 and names[free[-1]][-1].isdigit()
         roles[free[0] if pixels and fold(names[free[0]]) in _LABELS else free[-1]] = "target"
-    spare = [i for i, serves in idle.items() if serves and i not in given]
+    spare = [index for index in identifiers if index not in given]
     if "input" not in roles and spare:
         roles[spare[-1]] = "input"
     return roles

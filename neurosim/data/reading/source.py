@@ -5,12 +5,12 @@ import re
 import stat
 from collections.abc import Mapping
 
-from neurosim.data.choices import Ambiguous, Answer, Choices, few, position, typed
+from neurosim.data.choices import Ambiguous, Answer, Choices, position, typed
 from neurosim.data.reading.declared import is_arff, read_arff
 from neurosim.data.reading.delimited import read_delimited
 from neurosim.data.reading.grid import Grid, Progress, no_table
 from neurosim.language import InputError, tr
-from neurosim.language.plain import text_of
+from neurosim.language.plain import few, text_of
 
 # Sheets by name. Text has one sheet, whose name is empty.
 Source = Mapping[str, Grid]

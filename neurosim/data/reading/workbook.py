@@ -25,11 +25,12 @@ def read_workbook(raw: bytes, progress: Progress) -> dict[str, Grid]:
     sheets = {}
     for index, (name, rows, count) in enumerate(_sheets(raw)):
         share = part(progress, index / count, (index + 1) / count)
-        sheets[name] = gather(enumerate(rows, 1), len(rows), share)
+        sheets[name] = gather(rows.items(), max(rows, default=0), share)
     return sheets
 
 
-def _sheets(raw: bytes) -> Iterator[tuple[str, list[list[Raw]], int]]:
+def _sheets(raw: bytes) -> Iterator[tuple[str, dict[int, list[Raw]], int]]:
+    """Each sheet's name, its rows that are not blank by number, and how many sheets there are."""
     try:
         if raw.startswith(b"PK"):
             _measure(raw)
@@ -42,8 +43,9 @@ def _sheets(raw: bytes) -> Iterator[tuple[str, list[list[Raw]], int]]:
         for name in names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             check_size(sheet.total_height, sheet.total_width, MOST_SHEET_CELLS)
-            rows = sheet.to_python(skip_empty_area=False)
-            yield name, [list(map(_raw, row)) for row in rows], len(names)
+            rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
+            filled = {n: list(map(_raw, row)) for n, row in rows if row.count("") < len(row)}
+            yield name, filled, len(names)
     except (InputError, KeyboardInterrupt, GeneratorExit):
         raise
     # A damaged file raises many things, and a panic in Calamine is no Exception.

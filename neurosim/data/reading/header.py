@@ -1,0 +1,158 @@
+"""Where a table starts among a sheet's cells, and whether its first row names the columns."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neurosim.data.choices import Ambiguous, Answer, Choices
+from neurosim.data.reading.cells import UNIT
+from neurosim.data.reading.declared import orange_name, orange_rows
+from neurosim.data.reading.grid import Declared, Grid
+from neurosim.data.spelling import fold
+from neurosim.language import tr
+from neurosim.language.plain import few
+
+# The header is looked for among this many rows.
+TOP = 200
+
+_UNITS = re.compile(rf"[(\[].*[)\]]|{UNIT}|€|-|")
+
+
+def table_start(grid: Grid, choices: Choices, expected: Collection[str]) -> tuple[int, bool]:
+    """The table's first row, and whether it is a header."""
+    top = grid.codes[:TOP]
+    numeric, wordy, filled = grid.numeric[top], grid.wordy[top], (top > 0).sum(axis=1)
+    if expected and choices.header is not False:
+        hits = [sum(fold(c) in expected for c in grid.row(r) if c) for r in range(len(top))[:30]]
+        if 2 * max(hits) > min(len(expected), filled.max()):
+            return hits.index(max(hits)), True
+    start = int(_body(grid).argmax())
+    if _orange(grid, start):
+        return start, True
+    below = slice(start + 1, None)
+    numbers = numeric[below].sum(axis=0) > wordy[below].sum(axis=0)
+
+    # Of several rows of words above the numbers, the fullest is the header.
+    for row in range(start + 1, min(start + 10, len(top) - 1)):
+        if numeric[row, numbers].any() or wordy[row, numbers].sum() < 2:
+            break
+        recurs = (top[row + 1 :] == top[row])[:, wordy[row]].any()
+        if filled[row] >= filled[start] and not recurs and not is_units(grid, row):
+            start = row
+    named = choices.header
+    if named is None:
+        named = _is_header(grid, start, numbers, choices)
+    if not named and choices.header is None and start and _header_above(grid, start):
+        return start - 1, True
+    while not named and start and not wordy[start - 1].any():
+        start -= 1
+    return start, named
+
+
+def _body(grid: Grid) -> NDArray[np.bool_]:
+    """Which of the top rows have the table's shape, unlike titles and comments."""
+    top = grid.codes[:TOP]
+    numeric, wordy, filled = grid.numeric[top], grid.wordy[top], (top > 0).sum(axis=1)
+    usual = np.sort(filled)[len(filled) * 2 // 3]
+    comments = np.array([is_comment(grid, row) for row in range(len(top))])
+    body = (filled > usual / 2) & ~comments
+    if grid.separator in (" ", ","):
+        # A title falls apart at its own spaces or commas.
+        length = np.sort(grid.lengths[:TOP])[len(top) // 2]
+        uneven_prose = (grid.lengths[:TOP] != length) & wordy.any(axis=1)
+        body[:-1] &= ~(uneven_prose[:-1] & (~numeric.any(axis=1) | uneven_prose)[1:])
+        if grid.separator == " ":
+            # R's header is one name short.
+            fits = np.isin(grid.lengths[:TOP], (length - 1, length))
+            body = (body & numeric.any(axis=1)) | (fits & ~comments & (filled > 1))
+    return np.asarray(body)
+
+
+def _is_header(grid: Grid, row: int, numbers: NDArray[np.bool_], choices: Choices) -> bool:
+    """`numbers` marks the columns that hold numbers below this row."""
+    cells, below = grid.codes[row], grid.codes[row + 1 : row + TOP]
+    words, values = int(grid.wordy[cells[numbers]].sum()), grid.point[cells[grid.numeric[cells]]]
+    if not len(below):
+        return not len(values)
+    # Names may be numbers too: 0, 1, 2 as pandas writes them, or years.
+    steps = set(np.diff(values).tolist())
+    counted = steps == {1} and values[0] in (0, 1)
+    dated = len(steps) == 1 and steps < {-1, 1, 2, 5, 10} and 1900 <= values[0] <= 2100
+    if words:
+        if words >= len(values) or counted or dated:
+            return True
+    elif dated:
+        others = grid.point[below[:, numbers]]
+        if not ((others >= 1900) & (others <= 2100)).any():
+            return True
+    elif counted and len(values) > 2:
+        if len(below) < 10 or values[0] or set(np.diff(grid.point[below[0]]).tolist()) == {1}:
+            return False
+    elif numbers.any():
+        return False
+    else:
+        # Among words, a name is what does not come again in its column.
+        again = sum(
+            fold(grid.texts[cell]) in {fold(grid.texts[code]) for code in set(column.tolist())}
+            for cell, column in zip(cells, below.T, strict=True)
+            if cell
+        )
+        if not again or 2 * again >= np.count_nonzero(cells):
+            return not again
+    raise Ambiguous(
+        tr(
+            "Line {line} ({cells}) could be the names of the columns or an example. Which is it?",
+            line=grid.lines[row],
+            cells=few([cell for cell in grid.row(row) if cell], 6),
+        ),
+        {
+            "--header yes": Answer(tr("Names of the columns"), choices.but(header=True)),
+            "--header no": Answer(tr("An example"), choices.but(header=False)),
+        },
+    )
+
+
+def is_comment(grid: Grid, row: int) -> bool:
+    first = grid.texts[grid.codes[row, 0]]
+    return first.startswith("# ") or (first == "#" and grid.separator == " ")
+
+
+def _uncommented(grid: Grid, row: int) -> list[str]:
+    cells = grid.row(row)
+    if not is_comment(grid, row):
+        return cells
+    return [*cells[1:], ""] if cells[0] == "#" else [cells[0][2:], *cells[1:]]
+
+
+def _header_above(grid: Grid, start: int) -> bool:
+    """Names in a comment, as NumPy writes them, or fewer names than the rows have cells."""
+    row = start - 1
+    names = sum(map(bool, _uncommented(grid, row)))
+    if is_comment(grid, row):
+        return bool(names == grid.lengths[start])
+    touching = grid.lines[row] + 1 == grid.lines[start] and grid.separator != " "
+    return bool(touching and 1 < names == grid.wordy[grid.codes[row]].sum())
+
+
+def is_units(grid: Grid, row: int) -> bool:
+    return all(_UNITS.fullmatch(cell) for cell in grid.row(row))
+
+
+def _orange(grid: Grid, start: int) -> tuple[list[Declared], int] | None:
+    """Orange's columns, and the row after them. The row of roles may be blank, and so gone."""
+    if start + 2 >= len(grid.codes):
+        return None
+    names, kinds, roles = (grid.row(start + offset) for offset in range(3))
+    columns, first = orange_rows(names, kinds, roles), start + 3
+    if not columns and grid.lines[start + 2] > grid.lines[start + 1] + 1:
+        columns, first = orange_rows(names, kinds, [""] * len(names)), start + 2
+    # In a table of letters, c and d come again further down.
+    kinds_again = (grid.codes[first : first + TOP] == grid.codes[start + 1]).any(axis=0)
+    return (columns, first) if columns and not kinds_again.all() else None
+
+
+def heading(grid: Grid, start: int) -> tuple[list[Declared], int]:
+    """The columns that the header names, and the row after it."""
+    return _orange(grid, start) or (list(map(orange_name, _uncommented(grid, start))), start + 1)
