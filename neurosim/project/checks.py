@@ -41,8 +41,8 @@ def check_data(data: Data) -> None:
             "data.rows",
             tr("Each row needs one value for each of the {n} columns.", n=len(data.columns)),
         )
+    known = set(data.columns)
     for key in ("columns", "targets", "ignored", "categories"):
-        known = set(data.columns)
         for name, times in Counter(getattr(data, key)).items():
             if times > 1:
                 raise BadKey(f"data.{key}", tr("“{name}” stands twice.", name=name))

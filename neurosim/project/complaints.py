@@ -56,12 +56,12 @@ def _explained(cause: str, key: str) -> tuple[str, str]:
         key = f"{key}.{match[2][:60]}".lstrip(".")
         unknown = match[1].startswith("contains")
         cause = tr("There is no such key.") if unknown else tr("This key is missing.")
-    elif cause.startswith(("Invalid enum value", "Invalid value")) and "tasks[" in key:
+    elif cause.startswith("Invalid value") and key.endswith(".kind"):
         cause = tr("There is no such kind of task.")
     elif cause.startswith("Invalid enum value"):
         cause = tr("It must be one of: {values}.", values=", ".join(_choices(key)))
-    elif match := re.match(r"Expected `\w+`( of length)? ([<>]=?)? ?(\S+)$", cause):
-        limit = f"{_SIGNS.get(match[2], '=')} {float(match[3]):g}"
+    elif match := re.match(r"Expected `\w+`( of length)? ([<>]=?)? ?(-?[0-9][^\s,]*)", cause):
+        limit = f"{_SIGNS.get(match[2], '=')} {match[3].removesuffix('.0')}"
         text = later("Its length must be {limit}.") if match[1] else later("It must be {limit}.")
         cause = tr(text, limit=limit)
     elif match := re.match(r"Expected `([^`]*)`", cause):
@@ -71,6 +71,7 @@ def _explained(cause: str, key: str) -> tuple[str, str]:
 
 
 def _choices(key: str) -> list[str]:
+    """What may stand at a key such as network.layers[0].activation."""
     kind: Any = inspect.type_info(Project)
     for name in re.findall(r"[a-z_]\w*", key):
         kind = next(field.type for field in kind.fields if field.name == name)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from neurosim.data.encoding import examples_of
 from neurosim.data.split import TRAINING
-from neurosim.data.table import Data, Numbers, Rows
+from neurosim.data.table import Data, Numbers, Rows, is_binary
 from neurosim.data.targets import PARTNERS, OutputName, fit_targets, kind_of
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.losses import LOG_LOSSES
@@ -107,9 +107,9 @@ def set_dropout(project: Project, share: float) -> Project:
 
 def set_activation(project: Project, index: int, activation: OutputName) -> Project:
     """On the output layer, the rule, the loss and a truth table's 0/1 or −1/+1 follow."""
-    if index < len(project.network.layers) - 1:
-        return layer_setting(project, index, activation=activation)
     project = layer_setting(project, index, activation=activation)
+    if index < len(project.network.layers) - 1:
+        return project
     stepped = activation in ("step", "sign")
     rule = project.training.rule if stepped else "backprop"
     if stepped and rule == "backprop" and len(project.network.layers) == 1:
@@ -132,8 +132,8 @@ def set_rule(project: Project, rule: Rule) -> Project:
         partner = partner_of(project.data)
         smooth = "tanh" if output.activation == "sign" and partner != "softmax" else partner
         return set_activation(project, 0, smooth)
-    data = project.data
-    if any(set(data.rows.values[:, c]) - {-1, 0, 1} for c in _numeric_targets(data)):
+    numbers = _numeric_targets(project.data)
+    if not np.isin(numbers, (-1, 0, 1)).all():
         raise InputError(
             tr("A perceptron or an ADALINE sorts into classes; it cannot fit numbers.")
         )
@@ -143,7 +143,7 @@ def set_rule(project: Project, rule: Rule) -> Project:
         plain = {"optimizer": "sgd", "batch": 1, "l1": 0.0, "l2": 0.0, "patience": None}
         project = setting(setting(project, "training", **plain), "network", input_dropout=0.0)
     project = setting(project, "training", rule=rule)
-    signed = output.activation in ("sign", "tanh") or _has_negative_targets(data)
+    signed = output.activation in ("sign", "tanh") or (numbers == -1).any()
     return set_activation(project, 0, "sign" if signed else "step")
 
 
@@ -163,8 +163,8 @@ def set_data(project: Project, data: Data) -> Project:
     old, last = project.data, len(project.network.layers) - 1
     output = project.network.layers[-1].activation
     same_kind = _kinds(old) == _kinds(data)
-    sorts = "number" not in _kinds(data) or _has_negative_targets(data, only=True)
-    if output in ("step", "sign") and sorts:
+    has_classes = "number" not in _kinds(data) or _has_bipolar_targets(data)
+    if output in ("step", "sign") and has_classes:
         data = recoded(data, ACTIVATIONS[output].levels[0])
     elif not same_kind or output in ("step", "sign"):
         output = partner_of(data)
@@ -207,7 +207,7 @@ def with_switches(project: Project, frozen: Sequence[int], cut: Sequence[int]) -
 
 def partner_of(data: Data) -> OutputName:
     """The output activation that the targets call for."""
-    if _has_negative_targets(data, only=True):
+    if _has_bipolar_targets(data):
         return "tanh"
     kinds = set(_kinds(data))
     return PARTNERS[kinds.pop()] if len(kinds) == 1 else "auto"
@@ -217,7 +217,7 @@ def is_truth_table(data: Data) -> bool:
     values = data.rows.values
     if len(values) > 256 or any(data.rows.words) or data.scale or len(data.targets) > 1:
         return False
-    return bool(np.isin(values, (0, 1)).all() or np.isin(values, (-1, 1)).all())
+    return is_binary(values)
 
 
 def recoded(data: Data, false: float) -> Data:
@@ -233,14 +233,16 @@ def _kinds(data: Data) -> list[Any]:
     return [kind_of(data, data.columns.index(name)) for name in data.targets]
 
 
-def _numeric_targets(data: Data) -> list[int]:
-    return [c for c in map(data.columns.index, data.targets) if not data.is_category(c)]
+def _numeric_targets(data: Data) -> Array:
+    """The cells of the targets that are no categories, without those that are missing."""
+    columns = [c for c in map(data.columns.index, data.targets) if not data.is_category(c)]
+    cells = data.rows.values[:, columns]
+    return np.asarray(cells[~np.isnan(cells)])
 
 
-def _has_negative_targets(data: Data, only: bool = False) -> bool:
-    """Some target is −1; with `only`, all others are +1."""
-    values = data.rows.values[:, _numeric_targets(data)]
-    return bool((values == -1).any() and (not only or np.isin(values, (-1, 1)).all()))
+def _has_bipolar_targets(data: Data) -> bool:
+    numbers = _numeric_targets(data)
+    return bool((numbers == -1).any() and is_binary(numbers))
 
 
 def _forgotten(layer: Layer) -> Layer:

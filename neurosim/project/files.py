@@ -14,6 +14,7 @@ import numpy as np
 from neurosim.data.table import Cell, Numbers, Rows
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, show_count, tr
+from neurosim.language.plain import short
 from neurosim.project.complaints import complaint, file_trouble
 from neurosim.project.document import FORMAT, Heading, Project
 
@@ -76,15 +77,23 @@ def save(project: Project, path: Path) -> None:
         if zipped and array.size > _BULKY:
             name, _ = arrays.setdefault(id(array), (f"arrays/{len(arrays)}.npy", array))
             return {"array": name} | words
+        # A number takes two characters at the least, and listing millions is slow.
+        _within(2 * array.size, MOST_JSON_BYTES)
         if isinstance(value, Numbers):
             return array.tolist()
         # Plain cells lose the order of the classes, and any class that has no example.
         cells = value.cells()
         return cells if Rows.of(cells) == value else {"array": array.tolist()} | words
 
-    document = msgspec.json.encode(
-        {"format": FORMAT} | msgspec.to_builtins(project, enc_hook=plain)
-    )
+    try:
+        document = msgspec.json.encode(
+            {"format": FORMAT} | msgspec.to_builtins(project, enc_hook=plain)
+        )
+    except UnicodeEncodeError as error:
+        text = short(error.object.encode(errors="replace").decode())
+        raise InputError(
+            tr("“{text}” holds a broken character. Correct it, and save again.", text=text)
+        ) from error
     # What could not be opened again must not take the place of a file that can.
     _within(len(document), MOST_JSON_BYTES)
     _within(sum(array.nbytes for _, array in arrays.values()), MOST_BYTES - MOST_JSON_BYTES)

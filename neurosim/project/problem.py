@@ -154,4 +154,6 @@ def switches_of(network: Network, shape: Shape) -> tuple[tuple[int, ...], tuple[
 
 def width(layer: Layer) -> int:
     """A layer's number of units; 0 if it leaves that to the data."""
-    return layer.weights.array.shape[-1] if layer.weights is not None else layer.units or 0
+    if layer.weights is None:
+        return layer.units or 0
+    return int(np.atleast_1d(layer.weights.array).shape[-1])

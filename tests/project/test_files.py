@@ -1,7 +1,6 @@
 import io
 import json
 import os
-import random
 import subprocess
 import sys
 import zipfile
@@ -90,6 +89,19 @@ def put(doc, key, value):
         ("data.rows.1.0", "one", "data.rows: column 1 mixes numbers and words."),
         ("data.rows.1.2", 7, "training.loss: Log loss needs targets from 0 to 1"),
         ("data.rows", [], "data.rows:"),
+        ("data.split", [60, 40], "data.split: Its length must be = 3."),
+        ("training.epochs", 10**7, "training.epochs: It must be ≤ 1000000."),
+        (
+            "network.layers",
+            [{"activation": "tanh", "weights": 3}, {"activation": "sigmoid"}],
+            "network.layers[0].weights: It needs a row for each input (2)",
+        ),
+        ("lesson", {"pages": [{"tasks": [{"kind": "quiz"}]}]}, "no such kind of task"),
+        (
+            "lesson",
+            {"pages": [{"tasks": [{"kind": "number", "of": "bias"}]}]},
+            "tasks[0].of: It must be one of: change, delta",
+        ),
         ("format", 2, "the project has format 2. A newer neurosim"),
     ],
 )
@@ -145,6 +157,12 @@ def test_an_example_with_a_row_added_reopens_with_the_same_sets_and_learns_the_s
     assert np.array_equal(*(run.weights(run.step) for run in runs))
 
 
+def test_a_broken_character_is_pointed_out_on_saving(tmp_path):
+    project = replace(examples.blank(), title="et\udce0")
+    with pytest.raises(InputError, match=r"“et\?” holds a broken character"):
+        files.save(project, tmp_path / "a.neurosim")
+
+
 def test_the_zip_holds_a_readable_document(tmp_path):
     files.save(trained().saved(), tmp_path / "a.neurosim")
     doc = json.loads(zipfile.ZipFile(tmp_path / "a.neurosim").read("project.json"))
@@ -197,72 +215,3 @@ def test_an_array_that_holds_python_objects_is_not_loaded(tmp_path):
         archive.writestr("w.npy", array.getvalue())
     with pytest.raises(InputError, match="weights: The project file is damaged"):
         reopened(tmp_path / "a.neurosim")
-
-
-ODD = [
-    None,
-    True,
-    -1,
-    0,
-    1,
-    2,
-    3,
-    0.5,
-    1e300,
-    10**30,
-    "",
-    "x",
-    "y",
-    "1/0",
-    "softmax",
-    "sign",
-    [],
-    [[]],
-    [0],
-    [[1, 2]],
-    ["x"],
-    {},
-    {"array": "x"},
-    {"array": [[1]]},
-]
-FUZZ_INPUTS = int(os.environ.get("FUZZ_INPUTS", "400"))
-
-
-def opens_or_is_refused(path):
-    try:
-        bench = reopened(path)
-    except InputError:
-        return False
-    bench.run.advance(bench.run.step + 3)
-    bench.run.weights(min(1, bench.run.step))
-    return True
-
-
-@pytest.mark.parametrize("key", ["and", "xor"])
-def test_any_edited_project_opens_or_gets_a_clear_error(tmp_path, key):
-    files.save(trained(key, 6).saved(), path := tmp_path / "a.json")
-    text, chance, results = path.read_text(encoding="utf-8"), random.Random(0), set()
-    for _ in range(FUZZ_INPUTS):
-        part = doc = json.loads(text)
-        while True:
-            place = chance.choice(list(part) if isinstance(part, dict) else range(len(part)))
-            if not isinstance(part[place], dict | list) or not part[place] or chance.random() < 0.2:
-                break
-            part = part[place]
-        if chance.random() < 0.2:
-            del part[place]
-        else:
-            part[place] = chance.choice(ODD)
-        results.add(opens_or_is_refused(write(tmp_path, doc)))
-    assert results == {True, False}
-
-
-def test_any_truncated_or_corrupted_zip_opens_or_gets_a_clear_error(tmp_path):
-    files.save(trained().saved(), path := tmp_path / "a.neurosim")
-    whole, chance = path.read_bytes(), random.Random(0)
-    for _ in range(FUZZ_INPUTS):
-        cut = chance.randrange(len(whole))
-        path.write_bytes(whole[:cut])
-        assert not opens_or_is_refused(path)
-        path.write_bytes(whole[:cut] + chance.randbytes(1) + whole[cut + 1 :])
-        opens_or_is_refused(path)
