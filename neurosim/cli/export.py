@@ -1,13 +1,9 @@
 """`neurosim export`: the step table, a report or the network, in the file that OUT names."""
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from neurosim.cli import opening, output
-from neurosim.export.listing import Progress
 from neurosim.export.sheets import unknown_suffix
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
@@ -38,7 +34,7 @@ def run(arguments: Namespace) -> int:
     bench = opening.open_bench(arguments, from_start=is_table)
     if not is_table:
         bench = _at_its_result(bench, arguments)
-    with progress_line() as progress:
+    with output.per_cent() as progress:
         EXPORTS[use + suffix].write(bench, arguments.out, progress)
     live = bench.run
     is_cut_short = is_table and bench.project.training.epochs * live.problem.count < live.step
@@ -61,15 +57,3 @@ def _at_its_result(bench: Bench, arguments: Namespace) -> Bench:
             return bench
     output.train(bench.run, bench.project.training.epochs)
     return bench._replace(position=Position(bench.run.result_step))
-
-
-@contextmanager
-def progress_line() -> Iterator[Progress]:
-    """Per cent done, on a terminal."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    try:
-        yield lambda share: print(f"\r{share:4.0%}", end="", file=sys.stderr, flush=True)
-    finally:
-        print("\r    \r", end="", file=sys.stderr)

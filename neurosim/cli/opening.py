@@ -2,6 +2,8 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -9,10 +11,12 @@ from msgspec.structs import replace
 
 from neurosim.cli.output import tell
 from neurosim.data.choices import FLAGS, Choices, column_at
+from neurosim.data.table import Data
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
 from neurosim.language import InputError, read_whole, tr
 from neurosim.project import edits, files
+from neurosim.project.complaints import checked
 from neurosim.project.document import Project
 from neurosim.project.overrides import OVERRIDES
 
@@ -86,22 +90,27 @@ def open_bench(arguments: Namespace, from_start: bool = False) -> Bench:
     tell(reading.notes)
     data = reading.data
     if arguments.seed is not None:
-        data = replace(data, seed=abs(read_whole(arguments.seed)) % 2**53)
-    title = os.path.splitext(os.path.basename(arguments.file))[0]
+        with blaming("seed"):
+            data = replace(data, seed=checked(Data, "seed", read_whole(arguments.seed)))
+    # A file's name need not be valid text, but a title must be.
+    title = os.path.splitext(os.path.basename(arguments.file))[0].encode(errors="replace").decode()
     return Bench.of(_with_flags(project_for(data, title), arguments))
 
 
-def override(project: Project, name: str, text: str) -> Project:
+@contextmanager
+def blaming(flag: str) -> Iterator[None]:
+    """Put the flag's name before the message of any bad input."""
     try:
-        return OVERRIDES[name].apply(project, text)
+        yield
     except InputError as error:
-        raise InputError(f"--{name}: {error}") from error
+        raise InputError(f"--{flag}: {error}") from error
 
 
 def _with_flags(project: Project, arguments: Namespace) -> Project:
-    for name in OVERRIDES:
+    for name, override in OVERRIDES.items():
         if (text := getattr(arguments, name)) is not None:
-            project = override(project, name, text)
+            with blaming(name):
+                project = override.apply(project, text)
     if arguments.rule and project.training.rule != arguments.rule.lower():
         cause = tr("A perceptron or an ADALINE is a single layer with a step or a sign.")
         raise InputError(f"--rule: {cause}")

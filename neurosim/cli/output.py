@@ -3,12 +3,14 @@
 import sys
 import time
 from argparse import ArgumentParser
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from neurosim.cli import DIVERGED
 from neurosim.engine.pencil import Array, floats
 from neurosim.lab.run import Run
 from neurosim.lab.verdicts import verdict_text
@@ -45,24 +47,40 @@ def aligned(rows: Sequence[Sequence[str]], widths: Sequence[int] = ()) -> list[s
     return ["  ".join(map(str.rjust, row, widths)).rstrip() for row in rows]
 
 
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """On a terminal, a line of progress that is written over, and wiped at the end."""
+
+    def write(text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\r{text:60}\r", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield write
+    finally:
+        write("")
+
+
+@contextmanager
+def per_cent() -> Iterator[Callable[[float], None]]:
+    with status_line() as write:
+        yield lambda share: write(f"{share:4.0%}")
+
+
 def train(run: Run, epochs: int) -> float:
     """Train to this many epochs, with progress on a terminal. Returns the seconds spent."""
     problem, began = run.problem, time.perf_counter()
     stride = max(round(0.3 / run.seconds_per_update), 1)
-    shown = False
-    while run.epochs < epochs and not run.verdict:
-        run.advance(min(problem.step_at(run.updates + stride), epochs * problem.count))
-        if sys.stderr.isatty() and time.perf_counter() - began > 0.5:
-            shown = True
-            line = tr("Epoch {n} of {all}", n=show_count(run.epochs), all=show_count(epochs))
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
-    if shown:
-        print(file=sys.stderr)
+    with status_line() as write:
+        while run.epochs < epochs and not run.verdict:
+            run.advance(min(problem.step_at(run.updates + stride), epochs * problem.count))
+            write(tr("Epoch {n} of {all}", n=show_count(run.epochs), all=show_count(epochs)))
     return time.perf_counter() - began
 
 
 def exit_status(run: Run) -> int:
-    """1, with the reason on standard error, if training diverged."""
-    if run.verdict == "diverged":
-        print(f"neurosim: {verdict_text(run)}", file=sys.stderr)
-    return int(run.verdict == "diverged")
+    """If training diverged, the reason goes to standard error."""
+    if run.verdict != "diverged":
+        return 0
+    tell([f"neurosim: {verdict_text(run)}"])
+    return DIVERGED

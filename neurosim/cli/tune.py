@@ -1,6 +1,5 @@
 """`neurosim tune`: cross-validate combinations of settings, and list them best first."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
@@ -8,7 +7,7 @@ from neurosim.cli import DIVERGED, opening, output
 from neurosim.lab.standings import progress_text, result_columns
 from neurosim.lab.trials import SETTINGS, read_trials
 from neurosim.lab.tuning import Result, Tuning
-from neurosim.language import InputError, read_whole, tr
+from neurosim.language import read_whole, tr
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -29,12 +28,14 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    try:
+    with opening.blaming("try"):
         trials = read_trials(arguments.trials) if arguments.trials else {}
-    except InputError as error:
-        raise InputError(f"--try: {error}") from error
+    with opening.blaming("folds"):
+        folds = read_whole(arguments.folds)
+    with opening.blaming("sample"):
+        sample = read_whole(arguments.sample)
     project = opening.open_bench(arguments).project
-    tuning = Tuning(project, trials, read_whole(arguments.folds), read_whole(arguments.sample))
+    tuning = Tuning(project, trials, folds, sample)
     _follow(tuning)
     results = tuning.results
     if arguments.json:
@@ -52,11 +53,10 @@ def run(arguments: Namespace) -> int:
 def _follow(tuning: Tuning) -> None:
     tuning.start()
     try:
-        while tuning.running:
-            tuning.wait(0.5)
-            if sys.stderr.isatty():
-                line = progress_text(tuning) if tuning.running else ""
-                print(f"\r{line:60}\r", end="", file=sys.stderr, flush=True)
+        with output.status_line() as write:
+            while tuning.running:
+                write(progress_text(tuning))
+                tuning.wait(0.5)
     except KeyboardInterrupt:
         tuning.cancel()
         raise

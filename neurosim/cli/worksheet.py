@@ -4,7 +4,6 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from neurosim.cli import opening, output
-from neurosim.cli.export import progress_line
 from neurosim.language import InputError, read_whole, tr
 from neurosim.language.plain import text_of
 from neurosim.project.complaints import file_trouble
@@ -26,15 +25,13 @@ def run(arguments: Namespace) -> int:
     names = _names(arguments.names) if arguments.names else []
     if arguments.students is None and not names:
         raise InputError(tr("Say how many sheets with --students, or list the class with --names."))
-    try:
+    with opening.blaming("students"):
         count = len(names) if arguments.students is None else read_whole(arguments.students)
-    except InputError as error:
-        raise InputError(f"--students: {error}") from error
     if count < len(names):
         raise InputError(tr("--students is less than the number of names, {n}.", n=len(names)))
     project = opening.open_bench(arguments).project
     epochs = None if arguments.epochs is None else project.training.epochs
-    with progress_line() as progress:
+    with output.per_cent() as progress:
         notes = write_worksheets(
             project, count, project.training.seed, epochs, arguments.out, progress, names
         )

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -42,3 +43,10 @@ def test_a_mistyped_cell_is_named_with_the_flag_that_settles_it(data):
 def test_what_is_no_table_is_refused_in_one_line(data):
     status, out, message = data("<html><body>1,2</body></html>")
     assert (status, out, message.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name is always text")
+def test_a_file_whose_name_is_not_utf8_can_be_trained_on_and_saved(tmp_path):
+    (path := tmp_path / "et\udce0.csv").write_text(TABLE, "utf-8")
+    assert main(["train", str(path), "--epochs", "1", "--save", str(tmp_path / "a.json")]) == 0
+    assert json.loads((tmp_path / "a.json").read_bytes())["title"] == "et?"
