@@ -43,8 +43,15 @@ def floats(array: Array) -> Array:
     """An array of fractions as floats, and any other as it is."""
     if array.dtype != object:
         return array
-    near = [float(v) if abs(v) < 1e308 else math.inf * (1 if v > 0 else -1) for v in array.flat]
-    return np.array(near).reshape(array.shape)
+    return within_range(array).astype(float)
+
+
+def within_range(array: Array) -> Array:
+    """A copy in which any fraction too large for a float is infinite, as a float would be."""
+    if array.dtype != object:
+        return array.copy()
+    kept = [v if abs(v) < 1e308 else math.inf if v > 0 else -math.inf for v in array.flat]
+    return np.array(kept, object).reshape(array.shape)
 
 
 def any_typed(values: Array) -> bool:

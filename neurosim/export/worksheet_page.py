@@ -181,7 +181,7 @@ class Worksheet:
         axes = Axes(page, frame, across, up)
         axes.rule(problem.encoder.names, 2)
         if is_key:
-            a, b, c = floats(self.listing.run.weights(self.listing.step))
+            a, b, c = floats(self.listing.run.weights(self.listing.step)).tolist()
             axes.boundary(a, b, c - threshold(head))
         for point, kind in zip(points, true_classes(head, problem.member.targets.T), strict=True):
             draw_mark(page, axes.at(*point), int(kind), 3.2)

@@ -8,7 +8,7 @@ import numpy as np
 
 from neurosim.data.split import UNUSED
 from neurosim.engine.network import Network
-from neurosim.engine.pencil import Array
+from neurosim.engine.pencil import Array, within_range
 from neurosim.engine.scores import evaluate
 from neurosim.engine.settings import Training
 from neurosim.lab.run import Run
@@ -163,7 +163,7 @@ def _copy_layers(network: Network) -> list[LayerTrace]:
     return [
         LayerTrace(
             layer.input.copy(),
-            layer.sum.copy(),
+            within_range(layer.sum),
             layer.output.copy(),
             None if layer.keep is None else layer.keep.copy(),
             layer.passed.copy(),

@@ -19,6 +19,7 @@ from neurosim.project import edits
 from neurosim.project.examples import EXAMPLES
 from neurosim.ui.printing import EXPORTS
 from tests.export.cases import AND, BACKPROP, bench_of, pencil, trained
+from tests.projects import document, neuron
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -169,6 +170,13 @@ def test_a_report_of_an_earlier_moment_has_the_rate_of_that_moment():
     bench = bench.at(Position(8)).edited(lambda p: edits.setting(p, "training", rate=0.037))
     assert ">0.037<" in report_pages(bench)[0]
     assert "0.037" not in report_pages(bench.at(Position(4)))[0]
+
+
+@pytest.mark.parametrize("kind", [".xlsx", ".csv", ".tex", ".html"])
+def test_a_perceptrons_sum_may_be_too_large_for_a_float(tmp_path, kind):
+    doc = document([[1e300], [-1e300]], [0, 1], neuron("step", 0, 0), rule="perceptron")
+    written = exported(tmp_path, doc, kind).read_bytes()
+    assert written and (kind != ".html" or "<td>−∞</td>" in written.decode())
 
 
 def test_a_report_scores_no_test_set():
