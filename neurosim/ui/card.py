@@ -70,15 +70,12 @@ class Card(QWidget):
         self._head.setFixedHeight(theme.px(33))
         self._head.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._stack = QStackedLayout()
-        self._column = widgets.column(self._head, self._stack, spacing=0, margin=1)
-        self._column.setStretch(1, 1)
-        self.setLayout(self._column)
+        column = widgets.column(self._head, self._stack, spacing=0, margin=1)
+        column.setStretch(1, 1)
+        self.setLayout(column)
         self.setMinimumSize(theme.px(180), theme.px(110))
         for watched in (self._head, *self.tabs.values()):
             watched.installEventFilter(self)
-
-    def add_footer(self, footer: QWidget) -> None:
-        self._column.addWidget(footer)
 
     def show_enlarged(self, enlarged: bool) -> None:
         self.enlarge.setIcon(theme.icon("shrink" if enlarged else "enlarge", theme.colours.faint))
@@ -130,6 +127,7 @@ class Card(QWidget):
                 view.corner.setVisible(key == self.current)
         if self.current:
             self._stack.setCurrentWidget(self.views[self.current])
+            self.enlarge.setAccessibleDescription(tr(self.panes[self.current].title))
         self._fit_tabs()
         return self.views.get(self.current)
 

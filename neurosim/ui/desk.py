@@ -31,14 +31,15 @@ class Desk(QWidget):
         self.enlarged: Card | None = None
         settings, network, tables, space, progress = self.cards.values()
         self.middle = _split(Qt.Orientation.Vertical, {network: 464, tables: 206})
-        self.right = _split(Qt.Orientation.Vertical, {space: 430, progress: 240})
+        self.right = _split(Qt.Orientation.Vertical, {space: 415, progress: 255})
         self.diagnoses = DiagnosesBar(session)
-        space.add_footer(self.diagnoses)
         shares = {settings: theme.px(282), self.middle: 704, self.right: 362}
         self.across = _split(Qt.Orientation.Horizontal, shares)
         self.across.setStretchFactor(0, 0)
         self.across.setSizes([theme.px(282), 690, 362])
-        self.setLayout(widgets.row(self.across, margin=8))
+        layout = widgets.column(self.across, self.diagnoses, margin=8)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
         self.notice = Notice(self, network)
         for card in self.cards.values():
             card.enlarged.connect(partial(self.enlarge, card))
@@ -97,6 +98,21 @@ class Desk(QWidget):
             each.show_enlarged(each is self.enlarged)
         self._arrange()
 
+    def stretch(self, across: int, down: int) -> None:
+        """Move an edge of the card in hand, as dragging it would."""
+        part: QWidget | None = self.card_in_hand
+        wanted = Qt.Orientation.Horizontal if across else Qt.Orientation.Vertical
+        while part and isinstance(splitter := part.parentWidget(), QSplitter):
+            if splitter.orientation() == wanted:
+                sizes = splitter.sizes()
+                shown = [i for i, size in enumerate(sizes) if size]
+                # The last part has only the edge before it.
+                place = min(shown.index(splitter.indexOf(part)), len(shown) - 2)
+                sizes[shown[place]] += (amount := theme.px(40) * (across or down))
+                sizes[shown[place + 1]] -= amount
+                splitter.setSizes([max(size, 1) for size in sizes])
+            part = splitter
+
     def _suit_page(self) -> None:
         """A lesson's text needs a wider card, and a table to fill in needs half of the height."""
         tutor = self._session.tutor
@@ -105,8 +121,9 @@ class Desk(QWidget):
         rest = max(self.window().width(), 1000) - 32 - side
         right = round(rest * (0.29 if self._presenting else 0.33))
         self.across.setSizes([side, rest - right, right])
-        self.middle.setSizes([340, 330] if tutor.table_question else [464, 206])
-        self.right.setSizes([370, 300] if tutor.page else [430, 240])
+        tall = tutor.table_question or (tutor.page and {"runs", "compare"} <= {*tutor.page.panes})
+        self.middle.setSizes([360, 310] if tall else [464, 206])
+        self.right.setSizes([380, 290] if tutor.page else [415, 255])
         if compare := tutor.page and tutor.page.compare:
             self._session.attempt(partial(self._preset, compare))
 

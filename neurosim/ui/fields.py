@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -31,7 +31,7 @@ class Slider(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        handle = theme.px(16)
+        handle = theme.px(17)
         place, span = round(event.position().x()) - handle // 2, self.width() - handle
         self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), place, span))
 
@@ -124,19 +124,30 @@ class Field(QLineEdit):
 
 
 class Editor(Field):
-    """A field that floats over a number until Enter, Escape or a click elsewhere."""
+    """A field that floats over a number until Enter, Tab, Escape or a click elsewhere."""
+
+    # What was typed has been taken, and the user goes on by these many rows and columns.
+    went_on = Signal(int, int)
 
     def __init__(
         self, parent: QWidget, text: str, accept: Callable[[str], object], owner: QWidget
     ) -> None:
         super().__init__(accept, parent)
         self._owner = owner
+        self.setAccessibleName(owner.accessibleName())
         self.setFrame(False)
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.present(text)
         self.selectAll()
 
-    def open(self, typed: str = "") -> None:
+    def open(self, over: QRect, typed: str = "") -> None:
+        """It grows to hold its text, and stays inside its parent."""
+        self.ensurePolished()
+        room = self.parentWidget() or self
+        needed = self.fontMetrics().horizontalAdvance(self.text()) + theme.px(24)
+        width = min(max(over.width(), needed, theme.px(70)), room.width())
+        left = min(max(over.center().x() - width // 2, 0), room.width() - width)
+        self.setGeometry(left, over.top(), width, over.height())
         self.show()
         self.setFocus()
         if typed:
@@ -146,6 +157,17 @@ class Editor(Field):
         self._owner.setFocus()
         self.hide()
         self.deleteLater()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.refusal:
+            self.went_on.emit(1, 0)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        if self.isVisible() and self.hasFocus() and self.commit():
+            self.finished()
+            self.went_on.emit(0, 1 if next else -1)
+        return True
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
@@ -180,7 +202,7 @@ class Choice(QComboBox):
     def sizeHint(self) -> QSize:
         """As wide as the name that it shows, within reason. It may be given less."""
         text = self.fontMetrics().horizontalAdvance(self.currentText())
-        return QSize(min(text + theme.px(38), theme.px(220)), super().sizeHint().height())
+        return QSize(min(text + theme.px(34), theme.px(220)), super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint().boundedTo(QSize(theme.px(70), theme.px(100)))

@@ -21,7 +21,7 @@ from neurosim.ui import theme
 def tab_stops(widget: QWidget) -> Iterator[QWidget]:
     """What Tab can reach in a widget, in the order in which it is laid out."""
     if widget.isVisible() and widget.isEnabled() and not widget.isWindow():
-        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
             yield widget
         if not isinstance(widget, QComboBox):
             for part in _parts(widget):

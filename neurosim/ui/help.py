@@ -58,25 +58,49 @@ def _space_out(page: Page) -> None:
 
 def _shortcuts(window: "Window") -> str:
     """Those of the menus are read from the menus, so that the list cannot go out of date."""
-    native = QKeySequence.SequenceFormat.NativeText
     actions = (action for action in window.menus.findChildren(QAction) if action.shortcuts())
-    rows = [(action.shortcut().toString(native), action.text()) for action in actions]
-    rows += [
-        (tr("Arrow keys"), tr("On the network or in a table: go to the next number")),
-        (tr("Enter"), tr("Type the selected weight, input or cell")),
-        ("+  −", tr("On the network: nudge the selected weight")),
-        (tr("Space"), tr("In a table: explain the cell, and go to its moment")),
-        (
-            QKeySequence("Shift+F10").toString(native),
-            tr("On the network: freeze, cut or switch off"),
-        ),
-        (
-            QKeySequence(QKeySequence.StandardKey.Copy).toString(native),
-            tr("Copy the selected cells, or else the whole table"),
-        ),
-        (tr("Page Down, Page Up"), tr("In a presentation: one step forward or back")),
-    ]
+    arrows, pages = tr("Arrow keys"), tr("Page Down, Page Up")
+    sections = {
+        tr("Everywhere"): [
+            (_named("Tab"), tr("Go to the next control")),
+            (_named("Esc"), tr("Leave an enlarged panel, a presentation or the list of lessons")),
+            (pages, tr("In a presentation: one step forward or back")),
+        ],
+        tr("Network"): [
+            (arrows, tr("Go to the next number")),
+            (pages, tr("Go through a unit's weights")),
+            (tr("Enter"), tr("Type the selected weight, input or cell")),
+            ("+  −", tr("Nudge the selected weight")),
+            (_named("Shift+F10"), tr("Freeze, cut or switch off")),
+        ],
+        tr("Explanation"): [
+            ("←  →", tr("Go to the next number")),
+            (tr("Enter"), tr("Explain that number")),
+            (_named("Backspace"), tr("Go back to the number before")),
+        ],
+        tr("Tables"): [
+            (tr("Enter"), tr("Type the selected weight, input or cell")),
+            (tr("Space"), tr("Explain the cell, and go to its moment")),
+            (_named("Ctrl+C"), tr("Copy the selected cells, or else the whole table")),
+            (_named("Del"), tr("Delete the selected rows")),
+        ],
+        tr("Plots and the drawing pad"): [
+            (arrows, tr("Move the pointer; with Ctrl, finely; with Shift, drag or draw")),
+            (pages, tr("Jump to the next point, or to a handle of the line")),
+            (tr("Enter"), tr("Click")),
+        ],
+        tr("Menus"): [(_named(action.shortcut()), action.text()) for action in actions],
+    }
     body = "".join(
-        f"<tr><td><b>{escape(keys)}</b></td><td>{escape(text)}</td></tr>" for keys, text in rows
+        f'<tr><td colspan="2" style="padding-top:12px"><h3>{escape(title)}</h3></td></tr>'
+        + "".join(
+            f"<tr><td><nobr><b>{escape(keys)}</b></nobr></td><td>{escape(text)}</td></tr>"
+            for keys, text in rows
+        )
+        for title, rows in sections.items()
     )
-    return f'<table cellpadding="4">{body}</table>'
+    return f'<table cellpadding="3">{body}</table>'
+
+
+def _named(keys: str | QKeySequence) -> str:
+    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)

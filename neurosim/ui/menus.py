@@ -15,6 +15,7 @@ from neurosim.ui import data_menu, preferences, theme, widgets
 from neurosim.ui.canvas.view import NetworkView
 from neurosim.ui.fields import Field
 from neurosim.ui.panes import CARD_TITLES
+from neurosim.ui.pointer import ARROWS
 from neurosim.ui.transport import fill_grains, fill_paces
 
 if TYPE_CHECKING:
@@ -39,15 +40,14 @@ class Menus(QMenuBar):
         for key, example in EXAMPLES.items():
             self.add(examples, tr(example.title), partial(window.documents.open_example, key))
         self._help(self.addMenu(tr("&Help")))
-        ways_out = (
-            widgets.tool(tr("All lessons"), window.show_start),
-            widgets.tool(
-                tr("Free play"),
-                partial(window.documents.open_example, FIRST),
-                tr("The whole simulator, with nothing hidden"),
-            ),
+        self._free_play = widgets.tool(
+            tr("Free play"),
+            partial(window.documents.open_example, FIRST),
+            tr("The whole simulator, with nothing hidden"),
         )
-        self.ways_out = widgets.holding(widgets.row(*ways_out, margin=2))
+        lessons = widgets.tool(tr("All lessons"), window.show_start)
+        self.ways_out = widgets.holding(widgets.row(None, self._free_play, lessons, margin=2))
+        self.ways_out.setMinimumWidth(theme.px(220))
         # Qt hands the corner of the bar it replaces on to this one, so the corner comes second.
         window.setMenuBar(self)
         self.setCornerWidget(self.ways_out)
@@ -94,7 +94,7 @@ class Menus(QMenuBar):
         return call
 
     def _enable(self) -> None:
-        self.ways_out.setVisible(self._session.tutor.page is not None)
+        self._free_play.setVisible(self._session.tutor.page is not None)
         for action, possible in self._conditions.items():
             action.setEnabled(possible())
 
@@ -164,6 +164,14 @@ class Menus(QMenuBar):
         add(tr("Next tab"), lambda: desk.card_in_hand.turn(1), Keys.NextChild)
         add(tr("Previous tab"), lambda: desk.card_in_hand.turn(-1), Keys.PreviousChild)
         add(tr("Fill the window, or go back"), lambda: desk.enlarge(desk.card_in_hand), "Ctrl+E")
+        edges = {
+            "Left": tr("Move its edge left"),
+            "Right": tr("Move its edge right"),
+            "Up": tr("Move its edge up"),
+            "Down": tr("Move its edge down"),
+        }
+        for (key, text), way in zip(edges.items(), ARROWS.values(), strict=True):
+            add(text, partial(desk.stretch, round(way.x()), round(way.y())), f"Alt+Shift+{key}")
 
     def _zoom(self, factor: float) -> None:
         if self._session.offers("network"):

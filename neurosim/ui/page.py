@@ -37,6 +37,8 @@ class Page(QTextBrowser):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right) and "<a " in self._html:
             super().focusNextPrevChild(event.key() == Qt.Key.Key_Right)
+        elif event.key() == Qt.Key.Key_Backspace:
+            event.ignore()
         else:
             super().keyPressEvent(event)
 

@@ -16,7 +16,7 @@ ARROWS = {
     Qt.Key.Key_Down: QPointF(0, 1),
 }
 CLICKS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
-_JUMPS = {Qt.Key.Key_PageDown: 1, Qt.Key.Key_PageUp: -1}
+JUMPS = {Qt.Key.Key_PageDown: 1, Qt.Key.Key_PageUp: -1}
 # In pixels: an arrow's step, and with Ctrl.
 _STEP, _FINE_STEP = 10, 2
 
@@ -56,9 +56,9 @@ class Pointer(QWidget):
         elif key in CLICKS:
             for down in (False, True, False):
                 self._set_button(down)
-        elif key in _JUMPS and (places := self._landmarks()):
+        elif key in JUMPS and (places := self._landmarks()):
             self._set_button(False)
-            self._landmark = (self._landmark + _JUMPS[key]) % len(places)
+            self._landmark = (self._landmark + JUMPS[key]) % len(places)
             self._move(places[self._landmark])
         else:
             super().keyPressEvent(event)

@@ -117,7 +117,7 @@ class ImportDialog(_TableDialog):
         self.missing.setPlaceholderText(tr("such as {word}", word="999"))
         self.keep.setPlaceholderText(tr("such as {word}", word="NA"))
         self.notes = widgets.label()
-        notes = widgets.scrolling(widgets.column(self.notes, None, margin=8))
+        notes = widgets.scrolling(widgets.column(self.notes, None, margin=8), tr("Notes"))
         box = widgets.holding(widgets.column(notes), "box")
         box.setFixedHeight(theme.px(104))
         self._sheet = _named(tr("Sheet"), self.sheet, tr("The sheet that holds the examples."))

@@ -89,10 +89,10 @@ class Transport(View):
         busy, count = session.playback.busy, run.problem.count
         if self._state != (state := (busy, view, session.locked, session.hidden)):
             self._state = state
-            self.train.setText(" " + (tr("Pause") if busy else tr("Train")))
+            widgets.relabel(self.train, " " + (tr("Pause") if busy else tr("Train")))
             self.train.setIcon(self._icons[busy])
-            self.step.setText(tr(GRAINS[view.grain][1]))
-            self.pace.setText(tr(PACES[view.pace][1]))
+            widgets.relabel(self.step, tr(GRAINS[view.grain][1]))
+            widgets.relabel(self.pace, tr(PACES[view.pace][1]))
             self.setMaximumHeight(1 if session.hidden >= {"train", "step"} else theme.px(80))
             for key, parts in {
                 "train": (self.train, self.pace),
@@ -121,7 +121,7 @@ class Transport(View):
                 n=show_count(seen + 1),
                 all=show_count(count),
             )
-        self.place.setText(text)
+        widgets.relabel(self.place, text)
 
     def _ask_epoch(self) -> None:
         session = self.session
@@ -133,9 +133,7 @@ class Transport(View):
             session.playback.go_to(Position(epoch * run.problem.count))
 
         now = session.bench.position.step // session.bench.run.problem.count
-        editor = Editor(self, str(now), go, self.place)
-        editor.setGeometry(self.place.geometry())
-        editor.open()
+        Editor(self, str(now), go, self.place).open(self.place.geometry())
 
 
 def fill_grains(session: Session, menu: QMenu) -> None:

@@ -7,6 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QHBoxLayout,
     QLabel,
@@ -41,6 +42,12 @@ def described(widget: AnyWidget, name: str, tip: str = "") -> AnyWidget:
     widget.setAccessibleDescription(tip)
     widget.setToolTip(as_tip(tip or name))
     return widget
+
+
+def relabel(button: QAbstractButton, text: str, context: str = "") -> None:
+    """Change a button's text, and with it what a screen reader says, after the `context`."""
+    button.setText(as_label(text))
+    button.setAccessibleName(": ".join(filter(None, (context, text.strip()))))
 
 
 def label(text: str = "", style: str = "", wrap: bool = True) -> QLabel:
@@ -86,7 +93,9 @@ def menu_tool(
     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     made.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
     made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    made.setMenu(live_menu(made, fill))
+    made.setMenu(menu := live_menu(made, fill))
+    # Qt would leave the button lit, as if the pointer were still over it.
+    menu.aboutToHide.connect(lambda: made.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
     return made
 
 
@@ -142,10 +151,12 @@ def holding(layout: QLayout, style: str = "") -> QWidget:
     return made
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
+def scrolling(layout: QLayout, name: str = "") -> QScrollArea:
+    """With a name it holds text to read, and Tab stops at it so that the arrows can scroll."""
     area = QScrollArea(widgetResizable=True)
+    area.setAccessibleName(name)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setFocusPolicy(Qt.FocusPolicy.TabFocus if name else Qt.FocusPolicy.NoFocus)
     area.setWidget(inner := holding(layout))
     inner.setAutoFillBackground(False)
     return area

@@ -41,7 +41,7 @@ class Window(QMainWindow):
         self.session.changed.connect(self._show_title)
         self.session.data_wanted.connect(self.documents.open)
         self.documents.changed.connect(self._show_title)
-        self.documents.begun.connect(self.show_work)
+        self.documents.begun.connect(self._show_new_work)
         self.session.lesson_finished.connect(self._finish_lesson)
 
     def show_start(self) -> None:
@@ -138,6 +138,10 @@ class Window(QMainWindow):
             self.show_start()
         else:
             self.desk.set_out()
+
+    def _show_new_work(self) -> None:
+        self.desk.enlarge(None)
+        self.show_work()
 
     def _drop_start(self) -> None:
         if self.start_screen:

@@ -14,7 +14,7 @@ from neurosim.teaching import course
 from neurosim.ui import preferences
 from neurosim.ui.panels.form import Form
 from neurosim.ui.panels.sliders import Sliders
-from tests.ui.driving import choose, click, pane, press, settle, train, type_in, wait_until
+from tests.ui.driving import choose, click, pane, press, settle, spot, train, type_in, wait_until
 
 
 def slide(*values):
@@ -23,6 +23,15 @@ def slide(*values):
         for (slider, _), value in zip(sliders.rows.values(), values, strict=False):
             share = (10 * value - slider.minimum()) / (slider.maximum() - slider.minimum())
             click(slider, QPoint(round(8 + (slider.width() - 16) * share), 8))
+
+    return act
+
+
+def type_output_weights(*texts):
+    def act(window):
+        for source, text in enumerate(texts):
+            click(pane(window, "network").canvas, spot(window, "weight", 1, 0, source)[0])
+            type_in(None, text)
 
     return act
 
@@ -137,7 +146,12 @@ PLAYS = {
             train,
         ],
     ],
-    "xor": [[train, claim(lambda m: m.run.verdict is None)], [train], [train]],
+    "xor": [
+        [train, claim(lambda m: m.run.verdict is None)],
+        [train],
+        [train],
+        [type_output_weights("1", "-2", "-0.5")],
+    ],
     "backpropagation": [[], [], [], [train], [train, claim(lambda m: m.scores[0, LOSS] > 0.3)]],
     "activations": [
         [

@@ -33,40 +33,12 @@ from tests.ui.driving import cells, click, drag, pane, pick, press, scroll, sett
 
 ACTIONS = int(os.environ.get("RANDOM_ACTIONS", "150"))
 FIRST_SEED = int(os.environ.get("RANDOM_SEED", "0"))
-TEXTS = [
-    "0",
-    "1",
-    "2",
-    "3",
-    "5",
-    "12",
-    "0,5",
-    "0.03",
-    "-1",
-    "1/3",
-    "1e9",
-    "1e-9",
-    "",
-    "x",
-    "x1*x2",
-    "<b>",
-]
-KEYS = [
-    "F5",
-    "F5",
-    "F6",
-    "F7",
-    "F7",
-    "F8",
-    "Ctrl+Z",
-    "Ctrl+Z",
-    "Ctrl+Y",
-    "Ctrl+R",
-    "Ctrl+Shift+R",
-    "Ctrl++",
-    "Ctrl+0",
-]
-KEYS += ["Tab", "Left", "Right", "Up", "Down", "Return", "Escape", "Ctrl+C", "Delete", "+"]
+TEXTS = ["0", "1", "2", "3", "5", "12", "0,5", "0.03", "-1", "1/3", "1e9", "1e-9"]
+TEXTS += ["", "x", "x1*x2", "<b>"]
+KEYS = ["F5", "F5", "F6", "F7", "F7", "F8", "Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Ctrl+R", "Ctrl+Shift+R"]
+KEYS += ["Tab", "Left", "Right", "Up", "Down", "Return", "Escape", "Ctrl+C", "Delete", "+", "-"]
+KEYS += ["Ctrl++", "Ctrl+0", "Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+Tab", "Ctrl+E", "Alt+Shift+Up"]
+KEYS += ["PgDown", "Shift+Right", "Alt+Shift+Left", "Backspace", "Shift+F10"]
 SMALL = [key for key in examples.EXAMPLES if key != "digits"]
 
 
@@ -117,6 +89,12 @@ class Student:
         if field := self.some(QLineEdit):
             type_in(field, self.chance.choice(TEXTS))
             press(self.window, "Escape")
+
+    def type_and_click_elsewhere(self):
+        if field := self.some(QLineEdit):
+            field.setFocus()
+            QTest.keyClicks(field, self.chance.choice(TEXTS))
+            self.press_a_button()
 
     def pick_something(self):
         if (choice := self.some(QComboBox)) and choice.count():
@@ -224,6 +202,7 @@ class Student:
         often = [self.press_a_key, self.press_a_button, self.open_a_pane] * 9
         often += [
             self.type_something,
+            self.type_and_click_elsewhere,
             self.pick_something,
             self.use_the_canvas,
             self.use_a_plot,

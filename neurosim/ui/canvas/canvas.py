@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QVariantAnimation
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import (
     QContextMenuEvent,
     QFontMetrics,
@@ -26,7 +26,7 @@ from neurosim.ui.canvas.header import Header
 from neurosim.ui.canvas.network import NetworkDrawing
 from neurosim.ui.canvas.neuron import NeuronDrawing
 from neurosim.ui.fields import Editor
-from neurosim.ui.pointer import ARROWS
+from neurosim.ui.pointer import ARROWS, CLICKS, JUMPS
 from neurosim.ui.session import Session
 
 MOST_ZOOM = 40
@@ -50,6 +50,8 @@ class Canvas(QWidget):
         self._press = self._last = QPointF()
         self._held: Spot | None = None
         self._dragged = False
+        # How many times in a row the − key has been pressed.
+        self._minuses = 0
         self._position = session.bench.position
         self._flow = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=450)
         self._flow.valueChanged.connect(lambda _: self.update())
@@ -151,22 +153,39 @@ class Canvas(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, text, spot = Qt.Key(event.key()), event.text(), self._focused()
+        # One − alone, and then a digit, is the start of a negative number.
+        sign = "-" * (self._minuses == 1)
+        self._minuses = (
+            self._minuses + 1 if text == "-" else self._minuses * (key == Qt.Key.Key_Shift)
+        )
         if key in ARROWS:
             self._move_focus(spot, complex(ARROWS[key].x(), ARROWS[key].y()))
         elif key == Qt.Key.Key_Escape and self.session.focus:
             self.session.select(None)
-        elif spot and text in ("+", "-"):
+        elif not spot:
+            super().keyPressEvent(event)
+        elif key in JUMPS:
+            self._go_to(handling.next_weight(self.session, spot.quantity, JUMPS[key]))
+        elif text in ("+", "-"):
             handling.nudge(self.session, spot.quantity, NUDGE if text == "+" else -NUDGE)
-        elif spot and (
-            key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2) or text.isdigit()
-        ):
-            self._open_editor(spot, text if text.isdigit() else "")
+        elif text.isdigit() or text in (".", ","):
+            self._open_editor(spot, sign + text)
+        elif key in (*CLICKS, Qt.Key.Key_F2):
+            self._open_editor(spot)
+        elif key == Qt.Key.Key_F10 and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            # Only Windows makes a menu key of it.
+            self._open_menu(spot, spot.box.center())
         else:
             super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
-        spot = self.spot_at(QPointF(event.pos())) if by_mouse else self._focused()
+        place = QPointF(event.pos())
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            self._open_menu(self.spot_at(place), place)
+        else:
+            self._open_menu(spot := self._focused(), spot.box.center() if spot else place)
+
+    def _open_menu(self, spot: Spot | None, place: QPointF) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if spot:
@@ -174,7 +193,7 @@ class Canvas(QWidget):
             handling.fill_menu(self.session, menu, spot.quantity)
             menu.addSeparator()
         widgets.entry(menu, tr("Fit the network"), partial(self.zoom_by, 0))
-        menu.popup(event.globalPos())
+        menu.popup(self.mapToGlobal(place.toPoint()))
 
     def _tip(self, q: Quantity) -> str:
         session = self.session
@@ -198,14 +217,23 @@ class Canvas(QWidget):
             editor = Editor(
                 self, text, partial(handling.type_value, self.session, spot.quantity), self
             )
-            editor.resize(theme.px(min(max(9 * len(text), 70), 160)), theme.px(27))
-            place = spot.box.center().toPoint() - editor.rect().center()
-            editor.move(min(max(place.x(), 0), self.width() - editor.width()), place.y())
-            editor.open(typed)
+            editor.setAccessibleName(self.session.scene.name(spot.quantity))
+            box = QRect(0, 0, 0, theme.px(27))
+            box.moveCenter(spot.box.center().toPoint())
+            editor.open(box, typed)
 
     def _focused(self) -> Spot | None:
-        focus = self.session.focus
-        return next((spot for spot in self.spots if focus and spot.quantity[:4] == focus[:4]), None)
+        """A weight with no room for a label has its unit's place."""
+        if not (q := self.session.focus):
+            return None
+        shown = next((spot for spot in self.spots if spot.quantity[:4] == q[:4]), None)
+        if not shown and q.kind == "weight":
+            return Spot(self.layout_of_units.columns[q.layer + 1].box(q.unit), q)
+        return shown
+
+    def _go_to(self, q: Quantity) -> None:
+        self.session.select(q)
+        self.setAccessibleDescription(self._tip(q))
 
     def _move_focus(self, spot: Spot | None, way: complex) -> None:
         """To the nearest number that lies that way."""
@@ -217,8 +245,7 @@ class Canvas(QWidget):
 
         nearest = min(self.spots, key=distance, default=None)
         if nearest and distance(nearest) < math.inf:
-            self.session.select(nearest.quantity)
-            self.setAccessibleDescription(self._tip(nearest.quantity))
+            self._go_to(nearest.quantity)
             if not self.layout_of_units.sight.contains(nearest.box.adjusted(-40, -40, 40, 40)):
                 self._pan(self.layout_of_units.sight.center() - nearest.box.center())
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 
 from neurosim.lab.stages import Stage
 from neurosim.language import show
+from neurosim.language.numbers import DUST
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.ui import theme
 from neurosim.ui.canvas.geometry import Geometry, Link
@@ -57,11 +58,11 @@ class Drawing:
         if not self.session.knows(q):
             return "?"
         value = self.scene.value(q)
-        return (
-            self.book.show(value)
-            if digits is None
-            else show(value, min(digits, self.book.notation.digits))
-        )
+        if digits is None:
+            return self.book.show(value)
+        # Inside a unit there is no room for an exponent.
+        digits = min(digits, self.book.notation.digits)
+        return "≈0" if DUST < abs(value) < 0.5 * 10**-digits else show(value, digits)
 
     def is_active(self, layer: int, unit: int) -> bool:
         """The latest step worked on this unit."""

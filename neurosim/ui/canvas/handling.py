@@ -61,6 +61,14 @@ def set_weight(session: Session, q: Quantity, value: float, merge: object = None
     session.set_weights({index: value * session.book.sign(q) + 0.0}, merge)
 
 
+def next_weight(session: Session, q: Quantity, way: int) -> Quantity:
+    """Round the weights and the bias of the unit that a number belongs to."""
+    if q.kind in ("input", "loss"):
+        return q
+    source = q.source + way if q.kind == "weight" else min(way, 0)
+    return q._replace(kind="weight", source=source % (session.moment.shape.sizes[q.layer] + 1))
+
+
 def fill_menu(session: Session, menu: QMenu, q: Quantity) -> None:
     if not session.allows("edit_layers"):
         return

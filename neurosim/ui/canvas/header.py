@@ -70,7 +70,12 @@ class LayerControls(QWidget):
         session, layer = self._session, self._layer
         hidden = layer < session.moment.shape.depth - 1
         name = tr(ACTIVATION_NAMES[session.project.network.layers[layer].activation])
-        self.activation.setText(name if hidden or not named else f"{tr('Output')} · {name}")
+        title = session.book.layer_name(layer)
+        widgets.relabel(
+            self.activation, name if hidden or not named else f"{title} · {name}", tr("Activation")
+        )
+        for control in (self.activation, self.fewer, self.units, self.more):
+            control.setAccessibleDescription(title)
         self._stepper.setVisible(hidden)
         self.units.present(str(session.moment.shape.sizes[layer + 1]))
         ways = QBoxLayout.Direction
@@ -124,9 +129,10 @@ class Header:
         session, depth = self._session, self._session.moment.shape.depth
         while len(self.layers) < depth:
             layer = len(self.layers)
-            button = round_button(
-                "+", partial(insert_layer, session, layer), tr("Add a hidden layer here")
+            button = widgets.tool(
+                "+", partial(insert_layer, session, layer), tr("Add a hidden layer here"), "insert"
             )
+            button.setFixedHeight(theme.px(21))
             button.setParent(self._canvas)
             self.inserters.append(button)
             self.layers.append(LayerControls(session, layer, self._canvas))
@@ -143,13 +149,13 @@ class Header:
             self._put(
                 controls, (x + geometry.output_x) / 2 if geometry.is_neuron else x, 3, offered
             )
+            # Stacked, it stands on the second line, where only the steppers are.
+            before = (self.layers[layer - 1] if layer else self._input).geometry().right()
+            room = geometry.gap - theme.px(80) if stacked else controls.x() - before
+            inserter.setText("+ " + tr("layer") if room >= theme.px(70) else "+")
             inserter.setEnabled(controls.isEnabled())
-            self._put(
-                inserter,
-                x - geometry.gap / 2,
-                24 if stacked else 4,
-                offered and geometry.gap >= theme.px(100),
-            )
+            middle = x - geometry.gap / 2 if stacked else before + room / 2
+            self._put(inserter, middle, 26 if stacked else 3, offered and room >= theme.px(20))
 
     def _is_stacked(self, gap: float) -> bool:
         return gap < theme.px(215) and self._session.moment.shape.depth > 1

@@ -1,10 +1,10 @@
-"""What is going wrong with the run, beside the plot: one diagnosis at a time, with its remedy."""
+"""What is going wrong with the run, under the plots: one diagnosis at a time, with its remedy."""
 
 import time
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from neurosim.language import tr
 from neurosim.ui import widgets
@@ -29,13 +29,14 @@ class DiagnosesBar(QWidget):
         self._run = session.bench.run
         self.title, self.evidence = widgets.label(style="strong"), widgets.label(style="faint")
         self.remedy = widgets.button("", self._cure)
-        self.remedy.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.next = widgets.tool("›", self._turn, tr("Show the next diagnosis"))
         self.dismiss = widgets.tool("×", self._close, tr("Close this message"))
-        head = widgets.row(self.title, self.next, self.dismiss, spacing=0)
-        head.setStretch(0, 1)
-        inner = widgets.column(head, self.evidence, self.remedy, spacing=3, margin=7)
-        self.setLayout(widgets.row(widgets.holding(inner, "task"), margin=5))
+        self.title.setWordWrap(False)
+        row = widgets.row(
+            self.title, self.evidence, self.remedy, self.next, self.dismiss, spacing=10, margin=6
+        )
+        row.setStretch(1, 1)
+        self.setLayout(widgets.row(widgets.holding(row, "task")))
         self.setAccessibleName(tr("Diagnoses"))
         self.evidence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.hide()

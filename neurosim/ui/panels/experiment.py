@@ -85,8 +85,7 @@ class ExperimentView(View, Generic[AnyJob]):
             field.present(experiment.typed[name])
         for key, field in self.numbers.items():
             field.present(show_count(experiment.numbers[key]) if experiment.numbers[key] else "")
-        self.button.setText(tr("Cancel") if experiment.running else self._verb)
-        self.button.setAccessibleName(self.button.text())
+        widgets.relabel(self.button, tr("Cancel") if experiment.running else self._verb)
         self.button.setEnabled(experiment.running or self.session.allows("train"))
         self.bar.setVisible(experiment.running)
         self.bar.setValue(round(1000 * job.share) if job else 0)

@@ -3,7 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from neurosim.engine.network import threshold
@@ -21,6 +21,7 @@ from neurosim.ui.view import View
 _BACK = "back"
 # Of the height of the view that it explains.
 _MOST_SHARE = 0.42
+_USUAL_HEIGHT = 104
 
 
 class ExplanationView(View):
@@ -42,6 +43,7 @@ class ExplanationView(View):
         self._trail: list[Quantity | None] = []
         self._end: Quantity | None = None
         self._unfolded: object = None
+        self._sized_for: object = None
 
     def refresh(self) -> None:
         session = self.session
@@ -62,16 +64,37 @@ class ExplanationView(View):
         self._curve.present(next((q for q in shown if q.kind in ("output", "slope")), None))
         self._box.activate()
         sentence = f'<div class="faint">{back}{escape(_sentence(scene, explanations))}</div>'
-        # It grows to fit, and does not shrink again, so that the canvas stays still.
+        self._fit([sentence + _body(shown, lines, size) for size in (1, 0.9, 0.8)])
+
+    def _fit(self, versions: list[str]) -> None:
+        """Show the largest version that needs no extra line, and ask for the height to hold it."""
+
+        def needed(html: str) -> int:
+            self.page.present(html)
+            return round(self.page.document().size().height()) + theme.px(22)
+
         most = round(_MOST_SHARE * self._view.height())
-        for size in (1, 0.9, 0.8):
-            self.page.present(sentence + _body(shown, lines, size))
-            if (needed := round(self.page.document().size().height()) + theme.px(22)) <= max(
-                most, self.height()
-            ):
-                break
-        if min(needed, most) > self.height():
-            self.wants.emit(min(needed, most))
+        if (height := needed(versions[0])) > theme.px(_USUAL_HEIGHT):
+            enough = max(min(1.15 * (least := needed(versions[-1])), most), least)
+            height = next(each for each in map(needed, versions) if each <= enough)
+        # It shrinks again only for another network, so that the canvas stays still.
+        height, problem = (
+            max(min(height, most), theme.px(_USUAL_HEIGHT)),
+            self.session.moment.problem,
+        )
+        if height > self.height() or self._sized_for is not problem:
+            self._sized_for = problem
+            self.wants.emit(height)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Backspace and self._trail:
+            self._follow(_BACK)
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.oldSize().width() != self.width() and self.isVisible():
+            self.refresh()
 
     def _show_hint(self, text: str) -> None:
         self.page.present(f'<div class="faint">{escape(text)}</div>')
@@ -98,7 +121,7 @@ def with_explanation(view: View, main: QWidget) -> ExplanationView:
     splitter.addWidget(main)
     splitter.addWidget(box)
     splitter.setStretchFactor(0, 1)
-    splitter.setSizes([theme.px(200), theme.px(100)])
+    splitter.setSizes([theme.px(200), theme.px(_USUAL_HEIGHT)])
     box.wants.connect(lambda height: splitter.setSizes([sum(splitter.sizes()) - height, height]))
     view.setLayout(widgets.column(splitter))
     return box

@@ -56,9 +56,8 @@ class LessonView(View):
             part.refresh()
         is_last = project.page == len(project.lesson.pages) - 1
         self.previous.setVisible(bool(project.page))
-        self.next.setText(
-            (tr("Save") if tutor.is_homework else tr("Finish")) if is_last else tr("Next") + " ›"
-        )
+        last = tr("Save") if tutor.is_homework else tr("Finish")
+        widgets.relabel(self.next, last if is_last else tr("Next") + " ›")
         self.next.setEnabled(not tutor.needs_name)
 
     def _build(self, page: Page) -> None:
@@ -105,7 +104,7 @@ class LessonView(View):
             words.setTextFormat(Qt.TextFormat.RichText)
             parts += [None, Fold(tr("For the teacher"), words)] if not project.page else []
         column = widgets.column(*parts, *[None] * (None not in parts), margin=11, spacing=8)
-        self._slot.fill(widgets.scrolling(column))
+        self._slot.fill(widgets.scrolling(column, worded(page.title) or tr("Lesson")))
         if tutor.needs_name:
             name.setFocus()
 

@@ -1,5 +1,6 @@
 """The Predict pane: type a new example, or give a whole file."""
 
+import contextlib
 from functools import partial
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from neurosim.data.editing import read_cell
 from neurosim.data.encoding import class_name, pretty
 from neurosim.lab.plane import varied_columns
-from neurosim.language import show, tr
+from neurosim.language import InputError, show, tr
 from neurosim.ui import widgets
 from neurosim.ui.fields import Choice, Field
 from neurosim.ui.importing import predict_file
@@ -73,12 +74,18 @@ class PredictView(View):
                 codes = self.session.plane.levels(column).tolist()
                 choice.present({code: class_name(data, column, code) for code in codes}, None)
             else:
-                self.fields[column] = Field(partial(self._type, column))
+                self.fields[column] = field = Field(partial(self._type, column))
+                field.textEdited.connect(partial(self._follow, column))
             rows.append(labelled(pretty(data.columns[column]), self.fields[column]))
         self._form.setWidget(widgets.holding(widgets.column(*rows, None)))
 
     def _type(self, column: int, text: str) -> None:
         self._put(column, read_cell(self.session.project.data, column, text))
+
+    def _follow(self, column: int, text: str) -> None:
+        """The answer keeps up with the typing. Half of a number is no fault yet."""
+        with contextlib.suppress(InputError):
+            self._type(column, text)
 
     def _put(self, column: int, value: float) -> None:
         session, self._cells = self.session, self._cells.copy()

@@ -6,8 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QPushButton
 
 from neurosim.data.editing import with_cells
-from neurosim.data.encoding import pretty
-from neurosim.language import show, tr
+from neurosim.language import show, show_list, tr
 from neurosim.project import edits
 from neurosim.ui import widgets
 from neurosim.ui.session import Session
@@ -33,11 +32,18 @@ class TruthTable(widgets.Slot):
             return
         target = data.columns.index(data.targets[0])
         inputs = [column for column in range(len(data.columns)) if column != target]
-        if self._state != (state := (data.columns, target, data.rows.values[:, inputs].tobytes())):
+        if self._state != (
+            state := (
+                data.columns,
+                target,
+                self._session.book.target,
+                data.rows.values[:, inputs].tobytes(),
+            )
+        ):
             self._state = state
             self._build(inputs, target)
-        for button, value in zip(self.buttons, data.rows.values[:, target], strict=True):
-            button.setText(show(value))
+        for button, values in zip(self.buttons, data.rows.values, strict=True):
+            widgets.relabel(button, show(values[target]), show_list(map(show, values[inputs])))
             button.setEnabled(self._session.allows("edit_data"))
 
     def _build(self, inputs: list[int], target: int) -> None:
@@ -45,7 +51,12 @@ class TruthTable(widgets.Slot):
         grid.setVerticalSpacing(3)
         centre = Qt.AlignmentFlag.AlignCenter
         for place, column in enumerate([*inputs, target]):
-            grid.addWidget(widgets.label(pretty(data.columns[column]), "faint"), 0, place, centre)
+            grid.addWidget(
+                widgets.label(self._session.book.column_name(data.columns[column]), "faint"),
+                0,
+                place,
+                centre,
+            )
             grid.setColumnStretch(place, 1)
         self.buttons = []
         for row, values in enumerate(data.rows.values):

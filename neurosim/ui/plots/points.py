@@ -66,7 +66,7 @@ class PointsView(PlotView):
         if not head.levels:
             keys = [Key(tr("training"), theme.colours.ink, "o")]
         else:
-            symbol = self.session.book.target if target.name == "y" else target.name
+            symbol = self.session.book.column_name(target.name)
             named = target.data.rows.words[target.columns[0]] or len(target.columns) > 1
             texts = [
                 name if named else f"{symbol} = {name}" for name in target.classes[:_MOST_KEYS]

@@ -5,9 +5,11 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 
 from neurosim.data.editing import read_cell, with_cells, with_more_rows, without_rows
-from neurosim.data.encoding import class_name, pretty
+from neurosim.data.encoding import class_name
 from neurosim.data.split import TEST, UNUSED
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import Answers, answer, true_classes
@@ -35,6 +37,8 @@ class _Column(NamedTuple):
 
 
 class DataSource(Source):
+    moves_on = True
+
     def __init__(self, view: View, encoded: bool) -> None:
         self._view, session = view, view.session
         self.session, self.book = session, session.book
@@ -96,14 +100,14 @@ class DataSource(Source):
         for index, name in enumerate(data.columns):
             words = data.rows.words[index]
             sample = (
-                max(words[:50], key=len)[:24]
+                max(words[:50], key=len)[:24] + "n"
                 if words
                 else "888"
                 if data.image
                 else show(float(np.nan_to_num(data.rows.values[0, index]))) + "−8"
             )
             columns[name in targets].append(
-                _Column(pretty(name), sample, partial(self._cell, index), index)
+                _Column(self.book.column_name(name), sample, partial(self._cell, index), index)
             )
         return columns
 
@@ -233,6 +237,12 @@ class DataView(View):
         if row is not None and row != self._row and self.session.moment.probe is not None:
             self.table.reveal(row, row)
         self._row = row
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Delete:
+            self.delete.click()
+        else:
+            super().keyPressEvent(event)
 
     def _add(self) -> None:
         """It starts as a copy of the last training row, so the table stays fit to learn from."""

@@ -119,7 +119,7 @@ class _Runs(Source):
                 self._values[len(columns)] = values
                 columns.append(
                     (
-                        tr(MEASURES[set, score]),
+                        tr(MEASURES[set, score]).capitalize(),
                         ["" if np.isnan(v) else score_text(v, score) for v in values],
                     )
                 )

@@ -24,6 +24,8 @@ class Source:
     titles: Sequence[str] = ()
     # For each column, a text as wide as any that it usually holds.
     samples: Sequence[str] = ()
+    # After a cell is typed, Enter goes down and Tab goes right, as in a spreadsheet.
+    moves_on = False
 
     def look(self, row: int, column: int) -> Look:
         return Look()

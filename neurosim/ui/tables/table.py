@@ -12,6 +12,7 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import (
+    QFocusEvent,
     QKeyEvent,
     QKeySequence,
     QPainter,
@@ -91,7 +92,8 @@ class Table(QTableView):
         self._model = _Model(self)
         self.setModel(self._model)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        # By whole columns, or the edge could hide a number's sign.
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().setDefaultAlignment(_RIGHT)
@@ -149,8 +151,13 @@ class Table(QTableView):
 
     def reveal_column(self, column: int) -> None:
         """Scroll sideways as far as shows this column, and no further."""
-        left, width = self.horizontalHeader().sectionPosition(column), self.columnWidth(column)
-        self.horizontalScrollBar().setValue(min(left + width - self.viewport().width(), left))
+        end = self.horizontalHeader().sectionPosition(column) + self.columnWidth(column)
+        hidden = (
+            c
+            for c in range(column)
+            if end - self.horizontalHeader().sectionPosition(c) > self.viewport().width()
+        )
+        self.horizontalScrollBar().setValue(sum(1 for _ in hidden))
 
     def scroll_to(self, top: int) -> None:
         model, rows, page = self._model, self.source.rows, self.page
@@ -196,11 +203,8 @@ class Table(QTableView):
             editor = Editor(
                 self.viewport(), text, lambda text: self.source.edit(row, column, text), self
             )
-            box = self.visualRect(index)
-            editor.setGeometry(
-                box.adjusted(min(box.width() - theme.px(80), 0) * bool(column), 0, 0, 0)
-            )
-            editor.open(typed)
+            editor.went_on.connect(self._go_on)
+            editor.open(self.visualRect(index), typed)
         return text is not None
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -214,6 +218,18 @@ class Table(QTableView):
             self.open_editor(text)
         else:
             super().keyPressEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Tab puts the cursor on a row that is in sight."""
+        tabbed = event.reason() in (
+            Qt.FocusReason.TabFocusReason,
+            Qt.FocusReason.BacktabFocusReason,
+        )
+        rows = range(self.top, min(self.top + self.page, self.source.rows))
+        if tabbed and rows and (not self.currentIndex().isValid() or self.current_row not in rows):
+            row = next((row for row in rows if not self.source.heading(row)), self.top)
+            self.go_to(row, max(self.columnAt(0), 0))
+        super().focusInEvent(event)
 
     def updateGeometries(self) -> None:
         super().updateGeometries()
@@ -260,17 +276,28 @@ class Table(QTableView):
                 corners = selection.at(0).topLeft(), selection.at(0).bottomRight()
                 first, second = map(self.visualRect, corners)
                 painter.fillRect(first.united(second), theme.colour(colours.accent, 0.14))
-            if (
-                self.hasFocus()
-                and self.currentIndex().isValid()
-                and not source.heading(self.current_row)
-            ):
-                painter.setPen(theme.colour(colours.accent))
-                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -2))
+            if self.hasFocus() and self.currentIndex().isValid():
+                # The inner line shows on a cell of the accent's own colour.
+                for inset, ink in enumerate((colours.accent, colours.card)):
+                    painter.setPen(theme.colour(ink))
+                    painter.drawRect(
+                        self.visualRect(self.currentIndex()).adjusted(
+                            inset, inset, -1 - inset, -2 - inset
+                        )
+                    )
 
     @property
     def _stride(self) -> int:
         return self.source.rows // _MOST_NOTCHES + 1
+
+    def _go_on(self, down: int, across: int) -> None:
+        row, column = self.current_row + down, self.currentIndex().column() + across
+        if (
+            self.source.moves_on
+            and row < self.source.rows
+            and 0 <= column < len(self.source.titles)
+        ):
+            self.go_to(row, column)
 
     def _resize_window(self, shown: int) -> None:
         model = self._model

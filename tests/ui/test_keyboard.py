@@ -1,0 +1,182 @@
+"""All of it without a mouse; and what is typed counts, however the typing ends."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QSlider
+
+from neurosim.ui.focus import Ring
+from tests.ui.driving import choose, click, named, pane, press, settle, spot, type_in, wait_until
+
+
+def focused():
+    return QApplication.focusWidget()
+
+
+def type_keys(text):
+    for letter in text:
+        QTest.keyClicks(focused(), letter)
+        settle()
+
+
+def tab_to(window, widget):
+    for _ in range(80):
+        press(window, "Tab")
+        if focused() is widget:
+            return
+    raise AssertionError(f"Tab never reaches {widget}")
+
+
+def test_tab_goes_card_by_card_and_a_ring_shows_where_it_is(open_window):
+    window = open_window("moons")
+    for key in ("race", "weights", "training_settings"):
+        pane(window, key)
+    window.transport.train.setFocus()
+    cards, visited = list(window.desk.cards.values()), []
+    while not visited or focused() is not window.transport.train:
+        press(window, "Tab")
+        rings = [ring.parent() for ring in window.findChildren(Ring) if ring.isVisible()]
+        assert rings == [focused()]
+        visited += [n for n, card in enumerate(cards) if card.isAncestorOf(focused())]
+        assert len(visited) < 50
+    assert visited == sorted(visited)
+    assert set(visited) == {0, 1, 2, 3, 4}
+
+
+def test_keys_go_to_a_card_turn_its_tabs_enlarge_it_and_move_its_edge(open_window):
+    window = open_window("moons")
+    card = window.desk.cards["tables"]
+    press(window, "Ctrl+3")
+    assert focused().accessibleName() == "Steps"
+    press(window, "Ctrl+Tab", "Right")
+    assert card.current == "data"
+    height, width = card.height(), card.width()
+    press(window, "Alt+Shift+Up", "Alt+Shift+Right")
+    assert (card.height(), card.width()) == (height + 40, width + 40)
+    press(window, "Ctrl+E")
+    assert window.desk.enlarged is card
+    press(window, "Escape")
+    assert window.desk.enlarged is None
+    press(window, "Ctrl+E", "Ctrl+N")
+    assert window.desk.cards["network"].isVisible()
+
+
+def test_a_lesson_is_chosen_and_its_page_turned_with_enter(open_window):
+    window = open_window()
+    press(window, "Ctrl+L")
+    tab_to(window, window.start_screen.tiles[0])
+    press(window, "Down", "Right", "Up", "Return")
+    assert window.documents.name == "Logic gates by hand"
+    tab_to(window, pane(window, "lesson").next)
+    press(window, "Return")
+    assert window.session.project.page == 1
+    assert isinstance(focused(), QSlider)
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"), [("-0.5", -0.5), (".75", 0.75), ("-,25", -0.25), ("--2", 2)]
+)
+def test_a_number_typed_straight_onto_the_canvas_is_the_number_stored(open_window, typed, value):
+    window = open_window("xor")
+    click(pane(window, "network").canvas, spot(window, "output", 0, 0)[0])
+    press(window, "PgDown")
+    type_keys(typed)
+    press(window, "Return")
+    assert window.session.moment.matrices[0][0, 0] == value
+
+
+def test_every_weight_of_a_unit_is_reached_and_has_its_menu(open_window):
+    window = open_window("moons")
+    click(pane(window, "network").canvas, spot(window, "output", 1, 2)[0])
+    reached = []
+    for _ in range(6):
+        press(window, "PgDown")
+        reached.append(window.session.focus[:4])
+    assert reached == [("weight", 1, 2, source) for source in range(6)]
+    press(window, "PgUp", "Shift+F10")
+    choose(menu := QApplication.activePopupWidget(), "Frozen: it does not learn")
+    menu.close()
+    assert window.session.project.network.layers[1].frozen == ((4, 2),)
+
+
+def test_points_are_tried_and_drawn_by_the_keys(open_window):
+    window = open_window("xor")
+    view = pane(window, "regions")
+    tab_to(window, view.pointer)
+    press(window, "PgDown", "PgDown", "Return")
+    assert window.session.moment.cells.tolist() == [0, 1, 1]
+    view.brush.choose("draw")
+    press(window, *["Right"] * 5, "Return")
+    x1, x2, y = window.session.project.data.rows.values[4]
+    assert (0.3 < x1 < 0.5, x2, y) == (True, pytest.approx(1, abs=0.02), 0)
+
+
+def test_the_neurons_line_is_dragged_by_the_keys(open_window):
+    window = open_window("and")
+    window.session.set_weights({0: 1.0, 1: 1.0, 2: -1.5})
+    tab_to(window, pane(window, "regions").pointer)
+    press(window, "PgDown")
+    for _ in range(4):
+        # pyqtgraph drops moves that come too close together.
+        QTest.qWait(20)
+        QTest.keyClick(focused(), Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
+    a, b, _ = window.session.moment.weights
+    assert 0 < a < b
+
+
+def test_a_cell_is_typed_and_the_cursor_goes_on_as_in_a_spreadsheet(open_window):
+    window = open_window("xor")
+    tab_to(window, pane(window, "weights").table)
+    press(window, "Right")
+    for text, key in (("1", "Return"), ("2", "Tab"), ("-3", "Return")):
+        type_keys(text)
+        press(window, key)
+    weights = window.session.moment.matrices[0]
+    assert (weights[0, 0], weights[1, 0], weights[1, 1]) == (1, 2, -3)
+
+
+def test_an_explanations_links_are_followed_and_left(open_window):
+    window = open_window("by_hand")
+    press(window, "F8")
+    click(pane(window, "network").canvas, spot(window, "output", 1, 0)[0])
+    tab_to(window, page := named(window, "Explanation"))
+    press(window, "Right", "Return")
+    assert window.session.focus.kind == "sum"
+    press(window, "Backspace")
+    assert window.session.focus.kind == "output"
+    press(window, "Tab")
+    assert focused() is not page
+
+
+@pytest.mark.parametrize("target", ["epoch", "train", "tab"])
+def test_a_setting_counts_when_a_click_ends_its_typing(open_window, target):
+    window = open_window("xor")
+    field = pane(window, "training_settings").forms[0].fields["rate"]
+    click(field)
+    field.selectAll()
+    type_keys("0.25")
+    click(getattr(window.transport, target, window.desk.cards["settings"].tabs["data_settings"]))
+    if target != "tab":
+        wait_until(lambda: window.session.bench.run.step)
+    assert window.session.bench.run.in_force(0).training.rate == 0.25
+
+
+def test_a_refused_setting_does_not_stay_on_show_after_a_click(open_window):
+    window = open_window("xor")
+    field = pane(window, "training_settings").forms[0].fields["rate"]
+    type_in(field, "-1")
+    click(window.transport.epoch)
+    assert (field.text(), window.session.bench.run.training.rate) == ("0.5", 0.5)
+
+
+def test_a_prediction_keeps_up_with_the_typing(open_window):
+    window = open_window("and")
+    window.session.set_weights({0: 1.0, 1: 1.0, 2: -1.5})
+    view = pane(window, "predict")
+    type_in(view.fields[0], "0")
+    view.fields[1].setFocus()
+    view.fields[1].selectAll()
+    type_keys("1")
+    assert view.answers.lines[0].text.endswith("0")
+    type_keys("0")
+    assert view.answers.lines[0].text.endswith("1")
