@@ -4,6 +4,7 @@ import re
 from html import escape
 from typing import Any, Literal, NamedTuple, get_args
 
+from neurosim.data.encoding import pretty
 from neurosim.lab.stages import INPUTS, Stage
 from neurosim.lab.trace import Trace
 from neurosim.language import show, subscript, tr
@@ -102,6 +103,10 @@ class Book:
         if head.units > 1:
             return target.classes[unit - head.first]
         return "" if target.name.rstrip("₁₂₃₄₅₆₇₈₉") == "y" else target.name
+
+    def column_name(self, name: str) -> str:
+        """A table's target y is y′ in the handout, where y is the output."""
+        return self.target if name == "y" and name in self.problem.project.data.targets else pretty(name)
 
     def layer_name(self, layer: int) -> str:
         if layer == INPUTS:
