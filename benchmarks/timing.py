@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from neurosim.data.table import Data, Rows
-from neurosim.engine.settings import ActivationName, Training
+from neurosim.engine.activations import ActivationName
+from neurosim.engine.settings import Training
 from neurosim.project.document import Layer, Network, Project
 from neurosim.project.edits import partner_of
 

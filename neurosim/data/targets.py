@@ -7,9 +7,8 @@ import numpy as np
 
 from neurosim.data.encoding import class_name, pretty
 from neurosim.data.table import Data
-from neurosim.engine.activations import ACTIVATIONS
+from neurosim.engine.activations import ACTIVATIONS, ActivationName
 from neurosim.engine.pencil import Array
-from neurosim.engine.settings import ActivationName
 from neurosim.language import InputError, show_count, tr
 
 MOST_CLASSES = 1000

@@ -5,7 +5,7 @@ its delta: the error times the activation's slope. Until then, `delta` is room t
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -113,6 +113,9 @@ def softmax_backward(u: Units) -> None:
     np.multiply(u.output, u.error - shared, out=u.delta)
 
 
+ActivationName = Literal[
+    "step", "sign", "identity", "sigmoid", "tanh", "relu", "leaky_relu", "softmax"
+]
 ACTIVATIONS = {
     "step": Activation(step, flat_backward, jump=True),
     "sign": Activation(sign, flat_backward, levels=(-1, 1), jump=True),

@@ -11,9 +11,6 @@ from neurosim.engine.pencil import Array
 
 MOST_EPOCHS = 1_000_000
 
-ActivationName = Literal[
-    "step", "sign", "identity", "sigmoid", "tanh", "relu", "leaky_relu", "softmax"
-]
 Rule = Literal["backprop", "perceptron", "adaline"]
 OptimizerName = Literal["sgd", "momentum", "rmsprop", "adam"]
 Amount = Annotated[float, Meta(ge=0, le=1e30)]
@@ -59,7 +56,7 @@ class Head:
 
     first: int
     units: int
-    activation: ActivationName
+    activation: str
     loss: str
     # The target values for "no" and for "yes", when the target is a class.
     levels: tuple[float, float] | None = None
@@ -75,7 +72,7 @@ class Shape:
 
     # The number of inputs, then each layer's number of units.
     sizes: tuple[int, ...]
-    hidden: tuple[ActivationName, ...]
+    hidden: tuple[str, ...]
     heads: tuple[Head, ...]
     conventions: Conventions
     # "float64", "float32", or "object" for exact fractions.
@@ -116,5 +113,5 @@ class Shape:
     def head(self, unit: int) -> Head:
         return next(head for head in self.heads if unit < head.first + head.units)
 
-    def activation(self, layer: int, unit: int) -> ActivationName:
+    def activation(self, layer: int, unit: int) -> str:
         return self.hidden[layer] if layer < len(self.hidden) else self.head(unit).activation

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from neurosim.engine.settings import ActivationName
+from neurosim.engine.activations import ActivationName
 from neurosim.language import show, show_count, tr
 from neurosim.project import edits
 from neurosim.project.defaults import project_for

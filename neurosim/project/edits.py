@@ -10,10 +10,10 @@ from neurosim.data.encoding import examples_of
 from neurosim.data.split import TRAINING
 from neurosim.data.table import Data, Numbers, Rows, is_binary
 from neurosim.data.targets import PARTNERS, OutputName, fit_targets, kind_of
-from neurosim.engine.activations import ACTIVATIONS
+from neurosim.engine.activations import ACTIVATIONS, ActivationName
 from neurosim.engine.losses import LOG_LOSSES
 from neurosim.engine.pencil import Array, floats
-from neurosim.engine.settings import ActivationName, Rule
+from neurosim.engine.settings import Rule
 from neurosim.engine.starts import draw
 from neurosim.language import InputError, tr
 from neurosim.project import checks

@@ -10,7 +10,8 @@ from neurosim.data.builtin import DATA_SETS
 from neurosim.data.generators import generate, recipe_for
 from neurosim.data.table import Augmentation, Data, Numbers, Rows
 from neurosim.data.targets import OutputName
-from neurosim.engine.settings import ActivationName, Conventions, Training
+from neurosim.engine.activations import ActivationName
+from neurosim.engine.settings import Conventions, Training
 from neurosim.language import later, tr
 from neurosim.project.defaults import project_for
 from neurosim.project.document import Layer, Network, Project, View

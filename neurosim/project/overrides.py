@@ -7,8 +7,9 @@ from typing import Any, NamedTuple, get_args
 from msgspec.structs import replace
 
 from neurosim.data.table import Augmentation
+from neurosim.engine.activations import ActivationName
 from neurosim.engine.optimizers import OPTIMIZERS
-from neurosim.engine.settings import ActivationName, Rule, Training
+from neurosim.engine.settings import Rule, Training
 from neurosim.language import InputError, later, read_number, read_whole, tr
 from neurosim.project import edits
 from neurosim.project.complaints import checked

@@ -2,7 +2,6 @@
 
 from functools import cached_property
 from itertools import pairwise
-from typing import cast
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.batches import Member
 from neurosim.engine.losses import LOG_LOSSES
 from neurosim.engine.pencil import Array, any_typed, convert
-from neurosim.engine.settings import ActivationName, Head, Shape
+from neurosim.engine.settings import Head, Shape
 from neurosim.engine.starts import draw
 from neurosim.project import checks
 from neurosim.project.document import Layer, Network, Project
@@ -45,7 +44,7 @@ class Problem:
         sizes = (len(self.encoder.names), *map(width, layers[:-1]), outputs)
         checks.check_layers(layers, sizes, self.batch)
         self.start = np.concatenate([self._matrix(i, sizes).ravel() for i in range(len(layers))])
-        hidden = tuple(cast(ActivationName, layer.activation) for layer in layers[:-1])
+        hidden = tuple(layer.activation for layer in layers[:-1])
         dtype = self._arithmetic()
         self.shape = Shape(sizes, hidden, self._heads(), project.conventions, dtype, self._typed())
         self.inputs = self.examples.inputs(dtype)

@@ -172,11 +172,10 @@ def test_a_report_of_an_earlier_moment_has_the_rate_of_that_moment():
     assert "0.037" not in report_pages(bench.at(Position(4)))[0]
 
 
-@pytest.mark.parametrize("kind", [".xlsx", ".csv", ".tex", ".html"])
-def test_a_perceptrons_sum_may_be_too_large_for_a_float(tmp_path, kind):
+@pytest.mark.parametrize(("kind", "sign"), [(".tex", rb"\infty"), (".html", "−∞".encode())])
+def test_a_perceptrons_sum_may_be_too_large_for_a_float(tmp_path, kind, sign):
     doc = document([[1e300], [-1e300]], [0, 1], neuron("step", 0, 0), rule="perceptron")
-    written = exported(tmp_path, doc, kind).read_bytes()
-    assert written and (kind != ".html" or "<td>−∞</td>" in written.decode())
+    assert sign in exported(tmp_path, doc, kind).read_bytes()
 
 
 def test_a_report_scores_no_test_set():

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QMenu, QToolButton, QWidget
 
 from neurosim.data.targets import OutputName
-from neurosim.engine.settings import ActivationName
+from neurosim.engine.activations import ActivationName
 from neurosim.language import read_whole, tr
 from neurosim.project import edits
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
