@@ -10,8 +10,8 @@ from functools import partial
 from neurosim import __version__
 from neurosim.cli.window import need_display
 from neurosim.language import InputError, tr, words
+from neurosim.language.file_errors import cannot_open
 from neurosim.project import site
-from neurosim.project.complaints import file_trouble
 
 FAILED = 1
 
@@ -75,8 +75,7 @@ def _settings() -> str:
         try:
             os.listdir(settings.lessons)
         except OSError as error:
-            cause = file_trouble(error)
-            mistakes.append(tr("Cannot open “{path}”: {cause}", path=settings.lessons, cause=cause))
+            mistakes.append(str(cannot_open(settings.lessons, error)))
     if mistakes:
         raise InputError("\n".join([settings.path, *mistakes]))
     return " · ".join(found)

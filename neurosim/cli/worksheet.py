@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 
 from neurosim.cli import opening, output
 from neurosim.language import InputError, read_whole, tr
+from neurosim.language.file_errors import cannot_open
 from neurosim.language.plain import text_of
-from neurosim.project.complaints import file_trouble
 from neurosim.ui.printing import write_worksheets
 
 _MOST_NAME_BYTES = 2**20
@@ -46,7 +46,5 @@ def _names(path: str) -> list[str]:
         with open(path, "rb") as file:
             raw = file.read(_MOST_NAME_BYTES)
     except OSError as error:
-        raise InputError(
-            tr("Cannot open “{path}”: {cause}", path=path, cause=file_trouble(error))
-        ) from error
+        raise cannot_open(path, error) from error
     return [name for line in text_of(raw).splitlines() if (name := line.strip())]

@@ -7,8 +7,8 @@ from neurosim.export.formats import Printer
 from neurosim.export.listing import Progress, counted
 from neurosim.export.worksheet_page import Worksheet
 from neurosim.language import InputError, show_count, tr
+from neurosim.language.file_errors import cannot_save
 from neurosim.project import edits
-from neurosim.project.complaints import file_trouble
 from neurosim.project.document import Project
 from neurosim.project.files import Path
 from neurosim.project.problem import Problem
@@ -58,9 +58,7 @@ def write_worksheets(
     try:
         os.makedirs(folder, exist_ok=True)
     except OSError as error:
-        raise InputError(
-            tr("Cannot save “{path}”: {cause}", path=os.fspath(folder), cause=file_trouble(error))
-        ) from error
+        raise cannot_save(folder, error) from error
 
     def sheets() -> Iterator[str]:
         # The key is written before the sheets are put in place, so that they always match.

@@ -1,6 +1,5 @@
-"""The messages of the validator and of the operating system, in the user's language."""
+"""The validator's messages, in the user's language."""
 
-import errno
 import re
 from typing import Any
 
@@ -18,20 +17,6 @@ _TYPES = {
     "object": later("keys in { }"),
 }
 _SIGNS = {">=": "≥", "<=": "≤", ">": ">", "<": "<"}
-_TROUBLES = {
-    errno.ENOENT: later("there is no such file or folder."),
-    errno.ENOTDIR: later("there is no such file or folder."),
-    errno.EACCES: later("permission is denied."),
-    errno.EPERM: later("permission is denied."),
-    errno.EISDIR: later("it is a folder."),
-    errno.ENOSPC: later("the disk is full."),
-    errno.EFBIG: later("the disk takes no file this large."),
-    errno.EROFS: later("the disk is read-only."),
-}
-
-
-def file_trouble(error: OSError) -> str:
-    return tr(_TROUBLES[error.errno]) if error.errno in _TROUBLES else error.strerror or str(error)
 
 
 def checked(section: type[Struct], key: str, value: object) -> Any:

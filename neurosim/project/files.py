@@ -14,8 +14,9 @@ import numpy as np
 from neurosim.data.table import Cell, Numbers, Rows
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, show_count, tr
+from neurosim.language.file_errors import cannot_open, cannot_save
 from neurosim.language.plain import short
-from neurosim.project.complaints import complaint, file_trouble
+from neurosim.project.complaints import complaint
 from neurosim.project.document import FORMAT, Heading, Project
 
 if TYPE_CHECKING:
@@ -59,9 +60,7 @@ def load(path: Path) -> Project:
             file.seek(0)
             return decode(file.read())
     except OSError as error:
-        raise InputError(
-            tr("Cannot open “{path}”: {cause}", path=os.fspath(path), cause=file_trouble(error))
-        ) from error
+        raise cannot_open(path, error) from error
 
 
 def save(project: Project, path: Path) -> None:
@@ -125,9 +124,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             os.chmod(draft, os.stat(final).st_mode)
         os.replace(draft, final)
     except OSError as error:
-        raise InputError(
-            tr("Cannot save “{path}”: {cause}", path=os.fspath(path), cause=file_trouble(error))
-        ) from error
+        raise cannot_save(path, error) from error
     finally:
         with contextlib.suppress(OSError):
             os.remove(draft)

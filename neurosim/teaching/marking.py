@@ -8,8 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from neurosim.language import InputError, show, tr
+from neurosim.language.file_errors import cannot_open
 from neurosim.project import files
-from neurosim.project.complaints import file_trouble
 from neurosim.project.document import AnyTask, ChoiceTask, Lesson, Project
 from neurosim.teaching import lessons
 from neurosim.teaching.tasks import has_key, questions
@@ -43,9 +43,7 @@ def mark_folder(original: Project, folder: str, progress: Callable[[float], None
             if files.is_project(e.path)
         ]
     except OSError as error:
-        raise InputError(
-            tr("Cannot open “{path}”: {cause}", path=folder, cause=file_trouble(error))
-        ) from error
+        raise cannot_open(folder, error) from error
     if not 0 < len(paths) <= MOST_FILES:
         raise InputError(tr("Choose a folder with from 1 to {n} hand-ins.", n=MOST_FILES))
     rows = []

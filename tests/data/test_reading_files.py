@@ -111,7 +111,7 @@ def test_a_small_workbook_that_spans_a_giant_sheet_is_refused(tmp_path):
 
 
 def test_a_folder_or_an_absent_file_is_refused(tmp_path):
-    for path, cause in [(tmp_path, "not a file"), (tmp_path / "none", "no file")]:
+    for path, cause in [(tmp_path, "not a file"), (tmp_path / "none", "no such file")]:
         with pytest.raises(InputError, match=cause):
             read_data(path)
 
@@ -138,6 +138,16 @@ def test_a_fault_deep_in_a_large_table_is_still_found(pixels):
     assert read_text("\n".join([*rows, ",1" * 64])).columns[0].missing == 1
     with pytest.raises(Ambiguous, match="Row 2901, column “x1”: “l2”"):
         read_text("\n".join([*rows[:2900], "l2" + ",1" * 64, *rows[2900:]]))
+
+
+def test_the_end_of_a_large_table_is_read_by_the_same_rules_as_its_start():
+    with pytest.raises(Ambiguous, match="Row 2, column “a”: “15%”"):
+        read_text("a;y\n15%;1\n" + "7;100000\n" * 70_000)
+    text = "a;y\n" + "1.234;0.5\n" * 70_000 + "999;1\n"
+    notes = read_text(text, Choices(missing=("999",))).notes
+    assert "“999” was taken as a missing value in: a." in notes
+    with pytest.raises(InputError, match="“a” cannot have another decimal mark"):
+        read_text(text, Choices(decimal=","))
 
 
 def test_progress_rises_to_the_end_and_can_cancel(tmp_path, pixels):

@@ -107,6 +107,11 @@ class Reader:
             return self.words(cells, kind)
         return self.numbers(cells, kind, used)
 
+    def _note_absent(self, text: str, cells: Cells) -> None:
+        names = self._absent.setdefault(text, [])
+        if cells.name not in names[-1:]:
+            names.append(cells.name)
+
     def _wordy(self, cells: Cells) -> Mask:
         words = self.grid.wordy[cells.codes]
         if self._missing:
@@ -125,7 +130,7 @@ class Reader:
             if text and (text in keep or key not in missing):
                 groups.setdefault((key, text in keep), Counter())[text] += count
             elif text:
-                self._absent.setdefault(text, []).append(cells.name)
+                self._note_absent(text, cells)
         usual = {max(sorted(group), key=group.__getitem__): group for group in groups.values()}
         words = sorted(usual)
         places_of = {text: place for place, word in enumerate(words) for text in usual[word]}
@@ -158,16 +163,29 @@ class Reader:
             self._mistyped(cells, odd, kind)
         values[odd | np.isin(values, self._stand_ins)] = np.nan
         for text in filter(None, cells.texts(np.isnan(values) & ~odd)):
-            self._absent.setdefault(text, []).append(cells.name)
+            self._note_absent(text, cells)
         column = Values(kind or "number", values[cells.rows])
         if self._stand_ins:
             column.head = self.whole(cells.index, column)
-            column.head[np.isin(column.head, self._stand_ins)] = np.nan
+            standing_in = np.isin(column.head, self._stand_ins)
+            for value in np.unique(column.head[standing_in]).tolist():
+                self._note_absent(tidy(value), cells)
+            column.head[standing_in] = np.nan
         return column
 
     def _decimal(self, cells: Cells, doubtful: Mask, used: bool) -> str:
         """The mark of cells such as 1.234: as chosen, else as the column or the table proves."""
         mark = self.choices.decimal or self.grid.marks(cells.codes) or self.table.marks
+        # The tail was read long before, by the mark that the file proves.
+        overruled = self.choices.decimal not in (None, self.table.marks or ".")
+        if used and overruled and (self.grid.tail[:, cells.index] % 1).any():
+            raise InputError(
+                tr(
+                    "In a file this large, column “{column}” cannot have another decimal mark "
+                    "than the other numbers.",
+                    column=cells.name,
+                )
+            )
         if len(mark) == 1:
             return mark
         line, text, code = cells.first(doubtful)

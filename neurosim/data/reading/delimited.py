@@ -159,6 +159,9 @@ def _plain_numbers(
     text: str, start: int, head: Grid, total: int, progress: Progress
 ) -> NDArray[Any]:
     """The lines from `start` on, in the narrowest exact type. ValueError unless all are plain."""
+    if "%" in head.units:
+        # A bare number under per cents must be pointed out.
+        raise ValueError
     marks = head.marks(head.codes) or ("." if head.separator == "," else "")
     width = head.codes.shape[1]
     check_size(total // 2, width)

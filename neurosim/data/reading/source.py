@@ -10,6 +10,7 @@ from neurosim.data.reading.declared import is_arff, read_arff
 from neurosim.data.reading.delimited import read_delimited
 from neurosim.data.reading.grid import Grid, Progress, no_table
 from neurosim.language import InputError, tr
+from neurosim.language.file_errors import cannot_open
 from neurosim.language.plain import few, text_of
 
 # Sheets by name. Text has one sheet, whose name is empty.
@@ -98,12 +99,8 @@ def _bytes(path: Path) -> bytes:
             raise InputError(tr("“{path}” is not a file.", path=os.fspath(path)))
         with open(path, "rb") as file:
             return file.read()
-    except FileNotFoundError:
-        raise InputError(tr("There is no file “{path}”.", path=os.fspath(path))) from None
     except OSError as error:
-        raise InputError(
-            tr("“{path}” cannot be read: {cause}.", path=os.fspath(path), cause=error.strerror)
-        ) from None
+        raise cannot_open(path, error) from error
 
 
 def _quiet(share: float) -> None:
