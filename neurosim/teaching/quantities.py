@@ -106,7 +106,8 @@ class Book:
 
     def column_name(self, name: str) -> str:
         """A table's target y is y′ in the handout, where y is the output."""
-        return self.target if name == "y" and name in self.problem.project.data.targets else pretty(name)
+        is_target = name == "y" and name in self.problem.project.data.targets
+        return self.target if is_target else pretty(name)
 
     def layer_name(self, layer: int) -> str:
         if layer == INPUTS:
