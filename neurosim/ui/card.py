@@ -122,11 +122,15 @@ class Card(QWidget):
             self._stack.addWidget(view)
             if view.corner:
                 self._corner.addWidget(view.corner)
+        shown, focused = self._stack.currentWidget(), self.window().focusWidget()
         for key, view in self.views.items():
             if view.corner:
                 view.corner.setVisible(key == self.current)
         if self.current:
             self._stack.setCurrentWidget(self.views[self.current])
+            if focused and shown is not self.views[self.current] and shown.isAncestorOf(focused):
+                self.tabs[self.current].show()
+                self.tabs[self.current].setFocus()
             self.enlarge.setAccessibleDescription(tr(self.panes[self.current].title))
         self._fit_tabs()
         return self.views.get(self.current)

@@ -110,7 +110,8 @@ class Documents(QObject):
     def finish_lesson(self) -> bool:
         """Says whether to go on to the start screen. Homework ends by being saved."""
         if self._session.tutor.is_homework:
-            self.save()
+            if self.save():
+                self._session.say(tr("Saved. Hand in the file “{name}”.", name=self.path))
             return False
         if self._course:
             self._note(preferences.Progress(done=True))

@@ -1,30 +1,24 @@
-"""The Export menu: tables, reports, scripts, pictures and worksheets."""
+"""The Export menu: tables, reports, scripts and pictures."""
 
-import os
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QBuffer, QPoint, Qt
+from PySide6.QtCore import QBuffer, QPoint
 from PySide6.QtGui import QImage, QImageWriter, QPainter, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import (
     QApplication,
-    QDialog,
     QGraphicsItem,
     QGraphicsView,
-    QLineEdit,
     QMenu,
-    QPlainTextEdit,
     QWidget,
 )
 
-from neurosim.export.worksheets import usual_epochs
 from neurosim.lab.bench import Bench
-from neurosim.language import read_whole, tr
+from neurosim.language import tr
 from neurosim.project import edits, files
 from neurosim.ui import dialogs, tasks, theme, widgets
-from neurosim.ui.panels.form import labelled
-from neurosim.ui.printing import EXPORTS, write_worksheets
+from neurosim.ui.printing import EXPORTS
 
 if TYPE_CHECKING:
     from neurosim.ui.window import Window
@@ -123,64 +117,3 @@ def _paint(picture: QWidget, painter: QPainter) -> None:
     picture.render(painter, QPoint(), QRegion(), flags)
     for item, mode in cached.items():
         item.setCacheMode(mode)
-
-
-class WorksheetDialog(QDialog):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self.setWindowTitle(tr("Worksheets"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._window = window
-        usual = {
-            tr("Students"): 25,
-            tr("Epochs"): usual_epochs(window.session.project),
-            tr("Seed"): 0,
-        }
-        self.fields = {name: QLineEdit(str(value)) for name, value in usual.items()}
-        self.names = widgets.described(QPlainTextEdit(tabChangesFocus=True), tr("Names"))
-        self.names.setPlaceholderText(
-            tr("The students' names, one on each line, if you want them printed")
-        )
-        write = widgets.button(
-            tr("Choose a folder and save…"),
-            partial(window.documents.guarded, self._write),
-            style="primary",
-        )
-        intro = widgets.label(
-            tr(
-                "Each student gets the open project with other starting numbers. "
-                "The key is a separate file."
-            )
-        )
-        rows = (labelled(name, field) for name, field in self.fields.items())
-        buttons = dialogs.buttons(self, write)
-        self.setLayout(widgets.column(intro, *rows, self.names, buttons, margin=14))
-
-    def _write(self) -> None:
-        count, epochs, seed = (read_whole(field.text()) for field in self.fields.values())
-        names = [line.strip() for line in self.names.toPlainText().splitlines() if line.strip()]
-        if not (folder := dialogs.folder(self, tr("Worksheets"))):
-            return
-        there = os.path.exists(os.path.join(folder, "worksheets.pdf")) or os.path.exists(
-            os.path.join(folder, "key.pdf")
-        )
-        if (
-            there
-            and dialogs.ask(
-                self, tr("This folder already has worksheets. Replace them?"), [tr("Replace")]
-            )
-            is None
-        ):
-            return
-        project = self._window.session.project
-        notes = tasks.wait_for(
-            self,
-            tr("Exporting…"),
-            lambda progress: write_worksheets(
-                project, len(names) or count, seed, epochs, folder, progress, names
-            ),
-        )
-        self._window.session.say(
-            " ".join([tr("worksheets.pdf and key.pdf are in “{folder}”.", folder=folder), *notes])
-        )
-        self.accept()

@@ -4,18 +4,20 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
     QApplication,
     QComboBox,
     QLayout,
+    QPushButton,
     QScrollArea,
     QSplitter,
     QWidget,
 )
 
 from neurosim.ui import theme
+from neurosim.ui.pointer import ARROWS, JUMPS
 
 
 def tab_stops(widget: QWidget) -> Iterator[QWidget]:
@@ -78,6 +80,16 @@ class Ring(QWidget):
         elif event.type() == QEvent.Type.FocusOut:
             self.hide()
             self.deleteLater()
+        elif (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and event.key() in (*ARROWS, *JUMPS)
+            and not event.modifiers()
+            and not isinstance(widget, QPushButton)
+        ):
+            # In a presentation these keys step the run, unless a control is being worked by keys.
+            event.accept()
+            return True
         return False
 
     def paintEvent(self, event: QPaintEvent) -> None:

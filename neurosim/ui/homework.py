@@ -101,7 +101,7 @@ class MarksDialog(QDialog):
                 "mark, and are not in the points."
             )
         )
-        self.reading.setFixedHeight(theme.px(130))
+        self.reading.setFixedHeight(theme.px(190))
 
         def read(row: int, column: int, text: str) -> None:
             about = dict(enumerate(remarks[row], marking.FIRST_TASK_COLUMN)).get(column, "")

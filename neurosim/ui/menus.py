@@ -46,11 +46,11 @@ class Menus(QMenuBar):
             tr("The whole simulator, with nothing hidden"),
         )
         lessons = widgets.tool(tr("All lessons"), window.show_start)
-        self.ways_out = widgets.holding(widgets.row(None, self._free_play, lessons, margin=2))
-        self.ways_out.setMinimumWidth(theme.px(220))
+        self.ways_out = widgets.holding(widgets.row(lessons, self._free_play, margin=2))
         # Qt hands the corner of the bar it replaces on to this one, so the corner comes second.
         window.setMenuBar(self)
         self.setCornerWidget(self.ways_out)
+        self.ways_out.show()
         self._session.changed.connect(self._enable)
         self._enable()
 
@@ -94,7 +94,7 @@ class Menus(QMenuBar):
         return call
 
     def _enable(self) -> None:
-        self._free_play.setVisible(self._session.tutor.page is not None)
+        self._free_play.setEnabled(self._session.project.lesson is not None)
         for action, possible in self._conditions.items():
             action.setEnabled(possible())
 
@@ -224,7 +224,7 @@ class Menus(QMenuBar):
         )
         self.add(menu, tr("Hand out as homework…"), guarded("hand_out"), when=is_teachers)
         self.add(menu, tr("Mark the hand-ins…"), guarded("mark"), when=is_teachers)
-        worksheets = self._lazy("exporting", "WorksheetDialog")
+        worksheets = self._lazy("worksheets", "WorksheetDialog")
         self.add(
             menu,
             tr("Worksheets…"),

@@ -30,6 +30,8 @@ class Tutor:
         self._session = session
         # The teacher is writing the lesson, and nothing is hidden or locked.
         self.editing = False
+        # The teacher has been writing it, and now sees it as a student will.
+        self.previewing = False
         self.questions: list[Question] = []
         # The question that holds the run back, and the number that it waits for.
         self.waiting: tuple[Question, Blank] | None = None
@@ -97,7 +99,7 @@ class Tutor:
 
     def set_editing(self, editing: bool) -> None:
         self._session.playback.halt()
-        self.editing, self._practice = editing, None
+        self.editing, self.previewing, self._practice = editing, not editing, None
         if not editing:
             self._session.annotate(work=Work())
             self.turn_to(self._session.project.page or 0, afresh=True)

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from neurosim.ui import theme
+from neurosim.ui.focus import tab_stops
 
 AnyWidget = TypeVar("AnyWidget", bound=QWidget)
 # A widget, a layout, or None for the room left over.
@@ -180,8 +181,12 @@ class Slot(QWidget):
         self.setLayout(self._layout)
 
     def fill(self, content: QWidget) -> None:
-        self.content.hide()
-        self.content.deleteLater()
-        self.content = content
+        """If the focus was in the old part, it goes to the same place in the new."""
+        old, self.content, focused = self.content, content, self.window().focusWidget()
+        place = next((n for n, stop in enumerate(tab_stops(old)) if stop is focused), None)
+        old.hide()
+        old.deleteLater()
         self._layout.addWidget(content)
         content.show()
+        if place is not None and (stops := list(tab_stops(content))):
+            stops[min(place, len(stops) - 1)].setFocus()

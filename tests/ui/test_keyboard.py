@@ -180,3 +180,23 @@ def test_a_prediction_keeps_up_with_the_typing(open_window):
     assert view.answers.lines[0].text.endswith("0")
     type_keys("0")
     assert view.answers.lines[0].text.endswith("1")
+
+
+def test_the_ends_of_a_long_table_are_one_key_away(open_window):
+    window = open_window("moons")
+    press(window, *["F8"] * 5, "Ctrl+3")
+    table = focused()
+    assert table.top <= table.current_row == pytest.approx(5 * 210 * 9, abs=10)
+    press(window, "Ctrl+Home")
+    assert (table.top, table.current_row) == (0, 0)
+    press(window, "Ctrl+End")
+    assert table.current_row == table.source.rows - 1
+
+
+def test_in_a_presentation_the_arrows_step_unless_a_control_is_being_worked(open_window):
+    window = open_window("and")
+    press(window, "F11", "Right", "Ctrl+2", "Right", "Right")
+    assert window.session.moment.position.step == 1
+    assert window.session.focus is not None
+    press(window, "Escape", "Escape")
+    assert not window.presenting

@@ -69,7 +69,7 @@ def test_overfitting_is_diagnosed_cured_in_four_ways_and_compared(open_window):
     rest(window)
     table = columns(pane(window, "runs").table)
     assert list(table)[2:-5] == ["L1 penalty", "L2 penalty", "Dropout", "Early stopping (epochs)"]
-    sick, *cures = map(float, table["validation loss"])
+    sick, *cures = map(float, table["Validation loss"])
     assert len(cures) == 4
     assert max(cures) < 0.6 * sick
     click_cell(pane(window, "runs").table, 1, 0)

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication
 from neurosim.lab.stages import Position
 from neurosim.project import files
 from neurosim.teaching import course, lessons
-from neurosim.ui.exporting import WorksheetDialog
 from neurosim.ui.homework import MarksDialog
+from neurosim.ui.worksheets import WorksheetDialog
 from tests.ui.driving import (
     answer,
     cells,
@@ -121,7 +121,7 @@ def test_a_number_question_is_made_from_the_selected_number(open_window):
     choose(named(window, "Add a question"), "Predict the selected number")
     click(named(window, "Preview"))
     (box,) = pane(window, "lesson").boxes
-    assert (box.ask.text(), spot(window, "sum")[1]) == ("Work out sum for example 3.", "?")
+    assert (box.ask.text(), spot(window, "sum")[1]) == ("For example 3, work out: sum.", "?")
     type_in(box.field, "-0.2")
     assert (box.done.isVisible(), spot(window, "sum")[1]) == (True, "−0.2")
 
@@ -187,6 +187,31 @@ def test_homework_is_handed_out_done_and_marked(open_window, tmp_path):
             ["'=Bo Neri", "17"],
             ["Ada Rossi", "19"],
         ]
+
+
+def test_homework_shows_what_a_later_example_needs_and_keeps_an_answer_without_enter(open_window):
+    teacher = open_window("and")
+    choose(teacher.menus, "Lessons", "Write or edit a lesson")
+    press(teacher, "F8")
+    click_cell(pane(teacher, "steps").table, 2, 2)
+    choose(named(teacher, "Add a question"), "Predict the selected number")
+    choose(named(teacher, "Pages"), "Add a page after this one")
+    choose(named(teacher, "Add a question"), "Fill in the Steps table")
+    window = open_window(lessons.begun(lessons.handout(teacher.session.project)).project)
+    type_in(None, "Ada Rossi")
+    view, table = pane(window, "lesson"), pane(window, "steps").table
+    x1, x2, _ = window.session.project.data.rows.cells()[1]
+    assert view.boxes[0].givens.text() == (
+        f"Epoch 1, example 2, with input ({x1:g}, {x2:g}) · m = 0.1 · output 1 if sum > 0"
+    )
+    assert cells(table)[2][:3] == ["2", f"({x1:g}, {x2:g})", "?"]
+    click(view.boxes[0].field)
+    QTest.keyClicks(view.boxes[0].field, "0.7")
+    click(view.next)
+    assert cells(table)[2][2] == "0.7"
+    # The cell that page 1 has filled in is still typed in its turn.
+    fill(window, *range(9), "0.7", 1)
+    assert cells(table)[2][2:4] == ["0.7", "1"]
 
 
 def test_a_lesson_is_remembered_at_its_page(open_window):

@@ -138,7 +138,7 @@ class Header:
             self.layers.append(LayerControls(session, layer, self._canvas))
         offered = "edit_layers" not in session.hidden and geometry.gap >= theme.px(80)
         stacked, columns = self._is_stacked(geometry.gap), geometry.columns
-        self._put(self._input, columns[0].x, 7, offered)
+        self._put(self._input, columns[0].x, theme.px(7), offered)
         for layer, (controls, inserter) in enumerate(zip(self.layers, self.inserters, strict=True)):
             if layer >= depth:
                 controls.hide()
@@ -147,7 +147,10 @@ class Header:
             controls.present(stacked, geometry.gap > theme.px(110))
             x = columns[layer + 1].x
             self._put(
-                controls, (x + geometry.output_x) / 2 if geometry.is_neuron else x, 3, offered
+                controls,
+                (x + geometry.output_x) / 2 if geometry.is_neuron else x,
+                theme.px(3),
+                offered,
             )
             # Stacked, it stands on the second line, where only the steppers are.
             before = (self.layers[layer - 1] if layer else self._input).geometry().right()
@@ -155,7 +158,8 @@ class Header:
             inserter.setText("+ " + tr("layer") if room >= theme.px(70) else "+")
             inserter.setEnabled(controls.isEnabled())
             middle = x - geometry.gap / 2 if stacked else before + room / 2
-            self._put(inserter, middle, 26 if stacked else 3, offered and room >= theme.px(20))
+            top = controls.y() + controls.activation.sizeHint().height() * stacked
+            self._put(inserter, middle, top, offered and room >= theme.px(20))
 
     def _is_stacked(self, gap: float) -> bool:
         return gap < theme.px(215) and self._session.moment.shape.depth > 1
@@ -163,5 +167,5 @@ class Header:
     @staticmethod
     def _put(widget: QWidget, x: float, top: int, shown: bool) -> None:
         widget.setVisible(shown)
-        widget.adjustSize()
-        widget.move(round(x - widget.width() / 2), theme.px(top))
+        widget.resize(widget.sizeHint())
+        widget.move(round(x - widget.width() / 2), top)

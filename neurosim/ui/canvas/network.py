@@ -1,5 +1,6 @@
 """A network: numbers where there is room, pictures of the units' responses, bands for hundreds."""
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QImage, QTransform
 
@@ -53,6 +54,12 @@ class NetworkDrawing(Drawing):
             painter.setBrush(theme.colour(self.colours.shade if layer < 0 else self.colours.card))
             painter.drawEllipse(box)
         readable = box.width() >= 26 and not (self.racing and self._pictures)
+        if not (readable or self._pictures) and self.session.knows(q):
+            # With no room for its number, a unit is as dark as it is large, up to 1.
+            value = float(np.nan_to_num(float(self.scene.value(q))))
+            ink = self.colours.negative if value < 0 else self.colours.ink
+            painter.setBrush(theme.colour(ink, round(0.8 * min(abs(value), 1), 1)))
+            painter.drawEllipse(box)
         self.spots.append(Spot(box, q, self.value_in(box, q) if readable else ""))
         if self._is_silent(layer, unit):
             painter.setPen(theme.pen(self.colours.negative, 2, alpha=0.7))

@@ -28,7 +28,7 @@ def pictures(moment: Moment, plane: Plane, strength: float) -> list[QImage]:
 
 def centred(outputs: Array, activation: str) -> Array:
     """Outputs from −1 to 1: a bounded activation's whole range, or each unit's own largest."""
-    if activation in ("identity", "relu", "leaky_relu"):
+    if not ACTIVATIONS[activation].bounded:
         with np.errstate(all="ignore"):
             return np.asarray(outputs / abs(outputs).max(axis=-1, keepdims=True))
     low, high = ACTIVATIONS[activation].levels

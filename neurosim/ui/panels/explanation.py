@@ -1,6 +1,7 @@
 """The box that says where a number comes from. Each operand in it is a link to its own story."""
 
 from html import escape
+from itertools import product
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
@@ -20,7 +21,7 @@ from neurosim.ui.view import View
 
 _BACK = "back"
 # Of the height of the view that it explains.
-_MOST_SHARE = 0.42
+_GOOD_SHARE, _MOST_SHARE = 0.36, 0.44
 _USUAL_HEIGHT = 104
 
 
@@ -67,16 +68,16 @@ class ExplanationView(View):
         self._fit([sentence + _body(shown, lines, size) for size in (1, 0.9, 0.8)])
 
     def _fit(self, versions: list[str]) -> None:
-        """Show the largest version that needs no extra line, and ask for the height to hold it."""
+        """Show the largest version that leaves the view its room, and ask for its height."""
 
         def needed(html: str) -> int:
             self.page.present(html)
             return round(self.page.document().size().height()) + theme.px(22)
 
-        most = round(_MOST_SHARE * self._view.height())
-        if (height := needed(versions[0])) > theme.px(_USUAL_HEIGHT):
-            enough = max(min(1.15 * (least := needed(versions[-1])), most), least)
-            height = next(each for each in map(needed, versions) if each <= enough)
+        good, most = (round(share * self._view.height()) for share in (_GOOD_SHARE, _MOST_SHARE))
+        for limit, html in product((max(good, theme.px(_USUAL_HEIGHT)), most), versions):
+            if (height := needed(html)) <= limit:
+                break
         # It shrinks again only for another network, so that the canvas stays still.
         height, problem = (
             max(min(height, most), theme.px(_USUAL_HEIGHT)),

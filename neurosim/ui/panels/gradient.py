@@ -29,7 +29,7 @@ class GradientView(View):
             widgets.label(tr("Nudge") + " ε", wrap=False),
         )
         controls = widgets.row(labels[0], self.weight, labels[1], self.nudge, None, spacing=8)
-        self.setLayout(widgets.column(controls, self.page, margin=10))
+        self.setLayout(widgets.column(controls, self.page, spacing=2, margin=6))
 
     def refresh(self) -> None:
         session, moment, book = self.session, self.session.moment, self.session.book

@@ -26,11 +26,15 @@ class LessonView(View):
         super().__init__(session)
         self.previous = widgets.button("‹ " + tr("Previous"), partial(self._turn, -1))
         self.next = widgets.button(tr("Next") + " ›", partial(self._turn, 1), style="primary")
-        self.corner = self.again = widgets.tool(
+        self.again = widgets.tool(
             tr("Start over"),
             partial(session.attempt, lambda: session.tutor.start_over()),
             tr("Put this page's scene back as it was"),
         )
+        self.edit = widgets.tool(
+            tr("Edit"), lambda: session.tutor.set_editing(True), tr("Go back to writing the lesson")
+        )
+        self.corner = widgets.holding(widgets.row(self.edit, self.again, spacing=0))
         self._slot = widgets.Slot()
         layout = widgets.column(
             self._slot, widgets.row(self.previous, None, self.next, margin=9), spacing=0
@@ -55,6 +59,7 @@ class LessonView(View):
         for part in self._parts:
             part.refresh()
         is_last = project.page == len(project.lesson.pages) - 1
+        self.edit.setVisible(tutor.previewing)
         self.previous.setVisible(bool(project.page))
         last = tr("Save") if tutor.is_homework else tr("Finish")
         widgets.relabel(self.next, last if is_last else tr("Next") + " ›")

@@ -48,7 +48,7 @@ def write_lesson(window: "Window") -> None:
         lesson = Lesson((Page(scene=lessons.captured(session.bench)),), session.project.title)
         session.edit(lambda project: replace(project, lesson=lesson, page=0))
     session.tutor.set_editing(True)
-    session.pane_wanted.emit("lesson_editor")
+    window.desk.bring_forward("lesson_editor").enter()
 
 
 class LessonEditor(View):

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QButtonGroup, QLabel, QLineEdit, QPlainTextEdit, Q
 
 from neurosim.language import tr
 from neurosim.project.document import ChoiceTask, GoalTask, NumberTask, TableTask, WrittenTask
+from neurosim.teaching.conventions import conventions_of
 from neurosim.teaching.lessons import worded
-from neurosim.teaching.measures import filled
+from neurosim.teaching.measures import filled, is_reached
 from neurosim.teaching.tasks import Question
 from neurosim.ui import theme, widgets
 from neurosim.ui.fields import Field
@@ -28,7 +29,11 @@ class TaskBox(QWidget):
             widgets.label(style="good"),
             widgets.label(style="bad"),
         )
-        self.setLayout(widgets.column(self.ask, *parts, self.done, self.hint, margin=9, spacing=5))
+        self.givens = widgets.label(_givens(session, question), "faint")
+        self.setLayout(
+            widgets.column(self.ask, self.givens, *parts, self.done, self.hint, margin=9, spacing=5)
+        )
+        self.givens.setVisible(bool(self.givens.text()))
         self.hint.hide()
 
     def refresh(self) -> None:
@@ -42,8 +47,8 @@ class TaskBox(QWidget):
             )
         )
         done = not tutor.is_homework and self.question.is_done(tutor.answers)
-        self.done.setText(self.praise())
-        self.done.setVisible(done and bool(self.praise()))
+        self.done.setText(self.praise() if done else "")
+        self.done.setVisible(bool(self.done.text()))
         if done:
             self.hint.hide()
 
@@ -57,7 +62,11 @@ class TaskBox(QWidget):
 
 class GoalBox(TaskBox):
     def praise(self) -> str:
-        return "✓ " + tr("Goal reached")
+        goal, session = self.question.task, self.session
+        assert isinstance(goal, GoalTask)
+        # The tick stays, but must not vouch for whatever is on screen later.
+        holds = session.playback.racing or is_reached(goal, session.moment, session.project)
+        return "✓ " + (tr("Goal reached") if holds else tr("Goal reached earlier"))
 
 
 class TableBox(TaskBox):
@@ -123,6 +132,8 @@ class ChoiceBox(TaskBox):
         for number, option in enumerate(self.options):
             group.addButton(option)
             option.clicked.connect(partial(self._choose, number))
+            # A verdict on the answer above may move it from under the pointer in mid-click.
+            option.pressed.connect(partial(self._choose, number))
 
     def refresh(self) -> None:
         super().refresh()
@@ -158,11 +169,32 @@ class WrittenBox(TaskBox):
         return ""
 
 
+def _givens(session: Session, question: Question) -> str:
+    """What homework's sums rest on, whether or not the teacher has written it on the page."""
+    if not (session.tutor.is_homework and question.task.is_sums):
+        return ""
+    table, example = question.table, question.all_blanks[0].example
+    notes = conventions_of(table.run, table.book, example + 1)
+    if isinstance(question.task, NumberTask):
+        inputs = table.row(table.index(example)).cells[1].text
+        epoch, seen = divmod(example, table.problem.count)
+        notes.insert(
+            0,
+            tr(
+                "Epoch {epoch}, example {n}, with input {inputs}",
+                epoch=epoch + 1,
+                n=seen + 1,
+                inputs=inputs,
+            ),
+        )
+    return " · ".join(notes)
+
+
 class _Clickable(QLabel):
     def __init__(self, text: str) -> None:
         super().__init__(widgets.as_label(text), textFormat=Qt.TextFormat.PlainText, wordWrap=True)
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+    def mousePressEvent(self, event: QMouseEvent) -> None:
         if isinstance(buddy := self.buddy(), QRadioButton):
             buddy.click()
 

@@ -48,7 +48,7 @@ def new_task(session: Session, kind: type) -> AnyTask:
             )
         example = session.moment.example - session.moment.column + q.example
         ask = tr(
-            "Work out {name} for example {n}.",
+            "For example {n}, work out: {name}.",
             name=session.scene.name(q),
             n=example % session.moment.problem.count + 1,
         )

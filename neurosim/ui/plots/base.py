@@ -47,7 +47,7 @@ class PlotView(View):
     def __init__(self, session: Session, *controls: widgets.Part) -> None:
         super().__init__(session)
         self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
-        self.y_axis.setWidth(theme.px(52))
+        self.y_axis.setWidth(theme.px(56))
         self.x_axis.setHeight(theme.px(36))
         axes = {"bottom": self.x_axis, "left": self.y_axis}
         self.plot = pg.PlotWidget(background=theme.colours.card, axisItems=axes, enableMenu=False)

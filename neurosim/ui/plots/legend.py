@@ -74,7 +74,7 @@ class Legend(QWidget):
         x, y, self._places = 10, 0, []
         for key in self.keys:
             width = measure(key.text) + theme.px(20) * bool(key.mark)
-            if x > 10 and x + width > self.width():
+            if x > 10 and x + width + 3 > self.width():
                 x, y = 10, y + height
             self._places.append(QPointF(x, y))
             x += width + theme.px(10)

@@ -9,6 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from neurosim.data.generators import TRUE_LINE
+from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.network import threshold
 from neurosim.engine.pencil import Array, floats
 from neurosim.lab.moment import Moment
@@ -33,7 +34,7 @@ def coefficients(moment: Moment, weights: Array) -> Array:
     """a, b and c of the line a·x₁ + b·x₂ + c = 0, in the data's own units."""
     encoder, head = moment.problem.encoder, moment.shape.heads[0]
     middle = sum(head.levels or ()) / 2
-    edge = middle if head.activation in ("identity", "relu", "leaky_relu") else threshold(head)
+    edge = threshold(head) if ACTIVATIONS[head.activation].bounded else middle
     if not encoder.data.scale and not edge:
         return weights
     slopes = floats(weights)[:2] / encoder.spread

@@ -89,16 +89,20 @@ class PointsView(PlotView):
                 [[(c, class_name(data, column, c)[:10]) for c in codes]] if named else None
             )
             if axis is self.y_axis:
-                axis.setWidth(theme.px(92 if named else 52))
+                axis.setWidth(theme.px(92 if named else 56))
 
     def tint_points(self, shades: Array) -> None:
         """Colour the points of a numeric target, one 0xffRRGGBB value each."""
         held = self.session.moment.problem.examples.sets[self.rows] == VALIDATION
-        brushes = {shade: QBrush(QColor(shade)) for shade in set(shades.tolist())}
+        colours = {shade: QColor(shade) for shade in set(shades.tolist())}
         for (index, hollow), group in self._groups.items():
-            if index < 0:
-                group.setBrush([brushes[shade] for shade in shades[held == hollow].tolist()])
-                group.setPen(theme.pen(theme.colours.card if hollow else theme.colours.ink, 1))
+            own = [colours[shade] for shade in shades[held == hollow].tolist()]
+            if index < 0 and hollow:
+                # A pale ring would be lost on the surface.
+                group.setPen([theme.pen(colour.darker(125).name(), 2) for colour in own])
+            elif index < 0:
+                group.setBrush(list(map(QBrush, own)))
+                group.setPen(theme.pen(theme.colours.ink, 0.6))
 
     def show_ring(self, point: Array | None) -> None:
         shown = (

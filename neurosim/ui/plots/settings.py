@@ -75,7 +75,7 @@ class SettingsPlot(PlotView):
         spans = [(-0.5, len(tuning.trials[name]) - 0.5) for name in axes]
         ticks = [value_text(text) for text in tuning.trials.get(up, ())]
         widest = max(map(self.fontMetrics().horizontalAdvance, ticks), default=0)
-        self.y_axis.setWidth(max(theme.px(52), widest + theme.px(22)))
+        self.y_axis.setWidth(max(theme.px(56), widest + theme.px(22)))
         if up:
             keys = self._heat_map(places)
         else:

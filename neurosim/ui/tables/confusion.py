@@ -107,9 +107,10 @@ class ConfusionView(View):
         """A small matrix stands over its examples, which then have the whole width."""
         ways = QBoxLayout.Direction
         self._sides.setDirection(ways.LeftToRight if beside else ways.TopToBottom)
-        self._sides.setStretch(0, 3 if beside else 100)
+        self._sides.setStretch(0, 3)
         self._sides.setStretch(1, 2)
         whole = theme.px(25) * len(self._names) + self.matrix.horizontalHeader().height() + 2
+        self.matrix.setMinimumHeight(0 if beside else whole)
         self.matrix.setMaximumHeight(2**20 if beside else whole)
 
     def _pick(self, actual: int, predicted: int) -> None:

@@ -37,8 +37,6 @@ class _Column(NamedTuple):
 
 
 class DataSource(Source):
-    moves_on = True
-
     def __init__(self, view: View, encoded: bool) -> None:
         self._view, session = view, view.session
         self.session, self.book = session, session.book
@@ -160,7 +158,9 @@ class DataSource(Source):
                 columns.append(_Column(title, self._number, partial(self._answer, index, "output")))
         if self.problem.has_step_rule:
             return columns
-        return [*columns, _Column(tr("Loss"), self._number, partial(self._answer, 0, "loss"))]
+        scaled = self.data.scale and not all(target.levels for target in self.problem.targets)
+        title = tr("Loss, on scaled values") if scaled else tr("Loss")
+        return [*columns, _Column(title, self._number, partial(self._answer, 0, "loss"))]
 
     def _answer_block(self, block: int) -> Answers:
         places = self.problem.examples.places[block * _BLOCK : (block + 1) * _BLOCK]

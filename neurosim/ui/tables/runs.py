@@ -145,6 +145,9 @@ class _Runs(Source):
         self.runs[row].name = text.strip()[:_MOST_LETTERS]
         self._session.changed.emit()
 
+    def after(self, row: int, column: int, down: int, across: int) -> None:
+        """The run that was named stays selected."""
+
     def picked(self, row: int, column: int) -> None:
         if column == _TICK:
             unticked = Lab.of(self._session).unticked

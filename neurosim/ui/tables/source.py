@@ -24,8 +24,6 @@ class Source:
     titles: Sequence[str] = ()
     # For each column, a text as wide as any that it usually holds.
     samples: Sequence[str] = ()
-    # After a cell is typed, Enter goes down and Tab goes right, as in a spreadsheet.
-    moves_on = False
 
     def look(self, row: int, column: int) -> Look:
         return Look()
@@ -44,6 +42,12 @@ class Source:
 
     def edit(self, row: int, column: int, text: str) -> None:
         raise NotImplementedError
+
+    def after(self, row: int, column: int, down: int, across: int) -> tuple[int, int] | None:
+        """Where the cursor goes from a typed cell: as in a spreadsheet, if that can be typed."""
+        row, column = row + down, column + across
+        inside = row < self.rows and 0 <= column < len(self.titles)
+        return (row, column) if inside and self.editable(row, column) is not None else None
 
     def picked(self, row: int, column: int) -> None:
         """The user has clicked the cell, or pressed Enter or Space on it."""

@@ -36,11 +36,13 @@ class StepsSource(Source):
             if run.verdict
             else -(-max(run.step, self.session.moment.example + 1, 1) // count) * count
         )
-        if self.session.tutor.waiting:
-            question, under_way = self.session.tutor.table_question, self.session.moment.example
+        if (tutor := self.session.tutor).waiting:
+            under_way = self.session.moment.example
+            # Homework cannot step on, so each example that its page asks about needs its rows.
+            asked = [q for q in tutor.questions if tutor.is_homework] + [tutor.waiting[0]]
             end = max(
-                (under_way // count + 1) * count * (not self.session.tutor.is_homework),
-                question.examples.stop if question else under_way + 1,
+                (under_way // count + 1) * count * (not tutor.is_homework),
+                *(blank.example + 1 for question in asked for blank in question.all_blanks),
             )
         self.rows = self.table.length(end)
         if run.verdict != self._verdict:
@@ -107,25 +109,34 @@ class StepsSource(Source):
             verdict = session.tutor.answer(question, blanks, text)
             session.say(verdict.hint if verdict else "", True)
 
-    def next_blank(self, row: int) -> tuple[int, int] | None:
-        """The cell to fill in next: in this row's example, or else in the one after."""
+    def after(self, row: int, column: int, down: int, across: int) -> tuple[int, int] | None:
+        """An exercise moves on by itself, once an answer is right."""
+        return (
+            self.next_blank((row, column))
+            if self.session.tutor.is_homework and across >= 0
+            else None
+        )
+
+    def next_blank(self, cursor: tuple[int, int] = (0, 0)) -> tuple[int, int] | None:
+        """The cell to fill in next. In homework it is the one after the cursor, filled or not."""
         tutor, table = self.session.tutor, self.table
         if not (question := tutor.table_question) or not tutor.waiting:
             return None
-        blank: Blank | None = tutor.waiting[1]
+        examples = question.examples
+        rows = range(table.index(examples.start), table.length(examples.stop))
+        places = ((row, column) for row in rows for column in range(len(self.titles)))
         if tutor.is_homework:
-            later = (b for b in question.all_blanks if b.example >= table.locate(row)[0])
-            blank = next((b for b in later if not self._answers([b])[0]), None)
-        first = table.index(blank.example) if blank else 0
-        places = (
-            (r, c) for r in range(first, first + len(table.units)) for c in range(len(self.titles))
-        )
-        return next((place for place in places if blank and blank in self._blanks(*place)), None)
+            return next((p for p in places if p > cursor and self._blanks(*p)), None)
+        return next((p for p in places if tutor.waiting[1] in self._blanks(*p)), None)
 
     def _blanks(self, row: int, column: int) -> list[Blank]:
         """The numbers that the student is to type into this cell."""
         tutor, example = self.session.tutor, self.table.locate(row)[0]
-        if not (question := tutor.table_question) or example not in question.examples:
+        if (
+            not (question := tutor.table_question)
+            or example not in question.examples
+            or self.table.locate(row)[1] is None
+        ):
             return []
         is_open = tutor.is_homework or example == self.session.moment.example
         return cell_blanks(question.table, row, column) if is_open else []
@@ -227,9 +238,11 @@ class StepsView(View):
         self.predict.setChecked(tutor.is_practising)
         self.predict.setVisible(tutor.is_practising or (not tutor.page and session.allows("step")))
         self.show_me.setVisible(bool(tutor.table_question) and not tutor.is_homework)
-        if self._answers != (answers := (tutor.table_question, dict(tutor.answers))):
+        if self._answers != (
+            answers := (tutor.table_question, tutor.is_homework or dict(tutor.answers))
+        ):
             self._answers = answers
-            if place := source.next_blank(self.table.current_row):
+            if place := source.next_blank():
                 self.table.go_to(*place)
                 if not isinstance(QApplication.focusWidget(), QLineEdit | QPlainTextEdit):
                     self.table.setFocus()

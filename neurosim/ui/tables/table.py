@@ -13,6 +13,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtGui import (
     QFocusEvent,
+    QFontMetrics,
     QKeyEvent,
     QKeySequence,
     QPainter,
@@ -29,7 +30,7 @@ from PySide6.QtWidgets import (
 from neurosim.language import show_full, show_list, tr
 from neurosim.ui import theme, widgets
 from neurosim.ui.fields import Editor
-from neurosim.ui.pointer import CLICKS
+from neurosim.ui.pointer import ARROWS, CLICKS, JUMPS
 from neurosim.ui.tables.clipboard import MOST_COPIED, copy_table
 from neurosim.ui.tables.source import Look, Source
 from neurosim.ui.tables.widths import CELL_SIZE, TITLE_SIZE, fitted
@@ -51,6 +52,7 @@ class _Model(QAbstractTableModel):
         self.source, self.offset, self.shown = Source(), 0, 0
         # The source's, broken into lines.
         self.titles: list[str] = []
+        self.title_font = theme.font(TITLE_SIZE)
 
     def rowCount(self, parent: Index | None = None) -> int:
         return self.shown
@@ -59,6 +61,8 @@ class _Model(QAbstractTableModel):
         return len(self.source.titles)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Role.FontRole:
+            return self.title_font
         named = orientation == Qt.Orientation.Horizontal and role in (
             Role.DisplayRole,
             Role.ToolTipRole,
@@ -86,6 +90,7 @@ class Table(QTableView):
         self.setTabKeyNavigation(False)
         # This bar spans the whole table, and Qt's own hidden one only the window.
         self.bar = QScrollBar(Qt.Orientation.Vertical, self)
+        self._room = (0, 0)
         self._empty, self._size = empty, CELL_SIZE
         # The top row that the last `reveal` gave, and the rows that it was for.
         self._revealed = (-1, 0, 0)
@@ -139,6 +144,7 @@ class Table(QTableView):
             model.beginResetModel()
             model.source, model.offset, model.shown, self._columns = source, 0, 0, columns
             model.endResetModel()
+            self.horizontalScrollBar().setValue(0)
             self._fit_columns()
         model.source = source
         self.scroll_to(top)
@@ -216,19 +222,16 @@ class Table(QTableView):
                 self.source.picked(self._model.offset + index.row(), index.column())
         elif text and text.isprintable():
             self.open_editor(text)
-        else:
+        elif event.matches(QKeySequence.StandardKey.MoveToStartOfDocument):
+            self.go_to(0, 0)
+        elif event.matches(QKeySequence.StandardKey.MoveToEndOfDocument):
+            self.go_to(self.source.rows - 1, max(index.column(), 0))
+        elif not (key in (*ARROWS, *JUMPS) and self._fetch_cursor()):
             super().keyPressEvent(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        """Tab puts the cursor on a row that is in sight."""
-        tabbed = event.reason() in (
-            Qt.FocusReason.TabFocusReason,
-            Qt.FocusReason.BacktabFocusReason,
-        )
-        rows = range(self.top, min(self.top + self.page, self.source.rows))
-        if tabbed and rows and (not self.currentIndex().isValid() or self.current_row not in rows):
-            row = next((row for row in rows if not self.source.heading(row)), self.top)
-            self.go_to(row, max(self.columnAt(0), 0))
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self._fetch_cursor()
         super().focusInEvent(event)
 
     def updateGeometries(self) -> None:
@@ -241,6 +244,10 @@ class Table(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        # Qt takes the bar's margin away whenever rows come or go, and that is no new size.
+        if self._room == (room := (self.width(), self.viewport().height())):
+            return
+        self._room = room
         self._fit_columns()
         top, first, last = self._revealed
         if top == self.top:
@@ -290,14 +297,18 @@ class Table(QTableView):
     def _stride(self) -> int:
         return self.source.rows // _MOST_NOTCHES + 1
 
+    def _fetch_cursor(self) -> bool:
+        """If the cursor is out of sight, put it on a row that is not, and say so."""
+        rows = range(self.top, min(self.top + self.page + 1, self.source.rows))
+        if not rows or (self.currentIndex().isValid() and self.current_row in rows):
+            return False
+        row = next((row for row in rows if not self.source.heading(row)), self.top)
+        self.go_to(row, max(self.columnAt(0), 0))
+        return True
+
     def _go_on(self, down: int, across: int) -> None:
-        row, column = self.current_row + down, self.currentIndex().column() + across
-        if (
-            self.source.moves_on
-            and row < self.source.rows
-            and 0 <= column < len(self.source.titles)
-        ):
-            self.go_to(row, column)
+        if place := self.source.after(self.current_row, self.currentIndex().column(), down, across):
+            self.go_to(*place)
 
     def _resize_window(self, shown: int) -> None:
         model = self._model
@@ -311,14 +322,17 @@ class Table(QTableView):
             model.endRemoveRows()
 
     def _fit_columns(self) -> None:
-        fit, header = fitted(self.source, self.viewport().width()), self.horizontalHeader()
+        fit, header = fitted(self.source, self.width() - theme.px(_BAR)), self.horizontalHeader()
         self._size, self._model.titles = CELL_SIZE * fit.size, fit.titles
-        header.setFont(theme.font(TITLE_SIZE * fit.size))
+        font = self._model.title_font = theme.font(TITLE_SIZE * fit.size)
         lines = 1 + any("\n" in title for title in fit.titles)
-        header.setFixedHeight(lines * header.fontMetrics().height() + theme.px(9))
+        header.setFixedHeight(
+            (lines * QFontMetrics(font).height() + theme.px(9)) * bool(fit.titles)
+        )
         for column, width in enumerate(fit.widths):
             self.setColumnWidth(column, width)
         self.updateGeometries()
+        header.setOffsetToSectionPosition(self.horizontalScrollBar().value())
 
     def _paint_cell(self, painter: QPainter, box: QRect, look: Look) -> None:
         if look.fill:

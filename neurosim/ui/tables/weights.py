@@ -24,8 +24,6 @@ MODES: dict[Kind, str] = {
 
 
 class WeightsSource(Source):
-    moves_on = True
-
     def __init__(self, session: Session, layer: int, kind: Kind) -> None:
         self.session, self.book, self.layer, self.kind = session, session.book, layer, kind
         moment, shape = session.moment, session.moment.shape
