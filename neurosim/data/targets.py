@@ -20,7 +20,6 @@ PARTNERS: dict[Kind, ActivationName] = {
     "yes_no": "sigmoid",
     "category": "softmax",
 }
-_UNBOUNDED = ("identity", "relu", "leaky_relu")
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Target:
 
     @property
     def is_bounded(self) -> bool:
-        return self.activation not in _UNBOUNDED
+        return ACTIVATIONS[self.activation].bounded
 
     @property
     def units(self) -> int:
@@ -114,7 +113,7 @@ def _fit(data: Data, column: int, activation: ActivationName, rows: Array) -> Ta
         return Target(data, (column,), activation, codes, levels)
     if activation == "softmax":
         raise InputError(tr("Softmax cannot give the number “{name}”.", name=name))
-    if activation not in _UNBOUNDED and set(codes) <= set(levels):
+    if ACTIVATIONS[activation].bounded and set(codes) <= set(levels):
         return Target(data, (column,), activation, levels, levels)
     if codes in ((0, 1), (-1, 1)):
         return Target(data, (column,), activation, codes, (codes[0], codes[1]))

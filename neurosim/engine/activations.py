@@ -22,6 +22,8 @@ class Activation(NamedTuple):
     # The output leaps at the threshold, or the slope does.
     jump: bool = False
     kink: bool = False
+    # Every output lies within the levels.
+    bounded: bool = True
 
 
 def step(u: Units) -> None:
@@ -119,10 +121,10 @@ ActivationName = Literal[
 ACTIVATIONS = {
     "step": Activation(step, flat_backward, jump=True),
     "sign": Activation(sign, flat_backward, levels=(-1, 1), jump=True),
-    "identity": Activation(identity, identity_backward),
+    "identity": Activation(identity, identity_backward, bounded=False),
     "sigmoid": Activation(sigmoid, sigmoid_backward),
     "tanh": Activation(tanh, tanh_backward, levels=(-1, 1)),
-    "relu": Activation(relu, relu_backward, kink=True),
-    "leaky_relu": Activation(leaky_relu, leaky_relu_backward, kink=True),
+    "relu": Activation(relu, relu_backward, kink=True, bounded=False),
+    "leaky_relu": Activation(leaky_relu, leaky_relu_backward, kink=True, bounded=False),
     "softmax": Activation(softmax, softmax_backward),
 }
