@@ -15,8 +15,9 @@ from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 
 # A larger layer shows this many of its units; a layer with more weights shows no numbers.
 _MOST_UNITS, _MOST_LABELS = 8, 4
-# Each class's mark: its number of corners (0 is round), and its fill. They differ without colour.
-_MARKS = ((0, WHITE), (4, INK), (3, FAINT), (0, INK), (4, WHITE), (3, INK), (3, WHITE), (5, FAINT))
+# Each class's mark: its number of corners (0 is round), and its fill. They differ without colour,
+# and the first three have the shapes that they have on screen.
+_MARKS = ((4, WHITE), (0, INK), (3, FAINT), (4, INK), (0, WHITE), (3, INK), (3, WHITE), (5, FAINT))
 
 
 class Frame(NamedTuple):

@@ -198,7 +198,7 @@ class Worksheet:
         if is_key:
             axes.curve([k + 1 for k in steps], losses)
             for k, loss in enumerate(losses, 1):
-                draw_mark(page, axes.at(k, loss), 3, 1.6)
+                draw_mark(page, axes.at(k, loss), 1, 1.6)
 
     def _draw_formulas(self, page: Page, y: float) -> float:
         page.text(MARGIN, y + 9, tr("Rules"), bold=True)

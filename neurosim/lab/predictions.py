@@ -1,6 +1,6 @@
 """A network's answers in the user's own units and class names."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -95,20 +95,21 @@ def prediction_rows(problem: Problem, weights: Array, cells: Array) -> Iterator[
 
 
 def answered_rows(
-    problem: Problem, weights: Array, cells: Array, progress: Callable[[float], None]
+    problem: Problem,
+    weights: Array,
+    cells: Array,
+    labels: Mapping[str, Sequence[str]],
+    progress: Callable[[float], None],
 ) -> Iterator[tuple[object, ...]]:
-    """The same for a spreadsheet, after the cells that tell the examples apart. Text is raw."""
+    """The same for a spreadsheet, after the examples' labels and inputs. Text is raw."""
     data, answers = problem.project.data, _answer_columns(problem, weights, cells, str)
-    table, given = Rows(cells, data.rows.words), np.isfinite(cells).sum(axis=0)
-    shown = [
-        column
-        for column, name in enumerate(data.columns)
-        if given[column] and name not in data.targets and not data.image
-    ]
-    yield (*(data.columns[column] for column in shown), *answers)
+    table, inputs = Rows(cells, data.rows.words), set(() if data.image else data.inputs)
+    shown = [column for column, name in enumerate(data.columns) if name in inputs]
+    yield (*labels, *(data.columns[column] for column in shown), *answers)
     for row, values in enumerate(zip(*answers.values(), strict=True)):
         progress(row / len(cells))
-        yield (*(table.cell(row, column) for column in shown), *values)
+        named = (texts[row] for texts in labels.values())
+        yield (*named, *(table.cell(row, column) for column in shown), *values)
 
 
 def _answer_columns(

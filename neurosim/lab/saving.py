@@ -119,7 +119,7 @@ def _revived(record: SavedRun, project: Project) -> Run:
         sound = (
             values.shape[1:] == checkpoints.states[0].values.shape
             and marks.shape == (len(values), 2)
-            and np.isfinite(marks).all()
+            and (abs(marks) < 2**62).all()
             and marks[0, 0] == 0
             and (np.diff(marks[:, 0]) > 0).all()
             and marks[-1, 0] == problem.updates_at(record.step)

@@ -151,6 +151,11 @@ class Term:
         elif self.form in ("over", "power"):
             left, right = (2, 3) if self.form == "over" else (4, 0)
             text = form.text.format(part(self.parts[0], left), part(self.parts[1], right))
+        elif self.form == "exp":
+            # Qt would drop a subscript out of the exponent, down to the line.
+            text = form.text.format(
+                part(self.parts[0]).replace("<sub>", "(").replace("</sub>", ")")
+            )
         else:
             text = form.text.format(*map(part, self.parts))
         return (f"({text})" if form.binds < needs else text), False

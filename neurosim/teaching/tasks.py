@@ -106,13 +106,15 @@ class Question:
         for blank in self.all_blanks:
             if not sheet.is_right(blank):
                 scene = self.table.scene(blank.example)
-                yield tr(
+                text = tr(
                     "Example {n}, {name}: {given} instead of {right}",
                     n=blank.example + 1,
                     name=scene.name(blank.quantity),
                     given=sheet.answer(blank) or "—",
                     right=scene.book.show(scene.value(blank.quantity)),
                 )
+                carried = sheet.answer(blank) and sheet.follows(blank)
+                yield f"{text} ({tr('follows from an earlier slip')})" if carried else text
 
 
 def has_key(task: AnyTask) -> bool:

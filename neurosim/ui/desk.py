@@ -119,7 +119,9 @@ class Desk(QWidget):
         wide = (tutor.page or tutor.editing) and not self._presenting
         side = theme.px(340 if wide else 250 if self._presenting else 282)
         rest = max(self.window().width(), 1000) - 32 - side
-        right = round(rest * (0.29 if self._presenting else 0.33))
+        # With no table under the network, the plots can have more of the width.
+        spare = not self.cards["tables"].offered and self.cards["network"].current == "network"
+        right = round(rest * (0.41 if spare else 0.29 if self._presenting else 0.33))
         self.across.setSizes([side, rest - right, right])
         tall = tutor.table_question or (tutor.page and {"runs", "compare"} <= {*tutor.page.panes})
         self.middle.setSizes([360, 310] if tall else [464, 206])

@@ -98,7 +98,7 @@ class MarksDialog(QDialog):
         self.reading.setPlaceholderText(
             tr(
                 "Click a cell to read all of it. Written answers are yours to "
-                "mark, and are not in the points."
+                "mark, in the exported file, and are not in the points."
             )
         )
         self.reading.setFixedHeight(theme.px(190))

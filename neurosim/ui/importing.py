@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.reading import SUFFIXES, Ambiguous, Choices, Source, load, load_text, match
+from neurosim.data.reading import (
+    SUFFIXES,
+    Ambiguous,
+    Choices,
+    Source,
+    labels,
+    load,
+    load_text,
+    match,
+)
 from neurosim.data.table import Rows
 from neurosim.lab.predictions import answered_rows, unlearned
 from neurosim.language import InputError, tr, trn
@@ -49,12 +58,16 @@ def predict_file(parent: QWidget, session: Session) -> None:
     name, kinds = _name(path), {"Excel": [".xlsx"], "CSV": [".csv"]}
 
     def save(rows: Rows, out: str, progress: tasks.Progress) -> None:
-        lines = answered_rows(problem, weights, rows.values, progress)
+        lines = answered_rows(
+            problem, weights, rows.values, labels(source, data, choices), progress
+        )
         write_table(out, [str(title) for title in next(lines)], lines)
 
     try:
         source = tasks.wait_for(parent, _opening(name), partial(load, path))
-        (rows, notes), _ = settled(parent, name, lambda c, _: match(source, data, c), Choices())
+        (rows, notes), choices = settled(
+            parent, name, lambda c, _: match(source, data, c), Choices()
+        )
         suggested = tr("{name} predicted", name=name)
         if out := dialogs.file_to_save(parent, tr("Save the predictions"), suggested, kinds):
             text = tr("Saving “{name}”…", name=os.path.basename(out))

@@ -124,6 +124,16 @@ def test_a_project_opens_in_any_encoding_that_json_allows(tmp_path, encoding):
         assert reopened(tmp_path / "a.JSON").project.title == "Velocità è un’età"
 
 
+def test_a_saved_run_with_an_impossible_count_is_refused(tmp_path):
+    bench = Bench.of(examples.EXAMPLES["xor"].project())
+    bench.run.advance(8)
+    files.save(bench.saved(), path := tmp_path / "a.json")
+    doc = json.loads(path.read_text("utf-8"))
+    doc["run"]["marks"][-1][1] = 1e300
+    with pytest.raises(InputError, match="the saved run does not fit"):
+        reopened(write(tmp_path, doc))
+
+
 def test_a_slip_in_the_json_is_pointed_out(tmp_path):
     (tmp_path / "a.json").write_text('{\n  "format": 1,\n  "title": "x" "data": {}\n}')
     with pytest.raises(InputError, match="line 3, column 16"):

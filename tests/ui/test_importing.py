@@ -93,7 +93,9 @@ def test_a_typed_example_and_a_file_get_the_same_answer(open_window, tmp_path):
     heading, *bars = view.answers.lines
     assert heading.text == "species: virginica"
     new, out = tmp_path / "new.csv", tmp_path / "out.csv"
-    new.write_text("Petal Width,sepal length,sepal width,petal length\n2.3,7.2,3,6.1\n.2,5,3.4,1.5")
+    new.write_text(
+        "Petal Width,Who,sepal length,sepal width,petal length\n2.3,Ada,7.2,3,6.1\n.2,=Bo,5,3.4,1.5"
+    )
     d.answer(new, out)
     d.click(d.named(view, "Predict a file…"))
     first, second = csv.DictReader(out.read_text("utf-8-sig").splitlines())
@@ -102,6 +104,7 @@ def test_a_typed_example_and_a_file_get_the_same_answer(open_window, tmp_path):
         "virginica",
         "setosa",
     )
+    assert (first["Who"], second["Who"]) == ("Ada", "'=Bo")
     assert float(first["P(species=virginica)"]) == pytest.approx(bars[2].share)
 
 

@@ -178,7 +178,11 @@ def test_homework_is_handed_out_done_and_marked(open_window, tmp_path):
         ["0.neurosim", "", "The project file is damaged or incomplete.", "", "", ""],
     ]
     click_cell(dialog.table, 0, 3)
-    assert "Example 1, sum: " in dialog.reading.toPlainText()
+    slip, *carried = dialog.reading.toPlainText().splitlines()[2:]
+    assert slip.startswith("Example 1, sum: ")
+    assert [line.endswith("(follows from an earlier slip)") for line in (slip, *carried)] == [
+        False
+    ] + [True] * len(carried)
     answer(tmp_path / "marks.csv")
     click(named(dialog, "Export…"))
     dialog.close()

@@ -3,7 +3,7 @@
 from neurosim.data.choices import FLAGS, Ambiguous, Answer, Choices, Kind, Role
 from neurosim.data.reading.columns import Column
 from neurosim.data.reading.grid import Grid, Progress
-from neurosim.data.reading.matching import match, read_examples
+from neurosim.data.reading.matching import labels, match, read_examples
 from neurosim.data.reading.reading import Reading, interpret, read_data, read_text
 from neurosim.data.reading.source import SUFFIXES, Source, load, load_text
 
@@ -21,6 +21,7 @@ __all__ = [
     "Role",
     "Source",
     "interpret",
+    "labels",
     "load",
     "load_text",
     "match",

@@ -3,6 +3,7 @@
 import numpy as np
 
 from neurosim.data.choices import AUTOMATIC, Choices, Kind, position
+from neurosim.data.reading.cells import tidy
 from neurosim.data.reading.columns import Cells, Floats, Reader
 from neurosim.data.reading.grid import Declared, Progress
 from neurosim.data.reading.layout import Table, find_table
@@ -60,6 +61,22 @@ def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> tuple[Row
             )
         )
     return Rows(values, data.rows.words), tuple(notes)
+
+
+def labels(source: Source, data: Data, choices: Choices = AUTOMATIC) -> dict[str, list[str]]:
+    """The columns that the network has no use for, such as names, as they are written."""
+    grid = source[choose_sheet(source, choices)]
+    table = find_table(grid, choices, {fold(name) for name in data.columns})
+    places = _places(table, data)
+    used = {places.get(name) for name in (*data.inputs, *data.targets)}
+    return {
+        name: [
+            *(grid.texts[code] for code in table.codes[:, index].tolist()),
+            *map(tidy, grid.tail[:, index].tolist()),
+        ]
+        for index, name in enumerate(table.names)
+        if index not in used
+    }
 
 
 def _places(table: Table, data: Data) -> dict[str, int]:

@@ -42,7 +42,7 @@ class RaceView(ExperimentView[Race]):
         plots.setStretch(0, 5)
         plots.setStretch(1, 3)
         self.picture = self.plots = widgets.holding(plots)
-        self.hint = widgets.hint(tr("Choose a setting and a few values, or a ready-made race."))
+        self.hint = widgets.hint(tr("Choose a setting and a few values, and start the race."))
         top = widgets.row(self.form, seeds, self.button, spacing=10)
         top.setStretch(0, 1)
         for widget in (seeds, self.button):

@@ -258,7 +258,9 @@ class StepsView(View):
         first, rows = table.index(example), len(table.units)
         heading = table.index(example - example % count) - 1
         focus = self.session.focus or moment.stage
-        if moment.stage:
+        if moment.example < 0:
+            self.table.reveal_column(0)
+        elif moment.stage:
             kinds = [column.kind for column in table.columns]
             wanted = _PHASE_COLUMNS.get(moment.stage.phase, ())
             self.table.reveal_column(
