@@ -3,12 +3,11 @@
 import numpy as np
 
 from neurosim.data.choices import AUTOMATIC, Choices, Kind, position
-from neurosim.data.reading.cells import tidy
 from neurosim.data.reading.columns import Cells, Floats, Reader
 from neurosim.data.reading.grid import Declared, Progress
 from neurosim.data.reading.layout import Table, find_table
 from neurosim.data.reading.source import Path, Source, choose_sheet, load
-from neurosim.data.spelling import fold
+from neurosim.data.spelling import fold, tidy
 from neurosim.data.table import Data, Rows
 from neurosim.language import InputError, tr, trn
 from neurosim.language.plain import few, short

@@ -1,4 +1,4 @@
-"""What is going wrong with the run, under the plots: one diagnosis at a time, with its remedy."""
+"""What is going wrong with the run: one diagnosis at a time, with its remedy."""
 
 import time
 from typing import TYPE_CHECKING
