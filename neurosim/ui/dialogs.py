@@ -17,18 +17,23 @@ from neurosim.language import tr
 from neurosim.ui import preferences, widgets
 
 
-def ask(parent: QWidget, question: str, answers: Sequence[str]) -> int | None:
-    """The index of the answer chosen, or None for Cancel. The first answer is the default."""
+def ask(parent: QWidget, question: str, answers: Sequence[str], risky: bool = False) -> int | None:
+    """The index of the answer chosen, or None for Cancel. Enter gives the first, unless `risky`."""
     box = _box(parent, question, QMessageBox.Icon.Question)
     buttons = [
         box.addButton(widgets.as_label(text), QMessageBox.ButtonRole.AcceptRole) for text in answers
     ]
-    box.setEscapeButton(box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole))
-    box.setDefaultButton(buttons[0])
+    box.setEscapeButton(cancel := box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole))
+    box.setDefaultButton(cancel if risky else buttons[0])
     box.exec()
     chosen = next((i for i, button in enumerate(buttons) if button is box.clickedButton()), None)
     box.deleteLater()
     return chosen
+
+
+def confirm(parent: QWidget, question: str, verb: str) -> bool:
+    """Before something is destroyed."""
+    return ask(parent, question, [verb], risky=True) == 0
 
 
 def warn(parent: QWidget, text: str) -> None:
@@ -57,9 +62,7 @@ def file_to_save(parent: QWidget, title: str, name: str, kinds: Mapping[str, Seq
     # "rate 0.1" has a dot but no extension.
     chosen += suffixes[dialog.selectedNameFilter()]
     question = tr("“{name}” exists already. Replace it?", name=os.path.basename(chosen))
-    return (
-        "" if os.path.exists(chosen) and ask(parent, question, [tr("Replace")]) is None else chosen
-    )
+    return "" if os.path.exists(chosen) and not confirm(parent, question, tr("Replace")) else chosen
 
 
 def folder(parent: QWidget, title: str) -> str:

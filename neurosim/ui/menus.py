@@ -40,13 +40,13 @@ class Menus(QMenuBar):
         for key, example in EXAMPLES.items():
             self.add(examples, tr(example.title), partial(window.documents.open_example, key))
         self._help(self.addMenu(tr("&Help")))
-        self._free_play = widgets.tool(
+        free_play = widgets.tool(
             tr("Free play"),
             partial(window.documents.open_example, FIRST),
             tr("The whole simulator, with nothing hidden"),
         )
         lessons = widgets.tool(tr("All lessons"), window.show_start)
-        self.ways_out = widgets.holding(widgets.row(lessons, self._free_play, margin=2))
+        self.ways_out = widgets.holding(widgets.row(lessons, free_play, margin=2))
         # Qt hands the corner of the bar it replaces on to this one, so the corner comes second.
         window.setMenuBar(self)
         self.setCornerWidget(self.ways_out)
@@ -94,7 +94,6 @@ class Menus(QMenuBar):
         return call
 
     def _enable(self) -> None:
-        self._free_play.setEnabled(self._session.project.lesson is not None)
         for action, possible in self._conditions.items():
             action.setEnabled(possible())
 

@@ -49,14 +49,14 @@ THEMES = {
         *("#a3a1ff", "#15142e", "#2e3054", "#d3a0ff", "#ff86b0", "#62d694", _CLASSES),
     ),
     "contrast": Colours(
-        *(later("High contrast"), "#ffffff", "#ffffff", "#f0f0f0", "#000000", "#000000", "#222222"),
+        *(later("High contrast"), "#ffffff", "#ffffff", "#f0f0f0", "#000000", "#000000", "#444444"),
         *("#1500c4", "#ffffff", "#dedcff", "#62009e", "#a3003a", "#005522", _CLASSES),
     ),
 }
 PRESENTATION_SCALE = 1.25
 
 colours = THEMES["light"]
-scale = _screen_scale = 1.0
+scale = _screen_scale = _density = 1.0
 
 
 def suit_screen(width: int, height: int) -> None:
@@ -66,7 +66,8 @@ def suit_screen(width: int, height: int) -> None:
 
 
 def apply(name: str, presenting: bool = False) -> None:
-    global colours, scale
+    global colours, scale, _density
+    _density = QApplication.primaryScreen().devicePixelRatio()
     colours, scale = THEMES[name], _screen_scale * (PRESENTATION_SCALE if presenting else 1)
     palette, role = QPalette(QColor(colours.card)), QPalette.ColorRole
     for value, roles in {
@@ -116,7 +117,9 @@ def class_colour(index: int) -> str:
 
 
 def pen(name: str, width: float = 1, dashed: bool = False, alpha: float = 1) -> QPen:
-    made = QPen(colour(name, alpha), width * (1.5 if is_enlarged() else 1))
+    # A cosmetic pen counts the screen's own pixels. Hairlines stay so: Qt draws them far faster.
+    density = _density if width > 1 else 1
+    made = QPen(colour(name, alpha), width * density * (1.5 if is_enlarged() else 1))
     made.setCosmetic(True)
     made.setCapStyle(Qt.PenCapStyle.FlatCap)
     if dashed:

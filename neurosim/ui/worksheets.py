@@ -67,16 +67,9 @@ class WorksheetDialog(QDialog):
         names = self._typed_names()
         if not (folder := dialogs.folder(self, tr("Worksheets"))):
             return
-        there = os.path.exists(os.path.join(folder, "worksheets.pdf")) or os.path.exists(
-            os.path.join(folder, "key.pdf")
-        )
-        if (
-            there
-            and dialogs.ask(
-                self, tr("This folder already has worksheets. Replace them?"), [tr("Replace")]
-            )
-            is None
-        ):
+        there = (os.path.join(folder, name) for name in ("worksheets.pdf", "key.pdf"))
+        question = tr("This folder already has worksheets. Replace them?")
+        if any(map(os.path.exists, there)) and not dialogs.confirm(self, question, tr("Replace")):
             return
         project = self._window.session.project
         notes = tasks.wait_for(

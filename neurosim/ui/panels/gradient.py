@@ -28,7 +28,9 @@ class GradientView(View):
             widgets.label(tr("Weight"), wrap=False),
             widgets.label(tr("Nudge") + " ε", wrap=False),
         )
-        controls = widgets.row(labels[0], self.weight, labels[1], self.nudge, None, spacing=8)
+        self.scope = widgets.label(style="faint")
+        controls = widgets.row(labels[0], self.weight, labels[1], self.nudge, self.scope, spacing=8)
+        controls.setStretch(4, 1)
         self.setLayout(widgets.column(controls, self.page, spacing=2, margin=6))
 
     def refresh(self) -> None:
@@ -73,9 +75,9 @@ class GradientView(View):
             f"<tr><td>{left}&nbsp;&nbsp;</td><td>{right}</td></tr>" for left, right in rows.items()
         )
         self.page.present(
-            f'<table cellpadding="1">{table}</table><div class="faint">'
-            f"{escape(verdict)} {escape(examples)}</div>"
+            f'<table cellpadding="1">{table}</table><div class="faint">{escape(verdict)}</div>'
         )
+        self.scope.setText(examples)
 
     def _set_nudge(self, text: str) -> None:
         if not 1e-12 <= (nudge := read_number(text)) <= 100:

@@ -37,7 +37,7 @@ def paint_picture(painter: QPainter, box: QRect, image: QImage, frame: str = "")
     fitted.moveCenter(box.center())
     painter.drawImage(fitted, image)
     painter.setPen(theme.pen(frame or theme.colours.line))
-    painter.drawRect(fitted.adjusted(0, 0, -1, -1))
+    painter.drawRect(fitted.toRectF().adjusted(0.5, 0.5, -0.5, -0.5))
 
 
 class _Model(QAbstractListModel):

@@ -67,7 +67,7 @@ class SymbolsDialog(DataDialog):
 
     def reject(self) -> None:
         question = tr("Throw these drawings away?")
-        if not self._names or dialogs.ask(self, question, [tr("Throw away")]) == 0:
+        if not self._names or dialogs.confirm(self, question, tr("Throw away")):
             super().reject()
 
     def _add(self) -> None:

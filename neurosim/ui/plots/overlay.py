@@ -133,5 +133,10 @@ def _range(curves: Sequence[Curve], score: int) -> tuple[float, float]:
     values = [v for curve in curves if len(v := curve.values[np.isfinite(curve.values)])]
     if not values:
         return 0, 1
-    top = max(float(v.max() if v.max() < 12 * v[0] else 2 * v[0]) for v in values) or 1
+    calm = [v.max() < 12 * v[0] for v in values]
+    tops = (
+        v.max() if is_calm or not any(calm) else 2 * v[0]
+        for v, is_calm in zip(values, calm, strict=True)
+    )
+    top = float(tame(max(tops))) or 1
     return -0.02 * top, 1.08 * top
