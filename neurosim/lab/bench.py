@@ -169,10 +169,12 @@ def _written_weights(project: Project) -> object:
 
 def _repeats(longer: Run, shorter: Run) -> bool:
     one, other = longer.problem, shorter.problem
+    # Settings changed after the last update have made no difference.
+    felt = tuple(c for c in shorter.changes if c.update < shorter.updates or c.weights or c.cut)
     return (
         longer.step >= shorter.step
         and (not shorter.name or shorter is longer)
-        and longer.changes == shorter.changes
+        and longer.changes in (shorter.changes, felt)
         and same_run(one.project, other.project)
         and replace(one.project.training, epochs=0) == replace(other.project.training, epochs=0)
         and one.switches == other.switches

@@ -54,6 +54,12 @@ class Plane:
     def holding(self, column: int, value: float) -> "Plane":
         return replace(self, held=tuple((dict(self.held) | {column: value}).items()))
 
+    def through(self, cells: Array) -> "Plane":
+        """The slice in which this example lies."""
+        filled = self.examples.encoder.filled(cells)
+        others = (column for column in varied_columns(self.examples) if column not in self.axes)
+        return replace(self, held=tuple((column, float(filled[column])) for column in others))
+
     def levels(self, column: int) -> Array:
         """The different values that a column has in the rows in sight."""
         cells = self.examples.data.rows.values[self.rows, column]

@@ -33,13 +33,13 @@ class Desk(QWidget):
         self.middle = _split(Qt.Orientation.Vertical, {network: 464, tables: 206})
         self.right = _split(Qt.Orientation.Vertical, {space: 415, progress: 255})
         self.diagnoses = DiagnosesBar(session)
-        shares = {settings: theme.px(282), self.middle: 704, self.right: 362}
-        self.across = _split(Qt.Orientation.Horizontal, shares)
-        self.across.setStretchFactor(0, 0)
-        self.across.setSizes([theme.px(282), 690, 362])
-        layout = widgets.column(self.across, self.diagnoses, margin=8)
+        self.views = _split(Qt.Orientation.Horizontal, {self.middle: 690, self.right: 362})
+        layout = widgets.column(self.views, self.diagnoses)
         layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self._work = widgets.holding(layout)
+        self.across = _split(Qt.Orientation.Horizontal, {settings: theme.px(282), self._work: 1060})
+        self.across.setStretchFactor(0, 0)
+        self.setLayout(widgets.row(self.across, margin=8))
         self.notice = Notice(self, network)
         for card in self.cards.values():
             card.enlarged.connect(partial(self.enlarge, card))
@@ -122,7 +122,8 @@ class Desk(QWidget):
         # With no table under the network, the plots can have more of the width.
         spare = not self.cards["tables"].offered and self.cards["network"].current == "network"
         right = round(rest * (0.41 if spare else 0.29 if self._presenting else 0.33))
-        self.across.setSizes([side, rest - right, right])
+        self.across.setSizes([side, rest + 8])
+        self.views.setSizes([rest - right, right])
         tall = tutor.table_question or (tutor.page and {"runs", "compare"} <= {*tutor.page.panes})
         self.middle.setSizes([360, 310] if tall else [464, 206])
         self.right.setSizes([380, 290] if tutor.page else [415, 255])
@@ -151,6 +152,7 @@ class Desk(QWidget):
         _, *others = self.cards.values()
         for splitter, cards in ((self.middle, others[:2]), (self.right, others[2:])):
             splitter.setHidden(all(card.isHidden() for card in cards))
+        self._work.setHidden(self.middle.isHidden() and self.right.isHidden())
 
 
 def _split(orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:

@@ -93,6 +93,8 @@ class Field(QLineEdit):
         if (
             isinstance(event, QMouseEvent)
             and event.type() == QEvent.Type.MouseButtonPress
+            # The window hears of it first, before it is settled which widget was clicked.
+            and isinstance(watched, QWidget)
             and not QApplication.activePopupWidget()
             and not self.rect().contains(self.mapFromGlobal(event.globalPosition().toPoint()))
         ):
@@ -202,7 +204,7 @@ class Choice(QComboBox):
     def sizeHint(self) -> QSize:
         """As wide as the name that it shows, within reason. It may be given less."""
         text = self.fontMetrics().horizontalAdvance(self.currentText())
-        return QSize(min(text + theme.px(34), theme.px(220)), super().sizeHint().height())
+        return QSize(min(text + theme.px(34) + 2, theme.px(220)), super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint().boundedTo(QSize(theme.px(70), theme.px(100)))

@@ -235,6 +235,9 @@ class Session(QObject):
         moment = Moment(self.bench.run, self.bench.position, example)
         _ = moment.trace
         self.moment, self.focus = moment, None
+        if example is not None and self.plane.is_slice and not self.project.data.image:
+            # Or its ring could lie in a region of another class than the one predicted.
+            self._plane = self.plane.through(moment.cells)
         self.changed.emit()
 
     def select(self, quantity: Quantity | None) -> None:
@@ -274,7 +277,7 @@ class Session(QObject):
         self._redo.clear()
 
     def _tick_goals(self) -> None:
-        if not self.playback.racing:
+        if not (self.playback.racing and self.is_heavy):
             self.tutor.tick_goals()
 
     def _travel(self, source: deque[Bench], sink: deque[Bench]) -> None:

@@ -1,9 +1,11 @@
 """Running a lesson or an exercise: what is shown, what is locked, and where the run waits."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from neurosim.lab.bench import Bench
 from neurosim.lab.run import Run
 from neurosim.lab.stages import Position, stages_at
 from neurosim.language import InputError, show_full, tr
@@ -37,6 +39,8 @@ class Tutor:
         self.waiting: tuple[Question, Blank] | None = None
         self.trouble = ""
         self._earliest = Position()
+        # By the page that sets it: each scene as it was left.
+        self._left: dict[int | None, Bench] = {}
         self._built: object = None
         self._judged: object = None
         # Predict-then-check on any project: its one question, and its answers, which are not saved.
@@ -76,8 +80,11 @@ class Tutor:
         )
 
     def turn_to(self, page: int, afresh: bool = False) -> None:
+        if not afresh:
+            self._session.playback.halt()
+            self.tick_goals()
         self._practice = None
-        self._session.alter(lambda bench: lessons.turned_to(bench, page, afresh), play_on=False)
+        self._session.alter(partial(self._turned, page, afresh), play_on=False)
 
     def start_over(self) -> None:
         """The page's scene as it was, and in a lesson none of the page's answers."""
@@ -186,6 +193,29 @@ class Tutor:
         }
         if reached:
             self.give(reached)
+
+    def _turned(self, page: int, afresh: bool, bench: Bench) -> Bench:
+        """A scene that the student comes back to is as they left it."""
+        lesson, here = bench.project.lesson, self.page
+        assert lesson
+        if here and not here.has_sums:
+            self._left[lessons.scene_page(lesson, bench.project.page or 0)] = bench
+        turned = lessons.turned_to(bench, page, afresh)
+        left = self._left.pop(lessons.scene_page(lesson, page), None)
+        if (
+            not left
+            or afresh
+            or turned.run is bench.run
+            or lesson.pages[page].has_sums
+            or left.project.lesson != lesson
+        ):
+            return turned
+        project = replace(
+            left.project, page=page, work=bench.project.work, test_opened=bench.project.test_opened
+        )
+        return left._replace(
+            project=project, kept=tuple(run for run in turned.kept if run is not left.run)
+        )
 
     def _build(self, page: Page | None) -> None:
         session, project = self._session, self._session.project

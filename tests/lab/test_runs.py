@@ -187,3 +187,10 @@ def test_the_moment_on_screen_needs_no_replay_however_far_training_goes_on():
     updates = run.problem.updates_at(50_000)
     assert run.checkpoints.before(updates).updates == updates
     assert run.weights(50_000).tolist() == shown
+
+
+def test_a_run_is_not_kept_twice_for_a_setting_that_it_never_learned_with():
+    bench = Bench.of(examples.EXAMPLES["xor"].project())
+    bench.run.advance(40)
+    bench = bench.at(Position(20)).edited(lambda p: edits.setting(p, "training", rate=0.25))
+    assert [run.step for run in bench.reset().kept] == [40]

@@ -1,5 +1,6 @@
 import csv
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication
@@ -92,6 +93,8 @@ def test_a_typed_example_and_a_file_get_the_same_answer(open_window, tmp_path):
         d.type_in(field, text)
     heading, *bars = view.answers.lines
     assert heading.text == "species: virginica"
+    # The plot's slice goes through the example, so that its ring lies in the class predicted.
+    assert window.session.plane.cells(np.array([[7.2, 3]]))[0, :4].tolist() == [7.2, 3, 6.1, 2.3]
     new, out = tmp_path / "new.csv", tmp_path / "out.csv"
     new.write_text(
         "Petal Width,Who,sepal length,sepal width,petal length\n2.3,Ada,7.2,3,6.1\n.2,=Bo,5,3.4,1.5"

@@ -14,6 +14,8 @@ from neurosim.teaching import course, lessons
 from neurosim.ui.homework import MarksDialog
 from neurosim.ui.worksheets import WorksheetDialog
 from tests.ui.driving import (
+    LEFT,
+    PLAIN,
     answer,
     cells,
     choose,
@@ -207,6 +209,7 @@ def test_homework_shows_what_a_later_example_needs_and_keeps_an_answer_without_e
     x1, x2, _ = window.session.project.data.rows.cells()[1]
     assert view.boxes[0].givens.text() == (
         f"Epoch 1, example 2, with input ({x1:g}, {x2:g}) · m = 0.1 · output 1 if sum > 0"
+        " · first update the weights on screen with the examples before it"
     )
     assert cells(table)[2][:3] == ["2", f"({x1:g}, {x2:g})", "?"]
     click(view.boxes[0].field)
@@ -216,6 +219,34 @@ def test_homework_shows_what_a_later_example_needs_and_keeps_an_answer_without_e
     # The cell that page 1 has filled in is still typed in its turn.
     fill(window, *range(9), "0.7", 1)
     assert cells(table)[2][2:4] == ["0.7", "1"]
+
+
+def test_a_scene_is_as_it_was_left_and_its_goal_counts_as_the_page_turns(open_window):
+    window = open_window()
+    window.documents.open_lesson("xor")
+    window.session.tutor.turn_to(3)
+    view, canvas = pane(window, "lesson"), pane(window, "network").canvas
+    for source, text in enumerate(("1", "-2", "-0.5")):
+        click(canvas, spot(window, "weight", 1, 0, source)[0])
+        QTest.keyClicks(QApplication.focusWidget(), text)
+    click(view.previous)
+    click(view.next)
+    assert window.session.moment.matrices[1][:, 0].tolist() == [1, -2, -0.5]
+    assert view.boxes[0].done.text() == "✓ Goal reached"
+    click(view.again)
+    assert window.session.moment.matrices[1][:, 0].tolist() == [0, 0, 0]
+    assert not view.boxes[0].done.isVisible()
+
+
+def test_a_click_reaches_the_next_answer_though_the_verdict_moves_it(open_window):
+    window = open_window()
+    window.documents.open_lesson("backpropagation")
+    for box, text in zip(pane(window, "lesson").boxes, ("0.5744", "0.4502", ""), strict=True):
+        place = box.field.mapTo(window, box.field.rect().center())
+        QTest.mouseClick(window.windowHandle(), LEFT, PLAIN, place)
+        settle()
+        QTest.keyClicks(QApplication.focusWidget(), text)
+    assert [box.done.isVisible() for box in pane(window, "lesson").boxes] == [True, True, False]
 
 
 def test_a_lesson_is_remembered_at_its_page(open_window):

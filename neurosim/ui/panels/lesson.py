@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 
 from neurosim.language import tr
 from neurosim.project.document import Page
@@ -109,7 +109,11 @@ class LessonView(View):
             words.setTextFormat(Qt.TextFormat.RichText)
             parts += [None, Fold(tr("For the teacher"), words)] if not project.page else []
         column = widgets.column(*parts, *[None] * (None not in parts), margin=11, spacing=8)
-        self._slot.fill(widgets.scrolling(column, worded(page.title) or tr("Lesson")))
+        self._slot.fill(area := widgets.scrolling(column, worded(page.title) or tr("Lesson")))
+        for box in self.boxes:
+            # It has its new height only after the next layout.
+            reveal = partial(area.ensureWidgetVisible, box, 0, 0)
+            box.judged.connect(partial(QTimer.singleShot, 50, box, reveal))
         if tutor.needs_name:
             name.setFocus()
 

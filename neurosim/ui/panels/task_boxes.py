@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QButtonGroup, QLabel, QLineEdit, QPlainTextEdit, QRadioButton, QWidget
 
@@ -19,6 +19,9 @@ from neurosim.ui.session import Session
 
 
 class TaskBox(QWidget):
+    # A verdict or a hint has appeared.
+    judged = Signal()
+
     def __init__(self, session: Session, question: Question, *parts: widgets.Part) -> None:
         super().__init__()
         self.session, self.tutor, self.question = session, session.tutor, question
@@ -47,17 +50,21 @@ class TaskBox(QWidget):
             )
         )
         done = not tutor.is_homework and self.question.is_done(tutor.answers)
-        self.done.setText(self.praise() if done else "")
-        self.done.setVisible(bool(self.done.text()))
+        self._tell(self.done, self.praise() if done else "")
         if done:
-            self.hint.hide()
+            self.say("")
 
     def praise(self) -> str:
         return "✓ " + tr("Right")
 
     def say(self, hint: str) -> None:
-        self.hint.setText(hint)
-        self.hint.setVisible(bool(hint))
+        self._tell(self.hint, hint)
+
+    def _tell(self, label: QLabel, text: str) -> None:
+        if text and not label.text() and self.isVisible():
+            self.judged.emit()
+        label.setText(text)
+        label.setVisible(bool(text))
 
 
 class GoalBox(TaskBox):
@@ -124,6 +131,8 @@ class ChoiceBox(TaskBox):
             rows.append(row := widgets.row(option, label, spacing=2))
             row.setAlignment(option, Qt.AlignmentFlag.AlignTop)
             row.setStretch(1, 1)
+            for part in (option, label) if not text else ():
+                part.hide()
         self.why = widgets.label(style="faint")
         super().__init__(session, question, *rows)
         if layout := self.layout():
@@ -187,6 +196,9 @@ def _givens(session: Session, question: Question) -> str:
                 inputs=inputs,
             ),
         )
+    shown = table.problem.updates_at(session.moment.position.step)
+    if isinstance(question.task, NumberTask) and table.problem.updates_at(example) > shown:
+        notes.append(tr("first update the weights on screen with the examples before it"))
     return " · ".join(notes)
 
 
