@@ -128,11 +128,15 @@ class Card(QWidget):
                 view.corner.setVisible(key == self.current)
         if self.current:
             self._stack.setCurrentWidget(self.views[self.current])
-            if focused and shown is not self.views[self.current] and shown.isAncestorOf(focused):
-                self.tabs[self.current].show()
-                self.tabs[self.current].setFocus()
             self.enlarge.setAccessibleDescription(tr(self.panes[self.current].title))
         self._fit_tabs()
+        if (
+            shown is not self._stack.currentWidget()
+            and focused
+            and shown
+            and shown.isAncestorOf(focused)
+        ):
+            self.tabs[self.current].setFocus()
         return self.views.get(self.current)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -160,8 +160,8 @@ class Menus(QMenuBar):
         for number, (key, title) in enumerate(CARD_TITLES.items(), 1):
             add(tr(title), partial(desk.enter, desk.cards[key]), f"Ctrl+{number}")
         menu.addSeparator()
-        add(tr("Next tab"), lambda: desk.card_in_hand.turn(1), Keys.NextChild)
-        add(tr("Previous tab"), lambda: desk.card_in_hand.turn(-1), Keys.PreviousChild)
+        add(tr("Next tab"), lambda: desk.card_in_hand.turn(1), "Ctrl+Tab")
+        add(tr("Previous tab"), lambda: desk.card_in_hand.turn(-1), "Ctrl+Shift+Tab")
         add(tr("Fill the window, or go back"), lambda: desk.enlarge(desk.card_in_hand), "Ctrl+E")
         edges = {
             "Left": tr("Move its edge left"),
@@ -209,11 +209,24 @@ class Menus(QMenuBar):
         def guarded(name: str) -> Callable[[], object]:
             return partial(window.documents.guarded, self._lazy("homework", name))
 
+        def turn(pages: int) -> None:
+            session.tutor.turn_to((session.project.page or 0) + pages)
+
+        def has_page(pages: int) -> bool:
+            lesson, tutor = session.project.lesson, session.tutor
+            count = len(lesson.pages) if lesson and tutor.page and not tutor.needs_name else 0
+            return 0 <= (session.project.page or 0) + pages < count
+
         def is_teachers() -> bool:
             return not session.tutor.is_homework
 
         self.add(menu, tr("All lessons"), window.show_start, "Ctrl+L")
         self.add(menu, tr("Free play"), partial(window.documents.open_example, FIRST))
+        for text, pages, key in (
+            (tr("Next page"), 1, "Alt+Right"),
+            (tr("Previous page"), -1, "Alt+Left"),
+        ):
+            self.add(menu, text, partial(turn, pages), key, when=partial(has_page, pages))
         menu.addSeparator()
         self.add(
             menu,

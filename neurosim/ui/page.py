@@ -16,7 +16,7 @@ class Page(QTextBrowser):
         # Qt would break a line in the middle of a number.
         self.setWordWrapMode(QTextOption.WrapMode.WordWrap)
         self._html = ""
-        self.document().setDocumentMargin(0)
+        self.document().setDocumentMargin(3)
         self.document().setDefaultStyleSheet(
             f"a {{ color: {theme.colours.accent}; text-decoration: none; }}"
             f".faint {{ color: {theme.colours.faint}; font-size: {theme.px(12)}px; }}"

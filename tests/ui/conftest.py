@@ -37,6 +37,8 @@ def open_window(qapp, qtbot, tmp_path, monkeypatch):
         assert window.close()
         window.deleteLater()
     windows.clear()
+    # Off screen, Qt would free what was copied only after Python has gone, and crash.
+    qapp.clipboard().clear()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     gc.enable()

@@ -50,6 +50,7 @@ def test_keys_go_to_a_card_turn_its_tabs_enlarge_it_and_move_its_edge(open_windo
     assert focused().accessibleName() == "Steps"
     press(window, "Ctrl+Tab", "Right")
     assert card.current == "data"
+    assert [ring.parent() for ring in card.findChildren(Ring) if ring.isVisible()] == [focused()]
     height, width = card.height(), card.width()
     press(window, "Alt+Shift+Up", "Alt+Shift+Right")
     assert (card.height(), card.width()) == (height + 40, width + 40)
@@ -71,6 +72,8 @@ def test_a_lesson_is_chosen_and_its_page_turned_with_enter(open_window):
     press(window, "Return")
     assert window.session.project.page == 1
     assert isinstance(focused(), QSlider)
+    press(window, "Alt+Right", "Alt+Right", "Alt+Left")
+    assert window.session.project.page == 1
 
 
 @pytest.mark.parametrize(
@@ -83,6 +86,16 @@ def test_a_number_typed_straight_onto_the_canvas_is_the_number_stored(open_windo
     type_keys(typed)
     press(window, "Return")
     assert window.session.moment.matrices[0][0, 0] == value
+
+
+def test_a_negative_number_that_is_cancelled_leaves_the_weight_as_it_was(open_window):
+    window = open_window("xor")
+    before = window.session.moment.weights.copy()
+    click(pane(window, "network").canvas, spot(window, "output", 0, 0)[0])
+    press(window, "PgDown")
+    type_keys("-5")
+    press(window, "Escape")
+    assert window.session.moment.weights == pytest.approx(before, rel=1e-14)
 
 
 def test_every_weight_of_a_unit_is_reached_and_has_its_menu(open_window):

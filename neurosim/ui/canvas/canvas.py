@@ -50,8 +50,9 @@ class Canvas(QWidget):
         self._press = self._last = QPointF()
         self._held: Spot | None = None
         self._dragged = False
-        # How many times in a row the − key has been pressed.
+        # How many times in a row the − key has been pressed, and the number before the last.
         self._minuses = 0
+        self._unnudged: str | None = None
         self._position = session.bench.position
         self._flow = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=450)
         self._flow.valueChanged.connect(lambda _: self.update())
@@ -167,8 +168,13 @@ class Canvas(QWidget):
         elif key in JUMPS:
             self._go_to(handling.next_weight(self.session, spot.quantity, JUMPS[key]))
         elif text in ("+", "-"):
+            self._unnudged = handling.value_text(self.session, spot.quantity)
             handling.nudge(self.session, spot.quantity, NUDGE if text == "+" else -NUDGE)
         elif text.isdigit() or text in (".", ","):
+            if sign and self._unnudged:
+                self.session.attempt(
+                    partial(handling.type_value, self.session, spot.quantity, self._unnudged)
+                )
             self._open_editor(spot, sign + text)
         elif key in (*CLICKS, Qt.Key.Key_F2):
             self._open_editor(spot)

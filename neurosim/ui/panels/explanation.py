@@ -35,7 +35,7 @@ class ExplanationView(View):
         self.page, self._curve = Page(tr("Explanation")), _Curve(session)
         self.page.followed.connect(self._follow)
         self._box = box = widgets.row(self.page, self._curve)
-        box.setContentsMargins(theme.px(12), theme.px(7), theme.px(8), theme.px(4))
+        box.setContentsMargins(theme.px(9), theme.px(4), theme.px(5), theme.px(1))
         layout = widgets.row(widgets.holding(box, "box"))
         layout.setContentsMargins(8, 0, 8, 8)
         self.setLayout(layout)
@@ -72,7 +72,7 @@ class ExplanationView(View):
 
         def needed(html: str) -> int:
             self.page.present(html)
-            return round(self.page.document().size().height()) + theme.px(22)
+            return round(self.page.document().size().height()) + theme.px(16)
 
         good, most = (round(share * self._view.height()) for share in (_GOOD_SHARE, _MOST_SHARE))
         for limit, html in product((max(good, theme.px(_USUAL_HEIGHT)), most), versions):

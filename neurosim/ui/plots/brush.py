@@ -72,7 +72,11 @@ class Brush(QWidget):
             button.setChecked(key == self.tool)
         self.classes.setVisible(sorts := self.tool in ("draw", "spray") and not self._heights)
         if sorts:
-            before = "" if target.data.rows.words[target.columns[0]] else f"{target.name} = "
+            before = (
+                ""
+                if target.data.rows.words[target.columns[0]]
+                else f"{session.book.column_name(target.name)} = "
+            )
             names = {index: before + name for index, name in enumerate(target.classes)}
             if len(names) < _MOST_CLASSES and not session.moment.problem.has_step_rule:
                 names[len(names)] = tr("new class")
