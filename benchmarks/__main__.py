@@ -1,4 +1,4 @@
-"""Measure everything, or the parts named, and print the tables of docs/speed.md.
+"""Measure all but the hour, or the parts named, and print the tables of docs/speed.md.
 
 Usage: xvfb-run -s "-screen 0 1366x768x24" .venv/bin/python -m benchmarks [PART ...]
 """
@@ -20,9 +20,10 @@ PARTS = {
     "history": features.history,
     "features": features.main,
 }
+ON_REQUEST = {"hour": window.enduring}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["NEUROSIM_HOME"]:
         application.start()
         for part in sys.argv[1:] or PARTS:
-            PARTS[part]()
+            (PARTS | ON_REQUEST)[part]()

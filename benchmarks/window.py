@@ -138,6 +138,20 @@ def racing(name: str, project: Project) -> None:
     close(window)
 
 
+def enduring(minutes: int = 60) -> None:
+    """The memory of a window that trains flat out, autosave included."""
+    spirals = examples.EXAMPLES["spirals"].project()
+    window = opened(edits.setting(spirals, "training", batch=1, rate=0.003))
+    window.session.playback.play()
+    print_head("Minute", "Epochs", "Memory MB")
+    for minute in range(1, minutes + 1):
+        spin(60)
+        with open("/proc/self/status", encoding="ascii") as status:
+            memory = next(int(line.split()[1]) for line in status if line.startswith("VmRSS"))
+        print_row(str(minute), window.session.bench.run.epochs, memory // 1024)
+    close(window)
+
+
 def starting(repeats: int = 9) -> None:
     memory = {}
     # As an installed copy is.

@@ -14,7 +14,7 @@ from neurosim.language import show, show_count, tr
 from neurosim.ui import shading, theme, widgets
 from neurosim.ui.pointer import CLICKS
 from neurosim.ui.session import Session
-from neurosim.ui.tables.table import Index, Role
+from neurosim.ui.tables.model import Index, Role
 
 
 class Tile(NamedTuple):

@@ -1,12 +1,8 @@
 """The one table widget: scrolling, keys, editing and copying, over a source of any length."""
 
 from collections.abc import Callable
-from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
     QRect,
     QSignalBlocker,
     Qt,
@@ -27,16 +23,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neurosim.language import show_full, show_list, tr
+from neurosim.language import tr
 from neurosim.ui import theme, widgets
 from neurosim.ui.fields import Editor
 from neurosim.ui.pointer import ARROWS, CLICKS, JUMPS
 from neurosim.ui.tables.clipboard import MOST_COPIED, copy_table
+from neurosim.ui.tables.model import Model
 from neurosim.ui.tables.source import Look, Source
 from neurosim.ui.tables.widths import CELL_SIZE, TITLE_SIZE, fitted
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _RIGHT_FLAGS = _RIGHT.value
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -44,44 +39,6 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 WINDOW = 4000
 _MOST_NOTCHES = 2**30
 _BAR = 11
-
-
-class _Model(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.source, self.offset, self.shown = Source(), 0, 0
-        # The source's, broken into lines.
-        self.titles: list[str] = []
-        self.title_font = theme.font(TITLE_SIZE)
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return self.shown
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.source.titles)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if role == Role.FontRole:
-            return self.title_font
-        named = orientation == Qt.Orientation.Horizontal and role in (
-            Role.DisplayRole,
-            Role.ToolTipRole,
-        )
-        if named and section < len(self.titles):
-            title = self.titles[section]
-            return title if role == Role.DisplayRole else widgets.as_tip(title)
-        return None
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        if (
-            role not in (Role.DisplayRole, Role.ToolTipRole)
-            or self.offset + index.row() >= self.source.rows
-        ):
-            return None
-        look = self.source.look(self.offset + index.row(), index.column())
-        if role == Role.DisplayRole:
-            return look.text
-        return widgets.as_tip(show_list(map(show_full, look.values)).replace("-", "−") or look.text)
 
 
 class Table(QTableView):
@@ -94,7 +51,7 @@ class Table(QTableView):
         self._empty, self._size = empty, CELL_SIZE
         # The top row that the last `reveal` gave, and the rows that it was for.
         self._revealed = (-1, 0, 0)
-        self._model = _Model(self)
+        self._model = Model(self)
         self.setModel(self._model)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         # By whole columns, or the edge could hide a number's sign.
@@ -175,7 +132,7 @@ class Table(QTableView):
             with QSignalBlocker(self.selectionModel()):
                 self.setCurrentIndex(model.index(row, current.column()))
         with QSignalBlocker(self.verticalScrollBar()), QSignalBlocker(self.bar):
-            self._resize_window(min(rows - model.offset, WINDOW))
+            model.resize(min(rows - model.offset, WINDOW))
             self.executeDelayedItemsLayout()
             self.verticalScrollBar().setMaximum(max(model.shown - page, 0))
             self.verticalScrollBar().setValue(top - model.offset)
@@ -309,17 +266,6 @@ class Table(QTableView):
     def _go_on(self, down: int, across: int) -> None:
         if place := self.source.after(self.current_row, self.currentIndex().column(), down, across):
             self.go_to(*place)
-
-    def _resize_window(self, shown: int) -> None:
-        model = self._model
-        if shown > model.shown:
-            model.beginInsertRows(QModelIndex(), model.shown, shown - 1)
-            model.shown = shown
-            model.endInsertRows()
-        elif shown < model.shown:
-            model.beginRemoveRows(QModelIndex(), shown, model.shown - 1)
-            model.shown = shown
-            model.endRemoveRows()
 
     def _fit_columns(self) -> None:
         fit, header = fitted(self.source, self.width() - theme.px(_BAR)), self.horizontalHeader()
