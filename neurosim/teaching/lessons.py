@@ -108,12 +108,15 @@ def turned_to(bench: Bench, page: int, afresh: bool = False) -> Bench:
     assert lesson
     source = scene_page(lesson, page)
     here = page_of(project)
-    asks = lesson.pages[page].has_sums or (lesson.homework and here and here.has_sums)
+    # The run behind homework's sums holds their answers, so it neither goes on nor is kept.
+    secret = lesson.homework and here and here.has_sums
+    asks = lesson.pages[page].has_sums or secret
     same = here and source == scene_page(lesson, project.page or 0)
     if source is None or (same and not asks and not afresh):
         return bench._replace(project=replace(project, page=page))
     run, step = scene_run(replace(project, page=page), page)
-    return Bench(run.problem.project, run, Position(step), bench.keeping(bench.run))
+    kept = bench.kept if secret else bench.keeping(bench.run)
+    return Bench(run.problem.project, run, Position(step), kept)
 
 
 def begun(project: Project) -> Bench:

@@ -102,7 +102,7 @@ class Desk(QWidget):
         """Move an edge of the card in hand, as dragging it would."""
         part: QWidget | None = self.card_in_hand
         wanted = Qt.Orientation.Horizontal if across else Qt.Orientation.Vertical
-        while part and isinstance(splitter := part.parentWidget(), QSplitter):
+        while part and part.isVisible() and isinstance(splitter := part.parentWidget(), QSplitter):
             if splitter.orientation() == wanted:
                 sizes = splitter.sizes()
                 shown = [i for i, size in enumerate(sizes) if size]

@@ -23,6 +23,9 @@ from neurosim.language import InputError
 from neurosim.ui import theme
 from neurosim.ui.widgets import as_tip, described, restyle
 
+# The rows by which a key that ends an editor's typing moves on.
+_ROWS = {Qt.Key.Key_Return: 1, Qt.Key.Key_Enter: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
+
 
 class Slider(QSlider):
     """A click anywhere on it takes the handle there."""
@@ -45,7 +48,7 @@ class Field(QLineEdit):
     def __init__(self, accept: Callable[[str], object], parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._accept = accept
-        self._shown = ""
+        self._shown, self._is_accepting = "", False
         self.refusal = ""
         self.textEdited.connect(self._watch_clicks)
 
@@ -60,14 +63,21 @@ class Field(QLineEdit):
         if self.isModified() and self.text() != self._shown:
             # Accepting may hide this field, and losing the focus must not accept it again.
             self.setModified(False)
+            self._is_accepting = True
             try:
                 self._accept(self.text())
             except InputError as error:
                 self.setModified(True)
                 self._mark(error.cause)
                 return False
+            finally:
+                self._is_accepting = False
         self.revert()
         return True
+
+    def leave(self) -> None:
+        """Something else is about to happen: what has been typed counts first."""
+        self.commit()
 
     def revert(self) -> None:
         _application().removeEventFilter(self)
@@ -155,25 +165,38 @@ class Editor(Field):
         if typed:
             self.insert(typed)
 
+    def leave(self) -> None:
+        """And it closes, since the number that it floats over may be gone afterwards."""
+        super().leave()
+        self.finished()
+
     def finished(self) -> None:
         self._owner.setFocus()
         self.hide()
         self.deleteLater()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        super().keyPressEvent(event)
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.refusal:
-            self.went_on.emit(1, 0)
+        if event.key() in _ROWS:
+            self._go_on(_ROWS[Qt.Key(event.key())], 0)
+        else:
+            super().keyPressEvent(event)
+            # The table or the canvas underneath must not move away from it.
+            event.accept()
 
     def focusNextPrevChild(self, next: bool) -> bool:
-        if self.isVisible() and self.hasFocus() and self.commit():
-            self.finished()
-            self.went_on.emit(0, 1 if next else -1)
+        if self.isVisible() and self.hasFocus():
+            self._go_on(0, 1 if next else -1)
         return True
+
+    def _go_on(self, down: int, across: int) -> None:
+        if self.commit():
+            self.finished()
+            self.went_on.emit(down, across)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if not self.isModified():
+        # Accepting may open a dialog, whose events must not delete this under it.
+        if not self.isModified() and not self._is_accepting:
             self.hide()
             self.deleteLater()
 

@@ -63,9 +63,8 @@ class Menus(QMenuBar):
         when: Callable[[], bool] | None = None,
     ) -> QAction:
         def act() -> None:
-            # A number that is still being typed counts before anything else happens.
             if isinstance(field := self._window.focusWidget(), Field):
-                field.commit()
+                field.leave()
             if when:
                 # It acts on the work, which the start screen may be covering.
                 self._window.show_work()

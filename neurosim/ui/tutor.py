@@ -107,6 +107,7 @@ class Tutor:
     def set_editing(self, editing: bool) -> None:
         self._session.playback.halt()
         self.editing, self.previewing, self._practice = editing, not editing, None
+        self._left.clear()
         if not editing:
             self._session.annotate(work=Work())
             self.turn_to(self._session.project.page or 0, afresh=True)
@@ -198,7 +199,7 @@ class Tutor:
         """A scene that the student comes back to is as they left it."""
         lesson, here = bench.project.lesson, self.page
         assert lesson
-        if here and not here.has_sums:
+        if here and not here.has_sums and not afresh:
             self._left[lessons.scene_page(lesson, bench.project.page or 0)] = bench
         turned = lessons.turned_to(bench, page, afresh)
         left = self._left.pop(lessons.scene_page(lesson, page), None)

@@ -118,6 +118,7 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         from neurosim.ui.importing import paste_data
 
+        self.setFocus()
         dropped = event.mimeData()
         path = next((url.toLocalFile() for url in dropped.urls() if url.isLocalFile()), "")
         take = (

@@ -1,10 +1,14 @@
 """All of it without a mouse; and what is typed counts, however the typing ends."""
 
+import time
+
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSlider
 
+from neurosim.ui import tasks
+from neurosim.ui.fields import Editor
 from neurosim.ui.focus import Ring
 from tests.ui.driving import choose, click, named, pane, press, settle, spot, type_in, wait_until
 
@@ -213,3 +217,42 @@ def test_in_a_presentation_the_arrows_step_unless_a_control_is_being_worked(open
     assert window.session.focus is not None
     press(window, "Escape", "Escape")
     assert not window.presenting
+
+
+def test_a_minus_on_one_weight_has_no_part_in_what_is_typed_into_another(open_window):
+    window = open_window("and")
+    canvas = pane(window, "network").canvas
+    for source, keys in enumerate((["-"], ["5", "Return"])):
+        click(canvas, spot(window, "weight", 0, 0, source)[0])
+        press(window, "Escape", *keys)
+    assert [float(weight) for weight in window.session.moment.weights] == [-0.2, 5, 0.1]
+
+
+def test_an_arrow_ends_a_cells_typing_and_the_next_number_goes_into_the_next_cell(open_window):
+    window = open_window("xor")
+    tab_to(window, pane(window, "weights").table)
+    press(window, "Right", "5", "Down", "6", "Up", "7", "PgDown", "Return")
+    assert window.session.moment.matrices[0][:2, 0].tolist() == [7, 6]
+
+
+def test_a_shortcut_closes_the_editor_that_floats_over_a_weight(open_window):
+    window = open_window()
+    window.documents.open_lesson("gates")
+    click(pane(window, "network").canvas, spot(window, "weight", 0, 0, 0)[0])
+    press(window, "5", "Alt+Right")
+    assert not [editor for editor in window.findChildren(Editor) if editor.isVisible()]
+    assert window.session.moment.weights.tolist() == [0, 0, 0]
+    press(window, "Alt+Left")
+    assert window.session.moment.weights.tolist() == [5, 0, 0]
+
+
+def test_an_editor_outlives_a_dialog_that_its_own_number_opens(open_window):
+    window, taken = open_window(), []
+
+    def accept(text):
+        taken.append(tasks.wait_for(window, "", lambda _: time.sleep(0.4) or text))
+
+    Editor(window.desk, "", accept, window.desk).open(QRect(0, 0, 80, 30), "5")
+    focused().setModified(True)
+    assert focused().commit()
+    assert taken == ["5"]

@@ -38,7 +38,16 @@ TEXTS += ["", "x", "x1*x2", "<b>"]
 KEYS = ["F5", "F5", "F6", "F7", "F7", "F8", "Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Ctrl+R", "Ctrl+Shift+R"]
 KEYS += ["Tab", "Left", "Right", "Up", "Down", "Return", "Escape", "Ctrl+C", "Delete", "+", "-"]
 KEYS += ["Ctrl++", "Ctrl+0", "Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+Tab", "Ctrl+E", "Alt+Shift+Up"]
-KEYS += ["PgDown", "Shift+Right", "Alt+Shift+Left", "Backspace", "Shift+F10"]
+KEYS += [
+    "PgDown",
+    "Shift+Right",
+    "Alt+Shift+Left",
+    "Backspace",
+    "Shift+F10",
+    "Alt+Right",
+    "Alt+Left",
+    "7",
+]
 SMALL = [key for key in examples.EXAMPLES if key != "digits"]
 
 

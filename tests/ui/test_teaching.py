@@ -3,6 +3,7 @@ import json
 import zipfile
 from fractions import Fraction
 
+from msgspec.structs import replace
 from PySide6.QtGui import QImage
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtTest import QTest
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from neurosim.lab.stages import Position
 from neurosim.project import files
+from neurosim.project.document import NumberTask
 from neurosim.teaching import course, lessons
 from neurosim.ui.homework import MarksDialog
 from neurosim.ui.worksheets import WorksheetDialog
@@ -247,6 +249,46 @@ def test_a_click_reaches_the_next_answer_though_the_verdict_moves_it(open_window
         settle()
         QTest.keyClicks(QApplication.focusWidget(), text)
     assert [box.done.isVisible() for box in pane(window, "lesson").boxes] == [True, True, False]
+
+
+def test_a_second_lesson_is_previewed_too_and_each_preview_starts_afresh(open_window):
+    window = open_window()
+    for name in ("line", "gates"):
+        window.session.mark_saved()
+        window.documents.open_lesson(name)
+        choose(window.menus, "Lessons", "Write or edit a lesson")
+        click(named(window, "Preview"))
+        assert window.desk.cards["settings"].current == "lesson"
+    window.session.set_weights({0: 1.0, 1: 1.0, 2: -1.5})
+    press(window, "Alt+Right")
+    click(named(window, "Edit"))
+    click(named(window, "Preview"))
+    press(window, "Alt+Left")
+    assert window.session.moment.weights.tolist() == [0, 0, 0]
+    assert window.session.project.work.answers == ()
+
+
+def test_starting_over_empties_a_written_answer(open_window):
+    window = open_window("and")
+    lesson_written_in(window)
+    click(named(window, "Preview"))
+    write(window, "Your answer", "because")
+    click(named(window, "Start over"))
+    assert named(window, "Your answer").toPlainText() == ""
+
+
+def test_homework_takes_a_name_only_on_enter_and_keeps_no_run_that_holds_an_answer(open_window):
+    project = files.load(course.paths()["perceptron"])
+    first, _, last = project.lesson.pages
+    pages = replace(first, tasks=(NumberTask(example=4),)), replace(last, panes=())
+    project = replace(project, lesson=replace(project.lesson, pages=pages))
+    window = open_window(lessons.begun(lessons.handout(project)).project)
+    write(window, "Your name", "Mar")
+    click(pane(window, "lesson").next)
+    assert window.session.project.work.student == ""
+    type_in(named(window, "Your name"), "Maria Neri")
+    click(pane(window, "lesson").next)
+    assert (window.session.project.page, window.session.bench.kept) == (1, ())
 
 
 def test_a_lesson_is_remembered_at_its_page(open_window):

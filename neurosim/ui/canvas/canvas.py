@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import (
@@ -33,6 +34,15 @@ MOST_ZOOM = 40
 NUDGE, FINE_NUDGE = 0.1, 0.01
 
 
+class _Minus(NamedTuple):
+    """The last key was −."""
+
+    # The number before its nudge; None if the key before was − too.
+    before: str | None
+    # The moment and the selection that it left.
+    then: object
+
+
 class Canvas(QWidget):
     layout_of_units: Geometry
 
@@ -50,9 +60,7 @@ class Canvas(QWidget):
         self._press = self._last = QPointF()
         self._held: Spot | None = None
         self._dragged = False
-        # How many times in a row the − key has been pressed, and the number before the last.
-        self._minuses = 0
-        self._unnudged: str | None = None
+        self._minus: _Minus | None = None
         self._position = session.bench.position
         self._flow = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=450)
         self._flow.valueChanged.connect(lambda _: self.update())
@@ -155,10 +163,10 @@ class Canvas(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, text, spot = Qt.Key(event.key()), event.text(), self._focused()
         # One − alone, and then a digit, is the start of a negative number.
-        sign = "-" * (self._minuses == 1)
-        self._minuses = (
-            self._minuses + 1 if text == "-" else self._minuses * (key == Qt.Key.Key_Shift)
-        )
+        minus, now = self._minus, (self.session.moment, self.session.focus)
+        after_minus = minus is not None and minus.then == now
+        if key != Qt.Key.Key_Shift:
+            self._minus = None
         if key in ARROWS:
             self._move_focus(spot, complex(ARROWS[key].x(), ARROWS[key].y()))
         elif key == Qt.Key.Key_Escape and self.session.focus:
@@ -168,14 +176,16 @@ class Canvas(QWidget):
         elif key in JUMPS:
             self._go_to(handling.next_weight(self.session, spot.quantity, JUMPS[key]))
         elif text in ("+", "-"):
-            self._unnudged = handling.value_text(self.session, spot.quantity)
+            before = None if after_minus else handling.value_text(self.session, spot.quantity)
             handling.nudge(self.session, spot.quantity, NUDGE if text == "+" else -NUDGE)
+            if text == "-":
+                self._minus = _Minus(before, (self.session.moment, self.session.focus))
         elif text.isdigit() or text in (".", ","):
-            if sign and self._unnudged:
-                self.session.attempt(
-                    partial(handling.type_value, self.session, spot.quantity, self._unnudged)
-                )
-            self._open_editor(spot, sign + text)
+            if minus and after_minus and minus.before is not None:
+                undo = partial(handling.type_value, self.session, spot.quantity, minus.before)
+                self.session.attempt(undo)
+                text = "-" + text
+            self._open_editor(spot, text)
         elif key in (*CLICKS, Qt.Key.Key_F2):
             self._open_editor(spot)
         elif key == Qt.Key.Key_F10 and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:

@@ -3,13 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QLineEdit
 
 from neurosim.language import tr
 from neurosim.project.document import Page
 from neurosim.teaching.lessons import as_html, worded
 from neurosim.teaching.measures import filled
 from neurosim.ui import focus, widgets
-from neurosim.ui.fields import Field
 from neurosim.ui.panels.controls import CONTROLS
 from neurosim.ui.panels.form import Fold, Form
 from neurosim.ui.panels.sliders import Sliders
@@ -50,7 +50,7 @@ class LessonView(View):
         session, tutor, project = self.session, self.session.tutor, self.session.project
         if not (project.lesson and (page := tutor.page)):
             return
-        if self._built != (built := (page, project.page, tutor.questions, tutor.needs_name)):
+        if self._built != (built := (page, project.page, tutor, tutor.questions, tutor.needs_name)):
             self._built = built
             self._build(page)
         self.text.setText(
@@ -90,7 +90,11 @@ class LessonView(View):
             widgets.label(worded(page.title), "heading"),
         ]
         if tutor.needs_name:
-            name = widgets.described(Field(tutor.set_student), tr("Your name"))
+            # It is for good, so only Enter takes it.
+            name = widgets.described(QLineEdit(), tr("Your name"))
+            name.returnPressed.connect(
+                lambda: session.attempt(partial(tutor.set_student, name.text()))
+            )
             parts += [
                 widgets.label(
                     tr(

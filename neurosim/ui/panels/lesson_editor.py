@@ -58,7 +58,7 @@ class LessonEditor(View):
         menu = widgets.menu_tool(tr("Pages"), self._fill_pages, tr("Add, move or remove pages"), "")
         preview = widgets.button(
             tr("Preview"),
-            partial(self._attempt, session.tutor.set_editing, False),
+            lambda: self._attempt(session.tutor.set_editing, False),
             tr("See this page as a student will"),
             "primary",
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QButtonGroup, QLabel, QLineEdit, QPlainTextEdit, QRadioButton, QWidget
 
@@ -168,11 +168,16 @@ class WrittenBox(TaskBox):
     def __init__(self, session: Session, question: Question) -> None:
         self.field = widgets.described(QPlainTextEdit(tabChangesFocus=True), tr("Your answer"))
         self.field.setFixedHeight(theme.px(90))
-        self.field.setPlainText(session.tutor.answers.get(question.key, ""))
         super().__init__(session, question, self.field)
         self.field.textChanged.connect(
             lambda: self.tutor.give({question.key: self.field.toPlainText()})
         )
+
+    def refresh(self) -> None:
+        super().refresh()
+        if (text := self.tutor.answers.get(self.question.key, "")) != self.field.toPlainText():
+            with QSignalBlocker(self.field):
+                self.field.setPlainText(text)
 
     def praise(self) -> str:
         return ""

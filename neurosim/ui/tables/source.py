@@ -46,7 +46,7 @@ class Source:
     def after(self, row: int, column: int, down: int, across: int) -> tuple[int, int] | None:
         """Where the cursor goes from a typed cell: as in a spreadsheet, if that can be typed."""
         row, column = row + down, column + across
-        inside = row < self.rows and 0 <= column < len(self.titles)
+        inside = 0 <= row < self.rows and 0 <= column < len(self.titles)
         return (row, column) if inside and self.editable(row, column) is not None else None
 
     def picked(self, row: int, column: int) -> None:

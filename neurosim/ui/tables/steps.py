@@ -113,7 +113,7 @@ class StepsSource(Source):
         """An exercise moves on by itself, once an answer is right."""
         return (
             self.next_blank((row, column))
-            if self.session.tutor.is_homework and across >= 0
+            if self.session.tutor.is_homework and down + across > 0
             else None
         )
 
