@@ -34,7 +34,7 @@ class LessonView(View):
         self.edit = widgets.tool(
             tr("Edit"), lambda: session.tutor.set_editing(True), tr("Go back to writing the lesson")
         )
-        self.corner = widgets.holding(widgets.row(self.edit, self.again, spacing=0))
+        self.corner = widgets.holding(widgets.row(None, self.edit, self.again, spacing=0))
         self._slot = widgets.Slot()
         layout = widgets.column(
             self._slot, widgets.row(self.previous, None, self.next, margin=9), spacing=0

@@ -98,11 +98,12 @@ class PointsView(PlotView):
         for (index, hollow), group in self._groups.items():
             own = [colours[shade] for shade in shades[held == hollow].tolist()]
             if index < 0 and hollow:
-                # A pale ring would be lost on the surface.
-                group.setPen([theme.pen(colour.darker(125).name(), 2) for colour in own])
+                # A middling value has the card's own colour, and its ring would be lost.
+                depth = 130 if theme.colour(theme.colours.card).lightnessF() > 0.5 else 50
+                group.setPen([theme.pen(colour.darker(depth).name(), 2) for colour in own])
             elif index < 0:
                 group.setBrush(list(map(QBrush, own)))
-                group.setPen(theme.pen(theme.colours.ink, 0.6))
+                group.setPen(theme.pen(theme.colours.ink))
 
     def show_ring(self, point: Array | None) -> None:
         shown = (

@@ -213,7 +213,9 @@ class StepsView(View):
             tr("Show me"), lambda: session.tutor.reveal(), tr("Fill in this number for me")
         )
         self.corner = widgets.holding(
-            widgets.row(self.show_me, self.predict, copy_button(self.table, session.say), spacing=0)
+            widgets.row(
+                None, self.show_me, self.predict, copy_button(self.table, session.say), spacing=0
+            )
         )
         self._answers: object = None
         self.setLayout(widgets.column(self.table))
