@@ -110,9 +110,15 @@ class PlotView(View):
         self.x_axis.name(x_name)
         self.y_axis.name(y_name)
 
+    @property
+    def pixel(self) -> Array:
+        """A pixel's width and height in the axes' units. pyqtgraph's own figure can be 0."""
+        spans = np.diff(self.area.viewRange()).ravel()
+        return np.asarray(spans / np.maximum([self.area.width(), self.area.height()], 1))
+
     def nearest(self, points: Array, x: float, y: float) -> int | None:
         """Which of these points is under the pointer."""
-        distances = np.hypot(*((points - (x, y)) / self.area.viewPixelSize()).T)
+        distances = np.hypot(*((points - (x, y)) / self.pixel).T)
         return int(distances.argmin()) if len(points) and distances.min() < theme.px(9) else None
 
     def _landmark_places(self) -> list[QPointF]:

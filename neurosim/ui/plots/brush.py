@@ -117,7 +117,7 @@ class Brush(QWidget):
 
     def _dab(self, place: QPointF) -> None:
         data, point = self._session.project.data, self._point(place)
-        pixel = np.array(self._view.area.viewPixelSize()) * theme.scale
+        pixel = self._view.pixel * theme.scale
         if self.tool == "erase":
             near = np.hypot(*((self._view.points - point) / pixel).T) < _REACH
             data = without_rows(data, self._view.rows[near].tolist())
