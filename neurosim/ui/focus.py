@@ -19,6 +19,10 @@ from PySide6.QtWidgets import (
 from neurosim.ui import theme
 from neurosim.ui.pointer import ARROWS, JUMPS
 
+# A window's property: the focus has been moved by key since the last click. Qt's own mark for
+# this does not outlast `setFocus` in every version.
+_BY_KEYS = "by_keys"
+
 
 def tab_stops(widget: QWidget) -> Iterator[QWidget]:
     """What Tab can reach in a widget, in the order in which it is laid out."""
@@ -39,7 +43,7 @@ def order_tab_stops(*areas: QWidget) -> None:
 def enter(*areas: QWidget) -> None:
     """Give the focus to the first control of the first of these that has one."""
     if stop := next((stop for area in areas for stop in tab_stops(area)), None):
-        stop.window().setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+        stop.window().setProperty(_BY_KEYS, True)
         stop.setFocus(Qt.FocusReason.TabFocusReason)
 
 
@@ -108,8 +112,10 @@ class Ring(QWidget):
 def ring_focus(old: QWidget | None, new: QWidget | None) -> None:
     """For the application's `focusChanged`. The ring shows from a Tab until the next click."""
     if new and new.focusPolicy() & Qt.FocusPolicy.TabFocus and not QApplication.activePopupWidget():
-        window, by_keys = new.window(), Qt.WidgetAttribute.WA_KeyboardFocusChange
-        if QApplication.mouseButtons():
-            window.setAttribute(by_keys, False)
-        elif window.testAttribute(by_keys):
+        window, tabbed = new.window(), Qt.WidgetAttribute.WA_KeyboardFocusChange
+        by_keys = bool(window.property(_BY_KEYS)) or window.testAttribute(tabbed)
+        by_keys = by_keys and not QApplication.mouseButtons()
+        window.setProperty(_BY_KEYS, by_keys)
+        window.setAttribute(tabbed, by_keys)
+        if by_keys:
             Ring(new)
