@@ -139,7 +139,7 @@ def racing(name: str, project: Project) -> None:
 
 
 def enduring(minutes: int = 60) -> None:
-    """The memory of a window that trains flat out, autosave included."""
+    """A window's memory as it trains, without the libraries' pages, which the system may drop."""
     spirals = examples.EXAMPLES["spirals"].project()
     window = opened(edits.setting(spirals, "training", batch=1, rate=0.003))
     window.session.playback.play()
@@ -147,7 +147,7 @@ def enduring(minutes: int = 60) -> None:
     for minute in range(1, minutes + 1):
         spin(60)
         with open("/proc/self/status", encoding="ascii") as status:
-            memory = next(int(line.split()[1]) for line in status if line.startswith("VmRSS"))
+            memory = next(int(line.split()[1]) for line in status if line.startswith("RssAnon"))
         print_row(str(minute), window.session.bench.run.epochs, memory // 1024)
     close(window)
 
