@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from neurosim.engine.settings import Conventions
 from neurosim.engine.units import Units
 
 LEAK = 0.01
@@ -128,3 +129,8 @@ ACTIVATIONS = {
     "leaky_relu": Activation(leaky_relu, leaky_relu_backward, kink=True, bounded=False),
     "softmax": Activation(softmax, softmax_backward),
 }
+
+
+def dead_zone(activation: str, conventions: Conventions) -> float | None:
+    """Only the sign has one."""
+    return conventions.dead_zone if activation == "sign" else None

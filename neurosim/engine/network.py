@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from neurosim.engine.activations import ACTIVATIONS
+from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.engine.losses import LOSSES
 from neurosim.engine.pencil import Array, floats, settle
 from neurosim.engine.settings import Head, Shape
@@ -46,7 +46,7 @@ class Layer:
         kind = ACTIVATIONS[activation]
         self.groups.append((units, kind.forward, kind.backward))
         if shape.dtype == "float64" and (kind.jump or (kind.kink and shape.typed)):
-            zone = shape.conventions.dead_zone if activation == "sign" else None
+            zone = dead_zone(activation, shape.conventions)
             self.edges = [zone, -zone] if zone else [threshold]
         return units
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from neurosim.engine.activations import ACTIVATIONS
+from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.engine.network import threshold
 from neurosim.engine.pencil import ROUNDING, Array, floats
 from neurosim.engine.settings import Shape
@@ -19,7 +19,6 @@ from neurosim.lab.plane import varied_columns
 from neurosim.language import tr
 from neurosim.project.files import Path
 from neurosim.project.problem import Problem
-from neurosim.teaching.activations import dead_zone
 
 _EXAMPLES = 5
 _READING = '''

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from neurosim.engine.activations import ACTIVATIONS, LEAK
+from neurosim.engine.activations import ACTIVATIONS, LEAK, dead_zone
 from neurosim.engine.settings import Conventions
 from neurosim.language import later
 from neurosim.teaching.formulas import Term, apply, number
@@ -69,11 +69,6 @@ WRITINGS = {
         torch="torch.softmax(z, -1)",
     ),
 }
-
-
-def dead_zone(activation: str, conventions: Conventions) -> float | None:
-    """Only the sign has one."""
-    return conventions.dead_zone if activation == "sign" else None
 
 
 def jump_formula(activation: str, conventions: Conventions, threshold: float, z: Term) -> Term:

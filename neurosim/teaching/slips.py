@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from neurosim.engine.activations import ACTIVATIONS
+from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.language import later, tr
-from neurosim.teaching.activations import dead_zone
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.explain import Scene, explain
 from neurosim.teaching.quantities import Kind, Quantity

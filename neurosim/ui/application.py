@@ -22,6 +22,7 @@ def start() -> QApplication:
     application = QApplication.instance() or QApplication(["neurosim"])
     assert isinstance(application, QApplication)
     if application.applicationVersion() == __version__:
+        # It has been set up, and a second connection would draw a second ring.
         return application
     application.setApplicationName("neurosim")
     application.setApplicationVersion(__version__)

@@ -71,15 +71,14 @@ def folder(parent: QWidget, title: str) -> str:
     return _chosen(dialog)
 
 
-def buttons(dialog: QDialog, go: QPushButton | None = None, leave: str = "") -> QWidget:
+def buttons(dialog: QDialog, go: QPushButton, leave: str = "") -> QWidget:
     """A dialog's foot, in the platform's order. `leave` names its way out, if not Cancel."""
     box = QDialogButtonBox()
     box.addButton(
         widgets.button(leave or tr("Cancel"), dialog.reject), QDialogButtonBox.ButtonRole.RejectRole
     )
-    if go:
-        box.addButton(go, QDialogButtonBox.ButtonRole.AcceptRole)
-        go.setDefault(True)
+    box.addButton(go, QDialogButtonBox.ButtonRole.AcceptRole)
+    go.setDefault(True)
     return box
 
 

@@ -15,7 +15,6 @@ from neurosim.ui import data_menu, preferences, theme, widgets
 from neurosim.ui.canvas.view import NetworkView
 from neurosim.ui.fields import Field
 from neurosim.ui.panes import CARD_TITLES
-from neurosim.ui.pointer import ARROWS
 from neurosim.ui.transport import fill_grains, fill_paces
 
 if TYPE_CHECKING:
@@ -162,14 +161,13 @@ class Menus(QMenuBar):
         add(tr("Next tab"), lambda: desk.card_in_hand.turn(1), "Ctrl+Tab")
         add(tr("Previous tab"), lambda: desk.card_in_hand.turn(-1), "Ctrl+Shift+Tab")
         add(tr("Fill the window, or go back"), lambda: desk.enlarge(desk.card_in_hand), "Ctrl+E")
-        edges = {
-            "Left": tr("Move its edge left"),
-            "Right": tr("Move its edge right"),
-            "Up": tr("Move its edge up"),
-            "Down": tr("Move its edge down"),
-        }
-        for (key, text), way in zip(edges.items(), ARROWS.values(), strict=True):
-            add(text, partial(desk.stretch, round(way.x()), round(way.y())), f"Alt+Shift+{key}")
+        for key, text, across, down in (
+            ("Left", tr("Move its edge left"), -1, 0),
+            ("Right", tr("Move its edge right"), 1, 0),
+            ("Up", tr("Move its edge up"), 0, -1),
+            ("Down", tr("Move its edge down"), 0, 1),
+        ):
+            add(text, partial(desk.stretch, across, down), f"Alt+Shift+{key}")
 
     def _zoom(self, factor: float) -> None:
         if self._session.offers("network"):

@@ -117,12 +117,16 @@ def test_a_teacher_writes_previews_and_saves_a_lesson(open_window, tmp_path):
     assert files.load(tmp_path / "mine.neurosim").lesson == window.session.project.lesson
 
 
-def test_a_number_question_is_made_from_the_selected_number(open_window):
-    window = open_window("and")
+def ask_for_the_sum(window, example):
     choose(window.menus, "Lessons", "Write or edit a lesson")
     press(window, "F8")
-    click_cell(pane(window, "steps").table, 3, 2)
+    click_cell(pane(window, "steps").table, example, 2)
     choose(named(window, "Add a question"), "Predict the selected number")
+
+
+def test_a_number_question_is_made_from_the_selected_number(open_window):
+    window = open_window("and")
+    ask_for_the_sum(window, 3)
     click(named(window, "Preview"))
     (box,) = pane(window, "lesson").boxes
     assert (box.ask.text(), spot(window, "sum")[1]) == ("For example 3, work out: sum.", "?")
@@ -199,10 +203,7 @@ def test_homework_is_handed_out_done_and_marked(open_window, tmp_path):
 
 def test_homework_shows_what_a_later_example_needs_and_keeps_an_answer_without_enter(open_window):
     teacher = open_window("and")
-    choose(teacher.menus, "Lessons", "Write or edit a lesson")
-    press(teacher, "F8")
-    click_cell(pane(teacher, "steps").table, 2, 2)
-    choose(named(teacher, "Add a question"), "Predict the selected number")
+    ask_for_the_sum(teacher, 2)
     choose(named(teacher, "Pages"), "Add a page after this one")
     choose(named(teacher, "Add a question"), "Fill in the Steps table")
     window = open_window(lessons.begun(lessons.handout(teacher.session.project)).project)

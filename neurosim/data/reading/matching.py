@@ -21,9 +21,7 @@ def read_examples(
 
 def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> tuple[Rows, tuple[str, ...]]:
     """A row for each example, and notes. What is absent or unknown outside the inputs is NaN."""
-    grid = source[choose_sheet(source, choices)]
-    inputs = set(data.inputs)
-    table = find_table(grid, choices, {fold(name) for name in data.columns})
+    table, inputs = _table(source, data, choices), set(data.inputs)
     values = np.full((len(table), len(data.columns)), np.nan)
     notes = list(table.notes) if table.named else []
     places = _places(table, data)
@@ -64,9 +62,8 @@ def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> tuple[Row
 
 def labels(source: Source, data: Data, choices: Choices = AUTOMATIC) -> dict[str, list[str]]:
     """The columns that the network has no use for, such as names, as they are written."""
-    grid = source[choose_sheet(source, choices)]
-    table = find_table(grid, choices, {fold(name) for name in data.columns})
-    places = _places(table, data)
+    table = _table(source, data, choices)
+    grid, places = table.grid, _places(table, data)
     used = {places.get(name) for name in (*data.inputs, *data.targets)}
     return {
         name: [
@@ -76,6 +73,11 @@ def labels(source: Source, data: Data, choices: Choices = AUTOMATIC) -> dict[str
         for index, name in enumerate(table.names)
         if index not in used
     }
+
+
+def _table(source: Source, data: Data, choices: Choices) -> Table:
+    grid = source[choose_sheet(source, choices)]
+    return find_table(grid, choices, {fold(name) for name in data.columns})
 
 
 def _places(table: Table, data: Data) -> dict[str, int]:

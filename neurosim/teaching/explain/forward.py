@@ -3,9 +3,9 @@
 import math
 from html import escape
 
-from neurosim.engine.activations import ACTIVATIONS
+from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.language import show, tr
-from neurosim.teaching.activations import WRITINGS, dead_zone
+from neurosim.teaching.activations import WRITINGS
 from neurosim.teaching.explain.explanation import Explanation, Scene
 from neurosim.teaching.formulas import Term, apply, number, operand, total
 from neurosim.teaching.quantities import Quantity

@@ -1,5 +1,6 @@
 """The box that says where a number comes from. Each operand in it is a link to its own story."""
 
+from functools import cache
 from html import escape
 from itertools import product
 
@@ -7,7 +8,6 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from neurosim.engine.network import threshold
 from neurosim.language import tr
 from neurosim.teaching.explain import Explanation, Scene, explain, quantities_at
 from neurosim.teaching.explain.explanation import Written, linked_quantity
@@ -70,6 +70,7 @@ class ExplanationView(View):
     def _fit(self, versions: list[str]) -> None:
         """Show the largest version that leaves the view its room, and ask for its height."""
 
+        @cache
         def needed(html: str) -> int:
             self.page.present(html)
             return round(self.page.document().size().height()) + theme.px(16)
@@ -78,6 +79,7 @@ class ExplanationView(View):
         for limit, html in product((max(good, theme.px(_USUAL_HEIGHT)), most), versions):
             if (height := needed(html)) <= limit:
                 break
+        self.page.present(html)
         # It shrinks again only for another network, so that the canvas stays still.
         height, problem = (
             max(min(height, most), theme.px(_USUAL_HEIGHT)),
@@ -205,7 +207,7 @@ class _Curve(QWidget):
         point = float(scene.value(q.like("sum"))), float(scene.value(q.like("output")))
         sloped = scene.has(q.like("slope")) and self._session.knows(q.like("slope"))
         slope = float(scene.value(q.like("slope"))) if sloped else None
-        edge = threshold(shape.head(q.unit)) if scene.loss_of(q) else 0
+        edge = scene.threshold(q)
         box = QRectF(6, 10, self.width() - 14, min(self.height() - 24, theme.px(70)))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -140,8 +140,7 @@ class ChoiceBox(TaskBox):
         group = QButtonGroup(self)
         for number, option in enumerate(self.options):
             group.addButton(option)
-            option.clicked.connect(partial(self._choose, number))
-            # A verdict on the answer above may move it from under the pointer in mid-click.
+            # Not `clicked`: a verdict above may move it from under the pointer in mid-click.
             option.pressed.connect(partial(self._choose, number))
 
     def refresh(self) -> None:
@@ -160,7 +159,7 @@ class ChoiceBox(TaskBox):
     def praise(self) -> str:
         return "" if self._task.right is None else super().praise()
 
-    def _choose(self, number: int, *_: object) -> None:
+    def _choose(self, number: int) -> None:
         self.tutor.give({self.question.key: str(number)})
 
 
@@ -201,9 +200,9 @@ def _givens(session: Session, question: Question) -> str:
                 inputs=inputs,
             ),
         )
-    shown = table.problem.updates_at(session.moment.position.step)
-    if isinstance(question.task, NumberTask) and table.problem.updates_at(example) > shown:
-        notes.append(tr("first update the weights on screen with the examples before it"))
+        updates_at = table.problem.updates_at
+        if updates_at(example) > updates_at(session.moment.position.step):
+            notes.append(tr("first update the weights on screen with the examples before it"))
     return " · ".join(notes)
 
 

@@ -95,15 +95,16 @@ class PointsView(PlotView):
         """Colour the points of a numeric target, one 0xffRRGGBB value each."""
         held = self.session.moment.problem.examples.sets[self.rows] == VALIDATION
         colours = {shade: QColor(shade) for shade in set(shades.tolist())}
-        for (index, hollow), group in self._groups.items():
-            own = [colours[shade] for shade in shades[held == hollow].tolist()]
-            if index < 0 and hollow:
-                # A middling value has the card's own colour, and its ring would be lost.
-                depth = 130 if theme.colour(theme.colours.card).lightnessF() > 0.5 else 50
-                group.setPen([theme.pen(colour.darker(depth).name(), 2) for colour in own])
-            elif index < 0:
-                group.setBrush(list(map(QBrush, own)))
-                group.setPen(theme.pen(theme.colours.ink))
+        # pyqtgraph draws a symbol once for each pen or brush, so points of one shade share theirs.
+        if rings := self._groups.get((-1, True)):
+            # A middling value has the card's own colour, and its ring would be lost.
+            depth = 130 if theme.colour(theme.colours.card).lightnessF() > 0.5 else 50
+            pens = {shade: theme.pen(c.darker(depth).name(), 2) for shade, c in colours.items()}
+            rings.setPen([pens[shade] for shade in shades[held].tolist()])
+        if dots := self._groups.get((-1, False)):
+            brushes = {shade: QBrush(colour) for shade, colour in colours.items()}
+            dots.setBrush([brushes[shade] for shade in shades[~held].tolist()])
+            dots.setPen(theme.pen(theme.colours.ink))
 
     def show_ring(self, point: Array | None) -> None:
         shown = (

@@ -131,11 +131,11 @@ class StepsSource(Source):
 
     def _blanks(self, row: int, column: int) -> list[Blank]:
         """The numbers that the student is to type into this cell."""
-        tutor, example = self.session.tutor, self.table.locate(row)[0]
+        tutor, (example, place) = self.session.tutor, self.table.locate(row)
         if (
             not (question := tutor.table_question)
             or example not in question.examples
-            or self.table.locate(row)[1] is None
+            or place is None
         ):
             return []
         is_open = tutor.is_homework or example == self.session.moment.example
