@@ -12,7 +12,7 @@ from neurosim.data.table import Augmentation, Data, Numbers, Rows
 from neurosim.data.targets import OutputName
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.settings import Conventions, Training
-from neurosim.language import later, tr
+from neurosim.language import InputError, later, tr
 from neurosim.project.defaults import project_for
 from neurosim.project.document import Layer, Network, Project, View
 from neurosim.project.edits import layer_setting, partner_of, setting
@@ -127,3 +127,12 @@ FIRST = "moons"
 def blank() -> Project:
     """One neuron with all of its weights at 0."""
     return neuron(made("or"), (0, 0, 0))
+
+
+def built_in(name: str) -> Project | None:
+    """What a lesson's scene means by the name of an example or of a data set."""
+    if name in EXAMPLES:
+        return EXAMPLES[name].project()
+    if name and name not in DATA_SETS:
+        raise InputError(tr("scene: there is no “{name}”.", name=name))
+    return project_for(DATA_SETS[name].load()) if name else None

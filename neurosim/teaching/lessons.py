@@ -7,13 +7,11 @@ from html import escape
 
 from msgspec.structs import replace
 
-from neurosim.data.builtin import DATA_SETS
 from neurosim.lab.bench import Bench
 from neurosim.lab.run import Run
 from neurosim.lab.stages import Position
 from neurosim.language import InputError, tr, words
 from neurosim.project import edits
-from neurosim.project.defaults import project_for
 from neurosim.project.document import (
     ChoiceTask,
     GoalTask,
@@ -25,7 +23,7 @@ from neurosim.project.document import (
     Translated,
     Work,
 )
-from neurosim.project.examples import EXAMPLES
+from neurosim.project.examples import built_in
 from neurosim.project.overrides import OVERRIDES
 from neurosim.project.problem import Problem
 
@@ -82,7 +80,7 @@ def scene_start(project: Project, page: int) -> tuple[Project, int]:
     if source is None or not scene:
         return project, 0
     parts = {part: value for part in _PARTS if (value := getattr(scene, part))}
-    start = replace(_built_in(scene.example) or Project(project.data, project.network), **parts)
+    start = replace(built_in(scene.example) or Project(project.data, project.network), **parts)
     for name, _, text in (setting.partition("=") for setting in scene.settings):
         if name not in OVERRIDES:
             raise InputError(tr("scene: there is no “{name}”.", name=name))
@@ -166,14 +164,6 @@ def handout(project: Project) -> Project:
 def name_key(student: str) -> str:
     """The same student, however the name was typed."""
     return " ".join(sorted(student.casefold().split()))
-
-
-def _built_in(name: str) -> Project | None:
-    if name in EXAMPLES:
-        return EXAMPLES[name].project()
-    if name and name not in DATA_SETS:
-        raise InputError(tr("scene: there is no “{name}”.", name=name))
-    return project_for(DATA_SETS[name].load()) if name else None
 
 
 def _personal(start: Project, key: str) -> Project:
