@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 
 from neurosim import __version__
+from neurosim.cli import saving
 from neurosim.cli.window import need_display
 from neurosim.language import InputError, tr, words
 from neurosim.language.file_errors import cannot_open
@@ -18,6 +19,7 @@ FAILED = 1
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--screenshot", metavar="PNG", help=tr("save a picture of the window"))
+    saving.declare_force(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -36,7 +38,8 @@ def run(arguments: Namespace) -> int:
                 for title, step in trial.steps().items():
                     passed.append(_tried(tr(title), step, trial.watching))
                 if arguments.screenshot and trial.window:
-                    trial.photograph(arguments.screenshot)
+                    with saving.guarding(arguments, arguments.screenshot):
+                        trial.photograph(arguments.screenshot)
             finally:
                 trial.close()
     if all(passed):

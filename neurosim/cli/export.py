@@ -3,11 +3,12 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from neurosim.cli import opening, output
+from neurosim.cli import opening, output, saving
 from neurosim.export.sheets import unknown_suffix
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
-from neurosim.language import InputError, tr
+from neurosim.language import tr
+from neurosim.project import writing
 from neurosim.ui.printing import EXPORTS
 
 
@@ -16,6 +17,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "out", metavar="OUT", help=tr("the file to write: {all}", all=", ".join(_suffixes("")))
     )
+    saving.declare_force(parser)
     kinds = parser.add_mutually_exclusive_group()
     for kind, text in (
         ("report", tr("write a one-page report, as .pdf or .html")),
@@ -28,14 +30,14 @@ def run(arguments: Namespace) -> int:
     use, suffix = arguments.use or "", os.path.splitext(arguments.out)[1].lower()
     if suffix not in _suffixes(use):
         raise unknown_suffix(arguments.out, _suffixes(use))
-    if os.path.realpath(arguments.out) == os.path.realpath(arguments.file):
-        raise InputError(tr("OUT is the file that is being read. Give it another name."))
     is_table = suffix != ".py" and not use
-    bench = opening.open_bench(arguments, from_start=is_table)
-    if not is_table:
-        bench = _at_its_result(bench, arguments)
-    with output.per_cent() as progress:
-        EXPORTS[use + suffix].write(bench, arguments.out, progress)
+    with saving.guarding(arguments, arguments.out):
+        writing.check_writable(arguments.out)
+        bench = opening.open_bench(arguments, from_start=is_table)
+        if not is_table:
+            bench = _at_its_result(bench, arguments)
+        with output.per_cent() as progress:
+            EXPORTS[use + suffix].write(bench, arguments.out, progress)
     live = bench.run
     is_cut_short = is_table and bench.project.training.epochs * live.problem.count < live.step
     return 0 if is_cut_short else output.exit_status(live)
@@ -56,4 +58,4 @@ def _at_its_result(bench: Bench, arguments: Namespace) -> Bench:
             )
             return bench
     output.train(bench.run, bench.project.training.epochs)
-    return bench._replace(position=Position(bench.run.result_step))
+    return bench.at(Position(bench.run.result_step))

@@ -33,6 +33,7 @@ def declare_file(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=tr("a project or a data file"))
     for name, override in OVERRIDES.items():
         parser.add_argument(f"--{name}", metavar=override.value, help=tr(override.help))
+    parser.add_argument("--title", metavar="TEXT", help=tr("the title of the project"))
     declare_reading(parser)
 
 
@@ -114,7 +115,7 @@ def _with_flags(project: Project, arguments: Namespace) -> Project:
     if arguments.rule and project.training.rule != arguments.rule.lower():
         cause = tr("A perceptron or an ADALINE is a single layer with a step or a sign.")
         raise InputError(f"--rule: {cause}")
-    return project
+    return project if arguments.title is None else replace(project, title=arguments.title)
 
 
 def _with_columns(project: Project, choices: Choices) -> Project:
@@ -134,4 +135,8 @@ def _with_columns(project: Project, choices: Choices) -> Project:
         ignored=tuple(c for c, role in ignored.items() if role == "ignored" and c not in targets),
         categories=tuple(c for c, kind in categories.items() if kind == "category"),
     )
-    return project if changed == data else edits.set_data(project, changed)
+    if changed == data:
+        return project
+    from neurosim.data.editing import with_copies_together
+
+    return edits.set_data(project, with_copies_together(changed))

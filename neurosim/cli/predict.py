@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from neurosim.cli import opening, output
 from neurosim.data.reading import read_examples
 from neurosim.lab.bench import Bench
-from neurosim.lab.predictions import prediction_rows, unlearned
+from neurosim.lab.predictions import prediction_rows, remarks
 from neurosim.language import tr
 
 
@@ -19,9 +19,9 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     bench = Bench.of(opening.load_project(arguments.project))
-    rows, notes = read_examples(arguments.file, bench.project.data, opening.choices_of(arguments))
-    output.tell((*notes, *unlearned(bench.run.problem, rows.values)))
-    weights = bench.run.weights(bench.position.step)
-    table = prediction_rows(bench.run.problem, weights, rows.values)
+    new = read_examples(arguments.file, bench.project.data, opening.choices_of(arguments))
+    problem, cells = bench.run.problem, new.rows.values
+    output.tell((*new.notes, *remarks(problem, cells, new.unknown)))
+    table = prediction_rows(problem, bench.run.weights(bench.position.step), cells, new.unknown)
     csv.writer(sys.stdout, lineterminator="\n").writerows(table)
     return 0

@@ -1,39 +1,48 @@
 """`neurosim train`: train until the run has its epochs, and report."""
 
-import os
 from argparse import ArgumentParser, Namespace
+from contextlib import AbstractContextManager
 from typing import Any
 
-from neurosim.cli import opening, output
+from neurosim.cli import opening, output, saving
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.lab.diagnoses import diagnose
 from neurosim.lab.scoring import Report, report
 from neurosim.lab.stages import Position
 from neurosim.lab.standings import report_text
 from neurosim.lab.verdicts import verdict_text
-from neurosim.language import InputError, show, tr, trn
-from neurosim.project import files
+from neurosim.language import show, tr, trn
+from neurosim.project import files, writing
 from neurosim.teaching.vocabulary import SET_NAMES
 
 
 def declare(parser: ArgumentParser) -> None:
     opening.declare_file(parser)
     parser.add_argument("--save", metavar="OUT", help=tr("save the project with its run"))
+    saving.declare_force(parser)
     output.declare_json(parser)
 
 
 def run(arguments: Namespace) -> int:
-    out = arguments.save
-    if out and os.path.isfile(out) and os.path.getsize(out) and not files.is_project(out):
-        raise InputError(tr("“{name}” is not a project, so it will not be replaced.", name=out))
+    stamp = writing.stamp(arguments.file)
+
+    def guard() -> AbstractContextManager[None]:
+        """The project that was opened may be replaced, unless someone has changed it since."""
+        is_own = files.is_project(out) and writing.is_same_file(out, arguments.file)
+        return saving.guarding(arguments, None if is_own and writing.stamp(out) == stamp else out)
+
     bench = opening.open_bench(arguments)
+    if out := arguments.save:
+        with guard():
+            files.check_savable(bench.project, out)
     live = bench.run
     seconds = output.train(live, bench.project.training.epochs)
     weights = live.weights(live.result_step)
     reports = [report(live.problem, weights, set) for set in (TRAINING, VALIDATION)]
     found = diagnose(live, live.result_step, weights, bench.project.training.epochs)
-    if arguments.save:
-        files.save(bench.at(Position(live.result_step)).saved(), arguments.save)
+    if out:
+        with guard():
+            files.save(bench.at(Position(live.result_step)).saved(), out)
     if arguments.json:
         result = {
             "epochs": live.epochs,

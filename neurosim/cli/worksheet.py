@@ -1,28 +1,30 @@
 """`neurosim worksheet`: a different sheet for each student, and the key."""
 
-import os
 from argparse import ArgumentParser, Namespace
 
-from neurosim.cli import opening, output
+from neurosim.cli import opening, output, saving
+from neurosim.data.reading import load, names_in
+from neurosim.export.worksheets import paths_in
 from neurosim.language import InputError, read_whole, tr
-from neurosim.language.file_errors import cannot_open
-from neurosim.language.plain import text_of
 from neurosim.ui.printing import write_worksheets
-
-_MOST_NAME_BYTES = 2**20
 
 
 def declare(parser: ArgumentParser) -> None:
     opening.declare_file(parser)
     parser.add_argument("--students", metavar="N", help=tr("how many different sheets"))
-    parser.add_argument("--names", metavar="FILE", help=tr("the students' names, one on each line"))
+    parser.add_argument(
+        "--names", metavar="FILE", help=tr("the class list, as text or a spreadsheet")
+    )
     parser.add_argument(
         "--out", metavar="DIR", required=True, help=tr("the folder for worksheets.pdf and key.pdf")
     )
+    saving.declare_force(parser)
 
 
 def run(arguments: Namespace) -> int:
-    names = _names(arguments.names) if arguments.names else []
+    names = (
+        names_in(load(arguments.names), opening.choices_of(arguments)) if arguments.names else []
+    )
     if arguments.students is None and not names:
         raise InputError(tr("Say how many sheets with --students, or list the class with --names."))
     with opening.blaming("students"):
@@ -31,20 +33,11 @@ def run(arguments: Namespace) -> int:
         raise InputError(tr("--students is less than the number of names, {n}.", n=len(names)))
     project = opening.open_bench(arguments).project
     epochs = None if arguments.epochs is None else project.training.epochs
-    with output.per_cent() as progress:
+    paths = paths_in(arguments.out)
+    with saving.guarding(arguments, *paths), output.per_cent() as progress:
         notes = write_worksheets(
             project, count, project.training.seed, epochs, arguments.out, progress, names
         )
     output.tell(notes)
-    for name in ("worksheets.pdf", "key.pdf"):
-        print(os.path.join(arguments.out, name))
+    print(*paths, sep="\n")
     return 0
-
-
-def _names(path: str) -> list[str]:
-    try:
-        with open(path, "rb") as file:
-            raw = file.read(_MOST_NAME_BYTES)
-    except OSError as error:
-        raise cannot_open(path, error) from error
-    return [name for line in text_of(raw).splitlines() if (name := line.strip())]

@@ -1,6 +1,8 @@
 """What the user may decide about a data file, the flags that say it, and the questions that ask."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 from typing import Any, Literal, NamedTuple, Self
 
 from msgspec import Struct, structs
@@ -21,8 +23,12 @@ class Choices(Struct, frozen=True):
     roles: Mapping[str, Role] = {}
     sheet: str | None = None
     header: bool | None = None
+    # The header's line, from 1, if the user has pointed it out.
+    header_row: int | None = None
+    # Whether rows that sum up the others are skipped, even where they could be examples.
+    totals: bool | None = None
     decimal: Literal[".", ","] | None = None
-    # More cells that mean "missing", and words to take exactly as they are written.
+    # More cells that mean "missing", as WORD or COLUMN=WORD; and cells to take as they are.
     missing: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
 
@@ -35,24 +41,37 @@ class Choices(Struct, frozen=True):
     def with_role(self, column: str, role: Role) -> Self:
         return self.but(roles={**self.roles, column: role})
 
+    def answered(self, answer: "Answer") -> "Choices":
+        flag = next(flag for flag in FLAGS if flag.name == answer.flag)
+        return reduce(flag.apply, answer.values, self)
+
 
 AUTOMATIC = Choices()
 
 
-class Answer(NamedTuple):
-    label: str
-    choices: Choices
+class Answer:
+    """One way to settle a question: a flag, given once with each of the values."""
+
+    def __init__(self, label: str, flag: str, *values: str) -> None:
+        self.label, self.flag, self.values = label, flag, values
+
+    def __str__(self) -> str:
+        return f"{' '.join(_typed(self.flag, value) for value in self.values)}  ({self.label})"
+
+
+class Question(NamedTuple):
+    text: str
+    answers: Sequence[Answer]
 
 
 class Ambiguous(InputError):
-    """A file that can be read in several ways. The message is the question and its flags."""
+    """A file that can be read in several ways. The message is every question, with its flags."""
 
-    def __init__(self, question: str, answers: Mapping[str, Answer]) -> None:
-        """`answers` are keyed by the flag that gives each one."""
-        ways = [f"  {flag}  ({answer.label})" for flag, answer in answers.items()]
-        super().__init__("\n".join([question, tr("Settle it with one of:"), *ways]))
-        self.question = question
-        self.answers = tuple(answers.values())
+    def __init__(self, questions: Sequence[Question]) -> None:
+        ways = tr("Settle it with one of:")
+        parts = ("\n  ".join([f"{text}\n{ways}", *map(str, each)]) for text, each in questions)
+        super().__init__("\n\n".join(parts))
+        self.questions = tuple(questions)
 
 
 class Flag(NamedTuple):
@@ -73,6 +92,13 @@ def _one_of(flag: str, text: str, values: Mapping[str, Any]) -> Any:
     return values[text.strip().lower()]
 
 
+def _header(choices: Choices, text: str) -> Choices:
+    if re.fullmatch("[0-9]{1,9}", text.strip()):
+        return choices.but(header=True, header_row=int(text))
+    return choices.but(header=_one_of("--header", text, _YES_NO | {"1, 2, 3 …": True}))
+
+
+_YES_NO = {"yes": True, "no": False}
 _KINDS = {"number": "number", "category": "category"}
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
@@ -111,9 +137,15 @@ FLAGS = (
     ),
     Flag(
         "--header",
+        "yes|no|ROW",
+        later("whether the table's first row holds the names of the columns, or which row does"),
+        _header,
+    ),
+    Flag(
+        "--totals",
         "yes|no",
-        later("whether the table's first row holds the names of the columns"),
-        lambda c, text: c.but(header=_one_of("--header", text, {"yes": True, "no": False})),
+        later("whether rows that are the sum or the mean of the others are skipped"),
+        lambda c, text: c.but(totals=_one_of("--totals", text, _YES_NO)),
     ),
     Flag(
         "--decimal",
@@ -123,14 +155,14 @@ FLAGS = (
     ),
     Flag(
         "--missing",
-        "WORD",
+        "[COLUMN=]WORD",
         later("a word or a number that stands for a missing value"),
         lambda c, text: c.but(missing=(*c.missing, text)),
     ),
     Flag(
         "--keep",
         "WORD",
-        later("a category to keep exactly as it is written, such as NA for Naples"),
+        later("a category or a number to keep as it is written, such as NA for Naples"),
         lambda c, text: c.but(keep=(*c.keep, text)),
     ),
 )
@@ -154,7 +186,7 @@ def column_at(wanted: str, names: Sequence[str]) -> int:
     return index
 
 
-def typed(flag: str, value: str) -> str:
+def _typed(flag: str, value: str) -> str:
     """A flag with its value, quoted as both Windows and Unix shells take it."""
-    plain = all(letter.isalnum() or letter in "_.=" for letter in value)
-    return f"{flag} {value}" if plain else f'{flag} "{value}"'
+    plain = all(letter.isalnum() or letter in "_.=-" for letter in value)
+    return flag + ("=" if value.startswith("-") else " ") + (value if plain else f'"{value}"')

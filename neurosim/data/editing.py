@@ -1,43 +1,66 @@
 """Changing a table's cells, rows and classes. No other row moves to another set."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.copies import originals
+from neurosim.data.encoding import class_name
+from neurosim.data.spelling import fold, tidy
 from neurosim.data.split import TRAINING, UNUSED, split
 from neurosim.data.table import Data, Numbers, Rows
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, read_number, tr
 from neurosim.language.plain import few
 
+if TYPE_CHECKING:
+    from neurosim.data.reading.trained import Trained
+
 
 def read_cell(data: Data, column: int, text: str) -> float:
-    """What a typed cell holds: a number, the code of one of the column's words, or nothing."""
-    words, word = data.rows.words[column], text.strip()
+    """What a typed cell holds, read as the table's file was: a number, a word's code or nothing."""
+    words, word = data.rows.words[column], tidy(text)
     if not word:
         return np.nan
     if not words:
-        return read_number(text)
+        return _trained(data, column).typed(text) if data.read_as else read_number(text)
     if word in words:
         return words.index(word)
-    caseless = [known.casefold() for known in words]
-    if word.casefold() in caseless:
-        return caseless.index(word.casefold())
+    if fold(word) in (folded := [*map(fold, words)]):
+        return folded.index(fold(word))
     raise InputError(tr("“{text}” is not one of: {known}.", text=text[:40], known=few(words)))
+
+
+def cell_text(data: Data, column: int, cell: float) -> str:
+    """What an editor starts with, and `read_cell` reads back."""
+    if np.isnan(cell):
+        return ""
+    if data.rows.words[column] or not data.read_as:
+        return class_name(data, column, cell)
+    is_share = data.unit(column) == "%"
+    text = class_name(data, column, cell * 100 if is_share else cell)
+    return _trained(data, column).as_typed(text) + "%" * is_share
+
+
+def _trained(data: Data, column: int) -> "Trained":
+    from neurosim.data.reading.trained import Trained
+
+    return Trained(data, column)
 
 
 def with_cells(data: Data, row: int, cells: dict[int, float]) -> Data:
     values = data.rows.values.astype(_holding(data, np.array([*cells.values()])))
     values[row, list(cells)] = list(cells.values())
-    return _with_rows(data, values, split(data))
+    return _with_rows(data, values, split(data), [row])
 
 
 def with_more_rows(data: Data, cells: Array) -> Data:
-    """New rows are for training."""
+    """New rows are for training, unless they are copies of rows that are not."""
     sets = np.concatenate([split(data), np.full(len(cells), TRAINING)])
-    return _with_rows(data, np.vstack([data.rows.values, cells], dtype=_holding(data, cells)), sets)
+    values = np.vstack([data.rows.values, cells], dtype=_holding(data, cells))
+    return _with_rows(data, values, sets, range(len(data.rows), len(values)))
 
 
 def without_rows(data: Data, rows: Sequence[int]) -> Data:
@@ -73,10 +96,24 @@ def _holding(data: Data, cells: Array) -> np.dtype[Any]:
     return dtype if exact else np.dtype(float)
 
 
-def _with_rows(data: Data, values: Array, sets: Array) -> Data:
+def with_copies_together(data: Data, moving: Sequence[int] | None = None) -> Data:
+    """If its sets are fixed: with these rows, or else all, in the set of the rows they copy."""
+    if data.sets is None:
+        return data
+    firsts, sets = originals(data), data.sets.array
+    may_move = np.full(len(sets), moving is None)
+    may_move[list(moving or ())] = True
+    # Each group follows its first row that stays, or else its first.
+    order = np.argsort(may_move, kind="stable")
+    groups, leaders = np.unique(firsts[order], return_index=True)
+    led = sets[order[leaders[np.searchsorted(groups, firsts)]]]
+    return replace(data, sets=Numbers(np.where(may_move, led, sets)))
+
+
+def _with_rows(data: Data, values: Array, sets: Array, changed: Sequence[int] = ()) -> Data:
     rows = Rows(values, data.rows.words)
     if rows == data.rows:
         return data
     sets = np.where(sets == UNUSED, TRAINING, sets)
     pinned = Numbers(sets.astype(np.uint8)) if data.split[TRAINING] < 100 or sets.any() else None
-    return replace(data, rows=rows, sets=pinned, recipe=None)
+    return with_copies_together(replace(data, rows=rows, sets=pinned, recipe=None), changed)

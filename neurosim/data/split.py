@@ -1,7 +1,11 @@
 """Which rows train, which validate and which test."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
+from neurosim.data.copies import originals
 from neurosim.data.table import Data
 from neurosim.engine.chance import Chance, Use
 from neurosim.engine.pencil import Array
@@ -10,19 +14,37 @@ from neurosim.engine.pencil import Array
 TRAINING, VALIDATION, TEST, UNUSED = range(4)
 
 
-def split(data: Data) -> Array:
-    """Each row's set. The choice is seeded, and every set gets its share of every class."""
+def split(data: Data, firsts: Array | None = None) -> Array:
+    """Each row's set. The choice is seeded, and every set gets its share of every class.
+
+    `firsts` says which rows are copies, if not as `originals` does.
+    """
     targets = data.rows.values[:, [data.columns.index(name) for name in data.targets]]
     usable = ~np.isnan(targets).any(axis=1)
     sets = np.where(usable, TRAINING if data.sets is None else data.sets.array, UNUSED).astype(int)
-    if data.sets is None and data.split[TRAINING] < 100:
-        rows = spread_out(data, np.flatnonzero(usable), Use.SPLIT)
-        sets[rows] = deal(len(rows), data.split)
-        # A class with no training row could not be learned.
-        classes = strata(data)
-        for rare in np.setdiff1d(classes[rows], classes[sets == TRAINING]):
-            sets[rows[classes[rows] == rare][0]] = TRAINING
+    if data.sets is not None or data.split[TRAINING] >= 100:
+        return sets
+    firsts = originals(data) if firsts is None else firsts
+    order = spread_out(data, np.flatnonzero(usable), Use.SPLIT)
+    sets[order] = shared_out(order, firsts, partial(deal, shares=data.split))
+    # One row with very many copies would be most of a set that is held out.
+    sizes = np.bincount(firsts)
+    swollen = sizes[firsts] > max(len(order) / 20, 3 * sizes[sizes > 0].mean())
+    sets[usable & swollen] = TRAINING
+    # A class with no training row could not be learned.
+    classes = strata(data)
+    for rare in np.setdiff1d(classes[order], classes[sets == TRAINING]):
+        sets[usable & (firsts == firsts[order[classes[order] == rare][0]])] = TRAINING
     return sets
+
+
+def shared_out(order: Array, firsts: Array, turns: Callable[[int], Array]) -> Array:
+    """The set or fold of each row in `order`. Rows take turns; if that parts copies, groups do."""
+    _, leaders, groups = np.unique(firsts[order], return_index=True, return_inverse=True)
+    parts = turns(len(order))
+    if (parts != parts[leaders][groups]).any():
+        parts[np.sort(leaders)] = turns(len(leaders))
+    return np.asarray(parts[leaders][groups])
 
 
 def strata(data: Data) -> Array:
@@ -38,6 +60,16 @@ def spread_out(data: Data, rows: Array, use: Use) -> Array:
     """The rows class by class, shuffled within each class: dealing them in turn stratifies."""
     shuffled = rows[Chance(data.seed).order(use, 0, len(rows))]
     return np.asarray(shuffled[np.argsort(strata(data)[shuffled], kind="stable")])
+
+
+def sample(data: Data, rows: Array, most: int) -> Array:
+    """About `most` of these rows, with every class, which every nth row might miss."""
+    if len(rows) <= most:
+        return rows
+    order = spread_out(data, rows, Use.SAMPLE)
+    first_of_each = np.unique(strata(data)[order], return_index=True)[1]
+    evenly = np.linspace(0, len(rows) - 1, max(most - len(first_of_each), 1)).astype(int)
+    return np.sort(order[list({*first_of_each.tolist(), *evenly.tolist()})])
 
 
 def deal(count: int, shares: tuple[float, float, float]) -> Array:

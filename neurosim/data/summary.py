@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.editing import with_copies_together
 from neurosim.data.reading import Column, Kind, Role
 from neurosim.data.reading.roles import is_class_code
 from neurosim.data.table import Data
@@ -43,4 +44,7 @@ def with_columns(data: Data, roles: Mapping[str, Role], kinds: Mapping[str, Kind
         categories=tuple(name for name, kind in kinded.items() if kind == "category"),
         recipe=data.recipe if targets == data.targets else None,
     )
+    if changed.inputs != data.inputs and targets:
+        # Without a column, such as a serial number, rows may turn out to be copies.
+        changed = with_copies_together(changed)
     return changed if changed.fits_image() else replace(changed, image=None)

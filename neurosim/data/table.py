@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from msgspec import Meta
@@ -108,9 +108,10 @@ class Numbers:
         self.array.flags.writeable = False
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Numbers) and np.array_equal(self.array, other.array)
-        )
+        if not isinstance(other, Numbers):
+            return False
+        floats = self.array.dtype.kind == other.array.dtype.kind == "f"
+        return self is other or (_same if floats else np.array_equal)(self.array, other.array)
 
     def __hash__(self) -> int:
         return hash(self.array.shape)
@@ -139,6 +140,20 @@ class Augmentation(Document, frozen=True):
     noise: Annotated[float, Meta(ge=0, le=10)] = 0.0
 
 
+class ReadAs(Document, frozen=True):
+    """How a table's file was written, so that a new example is read in the same way."""
+
+    decimal: Literal[".", ","] | None = None
+    # More cells that mean "missing", as WORD or COLUMN=WORD.
+    missing: tuple[str, ...] = ()
+    # Columns and their units, such as "cm", "%" or "/10".
+    units: tuple[tuple[str, str], ...] = ()
+    # Numbers that were written as words, such as "6+".
+    spellings: tuple[tuple[str, float], ...] = ()
+    # Columns that listed several options, and their separators. Each option is now a column.
+    lists: tuple[tuple[str, str], ...] = ()
+
+
 class Data(Document, frozen=True):
     """A table, and how a network is to use it. A column is an input unless it is listed here."""
 
@@ -162,6 +177,8 @@ class Data(Document, frozen=True):
     recipe: Recipe | None = None
     # The key of the built-in data set that the rows come from, for its credit.
     source: str = ""
+    # Absent unless the rows were read from a file.
+    read_as: ReadAs | None = None
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -170,6 +187,9 @@ class Data(Document, frozen=True):
 
     def is_category(self, column: int) -> bool:
         return bool(self.rows.words[column]) or self.columns[column] in self.categories
+
+    def unit(self, column: int) -> str:
+        return dict(self.read_as.units).get(self.columns[column], "") if self.read_as else ""
 
     def fits_image(self) -> bool:
         """The inputs are plain numbers, one for each pixel."""

@@ -81,7 +81,8 @@ class Scorer:
     def score(self, parameters: Array) -> Array:
         """By network and by set: the mean loss, the accuracy, then each head's mean loss.
 
-        An empty set has NaN, and so has the accuracy when no target is a class.
+        An example is right when all of its classes are. An empty set has NaN,
+        and so has the accuracy when no target is a class.
         """
         stack = len(parameters)
         if stack not in self._networks:
@@ -96,6 +97,7 @@ class Scorer:
             network.forward(self._input)
             losses = [floats(loss) for loss in network.losses(self._target)]
             rights = [network.decide(index) == truth for index, truth in self._truth.items()]
+            right = np.logical_and.reduce(rights)
             for index, rows in enumerate(self._sets):
                 size, score = rows.stop - rows.start, scores[:, index]
                 if size:
@@ -103,6 +105,5 @@ class Scorer:
                         score[:, head] = loss[:, rows].sum(axis=-1, dtype=float) / size
                     score[:, 0] = score[:, 2:].sum(axis=-1)
                     if rights:
-                        right = sum(right[:, rows].sum(axis=-1) for right in rights)
-                        score[:, 1] = right / (size * len(rights))
+                        score[:, 1] = right[:, rows].sum(axis=-1) / size
         return scores

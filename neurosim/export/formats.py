@@ -8,10 +8,10 @@ from neurosim.export import latex, report, script, tables
 from neurosim.export.listing import Progress
 from neurosim.lab.bench import Bench
 from neurosim.language import later
-from neurosim.project.files import Path
+from neurosim.project.writing import Path, write_together
 
-# Writes SVG pages to a PDF file. It takes Qt, so it is handed in from the window's side.
-Printer = Callable[[Iterable[str], Path], None]
+# Makes a PDF of SVG pages. It takes Qt, so it is handed in from the window's side.
+Printer = Callable[[Iterable[str]], bytes]
 
 
 class Writer(Protocol):
@@ -27,7 +27,10 @@ def exports(printer: Printer) -> dict[str, Export]:
     """By extension. A second use of an extension has a word in front of it."""
 
     def printed(pages: Callable[[Bench, Progress], Iterable[str]]) -> Writer:
-        return lambda bench, path, progress=None: printer(pages(bench, progress), path)
+        def write(bench: Bench, path: Path, progress: Progress = None) -> None:
+            write_together({path: printer(pages(bench, progress))})
+
+        return write
 
     return {
         ".xlsx": Export(later("Step table, with live formulas"), _write_workbook),

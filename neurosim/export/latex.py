@@ -9,7 +9,7 @@ from neurosim.export.listing import Listing, Progress
 from neurosim.export.ruled import natural_widths, title_lines
 from neurosim.export.tables import MOST_PRINTED_ROWS, write_lines
 from neurosim.lab.bench import Bench
-from neurosim.project.files import Path
+from neurosim.project.writing import Path
 
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma "

@@ -18,8 +18,8 @@ from neurosim.lab.history import LOSS
 from neurosim.lab.scoring import is_sampled, report
 from neurosim.lab.verdicts import verdict_text
 from neurosim.language import show, show_count, show_percent, tr
-from neurosim.project.files import Path
 from neurosim.project.problem import Problem
+from neurosim.project.writing import Path
 from neurosim.teaching.conventions import conventions_of
 from neurosim.teaching.quantities import Book
 from neurosim.teaching.vocabulary import OPTIMIZER_NAMES, RULE_NAMES, SET_NAMES

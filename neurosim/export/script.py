@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -11,31 +10,18 @@ from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.engine.network import threshold
 from neurosim.engine.pencil import ROUNDING, Array, floats
 from neurosim.engine.settings import Shape
+from neurosim.export import script_reading
 from neurosim.export.listing import Progress, counted
 from neurosim.export.python import activation_source, formula_source
+from neurosim.export.script_reading import cell_of
 from neurosim.export.tables import write_lines
 from neurosim.lab.bench import Bench
 from neurosim.lab.plane import varied_columns
 from neurosim.language import tr
-from neurosim.project.files import Path
 from neurosim.project.problem import Problem
+from neurosim.project.writing import Path
 
 _EXAMPLES = 5
-_READING = '''
-
-def read(path):
-    """{reading}"""
-    with open(path, newline="", encoding="utf-8-sig") as file:
-        mark = max(",;\\t", key=file.readline().count)
-        file.seek(0)
-        return list(csv.DictReader(file, delimiter=mark))
-
-
-if __name__ == "__main__":
-    answers = [predict(row) for row in (read(sys.argv[1]) if sys.argv[1:] else EXAMPLES)]
-    table = csv.DictWriter(sys.stdout, {targets!r}, lineterminator="\\n")
-    table.writeheader()
-    table.writerows(answers)'''
 
 
 def write_script(bench: Bench, path: Path, progress: Progress = None, torch: bool = False) -> None:
@@ -48,7 +34,8 @@ def write_script(bench: Bench, path: Path, progress: Progress = None, torch: boo
     )
 
     def lines() -> Iterator[str]:
-        yield f'"""{textwrap.fill(about, 88)}\n"""\n\nimport csv\nimport sys\n\nimport numpy as np'
+        yield f'"""{textwrap.fill(about, 88)}\n"""\n\nimport csv\nimport re\nimport sys'
+        yield "import unicodedata\n\nimport numpy as np"
         yield "import torch\nfrom torch import nn\n" * torch
         yield f"TITLE = {bench.project.title!r}"
         yield from _constants(problem)
@@ -60,8 +47,7 @@ def write_script(bench: Bench, path: Path, progress: Progress = None, torch: boo
         yield from _inputs(problem)
         yield from _network(problem.shape, torch)
         yield from _predict(problem, torch)
-        reading = tr("The rows of a CSV file.")
-        yield _READING.format(reading=reading, targets=list(problem.project.data.targets))
+        yield script_reading.file_functions(problem.project.data)
 
     write_lines(path, lines())
 
@@ -69,14 +55,6 @@ def write_script(bench: Bench, path: Path, progress: Progress = None, torch: boo
 def _listed(values: Array) -> str:
     numbers = ", ".join(str(value + 0).removesuffix(".0") for value in values)
     return "[" + "\n     ".join(textwrap.wrap(numbers, 92, break_on_hyphens=False)) + "]"
-
-
-def _cell(problem: Problem, column: int, code: float) -> Any:
-    """A code as the table of data has it."""
-    words = problem.project.data.rows.words[column]
-    if words:
-        return words[int(code)]
-    return int(code) if float(code).is_integer() and abs(code) < 2**53 else float(code)
 
 
 def _constants(problem: Problem) -> Iterator[str]:
@@ -87,8 +65,9 @@ def _constants(problem: Problem) -> Iterator[str]:
         yield f"    { ({data.columns[c]: data.rows.cell(row, c) for c in used})!r},"
     yield "]\n# " + tr("What stands in for a missing value.")
     yield "FILL = {"
-    yield from (f"    {data.columns[c]!r}: {_cell(problem, c, encoder.fill[c])!r}," for c in used)
+    yield from (f"    {data.columns[c]!r}: {cell_of(data, c, encoder.fill[c])!r}," for c in used)
     yield "}"
+    yield from script_reading.constants(problem)
     if data.scale:
         yield "# " + tr(
             "The network sees each value scaled, by the training rows' mean and spread."
@@ -99,23 +78,15 @@ def _constants(problem: Problem) -> Iterator[str]:
 
 def _inputs(problem: Problem) -> Iterator[str]:
     data, encoder = problem.project.data, problem.encoder
-    yield f'''
-
-def value(row, name):
-    cell = row[name]
-    if cell is None or cell != cell or str(cell).strip() == "":
-        cell = FILL[name]
-    return cell.strip() if isinstance(FILL[name], str) else np.float64(str(cell).replace(",", "."))
-
-
-def inputs(row):
-    """{tr("The numbers that go into the network.")}"""'''
+    yield from script_reading.cell_functions(data)
+    about = tr("The numbers that go into the network.")
+    yield f'\n\ndef inputs(row, mark=DECIMAL or "."):\n    """{about}"""\n    v = values(row, mark)'
     if np.isnan(encoder.codes).all() and not data.features:
-        yield "    x = np.array([value(row, name) for name in FILL])"
+        yield "    x = np.array([*v.values()])"
     else:
-        yield "    v = {name: value(row, name) for name in FILL}\n    x = np.array(["
+        yield "    x = np.array(["
         for column, code in zip(encoder.columns.tolist(), encoder.codes.tolist(), strict=True):
-            hot = "" if np.isnan(code) else f" == {_cell(problem, column, code)!r}"
+            hot = "" if np.isnan(code) else f" == {cell_of(data, column, code)!r}"
             yield f"        v[{data.columns[column]!r}]{hot},"
         yield from (f"        {formula_source(formula)}," for formula in encoder.formulas)
         yield "    ], dtype=float)"
@@ -177,8 +148,9 @@ class Network(nn.Module):
 def _predict(problem: Problem, torch: bool) -> Iterator[str]:
     shape, data = problem.shape, problem.project.data
     about = tr("The answer for each target, in its own units or by the name of its class.")
-    yield f'\n\ndef predict(row):\n    """{about}"""'
-    yield f"    sums, outputs = network({'torch.tensor(inputs(row))' if torch else 'inputs(row)'})"
+    yield f'\n\ndef predict(row, mark=DECIMAL or "."):\n    """{about}"""'
+    given = "torch.tensor(inputs(row, mark))" if torch else "inputs(row, mark)"
+    yield f"    sums, outputs = network({given})"
     yield "    return {"
     for head, target in zip(shape.heads, problem.targets, strict=True):
         names = [data.columns[column] for column in target.columns]
@@ -190,7 +162,7 @@ def _predict(problem: Problem, torch: bool) -> Iterator[str]:
                 for k, n in enumerate(names, head.first)
             )
             continue
-        labels = [_cell(problem, target.columns[0], code) for code in target.codes]
+        labels = [cell_of(data, target.columns[0], code) for code in target.codes]
         output, kind = f"outputs[{head.first}]", ACTIVATIONS[head.activation]
         if head.units > 1:
             choice = f"{labels!r}[int(sums[{head.first}:{head.first + head.units}].argmax())]"

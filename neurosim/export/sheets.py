@@ -7,13 +7,14 @@ import math
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
 from itertools import chain
 from typing import Any
 
 from neurosim.language import InputError, show_count, show_full, tr
 from neurosim.language.plain import spreadsheet_text
 from neurosim.language.words import current
-from neurosim.project.files import Path, replacing
+from neurosim.project.writing import Path, replacing
 
 # Each cell is a text, a number or None. The first row is the header.
 Table = Iterable[Sequence[Any]]
@@ -64,6 +65,8 @@ def workbook(path: Path) -> Iterator[Any]:
     ):
         try:
             with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch}) as book:
+                # With a fixed date, the same table gives the same bytes.
+                book.set_properties({"created": datetime(2000, 1, 1)})
                 yield book
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from error

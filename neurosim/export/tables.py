@@ -13,7 +13,7 @@ from neurosim.lab.bench import Bench
 from neurosim.language import tr
 from neurosim.language.numbers import DUST
 from neurosim.language.words import current
-from neurosim.project.files import Path, replacing
+from neurosim.project.writing import Path, replacing
 
 MOST_CSV_ROWS, MOST_CSV_CELLS = 1_000_000, 30_000_000
 MOST_HTML_ROWS = 200_000

@@ -10,7 +10,7 @@ from neurosim.export.cells import START_ROW, Formulas, Layout, columns_of, liter
 from neurosim.export.listing import Listing, Progress, counted
 from neurosim.lab.bench import Bench
 from neurosim.language import InputError, show_count, tr
-from neurosim.project.files import Path
+from neurosim.project.writing import Path
 from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
 
 MOST_CELLS = 1_000_000

@@ -1,7 +1,7 @@
 """A class's worksheets, each with its own start, and the key to them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from neurosim.export.formats import Printer
 from neurosim.export.listing import Progress, counted
@@ -10,8 +10,8 @@ from neurosim.language import InputError, show_count, tr
 from neurosim.language.file_errors import cannot_save
 from neurosim.project import edits
 from neurosim.project.document import Project
-from neurosim.project.files import Path
 from neurosim.project.problem import Problem
+from neurosim.project.writing import Path, write_together
 from neurosim.teaching.variants import usual_effort, variant_runs
 
 MOST_STUDENTS = 1000
@@ -27,6 +27,10 @@ def usual_epochs(project: Project) -> int:
     if training.rule == "perceptron":
         return max(_USUAL_ROWS["perceptron"] // rows, 3)
     return max(min(_USUAL_ROWS[training.rule] // rows, training.epochs), 1)
+
+
+def paths_in(folder: Path) -> list[str]:
+    return [os.path.join(folder, name) for name in ("worksheets.pdf", "key.pdf")]
 
 
 def write_worksheets(
@@ -55,18 +59,13 @@ def write_worksheets(
         sheet = Worksheet(next(runs), number + 1, seed, name)
         blanks += sheet.pages(is_key=False)
         keys += sheet.pages(is_key=True)
+    sheets = printer(blanks[k] for k in counted(len(blanks), told(0.5, 0.25)))
+    key = printer(keys[k] for k in counted(len(keys), told(0.75, 0.25)))
     try:
         os.makedirs(folder, exist_ok=True)
     except OSError as error:
         raise cannot_save(folder, error) from error
-
-    def sheets() -> Iterator[str]:
-        # The key is written before the sheets are put in place, so that they always match.
-        yield from (blanks[k] for k in counted(len(blanks), told(0.5, 0.25)))
-        key_pages = (keys[k] for k in counted(len(keys), told(0.75, 0.25)))
-        printer(key_pages, os.path.join(folder, "key.pdf"))
-
-    printer(sheets(), os.path.join(folder, "worksheets.pdf"))
+    write_together(dict(zip(paths_in(folder), (sheets, key), strict=True)))
     if project.training.rule == "perceptron" and not effort.epochs:
         return [
             tr("No start tried lets this perceptron learn its examples, so no sheet converges.")

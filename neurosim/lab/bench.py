@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from neurosim.lab.run import Run
 from neurosim.lab.saving import opened, same_run, with_runs
 from neurosim.lab.stages import Position
-from neurosim.project import edits
-from neurosim.project.document import Change, Project
+from neurosim.project import edits, titles
+from neurosim.project.document import FINDINGS, Change, Project
 from neurosim.project.edits import Edit
 from neurosim.project.problem import Problem, switches_of
 
@@ -19,7 +19,7 @@ MOST_KEPT = 12
 _KEPT_BYTES = 4 * 2**20
 _HELD_BYTES = 400 * 2**20
 # Parts of a project on which no run depends.
-_COSMETIC = ("title", "notation", "view", "test_opened", "lesson", "page", "work")
+_COSMETIC = ("title", "notation", "view", "lesson", "page", "work", "test_opened", *FINDINGS)
 
 
 class Bench(NamedTuple):
@@ -53,7 +53,7 @@ class Bench(NamedTuple):
 
     def edited(self, edit: Edit, carry: bool = False) -> "Bench":
         """An edit that ends the run starts another: with `carry`, from the weights on screen."""
-        project = edit(self.project)
+        project = titles.kept_true(self.project, edit(self.project))
         if project == self.project:
             return self
         cosmetic = replace(self.project, **{key: getattr(project, key) for key in _COSMETIC})
@@ -94,6 +94,10 @@ class Bench(NamedTuple):
         project = edits.set_weights(self._project_on_screen(), values)
         return self._begun(project, Problem(project))
 
+    def restarted(self, edit: Edit) -> "Bench":
+        """A new run from the start, even after an edit that the old one could have taken."""
+        return self._replace(project=titles.kept_true(self.project, edit(self.project))).reset()
+
     def reset(self) -> "Bench":
         return self._begun(self.project, Problem(self.project))
 
@@ -107,6 +111,7 @@ class Bench(NamedTuple):
             training=run.training,
             conventions=start.conventions,
         )
+        project = titles.kept_true(self.project, project)
         others = tuple(other for other in self.keeping(self.run) if other is not run)
         return Bench(project, run, kept=others).at(Position(run.result_step))
 

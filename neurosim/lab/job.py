@@ -2,9 +2,14 @@
 
 import threading
 import time
+from collections.abc import Sequence
+from typing import Self
 
-from neurosim.lab.trials import Candidate, Trials
-from neurosim.project.document import Project
+from neurosim.data.table import Numbers
+from neurosim.engine.pencil import Array
+from neurosim.lab.trials import Candidate, Trials, read_trials
+from neurosim.language import InputError, tr
+from neurosim.project.document import Outcome, Project
 
 
 class Job:
@@ -21,6 +26,53 @@ class Job:
     def run(self) -> None:
         """Do all of the work, on the caller's thread."""
         raise NotImplementedError
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """What it was made with, besides the project and the trials."""
+        raise NotImplementedError
+
+    def findings(self) -> list[Array]:
+        """All that it has found so far."""
+        raise NotImplementedError
+
+    def take(self, findings: Sequence[Array]) -> None:
+        """The reverse of `findings`. Raises ValueError or IndexError for any that do not fit."""
+        raise NotImplementedError
+
+    def outcome(self) -> Outcome:
+        project = self.project
+        return Outcome(
+            project.data,
+            project.network,
+            project.training,
+            project.conventions,
+            tuple((name, tuple(values)) for name, values in self.trials.items()),
+            tuple(self.counts.items()),
+            tuple(map(Numbers, self.findings())),
+            self.seconds,
+            self.finished,
+        )
+
+    @classmethod
+    def of(cls, outcome: Outcome) -> Self:
+        """As it was when it ended, with nothing trained again."""
+        project = Project(
+            outcome.data,
+            outcome.network,
+            training=outcome.training,
+            conventions=outcome.conventions,
+        )
+        try:
+            trials = read_trials(f"{name}={';'.join(values)};" for name, values in outcome.trials)
+            job = cls(project, trials, **dict(outcome.counts))
+            job.take([numbers.array.astype(float) for numbers in outcome.findings])
+        except (TypeError, ValueError, IndexError, OverflowError) as error:
+            raise InputError(tr("The saved results do not fit their own settings.")) from error
+        job.seconds = outcome.seconds
+        if not outcome.finished:
+            job.cancel()
+        return job
 
     def start(self) -> None:
         self._thread.start()

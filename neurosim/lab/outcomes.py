@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neurosim.data.split import sample
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import answer, true_classes
 from neurosim.lab.moment import Moment
@@ -40,8 +41,10 @@ def outcomes(moment: Moment, set: int, target: int, most: int | None = None) -> 
 @lru_cache(maxsize=3)
 def _outcomes(run: Run, step: int, set: int, index: int, most: int) -> Outcomes:
     problem, span = run.problem, run.problem.examples.span(set)
-    places = slice(span.start, span.stop, -(-(span.stop - span.start) // most) or 1)
-    wanted, rows = problem.wanted[places], problem.examples.rows[places]
+    rows = sample(problem.project.data, problem.examples.rows[span], most)
+    # A slice copies no inputs.
+    places = span if len(rows) == span.stop - span.start else problem.examples.places[rows]
+    wanted = problem.wanted[places]
     answers = answer(problem.shape, run.weights(step), problem.inputs[places], wanted)
     target, outputs, classes = predictions(problem, answers)[index]
     if classes is None:

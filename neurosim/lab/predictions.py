@@ -1,19 +1,22 @@
 """A network's answers in the user's own units and class names."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from itertools import filterfalse
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from neurosim.data.editing import cell_text
 from neurosim.data.encoding import class_name
-from neurosim.data.table import Rows
 from neurosim.data.targets import Target
 from neurosim.engine.pencil import Array
 from neurosim.engine.scores import Answers, answer
-from neurosim.language import InputError, show, tr
+from neurosim.language import InputError, show, tr, trn
 from neurosim.language.plain import spreadsheet_text
 from neurosim.project.problem import Problem
+
+if TYPE_CHECKING:
+    from neurosim.data.reading import NewExamples
 
 
 class Prediction(NamedTuple):
@@ -87,29 +90,76 @@ def unlearned(problem: Problem, cells: Array) -> Iterator[str]:
             )
 
 
-def prediction_rows(problem: Problem, weights: Array, cells: Array) -> Iterator[tuple[object, ...]]:
+def unanswerable(problem: Problem, cells: Array, unknown: Mapping[int, str]) -> dict[int, str]:
+    """By row: why it has no answer. The `unknown`, and those for which a formula has no value."""
+    if not problem.project.data.features:
+        return dict(unknown)
+    finite = np.isfinite(problem.encoder.encode(cells)).all(axis=1)
+    cause = tr("A feature has no value for this example.")
+    return dict.fromkeys(np.flatnonzero(~finite).tolist(), cause) | dict(unknown)
+
+
+def remarks(problem: Problem, cells: Array, unknown: Mapping[int, str]) -> Iterator[str]:
+    """What to tell the user beside a file's answers."""
+    if causes := unanswerable(problem, cells, unknown):
+        yield trn(
+            "{n} row has no answer. Example {first}: {cause}",
+            "{n} rows have no answer, and each says why. Example {first}: {cause}",
+            len(causes),
+            first=min(causes) + 1,
+            cause=causes[min(causes)],
+        )
+    yield from unlearned(problem, cells)
+
+
+def prediction_rows(
+    problem: Problem, weights: Array, cells: Array, unknown: Mapping[int, str] = {}
+) -> Iterator[tuple[object, ...]]:
     """A header, then a row an example: each target's answer, then each class's probability."""
-    columns = _answer_columns(problem, weights, cells, spreadsheet_text)
+    columns = _marked_columns(problem, weights, cells, unknown, spreadsheet_text)
     yield tuple(map(spreadsheet_text, columns))
     yield from zip(*columns.values(), strict=True)
 
 
 def answered_rows(
+    problem: Problem, weights: Array, examples: "NewExamples", progress: Callable[[float], None]
+) -> Iterator[tuple[object, ...]]:
+    """The same for a spreadsheet, after the examples' labels and inputs. Text is raw."""
+    data, table, labels = problem.project.data, examples.rows, examples.labels
+    answers = _marked_columns(problem, weights, table.values, examples.unknown, str)
+    inputs = set(() if data.image else data.inputs)
+    shown = [column for column, name in enumerate(data.columns) if name in inputs]
+    shares = {column for column in shown if data.unit(column) == "%"}
+
+    def cell(row: int, column: int) -> object:
+        value = table.values[row, column]
+        return cell_text(data, column, value) if column in shares else table.cell(row, column)
+
+    yield (*labels, *(data.columns[column] for column in shown), *answers)
+    for row, values in enumerate(zip(*answers.values(), strict=True)):
+        progress(row / len(table))
+        named = (texts[row] for texts in labels.values())
+        yield (*named, *(cell(row, column) for column in shown), *values)
+
+
+def _marked_columns(
     problem: Problem,
     weights: Array,
     cells: Array,
-    labels: Mapping[str, Sequence[str]],
-    progress: Callable[[float], None],
-) -> Iterator[tuple[object, ...]]:
-    """The same for a spreadsheet, after the examples' labels and inputs. Text is raw."""
-    data, answers = problem.project.data, _answer_columns(problem, weights, cells, str)
-    table, inputs = Rows(cells, data.rows.words), set(() if data.image else data.inputs)
-    shown = [column for column, name in enumerate(data.columns) if name in inputs]
-    yield (*labels, *(data.columns[column] for column in shown), *answers)
-    for row, values in enumerate(zip(*answers.values(), strict=True)):
-        progress(row / len(cells))
-        named = (texts[row] for texts in labels.values())
-        yield (*named, *(table.cell(row, column) for column in shown), *values)
+    unknown: Mapping[int, str],
+    write: Callable[[str], str],
+) -> dict[str, list[object]]:
+    """A row that has no answer is left empty, and a last column says why."""
+    if not (causes := unanswerable(problem, cells, unknown)):
+        return _answer_columns(problem, weights, cells, write)
+    cells = cells.copy()
+    cells[list(causes)] = problem.project.data.rows.values[problem.examples.rows[0]]
+    columns = {
+        title: [None if row in causes else value for row, value in enumerate(values)]
+        for title, values in _answer_columns(problem, weights, cells, write).items()
+    }
+    title = tr("Why there is no answer")
+    return columns | {title: [causes.get(row) for row in range(len(cells))]}
 
 
 def _answer_columns(

@@ -1,12 +1,12 @@
 """A race: a few settings train together, from the same start and order, over one or more seeds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from neurosim.data.split import VALIDATION
-from neurosim.engine.pencil import Array
+from neurosim.engine.pencil import Array, floats
 from neurosim.lab import stacks
 from neurosim.lab.history import LOSS, MISTAKES
 from neurosim.lab.job import Job
@@ -21,6 +21,7 @@ from neurosim.project.problem import Problem
 MOST_LANES, MOST_SEEDS = 8, 25
 # Every network is in memory at once, with a point on its curves for each epoch.
 _MOST_POINTS, _MOST_WEIGHTS = 2_000_000, 20_000_000
+_VERDICTS: tuple[Verdict | None, ...] = (None, "diverged", "stopped_early")
 
 
 class Runner:
@@ -79,15 +80,45 @@ class Race(Job):
         # A lane a candidate, and in it a runner a seed. Empty until the work begins.
         self.lanes: list[list[Runner]] = []
 
-    def run(self) -> None:
-        problems = list(
-            stacks.problems_of(
-                edits.setting(project, "training", seed=project.training.seed + more)
-                for _, project in self.candidates
-                for more in range(self.seeds)
-            )
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"seeds": self.seeds}
+
+    def findings(self) -> list[Array]:
+        """Where each runner stands, all their scores, and the weights that each lane pictures."""
+        if not (runners := [runner for lane in self.lanes for runner in lane]):
+            return []
+        states = [(r.points, r.epoch, _VERDICTS.index(r.verdict)) for r in runners]
+        scores = np.concatenate([runner.scores[: runner.points] for runner in runners])
+        return [np.array(states), scores, *(floats(lane[0].weights).copy() for lane in self.lanes)]
+
+    def take(self, findings: Sequence[Array]) -> None:
+        states, scores, *weights = findings
+        runners = self._runners()
+        for runner, state in zip(runners, states.tolist(), strict=True):
+            points, epoch, verdict = map(int, state)
+            runner.points, runner.verdict = points, _VERDICTS[verdict]
+            runner.epoch = range(max(points, 1))[epoch]
+            runner.scores[:points] = scores[:points].reshape(points, *runner.scores.shape[1:])
+            scores = scores[points:]
+        self._line_up(runners)
+        for (first, *_), own in zip(self.lanes, weights, strict=True):
+            first.weights = own.reshape(first.weights.shape)
+
+    def _runners(self) -> list[Runner]:
+        projects = (
+            edits.setting(project, "training", seed=project.training.seed + more)
+            for _, project in self.candidates
+            for more in range(self.seeds)
         )
-        runners = [Runner(problem) for problem in problems]
+        return [Runner(problem) for problem in stacks.problems_of(projects)]
+
+    def _line_up(self, runners: list[Runner]) -> None:
+        self.lanes = [runners[i : i + self.seeds] for i in range(0, len(runners), self.seeds)]
+
+    def run(self) -> None:
+        runners = self._runners()
+        problems = [runner.problem for runner in runners]
         heats = [
             (
                 stacks.Stack([problems[place] for place in group]),
@@ -96,7 +127,7 @@ class Race(Job):
             )
             for group in stacks.grouped(problems, same_data=True)
         ]
-        self.lanes = [runners[i : i + self.seeds] for i in range(0, len(runners), self.seeds)]
+        self._line_up(runners)
         self.expect(self.epochs + 1)
         for epoch in range(self.epochs + 1):
             heats = [heat for heat in heats if any(runner.going for runner in heat[2])]

@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.split import TRAINING
 from neurosim.data.table import Numbers
 from neurosim.engine.learner import State
 from neurosim.engine.pencil import Array
 from neurosim.engine.settings import Training
-from neurosim.lab.history import Curves
+from neurosim.lab.history import ACCURACY, Curves
 from neurosim.lab.run import Run
+from neurosim.lab.scoring import CurveScorer
 from neurosim.language import InputError, tr
 from neurosim.project import edits
 from neurosim.project.document import Project, SavedRun
@@ -24,6 +26,7 @@ LIVE_SETTINGS = (
     *("train_biases", "patience", "epochs"),
 )
 _FILE_BYTES = 8 * 2**20
+_REPLAY_SECONDS = 3
 
 
 class Opened(NamedTuple):
@@ -139,7 +142,26 @@ def _revived(record: SavedRun, project: Project) -> Run:
     ]
     run = Run(problem, record.changes, (record.step, Curves(scores), checkpoints))
     run.verdict, run.name = record.verdict, record.name
+    if any(head.levels for head in problem.shape.heads):
+        _measure_gaps(run, record.shown)
     return run
+
+
+def _measure_gaps(run: Run, shown: int) -> None:
+    """Fill in the accuracies that a file lacks; of a long run, those that are quick to reach."""
+    problem, scores, reader = run.problem, run.curves.scores, run.reader
+    gaps = np.flatnonzero(np.isnan(scores[:, TRAINING, ACCURACY])).tolist()
+    if not gaps:
+        return
+    scorer = CurveScorer(problem)
+    if run.updates * run.seconds_per_update + len(gaps) * scorer.seconds > _REPLAY_SECONDS:
+        marks = (state.updates // problem.per_epoch for state in run.checkpoints.states)
+        gaps = sorted({*marks, shown // problem.count} & {*gaps})
+    for epoch in gaps:
+        reader.seek(epoch * problem.per_epoch, run.checkpoints)
+        if not epoch:
+            reader.take_changes()
+        scores[epoch, :, ACCURACY] = scorer.score([reader.learner.acting])[0][0, :, ACCURACY]
 
 
 def _is_as_exact(problem: Problem, training: Training) -> bool:

@@ -80,13 +80,13 @@ def report(problem: Problem, weights: Array, set: int) -> Report | None:
             zip(problem.shape.heads, problem.targets, strict=True)
         ):
             if head.levels:
-                rights.append(np.mean(answers.classes[index] == true_classes(head, wanted)))
+                rights.append(answers.classes[index] == true_classes(head, wanted))
             if not target.is_category:
                 squares.append(
                     np.mean(((answers.outputs - wanted)[head.span] * target.spread) ** 2)
                 )
         return Report(
             float(answers.losses.sum(axis=0).mean()),
-            float(np.mean(rights)) if rights else None,
+            float(np.all(rights, axis=0).mean()) if rights else None,
             float(np.sqrt(np.mean(squares))) if squares else None,
         )

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.copies import originals
 from neurosim.data.encoding import class_name
-from neurosim.data.split import TEST, VALIDATION, spread_out
+from neurosim.data.split import TEST, VALIDATION, shared_out, spread_out
 from neurosim.data.table import Numbers, Rows
 from neurosim.engine.chance import Use
 from neurosim.engine.pencil import Array, floats
@@ -59,7 +60,7 @@ class Tuning(Job):
         if sample < 0:
             raise InputError(tr("A random sample needs at least one combination."))
         base = Problem(project)
-        self.folds = folds
+        self.folds, self._sample = folds, sample
         # The table's rows that take part, and the fold in which each is held out.
         self.rows, self.fold_of = deal_folds(base, folds)
         # Weights that are written in the project may have been learned from any row.
@@ -90,6 +91,21 @@ class Tuning(Job):
     @property
     def best(self) -> Result | None:
         return next((result for result in self.results if not result.diverged), None)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"folds": self.folds, "sample": self._sample}
+
+    def findings(self) -> list[Array]:
+        """A row for each fold that has been scored: its place, and its scores."""
+        with self._lock:
+            rows = [(place, *self._reports[place]) for place in sorted(self._reports)]
+            return [np.array(rows, float)] if self._results else []
+
+    def take(self, findings: Sequence[Array]) -> None:
+        for place, loss, *others in findings[0].tolist():
+            accuracy, rmse = (None if np.isnan(score) else score for score in others)
+            self._enter(int(place), Report(loss, accuracy, rmse))
 
     def run(self) -> None:
         problems = self._problems()
@@ -144,6 +160,9 @@ class Tuning(Job):
         assert scores
         if not np.isfinite(floats(weights)).all() or _has_exploded(problem, scores.loss):
             scores = scores._replace(loss=np.nan)
+        self._enter(place, scores)
+
+    def _enter(self, place: int, scores: Report) -> None:
         index = place // self.folds
         with self._lock:
             self._reports[place] = scores
@@ -159,18 +178,21 @@ def deal_folds(problem: Problem, folds: int) -> tuple[Array, Array]:
     data, rows = problem.project.data, np.flatnonzero(problem.examples.sets < TEST)
     if not 2 <= folds <= MOST_FOLDS:
         raise InputError(tr("Cross-validation takes from 2 to {n} folds.", n=MOST_FOLDS))
-    if len(rows) < folds:
+    firsts = originals(data)
+    # Copies of a row are one example.
+    different = rows[np.unique(firsts[rows], return_index=True)[1]]
+    if len(different) < folds:
         raise InputError(
             tr(
                 "{folds} folds need at least {folds} examples, and there are {n} outside the test "
                 "set. Use fewer folds, or add examples.",
                 folds=folds,
-                n=len(rows),
+                n=len(different),
             )
         )
     for target in (target for target in problem.targets if target.codes):
         column = target.columns[0]
-        codes, counts = np.unique(data.rows.values[rows, column], return_counts=True)
+        codes, counts = np.unique(data.rows.values[different, column], return_counts=True)
         if (counts == 1).any():
             raise InputError(
                 tr(
@@ -183,7 +205,8 @@ def deal_folds(problem: Problem, folds: int) -> tuple[Array, Array]:
         message = tr("This table is too large for {n} folds. Use fewer.", n=show_count(folds))
         raise InputError(message)
     fold_of = np.zeros(len(data.rows), int)
-    fold_of[spread_out(data, rows, Use.FOLDS)] = np.arange(len(rows)) % folds
+    order = spread_out(data, rows, Use.FOLDS)
+    fold_of[order] = shared_out(order, firsts, lambda count: np.arange(count) % folds)
     return rows, fold_of[rows]
 
 

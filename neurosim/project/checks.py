@@ -123,9 +123,8 @@ def check_size(sizes: Sequence[int]) -> None:
 
 def check_targets(shape: Shape, targets: Sequence[Target], wanted: Array) -> None:
     """Log loss means something only for targets that are probabilities."""
-    known = wanted[~np.isnan(wanted).any(axis=1)]
     for head, target in zip(shape.heads, targets, strict=True):
-        values = known[:, head.span]
+        values = wanted[:, head.span]
         if head.loss in LOG_LOSSES.values() and ((values < 0) | (values > 1)).any():
             cause = tr(
                 "Log loss needs targets from 0 to 1, and “{name}” has others. "

@@ -9,7 +9,7 @@ from neurosim.data.targets import OutputName
 from neurosim.engine.settings import Conventions, Document, Portion, Training
 from neurosim.engine.starts import StartName
 
-FORMAT = 1
+FORMAT = 2
 MOST_LAYERS = 64
 MOST_UNITS = 4096
 MOST_WEIGHTS = 5_000_000
@@ -86,6 +86,38 @@ class SavedRun(Document, frozen=True):
     data: Data | None = None
     # It started from the weights of an earlier run, rather than from the project's.
     carried: bool = False
+
+
+class Outcome(Document, frozen=True):
+    """A race or a tuning that has been run: what it was given, and what it found."""
+
+    data: Data
+    network: Network
+    training: Training
+    conventions: Conventions
+    trials: tuple[tuple[str, tuple[str, ...]], ...]
+    # Its seeds; or its folds and the size of its sample.
+    counts: tuple[tuple[str, Count], ...]
+    findings: tuple[Numbers, ...]
+    seconds: float = 0
+    finished: bool = True
+
+
+class Experiment(Document, frozen=True):
+    """A race's or a tuning's form as it was typed, and its latest outcome on each recent table."""
+
+    typed: tuple[tuple[str, str], ...] = ()
+    counts: tuple[tuple[str, int], ...] = ()
+    outcomes: Annotated[tuple[Outcome, ...], Meta(max_length=100)] = ()
+
+
+class TestScore(Document, frozen=True):
+    """What an opening of the test set showed, and a digest of the weights and rows behind it."""
+
+    digest: str
+    loss: float | None = None
+    accuracy: float | None = None
+    rmse: float | None = None
 
 
 class Translated(Document, frozen=True):
@@ -215,6 +247,9 @@ class Project(Document, frozen=True):
     view: View = View()
     # How often the scores on the test set have been looked at.
     test_opened: Count = 0
+    test_scores: tuple[TestScore, ...] = ()
+    race: Experiment = Experiment()
+    tuning: Experiment = Experiment()
     lesson: Lesson | None = None
     # The page that the rest of the project belongs to, from 0; none before the lesson is begun.
     page: Count | None = None
@@ -222,6 +257,10 @@ class Project(Document, frozen=True):
     # Only a project on its way to or from a file holds runs: the live one, and those kept.
     run: SavedRun | None = None
     runs: Annotated[tuple[SavedRun, ...], Meta(max_length=1000)] = ()
+
+
+# What is found out or answered, rather than edited: no edit and no undo takes it away.
+FINDINGS = ("test_scores", "race", "tuning")
 
 
 class Heading(Struct):

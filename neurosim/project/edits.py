@@ -171,6 +171,13 @@ def set_data(project: Project, data: Data) -> Project:
     return set_activation(replace(project, data=data), last, output)
 
 
+def started_on(project: Project, fresh: Project) -> Project:
+    """With another project's data, network and training. A lesson and its answers stay."""
+    taken = ("data", "network", "training", "conventions", "title")
+    opened = project.test_opened if project.data.rows == fresh.data.rows else 0
+    return replace(project, **{part: getattr(fresh, part) for part in taken}, test_opened=opened)
+
+
 def set_rows(project: Project, data: Data) -> Project:
     """Take edited rows of the same table. The network changes only if it no longer fits."""
     checks.check_data(data)

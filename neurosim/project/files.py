@@ -3,40 +3,30 @@
 import contextlib
 import json
 import os
-import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import IO, TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
 
-from neurosim.data.table import Cell, Numbers, Rows
-from neurosim.engine.pencil import Array
+from neurosim.data.table import Numbers, Rows
 from neurosim.language import InputError, show_count, tr
-from neurosim.language.file_errors import cannot_open, cannot_save
-from neurosim.language.plain import short
+from neurosim.language.file_errors import cannot_open
+from neurosim.project.arrays import Packer, Unpacker, size_of, written_out
 from neurosim.project.complaints import complaint
 from neurosim.project.document import FORMAT, Heading, Project
+from neurosim.project.migrations import from_format_1
+from neurosim.project.writing import Path, check_writable, replacing
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
 SUFFIX = ".neurosim"
 MOST_JSON_BYTES = 50 * 2**20
+# How much larger than its file a project may be, once it is unpacked.
 MOST_BYTES = 2 * 2**30
 _DOCUMENT = "project.json"
-# Smaller arrays are written out in the document, where a person can read them.
-_BULKY = 20_000
-
-Path = str | os.PathLike[str]
-
-
-class _Reference(msgspec.Struct, forbid_unknown_fields=True):
-    """An array by its name in the zip, or in full; and the words that a table's codes stand for."""
-
-    array: str | list[Any]
-    words: list[list[str]] | None = None
 
 
 def is_project(path: Path) -> bool:
@@ -64,70 +54,65 @@ def load(path: Path) -> Project:
 
 
 def save(project: Project, path: Path) -> None:
-    """Write a zip; or, for a name that ends in .json, the document with all of its arrays."""
+    """Write a zip; or, for a name that ends in .json, the document with all of its arrays.
+
+    The same project always gives the same bytes.
+    """
     import zipfile
 
-    zipped = not os.fspath(path).lower().endswith(".json")
-    arrays: dict[int, tuple[str, Array]] = {}
-
-    def plain(value: Numbers | Rows) -> object:
-        array = value.values if isinstance(value, Rows) else value.array
-        words = {"words": value.words} if isinstance(value, Rows) else {}
-        if zipped and array.size > _BULKY:
-            name, _ = arrays.setdefault(id(array), (f"arrays/{len(arrays)}.npy", array))
-            return {"array": name} | words
-        # A number takes two characters at the least, and listing millions is slow.
-        _within(2 * array.size, MOST_JSON_BYTES)
-        if isinstance(value, Numbers):
-            return array.tolist()
-        # Plain cells lose the order of the classes, and any class that has no example.
-        cells = value.cells()
-        return cells if Rows.of(cells) == value else {"array": array.tolist()} | words
-
-    try:
-        document = msgspec.json.encode(
-            {"format": FORMAT} | msgspec.to_builtins(project, enc_hook=plain)
-        )
-    except UnicodeEncodeError as error:
-        text = short(error.object.encode(errors="replace").decode())
-        raise InputError(
-            tr("“{text}” holds a broken character. Correct it, and save again.", text=text)
-        ) from error
-    # What could not be opened again must not take the place of a file that can.
-    _within(len(document), MOST_JSON_BYTES)
-    _within(sum(array.nbytes for _, array in arrays.values()), MOST_BYTES - MOST_JSON_BYTES)
-    with replacing(path) as file:
-        if not zipped:
+    if _is_json(path):
+        document = _whole(project)
+        with replacing(path) as file:
             file.write(document)
-            return
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr(_DOCUMENT, document)
-            for name, array in arrays.values():
-                with archive.open(name, "w", force_zip64=True) as member:
-                    np.save(member, array, allow_pickle=False)
+        return
+    packer = Packer(_arrays(project))
+    members = {_DOCUMENT: _encoded(project, packer.pack), **packer.members}
+    # What could not be opened again must not take the place of a file that can.
+    sizes = (len(each) if isinstance(each, bytes) else each.nbytes for each in members.values())
+    method = zipfile.ZIP_DEFLATED if sum(sizes) < MOST_BYTES * 0.9 else zipfile.ZIP_STORED
+    with replacing(path) as file, zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
+        for name, content in members.items():
+            with archive.open(name, "w", force_zip64=name != _DOCUMENT) as member:
+                if isinstance(content, bytes):
+                    member.write(content)
+                else:
+                    np.save(member, content, allow_pickle=False)
 
 
-@contextlib.contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Write beside the file, sync, then replace it: a failure leaves the old file whole."""
-    final = os.path.realpath(path)
-    draft = os.path.join(os.path.dirname(final), f".neurosim-{os.urandom(6).hex()}.part")
+def check_savable(project: Project, path: Path) -> None:
+    """Fail before the training, if saving after it surely would."""
+    check_writable(path, _whole(project)[:20] if _is_json(path) else b"PK")
+
+
+def _is_json(path: Path) -> bool:
+    return os.fspath(path).lower().endswith(".json")
+
+
+def _arrays(project: Project) -> list[Numbers | Rows]:
+    found: list[Numbers | Rows] = []
+    msgspec.to_builtins(project, enc_hook=found.append)
+    return found
+
+
+def _whole(project: Project) -> bytes:
     try:
-        if os.path.exists(final):
-            # Replacing would get round a read-only file's protection.
-            open(final, "r+b").close()
-        with open(draft, "xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        with contextlib.suppress(OSError):
-            os.chmod(draft, os.stat(final).st_mode)
-        os.replace(draft, final)
-    except OSError as error:
-        raise cannot_save(path, error) from error
-    finally:
-        with contextlib.suppress(OSError):
-            os.remove(draft)
+        # Listing millions of numbers is slow, and each takes a character at the least.
+        _within(sum(map(size_of, _arrays(project))), MOST_JSON_BYTES)
+        return _encoded(project, written_out)
+    except InputError as error:
+        raise InputError(f"{error} {tr('A .neurosim file can hold it.')}") from error
+
+
+def _encoded(project: Project, pack: Callable[[Any], object]) -> bytes:
+    plain = {"format": FORMAT} | msgspec.to_builtins(project, enc_hook=pack)
+    try:
+        document = msgspec.json.encode(plain)
+    except UnicodeEncodeError:
+        # Half of a character, as from a file's name or a cut paste, becomes a question mark.
+        mended = json.dumps(plain, ensure_ascii=False).encode(errors="replace")
+        document = msgspec.json.encode(json.loads(mended))
+    _within(len(document), MOST_JSON_BYTES)
+    return document
 
 
 def _within(size: int, most: int) -> None:
@@ -141,7 +126,8 @@ def _unzip(file: IO[bytes]) -> Project:
 
     try:
         with zipfile.ZipFile(file) as archive:
-            _within(sum(member.file_size for member in archive.infolist()), MOST_BYTES)
+            unpacked = sum(member.file_size for member in archive.infolist())
+            _within(unpacked - os.fstat(file.fileno()).st_size, MOST_BYTES)
             _within(archive.getinfo(_DOCUMENT).file_size, MOST_JSON_BYTES)
             with archive.open(_DOCUMENT) as document:
                 return decode(document.read(MOST_JSON_BYTES), archive)
@@ -150,32 +136,10 @@ def _unzip(file: IO[bytes]) -> Project:
 
 
 def decode(raw: bytes, archive: "ZipFile | None" = None) -> Project:
-    loaded: dict[str, Array] = {}
-
-    def stored(name: str) -> Array:
-        if archive is None or name not in archive.namelist():
-            raise ValueError(tr("The array “{name}” is not in the file.", name=name))
-        if name not in loaded:
-            with archive.open(name) as member, contextlib.suppress(MemoryError, ValueError):
-                loaded[name] = np.asarray(np.load(member, allow_pickle=False))
-        if name not in loaded or loaded[name].dtype.kind not in "fiuU":
-            raise ValueError(tr("The project file is damaged or incomplete."))
-        return loaded[name]
-
-    def rich(kind: type, value: Any) -> Numbers | Rows:
-        if isinstance(value, dict):
-            reference = msgspec.convert(value, _Reference)
-            held = reference.array
-            array = stored(held) if isinstance(held, str) else _listed(held)
-            return _stored_rows(array, reference.words) if kind is Rows else Numbers(array)
-        if kind is Rows:
-            return Rows.of(msgspec.convert(value, list[list[Cell]]))
-        return Numbers(_listed(value))
-
     try:
         document = json.loads(raw, parse_constant=_finite, parse_float=_finite)
         format = msgspec.convert(document, Heading).format
-        if format != FORMAT:
+        if not 1 <= format <= FORMAT:
             raise InputError(
                 tr(
                     "format: this neurosim reads format {ours}, and the project has format "
@@ -184,7 +148,7 @@ def decode(raw: bytes, archive: "ZipFile | None" = None) -> Project:
                     theirs=format,
                 )
             )
-        return msgspec.convert(document, Project, dec_hook=rich)
+        project = msgspec.convert(document, Project, dec_hook=Unpacker(archive).unpack)
     except msgspec.ValidationError as error:
         raise InputError(complaint(str(error))) from error
     except json.JSONDecodeError as error:
@@ -199,32 +163,9 @@ def decode(raw: bytes, archive: "ZipFile | None" = None) -> Project:
         raise InputError(tr("A project must be saved as UTF-8 text.")) from error
     except (RecursionError, ValueError, OverflowError) as error:
         raise InputError(tr("The project file is damaged or incomplete.")) from error
+    return from_format_1(project) if format == 1 else project
 
 
 def _finite(text: str) -> float | str:
     """NaN and 1e999 stay text, to be refused under their key."""
     return number if abs(number := float(text)) < float("inf") else text
-
-
-def _listed(value: object) -> Array:
-    """Nested lists of numbers and nulls, or of the fractions that an exact run saves."""
-    try:
-        cells = np.array(value, dtype=object)
-        if all(isinstance(cell, str) and re.fullmatch(r"-?\d+/\d+", cell) for cell in cells.flat):
-            return cells.astype(str if cells.size else float)
-        if all(cell is None or type(cell) in (int, float) for cell in cells.flat):
-            return np.array(value, dtype=float)
-    except (ValueError, OverflowError, RuntimeError):
-        pass
-    raise ValueError(tr("It must hold numbers only, in rows of one length."))
-
-
-def _stored_rows(values: Array, words: list[list[str]] | None) -> Rows:
-    sound = values.ndim == 2 and values.dtype.kind == "f" and len(words or ()) == values.shape[1]
-    if not sound or not all(
-        np.isin(column[~np.isnan(column)], range(len(names))).all()
-        for column, names in zip(values.T, words or (), strict=True)
-        if names
-    ):
-        raise ValueError(tr("The project file is damaged or incomplete."))
-    return Rows(values, words)

@@ -7,7 +7,7 @@ import numpy as np
 
 from neurosim.data.augmenting import augmenter
 from neurosim.data.encoding import examples_of
-from neurosim.data.split import TRAINING
+from neurosim.data.split import TRAINING, UNUSED
 from neurosim.data.targets import Target, fit_targets
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.batches import Member
@@ -51,7 +51,7 @@ class Problem:
         wanted = np.hstack([t.encode(project.data.rows.values) for t in self.targets])
         # What the outputs should be. A row with no target is in no set, and is never read.
         self.wanted = convert(np.nan_to_num(wanted[self.examples.rows]), dtype)
-        checks.check_targets(self.shape, self.targets, wanted)
+        checks.check_targets(self.shape, self.targets, wanted[self.examples.sets != UNUSED])
 
     @cached_property
     def member(self) -> Member:

@@ -21,7 +21,6 @@ from neurosim.project.document import (
     Scene,
     Text,
     Translated,
-    Work,
 )
 from neurosim.project.examples import built_in
 from neurosim.project.overrides import OVERRIDES
@@ -142,7 +141,7 @@ def without_key(lesson: Lesson) -> Lesson:
 
 
 def handout(project: Project) -> Project:
-    """The assignment for the students: no key, no note, no run and nobody's answers."""
+    """The assignment for the students: no key, no note, no results and nobody's answers."""
     assert project.lesson
     if not project.lesson.pages[0].scene:
         raise InputError(tr("Capture a scene for the first page before handing the lesson out."))
@@ -157,7 +156,7 @@ def handout(project: Project) -> Project:
                     n=number,
                 )
             )
-    blank = replace(project, work=Work(), page=None, run=None, runs=(), test_opened=0)
+    blank = Project(project.data, project.network, title=project.title, lesson=project.lesson)
     return replace(scene_start(blank, 0)[0], lesson=without_key(project.lesson))
 
 

@@ -1,6 +1,6 @@
 """A page's tasks as one student has them: what each asks, what was answered, and the points."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from neurosim.lab.run import Run
@@ -30,10 +30,10 @@ class Question:
     """One task, with the run that its numbers come from and the answers given on its page."""
 
     def __init__(
-        self, key: str, task: AnyTask, table: StepTable, first: int, scene: int = 0
+        self, key: str, task: AnyTask, table: StepTable, first: int, kin: Sequence[str] = ()
     ) -> None:
-        self._scene = f"{scene}:"
-        self.key, self.task, self.table, self.first = key, task, table, first
+        """`kin` are the keys under which the numbers of its scene are answered."""
+        self.key, self.task, self.table, self.first, self._kin = key, task, table, first, kin
 
     @property
     def examples(self) -> range:
@@ -54,14 +54,26 @@ class Question:
         return [blank for example in self.examples for blank in self.blanks(example)]
 
     def sheet(self, answers: Mapping[str, str]) -> Sheet:
-        """The numbers of all the scene's tasks, since one may rest on another."""
-        own = {
-            k.removeprefix(self._scene): v for k, v in answers.items() if k.startswith(self._scene)
-        }
-        return Sheet(self.table, own)
+        """Its own numbers; and those of the scene's other tasks, on which they may rest."""
+        given = [(*key.partition(":")[::2], text) for key, text in answers.items()]
+        others = {blank: text for key, blank, text in given if key in self._kin and text}
+        own = {str(blank): self.given(answers, blank) for blank in self.all_blanks}
+        return Sheet(self.table, others | own)
 
     def blank_key(self, blank: Blank) -> str:
-        return f"{self._scene}{blank}"
+        return f"{self.key}:{blank}"
+
+    def given(self, answers: Mapping[str, str], blank: Blank) -> str:
+        return next((answers[key] for key in self._keys(blank) if key in answers), "")
+
+    @property
+    def keys(self) -> list[str]:
+        """All under which its answers may stand."""
+        return [self.key, *(key for blank in self.all_blanks for key in self._keys(blank))]
+
+    def _keys(self, blank: Blank) -> list[str]:
+        """Format 1 kept a number under its scene, the first of the kin, whoever asked for it."""
+        return [f"{key}:{blank}" for key in (self.key, *self._kin[:1])]
 
     def open_blank(self, answers: Mapping[str, str]) -> Blank | None:
         """The first number that is not right yet."""
@@ -127,5 +139,7 @@ def has_key(task: AnyTask) -> bool:
 def questions(lesson: Lesson, page: int, run: Run, step: int) -> list[Question]:
     """`run` and `step` are the page's scene."""
     table, scene = StepTable(run, run.problem.project.notation), scene_page(lesson, page) or 0
+    pages = (n for n in range(len(lesson.pages)) if (scene_page(lesson, n) or 0) == scene)
+    kin = [str(scene), *(f"{p}.{n}" for p in pages for n in range(len(lesson.pages[p].tasks)))]
     tasks = lesson.pages[page].tasks
-    return [Question(f"{page}.{n}", task, table, step, scene) for n, task in enumerate(tasks)]
+    return [Question(f"{page}.{n}", task, table, step, kin) for n, task in enumerate(tasks)]

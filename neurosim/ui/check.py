@@ -21,6 +21,7 @@ from neurosim.lab.bench import Bench
 from neurosim.lab.scoring import report
 from neurosim.language import InputError, later, show, tr
 from neurosim.project import examples, files
+from neurosim.project.writing import replacing
 from neurosim.ui import application, fonts, printing
 from neurosim.ui.window import Window
 
@@ -71,7 +72,7 @@ class Trial:
     def photograph(self, path: str) -> None:
         buffer = QBuffer()
         self._window.grab().save(buffer, "PNG")
-        with files.replacing(path) as file:
+        with replacing(path) as file:
             file.write(buffer.data().data())
 
     def close(self) -> None:

@@ -54,8 +54,7 @@ def change_data(
 
 def start_on(session: Session, data: Data, title: str) -> None:
     """Other data with a network that suits it, as one edit that can be undone."""
-    fresh = project_for(data, title)
-    session.edit(lambda project: replace(fresh, notation=project.notation, view=project.view))
+    session.edit(partial(edits.started_on, fresh=project_for(data, title)))
 
 
 def pick_data(session: Session, key: str) -> None:
@@ -65,7 +64,8 @@ def pick_data(session: Session, key: str) -> None:
     elif session.project.data.source or session.project.data.image:
         start_on(session, generate(recipe_for(key)), tr(GENERATORS[key].title))
     else:
-        session.edit(partial(edits.set_data, data=generate(recipe_for(key))))
+        data, title = generate(recipe_for(key)), tr(GENERATORS[key].title)
+        session.edit(lambda project: replace(edits.set_data(project, data), title=title))
 
 
 def choose_columns(parent: QWidget, session: Session) -> None:

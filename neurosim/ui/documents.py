@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from neurosim.lab.bench import Bench
 from neurosim.language import InputError, tr
-from neurosim.project import examples, files
+from neurosim.project import edits, examples, files, writing
 from neurosim.project.document import Lesson
 from neurosim.teaching import course, lessons
 from neurosim.ui import dialogs, preferences, tasks
@@ -49,7 +49,8 @@ class Documents(QObject):
         # Its runs are not, and they count as work once they are on show or have a name.
         kept, session = self._session.bench.kept, self._session
         has_runs = any(run.name for run in kept) or (kept and session.offers("runs"))
-        return session.is_unsaved and bool(has_runs or not is_remembered)
+        has_own_data = session.project.data.read_as
+        return session.is_unsaved and bool(has_runs or has_own_data or not is_remembered)
 
     @property
     def name(self) -> str:
@@ -72,6 +73,7 @@ class Documents(QObject):
 
     def may_drop(self) -> bool:
         self._session.playback.pause()
+        self._session.leaving.emit()
         if not self.is_at_risk:
             return True
         question = tr("Save the changes to “{name}”?", name=self.name)
@@ -84,7 +86,7 @@ class Documents(QObject):
 
     def open_example(self, key: str) -> None:
         # One press of Train brings back an example's run, so that alone needs no question.
-        untouched = self._is_example and not self._session.can_undo
+        untouched = self._is_example and not self._session.is_touched
         if untouched or self.may_drop():
             self.begin(Bench.of(examples.EXAMPLES[key].project()))
             self._is_example = True
@@ -99,7 +101,7 @@ class Documents(QObject):
             if lesson and not lesson.homework and progress.page < len(lesson.pages):
                 bench = bench._replace(project=replace(bench.project, work=progress.work))
                 bench = lessons.turned_to(bench, progress.page)
-            if (self._is_example and not self._session.can_undo) or self.may_drop():
+            if (self._is_example and not self._session.is_touched) or self.may_drop():
                 self.begin(bench)
                 self._progress = progress
                 self._course = (lesson, name) if lesson and not lesson.homework else None
@@ -117,14 +119,18 @@ class Documents(QObject):
             self._note(preferences.Progress(done=True))
         return True
 
-    def begin_with_data(self, bench: Bench) -> None:
-        """A lesson that offers the Data panel goes on with the student's own data."""
-        now, page = self._session.project, self._session.tutor.page
-        if page and "data_settings" in page.panes:
-            bench = bench._replace(
-                project=replace(bench.project, lesson=now.lesson, page=now.page, work=now.work)
-            )
-        self.begin(bench)
+    def begin_with_data(self, bench: Bench) -> bool:
+        """Homework, a lesson in the making or one with the Data panel goes on with this data."""
+        session, page = self._session, self._session.tutor.page
+        has_room = page and (session.tutor.is_homework or "data_settings" in page.panes)
+        if session.tutor.editing or (has_room and session.allows("edit_data")):
+            session.edit(partial(edits.started_on, fresh=bench.project))
+            self.begun.emit()
+        elif self.may_drop():
+            self.begin(bench)
+        else:
+            return False
+        return True
 
     def open(self, path: str = "") -> None:
         from neurosim.data.reading import SUFFIXES
@@ -138,7 +144,7 @@ class Documents(QObject):
     def save(self) -> bool:
         if not self.path:
             return self.save_as()
-        if self._stamp != _stamp(self.path) and os.path.exists(self.path):
+        if self._stamp != writing.stamp(self.path) and os.path.exists(self.path):
             question = tr(
                 "“{name}” has been changed by someone else since you opened it.", name=self.name
             )
@@ -169,10 +175,12 @@ class Documents(QObject):
             progress(1)
             return bench
 
-        stamp, bench = _stamp(path), tasks.wait_for(self._window, text, read)
+        stamp, bench = writing.stamp(path), tasks.wait_for(self._window, text, read)
         if self.may_drop():
             # The answer may have been to save over this very file.
-            bench = bench if stamp == _stamp(path) else tasks.wait_for(self._window, text, read)
+            bench = (
+                bench if stamp == writing.stamp(path) else tasks.wait_for(self._window, text, read)
+            )
             # A student's answers must not go into the file that the whole class was given.
             lesson = bench.project.lesson
             self.begin(
@@ -209,15 +217,7 @@ class Documents(QObject):
         preferences.remember(lessons=preferences.read().lessons | {self._course[1]: progress})
 
     def _settle(self, path: str) -> None:
-        self.path, self._stamp = path, _stamp(path)
+        self.path, self._stamp = path, writing.stamp(path)
         if path:
             preferences.remember_file(path)
         self.changed.emit()
-
-
-def _stamp(path: str) -> object:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size

@@ -16,7 +16,8 @@ from PySide6.QtWidgets import (
 
 from neurosim.lab.bench import Bench
 from neurosim.language import tr
-from neurosim.project import edits, files
+from neurosim.project import edits
+from neurosim.project.writing import replacing
 from neurosim.ui import dialogs, tasks, theme, widgets
 from neurosim.ui.printing import EXPORTS
 
@@ -102,7 +103,7 @@ def save_picture(window: "Window", picture: QWidget, name: str) -> None:
             _paint(picture, painter)
     else:
         QImageWriter(buffer, b"png").write(as_image(picture))
-    with files.replacing(path) as file:
+    with replacing(path) as file:
         file.write(buffer.data().data())
 
 

@@ -1,6 +1,5 @@
 """Handing a lesson out as homework, and the table of the class's marks."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit
 
 from neurosim.language import InputError, show, tr
-from neurosim.project import files
+from neurosim.project import files, writing
 from neurosim.project.document import Lesson, Project
 from neurosim.teaching import lessons, marking
 from neurosim.ui import dialogs, tasks, theme, widgets
@@ -27,7 +26,7 @@ def hand_out(window: "Window") -> None:
     if path := dialogs.file_to_save(
         window, tr("Hand out as homework"), name, {tr("neurosim project"): [files.SUFFIX]}
     ):
-        if os.path.realpath(path) == os.path.realpath(window.documents.path):
+        if writing.is_same_file(path, window.documents.path):
             raise InputError(tr("That is your original, which holds the key. Choose another name."))
         files.save(assignment, path)
         window.session.say(

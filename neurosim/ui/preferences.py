@@ -9,7 +9,7 @@ from PySide6.QtCore import QStandardPaths
 
 from neurosim.language import InputError
 from neurosim.project.document import Count, Work
-from neurosim.project.files import replacing
+from neurosim.project.writing import replacing
 
 MOST_RECENT = 8
 

@@ -15,7 +15,7 @@ from neurosim.project.defaults import project_for
 from neurosim.ui import dialogs, tasks, theme, widgets
 from neurosim.ui.data_edits import change_data
 from neurosim.ui.fields import Choice, Field
-from neurosim.ui.importing import settled
+from neurosim.ui.questions import HeaderChoice, settled, with_header
 from neurosim.ui.session import Session
 from neurosim.ui.tables.columns import ColumnsSource
 from neurosim.ui.tables.table import Table
@@ -101,15 +101,18 @@ class ImportDialog(_TableDialog):
 
     def __init__(self, parent: QWidget, source: Source, name: str) -> None:
         # Reading comes first, so that a table that is refused leaves no dialog holding its cells.
-        first = settled(parent, name, partial(interpret, source), Choices())
+        first = settled(parent, name, source, partial(interpret, source), Choices())
         super().__init__(parent, tr("How “{name}” is read", name=name), tr("Use this data"))
         self._source, self._name = source, name
         self.reading, self._choices = first
         self.count = widgets.label(style="heading", wrap=False)
         self.sheet = Choice(lambda sheet: self._choose(Choices(sheet=sheet)))
-        self.header = QCheckBox(tr("The first row holds the names"))
-        # The columns get other names, so what was chosen for them no longer holds.
-        self.header.clicked.connect(lambda on: self._set(header=on, roles={}, kinds={}))
+        self.header = HeaderChoice(lambda line: self._choose(with_header(self._choices, line)))
+        self._header = widgets.holding(
+            widgets.row(widgets.label(tr("Header"), wrap=False), self.header)
+        )
+        self.totals = QCheckBox(tr("Skip the totals"))
+        self.totals.clicked.connect(lambda on: self._set(totals=on))
         self.decimal = Choice(lambda mark: self._set(decimal=mark))
         self.missing, self.keep = (
             Field(partial(self._set_words, key)) for key in ("missing", "keep")
@@ -121,7 +124,7 @@ class ImportDialog(_TableDialog):
         box = widgets.holding(widgets.column(notes), "box")
         box.setFixedHeight(theme.px(104))
         self._sheet = _named(tr("Sheet"), self.sheet, tr("The sheet that holds the examples."))
-        tip = tr("Switch it off if the first row is already an example.")
+        tip = tr("Switch it off if the rows that look like sums or means are examples.")
         options = widgets.row(
             _named(tr("Decimal mark"), self.decimal, tr("What 1.234 and 1,234 mean.")),
             None,
@@ -137,8 +140,8 @@ class ImportDialog(_TableDialog):
                 tr("Real categories, such as NA for Naples, separated by semicolons."),
             ),
         )
-        header = widgets.described(self.header, self.header.text(), tip)
-        top = widgets.row(self.count, None, self._sheet, header, spacing=16)
+        totals = widgets.described(self.totals, self.totals.text(), tip)
+        top = widgets.row(self.count, None, totals, self._sheet, self._header, spacing=16)
         self.lay_out(top, self.hint, self.table, options, box)
 
     def present(self) -> None:
@@ -147,7 +150,11 @@ class ImportDialog(_TableDialog):
         self.count.setText(f"{rows} · {trn('{n} column', '{n} columns', len(reading.columns))}")
         self._sheet.setVisible(len(reading.sheets) > 1)
         self.sheet.present({name: name for name in reading.sheets}, reading.sheet)
-        self.header.setChecked(reading.header)
+        grid = self._source[reading.sheet]
+        self.header.offer(grid, reading.header or 0)
+        self._header.setVisible(not grid.declared)
+        self.totals.setVisible(reading.has_totals or choices.totals is not None)
+        self.totals.setChecked(reading.has_totals)
         marks = {None: tr("as the cells show"), ".": "1.5", ",": "1,5"}
         self.decimal.present(marks, choices.decimal)
         self.missing.present("; ".join(choices.missing))
@@ -166,7 +173,9 @@ class ImportDialog(_TableDialog):
 
     def _read(self, choices: Choices) -> None:
         work = partial(interpret, self._source)
-        self.reading, self._choices = settled(self, self._name, work, choices)
+        self.reading, self._choices = settled(
+            self, self._name, self._source, work, choices, insist=False
+        )
 
     def _choose(self, choices: Choices) -> None:
         self.attempt(partial(self._read, choices))

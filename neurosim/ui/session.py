@@ -14,9 +14,10 @@ from neurosim.lab.plane import Plane
 from neurosim.lab.stages import Position
 from neurosim.language import InputError
 from neurosim.project import edits
-from neurosim.project.document import Project
+from neurosim.project.document import FINDINGS, Project
 from neurosim.teaching.explain import Scene
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
+from neurosim.teaching.work import with_lasting
 from neurosim.ui.playback import Playback
 from neurosim.ui.tutor import Tutor
 
@@ -34,6 +35,8 @@ class Session(QObject):
     pane_wanted = Signal(str)
     data_wanted = Signal()
     lesson_finished = Signal()
+    # The project is about to be left for another.
+    leaving = Signal()
 
     bench: Bench
     moment: Moment
@@ -76,6 +79,12 @@ class Session(QObject):
     @property
     def is_edited(self) -> bool:
         return replace(self.project, view=self._saved[0].view) != self._saved[0]
+
+    @property
+    def is_touched(self) -> bool:
+        """Something has been edited, typed or found out that one press would not bring back."""
+        saved = self._saved[0]
+        return self.can_undo or any(getattr(self.project, k) != getattr(saved, k) for k in FINDINGS)
 
     @property
     def is_unsaved(self) -> bool:
@@ -143,6 +152,7 @@ class Session(QObject):
     def open(self, bench: Bench) -> None:
         """Start on another project, with nothing to undo."""
         self.playback.halt()
+        self.leaving.emit()
         self._begin(bench)
         self.say("")
         self.changed.emit()
@@ -288,11 +298,7 @@ class Session(QObject):
             if here.run is not there.run and here.run.step > self._step_when_shown:
                 there = there._replace(kept=there.keeping(here.run))
             self._merging = None, 0
-            # Undo takes no answer away, and cannot make the test set unseen.
-            lasting: dict[str, Any] = {"view": here.project.view, "work": here.project.work}
-            if here.project.data.columns == there.project.data.columns:
-                lasting["test_opened"] = max(here.project.test_opened, there.project.test_opened)
-            self._show(there._replace(project=replace(there.project, **lasting)))
+            self._show(there._replace(project=with_lasting(there.project, here.project)))
             self.changed.emit()
 
     def _show(self, bench: Bench) -> None:

@@ -9,7 +9,7 @@ from neurosim.lab.bench import Bench
 from neurosim.lab.run import Run
 from neurosim.lab.stages import Position, stages_at
 from neurosim.language import InputError, show_full, tr
-from neurosim.project.document import GoalTask, Lesson, NumberTask, Page, TableTask, Work
+from neurosim.project.document import FINDINGS, GoalTask, Lesson, NumberTask, Page, TableTask
 from neurosim.teaching import lessons, measures
 from neurosim.teaching.answers import Judgement, split_answers
 from neurosim.teaching.exercise import Blank
@@ -88,14 +88,17 @@ class Tutor:
 
     def start_over(self) -> None:
         """The page's scene as it was, and in a lesson none of the page's answers."""
-        project = self._session.project
-        if not self.is_homework:
-            own = {key for q in self.questions for key in (q.key, *map(q.blank_key, q.all_blanks))}
-            answers = tuple(pair for pair in project.work.answers if pair[0] not in own)
-            self._session.bench = self._session.bench._replace(
-                project=replace(project, work=Work(answers=answers))
-            )
-        self.turn_to(project.page or 0, afresh=True)
+
+        def afresh(bench: Bench) -> Bench:
+            project, answers = bench.project, bench.project.work.answers
+            if not self.is_homework:
+                own = {key for question in self.questions for key in question.keys}
+                work = replace(project.work, answers=tuple(a for a in answers if a[0] not in own))
+                bench = bench._replace(project=replace(project, work=work))
+            return self._turned(project.page or 0, True, bench)
+
+        self._practice = None
+        self._session.alter(afresh, play_on=False)
 
     def set_student(self, name: str) -> None:
         if name := " ".join(name.split())[:80]:
@@ -109,7 +112,6 @@ class Tutor:
         self.editing, self.previewing, self._practice = editing, not editing, None
         self._left.clear()
         if not editing:
-            self._session.annotate(work=Work())
             self.turn_to(self._session.project.page or 0, afresh=True)
         self._session.annotate()
 
@@ -211,9 +213,8 @@ class Tutor:
             or left.project.lesson != lesson
         ):
             return turned
-        project = replace(
-            left.project, page=page, work=bench.project.work, test_opened=bench.project.test_opened
-        )
+        lasting = {key: getattr(bench.project, key) for key in ("work", "test_opened", *FINDINGS)}
+        project = replace(left.project, page=page, **lasting)
         return left._replace(
             project=project, kept=tuple(run for run in turned.kept if run is not left.run)
         )

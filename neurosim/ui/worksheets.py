@@ -1,5 +1,6 @@
 """The dialog that asks for a class's worksheets."""
 
+import contextlib
 import os
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,11 +12,13 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
 )
 
-from neurosim.export.worksheets import usual_epochs
-from neurosim.language import read_whole, tr
+from neurosim.data.reading import load_text, names_in
+from neurosim.export.worksheets import paths_in, usual_epochs
+from neurosim.language import InputError, read_whole, tr
 from neurosim.ui import dialogs, tasks, widgets
 from neurosim.ui.panels.form import labelled
 from neurosim.ui.printing import write_worksheets
+from neurosim.ui.titling import title_field
 
 if TYPE_CHECKING:
     from neurosim.ui.window import Window
@@ -51,23 +54,30 @@ class WorksheetDialog(QDialog):
         )
         tips = {tr("Seed"): tr("Another seed gives the class other numbers.")}
         rows = (labelled(name, field, tips.get(name, "")) for name, field in self.fields.items())
+        self.title = title_field(window.session)
+        title = widgets.row(widgets.label(tr("Title"), wrap=False), self.title)
         buttons = dialogs.buttons(self, write)
-        self.setLayout(widgets.column(intro, *rows, self.names, buttons, margin=14))
+        self.setLayout(widgets.column(intro, title, *rows, self.names, buttons, margin=14))
 
     def _typed_names(self) -> list[str]:
-        return [line.strip() for line in self.names.toPlainText().splitlines() if line.strip()]
+        text = self.names.toPlainText()
+        return names_in(load_text(text)) if text.strip() else []
 
     def _count_names(self) -> None:
-        students, count = self.fields[tr("Students")], len(self._typed_names())
+        students, count = self.fields[tr("Students")], 0
+        # Half of a line is no fault yet.
+        with contextlib.suppress(InputError):
+            count = len(self._typed_names())
         students.setEnabled(not count)
         students.setText(str(count) if count else students.text())
 
     def _write(self) -> None:
+        self.title.commit()
         count, epochs, seed = (read_whole(field.text()) for field in self.fields.values())
         names = self._typed_names()
         if not (folder := dialogs.folder(self, tr("Worksheets"))):
             return
-        there = (os.path.join(folder, name) for name in ("worksheets.pdf", "key.pdf"))
+        there = paths_in(folder)
         question = tr("This folder already has worksheets. Replace them?")
         if any(map(os.path.exists, there)) and not dialogs.confirm(self, question, tr("Replace")):
             return

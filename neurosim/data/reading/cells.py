@@ -22,7 +22,10 @@ DATE = re.compile(
     r"([ T]\d\d?[:.]\d\d.*)?|\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AP]M)?"
 )
 UNIT = r"%|°[CF]?|[kmc]?m[²³23]?|[kmh]?g|[mcd]?l|km/h|m/s|ms|s|min|h|kcal|kWh?|anni|years"
+MONEY = ("€", "$", "£", "¥", "CHF")
 _MONEY = r"[€$£¥]|EUR|USD|GBP|CHF|[Ee]uro"
+SAME_UNITS = {"EUR": "€", "Euro": "€", "euro": "€", "USD": "$", "GBP": "£"}
+SAME_UNITS |= {f"{k}m{n}": f"{k}m{power}" for k in ("", *"kmc") for n, power in ("2²", "3³")}
 _DRESSED = re.compile(
     rf"([-+]?) ?({_MONEY})? ?([-+]?)([0-9.,](?:[0-9.,' ]*[0-9.,])?)([eE][-+]?[0-9]{{1,3}})?"
     rf" ?({_MONEY}|{UNIT})?"
@@ -51,7 +54,7 @@ def number(text: str) -> tuple[float, float, str]:
     match = _DRESSED.fullmatch(text) if len(text) < 100 else None
     if not match or (match[1] and match[3]) or (match[2] and match[6]):
         return _NO_NUMBER
-    unit = match[2] or match[6] or ""
+    unit = usual_unit(match[2] or match[6] or "")
     exponent = int((match[5] or "e0")[1:]) - 2 * (unit == "%")
     point, comma = (
         float(f"{match[1]}{match[3]}{match[4].translate(_NOT_DIGITS[mark])}e{exponent}")
@@ -60,6 +63,10 @@ def number(text: str) -> tuple[float, float, str]:
         for mark, digits in _DIGITS.items()
     )
     return _NO_NUMBER if abs(point) > LARGEST or abs(comma) > LARGEST else (point, comma, unit)
+
+
+def usual_unit(unit: str) -> str:
+    return SAME_UNITS.get(unit, unit)
 
 
 def is_number(text: str) -> bool:

@@ -1,21 +1,30 @@
 """From the cells of one column to its values: numbers, or positions in a list of words."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from neurosim.data.choices import Ambiguous, Answer, Choices, Kind, Role, typed
-from neurosim.data.reading.cells import DATE, MISSING, number
+from neurosim.data.choices import Choices, Kind, Role
+from neurosim.data.reading import notations
+from neurosim.data.reading.cells import DATE, MISSING, is_number
+from neurosim.data.reading.doubts import Doubts, Odd
 from neurosim.data.reading.layout import Table
+from neurosim.data.reading.trained import Missing, Trained
 from neurosim.data.spelling import fold, tidy
-from neurosim.language import InputError, show_full, tr, trn
+from neurosim.data.table import ReadAs
+from neurosim.language import InputError, show, tr
 from neurosim.language.plain import few, short
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+
+# A column with more different words holds prose, and so many odd cells are not remembered.
+_MOST_WORDS, _MOST_REMEMBERED = 2000, 50
 
 
 class Column(NamedTuple):
@@ -58,16 +67,35 @@ class Cells:
 class Reader:
     """Reads the columns of a table, and keeps notes on what it took them to mean."""
 
-    def __init__(self, table: Table, choices: Choices, predicting: bool = False) -> None:
-        """When `predicting`, a network has already fixed each column's kind and role."""
+    def __init__(self, table: Table, choices: Choices, by_number: bool = False) -> None:
+        """With `by_number`, the columns' names are in doubt, and no flag may rest on them."""
         self.table, self.grid, self.choices = table, table.grid, choices
-        self._predicting = predicting
+        self.doubts = Doubts(table.names, choices.keep, by_number)
         self._notes: list[str] = []
         # The cells that stood for a missing value, and the columns where they did.
         self._absent: dict[str, list[str]] = {}
-        self._missing = {fold(word) for word in choices.missing}
-        stand_ins = [number(tidy(word))[:2] for word in choices.missing]
-        self._stand_ins = [value for pair in stand_ins for value in pair if value == value]
+        self._missing = cache(partial(Missing, choices.missing, table.names))
+        # What a new example is to be read by.
+        self._units: dict[str, str] = {}
+        self._spellings: dict[str, float] = {}
+        self._marks: set[str] = set()
+        self._odd: list[str] = []
+
+    @property
+    def read_as(self) -> ReadAs:
+        names, marks = self.table.names, self._marks or set(self.table.marks)
+        own = [(name, word) for i, name in enumerate(names) for word in self._missing(i).own]
+        words = {word for _, word in own}
+        shared = [
+            e for e in self.choices.missing if "=" not in e or e.rpartition("=")[2] not in words
+        ]
+        proved: Any = marks.pop() if len(marks) == 1 else None
+        return ReadAs(
+            self.choices.decimal or proved,
+            (*shared, *map("=".join, own), *self._odd),
+            tuple(self._units.items()),
+            tuple(self._spellings.items()),
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -89,11 +117,14 @@ class Reader:
     def read(self, index: int, kind: Kind | None, used: bool = True) -> Values:
         """`kind` is what the user or the file said. A column that is not used raises no doubt."""
         cells = Cells(self.table, index)
+        words = self.wordy(cells)
         numeric = self.grid.numeric[cells.codes]
-        words = self._wordy(cells)
+        if kind in (None, "number") and words.any():
+            numeric |= ~np.isnan(self._spelled(cells, words)[0])
+            words &= ~numeric
         numbers = int(cells.counts[numeric].sum()) + len(self.grid.tail)
         others = int(cells.counts[words].sum())
-        if kind == "text" or (kind == "category" and others):
+        if kind == "text" or (kind == "category" and others) or self._are_codes(cells, kind):
             return self.words(cells, kind)
         if not numbers and others and kind == "number":
             raise InputError(tr("Column “{column}” holds no numbers.", column=cells.name))
@@ -112,18 +143,50 @@ class Reader:
         if cells.name not in names[-1:]:
             names.append(cells.name)
 
-    def _wordy(self, cells: Cells) -> Mask:
+    def wordy(self, cells: Cells) -> Mask:
         words = self.grid.wordy[cells.codes]
-        if self._missing:
-            words[words] = [fold(text) not in self._missing for text in cells.texts(words)]
+        if missing := self._missing(cells.index).words:
+            words[words] = [fold(text) not in missing for text in cells.texts(words)]
         return words
 
-    def words(self, cells: Cells, kind: Kind | None) -> Values:
+    def _are_codes(self, cells: Cells, kind: Kind | None) -> bool:
+        """Whether numbers would lose their spelling, as 010 would."""
+        numeric = self.grid.numeric[cells.codes]
+        values = self.grid.numbers(cells.codes[numeric])
+        if kind == "number" or (self.grid.declared and not kind) or not len(values):
+            return False
+        if kind == "category":
+            # As classes, 1.1 and 1.10 differ.
+            dressed = any(self.grid.units[code] for code in cells.codes.tolist())
+            return bool(dressed or (values % 1).any() or self.grid.coded[cells.codes].any())
+        if (values % 1).any() or not (coded := self.grid.coded[cells.codes]).any():
+            return False
+        # One 07 among marks is a slip.
+        is_even = len({*map(len, cells.texts(numeric))}) == 1
+        return bool(is_even or 5 * cells.counts[coded].sum() > cells.counts[numeric].sum())
+
+    def _spelled(
+        self, cells: Cells, words: Mask, trained: Trained | None = None
+    ) -> tuple[Floats, str]:
+        """The numbers that words such as 6+ stand for, and the total that scores are out of."""
+        values = np.full(len(words), np.nan)
+        if not 0 < words.sum() <= _MOST_WORDS:
+            return values, ""
+        texts, numbers = cells.texts(words), self.grid.numbers(cells.codes)
+        numbers = numbers[
+            (numbers == numbers) & ~np.isin(numbers, self._missing(cells.index).numbers)
+        ]
+        way = (trained.unit, trained.is_marks) if trained else notations.notation(texts, numbers)
+        if way:
+            values[words] = [notations.spelled(text, *way) for text in texts]
+        return values, way[0] if way else ""
+
+    def words(self, cells: Cells, kind: Kind | None, known: Sequence[str] = ()) -> Values:
         tail, places = np.unique(self.grid.tail[:, cells.index], return_inverse=True)
         texts = [*cells.texts(), *(tidy(float(value)) for value in tail)]
         rows = np.concatenate([cells.rows, places + len(cells.codes)])
-        keep = {*map(tidy, (*self.choices.keep, *self.table.columns[cells.index].words))}
-        missing = MISSING | self._missing
+        keep = {*map(tidy, (*self.choices.keep, *self.table.columns[cells.index].words, *known))}
+        missing = MISSING | self._missing(cells.index).words
         groups: dict[tuple[str, bool], Counter[str]] = {}
         for text, count in zip(texts, np.bincount(rows).tolist(), strict=True):
             key = text if text in keep else fold(text)
@@ -150,106 +213,108 @@ class Reader:
             )
         return Values(kind, values, tuple(words))
 
-    def numbers(self, cells: Cells, kind: Kind | None, used: bool) -> Values:
-        point, comma = self.grid.point[cells.codes], self.grid.comma[cells.codes]
-        values = np.where(np.isnan(point), comma, point)
-        doubtful = np.abs(point - comma) > 0
-        if doubtful.any() and self._decimal(cells, doubtful, used) == ",":
-            values[doubtful] = comma[doubtful]
-        odd = self._wordy(cells) | self._other_units(cells, values)
-        if odd.any() and kind == "category":
+    def numbers(
+        self, cells: Cells, kind: Kind | None, used: bool, trained: Trained | None = None
+    ) -> Values:
+        """`trained` is the project's column, when these are new examples."""
+        missing, grid = self._missing(cells.index), self.grid
+        doubtful = np.abs(grid.point[cells.codes] - grid.comma[cells.codes]) > 0
+        mark = self._decimal(cells, doubtful, used, trained) if doubtful.any() else "."
+        values, words = grid.numbers(cells.codes, mark), self.wordy(cells)
+        spelled, total = self._spelled(cells, words, trained)
+        if (is_spelled := ~np.isnan(spelled)).any():
+            values, words = np.where(is_spelled, spelled, values), words & ~is_spelled
+            self._note_spelled(cells, is_spelled, values)
+            self._units |= {cells.name: total} if total else {}
+        if missing.words:
+            values[[fold(text) in missing.words for text in cells.texts()]] = np.nan
+            values[np.isin(values, missing.numbers)] = np.nan
+        other_units = self._other_units(cells, values, trained)
+        if (odd := words | other_units).any() and kind == "category":
             return self.words(cells, kind)
         if odd.any() and used:
-            self._mistyped(cells, odd, kind)
-        values[odd | np.isin(values, self._stand_ins)] = np.nan
+            self._mistyped(cells, odd, kind, trained, other_units)
+        values[odd] = np.nan
         for text in filter(None, cells.texts(np.isnan(values) & ~odd)):
             self._note_absent(text, cells)
         column = Values(kind or "number", values[cells.rows])
-        if self._stand_ins:
+        if missing.numbers:
             column.head = self.whole(cells.index, column)
-            standing_in = np.isin(column.head, self._stand_ins)
+            standing_in = np.isin(column.head, missing.numbers)
             for value in np.unique(column.head[standing_in]).tolist():
                 self._note_absent(tidy(value), cells)
             column.head[standing_in] = np.nan
         return column
 
-    def _decimal(self, cells: Cells, doubtful: Mask, used: bool) -> str:
-        """The mark of cells such as 1.234: as chosen, else as the column or the table proves."""
-        mark = self.choices.decimal or self.grid.marks(cells.codes) or self.table.marks
-        # The tail was read long before, by the mark that the file proves.
-        overruled = self.choices.decimal not in (None, self.table.marks or ".")
-        if used and overruled and (self.grid.tail[:, cells.index] % 1).any():
-            raise InputError(
-                tr(
-                    "In a file this large, column “{column}” cannot have another decimal mark "
-                    "than the other numbers.",
-                    column=cells.name,
-                )
-            )
-        if len(mark) == 1:
-            return mark
-        line, text, code = cells.first(doubtful)
-        plain = self.grid.separator in (",", " ") and "," not in "".join(cells.texts(doubtful))
-        if not used or (plain and not mark):
-            return "."
-        raise Ambiguous(
+    def _note_spelled(self, cells: Cells, which: Mask, values: Floats) -> None:
+        spellings = dict(zip(cells.texts(which), values[which].tolist(), strict=True))
+        self._spellings |= spellings
+        pairs = [f"“{text}” = {show(value)}" for text, value in spellings.items()]
+        self._notes.append(
             tr(
-                "Row {row}, column “{column}”: “{text}” is {point} if the decimal mark is the "
-                "point, and {comma} if it is the comma. Which is it?",
-                row=line,
+                "In column “{column}”, these are read as numbers: {pairs}.",
                 column=cells.name,
-                text=text,
-                point=show_full(self.grid.point[code]),
-                comma=show_full(self.grid.comma[code]),
-            ),
-            {
-                "--decimal point": Answer(tr("Decimal point"), self.choices.but(decimal=".")),
-                "--decimal comma": Answer(tr("Decimal comma"), self.choices.but(decimal=",")),
-            },
+                pairs=few(pairs, 4),
+            )
         )
 
-    def _other_units(self, cells: Cells, values: Floats) -> Mask:
+    def _decimal(self, cells: Cells, doubtful: Mask, used: bool, trained: Trained | None) -> str:
+        """The mark of cells such as 1.234: as chosen, else as the column or the table proves."""
+        own, written = self.grid.marks(cells.codes), "".join(cells.texts(doubtful))
+        mark = self.choices.decimal or own or self.table.marks
+        if trained and (learned := trained.read_as.decimal) and not (self.choices.decimal or own):
+            groups = ",."[learned == ","] in written
+            is_likely = mark in ("", learned) and (trained.may_group or not groups or mark)
+            mark = learned if is_likely else ".,"
+        if not mark and self.grid.separator in (",", " ") and "," not in written:
+            mark = "."
+        if len(mark) == 1:
+            self._marks |= {mark} if used else set()
+            return mark
+        if used:
+            line, text, code = cells.first(doubtful)
+            self.doubts.decimal(
+                line, cells.name, text, self.grid.point[code], self.grid.comma[code]
+            )
+        return "."
+
+    def _other_units(self, cells: Cells, values: Floats, trained: Trained | None) -> Mask:
         """Cells such as 170 cm among metres. A bare number fits any unit but per cent."""
-        units = [self.grid.units[code] for code in cells.codes.tolist()]
-        if not any(units):
-            return np.zeros(len(units), bool)
+        heading = self.table.columns[cells.index].unit
+        units = [self.grid.units[code] or heading for code in cells.codes.tolist()]
         counted = np.abs(values) > 0
-        tally: Counter[str] = Counter()
-        for unit, count in zip(units, (cells.counts * counted).tolist(), strict=True):
-            tally[unit] += count
-        if "%" not in tally:
-            del tally[""]
-        usual = max(tally, key=tally.__getitem__)
-        if usual == "%":
-            self._notes.append(tr("In column “{column}”, 50% is read as 0.5.", column=cells.name))
-        fitting = {usual} if usual == "%" else {usual, ""}
+        if trained and trained.knows_unit:
+            # A workbook holds 10% as 0.1.
+            is_share = self.grid.is_sheet and not (abs(values) > max(2 * trained.largest, 1)).any()
+            fitting = trained.units | ({""} if trained.unit != "%" or is_share else set())
+        elif any(units):
+            tally: Counter[str] = Counter()
+            for unit, count in zip(units, (cells.counts * counted).tolist(), strict=True):
+                tally[unit] += count
+            if "%" not in tally:
+                del tally[""]
+            usual = max(tally, key=tally.__getitem__)
+            if usual == "%":
+                self._notes.append(
+                    tr("In column “{column}”, 50% is read as 0.5.", column=cells.name)
+                )
+            self._units |= {cells.name: usual} if usual else {}
+            fitting = {usual} if usual == "%" else {usual, ""}
+        else:
+            return np.zeros(len(units), bool)
         return np.where(counted, [unit not in fitting for unit in units], False)
 
-    def _mistyped(self, cells: Cells, odd: Mask, kind: Kind | None) -> None:
-        line, text, _ = cells.first(odd)
-        name = cells.name
-        fault = trn(
-            "Row {row}, column “{column}”: “{text}” is not a number like the others.",
-            "Row {row}, column “{column}”: “{text}” is not a number like the others "
-            "({n} such cells).",
-            int(cells.counts[odd].sum()),
-            row=line,
-            column=name,
-            text=short(text),
-        )
-        if kind == "number":
-            self._notes.append(f"{fault} {tr('Such cells are taken as missing.')}")
+    def _mistyped(
+        self, cells: Cells, odd: Mask, kind: Kind | None, trained: Trained | None, other_units: Mask
+    ) -> None:
+        line, text, code = cells.first(odd)
+        cause = tr("“{text}” is not a number like the others.", text=short(text))
+        if trained and trained.knows_unit and other_units[cells.codes == code].any():
+            cause = trained.wrong_unit(text)
+        found = Odd(cells.index, line, cause, int(cells.counts[odd].sum()), tuple(cells.texts(odd)))
+        if kind != "number":
+            self.doubts.mistyped(found, predicting=bool(trained))
             return
-        answers = {
-            typed("--kind", f"{name}=number"): Answer(
-                tr("Take such cells as missing"), self.choices.with_kind(name, "number")
-            )
-        }
-        if not self._predicting:
-            answers[typed("--kind", f"{name}=category")] = Answer(
-                tr("Read the column as categories"), self.choices.with_kind(name, "category")
-            )
-            answers[typed("--ignore", name)] = Answer(
-                tr("Ignore the column"), self.choices.with_role(name, "ignored")
-            )
-        raise Ambiguous(f"{fault} {tr('Correct the file, or choose how to read it.')}", answers)
+        self._notes.append(f"{found.told(cells.name)} {tr('Such cells are taken as missing.')}")
+        words = [text for text in found.texts if "=" not in text and not is_number(text)]
+        self._odd += [f"{cells.name}={word}" for word in words[:_MOST_REMEMBERED]]

@@ -11,6 +11,7 @@ _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{|\w+)(.*)", re.IGNORECASE)
 _VALUE = re.compile(rf"(?:^|[,\t])\s*({_QUOTED}|[^,\t%]*)")
 _PAIR = re.compile(rf"\s*(\d+)\s+({_QUOTED}|[^,}}]*)\s*,?")
+_WEIGHT = re.compile(r",?\s*(?<=[,\s])\{\s*[0-9.eE+-]+\s*\}$")
 _ARFF_KINDS: dict[str, Kind] = {"{": "category", "string": "text", "date": "text"}
 
 _ORANGE_KINDS: dict[str, Kind | None] = {
@@ -38,12 +39,16 @@ def read_arff(text: str, progress: Progress) -> Grid:
     columns = [_attribute(*match.groups()) for match in found]
     # A sparse row leaves out zeros, and the first value of each list.
     zeros = [column.words[0] if column.words else "0" for column in columns]
+    weighted: list[int] = []
 
     def rows() -> Iterator[tuple[int, list[str]]]:
         for number, line in enumerate(lines[start:], start + 1):
             if not line or line[0] == "%":
                 continue
-            row = _sparse(line, zeros, number) if line[0] == "{" else _values(line)
+            if weight := _WEIGHT.search(line[-40:]):
+                line = line[: -len(weight[0])]
+                weighted.append(number)
+            row = _sparse(line, zeros, number) if line[:1] == "{" else _values(line)
             if len(row) != len(found):
                 raise uneven(number, len(row), len(found))
             yield number, row
@@ -51,6 +56,12 @@ def read_arff(text: str, progress: Progress) -> Grid:
     grid = gather(rows(), len(lines), progress)
     grid.separator = ","
     grid.declared = columns
+    if weighted:
+        note = tr(
+            "The rows' weights are not used: every row counts once. See line {line}.",
+            line=weighted[0],
+        )
+        grid.notes.append(note)
     return grid
 
 

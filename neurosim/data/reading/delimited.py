@@ -3,10 +3,11 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache, partial
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,8 @@ BLOCK = 500_000
 SAMPLE = 200
 LONGEST_LINE = 2_000_000
 
+Result = TypeVar("Result")
+
 
 def read_delimited(text: str, progress: Progress) -> Grid:
     """`text` has only \\n at the ends of its lines."""
@@ -33,11 +36,14 @@ def read_delimited(text: str, progress: Progress) -> Grid:
     padded = separator == "\t" and _padded(sample)
     total = text.count("\n") + 1
 
-    def cells(lines: Iterable[str], progress: Progress) -> Grid:
-        rows: Iterator[tuple[int, list[str]]] = islice(_rows(lines, separator), bool(stated), None)
-        if padded:
-            rows = ((line, [cell for cell in row if cell.strip()]) for line, row in rows)
-        grid = gather(rows, total, progress)
+    def cells(text: str, progress: Progress) -> Grid:
+        def quoted_by(quote: str) -> Grid:
+            lines = (line for block in _blocks(text) for line in _lines(block))
+            rows = islice(_rows(lines, separator, quote), bool(stated), None)
+            tight = ((line, [cell for cell in row if cell.strip()]) for line, row in rows)
+            return gather(tight if padded else rows, total, progress)
+
+        grid = _with_quotes(quoted_by, sample, separator)
         grid.separator = separator
         return grid
 
@@ -46,11 +52,14 @@ def read_delimited(text: str, progress: Progress) -> Grid:
         if total > 1000 and not re.search(r"\n\s*\n", head):
             check_size(total - 1, width)
         with suppress(InputError, ValueError):
-            grid = cells(lines, part(progress, 0, 0))
-            grid.tail = _plain_numbers(text, len(head), grid, total, progress)
+            grid = cells(head, part(progress, 0, 0))
+            mark = grid.marks(grid.codes) or ("." if separator == "," else "")
+            grid.tail = _plain_numbers(text, len(head), grid, mark, total, progress)
             check_size(len(grid.codes) + len(grid.tail), width)
+            if grid.tail.dtype != np.uint8:
+                grid.again = mark, cache(partial(cells, text, lambda share: None))
             return grid
-    return cells((line for block in _blocks(text) for line in _lines(block)), progress)
+    return cells(text, progress)
 
 
 def _blocks(text: str, start: int = 0) -> Iterator[str]:
@@ -66,43 +75,83 @@ def _lines(block: str) -> list[str]:
     return block.removesuffix("\n").split("\n")
 
 
-def _reader(lines: Iterable[str], separator: str) -> Any:
-    if separator == " ":
-        lines = (" ".join(line.split()) for line in lines)
-    ended = (line + "\n" for line in lines)
-    return csv.reader(ended, delimiter=separator or "\0", skipinitialspace=True)
+class _OpenQuote(InputError):
+    def __init__(self, line: int) -> None:
+        super().__init__(
+            tr("Line {line}: a quotation mark is not closed, or a cell is far too long.", line=line)
+        )
 
 
-def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = _reader(lines, separator)
+def _with_quotes(read: Callable[[str], Result], sample: list[str], separator: str) -> Result:
+    """Read by the quotation mark that the sample shows; or by none, if one is left open."""
+    text, edge = "\n".join(sample), re.escape(separator or "\n")
+    # Weka puts cells between apostrophes.
+    single = re.search(rf"(?m)(^|{edge})'[^'\n]*[ {edge}][^'\n]*'({edge}|$)", text)
+    try:
+        return read("'" if single and not re.search(rf'(?m)(^|{edge}) *"', text) else '"')
+    except _OpenQuote:
+        # Commas and spaces occur inside cells, where only quotation marks can explain them.
+        if separator in (",", " "):
+            raise
+    return read("")
+
+
+def _rows(lines: Iterable[str], separator: str, quote: str) -> Iterator[tuple[int, list[str]]]:
+    last = ""
+
+    def ended() -> Iterator[str]:
+        nonlocal last
+        for last in lines:
+            yield (" ".join(last.split()) if separator == " " else last) + "\n"
+
+    reader = csv.reader(
+        ended(),
+        delimiter=separator or "\0",
+        skipinitialspace=True,
+        quotechar=quote or None,
+        quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
+        escapechar="\\" if quote == "'" else None,
+    )
+    closing = re.compile(rf"{quote}\s*({re.escape(separator or chr(0))}|$)")
     line = 1
     with suppress(csv.Error):
         for row in reader:
             # A quote left open swallows the lines after it, separators and all.
-            if reader.line_num > line and any(_swallowed(cell, separator, row) for cell in row):
+            if reader.line_num > line and (not closing.search(last) or _swallows(row, separator)):
+                break
+            if reader.line_num == line and row and row[-1].endswith("\n"):
                 break
             if row:
                 yield line, row
             line = reader.line_num + 1
         else:
             return
-    raise InputError(
-        tr("Line {line}: a quotation mark is not closed, or a cell is far too long.", line=line)
-    )
+    raise _OpenQuote(line)
 
 
-def _swallowed(cell: str, separator: str, row: list[str]) -> bool:
-    inner = cell.split("\n")[1:]
-    whole_rows = sum(line.count(separator) >= max(len(row) - 1, 1) for line in inner)
-    unclosed = cell is row[-1] and cell.endswith("\n")
-    return bool(inner) and (unclosed or (separator != " " and whole_rows >= max(len(inner), 2)))
+def _swallows(row: list[str], separator: str) -> bool:
+    """Whether the lines inside a cell have the separators of whole rows."""
+    for cell in row if separator.strip() else ():
+        breaks, needed = cell.count("\n"), max(len(row) - 1, 1)
+        # Two lines of prose may well hold a comma.
+        fewest = 2 if separator == "," and needed < 3 else 1
+        inner = sum(line.count(separator) >= needed for line in cell.split("\n")[1:-1])
+        if breaks >= fewest and inner == breaks - 1 and cell.count(separator) >= breaks * needed:
+            return True
+    return False
 
 
 def _split(sample: list[str], separator: str) -> list[list[str]]:
-    try:
-        return list(_reader(sample, separator))
-    except csv.Error:
-        return []
+    """The sample may end inside a cell, so the rows before an open quote will do."""
+
+    def quoted_by(quote: str) -> list[list[str]]:
+        rows: list[list[str]] = []
+        with suppress(_OpenQuote):
+            rows.extend(row for _, row in _rows(sample, separator, quote))
+            return rows
+        return rows if len(rows) > 20 or not quote else quoted_by("")
+
+    return _with_quotes(quoted_by, sample, separator)
 
 
 def _shape(rows: list[list[str]]) -> tuple[int, float]:
@@ -156,20 +205,19 @@ def _padded(sample: list[str]) -> bool:
 
 
 def _plain_numbers(
-    text: str, start: int, head: Grid, total: int, progress: Progress
+    text: str, start: int, head: Grid, marks: str, total: int, progress: Progress
 ) -> NDArray[Any]:
     """The lines from `start` on, in the narrowest exact type. ValueError unless all are plain."""
     if "%" in head.units:
         # A bare number under per cents must be pointed out.
         raise ValueError
-    marks = head.marks(head.codes) or ("." if head.separator == "," else "")
     width = head.codes.shape[1]
     check_size(total // 2, width)
     tail: NDArray[Any] = np.empty((total, width), np.uint8)
     filled = 0
     for block in _blocks(text, start):
         start += len(block)
-        if "." in block and marks != ".":
+        if ("." in block and marks != ".") or _has_codes(block, head.separator):
             raise ValueError
         if block.isspace():
             continue
@@ -185,4 +233,16 @@ def _plain_numbers(
         tail[filled : filled + len(numbers)] = numbers
         filled += len(numbers)
         progress(start / len(text))
-    return tail[:filled]
+    tail = tail[:filled]
+    if filled > 1 and (tail[-1] / 10 > tail[:-1].max(axis=0).clip(1)).any():
+        # The last row may be the total of the others.
+        raise ValueError
+    return tail
+
+
+def _has_codes(block: str, separator: str) -> bool:
+    """Whether a cell has a leading zero, as 007 has."""
+    letters = np.frombuffer(f"\n{block}".encode("ascii"), np.uint8)
+    before, first, second = letters[:-2], letters[1:-1], letters[2:]
+    starts = (before == ord(separator or " ")) | (before <= ord(" "))
+    return bool((starts & (first == ord("0")) & (second - ord("0") < 10)).any())

@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -31,6 +32,8 @@ class Declared(NamedTuple):
     role: Role | None = None
     # The categories that it lists, which are taken exactly as they are written.
     words: tuple[str, ...] = ()
+    # From a row of units under the header.
+    unit: str = ""
 
 
 @dataclass
@@ -52,6 +55,25 @@ class Grid:
     tail: NDArray[Any]
     separator: str = ""
     declared: list[Declared] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # A workbook's numbers have lost their formats, such as per cent.
+    is_sheet: bool = False
+    # If the tail has decimals: the mark that it was read by, and a way to read it cell by cell.
+    again: tuple[str, Callable[[], "Grid"]] | None = None
+
+    def under(self, mark: str | None) -> "Grid":
+        """One whose every cell can be read by this decimal mark."""
+        return self.again[1]() if self.again and mark not in (None, self.again[0]) else self
+
+    def numbers(self, codes: Indices, mark: str = ".") -> NDArray[np.float64]:
+        """These cells' values, or NaN. `mark` settles cells such as 1.234."""
+        first, second = (self.point, self.comma)[:: 1 if mark == "." else -1]
+        return np.where(np.isnan(first[codes]), second[codes], first[codes])
+
+    @cached_property
+    def coded(self) -> NDArray[np.bool_]:
+        """The cells of digits that no number could keep: with a leading zero, or very long."""
+        return np.array([t.isdigit() and len(t) > (1 if t[0] == "0" else 15) for t in self.texts])
 
     def row(self, index: int) -> list[str]:
         return [self.texts[code] for code in self.codes[index].tolist()]

@@ -6,22 +6,33 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from neurosim.data.choices import Ambiguous, Answer, Choices
-from neurosim.data.reading.cells import UNIT
+from neurosim.data.choices import Ambiguous, Answer, Choices, Question
+from neurosim.data.reading.cells import UNIT, usual_unit
 from neurosim.data.reading.declared import orange_name, orange_rows
 from neurosim.data.reading.grid import Declared, Grid
 from neurosim.data.spelling import fold
-from neurosim.language import tr
+from neurosim.language import InputError, tr
 from neurosim.language.plain import few
 
 # The header is looked for among this many rows.
 TOP = 200
 
 _UNITS = re.compile(rf"[(\[].*[)\]]|{UNIT}|€|-|")
+_COUNT = re.compile(r"(?i)# (of|di) ")
 
 
 def table_start(grid: Grid, choices: Choices, expected: Collection[str]) -> tuple[int, bool]:
     """The table's first row, and whether it is a header."""
+    if choices.header and choices.header_row is not None:
+        if choices.header_row not in grid.lines:
+            raise InputError(tr("Row {row} holds no names.", row=choices.header_row))
+        start, named = int(grid.lines.searchsorted(choices.header_row)), True
+    else:
+        start, named = _found_start(grid, choices, expected)
+    return start - bool(named and start and _joined_names(grid, start - 1)), named
+
+
+def _found_start(grid: Grid, choices: Choices, expected: Collection[str]) -> tuple[int, bool]:
     top = grid.codes[:TOP]
     numeric, wordy, filled = grid.numeric[top], grid.wordy[top], (top > 0).sum(axis=1)
     if expected and choices.header is not False:
@@ -36,14 +47,16 @@ def table_start(grid: Grid, choices: Choices, expected: Collection[str]) -> tupl
 
     # Of several rows of words above the numbers, the fullest is the header.
     for row in range(start + 1, min(start + 10, len(top) - 1)):
-        if numeric[row, numbers].any() or wordy[row, numbers].sum() < 2:
+        if numeric[row, numbers].any() or not numbers.any():
             break
+        if wordy[row, numbers].sum() < min(numbers.sum() + (filled[row] <= filled[start]), 2):
+            continue
         recurs = (top[row + 1 :] == top[row])[:, wordy[row]].any()
         if filled[row] >= filled[start] and not recurs and not is_units(grid, row):
             start = row
     named = choices.header
     if named is None:
-        named = _is_header(grid, start, numbers, choices)
+        named = bool(_joined_names(grid, start)) or _is_header(grid, start, numbers)
     if not named and choices.header is None and start and _header_above(grid, start):
         return start - 1, True
     while not named and start and not wordy[start - 1].any():
@@ -70,7 +83,7 @@ def _body(grid: Grid) -> NDArray[np.bool_]:
     return np.asarray(body)
 
 
-def _is_header(grid: Grid, row: int, numbers: NDArray[np.bool_], choices: Choices) -> bool:
+def _is_header(grid: Grid, row: int, numbers: NDArray[np.bool_]) -> bool:
     """`numbers` marks the columns that hold numbers below this row."""
     cells, below = grid.codes[row], grid.codes[row + 1 : row + TOP]
     words, values = int(grid.wordy[cells[numbers]].sum()), grid.point[cells[grid.numeric[cells]]]
@@ -101,21 +114,48 @@ def _is_header(grid: Grid, row: int, numbers: NDArray[np.bool_], choices: Choice
         )
         if not again or 2 * again >= np.count_nonzero(cells):
             return not again
-    raise Ambiguous(
-        tr(
-            "Line {line} ({cells}) could be the names of the columns or an example. Which is it?",
-            line=grid.lines[row],
-            cells=few([cell for cell in grid.row(row) if cell], 6),
-        ),
-        {
-            "--header yes": Answer(tr("Names of the columns"), choices.but(header=True)),
-            "--header no": Answer(tr("An example"), choices.but(header=False)),
-        },
+    question = tr(
+        "Line {line} ({cells}) could be the names of the columns or an example. Which is it?",
+        line=grid.lines[row],
+        cells=few([cell for cell in grid.row(row) if cell], 6),
     )
+    answers = (
+        Answer(tr("Names of the columns"), "--header", "yes"),
+        Answer(tr("An example"), "--header", "no"),
+    )
+    raise Ambiguous([Question(question, answers)])
+
+
+def _joined_names(grid: Grid, upper: int) -> list[str]:
+    """The names of a header in two rows, as Written stands over Term 1 and Term 2; else none."""
+    if upper + 2 >= len(grid.codes) or grid.lines[upper + 1] > grid.lines[upper] + 1:
+        return []
+    (top, low), body = grid.codes[upper : upper + 2], grid.codes[upper + 2 : upper + TOP]
+    numbers = grid.numeric[body].sum(axis=0) > grid.wordy[body].sum(axis=0)
+    years = (grid.point[low] >= 1900) & (grid.point[low] <= 2100)
+    years &= ~((grid.point[body] >= 1900) & (grid.point[body] <= 2100)).any(axis=0)
+    are_names = (grid.wordy[low] | years)[numbers].sum() > 1 and (grid.numeric[low] == years).all()
+    # A name that is merged down the two rows stands in both.
+    low = np.where(low == top, 0, low)
+    twins = np.array([code > 0 and (low == code).sum() > 1 for code in low])
+    has_gaps = ((low == 0) & (top > 0)).any()
+    groups = ((top[1:] == 0) | (top[1:] == top[:-1])) & (low[1:] > 0)
+    if not (are_names and groups.any() and (has_gaps or twins.any())) or (top > 0).sum() < 2:
+        return []
+    if is_units(grid, upper + 1) or grid.separator == " ":
+        return []
+    names, group = [], 0
+    for above, below, is_twin in zip(top, low, twins, strict=True):
+        group = above or (group if below and (is_twin or has_gaps) else 0)
+        names.append(f"{grid.texts[group]} {grid.texts[below]}".strip())
+    return names
 
 
 def is_comment(grid: Grid, row: int) -> bool:
+    """In "# of siblings", as anywhere in a workbook's full row, the sign means "number"."""
     first = grid.texts[grid.codes[row, 0]]
+    if np.count_nonzero(grid.codes[row]) > 1 and (grid.is_sheet or _COUNT.match(first)):
+        return False
     return first.startswith("# ") or (first == "#" and grid.separator == " ")
 
 
@@ -155,4 +195,15 @@ def _orange(grid: Grid, start: int) -> tuple[list[Declared], int] | None:
 
 def heading(grid: Grid, start: int) -> tuple[list[Declared], int]:
     """The columns that the header names, and the row after it."""
+    if joined := _joined_names(grid, start):
+        return list(map(Declared, joined)), start + 2
     return _orange(grid, start) or (list(map(orange_name, _uncommented(grid, start))), start + 1)
+
+
+def with_units(columns: list[Declared], cells: list[str]) -> list[Declared]:
+    units = (usual_unit(cell.strip("()[]")) for cell in cells)
+    # Under a heading of per cent, 12 stays 12.
+    return [
+        column._replace(unit=unit) if unit != "%" and re.fullmatch(f"{UNIT}|€", unit) else column
+        for column, unit in zip(columns, units, strict=True)
+    ]

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from neurosim.data.choices import Choices
 from neurosim.data.reading.declared import uneven
 from neurosim.data.reading.grid import Declared, Grid, Indices, no_table
-from neurosim.data.reading.header import heading, is_comment, is_units, table_start
-from neurosim.data.spelling import fold
+from neurosim.data.reading.header import TOP, heading, is_comment, is_units, table_start, with_units
+from neurosim.data.reading.summaries import summary_rows
 from neurosim.language import InputError, tr, trn
 from neurosim.language.plain import few, short
 
-_SUMMARY = re.compile(r"(totale?|totali|tot\.?|somma|sum|media|mean|average|grand total):?")
 _REMARK = re.compile(r":|.{30}|^[*(]")
+_MOST_TITLES = 10_000
 
 
 @dataclass
@@ -28,8 +28,13 @@ class Table:
     codes: Indices
     lines: Indices
     columns: list[Declared]
-    named: bool
+    # The line of its names, if it has any.
+    header: int | None
     notes: list[str]
+    # Whether it has rows that sum up the others.
+    has_totals: bool = False
+    # Its first column has no name, as when a program has saved its rows' numbers.
+    has_index: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -48,11 +53,22 @@ def find_table(grid: Grid, choices: Choices, expected: Collection[str] = ()) -> 
     """`expected` names, folded, give the header away."""
     if not len(grid.codes):
         raise no_table()
+    grid = grid.under(choices.decimal)
     if grid.declared:
-        return Table(grid, grid.codes, grid.lines, _unique(grid.declared), True, [])
+        return Table(grid, grid.codes, grid.lines, _unique(grid.declared), 0, [*grid.notes])
     start, named = table_start(grid, choices, expected)
     columns, first = heading(grid, start) if named else ([], start)
-    examples = _examples(grid, start if named else None, first)
+    examples = _examples(grid, range(start, first))
+    if named and first < len(examples) and not examples[first] and is_units(grid, first):
+        columns = with_units(columns, grid.row(first))
+    totals: list[int] = []
+    if not len(grid.tail) and examples.any():
+        examples[_foot(grid, np.flatnonzero(examples)) :] = False
+        if choices.totals is not False:
+            totals = summary_rows(grid, np.flatnonzero(examples), choices.totals)
+        if totals:
+            examples[totals] = False
+            examples[_foot(grid, np.flatnonzero(examples)) :] = False
     rows = np.flatnonzero(examples)
     if not len(rows):
         raise InputError(tr("The table has a header, but no examples under it."))
@@ -79,7 +95,25 @@ def find_table(grid: Grid, choices: Choices, expected: Collection[str] = ()) -> 
             )
         )
     codes = codes if used.all() else codes[:, used]
-    return Table(grid, codes, grid.lines[rows], _unique(columns), named, notes)
+    header, has_totals = int(grid.lines[start]) if named else None, bool(totals)
+    table = Table(grid, codes, grid.lines[rows], _unique(columns), header, notes, has_totals)
+    table.has_index = not columns[0].name
+    _fill_groups(table)
+    return table
+
+
+def _fill_groups(table: Table) -> None:
+    """Saved as CSV, a merged cell such as a class's name stands in its first row alone."""
+    column = table.codes[:, 0]
+    starts = np.flatnonzero(column)
+    names = column[starts]
+    is_sparse = column[0] and 1 < len(names) == len(np.unique(names)) <= len(column) / 2
+    if is_sparse and table.grid.wordy[names].all() and not len(table.grid.tail):
+        column[:] = np.repeat(names, np.diff(starts, append=len(column)))
+        note = tr(
+            "In column “{column}”, an empty cell repeats the one above.", column=table.names[0]
+        )
+        table.notes.append(note)
 
 
 def _skipped_note(grid: Grid, rows: Indices) -> str:
@@ -92,44 +126,55 @@ def _skipped_note(grid: Grid, rows: Indices) -> str:
     )
 
 
-def _examples(grid: Grid, header: int | None, first: int) -> NDArray[np.bool_]:
-    """Which rows are examples, and not units, comments, the header again, totals or footnotes."""
-    codes = grid.codes
+def _examples(grid: Grid, header: range) -> NDArray[np.bool_]:
+    """Which rows may be examples, and are not units, comments, titles or the header again."""
+    codes, first = grid.codes, header.stop
     keep = np.arange(len(codes)) >= first
-    if header is not None:
-        keep &= (codes != codes[header]).any(axis=1)
-        if first + 1 < len(codes) and is_units(grid, first):
-            keep[first] = not grid.numeric[codes[first + 1, codes[first] > 0]].any()
+    if first >= len(codes):
+        return keep
     filled = np.count_nonzero(codes, axis=1)
-    usual = np.sort(filled[first:])[(len(codes) - first) // 2] if first < len(codes) else 0
+    usual = np.sort(filled[first:])[(len(codes) - first) // 2]
+    for row in header:
+        keep &= (codes != codes[row]).any(axis=1)
+    numbers = grid.numeric[codes[first : first + TOP]].mean(axis=0) > 0.5
+    for row in np.flatnonzero((filled == 1) & keep & (usual > 1))[:_MOST_TITLES].tolist():
+        column = int(codes[row].argmax())
+        # A word alone is a block's title: over the header, or where a number belongs.
+        heads_a_block = row + 1 < len(codes) and not keep[row + 1]
+        is_astray = numbers[column] and (usual > 2 or grid.texts[codes[row, column]][0].isalpha())
+        keep[row] = not (grid.wordy[codes[row, column]] and (heads_a_block or is_astray))
+    if header and first + 1 < len(codes) and is_units(grid, first):
+        keep[first] = not grid.numeric[codes[first + 1, codes[first] > 0]].any()
     hashes = [code for code in np.unique(codes[:, 0]).tolist() if grid.texts[code][:1] == "#"]
     for row in np.flatnonzero(np.isin(codes[:, 0], hashes)).tolist():
-        if is_comment(grid, row) or (filled[row] == 1 < usual and grid.wordy[codes[row, 0]]):
-            keep[row] = False
-    if not len(grid.tail):
-        keep[_foot(grid, first, filled, usual) :] = False
+        is_remark = filled[row] == 1 < usual and grid.wordy[codes[row, 0]]
+        keep[row] &= not (is_remark or is_comment(grid, row))
     return keep
 
 
-def _foot(grid: Grid, first: int, filled: Indices, usual: int) -> int:
-    """The first row of the totals and footnotes. `filled` counts each row's cells."""
-    codes = grid.codes
-    foot = len(codes)
-    for row in range(len(codes) - 1, max(first, len(codes) - 20), -1):
-        column = int((codes[row] > 0).argmax())
-        label = codes[row, column]
+def _foot(grid: Grid, rows: Indices) -> int:
+    """The first row of the footnotes that end these rows."""
+    codes, first, foot = grid.codes, rows[0], len(grid.codes)
+    usual = np.sort(np.count_nonzero(codes[rows[:TOP]], axis=1))[len(rows[:TOP]) // 2]
+    numbers, is_astray = grid.numeric[codes[first]], False
+    for row in rows[:0:-1][:20].tolist():
+        column, filled = int((codes[row] > 0).argmax()), np.count_nonzero(codes[row])
+        label, has_numbers = codes[row, column], grid.numeric[codes[row]].any()
         if not grid.wordy[label] or (codes[first:row, column] == label).any():
             break
         apart = (np.diff(grid.lines[max(first, row - 3) : row + 1]) > 1).any() and (
             grid.lines[first + 1] == grid.lines[first] + 1
         )
-        prose = not grid.numeric[codes[row]].any() and grid.numeric[codes[first]].sum() > 1
+        prose = not has_numbers and numbers.sum() > 1
+        # Words where the numbers belong, in a row that is mostly empty.
+        is_astray |= filled <= usual / 2 and grid.wordy[codes[row, numbers]].any()
         # A name alone, under other names, is an example whose values are missing.
-        remark = grid.numeric[codes[first, column]] or _REMARK.search(grid.texts[label])
-        lone = filled[row] == 1 < usual and remark
-        ragged = grid.lengths[row] != grid.lengths[first] or filled[row] <= usual / 2
-        total = _SUMMARY.fullmatch(fold(grid.texts[label])) and grid.numeric[codes[row]].any()
-        if not (lone or total or (apart and (ragged or prose))):
+        remark = numbers[column] or _REMARK.search(grid.texts[label])
+        lone = (filled == 1 < usual and remark) or (
+            is_astray and not has_numbers and filled <= usual / 2
+        )
+        ragged = grid.lengths[row] != grid.lengths[first] or filled <= usual / 2
+        if not (lone or (apart and (ragged or prose))):
             break
         foot = row
     return foot

@@ -1,88 +1,127 @@
-"""New examples for a trained network, laid out in its project's columns."""
+"""New examples for a trained network, read as its own table was and laid out in its columns."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.choices import AUTOMATIC, Choices, Kind, position
-from neurosim.data.reading.columns import Cells, Floats, Reader
+from neurosim.data.choices import AUTOMATIC, Choices, position
+from neurosim.data.reading.columns import Cells, Floats, Mask, Reader
 from neurosim.data.reading.grid import Declared, Progress
 from neurosim.data.reading.layout import Table, find_table
+from neurosim.data.reading.lists import expanded, option_name, options_of
 from neurosim.data.reading.source import Path, Source, choose_sheet, load
+from neurosim.data.reading.trained import Trained
 from neurosim.data.spelling import fold, tidy
-from neurosim.data.table import Data, Rows
-from neurosim.language import InputError, tr, trn
+from neurosim.data.table import Data, ReadAs, Rows
+from neurosim.language import InputError, show_full, tr, trn
 from neurosim.language.plain import few, short
+
+
+class NewExamples(NamedTuple):
+    # What is absent or unknown is NaN.
+    rows: Rows
+    notes: tuple[str, ...]
+    # By row, from 0: why it can have no answer.
+    unknown: Mapping[int, str]
+    # The table, and its columns that the network has no use for.
+    table: Table
+    unused: tuple[int, ...]
+
+    @property
+    def labels(self) -> dict[str, list[str]]:
+        """Those columns, such as names, as they are written."""
+        table, grid = self.table, self.table.grid
+        return {
+            table.columns[index].name: [
+                *(grid.texts[code] for code in table.codes[:, index].tolist()),
+                *map(tidy, grid.tail[:, index].tolist()),
+            ]
+            for index in self.unused
+        }
 
 
 def read_examples(
     path: Path, data: Data, choices: Choices = AUTOMATIC, progress: Progress | None = None
-) -> tuple[Rows, tuple[str, ...]]:
+) -> NewExamples:
     return match(load(path, progress), data, choices)
 
 
-def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> tuple[Rows, tuple[str, ...]]:
-    """A row for each example, and notes. What is absent or unknown outside the inputs is NaN."""
-    table, inputs = _table(source, data, choices), set(data.inputs)
-    values = np.full((len(table), len(data.columns)), np.nan)
-    notes = list(table.notes) if table.named else []
+def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> NewExamples:
+    read_as, inputs = data.read_as or ReadAs(), set(data.inputs)
+    choices = choices.but(missing=(*read_as.missing, *choices.missing))
+    grid = source[choose_sheet(source, choices)].under(choices.decimal or read_as.decimal)
+    table = find_table(grid, choices, {*map(fold, (*data.columns, *dict(read_as.lists)))})
+    notes = [] if table.header is None else list(table.notes)
+    table, unknown = _with_lists(table, data)
     places = _places(table, data)
-    if not table.named:
+    if table.header is None:
         table.columns = [Declared(name) for name in places]
+    values = np.full((len(table), len(data.columns)), np.nan)
     lenient = {position(n, table.names) for n, kind in choices.kinds.items() if kind == "number"}
+    reader, quiet = Reader(table, choices), Reader(table, choices)
     for column, name in enumerate(data.columns):
         if (index := places.get(name)) is None:
             continue
-        known, used = data.rows.words[column], name in inputs
-        reader = Reader(table, choices.but(keep=(*choices.keep, *known)), predicting=True)
-        if known:
-            found = reader.words(Cells(table, index), "text")
+        cells, used = Cells(table, index), name in inputs
+        own = reader if used else quiet
+        if known := data.rows.words[column]:
+            found = own.words(cells, "text", known)
             codes = {fold(w): c for c, w in enumerate(known)} | {w: c for c, w in enumerate(known)}
             recoded = [codes.get(word, codes.get(fold(word), -1)) for word in found.words]
             read = np.array([*recoded, np.nan])[np.nan_to_num(found.head, nan=-1).astype(int)]
             unseen = read == -1
+        elif name in data.categories:
+            read = own.whole(index, Reader(table, choices).numbers(cells, None, used=False))
+            unseen = ~np.isin(read, data.rows.values[:, column]) & (read == read)
+            unseen[: len(cells.rows)] |= own.wordy(cells)[cells.rows]
         else:
-            kind: Kind | None = "number" if index in lenient else None
-            read = reader.whole(index, reader.numbers(Cells(table, index), kind, used))
-            seen = data.rows.values[:, column] if name in data.categories else read
-            unseen = ~np.isin(read, seen) & (read == read)
+            found = own.numbers(
+                cells, "number" if index in lenient else None, used, Trained(data, column)
+            )
+            read, unseen = own.whole(index, found), np.zeros(len(table), bool)
         if used and unseen.any():
-            raise _unseen(table, index, int(unseen.argmax()), read, data, column)
+            unknown = _unseen(table, index, unseen, read, data, column) | unknown
         values[:, column] = np.where(unseen, np.nan, read)
-        if used:
-            notes += reader.notes
-    if gaps := int(np.isnan(values)[:, [name in inputs for name in data.columns]].sum()):
+    reader.doubts.ask()
+    notes += reader.notes
+    gaps = np.isnan(values)[:, [name in inputs for name in data.columns]].sum(axis=1)
+    gaps[list(unknown)] = 0
+    if gaps.any():
         notes.append(
             trn(
                 "{n} missing input is filled in from the training rows.",
                 "{n} missing inputs are filled in from the training rows.",
-                gaps,
+                int(gaps.sum()),
             )
         )
-    return Rows(values, data.rows.words), tuple(notes)
+    needed = {places.get(name) for name in (*inputs, *data.targets)}
+    unused = tuple(index for index in range(len(table.columns)) if index not in needed)
+    return NewExamples(Rows(values, data.rows.words), tuple(notes), unknown, table, unused)
 
 
-def labels(source: Source, data: Data, choices: Choices = AUTOMATIC) -> dict[str, list[str]]:
-    """The columns that the network has no use for, such as names, as they are written."""
-    table = _table(source, data, choices)
-    grid, places = table.grid, _places(table, data)
-    used = {places.get(name) for name in (*data.inputs, *data.targets)}
-    return {
-        name: [
-            *(grid.texts[code] for code in table.codes[:, index].tolist()),
-            *map(tidy, grid.tail[:, index].tolist()),
-        ]
-        for index, name in enumerate(table.names)
-        if index not in used
+def _with_lists(table: Table, data: Data) -> tuple[Table, dict[int, str]]:
+    lists = {
+        index: (separator, options_of(name, data.columns))
+        for name, separator in (data.read_as or ReadAs()).lists
+        if (index := position(name, table.names)) is not None and not len(table.grid.tail)
     }
-
-
-def _table(source: Source, data: Data, choices: Choices) -> Table:
-    grid = source[choose_sheet(source, choices)]
-    return find_table(grid, choices, {fold(name) for name in data.columns})
+    options = {table.names[index]: options for index, (_, options) in lists.items()}
+    inputs = set(map(fold, data.inputs))
+    used = {
+        n for n, each in options.items() if any(fold(option_name(n, o)) in inputs for o in each)
+    }
+    table, unknown = expanded(table, lists)
+    return table, {
+        row: _never_seen(name, option, options[name])
+        for row, (name, option) in unknown.items()
+        if name in used
+    }
 
 
 def _places(table: Table, data: Data) -> dict[str, int]:
     """Where the table has each of the project's columns."""
-    if not table.named:
+    if table.header is None:
         for left_out in ((), data.targets, data.ignored, data.targets + data.ignored):
             names = [name for name in data.columns if name not in left_out]
             if len(names) == len(table.columns):
@@ -112,16 +151,23 @@ def _places(table: Table, data: Data) -> dict[str, int]:
 
 
 def _unseen(
-    table: Table, index: int, row: int, read: Floats, data: Data, column: int
-) -> InputError:
-    last = min(row, len(table.codes) - 1)
+    table: Table, index: int, unseen: Mask, read: Floats, data: Data, column: int
+) -> dict[int, str]:
     codes = np.unique(data.rows.values[:, column])
-    return InputError(
-        tr(
-            "Row {row}, column “{column}”: the network has never seen “{text}”. It knows {known}.",
-            row=table.lines[last] + row - last,
-            column=data.columns[column],
-            text=short(table.grid.texts[table.codes[row, index]]) if row == last else read[row],
-            known=few(data.rows.words[column] or [f"{code:g}" for code in codes[codes == codes]]),
-        )
+    known = data.rows.words[column][:13] or [show_full(code) for code in codes[codes == codes][:13]]
+
+    def text(row: int) -> str:
+        in_head = row < len(table.codes)
+        return table.grid.texts[table.codes[row, index]] if in_head else show_full(read[row])
+
+    rows = np.flatnonzero(unseen).tolist()
+    return {row: _never_seen(data.columns[column], text(row), known) for row in rows}
+
+
+def _never_seen(column: str, text: str, known: Sequence[str]) -> str:
+    return tr(
+        "The network has never seen “{text}” in “{column}”. It knows {known}.",
+        text=short(text),
+        column=column,
+        known=few(known),
     )

@@ -1,20 +1,24 @@
 """The second stage of reading: from raw cells and the user's choices to a table and its notes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from neurosim.data.choices import AUTOMATIC, Choices, Role, column_at
+from neurosim.data.choices import AUTOMATIC, Ambiguous, Choices, Question, Role, column_at, position
 from neurosim.data.reading import roles as defaults
 from neurosim.data.reading.columns import Column, Reader, Values
 from neurosim.data.reading.grid import Progress, no_table, part
 from neurosim.data.reading.layout import Table, find_table
+from neurosim.data.reading.lists import expanded, found_options
 from neurosim.data.reading.notes import table_notes
 from neurosim.data.reading.source import Path, Source, choose_sheet, load, load_text
 from neurosim.data.table import Data, Rows, is_binary
 from neurosim.language import InputError, tr
+from neurosim.language.plain import few
 
 FEWEST_TO_SPLIT = 30
 
@@ -26,7 +30,9 @@ class Reading(NamedTuple):
     # Both are empty for text.
     sheets: tuple[str, ...]
     sheet: str
-    header: bool
+    # The line of the names, if there is one; and whether rows that sum up others were skipped.
+    header: int | None
+    has_totals: bool
 
 
 def read_data(
@@ -45,12 +51,36 @@ def read_text(text: str, choices: Choices = AUTOMATIC) -> Reading:
 def interpret(
     source: Source, choices: Choices = AUTOMATIC, progress: Progress | None = None
 ) -> Reading:
-    sheet = choose_sheet(source, choices)
-    table = find_table(source[sheet], choices)
+    """Raises Ambiguous with every question that the table's sheet gives rise to."""
+    sheet, asked = choose_sheet(source, choices), list[Question]()
+    while True:
+        try:
+            reading = _interpreted(source, sheet, choices, progress, asked)
+        except Ambiguous as doubt:
+            asked += doubt.questions
+            if doubt.questions[0].answers[0].flag not in ("--header", "--totals"):
+                break
+            # The table's outline is in doubt. Its columns are looked at under the likelier one.
+            choices = choices.answered(doubt.questions[0].answers[0])
+        except InputError:
+            if not asked:
+                raise
+            break
+        else:
+            if not asked:
+                return reading
+            break
+    raise Ambiguous(asked)
+
+
+def _interpreted(
+    source: Source, sheet: str, choices: Choices, progress: Progress | None, asked: list[Question]
+) -> Reading:
+    table, lists, choices = _with_lists(find_table(source[sheet], choices), choices)
     names = table.names
     kinds = {column_at(name, names): kind for name, kind in choices.kinds.items()}
     given = _given_roles(table, choices)
-    reader = Reader(table, choices)
+    reader = Reader(table, choices, any(q.answers[0].flag == "--header" for q in asked))
 
     read, columns, constant, idle, identifiers = [], [], [], [], []
     for index, name in enumerate(names):
@@ -62,11 +92,13 @@ def interpret(
         mean = float(present.mean()) if len(present) and not values.words else None
         if values.kind == "text" or not len(present):
             idle.append(index)
-        elif not values.words and defaults.is_identifier(name, index, whole):
+        elif not values.words and defaults.is_identifier(name, index, whole, table.has_index):
             idle.append(index)
             identifiers.append(index)
         elif not kind and 4 * len(present) < len(table):
             idle.append(index)
+        if used and values.kind == "number" and (role or index not in idle[-1:]):
+            reader.doubts.look_for_sentinel(index, present)
         if len(present) > 1 and present.min() == present.max():
             constant.append(index)
         read.append(values)
@@ -74,6 +106,8 @@ def interpret(
         if progress:
             progress(index / len(names))
 
+    numeric = (index for index, values in enumerate(read) if not values.words)
+    reader.doubts.ask((index, reader.whole(index, read[index])) for index in numeric)
     if len(names) == 1 and read[0].words:
         raise no_table()
     roles = defaults.assign(names, given, set(idle), identifiers)
@@ -89,13 +123,59 @@ def interpret(
         columns[index] = column._replace(kind=kind, role=role)
 
     data = _data(Rows(_matrix(table, read), [values.words for values in read]), columns)
+    data = replace(data, read_as=replace(reader.read_as, lists=tuple(lists.items())))
     notes = [tr("The table is on the sheet “{name}”.", name=sheet)] * (len(source) > 1)
     notes += table.notes + reader.notes
     notes += table_notes(data, columns, [i for i in idle if i not in given], constant, choices)
     if progress:
         progress(1)
     sheets = tuple(filter(None, source))
-    return Reading(data, tuple(columns), tuple(notes), sheets, sheet, table.named)
+    return Reading(
+        data, tuple(columns), tuple(notes), sheets, sheet, table.header, table.has_totals
+    )
+
+
+def _with_lists(table: Table, choices: Choices) -> tuple[Table, dict[str, str], Choices]:
+    """With a column for each option of a list; and each such list's separator."""
+    names, lists = table.names, {}
+    roles = {position(name, names): role for name, role in choices.roles.items()}
+    settled = {position(name, names) for name in (*choices.kinds, *choices.targets)}
+    has_target = choices.targets or "target" in choices.roles.values()
+    for index, column in enumerate(table.columns):
+        if index in settled or roles.get(index, "input") != "input" or column.kind or column.role:
+            continue
+        # A last column of a few different lists is a target's classes.
+        is_last = index == len(names) - 1 and not has_target and index not in roles
+        if (found := found_options(table, index)) and not (
+            is_last and len(np.unique(table.codes[:, index])) <= defaults.MOST_CODES
+        ):
+            lists[index] = found
+    table, _ = expanded(table, lists)
+    if len(set(table.names)) < len(table.names):
+        raise InputError(
+            tr("“{name}” stands twice.", name=Counter(table.names).most_common(1)[0][0])
+        )
+    table.notes += [
+        tr(
+            "“{column}” lists options, and each is an input: {options}.",
+            column=names[i],
+            options=few(options),
+        )
+        for i, (_, options) in lists.items()
+    ]
+
+    def named(column: str) -> str:
+        """A column's number is its number in the file."""
+        return column if (index := position(column, names)) is None else names[index]
+
+    choices = choices.but(
+        targets=tuple(map(named, choices.targets)),
+        kinds={named(name): kind for name, kind in choices.kinds.items()},
+        roles={
+            named(n): role for n, role in choices.roles.items() if position(n, names) not in lists
+        },
+    )
+    return table, {names[index]: separator for index, (separator, _) in lists.items()}, choices
 
 
 def _given_roles(table: Table, choices: Choices) -> dict[int, Role]:

@@ -19,6 +19,8 @@ _IDENTIFIER = re.compile(
     r"(?i:(.*[ _.])?id|id[ _.].*|matricola|codice|index|indice|#|n[°ºro]\.?|n\.|unnamed: 0"
     r"|rownames|riga|row)|.*[a-z]I[Dd]"
 )
+# These name an identifier only in the first column.
+_COUNTER = re.compile(r"(?i)\w*id|no\.?|nr\.?|num(\.|ber|ero)?|obs|case|record|key|prog(r\w*)?\.?")
 _LABELS = {"label", "etichetta", "class", "classe", "digit", "cifra", "target"}
 
 
@@ -26,14 +28,22 @@ def named_as_identifier(name: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(name))
 
 
-def is_identifier(name: str, index: int, values: Floats) -> bool:
+def is_identifier(name: str, index: int, values: Floats, is_unnamed: bool) -> bool:
     """Whether numbers only tell the rows apart: by their name, or by counting them at the left."""
-    if len(values) < 3 or not (index == 0 or named_as_identifier(name)):
+    known = values[values == values]
+    if len(known) < 3 or not (index == 0 or named_as_identifier(name)) or not _whole(known):
         return False
-    if named_as_identifier(name):
-        return _whole(values[values == values]) and len(np.unique(values)) > 0.9 * len(values)
-    counts = values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-    return counts and len(values) > 4 and name not in ("x", "t")
+    differ = len(np.unique(known)) > 0.9 * len(values)
+    if named_as_identifier(name) or (_COUNTER.fullmatch(name) and differ):
+        return differ
+    # Tables that were joined count from 0 again, and rows that were deleted leave gaps.
+    steps = np.diff(known)
+    mostly_counts = (steps == 1).mean() > 0.5
+    if is_unnamed:
+        return bool(mostly_counts or (differ and known.min() >= 0))
+    has_gaps = len(known) >= 20 and known[0] < 10 and (steps > 0).all() and mostly_counts
+    counts = len(known) > 4 and known[0] in (0, 1) and (steps == 1).all()
+    return bool(counts or has_gaps) and name not in ("x", "t")
 
 
 def is_class_code(values: Floats) -> bool:

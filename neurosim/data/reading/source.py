@@ -5,7 +5,7 @@ import re
 import stat
 from collections.abc import Mapping
 
-from neurosim.data.choices import Ambiguous, Answer, Choices, position, typed
+from neurosim.data.choices import Ambiguous, Answer, Choices, Question, position
 from neurosim.data.reading.declared import is_arff, read_arff
 from neurosim.data.reading.delimited import read_delimited
 from neurosim.data.reading.grid import Grid, Progress, no_table
@@ -75,10 +75,8 @@ def choose_sheet(source: Source, choices: Choices) -> str:
     ranks = {name: _likeness(grid) for name, grid in source.items()}
     best = [name for name in names if ranks[name] == max(ranks.values())]
     if len(best) > 1 and ranks[best[0]][0]:
-        raise Ambiguous(
-            tr("Several sheets hold a table. Which one has the examples?"),
-            {typed("--sheet", name): Answer(name, choices.but(sheet=name)) for name in best},
-        )
+        question = tr("Several sheets hold a table. Which one has the examples?")
+        raise Ambiguous([Question(question, [Answer(name, "--sheet", name) for name in best])])
     return best[0]
 
 

@@ -3,7 +3,8 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -18,6 +19,10 @@ MOST_UNPACKED = 400_000_000
 _XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
 _ODS_TAG = re.compile(rb"<(?:table:(?:covered-)?table(-row|-cell|)|text:(s))(?=[\s/>])([^<>]*)>")
 _ODS_REPEAT = re.compile(rb"""(?:-repeated|text:c)=["'](\d+)""")
+_ODS_SPAN = re.compile(rb"""rows-spanned=["'](\d+)""")
+
+# The row and the column, from 0, of a range's first cell and of its last.
+Merged = tuple[tuple[int, int], tuple[int, int]]
 
 
 def read_workbook(raw: bytes, progress: Progress) -> dict[str, Grid]:
@@ -26,25 +31,27 @@ def read_workbook(raw: bytes, progress: Progress) -> dict[str, Grid]:
     for index, (name, rows, count) in enumerate(_sheets(raw)):
         share = part(progress, index / count, (index + 1) / count)
         sheets[name] = gather(rows.items(), max(rows, default=0), share)
+        sheets[name].is_sheet = True
     return sheets
 
 
 def _sheets(raw: bytes) -> Iterator[tuple[str, dict[int, list[Raw]], int]]:
     """Each sheet's name, its rows that are not blank by number, and how many sheets there are."""
     try:
-        if raw.startswith(b"PK"):
-            _measure(raw)
+        spans = _measure(raw) if raw.startswith(b"PK") else []
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         names = [
             sheet.name
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
+        ods_merged = dict(zip(book.sheet_names, spans, strict=False))
         for name in names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=not spans)
             check_size(sheet.total_height, sheet.total_width, MOST_SHEET_CELLS)
             rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
             filled = {n: list(map(_raw, row)) for n, row in rows if row.count("") < len(row)}
+            _fill_down(filled, ods_merged.get(name) or sheet.merged_cell_ranges or ())
             yield name, filled, len(names)
     except (InputError, KeyboardInterrupt, GeneratorExit):
         raise
@@ -55,13 +62,28 @@ def _sheets(raw: bytes) -> Iterator[tuple[str, dict[int, list[Raw]], int]]:
         ) from error
 
 
+def _fill_down(rows: dict[int, list[Raw]], merged: Iterable[Merged]) -> None:
+    """A cell that is merged over several rows belongs to each of them."""
+    numbers, room = list(rows), MOST_SHEET_CELLS
+    for (top, column), (bottom, _) in merged:
+        covered = numbers[bisect_right(numbers, top + 1) : bisect_right(numbers, bottom + 1)]
+        # Only ranges that overlap could cover more.
+        if (room := room - len(covered)) < 0:
+            raise ValueError
+        if column < len(rows.get(top + 1, ())):
+            for number in covered:
+                rows[number][column] = rows[top + 1][column]
+
+
 def _raw(cell: object) -> Raw:
     if isinstance(cell, bool):
         return str(cell).upper()
     return float(cell) if isinstance(cell, int | float) else str(cell)
 
 
-def _measure(raw: bytes) -> None:
+def _measure(raw: bytes) -> list[list[Merged]]:
+    """Refuse what is too large. Returns the merged cells of an ods, which Calamine leaves out."""
+    merged: list[list[Merged]] = []
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         parts = archive.infolist()
         if sum(info.file_size for info in parts) > MOST_UNPACKED:
@@ -71,8 +93,9 @@ def _measure(raw: bytes) -> None:
         for info in parts:
             with archive.open(info) as file:
                 xml = file.read(info.file_size)
-            extent = _ods_extent if info.filename == "content.xml" else _xlsx_extent
-            check_size(*extent(xml), MOST_SHEET_CELLS)
+            is_ods = info.filename == "content.xml"
+            check_size(*_ods_extent(xml, merged) if is_ods else _xlsx_extent(xml), MOST_SHEET_CELLS)
+    return merged
 
 
 def _too_large() -> InputError:
@@ -93,8 +116,11 @@ def _xlsx_extent(xml: bytes) -> tuple[int, int]:
     return rows, max(columns, default=0)
 
 
-def _ods_extent(xml: bytes) -> tuple[int, int]:
-    """The rows of all sheets and their widest row. A few bytes may stand for millions of cells."""
+def _ods_extent(xml: bytes, merged: list[list[Merged]]) -> tuple[int, int]:
+    """The rows of all sheets and their widest row. A few bytes may stand for millions of cells.
+
+    Each sheet's merged cells are added to `merged`.
+    """
     above = rows = columns = row = column = spaces = 0
     for match in _ODS_TAG.finditer(xml):
         repeat = _ODS_REPEAT.search(match[3])
@@ -104,11 +130,14 @@ def _ods_extent(xml: bytes) -> tuple[int, int]:
         elif match[1] == b"-row":
             row, column = row + times, 0
         elif match[1] == b"-cell":
+            if (span := _ODS_SPAN.search(match[3])) and merged:
+                merged[-1].append(((row - 1, column), (row + int(span[1]) - 2, column)))
             column += times
             if b"value" in match[3]:
                 rows, columns = above + row, max(columns, column)
         else:
             above, row = rows, 0
+            merged.append([])
     if spaces > MOST_SHEET_CELLS:
         raise _too_large()
     return rows, columns

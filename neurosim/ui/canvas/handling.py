@@ -5,8 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QMenu
 
-from neurosim.data.editing import read_cell
-from neurosim.data.encoding import class_name
+from neurosim.data.editing import cell_text, read_cell
 from neurosim.language import InputError, read_number, show_full, tr
 from neurosim.project import edits
 from neurosim.project.document import Link
@@ -20,8 +19,7 @@ def value_text(session: Session, q: Quantity) -> str | None:
     if q.kind == "weight" and session.allows("edit_weights"):
         return show_full(value_now(session, q))
     if (column := _column(session, q)) is not None:
-        cell = session.moment.cells[column]
-        return "" if cell != cell else class_name(session.project.data, column, cell)
+        return cell_text(session.project.data, column, session.moment.cells[column])
     return None
 
 

@@ -66,7 +66,7 @@ class ExperimentView(View, Generic[AnyJob]):
 
     def number_field(self, key: str, name: str, tip: str) -> QWidget:
         def accept(text: str) -> None:
-            self.experiment.numbers[key] = read_whole(text.strip() or "0")
+            self.experiment.fill_in(None, **{key: read_whole(text.strip() or "0")})
             self.refresh()
 
         field = self.numbers[key] = widgets.described(Field(accept), name, tip)
@@ -119,7 +119,7 @@ class ExperimentView(View, Generic[AnyJob]):
             usual = listed(read_values(SETTINGS[new].usual)) if new else ""
             lines = {**self.experiment.typed, "": ""}.items()
             swapped = dict((new, usual) if name == old else (name, text) for name, text in lines)
-            self.experiment.typed = {name: text for name, text in swapped.items() if name}
+            self.experiment.fill_in({name: text for name, text in swapped.items() if name})
             self.refresh()
             (self.values[new] if new else self.more).setFocus()
 
@@ -127,7 +127,7 @@ class ExperimentView(View, Generic[AnyJob]):
         if words.current().decimal_mark == "," and re.fullmatch(r"\s*0,[0-9]+\s*", text):
             text += ";"
         read_trials([f"{name}={text}"])
-        self.experiment.typed[name] = text
+        self.experiment.fill_in(self.experiment.typed | {name: text})
         self.refresh()
 
     def _make_lines(self) -> None:

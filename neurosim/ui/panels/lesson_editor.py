@@ -8,10 +8,11 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu, QPlainTextEdit, QWidget
 
 from neurosim.language import InputError, later, tr
-from neurosim.project.document import AnyTask, Lesson, NumberTask, Page, Work
+from neurosim.project.document import AnyTask, Lesson, NumberTask, Page
 from neurosim.teaching import lessons
 from neurosim.teaching.lessons import reworded, worded
 from neurosim.teaching.measures import MEASURES
+from neurosim.teaching.work import rearranged
 from neurosim.ui import theme, widgets
 from neurosim.ui.fields import Choice
 from neurosim.ui.panels.controls import CONTROLS
@@ -265,7 +266,7 @@ class LessonEditor(View):
 
     def _arrange(self, pages: list[Page], at: int) -> None:
         lesson = replace(self.lesson, pages=tuple(pages))
-        self.session.edit(lambda project: replace(project, lesson=lesson, page=at, work=Work()))
+        self.session.edit(lambda project: replace(rearranged(project, lesson), page=at))
 
     def _set_page(self, typed: bool, **values: Any) -> None:
         pages = list(self.lesson.pages)
@@ -277,9 +278,7 @@ class LessonEditor(View):
         lesson = replace(self.lesson, **values)
         if typed:
             self._shown = lesson, self.number
-        self.session.edit(
-            lambda project: replace(project, lesson=lesson), merge="lesson" if typed else None
-        )
+        self.session.edit(partial(rearranged, lesson=lesson), merge="lesson" if typed else None)
 
 
 def _wide_menu(text: str, fill: Callable[[QMenu], object], tip: str = "") -> QWidget:

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from neurosim.data.editing import read_cell
+from neurosim.data.editing import cell_text, read_cell
 from neurosim.data.encoding import class_name, pretty
 from neurosim.lab.plane import varied_columns
-from neurosim.language import InputError, show, tr
+from neurosim.language import InputError, tr
 from neurosim.ui import widgets
 from neurosim.ui.fields import Choice, Field
 from neurosim.ui.importing import predict_file
@@ -50,7 +50,9 @@ class PredictView(View):
         session, moment = self.session, self.session.moment
         examples, data = moment.problem.examples, moment.problem.project.data
         columns = sorted(varied_columns(examples))[:_MOST_FIELDS]
-        if self._columns != (state := (data.columns, data.categories, data.rows.words, columns)):
+        if self._columns != (
+            state := (data.columns, data.categories, data.rows.words, data.read_as, columns)
+        ):
             self._columns, self._cells = state, np.full(len(data.columns), np.nan)
             self._build(columns)
         if moment.probe is not None and moment.probe is not self._filled:
@@ -59,8 +61,8 @@ class PredictView(View):
             cell, fill = self._cells[column], examples.encoder.fill[column]
             field.setEnabled(session.allows("edit_inputs"))
             if isinstance(field, Field):
-                field.setPlaceholderText(show(fill))
-                field.present("" if np.isnan(cell) else class_name(data, column, cell))
+                field.setPlaceholderText(cell_text(data, column, float(f"{fill:.5g}")))
+                field.present(cell_text(data, column, cell))
             else:
                 field.present(field.options, fill if np.isnan(cell) else cell)
         self.answers.present(moment, self._cells)
@@ -76,7 +78,8 @@ class PredictView(View):
             else:
                 self.fields[column] = field = Field(partial(self._type, column))
                 field.textEdited.connect(partial(self._follow, column))
-            rows.append(labelled(pretty(data.columns[column]), self.fields[column]))
+            name, unit = pretty(data.columns[column]), data.unit(column)
+            rows.append(labelled(f"{name} ({unit})" if unit else name, self.fields[column]))
         self._form.setWidget(widgets.holding(widgets.column(*rows, None)))
 
     def _type(self, column: int, text: str) -> None:

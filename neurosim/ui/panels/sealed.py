@@ -1,13 +1,10 @@
 """The test set: sealed until it is opened, and each look is counted."""
 
-from msgspec.structs import replace
-
 from neurosim.data.split import TEST
-from neurosim.lab.scoring import report
+from neurosim.lab import sealing
 from neurosim.lab.standings import report_text
 from neurosim.language import show_count, tr, trn
 from neurosim.ui import tasks, widgets
-from neurosim.ui.lab import Lab
 from neurosim.ui.session import Session
 from neurosim.ui.view import View
 
@@ -29,10 +26,9 @@ class SealedView(View):
         )
 
     def refresh(self) -> None:
-        session, opened = self.session, Lab.of(self.session).opened
+        session = self.session
         times, rows = session.project.test_opened, session.moment.problem.examples.counts[TEST]
-        now = session.bench.run, session.bench.position.step
-        scores = opened[2] if opened and opened[:2] == now else None
+        scores = None if session.playback.racing else sealing.seen(session.project, session.moment)
         self.scores.setText(report_text(scores) if scores else tr("The test set is sealed"))
         self.advice.setText(
             tr(
@@ -61,9 +57,10 @@ class SealedView(View):
     def _open(self) -> None:
         session = self.session
         session.playback.pause()
-        run, step, weights = session.bench.run, session.bench.position.step, session.moment.weights
-        scores = tasks.wait_for(
-            self, tr("Scoring the test set…"), lambda _: report(run.problem, weights, TEST)
+        project, problem, weights = session.project, session.moment.problem, session.moment.weights
+        text = tr("Scoring the test set…")
+        score = tasks.wait_for(self, text, lambda _: sealing.opened(problem, weights))
+        # A look cannot be undone.
+        session.annotate(
+            test_opened=project.test_opened + 1, test_scores=(*project.test_scores, score)
         )
-        Lab.of(session).opened = scores and (run, step, scores)
-        session.edit(lambda project: replace(project, test_opened=project.test_opened + 1))

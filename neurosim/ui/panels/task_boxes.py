@@ -104,7 +104,7 @@ class NumberBox(TaskBox):
     def refresh(self) -> None:
         super().refresh()
         tutor = self.tutor
-        self.field.present(tutor.answers.get(self.question.blank_key(self._blank), ""))
+        self.field.present(self.question.given(tutor.answers, self._blank))
         is_next = tutor.waiting is not None and tutor.waiting[0] is self.question
         self.field.setReadOnly(not self.done.isHidden())
         self.noted.setVisible(tutor.is_homework and bool(self.field.text()))

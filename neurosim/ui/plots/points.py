@@ -9,7 +9,7 @@ from PySide6.QtGui import QBrush, QColor
 from PySide6.QtWidgets import QBoxLayout, QGraphicsItem, QWidget
 
 from neurosim.data.encoding import class_name
-from neurosim.data.split import TEST, VALIDATION
+from neurosim.data.split import TEST, VALIDATION, sample
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import true_classes
 from neurosim.language import show_count, tr
@@ -24,9 +24,8 @@ _MOST_KEYS = 10
 
 
 def plotted_rows(problem: Problem, most: int = MOST_POINTS) -> Array:
-    """Training and validation rows, evenly thinned if there are very many."""
-    rows = np.flatnonzero(problem.examples.sets < TEST)
-    return rows.take(np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int))
+    """Training and validation rows; a sample if there are very many."""
+    return sample(problem.project.data, np.flatnonzero(problem.examples.sets < TEST), most)
 
 
 class PointsView(PlotView):

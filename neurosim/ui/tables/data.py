@@ -8,8 +8,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
-from neurosim.data.editing import read_cell, with_cells, with_more_rows, without_rows
-from neurosim.data.encoding import class_name
+from neurosim.data.editing import cell_text, read_cell, with_cells, with_more_rows, without_rows
 from neurosim.data.split import TEST, UNUSED
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import Answers, answer, true_classes
@@ -79,8 +78,7 @@ class DataSource(Source):
         index = self._columns[column].edits
         if index is None or not self.session.allows("edit_data"):
             return None
-        cell = self.data.rows.values[row, index]
-        return "" if np.isnan(cell) else class_name(self.data, index, cell)
+        return cell_text(self.data, index, self.data.rows.values[row, index])
 
     def edit(self, row: int, column: int, text: str) -> None:
         index = self._columns[column].edits
@@ -116,6 +114,8 @@ class DataSource(Source):
             if cell is None or self.data.columns[column] in self.data.ignored
             else ""
         )
+        if cell is not None and self.data.unit(column) == "%":
+            return Look(f"{show(100 * float(cell))}%", ink=ink)
         return cell_look(cell, ink)
 
     def _encoded(self) -> tuple[list[_Column], list[_Column]]:
@@ -239,7 +239,8 @@ class DataView(View):
         self._row = row
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Delete:
+        # A Mac's delete key sends Backspace.
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.delete.click()
         else:
             super().keyPressEvent(event)

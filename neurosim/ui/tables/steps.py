@@ -143,7 +143,7 @@ class StepsSource(Source):
 
     def _answers(self, blanks: list[Blank]) -> list[str]:
         question, answers = self.session.tutor.table_question, self.session.tutor.answers
-        return [answers.get(question.blank_key(blank), "") if question else "" for blank in blanks]
+        return [question.given(answers, blank) if question else "" for blank in blanks]
 
     def _answer_look(self, blanks: list[Blank]) -> Look:
         tutor, colours = self.session.tutor, theme.colours

@@ -1,0 +1,17 @@
+"""The files that a command writes, which replace no other unless it is forced."""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import AbstractContextManager
+
+from neurosim.language import tr
+from neurosim.project import writing
+
+
+def declare_force(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--force", action="store_true", help=tr("replace a file that holds something else")
+    )
+
+
+def guarding(arguments: Namespace, *paths: str | None) -> AbstractContextManager[None]:
+    return writing.sparing(() if arguments.force else filter(None, paths))

@@ -1,0 +1,44 @@
+"""The students' names, from a class list: a name on each line, or a table of any kind."""
+
+import re
+
+import numpy as np
+
+from neurosim.data.choices import AUTOMATIC, Choices
+from neurosim.data.reading.grid import Grid
+from neurosim.data.reading.layout import find_table
+from neurosim.data.reading.source import Source, choose_sheet
+from neurosim.data.spelling import fold
+
+_WORD = (
+    r"(cog)?nom[ei]|nominativ[oi]|(alunn|alliev|student)[aeio]?(/[aeio])?|students|pupils?"
+    r"|(sur|(first|last|given|family|full|middle) ?)?names?"
+)
+_HEADING = re.compile(rf"({_WORD})(('s| e| and| dell[oa']|[ ,/_-]|({_WORD})))*:?")
+
+
+def names_in(source: Source, choices: Choices = AUTOMATIC) -> list[str]:
+    grid = source[choose_sheet(source, choices)]
+    rows, columns = grid.codes, np.flatnonzero(grid.wordy[grid.codes].any(axis=0))
+    header = None if choices.header is False else _header(grid, choices)
+    if grid.separator == " ":
+        # The spaces were those inside the names.
+        rows, columns = rows[0 if header is None else header + 1 :], np.arange(rows.shape[1])
+    elif header is not None:
+        line = int(grid.lines[header])
+        table = find_table(grid, choices.but(header=True, header_row=line))
+        named = [i for i, name in enumerate(table.names) if _HEADING.fullmatch(fold(name))]
+        rows, columns = table.codes, np.array(named or range(len(table.names)))
+    joint = ", " if grid.separator == "," and header is None else " "
+    names = (joint.join(grid.texts[code] for code in row if code) for row in rows[:, columns])
+    return [name for name in names if name]
+
+
+def _header(grid: Grid, choices: Choices) -> int | None:
+    """Among names alone, only its words tell a header from the first student."""
+    for row in range(min(len(grid.codes), 20)):
+        cells = [" ".join(grid.row(row))] if grid.separator == " " else grid.row(row)
+        is_chosen = grid.lines[row] == choices.header_row
+        if is_chosen or (not choices.header_row and any(map(_HEADING.fullmatch, map(fold, cells)))):
+            return row
+    return 0 if choices.header else None

@@ -1,0 +1,60 @@
+"""Numbers that are written as words: school marks, labelled steps of a scale, scores."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+_SIGNS = {"+": 0.25, "++": 0.5, "-": -0.25, "--": -0.5, "½": 0.5, " 1/2": 0.5, "e mezzo": 0.5}
+_MARK = re.compile(rf"(10|[1-9]) ?({'|'.join(map(re.escape, _SIGNS))})")
+_SCORE = re.compile(r"([0-9]{1,4}(?:[.,][0-9]{1,2})?) ?/ ?([0-9]{1,4})")
+_STEP = re.compile(r"(-?[0-9]{1,2}) ?[-=:.)(] ?[^\W\d]\D+|[^\W\d]\D+(?: \(| [-=] )([0-9]{1,2})\)?")
+_DASHES = str.maketrans("−–—", "---")
+
+
+def spelled(text: str, unit: str, is_marks: bool) -> float | None:
+    """A cell's number, in a column that is out of a total such as "/10", or holds school marks."""
+    text = text.translate(_DASHES)
+    if step := _STEP.fullmatch(text):
+        return float(step[1] or step[2])
+    if is_marks and (mark := _MARK.fullmatch(text)):
+        return int(mark[1]) + _SIGNS[mark[2]]
+    if not (score := _SCORE.fullmatch(text)):
+        return None
+    points, total = float(score[1].replace(",", ".")), int(score[2])
+    if unit == f"/{total}":
+        return points
+    # In a register, 6/7 lies between 6 and 7; but 1/2 and 3/4 are fractions.
+    return points + 0.5 if is_marks and not unit and 4 < total == points + 1 <= 10 else None
+
+
+def are_marks(numbers: NDArray[np.float64]) -> bool:
+    return not ((numbers < 0) | (numbers > 10)).any()
+
+
+def is_mark(text: str) -> bool:
+    return spelled(text, "", True) != spelled(text, "", False)
+
+
+def notation(texts: Sequence[str], numbers: NDArray[np.float64]) -> tuple[str, bool] | None:
+    """What `spelled` needs, from a column's different words and numbers; None if it has none."""
+    texts = [text.translate(_DASHES) for text in texts]
+    scores = [score for text in texts if (score := _SCORE.fullmatch(text))]
+    marks = [mark for text in texts if (mark := _MARK.fullmatch(text))]
+    totals = {int(score[2]) for score in scores}
+    if (
+        len(totals) == 1
+        and not marks
+        and (not len(numbers) or (len(scores) > 1 and min(totals) > 4))
+    ):
+        total = totals.pop()
+        fits = all(float(score[1].replace(",", ".")) <= total for score in scores)
+        return (f"/{total}", False) if fits else None
+    # After 0, 1 and 2, a 3+ means three or more.
+    is_open_end = len(marks) == 1 and marks[0][2] == "+" and (numbers < int(marks[0][1])).all()
+    is_marks = are_marks(numbers) and bool(marks or len(totals) > 1) and not is_open_end
+    # With no plain number beside them, labelled steps serve as well as categories.
+    if len(numbers) or len(marks) == len(texts) > 2:
+        return "", is_marks
+    return None

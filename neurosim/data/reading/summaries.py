@@ -1,0 +1,148 @@
+"""Rows that sum up other rows, such as totals and means, and so are no examples."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from neurosim.data.choices import Ambiguous, Answer, Question
+from neurosim.data.reading.grid import Grid, Indices
+from neurosim.data.spelling import fold
+from neurosim.language import tr
+from neurosim.language.plain import few
+
+Statistic = Callable[[Any], Any]
+
+_TOTAL = re.compile(r"(totale?|totali|tot\.?|somma|sum|media|mean|average|grand total):?")
+# Max may be a pupil, so these count only beside a sum or a mean.
+_BESIDE = re.compile(r"(m(ax|in|assim|edian|od[ae])|dev|st(d|\.|andard)|sd|varian|co(unt|nteg)).*")
+_SUBTOTAL = re.compile(r"(?i)\b(sub)?tot(al[ei]?\b|\.)")
+_OTHERS: Sequence[Statistic] = (
+    *(np.min, np.max, np.median, np.ptp, len),
+    *(partial(spread, ddof=lost) for spread in (np.std, np.var) for lost in (0, 1)),
+)
+_MOST_ROWS, _MOST_COLUMNS, _MOST_WITH_SUBTOTALS = 8, 12, 100_000
+# With fewer rows above it, a row of numbers alone is their sum by chance too often to ask.
+_FEWEST_TO_ASK = 5
+
+
+def summary_rows(grid: Grid, rows: Indices, totals: bool | None) -> list[int]:
+    """Which of a table's rows they are. `totals` is the user's word on those that are in doubt."""
+    inner = list(_subtotals(grid, rows))
+    rows = rows[~np.isin(rows, inner)]
+    for start in range(len(rows) - 1, max(len(rows) - _MOST_ROWS - 1, 0), -1):
+        if _is_summary(grid, rows[start:], rows[:start], totals):
+            return [*inner, *rows[start:].tolist()]
+    # Statistical offices put the whole country above its regions.
+    if len(rows) > 3 and _label(grid, rows[0]) and _is_apart(grid, rows[0], rows[1:]):
+        inner += [int(rows[0])] * (_matches(grid, rows[0], rows[1:], [np.sum]) > 1)
+    return inner
+
+
+def _subtotals(grid: Grid, rows: Indices) -> Iterator[int]:
+    if len(rows) > _MOST_WITH_SUBTOTALS:
+        return
+    labels = grid.codes[rows, :3]
+    named = [c for c in np.unique(labels[grid.wordy[labels]]) if _SUBTOTAL.search(grid.texts[c])]
+    first = 0
+    for place in np.flatnonzero(np.isin(labels, named).any(axis=1)).tolist():
+        if _matches(grid, rows[place], rows[first:place], [np.sum]):
+            yield int(rows[place])
+        first = place + 1
+
+
+def _is_summary(grid: Grid, block: Indices, above: Indices, totals: bool | None) -> bool:
+    """Whether each row of a block says something of those above, and one is their sum or mean."""
+    if not all(_is_apart(grid, row, above) for row in block):
+        return False
+    labels = [fold(_label(grid, row)) for row in block]
+    if all(map(_TOTAL.fullmatch, labels)):
+        return True
+    counts = [_matches(grid, row, above, [np.sum, np.mean]) for row in block]
+    if not any(counts):
+        return False
+    first = next(place for place, count in enumerate(counts) if count)
+    for place, (row, label) in enumerate(zip(block, labels, strict=True)):
+        named = _TOTAL.fullmatch(label) or _BESIDE.fullmatch(label)
+        measured = counts[place] or _matches(grid, row, above, _OTHERS)
+        if not ((named or measured) if place >= first else (named and measured)):
+            return False
+    has_labels = labels[first] or grid.wordy[grid.codes[above[:200]]].any()
+    if (has_labels and counts[first] > 1) or any(map(_TOTAL.fullmatch, labels)):
+        return True
+    return _is_said_to_be(grid, block[first], above, totals)
+
+
+def _is_said_to_be(grid: Grid, row: int, above: Indices, totals: bool | None) -> bool:
+    """The row could as well be an example, as in an addition table."""
+    if totals is not None:
+        return totals
+    gaps = np.count_nonzero(grid.codes[row]) < np.count_nonzero(grid.codes[above[-1]])
+    matched = _matches(grid, row, above, [np.sum])
+    if not _label(grid, row) and (gaps or (grid.numbers(grid.codes[row]) % 1 > 0).any()):
+        matched = matched or _matches(grid, row, above, [np.mean]) > 1
+    if not matched or (len(above) < _FEWEST_TO_ASK and not gaps):
+        return False
+    question = tr(
+        "Line {line} ({cells}) is the sum or the mean of the rows above. Is it an example?",
+        line=grid.lines[row],
+        cells=few([cell for cell in grid.row(row) if cell], 6),
+    )
+    answers = (
+        Answer(tr("No, it sums them up"), "--totals", "yes"),
+        Answer(tr("Yes, it is an example"), "--totals", "no"),
+    )
+    raise Ambiguous([Question(question, answers)])
+
+
+def _label(grid: Grid, row: int) -> str:
+    codes = grid.codes[row]
+    return next((grid.texts[code] for code in codes[grid.wordy[codes]]), "")
+
+
+def _is_apart(grid: Grid, row: int, others: Indices) -> bool:
+    """It has numbers, and no words but a label of its own before them."""
+    codes = grid.codes[row]
+    words, numbers = np.flatnonzero(grid.wordy[codes]), np.flatnonzero(grid.numeric[codes])
+    if not len(numbers) or (words > numbers[0]).any():
+        return False
+    return not any((grid.codes[others, column] == codes[column]).any() for column in words)
+
+
+def _matches(grid: Grid, row: int, others: Indices, statistics: Sequence[Statistic]) -> int:
+    """In how many columns a row is such a statistic of the others; 0 unless in nearly all."""
+    columns = np.flatnonzero(grid.numeric[grid.codes[row]])[:_MOST_COLUMNS]
+    found = missed = 0
+    for column in columns:
+        codes = grid.codes[np.append(others, row), column]
+        # Where 1.234 could be either, the sum itself shows which.
+        readings = (grid.numbers(codes, mark) for mark in grid.marks(codes) or ".,")
+        fits = [_is_statistic(each[-1], each[:-1], statistics) for each in readings]
+        found += any(fits)
+        # A column of ratios has neither their sum nor their mean.
+        missed += set(fits) == {False}
+        if missed > len(columns) // 3:
+            return 0
+    return found if found > missed else 0
+
+
+def _is_statistic(value: float, cells: Any, statistics: Sequence[Statistic]) -> bool | None:
+    """None where nothing would prove it: any cell of a constant column is its mean."""
+    cells = cells[~np.isnan(cells)]
+    if np.count_nonzero(cells) < 2:
+        return False
+    if value == cells.min() == cells.max():
+        return None
+    decimals = next((n for n in range(9) if round(value, n) == value), 9)
+    rounding = 0.5 * 10.0**-decimals
+    # A pupil with a 6 is not the class's mean of 6.4, rounded.
+    is_finer = (cells.round(max(decimals - 1, 0)) == cells).all() and decimals
+    slack = rounding * 1.001 if is_finer or rounding < 0.04 * cells.std() else 1e-9 * abs(value)
+    for statistic in statistics:
+        # The parts of a published total were each rounded.
+        loose = statistic is np.sum and abs(value) > 1.5 * abs(cells).max()
+        if abs(statistic(cells) - value) <= max(slack, loose * 0.002 * abs(value)):
+            return bool(value) or statistic is not np.sum
+    return False
