@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 
 def text_of(raw: bytes) -> str:
-    """Empty if the bytes are no text."""
-    from charset_normalizer import from_bytes
+    """By its byte-order mark, or as UTF-8, or as Windows-1252. What fits none is marked with �."""
+    import logging
 
-    # Left to guess among all encodings, it turns a short Windows file's "età" into "etŕ".
-    # The threshold lets through text that is mostly digits and punctuation.
-    best = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    return str(best or "").removeprefix("\ufeff")
+    from bs4 import dammit
+
+    # The same bytes give the same text whichever guessers are installed, and nothing is printed.
+    dammit.chardet_module = None
+    logging.getLogger(dammit.__name__).disabled = True
+    return dammit.UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def few(items: Sequence[object], most: int = 12) -> str:
