@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from neurosim import RESOURCES
 from neurosim.language import InputError
-from neurosim.project import files, site
+from neurosim.project import files, folders, site
 from neurosim.teaching.lessons import worded
 
 FOLDER = os.path.join(RESOURCES, "lessons")
@@ -28,9 +28,9 @@ def paths() -> dict[str, str]:
     found: dict[str, str] = {}
     for folder in filter(None, (FOLDER, site.lessons_folder())):
         with contextlib.suppress(OSError):
-            for file in filter(files.is_project, sorted(os.listdir(folder))):
-                stem = os.path.splitext(file)[0]
-                found.setdefault(stem[3:] if folder == FOLDER else stem, os.path.join(folder, file))
+            for path in folders.projects_in(folder):
+                stem = os.path.splitext(os.path.basename(path))[0]
+                found.setdefault(stem[3:] if folder == FOLDER else stem, path)
     return found
 
 

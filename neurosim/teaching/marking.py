@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from neurosim.language import InputError, show, tr
 from neurosim.language.file_errors import cannot_open
-from neurosim.project import files
+from neurosim.project import files, folders
 from neurosim.project.document import AnyTask, ChoiceTask, Lesson, Project
 from neurosim.teaching import lessons
 from neurosim.teaching.tasks import has_key, questions
@@ -35,18 +35,17 @@ class Marked(NamedTuple):
 def mark_folder(original: Project, folder: str, progress: Callable[[float], None]) -> list[Marked]:
     """Each project in the folder, or one level down, where a school's platform often puts them."""
     try:
-        inside = [entry.path for entry in os.scandir(folder) if entry.is_dir()]
-        paths = [
-            e.path
-            for each in (folder, *inside)
-            for e in os.scandir(each)
-            if files.is_project(e.path)
-        ]
+        paths, inside = folders.projects_in(folder), folders.folders_in(folder)
     except OSError as error:
         raise cannot_open(folder, error) from error
-    if not 0 < len(paths) <= MOST_FILES:
-        raise InputError(tr("Choose a folder with from 1 to {n} hand-ins.", n=MOST_FILES))
     rows = []
+    for each in inside:
+        try:
+            paths += folders.projects_in(each)
+        except OSError as error:
+            rows.append(Marked(os.path.basename(each), trouble=str(cannot_open(each, error))))
+    if not (paths or rows) or len(paths) > MOST_FILES:
+        raise InputError(tr("Choose a folder with from 1 to {n} hand-ins.", n=MOST_FILES))
     for number, path in enumerate(sorted(paths)):
         progress(number / len(paths))
         name = os.path.relpath(path, folder)
