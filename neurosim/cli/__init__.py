@@ -1,13 +1,15 @@
 """The `neurosim` command. Each subcommand is a module here, imported only when it is used."""
 
 import argparse
+import errno
 import importlib
 import io
 import locale
 import os
+import stat
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from neurosim import __version__
 from neurosim.language import InputError, later, tr, words
@@ -38,19 +40,40 @@ def main(argv: Sequence[str] | None = None) -> int:
     # A second BLAS thread gains little, changes the last bits, and takes the window's core.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = "1"
+    # neurosim.exe has no console, and Python then gives it no streams.
+    sys.stdout, sys.stderr = sys.stdout or _nowhere(), sys.stderr or _nowhere()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    status = 0
     try:
-        return _run(list(sys.argv[1:] if argv is None else argv))
-    except InputError as error:
-        print(f"neurosim: {error}", file=sys.stderr)
-        return BAD_INPUT
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        try:
+            status = _run(list(sys.argv[1:] if argv is None else argv))
+        except InputError as error:
+            status = BAD_INPUT
+            print(f"neurosim: {error}", file=sys.stderr)
+        finally:
+            # Left until Python ends, a closed pipe would be reported as a fault.
+            sys.stdout.flush()
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     except KeyboardInterrupt:
         return 130
+    return status
+
+
+def _nowhere() -> TextIO:
+    return open(os.devnull, "w", encoding="utf-8")
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows calls it an invalid argument, as it does a file on a share that has dropped."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+        return any(stat.S_ISFIFO(os.fstat(s.fileno()).st_mode) for s in (sys.stdout, sys.stderr))
+    return isinstance(error, BrokenPipeError)
 
 
 def _run(argv: list[str]) -> int:
