@@ -32,6 +32,8 @@ from neurosim.ui.session import Session
 
 MOST_ZOOM = 40
 NUDGE, FINE_NUDGE = 0.1, 0.01
+# Qt measures the wheel in eighths of a degree.
+_NOTCH = 120
 
 
 class _Minus(NamedTuple):
@@ -61,6 +63,8 @@ class Canvas(QWidget):
         self._held: Spot | None = None
         self._dragged = False
         self._minus: _Minus | None = None
+        # The number last scrolled over, and the part of a notch that is still to count.
+        self._scrolled: tuple[Quantity | None, int] = (None, 0)
         self._position = session.bench.position
         self._flow = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=450)
         self._flow.valueChanged.connect(lambda _: self.update())
@@ -152,13 +156,19 @@ class Canvas(QWidget):
         self._point_at(None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        notches = (event.angleDelta().y() or event.angleDelta().x()) / 120
+        """A touchpad sends small parts of a notch, and no movement at all while fingers rest."""
+        turn = event.angleDelta().y() or event.angleDelta().x()
         spot = self.spot_at(event.position())
         zooms = event.modifiers() & Qt.KeyboardModifier.ControlModifier
         if spot and not zooms and handling.value_text(self.session, spot.quantity) is not None:
-            handling.nudge(self.session, spot.quantity, notches * _nudge(event))
+            over, rest = self._scrolled
+            turn += rest if over == spot.quantity else 0
+            notches = math.trunc(turn / _NOTCH)
+            self._scrolled = spot.quantity, turn - notches * _NOTCH
+            if notches:
+                handling.nudge(self.session, spot.quantity, notches * _nudge(event))
         else:
-            self.zoom_by(1.15**notches, event.position())
+            self.zoom_by(1.15 ** (turn / _NOTCH), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, text, spot = Qt.Key(event.key()), event.text(), self._focused()
