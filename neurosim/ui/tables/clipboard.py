@@ -3,28 +3,49 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from html import escape
 
-from PySide6.QtCore import QMimeData
+from PySide6.QtCore import QLocale, QMimeData
 from PySide6.QtWidgets import QApplication
 
+from neurosim.language import words
 from neurosim.language.numbers import MINUS
 from neurosim.language.plain import spreadsheet_text
+from neurosim.ui.tables.source import Source
 
 MOST_COPIED = 60_000
 
+# With either decimal mark, since an answer is shown as it was typed.
+_NUMBER = re.compile(rf"[-+{MINUS}]?\d*[.,]?\d+([eE][-+{MINUS}]?\d+)?%?")
 
-def copy_table(titles: Sequence[str], lines: Iterable[list[str] | tuple[str, str]]) -> None:
-    """A tuple is a heading. Spreadsheets take the text, and word processors the HTML."""
+
+def copy_table(source: Source, rows: Sequence[int], columns: Sequence[int]) -> None:
+    """Spreadsheets take the text, and word processors the HTML."""
+    # A spreadsheet reads numbers by the PC's region, and takes a true minus for text.
+    point, group = QLocale.system().decimalPoint(), words.current().group_mark
+    marks = str.maketrans({".": point, ",": point, MINUS: "-"})
+    count = re.compile(rf"[1-9]\d{{0,2}}([{group}]\d{{3}})+")
+
+    def pasteable(row: int, column: int) -> str:
+        look = source.look(row, column)
+        if not look.verbatim:
+            if count.fullmatch(look.text) and source.editable(row, column) is None:
+                return look.text.replace(group, "")
+            if _NUMBER.fullmatch(look.text):
+                return look.text.translate(marks)
+        return spreadsheet_text(look.text)
+
+    titles = [spreadsheet_text(source.titles[column]) for column in columns]
+    lines = (source.heading(row) or [pasteable(row, c) for c in columns] for row in rows)
     plain = io.StringIO()
     html: list[str] = []
     writer = csv.writer(plain, delimiter="\t", lineterminator="\n")
-    for line in (list(titles), *lines):
+    for line in (titles, *lines):
         if isinstance(line, tuple):
             cells, tag = [" · ".join(filter(None, line))], f'td colspan="{len(titles)}"'
         else:
-            cells, tag = [_pasteable(text) for text in line], "td" if html else "th"
+            cells, tag = line, "td" if html else "th"
         writer.writerow(cells)
         html.append(
             "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag[:2]}>" for cell in cells) + "</tr>"
@@ -33,9 +54,3 @@ def copy_table(titles: Sequence[str], lines: Iterable[list[str] | tuple[str, str
     data.setText(plain.getvalue())
     data.setHtml(f'<meta charset="utf-8"><table border="1" cellspacing="0">{"".join(html)}</table>')
     QApplication.clipboard().setMimeData(data)
-
-
-def _pasteable(text: str) -> str:
-    """A spreadsheet takes a number with a true minus for text."""
-    is_number = re.fullmatch(f"[{MINUS}0-9.,e]+", text)
-    return text.replace(MINUS, "-") if is_number else spreadsheet_text(text)

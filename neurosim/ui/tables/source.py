@@ -15,6 +15,8 @@ class Look(NamedTuple):
     ink: str = ""
     fill: QColor | None = None
     bold: bool = False
+    # A user's own text, copied as it is even if it looks like a number.
+    verbatim: bool = False
 
 
 class Source:
@@ -56,5 +58,5 @@ class Source:
 def cell_look(cell: float | str | None, ink: str) -> Look:
     """A cell of the data, as it was read."""
     if cell is None or isinstance(cell, str):
-        return Look("—" if cell is None else cell, ink=ink)
+        return Look("—" if cell is None else cell, ink=ink, verbatim=True)
     return Look(show(cell, 6), (cell,), ink)

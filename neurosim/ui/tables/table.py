@@ -154,8 +154,7 @@ class Table(QTableView):
                     self._model.offset + part.top(), self._model.offset + part.bottom() + 1
                 )
         fitting = rows[: MOST_COPIED // max(len(columns), 1)]
-        lines = (source.heading(r) or [source.look(r, c).text for c in columns] for r in fitting)
-        copy_table([source.titles[c] for c in columns], lines)
+        copy_table(source, fitting, columns)
         return len(fitting) == len(rows)
 
     def open_editor(self, typed: str = "") -> bool:
