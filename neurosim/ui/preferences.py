@@ -2,9 +2,11 @@
 
 import contextlib
 import os
+import sys
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 from PySide6.QtCore import QStandardPaths
 
 from neurosim.language import InputError
@@ -12,6 +14,7 @@ from neurosim.project.document import Count, Work
 from neurosim.project.files import replacing
 
 MOST_RECENT = 8
+_NAME = "preferences.json"
 
 
 class Progress(msgspec.Struct, frozen=True):
@@ -32,25 +35,36 @@ class Preferences(msgspec.Struct, frozen=True, omit_defaults=True):
 
 def home() -> str:
     """The folder for this user's preferences, log and recovered work."""
-    place = QStandardPaths.StandardLocation.GenericConfigLocation
-    usual = os.path.join(QStandardPaths.writableLocation(place), "neurosim")
-    return os.environ.get("NEUROSIM_HOME") or usual
+    return homes()[0]
+
+
+def homes() -> list[str]:
+    """On Windows, the folder that follows a user between PCs; then the one that 0.1 wrote in."""
+    if chosen := os.environ.get("NEUROSIM_HOME"):
+        return [chosen]
+    usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericConfigLocation)
+    roaming = os.environ.get("APPDATA") if sys.platform == "win32" else None
+    return [os.path.join(place, "neurosim") for place in (roaming, usual) if place]
 
 
 def read() -> Preferences:
     try:
-        with open(_path(), "rb") as file:
-            return msgspec.json.decode(file.read(), type=Preferences)
-    except (OSError, ValueError, msgspec.MsgspecError):
-        return Preferences()
+        own = _stored(home())
+    except OSError:
+        own = None
+    return _with_local(own)
 
 
-def remember(**values: Any) -> None:
-    with contextlib.suppress(OSError, InputError, UnicodeError):
-        text = msgspec.json.encode(msgspec.structs.replace(read(), **values))
+def remember(**values: Any) -> bool:
+    """Says whether it worked. A file that cannot be read just now is not written over."""
+    try:
+        text = msgspec.json.encode(replace(_with_local(_stored(home())), **values))
         os.makedirs(home(), exist_ok=True)
-        with replacing(_path()) as file:
+        with replacing(os.path.join(home(), _NAME)) as file:
             file.write(text)
+    except (OSError, InputError, UnicodeError):
+        return False
+    return True
 
 
 def remember_file(path: str) -> None:
@@ -58,5 +72,20 @@ def remember_file(path: str) -> None:
     remember(recent=tuple(recent)[:MOST_RECENT])
 
 
-def _path() -> str:
-    return os.path.join(home(), "preferences.json")
+def _stored(folder: str) -> Preferences | None:
+    try:
+        with open(os.path.join(folder, _NAME), "rb") as file:
+            return msgspec.json.decode(file.read(), type=Preferences)
+    except (FileNotFoundError, ValueError, msgspec.MsgspecError):
+        return None
+
+
+def _with_local(own: Preferences | None) -> Preferences:
+    """Each PC that a student has used may hold answers to other lessons."""
+    for folder in homes()[1:]:
+        with contextlib.suppress(OSError):
+            if local := _stored(folder):
+                own = own or local
+                begun = {name: each for name, each in own.lessons.items() if each != Progress()}
+                own = replace(own, lessons=own.lessons | local.lessons | begun)
+    return own or Preferences()

@@ -1,19 +1,22 @@
 """Autosave, and offering the work back after a crash or a power cut.
 
 Each window writes its own file, and holds a lock on it for as long as its process lives.
+Another PC cannot see that process, so the window also keeps the lock's date fresh.
 """
 
 import contextlib
 import os
+import shutil
 import threading
 import time
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
+from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer, Signal
 
 from neurosim.lab.bench import Bench
 from neurosim.language import InputError, tr, words
-from neurosim.project import files
+from neurosim.language.file_errors import cannot_save
+from neurosim.project import files, folders
 from neurosim.project.document import Project
 from neurosim.ui import dialogs, preferences
 
@@ -22,13 +25,21 @@ if TYPE_CHECKING:
 
 # Work is written this long after it changes, which leaves time for a slow disk within 30 s.
 DELAY_SECONDS = 15
+# A lock that has missed three such turns belongs to a window that has died.
+STALE_SECONDS = 4 * DELAY_SECONDS
+_FOLDER = "recovery"
 
 
 def folder() -> str:
-    return os.path.join(preferences.home(), "recovery")
+    return os.path.join(preferences.home(), _FOLDER)
 
 
 class Recovery(QObject):
+    # Why the work is not being autosaved; or nothing, when that is over.
+    troubled = Signal(str)
+    # From the writing thread: the cause of a failure, or nothing.
+    _finished = Signal(str)
+
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window, self._session = window, window.session
@@ -38,6 +49,11 @@ class Recovery(QObject):
         self._written: object = None
         self.timer = QTimer(self, singleShot=True, interval=1000 * DELAY_SECONDS)
         self.timer.timeout.connect(self.write)
+        self.heartbeat = QTimer(self, interval=1000 * DELAY_SECONDS)
+        self.heartbeat.timeout.connect(self._show_life)
+        self.heartbeat.start()
+        self._is_failing = False
+        self._finished.connect(self._on_finished)
         self._session.changed.connect(self._on_change)
         window.documents.changed.connect(self._on_saved)
 
@@ -50,10 +66,13 @@ class Recovery(QObject):
             self.discard()
         elif self._written != (fingerprint := session.fingerprint):
             self._written = fingerprint
-            self._thread = threading.Thread(
-                target=self._save, args=(session.bench.saved(),), name="autosave"
-            )
-            self._thread.start()
+            try:
+                project = session.bench.saved()
+                thread = threading.Thread(target=self._save, args=(project,), name="autosave")
+                thread.start()
+                self._thread = thread
+            except Exception as error:
+                self._on_finished(self._cause(error))
 
     def wait(self) -> None:
         if self._thread:
@@ -68,14 +87,18 @@ class Recovery(QObject):
 
     def offer(self) -> bool:
         """Ask about the work of windows that died, newest first. Says whether some came back."""
-        with contextlib.suppress(OSError):
-            for name in sorted(filter(files.is_project, os.listdir(folder())), reverse=True):
-                path = os.path.join(folder(), name)
-                if (lock := _lock_for(path)).tryLock(0):
-                    recovered = self._offer(path)
+        paths = []
+        for home in preferences.homes():
+            with contextlib.suppress(OSError):
+                paths += folders.projects_in(os.path.join(home, _FOLDER))
+        for path in sorted(paths, key=os.path.basename, reverse=True):
+            if (lock := _lock_for(path)).tryLock(0):
+                try:
+                    with contextlib.suppress(OSError):
+                        if self._offer(path):
+                            return True
+                finally:
                     lock.unlock()
-                    if recovered:
-                        return True
         return False
 
     def _offer(self, path: str) -> bool:
@@ -97,8 +120,9 @@ class Recovery(QObject):
             self._window.documents.begin(bench)
             self._session.mark_unsaved()
             # It stays recoverable, now as this window's own.
-            self._lock.tryLock(0)
-            os.replace(path, self.path)
+            with contextlib.suppress(OSError):
+                self._take_lock()
+                shutil.move(path, self.path)
         elif answer == 1:
             os.remove(path)
         return answer == 0
@@ -111,18 +135,51 @@ class Recovery(QObject):
         if not self._session.is_unsaved:
             self.discard()
 
+    def _on_finished(self, cause: str) -> None:
+        """A run of failures is told once, and tried again until it ends."""
+        if cause:
+            self._written = None
+            self._on_change()
+        if self._is_failing != bool(cause):
+            self._is_failing = bool(cause)
+            warning = tr("Autosave has failed, so save your work yourself. {cause}", cause=cause)
+            self.troubled.emit(cause and warning)
+
     def _save(self, project: Project) -> None:
         try:
-            os.makedirs(folder(), exist_ok=True)
-            if self._lock.isLocked() or self._lock.tryLock(0):
-                files.save(project, self.path)
-        except (OSError, InputError):
-            # With no folder to write in, the program must still run.
-            self._written = None
+            self._take_lock()
+            files.save(project, self.path)
+        except Exception as error:
+            self._finished.emit(self._cause(error))
+        else:
+            self._finished.emit("")
+
+    def _cause(self, error: Exception) -> str:
+        if isinstance(error, OSError):
+            return str(cannot_save(self.path, error))
+        if isinstance(error, MemoryError):
+            return tr("There is not enough memory.")
+        return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+
+    def _take_lock(self) -> None:
+        os.makedirs(folder(), exist_ok=True)
+        # Work without its lock is better than none; and if this fails, saving says why.
+        if not self._lock.isLocked():
+            self._lock.tryLock(0)
+
+    def _show_life(self) -> None:
+        if self._lock.isLocked():
+            # A share that has dropped must not hold up the window.
+            threading.Thread(target=_touch, args=(self._lock.fileName(),), daemon=True).start()
+
+
+def _touch(path: str) -> None:
+    with contextlib.suppress(OSError):
+        os.utime(path)
 
 
 def _lock_for(path: str) -> QLockFile:
     lock = QLockFile(path + ".lock")
-    # Stale only once its process has gone, however long it has been held.
-    lock.setStaleLockTime(0)
+    # However old it looks, Qt leaves a lock that the file system says is still held.
+    lock.setStaleLockTime(1000 * STALE_SECONDS)
     return lock

@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QStackedWidget, QWidget
 
 from neurosim.lab.bench import Bench
-from neurosim.language import words
+from neurosim.language import tr, words
 from neurosim.ui import focus, preferences, theme, widgets
 from neurosim.ui.desk import Desk
 from neurosim.ui.documents import Documents
@@ -30,6 +30,7 @@ class Window(QMainWindow):
         self.theme_name: str = preferences.read().theme
         self.presenting = False
         self.recovery = Recovery(self)
+        self._warning = ""
         self.start_screen: QWidget | None = None
         # Something has been opened, to which the start screen can go back.
         self.has_work = False
@@ -38,6 +39,7 @@ class Window(QMainWindow):
         self.setMinimumSize(900, 520)
         self.resize(1366, 768)
         self._build()
+        self.recovery.troubled.connect(self.warn)
         self.session.changed.connect(self._show_title)
         self.session.data_wanted.connect(self.documents.open)
         self.documents.changed.connect(self._show_title)
@@ -60,6 +62,12 @@ class Window(QMainWindow):
         if self.start_screen:
             self._drop_start()
             self.desk.setFocus()
+
+    def warn(self, text: str) -> None:
+        """Across the top. Unlike a notice, it stays through the user's next actions."""
+        self._warning = text
+        self.warning.setText(text)
+        self._warning_bar.setVisible(bool(text))
 
     def set_language(self, code: str) -> None:
         words.use(code)
@@ -94,7 +102,7 @@ class Window(QMainWindow):
             self.recovery.discard()
 
     def focusNextPrevChild(self, next: bool) -> bool:
-        focus.order_tab_stops(self.centralWidget(), self.menus.ways_out)
+        focus.order_tab_stops(self._warning_bar, self._pages, self.menus.ways_out)
         return super().focusNextPrevChild(next)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -170,7 +178,14 @@ class Window(QMainWindow):
         layout.setStretch(1, 1)
         self._pages = QStackedWidget()
         self._pages.addWidget(widgets.holding(layout))
-        self.setCentralWidget(self._pages)
+        self.warning = widgets.label(style="bad")
+        close = widgets.tool("×", partial(self.warn, ""), tr("Close this message"))
+        self._warning_bar = widgets.holding(widgets.row(self.warning, close, margin=6))
+        self.head = widgets.column(spacing=0)
+        whole = widgets.column(self.head, self._warning_bar, self._pages, spacing=0)
+        whole.setStretch(2, 1)
+        self.setCentralWidget(widgets.holding(whole))
+        self.warn(self._warning)
         self.menus = Menus(self)
         self.desk.setFocus()
         self._show_title()
