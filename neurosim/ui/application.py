@@ -4,8 +4,8 @@ import gc
 import os
 import sys
 
-from PySide6.QtCore import QLocale, Qt, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QLocale, Qt, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from neurosim import RESOURCES, __version__
@@ -18,8 +18,37 @@ from neurosim.ui.crashes import CrashGuard
 from neurosim.ui.window import Window
 
 
+class Application(QApplication):
+    """A Mac names the file that was double-clicked in an event, and not on the command line."""
+
+    def __init__(self) -> None:
+        # It sends that event for the command line too, and Qt drops those that it knows of.
+        super().__init__(["neurosim", *(sys.argv[1:] if sys.platform == "darwin" else ())])
+        self._wanted = ""
+        self._timer = QTimer(self, singleShot=True, interval=100)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self._wanted = event.file()
+            self._timer.start()
+            return True
+        return super().event(event)
+
+    def open_files_in(self, window: Window) -> None:
+        def open_when_free() -> None:
+            if self.activeModalWidget():
+                self._timer.start()
+            elif self._wanted:
+                # A number that is still being typed is part of the work that this replaces.
+                window.setFocus()
+                window.documents.open(self._wanted)
+
+        self._timer.timeout.connect(open_when_free)
+        self._timer.start()
+
+
 def start() -> QApplication:
-    application = QApplication.instance() or QApplication(["neurosim"])
+    application = QApplication.instance() or Application()
     assert isinstance(application, QApplication)
     if application.applicationVersion() == __version__:
         # It has been set up, and a second connection would draw a second ring.
@@ -61,6 +90,8 @@ def launch(path: str | None, language: str | None) -> int:
         window.recovery.offer()
         if path and not lesson:
             window.documents.open(path)
+        if isinstance(application, Application):
+            application.open_files_in(window)
 
     QTimer.singleShot(0, window, begin)
     status = application.exec()

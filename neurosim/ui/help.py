@@ -1,6 +1,7 @@
 """The teacher's guide, the glossary and the shortcuts, all offline."""
 
 import os
+import sys
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QDialog
 from neurosim import RESOURCES
 from neurosim.language import tr, words
 from neurosim.ui import theme, widgets
+from neurosim.ui.menus import keys_here
 from neurosim.ui.page import Page
 
 if TYPE_CHECKING:
@@ -60,6 +62,7 @@ def _shortcuts(window: "Window") -> str:
     """Those of the menus are read from the menus, so that the list cannot go out of date."""
     actions = (action for action in window.menus.findChildren(QAction) if action.shortcuts())
     arrows, pages = tr("Arrow keys"), tr("Page Down, Page Up")
+    ctrl = "⌘" if sys.platform == "darwin" else "Ctrl"
     sections = {
         tr("Everywhere"): [
             (_named("Tab"), tr("Go to the next control")),
@@ -85,7 +88,10 @@ def _shortcuts(window: "Window") -> str:
             (_named("Del"), tr("Delete the selected rows")),
         ],
         tr("Plots and the drawing pad"): [
-            (arrows, tr("Move the pointer; with Ctrl, finely; with Shift, drag or draw")),
+            (
+                arrows,
+                tr("Move the pointer; with {key}, finely; with Shift, drag or draw", key=ctrl),
+            ),
             (pages, tr("Jump to the next point, or to a handle of the line")),
             (tr("Enter"), tr("Click")),
         ],
@@ -103,4 +109,5 @@ def _shortcuts(window: "Window") -> str:
 
 
 def _named(keys: str | QKeySequence) -> str:
-    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+    keys = keys_here(keys) if isinstance(keys, str) else keys
+    return keys.toString(QKeySequence.SequenceFormat.NativeText)

@@ -1,11 +1,13 @@
 """The menu bar, and with it the keyboard shortcuts."""
 
 import os
+import sys
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
@@ -21,6 +23,17 @@ if TYPE_CHECKING:
     from neurosim.ui.window import Window
 
 Keys = QKeySequence.StandardKey
+# Qt's Ctrl is a Mac's Command. There these keys are the system's own, or are not on the keyboard.
+_ON_A_MAC = {
+    "Ctrl+Tab": "Ctrl+Alt+Right",
+    "Ctrl+Shift+Tab": "Ctrl+Alt+Left",
+    "F11": "Ctrl+Shift+F",
+    "Del": "Backspace",
+}
+
+
+def keys_here(keys: str) -> QKeySequence:
+    return QKeySequence(_ON_A_MAC.get(keys, keys) if sys.platform == "darwin" else keys)
 
 
 class Menus(QMenuBar):
@@ -48,7 +61,11 @@ class Menus(QMenuBar):
         self.ways_out = widgets.holding(widgets.row(lessons, free_play, margin=2))
         # Qt hands the corner of the bar it replaces on to this one, so the corner comes second.
         window.setMenuBar(self)
-        self.setCornerWidget(self.ways_out)
+        if self.isNativeMenuBar():
+            # The bar at the top of a Mac's screen has no corner.
+            window.head.addWidget(self.ways_out, 0, Qt.AlignmentFlag.AlignRight)
+        else:
+            self.setCornerWidget(self.ways_out)
         self.ways_out.show()
         self._session.changed.connect(self._enable)
         self._enable()
@@ -71,7 +88,7 @@ class Menus(QMenuBar):
 
         made = widgets.entry(menu, text, act)
         bindings = (
-            QKeySequence.keyBindings(k) if isinstance(k, Keys) else [QKeySequence(k)] for k in keys
+            QKeySequence.keyBindings(k) if isinstance(k, Keys) else [keys_here(k)] for k in keys
         )
         made.setShortcuts(list({key.toString(): key for each in bindings for key in each}.values()))
         if when:
