@@ -30,10 +30,13 @@ VIAddVersionKey /LANG=0 LegalCopyright "The neurosim developers"
 !include MUI2.nsh
 !include FileFunc.nsh
 !include WinVer.nsh
+; MultiUser offers both modes only with Highest, which asks every administrator for elevation.
+RequestExecutionLevel user
 
 ; Only for the folder page, which adds the last name to a folder picked with Browse.
 InstallDir "\neurosim"
 Var GivenFolder
+Var OnPath
 
 !define MUI_ICON "${WORK}/neurosim.ico"
 !define MUI_UNICON "${WORK}/neurosim.ico"
@@ -56,6 +59,8 @@ LangString Busy ${LANG_ENGLISH} "neurosim is open, or its folder cannot be chang
 LangString Busy ${LANG_ITALIAN} "neurosim è aperto, oppure la sua cartella non è modificabile. Chiudilo per tutti gli utenti e riprova."
 LangString Denied ${LANG_ENGLISH} "This needs administrator rights."
 LangString Denied ${LANG_ITALIAN} "Servono i diritti di amministratore."
+LangString Shared ${LANG_ENGLISH} "neurosim is installed for all users. Upgrade that copy, as an administrator?$\n$\nChoose No to install it for you alone."
+LangString Shared ${LANG_ITALIAN} "neurosim è installato per tutti gli utenti. Vuoi aggiornare quella copia, come amministratore?$\n$\nScegli No per installarlo solo per te."
 LangString Unwritable ${LANG_ENGLISH} "Cannot write to $INSTDIR."
 LangString Unwritable ${LANG_ITALIAN} "Impossibile scrivere in $INSTDIR."
 
@@ -92,12 +97,21 @@ Function .onInit
   ; MultiUser's own refusal would wait for a click, even in a silent install.
   UserInfo::GetAccountType
   Pop $0
-  ${GetParameters} $1
-  ClearErrors
-  ${GetOptions} $1 /AllUsers $2
-  ${IfNot} ${Errors}
-  ${AndIf} $0 != Admin
-    !insertmacro Refuse "$(Denied)"
+  ${If} $0 != Admin
+    ${GetParameters} $1
+    ClearErrors
+    ${GetOptions} $1 /AllUsers $2
+    ${IfNot} ${Errors}
+      !insertmacro Refuse "$(Denied)"
+    ${EndIf}
+    ; A double click must be able to upgrade the lab's copy, which comes first on the PATH.
+    ReadRegStr $2 HKLM "${KEY}" InstallLocation
+    ${If} $2 != ""
+    ${AndIf} "$1$GivenFolder" == ""
+    ${AndIf} ${Cmd} `MessageBox MB_YESNO|MB_ICONQUESTION "$(Shared)" /SD IDNO IDYES`
+      ExecShell runas $EXEPATH /AllUsers
+      Quit
+    ${EndIf}
   ${EndIf}
   !insertmacro MULTIUSER_INIT
 FunctionEnd
@@ -106,6 +120,27 @@ FunctionEnd
 Function KeepGivenFolder
   ${If} $GivenFolder != ""
     StrCpy $INSTDIR $GivenFolder
+  ${EndIf}
+FunctionEnd
+
+; Sets $0 to 1 if the folder is under Program Files, where only administrators can change anything.
+Function IsInProgramFiles
+  System::Call 'shlwapi::PathIsPrefixW(w "$PROGRAMFILES64", w d) i .r0'
+  System::Call 'shlwapi::PathIsPrefixW(w "$PROGRAMFILES32", w d) i .r1'
+  IntOp $0 $0 || $1
+FunctionEnd
+
+; A folder made in C:\ inherits every user's right to change it. This gives it those of Program
+; Files: all for Administrators and the system, and reading and running for Users.
+Function LockFolder
+  StrCpy $0 "O:BAD:(A;OICI;FA;;;BA)(A;OICI;FA;;;SY)(A;OICI;0x1200a9;;;BU)"
+  System::Call 'advapi32::ConvertStringSecurityDescriptorToSecurityDescriptorW(w r0, i 1, *p .r1, p 0) i .r0'
+  ${If} $0 <> 0
+    System::Call 'advapi32::GetSecurityDescriptorOwner(p r1, *p .r2, *i)'
+    System::Call 'advapi32::GetSecurityDescriptorDacl(p r1, *i, *p .r3, *i)'
+    ; The owner and the rights, with nothing inherited from above.
+    System::Call 'advapi32::SetNamedSecurityInfoW(w d, i 1, i 0x80000005, p r2, p 0, p r3, p 0)'
+    System::Call 'kernel32::LocalFree(p r1)'
   ${EndIf}
 FunctionEnd
 
@@ -133,6 +168,25 @@ Section
     RMDir $0
   ${EndIf}
 
+  ; A folder that holds other things, such as D:\Programs, keeps its rights; and so does a share.
+  StrCpy $OnPath true
+  Call IsInProgramFiles
+  ${If} $MultiUser.InstallMode == AllUsers
+  ${AndIf} $0 = 0
+    ; Even with this folder locked, a student might rename one above it, and put another in its place.
+    StrCpy $OnPath false
+    RMDir $INSTDIR
+    ${GetFileName} $INSTDIR $1
+    System::Call 'shlwapi::PathIsNetworkPathW(w d) i .r0'
+    ${If} $0 = 0
+      ${If} $1 == neurosim
+      ${OrIfNot} ${FileExists} "$INSTDIR\*.*"
+        CreateDirectory $INSTDIR
+        Call LockFolder
+      ${EndIf}
+    ${EndIf}
+  ${EndIf}
+
   SetOutPath $INSTDIR
   ClearErrors
   File /r "${WORK}/neurosim/*"
@@ -152,7 +206,9 @@ Section
   WriteRegStr SHCTX "${CLASSES}\neurosim.project\DefaultIcon" "" "$INSTDIR\neurosim.exe,0"
   WriteRegStr SHCTX "${CLASSES}\neurosim.project\shell\open\command" "" '"$INSTDIR\neurosim.exe" "%1"'
   ${RefreshShellIcons}
-  ExecWait '"$INSTDIR\path.exe" add $MultiUser.InstallMode "$INSTDIR"'
+  ${If} $OnPath == true
+    ExecWait '"$INSTDIR\path.exe" add $MultiUser.InstallMode "$INSTDIR"'
+  ${EndIf}
 
   WriteRegStr SHCTX "${KEY}" DisplayName neurosim
   WriteRegStr SHCTX "${KEY}" DisplayVersion "${VERSION}"
@@ -166,7 +222,7 @@ Section
   WriteRegDWORD SHCTX "${KEY}" NoRepair 1
 SectionEnd
 
-Section Uninstall
+Function un.onInit
   StrCpy $MultiUser.InstallMode CurrentUser
   ReadRegStr $0 HKLM "${KEY}" InstallLocation
   ${If} $0 == $INSTDIR
@@ -175,9 +231,18 @@ Section Uninstall
     UserInfo::GetAccountType
     Pop $0
     ${If} $0 != Admin
-      !insertmacro Refuse "$(Denied)"
+      ; It asks for the rights once, and never in a script: both come with arguments.
+      ${GetParameters} $1
+      ${If} $1 != ""
+        !insertmacro Refuse "$(Denied)"
+      ${EndIf}
+      ExecShell runas "$INSTDIR\${UNINSTALLER}" /AllUsers
+      Quit
     ${EndIf}
   ${EndIf}
+FunctionEnd
+
+Section Uninstall
   !insertmacro RefuseIfRunning $INSTDIR
 
   ExecWait '"$INSTDIR\path.exe" remove $MultiUser.InstallMode "$INSTDIR"'
