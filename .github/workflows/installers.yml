@@ -11,16 +11,33 @@ permissions:
   contents: read
 
 jobs:
+  tests:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - name: Install Qt's libraries, and the programs that read the exports
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y --no-install-recommends \
+            libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libx11-xcb1 libxcb-cursor0 \
+            libxcb-icccm4 libxcb-keysyms1 libxcb-randr0 libxcb-shape0 libxcb-sync1 libxcb-xfixes0 \
+            libxkbcommon-x11-0 libreoffice-calc poppler-utils texlive-latex-base
+      - run: scripts/test
+
   build:
     name: Build for Linux and Windows
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v3
       - run: packaging/linux/build
       - run: packaging/windows/build
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: linux-and-windows
           path: dist
@@ -30,7 +47,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: linux-and-windows
       - name: Install, check and remove the .deb
@@ -44,7 +61,7 @@ jobs:
         run: |
           tar -xf neurosim-*-linux.tar.xz
           xvfb-run -a -s '-screen 0 1366x768x24' neurosim/neurosim check
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: screenshot-linux
@@ -59,7 +76,7 @@ jobs:
       matrix:
         mode: [AllUsers, CurrentUser]
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: linux-and-windows
       - name: Install, check and uninstall
@@ -68,6 +85,12 @@ jobs:
           $setup = (Get-Item neurosim-*-setup.exe).FullName
           $done = Start-Process $setup "/S /${{ matrix.mode }} /D=$folder" -Wait -PassThru
           if ($done.ExitCode) { throw "The installer ended with $($done.ExitCode)." }
+          if ("${{ matrix.mode }}" -eq "AllUsers") {
+            $writers = (Get-Acl "$folder\neurosim.exe").Access | Where-Object {
+              $_.FileSystemRights -band 2 -and $_.IdentityReference -notmatch "Administrators|SYSTEM"
+            }
+            if ($writers) { throw "The program can be changed by $($writers.IdentityReference)." }
+          }
           & "$folder\neurosim.com" check --screenshot windows.png
           if ($LASTEXITCODE) { throw "The check failed." }
           Start-Process "$folder\uninstall-neurosim.exe" /S -Wait
@@ -76,7 +99,7 @@ jobs:
         run: |
           Expand-Archive (Get-Item neurosim-*-windows.zip) portable
           portable\neurosim\neurosim.com check
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: screenshot-windows-${{ matrix.mode }}
@@ -90,15 +113,15 @@ jobs:
       matrix:
         runner: [macos-15, macos-15-intel]
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v3
       - run: packaging/macos/build
       - name: Check the program in the .dmg
         run: |
           hdiutil attach dist/*.dmg -mountpoint disk
           codesign --verify disk/neurosim.app
           disk/neurosim.app/Contents/MacOS/neurosim check --screenshot macos.png
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: ${{ matrix.runner }}
