@@ -164,13 +164,13 @@ def test_answers_that_cannot_be_read_just_now_are_not_written_over(open_window, 
     assert preferences.remember(lessons={"a": Progress(3)})
     with monkeypatch.context() as patch:
         patch.setattr(preferences, "open", held, raising=False)
-        assert not preferences.remember(theme="dark")
+        assert preferences.remember(theme="dark") is False
     assert preferences.read().lessons == {"a": Progress(3)}
 
 
 def test_failing_to_remember_is_reported(open_window, tmp_path):
     (tmp_path / "home").write_text("a file, where the folder should be")
-    assert not preferences.remember(theme="dark")
+    assert preferences.remember(theme="dark") is False
 
 
 def left_behind(folder, name, title, seconds_ago=None):
