@@ -2,6 +2,7 @@
 
 import json
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 from hypothesis import strategies as st
@@ -23,7 +24,7 @@ def document(inputs, targets, layers, conventions=None, network=None, data=None,
     aims = ["y"] if len(targets[0]) == 1 else [f"y{i + 1}" for i in range(len(targets[0]))]
     rows = [[*x, *y] for x, y in zip(inputs, targets, strict=True)]
     return {
-        "format": 1,
+        "format": 2,
         "data": {"columns": names + aims, "rows": rows, "targets": aims, **(data or {})},
         "network": {"layers": layers, **(network or {})},
         "training": training,
@@ -97,14 +98,8 @@ def networks(draw, dropout=False, **fixed):
     return document(inputs, targets.tolist(), layers, conventions, network, **training | fixed)
 
 
-# The published examples in the folder of outside files.
-WORKED = [
-    "lesson-and",
-    "lesson-line",
-    "mazur",
-    "hmkcode",
-    "cornell-or",
-    "raschka-softmax",
-    "orr-momentum",
-    "d2l-momentum",
-]
+# Published hand calculations: each one's source, and the numbers that it prints.
+WORKED_FOLDER = Path(__file__).parent / "worked"
+WORKED = json.loads((WORKED_FOLDER / "expected.json").read_text(encoding="utf-8"))
+# Tables made up for these tests, each as people save one.
+TABLES = Path(__file__).parent / "data" / "tables"

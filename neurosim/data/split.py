@@ -39,10 +39,11 @@ def split(data: Data, firsts: Array | None = None) -> Array:
 
 
 def shared_out(order: Array, firsts: Array, turns: Callable[[int], Array]) -> Array:
-    """The set or fold of each row in `order`. Rows take turns; if that parts copies, groups do."""
+    """The set or fold of each row in `order`. Copies follow the first of them."""
     _, leaders, groups = np.unique(firsts[order], return_index=True, return_inverse=True)
     parts = turns(len(order))
-    if (parts != parts[leaders][groups]).any():
+    if len(order) - len(leaders) > len(order) // 50:
+        # So many followers would upset the shares, unless only the leaders take turns.
         parts[np.sort(leaders)] = turns(len(leaders))
     return np.asarray(parts[leaders][groups])
 

@@ -214,7 +214,14 @@ class Documents(QObject):
     def _note(self, progress: preferences.Progress) -> None:
         assert self._course
         self._progress = progress
-        preferences.remember(lessons=preferences.read().lessons | {self._course[1]: progress})
+        every = preferences.read().lessons | {self._course[1]: progress}
+        if not preferences.remember(lessons=every) and progress.work.answers:
+            # From here on it is a project like any other, which asks to be saved.
+            self._course = None
+            self._window.warn(
+                tr("This computer cannot remember your answers. Save the lesson to keep them.")
+            )
+            self.changed.emit()
 
     def _settle(self, path: str) -> None:
         self.path, self._stamp = path, writing.stamp(path)

@@ -75,6 +75,7 @@ class _Marks(Source):
             " ".join(self._text(self._cells[row][column]).split()),
             ink=theme.colours.negative * (column == 2),
             bold=column == 1,
+            verbatim=isinstance(self._cells[row][column], str),
         )
 
     def picked(self, row: int, column: int) -> None:

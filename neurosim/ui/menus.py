@@ -120,6 +120,7 @@ class Menus(QMenuBar):
         menu.addSeparator()
         self.add(menu, tr("Save"), documents.save, Keys.Save)
         self.add(menu, tr("Save as…"), documents.save_as, "Ctrl+Shift+S")
+        self.add(menu, tr("Title…"), partial(self._lazy("titling", "ask_title"), self._session))
         menu.addSeparator()
         exports = widgets.live_menu(menu, self._lazy("exporting", "fill_exports"), tr("Export"))
         self._conditions[menu.addMenu(exports)] = partial(self._session.allows, "export")

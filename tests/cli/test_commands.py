@@ -6,27 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from neurosim.cli import main
-from tests.projects import GATES, PAIRS, WORKED, document, neuron, write
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments, status=0):
-        assert (
-            main(
-                [*map(str, arguments), "--language", "en"]
-                if "--language" not in arguments
-                else list(map(str, arguments))
-            )
-            == status
-        )
-        out, err = capsys.readouterr()
-        if status == 2:
-            return err
-        return json.loads(out, parse_constant=pytest.fail) if "--json" in arguments else out
-
-    return run
+from tests.projects import GATES, PAIRS, WORKED, WORKED_FOLDER, document, neuron, write
 
 
 def matches(found, expected, tolerance):
@@ -46,10 +26,9 @@ def flat(result):
 
 
 @pytest.mark.parametrize("name", WORKED)
-def test_worked_examples_give_their_published_numbers(run, shared, name):
-    folder = shared / "worked-examples"
-    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))[name]
-    records = run("steps", folder / f"{name}.json", "--epochs", expected["epochs"], "--json")
+def test_worked_examples_give_their_published_numbers(run, name):
+    expected = WORKED[name]
+    records = run("steps", WORKED_FOLDER / f"{name}.json", "--epochs", expected["epochs"], "--json")
     assert len(records) == expected["records"]
     for number, record in expected["steps"].items():
         assert matches(records[int(number) - 1], record, expected["tolerance"]), number
@@ -197,7 +176,7 @@ def test_a_rate_edited_in_a_saved_file_counts_from_where_the_run_stopped(run, tm
 
 def test_saving_never_replaces_a_file_that_is_no_project(run, tmp_path):
     (path := tmp_path / "or.csv").write_text("0,0,0\n0,1,1\n1,0,1\n1,1,1\n")
-    assert "not a project" in run("train", path, "--save", path, status=2)
+    assert "--force" in run("train", path, "--save", path, status=2)
     assert path.read_text().startswith("0,0,0")
     assert "--rule" in run("train", path, "--rule", "adaline", "--hidden", 4, status=2)
 

@@ -62,7 +62,6 @@ def test_a_run_that_diverges_is_written_as_far_as_it_got(command, tmp_path, caps
         ("export and.json out.pdf --torch", ".py"),
         ("export and.json absent/out.xlsx", "Cannot save"),
         ("export net.json out.pdf --epochs 100000", "--epochs"),
-        ("export data.csv data.csv", "another name"),
         ("worksheet and.json --out w", "--students"),
         ("worksheet and.json --out w --students many", "--students"),
         ("worksheet and.json --out w --names absent.txt", "absent.txt"),

@@ -49,11 +49,16 @@ def test_columns_are_matched_by_name_and_answers_are_in_the_tables_units(answers
     assert "1 missing input is filled in" in notes
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [("size,colour,price\n1,pink,3\n", "“pink”"), ("size,price\n1,3\n", "colour")],
-)
-def test_an_unseen_category_or_an_absent_column_is_named(answers, text, cause):
-    status, rows, message = answers(text)
+def test_an_absent_column_is_named(answers):
+    status, rows, message = answers("size,price\n1,3\n")
     assert (status, rows) == (2, [])
-    assert cause in message
+    assert "colour" in message
+
+
+def test_an_unseen_category_marks_its_own_row_and_no_other(answers):
+    status, rows, notes = answers("size,colour,price\n1,red,120\n2,pink,140\n14,BLUE,380\n")
+    assert (status, [row["kind"] for row in rows]) == (0, ["small", "", "big"])
+    first, why, last = (row["Why there is no answer"] for row in rows)
+    assert (first, last, rows[1]["P(kind=big)"]) == ("", "", "")
+    assert why == "The network has never seen “pink” in “colour”. It knows blue, green, red."
+    assert "1 row has no answer" in notes

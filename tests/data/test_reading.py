@@ -63,7 +63,12 @@ def roles(text, **choices):
 def question(text):
     with pytest.raises(Ambiguous) as raised:
         read_text(text)
-    return raised.value
+    (only,) = raised.value.questions
+    return only
+
+
+def settled(text, answer):
+    return read_text(text, Choices().answered(answer))
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
@@ -106,36 +111,36 @@ def test_the_header_is_told_from_the_examples(text, names, rows):
 
 def test_a_first_row_that_could_be_either_is_asked_about():
     error = question("1.5,12OO,3\n2,30,4\n3,45,5\n")
-    assert "Line 1" in error.question
-    assert "--header no" in str(error)
-    assert [answer.choices.header for answer in error.answers] == [True, False]
+    assert "Line 1" in error.text
+    assert "--header no" in str(error.answers[1])
+    assert [Choices().answered(answer).header for answer in error.answers] == [True, False]
 
 
 def test_a_mark_that_nothing_proves_is_asked_about_and_each_answer_settles_it():
     text = "a;b\n1.234;1\n2.500;0\n"
     error = question(text)
-    assert "Row 2, column “a”: “1.234”" in error.question
-    assert "--decimal comma" in str(error)
-    readings = [column(read_text(text, answer.choices), "a") for answer in error.answers]
+    assert "Row 2, column “a”: “1.234”" in error.text
+    assert "--decimal comma" in str(error.answers[1])
+    readings = [column(settled(text, answer), "a") for answer in error.answers]
     assert readings == [[1.234, 2.5], [1234, 2500]]
 
 
 def test_a_mistyped_cell_is_pointed_out_and_can_be_taken_as_missing():
     text = CLEAN.replace("30", "3O")
     error = question(text)
-    assert "Row 3, column “mass”: “3O”" in error.question
-    assert "--kind mass=number" in str(error)
-    reading = read_text(text, error.answers[0].choices)
+    assert "Row 3, column “mass”: “3O”" in error.text
+    assert "--kind mass=number" in str(error.answers[0])
+    reading = settled(text, error.answers[0])
     assert column(reading, "mass") == [1200, None, 4.5, 7]
     assert any("“3O”" in note for note in reading.notes)
-    assert [read_text(text, answer.choices) for answer in error.answers]
+    assert [settled(text, answer) for answer in error.answers]
 
 
 @pytest.mark.parametrize(
-    "cells", [("5%", "7%", "9"), ("1.7 m", "1.8 m", "165 cm"), ("5", "7", "6-")]
+    "cells", [("5%", "7%", "9"), ("1.7 m", "1.8 m", "165 cm"), ("15", "17", "16-")]
 )
 def test_a_cell_unlike_its_column_is_never_read_silently(cells):
-    assert "Row 4" in question("a;y\n" + "".join(f"{cell};1\n" for cell in cells)).question
+    assert "Row 4" in question("a;y\n" + "".join(f"{cell};1\n" for cell in cells)).text
 
 
 def test_a_column_of_mixed_units_can_be_read_as_categories():

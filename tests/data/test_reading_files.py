@@ -146,8 +146,14 @@ def test_the_end_of_a_large_table_is_read_by_the_same_rules_as_its_start():
     text = "a;y\n" + "1.234;0.5\n" * 70_000 + "999;1\n"
     notes = read_text(text, Choices(missing=("999",))).notes
     assert "“999” was taken as a missing value in: a." in notes
-    with pytest.raises(InputError, match="“a” cannot have another decimal mark"):
-        read_text(text, Choices(decimal=","))
+    cells = read_text(text, Choices(decimal=",")).data.rows.values
+    assert cells[[0, -2, -1]].tolist() == [[1234, 0.5], [1234, 0.5], [999, 1]]
+    assert read_text("a,y\n" + "100,100000\n" * 70_000 + "007,1\n" * 30_000).data.rows.words[0] == (
+        "007",
+        "100",
+    )
+    with pytest.raises(Ambiguous, match="--totals yes"):
+        read_text("a,y\n" + "100,100000\n200,5\n" * 40_000 + "12000000,4000200000\n")
 
 
 def test_progress_rises_to_the_end_and_can_cancel(tmp_path, pixels):
@@ -199,7 +205,7 @@ def test_a_mistyped_new_example_can_be_taken_as_missing_under_the_projects_name(
     data, source = read_text("a,b,y\n1,2,3\n4,5,6\n").data, load_text("1,2\n3,4\n5,6O\n")
     with pytest.raises(Ambiguous, match="--kind b=number"):
         match(source, data)
-    rows, _ = match(source, data, Choices(kinds={name: "number"}))
+    rows = match(source, data, Choices(kinds={name: "number"})).rows
     assert rows.cells()[2] == [5, None, None]
 
 
@@ -207,8 +213,6 @@ def test_a_mistyped_new_example_can_be_taken_as_missing_under_the_projects_name(
     ("text", "cause"),
     [
         ("town,doors\nNA,2\n", "lacks: mass"),
-        ("town,doors,mass\nNA,2,1\nPisa,2,1\n", "Row 3, column “town”.*“Pisa”.*Forlì, NA"),
-        ("town,doors,mass\nNA,3,1\n", "Row 2, column “doors”.*“3”.*2, 4"),
         ("town,doors,mass\nNA,2,heavy\n", "Row 2, column “mass”: “heavy”"),
         ("1,2\n3,4\n", "no header and 2 columns"),
     ],

@@ -55,7 +55,8 @@ def answered(read, choices, chance):
         except Ambiguous as question:
             assert str(question) not in asked  # noqa: PT017
             asked.add(str(question))
-            choices = chance.choice(question.answers).choices
+            for each in question.questions:
+                choices = choices.answered(chance.choice(each.answers))
 
 
 def is_usable(loader, given, chance):
@@ -64,7 +65,7 @@ def is_usable(loader, given, chance):
     with suppress(InputError):
         source = loader(given)
         with suppress(InputError):
-            rows, _ = answered(partial(match, source, KNOWN), choices, chance)
+            rows = answered(partial(match, source, KNOWN), choices, chance).rows
             assert rows.words == KNOWN.rows.words
         data = answered(partial(interpret, source), choices, chance).data
         assert len(set(data.columns)) == len(data.rows.cells()[0])

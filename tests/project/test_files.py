@@ -102,7 +102,7 @@ def put(doc, key, value):
             {"pages": [{"tasks": [{"kind": "number", "of": "bias"}]}]},
             "tasks[0].of: It must be one of: change, delta",
         ),
-        ("format", 2, "the project has format 2. A newer neurosim"),
+        ("format", 3, "the project has format 3. A newer neurosim"),
     ],
 )
 def test_a_broken_project_gets_a_message_that_names_the_key(tmp_path, key, value, message):
@@ -167,16 +167,45 @@ def test_an_example_with_a_row_added_reopens_with_the_same_sets_and_learns_the_s
     assert np.array_equal(*(run.weights(run.step) for run in runs))
 
 
-def test_a_broken_character_is_pointed_out_on_saving(tmp_path):
-    project = replace(examples.blank(), title="et\udce0")
-    with pytest.raises(InputError, match=r"“et\?” holds a broken character"):
-        files.save(project, tmp_path / "a.neurosim")
+@pytest.mark.parametrize("name", ["a.neurosim", "a.json"])
+def test_half_of_a_character_does_not_stop_a_save(tmp_path, name):
+    files.save(replace(trained().saved(), title="et\udce0"), tmp_path / name)
+    assert reopened(tmp_path / name).project.title == "et?"
+
+
+def test_a_table_is_stored_once_however_many_runs_have_used_it(tmp_path):
+    chance = np.random.default_rng(0)
+    notes = sorted(chance.bytes(100).hex() for _ in range(3000))
+    values = np.column_stack([np.arange(3000), chance.normal(size=(3000, 2))])
+    data = Data(("note", "x", "y"), Rows(values, [notes, (), ()]), ("y",), ("note",))
+    bench, sizes = Bench.of(project_for(data)), []
+    for share in range(10, 60, 10):
+        bench = bench.edited(lambda p, s=share: edits.set_split(p, split=(100 - s, s, 0)))
+        bench.run.advance(bench.run.problem.count)
+        files.save(bench.saved(), path := tmp_path / "a.neurosim")
+        sizes.append(sum(member.file_size for member in zipfile.ZipFile(path).infolist()))
+    again = reopened(path)
+    assert [run.problem.project.data.rows for run in again.kept] == [data.rows] * 4
+    # The words alone take 600,000 bytes.
+    assert sizes[-1] - sizes[0] < 500_000
+
+
+def test_what_outgrows_the_limits_of_opening_is_saved_so_that_it_opens(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MOST_JSON_BYTES", 100_000)
+    monkeypatch.setattr(files, "MOST_BYTES", 200_000)
+    words = [f"{n:0>300}" for n in range(2000)]
+    values = np.column_stack([np.arange(2000), np.arange(2000) % 7, np.arange(2000) % 2])
+    data = Data(("note", "x", "y"), Rows(values * 1.0, [words, (), ()]), ("y",), ("note",))
+    files.save(project := project_for(data), tmp_path / "a.neurosim")
+    assert files.load(tmp_path / "a.neurosim") == project
+    with pytest.raises(InputError, match=r"too large.*\.neurosim file can hold it"):
+        files.check_savable(project, tmp_path / "a.json")
 
 
 def test_the_zip_holds_a_readable_document(tmp_path):
     files.save(trained().saved(), tmp_path / "a.neurosim")
     doc = json.loads(zipfile.ZipFile(tmp_path / "a.neurosim").read("project.json"))
-    assert (doc["format"], doc["data"]["rows"][1], doc["training"]["rate"]) == (1, [0, 1, 1], 0.2)
+    assert (doc["format"], doc["data"]["rows"][1], doc["training"]["rate"]) == (2, [0, 1, 1], 0.2)
 
 
 def test_editing_a_saved_project_by_hand_keeps_its_old_run_aside(tmp_path):

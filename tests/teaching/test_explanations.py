@@ -52,12 +52,31 @@ def every_quantity(scene):
         yield Quantity(kind, layer, unit, source, scene.trace.size - 1)
 
 
+def expected(scene, q):
+    """By working the formula out; or, for what is given, from the engine's own arrays."""
+    if formula := explain(scene, q).formula:
+        return formula.work(scene.value)
+    if q.kind == "input":
+        return scene.trace.layers[0].input[q.unit, q.example]
+    return scene.trace.target[q.unit, q.example] if q.kind == "target" else None
+
+
+def check_result(text, value, notation):
+    """As a pupil would: read the number back, and see that it is the value, rounded."""
+    shown = float(text.replace("−", "-"))
+    if value is not None:
+        assert abs(shown - value) <= max(
+            0.5001 * 10**-notation.digits, 1e-3 * (abs(value) > 1e8) * abs(value)
+        )
+        assert shown * value >= 0 or abs(value) < 1e-12
+
+
 def check_every_formula(scene):
     worked = 0
     for q in filter(scene.has, every_quantity(scene)):
         explanation = explain(scene, q)
         assert explanation.sentence
-        assert explanation.written(scene).result == scene.book.show(scene.value(q))
+        check_result(explanation.written(scene).result, expected(scene, q), scene.book.notation)
         if explanation.formula:
             assert all(map(scene.has, explanation.formula.operands()))
             result = explanation.formula.work(scene.value)

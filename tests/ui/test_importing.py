@@ -52,10 +52,16 @@ def test_the_preview_keeps_na_and_changes_the_target(open_window):
 def test_a_mistyped_cell_is_asked_about_and_cancelling_keeps_the_project(open_window):
     window = open_window()
     before = window.session.project
-    said = d.answer("Cancel")
+
+    def cancel(dialog):
+        (question,) = dialog.questions
+        assert "column “peso”: “7,5o”" in question.text
+        assert not dialog.go.isEnabled()
+        dialog.reject()
+
+    said = d.answer(cancel)
     paste_data(window, TOWNS.replace("7,5", "7,5o", 1))
-    assert "7,5o" in said[0]
-    assert "peso" in said[0]
+    assert said
     for text in ("", "<html></html>"):
         said = d.answer("OK")
         paste_data(window, text)

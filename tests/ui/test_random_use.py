@@ -25,9 +25,13 @@ from PySide6.QtWidgets import (
 
 from neurosim.engine.pencil import floats
 from neurosim.project import examples, files
-from neurosim.teaching import course
+from neurosim.project.document import FINDINGS, GoalTask
+from neurosim.teaching import course, lessons
 from neurosim.ui import session as sessions
 from neurosim.ui import theme
+from neurosim.ui.panels.lesson_editor import write_lesson
+from neurosim.ui.previews import ImportDialog
+from neurosim.ui.tutor import Tutor
 from tests.projects import reopened
 from tests.ui.driving import cells, click, drag, pane, pick, press, scroll, settle, type_in
 
@@ -49,21 +53,67 @@ KEYS += [
     "7",
 ]
 SMALL = [key for key in examples.EXAMPLES if key != "digits"]
+LESSONS = [name for name in course.paths() if name != "digits"]
 
 
 class Student:
     def __init__(self, window, seed, folder):
         self.window, self.session, self.folder = window, window.session, folder
-        self.chance = random.Random(seed)
-        self.start = self.session.project
+        self.chance, self.accepts = random.Random(seed), False
+        self.begin()
+        window.documents.begun.connect(self.begin)
         # Whatever asks a question is cancelled.
         self.timer = QTimer(window, interval=5)
         self.timer.timeout.connect(self.dismiss)
         self.timer.start()
 
+    def begin(self):
+        if not self.session.can_undo:
+            self.start, self.before = self.session.project, self.session.project
+
+    def check_that_nothing_has_vanished(self):
+        """Only Start over clears answers, and only the editor takes pages or questions away."""
+        before, now, self.before = self.before, self.session.project, self.session.project
+        if before.lesson and not self.has_travelled:
+            assert now.lesson if self.was_editing else now.lesson == before.lesson
+        if now.lesson == before.lesson and not self.has_started_over:
+            assert dict(before.work.answers).keys() <= dict(now.work.answers).keys()
+            assert before.work.student in ("", now.work.student)
+        for key in ("race", "tuning"):
+            assert len(getattr(now, key).outcomes) >= len(getattr(before, key).outcomes)
+        assert {*before.test_scores} <= {*now.test_scores}
+
+    def use_the_data_menu(self):
+        menu = next(m for m in self.window.menus.findChildren(QMenu) if "Dat" in m.title())
+        actions = [a for m in (menu, *menu.findChildren(QMenu)) for a in m.actions()]
+        action = self.chance.choice([a for a in actions if "8×" not in a.text()])
+        QApplication.clipboard().setText("a;b;y\n1;2;no\n2;1;yes\n3;5;no\n4;2;yes\n")
+        self.accepts = self.chance.random() < 0.7
+        if action.isEnabled():
+            action.trigger()
+        self.accepts = False
+
+    def answer_a_question(self):
+        view = self.window.desk.cards["settings"].views.get("lesson")
+        if view and view.isVisible() and view.boxes:
+            box = self.chance.choice(view.boxes)
+            if isinstance(field := getattr(box, "field", None), QLineEdit):
+                type_in(field, self.chance.choice(TEXTS[:8]))
+            elif field:
+                QTest.keyClicks(field, "because")
+            elif options := getattr(box, "options", None):
+                click(self.chance.choice(options), QPoint(6, 8))
+
+    def write_the_lesson(self):
+        if not self.session.tutor.is_homework:
+            write_lesson(self.window)
+
     def dismiss(self):
         if (dialog := QApplication.activeModalWidget()) and dialog.objectName() != "progress":
-            dialog.reject()
+            dialog.accept() if self.accepts and isinstance(
+                dialog, ImportDialog
+            ) else dialog.reject()
+            self.accepts = False
         if isinstance(menu := QApplication.activePopupWidget(), QMenu):
             menu.close()
 
@@ -82,7 +132,9 @@ class Student:
         )
 
     def press_a_key(self):
-        press(self.window, self.chance.choice(KEYS))
+        key = self.chance.choice(KEYS)
+        self.has_travelled = key in ("Ctrl+Z", "Ctrl+Y")
+        press(self.window, key)
 
     def press_a_button(self):
         if not (button := self.some(QAbstractButton)):
@@ -169,19 +221,35 @@ class Student:
         )
 
     def undo_everything_and_open_another(self):
+        self.session.leaving.emit()
+        self.has_travelled = True
         while self.session.can_undo:
             self.session.undo()
-        lasting = {key: getattr(self.start, key) for key in ("view", "work", "test_opened")}
+        lasting = {
+            key: getattr(self.start, key) for key in ("view", "work", "test_opened", *FINDINGS)
+        }
         assert replace(self.session.project, **lasting) == self.start
         self.session.playback.halt()
         self.session.mark_saved()
-        if self.chance.random() < 0.3:
-            self.window.documents.open_lesson(
-                self.chance.choice([n for n in course.paths() if n != "digits"])
-            )
-        else:
-            self.window.documents.open_example(self.chance.choice(SMALL))
-        self.start = self.session.project
+        self.chance.choice([self.open_a_lesson, self.open_homework, self.open_an_example])()
+
+    def open_an_example(self):
+        self.window.documents.open_example(self.chance.choice(SMALL))
+
+    def open_a_lesson(self):
+        self.window.documents.open_lesson(self.chance.choice(LESSONS))
+
+    def open_homework(self):
+        project = files.load(course.paths()[self.chance.choice(LESSONS)])
+        pages = [
+            replace(page, locked=(), tasks=tuple(t for t in page.tasks if type(t) is not GoalTask))
+            for page in project.lesson.pages
+        ]
+        project = replace(project, lesson=replace(project.lesson, pages=tuple(pages)))
+        files.save(lessons.handout(project), path := str(self.folder / "homework.neurosim"))
+        self.window.documents.open(path)
+        self.session.tutor.set_student("Ada Rossi")
+        self.begin()
 
     def check_that_the_views_agree(self):
         session = self.session
@@ -219,24 +287,37 @@ class Student:
             self.wait,
         ] * 5
         often += [self.slide, self.check_that_the_views_agree] * 2
+        often += [self.use_the_data_menu, self.answer_a_question] * 4
         rare = [
             self.change_looks,
+            self.write_the_lesson,
             self.try_to_close,
             self.save_and_compare,
             self.undo_everything_and_open_another,
         ]
         if self.window.start_screen:
             self.window.show_work()
+        self.was_editing, self.has_started_over = self.session.tutor.editing, False
+        self.has_travelled = False
         self.chance.choice(often + rare)()
         settle()
+        self.check_that_nothing_has_vanished()
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 4))
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 6))
 def test_nothing_raises_the_views_agree_and_undo_leads_to_the_start(
     open_window, tmp_path, monkeypatch, seed
 ):
     monkeypatch.setattr(sessions, "MOST_UNDO", 10_000)
     student = Student(open_window(SMALL[seed * 3 % len(SMALL)]), seed, tmp_path)
+    start_over = Tutor.start_over
+
+    def noted(tutor):
+        student.has_started_over = True
+        start_over(tutor)
+
+    monkeypatch.setattr(Tutor, "start_over", noted)
+    (settle, student.open_a_lesson, student.open_homework)[seed % 3]()
     for _ in range(ACTIONS):
         student.act()
     student.check_that_the_views_agree()

@@ -1,15 +1,14 @@
-import json
-
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QLocale, QPoint
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QWidget
 
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.lab.scoring import report
 from neurosim.lab.stages import Position
 from neurosim.project import examples, files
-from tests.projects import WORKED, document, neuron, project_of
+from tests.projects import WORKED, WORKED_FOLDER, document, neuron, project_of
 from tests.ui.driving import (
     cells,
     choose,
@@ -32,6 +31,33 @@ def accuracy(window, set=TRAINING):
     return report(moment.problem, moment.weights, set).accuracy
 
 
+def shows_something(view):
+    """Whatever a view is for has ink on it: its table, its plot, or else all of it."""
+    if (table := getattr(view, "table", None)) and table.isVisible() and table.source.rows:
+        return any(
+            text for row in range(min(table.source.rows, 3)) for text in shown_row(table, row)
+        )
+    parts = (getattr(view, name, None) for name in ("plot", "canvas"))
+    part = next((each for each in parts if isinstance(each, QWidget) and each.isVisible()), view)
+    image = part.grab().toImage().convertToFormat(QImage.Format.Format_Grayscale8)
+    pixels = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1)
+    # Frames and axes lie at the edges.
+    inner = pixels[:, : image.width()] if part is view else pixels[10:-40, 60 : image.width() - 10]
+    return (abs(inner.astype(int) - np.median(inner)) > 30).sum() > 20
+
+
+def shown_row(table, row):
+    return table.source.heading(row) or [table.source.look(row, c).text for c in range(2)]
+
+
+def test_a_blank_view_is_told_from_one_that_shows_something(open_window):
+    view = pane(open_window("xor"), "regions")
+    assert shows_something(view)
+    for item in view.area.addedItems:
+        item.hide()
+    assert not shows_something(view)
+
+
 def test_the_steps_table_is_the_handouts_in_italian(open_window):
     window = open_window("and", "it")
     train(window)
@@ -52,10 +78,9 @@ def test_the_steps_table_is_the_handouts_in_italian(open_window):
 
 
 @pytest.mark.parametrize("name", WORKED)
-def test_worked_examples_show_their_published_numbers(open_window, shared, name):
-    folder = shared / "worked-examples"
-    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))[name]
-    window = open_window(files.load(folder / f"{name}.json"))
+def test_worked_examples_show_their_published_numbers(open_window, name):
+    expected = WORKED[name]
+    window = open_window(files.load(WORKED_FOLDER / f"{name}.json"))
     click(pane(window, "training_settings").textbook.button)
     type_in(named(window, "Decimals shown"), "10")
     press(window, *["F8"] * expected["epochs"])
@@ -83,12 +108,12 @@ def test_worked_examples_show_their_published_numbers(open_window, shared, name)
                         )
                 first = next(i for i, title in enumerate(titles) if title.startswith("New"))
                 new = row[first].strip("()").split(", ") if "bias" in titles[first] else row[first:]
-                for text, weights in zip(
-                    new,
-                    [*layer.get("weights", []), *filter(None, [layer.get("biases")])],
-                    strict=False,
-                ):
-                    check(text, weights[unit])
+                *weights, bias = (text for text in new if text not in ("", "OK"))
+                if "weights" in layer:
+                    for text, published in zip(weights, layer["weights"], strict=True):
+                        check(text, published[unit])
+                if "biases" in layer:
+                    check(bias, layer["biases"][unit])
 
 
 @pytest.mark.parametrize("key", examples.EXAMPLES)
@@ -104,7 +129,7 @@ def test_every_example_learns_at_one_press_and_every_view_shows_it(open_window, 
     )
     for card in window.desk.cards.values():
         for offered in card.offered:
-            assert not pane(window, offered).grab().isNull()
+            assert shows_something(pane(window, offered)), offered
 
 
 def test_a_network_built_by_hand_learns_xor_and_then_the_spiral(open_window):
@@ -226,7 +251,8 @@ def test_the_steps_table_scrolls_through_a_million_steps(open_window):
     assert window.transport.place.text() == "Epoch 501 · example 1 of 1,000"
 
 
-def test_a_selection_copies_as_a_table_that_a_spreadsheet_can_read(open_window):
+def test_a_selection_copies_as_a_table_that_a_spreadsheet_can_read(open_window, monkeypatch):
+    monkeypatch.setattr(QLocale, "system", lambda: QLocale("it_IT"))
     window = open_window("and", "it")
     press(window, "F8")
     table = pane(window, "steps").table

@@ -12,8 +12,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from neurosim.data.reading.cells import LARGEST, is_number
+from neurosim.data.reading.cells import LARGEST, is_number, number
 from neurosim.data.reading.grid import Grid, Progress, check_size, gather, no_table, part
+from neurosim.data.spelling import tidy
 from neurosim.language import InputError, tr
 
 # Commas and spaces also occur inside cells, so they come last.
@@ -131,7 +132,7 @@ def _rows(lines: Iterable[str], separator: str, quote: str) -> Iterator[tuple[in
 
 def _swallows(row: list[str], separator: str) -> bool:
     """Whether the lines inside a cell have the separators of whole rows."""
-    for cell in row if separator.strip() else ():
+    for cell in row if separator.strip(" ") else ():
         breaks, needed = cell.count("\n"), max(len(row) - 1, 1)
         # Two lines of prose may well hold a comma.
         fewest = 2 if separator == "," and needed < 3 else 1
@@ -164,8 +165,11 @@ def _shape(rows: list[list[str]]) -> tuple[int, float]:
 def _separator(sample: list[str]) -> str:
     """The separator that makes a table of the sample; none for a single column."""
     if len(sample) > 1 and all(map(is_number, sample[1:])) and not re.search("[\t;|,]", sample[0]):
-        # Under a lone name, 3,25 is one number.
-        spaced = all(" " in line.strip() for line in sample[1:]) or "\t" in sample[1]
+        # Under a lone name, 3,25 is one number, and so is 1 m.
+        spaced = (
+            all(" " in line.strip() and not number(tidy(line))[2] for line in sample[1:])
+            or "\t" in sample[1]
+        )
         if not spaced:
             return ""
     scores = {"": 0.3}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 _SIGNS = {"+": 0.25, "++": 0.5, "-": -0.25, "--": -0.5, "½": 0.5, " 1/2": 0.5, "e mezzo": 0.5}
 _MARK = re.compile(rf"(10|[1-9]) ?({'|'.join(map(re.escape, _SIGNS))})")
-_SCORE = re.compile(r"([0-9]{1,4}(?:[.,][0-9]{1,2})?) ?/ ?([0-9]{1,4})")
+_SCORE = re.compile(r"(-?[0-9]{1,4}(?:[.,][0-9]{1,2})?) ?/ ?([0-9]{1,4})")
 _STEP = re.compile(r"(-?[0-9]{1,2}) ?[-=:.)(] ?[^\W\d]\D+|[^\W\d]\D+(?: \(| [-=] )([0-9]{1,2})\)?")
 _DASHES = str.maketrans("−–—", "---")
 

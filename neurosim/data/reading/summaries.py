@@ -34,6 +34,14 @@ def summary_rows(grid: Grid, rows: Indices, totals: bool | None) -> list[int]:
     rows = rows[~np.isin(rows, inner)]
     for start in range(len(rows) - 1, max(len(rows) - _MOST_ROWS - 1, 0), -1):
         if _is_summary(grid, rows[start:], rows[:start], totals):
+            # The largest and the smallest, just above a mean, may leave it as it is.
+            wider = range(max(start - 3, 1), start)
+            named = (
+                s
+                for s in wider
+                if all(_BESIDE.fullmatch(fold(_label(grid, r))) for r in rows[s:start])
+            )
+            start = next((s for s in named if _is_summary(grid, rows[s:], rows[:s], True)), start)
             return [*inner, *rows[start:].tolist()]
     # Statistical offices put the whole country above its regions.
     if len(rows) > 3 and _label(grid, rows[0]) and _is_apart(grid, rows[0], rows[1:]):

@@ -51,7 +51,9 @@ def _sheets(raw: bytes) -> Iterator[tuple[str, dict[int, list[Raw]], int]]:
             check_size(sheet.total_height, sheet.total_width, MOST_SHEET_CELLS)
             rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
             filled = {n: list(map(_raw, row)) for n, row in rows if row.count("") < len(row)}
-            _fill_down(filled, ods_merged.get(name) or sheet.merged_cell_ranges or ())
+            _fill_down(
+                filled, ods_merged.get(name, ()) if spans else sheet.merged_cell_ranges or ()
+            )
             yield name, filled, len(names)
     except (InputError, KeyboardInterrupt, GeneratorExit):
         raise

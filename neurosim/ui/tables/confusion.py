@@ -27,7 +27,7 @@ class _Matrix(Source):
     def look(self, row: int, column: int) -> Look:
         colours = theme.colours
         if not column:
-            return Look(self._names[row], ink=colours.faint)
+            return Look(self._names[row], ink=colours.faint, verbatim=True)
         count, right = int(self._counts[row, column - 1]), row == column - 1
         if not count:
             return Look("0", ink=colours.faint)

@@ -191,7 +191,7 @@ class DataSource(Source):
         chosen = prediction.classes[at]
         name = prediction.target.classes[chosen] if chosen >= 0 else "0"
         if not labelled:
-            return Look(name)
+            return Look(name, verbatim=True)
         wanted = floats(problem.wanted[problem.examples.places[row], :, None])
         right = chosen == true_classes(problem.shape.heads[index], wanted)[0]
         return Look(

@@ -136,6 +136,7 @@ class _Runs(Source):
             theme.colours.good if best else "",
             theme.colour(theme.colours.tint) if live else None,
             best or (live and column == _NAME),
+            verbatim=column == _NAME,
         )
 
     def editable(self, row: int, column: int) -> str | None:

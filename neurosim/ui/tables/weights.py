@@ -47,7 +47,8 @@ class WeightsSource(Source):
         if not column:
             bias = tr("threshold") if book.notation.threshold else tr("bias")
             return Look(
-                bias if book.is_bias(self.layer, row) else book.unit_name(self.layer - 1, row)
+                bias if book.is_bias(self.layer, row) else book.unit_name(self.layer - 1, row),
+                verbatim=True,
             )
         q = self._quantity(row, column)
         if self._values is None or (self._pending and not self.session.knows(q)):
