@@ -1,4 +1,8 @@
-"""Ready-made projects: the handout's examples, and a few networks that learn at one press."""
+"""Ready-made projects: the handout's examples, and a few networks that learn at one press.
+
+Homework may name any of them, and its answers depend on every setting. So each is spelled out here,
+and none follows the defaults.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -13,9 +17,8 @@ from neurosim.data.targets import OutputName
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.settings import Conventions, Training
 from neurosim.language import InputError, later, tr
-from neurosim.project.defaults import project_for
 from neurosim.project.document import Layer, Network, Project, View
-from neurosim.project.edits import layer_setting, partner_of, setting
+from neurosim.project.edits import partner_of, setting
 
 
 class Example(NamedTuple):
@@ -71,7 +74,13 @@ def _by_hand() -> Project:
 
 
 def _real(data: Data, units: int, **training: Any) -> Project:
-    return setting(layer_setting(project_for(data), 0, units=units), "training", **training)
+    layers = (Layer("relu", units), Layer(partner_of(data)))
+    usual = Training(optimizer="adam", rate=0.01, batch=16, shuffle=True, l2=0.001)
+    return Project(data, Network(layers), training=replace(usual, **training))
+
+
+def _data_set(key: str, units: int, **training: Any) -> Example:
+    return Example(DATA_SETS[key].title, lambda: _real(DATA_SETS[key].load(), units, **training))
 
 
 def _digits() -> Project:
@@ -86,7 +95,8 @@ def _two_tasks() -> Project:
     """From a penguin's bill and flipper, its species and its mass."""
     data = DATA_SETS["penguins"].load()
     _, depth, _, mass, island, sex, species = data.columns
-    return _real(replace(data, targets=(species, mass), ignored=(depth, island, sex)), 6)
+    data = replace(data, targets=(species, mass), ignored=(depth, island, sex))
+    return _real(data, 6, epochs=160)
 
 
 EXAMPLES = {
@@ -112,16 +122,19 @@ EXAMPLES = {
         lambda: network("spirals", [8, 8], "tanh", optimizer="adam", rate=0.01, epochs=400),
     ),
     "wave": Example(later("Fitting a wave"), lambda: network("wave", [8], "tanh", epochs=1000)),
-    "iris": Example(
-        DATA_SETS["iris"].title, lambda: _real(DATA_SETS["iris"].load(), 6, epochs=100)
-    ),
-    "penguins": Example(
-        DATA_SETS["penguins"].title, lambda: _real(DATA_SETS["penguins"].load(), 6, epochs=50)
-    ),
+    "iris": _data_set("iris", 6, epochs=100, l2=0.007),
+    "penguins": _data_set("penguins", 6, epochs=50, l2=0.007),
     "digits": Example(later("Handwritten digits"), _digits),
     "two_tasks": Example(later("Two tasks, one network"), _two_tasks),
 }
 FIRST = "moons"
+# The data sets that share their name with no example, as a lesson's scene gets them.
+_OTHER_DATA_SETS = {
+    "wine": _data_set("wine", 32, rate=0.003, epochs=300, l2=0.007),
+    "breast-cancer": _data_set("breast-cancer", 32, rate=0.003, epochs=90, l2=0.007),
+    "auto-mpg": _data_set("auto-mpg", 16, epochs=140),
+    "mnist": _data_set("mnist", 64, rate=0.001, batch=32, epochs=20),
+}
 
 
 def blank() -> Project:
@@ -133,6 +146,6 @@ def built_in(name: str) -> Project | None:
     """What a lesson's scene means by the name of an example or of a data set."""
     if name in EXAMPLES:
         return EXAMPLES[name].project()
-    if name and name not in DATA_SETS:
+    if name and name not in _OTHER_DATA_SETS:
         raise InputError(tr("scene: there is no “{name}”.", name=name))
-    return project_for(DATA_SETS[name].load()) if name else None
+    return _OTHER_DATA_SETS[name].make() if name else None
