@@ -1,12 +1,55 @@
-"""The network and the training that a new table of data gets, chosen to learn well as they are."""
+"""The network and the training that a new table of data gets, chosen to learn well as they are.
+
+`benchmarks/accuracy.py` measures them against scikit-learn's.
+"""
+
+import math
+from typing import NamedTuple
 
 from neurosim.data.encoding import examples_of
 from neurosim.data.split import TRAINING
 from neurosim.data.table import Data
+from neurosim.data.targets import fit_targets
 from neurosim.engine.settings import Training
 from neurosim.project import checks
 from neurosim.project.document import Layer, Network, Project
 from neurosim.project.edits import is_truth_table, partner_of
+
+
+class _Size(NamedTuple):
+    """What a table gets if it has fewer training rows than `rows`."""
+
+    rows: float
+    units: int
+    batch: int
+    rate: float
+    updates: int
+
+
+# More rows hold more detail, which takes more units, and more and steadier steps.
+_SIZES = (
+    _Size(300, units=16, batch=64, rate=0.01, updates=600),
+    _Size(1000, units=32, batch=128, rate=0.005, updates=1200),
+    _Size(3000, units=64, batch=256, rate=0.005, updates=2500),
+    _Size(math.inf, units=128, batch=256, rate=0.003, updates=5000),
+)
+
+
+class _Table(NamedTuple):
+    """All that the choice depends on. Only training rows count, and a number has no classes."""
+
+    rows: int
+    inputs: int
+    classes: int
+    is_pictures: bool
+
+    @property
+    def size(self) -> _Size:
+        return next(size for size in _SIZES if self.rows < size.rows)
+
+    @property
+    def is_curve(self) -> bool:
+        return self.inputs == 1 and not self.classes
 
 
 def project_for(data: Data, title: str = "") -> Project:
@@ -15,18 +58,56 @@ def project_for(data: Data, title: str = "") -> Project:
     examples = examples_of(data)
     rows, inputs = examples.counts[TRAINING], len(examples.encoder.names)
     if is_truth_table(data):
-        hidden = Layer("sigmoid", max(4, 2 * inputs))
+        hidden = [Layer("sigmoid", max(4, 2 * inputs))]
         training = Training(rate=0.5 if output.activation == "sigmoid" else 0.2, epochs=2000)
     else:
-        hidden = Layer("relu", 16 if inputs <= 12 else 32 if inputs <= 40 else 64)
-        batch = 16 if rows < 500 else 32 if rows < 5000 else 64
-        # About the same number of updates whatever the size, and at least a few passes.
-        epochs = min(max(round(2000 * batch / rows, -1), 10), 300)
-        rate = 0.01 if inputs <= 12 else 0.003 if inputs <= 200 else 0.001
-        # A few rows of several inputs are easy to learn by heart. A plane or a curve needs detail.
-        sparse = rows < 500 and inputs > 2 and output.activation in ("sigmoid", "softmax")
-        l2 = 0.007 if sparse else 0.001
-        training = Training(
-            optimizer="adam", rate=rate, batch=batch, epochs=int(epochs), shuffle=True, l2=l2
-        )
-    return Project(data, Network((hidden, output)), title=title, training=training)
+        targets = fit_targets(data, output.activation, examples.rows[:rows])
+        table = _Table(rows, inputs, sum(len(t.classes) for t in targets), bool(data.image))
+        hidden, training = _hidden(table), _training(table)
+    return Project(data, Network((*hidden, output)), title=title, training=training)
+
+
+def _hidden(table: _Table) -> list[Layer]:
+    if table.is_curve:
+        # Units of the first layer all start with their bend at 0, and spread out slowly.
+        return [Layer("relu", 32)] * 2
+    units = table.size.units
+    if table.classes >= 10:
+        # Each class needs some units of its own.
+        units = min(4 * units, 128)
+    elif table.inputs <= 2:
+        units = max(units, 32)
+    elif table.inputs > 12 and not table.classes:
+        # Every spare weight adds some noise to a number.
+        units = min(units, 64)
+    return [Layer("relu", units)]
+
+
+def _training(table: _Table) -> Training:
+    size = table.size
+    updates = size.updates
+    if table.inputs <= 2:
+        # The rows cover a line or a plane closely enough to show fine detail.
+        updates = max(updates, 2000)
+    elif table.inputs > 100 or table.is_pictures:
+        # A step moves so many weights of each unit that fewer steps get as far.
+        updates //= 4
+    epochs = round(updates / math.ceil(table.rows / size.batch), -1)
+    return Training(
+        optimizer="adam",
+        rate=0.01 if table.is_curve else size.rate,
+        batch=size.batch,
+        epochs=int(min(max(epochs, 10), 500)),
+        shuffle=True,
+        l2=float(f"{_penalty(table) / table.rows:.2g}"),
+    )
+
+
+def _penalty(table: _Table) -> float:
+    """The weight of the L2 penalty against the loss of all the rows together."""
+    if table.inputs <= 2 and table.classes:
+        return 0.3
+    # Each input is one more way to learn noise by heart, but a few rows cannot outweigh much.
+    penalty: float = min(0.4 * table.inputs, table.rows**0.25)
+    # Pixels vary less than scaled numbers, and so need larger weights. More classes need more.
+    return penalty * (0.25 if table.is_pictures else 0.7 if table.classes > 2 else 1)
