@@ -5,21 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.data.split import TRAINING
 from neurosim.engine.pencil import Array, floats
-from neurosim.lab import remedies
+from neurosim.lab import fit, remedies
 from neurosim.lab.evidence import Evidence
-from neurosim.lab.history import ACCURACY, LOSS, MISTAKES
-from neurosim.lab.remedies import USUAL_RATES, Remedy
+from neurosim.lab.history import MISTAKES
+from neurosim.lab.remedies import USUAL_RATES, Finding, Remedy
 from neurosim.lab.run import Run
 from neurosim.language import later, show, show_count, show_percent, tr
-from neurosim.project.edits import is_truth_table
 
 # What is spent on replaying a perceptron's last epochs, in search of a repeat.
 _REPLAY_SECONDS = 0.02
-
-# The evidence in words, and what to do about it.
-Finding = tuple[str, Remedy | None] | None
 
 
 class Diagnosis(NamedTuple):
@@ -154,6 +150,9 @@ def _dead(e: Evidence) -> Finding:
     for index, activation in enumerate(e.shape.hidden):
         if activation == "relu":
             dead = e.network.layers[index].output.max(axis=1) == 0
+            if e.training.l1 or e.training.l2:
+                # A penalty shrinks a spare unit's weights to 0, and leaky ReLU would not help it.
+                dead &= abs(e.shape.matrices(e.weights)[index]).max(axis=0) > 0.5
             if dead.all() or (dead.mean() >= 0.5 and e.is_poor):
                 return tr(
                     "{n} of the {all} units of hidden layer {layer} give 0 for every example "
@@ -200,64 +199,6 @@ def _too_low(e: Evidence) -> Finding:
     ), remedies.rate(usual)
 
 
-def _overfitting(e: Evidence) -> Finding:
-    if not e.problem.examples.counts[VALIDATION] or e.problem.has_step_rule or e.epochs < 10:
-        return None
-    held = e.scores[:, VALIDATION, LOSS]
-    best = int(held.argmin())
-    # Medians, so that neither one lucky epoch nor one spike counts.
-    then, now = np.median(held[max(best - 2, 0) : best + 3]), np.median(held[-len(e.recent) :])
-    rise = min(now, held[-1]) - then
-    if not (rise > max(0.3 * then, 0.2 * e.guess) and e.loss < min(e.losses[best], 0.6 * now)):
-        return None
-    gains = np.flatnonzero(np.diff(np.minimum.accumulate(held[: best + 1]), prepend=np.inf))
-    # Long enough to sit out every pause on the way to the best epoch.
-    patience = 10 * (int(np.diff(gains).max(initial=0)) // 10 + 1)
-    return tr(
-        "Since epoch {best} the validation loss has risen from {low} to {high}, "
-        "while the training loss fell from {start} to {now}.",
-        best=show_count(best),
-        low=show(held[best], 3),
-        high=show(held[-1], 3),
-        start=show(e.losses[best], 3),
-        now=show(e.losses[-1], 3),
-    ), remedies.stop_early(patience)
-
-
-def _stuck(e: Evidence) -> Finding:
-    """A truth table has no noise, so a row that stays wrong is a failure."""
-    right, earlier = e.scores[-1, TRAINING, ACCURACY], e.losses[: e.epochs * 3 // 4 + 1].min()
-    flat = e.is_over and e.epochs >= 50 and e.losses.min() > 0.95 * earlier
-    if not (flat and right < 1 and is_truth_table(e.problem.project.data)):
-        return None
-    return tr(
-        "The loss has stopped falling at {loss}, with only {share} of the rows right.",
-        loss=show(e.losses[-1], 3),
-        share=show_percent(right),
-    ), remedies.usual_network(e.problem.project)
-
-
-def _guessing(e: Evidence) -> Finding:
-    for set in (TRAINING, VALIDATION) if e.is_over else ():
-        right, commonest = e.scores[-1, set, ACCURACY], e.commonest(set)
-        if commonest is None or commonest == 1 or right > commonest + 0.1 * (1 - commonest):
-            continue
-        shares = {"right": show_percent(right), "share": show_percent(commonest)}
-        if set == TRAINING:
-            return tr(
-                "It gets {right} of the training examples right. "
-                "Always answering the commonest class gets {share}.",
-                **shares,
-            ), remedies.usual_network(e.problem.project)
-        if e.problem.examples.counts[set] >= 20:
-            return tr(
-                "It gets {right} of the validation examples right, and the commonest class gets "
-                "{share}. The inputs may say little about the target.",
-                **shares,
-            ), None
-    return None
-
-
 _CAUSES = ("rate_too_high", "cycling", "identical_units", "dead_units", "saturated_units")
 # Each kind, its title, its test, and the kinds that would explain it better.
 _CHECKS: tuple[tuple[str, str, Callable[[Evidence], Finding], tuple[str, ...]], ...] = (
@@ -269,12 +210,23 @@ _CHECKS: tuple[tuple[str, str, Callable[[Evidence], Finding], tuple[str, ...]], 
     ("dead_units", later("ReLU units have died"), _dead, ("identical_units",)),
     ("saturated_units", later("Units are saturated"), _saturated, ()),
     ("rate_too_low", later("The rate is too low"), _too_low, (*_CAUSES, "unscaled_inputs")),
-    ("overfitting", later("The network is overfitting"), _overfitting, ("rate_too_high",)),
-    ("guessing", later("Training is stuck"), _stuck, ("rate_too_high", "rate_too_low", "cycling")),
+    ("overfitting", later("The network is overfitting"), fit.overfitting, ("rate_too_high",)),
+    (
+        "underfitting",
+        later("The network is underfitting"),
+        fit.underfitting,
+        (*_CAUSES, "unscaled_inputs", "linear_layers", "rate_too_low", "overfitting"),
+    ),
+    (
+        "guessing",
+        later("Training is stuck"),
+        fit.stuck,
+        ("rate_too_high", "rate_too_low", "cycling"),
+    ),
     (
         "guessing",
         later("No better than guessing"),
-        _guessing,
+        fit.guessing,
         (*_CAUSES, "rate_too_low", "guessing"),
     ),
 )

@@ -1,19 +1,26 @@
 """What diagnoses look at: a run's curves up to a moment, and its units on a sample of rows."""
 
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
 
 from neurosim.data.split import TRAINING
+from neurosim.engine.chance import Chance, Use
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array, floats
-from neurosim.engine.scores import evaluate, true_classes
+from neurosim.engine.scores import answer, evaluate, true_classes
+from neurosim.engine.settings import Head
 from neurosim.lab.history import LOSS
 from neurosim.lab.run import Run
 
 # The sample shrinks for a large network, so that a look costs a few milliseconds.
 _PRODUCTS, _LEAST_ROWS, _MOST_ROWS = 5e7, 64, 2000
 _MOST_RECENT = 200
+# A rival looks at so many cells, and is asked about so many rows.
+_RIVAL_CELLS, _MOST_ASKED = 400_000, 400
+
+Rival = Callable[[Array, Array, Array], Iterator[Array]]
 
 
 class Evidence:
@@ -27,7 +34,8 @@ class Evidence:
         self.losses = self.scores[:, TRAINING, LOSS]
         self.diverged = run.verdict == "diverged" and step >= run.step
         # Slow progress is no fault until the run has had the epochs that it was given.
-        self.is_over = self.epochs >= max(planned, 10)
+        self.has_had_epochs = self.epochs >= planned
+        self.is_over = self.has_had_epochs and self.epochs >= 10
         # What happened before the latest change says nothing of the settings in force.
         self.since = change.update // run.problem.per_epoch
 
@@ -70,13 +78,42 @@ class Evidence:
         return evaluate(self.shape, self.weights, self.inputs)
 
     def commonest(self, set: int) -> float | None:
-        """The accuracy of always answering a set's commonest class."""
+        """The accuracy of always answering a set's commonest class, or combination of classes."""
         wanted = self.problem.wanted[self.problem.examples.span(set)].T
         classes = [true_classes(head, wanted) for head in self.shape.heads if head.levels]
         if not classes or not wanted.size:
             return None
-        return float(np.mean([np.bincount(each).max() / len(each) for each in classes]))
+        _, counts = np.unique(classes, axis=1, return_counts=True)
+        return float(counts.max() / counts.sum())
+
+    def contests(self, rival: Rival) -> Iterator[tuple[int, Array, Array]]:
+        """A head's index, then the network's error and a rival's on each of some training rows.
+
+        For a class the error is 1 or 0. For a number it is the square of the miss.
+        """
+        known = _sample(self.problem.count, min(_RIVAL_CELLS // self.shape.sizes[0], _MOST_ROWS))
+        inputs = floats(self.problem.inputs[known]).astype(float)
+        wanted = floats(self.problem.wanted[known]).astype(float)
+        affordable = _PRODUCTS / max(inputs.size, self.shape.count)
+        asked = np.arange(len(known))[: int(np.clip(affordable, _LEAST_ROWS, _MOST_ASKED))]
+        ours, truth = answer(self.shape, self.weights, inputs[asked]), wanted[asked].T
+        for theirs in rival(inputs[:, :-1], wanted, asked):
+            for index, head in enumerate(self.shape.heads):
+                yield index, _errors(head, ours.outputs, truth), _errors(head, theirs.T, truth)
 
     def _rows(self, most: int) -> Array:
         count = self.problem.count
         return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def _sample(count: int, most: int) -> Array:
+    """Drawn, since a table that lists its classes in turn could fall in step with even gaps."""
+    return Chance(0).order(Use.SAMPLE, 0, count)[:most]
+
+
+def _errors(head: Head, outputs: Array, truth: Array) -> Array:
+    said = outputs[head.span]
+    if not head.levels:
+        return np.asarray(((said - truth[head.span]) ** 2).sum(axis=0))
+    classes = said.argmax(axis=0) if head.units > 1 else said[0] >= sum(head.levels) / 2
+    return np.asarray(classes != true_classes(head, truth), float)

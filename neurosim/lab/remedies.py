@@ -9,6 +9,7 @@ from neurosim.language import show, show_count, tr
 from neurosim.project import edits
 from neurosim.project.defaults import project_for
 from neurosim.project.document import Project
+from neurosim.project.problem import width
 
 # A rate at which each optimizer seldom goes wrong, on scaled inputs.
 USUAL_RATES = {"sgd": 0.1, "momentum": 0.01, "rmsprop": 0.003, "adam": 0.003}
@@ -19,6 +20,10 @@ class Remedy(NamedTuple):
     edit: edits.Edit
     # The controls that it does the work of, which a lesson may have locked.
     keys: tuple[str, ...]
+
+
+# A diagnosis's evidence in words, and what to do about it.
+Finding = tuple[str, Remedy | None] | None
 
 
 def rate(value: float) -> Remedy:
@@ -67,10 +72,38 @@ def usual_network(project: Project) -> Remedy | None:
 
     usual, hidden = edit(project), len(project.network.layers) > 1
     same_training = usual.training == replace(project.training, seed=0)
-    if hidden and same_training and usual.network.layers[0] == project.network.layers[0]:
+    if same_training and usual.network.layers[:-1] == project.network.layers[:-1]:
         return None
     text = tr("Use the usual network and settings") if hidden else tr("Add a hidden layer")
     return Remedy(text, edit, ("edit_layers", "rule"))
+
+
+def stronger_network(project: Project) -> Remedy | None:
+    """The usual network; or, for one that has no less than that, more of everything."""
+    usual = project_for(project.data)
+    widths, units = [width(k) for k in project.network.layers[:-1]], width(usual.network.layers[0])
+    ours, theirs = project.training, usual.training
+    if (
+        min(widths, default=0) < units
+        or ours.optimizer != theirs.optimizer
+        or ours.epochs < theirs.epochs
+        or ours.l1 + ours.l2 > theirs.l2
+    ):
+        return usual_network(project)
+    if len(widths) > 1 and min(widths) >= 2 * units and ours.epochs >= 3 * theirs.epochs:
+        return None
+    training = replace(theirs, epochs=3 * theirs.epochs, l2=float(f"{theirs.l2 / 10:.2g}"))
+
+    def edit(project: Project) -> Project:
+        project = replace(project, network=usual.network, training=training)
+        return edits.set_hidden(project, [2 * units] * 2, "relu")
+
+    text = tr(
+        "Train two layers of {units} units for {epochs} epochs",
+        units=2 * units,
+        epochs=show_count(training.epochs),
+    )
+    return Remedy(text, edit, ("edit_layers", "rule", "epochs", "l2"))
 
 
 def _redrawn(project: Project) -> Project:

@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.neighbors import KNeighborsRegressor
 
 from neurosim.data.builtin import DATA_SETS
 from neurosim.data.generators import generate
-from neurosim.data.table import Numbers, Recipe, Rows
+from neurosim.data.table import Data, Numbers, Recipe, Rows
+from neurosim.lab import rivals
 from neurosim.lab.diagnoses import diagnose
-from neurosim.lab.history import ACCURACY, LOSS
+from neurosim.lab.evidence import Evidence
+from neurosim.lab.history import ACCURACY, LOSS, Curves
 from neurosim.lab.run import Run
 from neurosim.project import edits, examples
 from neurosim.project.defaults import project_for
@@ -64,6 +69,7 @@ FAULTS = [
     ("cycling", lambda: examples.neuron(made("xor"), (0.1, -0.2, 0.3))),
     ("cycling", lambda: examples.neuron(made("xor"), (0.1, -0.2, 0.3), shuffle=True)),
     ("dead_units", lambda: with_first_biases(circles("relu"), -10)),
+    ("dead_units", lambda: with_first_biases(circles("relu", l2=0.001), -10)),
     ("saturated_units", lambda: with_first_biases(circles(), 20)),
     (
         "identical_units",
@@ -71,6 +77,11 @@ FAULTS = [
     ),
     ("linear_layers", lambda: circles("identity")),
     ("unscaled_inputs", in_thousands),
+    ("underfitting", lambda: network("moons", [1], "tanh", epochs=200)),
+    ("underfitting", lambda: network("moons", [], "tanh", epochs=200)),
+    ("underfitting", lambda: network("spirals", [2], "tanh", optimizer="adam", rate=0.01)),
+    ("underfitting", lambda: circles("relu", l2=0.3)),
+    ("underfitting", lambda: network("moons", [5, 3], "tanh", epochs=3)),
     ("guessing", lambda: circles(l2=5)),
     ("guessing", stuck_xor),
 ]
@@ -93,6 +104,116 @@ def test_early_stopping_cures_overfitting():
     assert found(cured) == {}
     assert outcome(cured)[1, LOSS] == sick.curves.scores[:, 1, LOSS].min()
     assert outcome(cured)[1, LOSS] < outcome(sick)[1, LOSS] / 2
+
+
+@pytest.mark.parametrize(
+    ("lowest", "last", "training", "fires"),
+    [
+        (0.125, 0.25, 0.0006, True),
+        (0.04, 0.09, 0.0006, True),
+        # A slight rise; a rise from next to nothing; and one with the training loss close behind.
+        (0.2, 0.24, 0.0006, False),
+        (0.002, 0.006, 0.0006, False),
+        (0.125, 0.25, 0.1, False),
+    ],
+)
+def test_a_validation_loss_that_doubles_over_a_tiny_training_loss_is_overfitting(
+    lowest, last, training, fires
+):
+    run = trained(circles())
+    scores = run.curves.scores.copy()
+    scores[:, 0, LOSS] = np.interp(range(101), [0, 10, 50], [0.7, 0.12, training])
+    scores[:, 1, LOSS] = np.interp(range(101), [0, 10, 20, 70], [0.7, lowest, lowest, last])
+    run.curves = Curves(scores)
+    assert list(found(run)) == ["overfitting"] * fires
+
+
+def table(inputs, target, **more):
+    columns = (*(f"x{n}" for n in range(inputs.shape[1])), "y")
+    rows = Rows(np.column_stack([inputs, target]).astype(float))
+    return project_for(Data(columns, rows, ("y",), scale=True, split=(70, 30, 0), **more))
+
+
+@pytest.mark.parametrize(
+    ("widths", "settings", "reason"),
+    [
+        ([1], {}, "more units"),
+        ([32], {"epochs": 3}, "more epochs"),
+        ([32], {"l2": 0.1}, "penalty"),
+    ],
+)
+def test_underfitting_names_its_likely_reason(widths, settings, reason):
+    project = edits.set_hidden(project_for(made("spirals")), widths, "relu")
+    evidence = found(trained(edits.setting(project, "training", **settings)))[
+        "underfitting"
+    ].evidence
+    assert [r for r in ("more units", "more epochs", "penalty") if r in evidence] == [reason]
+
+
+def test_a_number_held_back_by_its_penalty_is_cured_down_to_its_noise():
+    chance = np.random.default_rng(0)
+    inputs = chance.normal(size=(400, 20))
+    project = table(inputs, inputs.sum(axis=1) + chance.normal(size=400))
+    project = edits.setting(project, "training", l2=0.5)
+    (diagnosis,) = found(trained(project)).values()
+    assert "straight-line fit" in diagnosis.evidence
+    cured = trained(diagnosis.remedy.edit(project))
+    rmse = np.sqrt(2 * outcome(cured)[1, LOSS]) * cured.problem.targets[0].spread
+    assert found(cured) == {}
+    assert rmse < 1.3
+
+
+def test_a_pattern_too_fine_for_the_usual_network_gets_a_larger_one():
+    inputs = np.random.default_rng(0).uniform(0, 5, (1400, 2))
+    project = table(inputs, np.floor(inputs).sum(axis=1) % 2)
+    cured = trained(found(trained(project))["underfitting"].remedy.edit(project))
+    assert found(cured) == {}
+    assert outcome(cured)[1, ACCURACY] > 0.9
+
+
+@pytest.mark.parametrize("kind", ["class", "number", "copies"])
+def test_noise_is_not_called_underfitting_over_20_seeds(kind):
+    for seed in range(20):
+        chance = np.random.default_rng(seed)
+        inputs = chance.normal(size=(60 + 20 * seed, 1 + seed % 5))
+        target = inputs[:, 0] * (seed % 2) + chance.normal(size=len(inputs))
+        copies = 4 if kind == "copies" else 1
+        target = target if kind == "number" else target > 0
+        project = table(inputs.repeat(copies, axis=0), target.repeat(copies))
+        # So small a network cannot learn the noise, and its training loss stays high.
+        project = edits.setting(edits.set_hidden(project, [2], "tanh"), "training", epochs=200)
+        assert "underfitting" not in found(trained(project)), seed
+
+
+def test_units_that_a_penalty_has_shrunk_are_not_called_dead():
+    run = trained(edits.setting(project_for(made("circles")), "training", l2=1))
+    silent = Evidence(run, run.step, run.weights(run.step), 1).network.layers[0].output <= 0
+    assert silent.all(axis=1).mean() >= 0.5
+    assert list(found(run)) == ["underfitting", "guessing"]
+
+
+def test_an_exercise_for_the_pencil_is_not_called_underfitting():
+    inputs, targets = [[1], [2], [3], [4], [5], [6]], [11, 12, 13, 14, 15, 16]
+    project = project_of(document(inputs, targets, neuron("identity", 0, 0), rate=0.001, epochs=1))
+    assert found(trained(project)) == {}
+
+
+def test_the_rivals_answer_as_scikit_learn_does_with_each_row_left_out():
+    chance = np.random.default_rng(0)
+    inputs, wanted = chance.normal(5, 1, size=(40, 3)), chance.normal(size=(40, 2))
+    asked = np.arange(25)
+    ours = [*rivals.nearest(inputs, wanted, asked), *rivals.straight(inputs, wanted, asked)]
+    models = [*map(KNeighborsRegressor, (1, 3, 9)), LinearRegression()]
+    for answers, model in zip(ours, models, strict=True):
+        theirs = cross_val_predict(model, inputs, wanted, cv=LeaveOneOut())
+        np.testing.assert_allclose(answers, theirs[asked])
+
+
+def test_with_several_targets_the_commonest_answer_is_a_whole_row():
+    rows = Rows(np.column_stack([np.eye(8), np.eye(8)]))
+    columns = tuple(f"{side}{n}" for side in "xy" for n in range(8))
+    run = Run(Problem(project_for(Data(columns, rows, columns[8:]))))
+    assert Evidence(run, 0, run.weights(0), 1).commonest(0) == 1 / 8
 
 
 @pytest.mark.parametrize("epochs", [10, 2000])
