@@ -15,9 +15,11 @@ def originals(data: Data) -> Array:
 
     Copies have the same inputs. One or two inputs are often the same by chance, so there the
     targets must agree too. Where the inputs have so few values that rows must repeat, a repeat
-    is one more observation, and no copy.
+    is one more observation, and no copy. So is any made-up row, since each is drawn afresh.
     """
     values, alone = data.rows.values, np.arange(len(data.rows))
+    if data.recipe:
+        return alone
     places = {name: index for index, name in enumerate(data.columns)}
     inputs = [places[name] for name in data.inputs]
     firsts = _first_alike(values, inputs)

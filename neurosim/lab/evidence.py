@@ -102,8 +102,7 @@ class Evidence:
                 yield index, _errors(head, ours.outputs, truth), _errors(head, theirs.T, truth)
 
     def _rows(self, most: int) -> Array:
-        count = self.problem.count
-        return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+        return _sample(self.problem.count, most)
 
 
 def _sample(count: int, most: int) -> Array:

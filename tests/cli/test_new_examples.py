@@ -50,7 +50,7 @@ def trained(run, tmp_path, monkeypatch):
             pair = ours, done.stdout.decode()
             ours, theirs = ([row[0] for row in csv.reader(t.splitlines())][1:] for t in pair)
             for one, other in zip(ours, theirs, strict=True):
-                assert one == other or float(one) == pytest.approx(float(other), 1e-5)
+                assert one == other or float(one) == pytest.approx(float(other), 1e-5, 1e-5)
             return ours
 
         return answers

@@ -106,7 +106,9 @@ def test_random_labels_score_at_chance():
         random = np.random.default_rng(seed)
         cells = np.column_stack([random.normal(size=(200, 20)), random.permutation(200) % 2])
         data = Data((*"abcdefghijklmnopqrst", "y"), Rows(cells), ("y",), scale=True)
-        project = edits.setting(project_for(data), "training", epochs=40, rate=0.01, patience=5)
+        project = edits.setting(
+            project_for(data), "training", epochs=40, rate=0.01, patience=5, batch=16, l2=0.0
+        )
         assert alone(project).curves.scores[-1, 0, ACCURACY] > 0.95
         means.append(np.mean([r.accuracy for r in tuned(project, "l2=0,0.001").results]))
     assert np.mean(means) == pytest.approx(0.5, abs=0.04)

@@ -178,16 +178,16 @@ def test_a_table_is_stored_once_however_many_runs_have_used_it(tmp_path):
     notes = sorted(chance.bytes(100).hex() for _ in range(3000))
     values = np.column_stack([np.arange(3000), chance.normal(size=(3000, 2))])
     data = Data(("note", "x", "y"), Rows(values, [notes, (), ()]), ("y",), ("note",))
-    bench, sizes = Bench.of(project_for(data)), []
+    bench = Bench.of(project_for(data))
     for share in range(10, 60, 10):
         bench = bench.edited(lambda p, s=share: edits.set_split(p, split=(100 - s, s, 0)))
         bench.run.advance(bench.run.problem.count)
         files.save(bench.saved(), path := tmp_path / "a.neurosim")
-        sizes.append(sum(member.file_size for member in zipfile.ZipFile(path).infolist()))
     again = reopened(path)
     assert [run.problem.project.data.rows for run in again.kept] == [data.rows] * 4
-    # The words alone take 600,000 bytes.
-    assert sizes[-1] - sizes[0] < 500_000
+    with zipfile.ZipFile(path) as archive:
+        whole = b"".join(map(archive.read, archive.namelist()))
+    assert (whole.count(notes[7].encode()), whole.count(values[7].tobytes())) == (1, 1)
 
 
 def test_what_outgrows_the_limits_of_opening_is_saved_so_that_it_opens(tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ from neurosim.project.defaults import project_for
 from neurosim.project.examples import EXAMPLES, network
 from neurosim.ui.lab import restart_with
 from tests.ui.driving import (
+    answer,
     cells,
     choose,
     click,
@@ -170,7 +171,14 @@ def test_tuning_shows_a_heat_map_and_a_plot_and_the_best_is_used(open_window):
 def test_long_work_is_cancelled_and_ends_with_the_window(open_window, key):
     window = open_window(brief(epochs=50_000))
     view = pane(window, key)
-    for stop in (lambda: click(view.button), window.close):
+
+    def close():
+        # What a race has found so far is work to save.
+        asked = key == "race" and answer("Don't save")
+        assert window.close()
+        assert asked != []
+
+    for stop in (lambda: click(view.button), close):
         click(view.button)
         wait_until(lambda: "left" in view.status.text())
         stop()

@@ -218,10 +218,12 @@ def test_homework_shows_what_a_later_example_needs_and_keeps_an_answer_without_e
     click(view.boxes[0].field)
     QTest.keyClicks(view.boxes[0].field, "0.7")
     click(view.next)
-    assert cells(table)[2][2] == "0.7"
-    # The cell that page 1 has filled in is still typed in its turn.
-    fill(window, *range(9), "0.7", 1)
-    assert cells(table)[2][2:4] == ["0.7", "1"]
+    # The table asks for that same sum again, and has its own answer.
+    assert cells(table)[2][2] == "…"
+    fill(window, *range(9), "0.8", 1)
+    assert cells(table)[2][2:4] == ["0.8", "1"]
+    click(view.previous)
+    assert view.boxes[0].field.text() == "0.7"
 
 
 def test_a_scene_is_as_it_was_left_and_its_goal_counts_as_the_page_turns(open_window):
@@ -252,7 +254,7 @@ def test_a_click_reaches_the_next_answer_though_the_verdict_moves_it(open_window
     assert [box.done.isVisible() for box in pane(window, "lesson").boxes] == [True, True, False]
 
 
-def test_a_second_lesson_is_previewed_too_and_each_preview_starts_afresh(open_window):
+def test_a_second_lesson_is_previewed_too_and_each_preview_has_fresh_scenes(open_window):
     window = open_window()
     for name in ("line", "gates"):
         window.session.mark_saved()
@@ -266,7 +268,7 @@ def test_a_second_lesson_is_previewed_too_and_each_preview_starts_afresh(open_wi
     click(named(window, "Preview"))
     press(window, "Alt+Left")
     assert window.session.moment.weights.tolist() == [0, 0, 0]
-    assert window.session.project.work.answers == ()
+    assert window.session.project.work.answers == (("0.0", "reached"),)
 
 
 def test_starting_over_empties_a_written_answer(open_window):

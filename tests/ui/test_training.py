@@ -53,8 +53,7 @@ def shown_row(table, row):
 def test_a_blank_view_is_told_from_one_that_shows_something(open_window):
     view = pane(open_window("xor"), "regions")
     assert shows_something(view)
-    for item in view.area.addedItems:
-        item.hide()
+    view.area.hide()
     assert not shows_something(view)
 
 
@@ -108,12 +107,12 @@ def test_worked_examples_show_their_published_numbers(open_window, name):
                         )
                 first = next(i for i, title in enumerate(titles) if title.startswith("New"))
                 new = row[first].strip("()").split(", ") if "bias" in titles[first] else row[first:]
-                *weights, bias = (text for text in new if text not in ("", "OK"))
+                new = [text for text in new if text not in ("", "OK")]
                 if "weights" in layer:
-                    for text, published in zip(weights, layer["weights"], strict=True):
+                    for text, published in zip(new[:-1], layer["weights"], strict=True):
                         check(text, published[unit])
                 if "biases" in layer:
-                    check(bias, layer["biases"][unit])
+                    check(new[-1], layer["biases"][unit])
 
 
 @pytest.mark.parametrize("key", examples.EXAMPLES)

@@ -13,6 +13,7 @@ from neurosim.project.document import Lesson, NumberTask, Page, Work, WrittenTas
 from neurosim.teaching import lessons, marking
 from neurosim.ui.importing import paste_data
 from neurosim.ui.panels.lesson_editor import write_lesson
+from neurosim.ui.plots.points import plotted_rows
 from neurosim.ui.worksheets import WorksheetDialog
 from tests.projects import TABLES
 from tests.ui import driving as d
@@ -69,7 +70,7 @@ def test_other_data_leaves_a_hand_in_its_lesson_and_answers(open_window, tmp_pat
     PICKS[pick](window)
     now = window.session.project
     assert (now.lesson, now.work, now.data == before.data) == (before.lesson, before.work, False)
-    d.press(window, "Ctrl+Z")
+    d.choose(window.menus, "Edit", "Undo")
     saved_and_reopened(window, tmp_path)
     assert window.session.project == before
     assert before.work == Work("Ada", (("0.0", "because"),))
@@ -129,7 +130,7 @@ def test_two_questions_about_one_number_each_have_their_own_answer(open_window, 
 def test_a_race_a_tuning_and_a_test_score_are_saved_and_outlive_other_data(open_window, tmp_path):
     window = open_window(brief("iris", 4))
     d.train(window)
-    race, tuning = d.pane(window, "race"), None
+    race = d.pane(window, "race")
     d.type_in(race.values["rate"], "0.003; 0.2; 1e9")
     d.type_in(race.numbers["seeds"], "2")
     d.click(race.button)
@@ -178,8 +179,6 @@ def test_a_race_is_work_that_another_example_does_not_drop_unasked(open_window):
 
 
 def test_a_races_pictures_show_both_spirals(open_window):
-    from neurosim.ui.plots.points import plotted_rows
-
     problem = open_window("spirals").session.moment.problem
     classes = problem.project.data.rows.values[plotted_rows(problem, 200), -1]
     assert np.bincount(classes.astype(int)).tolist() == pytest.approx([100, 100], abs=2)

@@ -249,7 +249,7 @@ class Reader:
     def _note_spelled(self, cells: Cells, which: Mask, values: Floats) -> None:
         spellings = dict(zip(cells.texts(which), values[which].tolist(), strict=True))
         self._spellings |= spellings
-        pairs = [f"“{text}” = {show(value)}" for text, value in spellings.items()]
+        pairs = [tr("“{text}” = {value}", text=t, value=show(v)) for t, v in spellings.items()]
         self._notes.append(
             tr(
                 "In column “{column}”, these are read as numbers: {pairs}.",
@@ -264,7 +264,7 @@ class Reader:
         mark = self.choices.decimal or own or self.table.marks
         if trained and (learned := trained.read_as.decimal) and not (self.choices.decimal or own):
             groups = ",."[learned == ","] in written
-            is_likely = mark in ("", learned) and (trained.may_group or not groups or mark)
+            is_likely = mark in ("", learned) and (trained.may_group or not groups)
             mark = learned if is_likely else ".,"
         if not mark and self.grid.separator in (",", " ") and "," not in written:
             mark = "."

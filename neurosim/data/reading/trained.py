@@ -93,6 +93,8 @@ class Trained:
             value = point if point == point else comma
         else:
             written = spelled(text, self.unit, self.is_marks)
+            if written is None and self.unit.startswith("/"):
+                raise InputError(self.wrong_unit(text))
             value = read_number(text) if written is None else written
         if value in self.missing.numbers:
             return np.nan
