@@ -67,7 +67,8 @@ class HeaderChoice(Choice):
             number: f"{number}: {few([cell[:20] for cell in grid.row(row) if cell], 4)}"
             for row, number in enumerate(grid.lines[:_MOST_LINES].tolist())
         }
-        self.present({0: tr("none: every row is an example")} | lines, line)
+        unsettled = {None: tr("as the cells show")} if line is None else {}
+        self.present({**unsettled, 0: tr("none: every row is an example"), **lines}, line)
 
 
 def with_header(choices: Choices, line: int) -> Choices:
@@ -93,7 +94,6 @@ class QuestionsDialog(QDialog):
         foot: list[widgets.Part] = [None, dialogs.buttons(self, self.go)]
         if grid and not grid.declared:
             self.header.offer(grid, choices.header_row or (0 if choices.header is False else None))
-            self.header.setPlaceholderText(tr("as the cells show"))
             foot[:0] = [widgets.label(tr("Header"), wrap=False), self.header]
         self.go.setVisible(bool(self.questions))
         self.setLayout(widgets.column(widgets.scrolling(column), widgets.row(*foot), margin=14))
@@ -119,6 +119,7 @@ class QuestionsDialog(QDialog):
         self.choices = reduce(Choices.answered, answers, self.choices)
         self.accept()
 
-    def _try_header(self, line: int) -> None:
-        self.choices = with_header(self.choices, line)
-        self.accept()
+    def _try_header(self, line: int | None) -> None:
+        if line is not None:
+            self.choices = with_header(self.choices, line)
+            self.accept()

@@ -141,6 +141,14 @@ def test_sums_and_means_are_skipped_whatever_they_are_called(foot):
     assert (len(reading.data.rows), means(reading)) == (8, [5, 6.5])
 
 
+def test_a_totals_label_may_stand_anywhere_and_a_gap_above_it_raises_a_question():
+    text = (
+        "a;zone;b;unit\n1;N;10;EUR\n2;S;30;EUR\n4;E;20;EUR\n5;W;5;EUR\n8;C;5;EUR\n20;All;70;EUR\n"
+    )
+    assert column(text) == [1, 2, 4, 5, 8]
+    assert flags(text.replace(";30;", ";;")) == ["--totals yes"]
+
+
 def test_subtotals_and_a_total_on_top_are_skipped():
     blocks = MARKS.replace("Ed;", "Totale 3A;20;27\nEd;") + "Totale 3B;20;25\nScuola;40;52\n"
     for text in (blocks, MARKS.replace("Ada", "Scuola;40;52\nAda")):

@@ -36,3 +36,23 @@ def test_format_1_keeps_changes_in_mid_run_and_the_runs_put_aside():
     again = Run(bench.run.problem, bench.run.changes)
     again.advance(840)
     np.testing.assert_allclose(again.weights(840), last, atol=1e-9)
+
+
+def test_format_1_keeps_a_split_that_parts_copies_and_goes_on_as_it_would_have():
+    bench = Bench.of(files.load(FOLDER / "1-copies.neurosim"))
+    released = json.loads((FOLDER / "1-copies.json").read_text("utf-8"))
+    assert (bench.run.step, len(bench.kept)) == (3 * 108, 1)
+    assert bench.run.problem.examples.sets.tolist() == released["sets"]
+    assert bench.kept[0].problem.examples.sets.tolist() == released["kept sets"]
+    bench.run.advance(5 * 108)
+    np.testing.assert_allclose(bench.run.weights(5 * 108), released["weights"], atol=1e-9)
+
+
+def test_format_1_has_the_accuracy_of_several_outputs_measured_again():
+    """It was saved with 87.5% at first, for outputs that were all near 0."""
+    run = Bench.of(files.load(FOLDER / "1-outputs.neurosim")).run
+    for epoch, scores in enumerate(run.curves.scores):
+        weights = run.weights(8 * epoch).reshape(9, 8)
+        right = ((weights[:8] + weights[8] >= 0) == np.eye(8)).all(axis=1)
+        assert scores[0, 1] == right.mean()
+    assert run.curves.scores[[0, -1], 0, 1].tolist() == [0, 1]

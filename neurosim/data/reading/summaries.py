@@ -19,6 +19,7 @@ _TOTAL = re.compile(r"(totale?|totali|tot\.?|somma|sum|media|mean|average|grand 
 # Max may be a pupil, so these count only beside a sum or a mean.
 _BESIDE = re.compile(r"(m(ax|in|assim|edian|od[ae])|dev|st(d|\.|andard)|sd|varian|co(unt|nteg)).*")
 _SUBTOTAL = re.compile(r"(?i)\b(sub)?tot(al[ei]?\b|\.)")
+_TOTALS: Sequence[Statistic] = (np.sum, np.mean)
 _OTHERS: Sequence[Statistic] = (
     *(np.min, np.max, np.median, np.ptp, len),
     *(partial(spread, ddof=lost) for spread in (np.std, np.var) for lost in (0, 1)),
@@ -66,9 +67,12 @@ def _is_summary(grid: Grid, block: Indices, above: Indices, totals: bool | None)
     if not all(_is_apart(grid, row, above) for row in block):
         return False
     labels = [fold(_label(grid, row)) for row in block]
-    if all(map(_TOTAL.fullmatch, labels)):
+    # A row in one of the table's categories may be an average example, but is hardly their sum.
+    has_category = any(0 < share < 1 for row in block for share in _recurrences(grid, row, above))
+    if all(map(_TOTAL.fullmatch, labels)) and not has_category:
         return True
-    counts = [_matches(grid, row, above, [np.sum, np.mean]) for row in block]
+    statistics = _TOTALS[:1] if has_category else _TOTALS
+    counts = [_matches(grid, row, above, statistics) for row in block]
     if not any(counts):
         return False
     first = next(place for place, count in enumerate(counts) if count)
@@ -110,13 +114,17 @@ def _label(grid: Grid, row: int) -> str:
     return next((grid.texts[code] for code in codes[grid.wordy[codes]]), "")
 
 
-def _is_apart(grid: Grid, row: int, others: Indices) -> bool:
-    """It has numbers, and no words but a label of its own before them."""
+def _recurrences(grid: Grid, row: int, others: Indices) -> list[float]:
+    """For each word of a row, the share of the other rows that have it too."""
     codes = grid.codes[row]
-    words, numbers = np.flatnonzero(grid.wordy[codes]), np.flatnonzero(grid.numeric[codes])
-    if not len(numbers) or (words > numbers[0]).any():
-        return False
-    return not any((grid.codes[others, column] == codes[column]).any() for column in words)
+    words = np.flatnonzero(grid.wordy[codes])
+    return [(grid.codes[others, column] == codes[column]).mean() for column in words]
+
+
+def _is_apart(grid: Grid, row: int, others: Indices) -> bool:
+    """It has numbers; and no words, or a label of its own."""
+    has_numbers = grid.numeric[grid.codes[row]].any()
+    return bool(has_numbers and not min(_recurrences(grid, row, others), default=0))
 
 
 def _matches(grid: Grid, row: int, others: Indices, statistics: Sequence[Statistic]) -> int:
@@ -138,7 +146,7 @@ def _matches(grid: Grid, row: int, others: Indices, statistics: Sequence[Statist
 
 def _is_statistic(value: float, cells: Any, statistics: Sequence[Statistic]) -> bool | None:
     """None where nothing would prove it: any cell of a constant column is its mean."""
-    cells = cells[~np.isnan(cells)]
+    has_gaps, cells = np.isnan(cells).any(), cells[~np.isnan(cells)]
     if np.count_nonzero(cells) < 2:
         return False
     if value == cells.min() == cells.max():
@@ -153,4 +161,5 @@ def _is_statistic(value: float, cells: Any, statistics: Sequence[Statistic]) -> 
         loose = statistic is np.sum and abs(value) > 1.5 * abs(cells).max()
         if abs(statistic(cells) - value) <= max(slack, loose * 0.002 * abs(value)):
             return bool(value) or statistic is not np.sum
-    return False
+    # A total may count what is missing here.
+    return None if has_gaps and value > cells.sum() > 0 else False
