@@ -101,6 +101,7 @@ class Outcome(Document, frozen=True):
     findings: tuple[Numbers, ...]
     seconds: float = 0
     finished: bool = True
+    page: tuple[str, ...] = ()
 
 
 class Experiment(Document, frozen=True):
@@ -109,6 +110,8 @@ class Experiment(Document, frozen=True):
     typed: tuple[tuple[str, str], ...] = ()
     counts: tuple[tuple[str, int], ...] = ()
     outcomes: Annotated[tuple[Outcome, ...], Meta(max_length=100)] = ()
+    # What the lesson's page that filled the form in compares. Each such page has its own outcome.
+    page: tuple[str, ...] = ()
 
 
 class TestScore(Document, frozen=True):

@@ -1,12 +1,10 @@
 """The cards on the desk: their arrangement, and letting one of them fill the window."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from neurosim.language import read_whole
 from neurosim.ui import theme, widgets
 from neurosim.ui.card import Card
 from neurosim.ui.notice import Notice
@@ -128,14 +126,8 @@ class Desk(QWidget):
         self.middle.setSizes([360, 310] if tall else [464, 206])
         self.right.setSizes([380, 290] if tutor.page else [415, 255])
         if compare := tutor.page and tutor.page.compare:
-            self._session.attempt(partial(self._preset, compare))
-
-    def _preset(self, compare: Sequence[str]) -> None:
-        """Fill in the race or the tuning in front. "seeds" and "folds" are its own counts."""
-        card, pairs = self.cards["network"], [text.partition("=")[::2] for text in compare]
-        counts = {name: read_whole(text) for name, text in pairs if name in ("seeds", "folds")}
-        if preset := getattr(card.front(), "preset", None):
-            preset([text for text in compare if text.partition("=")[0] not in counts], **counts)
+            if experiment := getattr(self.cards["network"].front(), "experiment", None):
+                self._session.attempt(partial(experiment.suit_page, compare))
 
     def _arrange(self) -> None:
         """A card with nothing to offer gives up its room."""

@@ -13,7 +13,7 @@ from neurosim.lab.race import Race
 from neurosim.lab.run import Run
 from neurosim.lab.trials import SETTINGS, Trials, read_trials, value_text
 from neurosim.lab.tuning import Tuning
-from neurosim.language import InputError, show_list, tr
+from neurosim.language import InputError, read_whole, show_list, tr
 from neurosim.project import document
 from neurosim.project.document import Outcome
 from neurosim.project.edits import Edit, recoded
@@ -63,7 +63,7 @@ class Experiment(QObject, Generic[AnyJob]):
         if self.running:
             return self._job
         data = self._session.project.data
-        outcome = next((o for o in self._saved.outcomes if _is_alike(o.data, data)), None)
+        outcome = next((o for o in self._saved.outcomes if self._is_for(o, data)), None)
         if outcome is not self._outcome:
             self._job, self._outcome = None, outcome
             try:
@@ -98,6 +98,15 @@ class Experiment(QObject, Generic[AnyJob]):
         """Fill in the form from texts such as "rate=0.03,0.1"."""
         self.fill_in(_form(texts), **numbers)
 
+    def suit_page(self, compare: tuple[str, ...]) -> None:
+        """Fill in the form for a lesson's page, unless the student is there already."""
+        if compare != self._saved.page:
+            self.stop()
+            pairs = [text.partition("=")[::2] for text in compare]
+            counts = {name: read_whole(text) for name, text in pairs if name in ("seeds", "folds")}
+            self.preset(("=".join(pair) for pair in pairs if pair[0] not in counts), **counts)
+            self._keep(page=compare)
+
     def start(self, job: AnyJob) -> None:
         self.stop()
         self._session.playback.pause()
@@ -126,9 +135,9 @@ class Experiment(QObject, Generic[AnyJob]):
             self.changed.emit()
             return
         self._timer.stop()
-        outcome = job.outcome()
+        outcome = replace(job.outcome(), page=self._saved.page)
         self._job, self._outcome = (job, outcome) if outcome.findings else (None, None)
-        others = [o for o in self._saved.outcomes if not _is_alike(o.data, outcome.data)]
+        others = [o for o in self._saved.outcomes if not self._is_for(o, outcome.data)]
         self._keep(
             outcomes=(outcome, *others)[:_MOST_OUTCOMES]
             if outcome.findings
@@ -138,6 +147,9 @@ class Experiment(QObject, Generic[AnyJob]):
             self._session.say(job.failure.cause, True)
         elif job.failure:
             raise job.failure
+
+    def _is_for(self, outcome: Outcome, data: Data) -> bool:
+        return outcome.page == self._saved.page and _is_alike(outcome.data, data)
 
     def _keep(self, **values: object) -> None:
         self._session.annotate(**{self._key: replace(self._saved, **values)})

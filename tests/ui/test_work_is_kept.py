@@ -168,6 +168,22 @@ def test_a_race_a_tuning_and_a_test_score_are_saved_and_outlive_other_data(open_
     assert not window.documents.is_at_risk
 
 
+def test_a_lessons_page_keeps_its_own_race_and_what_was_typed_into_it(open_window, tmp_path):
+    window = open_window()
+    window.documents.open_lesson("optimizers")
+    window.session.set_view(pace="flat_out")
+    view = d.pane(window, "race")
+    d.type_in(view.values["batch"], "50, 210")
+    d.click(view.button)
+    d.wait_until(lambda: view.finished)
+    saved_and_reopened(window, tmp_path)
+    assert (view.values["batch"].text(), view.finished) == ("50, 210", True)
+    window.session.tutor.turn_to(1)
+    assert not view.finished
+    window.session.tutor.turn_to(0)
+    assert view.finished
+
+
 def test_a_race_is_work_that_another_example_does_not_drop_unasked(open_window):
     window = open_window(brief())
     view = d.pane(window, "race")
