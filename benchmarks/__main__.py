@@ -10,7 +10,7 @@ import tempfile
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from benchmarks import engine, features, tuning, window
-from neurosim.ui import application
+from neurosim.ui.shell import application
 
 PARTS = {
     "engine": engine.main,

@@ -22,7 +22,7 @@ from neurosim.lab.tuning import Tuning
 from neurosim.project import edits, examples, files
 from neurosim.project.document import Project
 from neurosim.project.overrides import OVERRIDES
-from neurosim.ui.printing import EXPORTS, write_worksheets
+from neurosim.ui.files.printing import EXPORTS, write_worksheets
 
 Work = Callable[[], object]
 

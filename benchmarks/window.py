@@ -20,8 +20,8 @@ from neurosim.data.builtin import DATA_SETS
 from neurosim.lab.bench import Bench
 from neurosim.project import edits, examples, files
 from neurosim.project.document import Project
-from neurosim.ui import application
-from neurosim.ui.window import Window
+from neurosim.ui.shell import application
+from neurosim.ui.shell.window import Window
 
 # Each prints its memory once its window has been painted, and leaves at once.
 _LEAVE = """

@@ -17,11 +17,11 @@ from neurosim.lab.stages import Position
 from neurosim.language import words
 from neurosim.project import examples
 from neurosim.teaching import course
-from neurosim.ui import application
 from neurosim.ui.canvas.drawing import Drawing
-from neurosim.ui.exporting import as_image
-from neurosim.ui.panels.biology import BiologyView
-from neurosim.ui.window import Window
+from neurosim.ui.files.exporting import as_image
+from neurosim.ui.lessons.biology import BiologyView
+from neurosim.ui.shell import application
+from neurosim.ui.shell.window import Window
 
 DOCS = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 

@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
     print(f"neurosim {__version__}", flush=True)
     passed = [_tried(tr("The lab's settings"), _settings)]
     try:
-        from neurosim.ui.check import Trial
+        from neurosim.ui.shell.check import Trial
     except Exception as error:
         print(tr("A library is missing or damaged: {cause}", cause=error))
         passed.append(False)

@@ -9,7 +9,7 @@ from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
 from neurosim.language import tr
 from neurosim.project import writing
-from neurosim.ui.printing import EXPORTS
+from neurosim.ui.files.printing import EXPORTS
 
 
 def declare(parser: ArgumentParser) -> None:

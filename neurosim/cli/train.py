@@ -7,9 +7,9 @@ from typing import Any
 from neurosim.cli import opening, output, saving
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.lab.diagnoses import diagnose
+from neurosim.lab.score_texts import report_text
 from neurosim.lab.scoring import Report, report
 from neurosim.lab.stages import Position
-from neurosim.lab.standings import report_text
 from neurosim.lab.verdicts import verdict_text
 from neurosim.language import show, tr, trn
 from neurosim.project import files, writing

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from neurosim.cli import DIVERGED, opening, output
-from neurosim.lab.standings import progress_text, result_columns
+from neurosim.lab.score_texts import progress_text, result_columns
 from neurosim.lab.trials import SETTINGS, read_trials
 from neurosim.lab.tuning import Result, Tuning
 from neurosim.language import read_whole, tr

@@ -20,6 +20,6 @@ def need_display() -> None:
 
 def run(arguments: Namespace) -> int:
     need_display()
-    from neurosim.ui.application import launch
+    from neurosim.ui.shell.application import launch
 
     return launch(arguments.file, arguments.language)

@@ -6,7 +6,7 @@ from neurosim.cli import opening, output, saving
 from neurosim.data.reading import load, names_in
 from neurosim.export.worksheets import paths_in
 from neurosim.language import InputError, read_whole, tr
-from neurosim.ui.printing import write_worksheets
+from neurosim.ui.files.printing import write_worksheets
 
 
 def declare(parser: ArgumentParser) -> None:

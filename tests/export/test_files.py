@@ -17,7 +17,7 @@ from neurosim.lab.stages import Position
 from neurosim.language import InputError, words
 from neurosim.project import edits
 from neurosim.project.examples import EXAMPLES
-from neurosim.ui.printing import EXPORTS
+from neurosim.ui.files.printing import EXPORTS
 from tests.export.cases import AND, BACKPROP, bench_of, pencil, trained
 from tests.projects import document, neuron
 

@@ -7,7 +7,7 @@ import pytest
 
 from neurosim.lab.predictions import prediction_rows
 from neurosim.lab.stages import Position
-from neurosim.ui.printing import EXPORTS
+from neurosim.ui.files.printing import EXPORTS
 from tests.export.cases import AND, XOR, bench_of, two_layers
 from tests.projects import GATES, PAIRS, SMOOTH, document, neuron
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from neurosim.language import InputError, words
-from neurosim.ui.printing import write_worksheets
+from neurosim.ui.files.printing import write_worksheets
 from tests.export.cases import AND, BACKPROP, LINE, XOR, pencil, trained, two_layers
 from tests.export.test_files import pdf_text
 from tests.projects import PAIRS, document, neuron, project_of

@@ -7,8 +7,9 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from neurosim.lab.bench import Bench
 from neurosim.language import words
 from neurosim.project import examples
-from neurosim.ui import application, theme
-from neurosim.ui.window import Window
+from neurosim.ui.kit import theme
+from neurosim.ui.shell import application
+from neurosim.ui.shell.window import Window
 
 
 @pytest.fixture

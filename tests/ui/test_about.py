@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QListWidget, QTextBrowser
 
 from neurosim import RESOURCES, __version__
-from neurosim.ui.about import show_about
+from neurosim.ui.shell.about import show_about
 from tests.ui.driving import answer
 
 

@@ -5,9 +5,9 @@ from itertools import combinations
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
-from neurosim.ui import theme
-from neurosim.ui.focus import tab_stops
-from neurosim.ui.panes import PANES
+from neurosim.ui.kit import theme
+from neurosim.ui.kit.focus import tab_stops
+from neurosim.ui.state.panes import PANES
 from tests.ui.driving import pane, press, settle
 
 # The last is 1920×1080 at 150%.

@@ -5,8 +5,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication
 
-from neurosim.ui.importing import paste_data
-from neurosim.ui.tables.columns import KIND, ROLE
+from neurosim.ui.data.columns import KIND, ROLE
 from tests.ui import driving as d
 
 TOWNS = "peso;provincia;esito\n" + "".join(
@@ -60,11 +59,11 @@ def test_a_mistyped_cell_is_asked_about_and_cancelling_keeps_the_project(open_wi
         dialog.reject()
 
     said = d.answer(cancel)
-    paste_data(window, TOWNS.replace("7,5", "7,5o", 1))
+    window.documents.paste(TOWNS.replace("7,5", "7,5o", 1))
     assert said
     for text in ("", "<html></html>"):
         said = d.answer("OK")
-        paste_data(window, text)
+        window.documents.paste(text)
         assert said
     assert window.session.project is before
 

@@ -7,9 +7,9 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSlider
 
-from neurosim.ui import tasks
-from neurosim.ui.fields import Editor
-from neurosim.ui.focus import Ring
+from neurosim.ui.kit import waiting
+from neurosim.ui.kit.fields import Editor
+from neurosim.ui.kit.focus import Ring
 from tests.ui.driving import choose, click, named, pane, press, settle, spot, type_in, wait_until
 
 
@@ -250,7 +250,7 @@ def test_an_editor_outlives_a_dialog_that_its_own_number_opens(open_window):
     window, taken = open_window(), []
 
     def accept(text):
-        taken.append(tasks.wait_for(window, "", lambda _: time.sleep(0.4) or text))
+        taken.append(waiting.wait_for(window, "", lambda _: time.sleep(0.4) or text))
 
     Editor(window.desk, "", accept, window.desk).open(QRect(0, 0, 80, 30), "5")
     focused().setModified(True)

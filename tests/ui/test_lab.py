@@ -11,7 +11,7 @@ from neurosim.lab.bench import Bench
 from neurosim.project import edits, files
 from neurosim.project.defaults import project_for
 from neurosim.project.examples import EXAMPLES, network
-from neurosim.ui.lab import restart_with
+from neurosim.ui.experiments.notebook import restart_with
 from tests.ui.driving import (
     answer,
     cells,

@@ -11,9 +11,9 @@ from neurosim.lab.history import ACCURACY, LOSS
 from neurosim.language import show, tr
 from neurosim.project.document import ChoiceTask, NumberTask, TableTask
 from neurosim.teaching import course
-from neurosim.ui import preferences
-from neurosim.ui.panels.form import Form
-from neurosim.ui.panels.sliders import Sliders
+from neurosim.ui.kit import preferences
+from neurosim.ui.lessons.sliders import Sliders
+from neurosim.ui.settings.form import Form
 from tests.ui.driving import choose, click, pane, press, settle, spot, train, type_in, wait_until
 
 

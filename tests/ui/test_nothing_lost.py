@@ -6,16 +6,18 @@ import pytest
 from PySide6.QtGui import QColor
 
 from neurosim.project import files
-from neurosim.ui import crashes, recovery, theme
-from neurosim.ui.help import HelpDialog
+from neurosim.ui.files import recovery
+from neurosim.ui.kit import theme
+from neurosim.ui.shell import crashes
+from neurosim.ui.shell.help import HelpDialog
 from tests.ui.driving import answer, choose, named, pane, press, settle, type_in
 
 KILLED = """
 import os, sys
 from neurosim.lab.bench import Bench
 from neurosim.project import edits, examples
-from neurosim.ui import application
-from neurosim.ui.window import Window
+from neurosim.ui.shell import application
+from neurosim.ui.shell.window import Window
 
 qt = application.start()
 window = Window(Bench.of(examples.EXAMPLES["xor"].project()))

@@ -17,11 +17,12 @@ from neurosim.lab.bench import Bench
 from neurosim.language import show, show_count, show_percent, words
 from neurosim.project import edits, examples, files
 from neurosim.project.document import Work
-from neurosim.ui import preferences, recovery
-from neurosim.ui.focus import tab_stops
-from neurosim.ui.help import HelpDialog
-from neurosim.ui.menus import Menus
-from neurosim.ui.preferences import Progress
+from neurosim.ui.files import recovery
+from neurosim.ui.kit import preferences
+from neurosim.ui.kit.focus import tab_stops
+from neurosim.ui.kit.preferences import Progress
+from neurosim.ui.shell.help import HelpDialog
+from neurosim.ui.shell.menus import Menus
 from neurosim.ui.tables.source import Look, Source, cell_look
 from neurosim.ui.tables.table import Table
 from tests.ui.driving import (
@@ -319,8 +320,8 @@ import os, sys
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QMessageBox
-from neurosim.ui import application
-from neurosim.ui.window import Window
+from neurosim.ui.shell import application
+from neurosim.ui.shell.window import Window
 
 qt, waiting = application.start(), sys.argv[1:]
 qt.sendEvent(qt, QFileOpenEvent(waiting[0]))

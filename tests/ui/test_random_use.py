@@ -27,11 +27,11 @@ from neurosim.engine.pencil import floats
 from neurosim.project import examples, files
 from neurosim.project.document import FINDINGS, GoalTask
 from neurosim.teaching import course, lessons
-from neurosim.ui import session as sessions
-from neurosim.ui import theme
-from neurosim.ui.panels.lesson_editor import write_lesson
-from neurosim.ui.previews import ImportDialog
-from neurosim.ui.tutor import Tutor
+from neurosim.ui.data.previews import ImportDialog
+from neurosim.ui.kit import theme
+from neurosim.ui.shell.commands import write_lesson
+from neurosim.ui.state import session as sessions
+from neurosim.ui.state.tutor import Tutor
 from tests.projects import reopened
 from tests.ui.driving import cells, click, drag, pane, pick, press, scroll, settle, type_in
 

@@ -13,8 +13,8 @@ from neurosim.lab.stages import Position
 from neurosim.project import files
 from neurosim.project.document import NumberTask
 from neurosim.teaching import course, lessons
-from neurosim.ui.homework import MarksDialog
-from neurosim.ui.worksheets import WorksheetDialog
+from neurosim.ui.files.worksheets import WorksheetDialog
+from neurosim.ui.lessons.homework import MarksDialog
 from tests.ui.driving import (
     LEFT,
     PLAIN,

@@ -11,10 +11,9 @@ from neurosim.project import edits, examples, files
 from neurosim.project.defaults import project_for
 from neurosim.project.document import Lesson, NumberTask, Page, Work, WrittenTask
 from neurosim.teaching import lessons, marking
-from neurosim.ui.importing import paste_data
-from neurosim.ui.panels.lesson_editor import write_lesson
+from neurosim.ui.files.worksheets import WorksheetDialog
 from neurosim.ui.plots.points import plotted_rows
-from neurosim.ui.worksheets import WorksheetDialog
+from neurosim.ui.shell.commands import write_lesson
 from tests.projects import TABLES
 from tests.ui import driving as d
 from tests.ui.test_lab import brief, columns
@@ -211,7 +210,7 @@ def test_a_title_that_no_longer_fits_goes_and_any_can_be_typed(open_window):
     assert session.project.title == ""
     d.answer(lambda dialog: d.type_in(dialog.findChild(QLineEdit), "Class 3B"))
     d.choose(window.menus, "File", "Title…")
-    (dialog := WorksheetDialog(window)).open()
+    (dialog := WorksheetDialog(window, session)).open()
     assert dialog.title.text() == "Class 3B"
     d.type_in(dialog.title, "Test 1")
     dialog.reject()
@@ -247,7 +246,7 @@ def test_all_questions_are_asked_in_one_dialog(open_window):
         d.click(dialog.go)
 
     d.answer(reply, lambda dialog: d.click(dialog.go))
-    paste_data(window, "a;b;c;y\n" + "\n".join(rows))
+    window.documents.paste("a;b;c;y\n" + "\n".join(rows))
     cells = window.session.project.data.rows.cells()
     assert (cells[1][:3], cells[3][:3]) == ([1100, 1, None], [1300, None, 23])
 
@@ -256,7 +255,7 @@ def test_the_headers_row_is_chosen_even_for_a_table_that_is_refused(open_window)
     window = open_window()
     text = "from,the,club\n1,2,3\n1,2,3,4,5\n" + "a,y\n1,2\n3,5\n"
     d.answer(lambda dialog: d.pick(dialog.header, "4: a, y"), lambda dialog: d.click(dialog.go))
-    paste_data(window, text)
+    window.documents.paste(text)
     assert window.session.project.data.columns == ("a", "y")
 
 

@@ -19,16 +19,16 @@ from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from neurosim.language import show_full, tr
 from neurosim.teaching.quantities import Quantity
-from neurosim.ui import theme, widgets
-from neurosim.ui.canvas import handling
 from neurosim.ui.canvas.drawing import Spot
 from neurosim.ui.canvas.geometry import Geometry
 from neurosim.ui.canvas.header import Header
 from neurosim.ui.canvas.network import NetworkDrawing
 from neurosim.ui.canvas.neuron import NeuronDrawing
-from neurosim.ui.fields import Editor
-from neurosim.ui.pointer import ARROWS, CLICKS, JUMPS
-from neurosim.ui.session import Session
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import Editor
+from neurosim.ui.kit.pointer import ARROWS, CLICKS, JUMPS
+from neurosim.ui.state import number_edits
+from neurosim.ui.state.session import Session
 
 MOST_ZOOM = 40
 NUDGE, FINE_NUDGE = 0.1, 0.01
@@ -138,12 +138,12 @@ class Canvas(QWidget):
         elif self._dragged or (point - self._press).manhattanLength() > 5:
             self._dragged = True
             moved, held = point - self._last, self._held
-            if not held or handling.value_text(self.session, held.quantity) is None:
+            if not held or number_edits.value_text(self.session, held.quantity) is None:
                 self._last = point
                 self._pan(moved)
             elif notches := math.trunc((moved.x() - moved.y()) / 5):
                 self._last = point
-                handling.nudge(self.session, held.quantity, notches * _nudge(event))
+                number_edits.nudge(self.session, held.quantity, notches * _nudge(event))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         held, self._held = self._held, None
@@ -160,13 +160,13 @@ class Canvas(QWidget):
         turn = event.angleDelta().y() or event.angleDelta().x()
         spot = self.spot_at(event.position())
         zooms = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        if spot and not zooms and handling.value_text(self.session, spot.quantity) is not None:
+        if spot and not zooms and number_edits.value_text(self.session, spot.quantity) is not None:
             over, rest = self._scrolled
             turn += rest if over == spot.quantity else 0
             notches = math.trunc(turn / _NOTCH)
             self._scrolled = spot.quantity, turn - notches * _NOTCH
             if notches:
-                handling.nudge(self.session, spot.quantity, notches * _nudge(event))
+                number_edits.nudge(self.session, spot.quantity, notches * _nudge(event))
         else:
             self.zoom_by(1.15 ** (turn / _NOTCH), event.position())
 
@@ -184,15 +184,15 @@ class Canvas(QWidget):
         elif not spot:
             super().keyPressEvent(event)
         elif key in JUMPS:
-            self._go_to(handling.next_weight(self.session, spot.quantity, JUMPS[key]))
+            self._go_to(number_edits.next_weight(self.session, spot.quantity, JUMPS[key]))
         elif text in ("+", "-"):
-            before = None if after_minus else handling.value_text(self.session, spot.quantity)
-            handling.nudge(self.session, spot.quantity, NUDGE if text == "+" else -NUDGE)
+            before = None if after_minus else number_edits.value_text(self.session, spot.quantity)
+            number_edits.nudge(self.session, spot.quantity, NUDGE if text == "+" else -NUDGE)
             if text == "-":
                 self._minus = _Minus(before, (self.session.moment, self.session.focus))
         elif text.isdigit() or text in (".", ","):
             if minus and after_minus and minus.before is not None:
-                undo = partial(handling.type_value, self.session, spot.quantity, minus.before)
+                undo = partial(number_edits.type_value, self.session, spot.quantity, minus.before)
                 self.session.attempt(undo)
                 text = "-" + text
             self._open_editor(spot, text)
@@ -216,7 +216,7 @@ class Canvas(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if spot:
             self.session.select(spot.quantity)
-            handling.fill_menu(self.session, menu, spot.quantity)
+            number_edits.fill_menu(self.session, menu, spot.quantity)
             menu.addSeparator()
         widgets.entry(menu, tr("Fit the network"), partial(self.zoom_by, 0))
         menu.popup(self.mapToGlobal(place.toPoint()))
@@ -225,9 +225,9 @@ class Canvas(QWidget):
         session = self.session
         if not session.scene.has(q) or not session.knows(q):
             return tr("Not worked out yet")
-        value = handling.value_now(session, q) if q.kind == "weight" else session.scene.value(q)
+        value = number_edits.value_now(session, q) if q.kind == "weight" else session.scene.value(q)
         text = f"{session.scene.name(q)} = {show_full(value).replace('-', '−')}"
-        if handling.value_text(session, q) is not None:
+        if number_edits.value_text(session, q) is not None:
             text += ". " + tr("Click to type it; scroll or drag to change it.")
         return text
 
@@ -238,10 +238,10 @@ class Canvas(QWidget):
             self.update()
 
     def _open_editor(self, spot: Spot, typed: str = "") -> None:
-        text = handling.value_text(self.session, spot.quantity)
+        text = number_edits.value_text(self.session, spot.quantity)
         if text is not None:
             editor = Editor(
-                self, text, partial(handling.type_value, self.session, spot.quantity), self
+                self, text, partial(number_edits.type_value, self.session, spot.quantity), self
             )
             editor.setAccessibleName(self.session.scene.name(spot.quantity))
             box = QRect(0, 0, 0, theme.px(27))

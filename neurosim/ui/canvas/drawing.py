@@ -10,9 +10,9 @@ from neurosim.lab.stages import Stage
 from neurosim.language import show
 from neurosim.language.numbers import DUST
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
-from neurosim.ui import theme
 from neurosim.ui.canvas.geometry import Geometry, Link
-from neurosim.ui.session import Session
+from neurosim.ui.kit import theme
+from neurosim.ui.state.session import Session
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 
 from neurosim.teaching.steps import MOST_LISTED
-from neurosim.ui import theme
+from neurosim.ui.kit import theme
 
 # A layer whose units would stand closer than this is drawn as a band.
 _LEAST_PITCH = 11

@@ -12,10 +12,10 @@ from neurosim.engine.activations import ActivationName
 from neurosim.language import read_whole, tr
 from neurosim.project import edits
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
-from neurosim.ui import theme, widgets
 from neurosim.ui.canvas.geometry import Geometry
-from neurosim.ui.fields import Field
-from neurosim.ui.session import Session
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import Field
+from neurosim.ui.state.session import Session
 
 
 def resize(session: Session, layer: int, units: int) -> None:

@@ -8,10 +8,10 @@ from neurosim.engine.pencil import floats
 from neurosim.lab.stages import INPUTS
 from neurosim.language import show_count, tr, trn
 from neurosim.teaching.quantities import Quantity
-from neurosim.ui import shading, theme
-from neurosim.ui.canvas import responses
 from neurosim.ui.canvas.drawing import LEFT, Drawing, Spot
 from neurosim.ui.canvas.geometry import Column, Link
+from neurosim.ui.kit import shading, theme
+from neurosim.ui.state import responses
 
 
 class NetworkDrawing(Drawing):

@@ -7,9 +7,9 @@ from neurosim.lab.stages import INPUTS
 from neurosim.language import show, tr
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
-from neurosim.ui import theme
 from neurosim.ui.canvas.drawing import Drawing, Spot
-from neurosim.ui.sketch import draw_activation
+from neurosim.ui.kit import theme
+from neurosim.ui.kit.activation_curve import draw_activation
 
 
 class NeuronDrawing(Drawing):

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QSizePolicy
 from neurosim.lab.stages import stages_at
 from neurosim.language import tr, trn
 from neurosim.teaching.vocabulary import PHASE_NAMES
-from neurosim.ui import theme, widgets
 from neurosim.ui.canvas.canvas import Canvas
-from neurosim.ui.panels.explanation import with_explanation
-from neurosim.ui.session import Session
-from neurosim.ui.view import View
+from neurosim.ui.explain.explanation import with_explanation
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
 
 
 class NetworkView(View):

@@ -11,13 +11,13 @@ from neurosim.data.editing import with_class, with_more_rows
 from neurosim.data.pictures import Hand
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, tr
-from neurosim.ui import theme, widgets
-from neurosim.ui.data_edits import change_data
-from neurosim.ui.panels.answers import Answers
-from neurosim.ui.pictures.gallery import inked, paint_picture
-from neurosim.ui.pointer import Pointer
-from neurosim.ui.session import Session
-from neurosim.ui.view import View
+from neurosim.ui.data.answers import Answers
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.pointer import Pointer
+from neurosim.ui.state.data_edits import change_data
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
+from neurosim.ui.tables.gallery import inked, paint_picture
 
 
 class Pad(QWidget):

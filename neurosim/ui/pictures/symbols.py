@@ -9,12 +9,12 @@ from neurosim.data.editing import class_title
 from neurosim.data.pictures import Hand, symbol_data
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, show_count, tr
-from neurosim.ui import dialogs, theme, widgets
-from neurosim.ui.data_edits import start_on
-from neurosim.ui.pictures.gallery import Gallery, Tile, inked
+from neurosim.ui.data.previews import DataDialog
+from neurosim.ui.kit import dialogs, theme, widgets
 from neurosim.ui.pictures.pad import Pad, check_drawn, class_field
-from neurosim.ui.previews import DataDialog
-from neurosim.ui.session import Session
+from neurosim.ui.state.data_edits import start_on
+from neurosim.ui.state.session import Session
+from neurosim.ui.tables.gallery import Gallery, Tile, inked
 
 
 class SymbolsDialog(DataDialog):

@@ -1,12 +1,12 @@
 """The gallery of examples, mistakes first; and the first layer's weights as pictures."""
 
 from neurosim.language import show, tr
-from neurosim.ui import shading, theme, widgets
-from neurosim.ui.pictures.gallery import Gallery, Tile
+from neurosim.ui.kit import shading, theme, widgets
 from neurosim.ui.plots.legend import Key, Legend
-from neurosim.ui.scope import Scope
-from neurosim.ui.session import Session
-from neurosim.ui.view import View
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.set_choice import Scope
+from neurosim.ui.state.view import View
+from neurosim.ui.tables.gallery import Gallery, Tile
 
 
 class GalleryView(View):

@@ -4,12 +4,12 @@ import numpy as np
 
 from neurosim.lab.plane import padded
 from neurosim.language import show, tr
-from neurosim.ui import theme
+from neurosim.ui.kit import theme
 from neurosim.ui.plots.base import tame
 from neurosim.ui.plots.legend import Key
 from neurosim.ui.plots.points import MOST_POINTS, PointsView
-from neurosim.ui.scope import Scope
-from neurosim.ui.session import Session
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.set_choice import Scope
 
 
 class ActualView(PointsView):

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QGraphicsItem
 
 from neurosim.language import show, show_count
-from neurosim.ui import theme
+from neurosim.ui.kit import theme
 
 
 class Axis(pg.AxisItem):

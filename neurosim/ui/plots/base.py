@@ -11,12 +11,12 @@ from PySide6.QtGui import QImage, QPainter, QResizeEvent
 
 from neurosim.engine.pencil import Array
 from neurosim.language import tr
-from neurosim.ui import theme, widgets
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.pointer import Pointer
 from neurosim.ui.plots.axis import Axis
 from neurosim.ui.plots.legend import Legend
-from neurosim.ui.pointer import Pointer
-from neurosim.ui.session import Session
-from neurosim.ui.view import View
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
 
 # Beyond this, Qt's transforms lose their footing.
 LARGEST = 1e30

@@ -15,9 +15,9 @@ from neurosim.engine.chance import Chance, Use
 from neurosim.engine.pencil import Array
 from neurosim.lab.plane import rounded, varied_columns
 from neurosim.language import later, tr
-from neurosim.ui import theme, widgets
-from neurosim.ui.data_edits import change_data
-from neurosim.ui.fields import flat_choice
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import flat_choice
+from neurosim.ui.state.data_edits import change_data
 
 if TYPE_CHECKING:
     from neurosim.ui.plots.points import PointsView

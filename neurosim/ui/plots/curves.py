@@ -14,11 +14,11 @@ from neurosim.lab.stages import Position
 from neurosim.language import show_count, show_percent, tr, trn
 from neurosim.teaching.changes import describe_changes
 from neurosim.teaching.vocabulary import SET_NAMES
-from neurosim.ui import theme, widgets
-from neurosim.ui.fields import flat_choice
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import flat_choice
 from neurosim.ui.plots.base import PlotView, tame
 from neurosim.ui.plots.legend import Key
-from neurosim.ui.session import Session
+from neurosim.ui.state.session import Session
 
 _MOST_POINTS = 300
 

@@ -9,11 +9,11 @@ from neurosim.lab.landscape import Landscape, path
 from neurosim.lab.plane import padded
 from neurosim.language import show_count, tr
 from neurosim.project import edits
-from neurosim.ui import shading, theme, widgets
+from neurosim.ui.kit import shading, theme, widgets
 from neurosim.ui.plots.base import Picture, PlotView, tame
 from neurosim.ui.plots.legend import Key
-from neurosim.ui.session import Session
-from neurosim.ui.weight_choice import WeightChoice
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.weight_choice import WeightChoice
 
 _MOST_FROZEN = 500
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from neurosim.lab.plane import padded
 from neurosim.language import tr
-from neurosim.ui import theme, widgets
+from neurosim.ui.kit import theme, widgets
 from neurosim.ui.plots.base import tame
 from neurosim.ui.plots.brush import Brush
 from neurosim.ui.plots.legend import Key
 from neurosim.ui.plots.points import PointsView, plotted_rows
-from neurosim.ui.scope import target_choice
-from neurosim.ui.session import Session
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.set_choice import target_choice
 
 _SIDE = 160
 _MOST_SHARES = 32

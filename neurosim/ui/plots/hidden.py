@@ -8,12 +8,12 @@ import numpy as np
 from neurosim.engine.scores import evaluate
 from neurosim.lab.plane import padded
 from neurosim.language import tr
-from neurosim.ui import shading
-from neurosim.ui.fields import flat_choice
+from neurosim.ui.kit import shading
+from neurosim.ui.kit.fields import flat_choice
 from neurosim.ui.plots.base import Picture
 from neurosim.ui.plots.points import PointsView, plotted_rows
 from neurosim.ui.plots.regions import class_shades
-from neurosim.ui.session import Session
+from neurosim.ui.state.session import Session
 
 _SIDE = 64
 

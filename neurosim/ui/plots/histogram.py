@@ -6,10 +6,10 @@ import numpy as np
 import pyqtgraph as pg
 
 from neurosim.language import show, show_percent, tr
-from neurosim.ui import theme
+from neurosim.ui.kit import theme
 from neurosim.ui.plots.base import PlotView, tame
 from neurosim.ui.plots.legend import Key
-from neurosim.ui.session import Session
+from neurosim.ui.state.session import Session
 
 # An odd number, so that one bar stands on 0.
 _BARS = 41

@@ -6,12 +6,12 @@ import pyqtgraph as pg
 from neurosim.lab.landscape import Landscape, path
 from neurosim.lab.plane import padded
 from neurosim.language import show, tr
-from neurosim.ui import theme
+from neurosim.ui.kit import theme
 from neurosim.ui.plots.base import PlotView, tame
 from neurosim.ui.plots.curves import EpochsView
 from neurosim.ui.plots.legend import Key
-from neurosim.ui.session import Session
-from neurosim.ui.weight_choice import WeightChoice
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.weight_choice import WeightChoice
 
 
 class HistoryView(EpochsView):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
-from neurosim.ui import theme
+from neurosim.ui.kit import theme
 
 SYMBOLS = ("s", "o", "t1", "d", "star", "t", "p", "h", "+", "x")
 

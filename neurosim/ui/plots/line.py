@@ -16,7 +16,7 @@ from neurosim.lab.moment import Moment
 from neurosim.lab.plane import Plane
 from neurosim.language import tr
 from neurosim.teaching.quantities import Book
-from neurosim.ui import theme
+from neurosim.ui.kit import theme
 from neurosim.ui.plots.base import PlotView
 from neurosim.ui.plots.legend import Key
 

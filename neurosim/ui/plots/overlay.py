@@ -11,11 +11,11 @@ from neurosim.engine.pencil import Array
 from neurosim.lab.history import ACCURACY, LOSS
 from neurosim.language import later, show, show_percent, tr
 from neurosim.project.problem import Problem
-from neurosim.ui import theme, widgets
-from neurosim.ui.fields import Choice
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import Choice
 from neurosim.ui.plots.base import PlotView, tame
 from neurosim.ui.plots.legend import Key, symbol_of
-from neurosim.ui.session import Session
+from neurosim.ui.state.session import Session
 
 # A set and a score.
 Measure = tuple[int, int]

@@ -14,10 +14,10 @@ from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import true_classes
 from neurosim.language import show_count, tr
 from neurosim.project.problem import Problem
-from neurosim.ui import theme, widgets
+from neurosim.ui.kit import theme, widgets
 from neurosim.ui.plots.base import PlotView, tame
 from neurosim.ui.plots.legend import Key, symbol_of
-from neurosim.ui.session import Session
+from neurosim.ui.state.session import Session
 
 MOST_POINTS = 3000
 _MOST_KEYS = 10

@@ -7,15 +7,15 @@ import numpy as np
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array
 from neurosim.language import show, tr
-from neurosim.ui import shading, theme
-from neurosim.ui.canvas.responses import centred
+from neurosim.ui.kit import shading, theme
 from neurosim.ui.plots.base import Picture
 from neurosim.ui.plots.brush import Brush
 from neurosim.ui.plots.legend import Key
 from neurosim.ui.plots.line import NeuronLine
 from neurosim.ui.plots.points import PointsView, plotted_rows
 from neurosim.ui.plots.slices import SliceControls
-from neurosim.ui.session import Session
+from neurosim.ui.state.responses import centred
+from neurosim.ui.state.session import Session
 
 _STRENGTH = 0.38
 # Multiplications to spend on the picture while training races, and at rest.

@@ -11,10 +11,10 @@ from neurosim.data.encoding import class_name, pretty
 from neurosim.engine.pencil import Array
 from neurosim.lab.plane import rounded, varied_columns
 from neurosim.language import show, tr
-from neurosim.ui import theme, widgets
-from neurosim.ui.fields import Slider, flat_choice
-from neurosim.ui.scope import target_choice
-from neurosim.ui.session import Session
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import Slider, flat_choice
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.set_choice import target_choice
 
 _MOST_SLIDERS, _NOTCHES, _IN_SIGHT = 100, 100, 3
 

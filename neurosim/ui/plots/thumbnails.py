@@ -15,11 +15,11 @@ from neurosim.engine.scores import true_classes
 from neurosim.lab.plane import padded, varied_columns
 from neurosim.language import tr
 from neurosim.project.problem import Problem
-from neurosim.ui import shading, theme
+from neurosim.ui.kit import shading, theme
 from neurosim.ui.plots.legend import Key, draw_mark, symbol_of
 from neurosim.ui.plots.points import plotted_rows
 from neurosim.ui.plots.regions import class_shades
-from neurosim.ui.session import Session
+from neurosim.ui.state.session import Session
 
 MOST_TILES = 16
 _MOST_POINTS = 200

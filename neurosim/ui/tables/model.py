@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QWidget
 
 from neurosim.language import show_full, show_list
-from neurosim.ui import theme, widgets
+from neurosim.ui.kit import theme, widgets
 from neurosim.ui.tables.source import Source
 from neurosim.ui.tables.widths import TITLE_SIZE
 

@@ -8,11 +8,11 @@ from neurosim.lab.stages import Position
 from neurosim.language import show_list, tr
 from neurosim.teaching.exercise import GIVEN, Blank, cell_blanks
 from neurosim.teaching.steps import MOST_LISTED, Column, StepTable
-from neurosim.ui import theme, widgets
-from neurosim.ui.session import Session
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
 from neurosim.ui.tables.source import Look, Source
 from neurosim.ui.tables.table import Table, copy_button
-from neurosim.ui.view import View
 
 # The columns that a phase fills in, if they lie to the right.
 _PHASE_COLUMNS = {"backward": ("delta",), "update": ("new", "weights")}

@@ -24,9 +24,9 @@ from PySide6.QtWidgets import (
 )
 
 from neurosim.language import tr
-from neurosim.ui import theme, widgets
-from neurosim.ui.fields import Editor
-from neurosim.ui.pointer import ARROWS, CLICKS, JUMPS
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import Editor
+from neurosim.ui.kit.pointer import ARROWS, CLICKS, JUMPS
 from neurosim.ui.tables.clipboard import MOST_COPIED, copy_table
 from neurosim.ui.tables.model import Model
 from neurosim.ui.tables.source import Look, Source

@@ -8,13 +8,13 @@ from neurosim.engine.pencil import floats
 from neurosim.lab.stages import Position
 from neurosim.language import later, read_number, show_full, tr
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
-from neurosim.ui import theme, widgets
-from neurosim.ui.canvas.handling import set_weight
-from neurosim.ui.fields import flat_choice
-from neurosim.ui.session import Session
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import flat_choice
+from neurosim.ui.state.number_edits import set_weight
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
 from neurosim.ui.tables.source import Look, Source
 from neurosim.ui.tables.table import Table, copy_button
-from neurosim.ui.view import View
 
 MODES: dict[Kind, str] = {
     "weight": later("values"),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QFontMetrics
 
-from neurosim.ui import theme
+from neurosim.ui.kit import theme
 from neurosim.ui.tables.source import Source
 
 TITLE_SIZE, CELL_SIZE = 12, 12.5

@@ -1,0 +1,1 @@
+"""Bringing data in, showing it, and predicting from it."""

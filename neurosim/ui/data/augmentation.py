@@ -1,0 +1,69 @@
+"""A preview of augmentation, made by the very hook that training uses."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from neurosim.engine.chance import Chance
+from neurosim.engine.pencil import Array, floats
+from neurosim.lab.plane import padded
+from neurosim.language import tr
+from neurosim.project.problem import Problem
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.state.session import Session
+
+_VERSIONS, _PICTURES, _POINTS = 4, 2, 30
+
+
+def versions(problem: Problem, rows: int) -> Array:
+    """Some training rows' inputs as they are, and then as several epochs might meet them."""
+    inputs = floats(problem.inputs[: problem.count : -(-problem.count // rows), :-1])
+    stack, chance = np.stack([inputs] * (1 + _VERSIONS)), Chance(problem.project.training.seed)
+    for epoch, altered in enumerate(stack[1:]):
+        if problem.member.augment:
+            problem.member.augment(altered, chance, epoch, 0)
+    return stack
+
+
+class AugmentationPreview(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setFixedHeight(theme.px(96))
+        tip = tr("Training examples, and some of the altered copies that the network learns from.")
+        widgets.described(self, tr("Preview"), tip)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        problem = self._session.moment.problem
+        with QPainter(self) as painter:
+            (self._pictures if problem.project.data.image else self._points)(painter, problem)
+
+    def _pictures(self, painter: QPainter, problem: Problem) -> None:
+        from neurosim.ui.tables.gallery import inked, paint_picture
+
+        encoder, step = problem.encoder, min(self.width() // (1 + _VERSIONS), self.height() // 2)
+        stack = versions(problem, _PICTURES) * encoder.spread / encoder.brightest
+        for version, row in np.ndindex(stack.shape[:2]):
+            box = QRect(version * step + 4 * bool(version), row * step, step - 4, step - 4)
+            image = inked(stack[version, row].reshape(encoder.data.image or ()))
+            paint_picture(painter, box, image, "" if version else theme.colours.ink)
+
+    def _points(self, painter: QPainter, problem: Problem) -> None:
+        """On the first two inputs that are numbers."""
+        numbers = np.argsort(problem.encoder.deviation == 0, kind="stable")[:2]
+        stack = versions(problem, _POINTS)[..., numbers]
+        stack = np.concatenate([stack, np.zeros_like(stack)], axis=-1)[..., :2]
+        low, high = np.array([padded(values, 0.2) for values in stack[0].T]).T
+        places = ((stack - low) / (high - low) * (1, -1) + (0, 1)) * self.size().toTuple()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.colour(theme.colours.shade))
+        painter.drawRoundedRect(QRectF(self.rect()), 6, 6)
+        for points, colour, radius in (
+            (places[1:].reshape(-1, 2), theme.colour(theme.colours.accent, 0.5), 1.6),
+            (places[0], theme.colour(theme.colours.ink), 2.5),
+        ):
+            painter.setBrush(colour)
+            for x, y in points.tolist():
+                painter.drawEllipse(QPointF(x, y), radius, radius)

@@ -1,0 +1,72 @@
+"""Bringing a data file or pasted text into the window, to learn from or to predict."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from neurosim.data.reading import SUFFIXES, Choices, NewExamples, Source, load, load_text, match
+from neurosim.lab.bench import Bench
+from neurosim.lab.predictions import answered_rows, remarks, unanswerable
+from neurosim.language import InputError, tr, trn
+from neurosim.ui.data.previews import ImportDialog
+from neurosim.ui.data.questions import settled
+from neurosim.ui.kit import dialogs, waiting
+from neurosim.ui.state.session import Session
+
+
+def previewed_file(parent: QWidget, path: str) -> Bench | None:
+    """A project on a data file, if the user accepts it. Raises InputError if it is no table."""
+    return _previewed(parent, partial(load, path), _name(path))
+
+
+def previewed_text(parent: QWidget, text: str) -> Bench | None:
+    if not text.strip():
+        raise InputError(tr("There is nothing to paste. Copy a table's cells first."))
+    return _previewed(parent, partial(load_text, text), tr("Pasted data"))
+
+
+def predict_file(parent: QWidget, session: Session) -> None:
+    """Ask for a file of new examples, and save it with the network's answers."""
+    from neurosim.export.sheets import write_table
+
+    session.playback.pause()
+    problem, weights, data = session.moment.problem, session.moment.weights, session.project.data
+    path = dialogs.file_to_open(parent, tr("Examples to predict"), {tr("Data"): SUFFIXES})
+    if not path:
+        return
+    name, kinds = _name(path), {"Excel": [".xlsx"], "CSV": [".csv"]}
+
+    def save(new: NewExamples, out: str, progress: waiting.Progress) -> None:
+        lines = answered_rows(problem, weights, new, progress)
+        write_table(out, [str(title) for title in next(lines)], lines)
+
+    def predict() -> None:
+        source = waiting.wait_for(parent, _opening(name), partial(load, path))
+        new, _ = settled(parent, name, source, lambda c, _: match(source, data, c), Choices())
+        suggested = tr("{name} predicted", name=name)
+        if out := dialogs.file_to_save(parent, tr("Save the predictions"), suggested, kinds):
+            text = tr("Saving “{name}”…", name=os.path.basename(out))
+            waiting.wait_for(parent, text, partial(save, new, out))
+            cells = new.rows.values
+            count = len(cells) - len(unanswerable(problem, cells, new.unknown))
+            done = trn("{n} prediction was saved.", "{n} predictions were saved.", count)
+            session.say(" ".join([done, *remarks(problem, cells, new.unknown), *new.notes]))
+
+    dialogs.guarded(parent, predict)
+
+
+def _previewed(
+    parent: QWidget, read: Callable[[waiting.Progress], Source], name: str
+) -> Bench | None:
+    dialog = ImportDialog(parent, waiting.wait_for(parent, _opening(name), read), name)
+    return dialog.bench if dialog.run() else None
+
+
+def _name(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def _opening(name: str) -> str:
+    return tr("Opening “{name}”…", name=name)

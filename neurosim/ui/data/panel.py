@@ -1,0 +1,152 @@
+"""The Data panel: which data, how it is made, and how it is split."""
+
+from functools import partial
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from neurosim.data.builtin import DATA_SETS
+from neurosim.data.generators import GENERATORS
+from neurosim.data.split import UNUSED
+from neurosim.language import show, show_count, tr
+from neurosim.teaching.vocabulary import SET_NAMES
+from neurosim.ui.data.augmentation import AugmentationPreview
+from neurosim.ui.data.features import Features
+from neurosim.ui.data.truth_table import TruthTable
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import Choice, Field
+from neurosim.ui.settings.controls import CONTROLS
+from neurosim.ui.settings.data_controls import with_recipe
+from neurosim.ui.settings.form import Fold, Form
+from neurosim.ui.settings.panels import SettingsPanel
+from neurosim.ui.state.data_edits import pick_data
+from neurosim.ui.state.session import Session
+
+
+class DataPanel(SettingsPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.choice = Choice(self._pick)
+        self.credit = widgets.label(style="faint")
+        self.formula = Field(self._type)
+        tip = tr("A function of x, or for a truth table an expression such as: a and not b.")
+        widgets.described(self.formula, tr("Formula"), tip)
+        self._formula = widgets.holding(widgets.row(widgets.label(tr("Formula")), self.formula))
+        self.forms = [
+            Form(session, ("count", "noise", "classes", "data_seed", "bipolar")),
+            Form(session, ("validation", "test", "scale")),
+            Form(session, ("augment_shift", "augment_rotate", "augment_noise")),
+        ]
+        self.truth_table, self.split = TruthTable(session), SplitBar(session)
+        self.open = widgets.button(tr("Open a data file…"), session.data_wanted.emit)
+        self.columns = widgets.button(
+            tr("Inputs and targets…"),
+            self._choose_columns,
+            tr("Choose which columns the network sees, and which it predicts"),
+        )
+        self.features, self.preview = Features(session), AugmentationPreview(session)
+        note = widgets.label(tr("Only training rows are altered, anew in each epoch."), "faint")
+        augmentation = widgets.holding(widgets.column(self.forms[2], self.preview, note))
+        self.folds = {
+            "features": Fold(tr("Features"), self.features),
+            "augmentation": Fold(tr("Augmentation"), augmentation),
+        }
+        self.lay_out(
+            widgets.described(self.choice, tr("Data set"), tr("The examples to learn from.")),
+            *(self.credit, self._formula, self.forms[0], self.truth_table),
+            *(self.open, self.columns, self.split, self.forms[1], *self.folds.values()),
+        )
+        self._axes: object = None
+
+    def refresh(self) -> None:
+        if self._axes != (axes := self.session.plane.axes):
+            self._axes, self._state = axes, None
+        super().refresh()
+
+    def present(self) -> None:
+        session, data = self.session, self.session.project.data
+        options = {key: tr(generator.title) for key, generator in GENERATORS.items()}
+        options |= {key: tr(data_set.title) for key, data_set in DATA_SETS.items()}
+        name = data.recipe.name if data.recipe else data.source
+        name = name if name in options else ""
+        self.choice.present(options if name else {"": tr("Own data")} | options, name)
+        self.credit.setVisible(name in DATA_SETS)
+        if name in DATA_SETS:
+            self.credit.setText(f"{DATA_SETS[name].credit} · {DATA_SETS[name].licence}")
+        self._formula.setVisible(name in GENERATORS and bool(GENERATORS[name].formula))
+        self.formula.present(data.recipe.formula if data.recipe else "")
+        for control in (self.choice, self.formula, self.open, self.columns):
+            control.setEnabled(session.allows("edit_data"))
+        self.forms[0].refresh()
+        self.split.setVisible(self.forms[1].refresh())
+        self.split.update()
+        self.truth_table.refresh()
+        self._present_folds()
+
+    def _present_folds(self) -> None:
+        session, data = self.session, self.session.project.data
+        augments = self.forms[2].refresh()
+        used = {
+            tr(CONTROLS[key].label): CONTROLS[key].get(session.project)
+            for key in self.forms[2].fields
+            if CONTROLS[key].applies(session.project)
+        }
+        amounts = [f"{name} {show(value)}" for name, value in used.items() if value]
+        for key, applies, parts in (
+            ("features", not data.image, data.features),
+            ("augmentation", augments, amounts),
+        ):
+            self.folds[key].setVisible(applies and key not in session.hidden)
+            self.folds[key].summary.setText(" · ".join(parts) or tr("Not in use"))
+        self.features.refresh()
+        self.preview.update()
+
+    def _choose_columns(self) -> None:
+        from neurosim.ui.data.previews import ColumnsDialog
+
+        ColumnsDialog(self, self.session).run()
+
+    def _pick(self, name: str) -> None:
+        if name:
+            self.session.attempt(partial(pick_data, self.session, name))
+
+    def _type(self, text: str) -> None:
+        self.session.edit(partial(with_recipe, "formula", value=text.strip()))
+
+
+class SplitBar(QWidget):
+    """How many examples each set has."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setFixedHeight(theme.px(36))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, counts = theme.colours, self._session.moment.problem.examples.counts[:UNUSED]
+        shades = (
+            (colours.ink, colours.card),
+            (colours.accent, colours.on_accent),
+            (colours.tint, colours.ink),
+        )
+        # A small set is drawn a little too wide, so that its name fits.
+        shares = [max(count / sum(counts), 0.4) if count else 0 for count in counts]
+        outline, left = QPainterPath(), 0.0
+        outline.addRoundedRect(QRectF(self.rect()), 6, 6)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setClipPath(outline)
+            painter.setFont(theme.font(11))
+            for name, count, share, (fill, ink) in zip(
+                SET_NAMES, counts, shares, shades, strict=False
+            ):
+                box = QRectF(left, 0, self.width() * share / sum(shares), self.height())
+                painter.fillRect(box, theme.colour(fill))
+                painter.setPen(theme.colour(ink))
+                painter.drawText(
+                    box,
+                    Qt.AlignmentFlag.AlignCenter,
+                    f"{tr(name)}\n{show_count(count)}" if count else "",
+                )
+                left = box.right()

@@ -1,0 +1,99 @@
+"""The Predict pane: type a new example, or give a whole file."""
+
+import contextlib
+from functools import partial
+
+import numpy as np
+
+from neurosim.data.editing import cell_text, read_cell
+from neurosim.data.encoding import class_name, pretty
+from neurosim.lab.plane import varied_columns
+from neurosim.language import InputError, tr
+from neurosim.ui.data.answers import Answers
+from neurosim.ui.data.importing import predict_file
+from neurosim.ui.kit import widgets
+from neurosim.ui.kit.fields import Choice, Field
+from neurosim.ui.settings.form import labelled
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
+
+_MOST_FIELDS = 200
+
+
+class PredictView(View):
+    """It follows whichever example is tried elsewhere, so a row can be altered to see what if."""
+
+    rest_seconds = 0.1
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.fields: dict[int, Field | Choice] = {}
+        self.answers = Answers()
+        self._form = widgets.scrolling(widgets.column())
+        file = widgets.button(
+            tr("Predict a file…"),
+            partial(predict_file, self, session),
+            tr("Save the network's answers for every row of a data file"),
+        )
+        hint = widgets.label(
+            tr("Type a new example. An empty input is filled in as shown."), "faint"
+        )
+        left = widgets.column(hint, self._form, widgets.row(file, None))
+        layout = widgets.row(left, self.answers, spacing=24, margin=12)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self._cells = self._filled = np.zeros(0)
+        self._columns: object = None
+
+    def refresh(self) -> None:
+        session, moment = self.session, self.session.moment
+        examples, data = moment.problem.examples, moment.problem.project.data
+        columns = sorted(varied_columns(examples))[:_MOST_FIELDS]
+        if self._columns != (
+            state := (data.columns, data.categories, data.rows.words, data.read_as, columns)
+        ):
+            self._columns, self._cells = state, np.full(len(data.columns), np.nan)
+            self._build(columns)
+        if moment.probe is not None and moment.probe is not self._filled:
+            self._cells = moment.cells.astype(float)
+        for column, field in self.fields.items():
+            cell, fill = self._cells[column], examples.encoder.fill[column]
+            field.setEnabled(session.allows("edit_inputs"))
+            if isinstance(field, Field):
+                field.setPlaceholderText(cell_text(data, column, float(f"{fill:.5g}")))
+                field.present(cell_text(data, column, cell))
+            else:
+                field.present(field.options, fill if np.isnan(cell) else cell)
+        self.answers.present(moment, self._cells)
+
+    def _build(self, columns: list[int]) -> None:
+        data, rows = self.session.project.data, []
+        self.fields = {}
+        for column in columns:
+            if data.is_category(column):
+                self.fields[column] = choice = Choice(partial(self._put, column))
+                codes = self.session.plane.levels(column).tolist()
+                choice.present({code: class_name(data, column, code) for code in codes}, None)
+            else:
+                self.fields[column] = field = Field(partial(self._type, column))
+                field.textEdited.connect(partial(self._follow, column))
+            name, unit = pretty(data.columns[column]), data.unit(column)
+            rows.append(labelled(f"{name} ({unit})" if unit else name, self.fields[column]))
+        self._form.setWidget(widgets.holding(widgets.column(*rows, None)))
+
+    def _type(self, column: int, text: str) -> None:
+        self._put(column, read_cell(self.session.project.data, column, text))
+
+    def _follow(self, column: int, text: str) -> None:
+        """The answer keeps up with the typing. Half of a number is no fault yet."""
+        with contextlib.suppress(InputError):
+            self._type(column, text)
+
+    def _put(self, column: int, value: float) -> None:
+        session, self._cells = self.session, self._cells.copy()
+        self._cells[column] = value
+        self._filled = session.moment.problem.encoder.filled(self._cells)
+        if not session.playback.busy:
+            session.probe(self._filled)
+        self.refresh()

@@ -1,0 +1,199 @@
+"""The dialogs that show a table column by column: before it is opened, and in the open project."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
+
+from neurosim.data.reading import Choices, Kind, Role, Source, interpret
+from neurosim.data.summary import columns_of, with_columns
+from neurosim.lab.bench import Bench
+from neurosim.language import InputError, tr, trn
+from neurosim.project.defaults import project_for
+from neurosim.ui.data.columns import ColumnsSource
+from neurosim.ui.data.questions import HeaderChoice, settled, with_header
+from neurosim.ui.kit import dialogs, theme, waiting, widgets
+from neurosim.ui.kit.fields import Choice, Field
+from neurosim.ui.state.data_edits import change_data
+from neurosim.ui.state.session import Session
+from neurosim.ui.tables.table import Table
+
+
+class DataDialog(QDialog):
+    """What is refused is said in the dialog, which stays open with all that was chosen."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+        super().__init__(parent, modal=True)
+        self.setWindowTitle(title)
+        self.trouble = widgets.label(style="bad")
+        self.go = widgets.button(verb, self.accept, style="primary")
+        self._foot = widgets.row(self.trouble, dialogs.buttons(self, self.go))
+        self._foot.setStretch(0, 1)
+
+    def lay_out(self, *parts: widgets.Part) -> None:
+        self.setLayout(widgets.column(*parts, self._foot, spacing=10, margin=14))
+        self.go.setFocus()
+
+    def accept(self) -> None:
+        def close() -> None:
+            self.finish()
+            self.done(QDialog.DialogCode.Accepted)
+
+        self.attempt(close)
+
+    def finish(self) -> None:
+        raise NotImplementedError
+
+    def present(self) -> None:
+        raise NotImplementedError
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        self.trouble.clear()
+        try:
+            action()
+        except InputError as error:
+            self.trouble.setText(error.cause)
+        except waiting.Cancelled:
+            pass
+        self.present()
+
+    def run(self) -> bool:
+        self.present()
+        accepted = bool(self.exec())
+        self.deleteLater()
+        return accepted
+
+
+class _TableDialog(DataDialog):
+    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+        super().__init__(parent, title, verb)
+        self.table = Table()
+        self.table.setAccessibleName(tr("Columns"))
+        self.hint = widgets.label(tr("Click a column's role or kind to change it."), "faint")
+        self.resize(parent.window().size().boundedTo(QSize(theme.px(940), theme.px(580))))
+
+
+class ColumnsDialog(_TableDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, tr("Columns"), tr("Apply"))
+        self._session, self._data = session, session.project.data
+        self.lay_out(self.hint, self.table)
+
+    def present(self) -> None:
+        data = self._data
+        self.table.present(ColumnsSource(self.table, data, columns_of(data), self._change, False))
+
+    def finish(self) -> None:
+        change_data(self, self._session, self._data)
+
+    def _change(self, roles: Mapping[str, Role], kinds: Mapping[str, Kind]) -> None:
+        self._data = with_columns(self._data, roles, kinds)
+        self.trouble.clear()
+        self.present()
+
+
+class ImportDialog(_TableDialog):
+    """Once it is accepted, `bench` is a new project on the table."""
+
+    bench: Bench
+
+    def __init__(self, parent: QWidget, source: Source, name: str) -> None:
+        # Reading comes first, so that a table that is refused leaves no dialog holding its cells.
+        first = settled(parent, name, source, partial(interpret, source), Choices())
+        super().__init__(parent, tr("How “{name}” is read", name=name), tr("Use this data"))
+        self._source, self._name = source, name
+        self.reading, self._choices = first
+        self.count = widgets.label(style="heading", wrap=False)
+        self.sheet = Choice(lambda sheet: self._choose(Choices(sheet=sheet)))
+        self.header = HeaderChoice(lambda line: self._choose(with_header(self._choices, line)))
+        self._header = widgets.holding(
+            widgets.row(widgets.label(tr("Header"), wrap=False), self.header)
+        )
+        self.totals = QCheckBox(tr("Skip the totals"))
+        self.totals.clicked.connect(lambda on: self._set(totals=on))
+        self.decimal = Choice(lambda mark: self._set(decimal=mark))
+        self.missing, self.keep = (
+            Field(partial(self._set_words, key)) for key in ("missing", "keep")
+        )
+        self.missing.setPlaceholderText(tr("such as {word}", word="999"))
+        self.keep.setPlaceholderText(tr("such as {word}", word="NA"))
+        self.notes = widgets.label()
+        notes = widgets.scrolling(widgets.column(self.notes, None, margin=8), tr("Notes"))
+        box = widgets.holding(widgets.column(notes), "box")
+        box.setFixedHeight(theme.px(104))
+        self._sheet = _named(tr("Sheet"), self.sheet, tr("The sheet that holds the examples."))
+        tip = tr("Switch it off if the rows that look like sums or means are examples.")
+        options = widgets.row(
+            _named(tr("Decimal mark"), self.decimal, tr("What 1.234 and 1,234 mean.")),
+            None,
+            _named(
+                tr("Also missing"),
+                self.missing,
+                tr("More words or numbers that mean a missing value, separated by semicolons."),
+            ),
+            None,
+            _named(
+                tr("Keep as written"),
+                self.keep,
+                tr("Real categories, such as NA for Naples, separated by semicolons."),
+            ),
+        )
+        totals = widgets.described(self.totals, self.totals.text(), tip)
+        top = widgets.row(self.count, None, totals, self._sheet, self._header, spacing=16)
+        self.lay_out(top, self.hint, self.table, options, box)
+
+    def present(self) -> None:
+        reading, choices = self.reading, self._choices
+        rows = trn("{n} row", "{n} rows", len(reading.data.rows))
+        self.count.setText(f"{rows} · {trn('{n} column', '{n} columns', len(reading.columns))}")
+        self._sheet.setVisible(len(reading.sheets) > 1)
+        self.sheet.present({name: name for name in reading.sheets}, reading.sheet)
+        grid = self._source[reading.sheet]
+        self.header.offer(grid, reading.header or 0)
+        self._header.setVisible(not grid.declared)
+        self.totals.setVisible(reading.has_totals or choices.totals is not None)
+        self.totals.setChecked(reading.has_totals)
+        marks = {None: tr("as the cells show"), ".": "1.5", ",": "1,5"}
+        self.decimal.present(marks, choices.decimal)
+        self.missing.present("; ".join(choices.missing))
+        self.keep.present("; ".join(choices.keep))
+        self.notes.setText("\n".join(reading.notes))
+        source = ColumnsSource(self.table, reading.data, reading.columns, self._change, True)
+        self.table.present(source)
+
+    def finish(self) -> None:
+        def prepare(progress: waiting.Progress) -> Bench:
+            bench = Bench.of(project_for(self.reading.data, self._name))
+            progress(1)
+            return bench
+
+        self.bench = waiting.wait_for(self, tr("Preparing the data…"), prepare)
+
+    def _read(self, choices: Choices) -> None:
+        work = partial(interpret, self._source)
+        self.reading, self._choices = settled(
+            self, self._name, self._source, work, choices, insist=False
+        )
+
+    def _choose(self, choices: Choices) -> None:
+        self.attempt(partial(self._read, choices))
+
+    def _set(self, **changes: Any) -> None:
+        self._choose(self._choices.but(**changes))
+
+    def _set_words(self, key: str, text: str) -> None:
+        words = tuple(filter(None, map(str.strip, text.split(";"))))
+        # Reading may open a dialog, which takes the focus and would commit the field again.
+        getattr(self, key).setModified(False)
+        self._set(**{key: words})
+
+    def _change(self, roles: Mapping[str, Role], kinds: Mapping[str, Kind]) -> None:
+        self._set(roles={**self._choices.roles, **roles}, kinds={**self._choices.kinds, **kinds})
+
+
+def _named(name: str, field: QWidget, tip: str) -> QWidget:
+    field.setFixedWidth(theme.px(150))
+    label = widgets.label(name, wrap=False)
+    return widgets.holding(widgets.row(label, widgets.described(field, name, tip)))

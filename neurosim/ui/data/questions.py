@@ -1,0 +1,125 @@
+"""Asking about a data file: all that is in doubt, in one dialog."""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import TypeVar
+
+from PySide6.QtWidgets import QButtonGroup, QDialog, QRadioButton, QWidget
+
+from neurosim.data.reading import Ambiguous, Choices, Grid, Question, Source
+from neurosim.data.reading.source import choose_sheet
+from neurosim.language import InputError, tr
+from neurosim.language.plain import few
+from neurosim.ui.kit import dialogs, theme, waiting, widgets
+from neurosim.ui.kit.fields import Choice
+
+Result = TypeVar("Result")
+
+_MOST_LINES = 30
+
+
+def settled(
+    parent: QWidget,
+    name: str,
+    source: Source,
+    read: Callable[[Choices, waiting.Progress], Result],
+    choices: Choices,
+    insist: bool = True,
+) -> tuple[Result, Choices]:
+    """Read, asking about whatever is ambiguous. Raises Cancelled if the user gives up.
+
+    With `insist`, a table that is refused may be tried again from another header.
+    """
+    while True:
+        try:
+            text = tr("Opening “{name}”…", name=name)
+            return waiting.wait_for(parent, text, partial(read, choices)), choices
+        except InputError as error:
+            grid = sheet_of(source, choices)
+            if not (isinstance(error, Ambiguous) or (insist and grid and len(grid.codes) > 2)):
+                raise
+            dialog = QuestionsDialog(parent, name, error, grid, choices)
+        accepted = dialog.exec()
+        dialog.deleteLater()
+        if not accepted:
+            raise waiting.Cancelled
+        choices = dialog.choices
+
+
+def sheet_of(source: Source, choices: Choices) -> Grid | None:
+    try:
+        return source[choose_sheet(source, choices)]
+    except InputError:
+        return None
+
+
+class HeaderChoice(Choice):
+    """Which line holds the columns' names. Line 0 is none."""
+
+    def __init__(self, picked: Callable[[int], object]) -> None:
+        super().__init__(picked)
+        tip = tr("The row that holds the names of the columns. The examples are under it.")
+        widgets.described(self, tr("Header"), tip)
+        self.setFixedWidth(theme.px(270))
+
+    def offer(self, grid: Grid, line: int | None) -> None:
+        lines = {
+            number: f"{number}: {few([cell[:20] for cell in grid.row(row) if cell], 4)}"
+            for row, number in enumerate(grid.lines[:_MOST_LINES].tolist())
+        }
+        unsettled = {None: tr("as the cells show")} if line is None else {}
+        self.present({**unsettled, 0: tr("none: every row is an example"), **lines}, line)
+
+
+def with_header(choices: Choices, line: int) -> Choices:
+    """The columns get other names, so what was chosen for them no longer holds."""
+    return choices.but(header=bool(line), header_row=line or None, roles={}, kinds={})
+
+
+class QuestionsDialog(QDialog):
+    """Once it is accepted, `choices` has the answers."""
+
+    def __init__(
+        self, parent: QWidget, name: str, error: InputError, grid: Grid | None, choices: Choices
+    ) -> None:
+        super().__init__(parent, modal=True)
+        self.setWindowTitle(tr("How “{name}” is read", name=name))
+        self.choices = choices
+        self.questions: Sequence[Question] = error.questions if isinstance(error, Ambiguous) else ()
+        self.groups = [QButtonGroup(self) for _ in self.questions]
+        self.go = widgets.button(tr("Continue"), self._finish, style="primary")
+        boxes = [*map(self._box, self.questions, self.groups)] or [widgets.label(str(error), "bad")]
+        column = widgets.column(*boxes, None, spacing=8)
+        self.header = HeaderChoice(self._try_header)
+        foot: list[widgets.Part] = [None, dialogs.buttons(self, self.go)]
+        if grid and not grid.declared:
+            self.header.offer(grid, choices.header_row or (0 if choices.header is False else None))
+            foot[:0] = [widgets.label(tr("Header"), wrap=False), self.header]
+        self.go.setVisible(bool(self.questions))
+        self.setLayout(widgets.column(widgets.scrolling(column), widgets.row(*foot), margin=14))
+        width, room = theme.px(660), parent.window().height() - theme.px(60)
+        self.resize(width, min(column.heightForWidth(width - theme.px(50)) + theme.px(90), room))
+        self._enable()
+
+    def _box(self, question: Question, group: QButtonGroup) -> QWidget:
+        options = [QRadioButton(widgets.as_label(answer.label)) for answer in question.answers]
+        for number, option in enumerate(options):
+            group.addButton(widgets.described(option, question.answers[number].label), number)
+        group.idToggled.connect(self._enable)
+        parts = widgets.column(widgets.label(question.text), *options, spacing=4, margin=10)
+        return widgets.holding(parts, "box")
+
+    def _enable(self) -> None:
+        """No answer is ticked beforehand: Enter alone must not guess."""
+        self.go.setEnabled(bool(self.groups) and all(g.checkedId() >= 0 for g in self.groups))
+
+    def _finish(self) -> None:
+        pairs = zip(self.questions, self.groups, strict=True)
+        answers = (question.answers[group.checkedId()] for question, group in pairs)
+        self.choices = reduce(Choices.answered, answers, self.choices)
+        self.accept()
+
+    def _try_header(self, line: int | None) -> None:
+        if line is not None:
+            self.choices = with_header(self.choices, line)
+            self.accept()

@@ -1,0 +1,266 @@
+"""The Data pane: every example, raw or as the network sees it, with its prediction."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+
+from neurosim.data.editing import cell_text, read_cell, with_cells, with_more_rows, without_rows
+from neurosim.data.split import TEST, UNUSED
+from neurosim.engine.pencil import Array, floats
+from neurosim.engine.scores import Answers, answer, true_classes
+from neurosim.lab.predictions import predictions
+from neurosim.language import InputError, show, show_count, show_percent, tr, trn
+from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.vocabulary import SET_NAMES
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.state.data_edits import change_data
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
+from neurosim.ui.tables.source import Look, Source, cell_look
+from neurosim.ui.tables.table import Table, copy_button
+
+# Predictions are made for this many rows at a time, as they scroll into sight.
+_BLOCK = 32
+
+
+class _Column(NamedTuple):
+    title: str
+    sample: str
+    look: Callable[[int], Look]
+    # The column of the project's table that typing here changes.
+    edits: int | None = None
+
+
+class DataSource(Source):
+    def __init__(self, view: View, encoded: bool) -> None:
+        self._view, session = view, view.session
+        self.session, self.book = session, session.book
+        self.problem, self.data = session.moment.problem, session.project.data
+        self.rows, examples = len(self.data.rows), self.problem.examples
+        self._answers = lru_cache(maxsize=8)(self._answer_block)
+        self._number = self.book.show(-8, 10)
+        columns = [
+            _Column(
+                "#",
+                show_count(self.rows),
+                lambda row: Look(show_count(row + 1), ink=theme.colours.faint),
+            )
+        ]
+        if examples.counts[0] < self.rows:
+            names = [tr(name) for name in SET_NAMES]
+            columns.append(
+                _Column(
+                    tr("Set"),
+                    max(names[:3], key=len),
+                    lambda row: Look(names[examples.sets[row]], ink=theme.colours.faint),
+                )
+            )
+        inputs, targets = self._encoded() if encoded else self._raw()
+        answers = self._predicted()
+        # With many inputs, the answers come first, where they can be seen.
+        self._columns = columns + (
+            inputs + targets + answers if len(inputs) <= 5 else targets + answers + inputs
+        )
+        self.titles = [column.title for column in self._columns]
+        self.samples = [column.sample for column in self._columns]
+
+    def look(self, row: int, column: int) -> Look:
+        look = self._columns[column].look(row)
+        if row == self.session.moment.row and not self.session.playback.racing:
+            return look._replace(fill=theme.colour(theme.colours.tint), bold=True)
+        return look
+
+    def editable(self, row: int, column: int) -> str | None:
+        index = self._columns[column].edits
+        if index is None or not self.session.allows("edit_data"):
+            return None
+        return cell_text(self.data, index, self.data.rows.values[row, index])
+
+    def edit(self, row: int, column: int, text: str) -> None:
+        index = self._columns[column].edits
+        assert index is not None
+        data = with_cells(self.data, row, {index: read_cell(self.data, index, text)})
+        change_data(self._view, self.session, data, carry=self.session.playback.playing)
+
+    def picked(self, row: int, column: int) -> None:
+        if not self._is_sealed(row):
+            self.session.probe(row)
+
+    def _raw(self) -> tuple[list[_Column], list[_Column]]:
+        data, targets = self.data, set(self.data.targets)
+        columns: tuple[list[_Column], list[_Column]] = [], []
+        for index, name in enumerate(data.columns):
+            words = data.rows.words[index]
+            sample = (
+                max(words[:50], key=len)[:24] + "n"
+                if words
+                else "888"
+                if data.image
+                else show(float(np.nan_to_num(data.rows.values[0, index]))) + "−8"
+            )
+            columns[name in targets].append(
+                _Column(self.book.column_name(name), sample, partial(self._cell, index), index)
+            )
+        return columns
+
+    def _cell(self, column: int, row: int) -> Look:
+        cell = self.data.rows.cell(row, column)
+        ink = (
+            theme.colours.faint
+            if cell is None or self.data.columns[column] in self.data.ignored
+            else ""
+        )
+        if cell is not None and self.data.unit(column) == "%":
+            return Look(f"{show(100 * float(cell))}%", ink=ink)
+        return cell_look(cell, ink)
+
+    def _encoded(self) -> tuple[list[_Column], list[_Column]]:
+        problem = self.problem
+
+        def look(array: Array, column: int, row: int) -> Look:
+            if array is problem.wanted and problem.examples.sets[row] == UNUSED:
+                return Look("—")
+            value = array[problem.examples.places[row], column]
+            return Look(self.book.show(value), (value,))
+
+        last = problem.shape.depth - 1
+        wanted = [
+            str(self.book.symbol(Quantity("target", last, unit)))
+            for unit in range(problem.shape.sizes[-1])
+        ]
+        return (
+            [
+                _Column(name, self._number, partial(look, problem.inputs, i))
+                for i, name in enumerate(problem.encoder.names)
+            ],
+            [
+                _Column(name, self._number, partial(look, problem.wanted, i))
+                for i, name in enumerate(wanted)
+            ],
+        )
+
+    def _predicted(self) -> list[_Column]:
+        columns, several = [], len(self.problem.targets) > 1
+        for index, target in enumerate(self.problem.targets):
+            title = tr("Prediction") + (f" {target.name}" if several else "")
+            sample = max(target.classes, key=len)[:24] + " ✓" if target.levels else self._number
+            columns.append(_Column(title, sample, partial(self._answer, index, "answer")))
+            if target.levels and not self.problem.has_step_rule:
+                title = (
+                    tr("Probability")
+                    if target.units > 1 and target.activation == "softmax"
+                    else tr("Output")
+                )
+                columns.append(_Column(title, self._number, partial(self._answer, index, "output")))
+        if self.problem.has_step_rule:
+            return columns
+        scaled = self.data.scale and not all(target.levels for target in self.problem.targets)
+        title = tr("Loss, on scaled values") if scaled else tr("Loss")
+        return [*columns, _Column(title, self._number, partial(self._answer, 0, "loss"))]
+
+    def _answer_block(self, block: int) -> Answers:
+        places = self.problem.examples.places[block * _BLOCK : (block + 1) * _BLOCK]
+        problem = self.problem
+        return answer(
+            problem.shape,
+            self.session.moment.weights,
+            problem.inputs[places],
+            problem.wanted[places],
+        )
+
+    def _answer(self, index: int, part: str, row: int) -> Look:
+        problem, colours = self.problem, theme.colours
+        if self._is_sealed(row):
+            return Look(tr("sealed") if part == "answer" else "", ink=colours.faint)
+        answers, at = self._answers(row // _BLOCK), row % _BLOCK
+        prediction, labelled = (
+            predictions(problem, answers)[index],
+            problem.examples.sets[row] != UNUSED,
+        )
+        if part == "loss":
+            value = answers.losses[:, at].sum()
+            return Look(self.book.show(value, 10), (value,)) if labelled else Look()
+        if part == "output" or prediction.classes is None:
+            value = prediction.outputs[:, at].max()
+            is_share = prediction.target.activation == "softmax"
+            return Look(show_percent(value) if is_share else self.book.show(value, 10), (value,))
+        chosen = prediction.classes[at]
+        name = prediction.target.classes[chosen] if chosen >= 0 else "0"
+        if not labelled:
+            return Look(name, verbatim=True)
+        wanted = floats(problem.wanted[problem.examples.places[row], :, None])
+        right = chosen == true_classes(problem.shape.heads[index], wanted)[0]
+        return Look(
+            f"{name} {'✓' if right else '✗'}", ink=colours.good if right else colours.negative
+        )
+
+    def _is_sealed(self, row: int) -> bool:
+        return (
+            bool(self.problem.examples.sets[row] == TEST) and not self.session.project.test_opened
+        )
+
+
+class DataView(View):
+    rest_seconds = 0.1
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.table = Table()
+        self.table.setAccessibleName(tr("Data"))
+        self.encoded = widgets.tool(
+            tr("As the network sees it"),
+            self.refresh,
+            tr("Show the rows after one-hot encoding, filling and scaling"),
+        )
+        self.encoded.setCheckable(True)
+        self.add, self.delete = (
+            widgets.tool(sign, partial(session.attempt, action), tip)
+            for sign, action, tip in (
+                ("+", self._add, tr("Add a row, to be typed over")),
+                ("−", self._delete, tr("Delete the selected rows")),
+            )
+        )
+        tools = (self.add, self.delete, self.encoded, copy_button(self.table, session.say))
+        self.corner = widgets.holding(widgets.row(*tools, spacing=0))
+        self.setLayout(widgets.column(self.table))
+        self._row: int | None = None
+
+    def refresh(self) -> None:
+        self.table.present(DataSource(self, self.encoded.isChecked()))
+        for tool in (self.add, self.delete):
+            tool.setEnabled(self.session.allows("edit_data"))
+        row = None if self.session.playback.racing else self.session.moment.row
+        if row is not None and row != self._row and self.session.moment.probe is not None:
+            self.table.reveal(row, row)
+        self._row = row
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # A Mac's delete key sends Backspace.
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.delete.click()
+        else:
+            super().keyPressEvent(event)
+
+    def _add(self) -> None:
+        """It starts as a copy of the last training row, so the table stays fit to learn from."""
+        session, problem = self.session, self.session.moment.problem
+        data, last = session.project.data, problem.examples.rows[problem.count - 1]
+        more = with_more_rows(data, data.rows.values[last, None])
+        change_data(self, session, more, carry=session.playback.playing)
+        self.table.reveal(len(data.rows), len(data.rows))
+
+    def _delete(self) -> None:
+        session, ranges = self.session, self.table.selectionModel().selection()
+        if not ranges.count():
+            raise InputError(tr("Select the rows to delete first."))
+        offset = self.table.top - self.table.verticalScrollBar().value()
+        rows = range(offset + ranges.at(0).top(), offset + ranges.at(0).bottom() + 1)
+        before = session.project.data
+        change_data(self, session, without_rows(before, rows), carry=session.playback.playing)
+        if session.project.data is not before:
+            self.table.clearSelection()
+            session.say(trn("{n} row was deleted.", "{n} rows were deleted.", len(rows)))

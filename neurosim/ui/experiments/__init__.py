@@ -1,0 +1,1 @@
+"""Kept runs, races, tuning, the test set and diagnoses."""

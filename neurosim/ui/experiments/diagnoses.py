@@ -1,0 +1,109 @@
+"""What is going wrong with the run: one diagnosis at a time, with its remedy."""
+
+import time
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QWidget
+
+from neurosim.language import tr
+from neurosim.ui.kit import widgets
+from neurosim.ui.state.session import Session
+
+if TYPE_CHECKING:
+    from neurosim.lab.diagnoses import Diagnosis
+
+# While training goes on, the words must stay long enough to be read.
+_REST_SECONDS = 1.0
+
+
+class DiagnosesBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.found: list[Diagnosis] = []
+        self._index, self._due = 0, 0.0
+        self._state: object = None
+        # The kinds that were closed, and the run that they were closed for.
+        self._closed: set[str] = set()
+        self._run = session.bench.run
+        self.title, self.evidence = widgets.label(style="strong"), widgets.label(style="faint")
+        self.remedy = widgets.button("", self._cure)
+        self.next = widgets.tool("›", self._turn, tr("Show the next diagnosis"))
+        self.dismiss = widgets.tool("×", self._close, tr("Close this message"))
+        self.title.setWordWrap(False)
+        row = widgets.row(
+            self.title, self.evidence, self.remedy, self.next, self.dismiss, spacing=10, margin=6
+        )
+        row.setStretch(1, 1)
+        self.setLayout(widgets.row(widgets.holding(row, "task")))
+        self.setAccessibleName(tr("Diagnoses"))
+        self.evidence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.hide()
+        self._later = QTimer(self, singleShot=True, interval=20)
+        self._later.timeout.connect(self._look)
+        session.changed.connect(self.refresh)
+        self._look()
+
+    def refresh(self) -> None:
+        session = self._session
+        if (
+            session.playback.busy
+            and time.perf_counter() < self._due
+            and self._run is session.bench.run
+        ):
+            return
+        if session.is_heavy:
+            self._later.start()
+        else:
+            self._look()
+
+    def _look(self) -> None:
+        session, moment = self._session, self._session.moment
+        run, step, planned = moment.run, moment.position.step, session.project.training.epochs
+        wanted = "diagnoses" not in session.hidden and bool(step or run.verdict)
+        state = run, step, run.verdict, planned, session.hidden, session.locked
+        if state == self._state:
+            return
+        if run is not self._run:
+            self._run, self._closed, self._index = run, set(), 0
+        self._state, self._due, self.found = state, time.perf_counter() + _REST_SECONDS, []
+        if wanted:
+            from neurosim.lab.diagnoses import diagnose
+
+            found = diagnose(run, step, moment.weights, planned)
+            self.found = [each for each in found if each.kind not in self._closed]
+        self._show()
+
+    def _show(self) -> None:
+        if self.found:
+            self._index %= len(self.found)
+            _, title, evidence, remedy = self.found[self._index]
+            self.title.setText(f"⚠ {title}")
+            self.evidence.setText(evidence)
+            self.next.setText(f"{self._index + 1}/{len(self.found)} ›")
+            self.next.setVisible(len(self.found) > 1)
+            self.remedy.setVisible(bool(remedy and all(map(self._session.allows, remedy.keys))))
+            if remedy:
+                self.remedy.setText(widgets.as_label(remedy.text))
+                tip = tr("Make this change and train again from the start. This run is kept")
+                widgets.described(self.remedy, remedy.text, tip)
+        # With no parent yet, showing it would open a window of its own.
+        if self.parent() or not self.found:
+            self.setVisible(bool(self.found))
+        else:
+            QTimer.singleShot(0, self, self._show)
+
+    def _turn(self) -> None:
+        self._index += 1
+        self._show()
+
+    def _close(self) -> None:
+        self._closed.add(self.found.pop(self._index).kind)
+        self._show()
+
+    def _cure(self) -> None:
+        from neurosim.ui.experiments.notebook import restart_with
+
+        if remedy := self.found[self._index].remedy:
+            self._session.attempt(lambda: restart_with(self._session, remedy.edit))

@@ -1,0 +1,117 @@
+"""The race: a few values of a setting train together, live."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu
+
+from neurosim.lab.race import READY_MADE, Race
+from neurosim.lab.trials import SETTINGS, Candidate, value_text
+from neurosim.language import show_list, tr
+from neurosim.project.problem import Problem
+from neurosim.ui.experiments.form import ExperimentView
+from neurosim.ui.experiments.notebook import Lab
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.plots.overlay import Curve, Measure, MeasureChoice, Overlay, lane_key, score_text
+from neurosim.ui.plots.thumbnails import Thumbnails, Tile
+from neurosim.ui.state.session import Session
+
+# A quick race is slowed down to this, so that it can be watched.
+_WATCHED_SECONDS = 3
+
+
+class RaceView(ExperimentView[Race]):
+    rest_seconds = 0.3
+
+    def __init__(self, session: Session) -> None:
+        tip = tr("Train a network for each value, from the same start and in the same order")
+        super().__init__(session, Lab.of(session).race, tr("Start the race"), tip)
+        self.ready = widgets.menu_tool(
+            tr("Ready-made races"), self._fill_ready, tr("Start a race that is already set up")
+        )
+        self.pick = widgets.menu_tool(
+            tr("Use"), self._fill_use, tr("Give the project one of these settings, and train it")
+        )
+        self.measure = MeasureChoice(self.refresh)
+        self.corner = self.pick
+        seeds = self.number_field(
+            "seeds", tr("Seeds"), tr("Repeat from this many starts, so that luck cannot decide.")
+        )
+        self.overlay, self.thumbnails = Overlay(session), Thumbnails(session)
+        plots = widgets.row(self.overlay, self.thumbnails)
+        plots.setStretch(0, 5)
+        plots.setStretch(1, 3)
+        self.picture = self.plots = widgets.holding(plots)
+        self.hint = widgets.hint(tr("Choose a setting and a few values, and start the race."))
+        top = widgets.row(self.form, seeds, self.button, spacing=10)
+        top.setStretch(0, 1)
+        for widget in (seeds, self.button):
+            top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
+        self.status.setWordWrap(False)
+        self.bar.setFixedWidth(theme.px(50))
+        below = widgets.row(self.ready, self.more, self.measure, None, self.status, self.bar)
+        layout = widgets.column(top, below, self.plots, self.hint, spacing=3, margin=8)
+        layout.setStretch(2, 1)
+        layout.setStretch(3, 1)
+        self.setLayout(layout)
+
+    def make_job(self) -> Race:
+        project, experiment = self.session.project, self.experiment
+        seconds = 0 if project.view.pace == "flat_out" else _WATCHED_SECONDS
+        return Race(project, experiment.trials, experiment.numbers["seeds"], seconds)
+
+    def refresh(self) -> None:
+        super().refresh()
+        race = self.experiment.job
+        lanes = race.lanes if race else []
+        self.plots.setVisible(bool(lanes))
+        self.measure.setVisible(bool(lanes))
+        self.pick.setEnabled(bool(lanes))
+        self.hint.setVisible(not lanes)
+        if race and lanes:
+            measure = self.measure.offer([lane[0].problem for lane in lanes])
+            curves = [_curve(race, lane, measure) for lane in range(len(lanes))]
+            note = tr("median of {n} seeds (lowest – highest)", n=race.seeds)
+            title = " · ".join(tr(SETTINGS[name].title) for name in race.trials)
+            self.overlay.present(curves, race.epochs, measure, title, note * (race.seeds > 1))
+            self.thumbnails.present(
+                [
+                    Tile(lane_key(_name(candidate), i), lane[0].problem, lane[0].weights)
+                    for i, (candidate, lane) in enumerate(zip(race.candidates, lanes, strict=True))
+                ]
+            )
+
+    def _fill_ready(self, menu: QMenu) -> None:
+        problem = Problem(self.session.project)
+        for title, trials in READY_MADE:
+            texts = trials(problem)
+            entry = widgets.entry(menu, tr(title), partial(self._race, texts))
+            entry.setEnabled(bool(texts) and self.session.allows("train"))
+
+    def _race(self, texts: list[str]) -> None:
+        self.preset(texts)
+        self.session.attempt(self.start)
+
+    def _fill_use(self, menu: QMenu) -> None:
+        for candidate in self.experiment.job.candidates if self.experiment.job else ():
+            entry = widgets.entry(menu, _name(candidate), partial(self.use, candidate))
+            entry.setEnabled(self.may_use(candidate))
+
+
+def _name(candidate: Candidate) -> str:
+    return " · ".join(map(value_text, candidate.texts.values()))
+
+
+def _curve(race: Race, lane: int, measure: Measure) -> Curve:
+    epochs, values = race.curve(lane, *measure)
+    low, median, high = (score_text(v, measure[1]) for v in race.standing(lane, *measure))
+    diverged = sum(runner.verdict == "diverged" for runner in race.lanes[lane])
+    parts = (
+        []
+        if diverged == race.seeds
+        else [f"{median} ({low} – {high})" if race.seeds > 1 else median]
+    )
+    if diverged:
+        parts.append(tr("{n} diverged", n=diverged) if race.seeds > 1 else tr("diverged"))
+    key = lane_key(f"{_name(race.candidates[lane])} → {show_list(parts)}", lane)
+    return Curve(key, epochs, values[1], values[::2] if race.seeds > 1 else None)

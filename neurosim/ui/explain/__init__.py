@@ -1,0 +1,1 @@
+"""Views that say where a number comes from."""

@@ -1,0 +1,216 @@
+"""The box that says where a number comes from. Each operand in it is a link to its own story."""
+
+from functools import cache
+from html import escape
+from itertools import product
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from neurosim.language import tr
+from neurosim.teaching.explain import Explanation, Scene, explain, quantities_at
+from neurosim.teaching.explain.explanation import Written, linked_quantity
+from neurosim.teaching.formulas import UNFOLD
+from neurosim.teaching.quantities import Quantity
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.activation_curve import draw_activation
+from neurosim.ui.kit.page import Page
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
+
+_BACK = "back"
+# Of the height of the view that it explains.
+_GOOD_SHARE, _MOST_SHARE = 0.36, 0.44
+_USUAL_HEIGHT = 104
+
+
+class ExplanationView(View):
+    # The height that its text needs.
+    wants = Signal(int)
+
+    def __init__(self, view: View) -> None:
+        super().__init__(session := view.session)
+        self._view = view
+        self.page, self._curve = Page(tr("Explanation")), _Curve(session)
+        self.page.followed.connect(self._follow)
+        self._box = box = widgets.row(self.page, self._curve)
+        box.setContentsMargins(theme.px(9), theme.px(4), theme.px(5), theme.px(1))
+        layout = widgets.row(widgets.holding(box, "box"))
+        layout.setContentsMargins(8, 0, 8, 8)
+        self.setLayout(layout)
+        self.setMinimumHeight(theme.px(60))
+        # The numbers that the user came through, and the one that the trail leads to.
+        self._trail: list[Quantity | None] = []
+        self._end: Quantity | None = None
+        self._unfolded: object = None
+        self._sized_for: object = None
+
+    def refresh(self) -> None:
+        session = self.session
+        if session.focus != self._end:
+            self._trail.clear()
+        if session.playback.racing:
+            self._show_hint(tr("Training. Pause, and click any number to see where it comes from."))
+            return
+        scene, focus = session.scene, session.focus
+        shown = [focus] if focus else quantities_at(session.moment, scene)
+        if not (shown := [q for q in shown if scene.has(q) and session.knows(q)]):
+            self._show_hint(tr("This number has not been worked out yet."))
+            return
+        explanations = [explain(scene, q) for q in shown]
+        unfold = self._unfolded == (session.moment, focus)
+        lines = [explanation.written(scene, unfold) for explanation in explanations]
+        back = f'<a href="{_BACK}">‹ {escape(tr("back"))}</a> &nbsp; ' if self._trail else ""
+        self._curve.present(next((q for q in shown if q.kind in ("output", "slope")), None))
+        self._box.activate()
+        sentence = f'<div class="faint">{back}{escape(_sentence(scene, explanations))}</div>'
+        self._fit([sentence + _body(shown, lines, size) for size in (1, 0.9, 0.8)])
+
+    def _fit(self, versions: list[str]) -> None:
+        """Show the largest version that leaves the view its room, and ask for its height."""
+
+        @cache
+        def needed(html: str) -> int:
+            self.page.present(html)
+            return round(self.page.document().size().height()) + theme.px(16)
+
+        good, most = (round(share * self._view.height()) for share in (_GOOD_SHARE, _MOST_SHARE))
+        for limit, html in product((max(good, theme.px(_USUAL_HEIGHT)), most), versions):
+            if (height := needed(html)) <= limit:
+                break
+        self.page.present(html)
+        # It shrinks again only for another network, so that the canvas stays still.
+        height, problem = (
+            max(min(height, most), theme.px(_USUAL_HEIGHT)),
+            self.session.moment.problem,
+        )
+        if height > self.height() or self._sized_for is not problem:
+            self._sized_for = problem
+            self.wants.emit(height)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Backspace and self._trail:
+            self._follow(_BACK)
+        else:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.oldSize().width() != self.width() and self.isVisible():
+            self.refresh()
+
+    def _show_hint(self, text: str) -> None:
+        self.page.present(f'<div class="faint">{escape(text)}</div>')
+        self._curve.present(None)
+
+    def _follow(self, link: str) -> None:
+        session = self.session
+        if link == UNFOLD:
+            self._unfolded = session.moment, session.focus
+            self.refresh()
+            return
+        if link == _BACK:
+            self._end = self._trail.pop()
+        else:
+            self._trail.append(session.focus)
+            self._end = linked_quantity(link)
+        session.select(self._end)
+
+
+def with_explanation(view: View, main: QWidget) -> ExplanationView:
+    """Lay a view out as its main widget over the explanation box."""
+    box = ExplanationView(view)
+    splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=4, childrenCollapsible=False)
+    splitter.addWidget(main)
+    splitter.addWidget(box)
+    splitter.setStretchFactor(0, 1)
+    splitter.setSizes([theme.px(200), theme.px(_USUAL_HEIGHT)])
+    box.wants.connect(lambda height: splitter.setSizes([sum(splitter.sizes()) - height, height]))
+    view.setLayout(widgets.column(splitter))
+    return box
+
+
+def _sentence(scene: Scene, explanations: list[Explanation]) -> str:
+    first, last = explanations[0], explanations[-1]
+    if first.quantity.kind in ("change", "input"):
+        return first.sentence
+    return " ".join(dict.fromkeys([first.sentence, last.sentence]))
+
+
+def _ending(line: Written) -> str:
+    result = f'<span class="result">&nbsp;{line.result}&nbsp;</span>'
+    if line.equals == "⇒":
+        return f"⇒ {line.name} = {result}"
+    return f"{line.equals} {result}"
+
+
+def _opening(line: Written) -> str:
+    return line.formula if line.equals == "⇒" else f"{line.name} {line.sign} {line.formula}"
+
+
+def _body(quantities: list[Quantity], lines: list[Written], size: float) -> str:
+    """`size` is the share of the usual size at which the formulas are set."""
+    if len(lines) == 1:
+        return _in_full(lines[0], theme.px(17 * size))
+    return _in_brief(quantities, lines, theme.px(14 * size))
+
+
+def _in_full(line: Written, pixels: int) -> str:
+    numbers = f"<br>= {line.numbers} " if line.numbers else " "
+    return (
+        f'<div style="font-size:{pixels}px; margin-top:4px">'
+        f"{_opening(line)}{numbers}{_ending(line)}</div>"
+    )
+
+
+def _in_brief(quantities: list[Quantity], lines: list[Written], pixels: int) -> str:
+    """A line each; but a weight's change and its new value share one."""
+    rows: list[str] = []
+    for q, line in zip(quantities, lines, strict=True):
+        if q.kind == "new":
+            rows[-1] += (
+                f'<td style="padding-left:16px; white-space:nowrap">{line.name} ← '
+                f"{line.numbers} {_ending(line)}</td>"
+            )
+        else:
+            worked = f"{'= ' * bool(line.numbers)}{line.numbers} {_ending(line)}"
+            # If the line must break, it does so between the symbols and the numbers.
+            wraps = "normal" if line.numbers.count("<a") > 6 else "nowrap"
+            rows.append(
+                f'<td>{_opening(line)} <span style="white-space:{wraps}">{worked}</span></td>'
+            )
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return (
+        '<table cellspacing="0" cellpadding="1" '
+        f'style="font-size:{pixels}px; margin-top:3px">{body}</table>'
+    )
+
+
+class _Curve(QWidget):
+    """The activation's curve, with this unit's point on it and, on the way back, its slope."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._quantity: Quantity | None = None
+        self.setFixedWidth(theme.px(84))
+
+    def present(self, q: Quantity | None) -> None:
+        self._quantity = q if q and self._session.scene.activation(q) != "softmax" else None
+        self.setVisible(self._quantity is not None)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not (q := self._quantity):
+            return
+        scene, shape = self._session.scene, self._session.moment.shape
+        point = float(scene.value(q.like("sum"))), float(scene.value(q.like("output")))
+        sloped = scene.has(q.like("slope")) and self._session.knows(q.like("slope"))
+        slope = float(scene.value(q.like("slope"))) if sloped else None
+        edge = scene.threshold(q)
+        box = QRectF(6, 10, self.width() - 14, min(self.height() - 24, theme.px(70)))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            draw_activation(
+                painter, box, scene.activation(q), shape.conventions, edge, point, slope
+            )

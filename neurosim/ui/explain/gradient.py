@@ -1,0 +1,90 @@
+"""Checking a gradient: nudge a weight, and set the measured slope beside backpropagation's."""
+
+import math
+from html import escape
+
+from neurosim.lab.landscape import check_gradient
+from neurosim.lab.trace import trace_of
+from neurosim.language import InputError, read_number, show, show_full, tr, trn
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import Field
+from neurosim.ui.kit.page import Page
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
+from neurosim.ui.state.weight_choice import WeightChoice
+
+
+class GradientView(View):
+    rest_seconds = 0.2
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._nudge = 0.001
+        self.weight, self.nudge = WeightChoice(session), Field(self._set_nudge)
+        self.page = Page(tr("Gradient check"))
+        widgets.described(self.nudge, tr("Nudge"), tr("How far the weight is moved each way"))
+        self.nudge.setFixedWidth(theme.px(90))
+        labels = (
+            widgets.label(tr("Weight"), wrap=False),
+            widgets.label(tr("Nudge") + " ε", wrap=False),
+        )
+        self.scope = widgets.label(style="faint")
+        controls = widgets.row(labels[0], self.weight, labels[1], self.nudge, self.scope, spacing=8)
+        controls.setStretch(4, 1)
+        self.setLayout(widgets.column(controls, self.page, spacing=2, margin=6))
+
+    def refresh(self) -> None:
+        session, moment, book = self.session, self.session.moment, self.session.book
+        self.weight.refresh()
+        self.nudge.present(show_full(self._nudge))
+        # Before any step it is the first batch; afterwards, the one on screen.
+        trace = moment.trace if moment.trace.target is not None else trace_of(moment.run, 0)
+        q = session.chosen_weight()
+        sign = book.sign(q)
+        check = check_gradient(trace, session.chosen[0], sign * self._nudge)
+        name, loss, digits = book.symbol(q).html, book.loss, max(book.notation.digits, 8)
+        above, below = show(check.loss_above, digits), show(check.loss_below, digits)
+        measured, computed = sign * check.measured, sign * check.backpropagated
+        if session.project.training.rule == "perceptron":
+            verdict = tr("The perceptron's cost is a staircase: it has no slope to descend.")
+        elif math.isclose(measured, computed, rel_tol=1e-3, abs_tol=1e-7):
+            verdict = tr("They agree: the gradient is the slope of the loss.")
+        else:
+            verdict = tr("They differ: the nudge is too large or too small, or it crosses a kink.")
+        examples = trn(
+            "The loss is that of the example on screen, without penalty or dropout.",
+            (
+                "The loss is that of the {n} examples of the batch on screen, "
+                "without penalty or dropout."
+            ),
+            trace.size,
+        )
+        rows = {
+            f"{loss}({name} + ε)": (
+                f"{loss}({show(sign * check.weight + self._nudge, 6)}) = {above}"
+            ),
+            f"{loss}({name} − ε)": (
+                f"{loss}({show(sign * check.weight - self._nudge, 6)}) = {below}"
+            ),
+            escape(
+                tr("Measured slope")
+            ): f"({above} − {below}) / (2 · {show(self._nudge, 12)}) ≈ {_result(measured)}",
+            escape(tr("Backpropagation")): f"∂{loss}/∂{name} = {_result(computed)}",
+        }
+        table = "".join(
+            f"<tr><td>{left}&nbsp;&nbsp;</td><td>{right}</td></tr>" for left, right in rows.items()
+        )
+        self.page.present(
+            f'<table cellpadding="1">{table}</table><div class="faint">{escape(verdict)}</div>'
+        )
+        self.scope.setText(examples)
+
+    def _set_nudge(self, text: str) -> None:
+        if not 1e-12 <= (nudge := read_number(text)) <= 100:
+            raise InputError(tr("It must be {limit}.", limit="≥ 1e−12, ≤ 100"))
+        self._nudge = nudge
+        self.refresh()
+
+
+def _result(value: float) -> str:
+    return f'<span class="result">&nbsp;{show(value, 6)}&nbsp;</span>'

@@ -1,0 +1,132 @@
+"""The layer view: the network as matrices, and the chain rule down to the chosen weight."""
+
+from html import escape
+
+from neurosim.language import subscript, tr
+from neurosim.teaching import layers
+from neurosim.teaching.explain import Scene
+from neurosim.teaching.explain.explanation import link_to, linked_quantity
+from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.vocabulary import ACTIVATION_NAMES
+from neurosim.ui.explain.explanation import with_explanation
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.page import Page
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
+from neurosim.ui.state.weight_choice import WeightChoice
+
+
+class LayerView(View):
+    rest_seconds = 0.25
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.page = Page(tr("Layers"))
+        self.page.document().setDocumentMargin(10)
+        self.page.followed.connect(lambda link: session.select(linked_quantity(link)))
+        with_explanation(self, self.page)
+        self.backward = widgets.tool(
+            tr("Chain rule for"), self.refresh, tr("Show the chain rule's product for one weight")
+        )
+        self.backward.setCheckable(True)
+        self.weight = WeightChoice(session)
+        self.corner = widgets.holding(widgets.row(self.backward, self.weight, spacing=0))
+
+    def refresh(self) -> None:
+        session, scene = self.session, self.session.scene
+        self.weight.refresh()
+        stage = session.moment.stage
+        back = self.backward.isChecked() or (stage and stage.phase in ("backward", "update"))
+        self.page.present(self._chain(scene) if back else self._forward(scene))
+
+    def _forward(self, scene: Scene) -> str:
+        names = [
+            tr(ACTIVATION_NAMES[layer.activation]) for layer in self.session.project.network.layers
+        ]
+        html = [f'<div style="font-size:{theme.px(16)}px">{layers.composition(scene)}</div>']
+        for equation in layers.layer_equations(scene, self.session.moment.column, names):
+            html.append(f'<div style="margin-top:9px">{equation.symbols}</div>')
+            for line in equation.lines:
+                parts = (p if isinstance(p, str) else self._block(scene, p) for p in line)
+                cells = "".join(f'<td valign="middle">{part}</td>' for part in parts)
+                html.append(f'<table cellpadding="2"><tr>{cells}</tr></table>')
+        return "".join(html)
+
+    def _chain(self, scene: Scene) -> str:
+        session, book = self.session, scene.book
+        q = session.chosen_weight()
+        if not scene.trace.update or session.project.training.rule == "perceptron":
+            text = (
+                tr("A step has no slope, so the perceptron has no chain rule.")
+                if scene.trace.update
+                else tr("Take a step, and the chain rule's product grows here factor by factor.")
+            )
+            return f'<div class="faint">{escape(text)}</div>'
+        delta, name = q._replace(kind="delta", source=0), book.symbol(q).html
+        factors = list(layers.chain(scene, q))
+        rows = [
+            (
+                f.symbols,
+                escape(f.meaning),
+                self._block(scene, f.values),
+                self._block(scene, f.so_far),
+            )
+            for f in factors
+        ]
+        bias = book.is_bias(q.layer, q.source)
+        carried = book.bias_input if bias else scene.value(book.feeding(scene.trace, q))
+        value = book.show(carried) if bias else self._number(scene, book.feeding(scene.trace, q))
+        product = book.show(scene.value(delta) * carried) if session.knows(delta) else "?"
+        last = f"∂z{subscript(q.layer + 1)}/∂{name}"
+        rows.append(
+            (
+                last,
+                escape(tr("what comes in")),
+                value,
+                f'<span class="result">&nbsp;{product}&nbsp;</span>',
+            )
+        )
+        heads = "".join(
+            f'<td class="faint">{escape(t)}</td>'
+            for t in (tr("Factor"), "", tr("Value"), tr("Product so far"))
+        )
+        body = "".join(
+            f'<tr><td valign="middle">{"× " * bool(index)}{symbols}</td>'
+            f'<td valign="middle" class="faint">{meaning}</td>'
+            f'<td valign="middle">{values}</td><td valign="middle">{so_far}</td></tr>'
+            for index, (symbols, meaning, values, so_far) in enumerate(rows)
+        )
+        whole = f"{'−' * (book.delta_sign < 0)}∂{book.loss}/∂{name} = " + " · ".join(
+            row[0] for row in rows
+        )
+        note = escape(tr("For this example alone. z is a layer's sums."))
+        return (
+            f'<div style="font-size:{theme.px(16)}px">{whole}</div><div class="faint">{note}</div>'
+            f'<table cellpadding="6" cellspacing="0"><tr>{heads}</tr>{body}</table>'
+        )
+
+    def _block(self, scene: Scene, block: layers.Block) -> str:
+        if len(block) == 1 and len(block[0]) == 1:
+            return self._number(scene, block[0][0])
+        cell = '<td align="right" style="white-space:nowrap; padding:2px 4px">{}</td>'.format
+        edge = f"1px solid {theme.colours.faint}"
+
+        def bracket(side: str) -> str:
+            edges = "".join(f"border-{each}:{edge};" for each in ("top", "bottom", side))
+            return f'<td rowspan="{len(block)}" style="{edges}font-size:3px"></td>'
+
+        rows = ["".join(cell(self._number(scene, q)) for q in row) for row in block]
+        if rows:
+            rows[0] = bracket("left") + rows[0] + bracket("right")
+        body = "".join(f"<tr>{row}</tr>" for row in rows)
+        style = f"font-size:{theme.px(12)}px"
+        return f'<table cellspacing="0" cellpadding="2" style="{style}">{body}</table>'
+
+    def _number(self, scene: Scene, q: Quantity | None) -> str:
+        if q is None:
+            return "…"
+        if not self.session.knows(q):
+            return "?"
+        text = scene.book.show(scene.value(q))
+        lit = self.session.focus and self.session.focus[:4] == q[:4]
+        return link_to(q, f'<span class="result">{text}</span>' if lit else text)

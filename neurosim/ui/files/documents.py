@@ -1,0 +1,231 @@
+"""New, open and save, with a question before unsaved work is dropped."""
+
+import os
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from neurosim.lab.bench import Bench
+from neurosim.language import tr
+from neurosim.project import edits, examples, files, writing
+from neurosim.project.document import Lesson
+from neurosim.teaching import course, lessons
+from neurosim.ui.kit import dialogs, preferences, waiting
+from neurosim.ui.state.session import Session
+
+
+class Documents(QObject):
+    # The file's name, or whether the work is saved, may have changed.
+    changed = Signal()
+    begun = Signal()
+    # Something that the user must know, for as long as they like.
+    troubled = Signal(str)
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent)
+        self._parent, self._session = parent, session
+        self.path = ""
+        # The file as it was when last read or written, to notice another program's changes.
+        self._stamp: object = None
+        self._is_example = True
+        # The lesson of the course that is open, as it ships, and its name.
+        self._course: tuple[Lesson, str] | None = None
+        self._progress = preferences.Progress()
+        self._seen: object = None
+        session.changed.connect(self._remember_progress)
+
+    @property
+    def stem(self) -> str:
+        return os.path.splitext(self.name)[0] if self.path else self.name
+
+    @property
+    def is_at_risk(self) -> bool:
+        """It is unsaved; but a lesson's page and answers are remembered without saving."""
+        is_remembered = self._course and self._course[0] == self._session.project.lesson
+        # Its runs are not, and they count as work once they are on show or have a name.
+        kept, session = self._session.bench.kept, self._session
+        has_runs = any(run.name for run in kept) or (kept and session.offers("runs"))
+        has_own_data = session.project.data.read_as
+        return session.is_unsaved and bool(has_runs or has_own_data or not is_remembered)
+
+    @property
+    def name(self) -> str:
+        project = self._session.project
+        title = lessons.worded(project.lesson.title) if project.lesson else project.title
+        title = " - ".join(filter(None, (title, project.work.student)))
+        return os.path.basename(self.path) or title or tr("Untitled")
+
+    def may_drop(self) -> bool:
+        self._session.playback.pause()
+        self._session.leaving.emit()
+        if not self.is_at_risk:
+            return True
+        question = tr("Save the changes to “{name}”?", name=self.name)
+        answer = dialogs.ask(self._parent, question, [tr("Save"), tr("Don't save")])
+        return answer == 1 or (answer == 0 and self.save())
+
+    def new(self) -> None:
+        if self.may_drop():
+            self.begin(Bench.of(examples.blank()))
+
+    def open_example(self, key: str) -> None:
+        # One press of Train brings back an example's run, so that alone needs no question.
+        untouched = self._is_example and not self._session.is_touched
+        if untouched or self.may_drop():
+            self.begin(Bench.of(examples.EXAMPLES[key].project()))
+            self._is_example = True
+
+    def open_lesson(self, name: str) -> None:
+        """A lesson of the course opens where it was left, and is saved, if at all, elsewhere."""
+
+        def begin() -> None:
+            project = files.load(course.paths().get(name, name))
+            progress = preferences.read().lessons.get(name, preferences.Progress())
+            bench, lesson = lessons.begun(project), project.lesson
+            if lesson and not lesson.homework and progress.page < len(lesson.pages):
+                bench = bench._replace(project=replace(bench.project, work=progress.work))
+                bench = lessons.turned_to(bench, progress.page)
+            if (self._is_example and not self._session.is_touched) or self.may_drop():
+                self.begin(bench)
+                self._progress = progress
+                self._course = (lesson, name) if lesson and not lesson.homework else None
+                self.changed.emit()
+
+        dialogs.guarded(self._parent, begin)
+
+    def finish_lesson(self) -> bool:
+        """Says whether to go on to the start screen. Homework ends by being saved."""
+        if self._session.tutor.is_homework:
+            if self.save():
+                self._session.say(tr("Saved. Hand in the file “{name}”.", name=self.path))
+            return False
+        if self._course:
+            self._note(preferences.Progress(done=True))
+        return True
+
+    def _begin_with_data(self, bench: Bench) -> bool:
+        """Homework, a lesson in the making or one with the Data panel goes on with this data."""
+        session, page = self._session, self._session.tutor.page
+        has_room = page and (session.tutor.is_homework or "data_settings" in page.panes)
+        if session.tutor.editing or (has_room and session.allows("edit_data")):
+            session.edit(partial(edits.started_on, fresh=bench.project))
+            self.begun.emit()
+        elif self.may_drop():
+            self.begin(bench)
+        else:
+            return False
+        return True
+
+    def open(self, path: str = "") -> None:
+        from neurosim.data.reading import SUFFIXES
+
+        kinds = {tr("Projects and data"): [files.SUFFIX, ".json", *SUFFIXES]}
+        if path := path or dialogs.file_to_open(self._parent, tr("Open"), kinds):
+            dialogs.guarded(
+                self._parent,
+                partial(self._open_project if files.is_project(path) else self._open_data, path),
+            )
+
+    def paste(self, text: str) -> None:
+        """Cells from a spreadsheet, taken as a data file is."""
+        from neurosim.ui.data.importing import previewed_text
+
+        def paste() -> None:
+            if bench := previewed_text(self._parent, text):
+                self._begin_with_data(bench)
+
+        dialogs.guarded(self._parent, paste)
+
+    def save(self) -> bool:
+        if not self.path:
+            return self.save_as()
+        if self._stamp != writing.stamp(self.path) and os.path.exists(self.path):
+            question = tr(
+                "“{name}” has been changed by someone else since you opened it.", name=self.name
+            )
+            answer = dialogs.ask(
+                self._parent, question, [tr("Save under another name…"), tr("Replace")]
+            )
+            if answer != 1:
+                return answer == 0 and self.save_as()
+        return self._write(self.path) or self.save_as()
+
+    def save_as(self) -> bool:
+        path = dialogs.file_to_save(
+            self._parent, tr("Save as"), self.stem, {tr("neurosim project"): [files.SUFFIX]}
+        )
+        return bool(path) and self._write(path)
+
+    def begin(self, bench: Bench, path: str = "") -> None:
+        self._is_example, self._course = False, None
+        self._session.open(bench)
+        self._settle(path)
+        self.begun.emit()
+
+    def _open_project(self, path: str) -> None:
+        text = tr("Opening “{name}”…", name=os.path.basename(path))
+
+        def read(progress: waiting.Progress) -> Bench:
+            bench = lessons.begun(files.load(path))
+            progress(1)
+            return bench
+
+        stamp, bench = writing.stamp(path), waiting.wait_for(self._parent, text, read)
+        if self.may_drop():
+            # The answer may have been to save over this very file.
+            bench = (
+                bench
+                if stamp == writing.stamp(path)
+                else waiting.wait_for(self._parent, text, read)
+            )
+            # A student's answers must not go into the file that the whole class was given.
+            lesson = bench.project.lesson
+            self.begin(
+                bench, "" if lesson and lesson.homework and not bench.project.work.student else path
+            )
+
+    def _open_data(self, path: str) -> None:
+        from neurosim.ui.data.importing import previewed_file
+
+        if (bench := previewed_file(self._parent, path)) and self._begin_with_data(bench):
+            preferences.remember_file(path)
+
+    def _write(self, path: str) -> bool:
+        session = self._session
+        session.playback.pause()
+        project, fingerprint = session.bench.saved(), session.fingerprint
+        text = tr("Saving “{name}”…", name=os.path.basename(path))
+        if saved := dialogs.guarded(
+            self._parent,
+            lambda: waiting.wait_for(self._parent, text, lambda _: files.save(project, path)),
+        ):
+            session.mark_saved(fingerprint)
+            self._is_example, self._course = False, None
+            self._settle(path)
+        return saved
+
+    def _remember_progress(self) -> None:
+        project = self._session.project
+        if self._course and (seen := (project.page or 0, project.work)) != self._seen:
+            self._seen = seen
+            self._note(preferences.Progress(seen[0], self._progress.done, seen[1]))
+
+    def _note(self, progress: preferences.Progress) -> None:
+        assert self._course
+        self._progress = progress
+        every = preferences.read().lessons | {self._course[1]: progress}
+        if not preferences.remember(lessons=every) and progress.work.answers:
+            # From here on it is a project like any other, which asks to be saved.
+            self._course = None
+            self.troubled.emit(
+                tr("This computer cannot remember your answers. Save the lesson to keep them.")
+            )
+            self.changed.emit()
+
+    def _settle(self, path: str) -> None:
+        self.path, self._stamp = path, writing.stamp(path)
+        if path:
+            preferences.remember_file(path)
+        self.changed.emit()

@@ -1,0 +1,93 @@
+"""The dialog that asks for a class's worksheets."""
+
+import contextlib
+import os
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from neurosim.data.reading import load_text, names_in
+from neurosim.export.worksheets import paths_in, usual_epochs
+from neurosim.language import InputError, read_whole, tr
+from neurosim.ui.files.printing import write_worksheets
+from neurosim.ui.files.titling import title_field
+from neurosim.ui.kit import dialogs, waiting, widgets
+from neurosim.ui.settings.form import labelled
+from neurosim.ui.state.session import Session
+
+
+class WorksheetDialog(QDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("Worksheets"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._session = session
+        usual = {
+            tr("Students"): 25,
+            tr("Epochs"): usual_epochs(session.project),
+            tr("Seed"): 0,
+        }
+        self.fields = {name: QLineEdit(str(value)) for name, value in usual.items()}
+        self.names = widgets.described(QPlainTextEdit(tabChangesFocus=True), tr("Names"))
+        self.names.setPlaceholderText(
+            tr("The students' names, one on each line, if you want them printed")
+        )
+        self.names.textChanged.connect(self._count_names)
+        write = widgets.button(
+            tr("Choose a folder and save…"),
+            partial(dialogs.guarded, self, self._write),
+            style="primary",
+        )
+        intro = widgets.label(
+            tr(
+                "Each student gets the open project with other starting numbers. "
+                "The key is a separate file."
+            )
+        )
+        tips = {tr("Seed"): tr("Another seed gives the class other numbers.")}
+        rows = (labelled(name, field, tips.get(name, "")) for name, field in self.fields.items())
+        self.title = title_field(session)
+        title = widgets.row(widgets.label(tr("Title"), wrap=False), self.title)
+        buttons = dialogs.buttons(self, write)
+        self.setLayout(widgets.column(intro, title, *rows, self.names, buttons, margin=14))
+
+    def _typed_names(self) -> list[str]:
+        text = self.names.toPlainText()
+        return names_in(load_text(text)) if text.strip() else []
+
+    def _count_names(self) -> None:
+        students, count = self.fields[tr("Students")], 0
+        # Half of a line is no fault yet.
+        with contextlib.suppress(InputError):
+            count = len(self._typed_names())
+        students.setEnabled(not count)
+        students.setText(str(count) if count else students.text())
+
+    def _write(self) -> None:
+        self.title.commit()
+        count, epochs, seed = (read_whole(field.text()) for field in self.fields.values())
+        names = self._typed_names()
+        if not (folder := dialogs.folder(self, tr("Worksheets"))):
+            return
+        there = paths_in(folder)
+        question = tr("This folder already has worksheets. Replace them?")
+        if any(map(os.path.exists, there)) and not dialogs.confirm(self, question, tr("Replace")):
+            return
+        project = self._session.project
+        notes = waiting.wait_for(
+            self,
+            tr("Exporting…"),
+            lambda progress: write_worksheets(
+                project, count, seed, epochs, folder, progress, names
+            ),
+        )
+        self._session.say(
+            " ".join([tr("worksheets.pdf and key.pdf are in “{folder}”.", folder=folder), *notes])
+        )
+        self.accept()

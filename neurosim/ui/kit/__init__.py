@@ -1,0 +1,1 @@
+"""Widgets, fields, colours and dialogs that know nothing of networks."""

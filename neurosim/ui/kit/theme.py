@@ -1,0 +1,137 @@
+"""Colours and sizes. The window is built again when they change."""
+
+import os
+import re
+from functools import lru_cache
+from string import Template
+from typing import NamedTuple
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPen, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+from neurosim import RESOURCES
+from neurosim.language import later
+from neurosim.ui.kit import fonts
+
+
+class Colours(NamedTuple):
+    title: str
+    desk: str
+    card: str
+    # Headings and boxes inside a card.
+    shade: str
+    line: str
+    ink: str
+    faint: str
+    accent: str
+    on_accent: str
+    tint: str
+    # Error terms on their way back.
+    back: str
+    # Negative weights, and whatever is wrong.
+    negative: str
+    good: str
+    classes: tuple[str, ...]
+
+
+_CLASSES: tuple[str, ...] = ("#e8832a", "#2b7bd6", "#22a06b", "#9256d9", "#b89a00")
+_CLASSES += ("#d6478f", "#17a2b8", "#8c5a3c", "#6b7280", "#6a9a1f")
+
+THEMES = {
+    "light": Colours(
+        *(later("Light"), "#f2f4f7", "#ffffff", "#f7f8fa", "#dfe3e9", "#252f3d", "#5d6879"),
+        *("#4b48d6", "#ffffff", "#ebebfd", "#8433c9", "#c22d62", "#14773f", _CLASSES),
+    ),
+    "dark": Colours(
+        *(later("Dark"), "#12151b", "#1c212b", "#242a36", "#39414f", "#e8ebf0", "#a6b0bf"),
+        *("#a3a1ff", "#15142e", "#2e3054", "#d3a0ff", "#ff86b0", "#62d694", _CLASSES),
+    ),
+    "contrast": Colours(
+        *(later("High contrast"), "#ffffff", "#ffffff", "#f0f0f0", "#000000", "#000000", "#444444"),
+        *("#1500c4", "#ffffff", "#dedcff", "#62009e", "#a3003a", "#005522", _CLASSES),
+    ),
+}
+PRESENTATION_SCALE = 1.25
+
+colours = THEMES["light"]
+scale = _screen_scale = _density = 1.0
+
+
+def suit_screen(width: int, height: int) -> None:
+    """The window is laid out for 1366×768, and shrinks as a whole for a smaller screen."""
+    global _screen_scale
+    _screen_scale = min(max(min(width / 1366, height / 768), 0.78), 1)
+
+
+def apply(name: str, presenting: bool = False) -> None:
+    global colours, scale, _density
+    _density = QApplication.primaryScreen().devicePixelRatio()
+    colours, scale = THEMES[name], _screen_scale * (PRESENTATION_SCALE if presenting else 1)
+    palette, role = QPalette(QColor(colours.card)), QPalette.ColorRole
+    for value, roles in {
+        colours.card: (role.Window, role.Base, role.Button, role.ToolTipBase),
+        colours.ink: (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+        colours.accent: (role.Highlight, role.Link, role.Accent),
+        colours.on_accent: (role.HighlightedText,),
+        colours.faint: (role.PlaceholderText,),
+        colours.shade: (role.AlternateBase,),
+    }.items():
+        for each in roles:
+            palette.setColor(each, QColor(value))
+    QApplication.setPalette(palette)
+    QApplication.setFont(font())
+
+
+def style_sheet() -> str:
+    with open(os.path.join(RESOURCES, "style.qss"), encoding="utf-8") as file:
+        # Borders, of one or two pixels, stay as they are.
+        sheet = Template(re.sub(r"\b([3-9]|\d\d+)px", lambda m: f"{px(int(m[1]))}px", file.read()))
+    icons = os.path.join(RESOURCES, "icons").replace("\\", "/")
+    return sheet.substitute(colours._asdict(), icons=icons, family=fonts.FAMILY)
+
+
+def is_enlarged() -> bool:
+    return scale > _screen_scale
+
+
+def px(pixels: float) -> int:
+    return round(pixels * scale)
+
+
+def font(pixels: float = 13, bold: bool = False) -> QFont:
+    return fonts.font(px(pixels), bold)
+
+
+@lru_cache(maxsize=512)
+def colour(name: str, alpha: float = 1) -> QColor:
+    """It is shared, so it must not be altered."""
+    made = QColor(name)
+    made.setAlphaF(alpha)
+    return made
+
+
+def class_colour(index: int) -> str:
+    return colours.classes[index % len(colours.classes)]
+
+
+def pen(name: str, width: float = 1, dashed: bool = False, alpha: float = 1) -> QPen:
+    # A cosmetic pen counts the screen's own pixels. Hairlines stay so: Qt draws them far faster.
+    density = _density if width > 1 else 1
+    made = QPen(colour(name, alpha), width * density * (1.5 if is_enlarged() else 1))
+    made.setCosmetic(True)
+    made.setCapStyle(Qt.PenCapStyle.FlatCap)
+    if dashed:
+        made.setDashPattern([6 / made.widthF(), 4 / made.widthF()])
+    return made
+
+
+def icon(name: str, tint: str = "") -> QIcon:
+    with open(os.path.join(RESOURCES, "icons", f"{name}.svg"), encoding="utf-8") as file:
+        drawing = file.read().replace("currentColor", tint or colours.ink)
+    pixmap = QPixmap(64, 64)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        QSvgRenderer(QByteArray(drawing.encode())).render(painter)
+    return QIcon(pixmap)

@@ -1,0 +1,1 @@
+"""Taking a lesson, writing one, and setting it as homework."""

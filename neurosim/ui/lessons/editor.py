@@ -1,0 +1,283 @@
+"""Writing a lesson in the window, page by page."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QMenu, QPlainTextEdit, QWidget
+
+from neurosim.language import InputError, later, tr
+from neurosim.project.document import AnyTask, Lesson, NumberTask, Page
+from neurosim.teaching import lessons
+from neurosim.teaching.lessons import reworded, worded
+from neurosim.teaching.measures import MEASURES
+from neurosim.teaching.work import rearranged
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import Choice
+from neurosim.ui.lessons.task_editors import KINDS, TaskEditor, new_task
+from neurosim.ui.settings.controls import CONTROLS
+from neurosim.ui.settings.form import Fold
+from neurosim.ui.state.panes import CARD_TITLES, PANES
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
+
+ABILITIES = {
+    "train": later("Train"),
+    "step": later("Step, rewind and reset"),
+    "edit_weights": later("Change weights"),
+    "edit_inputs": later("Set the inputs"),
+    "edit_layers": later("Change layers"),
+    "edit_data": later("Change the data"),
+    "open_test": later("Open the test set"),
+    "diagnoses": later("Diagnoses"),
+}
+SLIDERS = {
+    "sliders": later("Sliders for the weights"),
+    "all_sliders": later("Sliders for inputs and weights"),
+}
+_MOST_PAGES, _MOST_TASKS = 100, 30
+
+
+def begin_writing(session: Session) -> None:
+    """Edit the open lesson, or make a new one whose first scene is what is on screen."""
+    if not session.project.lesson:
+        lesson = Lesson((Page(scene=lessons.captured(session.bench)),), session.project.title)
+        session.edit(lambda project: replace(project, lesson=lesson, page=0))
+    session.tutor.set_editing(True)
+
+
+class LessonEditor(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.pages = widgets.described(Choice(self._go_to), tr("Page"))
+        menu = widgets.menu_tool(tr("Pages"), self._fill_pages, tr("Add, move or remove pages"), "")
+        preview = widgets.button(
+            tr("Preview"),
+            lambda: self._attempt(session.tutor.set_editing, False),
+            tr("See this page as a student will"),
+            "primary",
+        )
+        self._slot = widgets.Slot()
+        top = widgets.row(self.pages, menu, margin=9)
+        top.setStretch(0, 1)
+        layout = widgets.column(top, self._slot, widgets.row(None, preview, margin=9), spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        # The lesson and the page that the fields show. Typing in them keeps this up to date.
+        self._shown: object = None
+
+    @property
+    def lesson(self) -> Lesson:
+        assert self.session.project.lesson
+        return self.session.project.lesson
+
+    @property
+    def number(self) -> int:
+        return self.session.project.page or 0
+
+    @property
+    def page(self) -> Page:
+        return self.lesson.pages[self.number]
+
+    def refresh(self) -> None:
+        if self.session.project.lesson and self._shown != (shown := (self.lesson, self.number)):
+            self._shown = shown
+            self._build()
+        if self.session.project.lesson:
+            self.pages.present(
+                {n: f"{n + 1}. {worded(page.title)}" for n, page in enumerate(self.lesson.pages)},
+                self.number,
+            )
+
+    def _build(self) -> None:
+        page, lesson = self.page, self.lesson
+        scene = (
+            tr("This page has a scene of its own.")
+            if page.scene
+            else tr("This page goes on from the page before.")
+        )
+        settings = {key: control.label for key, control in CONTROLS.items()}
+        panes = {
+            pane.key: f"{tr(pane.title)} ({tr(CARD_TITLES[card]).lower()})"
+            for card, each in PANES.items()
+            for pane in each
+            if not pane.key.startswith("lesson")
+        }
+        self._editors = [
+            TaskEditor(task, partial(self._set_task, n)) for n, task in enumerate(page.tasks)
+        ]
+        parts: list[widgets.Part] = [
+            self._words(
+                tr("Title of the page"),
+                worded(page.title),
+                0,
+                lambda text: self._set_page(True, title=reworded(self.page.title, text)),
+            ),
+            self._words(
+                tr("Text of the page. **This** is bold."),
+                worded(page.text),
+                130,
+                lambda text: self._set_page(True, text=reworded(self.page.text, text)),
+            ),
+            _wide_menu(tr("Insert a live number"), self._fill_measures),
+            widgets.button(
+                tr("Capture the scene"),
+                partial(self._attempt, self._capture),
+                tr("The page will open on the data, network and moment that are on screen now"),
+            ),
+            widgets.label(scene, "faint"),
+            widgets.row(
+                self._keys(
+                    tr("Panels"),
+                    "panes",
+                    panes,
+                    tr("The panels to show. With none ticked, all are shown."),
+                ),
+                self._keys(
+                    tr("On the page"),
+                    "controls",
+                    SLIDERS | settings,
+                    tr("Controls to put on the page itself"),
+                ),
+            ),
+            widgets.row(
+                self._keys(
+                    tr("Hide"),
+                    "hidden",
+                    ABILITIES | settings,
+                    tr("Controls that students do not see"),
+                ),
+                self._keys(
+                    tr("Lock"),
+                    "locked",
+                    ABILITIES | settings,
+                    tr("Controls that students see but cannot use"),
+                ),
+            ),
+            *(editor.widget for editor in self._editors),
+            _wide_menu(tr("Add a question"), self._fill_kinds),
+        ]
+        whole = widgets.column(
+            self._words(
+                tr("Title of the lesson"),
+                worded(lesson.title),
+                0,
+                lambda text: self._set_lesson(True, title=reworded(self.lesson.title, text)),
+            ),
+            self._words(
+                tr("Note for the teacher: aim, time, common mistakes"),
+                worded(lesson.note),
+                100,
+                lambda text: self._set_lesson(True, note=reworded(self.lesson.note, text)),
+            ),
+        )
+        fold = Fold(tr("The whole lesson"), widgets.holding(whole))
+        self._slot.fill(widgets.scrolling(widgets.column(*parts, fold, None, margin=9)))
+
+    def _words(self, name: str, text: str, height: int, put: Callable[[str], object]) -> QWidget:
+        field = widgets.described(QPlainTextEdit(tabChangesFocus=True, placeholderText=name), name)
+        field.setFixedHeight(theme.px(height or 46))
+        field.setPlainText(text)
+        field.textChanged.connect(lambda: put(field.toPlainText()))
+        return field
+
+    def _keys(self, text: str, field: str, names: Mapping[str, str], tip: str) -> QWidget:
+        def turn(key: str) -> None:
+            keys = getattr(self.page, field)
+            self._set_page(
+                True, **{field: tuple(k for k in keys if k != key) if key in keys else (*keys, key)}
+            )
+
+        def fill(menu: QMenu) -> None:
+            for key, name in names.items():
+                widgets.entry(menu, tr(name), partial(turn, key), key in getattr(self.page, field))
+
+        return _wide_menu(text, fill, tip)
+
+    def _fill_measures(self, menu: QMenu) -> None:
+        text = self._slot.content.findChildren(QPlainTextEdit)[1]
+        for key, measure in MEASURES.items():
+            widgets.entry(menu, tr(measure.title), partial(text.insertPlainText, f"{{{key}}}"))
+
+    def _fill_kinds(self, menu: QMenu) -> None:
+        for kind, text in KINDS.items():
+            widgets.entry(menu, tr(text), partial(self._attempt, self._add_task, kind)).setEnabled(
+                len(self.page.tasks) < _MOST_TASKS
+            )
+
+    def _fill_pages(self, menu: QMenu) -> None:
+        number, pages = self.number, list(self.lesson.pages)
+        others = pages[:number] + pages[number + 1 :]
+
+        def offer(text: str, possible: bool, arranged: list[Page], at: int) -> None:
+            widgets.entry(menu, text, partial(self._arrange, arranged, at)).setEnabled(possible)
+
+        def moved(to: int) -> list[Page]:
+            return [*others[:to], pages[number], *others[to:]]
+
+        new = Page(panes=self.page.panes, hidden=self.page.hidden, locked=self.page.locked)
+        offer(
+            tr("Add a page after this one"),
+            len(pages) < _MOST_PAGES,
+            [*pages[: number + 1], new, *pages[number + 1 :]],
+            number + 1,
+        )
+        offer(tr("Move this page up"), number > 0, moved(number - 1), number - 1)
+        offer(tr("Move this page down"), number < len(others), moved(number + 1), number + 1)
+        offer(tr("Remove this page"), bool(others), others, max(number - 1, 0))
+
+    def _attempt(self, action: Callable[..., object], *arguments: object) -> None:
+        self.session.attempt(partial(action, *arguments))
+
+    def _go_to(self, number: int) -> None:
+        self._attempt(self.session.tutor.turn_to, number)
+
+    def _capture(self) -> None:
+        self._set_page(False, scene=lessons.captured(self.session.bench))
+        self.session.say(tr("The page will open on what is on screen now."))
+
+    def _add_task(self, kind: type) -> None:
+        task = new_task(self.session, kind)
+        if isinstance(task, NumberTask):
+            run, _ = lessons.scene_run(self.session.project, self.number)
+            example = task.example
+            if (
+                self.session.bench.run.changes
+                or run.weights(example).tolist() != self.session.bench.run.weights(example).tolist()
+            ):
+                raise InputError(
+                    tr(
+                        "This number is not from the page's scene. Reset, capture "
+                        "the scene, and step to the number again."
+                    )
+                )
+        self._set_page(False, tasks=(*self.page.tasks, task))
+
+    def _set_task(self, number: int, task: AnyTask | None) -> None:
+        tasks = list(self.page.tasks)
+        tasks[number : number + 1] = [task] if task else []
+        self._set_page(task is not None, tasks=tuple(tasks))
+
+    def _arrange(self, pages: list[Page], at: int) -> None:
+        lesson = replace(self.lesson, pages=tuple(pages))
+        self.session.edit(lambda project: replace(rearranged(project, lesson), page=at))
+
+    def _set_page(self, typed: bool, **values: Any) -> None:
+        pages = list(self.lesson.pages)
+        pages[self.number] = replace(self.page, **values)
+        self._set_lesson(typed, pages=tuple(pages))
+
+    def _set_lesson(self, typed: bool, **values: Any) -> None:
+        """What was `typed` is in the fields already, which are then left as they are."""
+        lesson = replace(self.lesson, **values)
+        if typed:
+            self._shown = lesson, self.number
+        self.session.edit(partial(rearranged, lesson=lesson), merge="lesson" if typed else None)
+
+
+def _wide_menu(text: str, fill: Callable[[QMenu], object], tip: str = "") -> QWidget:
+    button = widgets.button(f"{text}…", lambda: None, tip)
+    button.setAccessibleName(text)
+    button.setMenu(widgets.live_menu(button, fill))
+    return button

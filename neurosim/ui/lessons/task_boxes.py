@@ -1,0 +1,224 @@
+"""A lesson's tasks as the student sees them, one box each."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QButtonGroup, QLabel, QLineEdit, QPlainTextEdit, QRadioButton, QWidget
+
+from neurosim.language import tr
+from neurosim.project.document import ChoiceTask, GoalTask, NumberTask, TableTask, WrittenTask
+from neurosim.teaching.conventions import conventions_of
+from neurosim.teaching.lessons import worded
+from neurosim.teaching.measures import filled, is_reached
+from neurosim.teaching.tasks import Question
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import Field
+from neurosim.ui.state.session import Session
+
+
+class TaskBox(QWidget):
+    # A verdict or a hint has appeared.
+    judged = Signal()
+
+    def __init__(self, session: Session, question: Question, *parts: widgets.Part) -> None:
+        super().__init__()
+        self.session, self.tutor, self.question = session, session.tutor, question
+        self.setObjectName("task")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.ask, self.done, self.hint = (
+            widgets.label(),
+            widgets.label(style="good"),
+            widgets.label(style="bad"),
+        )
+        self.givens = widgets.label(_givens(session, question), "faint")
+        self.setLayout(
+            widgets.column(self.ask, self.givens, *parts, self.done, self.hint, margin=9, spacing=5)
+        )
+        self.givens.setVisible(bool(self.givens.text()))
+        self.hint.hide()
+
+    def refresh(self) -> None:
+        session, tutor = self.session, self.tutor
+        self.ask.setText(
+            filled(
+                worded(self.question.task.ask),
+                session.moment,
+                session.project,
+                bool(tutor.waiting),
+            )
+        )
+        done = not tutor.is_homework and self.question.is_done(tutor.answers)
+        self._tell(self.done, self.praise() if done else "")
+        if done:
+            self.say("")
+
+    def praise(self) -> str:
+        return "✓ " + tr("Right")
+
+    def say(self, hint: str) -> None:
+        self._tell(self.hint, hint)
+
+    def _tell(self, label: QLabel, text: str) -> None:
+        if text and not label.text() and self.isVisible():
+            self.judged.emit()
+        label.setText(text)
+        label.setVisible(bool(text))
+
+
+class GoalBox(TaskBox):
+    def praise(self) -> str:
+        goal, session = self.question.task, self.session
+        assert isinstance(goal, GoalTask)
+        # The tick stays, but must not vouch for whatever is on screen later.
+        holds = session.playback.racing or is_reached(goal, session.moment, session.project)
+        return "✓ " + (tr("Goal reached") if holds else tr("Goal reached earlier"))
+
+
+class TableBox(TaskBox):
+    def praise(self) -> str:
+        return "✓ " + tr("Every row is right")
+
+
+class NumberBox(TaskBox):
+    def __init__(self, session: Session, question: Question) -> None:
+        (self._blank,) = question.all_blanks
+        name = str(question.table.book.symbol(self._blank.quantity))
+        self.field = widgets.described(
+            Field(self._check), name, tr("Type your answer and press Enter")
+        )
+        if question.table.problem.shape.dtype != "object":
+            self.field.setPlaceholderText(tr("about 4 decimals"))
+        self.noted = widgets.label(tr("Your answer is noted."), "faint")
+        self.show_me = widgets.tool(
+            tr("Show me"), session.tutor.reveal, tr("Fill in this number for me")
+        )
+        super().__init__(
+            session,
+            question,
+            widgets.row(widgets.label(name + " =", wrap=False), self.field, self.show_me),
+            self.noted,
+        )
+
+    def refresh(self) -> None:
+        super().refresh()
+        tutor = self.tutor
+        self.field.present(self.question.given(tutor.answers, self._blank))
+        is_next = tutor.waiting is not None and tutor.waiting[0] is self.question
+        self.field.setReadOnly(not self.done.isHidden())
+        self.noted.setVisible(tutor.is_homework and bool(self.field.text()))
+        solved = self.window().focusWidget()
+        if is_next and isinstance(solved, QLineEdit) and solved.isReadOnly():
+            self.field.setFocus()
+        self.show_me.setVisible(is_next and not self.hint.isHidden())
+
+    def _check(self, text: str) -> None:
+        verdict = self.tutor.answer(self.question, [self._blank], text)
+        self.say(verdict.hint if verdict else "")
+        self.refresh()
+
+
+class ChoiceBox(TaskBox):
+    def __init__(self, session: Session, question: Question) -> None:
+        assert isinstance(question.task, ChoiceTask)
+        self._task, self.options, rows = question.task, [], []
+        for text in map(worded, self._task.options):
+            # A radio button's own text does not wrap.
+            option, label = widgets.described(QRadioButton(), text), _Clickable(text)
+            label.setBuddy(option)
+            self.options.append(option)
+            rows.append(row := widgets.row(option, label, spacing=2))
+            row.setAlignment(option, Qt.AlignmentFlag.AlignTop)
+            row.setStretch(1, 1)
+            for part in (option, label) if not text else ():
+                part.hide()
+        self.why = widgets.label(style="faint")
+        super().__init__(session, question, *rows)
+        if layout := self.layout():
+            layout.addWidget(self.why)
+        group = QButtonGroup(self)
+        for number, option in enumerate(self.options):
+            group.addButton(option)
+            # Not `clicked`: a verdict above may move it from under the pointer in mid-click.
+            option.pressed.connect(partial(self._choose, number))
+
+    def refresh(self) -> None:
+        super().refresh()
+        for number, option in enumerate(self.options):
+            option.setChecked(self.tutor.answers.get(self.question.key) == str(number))
+        is_wrong = (
+            self._task.right is not None
+            and any(o.isChecked() for o in self.options)
+            and self.done.isHidden()
+        )
+        self.say(tr("Not quite. Look at the simulator, and try again.") * is_wrong)
+        self.why.setText(worded(self._task.why))
+        self.why.setVisible(not self.done.isHidden() and bool(self.why.text()))
+
+    def praise(self) -> str:
+        return "" if self._task.right is None else super().praise()
+
+    def _choose(self, number: int) -> None:
+        self.tutor.give({self.question.key: str(number)})
+
+
+class WrittenBox(TaskBox):
+    def __init__(self, session: Session, question: Question) -> None:
+        self.field = widgets.described(QPlainTextEdit(tabChangesFocus=True), tr("Your answer"))
+        self.field.setFixedHeight(theme.px(90))
+        super().__init__(session, question, self.field)
+        self.field.textChanged.connect(
+            lambda: self.tutor.give({question.key: self.field.toPlainText()})
+        )
+
+    def refresh(self) -> None:
+        super().refresh()
+        if (text := self.tutor.answers.get(self.question.key, "")) != self.field.toPlainText():
+            with QSignalBlocker(self.field):
+                self.field.setPlainText(text)
+
+    def praise(self) -> str:
+        return ""
+
+
+def _givens(session: Session, question: Question) -> str:
+    """What homework's sums rest on, whether or not the teacher has written it on the page."""
+    if not (session.tutor.is_homework and question.task.is_sums):
+        return ""
+    table, example = question.table, question.all_blanks[0].example
+    notes = conventions_of(table.run, table.book, example + 1)
+    if isinstance(question.task, NumberTask):
+        inputs = table.row(table.index(example)).cells[1].text
+        epoch, seen = divmod(example, table.problem.count)
+        notes.insert(
+            0,
+            tr(
+                "Epoch {epoch}, example {n}, with input {inputs}",
+                epoch=epoch + 1,
+                n=seen + 1,
+                inputs=inputs,
+            ),
+        )
+        updates_at = table.problem.updates_at
+        if updates_at(example) > updates_at(session.moment.position.step):
+            notes.append(tr("first update the weights on screen with the examples before it"))
+    return " · ".join(notes)
+
+
+class _Clickable(QLabel):
+    def __init__(self, text: str) -> None:
+        super().__init__(widgets.as_label(text), textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if isinstance(buddy := self.buddy(), QRadioButton):
+            buddy.click()
+
+
+BOXES: dict[type, Callable[[Session, Question], TaskBox]] = {
+    NumberTask: NumberBox,
+    TableTask: TableBox,
+    ChoiceTask: ChoiceBox,
+    GoalTask: GoalBox,
+    WrittenTask: WrittenBox,
+}

@@ -1,0 +1,171 @@
+"""Writing one task of a lesson: its words, its points, and what its kind needs."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QWidget
+
+from neurosim.language import InputError, later, read_number, read_whole, show_full, tr
+from neurosim.project.complaints import checked
+from neurosim.project.document import (
+    AnyTask,
+    ChoiceTask,
+    Condition,
+    GoalTask,
+    NumberTask,
+    TableTask,
+    WrittenTask,
+)
+from neurosim.teaching.lessons import reworded, worded
+from neurosim.teaching.measures import MEASURES
+from neurosim.ui.kit import widgets
+from neurosim.ui.kit.fields import Choice, Field
+from neurosim.ui.settings.form import labelled
+from neurosim.ui.state.session import Session
+
+KINDS: dict[type, str] = {
+    NumberTask: later("Predict the selected number"),
+    TableTask: later("Fill in the Steps table"),
+    ChoiceTask: later("Choose an answer"),
+    GoalTask: later("Reach a goal"),
+    WrittenTask: later("Explain in words"),
+}
+_OPTIONS = 4
+
+
+def new_task(session: Session, kind: type) -> AnyTask:
+    if kind is NumberTask:
+        q = session.focus
+        if (
+            not q
+            or not session.moment.trace.update
+            or q.kind in ("input", "target", "weight", "passed")
+        ):
+            raise InputError(
+                tr("First step to an example, and click the number that students must work out.")
+            )
+        example = session.moment.example - session.moment.column + q.example
+        ask = tr(
+            "For example {n}, work out: {name}.",
+            name=session.scene.name(q),
+            n=example % session.moment.problem.count + 1,
+        )
+        return NumberTask(
+            ask,
+            1,
+            checked(NumberTask, "example", example),
+            checked(NumberTask, "of", q.kind),
+            q.layer,
+            q.unit,
+            q.source,
+        )
+    if kind is TableTask:
+        return TableTask(
+            tr("Fill in the Steps table."), examples=min(session.moment.problem.count, 8)
+        )
+    if kind is GoalTask:
+        return GoalTask(tr("Get every example right."), when=(Condition("accuracy", at_least=1),))
+    return ChoiceTask(right=0) if kind is ChoiceTask else WrittenTask()
+
+
+class TaskEditor:
+    """`change` is given the edited task, or None to remove it."""
+
+    def __init__(self, task: AnyTask, change: Callable[[AnyTask | None], object]) -> None:
+        self.task, self._change = task, change
+        remove = widgets.tool("×", partial(change, None), tr("Remove this question"))
+        parts: list[widgets.Part] = [
+            widgets.row(widgets.label(tr(KINDS[type(task)]), "strong"), remove)
+        ]
+        parts.append(
+            self._field(
+                tr("Question"),
+                worded(task.ask),
+                lambda text: self._put(ask=reworded(self.task.ask, text)),
+            )
+        )
+        if isinstance(task, TableTask):
+            parts.append(self._number(tr("Examples"), "examples", read_whole))
+        if isinstance(task, ChoiceTask):
+            parts += self._choice(task)
+        if isinstance(task, GoalTask):
+            parts += [
+                part
+                for number, condition in enumerate(task.when)
+                for part in self._condition(number, condition)
+            ]
+        parts.append(self._number(tr("Points"), "points", read_number))
+        self.widget = widgets.holding(widgets.column(*parts, margin=8, spacing=4), "task")
+
+    def _put(self, **values: Any) -> None:
+        self.task = replace(self.task, **values)
+        self._change(self.task)
+
+    @staticmethod
+    def _field(name: str, text: str, accept: Callable[[str], object]) -> Field:
+        def take(typed: str) -> None:
+            accept(typed)
+            field.present(typed)
+
+        field = widgets.described(Field(take), name)
+        field.setPlaceholderText(name)
+        field.present(text)
+        return field
+
+    def _number(self, name: str, key: str, read: Callable[[str], float]) -> QWidget:
+        def accept(text: str) -> None:
+            self._put(**{key: checked(type(self.task), key, read(text))})
+
+        return labelled(name, self._field(name, show_full(getattr(self.task, key)), accept))
+
+    def _choice(self, task: ChoiceTask) -> list[widgets.Part]:
+        def set_option(number: int, text: str) -> None:
+            assert isinstance(self.task, ChoiceTask)
+            options = [*self.task.options, *[""] * (number + 1 - len(self.task.options))]
+            options[number] = reworded(options[number], text)
+            while options and not worded(options[-1]):
+                options.pop()
+            self._put(options=tuple(options))
+
+        texts = [*map(worded, task.options), *[""] * (_OPTIONS - len(task.options))]
+        names = [tr("Answer {n}", n=number + 1) for number in range(len(texts))]
+        fields = [
+            self._field(names[n], text, partial(set_option, n)) for n, text in enumerate(texts)
+        ]
+        right = Choice(lambda number: self._put(right=number))
+        right.present(dict(enumerate(names)), task.right)
+        why = self._field(
+            tr("Why it is right"),
+            worded(task.why),
+            lambda text: self._put(why=reworded(task.why, text)),
+        )
+        return [*fields, labelled(tr("Right answer"), right), why]
+
+    def _condition(self, number: int, condition: Condition) -> list[widgets.Part]:
+        def put(**values: Any) -> None:
+            assert isinstance(self.task, GoalTask)
+            when = list(self.task.when)
+            when[number] = replace(when[number], **values)
+            self._put(when=tuple(when))
+
+        def bound(name: str, key: str) -> QWidget:
+            value = getattr(condition, key)
+            text = "" if value is None else show_full(value)
+            return labelled(
+                name,
+                self._field(
+                    name,
+                    text,
+                    lambda typed: put(**{key: read_number(typed) if typed.strip() else None}),
+                ),
+            )
+
+        measure = widgets.described(
+            Choice(lambda key: put(measure=key)),
+            tr("What is measured"),
+            tr("A share goes from 0 to 1."),
+        )
+        measure.present({key: tr(each.title) for key, each in MEASURES.items()}, condition.measure)
+        return [measure, bound(tr("At least"), "at_least"), bound(tr("At most"), "at_most")]

@@ -1,1 +1,0 @@
-"""Settings, explanations and the other panels of words and controls."""

@@ -1,0 +1,1 @@
+"""Every setting as a control, and the panels made of them."""

@@ -1,0 +1,239 @@
+"""Every setting, by key. The settings panels and the lessons pick their controls from here."""
+
+from neurosim.engine.losses import LOG_LOSSES
+from neurosim.language import later
+from neurosim.project import edits
+from neurosim.project.complaints import checked
+from neurosim.project.document import Project
+from neurosim.teaching.vocabulary import OPTIMIZER_NAMES, RULE_NAMES, START_NAMES
+from neurosim.ui.settings.control import Control, Test, key_control
+from neurosim.ui.settings.data_controls import DATA_CONTROLS
+
+
+def _descends(project: Project) -> bool:
+    return project.training.rule == "backprop"
+
+
+def _uses(*optimizers: str) -> Test:
+    return lambda project: project.training.optimizer in optimizers
+
+
+def _has(*activations: str) -> Test:
+    return lambda project: any(layer.activation in activations for layer in project.network.layers)
+
+
+def _squares(project: Project) -> bool:
+    return (
+        project.training.loss == "squared"
+        or project.network.layers[-1].activation not in LOG_LOSSES
+    )
+
+
+def _set_start(project: Project, start: str) -> Project:
+    return edits.setting(edits.new_start(project, project.training.seed), "network", start=start)
+
+
+CONTROLS = {
+    **DATA_CONTROLS,
+    "start": Control(
+        later("Starting weights"),
+        later("How the first weights are drawn."),
+        START_NAMES,
+        lambda p: p.network.start,
+        _set_start,
+    ),
+    "seed": Control(
+        later("Seed"),
+        later("The same seed gives the same start, order and dropout."),
+        "whole",
+        lambda p: p.training.seed,
+        lambda p, seed: edits.new_start(p, checked(type(p.training), "seed", seed)),
+    ),
+    "train_biases": key_control(
+        "training",
+        "train_biases",
+        later("The biases learn"),
+        later("Without this, each bias keeps its starting value."),
+        "switch",
+    ),
+    "rule": Control(
+        later("Rule"),
+        later("How an error becomes a change in the weights."),
+        RULE_NAMES,
+        lambda p: p.training.rule,
+        edits.set_rule,
+    ),
+    "optimizer": key_control(
+        "training",
+        "optimizer",
+        later("Optimizer"),
+        later("How a gradient becomes a step."),
+        OPTIMIZER_NAMES,
+        lambda p: _descends(p) or p.training.optimizer != "sgd",
+    ),
+    "rate": key_control(
+        "training",
+        "rate",
+        later("Learning rate"),
+        later("The size of each step. It can be changed while training runs."),
+        "number",
+    ),
+    "momentum": key_control(
+        "training",
+        "momentum",
+        "Momentum μ",
+        later("The share of its velocity that a weight keeps."),
+        "number",
+        _uses("momentum"),
+    ),
+    "decay": key_control(
+        "training",
+        "decay",
+        later("Decay ρ"),
+        later("The share of the mean square gradient that is kept."),
+        "number",
+        _uses("rmsprop"),
+    ),
+    "batch": key_control(
+        "training",
+        "batch",
+        later("Batch size"),
+        later("How many examples are seen before the weights move."),
+        "whole",
+        lambda p: p.training.rule != "perceptron" or p.training.batch > 1,
+    ),
+    "loss": Control(
+        later("Loss"),
+        later("How the distance between output and target is measured."),
+        {"log": later("Log loss"), "squared": later("Squared error")},
+        lambda p: p.training.loss or "log",
+        lambda p, loss: edits.setting(p, "training", loss=loss),
+        lambda p: p.network.layers[-1].activation in (*LOG_LOSSES, "auto"),
+    ),
+    "epochs": key_control(
+        "training",
+        "epochs",
+        later("Stop after (epochs)"),
+        later("Train pauses after this many epochs."),
+        "whole",
+    ),
+    "shuffle": key_control(
+        "training",
+        "shuffle",
+        later("Shuffle each epoch"),
+        later("Take the examples in a new random order in each epoch."),
+        "switch",
+    ),
+    "l1": key_control(
+        "training",
+        "l1",
+        later("L1 penalty"),
+        later("Pulls every weight towards 0 by the same amount, so many reach it."),
+        "number",
+        lambda p: _descends(p) or p.training.l1,
+    ),
+    "l2": key_control(
+        "training",
+        "l2",
+        later("L2 penalty"),
+        later("Pulls each weight towards 0 in proportion to its size."),
+        "number",
+        lambda p: _descends(p) or p.training.l2,
+    ),
+    "dropout": Control(
+        "Dropout",
+        later("The share of the hidden units that is dropped at random for each training example."),
+        "number",
+        lambda p: max(layer.dropout for layer in p.network.layers),
+        lambda p, share: edits.set_dropout(p, checked(type(p.network.layers[0]), "dropout", share)),
+        lambda p: len(p.network.layers) > 1,
+    ),
+    "input_dropout": key_control(
+        "network",
+        "input_dropout",
+        later("Input dropout"),
+        later("The share of the inputs that is dropped at random for each training example."),
+        "number",
+        lambda p: _descends(p) or p.network.input_dropout,
+    ),
+    "patience": key_control(
+        "training",
+        "patience",
+        later("Early stopping (epochs)"),
+        later(
+            "Stop after this many epochs without a better validation loss, and go "
+            "back to the best. Empty is never."
+        ),
+        "optional",
+        lambda p: _descends(p) and p.data.split[1],
+    ),
+    "symbols": key_control(
+        "notation",
+        "symbols",
+        later("Symbols"),
+        later("The letters of the handout, or those of Poole and Mackworth."),
+        {"auto": later("Automatic"), "handout": "v, b, m, y′", "poole": "w, b, η, ŷ"},
+    ),
+    "threshold": key_control(
+        "notation",
+        "threshold",
+        later("Threshold θ, not bias"),
+        later("Write the sum as Σw·x − θ, where θ is minus the bias."),
+        "switch",
+    ),
+    "delta": key_control(
+        "notation",
+        "delta",
+        later("Sign of δ"),
+        later("Whether δ is the slope of the loss or its opposite."),
+        {"slope": later("output − target"), "error": later("target − output")},
+        _descends,
+    ),
+    "digits": key_control(
+        "notation",
+        "digits",
+        later("Decimals shown"),
+        later("The arithmetic always keeps all of its digits."),
+        "whole",
+    ),
+    "step_at_zero": key_control(
+        "conventions",
+        "step_at_zero",
+        later("Output 1 if"),
+        later("What a step gives when its sum is exactly at the threshold."),
+        {1: later("sum ≥ threshold"), 0: later("sum > threshold")},
+        _has("step", "sign"),
+    ),
+    "dead_zone": key_control(
+        "conventions",
+        "dead_zone",
+        later("Dead zone"),
+        later("The sign gives 0 for a sum this close to 0. Empty is none."),
+        "optional",
+        _has("sign"),
+    ),
+    "perceptron_update": key_control(
+        "conventions",
+        "perceptron_update",
+        later("Update by"),
+        later("What multiplies the rate and the input after a mistake."),
+        {"error": later("the error"), "target": later("the target")},
+        lambda p: p.training.rule == "perceptron" and _has("sign")(p),
+    ),
+    "batch_rule": key_control(
+        "conventions",
+        "batch",
+        later("A batch takes"),
+        later("How the gradients of a batch's examples are combined."),
+        {"mean": later("their mean"), "sum": later("their sum")},
+        lambda p: p.training.batch > 1,
+    ),
+    "half": key_control(
+        "conventions",
+        "half",
+        later("½ in squared error"),
+        later("Without the ½, the slope is twice as large."),
+        "switch",
+        _squares,
+    ),
+}

@@ -1,0 +1,136 @@
+"""The settings of the data."""
+
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from neurosim.data.generators import GENERATORS, generate
+from neurosim.data.table import Augmentation, Recipe
+from neurosim.language import InputError, later, tr
+from neurosim.project import edits
+from neurosim.project.complaints import checked
+from neurosim.project.document import Project
+from neurosim.ui.settings.control import Control, Kind, Test, key_control
+
+
+def with_recipe(key: str, project: Project, value: Any) -> Project:
+    """The data made again, and used as before if it has the same columns."""
+    old = project.data
+    assert old.recipe
+    data = generate(replace(old.recipe, **{key: checked(Recipe, key, value)}))
+    if data.columns == old.columns:
+        kept = ("split", "seed", "scale", "features", "ignored", "augmentation")
+        data = replace(data, **{name: getattr(old, name) for name in kept})
+    return edits.set_data(project, data)
+
+
+def _recipe(key: str, label: str, tip: str, kind: Kind, applies: Test) -> Control:
+    put = partial(with_recipe, key)
+    return Control(label, tip, kind, lambda p: getattr(p.data.recipe, key), put, applies)
+
+
+def _share(set: int, label: str, tip: str) -> Control:
+    def put(project: Project, value: float) -> Project:
+        shares = list(project.data.split)
+        shares[set] = value
+        shares[0] = 100 - shares[1] - shares[2]
+        if value < 0 or shares[0] <= 0:
+            raise InputError(tr("The shares must add up to 100, with some for training."))
+        return edits.set_split(project, split=tuple(shares))
+
+    return Control(label, tip, "number", lambda p: p.data.split[set], put, _is_large)
+
+
+def _augmentation(key: str, label: str, tip: str, applies: Test) -> Control:
+    def put(project: Project, value: float) -> Project:
+        settings = replace(project.data.augmentation, **{key: checked(Augmentation, key, value)})
+        return edits.setting(project, "data", augmentation=settings)
+
+    return Control(label, tip, "number", lambda p: getattr(p.data.augmentation, key), put, applies)
+
+
+def _family(project: Project) -> str:
+    recipe = project.data.recipe
+    return GENERATORS[recipe.name].family if recipe and recipe.name in GENERATORS else ""
+
+
+def _is_drawn(project: Project) -> bool:
+    return _family(project) in ("points", "curve")
+
+
+def _is_large(project: Project) -> bool:
+    return len(project.data.rows) >= 8 or project.data.split[0] < 100
+
+
+DATA_CONTROLS = {
+    "count": _recipe(
+        "count", later("Examples"), later("How many examples to make."), "whole", _is_drawn
+    ),
+    "noise": _recipe(
+        "noise",
+        later("Noise"),
+        later("How far the examples stray, at random, from the clean shape."),
+        "number",
+        _is_drawn,
+    ),
+    "classes": _recipe(
+        "classes",
+        later("Classes"),
+        later("How many blobs, from 2 to 6."),
+        "whole",
+        lambda p: p.data.recipe and p.data.recipe.name == "blobs",
+    ),
+    "data_seed": _recipe(
+        "seed",
+        later("Seed"),
+        later("The same seed always gives the same examples."),
+        "whole",
+        _is_drawn,
+    ),
+    "bipolar": Control(
+        later("False and true"),
+        later("The two numbers in which the truth table is written."),
+        {False: "0 / 1", True: "−1 / +1"},
+        lambda p: bool((p.data.rows.values == -1).any()),
+        edits.set_bipolar,
+        lambda p: edits.is_truth_table(p.data),
+    ),
+    "validation": _share(
+        1,
+        later("Validation %"),
+        later("The share of the examples kept out of training, to measure progress on."),
+    ),
+    "test": _share(
+        2, later("Test %"), later("The share of the examples sealed away for one last measurement.")
+    ),
+    "scale": key_control(
+        "data",
+        "scale",
+        later("Scale the inputs"),
+        later("Give each input mean 0 and spread 1 over the training rows."),
+        "switch",
+        lambda p: not edits.is_truth_table(p.data),
+    ),
+    "augment_shift": _augmentation(
+        "shift",
+        later("Shift (pixels)"),
+        later("Move each training picture at random, by up to this many pixels each way."),
+        lambda p: p.data.image,
+    ),
+    "augment_rotate": _augmentation(
+        "rotate",
+        later("Rotate (degrees)"),
+        later("Turn each training picture at random, by up to this many degrees each way."),
+        lambda p: p.data.image,
+    ),
+    "augment_noise": _augmentation(
+        "noise",
+        later("Added noise"),
+        later(
+            "Add fresh noise to the training inputs: 0.1 is a tenth of an input's spread, "
+            "or of a picture's full ink."
+        ),
+        lambda p: not edits.is_truth_table(p.data) or p.data.augmentation.noise,
+    ),
+}

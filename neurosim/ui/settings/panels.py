@@ -1,0 +1,115 @@
+"""The Network and Training panels."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QLabel, QWidget
+
+from neurosim.language import show, tr
+from neurosim.teaching.conventions import in_force
+from neurosim.ui.canvas.header import LayerControls, insert_layer
+from neurosim.ui.kit import widgets
+from neurosim.ui.settings.controls import CONTROLS
+from neurosim.ui.settings.form import Fold, Form
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
+
+_BASIC = ("rule", "optimizer", "rate", "momentum", "decay", "batch", "loss", "epochs", "shuffle")
+_OVERFITTING = ("patience", "l1", "l2", "dropout", "input_dropout")
+_TEXTBOOK: tuple[str, ...] = (
+    "symbols",
+    "threshold",
+    "delta",
+    "digits",
+    "bipolar",
+    "step_at_zero",
+    "dead_zone",
+)
+_TEXTBOOK += ("perceptron_update", "batch_rule", "half")
+
+
+class SettingsPanel(View):
+    """A scrolling column that is brought up to date only when the project changes."""
+
+    is_prompt = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._state: object = None
+
+    def lay_out(self, *parts: widgets.Part) -> None:
+        self.setLayout(widgets.column(widgets.scrolling(widgets.column(*parts, None, margin=11))))
+
+    def refresh(self) -> None:
+        session = self.session
+        if self._state != (state := (id(session.project), session.hidden, session.locked)):
+            # Holding the project keeps its id from being used again.
+            self._state, self._project = state, session.project
+            self.present()
+
+    def present(self) -> None:
+        raise NotImplementedError
+
+
+class NetworkPanel(SettingsPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._rows: list[tuple[QWidget, QLabel, LayerControls]] = []
+        self._layers = widgets.column(spacing=4)
+        self.add = widgets.button(
+            tr("Add a hidden layer"), lambda: insert_layer(session, session.moment.shape.depth - 1)
+        )
+        self.form = Form(session, ("start", "seed", "train_biases"))
+        self.new_start = widgets.button(
+            tr("New random start"),
+            partial(session.attempt, session.new_start),
+            tr("Draw other starting weights, with the next seed"),
+        )
+        hint = tr(
+            "On the network, click a weight or an input to type it, or scroll or "
+            "drag it. Right-click to freeze or cut it. Solid lines are positive "
+            "weights, dashed lines negative."
+        )
+        self.lay_out(
+            self._layers,
+            self.add,
+            widgets.label(),
+            self.form,
+            self.new_start,
+            widgets.label(hint, "faint"),
+        )
+
+    def present(self) -> None:
+        session, depth = self.session, self.session.moment.shape.depth
+        while len(self._rows) < depth:
+            name, controls = widgets.label(wrap=False), LayerControls(session, len(self._rows))
+            self._layers.addWidget(
+                row := widgets.holding(widgets.row(name, None, controls, spacing=0))
+            )
+            self._rows.append((row, name, controls))
+        for layer, (row, name, controls) in enumerate(self._rows):
+            row.setVisible(layer < depth)
+            if layer < depth:
+                name.setText(session.book.layer_name(layer))
+                controls.present(stacked=False, named=False)
+        self.add.setEnabled(session.allows("edit_layers"))
+        self.new_start.setEnabled(session.allows("edit_weights"))
+        self.form.refresh()
+
+
+class TrainingPanel(SettingsPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.forms = [Form(session, keys) for keys in (_BASIC, _OVERFITTING, _TEXTBOOK)]
+        self.overfitting = Fold(tr("Against overfitting"), self.forms[1])
+        self.textbook = Fold(tr("Textbook conventions"), self.forms[2])
+        self.lay_out(self.forms[0], self.overfitting, self.textbook)
+
+    def present(self) -> None:
+        project = self.session.project
+        _, overfitting, textbook = (form.refresh() for form in self.forms)
+        self.overfitting.setVisible(overfitting)
+        self.textbook.setVisible(textbook)
+        values = {tr(CONTROLS[key].label): CONTROLS[key].get(project) for key in _OVERFITTING}
+        used = " · ".join(f"{name} {show(value, 6)}" for name, value in values.items() if value)
+        self.overfitting.summary.setText(used or tr("No penalty, no dropout"))
+        self.textbook.summary.setText(" · ".join(in_force(project)[1:]))

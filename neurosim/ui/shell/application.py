@@ -1,0 +1,108 @@
+"""Starting Qt, and opening the window."""
+
+import gc
+import os
+import sys
+
+from PySide6.QtCore import QEvent, QLocale, Qt, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
+from PySide6.QtWidgets import QApplication
+
+from neurosim import RESOURCES, __version__
+from neurosim.lab.bench import Bench
+from neurosim.language import words
+from neurosim.project import examples, site
+from neurosim.teaching import course
+from neurosim.ui.kit import focus, preferences, theme
+from neurosim.ui.shell.crashes import CrashGuard
+from neurosim.ui.shell.window import Window
+
+
+class Application(QApplication):
+    """A Mac names the file that was double-clicked in an event, and not on the command line."""
+
+    def __init__(self) -> None:
+        # It sends that event for the command line too, and Qt drops those that it knows of.
+        super().__init__(["neurosim", *(sys.argv[1:] if sys.platform == "darwin" else ())])
+        self._wanted = ""
+        self._timer = QTimer(self, singleShot=True, interval=100)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self._wanted = event.file()
+            self._timer.start()
+            return True
+        return super().event(event)
+
+    def open_files_in(self, window: Window) -> None:
+        def open_when_free() -> None:
+            if self.activeModalWidget():
+                self._timer.start()
+            elif self._wanted:
+                # A number that is still being typed is part of the work that this replaces.
+                window.setFocus()
+                window.documents.open(self._wanted)
+
+        self._timer.timeout.connect(open_when_free)
+        self._timer.start()
+
+
+def start() -> QApplication:
+    application = QApplication.instance() or Application()
+    assert isinstance(application, QApplication)
+    if application.applicationVersion() == __version__:
+        # It has been set up, and a second connection would draw a second ring.
+        return application
+    application.setApplicationName("neurosim")
+    application.setApplicationVersion(__version__)
+    application.setDesktopFileName("neurosim")
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(os.path.join(RESOURCES, "icons", "neurosim.svg")))
+    application.focusChanged.connect(focus.ring_focus)
+    return application
+
+
+def launch(path: str | None, language: str | None) -> int:
+    gc.disable()
+    application = start()
+    remembered = preferences.read()
+    system = next(iter(QLocale.system().uiLanguages()), "")
+    words.use(words.nearest(language or remembered.language or site.language() or system))
+    screen = application.primaryScreen().size()
+    theme.suit_screen(screen.width(), screen.height())
+    window = Window(Bench.of(examples.EXAMPLES[examples.FIRST].project()))
+    room = window.screen().availableSize()
+    if room.width() <= window.width() or room.height() <= window.height():
+        window.resize(room)
+        window.setWindowState(Qt.WindowState.WindowMaximized)
+    sys.excepthook = CrashGuard(window).catch
+    if lesson := path and course.find(path):
+        window.documents.open_lesson(lesson)
+    elif not path and not remembered.has_started:
+        preferences.remember(has_started=True)
+        window.documents.open_lesson(next(iter(course.paths())))
+    elif not path:
+        window.show_start()
+    window.show()
+    collect_garbage_here(window)
+
+    def begin() -> None:
+        window.recovery.offer()
+        if path and not lesson:
+            window.documents.open(path)
+        if isinstance(application, Application):
+            application.open_files_in(window)
+
+    QTimer.singleShot(0, window, begin)
+    status = application.exec()
+    window.session.playback.close()
+    return status
+
+
+def collect_garbage_here(window: Window) -> None:
+    """Left alone, Python's collector may run on the worker's thread and destroy widgets there."""
+    gc.disable()
+    gc.freeze()
+    timer = QTimer(window, singleShot=True, interval=2000)
+    timer.timeout.connect(gc.collect)
+    window.session.changed.connect(lambda: timer.isActive() or timer.start())

@@ -1,0 +1,162 @@
+"""A card: tabs over a stack of views, each made when it is first shown."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedLayout, QWidget
+
+from neurosim.language import tr
+from neurosim.ui.kit import focus, theme, widgets
+from neurosim.ui.state.panes import Pane
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
+
+_TURNS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+
+
+class Card(QWidget):
+    enlarged = Signal()
+
+    def __init__(self, session: Session, panes: Sequence[Pane], enlarges: bool = True) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self._session = session
+        self.panes = {pane.key: pane for pane in panes}
+        self.views: dict[str, View] = {}
+        self.offered: list[str] = []
+        self.current = ""
+        # The user's own pick, to come back to whenever it applies.
+        self._wanted = ""
+        self._state: object = None
+        self._page: object = None
+
+        self.tabs = {
+            pane.key: widgets.tool(tr(pane.title), partial(self.open, pane.key), style="tab")
+            for pane in panes
+        }
+        for tab in self.tabs.values():
+            tab.setCheckable(True)
+            tab.setToolTip("")
+        self.more = widgets.menu_tool(tr("More"), self._fill_more, tr("More views"))
+        self.enlarge = widgets.tool(
+            "", self.enlarged.emit, tr("Fill the window with this panel, or go back")
+        )
+        self.show_enlarged(False)
+        self._corner = widgets.row(spacing=0)
+        parts = (*self.tabs.values(), self.more, None, self._corner)
+        head = widgets.row(*parts, *([self.enlarge] if enlarges else []), spacing=4)
+        head.setContentsMargins(theme.px(8), 0, theme.px(4), 0)
+        self._head = widgets.holding(head, "cardHead")
+        self._head.setFixedHeight(theme.px(33))
+        self._head.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._stack = QStackedLayout()
+        column = widgets.column(self._head, self._stack, spacing=0, margin=1)
+        column.setStretch(1, 1)
+        self.setLayout(column)
+        self.setMinimumSize(theme.px(180), theme.px(110))
+        for watched in (self._head, *self.tabs.values()):
+            watched.installEventFilter(self)
+
+    def show_enlarged(self, enlarged: bool) -> None:
+        self.enlarge.setIcon(theme.icon("shrink" if enlarged else "enlarge", theme.colours.faint))
+
+    def open(self, key: str) -> None:
+        self._wanted, self._state = key, None
+        self.review()
+
+    def enter(self) -> None:
+        if view := self.front():
+            focus.enter(view, self._head)
+
+    def turn(self, tabs: int) -> None:
+        """Go to the next tab, or the one before, with the focus."""
+        if self.offered:
+            self.open(self.offered[(self.offered.index(self.current) + tabs) % len(self.offered)])
+            focus.enter(self.tabs[self.current])
+
+    def review(self) -> None:
+        """Offer the views that apply now."""
+        session, problem = self._session, self._session.bench.run.problem
+        page = session.tutor.page
+        state = (problem, session.hidden, session.shown_panes, page, session.tutor.editing)
+        if self._state == state:
+            return
+        self._state = state
+        if page is not self._page:
+            self._page = page
+            listed = ("lesson", *page.panes) if page else ()
+            self._wanted = next((key for key in listed if key in self.panes), "")
+        self.offered = [
+            k for k, pane in self.panes.items() if session.offers(k) and pane.applies(problem)
+        ]
+        self.current = (
+            self._wanted if self._wanted in self.offered else next(iter(self.offered), "")
+        )
+        if self.views:
+            self.front()
+
+    def front(self) -> View | None:
+        """The current pane's view, made now if it is wanted for the first time."""
+        if self.current and self.current not in self.views:
+            view = self.views[self.current] = self.panes[self.current].make(self._session)
+            self._stack.addWidget(view)
+            if view.corner:
+                self._corner.addWidget(view.corner)
+        shown, focused = self._stack.currentWidget(), self.window().focusWidget()
+        for key, view in self.views.items():
+            if view.corner:
+                view.corner.setVisible(key == self.current)
+        if self.current:
+            self._stack.setCurrentWidget(self.views[self.current])
+            self.enlarge.setAccessibleDescription(tr(self.panes[self.current].title))
+        self._fit_tabs()
+        if (
+            shown is not self._stack.currentWidget()
+            and focused
+            and shown
+            and shown.isAncestorOf(focused)
+        ):
+            self.tabs[self.current].setFocus()
+        return self.views.get(self.current)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is self._head:
+            # The room for tabs changes with the card's width, and with the controls in its corner.
+            if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+                self._fit_tabs()
+        elif (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and event.key() in _TURNS
+        ):
+            self.turn(_TURNS[Qt.Key(event.key())])
+            return True
+        return False
+
+    def _fit_tabs(self) -> None:
+        """Show the tabs that fit, always with the current one. The rest go in a menu."""
+        corner = self.views[self.current].corner if self.current in self.views else None
+        beside = [w for w in (corner, self.enlarge) if w and w.parent()]
+        room = self.width() - theme.px(16) - sum(w.sizeHint().width() + 4 for w in beside)
+        widths = {key: self.tabs[key].sizeHint().width() + 4 for key in self.offered}
+        shown = list(self.offered)
+        if sum(widths.values()) > room:
+            room -= self.more.sizeHint().width() + 4
+            while len(shown) > 1 and sum(widths[key] for key in shown) > room:
+                shown.remove(next(key for key in reversed(shown) if key != self.current))
+        for key, tab in self.tabs.items():
+            tab.setChecked(key == self.current)
+            tab.setVisible(key in shown)
+            # Tab stops once in the row, and the arrows go along it.
+            policy = Qt.FocusPolicy
+            tab.setFocusPolicy(policy.TabFocus if key == self.current else policy.NoFocus)
+        self.more.setVisible(len(shown) < len(self.offered))
+
+    def _fill_more(self, menu: QMenu) -> None:
+        for key in self.offered:
+            widgets.entry(
+                menu, tr(self.panes[key].title), partial(self.open, key), key == self.current
+            )

@@ -1,0 +1,187 @@
+"""A short lesson's worth of work in the real window, to find out whether a PC is fit for it."""
+
+import gc
+import importlib
+import os
+import pkgutil
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from PySide6.QtCore import QBuffer, QEventLoop, QTimer
+from PySide6.QtGui import QRawFont
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+import neurosim
+from neurosim.data.reading import read_data
+from neurosim.data.split import TRAINING
+from neurosim.lab.bench import Bench
+from neurosim.lab.scoring import report
+from neurosim.language import InputError, later, show, tr
+from neurosim.project import examples, files
+from neurosim.project.writing import replacing
+from neurosim.ui.files import printing
+from neurosim.ui.kit import fonts
+from neurosim.ui.shell import application
+from neurosim.ui.shell.window import Window
+
+_PATIENCE_SECONDS = 300
+_LETTERS = "àèéìòùÈ«»−×·…δηΣ₀₁₂"
+# The first example gets nearly every row right, however the processor rounds.
+_LEAST_ACCURACY = 0.9
+
+
+class Trial:
+    """Each step raises if it fails, and may return a remark."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self.window: Window | None = None
+        self._troubles: list[BaseException] = []
+
+    def steps(self) -> dict[str, Callable[[], str | None]]:
+        return {
+            later("The program's files are complete"): self._load_everything,
+            later("The processor's arithmetic is right"): self._multiply,
+            later("The window opens"): self._open,
+            later("Accents, Greek letters and icons show"): self._draw,
+            later("A network learns"): self._train,
+            later("A project is saved and reopened"): self._save_and_reopen,
+            later("An Excel file is read"): self._read_workbook,
+            later("A PDF is written"): self._print,
+        }
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Raise what Qt would only print, and what the window would say in a dialog."""
+        hook, sys.excepthook = sys.excepthook, lambda _, error, __: self._troubles.append(error)
+        application.start()
+        timer = QTimer(interval=100)
+        timer.timeout.connect(self._dismiss)
+        timer.start()
+        try:
+            yield
+            QApplication.processEvents()
+        finally:
+            timer.stop()
+            sys.excepthook = hook
+            troubles, self._troubles = self._troubles, []
+            if troubles:
+                raise troubles[0]
+
+    def photograph(self, path: str) -> None:
+        buffer = QBuffer()
+        self._window.grab().save(buffer, "PNG")
+        with replacing(path) as file:
+            file.write(buffer.data().data())
+
+    def close(self) -> None:
+        if self.window:
+            self.window.session.playback.halt()
+            self.window.session.mark_saved()
+            self.window.close()
+
+    @property
+    def _window(self) -> Window:
+        if not self.window:
+            raise InputError(tr("The window did not open."))
+        return self.window
+
+    def _dismiss(self) -> None:
+        dialog = QApplication.activeModalWidget()
+        if dialog and dialog.objectName() != "progress":
+            said = dialog.text() if isinstance(dialog, QMessageBox) else dialog.windowTitle()
+            self._troubles.append(InputError(said))
+            dialog.close()
+
+    def _wait(self, done: Callable[[], object]) -> None:
+        deadline, loop = time.monotonic() + _PATIENCE_SECONDS, QEventLoop()
+        timer = QTimer(interval=20)
+        timer.timeout.connect(loop.quit)
+        timer.start()
+        while not done() and not self._troubles:
+            _expect(time.monotonic() < deadline, tr("It took too long."))
+            loop.exec()
+        timer.stop()
+
+    def _load_everything(self) -> None:
+        for module in pkgutil.walk_packages(neurosim.__path__, "neurosim."):
+            importlib.import_module(module.name)
+
+    def _multiply(self) -> None:
+        """Whole numbers bypass the library that is tuned to each processor."""
+        square = np.arange(64 * 64).reshape(64, 64) % 17 - 8
+        for kind in (np.float32, np.float64):
+            product = square.astype(kind) @ square.astype(kind)
+            _expect(np.array_equal(product, square @ square), tr("A product came out wrong."))
+
+    def _open(self) -> str:
+        # See application.collect_garbage_here.
+        gc.disable()
+        window = self.window = Window(Bench.of(examples.EXAMPLES[examples.FIRST].project()))
+        room, screen = window.screen().availableSize(), window.screen().size()
+        window.resize(window.size().boundedTo(room))
+        window.show()
+        self._wait(window.windowHandle().isExposed)
+        size = f"{screen.width()} × {screen.height()}"
+        if room.expandedTo(window.minimumSize()) != room:
+            return tr("the screen, {size}, is too small to show all of it", size=size)
+        return tr("screen {size}", size=size)
+
+    def _draw(self) -> None:
+        font = QRawFont.fromFont(fonts.font(13))
+        has_letters = font.familyName() == fonts.FAMILY and all(
+            font.glyphIndexesForString(_LETTERS)
+        )
+        _expect(has_letters, tr("The program's font did not load."))
+        icon = QApplication.windowIcon().pixmap(32, 32)
+        _expect(not icon.isNull(), tr("The program's icons did not load."))
+
+    def _train(self) -> str:
+        session, began = self._window.session, time.perf_counter()
+        session.set_view(pace="flat_out")
+        self._window.transport.train.click()
+        self._wait(lambda: not session.playback.busy)
+        run = session.bench.run
+        scores = report(run.problem, run.weights(run.result_step), TRAINING)
+        learned = scores and (scores.accuracy or 0) >= _LEAST_ACCURACY
+        _expect(learned, tr("The network got too many examples wrong."))
+        return f"{show(time.perf_counter() - began, 2)} s"
+
+    def _save_and_reopen(self) -> None:
+        session, documents = self._window.session, self._window.documents
+        path = os.path.join(self._folder, f"{session.project.title}{files.SUFFIX}")
+        step = session.bench.position.step
+        weights = session.bench.run.weights(step).copy()
+        documents.path = path
+        documents.save()
+        documents.new()
+        documents.open(path)
+        bench = session.bench
+        same = bench.position.step == step and np.array_equal(bench.run.weights(step), weights)
+        _expect(same and documents.path == path, tr("What was read is not what was written."))
+
+    def _read_workbook(self) -> None:
+        from xlsxwriter import Workbook
+
+        path = os.path.join(self._folder, "età.xlsx")
+        rows = [("età", "y"), (1.5, 0), (2.5, 1), (3.5, 0), (4.5, 1)]
+        with Workbook(path, {"in_memory": True}) as workbook:
+            sheet = workbook.add_worksheet()
+            for index, row in enumerate(rows):
+                sheet.write_row(index, 0, row)
+        data = read_data(path).data
+        same = (data.columns, len(data.rows)) == (rows[0], len(rows) - 1)
+        _expect(same, tr("What was read is not what was written."))
+
+    def _print(self) -> None:
+        printing.write_worksheets(examples.EXAMPLES["and"].project(), 1, 1, None, self._folder)
+        with open(os.path.join(self._folder, "worksheets.pdf"), "rb") as file:
+            _expect(b"/FontFile" in file.read(), tr("The PDF has no text."))
+
+
+def _expect(truth: object, otherwise: str) -> None:
+    if not truth:
+        raise InputError(otherwise)

@@ -1,0 +1,31 @@
+"""What the menus, the start screen and the dialogs may see of the window, and ask of it."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QBoxLayout, QMainWindow
+
+from neurosim.lab.bench import Bench
+from neurosim.ui.files.documents import Documents
+from neurosim.ui.kit import preferences
+from neurosim.ui.shell.desk import Desk
+from neurosim.ui.state.session import Session
+
+
+class Frame(QMainWindow):
+    start_wanted = Signal()
+    work_wanted = Signal()
+    language_wanted = Signal(str)
+    theme_wanted = Signal(str)
+    presenting_wanted = Signal(bool)
+
+    # Both are made anew when the language, the theme or the size of type changes.
+    desk: Desk
+    head: QBoxLayout
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self.session = Session(bench)
+        self.documents = Documents(self, self.session)
+        self.theme_name: str = preferences.read().theme
+        self.presenting = False
+        # Something has been opened, to which the start screen can go back.
+        self.has_work = False

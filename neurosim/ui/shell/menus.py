@@ -1,0 +1,269 @@
+"""The menu bar, and with it the keyboard shortcuts."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from neurosim.data.builtin import DATA_SETS
+from neurosim.data.generators import GENERATORS
+from neurosim.language import tr, words
+from neurosim.project.examples import EXAMPLES, FIRST
+from neurosim.ui.canvas.view import NetworkView
+from neurosim.ui.kit import preferences, theme, widgets
+from neurosim.ui.kit.fields import Field
+from neurosim.ui.kit.keys import keys_here
+from neurosim.ui.shell import commands
+from neurosim.ui.shell.frame import Frame
+from neurosim.ui.shell.transport import fill_grains, fill_paces
+from neurosim.ui.state.panes import CARD_TITLES
+
+Keys = QKeySequence.StandardKey
+
+
+class Menus(QMenuBar):
+    def __init__(self, window: Frame) -> None:
+        super().__init__()
+        self._window, self._session = window, window.session
+        # Each action that is not always possible, with its test.
+        self._conditions: dict[QAction, Callable[[], bool]] = {}
+        self._file(self.addMenu(tr("&File")))
+        self._edit(self.addMenu(tr("&Edit")))
+        self._data(self.addMenu(tr("&Data")))
+        self._view(self.addMenu(tr("&View")))
+        self._run(self.addMenu(tr("&Run")))
+        self._lessons(self.addMenu(tr("&Lessons")))
+        examples = self.addMenu(tr("E&xamples"))
+        for key, example in EXAMPLES.items():
+            self.add(examples, tr(example.title), partial(window.documents.open_example, key))
+        self._help(self.addMenu(tr("&Help")))
+        free_play = widgets.tool(
+            tr("Free play"),
+            partial(window.documents.open_example, FIRST),
+            tr("The whole simulator, with nothing hidden"),
+        )
+        lessons = widgets.tool(tr("All lessons"), window.start_wanted.emit)
+        self.ways_out = widgets.holding(widgets.row(lessons, free_play, margin=2))
+        # Qt hands the corner of the bar it replaces on to this one, so the corner comes second.
+        window.setMenuBar(self)
+        if self.isNativeMenuBar():
+            # The bar at the top of a Mac's screen has no corner.
+            window.head.addWidget(self.ways_out, 0, Qt.AlignmentFlag.AlignRight)
+        else:
+            self.setCornerWidget(self.ways_out)
+        self.ways_out.show()
+        self._session.changed.connect(self._enable)
+        self._enable()
+
+    def add(
+        self,
+        menu: QMenu,
+        text: str,
+        action: Callable[[], object],
+        *keys: str | QKeySequence.StandardKey,
+        when: Callable[[], bool] | None = None,
+    ) -> QAction:
+        def act() -> None:
+            if isinstance(field := self._window.focusWidget(), Field):
+                field.leave()
+            if when:
+                # It acts on the work, which the start screen may be covering.
+                self._window.work_wanted.emit()
+            self._session.attempt(action)
+
+        made = widgets.entry(menu, text, act)
+        bindings = (
+            QKeySequence.keyBindings(k) if isinstance(k, Keys) else [keys_here(k)] for k in keys
+        )
+        made.setShortcuts(list({key.toString(): key for each in bindings for key in each}.values()))
+        if when:
+            self._conditions[made] = when
+        return made
+
+    def retire(self) -> None:
+        self._session.changed.disconnect(self._enable)
+        self.ways_out.hide()
+        self.ways_out.deleteLater()
+
+    def _enable(self) -> None:
+        for action, possible in self._conditions.items():
+            action.setEnabled(possible())
+
+    def _file(self, menu: QMenu) -> None:
+        documents = self._window.documents
+        self.add(menu, tr("New project"), documents.new, Keys.New)
+        self.add(menu, tr("Open…"), documents.open, Keys.Open)
+        menu.addMenu(widgets.live_menu(menu, self._fill_recent, tr("Open recent")))
+        menu.addSeparator()
+        self.add(menu, tr("Save"), documents.save, Keys.Save)
+        self.add(menu, tr("Save as…"), documents.save_as, "Ctrl+Shift+S")
+        self.add(menu, tr("Title…"), partial(commands.ask_title, self._window))
+        menu.addSeparator()
+        exports = widgets.live_menu(
+            menu, partial(commands.fill_exports, self._window), tr("Export")
+        )
+        self._conditions[menu.addMenu(exports)] = partial(self._session.allows, "export")
+        menu.addSeparator()
+        self.add(menu, tr("Quit"), self._window.close, "Ctrl+Q")
+
+    def _fill_recent(self, menu: QMenu) -> None:
+        for path in preferences.read().recent:
+            action = widgets.entry(
+                menu, os.path.basename(path), partial(self._window.documents.open, path)
+            )
+            action.setToolTip(widgets.as_tip(path))
+        if menu.isEmpty():
+            menu.addAction(tr("No recent files")).setEnabled(False)
+
+    def _edit(self, menu: QMenu) -> None:
+        session = self._session
+        self.add(menu, tr("Undo"), session.undo, Keys.Undo, when=lambda: session.can_undo)
+        self.add(menu, tr("Redo"), session.redo, Keys.Redo, "Ctrl+Y", when=lambda: session.can_redo)
+
+    def _data(self, menu: QMenu) -> None:
+        window = self._window
+        add = partial(self.add, when=partial(self._session.allows, "edit_data"))
+        add(menu, tr("Open a data file…"), window.documents.open)
+        add(menu, tr("Paste a table"), partial(commands.paste_table, window), Keys.Paste)
+        real = menu.addMenu(tr("Real data sets"))
+        for key, data_set in DATA_SETS.items():
+            add(real, tr(data_set.title), partial(commands.pick_data, window, key))
+        typed = menu.addMenu(tr("Data from a formula"))
+        for key, generator in GENERATORS.items():
+            if generator.formula:
+                add(typed, tr(generator.title), partial(commands.pick_data, window, key))
+        add(menu, tr("Draw your own points"), partial(commands.draw_points, window))
+        add(menu, tr("Draw your own symbols…"), partial(commands.draw_symbols, window))
+        menu.addSeparator()
+        add(menu, tr("Inputs and targets…"), partial(commands.choose_columns, window))
+        self.add(menu, tr("Predict a file…"), partial(commands.predict_file, window))
+
+    def _view(self, menu: QMenu) -> None:
+        window = self._window
+        self.add(menu, tr("Zoom in"), partial(self._zoom, 1.25), Keys.ZoomIn, "Ctrl+=")
+        self.add(menu, tr("Zoom out"), partial(self._zoom, 0.8), Keys.ZoomOut)
+        self.add(menu, tr("Fit the network"), partial(self._zoom, 0), "Ctrl+0")
+        menu.addSeparator()
+        self._panels(menu.addMenu(tr("Panels")))
+        presentation = self.add(
+            menu,
+            tr("Presentation"),
+            partial(window.presenting_wanted.emit, not window.presenting),
+            "F11",
+        )
+        presentation.setCheckable(True)
+        presentation.setChecked(window.presenting)
+        themes = menu.addMenu(tr("Theme"))
+        for name, colours in theme.THEMES.items():
+            widgets.entry(
+                themes,
+                tr(colours.title),
+                partial(window.theme_wanted.emit, name),
+                name == window.theme_name,
+            )
+        languages = menu.addMenu("Lingua · Language")
+        for code, language in words.LANGUAGES.items():
+            widgets.entry(
+                languages,
+                language.name,
+                partial(window.language_wanted.emit, code),
+                language is words.current(),
+            )
+
+    def _panels(self, menu: QMenu) -> None:
+        desk = self._window.desk
+        add = partial(self.add, menu, when=lambda: True)
+        for number, (key, title) in enumerate(CARD_TITLES.items(), 1):
+            add(tr(title), partial(desk.enter, desk.cards[key]), f"Ctrl+{number}")
+        menu.addSeparator()
+        add(tr("Next tab"), lambda: desk.card_in_hand.turn(1), "Ctrl+Tab")
+        add(tr("Previous tab"), lambda: desk.card_in_hand.turn(-1), "Ctrl+Shift+Tab")
+        add(tr("Fill the window, or go back"), lambda: desk.enlarge(desk.card_in_hand), "Ctrl+E")
+        for key, text, across, down in (
+            ("Left", tr("Move its edge left"), -1, 0),
+            ("Right", tr("Move its edge right"), 1, 0),
+            ("Up", tr("Move its edge up"), 0, -1),
+            ("Down", tr("Move its edge down"), 0, 1),
+        ):
+            add(text, partial(desk.stretch, across, down), f"Alt+Shift+{key}")
+
+    def _zoom(self, factor: float) -> None:
+        if self._session.offers("network"):
+            view = self._window.desk.view("network")
+            assert isinstance(view, NetworkView)
+            view.canvas.zoom_by(factor)
+
+    def _run(self, menu: QMenu) -> None:
+        session, playback = self._session, self._session.playback
+        may_train, may_step = partial(session.allows, "train"), partial(session.allows, "step")
+        # A presenter's clicker sends Page Down and Page Up.
+        back, forward = (
+            (["PgUp", "Left"], ["PgDown", "Right"]) if self._window.presenting else ([], [])
+        )
+        self.add(menu, tr("Train or pause"), playback.toggle, "F5", when=may_train)
+        self.add(
+            menu, tr("Step back"), partial(playback.step, None, False), "F6", *back, when=may_step
+        )
+        self.add(menu, tr("Step forward"), playback.step, "F7", *forward, when=may_step)
+        self.add(menu, tr("One epoch"), partial(playback.step, "epoch"), "F8", when=may_step)
+        menu.addMenu(widgets.live_menu(menu, partial(fill_grains, session), tr("Size of a step")))
+        menu.addMenu(widgets.live_menu(menu, partial(fill_paces, session), tr("Pace")))
+        menu.addSeparator()
+        self.add(menu, tr("Reset"), session.reset, "Ctrl+R", when=may_step)
+        self.add(
+            menu,
+            tr("New random start"),
+            session.new_start,
+            "Ctrl+Shift+R",
+            when=partial(session.allows, "edit_weights"),
+        )
+
+    def _lessons(self, menu: QMenu) -> None:
+        window, session = self._window, self._session
+
+        def turn(pages: int) -> None:
+            session.tutor.turn_to((session.project.page or 0) + pages)
+
+        def has_page(pages: int) -> bool:
+            lesson, tutor = session.project.lesson, session.tutor
+            count = len(lesson.pages) if lesson and tutor.page and not tutor.needs_name else 0
+            return 0 <= (session.project.page or 0) + pages < count
+
+        def is_teachers() -> bool:
+            return not session.tutor.is_homework
+
+        self.add(menu, tr("All lessons"), window.start_wanted.emit, "Ctrl+L")
+        self.add(menu, tr("Free play"), partial(window.documents.open_example, FIRST))
+        for text, pages, key in (
+            (tr("Next page"), 1, "Alt+Right"),
+            (tr("Previous page"), -1, "Alt+Left"),
+        ):
+            self.add(menu, text, partial(turn, pages), key, when=partial(has_page, pages))
+        menu.addSeparator()
+        self.add(
+            menu,
+            tr("Write or edit a lesson"),
+            partial(commands.write_lesson, window),
+            when=is_teachers,
+        )
+        self.add(
+            menu, tr("Hand out as homework…"), partial(commands.hand_out, window), when=is_teachers
+        )
+        self.add(menu, tr("Mark the hand-ins…"), partial(commands.mark, window), when=is_teachers)
+        self.add(
+            menu,
+            tr("Worksheets…"),
+            partial(commands.print_worksheets, window),
+            when=partial(session.allows, "export"),
+        )
+
+    def _help(self, menu: QMenu) -> None:
+        show = partial(commands.show_help, self._window)
+        self.add(menu, tr("Teacher's guide"), partial(show, tr("Teacher's guide"), "guide"), "F1")
+        self.add(menu, tr("Glossary"), partial(show, tr("Glossary"), "glossary"))
+        self.add(menu, tr("Keyboard shortcuts"), partial(show, tr("Keyboard shortcuts"), ""))
+        menu.addSeparator()
+        self.add(menu, tr("About neurosim"), partial(commands.show_about, self._window))

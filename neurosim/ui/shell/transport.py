@@ -1,0 +1,153 @@
+"""The bar on top: train, step, reset, the timeline and the pace."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QMenu, QToolButton
+
+from neurosim.lab.stages import Position
+from neurosim.language import InputError, later, read_whole, show_count, tr
+from neurosim.project.document import Grain, Pace
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import Editor, Slider
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
+
+# Each grain's name in the menu, and on the button.
+GRAINS: dict[Grain, tuple[str, str]] = {
+    "unit": (later("One unit at a time"), later("Step: unit")),
+    "layer": (later("One layer at a time"), later("Step: layer")),
+    "phase": (later("One phase at a time"), later("Step: phase")),
+    "example": (later("One example at a time"), later("Step: example")),
+    "batch": (later("One batch at a time"), later("Step: batch")),
+    "epoch": (later("One epoch at a time"), later("Step: epoch")),
+}
+PACES: dict[Pace, tuple[str, str]] = {
+    "slow": (later("Slow: one step a second"), later("Pace: slow")),
+    "medium": (later("Medium: four steps a second"), later("Pace: medium")),
+    "fast": (later("Fast: the whole run in a few seconds"), later("Pace: fast")),
+    "flat_out": (later("Flat out: as fast as the computer can"), later("Pace: flat out")),
+}
+# A run of up to this many examples has a notch on the timeline for each, and a longer one for each
+# epoch.
+_MOST_EXAMPLE_NOTCHES = 400
+
+
+class Transport(View):
+    is_prompt = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.setObjectName("bar")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self._notch = 1
+        playback = session.playback
+        self.train = widgets.button(
+            tr("Train"), playback.toggle, tr("Train, or pause (F5)"), "primary"
+        )
+        self.train.setMinimumWidth(theme.px(112))
+        self._icons = [theme.icon(name, theme.colours.on_accent) for name in ("play", "pause")]
+        self.back = widgets.button(
+            tr("Back"), partial(playback.step, None, False), tr("Go one step back (F6)")
+        )
+        self.step = widgets.tool(
+            tr("Step"),
+            playback.step,
+            tr("Go one step forward (F7). The arrow sets the size of a step."),
+            "",
+        )
+        self.step.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+        self.step.setMenu(widgets.live_menu(self, partial(fill_grains, session)))
+        self.epoch = widgets.button(
+            tr("Epoch"), partial(playback.step, "epoch"), tr("Go to the end of the epoch (F8)")
+        )
+        self.reset = widgets.button(
+            tr("Reset"), session.reset, tr("Go back to the same starting weights")
+        )
+        self.timeline = widgets.described(
+            Slider(), tr("Timeline"), tr("Drag to see any moment of the run")
+        )
+        self.timeline.valueChanged.connect(
+            lambda notch: playback.go_to(Position(min(notch * self._notch, session.bench.run.step)))
+        )
+        self.place = widgets.tool(
+            "", self._ask_epoch, tr("Click to type the epoch to go to"), "fold"
+        )
+        self.place.setFixedWidth(theme.px(236))
+        self.pace = widgets.menu_tool(
+            tr("Pace"), partial(fill_paces, session), tr("How fast Train goes"), ""
+        )
+        parts = self.train, self.back, self.step, self.epoch, self.reset
+        layout = widgets.row(*parts, self.timeline, self.place, self.pace, margin=8)
+        layout.insertSpacing(len(parts), theme.px(10))
+        self.setLayout(layout)
+        self._state: object = None
+
+    def refresh(self) -> None:
+        session = self.session
+        run, position, view = session.bench.run, session.bench.position, session.project.view
+        busy, count = session.playback.busy, run.problem.count
+        if self._state != (state := (busy, view, session.locked, session.hidden)):
+            self._state = state
+            widgets.relabel(self.train, " " + (tr("Pause") if busy else tr("Train")))
+            self.train.setIcon(self._icons[busy])
+            widgets.relabel(self.step, tr(GRAINS[view.grain][1]))
+            widgets.relabel(self.pace, tr(PACES[view.pace][1]))
+            self.setMaximumHeight(1 if session.hidden >= {"train", "step"} else theme.px(80))
+            for key, parts in {
+                "train": (self.train, self.pace),
+                "step": (self.step, self.epoch, self.back, self.reset, self.timeline, self.place),
+            }.items():
+                for part in parts:
+                    part.setVisible(key not in session.hidden)
+                    part.setEnabled(key not in session.locked)
+        self.back.setEnabled(position > Position() and session.allows("step"))
+        self._notch = 1 if run.step <= _MOST_EXAMPLE_NOTCHES or run.epochs < 2 else count
+        with QSignalBlocker(self.timeline):
+            self.timeline.setRange(0, notches := -(-run.step // self._notch))
+            self.timeline.setPageStep(max(notches // 10, 1))
+            self.timeline.setValue(-(-position.step // self._notch))
+        epoch, seen = divmod(session.moment.example, count)
+        if epoch < 0:
+            text = tr("Start, from learned weights") if session.bench.is_carried else tr("Start")
+        elif (seen + 1 == count and not position.stage and count > 8) or (
+            session.playback.racing and run.seconds_per_update * run.problem.per_epoch < 0.1
+        ):
+            text = tr("Epoch {n}", n=show_count(epoch + 1))
+        else:
+            text = tr(
+                "Epoch {epoch} · example {n} of {all}",
+                epoch=show_count(epoch + 1),
+                n=show_count(seen + 1),
+                all=show_count(count),
+            )
+        widgets.relabel(self.place, text)
+
+    def _ask_epoch(self) -> None:
+        session = self.session
+
+        def go(text: str) -> None:
+            epoch, run = read_whole(text), session.bench.run
+            if not 0 <= epoch <= run.epochs:
+                raise InputError(tr("This run has epochs from 0 to {n}.", n=show_count(run.epochs)))
+            session.playback.go_to(Position(epoch * run.problem.count))
+
+        now = session.bench.position.step // session.bench.run.problem.count
+        Editor(self, str(now), go, self.place).open(self.place.geometry())
+
+
+def fill_grains(session: Session, menu: QMenu) -> None:
+    for grain, (text, _) in GRAINS.items():
+        widgets.entry(
+            menu,
+            tr(text),
+            partial(session.set_view, grain=grain),
+            grain == session.project.view.grain,
+        )
+
+
+def fill_paces(session: Session, menu: QMenu) -> None:
+    for pace, (text, _) in PACES.items():
+        widgets.entry(
+            menu, tr(text), partial(session.set_view, pace=pace), pace == session.project.view.pace
+        )

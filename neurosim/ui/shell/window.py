@@ -1,0 +1,191 @@
+"""The main window, which only puts the parts together."""
+
+from functools import partial
+
+from PySide6.QtCore import QLibraryInfo, Qt, QTimer, QTranslator
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QStackedWidget, QWidget
+
+from neurosim.lab.bench import Bench
+from neurosim.language import tr, words
+from neurosim.ui.files.recovery import Recovery
+from neurosim.ui.kit import focus, preferences, theme, widgets
+from neurosim.ui.kit.pointer import CLICKS
+from neurosim.ui.shell.desk import Desk
+from neurosim.ui.shell.frame import Frame
+from neurosim.ui.shell.menus import Menus
+from neurosim.ui.shell.transport import Transport
+
+
+class Window(Frame):
+    transport: Transport
+    menus: Menus
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        self.recovery = Recovery(self, self.session, self.documents)
+        self._warning = ""
+        self.start_screen: QWidget | None = None
+        self._qt_words = QTranslator(self)
+        self.setAcceptDrops(True)
+        self.setMinimumSize(900, 520)
+        self.resize(1366, 768)
+        self._build()
+        self.start_wanted.connect(self.show_start)
+        self.work_wanted.connect(self.show_work)
+        self.language_wanted.connect(self.set_language)
+        self.theme_wanted.connect(self.set_theme)
+        self.presenting_wanted.connect(self.set_presenting)
+        self.recovery.troubled.connect(self.warn)
+        self.documents.troubled.connect(self.warn)
+        self.session.changed.connect(self._show_title)
+        self.session.data_wanted.connect(self.documents.open)
+        self.documents.changed.connect(self._show_title)
+        self.documents.begun.connect(self._show_new_work)
+        self.session.lesson_finished.connect(self._finish_lesson)
+
+    def show_start(self) -> None:
+        from neurosim.ui.shell.start import StartScreen
+
+        self.session.playback.pause()
+        self._drop_start()
+        self.start_screen = StartScreen(self)
+        self._pages.addWidget(self.start_screen)
+        self._pages.setCurrentWidget(self.start_screen)
+        self.start_screen.setFocus()
+
+    def show_work(self) -> None:
+        self.has_work = True
+        self.desk.set_out()
+        if self.start_screen:
+            self._drop_start()
+            self.desk.setFocus()
+
+    def warn(self, text: str) -> None:
+        """Across the top. Unlike a notice, it stays through the user's next actions."""
+        self._warning = text
+        self.warning.setText(text)
+        self._warning_bar.setVisible(bool(text))
+
+    def set_language(self, code: str) -> None:
+        words.use(code)
+        preferences.remember(language=code)
+        self._rebuild()
+
+    def set_theme(self, name: str) -> None:
+        self.theme_name = name
+        preferences.remember(theme=name)
+        self._rebuild()
+
+    def set_presenting(self, presenting: bool) -> None:
+        self.presenting = presenting
+        self._rebuild()
+        if presenting:
+            self.showFullScreen()
+        else:
+            self.showNormal()
+
+    def setVisible(self, visible: bool) -> None:
+        if visible and not self.start_screen:
+            self.show_work()
+        super().setVisible(visible)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        # A number that is still being typed is part of the work.
+        self.setFocus()
+        event.setAccepted(self.documents.may_drop())
+        if event.isAccepted():
+            self.session.playback.close()
+            self.recovery.timer.stop()
+            self.recovery.discard()
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        focus.order_tab_stops(self._warning_bar, self._pages, self.menus.ways_out)
+        return super().focusNextPrevChild(next)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The keys that no control has taken: Enter presses a button, and Escape goes back."""
+        button = self.focusWidget()
+        if event.key() in CLICKS and isinstance(button, QAbstractButton):
+            button.click()
+        elif event.key() != Qt.Key.Key_Escape:
+            super().keyPressEvent(event)
+        elif self.start_screen and self.has_work:
+            self.show_work()
+        elif self.desk.enlarged:
+            self.desk.enlarge(None)
+        elif self.presenting:
+            self.set_presenting(False)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasText() or any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.setFocus()
+        dropped = event.mimeData()
+        path = next((url.toLocalFile() for url in dropped.urls() if url.isLocalFile()), "")
+        take = (
+            partial(self.documents.open, path)
+            if path
+            else partial(self.documents.paste, dropped.text())
+        )
+        # The program that it came from waits until this returns.
+        QTimer.singleShot(0, self, take)
+
+    def _rebuild(self) -> None:
+        """Words, colours and sizes are set when a view is made, and the session outlives them."""
+        shown = [card.current for card in self.desk.cards.values()]
+        self._build()
+        for card, key in zip(self.desk.cards.values(), shown, strict=True):
+            card.open(key)
+        if self.start_screen:
+            self.show_start()
+        else:
+            self.desk.set_out()
+
+    def _show_new_work(self) -> None:
+        self.desk.enlarge(None)
+        self.show_work()
+
+    def _drop_start(self) -> None:
+        if self.start_screen:
+            self._pages.setCurrentIndex(0)
+            self.start_screen.deleteLater()
+            self.start_screen = None
+
+    def _finish_lesson(self) -> None:
+        if self.documents.finish_lesson():
+            self.show_start()
+
+    def _build(self) -> None:
+        theme.apply(self.theme_name, self.presenting)
+        QApplication.removeTranslator(self._qt_words)
+        folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        if self._qt_words.load(f"qtbase_{words.current().code}", folder):
+            QApplication.installTranslator(self._qt_words)
+        if old := self.centralWidget():
+            old.hide()
+            self.menus.retire()
+            self.session.changed.disconnect(self.desk.review)
+        self.setStyleSheet(theme.style_sheet())
+        self.transport, self.desk = Transport(self.session), Desk(self.session, self.presenting)
+        layout = widgets.column(self.transport, self.desk, spacing=0)
+        layout.setStretch(1, 1)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(widgets.holding(layout))
+        self.warning = widgets.label(style="bad")
+        close = widgets.tool("×", partial(self.warn, ""), tr("Close this message"))
+        self._warning_bar = widgets.holding(widgets.row(self.warning, close, margin=6))
+        self.head = widgets.column(spacing=0)
+        whole = widgets.column(self.head, self._warning_bar, self._pages, spacing=0)
+        whole.setStretch(2, 1)
+        self.setCentralWidget(widgets.holding(whole))
+        self.warn(self._warning)
+        self.menus = Menus(self)
+        self.desk.setFocus()
+        self._show_title()
+
+    def _show_title(self) -> None:
+        mark = "• " if self.documents.is_at_risk else ""
+        self.setWindowTitle(f"{mark}{self.documents.name.replace('[*]', '[*][*]')} – neurosim")

@@ -1,0 +1,1 @@
+"""The session that every view mirrors, and the edits and choices that several features share."""

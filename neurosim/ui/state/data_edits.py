@@ -1,0 +1,75 @@
+"""Changing the open project's data from the window."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QWidget
+
+from neurosim.data.builtin import DATA_SETS
+from neurosim.data.generators import GENERATORS, generate, recipe_for
+from neurosim.data.table import Data
+from neurosim.data.targets import kind_of
+from neurosim.lab.bench import Bench
+from neurosim.language import tr
+from neurosim.project import edits
+from neurosim.project.defaults import project_for
+from neurosim.project.document import Project
+from neurosim.project.problem import Problem
+from neurosim.ui.kit import waiting
+from neurosim.ui.state.session import Session
+
+# A table with more cells takes long enough to encode that the window must not wait for it.
+_LARGE = 2_000_000
+
+
+def change_data(
+    parent: QWidget, session: Session, data: Data, carry: bool = False, stroke: object = None
+) -> None:
+    """The network changes only if it no longer fits. With `carry`, its weights go on.
+
+    The edits of one `stroke` are undone together, and keep none of their short runs.
+    """
+    same = _kinds(session.project.data) == _kinds(data)
+
+    def edit(project: Project) -> Project:
+        return (edits.set_rows if same else edits.set_data)(project, data)
+
+    def change(bench: Bench) -> Bench:
+        edited = bench.edited(edit, carry)
+        return edited._replace(kept=bench.kept) if stroke else edited
+
+    if data.rows.values.size > _LARGE:
+        project = session.project
+
+        def encode(progress: waiting.Progress) -> None:
+            Problem(edit(project))
+            progress(1)
+
+        try:
+            waiting.wait_for(parent, tr("Preparing the data…"), encode)
+        except waiting.Cancelled:
+            return
+    session.alter(change, stroke)
+
+
+def start_on(session: Session, data: Data, title: str) -> None:
+    """Other data with a network that suits it, as one edit that can be undone."""
+    session.edit(partial(edits.started_on, fresh=project_for(data, title)))
+
+
+def pick_data(session: Session, key: str) -> None:
+    """A real data set or a generator. From one generator to another, the network stays."""
+    if key in DATA_SETS:
+        start_on(session, DATA_SETS[key].load(), tr(DATA_SETS[key].title))
+    elif session.project.data.source or session.project.data.image:
+        start_on(session, generate(recipe_for(key)), tr(GENERATORS[key].title))
+    else:
+        data, title = generate(recipe_for(key)), tr(GENERATORS[key].title)
+        session.edit(lambda project: replace(edits.set_data(project, data), title=title))
+
+
+def _kinds(data: Data) -> dict[str, str]:
+    """A truth table whose targets are all 1 for the moment still has a yes or no to learn."""
+    if edits.is_truth_table(data):
+        return dict.fromkeys(data.targets, "yes_no")
+    return {name: kind_of(data, data.columns.index(name)) for name in data.targets}

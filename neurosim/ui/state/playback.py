@@ -1,0 +1,213 @@
+"""Playing a run: stepping, pacing and rewinding, with the heavy work on the worker's thread."""
+
+import time
+from typing import Protocol
+
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
+
+from neurosim.engine.settings import MOST_EPOCHS
+from neurosim.lab.bench import Bench
+from neurosim.lab.stages import Position, moved
+from neurosim.lab.verdicts import verdict_text
+from neurosim.lab.worker import Worker
+from neurosim.project.document import Grain, Project
+
+FRAME_SECONDS = 0.03
+SECONDS_PER_STEP = {"slow": 1.0, "medium": 0.25}
+# At the fast pace a whole run takes about this long, if the computer can keep up.
+FAST_SECONDS = 6
+# Whatever is quicker than this is done at once, on the window's thread.
+_AT_ONCE_SECONDS = 0.03
+
+
+class Played(Protocol):
+    """What playback needs of the session."""
+
+    bench: Bench
+
+    @property
+    def project(self) -> Project: ...
+    def place(self, position: Position, stepped: bool = False) -> None: ...
+    def say(self, text: str, bad: bool = False) -> None: ...
+
+
+class Playback(QObject):
+    # The moment on screen has moved, or playing has begun or ended.
+    changed = Signal()
+
+    def __init__(self, session: Played, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.worker = Worker()
+        self.playing = False
+        # The step at which playing ends; and where a slow single move is heading.
+        self._goal = 0
+        self._heading: Position | None = None
+        # The view is at the run's newest step, and moves with it.
+        self._following = False
+        self._last = 0.0
+        self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+
+    @property
+    def busy(self) -> bool:
+        return self.playing or self._heading is not None
+
+    @property
+    def racing(self) -> bool:
+        """It moves too fast for single numbers to be read."""
+        return self.busy and self._session.project.view.pace not in SECONDS_PER_STEP
+
+    def toggle(self) -> None:
+        if self.busy:
+            self.pause()
+        else:
+            self.play()
+
+    def play(self) -> None:
+        """Go on to the epoch limit. From there, go on for as many epochs again."""
+        self.resume()
+        self.changed.emit()
+
+    def resume(self) -> None:
+        """Play, without telling the views."""
+        session = self._session
+        run, step = session.bench.run, session.bench.position.step
+        if run.verdict and step >= run.result_step:
+            session.say(verdict_text(run), run.verdict == "diverged")
+            return
+        span = max(session.project.training.epochs, 1) * run.problem.count
+        self._goal = min((step // span + 1) * span, MOST_EPOCHS * run.problem.count)
+        self.playing, self._following = True, step >= run.step
+        self._heading, self._last = None, time.perf_counter() - FRAME_SECONDS
+        session.say("")
+        self._timer.start(0)
+
+    def pause(self) -> None:
+        was_busy = self.busy
+        self.halt()
+        if was_busy:
+            self.changed.emit()
+
+    def halt(self) -> None:
+        """Stop, and bring the position up to date, without telling the views."""
+        self._timer.stop()
+        self.worker.pause()
+        run = self._session.bench.run
+        was_racing, position = self.racing, self._session.bench.position
+        if self._following and run.step > position.step:
+            position = Position(run.step)
+        self.playing, self._following, self._heading = False, False, None
+        if was_racing or position != self._session.bench.position:
+            self._session.place(position)
+
+    def step(self, grain: Grain | None = None, forward: bool = True) -> None:
+        self.halt()
+        self._session.say("")
+        self._move(self._next(grain, forward), stepped=grain is None)
+
+    def go_to(self, position: Position) -> None:
+        self.halt()
+        self._move(position)
+
+    def close(self) -> None:
+        self.halt()
+        self.worker.close()
+
+    def _next(self, grain: Grain | None = None, forward: bool = True) -> Position:
+        bench = self._session.bench
+        return moved(bench.run.problem, bench.position, grain or bench.project.view.grain, forward)
+
+    def _move(self, position: Position, stepped: bool = False) -> None:
+        run = self._session.bench.run
+        if run.seconds_to(position.step) < _AT_ONCE_SECONDS:
+            run.advance(position.step)
+            self._arrive(position, stepped)
+        else:
+            self._heading, self._following = position, position.step > run.step
+            self.worker.train(run, position.step)
+            self._timer.start(round(1000 * FRAME_SECONDS))
+            self.changed.emit()
+
+    def _arrive(self, position: Position, stepped: bool = False) -> None:
+        session, run = self._session, self._session.bench.run
+        if run.verdict and position >= Position(run.step):
+            position = Position(run.result_step)
+            self.playing = False
+            session.say(verdict_text(run), run.verdict == "diverged")
+        if position.step >= self._goal:
+            self.playing = False
+        if not self.playing:
+            self.worker.pause()
+            self._following = False
+        session.place(position, stepped)
+        self.changed.emit()
+
+    def _tick(self) -> None:
+        began = time.perf_counter()
+        if failure := self.worker.failure:
+            self.worker.failure = None
+            self.pause()
+            raise failure
+        self.worker.hold(0.2)
+        held = time.perf_counter()
+        wait = self._advance(began)
+        # Painting now, while the worker stands aside, is quicker for both.
+        for _ in range(2):
+            QCoreApplication.sendPostedEvents()
+        self.worker.hold(0)
+        if self.busy and not self._timer.isActive():
+            # However slow the painting is, the worker gets about half of the time.
+            now = time.perf_counter()
+            rest = max(wait - (now - began), min(now - held, 0.1) - (held - began))
+            self._timer.start(round(1000 * max(rest, 0)))
+
+    def _advance(self, now: float) -> float:
+        """Show the next frame. Returns the seconds until the one after."""
+        session = self._session
+        run, step, pace = session.bench.run, session.bench.position.step, session.project.view.pace
+        if self._heading and self.worker.is_idle:
+            position, self._heading = self._heading, None
+            self._arrive(position)
+        elif self._heading:
+            if self._following and run.step > step:
+                session.place(Position(run.step))
+                self.changed.emit()
+        elif self.playing and pace in SECONDS_PER_STEP:
+            self.worker.pause()
+            self._following = False
+            self._move(self._next(), stepped=True)
+            return SECONDS_PER_STEP[pace]
+        elif self.playing:
+            self._race(now)
+        return FRAME_SECONDS
+
+    def _race(self, now: float) -> None:
+        session = self._session
+        run, step = session.bench.run, session.bench.position.step
+        count, elapsed = run.problem.count, min(now - self._last, 1)
+        flat_out = session.project.view.pace == "flat_out"
+        epochs: float = session.project.training.epochs
+        if run.training.rule == "perceptron":
+            # It usually stops by itself within a few epochs.
+            epochs = min(epochs, 6 + 3 * step / count)
+        speed = run.step if flat_out else epochs * count / FAST_SECONDS
+        if speed * elapsed < 1 and elapsed < 1 and not flat_out:
+            return
+        stride, self._last = max(round(speed * elapsed), 1), now
+
+        def ahead(start: int) -> int:
+            goal = start + stride
+            return min(goal - goal % count if stride >= count else goal, self._goal)
+
+        reached = run.step if self._following else min(ahead(step), run.step)
+        if run.seconds_to(reached) > _AT_ONCE_SECONDS and not self._following:
+            # Replaying the past of a large network would take as long as learning it did.
+            reached = min(run.step, self._goal)
+        self._following = reached == run.step
+        if self._following and reached < self._goal:
+            self.worker.train(run, self._goal if flat_out else ahead(reached))
+        if reached > step or run.verdict or reached >= self._goal:
+            self._arrive(Position(reached))
+        elif elapsed >= FRAME_SECONDS:
+            self.changed.emit()

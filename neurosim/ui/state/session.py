@@ -1,0 +1,318 @@
+"""The one state that every view mirrors: the bench, the moment on screen, and undo."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Qt, Signal
+
+from neurosim.lab.bench import Bench, are_too_large
+from neurosim.lab.moment import Moment, Probe
+from neurosim.lab.plane import Plane
+from neurosim.lab.stages import Position
+from neurosim.language import InputError
+from neurosim.project import edits
+from neurosim.project.document import FINDINGS, Project
+from neurosim.teaching.explain import Scene
+from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
+from neurosim.teaching.work import with_lasting
+from neurosim.ui.state.playback import Playback
+from neurosim.ui.state.tutor import Tutor
+
+MOST_UNDO = 100
+# Edits of one thing that follow each other this closely, as in a drag, are undone together.
+_MERGE_SECONDS = 1.0
+
+
+class Session(QObject):
+    # Anything that a view shows may have changed.
+    changed = Signal()
+    # A message for the user, and whether it is bad news. An empty one takes the last away.
+    said = Signal(str, bool)
+    # A panel asks the window to bring a pane to the front, or for a data file.
+    pane_wanted = Signal(str)
+    data_wanted = Signal()
+    lesson_finished = Signal()
+    # The project is about to be left for another.
+    leaving = Signal()
+
+    bench: Bench
+    moment: Moment
+    # The number being explained; and the places of the last two weights that were selected.
+    focus: Quantity | None
+    chosen: tuple[int, int]
+    tutor: Tutor
+    _plane: Plane | None
+    _merging: tuple[object, float]
+    _next_probe: int | None
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self.playback = Playback(self, self)
+        self.playback.changed.connect(self.changed)
+        # Keys of the controls that a lesson hides or locks, and of its only panes, if it lists
+        # them.
+        self.hidden: frozenset[str] = frozenset()
+        self.locked: frozenset[str] = frozenset()
+        self.shown_panes: frozenset[str] | None = None
+        self.changed.connect(self._tick_goals, Qt.ConnectionType.QueuedConnection)
+        self._begin(bench)
+
+    @property
+    def project(self) -> Project:
+        return self.bench.project
+
+    @property
+    def book(self) -> Book:
+        return Book(self.bench.run.problem, self.project.notation)
+
+    @property
+    def scene(self) -> Scene:
+        return Scene(self.book, self.moment.trace)
+
+    @property
+    def is_heavy(self) -> bool:
+        """The network is so large that replaying one batch takes a good part of a frame."""
+        return self.bench.run.seconds_per_update > 5e-4
+
+    @property
+    def is_edited(self) -> bool:
+        return replace(self.project, view=self._saved[0].view) != self._saved[0]
+
+    @property
+    def is_touched(self) -> bool:
+        """Something has been edited, typed or found out that one press would not bring back."""
+        saved = self._saved[0]
+        return self.can_undo or any(getattr(self.project, k) != getattr(saved, k) for k in FINDINGS)
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self.is_edited or self.fingerprint[1:] != self._saved[1:]
+
+    @property
+    def fingerprint(self) -> tuple[Project, object, object]:
+        """All that a saved file would hold."""
+        run = self.bench.run
+        runs = [(each, each.name, each.step) for each in self.bench.kept]
+        return self.project, (run, run.name, run.step) if run.step else None, runs
+
+    def mark_saved(self, fingerprint: tuple[Project, object, object] | None = None) -> None:
+        self._saved = fingerprint or self.fingerprint
+
+    @property
+    def plane(self) -> Plane:
+        """The plane that plots and pictures share."""
+        examples = self.bench.run.problem.examples
+        if not self._plane or self._plane.examples is not examples:
+            self._plane = self._plane.carried_to(examples) if self._plane else Plane.of(examples)
+        return self._plane
+
+    def set_plane(self, plane: Plane) -> None:
+        self._plane = plane
+        self.changed.emit()
+
+    def chosen_weight(self, which: int = 0) -> Quantity:
+        layer, source, unit = self.moment.shape.place(self.chosen[which])
+        return Quantity("weight", layer, unit, source, self.moment.column)
+
+    def knows(self, quantity: Quantity) -> bool:
+        """Whether a number of the batch on screen may be shown yet."""
+        if quantity.kind not in WEIGHT_KINDS and quantity.example < self.moment.column:
+            return True
+        return self.moment.reached(quantity.stage)
+
+    def mark_unsaved(self) -> None:
+        self._saved = self.project, object(), None
+        self.changed.emit()
+
+    def allows(self, key: str) -> bool:
+        return key not in self.locked and key not in self.hidden
+
+    def offers(self, pane: str) -> bool:
+        """Whether a lesson lets a pane be seen. Some belong to lessons alone."""
+        own = {"lesson": self.tutor.page is not None, "lesson_editor": self.tutor.editing}
+        usual = pane != "biology" or self.tutor.editing
+        listed = usual if self.shown_panes is None else pane in self.shown_panes
+        return own.get(pane, listed and pane not in self.hidden)
+
+    def say(self, text: str, bad: bool = False) -> None:
+        self.said.emit(text, bad)
+
+    def attempt(self, action: Callable[[], object]) -> bool:
+        """Do something that may be refused; if it is, say why."""
+        try:
+            action()
+        except InputError as error:
+            self.say(error.cause, True)
+            self.changed.emit()
+            return False
+        return True
+
+    def open(self, bench: Bench) -> None:
+        """Start on another project, with nothing to undo."""
+        self.playback.halt()
+        self.leaving.emit()
+        self._begin(bench)
+        self.say("")
+        self.changed.emit()
+
+    def alter(
+        self, change: Callable[[Bench], Bench], merge: object = None, play_on: bool = True
+    ) -> None:
+        """The one way to change the bench. If `change` raises InputError, nothing has changed."""
+        playing = self.playback.playing
+        self.playback.halt()
+        try:
+            before, after = self.bench, change(self.bench)
+            if after != before:
+                self._remember(before, merge)
+                self._show(after)
+        finally:
+            if playing and play_on:
+                self.playback.resume()
+            self.changed.emit()
+
+    def edit(self, edit: edits.Edit, carry: bool = False, merge: object = None) -> None:
+        self.alter(lambda bench: bench.edited(edit, carry), merge)
+
+    def set_weights(self, values: dict[int, float], merge: object = None) -> None:
+        if self.moment.probe is None and self.moment.row is not None and not self.playback.busy:
+            # The example on the canvas now shows what the new weights make of it.
+            self._next_probe = self.moment.row
+        try:
+            self.alter(lambda bench: bench.with_weights(values), merge)
+        finally:
+            self._next_probe = None
+
+    def reset(self) -> None:
+        self.playback.halt()
+        bench = self.bench
+        if bench.run.step or bench.run.problem.project != bench.project:
+            self.alter(Bench.reset)
+        self.playback.go_to(Position())
+        self.say("")
+
+    def new_start(self) -> None:
+        seed = self.project.training.seed + 1
+        self.edit(lambda project: edits.new_start(project, seed))
+
+    def set_view(self, **values: Any) -> None:
+        """The pace and the like: saved with the project, but no edit to undo."""
+        self.annotate(view=replace(self.project.view, **values))
+
+    def annotate(self, **values: Any) -> None:
+        """Change a part of the project that undo leaves alone, such as a student's answers."""
+        self.bench = self.bench._replace(project=replace(self.project, **values))
+        self.tutor.review()
+        self.changed.emit()
+
+    def forget_history(self) -> None:
+        self._undo.clear()
+        self._redo.clear()
+        self.changed.emit()
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undo)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._redo)
+
+    def undo(self) -> None:
+        self._travel(self._undo, self._redo)
+
+    def redo(self) -> None:
+        self._travel(self._redo, self._undo)
+
+    def place(self, position: Position, stepped: bool = False) -> None:
+        """For playback alone: be at this position. The caller tells the views."""
+        self.bench.run.keep_in_reach(position.step)
+        self.bench = self.bench.at(position)
+        fine = stepped and self.project.view.grain in ("unit", "layer", "phase")
+        # While a heavy run races, trying its first example is all that there is time for.
+        probe = (
+            int(self.bench.run.problem.examples.rows[0])
+            if self.is_heavy and self.playback.racing
+            else None
+        )
+        self.moment, self.focus = Moment(self.bench.run, position, probe, fine), None
+
+    def probe(self, example: Probe | None) -> None:
+        """Try a row of the table, or typed cells, on the network as it is."""
+        self.playback.halt()
+        moment = Moment(self.bench.run, self.bench.position, example)
+        _ = moment.trace
+        self.moment, self.focus = moment, None
+        if example is not None and self.plane.is_slice and not self.project.data.image:
+            # Or its ring could lie in a region of another class than the one predicted.
+            self._plane = self.plane.through(moment.cells)
+        self.changed.emit()
+
+    def select(self, quantity: Quantity | None) -> None:
+        """Explain this number, and light it up everywhere. A weight is also the one plotted."""
+        self.focus = quantity
+        if quantity and quantity.kind in WEIGHT_KINDS:
+            index = self.moment.shape.index(quantity.layer, quantity.source, quantity.unit)
+            if index != self.chosen[0]:
+                self.chosen = index, self.chosen[0]
+        self.changed.emit()
+
+    def choose(self, which: int, index: int) -> None:
+        """Make a weight the first or the second of those plotted."""
+        other = self.chosen[1 - which] if self.chosen[1 - which] != index else self.chosen[which]
+        self.chosen = (other, index) if which else (index, other)
+        self.changed.emit()
+
+    def _begin(self, bench: Bench) -> None:
+        self.bench = bench
+        self.moment = Moment(bench.run, bench.position)
+        self.focus, self.chosen, self._plane = None, (0, 1), None
+        self._undo: deque[Bench] = deque(maxlen=MOST_UNDO)
+        self._redo: deque[Bench] = deque()
+        self._merging, self._next_probe = (None, 0), None
+        self._step_when_shown = bench.run.step
+        self.tutor = Tutor(self)
+        self.tutor.review()
+        self.mark_saved()
+
+    def _remember(self, before: Bench, merge: object) -> None:
+        now = time.perf_counter()
+        if merge is None or merge != self._merging[0] or now > self._merging[1]:
+            self._undo.append(before)
+            while len(self._undo) > 1 and are_too_large(each.run for each in self._undo):
+                self._undo.popleft()
+        self._merging = merge, now + _MERGE_SECONDS
+        self._redo.clear()
+
+    def _tick_goals(self) -> None:
+        if not (self.playback.racing and self.is_heavy):
+            self.tutor.tick_goals()
+
+    def _travel(self, source: deque[Bench], sink: deque[Bench]) -> None:
+        if source:
+            self.playback.halt()
+            here, there = self.bench, source.pop()
+            sink.append(here)
+            if here.run is not there.run and here.run.step > self._step_when_shown:
+                there = there._replace(kept=there.keeping(here.run))
+            self._merging = None, 0
+            self._show(there._replace(project=with_lasting(there.project, here.project)))
+            self.changed.emit()
+
+    def _show(self, bench: Bench) -> None:
+        old, new = self.moment.problem, bench.run.problem
+        probe = self.moment.probe if self._next_probe is None else self._next_probe
+        if old.project.data != new.project.data or self.project.page != bench.project.page:
+            probe = None
+        self.bench = bench
+        self.moment = Moment(bench.run, bench.position, probe)
+        self._step_when_shown = bench.run.step
+        if old.shape.sizes != new.shape.sizes:
+            self.focus, self.chosen = None, (0, 1)
+        elif self.focus:
+            self.focus = self.focus._replace(example=self.moment.column)
+        self.tutor.review()
+        self.say("")

@@ -1,0 +1,331 @@
+"""Running a lesson or an exercise: what is shown, what is locked, and where the run waits."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Protocol
+
+from msgspec.structs import replace
+
+from neurosim.lab.bench import Bench
+from neurosim.lab.moment import Moment
+from neurosim.lab.run import Run
+from neurosim.lab.stages import Position, stages_at
+from neurosim.language import InputError, show_full, tr
+from neurosim.project.document import (
+    FINDINGS,
+    GoalTask,
+    Lesson,
+    NumberTask,
+    Page,
+    Project,
+    TableTask,
+)
+from neurosim.teaching import lessons, measures
+from neurosim.teaching.answers import Judgement, split_answers
+from neurosim.teaching.exercise import Blank
+from neurosim.teaching.steps import StepTable
+from neurosim.teaching.tasks import REACHED, Question, questions
+from neurosim.ui.state.playback import Playback
+
+# While a sum is being asked for, these are the only panes: the others could give it away.
+_DISCREET = frozenset({"lesson", "network", "steps", "weights"})
+# The regions tell which side of the line an example is on, and no more.
+_NOT_IN_REGIONS = ("error", "slope", "delta", "gradient", "change", "new")
+_ALL_EDITS = frozenset({"edit_weights", "edit_layers", "edit_data", "edit_inputs", "settings"})
+_MOVES = frozenset({"train", "step", "export"})
+
+
+class Tutored(Protocol):
+    """What a tutor needs of the session."""
+
+    bench: Bench
+    moment: Moment
+    playback: Playback
+    hidden: frozenset[str]
+    locked: frozenset[str]
+    shown_panes: frozenset[str] | None
+
+    @property
+    def project(self) -> Project: ...
+    def alter(self, change: Callable[[Bench], Bench], *, play_on: bool = True) -> None: ...
+    def annotate(self, **values: Any) -> None: ...
+    def place(self, position: Position, stepped: bool = False) -> None: ...
+    def forget_history(self) -> None: ...
+
+
+class Tutor:
+    def __init__(self, session: Tutored) -> None:
+        self._session = session
+        # The teacher is writing the lesson, and nothing is hidden or locked.
+        self.editing = False
+        # The teacher has been writing it, and now sees it as a student will.
+        self.previewing = False
+        self.questions: list[Question] = []
+        # The question that holds the run back, and the number that it waits for.
+        self.waiting: tuple[Question, Blank] | None = None
+        self.trouble = ""
+        self._earliest = Position()
+        # By the page that sets it: each scene as it was left.
+        self._left: dict[int | None, Bench] = {}
+        self._built: object = None
+        self._judged: object = None
+        # Predict-then-check on any project: its one question, and its answers, which are not saved.
+        self._practice: Question | None = None
+        self._practice_answers: dict[str, str] = {}
+
+    @property
+    def page(self) -> Page | None:
+        return None if self.editing else lessons.page_of(self._session.project)
+
+    @property
+    def is_homework(self) -> bool:
+        lesson = self._session.project.lesson
+        return lesson is not None and lesson.homework
+
+    @property
+    def needs_name(self) -> bool:
+        return self.is_homework and not self._session.project.work.student
+
+    @property
+    def is_practising(self) -> bool:
+        return self._practice is not None
+
+    @property
+    def answers(self) -> dict[str, str]:
+        return (
+            self._practice_answers if self._practice else dict(self._session.project.work.answers)
+        )
+
+    @property
+    def table_question(self) -> Question | None:
+        """The question whose blanks the Steps table shows."""
+        return (
+            self.waiting[0]
+            if self.waiting and isinstance(self.waiting[0].task, TableTask)
+            else None
+        )
+
+    def turn_to(self, page: int, afresh: bool = False) -> None:
+        if not afresh:
+            self._session.playback.halt()
+            self.tick_goals()
+        self._practice = None
+        self._session.alter(partial(self._turned, page, afresh), play_on=False)
+
+    def start_over(self) -> None:
+        """The page's scene as it was, and in a lesson none of the page's answers."""
+
+        def afresh(bench: Bench) -> Bench:
+            project, answers = bench.project, bench.project.work.answers
+            if not self.is_homework:
+                own = {key for question in self.questions for key in question.keys}
+                work = replace(project.work, answers=tuple(a for a in answers if a[0] not in own))
+                bench = bench._replace(project=replace(project, work=work))
+            return self._turned(project.page or 0, True, bench)
+
+        self._practice = None
+        self._session.alter(afresh, play_on=False)
+
+    def set_student(self, name: str) -> None:
+        if name := " ".join(name.split())[:80]:
+            session = self._session
+            session.annotate(work=replace(session.project.work, student=name))
+            self.turn_to(0, afresh=True)
+            session.forget_history()
+
+    def set_editing(self, editing: bool) -> None:
+        self._session.playback.halt()
+        self.editing, self.previewing, self._practice = editing, not editing, None
+        self._left.clear()
+        if not editing:
+            self.turn_to(self._session.project.page or 0, afresh=True)
+        self._session.annotate()
+
+    def practise(self, on: bool) -> None:
+        """Leave the next rows of the Steps table for the user to fill in."""
+        session, self._practice = self._session, None
+        session.playback.halt()
+        run, step = session.bench.run, session.bench.position.step
+        if on and run.verdict and step >= run.step:
+            raise InputError(tr("This run has ended. Reset it, and then predict its steps."))
+        if on:
+            self._practice_answers = {}
+            self._practice = self._next_practice(step)
+        session.annotate()
+
+    def give(self, answers: dict[str, str]) -> None:
+        if self._practice:
+            self._practice_answers |= answers
+            self._session.annotate()
+        else:
+            work = self._session.project.work
+            self._session.annotate(
+                work=replace(work, answers=tuple((dict(work.answers) | answers).items()))
+            )
+
+    def answer(self, question: Question, blanks: list[Blank], text: str) -> Judgement | None:
+        """Take the numbers typed for these blanks. Homework gets no verdict."""
+        texts = split_answers(text, len(blanks)) if text.strip() else [""] * len(blanks)
+        given = dict(zip(map(question.blank_key, blanks), texts, strict=True))
+        sheet = question.sheet(self.answers | given)
+        self.give(given)
+        if self.is_homework or not text.strip():
+            return None
+        return next((v for v in map(sheet.judge, blanks) if not v.right), Judgement(True))
+
+    def reveal(self) -> None:
+        """Fill in the number that is being waited for."""
+        if self.waiting and not self.is_homework:
+            question, blank = self.waiting
+            value = question.table.scene(blank.example).value(blank.quantity)
+            self.give({question.blank_key(blank): show_full(value)})
+
+    def review(self) -> None:
+        """Bring the session's restrictions up to date with its page and its answers."""
+        session, page = self._session, self.page
+        self.editing = self.editing and session.project.lesson is not None
+        self._build(page)
+        was_waiting = self.waiting
+        if self._judged != (judged := (self.questions, self._practice, dict(self.answers))):
+            self._judged, self.waiting = judged, self._first_open()
+        locked = frozenset(page.locked if page else ())
+        shown = frozenset(page.panes) | {"lesson"} if page and page.panes else None
+        if self.needs_name:
+            shown, locked = frozenset({"lesson"}), _ALL_EDITS | _MOVES
+        elif self.waiting:
+            safe = _DISCREET | ({"regions"} if self._regions_are_safe() else set())
+            shown, locked = (
+                (shown or safe) & safe | {"network", "steps"},
+                locked | _ALL_EDITS | _MOVES,
+            )
+            self._move_to(self._waiting_position())
+        elif was_waiting and was_waiting[0] in (*self.questions, self._practice):
+            question, blank = was_waiting
+            at = question.waiting_at(blank)
+            whole = isinstance(question.task, TableTask) or at.stage + 1 >= len(
+                stages_at(question.table.problem, at.step)
+            )
+            self._move_to(Position(at.step + 1) if whole else Position(at.step, at.stage + 1))
+        session.hidden = frozenset(page.hidden if page else ())
+        session.locked, session.shown_panes = locked, shown
+
+    def tick_goals(self) -> None:
+        session = self._session
+        goals = [(q.key, q.task) for q in self.questions if isinstance(q.task, GoalTask)]
+        answers = self.answers if goals and not self.waiting else None
+        reached = {
+            key: REACHED
+            for key, goal in goals
+            if answers is not None
+            and key not in answers
+            and measures.is_reached(goal, session.moment, session.project)
+        }
+        if reached:
+            self.give(reached)
+
+    def _turned(self, page: int, afresh: bool, bench: Bench) -> Bench:
+        """A scene that the student comes back to is as they left it."""
+        lesson, here = bench.project.lesson, self.page
+        assert lesson
+        if here and not here.has_sums and not afresh:
+            self._left[lessons.scene_page(lesson, bench.project.page or 0)] = bench
+        turned = lessons.turned_to(bench, page, afresh)
+        left = self._left.pop(lessons.scene_page(lesson, page), None)
+        if (
+            not left
+            or afresh
+            or turned.run is bench.run
+            or lesson.pages[page].has_sums
+            or left.project.lesson != lesson
+        ):
+            return turned
+        lasting = {key: getattr(bench.project, key) for key in ("work", "test_opened", *FINDINGS)}
+        project = replace(left.project, page=page, **lasting)
+        return left._replace(
+            project=project, kept=tuple(run for run in turned.kept if run is not left.run)
+        )
+
+    def _build(self, page: Page | None) -> None:
+        session, project = self._session, self._session.project
+        if self._practice and self._practice.table.run is not session.bench.run:
+            self._practice = None
+        if self._built == (built := (page, project.page, project.work.student)):
+            return
+        self._built, self.trouble = built, ""
+        run, step, self.questions = session.bench.run, session.bench.position.step, []
+        if not (page and project.lesson):
+            return
+        try:
+            if page.has_sums:
+                run, step = lessons.scene_run(project, project.page or 0)
+                self._earliest = _earliest(project.lesson, project.page or 0, run, step)
+            self.questions = questions(project.lesson, project.page or 0, run, step)
+            for question in self.questions:
+                _ = question.all_blanks
+        except InputError as error:
+            self.questions, self.trouble = [], str(error)
+
+    def _next_practice(self, step: int) -> Question:
+        session = self._session
+        table = StepTable(session.bench.run, session.project.notation)
+        question = Question("", TableTask(examples=1), table, step)
+        _ = question.all_blanks
+        return question
+
+    def _first_open(self) -> tuple[Question, Blank] | None:
+        if self._practice:
+            if blank := self._practice.open_blank(self.answers):
+                return self._practice, blank
+            run, step = self._practice.table.run, self._practice.first + 1
+            run.advance(step)
+            if run.verdict and step >= run.step:
+                self._practice = None
+                self._move_to(Position(run.step))
+                return None
+            self._practice = self._next_practice(step)
+            return self._first_open()
+        for question in sorted(
+            self.questions, key=lambda q: self.is_homework and not isinstance(q.task, TableTask)
+        ):
+            if question.task.is_sums and (
+                blank := question.all_blanks[0]
+                if self.is_homework
+                else question.open_blank(self.answers)
+            ):
+                return question, blank
+        return None
+
+    def _waiting_position(self) -> Position:
+        """The earliest of the open numbers' places. Homework stays there, whatever is answered."""
+        assert self.waiting
+        question, blank = self.waiting
+        if self.is_homework:
+            return self._earliest
+        others = [(q, q.open_blank(self.answers)) for q in self.questions if q.task.is_sums]
+        return min(q.waiting_at(b) for q, b in [(question, blank), *others] if b)
+
+    def _regions_are_safe(self) -> bool:
+        tasks = [
+            q.task
+            for q in self.questions
+            if q.task.is_sums and (self.is_homework or not q.is_done(self.answers))
+        ]
+        return bool(tasks) and all(
+            isinstance(t, NumberTask) and t.of in _NOT_IN_REGIONS for t in tasks
+        )
+
+    def _move_to(self, position: Position) -> None:
+        session = self._session
+        run = session.bench.run
+        run.advance(position.step)
+        position = position if position.step <= run.step else Position(run.step)
+        if position != session.bench.position or session.moment.probe is not None:
+            session.place(position, stepped=True)
+
+
+def _earliest(lesson: Lesson, page: int, run: Run, step: int) -> Position:
+    """Just before the first number that any page asks of this page's scene."""
+    scene = lessons.scene_page(lesson, page)
+    pages = (n for n in range(len(lesson.pages)) if lessons.scene_page(lesson, n) == scene)
+    asked = (q for n in pages for q in questions(lesson, n, run, step) if q.task.is_sums)
+    return min(question.waiting_at(question.all_blanks[0]) for question in asked)

@@ -1,0 +1,59 @@
+"""The base of every view: it mirrors the session, and computes nothing while it is hidden."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from neurosim.ui.state.session import Session
+
+# While training races, no view takes more than this share of the time.
+_SHARE = 0.15
+
+
+class View(QWidget):
+    # The least time between two refreshes while training races.
+    rest_seconds = 0.0
+    # It never waits its turn, since it computes little or nothing from the network.
+    is_prompt = False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        # Controls for the right end of the card's head, while this view is the one shown.
+        self.corner: QWidget | None = None
+        # What "save as a picture" takes from this view, if anything.
+        self.picture: QWidget | None = None
+        self._due = 0.0
+        self._problem: object = None
+        self._later = QTimer(self, singleShot=True, interval=10)
+        self._later.timeout.connect(self._refresh_now)
+        session.changed.connect(self._on_change)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh_now()
+
+    def _on_change(self) -> None:
+        session = self.session
+        if not self.isVisible():
+            return
+        same = self._problem is session.bench.run.problem
+        if same and session.playback.racing and time.perf_counter() < self._due:
+            return
+        if same and session.is_heavy and not self.is_prompt and not session.tutor.waiting:
+            # The buttons answer first, and what takes long to work out follows.
+            if not self._later.isActive():
+                self._later.start()
+        else:
+            self._refresh_now()
+
+    def _refresh_now(self) -> None:
+        self._later.stop()
+        if self.isVisible():
+            began, self._problem = time.perf_counter(), self.session.bench.run.problem
+            self.refresh()
+            self._due = began + max((time.perf_counter() - began) / _SHARE, self.rest_seconds)

@@ -1,0 +1,134 @@
+"""A scrolling grid of small pictures with captions. Only those in sight are made."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt
+from PySide6.QtGui import QImage, QKeyEvent, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from neurosim.data.pictures import pictures_of
+from neurosim.engine.pencil import Array
+from neurosim.lab.outcomes import Outcomes
+from neurosim.language import show, show_count, tr
+from neurosim.ui.kit import shading, theme, widgets
+from neurosim.ui.kit.pointer import CLICKS
+from neurosim.ui.state.session import Session
+from neurosim.ui.tables.model import Index, Role
+
+
+class Tile(NamedTuple):
+    image: QImage
+    caption: str
+    ink: str = ""
+    tip: str = ""
+
+
+def inked(picture: Array) -> QImage:
+    """0 is the card's colour, and 1 the ink's."""
+    return shading.image(shading.two_sided(picture, 1, theme.colours.card, theme.colours.ink))
+
+
+def paint_picture(painter: QPainter, box: QRect, image: QImage, frame: str = "") -> None:
+    """With sharp pixels, in its own proportions."""
+    fitted = QRect(
+        box.topLeft(), image.size().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
+    )
+    fitted.moveCenter(box.center())
+    painter.drawImage(fitted, image)
+    painter.setPen(theme.pen(frame or theme.colours.line))
+    painter.drawRect(fitted.toRectF().adjusted(0.5, 0.5, -0.5, -0.5))
+
+
+class _Model(QAbstractListModel):
+    count = 0
+    tile: Callable[[int], Tile]
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return self.count
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role == Role.ToolTipRole:
+            return widgets.as_tip(self.tile(index.row()).tip)
+        return self.tile(index.row()).caption if role == Role.DisplayRole else None
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, model: _Model, side: int) -> None:
+        super().__init__(model)
+        self._model, self._side = model, side
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(self._side + theme.px(8), self._side + theme.px(24))
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        fields: Any = option
+        tile, box, gap = self._model.tile(index.row()), fields.rect, theme.px(4)
+        if fields.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus):
+            painter.fillRect(box, theme.colour(theme.colours.accent, 0.2))
+        square = QRect(box.x() + gap, box.y() + gap, self._side, self._side)
+        paint_picture(painter, square, tile.image, tile.ink)
+        painter.setFont(theme.font(11.5))
+        painter.setPen(theme.colour(tile.ink or theme.colours.faint))
+        text = painter.fontMetrics().elidedText(
+            tile.caption, Qt.TextElideMode.ElideRight, box.width()
+        )
+        painter.drawText(
+            box.adjusted(0, self._side + gap, 0, 0), Qt.AlignmentFlag.AlignCenter, text
+        )
+
+
+class Gallery(QListView):
+    def __init__(self, name: str, empty: str = "") -> None:
+        super().__init__()
+        self._hint = widgets.hint(empty)
+        self.viewport().setLayout(widgets.column(self._hint))
+        self.setAccessibleName(name)
+        self.picked: Callable[[int], object] = lambda index: None
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setItemDelegate(_Painter(self._model, theme.px(56)))
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setFrameShape(QListView.Shape.NoFrame)
+        self.setWrapping(True)
+        self.setUniformItemSizes(True)
+        self.clicked.connect(lambda index: self.picked(index.row()))
+
+    def present(self, count: int, tile: Callable[[int], Tile]) -> None:
+        self._model.tile = tile
+        self._hint.setVisible(not count)
+        if count != self._model.count:
+            self._model.beginResetModel()
+            self._model.count = count
+            self._model.endResetModel()
+        self.viewport().update()
+
+    def show_examples(self, session: Session, target: int, found: Outcomes, order: Array) -> None:
+        """These places of the outcomes. Picking one tries it on the network."""
+        problem = session.moment.problem
+        names = [*problem.targets[target].classes, "0"]
+
+        def tile(index: int) -> Tile:
+            row, actual, predicted, _ = (part[order[index]] for part in found)
+            image = inked(pictures_of(problem.examples, row[None])[0])
+            classes = problem.targets[target].levels
+            should, said = (names[v] if classes else show(v, 2) for v in (actual, predicted))
+            tip = tr(
+                "Row {row}: it is {actual}, and the network says {predicted}.",
+                row=show_count(row + 1),
+                actual=should,
+                predicted=said,
+            )
+            if should == said:
+                return Tile(image, f"{should} ✓", "", tip)
+            return Tile(image, f"{should} → {said}", theme.colours.negative * bool(classes), tip)
+
+        self.picked = lambda index: session.probe(int(found.rows[order[index]]))
+        self.present(len(order), tile)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in CLICKS and self.currentIndex().isValid():
+            self.picked(self.currentIndex().row())
+        else:
+            super().keyPressEvent(event)
