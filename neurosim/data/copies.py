@@ -7,21 +7,25 @@ from neurosim.engine.chance import Chance, Use
 from neurosim.engine.pencil import Array
 
 _FEW = 12
+_MOST_SEARCHED = 50
 _CACHED_CELLS = 50_000
 
 
 def originals(data: Data) -> Array:
     """For each row, the first row that it is a copy of; itself if there is none.
 
-    Copies have the same inputs. One or two inputs are often the same by chance, so there the
-    targets must agree too. Where the inputs have so few values that rows must repeat, a repeat
-    is one more observation, and no copy. So is any made-up row, since each is drawn afresh.
+    Copies have the same inputs, but for a serial number. One or two inputs are often the same by
+    chance, so there the targets must agree too. Where the inputs have so few values that rows must
+    repeat, a repeat is one more observation. So is any made-up row, since each is drawn afresh.
     """
     values, alone = data.rows.values, np.arange(len(data.rows))
     if data.recipe:
         return alone
     places = {name: index for index, name in enumerate(data.columns)}
     inputs = [places[name] for name in data.inputs]
+    if 3 < len(inputs) <= _MOST_SEARCHED:
+        others = [column for column in inputs if not _is_serial(values[:, column])]
+        inputs = others if len(others) > 2 else inputs
     firsts = _first_alike(values, inputs)
     different = firsts == alone
     if different.all() or _must_repeat(data, inputs, different):
@@ -29,6 +33,10 @@ def originals(data: Data) -> Array:
     if len(inputs) > 2:
         return firsts
     return _first_alike(values, inputs + [places[name] for name in data.targets])
+
+
+def _is_serial(cells: Array) -> bool:
+    return bool((cells % 1 == 0).all() and (np.diff(np.sort(cells)) > 0).all())
 
 
 def _first_alike(values: Array, columns: list[int]) -> Array:
@@ -52,17 +60,26 @@ def _first_alike(values: Array, columns: list[int]) -> Array:
 def _must_repeat(data: Data, inputs: list[int], different: Array) -> bool:
     """Whether the table has more rows than its inputs have combinations, and has many of them."""
     count = int(different.sum())
-    enough = min(len(data.rows), 8 * count)
-    combinations, varied = 1.0, 0
+    enough = min(len(data.rows), 2 * count)
+    # The rows that the columns so far do not tell apart share a group.
+    groups, combinations, varied = np.zeros(count, int), 1.0, 0
     for column in inputs:
-        cells = data.rows.values[different, column].astype(float)
-        seen = np.unique(cells[~np.isnan(cells)], return_counts=True)[0]
-        # Numbers that go in steps of 0.01 could have taken any such step within their range.
-        is_stepped = len(seen) > _FEW and not data.is_category(column)
-        steps = float(np.ptp(seen)) / float(np.diff(seen).min()) + 1 if is_stepped else len(seen)
-        combinations *= steps or 1
-        varied += len(seen) > max(count / 2, 4)
-        # A few doses, or one category that is one-hot encoded, repeat whatever their combinations.
-        if combinations >= enough and (count > _FEW or varied > 2):
+        seen, levels = np.unique(data.rows.values[different, column], return_inverse=True)
+        before = int(groups.max()) + 1
+        pairs, groups = np.unique(groups * len(seen) + levels, return_inverse=True)
+        seen, most = seen[~np.isnan(seen)], np.bincount(pairs // len(seen)).max()
+        if len(seen) > _FEW and not data.is_category(column):
+            # Numbers that go in steps of 0.01 could have taken any such step within their range.
+            steps = float(np.ptp(seen)) / float(np.diff(seen).min()) + 1
+            combinations *= int(most) * steps / len(seen)
+        elif len(pairs) == before + 1:
+            # It marks out one more kind, as each column of a one-hot category does.
+            combinations += 1
+        else:
+            # A region adds nothing to its town.
+            combinations *= int(most)
+        varied += len(seen) > max(count / 2, 4) and not data.is_category(column)
+        # A few doses repeat, whatever lies between them.
+        if (combinations >= enough and count > _FEW) or (varied > 1 and count <= _FEW):
             return False
     return True

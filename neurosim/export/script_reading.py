@@ -101,7 +101,8 @@ def read(path):
     for line in lines:
         if len(line) != len(header) or any("\n" in cell and separator in cell for cell in line):
             raise ValueError({uneven!r})
-    return [dict(zip(header, line)) for line in lines]
+    # {twins}
+    return [dict(zip(header[::-1], line[::-1])) for line in lines]
 
 
 def decimal_mark(rows):
@@ -180,6 +181,7 @@ def cell_functions(data: Data) -> Iterator[str]:
 def file_functions(data: Data) -> str:
     return _FILE.format(
         read=tr("The rows of a CSV file."),
+        twins=tr("Of two columns with one name, the first counts."),
         uneven=tr(
             "The file must have a header, and then a line for each example, with all its cells."
         ),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neurosim.data.split import sample
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import Scorer
@@ -33,9 +34,11 @@ class Landscape:
 
     @staticmethod
     def of_training(problem: Problem, points: int, summed: bool, rule: str = "") -> "Landscape":
-        """Over the training rows, or as even a sample of them as a quick picture allows."""
+        """Over the training rows, or as large a sample of them as a quick picture allows."""
         most = max(int(_BUDGET / (points * problem.shape.count)), 20)
-        places = np.arange(0, problem.count, -(-problem.count // min(most, 500)))
+        examples = problem.examples
+        rows = sample(examples.data, examples.rows[: problem.count], min(most, 500))
+        places = examples.places[rows]
         return Landscape(problem, places, problem.count if summed else 1, rule)
 
     def costs(self, weights: Array, indices: Sequence[int], values: Array) -> Array:

@@ -143,6 +143,15 @@ def test_an_editors_text_reads_back_as_its_number(column, digits, places, langua
     assert read_cell(DATA, column, cell_text(DATA, column, value)) == pytest.approx(value, 1e-14)
 
 
+@pytest.mark.parametrize(
+    ("text", "cells"),
+    [("km\n25 000\n40 500\n", [25000, 40500]), ("km,who\n1,Ada\n3,Bo\n2,Media\n", [1, 3, 2])],
+)
+def test_every_line_of_new_examples_is_one_example(text, cells):
+    data = read_text("km;y\n12 000;1\n30 000;2\n").data
+    assert match(load_text(text), data).rows.values[:, 0].tolist() == cells
+
+
 def test_a_workbook_holds_per_cent_as_a_share(tmp_path):
     data = read_text("share;y\n13,6%;1\n20%;2\n").data
     assert (

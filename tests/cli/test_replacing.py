@@ -3,10 +3,14 @@
 import errno
 import os
 import shutil
+import subprocess
+import sys
 import time
+from pathlib import Path
 
 import pytest
 
+import neurosim
 from neurosim.cli import output
 from neurosim.language import InputError
 from neurosim.project import files, writing
@@ -38,6 +42,21 @@ def test_the_same_command_writes_the_same_bytes_at_any_time(run, folder):
         # A zip's clock ticks every two seconds.
         time.sleep(2.1)
     assert len(contents(folder)) == len(COMMANDS) + 2
+
+
+def test_a_pdf_is_the_same_from_every_process():
+    command = [
+        sys.executable,
+        "-m",
+        "neurosim",
+        "worksheet",
+        "perceptron",
+        "--students=1",
+        "--out=.",
+    ]
+    environment = os.environ | {"PYTHONPATH": str(Path(neurosim.__file__).parents[1])}
+    for _ in range(6):
+        subprocess.run(command, env=environment, check=True, capture_output=True)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -57,7 +57,8 @@ def test_random_labels_three_times_over_score_about_chance(capsys):
     "inputs",
     [
         np.random.default_rng(0).integers(0, 3, (300, 3)),
-        np.eye(10)[np.arange(300) % 10],
+        np.eye(16)[np.arange(300) % 16],
+        np.column_stack([np.arange(300) % 20 // 4, np.arange(300) % 20 % 3, np.arange(300) % 20]),
         np.array([0.1, 0.5, 1, 5, 10, 50])[np.arange(300) % 6, None],
     ],
 )
@@ -65,6 +66,20 @@ def test_rows_that_must_repeat_are_dealt_one_by_one(inputs):
     sets = split(table(inputs, np.arange(300) % 2))
     assert np.bincount(sets).tolist() == [180, 60, 60]
     assert max(parts_of_each(np.unique(inputs, axis=0, return_inverse=True)[1], sets)) == 3
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(("levels", "width", "count"), [(4, 4, 60), (2, 8, 60), (1000, 2, 12)])
+def test_copies_of_a_few_of_the_possible_rows_are_still_copies(seed, levels, width, count):
+    inputs = np.random.default_rng(seed).integers(0, levels, (count, width))
+    groups = np.arange(10 * count) % count
+    assert parts_of_each(groups, split(table(inputs[groups], groups % 2))) == {1}
+
+
+def test_a_serial_number_among_the_inputs_hides_no_copy():
+    groups = np.arange(90) % 30
+    inputs = np.column_stack([np.arange(90), np.random.default_rng(0).normal(size=(30, 3))[groups]])
+    assert parts_of_each(groups, split(table(inputs, groups % 2))) == {1}
 
 
 def test_an_edit_cannot_put_a_copy_on_the_other_side():
@@ -77,9 +92,11 @@ def test_an_edit_cannot_put_a_copy_on_the_other_side():
     assert (split(editing.with_cells(data, learned, dict(enumerate(values[held])))) == before).all()
 
 
-def test_rows_that_only_a_serial_number_told_apart_come_together_without_it():
+def test_rows_that_only_one_column_told_apart_come_together_without_it():
     groups = np.arange(90) % 30
-    inputs = np.column_stack([np.arange(90), np.random.default_rng(0).normal(size=(30, 3))[groups]])
+    inputs = np.column_stack(
+        [np.arange(90) / 7, np.random.default_rng(0).normal(size=(30, 3))[groups]]
+    )
     data = editing.with_cells(table(inputs, groups % 2), 0, {0: -5})
     assert parts_of_each(groups, split(data)) != {1}
     assert parts_of_each(groups, split(with_columns(data, {"x0": "ignored"}, {}))) == {1}

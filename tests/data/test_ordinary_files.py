@@ -89,6 +89,7 @@ def test_words_keep_their_spelling():
         "1.1",
     ]
     assert column(one_column("07", "07", "12"), kinds={"a": "number"}) == [7, 7, 12]
+    assert column(one_column("08", "45", "27", "71", "06")) == [8, 45, 27, 71, 6]
     assert column(one_column(*"456789", "10", "07")) == [4, 5, 6, 7, 8, 9, 10, 7]
 
 
@@ -118,6 +119,7 @@ def test_merged_cells_mean_the_same_in_every_format(tmp_path, suffix):
             "Pupil;Boys;;Girls;;All\n;2023;2024;2023;2024;",
             "Boys 2023|Boys 2024|Girls 2023|Girls 2024|All",
         ),
+        ("Pupil;Written;;Oral;;Sum\n;1;2;1;2;", "Written 1|Written 2|Oral 1|Oral 2|Sum"),
         ("Pupil;Age;Height;Mark;;Sum\n;;;oral;written;", "Age|Height|Mark oral|Mark written|Sum"),
     ],
 )
@@ -131,6 +133,12 @@ def test_a_header_in_two_rows_is_joined(header, names):
     [
         "Whole class;40;52",
         ";40;52",
+        "Mean;5;6,5\nSEM;1,04;0,63\nQ1;2,75;5",
+        "N;8;8\nClass average;5;7",
+        "Median;5;6,5",
+        "Min;1;4\nMax;9;9",
+        "Everyone;40;52\nShare;43%;57%",
+        "North;20;27\nSouth;20;25\nItaly;40;52",
         "Durchschnitt;5;6,5",
         "Max;9;9\nMin;1;4\nClasse;5,0;6,50",
         "Somma;40;52\nTipico;5;6,5\nScarto;2,74;1,66\nQuanti;8;8\n\nFonte: registro",
@@ -151,7 +159,10 @@ def test_a_totals_label_may_stand_anywhere_and_a_gap_above_it_raises_a_question(
 
 def test_subtotals_and_a_total_on_top_are_skipped():
     blocks = MARKS.replace("Ed;", "Totale 3A;20;27\nEd;") + "Totale 3B;20;25\nScuola;40;52\n"
-    for text in (blocks, MARKS.replace("Ada", "Scuola;40;52\nAda")):
+    below = MARKS.replace("Ed;", "North;20;27\nEd;") + "South;20;25\n"
+    above = MARKS.replace("Ed;", "South;20;25\nEd;").replace("Ada", "North;20;27\nAda")
+    tops = (MARKS.replace("Ada", f"{top}\nAda") for top in ("Scuola;40;52", "EU average;5;6,5"))
+    for text in (blocks, below, below + "Italy;40;52", above, *tops):
         assert means(read_text(text)) == [5, 6.5]
 
 
@@ -160,6 +171,8 @@ def test_subtotals_and_a_total_on_top_are_skipped():
     [
         (MARKS + "Max;9;9", 9),
         (MARKS + "Ivo;5;7", 9),
+        (MARKS + "Media;2;9", 9),
+        (MARKS + "Total;3;5", 9),
         (MARKS + "Ivo;5;6\nMedia;5;6,44", 9),
         ("a,b,y\n0,0,no\n0,1,no\n1,0,no\n1,1,yes\n", 4),
         ("a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,2\n", 4),
@@ -204,7 +217,14 @@ def test_marks_scores_and_labelled_steps_are_numbers_with_a_note(cells, expected
 
 @pytest.mark.parametrize(
     "cells",
-    [("0", "1", "2", "3+"), ("A+", "0+", "0-", "B-"), ("120/80", "130/85"), ("1/2", "3/4", "1")],
+    [
+        ("0", "1", "2", "3+"),
+        ("A+", "0+", "0-", "B-"),
+        ("120/80", "130/85"),
+        ("1/2", "3/4", "1"),
+        ("1/2", "2/2"),
+        ("3+", "6+", "8+"),
+    ],
 )
 def test_what_only_looks_like_marks_stays_categories(cells):
     assert column(one_column(*cells * 3)) == [*cells * 3]
@@ -240,6 +260,18 @@ def test_a_sentinel_that_is_a_real_price_is_missing_only_among_ages():
     assert (cells[0], cells[3]) == ([None, 990], [23, 999])
 
 
+def test_two_sentinels_are_both_asked_about_and_a_price_of_99_is_not():
+    usual = [f"{n},5" for n in range(17, 27)]
+    assert flags(one_column(*usual, "-999", "-998")) == ["--missing=-999", "--missing=-998"]
+    assert flags(one_column(*usual, "-999,25", "-999,25")) == ["--missing=-999.25"]
+    assert column(one_column(*usual, "99"))[-1] == 99
+
+
+def test_only_what_looks_merged_is_filled_down():
+    assert column(one_column("2020", "", "", "2021", "")) == [2020] * 3 + [2021] * 2
+    assert column(one_column("nuts", "", "", "milk", "", "egg")).count(None) == 3
+
+
 def test_everything_in_doubt_is_asked_at_once():
     rows = [f"1.{n}00;{n};{n};{n + 20};{n % 3}" for n in range(10)]
     rows[2], rows[5] = "1.200;boh;boh;-999;1", "1.500;5;5;-999;x1"
@@ -260,7 +292,9 @@ def test_everything_in_doubt_is_asked_at_once():
         ("", [0, 1, 2, 0, 1, 2], "ignored"),
         ("plot", [n for n in range(1, 30) if n % 7], "ignored"),
         ("age", [11, 14, 15, 19, 23, 30], "input"),
-        ("acid", [3, 4, 3, 8, 4, 3], "input"),
+        ("Paid", [10, 12, 15, 17, 20, 21], "input"),
+        ("", [1950, 1951, 1952, 1953, 1954, 1955], "input"),
+        ("Roll No", [4412, 1093, 7781, 2230, 5120, 6004], "ignored"),
     ],
 )
 def test_a_first_column_that_only_numbers_the_rows_is_ignored(name, cells, role):
@@ -301,6 +335,8 @@ CLASS = ["De Luca Anna Maria", "Rossi Niccolò", "Wu Na"]
         "De Luca Anna Maria\nRossi Niccolò\n\nWu Na\n",
         "Cognome e nome\nDe Luca Anna Maria\nRossi Niccolò\nWu Na\n",
         "Cognome;Nome\nDe Luca;Anna Maria\nRossi;Niccolò\nWu;Na\n",
+        "Classe 3B\nDe Luca Anna Maria\nRossi Niccolò\nWu Na\n",
+        "Student,Surname,Forename\n11,De Luca,Anna Maria\n12,Rossi,Niccolò\n13,Wu,Na\n",
         "De Luca\tAnna Maria\nRossi\tNiccolò\nWu\tNa\n",
         "Classe 3B,,,\nN.,SURNAME,First name,Born\n1,De Luca,Anna Maria,2010\n"
         "2,Rossi,Niccolò,2011\n3,Wu,Na,2010\n",

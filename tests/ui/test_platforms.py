@@ -278,7 +278,7 @@ def test_the_warning_goes_when_autosave_works_again(open_window, tmp_path):
 def test_each_platform_has_its_keys_and_help_lists_them(
     open_window, monkeypatch, platform, forward, back, present, delete
 ):
-    for module in ("menus", "help"):
+    for module in ("kit.keys", "shell.help"):
         monkeypatch.setattr(f"neurosim.ui.{module}.sys", type("sys", (), {"platform": platform}))
     window = open_window("xor")
     press(window, "Ctrl+3")

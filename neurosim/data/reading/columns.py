@@ -161,9 +161,12 @@ class Reader:
             return bool(dressed or (values % 1).any() or self.grid.coded[cells.codes].any())
         if (values % 1).any() or not (coded := self.grid.coded[cells.codes]).any():
             return False
+        widths, padded = {*map(len, cells.texts(numeric))}, cells.counts[coded].sum()
+        if max(widths) <= 2 and (len(values) > 12 or 2 * len(values) > len(cells.rows)):
+            # Hours, days or scores.
+            return False
         # One 07 among marks is a slip.
-        is_even = len({*map(len, cells.texts(numeric))}) == 1
-        return bool(is_even or 5 * cells.counts[coded].sum() > cells.counts[numeric].sum())
+        return bool((len(widths) == 1 and padded > 1) or 5 * padded > cells.counts[numeric].sum())
 
     def _spelled(
         self, cells: Cells, words: Mask, trained: Trained | None = None

@@ -7,7 +7,7 @@ import numpy as np
 
 from neurosim.data.choices import Ambiguous, Answer, Question
 from neurosim.data.reading.cells import number
-from neurosim.data.reading.sentinels import Floats, suspect
+from neurosim.data.reading.sentinels import Floats, suspects
 from neurosim.data.spelling import tidy
 from neurosim.language import show, show_full, tr
 from neurosim.language.plain import few
@@ -62,7 +62,7 @@ class Doubts:
         self._odd.setdefault((odd.texts, predicting), []).append(odd)
 
     def look_for_sentinel(self, column: int, values: Floats) -> None:
-        if (value := suspect(values)) is not None and value not in self._real:
+        for value in sorted({*suspects(values)} - self._real):
             self._suspects.setdefault(value, set()).add(column)
 
     def ask(self, numbers: Iterable[tuple[int, Floats]] = ()) -> None:

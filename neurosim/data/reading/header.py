@@ -134,6 +134,10 @@ def _joined_names(grid: Grid, upper: int) -> list[str]:
     numbers = grid.numeric[body].sum(axis=0) > grid.wordy[body].sum(axis=0)
     years = (grid.point[low] >= 1900) & (grid.point[low] <= 2100)
     years &= ~((grid.point[body] >= 1900) & (grid.point[body] <= 2100)).any(axis=0)
+    # Or each group numbers its columns from 1.
+    places = np.arange(len(top))
+    counts = grid.point[low] == places + 1 - np.maximum.accumulate(np.where(top > 0, places, 0))
+    years |= counts & (counts.sum() > 3)
     are_names = (grid.wordy[low] | years)[numbers].sum() > 1 and (grid.numeric[low] == years).all()
     # A name that is merged down the two rows stands in both.
     low = np.where(low == top, 0, low)

@@ -104,16 +104,22 @@ def find_table(grid: Grid, choices: Choices, expected: Collection[str] = ()) -> 
 
 def _fill_groups(table: Table) -> None:
     """Saved as CSV, a merged cell such as a class's name stands in its first row alone."""
-    column = table.codes[:, 0]
-    starts = np.flatnonzero(column)
-    names = column[starts]
-    is_sparse = column[0] and 1 < len(names) == len(np.unique(names)) <= len(column) / 2
-    if is_sparse and table.grid.wordy[names].all() and not len(table.grid.tail):
-        column[:] = np.repeat(names, np.diff(starts, append=len(column)))
-        note = tr(
-            "In column “{column}”, an empty cell repeats the one above.", column=table.names[0]
+    grid = table.grid
+    for index, column in enumerate(table.codes.T[: 0 if len(grid.tail) else 2]):
+        starts = np.flatnonzero(column)
+        names, sizes = column[starts], np.diff(starts, append=len(column))
+        years = (grid.point[names] >= 1900) & (grid.point[names] <= 2100)
+        # Classes recur under each school.
+        differ = index or len(np.unique(names)) == len(names)
+        if not (column[0] and len(names) > 1 and sizes.min() > 1 and differ):
+            return
+        if not (grid.wordy[names] | years).all():
+            return
+        column[:] = np.repeat(names, sizes)
+        name = table.names[index]
+        table.notes.append(
+            tr("In column “{column}”, an empty cell repeats the one above.", column=name)
         )
-        table.notes.append(note)
 
 
 def _skipped_note(grid: Grid, rows: Indices) -> str:

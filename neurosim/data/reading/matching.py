@@ -1,13 +1,13 @@
 """New examples for a trained network, read as its own table was and laid out in its columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from neurosim.data.choices import AUTOMATIC, Choices, position
 from neurosim.data.reading.columns import Cells, Floats, Mask, Reader
-from neurosim.data.reading.grid import Declared, Progress
+from neurosim.data.reading.grid import Declared, Grid, Progress, gather
 from neurosim.data.reading.layout import Table, find_table
 from neurosim.data.reading.lists import expanded, option_name, options_of
 from neurosim.data.reading.source import Path, Source, choose_sheet, load
@@ -49,9 +49,11 @@ def read_examples(
 
 def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> NewExamples:
     read_as, inputs = data.read_as or ReadAs(), set(data.inputs)
-    choices = choices.but(missing=(*read_as.missing, *choices.missing))
+    # A row too many costs nothing, and one too few puts the answers out of line.
+    choices = choices.but(missing=(*read_as.missing, *choices.missing), totals=bool(choices.totals))
     grid = source[choose_sheet(source, choices)].under(choices.decimal or read_as.decimal)
-    table = find_table(grid, choices, {*map(fold, (*data.columns, *dict(read_as.lists)))})
+    names = {*map(fold, (*data.columns, *dict(read_as.lists)))}
+    table = find_table(_whole_lines(grid, names), choices, names)
     notes = [] if table.header is None else list(table.notes)
     table, unknown = _with_lists(table, data)
     places = _places(table, data)
@@ -98,6 +100,23 @@ def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> NewExampl
     needed = {places.get(name) for name in (*inputs, *data.targets)}
     unused = tuple(index for index in range(len(table.columns)) if index not in needed)
     return NewExamples(Rows(values, data.rows.words), tuple(notes), unknown, table, unused)
+
+
+def _whole_lines(grid: Grid, names: Collection[str]) -> Grid:
+    """Under a lone name, a line is one cell, even if it is 25 000 or New York."""
+
+    def line(row: int) -> str:
+        return grid.separator.join(grid.row(row)[: grid.lengths[row]])
+
+    if (
+        grid.separator in ("", "\t")
+        or len(grid.tail)
+        or not len(grid.codes)
+        or fold(line(0)) not in names
+    ):
+        return grid
+    lines = ((number, [line(row)]) for row, number in enumerate(grid.lines.tolist()))
+    return gather(lines, len(grid.lines), lambda share: None)
 
 
 def _with_lists(table: Table, data: Data) -> tuple[Table, dict[int, str]]:

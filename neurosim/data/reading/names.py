@@ -12,9 +12,10 @@ from neurosim.data.spelling import fold
 
 _WORD = (
     r"(cog)?nom[ei]|nominativ[oi]|(alunn|alliev|student)[aeio]?(/[aeio])?|students|pupils?"
-    r"|(sur|(first|last|given|family|full|middle) ?)?names?"
+    r"|(sur|fore|(first|last|given|family|full|middle) ?)?names?"
 )
 _HEADING = re.compile(rf"({_WORD})(('s| e| and| dell[oa']|[ ,/_-]|({_WORD})))*:?")
+_NO_NAME = re.compile(r"(class[e]?|elenco|list) .*[0-9]|points possible")
 
 
 def names_in(source: Source, choices: Choices = AUTOMATIC) -> list[str]:
@@ -28,10 +29,11 @@ def names_in(source: Source, choices: Choices = AUTOMATIC) -> list[str]:
         line = int(grid.lines[header])
         table = find_table(grid, choices.but(header=True, header_row=line))
         named = [i for i, name in enumerate(table.names) if _HEADING.fullmatch(fold(name))]
-        rows, columns = table.codes, np.array(named or range(len(table.names)))
+        worded = np.flatnonzero(grid.wordy[table.codes].any(axis=0)).tolist()
+        rows, columns = table.codes, np.array([i for i in named if i in worded] or worded, int)
     joint = ", " if grid.separator == "," and header is None else " "
     names = (joint.join(grid.texts[code] for code in row if code) for row in rows[:, columns])
-    return [name for name in names if name]
+    return [name for name in names if name and not _NO_NAME.match(fold(name))]
 
 
 def _header(grid: Grid, choices: Choices) -> int | None:

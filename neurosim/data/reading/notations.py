@@ -50,11 +50,13 @@ def notation(texts: Sequence[str], numbers: NDArray[np.float64]) -> tuple[str, b
     ):
         total = totals.pop()
         fits = all(float(score[1].replace(",", ".")) <= total for score in scores)
-        return (f"/{total}", False) if fits else None
+        # 1/2 may be a genotype, and 1/86 a month.
+        is_usual = 5 <= total <= 30 or total % 10 == 0 or " " in scores[0][0]
+        return (f"/{total}", False) if fits and is_usual else None
     # After 0, 1 and 2, a 3+ means three or more.
     is_open_end = len(marks) == 1 and marks[0][2] == "+" and (numbers < int(marks[0][1])).all()
     is_marks = are_marks(numbers) and bool(marks or len(totals) > 1) and not is_open_end
     # With no plain number beside them, labelled steps serve as well as categories.
-    if len(numbers) or len(marks) == len(texts) > 2:
+    if len(numbers) or (len(marks) == len(texts) and len({mark[2] for mark in marks}) > 1):
         return "", is_marks
     return None

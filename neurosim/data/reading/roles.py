@@ -20,7 +20,10 @@ _IDENTIFIER = re.compile(
     r"|rownames|riga|row)|.*[a-z]I[Dd]"
 )
 # These name an identifier only in the first column.
-_COUNTER = re.compile(r"(?i)\w*id|no\.?|nr\.?|num(\.|ber|ero)?|obs|case|record|key|prog(r\w*)?\.?")
+_COUNTER = re.compile(
+    r"(?i)([cfopsu]|object|row|user|case|record|student|patient|subject|sample|customer|hh)id"
+    r"|(.*[ _.])?(no|nr|number)\.?|num(\.|ero)?|obs|case|record|key|prog(r\w*)?\.?"
+)
 _LABELS = {"label", "etichetta", "class", "classe", "digit", "cifra", "target"}
 
 
@@ -40,8 +43,10 @@ def is_identifier(name: str, index: int, values: Floats, is_unnamed: bool) -> bo
     steps = np.diff(known)
     mostly_counts = (steps == 1).mean() > 0.5
     if is_unnamed:
-        return bool(mostly_counts or (differ and known.min() >= 0))
-    has_gaps = len(known) >= 20 and known[0] < 10 and (steps > 0).all() and mostly_counts
+        are_years = known.min() >= 1800 and known.max() <= 2100
+        return bool(mostly_counts or (differ and known.min() >= 0)) and not are_years
+    is_likely = name.lower().endswith("id") or (len(known) >= 20 and known[0] < 10)
+    has_gaps = is_likely and (steps > 0).all() and mostly_counts
     counts = len(known) > 4 and known[0] in (0, 1) and (steps == 1).all()
     return bool(counts or has_gaps) and name not in ("x", "t")
 

@@ -9,29 +9,34 @@ import numpy as np
 
 from neurosim.data.choices import Ambiguous, Answer, Question
 from neurosim.data.reading.grid import Grid, Indices
+from neurosim.data.reading.subtotals import subtotals
 from neurosim.data.spelling import fold
 from neurosim.language import tr
 from neurosim.language.plain import few
 
 Statistic = Callable[[Any], Any]
 
-_TOTAL = re.compile(r"(totale?|totali|tot\.?|somma|sum|media|mean|average|grand total):?")
-# Max may be a pupil, so these count only beside a sum or a mean.
-_BESIDE = re.compile(r"(m(ax|in|assim|edian|od[ae])|dev|st(d|\.|andard)|sd|varian|co(unt|nteg)).*")
+_SUM = re.compile(r"\b(total[ei]?|tot|somma|sum)\b")
+_MEAN = re.compile(r"\b(media|mean|average|avg)\b")
+# These count beside a sum or a mean, or where their numbers bear them out.
+_BESIDE = re.compile(
+    r"(max|min|massim[oi]|m(ax|in)imum|minim[oi]|mediana?|mod[ae]|s[de]|sem|cv|n|q[1-3]|iqr|range)\W*"
+    r"|(dev|st(d|\.|andard)|varian|co(unt|nteg)|quartil|percent|share|quota|%).*"
+)
 _SUBTOTAL = re.compile(r"(?i)\b(sub)?tot(al[ei]?\b|\.)")
 _TOTALS: Sequence[Statistic] = (np.sum, np.mean)
 _OTHERS: Sequence[Statistic] = (
     *(np.min, np.max, np.median, np.ptp, len),
     *(partial(spread, ddof=lost) for spread in (np.std, np.var) for lost in (0, 1)),
 )
-_MOST_ROWS, _MOST_COLUMNS, _MOST_WITH_SUBTOTALS = 8, 12, 100_000
+_MOST_ROWS, _MOST_COLUMNS, _MOST_WITH_SUBTOTALS = 8, 12, 10_000
 # With fewer rows above it, a row of numbers alone is their sum by chance too often to ask.
 _FEWEST_TO_ASK = 5
 
 
 def summary_rows(grid: Grid, rows: Indices, totals: bool | None) -> list[int]:
     """Which of a table's rows they are. `totals` is the user's word on those that are in doubt."""
-    inner = list(_subtotals(grid, rows))
+    inner = [*_named_subtotals(grid, rows)] or _unnamed_subtotals(grid, rows)
     rows = rows[~np.isin(rows, inner)]
     for start in range(len(rows) - 1, max(len(rows) - _MOST_ROWS - 1, 0), -1):
         if _is_summary(grid, rows[start:], rows[:start], totals):
@@ -46,11 +51,21 @@ def summary_rows(grid: Grid, rows: Indices, totals: bool | None) -> list[int]:
             return [*inner, *rows[start:].tolist()]
     # Statistical offices put the whole country above its regions.
     if len(rows) > 3 and _label(grid, rows[0]) and _is_apart(grid, rows[0], rows[1:]):
-        inner += [int(rows[0])] * (_matches(grid, rows[0], rows[1:], [np.sum]) > 1)
+        statistics = _TOTALS if _MEAN.search(fold(_label(grid, rows[0]))) else _TOTALS[:1]
+        if _matches(grid, rows[0], rows[1:], statistics) > 1:
+            inner.append(int(rows[0]))
     return inner
 
 
-def _subtotals(grid: Grid, rows: Indices) -> Iterator[int]:
+def _unnamed_subtotals(grid: Grid, rows: Indices) -> list[int]:
+    codes = grid.codes[rows[: _MOST_WITH_SUBTOTALS + 1]]
+    if len(rows) > _MOST_WITH_SUBTOTALS or not grid.wordy[codes].any():
+        return []
+    codes = codes[:, grid.numeric[codes].all(axis=0)][:, :_MOST_COLUMNS]
+    return [int(rows[place]) for place in subtotals(grid.numbers(codes, grid.marks(codes) or ","))]
+
+
+def _named_subtotals(grid: Grid, rows: Indices) -> Iterator[int]:
     if len(rows) > _MOST_WITH_SUBTOTALS:
         return
     labels = grid.codes[rows, :3]
@@ -69,22 +84,41 @@ def _is_summary(grid: Grid, block: Indices, above: Indices, totals: bool | None)
     labels = [fold(_label(grid, row)) for row in block]
     # A row in one of the table's categories may be an average example, but is hardly their sum.
     has_category = any(0 < share < 1 for row in block for share in _recurrences(grid, row, above))
-    if all(map(_TOTAL.fullmatch, labels)) and not has_category:
-        return True
+    named = [
+        _is_as_named(grid, row, above, label) for row, label in zip(block, labels, strict=True)
+    ]
     statistics = _TOTALS[:1] if has_category else _TOTALS
     counts = [_matches(grid, row, above, statistics) for row in block]
-    if not any(counts):
+    if not any(named := [each and not has_category for each in named]) and not any(counts):
         return False
-    first = next(place for place, count in enumerate(counts) if count)
+    first = next(place for place in range(len(block)) if named[place] or counts[place])
     for place, (row, label) in enumerate(zip(block, labels, strict=True)):
-        named = _TOTAL.fullmatch(label) or _BESIDE.fullmatch(label)
-        measured = counts[place] or _matches(grid, row, above, _OTHERS)
-        if not ((named or measured) if place >= first else (named and measured)):
+        has_name = named[place] or _BESIDE.fullmatch(label)
+        measured = named[place] or counts[place] or _matches(grid, row, above, _OTHERS)
+        if not ((has_name or measured) if place >= first else (has_name and measured)):
             return False
     has_labels = labels[first] or grid.wordy[grid.codes[above[:200]]].any()
-    if (has_labels and counts[first] > 1) or any(map(_TOTAL.fullmatch, labels)):
+    if (has_labels and counts[first] > 1) or any(named):
         return True
     return _is_said_to_be(grid, block[first], above, totals)
+
+
+def _is_as_named(grid: Grid, row: int, above: Indices, label: str) -> bool:
+    """Whether a row's numbers are, if only roughly, the statistic that its label names."""
+    if not (_SUM.search(label) or _MEAN.search(label)):
+        # Max may be the best pupil.
+        is_statistic = _BESIDE.fullmatch(label) and not label.startswith(("max", "mass"))
+        return bool(is_statistic and _matches(grid, row, above, _OTHERS) > 1)
+    codes = grid.codes[np.append(above, row)][:, grid.numeric[grid.codes[row]]][:, :_MOST_COLUMNS]
+    values = grid.numbers(codes, grid.marks(codes) or ".")
+    values = values[:, ~np.isnan(values[:-1]).all(axis=0)]
+    cells, last = values[:-1], values[-1]
+    if _SUM.search(label):
+        fits = abs(last) >= np.nanmax(abs(cells), axis=0)
+    else:
+        slack = np.maximum(0.1 * np.nanstd(cells, axis=0), 0.5 * (last % 1 == 0))
+        fits = abs(last - np.nanmean(cells, axis=0)) <= slack
+    return bool(2 * fits.sum() >= len(fits) or _matches(grid, row, above, _TOTALS))
 
 
 def _is_said_to_be(grid: Grid, row: int, above: Indices, totals: bool | None) -> bool:

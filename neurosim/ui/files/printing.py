@@ -51,8 +51,11 @@ def pdf_of(pages: Iterable[str]) -> bytes:
 @cache
 def _application() -> object:
     """The window's; or, for a command, one that needs no display and is kept alive here."""
+    from PySide6.QtCore import QHashSeed
     from PySide6.QtGui import QGuiApplication
 
+    # A PDF lists its fonts in the order of their hashes.
+    QHashSeed.setDeterministicGlobalSeed()
     return QGuiApplication.instance() or QGuiApplication(["neurosim", "-platform", "offscreen"])
 
 
