@@ -7,7 +7,7 @@ from xlsxwriter.utility import xl_col_to_name
 from neurosim.export.listing import Listing, source_column
 from neurosim.export.spelling import one_line
 from neurosim.language import tr
-from neurosim.teaching.explain import Scene
+from neurosim.teaching.explain import Working
 from neurosim.teaching.explain.general import general_formula, is_steady
 from neurosim.teaching.formulas import PENCIL_DECIMALS, Term, apply
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
@@ -108,7 +108,7 @@ class Formulas:
     {rows[k]} for the batch's own rows and {before[k]} for those that it takes its weights from.
     """
 
-    scene: Scene
+    working: Working
 
     def __init__(self, layout: Layout, rates: dict[float, str]) -> None:
         """`rates` has the name of each rate's cell."""
@@ -121,10 +121,10 @@ class Formulas:
     def turn_to(self, first: int) -> None:
         """Go on to the batch that begins with this example."""
         layout, run = self._layout, self._layout.listing.run
-        self._first, self.scene = first, layout.table.scene(first)
+        self._first, self.working = first, layout.table.working(first)
         units = len(layout.units)
         top, earlier = layout.row(first) + 1, (layout.row(first - 1) if first else START_ROW) + 1
-        self._rows = range(top, top + units * self.scene.trace.size)
+        self._rows = range(top, top + units * self.working.trace.size)
         self._before = range(earlier, earlier + units)
         # The start or a change puts numbers into one batch's formulas, and so ends their patterns.
         follows_change = run.in_force(first).update == run.problem.updates_at(first)
@@ -134,12 +134,12 @@ class Formulas:
 
     def of(self, q: Quantity) -> str:
         """Empty for a number that is given."""
-        scene, key = self.scene, (q, self.scene.trace.size)
-        if q.kind == "output" and abs(scene.value(q.like("sum"))) > _HUGE_SUM:
+        working, key = self.working, (q, self.working.trace.size)
+        if q.kind == "output" and abs(working.value(q.like("sum"))) > _HUGE_SUM:
             return self._filled(self._pattern(q, _GUARDED))
         if (pattern := self._patterns.get(key)) is None:
             pattern = self._pattern(q, _SPELLINGS)
-            if is_steady(scene, q):
+            if is_steady(working, q):
                 self._patterns[key] = pattern
         return self._filled(pattern)
 
@@ -150,7 +150,7 @@ class Formulas:
         return pattern.format(rows=self._rows, before=self._before)
 
     def _pattern(self, q: Quantity, spellings: dict[str, str]) -> str:
-        term = general_formula(self.scene, q)
+        term = general_formula(self.working, q)
         if term and q.kind == "sum" and self._layout.is_perceptron:
             term = apply("pencil", term)
         return one_line(term, spellings, self._leaf) if term else ""
@@ -170,10 +170,10 @@ class Formulas:
             return f"{layout.letters[q.kind, 0]}{{rows[{q.example * units + place}]}}"
         source = layout.listing.widest if self._book.is_bias(q.layer, q.source) else q.source
         if q.kind not in _INHERITED:
-            last = self.scene.trace.size - 1
+            last = self.working.trace.size - 1
             return f"{layout.letters[q.kind, source]}{{rows[{last * units + place}]}}"
         if self._is_given(q):
-            return literal(self.scene.value(q))
+            return literal(self.working.value(q))
         return f"{layout.letters[_INHERITED[q.kind], source]}{{before[{place}]}}"
 
     def _is_given(self, q: Quantity) -> bool:
@@ -182,8 +182,8 @@ class Formulas:
             return q.kind != "weight"
         if q.kind != "weight" or not self._follows_change:
             return False
-        earlier = self._layout.table.scene(self._first - 1)
-        return bool(self.scene.value(q) != earlier.value(q.like("new")))
+        earlier = self._layout.table.working(self._first - 1)
+        return bool(self.working.value(q) != earlier.value(q.like("new")))
 
 
 def literal(value: Any) -> str:

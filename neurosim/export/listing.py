@@ -77,9 +77,9 @@ class Listing:
 
     def unit_weights(self, example: int, place: int, kind: Kind) -> list[Cell]:
         """A unit's weights, one in each of `weight_columns`. They have values, and no text."""
-        scene, (layer, unit) = self.table.scene(example), self.table.units[place]
+        working, (layer, unit) = self.table.working(example), self.table.units[place]
         sources = range(self.problem.shape.sizes[layer] + 1)
-        *cells, bias = (Cell("", (scene.value(Quantity(kind, layer, unit, k)),)) for k in sources)
+        *cells, bias = (Cell("", (working.value(Quantity(kind, layer, unit, k)),)) for k in sources)
         return [*cells, *[Cell()] * (self.widest - len(cells)), bias]
 
     def _train(self, most_rows: int) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from neurosim.export.spelling import one_line
 from neurosim.language import show, show_list, tr
-from neurosim.teaching.explain import Scene
+from neurosim.teaching.explain import Working
 from neurosim.teaching.explain.general import general_formula
 from neurosim.teaching.formulas import Term
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
@@ -14,40 +14,40 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _RENEWED = ("new", "mean", "square")
 
 
-def recipe(scene: Scene) -> list[str]:
+def recipe(working: Working) -> list[str]:
     """In the order in which they are used. Last come the named numbers that they hold."""
     named: dict[str, str] = {}
-    lines = [line for q in _quantities(scene) if (line := _line(scene, q, named))]
-    if not scene.book.problem.is_neuron:
+    lines = [line for q in _quantities(working) if (line := _line(working, q, named))]
+    if not working.book.problem.is_neuron:
         lines.append(tr("and likewise for the others"))
-    named = {name: value for name, value in named.items() if name not in ("½", scene.book.rate)}
+    named = {name: value for name, value in named.items() if name not in ("½", working.book.rate)}
     if named.pop("t", None):
         lines.append(tr("t counts the updates, from 1"))
-    if scene.trace.training.optimizer != "sgd":
+    if working.trace.training.optimizer != "sgd":
         lines.append(tr("what the optimizer remembers starts at 0"))
-    assert scene.trace.update
-    fixed = map(scene.book.shape.place, scene.trace.update.fixed.nonzero()[0].tolist())
-    if names := [scene.name(Quantity("weight", layer, unit, k)) for layer, k, unit in fixed]:
+    assert working.trace.update
+    fixed = map(working.book.shape.place, working.trace.update.fixed.nonzero()[0].tolist())
+    if names := [working.name(Quantity("weight", layer, unit, k)) for layer, k, unit in fixed]:
         lines.append(tr("these never change: {weights}", weights=show_list(names)))
     lines += [f"{name} = {value}" for name, value in named.items()]
-    if not scene.book.problem.is_neuron:
-        lines.append(tr("{w}[1], {w}[2] … are a unit's weights, from the top", w=scene.book.weight))
+    if not working.book.problem.is_neuron:
+        lines.append(tr("{w}[1], {w}[2] … are a unit's weights, from the top", w=working.book.weight))
     return lines
 
 
-def _quantities(scene: Scene) -> Iterator[Quantity]:
-    problem, last = scene.book.problem, scene.book.shape.depth - 1
-    training = scene.trace.training
+def _quantities(working: Working) -> Iterator[Quantity]:
+    problem, last = working.book.problem, working.book.shape.depth - 1
+    training = working.trace.training
     for layer in range(last + 1):
         yield from (Quantity("sum", layer), Quantity("output", layer))
-    indirect = scene.trace.size > 1 or training.optimizer != "sgd" or training.l1 or training.l2
+    indirect = working.trace.size > 1 or training.optimizer != "sgd" or training.l1 or training.l2
     if problem.has_step_rule:
         yield Quantity("miss")
     if training.rule != "perceptron" or problem.shape.sizes != (2, 1):
         yield Quantity("loss")
     kinds: list[Kind] = ["error", "slope", "delta"] if indirect or not problem.has_step_rule else []
     yield from (Quantity(kind, layer) for layer in range(last, -1, -1) for kind in kinds)
-    learning = _first_to_learn(scene)
+    learning = _first_to_learn(working)
     for q in learning:
         if indirect:
             yield q.like("gradient")
@@ -56,37 +56,37 @@ def _quantities(scene: Scene) -> Iterator[Quantity]:
     yield from (q.like("new") for q in learning[:1])
 
 
-def _first_to_learn(scene: Scene) -> list[Quantity]:
+def _first_to_learn(working: Working) -> list[Quantity]:
     """A weight and a bias to stand for all: the first of each that is neither frozen nor cut."""
-    assert scene.trace.update
-    places = map(scene.book.shape.place, (~scene.trace.update.fixed).nonzero()[0].tolist())
+    assert working.trace.update
+    places = map(working.book.shape.place, (~working.trace.update.fixed).nonzero()[0].tolist())
     firsts: dict[bool, Quantity] = {}
     for layer, source, unit in places:
-        q = Quantity("weight", layer, unit, source, scene.trace.size - 1)
-        firsts.setdefault(scene.book.is_bias(layer, source), q)
+        q = Quantity("weight", layer, unit, source, working.trace.size - 1)
+        firsts.setdefault(working.book.is_bias(layer, source), q)
     return [firsts[is_bias] for is_bias in sorted(firsts)]
 
 
-def _line(scene: Scene, q: Quantity, named: dict[str, str]) -> str:
+def _line(working: Working, q: Quantity, named: dict[str, str]) -> str:
     def leaf(term: Term) -> str:
         if own := term.quantity:
             numbered = (
-                q.kind == "gradient" and scene.trace.size > 1 and own.kind not in WEIGHT_KINDS
+                q.kind == "gradient" and working.trace.size > 1 and own.kind not in WEIGHT_KINDS
             )
-            name = str(scene.book.operand_symbol(own))
+            name = str(working.book.operand_symbol(own))
             return name + f"⁽{own.example + 1}⁾".translate(_RAISED) if numbered else name
         if term.name:
             named[term.name] = show(term.value, 6)
         return term.name or show(term.value, 6)
 
-    if not scene.has(q):
+    if not working.has(q):
         return ""
-    term = general_formula(scene, q)
+    term = general_formula(working, q)
     if not term:
-        return f"{scene.name(q)} = {show(scene.value(q))}" if q.kind == "slope" else ""
+        return f"{working.name(q)} = {show(working.value(q))}" if q.kind == "slope" else ""
     text = re.sub(r"\^2(?![0-9.,])", "²", one_line(term, _spellings(), leaf))
     text = text[1:-1] if term.form == "if" else text
-    return f"{scene.name(q)} {'←' if q.kind in _RENEWED else '='} {text}"
+    return f"{working.name(q)} {'←' if q.kind in _RENEWED else '='} {text}"
 
 
 def _spellings() -> dict[str, str]:

@@ -100,7 +100,7 @@ def _csv_rows(listing: Listing) -> Iterator[list[Any]]:
         values: list[Any] = []
         for column, cell in zip(table.columns, row.cells, strict=True):
             if column.kind == "inputs":
-                inputs = table.scene(example).trace.layers[0].input[:-1]
+                inputs = table.working(example).trace.layers[0].input[:-1]
                 within = example % problem.count % problem.batch
                 values += [None] * len(inputs) if place else inputs[:, within].tolist()
             elif column.kind == "weights":

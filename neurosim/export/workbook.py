@@ -144,17 +144,17 @@ class _Sheet:
             self.gate = f"$A{row + 1}"
         else:
             sheets.put(self.sheet, row, 0, title, self.heading)
-        if self.table.is_handout:
+        if self.table.has_row_per_example:
             for source in range(self.problem.shape.count):
                 q, column = Quantity("weight", source=source), self.layout.places["new", source]
-                value = self.formulas.scene.value(q)
+                value = self.formulas.working.value(q)
                 self._put(row, column, self.formulas.address(q), value, self.heading)
 
     def _write_row(self, example: int, place: int) -> None:
         (layer, unit), row = self.table.units[place], self.layout.row(example) + place
         epoch, seen = divmod(example, self.problem.count)
         within, sources = seen % self.problem.batch, self.problem.shape.sizes[layer]
-        scene, is_output = self.formulas.scene, layer == self.problem.shape.depth - 1
+        working, is_output = self.formulas.working, layer == self.problem.shape.depth - 1
         for k, (kind, _, _, source) in enumerate(self.layout.columns):
             if kind in ("step", "inputs", "weights"):
                 self._put(row, k, "", None if place else seen + 1)
@@ -165,19 +165,19 @@ class _Sheet:
                 self._put(row, k, formula, "OK" * self.table.is_final_check(example), self.right)
             elif kind == "input":
                 q = Quantity(kind, unit=source, example=within)
-                self._put(row, k, "", None if place else scene.value(q))
+                self._put(row, k, "", None if place else working.value(q))
             else:
                 q = Quantity(kind, layer, unit, min(source, sources), within)
                 absent = (
                     sources <= source < self.listing.widest
                     or (kind == "loss" and place < len(self.table.units) - 1)
                     or (kind in ("target", "miss") and not is_output)
-                    or (kind in WEIGHT_KINDS and within < scene.trace.size - 1)
-                    or not scene.has(q)
+                    or (kind in WEIGHT_KINDS and within < working.trace.size - 1)
+                    or not working.has(q)
                 )
                 if not absent:
                     formula = "" if kind == "target" else self.formulas.of(q)
-                    self._put(row, k, formula, scene.value(q), self.number if formula else None)
+                    self._put(row, k, formula, working.value(q), self.number if formula else None)
 
     def _put(self, row: int, column: int, formula: str, value: Any, style: Any = None) -> None:
         if value is None:

@@ -51,10 +51,10 @@ class Worksheet:
         self.title = project.title or tr("Worksheet")
         self.has_line = self.problem.has_step_rule and self.problem.shape.sizes == (2, 1)
         self.columns = [c for c in self.table.columns if c.kind != "weights"]
-        self.columns += [] if self.table.is_handout else self.listing.weight_columns
+        self.columns += [] if self.table.has_row_per_example else self.listing.weight_columns
         self.rows = list(self._rows())
         self.blanked = list(self._blanked())
-        self.formulas = recipe(self.table.scene(0))
+        self.formulas = recipe(self.table.working(0))
 
     def pages(self, is_key: bool) -> Iterator[str]:
         numbers = itertools.count(1)
@@ -75,7 +75,7 @@ class Worksheet:
         y = self._draw_task(page, y) + 10
         self._draw_examples(page, Frame(MARGIN, y, 96, _PICTURES_HEIGHT))
         picture = Frame(MARGIN + 104, y, 232, _PICTURES_HEIGHT)
-        draw_network(page, picture, self.book, self.table.scene(0).trace.before)
+        draw_network(page, picture, self.book, self.table.working(0).trace.before)
         plot = Frame(page.right - 176, y, 182, _PICTURES_HEIGHT + 10)
         (self._draw_plane if self.has_line else self._draw_losses)(page, plot, is_key)
         y = self._draw_formulas(page, y + _PICTURES_HEIGHT + 12) + 8
@@ -92,7 +92,7 @@ class Worksheet:
                 for c in cells
             ]
 
-        if not table.is_handout:
+        if not table.has_row_per_example:
             yield Row(title=tr("Starting weights"))
             for place, unit in enumerate(table.units):
                 named = [
@@ -101,7 +101,7 @@ class Worksheet:
                 yield Row((*named[:-1], *shown(listing.unit_weights(0, place, "weight"))))
         for index, row in enumerate(listing.rows()):
             example, within = table.locate(index)
-            if within is None or table.is_handout:
+            if within is None or table.has_row_per_example:
                 yield row
                 continue
             weights = shown(listing.unit_weights(example, within, "new"), table.least("new"))
@@ -109,7 +109,7 @@ class Worksheet:
 
     def _blanked(self) -> Iterator[Row]:
         """What a student is given: the start, and each example's inputs and target."""
-        given = 0 if self.table.is_handout else 1 + len(self.table.units)
+        given = 0 if self.table.has_row_per_example else 1 + len(self.table.units)
         yield from self.rows[:given]
         epoch = 0
         for row in self.rows[given:]:
@@ -191,7 +191,8 @@ class Worksheet:
     def _draw_losses(self, page: Page, frame: Frame, is_key: bool) -> None:
         problem, steps = self.problem, range(self.listing.step)
         losses = [
-            float(self.table.scene(k).trace.loss(k % problem.count % problem.batch)) for k in steps
+            float(self.table.working(k).trace.loss(k % problem.count % problem.batch))
+            for k in steps
         ]
         axes = Axes(page, frame, ticks(0, len(losses), 8, True), ticks(0, max([*losses, 0.5]), 5))
         axes.rule([tr("examples seen"), self.book.loss], 2)

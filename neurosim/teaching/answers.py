@@ -77,11 +77,11 @@ class Sheet:
         """It is the engine's number, or what the rounded numbers before it give."""
         if not (text := self.answer(blank)):
             return False
-        scene = self.table.scene(blank.example)
-        value = float(scene.value(blank.quantity))
+        working = self.table.working(blank.example)
+        value = float(working.value(blank.quantity))
         if agrees(text, value):
             return True
-        if scene.book.shape.dtype == "object":
+        if working.book.shape.dtype == "object":
             return False
         return abs(read_number(text) - value) <= 0.02 * max(abs(value), 0.05) and any(
             not math.isclose(worked, value, rel_tol=1e-9)
@@ -98,27 +98,29 @@ class Sheet:
     def judge(self, blank: Blank) -> Judgement:
         if self.is_right(blank):
             return Judgement(True)
-        text, scene = self.answer(blank), self.table.scene(blank.example)
+        text, working = self.answer(blank), self.table.working(blank.example)
         for value, hint in usual_slips(self.table, blank):
             if agrees(text, value):
                 return Judgement(False, hint)
-        value = float(scene.value(blank.quantity))
-        if scene.book.shape.dtype != "object" and abs(read_number(text) - value) < 0.1 * abs(value):
+        value = float(working.value(blank.quantity))
+        if working.book.shape.dtype != "object" and abs(read_number(text) - value) < 0.1 * abs(
+            value
+        ):
             return Judgement(False, tr("Close. Keep more decimals as you go."))
-        return Judgement(False, tr("Not yet.") + " " + reminder(scene, blank.quantity))
+        return Judgement(False, tr("Not yet.") + " " + reminder(working, blank.quantity))
 
     def _rests_on_right(self, blank: Blank) -> bool:
-        scene = self.table.scene(blank.example)
-        formula = explain(scene, blank.quantity).formula
+        working = self.table.working(blank.example)
+        formula = explain(working, blank.quantity).formula
         for q in formula.operands() if formula else ():
-            own, true = self._own(blank.example, q), float(scene.value(q))
+            own, true = self._own(blank.example, q), float(working.value(q))
             if not abs(own - true) <= 0.01 * max(abs(true), 1):
                 return False
         return True
 
     def _own(self, example: int, q: Quantity) -> float:
         """What the student had in hand: their answer, or else what their answers give."""
-        problem, scene = self.table.problem, self.table.scene(example)
+        problem, working = self.table.problem, self.table.working(example)
         first = problem.step_at(problem.updates_at(example))
         if q.kind == "weight" and first:
             column = (first - 1) % problem.count % problem.batch
@@ -129,18 +131,18 @@ class Sheet:
             return read_number(text)
         if q.kind in ("change", "gradient", "passed", "mean", "square"):
             return next(self._from_own_numbers(blank), math.nan)
-        return float(scene.value(q))
+        return float(working.value(q))
 
     def _from_own_numbers(self, blank: Blank) -> Iterator[float]:
-        (example, q), scene = blank, self.table.scene(blank.example)
+        (example, q), working = blank, self.table.working(blank.example)
         # The student's own numbers may fall in another case. A loss's case is set by its target.
-        formula = explain(scene, q).formula if q.kind == "loss" else general_formula(scene, q)
+        formula = explain(working, q).formula if q.kind == "loss" else general_formula(working, q)
 
         def own(operand: Quantity) -> float:
             return self._own(example, operand)
 
         def shown(operand: Quantity) -> float:
-            return round(own(operand), scene.book.notation.digits)
+            return round(own(operand), working.book.notation.digits)
 
         def by_own_error(operand: Quantity) -> float:
             """The update is written with target − output, and a student takes their own error."""
@@ -149,9 +151,9 @@ class Sheet:
             return own(operand)
 
         if formula is None:
-            yield float(scene.value(q))
+            yield float(working.value(q))
             return
-        stepped = q.kind == "change" and scene.book.problem.has_step_rule
+        stepped = q.kind == "change" and working.book.problem.has_step_rule
         for value_of in (by_own_error, own) if stepped else (own, shown):
             with contextlib.suppress(ArithmeticError, ValueError):
                 yield formula.work(value_of)

@@ -55,7 +55,7 @@ def task_blank(table: StepTable, task: NumberTask) -> Blank:
         exists
         and near
         and (q.kind != "miss" or q.layer == len(sizes) - 2)
-        and table.scene(task.example).has(q)
+        and table.working(task.example).has(q)
     ):
         raise InputError(tr("This question asks for a number that its scene does not have."))
     return Blank(task.example, q)

@@ -5,7 +5,7 @@ from html import escape
 from typing import NamedTuple
 
 from neurosim.language import subscript, tr
-from neurosim.teaching.explain import Scene
+from neurosim.teaching.explain import Working
 from neurosim.teaching.quantities import Kind, Quantity
 
 # A larger vector or matrix shows its first rows and columns. None stands for the rest.
@@ -28,25 +28,25 @@ class Factor(NamedTuple):
     so_far: Block
 
 
-def composition(scene: Scene) -> str:
-    depth = scene.book.shape.depth
+def composition(working: Working) -> str:
+    depth = working.book.shape.depth
     inner = "".join(f"f{subscript(n)}(" for n in range(depth, 0, -1))
-    return f"{scene.book.output} = f(x) = {inner}x{')' * depth}"
+    return f"{working.book.output} = f(x) = {inner}x{')' * depth}"
 
 
-def layer_equations(scene: Scene, example: int, activations: list[str]) -> Iterator[Equation]:
+def layer_equations(working: Working, example: int, activations: list[str]) -> Iterator[Equation]:
     """Each layer takes a row of values, times its matrix of weights, plus its row of biases."""
-    book, shape = scene.book, scene.book.shape
+    book, shape = working.book, working.book.shape
     sign = "−" if book.notation.threshold else "+"
     for layer, name in enumerate(activations):
         n, units = subscript(layer + 1), _some(shape.sizes[layer + 1])
         q = Quantity("weight", layer, example=example)
         inputs = [
-            None if k is None else book.feeding(scene.trace, q._replace(source=k))
+            None if k is None else book.feeding(working.trace, q._replace(source=k))
             for k in _some(shape.sizes[layer])
         ]
         biases = _weights(q, [shape.sizes[layer]], units)
-        before, after = _values_name(scene, layer - 1), _values_name(scene, layer)
+        before, after = _values_name(working, layer - 1), _values_name(working, layer)
         yield Equation(
             (
                 f"{after} = f{n}({before}) = {escape(name)}({before} · "
@@ -59,27 +59,27 @@ def layer_equations(scene: Scene, example: int, activations: list[str]) -> Itera
         )
 
 
-def chain(scene: Scene, weight: Quantity) -> Iterator[Factor]:
+def chain(working: Working, weight: Quantity) -> Iterator[Factor]:
     """From the loss down to a weight, for one example. The last product is left to the caller."""
-    book, shape = scene.book, scene.book.shape
+    book, shape = working.book, working.book.shape
     loss = "−" * (book.delta_sign < 0) + f"∂{book.loss}"
     for layer in reversed(range(weight.layer, shape.depth)):
         q, last = Quantity("delta", layer, example=weight.example), layer == shape.depth - 1
         units = [weight.unit] if layer == weight.layer else _some(shape.sizes[layer + 1])
-        sums, values = f"∂z{subscript(layer + 1)}", f"∂{_values_name(scene, layer)}"
+        sums, values = f"∂z{subscript(layer + 1)}", f"∂{_values_name(working, layer)}"
         errors, deltas = _vector(q, "error", units), _vector(q, "delta", units)
         shown = [q._replace(unit=unit) for unit in units if unit is not None]
-        if last and not all(scene.has(each.like("error")) for each in shown):
+        if last and not all(working.has(each.like("error")) for each in shown):
             yield Factor(f"{loss}/{sums}", tr("the output's δ"), deltas, deltas)
             continue
         if last:
             yield Factor(f"{loss}/{values}", tr("the loss's slope"), errors, errors)
         else:
             links = _weights(q._replace(layer=layer + 1), units, _some(shape.sizes[layer + 2]))
-            dropped = scene.has(q.like("passed"))
+            dropped = working.has(q.like("passed"))
             meaning = tr("the weights, and dropout") if dropped else tr("the weights")
             yield Factor(f"∂z{subscript(layer + 2)}/{values}", meaning, links, errors)
-        if all(scene.has(each.like("slope")) for each in shown):
+        if all(working.has(each.like("slope")) for each in shown):
             yield Factor(
                 f"{values}/{sums}", tr("the activation's slope"), _vector(q, "slope", units), deltas
             )
@@ -87,9 +87,9 @@ def chain(scene: Scene, weight: Quantity) -> Iterator[Factor]:
             yield Factor(f"{values}/{sums}", tr("softmax's slopes"), [], deltas)
 
 
-def _values_name(scene: Scene, layer: int) -> str:
-    if layer == scene.book.shape.depth - 1:
-        return scene.book.output
+def _values_name(working: Working, layer: int) -> str:
+    if layer == working.book.shape.depth - 1:
+        return working.book.output
     return f"h<sup>({layer + 1})</sup>" if layer >= 0 else "x"
 
 

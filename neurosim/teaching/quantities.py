@@ -72,10 +72,12 @@ class Book:
 
     def __init__(self, problem: Problem, notation: Notation) -> None:
         self.problem, self.shape, self.notation = problem, problem.shape, notation
-        self.is_handout = notation.symbols == "handout" or (
+        self.has_handout_symbols = notation.symbols == "handout" or (
             notation.symbols == "auto" and problem.has_step_rule
         )
-        symbols = ("v", "m", "y", "y′", "J") if self.is_handout else ("w", "η", "ŷ", "y", "L")
+        symbols = (
+            ("v", "m", "y", "y′", "J") if self.has_handout_symbols else ("w", "η", "ŷ", "y", "L")
+        )
         self.weight, self.rate, self.output, self.target, self.loss = symbols
         self.bias = "θ" if notation.threshold else "b"
         # A threshold is the weight of an input that is always −1.

@@ -13,7 +13,7 @@ from neurosim.lab.run import Run
 from neurosim.lab.trace import trace_of
 from neurosim.language import show_count, show_list, tr
 from neurosim.project.document import Notation
-from neurosim.teaching.explain import Scene
+from neurosim.teaching.explain import Working
 from neurosim.teaching.quantities import Book, Kind, Quantity
 
 # A list of inputs or weights in one cell shows this many, and a neuron with more is a network.
@@ -51,9 +51,11 @@ class StepTable:
         self.run, self.problem = run, run.problem
         self.book = Book(run.problem, notation)
         sizes = self.problem.shape.sizes
-        self.is_handout = self.problem.is_neuron and sizes[0] <= MOST_LISTED
+        self.has_row_per_example = self.problem.is_neuron and sizes[0] <= MOST_LISTED
         self.units = [(k, unit) for k, units in enumerate(sizes[1:]) for unit in range(units)]
-        self.columns = self._neuron_columns() if self.is_handout else self._network_columns()
+        self.columns = (
+            self._neuron_columns() if self.has_row_per_example else self._network_columns()
+        )
         self._per_epoch = 1 + self.problem.count * len(self.units)
         self._decimals = self._pencil_decimals()
 
@@ -72,8 +74,8 @@ class StepTable:
         seen, unit = divmod(max(within - 1, 0), len(self.units))
         return epoch * self.problem.count + seen, unit if within else None
 
-    def scene(self, example: int) -> Scene:
-        return Scene(self.book, trace_of(self.run, self.problem.updates_at(example)))
+    def working(self, example: int) -> Working:
+        return Working(self.book, trace_of(self.run, self.problem.updates_at(example)))
 
     def rows(self, step: int) -> Iterator[Row]:
         return map(self.row, range(self.length(step)))
@@ -82,10 +84,10 @@ class StepTable:
         example, place = self.locate(index)
         if place is None:
             return self._heading(example)
-        scene = self.scene(example)
+        working = self.working(example)
         column = example % self.problem.count % self.problem.batch
         q = Quantity("sum", *self.units[place], example=column)
-        return Row(tuple(self._cell(scene, c, q, example, place) for c in self.columns))
+        return Row(tuple(self._cell(working, c, q, example, place) for c in self.columns))
 
     def is_final_check(self, example: int) -> bool:
         return (
@@ -100,16 +102,18 @@ class StepTable:
         title = tr("Epoch {n}", n=show_count(example // self.problem.count + 1))
         if self.is_final_check(example):
             title += " · " + tr("final check")
-        if not self.is_handout:
+        if not self.has_row_per_example:
             return Row(title=title)
-        scene = self.scene(example)
+        working = self.working(example)
         weights = (Quantity("weight", source=k) for k in range(self.problem.shape.count))
-        listed = show_list(f"{scene.name(q)} = {self._number(scene, q).text}" for q in weights)
+        listed = show_list(f"{working.name(q)} = {self._number(working, q).text}" for q in weights)
         return Row(title=title, detail=tr("starting weights {weights}", weights=listed))
 
-    def _cell(self, scene: Scene, column: Column, q: Quantity, example: int, place: int) -> Cell:
+    def _cell(
+        self, working: Working, column: Column, q: Quantity, example: int, place: int
+    ) -> Cell:
         kind, shape = column.kind, self.problem.shape
-        ends_batch = q.example == scene.trace.size - 1
+        ends_batch = q.example == working.trace.size - 1
         if kind == "step":
             seen = example % self.problem.count + 1
             return Cell() if place else Cell(str(seen), (seen,))
@@ -118,7 +122,7 @@ class StepTable:
             inputs = [
                 first._replace(unit=unit) for unit in range(min(shape.sizes[0], MOST_LISTED + 1))
             ]
-            return Cell() if place else self._listed(scene, inputs)
+            return Cell() if place else self._listed(working, inputs)
         if kind == "unit":
             return Cell(self.book.unit_name(q.layer, q.unit))
         if kind == "check":
@@ -126,26 +130,26 @@ class StepTable:
         if kind == "weights":
             sources = range(min(shape.sizes[q.layer], MOST_LISTED) + 1)
             weights = [q._replace(kind="new", source=source) for source in sources]
-            return self._listed(scene, weights) if ends_batch else Cell()
+            return self._listed(working, weights) if ends_batch else Cell()
         q = q._replace(kind=kind, source=column.source)
         absent = (
             (kind == "loss" and place < len(self.units) - 1)
             or (kind in ("target", "miss") and q.layer < shape.depth - 1)
             or (kind == "change" and not ends_batch)
-            or not scene.has(q)
+            or not working.has(q)
         )
         if absent:
             return Cell()
         if kind == "loss":
             q = Quantity("loss", example=q.example)
-        return self._number(scene, q.like("weight") if kind == "new" and not ends_batch else q)
+        return self._number(working, q.like("weight") if kind == "new" and not ends_batch else q)
 
-    def _number(self, scene: Scene, q: Quantity) -> Cell:
-        value = scene.value(q)
+    def _number(self, working: Working, q: Quantity) -> Cell:
+        value = working.value(q)
         return Cell(self.book.show(value, self.least(q.kind)), (value,), q)
 
-    def _listed(self, scene: Scene, quantities: list[Quantity]) -> Cell:
-        cells = [self._number(scene, q) for q in quantities[:MOST_LISTED]]
+    def _listed(self, working: Working, quantities: list[Quantity]) -> Cell:
+        cells = [self._number(working, q) for q in quantities[:MOST_LISTED]]
         if len(quantities) == 1:
             return cells[0]
         texts = [cell.text for cell in cells] + ["…"] * (len(quantities) > MOST_LISTED)
@@ -154,12 +158,14 @@ class StepTable:
     def _common_columns(self) -> list[Column]:
         return [
             Column("sum", tr("Sum")),
-            Column("output", tr("Output"), self.book.output if self.is_handout else ""),
+            Column("output", tr("Output"), self.book.output if self.has_row_per_example else ""),
             Column("target", tr("Target"), self.book.target),
         ]
 
     def _loss_column(self) -> Column:
-        return Column("loss", tr("Cost") if self.book.is_handout else tr("Loss"), self.book.loss)
+        return Column(
+            "loss", tr("Cost") if self.book.has_handout_symbols else tr("Loss"), self.book.loss
+        )
 
     def _neuron_columns(self) -> list[Column]:
         rule = self.problem.project.training.rule

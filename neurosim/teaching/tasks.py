@@ -117,13 +117,13 @@ class Question:
         sheet = self.sheet(answers)
         for blank in self.all_blanks:
             if not sheet.is_right(blank):
-                scene = self.table.scene(blank.example)
+                working = self.table.working(blank.example)
                 text = tr(
                     "Example {n}, {name}: {given} instead of {right}",
                     n=blank.example + 1,
-                    name=scene.name(blank.quantity),
+                    name=working.name(blank.quantity),
                     given=sheet.answer(blank) or "—",
-                    right=scene.book.show(scene.value(blank.quantity)),
+                    right=working.book.show(working.value(blank.quantity)),
                 )
                 carried = sheet.answer(blank) and sheet.follows(blank)
                 yield f"{text} ({tr('follows from an earlier slip')})" if carried else text

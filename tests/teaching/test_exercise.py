@@ -122,7 +122,7 @@ def test_the_numbers_as_the_table_shows_them_are_right_and_others_are_not(doc):
     table = StepTable(run_of(doc), Notation())
     if len(table.units) <= 12:
         question = Question("0.0", TableTask(examples=2), table, 0)
-        values = {b: float(table.scene(b.example).value(b.quantity)) for b in question.all_blanks}
+        values = {b: float(table.working(b.example).value(b.quantity)) for b in question.all_blanks}
         for write in ("{:.4f}".format, table.book.show):
             sheet = Sheet(table, {str(b): write(value) for b, value in values.items()})
             assert all(map(sheet.is_right, values))

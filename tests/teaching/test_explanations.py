@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from neurosim.lab.trace import trace_of
 from neurosim.language import words
 from neurosim.project.document import Notation
-from neurosim.teaching.explain import Scene, explain
+from neurosim.teaching.explain import Working, explain
 from neurosim.teaching.explain.general import general_formula, is_steady
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
 from tests.projects import GATES, PAIRS, document, networks, neuron, run_of
@@ -37,9 +37,9 @@ def step_rules(draw):
     return document(PAIRS, targets, neuron(activation, *start), conventions, rule=rule, batch=batch)
 
 
-def every_quantity(scene):
-    shape = scene.book.shape
-    for example in range(scene.trace.size):
+def every_quantity(working):
+    shape = working.book.shape
+    for example in range(working.trace.size):
         yield Quantity("loss", example=example)
         yield from (Quantity("input", unit=k, example=example) for k in range(shape.sizes[0]))
         for layer in range(shape.depth):
@@ -49,16 +49,16 @@ def every_quantity(scene):
             yield from (Quantity(k, layer, u, 0, example) for k, u in product(kinds, units))
     for index, kind in product(range(shape.count), WEIGHT_KINDS):
         layer, source, unit = shape.place(index)
-        yield Quantity(kind, layer, unit, source, scene.trace.size - 1)
+        yield Quantity(kind, layer, unit, source, working.trace.size - 1)
 
 
-def expected(scene, q):
+def expected(working, q):
     """By working the formula out; or, for what is given, from the engine's own arrays."""
-    if formula := explain(scene, q).formula:
-        return formula.work(scene.value)
+    if formula := explain(working, q).formula:
+        return formula.work(working.value)
     if q.kind == "input":
-        return scene.trace.layers[0].input[q.unit, q.example]
-    return scene.trace.target[q.unit, q.example] if q.kind == "target" else None
+        return working.trace.layers[0].input[q.unit, q.example]
+    return working.trace.target[q.unit, q.example] if q.kind == "target" else None
 
 
 def check_result(text, value, notation):
@@ -71,20 +71,22 @@ def check_result(text, value, notation):
         assert shown * value >= 0 or abs(value) < 1e-12
 
 
-def check_every_formula(scene):
+def check_every_formula(working):
     worked = 0
-    for q in filter(scene.has, every_quantity(scene)):
-        explanation = explain(scene, q)
+    for q in filter(working.has, every_quantity(working)):
+        explanation = explain(working, q)
         assert explanation.sentence
-        check_result(explanation.written(scene).result, expected(scene, q), scene.book.notation)
+        check_result(
+            explanation.written(working).result, expected(working, q), working.book.notation
+        )
         if explanation.formula:
-            assert all(map(scene.has, explanation.formula.operands()))
-            result = explanation.formula.work(scene.value)
-            assert math.isclose(result, scene.value(q), rel_tol=1e-9, abs_tol=1e-12), (q, result)
+            assert all(map(working.has, explanation.formula.operands()))
+            result = explanation.formula.work(working.value)
+            assert math.isclose(result, working.value(q), rel_tol=1e-9, abs_tol=1e-12), (q, result)
             worked += 1
-        if general := general_formula(scene, q):
+        if general := general_formula(working, q):
             assert math.isclose(
-                general.work(scene.value), scene.value(q), rel_tol=1e-9, abs_tol=1e-11
+                general.work(working.value), working.value(q), rel_tol=1e-9, abs_tol=1e-11
             ), q
     assert worked
 
@@ -93,14 +95,14 @@ def check_every_formula(scene):
 @given(networks(dropout=True) | step_rules(), notations, st.integers(0, 7))
 def test_each_formula_gives_the_engines_value(doc, notation, update):
     run = run_of(doc)
-    check_every_formula(Scene(Book(run.problem, notation), trace_of(run, update)))
+    check_every_formula(Working(Book(run.problem, notation), trace_of(run, update)))
 
 
 @given(networks(dropout=True) | step_rules(), notations)
 def test_a_steady_formula_is_the_same_in_another_epoch(doc, notation):
     run = run_of(doc)
     book = Book(run.problem, notation)
-    first, later = (Scene(book, trace_of(run, epoch * run.problem.per_epoch)) for epoch in (0, 3))
+    first, later = (Working(book, trace_of(run, epoch * run.problem.per_epoch)) for epoch in (0, 3))
     for q in filter(first.has, every_quantity(first)):
         if is_steady(first, q):
             assert general_formula(first, q) == general_formula(later, q)
@@ -111,7 +113,7 @@ def test_a_steady_formula_is_the_same_in_another_epoch(doc, notation):
 def test_formulas_hold_where_the_outputs_are_saturated(activation, weights):
     layers = [{"activation": activation, "weights": [weights], "biases": [0, 0]}]
     run = run_of(document([[1]], [[1, 0]], layers))
-    check_every_formula(Scene(Book(run.problem, Notation()), trace_of(run, 0)))
+    check_every_formula(Working(Book(run.problem, Notation()), trace_of(run, 0)))
 
 
 def test_formulas_hold_for_scaled_data_with_mixed_targets():
@@ -119,11 +121,11 @@ def test_formulas_hold_for_scaled_data_with_mixed_targets():
     targets = [[10, "yes", "p"], [30, "no", "q"], [25, "no", "r"], [5, "yes", "p"]]
     layers = [{"activation": "tanh", "units": 3}, {"activation": "auto"}]
     run = run_of(document(inputs, targets, layers, data={"scale": True}, batch=4))
-    check_every_formula(Scene(Book(run.problem, Notation()), trace_of(run, 1)))
+    check_every_formula(Working(Book(run.problem, Notation()), trace_of(run, 1)))
 
 
-def as_text(scene, q, unfold=False):
-    markup = " ".join(explain(scene, q).written(scene, unfold)).replace("<sup>", "^")
+def as_text(working, q, unfold=False):
+    markup = " ".join(explain(working, q).written(working, unfold)).replace("<sup>", "^")
     return " ".join(html.unescape(re.sub("<[^>]*>", "", markup)).split())
 
 
@@ -133,29 +135,29 @@ def test_the_handouts_update_reads_as_in_the_handout():
         PAIRS, GATES["and"], neuron("step", -0.1, 0.2, 0.1), {"step_at_zero": 0}, rule="perceptron"
     )
     run = run_of(doc)
-    scene = Scene(Book(run.problem, Notation()), trace_of(run, 5))
+    working = Working(Book(run.problem, Notation()), trace_of(run, 5))
     assert (
-        as_text(scene, Quantity("change", source=1))
+        as_text(working, Quantity("change", source=1))
         == "Δv₂ = m · (y′ − y) · x₂ 0,1 · (0 − 1) · 1 = −0,1"
     )
-    assert as_text(scene, Quantity("new", source=1)) == "v₂ ← v₂ + Δv₂ 0,2 + (−0,1) = 0,1"
+    assert as_text(working, Quantity("new", source=1)) == "v₂ ← v₂ + Δv₂ 0,2 + (−0,1) = 0,1"
 
 
 def test_a_long_sum_folds_and_unfolds():
     run = run_of(document([list(range(1, 10))], [2], neuron("identity", *[1] * 10)))
-    scene = Scene(Book(run.problem, Notation()), trace_of(run, 0))
-    assert "1 · 3 + … 6 more terms … + 1 = 46" in as_text(scene, Quantity("sum"))
-    assert "1 · 8 + 1 · 9 + 1 = 46" in as_text(scene, Quantity("sum"), unfold=True)
+    working = Working(Book(run.problem, Notation()), trace_of(run, 0))
+    assert "1 · 3 + … 6 more terms … + 1 = 46" in as_text(working, Quantity("sum"))
+    assert "1 · 8 + 1 · 9 + 1 = 46" in as_text(working, Quantity("sum"), unfold=True)
 
 
 def test_a_result_that_the_rounded_operands_miss_is_marked_as_approximate():
     run = run_of(document([[3]], [2], neuron("identity", 1 / 3, 0)))
-    scene = Scene(Book(run.problem, Notation()), trace_of(run, 0))
-    assert as_text(scene, Quantity("sum")).endswith("0.3333 · 3 + 0 ≈ 1")
+    working = Working(Book(run.problem, Notation()), trace_of(run, 0))
+    assert as_text(working, Quantity("sum")).endswith("0.3333 · 3 + 0 ≈ 1")
 
 
 def test_an_input_that_is_itself_a_sum_gets_brackets():
     doc = document([[1, 2]], [2], neuron("identity", 1, 1, 3, 0), data={"features": ["x1 + x2"]})
     run = run_of(doc)
-    scene = Scene(Book(run.problem, Notation()), trace_of(run, 0))
-    assert "w₂ · x₂ + w₃ · (x1 + x2) + b" in as_text(scene, Quantity("sum"))
+    working = Working(Book(run.problem, Notation()), trace_of(run, 0))
+    assert "w₂ · x₂ + w₃ · (x1 + x2) + b" in as_text(working, Quantity("sum"))

@@ -205,7 +205,7 @@ def answer_the_questions(window, boxes):
         if isinstance(task, NumberTask | TableTask):
             for blank in question.all_blanks:
                 assert tutor.waiting == (question, blank)
-                value = question.table.scene(blank.example).value(blank.quantity)
+                value = question.table.working(blank.example).value(blank.quantity)
                 if isinstance(task, TableTask):
                     press(window, "Return")
                 type_in(getattr(box, "field", None), show(value))

@@ -5,15 +5,15 @@ from collections.abc import Callable
 from neurosim.lab.moment import Moment
 from neurosim.lab.stages import INPUTS, Stage
 from neurosim.teaching.explain import backward, forward, update
-from neurosim.teaching.explain.explanation import Explanation, Scene
+from neurosim.teaching.explain.explanation import Explanation, Working
 from neurosim.teaching.quantities import Kind, Quantity
 
-__all__ = ["Explanation", "Scene", "explain", "quantities_at"]
+__all__ = ["Explanation", "Working", "explain", "quantities_at"]
 
 # A stage with more weights or inputs than this explains the first few; the rest are a click away.
 _MOST_LINES = 8
 
-_EXPLAINERS: dict[Kind, Callable[[Scene, Quantity], Explanation]] = {
+_EXPLAINERS: dict[Kind, Callable[[Working, Quantity], Explanation]] = {
     "input": forward.input_value,
     "target": forward.target,
     "weight": forward.weight,
@@ -35,11 +35,11 @@ _EXPLAINERS: dict[Kind, Callable[[Scene, Quantity], Explanation]] = {
 }
 
 
-def explain(scene: Scene, quantity: Quantity) -> Explanation:
-    return _EXPLAINERS[quantity.kind](scene, quantity)
+def explain(working: Working, quantity: Quantity) -> Explanation:
+    return _EXPLAINERS[quantity.kind](working, quantity)
 
 
-def quantities_at(moment: Moment, scene: Scene) -> list[Quantity]:
+def quantities_at(moment: Moment, working: Working) -> list[Quantity]:
     """The numbers that the latest stage worked out, in order."""
     shape, problem, last = moment.shape, moment.problem, moment.shape.depth - 1
     stage = moment.stage
@@ -67,4 +67,4 @@ def quantities_at(moment: Moment, scene: Scene) -> list[Quantity]:
     else:
         kinds = [stage.part] if stage.part else ["sum", "output"]
         kinds += ["passed"] if stage.part != "sum" else []
-    return [q.like(kind) for kind in kinds if scene.has(q.like(kind))]
+    return [q.like(kind) for kind in kinds if working.has(q.like(kind))]

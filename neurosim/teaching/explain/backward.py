@@ -6,7 +6,7 @@ from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.settings import Head
 from neurosim.language import later, tr
 from neurosim.teaching.activations import WRITINGS
-from neurosim.teaching.explain.explanation import Explanation, Scene
+from neurosim.teaching.explain.explanation import Explanation, Working
 from neurosim.teaching.explain.forward import exponentials, keep_factor
 from neurosim.teaching.formulas import Term, apply, number, operand, total
 from neurosim.teaching.quantities import Quantity
@@ -30,76 +30,76 @@ _LOSS_SENTENCES = {
 }
 
 
-def loss(scene: Scene, q: Quantity) -> Explanation:
-    heads = scene.book.shape.heads
-    terms = [term for head in heads for term in _loss_terms(scene, q, head)]
+def loss(working: Working, q: Quantity) -> Explanation:
+    heads = working.book.shape.heads
+    terms = [term for head in heads for term in _loss_terms(working, q, head)]
     if len({head.loss for head in heads}) > 1:
         return Explanation(q, tr("The loss adds up the losses of all the targets."), total(terms))
     return Explanation(q, tr(_LOSS_SENTENCES[heads[0].loss]), total(terms))
 
 
-def _loss_terms(scene: Scene, q: Quantity, head: Head) -> Iterator[Term]:
-    last = scene.book.shape.depth - 1
+def _loss_terms(working: Working, q: Quantity, head: Head) -> Iterator[Term]:
+    last = working.book.shape.depth - 1
     for index in range(head.units):
         unit = Quantity("output", last, head.first + index, example=q.example)
         y, guess, z = (operand(unit.like(kind)) for kind in ("target", "output", "sum"))
-        wanted, given = scene.value(unit.like("target")), scene.value(unit)
+        wanted, given = working.value(unit.like("target")), working.value(unit)
         if head.loss == "categorical_log":
             if wanted and given < _SATURATED:
-                powers, raised = exponentials(scene, unit)
+                powers, raised = exponentials(working, unit)
                 yield y * (apply("ln", total(raised)) - powers[index])
             elif wanted:
                 yield -y * apply("ln", guess)
         elif head.loss == "binary_log":
             if _SATURATED < given < 1 - _SATURATED:
                 yield from (-y * apply("ln", guess), -(1 - y) * apply("ln", 1 - guess))
-            elif wanted in (0, 1) and abs(scene.value(unit.like("sum"))) < _LARGEST_POWER:
+            elif wanted in (0, 1) and abs(working.value(unit.like("sum"))) < _LARGEST_POWER:
                 yield apply("ln", number(1) + apply("exp", -z if wanted else z))
             else:
                 rest = apply("ln", number(1) + apply("exp", -apply("abs", z)))
                 yield from (apply("max", 0, z), -y * z, rest)
         else:
             square = (y - (z if head.loss == "adaline" else guess)) ** 2
-            yield number(0.5, "½") * square if scene.book.shape.conventions.half else square
+            yield number(0.5, "½") * square if working.book.shape.conventions.half else square
 
 
-def miss_term(scene: Scene, q: Quantity) -> Term:
+def miss_term(working: Working, q: Quantity) -> Term:
     """target − output, or target − sum for ADALINE"""
-    guess = q.like("sum" if scene.loss_of(q) == "adaline" else "output")._replace(source=0)
+    guess = q.like("sum" if working.loss_of(q) == "adaline" else "output")._replace(source=0)
     return operand(guess.like("target")) - operand(guess)
 
 
-def miss(scene: Scene, q: Quantity) -> Explanation:
-    if scene.loss_of(q) == "adaline":
+def miss(working: Working, q: Quantity) -> Explanation:
+    if working.loss_of(q) == "adaline":
         sentence = tr("ADALINE takes the error from the sum, before the step.")
     else:
         sentence = tr("The error is the target minus the output.")
-    return Explanation(q, sentence, miss_term(scene, q))
+    return Explanation(q, sentence, miss_term(working, q))
 
 
-def _difference(scene: Scene, q: Quantity, squared: bool) -> Term:
+def _difference(working: Working, q: Quantity, squared: bool) -> Term:
     """output − target in the book's sign; twice that for a square with no ½."""
-    target, guess = miss_term(scene, q).parts
-    term = -guess - target if scene.book.delta_sign > 0 else target + guess
-    return number(2) * term if squared and not scene.book.shape.conventions.half else term
+    target, guess = miss_term(working, q).parts
+    term = -guess - target if working.book.delta_sign > 0 else target + guess
+    return number(2) * term if squared and not working.book.shape.conventions.half else term
 
 
-def error(scene: Scene, q: Quantity) -> Explanation:
-    if scene.loss_of(q):
+def error(working: Working, q: Quantity) -> Explanation:
+    if working.loss_of(q):
         sentence = tr("This is how the loss changes with the output: the slope of the square.")
-        return Explanation(q, sentence, _difference(scene, q, squared=True))
-    above = range(scene.book.shape.sizes[q.layer + 2])
+        return Explanation(q, sentence, _difference(working, q, squared=True))
+    above = range(working.book.shape.sizes[q.layer + 2])
     links = [Quantity("weight", q.layer + 1, unit, q.unit, q.example) for unit in above]
     terms = total(operand(w._replace(kind="delta", source=0)) * operand(w) for w in links)
     sentence = tr(
         "{unit} takes its share of each δ above it, through the weight that joins them.",
-        unit=scene.book.unit_name(q.layer, q.unit),
+        unit=working.book.unit_name(q.layer, q.unit),
     )
-    return Explanation(q, sentence, keep_factor(scene, q, terms))
+    return Explanation(q, sentence, keep_factor(working, q, terms))
 
 
-def slope(scene: Scene, q: Quantity) -> Explanation:
-    activation = scene.activation(q)
+def slope(working: Working, q: Quantity) -> Explanation:
+    activation = working.activation(q)
     if ACTIVATIONS[activation].jump:
         sentence = tr("A step is flat on both sides, so no error passes back through it.")
         return Explanation(q, sentence)
@@ -109,24 +109,26 @@ def slope(scene: Scene, q: Quantity) -> Explanation:
     assert formula
     sentence = tr("The slope says how fast the activation's output moves with its sum, just here.")
     term = formula(operand(q.like("sum")), operand(q.like("output")))
-    return Explanation(q, sentence, term.case(scene.value))
+    return Explanation(q, sentence, term.case(working.value))
 
 
-def delta(scene: Scene, q: Quantity) -> Explanation:
-    kind = scene.loss_of(q)
+def delta(working: Working, q: Quantity) -> Explanation:
+    kind = working.loss_of(q)
     if kind in ("binary_log", "categorical_log"):
         sentence = tr(
             "The slope of the log loss divides by the very slope of the {activation}, so the two "
             "cancel and δ is just the difference between output and target.",
             activation=tr("sigmoid") if kind == "binary_log" else "softmax",
         )
-        return Explanation(q, sentence, _difference(scene, q, squared=False))
+        return Explanation(q, sentence, _difference(working, q, squared=False))
     if kind in ("perceptron", "adaline"):
-        term = _difference(scene, q, squared=kind == "adaline")
+        term = _difference(working, q, squared=kind == "adaline")
         return Explanation(q, tr("With a single layer, δ is the error itself."), term)
     arriving = operand(q.like("error"))
-    if scene.activation(q) == "softmax":
-        shared = total(operand(p.like("error")) * operand(p.like("output")) for p in scene.peers(q))
+    if working.activation(q) == "softmax":
+        shared = total(
+            operand(p.like("error")) * operand(p.like("output")) for p in working.peers(q)
+        )
         sentence = tr("In a softmax each sum moves every output, so all of their errors count.")
         return Explanation(q, sentence, operand(q.like("output")) * (arriving - shared))
     sentence = tr("By the chain rule, δ is the error that reaches the unit times its slope.")

@@ -11,8 +11,8 @@ from neurosim.teaching.formulas import Term
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
 
 
-class Scene(NamedTuple):
-    """A batch, as a book writes it."""
+class Working(NamedTuple):
+    """The working of one batch: its numbers, as a book writes them."""
 
     book: Book
     trace: Trace
@@ -80,9 +80,9 @@ class Explanation(NamedTuple):
     # None for a number that was given rather than worked out.
     formula: Term | None = None
 
-    def written(self, scene: Scene, unfold: bool = False) -> Written:
-        book, q = scene.book, self.quantity
-        name, result = book.symbol(q).html, book.show(scene.value(q))
+    def written(self, working: Working, unfold: bool = False) -> Written:
+        book, q = working.book, self.quantity
+        name, result = book.symbol(q).html, book.show(working.value(q))
         if self.formula is None:
             return Written(name, "=", "", "", "", result)
 
@@ -90,11 +90,11 @@ class Explanation(NamedTuple):
             if not term.quantity:
                 return (term.name, False) if term.name else in_numbers(term)
             symbol = book.operand_symbol(term.quantity)
-            is_own_sum = term.quantity == q.like("sum") and scene.activation(q) != "softmax"
+            is_own_sum = term.quantity == q.like("sum") and working.activation(q) != "softmax"
             text = symbol.base if is_own_sum and q.kind == "output" else symbol.html
             if (
                 q.kind in WEIGHT_KINDS
-                and scene.trace.size > 1
+                and working.trace.size > 1
                 and term.quantity.kind not in WEIGHT_KINDS
             ):
                 text += f"<sup>({term.quantity.example + 1})</sup>"
@@ -102,14 +102,14 @@ class Explanation(NamedTuple):
 
         def in_numbers(term: Term) -> tuple[str, bool]:
             if term.quantity:
-                text = book.show(scene.value(term.quantity))
+                text = book.show(working.value(term.quantity))
                 return link_to(term.quantity, text), text.startswith(MINUS)
             text = show(term.value, max(book.notation.digits, 6))
             return text, text.startswith(MINUS)
 
         formula, numbers = (self.formula.html(leaf, unfold) for leaf in (in_symbols, in_numbers))
         renews = q.kind in ("new", "mean", "square")
-        equals = "=" if self._pencil_result(scene) == result else "≈"
+        equals = "=" if self._pencil_result(working) == result else "≈"
         if self.formula.form == "because":
             # The result is already at the front, so only the condition is worth repeating.
             test = self.formula.parts[1]
@@ -118,16 +118,16 @@ class Explanation(NamedTuple):
         numbers = numbers if self.formula.form else ""
         return Written(name, "←" if renews else "=", formula, numbers, equals, result)
 
-    def _pencil_result(self, scene: Scene) -> str:
+    def _pencil_result(self, working: Working) -> str:
         """What a calculator gives for the operands as they are shown."""
         assert self.formula
 
         def as_shown(q: Quantity) -> float:
-            value = scene.value(q)
-            return read_number(scene.book.show(value)) if math.isfinite(value) else math.nan
+            value = working.value(q)
+            return read_number(working.book.show(value)) if math.isfinite(value) else math.nan
 
         try:
-            return scene.book.show(self.formula.work(as_shown))
+            return working.book.show(self.formula.work(as_shown))
         except (ArithmeticError, ValueError):
             return ""
 

@@ -6,7 +6,7 @@ from html import escape
 from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.language import show, tr
 from neurosim.teaching.activations import WRITINGS
-from neurosim.teaching.explain.explanation import Explanation, Scene
+from neurosim.teaching.explain.explanation import Explanation, Working
 from neurosim.teaching.formulas import Term, apply, number, operand, total
 from neurosim.teaching.quantities import Quantity
 
@@ -14,17 +14,17 @@ from neurosim.teaching.quantities import Quantity
 LARGE_SUM = 20
 
 
-def input_value(scene: Scene, q: Quantity) -> Explanation:
-    trace, encoder = scene.trace, scene.book.problem.encoder
+def input_value(working: Working, q: Quantity) -> Explanation:
+    trace, encoder = working.trace, working.book.problem.encoder
     if trace.input_keep is not None:
         if not trace.input_keep[q.unit, q.example]:
             return Explanation(q, tr("Dropout has dropped this input for this example."))
         sentence = tr(
             "Dropout kept this input, and multiplied it by {factor} to make up for those dropped.",
-            factor=scene.book.show(trace.input_keep[q.unit, q.example]),
+            factor=working.book.show(trace.input_keep[q.unit, q.example]),
         )
         return Explanation(q, sentence)
-    if trace.update and scene.book.problem.member.augment:
+    if trace.update and working.book.problem.member.augment:
         return Explanation(q, tr("This is the example's value after augmentation has altered it."))
     if q.unit >= len(encoder.columns):
         sentence = tr("This input is a formula over the example's columns.")
@@ -41,8 +41,8 @@ def input_value(scene: Scene, q: Quantity) -> Explanation:
     return Explanation(q, sentence, _scaled(raw, encoder.mean[q.unit], encoder.spread[q.unit]))
 
 
-def target(scene: Scene, q: Quantity) -> Explanation:
-    problem, cells = scene.book.problem, scene.trace.cells
+def target(working: Working, q: Quantity) -> Explanation:
+    problem, cells = working.book.problem, working.trace.cells
     aim = problem.targets[problem.shape.heads.index(problem.shape.head(q.unit))]
     if (aim.mean, aim.spread) == (0, 1):
         return Explanation(q, tr("The target is the output that this example should give."))
@@ -55,9 +55,9 @@ def _scaled(raw: float, mean: float, spread: float) -> Term:
     return (value - number(mean, escape(tr("mean")))) / number(spread, escape(tr("spread")))
 
 
-def weight(scene: Scene, q: Quantity) -> Explanation:
-    trace = scene.trace
-    if scene.book.shape.index(q.layer, q.source, q.unit) in trace.cut:
+def weight(working: Working, q: Quantity) -> Explanation:
+    trace = working.trace
+    if working.book.shape.index(q.layer, q.source, q.unit) in trace.cut:
         return Explanation(q, tr("This connection is cut, so it counts as 0."))
     if trace.update and trace.update.number > 1:
         return Explanation(q, tr("This is the value that it had when this example came in."))
@@ -66,12 +66,12 @@ def weight(scene: Scene, q: Quantity) -> Explanation:
     return Explanation(q, tr("This is its value now. Type, scroll or drag to change it."))
 
 
-def weighted_sum(scene: Scene, q: Quantity) -> Explanation:
-    book = scene.book
+def weighted_sum(working: Working, q: Quantity) -> Explanation:
+    book = working.book
     *links, bias = (
         q._replace(kind="weight", source=source) for source in range(book.shape.sizes[q.layer] + 1)
     )
-    terms = [operand(link) * operand(book.feeding(scene.trace, link)) for link in links]
+    terms = [operand(link) * operand(book.feeding(working.trace, link)) for link in links]
     if book.notation.threshold:
         sentence = tr("Multiply each input by its weight, add them up, and take off the threshold.")
         return Explanation(q, sentence, total([*terms, -operand(bias)]))
@@ -79,19 +79,19 @@ def weighted_sum(scene: Scene, q: Quantity) -> Explanation:
     return Explanation(q, sentence, total([*terms, operand(bias)]))
 
 
-def output(scene: Scene, q: Quantity) -> Explanation:
-    activation, z = scene.activation(q), operand(q.like("sum"))
+def output(working: Working, q: Quantity) -> Explanation:
+    activation, z = working.activation(q), operand(q.like("sum"))
     if ACTIVATIONS[activation].jump:
-        return Explanation(q, *_jump(scene, q, z))
+        return Explanation(q, *_jump(working, q, z))
     writing = WRITINGS[activation]
-    formula = writing.output(z).case(scene.value) if writing.output else _softmax(scene, q)
+    formula = writing.output(z).case(working.value) if writing.output else _softmax(working, q)
     return Explanation(q, tr(writing.sentence), formula)
 
 
-def _jump(scene: Scene, q: Quantity, z: Term) -> tuple[str, Term]:
-    shape, value = scene.book.shape, scene.value(q)
-    no, yes = ACTIVATIONS[scene.activation(q)].levels
-    zone = dead_zone(scene.activation(q), shape.conventions)
+def _jump(working: Working, q: Quantity, z: Term) -> tuple[str, Term]:
+    shape, value = working.book.shape, working.value(q)
+    no, yes = ACTIVATIONS[working.activation(q)].levels
+    zone = dead_zone(working.activation(q), shape.conventions)
     if zone is not None:
         sentence = tr("The output is +1 above the dead zone, −1 below it, and 0 inside it.")
         tests = {
@@ -100,7 +100,7 @@ def _jump(scene: Scene, q: Quantity, z: Term) -> tuple[str, Term]:
             -1: apply("below", z, -zone),
         }
         return sentence, apply("because", value, tests[int(value)])
-    edge = scene.threshold(q)
+    edge = working.threshold(q)
     fires, rests = ("at_least", "below") if shape.conventions.step_at_zero else ("above", "at_most")
     sentence = tr(
         "The output is {yes} if the sum is {test}, and {no} if it is not.",
@@ -111,34 +111,34 @@ def _jump(scene: Scene, q: Quantity, z: Term) -> tuple[str, Term]:
     return sentence, apply("because", value, apply(fires if value == yes else rests, z, edge))
 
 
-def exponentials(scene: Scene, q: Quantity) -> tuple[list[Term], list[Term]]:
+def exponentials(working: Working, q: Quantity) -> tuple[list[Term], list[Term]]:
     """For the units of a softmax: their sums, less the largest if need be, and e to each."""
-    sums = scene.peers(q.like("sum"))
-    largest = max(sums, key=scene.value)
+    sums = working.peers(q.like("sum"))
+    largest = max(sums, key=working.value)
     powers = [operand(z) for z in sums]
-    if abs(scene.value(largest)) > LARGE_SUM:
+    if abs(working.value(largest)) > LARGE_SUM:
         powers = [z - operand(largest) for z in powers]
     return powers, [apply("exp", z) for z in powers]
 
 
-def _softmax(scene: Scene, q: Quantity) -> Term:
-    _, raised = exponentials(scene, q)
-    return raised[scene.peers(q).index(q)] / total(raised)
+def _softmax(working: Working, q: Quantity) -> Term:
+    _, raised = exponentials(working, q)
+    return raised[working.peers(q).index(q)] / total(raised)
 
 
-def keep_factor(scene: Scene, q: Quantity, value: Term) -> Term:
+def keep_factor(working: Working, q: Quantity, value: Term) -> Term:
     """A value as dropout leaves it."""
-    keep = scene.trace.layers[q.layer].keep
+    keep = working.trace.layers[q.layer].keep
     if keep is None:
         return value
-    share = scene.book.problem.project.network.layers[q.layer].dropout
+    share = working.book.problem.project.network.layers[q.layer].dropout
     return value / (1 - number(share, "p")) if keep[q.unit, q.example] else value * 0
 
 
-def passed(scene: Scene, q: Quantity) -> Explanation:
-    keep = scene.trace.layers[q.layer].keep
+def passed(working: Working, q: Quantity) -> Explanation:
+    keep = working.trace.layers[q.layer].keep
     if keep is not None and keep[q.unit, q.example]:
         sentence = tr("Dropout kept this unit, and enlarges it to make up for the share p dropped.")
     else:
         sentence = tr("Dropout has dropped this unit for this example, so it passes on 0.")
-    return Explanation(q, sentence, keep_factor(scene, q, operand(q.like("output"))))
+    return Explanation(q, sentence, keep_factor(working, q, operand(q.like("output"))))

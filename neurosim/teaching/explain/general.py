@@ -9,50 +9,50 @@ from typing import Any
 
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.teaching.activations import WRITINGS, jump_formula
-from neurosim.teaching.explain import Scene, explain
+from neurosim.teaching.explain import Working, explain
 from neurosim.teaching.formulas import Term, apply, operand
 from neurosim.teaching.quantities import Quantity
 
 
-class _AnyCase(Scene):
-    """A scene in which no term drops out because a target is 0 or 1, or an error is 0."""
+class _AnyCase(Working):
+    """A working in which no term drops out because a target is 0 or 1, or an error is 0."""
 
     def value(self, q: Quantity) -> Any:
         return 0.5 if q.kind in ("miss", "target") else super().value(q)
 
 
-def general_formula(scene: Scene, q: Quantity) -> Term | None:
+def general_formula(working: Working, q: Quantity) -> Term | None:
     """None for a number that is given, such as a frozen weight's change."""
     if q.kind == "input":
-        return explain(scene, q).formula
-    activation, conventions = scene.activation(q), scene.book.shape.conventions
+        return explain(working, q).formula
+    activation, conventions = working.activation(q), working.book.shape.conventions
     writing, z = WRITINGS[activation], operand(q.like("sum"))
     if q.kind == "output" and ACTIVATIONS[activation].jump:
-        return jump_formula(activation, conventions, scene.threshold(q), z)
+        return jump_formula(activation, conventions, working.threshold(q), z)
     if q.kind == "output" and writing.output:
         return writing.output(z)
     if q.kind == "slope" and writing.slope:
         return writing.slope(z, operand(q.like("output")))
-    term = explain(_AnyCase(*scene), q).formula
-    by_target = scene.loss_of(q) == "perceptron" and conventions.perceptron_update == "target"
+    term = explain(_AnyCase(*working), q).formula
+    by_target = working.loss_of(q) == "perceptron" and conventions.perceptron_update == "target"
     return _on_mistakes(term) if term and by_target and q.kind in ("change", "gradient") else term
 
 
-def is_steady(scene: Scene, q: Quantity) -> bool:
+def is_steady(working: Working, q: Quantity) -> bool:
     """Whether all batches of this size and with these settings have the same general formula."""
     if q.kind in ("input", "target"):
         # The formula of a scaled value holds the example's own cell.
         return False
     if q.kind == "loss":
         # A saturated output's logarithm is taken from the sums.
-        return not any(head.loss.endswith("log") for head in scene.book.shape.heads)
+        return not any(head.loss.endswith("log") for head in working.book.shape.heads)
     if q.kind == "output":
         # Large sums are shifted first.
-        return scene.activation(q) != "softmax"
+        return working.activation(q) != "softmax"
     if q.kind in ("passed", "error"):
-        return scene.trace.layers[q.layer].keep is None
+        return working.trace.layers[q.layer].keep is None
     # Adam's formula counts the updates.
-    return q.kind != "change" or scene.trace.training.optimizer != "adam"
+    return q.kind != "change" or working.trace.training.optimizer != "adam"
 
 
 def _on_mistakes(term: Term) -> Term:

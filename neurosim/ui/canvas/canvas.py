@@ -100,7 +100,7 @@ class Canvas(QWidget):
                 painter.RenderHint.Antialiasing | painter.RenderHint.SmoothPixmapTransform
             )
             painter.setClipRect(geometry.sight)
-            kind = NeuronDrawing if geometry.is_neuron else NetworkDrawing
+            kind = NeuronDrawing if geometry.is_close_up else NetworkDrawing
             drawing = kind(
                 painter,
                 self.session,
@@ -223,10 +223,12 @@ class Canvas(QWidget):
 
     def _tip(self, q: Quantity) -> str:
         session = self.session
-        if not session.scene.has(q) or not session.knows(q):
+        if not session.working.has(q) or not session.knows(q):
             return tr("Not worked out yet")
-        value = number_edits.value_now(session, q) if q.kind == "weight" else session.scene.value(q)
-        text = f"{session.scene.name(q)} = {show_full(value).replace('-', '−')}"
+        value = (
+            number_edits.value_now(session, q) if q.kind == "weight" else session.working.value(q)
+        )
+        text = f"{session.working.name(q)} = {show_full(value).replace('-', '−')}"
         if number_edits.value_text(session, q) is not None:
             text += ". " + tr("Click to type it; scroll or drag to change it.")
         return text
@@ -243,7 +245,7 @@ class Canvas(QWidget):
             editor = Editor(
                 self, text, partial(number_edits.type_value, self.session, spot.quantity), self
             )
-            editor.setAccessibleName(self.session.scene.name(spot.quantity))
+            editor.setAccessibleName(self.session.working.name(spot.quantity))
             box = QRect(0, 0, 0, theme.px(27))
             box.moveCenter(spot.box.center().toPoint())
             editor.open(box, typed)

@@ -39,8 +39,8 @@ class Drawing:
         flow: float,
     ) -> None:
         self.painter, self.session, self.geometry = painter, session, geometry
-        self.moment, self.scene = session.moment, session.scene
-        self.book, self.shape = self.scene.book, session.moment.shape
+        self.moment, self.working = session.moment, session.working
+        self.book, self.shape = self.working.book, session.moment.shape
         self.racing = session.playback.racing
         self.lit = [q for q in (session.focus, hover) if q]
         # How far the values have travelled along the active connections, from 0 to 1.
@@ -57,7 +57,7 @@ class Drawing:
     def number(self, q: Quantity, digits: int | None = None) -> str:
         if not self.session.knows(q):
             return "?"
-        value = self.scene.value(q)
+        value = self.working.value(q)
         if digits is None:
             return self.book.show(value)
         # Inside a unit there is no room for an exponent.
@@ -83,7 +83,7 @@ class Drawing:
             return any(k.kind in WEIGHT_KINDS and k[1:4] == q[1:4] for k in self.lit)
         group = (
             ("sum", "output", "passed")
-            if not self.geometry.is_neuron and q.kind == "output"
+            if not self.geometry.is_close_up and q.kind == "output"
             else (q.kind,)
         )
         group = ("error", "slope", "delta") if q.kind == "delta" else group
@@ -92,7 +92,7 @@ class Drawing:
     def weight_texts(self, q: Quantity) -> list[str]:
         """Its value; and its new one, once this example has changed it."""
         new = q.like("new")
-        if not (self.scene.has(new) and self.moment.reached(new.stage)):
+        if not (self.working.has(new) and self.moment.reached(new.stage)):
             return [self.number(q)]
         if self.racing:
             return [self.number(new)]
@@ -125,7 +125,7 @@ class Drawing:
         usual, most = (
             (15, 10) if room > 62 else (13, 4) if room > 54 else (11, 3) if room > 44 else (11, 2)
         )
-        if self.geometry.is_neuron or (q.kind == "input" and self.geometry.labels):
+        if self.geometry.is_close_up or (q.kind == "input" and self.geometry.labels):
             usual, most = 15, 10
         for size, digits in ((usual, most), (11, most), (11, 4), (11, 2), (10, 1)):
             text = self.number(q, min(digits, most))
@@ -158,9 +158,9 @@ class Drawing:
         painter, colours, layer = self.painter, self.colours, links[0].layer
         matrix = self.moment.matrices[layer]
         weights, usual = matrix.tolist(), float(abs(matrix).max())
-        usual = (usual or 1) if self.geometry.is_neuron else max(usual, 1.5)
+        usual = (usual or 1) if self.geometry.is_close_up else max(usual, 1.5)
         thickest = 4 if len(links) <= 20 else 3 if len(links) <= 100 else 1.5
-        cut, frozen = self.scene.trace.cut, set(self.session.project.network.layers[layer].frozen)
+        cut, frozen = self.working.trace.cut, set(self.session.project.network.layers[layer].frozen)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for link in links:
             q = self.quantity("weight", layer, link.unit, link.source)

@@ -67,14 +67,14 @@ class Geometry:
     ) -> None:
         self.sight = sight
         # One neuron is drawn as the handout does: its bias as an input, then sum, step and output.
-        self.is_neuron = len(sizes) == 2 and sizes[1] == 1 and sizes[0] <= MOST_LISTED
-        counts = (sizes[0] + 1, 1) if self.is_neuron else sizes
+        self.is_close_up = len(sizes) == 2 and sizes[1] == 1 and sizes[0] <= MOST_LISTED
+        counts = (sizes[0] + 1, 1) if self.is_close_up else sizes
         left, right = (
             area.left() + margins[0] + theme.px(34),
             area.right() - margins[1] - theme.px(34),
         )
         self.output_x = right + theme.px(20)
-        if self.is_neuron:
+        if self.is_close_up:
             right -= max(0.42 * (right - left), theme.px(150))
         self.gap = (right - left) / (len(counts) - 1)
         tallest = max((n for n in counts if area.height() / n >= 2 * _LEAST_PITCH), default=1)
@@ -87,7 +87,7 @@ class Geometry:
                 if pitch >= _LEAST_PITCH
                 else min(theme.px(34), largest)
             )
-            if self.is_neuron:
+            if self.is_close_up:
                 size = theme.px(68) if index else min(pitch - 6, theme.px(50))
             elif area.height() / tallest < theme.px(70):
                 pitch = min(pitch, max(area.height() / tallest, size + theme.px(26)))
@@ -128,20 +128,20 @@ class Geometry:
         for link in sorted(links, key=lambda link: abs(link.end.y() - link.start.y())):
             # Where connections cross, a label belongs to neither: keep to where they fan out.
             before, after = self.columns[link.layer].units, self.columns[link.layer + 1].units
-            level = self.is_neuron or min(before, after) == 1 or link.start.y() == link.end.y()
+            level = self.is_close_up or min(before, after) == 1 or link.start.y() == link.end.y()
             tries = (
                 (0.4 if after == 1 else 0.5, 0.5, 0.4, 0.3, 0.6)
                 if level
                 else (0.7, 0.62, 0.78, 0.3, 0.38, 0.22, 0.5)
             )
-            for t in (0.36,) if self.is_neuron else tries:
+            for t in (0.36,) if self.is_close_up else tries:
                 spot = link.at(t)
                 clear = link.start.x() + width / 2 <= spot.x() <= link.end.x() - width / 2
                 apart = (
                     abs(spot.x() - p.x()) >= width or abs(spot.y() - p.y()) >= height
                     for p in places.values()
                 )
-                if self.is_neuron or (clear and all(apart)):
+                if self.is_close_up or (clear and all(apart)):
                     places[link[:3]] = spot
                     break
         return places

@@ -148,7 +148,7 @@ class Header:
             x = columns[layer + 1].x
             self._put(
                 controls,
-                (x + geometry.output_x) / 2 if geometry.is_neuron else x,
+                (x + geometry.output_x) / 2 if geometry.is_close_up else x,
                 theme.px(3),
                 offered,
             )

@@ -56,7 +56,7 @@ class NetworkDrawing(Drawing):
         readable = box.width() >= 26 and not (self.racing and self._pictures)
         if not (readable or self._pictures) and self.session.knows(q):
             # With no room for its number, a unit is as dark as it is large, up to 1.
-            value = float(np.nan_to_num(float(self.scene.value(q))))
+            value = float(np.nan_to_num(float(self.working.value(q))))
             ink = self.colours.negative if value < 0 else self.colours.ink
             painter.setBrush(theme.colour(ink, round(0.8 * min(abs(value), 1), 1)))
             painter.drawEllipse(box)
@@ -74,7 +74,7 @@ class NetworkDrawing(Drawing):
 
     def _is_silent(self, layer: int, unit: int) -> bool:
         """It is switched off, or dropout has dropped it for this example."""
-        trace = self.scene.trace
+        trace = self.working.trace
         keep = trace.input_keep if layer < 0 else trace.layers[layer].keep
         dropped = keep is not None and not keep[unit, self.moment.column]
         return dropped or (layer >= 0 and unit in self.session.project.network.layers[layer].off)
@@ -101,7 +101,7 @@ class NetworkDrawing(Drawing):
 
     def _delta(self, layer: int, unit: int, column: Column) -> None:
         q, box = self.quantity("delta", layer, unit), column.box(unit)
-        if not self.scene.has(q) or self.moment.problem.has_step_rule:
+        if not self.working.has(q) or self.moment.problem.has_step_rule:
             return
         text = f"δ = {self.number(q)}"
         if column.units == 1 or column.pitch - column.size >= theme.px(42):
@@ -123,7 +123,7 @@ class NetworkDrawing(Drawing):
         lines: list[tuple[str, Quantity | None]] = [
             (name, None) for name in [self.book.unit_class(unit)] if name
         ]
-        if self.scene.has(target) and not self.racing:
+        if self.working.has(target) and not self.racing:
             lines.append((tr("target {value}", value=self.number(target)), target))
             if column.units == 1:
                 lines.append((tr("loss {value}", value=self.number(loss)), loss))
@@ -178,7 +178,7 @@ class NetworkDrawing(Drawing):
                     )
 
     def _band(self, layer: int, column: Column) -> None:
-        trace, box = self.scene.trace, column.bounds
+        trace, box = self.working.trace, column.bounds
         q = (
             self.quantity("output", layer, column.units - 1)
             if layer >= 0

@@ -30,7 +30,7 @@ class NeuronDrawing(Drawing):
         self.input_name(fixed, tr("fixed"))
         for link in links:
             q = self.quantity("weight", source=link.source)
-            (old, *new), name = self.weight_texts(q), self.scene.name(q)
+            (old, *new), name = self.weight_texts(q), self.working.name(q)
             lines = [f"{name}  {old} → {new[0]}" if new else f"{name} = {old}"]
             room = link.end.x() - link.start.x() - theme.px(16)
             if new and self.width(lines[0], 12) > room:
@@ -55,13 +55,13 @@ class NeuronDrawing(Drawing):
         painter.setBrush(theme.colour(self.colours.card))
         painter.drawRoundedRect(curve_box, 9, 9)
         known = self.session.knows(y)
-        point = (float(self.scene.value(z)), float(self.scene.value(y))) if known else None
+        point = (float(self.working.value(z)), float(self.working.value(y))) if known else None
         inner = curve_box.adjusted(9, 13, -9, -13)
         draw_activation(
             painter, inner, head.activation, self.shape.conventions, threshold(head), point
         )
         self._circle(sum_box, z, 0, self.colours.card)
-        says = None if not (known and head.levels) else self.scene.value(y) > sum(head.levels) / 2
+        says = None if not (known and head.levels) else self.working.value(y) > sum(head.levels) / 2
         self._circle(
             output_box,
             y,
@@ -79,22 +79,22 @@ class NeuronDrawing(Drawing):
                 box.center().x() - theme.px(55), sum_box.bottom() + 4, theme.px(110), theme.px(18)
             )
             self.text(room, caption, 12, self.colours.faint)
-        if self.scene.has(target):
+        if self.working.has(target):
             wrong = (
                 known
                 and self.moment.problem.has_step_rule
-                and self.scene.value(target) != self.scene.value(y)
+                and self.working.value(target) != self.working.value(y)
             )
             text = tr("target {value}", value=self.number(target))
             above = QPointF(output_box.center().x(), sum_box.top() - theme.px(16))
             self.pill(above, [text], target, self.colours.negative if wrong else "")
         back = self.quantity("miss" if self.moment.problem.has_step_rule else "delta")
-        if self.scene.trace.update and self.scene.has(back):
+        if self.working.trace.update and self.working.has(back):
             place = QPointF(output_box.center().x() - theme.px(12), sum_box.bottom() + theme.px(38))
             if place.y() + theme.px(11) > self.geometry.sight.bottom():
                 place = QPointF(curve_box.center().x(), sum_box.top() - theme.px(16))
             self.pill(
-                place, [f"{self.scene.name(back)} = {self.number(back)}"], back, self.colours.back
+                place, [f"{self.working.name(back)} = {self.number(back)}"], back, self.colours.back
             )
 
     def _circle(self, box: QRectF, q: Quantity, layer: int, fill: str, tint: str = "") -> None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from neurosim.language import tr
-from neurosim.teaching.explain import Explanation, Scene, explain, quantities_at
+from neurosim.teaching.explain import Explanation, Working, explain, quantities_at
 from neurosim.teaching.explain.explanation import Written, linked_quantity
 from neurosim.teaching.formulas import UNFOLD
 from neurosim.teaching.quantities import Quantity
@@ -53,18 +53,18 @@ class ExplanationView(View):
         if session.playback.racing:
             self._show_hint(tr("Training. Pause, and click any number to see where it comes from."))
             return
-        scene, focus = session.scene, session.focus
-        shown = [focus] if focus else quantities_at(session.moment, scene)
-        if not (shown := [q for q in shown if scene.has(q) and session.knows(q)]):
+        working, focus = session.working, session.focus
+        shown = [focus] if focus else quantities_at(session.moment, working)
+        if not (shown := [q for q in shown if working.has(q) and session.knows(q)]):
             self._show_hint(tr("This number has not been worked out yet."))
             return
-        explanations = [explain(scene, q) for q in shown]
+        explanations = [explain(working, q) for q in shown]
         unfold = self._unfolded == (session.moment, focus)
-        lines = [explanation.written(scene, unfold) for explanation in explanations]
+        lines = [explanation.written(working, unfold) for explanation in explanations]
         back = f'<a href="{_BACK}">‹ {escape(tr("back"))}</a> &nbsp; ' if self._trail else ""
         self._curve.present(next((q for q in shown if q.kind in ("output", "slope")), None))
         self._box.activate()
-        sentence = f'<div class="faint">{back}{escape(_sentence(scene, explanations))}</div>'
+        sentence = f'<div class="faint">{back}{escape(_sentence(working, explanations))}</div>'
         self._fit([sentence + _body(shown, lines, size) for size in (1, 0.9, 0.8)])
 
     def _fit(self, versions: list[str]) -> None:
@@ -130,7 +130,7 @@ def with_explanation(view: View, main: QWidget) -> ExplanationView:
     return box
 
 
-def _sentence(scene: Scene, explanations: list[Explanation]) -> str:
+def _sentence(working: Working, explanations: list[Explanation]) -> str:
     first, last = explanations[0], explanations[-1]
     if first.quantity.kind in ("change", "input"):
         return first.sentence
@@ -196,21 +196,21 @@ class _Curve(QWidget):
         self.setFixedWidth(theme.px(84))
 
     def present(self, q: Quantity | None) -> None:
-        self._quantity = q if q and self._session.scene.activation(q) != "softmax" else None
+        self._quantity = q if q and self._session.working.activation(q) != "softmax" else None
         self.setVisible(self._quantity is not None)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not (q := self._quantity):
             return
-        scene, shape = self._session.scene, self._session.moment.shape
-        point = float(scene.value(q.like("sum"))), float(scene.value(q.like("output")))
-        sloped = scene.has(q.like("slope")) and self._session.knows(q.like("slope"))
-        slope = float(scene.value(q.like("slope"))) if sloped else None
-        edge = scene.threshold(q)
+        working, shape = self._session.working, self._session.moment.shape
+        point = float(working.value(q.like("sum"))), float(working.value(q.like("output")))
+        sloped = working.has(q.like("slope")) and self._session.knows(q.like("slope"))
+        slope = float(working.value(q.like("slope"))) if sloped else None
+        edge = working.threshold(q)
         box = QRectF(6, 10, self.width() - 14, min(self.height() - 24, theme.px(70)))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             draw_activation(
-                painter, box, scene.activation(q), shape.conventions, edge, point, slope
+                painter, box, working.activation(q), shape.conventions, edge, point, slope
             )

@@ -4,7 +4,7 @@ from html import escape
 
 from neurosim.language import subscript, tr
 from neurosim.teaching import layers
-from neurosim.teaching.explain import Scene
+from neurosim.teaching.explain import Working
 from neurosim.teaching.explain.explanation import link_to, linked_quantity
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
@@ -33,50 +33,52 @@ class LayerView(View):
         self.corner = widgets.holding(widgets.row(self.backward, self.weight, spacing=0))
 
     def refresh(self) -> None:
-        session, scene = self.session, self.session.scene
+        session, working = self.session, self.session.working
         self.weight.refresh()
         stage = session.moment.stage
         back = self.backward.isChecked() or (stage and stage.phase in ("backward", "update"))
-        self.page.present(self._chain(scene) if back else self._forward(scene))
+        self.page.present(self._chain(working) if back else self._forward(working))
 
-    def _forward(self, scene: Scene) -> str:
+    def _forward(self, working: Working) -> str:
         names = [
             tr(ACTIVATION_NAMES[layer.activation]) for layer in self.session.project.network.layers
         ]
-        html = [f'<div style="font-size:{theme.px(16)}px">{layers.composition(scene)}</div>']
-        for equation in layers.layer_equations(scene, self.session.moment.column, names):
+        html = [f'<div style="font-size:{theme.px(16)}px">{layers.composition(working)}</div>']
+        for equation in layers.layer_equations(working, self.session.moment.column, names):
             html.append(f'<div style="margin-top:9px">{equation.symbols}</div>')
             for line in equation.lines:
-                parts = (p if isinstance(p, str) else self._block(scene, p) for p in line)
+                parts = (p if isinstance(p, str) else self._block(working, p) for p in line)
                 cells = "".join(f'<td valign="middle">{part}</td>' for part in parts)
                 html.append(f'<table cellpadding="2"><tr>{cells}</tr></table>')
         return "".join(html)
 
-    def _chain(self, scene: Scene) -> str:
-        session, book = self.session, scene.book
+    def _chain(self, working: Working) -> str:
+        session, book = self.session, working.book
         q = session.chosen_weight()
-        if not scene.trace.update or session.project.training.rule == "perceptron":
+        if not working.trace.update or session.project.training.rule == "perceptron":
             text = (
                 tr("A step has no slope, so the perceptron has no chain rule.")
-                if scene.trace.update
+                if working.trace.update
                 else tr("Take a step, and the chain rule's product grows here factor by factor.")
             )
             return f'<div class="faint">{escape(text)}</div>'
         delta, name = q._replace(kind="delta", source=0), book.symbol(q).html
-        factors = list(layers.chain(scene, q))
+        factors = list(layers.chain(working, q))
         rows = [
             (
                 f.symbols,
                 escape(f.meaning),
-                self._block(scene, f.values),
-                self._block(scene, f.so_far),
+                self._block(working, f.values),
+                self._block(working, f.so_far),
             )
             for f in factors
         ]
         bias = book.is_bias(q.layer, q.source)
-        carried = book.bias_input if bias else scene.value(book.feeding(scene.trace, q))
-        value = book.show(carried) if bias else self._number(scene, book.feeding(scene.trace, q))
-        product = book.show(scene.value(delta) * carried) if session.knows(delta) else "?"
+        carried = book.bias_input if bias else working.value(book.feeding(working.trace, q))
+        value = (
+            book.show(carried) if bias else self._number(working, book.feeding(working.trace, q))
+        )
+        product = book.show(working.value(delta) * carried) if session.knows(delta) else "?"
         last = f"∂z{subscript(q.layer + 1)}/∂{name}"
         rows.append(
             (
@@ -105,9 +107,9 @@ class LayerView(View):
             f'<table cellpadding="6" cellspacing="0"><tr>{heads}</tr>{body}</table>'
         )
 
-    def _block(self, scene: Scene, block: layers.Block) -> str:
+    def _block(self, working: Working, block: layers.Block) -> str:
         if len(block) == 1 and len(block[0]) == 1:
-            return self._number(scene, block[0][0])
+            return self._number(working, block[0][0])
         cell = '<td align="right" style="white-space:nowrap; padding:2px 4px">{}</td>'.format
         edge = f"1px solid {theme.colours.faint}"
 
@@ -115,18 +117,18 @@ class LayerView(View):
             edges = "".join(f"border-{each}:{edge};" for each in ("top", "bottom", side))
             return f'<td rowspan="{len(block)}" style="{edges}font-size:3px"></td>'
 
-        rows = ["".join(cell(self._number(scene, q)) for q in row) for row in block]
+        rows = ["".join(cell(self._number(working, q)) for q in row) for row in block]
         if rows:
             rows[0] = bracket("left") + rows[0] + bracket("right")
         body = "".join(f"<tr>{row}</tr>" for row in rows)
         style = f"font-size:{theme.px(12)}px"
         return f'<table cellspacing="0" cellpadding="2" style="{style}">{body}</table>'
 
-    def _number(self, scene: Scene, q: Quantity | None) -> str:
+    def _number(self, working: Working, q: Quantity | None) -> str:
         if q is None:
             return "…"
         if not self.session.knows(q):
             return "?"
-        text = scene.book.show(scene.value(q))
+        text = working.book.show(working.value(q))
         lit = self.session.focus and self.session.focus[:4] == q[:4]
         return link_to(q, f'<span class="result">{text}</span>' if lit else text)

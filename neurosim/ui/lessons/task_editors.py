@@ -49,7 +49,7 @@ def new_task(session: Session, kind: type) -> AnyTask:
         example = session.moment.example - session.moment.column + q.example
         ask = tr(
             "For example {n}, work out: {name}.",
-            name=session.scene.name(q),
+            name=session.working.name(q),
             n=example % session.moment.problem.count + 1,
         )
         return NumberTask(

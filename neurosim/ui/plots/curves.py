@@ -147,7 +147,7 @@ class LossView(ScoresView):
         self.target.setVisible(len(names) > 2)
         self.target.present(names, self._column)
         # The handout's J adds the examples' costs up, where the loss is their mean.
-        factor = np.array(problem.examples.counts[:2]) if book.is_handout else np.ones(2)
+        factor = np.array(problem.examples.counts[:2]) if book.has_handout_symbols else np.ones(2)
         with np.errstate(all="ignore"):
             values, now = (
                 scores[..., self._column] * factor,
@@ -170,7 +170,7 @@ class LossView(ScoresView):
                 for share in moment.scores[:, ACCURACY]
             )
             texts = [f"{text} · {right}" for text, right in zip(texts, rights, strict=True)]
-        name = tr("cost J (sum)") if book.is_handout else tr("loss (mean)")
+        name = tr("cost J (sum)") if book.has_handout_symbols else tr("loss (mean)")
         self.legend.present(self.show_scores(tame(values), texts) + self.frame_epochs(up, name))
 
     def _show_target(self, column: int) -> None:

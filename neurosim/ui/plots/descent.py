@@ -68,7 +68,7 @@ class DescentView(PlotView):
             sum(len(layer.frozen) for layer in session.project.network.layers)
             == count - len(self.indices)
         )
-        landscape = Landscape.of_training(moment.problem, points, session.book.is_handout)
+        landscape = Landscape.of_training(moment.problem, points, session.book.has_handout_symbols)
         track = path(moment.run, moment.position.step, self.indices)[1] * self.signs
         # Once it has flown this far, the first leaps are the ones that show why.
         track = track[
@@ -149,7 +149,7 @@ class CostView(DescentView):
         if moment.problem.has_step_rule:
             own = moment.run.training.rule
             (rule,) = {"perceptron", "adaline"} - {own}
-            other = Landscape.of_training(moment.problem, points, book.is_handout, rule)
+            other = Landscape.of_training(moment.problem, points, book.has_handout_symbols, rule)
             self.other.setData(weights, self.costs(other, weights[:, None]))
             names = {"perceptron": "Rosenblatt", "adaline": "ADALINE"}
             keys = [
@@ -165,7 +165,7 @@ class CostView(DescentView):
             span,
             padded(np.nan_to_num(costs)),
             self.name(0),
-            tr("cost J (sum)") if book.is_handout else tr("loss (mean)"),
+            tr("cost J (sum)") if book.has_handout_symbols else tr("loss (mean)"),
         )
         tangent = Key(tr("slope {value}", value=book.show(slope)), theme.colours.back, "line")
         self.legend.present(

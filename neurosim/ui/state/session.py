@@ -15,7 +15,7 @@ from neurosim.lab.stages import Position
 from neurosim.language import InputError
 from neurosim.project import edits
 from neurosim.project.document import FINDINGS, Project
-from neurosim.teaching.explain import Scene
+from neurosim.teaching.explain import Working
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
 from neurosim.teaching.work import with_lasting
 from neurosim.ui.state.playback import Playback
@@ -69,8 +69,8 @@ class Session(QObject):
         return Book(self.bench.run.problem, self.project.notation)
 
     @property
-    def scene(self) -> Scene:
-        return Scene(self.book, self.moment.trace)
+    def working(self) -> Working:
+        return Working(self.book, self.moment.trace)
 
     @property
     def is_heavy(self) -> bool:

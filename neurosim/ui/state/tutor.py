@@ -177,7 +177,7 @@ class Tutor:
         """Fill in the number that is being waited for."""
         if self.waiting and not self.is_homework:
             question, blank = self.waiting
-            value = question.table.scene(blank.example).value(blank.quantity)
+            value = question.table.working(blank.example).value(blank.quantity)
             self.give({question.blank_key(blank): show_full(value)})
 
     def review(self) -> None:

@@ -86,7 +86,7 @@ class StepsSource(Source):
         focus = session.focus or moment.stage
         by_unit = focus is not None and focus[0] not in ("loss", "input")
         marked = current and (
-            self.table.is_handout or (focus is not None and by_unit and focus[1:3] == unit)
+            self.table.has_row_per_example or (focus is not None and by_unit and focus[1:3] == unit)
         )
         quiet = (
             cell.text == "?"
@@ -190,7 +190,9 @@ class StepsSource(Source):
             count = sizes[0] if column.kind == "inputs" else max(sizes[:-1]) + 1
             each = number("input" if column.kind == "inputs" else "new")
             # A network's inputs are on its canvas, and must not push its sums out of sight.
-            most = MOST_LISTED + 1 if self.table.is_handout or column.kind == "weights" else 2
+            most = (
+                MOST_LISTED + 1 if self.table.has_row_per_example or column.kind == "weights" else 2
+            )
             return f"({show_list([each] * min(count, most))})"
         words = {"step": str(self.table.problem.count), "unit": "h₁₀", "check": "OK"}
         return words.get(column.kind) or number(column.kind)

@@ -82,7 +82,7 @@ class WeightsSource(Source):
         q = self._quantity(row, column)
         updated = (
             q.kind == "weight"
-            and session.scene.has(q.like("new"))
+            and session.working.has(q.like("new"))
             and not session.moment.position.stage
             and done == step
         )
