@@ -37,10 +37,12 @@ TILES = {
     "activations": (1, 300, "curve"),
     "outputs": (2, 50, "regions"),
     "depth": (1, 200, "regions"),
+    "shortcuts": (2, 0, "network"),
     "optimizers": (1, 150, "cost_map"),
     "overfitting": (0, 400, "regions"),
     "tuning": (0, 100, "loss"),
     "digits": (0, 1, "gallery"),
+    "autoencoder": (3, 30, "code"),
     "multitask": (0, 100, "network"),
     "own-data": (0, 100, "regions"),
 }
@@ -78,7 +80,11 @@ def tile(window: Window, entry: course.Entry) -> None:
             view.plot.mapFromScene(area.sceneBoundingRect()).boundingRect()
         ).toImage()
     else:
-        with patch.object(Drawing, "text"), patch.object(BiologyView, "_captions"):
+        with (
+            patch.object(Drawing, "text"),
+            patch.object(Drawing, "pill"),
+            patch.object(BiologyView, "_captions"),
+        ):
             image = (
                 view.findChild(QListView).grab().toImage()
                 if key == "gallery"
@@ -105,7 +111,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["NEUROSIM_HOME"]:
         application.start()
         DOCS.mkdir(exist_ok=True)
-        window = Window(Bench.of(examples.blank()))
+        window = Window(Bench.of(examples.EXAMPLES["and"].project()))
         window.show()
         for entry in course.entries():
             tile(window, entry)

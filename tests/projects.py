@@ -36,6 +36,13 @@ def neuron(activation, *start):
     return [{"activation": activation, "weights": [[w] for w in start[:-1]], "biases": [start[-1]]}]
 
 
+XOR_SKIP = document(
+    PAIRS,
+    [0, 1, 1, 0],
+    [*neuron("step", 1, 1, -1.5), neuron("step", 1, 1, -2, -0.5)[0] | {"from": [0, 1]}],
+)
+
+
 def project_of(doc):
     return files.decode(json.dumps(doc).encode())
 
@@ -96,6 +103,48 @@ def networks(draw, dropout=False, **fixed):
     inputs = random.uniform(-1, 1, (count, sizes[0])).tolist()
     network = {"input_dropout": draw(st.sampled_from([0, 0.2])) if dropout else 0}
     return document(inputs, targets.tolist(), layers, conventions, network, **training | fixed)
+
+
+@st.composite
+def graphs(draw, dropout=False, **fixed):
+    """The same, with skips, residual sums, normalisations, frozen layers and mixed activations."""
+    doc, random = draw(networks(dropout, **fixed)), np.random.default_rng(draw(st.integers(0, 999)))
+    output = doc["network"]["layers"][-1]
+    sizes, layers, unread = [len(doc["network"]["layers"][0]["weights"])], [], set()
+
+    def numbers(*shape, about=0):
+        return (about + random.uniform(-0.6, 0.6, shape)).tolist()
+
+    def dense(reads, units, activation):
+        weights = numbers(sum(sizes[k] for k in reads), units)
+        return {
+            "from": reads,
+            "activation": activation,
+            "weights": weights,
+            "biases": numbers(units),
+        }
+
+    for number in range(1, draw(st.integers(2, 6))):
+        source = draw(st.integers(max(number - 2, 0), number - 1))
+        kind, units = draw(st.sampled_from(["dense", "add", "norm"])), sizes[source]
+        twins = [k for k in range(number) if sizes[k] == units and k != source]
+        if kind == "add" and twins:
+            layer = {"kind": "add", "from": [source, *twins[-2:]]}
+        elif kind == "norm" and units > 2:
+            layer = {"kind": "norm", "from": [source], "weights": numbers(units, about=1)}
+            layer["biases"] = numbers(units)
+        else:
+            units = draw(st.sampled_from([units, 3]))
+            mixed = st.lists(st.sampled_from(SMOOTH[:-1]), min_size=units, max_size=units)
+            reads = list(dict.fromkeys([source, draw(st.integers(0, number - 1))]))
+            layer = dense(reads, units, draw(st.sampled_from(SMOOTH) | mixed))
+            layer["learns"] = draw(st.sampled_from([True, True, False]))
+        layers.append(layer | {"dropout": draw(st.sampled_from([0, 0.5])) if dropout else 0})
+        sizes.append(units)
+        unread = unread - {*layer["from"]} | {number}
+    reads = draw(st.permutations(sorted(unread | draw(st.sets(st.just(0))))))
+    doc["network"]["layers"] = [*layers, dense(reads, len(output["biases"]), output["activation"])]
+    return doc
 
 
 # Published hand calculations: each one's source, and the numbers that it prints.

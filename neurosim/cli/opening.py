@@ -129,10 +129,16 @@ def _with_columns(project: Project, choices: Choices) -> Project:
     targets = tuple(dict.fromkeys(map(name, choices.targets))) or data.targets
     ignored = dict.fromkeys(data.ignored, "ignored") | roles
     categories = dict.fromkeys(data.categories, "category") | kinds
+    autoencode = data.autoencode and not choices.targets
     changed = replace(
         data,
-        targets=targets,
-        ignored=tuple(c for c, role in ignored.items() if role == "ignored" and c not in targets),
+        targets=tuple(c for c in targets if ignored.get(c) != "ignored") if autoencode else targets,
+        autoencode=autoencode,
+        ignored=tuple(
+            c
+            for c, role in ignored.items()
+            if role == "ignored" and (autoencode or c not in targets)
+        ),
         categories=tuple(c for c, kind in categories.items() if kind == "category"),
     )
     if changed == data:

@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 
 from neurosim.cli import DIVERGED
+from neurosim.engine.layers import Plan
 from neurosim.engine.pencil import Array, floats
 from neurosim.lab.run import Run
 from neurosim.lab.verdicts import verdict_text
@@ -37,9 +38,14 @@ def listed(array: Array) -> Any:
     return (floats(np.asarray(array)) + 0.0).tolist()
 
 
-def layer_weights(matrix: Array) -> dict[str, Any]:
-    *weights, biases = listed(matrix)
-    return {"weights": weights, "biases": biases}
+def layer_weights(plan: Plan, matrix: Array) -> dict[str, Any]:
+    """As a project file has them."""
+    if not plan.rows:
+        return {}
+    return {
+        "weights": listed(matrix[:-1].reshape(plan.written_shape)),
+        "biases": listed(matrix[-1]),
+    }
 
 
 def aligned(rows: Sequence[Sequence[str]], widths: Sequence[int] = ()) -> list[str]:

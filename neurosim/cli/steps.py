@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print("[", end="")
         for number, record in enumerate(records(live, step)):
-            print(",\n" * bool(number) + output.as_json(record), end="")
+            print(",\n" if number else "", output.as_json(record), sep="", end="")
         print("]")
     else:
         table = StepTable(live, bench.project.notation)
@@ -60,7 +60,7 @@ def records(live: Run, step: int) -> Iterator[dict[str, Any]]:
                     "sums": output.listed(layer.sum[:, column]),
                     "outputs": output.listed(layer.passed[:, column]),
                     "deltas": output.listed(trace.delta(index)[:, column]),
-                    **output.layer_weights(matrices[index]),
+                    **output.layer_weights(problem.shape.plans[index], matrices[index]),
                 }
                 for index, layer in enumerate(trace.layers)
             ],

@@ -49,7 +49,13 @@ def run(arguments: Namespace) -> int:
             "seconds": seconds,
             "train": _scores(reports[TRAINING]),
             "validation": _scores(reports[VALIDATION]),
-            "layers": [output.layer_weights(m) for m in live.problem.shape.matrices(weights)],
+            "layers": [
+                *map(
+                    output.layer_weights,
+                    live.problem.shape.plans,
+                    live.problem.shape.matrices(weights),
+                )
+            ],
             "diagnoses": [
                 {"kind": d.kind, "message": d.message, "remedy": d.remedy and d.remedy.text}
                 for d in found

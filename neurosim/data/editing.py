@@ -41,7 +41,7 @@ def cell_text(data: Data, column: int, cell: float) -> str:
         return class_name(data, column, cell)
     is_share = data.unit(column) == "%"
     text = class_name(data, column, cell * 100 if is_share else cell)
-    return _trained(data, column).as_typed(text) + "%" * is_share
+    return _trained(data, column).as_typed(text) + ("%" if is_share else "")
 
 
 def _trained(data: Data, column: int) -> "Trained":
@@ -53,20 +53,20 @@ def _trained(data: Data, column: int) -> "Trained":
 def with_cells(data: Data, row: int, cells: dict[int, float]) -> Data:
     values = data.rows.values.astype(_holding(data, np.array([*cells.values()])))
     values[row, list(cells)] = list(cells.values())
-    return _with_rows(data, values, split(data), [row])
+    return with_rows(data, values, split(data), [row])
 
 
 def with_more_rows(data: Data, cells: Array) -> Data:
     """New rows are for training, unless they are copies of rows that are not."""
     sets = np.concatenate([split(data), np.full(len(cells), TRAINING)])
     values = np.vstack([data.rows.values, cells], dtype=_holding(data, cells))
-    return _with_rows(data, values, sets, range(len(data.rows), len(values)))
+    return with_rows(data, values, sets, range(len(data.rows), len(values)))
 
 
 def without_rows(data: Data, rows: Sequence[int]) -> Data:
     if len(set(rows)) == len(data.rows):
         raise InputError(tr("No row is left to train on."))
-    return _with_rows(data, np.delete(data.rows.values, rows, axis=0), np.delete(split(data), rows))
+    return with_rows(data, np.delete(data.rows.values, rows, axis=0), np.delete(split(data), rows))
 
 
 def class_title(typed: str) -> str:
@@ -110,7 +110,7 @@ def with_copies_together(data: Data, moving: Sequence[int] | None = None) -> Dat
     return replace(data, sets=Numbers(np.where(may_move, led, sets)))
 
 
-def _with_rows(data: Data, values: Array, sets: Array, changed: Sequence[int] = ()) -> Data:
+def with_rows(data: Data, values: Array, sets: Array, changed: Sequence[int] = ()) -> Data:
     rows = Rows(values, data.rows.words)
     if rows == data.rows:
         return data

@@ -257,7 +257,7 @@ class _Parser:
             start = len(self.steps)
             self.expression(_RIGHT_SIDE.get(level, level + 1))
             compared = self.steps[start:] if level == COMPARISON else []
-            self.steps += [(operation, 2), *[(np.logical_and, 2)] * bool(chained)]
+            self.steps += [(operation, 2), *([(np.logical_and, 2)] if chained else [])]
             if len(self.steps) > 4 * LONGEST:
                 raise InputError(tr("The formula is nested too deeply."))
         self.depth -= 1
@@ -297,7 +297,7 @@ class _Parser:
             self.steps.append((operation, 1))
         elif symbol in _BRACKETS:
             self._enclosed(symbol, 1)
-            self.steps += [(np.abs, 1)] * (symbol == "|")
+            self.steps += [(np.abs, 1)] if symbol == "|" else []
         elif symbol in _FUNCTIONS:
             self._call(symbol)
         else:

@@ -33,6 +33,9 @@ def with_columns(data: Data, roles: Mapping[str, Role], kinds: Mapping[str, Kind
         dict.fromkeys(data.ignored, "ignored") | dict.fromkeys(data.targets, "target") | {**roles}
     )
     targets = tuple(name for name, role in every.items() if role == "target")
+    # An autoencoder ends with the first column that is an input alone.
+    autoencode = data.autoencode and "input" not in every.values()
+    targets = tuple(name for name in data.columns if name in targets) if autoencode else targets
     numbers = {name: i for i, name in enumerate(data.columns) if not data.rows.words[i]}
     new = [name for name in targets if name in numbers and name not in data.targets]
     coded = [name for name in new if is_class_code(data.rows.values[:, numbers[name]])]
@@ -40,6 +43,7 @@ def with_columns(data: Data, roles: Mapping[str, Role], kinds: Mapping[str, Kind
     changed = replace(
         data,
         targets=targets,
+        autoencode=autoencode,
         ignored=tuple(name for name, role in every.items() if role == "ignored"),
         categories=tuple(name for name, kind in kinded.items() if kind == "category"),
         recipe=data.recipe if targets == data.targets else None,

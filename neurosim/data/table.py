@@ -179,10 +179,12 @@ class Data(Document, frozen=True):
     source: str = ""
     # Absent unless the rows were read from a file.
     read_as: ReadAs | None = None
+    # The targets are the inputs too, and there are no others.
+    autoencode: bool = False
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        others = {*self.targets, *self.ignored}
+        others = {*self.ignored} if self.autoencode else {*self.targets, *self.ignored}
         return tuple(name for name in self.columns if name not in others)
 
     def is_category(self, column: int) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from neurosim.data.encoding import class_name, pretty
+from neurosim.data.encoding import class_name, examples_of, pretty
 from neurosim.data.table import Data
 from neurosim.engine.activations import ACTIVATIONS, ActivationName
 from neurosim.engine.pencil import Array
@@ -25,7 +25,7 @@ PARTNERS: dict[Kind, ActivationName] = {
 @dataclass(frozen=True)
 class Target:
     data: Data
-    # One column; or several columns of numbers that one softmax shares.
+    # One column; or several columns of numbers: those that one softmax shares, or a picture.
     columns: tuple[int, ...]
     activation: ActivationName
     # The cell value of each class, when one column holds the classes.
@@ -37,6 +37,8 @@ class Target:
 
     @property
     def name(self) -> str:
+        if len(self.columns) > 1 and not self.levels:
+            return tr("picture")
         return ", ".join(pretty(self.data.columns[column]) for column in self.columns)
 
     @property
@@ -80,9 +82,22 @@ def kind_of(data: Data, column: int) -> Kind:
     return "yes_no" if codes == (0, 1) else "number"
 
 
-def fit_targets(data: Data, output: OutputName, rows: Array) -> list[Target]:
+def fit_targets(
+    data: Data, output: OutputName | tuple[ActivationName, ...], rows: Array
+) -> list[Target]:
     """The targets for an output activation. A number's scale comes from these rows alone."""
     columns = tuple(data.columns.index(name) for name in data.targets)
+    if data.autoencode and data.image and isinstance(output, str):
+        # The pixels share one scale, as they do on the way in.
+        spread = examples_of(data).encoder.brightest if data.scale else 1
+        return [Target(data, columns, "identity" if output == "auto" else output, spread=spread)]
+    if not isinstance(output, str):
+        # Each target takes the activation of its first unit.
+        targets: list[Target] = []
+        for column in columns:
+            first = min(sum(target.units for target in targets), len(output) - 1)
+            targets.append(_fit(data, column, output[first], rows))
+        return targets
     if output == "softmax" and not any(map(data.is_category, columns)):
         if len(columns) == 1:
             raise InputError(

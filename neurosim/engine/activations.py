@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy import multiply, square, subtract
 
 from neurosim.engine.settings import Conventions
 from neurosim.engine.units import Units
@@ -55,17 +56,18 @@ def identity_backward(u: Units) -> None:
 
 def sigmoid(u: Units) -> None:
     """1 / (1 + e^−sum)"""
-    np.negative(u.sum, out=u.output)
-    np.exp(u.output, out=u.output)
-    np.add(u.one, u.output, out=u.output)
-    np.reciprocal(u.output, out=u.output)
+    # Going by way of `delta` is three times as quick, on a lone number, as working in place.
+    np.negative(u.sum, out=u.delta)
+    np.exp(u.delta, out=u.output)
+    np.add(u.one, u.output, out=u.delta)
+    np.reciprocal(u.delta, out=u.output)
 
 
 def sigmoid_backward(u: Units) -> None:
     """slope = output · (1 − output)"""
-    np.subtract(u.one, u.output, out=u.delta)
-    np.multiply(u.output, u.delta, out=u.slope)
-    np.multiply(u.error, u.slope, out=u.delta)
+    subtract(u.one, u.output, out=u.delta)
+    multiply(u.output, u.delta, out=u.slope)
+    multiply(u.error, u.slope, out=u.delta)
 
 
 def tanh(u: Units) -> None:
@@ -74,9 +76,9 @@ def tanh(u: Units) -> None:
 
 def tanh_backward(u: Units) -> None:
     """slope = 1 − output²"""
-    np.square(u.output, out=u.delta)
-    np.subtract(u.one, u.delta, out=u.slope)
-    np.multiply(u.error, u.slope, out=u.delta)
+    square(u.output, out=u.delta)
+    subtract(u.one, u.delta, out=u.slope)
+    multiply(u.error, u.slope, out=u.delta)
 
 
 def relu(u: Units) -> None:
@@ -86,11 +88,11 @@ def relu(u: Units) -> None:
 def relu_backward(u: Units) -> None:
     """slope = 1 where the output is positive, else 0"""
     np.sign(u.output, out=u.slope)
-    np.multiply(u.error, u.slope, out=u.delta)
+    multiply(u.error, u.slope, out=u.delta)
 
 
 def leaky_relu(u: Units) -> None:
-    np.multiply(u.sum, LEAK, out=u.output)
+    multiply(u.sum, LEAK, out=u.output)
     np.maximum(u.sum, u.output, out=u.output)
 
 
@@ -98,13 +100,13 @@ def leaky_relu_backward(u: Units) -> None:
     """slope = 1 where the sum is positive, else the leak"""
     np.sign(u.sum, out=u.delta)
     np.maximum(u.delta, LEAK, out=u.slope)
-    np.multiply(u.error, u.slope, out=u.delta)
+    multiply(u.error, u.slope, out=u.delta)
 
 
 def softmax(u: Units) -> None:
     """e^sum / Σ e^sum. Taking the largest sum from each changes nothing, and cannot overflow."""
     np.maximum.reduce(u.sum, axis=-2, keepdims=True, out=u.peak)
-    np.subtract(u.sum, u.peak, out=u.output)
+    subtract(u.sum, u.peak, out=u.output)
     np.exp(u.output, out=u.output)
     np.add.reduce(u.output, axis=-2, keepdims=True, out=u.total)
     np.divide(u.output, u.total, out=u.output)
@@ -113,7 +115,7 @@ def softmax(u: Units) -> None:
 def softmax_backward(u: Units) -> None:
     """Each sum moves every output, so delta = output · (error − Σ error · output)."""
     shared = (u.error * u.output).sum(axis=-2, keepdims=True)
-    np.multiply(u.output, u.error - shared, out=u.delta)
+    multiply(u.output, u.error - shared, out=u.delta)
 
 
 ActivationName = Literal[
@@ -129,6 +131,7 @@ ACTIVATIONS = {
     "leaky_relu": Activation(leaky_relu, leaky_relu_backward, kink=True, bounded=False),
     "softmax": Activation(softmax, softmax_backward),
 }
+JUMPS = tuple(name for name, activation in ACTIVATIONS.items() if activation.jump)
 
 
 def dead_zone(activation: str, conventions: Conventions) -> float | None:

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from neurosim.engine.chance import Chance, Use
 from neurosim.engine.pencil import Array
-from neurosim.engine.settings import Shape, Training
+from neurosim.engine.settings import Training
+from neurosim.engine.shape import Shape
 
 # Rows are gathered a stretch at a time: enough to spare calls, and few enough to stay in cache.
 _STRETCH_NUMBERS = 100_000
@@ -39,7 +39,8 @@ class Member:
         return bool(self.training.shuffle or any(self.dropout) or self.augment)
 
 
-class Batch(NamedTuple):
+@dataclass(slots=True)
+class Batch:
     input: Array
     target: Array
     # Dropout's factors by hidden layer; those of the inputs (−1) are already in `input`.
@@ -58,7 +59,7 @@ class Dealer:
         self.dropped = sorted({i - 1 for m in members for i, s in enumerate(m.dropout) if s})
         self._chances = {m.training.seed: Chance(m.training.seed) for m in members}
         self._varies = any(member.varies for member in members)
-        numbers = self.size * sum(shape.sizes) * math.ceil(len(members) / _STRETCH_MEMBERS)
+        numbers = self.size * shape.values * math.ceil(len(members) / _STRETCH_MEMBERS)
         room = _STRETCH_NUMBERS // numbers
         self._stretch = min(max(room, 1), _STRETCH_BATCHES, self.per_epoch)
         rows = min(self._stretch * self.size, self.count)

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.engine.activations import ACTIVATIONS
+from neurosim.engine import look_ahead
 from neurosim.engine.batches import Batch, Dealer, Member
 from neurosim.engine.network import Network
 from neurosim.engine.optimizers import OPTIMIZERS, Descent
-from neurosim.engine.pencil import ROUNDING, Array, convert, settle
-from neurosim.engine.settings import Shape, Training
-
-_LOOK_AHEAD = 128
+from neurosim.engine.pencil import Array, convert, settle
+from neurosim.engine.settings import Training
+from neurosim.engine.shape import Shape
 
 
 class State(NamedTuple):
@@ -24,6 +23,15 @@ class State(NamedTuple):
     values: Array
     # Examples that a perceptron or an ADALINE has got wrong so far in this epoch.
     mistakes: int = 0
+
+
+class _Sized(NamedTuple):
+    """What serves the batches of one size."""
+
+    network: Network
+    share: Array
+    # That share times −rate.
+    stride: Array
 
 
 class Learner:
@@ -63,14 +71,11 @@ class Learner:
         movable[..., [*frozen, *cut]] = 0
         self.movable = None if movable.all() else movable
         self._cut = list(cut)
-        # A lone perceptron on floats can pass over the examples that it gets right.
-        alone = self.parameters.ndim == 1 and self.dealer.size == 1
-        is_perceptron = self.shape.heads[0].loss == "perceptron" and self.descent.plain
-        self._skips = alone and is_perceptron and self.shape.dtype == "float64"
+        self._looks_ahead = self.descent.plain and look_ahead.applies(self.shape, self.dealer)
         # The weights as the network uses them.
         self.acting = self.parameters.copy() if cut else self.parameters
         self._connect()
-        self._networks: dict[int, tuple[Network, Array, Array]] = {}
+        self._networks: dict[int, _Sized] = {}
 
     def save(self) -> State:
         return State(self.updates, self.values.copy(), int(self.mistakes.sum()))
@@ -87,37 +92,20 @@ class Learner:
                 if self._counts_mistakes and self.updates % self.dealer.per_epoch == 0:
                     self.mistakes[...] = 0
                 batches = self.dealer.deal(self.updates, goal - self.updates)
-                if self._skips and len(batches) > 1:
-                    skipped = self._surely_right(min(len(batches) - 1, _LOOK_AHEAD))
-                    self.updates += skipped
-                    batches = batches[skipped : skipped + 1]
-                self._learn(batches)
-
-    def _surely_right(self, count: int) -> int:
-        """How many of the next examples a perceptron gets right, and so learns nothing from."""
-        inputs, targets = self.dealer.upcoming(self.updates, count)
-        (weights,) = self.shape.matrices(self.acting)
-        no, yes = ACTIVATIONS[self.shape.heads[0].activation].levels
-        sums = inputs.dot(weights)
-        dead_zone = self.shape.conventions.dead_zone or 0
-        doubt = 10 * ROUNDING * abs(inputs).dot(abs(weights)) + dead_zone
-        right = np.where(sums > 0, yes, no) == targets
-        sure = (right & (abs(sums) > doubt)).all(axis=1)
-        first_unsure = int(sure.argmin())
-        return count if sure[first_unsure] else first_unsure
+                self._learn(self._first_to_learn_from(batches) if self._looks_ahead else batches)
 
     def _learn(self, batches: list[Batch]) -> None:
         network, share, stride = self._network(batches[0].target.shape[-1])
         descent, parameters, change = self.descent, self.parameters, self.descent.change
         settles = any(layer.edges for layer in network.layers)
-        for input, target, keep in batches:
-            if keep:
+        for batch in batches:
+            if batch.keep:
                 for index, layer in enumerate(network.layers):
-                    layer.keep = keep.get(index)
-            network.forward(input)
-            network.backward(target)
+                    layer.keep = batch.keep.get(index)
+            network.forward(batch.input)
+            network.backward(batch.target)
             if self._counts_mistakes:
-                self.mistakes += (network.last.output != target).any(axis=-2).sum(axis=-1)
+                self.mistakes += (network.last.output != batch.target).any(axis=-2).sum(axis=-1)
             self.updates += 1
             if descent.plain:
                 # −rate · share · total in one product.
@@ -141,13 +129,22 @@ class Learner:
         share = Fraction(1, examples if self.shape.conventions.batch == "mean" else 1)
         return np.array(share, self.shape.dtype)
 
-    def _network(self, examples: int) -> tuple[Network, Array, Array]:
-        """For batches of this size: a network, its `share`, and that share times −rate."""
+    def _network(self, examples: int) -> _Sized:
         if examples not in self._networks:
             network = Network(self.shape, self.acting, examples, self.total, self.dealer.dropped)
             share = self.share(examples)
-            self._networks[examples] = network, share, np.asarray(share * self.descent.downhill)
+            self._networks[examples] = _Sized(
+                network, share, np.asarray(share * self.descent.downhill)
+            )
         return self._networks[examples]
+
+    def _first_to_learn_from(self, batches: list[Batch]) -> list[Batch]:
+        """The batches before it count as done."""
+        if len(batches) == 1:
+            return batches
+        ahead = self.shape, self.acting, self.dealer, self.updates, len(batches) - 1
+        self.updates += (skipped := look_ahead.surely_right(*ahead))
+        return [batches[skipped]]
 
     def _connect(self) -> None:
         """Bring the acting weights up to date, with 0 for those that are cut."""

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy import multiply
 
 from neurosim.engine.pencil import Array, convert
-from neurosim.engine.settings import Shape, Training
+from neurosim.engine.settings import Training
+from neurosim.engine.shape import Shape
 
 ADAM_FIRST, ADAM_SECOND = 0.9, 0.999
 
@@ -31,27 +33,27 @@ class Descent:
         # 1 for a weight and 0 for a bias.
         self.penalised = np.ones(shape.count, state.dtype)
         for matrix in shape.matrices(self.penalised):
-            matrix[-1] = 0
+            matrix[-1:] = 0
         l1, l2 = [t.l1 for t in trainings], [t.l2 for t in trainings]
         self.l1 = setting(l1) * self.penalised if any(l1) else None
         self.l2 = setting(l2) * self.penalised if any(l2) else None
-        self.plain = self.optimizer.change is sgd and self.l1 is None and self.l2 is None
+        self.plain = all(training.is_plain for training in trainings)
 
     def gradient(self, total: Array, share: Array) -> None:
         """g = the batch's share of its total gradient + l1 · sign(w) + l2 · w"""
-        np.multiply(total, share, out=self.g)
+        multiply(total, share, out=self.g)
         if self.l1 is not None:
             np.sign(self.weights, out=self.spare)
             self.spare *= self.l1
             self.g += self.spare
         if self.l2 is not None:
-            np.multiply(self.weights, self.l2, out=self.spare)
+            multiply(self.weights, self.l2, out=self.spare)
             self.g += self.spare
 
 
 def sgd(d: Descent) -> None:
     """change = −rate · g"""
-    np.multiply(d.g, d.downhill, out=d.change)
+    multiply(d.g, d.downhill, out=d.change)
 
 
 def momentum(d: Descent) -> None:
@@ -89,7 +91,7 @@ def adam(d: Descent) -> None:
 
 def _blend(mean: Array, kept: Array | float, new: Array, taken: Array | float, out: Array) -> None:
     """mean ← kept · mean + taken · new. `out` is room to work in."""
-    np.multiply(new, taken, out=out)
+    multiply(new, taken, out=out)
     mean *= kept
     mean += out
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array, convert, floats
-from neurosim.engine.settings import Head, Shape
+from neurosim.engine.shape import Head, Shape
 
 # At most this many unit values are held at once.
 _ROOM = 1_000_000
@@ -45,7 +45,7 @@ def answer(shape: Shape, parameters: Array, inputs: Array, targets: Array | None
     answers = Answers(
         np.zeros((shape.sizes[-1], count)), np.zeros((heads, count), int), np.zeros((heads, count))
     )
-    chunk = max(_ROOM // sum(shape.sizes), 1)
+    chunk = max(_ROOM // shape.values, 1)
     for first in range(0, count, chunk):
         part = slice(first, first + chunk)
         network = evaluate(shape, parameters, inputs[part])

@@ -1,13 +1,8 @@
-"""What the engine is told: a network's shape, how to train it, and the textbook's conventions."""
+"""What the engine is told: how to train a network, and the textbook's conventions."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate, pairwise
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
-
-from neurosim.engine.pencil import Array
 
 MOST_EPOCHS = 1_000_000
 
@@ -41,6 +36,11 @@ class Training(Document, frozen=True):
     # Early stopping: how many epochs to wait for a better validation loss.
     patience: Annotated[int, Meta(ge=1, le=MOST_EPOCHS)] | None = None
 
+    @property
+    def is_plain(self) -> bool:
+        """Plain descent: each weight changes by −rate · gradient, and by nothing else."""
+        return self.optimizer == "sgd" and not (self.l1 or self.l2)
+
 
 class Conventions(Document, frozen=True):
     step_at_zero: Literal[0, 1] = 1
@@ -48,70 +48,3 @@ class Conventions(Document, frozen=True):
     perceptron_update: Literal["error", "target"] = "error"
     batch: Literal["mean", "sum"] = "mean"
     half: bool = True
-
-
-@dataclass(frozen=True)
-class Head:
-    """The output units that answer for one target."""
-
-    first: int
-    units: int
-    activation: str
-    loss: str
-    # The target values for "no" and for "yes", when the target is a class.
-    levels: tuple[float, float] | None = None
-
-    @property
-    def span(self) -> slice:
-        return slice(self.first, self.first + self.units)
-
-
-@dataclass(frozen=True)
-class Shape:
-    """All that networks must share to be stacked."""
-
-    # The number of inputs, then each layer's number of units.
-    sizes: tuple[int, ...]
-    hidden: tuple[str, ...]
-    heads: tuple[Head, ...]
-    conventions: Conventions
-    # "float64", "float32", or "object" for exact fractions.
-    dtype: str = "float64"
-    # The weights were typed, so a sum may fall exactly on ReLU's kink.
-    typed: bool = False
-
-    @cached_property
-    def offsets(self) -> tuple[int, ...]:
-        counts = ((inputs + 1) * units for inputs, units in pairwise(self.sizes))
-        return tuple(accumulate(counts, initial=0))
-
-    @property
-    def count(self) -> int:
-        """How many weights and biases there are."""
-        return self.offsets[-1]
-
-    @property
-    def depth(self) -> int:
-        return len(self.sizes) - 1
-
-    def matrices(self, flat: Array) -> list[Array]:
-        """A view of each layer's part of a flat vector: a row an input, then the biases' row."""
-        return [
-            flat[..., start:stop].reshape(*flat.shape[:-1], -1, units)
-            for (start, stop), units in zip(pairwise(self.offsets), self.sizes[1:], strict=True)
-        ]
-
-    def index(self, layer: int, source: int, unit: int) -> int:
-        """Where a weight stands in the flat vector. The last source is the bias."""
-        return self.offsets[layer] + source * self.sizes[layer + 1] + unit
-
-    def place(self, index: int) -> tuple[int, int, int]:
-        """The layer, source and unit of a place in the flat vector."""
-        layer = sum(index >= offset for offset in self.offsets[1:])
-        return layer, *divmod(index - self.offsets[layer], self.sizes[layer + 1])
-
-    def head(self, unit: int) -> Head:
-        return next(head for head in self.heads if unit < head.first + head.units)
-
-    def activation(self, layer: int, unit: int) -> str:
-        return self.hidden[layer] if layer < len(self.hidden) else self.head(unit).activation

@@ -7,11 +7,11 @@ from xlsxwriter.utility import xl_col_to_name
 from neurosim.export.listing import Listing, source_column
 from neurosim.export.spelling import one_line
 from neurosim.language import tr
-from neurosim.teaching.explain import Working
 from neurosim.teaching.explain.general import general_formula, is_steady
 from neurosim.teaching.formulas import PENCIL_DECIMALS, Term, apply
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.teaching.steps import Column
+from neurosim.teaching.working import Working
 
 # Rows count from 0 here, as XlsxWriter's do. This is the first of the starting weights.
 START_ROW = 4
@@ -51,7 +51,7 @@ def columns_of(listing: Listing) -> list[Column]:
     problem, book, run = listing.problem, listing.book, listing.run
     trainings = [problem.project.training, *(change.training for change in run.changes)]
     optimizer = problem.project.training.optimizer
-    indirect = problem.batch > 1 or optimizer != "sgd" or any(t.l1 or t.l2 for t in trainings)
+    indirect = problem.batch > 1 or not all(training.is_plain for training in trainings)
     own = {column.kind: column for column in listing.table.columns}
     more = [
         (Column("passed", tr("Kept")), any(problem.member.dropout[1:])),
@@ -70,7 +70,8 @@ def columns_of(listing: Listing) -> list[Column]:
     return [
         own["step"],
         *(Column("input", "", name, k) for k, name in enumerate(problem.encoder.names)),
-        *(own[kind] for kind in ("unit", *_UNIT_KINDS) if kind in own),
+        *(column for column in listing.table.columns if column.kind in ("unit", "inner")),
+        *(own[kind] for kind in _UNIT_KINDS if kind in own),
         *(
             source_column(book, kind, source)
             for kind, needed in groups.items()
@@ -167,7 +168,7 @@ class Formulas:
             return f"{layout.letters['input', q.unit]}{{rows[{q.example * units}]}}"
         place = layout.units[q.layer, q.unit]
         if q.kind not in WEIGHT_KINDS:
-            return f"{layout.letters[q.kind, 0]}{{rows[{q.example * units + place}]}}"
+            return f"{layout.letters[q.kind, q.source]}{{rows[{q.example * units + place}]}}"
         source = layout.listing.widest if self._book.is_bias(q.layer, q.source) else q.source
         if q.kind not in _INHERITED:
             last = self.working.trace.size - 1

@@ -1,10 +1,14 @@
 """An A4 page that is drawn on in points, and comes out as SVG."""
 
+import json
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from html import escape
 from typing import Literal
+
+from neurosim import RESOURCES
 
 WIDTH, HEIGHT, MARGIN = 595, 842, 38
 INK, GREY, FAINT, PALE, WHITE = "#000000", "#555555", "#b4b4b4", "#eeeeee", "#ffffff"
@@ -13,14 +17,6 @@ FONTS = "Neurosim Sans, Inter, Segoe UI, Helvetica, Arial, sans-serif"
 Point = tuple[float, float]
 Anchor = Literal["start", "middle", "end"]
 
-# The widths of the bundled font's characters, in ems, a little on the generous side.
-_EMS = {
-    **dict.fromkeys("abcdeghknopqsuvxyz", 0.58),
-    **dict.fromkeys(" .,;:·′'|!ijlI", 0.29),
-    **dict.fromkeys("()[]/-ftr1₀₁₂₃₄₅₆₇₈₉²", 0.42),
-    **dict.fromkeys("ABCDGHKNOQRUVXYΔ−+=", 0.7),
-    **dict.fromkeys("mwMW%@…→←—½", 0.95),
-}
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -30,7 +26,15 @@ def printable(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def measure(text: str, size: float) -> float:
-    return size * sum(_EMS.get(letter, 0.62 if letter < "\u2e80" else 1) for letter in text)
+    """A letter that the bundled font lacks is taken to be as wide as it is tall."""
+    return size * sum(_ems().get(letter, 1) for letter in text)
+
+
+@cache
+def _ems() -> dict[str, float]:
+    """The bundled font's own widths, since a page is made without Qt. A test holds them to it."""
+    with open(os.path.join(RESOURCES, "fonts", "widths.json"), encoding="utf-8") as file:
+        return {c: int(width) / 1000 for width, letters in json.load(file).items() for c in letters}
 
 
 def wrapped(text: str, size: float, width: float) -> Iterator[str]:
@@ -67,7 +71,7 @@ class Page:
             size *= max(room / wide, 0.75)
             while len(text) > 2 and measure(text, size) > room + 0.01:
                 text = text[:-2] + "…"
-        weight = ' font-weight="bold"' * bold
+        weight = ' font-weight="bold"' if bold else ""
         self._parts.append(
             f'<text x="{x:.1f}" y="{y:.1f}" font-size="{size:.1f}" text-anchor="{anchor}" '
             f'fill="{colour}"{weight}>{escape(printable(text))}</text>'

@@ -1,17 +1,19 @@
 """Pictures for a printed page: a network, and a pair of axes with marks on them."""
 
 import math
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from neurosim.engine.layers import Plan
 from neurosim.engine.pencil import Array, floats
 from neurosim.export.drawing import FAINT, GREY, INK, PALE, WHITE, Page, Point, measure
+from neurosim.lab.plane import crossing
 from neurosim.language import show, show_count, subscript, tr
+from neurosim.language.numbers import round_step
 from neurosim.teaching.quantities import Book
-from neurosim.teaching.vocabulary import ACTIVATION_NAMES
+from neurosim.teaching.vocabulary import activation_names
 
 # A larger layer shows this many of its units; a layer with more weights shows no numbers.
 _MOST_UNITS, _MOST_LABELS = 8, 4
@@ -41,16 +43,17 @@ def draw_network(page: Page, frame: Frame, book: Book, weights: Array) -> None:
         [(frame.x + left + gap * k, frame.y + tall * (unit + 0.5) / shown) for unit in range(shown)]
         for k, shown in enumerate(min(size, _MOST_UNITS) for size in sizes)
     ]
-    for (sources, units), matrix in zip(pairwise(spots), matrices, strict=True):
-        largest = abs(matrix[:-1]).max() or 1
-        for k, j in np.ndindex(len(sources), len(units)):
-            weight = matrix.item(k, j)
-            page.lines(
-                [[sources[k], units[j]]], 0.35 + 1.1 * abs(weight) / largest, GREY, weight < 0
-            )
-    for layer, (sources, units) in enumerate(pairwise(spots)):
-        if len(sources) * len(units) <= _MOST_LABELS and len(units) <= 3 and gap > 55:
-            _write_weights(page, book, matrices[layer], sources, units, radius)
+    wires = [
+        list(_wires(plan, layer, spots, radius)) for layer, plan in enumerate(book.shape.plans)
+    ]
+    for each, matrix in zip(wires, matrices, strict=True):
+        largest = abs(matrix[:-1]).max(initial=0) or 1
+        for row, unit, points in each:
+            weight = matrix.item(row, unit) if matrix.size else 0.5
+            page.lines([points], 0.35 + 1.1 * abs(weight) / largest, GREY, weight < 0)
+    for layer, (each, matrix) in enumerate(zip(wires, matrices, strict=True)):
+        if matrix.size and len(each) <= _MOST_LABELS and sizes[layer + 1] <= 3 and gap > 55:
+            _write_weights(page, book, matrix, each, radius)
     for layer, units in enumerate(spots, -1):
         for unit, (x, y) in enumerate(units):
             name = book.unit_name(layer, unit)
@@ -61,8 +64,7 @@ def draw_network(page: Page, frame: Frame, book: Book, weights: Array) -> None:
                 page.circle(x, y, radius, PALE if layer < 0 else WHITE)
                 size = min(9.5, 1.1 * radius)
                 page.text(x, y + 0.34 * size, name, size, "middle", room=1.9 * radius)
-        kinds = (book.shape.activation(layer, u) for u in range(sizes[layer + 1] * (layer >= 0)))
-        caption = ", ".join(tr(ACTIVATION_NAMES[k]) for k in dict.fromkeys(kinds)) or tr("input")
+        caption = activation_names(book.shape, layer) if layer >= 0 else tr("input")
         if sizes[layer + 1] > _MOST_UNITS:
             caption = f"{show_count(sizes[layer + 1])} × {caption}"
             page.text(units[0][0], frame.y + tall + 5, "…", 10, "middle", bold=True)
@@ -70,8 +72,33 @@ def draw_network(page: Page, frame: Frame, book: Book, weights: Array) -> None:
         page.text(units[0][0], low, caption, 8, "middle", colour=GREY, room=min(gap - 4, 66))
 
 
+class _Wire(NamedTuple):
+    row: int
+    unit: int
+    points: list[Point]
+
+
+def _wires(plan: Plan, layer: int, spots: list[list[Point]], radius: float) -> Iterator[_Wire]:
+    """One that skips layers goes round them, by the nearer side."""
+    for source, rows in plan.spans():
+        starts, skipped = spots[source + 1], spots[source + 2 : layer + 1]
+        heights = [y for column in skipped for _, y in column]
+        for k, start in enumerate(starts):
+            way, clear = [start], radius + 3 + 1.5 * abs(k + 0.5 - len(starts) / 2)
+            if skipped:
+                over, under = (
+                    min(start[1], min(heights) - clear),
+                    max(start[1], max(heights) + clear + 10),
+                )
+                lane = over if 2 * k < len(starts) else under
+                way += [(skipped[0][0][0] - radius, lane), (skipped[-1][0][0], lane)]
+            for unit, end in enumerate(spots[layer + 1]):
+                if plan.has_own_units or unit == k:
+                    yield _Wire(rows[k] if plan.has_own_units else 0, unit, [*way, end])
+
+
 def _write_weights(
-    page: Page, book: Book, matrix: Array, sources: list[Point], units: list[Point], radius: float
+    page: Page, book: Book, matrix: Array, wires: list[_Wire], radius: float
 ) -> None:
     def label(x: float, y: float, text: str) -> None:
         # In a box, or the line beside it would read as a minus.
@@ -80,13 +107,12 @@ def _write_weights(
         page.lines([corners], 0.4, GREY, fill=WHITE)
         page.text(x, y + 2.9, text, 8, "middle")
 
-    along = 0.5 if min(len(sources), len(units)) == 1 else 0.36
-    for j, (x, y) in enumerate(units):
-        for k, (left, top) in enumerate(sources):
-            named = f"{book.weight}{subscript(k + 1)} = " if book.problem.is_neuron else ""
-            label(
-                left + along * (x - left), top + along * (y - top), named + book.show(matrix[k, j])
-            )
+    ends = {unit: points[-1] for _, unit, points in wires}
+    along = 0.5 if len(ends) in (1, len(wires)) else 0.36
+    for k, j, (*_, (left, top), (x, y)) in wires:
+        named = f"{book.weight}{subscript(k + 1)} = " if book.problem.is_neuron else ""
+        label(left + along * (x - left), top + along * (y - top), named + book.show(matrix[k, j]))
+    for j, (x, y) in ends.items():
         label(x, y + radius + 6.5, f"{book.bias} = {book.show(book.bias_input * matrix[-1, j])}")
 
 
@@ -96,8 +122,7 @@ def ticks(low: float, high: float, most: int = 6, whole: bool = False) -> list[f
     if not high - low > 1e-9 * abs(high):
         high = low + max(abs(low), 1)
     rough = max((high - low) / most, whole, 1e-300)
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * digit for digit in (1, 2, 5, 10) if power * digit >= rough * 0.999)
+    step = round_step(rough * 0.999)
     return [
         k * step for k in range(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1)
     ]
@@ -127,8 +152,10 @@ class Axes:
         page.lines(grid, 0.3, FAINT)
         page.lines([[(left, top), (right, top), (right, low), (left, low), (left, top)]], 0.6)
         x0, y0 = self.at(0, 0)
-        zeros = [[(x0, top), (x0, low)]] * (left < x0 < right)
-        page.lines((zeros + [[(left, y0), (right, y0)]] * (top < y0 < low)) * bool(squares), 0.6)
+        zeros = [[(x0, top), (x0, low)]] if left < x0 < right else []
+        page.lines(
+            (zeros + ([[(left, y0), (right, y0)]] if top < y0 < low else [])) * bool(squares), 0.6
+        )
         for x in self.across:
             page.text(self.at(x, 0)[0], low + 10, show(x), 7, "middle", colour=GREY)
         for y in self.up:
@@ -138,18 +165,12 @@ class Axes:
 
     def curve(self, xs: Sequence[float], ys: Sequence[float], dashed: bool = False) -> None:
         points = [self.at(x, y) for x, y in zip(xs, ys, strict=True) if math.isfinite(y)]
-        self.page.lines([points] * (len(points) > 1), 1.2, dashed=dashed)
+        self.page.lines([points] if len(points) > 1 else [], 1.2, dashed=dashed)
 
     def boundary(self, a: float, b: float, c: float) -> None:
         """The part of the line a·x + b·y + c = 0 that is in view."""
-        xs, ys = (self.across[0], self.across[-1]), (self.up[0], self.up[-1])
-        ends = [(x, -(a * x + c) / b) for x in xs if b] + [(-(b * y + c) / a, y) for y in ys if a]
-        inside = sorted(
-            (x, y)
-            for x, y in ends
-            if xs[0] - 1e-9 <= x <= xs[1] + 1e-9 and ys[0] - 1e-9 <= y <= ys[1] + 1e-9
-        )
-        self.curve([x for x, _ in inside], [y for _, y in inside])
+        ends = (self.across[0], self.across[-1]), (self.up[0], self.up[-1])
+        self.curve(*crossing(np.array([a, b, c]), *ends).T.tolist())
 
 
 def draw_mark(page: Page, spot: Point, kind: int, radius: float) -> None:

@@ -68,7 +68,7 @@ def write_latex(bench: Bench, path: Path, progress: Progress = None) -> None:
 def _lines(listing: Listing) -> Iterator[str]:
     columns = listing.table.columns
     needed = sum(natural_widths(columns, listing.sample(), 9))
-    landscape = ",landscape" * (needed > WIDTH - 110)
+    landscape = ",landscape" if needed > WIDTH - 110 else ""
     yield r"\documentclass{article}"
     yield rf"\usepackage[a4paper,margin=12mm,includefoot{landscape}]{{geometry}}"
     yield "\\usepackage{longtable}\n\\begin{document}"

@@ -30,7 +30,7 @@ def source_column(book: Book, kind: Kind, source: int) -> Column:
     """The column for each unit's first weight, or its second … The last is for the biases."""
     if book.problem.is_neuron:
         return Column(kind, "", str(book.symbol(Quantity(kind, source=source))), source)
-    own = book.bias if source == max(book.shape.sizes[:-1]) else f"{book.weight}[{source + 1}]"
+    own = book.bias if source == book.shape.widest else f"{book.weight}[{source + 1}]"
     spelled = {"change": "Δ{}", "gradient": "g({})", "mean": "u({})", "square": "r({})"}
     return Column(kind, "", spelled.get(kind, "{}").format(own), source)
 
@@ -44,7 +44,7 @@ class Listing:
         self.table = StepTable(self.run, self.project.notation)
         self.book = self.table.book
         self.title = self.project.title or tr("Step table")
-        self.widest = max(self.problem.shape.sizes[:-1])
+        self.widest = self.problem.shape.widest
         self.step = self._train(most_rows(self))
 
     def rows(self) -> Iterator[Row]:
@@ -78,9 +78,9 @@ class Listing:
     def unit_weights(self, example: int, place: int, kind: Kind) -> list[Cell]:
         """A unit's weights, one in each of `weight_columns`. They have values, and no text."""
         working, (layer, unit) = self.table.working(example), self.table.units[place]
-        sources = range(self.problem.shape.sizes[layer] + 1)
-        *cells, bias = (Cell("", (working.value(Quantity(kind, layer, unit, k)),)) for k in sources)
-        return [*cells, *[Cell()] * (self.widest - len(cells)), bias]
+        sources = range(self.problem.shape.plans[layer].rows)
+        cells = [Cell("", (working.value(Quantity(kind, layer, unit, k)),)) for k in sources]
+        return [*cells[:-1], *[Cell()] * (self.widest + 1 - len(cells)), *cells[-1:]]
 
     def _train(self, most_rows: int) -> int:
         run, count = self.run, self.problem.count

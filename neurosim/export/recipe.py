@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from html import unescape
 
 from neurosim.export.spelling import one_line
 from neurosim.language import show, show_list, tr
-from neurosim.teaching.explain import Working
 from neurosim.teaching.explain.general import general_formula
-from neurosim.teaching.formulas import Term
+from neurosim.teaching.formulas import FORMS, Term
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
+from neurosim.teaching.working import Working
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _RENEWED = ("new", "mean", "square")
@@ -31,7 +32,9 @@ def recipe(working: Working) -> list[str]:
         lines.append(tr("these never change: {weights}", weights=show_list(names)))
     lines += [f"{name} = {value}" for name, value in named.items()]
     if not working.book.problem.is_neuron:
-        lines.append(tr("{w}[1], {w}[2] … are a unit's weights, from the top", w=working.book.weight))
+        lines.append(
+            tr("{w}[1], {w}[2] … are a unit's weights, from the top", w=working.book.weight)
+        )
     return lines
 
 
@@ -39,14 +42,17 @@ def _quantities(working: Working) -> Iterator[Quantity]:
     problem, last = working.book.problem, working.book.shape.depth - 1
     training = working.trace.training
     for layer in range(last + 1):
-        yield from (Quantity("sum", layer), Quantity("output", layer))
-    indirect = working.trace.size > 1 or training.optimizer != "sgd" or training.l1 or training.l2
+        yield from (Quantity("inner", layer, source=k) for k in range(len(problem.shape.inner)))
+        yield Quantity("sum", layer)
+        yield from (Quantity("output", layer, unit) for unit in _unlike(working, layer))
+    indirect = working.trace.size > 1 or not training.is_plain
     if problem.has_step_rule:
         yield Quantity("miss")
     if training.rule != "perceptron" or problem.shape.sizes != (2, 1):
         yield Quantity("loss")
     kinds: list[Kind] = ["error", "slope", "delta"] if indirect or not problem.has_step_rule else []
-    yield from (Quantity(kind, layer) for layer in range(last, -1, -1) for kind in kinds)
+    for layer in range(last, -1, -1):
+        yield from (Quantity(k, layer, unit) for unit in _unlike(working, layer) for k in kinds)
     learning = _first_to_learn(working)
     for q in learning:
         if indirect:
@@ -56,15 +62,22 @@ def _quantities(working: Working) -> Iterator[Quantity]:
     yield from (q.like("new") for q in learning[:1])
 
 
+def _unlike(working: Working, layer: int) -> list[int]:
+    """A layer's first unit with each activation."""
+    firsts = {name: span.start for name, span in reversed(working.book.shape.stretches(layer))}
+    return sorted(firsts.values())
+
+
 def _first_to_learn(working: Working) -> list[Quantity]:
-    """A weight and a bias to stand for all: the first of each that is neither frozen nor cut."""
+    """A bias, and a weight of each kind of layer: the first that is neither frozen nor cut."""
     assert working.trace.update
     places = map(working.book.shape.place, (~working.trace.update.fixed).nonzero()[0].tolist())
-    firsts: dict[bool, Quantity] = {}
+    firsts: dict[tuple[bool, str], Quantity] = {}
     for layer, source, unit in places:
         q = Quantity("weight", layer, unit, source, working.trace.size - 1)
-        firsts.setdefault(working.book.is_bias(layer, source), q)
-    return [firsts[is_bias] for is_bias in sorted(firsts)]
+        is_bias = working.book.is_bias(layer, source)
+        firsts.setdefault((is_bias, "" if is_bias else working.book.shape.plans[layer].kind), q)
+    return [firsts[key] for key in sorted(firsts)]
 
 
 def _line(working: Working, q: Quantity, named: dict[str, str]) -> str:
@@ -90,25 +103,12 @@ def _line(working: Working, q: Quantity, named: dict[str, str]) -> str:
 
 
 def _spellings() -> dict[str, str]:
-    return {
-        "add": " + ",
+    """As on screen, but for what needs more than one line of plain text."""
+    return {name: unescape(form.text) for name, form in FORMS.items()} | {
         "less": " − ",
         "times": "·",
-        "minus": "−{}",
-        "over": "{} / {}",
         "power": "{}^{}",
         "exp": "exp({})",
-        "ln": "ln({})",
-        "root": "√({})",
-        "tanh": "tanh({})",
-        "abs": "|{}|",
-        "sign": "sgn({})",
         "max": f"max({show_list(['{}', '{}'])})",
-        "at_least": "{} ≥ {}",
-        "above": "{} > {}",
-        "at_most": "{} ≤ {}",
-        "below": "{} < {}",
-        "differs": "{} ≠ {}",
         "if": f"({tr('{yes} if {test}, else {no}', test='{0}', yes='{1}', no='{2}')})",
-        "pencil": "{}",
     }

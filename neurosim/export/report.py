@@ -6,7 +6,7 @@ from textwrap import shorten
 import numpy as np
 
 from neurosim.data.encoding import pretty
-from neurosim.data.split import TRAINING, UNUSED, VALIDATION
+from neurosim.data.split import TRAINING, UNUSED, VALIDATION, sample
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import answer, true_classes
 from neurosim.export.drawing import FAINT, GREY, MARGIN, WIDTH, Page
@@ -46,7 +46,7 @@ def report_pages(bench: Bench, progress: Progress = None) -> list[str]:
     _facts(page, MARGIN, 80, tr("Data"), _data(problem))
     _facts(page, _RIGHT, 80, tr("Training"), _settings(bench))
     notes = " · ".join(conventions_of(run, book, step))
-    page.paragraph(MARGIN, 194, notes[:260] + "…" * (len(notes) > 260), _ROOM, 8)
+    page.paragraph(MARGIN, 194, notes[:260] + ("…" if len(notes) > 260 else ""), _ROOM, 8)
     _section(page, MARGIN, 242, tr("Network"), _ROOM)
     wide = min(_ROOM, 170 * problem.shape.depth + 64)
     draw_network(page, Frame((WIDTH - wide) / 2, 254, wide, 180), book, weights)
@@ -95,14 +95,15 @@ def _data(problem: Problem) -> dict[str, str]:
 def _settings(bench: Bench) -> dict[str, str]:
     problem, training = bench.run.problem, bench.run.in_force(bench.position.step).training
     rule = [tr(RULE_NAMES[training.rule])]
-    rule += [tr(OPTIMIZER_NAMES[training.optimizer])] * (training.optimizer != "sgd")
+    rule += [tr(OPTIMIZER_NAMES[training.optimizer])] if training.optimizer != "sgd" else []
     amounts = {"L1": training.l1, "L2": training.l2, "dropout": max(problem.member.dropout)}
     sizes = "-".join(map(str, problem.shape.sizes))
     return {
         tr("Rule"): ", ".join(rule),
         tr("Network"): tr("{sizes}, {n} weights", sizes=sizes, n=show_count(problem.shape.count)),
         tr("Rate"): show(training.rate, 6),
-        tr("Batch"): show_count(problem.batch) + f", {tr('shuffled')}" * training.shuffle,
+        tr("Batch"): show_count(problem.batch)
+        + (f", {tr('shuffled')}" if training.shuffle else ""),
         tr("Epochs"): show(bench.position.step / problem.count, 2),
         tr("Seed"): str(training.seed),
         tr("Regularization"): " · ".join(f"{k} {show(v, 6)}" for k, v in amounts.items() if v)
@@ -145,7 +146,9 @@ def _regions(
 ) -> None:
     """The first target's answer all over the plane, under the training examples."""
     data, head, target = problem.project.data, problem.shape.heads[0], problem.targets[0]
-    shown = np.arange(0, problem.count, -(-problem.count // _MOST_POINTS))
+    shown = problem.examples.places[
+        sample(data, problem.examples.rows[: problem.count], _MOST_POINTS)
+    ]
     points = data.rows.values[problem.examples.rows[shown]][:, columns]
     points = np.where(np.isnan(points), problem.encoder.fill[columns], points)
     across, up = (ticks(v.min() - np.ptp(v) / 20, v.max() + np.ptp(v) / 20, 8) for v in points.T)

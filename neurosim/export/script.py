@@ -7,9 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from neurosim.engine.activations import ACTIVATIONS, dead_zone
+from neurosim.engine.layers import INPUTS, Plan
 from neurosim.engine.network import threshold
 from neurosim.engine.pencil import ROUNDING, Array, floats
-from neurosim.engine.settings import Shape
+from neurosim.engine.shape import Shape
 from neurosim.export import script_reading
 from neurosim.export.listing import Progress, counted
 from neurosim.export.python import activation_source, formula_source
@@ -20,6 +21,7 @@ from neurosim.lab.plane import varied_columns
 from neurosim.language import tr
 from neurosim.project.problem import Problem
 from neurosim.project.writing import Path
+from neurosim.teaching.kinds import TELLINGS
 
 _EXAMPLES = 5
 
@@ -36,20 +38,30 @@ def write_script(bench: Bench, path: Path, progress: Progress = None, torch: boo
     def lines() -> Iterator[str]:
         yield f'"""{textwrap.fill(about, 88)}\n"""\n\nimport csv\nimport re\nimport sys'
         yield "import unicodedata\n\nimport numpy as np"
-        yield "import torch\nfrom torch import nn\n" * torch
+        yield "import torch\nfrom torch import nn\n" if torch else ""
         yield f"TITLE = {bench.project.title!r}"
         yield from _constants(problem)
         yield "\n# " + tr("A row of weights for each input, with a column for each unit.")
         for k in counted(len(matrices), progress):
-            yield f"W{k + 1} = np.array(["
-            yield from (f"    {_listed(row)}," for row in matrices[k][:-1])
-            yield f"])\nB{k + 1} = np.array({_listed(matrices[k][-1])})"
+            yield from _weights(k + 1, problem.shape.plans[k], matrices[k])
         yield from _inputs(problem)
         yield from _network(problem.shape, torch)
         yield from _predict(problem, torch)
         yield script_reading.file_functions(problem.project.data)
 
     write_lines(path, lines())
+
+
+def _weights(number: int, plan: Plan, matrix: Array) -> Iterator[str]:
+    if not plan.rows:
+        return
+    if len(plan.written_shape) > 1:
+        yield f"W{number} = np.array(["
+        yield from (f"    {_listed(row)}," for row in matrix[:-1])
+        yield "])"
+    else:
+        yield f"W{number} = np.array({_listed(matrix[0])})"
+    yield f"B{number} = np.array({_listed(matrix[-1])})"
 
 
 def _listed(values: Array) -> str:
@@ -93,53 +105,59 @@ def _inputs(problem: Problem) -> Iterator[str]:
     yield "    return (x - MEAN) / SPREAD" if data.scale else "    return x"
 
 
+def _variable(shape: Shape, layer: int) -> str:
+    """x has the latest layer's outputs. Those that a later layer skips back to are kept apart."""
+    return "x" if shape.readers(layer) in ([layer + 1], []) else f"h{layer + 1}"
+
+
 def _layer(shape: Shape, layer: int, torch: bool) -> Iterator[str]:
-    """The lines that take x, the layer's inputs, to its sums z and to x, its outputs."""
-    k, is_last = layer + 1, layer == shape.depth - 1
-    name, edge = shape.activation(layer, 0), threshold(shape.heads[0]) if is_last else 0
-    yield f"z = self.layer{k}(x)" if torch else f"z = x @ W{k} + B{k}"
-    if ACTIVATIONS[name].jump:
-        library, weights, biases = "np", f"W{k}", f"B{k}"
-        if torch:
-            library, weights, biases = "torch", f"self.layer{k}.weight.T", f"self.layer{k}.bias"
-        yield "# " + tr("As on paper, where 0.1 + 0.2 - 0.3 is exactly 0.")
-        yield f"dust = {ROUNDING} * (abs(x) @ abs({weights}) + abs({biases}))"
-        zone = dead_zone(name, shape.conventions)
-        for tie in (zone, -zone) if zone else (edge,):
-            distance = f"z - {tie!r}" if tie else "z"
-            yield f"z = {library}.where(abs({distance}) < dust, {float(tie)!r}, z)"
-    heads = shape.heads if is_last else ()
-    if len(heads) < 2 or (name != "softmax" and all(head.activation == name for head in heads)):
-        yield f"x = {activation_source(name, shape.conventions, edge, torch)}"
+    """The lines that work out a layer's sums z, and its outputs."""
+    plan, stretches = shape.plans[layer], shape.stretches(layer)
+    names = [_variable(shape, source) for source in plan.reads]
+    yield from TELLINGS[plan.kind].python(plan, layer + 1, names, torch)
+    edge = threshold(shape.heads[0]) if layer == shape.depth - 1 else 0
+    activations = dict.fromkeys(name for name, _ in stretches)
+    if jumps := [name for name in activations if ACTIVATIONS[name].jump]:
+        yield from _settling(
+            layer + 1, [dead_zone(k, shape.conventions) for k in jumps], edge, torch
+        )
+    sources = {
+        name: activation_source(name, shape.conventions, edge, torch) for name in activations
+    }
+    if len(stretches) == 1 or (len(sources) == 1 and "softmax" not in sources):
+        yield f"{_variable(shape, layer)} = {sources[stretches[0][0]]}"
         return
-    yield "x = torch.cat([" if torch else "x = np.concatenate(["
-    for head in heads:
-        source = activation_source(head.activation, shape.conventions, edge, torch)
-        own_sums = f"z[..., {head.first}:{head.first + head.units}]"
-        yield "    " + re.sub(r"\bz\b", own_sums, source) + ","
+    yield f"{_variable(shape, layer)} = {'torch.cat' if torch else 'np.concatenate'}(["
+    for name, span in stretches:
+        yield "    " + re.sub(r"\bz\b", f"z[..., {span.start}:{span.stop}]", sources[name]) + ","
     yield "], -1)"
+
+
+def _settling(number: int, zones: list[float | None], edge: float, torch: bool) -> Iterator[str]:
+    library, weights, biases = "np", f"W{number}", f"B{number}"
+    if torch:
+        library, module = "torch", f"self.layer{number}"
+        weights, biases = f"{module}.weight.T", f"{module}.bias"
+    yield "# " + tr("As on paper, where 0.1 + 0.2 - 0.3 is exactly 0.")
+    yield f"dust = {ROUNDING} * (abs(x) @ abs({weights}) + abs({biases}))"
+    for tie in dict.fromkeys(tie for zone in zones for tie in ((zone, -zone) if zone else (edge,))):
+        distance = f"z - {tie!r}" if tie else "z"
+        yield f"z = {library}.where(abs({distance}) < dust, {float(tie)!r}, z)"
 
 
 def _network(shape: Shape, torch: bool) -> Iterator[str]:
     about = tr("The sums and the outputs of the last layer.")
+    kept = [] if (first := _variable(shape, INPUTS)) == "x" else [f"{first} = x"]
     layers = (line for layer in range(shape.depth) for line in _layer(shape, layer, torch))
-    body = [f'"""{about}"""', *layers, "return z, x"]
+    body = [f'"""{about}"""', *kept, *layers, "return z, x"]
     if not torch:
         yield "\n\ndef network(x):"
         yield from (f"    {line}" for line in body)
         return
-    yield """
-
-def linear(weights, biases):
-    layer = nn.Linear(*weights.shape, dtype=torch.float64)
-    layer.load_state_dict({"weight": torch.tensor(weights.T), "bias": torch.tensor(biases)})
-    return layer
-
-
-class Network(nn.Module):
-    def __init__(self):
-        super().__init__()"""
-    yield from (f"        self.layer{k} = linear(W{k}, B{k})" for k in range(1, shape.depth + 1))
+    kinds = {k: plan.kind for k, plan in enumerate(shape.plans, 1) if plan.rows}
+    yield from (f"\n\n{TELLINGS[kind].torch_maker}" for kind in dict.fromkeys(kinds.values()))
+    yield "\n\nclass Network(nn.Module):\n    def __init__(self):\n        super().__init__()"
+    yield from (f"        self.layer{k} = {kind}(W{k}, B{k})" for k, kind in kinds.items())
     yield "\n    def forward(self, x):"
     yield from (f"        {line}" for line in body)
     yield "\n\nnetwork = Network().requires_grad_(False)"
@@ -156,7 +174,7 @@ def _predict(problem: Problem, torch: bool) -> Iterator[str]:
         names = [data.columns[column] for column in target.columns]
         if not head.levels or len(names) > 1 or not (target.is_category or target.is_bounded):
             scaled = (target.mean, target.spread) != (0, 1)
-            back = f" * {float(target.spread)!r} + {float(target.mean)!r}" * scaled
+            back = f" * {float(target.spread)!r} + {float(target.mean)!r}" if scaled else ""
             yield from (
                 f"        {n!r}: float(outputs[{k}]){back},"
                 for k, n in enumerate(names, head.first)

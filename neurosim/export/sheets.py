@@ -75,7 +75,7 @@ def workbook(path: Path) -> Iterator[Any]:
 def put(sheet: Any, row: int, column: int, cell: Any, style: Any = None) -> None:
     if isinstance(cell, str):
         # XlsxWriter would take <r>…</r> for its own markup.
-        sheet.write_string(row, column, cell + " " * cell.endswith("</r>"), style)
+        sheet.write_string(row, column, cell + (" " if cell.endswith("</r>") else ""), style)
     elif cell is not None and math.isfinite(cell):
         sheet.write_number(row, column, float(cell), style)
 

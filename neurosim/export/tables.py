@@ -109,7 +109,7 @@ def _csv_rows(listing: Listing) -> Iterator[list[Any]]:
             else:
                 values.append(cell.values[0] if cell.values else cell.text)
         values = [0 if isinstance(v, float) and abs(v) < DUST else v for v in values]
-        notes += [listing.ending] * (index == last)
+        notes += [listing.ending] if index == last else []
         yield [example // problem.count + 1, *values, " · ".join(filter(None, notes))]
         notes = []
 

@@ -153,7 +153,7 @@ class _Sheet:
     def _write_row(self, example: int, place: int) -> None:
         (layer, unit), row = self.table.units[place], self.layout.row(example) + place
         epoch, seen = divmod(example, self.problem.count)
-        within, sources = seen % self.problem.batch, self.problem.shape.sizes[layer]
+        within, bias = seen % self.problem.batch, self.problem.shape.plans[layer].bias
         working, is_output = self.formulas.working, layer == self.problem.shape.depth - 1
         for k, (kind, _, _, source) in enumerate(self.layout.columns):
             if kind in ("step", "inputs", "weights"):
@@ -162,17 +162,20 @@ class _Sheet:
                 self._put(row, k, "", self.book.unit_name(layer, unit), self.right)
             elif kind == "check":
                 formula = f'IF({self._is_clean(epoch)},"OK","")' if epoch >= self.calm else ""
-                self._put(row, k, formula, "OK" * self.table.is_final_check(example), self.right)
+                self._put(
+                    row, k, formula, "OK" if self.table.is_final_check(example) else "", self.right
+                )
             elif kind == "input":
                 q = Quantity(kind, unit=source, example=within)
                 self._put(row, k, "", None if place else working.value(q))
             else:
-                q = Quantity(kind, layer, unit, min(source, sources), within)
+                is_weight = kind in WEIGHT_KINDS
+                q = Quantity(kind, layer, unit, min(source, bias) if is_weight else source, within)
                 absent = (
-                    sources <= source < self.listing.widest
+                    (is_weight and (bias < 0 or bias <= source < self.listing.widest))
                     or (kind == "loss" and place < len(self.table.units) - 1)
                     or (kind in ("target", "miss") and not is_output)
-                    or (kind in WEIGHT_KINDS and within < working.trace.size - 1)
+                    or (is_weight and within < working.trace.size - 1)
                     or not working.has(q)
                 )
                 if not absent:

@@ -120,7 +120,8 @@ def _cycling(e: Evidence) -> Finding:
 
 
 def _linear(e: Evidence) -> Finding:
-    if set(e.shape.hidden) != {"identity"}:
+    # A normalisation divides by a spread, which no linear layer can do.
+    if e.shape.hidden_activations != {"identity"} or e.shape.inner:
         return None
     return tr(
         "Every hidden layer has the identity as its activation, "
@@ -130,7 +131,8 @@ def _linear(e: Evidence) -> Finding:
 
 def _identical(e: Evidence) -> Finding:
     starts, nows = e.shape.matrices(e.problem.start), e.shape.matrices(e.weights)
-    for layer, (start, now) in enumerate(zip(starts[:-1], nows, strict=False), 1):
+    for index in e.problem.project.network.chosen:
+        start, now, layer = starts[index], nows[index], index + 1
         # One number for each unit's weights: units that began equal end up side by side.
         marks = np.cos(np.arange(len(start))) @ start
         order = marks.argsort()
@@ -147,8 +149,8 @@ def _identical(e: Evidence) -> Finding:
 
 
 def _dead(e: Evidence) -> Finding:
-    for index, activation in enumerate(e.shape.hidden):
-        if activation == "relu":
+    for index, plan in enumerate(e.shape.plans[:-1]):
+        if plan.activation == "relu":
             dead = e.network.layers[index].output.max(axis=1) == 0
             if e.training.l1 or e.training.l2:
                 # A penalty shrinks a spare unit's weights to 0, and leaky ReLU would not help it.
@@ -168,7 +170,9 @@ def _saturated(e: Evidence) -> Finding:
     # Log loss cancels the output's slope, so there a flat output does no harm.
     head = e.shape.heads[0]
     outputs = [head.activation] if head.loss == "squared" and len(e.shape.heads) == 1 else []
-    for index, activation in enumerate([*e.shape.hidden, *outputs]):
+    for index, activation in enumerate(
+        [*(plan.activation for plan in e.shape.plans[:-1]), *outputs]
+    ):
         if activation in ("sigmoid", "tanh") and e.is_poor:
             values = e.network.layers[index].output
             flat = (abs(2 * values - 1 if activation == "sigmoid" else values) > 0.99).mean()

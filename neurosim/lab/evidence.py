@@ -10,7 +10,7 @@ from neurosim.engine.chance import Chance, Use
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import answer, evaluate, true_classes
-from neurosim.engine.settings import Head
+from neurosim.engine.shape import Head
 from neurosim.lab.history import LOSS
 from neurosim.lab.run import Run
 
@@ -70,7 +70,7 @@ class Evidence:
 
     @cached_property
     def inputs(self) -> Array:
-        rows = int(np.clip(_PRODUCTS / self.shape.count, _LEAST_ROWS, _MOST_ROWS))
+        rows = int(np.clip(_PRODUCTS / self.shape.products, _LEAST_ROWS, _MOST_ROWS))
         return self.problem.inputs[self._rows(rows if self.shape.dtype != "object" else 16)]
 
     @cached_property
@@ -94,7 +94,7 @@ class Evidence:
         known = _sample(self.problem.count, min(_RIVAL_CELLS // self.shape.sizes[0], _MOST_ROWS))
         inputs = floats(self.problem.inputs[known]).astype(float)
         wanted = floats(self.problem.wanted[known]).astype(float)
-        affordable = _PRODUCTS / max(inputs.size, self.shape.count)
+        affordable = _PRODUCTS / max(inputs.size, self.shape.products)
         asked = np.arange(len(known))[: int(np.clip(affordable, _LEAST_ROWS, _MOST_ASKED))]
         ours, truth = answer(self.shape, self.weights, inputs[asked]), wanted[asked].T
         for theirs in rival(inputs[:, :-1], wanted, asked):

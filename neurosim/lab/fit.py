@@ -27,7 +27,8 @@ def underfitting(e: Evidence) -> Finding:
     """A high loss may be noise. It is not, if a simple rival does clearly better."""
     if not e.has_had_epochs or e.problem.has_step_rule or e.loss < 0.03 * e.guess:
         return None
-    if e.problem.count < _LEAST_ROWS:
+    # Any rival that sees an autoencoder's inputs has been handed its targets.
+    if e.problem.count < _LEAST_ROWS or e.problem.project.data.autoencode:
         return None
     for rival, sentence in _RIVALS:
         lost = [contest for contest in e.contests(rival) if _is_lost(e, *contest)]

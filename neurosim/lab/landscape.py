@@ -10,6 +10,7 @@ from neurosim.data.split import sample
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import Scorer
+from neurosim.lab import cost
 from neurosim.lab.run import Run
 from neurosim.lab.trace import Trace
 from neurosim.project.problem import Problem
@@ -35,7 +36,7 @@ class Landscape:
     @staticmethod
     def of_training(problem: Problem, points: int, summed: bool, rule: str = "") -> "Landscape":
         """Over the training rows, or as large a sample of them as a quick picture allows."""
-        most = max(int(_BUDGET / (points * problem.shape.count)), 20)
+        most = max(int(_BUDGET / (points * problem.shape.products)), 20)
         examples = problem.examples
         rows = sample(examples.data, examples.rows[: problem.count], min(most, 500))
         places = examples.places[rows]
@@ -43,7 +44,7 @@ class Landscape:
 
     def costs(self, weights: Array, indices: Sequence[int], values: Array) -> Array:
         """The cost with the weights at `indices` set to each row of `values`."""
-        room = max(_ROOM // (self.count * sum(self.shape.sizes) + self.shape.count), 1)
+        room = max(_ROOM // cost.update_numbers(self.shape, self.count), 1)
         costs = []
         for first in range(0, len(values), room):
             part = values[first : first + room]

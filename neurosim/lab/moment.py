@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from neurosim.engine.pencil import Array, floats
-from neurosim.engine.settings import Shape
+from neurosim.engine.shape import Shape
 from neurosim.lab.run import Run
 from neurosim.lab.stages import Position, Stage, stages_at
 from neurosim.lab.trace import Trace, prediction_trace, trace_of

@@ -1,6 +1,7 @@
 """The plane, or the line, on which data is plotted, and a network's responses all over it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -10,9 +11,9 @@ from neurosim.data.encoding import Examples, pretty
 from neurosim.data.split import TEST
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.network import Network
-from neurosim.engine.pencil import Array
+from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import evaluate
-from neurosim.engine.settings import Shape
+from neurosim.engine.shape import Shape
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,9 @@ class Plane:
     def respond(self, shape: Shape, weights: Array, side: int) -> Network:
         """A network that has predicted a grid, row by row from the bottom left."""
         # A picture needs few digits, unless a tie at a step or an overflow is at stake.
-        jumps = any(ACTIVATIONS[a].jump for a in (*shape.hidden, shape.heads[0].activation))
+        jumps = any(
+            ACTIVATIONS[a].jump for a in (*shape.hidden_activations, shape.heads[0].activation)
+        )
         rough = (
             len(self.axes) == 2
             and not jumps
@@ -152,3 +155,15 @@ def padded(values: Array, margin: float = 0.1) -> tuple[float, float]:
     low, high = float(values.min()), float(values.max())
     room = (high - low) * margin or max(abs(high) * margin, 0.5)
     return low - room, high + room
+
+
+def crossing(line: Array, across: Sequence[float], up: Sequence[float]) -> Array:
+    """The two points at which a line leaves the plot; none if it misses it."""
+    a, b, c = floats(line).astype(float)
+    with np.errstate(all="ignore"):
+        points = np.array(
+            [(x, -(a * x + c) / b) for x in across] + [(-(b * y + c) / a, y) for y in up]
+        )
+    low, high = np.array([across, up]).T
+    inside = points[((points >= low - 1e-9) & (points <= high + 1e-9)).all(axis=1)]
+    return np.unique(inside, axis=0)[[0, -1]] if len(inside) else inside

@@ -9,7 +9,7 @@ from neurosim.language import show, show_count, tr
 from neurosim.project import edits
 from neurosim.project.defaults import project_for
 from neurosim.project.document import Project
-from neurosim.project.problem import width
+from neurosim.project.plans import width
 
 # A rate at which each optimizer seldom goes wrong, on scaled inputs.
 USUAL_RATES = {"sgd": 0.1, "momentum": 0.01, "rmsprop": 0.003, "adam": 0.003}
@@ -70,6 +70,8 @@ def usual_network(project: Project) -> Remedy | None:
         project = replace(project, network=usual.network, training=usual.training)
         return edits.setting(project, "conventions", perceptron_update="error")
 
+    if project.data.autoencode:
+        return None
     usual, hidden = edit(project), len(project.network.layers) > 1
     same_training = usual.training == replace(project.training, seed=0)
     if same_training and usual.network.layers[:-1] == project.network.layers[:-1]:
@@ -81,7 +83,10 @@ def usual_network(project: Project) -> Remedy | None:
 def stronger_network(project: Project) -> Remedy | None:
     """The usual network; or, for one that has no less than that, more of everything."""
     usual = project_for(project.data)
-    widths, units = [width(k) for k in project.network.layers[:-1]], width(usual.network.layers[0])
+    widths, units = (
+        [width(k) for k in project.network.chosen.values()],
+        width(usual.network.layers[0]),
+    )
     ours, theirs = project.training, usual.training
     if (
         min(widths, default=0) < units

@@ -12,9 +12,10 @@ from msgspec.structs import replace
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.settings import MOST_EPOCHS, Training
+from neurosim.lab import cost
 from neurosim.lab.history import LOSS, MISTAKES, Checkpoints, Curves
 from neurosim.lab.player import Player
-from neurosim.lab.scoring import CurveScorer, seconds_per_product
+from neurosim.lab.scoring import CurveScorer
 from neurosim.language import InputError, tr
 from neurosim.project.document import Change, Verdict
 from neurosim.project.problem import Problem
@@ -98,9 +99,8 @@ class Run:
 
     @cached_property
     def seconds_per_update(self) -> float:
-        shape = self.problem.shape
-        products = shape.count * (self.problem.batch + 8)
-        return 5e-6 * shape.depth + seconds_per_product(shape) * products
+        problem = self.problem
+        return cost.update_seconds(problem.shape, problem.project.training, problem.batch)
 
     def fork(self, step: int, change: Change | None = None) -> "Run":
         """A run with this one's past up to a step, which goes on from there with a change."""

@@ -8,7 +8,7 @@ from neurosim.data.split import VALIDATION
 from neurosim.engine.chance import Chance, Use
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import Scorer, answer, true_classes
-from neurosim.engine.settings import Shape
+from neurosim.lab import cost
 from neurosim.lab.history import MISTAKES
 from neurosim.project.problem import Problem
 
@@ -30,11 +30,6 @@ def is_sampled(problem: Problem) -> bool:
     return sample_sizes(problem) != problem.examples.counts[: VALIDATION + 1]
 
 
-def seconds_per_product(shape: Shape) -> float:
-    """A rough guess for an ordinary PC. No result depends on it."""
-    return 2e-6 if shape.dtype == "object" else 1e-10
-
-
 class CurveScorer:
     def __init__(self, problem: Problem) -> None:
         sets = []
@@ -47,9 +42,9 @@ class CurveScorer:
         rows, shape = np.concatenate(sets), problem.shape
         self._scorer = Scorer(shape, problem.inputs[rows], problem.wanted[rows], [*map(len, sets)])
         self._sets = 2 if len(sets[VALIDATION]) else 1
-        room = _PASS_VALUES // (len(rows) * sum(shape.sizes))
+        room = _PASS_VALUES // (len(rows) * shape.values)
         self.epochs_at_once = 1 if shape.dtype == "object" else min(max(room, 1), 128)
-        self.seconds = len(rows) * shape.count * seconds_per_product(shape)
+        self.seconds = cost.pass_seconds(shape, len(rows))
 
     def score(self, weights: list[Array]) -> tuple[Array, Array]:
         """Rows for the curves, with no count of mistakes yet; and whether each row is finite."""

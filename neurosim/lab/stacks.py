@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from hashlib import blake2b
-from itertools import pairwise
 
 import numpy as np
 
 from neurosim.data.table import Augmentation
 from neurosim.engine.learner import Learner
 from neurosim.engine.pencil import Array
-from neurosim.lab.scoring import seconds_per_product
+from neurosim.lab import cost
 from neurosim.language import InputError, show, tr
 from neurosim.project.document import Project
-from neurosim.project.overrides import hidden_widths
+from neurosim.project.plans import plans_of
 from neurosim.project.problem import Problem
 
 MOST_SECONDS = 3600
@@ -21,8 +21,6 @@ MOST_SECONDS = 3600
 _STACK_NUMBERS = 120_000
 _PARTS_TO_SHARE = 4
 _SLICE_SECONDS = 0.02
-# What NumPy's calls cost a layer, however many networks share them.
-_CALLS_SECONDS = 1.2e-5
 
 
 def problems_of(projects: Iterable[Project]) -> Iterator[Problem]:
@@ -45,13 +43,13 @@ def grouped(problems: Sequence[Problem], same_data: bool = False) -> list[list[i
     for place, problem in enumerate(problems):
         training = problem.project.training
         # Plain descent rounds differently from penalised, so a result would depend on its company.
-        plain = training.optimizer == "sgd" and not (training.l1 or training.l2)
+        plain = training.is_plain
         shared = problem.shape, problem.count, problem.batch, problem.switches
         groups[shared, training.optimizer, plain, same_data and problem.examples].append(place)
     stacks = []
     for places in groups.values():
         first = problems[places[0]]
-        numbers = first.shape.count + first.batch * sum(first.shape.sizes)
+        numbers = cost.update_numbers(first.shape, first.batch)
         # Heavy work is cut up in any case: threads share it, and the first results come sooner.
         heavy = min(int(_heaviness([first] * len(places))), _PARTS_TO_SHARE) // 2 * 2
         parts = min(max(-(-len(places) * numbers // _STACK_NUMBERS), heavy), len(places))
@@ -83,10 +81,8 @@ class Stack:
 
 
 def seconds_per_update(problems: Sequence[Problem]) -> float:
-    """A rough guess for a stack. No result depends on it."""
     first = problems[0]
-    arithmetic = _arithmetic_seconds(first, first.shape.sizes, first.batch)
-    return _CALLS_SECONDS * first.shape.depth + len(problems) * arithmetic
+    return cost.update_seconds(first.shape, first.project.training, first.batch, len(problems))
 
 
 def is_heavy(problems: Sequence[Problem]) -> bool:
@@ -95,7 +91,7 @@ def is_heavy(problems: Sequence[Problem]) -> bool:
 
 
 def _heaviness(problems: Sequence[Problem]) -> float:
-    return seconds_per_update(problems) / (5 * _CALLS_SECONDS * problems[0].shape.depth)
+    return seconds_per_update(problems) / (5 * cost.STACK_CALLS * problems[0].shape.depth)
 
 
 def check_time(base: Problem, projects: Iterable[Project], rows: int, times: int) -> None:
@@ -103,15 +99,16 @@ def check_time(base: Problem, projects: Iterable[Project], rows: int, times: int
     seconds, calls = 0.0, dict[object, float]()
     for project in projects:
         training = project.training
-        sizes = (base.shape.sizes[0], *hidden_widths(project), base.shape.sizes[-1])
+        inputs, *_, outputs = base.shape.sizes
+        shape = replace(base.shape, plans=plans_of(project.network.layers, inputs, outputs))
         batch = min(training.batch, rows)
         updates = training.epochs * -(-rows // batch)
         # Dropout and augmentation draw their random numbers network by network.
-        draws = _CALLS_SECONDS * sum(bool(layer.dropout) for layer in project.network.layers)
-        draws += 3e-8 * batch * sizes[0] * (project.data.augmentation != Augmentation())
-        seconds += times * updates * (_arithmetic_seconds(base, sizes, batch) + draws)
-        stack = sizes, batch, training.optimizer, project.network.layers[0].activation
-        calls[stack] = max(calls.get(stack, 0), updates * _CALLS_SECONDS * (len(sizes) - 1))
+        draws = cost.STACK_CALLS * sum(bool(layer.dropout) for layer in project.network.layers)
+        draws += 3e-8 * batch * inputs * (project.data.augmentation != Augmentation())
+        seconds += times * updates * (cost.arithmetic_seconds(shape, training, batch) + draws)
+        stack = shape.plans, batch, training.optimizer
+        calls[stack] = max(calls.get(stack, 0), updates * cost.STACK_CALLS * shape.depth)
     if (seconds := seconds + sum(calls.values())) > MOST_SECONDS:
         raise InputError(
             tr(
@@ -120,11 +117,3 @@ def check_time(base: Problem, projects: Iterable[Project], rows: int, times: int
                 hours=show(seconds / 3600, 1),
             )
         )
-
-
-def _arithmetic_seconds(base: Problem, sizes: Sequence[int], batch: int) -> float:
-    weights = sum((inputs + 1) * units for inputs, units in pairwise(sizes))
-    products = weights * (batch + (2 if base.shape.dtype == "object" else 30))
-    return (
-        seconds_per_product(base.shape) * products + 5e-9 * batch * sum(sizes) + 3e-7 * len(sizes)
-    )

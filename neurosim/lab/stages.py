@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from neurosim.engine.settings import Shape
+from neurosim.engine.layers import INPUTS
+from neurosim.engine.shape import Shape
 from neurosim.project.document import Grain
 from neurosim.project.problem import Problem
 
 Phase = Literal["predict", "loss", "backward", "update"]
-INPUTS = -1
 
 
 class Stage(NamedTuple):
@@ -74,5 +74,9 @@ def _stages(shape: Shape, step_rule: bool, ends_batch: bool) -> dict[Stage, int]
     phases: list[Phase] = [] if step_rule else ["backward"]
     if ends_batch:
         phases.append("update")
-    order += [s for p in phases for layer in reversed(range(shape.depth)) for s in units(p, layer)]
+    for phase in phases:
+        layers = (
+            k for k in reversed(range(shape.depth)) if phase != "update" or shape.plans[k].rows
+        )
+        order += [stage for layer in layers for stage in units(phase, layer)]
     return {stage: number for number, stage in enumerate(order, 1)}

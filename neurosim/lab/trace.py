@@ -11,6 +11,7 @@ from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array, within_range
 from neurosim.engine.scores import evaluate
 from neurosim.engine.settings import Training
+from neurosim.lab import cost
 from neurosim.lab.run import Run
 from neurosim.project.problem import Problem
 
@@ -27,6 +28,7 @@ class LayerTrace(NamedTuple):
     error: Array
     slope: Array
     delta: Array
+    inner: dict[str, Array]
 
 
 class Update(NamedTuple):
@@ -90,7 +92,7 @@ class Trace:
 
 def trace_of(run: Run, updates: int) -> Trace:
     """The batch that is learned after this many updates."""
-    small = run.problem.shape.count + run.problem.batch * sum(run.problem.shape.sizes) < 20_000
+    small = cost.update_numbers(run.problem.shape, run.problem.batch) < 20_000
     return (_many_traces if small else _few_traces)(run, updates)
 
 
@@ -167,7 +169,10 @@ def _copy_layers(network: Network) -> list[LayerTrace]:
             layer.output.copy(),
             None if layer.keep is None else layer.keep.copy(),
             layer.passed.copy(),
-            *layer.work.copy(),
+            layer.error.copy(),
+            layer.slope.copy(),
+            layer.delta.copy(),
+            {symbol: values.copy() for symbol, values in layer.inner.items()},
         )
         for layer in network.layers
     ]

@@ -13,7 +13,7 @@ from neurosim.data.table import Augmentation
 from neurosim.engine.chance import Chance, Use
 from neurosim.language import InputError, later, show_count, show_full, tr
 from neurosim.project import checks
-from neurosim.project.document import Project
+from neurosim.project.document import Layer, Project
 from neurosim.project.overrides import OVERRIDES, hidden_widths
 
 MOST_VALUES = 100
@@ -42,14 +42,14 @@ SETTINGS = {
     "layers": Setting(later("Depth"), "1,2,3", lambda p: len(hidden_widths(p))),
     "width": Setting(later("Width"), "2,4,16", lambda p: max(hidden_widths(p), default=0)),
     "activation": Setting(
-        later("Activation"), "sigmoid,tanh,relu", lambda p: p.network.layers[0].activation
+        later("Activation"), "sigmoid,tanh,relu", lambda p: _first(p).activations[0]
     ),
     "epochs": Setting(later("Epochs"), "10,50,200", _training("epochs")),
     "batch": Setting(later("Batch size"), "4,16,64", _training("batch")),
     "momentum": Setting("Momentum μ", "0.5,0.9,0.99", _training("momentum")),
     "l1": Setting(later("L1 penalty"), "0,0.001,0.01", _training("l1")),
     "l2": Setting(later("L2 penalty"), "0,0.001,0.01,0.1", _training("l2")),
-    "dropout": Setting("Dropout", "0,0.2,0.5", lambda p: p.network.layers[0].dropout),
+    "dropout": Setting("Dropout", "0,0.2,0.5", lambda p: _first(p).dropout),
     "augment": Setting(
         later("Augmentation"),
         "off,on",
@@ -76,7 +76,10 @@ class Candidate(NamedTuple):
     @property
     def settings(self) -> dict[str, Any]:
         """The values as they were understood, with the rate if one of them brought its own."""
-        names = [*self.texts, *["rate"] * any("@" in text for text in self.texts.values())]
+        names = [
+            *self.texts,
+            *(["rate"] if any("@" in text for text in self.texts.values()) else []),
+        ]
         return {name: SETTINGS[name].get(self.project) for name in names}
 
     def applied(self, project: Project) -> Project:
@@ -171,3 +174,7 @@ def _candidate(project: Project, texts: dict[str, str]) -> Candidate:
             cause = getattr(error, "cause", error)
             raise InputError(f"{name}={texts[name][:40]}: {cause}") from error
     return Candidate(texts, project)
+
+
+def _first(project: Project) -> Layer:
+    return next(layer for layer in project.network.layers if layer.has_own_units)

@@ -91,3 +91,9 @@ def read_whole(text: str) -> int:
 
 def _local(text: str) -> str:
     return text.replace(".", current().decimal_mark).replace("-", MINUS)
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2, 5, 10, 20 … or of their tenths that is no less: an axis's step."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * digit for digit in (1, 2, 5, 10, 20) if power * digit >= least)

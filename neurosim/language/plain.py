@@ -18,7 +18,9 @@ def text_of(raw: bytes) -> str:
 
 def few(items: Sequence[object], most: int = 12) -> str:
     """The start of a list, for a message."""
-    return ", ".join([*(short(str(i)) for i in items[:most]), *(["…"] * (len(items) > most))])
+    return ", ".join(
+        [*(short(str(i)) for i in items[:most]), *(["…"] if len(items) > most else [])]
+    )
 
 
 def short(text: str) -> str:

@@ -7,11 +7,13 @@ from msgspec import Struct, ValidationError, convert, inspect, structs
 
 from neurosim.language import InputError, later, tr
 from neurosim.project.document import Project
+from neurosim.project.plans import layer_number
 
 _TYPES = {
     "int": later("a whole number"),
     "float": later("a number"),
     "str": later("text in quotes"),
+    "bytes": later("text in quotes"),
     "bool": later("true or false"),
     "array": later("a list in [ ]"),
     "object": later("keys in { }"),
@@ -33,6 +35,8 @@ def complaint(message: str) -> str:
     cause, *places = message.split(" - at `$")
     key = "".join(place.rstrip("`") for place in reversed(places)).lstrip(".")
     key, cause = _explained(cause, key)
+    if match := re.match(r"network\.layers\[(\d+)", key):
+        cause += layer_number(int(match[1]))
     return f"{key}: {cause}" if key else tr("This is not a neurosim project.")
 
 
@@ -59,7 +63,13 @@ def _choices(key: str) -> list[str]:
     """What may stand at a key such as network.layers[0].activation."""
     kind: Any = inspect.type_info(Project)
     for name in re.findall(r"[a-z_]\w*", key):
-        kind = next(field.type for field in kind.fields if field.name == name)
+        kind = next(field.type for field in kind.fields if field.encode_name == name)
         while not isinstance(kind, inspect.StructType | inspect.LiteralType):
-            kind = kind.types[0] if isinstance(kind, inspect.UnionType) else kind.item_type
+            kind = _member(kind, key) if isinstance(kind, inspect.UnionType) else kind.item_type
     return [str(value) for value in kind.values]
+
+
+def _member(union: inspect.UnionType, key: str) -> Any:
+    """Where a name or a list of names may stand, the one that the key is about."""
+    wanted = inspect.VarTupleType if key.endswith("]") else inspect.LiteralType
+    return next((each for each in union.types if isinstance(each, wanted)), union.types[0])

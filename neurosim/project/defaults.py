@@ -61,7 +61,7 @@ def project_for(data: Data, title: str = "") -> Project:
         hidden = [Layer("sigmoid", max(4, 2 * inputs))]
         training = Training(rate=0.5 if output.activation == "sigmoid" else 0.2, epochs=2000)
     else:
-        targets = fit_targets(data, output.activation, examples.rows[:rows])
+        targets = fit_targets(data, partner_of(data), examples.rows[:rows])
         table = _Table(rows, inputs, sum(len(t.classes) for t in targets), bool(data.image))
         hidden, training = _hidden(table), _training(table)
     return Project(data, Network((*hidden, output)), title=title, training=training)

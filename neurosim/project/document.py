@@ -2,17 +2,22 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from neurosim.data.table import Data, Numbers
 from neurosim.data.targets import OutputName
-from neurosim.engine.settings import Conventions, Document, Portion, Training
+from neurosim.engine.activations import ActivationName
+from neurosim.engine.layers import PLANS, KindName
+from neurosim.engine.settings import Amount, Conventions, Document, Portion, Training
 from neurosim.engine.starts import StartName
 
 FORMAT = 2
 MOST_LAYERS = 64
 MOST_UNITS = 4096
 MOST_WEIGHTS = 5_000_000
+# Inputs, or outputs, that can be made in the window.
+MOST_TYPED = 100
+MOST_PICTURE_BYTES = 1_500_000
 
 Count = Annotated[int, Meta(ge=0, le=2**62)]
 # A connection into a layer: its input (−1 for the bias) and its unit, counted from 0.
@@ -23,7 +28,10 @@ Verdict = Literal["converged", "diverged", "stopped_early"]
 
 
 class Layer(Document, frozen=True):
-    activation: OutputName
+    """The keys that a layer may have depend on its kind: `project/plans.py` holds it to them."""
+
+    # One for the layer, or one for each unit.
+    activation: OutputName | tuple[ActivationName, ...] | None = None
     units: Annotated[int, Meta(ge=1, le=MOST_UNITS)] | None = None
     weights: Numbers | None = None
     biases: Numbers | None = None
@@ -31,12 +39,45 @@ class Layer(Document, frozen=True):
     frozen: tuple[Link, ...] = ()
     cut: tuple[Link, ...] = ()
     off: tuple[Count, ...] = ()
+    learns: bool = True
+    kind: KindName = "dense"
+    # The layers that it reads, counted from 1, with 0 for the inputs.
+    sources: tuple[Count, ...] | None = field(default=None, name="from")
+
+    @property
+    def has_own_units(self) -> bool:
+        return PLANS[self.kind].has_own_units
+
+    @property
+    def activations(self) -> tuple[OutputName, ...]:
+        """Each one that it names, once."""
+        named = (self.activation,) if isinstance(self.activation, str) else self.activation
+        return tuple(dict.fromkeys(named or ()))
+
+    def reads(self, index: int) -> tuple[int, ...]:
+        """Its sources as the engine counts them, if this is its own index."""
+        return (index - 1,) if self.sources is None else tuple(n - 1 for n in self.sources)
 
 
 class Network(Document, frozen=True):
     layers: Annotated[tuple[Layer, ...], Meta(min_length=1, max_length=MOST_LAYERS)]
     input_dropout: Portion = 0.0
     start: StartName = "auto"
+
+    @property
+    def output(self) -> OutputName | tuple[ActivationName, ...]:
+        """The last layer's activation."""
+        return self.layers[-1].activation or "auto"
+
+    @property
+    def chosen(self) -> dict[int, Layer]:
+        """By index: the hidden layers whose size and activation are theirs to choose."""
+        return {index: layer for index, layer in enumerate(self.layers[:-1]) if layer.has_own_units}
+
+    @property
+    def is_plain(self) -> bool:
+        """A chain of dense layers."""
+        return all(k.has_own_units and k.reads(i) == (i - 1,) for i, k in enumerate(self.layers))
 
 
 class Notation(Document, frozen=True):
@@ -178,8 +219,19 @@ class TableTask(Task, frozen=True, tag="table"):
 
 class ChoiceTask(Task, frozen=True, tag="choice"):
     options: Annotated[tuple[Text, ...], Meta(max_length=12)] = ()
-    # A handed-out assignment has neither.
+    # A handed-out assignment has none of these. `reasons` says why each wrong option is wrong.
     right: Count | None = None
+    why: Text = ""
+    reasons: Annotated[tuple[Text, ...], Meta(max_length=12)] = ()
+
+
+class AnswerTask(Task, frozen=True, tag="answer"):
+    """Work out a number that the author gives. An honest rounding of it is right too."""
+
+    # A handed-out assignment has none of these.
+    answer: Annotated[float, Meta(ge=-1e300, le=1e300)] | None = None
+    tolerance: Amount = 0.0
+    hint: Text = ""
     why: Text = ""
 
 
@@ -199,7 +251,7 @@ class WrittenTask(Task, frozen=True, tag="written"):
     pass
 
 
-AnyTask = NumberTask | TableTask | ChoiceTask | GoalTask | WrittenTask
+AnyTask = NumberTask | AnswerTask | TableTask | ChoiceTask | GoalTask | WrittenTask
 
 
 class Page(Document, frozen=True):
@@ -216,6 +268,9 @@ class Page(Document, frozen=True):
     # What the race or the tuning compares, such as "rate=0.1,1".
     compare: tuple[str, ...] = ()
     tasks: Annotated[tuple[AnyTask, ...], Meta(max_length=30)] = ()
+    # A PNG under the text, and the words under that.
+    picture: Annotated[bytes, Meta(max_length=MOST_PICTURE_BYTES)] = b""
+    caption: Text = ""
 
     @property
     def has_sums(self) -> bool:

@@ -6,19 +6,21 @@ from typing import Any, Literal
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.blocks import is_typed
 from neurosim.data.encoding import examples_of
 from neurosim.data.split import TRAINING
 from neurosim.data.table import Data, Numbers, Rows, is_binary
 from neurosim.data.targets import PARTNERS, OutputName, fit_targets, kind_of
-from neurosim.engine.activations import ACTIVATIONS, ActivationName
+from neurosim.engine.activations import ACTIVATIONS, JUMPS, ActivationName
+from neurosim.engine.layers import INPUTS, Plan
 from neurosim.engine.losses import LOG_LOSSES
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.settings import Rule
-from neurosim.engine.starts import draw
 from neurosim.language import InputError, tr
-from neurosim.project import checks
-from neurosim.project.document import MOST_LAYERS, MOST_UNITS, Layer, Link, Project
-from neurosim.project.problem import Problem, width
+from neurosim.project import checks, plans
+from neurosim.project.document import Layer, Link, Project
+from neurosim.project.plans import width
+from neurosim.project.problem import Problem
 
 Edit = Callable[[Project], Project]
 Section = Literal["data", "network", "training", "conventions", "notation", "view"]
@@ -40,7 +42,18 @@ def layer_setting(project: Project, index: int, **values: Any) -> Project:
 
 def with_weights(project: Project, parameters: Array) -> Project:
     """The project, starting from this flat vector of weights and biases."""
-    return _written(project, Problem(project).shape.matrices(floats(parameters)))
+    shape = Problem(project).shape
+    return with_matrices(project, shape.plans, shape.matrices(floats(parameters)))
+
+
+def with_matrices(project: Project, planned: Sequence[Plan], matrices: Sequence[Array]) -> Project:
+    def written(layer: Layer, plan: Plan, matrix: Array) -> Layer:
+        if not plan.rows:
+            return layer
+        weights = Numbers(matrix[:-1].reshape(plan.written_shape).astype(float))
+        return replace(layer, units=None, weights=weights, biases=Numbers(matrix[-1].astype(float)))
+
+    return with_layers(project, [*map(written, project.network.layers, planned, matrices)])
 
 
 def set_weights(project: Project, values: dict[int, float]) -> Project:
@@ -58,69 +71,51 @@ def new_start(project: Project, seed: int) -> Project:
     return setting(with_layers(project, layers), "training", seed=seed)
 
 
-def resize_layer(project: Project, index: int, units: int) -> Project:
-    """Add or remove units at the end of a hidden layer. The other weights stay."""
-    if not 1 <= units <= MOST_UNITS:
-        raise InputError(tr("A layer has from 1 to {n} units.", n=MOST_UNITS))
-    return _keep_units(project, index, range(units))
-
-
-def remove_unit(project: Project, index: int, unit: int) -> Project:
-    units = width(project.network.layers[index])
-    if units == 1:
-        return remove_layer(project, index)
-    return _keep_units(project, index, [other for other in range(units) if other != unit])
-
-
-def insert_layer(project: Project, index: int) -> Project:
-    """Put a hidden layer before this one. A perceptron becomes a network that can learn it."""
-    if len(project.network.layers) == MOST_LAYERS:
-        raise InputError(tr("A network has at most {n} layers.", n=MOST_LAYERS))
-    project = set_rule(project, "backprop")
-    layers = list(project.network.layers)
-    beside = layers[min(index, len(layers) - 2)] if len(layers) > 1 else Layer("tanh", 4)
-    new = Layer(beside.activation, width(beside))
-    layers[index : index + 1] = [new, _forgotten(layers[index])]
-    return with_layers(project, layers)
-
-
-def remove_layer(project: Project, index: int) -> Project:
-    layers = list(project.network.layers)
-    layers[index : index + 2] = [_forgotten(layers[index + 1])]
-    return with_layers(project, layers)
-
-
 def set_hidden(project: Project, widths: Sequence[int], activation: ActivationName) -> Project:
     """Replace all of the hidden layers."""
     if widths:
         project = set_rule(project, "backprop")
-    *hidden, output = project.network.layers
-    dropout = hidden[0].dropout if hidden else 0.0
+    dropout = next((layer.dropout for layer in project.network.chosen.values()), 0.0)
     layers = [Layer(activation, units, dropout=dropout) for units in widths]
-    return with_layers(project, [*layers, _forgotten(output)])
+    return with_layers(project, [*layers, _lone_output(project)])
+
+
+def set_widths(project: Project, widths: Sequence[int]) -> Project:
+    """Give each of the hidden dense layers a size, and keep the structure."""
+    for index, units in zip(project.network.chosen, widths, strict=True):
+        project = layer_setting(project, index, units=units, weights=None, biases=None)
+    fitted = refitted(project)
+    if [*map(width, fitted.network.chosen.values())] != [*widths]:
+        raise InputError(tr("This layer must be as wide as the inputs."))
+    return fitted
 
 
 def set_dropout(project: Project, share: float) -> Project:
-    *hidden, output = project.network.layers
-    return with_layers(project, [*(replace(layer, dropout=share) for layer in hidden), output])
+    for index in project.network.chosen:
+        project = layer_setting(project, index, dropout=share)
+    return project
 
 
-def set_activation(project: Project, index: int, activation: OutputName) -> Project:
+def set_activation(
+    project: Project, index: int, activation: OutputName | tuple[ActivationName, ...]
+) -> Project:
     """On the output layer, the rule, the loss and a truth table's 0/1 or −1/+1 follow."""
     project = layer_setting(project, index, activation=activation)
     if index < len(project.network.layers) - 1:
         return project
-    stepped = activation in ("step", "sign")
+    stepped = activation in JUMPS
     rule = project.training.rule if stepped else "backprop"
     if stepped and rule == "backprop" and len(project.network.layers) == 1:
         rule = "perceptron"
-    loss = project.training.loss if activation in LOG_LOSSES else None
+    loss = (
+        project.training.loss if {*project.network.layers[-1].activations} & {*LOG_LOSSES} else None
+    )
     project = setting(project, "training", rule=rule, loss=loss)
     if activation != "sign":
         project = setting(project, "conventions", perceptron_update="error")
-    if activation in ("step", "sign", "sigmoid"):
+    if isinstance(activation, str) and activation in (*JUMPS, "sigmoid"):
         project = replace(project, data=recoded(project.data, ACTIVATIONS[activation].levels[0]))
-    return _fit_ends(project)
+    return refitted(project)
 
 
 def set_rule(project: Project, rule: Rule) -> Project:
@@ -138,7 +133,7 @@ def set_rule(project: Project, rule: Rule) -> Project:
             tr("A perceptron or an ADALINE sorts into classes; it cannot fit numbers.")
         )
     if len(project.network.layers) > 1:
-        project = with_layers(project, [_forgotten(output)])
+        project = with_layers(project, [_lone_output(project)])
     if project.training.rule == "backprop":
         plain = {"optimizer": "sgd", "batch": 1, "l1": 0.0, "l2": 0.0, "patience": None}
         project = setting(setting(project, "training", **plain), "network", input_dropout=0.0)
@@ -153,20 +148,21 @@ def set_bipolar(project: Project, bipolar: bool) -> Project:
     twins: dict[str, OutputName] = (
         {"step": "sign", "sigmoid": "tanh"} if bipolar else {"sign": "step", "tanh": "sigmoid"}
     )
-    output = project.network.layers[-1].activation
-    return set_activation(project, len(project.network.layers) - 1, twins.get(output, output))
+    output = project.network.output
+    twin = twins.get(output, output) if isinstance(output, str) else output
+    return set_activation(project, len(project.network.layers) - 1, twin)
 
 
 def set_data(project: Project, data: Data) -> Project:
     """Change the data, and fit the first and the last layer to it."""
     checks.check_data(data)
     old, last = project.data, len(project.network.layers) - 1
-    output = project.network.layers[-1].activation
+    output = project.network.output
     same_kind = _kinds(old) == _kinds(data)
     has_classes = "number" not in _kinds(data) or _has_bipolar_targets(data)
-    if output in ("step", "sign") and has_classes:
+    if isinstance(output, str) and output in JUMPS and has_classes:
         data = recoded(data, ACTIVATIONS[output].levels[0])
-    elif not same_kind or output in ("step", "sign"):
+    elif not same_kind or output in JUMPS:
         output = partner_of(data)
     return set_activation(replace(project, data=data), last, output)
 
@@ -181,14 +177,14 @@ def started_on(project: Project, fresh: Project) -> Project:
 def set_rows(project: Project, data: Data) -> Project:
     """Take edited rows of the same table. The network changes only if it no longer fits."""
     checks.check_data(data)
-    return _fit_ends(replace(project, data=data))
+    return refitted(replace(project, data=data))
 
 
 def set_split(project: Project, **values: Any) -> Project:
     """Deal the rows again, with another `split` or `seed`."""
     project = setting(project, "data", sets=None, **values)
     checks.check_data(project.data)
-    return _fit_ends(project)
+    return refitted(project)
 
 
 def toggle(project: Project, index: int, switch: str, place: Link | int) -> Project:
@@ -202,22 +198,36 @@ def with_switches(project: Project, frozen: Sequence[int], cut: Sequence[int]) -
     shape = Problem(project).shape
 
     def links(places: Sequence[int], layer: int) -> tuple[Link, ...]:
-        found = (shape.place(place) for place in places)
-        return tuple((-1 if k == shape.sizes[i] else k, j) for i, k, j in found if i == layer)
+        (first, stop), plan = shape.offsets[layer : layer + 2], shape.plans[layer]
+        found = (divmod(place - first, plan.units) for place in places if first <= place < stop)
+        return tuple((-1 if source == plan.bias else source, unit) for source, unit in found)
 
-    layers = [
-        replace(layer, frozen=links(frozen, index), cut=links(cut, index), off=())
-        for index, layer in enumerate(project.network.layers)
-    ]
-    return with_layers(project, layers)
+    def switched(index: int, layer: Layer) -> Layer:
+        still = links(frozen, index)
+        learns = not still or len(still) < shape.plans[index].count
+        cuts = links(cut, index)
+        return replace(layer, frozen=still if learns else (), learns=learns, cut=cuts, off=())
+
+    return with_layers(project, [switched(*each) for each in enumerate(project.network.layers)])
 
 
 def partner_of(data: Data) -> OutputName:
     """The output activation that the targets call for."""
+    if data.autoencode and data.image:
+        return "sigmoid" if data.scale else "identity"
     if _has_bipolar_targets(data):
         return "tanh"
     kinds = set(_kinds(data))
     return PARTNERS[kinds.pop()] if len(kinds) == 1 else "auto"
+
+
+def can_give(project: Project, data: Data) -> bool:
+    """Whether a typed table's numbers, in the same columns, are within its outputs' reach."""
+    names, numbers = project.network.layers[-1].activations, _numeric_targets(data)
+    if data.targets != project.data.targets or not is_typed(data) or {*names} & {*JUMPS, "auto"}:
+        return False
+    ranges = (ACTIVATIONS[name].levels for name in names if ACTIVATIONS[name].bounded)
+    return all(((low <= numbers) & (numbers <= high)).all() for low, high in ranges)
 
 
 def is_truth_table(data: Data) -> bool:
@@ -252,67 +262,33 @@ def _has_bipolar_targets(data: Data) -> bool:
     return bool((numbers == -1).any() and is_binary(numbers))
 
 
-def _forgotten(layer: Layer) -> Layer:
-    return Layer(layer.activation, width(layer) or None, dropout=layer.dropout)
+def forgotten(layer: Layer) -> Layer:
+    """With its size, and with none of its weights."""
+    units = width(layer) if layer.has_own_units else None
+    return replace(layer, units=units or None, weights=None, biases=None, frozen=(), cut=(), off=())
 
 
-def _fit_ends(project: Project) -> Project:
-    """Forget the weights of a first or last layer that no longer fits the data."""
+def refitted(project: Project) -> Project:
+    """Forget the weights of each layer that no longer fits the data, or the layers it reads."""
     examples, layers = examples_of(project.data), list(project.network.layers)
-    targets = fit_targets(
-        project.data, layers[-1].activation, examples.rows[examples.span(TRAINING)]
-    )
-    if width(layers[-1]) != sum(target.units for target in targets):
-        layers[-1] = Layer(layers[-1].activation)
-    first, inputs = layers[0], len(examples.encoder.names)
-    if (first.weights is not None and len(first.weights.array) != inputs) or any(
-        source >= inputs for source, _ in first.frozen + first.cut
-    ):
-        layers[0] = _forgotten(first)
+    output, inputs = project.network.output, len(examples.encoder.names)
+    targets = fit_targets(project.data, output, examples.rows[examples.span(TRAINING)])
+    outputs = sum(target.units for target in targets)
+    if isinstance(output, tuple) and len(output) != outputs:
+        return refitted(layer_setting(project, -1, activation=partner_of(project.data)))
+    if width(layers[-1]) not in (0, outputs):
+        layers[-1] = replace(forgotten(layers[-1]), units=None)
+    for index in plans.tied(layers, INPUTS) - {INPUTS}:
+        if layers[index].has_own_units and width(layers[index]) != inputs:
+            layers[index] = replace(forgotten(layers[index]), units=inputs)
+    for index, plan in enumerate(plans.plans_of(layers, inputs, outputs)):
+        if isinstance(names := layers[index].activation, tuple) and len(names) != plan.units:
+            layers[index] = replace(layers[index], activation=names[0])
+        if plans.misfit_of(layers[index], plan):
+            layers[index] = forgotten(layers[index])
     return with_layers(project, layers)
 
 
-def _written(project: Project, matrices: Sequence[Array]) -> Project:
-    layers = [
-        replace(
-            layer,
-            units=None,
-            weights=Numbers(matrix[:-1].astype(float)),
-            biases=Numbers(matrix[-1].astype(float)),
-        )
-        for layer, matrix in zip(project.network.layers, matrices, strict=True)
-    ]
-    return with_layers(project, layers)
-
-
-def _keep_units(project: Project, index: int, kept: Sequence[int]) -> Project:
-    """A hidden layer with just these units. Those past its end are new, and get seeded weights."""
-    problem = Problem(project)
-    matrices = problem.shape.matrices(problem.start)
-    layers = list(project.network.layers)
-    inputs, units, above = problem.shape.sizes[index : index + 3]
-    checks.check_size(
-        (*problem.shape.sizes[: index + 1], len(kept), *problem.shape.sizes[index + 2 :])
-    )
-    old = [unit for unit in kept if unit < units]
-
-    def drawn(layer: int, inputs: int, units: int) -> Array:
-        # A key of its own for each size, so that a new unit is never the twin of an old one.
-        key = layer + MOST_LAYERS * len(kept)
-        activation, seed = layers[layer].activation, project.training.seed
-        return draw(project.network.start, activation, inputs, units, seed, key).copy()
-
-    into, out_of = drawn(index, inputs, len(kept)), drawn(index + 1, len(kept), above)
-    into[:, : len(old)] = matrices[index][:, old]
-    out_of[[*range(len(old)), -1]] = matrices[index + 1][[*old, -1]]
-    matrices[index : index + 2] = into, out_of
-
-    moved = {unit: place for place, unit in enumerate(old)} | {-1: -1}
-    for switch in ("frozen", "cut"):
-        ending = tuple((s, moved[u]) for s, u in getattr(layers[index], switch) if u in moved)
-        starting = tuple((moved[s], u) for s, u in getattr(layers[index + 1], switch) if s in moved)
-        layers[index] = replace(layers[index], **{switch: ending})
-        layers[index + 1] = replace(layers[index + 1], **{switch: starting})
-    off = tuple(moved[unit] for unit in layers[index].off if unit in moved)
-    layers[index] = replace(layers[index], off=off)
-    return _written(with_layers(project, layers), matrices)
+def _lone_output(project: Project) -> Layer:
+    """The output layer, to follow other layers than it did."""
+    return replace(forgotten(project.network.layers[-1]), sources=None)

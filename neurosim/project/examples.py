@@ -17,7 +17,7 @@ from neurosim.data.targets import OutputName
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.settings import Conventions, Training
 from neurosim.language import InputError, later, tr
-from neurosim.project.document import Layer, Network, Project, View
+from neurosim.project.document import MOST_TYPED, Layer, Network, Project, View
 from neurosim.project.edits import partner_of, setting
 
 
@@ -137,9 +137,20 @@ _OTHER_DATA_SETS = {
 }
 
 
-def blank() -> Project:
-    """One neuron with all of its weights at 0."""
-    return neuron(made("or"), (0, 0, 0))
+def exercise(inputs: int, widths: Sequence[int], outputs: int) -> Project:
+    """A textbook's network, with one example to type over and weights of two decimals."""
+    if not (0 < inputs <= MOST_TYPED and 0 < outputs <= MOST_TYPED):
+        raise InputError(
+            tr("Give from 1 to {n} inputs, and as many outputs at most.", n=MOST_TYPED)
+        )
+    targets = tuple(f"y{k + 1}" for k in range(outputs)) if outputs > 1 else ("y",)
+    columns = (*(f"x{k + 1}" for k in range(inputs)), *targets)
+    data = Data(columns, Rows(np.zeros((1, len(columns)))), targets)
+    layers = (*(Layer("sigmoid", units) for units in widths), Layer("sigmoid"))
+    network = Network(layers, start="small")
+    return Project(
+        data, network, training=Training(rate=0.5, epochs=2000), view=View("fast", "unit")
+    )
 
 
 def built_in(name: str) -> Project | None:

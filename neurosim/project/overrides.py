@@ -11,10 +11,10 @@ from neurosim.engine.activations import ActivationName
 from neurosim.engine.optimizers import OPTIMIZERS
 from neurosim.engine.settings import Rule, Training
 from neurosim.language import InputError, later, read_number, read_whole, tr
-from neurosim.project import edits
+from neurosim.project import edits, ends
 from neurosim.project.complaints import checked
 from neurosim.project.document import MOST_LAYERS, MOST_UNITS, Layer, Project
-from neurosim.project.problem import width
+from neurosim.project.plans import width
 
 _USUAL_WIDTH = 8
 
@@ -26,7 +26,7 @@ class Override(NamedTuple):
 
 
 def hidden_widths(project: Project) -> list[int]:
-    return [width(layer) for layer in project.network.layers[:-1]]
+    return [width(layer) for layer in project.network.chosen.values()]
 
 
 def _one_of(text: str, names: Any) -> Any:
@@ -42,16 +42,23 @@ def _training(key: str, read: Callable[[str], object]) -> Callable[[Project, str
     return apply
 
 
-def _hidden(project: Project, text: str) -> Project:
-    parts = [] if text.strip() == "0" else text.strip().split("-")
+def read_widths(text: str) -> list[int]:
+    parts = [] if text.strip() == "0" else re.split(r"\s*[-–]\s*", text.strip())
     if len(parts) >= MOST_LAYERS or not all(
         re.fullmatch("[0-9]{1,4}", part) and 0 < int(part) <= MOST_UNITS for part in parts
     ):
         raise InputError(tr("Give each hidden layer's units, such as 8-8, or 0 for none."))
-    widths = [int(part) for part in parts]
+    return [int(part) for part in parts]
+
+
+def _hidden(project: Project, text: str) -> Project:
+    widths = read_widths(text)
     if widths == hidden_widths(project):
         return project
-    activation: Any = project.network.layers[0].activation if hidden_widths(project) else "tanh"
+    chosen = [*project.network.chosen.values()]
+    if len(widths) == len(chosen) and not project.network.is_plain:
+        return edits.set_widths(project, widths)
+    activation: Any = chosen[0].activations[0] if chosen else "tanh"
     return edits.set_hidden(project, widths, activation)
 
 
@@ -72,14 +79,14 @@ def _width(project: Project, text: str) -> Project:
 
 def _activation(project: Project, text: str) -> Project:
     name = _one_of(text, get_args(ActivationName))
-    for index in range(max(len(project.network.layers) - 1, 1)):
+    for index in project.network.chosen or [len(project.network.layers) - 1]:
         project = edits.set_activation(project, index, name)
     return project
 
 
 def _dropout(project: Project, text: str) -> Project:
     share = checked(Layer, "dropout", read_number(text))
-    if share and len(project.network.layers) == 1:
+    if share and not project.network.chosen:
         raise InputError(tr("Dropout needs a hidden layer."))
     return edits.set_dropout(project, share)
 
@@ -104,6 +111,11 @@ def _augmentation(key: str) -> Callable[[Project, str], Project]:
     return apply
 
 
+def _autoencode(project: Project, text: str) -> Project:
+    _one_of(text, ("on",))
+    return ends.autoencode(project)
+
+
 def _split(project: Project, text: str) -> Project:
     shares = [read_number(part) for part in re.split("[,;/]", text)]
     if len(shares) not in (2, 3) or min(shares) < 0:
@@ -120,6 +132,7 @@ OVERRIDES = {
         later("the learning rule"),
         lambda project, text: edits.set_rule(project, _one_of(text, get_args(Rule))),
     ),
+    "autoencode": Override("on", later("make the inputs the targets"), _autoencode),
     "hidden": Override("8-8", later("the units of each hidden layer; 0 for none"), _hidden),
     "layers": Override("N", later("the number of hidden layers"), _layers),
     "width": Override("N", later("the units of every hidden layer"), _width),

@@ -1,7 +1,7 @@
 """A project checked and made ready for the engine: its shape, its start and its examples."""
 
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -9,14 +9,15 @@ from neurosim.data.augmenting import augmenter
 from neurosim.data.encoding import examples_of
 from neurosim.data.split import TRAINING, UNUSED
 from neurosim.data.targets import Target, fit_targets
-from neurosim.engine.activations import ACTIVATIONS
+from neurosim.engine.activations import ACTIVATIONS, JUMPS
 from neurosim.engine.batches import Member
+from neurosim.engine.layers import Place, Plan
 from neurosim.engine.losses import LOG_LOSSES
 from neurosim.engine.pencil import Array, any_typed, convert
-from neurosim.engine.settings import Head, Shape
+from neurosim.engine.shape import Head, Shape
 from neurosim.engine.starts import draw
-from neurosim.project import checks
-from neurosim.project.document import Layer, Network, Project
+from neurosim.project import checks, plans
+from neurosim.project.document import Network, Project
 
 # Up to here a person could check the numbers, and float32 would be no faster.
 FLOAT64_WEIGHTS = 1000
@@ -29,8 +30,8 @@ class Problem:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        layers = project.network.layers
         checks.check_data(project.data)
+        plans.check_wiring(project.network.layers)
         checks.check_rule(project)
         self.examples = examples_of(project.data)
         self.encoder = self.examples.encoder
@@ -38,15 +39,16 @@ class Problem:
         self.batch = min(project.training.batch, self.count)
         self.per_epoch = -(-self.count // self.batch)
         self.targets = fit_targets(
-            project.data, layers[-1].activation, self.examples.rows[: self.count]
+            project.data, project.network.output, self.examples.rows[: self.count]
         )
         outputs = sum(target.units for target in self.targets)
-        sizes = (len(self.encoder.names), *map(width, layers[:-1]), outputs)
-        checks.check_layers(layers, sizes, self.batch)
-        self.start = np.concatenate([self._matrix(i, sizes).ravel() for i in range(len(layers))])
-        hidden = tuple(layer.activation for layer in layers[:-1])
+        planned = plans.plans_of(project.network.layers, len(self.encoder.names), outputs)
+        plans.check_numbers(project.network.layers, planned)
+        self.start = np.concatenate([self._matrix(*each).ravel() for each in enumerate(planned)])
         dtype = self._arithmetic()
-        self.shape = Shape(sizes, hidden, self._heads(), project.conventions, dtype, self._typed())
+        self.shape = Shape(planned, self._heads(), project.conventions, dtype, self._typed())
+        plans.check_outputs(self.shape)
+        checks.check_batch(self.shape, self.batch)
         self.inputs = self.examples.inputs(dtype)
         wanted = np.hstack([t.encode(project.data.rows.values) for t in self.targets])
         # What the outputs should be. A row with no target is in no set, and is never read.
@@ -82,14 +84,12 @@ class Problem:
         epoch, batches = divmod(updates, self.per_epoch)
         return epoch * self.count + batches * self.batch
 
-    def _matrix(self, index: int, sizes: tuple[int, ...]) -> Array:
-        layer, project = self.project.network.layers[index], self.project
-        inputs, units = sizes[index : index + 2]
+    def _matrix(self, index: int, plan: Plan) -> Array:
+        layer = self.project.network.layers[index]
         if layer.weights is None:
-            seed = project.training.seed
-            matrix = draw(project.network.start, layer.activation, inputs, units, seed, index)
+            matrix = fresh_weights(self.project, plan, index)
         else:
-            matrix = np.vstack([layer.weights.array, np.zeros(units)])
+            matrix = np.vstack([layer.weights.array.reshape(-1, plan.units), np.zeros(plan.units)])
         if layer.biases is not None:
             matrix = np.vstack([matrix[:-1], layer.biases.array])
         return matrix
@@ -113,46 +113,46 @@ class Problem:
 
     def _arithmetic(self) -> str:
         project, training = self.project, self.project.training
-        only_adds = training.optimizer == "sgd" and not (
-            training.l1 or training.l2 or project.network.input_dropout
-        )
         if (
             training.rule == "perceptron"
-            and only_adds
+            and training.is_plain
+            and not project.network.input_dropout
             and not project.data.scale
             and not augmenter(self.encoder)
             and len(self.start) <= EXACT_WEIGHTS
             and self.count <= EXACT_ROWS
         ):
             return "object"
-        steps = any(layer.activation in ("step", "sign") for layer in project.network.layers)
+        steps = any(name in JUMPS for layer in project.network.layers for name in layer.activations)
         return "float64" if steps or len(self.start) <= FLOAT64_WEIGHTS else "float32"
 
     def _typed(self) -> bool:
         return len(self.start) <= FLOAT64_WEIGHTS and any(
-            layer.activation != "auto"
-            and ACTIVATIONS[layer.activation].kink
+            any(name != "auto" and ACTIVATIONS[name].kink for name in layer.activations)
             and layer.weights is not None
             and any_typed(layer.weights.array)
             for layer in self.project.network.layers
         )
 
 
+def fresh_weights(project: Project, plan: Plan, key: int) -> Array:
+    """A layer's weights when the project gives none. Copy them to change them."""
+    start, seed = project.network.start, project.training.seed
+    return plan.start(lambda *size: draw(start, plan.activation_of(0), *size, seed, key))
+
+
+@lru_cache(maxsize=4)
 def switches_of(network: Network, shape: Shape) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The places of the frozen weights and of the cut, such as the outputs of a unit off."""
     frozen: set[int] = set()
     cut: set[int] = set()
-    for index, layer in enumerate(network.layers):
-        rows = shape.sizes[index] + 1
-        frozen |= {shape.index(index, source % rows, unit) for source, unit in layer.frozen}
-        cut |= {shape.index(index, source % rows, unit) for source, unit in layer.cut}
-        for off in layer.off:
-            cut |= {shape.index(index + 1, off, unit) for unit in range(shape.sizes[index + 2])}
+    for index, (layer, plan) in enumerate(zip(network.layers, shape.plans, strict=True)):
+        frozen |= {shape.index(index, source % plan.rows, unit) for source, unit in layer.frozen}
+        cut |= {shape.index(index, source % plan.rows, unit) for source, unit in layer.cut}
+        if not layer.learns:
+            frozen.update(range(*shape.offsets[index : index + 2]))
+        for off, reader in product(layer.off, shape.readers(index)):
+            above = shape.plans[reader]
+            links = product(above.rows_from(Place(index, off)), range(above.units))
+            cut |= {shape.index(reader, *link) for link in links}
     return tuple(sorted(frozen)), tuple(sorted(cut))
-
-
-def width(layer: Layer) -> int:
-    """A layer's number of units; 0 if it leaves that to the data."""
-    if layer.weights is None:
-        return layer.units or 0
-    return int(np.atleast_1d(layer.weights.array).shape[-1])

@@ -14,7 +14,7 @@ from neurosim.teaching.quantities import Book
 def in_force(project: Project) -> list[str]:
     problem, conventions = Problem(project), project.conventions
     book = Book(problem, project.notation)
-    activations = {*problem.shape.hidden, *(head.activation for head in problem.shape.heads)}
+    activations = problem.shape.activations
     losses = {head.loss for head in problem.shape.heads}
     notes = [f"{book.rate} = {show(project.training.rate, 6)}"]
     if "sign" in activations and conventions.dead_zone is not None:
@@ -25,9 +25,9 @@ def in_force(project: Project) -> list[str]:
         notes.append(f"Δ{book.weight} = {book.rate}·{book.target}·x")
     if losses & {"squared", "adaline"}:
         guess = tr("sum") if "adaline" in losses else book.output
-        notes.append(f"{book.loss} = {'½' * conventions.half}({book.target} − {guess})²")
+        notes.append(f"{book.loss} = {'½' if conventions.half else ''}({book.target} − {guess})²")
     if not problem.has_step_rule:
-        notes.append(f"δ = {'−' * (book.delta_sign < 0)}∂{book.loss}/∂{tr('sum')}")
+        notes.append(f"δ = {'−' if book.delta_sign < 0 else ''}∂{book.loss}/∂{tr('sum')}")
     if problem.batch > 1:
         mean = conventions.batch == "mean"
         notes.append(tr("mean over the batch") if mean else tr("sum over the batch"))
@@ -60,7 +60,7 @@ def conventions_of(run: Run, book: Book, step: int) -> list[str]:
             continue
         epoch, seen = divmod(problem.step_at(change.update), problem.count)
         news = [note for note in latest if note not in before]
-        news += [tr("weights typed in")] * bool(change.weights)
+        news += [tr("weights typed in")] if change.weights else []
         what = ", ".join(news) or tr("other settings")
         place = {"epoch": show_count(epoch + 1), "step": seen + 1}
         notes = [*notes, tr("from epoch {epoch}, step {step}: {what}", what=what, **place)]

@@ -45,16 +45,20 @@ def example_blanks(table: StepTable, example: int) -> list[Blank]:
 
 
 def task_blank(table: StepTable, task: NumberTask) -> Blank:
-    problem, sizes = table.problem, table.problem.shape.sizes
+    problem, plans = table.problem, table.problem.shape.plans
     q = Quantity(
         task.of, task.layer, task.unit, task.source, task.example % problem.count % problem.batch
     )
-    exists = q.layer < len(sizes) - 1 and q.unit < sizes[q.layer + 1] and q.source <= sizes[q.layer]
+    exists = (
+        q.layer < len(plans)
+        and q.unit < plans[q.layer].units
+        and q.source < max(plans[q.layer].rows, 1)
+    )
     near = problem.updates_at(task.example) * table.run.seconds_per_update < 5
     if not (
         exists
         and near
-        and (q.kind != "miss" or q.layer == len(sizes) - 2)
+        and (q.kind != "miss" or q.layer == len(plans) - 1)
         and table.working(task.example).has(q)
     ):
         raise InputError(tr("This question asks for a number that its scene does not have."))

@@ -95,6 +95,11 @@ class Term:
     def _joined(self, form: str, other: "Term | float") -> "Term":
         return apply(form, *(self.parts if self.form == form else (self,)), other)
 
+    @property
+    def terms(self) -> tuple["Term", ...]:
+        """What it adds up; itself, if it is no sum."""
+        return self.parts if self.form == "add" else (self,)
+
     def operands(self) -> Iterator[Quantity]:
         if self.quantity:
             yield self.quantity

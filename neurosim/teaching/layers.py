@@ -1,23 +1,16 @@
 """A network as a composition of layers: vectors, matrices, and the chain rule's growing product."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple
 
+from neurosim.engine.layers import Place
 from neurosim.language import subscript, tr
-from neurosim.teaching.explain import Working
-from neurosim.teaching.quantities import Kind, Quantity
-
-# A larger vector or matrix shows its first rows and columns. None stands for the rest.
-MOST_SHOWN = 5
-Block = list[list[Quantity | None]]
-
-
-class Equation(NamedTuple):
-    """A line in symbols (HTML), and the same as blocks of numbers with signs between them."""
-
-    symbols: str
-    lines: list[list[Block | str]]
+from neurosim.teaching.kinds import telling_of
+from neurosim.teaching.kinds.telling import Block, Equation, some, vector
+from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.vocabulary import activation_names
+from neurosim.teaching.working import Working
 
 
 class Factor(NamedTuple):
@@ -29,60 +22,60 @@ class Factor(NamedTuple):
 
 
 def composition(working: Working) -> str:
-    depth = working.book.shape.depth
+    book, depth = working.book, working.book.shape.depth
     inner = "".join(f"f{subscript(n)}(" for n in range(depth, 0, -1))
-    return f"{working.book.output} = f(x) = {inner}x{')' * depth}"
+    nested = f" = {inner}x{')' * depth}" if book.shape.is_chain else ""
+    return f"{book.output} = f(x){nested}"
 
 
-def layer_equations(working: Working, example: int, activations: list[str]) -> Iterator[Equation]:
-    """Each layer takes a row of values, times its matrix of weights, plus its row of biases."""
-    book, shape = working.book, working.book.shape
-    sign = "−" if book.notation.threshold else "+"
-    for layer, name in enumerate(activations):
-        n, units = subscript(layer + 1), _some(shape.sizes[layer + 1])
-        q = Quantity("weight", layer, example=example)
-        inputs = [
-            None if k is None else book.feeding(working.trace, q._replace(source=k))
-            for k in _some(shape.sizes[layer])
-        ]
-        biases = _weights(q, [shape.sizes[layer]], units)
-        before, after = _values_name(working, layer - 1), _values_name(working, layer)
-        yield Equation(
-            (
-                f"{after} = f{n}({before}) = {escape(name)}({before} · "
-                f"{book.weight.upper()}{n} {sign} {book.bias}{n})"
-            ),
-            [
-                [[inputs], "·", _weights(q, _some(shape.sizes[layer]), units), sign, biases],
-                ["=", _vector(q, "sum", units), "→", _vector(q, "output", units)],
-            ],
-        )
+def layer_equations(working: Working, example: int) -> Iterator[Equation]:
+    """Each layer's sums from the rows of values that it reads, and then its outputs."""
+    shape = working.book.shape
+    for layer, plan in enumerate(shape.plans):
+        names = [_values_name(working, source) for source in plan.reads]
+        sums, lines = telling_of(working, layer).sums(working, layer, names, example)
+        q, units = Quantity("sum", layer, example=example), some(plan.units)
+        result: list[Block | str] = ["=", vector(q, "sum", units)]
+        if plan.has_own_units:
+            sums = f"{escape(activation_names(shape, layer))}({sums})"
+            result += ["→", vector(q, "output", units)]
+        function = f"f{subscript(layer + 1)}({', '.join(names)})"
+        yield Equation(f"{_values_name(working, layer)} = {function} = {sums}", [*lines, result])
 
 
 def chain(working: Working, weight: Quantity) -> Iterator[Factor]:
-    """From the loss down to a weight, for one example. The last product is left to the caller."""
+    """From the loss down to a weight, for one example. The last product is left to the caller.
+
+    Where the way forks, the chain rule is a sum and no product, so the factors begin at the fork.
+    """
     book, shape = working.book, working.book.shape
-    loss = "−" * (book.delta_sign < 0) + f"∂{book.loss}"
-    for layer in reversed(range(weight.layer, shape.depth)):
-        q, last = Quantity("delta", layer, example=weight.example), layer == shape.depth - 1
-        units = [weight.unit] if layer == weight.layer else _some(shape.sizes[layer + 1])
+    loss = f"∂{book.loss}" if book.delta_sign > 0 else f"−∂{book.loss}"
+    way = [weight.layer]
+    while len(readers := shape.readers(way[-1])) == 1:
+        way += readers
+    for layer in reversed(way):
+        q, readers = Quantity("delta", layer, example=weight.example), shape.readers(layer)
+        units = [weight.unit] if layer == weight.layer else some(shape.plans[layer].units)
         sums, values = f"∂z{subscript(layer + 1)}", f"∂{_values_name(working, layer)}"
-        errors, deltas = _vector(q, "error", units), _vector(q, "delta", units)
+        errors, deltas = vector(q, "error", units), vector(q, "delta", units)
         shown = [q._replace(unit=unit) for unit in units if unit is not None]
-        if last and not all(working.has(each.like("error")) for each in shown):
+        if not all(working.has(each.like("error")) for each in shown):
             yield Factor(f"{loss}/{sums}", tr("the output's δ"), deltas, deltas)
             continue
-        if last:
-            yield Factor(f"{loss}/{values}", tr("the loss's slope"), errors, errors)
+        if len(readers) == 1:
+            telling = telling_of(working, readers[0])
+            places = [None if unit is None else Place(layer, unit) for unit in units]
+            meaning = tr(telling.factor)
+            if working.has(q.like("passed")):
+                meaning = tr("{factor}, and dropout", factor=meaning)
+            slopes = telling.slopes(working, readers[0], places)
+            yield Factor(f"∂z{subscript(readers[0] + 1)}/{values}", meaning, slopes, errors)
         else:
-            links = _weights(q._replace(layer=layer + 1), units, _some(shape.sizes[layer + 2]))
-            dropped = working.has(q.like("passed"))
-            meaning = tr("the weights, and dropout") if dropped else tr("the weights")
-            yield Factor(f"∂z{subscript(layer + 2)}/{values}", meaning, links, errors)
+            meaning = tr("the sum over its routes") if readers else tr("the loss's slope")
+            yield Factor(f"{loss}/{values}", meaning, errors, errors)
         if all(working.has(each.like("slope")) for each in shown):
-            yield Factor(
-                f"{values}/{sums}", tr("the activation's slope"), _vector(q, "slope", units), deltas
-            )
+            slopes = vector(q, "slope", units)
+            yield Factor(f"{values}/{sums}", tr("the activation's slope"), slopes, deltas)
         else:
             yield Factor(f"{values}/{sums}", tr("softmax's slopes"), [], deltas)
 
@@ -91,18 +84,3 @@ def _values_name(working: Working, layer: int) -> str:
     if layer == working.book.shape.depth - 1:
         return working.book.output
     return f"h<sup>({layer + 1})</sup>" if layer >= 0 else "x"
-
-
-def _some(count: int) -> list[int | None]:
-    return list(range(count)) if count <= MOST_SHOWN else [*range(MOST_SHOWN - 1), None]
-
-
-def _vector(q: Quantity, kind: Kind, units: Sequence[int | None]) -> Block:
-    return [[None if unit is None else q._replace(kind=kind, unit=unit) for unit in units]]
-
-
-def _weights(q: Quantity, sources: Sequence[int | None], units: Sequence[int | None]) -> Block:
-    return [
-        [None] * len(units) if k is None else _vector(q._replace(source=k), "weight", units)[0]
-        for k in sources
-    ]

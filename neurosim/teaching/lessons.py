@@ -1,9 +1,7 @@
 """Lessons: their words, their scenes, turning their pages, and handing them out as homework."""
 
 import contextlib
-import re
 import zlib
-from html import escape
 
 from msgspec.structs import replace
 
@@ -13,6 +11,8 @@ from neurosim.lab.stages import Position
 from neurosim.language import InputError, tr, words
 from neurosim.project import edits
 from neurosim.project.document import (
+    AnswerTask,
+    AnyTask,
     ChoiceTask,
     GoalTask,
     Lesson,
@@ -43,12 +43,6 @@ def worded(text: Text) -> str:
 def reworded(text: Text, new: str) -> Text:
     """With the words of the language in force replaced."""
     return replace(text, **{words.current().code: new}) if isinstance(text, Translated) else new
-
-
-def as_html(text: str) -> str:
-    """A blank line parts paragraphs and **this** is bold. All else stays text."""
-    marked = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", escape(text.strip()))
-    return "".join(f"<p>{part}</p>".replace("\n", "<br>") for part in re.split(r"\n\s*\n", marked))
 
 
 def page_of(project: Project) -> Page | None:
@@ -131,11 +125,13 @@ def first_scene(project: Project) -> Project:
 
 
 def without_key(lesson: Lesson) -> Lesson:
+    def unkeyed(task: AnyTask) -> AnyTask:
+        if isinstance(task, ChoiceTask):
+            return ChoiceTask(task.ask, task.points, task.options)
+        return AnswerTask(task.ask, task.points) if isinstance(task, AnswerTask) else task
+
     def plain(page: Page) -> Page:
-        tasks = (
-            replace(t, right=None, why="") if isinstance(t, ChoiceTask) else t for t in page.tasks
-        )
-        return replace(page, tasks=tuple(tasks))
+        return replace(page, tasks=tuple(map(unkeyed, page.tasks)))
 
     return replace(lesson, pages=tuple(map(plain, lesson.pages)), note="", homework=True)
 

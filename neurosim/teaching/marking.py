@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from neurosim.language import InputError, show, tr
 from neurosim.language.file_errors import cannot_open
 from neurosim.project import files, folders
-from neurosim.project.document import AnyTask, ChoiceTask, Lesson, Project
+from neurosim.project.document import AnswerTask, AnyTask, ChoiceTask, Lesson, Project
 from neurosim.teaching import lessons
 from neurosim.teaching.tasks import has_key, questions
 
@@ -89,7 +89,7 @@ def mark(
                 options = {str(n): lessons.worded(text) for n, text in enumerate(task.options)}
                 words = options.get(words, "")
             marks.append(words if share is None else round(share * task.points, 2))
-            shown = words if share is not None and isinstance(task, ChoiceTask) else ""
+            shown = words if share is not None and isinstance(task, ChoiceTask | AnswerTask) else ""
             remarks.append("\n".join(question.corrections(answers)) or shown)
     return hand_in.work.student, tuple(marks), tuple(remarks)
 

@@ -12,7 +12,7 @@ from neurosim.lab.moment import Moment
 from neurosim.lab.scoring import report
 from neurosim.language import later, show, show_count, show_percent
 from neurosim.project.document import GoalTask, Project
-from neurosim.project.problem import width
+from neurosim.project.plans import width
 
 
 class Measure(NamedTuple):
@@ -61,7 +61,15 @@ MEASURES = {
     "inputs": Measure(later("number of inputs"), lambda m, _: m.shape.sizes[0], show_count),
     "outputs": Measure(later("number of outputs"), lambda m, _: m.shape.sizes[-1], show_count),
     "hidden_units": Measure(
-        later("hidden units"), lambda _, p: sum(map(width, p.network.layers[:-1])), show_count
+        later("hidden units"), lambda _, p: sum(map(width, p.network.chosen.values())), show_count
+    ),
+    "narrowest": Measure(
+        later("units of the narrowest layer"), lambda m, _: min(m.shape.sizes[1:]), show_count
+    ),
+    "skips": Measure(
+        later("skip connections"),
+        lambda m, _: sum(len(plan.reads) - 1 for plan in m.shape.plans),
+        show_count,
     ),
     "weights": Measure(later("weights and biases"), lambda m, _: m.shape.count, show_count),
     "tiny_weights": Measure(
@@ -77,7 +85,18 @@ MEASURES = {
 
 
 # These say how a project is set up, and nothing of what it computes.
-_GIVEN = ("rate", "examples", "inputs", "outputs", "hidden_units", "weights", "epochs", "steps")
+_GIVEN = (
+    "rate",
+    "examples",
+    "inputs",
+    "outputs",
+    "hidden_units",
+    "narrowest",
+    "skips",
+    "weights",
+    "epochs",
+    "steps",
+)
 
 
 def is_reached(goal: GoalTask, moment: Moment, project: Project) -> bool:
@@ -99,4 +118,5 @@ def filled(text: str, moment: Moment, project: Project, discreet: bool = False) 
         found = None if discreet and match[1] not in _GIVEN else measure.read(moment, project)
         return "?" if found is None else measure.write(found)
 
-    return re.sub(r"\{(\w+)\}", value, text)
+    # In a formula, the braces after _ or ^ only hold a subscript or a power together.
+    return re.sub(r"(?<![_^])\{(\w+)\}", value, text)

@@ -5,7 +5,8 @@ from html import escape
 from typing import Any, Literal, NamedTuple, get_args
 
 from neurosim.data.encoding import pretty
-from neurosim.lab.stages import INPUTS, Stage
+from neurosim.engine.layers import INPUTS
+from neurosim.lab.stages import Stage
 from neurosim.lab.trace import Trace
 from neurosim.language import show, subscript, tr
 from neurosim.project.document import Notation
@@ -15,7 +16,7 @@ UnitKind = Literal["sum", "output", "passed", "error", "slope", "delta", "target
 WeightKind = Literal[
     "weight", "gradient", "change", "new", "mean", "old_mean", "square", "old_square"
 ]
-Kind = UnitKind | WeightKind | Literal["input", "loss"]
+Kind = UnitKind | WeightKind | Literal["input", "inner", "loss"]
 WEIGHT_KINDS: tuple[WeightKind, ...] = get_args(WeightKind)
 
 
@@ -27,6 +28,7 @@ class Quantity(NamedTuple):
 
     "error" is what comes down to a unit, and "miss" is the handout's error, target − output.
     "mean" and "square" are what an optimizer remembers of the gradient and of its square.
+    "inner" is a value on the way to a sum, and its `source` is its place in the shape's `inner`.
     """
 
     kind: Kind
@@ -44,10 +46,10 @@ class Quantity(NamedTuple):
         """The stage that reveals it."""
         if self.kind in ("input", "target", "weight", "old_mean", "old_square"):
             return Stage("predict", INPUTS)
-        if self.kind in ("sum", "output", "passed"):
-            return Stage(
-                "predict", self.layer, self.unit, "sum" if self.kind == "sum" else "output"
-            )
+        if self.kind in ("inner", "sum"):
+            return Stage("predict", self.layer, self.unit, "sum")
+        if self.kind in ("output", "passed"):
+            return Stage("predict", self.layer, self.unit, "output")
         if self.kind in ("loss", "miss"):
             return Stage("loss")
         return Stage("update" if self.kind in WEIGHT_KINDS else "backward", self.layer, self.unit)
@@ -88,7 +90,7 @@ class Book:
         return show(value, self.notation.digits, min(least, self.notation.digits))
 
     def is_bias(self, layer: int, source: int) -> bool:
-        return source == self.shape.sizes[layer]
+        return source == self.shape.plans[layer].bias
 
     def unit_name(self, layer: int, unit: int) -> str:
         """Hidden units are numbered right through the layers. Layer −1 is the inputs."""
@@ -98,10 +100,17 @@ class Book:
             return "h" + subscript(sum(self.shape.sizes[1 : layer + 1]) + unit + 1)
         return self.output + self._number(unit)
 
+    def source_name(self, layer: int, source: int) -> str:
+        """Where a row of weights comes from; nothing, if it lies on no connection."""
+        origins = self.shape.plans[layer].origins
+        return self.unit_name(*origins[source]) if source < len(origins) else ""
+
     def unit_class(self, unit: int) -> str:
         """What an output unit answers for, when its symbol does not say."""
         head = self.shape.head(unit)
         target = self.problem.targets[self.shape.heads.index(head)]
+        if head.units > 1 and not head.levels:
+            return ""
         if head.units > 1:
             return target.classes[unit - head.first]
         return "" if target.name.rstrip("₁₂₃₄₅₆₇₈₉") == "y" else target.name
@@ -128,6 +137,13 @@ class Book:
         name = self.unit_name(INPUTS if q.kind == "input" else q.layer, q.unit)
         if q.kind in ("input", "output"):
             return Symbol(name)
+        if q.kind == "inner":
+            inner = self.shape.inner[q.source]
+            return (
+                Symbol(inner.symbol + subscript(q.layer + 1))
+                if inner.is_shared
+                else Symbol(inner.symbol, name)
+            )
         words = {"sum": tr("sum"), "slope": tr("slope"), "passed": tr("kept"), "delta": "δ"}
         return Symbol(words.get(q.kind, tr("error")), "" if self.problem.is_neuron else name)
 
@@ -150,19 +166,14 @@ class Book:
         value = self._engine_value(trace, q)
         return -value if self.sign(q) < 0 else value
 
-    def feeding(self, trace: Trace, q: Quantity) -> Quantity:
-        """The value that flows along a weight's connection."""
-        if not q.layer:
-            return Quantity("input", unit=q.source, example=q.example)
-        kind: Kind = "output" if trace.layers[q.layer - 1].keep is None else "passed"
-        return Quantity(kind, q.layer - 1, q.source, example=q.example)
-
     def _engine_value(self, trace: Trace, q: Quantity) -> Any:
         if q.kind in WEIGHT_KINDS:
             return self._weight_array(trace, q.kind)[self.shape.index(q.layer, q.source, q.unit)]
         layer, place = trace.layers[q.layer], (q.unit, q.example)
         if q.kind == "loss":
             return trace.loss(q.example)
+        if q.kind == "inner":
+            return layer.inner[self.shape.inner[q.source].symbol][place]
         if q.kind == "delta":
             return trace.delta(q.layer)[place]
         if q.kind in ("target", "miss"):
@@ -193,10 +204,13 @@ class Book:
         elif bias:
             own = Symbol(self.bias, unit)
         else:
-            own = Symbol(self.weight, f"{self.unit_name(q.layer - 1, q.source)}→{unit}")
-        if q.kind in ("weight", "new", "change"):
-            return own._replace(base="Δ" * (q.kind == "change") + own.base)
-        below = str(own) if bias or not own.below else own.below
+            source = self.source_name(q.layer, q.source)
+            own = Symbol(self.weight, f"{source}→{unit}" if source else unit)
+        if q.kind in ("weight", "new"):
+            return own
+        if q.kind == "change":
+            return own._replace(base=f"Δ{own.base}")
+        below = own.below if "→" in own.below and not bias else str(own)
         return Symbol("g" if q.kind == "gradient" else "r" if "square" in q.kind else "u", below)
 
     def _number(self, unit: int) -> str:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.language import later, tr
 from neurosim.teaching.exercise import Blank
-from neurosim.teaching.explain import Working, explain
+from neurosim.teaching.explain import explain
 from neurosim.teaching.quantities import Kind, Quantity
 from neurosim.teaching.steps import StepTable
+from neurosim.teaching.working import Working
 
 # What each slip would give, with its hint.
 Slips = Iterator[tuple[float, str]]
@@ -19,8 +20,9 @@ _TOO_SOON = later("The new weights count only from the next example.")
 
 def usual_slips(table: StepTable, blank: Blank) -> Slips:
     working, q = table.working(blank.example), blank.quantity
-    if q.kind == "sum":
-        bias = q._replace(kind="weight", source=working.book.shape.sizes[q.layer])
+    plan = working.book.shape.plans[q.layer]
+    if q.kind == "sum" and plan.rows:
+        bias = q._replace(kind="weight", source=plan.bias)
         unbiased = _value(working, q) - working.book.bias_input * _value(working, bias)
         yield unbiased, tr("Have you counted the bias?")
         if blank.example:
@@ -34,7 +36,7 @@ def usual_slips(table: StepTable, blank: Blank) -> Slips:
 def reminder(working: Working, q: Quantity) -> str:
     """How a number is found, in words that do not depend on the answer."""
     training = working.trace.training
-    plain = training.optimizer == "sgd" and not (training.l1 or training.l2)
+    plain = training.is_plain
     if (
         q.kind == "change"
         and working.book.problem.has_step_rule

@@ -13,8 +13,9 @@ from neurosim.lab.run import Run
 from neurosim.lab.trace import trace_of
 from neurosim.language import show_count, show_list, tr
 from neurosim.project.document import Notation
-from neurosim.teaching.explain import Working
+from neurosim.teaching.kinds import TELLINGS
 from neurosim.teaching.quantities import Book, Kind, Quantity
+from neurosim.teaching.working import Working
 
 # A list of inputs or weights in one cell shows this many, and a neuron with more is a network.
 MOST_LISTED = 6
@@ -128,9 +129,9 @@ class StepTable:
         if kind == "check":
             return Cell("OK" if self.is_final_check(example) else "")
         if kind == "weights":
-            sources = range(min(shape.sizes[q.layer], MOST_LISTED) + 1)
+            sources = range(min(shape.plans[q.layer].rows, MOST_LISTED + 1))
             weights = [q._replace(kind="new", source=source) for source in sources]
-            return self._listed(working, weights) if ends_batch else Cell()
+            return self._listed(working, weights) if ends_batch and weights else Cell()
         q = q._replace(kind=kind, source=column.source)
         absent = (
             (kind == "loss" and place < len(self.units) - 1)
@@ -152,7 +153,7 @@ class StepTable:
         cells = [self._number(working, q) for q in quantities[:MOST_LISTED]]
         if len(quantities) == 1:
             return cells[0]
-        texts = [cell.text for cell in cells] + ["…"] * (len(quantities) > MOST_LISTED)
+        texts = [cell.text for cell in cells] + (["…"] if len(quantities) > MOST_LISTED else [])
         return Cell(f"({show_list(texts)})", tuple(c.values[0] for c in cells), quantities[0])
 
     def _common_columns(self) -> list[Column]:
@@ -191,6 +192,10 @@ class StepTable:
             Column("inputs", tr("Input")),
             Column("unit", tr("Unit")),
         ]
+        plans = self.problem.shape.plans
+        words = {s: word for plan in plans for s, word in TELLINGS[plan.kind].words.items()}
+        for source, (symbol, _) in enumerate(self.problem.shape.inner):
+            columns.append(Column("inner", tr(words[symbol]), symbol, source))
         columns += [*self._common_columns(), self._loss_column()]
         if self.problem.has_step_rule:
             columns.append(Column("miss", tr("Error")))

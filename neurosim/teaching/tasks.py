@@ -7,6 +7,7 @@ from neurosim.lab.run import Run
 from neurosim.lab.stages import Position
 from neurosim.language import InputError, read_number, tr
 from neurosim.project.document import (
+    AnswerTask,
     AnyTask,
     ChoiceTask,
     GoalTask,
@@ -15,7 +16,7 @@ from neurosim.project.document import (
     TableTask,
 )
 from neurosim.teaching import exercise
-from neurosim.teaching.answers import Sheet
+from neurosim.teaching.answers import Sheet, agrees
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.lessons import scene_page
 from neurosim.teaching.steps import StepTable
@@ -92,6 +93,8 @@ class Question:
             return self.open_blank(answers) is None
         if isinstance(self.task, ChoiceTask) and self.task.right is not None:
             return answer == str(self.task.right)
+        if isinstance(self.task, AnswerTask) and self.task.answer is not None:
+            return _is_near(answer, self.task.answer, self.task.tolerance)
         return answer == REACHED if isinstance(self.task, GoalTask) else bool(answer.strip())
 
     def share(self, answers: Mapping[str, str]) -> float | None:
@@ -133,7 +136,16 @@ def has_key(task: AnyTask) -> bool:
     """Whether it can be marked without a teacher."""
     if isinstance(task, ChoiceTask):
         return task.right is not None
+    if isinstance(task, AnswerTask):
+        return task.answer is not None
     return task.is_sums or isinstance(task, GoalTask)
+
+
+def _is_near(text: str, answer: float, tolerance: float) -> bool:
+    try:
+        return agrees(text, answer) or abs(read_number(text) - answer) <= tolerance * (1 + 1e-9)
+    except InputError:
+        return False
 
 
 def questions(lesson: Lesson, page: int, run: Run, step: int) -> list[Question]:

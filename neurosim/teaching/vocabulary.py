@@ -1,7 +1,10 @@
 """What users read for the engine's names."""
 
-from neurosim.language import later
+from neurosim.engine.shape import Shape
+from neurosim.language import later, tr
+from neurosim.project.document import Layer
 from neurosim.teaching.activations import WRITINGS
+from neurosim.teaching.kinds import TELLINGS
 
 ACTIVATION_NAMES = {key: each.name for key, each in WRITINGS.items()} | {"auto": later("by target")}
 RULE_NAMES = {
@@ -41,3 +44,17 @@ SETTING_NAMES = {
     "train_biases": later("The biases learn"),
     "patience": later("Early stopping (epochs)"),
 }
+
+
+def activation_names(shape: Shape, layer: int) -> str:
+    """A layer's activations; or its kind, if that leaves no choice of them."""
+    if not shape.plans[layer].has_own_units:
+        return tr(TELLINGS[shape.plans[layer].kind].name)
+    names = dict.fromkeys(name for name, _ in shape.stretches(layer))
+    return ", ".join(tr(ACTIVATION_NAMES[name]) for name in names)
+
+
+def layer_title(layer: Layer) -> str:
+    """The same, as the project words it."""
+    names = [tr(ACTIVATION_NAMES[name]) for name in layer.activations]
+    return ", ".join(names) or tr(TELLINGS[layer.kind].name)

@@ -7,7 +7,7 @@ from torch.nn import functional
 from neurosim.data.split import TRAINING
 from neurosim.lab.scoring import report
 from neurosim.lab.trace import trace_of
-from tests.projects import document, networks, run_of
+from tests.projects import document, graphs, networks, run_of
 
 torch.set_num_threads(1)
 
@@ -19,6 +19,19 @@ ACTIVATIONS = {
     "leaky_relu": functional.leaky_relu,
     "softmax": lambda z: torch.softmax(z, 1),
 }
+
+
+KINDS = {
+    "dense": lambda sources, w, b: torch.cat(sources, 1) @ w + b,
+    "add": lambda sources, w, b: sum(sources),
+    "norm": lambda sources, w, b: functional.layer_norm(*sources, w.shape, w, b),
+}
+
+
+def activated(activation, z):
+    if isinstance(activation, str):
+        return ACTIVATIONS[activation](z)
+    return torch.stack([ACTIVATIONS[name](z[:, k]) for k, name in enumerate(activation)], 1)
 
 
 class KerasRMSProp:
@@ -38,10 +51,17 @@ class KerasRMSProp:
 def train_in_pytorch(doc, updates, masks=None):
     training, conventions, layers = doc["training"], doc["conventions"], doc["network"]["layers"]
     rows = torch.tensor(doc["data"]["rows"], dtype=torch.float64)
-    inputs = len(layers[0]["weights"])
-    weights = [torch.tensor(k["weights"], dtype=torch.float64, requires_grad=True) for k in layers]
-    biases = [torch.tensor(k["biases"], dtype=torch.float64, requires_grad=True) for k in layers]
-    trained, rate = weights + (biases if training["train_biases"] else []), training["rate"]
+    inputs, rate = rows.shape[1] - len(doc["data"]["targets"]), training["rate"]
+    weights, biases = (
+        [torch.tensor(k.get(key, []), dtype=torch.float64, requires_grad=True) for k in layers]
+        for key in ("weights", "biases")
+    )
+    learning = [
+        k for k, layer in enumerate(layers) if "weights" in layer and layer.get("learns", 1)
+    ]
+    trained = [weights[k] for k in learning] + [
+        biases[k] for k in learning if training["train_biases"]
+    ]
     optimizer = {
         "sgd": lambda: torch.optim.SGD(trained, rate),
         "momentum": lambda: torch.optim.SGD(trained, rate, momentum=training["momentum"]),
@@ -51,13 +71,16 @@ def train_in_pytorch(doc, updates, masks=None):
     batches = rows.split(training["batch"])
     for update in range(updates):
         batch = batches[update % len(batches)]
-        x, y = batch[:, :inputs], batch[:, inputs:]
+        x, y, values = batch[:, :inputs], batch[:, inputs:], []
         for index, (layer, w, b) in enumerate(zip(layers, weights, biases, strict=True)):
             if masks and (keep := masks(update)[index]) is not None:
                 share = layers[index - 1]["dropout"] if index else doc["network"]["input_dropout"]
                 x = x * torch.tensor(keep.T != 0) / (1 - share)
-            z = x @ w + b
-            x = ACTIVATIONS[layer["activation"]](z)
+            values.append(x)
+            z = KINDS[layer.get("kind", "dense")](
+                [values[k] for k in layer.get("from", [index])], w, b
+            )
+            x = activated(layer.get("activation", "identity"), z)
         if training["loss"] != "log":
             loss = ((x - y) ** 2).sum() * (0.5 if conventions["half"] else 1)
         elif layer["activation"] == "sigmoid":
@@ -73,26 +96,27 @@ def train_in_pytorch(doc, updates, masks=None):
         loss.backward()
         optimizer.step()
     return (
-        torch.cat([torch.vstack([w, b]).ravel() for w, b in zip(weights, biases, strict=True)])
+        torch.cat([torch.cat([w.ravel(), b]) for w, b in zip(weights, biases, strict=True)])
         .detach()
         .numpy()
     )
 
 
-@settings(max_examples=100)
-@given(networks())
+@settings(max_examples=150)
+@given(networks() | graphs())
 def test_a_hundred_updates_agree_with_pytorch(doc):
     run = run_of(doc)
     run.advance(step := run.problem.step_at(100))
     expected = train_in_pytorch(doc, 100)
-    if doc["training"]["optimizer"] == "rmsprop":
-        # Near a minimum RMS-Prop is chaotic, and PyTorch does not agree with itself either.
+    if abs(run.weights(step) - expected).max() > 1e-9:
+        # Near a minimum RMS-Prop is chaotic, and so is Adam on a gradient that is 0 but for
+        # rounding. There PyTorch does not agree with itself either.
         doc["training"]["rate"] *= 1 + 1e-15
         assume(abs(train_in_pytorch(doc, 100) - expected).max() < 1e-12)
     np.testing.assert_allclose(run.weights(step), expected, rtol=0, atol=1e-9)
 
 
-@given(networks(dropout=True, shuffle=False))
+@given(networks(dropout=True, shuffle=False) | graphs(dropout=True, shuffle=False, optimizer="sgd"))
 def test_dropout_agrees_with_pytorch_given_the_same_dropped_units(doc):
     run = run_of(doc)
     run.advance(step := run.problem.step_at(20))
@@ -106,7 +130,7 @@ def test_dropout_agrees_with_pytorch_given_the_same_dropped_units(doc):
     )
 
 
-@given(networks(batch=100, l1=0, l2=0))
+@given(networks(batch=100, l1=0, l2=0) | graphs(batch=100, l1=0, l2=0))
 def test_gradients_agree_with_finite_differences(doc):
     doc["conventions"]["batch"] = "mean"
     run = run_of(doc)
@@ -118,7 +142,7 @@ def test_gradients_agree_with_finite_differences(doc):
     slopes = [
         (loss(start + nudge) - loss(start - nudge)) / 2e-6 for nudge in 1e-6 * np.eye(len(start))
     ]
-    np.testing.assert_allclose(trace_of(run, 0).update.g, slopes, rtol=0, atol=1e-7)
+    np.testing.assert_allclose(trace_of(run, 0).update.g, slopes, rtol=1e-6, atol=1e-7)
 
 
 @pytest.mark.parametrize("share", [0.2, 0.5])

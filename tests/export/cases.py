@@ -25,6 +25,19 @@ def two_layers(hidden="sigmoid", output="sigmoid"):
 
 
 BACKPROP = document(PAIRS, XOR, two_layers(), rate=0.5, epochs=3)
+GRAPH = document(
+    PAIRS,
+    XOR,
+    [
+        {"activation": ["tanh", "relu", "sigmoid"], "units": 3},
+        {"activation": "tanh", "units": 3, "learns": False},
+        {"kind": "add", "from": [1, 2]},
+        {"kind": "norm"},
+        {"from": [4, 0], "activation": "sigmoid"},
+    ],
+    network={"start": "small"},
+    epochs=2,
+)
 
 
 def bench_of(doc):

@@ -8,8 +8,11 @@ from concurrent.futures import CancelledError
 from html.parser import HTMLParser
 
 import pytest
+from PySide6.QtGui import QFont, QRawFont
 from python_calamine import CalamineWorkbook
 
+from neurosim import RESOURCES
+from neurosim.export.drawing import measure
 from neurosim.export.report import report_pages
 from neurosim.export.sheets import write_table
 from neurosim.lab.bench import Bench
@@ -18,7 +21,7 @@ from neurosim.language import InputError, words
 from neurosim.project import edits
 from neurosim.project.examples import EXAMPLES
 from neurosim.ui.files.printing import EXPORTS
-from tests.export.cases import AND, BACKPROP, bench_of, pencil, trained
+from tests.export.cases import AND, BACKPROP, GRAPH, bench_of, pencil, trained
 from tests.projects import document, neuron
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -194,3 +197,18 @@ def test_a_plain_table_keeps_its_numbers_and_its_text(tmp_path):
     assert sheet.to_python()[1:] == [["=A1", 7.5], ["Niccolò", ""]]
     with pytest.raises(InputError, match=r"\.csv, \.xlsx"):
         write_table(tmp_path / "marks.doc", [], [])
+
+
+@pytest.mark.parametrize("kind", EXPORTS)
+def test_every_export_takes_skips_sums_and_normalisations(tmp_path, kind):
+    assert exported(tmp_path, GRAPH, kind).stat().st_size > 500
+
+
+@pytest.mark.parametrize(
+    "text", ["−0.1111", "Δw₁ = η·δ", "Velocità di apprendimento", "WIDE ½ → ≥"]
+)
+def test_a_page_measures_text_as_the_font_draws_it(qapp, text):
+    path = f"{RESOURCES}/fonts/NeurosimSans-Regular.otf"
+    font = QRawFont(path, 1000, QFont.HintingPreference.PreferNoHinting)
+    width = sum(each.x() for each in font.advancesForGlyphIndexes(font.glyphIndexesForString(text)))
+    assert measure(text, 1000) == pytest.approx(width, rel=0.002)

@@ -11,7 +11,17 @@ from neurosim.export.workbook import write_workbook
 from neurosim.lab.stages import Position
 from neurosim.language import InputError, words
 from neurosim.project import edits
-from tests.export.cases import AND, BACKPROP, LINE, XOR, bench_of, pencil, trained, two_layers
+from tests.export.cases import (
+    AND,
+    BACKPROP,
+    GRAPH,
+    LINE,
+    XOR,
+    bench_of,
+    pencil,
+    trained,
+    two_layers,
+)
 from tests.projects import GATES, PAIRS, document, neuron, run_of
 
 SIGNS = [-1, -1, -1, 1]
@@ -85,6 +95,8 @@ DOCUMENTS = {
     ),
     "dropout": document(PAIRS, XOR, DROPPING, network={"input_dropout": 0.2}, epochs=2),
     "switches": document(PAIRS, XOR, SWITCHED, l2=0.1, epochs=2),
+    "graph": GRAPH,
+    "graph in batches": trained(GRAPH, batch=3, optimizer="momentum", l2=0.1) | OTHER_BOOK,
     "saturated": document([[1]], [0], neuron("sigmoid", -900, 0), epochs=2),
     "sure": document(PAIRS, GATES["and"], neuron("sigmoid", 16, 16, -24), epochs=2),
 }

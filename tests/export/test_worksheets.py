@@ -4,11 +4,12 @@ from fractions import Fraction
 
 import pytest
 
+from neurosim.export.worksheet_page import Worksheet
 from neurosim.language import InputError, words
 from neurosim.ui.files.printing import write_worksheets
-from tests.export.cases import AND, BACKPROP, LINE, XOR, pencil, trained, two_layers
+from tests.export.cases import AND, BACKPROP, GRAPH, LINE, XOR, pencil, trained, two_layers
 from tests.export.test_files import pdf_text
-from tests.projects import PAIRS, document, neuron, project_of
+from tests.projects import PAIRS, document, neuron, project_of, run_of
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -124,3 +125,11 @@ def test_what_cannot_be_worked_by_hand_is_refused(tmp_path, doc, count, epochs, 
     with pytest.raises(InputError, match=cause):
         write_worksheets(project_of(doc), count, 0, epochs, tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_sheet_gives_the_formulas_of_each_kind_of_layer():
+    sheet = Worksheet(run_of(GRAPH), 1, 0)
+    assert {"sum(h₇) = h₁ + h₄", "μ₄ = (h₇ + h₈ + h₉) / 3", "h₂ = max(0, sum(h₂))"} <= {
+        *sheet.formulas
+    }
+    assert "Normalised" in "".join(sheet.pages(is_key=True))

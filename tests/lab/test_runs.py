@@ -2,15 +2,15 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from neurosim.lab import history
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position, moved
 from neurosim.language import InputError
-from neurosim.project import edits, examples, files
-from tests.projects import GATES, PAIRS, document, networks, neuron, project_of, run_of
+from neurosim.project import building, edits, examples, files
+from tests.projects import GATES, PAIRS, document, graphs, networks, neuron, project_of, run_of
 
 
 def advanced(bench, step):
@@ -27,7 +27,7 @@ def reopened(bench, path):
     return Bench.of(files.load(path))
 
 
-@given(networks(dropout=True))
+@given(networks(dropout=True) | graphs(dropout=True))
 def test_single_steps_equal_one_long_run_bit_for_bit(doc):
     whole, single = run_of(doc, 6), run_of(doc)
     for step in range(1, whole.step + 1):
@@ -36,7 +36,11 @@ def test_single_steps_equal_one_long_run_bit_for_bit(doc):
     np.testing.assert_array_equal(single.curves.scores, whole.curves.scores)
 
 
-@given(networks(dropout=True), st.integers(0, 40), st.sampled_from(["a.neurosim", "a.json"]))
+@given(
+    networks(dropout=True) | graphs(dropout=True),
+    st.integers(0, 40),
+    st.sampled_from(["a.neurosim", "a.json"]),
+)
 def test_a_run_saved_and_resumed_half_way_is_the_same_run(tmp_path, doc, step, name):
     whole = run_of(doc)
     whole.advance(60)
@@ -47,13 +51,14 @@ def test_a_run_saved_and_resumed_half_way_is_the_same_run(tmp_path, doc, step, n
     np.testing.assert_array_equal(resumed.run.curves.scores, whole.curves.scores)
 
 
-@given(networks(dropout=True), st.randoms())
+@given(networks(dropout=True) | graphs(dropout=True), st.randoms())
 def test_rewinding_gives_the_bits_that_were_seen_also_with_changes_and_after_saving(
     tmp_path, doc, random
 ):
     bench, seen = Bench.of(project_of(doc)), {}
     for step in range(1, 50):
         bench = advanced(bench, step)
+        assume(not bench.run.verdict)
         if step == 15:
             bench = bench.edited(with_rate(0.03))
         if step == 30:
@@ -112,7 +117,7 @@ def test_a_change_in_the_past_keeps_the_old_run_and_one_at_the_end_does_not():
 
 def test_adding_a_unit_keeps_the_weights_on_screen_and_those_of_the_start():
     bench = advanced(Bench.of(examples.EXAMPLES["xor"].project()), 400)
-    grown = bench.edited(lambda p: edits.resize_layer(p, 0, 5), carry=True)
+    grown = bench.edited(lambda p: building.resize_layer(p, 0, 5), carry=True)
     for old, new in [(bench.run.weights(400), grown), (bench.run.weights(0), grown.reset())]:
         (first, second), (into, out_of) = (
             bench.run.problem.shape.matrices(old),

@@ -14,8 +14,9 @@ from neurosim.lab.run import Run
 from neurosim.lab.trials import candidates, read_trials, read_values
 from neurosim.lab.tuning import Tuning
 from neurosim.language import InputError
-from neurosim.project import edits
+from neurosim.project import edits, ends
 from neurosim.project.defaults import project_for
+from neurosim.project.document import Layer, Network
 from neurosim.project.examples import EXAMPLES
 from neurosim.project.problem import Problem
 
@@ -140,7 +141,7 @@ def test_settings_of_hidden_layers_leave_a_network_without_any_alone():
     trials = read_trials(["layers=0,2", "width=5", "activation=tanh", "dropout=0.5"])
     flat, deep = (Problem(c.project).shape for c in candidates(built_in("iris"), trials, 9))
     assert (flat.sizes, flat.heads[0].activation) == ((4, 3), "softmax")
-    assert (deep.sizes, deep.hidden) == ((4, 5, 5, 3), ("tanh", "tanh"))
+    assert (deep.sizes, deep.hidden_activations) == ((4, 5, 5, 3), {"tanh"})
 
 
 @pytest.mark.parametrize("text", ["0.1,0.3", "0.1, 0.3", "0,1; 0,3", "0,1 0,3"])
@@ -197,3 +198,19 @@ def test_a_runner_stops_early_where_a_run_does():
     run, (runner,) = alone(race.candidates[1].project), race.lanes[1]
     assert (runner.verdict, runner.epoch) == ("stopped_early", run.best_epoch)
     assert race.lanes[0][0].epoch == 200
+
+
+@pytest.mark.parametrize("autoencodes", [False, True])
+def test_graphs_and_autoencoders_race_as_they_learn_alone_and_are_tuned(autoencodes):
+    project = built_in("iris", 4)
+    project = ends.autoencode(project) if autoencodes else project
+    tanh = Layer("tanh", 3)
+    block = tanh, tanh, Layer(kind="add", sources=(1, 2)), Layer(kind="norm")
+    project = replace(project, network=Network((*block, Layer("auto", sources=(0, 4)))))
+    for lane in raced(project, "width=3,5", "dropout=0,0.2", seeds=2).lanes:
+        for runner in lane:
+            run = alone(runner.problem.project)
+            assert [plan.kind for plan in run.problem.shape.plans][2:4] == ["add", "norm"]
+            np.testing.assert_allclose(runner.weights, run.weights(run.step), rtol=1e-9, atol=1e-9)
+    found = losses(tuned(project, "rate=0.000001,0.03", folds=3))
+    assert max(found[("0.03",)]) < min(found[("0.000001",)])

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from neurosim.lab.trace import trace_of
 from neurosim.language import words
 from neurosim.project.document import Notation
-from neurosim.teaching.explain import Working, explain
+from neurosim.teaching.explain import explain
 from neurosim.teaching.explain.general import general_formula, is_steady
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
-from tests.projects import GATES, PAIRS, document, networks, neuron, run_of
+from neurosim.teaching.working import Working
+from tests.projects import GATES, PAIRS, document, graphs, networks, neuron, run_of
 
 notations = st.builds(
     Notation,
@@ -47,6 +48,8 @@ def every_quantity(working):
             kinds += ["target", "miss"] if layer == shape.depth - 1 else []
             units = range(shape.sizes[layer + 1])
             yield from (Quantity(k, layer, u, 0, example) for k, u in product(kinds, units))
+            inner = product(units, range(len(shape.inner)))
+            yield from (Quantity("inner", layer, u, k, example) for u, k in inner)
     for index, kind in product(range(shape.count), WEIGHT_KINDS):
         layer, source, unit = shape.place(index)
         yield Quantity(kind, layer, unit, source, working.trace.size - 1)
@@ -92,13 +95,13 @@ def check_every_formula(working):
 
 
 @settings(max_examples=200)
-@given(networks(dropout=True) | step_rules(), notations, st.integers(0, 7))
+@given(networks(dropout=True) | graphs(dropout=True) | step_rules(), notations, st.integers(0, 7))
 def test_each_formula_gives_the_engines_value(doc, notation, update):
     run = run_of(doc)
     check_every_formula(Working(Book(run.problem, notation), trace_of(run, update)))
 
 
-@given(networks(dropout=True) | step_rules(), notations)
+@given(networks(dropout=True) | graphs(dropout=True) | step_rules(), notations)
 def test_a_steady_formula_is_the_same_in_another_epoch(doc, notation):
     run = run_of(doc)
     book = Book(run.problem, notation)

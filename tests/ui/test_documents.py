@@ -29,10 +29,10 @@ def test_unsaved_work_is_not_dropped_without_a_question(open_window, tmp_path):
         drop()
         assert "Save the changes" in said[0]
         assert (window.isVisible(), window.session.project.training.rate) == (True, 0.3)
-    answer("Save", tmp_path / "kept.neurosim")
-    choose(window.menus, "File", "New project")
+    answer("Save", tmp_path / "kept.neurosim", "Create")
+    choose(window.menus, "File", "New project…")
     assert files.load(tmp_path / "kept.neurosim").training.rate == 0.3
-    assert window.session.project.training.rate == 0.1
+    assert window.session.project.training.rate == 0.5
 
 
 def test_a_broken_project_names_its_key_and_the_open_one_stays(open_window, tmp_path):

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
 from neurosim.lab.stages import Position
-from neurosim.project import edits, examples
+from neurosim.project import building, edits, examples
 from tests.projects import document, neuron, project_of
 from tests.ui.driving import (
     cells,
@@ -249,7 +249,7 @@ def test_a_unit_is_switched_off_and_a_connection_frozen_from_the_canvas(open_win
 
 
 def test_zooming_in_shows_the_units_of_a_band_and_fit_goes_back(open_window):
-    window = open_window(edits.resize_layer(examples.EXAMPLES["xor"].project(), 0, 100))
+    window = open_window(building.resize_layer(examples.EXAMPLES["xor"].project(), 0, 100))
     canvas = pane(window, "network").canvas
     assert canvas.layout_of_units.columns[1].is_band
     scroll(canvas, QPointF(20, 60), 20)

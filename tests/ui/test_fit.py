@@ -5,9 +5,14 @@ from itertools import combinations
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
+from neurosim.lab.bench import Bench
+from neurosim.project import edits, ends
+from neurosim.project.examples import EXAMPLES
 from neurosim.ui.kit import theme
 from neurosim.ui.kit.focus import tab_stops
 from neurosim.ui.state.panes import PANES
+from tests.export.cases import GRAPH
+from tests.projects import project_of
 from tests.ui.driving import pane, press, settle
 
 # The last is 1920×1080 at 150%.
@@ -49,9 +54,10 @@ def faults(window):
 def test_every_pane_fits(screen, open_window, language):
     window, found, seen = open_window("and", language), set(), set()
     window.resize(*screen)
-    for example in ("and", "moons", "wave", "two_tasks", "digits"):
-        window.session.mark_saved()
-        window.documents.open_example(example)
+    projects = [EXAMPLES[key].project() for key in ("and", "moons", "wave", "two_tasks", "digits")]
+    projects += [edits.set_hidden(ends.autoencode(each), [2], "tanh") for each in projects[-2:]]
+    for project in (*projects, project_of(GRAPH)):
+        window.documents.begin(Bench.of(project))
         press(window, "F7")
         settle()
         for key in [key for card in window.desk.cards.values() for key in card.offered]:
@@ -62,4 +68,4 @@ def test_every_pane_fits(screen, open_window, language):
     assert (window.width(), window.height()) == screen
     assert found == set()
     unseen = {pane.key for panes in PANES.values() for pane in panes} - seen
-    assert unseen == {"lesson", "lesson_editor", "biology", "surface"}
+    assert unseen == {"lesson", "lesson_editor", "biology"}

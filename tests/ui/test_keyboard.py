@@ -10,7 +10,18 @@ from PySide6.QtWidgets import QApplication, QSlider
 from neurosim.ui.kit import waiting
 from neurosim.ui.kit.fields import Editor
 from neurosim.ui.kit.focus import Ring
-from tests.ui.driving import choose, click, named, pane, press, settle, spot, type_in, wait_until
+from tests.ui.driving import (
+    answer,
+    choose,
+    click,
+    named,
+    pane,
+    press,
+    settle,
+    spot,
+    type_in,
+    wait_until,
+)
 
 
 def focused():
@@ -62,6 +73,7 @@ def test_keys_go_to_a_card_turn_its_tabs_enlarge_it_and_move_its_edge(open_windo
     assert window.desk.enlarged is card
     press(window, "Escape")
     assert window.desk.enlarged is None
+    answer("Create")
     press(window, "Ctrl+E", "Ctrl+N")
     assert window.desk.cards["network"].isVisible()
 

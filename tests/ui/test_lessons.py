@@ -6,10 +6,10 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractButton
 
 from neurosim.data.split import VALIDATION
-from neurosim.engine.scores import answer
+from neurosim.engine.scores import answer, evaluate
 from neurosim.lab.history import ACCURACY, LOSS
 from neurosim.language import show, tr
-from neurosim.project.document import ChoiceTask, NumberTask, TableTask
+from neurosim.project.document import AnswerTask, ChoiceTask, NumberTask, TableTask
 from neurosim.teaching import course
 from neurosim.ui.kit import preferences
 from neurosim.ui.lessons.sliders import Sliders
@@ -50,6 +50,26 @@ def keys(*names):
 
 def layer(window):
     return pane(window, "network").canvas.header.layers[0]
+
+
+def inputs(window):
+    return pane(window, "network").canvas.header.inputs.activation
+
+
+def codes(moment, layer=0):
+    return (
+        evaluate(moment.shape, moment.weights, moment.problem.inputs[:500]).layers[layer].output.T
+    )
+
+
+def like_digits_gather(moment):
+    """By chance, one picture in ten would have its own digit as its nearest neighbour."""
+    points, examples = codes(moment, 1), moment.problem.examples
+    digits = examples.data.rows.values[
+        examples.rows[:500], examples.data.columns.index(*examples.data.ignored)
+    ]
+    nearest = np.linalg.norm(points - points[:, None], axis=-1).argsort()[:, 1]
+    return np.mean(digits == digits[nearest]) > 0.4
 
 
 def claim(test):
@@ -177,6 +197,24 @@ PLAYS = {
         ],
         [race(lambda wide, deep: deep[-1] < wide[-1] / 2)],
     ],
+    "shortcuts": [
+        [train, claim(lambda m: m.scores[0, ACCURACY] <= 0.75)],
+        [
+            lambda w: choose(
+                inputs(w), tr("Connect to"), f"{tr('Output')}: {tr('Skip connection')}"
+            ),
+            train,
+        ],
+        [],
+        [
+            first_layer_gradient_is(lambda ratio: ratio < 0.001),
+            train,
+            claim(lambda m: m.scores[0, LOSS] > 0.68),
+        ],
+        [first_layer_gradient_is(lambda ratio: ratio > 0.01), train],
+        [first_layer_gradient_is(lambda ratio: 0.1 < ratio < 10), train],
+        [],
+    ],
     "optimizers": [
         [race(lambda one, ten, whole: one[-1] < ten[-1] < whole[-1])],
         [race(lambda sgd, momentum, rms: (momentum[40:] < np.minimum(sgd, rms)[40:]).all())],
@@ -192,6 +230,14 @@ PLAYS = {
     "digits": [
         [train, claim(lambda m: tilted_accuracy(m) < 0.6)],
         [train, claim(lambda m: tilted_accuracy(m) > 0.8)],
+    ],
+    "autoencoder": [
+        [train],
+        [claim(lambda m: np.mean(abs(codes(m) - 0.5) > 0.4) > 0.6)],
+        [train, claim(lambda m: (abs(codes(m) - 0.5).max(axis=1) > 0.4).all())],
+        [train, claim(like_digits_gather)],
+        [],
+        [],
     ],
     "multitask": [[train], []],
     "own-data": [[], [train]],
@@ -209,6 +255,10 @@ def answer_the_questions(window, boxes):
                 if isinstance(task, TableTask):
                     press(window, "Return")
                 type_in(getattr(box, "field", None), show(value))
+        elif isinstance(task, AnswerTask):
+            type_in(box.field, show(task.answer + 1))
+            assert box.hint.isVisible()
+            type_in(box.field, show(task.answer))
         elif isinstance(task, ChoiceTask):
             click(box.options[(task.right + 1) % len(box.options)])
             assert box.hint.isVisible()

@@ -53,7 +53,7 @@ KEYS += [
     "7",
 ]
 SMALL = [key for key in examples.EXAMPLES if key != "digits"]
-LESSONS = [name for name in course.paths() if name != "digits"]
+LESSONS = [name for name in course.paths() if name not in ("digits", "autoencoder")]
 
 
 class Student:

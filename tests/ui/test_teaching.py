@@ -81,7 +81,7 @@ def lesson_written_in(window):
     write(window, "Title of the page", "<b>AND")
     write(
         window,
-        "Text of the page. **This** is bold.",
+        "Text of the page. **This** is bold, and $w_1 x^2$ a formula.",
         "<img src=x> m is **{rate}**",
     )
     choose(named(window, "Add a question"), "Fill in the Steps table")

@@ -132,7 +132,7 @@ def test_every_example_learns_at_one_press_and_every_view_shows_it(open_window, 
 
 
 def test_a_network_built_by_hand_learns_xor_and_then_the_spiral(open_window):
-    window = open_window(examples.blank())
+    window = open_window(examples.neuron(examples.made("or"), (0, 0, 0)))
     canvas = pane(window, "network").canvas
     pick(named(window, "Data set"), "XOR")
     click(canvas.header.inserters[0])

@@ -43,7 +43,8 @@ def write(window, text, box=0):
 def saved_and_reopened(window, tmp_path):
     d.answer(path := tmp_path / "saved.neurosim")
     d.choose(window.menus, "File", "Save as…")
-    d.choose(window.menus, "File", "New project")
+    d.answer("Create")
+    d.choose(window.menus, "File", "New project…")
     window.documents.open(str(path))
     d.settle()
 

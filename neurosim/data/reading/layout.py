@@ -128,7 +128,7 @@ def _skipped_note(grid: Grid, rows: Indices) -> str:
         "{n} line is not an example and was skipped: {lines}.",
         "{n} lines are not examples and were skipped: {lines}.",
         len(rows),
-        lines=", ".join(lines + ["…"] * (len(rows) > 5)),
+        lines=", ".join(lines + (["…"] if len(rows) > 5 else [])),
     )
 
 

@@ -124,7 +124,7 @@ def _interpreted(
 
     data = _data(Rows(_matrix(table, read), [values.words for values in read]), columns)
     data = replace(data, read_as=replace(reader.read_as, lists=tuple(lists.items())))
-    notes = [tr("The table is on the sheet “{name}”.", name=sheet)] * (len(source) > 1)
+    notes = [tr("The table is on the sheet “{name}”.", name=sheet)] if len(source) > 1 else []
     notes += table.notes + reader.notes
     notes += table_notes(data, columns, [i for i in idle if i not in given], constant, choices)
     if progress:

@@ -27,7 +27,7 @@ class Missing:
             place = position(name, names) if equals else None
             if place in (None, index):
                 self.words.add(fold(entry if place is None else word))
-                self.own += [word] * (place == index)
+                self.own += [word] if place == index else []
         # −1 stands for −1.0 too. With a unit, or in doubt as 1.000 is, it stands only for itself.
         readings = [number(word) for word in self.words]
         values = [
@@ -67,7 +67,7 @@ class Trained:
         if self.unit:
             return {self.unit}
         named = {number(f"1 {word}")[2] for word in re.split(r"[\s_()\[\],]", self.name)[1:]}
-        return (named - {"", "%"}) | {*MONEY, *["%"] * (self.largest <= 1)}
+        return (named - {"", "%"}) | {*MONEY, *(["%"] if self.largest <= 1 else [])}
 
     def wrong_unit(self, text: str) -> str:
         if self.unit == "%":
@@ -103,4 +103,4 @@ class Trained:
     def as_typed(self, text: str) -> str:
         """A number's text, in a form that `typed` reads back as that number."""
         point, comma, _ = number(text)
-        return text + "0" * (abs(point - comma) > 0 and self.may_group)
+        return text + ("0" if abs(point - comma) > 0 and self.may_group else "")

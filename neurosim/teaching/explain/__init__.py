@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
+from neurosim.engine.layers import INPUTS
 from neurosim.lab.moment import Moment
-from neurosim.lab.stages import INPUTS, Stage
+from neurosim.lab.stages import Stage
 from neurosim.teaching.explain import backward, forward, update
-from neurosim.teaching.explain.explanation import Explanation, Working
+from neurosim.teaching.explain.explanation import Explanation
 from neurosim.teaching.quantities import Kind, Quantity
+from neurosim.teaching.working import Working
 
-__all__ = ["Explanation", "Working", "explain", "quantities_at"]
+__all__ = ["Explanation", "explain", "quantities_at"]
 
 # A stage with more weights or inputs than this explains the first few; the rest are a click away.
 _MOST_LINES = 8
@@ -17,7 +19,8 @@ _EXPLAINERS: dict[Kind, Callable[[Working, Quantity], Explanation]] = {
     "input": forward.input_value,
     "target": forward.target,
     "weight": forward.weight,
-    "sum": forward.weighted_sum,
+    "inner": forward.inner,
+    "sum": forward.unit_sum,
     "output": forward.output,
     "passed": forward.passed,
     "loss": backward.loss,
@@ -55,7 +58,7 @@ def quantities_at(moment: Moment, working: Working) -> list[Quantity]:
         inputs = range(min(shape.sizes[0], _MOST_LINES))
         return [Quantity("input", unit=unit, example=q.example) for unit in inputs]
     if stage.phase == "update":
-        bias = shape.sizes[q.layer]
+        bias = shape.plans[q.layer].bias
         sources = [*range(min(bias, _MOST_LINES - 1)), bias]
         kinds: list[Kind] = ["change", "new"]
         return [q._replace(kind=kind, source=source) for source in sources for kind in kinds]
@@ -63,8 +66,8 @@ def quantities_at(moment: Moment, working: Working) -> list[Quantity]:
         misses = range(min(shape.sizes[-1], _MOST_LINES) if problem.has_step_rule else 0)
         return [*(q._replace(kind="miss", unit=unit) for unit in misses), q.like("loss")]
     if stage.phase == "backward":
-        kinds = ["error", "slope", "delta"]
-    else:
-        kinds = [stage.part] if stage.part else ["sum", "output"]
-        kinds += ["passed"] if stage.part != "sum" else []
-    return [q.like(kind) for kind in kinds if working.has(q.like(kind))]
+        return [*filter(working.has, (q.like("error"), q.like("slope"), q.like("delta")))]
+    kinds = [stage.part] if stage.part else ["sum", "output"]
+    kinds += ["passed"] if stage.part != "sum" else []
+    inner = [q._replace(kind="inner", source=source) for source in range(len(shape.inner))]
+    return [*filter(working.has, (*inner, *map(q.like, kinds)))]

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 
 from neurosim.engine.activations import ACTIVATIONS
-from neurosim.engine.settings import Head
+from neurosim.engine.layers import Place
+from neurosim.engine.shape import Head
 from neurosim.language import later, tr
 from neurosim.teaching.activations import WRITINGS
-from neurosim.teaching.explain.explanation import Explanation, Working
+from neurosim.teaching.explain.explanation import Explanation
 from neurosim.teaching.explain.forward import exponentials, keep_factor
 from neurosim.teaching.formulas import Term, apply, number, operand, total
+from neurosim.teaching.kinds import telling_of
 from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.working import Working
 
 # An output closer than this to 0 or 1 has too few digits for its logarithm to be checked.
 _SATURATED = 1e-3
@@ -88,13 +91,15 @@ def error(working: Working, q: Quantity) -> Explanation:
     if working.loss_of(q):
         sentence = tr("This is how the loss changes with the output: the slope of the square.")
         return Explanation(q, sentence, _difference(working, q, squared=True))
-    above = range(working.book.shape.sizes[q.layer + 2])
-    links = [Quantity("weight", q.layer + 1, unit, q.unit, q.example) for unit in above]
-    terms = total(operand(w._replace(kind="delta", source=0)) * operand(w) for w in links)
-    sentence = tr(
-        "{unit} takes its share of each δ above it, through the weight that joins them.",
-        unit=working.book.unit_name(q.layer, q.unit),
-    )
+    place, readers = Place(q.layer, q.unit), working.book.shape.readers(q.layer)
+    shares = [telling_of(working, k).share(working, k, place, q.example) for k in readers]
+    sentence = shares[0].sentence
+    if len(shares) > 1:
+        sentence = tr(
+            "Several layers read {unit}, so an error comes down each route, and they add up.",
+            unit=working.book.unit_name(*place),
+        )
+    terms = total(term for _, share in shares for term in share.terms)
     return Explanation(q, sentence, keep_factor(working, q, terms))
 
 

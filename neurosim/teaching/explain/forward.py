@@ -6,9 +6,11 @@ from html import escape
 from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.language import show, tr
 from neurosim.teaching.activations import WRITINGS
-from neurosim.teaching.explain.explanation import Explanation, Working
+from neurosim.teaching.explain.explanation import Explanation
 from neurosim.teaching.formulas import Term, apply, number, operand, total
+from neurosim.teaching.kinds import telling_of
 from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.working import Working
 
 # Past this, e^sum is too large to write, and softmax takes the largest sum from all.
 LARGE_SUM = 20
@@ -43,11 +45,12 @@ def input_value(working: Working, q: Quantity) -> Explanation:
 
 def target(working: Working, q: Quantity) -> Explanation:
     problem, cells = working.book.problem, working.trace.cells
-    aim = problem.targets[problem.shape.heads.index(problem.shape.head(q.unit))]
+    aim = problem.targets[problem.shape.heads.index(head := problem.shape.head(q.unit))]
     if (aim.mean, aim.spread) == (0, 1):
         return Explanation(q, tr("The target is the output that this example should give."))
     sentence = tr("The network sees each value scaled, by the training rows' mean and spread.")
-    return Explanation(q, sentence, _scaled(cells[q.example, aim.columns[0]], aim.mean, aim.spread))
+    column = aim.columns[q.unit - head.first]
+    return Explanation(q, sentence, _scaled(cells[q.example, column], aim.mean, aim.spread))
 
 
 def _scaled(raw: float, mean: float, spread: float) -> Term:
@@ -66,23 +69,20 @@ def weight(working: Working, q: Quantity) -> Explanation:
     return Explanation(q, tr("This is its value now. Type, scroll or drag to change it."))
 
 
-def weighted_sum(working: Working, q: Quantity) -> Explanation:
-    book = working.book
-    *links, bias = (
-        q._replace(kind="weight", source=source) for source in range(book.shape.sizes[q.layer] + 1)
-    )
-    terms = [operand(link) * operand(book.feeding(working.trace, link)) for link in links]
-    if book.notation.threshold:
-        sentence = tr("Multiply each input by its weight, add them up, and take off the threshold.")
-        return Explanation(q, sentence, total([*terms, -operand(bias)]))
-    sentence = tr("Multiply each input by its weight, add them up, and add the bias.")
-    return Explanation(q, sentence, total([*terms, operand(bias)]))
+def unit_sum(working: Working, q: Quantity) -> Explanation:
+    return Explanation(q, *telling_of(working, q.layer).sum(working, q))
+
+
+def inner(working: Working, q: Quantity) -> Explanation:
+    return Explanation(q, *telling_of(working, q.layer).inner(working, q))
 
 
 def output(working: Working, q: Quantity) -> Explanation:
     activation, z = working.activation(q), operand(q.like("sum"))
     if ACTIVATIONS[activation].jump:
         return Explanation(q, *_jump(working, q, z))
+    if not working.book.shape.plans[q.layer].has_own_units:
+        return Explanation(q, tr("This layer has no activation: its sum goes on as it is."), z)
     writing = WRITINGS[activation]
     formula = writing.output(z).case(working.value) if writing.output else _softmax(working, q)
     return Explanation(q, tr(writing.sentence), formula)

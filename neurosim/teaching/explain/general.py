@@ -9,9 +9,10 @@ from typing import Any
 
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.teaching.activations import WRITINGS, jump_formula
-from neurosim.teaching.explain import Working, explain
+from neurosim.teaching.explain import explain
 from neurosim.teaching.formulas import Term, apply, operand
 from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.working import Working
 
 
 class _AnyCase(Working):

@@ -5,16 +5,18 @@ from collections.abc import Callable
 from neurosim.engine.optimizers import ADAM_FIRST, ADAM_SECOND, epsilon_of
 from neurosim.language import tr
 from neurosim.teaching.explain.backward import miss_term
-from neurosim.teaching.explain.explanation import Explanation, Working
+from neurosim.teaching.explain.explanation import Explanation
 from neurosim.teaching.formulas import Term, apply, number, operand, product, total
+from neurosim.teaching.kinds import telling_of
 from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.working import Working
 
 
 def _carried(working: Working, q: Quantity) -> list[Term]:
     """The factor for what the weight's connection carries. A bias's 1 needs none."""
     book = working.book
     if not book.is_bias(q.layer, q.source):
-        return [operand(book.feeding(working.trace, q))]
+        return [operand(telling_of(working, q.layer).carried(working, q))]
     return [number(-1)] if book.bias_input < 0 else []
 
 
@@ -90,7 +92,7 @@ def _sgd(working: Working, q: Quantity) -> tuple[str, Term]:
         factors = [-_pull(working, q) if wrong else number(0)]
     else:
         doubled = working.loss_of(q) == "adaline" and not working.book.shape.conventions.half
-        factors = [number(2)] * doubled + [miss_term(working, unit)]
+        factors = ([number(2)] if doubled else []) + [miss_term(working, unit)]
     return sentence, product([rate, *factors, *_carried(working, q)])
 
 

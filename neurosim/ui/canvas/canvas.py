@@ -1,6 +1,7 @@
 """The canvas widget: painting, zooming, and the mouse and keys."""
 
 import math
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
@@ -18,7 +19,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from neurosim.language import show_full, tr
+from neurosim.project import ends
 from neurosim.teaching.quantities import Quantity
+from neurosim.ui.canvas import menus
+from neurosim.ui.canvas.connecting import Connector
 from neurosim.ui.canvas.drawing import Spot
 from neurosim.ui.canvas.geometry import Geometry
 from neurosim.ui.canvas.header import Header
@@ -47,6 +51,7 @@ class _Minus(NamedTuple):
 
 class Canvas(QWidget):
     layout_of_units: Geometry
+    connector: Connector
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -109,6 +114,8 @@ class Canvas(QWidget):
                 self._flow.currentValue() if flowing else 1,
             )
             drawing.draw()
+            if self.underMouse() or self.connector.source is not None:
+                self.connector.paint(painter)
         self.spots = drawing.spots
 
     def spot_at(self, point: QPointF) -> Spot | None:
@@ -120,25 +127,37 @@ class Canvas(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            spot = self.spot_at(QPointF(event.pos()))
-            QToolTip.showText(
-                event.globalPos(), widgets.as_tip(self._tip(spot.quantity) if spot else ""), self
-            )
+            spot = self.spot_at(point := QPointF(event.pos()))
+            tip = self._tip(spot.quantity) if spot else ""
+            if self.connector.ring_at(point) is not None:
+                tip = tr("Drag to a later layer, for a skip connection or a residual sum.")
+            QToolTip.showText(event.globalPos(), widgets.as_tip(tip), self)
             return True
         return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._press = self._last = event.position()
         self._held, self._dragged = self.spot_at(event.position()), False
+        ring = self.connector.ring_at(self._press)
+        if ring is not None and event.button() == Qt.MouseButton.LeftButton:
+            self.connector.begin(ring, self.connector.rings[ring])
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
         if not event.buttons() & Qt.MouseButton.LeftButton:
             self._point_at(spot.quantity if (spot := self.spot_at(point)) else None)
+        elif self.connector.source is not None:
+            self.connector.move(point)
         elif self._dragged or (point - self._press).manhattanLength() > 5:
             self._dragged = True
             moved, held = point - self._last, self._held
-            if not held or number_edits.value_text(self.session, held.quantity) is None:
+            if (
+                held
+                and held.quantity.kind == "output"
+                and held.quantity.layer in self._unpanned_rings
+            ):
+                self.connector.begin(held.quantity.layer, held.box.center())
+            elif not held or number_edits.value_text(self.session, held.quantity) is None:
                 self._last = point
                 self._pan(moved)
             elif notches := math.trunc((moved.x() - moved.y()) / 5):
@@ -147,13 +166,19 @@ class Canvas(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         held, self._held = self._held, None
-        if event.button() == Qt.MouseButton.LeftButton and not self._dragged:
+        if self.connector.source is not None:
+            self.connector.finish(event.position())
+        elif event.button() == Qt.MouseButton.LeftButton and not self._dragged:
             self.session.select(held and held.quantity)
             if held:
                 self._open_editor(held)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
+        self.update()
+
+    def enterEvent(self, event: QEvent) -> None:
+        self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """A touchpad sends small parts of a notch, and no movement at all while fingers rest."""
@@ -216,10 +241,29 @@ class Canvas(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if spot:
             self.session.select(spot.quantity)
-            number_edits.fill_menu(self.session, menu, spot.quantity)
+            menus.fill_number(self.session, menu, spot.quantity, partial(self._rename, spot))
             menu.addSeparator()
         widgets.entry(menu, tr("Fit the network"), partial(self.zoom_by, 0))
         menu.popup(self.mapToGlobal(place.toPoint()))
+
+    @property
+    def _unpanned_rings(self) -> Collection[int]:
+        """The layers whose units start a connection when dragged. Zoomed in, a drag pans."""
+        return self.connector.rings if self.zoom == 1 else ()
+
+    def _rename(self, spot: Spot, name: str) -> None:
+        def accept(text: str) -> None:
+            self.session.edit(partial(ends.rename_column, old=name, new=text), carry=True)
+
+        self._edit_over(spot, name, accept, tr("Name"))
+
+    def _edit_over(
+        self, spot: Spot, text: str, accept: Callable[[str], object], name: str, typed: str = ""
+    ) -> None:
+        editor, box = Editor(self, text, accept, self), QRect(0, 0, 0, theme.px(27))
+        editor.setAccessibleName(name)
+        box.moveCenter(spot.box.center().toPoint())
+        editor.open(box, typed)
 
     def _tip(self, q: Quantity) -> str:
         session = self.session
@@ -242,20 +286,15 @@ class Canvas(QWidget):
     def _open_editor(self, spot: Spot, typed: str = "") -> None:
         text = number_edits.value_text(self.session, spot.quantity)
         if text is not None:
-            editor = Editor(
-                self, text, partial(number_edits.type_value, self.session, spot.quantity), self
-            )
-            editor.setAccessibleName(self.session.working.name(spot.quantity))
-            box = QRect(0, 0, 0, theme.px(27))
-            box.moveCenter(spot.box.center().toPoint())
-            editor.open(box, typed)
+            accept = partial(number_edits.type_value, self.session, spot.quantity)
+            self._edit_over(spot, text, accept, self.session.working.name(spot.quantity), typed)
 
     def _focused(self) -> Spot | None:
         """A weight with no room for a label has its unit's place."""
         if not (q := self.session.focus):
             return None
         shown = next((spot for spot in self.spots if spot.quantity[:4] == q[:4]), None)
-        if not shown and q.kind == "weight":
+        if not shown and q.kind in ("weight", "inner"):
             return Spot(self.layout_of_units.columns[q.layer + 1].box(q.unit), q)
         return shown
 
@@ -308,7 +347,8 @@ class Canvas(QWidget):
         )
         spare = sight.height() - theme.px(12) - area.height()
         area.moveTo(across * (sight.width() - width), top + theme.px(10) + down * spare)
-        self.layout_of_units = Geometry(sizes, area, sight, margins)
+        self.layout_of_units = Geometry(problem.shape, area, sight, margins)
+        self.connector = Connector(self, session, self.layout_of_units)
         self.header.place(self.layout_of_units)
 
 

@@ -81,8 +81,8 @@ class Drawing:
             return False
         if q.kind in WEIGHT_KINDS:
             return any(k.kind in WEIGHT_KINDS and k[1:4] == q[1:4] for k in self.lit)
-        group = (
-            ("sum", "output", "passed")
+        group: tuple[str, ...] = (
+            ("inner", "sum", "output", "passed")
             if not self.geometry.is_close_up and q.kind == "output"
             else (q.kind,)
         )
@@ -157,16 +157,22 @@ class Drawing:
             return
         painter, colours, layer = self.painter, self.colours, links[0].layer
         matrix = self.moment.matrices[layer]
-        weights, usual = matrix.tolist(), float(abs(matrix).max())
+        weights, usual = matrix.tolist(), float(abs(matrix).max(initial=0))
         usual = (usual or 1) if self.geometry.is_close_up else max(usual, 1.5)
         thickest = 4 if len(links) <= 20 else 3 if len(links) <= 100 else 1.5
-        cut, frozen = self.working.trace.cut, set(self.session.project.network.layers[layer].frozen)
+        thickest = min(thickest, self.geometry.gap / 14)
+        cut, own = self.working.trace.cut, self.session.project.network.layers[layer]
+        frozen = {(source % len(matrix), unit) for source, unit in own.frozen}
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for link in links:
             q = self.quantity("weight", layer, link.unit, link.source)
             if glow := self._glow(link, q):
                 painter.setPen(theme.pen(glow, 10, alpha=0.2))
                 painter.drawPath(link.path)
+            if link.source < 0:
+                painter.setPen(theme.pen(colours.accent, 1, alpha=0.8))
+                painter.drawPath(link.path)
+                continue
             weight = weights[link.source][link.unit] * self.book.sign(q)
             # Qt draws a line of width 1 ten times faster than any other.
             size = math.sqrt(abs(weight) / usual)
@@ -181,11 +187,7 @@ class Drawing:
                 pen.setDashPattern([1, 5])
             painter.setPen(pen)
             painter.drawPath(link.path)
-            if (
-                frozen
-                and (-1 if self.book.is_bias(layer, link.source) else link.source, link.unit)
-                in frozen
-            ):
+            if not own.learns or (link.source, link.unit) in frozen:
                 painter.setPen(theme.pen(colours.accent, 2))
                 for t in (0.1, 0.12):
                     painter.drawLine(link.at(t) - QPointF(0, 6), link.at(t) + QPointF(0, 6))
@@ -200,7 +202,7 @@ class Drawing:
         """The latest step sent something along it."""
         stage = self.moment.stage
         if stage and stage.phase == "backward":
-            return link.layer > 0 and self.is_active(link.layer - 1, link.source)
+            return link.origin.layer >= 0 and self.is_active(*link.origin)
         return self.is_active(link.layer, link.unit)
 
     def _glow(self, link: Link, q: Quantity) -> str:

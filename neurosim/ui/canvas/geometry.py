@@ -8,6 +8,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 
+from neurosim.engine.layers import Place
+from neurosim.engine.shape import Shape
 from neurosim.teaching.steps import MOST_LISTED
 from neurosim.ui.kit import theme
 
@@ -15,6 +17,10 @@ from neurosim.ui.kit import theme
 _LEAST_PITCH = 11
 # Two layers with more connections than this in sight are joined by one sheet.
 MOST_LINKS = 450
+# Room above and below the layers for the lanes in which connections skip them.
+_LANES = 16
+# Layers that stand closer than this have no room for their units' names.
+_NAMED = 44
 
 
 class Column(NamedTuple):
@@ -45,9 +51,13 @@ class Column(NamedTuple):
 
 
 class Link(NamedTuple):
+    """`start` is where its last stretch begins, after any layers that it skips."""
+
     layer: int
+    # Its row of weights; −1 if it has no weight.
     source: int
     unit: int
+    origin: Place
     start: QPointF
     end: QPointF
     path: QPainterPath
@@ -63,9 +73,12 @@ class Geometry:
     """Zooming gives the same network more room, and so more detail."""
 
     def __init__(
-        self, sizes: tuple[int, ...], area: QRectF, sight: QRectF, margins: tuple[float, float]
+        self, shape: Shape, area: QRectF, sight: QRectF, margins: tuple[float, float]
     ) -> None:
-        self.sight = sight
+        self.sight, self._plans, sizes = sight, shape.plans, shape.sizes
+        if not shape.is_chain:
+            area = area.adjusted(0, theme.px(_LANES), 0, -theme.px(_LANES))
+        self._area = area
         # One neuron is drawn as the handout does: its bias as an input, then sum, step and output.
         self.is_close_up = len(sizes) == 2 and sizes[1] == 1 and sizes[0] <= MOST_LISTED
         counts = (sizes[0] + 1, 1) if self.is_close_up else sizes
@@ -81,7 +94,7 @@ class Geometry:
         largest = min(_unit_size(area.height() / tallest), max(self.gap * 0.55, 6))
         self.columns = []
         for index, count in enumerate(counts):
-            pitch = min(area.height() / count, theme.px(135))
+            pitch = min(area.height() / count, theme.px(135), max(2.2 * self.gap, theme.px(40)))
             size = (
                 min(_unit_size(pitch), largest)
                 if pitch >= _LEAST_PITCH
@@ -94,6 +107,9 @@ class Geometry:
             top = area.center().y() - pitch * count / 2
             self.columns.append(Column(left + index * self.gap, top, pitch, size, count))
 
+    def has_names(self, column: Column) -> bool:
+        return column.has_labels and self.gap > theme.px(_NAMED)
+
     def in_sight(self, column: Column) -> range:
         first = int((self.sight.top() - column.top) // column.pitch)
         return range(
@@ -102,15 +118,59 @@ class Geometry:
 
     @cached_property
     def links(self) -> list[list[Link]]:
-        """By layer. A layer with too many to draw has none."""
-        return [list(self._links(layer)) for layer in range(len(self.columns) - 1)]
+        """By layer. Two layers with too many to draw between them have none."""
+        return [
+            [link for source, rows in plan.spans() for link in self._links(layer, source, rows)]
+            for layer, plan in enumerate(self._plans)
+        ]
+
+    @cached_property
+    def sheets(self) -> list[tuple[int, int]]:
+        """Those pairs: the layer that is read, and its reader."""
+        drawn = {(link.origin.layer, link.layer) for links in self.links for link in links}
+        pairs = ((source, k) for k, plan in enumerate(self._plans) for source in plan.reads)
+        return [pair for pair in pairs if pair not in drawn]
+
+    def detour(self, origin: Place, layer: int) -> QPainterPath:
+        """From a unit to just past the layers that a connection skips: over them, or under."""
+        column, skipped = self.columns[origin.layer + 1], self.columns[origin.layer + 2 : layer + 1]
+        start = QPointF(column.x + column.size / 2, column.box(origin.unit).center().y())
+        path = QPainterPath(start)
+        if not skipped:
+            return path
+        # Outer units take the outer lanes, so that no two cross.
+        is_over = 2 * origin.unit < column.units
+        outward = abs(origin.unit + 0.5 - column.units / 2) / column.units
+        clearance = theme.px(2 * (_LANES - 4) * outward + min(len(skipped), 4))
+        first, above = skipped[0], theme.px(18 if self.gap > theme.px(_NAMED) else 5)
+        if (
+            not self._plans[layer].rows
+            and skipped == [first]
+            and first.units == column.units
+            and first.pitch - first.size > above + 8
+        ):
+            # A term of a residual sum keeps to its own row, and hops over one unit.
+            lane = first.box(origin.unit).top() - above
+        elif is_over:
+            edge = min(k.box(0).top() - theme.px(17 if self.has_names(k) else 3) for k in skipped)
+            lane = min(max(edge, self._area.top() - 2) - clearance, start.y())
+        else:
+            edge = max(k.box(k.units - 1).bottom() + theme.px(26) for k in skipped)
+            lane = max(min(edge, self._area.bottom()) + clearance, start.y())
+        _curve(path, QPointF(skipped[0].x - skipped[0].size / 2, lane))
+        path.lineTo(skipped[-1].x + skipped[-1].size / 2, lane)
+        return path
 
     @cached_property
     def labels(self) -> dict[tuple[int, int, int], QPointF]:
         """Where each weight is written; nowhere, unless there is room for every one."""
         places: dict[tuple[int, int, int], QPointF] = {}
-        for links in self.links:
-            if not 0 < len(links) <= 36 or len(found := self.place_labels(links)) < len(links):
+        for links in ([k for k in each if k.source >= 0] for each in self.links):
+            if (
+                self.sheets
+                or len(links) > 36
+                or len(found := self.place_labels(links)) < len(links)
+            ):
                 return {}
             places |= found
         return places
@@ -127,7 +187,10 @@ class Geometry:
         places: dict[tuple[int, int, int], QPointF] = {}
         for link in sorted(links, key=lambda link: abs(link.end.y() - link.start.y())):
             # Where connections cross, a label belongs to neither: keep to where they fan out.
-            before, after = self.columns[link.layer].units, self.columns[link.layer + 1].units
+            before, after = (
+                self.columns[link.origin.layer + 1].units,
+                self.columns[link.layer + 1].units,
+            )
             level = self.is_close_up or min(before, after) == 1 or link.start.y() == link.end.y()
             tries = (
                 (0.4 if after == 1 else 0.5, 0.5, 0.4, 0.3, 0.6)
@@ -147,7 +210,8 @@ class Geometry:
         return places
 
     def link_at(self, point: QPointF) -> Link | None:
-        links = [k for each in self.links for k in each if k.start.x() < point.x() < k.end.x()]
+        weighted = (k for each in self.links for k in each if k.source >= 0)
+        links = [k for k in weighted if k.start.x() < point.x() < k.end.x()]
         if not links:
             return None
         t = np.linspace(0, 1, 80)[:, None]
@@ -160,22 +224,32 @@ class Geometry:
         )
         return links[int(distances.argmin())] if distances.min() < 6 else None
 
-    def _links(self, layer: int) -> Iterator[Link]:
-        before, after = self.columns[layer : layer + 2]
+    def _links(self, layer: int, source: int, rows: range) -> Iterator[Link]:
+        plan, before, after = self._plans[layer], self.columns[source + 1], self.columns[layer + 1]
         if before.is_band or after.is_band:
             return
-        sources, units = range(before.units), range(after.units)
-        if len(sources) * len(units) > MOST_LINKS:
-            sources, units = self.in_sight(before), self.in_sight(after)
-        if len(sources) * len(units) > MOST_LINKS:
-            return
-        for source in sources:
-            for unit in units:
-                start = QPointF(before.x + before.size / 2, before.box(source).center().y())
-                end = QPointF(after.x - after.size / 2, after.box(unit).center().y())
-                middle, path = (start.x() + end.x()) / 2, QPainterPath(start)
-                path.cubicTo(middle, start.y(), middle, end.y(), end.x(), end.y())
-                yield Link(layer, source, unit, start, end, path)
+        origins, units = range(before.units), range(after.units)
+        if plan.has_own_units and len(origins) * len(units) > MOST_LINKS:
+            origins, units = self.in_sight(before), self.in_sight(after)
+            if len(origins) * len(units) > MOST_LINKS:
+                return
+        for k in origins:
+            way = self.detour(Place(source, k), layer)
+            # The close-up's last input is the bias's, just past the others.
+            row = rows.start + k if plan.has_own_units else min(plan.rows - 1, 0)
+            for unit in units if plan.has_own_units else [k]:
+                end, path = (
+                    QPointF(after.x - after.size / 2, after.box(unit).center().y()),
+                    QPainterPath(way),
+                )
+                _curve(path, end)
+                yield Link(layer, row, unit, Place(source, k), way.currentPosition(), end, path)
+
+
+def _curve(path: QPainterPath, end: QPointF) -> None:
+    start = path.currentPosition()
+    middle = (start.x() + end.x()) / 2
+    path.cubicTo(middle, start.y(), middle, end.y(), end.x(), end.y())
 
 
 def _unit_size(pitch: float) -> float:

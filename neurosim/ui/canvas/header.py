@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, get_args
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QToolButton, QWidget
 
-from neurosim.data.targets import OutputName
-from neurosim.engine.activations import ActivationName
+from neurosim.engine.layers import INPUTS
 from neurosim.language import read_whole, tr
-from neurosim.project import edits
-from neurosim.teaching.vocabulary import ACTIVATION_NAMES
+from neurosim.project import building, ends, plans
+from neurosim.teaching.vocabulary import layer_title
+from neurosim.ui.canvas import menus
 from neurosim.ui.canvas.geometry import Geometry
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.fields import Field
@@ -19,23 +18,29 @@ from neurosim.ui.state.session import Session
 
 
 def resize(session: Session, layer: int, units: int) -> None:
-    """Taking away a layer's last unit takes away the layer."""
-    if units:
-        session.edit(lambda project: edits.resize_layer(project, layer, units), carry=True)
+    """Taking away a hidden layer's last unit takes away the layer."""
+    if layer in (INPUTS, session.moment.shape.depth - 1):
+        edit = partial(ends.resize_end, is_input=layer == INPUTS, count=units)
+    elif units:
+        edit = partial(building.resize_layer, index=layer, units=units)
     else:
-        session.edit(lambda project: edits.remove_layer(project, layer), carry=True)
+        edit = partial(building.remove_layer, index=layer)
+    session.edit(edit, carry=True)
 
 
 def insert_layer(session: Session, layer: int) -> None:
-    session.attempt(
-        lambda: session.edit(lambda project: edits.insert_layer(project, layer), carry=True)
-    )
+    menus.apply(session, partial(building.insert_layer, index=layer))
 
 
-def set_activation(session: Session, layer: int, name: OutputName) -> None:
-    session.attempt(
-        lambda: session.edit(lambda project: edits.set_activation(project, layer, name), carry=True)
-    )
+def _is_resizable(session: Session, layer: int) -> bool:
+    """An end is, while each of its units is a column of a table that was typed or made up."""
+    shape, project = session.moment.shape, session.project
+    data, layers = project.data, project.network.layers
+    if INPUTS < layer < shape.depth - 1:
+        return layers[layer].has_own_units and INPUTS not in plans.tied(layers, layer)
+    columns = data.inputs if layer == INPUTS else data.targets
+    is_own = not (data.image or data.source or data.read_as)
+    return is_own and len(columns) == shape.sizes[layer + 1] and session.allows("edit_data")
 
 
 def round_button(text: str, action: Callable[[], object], tip: str) -> QToolButton:
@@ -45,13 +50,15 @@ def round_button(text: str, action: Callable[[], object], tip: str) -> QToolButt
 
 
 class LayerControls(QWidget):
-    """One layer's activation and, if it is hidden, its number of units."""
+    """One layer's menu, which bears its activation's name, and its size. Layer −1 is the inputs."""
 
     def __init__(self, session: Session, layer: int, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._session, self._layer = session, layer
         self.activation = widgets.menu_tool(
-            tr("Activation"), self._fill, tr("This layer's activation")
+            tr("Activation"),
+            partial(menus.fill_layer, session, layer=layer),
+            tr("Change or connect this layer"),
         )
         self.fewer = round_button("−", partial(self._add, -1), tr("Remove a unit"))
         self.more = round_button("+", partial(self._add, 1), tr("Add a unit"))
@@ -66,17 +73,28 @@ class LayerControls(QWidget):
         self._box = widgets.row(self._stepper, self.activation, spacing=0)
         self.setLayout(self._box)
 
-    def present(self, stacked: bool, named: bool = True) -> None:
+    def present(self, stacked: bool, named: bool = True, room: float = 0) -> None:
+        """`room` is the width that its menu may take."""
         session, layer = self._session, self._layer
-        hidden = layer < session.moment.shape.depth - 1
-        name = tr(ACTIVATION_NAMES[session.project.network.layers[layer].activation])
         title = session.book.layer_name(layer)
-        widgets.relabel(
-            self.activation, name if hidden or not named else f"{title} · {name}", tr("Activation")
-        )
+        if layer == INPUTS:
+            widgets.relabel(self.activation, title if named else tr("Connect"))
+        else:
+            name = layer_title(session.project.network.layers[layer])
+            is_titled = named and layer == session.moment.shape.depth - 1
+            metrics = self.activation.fontMetrics()
+            arrow = self.activation.sizeHint().width() - metrics.horizontalAdvance(
+                self.activation.text()
+            )
+            text = metrics.elidedText(
+                name, Qt.TextElideMode.ElideRight, (round(room) or theme.px(124)) - arrow
+            )
+            widgets.relabel(
+                self.activation, f"{title} · {text}" if is_titled else text, tr("Activation")
+            )
         for control in (self.activation, self.fewer, self.units, self.more):
             control.setAccessibleDescription(title)
-        self._stepper.setVisible(hidden)
+        self._stepper.setVisible(_is_resizable(session, layer))
         self.units.present(str(session.moment.shape.sizes[layer + 1]))
         ways = QBoxLayout.Direction
         self._box.setDirection(ways.BottomToTop if stacked else ways.LeftToRight)
@@ -86,29 +104,6 @@ class LayerControls(QWidget):
         units = self._session.moment.shape.sizes[self._layer + 1] + count
         self._session.attempt(partial(resize, self._session, self._layer, units))
 
-    def _fill(self, menu: QMenu) -> None:
-        session, layer = self._session, self._layer
-        hidden = layer < session.moment.shape.depth - 1
-        names: list[Any] = [
-            *get_args(ActivationName),
-            *["auto"] * (not hidden and len(session.project.data.targets) > 1),
-        ]
-        for name in names:
-            chosen = name == session.project.network.layers[layer].activation
-            widgets.entry(
-                menu,
-                tr(ACTIVATION_NAMES[name]),
-                partial(set_activation, session, layer, name),
-                chosen,
-            )
-        if hidden:
-            menu.addSeparator()
-            widgets.entry(
-                menu,
-                tr("Remove this layer"),
-                lambda: session.attempt(partial(resize, session, layer, 0)),
-            )
-
 
 class Header:
     """Keeps those controls over their columns."""
@@ -117,8 +112,7 @@ class Header:
         self._canvas, self._session = canvas, session
         self.layers: list[LayerControls] = []
         self.inserters: list[QToolButton] = []
-        self._input = widgets.label(tr("Input"), "faint", wrap=False)
-        self._input.setParent(canvas)
+        self.inputs = LayerControls(session, INPUTS, canvas)
 
     def height(self, gap: float) -> int:
         if "edit_layers" in self._session.hidden:
@@ -138,13 +132,18 @@ class Header:
             self.layers.append(LayerControls(session, layer, self._canvas))
         offered = "edit_layers" not in session.hidden and geometry.gap >= theme.px(80)
         stacked, columns = self._is_stacked(geometry.gap), geometry.columns
-        self._put(self._input, columns[0].x, theme.px(7), offered)
+        self.inputs.present(stacked)
+        self._put(self.inputs, columns[0].x, theme.px(3), offered)
         for layer, (controls, inserter) in enumerate(zip(self.layers, self.inserters, strict=True)):
             if layer >= depth:
                 controls.hide()
                 inserter.hide()
                 continue
-            controls.present(stacked, geometry.gap > theme.px(110))
+            controls.present(
+                stacked,
+                geometry.gap > theme.px(130),
+                min(geometry.gap - 4, theme.px(190)),
+            )
             x = columns[layer + 1].x
             self._put(
                 controls,
@@ -153,7 +152,7 @@ class Header:
                 offered,
             )
             # Stacked, it stands on the second line, where only the steppers are.
-            before = (self.layers[layer - 1] if layer else self._input).geometry().right()
+            before = (self.layers[layer - 1] if layer else self.inputs).geometry().right()
             room = geometry.gap - theme.px(80) if stacked else controls.x() - before
             inserter.setText("+ " + tr("layer") if room >= theme.px(70) else "+")
             inserter.setEnabled(controls.isEnabled())
@@ -162,10 +161,11 @@ class Header:
             self._put(inserter, middle, top, offered and room >= theme.px(20))
 
     def _is_stacked(self, gap: float) -> bool:
-        return gap < theme.px(215) and self._session.moment.shape.depth > 1
+        return gap < theme.px(290 if self._session.moment.shape.depth > 1 else 420)
 
-    @staticmethod
-    def _put(widget: QWidget, x: float, top: int, shown: bool) -> None:
+    def _put(self, widget: QWidget, x: float, top: int, shown: bool) -> None:
         widget.setVisible(shown)
         widget.resize(widget.sizeHint())
-        widget.move(round(x - widget.width() / 2), top)
+        left, room = round(x - widget.width() / 2), self._canvas.width()
+        # A column in sight keeps all of its controls in sight.
+        widget.move(min(max(left, 0), room - widget.width()) if 0 < x < room else left, top)

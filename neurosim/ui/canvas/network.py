@@ -4,10 +4,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QImage, QTransform
 
+from neurosim.engine.layers import INPUTS, Place
 from neurosim.engine.pencil import floats
-from neurosim.lab.stages import INPUTS
 from neurosim.language import show_count, tr, trn
 from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 from neurosim.ui.canvas.drawing import LEFT, Drawing, Spot
 from neurosim.ui.canvas.geometry import Column, Link
 from neurosim.ui.kit import shading, theme
@@ -17,10 +18,13 @@ from neurosim.ui.state import responses
 class NetworkDrawing(Drawing):
     def draw(self) -> None:
         geometry, stage = self.geometry, self.moment.stage
-        for layer, links in enumerate(geometry.links):
+        for plan, column in zip(self.shape.plans, geometry.columns[1:], strict=True):
+            if plan.inner:
+                self._enclose(column)
+        for source, layer in geometry.sheets:
+            (self._sheet if source == layer - 1 else self._bundle)(source, layer)
+        for links in geometry.links:
             self.connections(links)
-            if not links:
-                self._sheet(layer)
         # A unit's picture would hint at the answer to an open question.
         discreet = self.session.tutor.waiting
         self._pictures = (
@@ -33,7 +37,7 @@ class NetworkDrawing(Drawing):
                 for unit in geometry.in_sight(column):
                     self._unit(layer, unit, column)
         for links in geometry.links:
-            self._weights(links)
+            self._weights([link for link in links if link.source >= 0])
         for layer, column in enumerate(geometry.columns[1:]):
             if not column.is_band and column.size >= theme.px(34) and not self.racing:
                 for unit in geometry.in_sight(column) if geometry.labels or stage else ():
@@ -67,7 +71,7 @@ class NetworkDrawing(Drawing):
         if layer < 0:
             self.input_name(box, self.book.unit_name(INPUTS, unit))
             return
-        if column.has_labels:
+        if self.geometry.has_names(column):
             self._bias(layer, unit, box)
         if layer == self.shape.depth - 1:
             self._answer(unit, column)
@@ -80,10 +84,15 @@ class NetworkDrawing(Drawing):
         return dropped or (layer >= 0 and unit in self.session.project.network.layers[layer].off)
 
     def _bias(self, layer: int, unit: int, box: QRectF) -> None:
-        q = self.quantity("weight", layer, unit, self.shape.sizes[layer])
-        name = self.book.unit_name(layer, unit)
-        text = name
-        if self.geometry.labels or self.is_lit(q) or self.is_active(layer, unit):
+        plan = self.shape.plans[layer]
+        q = self.quantity("weight", layer, unit, plan.bias)
+        text = name = self.book.unit_name(layer, unit)
+        if len(self.session.project.network.layers[layer].activations) > 1:
+            own = f"{name} · {tr(ACTIVATION_NAMES[self.shape.activation(layer, unit)])}"
+            text = name = own if self.width(own, 11) <= self.geometry.gap - 6 else name
+        if not plan.rows:
+            q, text = self.quantity("sum", layer, unit), f"{name}  (+)"
+        elif self.geometry.labels or self.is_lit(q) or self.is_active(layer, unit):
             full = f"{name}  ({self.book.bias} = {' → '.join(self.weight_texts(q))})"
             text = full if self.width(full, 11) <= self.geometry.gap - 6 else name
         width = self.width(text, 11)
@@ -174,26 +183,26 @@ class NetworkDrawing(Drawing):
                         place,
                         [old, *(f"→ {text}" for text in new)],
                         q,
-                        self.colours.accent * len(new),
+                        self.colours.accent if new else "",
                     )
 
     def _band(self, layer: int, column: Column) -> None:
-        trace, box = self.working.trace, column.bounds
+        trace, box = self.working.trace, self._outline_of(layer)
         q = (
             self.quantity("output", layer, column.units - 1)
             if layer >= 0
             else self.quantity("input")
         )
         values = trace.layers[layer].passed if layer >= 0 else trace.layers[0].input[:-1]
-        kind = self.shape.activation(layer, 0) if layer >= 0 else "identity"
-        shades = responses.centred(
-            floats(values[:, self.moment.column]).astype(float), kind
-        ) * self.session.knows(q)
+        shades = floats(values[:, self.moment.column]).astype(float)
+        if layer < 0:
+            shades = responses.centred(shades, "identity")
+        else:
+            shades = responses.centred_layer(shades, self.shape, layer)
+        size = self._picture_size(layer)
+        shades = shades if layer < 0 or not size else values[:, self.moment.column].clip(0, 1)
+        shades = shades * self.session.knows(q)
         picture = shading.two_sided(shades, 1, self.colours.negative, self.colours.ink)
-        size = self.session.project.data.image if layer < 0 else None
-        if size:
-            side = theme.px(84)
-            box = QRectF(box.right() - side, box.center().y() - side / 2, side, side)
         self.painter.save()
         self.painter.setRenderHint(self.painter.RenderHint.SmoothPixmapTransform, False)
         self.painter.drawImage(box, shading.image(picture.reshape(size or (-1, 1))))
@@ -204,22 +213,57 @@ class NetworkDrawing(Drawing):
         if layer < 0 and not size:
             self.input_name(QRectF(box.left(), box.center().y(), 1, 1), show_count(column.units))
 
-    def _sheet(self, layer: int) -> None:
-        before, after = (column.bounds for column in self.geometry.columns[layer : layer + 2])
-        if layer == 0 and self.session.project.data.image and self.geometry.columns[0].is_band:
-            before = QRectF(
-                before.left(), before.center().y() - theme.px(42), before.width(), theme.px(84)
-            )
+    def _picture_size(self, layer: int) -> tuple[int, int] | None:
+        """Pixels are drawn as a picture: the inputs, and an autoencoder's outputs."""
+        data = self.session.project.data
+        is_pixels = layer == INPUTS or (data.autoencode and layer == self.shape.depth - 1)
+        return data.image if is_pixels and self.geometry.columns[layer + 1].is_band else None
+
+    def _outline_of(self, layer: int) -> QRectF:
+        box, side = self.geometry.columns[layer + 1].bounds, theme.px(84)
+        if not self._picture_size(layer):
+            return box
+        left = box.right() - side if layer == INPUTS else box.left()
+        return QRectF(left, box.center().y() - side / 2, side, side)
+
+    def _enclose(self, column: Column) -> None:
+        """Units that are worked out together stand on one tint."""
+        box, pad = (
+            column.box(0).united(column.box(column.units - 1)),
+            min(theme.px(6), self.geometry.gap / 8),
+        )
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(theme.colour(self.colours.accent, 0.14))
+        self.painter.drawRoundedRect(box.adjusted(-pad, -pad, pad, pad), 2 * pad, 2 * pad)
+
+    def _bundle(self, source: int, layer: int) -> None:
+        """A skip with too many connections to draw is one thick line."""
+        path = self.geometry.detour(Place(source, 0), layer)
+        corner = self._outline_of(layer).topLeft()
+        path.quadTo(corner.x(), path.currentPosition().y(), corner.x() + 4, corner.y())
+        self.painter.strokePath(path, theme.pen(self.colours.accent, 4, alpha=0.45))
+
+    def _sheet(self, source: int, layer: int) -> None:
+        before, after, plan = (
+            self._outline_of(source),
+            self._outline_of(layer),
+            self.shape.plans[layer],
+        )
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(theme.colour(self.colours.ink, 0.07))
         self.painter.drawPolygon(
             [before.topRight(), after.topLeft(), after.bottomLeft(), before.bottomRight()]
         )
-        count = self.shape.sizes[layer] * self.shape.sizes[layer + 1]
+        count = plan.units * max(plan.bias, 0)
         room = QRectF(
             before.right(), self.geometry.sight.center().y() - 10, after.left() - before.right(), 20
         )
-        self.text(room, trn("{n} weight", "{n} weights", count), 12, self.colours.faint)
+        text = trn("{n} weight", "{n} weights", count) if count else ""
+        lines = [text] if self.width(text, 12) < room.width() else text.split()
+        lines += [] if self.session.project.network.layers[layer].learns else [tr("frozen")]
+        for line in lines:
+            self.text(room, line, 12, self.colours.faint)
+            room.translate(0, theme.px(16))
 
 
 def _picture_brush(pictures: QImage, unit: int, box: QRectF) -> QBrush:

@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QPointF, QRectF
 
+from neurosim.engine.layers import INPUTS
 from neurosim.engine.network import threshold
-from neurosim.lab.stages import INPUTS
 from neurosim.language import show, tr
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
@@ -38,7 +38,10 @@ class NeuronDrawing(Drawing):
             place = self.geometry.labels[link[:3]]
             clear = link.start.x() + self.width(lines[0], 12) / 2 + theme.px(8)
             self.pill(
-                QPointF(max(place.x(), clear), place.y()), lines, q, self.colours.accent * len(new)
+                QPointF(max(place.x(), clear), place.y()),
+                lines,
+                q,
+                self.colours.accent if new else "",
             )
         self._right_half(neuron.box(0))
 

@@ -70,7 +70,9 @@ class Answers(QWidget):
                 elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, fit)
                 painter.drawText(box, _LEFT, elided)
                 if share is not None:
-                    painter.drawText(box, _RIGHT, "< " * (0 < share < 0.0005) + show_percent(share))
+                    painter.drawText(
+                        box, _RIGHT, ("< " if 0 < share < 0.0005 else "") + show_percent(share)
+                    )
                     bar = box.adjusted(names + 8, height / 4, -theme.px(54), -height / 4)
                     painter.setPen(Qt.PenStyle.NoPen)
                     for fill, part in ((colours.tint, 1), (colour, share)):

@@ -20,7 +20,7 @@ class _Matrix(Source):
     def __init__(self, names: list[str], counts: Array, pick: Callable[[int, int], None]) -> None:
         self._names, self._counts, self._pick = names, counts, pick
         self.rows = len(names)
-        self.titles = ["", *names, *[tr("no class")] * bool(counts[:, -1].any())]
+        self.titles = ["", *names, *([tr("no class")] if counts[:, -1].any() else [])]
         widest = show_count(int(counts.sum(axis=1).max()))
         self.samples = [max(names, key=len)[:16], *[widest] * (len(self.titles) - 1)]
 

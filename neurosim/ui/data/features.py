@@ -37,7 +37,7 @@ class Features(QWidget):
         names = [pretty(data.columns[axis]) for axis in plane.axes if not data.is_category(axis)]
         names = [f'"{name}"' if name[:1].isdigit() else name for name in names]
         short = all(len(name) <= _SHORT for name in names)
-        offered = [*(f"{name}²" for name in names), *["·".join(names)] * (len(names) == 2)]
+        offered = [*(f"{name}²" for name in names), *(["·".join(names)] if len(names) == 2 else [])]
         offered += [f"sin {name}" if short else f"sin({name})" for name in names]
         if list(self.buttons) != (texts := list(dict.fromkeys([*offered, *data.features]))):
             self._build(texts, len(offered) if short else 0)

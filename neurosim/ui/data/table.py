@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
+from neurosim.data import blocks
 from neurosim.data.editing import cell_text, read_cell, with_cells, with_more_rows, without_rows
 from neurosim.data.split import TEST, UNUSED
 from neurosim.engine.pencil import Array, floats
@@ -86,6 +87,16 @@ class DataSource(Source):
         data = with_cells(self.data, row, {index: read_cell(self.data, index, text)})
         change_data(self._view, self.session, data, carry=self.session.playback.playing)
 
+    def paste(self, row: int, column: int, block: blocks.Block) -> bool:
+        """A block with titles is a whole table, which is left to the window."""
+        width, data = block.numbers.shape[1], self.data
+        columns = [each.edits for each in self._columns[max(column, 0) :][:width]]
+        plain = [c for c in columns if c is not None and not data.is_category(c)]
+        if block.names or column < 0 or len(plain) < width or self.editable(row, column) is None:
+            return False
+        change_data(self._view, self.session, blocks.with_block(data, row, plain, block.numbers))
+        return True
+
     def picked(self, row: int, column: int) -> None:
         if not self._is_sealed(row):
             self.session.probe(row)
@@ -146,6 +157,8 @@ class DataSource(Source):
     def _predicted(self) -> list[_Column]:
         columns, several = [], len(self.problem.targets) > 1
         for index, target in enumerate(self.problem.targets):
+            if len(target.columns) > 1 and not target.levels:
+                continue
             title = tr("Prediction") + (f" {target.name}" if several else "")
             sample = max(target.classes, key=len)[:24] + " ✓" if target.levels else self._number
             columns.append(_Column(title, sample, partial(self._answer, index, "answer")))

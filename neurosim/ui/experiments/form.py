@@ -62,7 +62,9 @@ class ExperimentView(View, Generic[AnyJob]):
         reshapes = not candidate.texts.keys().isdisjoint(
             ("hidden", "layers", "width", "activation")
         )
-        return all(map(self.session.allows, [*candidate.texts, *["edit_layers"] * reshapes]))
+        return all(
+            map(self.session.allows, [*candidate.texts, *(["edit_layers"] if reshapes else [])])
+        )
 
     def number_field(self, key: str, name: str, tip: str) -> QWidget:
         def accept(text: str) -> None:

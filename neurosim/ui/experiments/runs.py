@@ -13,7 +13,7 @@ from neurosim.lab.run import Run
 from neurosim.lab.trials import SETTINGS
 from neurosim.language import show_count, show_full, tr
 from neurosim.project.document import Project
-from neurosim.teaching.vocabulary import ACTIVATION_NAMES
+from neurosim.teaching.vocabulary import layer_title
 from neurosim.ui.experiments.notebook import Lab, named_runs
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.plots.overlay import MEASURES, score_text
@@ -79,10 +79,7 @@ def _history(run: Run) -> list[Project]:
 
 
 def _activations(project: Project) -> str:
-    layers = project.network.layers
-    return " · ".join(
-        tr(ACTIVATION_NAMES[name]) for name, _ in groupby(k.activation for k in layers)
-    )
+    return " · ".join(name for name, _ in groupby(map(layer_title, project.network.layers)))
 
 
 def _text(control: Control, project: Project) -> str:

@@ -9,10 +9,11 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from neurosim.language import tr
-from neurosim.teaching.explain import Explanation, Working, explain, quantities_at
+from neurosim.teaching.explain import Explanation, explain, quantities_at
 from neurosim.teaching.explain.explanation import Written, linked_quantity
 from neurosim.teaching.formulas import UNFOLD
 from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.working import Working
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.activation_curve import draw_activation
 from neurosim.ui.kit.page import Page
@@ -173,7 +174,7 @@ def _in_brief(quantities: list[Quantity], lines: list[Written], pixels: int) -> 
                 f"{line.numbers} {_ending(line)}</td>"
             )
         else:
-            worked = f"{'= ' * bool(line.numbers)}{line.numbers} {_ending(line)}"
+            worked = f"{'= ' if line.numbers else ''}{line.numbers} {_ending(line)}"
             # If the line must break, it does so between the symbols and the numbers.
             wraps = "normal" if line.numbers.count("<a") > 6 else "nowrap"
             rows.append(

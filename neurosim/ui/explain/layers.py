@@ -4,10 +4,11 @@ from html import escape
 
 from neurosim.language import subscript, tr
 from neurosim.teaching import layers
-from neurosim.teaching.explain import Working
 from neurosim.teaching.explain.explanation import link_to, linked_quantity
+from neurosim.teaching.kinds import telling_of
+from neurosim.teaching.kinds.telling import Block
 from neurosim.teaching.quantities import Quantity
-from neurosim.teaching.vocabulary import ACTIVATION_NAMES
+from neurosim.teaching.working import Working
 from neurosim.ui.explain.explanation import with_explanation
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.page import Page
@@ -40,11 +41,8 @@ class LayerView(View):
         self.page.present(self._chain(working) if back else self._forward(working))
 
     def _forward(self, working: Working) -> str:
-        names = [
-            tr(ACTIVATION_NAMES[layer.activation]) for layer in self.session.project.network.layers
-        ]
         html = [f'<div style="font-size:{theme.px(16)}px">{layers.composition(working)}</div>']
-        for equation in layers.layer_equations(working, self.session.moment.column, names):
+        for equation in layers.layer_equations(working, self.session.moment.column):
             html.append(f'<div style="margin-top:9px">{equation.symbols}</div>')
             for line in equation.lines:
                 parts = (p if isinstance(p, str) else self._block(working, p) for p in line)
@@ -74,10 +72,9 @@ class LayerView(View):
             for f in factors
         ]
         bias = book.is_bias(q.layer, q.source)
-        carried = book.bias_input if bias else working.value(book.feeding(working.trace, q))
-        value = (
-            book.show(carried) if bias else self._number(working, book.feeding(working.trace, q))
-        )
+        coming = None if bias else telling_of(working, q.layer).carried(working, q)
+        carried = working.value(coming) if coming else book.bias_input
+        value = self._number(working, coming) if coming else book.show(carried)
         product = book.show(working.value(delta) * carried) if session.knows(delta) else "?"
         last = f"∂z{subscript(q.layer + 1)}/∂{name}"
         rows.append(
@@ -93,12 +90,12 @@ class LayerView(View):
             for t in (tr("Factor"), "", tr("Value"), tr("Product so far"))
         )
         body = "".join(
-            f'<tr><td valign="middle">{"× " * bool(index)}{symbols}</td>'
+            f'<tr><td valign="middle">{"× " if index else ""}{symbols}</td>'
             f'<td valign="middle" class="faint">{meaning}</td>'
             f'<td valign="middle">{values}</td><td valign="middle">{so_far}</td></tr>'
             for index, (symbols, meaning, values, so_far) in enumerate(rows)
         )
-        whole = f"{'−' * (book.delta_sign < 0)}∂{book.loss}/∂{name} = " + " · ".join(
+        whole = f"{'−' if book.delta_sign < 0 else ''}∂{book.loss}/∂{name} = " + " · ".join(
             row[0] for row in rows
         )
         note = escape(tr("For this example alone. z is a layer's sums."))
@@ -107,7 +104,7 @@ class LayerView(View):
             f'<table cellpadding="6" cellspacing="0"><tr>{heads}</tr>{body}</table>'
         )
 
-    def _block(self, working: Working, block: layers.Block) -> str:
+    def _block(self, working: Working, block: Block) -> str:
         if len(block) == 1 and len(block[0]) == 1:
             return self._number(working, block[0][0])
         cell = '<td align="right" style="white-space:nowrap; padding:2px 4px">{}</td>'.format

@@ -67,8 +67,11 @@ class Documents(QObject):
         return answer == 1 or (answer == 0 and self.save())
 
     def new(self) -> None:
-        if self.may_drop():
-            self.begin(Bench.of(examples.blank()))
+        from neurosim.ui.files.sizes import SizesDialog
+
+        if self.may_drop() and (project := SizesDialog(self._parent).run()):
+            self.begin(Bench.of(project))
+            self._session.pane_wanted.emit("data")
 
     def open_example(self, key: str) -> None:
         # One press of Train brings back an example's run, so that alone needs no question.

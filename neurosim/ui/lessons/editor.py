@@ -13,8 +13,9 @@ from neurosim.teaching import lessons
 from neurosim.teaching.lessons import reworded, worded
 from neurosim.teaching.measures import MEASURES
 from neurosim.teaching.work import rearranged
-from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit import dialogs, theme, widgets
 from neurosim.ui.kit.fields import Choice
+from neurosim.ui.lessons import picture
 from neurosim.ui.lessons.task_editors import KINDS, TaskEditor, new_task
 from neurosim.ui.settings.controls import CONTROLS
 from neurosim.ui.settings.form import Fold
@@ -115,12 +116,13 @@ class LessonEditor(View):
                 lambda text: self._set_page(True, title=reworded(self.page.title, text)),
             ),
             self._words(
-                tr("Text of the page. **This** is bold."),
+                tr("Text of the page. **This** is bold, and $w_1 x^2$ a formula."),
                 worded(page.text),
                 130,
                 lambda text: self._set_page(True, text=reworded(self.page.text, text)),
             ),
             _wide_menu(tr("Insert a live number"), self._fill_measures),
+            *self._picture_parts(),
             widgets.button(
                 tr("Capture the scene"),
                 partial(self._attempt, self._capture),
@@ -174,6 +176,24 @@ class LessonEditor(View):
         )
         fold = Fold(tr("The whole lesson"), widgets.holding(whole))
         self._slot.fill(widgets.scrolling(widgets.column(*parts, fold, None, margin=9)))
+
+    def _picture_parts(self) -> list[QWidget]:
+        if not self.page.picture:
+            return [widgets.button(tr("Add a picture…"), partial(self._attempt, self._add_picture))]
+        return [
+            picture.PictureBox(self.page.picture, worded(self.page.caption)),
+            self._words(
+                tr("Caption of the picture"),
+                worded(self.page.caption),
+                0,
+                lambda text: self._set_page(True, caption=reworded(self.page.caption, text)),
+            ),
+            widgets.button(tr("Remove the picture"), partial(self._set_page, False, picture=b"")),
+        ]
+
+    def _add_picture(self) -> None:
+        if path := dialogs.file_to_open(self, tr("Picture"), {tr("Pictures"): picture.SUFFIXES}):
+            self._set_page(False, picture=picture.read_picture(path))
 
     def _words(self, name: str, text: str, height: int, put: Callable[[str], object]) -> QWidget:
         field = widgets.described(QPlainTextEdit(tabChangesFocus=True, placeholderText=name), name)

@@ -72,7 +72,7 @@ class _Marks(Source):
     def look(self, row: int, column: int) -> Look:
         return Look(
             " ".join(self._text(self._cells[row][column]).split()),
-            ink=theme.colours.negative * (column == 2),
+            ink=theme.colours.negative if column == 2 else "",
             bold=column == 1,
             verbatim=isinstance(self._cells[row][column], str),
         )

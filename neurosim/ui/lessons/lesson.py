@@ -7,9 +7,11 @@ from PySide6.QtWidgets import QLineEdit
 
 from neurosim.language import tr
 from neurosim.project.document import Page
-from neurosim.teaching.lessons import as_html, worded
+from neurosim.teaching.lessons import worded
+from neurosim.teaching.markup import as_html
 from neurosim.teaching.measures import filled
 from neurosim.ui.kit import focus, widgets
+from neurosim.ui.lessons.picture import PictureBox
 from neurosim.ui.lessons.sliders import Sliders
 from neurosim.ui.lessons.task_boxes import BOXES, TaskBox
 from neurosim.ui.settings.controls import CONTROLS
@@ -106,13 +108,20 @@ class LessonView(View):
             ]
             self._parts = []
         else:
-            parts += [self.text, *self._parts]
+            parts.append(self.text)
+            if page.picture:
+                caption = worded(page.caption)
+                parts.append(PictureBox(page.picture, caption))
+                parts += [widgets.label(caption, "faint")] if caption else []
+            parts += self._parts
         parts += [widgets.label(tutor.trouble, "bad")] if tutor.trouble else []
         if note := worded(project.lesson.note):
             words = widgets.label(as_html(note), "faint")
             words.setTextFormat(Qt.TextFormat.RichText)
             parts += [None, Fold(tr("For the teacher"), words)] if not project.page else []
-        column = widgets.column(*parts, *[None] * (None not in parts), margin=11, spacing=8)
+        column = widgets.column(
+            *parts, *([None] if None not in parts else []), margin=11, spacing=8
+        )
         self._slot.fill(area := widgets.scrolling(column, worded(page.title) or tr("Lesson")))
         for box in self.boxes:
             # It has its new height only after the next layout.

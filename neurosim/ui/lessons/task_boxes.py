@@ -7,12 +7,20 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QButtonGroup, QLabel, QLineEdit, QPlainTextEdit, QRadioButton, QWidget
 
-from neurosim.language import tr
-from neurosim.project.document import ChoiceTask, GoalTask, NumberTask, TableTask, WrittenTask
+from neurosim.language import read_number, tr
+from neurosim.project.document import (
+    AnswerTask,
+    ChoiceTask,
+    GoalTask,
+    NumberTask,
+    TableTask,
+    WrittenTask,
+)
 from neurosim.teaching.conventions import conventions_of
 from neurosim.teaching.lessons import worded
+from neurosim.teaching.markup import inline
 from neurosim.teaching.measures import filled, is_reached
-from neurosim.teaching.tasks import Question
+from neurosim.teaching.tasks import Question, has_key
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.fields import Field
 from neurosim.ui.state.session import Session
@@ -32,6 +40,8 @@ class TaskBox(QWidget):
             widgets.label(style="good"),
             widgets.label(style="bad"),
         )
+        for label in (self.ask, self.hint):
+            label.setTextFormat(Qt.TextFormat.RichText)
         self.givens = widgets.label(_givens(session, question), "faint")
         self.setLayout(
             widgets.column(self.ask, self.givens, *parts, self.done, self.hint, margin=9, spacing=5)
@@ -41,14 +51,8 @@ class TaskBox(QWidget):
 
     def refresh(self) -> None:
         session, tutor = self.session, self.tutor
-        self.ask.setText(
-            filled(
-                worded(self.question.task.ask),
-                session.moment,
-                session.project,
-                bool(tutor.waiting),
-            )
-        )
+        ask = worded(self.question.task.ask)
+        self.ask.setText(inline(filled(ask, session.moment, session.project, bool(tutor.waiting))))
         done = not tutor.is_homework and self.question.is_done(tutor.answers)
         self._tell(self.done, self.praise() if done else "")
         if done:
@@ -58,7 +62,7 @@ class TaskBox(QWidget):
         return "✓ " + tr("Right")
 
     def say(self, hint: str) -> None:
-        self._tell(self.hint, hint)
+        self._tell(self.hint, inline(hint))
 
     def _tell(self, label: QLabel, text: str) -> None:
         if text and not label.text() and self.isVisible():
@@ -119,24 +123,78 @@ class NumberBox(TaskBox):
         self.refresh()
 
 
-class ChoiceBox(TaskBox):
+class _KeyedBox(TaskBox):
+    """Its author gives the right answer, and may say why."""
+
+    def __init__(self, session: Session, question: Question, *parts: widgets.Part) -> None:
+        super().__init__(session, question, *parts)
+        self.why = widgets.label(style="faint")
+        self.why.setTextFormat(Qt.TextFormat.RichText)
+        if layout := self.layout():
+            layout.addWidget(self.why)
+
+    @property
+    def given(self) -> str:
+        return self.tutor.answers.get(self.question.key, "")
+
+    def refresh(self) -> None:
+        super().refresh()
+        task = self.question.task
+        assert isinstance(task, ChoiceTask | AnswerTask)
+        is_wrong = (
+            has_key(task) and self.given and not self.tutor.is_homework and self.done.isHidden()
+        )
+        self.say(self.objection() if is_wrong else "")
+        self.why.setText(inline(worded(task.why)))
+        self.why.setVisible(not self.done.isHidden() and bool(self.why.text()))
+
+    def objection(self) -> str:
+        raise NotImplementedError
+
+    def praise(self) -> str:
+        return super().praise() if has_key(self.question.task) else ""
+
+
+class AnswerBox(_KeyedBox):
+    def __init__(self, session: Session, question: Question) -> None:
+        tip = tr("Type your answer and press Enter")
+        self.field = widgets.described(Field(self._take), tr("Your answer"), tip)
+        self.field.setPlaceholderText(tr("a number"))
+        self.noted = widgets.label(tr("Your answer is noted."), "faint")
+        super().__init__(session, question, self.field, self.noted)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.field.present(self.given)
+        self.field.setReadOnly(not self.done.isHidden())
+        self.noted.setVisible(bool(self.given) and self.done.isHidden() and self.hint.isHidden())
+
+    def objection(self) -> str:
+        assert isinstance(self.question.task, AnswerTask)
+        return f"{tr('Not yet.')} {worded(self.question.task.hint)}"
+
+    def _take(self, text: str) -> None:
+        if text.strip():
+            read_number(text)
+        self.tutor.give({self.question.key: text.strip()})
+        self.refresh()
+
+
+class ChoiceBox(_KeyedBox):
     def __init__(self, session: Session, question: Question) -> None:
         assert isinstance(question.task, ChoiceTask)
         self._task, self.options, rows = question.task, [], []
         for text in map(worded, self._task.options):
             # A radio button's own text does not wrap.
-            option, label = widgets.described(QRadioButton(), text), _Clickable(text)
-            label.setBuddy(option)
+            option = widgets.described(QRadioButton(), text)
+            label = _Clickable(text, option)
             self.options.append(option)
             rows.append(row := widgets.row(option, label, spacing=2))
             row.setAlignment(option, Qt.AlignmentFlag.AlignTop)
             row.setStretch(1, 1)
             for part in (option, label) if not text else ():
                 part.hide()
-        self.why = widgets.label(style="faint")
         super().__init__(session, question, *rows)
-        if layout := self.layout():
-            layout.addWidget(self.why)
         group = QButtonGroup(self)
         for number, option in enumerate(self.options):
             group.addButton(option)
@@ -146,18 +204,11 @@ class ChoiceBox(TaskBox):
     def refresh(self) -> None:
         super().refresh()
         for number, option in enumerate(self.options):
-            option.setChecked(self.tutor.answers.get(self.question.key) == str(number))
-        is_wrong = (
-            self._task.right is not None
-            and any(o.isChecked() for o in self.options)
-            and self.done.isHidden()
-        )
-        self.say(tr("Not quite. Look at the simulator, and try again.") * is_wrong)
-        self.why.setText(worded(self._task.why))
-        self.why.setVisible(not self.done.isHidden() and bool(self.why.text()))
+            option.setChecked(self.given == str(number))
 
-    def praise(self) -> str:
-        return "" if self._task.right is None else super().praise()
+    def objection(self) -> str:
+        reasons = {str(number): worded(text) for number, text in enumerate(self._task.reasons)}
+        return reasons.get(self.given) or tr("Not quite. Look at the simulator, and try again.")
 
     def _choose(self, number: int) -> None:
         self.tutor.give({self.question.key: str(number)})
@@ -207,16 +258,17 @@ def _givens(session: Session, question: Question) -> str:
 
 
 class _Clickable(QLabel):
-    def __init__(self, text: str) -> None:
-        super().__init__(widgets.as_label(text), textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+    def __init__(self, text: str, option: QRadioButton) -> None:
+        super().__init__(inline(text), textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self._option = option
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if isinstance(buddy := self.buddy(), QRadioButton):
-            buddy.click()
+        self._option.click()
 
 
 BOXES: dict[type, Callable[[Session, Question], TaskBox]] = {
     NumberTask: NumberBox,
+    AnswerTask: AnswerBox,
     TableTask: TableBox,
     ChoiceTask: ChoiceBox,
     GoalTask: GoalBox,

@@ -10,23 +10,26 @@ from PySide6.QtWidgets import QWidget
 from neurosim.language import InputError, later, read_number, read_whole, show_full, tr
 from neurosim.project.complaints import checked
 from neurosim.project.document import (
+    AnswerTask,
     AnyTask,
     ChoiceTask,
     Condition,
     GoalTask,
     NumberTask,
     TableTask,
+    Text,
     WrittenTask,
 )
 from neurosim.teaching.lessons import reworded, worded
 from neurosim.teaching.measures import MEASURES
-from neurosim.ui.kit import widgets
+from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.fields import Choice, Field
 from neurosim.ui.settings.form import labelled
 from neurosim.ui.state.session import Session
 
 KINDS: dict[type, str] = {
     NumberTask: later("Predict the selected number"),
+    AnswerTask: later("Work out a number of your own"),
     TableTask: later("Fill in the Steps table"),
     ChoiceTask: later("Choose an answer"),
     GoalTask: later("Reach a goal"),
@@ -41,7 +44,7 @@ def new_task(session: Session, kind: type) -> AnyTask:
         if (
             not q
             or not session.moment.trace.update
-            or q.kind in ("input", "target", "weight", "passed")
+            or q.kind in ("input", "inner", "target", "weight", "passed")
         ):
             raise InputError(
                 tr("First step to an example, and click the number that students must work out.")
@@ -67,6 +70,8 @@ def new_task(session: Session, kind: type) -> AnyTask:
         )
     if kind is GoalTask:
         return GoalTask(tr("Get every example right."), when=(Condition("accuracy", at_least=1),))
+    if kind is AnswerTask:
+        return AnswerTask(answer=0)
     return ChoiceTask(right=0) if kind is ChoiceTask else WrittenTask()
 
 
@@ -79,13 +84,14 @@ class TaskEditor:
         parts: list[widgets.Part] = [
             widgets.row(widgets.label(tr(KINDS[type(task)]), "strong"), remove)
         ]
-        parts.append(
-            self._field(
-                tr("Question"),
-                worded(task.ask),
-                lambda text: self._put(ask=reworded(self.task.ask, text)),
-            )
-        )
+        parts.append(self._words(tr("Question"), "ask"))
+        if isinstance(task, AnswerTask):
+            parts += [
+                self._number(tr("Right answer"), "answer", read_number),
+                self._number(tr("Give or take"), "tolerance", read_number),
+                self._words(tr("Hint after a wrong answer"), "hint"),
+                self._words(tr("Why it is right"), "why"),
+            ]
         if isinstance(task, TableTask):
             parts.append(self._number(tr("Examples"), "examples", read_whole))
         if isinstance(task, ChoiceTask):
@@ -118,30 +124,44 @@ class TaskEditor:
         def accept(text: str) -> None:
             self._put(**{key: checked(type(self.task), key, read(text))})
 
-        return labelled(name, self._field(name, show_full(getattr(self.task, key)), accept))
+        return labelled(name, self._field(name, show_full(getattr(self.task, key) or 0), accept))
+
+    def _words(self, name: str, key: str) -> Field:
+        def accept(text: str) -> None:
+            self._put(**{key: reworded(getattr(self.task, key), text)})
+
+        return self._field(name, worded(getattr(self.task, key)), accept)
+
+    def _listed(self, name: str, key: str, number: int) -> Field:
+        """One of a list of texts, which ends with the last that is not empty."""
+
+        def padded() -> list[Text]:
+            texts = getattr(self.task, key)
+            return [*texts, *[""] * (number + 1 - len(texts))]
+
+        def accept(text: str) -> None:
+            texts = padded()
+            texts[number] = reworded(texts[number], text)
+            while texts and not worded(texts[-1]):
+                texts.pop()
+            self._put(**{key: tuple(texts)})
+
+        return self._field(name, worded(padded()[number]), accept)
 
     def _choice(self, task: ChoiceTask) -> list[widgets.Part]:
-        def set_option(number: int, text: str) -> None:
-            assert isinstance(self.task, ChoiceTask)
-            options = [*self.task.options, *[""] * (number + 1 - len(self.task.options))]
-            options[number] = reworded(options[number], text)
-            while options and not worded(options[-1]):
-                options.pop()
-            self._put(options=tuple(options))
-
-        texts = [*map(worded, task.options), *[""] * (_OPTIONS - len(task.options))]
-        names = [tr("Answer {n}", n=number + 1) for number in range(len(texts))]
-        fields = [
-            self._field(names[n], text, partial(set_option, n)) for n, text in enumerate(texts)
-        ]
+        names = [tr("Answer {n}", n=n + 1) for n in range(max(len(task.options), _OPTIONS))]
+        parts: list[widgets.Part] = []
+        for n, name in enumerate(names):
+            reason = self._listed(tr("Why answer {n} is wrong", n=n + 1), "reasons", n)
+            parts += [self._listed(name, "options", n), indented := widgets.row(reason)]
+            indented.setContentsMargins(theme.px(16), 0, 0, 0)
         right = Choice(lambda number: self._put(right=number))
         right.present(dict(enumerate(names)), task.right)
-        why = self._field(
-            tr("Why it is right"),
-            worded(task.why),
-            lambda text: self._put(why=reworded(task.why, text)),
-        )
-        return [*fields, labelled(tr("Right answer"), right), why]
+        return [
+            *parts,
+            labelled(tr("Right answer"), right),
+            self._words(tr("Why it is right"), "why"),
+        ]
 
     def _condition(self, number: int, condition: Condition) -> list[widgets.Part]:
         def put(**values: Any) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QWidget
 
 from neurosim.data.editing import with_class, with_more_rows
@@ -17,7 +17,7 @@ from neurosim.ui.kit.pointer import Pointer
 from neurosim.ui.state.data_edits import change_data
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.gallery import inked, paint_picture
+from neurosim.ui.tables.gallery import Thumbnail, inked
 
 
 class Pad(QWidget):
@@ -92,17 +92,6 @@ class Pad(QWidget):
                 painter.drawPolyline([QPointF(*point) for point in stroke])
 
 
-class _Thumbnail(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.image = QImage()
-        self.setFixedSize(theme.px(84), theme.px(84))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            paint_picture(painter, self.rect(), self.image)
-
-
 def class_field() -> QLineEdit:
     field = QLineEdit(maxLength=40, placeholderText=tr("What is it?"))
     return widgets.described(field, tr("What is it?"), tr("The name of the drawing's class."))
@@ -118,7 +107,7 @@ class PadView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.pad, self.seen, self.answers = Pad(), _Thumbnail(), Answers()
+        self.pad, self.seen, self.answers = Pad(), Thumbnail(84), Answers()
         self.pad.drawn.connect(self.refresh)
         self.pad.lifted.connect(self._try)
         self.centre = QCheckBox(tr("Centre the drawing"))
@@ -149,8 +138,7 @@ class PadView(View):
         if examples is not self._examples:
             self._examples, self._hand = examples, Hand.of(examples)
         picture = self._picture()
-        self.seen.image = inked(picture / self._hand.ink)
-        self.seen.update()
+        self.seen.present(inked(picture / self._hand.ink))
         self.answers.present(session.moment, self._cells(picture) if self.pad.strokes else None)
         one_class = [target.is_category for target in session.moment.problem.targets] == [True]
         for control in (self.name, self.add):

@@ -9,6 +9,7 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QGraphicsItem
 
 from neurosim.language import show, show_count
+from neurosim.language.numbers import round_step
 from neurosim.ui.kit import theme
 
 
@@ -54,8 +55,7 @@ class Axis(pg.AxisItem):
             / max(size, 1)
             or 1
         )
-        power = 10.0 ** math.floor(math.log10(rough))
-        spacing = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+        spacing = round_step(rough)
         return [
             (
                 max(spacing, 1)

@@ -79,7 +79,7 @@ class EpochsView(PlotView):
             self.changes.setData(
                 places, [top] * len(places), data=describe_changes(run, self.session.book)
             )
-        return [Key(tr("a change"), theme.colours.back, "t")] * bool(run.changes)
+        return [Key(tr("a change"), theme.colours.back, "t")] if run.changes else []
 
     def clicked(self, x: float, y: float) -> None:
         run = self.session.bench.run

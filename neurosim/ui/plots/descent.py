@@ -9,6 +9,7 @@ from neurosim.lab.landscape import Landscape, path
 from neurosim.lab.plane import padded
 from neurosim.language import show_count, tr
 from neurosim.project import edits
+from neurosim.project.problem import switches_of
 from neurosim.ui.kit import shading, theme, widgets
 from neurosim.ui.plots.base import Picture, PlotView, tame
 from neurosim.ui.plots.legend import Key
@@ -65,8 +66,7 @@ class DescentView(PlotView):
             len(self.indices) < count <= _MOST_FROZEN and session.allows("edit_layers")
         )
         self.alone.setChecked(
-            sum(len(layer.frozen) for layer in session.project.network.layers)
-            == count - len(self.indices)
+            len(switches_of(session.project.network, moment.shape)[0]) == count - len(self.indices)
         )
         landscape = Landscape.of_training(moment.problem, points, session.book.has_handout_symbols)
         track = path(moment.run, moment.position.step, self.indices)[1] * self.signs
@@ -139,7 +139,7 @@ class CostView(DescentView):
 
     def refresh(self) -> None:
         moment, book = self.session.moment, self.session.book
-        points = 300 if moment.shape.count < 2000 else 40
+        points = 300 if moment.shape.products < 2000 else 40
         landscape, track, (span,) = self.survey(points)
         weights = np.linspace(*span, points)
         costs, heights = self.costs(landscape, weights[:, None]), self.costs(landscape, track)
@@ -182,9 +182,9 @@ class CostMapView(DescentView):
         moment = self.session.moment
         side = (
             48
-            if moment.shape.count < 300 and not self.session.playback.racing
+            if moment.shape.products < 300 and not self.session.playback.racing
             else 24
-            if moment.shape.count < 20_000
+            if moment.shape.products < 20_000
             else 8
         )
         landscape, track, spans = self.survey(side**2 * 8)

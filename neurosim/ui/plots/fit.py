@@ -61,19 +61,20 @@ class CurveView(PointsView):
         shares = tame(shares[: _MOST_SHARES if depth > 1 and self.by_unit.isChecked() else 0])
         while len(self.shares) < len(shares):
             self.shares.append(self.add_line(theme.class_colour(len(self.shares))))
+        origins = moment.shape.plans[-1].origins
         focus, keys = session.focus, [Key(tr("the network"), theme.colours.accent, "line")]
         for unit, line in enumerate(self.shares):
             line.setVisible(unit < len(shares))
             if unit < len(shares):
-                lit = (
-                    focus is not None and focus.kind == "output" and focus[1:3] == (depth - 2, unit)
-                )
+                lit = focus is not None and focus.kind == "output" and focus[1:3] == origins[unit]
                 line.setData(
                     x, shares[unit], pen=theme.pen(theme.class_colour(unit), 3 if lit else 1)
                 )
-                keys += [
-                    Key(session.book.unit_name(depth - 2, unit), theme.class_colour(unit), "line")
-                ] * (len(shares) <= 10)
+                keys += (
+                    [Key(session.book.unit_name(*origins[unit]), theme.class_colour(unit), "line")]
+                    if len(shares) <= 10
+                    else []
+                )
         heights = np.concatenate([self.points[:, 1], np.nan_to_num(shares.ravel())])
         if not (self.brush.tool and plane.pinned):
             self._up = padded(heights)

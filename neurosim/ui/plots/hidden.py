@@ -1,6 +1,5 @@
 """The data as a hidden layer sees it: each example placed by two of that layer's outputs."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -51,13 +50,13 @@ class HiddenView(PointsView):
         self.show_ring(next(iter(points[rows == moment.row]), None))
         # With just two units in the layer, the layers above decide on this very plane.
         whole = size == 2 and units[0] != units[1] and shape.heads[0].levels is not None
-        self.regions.setVisible(whole)
-        if whole:
+        upper = shape.above(layer) if whole else None
+        self.regions.setVisible(upper is not None)
+        if upper:
             grid = np.meshgrid(np.linspace(*across, _SIDE), np.linspace(*up, _SIDE))
             inputs = np.column_stack(
                 [*(grid[units.index(u)].ravel() for u in (0, 1)), np.ones(_SIDE**2)]
             )
-            upper = replace(shape, sizes=shape.sizes[layer + 1 :], hidden=shape.hidden[layer + 1 :])
             shades = class_shades(
                 evaluate(upper, moment.weights[shape.offsets[layer + 1] :], inputs)
             )

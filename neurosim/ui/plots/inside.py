@@ -57,12 +57,13 @@ class GradientsView(PlotView):
         moment = self.session.moment
         gradient = Landscape.of_training(moment.problem, 30, summed=False).gradient(moment.weights)
         matrices = moment.shape.matrices(np.nan_to_num(tame(gradient)))
-        self.sizes = [float(abs(matrix[:-1]).mean()) for matrix in matrices]
+        numbers = [number for number, matrix in enumerate(matrices, 1) if matrix.size]
+        self.sizes = [float(abs(matrices[number - 1][:-1]).mean()) for number in numbers]
         heights = np.log10(np.maximum(self.sizes, 1e-12))
         bottom = min(np.floor(heights.min() - 0.3), -3)
-        self.bars.setOpts(x=np.arange(1, len(heights) + 1), y0=bottom, height=heights - bottom)
+        self.bars.setOpts(x=np.array(numbers), y0=bottom, height=heights - bottom)
         self.frame(
-            (0.4, len(heights) + 0.6),
+            (0.4, len(matrices) + 0.6),
             (bottom, max(np.ceil(heights.max()), 0)),
             tr("layer"),
             tr("mean |gradient|"),

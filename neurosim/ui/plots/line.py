@@ -13,7 +13,7 @@ from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.network import threshold
 from neurosim.engine.pencil import Array, floats
 from neurosim.lab.moment import Moment
-from neurosim.lab.plane import Plane
+from neurosim.lab.plane import Plane, crossing
 from neurosim.language import tr
 from neurosim.teaching.quantities import Book
 from neurosim.ui.kit import theme
@@ -50,18 +50,6 @@ def equation(book: Book, line: Array, names: Sequence[str]) -> str:
         f" {'−' if value < 0 else '+'} {term}" for value, term in terms if book.show(value) != "0"
     )
     return (text[3:] if text.startswith(" +") else "−" + text[3:] if text else "0") + " = 0"
-
-
-def crossing(line: Array, across: Sequence[float], up: Sequence[float]) -> Array:
-    """The two points at which a line leaves the plot; none if it misses it."""
-    a, b, c = floats(line).astype(float)
-    with np.errstate(all="ignore"):
-        points = np.array(
-            [(x, -(a * x + c) / b) for x in across] + [(-(b * y + c) / a, y) for y in up]
-        )
-    low, high = np.array([across, up]).T
-    inside = points[((points >= low - 1e-9) & (points <= high + 1e-9)).all(axis=1)]
-    return np.unique(inside, axis=0)[[0, -1]] if len(inside) else inside
 
 
 class NeuronLine:

@@ -53,25 +53,28 @@ class PointsView(PlotView):
     def show_points(self, rows: Array, points: Array) -> list[Key]:
         """Draw these rows at these places. Returns their entries for the legend."""
         problem = self.session.moment.problem
-        self.rows, self.points = rows, tame(points)
         head, target = problem.shape.heads[self.target], problem.targets[self.target]
+        if not head.levels:
+            return self.show_classes(rows, points, np.full(len(rows), -1), [])
         wanted = floats(problem.wanted[problem.examples.places[rows]]).T
-        classes = true_classes(head, wanted).astype(int) if head.levels else np.full(len(rows), -1)
+        symbol, names = self.session.book.column_name(target.name), target.classes[:_MOST_KEYS]
+        if not (target.data.rows.words[target.columns[0]] or target.columns[1:] or len(names) > 6):
+            names = [f"{symbol} = {name}" for name in names]
+        return self.show_classes(rows, points, true_classes(head, wanted).astype(int), names)
+
+    def show_classes(
+        self, rows: Array, points: Array, classes: Array, names: list[str]
+    ) -> list[Key]:
+        """The same with a class for each row, or −1 for none."""
+        problem = self.session.moment.problem
+        self.rows, self.points = rows, tame(points)
         held = problem.examples.sets[rows] == VALIDATION
         size = theme.px(14 if len(rows) <= 16 else 8 if len(rows) <= 600 else 5)
         for key in {*self._groups, *zip(classes.tolist(), held.tolist(), strict=True)}:
             chosen = self.points[(classes == key[0]) & (held == key[1])]
             self._group(*key).setData(pos=chosen, size=size)
-        if not head.levels:
-            keys = [Key(tr("training"), theme.colours.ink, "o")]
-        else:
-            symbol = self.session.book.column_name(target.name)
-            named = target.data.rows.words[target.columns[0]] or len(target.columns) > 1
-            texts = [
-                name if named else f"{symbol} = {name}" for name in target.classes[:_MOST_KEYS]
-            ]
-            texts = target.classes[:_MOST_KEYS] if len(texts) > 6 else texts
-            keys = [Key(text, theme.class_colour(i), symbol_of(i)) for i, text in enumerate(texts)]
+        keys = [Key(name, theme.class_colour(i), symbol_of(i)) for i, name in enumerate(names)]
+        keys = keys or [Key(tr("training"), theme.colours.ink, "o")]
         keys += [Key(tr("validation"), theme.colours.faint, "o", True)] if held.any() else []
         if len(rows) < sum(problem.examples.counts[:TEST]):
             keys.append(Key(tr("{n} of the examples", n=show_count(len(rows)))))

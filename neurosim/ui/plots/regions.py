@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from neurosim.engine.activations import JUMPS
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array
 from neurosim.language import show, tr
@@ -22,15 +23,15 @@ _STRENGTH = 0.38
 _BUDGETS = {True: 4e6, False: 4e8}
 
 
-def grid_side(weights: int, racing: bool) -> int:
-    return int(np.clip(np.sqrt(_BUDGETS[racing] / weights), 24, 52 if racing else 130))
+def grid_side(products: int, racing: bool) -> int:
+    return int(np.clip(np.sqrt(_BUDGETS[racing] / products), 24, 52 if racing else 130))
 
 
 def class_shades(network: Network, target: int = 0) -> Array:
     """The colour of a target's class for each point, paler where the network is less sure."""
     head = network.shape.heads[target]
     outputs, classes = network.last.output[head.span], network.decide(target).astype(int)
-    if head.activation in ("step", "sign"):
+    if head.activation in JUMPS:
         sureness = (classes >= 0).astype(float)
     elif head.units > 1:
         second, first = np.partition(centred(outputs, head.activation), -2, axis=0)[-2:]
@@ -69,7 +70,7 @@ class RegionsView(PointsView):
             self.y_axis.setStyle(showValues=not flat)
             self.name_levels()
             self.frame(across, up, plane.names[0], "" if flat else plane.names[1])
-        side = grid_side(moment.shape.count, self.session.playback.racing)
+        side = grid_side(moment.shape.products, self.session.playback.racing)
         network = plane.respond(moment.shape, moment.weights, side)
         keys: list[Key] = []
         if moment.shape.heads[self.target].levels:

@@ -97,7 +97,7 @@ class Thumbnails(QWidget):
     def _picture(self, tile: Tile, size: int) -> QPixmap:
         problem, ratio = tile.problem, self.devicePixelRatioF()
         plane, head = self._session.plane.carried_to(problem.examples), problem.shape.heads[0]
-        side = int(np.clip(np.sqrt(_BUDGET / problem.shape.count / len(self.tiles)), 12, 96))
+        side = int(np.clip(np.sqrt(_BUDGET / problem.shape.products / len(self.tiles)), 12, 96))
         network = plane.respond(problem.shape, tile.weights, side)
         rows, target = plotted_rows(problem, _MOST_POINTS), problem.targets[0]
         heights = problem.project.data.rows.values[rows, target.columns[0]]

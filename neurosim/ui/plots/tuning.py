@@ -82,7 +82,9 @@ class SettingsPlot(PlotView):
             keys, heights = self._against_one(places)
             spans.append(heights)
         self.frame(spans[0], spans[1], titles[across], titles[up] if up else tr("loss (mean)"))
-        keys += [Key(tr("each at the best of the other settings"))] * (len(names) > len(axes))
+        keys += (
+            [Key(tr("each at the best of the other settings"))] if len(names) > len(axes) else []
+        )
         self.legend.present(keys)
 
     def _pick(self, axis: int, name: str) -> None:
@@ -128,7 +130,7 @@ class SettingsPlot(PlotView):
             {
                 place: tr("diverged")
                 if r.diverged
-                else "★ " * self._is_best(r) + show(r.loss, 3, 3)
+                else ("★ " if self._is_best(r) else "") + show(r.loss, 3, 3)
                 for place, r in places.items()
                 if len(places) <= _MOST_LABELS or self._is_best(r)
             }

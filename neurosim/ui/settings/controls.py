@@ -19,14 +19,13 @@ def _uses(*optimizers: str) -> Test:
 
 
 def _has(*activations: str) -> Test:
-    return lambda project: any(layer.activation in activations for layer in project.network.layers)
+    return lambda project: any({*k.activations} & {*activations} for k in project.network.layers)
 
 
 def _squares(project: Project) -> bool:
-    return (
-        project.training.loss == "squared"
-        or project.network.layers[-1].activation not in LOG_LOSSES
-    )
+    return project.training.loss == "squared" or not {*project.network.layers[-1].activations} <= {
+        *LOG_LOSSES
+    }
 
 
 def _set_start(project: Project, start: str) -> Project:
@@ -108,7 +107,7 @@ CONTROLS = {
         {"log": later("Log loss"), "squared": later("Squared error")},
         lambda p: p.training.loss or "log",
         lambda p, loss: edits.setting(p, "training", loss=loss),
-        lambda p: p.network.layers[-1].activation in (*LOG_LOSSES, "auto"),
+        lambda p: bool({*p.network.layers[-1].activations} & {*LOG_LOSSES, "auto"}),
     ),
     "epochs": key_control(
         "training",
@@ -146,7 +145,7 @@ CONTROLS = {
         "number",
         lambda p: max(layer.dropout for layer in p.network.layers),
         lambda p, share: edits.set_dropout(p, checked(type(p.network.layers[0]), "dropout", share)),
-        lambda p: len(p.network.layers) > 1,
+        lambda p: bool(p.network.chosen),
     ),
     "input_dropout": key_control(
         "network",

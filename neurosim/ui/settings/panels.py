@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLabel, QWidget
 
+from neurosim.engine.layers import INPUTS
 from neurosim.language import show, tr
 from neurosim.teaching.conventions import in_force
 from neurosim.ui.canvas.header import LayerControls, insert_layer
@@ -67,7 +68,8 @@ class NetworkPanel(SettingsPanel):
         hint = tr(
             "On the network, click a weight or an input to type it, or scroll or "
             "drag it. Right-click to freeze or cut it. Solid lines are positive "
-            "weights, dashed lines negative."
+            "weights, dashed lines negative. Drag from the ring under a layer to a later one "
+            "to connect them."
         )
         self.lay_out(
             self._layers,
@@ -80,13 +82,16 @@ class NetworkPanel(SettingsPanel):
 
     def present(self) -> None:
         session, depth = self.session, self.session.moment.shape.depth
-        while len(self._rows) < depth:
-            name, controls = widgets.label(wrap=False), LayerControls(session, len(self._rows))
+        while len(self._rows) <= depth:
+            name, controls = (
+                widgets.label(wrap=False),
+                LayerControls(session, len(self._rows) + INPUTS),
+            )
             self._layers.addWidget(
                 row := widgets.holding(widgets.row(name, None, controls, spacing=0))
             )
             self._rows.append((row, name, controls))
-        for layer, (row, name, controls) in enumerate(self._rows):
+        for layer, (row, name, controls) in enumerate(self._rows, INPUTS):
             row.setVisible(layer < depth)
             if layer < depth:
                 name.setText(session.book.layer_name(layer))

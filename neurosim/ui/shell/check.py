@@ -157,7 +157,7 @@ class Trial:
         weights = session.bench.run.weights(step).copy()
         documents.path = path
         documents.save()
-        documents.new()
+        documents.begin(Bench.of(examples.EXAMPLES["and"].project()))
         documents.open(path)
         bench = session.bench
         same = bench.position.step == step and np.array_equal(bench.run.weights(step), weights)

@@ -4,11 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QMenu
 
+from neurosim.data import blocks
 from neurosim.data.generators import to_draw_on
 from neurosim.language import tr
 from neurosim.ui.kit import dialogs
 from neurosim.ui.shell.frame import Frame
 from neurosim.ui.state import data_edits
+from neurosim.ui.tables.table import Table
 
 
 def ask_title(frame: Frame) -> None:
@@ -29,7 +31,16 @@ def fill_exports(frame: Frame, menu: QMenu) -> None:
 
 
 def paste_table(frame: Frame) -> None:
-    frame.documents.paste(QApplication.clipboard().text())
+    """Numbers go into the table in hand, or take the place of an exercise's examples."""
+    text, session, table = QApplication.clipboard().text(), frame.session, frame.focusWidget()
+    if block := blocks.read_block(text):
+        if isinstance(table, Table) and table.paste(block):
+            return
+        if data := blocks.with_examples(session.project.data, block):
+            data_edits.change_data(frame, session, data)
+            session.pane_wanted.emit("data")
+            return
+    frame.documents.paste(text)
 
 
 def pick_data(frame: Frame, key: str) -> None:

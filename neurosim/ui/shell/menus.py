@@ -12,6 +12,7 @@ from neurosim.data.builtin import DATA_SETS
 from neurosim.data.generators import GENERATORS
 from neurosim.language import tr, words
 from neurosim.project.examples import EXAMPLES, FIRST
+from neurosim.ui.canvas import menus
 from neurosim.ui.canvas.view import NetworkView
 from neurosim.ui.kit import preferences, theme, widgets
 from neurosim.ui.kit.fields import Field
@@ -94,7 +95,7 @@ class Menus(QMenuBar):
 
     def _file(self, menu: QMenu) -> None:
         documents = self._window.documents
-        self.add(menu, tr("New project"), documents.new, Keys.New)
+        self.add(menu, tr("New project…"), documents.new, Keys.New)
         self.add(menu, tr("Open…"), documents.open, Keys.Open)
         menu.addMenu(widgets.live_menu(menu, self._fill_recent, tr("Open recent")))
         menu.addSeparator()
@@ -139,6 +140,12 @@ class Menus(QMenuBar):
         add(menu, tr("Draw your own symbols…"), partial(commands.draw_symbols, window))
         menu.addSeparator()
         add(menu, tr("Inputs and targets…"), partial(commands.choose_columns, window))
+        self.add(
+            menu,
+            tr("Make the inputs the targets"),
+            partial(menus.autoencode, self._session),
+            when=partial(menus.may_autoencode, self._session),
+        )
         self.add(menu, tr("Predict a file…"), partial(commands.predict_file, window))
 
     def _view(self, menu: QMenu) -> None:

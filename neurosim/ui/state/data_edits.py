@@ -29,7 +29,7 @@ def change_data(
 
     The edits of one `stroke` are undone together, and keep none of their short runs.
     """
-    same = _kinds(session.project.data) == _kinds(data)
+    same = _kinds(session.project.data) == _kinds(data) or edits.can_give(session.project, data)
 
     def edit(project: Project) -> Project:
         return (edits.set_rows if same else edits.set_data)(project, data)

@@ -1,16 +1,13 @@
-"""What can be done to a number on the canvas: typing it, nudging it, and its menu."""
+"""What can be done to a number on the canvas: typing it and nudging it."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QMenu
 
 from neurosim.data.editing import cell_text, read_cell
 from neurosim.language import InputError, read_number, show_full, tr
-from neurosim.project import edits
-from neurosim.project.document import Link
 from neurosim.teaching.quantities import Quantity
-from neurosim.ui.kit import widgets
 from neurosim.ui.state.session import Session
 
 
@@ -25,7 +22,7 @@ def value_text(session: Session, q: Quantity) -> str | None:
 
 def type_value(session: Session, q: Quantity, text: str) -> None:
     if (column := _column(session, q)) is None:
-        set_weight(session, q, read_number(text))
+        set_weights(session, {q: read_number(text)})
     else:
         _set_input(session, column, read_cell(session.project.data, column, text))
 
@@ -34,7 +31,7 @@ def nudge(session: Session, q: Quantity, amount: float) -> None:
     """Add to a weight or to an input, keeping it a tidy decimal."""
     if q.kind == "weight" and session.allows("edit_weights"):
         value = value_now(session, q) + amount
-        session.attempt(partial(set_weight, session, q, round(value, 4), merge=q[1:4]))
+        session.attempt(partial(set_weights, session, {q: round(value, 4)}, merge=q[1:4]))
     elif (column := _column(session, q)) is not None and not session.project.data.is_category(
         column
     ):
@@ -51,42 +48,25 @@ def value_now(session: Session, q: Quantity) -> float:
     return float(session.moment.weights[index]) * session.book.sign(q)
 
 
-def set_weight(session: Session, q: Quantity, value: float, merge: object = None) -> None:
-    """`value` is in the book's notation, where a threshold is minus the bias."""
-    index = session.moment.shape.index(q.layer, q.source, q.unit)
-    if index in session.moment.trace.cut:
+def set_weights(session: Session, values: Mapping[Quantity, float], merge: object = None) -> None:
+    """The values are in the book's notation, where a threshold is minus the bias."""
+    shape, book = session.moment.shape, session.book
+    placed = {
+        shape.index(q.layer, q.source, q.unit): float(value) * book.sign(q) + 0.0
+        for q, value in values.items()
+    }
+    if placed.keys() & session.moment.trace.cut:
         raise InputError(tr("This connection is cut. Join it again to change its weight."))
-    session.set_weights({index: value * session.book.sign(q) + 0.0}, merge)
+    session.set_weights(placed, merge)
 
 
 def next_weight(session: Session, q: Quantity, way: int) -> Quantity:
     """Round the weights and the bias of the unit that a number belongs to."""
-    if q.kind in ("input", "loss"):
+    rows = session.moment.shape.plans[q.layer].rows
+    if q.kind in ("input", "loss") or not rows:
         return q
     source = q.source + way if q.kind == "weight" else min(way, 0)
-    return q._replace(kind="weight", source=source % (session.moment.shape.sizes[q.layer] + 1))
-
-
-def fill_menu(session: Session, menu: QMenu, q: Quantity) -> None:
-    if not session.allows("edit_layers"):
-        return
-    layer = session.project.network.layers[q.layer]
-
-    def offer(text: str, edit: edits.Edit, checked: bool | None = None) -> None:
-        widgets.entry(
-            menu, text, partial(session.attempt, partial(session.edit, edit, True)), checked
-        )
-
-    def switch(text: str, name: str, place: Link | int) -> None:
-        offer(text, lambda p: edits.toggle(p, q.layer, name, place), place in getattr(layer, name))
-
-    if q.kind == "weight":
-        link = (-1 if session.book.is_bias(q.layer, q.source) else q.source, q.unit)
-        switch(tr("Frozen: it does not learn"), "frozen", link)
-        switch(tr("Cut: it counts as 0"), "cut", link)
-    elif q.kind in ("output", "delta") and q.layer < session.moment.shape.depth - 1:
-        switch(tr("Switched off"), "off", q.unit)
-        offer(tr("Remove this unit"), lambda p: edits.remove_unit(p, q.layer, q.unit))
+    return q._replace(kind="weight", source=source % rows)
 
 
 def _column(session: Session, q: Quantity) -> int | None:

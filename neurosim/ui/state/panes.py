@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from neurosim.data.split import TEST
 from neurosim.lab.plane import varied_columns
+from neurosim.lab.reconstruction import middle
 from neurosim.language import later, tr
 from neurosim.project.problem import Problem
 from neurosim.ui.state.session import Session
@@ -44,6 +45,10 @@ def _has_pictures(problem: Problem) -> bool:
     return problem.project.data.image is not None
 
 
+def _sorts_pictures(problem: Problem) -> bool:
+    return _has_pictures(problem) and not problem.project.data.autoencode
+
+
 def _has_hidden(problem: Problem) -> bool:
     return problem.shape.depth > 1
 
@@ -64,8 +69,9 @@ PANES = {
         Pane("training_settings", later("Training"), "settings.panels:TrainingPanel"),
     ),
     "network": (
-        Pane("pad", later("Drawing pad"), "pictures.pad:PadView", _has_pictures),
+        Pane("pad", later("Drawing pad"), "pictures.pad:PadView", _sorts_pictures),
         Pane("network", later("Network"), "canvas.view:NetworkView"),
+        Pane("code", later("Code plane"), "plots.code:CodeView", lambda p: middle(p) is not None),
         Pane("layers", later("Layers"), "explain.layers:LayerView"),
         Pane(
             "predict",
@@ -98,12 +104,24 @@ PANES = {
         ),
     ),
     "space": (
-        Pane("gallery", later("Gallery"), "pictures.views:GalleryView", _has_pictures),
+        Pane(
+            "reconstructions",
+            later("Reconstructions"),
+            "tables.reconstructions:TableView",
+            lambda p: p.project.data.autoencode and not _has_pictures(p),
+        ),
+        Pane(
+            "rebuilt_pictures",
+            later("Reconstructions"),
+            "tables.reconstructions:PicturesView",
+            lambda p: p.project.data.autoencode and _has_pictures(p),
+        ),
+        Pane("gallery", later("Gallery"), "pictures.views:GalleryView", _sorts_pictures),
         Pane(
             "weight_pictures",
             later("Weights as pictures"),
             "pictures.views:WeightPicturesView",
-            _has_pictures,
+            lambda p: _has_pictures(p) and p.shape.plans[0].has_own_units,
         ),
         Pane("regions", later("Decision regions"), "plots.regions:RegionsView", _has_regions),
         Pane(
@@ -122,7 +140,7 @@ PANES = {
             "actual",
             later("Predicted and actual"),
             "plots.actual:ActualView",
-            lambda p: not all(target.levels for target in p.targets),
+            lambda p: any(not t.levels and len(t.columns) == 1 for t in p.targets),
         ),
         Pane("hidden_space", later("Hidden space"), "plots.hidden:HiddenView", _has_hidden),
         Pane("cost_map", later("Cost map"), "plots.descent:CostMapView"),

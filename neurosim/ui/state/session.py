@@ -15,9 +15,9 @@ from neurosim.lab.stages import Position
 from neurosim.language import InputError
 from neurosim.project import edits
 from neurosim.project.document import FINDINGS, Project
-from neurosim.teaching.explain import Working
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
 from neurosim.teaching.work import with_lasting
+from neurosim.teaching.working import Working
 from neurosim.ui.state.playback import Playback
 from neurosim.ui.state.tutor import Tutor
 
@@ -310,7 +310,7 @@ class Session(QObject):
         self.bench = bench
         self.moment = Moment(bench.run, bench.position, probe)
         self._step_when_shown = bench.run.step
-        if old.shape.sizes != new.shape.sizes:
+        if old.shape.layout != new.shape.layout:
             self.focus, self.chosen = None, (0, 1)
         elif self.focus:
             self.focus = self.focus._replace(example=self.moment.column)

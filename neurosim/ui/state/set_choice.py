@@ -55,13 +55,13 @@ class Scope(QWidget):
         self.targets.present(targets, self.index)
         self.targets.setVisible(len(problem.targets) > 1)
         if session.playback.busy:
-            most = min(SAMPLE, max(_LIVE_PRODUCTS // problem.shape.count, 50))
+            most = min(SAMPLE, max(_LIVE_PRODUCTS // problem.shape.products, 50))
         return outcomes(session.moment, self.set, self.index, most)
 
     def summary(self, found: Outcomes) -> str:
         count = len(found.rows)
         thinned = count < self._session.moment.problem.examples.counts[self.set]
-        parts = [tr("{n} of the examples", n=show_count(count))] * thinned
+        parts = [tr("{n} of the examples", n=show_count(count))] if thinned else []
         if self.target.levels:
             wrong = show_count(int((found.actual != found.predicted).sum()))
             parts.insert(0, tr("wrong: {wrong} of {all}", wrong=wrong, all=show_count(count)))

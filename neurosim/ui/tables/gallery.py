@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt
-from PySide6.QtGui import QImage, QKeyEvent, QPainter
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from neurosim.data.pictures import pictures_of
 from neurosim.engine.pencil import Array
@@ -40,6 +40,21 @@ def paint_picture(painter: QPainter, box: QRect, image: QImage, frame: str = "")
     painter.drawRect(fitted.toRectF().adjusted(0.5, 0.5, -0.5, -0.5))
 
 
+class Thumbnail(QWidget):
+    def __init__(self, side: int) -> None:
+        super().__init__()
+        self.image = QImage()
+        self.setFixedSize(theme.px(side), theme.px(side))
+
+    def present(self, image: QImage) -> None:
+        self.image = image
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_picture(painter, self.rect(), self.image)
+
+
 class _Model(QAbstractListModel):
     count = 0
     tile: Callable[[int], Tile]
@@ -54,19 +69,19 @@ class _Model(QAbstractListModel):
 
 
 class _Painter(QStyledItemDelegate):
-    def __init__(self, model: _Model, side: int) -> None:
+    def __init__(self, model: _Model, size: QSize) -> None:
         super().__init__(model)
-        self._model, self._side = model, side
+        self._model, self._size = model, size
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(self._side + theme.px(8), self._side + theme.px(24))
+        return self._size + QSize(theme.px(8), theme.px(24))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         fields: Any = option
         tile, box, gap = self._model.tile(index.row()), fields.rect, theme.px(4)
         if fields.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus):
             painter.fillRect(box, theme.colour(theme.colours.accent, 0.2))
-        square = QRect(box.x() + gap, box.y() + gap, self._side, self._side)
+        square = QRect(QPoint(box.x() + gap, box.y() + gap), self._size)
         paint_picture(painter, square, tile.image, tile.ink)
         painter.setFont(theme.font(11.5))
         painter.setPen(theme.colour(tile.ink or theme.colours.faint))
@@ -74,12 +89,13 @@ class _Painter(QStyledItemDelegate):
             tile.caption, Qt.TextElideMode.ElideRight, box.width()
         )
         painter.drawText(
-            box.adjusted(0, self._side + gap, 0, 0), Qt.AlignmentFlag.AlignCenter, text
+            box.adjusted(0, self._size.height() + gap, 0, 0), Qt.AlignmentFlag.AlignCenter, text
         )
 
 
 class Gallery(QListView):
-    def __init__(self, name: str, empty: str = "") -> None:
+    def __init__(self, name: str, empty: str = "", across: int = 1) -> None:
+        """A tile has room for `across` pictures side by side."""
         super().__init__()
         self._hint = widgets.hint(empty)
         self.viewport().setLayout(widgets.column(self._hint))
@@ -87,7 +103,7 @@ class Gallery(QListView):
         self.picked: Callable[[int], object] = lambda index: None
         self._model = _Model(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Painter(self._model, theme.px(56)))
+        self.setItemDelegate(_Painter(self._model, QSize(across * theme.px(56), theme.px(56))))
         self.setFlow(QListView.Flow.LeftToRight)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setFrameShape(QListView.Shape.NoFrame)
@@ -122,7 +138,7 @@ class Gallery(QListView):
             )
             if should == said:
                 return Tile(image, f"{should} ✓", "", tip)
-            return Tile(image, f"{should} → {said}", theme.colours.negative * bool(classes), tip)
+            return Tile(image, f"{should} → {said}", theme.colours.negative if classes else "", tip)
 
         self.picked = lambda index: session.probe(int(found.rows[order[index]]))
         self.present(len(order), tile)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtGui import QColor
 
+from neurosim.data.blocks import Block
 from neurosim.language import show
 
 
@@ -44,6 +45,10 @@ class Source:
 
     def edit(self, row: int, column: int, text: str) -> None:
         raise NotImplementedError
+
+    def paste(self, row: int, column: int, block: Block) -> bool:
+        """The column is −1 if there is no cursor."""
+        return False
 
     def after(self, row: int, column: int, down: int, across: int) -> tuple[int, int] | None:
         """Where the cursor goes from a typed cell: as in a spreadsheet, if that can be typed."""

@@ -185,9 +185,9 @@ class StepsSource(Source):
         def number(kind: str) -> str:
             return self.table.book.show(-88 if kind == "sum" else -8, self.table.least(kind))
 
-        sizes = self.table.problem.shape.sizes
+        shape = self.table.problem.shape
         if column.kind in ("inputs", "weights"):
-            count = sizes[0] if column.kind == "inputs" else max(sizes[:-1]) + 1
+            count = shape.sizes[0] if column.kind == "inputs" else shape.widest + 1
             each = number("input" if column.kind == "inputs" else "new")
             # A network's inputs are on its canvas, and must not push its sums out of sight.
             most = (

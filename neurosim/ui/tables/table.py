@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from neurosim.data.blocks import Block
 from neurosim.language import tr
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.fields import Editor
@@ -156,6 +157,10 @@ class Table(QTableView):
         fitting = rows[: MOST_COPIED // max(len(columns), 1)]
         copy_table(source, fitting, columns)
         return len(fitting) == len(rows)
+
+    def paste(self, block: Block) -> bool:
+        """From the cursor down and to the right. Says whether the table takes such a block."""
+        return self.source.paste(self.current_row, self.currentIndex().column(), block)
 
     def open_editor(self, typed: str = "") -> bool:
         index = self.currentIndex()

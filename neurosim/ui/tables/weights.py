@@ -4,13 +4,15 @@ from functools import partial
 
 import numpy as np
 
+from neurosim.data.blocks import Block
+from neurosim.engine.layers import INPUTS
 from neurosim.engine.pencil import floats
 from neurosim.lab.stages import Position
-from neurosim.language import later, read_number, show_full, tr
+from neurosim.language import InputError, later, read_number, show_full, tr
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.fields import flat_choice
-from neurosim.ui.state.number_edits import set_weight
+from neurosim.ui.state.number_edits import set_weights
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.source import Look, Source
@@ -27,10 +29,12 @@ class WeightsSource(Source):
     def __init__(self, session: Session, layer: int, kind: Kind) -> None:
         self.session, self.book, self.layer, self.kind = session, session.book, layer, kind
         moment, shape = session.moment, session.moment.shape
-        self.rows = shape.sizes[layer] + 1
+        self.rows = shape.plans[layer].rows
         units = range(shape.sizes[layer + 1])
         self.titles = [tr("from ↓  to →"), *(self.book.unit_name(layer, unit) for unit in units)]
-        longest = max(moment.problem.encoder.names, key=len) if not layer else ""
+        longest = (
+            max(moment.problem.encoder.names, key=len) if INPUTS in shape.plans[layer].reads else ""
+        )
         self.samples = [longest, *[self.book.show(-88, 10)] * len(units)]
         # In mid-example they are this batch's, as they come; otherwise those of the last update.
         self._pending = bool(moment.position.stage) and kind != "weight"
@@ -46,10 +50,8 @@ class WeightsSource(Source):
         book, colours = self.book, theme.colours
         if not column:
             bias = tr("threshold") if book.notation.threshold else tr("bias")
-            return Look(
-                bias if book.is_bias(self.layer, row) else book.unit_name(self.layer - 1, row),
-                verbatim=True,
-            )
+            name = book.source_name(self.layer, row) or tr("weight")
+            return Look(bias if book.is_bias(self.layer, row) else name, verbatim=True)
         q = self._quantity(row, column)
         if self._values is None or (self._pending and not self.session.knows(q)):
             return Look("?", ink=colours.faint)
@@ -60,7 +62,7 @@ class WeightsSource(Source):
         )
         focus = self.session.focus
         lit = focus is not None and focus.kind in WEIGHT_KINDS and focus[1:4] == q[1:4]
-        return Look(book.show(value, 10), (value,), colours.accent * lit, fill, lit)
+        return Look(book.show(value, 10), (value,), colours.accent if lit else "", fill, lit)
 
     def editable(self, row: int, column: int) -> str | None:
         if column and self.kind == "weight" and self.session.allows("edit_weights"):
@@ -68,7 +70,25 @@ class WeightsSource(Source):
         return None
 
     def edit(self, row: int, column: int, text: str) -> None:
-        set_weight(self.session, self._quantity(row, column), read_number(text))
+        set_weights(self.session, {self._quantity(row, column): read_number(text)})
+
+    def paste(self, row: int, column: int, block: Block) -> bool:
+        if self.editable(row, max(column, 1)) is None:
+            return False
+        rows, units = block.numbers.shape
+        room = self.rows - row, len(self.titles) - (column := max(column, 1))
+        if rows > room[0] or units > room[1]:
+            text = tr(
+                "The block is {rows} × {columns}, and from this cell there is room for {room}. "
+                "It needs a row for each input and a column for each unit.",
+                rows=rows,
+                columns=units,
+                room=f"{room[0]} × {room[1]}",
+            )
+            raise InputError(text)
+        cells = np.ndenumerate(block.numbers)
+        set_weights(self.session, {self._quantity(row + k, column + j): v for (k, j), v in cells})
+        return True
 
     def picked(self, row: int, column: int) -> None:
         session = self.session
@@ -124,9 +144,13 @@ class WeightsView(View):
         session, book, focus = self.session, self.session.book, self.session.focus
         if focus != self._focus and focus and focus.kind in WEIGHT_KINDS:
             self._layer = focus.layer
-        self._focus, depth = focus, session.moment.shape.depth
-        self._layer = min(self._layer, depth - 1)
-        names = {k: f"{book.layer_name(k - 1)} → {book.layer_name(k)}" for k in range(depth)}
+        self._focus = focus
+        names = {
+            k: f"{', '.join(map(book.layer_name, plan.reads))} → {book.layer_name(k)}"
+            for k, plan in enumerate(book.shape.plans)
+            if plan.rows
+        }
+        self._layer = min(names, key=lambda k: abs(k - self._layer))
         self.layers.present(names, self._layer)
         for kind, mode in self.modes.items():
             mode.setChecked(kind == self._kind)

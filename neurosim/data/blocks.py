@@ -1,0 +1,88 @@
+"""A small block of numbers, as it is copied from a spreadsheet, a book or a program."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.editing import with_rows
+from neurosim.data.reshaping import renamed
+from neurosim.data.split import TRAINING, split
+from neurosim.data.table import Data
+from neurosim.engine.pencil import Array
+from neurosim.language import InputError, read_number
+
+# More rows than this are a data set, and no exercise.
+MOST_ROWS = 200
+_MOST_LETTERS = 200_000
+
+
+class Block(NamedTuple):
+    numbers: Array
+    # The words above the numbers, if there were any.
+    names: list[str]
+
+
+def read_block(text: str) -> Block | None:
+    """None unless it is a rectangle of numbers, with at most some words above and to the left."""
+    if len(text) > _MOST_LETTERS:
+        return None
+    text = re.sub(r"[\[\]()]", "", re.sub(r"\]\s*,?\s*\[", "\n", text))
+    lines = [line.strip(" ,;") for line in text.splitlines() if line.strip(" \t,;")]
+    # A comma parts the numbers only where nothing else does, and where it can be no decimal mark.
+    has_list = any(line.count(",") > 1 or re.search(r"\..*,|,.*\.", line) for line in lines)
+    marks = [mark for mark in (r"\t", ";", r",?\s+") if any(re.search(mark, k) for k in lines)]
+    mark = marks[0] if marks else "," if has_list else r"\t"
+    rows = [[cell.strip() for cell in re.split(mark, line)] for line in lines]
+    names = rows.pop(0) if rows and not any(map(_is_number, rows[0])) else []
+    if rows and not any(_is_number(row[0]) for row in rows):
+        rows, names = [row[1:] for row in rows], names[1:]
+    if (
+        len({*map(len, rows)}) != 1
+        or not rows[0]
+        or not all(_is_number(c) for r in rows for c in r)
+    ):
+        return None
+    return Block(np.array([[*map(read_number, row)] for row in rows]), names)
+
+
+def is_typed(data: Data) -> bool:
+    """A small table of numbers that came from no file, generator or data set."""
+    is_own = not (data.recipe or data.source or data.read_as or data.image or data.scale)
+    return is_own and not (data.categories or any(data.rows.words) or len(data.rows) > MOST_ROWS)
+
+
+def with_examples(data: Data, block: Block) -> Data | None:
+    """A typed table with these rows instead: all of its columns, or its inputs. None if no fit."""
+    numbers, names = block
+    order = [*dict.fromkeys((*data.inputs, *data.targets))][: numbers.shape[1]]
+    fits = len(order) == numbers.shape[1] and len(order) in (len(data.inputs), len(data.columns))
+    if not (
+        fits and is_typed(data) and len(numbers) <= MOST_ROWS and len(names) in (0, len(order))
+    ):
+        return None
+    is_known = sorted(names) == sorted(order)
+    values = np.zeros((len(numbers), len(data.columns)))
+    values[:, [*map(data.columns.index, names if is_known else order)]] = numbers
+    data = with_rows(replace(data, sets=None), values, np.full(len(values), TRAINING))
+    for old, new in zip(order, [] if is_known else names, strict=False):
+        data = renamed(data, old, new)
+    return data
+
+
+def with_block(data: Data, row: int, columns: list[int], numbers: Array) -> Data:
+    """With numbers written from this row down. Rows past the end are new, and for training."""
+    more = max(row + len(numbers) - len(data.rows), 0)
+    values = np.vstack([data.rows.values, np.zeros((more, len(data.columns)))])
+    values[row : row + len(numbers), columns] = numbers
+    sets = np.concatenate([split(data), np.full(more, TRAINING)])
+    return with_rows(data, values, sets, range(row, row + len(numbers)))
+
+
+def _is_number(text: str) -> bool:
+    try:
+        read_number(text)
+    except InputError:
+        return False
+    return True

@@ -1,0 +1,74 @@
+"""A dense layer: each unit has a weight for every value that the layer reads."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from neurosim.engine.layers.layer import INPUTS, Layer, Place, Plan, Room, Source
+from neurosim.engine.pencil import Array, settle
+
+
+class DensePlan(Plan):
+    kind = "dense"
+    has_own_units = True
+
+    @property
+    def rows(self) -> int:
+        return sum(self.widths) + 1
+
+    @property
+    def products(self) -> int:
+        return self.count
+
+    @cached_property
+    def origins(self) -> Sequence[Place]:
+        return [Place(layer, unit) for layer, span in self.spans() for unit in range(len(span))]
+
+    def start(self, drawn: Callable[[int, int], Array]) -> Array:
+        return drawn(sum(self.widths), self.units)
+
+    def build(
+        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+    ) -> Layer:
+        return Dense(self, sources, weights, gradient, room)
+
+
+class Dense(Layer):
+    def __init__(
+        self, plan: Plan, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+    ) -> None:
+        super().__init__(sources, weights, gradient, room)
+        self.weights_by_unit, self.delta_by_example = weights.mT, self.delta.mT
+        # Both are the matrix product; `dot` is the quicker, but knows nothing of stacks.
+        self.product: Callable[..., Array] = np.ndarray.dot if weights.ndim == 2 else np.matmul
+        rows = {layer: np.s_[..., span.start : span.stop, :] for layer, span in plan.spans()}
+        hidden = (weights[own] for layer, own in rows.items() if layer != INPUTS)
+        self._weights_by_route = list(zip(self.routes, hidden, strict=True))
+        # Several sources are copied end to end into one input. A single one is read where it is.
+        self._parts: list[Array] = []
+        if len(sources) > 1:
+            self.input = np.ones((*weights.shape[:-1], room.examples), weights.dtype)
+            self._parts = [self.input[own] for own in rows.values()]
+
+    def forward(self) -> None:
+        product = self.product
+        if self._parts:
+            for part, source in zip(self._parts, self.sources, strict=True):
+                part[...] = source.onward[..., :-1, :]
+        else:
+            self.input = self.sources[0].onward
+        # sum[j] = Σₖ input[k] · weight[k, j]
+        product(self.weights_by_unit, self.input, out=self.sum)
+        for edge in self.edges:
+            settle(self.sum, abs(self.weights_by_unit) @ abs(self.input), edge)
+
+    def backward(self) -> None:
+        product = self.product
+        # gradient[k, j] = input[k] · delta[j], summed over the examples
+        product(self.input, self.delta_by_example, out=self.gradient)
+        for route, weights in self._weights_by_route:
+            # error[k] = Σⱼ weight[k, j] · delta[j]
+            product(weights, self.delta, out=route.share)
+            if route.adds:
+                route.add()

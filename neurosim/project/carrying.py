@@ -1,0 +1,85 @@
+"""Carrying a network's weights and switches over to a network of another structure."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.engine.layers import INPUTS, Place, Plan
+from neurosim.engine.pencil import Array
+from neurosim.project import edits, plans
+from neurosim.project.document import MOST_LAYERS, Layer, Link, Project
+from neurosim.project.problem import Problem, fresh_weights
+
+
+def carried(
+    old: Problem,
+    project: Project,
+    twins: Mapping[int, int | None],
+    roles: Mapping[int, int],
+    kept: Mapping[int, Sequence[int]] = {},
+) -> Project:
+    """The project with each weight that it still has a place for. New places get seeded weights.
+
+    By new layer: `twins` has the old layer whose weights it takes, `roles` the old layer whose
+    part it plays for those that read it, and `kept` its old units. A unit past the old end is new.
+    """
+    before, matrices = old.shape, old.shape.matrices(old.start)
+    last = len(project.network.layers) - 1
+    layers = [_resized(k, kept.get(i), i == last) for i, k in enumerate(project.network.layers)]
+    inputs = len(kept[INPUTS]) if INPUTS in kept else before.sizes[0]
+    planned = plans.plans_of(layers, inputs, len(kept[last]) if last in kept else before.sizes[-1])
+    # A key of its own for each size, so that a new unit is never the twin of an old one.
+    offset = MOST_LAYERS * max(map(len, kept.values()), default=0)
+
+    def earlier(place: Place) -> Place:
+        unit = kept[place.layer][place.unit] if place.layer in kept else place.unit
+        return Place(roles[place.layer], unit)
+
+    written = []
+    for index, plan in enumerate(planned):
+        matrix, twin = fresh_weights(project, plan, index + offset).copy(), twins[index]
+        rows: dict[int, int] = {}
+        units: dict[int, int] = {}
+        if twin is not None:
+            was = before.plans[twin]
+            # A duplicate reads its original, and takes that one's rows as they stand.
+            origins = (
+                was.origins if twin in map(roles.get, plan.reads) else map(earlier, plan.origins)
+            )
+            rows = _rows(was, plan, list(origins))
+            olds = kept.get(index, range(plan.units))
+            units = {unit: place for place, unit in enumerate(olds) if unit < was.units}
+            matrix[_grid(rows.values(), units.values())] = matrices[twin][_grid(rows, units)]
+        layers[index] = _switched(layers[index], rows | {-1: -1}, units)
+        written.append(matrix)
+    return edits.with_matrices(edits.with_layers(project, layers), planned, written)
+
+
+def _grid(rows: Iterable[int], units: Iterable[int]) -> tuple[Array, Array]:
+    return np.fromiter(rows, int)[:, None], np.fromiter(units, int)
+
+
+def _resized(layer: Layer, kept: Sequence[int] | None, is_last: bool) -> Layer:
+    """With no weights, and with these of its units."""
+    units, activation = plans.width(layer) if kept is None else len(kept), layer.activation
+    if kept is not None and isinstance(activation, tuple):
+        names = tuple(activation[min(unit, len(activation) - 1)] for unit in kept)
+        activation = names if len({*names}) > 1 else names[0]
+    own = units if layer.has_own_units and not is_last else None
+    return replace(layer, activation=activation, units=own, weights=None, biases=None)
+
+
+def _rows(was: Plan, plan: Plan, origins: Sequence[Place]) -> dict[int, int]:
+    """Where each old row of weights now stands. Those on no connection are counted from the end."""
+    places = {origin: row for row, origin in enumerate(was.origins)}
+    rows = {places[origin]: row for row, origin in enumerate(origins) if origin in places}
+    return rows | {was.rows - k: plan.rows - k for k in range(1, plan.rows - len(origins) + 1)}
+
+
+def _switched(layer: Layer, rows: Mapping[int, int], units: Mapping[int, int]) -> Layer:
+    def moved(links: Sequence[Link]) -> tuple[Link, ...]:
+        return tuple(sorted((rows[k], units[j]) for k, j in links if k in rows and j in units))
+
+    off = tuple(units[unit] for unit in layer.off if unit in units)
+    return replace(layer, frozen=moved(layer.frozen), cut=moved(layer.cut), off=off)

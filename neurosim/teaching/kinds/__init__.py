@@ -1,0 +1,13 @@
+"""How each kind of layer is told: in words, as formulas over its numbers, and as Python."""
+
+from neurosim.teaching.kinds.add import AddTelling
+from neurosim.teaching.kinds.dense import DenseTelling
+from neurosim.teaching.kinds.norm import NormTelling
+from neurosim.teaching.kinds.telling import Telling
+from neurosim.teaching.working import Working
+
+TELLINGS: dict[str, Telling] = {"dense": DenseTelling(), "add": AddTelling(), "norm": NormTelling()}
+
+
+def telling_of(working: Working, layer: int) -> Telling:
+    return TELLINGS[working.book.shape.plans[layer].kind]

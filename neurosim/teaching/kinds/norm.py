@@ -1,0 +1,91 @@
+"""Layer normalisation, told."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from neurosim.engine.layers import Place, Plan
+from neurosim.engine.layers.norm import EPSILON, MEAN, NORMAL, SPREAD
+from neurosim.language import later, subscript, tr
+from neurosim.teaching.formulas import apply, number, operand, total
+from neurosim.teaching.kinds import telling
+from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told, some
+from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.working import Working
+
+
+class NormTelling(Telling):
+    name = later("normalisation")
+    offer = later("Add a normalisation after it")
+    factor = later("the normalisation's slopes")
+    words: ClassVar[Mapping[str, str]] = {
+        MEAN.symbol: later("Mean"),
+        SPREAD.symbol: later("Spread"),
+        NORMAL.symbol: later("Normalised"),
+    }
+    torch_maker = """def norm(weights, biases):
+    layer = nn.LayerNorm(len(weights), dtype=torch.float64)
+    layer.load_state_dict({"weight": torch.tensor(weights), "bias": torch.tensor(biases)})
+    return layer"""
+
+    def sum(self, working: Working, q: Quantity) -> Told:
+        weight = q._replace(kind="weight", source=0)
+        sentence = tr("Each normalised value has one weight and one bias, which are learned.")
+        term = operand(weight) * operand(self.carried(working, weight))
+        return Told(sentence, telling.with_bias(working, q, [term]))
+
+    def inner(self, working: Working, q: Quantity) -> Told:
+        plan = working.book.shape.plans[q.layer]
+        inputs = [operand(working.passed_on(place, q.example)) for place in _places(plan)]
+        mean, spread = (operand(working.inner(q, each)) for each in (MEAN, SPREAD))
+        if q == mean.quantity:
+            sentence = tr("μ is the mean of the values that come in for this example.")
+            return Told(sentence, total(inputs) / plan.units)
+        if q == spread.quantity:
+            sentence = tr("σ is their standard deviation. The tiny ε keeps it from being 0.")
+            squares = total((value - mean) ** 2 for value in inputs)
+            return Told(sentence, apply("root", squares / plan.units + number(EPSILON, "ε")))
+        sentence = tr("Take off the mean and divide by σ: the values now have mean 0 and spread 1.")
+        return Told(sentence, (inputs[q.unit] - mean) / spread)
+
+    def carried(self, working: Working, weight: Quantity) -> Quantity:
+        return working.inner(weight, NORMAL)
+
+    def share(self, working: Working, layer: int, place: Place, example: int) -> Told:
+        units = working.book.shape.plans[layer].units
+        weights = [Quantity("weight", layer, unit, 0, example) for unit in range(units)]
+        pulls = [operand(w.like("delta")) * operand(w) for w in weights]
+        normals = [operand(self.carried(working, w)) for w in weights]
+        by_spread = total(pull * normal for pull, normal in zip(pulls, normals, strict=True))
+        moved = pulls[place.unit] - total(pulls) / units - normals[place.unit] * by_spread / units
+        sentence = tr(
+            "{unit} moves its own normalised value, and through μ and σ all of the others.",
+            unit=working.book.unit_name(*place),
+        )
+        return Told(sentence, moved / operand(working.inner(weights[0], SPREAD)))
+
+    def sums(self, working: Working, layer: int, names: Sequence[str], example: int) -> Equation:
+        book, plan = working.book, working.book.shape.plans[layer]
+        q, units = Quantity("weight", layer, example=example), some(plan.units)
+        n, sign = subscript(layer + 1), telling.bias_sign(working)
+        normals = telling.vector(working.inner(q, NORMAL), "inner", units)
+        mean, spread = (telling.vector(working.inner(q, k), "inner", [0]) for k in (MEAN, SPREAD))
+        inputs = telling.read(working, _places(plan), example)
+        lines: list[list[Block | str]] = [
+            ["(", inputs, "−", mean, ") /", spread, "=", normals],
+            [telling.weights(q, [0], units), "×", normals, sign, telling.weights(q, [1], units)],
+        ]
+        return Equation(f"{book.weight}{n} × ({names[0]} − μ) / σ {sign} {book.bias}{n}", lines)
+
+    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
+        (x,) = names
+        if torch:
+            return [f"z = self.layer{number}({x})"]
+        return [
+            f"mean, variance = {x}.mean(-1, keepdims=True), {x}.var(-1, keepdims=True)",
+            f"n = ({x} - mean) / np.sqrt(variance + {EPSILON})",
+            f"z = W{number} * n + B{number}",
+        ]
+
+
+def _places(plan: Plan) -> list[Place]:
+    return [Place(plan.reads[0], unit) for unit in range(plan.units)]

@@ -1,0 +1,77 @@
+"""The working of one batch: which numbers it has, and what they are in the teacher's notation."""
+
+from typing import Any, NamedTuple
+
+from neurosim.engine.layers import INPUTS, Place
+from neurosim.engine.layers.layer import Inner
+from neurosim.engine.network import threshold
+from neurosim.lab.trace import Trace
+from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
+
+
+class Working(NamedTuple):
+    book: Book
+    trace: Trace
+
+    def value(self, q: Quantity) -> Any:
+        return self.book.value(self.trace, q)
+
+    def name(self, q: Quantity) -> str:
+        return str(self.book.symbol(q))
+
+    def activation(self, q: Quantity) -> str:
+        return self.book.shape.activation(q.layer, q.unit)
+
+    def loss_of(self, q: Quantity) -> str:
+        """The loss that an output unit answers to; nothing for a hidden unit."""
+        shape = self.book.shape
+        return shape.head(q.unit).loss if q.layer == shape.depth - 1 else ""
+
+    def threshold(self, q: Quantity) -> float:
+        """The sum at which a unit's step or sign fires."""
+        return threshold(self.book.shape.head(q.unit)) if self.loss_of(q) else 0
+
+    def peers(self, q: Quantity) -> list[Quantity]:
+        """The same quantity for each unit that shares a softmax with this one."""
+        shape = self.book.shape
+        units = range(shape.sizes[q.layer + 1])
+        return [
+            q._replace(unit=u)
+            for u in (units[shape.head(q.unit).span] if self.loss_of(q) else units)
+        ]
+
+    def passed_on(self, place: Place, example: int) -> Quantity:
+        """The value that later layers read from a unit or an input."""
+        if place.layer == INPUTS:
+            return Quantity("input", unit=place.unit, example=example)
+        q = Quantity("passed", *place, example=example)
+        return q if self.has(q) else q.like("output")
+
+    def inner(self, q: Quantity, inner: Inner) -> Quantity:
+        """An inner value of the same layer, unit and example."""
+        source = self.book.shape.inner.index(inner)
+        return q._replace(kind="inner", unit=0 if inner.is_shared else q.unit, source=source)
+
+    def has(self, q: Quantity) -> bool:
+        """Whether this batch has such a number at all."""
+        if q.kind == "passed":
+            return self.trace.layers[q.layer].keep is not None
+        plan = self.book.shape.plans[q.layer]
+        if q.kind == "inner":
+            inner = self.book.shape.inner[q.source]
+            return inner in plan.inner and not (inner.is_shared and q.unit)
+        if q.kind in WEIGHT_KINDS and q.source >= plan.rows:
+            return False
+        if q.kind in ("target", "loss", "miss"):
+            return self.trace.target is not None
+        if q.kind in ("input", "weight", "sum", "output"):
+            return True
+        if not self.trace.update:
+            return False
+        if q.kind in ("error", "slope"):
+            separate = self.loss_of(q) in ("", "squared")
+            return separate and (q.kind == "error" or self.activation(q) != "softmax")
+        if q.kind.endswith(("mean", "square")):
+            remembers = "momentum" if q.kind.endswith("mean") else "rmsprop"
+            return self.trace.training.optimizer in (remembers, "adam")
+        return True
