@@ -28,15 +28,19 @@ def read_block(text: str) -> Block | None:
     """None unless it is a rectangle of numbers, with at most some words above and to the left."""
     if len(text) > _MOST_LETTERS:
         return None
-    text = re.sub(r"[\[\]()]", "", re.sub(r"\]\s*,?\s*\[", "\n", text))
+    is_list = text.lstrip().startswith("[")
+    text = re.sub(r"[\[\]]", "", re.sub(r"\]\s*,?\s*\[", "\n", text))
     lines = [line.strip(" ,;") for line in text.splitlines() if line.strip(" \t,;")]
+    # Round brackets may hold a row. Around one number they could be an accountant's minus.
+    held = (re.fullmatch(r"\(([^()]*)\)", line) for line in lines)
+    lines = [m[1] if m and not _is_number(m[1]) else k for m, k in zip(held, lines, strict=True)]
     # A comma parts the numbers only where nothing else does, and where it can be no decimal mark.
-    has_list = any(line.count(",") > 1 or re.search(r"\..*,|,.*\.", line) for line in lines)
+    is_list = is_list or any("," in line and not _is_number(line) for line in lines)
     marks = [mark for mark in (r"\t", ";", r",?\s+") if any(re.search(mark, k) for k in lines)]
-    mark = marks[0] if marks else "," if has_list else r"\t"
+    mark = marks[0] if marks else "," if is_list else r"\t"
     rows = [[cell.strip() for cell in re.split(mark, line)] for line in lines]
-    names = rows.pop(0) if rows and not any(map(_is_number, rows[0])) else []
-    if rows and not any(_is_number(row[0]) for row in rows):
+    names = rows.pop(0) if rows and all(map(_is_word, rows[0])) else []
+    if rows and all(_is_word(row[0]) for row in rows):
         rows, names = [row[1:] for row in rows], names[1:]
     if (
         len({*map(len, rows)}) != 1
@@ -66,8 +70,11 @@ def with_examples(data: Data, block: Block) -> Data | None:
     values = np.zeros((len(numbers), len(data.columns)))
     values[:, [*map(data.columns.index, names if is_known else order)]] = numbers
     data = with_rows(replace(data, sets=None), values, np.full(len(values), TRAINING))
-    for old, new in zip(order, [] if is_known else names, strict=False):
-        data = renamed(data, old, new)
+    if names and not is_known:
+        # By way of other names, since a new one may be what another column is called now.
+        passing = [f"{name}\N{PRIME}{place}" for place, name in enumerate(order)]
+        for old, new in zip(order + passing, passing + names, strict=True):
+            data = renamed(data, old, new)
     return data
 
 
@@ -86,3 +93,7 @@ def _is_number(text: str) -> bool:
     except InputError:
         return False
     return True
+
+
+def _is_word(text: str) -> bool:
+    return not _is_number(text) and not re.fullmatch(r"[\W0-9]*[0-9][\W0-9]*", text)

@@ -17,8 +17,7 @@ def with_column(data: Data, name: str, is_target: bool) -> Data:
     _check_no_picture(data)
     place = 1 + data.columns.index((data.targets if is_target else data.inputs)[-1])
     values, words = data.rows.values, data.rows.words
-    zero = -1 if np.isin(values, (-1, 1)).all() and (values == -1).any() else 0
-    rows = Rows(np.insert(values, place, zero, axis=1), (*words[:place], (), *words[place:]))
+    rows = Rows(np.insert(values, place, 0, axis=1), (*words[:place], (), *words[place:]))
     targets = (*data.targets, name) if is_target or data.autoencode else data.targets
     columns = (*data.columns[:place], name, *data.columns[place:])
     return _changed(data, columns=columns, rows=rows, targets=targets)

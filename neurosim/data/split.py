@@ -20,7 +20,8 @@ def split(data: Data, firsts: Array | None = None) -> Array:
     `firsts` says which rows are copies, if not as `originals` does.
     """
     targets = data.rows.values[:, [data.columns.index(name) for name in data.targets]]
-    usable = ~np.isnan(targets).any(axis=1)
+    # An autoencoder's targets are its inputs, in which a gap is filled.
+    usable = ~np.isnan(targets).any(axis=1) | data.autoencode
     sets = np.where(usable, TRAINING if data.sets is None else data.sets.array, UNUSED).astype(int)
     if data.sets is not None or data.split[TRAINING] >= 100:
         return sets

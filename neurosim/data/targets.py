@@ -135,6 +135,7 @@ def _fit(data: Data, column: int, activation: ActivationName, rows: Array) -> Ta
     if not (data.scale and activation == "identity"):
         return Target(data, (column,), activation)
     cells = data.rows.values[rows, column].astype(float)
+    cells = cells[~np.isnan(cells)]
     return Target(data, (column,), activation, mean=cells.mean(), spread=cells.std() or 1)
 
 

@@ -1,6 +1,7 @@
 """What is going wrong with a run, in plain words, with the evidence and a remedy."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -148,13 +149,18 @@ def _identical(e: Evidence) -> Finding:
     return None
 
 
+def _units_with(e: Evidence, layer: int, activation: str) -> list[int]:
+    units, stretches = range(e.shape.plans[layer].units), e.shape.stretches(layer)
+    return [unit for name, span in stretches if name == activation for unit in units[span]]
+
+
 def _dead(e: Evidence) -> Finding:
-    for index, plan in enumerate(e.shape.plans[:-1]):
-        if plan.activation == "relu":
-            dead = e.network.layers[index].output.max(axis=1) == 0
+    for index in range(e.shape.depth - 1):
+        if len(units := _units_with(e, index, "relu")):
+            dead = e.network.layers[index].output[units].max(axis=1) == 0
             if e.training.l1 or e.training.l2:
                 # A penalty shrinks a spare unit's weights to 0, and leaky ReLU would not help it.
-                dead &= abs(e.shape.matrices(e.weights)[index]).max(axis=0) > 0.5
+                dead &= abs(e.shape.matrices(e.weights)[index][:, units]).max(axis=0) > 0.5
             if dead.all() or (dead.mean() >= 0.5 and e.is_poor):
                 return tr(
                     "{n} of the {all} units of hidden layer {layer} give 0 for every example "
@@ -169,12 +175,10 @@ def _dead(e: Evidence) -> Finding:
 def _saturated(e: Evidence) -> Finding:
     # Log loss cancels the output's slope, so there a flat output does no harm.
     head = e.shape.heads[0]
-    outputs = [head.activation] if head.loss == "squared" and len(e.shape.heads) == 1 else []
-    for index, activation in enumerate(
-        [*(plan.activation for plan in e.shape.plans[:-1]), *outputs]
-    ):
-        if activation in ("sigmoid", "tanh") and e.is_poor:
-            values = e.network.layers[index].output
+    counts_output = head.loss == "squared" and len(e.shape.heads) == 1
+    for index, activation in product(range(e.shape.depth - 1 + counts_output), ("sigmoid", "tanh")):
+        if len(units := _units_with(e, index, activation)) and e.is_poor:
+            values = e.network.layers[index].output[units]
             flat = (abs(2 * values - 1 if activation == "sigmoid" else values) > 0.99).mean()
             if flat >= 0.9:
                 return tr(

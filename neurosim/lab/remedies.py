@@ -8,7 +8,7 @@ from neurosim.engine.activations import ActivationName
 from neurosim.language import show, show_count, tr
 from neurosim.project import edits
 from neurosim.project.defaults import project_for
-from neurosim.project.document import Project
+from neurosim.project.document import Layer, Project
 from neurosim.project.plans import width
 
 # A rate at which each optimizer seldom goes wrong, on scaled inputs.
@@ -54,10 +54,14 @@ def random_start() -> Remedy:
 
 
 def activation(text: str, old: ActivationName, new: ActivationName) -> Remedy:
+    def renewed(layer: Layer) -> Layer:
+        if isinstance(names := layer.activation, tuple):
+            return replace(layer, activation=tuple(new if k == old else k for k in names))
+        return replace(layer, activation=new) if names == old else layer
+
     def edit(project: Project) -> Project:
         *hidden, output = project.network.layers
-        layers = [replace(k, activation=new) if k.activation == old else k for k in hidden]
-        return _redrawn(edits.with_layers(project, [*layers, output]))
+        return _redrawn(edits.with_layers(project, [*map(renewed, hidden), output]))
 
     return Remedy(text, edit, ("edit_layers",))
 

@@ -40,11 +40,8 @@ def same_run(one: Project, other: Project) -> bool:
     """Whether two projects differ only in their weights and in what may change in mid-run."""
 
     def core(project: Project) -> object:
-        project = edits.new_start(project, project.training.seed)
         live = {name: getattr(one.training, name) for name in LIVE_SETTINGS}
-        *hidden, output = (
-            replace(k, frozen=(), cut=(), off=(), learns=True) for k in project.network.layers
-        )
+        *hidden, output = map(edits.forgotten, project.network.layers)
         network = replace(project.network, layers=(*hidden, replace(output, units=None)))
         return project.data, network, replace(project.training, **live), project.conventions
 

@@ -149,7 +149,15 @@ def candidates(project: Project, trials: Trials, most: int, sample: int = 0) -> 
         )
     picks = list(np.ndindex(*sizes)) if count == total else _drawn(sizes, count, project)
     chosen = (zip(trials.items(), pick, strict=True) for pick in picks)
-    return [_candidate(project, {name: texts[i] for (name, texts), i in c}) for c in chosen]
+    made = [_candidate(project, {name: texts[i] for (name, texts), i in c}) for c in chosen]
+    if len({each.project.network.is_plain for each in made}) > 1:
+        raise InputError(
+            tr(
+                "Another number of layers would drop this network's skips, sums and "
+                "normalisations. Compare the units in each layer instead."
+            )
+        )
+    return made
 
 
 def _drawn(sizes: list[int], count: int, project: Project) -> list[tuple[int, ...]]:

@@ -62,9 +62,9 @@ def insert_layer(project: Project, index: int) -> Project:
     units = width(beside) if reader.has_own_units else Problem(project).shape.sizes[source + 1]
     nodes[index : index + 1] = [
         _Node(_NEW, Layer(beside.activations[0], units), (source,)),
-        nodes[index].rerouted(source, _NEW)._replace(layer=edits.forgotten(reader)),
+        nodes[index].rerouted(source, _NEW),
     ]
-    return _wired(project, nodes)
+    return _rewired(project, nodes, {index} if reader.has_own_units else set())
 
 
 def append_layer(project: Project, index: int, kind: KindName, *others: int) -> Project:
@@ -86,23 +86,25 @@ def duplicate_layer(project: Project, index: int) -> Project:
 
 def remove_layer(project: Project, index: int) -> Project:
     """What read it now reads what it read. A sum that is left with one term goes too."""
-    gone, nodes = (every := _nodes(project)).pop(index), []
+    gone, nodes, readers = (every := _nodes(project)).pop(index), [], set()
     for node in every:
         if index in node.reads:
             joins = gone.layer.has_own_units and node.layer.has_own_units
             node = node.rerouted(index, *(gone.reads if joins else [max(gone.reads)]))
             # A layer that gave on what it read leaves its readers' weights their meaning.
             if gone.layer.has_own_units:
-                node = node._replace(layer=edits.forgotten(node.layer))
+                readers.add(node.name)
         nodes.append(node)
     for node in list(nodes):
         if len(node.reads) < PLANS[node.layer.kind].least_reads:
             nodes = [k.rerouted(node.name, *node.reads) for k in nodes if k.name != node.name]
-    return edits.refitted(_wired(project, nodes))
+    return _rewired(project, nodes, readers)
 
 
 def swap_layers(project: Project, index: int) -> Project:
     """Exchange a hidden layer with the next. The connections stay where they are."""
+    # Weights drawn from the seed belong to a place, and would not move.
+    project = edits.with_weights(project, Problem(project).start)
     nodes = _nodes(project)
     one, other = nodes[index : index + 2]
     nodes[index : index + 2] = one._replace(layer=other.layer), other._replace(layer=one.layer)
@@ -142,6 +144,24 @@ def _wired(project: Project, nodes: Sequence[_Node]) -> Project:
         layers.append(replace(node.layer, sources=None if sources == (index,) else sources))
     plans.check_wiring(layers)
     return edits.with_layers(project, layers)
+
+
+def _rewired(project: Project, nodes: Sequence[_Node], readers: set[int]) -> Project:
+    """With these layers reading other values than they did. Only their skips keep their weights."""
+    old = project.network.layers
+    skipping = {k for k in readers if old[k].has_own_units and len(old[k].reads(k)) > 1}
+    nodes = [
+        node._replace(layer=edits.forgotten(node.layer))
+        if node.name in readers - skipping
+        else node
+        for node in nodes
+    ]
+    wired = edits.refitted(_wired(project, nodes))
+    if not skipping:
+        return wired
+    roles = {INPUTS: INPUTS} | {index: node.name for index, node in enumerate(nodes)}
+    twins = {k: None if name in (_NEW, *readers - skipping) else name for k, name in roles.items()}
+    return carried(Problem(project), _wired(project, nodes), twins, roles)
 
 
 def _followed(project: Project, index: int, new: _Node, twin: int | None) -> Project:

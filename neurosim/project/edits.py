@@ -63,9 +63,11 @@ def set_weights(project: Project, values: dict[int, float]) -> Project:
 
 
 def new_start(project: Project, seed: int) -> Project:
-    """Forget the weights, so that they are drawn from this seed."""
+    """Forget the weights, so that they are drawn from this seed. A frozen layer keeps its own."""
     layers = [
         replace(layer, units=width(layer) or None, weights=None, biases=None)
+        if layer.learns
+        else layer
         for layer in project.network.layers
     ]
     return setting(with_layers(project, layers), "training", seed=seed)
@@ -82,8 +84,9 @@ def set_hidden(project: Project, widths: Sequence[int], activation: ActivationNa
 
 def set_widths(project: Project, widths: Sequence[int]) -> Project:
     """Give each of the hidden dense layers a size, and keep the structure."""
+    project = with_layers(project, [*map(forgotten, project.network.layers)])
     for index, units in zip(project.network.chosen, widths, strict=True):
-        project = layer_setting(project, index, units=units, weights=None, biases=None)
+        project = layer_setting(project, index, units=units)
     fitted = refitted(project)
     if [*map(width, fitted.network.chosen.values())] != [*widths]:
         raise InputError(tr("This layer must be as wide as the inputs."))
@@ -144,7 +147,7 @@ def set_rule(project: Project, rule: Rule) -> Project:
 
 def set_bipolar(project: Project, bipolar: bool) -> Project:
     """Write a truth table, and its neuron's output, with −1 and +1 or with 0 and 1."""
-    project = replace(project, data=recoded(project.data, -1 if bipolar else 0))
+    project = replace(project, data=recoded(project.data, -1 if bipolar else 0, whole=True))
     twins: dict[str, OutputName] = (
         {"step": "sign", "sigmoid": "tanh"} if bipolar else {"sign": "step", "tanh": "sigmoid"}
     )
@@ -206,7 +209,9 @@ def with_switches(project: Project, frozen: Sequence[int], cut: Sequence[int]) -
         still = links(frozen, index)
         learns = not still or len(still) < shape.plans[index].count
         cuts = links(cut, index)
-        return replace(layer, frozen=still if learns else (), learns=learns, cut=cuts, off=())
+        return replace(
+            layer, frozen=still if learns else layer.frozen, learns=learns, cut=cuts, off=()
+        )
 
     return with_layers(project, [switched(*each) for each in enumerate(project.network.layers)])
 
@@ -231,19 +236,28 @@ def can_give(project: Project, data: Data) -> bool:
 
 
 def is_truth_table(data: Data) -> bool:
+    return _is_plain(data) and is_binary(data.rows.values)
+
+
+def recoded(data: Data, false: float, whole: bool = False) -> Data:
+    """A truth table with this number for "false". Any other data stays as it is.
+
+    A few rows of 1 and −1 may be an exercise's own numbers, so only their target is recoded.
+    """
     values = data.rows.values
-    if len(values) > 256 or any(data.rows.words) or data.scale or len(data.targets) > 1:
-        return False
-    return is_binary(values)
-
-
-def recoded(data: Data, false: float) -> Data:
-    """A truth table with this number for "false". Any other data stays as it is."""
-    if not is_truth_table(data):
+    is_target = np.isin(data.columns, data.targets)
+    if not (_is_plain(data) and all(is_binary(values[:, k]) for k in (is_target, ~is_target))):
+        return data
+    whole = whole or bool(data.recipe) or len(values) >= 2 ** len(data.inputs)
+    if whole and not is_binary(values):
         return data
     recipe = data.recipe and replace(data.recipe, bipolar=false < 0)
-    rows = Rows(np.where(data.rows.values == 1, 1.0, false))
+    rows = Rows(np.where((values != 1) & (is_target | whole), false, values))
     return data if rows == data.rows else replace(data, rows=rows, recipe=recipe)
+
+
+def _is_plain(data: Data) -> bool:
+    return not (len(data.rows) > 256 or any(data.rows.words) or data.scale or data.targets[1:])
 
 
 def _kinds(data: Data) -> list[Any]:
@@ -263,9 +277,10 @@ def _has_bipolar_targets(data: Data) -> bool:
 
 
 def forgotten(layer: Layer) -> Layer:
-    """With its size, and with none of its weights."""
+    """With its size, and with none of its weights. So nothing in it is worth keeping frozen."""
     units = width(layer) if layer.has_own_units else None
-    return replace(layer, units=units or None, weights=None, biases=None, frozen=(), cut=(), off=())
+    layer = replace(layer, frozen=(), cut=(), off=(), learns=True)
+    return replace(layer, units=units or None, weights=None, biases=None)
 
 
 def refitted(project: Project) -> Project:

@@ -50,7 +50,9 @@ class Problem:
         plans.check_outputs(self.shape)
         checks.check_batch(self.shape, self.batch)
         self.inputs = self.examples.inputs(dtype)
-        wanted = np.hstack([t.encode(project.data.rows.values) for t in self.targets])
+        cells = project.data.rows.values
+        cells = self.encoder.filled(cells) if project.data.autoencode else cells
+        wanted = np.hstack([target.encode(cells) for target in self.targets])
         # What the outputs should be. A row with no target is in no set, and is never read.
         self.wanted = convert(np.nan_to_num(wanted[self.examples.rows]), dtype)
         checks.check_targets(self.shape, self.targets, wanted[self.examples.sets != UNUSED])

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from neurosim.data import blocks
 from neurosim.engine.scores import answer
 from neurosim.lab.bench import Bench
+from neurosim.lab.trials import candidates
 from neurosim.language import InputError
 from neurosim.project import building, edits, ends, examples, files
 from neurosim.project.overrides import OVERRIDES
@@ -197,7 +198,9 @@ def test_a_block_reads_the_same_however_it_was_copied(text):
     assert blocks.read_block(text).numbers.tolist() == [[0.5, 1, -2], [0, 0.25, 3]]
 
 
-@pytest.mark.parametrize("text", ["", "a b", "1 2\n3", "1\tno\n2\tyes", "1\t\t2"])
+@pytest.mark.parametrize(
+    "text", ["", "a b", "1 2\n3", "1\tno\n2\tyes", "1\t\t2", "1\t(0.5)", "(0,5)"]
+)
 def test_what_is_no_rectangle_of_numbers_is_no_block(text):
     assert blocks.read_block(text) is None
 
@@ -207,3 +210,54 @@ def test_a_pasted_header_puts_known_columns_in_their_places():
     pasted = blocks.with_examples(data, blocks.read_block("y x2 x1\n1 2 3"))
     assert pasted.rows.cells() == [[3, 2, 1]]
     assert blocks.with_examples(replace(data, scale=True), blocks.read_block("1 2 3")) is None
+
+
+@pytest.mark.parametrize(
+    "text", ["[[1,-2],[3,4]]", "[[1,-2], [3,4]]", "a,b\n1,-2\n3,4", "1,-2\n3,4", "(1; -2)\n(3; 4)"]
+)
+def test_a_comma_between_whole_numbers_is_no_decimal_mark_in_a_list(text):
+    assert blocks.read_block(text).numbers.tolist() == [[1, -2], [3, 4]]
+    assert blocks.read_block("[[1,2],[3,4]]").numbers.tolist() == [[1, 2], [3, 4]]
+
+
+def test_pasted_titles_may_take_each_others_names():
+    data = blocks.with_examples(examples.exercise(2, [], 1).data, blocks.read_block("x y z\n1 2 3"))
+    assert (data.columns, data.targets) == (("x", "y", "z"), ("z",))
+
+
+def test_an_exercises_minus_one_is_no_false():
+    project = project_of(document([[1, -1]], [1], [OUT]))
+    project = edits.set_activation(edits.set_rule(project, "perceptron"), 0, "step")
+    assert project.data.rows.cells() == [[1, -1, 1]]
+
+
+def test_a_frozen_layer_keeps_its_weights_through_a_new_start():
+    typed = {"activation": "tanh", "weights": [[1], [2]], "learns": False}
+    start = Problem(edits.new_start(network_of([typed, OUT]), 7)).start
+    assert start[:3].tolist() == [1, 2, 0]
+
+
+def matrices(project):
+    problem = Problem(project)
+    return [matrix.tolist() for matrix in problem.shape.matrices(problem.start)]
+
+
+def test_a_layer_that_comes_goes_or_moves_leaves_the_weights_that_still_mean_something():
+    norm = {"kind": "norm", "weights": [2, 3, 4]}
+    project = network_of([TANH, norm, TANH, OUT | {"from": [0, 3]}])
+    old = matrices(project)
+    assert matrices(building.insert_layer(project, 1))[2] == old[1]
+    assert matrices(building.insert_layer(project, 3))[-1][:2] == old[-1][:2]
+    assert matrices(building.remove_layer(project, 2))[-1][:2] == old[-1][:2]
+    chain = network_of([TANH, TANH, TANH, OUT])
+    assert matrices(building.swap_layers(chain, 1))[1:3] == matrices(chain)[2:0:-1]
+
+
+def test_depths_are_not_compared_across_structures():
+    with pytest.raises(InputError, match="would drop"):
+        candidates(network_of(RESIDUAL), {"layers": ["1", "2"]}, 10)
+
+
+def test_an_autoencoder_learns_from_a_row_with_a_gap():
+    doc = document([[1, 2], [3, None], [5, 6]], [0, 1, 0], [TANH, OUT])
+    assert Problem(ends.autoencode(project_of(doc))).wanted.tolist() == [[1, 2], [3, 4], [5, 6]]

@@ -140,6 +140,7 @@ def _unit_activations(session: Session, q: Quantity) -> Iterator[Offer]:
     shape = session.moment.shape
     plan, now = shape.plans[q.layer], shape.activation(q.layer, q.unit)
     is_shared = q.layer == shape.depth - 1 and shape.head(q.unit).units > 1
+    is_shared = is_shared or session.moment.problem.has_step_rule
     if plan.has_own_units and plan.units > 1 and now != "softmax" and not is_shared:
         for name in get_args(ActivationName):
             edit = partial(building.set_unit_activation, index=q.layer, unit=q.unit, name=name)
