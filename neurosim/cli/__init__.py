@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import NoReturn, TextIO
 
 from neurosim import __version__
-from neurosim.language import InputError, later, tr, words
+from neurosim.language import EpochsError, InputError, later, tr, words
 from neurosim.project import site
 
 DIVERGED, BAD_INPUT = 1, 2
@@ -51,7 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             status = _run(list(sys.argv[1:] if argv is None else argv))
         except InputError as error:
             status = BAD_INPUT
-            print(f"neurosim: {error}", file=sys.stderr)
+            flag = f" (--epochs {error.epochs})" if isinstance(error, EpochsError) else ""
+            print(f"neurosim: {error}{flag}", file=sys.stderr)
         finally:
             # Left until Python ends, a closed pipe would be reported as a fault.
             sys.stdout.flush()

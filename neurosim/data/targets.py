@@ -128,7 +128,10 @@ def _fit(data: Data, column: int, activation: ActivationName, rows: Array) -> Ta
         return Target(data, (column,), activation, codes, levels)
     if activation == "softmax":
         raise InputError(tr("Softmax cannot give the number “{name}”.", name=name))
-    if ACTIVATIONS[activation].bounded and set(codes) <= set(levels):
+    # A new column of zeros, beside targets that are numbers, is a number too.
+    others = (_codes(data, data.columns.index(other)) for other in data.targets)
+    is_new = len(codes) == 1 and not all(set(each) <= set(levels) for each in others)
+    if ACTIVATIONS[activation].bounded and set(codes) <= set(levels) and not is_new:
         return Target(data, (column,), activation, levels, levels)
     if codes in ((0, 1), (-1, 1)):
         return Target(data, (column,), activation, codes, (codes[0], codes[1]))

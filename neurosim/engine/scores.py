@@ -1,6 +1,6 @@
 """Using a network without training it: its answers, and its loss and accuracy on a set."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,14 @@ def evaluate(shape: Shape, parameters: Array, inputs: Array) -> Network:
     with np.errstate(all="ignore"):
         network.forward(convert(inputs, shape.dtype).T)
     return network
+
+
+def evaluations(shape: Shape, parameters: Array, inputs: Array) -> Iterator[tuple[slice, Network]]:
+    """The same for any number of rows, in bounded memory: each part of them, with its network."""
+    chunk = max(_ROOM // shape.values, 1)
+    for first in range(0, len(inputs), chunk):
+        part = slice(first, first + chunk)
+        yield part, evaluate(shape, parameters, inputs[part])
 
 
 def true_classes(head: Head, target: Array) -> Array:
@@ -45,10 +53,7 @@ def answer(shape: Shape, parameters: Array, inputs: Array, targets: Array | None
     answers = Answers(
         np.zeros((shape.sizes[-1], count)), np.zeros((heads, count), int), np.zeros((heads, count))
     )
-    chunk = max(_ROOM // shape.values, 1)
-    for first in range(0, count, chunk):
-        part = slice(first, first + chunk)
-        network = evaluate(shape, parameters, inputs[part])
+    for part, network in evaluations(shape, parameters, inputs):
         answers.outputs[:, part] = floats(network.last.output)
         answers.classes[:, part] = [network.decide(index) for index in range(heads)]
         if targets is not None:

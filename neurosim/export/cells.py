@@ -4,13 +4,13 @@ from typing import Any, Literal
 
 from xlsxwriter.utility import xl_col_to_name
 
-from neurosim.export.listing import Listing, source_column
+from neurosim.export.listing import Listing
 from neurosim.export.spelling import one_line
 from neurosim.language import tr
 from neurosim.teaching.explain.general import general_formula, is_steady
 from neurosim.teaching.formulas import PENCIL_DECIMALS, Term, apply
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
-from neurosim.teaching.steps import Column
+from neurosim.teaching.steps import Column, source_column
 from neurosim.teaching.working import Working
 
 # Rows count from 0 here, as XlsxWriter's do. This is the first of the starting weights.

@@ -5,10 +5,10 @@ from functools import cached_property
 
 from neurosim.lab.bench import Bench
 from neurosim.lab.verdicts import verdict_text
-from neurosim.language import InputError, show_count, tr
+from neurosim.language import EpochsError, InputError, show_count, tr
 from neurosim.teaching.conventions import conventions_of
-from neurosim.teaching.quantities import Book, Kind, Quantity
-from neurosim.teaching.steps import Cell, Column, Row, StepTable
+from neurosim.teaching.quantities import Kind, Quantity
+from neurosim.teaching.steps import Cell, Column, Row, StepTable, source_column
 
 # Hears the share done, from 0 to 1. It cancels the work by raising.
 Progress = Callable[[float], object] | None
@@ -24,15 +24,6 @@ def counted(count: int, progress: Progress, stride: int = 1) -> Iterator[int]:
         if progress and not index % stride:
             progress(index / count)
         yield index
-
-
-def source_column(book: Book, kind: Kind, source: int) -> Column:
-    """The column for each unit's first weight, or its second … The last is for the biases."""
-    if book.problem.is_neuron:
-        return Column(kind, "", str(book.symbol(Quantity(kind, source=source))), source)
-    own = book.bias if source == book.shape.widest else f"{book.weight}[{source + 1}]"
-    spelled = {"change": "Δ{}", "gradient": "g({})", "mean": "u({})", "square": "r({})"}
-    return Column(kind, "", spelled.get(kind, "{}").format(own), source)
 
 
 class Listing:
@@ -72,8 +63,13 @@ class Listing:
 
     @cached_property
     def weight_columns(self) -> list[Column]:
-        first, *rest = (source_column(self.book, "new", k) for k in range(self.widest + 1))
-        return [first._replace(word=tr("New")), *rest]
+        return [source_column(self.book, "new", k) for k in range(self.widest + 1)]
+
+    @cached_property
+    def own_columns(self) -> list[Column]:
+        """The table's, without a network's weights: a file may have room for all of those."""
+        is_whole = self.table.has_row_per_example
+        return [c for c in self.table.columns if is_whole or c.kind not in ("new", "more")]
 
     def unit_weights(self, example: int, place: int, kind: Kind) -> list[Cell]:
         """A unit's weights, one in each of `weight_columns`. They have values, and no text."""
@@ -99,16 +95,15 @@ class Listing:
         if not fitting:
             raise InputError(
                 tr(
-                    "Even one epoch (--epochs 1) is too long for this kind of file, which takes "
+                    "Even one epoch is too long for this kind of file, which takes "
                     "{rows} rows of this table. Use fewer examples or a smaller network.",
                     rows=show_count(most_rows),
                 )
             )
-        raise InputError(
-            tr(
-                "The table is too long for this kind of file, which takes {rows} rows of it. "
-                "Ask for fewer epochs: --epochs {most} at the most.",
-                rows=show_count(most_rows),
-                most=fitting,
-            )
+        text = tr(
+            "The table is too long for this kind of file, which takes {rows} rows of it: "
+            "that is, up to epoch {most}.",
+            rows=show_count(most_rows),
+            most=show_count(fitting),
         )
+        raise EpochsError(text, fitting)

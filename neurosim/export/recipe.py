@@ -35,6 +35,16 @@ def recipe(working: Working) -> list[str]:
         lines.append(
             tr("{w}[1], {w}[2] … are a unit's weights, from the top", w=working.book.weight)
         )
+    book = working.book
+    for layer, plan in enumerate(book.shape.plans):
+        if plan.has_own_units and len(plan.reads) > 1:
+            sources = show_list(book.source_name(layer, row) for row in range(plan.bias))
+            text = tr(
+                "into {unit} they come, in order, from {sources}",
+                unit=book.unit_name(layer, 0),
+                sources=sources,
+            )
+            lines.append(text)
     return lines
 
 

@@ -78,12 +78,10 @@ def write_csv(bench: Bench, path: Path, progress: Progress = None) -> None:
 
 
 def _csv_header(listing: Listing) -> list[str]:
-    """A list of inputs or of weights gets a column for each."""
-    lists = {
-        "inputs": listing.problem.encoder.names,
-        "weights": [column.title for column in listing.weight_columns],
-    }
-    titles = (title for c in listing.table.columns for title in lists.get(c.kind, [c.title]))
+    """Each input and each weight gets a column."""
+    names = listing.problem.encoder.names
+    columns = listing.own_columns + listing.weight_columns * (not listing.table.has_row_per_example)
+    titles = (title for c in columns for title in (names if c.kind == "inputs" else [c.title]))
     return [tr("Epoch"), *titles, tr("Notes")]
 
 
@@ -98,16 +96,16 @@ def _csv_rows(listing: Listing) -> Iterator[list[Any]]:
             notes.append(row.detail)
             continue
         values: list[Any] = []
-        for column, cell in zip(table.columns, row.cells, strict=True):
+        for column, cell in zip(listing.own_columns, row.cells, strict=False):
             if column.kind == "inputs":
                 inputs = table.working(example).trace.layers[0].input[:-1]
                 within = example % problem.count % problem.batch
                 values += [None] * len(inputs) if place else inputs[:, within].tolist()
-            elif column.kind == "weights":
-                weights = listing.unit_weights(example, place, "new")
-                values += [w.values[0] if w.values and cell.values else None for w in weights]
             else:
                 values.append(cell.values[0] if cell.values else cell.text)
+        if not table.has_row_per_example:
+            weights = listing.unit_weights(example, place, "new")
+            values += [w.values[0] if w.values and row.cells[-1].values else None for w in weights]
         values = [0 if isinstance(v, float) and abs(v) < DUST else v for v in values]
         notes += [listing.ending] if index == last else []
         yield [example // problem.count + 1, *values, " · ".join(filter(None, notes))]

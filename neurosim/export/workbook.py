@@ -156,7 +156,7 @@ class _Sheet:
         within, bias = seen % self.problem.batch, self.problem.shape.plans[layer].bias
         working, is_output = self.formulas.working, layer == self.problem.shape.depth - 1
         for k, (kind, _, _, source) in enumerate(self.layout.columns):
-            if kind in ("step", "inputs", "weights"):
+            if kind in ("step", "inputs", "more"):
                 self._put(row, k, "", None if place else seen + 1)
             elif kind == "unit":
                 self._put(row, k, "", self.book.unit_name(layer, unit), self.right)

@@ -50,7 +50,7 @@ class Worksheet:
         self.table, self.problem, self.book = self.listing.table, run.problem, self.listing.book
         self.title = project.title or tr("Worksheet")
         self.has_line = self.problem.has_step_rule and self.problem.shape.sizes == (2, 1)
-        self.columns = [c for c in self.table.columns if c.kind != "weights"]
+        self.columns = list(self.listing.own_columns)
         self.columns += [] if self.table.has_row_per_example else self.listing.weight_columns
         self.rows = list(self._rows())
         self.blanked = list(self._blanked())
@@ -96,16 +96,18 @@ class Worksheet:
             yield Row(title=tr("Starting weights"))
             for place, unit in enumerate(table.units):
                 named = [
-                    Cell(self.book.unit_name(*unit) * (c.kind == "unit")) for c in table.columns
+                    Cell(self.book.unit_name(*unit) * (c.kind == "unit"))
+                    for c in listing.own_columns
                 ]
-                yield Row((*named[:-1], *shown(listing.unit_weights(0, place, "weight"))))
+                yield Row((*named, *shown(listing.unit_weights(0, place, "weight"))))
         for index, row in enumerate(listing.rows()):
             example, within = table.locate(index)
             if within is None or table.has_row_per_example:
                 yield row
                 continue
             weights = shown(listing.unit_weights(example, within, "new"), table.least("new"))
-            yield Row((*row.cells[:-1], *(c if row.cells[-1].values else Cell() for c in weights)))
+            own = row.cells[: len(listing.own_columns)]
+            yield Row((*own, *(c if row.cells[-1].values else Cell() for c in weights)))
 
     def _blanked(self) -> Iterator[Row]:
         """What a student is given: the start, and each example's inputs and target."""

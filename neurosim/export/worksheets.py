@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from neurosim.export.formats import Printer
 from neurosim.export.listing import Progress, counted
 from neurosim.export.worksheet_page import Worksheet
-from neurosim.language import InputError, show_count, tr
+from neurosim.language import EpochsError, InputError, show_count, tr
 from neurosim.language.file_errors import cannot_save
 from neurosim.project import edits
 from neurosim.project.document import Project
@@ -73,10 +73,8 @@ def write_worksheets(
     return []
 
 
-def _check(problem: Problem, count: int, epochs: int) -> None:
+def check_by_hand(problem: Problem) -> None:
     sizes = problem.shape.sizes
-    if not 0 < count <= MOST_STUDENTS:
-        raise InputError(tr("Ask for 1 to {n} students.", n=show_count(MOST_STUDENTS)))
     if max(sizes) > MOST_UNITS or len(sizes) > MOST_LAYERS + 1 or problem.count > MOST_EXAMPLES:
         raise InputError(
             tr(
@@ -89,6 +87,13 @@ def _check(problem: Problem, count: int, epochs: int) -> None:
         )
     if any(problem.member.dropout):
         raise InputError(tr("Dropout is random, so it cannot be worked by hand. Set it to 0."))
-    most = MOST_ROWS // (problem.count * sum(sizes[1:]) + 1)
+
+
+def _check(problem: Problem, count: int, epochs: int) -> None:
+    if not 0 < count <= MOST_STUDENTS:
+        raise InputError(tr("Ask for 1 to {n} students.", n=show_count(MOST_STUDENTS)))
+    check_by_hand(problem)
+    most = MOST_ROWS // (problem.count * sum(problem.shape.sizes[1:]) + 1)
     if epochs < 1 or (usual_effort(problem.project, epochs).epochs or epochs) > most:
-        raise InputError(tr("A worksheet of this project takes --epochs from 1 to {n}.", n=most))
+        text = tr("A worksheet of this project takes from 1 to {n} epochs.", n=most)
+        raise EpochsError(text, most) if most and not 0 < epochs <= most else InputError(text)

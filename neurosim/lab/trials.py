@@ -37,10 +37,12 @@ SETTINGS = {
     ),
     "rule": Setting(later("Rule"), "perceptron,adaline", _training("rule")),
     "hidden": Setting(
-        later("Hidden layers"), "4,16,8-8", lambda p: "-".join(map(str, hidden_widths(p))) or "0"
+        later("Hidden units"), "4,16,8-8", lambda p: "-".join(map(str, hidden_widths(p))) or "0"
     ),
     "layers": Setting(later("Depth"), "1,2,3", lambda p: len(hidden_widths(p))),
-    "width": Setting(later("Width"), "2,4,16", lambda p: max(hidden_widths(p), default=0)),
+    "width": Setting(
+        later("Units in each layer"), "2,4,16", lambda p: max(hidden_widths(p), default=0)
+    ),
     "activation": Setting(
         later("Activation"), "sigmoid,tanh,relu", lambda p: _first(p).activations[0]
     ),

@@ -10,9 +10,10 @@ from neurosim.language.numbers import (
     show_percent,
     subscript,
 )
-from neurosim.language.words import InputError, later, tr, trn
+from neurosim.language.words import EpochsError, InputError, later, tr, trn
 
 __all__ = [
+    "EpochsError",
     "InputError",
     "later",
     "read_number",

@@ -33,6 +33,14 @@ class InputError(Exception):
         self.cause = message
 
 
+class EpochsError(InputError):
+    """Another number of epochs would do. The window offers it, and a command names its flag."""
+
+    def __init__(self, message: str, epochs: int) -> None:
+        super().__init__(message)
+        self.epochs = epochs
+
+
 def use(code: str) -> None:
     global _language, _catalogue
     _language = LANGUAGES[code]

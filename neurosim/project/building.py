@@ -64,7 +64,9 @@ def insert_layer(project: Project, index: int) -> Project:
         _Node(_NEW, Layer(beside.activations[0], units), (source,)),
         nodes[index].rerouted(source, _NEW),
     ]
-    return _rewired(project, nodes, {index} if reader.has_own_units else set())
+    # Weights that were typed stay, if there is still a place for each.
+    still_fits = units == Problem(project).shape.sizes[source + 1]
+    return _rewired(project, nodes, set() if still_fits else {index})
 
 
 def append_layer(project: Project, index: int, kind: KindName, *others: int) -> Project:

@@ -69,6 +69,11 @@ class Problem:
         return self.shape.sizes[1:] == (1,)
 
     @property
+    def is_pencil_sized(self) -> bool:
+        """An epoch is short enough to follow example by example."""
+        return self.count <= 8
+
+    @property
     def has_step_rule(self) -> bool:
         """It is a perceptron or an ADALINE."""
         return self.project.training.rule != "backprop"
@@ -76,6 +81,10 @@ class Problem:
     @cached_property
     def switches(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         return switches_of(self.project.network, self.shape)
+
+    def target_of(self, unit: int) -> Target:
+        """The one that an output unit answers for."""
+        return self.targets[self.shape.heads.index(self.shape.head(unit))]
 
     def updates_at(self, step: int) -> int:
         """How many batches have been learned once this many examples have been seen."""

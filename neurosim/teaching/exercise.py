@@ -6,7 +6,7 @@ from neurosim.lab.stages import Position, stages_at
 from neurosim.language import InputError, tr
 from neurosim.project.document import NumberTask
 from neurosim.teaching.quantities import Quantity
-from neurosim.teaching.steps import StepTable
+from neurosim.teaching.steps import MOST_LISTED, StepTable
 
 GIVEN = ("step", "inputs", "unit", "target", "check")
 
@@ -29,7 +29,8 @@ def cell_blanks(table: StepTable, row: int, column: int) -> list[Blank]:
     cell = table.row(row).cells[column]
     if not (q := cell.quantity) or q.kind == "weight":
         return []
-    return [Blank(example, q._replace(source=q.source + k)) for k in range(len(cell.values))]
+    is_asked = table.has_row_per_example or q.kind != "new" or q.source < MOST_LISTED
+    return [Blank(example, q)] if is_asked else []
 
 
 def example_blanks(table: StepTable, example: int) -> list[Blank]:

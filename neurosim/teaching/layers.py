@@ -37,7 +37,12 @@ def layer_equations(working: Working, example: int) -> Iterator[Equation]:
         q, units = Quantity("sum", layer, example=example), some(plan.units)
         result: list[Block | str] = ["=", vector(q, "sum", units)]
         if plan.has_own_units:
-            sums = f"{escape(activation_names(shape, layer))}({sums})"
+            name = escape(activation_names(shape, layer))
+            sums = (
+                f"[{name}]({sums})"
+                if len({k for k, _ in shape.stretches(layer)}) > 1
+                else f"{name}({sums})"
+            )
             result += ["→", vector(q, "output", units)]
         function = f"f{subscript(layer + 1)}({', '.join(names)})"
         yield Equation(f"{_values_name(working, layer)} = {function} = {sums}", [*lines, result])

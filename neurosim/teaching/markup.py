@@ -20,14 +20,20 @@ _SIGNS = {
     r"\approx": "≈",
     r"\to": "→",
     r"\gets": "←",
+    r"\left": "",
+    r"\right": "",
 }
 # What takes the next group, or the next two, and how it is written.
 _FORMS = {
     "_": "<sub>{}</sub>",
     "^": "<sup>{}</sup>",
     r"\sqrt": "√({})",
-    r"\frac": "({}) / ({})",
+    r"\frac": "({}/{})",
+    r"\bar": "{}\N{COMBINING MACRON}",
+    r"\hat": "{}\N{COMBINING CIRCUMFLEX ACCENT}",
+    r"\text": "{}",
 }
+_WORDS = ("exp", "ln", "log", "max", "min", "sin", "cos", "tanh")
 _DEEPEST, _SHORT = 20, 24
 
 
@@ -65,15 +71,27 @@ def _formula(text: str) -> str:
             del tokens[-1:]
             return inside
         if token in _FORMS and depth < _DEEPEST:
-            return _FORMS[token].format(
-                *(item(depth + 1) for _ in range(_FORMS[token].count("{}")))
-            )
+            return _formed(token, [item(depth + 1) for _ in range(_FORMS[token].count("{}"))])
         return _symbol(token)
 
     written = ""
     while tokens:
         written += item(0)
     return written
+
+
+def _formed(token: str, parts: list[str]) -> str:
+    if token in "_^":
+        # Qt has one level above the line, and one below it.
+        for tag, sign in (("sup", "^"), ("sub", "_")):
+            parts = [k.replace(f"<{tag}>", f"{sign}(").replace(f"</{tag}>", ")") for k in parts]
+    if token == r"\frac":
+        if parts == ["1", "2"]:
+            return "½"
+        plain = (re.sub("<su[bp]>.*?</su[bp]>|</?i>", "", part) for part in parts)
+        is_one = (re.fullmatch(r"[0-9.,]+|\w|∂\w+|√\([^()]*\)", text) for text in plain)
+        parts = [part if one else f"({part})" for part, one in zip(parts, is_one, strict=True)]
+    return _FORMS[token].format(*parts)
 
 
 def _symbol(token: str) -> str:
@@ -85,5 +103,6 @@ def _symbol(token: str) -> str:
         try:
             return unicodedata.lookup(f"GREEK {case} LETTER {name.replace('ambda', 'amda')}")
         except KeyError:
-            return escape(name)
+            # A command that is not known stays as it was typed, for its author to see.
+            return name if name in _WORDS else escape(token)
     return f"<i>{token}</i>" if len(token) == 1 and token.isalpha() else escape(token)

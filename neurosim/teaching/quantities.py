@@ -1,6 +1,7 @@
 """An address for every number of a batch, and its symbol and value in the teacher's notation."""
 
 import re
+from functools import cached_property
 from html import escape
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -89,6 +90,22 @@ class Book:
     def show(self, value: Any, least: int = 0) -> str:
         return show(value, self.notation.digits, min(least, self.notation.digits))
 
+    def show_own(self, value: float) -> str:
+        """A number in the user's units, where a price needs no four decimals."""
+        return show(
+            value,
+            min(self.notation.digits, 0 if abs(value) >= 1e4 else 2 if abs(value) >= 10 else 4),
+        )
+
+    def is_scaled(self, q: Quantity) -> bool:
+        if q.kind == "input":
+            encoder = self.problem.encoder
+            return bool((encoder.mean[q.unit], encoder.spread[q.unit]) != (0, 1))
+        if q.kind != "target" and (q.kind, q.layer) != ("output", self.shape.depth - 1):
+            return False
+        target = self.problem.target_of(q.unit)
+        return bool((target.mean, target.spread) != (0, 1))
+
     def is_bias(self, layer: int, source: int) -> bool:
         return source == self.shape.plans[layer].bias
 
@@ -107,8 +124,7 @@ class Book:
 
     def unit_class(self, unit: int) -> str:
         """What an output unit answers for, when its symbol does not say."""
-        head = self.shape.head(unit)
-        target = self.problem.targets[self.shape.heads.index(head)]
+        head, target = self.shape.head(unit), self.problem.target_of(unit)
         if head.units > 1 and not head.levels:
             return ""
         if head.units > 1:
@@ -214,4 +230,19 @@ class Book:
         return Symbol("g" if q.kind == "gradient" else "r" if "square" in q.kind else "u", below)
 
     def _number(self, unit: int) -> str:
-        return subscript(unit + 1) if self.shape.sizes[-1] > 1 else ""
+        """What tells an output from the others: its class if it has one, and else its place."""
+        if self.shape.sizes[-1] == 1:
+            return ""
+        target = self.problem.target_of(unit)
+        if target.units == 1 or not target.is_category:
+            numbered = re.fullmatch("y([₁-₉][₀-₉]*)", target.name)
+            return numbered[1] if numbered and self._has_numbered_targets else subscript(unit + 1)
+        name = self.unit_class(unit)
+        if len(self.shape.heads) == 1:
+            return subscript(int(name)) if re.fullmatch("0|[1-9][0-9]*", name) else f"[{name}]"
+        rivals = (other.classes for other in self.problem.targets if other is not target)
+        return f"[{target.name} = {name}]" if any(name in each for each in rivals) else f"[{name}]"
+
+    @cached_property
+    def _has_numbered_targets(self) -> bool:
+        return all(re.fullmatch("y[₁-₉][₀-₉]*", target.name) for target in self.problem.targets)

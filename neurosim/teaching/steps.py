@@ -17,12 +17,14 @@ from neurosim.teaching.kinds import TELLINGS
 from neurosim.teaching.quantities import Book, Kind, Quantity
 from neurosim.teaching.working import Working
 
-# A list of inputs or weights in one cell shows this many, and a neuron with more is a network.
+# A list of inputs in one cell shows this many, and a neuron with more is a network.
 MOST_LISTED = 6
+# A unit's row shows this many of its weights, and its bias.
+_MOST_WEIGHTS = 8
 
 
 class Column(NamedTuple):
-    kind: Kind | Literal["step", "inputs", "unit", "check", "weights"]
+    kind: Kind | Literal["step", "inputs", "unit", "check", "more"]
     word: str
     symbol: str = ""
     source: int = 0
@@ -37,6 +39,17 @@ class Cell(NamedTuple):
     # The numbers behind the text, and which of the batch's they are.
     values: tuple[Any, ...] = ()
     quantity: Quantity | None = None
+
+
+def source_column(book: Book, kind: Kind, source: int) -> Column:
+    """The column for each unit's first weight, or its second … The last is for the biases."""
+    if book.problem.is_neuron:
+        own = str(book.symbol(Quantity(kind, source=source)))
+    else:
+        own = book.bias if source == book.shape.widest else f"{book.weight}[{source + 1}]"
+        spelled = {"change": "Δ{}", "gradient": "g({})", "mean": "u({})", "square": "r({})"}
+        own = spelled.get(kind, "{}").format(own)
+    return Column(kind, tr("New") if kind == "new" and not source else "", own, source)
 
 
 class Row(NamedTuple):
@@ -54,6 +67,9 @@ class StepTable:
         sizes = self.problem.shape.sizes
         self.has_row_per_example = self.problem.is_neuron and sizes[0] <= MOST_LISTED
         self.units = [(k, unit) for k, units in enumerate(sizes[1:]) for unit in range(units)]
+        inputs = range(min(sizes[0], MOST_LISTED))
+        self.scales_inputs = any(self.book.is_scaled(Quantity("input", unit=k)) for k in inputs)
+        self.scales_targets = any((t.mean, t.spread) != (0, 1) for t in self.problem.targets)
         self.columns = (
             self._neuron_columns() if self.has_row_per_example else self._network_columns()
         )
@@ -89,6 +105,19 @@ class StepTable:
         column = example % self.problem.count % self.problem.batch
         q = Quantity("sum", *self.units[place], example=column)
         return Row(tuple(self._cell(working, c, q, example, place) for c in self.columns))
+
+    def caption(self, example: int, cell: Cell) -> str:
+        """What a number is: a weight's name, or a scaled number in the data's own units."""
+        if not (q := cell.quantity):
+            return ""
+        if q.kind == "new" and not self.has_row_per_example:
+            return str(self.book.symbol(q))
+        each = [q._replace(unit=q.unit + k) for k in range(len(cell.values))]
+        if not any(map(self.book.is_scaled, each)):
+            return ""
+        working = self.working(example)
+        values = (working.value(k) if (own := working.unscaled(k)) is None else own for k in each)
+        return show_list(map(self.book.show_own, values))
 
     def is_final_check(self, example: int) -> bool:
         return (
@@ -128,10 +157,14 @@ class StepTable:
             return Cell(self.book.unit_name(q.layer, q.unit))
         if kind == "check":
             return Cell("OK" if self.is_final_check(example) else "")
-        if kind == "weights":
-            sources = range(min(shape.plans[q.layer].rows, MOST_LISTED + 1))
-            weights = [q._replace(kind="new", source=source) for source in sources]
-            return self._listed(working, weights) if ends_batch and weights else Cell()
+        plan = shape.plans[q.layer]
+        if kind == "more":
+            return Cell("…" if ends_batch and plan.bias > _MOST_WEIGHTS else "")
+        if kind == "new" and not self.has_row_per_example:
+            source = plan.bias if column.source == shape.widest else column.source
+            is_own = plan.rows and (source < plan.bias or column.source == shape.widest)
+            q = q._replace(kind="new", source=source)
+            return self._number(working, q) if ends_batch and is_own else Cell()
         q = q._replace(kind=kind, source=column.source)
         absent = (
             (kind == "loss" and place < len(self.units) - 1)
@@ -160,8 +193,15 @@ class StepTable:
         return [
             Column("sum", tr("Sum")),
             Column("output", tr("Output"), self.book.output if self.has_row_per_example else ""),
-            Column("target", tr("Target"), self.book.target),
+            Column(
+                "target",
+                tr("Scaled target") if self.scales_targets else tr("Target"),
+                self.book.target,
+            ),
         ]
+
+    def _input_column(self) -> Column:
+        return Column("inputs", tr("Scaled input") if self.scales_inputs else tr("Input"))
 
     def _loss_column(self) -> Column:
         return Column(
@@ -172,24 +212,21 @@ class StepTable:
         rule = self.problem.project.training.rule
         columns = [
             Column("step", tr("Step")),
-            Column("inputs", tr("Input")),
+            self._input_column(),
             *self._common_columns(),
         ]
         columns += [Column("miss", tr("Error"))] if rule != "backprop" else []
         columns += [self._loss_column()] if rule != "perceptron" else []
         columns += [Column("delta", tr("Delta"), "δ")] if rule == "backprop" else []
-        names = [
-            str(self.book.symbol(Quantity("weight", source=k)))
-            for k in range(self.problem.shape.count)
-        ]
-        columns += [Column("change", "", f"Δ{name}", k) for k, name in enumerate(names)]
-        columns += [Column("new", "" if k else tr("New"), name, k) for k, name in enumerate(names)]
+        sources = range(self.problem.shape.count)
+        columns += [source_column(self.book, "change", source) for source in sources]
+        columns += [source_column(self.book, "new", source) for source in sources]
         return columns + ([Column("check", tr("Check"))] if rule == "perceptron" else [])
 
     def _network_columns(self) -> list[Column]:
         columns = [
             Column("step", tr("Step")),
-            Column("inputs", tr("Input")),
+            self._input_column(),
             Column("unit", tr("Unit")),
         ]
         plans = self.problem.shape.plans
@@ -202,7 +239,10 @@ class StepTable:
         else:
             columns += [Column("error", tr("Error in")), Column("slope", tr("Slope"))]
             columns.append(Column("delta", tr("Delta"), "δ"))
-        return [*columns, Column("weights", tr("New weights and bias"))]
+        widest = self.problem.shape.widest
+        columns += [source_column(self.book, "new", k) for k in range(min(widest, _MOST_WEIGHTS))]
+        columns += [Column("more", "", "…")] if widest > _MOST_WEIGHTS else []
+        return [*columns, source_column(self.book, "new", widest)]
 
     def _pencil_decimals(self) -> dict[str, int]:
         problem, digits = self.problem, self.book.notation.digits

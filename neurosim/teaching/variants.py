@@ -19,7 +19,7 @@ from neurosim.engine.chance import Chance, Use
 from neurosim.engine.learner import Learner
 from neurosim.engine.pencil import Array, floats
 from neurosim.lab.run import Run
-from neurosim.language import InputError, tr
+from neurosim.language import EpochsError, InputError, tr
 from neurosim.project import edits
 from neurosim.project.document import Project
 from neurosim.project.problem import Problem
@@ -98,13 +98,13 @@ def usual_effort(project: Project, epochs: int) -> Effort:
         if counts.any():
             within = counts[: max(epochs, 1) + 1]
             if not within.any():
-                raise InputError(
-                    tr(
-                        "This perceptron needs more epochs to learn and then pass its final "
-                        "check: ask for --epochs {n} or more.",
-                        n=np.flatnonzero(counts)[0],
-                    )
+                least = int(np.flatnonzero(counts)[0])
+                text = tr(
+                    "This perceptron needs {n} epochs or more to learn and then pass its "
+                    "final check.",
+                    n=least,
                 )
+                raise EpochsError(text, least)
             longest = int(np.flatnonzero(2 * within >= within.max())[-1])
             return Effort(longest, int(np.median(changes[clean == longest])))
     _, changes = _judge(problem, *drawn, min(epochs, HORIZON))

@@ -16,6 +16,18 @@ class Working(NamedTuple):
     def value(self, q: Quantity) -> Any:
         return self.book.value(self.trace, q)
 
+    def unscaled(self, q: Quantity) -> float | None:
+        """An input, an output or a target in the data's own units, if the network's is scaled."""
+        problem = self.book.problem
+        if not self.book.is_scaled(q):
+            return None
+        if q.kind == "input":
+            return float(problem.encoder.unscaled(self.trace.cells[q.example, None])[0, q.unit])
+        target, head = problem.target_of(q.unit), problem.shape.head(q.unit)
+        if q.kind == "target":
+            return float(self.trace.cells[q.example, target.columns[q.unit - head.first]])
+        return float(target.decode(self.value(q)))
+
     def name(self, q: Quantity) -> str:
         return str(self.book.symbol(q))
 

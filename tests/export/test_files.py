@@ -123,7 +123,7 @@ def test_latex_compiles_and_takes_no_command_from_a_name(tmp_path, doc, language
 @pytest.mark.parametrize("kind", TABLES)
 def test_too_long_a_table_is_refused_before_any_training(tmp_path, kind):
     bench = bench_of(trained(BACKPROP, epochs=10**6))
-    with pytest.raises(InputError, match=r"--epochs \d+ at the most"):
+    with pytest.raises(InputError, match=r"up to epoch \d"):
         EXPORTS[kind].write(bench, tmp_path / "out")
     assert not bench.run.step
     assert not list(tmp_path.iterdir())

@@ -115,8 +115,8 @@ def test_cancelling_leaves_the_old_sheets_with_their_key(tmp_path):
     ("doc", "count", "epochs", "cause"),
     [
         (AND, 0, None, "students"),
-        (AND, 1, 1, "--epochs 2 or more"),
-        (BACKPROP, 1, 100, "--epochs from 1 to 11"),
+        (AND, 1, 1, "2 epochs or more"),
+        (BACKPROP, 1, 100, "from 1 to 11 epochs"),
         (BACKPROP | {"network": {"layers": two_layers(), "input_dropout": 0.5}}, 1, 1, "Dropout"),
         (document(PAIRS * 4, XOR * 4, two_layers()), 1, 1, "small project"),
     ],

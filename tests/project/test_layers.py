@@ -245,6 +245,7 @@ def matrices(project):
 def test_a_layer_that_comes_goes_or_moves_leaves_the_weights_that_still_mean_something():
     norm = {"kind": "norm", "weights": [2, 3, 4]}
     project = network_of([TANH, norm, TANH, OUT | {"from": [0, 3]}])
+    project = edits.with_weights(project, Problem(project).start)
     old = matrices(project)
     assert matrices(building.insert_layer(project, 1))[2] == old[1]
     assert matrices(building.insert_layer(project, 3))[-1][:2] == old[-1][:2]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 from neurosim.lab.history import ACCURACY
 from neurosim.language import tr
 from neurosim.project import edits, ends, examples
+from neurosim.ui.kit.mnemonics import unmarked
 from neurosim.ui.settings.form import Form
 from neurosim.ui.state.panes import PANES
 from tests.export.cases import GRAPH
@@ -74,7 +75,7 @@ def from_the_menu_of(window, number, *path):
 
 def entries(button):
     button.menu().aboutToShow.emit()
-    return [action.text() for action in button.menu().actions()]
+    return [unmarked(action.text()) for action in button.menu().actions()]
 
 
 def connect(window, source, layer):

@@ -254,7 +254,7 @@ def test_zooming_in_shows_the_units_of_a_band_and_fit_goes_back(open_window):
     assert canvas.layout_of_units.columns[1].is_band
     scroll(canvas, QPointF(20, 60), 20)
     assert not canvas.layout_of_units.columns[1].is_band
-    press(window, "Ctrl+0")
+    press(window, "Alt+0")
     assert canvas.layout_of_units.columns[1].is_band
 
 

@@ -12,6 +12,7 @@ from neurosim.project import edits, files
 from neurosim.project.defaults import project_for
 from neurosim.project.examples import EXAMPLES, network
 from neurosim.ui.experiments.notebook import restart_with
+from neurosim.ui.kit.mnemonics import unmarked
 from tests.ui.driving import (
     answer,
     cells,
@@ -120,7 +121,9 @@ def test_every_ready_made_race_on_offer_runs_and_is_drawn(open_window, key):
     view = pane(open_window(brief(key, 5)), "race")
     type_in(view.numbers["seeds"], "3")
     view.ready.menu().aboutToShow.emit()
-    for title in [action.text() for action in view.ready.menu().actions() if action.isEnabled()]:
+    for title in [
+        unmarked(action.text()) for action in view.ready.menu().actions() if action.isEnabled()
+    ]:
         choose(view.ready, title)
         wait_until(lambda: view.finished)
         view.grab()
@@ -157,7 +160,7 @@ def test_tuning_shows_a_heat_map_and_a_plot_and_the_best_is_used(open_window):
     assert view.plot.dots.getData()[0].tolist() == [0, 1]
     click(view.best)
     assert window.session.project.training.rate == 0.05
-    assert window.session.moment.shape.sizes[1] == int(table["Width"][0])
+    assert window.session.moment.shape.sizes[1] == int(table["Units in each layer"][0])
     window.session.open(Bench.of(brief("xor")))
     assert not view.finished
     said = []

@@ -39,10 +39,11 @@ def draw(pad, strokes, size=0.8, left=0.1, top=0.1):
         for place in places[1:]:
             QTest.mouseMove(pad, place)
         QTest.mouseRelease(pad, d.LEFT, d.PLAIN, places[-1])
+    d.settle()
 
 
 def read(view, strokes, *place):
-    d.click(d.named(view, "Clear the pad"))
+    d.click(d.named(view, "Clear"))
     draw(view.pad, strokes, *place)
     return view.answers.lines[0].text.split(": ")[1]
 

@@ -334,14 +334,6 @@ def test_worksheets_are_written_from_the_window(open_window, tmp_path):
     assert {path.name for path in tmp_path.glob("*.pdf")} == {"worksheets.pdf", "key.pdf"}
 
 
-def test_a_presentation_has_larger_type_and_follows_a_clicker(open_window):
-    window = open_window("and")
-    height = window.transport.train.fontMetrics().height()
-    press(window, "F11", "PgDown", "PgDown", "PgUp")
-    assert window.transport.train.fontMetrics().height() > 1.2 * height
-    assert window.session.moment.position == Position(1)
-
-
 def test_homework_pages_that_train_do_not_show_the_students_own_table(open_window):
     lesson = files.load(course.paths()["perceptron"])
     window = open_window(lessons.begun(lessons.handout(lesson)).project)

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from neurosim.data.reading import Choices, read_text
 from neurosim.lab.bench import Bench
+from neurosim.lab.inside import seen_rows
 from neurosim.project import edits, examples, files
 from neurosim.project.defaults import project_for
 from neurosim.project.document import Lesson, NumberTask, Page, Work, WrittenTask
 from neurosim.teaching import lessons, marking
 from neurosim.ui.files.worksheets import WorksheetDialog
-from neurosim.ui.plots.points import plotted_rows
 from neurosim.ui.shell.commands import write_lesson
 from tests.projects import TABLES
 from tests.ui import driving as d
@@ -196,7 +196,7 @@ def test_a_race_is_work_that_another_example_does_not_drop_unasked(open_window):
 
 def test_a_races_pictures_show_both_spirals(open_window):
     problem = open_window("spirals").session.moment.problem
-    classes = problem.project.data.rows.values[plotted_rows(problem, 200), -1]
+    classes = problem.project.data.rows.values[seen_rows(problem, 200), -1]
     assert np.bincount(classes.astype(int)).tolist() == pytest.approx([100, 100], abs=2)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from neurosim.engine.layers import INPUTS
+from neurosim.engine.pencil import floats
 from neurosim.lab.moment import Moment
 from neurosim.lab.stages import Stage
 from neurosim.teaching.explain import backward, forward, update
@@ -10,7 +11,7 @@ from neurosim.teaching.explain.explanation import Explanation
 from neurosim.teaching.quantities import Kind, Quantity
 from neurosim.teaching.working import Working
 
-__all__ = ["Explanation", "explain", "quantities_at"]
+__all__ = ["Explanation", "explain", "leading_to", "quantities_at"]
 
 # A stage with more weights or inputs than this explains the first few; the rest are a click away.
 _MOST_LINES = 8
@@ -42,13 +43,22 @@ def explain(working: Working, quantity: Quantity) -> Explanation:
     return _EXPLAINERS[quantity.kind](working, quantity)
 
 
+def leading_to(working: Working, q: Quantity) -> list[Quantity]:
+    """A number; or, for the output of a layer with no activation, those that make it."""
+    shape = working.book.shape
+    if q.kind != "output" or shape.plans[q.layer].has_own_units:
+        return [q]
+    return [*(working.inner(q, inner) for inner in shape.plans[q.layer].inner), q.like("sum")]
+
+
 def quantities_at(moment: Moment, working: Working) -> list[Quantity]:
     """The numbers that the latest stage worked out, in order."""
     shape, problem, last = moment.shape, moment.problem, moment.shape.depth - 1
     stage = moment.stage
     if stage is None:
         if not moment.trace.update:
-            stage = Stage("predict", last)
+            outputs = floats(moment.trace.layers[last].output[shape.heads[0].span, 0])
+            stage = Stage("predict", last, int(outputs.argmax()) if shape.heads[0].levels else 0)
         elif problem.is_neuron and moment.reached(Stage("update")):
             stage = Stage("update")
         else:

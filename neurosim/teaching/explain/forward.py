@@ -36,21 +36,19 @@ def input_value(working: Working, q: Quantity) -> Explanation:
         sentence = tr("The value is missing, so the mean of the training rows stands in for it.")
     else:
         sentence = tr("The inputs are the example's own values.")
-    if not encoder.data.scale:
+    if (raw := working.unscaled(q)) is None:
         return Explanation(q, sentence)
-    raw = encoder.unscaled(trace.cells[q.example, None])[0, q.unit]
     sentence = tr("The network sees each value scaled, by the training rows' mean and spread.")
     return Explanation(q, sentence, _scaled(raw, encoder.mean[q.unit], encoder.spread[q.unit]))
 
 
 def target(working: Working, q: Quantity) -> Explanation:
-    problem, cells = working.book.problem, working.trace.cells
-    aim = problem.targets[problem.shape.heads.index(head := problem.shape.head(q.unit))]
-    if (aim.mean, aim.spread) == (0, 1):
+    problem = working.book.problem
+    aim = problem.target_of(q.unit)
+    if (own := working.unscaled(q)) is None:
         return Explanation(q, tr("The target is the output that this example should give."))
     sentence = tr("The network sees each value scaled, by the training rows' mean and spread.")
-    column = aim.columns[q.unit - head.first]
-    return Explanation(q, sentence, _scaled(cells[q.example, column], aim.mean, aim.spread))
+    return Explanation(q, sentence, _scaled(own, aim.mean, aim.spread))
 
 
 def _scaled(raw: float, mean: float, spread: float) -> Term:

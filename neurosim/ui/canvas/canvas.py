@@ -21,14 +21,14 @@ from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 from neurosim.language import show_full, tr
 from neurosim.project import ends
 from neurosim.teaching.quantities import Quantity
-from neurosim.ui.canvas import menus
+from neurosim.ui.canvas import menus, motion
 from neurosim.ui.canvas.connecting import Connector
 from neurosim.ui.canvas.drawing import Spot
 from neurosim.ui.canvas.geometry import Geometry
 from neurosim.ui.canvas.header import Header
 from neurosim.ui.canvas.network import NetworkDrawing
 from neurosim.ui.canvas.neuron import NeuronDrawing
-from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit import mnemonics, theme, widgets
 from neurosim.ui.kit.fields import Editor
 from neurosim.ui.kit.pointer import ARROWS, CLICKS, JUMPS
 from neurosim.ui.state import number_edits
@@ -71,21 +71,30 @@ class Canvas(QWidget):
         # The number last scrolled over, and the part of a notch that is still to count.
         self._scrolled: tuple[Quantity | None, int] = (None, 0)
         self._position = session.bench.position
-        self._flow = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=450)
+        self._flow = QVariantAnimation(
+            self, startValue=0.0, endValue=1.0, duration=motion.MILLISECONDS
+        )
         self._flow.valueChanged.connect(lambda _: self.update())
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumHeight(theme.px(120))
+        self.setMinimumHeight(theme.ui(120))
         self.setAccessibleName(tr("Network"))
         self.setAccessibleDescription(
             tr("Arrow keys move between the numbers. Enter types one; + and − nudge it.")
         )
 
     def refresh(self) -> None:
-        position = self.session.bench.position
-        if position > self._position and position.stage:
+        session, position = self.session, self.session.bench.position
+        if position != self._position:
             self._flow.stop()
-            self._flow.start()
+            is_next = 0 <= position.step - self._position.step <= session.moment.problem.batch
+            if (
+                session.animates
+                and position > self._position
+                and is_next
+                and not session.playback.racing
+            ):
+                self._flow.start()
         self._position = position
         self._lay_out()
         self.update()
@@ -114,6 +123,7 @@ class Canvas(QWidget):
                 self._flow.currentValue() if flowing else 1,
             )
             drawing.draw()
+            drawing.travellers()
             if self.underMouse() or self.connector.source is not None:
                 self.connector.paint(painter)
         self.spots = drawing.spots
@@ -123,7 +133,7 @@ class Canvas(QWidget):
         if not spot and (link := self.layout_of_units.link_at(point)):
             q = Quantity("weight", link.layer, link.unit, link.source, self.session.moment.column)
             return Spot(QRectF(point, point), q)
-        return spot
+        return spot and spot.at(point)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
@@ -171,7 +181,7 @@ class Canvas(QWidget):
         elif event.button() == Qt.MouseButton.LeftButton and not self._dragged:
             self.session.select(held and held.quantity)
             if held:
-                self._open_editor(held)
+                self._open(held)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
@@ -222,7 +232,7 @@ class Canvas(QWidget):
                 text = "-" + text
             self._open_editor(spot, text)
         elif key in (*CLICKS, Qt.Key.Key_F2):
-            self._open_editor(spot)
+            self._open(spot)
         elif key == Qt.Key.Key_F10 and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             # Only Windows makes a menu key of it.
             self._open_menu(spot, spot.box.center())
@@ -244,6 +254,7 @@ class Canvas(QWidget):
             menus.fill_number(self.session, menu, spot.quantity, partial(self._rename, spot))
             menu.addSeparator()
         widgets.entry(menu, tr("Fit the network"), partial(self.zoom_by, 0))
+        mnemonics.give(menu)
         menu.popup(self.mapToGlobal(place.toPoint()))
 
     @property
@@ -261,6 +272,7 @@ class Canvas(QWidget):
         self, spot: Spot, text: str, accept: Callable[[str], object], name: str, typed: str = ""
     ) -> None:
         editor, box = Editor(self, text, accept, self), QRect(0, 0, 0, theme.px(27))
+        editor.setFont(theme.font())
         editor.setAccessibleName(name)
         box.moveCenter(spot.box.center().toPoint())
         editor.open(box, typed)
@@ -283,6 +295,14 @@ class Canvas(QWidget):
             self.setCursor(Qt.CursorShape.PointingHandCursor if q else Qt.CursorShape.ArrowCursor)
             self.update()
 
+    def _open(self, spot: Spot) -> None:
+        """A number that can be typed opens for that. A hidden unit shows what excites it."""
+        session, q = self.session, spot.quantity
+        is_hidden = q.kind == "output" and q[1:3] == session.hidden_unit
+        if is_hidden and not (session.moment.problem.is_pencil_sized or theme.presenting):
+            session.pane_wanted.emit("favourites")
+        self._open_editor(spot)
+
     def _open_editor(self, spot: Spot, typed: str = "") -> None:
         text = number_edits.value_text(self.session, spot.quantity)
         if text is not None:
@@ -294,6 +314,8 @@ class Canvas(QWidget):
         if not (q := self.session.focus):
             return None
         shown = next((spot for spot in self.spots if spot.quantity[:4] == q[:4]), None)
+        if band := next((k for k in self.spots if k.cells and k.quantity[:2] == q[:2]), None):
+            return band.cell(q.unit)
         if not shown and q.kind in ("weight", "inner"):
             return Spot(self.layout_of_units.columns[q.layer + 1].box(q.unit), q)
         return shown
@@ -310,7 +332,18 @@ class Canvas(QWidget):
             turned = complex(offset.x(), offset.y()) / (way if spot else 1)
             return turned.real + 2 * abs(turned.imag) if turned.real > 1 else math.inf
 
-        nearest = min(self.spots, key=distance, default=None)
+        spots = [
+            k for k in self.spots if not (spot and k.cells and k.quantity[:2] == spot.quantity[:2])
+        ]
+        for band in (k for k in self.spots if k not in spots) if spot else ():
+            assert spot
+            beyond = spot.box.center() + QPointF(
+                way.real * spot.box.width(), way.imag * spot.box.height()
+            )
+            if band.box.contains(beyond):
+                self._go_to(band.at(beyond).quantity)
+                return
+        nearest = min(spots, key=distance, default=None)
         if nearest and distance(nearest) < math.inf:
             self._go_to(nearest.quantity)
             if not self.layout_of_units.sight.contains(nearest.box.adjusted(-40, -40, 40, 40)):
@@ -325,16 +358,26 @@ class Canvas(QWidget):
 
     def _lay_out(self) -> None:
         session, problem = self.session, self.session.moment.problem
-        state = (problem, self.size(), self.zoom, self._centre, session.hidden, session.locked)
+        state = (
+            problem,
+            self.size(),
+            self.zoom,
+            self._centre,
+            session.hidden,
+            session.locked,
+            theme.scale,
+        )
         if state == self._state:
             return
         self._state, self._hover = state, None
         sizes, names = problem.shape.sizes, problem.encoder.names[:40]
         measure = QFontMetrics(theme.font(11)).horizontalAdvance
-        left = min(max(*map(measure, names), theme.px(40)) + theme.px(10), theme.px(130))
+        least = measure(tr("scaled →")) if problem.project.data.scale else theme.px(30)
+        own = theme.px(45) if problem.project.data.scale and sizes[0] > 4 else 0
+        left = min(max(max(map(measure, names)) + own, least), theme.px(160), self.width() // 4)
         margins = (
-            (theme.px(50) if problem.project.data.image else left),
-            theme.px(60 if problem.is_neuron else 100),
+            (theme.px(40) if problem.project.data.image else left),
+            theme.px(30 if problem.is_neuron else 64 if theme.presenting else 96),
         )
         # A tall layer needs height to show its units, and has little use for as much width.
         width = self.width() * min(self.zoom, max(2, len(sizes) / 3))

@@ -1,16 +1,19 @@
 """What the drawings of a neuron and of a network share: numbers, pills and connections."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter, QRegion
 
+from neurosim.engine.layers import INPUTS
 from neurosim.lab.stages import Stage
-from neurosim.language import show
+from neurosim.language import show, tr
 from neurosim.language.numbers import DUST
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.ui.canvas.geometry import Geometry, Link
+from neurosim.ui.canvas.motion import motion_at
 from neurosim.ui.kit import theme
 from neurosim.ui.state.session import Session
 
@@ -25,6 +28,24 @@ class Spot(NamedTuple):
     box: QRectF
     quantity: Quantity
     text: str = ""
+    # A band or a picture has rows and columns of units, of which `quantity` is the first.
+    cells: tuple[int, ...] = ()
+
+    def cell(self, number: int) -> "Spot":
+        (rows, columns), box = self.cells, self.box
+        row, column = divmod(number, columns)
+        width, height = box.width() / columns, box.height() / rows
+        place = QRectF(box.left() + column * width, box.top() + row * height, width, height)
+        return Spot(place, self.quantity._replace(unit=self.quantity.unit + number))
+
+    def at(self, point: QPointF) -> "Spot":
+        if not self.cells:
+            return self
+        (rows, columns), offset = self.cells, point - self.box.topLeft()
+        row = min(int(offset.y() / self.box.height() * rows), rows - 1)
+        return self.cell(
+            row * columns + min(int(offset.x() / self.box.width() * columns), columns - 1)
+        )
 
 
 class Drawing:
@@ -36,15 +57,17 @@ class Drawing:
         session: Session,
         geometry: Geometry,
         hover: Quantity | None,
-        flow: float,
+        time: float,
     ) -> None:
         self.painter, self.session, self.geometry = painter, session, geometry
         self.moment, self.working = session.moment, session.working
         self.book, self.shape = self.working.book, session.moment.shape
         self.racing = session.playback.racing
         self.lit = [q for q in (session.focus, hover) if q]
-        # How far the values have travelled along the active connections, from 0 to 1.
-        self.flow = flow
+        self.motion = motion_at(self.moment, time)
+        # Where no label may go any more.
+        self._taken = QRegion()
+        self._least = theme.LEAST_NUMBER if theme.presenting else 0
         self.spots: list[Spot] = []
         self.colours = theme.colours
 
@@ -53,6 +76,46 @@ class Drawing:
 
     def quantity(self, kind: Kind, layer: int = 0, unit: int = 0, source: int = 0) -> Quantity:
         return Quantity(kind, layer, unit, source, self.moment.column)
+
+    def unit_quantity(self, layer: int, unit: int) -> Quantity:
+        return self.quantity("input" if layer == INPUTS else "output", max(layer, 0), unit)
+
+    def own_number(self, q: Quantity) -> str | None:
+        """A scaled number in the user's own units."""
+        if (value := self.working.unscaled(q)) is None:
+            return None
+        return self.book.show_own(value) if self.session.knows(q) else "?"
+
+    def occupy(self, box: QRectF) -> None:
+        self._taken += box.toRect()
+
+    def claim(self, box: QRectF) -> bool:
+        """Take the room for a label, unless it would cover something or be cut off."""
+        area, inner = self.geometry.area, box.toRect().adjusted(1, 1, -1, -1)
+        inside = area.left() <= box.left() and box.right() <= area.right()
+        low = max(area.bottom(), self.geometry.sight.bottom()) + 1
+        if not inside or box.bottom() > low or self._taken.intersects(inner):
+            return False
+        self.occupy(box)
+        return True
+
+    def inked(self, line: QRectF, text: str, size: float, right: bool = False) -> QRectF:
+        """The part of a line that a text fills."""
+        spare = max(line.width() - self.width(text, size), 0)
+        return line.adjusted(spare * right, 0, -spare * (not right), 0)
+
+    def caption(
+        self, centre: QPointF, text: str, size: float, ink: str = "", ground: QColor | None = None
+    ) -> QRectF | None:
+        """Words with no frame. Returns their box, if there was room."""
+        box = QRectF(0, 0, self.width(text, size) + 4, theme.px(max(size, self._least) + 3))
+        box.moveCenter(centre)
+        if not self.claim(box):
+            return None
+        if ground:
+            self.painter.fillRect(box, ground)
+        self.text(box, text, size, ink or self.colours.faint)
+        return box
 
     def number(self, q: Quantity, digits: int | None = None) -> str:
         if not self.session.knows(q):
@@ -107,7 +170,7 @@ class Drawing:
         bold: bool = False,
         align: Qt.AlignmentFlag = CENTRE,
     ) -> None:
-        self.painter.setFont(theme.font(size, bold))
+        self.painter.setFont(theme.font(size := max(size, self._least), bold))
         self.painter.setPen(theme.colour(ink))
         if len(text) * size * 0.7 * theme.scale > box.width():
             text = self.painter.fontMetrics().elidedText(
@@ -116,7 +179,7 @@ class Drawing:
         self.painter.drawText(box, align, text)
 
     def width(self, text: str, size: float, bold: bool = False) -> int:
-        self.painter.setFont(theme.font(size, bold))
+        self.painter.setFont(theme.font(max(size, self._least), bold))
         return self.painter.fontMetrics().horizontalAdvance(text) + 1
 
     def value_in(self, box: QRectF, q: Quantity) -> str:
@@ -127,29 +190,41 @@ class Drawing:
         )
         if self.geometry.is_close_up or (q.kind == "input" and self.geometry.labels):
             usual, most = 15, 10
-        for size, digits in ((usual, most), (11, most), (11, 4), (11, 2), (10, 1)):
+        usual = usual if box.height() > theme.px(20) else min(usual, 12)
+        for size, digits in (
+            (usual, most),
+            (11, most),
+            (11, 4),
+            (11, 3),
+            (11, 2),
+            (9.5, 2),
+            (8, 2),
+        ):
             text = self.number(q, min(digits, most))
             if self.width(text, size, True) <= box.width() - 2:
                 self.text(box, text, size, self.colours.ink, True)
                 return text
         return ""
 
-    def pill(self, centre: QPointF, lines: list[str], q: Quantity, ink: str = "") -> None:
-        """With two lines, the first is the old value."""
-        width = max(self.width(line, 12) for line in lines) + theme.px(12)
-        height = theme.px(21 if len(lines) == 1 else 29)
-        box = QRectF(centre.x() - width / 2, centre.y() - height / 2, width, height)
+    def pill(self, places: Iterable[QPointF], lines: list[str], q: Quantity, ink: str = "") -> bool:
+        """In the first of these places that is free. With two lines, the first is the old value."""
+        width = max(self.width(line, 12) for line in lines) + theme.px(10)
+        height = theme.px(19 if len(lines) == 1 else 29)
+        boxes = (QRectF(p.x() - width / 2, p.y() - height / 2, width, height) for p in places)
+        if (box := next(filter(self.claim, boxes), None)) is None:
+            return False
         lit = self.is_lit(q)
         self.painter.setPen(
             theme.pen(self.colours.accent if lit else ink or self.colours.line, 1 + lit)
         )
         self.painter.setBrush(theme.colour(self.colours.tint if lit else self.colours.card))
-        self.painter.drawRoundedRect(box, theme.px(10), theme.px(10))
+        self.painter.drawRoundedRect(box, theme.px(9), theme.px(9))
         if len(lines) > 1:
             self.text(box.adjusted(0, 1, 0, -height / 2), lines[0], 11, self.colours.faint)
         last = box.adjusted(0, (len(lines) - 1) * (height / 2 - 3), 0, 0)
         self.text(last, lines[-1], 12, ink or self.colours.ink)
         self.spots.append(Spot(box, q, " ".join(lines)))
+        return True
 
     def connections(self, links: list[Link]) -> None:
         """Thickness is size. Negative is dashed, cut is dotted, and frozen has a bar."""
@@ -175,7 +250,7 @@ class Drawing:
                 continue
             weight = weights[link.source][link.unit] * self.book.sign(q)
             # Qt draws a line of width 1 ten times faster than any other.
-            size = math.sqrt(abs(weight) / usual)
+            size = round(16 * math.sqrt(abs(weight) / usual)) / 16
             pen = theme.pen(
                 colours.negative if weight < 0 else colours.ink,
                 width if (width := thickest * size**2) > 1.4 else 1,
@@ -191,12 +266,37 @@ class Drawing:
                 painter.setPen(theme.pen(colours.accent, 2))
                 for t in (0.1, 0.12):
                     painter.drawLine(link.at(t) - QPointF(0, 6), link.at(t) + QPointF(0, 6))
-        if self.flow < 1 and (stage := self.moment.stage) and stage.phase != "update":
-            backward = stage.phase == "backward"
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.colour(colours.back if backward else colours.accent))
-            for link in filter(self.carries, links):
-                painter.drawEllipse(link.at(1 - self.flow if backward else self.flow), 5, 5)
+        if self.motion and self.motion.phase == "update":
+            self._flash(self._in_motion(links))
+
+    def travellers(self) -> None:
+        """A dot on each connection that a value or a delta is on its way along, over the labels."""
+        if not (motion := self.motion) or motion.phase == "update":
+            return
+        backward = motion.phase == "backward"
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(theme.colour(self.colours.back if backward else self.colours.accent))
+        for links in map(self._in_motion, self.geometry.links):
+            radius = theme.px(5 if len(links) <= 20 else 2.5)
+            for link in links:
+                along = 1 - motion.progress if backward else motion.progress
+                self.painter.drawEllipse(link.path.pointAtPercent(along), radius, radius)
+
+    def _in_motion(self, links: list[Link]) -> list[Link]:
+        if self.moment.stage:
+            return list(filter(self.carries, links))
+        return [link for link in links if self.motion and self.motion.layer in (None, link.layer)]
+
+    def _flash(self, links: list[Link]) -> None:
+        """The weights that have just changed."""
+        trace = self.working.trace
+        if self.motion and trace.update and self.moment.column == trace.size - 1:
+            strength = round(0.55 * math.sin(math.pi * self.motion.progress), 2)
+            width = 9 if len(links) <= 20 else 1
+            self.painter.setPen(theme.pen(self.colours.accent, width, alpha=strength))
+            for link in links:
+                if link.source >= 0 and trace.update.change[self.shape.index(*link[:3])]:
+                    self.painter.drawPath(link.path)
 
     def carries(self, link: Link) -> bool:
         """The latest step sent something along it."""
@@ -214,7 +314,7 @@ class Drawing:
             )
         return ""
 
-    def outline(self, q: Quantity, layer: int, unit: int) -> None:
+    def outline(self, q: Quantity, layer: int, unit: int, wins: bool = False) -> None:
         """Set the pen for a unit's border."""
         if self.is_active(layer, unit) or self.is_lit(q):
             backward = (
@@ -224,15 +324,32 @@ class Drawing:
                 theme.pen(self.colours.back if backward else self.colours.accent, 3)
             )
         else:
-            self.painter.setPen(theme.pen(self.colours.ink, 1.3))
+            self.painter.setPen(theme.pen(self.colours.ink, 2.6 if wins else 1.3))
 
-    def input_name(self, box: QRectF, name: str) -> None:
-        room = QRectF(self.geometry.sight.left() + 4, box.center().y() - 12, 0, 24)
-        room.setRight(box.left() - theme.px(7))
-        self.text(
-            room,
-            name,
-            15 if len(name) < 6 and box.height() > 20 else 11,
-            self.colours.faint,
-            align=RIGHT,
-        )
+    def input_label(self, box: QRectF, unit: int, pitch: float) -> None:
+        """An input's name. If it is scaled, it says so, and gives the example's own value."""
+        name = self.book.unit_name(INPUTS, unit)
+        own = self.own_number(self.quantity("input", unit=unit))
+        if own is None:
+            self.input_name(box, name)
+            return
+        lines = [name, f"= {own}", tr("scaled →")][: max(int(pitch // theme.px(15)), 1)]
+        if len(lines) == 1:
+            room = (
+                box.left() - self.geometry.area.left() - self.width(f" = {own}", 11) - theme.px(11)
+            )
+            name = self.painter.fontMetrics().elidedText(
+                name, Qt.TextElideMode.ElideMiddle, round(room)
+            )
+            lines = [f"{name} = {own}"]
+        for number, line in enumerate(lines):
+            down = theme.px(15) * (number - (len(lines) - 1) / 2)
+            self.input_name(box.translated(0, down), line, 11)
+
+    def input_name(self, box: QRectF, name: str, size: float = 0) -> None:
+        size = size or (15 if len(name) < 6 and box.height() > theme.px(20) else 11)
+        line = QRectF(self.geometry.area.left() + 3, 0, 0, theme.px(max(size, self._least) + 2))
+        line.setRight(box.left() - theme.px(6))
+        line.moveTop(box.center().y() - line.height() / 2)
+        if self.claim(self.inked(line, name, size, right=True)):
+            self.text(line, name, size, self.colours.faint, align=RIGHT)

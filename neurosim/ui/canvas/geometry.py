@@ -75,7 +75,7 @@ class Geometry:
     def __init__(
         self, shape: Shape, area: QRectF, sight: QRectF, margins: tuple[float, float]
     ) -> None:
-        self.sight, self._plans, sizes = sight, shape.plans, shape.sizes
+        self.sight, self.area, self._plans, sizes = sight, area, shape.plans, shape.sizes
         if not shape.is_chain:
             area = area.adjusted(0, theme.px(_LANES), 0, -theme.px(_LANES))
         self._area = area
@@ -88,7 +88,7 @@ class Geometry:
         )
         self.output_x = right + theme.px(20)
         if self.is_close_up:
-            right -= max(0.42 * (right - left), theme.px(150))
+            right -= max(0.42 * (right - left), theme.px(140))
         self.gap = (right - left) / (len(counts) - 1)
         tallest = max((n for n in counts if area.height() / n >= 2 * _LEAST_PITCH), default=1)
         largest = min(_unit_size(area.height() / tallest), max(self.gap * 0.55, 6))
@@ -166,47 +166,37 @@ class Geometry:
         """Where each weight is written; nowhere, unless there is room for every one."""
         places: dict[tuple[int, int, int], QPointF] = {}
         for links in ([k for k in each if k.source >= 0] for each in self.links):
-            if (
-                self.sheets
-                or len(links) > 36
-                or len(found := self.place_labels(links)) < len(links)
-            ):
+            if self.sheets or len(links) > 36 or len(found := self._placed(links)) < len(links):
                 return {}
             places |= found
         return places
 
-    def place_labels(self, links: list[Link]) -> dict[tuple[int, int, int], QPointF]:
-        """With room for old and new values; a few connections make do with room for one."""
-        roomy = self._placed(links, theme.px(66), theme.px(30))
-        small = len(roomy) < len(links) <= 6
-        return self._placed(links, theme.px(52), theme.px(17)) if small else roomy
+    def tries(self, link: Link) -> tuple[float, ...]:
+        """Where connections cross, a label belongs to neither: keep to where they fan out."""
+        before, after = (self.columns[k + 1].units for k in (link.origin.layer, link.layer))
+        if self.is_close_up:
+            return (0.36,)
+        if min(before, after) == 1 or link.start.y() == link.end.y():
+            return 0.4 if after == 1 else 0.5, 0.5, 0.4, 0.3, 0.6
+        return 0.7, 0.62, 0.78, 0.3, 0.38, 0.22, 0.5
 
-    def _placed(
-        self, links: list[Link], width: int, height: int
-    ) -> dict[tuple[int, int, int], QPointF]:
+    def _placed(self, links: list[Link]) -> dict[tuple[int, int, int], QPointF]:
+        """With room for old and new values; a few connections make do with room for one."""
         places: dict[tuple[int, int, int], QPointF] = {}
-        for link in sorted(links, key=lambda link: abs(link.end.y() - link.start.y())):
-            # Where connections cross, a label belongs to neither: keep to where they fan out.
-            before, after = (
-                self.columns[link.origin.layer + 1].units,
-                self.columns[link.layer + 1].units,
-            )
-            level = self.is_close_up or min(before, after) == 1 or link.start.y() == link.end.y()
-            tries = (
-                (0.4 if after == 1 else 0.5, 0.5, 0.4, 0.3, 0.6)
-                if level
-                else (0.7, 0.62, 0.78, 0.3, 0.38, 0.22, 0.5)
-            )
-            for t in (0.36,) if self.is_close_up else tries:
-                spot = link.at(t)
-                clear = link.start.x() + width / 2 <= spot.x() <= link.end.x() - width / 2
-                apart = (
-                    abs(spot.x() - p.x()) >= width or abs(spot.y() - p.y()) >= height
-                    for p in places.values()
-                )
-                if self.is_close_up or (clear and all(apart)):
-                    places[link[:3]] = spot
-                    break
+        for size in ((70, 30), (56, 19))[: 1 + (len(links) <= 6)]:
+            (width, height), places = map(theme.px, size), {}
+            for link in sorted(links, key=lambda link: abs(link.end.y() - link.start.y())):
+                for spot in map(link.at, self.tries(link)):
+                    clear = link.start.x() + width / 2 <= spot.x() <= link.end.x() - width / 2
+                    apart = (
+                        abs(spot.x() - p.x()) >= width or abs(spot.y() - p.y()) >= height
+                        for p in places.values()
+                    )
+                    if self.is_close_up or (clear and all(apart)):
+                        places[link[:3]] = spot
+                        break
+            if len(places) == len(links):
+                break
         return places
 
     def link_at(self, point: QPointF) -> Link | None:

@@ -45,7 +45,7 @@ def _is_resizable(session: Session, layer: int) -> bool:
 
 def round_button(text: str, action: Callable[[], object], tip: str) -> QToolButton:
     button = widgets.tool(text, action, tip, "round")
-    button.setFixedSize(theme.px(21), theme.px(21))
+    button.setFixedSize(theme.ui(21), theme.ui(21))
     return button
 
 
@@ -65,7 +65,7 @@ class LayerControls(QWidget):
         self.units = Field(lambda text: resize(session, layer, read_whole(text)))
         self.units.setObjectName("bare")
         self.units.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.units.setFixedWidth(theme.px(34))
+        self.units.setFixedWidth(theme.ui(34))
         widgets.described(self.units, tr("Units"), tr("The number of units in this layer"))
         self._stepper = widgets.holding(
             widgets.row(None, self.fewer, self.units, self.more, None, spacing=0)
@@ -87,7 +87,7 @@ class LayerControls(QWidget):
                 self.activation.text()
             )
             text = metrics.elidedText(
-                name, Qt.TextElideMode.ElideRight, (round(room) or theme.px(124)) - arrow
+                name, Qt.TextElideMode.ElideRight, (round(room) or theme.ui(124)) - arrow
             )
             widgets.relabel(
                 self.activation, f"{title} · {text}" if is_titled else text, tr("Activation")
@@ -117,7 +117,7 @@ class Header:
     def height(self, gap: float) -> int:
         if "edit_layers" in self._session.hidden:
             return 0
-        return theme.px(46 if self._is_stacked(gap) else 28)
+        return theme.ui(46 if self._is_stacked(gap) else 28)
 
     def place(self, geometry: Geometry) -> None:
         session, depth = self._session, self._session.moment.shape.depth
@@ -126,14 +126,14 @@ class Header:
             button = widgets.tool(
                 "+", partial(insert_layer, session, layer), tr("Add a hidden layer here"), "insert"
             )
-            button.setFixedHeight(theme.px(21))
+            button.setFixedHeight(theme.ui(21))
             button.setParent(self._canvas)
             self.inserters.append(button)
             self.layers.append(LayerControls(session, layer, self._canvas))
-        offered = "edit_layers" not in session.hidden and geometry.gap >= theme.px(80)
+        offered = "edit_layers" not in session.hidden and geometry.gap >= theme.ui(80)
         stacked, columns = self._is_stacked(geometry.gap), geometry.columns
         self.inputs.present(stacked)
-        self._put(self.inputs, columns[0].x, theme.px(3), offered)
+        self._put(self.inputs, columns[0].x, theme.ui(3), offered)
         for layer, (controls, inserter) in enumerate(zip(self.layers, self.inserters, strict=True)):
             if layer >= depth:
                 controls.hide()
@@ -141,27 +141,31 @@ class Header:
                 continue
             controls.present(
                 stacked,
-                geometry.gap > theme.px(130),
-                min(geometry.gap - 4, theme.px(190)),
+                geometry.gap > theme.ui(130),
+                min(geometry.gap - 4, theme.ui(190)),
             )
             x = columns[layer + 1].x
             self._put(
                 controls,
                 (x + geometry.output_x) / 2 if geometry.is_close_up else x,
-                theme.px(3),
+                theme.ui(3),
                 offered,
             )
             # Stacked, it stands on the second line, where only the steppers are.
-            before = (self.layers[layer - 1] if layer else self.inputs).geometry().right()
-            room = geometry.gap - theme.px(80) if stacked else controls.x() - before
-            inserter.setText("+ " + tr("layer") if room >= theme.px(70) else "+")
+            before, own = (
+                (self.layers[layer - 1] if layer else self.inputs).geometry(),
+                controls.geometry(),
+            )
+            apart = own.center().x() - before.center().x()
+            room = apart - theme.ui(84) if stacked else own.left() - before.right()
+            inserter.setText("+ " + tr("layer") if room >= theme.ui(70) else "+")
             inserter.setEnabled(controls.isEnabled())
-            middle = x - geometry.gap / 2 if stacked else before + room / 2
+            middle = own.center().x() - apart / 2 if stacked else own.left() - room / 2
             top = controls.y() + controls.activation.sizeHint().height() * stacked
-            self._put(inserter, middle, top, offered and room >= theme.px(20))
+            self._put(inserter, middle, top, offered and room >= theme.ui(20))
 
     def _is_stacked(self, gap: float) -> bool:
-        return gap < theme.px(290 if self._session.moment.shape.depth > 1 else 420)
+        return gap < theme.ui(290 if self._session.moment.shape.depth > 1 else 420)
 
     def _put(self, widget: QWidget, x: float, top: int, shown: bool) -> None:
         widget.setVisible(shown)

@@ -21,34 +21,34 @@ class NeuronDrawing(Drawing):
             self._circle(
                 inputs.box(source), self.quantity("input", unit=source), INPUTS, self.colours.shade
             )
-            self.input_name(inputs.box(source), self.book.unit_name(INPUTS, source))
+            self.input_label(inputs.box(source), source, inputs.pitch)
         fixed = inputs.box(inputs.units - 1)
         self.painter.setPen(theme.pen(self.colours.faint, 1.3))
         self.painter.setBrush(theme.colour(self.colours.shade))
         self.painter.drawEllipse(fixed)
         self.text(fixed, show(self.book.bias_input), 15, self.colours.faint, True)
-        self.input_name(fixed, tr("fixed"))
+        self.occupy(fixed)
+        self.input_name(fixed, tr("fixed"), 11)
+        self._right_half(neuron.box(0))
         for link in links:
             q = self.quantity("weight", source=link.source)
             (old, *new), name = self.weight_texts(q), self.working.name(q)
-            lines = [f"{name}  {old} → {new[0]}" if new else f"{name} = {old}"]
-            room = link.end.x() - link.start.x() - theme.px(16)
-            if new and self.width(lines[0], 12) > room:
-                lines = [f"{name} = {old}", f"→ {new[0]}"]
+            ways = [[f"{name} = {old}"], [old]]
+            if new:
+                last = f"→ {new[0]}"
+                ways = [[f"{name}  {old} {last}"], [ways[0][0], last], [f"{name} {last}"], [last]]
             place = self.geometry.labels[link[:3]]
-            clear = link.start.x() + self.width(lines[0], 12) / 2 + theme.px(8)
-            self.pill(
-                QPointF(max(place.x(), clear), place.y()),
-                lines,
-                q,
-                self.colours.accent if new else "",
-            )
-        self._right_half(neuron.box(0))
+            for lines in ways:
+                clear = link.start.x() + self.width(lines[0], 12) / 2 + theme.px(8)
+                places = QPointF(max(place.x(), clear), place.y()), link.at(0.5), link.at(0.25)
+                if self.pill(places, lines, q, self.colours.accent if new else ""):
+                    break
 
     def _right_half(self, sum_box: QRectF) -> None:
         painter, head = self.painter, self.shape.heads[0]
         z, y, target = (self.quantity(kind) for kind in ("sum", "output", "target"))
         middle, side = sum_box.center().y(), theme.px(60)
+        side = min(side, round((self.geometry.output_x - sum_box.right()) / 1.9))
         output_box = QRectF(self.geometry.output_x - side / 2, middle - side / 2, side, side)
         curve_box = QRectF(
             (sum_box.right() + output_box.left() - side) / 2, middle - side / 2, side, side
@@ -56,10 +56,11 @@ class NeuronDrawing(Drawing):
         painter.setPen(theme.pen(self.colours.ink, 1.3))
         painter.drawLine(sum_box.center(), output_box.center())
         painter.setBrush(theme.colour(self.colours.card))
-        painter.drawRoundedRect(curve_box, 9, 9)
+        painter.drawRoundedRect(curve_box, theme.px(9), theme.px(9))
+        self.occupy(curve_box)
         known = self.session.knows(y)
         point = (float(self.working.value(z)), float(self.working.value(y))) if known else None
-        inner = curve_box.adjusted(9, 13, -9, -13)
+        inner = curve_box.adjusted(*map(theme.px, (9, 13, -9, -13)))
         draw_activation(
             painter, inner, head.activation, self.shape.conventions, threshold(head), point
         )
@@ -78,31 +79,38 @@ class NeuronDrawing(Drawing):
             activation = tr("step at {edge}", edge=show(threshold(head)))
         captions = (tr("sum"), activation, f"{tr('output')} {self.book.output}")
         for box, caption in zip((sum_box, curve_box, output_box), captions, strict=True):
-            room = QRectF(
-                box.center().x() - theme.px(55), sum_box.bottom() + 4, theme.px(110), theme.px(18)
-            )
-            self.text(room, caption, 12, self.colours.faint)
+            self.caption(QPointF(box.center().x(), sum_box.bottom() + theme.px(11)), caption, 12)
         if self.working.has(target):
             wrong = (
                 known
                 and self.moment.problem.has_step_rule
                 and self.working.value(target) != self.working.value(y)
             )
-            text = tr("target {value}", value=self.number(target))
-            above = QPointF(output_box.center().x(), sum_box.top() - theme.px(16))
-            self.pill(above, [text], target, self.colours.negative if wrong else "")
-        back = self.quantity("miss" if self.moment.problem.has_step_rule else "delta")
-        if self.working.trace.update and self.working.has(back):
-            place = QPointF(output_box.center().x() - theme.px(12), sum_box.bottom() + theme.px(38))
-            if place.y() + theme.px(11) > self.geometry.sight.bottom():
-                place = QPointF(curve_box.center().x(), sum_box.top() - theme.px(16))
+            text = tr("target {value}", value=self.own_number(target) or self.number(target))
             self.pill(
-                place, [f"{self.working.name(back)} = {self.number(back)}"], back, self.colours.back
+                self._around(output_box, sum_box.top() - theme.px(14)),
+                [text],
+                target,
+                self.colours.negative if wrong else "",
             )
+        back = self.quantity("miss" if self.moment.problem.has_step_rule else "delta")
+        low, high = sum_box.bottom() + theme.px(33), sum_box.top() - theme.px(14)
+        places = [*self._around(output_box, low), *self._around(output_box, high)]
+        if self.working.trace.update and self.working.has(back):
+            text = f"{self.working.name(back)} = {self.number(back)}"
+            self.pill(places, [text], back, self.colours.back)
+        if (own := self.own_number(y)) is not None:
+            self.pill(places, [tr("unscaled: {value}", value=own)], y)
+
+    @staticmethod
+    def _around(box: QRectF, y: float) -> list[QPointF]:
+        """In line with a box, or as little to the left of that as may be."""
+        return [QPointF(box.center().x() - theme.px(shift), y) for shift in range(0, 200, 14)]
 
     def _circle(self, box: QRectF, q: Quantity, layer: int, fill: str, tint: str = "") -> None:
         self.outline(q, layer, q.unit)
         for brush in (theme.colour(fill), *([theme.colour(tint, 0.22)] if tint else [])):
             self.painter.setBrush(brush)
             self.painter.drawEllipse(box)
+        self.occupy(box)
         self.spots.append(Spot(box, q, self.value_in(box, q)))

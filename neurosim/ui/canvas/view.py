@@ -3,6 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from neurosim.lab.stages import stages_at
@@ -44,11 +45,23 @@ class NetworkView(View):
         main.setStretch(0, 1)
         self.explanation = with_explanation(self, widgets.holding(main))
 
+    def start_afresh(self) -> None:
+        self.canvas.zoom_by(0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._later.start()
+
     def refresh(self) -> None:
         self.canvas.refresh()
-        self.explanation.setHidden(bool(self.session.tutor.table_question))
+        is_cramped = self.height() < theme.px(250) or self.width() < theme.px(440)
+        is_beside_the_point = self.session.project.data.image and not self.session.focus
+        is_left_out = theme.presenting and bool(is_cramped or is_beside_the_point)
+        self.explanation.setHidden(is_left_out or bool(self.session.tutor.table_question))
         moment = self.session.moment
-        self._signs.setVisible(not moment.stage and self.width() > theme.px(540))
+        self._signs.setVisible(
+            not moment.stage
+            and self.width() > theme.ui(740 if moment.problem.project.data.scale else 540)
+        )
         if moment.stage:
             phases = dict.fromkeys(
                 stage.phase for stage in stages_at(moment.problem, moment.example)
@@ -63,4 +76,5 @@ class NetworkView(View):
             sizes = moment.shape.sizes
             shown = map(str, sizes if len(sizes) < 7 else (*sizes[:2], "…", sizes[-1]))
             count = trn("{n} weight or bias", "{n} weights and biases", moment.shape.count)
-            self.caption.setText(f"{' → '.join(shown)} · {count}")
+            scaled = [tr("inputs scaled")] if moment.problem.project.data.scale else []
+            self.caption.setText(" · ".join([" → ".join(shown), count, *scaled]))

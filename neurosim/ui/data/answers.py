@@ -13,7 +13,6 @@ from neurosim.lab.predictions import Prediction, predict, unlearned
 from neurosim.language import InputError, show, show_percent, tr
 from neurosim.ui.kit import theme
 
-_MOST_BARS = 10
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -27,12 +26,13 @@ class Line(NamedTuple):
 
 
 class Answers(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, most_bars: int = 10) -> None:
         super().__init__()
+        self._most_bars = most_bars
         self.lines: list[Line] = []
         self.notes: list[str] = []
         self.setAccessibleName(tr("Prediction"))
-        self.setMinimumWidth(theme.px(150))
+        self.setMinimumWidth(theme.ui(110))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def present(self, moment: Moment, cells: Array | None) -> None:
@@ -45,7 +45,7 @@ class Answers(QWidget):
             self.notes += unlearned(moment.problem, cells[None])
             try:
                 for prediction in predict(moment.problem, moment.weights, cells[None]):
-                    self.lines += _lines(prediction)
+                    self.lines += _lines(prediction, self._most_bars)
             except InputError:
                 self.notes.append(tr("A feature has no value for this example."))
         self.setAccessibleDescription(" ".join(line.text for line in self.lines if not line.colour))
@@ -86,7 +86,7 @@ class Answers(QWidget):
             painter.drawText(box, Qt.TextFlag.TextWordWrap, "\n".join(self.notes))
 
 
-def _lines(prediction: Prediction) -> list[Line]:
+def _lines(prediction: Prediction, most_bars: int) -> list[Line]:
     target, outputs, classes = prediction
     if classes is None:
         value = float(outputs[0, 0])
@@ -94,6 +94,6 @@ def _lines(prediction: Prediction) -> list[Line]:
     names = [*target.classes, "0"]
     lines = [Line(f"{target.name}: {names[classes[0]]}")]
     if (shares := prediction.probabilities) is not None:
-        likeliest = np.sort(np.argsort(-shares[:, 0])[:_MOST_BARS])
+        likeliest = np.sort(np.argsort(-shares[:, 0])[:most_bars])
         lines += [Line(names[i], float(shares[i, 0]), theme.class_colour(i)) for i in likeliest]
     return lines

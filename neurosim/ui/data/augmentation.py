@@ -30,7 +30,7 @@ class AugmentationPreview(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.setFixedHeight(theme.px(96))
+        self.setFixedHeight(theme.ui(96))
         tip = tr("Training examples, and some of the altered copies that the network learns from.")
         widgets.described(self, tr("Preview"), tip)
 

@@ -12,7 +12,7 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.state.set_choice import Scope
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.gallery import Gallery
-from neurosim.ui.tables.source import Look, Source
+from neurosim.ui.tables.source import Look, Picked, Source
 from neurosim.ui.tables.table import Table, copy_button
 
 
@@ -38,20 +38,6 @@ class _Matrix(Source):
     def picked(self, row: int, column: int) -> None:
         if column:
             self._pick(row, column - 1 if column <= self.rows else -1)
-
-
-class _Listed(Source):
-    """Some rows of the Data table."""
-
-    def __init__(self, whole: DataSource, rows: Array) -> None:
-        self._whole, self._rows = whole, rows
-        self.rows, self.titles, self.samples = len(rows), whole.titles, whole.samples
-
-    def look(self, row: int, column: int) -> Look:
-        return self._whole.look(int(self._rows[row]), column)
-
-    def picked(self, row: int, column: int) -> None:
-        self._whole.picked(int(self._rows[row]), column)
 
 
 class ConfusionView(View):
@@ -101,7 +87,7 @@ class ConfusionView(View):
         if pictures:
             self.gallery.show_examples(session, self.scope.index, found, order)
         else:
-            self.listed.present(_Listed(DataSource(self, False), found.rows[order]))
+            self.listed.present(Picked(DataSource(self, False), found.rows[order]))
 
     def _lay_out(self, beside: bool) -> None:
         """A small matrix stands over its examples, which then have the whole width."""
@@ -109,7 +95,9 @@ class ConfusionView(View):
         self._sides.setDirection(ways.LeftToRight if beside else ways.TopToBottom)
         self._sides.setStretch(0, 3)
         self._sides.setStretch(1, 2)
-        whole = theme.px(25) * len(self._names) + self.matrix.horizontalHeader().height() + 2
+        whole = (
+            self.matrix.row_height * len(self._names) + self.matrix.horizontalHeader().height() + 2
+        )
         self.matrix.setMinimumHeight(0 if beside else whole)
         self.matrix.setMaximumHeight(2**20 if beside else whole)
 

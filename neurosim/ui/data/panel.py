@@ -121,7 +121,7 @@ class SplitBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.setFixedHeight(theme.px(36))
+        self.setFixedHeight(theme.ui(36))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, counts = theme.colours, self._session.moment.problem.examples.counts[:UNUSED]
@@ -137,7 +137,7 @@ class SplitBar(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setClipPath(outline)
-            painter.setFont(theme.font(11))
+            painter.setFont(theme.ui_font(11))
             for name, count, share, (fill, ink) in zip(
                 SET_NAMES, counts, shares, shades, strict=False
             ):

@@ -72,7 +72,7 @@ class _TableDialog(DataDialog):
         self.table = Table()
         self.table.setAccessibleName(tr("Columns"))
         self.hint = widgets.label(tr("Click a column's role or kind to change it."), "faint")
-        self.resize(parent.window().size().boundedTo(QSize(theme.px(940), theme.px(580))))
+        self.resize(parent.window().size().boundedTo(QSize(theme.ui(940), theme.ui(580))))
 
 
 class ColumnsDialog(_TableDialog):
@@ -122,7 +122,7 @@ class ImportDialog(_TableDialog):
         self.notes = widgets.label()
         notes = widgets.scrolling(widgets.column(self.notes, None, margin=8), tr("Notes"))
         box = widgets.holding(widgets.column(notes), "box")
-        box.setFixedHeight(theme.px(104))
+        box.setFixedHeight(theme.ui(104))
         self._sheet = _named(tr("Sheet"), self.sheet, tr("The sheet that holds the examples."))
         tip = tr("Switch it off if the rows that look like sums or means are examples.")
         options = widgets.row(
@@ -194,6 +194,6 @@ class ImportDialog(_TableDialog):
 
 
 def _named(name: str, field: QWidget, tip: str) -> QWidget:
-    field.setFixedWidth(theme.px(150))
+    field.setFixedWidth(theme.ui(150))
     label = widgets.label(name, wrap=False)
     return widgets.holding(widgets.row(label, widgets.described(field, name, tip)))

@@ -60,7 +60,7 @@ class HeaderChoice(Choice):
         super().__init__(picked)
         tip = tr("The row that holds the names of the columns. The examples are under it.")
         widgets.described(self, tr("Header"), tip)
-        self.setFixedWidth(theme.px(270))
+        self.setFixedWidth(theme.ui(270))
 
     def offer(self, grid: Grid, line: int | None) -> None:
         lines = {
@@ -97,8 +97,8 @@ class QuestionsDialog(QDialog):
             foot[:0] = [widgets.label(tr("Header"), wrap=False), self.header]
         self.go.setVisible(bool(self.questions))
         self.setLayout(widgets.column(widgets.scrolling(column), widgets.row(*foot), margin=14))
-        width, room = theme.px(660), parent.window().height() - theme.px(60)
-        self.resize(width, min(column.heightForWidth(width - theme.px(50)) + theme.px(90), room))
+        width, room = theme.ui(660), parent.window().height() - theme.ui(60)
+        self.resize(width, min(column.heightForWidth(width - theme.ui(50)) + theme.ui(90), room))
         self._enable()
 
     def _box(self, question: Question, group: QButtonGroup) -> QWidget:

@@ -37,6 +37,8 @@ class _Column(NamedTuple):
 
 
 class DataSource(Source):
+    pinned = (0,)
+
     def __init__(self, view: View, encoded: bool) -> None:
         self._view, session = view, view.session
         self.session, self.book = session, session.book

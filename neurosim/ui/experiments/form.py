@@ -72,7 +72,7 @@ class ExperimentView(View, Generic[AnyJob]):
             self.refresh()
 
         field = self.numbers[key] = widgets.described(Field(accept), name, tip)
-        field.setFixedWidth(theme.px(62))
+        field.setFixedWidth(theme.ui(62))
         return widgets.holding(widgets.row(widgets.label(name, wrap=False), field))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -138,7 +138,7 @@ class ExperimentView(View, Generic[AnyJob]):
             title = tr(SETTINGS[name].title)
             choice = Choice(partial(self._swap, name))
             choice.present(self._offered(name), name)
-            choice.setFixedWidth(theme.px(160))
+            choice.setFixedWidth(theme.ui(160))
             widgets.described(
                 choice, tr("Setting to try"), tr("The setting whose values are compared")
             )

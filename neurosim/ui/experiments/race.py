@@ -48,7 +48,7 @@ class RaceView(ExperimentView[Race]):
         for widget in (seeds, self.button):
             top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         self.status.setWordWrap(False)
-        self.bar.setFixedWidth(theme.px(50))
+        self.bar.setFixedWidth(theme.ui(50))
         below = widgets.row(self.ready, self.more, self.measure, None, self.status, self.bar)
         layout = widgets.column(top, below, self.plots, self.hint, spacing=3, margin=8)
         layout.setStretch(2, 1)

@@ -28,7 +28,7 @@ class Folds(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.folds, self.counts = 2, (1, 0)
-        self.setMinimumHeight(theme.px(44))
+        self.setMinimumHeight(theme.ui(44))
 
     def present(self, folds: int, used: int, sealed: int) -> None:
         self.folds, self.counts = min(max(folds, 2), MOST_FOLDS), (used, sealed)
@@ -53,7 +53,7 @@ class Folds(QWidget):
                 box = QRectF(used + 2, 0, self.width() - used - 3, self.height() - 3)
                 painter.setPen(theme.pen(colours.faint, dashed=True))
                 painter.drawRect(box)
-                painter.setFont(theme.font(11))
+                painter.setFont(theme.ui_font(11))
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, tr("test"))
 
 
@@ -115,7 +115,7 @@ class TuningView(ExperimentView[Tuning]):
         self._shown: object = None
 
         picture = widgets.holding(widgets.column(self.folds, self.keys, spacing=2))
-        picture.setFixedSize(theme.px(190), theme.px(84))
+        picture.setFixedSize(theme.ui(190), theme.ui(84))
         form = widgets.column(
             self.form, widgets.row(self.more, None, folds, sample), None, spacing=4
         )

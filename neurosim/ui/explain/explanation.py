@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from neurosim.language import tr
-from neurosim.teaching.explain import Explanation, explain, quantities_at
+from neurosim.teaching.explain import Explanation, explain, leading_to, quantities_at
 from neurosim.teaching.explain.explanation import Written, linked_quantity
 from neurosim.teaching.formulas import UNFOLD
 from neurosim.teaching.quantities import Quantity
@@ -23,7 +23,7 @@ from neurosim.ui.state.view import View
 _BACK = "back"
 # Of the height of the view that it explains.
 _GOOD_SHARE, _MOST_SHARE = 0.36, 0.44
-_USUAL_HEIGHT = 104
+_USUAL_HEIGHT = 100
 
 
 class ExplanationView(View):
@@ -40,7 +40,7 @@ class ExplanationView(View):
         layout = widgets.row(widgets.holding(box, "box"))
         layout.setContentsMargins(8, 0, 8, 8)
         self.setLayout(layout)
-        self.setMinimumHeight(theme.px(60))
+        self.setMinimumHeight(theme.ui(60))
         # The numbers that the user came through, and the one that the trail leads to.
         self._trail: list[Quantity | None] = []
         self._end: Quantity | None = None
@@ -55,7 +55,7 @@ class ExplanationView(View):
             self._show_hint(tr("Training. Pause, and click any number to see where it comes from."))
             return
         working, focus = session.working, session.focus
-        shown = [focus] if focus else quantities_at(session.moment, working)
+        shown = leading_to(working, focus) if focus else quantities_at(session.moment, working)
         if not (shown := [q for q in shown if working.has(q) and session.knows(q)]):
             self._show_hint(tr("This number has not been worked out yet."))
             return
@@ -63,10 +63,19 @@ class ExplanationView(View):
         unfold = self._unfolded == (session.moment, focus)
         lines = [explanation.written(working, unfold) for explanation in explanations]
         back = f'<a href="{_BACK}">‹ {escape(tr("back"))}</a> &nbsp; ' if self._trail else ""
-        self._curve.present(next((q for q in shown if q.kind in ("output", "slope")), None))
+        curved = (q for q in shown if q.kind in ("output", "slope"))
+        self._curve.present(next(curved, None) if self.width() > theme.px(560) else None)
         self._box.activate()
         sentence = f'<div class="faint">{back}{escape(_sentence(working, explanations))}</div>'
-        self._fit([sentence + _body(shown, lines, size) for size in (1, 0.9, 0.8)])
+        sizes = (1, 0.86) if theme.presenting else (1, 0.9, 0.8)
+        versions = [sentence + _body(shown, lines, size) for size in sizes]
+        # On the wall the formula stays large, and the teacher can say the sentence.
+        self._fit(versions + [back + _body(shown, lines, sizes[-1])] * theme.presenting)
+
+    def rescale(self) -> None:
+        self._sized_for = None
+        self._curve.setFixedWidth(theme.px(84))
+        super().rescale()
 
     def _fit(self, versions: list[str]) -> None:
         """Show the largest version that leaves the view its room, and ask for its height."""

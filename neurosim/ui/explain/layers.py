@@ -2,6 +2,8 @@
 
 from html import escape
 
+from PySide6.QtCore import QEvent, QObject
+
 from neurosim.language import subscript, tr
 from neurosim.teaching import layers
 from neurosim.teaching.explain.explanation import link_to, linked_quantity
@@ -16,6 +18,9 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.state.weight_choice import WeightChoice
 
+# The text is set as large as its room allows.
+_SIZES = (2.2, 1.8, 1.5, 1.25, 1)
+
 
 class LayerView(View):
     rest_seconds = 0.25
@@ -25,6 +30,8 @@ class LayerView(View):
         self.page = Page(tr("Layers"))
         self.page.document().setDocumentMargin(10)
         self.page.followed.connect(lambda link: session.select(linked_quantity(link)))
+        self.page.installEventFilter(self)
+        self._size = 1.0
         with_explanation(self, self.page)
         self.backward = widgets.tool(
             tr("Chain rule for"), self.refresh, tr("Show the chain rule's product for one weight")
@@ -38,10 +45,24 @@ class LayerView(View):
         self.weight.refresh()
         stage = session.moment.stage
         back = self.backward.isChecked() or (stage and stage.phase in ("backward", "update"))
-        self.page.present(self._chain(working) if back else self._forward(working))
+
+        def written(size: float) -> str:
+            self._size = size
+            body = self._chain(working) if back else self._forward(working)
+            return f'<div style="{self._font(13)}">{body}</div>'
+
+        self.page.fill(written, _SIZES[-1:] if session.playback.racing else _SIZES)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._later.start()
+        return False
+
+    def _font(self, pixels: float) -> str:
+        return f"font-size:{theme.px(pixels * self._size)}px"
 
     def _forward(self, working: Working) -> str:
-        html = [f'<div style="font-size:{theme.px(16)}px">{layers.composition(working)}</div>']
+        html = [f'<div style="{self._font(16)}">{layers.composition(working)}</div>']
         for equation in layers.layer_equations(working, self.session.moment.column):
             html.append(f'<div style="margin-top:9px">{equation.symbols}</div>')
             for line in equation.lines:
@@ -86,12 +107,12 @@ class LayerView(View):
             )
         )
         heads = "".join(
-            f'<td class="faint">{escape(t)}</td>'
+            f'<td class="faint" style="{self._font(11)}">{escape(t)}</td>'
             for t in (tr("Factor"), "", tr("Value"), tr("Product so far"))
         )
         body = "".join(
             f'<tr><td valign="middle">{"× " if index else ""}{symbols}</td>'
-            f'<td valign="middle" class="faint">{meaning}</td>'
+            f'<td valign="middle" class="faint" style="{self._font(11)}">{meaning}</td>'
             f'<td valign="middle">{values}</td><td valign="middle">{so_far}</td></tr>'
             for index, (symbols, meaning, values, so_far) in enumerate(rows)
         )
@@ -100,8 +121,9 @@ class LayerView(View):
         )
         note = escape(tr("For this example alone. z is a layer's sums."))
         return (
-            f'<div style="font-size:{theme.px(16)}px">{whole}</div><div class="faint">{note}</div>'
-            f'<table cellpadding="6" cellspacing="0"><tr>{heads}</tr>{body}</table>'
+            f'<div style="{self._font(16)}">{whole}</div><div class="faint">{note}</div>'
+            f'<table cellpadding="{theme.px(5 * self._size)}" cellspacing="0">'
+            f"<tr>{heads}</tr>{body}</table>"
         )
 
     def _block(self, working: Working, block: Block) -> str:
@@ -118,7 +140,7 @@ class LayerView(View):
         if rows:
             rows[0] = bracket("left") + rows[0] + bracket("right")
         body = "".join(f"<tr>{row}</tr>" for row in rows)
-        style = f"font-size:{theme.px(12)}px"
+        style = self._font(12)
         return f'<table cellspacing="0" cellpadding="2" style="{style}">{body}</table>'
 
     def _number(self, working: Working, q: Quantity | None) -> str:

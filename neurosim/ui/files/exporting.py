@@ -49,12 +49,15 @@ def _export(parent: QWidget, session: Session, stem: str, key: str) -> None:
     if not (path := dialogs.file_to_save(parent, tr("Export"), stem, {tr(kind.title): [suffix]})):
         return
     saved, run = session.bench.saved(), session.bench.run
-    if run.step:
-        # The table is as long as the run on screen; before any step, it is the whole run to come.
-        saved = edits.setting(saved, "training", epochs=-(-run.step // run.problem.count))
-    waiting.wait_for(
-        parent, tr("Exporting…"), lambda progress: kind.write(Bench.of(saved), path, progress)
-    )
+
+    def write(epochs: int) -> None:
+        project = edits.setting(saved, "training", epochs=epochs)
+        waiting.wait_for(
+            parent, tr("Exporting…"), lambda progress: kind.write(Bench.of(project), path, progress)
+        )
+
+    # The table is as long as the run on screen; before any step, it is the whole run to come.
+    dialogs.with_epochs(parent, write, -(-run.step // run.problem.count) or saved.training.epochs)
     session.say(tr("Saved “{name}”.", name=path))
 
 

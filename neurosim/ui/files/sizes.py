@@ -22,15 +22,16 @@ class SizesDialog(QDialog):
             form.addRow(widgets.label(name, wrap=False), field)
         self.fields[0].selectAll()
         hint = tr(
-            "For two hidden layers write 4-3, and for none 0. You get sigmoids and plain descent, "
-            "with nothing scaled, split or shuffled. Then type or paste the weights and examples."
+            "For two hidden layers write 4-3, and for none 0. You get sigmoids, log loss and "
+            "plain descent, with nothing scaled, split or shuffled. Then type or paste the "
+            "weights and examples."
         )
         self.trouble = widgets.label(style="bad")
         self.trouble.hide()
         go = widgets.button(tr("Create"), self._create, style="primary")
         parts = form, widgets.label(hint, "faint"), self.trouble, dialogs.buttons(self, go)
         self.setLayout(widgets.column(*parts, margin=14, spacing=10))
-        self.setMinimumWidth(theme.px(360))
+        self.setMinimumWidth(theme.ui(360))
 
     def run(self) -> Project | None:
         self.exec()

@@ -25,7 +25,7 @@ def ask_title(parent: QWidget, session: Session) -> None:
     dialog = QDialog(parent)
     dialog.setWindowTitle(tr("Title"))
     field = widgets.described(QLineEdit(session.project.title), tr("Title"))
-    field.setMinimumWidth(theme.px(380))
+    field.setMinimumWidth(theme.ui(380))
     field.selectAll()
     hint = widgets.label(
         tr("It heads the worksheets, the exported tables and the report."), "faint"

@@ -80,13 +80,12 @@ class WorksheetDialog(QDialog):
         if any(map(os.path.exists, there)) and not dialogs.confirm(self, question, tr("Replace")):
             return
         project = self._session.project
-        notes = waiting.wait_for(
-            self,
-            tr("Exporting…"),
-            lambda progress: write_worksheets(
-                project, count, seed, epochs, folder, progress, names
-            ),
-        )
+
+        def write(epochs: int) -> list[str]:
+            work = partial(write_worksheets, project, count, seed, epochs, folder, names=names)
+            return waiting.wait_for(self, tr("Exporting…"), work)
+
+        notes = dialogs.with_epochs(self, write, epochs)
         self._session.say(
             " ".join([tr("worksheets.pdf and key.pdf are in “{folder}”.", folder=folder), *notes])
         )

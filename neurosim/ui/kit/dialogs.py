@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import (
@@ -13,8 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neurosim.language import InputError, tr
+from neurosim.language import EpochsError, InputError, tr, trn
 from neurosim.ui.kit import preferences, waiting, widgets
+
+Result = TypeVar("Result")
 
 
 def ask(parent: QWidget, question: str, answers: Sequence[str], risky: bool = False) -> int | None:
@@ -53,6 +56,17 @@ def guarded(parent: QWidget, action: Callable[[], object]) -> bool:
     else:
         return True
     return False
+
+
+def with_epochs(parent: QWidget, action: Callable[[int], Result], epochs: int) -> Result:
+    """Do something that takes a number of epochs. If another would do, offer that."""
+    try:
+        return action(epochs)
+    except EpochsError as error:
+        verb = trn("Use {n} epoch", "Use {n} epochs", error.epochs)
+        if ask(parent, str(error), [verb]) is None:
+            raise waiting.Cancelled from error
+        return action(error.epochs)
 
 
 def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]]) -> str:

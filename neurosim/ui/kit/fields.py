@@ -34,7 +34,7 @@ class Slider(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        handle = theme.px(17)
+        handle = theme.ui(17)
         place, span = round(event.position().x()) - handle // 2, self.width() - handle
         self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), place, span))
 
@@ -227,10 +227,10 @@ class Choice(QComboBox):
     def sizeHint(self) -> QSize:
         """As wide as the name that it shows, within reason. It may be given less."""
         text = self.fontMetrics().horizontalAdvance(self.currentText())
-        return QSize(min(text + theme.px(34) + 2, theme.px(220)), super().sizeHint().height())
+        return QSize(min(text + theme.ui(34) + 2, theme.ui(220)), super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
-        return self.sizeHint().boundedTo(QSize(theme.px(70), theme.px(100)))
+        return self.sizeHint().boundedTo(QSize(theme.ui(70), theme.ui(100)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt would cut a long name in mid-letter."""
@@ -248,7 +248,7 @@ class Choice(QComboBox):
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + theme.px(24))
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + theme.ui(24))
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -16,7 +16,7 @@ class Notice(QWidget):
         self._desk, self._card = desk, card
         self.label = widgets.label()
         layout = widgets.row(self.label, widgets.tool("×", self.hide, tr("Close this message")))
-        layout.setContentsMargins(theme.px(12), theme.px(5), theme.px(6), theme.px(5))
+        layout.setContentsMargins(theme.ui(12), theme.ui(5), theme.ui(6), theme.ui(5))
         self.setLayout(layout)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
@@ -26,12 +26,13 @@ class Notice(QWidget):
         self._timer.stop()
         self.setVisible(bool(text))
         if text:
+            self.label.setFont(theme.font(9.5) if theme.presenting else theme.ui_font())
             self.label.setText(text)
             widgets.restyle(self, "bad", bad)
             widest = max(map(self.label.fontMetrics().horizontalAdvance, text.splitlines()))
             host = self._card if self._card.isVisible() else self._desk
             foot = host.mapTo(self._desk, QPoint(host.width() // 2, host.height() + 8))
-            width = min(widest + theme.px(70), theme.px(680), host.width() - 20)
+            width = min(widest + theme.ui(70), theme.px(680), host.width() - 20)
             height = self.heightForWidth(width)
             top = min(foot.y(), self._desk.height() - 12) - height
             self.setGeometry(foot.x() - width // 2, top, width, height)

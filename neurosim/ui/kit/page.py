@@ -1,5 +1,7 @@
 """A page of rich text of our own making. It loads nothing, and its links only send a signal."""
 
+from collections.abc import Callable, Sequence
+
 from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QKeyEvent, QTextOption
 from PySide6.QtWidgets import QTextBrowser, QWidget
@@ -7,7 +9,7 @@ from PySide6.QtWidgets import QTextBrowser, QWidget
 from neurosim.ui.kit import theme
 
 
-class Page(QTextBrowser):
+class Page(QTextBrowser, theme.Scaled):
     followed = Signal(str)
 
     def __init__(self, name: str) -> None:
@@ -17,18 +19,32 @@ class Page(QTextBrowser):
         self.setWordWrapMode(QTextOption.WrapMode.WordWrap)
         self._html = ""
         self.document().setDocumentMargin(3)
+        self.anchorClicked.connect(lambda url: self.followed.emit(url.toString()))
+        self.rescale()
+
+    def rescale(self) -> None:
+        """Its view presents it afresh."""
+        self._html, small = "", theme.px(10 if theme.presenting else 12)
+        self.setFont(theme.font())
         self.document().setDefaultStyleSheet(
             f"a {{ color: {theme.colours.accent}; text-decoration: none; }}"
-            f".faint {{ color: {theme.colours.faint}; font-size: {theme.px(12)}px; }}"
+            f".faint {{ color: {theme.colours.faint}; font-size: {small}px; }}"
             f".result {{ background: {theme.colours.tint}; font-weight: bold; }}"
         )
-        self.anchorClicked.connect(lambda url: self.followed.emit(url.toString()))
 
     def present(self, html: str) -> None:
         if html != self._html:
             self._html, top = html, self.verticalScrollBar().value()
             self.setHtml(html)
             self.verticalScrollBar().setValue(top)
+
+    def fill(self, written: Callable[[float], str], sizes: Sequence[float]) -> None:
+        """Present a text at the first of these sizes at which all of it is in sight."""
+        for size in sizes:
+            self.present(written(size))
+            needed, room = self.document().size(), self.maximumViewportSize()
+            if needed.height() <= room.height() and needed.width() <= room.width():
+                break
 
     def focusNextPrevChild(self, next: bool) -> bool:
         """Tab passes the page by, however many links it has."""

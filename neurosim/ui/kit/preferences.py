@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -29,6 +29,11 @@ class Preferences(msgspec.Struct, frozen=True, omit_defaults=True):
     has_started: bool = False
     language: str = ""
     theme: Literal["light", "dark", "contrast"] = "light"
+    text_size: Annotated[float, msgspec.Meta(ge=0.5, le=3)] = 1.0
+    # The window's place and size, as Qt writes them; and its splitters' sizes outside lessons.
+    geometry: bytes = b""
+    edges: tuple[tuple[Annotated[int, msgspec.Meta(ge=0, le=10**5)], ...], ...] = ()
+    animates: bool = True
     recent: tuple[str, ...] = ()
     lessons: dict[str, Progress] = {}
 

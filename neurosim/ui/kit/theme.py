@@ -1,4 +1,9 @@
-"""Colours and sizes. The window is built again when they change."""
+"""Colours and sizes.
+
+What is taught (tables, formulas, the canvas, plots, lessons) is measured with `px`, and grows with
+its room while the window is open. Controls are measured with `ui`, and change only when the window
+is built again.
+"""
 
 import os
 import re
@@ -53,10 +58,21 @@ THEMES = {
         *("#1500c4", "#ffffff", "#dedcff", "#62009e", "#a3003a", "#005522", _CLASSES),
     ),
 }
-PRESENTATION_SCALE = 1.25
+TEXT_SIZES = (0.85, 1.0, 1.15, 1.3, 1.5, 1.75, 2.0)
+# On the wall, the smallest numbers (12 px) are then 24 px high on a screen of 768 lines.
+_WALL_SCALE, LEAST_NUMBER = 2.0, 12
+_ENLARGED_SCALE, _MOST_UI = 1.5, 1.3
 
 colours = THEMES["light"]
-scale = _screen_scale = _density = 1.0
+presenting = False
+scale = ui_scale = text_size = _screen_scale = _density = 1.0
+
+
+class Scaled:
+    """A widget that holds sizes made with `px`."""
+
+    def rescale(self) -> None:
+        raise NotImplementedError
 
 
 def suit_screen(width: int, height: int) -> None:
@@ -65,10 +81,25 @@ def suit_screen(width: int, height: int) -> None:
     _screen_scale = min(max(min(width / 1366, height / 768), 0.78), 1)
 
 
-def apply(name: str, presenting: bool = False) -> None:
-    global colours, scale, _density
+def suit_room(width: int, height: int, on_the_wall: bool, enlarged: bool) -> bool:
+    """Size what is taught for this window. Says whether anything changed."""
+    global scale, presenting
+    if on_the_wall:
+        room = _WALL_SCALE * min(width / 1024, height / 768)
+    else:
+        # A larger window gets both larger type and more of it.
+        grown = 1 + 0.75 * (min(width / 1366, height / 720) - 1)
+        room = max(grown if grown > 1.04 else 0, _screen_scale)
+        room *= _ENLARGED_SCALE if enlarged else 1
+    before, scale, presenting = (scale, presenting), round(room * text_size, 2), on_the_wall
+    return before != (scale, presenting)
+
+
+def apply(name: str, size: float = 1) -> None:
+    global colours, scale, ui_scale, text_size, presenting, _density
     _density = QApplication.primaryScreen().devicePixelRatio()
-    colours, scale = THEMES[name], _screen_scale * (PRESENTATION_SCALE if presenting else 1)
+    colours, text_size, presenting = THEMES[name], size, False
+    scale, ui_scale = _screen_scale * size, _screen_scale * min(size, _MOST_UI)
     palette, role = QPalette(QColor(colours.card)), QPalette.ColorRole
     for value, roles in {
         colours.card: (role.Window, role.Base, role.Button, role.ToolTipBase),
@@ -81,19 +112,31 @@ def apply(name: str, presenting: bool = False) -> None:
         for each in roles:
             palette.setColor(each, QColor(value))
     QApplication.setPalette(palette)
-    QApplication.setFont(font())
+    QApplication.setFont(ui_font())
 
 
-def style_sheet() -> str:
+def style_sheet(factor: float = 0) -> str:
+    def scaled(size: re.Match[str]) -> str:
+        return f"{round(int(size[1]) * (factor or ui_scale))}px"
+
     with open(os.path.join(RESOURCES, "style.qss"), encoding="utf-8") as file:
         # Borders, of one or two pixels, stay as they are.
-        sheet = Template(re.sub(r"\b([3-9]|\d\d+)px", lambda m: f"{px(int(m[1]))}px", file.read()))
+        sheet = Template(re.sub(r"\b([3-9]|\d\d+)px", scaled, file.read()))
     icons = os.path.join(RESOURCES, "icons").replace("\\", "/")
     return sheet.substitute(colours._asdict(), icons=icons, family=fonts.FAMILY)
 
 
-def is_enlarged() -> bool:
-    return scale > _screen_scale
+def shrinking() -> float:
+    """The share of its size down to which a number may be set, if that makes it fit."""
+    return 1 if presenting else min(_screen_scale * text_size / scale, 1)
+
+
+def ui(pixels: float) -> int:
+    return round(pixels * ui_scale)
+
+
+def ui_font(pixels: float = 13, bold: bool = False) -> QFont:
+    return fonts.font(ui(pixels), bold)
 
 
 def px(pixels: float) -> int:
@@ -117,13 +160,18 @@ def class_colour(index: int) -> str:
 
 
 def pen(name: str, width: float = 1, dashed: bool = False, alpha: float = 1) -> QPen:
+    return QPen(_pen(name, round(width, 1), dashed, round(alpha, 2), scale))
+
+
+@lru_cache(maxsize=1024)
+def _pen(name: str, width: float, dashed: bool, alpha: float, scale: float) -> QPen:
     # A cosmetic pen counts the screen's own pixels. Hairlines stay so: Qt draws them far faster.
     density = _density if width > 1 else 1
-    made = QPen(colour(name, alpha), width * density * (1.5 if is_enlarged() else 1))
+    made = QPen(colour(name, alpha), width * density * (1 if scale < 1.4 else 0.8 * scale))
     made.setCosmetic(True)
     made.setCapStyle(Qt.PenCapStyle.FlatCap)
     if dashed:
-        made.setDashPattern([6 / made.widthF(), 4 / made.widthF()])
+        made.setDashPattern([px(6) / made.widthF(), px(4) / made.widthF()])
     return made
 
 

@@ -50,7 +50,7 @@ def wait_for(parent: QWidget, text: str, work: Callable[[Progress], Result]) -> 
     dialog = QDialog(parent, modal=True)
     dialog.setObjectName("progress")
     bar = QProgressBar(textVisible=False, maximum=0)
-    bar.setMinimumWidth(theme.px(320))
+    bar.setMinimumWidth(theme.ui(320))
     cancel = widgets.button(tr("Cancel"), cancelled.set)
     dialog.setLayout(
         widgets.column(widgets.label(text), bar, widgets.row(None, cancel), margin=16, spacing=12)

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neurosim.ui.kit import theme
+from neurosim.ui.kit import mnemonics, theme
 from neurosim.ui.kit.focus import tab_stops
 
 AnyWidget = TypeVar("AnyWidget", bound=QWidget)
@@ -90,7 +90,7 @@ def menu_tool(
     """A button whose menu is filled each time that it opens."""
     made = tool(text, tip=tip, style=style)
     made.setIcon(theme.icon("open", theme.colours.faint))
-    made.setIconSize(QSize(theme.px(11), theme.px(11)))
+    made.setIconSize(QSize(theme.ui(11), theme.ui(11)))
     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     made.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
     made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -107,6 +107,7 @@ def live_menu(parent: QWidget, fill: Callable[[QMenu], object], title: str = "")
     def refill() -> None:
         menu.clear()
         fill(menu)
+        mnemonics.give(menu)
 
     menu.aboutToShow.connect(refill)
     return menu
@@ -131,8 +132,8 @@ def column(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
 
 
 def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> QBoxLayout:
-    layout.setSpacing(theme.px(spacing))
-    layout.setContentsMargins(*[theme.px(margin)] * 4)
+    layout.setSpacing(theme.ui(spacing))
+    layout.setContentsMargins(*[theme.ui(margin)] * 4)
     for part in parts:
         if part is None:
             layout.addStretch(1)

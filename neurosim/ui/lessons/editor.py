@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QMenu, QPlainTextEdit, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMenu, QPlainTextEdit, QScrollArea, QWidget
 
 from neurosim.language import InputError, later, tr
 from neurosim.project.document import AnyTask, Lesson, NumberTask, Page
@@ -55,7 +56,7 @@ class LessonEditor(View):
         menu = widgets.menu_tool(tr("Pages"), self._fill_pages, tr("Add, move or remove pages"), "")
         preview = widgets.button(
             tr("Preview"),
-            lambda: self._attempt(session.tutor.set_editing, False),
+            partial(self._attempt, self._preview),
             tr("See this page as a student will"),
             "primary",
         )
@@ -175,7 +176,14 @@ class LessonEditor(View):
             ),
         )
         fold = Fold(tr("The whole lesson"), widgets.holding(whole))
-        self._slot.fill(widgets.scrolling(widgets.column(*parts, fold, None, margin=9)))
+        old, area = (
+            self._slot.content,
+            widgets.scrolling(widgets.column(*parts, fold, None, margin=9)),
+        )
+        top = old.verticalScrollBar().value() if isinstance(old, QScrollArea) else 0
+        self._slot.fill(area)
+        # It has its height only after the next layout.
+        QTimer.singleShot(0, area, partial(area.verticalScrollBar().setValue, top))
 
     def _picture_parts(self) -> list[QWidget]:
         if not self.page.picture:
@@ -197,7 +205,7 @@ class LessonEditor(View):
 
     def _words(self, name: str, text: str, height: int, put: Callable[[str], object]) -> QWidget:
         field = widgets.described(QPlainTextEdit(tabChangesFocus=True, placeholderText=name), name)
-        field.setFixedHeight(theme.px(height or 46))
+        field.setFixedHeight(theme.ui(height or 46))
         field.setPlainText(text)
         field.textChanged.connect(lambda: put(field.toPlainText()))
         return field
@@ -250,6 +258,20 @@ class LessonEditor(View):
     def _attempt(self, action: Callable[..., object], *arguments: object) -> None:
         self.session.attempt(partial(action, *arguments))
 
+    def _preview(self) -> None:
+        before = self.session.project
+        self.session.tutor.set_editing(False)
+        if (before.data, before.network) != (
+            self.session.project.data,
+            self.session.project.network,
+        ):
+            self.session.say(
+                tr(
+                    "This is the page's own scene. To use the one that you had instead, "
+                    "press Edit, undo, and capture it."
+                )
+            )
+
     def _go_to(self, number: int) -> None:
         self._attempt(self.session.tutor.turn_to, number)
 
@@ -273,6 +295,8 @@ class LessonEditor(View):
                     )
                 )
         self._set_page(False, tasks=(*self.page.tasks, task))
+        if isinstance(area := self._slot.content, QScrollArea):
+            QTimer.singleShot(30, area, partial(area.ensureWidgetVisible, self._editors[-1].widget))
 
     def _set_task(self, number: int, task: AnyTask | None) -> None:
         tasks = list(self.page.tasks)

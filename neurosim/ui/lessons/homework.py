@@ -100,7 +100,7 @@ class MarksDialog(QDialog):
                 "mark, in the exported file, and are not in the points."
             )
         )
-        self.reading.setFixedHeight(theme.px(190))
+        self.reading.setFixedHeight(theme.ui(190))
 
         def read(row: int, column: int, text: str) -> None:
             about = dict(enumerate(remarks[row], marking.FIRST_TASK_COLUMN)).get(column, "")
@@ -115,7 +115,7 @@ class MarksDialog(QDialog):
         buttons = dialogs.buttons(self, export, tr("Close"))
         self.setLayout(widgets.column(self.table, self.reading, buttons, margin=12))
         self.resize(
-            min(parent.width() - 60, theme.px(1100)), min(parent.height() - 60, theme.px(560))
+            min(parent.width() - 60, theme.ui(1100)), min(parent.height() - 60, theme.ui(560))
         )
 
     def _export(self) -> None:

@@ -10,7 +10,7 @@ from neurosim.project.document import Page
 from neurosim.teaching.lessons import worded
 from neurosim.teaching.markup import as_html
 from neurosim.teaching.measures import filled
-from neurosim.ui.kit import focus, widgets
+from neurosim.ui.kit import focus, theme, widgets
 from neurosim.ui.lessons.picture import PictureBox
 from neurosim.ui.lessons.sliders import Sliders
 from neurosim.ui.lessons.task_boxes import BOXES, TaskBox
@@ -47,6 +47,17 @@ class LessonView(View):
         self.boxes: list[TaskBox] = []
         self._parts: list[Form | Sliders | TaskBox] = []
         self._built: object = None
+        self._scale = theme.ui_scale
+        self.rescale()
+
+    def rescale(self) -> None:
+        """On the wall, words are set smaller than numbers, so that a page fits."""
+        scale = theme.scale * (0.8 if theme.presenting else 1)
+        if scale != self._scale:
+            self._scale, self._built = scale, None
+            size = f"* {{ font-size: {round(13 * scale)}px }}"
+            self._slot.setStyleSheet(size + theme.style_sheet(scale))
+        super().rescale()
 
     def refresh(self) -> None:
         session, tutor, project = self.session, self.session.tutor, self.session.project

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from neurosim.language import InputError, tr
 from neurosim.project.document import MOST_PICTURE_BYTES
+from neurosim.ui.kit import theme
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif")
 _LARGEST = 640
@@ -59,5 +60,5 @@ class PictureBox(QWidget):
     def _fitted(self, width: int) -> QSize:
         if self.image.isNull():
             return QSize(0, 0)
-        side = min(width, max(self.image.width(), self.image.height()))
+        side = min(width, theme.px(max(self.image.width(), self.image.height())))
         return self.image.size().scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio)

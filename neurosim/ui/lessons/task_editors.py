@@ -154,7 +154,7 @@ class TaskEditor:
         for n, name in enumerate(names):
             reason = self._listed(tr("Why answer {n} is wrong", n=n + 1), "reasons", n)
             parts += [self._listed(name, "options", n), indented := widgets.row(reason)]
-            indented.setContentsMargins(theme.px(16), 0, 0, 0)
+            indented.setContentsMargins(theme.ui(16), 0, 0, 0)
         right = Choice(lambda number: self._put(right=number))
         right.present(dict(enumerate(names)), task.right)
         return [

@@ -3,9 +3,9 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtCore import QPointF, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QSizePolicy, QWidget
 
 from neurosim.data.editing import with_class, with_more_rows
 from neurosim.data.pictures import Hand
@@ -31,7 +31,7 @@ class Pad(QWidget):
         widgets.described(self, tr("Drawing pad"), tip)
         self.pointer = Pointer(self, tr("Drawing pad"))
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self.setMinimumSize(theme.px(90), theme.px(90))
+        self.setMinimumSize(theme.ui(90), theme.ui(90))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     @property
@@ -80,6 +80,7 @@ class Pad(QWidget):
             painter.drawRoundedRect(square.adjusted(1, 1, -1, -1), 8, 8)
             if not self.strokes:
                 painter.setPen(theme.colour(colours.faint))
+                painter.setFont(theme.font())
                 painter.drawText(square, Qt.AlignmentFlag.AlignCenter, tr("Draw here"))
             painter.setClipRect(square)
             painter.translate(square.topLeft())
@@ -104,34 +105,41 @@ def check_drawn(pad: Pad) -> None:
 
 class PadView(View):
     rest_seconds = 0.1
+    is_prompt = True
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.pad, self.seen, self.answers = Pad(), Thumbnail(84), Answers()
-        self.pad.drawn.connect(self.refresh)
-        self.pad.lifted.connect(self._try)
+        self.pad, self.seen, self.answers = Pad(), Thumbnail(64), Answers(3)
+        # A pen sends more moves than there are frames.
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._try)
+        self.pad.drawn.connect(self._soon.start)
         self.centre = QCheckBox(tr("Centre the drawing"))
         self.centre.setChecked(True)
         tip = tr("Move the drawing to the middle, and give it the size of the training pictures.")
-        widgets.described(self.centre, self.centre.text(), tip).clicked.connect(self.refresh)
+        widgets.described(self.centre, self.centre.text(), tip).clicked.connect(self._try)
         add = partial(session.attempt, self._add)
         self.name = class_field()
         self.name.returnPressed.connect(add)
-        self.add = widgets.button(
-            tr("Add to the data"), add, tr("Make the drawing one more training example")
-        )
-        clear = widgets.button(tr("Clear the pad"), self.pad.clear)
-        about = widgets.label(tr("As the network sees it"), "faint")
-        seen = widgets.row(self.seen, widgets.column(None, about, self.centre, None), spacing=10)
-        left = widgets.column(self.pad, widgets.row(clear, self.name, self.add))
-        right = widgets.column(seen, self.answers)
-        right.setStretch(1, 1)
-        layout = widgets.row(left, right, spacing=16, margin=12)
-        layout.setStretch(0, 4)
-        layout.setStretch(1, 3)
+        self.add = widgets.button(tr("Add"), add, tr("Make the drawing one more training example"))
+        clear = widgets.button(tr("Clear"), self.pad.clear, tr("Clear the pad"))
+        self.seen.setToolTip(tr("As the network sees it"))
+        self._beside = widgets.column(self.seen, self.answers)
+        top = self._top = widgets.row(self.pad, self._beside, spacing=10)
+        top.setStretch(0, 5)
+        top.setStretch(1, 3)
+        layout = widgets.column(top, self.centre, widgets.row(clear, self.name, self.add), margin=8)
+        layout.setStretch(0, 1)
         self.setLayout(layout)
         self._examples: object = None
         self._hand = Hand()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a tall card the answer stands under the pad."""
+        ways = [QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom]
+        is_tall = self.height() > 1.2 * self.width()
+        self._top.setDirection(ways[is_tall])
+        self._beside.setDirection(ways[not is_tall])
 
     def refresh(self) -> None:
         session, examples = self.session, self.session.moment.problem.examples
@@ -158,6 +166,12 @@ class PadView(View):
         session = self.session
         if self.pad.strokes and not session.playback.busy and session.allows("edit_inputs"):
             session.probe(self._cells(self._picture()))
+        else:
+            self.refresh()
+
+    def start_afresh(self) -> None:
+        if self.session.project.page is None:
+            self.pad.strokes = []
 
     def _add(self) -> None:
         check_drawn(self.pad)

@@ -46,7 +46,7 @@ class SymbolsDialog(DataDialog):
         sides.setStretch(0, 1)
         sides.setStretch(1, 1)
         self.lay_out(widgets.label(hint), sides)
-        self.resize(theme.px(800), theme.px(480))
+        self.resize(theme.ui(800), theme.ui(480))
         self.name.setFocus()
 
     def present(self) -> None:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from neurosim.lab.inside import MOST_ROWS
 from neurosim.lab.plane import padded
 from neurosim.language import show, tr
 from neurosim.ui.kit import theme
 from neurosim.ui.plots.base import tame
 from neurosim.ui.plots.legend import Key
-from neurosim.ui.plots.points import MOST_POINTS, PointsView
+from neurosim.ui.plots.points import PointsView
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.set_choice import Scope
 
@@ -22,7 +23,7 @@ class ActualView(PointsView):
         self.dots = self.add_dots(theme.colours.accent, 7)
 
     def refresh(self) -> None:
-        found, name = self.scope.outcomes(MOST_POINTS), self.scope.target.name
+        found, name = self.scope.outcomes(MOST_ROWS), self.scope.target.name
         self.rows = found.rows
         self.points = np.nan_to_num(tame(np.column_stack([found.actual, found.predicted])))
         self.dots.setData(pos=self.points)

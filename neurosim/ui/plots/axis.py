@@ -23,13 +23,23 @@ class Axis(pg.AxisItem):
         # It counts epochs, or holds the logarithms of its values.
         self.whole = self.logarithmic = False
         self.setStyle(
-            tickFont=theme.font(11),
             maxTickLevel=0,
             tickLength=3,
             hideOverlappingLabels=orientation == "bottom",
         )
         self.enableAutoSIPrefix(False)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        # The room that it takes across its own direction.
+        self.depth = 56 if orientation == "left" else 36
+        self.rescale()
+
+    def rescale(self) -> None:
+        self.setStyle(tickFont=theme.font(_smaller(11)))
+        (self.setWidth if self.orientation == "left" else self.setHeight)(
+            theme.px(_smaller(self.depth))
+        )
+        self.label.setFont(theme.font(_smaller(12)))
+        self.resizeEvent()
 
     def name(self, text: str) -> None:
         if text != self._name:
@@ -38,11 +48,10 @@ class Axis(pg.AxisItem):
 
     def resizeEvent(self, ev: object = None) -> None:
         """A short axis lends its name the corner of the plot, and a name still too long is cut."""
-        upright, font = self.orientation == "left", theme.font(12)
+        upright, font = self.orientation == "left", theme.font(_smaller(12))
         room = (self.height() if upright else self.width()) + theme.px(34)
         text = QFontMetrics(font).elidedText(self._name, Qt.TextElideMode.ElideMiddle, round(room))
         if self.label and escape(text) != self.labelText:
-            self.label.setFont(font)
             self.setLabel(escape(text), color=theme.colours.faint)
         super().resizeEvent(ev)
         if self.label and upright:
@@ -71,3 +80,8 @@ class Axis(pg.AxisItem):
         if self.logarithmic:
             return [show(10**v, 2) if -2 <= v < 4 else f"1e{show(v, 1)}" for v in values]
         return [show(value, max(4, math.ceil(-math.log10(spacing)))) for value in values]
+
+
+def _smaller(pixels: float) -> float:
+    """On the wall, an axis leaves the room to its plot."""
+    return pixels * (0.82 if theme.presenting else 1)

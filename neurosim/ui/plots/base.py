@@ -1,6 +1,6 @@
 """What all plots share: the frame, lines, dots, pictures, and clicks in their own units."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
 
 from neurosim.engine.pencil import Array
 from neurosim.language import tr
@@ -47,8 +48,8 @@ class PlotView(View):
     def __init__(self, session: Session, *controls: widgets.Part) -> None:
         super().__init__(session)
         self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
-        self.y_axis.setWidth(theme.px(56))
-        self.x_axis.setHeight(theme.px(36))
+        # For each line and each set of dots: what gives it its size.
+        self._sizers: list[Callable[[], object]] = []
         axes = {"bottom": self.x_axis, "left": self.y_axis}
         self.plot = pg.PlotWidget(background=theme.colours.card, axisItems=axes, enableMenu=False)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -59,14 +60,28 @@ class PlotView(View):
         self.area.disableAutoRange()
         self.plot.scene().sigMouseClicked.connect(self._on_click)
         self.legend = Legend()
-        self.picture = widgets.holding(widgets.column(self.plot, self.legend, spacing=0))
+        self._with_legend = widgets.column(self.plot, self.legend, spacing=0)
+        self._with_legend.setStretch(0, 1)
+        self.picture = widgets.holding(self._with_legend)
         top = [widgets.row(*controls, spacing=2, margin=2)] if controls else []
         self.setLayout(widgets.column(*top, self.picture, spacing=0, margin=2))
         self._range: object = None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """A plot that has a tall card to itself is not stretched out of shape."""
-        self.setContentsMargins(0, 0, 0, max(self.height() - round(1.4 * self.width()), 0))
+        """In a flat card the legend stands beside the plot."""
+        is_flat, ways = self.width() > 2.2 * self.height(), QBoxLayout.Direction
+        self._with_legend.setDirection(ways.LeftToRight if is_flat else ways.TopToBottom)
+        self._with_legend.setStretch(1, int(is_flat))
+
+    def rescale(self) -> None:
+        for sizer in (self.x_axis.rescale, self.y_axis.rescale, *self._sizers):
+            sizer()
+        super().rescale()
+
+    def sized(self, sizer: Callable[[], object]) -> None:
+        """Call it now, and whenever the scale changes."""
+        self._sizers.append(sizer)
+        sizer()
 
     def take_keys(self) -> None:
         """For a plot on which a click does something."""
@@ -86,9 +101,8 @@ class PlotView(View):
     def add_line(
         self, colour: str, width: float = 2, dashed: bool = False, alpha: float = 1
     ) -> Any:
-        line = pg.PlotCurveItem(
-            pen=theme.pen(colour, width, dashed, alpha), antialias=True, connect="finite"
-        )
+        line = pg.PlotCurveItem(antialias=True, connect="finite")
+        self.sized(lambda: line.setPen(theme.pen(colour, width, dashed, alpha)))
         # One smooth path of a thick pen is a hundred times slower than its segments.
         line.setSegmentedLineMode("off" if dashed else "on")
         return self.add(line)
@@ -98,9 +112,9 @@ class PlotView(View):
     ) -> Any:
         pen = theme.pen(colour, 2) if hollow else theme.pen(theme.colours.card)
         brush = None if hollow else theme.colour(colour)
-        return self.add(
-            pg.ScatterPlotItem(size=theme.px(size), symbol=symbol, pen=pen, brush=brush)
-        )
+        dots = self.add(pg.ScatterPlotItem(symbol=symbol, pen=pen, brush=brush))
+        self.sized(lambda: dots.setSize(theme.px(size)))
+        return dots
 
     def frame(self, across: Sequence[float], up: Sequence[float], x_name: str, y_name: str) -> None:
         ranges = _drawable(across), _drawable(up)

@@ -6,14 +6,16 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QBoxLayout
 
 from neurosim.data.encoding import class_name
+from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.pencil import Array
 from neurosim.lab import reconstruction
+from neurosim.lab.inside import seen_rows
 from neurosim.lab.plane import padded
 from neurosim.lab.reconstruction import Rebuilt
 from neurosim.language import show, show_list, tr
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.plots.legend import Key
-from neurosim.ui.plots.points import PointsView, plotted_rows
+from neurosim.ui.plots.points import PointsView
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.gallery import Thumbnail, inked
 from neurosim.ui.tables.reconstructions import rebuilt_look
@@ -45,7 +47,7 @@ class CodeView(PointsView):
         self.table.setAccessibleName(tr("What the point decodes to"))
         hint = widgets.label(tr("Drag across the plane to decode each point."), "faint")
         side = widgets.holding(widgets.column(hint, self.place, self.image, self.table, None))
-        side.setFixedWidth(theme.px(170))
+        side.setFixedWidth(theme.ui(170))
         column, beside = self.layout(), side.layout()
         assert isinstance(column, QBoxLayout)
         assert isinstance(beside, QBoxLayout)
@@ -59,9 +61,12 @@ class CodeView(PointsView):
         moment, book = self.session.moment, self.session.book
         layer = reconstruction.middle(moment.problem)
         assert layer is not None
-        rows = plotted_rows(moment.problem, 600)
+        rows = seen_rows(moment.problem, 600)
         self.legend.present(self._show(rows, reconstruction.encoded(moment, rows)))
-        across, up = (padded(values) for values in self.points.T)
+        # A bounded unit's whole range, or codes that start alike would look far apart.
+        kind = ACTIVATIONS[moment.shape.activation(layer, 0)]
+        reach = np.array(kind.levels if kind.bounded else ())
+        across, up = (padded(np.append(values, reach)) for values in self.points.T)
         self.frame(across, up, book.unit_name(layer, 0), book.unit_name(layer, 1))
         own = moment.trace.layers[layer].output[:, moment.column].astype(float)
         self._decode(own if self._point is None or moment.probe is not None else self._point)

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from neurosim.lab.inside import seen_rows
 from neurosim.lab.plane import padded
 from neurosim.language import tr
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.plots.base import tame
 from neurosim.ui.plots.brush import Brush
 from neurosim.ui.plots.legend import Key
-from neurosim.ui.plots.points import PointsView, plotted_rows
+from neurosim.ui.plots.points import PointsView
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.set_choice import target_choice
 
@@ -49,7 +50,7 @@ class CurveView(PointsView):
         self.targets.present(dict(enumerate(t.name for t in problem.targets)), self.target)
         self.brush.refresh()
         if self._plotted != (plotted := (plane, target.columns)):
-            self._plotted, rows = plotted, plotted_rows(problem)
+            self._plotted, rows = plotted, seen_rows(problem)
             heights = problem.project.data.rows.values[rows, target.columns[0]]
             self._keys = self.show_points(rows, np.column_stack([plane.points[rows, 0], heights]))
             self.name_levels()

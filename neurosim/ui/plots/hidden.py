@@ -1,20 +1,24 @@
-"""The data as a hidden layer sees it: each example placed by two of that layer's outputs."""
+"""The data as a hidden layer sees it: by two of its units, or by its two main directions."""
 
 from functools import partial
 
 import numpy as np
 
 from neurosim.engine.scores import evaluate
+from neurosim.lab import inside
 from neurosim.lab.plane import padded
-from neurosim.language import tr
+from neurosim.language import show_percent, tr
 from neurosim.ui.kit import shading
 from neurosim.ui.kit.fields import flat_choice
 from neurosim.ui.plots.base import Picture
-from neurosim.ui.plots.points import PointsView, plotted_rows
+from neurosim.ui.plots.legend import Key
+from neurosim.ui.plots.points import PointsView
 from neurosim.ui.plots.regions import class_shades
 from neurosim.ui.state.session import Session
 
 _SIDE = 64
+# In place of a unit.
+_MAIN = -1
 
 
 class HiddenView(PointsView):
@@ -22,31 +26,43 @@ class HiddenView(PointsView):
 
     def __init__(self, session: Session) -> None:
         # The layer counted back from the last hidden one, and the units on the two axes.
-        self._picks = [0, 0, 1]
+        self._picks = [0, _MAIN, 1]
         names = (tr("Layer"), tr("Unit across"), tr("Unit up"))
         self.choices = [flat_choice(partial(self._pick, i), name) for i, name in enumerate(names)]
         super().__init__(session, *self.choices, None)
         self.regions = self.add(Picture())
 
+    def start_afresh(self) -> None:
+        self._picks = [0, _MAIN, 1]
+
     def refresh(self) -> None:
         moment, book = self.session.moment, self.session.book
-        problem, shape = moment.problem, moment.shape
+        shape = moment.shape
         back = min(self._picks[0], shape.depth - 2)
         layer = shape.depth - 2 - back
         size = shape.sizes[layer + 1]
-        units = [min(unit, size - 1) for unit in self._picks[1:]]
+        units = [min(max(unit, _MAIN if size > 2 else 0), size - 1) for unit in self._picks[1:]]
         self.choices[0].present(
             {shape.depth - 2 - k: book.layer_name(k) for k in range(shape.depth - 1)}, back
         )
         names = {unit: book.unit_name(layer, unit) for unit in range(min(size, 200))}
-        for choice, unit in zip(self.choices[1:], units, strict=True):
-            choice.present(names, unit)
-        rows = plotted_rows(problem, 600)
-        network = evaluate(shape, moment.weights, problem.inputs[problem.examples.places[rows]])
-        points = np.nan_to_num(network.layers[layer].output[units].T.astype(float))
-        self.legend.present(self.show_points(rows, points))
+        self.choices[1].present(({_MAIN: tr("All units")} if size > 2 else {}) | names, units[0])
+        self.choices[2].present(names, units[1])
+        self.choices[2].setVisible(units[0] != _MAIN)
+        rows = inside.seen_rows(moment.problem, 600)
+        outputs, keys = inside.outputs(moment, rows, layer), []
+        if units[0] == _MAIN:
+            points, shares = inside.main_directions(outputs, self.points)
+            x_name, y_name = (
+                tr("direction {n} ({share})", n=n, share=show_percent(round(share, 2)))
+                for n, share in enumerate(shares, 1)
+            )
+            keys.append(Key(tr("the 2 directions in which {n} units vary most", n=size)))
+        else:
+            points, (x_name, y_name) = outputs[:, units], (names[unit] for unit in units)
+        self.legend.present(self.show_points(rows, points) + keys)
         across, up = (padded(values) for values in self.points.T)
-        self.frame(across, up, names[units[0]], names[units[1]])
+        self.frame(across, up, x_name, y_name)
         self.show_ring(next(iter(points[rows == moment.row]), None))
         # With just two units in the layer, the layers above decide on this very plane.
         whole = size == 2 and units[0] != units[1] and shape.heads[0].levels is not None

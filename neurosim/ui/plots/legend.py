@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent, QTransform
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
 from neurosim.ui.kit import theme
@@ -32,7 +32,11 @@ def draw_mark(painter: QPainter, place: QPointF, size: float, key: Key) -> None:
     painter.drawPath(QTransform(size, 0, 0, size, place.x(), place.y()).map(Symbols[key.mark]))
 
 
-class Legend(QWidget):
+def _font() -> QFont:
+    return theme.font(10 if theme.presenting else 12)
+
+
+class Legend(QWidget, theme.Scaled):
     def __init__(self) -> None:
         super().__init__()
         self.keys: Sequence[Key] = ()
@@ -43,6 +47,9 @@ class Legend(QWidget):
             self.keys = keys
             self._lay_out()
 
+    def rescale(self) -> None:
+        self._lay_out()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
 
@@ -50,14 +57,16 @@ class Legend(QWidget):
         size, height = theme.px(10), theme.px(17)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(theme.font(12))
+            painter.setFont(_font())
             for key, place in zip(self.keys, self._places, strict=True):
                 middle = place + QPointF(theme.px(8), height / 2)
                 if key.mark in Symbols:
                     draw_mark(painter, middle, size, key)
                 elif key.mark:
                     painter.setPen(theme.pen(key.colour, 2, key.mark == "dashed"))
-                    painter.drawLine(middle - QPointF(8, 0), middle + QPointF(8, 0))
+                    painter.drawLine(
+                        middle - QPointF(theme.px(8), 0), middle + QPointF(theme.px(8), 0)
+                    )
                 left = place.x() + theme.px(20) * bool(key.mark)
                 text = painter.fontMetrics().elidedText(
                     key.text, Qt.TextElideMode.ElideRight, round(self.width() - left)
@@ -70,7 +79,7 @@ class Legend(QWidget):
                 )
 
     def _lay_out(self) -> None:
-        measure, height = QFontMetrics(theme.font(12)).horizontalAdvance, theme.px(17)
+        measure, height = QFontMetrics(_font()).horizontalAdvance, theme.px(17)
         x, y, self._places = 10, 0, []
         for key in self.keys:
             width = measure(key.text) + theme.px(20) * bool(key.mark)

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QTransform
 
 from neurosim.data.generators import TRUE_LINE
 from neurosim.engine.activations import ACTIVATIONS
@@ -58,6 +59,7 @@ class NeuronLine:
         self.before = view.add_line(theme.colours.faint, 1.5, dashed=True)
         self.truth = view.add_line(theme.colours.good, 2.5, dashed=True)
         self.now = view.add_line(theme.colours.ink)
+        self.equation = view.add(_Equation())
         self.handles = [view.add(_Handle(partial(self._drag, index))) for index in range(2)]
         # The handles' places, which stay under the pointer while one is dragged.
         self.grips = np.zeros((0, 2))
@@ -66,7 +68,7 @@ class NeuronLine:
     def refresh(self, across: Sequence[float], up: Sequence[float]) -> list[Key]:
         session, moment, plane = self._session, self._session.moment, self._session.plane
         ends: dict[Any, Array] = {self.before: np.zeros((0, 2)), self.now: np.zeros((0, 2))}
-        keys = []
+        keys, text = [], ""
         if has_line(moment, plane):
             order = [list(moment.problem.encoder.columns).index(axis) for axis in plane.axes] + [2]
             lines = {self.now: ("", moment.weights, theme.colours.ink, "line")}
@@ -92,6 +94,8 @@ class NeuronLine:
             keys.append(Key(tr("the true line"), theme.colours.good, "dashed"))
         for item, points in ends.items():
             item.setData(*points.T)
+        is_read = len(ends[self.now]) and not session.playback.racing
+        self.equation.present(text if is_read else "", ends[self.now], self._view.landmarks())
         if not self._dragging:
             points = ends[self.now]
             self.grips = np.array([[0.8, 0.2], [0.2, 0.8]]) @ points if len(points) else points
@@ -101,7 +105,7 @@ class NeuronLine:
         for index, handle in enumerate(self.handles):
             handle.setVisible(movable)
             if movable:
-                handle.setData(pos=self.grips[index, None])
+                handle.setData(pos=self.grips[index, None], size=theme.px(11))
         return keys
 
     def _drag(self, index: int, event: Any) -> None:
@@ -128,10 +132,60 @@ class NeuronLine:
             )
 
 
+class _Equation(pg.GraphicsObject):
+    """Written along the line, where it covers the fewest points, if the plot has room for it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text, self._ends, self._marks = "", np.zeros((0, 2)), np.zeros((0, 2))
+        self.setZValue(4)
+
+    def present(self, text: str, ends: Array, marks: Array) -> None:
+        self.prepareGeometryChange()
+        self.text, self._ends, self._marks = text, ends, marks[:: len(marks) // 60 + 1]
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.viewRect() or QRectF())
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if self.text:
+            any(self._write(painter, theme.font(size, True)) for size in (12, 10, 8.5))
+
+    def _write(self, painter: QPainter, font: QFont) -> bool:
+        world = painter.worldTransform()
+        line = QLineF(
+            *sorted((world.map(QPointF(*end)) for end in self._ends.tolist()), key=QPointF.x)
+        )
+        box = QRectF(QFontMetrics(font).boundingRect(self.text)).adjusted(-3, 0, 4, 0)
+        place = QTransform.fromTranslate(line.center().x(), line.center().y()).rotate(-line.angle())
+        gap = box.height() / 2 + theme.px(9)
+        boxes = (
+            box.translated(QPointF(along * line.length(), side * gap) - box.center())
+            for along in (0, 0.15, -0.15, 0.3, -0.3)
+            for side in (-1, 1)
+        )
+        sight, back = world.mapRect(self.viewRect()), world * place.inverted()[0]
+        marks, pad = [back.map(QPointF(*mark)) for mark in self._marks.tolist()], theme.px(6)
+
+        def covered(box: QRectF) -> int:
+            return sum(map(box.adjusted(-pad, -pad, pad, pad).contains, marks))
+
+        if best := min(
+            (k for k in boxes if sight.contains(place.mapRect(k))), key=covered, default=None
+        ):
+            painter.setWorldTransform(place)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(best, theme.colour(theme.colours.card, 0.7))
+            painter.setFont(font)
+            painter.setPen(theme.colour(theme.colours.ink))
+            painter.drawText(best, Qt.AlignmentFlag.AlignCenter, self.text)
+        return best is not None
+
+
 class _Handle(pg.ScatterPlotItem):
     def __init__(self, drag: Callable[[Any], None]) -> None:
         super().__init__(
-            size=theme.px(11),
             pen=theme.pen(theme.colours.ink, 1.5),
             brush=theme.colour(theme.colours.card),
             symbol="d",

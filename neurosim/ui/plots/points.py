@@ -9,23 +9,16 @@ from PySide6.QtGui import QBrush, QColor
 from PySide6.QtWidgets import QBoxLayout, QGraphicsItem, QWidget
 
 from neurosim.data.encoding import class_name
-from neurosim.data.split import TEST, VALIDATION, sample
+from neurosim.data.split import TEST, VALIDATION
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import true_classes
 from neurosim.language import show_count, tr
-from neurosim.project.problem import Problem
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.plots.base import PlotView, tame
 from neurosim.ui.plots.legend import Key, symbol_of
 from neurosim.ui.state.session import Session
 
-MOST_POINTS = 3000
 _MOST_KEYS = 10
-
-
-def plotted_rows(problem: Problem, most: int = MOST_POINTS) -> Array:
-    """Training and validation rows; a sample if there are very many."""
-    return sample(problem.project.data, np.flatnonzero(problem.examples.sets < TEST), most)
 
 
 class PointsView(PlotView):
@@ -69,7 +62,8 @@ class PointsView(PlotView):
         problem = self.session.moment.problem
         self.rows, self.points = rows, tame(points)
         held = problem.examples.sets[rows] == VALIDATION
-        size = theme.px(14 if len(rows) <= 16 else 8 if len(rows) <= 600 else 5)
+        size = 14 if len(rows) <= 16 else 8 if len(rows) <= 600 else 5
+        size = round(size * theme.scale**0.6)
         for key in {*self._groups, *zip(classes.tolist(), held.tolist(), strict=True)}:
             chosen = self.points[(classes == key[0]) & (held == key[1])]
             self._group(*key).setData(pos=chosen, size=size)
@@ -91,7 +85,8 @@ class PointsView(PlotView):
                 [[(c, class_name(data, column, c)[:10]) for c in codes]] if named else None
             )
             if axis is self.y_axis:
-                axis.setWidth(theme.px(92 if named else 56))
+                axis.depth = 92 if named else 56
+                axis.rescale()
 
     def tint_points(self, shades: Array) -> None:
         """Colour the points of a numeric target, one 0xffRRGGBB value each."""

@@ -7,13 +7,14 @@ import numpy as np
 from neurosim.engine.activations import JUMPS
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array
+from neurosim.lab.inside import seen_rows
 from neurosim.language import show, tr
 from neurosim.ui.kit import shading, theme
 from neurosim.ui.plots.base import Picture
 from neurosim.ui.plots.brush import Brush
 from neurosim.ui.plots.legend import Key
 from neurosim.ui.plots.line import NeuronLine
-from neurosim.ui.plots.points import PointsView, plotted_rows
+from neurosim.ui.plots.points import PointsView
 from neurosim.ui.plots.slices import SliceControls
 from neurosim.ui.state.responses import centred
 from neurosim.ui.state.session import Session
@@ -63,9 +64,14 @@ class RegionsView(PointsView):
             self._controlled = problem, plane
             self.brush.refresh()
             self.slice.refresh()
-        plotted = (replace(plane, held=()), problem.shape.heads, self.session.book.target)
+        plotted = (
+            replace(plane, held=()),
+            problem.shape.heads,
+            self.session.book.target,
+            theme.scale,
+        )
         if self._plotted != plotted:
-            self._plotted, rows = plotted, plotted_rows(problem)
+            self._plotted, rows = plotted, seen_rows(problem)
             self._keys = self.show_points(rows, _on_plane(plane.points[rows]))
             self.y_axis.setStyle(showValues=not flat)
             self.name_levels()
@@ -96,12 +102,14 @@ class RegionsView(PointsView):
         low, high = float(cells.min()), float(cells.max())
 
         def shade(values: Array, strength: float) -> Array:
-            return shading.two_sided((2 * values - low - high) / (high - low or 1), strength)
+            return shading.two_sided(
+                (2 * values - low - high) / (high - low or 1) + (low == high), strength
+            )
 
         if self._tinted != self._plotted:
             self._tinted = self._plotted
             self.tint_points(shade(cells, 1))
-        ends = enumerate((low, high))
+        ends = list(enumerate((low, high)))[low == high :]
         keys = [
             Key(f"{target.name} = {show(value, 2)}", theme.class_colour(i), "s")
             for i, value in ends

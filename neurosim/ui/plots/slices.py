@@ -66,7 +66,7 @@ class SliceControls(QWidget):
     def _build(self, columns: list[int]) -> None:
         plane, grid = self._session.plane, QGridLayout()
         data, self.sliders = plane.examples.data, {}
-        grid.setContentsMargins(theme.px(8), 0, theme.px(8), 0)
+        grid.setContentsMargins(theme.ui(8), 0, theme.ui(8), 0)
         grid.setVerticalSpacing(0)
         for row, column in enumerate(columns):
             notches, name = plane.levels(column), pretty(data.columns[column])
@@ -78,14 +78,14 @@ class SliceControls(QWidget):
             slider.setMaximum(len(notches) - 1)
             slider.valueChanged.connect(partial(self._slide, column))
             title, label = (widgets.label(text, "faint", wrap=False) for text in (name, ""))
-            title.setMaximumWidth(theme.px(130))
-            label.setFixedWidth(theme.px(64))
+            title.setMaximumWidth(theme.ui(130))
+            label.setFixedWidth(theme.ui(64))
             for place, widget in enumerate((title, slider, label)):
                 grid.addWidget(widget, row, place)
-            grid.setRowMinimumHeight(row, theme.px(22))
+            grid.setRowMinimumHeight(row, theme.ui(22))
             self.sliders[column] = slider, label, notches
         self._area.setWidget(widgets.holding(grid))
-        self._area.setFixedHeight(theme.px(22) * min(len(columns), _IN_SIGHT) + 2)
+        self._area.setFixedHeight(theme.ui(22) * min(len(columns), _IN_SIGHT) + 2)
 
     def _fold(self) -> None:
         self._plane = None

@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QWidget
 from neurosim.data.split import VALIDATION
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import true_classes
+from neurosim.lab.inside import seen_rows
 from neurosim.lab.plane import padded, varied_columns
 from neurosim.language import tr
 from neurosim.project.problem import Problem
 from neurosim.ui.kit import shading, theme
 from neurosim.ui.plots.legend import Key, draw_mark, symbol_of
-from neurosim.ui.plots.points import plotted_rows
 from neurosim.ui.plots.regions import class_shades
 from neurosim.ui.state.session import Session
 
@@ -99,7 +99,7 @@ class Thumbnails(QWidget):
         plane, head = self._session.plane.carried_to(problem.examples), problem.shape.heads[0]
         side = int(np.clip(np.sqrt(_BUDGET / problem.shape.products / len(self.tiles)), 12, 96))
         network = plane.respond(problem.shape, tile.weights, side)
-        rows, target = plotted_rows(problem, _MOST_POINTS), problem.targets[0]
+        rows, target = seen_rows(problem, _MOST_POINTS), problem.targets[0]
         heights = problem.project.data.rows.values[rows, target.columns[0]]
         flat, is_curve = len(plane.axes) == 1, len(plane.axes) == 1 and not head.levels
         points = np.column_stack([plane.points[rows], heights * is_curve])[:, :2]

@@ -17,7 +17,7 @@ from neurosim.ui.state.session import Session
 
 def labelled(text: str, field: QWidget, tip: str = "") -> QWidget:
     # A list may be wider, to show a long name whole.
-    (field.setMinimumWidth if isinstance(field, Choice) else field.setFixedWidth)(theme.px(148))
+    (field.setMinimumWidth if isinstance(field, Choice) else field.setFixedWidth)(theme.ui(148))
     name = widgets.label(text)
     name.setToolTip(widgets.as_tip(tip))
     layout = widgets.row(name, widgets.described(field, text, tip))

@@ -43,7 +43,7 @@ def show_about(window: QWidget) -> None:
     texts = notices()
     dialog = QDialog(window)
     dialog.setWindowTitle(tr("About neurosim"))
-    logo, side = widgets.label(), theme.px(56)
+    logo, side = widgets.label(), theme.ui(56)
     logo.setPixmap(QIcon(str(Path(RESOURCES, "icons", "neurosim.svg"))).pixmap(side, side))
     head = widgets.column(
         widgets.label(f"neurosim {__version__}", "heading"),
@@ -59,8 +59,8 @@ def show_about(window: QWidget) -> None:
         QListWidget(), tr("Licences and credits"), tr("Choose a part to read its licence.")
     )
     parts.addItems(list(texts))
-    parts.setSpacing(theme.px(2))
-    parts.setFixedWidth(theme.px(190))
+    parts.setSpacing(theme.ui(2))
+    parts.setFixedWidth(theme.ui(190))
     parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     page = widgets.described(
         QTextBrowser(), tr("Licence text"), tr("Licences are shown in their original language.")
@@ -72,6 +72,6 @@ def show_about(window: QWidget) -> None:
     layout = widgets.column(top, body, widgets.row(None, close), spacing=12, margin=16)
     layout.setStretch(1, 1)
     dialog.setLayout(layout)
-    dialog.resize(min(theme.px(880), window.width()), min(theme.px(580), window.height()))
+    dialog.resize(min(theme.ui(880), window.width()), min(theme.ui(580), window.height()))
     dialog.exec()
     dialog.deleteLater()

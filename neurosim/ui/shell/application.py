@@ -72,7 +72,9 @@ def launch(path: str | None, language: str | None) -> int:
     theme.suit_screen(screen.width(), screen.height())
     window = Window(Bench.of(examples.EXAMPLES[examples.FIRST].project()))
     room = window.screen().availableSize()
-    if room.width() <= window.width() or room.height() <= window.height():
+    if window.restoreGeometry(remembered.geometry):
+        window.setWindowState(window.windowState() & ~Qt.WindowState.WindowFullScreen)
+    elif room.width() <= 1920:
         window.resize(room)
         window.setWindowState(Qt.WindowState.WindowMaximized)
     sys.excepthook = CrashGuard(window).catch

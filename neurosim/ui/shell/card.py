@@ -48,15 +48,15 @@ class Card(QWidget):
         self._corner = widgets.row(spacing=0)
         parts = (*self.tabs.values(), self.more, None, self._corner)
         head = widgets.row(*parts, *([self.enlarge] if enlarges else []), spacing=4)
-        head.setContentsMargins(theme.px(8), 0, theme.px(4), 0)
+        head.setContentsMargins(theme.ui(8), 0, theme.ui(4), 0)
         self._head = widgets.holding(head, "cardHead")
-        self._head.setFixedHeight(theme.px(33))
+        self._head.setFixedHeight(theme.ui(33))
         self._head.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._stack = QStackedLayout()
         column = widgets.column(self._head, self._stack, spacing=0, margin=1)
         column.setStretch(1, 1)
         self.setLayout(column)
-        self.setMinimumSize(theme.px(180), theme.px(110))
+        self.setMinimumSize(theme.ui(180), theme.ui(110))
         for watched in (self._head, *self.tabs.values()):
             watched.installEventFilter(self)
 
@@ -140,7 +140,7 @@ class Card(QWidget):
         """Show the tabs that fit, always with the current one. The rest go in a menu."""
         corner = self.views[self.current].corner if self.current in self.views else None
         beside = [w for w in (corner, self.enlarge) if w and w.parent()]
-        room = self.width() - theme.px(16) - sum(w.sizeHint().width() + 4 for w in beside)
+        room = self.width() - theme.ui(16) - sum(w.sizeHint().width() + 4 for w in beside)
         widths = {key: self.tabs[key].sizeHint().width() + 4 for key in self.offered}
         shown = list(self.offered)
         if sum(widths.values()) > room:

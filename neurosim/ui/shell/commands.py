@@ -96,9 +96,11 @@ def mark(frame: Frame) -> None:
 
 
 def print_worksheets(frame: Frame) -> None:
+    from neurosim.export.worksheets import check_by_hand
     from neurosim.ui.files.worksheets import WorksheetDialog
 
-    WorksheetDialog(frame, frame.session).open()
+    if dialogs.guarded(frame, partial(check_by_hand, frame.session.moment.problem)):
+        WorksheetDialog(frame, frame.session).open()
 
 
 def show_help(frame: Frame, title: str, name: str) -> None:

@@ -2,41 +2,62 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from neurosim.ui.experiments.diagnoses import DiagnosesBar
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.notice import Notice
+from neurosim.ui.shell import walls
 from neurosim.ui.shell.card import Card
+from neurosim.ui.shell.walls import WALLS, Wall
 from neurosim.ui.state.panes import PANES
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 
+Edges = tuple[tuple[int, ...], ...]
+_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+_FREE_PLAY = None, False, False
+# The width that a neuron's drawing and the handout's table need, and the least for a plot.
+_WORKING_WIDTH, _PLOT_WIDTH = 475, 170
+
 
 class Desk(QWidget):
-    def __init__(self, session: Session, presenting: bool = False) -> None:
+    # One card has come to fill the window, or has gone back.
+    rearranged = Signal()
+
+    def __init__(self, session: Session, edges: Edges = ()) -> None:
+        """`edges` are the sizes of its splitters outside lessons."""
         super().__init__()
         self.setObjectName("desk")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._session = session
-        self._is_set_out, self._presenting = False, presenting
-        self._layout: object = (None, False, False)
+        self._is_set_out = self._presenting = False
+        # The wall that is shown, and the one that the teacher picked.
+        self.wall: Wall | None = None
+        self.picked: Wall | None = None
+        # What the cards are laid out for; and, for each such state, the sizes that it was left in.
+        self._layout: object = None
+        self._left: dict[object, Edges] = {_FREE_PLAY: edges}
         session.changed.connect(self.review)
         self.cards = {
             name: Card(session, panes, name != "settings") for name, panes in PANES.items()
         }
         self.enlarged: Card | None = None
         settings, network, tables, space, progress = self.cards.values()
-        self.middle = _split(Qt.Orientation.Vertical, {network: 464, tables: 206})
-        self.right = _split(Qt.Orientation.Vertical, {space: 415, progress: 255})
+        self.middle = _split(_DOWN, {network: 464, tables: 206})
+        self.right = _split(_DOWN, {space: 415, progress: 255})
         self.diagnoses = DiagnosesBar(session)
-        self.views = _split(Qt.Orientation.Horizontal, {self.middle: 690, self.right: 362})
+        self.views = _split(_ACROSS, {self.middle: 690, self.right: 362})
         layout = widgets.column(self.views, self.diagnoses)
         layout.setStretch(0, 1)
         self._work = widgets.holding(layout)
-        self.across = _split(Qt.Orientation.Horizontal, {settings: theme.px(282), self._work: 1060})
+        self.across = _split(_ACROSS, {settings: theme.ui(282), self._work: 1060})
         self.across.setStretchFactor(0, 0)
+        self._splitters = self.across, self.views, self.middle, self.right
+        self._has_own_edges = False
+        for splitter in self._splitters:
+            splitter.splitterMoved.connect(self._own_edges)
         self.setLayout(widgets.row(self.across, margin=8))
         self.notice = Notice(self, network)
         for card in self.cards.values():
@@ -56,20 +77,65 @@ class Desk(QWidget):
             card.review()
             if self._is_set_out and not card.views:
                 card.front()
-        self._arrange()
-        if (
-            layout := (
-                self._session.tutor.page,
-                self._session.tutor.editing,
-                bool(self._session.tutor.table_question),
-            )
-        ) != self._layout:
+        tutor = self._session.tutor
+        is_new = self._layout != (layout := (tutor.page, tutor.editing, bool(tutor.table_question)))
+        if is_new:
+            self._left = {_FREE_PLAY: self.edges}
             self._layout = layout
-            self._suit_page()
+        self._arrange()
+        if is_new:
+            self.suit_room()
+            self._fill_experiment()
+
+    @property
+    def offered(self) -> list[str]:
+        """The cards that have a view."""
+        return [name for name, card in self.cards.items() if card.offered]
+
+    @property
+    def edges(self) -> Edges:
+        self._note_edges()
+        return self._left[_FREE_PLAY]
+
+    def present(self, presenting: bool, wall: Wall | None = None) -> None:
+        """With no wall picked, each page gets the one that suits it."""
+        self._note_edges()
+        self._presenting, self.picked = presenting, wall
+        if wall and self.enlarged:
+            self.enlarge(None)
+        self._arrange()
+        self.suit_room()
+
+    def suit_room(self) -> None:
+        """A lesson's text needs a wider card, and a table to fill in needs half of the height."""
+        self._has_own_edges = False
+        if self.wall:
+            self._suit_wall(self.wall.cards(self.offered))
+            return
+        for splitter, way in ((self.views, _ACROSS), (self.right, _DOWN)):
+            splitter.setOrientation(way)
+        tutor, width = self._session.tutor, max(self.window().width(), 1000)
+        side = theme.ui(340 if tutor.editing else 282)
+        side = min(theme.px(340), width // 3) if tutor.page and not self.enlarged else side
+        rest = width - 32 - side
+        # With no table under the network, the plots can have more of the width.
+        spare = not self.cards["tables"].offered and self.cards["network"].current == "network"
+        right = round(rest * (0.41 if spare else 0.33))
+        tall = tutor.table_question or (tutor.page and {"runs", "compare"} <= {*tutor.page.panes})
+        usual = (
+            (side, rest + 8),
+            (rest - right, right),
+            (360, 310) if tall else (432, 238),
+            (380, 290) if tutor.page else (415, 255),
+        )
+        left = self._left.get(self._layout) or usual
+        for splitter, sizes, own in zip(self._splitters, usual, left, strict=False):
+            splitter.setSizes(list(own if len(own) == 2 and all(own) else sizes))
 
     def bring_forward(self, key: str) -> Card:
         card = next(card for card in self.cards.values() if key in card.panes)
         card.open(key)
+        self._bring_to_wall(card)
         return card
 
     def view(self, key: str) -> View:
@@ -88,6 +154,7 @@ class Desk(QWidget):
     def enter(self, card: Card) -> None:
         if self.enlarged not in (None, card):
             self.enlarge(None)
+        self._bring_to_wall(card)
         card.enter()
 
     def enlarge(self, card: Card | None) -> None:
@@ -95,37 +162,55 @@ class Desk(QWidget):
         for each in self.cards.values():
             each.show_enlarged(each is self.enlarged)
         self._arrange()
+        self.rearranged.emit()
 
     def stretch(self, across: int, down: int) -> None:
         """Move an edge of the card in hand, as dragging it would."""
         part: QWidget | None = self.card_in_hand
-        wanted = Qt.Orientation.Horizontal if across else Qt.Orientation.Vertical
+        wanted = _ACROSS if across else _DOWN
         while part and part.isVisible() and isinstance(splitter := part.parentWidget(), QSplitter):
             if splitter.orientation() == wanted:
                 sizes = splitter.sizes()
                 shown = [i for i, size in enumerate(sizes) if size]
                 # The last part has only the edge before it.
                 place = min(shown.index(splitter.indexOf(part)), len(shown) - 2)
-                sizes[shown[place]] += (amount := theme.px(40) * (across or down))
+                sizes[shown[place]] += (amount := theme.ui(40) * (across or down))
                 sizes[shown[place + 1]] -= amount
                 splitter.setSizes([max(size, 1) for size in sizes])
+                self._own_edges()
             part = splitter
 
-    def _suit_page(self) -> None:
-        """A lesson's text needs a wider card, and a table to fill in needs half of the height."""
-        tutor = self._session.tutor
-        wide = (tutor.page or tutor.editing) and not self._presenting
-        side = theme.px(340 if wide else 250 if self._presenting else 282)
-        rest = max(self.window().width(), 1000) - 32 - side
-        # With no table under the network, the plots can have more of the width.
-        spare = not self.cards["tables"].offered and self.cards["network"].current == "network"
-        right = round(rest * (0.41 if spare else 0.29 if self._presenting else 0.33))
-        self.across.setSizes([side, rest + 8])
-        self.views.setSizes([rest - right, right])
-        tall = tutor.table_question or (tutor.page and {"runs", "compare"} <= {*tutor.page.panes})
-        self.middle.setSizes([360, 310] if tall else [464, 206])
-        self.right.setSizes([380, 290] if tutor.page else [415, 255])
-        compare = tutor.page and tutor.page.compare
+    def _bring_to_wall(self, card: Card) -> None:
+        (name,) = (name for name, each in self.cards.items() if each is card)
+        if self.wall and name not in self.wall.cards(self.offered):
+            self.present(True, next((w for w in WALLS if name in w.cards(self.offered)), self.wall))
+
+    def _own_edges(self) -> None:
+        self._has_own_edges = not (self.wall or self.enlarged)
+        self._note_edges()
+
+    def _note_edges(self) -> None:
+        """Only sizes that the user chose are kept."""
+        if self._has_own_edges and not (self.wall or self.enlarged):
+            self._left[self._layout] = tuple(tuple(each.sizes()) for each in self._splitters)
+
+    def _suit_wall(self, cards: list[str]) -> None:
+        """A table or a drawing gets the width it needs. A plot has the rest, or goes below."""
+        width, height = self.window().width() - 24, self.window().height()
+        is_pictures = self._session.project.data.image is not None
+        is_wide = cards[0] == "tables" and not self._session.moment.problem.is_neuron
+        needed = round(0.66 * width) if is_pictures and not is_wide else theme.px(_WORKING_WIDTH)
+        is_stacked = is_wide or width - needed < theme.px(_PLOT_WIDTH) - 20
+        self.views.setOrientation(_DOWN if is_stacked else _ACROSS)
+        self.right.setOrientation(_ACROSS)
+        self.views.setSizes([height // 2] * 2 if is_stacked else [needed, width - needed])
+        self.across.setSizes([round(0.55 * width), round(0.45 * width)])
+        self.middle.setSizes([height // 2] * 2)
+        self.right.setSizes([width // 2] * 2)
+
+    def _fill_experiment(self) -> None:
+        page = self._session.tutor.page
+        compare = page and page.compare
         if compare and (experiment := getattr(self.cards["network"].front(), "experiment", None)):
             self._session.attempt(partial(experiment.suit_page, compare))
 
@@ -133,14 +218,16 @@ class Desk(QWidget):
         """A card with nothing to offer gives up its room."""
         if self.enlarged and not self.enlarged.offered:
             self.enlarge(None)
-        for card in self.cards.values():
-            # On most projectors, large type leaves no room for the settings.
-            spare = (
-                self._presenting
-                and card.current.endswith("_settings")
-                and self.screen().size().width() < 1700
-            )
-            card.setHidden(spare or not card.offered or self.enlarged not in (None, card))
+        shown, before = self.offered, self.wall
+        self.wall = None
+        if self._presenting and shown:
+            fits = self.picked and self.picked.cards(shown)
+            self.wall = self.picked if self.picked and fits else walls.best(self._session, shown)
+            shown = self.wall.cards(shown)
+        for name, card in self.cards.items():
+            card.setHidden(card is not self.enlarged if self.enlarged else name not in shown)
+        if self.wall and before and self.wall is not before:
+            self._suit_wall(shown)
         _, *others = self.cards.values()
         for splitter, cards in ((self.middle, others[:2]), (self.right, others[2:])):
             splitter.setHidden(all(card.isHidden() for card in cards))

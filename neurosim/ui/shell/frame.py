@@ -7,6 +7,7 @@ from neurosim.lab.bench import Bench
 from neurosim.ui.files.documents import Documents
 from neurosim.ui.kit import preferences
 from neurosim.ui.shell.desk import Desk
+from neurosim.ui.state.clicker import Clicker
 from neurosim.ui.state.session import Session
 
 
@@ -15,6 +16,7 @@ class Frame(QMainWindow):
     work_wanted = Signal()
     language_wanted = Signal(str)
     theme_wanted = Signal(str)
+    text_size_wanted = Signal(float)
     presenting_wanted = Signal(bool)
 
     # Both are made anew when the language, the theme or the size of type changes.
@@ -25,7 +27,10 @@ class Frame(QMainWindow):
         super().__init__()
         self.session = Session(bench)
         self.documents = Documents(self, self.session)
-        self.theme_name: str = preferences.read().theme
+        remembered = preferences.read()
+        self.theme_name: str = remembered.theme
+        self.text_size, self.session.animates = remembered.text_size, remembered.animates
+        self.clicker = Clicker(self.session)
         self.presenting = False
         # Something has been opened, to which the start screen can go back.
         self.has_work = False

@@ -12,6 +12,7 @@ from neurosim import RESOURCES
 from neurosim.language import tr, words
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.keys import keys_here
+from neurosim.ui.kit.mnemonics import unmarked
 from neurosim.ui.kit.page import Page
 from neurosim.ui.shell.frame import Frame
 
@@ -23,7 +24,7 @@ class HelpDialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.page = Page(title)
-        self.page.setFont(theme.font(14))
+        self.page.setFont(theme.ui_font(14))
         if name:
             with open(
                 os.path.join(RESOURCES, "help", words.current().code, f"{name}.md"),
@@ -42,7 +43,7 @@ class HelpDialog(QDialog):
             )
         )
         self.resize(
-            min(window.width() - 40, theme.px(720)), min(window.height() - 40, theme.px(640))
+            min(window.width() - 40, theme.ui(720)), min(window.height() - 40, theme.ui(640))
         )
 
 
@@ -64,7 +65,8 @@ def _shortcuts(window: Frame) -> str:
         tr("Everywhere"): [
             (_named("Tab"), tr("Go to the next control")),
             (_named("Esc"), tr("Leave an enlarged panel, a presentation or the list of lessons")),
-            (pages, tr("In a presentation: one step forward or back")),
+            (pages, tr("In a presentation: step forward or back, and then turn the page")),
+            ("1 … 6", tr("In a presentation: pick what is on the wall")),
         ],
         tr("Network"): [
             (arrows, tr("Go to the next number")),
@@ -92,7 +94,7 @@ def _shortcuts(window: Frame) -> str:
             (pages, tr("Jump to the next point, or to a handle of the line")),
             (tr("Enter"), tr("Click")),
         ],
-        tr("Menus"): [(_named(action.shortcut()), action.text()) for action in actions],
+        tr("Menus"): [(_named(action.shortcut()), unmarked(action.text())) for action in actions],
     }
     body = "".join(
         f'<tr><td colspan="2" style="padding-top:12px"><h3>{escape(title)}</h3></td></tr>'

@@ -1,11 +1,12 @@
 """The menu bar, and with it the keyboard shortcuts."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from neurosim.data.builtin import DATA_SETS
@@ -14,12 +15,13 @@ from neurosim.language import tr, words
 from neurosim.project.examples import EXAMPLES, FIRST
 from neurosim.ui.canvas import menus
 from neurosim.ui.canvas.view import NetworkView
-from neurosim.ui.kit import preferences, theme, widgets
+from neurosim.ui.kit import mnemonics, preferences, theme, widgets
 from neurosim.ui.kit.fields import Field
 from neurosim.ui.kit.keys import keys_here
 from neurosim.ui.shell import commands
 from neurosim.ui.shell.frame import Frame
 from neurosim.ui.shell.transport import fill_grains, fill_paces
+from neurosim.ui.shell.walls import WALLS, Wall
 from neurosim.ui.state.panes import CARD_TITLES
 
 Keys = QKeySequence.StandardKey
@@ -31,6 +33,8 @@ class Menus(QMenuBar):
         self._window, self._session = window, window.session
         # Each action that is not always possible, with its test.
         self._conditions: dict[QAction, Callable[[], bool]] = {}
+        # The keys that work only in a presentation.
+        self._wall_keys: list[QShortcut] = []
         self._file(self.addMenu(tr("&File")))
         self._edit(self.addMenu(tr("&Edit")))
         self._data(self.addMenu(tr("&Data")))
@@ -47,7 +51,12 @@ class Menus(QMenuBar):
             tr("The whole simulator, with nothing hidden"),
         )
         lessons = widgets.tool(tr("All lessons"), window.start_wanted.emit)
-        self.ways_out = widgets.holding(widgets.row(lessons, free_play, margin=2))
+        self._wall = widgets.menu_tool(
+            tr("On the wall"), self._fill_walls, tr("The keys 1 to 6 pick what the class sees")
+        )
+        self.ways_out = widgets.holding(widgets.row(self._wall, lessons, free_play, margin=2))
+        for menu in self.findChildren(QMenu):
+            mnemonics.give(menu)
         # Qt hands the corner of the bar it replaces on to this one, so the corner comes second.
         window.setMenuBar(self)
         if self.isNativeMenuBar():
@@ -84,7 +93,15 @@ class Menus(QMenuBar):
             self._conditions[made] = when
         return made
 
+    def present(self, presenting: bool) -> None:
+        self._presentation.setChecked(presenting)
+        self._wall.setVisible(presenting)
+        self.setCornerWidget(self.cornerWidget())
+        for key in self._wall_keys:
+            key.setEnabled(presenting)
+
     def retire(self) -> None:
+        self.present(False)
         self._session.changed.disconnect(self._enable)
         self.ways_out.hide()
         self.ways_out.deleteLater()
@@ -150,19 +167,26 @@ class Menus(QMenuBar):
 
     def _view(self, menu: QMenu) -> None:
         window = self._window
-        self.add(menu, tr("Zoom in"), partial(self._zoom, 1.25), Keys.ZoomIn, "Ctrl+=")
-        self.add(menu, tr("Zoom out"), partial(self._zoom, 0.8), Keys.ZoomOut)
-        self.add(menu, tr("Fit the network"), partial(self._zoom, 0), "Ctrl+0")
+        self.add(menu, tr("Larger text"), partial(self._size_text, 1), Keys.ZoomIn, "Ctrl+=")
+        self.add(menu, tr("Smaller text"), partial(self._size_text, -1), Keys.ZoomOut)
+        self.add(menu, tr("Usual text size"), partial(window.text_size_wanted.emit, 1), "Ctrl+0")
+        menu.addSeparator()
+        self.add(menu, tr("Zoom in"), partial(self._zoom, 1.25), "Alt++", "Alt+=")
+        self.add(menu, tr("Zoom out"), partial(self._zoom, 0.8), "Alt+-")
+        self.add(menu, tr("Fit the network"), partial(self._zoom, 0), "Alt+0")
         menu.addSeparator()
         self._panels(menu.addMenu(tr("Panels")))
-        presentation = self.add(
+        self._presentation = self.add(
             menu,
             tr("Presentation"),
-            partial(window.presenting_wanted.emit, not window.presenting),
+            lambda: window.presenting_wanted.emit(not window.presenting),
             "F11",
         )
-        presentation.setCheckable(True)
-        presentation.setChecked(window.presenting)
+        self._presentation.setCheckable(True)
+        menu.addMenu(widgets.live_menu(menu, self._fill_walls, tr("On the wall")))
+        for number, wall in enumerate(WALLS, 1):
+            self._wall_key(str(number), partial(self._show_wall, wall))
+        widgets.entry(menu, tr("Animate each step"), self._switch_motion, self._session.animates)
         themes = menu.addMenu(tr("Theme"))
         for name, colours in theme.THEMES.items():
             widgets.entry(
@@ -179,6 +203,34 @@ class Menus(QMenuBar):
                 partial(window.language_wanted.emit, code),
                 language is words.current(),
             )
+
+    def _size_text(self, notches: int) -> None:
+        sizes = theme.TEXT_SIZES
+        place = min(max(bisect_left(sizes, self._window.text_size) + notches, 0), len(sizes) - 1)
+        self._window.text_size_wanted.emit(sizes[place])
+
+    def _switch_motion(self) -> None:
+        self._session.animates = not self._session.animates
+        preferences.remember(animates=self._session.animates)
+
+    def _wall_key(self, keys: str, action: Callable[[], object]) -> None:
+        self._wall_keys.append(key := QShortcut(QKeySequence(keys), self))
+        key.activated.connect(partial(self._session.attempt, action))
+
+    def _fill_walls(self, menu: QMenu) -> None:
+        desk = self._window.desk
+        for number, wall in enumerate(WALLS, 1):
+            text, show = f"{number}  {tr(wall.title)}", partial(self._show_wall, wall)
+            entry = widgets.entry(menu, text, show, wall is desk.wall)
+            entry.setEnabled(bool(wall.cards(desk.offered)))
+
+    def _show_wall(self, wall: Wall) -> None:
+        if not self._window.presenting:
+            self._window.presenting_wanted.emit(True)
+        if wall.cards(self._window.desk.offered):
+            self._window.desk.present(True, wall)
+        else:
+            self._session.say(tr("This page has no such view."))
 
     def _panels(self, menu: QMenu) -> None:
         desk = self._window.desk
@@ -207,14 +259,13 @@ class Menus(QMenuBar):
         session, playback = self._session, self._session.playback
         may_train, may_step = partial(session.allows, "train"), partial(session.allows, "step")
         # A presenter's clicker sends Page Down and Page Up.
-        back, forward = (
-            (["PgUp", "Left"], ["PgDown", "Right"]) if self._window.presenting else ([], [])
-        )
+        for keys in ("PgDown", "Right"):
+            self._wall_key(keys, self._window.clicker.forward)
+        for keys in ("PgUp", "Left"):
+            self._wall_key(keys, self._window.clicker.back)
         self.add(menu, tr("Train or pause"), playback.toggle, "F5", when=may_train)
-        self.add(
-            menu, tr("Step back"), partial(playback.step, None, False), "F6", *back, when=may_step
-        )
-        self.add(menu, tr("Step forward"), playback.step, "F7", *forward, when=may_step)
+        self.add(menu, tr("Step back"), partial(playback.step, None, False), "F6", when=may_step)
+        self.add(menu, tr("Step forward"), playback.step, "F7", when=may_step)
         self.add(menu, tr("One epoch"), partial(playback.step, "epoch"), "F8", when=may_step)
         menu.addMenu(widgets.live_menu(menu, partial(fill_grains, session), tr("Size of a step")))
         menu.addMenu(widgets.live_menu(menu, partial(fill_paces, session), tr("Pace")))
@@ -232,12 +283,10 @@ class Menus(QMenuBar):
         window, session = self._window, self._session
 
         def turn(pages: int) -> None:
-            session.tutor.turn_to((session.project.page or 0) + pages)
+            session.tutor.turn_by(pages)
 
         def has_page(pages: int) -> bool:
-            lesson, tutor = session.project.lesson, session.tutor
-            count = len(lesson.pages) if lesson and tutor.page and not tutor.needs_name else 0
-            return 0 <= (session.project.page or 0) + pages < count
+            return session.tutor.has_page(pages)
 
         def is_teachers() -> bool:
             return not session.tutor.is_homework

@@ -44,7 +44,7 @@ class LessonTile(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(theme.px(150), theme.px(120))
+        self.setMinimumSize(theme.ui(150), theme.ui(120))
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()
@@ -59,7 +59,7 @@ class LessonTile(QAbstractButton):
         colours, box = theme.colours, QRectF(self.rect()).adjusted(1, 1, -1, -1)
         lit, outline = self.underMouse(), QPainterPath()
         outline.addRoundedRect(box, 8, 8)
-        top = box.adjusted(0, 0, 0, -theme.px(44))
+        top = box.adjusted(0, 0, 0, -theme.ui(44))
         with QPainter(self) as painter:
             painter.setRenderHints(
                 painter.RenderHint.Antialiasing | painter.RenderHint.SmoothPixmapTransform
@@ -77,8 +77,8 @@ class LessonTile(QAbstractButton):
             painter.drawPixmap(place, self._picture, QRectF(self._picture.rect()))
             painter.setClipping(False)
             painter.strokePath(outline, theme.pen(colours.accent if lit else colours.line))
-            words = QRectF(box.left() + 10, top.bottom(), box.width() - 20, theme.px(42))
-            painter.setFont(theme.font(12))
+            words = QRectF(box.left() + 10, top.bottom(), box.width() - 20, theme.ui(42))
+            painter.setFont(theme.ui_font(12))
             painter.setPen(theme.colour(colours.good if "✓" in self.status else colours.faint))
             painter.drawText(
                 words, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, self.status
@@ -86,7 +86,7 @@ class LessonTile(QAbstractButton):
             words.setWidth(
                 words.width() - painter.fontMetrics().horizontalAdvance(self.status + " ")
             )
-            painter.setFont(theme.font(13, True))
+            painter.setFont(theme.ui_font(13, True))
             painter.setPen(theme.colour(colours.ink))
             painter.drawText(
                 words, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, self._title
@@ -134,7 +134,7 @@ class StartScreen(QWidget):
         side += [widgets.label(), widgets.label(tr("Recent files"), "strong")]
         for path in remembered.recent:
             name = self.fontMetrics().elidedText(
-                os.path.basename(path), Qt.TextElideMode.ElideMiddle, theme.px(200)
+                os.path.basename(path), Qt.TextElideMode.ElideMiddle, theme.ui(200)
             )
             side.append(widgets.row(widgets.tool(name, partial(documents.open, path), path), None))
         side += [] if remembered.recent else [widgets.label(tr("No recent files"), "faint")]
@@ -145,7 +145,7 @@ class StartScreen(QWidget):
         card = widgets.holding(
             widgets.column(*side, None, widgets.row(*languages, None), margin=14, spacing=8), "card"
         )
-        card.setFixedWidth(theme.px(250))
+        card.setFixedWidth(theme.ui(250))
         self.setLayout(widgets.row(card, widgets.scrolling(grid), margin=8, spacing=2))
 
     def _move(self, index: int, places: int) -> None:

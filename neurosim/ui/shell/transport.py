@@ -45,7 +45,7 @@ class Transport(View):
         self.train = widgets.button(
             tr("Train"), playback.toggle, tr("Train, or pause (F5)"), "primary"
         )
-        self.train.setMinimumWidth(theme.px(112))
+        self.train.setMinimumWidth(theme.ui(112))
         self._icons = [theme.icon(name, theme.colours.on_accent) for name in ("play", "pause")]
         self.back = widgets.button(
             tr("Back"), partial(playback.step, None, False), tr("Go one step back (F6)")
@@ -73,15 +73,23 @@ class Transport(View):
         self.place = widgets.tool(
             "", self._ask_epoch, tr("Click to type the epoch to go to"), "fold"
         )
-        self.place.setFixedWidth(theme.px(236))
         self.pace = widgets.menu_tool(
             tr("Pace"), partial(fill_paces, session), tr("How fast Train goes"), ""
         )
         parts = self.train, self.back, self.step, self.epoch, self.reset
         layout = widgets.row(*parts, self.timeline, self.place, self.pace, margin=8)
-        layout.insertSpacing(len(parts), theme.px(10))
+        layout.insertSpacing(len(parts), theme.ui(10))
         self.setLayout(layout)
         self._state: object = None
+        self.rescale()
+
+    def rescale(self) -> None:
+        """The class reads where the run is. Only the teacher reads the buttons."""
+        size = theme.px(9.5) if theme.presenting else theme.ui(13)
+        self.place.setStyleSheet(f"#fold {{ font-size: {size}px }}")
+        self.place.setFixedWidth(round(size * 18.2))
+        self._state = None
+        super().rescale()
 
     def refresh(self) -> None:
         session = self.session
@@ -93,7 +101,7 @@ class Transport(View):
             self.train.setIcon(self._icons[busy])
             widgets.relabel(self.step, tr(GRAINS[view.grain][1]))
             widgets.relabel(self.pace, tr(PACES[view.pace][1]))
-            self.setMaximumHeight(1 if session.hidden >= {"train", "step"} else theme.px(80))
+            self.setMaximumHeight(1 if session.hidden >= {"train", "step"} else theme.ui(80))
             for key, parts in {
                 "train": (self.train, self.pace),
                 "step": (self.step, self.epoch, self.back, self.reset, self.timeline, self.place),
@@ -101,6 +109,7 @@ class Transport(View):
                 for part in parts:
                     part.setVisible(key not in session.hidden)
                     part.setEnabled(key not in session.locked)
+            self.pace.setHidden(self.pace.isHidden() or theme.presenting)
         self.back.setEnabled(position > Position() and session.allows("step"))
         self._notch = 1 if run.step <= _MOST_EXAMPLE_NOTCHES or run.epochs < 2 else count
         with QSignalBlocker(self.timeline):
@@ -110,7 +119,7 @@ class Transport(View):
         epoch, seen = divmod(session.moment.example, count)
         if epoch < 0:
             text = tr("Start, from learned weights") if session.bench.is_carried else tr("Start")
-        elif (seen + 1 == count and not position.stage and count > 8) or (
+        elif (seen + 1 == count and not position.stage and not run.problem.is_pencil_sized) or (
             session.playback.racing and run.seconds_per_update * run.problem.per_epoch < 0.1
         ):
             text = tr("Epoch {n}", n=show_count(epoch + 1))

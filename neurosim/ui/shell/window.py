@@ -3,11 +3,11 @@
 from functools import partial
 
 from PySide6.QtCore import QLibraryInfo, Qt, QTimer, QTranslator
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QStackedWidget, QWidget
 
 from neurosim.lab.bench import Bench
-from neurosim.language import tr, words
+from neurosim.language import show_percent, tr, words
 from neurosim.ui.files.recovery import Recovery
 from neurosim.ui.kit import focus, preferences, theme, widgets
 from neurosim.ui.kit.pointer import CLICKS
@@ -35,6 +35,7 @@ class Window(Frame):
         self.work_wanted.connect(self.show_work)
         self.language_wanted.connect(self.set_language)
         self.theme_wanted.connect(self.set_theme)
+        self.text_size_wanted.connect(self.set_text_size)
         self.presenting_wanted.connect(self.set_presenting)
         self.recovery.troubled.connect(self.warn)
         self.documents.troubled.connect(self.warn)
@@ -77,13 +78,25 @@ class Window(Frame):
         preferences.remember(theme=name)
         self._rebuild()
 
+    def set_text_size(self, size: float) -> None:
+        if size != self.text_size:
+            self.text_size = size
+            preferences.remember(text_size=size)
+            self._rebuild()
+        text = tr("Text size: {share}", share=show_percent(size))
+        QTimer.singleShot(0, self, partial(self.session.say, text))
+
     def set_presenting(self, presenting: bool) -> None:
-        self.presenting = presenting
-        self._rebuild()
-        if presenting:
-            self.showFullScreen()
-        else:
-            self.showNormal()
+        """The window's other states stay, so that it comes back as it was."""
+        self.presenting, full = presenting, Qt.WindowState.WindowFullScreen
+        self.setWindowState(self.windowState() | full if presenting else self.windowState() & ~full)
+        self._rescale()
+        self.desk.present(presenting)
+        self.menus.present(presenting)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._rescale() or self.presenting:
+            self.desk.suit_room()
 
     def setVisible(self, visible: bool) -> None:
         if visible and not self.start_screen:
@@ -95,6 +108,9 @@ class Window(Frame):
         self.setFocus()
         event.setAccepted(self.documents.may_drop())
         if event.isAccepted():
+            if self.presenting:
+                self.set_presenting(False)
+            preferences.remember(geometry=bytes(self.saveGeometry().data()), edges=self.desk.edges)
             self.session.playback.close()
             self.recovery.timer.stop()
             self.recovery.discard()
@@ -135,14 +151,27 @@ class Window(Frame):
 
     def _rebuild(self) -> None:
         """Words, colours and sizes are set when a view is made, and the session outlives them."""
-        shown = [card.current for card in self.desk.cards.values()]
+        shown, wall = [card.current for card in self.desk.cards.values()], self.desk.picked
+        enlarged = [name for name, card in self.desk.cards.items() if card is self.desk.enlarged]
         self._build()
         for card, key in zip(self.desk.cards.values(), shown, strict=True):
             card.open(key)
+        self.desk.present(self.presenting, wall)
+        for name in enlarged:
+            self.desk.enlarge(self.desk.cards[name])
         if self.start_screen:
             self.show_start()
         else:
             self.desk.set_out()
+
+    def _rescale(self) -> bool:
+        room = self.width(), self.height(), self.presenting, bool(self.desk.enlarged)
+        if changed := theme.suit_room(*room):
+            # Parts go before the views that hold them.
+            for part in reversed(self.centralWidget().findChildren(QWidget)):
+                if isinstance(part, theme.Scaled):
+                    part.rescale()
+        return changed
 
     def _show_new_work(self) -> None:
         self.desk.enlarge(None)
@@ -159,17 +188,21 @@ class Window(Frame):
             self.show_start()
 
     def _build(self) -> None:
-        theme.apply(self.theme_name, self.presenting)
+        theme.apply(self.theme_name, self.text_size)
+        theme.suit_room(self.width(), self.height(), self.presenting, False)
         QApplication.removeTranslator(self._qt_words)
         folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
         if self._qt_words.load(f"qtbase_{words.current().code}", folder):
             QApplication.installTranslator(self._qt_words)
+        edges = preferences.read().edges
         if old := self.centralWidget():
+            edges = self.desk.edges
             old.hide()
             self.menus.retire()
             self.session.changed.disconnect(self.desk.review)
         self.setStyleSheet(theme.style_sheet())
-        self.transport, self.desk = Transport(self.session), Desk(self.session, self.presenting)
+        self.transport, self.desk = Transport(self.session), Desk(self.session, edges)
+        self.desk.rearranged.connect(self._rescale)
         layout = widgets.column(self.transport, self.desk, spacing=0)
         layout.setStretch(1, 1)
         self._pages = QStackedWidget()
@@ -183,6 +216,7 @@ class Window(Frame):
         self.setCentralWidget(widgets.holding(whole))
         self.warn(self._warning)
         self.menus = Menus(self)
+        self.menus.present(self.presenting)
         self.desk.setFocus()
         self._show_title()
 

@@ -69,7 +69,6 @@ PANES = {
         Pane("training_settings", later("Training"), "settings.panels:TrainingPanel"),
     ),
     "network": (
-        Pane("pad", later("Drawing pad"), "pictures.pad:PadView", _sorts_pictures),
         Pane("network", later("Network"), "canvas.view:NetworkView"),
         Pane("code", later("Code plane"), "plots.code:CodeView", lambda p: middle(p) is not None),
         Pane("layers", later("Layers"), "explain.layers:LayerView"),
@@ -116,6 +115,7 @@ PANES = {
             "tables.reconstructions:PicturesView",
             lambda p: p.project.data.autoencode and _has_pictures(p),
         ),
+        Pane("pad", later("Drawing pad"), "pictures.pad:PadView", _sorts_pictures),
         Pane("gallery", later("Gallery"), "pictures.views:GalleryView", _sorts_pictures),
         Pane(
             "weight_pictures",
@@ -163,6 +163,12 @@ PANES = {
         ),
         Pane("histogram", later("Histogram of weights"), "plots.histogram:HistogramView"),
         Pane("history", later("A weight's history"), "plots.inside:HistoryView"),
+        Pane(
+            "favourites",
+            later("What excites a unit"),
+            "data.favourites:FavouritesView",
+            _has_hidden,
+        ),
         Pane("gradients", later("Gradient by layer"), "plots.inside:GradientsView", _has_hidden),
     ),
 }

@@ -1,7 +1,7 @@
 """Playing a run: stepping, pacing and rewinding, with the heavy work on the worker's thread."""
 
 import time
-from typing import Protocol
+from typing import Literal, Protocol
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
@@ -19,6 +19,9 @@ FAST_SECONDS = 6
 # Whatever is quicker than this is done at once, on the window's thread.
 _AT_ONCE_SECONDS = 0.03
 
+# How a position was reached. "picked" is a click on one of its example's numbers.
+Arrival = Literal["stepped", "picked", "jumped", "trained"]
+
 
 class Played(Protocol):
     """What playback needs of the session."""
@@ -27,7 +30,7 @@ class Played(Protocol):
 
     @property
     def project(self) -> Project: ...
-    def place(self, position: Position, stepped: bool = False) -> None: ...
+    def place(self, position: Position, arrival: Arrival = ...) -> None: ...
     def say(self, text: str, bad: bool = False) -> None: ...
 
 
@@ -43,6 +46,7 @@ class Playback(QObject):
         # The step at which playing ends; and where a slow single move is heading.
         self._goal = 0
         self._heading: Position | None = None
+        self._arrival: Arrival = "jumped"
         # The view is at the run's newest step, and moves with it.
         self._following = False
         self._last = 0.0
@@ -99,37 +103,42 @@ class Playback(QObject):
             position = Position(run.step)
         self.playing, self._following, self._heading = False, False, None
         if was_racing or position != self._session.bench.position:
-            self._session.place(position)
+            self._session.place(position, "trained" if was_racing else "jumped")
 
     def step(self, grain: Grain | None = None, forward: bool = True) -> None:
         self.halt()
         self._session.say("")
-        self._move(self._next(grain, forward), stepped=grain is None)
+        self._move(self._next(grain, forward), "jumped" if grain else self._stepping)
 
-    def go_to(self, position: Position) -> None:
+    def go_to(self, position: Position, arrival: Arrival = "jumped") -> None:
         self.halt()
-        self._move(position)
+        self._move(position, arrival)
 
     def close(self) -> None:
         self.halt()
         self.worker.close()
 
+    @property
+    def _stepping(self) -> Arrival:
+        return "jumped" if self._session.project.view.grain == "epoch" else "stepped"
+
     def _next(self, grain: Grain | None = None, forward: bool = True) -> Position:
         bench = self._session.bench
         return moved(bench.run.problem, bench.position, grain or bench.project.view.grain, forward)
 
-    def _move(self, position: Position, stepped: bool = False) -> None:
+    def _move(self, position: Position, arrival: Arrival) -> None:
         run = self._session.bench.run
         if run.seconds_to(position.step) < _AT_ONCE_SECONDS:
             run.advance(position.step)
-            self._arrive(position, stepped)
+            self._arrive(position, arrival)
         else:
+            self._arrival = arrival
             self._heading, self._following = position, position.step > run.step
             self.worker.train(run, position.step)
             self._timer.start(round(1000 * FRAME_SECONDS))
             self.changed.emit()
 
-    def _arrive(self, position: Position, stepped: bool = False) -> None:
+    def _arrive(self, position: Position, arrival: Arrival) -> None:
         session, run = self._session, self._session.bench.run
         if run.verdict and position >= Position(run.step):
             position = Position(run.result_step)
@@ -140,7 +149,7 @@ class Playback(QObject):
         if not self.playing:
             self.worker.pause()
             self._following = False
-        session.place(position, stepped)
+        session.place(position, arrival)
         self.changed.emit()
 
     def _tick(self) -> None:
@@ -168,15 +177,15 @@ class Playback(QObject):
         run, step, pace = session.bench.run, session.bench.position.step, session.project.view.pace
         if self._heading and self.worker.is_idle:
             position, self._heading = self._heading, None
-            self._arrive(position)
+            self._arrive(position, self._arrival)
         elif self._heading:
             if self._following and run.step > step:
-                session.place(Position(run.step))
+                session.place(Position(run.step), "trained")
                 self.changed.emit()
         elif self.playing and pace in SECONDS_PER_STEP:
             self.worker.pause()
             self._following = False
-            self._move(self._next(), stepped=True)
+            self._move(self._next(), self._stepping)
             return SECONDS_PER_STEP[pace]
         elif self.playing:
             self._race(now)
@@ -208,6 +217,6 @@ class Playback(QObject):
         if self._following and reached < self._goal:
             self.worker.train(run, self._goal if flat_out else ahead(reached))
         if reached > step or run.verdict or reached >= self._goal:
-            self._arrive(Position(reached))
+            self._arrive(Position(reached), "trained")
         elif elapsed >= FRAME_SECONDS:
             self.changed.emit()

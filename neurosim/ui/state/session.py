@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, Signal
 
+from neurosim.engine.layers import Place
 from neurosim.lab.bench import Bench, are_too_large
 from neurosim.lab.moment import Moment, Probe
 from neurosim.lab.plane import Plane
@@ -18,7 +19,7 @@ from neurosim.project.document import FINDINGS, Project
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
 from neurosim.teaching.work import with_lasting
 from neurosim.teaching.working import Working
-from neurosim.ui.state.playback import Playback
+from neurosim.ui.state.playback import Arrival, Playback
 from neurosim.ui.state.tutor import Tutor
 
 MOST_UNDO = 100
@@ -37,12 +38,16 @@ class Session(QObject):
     lesson_finished = Signal()
     # The project is about to be left for another.
     leaving = Signal()
+    # Another project, or another page of a lesson, has come on screen.
+    scene_changed = Signal()
 
     bench: Bench
     moment: Moment
     # The number being explained; and the places of the last two weights that were selected.
     focus: Quantity | None
     chosen: tuple[int, int]
+    # The hidden unit that was selected last.
+    hidden_unit: Place
     tutor: Tutor
     _plane: Plane | None
     _merging: tuple[object, float]
@@ -57,6 +62,8 @@ class Session(QObject):
         self.hidden: frozenset[str] = frozenset()
         self.locked: frozenset[str] = frozenset()
         self.shown_panes: frozenset[str] | None = None
+        # A step is seen to travel through the network.
+        self.animates = True
         self.changed.connect(self._tick_goals, Qt.ConnectionType.QueuedConnection)
         self._begin(bench)
 
@@ -155,6 +162,7 @@ class Session(QObject):
         self.playback.halt()
         self.leaving.emit()
         self._begin(bench)
+        self.scene_changed.emit()
         self.say("")
         self.changed.emit()
 
@@ -227,18 +235,23 @@ class Session(QObject):
     def redo(self) -> None:
         self._travel(self._redo, self._undo)
 
-    def place(self, position: Position, stepped: bool = False) -> None:
+    def place(self, position: Position, arrival: Arrival = "jumped") -> None:
         """For playback alone: be at this position. The caller tells the views."""
         self.bench.run.keep_in_reach(position.step)
         self.bench = self.bench.at(position)
-        fine = stepped and self.project.view.grain in ("unit", "layer", "phase")
-        # While a heavy run races, trying its first example is all that there is time for.
-        probe = (
-            int(self.bench.run.problem.examples.rows[0])
-            if self.is_heavy and self.playback.racing
-            else None
-        )
-        self.moment, self.focus = Moment(self.bench.run, position, probe, fine), None
+        fine = arrival == "stepped" and self.project.view.grain in ("unit", "layer", "phase")
+        self.moment = Moment(self.bench.run, position, self._tried(arrival), fine)
+        self.focus = None
+
+    def _tried(self, arrival: Arrival) -> int | None:
+        """After training, the canvas shows the network as it is now, trying its first example."""
+        problem, (step, stage) = self.bench.run.problem, self.bench.position
+        epochs, seen = divmod(step, problem.count)
+        is_far = arrival == "jumped" and epochs > problem.is_pencil_sized and not (seen or stage)
+        # A neuron has room for its last change. A heavy run has no time to replay one.
+        has_room = problem.is_neuron and not (self.playback.racing and self.is_heavy)
+        is_tried = (arrival == "trained" or is_far) and step and not has_room
+        return int(problem.examples.rows[0]) if is_tried else None
 
     def probe(self, example: Probe | None) -> None:
         """Try a row of the table, or typed cells, on the network as it is."""
@@ -254,6 +267,8 @@ class Session(QObject):
     def select(self, quantity: Quantity | None) -> None:
         """Explain this number, and light it up everywhere. A weight is also the one plotted."""
         self.focus = quantity
+        if quantity and quantity.kind == "output" and quantity.layer < self.moment.shape.depth - 1:
+            self.hidden_unit = Place(*quantity[1:3])
         if quantity and quantity.kind in WEIGHT_KINDS:
             index = self.moment.shape.index(quantity.layer, quantity.source, quantity.unit)
             if index != self.chosen[0]:
@@ -268,8 +283,9 @@ class Session(QObject):
 
     def _begin(self, bench: Bench) -> None:
         self.bench = bench
-        self.moment = Moment(bench.run, bench.position)
+        self.moment = Moment(bench.run, bench.position, self._tried("jumped"))
         self.focus, self.chosen, self._plane = None, (0, 1), None
+        self.hidden_unit = Place(0, 0)
         self._undo: deque[Bench] = deque(maxlen=MOST_UNDO)
         self._redo: deque[Bench] = deque()
         self._merging, self._next_probe = (None, 0), None
@@ -307,11 +323,15 @@ class Session(QObject):
         probe = self.moment.probe if self._next_probe is None else self._next_probe
         if old.project.data != new.project.data or self.project.page != bench.project.page:
             probe = None
+        if self.project.page != bench.project.page:
+            self.scene_changed.emit()
         self.bench = bench
+        if probe is None and (self.moment.position, self.moment.run) != (bench.position, bench.run):
+            probe = self._tried("jumped")
         self.moment = Moment(bench.run, bench.position, probe)
         self._step_when_shown = bench.run.step
         if old.shape.layout != new.shape.layout:
-            self.focus, self.chosen = None, (0, 1)
+            self.focus, self.chosen, self.hidden_unit = None, (0, 1), Place(0, 0)
         elif self.focus:
             self.focus = self.focus._replace(example=self.moment.column)
         self.tutor.review()

@@ -25,7 +25,7 @@ from neurosim.teaching.answers import Judgement, split_answers
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.steps import StepTable
 from neurosim.teaching.tasks import REACHED, Question, questions
-from neurosim.ui.state.playback import Playback
+from neurosim.ui.state.playback import Arrival, Playback
 
 # While a sum is being asked for, these are the only panes: the others could give it away.
 _DISCREET = frozenset({"lesson", "network", "steps", "weights"})
@@ -49,7 +49,7 @@ class Tutored(Protocol):
     def project(self) -> Project: ...
     def alter(self, change: Callable[[Bench], Bench], *, play_on: bool = True) -> None: ...
     def annotate(self, **values: Any) -> None: ...
-    def place(self, position: Position, stepped: bool = False) -> None: ...
+    def place(self, position: Position, arrival: Arrival = ...) -> None: ...
     def forget_history(self) -> None: ...
 
 
@@ -111,6 +111,14 @@ class Tutor:
             self.tick_goals()
         self._practice = None
         self._session.alter(partial(self._turned, page, afresh), play_on=False)
+
+    def has_page(self, ahead: int) -> bool:
+        project = self._session.project
+        count = len(project.lesson.pages) if project.lesson and self.page else 0
+        return 0 <= (project.page or 0) + ahead < count and not self.needs_name
+
+    def turn_by(self, pages: int) -> None:
+        self.turn_to((self._session.project.page or 0) + pages)
 
     def start_over(self) -> None:
         """The page's scene as it was, and in a lesson none of the page's answers."""
@@ -320,7 +328,7 @@ class Tutor:
         run.advance(position.step)
         position = position if position.step <= run.step else Position(run.step)
         if position != session.bench.position or session.moment.probe is not None:
-            session.place(position, stepped=True)
+            session.place(position, "stepped")
 
 
 def _earliest(lesson: Lesson, page: int, run: Run, step: int) -> Position:

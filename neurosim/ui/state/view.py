@@ -6,13 +6,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from neurosim.ui.kit import theme
 from neurosim.ui.state.session import Session
 
 # While training races, no view takes more than this share of the time.
 _SHARE = 0.15
 
 
-class View(QWidget):
+class View(QWidget, theme.Scaled):
     # The least time between two refreshes while training races.
     rest_seconds = 0.0
     # It never waits its turn, since it computes little or nothing from the network.
@@ -30,9 +31,17 @@ class View(QWidget):
         self._later = QTimer(self, singleShot=True, interval=10)
         self._later.timeout.connect(self._refresh_now)
         session.changed.connect(self._on_change)
+        session.scene_changed.connect(self.start_afresh)
 
     def refresh(self) -> None:
         raise NotImplementedError
+
+    def start_afresh(self) -> None:
+        """Forget how the last project or page was being looked at."""
+
+    def rescale(self) -> None:
+        self._refresh_now()
+        self.update()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh_now()

@@ -44,7 +44,7 @@ class Thumbnail(QWidget):
     def __init__(self, side: int) -> None:
         super().__init__()
         self.image = QImage()
-        self.setFixedSize(theme.px(side), theme.px(side))
+        self.setFixedSize(theme.ui(side), theme.ui(side))
 
     def present(self, image: QImage) -> None:
         self.image = image
@@ -69,9 +69,13 @@ class _Model(QAbstractListModel):
 
 
 class _Painter(QStyledItemDelegate):
-    def __init__(self, model: _Model, size: QSize) -> None:
+    def __init__(self, model: _Model, across: int) -> None:
         super().__init__(model)
-        self._model, self._size = model, size
+        self._model, self._across = model, across
+
+    @property
+    def _size(self) -> QSize:
+        return QSize(self._across * theme.px(56), theme.px(56))
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self._size + QSize(theme.px(8), theme.px(24))
@@ -83,7 +87,7 @@ class _Painter(QStyledItemDelegate):
             painter.fillRect(box, theme.colour(theme.colours.accent, 0.2))
         square = QRect(QPoint(box.x() + gap, box.y() + gap), self._size)
         paint_picture(painter, square, tile.image, tile.ink)
-        painter.setFont(theme.font(11.5))
+        painter.setFont(theme.font(12))
         painter.setPen(theme.colour(tile.ink or theme.colours.faint))
         text = painter.fontMetrics().elidedText(
             tile.caption, Qt.TextElideMode.ElideRight, box.width()
@@ -93,7 +97,7 @@ class _Painter(QStyledItemDelegate):
         )
 
 
-class Gallery(QListView):
+class Gallery(QListView, theme.Scaled):
     def __init__(self, name: str, empty: str = "", across: int = 1) -> None:
         """A tile has room for `across` pictures side by side."""
         super().__init__()
@@ -103,13 +107,16 @@ class Gallery(QListView):
         self.picked: Callable[[int], object] = lambda index: None
         self._model = _Model(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Painter(self._model, QSize(across * theme.px(56), theme.px(56))))
+        self.setItemDelegate(_Painter(self._model, across))
         self.setFlow(QListView.Flow.LeftToRight)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setFrameShape(QListView.Shape.NoFrame)
         self.setWrapping(True)
         self.setUniformItemSizes(True)
         self.clicked.connect(lambda index: self.picked(index.row()))
+
+    def rescale(self) -> None:
+        self.reset()
 
     def present(self, count: int, tile: Callable[[int], Tile]) -> None:
         self._model.tile = tile

@@ -49,7 +49,8 @@ class Model(QAbstractTableModel):
         look = self.source.look(self.offset + index.row(), index.column())
         if role == Role.DisplayRole:
             return look.text
-        return widgets.as_tip(show_list(map(show_full, look.values)).replace("-", "−") or look.text)
+        text = show_list(map(show_full, look.values)).replace("-", "−") or look.text
+        return widgets.as_tip(": ".join(filter(None, (look.caption, text))))
 
     def resize(self, shown: int) -> None:
         if shown > self.shown:

@@ -62,6 +62,11 @@ def rebuilt_look(rebuilt: Rebuilt, example: int) -> Look:
     return Look(show(round(value, 2), 2), (value,), fill=fill)
 
 
+def _sample(rebuilt: Rebuilt) -> str:
+    largest = 10 ** len(str(round(abs(rebuilt.values).max()))) - 1.12
+    return max(rebuilt.words, key=len, default=show(largest * (1 if rebuilt.is_share else -1), 2))
+
+
 class _Pairs(Source):
     """Two rows an example: as it is, and as it comes back."""
 
@@ -73,7 +78,8 @@ class _Pairs(Source):
         )
         self.rows = 2 * len(self._examples)
         self.titles = ["#", *(session.book.column_name(each.name) for each in self._rebuilt)]
-        self.samples = ["88", *(max(k.words, key=len, default="8.88") for k in self._rebuilt)]
+        self.samples = [show_count(len(self._data.rows)), *map(_sample, self._rebuilt)]
+        self.pinned = (0,)
 
     def look(self, row: int, column: int) -> Look:
         example, is_rebuilt = divmod(row, 2)
@@ -84,7 +90,9 @@ class _Pairs(Source):
         if is_rebuilt:
             return rebuilt_look(rebuilt, example)
         cell = self._data.rows.cell(self._examples[example], self._data.columns.index(rebuilt.name))
-        return Look(cell if isinstance(cell, str) else show(cell or 0, 2), bold=True)
+        return Look(
+            cell if isinstance(cell, str) else "—" if cell is None else show(cell, 2), bold=True
+        )
 
     def picked(self, row: int, column: int) -> None:
         self._session.probe(int(self._examples[row // 2]))

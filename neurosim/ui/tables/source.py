@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from PySide6.QtGui import QColor
 
 from neurosim.data.blocks import Block
+from neurosim.engine.pencil import Array
 from neurosim.language import show
 
 
@@ -18,6 +19,8 @@ class Look(NamedTuple):
     bold: bool = False
     # A user's own text, copied as it is even if it looks like a number.
     verbatim: bool = False
+    # Small words over the text, such as a weight's name.
+    caption: str = ""
 
 
 class Source:
@@ -25,8 +28,13 @@ class Source:
 
     rows = 0
     titles: Sequence[str] = ()
-    # For each column, a text as wide as any that it usually holds.
+    # For each column, a text as wide as any that it usually holds. A first line is a caption.
     samples: Sequence[str] = ()
+    # The columns that stay in sight; and those that are left out, if the rest then fit.
+    pinned: Sequence[int] = ()
+    spare: Sequence[int] = ()
+    # Some of its cells are questions.
+    asks = False
 
     def look(self, row: int, column: int) -> Look:
         return Look()
@@ -51,13 +59,33 @@ class Source:
         return False
 
     def after(self, row: int, column: int, down: int, across: int) -> tuple[int, int] | None:
-        """Where the cursor goes from a typed cell: as in a spreadsheet, if that can be typed."""
-        row, column = row + down, column + across
-        inside = 0 <= row < self.rows and 0 <= column < len(self.titles)
-        return (row, column) if inside and self.editable(row, column) is not None else None
+        """Where the cursor goes from a typed cell: as in a form, past an edge to the next line."""
+        columns = range(len(self.titles))
+        places = [(row + down, column + across)]
+        if across > 0:
+            places += [(row, k) for k in columns[column + 2 :]] + [(row + 1, k) for k in columns]
+        elif down > 0 and row + 1 == self.rows:
+            places.append((0, column + 1))
+        inside = ((r, c) for r, c in places if 0 <= r < self.rows and c in columns)
+        return next((place for place in inside if self.editable(*place) is not None), None)
 
     def picked(self, row: int, column: int) -> None:
         """The user has clicked the cell, or pressed Enter or Space on it."""
+
+
+class Picked(Source):
+    """Some rows of another source."""
+
+    def __init__(self, whole: Source, rows: Array) -> None:
+        self._whole, self._rows = whole, rows
+        self.rows, self.titles, self.samples = len(rows), whole.titles, whole.samples
+        self.pinned = whole.pinned
+
+    def look(self, row: int, column: int) -> Look:
+        return self._whole.look(int(self._rows[row]), column)
+
+    def picked(self, row: int, column: int) -> None:
+        self._whole.picked(int(self._rows[row]), column)
 
 
 def cell_look(cell: float | str | None, ink: str) -> Look:

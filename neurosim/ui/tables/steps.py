@@ -2,11 +2,13 @@
 
 from functools import lru_cache
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit
 
 from neurosim.lab.stages import Position
 from neurosim.language import show_list, tr
 from neurosim.teaching.exercise import GIVEN, Blank, cell_blanks
+from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.steps import MOST_LISTED, Column, StepTable
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.state.session import Session
@@ -15,7 +17,7 @@ from neurosim.ui.tables.source import Look, Source
 from neurosim.ui.tables.table import Table, copy_button
 
 # The columns that a phase fills in, if they lie to the right.
-_PHASE_COLUMNS = {"backward": ("delta",), "update": ("new", "weights")}
+_PHASE_COLUMNS = {"backward": ("error", "delta"), "update": ("new",)}
 
 
 class StepsSource(Source):
@@ -24,6 +26,8 @@ class StepsSource(Source):
         self._row = lru_cache(maxsize=256)(table.row)
         self.titles = [column.title for column in table.columns]
         self.samples = [self._sample(column) for column in table.columns]
+        kinds = [column.kind for column in table.columns]
+        self.pinned = [kinds.index(kind) for kind in ("step", "unit") if kind in kinds]
         self._verdict = table.run.verdict
         self._looks: dict[tuple[int, int], Look] = {}
 
@@ -44,7 +48,10 @@ class StepsSource(Source):
                 (under_way // count + 1) * count * (not tutor.is_homework),
                 *(blank.example + 1 for question in asked for blank in question.all_blanks),
             )
-        self.rows = self.table.length(end)
+        self.rows, self.asks = self.table.length(end), bool(tutor.table_question)
+        # A network's canvas shows its inputs, though only those of the example in hand.
+        is_needed = self.table.has_row_per_example or self.asks or tutor.is_homework
+        self.spare = () if is_needed else (1,)
         if run.verdict != self._verdict:
             self._verdict = run.verdict
             self._row.cache_clear()
@@ -75,12 +82,16 @@ class StepsSource(Source):
         example, place = self.table.locate(row)
         if place is None:
             return Look()
-        if blanks := self._blanks(row, column):
-            return self._answer_look(blanks)
         session, moment, colours = self.session, self.session.moment, theme.colours
         cell, kind = self._row(row).cells[column], self.table.columns[column].kind
+        blanks = self._blanks(row, column)
+        is_known = kind in (*GIVEN[:-1], "more") or self._is_known(example, row, column)
+        is_told = kind == "new" or (is_known and not blanks)
+        caption = self.table.caption(example, cell) if is_told else ""
+        if blanks:
+            return self._answer_look(blanks)._replace(caption=caption)
         current = example == moment.example and moment.probe is None
-        if cell.text and kind not in GIVEN[:-1] and not self._is_known(example, row, column):
+        if cell.text and not is_known:
             cell = cell._replace(text="?", values=())
         unit = self.table.units[place]
         focus = session.focus or moment.stage
@@ -97,7 +108,7 @@ class StepsSource(Source):
         fill = theme.colour(colours.tint, 1 if marked else 0.4) if current else None
         if current and session.focus and cell.quantity and cell.quantity[:4] == session.focus[:4]:
             ink = colours.accent
-        return Look(cell.text, cell.values, ink, fill, marked and not quiet)
+        return Look(cell.text, cell.values, ink, fill, marked and not quiet, caption=caption)
 
     def editable(self, row: int, column: int) -> str | None:
         blanks = self._blanks(row, column)
@@ -168,34 +179,44 @@ class StepsSource(Source):
         if example != moment.example or moment.probe is not None:
             if example > self.table.run.step:
                 return
-            session.playback.go_to(Position(example + 1))
+            session.playback.go_to(Position(example + 1), "picked")
         if session.moment.example == example:
             session.select(quantity)
 
     def _is_known(self, example: int, row: int, column: int) -> bool:
         moment, cell = self.session.moment, self._row(row).cells[column]
         if example == moment.position.step and moment.stage and cell.quantity:
-            listed = self.table.columns[column].kind == "weights"
-            return moment.reached((cell.quantity.like("new") if listed else cell.quantity).stage)
+            return moment.reached(cell.quantity.stage)
         return example < (
             moment.position.step if self.session.tutor.waiting else self.table.run.step
         )
 
     def _sample(self, column: Column) -> str:
-        def number(kind: str) -> str:
-            return self.table.book.show(-88 if kind == "sum" else -8, self.table.least(kind))
+        table, kind = self.table, column.kind
+        book, shape = table.book, table.problem.shape
 
-        shape = self.table.problem.shape
-        if column.kind in ("inputs", "weights"):
-            count = shape.sizes[0] if column.kind == "inputs" else shape.widest + 1
-            each = number("input" if column.kind == "inputs" else "new")
+        def number(kind: str) -> str:
+            large = kind == "sum" and table.has_row_per_example and not theme.presenting
+            return book.show(-88 if large else -8, table.least(kind))
+
+        if kind == "inputs":
             # A network's inputs are on its canvas, and must not push its sums out of sight.
-            most = (
-                MOST_LISTED + 1 if self.table.has_row_per_example or column.kind == "weights" else 2
+            count = min(shape.sizes[0], MOST_LISTED + 1 if table.has_row_per_example else 2)
+            each = number("input")[not (table.problem.inputs[:200] < 0).any() :]
+            return "\n" * table.scales_inputs + f"({show_list([each] * count)})"
+        if kind == "unit":
+            return max((book.unit_name(*unit) for unit in table.units[-30:]), key=len)[:16]
+        if kind == "new" and not table.has_row_per_example:
+            sources = ((k, min(column.source, plan.bias)) for k, plan in enumerate(shape.plans))
+            names = (
+                str(book.symbol(Quantity("new", k, 0, source)))
+                for k, source in sources
+                if source >= 0
             )
-            return f"({show_list([each] * min(count, most))})"
-        words = {"step": str(self.table.problem.count), "unit": "h₁₀", "check": "OK"}
-        return words.get(column.kind) or number(column.kind)
+            return f"{max(names, key=len)[:22]}\n{number(kind)}"
+        words = {"step": str(table.problem.count), "check": "OK", "more": "…"}
+        is_scaled = table.scales_targets and kind in ("output", "target")
+        return "\n" * is_scaled + (words.get(kind) or number(kind)[kind == "loss" :])
 
 
 class StepsView(View):
@@ -251,6 +272,10 @@ class StepsView(View):
                 if not isinstance(QApplication.focusWidget(), QLineEdit | QPlainTextEdit):
                     self.table.setFocus()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._followed = None
+        self._later.start()
+
     def _practise(self) -> None:
         self.session.attempt(lambda: self.session.tutor.practise(self.predict.isChecked()))
         self.table.setFocus()
@@ -263,13 +288,13 @@ class StepsView(View):
         heading = table.index(example - example % count) - 1
         focus = self.session.focus or moment.stage
         if moment.example < 0:
-            self.table.reveal_column(0)
+            self.table.sideways.setValue(0)
         elif moment.stage:
             kinds = [column.kind for column in table.columns]
             wanted = _PHASE_COLUMNS.get(moment.stage.phase, ())
-            self.table.reveal_column(
-                max((c for c, k in enumerate(kinds) if k in wanted), default=0)
-            )
+            columns = [c for c, kind in enumerate(kinds) if kind in wanted] or [1]
+            self.table.sideways.reveal(columns[-1])
+            self.table.sideways.reveal(columns[0])
         if count * rows < page:
             self.table.reveal(heading, heading + count * rows)
         elif rows > page and focus and focus[1:3] in table.units:

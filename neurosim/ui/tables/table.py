@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import (
+    QEvent,
+    QModelIndex,
     QRect,
     QSignalBlocker,
     Qt,
@@ -15,6 +17,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QResizeEvent,
+    QWheelEvent,
 )
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -29,46 +32,45 @@ from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.fields import Editor
 from neurosim.ui.kit.pointer import ARROWS, CLICKS, JUMPS
 from neurosim.ui.tables.clipboard import MOST_COPIED, copy_table
-from neurosim.ui.tables.model import Model
-from neurosim.ui.tables.source import Look, Source
-from neurosim.ui.tables.widths import CELL_SIZE, TITLE_SIZE, fitted
+from neurosim.ui.tables.model import Index, Model
+from neurosim.ui.tables.painting import RIGHT, paint_cell, paint_heading, row_height
+from neurosim.ui.tables.sideways import Sideways
+from neurosim.ui.tables.source import Source
+from neurosim.ui.tables.widths import TITLE_SIZE, Fit, fitted
 
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_RIGHT_FLAGS = _RIGHT.value
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 # Qt is shown a window of this many rows, which slides along the table.
 WINDOW = 4000
 _MOST_NOTCHES = 2**30
 _BAR = 11
 
 
-class Table(QTableView):
+class Table(QTableView, theme.Scaled):
     def __init__(self, empty: str = "") -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
         # This bar spans the whole table, and Qt's own hidden one only the window.
         self.bar = QScrollBar(Qt.Orientation.Vertical, self)
+        self.sideways = Sideways(self)
         self._room = (0, 0)
-        self._empty, self._size = empty, CELL_SIZE
+        self._empty, self.fit, self._has_captions = empty, Fit([], [], 1, 1), False
         # The top row that the last `reveal` gave, and the rows that it was for.
         self._revealed = (-1, 0, 0)
         self._model = Model(self)
         self.setModel(self._model)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
-        # By whole columns, or the edge could hide a number's sign.
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerItem)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.horizontalHeader().setDefaultAlignment(_RIGHT)
+        self.horizontalHeader().setDefaultAlignment(RIGHT)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setMinimumSectionSize(20)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(16)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(theme.px(25))
+        self.verticalHeader().setDefaultSectionSize(row_height(False))
         self.bar.valueChanged.connect(lambda notch: self.scroll_to(notch * self._stride))
         self.verticalScrollBar().valueChanged.connect(lambda _: self.scroll_to(self.top))
-        self.setViewportMargins(0, 0, theme.px(_BAR), 0)
+        self.setViewportMargins(0, 0, theme.ui(_BAR), 0)
         self._columns: object = None
         self.clicked.connect(
             lambda index: self.source.picked(self._model.offset + index.row(), index.column())
@@ -84,9 +86,13 @@ class Table(QTableView):
         return self._model.offset + self.verticalScrollBar().value()
 
     @property
+    def row_height(self) -> int:
+        return self.verticalHeader().defaultSectionSize()
+
+    @property
     def page(self) -> int:
         """How many rows fit."""
-        return max(self.viewport().height() // self.verticalHeader().defaultSectionSize(), 1)
+        return max(self.viewport().height() // self.row_height, 1)
 
     @property
     def current_row(self) -> int:
@@ -94,15 +100,19 @@ class Table(QTableView):
 
     def go_to(self, row: int, column: int) -> None:
         self.reveal(row, row)
+        self.sideways.reveal(column)
         self.setCurrentIndex(self._model.index(row - self._model.offset, column))
 
     def present(self, source: Source) -> None:
         model, top = self._model, self.top
-        if (columns := (tuple(source.titles), tuple(source.samples))) != self._columns:
+        if (
+            columns := (tuple(source.titles), tuple(source.samples), source.spare)
+        ) != self._columns:
+            self.sideways.lay_out((), (), 0)
             model.beginResetModel()
             model.source, model.offset, model.shown, self._columns = source, 0, 0, columns
             model.endResetModel()
-            self.horizontalScrollBar().setValue(0)
+            self.sideways.setValue(0)
             self._fit_columns()
         model.source = source
         self.scroll_to(top)
@@ -113,15 +123,9 @@ class Table(QTableView):
         self.scroll_to(max(min(self.top, first), last + 1 - self.page))
         self._revealed = self.top, first, last
 
-    def reveal_column(self, column: int) -> None:
-        """Scroll sideways as far as shows this column, and no further."""
-        end = self.horizontalHeader().sectionPosition(column) + self.columnWidth(column)
-        hidden = (
-            c
-            for c in range(column)
-            if end - self.horizontalHeader().sectionPosition(c) > self.viewport().width()
-        )
-        self.horizontalScrollBar().setValue(sum(1 for _ in hidden))
+    def rescale(self) -> None:
+        self._room = (0, 0)
+        self._suit_room()
 
     def scroll_to(self, top: int) -> None:
         model, rows, page = self._model, self.source.rows, self.page
@@ -190,6 +194,32 @@ class Table(QTableView):
         elif not (key in (*ARROWS, *JUMPS) and self._fetch_cursor()):
             super().keyPressEvent(event)
 
+    def event(self, event: QEvent) -> bool:
+        """While a cell waits for an answer, a digit is no shortcut."""
+        is_digit = isinstance(event, QKeyEvent) and event.text().isdigit()
+        if is_digit and event.type() == QEvent.Type.ShortcutOverride and self.source.asks:
+            event.accept()
+            return True
+        return super().event(event)
+
+    def moveCursor(self, action: QTableView.CursorAction, keys: Qt.KeyboardModifier) -> QModelIndex:
+        if action == QTableView.CursorAction.MoveLeft:
+            self.sideways.reveal_before(self.currentIndex().column())
+        return super().moveCursor(action, keys)
+
+    def scrollTo(
+        self, index: Index, hint: QTableView.ScrollHint = QTableView.ScrollHint.EnsureVisible
+    ) -> None:
+        self.sideways.reveal(index.column())
+        super().scrollTo(index, hint)
+        self.horizontalScrollBar().setValue(0)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if abs(event.angleDelta().x()) > abs(event.angleDelta().y()):
+            self.sideways.event(event)
+        else:
+            super().wheelEvent(event)
+
     def focusInEvent(self, event: QFocusEvent) -> None:
         if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
             self._fetch_cursor()
@@ -198,15 +228,20 @@ class Table(QTableView):
     def updateGeometries(self) -> None:
         super().updateGeometries()
         margins = self.viewportMargins()
-        if not margins.right():
-            self.setViewportMargins(0, margins.top(), theme.px(_BAR), 0)
+        below = theme.ui(_BAR) * (self.sideways.maximum() > 0)
+        if not margins.right() or margins.bottom() != below:
+            self.setViewportMargins(0, margins.top(), theme.ui(_BAR), below)
         box = self.viewport().geometry()
-        self.bar.setGeometry(box.right() + 1, box.top(), theme.px(_BAR), box.height())
+        self.sideways.setGeometry(box.left(), box.bottom() + 1, box.width(), below)
+        self.bar.setGeometry(box.right() + 1, box.top(), theme.ui(_BAR), box.height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._suit_room()
+
+    def _suit_room(self) -> None:
         # Qt takes the bar's margin away whenever rows come or go, and that is no new size.
-        if self._room == (room := (self.width(), self.viewport().height())):
+        if self._room == (room := (self.width(), self.height())):
             return
         self._room = room
         self._fit_columns()
@@ -218,12 +253,8 @@ class Table(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt's own painting would ask the model seven questions about every cell."""
         source, colours, width = self.source, theme.colours, self.viewport().width()
-        height, offset = self.verticalHeader().defaultSectionSize(), self._model.offset
-        last = self.columnAt(width - 1) % max(len(source.titles), 1)
-        columns = [
-            (c, self.columnViewportPosition(c), self.columnWidth(c))
-            for c in range(max(self.columnAt(0), 0), last + 1)
-        ]
+        height, offset = self.row_height, self._model.offset
+        columns = self.sideways.in_sight(width)
         with QPainter(self.viewport()) as painter:
             if not source.rows:
                 painter.setPen(theme.colour(colours.faint))
@@ -234,11 +265,12 @@ class Table(QTableView):
             for row in range(start, min(self.top + self.page + 1, source.rows)):
                 top = self.rowViewportPosition(row - offset)
                 if heading := source.heading(row):
-                    _paint_heading(painter, QRect(0, top, width, height), heading)
+                    paint_heading(painter, QRect(0, top, width, height), heading, self.fit)
                 else:
                     look = source.topmost_look if row == self.top else source.look
                     for column, left, size in columns:
-                        self._paint_cell(painter, QRect(left, top, size, height), look(row, column))
+                        box = QRect(left, top, size, height)
+                        paint_cell(painter, box, look(row, column), self.fit, self._has_captions)
                 painter.fillRect(0, top + height - 1, width, 1, theme.colour(colours.line, 0.6))
             if (selection := self.selectionModel().selection()).count():
                 corners = selection.at(0).topLeft(), selection.at(0).bottomRight()
@@ -272,38 +304,17 @@ class Table(QTableView):
             self.go_to(*place)
 
     def _fit_columns(self) -> None:
-        fit, header = fitted(self.source, self.width() - theme.px(_BAR)), self.horizontalHeader()
-        self._size, self._model.titles = CELL_SIZE * fit.size, fit.titles
-        font = self._model.title_font = theme.font(TITLE_SIZE * fit.size)
+        source, room = self.source, self.width() - theme.ui(_BAR)
+        fit = self.fit = fitted(source, room)
+        self._model.titles = fit.titles
+        self._has_captions = any("\n" in sample for sample in source.samples)
+        self.verticalHeader().setDefaultSectionSize(row_height(self._has_captions))
+        font = self._model.title_font = theme.font(TITLE_SIZE * fit.title_size)
         lines = 1 + any("\n" in title for title in fit.titles)
-        header.setFixedHeight(
-            (lines * QFontMetrics(font).height() + theme.px(9)) * bool(fit.titles)
-        )
-        for column, width in enumerate(fit.widths):
-            self.setColumnWidth(column, width)
+        height = lines * QFontMetrics(font).height() + theme.ui(7)
+        self.horizontalHeader().setFixedHeight(height * bool(fit.titles))
+        self.sideways.lay_out(fit.widths, source.pinned, room)
         self.updateGeometries()
-        header.setOffsetToSectionPosition(self.horizontalScrollBar().value())
-
-    def _paint_cell(self, painter: QPainter, box: QRect, look: Look) -> None:
-        if look.fill:
-            painter.fillRect(box, look.fill)
-        if text := look.text:
-            painter.setFont(theme.font(self._size, look.bold))
-            painter.setPen(theme.colour(look.ink or theme.colours.ink))
-            box.setWidth(room := box.width() - theme.px(5))
-            if len(text) * theme.px(8) > room:
-                text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
-            painter.drawText(box, _RIGHT_FLAGS, text)
-
-
-def _paint_heading(painter: QPainter, box: QRect, heading: tuple[str, str]) -> None:
-    colours, left = theme.colours, theme.px(10)
-    painter.fillRect(box, theme.colour(colours.shade))
-    for text, ink in zip(heading, (colours.ink, colours.faint), strict=True):
-        painter.setFont(theme.font(12.5, ink == colours.ink))
-        painter.setPen(theme.colour(ink))
-        painter.drawText(box.adjusted(left, 0, 0, 0), _LEFT, text)
-        left += painter.fontMetrics().horizontalAdvance(text + "   ")
 
 
 def copy_button(table: Table, say: Callable[[str], object]) -> QWidget:

@@ -26,6 +26,8 @@ MODES: dict[Kind, str] = {
 
 
 class WeightsSource(Source):
+    pinned = (0,)
+
     def __init__(self, session: Session, layer: int, kind: Kind) -> None:
         self.session, self.book, self.layer, self.kind = session, session.book, layer, kind
         moment, shape = session.moment, session.moment.shape
@@ -98,7 +100,7 @@ class WeightsSource(Source):
         done = problem.step_at(problem.updates_at(step))
         if self.kind != "weight" and done and not self._pending:
             # The number belongs to the batch that last moved the weights.
-            session.playback.go_to(Position(done))
+            session.playback.go_to(Position(done), "picked")
         q = self._quantity(row, column)
         updated = (
             q.kind == "weight"
@@ -155,6 +157,9 @@ class WeightsView(View):
         for kind, mode in self.modes.items():
             mode.setChecked(kind == self._kind)
         self.table.present(WeightsSource(session, self._layer, self._kind))
+
+    def start_afresh(self) -> None:
+        self._layer, self._kind = 0, "weight"
 
     def _show_layer(self, layer: int) -> None:
         self._layer = layer

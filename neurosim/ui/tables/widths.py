@@ -1,5 +1,6 @@
 """Fitting a table's columns to its room, by titles and samples alone: rows may be millions."""
 
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from PySide6.QtGui import QFontMetrics
@@ -7,38 +8,68 @@ from PySide6.QtGui import QFontMetrics
 from neurosim.ui.kit import theme
 from neurosim.ui.tables.source import Source
 
-TITLE_SIZE, CELL_SIZE = 12, 12.5
-_WIDEST, _PADDING, _MOST_SPARE = 300, 11, 70
+TITLE_SIZE, CELL_SIZE, CAPTION_SIZE = 12, 12, 10
+_WIDEST, _PADDING, _TIGHT, _MOST_SPARE = 300, 12, 7, 70
+# Fitting many columns is hopeless, and measuring them again and again takes time.
+_MOST_FITTED = 24
 
 
 class Fit(NamedTuple):
     titles: list[str]
+    # A column that is left out has the width 0.
     widths: list[int]
-    # The share of its usual size at which the text is set.
+    # The shares of their usual sizes at which the cells, and the words over them, are set.
     size: float
+    title_size: float
 
 
 def fitted(source: Source, room: int) -> Fit:
-    """Titles take two lines, and a presentation's large type shrinks, if that shows more."""
-    plain = _measured(source, list(source.titles), 1)
+    """The first way of setting the table that needs no sideways scrolling, if there is one."""
+    ways = _ways(source)
+    plain = next(ways)
+    if len(source.titles) > _MOST_FITTED:
+        return plain
+    fit = narrow = plain if sum(plain.widths) <= room else next(ways)
+    while sum(fit.widths) > room and (tighter := next(ways, None)):
+        fit = tighter
+    if sum(fit.widths) > room:
+        return narrow
+    spare = min((room - sum(fit.widths)) // max(len(fit.titles), 1), theme.px(_MOST_SPARE))
+    return fit._replace(widths=[width and width + spare for width in fit.widths])
+
+
+def _ways(source: Source) -> Iterator[Fit]:
+    words, least = (0.75 if theme.presenting else 1), theme.shrinking()
+    yield _measured(source, list(source.titles), 1, words, _PADDING)
     titles = [_in_two_lines(title) for title in source.titles]
-    sizes = (1, 0.9, 1 / theme.PRESENTATION_SCALE) if theme.is_enlarged() else (1,)
-    narrow = [_measured(source, titles, size) for size in sizes] if sum(plain.widths) > room else []
-    if fit := next((fit for fit in (plain, *narrow) if sum(fit.widths) <= room), None):
-        spare = min((room - sum(fit.widths)) // max(len(titles), 1), theme.px(_MOST_SPARE))
-        return fit._replace(widths=[width + spare for width in fit.widths])
-    return narrow[0] if sum(narrow[0].widths) < 0.85 * sum(plain.widths) else plain
+    yield _measured(source, titles, 1, words, _PADDING)
+    for left_out in ((), source.spare):
+        for size in dict.fromkeys((1, (1 + least) / 2, least)):
+            yield _measured(source, titles, size, words * size * 0.92, _TIGHT, left_out)
 
 
-def _measured(source: Source, titles: list[str], size: float) -> Fit:
-    title = QFontMetrics(theme.font(TITLE_SIZE * size))
+def _measured(
+    source: Source,
+    titles: list[str],
+    size: float,
+    title_size: float,
+    padding: int,
+    left_out: Collection[int] = (),
+) -> Fit:
+    title = QFontMetrics(theme.font(TITLE_SIZE * title_size))
     cell = QFontMetrics(theme.font(CELL_SIZE * size, True))
-    needed = (
-        max(title.size(0, text).width() + 1, cell.horizontalAdvance(sample))
-        for text, sample in zip(titles, source.samples, strict=True)
-    )
-    padding = theme.px(_PADDING * size)
-    return Fit(titles, [min(width, theme.px(_WIDEST)) + padding for width in needed], size)
+    caption = QFontMetrics(theme.font(CAPTION_SIZE * title_size))
+    widths = []
+    for column, (text, sample) in enumerate(zip(titles, source.samples, strict=True)):
+        above, _, below = sample.rpartition("\n")
+        needed = max(
+            title.size(0, text).width() + 1,
+            cell.horizontalAdvance(below),
+            caption.horizontalAdvance(above),
+        )
+        width = min(needed, theme.px(_WIDEST)) + theme.px(padding * size)
+        widths.append(0 if column in left_out else width)
+    return Fit(titles, widths, size, title_size)
 
 
 def _in_two_lines(title: str) -> str:

@@ -1,0 +1,49 @@
+"""What a presentation puts on the wall: one or two cards, since the type is large."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from neurosim.language import later
+from neurosim.ui.state.panes import PANES
+from neurosim.ui.state.session import Session
+
+
+class Wall(NamedTuple):
+    title: str
+    # It needs the first card. Beside that stands the first of the others that has a view.
+    card: str
+    beside: tuple[str, ...] = ()
+
+    def cards(self, offered: Collection[str]) -> list[str]:
+        second = [name for name in self.beside if name in offered][:1]
+        return [self.card, *second] if self.card in offered else []
+
+
+WALLS = WORDS, FORMULA, TABLE, PICTURE, WORKING, PLOTS = (
+    Wall(later("Lesson or settings, with plot"), "settings", ("space", "progress")),
+    Wall(later("Network with formula"), "network"),
+    Wall(later("Table with plot"), "tables", ("space", "progress")),
+    Wall(later("Network with plot"), "network", ("space", "progress")),
+    Wall(later("Network with table"), "network", ("tables",)),
+    Wall(later("Two plots"), "space", ("progress",)),
+)
+
+
+def best(session: Session, offered: Collection[str]) -> Wall:
+    """The wall that shows what a page or a project is about."""
+    page, problem = session.tutor.page, session.moment.problem
+    listed = (name for key in (page.panes if page else ()) for name in PANES if _has(name, key))
+    first = next(listed, "")
+    if session.tutor.table_question or (problem.has_step_rule and "tables" in offered):
+        wanted = TABLE
+    elif problem.project.data.image:
+        wanted = PICTURE
+    elif first in ("space", "progress") or (not first and not problem.is_pencil_sized):
+        wanted = PLOTS
+    else:
+        wanted = FORMULA
+    return next(wall for wall in (wanted, *WALLS[1:], WORDS) if wall.cards(offered))
+
+
+def _has(card: str, key: str) -> bool:
+    return any(pane.key == key for pane in PANES[card])
