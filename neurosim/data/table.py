@@ -171,8 +171,8 @@ class Data(Document, frozen=True):
     sets: Numbers | None = None
     # Formulas over the columns, each of them one more input.
     features: tuple[str, ...] = ()
-    # Height and width, when the inputs are the pixels of a picture.
-    image: tuple[Side, Side] | None = None
+    # When the inputs are a picture's pixels: its height and width, perhaps after its channels.
+    image: Annotated[tuple[Side, ...], Meta(min_length=2, max_length=3)] | None = None
     augmentation: Augmentation = Augmentation()
     recipe: Recipe | None = None
     # The key of the built-in data set that the rows come from, for its credit.
@@ -186,6 +186,11 @@ class Data(Document, frozen=True):
     def inputs(self) -> tuple[str, ...]:
         others = {*self.ignored} if self.autoencode else {*self.targets, *self.ignored}
         return tuple(name for name in self.columns if name not in others)
+
+    @property
+    def maps(self) -> tuple[int, ...] | None:
+        """A picture's channels, height and width. The input columns go channel by channel."""
+        return self.image and (1, *self.image)[-3:]
 
     def is_category(self, column: int) -> bool:
         return bool(self.rows.words[column]) or self.columns[column] in self.categories

@@ -114,7 +114,7 @@ class NetworkDrawing(LabelledDrawing):
         if layer < 0 and not size:
             self.input_name(QRectF(box.left(), box.center().y(), 1, 1), show_count(column.units))
 
-    def _picture_size(self, layer: int) -> tuple[int, int] | None:
+    def _picture_size(self, layer: int) -> tuple[int, ...] | None:
         """Pixels are drawn as a picture: the inputs, and an autoencoder's outputs."""
         data = self.session.project.data
         is_pixels = layer == INPUTS or (data.autoencode and layer == self.shape.depth - 1)
