@@ -36,6 +36,8 @@ UNUSED_IN_WHEELS = (
     *("bin", "**/tests", "**/*.pyi", "**/*.pxd", "**/*.lib", "**/*.a", "numpy/_core/include"),
     *("numpy/distutils", "numpy/f2py", "numpy/random/_examples", "pyqtgraph/examples"),
     "pyqtgraph/icons/peegee",
+    # Pillow's parts for AVIF, fonts, colour profiles and Tk.
+    *("PIL/_avif.*", "PIL/_imagingft.*", "PIL/_imagingcms.*", "PIL/_imagingtk.*"),
 )
 
 
@@ -130,6 +132,13 @@ def prune_qt(packages: Path, modules: set[str]) -> None:
         path.unlink()
 
 
+def prune_pillow(packages: Path) -> None:
+    """Drop the libraries that only its unused parts load."""
+    libraries = set(files(packages / "pillow.libs", packages / "PIL/.dylibs"))
+    for path in libraries - needed((packages / "PIL").glob("*.so"), libraries):
+        path.unlink()
+
+
 def add_wheels(layout: Layout, packages: Path) -> None:
     options = ["-qq", "--no-deps", "--no-compile", "--only-binary=:all:"]
     options += [f"--platform={tag}" for tag in layout.wheel_tags]
@@ -141,6 +150,7 @@ def add_wheels(layout: Layout, packages: Path) -> None:
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
+    prune_pillow(packages)
     prune_qt(packages, qt_modules(ROOT / "neurosim"))
 
 

@@ -1,11 +1,16 @@
 """`neurosim data`: how a data file is read."""
 
 from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Sequence
 
 from neurosim.cli import opening, output
+from neurosim.data.photos.listing import holds_photos
+from neurosim.data.photos.rows import described
 from neurosim.data.reading import Column
 from neurosim.data.summary import columns_of
-from neurosim.language import show, tr, trn
+from neurosim.data.table import Data
+from neurosim.language import show, show_count, tr, trn
 from neurosim.teaching.vocabulary import KIND_NAMES, ROLE_NAMES
 
 
@@ -15,16 +20,26 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    notes: tuple[str, ...] = ()
+    notes: Sequence[str] = ()
     if opening.is_project(arguments.file):
         data = opening.open_bench(arguments).project.data
+        columns = columns_of(data)
+    elif holds_photos(arguments.file):
+        data, notes = opening.read_pictures(arguments)
         columns = columns_of(data)
     else:
         reading = opening.read_file(arguments)
         data, columns, notes = reading.data, reading.columns, reading.notes
     if arguments.json:
         output.tell(notes)
-        print(output.as_json({"rows": len(data.rows), "columns": [*map(_record, columns)]}))
+        result = {"rows": len(data.rows), "columns": [*map(_record, columns)]}
+        more = {"image": data.image, "classes": _classes(data)} if data.photos else {}
+        print(output.as_json(result | more))
+        return 0
+    if data.photos and data.maps:
+        counts = [[name, show_count(count)] for name, count in _classes(data).items()]
+        table = output.aligned([[tr("Class"), tr("Pictures")], *counts])
+        print(described(len(data.rows), data.maps), *table, *notes, sep="\n")
         return 0
     titles = [tr("Column"), tr("Kind"), tr("Role"), tr("Missing"), tr("Mean")]
     rows = [
@@ -44,6 +59,11 @@ def run(arguments: Namespace) -> int:
         sep="\n",
     )
     return 0
+
+
+def _classes(data: Data) -> dict[str, int]:
+    """How many photos each has. Whatever the targets are now, the classes are the last column."""
+    return Counter(str(data.rows.cell(row, -1)) for row in range(len(data.rows)))
 
 
 def _record(column: Column) -> dict[str, object]:

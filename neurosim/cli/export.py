@@ -8,7 +8,7 @@ from neurosim.export.sheets import unknown_suffix
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
 from neurosim.language import tr
-from neurosim.project import writing
+from neurosim.project import privacy, writing
 from neurosim.ui.files.printing import EXPORTS
 
 
@@ -38,6 +38,7 @@ def run(arguments: Namespace) -> int:
             bench = _at_its_result(bench, arguments)
         with output.per_cent() as progress:
             EXPORTS[use + suffix].write(bench, arguments.out, progress)
+    output.tell(filter(None, [privacy.export_warning(bench.project, use)]))
     live = bench.run
     is_cut_short = is_table and bench.project.training.epochs * live.problem.count < live.step
     return 0 if is_cut_short else output.exit_status(live)

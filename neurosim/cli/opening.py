@@ -2,14 +2,14 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from neurosim.cli.output import tell
+from neurosim.cli.output import per_cent, tell
 from neurosim.data.choices import FLAGS, Choices, column_at
 from neurosim.data.table import Data
 from neurosim.lab.bench import Bench
@@ -30,11 +30,17 @@ def declare_reading(parser: ArgumentParser) -> None:
 
 
 def declare_file(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=tr("a project or a data file"))
+    parser.add_argument(
+        "file", metavar="FILE", help=tr("a project, a data file, or a folder or zip of pictures")
+    )
     for name, override in OVERRIDES.items():
         parser.add_argument(f"--{name}", metavar=override.value, help=tr(override.help))
     parser.add_argument("--title", metavar="TEXT", help=tr("the title of the project"))
     declare_reading(parser)
+    parser.add_argument("--pixels", metavar="N", help=tr("the side of the pictures, in pixels"))
+    parser.add_argument(
+        "--colour", choices=("yes", "no"), help=tr("whether the pictures are in colour or grey")
+    )
 
 
 def choices_of(arguments: Namespace) -> Choices:
@@ -48,7 +54,26 @@ def choices_of(arguments: Namespace) -> Choices:
 def read_file(arguments: Namespace) -> "Reading":
     from neurosim.data.reading import read_data
 
+    _check_no_look(arguments)
     return read_data(arguments.file, choices_of(arguments))
+
+
+def read_pictures(arguments: Namespace) -> tuple[Data, Sequence[str]]:
+    """A folder or a zip of them, and its notes."""
+    from neurosim.data.photos import rows
+
+    if choices_of(arguments) not in (Choices(), Choices(targets=(rows.TARGET,))):
+        raise InputError(tr("Pictures have no columns to choose: their folders are the classes."))
+    with blaming("pixels"):
+        side = rows.checked_side(read_whole(arguments.pixels or str(rows.USUAL_SIDE)))
+    look = rows.Look(side, arguments.colour == "yes" if arguments.colour else None)
+    with per_cent() as progress:
+        return rows.read_photos(arguments.file, look, progress)
+
+
+def _check_no_look(arguments: Namespace) -> None:
+    if arguments.pixels or arguments.colour:
+        raise InputError(tr("--pixels and --colour are for a folder or a zip of pictures."))
 
 
 def is_project(file: str) -> bool:
@@ -65,7 +90,8 @@ def load_project(file: str) -> Project:
 
 
 def _lesson_path(file: str) -> str:
-    if os.path.isfile(file):
+    # A folder of worksheets may well have its lesson's name, but it has no subfolders.
+    if os.path.isfile(file) or next(os.walk(file), ("", [], []))[1]:
         return ""
     from neurosim.teaching import course
 
@@ -78,6 +104,7 @@ def open_bench(arguments: Namespace, from_start: bool = False) -> Bench:
     With `from_start`, a flag such as --rate holds for the whole run, and not just from its end.
     """
     if is_project(arguments.file):
+        _check_no_look(arguments)
         bench = Bench.of(load_project(arguments.file))
         edited = bench.at(Position(bench.run.step))
         edited = edited.edited(partial(_with_columns, choices=choices_of(arguments)))
@@ -85,17 +112,18 @@ def open_bench(arguments: Namespace, from_start: bool = False) -> Bench:
         if edited.run is bench.run:
             return edited.at(bench.position)
         return edited.reset() if from_start else edited
+    from neurosim.data.photos.listing import holds_photos, title_of
     from neurosim.project.defaults import project_for
 
-    reading = read_file(arguments)
-    tell(reading.notes)
-    data = reading.data
+    if holds_photos(arguments.file):
+        data, notes = read_pictures(arguments)
+    else:
+        data, _, notes, *_ = read_file(arguments)
+    tell(notes)
     if arguments.seed is not None:
         with blaming("seed"):
             data = replace(data, seed=checked(Data, "seed", read_whole(arguments.seed)))
-    # A file's name need not be valid text, but a title must be.
-    title = os.path.splitext(os.path.basename(arguments.file))[0].encode(errors="replace").decode()
-    return Bench.of(_with_flags(project_for(data, title), arguments))
+    return Bench.of(_with_flags(project_for(data, title_of(arguments.file)), arguments))
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from neurosim.lab.scoring import Report, report
 from neurosim.lab.stages import Position
 from neurosim.lab.verdicts import verdict_text
 from neurosim.language import show, tr, trn
-from neurosim.project import files, writing
+from neurosim.project import files, privacy, writing
 from neurosim.teaching.vocabulary import SET_NAMES
 
 
@@ -42,7 +42,8 @@ def run(arguments: Namespace) -> int:
     found = diagnose(live, live.result_step, weights, bench.project.training.epochs)
     if out:
         with guard():
-            files.save(bench.at(Position(live.result_step)).saved(), out)
+            files.save(saved := bench.at(Position(live.result_step)).saved(), out)
+        output.tell(filter(None, [privacy.project_warning(saved)]))
     if arguments.json:
         result = {
             "epochs": live.epochs,

@@ -11,6 +11,8 @@ from neurosim.engine.chance import Chance, Use
 from neurosim.engine.pencil import Array
 
 _BELL_BITS = 12
+# The flips' random numbers lie far beyond those of the shifts and turns, which they leave alone.
+_FLIPS = 2**40
 
 
 def augmenter(encoder: Encoder, settings: Augmentation | None = None) -> Augment | None:
@@ -21,11 +23,19 @@ def augmenter(encoder: Encoder, settings: Augmentation | None = None) -> Augment
     return partial(_jitter, encoder, settings.noise) if settings.noise else None
 
 
-def warped(pictures: Array, angles: Array, across: Array, down: Array) -> Array:
-    """Each picture turned clockwise about its middle, then moved. What comes into sight is 0."""
-    count, height, width = pictures.shape
-    framed = np.zeros((count, height + 3, width + 3), np.float32)
-    framed[:, 1 : height + 1, 1 : width + 1] = pictures
+def warped(
+    pictures: Array, angles: Array, across: Array, down: Array, extend: bool = False
+) -> Array:
+    """Each picture, or each of its channels, turned clockwise about its middle, then moved.
+
+    What comes into sight is 0; or, with `extend`, the nearest pixel of the edge.
+    """
+    count, (height, width) = len(pictures), pictures.shape[-2:]
+    framed = np.zeros((pictures[0].size // (height * width), count, height + 3, width + 3), "f4")
+    framed[..., 1:-2, 1:-2] = pictures.reshape(count, -1, height, width).swapaxes(0, 1)
+    if extend:
+        framed[..., 0, :], framed[..., -2, :] = framed[..., 1, :], framed[..., -3, :]
+        framed[..., 0], framed[..., -2] = framed[..., 1], framed[..., -3]
     cos, sin = np.cos(angles)[:, None], np.sin(angles)[:, None]
     x = np.arange(width) - (width - 1) / 2 - across[:, None]
     y = np.arange(height) - (height - 1) / 2 - down[:, None]
@@ -40,10 +50,13 @@ def warped(pictures: Array, angles: Array, across: Array, down: Array) -> Array:
     column, right = source(cos * x, sin * y, width)
     row, below = source(-sin * x, cos * y, height)
     index = (row * (width + 3) + column).astype(np.intp)
-    index += np.arange(count)[:, None, None] * framed[0].size
-    flat = framed.ravel()
-    a, b, c, d = (flat[step:].take(index, mode="wrap") for step in (0, 1, width + 3, width + 4))
-    return _between(_between(a, b, right), _between(c, d, right), below)
+    index += np.arange(count)[:, None, None] * framed[0, 0].size
+
+    def moved(flat: Array) -> Array:
+        a, b, c, d = (flat[step:].take(index, mode="wrap") for step in (0, 1, width + 3, width + 4))
+        return _between(_between(a, b, right), _between(c, d, right), below)
+
+    return np.stack([moved(channel.ravel()) for channel in framed], 1).reshape(pictures.shape)
 
 
 def _between(start: Array, end: Array, share: Array) -> Array:
@@ -56,12 +69,18 @@ def _between(start: Array, end: Array, share: Array) -> Array:
 def _alter_pictures(
     encoder: Encoder, settings: Augmentation, inputs: Array, chance: Chance, epoch: int, first: int
 ) -> None:
-    count = len(inputs)
+    count, maps = len(inputs), encoder.data.maps or ()
+    if settings.flip:
+        rows = chance.uniform(Use.AUGMENT, 2 * epoch, count, _FLIPS + first) < 0.5
+        inputs[rows] = inputs[rows].reshape(-1, maps[-1])[:, ::-1].reshape(-1, inputs.shape[1])
     if settings.shift or settings.rotate:
         draws = 2 * chance.uniform(Use.AUGMENT, 2 * epoch, 3 * count, 3 * first).reshape(-1, 3) - 1
         most = (np.radians(settings.rotate), settings.shift, settings.shift)
-        pictures = inputs.reshape(count, *encoder.data.image or ())
-        inputs[...] = warped(pictures, *(draws * most).T).reshape(count, -1)
+        # A drawing stands on nothing, but a photo's background goes on beyond its edge.
+        extend = encoder.data.photos or maps[0] > 1
+        angles, across, down = (draws * most).T
+        pictures = warped(inputs.reshape(count, *maps), angles, across, down, extend)
+        inputs[...] = pictures.reshape(count, -1)
     if settings.noise:
         full = encoder.brightest / encoder.spread[0]
         inputs += _noise(chance, epoch, first, *inputs.shape) * np.float32(settings.noise * full)

@@ -1,4 +1,4 @@
-"""The real data sets that ship with neurosim, named in the user's language when they are loaded."""
+"""The data sets that ship with neurosim, named in the user's language when they are loaded."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neurosim import RESOURCES
+from neurosim.data import shapes
 from neurosim.data.table import Data, Rows
 from neurosim.language import later, tr
 
@@ -44,6 +45,18 @@ class DataSet(NamedTuple):
         )
 
 
+class MadeUp(NamedTuple):
+    """A data set that is drawn when it is loaded."""
+
+    key: str
+    title: str
+    credit: str = later("Made up by neurosim")
+    licence: str = "MIT"
+
+    def load(self) -> Data:
+        return shapes.shapes(self.key)
+
+
 def _listed(names: str) -> Callable[[], list[str]]:
     """One message holds all the names, since a word such as "area" depends on its company."""
     return lambda: tr(names).split(", ")
@@ -58,11 +71,11 @@ def _nuclei() -> list[str]:
     return [*(tr(summary, measure=m) for summary in summaries for m in measures), tr("diagnosis")]
 
 
-def _pixels(side: int) -> Callable[[], list[str]]:
-    return lambda: [*(f"pixel{n}" for n in range(side * side)), tr("digit")]
+def _pixels(side: int, target: str = later("digit")) -> Callable[[], list[str]]:
+    return lambda: [*(f"pixel{n}" for n in range(side * side)), tr(target)]
 
 
-_ALL = (
+_ALL: tuple[DataSet | MadeUp, ...] = (
     DataSet(
         "iris",
         later("Iris flowers"),
@@ -134,5 +147,22 @@ _ALL = (
         _pixels(28),
         image=(28, 28),
     ),
+    DataSet(
+        "fashion",
+        later("Fashion-MNIST, 28×28"),
+        "Xiao, Rasul, Vollgraf (2017); Zalando",
+        "MIT",
+        _pixels(28, later("garment")),
+        {
+            784: (
+                *(later("T-shirt"), later("trousers"), later("pullover"), later("dress")),
+                *(later("coat"), later("sandal"), later("shirt"), later("sneaker")),
+                *(later("bag"), later("ankle boot")),
+            )
+        },
+        image=(28, 28),
+    ),
+    MadeUp(shapes.FAIR, later("Colour shapes")),
+    MadeUp(shapes.BIASED, later("Shapes, telltale background")),
 )
 DATA_SETS = {data_set.key: data_set for data_set in _ALL}

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from neurosim.data import likeness
 from neurosim.data.table import Data
 from neurosim.engine.chance import Chance, Use
 from neurosim.engine.pencil import Array
@@ -21,6 +22,8 @@ def originals(data: Data) -> Array:
     values, alone = data.rows.values, np.arange(len(data.rows))
     if data.recipe:
         return alone
+    if data.photos and data.image and data.fits_image():
+        return likeness.first_alike(data)
     places = {name: index for index, name in enumerate(data.columns)}
     inputs = [places[name] for name in data.inputs]
     if 3 < len(inputs) <= _MOST_SEARCHED:

@@ -112,7 +112,9 @@ class Encoder:
 
     @cached_property
     def brightest(self) -> float:
-        """The largest pixel of the training rows."""
+        """The largest pixel of the training rows; or that a photo could have."""
+        if self.data.photos:
+            return 255
         peaks = np.fmax.reduce([np.fmax.reduce(abs(chunk)) for chunk in self._chunks()])
         return float(np.nan_to_num(peaks[self.columns]).max()) or 1
 

@@ -1,11 +1,12 @@
-"""Strokes of a pen as a picture like those of a data set."""
+"""Rows of a table as pictures, and pictures and the strokes of a pen as rows."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
-from neurosim.data.encoding import Examples
+from neurosim.data.encoding import Encoder, Examples
 from neurosim.data.split import TRAINING
 from neurosim.data.table import Augmentation, Data, Rows
 from neurosim.engine.pencil import Array
@@ -23,11 +24,16 @@ class Hand(NamedTuple):
     # The longer side of the box around the ink, in pixels; and the value of full ink.
     extent: float = 20
     ink: float = 255
+    # For pictures in colour: the red, green and blue of a usual background, from 0 to 1.
+    paper: tuple[float, ...] = ()
 
     @staticmethod
     def of(examples: Examples) -> "Hand":
         encoder, rows = examples.encoder, examples.rows[examples.span(TRAINING)]
         sample = pictures_of(examples, rows[:: len(rows) // _SAMPLE + 1])
+        if sample.ndim == 4:
+            shape, paper = sample.shape[1:3], np.median(border(sample), axis=(0, 1))
+            return Hand(shape, max(0.6 * min(shape), 2), encoder.brightest, tuple(paper))
         inked = sample > 0.2
         extent = np.median(np.maximum(*(inked.any(axis=axis).sum(axis=1) for axis in (1, 2))))
         return Hand(sample.shape[1:], max(float(extent), 2), encoder.brightest)
@@ -49,6 +55,15 @@ class Hand(NamedTuple):
         room = np.maximum(size - pen - (high - low) * zoom, 0) / 2
         return np.round(self._inked(ends + (size / 2 - weight).clip(-room, room), pen) * self.ink)
 
+    def painted(self, drawing: Array) -> Array:
+        """On the paper, if there is one: in white if that is dark, and otherwise in black."""
+        if not self.paper:
+            return drawing
+        paper = np.array(self.paper)
+        return np.asarray(
+            np.round(paper * self.ink + drawing[..., None] * ((paper.mean() < 0.5) - paper))
+        )
+
     def _middles(self) -> Array:
         return np.moveaxis(np.indices(self.shape)[::-1] + 0.5, 0, -1)
 
@@ -64,22 +79,59 @@ class Hand(NamedTuple):
 
 
 def pictures_of(examples: Examples, rows: Array) -> Array:
-    """These rows of the table, with full ink as 1."""
+    """These rows of the table, `shaped`, with full ink or full light as 1."""
     data, encoder = examples.data, examples.encoder
-    pixels = encoder.unscaled(data.rows.values[rows]) / encoder.brightest
-    return pixels.reshape(len(rows), *data.image or ())
+    return shaped(data, encoder.unscaled(data.rows.values[rows]) / encoder.brightest)
+
+
+def shaped(data: Data, pixels: Array) -> Array:
+    """From a row of inputs each, to pictures that can be shown.
+
+    Three channels are the red, green and blue of each pixel. Any others are averaged, as ink.
+    """
+    maps = pixels.reshape(len(pixels), *data.maps or ())
+    if maps.shape[1] == 3:
+        return np.moveaxis(maps, 1, -1)
+    return maps[:, 0] if maps.shape[1] == 1 else np.asarray(maps.mean(axis=1))
+
+
+def as_pixels(pictures: Array) -> Array:
+    """The way back from `shaped`: a row each, channel by channel."""
+    maps = np.moveaxis(pictures, -1, 1) if pictures.ndim == 4 else pictures
+    return maps.reshape(len(pictures), -1)
+
+
+def cells_of(encoder: Encoder, pixels: Array) -> Array:
+    """Rows of the table with just these pixels. One channel fills all that the table has."""
+    cells = np.full((len(pixels), len(encoder.fill)), np.nan, np.result_type(pixels, np.float32))
+    cells[:, encoder.columns] = np.tile(pixels, len(encoder.columns) // pixels.shape[1])
+    return cells
+
+
+def border(pictures: Array) -> Array:
+    """The pixels along each picture's four edges."""
+    edges = pictures[:, 0], pictures[:, -1], pictures[:, :, 0], pictures[:, :, -1]
+    return np.concatenate(edges, axis=1)
+
+
+def labelled(pictures: Array, names: Sequence[str], target: str) -> Data:
+    """A table of pictures, in colour or not, and the name of each one's class."""
+    words, (height, width, *colours) = sorted(set(names)), pictures.shape[1:]
+    channels = ("red", "green", "blue") if colours else ("pixel",)
+    columns = [f"{channel}{n}" for channel in channels for n in range(height * width)]
+    values = np.empty((len(names), len(columns) + 1), np.float32)
+    values[:, :-1], values[:, -1] = as_pixels(pictures), [*map(words.index, names)]
+    return Data(
+        (*columns, target),
+        Rows(values, [*[()] * len(columns), words]),
+        (target,),
+        scale=True,
+        split=(75, 25, 0) if len(names) >= 8 * len(words) else (100, 0, 0),
+        image=(*colours, height, width),
+    )
 
 
 def symbol_data(pictures: Sequence[Array], names: Sequence[str], target: str) -> Data:
     """Labelled drawings. There are few of them, so they are augmented from the start."""
-    words, (height, width) = sorted(set(names)), pictures[0].shape
-    values = np.column_stack([np.reshape(pictures, (len(names), -1)), [*map(words.index, names)]])
-    return Data(
-        (*(f"pixel{n}" for n in range(height * width)), target),
-        Rows(values.astype(np.float32), [*[()] * (height * width), words]),
-        (target,),
-        scale=True,
-        split=(75, 25, 0) if len(names) >= 8 * len(words) else (100, 0, 0),
-        image=(height, width),
-        augmentation=Augmentation(shift=1.5, rotate=15),
-    )
+    data = labelled(np.array(pictures), names, target)
+    return replace(data, augmentation=Augmentation(shift=1.5, rotate=15))

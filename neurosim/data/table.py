@@ -138,6 +138,8 @@ class Augmentation(Document, frozen=True):
     rotate: Annotated[float, Meta(ge=0, le=180)] = 0.0
     # Its standard deviation, as a share of the brightest pixel, or of each input's own.
     noise: Annotated[float, Meta(ge=0, le=10)] = 0.0
+    # Pictures only: left and right change places, half of the time.
+    flip: bool = False
 
 
 class ReadAs(Document, frozen=True):
@@ -181,6 +183,8 @@ class Data(Document, frozen=True):
     read_as: ReadAs | None = None
     # The targets are the inputs too, and there are no others.
     autoencode: bool = False
+    # The pictures are the user's own photos, from 0 to 255.
+    photos: bool = False
 
     @property
     def inputs(self) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """A network's answers in the user's own units and class names."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import filterfalse
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,7 +16,10 @@ from neurosim.language.plain import spreadsheet_text
 from neurosim.project.problem import Problem
 
 if TYPE_CHECKING:
+    from neurosim.data.photos.album import Photo
     from neurosim.data.reading import NewExamples
+
+_PHOTOS_AT_ONCE = 500
 
 
 class Prediction(NamedTuple):
@@ -140,6 +143,21 @@ def answered_rows(
         progress(row / len(table))
         named = (texts[row] for texts in labels.values())
         yield (*named, *(cell(row, column) for column in shown), *values)
+
+
+def photo_rows(
+    problem: Problem, weights: Array, photos: "Sequence[Photo]", write: Callable[[str], str] = str
+) -> Iterator[tuple[object, ...]]:
+    """A header, then a row a photo: its file, its class, and each class's probability."""
+    from neurosim.data.photos.rows import photo_cells
+
+    for first in range(0, len(photos), _PHOTOS_AT_ONCE):
+        some = photos[first : first + _PHOTOS_AT_ONCE]
+        cells = photo_cells(problem.encoder, [photo.pixels for photo in some])
+        columns = _answer_columns(problem, weights, cells, write)
+        if not first:
+            yield ("file", *map(write, columns))
+        yield from zip((write(photo.name) for photo in some), *columns.values(), strict=True)
 
 
 def _marked_columns(

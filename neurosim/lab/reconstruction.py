@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neurosim.data.pictures import shaped
 from neurosim.engine.pencil import Array
 from neurosim.engine.scores import Answers, answer, evaluate
 from neurosim.lab.moment import Moment
@@ -56,7 +57,7 @@ def decoded(moment: Moment, codes: Array) -> list[Rebuilt]:
 def as_pictures(problem: Problem, pixels: Array) -> Array:
     """From a row a pixel and a column an example, to pictures whose full ink is 1."""
     shades = np.nan_to_num(pixels.T / problem.encoder.brightest).clip(0, 1)
-    return np.asarray(shades.reshape(-1, *problem.project.data.image or ()))
+    return shaped(problem.project.data, shades)
 
 
 def _rebuilt(problem: Problem, answers: Answers) -> list[Rebuilt]:

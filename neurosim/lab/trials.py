@@ -59,6 +59,9 @@ SETTINGS = {
     ),
     "shift": Setting(later("Shift (pixels)"), "0,1,2", lambda p: p.data.augmentation.shift),
     "rotate": Setting(later("Rotate (degrees)"), "0,15,30", lambda p: p.data.augmentation.rotate),
+    "flip": Setting(
+        later("Flips"), "off,on", lambda p: "on" if p.data.augmentation.flip else "off"
+    ),
     "noise": Setting(later("Added noise"), "0,0.1,0.3", lambda p: p.data.augmentation.noise),
     "patience": Setting(later("Early stopping"), "0,20", lambda p: p.training.patience or 0),
     "seed": Setting(later("Seed"), "1,2,3", _training("seed")),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from neurosim.data.table import Cell, Numbers, Rows
+from neurosim.data.table import MOST_CELLS, Cell, Numbers, Rows
 from neurosim.engine.pencil import Array
 from neurosim.language import tr
 
@@ -75,8 +75,17 @@ class Packer:
         if isinstance(value, tuple):
             self.members[name] = json.dumps(value, ensure_ascii=False).encode(errors="replace")
         else:
-            self.members[name] = value.array if isinstance(value, Numbers) else value.values
+            self.members[name] = value.array if isinstance(value, Numbers) else _compact(value)
         return name
+
+
+def _compact(rows: Rows) -> Array:
+    """Pixels take a byte each."""
+    if rows.values.dtype != np.float32 or rows.values.size > MOST_CELLS:
+        return rows.values
+    with np.errstate(invalid="ignore"):
+        small = rows.values.astype(np.uint8)
+    return small if np.array_equal(small, rows.values) else rows.values
 
 
 class Unpacker:
@@ -133,6 +142,8 @@ def _listed(value: object) -> Array:
 
 
 def _rows(values: Array, words: list[list[str]]) -> Rows:
+    if values.dtype == np.uint8 and values.size <= MOST_CELLS:
+        values = values.astype(np.float32)
     sound = values.ndim == 2 and values.dtype.kind == "f" and len(words) == values.shape[1]
     if not sound or not all(
         np.isin(column[~np.isnan(column)], range(len(names))).all()

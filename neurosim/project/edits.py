@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data import shapes
 from neurosim.data.blocks import is_typed
 from neurosim.data.encoding import examples_of
 from neurosim.data.split import TRAINING
@@ -185,8 +186,12 @@ def set_rows(project: Project, data: Data) -> Project:
 
 def set_split(project: Project, **values: Any) -> Project:
     """Deal the rows again, with another `split` or `seed`."""
+    is_biased = project.data.source == shapes.BIASED and shapes.can_repaint(project.data)
     project = setting(project, "data", sets=None, **values)
     checks.check_data(project.data)
+    if is_biased:
+        # The honest backgrounds must go with the new test rows.
+        project = replace(project, data=shapes.repainted(project.data, shapes.BIASED))
     return refitted(project)
 
 

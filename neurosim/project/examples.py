@@ -134,6 +134,9 @@ _OTHER_DATA_SETS = {
     "breast-cancer": _data_set("breast-cancer", 32, rate=0.003, epochs=90, l2=0.007),
     "auto-mpg": _data_set("auto-mpg", 16, epochs=140),
     "mnist": _data_set("mnist", 64, rate=0.001, batch=32, epochs=20),
+    "fashion": _data_set("fashion", 64, rate=0.001, batch=32, epochs=20),
+    "shapes": _data_set("shapes", 64, rate=0.001, batch=32, epochs=30),
+    "shapes-biased": _data_set("shapes-biased", 64, rate=0.001, batch=32, epochs=30),
 }
 
 

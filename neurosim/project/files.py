@@ -32,7 +32,7 @@ _DOCUMENT = "project.json"
 def is_project(path: Path) -> bool:
     """By its name; or, under any other, by being a zip that starts with the document."""
     if os.fspath(path).lower().endswith((SUFFIX, ".json")):
-        return True
+        return not os.path.isdir(path)
     with contextlib.suppress(OSError):
         if os.path.isfile(path):
             with open(path, "rb") as file:

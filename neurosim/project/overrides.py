@@ -95,7 +95,7 @@ def _augment(project: Project, text: str) -> Project:
     """On keeps the project's own augmentation, if it has any."""
     data, chosen = project.data, Augmentation()
     if _one_of(text, ("off", "on")) == "on":
-        usual = Augmentation(data.image[1] / 16, 15) if data.image else Augmentation(noise=0.2)
+        usual = Augmentation(data.image[-1] / 16, 15) if data.image else Augmentation(noise=0.2)
         chosen = usual if data.augmentation == chosen else data.augmentation
     return edits.setting(project, "data", augmentation=chosen)
 
@@ -109,6 +109,14 @@ def _augmentation(key: str) -> Callable[[Project, str], Project]:
         return edits.setting(project, "data", augmentation=settings)
 
     return apply
+
+
+def _flip(project: Project, text: str) -> Project:
+    flip = _one_of(text, ("off", "on")) == "on"
+    if flip and not project.data.image:
+        raise InputError(tr("Only pictures can be flipped."))
+    settings = replace(project.data.augmentation, flip=flip)
+    return edits.setting(project, "data", augmentation=settings)
 
 
 def _autoencode(project: Project, text: str) -> Project:
@@ -160,6 +168,7 @@ OVERRIDES = {
     "rotate": Override(
         "X", later("augment: turn by up to so many degrees"), _augmentation("rotate")
     ),
+    "flip": Override("off|on", later("augment: swap left and right, half of the time"), _flip),
     "noise": Override("X", later("augment: add this much noise"), _augmentation("noise")),
     "patience": Override(
         "N",

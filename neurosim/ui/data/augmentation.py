@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from neurosim.data.pictures import shaped
 from neurosim.engine.chance import Chance
 from neurosim.engine.pencil import Array, floats
 from neurosim.lab.plane import padded
@@ -46,7 +47,7 @@ class AugmentationPreview(QWidget):
         stack = versions(problem, _PICTURES) * encoder.spread / encoder.brightest
         for version, row in np.ndindex(stack.shape[:2]):
             box = QRect(version * step + 4 * bool(version), row * step, step - 4, step - 4)
-            image = inked(stack[version, row].reshape(encoder.data.image or ()))
+            image = inked(shaped(encoder.data, stack[version])[row])
             paint_picture(painter, box, image, "" if version else theme.colours.ink)
 
     def _points(self, painter: QPainter, problem: Problem) -> None:

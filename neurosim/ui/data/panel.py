@@ -34,9 +34,9 @@ class DataPanel(SettingsPanel):
         widgets.described(self.formula, tr("Formula"), tip)
         self._formula = widgets.holding(widgets.row(widgets.label(tr("Formula")), self.formula))
         self.forms = [
-            Form(session, ("count", "noise", "classes", "data_seed", "bipolar")),
+            Form(session, ("count", "noise", "classes", "data_seed", "bipolar", "telltale")),
             Form(session, ("validation", "test", "scale")),
-            Form(session, ("augment_shift", "augment_rotate", "augment_noise")),
+            Form(session, ("augment_shift", "augment_rotate", "augment_flip", "augment_noise")),
         ]
         self.truth_table, self.split = TruthTable(session), SplitBar(session)
         self.open = widgets.button(tr("Open a data file…"), session.data_wanted.emit)
@@ -73,7 +73,7 @@ class DataPanel(SettingsPanel):
         self.choice.present(options if name else {"": tr("Own data")} | options, name)
         self.credit.setVisible(name in DATA_SETS)
         if name in DATA_SETS:
-            self.credit.setText(f"{DATA_SETS[name].credit} · {DATA_SETS[name].licence}")
+            self.credit.setText(f"{tr(DATA_SETS[name].credit)} · {DATA_SETS[name].licence}")
         self._formula.setVisible(name in GENERATORS and bool(GENERATORS[name].formula))
         self.formula.present(data.recipe.formula if data.recipe else "")
         for control in (self.choice, self.formula, self.open, self.columns):
@@ -92,7 +92,7 @@ class DataPanel(SettingsPanel):
             for key in self.forms[2].fields
             if CONTROLS[key].applies(session.project)
         }
-        amounts = [f"{name} {show(value)}" for name, value in used.items() if value]
+        amounts = [name if v is True else f"{name} {show(v)}" for name, v in used.items() if v]
         for key, applies, parts in (
             ("features", not data.image, data.features),
             ("augmentation", augments, amounts),

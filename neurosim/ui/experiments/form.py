@@ -104,7 +104,8 @@ class ExperimentView(View, Generic[AnyJob]):
             self.start()
 
     def _offered(self, beside: str = "") -> dict[str, str]:
-        unfit = (*self.left_out, *(() if self.session.project.data.image else ("shift", "rotate")))
+        of_pictures = () if self.session.project.data.image else ("shift", "rotate", "flip")
+        unfit = (*self.left_out, *of_pictures)
         return {
             name: tr(setting.title)
             for name, setting in SETTINGS.items()

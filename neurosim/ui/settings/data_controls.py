@@ -5,6 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from neurosim.data import shapes
+from neurosim.data.builtin import DATA_SETS
 from neurosim.data.generators import GENERATORS, generate
 from neurosim.data.table import Augmentation, Recipe
 from neurosim.language import InputError, later, tr
@@ -42,12 +44,20 @@ def _share(set: int, label: str, tip: str) -> Control:
     return Control(label, tip, "number", lambda p: p.data.split[set], put, _is_large)
 
 
-def _augmentation(key: str, label: str, tip: str, applies: Test) -> Control:
+def _augmentation(key: str, label: str, tip: str, applies: Test, kind: Kind = "number") -> Control:
     def put(project: Project, value: float) -> Project:
         settings = replace(project.data.augmentation, **{key: checked(Augmentation, key, value)})
         return edits.setting(project, "data", augmentation=settings)
 
-    return Control(label, tip, "number", lambda p: getattr(p.data.augmentation, key), put, applies)
+    return Control(label, tip, kind, lambda p: getattr(p.data.augmentation, key), put, applies)
+
+
+def _with_telltale(project: Project, is_on: bool) -> Project:
+    """A title that only names the data set follows it."""
+    old, new = project.data.source, shapes.BIASED if is_on else shapes.FAIR
+    if project.title == tr(DATA_SETS[old].title):
+        project = replace(project, title=tr(DATA_SETS[new].title))
+    return edits.set_rows(project, shapes.repainted(project.data, new))
 
 
 def _family(project: Project) -> str:
@@ -96,6 +106,14 @@ DATA_CONTROLS = {
         edits.set_bipolar,
         lambda p: edits.is_truth_table(p.data),
     ),
+    "telltale": Control(
+        later("Telltale background"),
+        later("Each shape has its own colour of background, except in the test set."),
+        "switch",
+        lambda p: p.data.source == shapes.BIASED,
+        _with_telltale,
+        lambda p: shapes.can_repaint(p.data),
+    ),
     "validation": _share(
         1,
         later("Validation %"),
@@ -123,6 +141,13 @@ DATA_CONTROLS = {
         later("Rotate (degrees)"),
         later("Turn each training picture at random, by up to this many degrees each way."),
         lambda p: p.data.image,
+    ),
+    "augment_flip": _augmentation(
+        "flip",
+        later("Flips"),
+        later("Swap left and right in half of the training pictures. It ruins arrows and letters."),
+        lambda p: p.data.image,
+        "switch",
     ),
     "augment_noise": _augmentation(
         "noise",

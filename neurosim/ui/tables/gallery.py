@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
@@ -25,8 +26,13 @@ class Tile(NamedTuple):
 
 
 def inked(picture: Array) -> QImage:
-    """0 is the card's colour, and 1 the ink's."""
-    return shading.image(shading.two_sided(picture, 1, theme.colours.card, theme.colours.ink))
+    """From 0 to 1: the light of each colour; or dark ink on white paper.
+
+    That holds in every theme, or a grey photo would be its own negative.
+    """
+    light = picture if picture.ndim == 3 else 1 - picture[..., None].repeat(3, axis=2)
+    levels = np.round(np.nan_to_num(light).clip(0, 1) * 255).astype(np.uint32)
+    return shading.image(0xFF000000 | levels[..., 0] << 16 | levels[..., 1] << 8 | levels[..., 2])
 
 
 def paint_picture(painter: QPainter, box: QRect, image: QImage, frame: str = "") -> None:

@@ -1,0 +1,187 @@
+"""The files of a folder or of a zip, and the class that each one's subfolder names."""
+
+import io
+import os
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from neurosim.language import InputError, show_count, tr
+from neurosim.language.file_errors import Path, cannot_open
+
+MOST_FILES = 10_000
+# How much larger than its file a zip may be, once it is unpacked.
+MOST_UNPACKED_BYTES = 1_000_000_000
+# For file dialogs. A file is read by what it holds, whatever its name.
+SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".gif")
+_UNREADABLE_SUFFIXES = (".heic", ".heif", ".avif", ".tif", ".tiff", ".dng")
+
+_LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r", "@eadir"}
+_WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "mimetype", "content.xml"}
+_SETS = {"train", "training", "val", "valid", "validation", "test", "testing"}
+# Litter and folders are not counted as files, but the search through them must end too.
+_MOST_NAMES = 5 * MOST_FILES
+_MOST_INDEX_BYTES = 200 * _MOST_NAMES
+
+
+class Entry(NamedTuple):
+    # Its folders, inside the one that was opened, and then its own name.
+    parts: tuple[str, ...]
+    size: int
+    open: Callable[[], Any]
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.parts)
+
+
+class _TooMany(InputError):
+    def __init__(self) -> None:
+        text = tr("There are too many files: the limit is {n}.", n=show_count(MOST_FILES))
+        super().__init__(text)
+
+
+class _ZipFile(io.BufferedReader):
+    """`zipfile` takes a zip's whole index in one read, however many names it has."""
+
+    is_listed = False
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if not self.is_listed and (size or 0) > _MOST_INDEX_BYTES:
+            raise _TooMany
+        return super().read(size)
+
+
+def is_photo(path: Path) -> bool:
+    """By its name, even if it is of a kind that cannot be read."""
+    return os.fspath(path).lower().endswith(SUFFIXES + _UNREADABLE_SUFFIXES)
+
+
+def holds_photos(path: Path) -> bool:
+    """A folder, a photo or a zip, rather than a table. Workbooks are zips too."""
+    if os.path.isdir(path) or is_photo(path):
+        return True
+    is_named_zip = os.fspath(path).lower().endswith(".zip")
+    if not os.path.isfile(path):
+        return False
+    try:
+        with _zip(path) as archive:
+            names = archive.namelist()
+    except InputError:
+        return is_named_zip
+    return not _WORKBOOK_PARTS & {*names} and (is_named_zip or any(map(is_photo, names)))
+
+
+def title_of(path: Path) -> str:
+    name = os.path.basename(os.path.abspath(path))
+    return _text(name if os.path.isdir(path) else os.path.splitext(name)[0])
+
+
+@contextmanager
+def listed(path: Path) -> Iterator[list[Entry]]:
+    """In the order of their names, without litter. A lone file is a list of one."""
+    with ExitStack() as stack:
+        try:
+            if os.path.isdir(path):
+                entries = [*_in_folder(os.fspath(path))]
+            elif is_photo(path) or not holds_photos(path):
+                entries = [_on_disk(os.fspath(path), (os.path.basename(path),))]
+            else:
+                entries = _in_zip(stack.enter_context(_zip(path)), os.path.getsize(path))
+        except OSError as error:
+            raise cannot_open(error.filename or path, error) from error
+        check_count(len(entries))
+        yield sorted(entries, key=lambda entry: entry.parts)
+
+
+def check_count(files: int) -> None:
+    if files > MOST_FILES:
+        raise _TooMany
+
+
+def class_depth(names: Sequence[tuple[str, ...]]) -> int:
+    """How many folders lie around those of the classes: a zip's own, or `train` and `test`."""
+    depth = 0
+    while any(len(parts) > depth + 2 for parts in names):
+        folders = {parts[depth].casefold() for parts in names if len(parts) > depth + 1}
+        if len(folders) > 1 and not folders <= _SETS:
+            break
+        depth += 1
+    return depth
+
+
+def _in_folder(top: str) -> Iterator[Entry]:
+    waiting, seen, count = [top], set[str](), 0
+    while waiting:
+        folder = waiting.pop()
+        # A link may lead back to a folder around it.
+        if (real := os.path.realpath(folder)) in seen:
+            continue
+        seen.add(real)
+        with os.scandir(folder) as found:
+            for each in found:
+                if (count := count + 1) > _MOST_NAMES:
+                    raise _TooMany
+                if _is_litter(each.name):
+                    continue
+                if each.is_dir():
+                    waiting.append(each.path)
+                elif each.is_file():
+                    yield _on_disk(each.path, PurePath(each.path).relative_to(top).parts)
+
+
+def _on_disk(path: str, parts: Sequence[str]) -> Entry:
+    return Entry(tuple(map(_text, parts)), os.path.getsize(path), partial(io.FileIO, path))
+
+
+@contextmanager
+def _zip(path: Path) -> Iterator[zipfile.ZipFile]:
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(_ZipFile(io.FileIO(path)))
+            archive = stack.enter_context(zipfile.ZipFile(file))
+        except OSError as error:
+            raise cannot_open(path, error) from error
+        except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+            raise InputError(tr("The zip is damaged or incomplete.")) from error
+        file.is_listed = True
+        yield archive
+
+
+def _in_zip(archive: zipfile.ZipFile, size: int) -> list[Entry]:
+    entries = []
+    for member in archive.infolist():
+        *folders, name = _name_of(member).replace("\\", "/").split("/")
+        parts = (*(folder for folder in folders if folder.strip(".")), name)
+        if not name or any(map(_is_litter, parts)):
+            continue
+        # Other methods cannot be unpacked a little at a time.
+        is_usual = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        if member.flag_bits & 1 or not is_usual:
+            raise InputError(tr("The zip has a password or an unusual packing. Unpack it first."))
+        entries.append(Entry(parts, member.file_size, partial(archive.open, member)))
+    if sum(entry.size for entry in entries) - size > MOST_UNPACKED_BYTES:
+        limit = show_count(MOST_UNPACKED_BYTES // 10**6)
+        raise InputError(tr("The zip would grow by over {n} MB when unpacked.", n=limit))
+    return entries
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """A Mac writes UTF-8 without saying so, and `zipfile` then takes it for the DOS code page."""
+    with suppress(UnicodeError):
+        if not member.flag_bits & 0x800:
+            return _text(member.filename.encode("cp437").decode())
+    return _text(member.filename)
+
+
+def _is_litter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _LITTER
+
+
+def _text(name: str) -> str:
+    """A file's name need not be valid text, and a Mac keeps accents apart from their letters."""
+    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
