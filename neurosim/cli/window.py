@@ -8,7 +8,12 @@ from neurosim.language import InputError, tr
 
 
 def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help=tr("a project or a data file"))
+    parser.add_argument(
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help=tr("a project, a data file, or a folder or zip of pictures"),
+    )
 
 
 def need_display() -> None:

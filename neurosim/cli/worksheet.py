@@ -6,6 +6,7 @@ from neurosim.cli import opening, output, saving
 from neurosim.data.reading import load, names_in
 from neurosim.export.worksheets import paths_in
 from neurosim.language import InputError, read_whole, tr
+from neurosim.project import privacy
 from neurosim.ui.files.printing import write_worksheets
 
 
@@ -38,6 +39,6 @@ def run(arguments: Namespace) -> int:
         notes = write_worksheets(
             project, count, project.training.seed, epochs, arguments.out, progress, names
         )
-    output.tell(notes)
+    output.tell(filter(None, [*notes, privacy.export_warning(project)]))
     print(*paths, sep="\n")
     return 0

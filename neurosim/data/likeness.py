@@ -22,7 +22,7 @@ def first_alike(data: Data) -> Array:
 
     def maps(rows: Array) -> Array:
         pixels = np.nan_to_num(data.rows.values[rows].take(columns, axis=1))
-        return pixels.reshape(len(rows), *data.maps or ())
+        return np.asarray(pixels.reshape(len(rows), *data.maps or ()))
 
     sketches = np.concatenate([_sketches(maps(rows)) for rows in stretches])
     sketches -= sketches.mean(axis=0)

@@ -16,7 +16,7 @@ def project_warning(project: Project) -> str:
     return tr("Your own pictures go into this file, made small. Whoever gets it can see them.")
 
 
-def export_warning(project: Project, use: str) -> str:
+def export_warning(project: Project, use: str = "") -> str:
     """Step tables, worksheets and scripts list the inputs of examples. A report has only scores."""
     if not project.data.photos or use.startswith("report"):
         return ""

@@ -77,12 +77,12 @@ def _decoded(image: Image.Image, aspect: float) -> Array:
         raise InputError(tr("it has over {n} megapixels", n=show_count(most // 10**6)))
     # The last row and column of a draft may be only partly the picture's.
     draft = image.draft(None, (2 * HELD_SIDE, 2 * HELD_SIDE))
-    extent = draft[1][2:] if draft else image.size
+    width, height = draft[1][2:] if draft else image.size
     is_large = image.width * image.height > _LARGE_PIXELS
     with _TURNS if is_large else nullcontext():
         image.load()
         turn = _turn(image)
-        small = _middle(_plain(image), *extent, 1 / aspect if turn > 4 else aspect)
+        small = _middle(_plain(image), width, height, 1 / aspect if turn > 4 else aspect)
         image.close()
     paper = Image.new("RGBA", small.size, "white")
     paper.alpha_composite(small.convert("RGBA"))

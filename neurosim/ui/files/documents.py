@@ -2,18 +2,23 @@
 
 import os
 from functools import partial
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from neurosim.data.table import Data
 from neurosim.lab.bench import Bench
 from neurosim.language import tr
-from neurosim.project import edits, examples, files, writing
+from neurosim.project import edits, examples, files, privacy, writing
 from neurosim.project.document import Lesson
 from neurosim.teaching import course, lessons
 from neurosim.ui.kit import dialogs, preferences, waiting
 from neurosim.ui.state.session import Session
+
+if TYPE_CHECKING:
+    from neurosim.ui.data.given import Given
 
 
 class Documents(QObject):
@@ -22,6 +27,8 @@ class Documents(QObject):
     begun = Signal()
     # Something that the user must know, for as long as they like.
     troubled = Signal(str)
+    # A photo, a folder or a zip has been opened: to learn from, or for the network to read.
+    photos_opened = Signal(list)
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
@@ -47,7 +54,7 @@ class Documents(QObject):
         # Its runs are not, and they count as work once they are on show or have a name.
         kept, session = self._session.bench.kept, self._session
         has_runs = any(run.name for run in kept) or (kept and session.offers("runs"))
-        has_own_data = session.project.data.read_as
+        has_own_data = session.project.data.read_as or session.project.data.photos
         return session.is_unsaved and bool(has_runs or has_own_data or not is_remembered)
 
     @property
@@ -122,14 +129,32 @@ class Documents(QObject):
         return True
 
     def open(self, path: str = "") -> None:
+        from neurosim.data.photos import listing
         from neurosim.data.reading import SUFFIXES
 
-        kinds = {tr("Projects and data"): [files.SUFFIX, ".json", *SUFFIXES]}
-        if path := path or dialogs.file_to_open(self._parent, tr("Open"), kinds):
-            dialogs.guarded(
-                self._parent,
-                partial(self._open_project if files.is_project(path) else self._open_data, path),
-            )
+        kinds = {tr("Projects and data"): [files.SUFFIX, ".json", *SUFFIXES, ".zip"]}
+        kinds[tr("Pictures")] = [*listing.SUFFIXES]
+        if not (path := path or dialogs.file_to_open(self._parent, tr("Open"), kinds)):
+            return
+        if files.is_project(path):
+            dialogs.guarded(self._parent, partial(self._open_project, path))
+        elif listing.holds_photos(path):
+            self.photos_opened.emit([path])
+        else:
+            dialogs.guarded(self._parent, partial(self._open_data, path))
+
+    def open_photos(self, given: "Given") -> None:
+        """To learn from, as a data file is. Raises InputError if none can be read."""
+        from neurosim.project.defaults import project_for
+        from neurosim.ui.data.photos import PhotosDialog
+
+        def use(data: Data, title: str) -> None:
+            if not self._begin_with_data(Bench.of(project_for(data, title))):
+                raise waiting.Cancelled
+
+        is_used = PhotosDialog(self._parent, self._session.project.data, use).open_with(given)
+        if is_used and isinstance(given, list) and len(given) == 1:
+            preferences.remember_file(os.path.normpath(given[0]))
 
     def paste(self, text: str) -> None:
         """Cells from a spreadsheet, taken as a data file is."""
@@ -207,6 +232,8 @@ class Documents(QObject):
             session.mark_saved(fingerprint)
             self._is_example, self._course = False, None
             self._settle(path)
+            if warning := privacy.project_warning(project):
+                session.say(warning)
         return saved
 
     def _remember_progress(self) -> None:

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from neurosim.lab.bench import Bench
 from neurosim.language import tr
-from neurosim.project import edits
+from neurosim.project import edits, privacy
 from neurosim.project.writing import replacing
 from neurosim.ui.files.printing import EXPORTS
 from neurosim.ui.kit import dialogs, theme, waiting, widgets
@@ -46,6 +46,8 @@ def fill_exports(
 def _export(parent: QWidget, session: Session, stem: str, key: str) -> None:
     kind, suffix = EXPORTS[key], key[key.index(".") :]
     session.playback.pause()
+    if not dialogs.agrees(parent, privacy.export_warning(session.project, key)):
+        return
     if not (path := dialogs.file_to_save(parent, tr("Export"), stem, {tr(kind.title): [suffix]})):
         return
     saved, run = session.bench.saved(), session.bench.run

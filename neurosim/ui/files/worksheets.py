@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 from neurosim.data.reading import load_text, names_in
 from neurosim.export.worksheets import paths_in, usual_epochs
 from neurosim.language import InputError, read_whole, tr
+from neurosim.project import privacy
 from neurosim.ui.files.printing import write_worksheets
 from neurosim.ui.files.titling import title_field
 from neurosim.ui.kit import dialogs, waiting, widgets
@@ -73,6 +74,8 @@ class WorksheetDialog(QDialog):
         self.title.commit()
         count, epochs, seed = (read_whole(field.text()) for field in self.fields.values())
         names = self._typed_names()
+        if not dialogs.agrees(self, privacy.export_warning(self._session.project)):
+            return
         if not (folder := dialogs.folder(self, tr("Worksheets"))):
             return
         there = paths_in(folder)

@@ -39,6 +39,11 @@ def confirm(parent: QWidget, question: str, verb: str) -> bool:
     return ask(parent, question, [verb], risky=True) == 0
 
 
+def agrees(parent: QWidget, warning: str) -> bool:
+    """Whether to go on, in spite of a warning if there is one."""
+    return not warning or ask(parent, warning, [tr("Go on")]) == 0
+
+
 def warn(parent: QWidget, text: str) -> None:
     box = _box(parent, text, QMessageBox.Icon.Warning)
     box.exec()
@@ -74,6 +79,14 @@ def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]]
     dialog = _file_dialog(parent, title, {**kinds, tr("All files"): [""]})
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return _chosen(dialog)
+
+
+def files_to_open(parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]]) -> list[str]:
+    dialog = _file_dialog(parent, title, {**kinds, tr("All files"): [""]})
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    names = dialog.selectedFiles() if dialog.exec() else []
+    dialog.deleteLater()
+    return names
 
 
 def file_to_save(parent: QWidget, title: str, name: str, kinds: Mapping[str, Sequence[str]]) -> str:

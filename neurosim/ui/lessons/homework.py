@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from neurosim.language import InputError, show, tr
-from neurosim.project import files, writing
+from neurosim.project import files, privacy, writing
 from neurosim.project.document import Lesson, Project
 from neurosim.teaching import lessons, marking
 from neurosim.ui.kit import dialogs, theme, waiting, widgets
@@ -20,6 +20,8 @@ def hand_out(parent: QWidget, session: Session, original: str) -> None:
     project, lesson = _original(session)
     name = tr("{title} - assignment", title=lessons.worded(lesson.title) or tr("Untitled"))
     assignment = lessons.handout(project)
+    if not dialogs.agrees(parent, privacy.project_warning(assignment)):
+        return
     if path := dialogs.file_to_save(
         parent, tr("Hand out as homework"), name, {tr("neurosim project"): [files.SUFFIX]}
     ):

@@ -1,4 +1,4 @@
-"""The pad to draw on, and the pane in which the network reads the drawing as it grows."""
+"""The pad to draw on, and the pane in which the network reads the drawing, or a photo."""
 
 from functools import partial
 
@@ -8,16 +8,19 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, Q
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QSizePolicy, QWidget
 
 from neurosim.data.editing import with_class, with_more_rows
-from neurosim.data.pictures import Hand
+from neurosim.data.photos.rows import photo_cells
+from neurosim.data.pictures import Hand, as_pixels, cells_of, shaped
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, tr
 from neurosim.ui.data.answers import Answers
-from neurosim.ui.kit import theme, widgets
+from neurosim.ui.data.given import Given, picked
+from neurosim.ui.kit import dialogs, theme, widgets
 from neurosim.ui.kit.pointer import Pointer
+from neurosim.ui.pictures.predicting import photo_to_try
 from neurosim.ui.state.data_edits import change_data
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.gallery import Thumbnail, inked
+from neurosim.ui.tables.gallery import Thumbnail, inked, paint_picture
 
 
 class Pad(QWidget):
@@ -27,6 +30,8 @@ class Pad(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.strokes: list[list[tuple[float, float]]] = []
+        # A photo lies on the pad until the pen touches it.
+        self.photo: Array | None = None
         tip = tr("Draw with the mouse, or with Shift and the arrow keys. A right click clears it.")
         widgets.described(self, tr("Drawing pad"), tip)
         self.pointer = Pointer(self, tr("Drawing pad"))
@@ -42,8 +47,15 @@ class Pad(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(theme.px(280), theme.px(280))
 
+    @property
+    def is_blank(self) -> bool:
+        return not self.strokes and self.photo is None
+
     def clear(self) -> None:
-        self.strokes = []
+        self.lay(None)
+
+    def lay(self, photo: Array | None) -> None:
+        self.strokes, self.photo = [], photo
         self.update()
         self.drawn.emit()
 
@@ -51,6 +63,7 @@ class Pad(QWidget):
         if event.button() == Qt.MouseButton.RightButton:
             self.clear()
         elif event.button() == Qt.MouseButton.LeftButton:
+            self.photo = None
             self.strokes.append([])
             self.mouseMoveEvent(event)
 
@@ -74,6 +87,10 @@ class Pad(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, square = theme.colours, self.square
         with QPainter(self) as painter:
+            if self.photo is not None:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                paint_picture(painter, square, inked(self.photo / 255))
+                return
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(theme.pen(colours.line))
             painter.setBrush(theme.colour(colours.shade))
@@ -99,7 +116,7 @@ def class_field() -> QLineEdit:
 
 
 def check_drawn(pad: Pad) -> None:
-    if not pad.strokes:
+    if pad.is_blank:
         raise InputError(tr("Draw something on the pad first."))
 
 
@@ -128,7 +145,13 @@ class PadView(View):
         top = self._top = widgets.row(self.pad, self._beside, spacing=10)
         top.setStretch(0, 5)
         top.setStretch(1, 3)
-        layout = widgets.column(top, self.centre, widgets.row(clear, self.name, self.add), margin=8)
+        self.open = widgets.tool(
+            tr("Open a photo…"),
+            partial(dialogs.guarded, self, self._open),
+            tr("Try one photo, or several. You can also drop them on the window."),
+        )
+        middle = widgets.row(self.centre, None, self.open)
+        layout = widgets.column(top, middle, widgets.row(clear, self.name, self.add), margin=8)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self._examples: object = None
@@ -145,37 +168,48 @@ class PadView(View):
         session, examples = self.session, self.session.moment.problem.examples
         if examples is not self._examples:
             self._examples, self._hand = examples, Hand.of(examples)
-        picture = self._picture()
-        self.seen.present(inked(picture / self._hand.ink))
-        self.answers.present(session.moment, self._cells(picture) if self.pad.strokes else None)
+        cells, data = self._cells(), examples.data
+        pixels = cells[None, examples.encoder.columns] / self._hand.ink
+        self.seen.present(inked(shaped(data, pixels)[0]))
+        self.answers.present(session.moment, None if self.pad.is_blank else cells)
+        self.centre.setEnabled(self.pad.photo is None)
         one_class = [target.is_category for target in session.moment.problem.targets] == [True]
+        # Among other pictures, a photo would be handed out with no warning.
+        may_join = self.pad.photo is None or data.photos
         for control in (self.name, self.add):
-            control.setEnabled(one_class and session.allows("edit_data"))
+            control.setEnabled(one_class and may_join and session.allows("edit_data"))
 
-    def _picture(self) -> Array:
-        return self._hand.drawn(self.pad.strokes, self.centre.isChecked())
+    def try_photos(self, given: Given) -> None:
+        if given and (photo := photo_to_try(self, self.session, given)) is not None:
+            self.pad.lay(photo)
 
-    def _cells(self, picture: Array) -> Array:
-        encoder = self.session.moment.problem.encoder
-        cells = np.full(len(encoder.fill), np.nan)
-        cells[encoder.columns] = picture.ravel()
-        return cells
+    def _open(self) -> None:
+        self.try_photos(picked(self, tr("Photos to predict")))
+
+    def _cells(self) -> Array:
+        encoder, hand = self.session.moment.problem.encoder, self._hand
+        if self.pad.photo is not None:
+            cells = photo_cells(encoder, [self.pad.photo])
+        else:
+            picture = hand.painted(hand.drawn(self.pad.strokes, self.centre.isChecked()))
+            cells = cells_of(encoder, as_pixels(picture[None]))
+        return np.asarray(cells[0], float)
 
     def _try(self) -> None:
         """The other views follow the drawing too, unless that would stop the training."""
         session = self.session
-        if self.pad.strokes and not session.playback.busy and session.allows("edit_inputs"):
-            session.probe(self._cells(self._picture()))
+        if not (self.pad.is_blank or session.playback.busy) and session.allows("edit_inputs"):
+            session.probe(self._cells())
         else:
             self.refresh()
 
     def start_afresh(self) -> None:
         if self.session.project.page is None:
-            self.pad.strokes = []
+            self.pad.strokes, self.pad.photo = [], None
 
     def _add(self) -> None:
         check_drawn(self.pad)
-        session, cells = self.session, self._cells(self._picture())
+        session, cells = self.session, self._cells()
         (column,) = session.moment.problem.targets[0].columns
         data, cells[column] = with_class(session.project.data, column, self.name.text())
         change_data(self, session, with_more_rows(data, cells[None]), carry=True)

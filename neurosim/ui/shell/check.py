@@ -50,6 +50,7 @@ class Trial:
             later("A network learns"): self._train,
             later("A project is saved and reopened"): self._save_and_reopen,
             later("An Excel file is read"): self._read_workbook,
+            later("Photos are read"): self._read_photos,
             later("A PDF is written"): self._print,
         }
 
@@ -174,6 +175,18 @@ class Trial:
                 sheet.write_row(index, 0, row)
         data = read_data(path).data
         same = (data.columns, len(data.rows)) == (rows[0], len(rows) - 1)
+        _expect(same, tr("What was read is not what was written."))
+
+    def _read_photos(self) -> None:
+        from PIL import Image
+
+        from neurosim.data.photos.album import read_album
+
+        paths = [os.path.join(self._folder, f"età.{kind}") for kind in ("jpg", "png", "webp")]
+        for path in paths:
+            Image.new("RGB", (8, 8), (200, 100, 50)).save(path)
+        colours = [photo.pixels[0, 0] for photo in read_album(paths, lambda _: None).photos]
+        same = len(colours) == len(paths) and np.allclose(colours, (200, 100, 50), atol=8)
         _expect(same, tr("What was read is not what was written."))
 
     def _print(self) -> None:

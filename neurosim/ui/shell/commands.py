@@ -1,6 +1,8 @@
 """What menu entries do with the features. Each is imported on first use, for a quick start."""
 
+import re
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QMenu
 
@@ -11,6 +13,9 @@ from neurosim.ui.kit import dialogs
 from neurosim.ui.shell.frame import Frame
 from neurosim.ui.state import data_edits
 from neurosim.ui.tables.table import Table
+
+if TYPE_CHECKING:
+    from neurosim.ui.data.given import Given
 
 
 def ask_title(frame: Frame) -> None:
@@ -40,7 +45,39 @@ def paste_table(frame: Frame) -> None:
             data_edits.change_data(frame, session, data)
             session.pane_wanted.emit("data")
             return
-    frame.documents.paste(text)
+    from neurosim.ui.data.given import given_in
+
+    # A spreadsheet offers a picture of its cells too.
+    given = given_in(QApplication.clipboard().mimeData())
+    if given and (isinstance(given, list) or not re.search("[\t\n]", text)):
+        take(frame, given)
+    else:
+        frame.documents.paste(text)
+
+
+def take(frame: Frame, given: "Given") -> None:
+    from neurosim.ui.shell import drops
+
+    drops.take(frame, given)
+
+
+def open_pictures(frame: Frame) -> None:
+    if folder := dialogs.folder(frame, tr("A folder with a subfolder for each class")):
+        dialogs.guarded(frame, partial(frame.documents.open_photos, [folder]))
+
+
+def collect_pictures(frame: Frame) -> None:
+    from neurosim.ui.data.photos import PhotosDialog
+
+    session = frame.session
+    PhotosDialog(frame, session.project.data, partial(data_edits.start_on, session)).run()
+
+
+def predict_pictures(frame: Frame) -> None:
+    from neurosim.ui.shell import drops
+
+    if folder := dialogs.folder(frame, tr("Photos to predict")):
+        dialogs.guarded(frame, partial(drops.predict, frame, [folder]))
 
 
 def pick_data(frame: Frame, key: str) -> None:

@@ -11,6 +11,7 @@ from neurosim.language import show_percent, tr, words
 from neurosim.ui.files.recovery import Recovery
 from neurosim.ui.kit import focus, preferences, theme, widgets
 from neurosim.ui.kit.pointer import CLICKS
+from neurosim.ui.shell import commands
 from neurosim.ui.shell.desk import Desk
 from neurosim.ui.shell.frame import Frame
 from neurosim.ui.shell.menus import Menus
@@ -41,6 +42,7 @@ class Window(Frame):
         self.documents.troubled.connect(self.warn)
         self.session.changed.connect(self._show_title)
         self.session.data_wanted.connect(self.documents.open)
+        self.documents.photos_opened.connect(partial(commands.take, self))
         self.documents.changed.connect(self._show_title)
         self.documents.begun.connect(self._show_new_work)
         self.session.lesson_finished.connect(self._finish_lesson)
@@ -134,16 +136,18 @@ class Window(Frame):
             self.set_presenting(False)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if event.mimeData().hasText() or any(url.isLocalFile() for url in event.mimeData().urls()):
+        mime = event.mimeData()
+        if mime.hasText() or mime.hasImage() or any(url.isLocalFile() for url in mime.urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
+        from neurosim.ui.data.given import given_in
+
         self.setFocus()
         dropped = event.mimeData()
-        path = next((url.toLocalFile() for url in dropped.urls() if url.isLocalFile()), "")
         take = (
-            partial(self.documents.open, path)
-            if path
+            partial(commands.take, self, given)
+            if (given := given_in(dropped))
             else partial(self.documents.paste, dropped.text())
         )
         # The program that it came from waits until this returns.
