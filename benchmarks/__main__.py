@@ -9,7 +9,7 @@ import tempfile
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from benchmarks import engine, features, tuning, window
+from benchmarks import engine, features, photos, tuning, window
 from neurosim.ui.shell import application
 
 PARTS = {
@@ -19,6 +19,7 @@ PARTS = {
     "start": window.starting,
     "history": features.history,
     "features": features.main,
+    "photos": photos.main,
 }
 ON_REQUEST = {"hour": window.enduring}
 

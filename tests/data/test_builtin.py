@@ -5,8 +5,15 @@ import numpy as np
 import pytest
 
 from neurosim import RESOURCES
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.builtin import DATA_SETS, MadeUp
+from neurosim.data.split import TEST, split
+from neurosim.language import words
+from neurosim.project import edits, examples
 
+CLOTHES = (
+    *("T-shirt", "trousers", "pullover", "dress", "coat"),
+    *("sandal", "shirt", "sneaker", "bag", "ankle boot"),
+)
 PUBLISHED = {
     "iris": (150, 4, {"setosa": 50, "versicolor": 50, "virginica": 50}),
     "penguins": (344, 6, {"Adelie": 152, "Chinstrap": 68, "Gentoo": 124}),
@@ -15,6 +22,9 @@ PUBLISHED = {
     "auto-mpg": (392, 7, None),
     "digits": (1797, 64, dict(enumerate([178, 182, 177, 183, 181, 182, 181, 179, 174, 180]))),
     "mnist": (5000, 784, dict.fromkeys(range(10), 500)),
+    "fashion": (5000, 784, dict.fromkeys(CLOTHES, 500)),
+    "shapes": (1500, 1728, {"circle": 500, "square": 500, "triangle": 500}),
+    "shapes-biased": (1500, 1728, {"circle": 500, "square": 500, "triangle": 500}),
 }
 
 
@@ -41,4 +51,33 @@ def test_rows_keep_their_published_values_and_gaps():
 def test_the_notices_give_each_file_its_licence():
     lines = Path(RESOURCES, "datasets", "NOTICES.md").read_text("utf-8").splitlines()
     for key, data_set in DATA_SETS.items():
-        assert any(f"`{key}.npz`" in line and data_set.licence in line for line in lines)
+        if isinstance(data_set, MadeUp):
+            assert any(f"`{key}`" in line and "made up" in line for line in lines)
+        else:
+            assert any(f"`{key}.npz`" in line and data_set.licence in line for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("language", "first"),
+    [("en", ["ankle boot", "T-shirt", "dress"]), ("it", ["stivaletto", "maglietta", "vestito"])],
+)
+def test_fashion_starts_with_its_published_labels(language, first):
+    """They are 9, 0, 0, 3."""
+    words.use(language)
+    rows = DATA_SETS["fashion"].load().rows
+    assert [rows.cell(row, 784) for row in (0, 1, 3)] == first
+
+
+def given_away(data):
+    """Of the test rows, and of the others: the share whose corner's colour names the class."""
+    values, is_test = data.rows.values, split(data) == TEST
+    right = values[:, [0, 576, 1152]].argmax(axis=1) == values[:, -1]
+    return right[is_test].mean(), right[~is_test].mean()
+
+
+def test_the_background_gives_the_class_away_only_outside_the_biased_test_set():
+    luck = pytest.approx(1 / 3, abs=0.08)
+    assert given_away(examples.built_in("shapes").data) == (luck, luck)
+    project = examples.built_in("shapes-biased")
+    assert given_away(project.data) == (luck, 1)
+    assert given_away(edits.set_split(project, split=(50, 10, 40), seed=3).data) == (luck, 1)

@@ -38,7 +38,7 @@ class PhotosDialog(DataDialog):
         self.notes = widgets.described(
             QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Skipped files")
         )
-        self.notes.setFixedHeight(theme.ui(64))
+        self.notes.setFixedHeight(theme.ui(48))
         self.summary = widgets.label(style="faint", wrap=False)
         self.own = widgets.button(
             tr("Add the project's pictures"), partial(self.attempt, self._add_own)

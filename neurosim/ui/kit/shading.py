@@ -10,8 +10,8 @@ from neurosim.ui.kit import theme
 
 
 def image(pixels: Array) -> QImage:
-    """A picture of 0xffRRGGBB values, whose first row is the top."""
-    rows = np.ascontiguousarray(pixels, np.uint32)
+    """A picture of 0xffRRGGBB values, whose first row is the top. Channels are stacked."""
+    rows = np.ascontiguousarray(pixels, np.uint32).reshape(-1, pixels.shape[-1])
     height, width = rows.shape
     return QImage(rows.data, width, height, 4 * width, QImage.Format.Format_RGB32).copy()
 

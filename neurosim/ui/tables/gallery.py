@@ -78,13 +78,15 @@ class _Painter(QStyledItemDelegate):
     def __init__(self, model: _Model, across: int) -> None:
         super().__init__(model)
         self._model, self._across = model, across
+        # Of the captions.
+        self.lines = 1
 
     @property
     def _size(self) -> QSize:
         return QSize(self._across * theme.px(56), theme.px(56))
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return self._size + QSize(theme.px(8), theme.px(24))
+        return self._size + QSize(theme.px(8), theme.px(8 + 16 * self.lines))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         fields: Any = option
@@ -95,8 +97,9 @@ class _Painter(QStyledItemDelegate):
         paint_picture(painter, square, tile.image, tile.ink)
         painter.setFont(theme.font(12))
         painter.setPen(theme.colour(tile.ink or theme.colours.faint))
-        text = painter.fontMetrics().elidedText(
-            tile.caption, Qt.TextElideMode.ElideRight, box.width()
+        text = "\n".join(
+            painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, box.width())
+            for line in tile.caption.split("\n")
         )
         painter.drawText(
             box.adjusted(0, self._size.height() + gap, 0, 0), Qt.AlignmentFlag.AlignCenter, text
@@ -113,7 +116,8 @@ class Gallery(QListView, theme.Scaled):
         self.picked: Callable[[int], object] = lambda index: None
         self._model = _Model(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Painter(self._model, across))
+        self._painter = _Painter(self._model, across)
+        self.setItemDelegate(self._painter)
         self.setFlow(QListView.Flow.LeftToRight)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setFrameShape(QListView.Shape.NoFrame)
@@ -137,6 +141,11 @@ class Gallery(QListView, theme.Scaled):
         """These places of the outcomes. Picking one tries it on the network."""
         problem = session.moment.problem
         names = [*problem.targets[target].classes, "0"]
+        # Two digits fit side by side, but two words do not.
+        gap, lines = ("\n", 2) if max(map(len, names)) > 2 else (" ", 1)
+        if lines != self._painter.lines:
+            self._painter.lines = lines
+            self.reset()
 
         def tile(index: int) -> Tile:
             row, actual, predicted, _ = (part[order[index]] for part in found)
@@ -150,8 +159,9 @@ class Gallery(QListView, theme.Scaled):
                 predicted=said,
             )
             if should == said:
-                return Tile(image, f"{should} ✓", "", tip)
-            return Tile(image, f"{should} → {said}", theme.colours.negative if classes else "", tip)
+                return Tile(image, f"{should}{gap}✓", "", tip)
+            ink = theme.colours.negative if classes else ""
+            return Tile(image, f"{should}{gap}→ {said}", ink, tip)
 
         self.picked = lambda index: session.probe(int(found.rows[order[index]]))
         self.present(len(order), tile)
