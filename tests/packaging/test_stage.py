@@ -44,3 +44,15 @@ def test_libraries_are_followed_from_one_to_the_next(tmp_path):
         (tmp_path / name).write_bytes(content)
     user, *libraries = (tmp_path / name for name in contents)
     assert {path.name for path in stage["needed"]([user], libraries)} == {"a.dll", "b.so.1"}
+
+
+def test_only_the_libraries_that_pillow_still_loads_are_shipped(tmp_path):
+    for name, content in {
+        "PIL/_imaging.so": b"libjpeg.so.62\0",
+        "pillow.libs/libjpeg.so.62": b"",
+        "pillow.libs/libavif.so.16": b"",
+    }.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    stage["prune_pillow"](tmp_path)
+    assert [path.name for path in (tmp_path / "pillow.libs").iterdir()] == ["libjpeg.so.62"]

@@ -114,6 +114,9 @@ RELEASED = {
     "breast-cancer": (32, "sigmoid", 0.003, 16, 90, 0.007),
     "auto-mpg": (16, "identity", 0.01, 16, 140, 0.001),
     "mnist": (64, "softmax", 0.001, 32, 20, 0.001),
+    "fashion": (64, "softmax", 0.001, 32, 20, 0.001),
+    "shapes": (64, "softmax", 0.001, 32, 30, 0.001),
+    "shapes-biased": (64, "softmax", 0.001, 32, 30, 0.001),
 }
 
 

@@ -28,6 +28,8 @@ _LARGE_PIXELS, _TURNS = 4_000_000, threading.Lock()
 # The limits above take the place of Pillow's own, and a bad tag is not worth a warning.
 Image.MAX_IMAGE_PIXELS = None
 warnings.filterwarnings("ignore", module=r"PIL\.")
+# Memory that comes in blocks this large goes back to the system, rather than staying with a thread.
+Image.core.set_block_size(2**26)  # type: ignore[attr-defined]
 
 
 class _File(io.BufferedReader):
@@ -72,13 +74,14 @@ def resized(photo: Array, height: int, width: int, in_colour: bool) -> Array:
 
 def _decoded(image: Image.Image, aspect: float) -> Array:
     is_jpeg, pixels = image.format in ("JPEG", "MPO"), image.width * image.height
-    most = MOST_JPEG_PIXELS if is_jpeg and not image.info.get("progressive") else MOST_PIXELS
+    is_streamed = is_jpeg and not image.info.get("progressive")
+    most = MOST_JPEG_PIXELS if is_streamed else MOST_PIXELS
     if pixels > most:
         raise InputError(tr("it has over {n} megapixels", n=show_count(most // 10**6)))
     # The last row and column of a draft may be only partly the picture's.
     draft = image.draft(None, (2 * HELD_SIDE, 2 * HELD_SIDE))
     width, height = draft[1][2:] if draft else image.size
-    is_large = image.width * image.height > _LARGE_PIXELS
+    is_large = not is_streamed and pixels > _LARGE_PIXELS * (4 if is_jpeg else 1)
     with _TURNS if is_large else nullcontext():
         image.load()
         turn = _turn(image)
