@@ -10,7 +10,7 @@ import time
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from sklearn.datasets import make_moons
 
@@ -19,7 +19,9 @@ from benchmarks.timing import medians, print_head, print_row, project_from, seco
 from neurosim.data.builtin import DATA_SETS
 from neurosim.lab.bench import Bench
 from neurosim.project import edits, examples, files
+from neurosim.project.defaults import project_for
 from neurosim.project.document import Project
+from neurosim.ui.pictures.pad import Pad
 from neurosim.ui.shell import application
 from neurosim.ui.shell.window import Window
 
@@ -78,6 +80,33 @@ def close(window: Window) -> None:
     window.close()
     window.deleteLater()
     spin(0.1)
+
+
+def drawing() -> None:
+    """Frames of the canvas while a pen draws a ring a second, with a move every 8 ms."""
+    print_head("The maps follow the pen", "Frames/s", "Target")
+    for key in ("mnist", "shapes"):
+        window, frames = opened(project_for(DATA_SETS[key].load())), Frames()
+        pad = window.desk.bring_forward("pad").front().pad
+        window.desk.view("network").canvas.installEventFilter(frames)
+        elapsed = sum(seconds(partial(_draw_ring, pad)) for _ in range(4))
+        print_row(key, f"{frames.count / elapsed:.0f}", "30")
+        close(window)
+
+
+def _draw_ring(pad: Pad) -> None:
+    def place() -> QPoint:
+        turn = 0.3 * pad.square.width() * np.exp(2j * np.pi * time.perf_counter())
+        return pad.square.center() + QPoint(round(turn.real), round(turn.imag))
+
+    pad.clear()
+    pen = QTimer(interval=8, timerType=Qt.TimerType.PreciseTimer)
+    pen.timeout.connect(lambda: QTest.mouseMove(pad, place()))
+    QTest.mousePress(pad, Qt.MouseButton.LeftButton, pos=place())
+    pen.start()
+    spin(1)
+    pen.stop()
+    QTest.mouseRelease(pad, Qt.MouseButton.LeftButton)
 
 
 def racing(name: str, project: Project) -> None:

@@ -5,13 +5,14 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from hypothesis import assume
 from hypothesis import strategies as st
 
 from neurosim.data import encoding
 from neurosim.lab.bench import Bench
 from neurosim.lab.run import Run
 from neurosim.project import files
-from neurosim.project.problem import Problem
+from neurosim.project.problem import FLOAT64_WEIGHTS, Problem
 
 SMOOTH = ["identity", "sigmoid", "tanh", "relu", "leaky_relu", "softmax"]
 GATES = {"and": [0, 0, 0, 1], "or": [0, 1, 1, 1], "nand": [1, 1, 1, 0], "nor": [1, 0, 0, 0]}
@@ -40,6 +41,21 @@ XOR_SKIP = document(
     PAIRS,
     [0, 1, 1, 0],
     [*neuron("step", 1, 1, -1.5), neuron("step", 1, 1, -2, -0.5)[0] | {"from": [0, 1]}],
+)
+
+
+# An upright edge that steps to the right, a filter that finds it, and an overlapping pooling.
+EDGE = document(
+    [[0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 0, 1, 0, 0, 0, 1]],
+    [6],
+    [
+        {"kind": "convolution", "activation": "relu", "weights": [[[[-1, 1], [-1, 1]]]]},
+        {"kind": "pooling", "stride": 1},
+        {"activation": "identity", "weights": [[1]] * 4},
+    ],
+    data={"image": [4, 4]},
+    rate=0.01,
+    epochs=2,
 )
 
 
@@ -144,6 +160,61 @@ def graphs(draw, dropout=False, **fixed):
         unread = unread - {*layer["from"]} | {number}
     reads = draw(st.permutations(sorted(unread | draw(st.sets(st.just(0))))))
     doc["network"]["layers"] = [*layers, dense(reads, len(output["biases"]), output["activation"])]
+    return doc
+
+
+@st.composite
+def convolutions(draw, dropout=False, **fixed):
+    """The same on small pictures, with convolutions, poolings, sums of maps and skips."""
+    doc, random = draw(networks(dropout, **fixed)), np.random.default_rng(draw(st.integers(0, 999)))
+    output, data = doc["network"]["layers"][-1], doc["data"]
+    shapes, layers = (
+        [(draw(st.integers(1, 3)), draw(st.integers(3, 6)), draw(st.integers(2, 6)))],
+        [],
+    )
+    # Few values, so that windows hold ties.
+    pixels = random.integers(0, 3, (len(data["rows"]), np.prod(shapes[0]))) / 2
+    targets = [row[-len(data["targets"]) :] for row in data["rows"]]
+    doc["data"] = document(pixels.tolist(), targets, [], data={"image": shapes[0]})["data"]
+    doc["conventions"]["flip_kernel"] = draw(st.booleans())
+
+    def pair(least, *mosts):
+        return [draw(st.integers(least, most)) for most in mosts]
+
+    for _ in range(draw(st.integers(1, 3))):
+        channels, *sides = shapes[-1]
+        size, stride, padding = pair(1, *np.minimum(sides, 3).tolist()), pair(1, 2, 2), [0, 0]
+        kind = draw(st.sampled_from(["convolution", "pooling", "same"]))
+        if kind == "pooling":
+            stride = draw(st.sampled_from([size, stride]))
+            layer = {"kind": kind, "take": draw(st.sampled_from(["max", "mean"])), "size": size}
+        else:
+            filters, padding = draw(st.integers(1, 3)), pair(0, 2, 1)
+            if kind == "same":
+                filters, size, stride, padding = channels, [3, 1], [1, 1], [1, 0]
+            mixed = st.lists(st.sampled_from(SMOOTH[:-1]), min_size=filters, max_size=filters)
+            layer = {
+                "kind": "convolution",
+                "activation": draw(st.sampled_from(SMOOTH) | mixed),
+                "weights": random.uniform(-0.6, 0.6, (filters, channels, *size)).tolist(),
+                "biases": random.uniform(-0.3, 0.3, filters).tolist(),
+                "padding": padding,
+            }
+            channels = filters
+        share = draw(st.sampled_from([0, 0.5])) if dropout else 0
+        layers.append(layer | {"stride": stride, "dropout": share})
+        shapes.append(
+            (channels, *((np.add(sides, 2 * np.array(padding)) - size) // stride + 1).tolist())
+        )
+        if kind == "same":
+            layers.append({"kind": "add", "from": [len(layers) - 1, len(layers)], "dropout": 0})
+            shapes.append(shapes[-1])
+    reads = sorted({len(layers), draw(st.integers(0, len(layers)))})
+    size = sum(np.prod(shapes[k]) for k in reads), len(output["biases"])
+    output |= {"from": reads, "weights": random.uniform(-0.2, 0.2, size).tolist()}
+    doc["network"]["layers"] = [*layers, output]
+    count = sum(np.size(k.get(key, [])) for k in (*layers, output) for key in ("weights", "biases"))
+    assume(count <= FLOAT64_WEIGHTS)
     return doc
 
 

@@ -123,7 +123,9 @@ def open_bench(arguments: Namespace, from_start: bool = False) -> Bench:
     if arguments.seed is not None:
         with blaming("seed"):
             data = replace(data, seed=checked(Data, "seed", read_whole(arguments.seed)))
-    return Bench.of(_with_flags(project_for(data, title_of(arguments.file)), arguments))
+    is_dense = (arguments.hidden, arguments.layers, arguments.width) != (None,) * 3
+    usual = project_for(data, title_of(arguments.file), "dense" if is_dense else None)
+    return Bench.of(_with_flags(usual, arguments))
 
 
 @contextmanager

@@ -43,7 +43,7 @@ def layer_weights(plan: Plan, matrix: Array) -> dict[str, Any]:
     if not plan.rows:
         return {}
     return {
-        "weights": listed(matrix[:-1].reshape(plan.written_shape)),
+        "weights": listed(plan.written(matrix[:-1])),
         "biases": listed(matrix[-1]),
     }
 

@@ -57,12 +57,14 @@ def records(live: Run, step: int) -> Iterator[dict[str, Any]]:
             "loss": float(trace.loss(column)),
             "layers": [
                 {
-                    "sums": output.listed(layer.sum[:, column]),
-                    "outputs": output.listed(layer.passed[:, column]),
-                    "deltas": output.listed(trace.delta(index)[:, column]),
-                    **output.layer_weights(problem.shape.plans[index], matrices[index]),
+                    "sums": output.listed(layer.sum[:, column].reshape(plan.gives)),
+                    "outputs": output.listed(layer.passed[:, column].reshape(plan.gives)),
+                    "deltas": output.listed(trace.delta(index)[:, column].reshape(plan.gives)),
+                    **output.layer_weights(plan, matrices[index]),
                 }
-                for index, layer in enumerate(trace.layers)
+                for index, (plan, layer) in enumerate(
+                    zip(problem.shape.plans, trace.layers, strict=True)
+                )
             ],
         }
 

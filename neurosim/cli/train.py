@@ -48,6 +48,7 @@ def run(arguments: Namespace) -> int:
         result = {
             "epochs": live.epochs,
             "seconds": seconds,
+            "weights": live.problem.shape.count,
             "train": _scores(reports[TRAINING]),
             "validation": _scores(reports[VALIDATION]),
             "layers": [

@@ -108,6 +108,12 @@ def cells_of(encoder: Encoder, pixels: Array) -> Array:
     return cells
 
 
+def moved(data: Data, pixels: Array, right: int) -> Array:
+    """Rows of pixels, slid sideways. The edge that they leave is repeated."""
+    maps = pixels.reshape(len(pixels), *data.maps or ())
+    return maps.take(np.arange(maps.shape[-1]) - right, -1, mode="clip").reshape(pixels.shape)
+
+
 def border(pictures: Array) -> Array:
     """The pixels along each picture's four edges."""
     edges = pictures[:, 0], pictures[:, -1], pictures[:, :, 0], pictures[:, :, -1]

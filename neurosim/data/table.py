@@ -13,7 +13,7 @@ from neurosim.language import InputError, tr
 
 Cell = float | str | None
 Share = Annotated[float, Meta(ge=0, le=100)]
-Side = Annotated[int, Meta(ge=2, le=100)]
+Side = Annotated[int, Meta(ge=1, le=100)]
 
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 10_000

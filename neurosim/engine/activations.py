@@ -82,12 +82,15 @@ def tanh_backward(u: Units) -> None:
 
 
 def relu(u: Units) -> None:
-    np.maximum(u.sum, u.zero, out=u.output)
+    np.maximum(u.sum, u.zeros, out=u.output)
 
 
 def relu_backward(u: Units) -> None:
     """slope = 1 where the output is positive, else 0"""
-    np.sign(u.output, out=u.slope)
+    if u.is_large:
+        np.greater(u.output, u.zero, out=u.slope)
+    else:
+        np.sign(u.output, out=u.slope)
     multiply(u.error, u.slope, out=u.delta)
 
 

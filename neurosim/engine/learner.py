@@ -8,6 +8,7 @@ import numpy as np
 
 from neurosim.engine import look_ahead
 from neurosim.engine.batches import Batch, Dealer, Member
+from neurosim.engine.halves import Halves, is_split
 from neurosim.engine.network import Network
 from neurosim.engine.optimizers import OPTIMIZERS, Descent
 from neurosim.engine.pencil import Array, convert, settle
@@ -28,7 +29,7 @@ class State(NamedTuple):
 class _Sized(NamedTuple):
     """What serves the batches of one size."""
 
-    network: Network
+    network: Network | Halves
     share: Array
     # That share times −rate.
     stride: Array
@@ -37,8 +38,8 @@ class _Sized(NamedTuple):
 class Learner:
     """Trains one network, or a stack of them that share a shape, optimizer and batch size."""
 
-    # The network that took the latest batch, with all of its values, and that batch.
-    network: Network
+    # The networks that took the latest batch between them, with all of their values; that batch.
+    networks: list[Network]
     batch: Batch
 
     def __init__(self, shape: Shape, members: Sequence[Member], start: Array) -> None:
@@ -97,15 +98,13 @@ class Learner:
     def _learn(self, batches: list[Batch]) -> None:
         network, share, stride = self._network(batches[0].target.shape[-1])
         descent, parameters, change = self.descent, self.parameters, self.descent.change
-        settles = any(layer.edges for layer in network.layers)
+        networks = network.networks if isinstance(network, Halves) else [network]
+        settles = any(layer.edges for layer in networks[0].layers)
         for batch in batches:
-            if batch.keep:
-                for index, layer in enumerate(network.layers):
-                    layer.keep = batch.keep.get(index)
-            network.forward(batch.input)
-            network.backward(batch.target)
+            network.learn(batch)
             if self._counts_mistakes:
-                self.mistakes += (network.last.output != batch.target).any(axis=-2).sum(axis=-1)
+                wrong = networks[0].last.output != batch.target
+                self.mistakes += wrong.any(axis=-2).sum(axis=-1)
             self.updates += 1
             if descent.plain:
                 # −rate · share · total in one product.
@@ -122,7 +121,7 @@ class Learner:
                 settle(parameters, abs(change), 0)
             if self._cut:
                 self._connect()
-        self.network, self.batch = network, batches[-1]
+        self.networks, self.batch = networks, batches[-1]
 
     def share(self, examples: int) -> Array:
         """What multiplies a batch's total gradient: 1 / its size for the mean, 1 for the sum."""
@@ -131,7 +130,8 @@ class Learner:
 
     def _network(self, examples: int) -> _Sized:
         if examples not in self._networks:
-            network = Network(self.shape, self.acting, examples, self.total, self.dealer.dropped)
+            kind = Halves if is_split(self.shape, examples) else Network
+            network = kind(self.shape, self.acting, examples, self.total, self.dealer.dropped)
             share = self.share(examples)
             self._networks[examples] = _Sized(
                 network, share, np.asarray(share * self.descent.downhill)

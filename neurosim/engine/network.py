@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurosim.engine.activations import ACTIVATIONS, Activation, dead_zone
+from neurosim.engine.batches import Batch
 from neurosim.engine.layers import INPUTS, Inputs, Layer
 from neurosim.engine.layers.layer import Group, Room
 from neurosim.engine.losses import LOSSES, Loss
@@ -50,7 +51,7 @@ class Network:
         gradients = shape.matrices(np.zeros_like(parameters) if gradient is None else gradient)
         for index, plan in enumerate(shape.plans):
             sources = [self.inputs if k == INPUTS else self.layers[k] for k in plan.reads]
-            room = Room(examples, index in dropout)
+            room = Room(examples, index in dropout, shape.typed)
             self.layers.append(plan.build(sources, weights[index], gradients[index], room))
         *hidden, self.last = self.layers
         for layer, plan in zip(hidden, shape.plans, strict=False):
@@ -66,6 +67,14 @@ class Network:
             for head in shape.heads
         ]
         self._hidden_from_the_top = hidden[::-1]
+
+    def learn(self, batch: Batch) -> None:
+        """Both passes, which leave the batch's gradient."""
+        if batch.keep:
+            for index, layer in enumerate(self.layers):
+                layer.keep = batch.keep.get(index)
+        self.forward(batch.input)
+        self.backward(batch.target)
 
     def forward(self, input: Array) -> None:
         """Predict. `input` has a row an input, then a row of ones."""
@@ -113,9 +122,12 @@ class Network:
     def _group(self, layer: Layer, activation: str, span: slice, threshold: float = 0) -> Units:
         """Give some of a layer's units their activation."""
         shape, kind, own = self.shape, ACTIVATIONS[activation], np.s_[..., span, :]
-        units = Units(
-            layer.sum[own], layer.output[own], layer.work[own], shape.conventions, threshold
-        )
+        parts = [values[own] for values in (layer.sum, layer.output, layer.work)]
+        if layer.plan.gives_maps:
+            # A row a map, so that a softmax goes across the maps at each position.
+            row = layer.plan.positions * layer.sum.shape[-1]
+            parts = [values.reshape(*values.shape[:-2], -1, row, copy=False) for values in parts]
+        units = Units(parts[0], parts[1], parts[2], shape.conventions, threshold)
         layer.groups.append(Group(units, kind.forward, kind.backward))
         if shape.dtype == "float64" and (kind.jump or (kind.kink and shape.typed)):
             zone = dead_zone(activation, shape.conventions)

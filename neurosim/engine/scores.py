@@ -11,6 +11,8 @@ from neurosim.engine.shape import Head, Shape
 
 # At most this many unit values are held at once.
 _ROOM = 1_000_000
+# Maps are worked through in parts that stay in the processor's cache.
+_MAPS_ROOM = 250_000
 
 
 def evaluate(shape: Shape, parameters: Array, inputs: Array) -> Network:
@@ -22,11 +24,23 @@ def evaluate(shape: Shape, parameters: Array, inputs: Array) -> Network:
 
 
 def evaluations(shape: Shape, parameters: Array, inputs: Array) -> Iterator[tuple[slice, Network]]:
-    """The same for any number of rows, in bounded memory: each part of them, with its network."""
-    chunk = max(_ROOM // shape.values, 1)
+    """The same for any number of rows, in bounded memory: each part of them, with its network.
+
+    A network lasts only until the next part.
+    """
+    chunk, network = rows_at_once(shape), None
     for first in range(0, len(inputs), chunk):
-        part = slice(first, first + chunk)
-        yield part, evaluate(shape, parameters, inputs[part])
+        rows = inputs[first : first + chunk]
+        if network and len(rows) == chunk:
+            with np.errstate(all="ignore"):
+                network.forward(convert(rows, shape.dtype).T)
+        else:
+            network = evaluate(shape, parameters, rows)
+        yield slice(first, first + chunk), network
+
+
+def rows_at_once(shape: Shape) -> int:
+    return max((_MAPS_ROOM if shape.has_positions else _ROOM) // shape.values, 1)
 
 
 def true_classes(head: Head, target: Array) -> Array:
@@ -81,7 +95,7 @@ class Scorer:
         }
         ends = np.cumsum(sets)
         self._sets = [slice(end - size, end) for size, end in zip(sets, ends, strict=True)]
-        self._networks: dict[int, tuple[Array, Network]] = {}
+        self._networks: dict[tuple[int, int], tuple[Array, Network]] = {}
 
     def score(self, parameters: Array) -> Array:
         """By network and by set: the mean loss, the accuracy, then each head's mean loss.
@@ -90,18 +104,16 @@ class Scorer:
         and so has the accuracy when no target is a class.
         """
         stack = len(parameters)
-        if stack not in self._networks:
-            held = np.zeros_like(parameters)
-            # One network for a full stack and one for a remainder are all that get used again.
-            self._networks = dict(sorted(self._networks.items())[-1:])
-            self._networks[stack] = held, Network(self.shape, held, self._input.shape[-1])
-        held, network = self._networks[stack]
-        held[...] = parameters
         scores = np.full((stack, len(self._sets), 2 + len(self.shape.heads)), np.nan)
         with np.errstate(all="ignore"):
-            network.forward(self._input)
-            losses = [floats(loss) for loss in network.losses(self._target)]
-            rights = [network.decide(index) == truth for index, truth in self._truth.items()]
+            parts = [self._judge(parameters, part) for part in self._parts(stack)]
+            losses, classes = (
+                [np.concatenate(each, axis=-1) for each in zip(*found, strict=True)]
+                for found in zip(*parts, strict=True)
+            )
+            rights = [
+                said == truth for said, truth in zip(classes, self._truth.values(), strict=True)
+            ]
             right = np.logical_and.reduce(rights)
             for index, rows in enumerate(self._sets):
                 size, score = rows.stop - rows.start, scores[:, index]
@@ -112,3 +124,23 @@ class Scorer:
                     if rights:
                         score[:, 1] = right[:, rows].sum(axis=-1) / size
         return scores
+
+    def _parts(self, stack: int) -> list[slice]:
+        """The maps of all the examples would not fit in memory at once."""
+        count = self._input.shape[-1]
+        size = max(rows_at_once(self.shape) // stack, 8) if self.shape.has_positions else count
+        return [slice(first, first + size) for first in range(0, count, size)]
+
+    def _judge(self, parameters: Array, part: slice) -> tuple[list[Array], list[Array]]:
+        """By head: each network's losses for these examples, and its classes."""
+        input = self._input[..., part]
+        if (key := (len(parameters), input.shape[-1])) not in self._networks:
+            held = np.zeros_like(parameters)
+            # Networks for a full stack and for a remainder are all that get used again.
+            self._networks = dict(sorted(self._networks.items())[-2:])
+            self._networks[key] = held, Network(self.shape, held, input.shape[-1])
+        held, network = self._networks[key]
+        held[...] = parameters
+        network.forward(input)
+        losses = [floats(loss) for loss in network.losses(self._target[..., part])]
+        return losses, [network.decide(index) for index in self._truth]

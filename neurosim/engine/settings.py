@@ -48,3 +48,4 @@ class Conventions(Document, frozen=True):
     perceptron_update: Literal["error", "target"] = "error"
     batch: Literal["mean", "sum"] = "mean"
     half: bool = True
+    flip_kernel: bool = False

@@ -48,7 +48,7 @@ class Shape:
     @property
     def layout(self) -> object:
         """Equal for two shapes in which each address means the same number."""
-        return [(plan.kind, plan.reads, plan.widths, plan.units) for plan in self.plans]
+        return [(plan.kind, plan.reads, plan.sees, plan.gives, plan.rows) for plan in self.plans]
 
     @cached_property
     def offsets(self) -> tuple[int, ...]:
@@ -79,6 +79,11 @@ class Shape:
         return max(plan.bias for plan in self.plans)
 
     @cached_property
+    def has_positions(self) -> bool:
+        """Some layer does its work again at each of several positions."""
+        return any(plan.gives_maps for plan in self.plans)
+
+    @cached_property
     def is_chain(self) -> bool:
         """Each layer reads the one before it, and no other."""
         return all(plan.reads == (layer - 1,) for layer, plan in enumerate(self.plans))
@@ -91,12 +96,20 @@ class Shape:
     @cached_property
     def hidden_activations(self) -> frozenset[str]:
         """Those that were chosen for some hidden unit."""
-        chosen = (plan for plan in self.plans[:-1] if plan.has_own_units)
+        chosen = (plan for plan in self.plans[:-1] if plan.has_activation)
         return frozenset(name for plan in chosen for name, _ in plan.stretches)
 
     @property
     def activations(self) -> frozenset[str]:
         return self.hidden_activations | {head.activation for head in self.heads}
+
+    def gives(self, layer: int) -> tuple[int, ...]:
+        """The shape of a layer's outputs, or of the inputs."""
+        return self.plans[0].sees[0] if layer == INPUTS else self.plans[layer].gives
+
+    def shows_maps(self, layer: int) -> bool:
+        """A picture is taken as maps only by a network that slides a window over it."""
+        return self.has_positions and len(self.gives(layer)) == 3
 
     def readers(self, layer: int) -> list[int]:
         return [reader for reader, plan in enumerate(self.plans) if layer in plan.reads]
@@ -112,18 +125,21 @@ class Shape:
     def matrices(self, flat: Array) -> list[Array]:
         """A view of each layer's part of a flat vector: a column a unit, and the biases last."""
         return [
-            flat[..., start : start + plan.count].reshape(*flat.shape[:-1], plan.rows, plan.units)
+            flat[..., start : start + plan.count].reshape(*flat.shape[:-1], plan.rows, plan.columns)
             for start, plan in zip(self.offsets, self.plans, strict=False)
         ]
 
     def index(self, layer: int, source: int, unit: int) -> int:
-        """Where a weight stands in the flat vector. The last source is the bias."""
-        return self.offsets[layer] + source * self.plans[layer].units + unit
+        """Where a weight stands in the flat vector. The last source is the bias.
+
+        Here, and in `place`, a whole filter counts as one unit.
+        """
+        return self.offsets[layer] + source * self.plans[layer].columns + unit
 
     def place(self, index: int) -> tuple[int, int, int]:
         """The layer, source and unit of a place in the flat vector."""
         layer = bisect_right(self.offsets, index) - 1
-        return layer, *divmod(index - self.offsets[layer], self.plans[layer].units)
+        return layer, *divmod(index - self.offsets[layer], self.plans[layer].columns)
 
     def head(self, unit: int) -> Head:
         return next(head for head in self.heads if unit < head.first + head.units)

@@ -18,6 +18,9 @@ class Units:
         # NumPy takes its own numbers faster than Python's.
         dtype = sum.dtype.name
         self.zero, self.one = np.array(0, dtype), np.array(1, dtype)
+        # On many thousands of values, NumPy is quicker with a whole row of zeros than with one.
+        self.is_large = sum.size > 4000 and dtype != "object"
+        self.zeros = np.zeros(sum.shape[-1], dtype) if self.is_large else self.zero
         self.threshold = convert(threshold, dtype)
         self.dead_zone = convert(conventions.dead_zone or 0, dtype)
         # Softmax's largest sum and its total, for each example.

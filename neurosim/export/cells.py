@@ -51,7 +51,8 @@ def columns_of(listing: Listing) -> list[Column]:
     problem, book, run = listing.problem, listing.book, listing.run
     trainings = [problem.project.training, *(change.training for change in run.changes)]
     optimizer = problem.project.training.optimizer
-    indirect = problem.batch > 1 or not all(training.is_plain for training in trainings)
+    is_summed = problem.batch > 1 or problem.shape.has_positions
+    indirect = is_summed or not all(training.is_plain for training in trainings)
     own = {column.kind: column for column in listing.table.columns}
     more = [
         (Column("passed", tr("Kept")), any(problem.member.dropout[1:])),
@@ -88,7 +89,7 @@ class Layout:
         self.columns = columns_of(listing)
         self.places = {(column.kind, column.source): k for k, column in enumerate(self.columns)}
         self.letters = {key: xl_col_to_name(place) for key, place in self.places.items()}
-        self.units = {unit: place for place, unit in enumerate(self.table.units)}
+        self.units = self.table.units
         self.is_perceptron = listing.run.training.rule == "perceptron"
 
     def row(self, example: int) -> int:
@@ -166,7 +167,7 @@ class Formulas:
         layout, units = self._layout, len(self._layout.units)
         if q.kind == "input":
             return f"{layout.letters['input', q.unit]}{{rows[{q.example * units}]}}"
-        place = layout.units[q.layer, q.unit]
+        place = layout.table.place_of(q.layer, q.unit, q.kind in WEIGHT_KINDS)
         if q.kind not in WEIGHT_KINDS:
             return f"{layout.letters[q.kind, q.source]}{{rows[{q.example * units + place}]}}"
         source = layout.listing.widest if self._book.is_bias(q.layer, q.source) else q.source

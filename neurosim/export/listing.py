@@ -74,8 +74,12 @@ class Listing:
     def unit_weights(self, example: int, place: int, kind: Kind) -> list[Cell]:
         """A unit's weights, one in each of `weight_columns`. They have values, and no text."""
         working, (layer, unit) = self.table.working(example), self.table.units[place]
-        sources = range(self.problem.shape.plans[layer].rows)
-        cells = [Cell("", (working.value(Quantity(kind, layer, unit, k)),)) for k in sources]
+        plan = self.problem.shape.plans[layer]
+        column, sources = (
+            plan.column_of(unit),
+            range(plan.rows * (plan.ending_at(unit) is not None)),
+        )
+        cells = [Cell("", (working.value(Quantity(kind, layer, column, k)),)) for k in sources]
         return [*cells[:-1], *[Cell()] * (self.widest + 1 - len(cells)), *cells[-1:]]
 
     def _train(self, most_rows: int) -> int:

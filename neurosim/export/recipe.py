@@ -37,6 +37,10 @@ def recipe(working: Working) -> list[str]:
         )
     book = working.book
     for layer, plan in enumerate(book.shape.plans):
+        if plan.gives_maps and plan.rows:
+            lines.append(
+                tr("a filter's weights go row by row, and stand beside its map's last cell")
+            )
         if plan.has_own_units and len(plan.reads) > 1:
             sources = show_list(book.source_name(layer, row) for row in range(plan.bias))
             text = tr(
@@ -45,7 +49,7 @@ def recipe(working: Working) -> list[str]:
                 sources=sources,
             )
             lines.append(text)
-    return lines
+    return list(dict.fromkeys(lines))
 
 
 def _quantities(working: Working) -> Iterator[Quantity]:
@@ -55,7 +59,7 @@ def _quantities(working: Working) -> Iterator[Quantity]:
         yield from (Quantity("inner", layer, source=k) for k in range(len(problem.shape.inner)))
         yield Quantity("sum", layer)
         yield from (Quantity("output", layer, unit) for unit in _unlike(working, layer))
-    indirect = working.trace.size > 1 or not training.is_plain
+    indirect = working.trace.size > 1 or problem.shape.has_positions or not training.is_plain
     if problem.has_step_rule:
         yield Quantity("miss")
     if training.rule != "perceptron" or problem.shape.sizes != (2, 1):

@@ -12,6 +12,7 @@ from neurosim.engine.scores import answer, true_classes
 from neurosim.export.drawing import FAINT, GREY, MARGIN, WIDTH, Page
 from neurosim.export.figures import Axes, Frame, draw_legend, draw_mark, draw_network, ticks
 from neurosim.export.listing import Progress
+from neurosim.export.maps import draw_maps
 from neurosim.export.tables import write_web_page
 from neurosim.lab.bench import Bench
 from neurosim.lab.history import LOSS
@@ -49,7 +50,10 @@ def report_pages(bench: Bench, progress: Progress = None) -> list[str]:
     page.paragraph(MARGIN, 194, notes[:260] + ("…" if len(notes) > 260 else ""), _ROOM, 8)
     _section(page, MARGIN, 242, tr("Network"), _ROOM)
     wide = min(_ROOM, 170 * problem.shape.depth + 64)
-    draw_network(page, Frame((WIDTH - wide) / 2, 254, wide, 180), book, weights)
+    if problem.shape.has_positions:
+        draw_maps(page, Frame((WIDTH - wide) / 2, 254, wide, 180), book)
+    else:
+        draw_network(page, Frame((WIDTH - wide) / 2, 254, wide, 180), book, weights)
     if progress:
         progress(0.2)
     _scores(page, 456, problem, weights)

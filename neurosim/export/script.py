@@ -21,6 +21,7 @@ from neurosim.lab.plane import varied_columns
 from neurosim.language import tr
 from neurosim.project.problem import Problem
 from neurosim.project.writing import Path
+from neurosim.teaching.formulas import PENCIL_DECIMALS
 from neurosim.teaching.kinds import TELLINGS
 
 _EXAMPLES = 5
@@ -55,7 +56,12 @@ def write_script(bench: Bench, path: Path, progress: Progress = None, torch: boo
 def _weights(number: int, plan: Plan, matrix: Array) -> Iterator[str]:
     if not plan.rows:
         return
-    if len(plan.written_shape) > 1:
+    if plan.gives_maps:
+        yield "# " + tr("By filter, channel, row and column.")
+        yield f"W{number} = np.array(["
+        yield from (f"    {_listed(column)}," for column in matrix[:-1].T)
+        yield f"]).reshape{plan.written_shape}"
+    elif len(plan.written_shape) > 1:
         yield f"W{number} = np.array(["
         yield from (f"    {_listed(row)}," for row in matrix[:-1])
         yield "])"
@@ -117,7 +123,19 @@ def _layer(shape: Shape, layer: int, torch: bool) -> Iterator[str]:
     yield from TELLINGS[plan.kind].python(plan, layer + 1, names, torch)
     edge = threshold(shape.heads[0]) if layer == shape.depth - 1 else 0
     activations = dict.fromkeys(name for name, _ in stretches)
-    if jumps := [name for name in activations if ACTIVATIONS[name].jump]:
+    jumps = [name for name in activations if ACTIVATIONS[name].jump]
+    if plan.gives_maps and "softmax" in activations:
+        yield f"z = z.reshape({plan.columns}, -1).T"
+        outputs = (
+            "z.softmax(-1)"
+            if torch
+            else "(e := np.exp(z - z.max(-1)[:, None])) / e.sum(-1)[:, None]"
+        )
+        yield f"{_variable(shape, layer)} = ({outputs}).T.flatten()"
+        return
+    if jumps and plan.gives_maps:
+        yield f"z = z.round(decimals={PENCIL_DECIMALS})"
+    elif jumps:
         yield from _settling(
             layer + 1, [dead_zone(k, shape.conventions) for k in jumps], edge, torch
         )
@@ -151,13 +169,16 @@ def _network(shape: Shape, torch: bool) -> Iterator[str]:
     layers = (line for layer in range(shape.depth) for line in _layer(shape, layer, torch))
     body = [f'"""{about}"""', *kept, *layers, "return z, x"]
     if not torch:
+        functions = (TELLINGS[plan.kind].numpy_function for plan in shape.plans)
+        yield from (f"\n\n{function}" for function in dict.fromkeys(functions) if function)
         yield "\n\ndef network(x):"
         yield from (f"    {line}" for line in body)
         return
     kinds = {k: plan.kind for k, plan in enumerate(shape.plans, 1) if plan.rows}
     yield from (f"\n\n{TELLINGS[kind].torch_maker}" for kind in dict.fromkeys(kinds.values()))
     yield "\n\nclass Network(nn.Module):\n    def __init__(self):\n        super().__init__()"
-    yield from (f"        self.layer{k} = {kind}(W{k}, B{k})" for k, kind in kinds.items())
+    for k, kind in kinds.items():
+        yield f"        self.layer{k} = {kind}({TELLINGS[kind].arguments(shape.plans[k - 1], k)})"
     yield "\n    def forward(self, x):"
     yield from (f"        {line}" for line in body)
     yield "\n\nnetwork = Network().requires_grad_(False)"

@@ -29,5 +29,9 @@ def one_line(
         parts = [
             one_line(p, spellings, leaf, other if k else first) for k, p in enumerate(term.parts)
         ]
+        if term.form == "max":
+            # It takes any number of parts.
+            opening, mark, closing = spelling.split("{}")
+            spelling = opening + mark.join(["{}"] * len(parts)) + closing
         text = spelling.join(parts) if term.form == "times" else spelling.format(*parts)
     return f"({text})" if FORMS[term.form].binds < needs else text

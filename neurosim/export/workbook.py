@@ -23,7 +23,8 @@ _SETTINGS_ROW, _HEADER_ROW = START_ROW - 2, START_ROW - 1
 
 def write_workbook(bench: Bench, path: Path, progress: Progress = None) -> None:
     problem = bench.run.problem
-    if max(*problem.shape.sizes, problem.batch) > MOST_TERMS:
+    uses = problem.batch * max(plan.positions for plan in problem.shape.plans)
+    if max(*problem.shape.sizes, uses) > MOST_TERMS:
         raise InputError(
             tr(
                 "A workbook's formulas take at most {n} inputs, units in a layer or examples in a "
@@ -153,7 +154,8 @@ class _Sheet:
     def _write_row(self, example: int, place: int) -> None:
         (layer, unit), row = self.table.units[place], self.layout.row(example) + place
         epoch, seen = divmod(example, self.problem.count)
-        within, bias = seen % self.problem.batch, self.problem.shape.plans[layer].bias
+        within, plan = seen % self.problem.batch, self.problem.shape.plans[layer]
+        bias, column = plan.bias, plan.ending_at(unit)
         working, is_output = self.formulas.working, layer == self.problem.shape.depth - 1
         for k, (kind, _, _, source) in enumerate(self.layout.columns):
             if kind in ("step", "inputs", "more"):
@@ -170,9 +172,10 @@ class _Sheet:
                 self._put(row, k, "", None if place else working.value(q))
             else:
                 is_weight = kind in WEIGHT_KINDS
-                q = Quantity(kind, layer, unit, min(source, bias) if is_weight else source, within)
+                own = (column or 0, min(source, bias)) if is_weight else (unit, source)
+                q = Quantity(kind, layer, *own, within)
                 absent = (
-                    (is_weight and (bias < 0 or bias <= source < self.listing.widest))
+                    (is_weight and (column is None or bias <= source < self.listing.widest))
                     or (kind == "loss" and place < len(self.table.units) - 1)
                     or (kind in ("target", "miss") and not is_output)
                     or (is_weight and within < working.trace.size - 1)

@@ -11,6 +11,7 @@ from neurosim.engine.scores import true_classes
 from neurosim.export.drawing import GREY, MARGIN, WIDTH, Page, measure, wrapped
 from neurosim.export.figures import Axes, Frame, draw_legend, draw_mark, draw_network, ticks
 from neurosim.export.listing import Listing
+from neurosim.export.maps import draw_grids, draw_maps
 from neurosim.export.recipe import recipe
 from neurosim.export.ruled import HEADER_HEIGHT, HEADING_HEIGHT, Ruling, draw_table, natural_widths
 from neurosim.lab.bench import Bench
@@ -52,6 +53,10 @@ class Worksheet:
         self.has_line = self.problem.has_step_rule and self.problem.shape.sizes == (2, 1)
         self.columns = list(self.listing.own_columns)
         self.columns += [] if self.table.has_row_per_example else self.listing.weight_columns
+        plans = enumerate(self.problem.shape.plans)
+        self._holders = [
+            (k, column) for k, plan in plans if plan.rows for column in range(plan.columns)
+        ]
         self.rows = list(self._rows())
         self.blanked = list(self._blanked())
         self.formulas = recipe(self.table.working(0))
@@ -73,9 +78,13 @@ class Worksheet:
 
         page, y = turn()
         y = self._draw_task(page, y) + 10
-        self._draw_examples(page, Frame(MARGIN, y, 96, _PICTURES_HEIGHT))
-        picture = Frame(MARGIN + 104, y, 232, _PICTURES_HEIGHT)
-        draw_network(page, picture, self.book, self.table.working(0).trace.before)
+        start = self.table.working(0).trace.before
+        if self.problem.shape.has_positions:
+            draw_grids(page, Frame(MARGIN, y, 170, _PICTURES_HEIGHT), self.book, start)
+            draw_maps(page, Frame(MARGIN + 170, y, 172, _PICTURES_HEIGHT), self.book)
+        else:
+            self._draw_examples(page, Frame(MARGIN, y, 96, _PICTURES_HEIGHT))
+            draw_network(page, Frame(MARGIN + 104, y, 232, _PICTURES_HEIGHT), self.book, start)
         plot = Frame(page.right - 176, y, 182, _PICTURES_HEIGHT + 10)
         (self._draw_plane if self.has_line else self._draw_losses)(page, plot, is_key)
         y = self._draw_formulas(page, y + _PICTURES_HEIGHT + 12) + 8
@@ -94,11 +103,12 @@ class Worksheet:
 
         if not table.has_row_per_example:
             yield Row(title=tr("Starting weights"))
-            for place, unit in enumerate(table.units):
-                named = [
-                    Cell(self.book.unit_name(*unit) * (c.kind == "unit"))
-                    for c in listing.own_columns
-                ]
+            for layer, column in self._holders:
+                name, place = (
+                    self.book.holder_name(layer, column),
+                    table.place_of(layer, column, True),
+                )
+                named = [Cell(name if c.kind == "unit" else "") for c in listing.own_columns]
                 yield Row((*named, *shown(listing.unit_weights(0, place, "weight"))))
         for index, row in enumerate(listing.rows()):
             example, within = table.locate(index)
@@ -111,7 +121,7 @@ class Worksheet:
 
     def _blanked(self) -> Iterator[Row]:
         """What a student is given: the start, and each example's inputs and target."""
-        given = 0 if self.table.has_row_per_example else 1 + len(self.table.units)
+        given = 0 if self.table.has_row_per_example else 1 + len(self._holders)
         yield from self.rows[:given]
         epoch = 0
         for row in self.rows[given:]:

@@ -12,10 +12,11 @@ from neurosim.project import edits
 from neurosim.project.document import Project
 from neurosim.project.problem import Problem
 from neurosim.project.writing import Path, write_together
-from neurosim.teaching.variants import usual_effort, variant_runs
+from neurosim.teaching.variants import MOST_WEIGHTS, usual_effort, variant_runs
 
 MOST_STUDENTS = 1000
 MOST_UNITS, MOST_LAYERS, MOST_EXAMPLES, MOST_ROWS = 4, 3, 12, 150
+MOST_CELLS = 25
 # About how many rows a sheet has, unless the teacher says how many epochs.
 _USUAL_ROWS = {"perceptron": 16, "adaline": 8, "backprop": 6}
 
@@ -75,7 +76,16 @@ def write_worksheets(
 
 def check_by_hand(problem: Problem) -> None:
     sizes = problem.shape.sizes
-    if max(sizes) > MOST_UNITS or len(sizes) > MOST_LAYERS + 1 or problem.count > MOST_EXAMPLES:
+    if problem.shape.has_positions:
+        is_small = sizes[0] <= MOST_CELLS and sum(sizes[1:]) <= MOST_CELLS and problem.count <= 4
+        if not (is_small and problem.shape.widest <= 9 and problem.shape.count <= MOST_WEIGHTS):
+            text = tr(
+                "A worksheet takes at most 4 pictures of {n} values, {n} cells and units in all, "
+                "and 9 weights into each.",
+                n=MOST_CELLS,
+            )
+            raise InputError(text)
+    elif max(sizes) > MOST_UNITS or len(sizes) > MOST_LAYERS + 1 or problem.count > MOST_EXAMPLES:
         raise InputError(
             tr(
                 "A worksheet needs a small project: at most {examples} training examples, "

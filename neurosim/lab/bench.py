@@ -73,7 +73,7 @@ class Bench(NamedTuple):
             bench.run.advance(self.position.step)
             return bench._replace(position=self.position)
         if carry:
-            problem = Problem(edit(self._project_on_screen()))
+            problem = Problem(edit(self.project_on_screen()))
         return self._begun(project, problem)
 
     def with_weights(self, values: dict[int, float]) -> "Bench":
@@ -91,7 +91,7 @@ class Bench(NamedTuple):
 
     def started_at(self, values: dict[int, float]) -> "Bench":
         """A new run from the weights on screen, with these ones altered."""
-        project = edits.set_weights(self._project_on_screen(), values)
+        project = edits.set_weights(self.project_on_screen(), values)
         return self._begun(project, Problem(project))
 
     def restarted(self, edit: Edit) -> "Bench":
@@ -143,7 +143,7 @@ class Bench(NamedTuple):
             dropped = unnamed[: len(dropped) + 1]
         return tuple(other for other in kept if other not in dropped)
 
-    def _project_on_screen(self) -> Project:
+    def project_on_screen(self) -> Project:
         self.run.weights(self.position.step)
         # Unlike the acting weights, these keep the values of the connections that are cut.
         return edits.with_weights(self.project, self.run.reader.learner.parameters)

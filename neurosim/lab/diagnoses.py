@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neurosim.data.split import TRAINING
+from neurosim.engine.layers.pooling import PoolingPlan
 from neurosim.engine.pencil import Array, floats
 from neurosim.lab import fit, remedies
 from neurosim.lab.evidence import Evidence
@@ -121,8 +122,9 @@ def _cycling(e: Evidence) -> Finding:
 
 
 def _linear(e: Evidence) -> Finding:
-    # A normalisation divides by a spread, which no linear layer can do.
-    if e.shape.hidden_activations != {"identity"} or e.shape.inner:
+    # A normalisation divides by a spread and a pooling picks, which no linear layer can do.
+    bends = any(isinstance(plan, PoolingPlan) and plan.take == "max" for plan in e.shape.plans)
+    if e.shape.hidden_activations != {"identity"} or e.shape.inner or bends:
         return None
     return tr(
         "Every hidden layer has the identity as its activation, "
@@ -132,7 +134,7 @@ def _linear(e: Evidence) -> Finding:
 
 def _identical(e: Evidence) -> Finding:
     starts, nows = e.shape.matrices(e.problem.start), e.shape.matrices(e.weights)
-    for index in e.problem.project.network.chosen:
+    for index in e.problem.project.network.activated:
         start, now, layer = starts[index], nows[index], index + 1
         # One number for each unit's weights: units that began equal end up side by side.
         marks = np.cos(np.arange(len(start))) @ start
@@ -157,10 +159,13 @@ def _units_with(e: Evidence, layer: int, activation: str) -> list[int]:
 def _dead(e: Evidence) -> Finding:
     for index in range(e.shape.depth - 1):
         if len(units := _units_with(e, index, "relu")):
-            dead = e.network.layers[index].output[units].max(axis=1) == 0
+            # A filter is dead when all of its map is.
+            plan = e.shape.plans[index]
+            columns = [plan.column_of(unit) for unit in units[:: plan.positions]]
+            dead = e.network.layers[index].output[units].reshape(len(columns), -1).max(axis=1) == 0
             if e.training.l1 or e.training.l2:
                 # A penalty shrinks a spare unit's weights to 0, and leaky ReLU would not help it.
-                dead &= abs(e.shape.matrices(e.weights)[index][:, units]).max(axis=0) > 0.5
+                dead &= abs(e.shape.matrices(e.weights)[index][:, columns]).max(axis=0) > 0.5
             if dead.all() or (dead.mean() >= 0.5 and e.is_poor):
                 return tr(
                     "{n} of the {all} units of hidden layer {layer} give 0 for every example "

@@ -9,7 +9,7 @@ from neurosim.data.split import TRAINING
 from neurosim.engine.chance import Chance, Use
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array, floats
-from neurosim.engine.scores import answer, evaluate, true_classes
+from neurosim.engine.scores import answer, evaluate, rows_at_once, true_classes
 from neurosim.engine.shape import Head
 from neurosim.lab.history import LOSS
 from neurosim.lab.run import Run
@@ -71,6 +71,7 @@ class Evidence:
     @cached_property
     def inputs(self) -> Array:
         rows = int(np.clip(_PRODUCTS / self.shape.products, _LEAST_ROWS, _MOST_ROWS))
+        rows = min(rows, 2 * rows_at_once(self.shape)) if self.shape.has_positions else rows
         return self.problem.inputs[self._rows(rows if self.shape.dtype != "object" else 16)]
 
     @cached_property

@@ -11,7 +11,7 @@ from neurosim.lab.evidence import Evidence
 from neurosim.lab.history import ACCURACY, LOSS
 from neurosim.lab.remedies import Finding
 from neurosim.language import later, show, show_count, show_percent, tr
-from neurosim.project.defaults import project_for
+from neurosim.project.defaults import model_of, project_for
 from neurosim.project.edits import is_truth_table
 from neurosim.project.problem import Problem
 
@@ -63,7 +63,7 @@ def _is_lost(e: Evidence, index: int, ours: Array, theirs: Array) -> bool:
 
 def _shortcomings(e: Evidence) -> Iterator[str]:
     """The likely reasons for underfitting."""
-    usual = Problem(project_for(e.problem.project.data))
+    usual = Problem(project_for(e.problem.project.data, model=model_of(e.problem.project)))
     settings = usual.project.training
     if e.training.l1 + e.training.l2 > max(5 * settings.l2, 0.005):
         yield tr("The penalty may be too strong.")

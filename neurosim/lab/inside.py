@@ -1,12 +1,17 @@
-"""What a hidden layer makes of many examples: its main directions, and a unit's favourites."""
+"""The inside of a network: its main directions, what lies behind a cell, and where it looked."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from neurosim.data.split import TEST, sample
+from neurosim.engine.layers import INPUTS, Place
+from neurosim.engine.layers.layer import cell_in
+from neurosim.engine.layers.window import WindowPlan
 from neurosim.engine.pencil import Array, floats
-from neurosim.engine.scores import evaluations
+from neurosim.engine.scores import answer, evaluations
+from neurosim.engine.shape import Shape
 from neurosim.lab.moment import Moment
 from neurosim.project.problem import Problem
 
@@ -29,7 +34,7 @@ def outputs(moment: Moment, rows: Array, layer: int, units: slice = slice(None))
     """A row an example, and a column a unit."""
     inputs = moment.problem.inputs[moment.problem.examples.places[rows]]
     networks = evaluations(moment.shape, moment.weights, inputs)
-    parts = [floats(network.layers[layer].output[units]).T for _, network in networks]
+    parts = [np.array(floats(k.layers[layer].output[units]).T) for _, k in networks]
     return np.array(np.nan_to_num(np.concatenate(parts)), float)
 
 
@@ -45,3 +50,85 @@ def main_directions(values: Array, like: Array | None = None) -> Directions:
     like = like if like is not None and like.shape == points.shape else points**2
     points *= np.where((points * like).sum(axis=0) < 0, -size, size)
     return Directions(points, np.append(variances, 0)[:2] / (variances.sum() or 1))
+
+
+class Field(NamedTuple):
+    """A block of cells in a layer's maps."""
+
+    channels: range
+    rows: range
+    columns: range
+
+
+def fields_behind(shape: Shape, cell: Place) -> dict[int, Field]:
+    """By layer: the cell itself, and the block of each earlier layer that reaches it."""
+    if not shape.shows_maps(cell.layer):
+        return {}
+    fields = {
+        cell.layer: Field(*(range(k, k + 1) for k in cell_in(shape.gives(cell.layer), cell.unit)))
+    }
+    for layer in range(cell.layer, INPUTS, -1):
+        if not (field := fields.get(layer)):
+            continue
+        if isinstance(plan := shape.plans[layer], WindowPlan):
+            spans = (
+                plan.window.covered(axis, k.start, k.stop - 1) for axis, k in enumerate(field[1:])
+            )
+            inside = (
+                range(max(k.start, 0), min(k.stop, side))
+                for k, side in zip(spans, plan.sees[0][1:], strict=True)
+            )
+            field = Field(range(plan.sees[0][0]) if plan.rows else field.channels, *inside)
+        for source in plan.reads if all(field) else ():
+            pairs = zip(field, fields.get(source, field), strict=True)
+            fields[source] = Field(
+                *(range(min(a.start, b.start), max(a.stop, b.stop)) for a, b in pairs)
+            )
+    return fields
+
+
+class Favourites(NamedTuple):
+    """The examples that excite a unit most, or a filter anywhere in its map; the best first."""
+
+    rows: Array
+    values: Array
+    # The unit that has each value.
+    units: Array
+
+
+def favourites(moment: Moment, place: Place, count: int) -> Favourites:
+    plan = moment.shape.plans[place.layer]
+    units = plan.uses(plan.column_of(place.unit))
+    rows = seen_rows(moment.problem, 1000 if moment.shape.has_positions else MOST_ROWS)
+    values = outputs(moment, rows, place.layer, slice(units.start, units.stop))
+    best = np.argsort(-values.max(axis=1), kind="stable")[:count]
+    return Favourites(
+        rows[best], values[best].max(axis=1), units.start + values[best].argmax(axis=1)
+    )
+
+
+def where_it_looked(moment: Moment, pixels: Array) -> tuple[int, Array]:
+    """The class that it gives these maps, and how much covering each pixel weakens that answer.
+
+    A square slides over it, in the training pictures' usual shade: the picture's own would hide
+    nothing of its background. The answer's strength is its log odds, which still moves when its
+    probability is all but 1.
+    """
+    _, height, width = pixels.shape
+    side, step = max(round(min(height, width) / 5), 1), max(round(max(height, width) / 14), 1)
+    corners = list(product(*(range(1 - side, size, step) for size in (height, width))))
+    covers = np.zeros((len(corners) + 1, 1, height, width), bool)
+    for cover, (y, x) in zip(covers[1:], corners, strict=True):
+        cover[:, max(y, 0) : y + side, max(x, 0) : x + side] = True
+    count = moment.problem.count
+    sample = moment.problem.inputs[: count : count // 100 + 1, :-1].reshape(-1, *pixels.shape)
+    shade = np.median(sample, axis=(0, 2, 3)).astype(pixels.dtype)
+    covered = np.where(covers, shade[:, None, None], pixels)
+    inputs = np.column_stack([covered.reshape(len(covers), -1), np.ones(len(covers), pixels.dtype)])
+    networks = evaluations(moment.shape, moment.weights, inputs)
+    sums = np.hstack([np.array(floats(k.heads[0].units.sum), float) for _, k in networks])
+    said = int(answer(moment.shape, moment.weights, inputs[:1]).classes[0, 0].clip(0))
+    sums = np.vstack([0 * sums, sums]) if len(sums) == 1 else sums
+    odds = np.nan_to_num(sums[said] - np.logaddexp.reduce(np.delete(sums, said, axis=0)))
+    heat = np.tensordot(odds[0] - odds[1:], covers[1:, 0], 1) / covers[:, 0].sum(axis=0).clip(1)
+    return said, heat

@@ -67,7 +67,7 @@ def unlearned(problem: Problem, cells: Array) -> Iterator[str]:
     and for each number that lies far outside the training rows' range.
     """
     data, training = problem.project.data, problem.examples.rows[: problem.count]
-    columns = dict.fromkeys(problem.encoder.columns.tolist())
+    columns = {} if data.image else dict.fromkeys(problem.encoder.columns.tolist())
     for column in filter(data.is_category, columns):
         for code in np.setdiff1d(cells[:, column], data.rows.values[training, column])[:12]:
             if not np.isnan(code):
@@ -76,8 +76,6 @@ def unlearned(problem: Problem, cells: Array) -> Iterator[str]:
                     text=class_name(data, column, code),
                     column=data.columns[column],
                 )
-    if data.image:
-        return
     for column in filterfalse(data.is_category, columns):
         seen = data.rows.values[training, column]
         low, high = np.fmin.reduce(seen), np.fmax.reduce(seen)

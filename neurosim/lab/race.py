@@ -184,6 +184,8 @@ def _rates(problem: Problem) -> list[str]:
 
 def _wide_and_deep(problem: Problem) -> list[str]:
     """Three layers, and one layer with about as many weights."""
+    if problem.shape.has_positions:
+        return []
     inputs, outputs = problem.shape.sizes[0], problem.shape.sizes[-1]
     units = min(max([*hidden_widths(problem.project), 6]), 64)
     weights = (inputs + 1) * units + 2 * (units + 1) * units + units * outputs
@@ -205,6 +207,10 @@ READY_MADE = (
         _if(lambda p: all(h.levels for h in p.shape.heads), "rule=perceptron@0.1,adaline@0.01"),
     ),
     ReadyMade(later("Wide and deep"), _wide_and_deep),
+    ReadyMade(
+        later("Dense and convolutional"),
+        _if(lambda p: p.project.data.image, "model=dense,convolution"),
+    ),
     ReadyMade(later("With and without dropout"), _if(lambda p: p.shape.depth > 1, "dropout=0,0.5")),
     ReadyMade(later("With and without augmentation"), lambda problem: ["augment=off,on"]),
 )

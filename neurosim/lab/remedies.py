@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from neurosim.engine.activations import ActivationName
 from neurosim.language import show, show_count, tr
 from neurosim.project import edits
-from neurosim.project.defaults import project_for
+from neurosim.project.defaults import model_of, project_for
 from neurosim.project.document import Layer, Project
 from neurosim.project.plans import width
 
@@ -70,7 +70,7 @@ def usual_network(project: Project) -> Remedy | None:
     """What a new table of this data would get; nothing, if that is what has just failed."""
 
     def edit(project: Project) -> Project:
-        usual = project_for(project.data)
+        usual = project_for(project.data, model=model_of(project))
         project = replace(project, network=usual.network, training=usual.training)
         return edits.setting(project, "conventions", perceptron_update="error")
 
@@ -86,7 +86,9 @@ def usual_network(project: Project) -> Remedy | None:
 
 def stronger_network(project: Project) -> Remedy | None:
     """The usual network; or, for one that has no less than that, more of everything."""
-    usual = project_for(project.data)
+    if project.network.windows:
+        return usual_network(project)
+    usual = project_for(project.data, model="dense")
     widths, units = (
         [width(k) for k in project.network.chosen.values()],
         width(usual.network.layers[0]),

@@ -22,7 +22,8 @@ _PASS_VALUES = 50_000
 def sample_sizes(problem: Problem) -> list[int]:
     """How many rows of each set the curves are measured on."""
     training, validation = problem.examples.counts[: VALIDATION + 1]
-    most = _LARGE_TRAINING_SAMPLE if problem.shape.dtype == "float32" else SAMPLE
+    is_large = problem.shape.dtype == "float32" or problem.shape.has_positions
+    most = _LARGE_TRAINING_SAMPLE if is_large else SAMPLE
     return [min(training, most), min(validation, SAMPLE)]
 
 

@@ -41,6 +41,7 @@ def _setting(problem: Problem) -> bytes:
         *(data.inputs, data.targets, data.categories, data.features, data.scale),
         [layer.activation for layer in project.network.layers],
         *([] if project.network.is_plain else [[(p.kind, p.reads) for p in problem.shape.plans]]),
+        *(repr(plan) for plan in problem.shape.plans if plan.gives_maps),
         [head.loss for head in problem.shape.heads],
         (conventions.half, conventions.step_at_zero, float(conventions.dead_zone or 0)),
     )

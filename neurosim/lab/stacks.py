@@ -100,7 +100,7 @@ def check_time(base: Problem, projects: Iterable[Project], rows: int, times: int
     for project in projects:
         training = project.training
         inputs, *_, outputs = base.shape.sizes
-        shape = replace(base.shape, plans=plans_of(project.network.layers, inputs, outputs))
+        shape = replace(base.shape, plans=plans_of(project, inputs, outputs))
         batch = min(training.batch, rows)
         updates = training.epochs * -(-rows // batch)
         # Dropout and augmentation draw their random numbers network by network.

@@ -59,7 +59,11 @@ def moved(problem: Problem, position: Position, grain: Grain, forward: bool = Tr
 @lru_cache(maxsize=8)
 def _stages(shape: Shape, step_rule: bool, ends_batch: bool) -> dict[Stage, int]:
     def units(phase: Phase, layer: int) -> Iterator[Stage]:
-        return (Stage(phase, layer, unit) for unit in range(shape.sizes[layer + 1]))
+        plan = shape.plans[layer]
+        return (
+            Stage(phase, layer, unit)
+            for unit in range(plan.columns if phase == "update" else plan.units)
+        )
 
     order = [Stage("predict", INPUTS)]
     for layer in range(shape.depth):

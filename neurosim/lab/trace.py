@@ -1,5 +1,6 @@
 """Every number of one batch, copied from the engine as it replays that batch."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neurosim.data.split import UNUSED
+from neurosim.engine.layers import Layer
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array, within_range
 from neurosim.engine.scores import evaluate
@@ -113,10 +115,10 @@ def prediction_trace(run: Run, step: int, example: int | Array) -> Trace:
         in_force.training,
         weights,
         frozenset(in_force.cut),
-        _copy_layers(network),
+        _copy_layers([network]),
         places=places,
         target=target,
-        losses=None if target is None else _losses(network, target),
+        losses=None if target is None else _losses([network], target),
         typed_cells=cells,
     )
 
@@ -127,7 +129,7 @@ def _replay(run: Run, updates: int) -> Trace:
     before = run.weights(problem.step_at(updates))
     in_force, start = player.take_changes(), learner.save()
     player.advance(updates + 1)
-    network, batch, descent = learner.network, learner.batch, learner.descent
+    networks, batch, descent = learner.networks, learner.batch, learner.descent
     if descent.plain:
         descent.gradient(learner.total, learner.share(batch.target.shape[1]))
     epoch, first = divmod(problem.step_at(updates), problem.count)
@@ -147,35 +149,42 @@ def _replay(run: Run, updates: int) -> Trace:
         in_force.training,
         before,
         frozenset(in_force.cut),
-        _copy_layers(network),
+        _copy_layers(networks),
         batch.keep[-1].copy() if -1 in batch.keep else None,
         learner.dealer.order(epoch)[first : first + problem.batch],
         batch.target.copy(),
-        _losses(network, batch.target),
+        _losses(networks, batch.target),
         update,
     )
 
 
-def _losses(network: Network, target: Array) -> Array:
+def _losses(networks: list[Network], target: Array) -> Array:
+    """Each of the networks took some of the examples, in order."""
+    parts = np.split(target, [networks[0].last.sum.shape[-1]], axis=-1)
     with np.errstate(all="ignore"):
-        return np.array(network.losses(target))
+        return np.hstack([np.array(k.losses(t)) for k, t in zip(networks, parts, strict=False)])
 
 
-def _copy_layers(network: Network) -> list[LayerTrace]:
-    return [
-        LayerTrace(
-            layer.input.copy(),
-            within_range(layer.sum),
-            layer.output.copy(),
-            None if layer.keep is None else layer.keep.copy(),
-            layer.passed.copy(),
-            layer.error.copy(),
-            layer.slope.copy(),
-            layer.delta.copy(),
-            {symbol: values.copy() for symbol, values in layer.inner.items()},
-        )
-        for layer in network.layers
-    ]
+def _copy_layers(networks: list[Network]) -> list[LayerTrace]:
+    return [_joined(layers) for layers in zip(*(k.layers for k in networks), strict=True)]
+
+
+def _joined(parts: Sequence[Layer]) -> LayerTrace:
+    def copy(values: Callable[[Layer], Any]) -> Array:
+        return np.concatenate([values(part) for part in parts], axis=-1)
+
+    output, is_dropped = copy(lambda k: k.output), parts[0].keep is not None
+    return LayerTrace(
+        copy(lambda k: k.input),
+        copy(lambda k: within_range(k.sum) if k.sum.dtype == object else k.sum),
+        output,
+        copy(lambda k: k.keep) if is_dropped else None,
+        copy(lambda k: k.passed) if is_dropped else output,
+        copy(lambda k: k.error),
+        copy(lambda k: k.slope),
+        copy(lambda k: k.delta),
+        {symbol: np.hstack([k.inner[symbol] for k in parts]) for symbol in parts[0].inner},
+    )
 
 
 _many_traces = lru_cache(maxsize=64)(_replay)

@@ -13,8 +13,10 @@ from neurosim.data.table import Augmentation
 from neurosim.engine.chance import Chance, Use
 from neurosim.language import InputError, later, show_count, show_full, tr
 from neurosim.project import checks
+from neurosim.project.defaults import model_of
 from neurosim.project.document import Layer, Project
 from neurosim.project.overrides import OVERRIDES, hidden_widths
+from neurosim.project.plans import filters_of
 
 MOST_VALUES = 100
 
@@ -24,6 +26,11 @@ class Setting(NamedTuple):
     # Values that are worth a first try.
     usual: str
     get: Callable[[Project], Any]
+
+
+def _filters(project: Project) -> str:
+    counts = (filters_of(layer) for layer in project.network.layers if layer.kind == "convolution")
+    return "-".join(str(each[0]) for each in counts if each)
 
 
 def _training(key: str) -> Callable[[Project], Any]:
@@ -36,6 +43,8 @@ SETTINGS = {
         later("Optimizer"), "sgd@0.1,momentum@0.03,rmsprop@0.01", _training("optimizer")
     ),
     "rule": Setting(later("Rule"), "perceptron,adaline", _training("rule")),
+    "model": Setting(later("Family"), "dense,convolution", model_of),
+    "filters": Setting(later("Filters"), "2,8,16", _filters),
     "hidden": Setting(
         later("Hidden units"), "4,16,8-8", lambda p: "-".join(map(str, hidden_widths(p))) or "0"
     ),
@@ -51,7 +60,7 @@ SETTINGS = {
     "momentum": Setting("Momentum μ", "0.5,0.9,0.99", _training("momentum")),
     "l1": Setting(later("L1 penalty"), "0,0.001,0.01", _training("l1")),
     "l2": Setting(later("L2 penalty"), "0,0.001,0.01,0.1", _training("l2")),
-    "dropout": Setting("Dropout", "0,0.2,0.5", lambda p: _first(p).dropout),
+    "dropout": Setting("Dropout", "0,0.2,0.5", lambda p: max(k.dropout for k in p.network.layers)),
     "augment": Setting(
         later("Augmentation"),
         "off,on",
@@ -155,7 +164,7 @@ def candidates(project: Project, trials: Trials, most: int, sample: int = 0) -> 
     picks = list(np.ndindex(*sizes)) if count == total else _drawn(sizes, count, project)
     chosen = (zip(trials.items(), pick, strict=True) for pick in picks)
     made = [_candidate(project, {name: texts[i] for (name, texts), i in c}) for c in chosen]
-    if len({each.project.network.is_plain for each in made}) > 1:
+    if len({each.project.network.is_plain for each in made}) > 1 and "model" not in trials:
         raise InputError(
             tr(
                 "Another number of layers would drop this network's skips, sums and "
@@ -176,7 +185,7 @@ def _drawn(sizes: list[int], count: int, project: Project) -> list[tuple[int, ..
 def _candidate(project: Project, texts: dict[str, str]) -> Candidate:
     for name in (name for name in OVERRIDES if name in texts):
         reshaped = not texts.keys().isdisjoint(("hidden", "layers", "rule"))
-        if name in _OF_HIDDEN_LAYERS and reshaped and not hidden_widths(project):
+        if name in _OF_HIDDEN_LAYERS and reshaped and len(project.network.layers) == 1:
             continue
         value, at, rate = texts[name].partition("@")
         try:
@@ -190,4 +199,4 @@ def _candidate(project: Project, texts: dict[str, str]) -> Candidate:
 
 
 def _first(project: Project) -> Layer:
-    return next(layer for layer in project.network.layers if layer.has_own_units)
+    return next(layer for layer in project.network.layers if layer.activation)

@@ -78,11 +78,21 @@ def append_layer(project: Project, index: int, kind: KindName, *others: int) -> 
     return _followed(project, index, _Node(_NEW, Layer(kind=kind), (*others, index)), None)
 
 
+def put_after(project: Project, index: int, layer: Layer) -> Project:
+    """The same for a layer of another shape. What read the old one starts afresh."""
+    nodes = _nodes(project)
+    later = [node.rerouted(index, _NEW) for node in nodes[index + 1 :]]
+    readers = {node.name for node in later if _NEW in node.reads and node.layer.has_own_units}
+    return _rewired(project, [*nodes[: index + 1], _Node(_NEW, layer, (index,)), *later], readers)
+
+
 def duplicate_layer(project: Project, index: int) -> Project:
     """The copy reads the original, and has its weights if they fit."""
     problem = Problem(project)
     plan, layer = problem.shape.plans[index], project.network.layers[index]
     twin = index if plan.widths == (plan.units,) else None
+    if layer.is_window:
+        return put_after(project, index, layer)
     return _followed(project, index, _Node(_NEW, layer, (index,)), twin)
 
 
@@ -94,7 +104,7 @@ def remove_layer(project: Project, index: int) -> Project:
             joins = gone.layer.has_own_units and node.layer.has_own_units
             node = node.rerouted(index, *(gone.reads if joins else [max(gone.reads)]))
             # A layer that gave on what it read leaves its readers' weights their meaning.
-            if gone.layer.has_own_units:
+            if not PLANS[gone.layer.kind].keeps_shape and node.layer.has_own_units:
                 readers.add(node.name)
         nodes.append(node)
     for node in list(nodes):

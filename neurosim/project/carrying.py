@@ -28,7 +28,8 @@ def carried(
     last = len(project.network.layers) - 1
     layers = [_resized(k, kept.get(i), i == last) for i, k in enumerate(project.network.layers)]
     inputs = len(kept[INPUTS]) if INPUTS in kept else before.sizes[0]
-    planned = plans.plans_of(layers, inputs, len(kept[last]) if last in kept else before.sizes[-1])
+    outputs = len(kept[last]) if last in kept else before.sizes[-1]
+    planned = plans.plans_of(edits.with_layers(project, layers), inputs, outputs)
     # A key of its own for each size, so that a new unit is never the twin of an old one.
     offset = MOST_LAYERS * max(map(len, kept.values()), default=0)
 
@@ -41,15 +42,15 @@ def carried(
         matrix, twin = fresh_weights(project, plan, index + offset).copy(), twins[index]
         rows: dict[int, int] = {}
         units: dict[int, int] = {}
-        if twin is not None:
+        if twin is not None and (plan.rows == before.plans[twin].rows or not plan.gives_maps):
             was = before.plans[twin]
             # A duplicate reads its original, and takes that one's rows as they stand.
             origins = (
                 was.origins if twin in map(roles.get, plan.reads) else map(earlier, plan.origins)
             )
             rows = _rows(was, plan, list(origins))
-            olds = kept.get(index, range(plan.units))
-            units = {unit: place for place, unit in enumerate(olds) if unit < was.units}
+            olds = kept.get(index, range(plan.columns))
+            units = {unit: place for place, unit in enumerate(olds) if unit < was.columns}
             matrix[_grid(rows.values(), units.values())] = matrices[twin][_grid(rows, units)]
         layers[index] = _switched(layers[index], rows | {-1: -1}, units)
         written.append(matrix)
@@ -62,6 +63,8 @@ def _grid(rows: Iterable[int], units: Iterable[int]) -> tuple[Array, Array]:
 
 def _resized(layer: Layer, kept: Sequence[int] | None, is_last: bool) -> Layer:
     """With no weights, and with these of its units."""
+    if layer.is_window:
+        return edits.unwritten(layer)
     units, activation = plans.width(layer) if kept is None else len(kept), layer.activation
     if kept is not None and isinstance(activation, tuple):
         names = tuple(activation[min(unit, len(activation) - 1)] for unit in kept)

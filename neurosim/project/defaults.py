@@ -4,16 +4,21 @@
 """
 
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from neurosim.data.encoding import examples_of
 from neurosim.data.split import TRAINING
-from neurosim.data.table import Data
+from neurosim.data.table import Augmentation, Data
 from neurosim.data.targets import fit_targets
 from neurosim.engine.settings import Training
+from neurosim.language import InputError, tr
 from neurosim.project import checks
 from neurosim.project.document import Layer, Network, Project
 from neurosim.project.edits import is_truth_table, partner_of
+
+Model = Literal["dense", "convolution"]
 
 
 class _Size(NamedTuple):
@@ -52,12 +57,25 @@ class _Table(NamedTuple):
         return self.inputs == 1 and not self.classes
 
 
-def project_for(data: Data, title: str = "") -> Project:
+def model_of(project: Project) -> Model:
+    return "convolution" if project.network.windows else "dense"
+
+
+def project_for(data: Data, title: str = "", model: Model | None = None) -> Project:
+    """Pictures get a convolutional network, unless they are too small for one."""
     checks.check_data(data)
+    if model == "convolution" and not data.maps:
+        raise InputError(tr("A convolution needs pictures."))
+    is_picture = data.maps and min(data.maps[1:]) >= 6 and not data.autoencode
+    model = model or ("convolution" if is_picture else "dense")
     output = Layer(partner_of(data))
     examples = examples_of(data)
     rows, inputs = examples.counts[TRAINING], len(examples.encoder.names)
-    if is_truth_table(data):
+    if model == "convolution":
+        hidden, training = _windows(*data.maps or ()), _picture_training(rows)
+        if hidden[-1].dropout and data.augmentation == Augmentation():
+            data = replace(data, augmentation=Augmentation(shift=1))
+    elif is_truth_table(data):
         hidden = [Layer("sigmoid", max(4, 2 * inputs))]
         training = Training(rate=0.5 if output.activation == "sigmoid" else 0.2, epochs=2000)
     else:
@@ -65,6 +83,32 @@ def project_for(data: Data, title: str = "") -> Project:
         table = _Table(rows, inputs, sum(len(t.classes) for t in targets), bool(data.image))
         hidden, training = _hidden(table), _training(table)
     return Project(data, Network((*hidden, output)), title=title, training=training)
+
+
+def _windows(channels: int, height: int, width: int) -> list[Layer]:
+    """Convolutions, each followed by a pooling, until the maps are a few cells wide."""
+    layers: list[Layer] = []
+    side = min(height, width)
+    # Ink starts with a few large filters. Colours, and tiny pictures, take more and smaller.
+    is_ink = channels == 1 and side >= 20
+    while side > 6 or not layers:
+        size = 5 if is_ink and not layers else min(3, side)
+        filters = 32 if layers else 8 if is_ink else 16
+        layers.append(Layer("relu", kind="convolution", filters=filters, size=size))
+        if (side := side - size + 1) >= 4:
+            layers.append(Layer(kind="pooling"))
+            side //= 2
+    layers[-1] = replace(layers[-1], dropout=0.2 if is_ink else 0.0)
+    return layers
+
+
+def _picture_training(rows: int) -> Training:
+    """About 1,500 updates; a third of that for the few hundred photos of a class."""
+    batch = 32 if rows >= 1000 else 16
+    epochs = min(max(round(1500 * batch / rows / (1 if rows >= 1000 else 3)), 3), 60)
+    return Training(
+        optimizer="adam", rate=0.003, batch=batch, epochs=epochs, shuffle=True, l2=0.0001
+    )
 
 
 def _hidden(table: _Table) -> list[Layer]:

@@ -8,18 +8,24 @@ from neurosim.data.table import Data, Numbers
 from neurosim.data.targets import OutputName
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.layers import PLANS, KindName
+from neurosim.engine.layers.pooling import Take
+from neurosim.engine.layers.window import WindowPlan
 from neurosim.engine.settings import Amount, Conventions, Document, Portion, Training
 from neurosim.engine.starts import StartName
 
 FORMAT = 2
 MOST_LAYERS = 64
 MOST_UNITS = 4096
+MOST_FILTERS = 256
 MOST_WEIGHTS = 5_000_000
 # Inputs, or outputs, that can be made in the window.
 MOST_TYPED = 100
 MOST_PICTURE_BYTES = 1_500_000
 
 Count = Annotated[int, Meta(ge=0, le=2**62)]
+# One number, or one for the rows and one for the columns. `plans.py` checks their range: limits on
+# a union of a number and a list make msgspec 0.23 crash.
+Sides = int | tuple[int, int]
 # A connection into a layer: its input (−1 for the bias) and its unit, counted from 0.
 Link = tuple[Annotated[int, Meta(ge=-1)], Count]
 Grain = Literal["unit", "layer", "phase", "example", "batch", "epoch"]
@@ -43,10 +49,20 @@ class Layer(Document, frozen=True):
     kind: KindName = "dense"
     # The layers that it reads, counted from 1, with 0 for the inputs.
     sources: tuple[Count, ...] | None = field(default=None, name="from")
+    filters: Annotated[int, Meta(ge=1, le=MOST_FILTERS)] | None = None
+    size: Sides | None = None
+    stride: Sides | None = None
+    padding: Sides | None = None
+    take: Take | None = None
 
     @property
     def has_own_units(self) -> bool:
         return PLANS[self.kind].has_own_units
+
+    @property
+    def is_window(self) -> bool:
+        """It slides a window over maps."""
+        return issubclass(PLANS[self.kind], WindowPlan)
 
     @property
     def activations(self) -> tuple[OutputName, ...]:
@@ -71,8 +87,23 @@ class Network(Document, frozen=True):
 
     @property
     def chosen(self) -> dict[int, Layer]:
-        """By index: the hidden layers whose size and activation are theirs to choose."""
+        """By index: the hidden dense layers."""
         return {index: layer for index, layer in enumerate(self.layers[:-1]) if layer.has_own_units}
+
+    @property
+    def activated(self) -> dict[int, Layer]:
+        """By index: the hidden layers that have an activation."""
+        return {index: layer for index, layer in enumerate(self.layers[:-1]) if layer.activation}
+
+    @property
+    def dropped(self) -> list[int]:
+        """The layers that the one setting of dropout goes to: the dense ones, or the last maps."""
+        return [*self.chosen] or [*range(self.windows)[-1:]]
+
+    @property
+    def windows(self) -> int:
+        """How many layers there are up to the last convolution or pooling."""
+        return max((index for index, k in enumerate(self.layers, 1) if k.is_window), default=0)
 
     @property
     def is_plain(self) -> bool:

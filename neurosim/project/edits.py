@@ -51,8 +51,9 @@ def with_matrices(project: Project, planned: Sequence[Plan], matrices: Sequence[
     def written(layer: Layer, plan: Plan, matrix: Array) -> Layer:
         if not plan.rows:
             return layer
-        weights = Numbers(matrix[:-1].reshape(plan.written_shape).astype(float))
-        return replace(layer, units=None, weights=weights, biases=Numbers(matrix[-1].astype(float)))
+        weights = Numbers(np.array(plan.written(matrix[:-1]), float, order="C"))
+        layer = replace(layer, units=None, filters=None, size=None)
+        return replace(layer, weights=weights, biases=Numbers(matrix[-1].astype(float)))
 
     return with_layers(project, [*map(written, project.network.layers, planned, matrices)])
 
@@ -65,22 +66,18 @@ def set_weights(project: Project, values: dict[int, float]) -> Project:
 
 def new_start(project: Project, seed: int) -> Project:
     """Forget the weights, so that they are drawn from this seed. A frozen layer keeps its own."""
-    layers = [
-        replace(layer, units=width(layer) or None, weights=None, biases=None)
-        if layer.learns
-        else layer
-        for layer in project.network.layers
-    ]
+    layers = [unwritten(layer) if layer.learns else layer for layer in project.network.layers]
     return setting(with_layers(project, layers), "training", seed=seed)
 
 
 def set_hidden(project: Project, widths: Sequence[int], activation: ActivationName) -> Project:
-    """Replace all of the hidden layers."""
+    """Replace all of the hidden layers, but for those up to the last that slides a window."""
     if widths:
         project = set_rule(project, "backprop")
     dropout = next((layer.dropout for layer in project.network.chosen.values()), 0.0)
     layers = [Layer(activation, units, dropout=dropout) for units in widths]
-    return with_layers(project, [*layers, _lone_output(project)])
+    windows = project.network.layers[: project.network.windows]
+    return with_layers(project, [*map(forgotten, windows), *layers, _lone_output(project)])
 
 
 def set_widths(project: Project, widths: Sequence[int]) -> Project:
@@ -95,7 +92,7 @@ def set_widths(project: Project, widths: Sequence[int]) -> Project:
 
 
 def set_dropout(project: Project, share: float) -> Project:
-    for index in project.network.chosen:
+    for index in project.network.dropped:
         project = layer_setting(project, index, dropout=share)
     return project
 
@@ -207,7 +204,7 @@ def with_switches(project: Project, frozen: Sequence[int], cut: Sequence[int]) -
 
     def links(places: Sequence[int], layer: int) -> tuple[Link, ...]:
         (first, stop), plan = shape.offsets[layer : layer + 2], shape.plans[layer]
-        found = (divmod(place - first, plan.units) for place in places if first <= place < stop)
+        found = (divmod(place - first, plan.columns) for place in places if first <= place < stop)
         return tuple((-1 if source == plan.bias else source, unit) for source, unit in found)
 
     def switched(index: int, layer: Layer) -> Layer:
@@ -283,13 +280,22 @@ def _has_bipolar_targets(data: Data) -> bool:
 
 def forgotten(layer: Layer) -> Layer:
     """With its size, and with none of its weights. So nothing in it is worth keeping frozen."""
+    return replace(unwritten(layer), frozen=(), cut=(), off=(), learns=True)
+
+
+def unwritten(layer: Layer) -> Layer:
+    """With its size, and with weights to be drawn from the seed."""
+    if layer.kind == "convolution" and (filters := plans.filters_of(layer)):
+        count, (tall, wide) = filters
+        layer = replace(layer, filters=count, size=tall if tall == wide else (tall, wide))
     units = width(layer) if layer.has_own_units else None
-    layer = replace(layer, frozen=(), cut=(), off=(), learns=True)
     return replace(layer, units=units or None, weights=None, biases=None)
 
 
 def refitted(project: Project) -> Project:
     """Forget the weights of each layer that no longer fits the data, or the layers it reads."""
+    if project.network.windows and not project.data.image:
+        project = with_layers(project, [Layer("relu", 32), _lone_output(project)])
     examples, layers = examples_of(project.data), list(project.network.layers)
     output, inputs = project.network.output, len(examples.encoder.names)
     targets = fit_targets(project.data, output, examples.rows[examples.span(TRAINING)])
@@ -301,8 +307,8 @@ def refitted(project: Project) -> Project:
     for index in plans.tied(layers, INPUTS) - {INPUTS}:
         if layers[index].has_own_units and width(layers[index]) != inputs:
             layers[index] = replace(forgotten(layers[index]), units=inputs)
-    for index, plan in enumerate(plans.plans_of(layers, inputs, outputs)):
-        if isinstance(names := layers[index].activation, tuple) and len(names) != plan.units:
+    for index, plan in enumerate(plans.plans_of(with_layers(project, layers), inputs, outputs)):
+        if isinstance(names := layers[index].activation, tuple) and len(names) != plan.columns:
             layers[index] = replace(layers[index], activation=names[0])
         if plans.misfit_of(layers[index], plan):
             layers[index] = forgotten(layers[index])

@@ -16,6 +16,7 @@ from neurosim.project.complaints import checked
 from neurosim.project.document import MOST_LAYERS, MOST_UNITS, Layer, Project
 from neurosim.project.plans import width
 
+_MODELS = ("dense", "convolution")
 _USUAL_WIDTH = 8
 
 
@@ -62,6 +63,32 @@ def _hidden(project: Project, text: str) -> Project:
     return edits.set_hidden(project, widths, activation)
 
 
+def _model(project: Project, text: str) -> Project:
+    """The usual network of a family, and its training. One of that family stays as it is."""
+    from neurosim.project.defaults import model_of, project_for
+
+    model = _one_of(text, _MODELS)
+    if model == model_of(project):
+        return project
+    usual = project_for(project.data, model=model)
+    training = replace(usual.training, seed=project.training.seed)
+    return replace(project, network=usual.network, training=training)
+
+
+def _filters(project: Project, text: str) -> Project:
+    """One number for every convolution, or one for each."""
+    layers = [k for k, layer in enumerate(project.network.layers) if layer.kind == "convolution"]
+    counts = [*map(read_whole, re.split(r"\s*[-–]\s*", text.strip()))]
+    if not layers or len(counts) not in (1, len(layers)):
+        raise InputError(
+            tr("Give one number, or one for each convolution: it has {n}.", n=len(layers))
+        )
+    project = edits.with_layers(project, [*map(edits.forgotten, project.network.layers)])
+    for index, count in zip(layers, counts * len(layers), strict=False):
+        project = edits.layer_setting(project, index, filters=checked(Layer, "filters", count))
+    return edits.refitted(project)
+
+
 def _layers(project: Project, text: str) -> Project:
     count = read_whole(text)
     if not 0 <= count < MOST_LAYERS:
@@ -79,14 +106,14 @@ def _width(project: Project, text: str) -> Project:
 
 def _activation(project: Project, text: str) -> Project:
     name = _one_of(text, get_args(ActivationName))
-    for index in project.network.chosen or [len(project.network.layers) - 1]:
+    for index in project.network.activated or [len(project.network.layers) - 1]:
         project = edits.set_activation(project, index, name)
     return project
 
 
 def _dropout(project: Project, text: str) -> Project:
     share = checked(Layer, "dropout", read_number(text))
-    if share and not project.network.chosen:
+    if share and not project.network.dropped:
         raise InputError(tr("Dropout needs a hidden layer."))
     return edits.set_dropout(project, share)
 
@@ -141,6 +168,8 @@ OVERRIDES = {
         lambda project, text: edits.set_rule(project, _one_of(text, get_args(Rule))),
     ),
     "autoencode": Override("on", later("make the inputs the targets"), _autoencode),
+    "model": Override("|".join(_MODELS), later("the family of network"), _model),
+    "filters": Override("8-16", later("the filters of each convolution"), _filters),
     "hidden": Override("8-8", later("the units of each hidden layer; 0 for none"), _hidden),
     "layers": Override("N", later("the number of hidden layers"), _layers),
     "width": Override("N", later("the units of every hidden layer"), _width),

@@ -1,14 +1,28 @@
 """From a project's layers to the engine's plans. Each refusal names the layer and the key."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from neurosim.engine.layers import INPUTS, PLANS, Plan
+from neurosim.engine.layers.convolution import ConvolutionPlan
+from neurosim.engine.layers.pooling import PoolingPlan
+from neurosim.engine.layers.window import Pair, Window
 from neurosim.engine.shape import Shape
 from neurosim.language import show_count, show_list, tr
 from neurosim.project.checks import BadKey
-from neurosim.project.document import MOST_UNITS, MOST_WEIGHTS, Layer
+from neurosim.project.document import MOST_FILTERS, MOST_UNITS, MOST_WEIGHTS, Layer, Project, Sides
+
+# The keys that only some kinds have. The others have `units`.
+_OWN_KEYS = {
+    "convolution": {"filters", "size", "stride", "padding"},
+    "pooling": {"take", "size", "stride"},
+}
+# The range of a window's numbers.
+_LEAST, MOST_SIDE = {"size": 1, "stride": 1, "padding": 0}, 64
+# One example's values in all of the layers, and its products on the way forward.
+MOST_VALUES, MOST_PRODUCTS = 500_000, 100_000_000
 
 
 def layer_number(index: int) -> str:
@@ -29,7 +43,9 @@ def width(layer: Layer) -> int:
 
 def tied(layers: Sequence[Layer], index: int) -> set[int]:
     """The layers that must be as wide as this one, with itself."""
-    groups = [{k, *layer.reads(k)} for k, layer in enumerate(layers) if not layer.has_own_units]
+    groups = [
+        {k, *layer.reads(k)} for k, layer in enumerate(layers) if PLANS[layer.kind].keeps_shape
+    ]
     found = {index}
     while more := {k for group in groups if group & found for k in group} - found:
         found |= more
@@ -42,6 +58,7 @@ def check_wiring(layers: Sequence[Layer]) -> None:
     for index, layer in enumerate(layers):
         _check_sources(index, layer)
         _check_activation(index, layer, index == last)
+        _check_keys(index, layer)
     if not layers[last].has_own_units:
         raise _bad(last, "kind", tr("The last layer must be dense."))
     for index, layer in enumerate(layers[:last]):
@@ -57,30 +74,106 @@ def check_wiring(layers: Sequence[Layer]) -> None:
         raise _bad(last, key, tr("The output layer must keep all of its units."))
 
 
-def plans_of(layers: Sequence[Layer], inputs: int, outputs: int) -> tuple[Plan, ...]:
+def plans_of(project: Project, inputs: int, outputs: int) -> tuple[Plan, ...]:
     """For layers whose wiring is sound. Their weights may not fit yet."""
-    sizes, plans = {INPUTS: inputs}, []
+    layers, flips = project.network.layers, project.conventions.flip_kernel
+    shapes, plans = {INPUTS: project.data.maps or (inputs,)}, []
     for index, layer in enumerate(layers):
-        reads = layer.reads(index)
-        widths = tuple(sizes[k] for k in reads)
-        if layer.has_own_units:
-            sizes[index] = outputs if index == len(layers) - 1 else width(layer)
-            if not 0 < sizes[index] <= MOST_UNITS:
-                cause = tr("Give the layer from 1 to {n} units, or its weights.", n=MOST_UNITS)
-                raise _bad(index, "units", cause)
-        elif len(set(widths)) > 1:
-            cause = tr(
-                "The layers that it reads must have one size, and they have: {sizes}.",
-                sizes=show_list(map(show_count, widths)),
-            )
-            raise _bad(index, "from", cause)
+        sees = tuple(shapes[k] for k in layer.reads(index))
+        if layer.is_window:
+            plan = _window_plan(index, layer, sees[0], flips)
         else:
-            sizes[index] = widths[0]
-        plans.append(PLANS[layer.kind](reads, widths, sizes[index], layer.activation or "identity"))
+            units = outputs if index == len(layers) - 1 else width(layer)
+            gives = (
+                _own_shape(index, units) if layer.has_own_units else _kept_shape(index, layer, sees)
+            )
+            plan = PLANS[layer.kind](
+                layer.reads(index), sees, gives, layer.activation or "identity"
+            )
+        shapes[index] = plan.gives
+        plans.append(plan)
+    if sum(k.units for k in plans) > MOST_VALUES or sum(k.products for k in plans) > MOST_PRODUCTS:
+        cause = tr(
+            "This network is too much work. For one example, the limits are {values} values and "
+            "{products} products: use fewer filters, smaller pictures, or pooling.",
+            values=show_count(MOST_VALUES),
+            products=show_count(MOST_PRODUCTS),
+        )
+        raise BadKey("network.layers", cause)
     if sum(plan.count for plan in plans) > MOST_WEIGHTS:
         cause = tr("A network has at most {n} weights.", n=show_count(MOST_WEIGHTS))
         raise BadKey("network.layers", cause)
     return tuple(plans)
+
+
+def shown_shape(shape: Sequence[int]) -> str:
+    return " × ".join(map(show_count, shape))
+
+
+def pair(value: Sides) -> Pair:
+    return (value, value) if isinstance(value, int) else value
+
+
+def filters_of(layer: Layer) -> tuple[int, Pair] | None:
+    """A convolution's number of filters and their size, which its weights give if it has any."""
+    if layer.weights is not None and layer.weights.array.ndim == 4:
+        count, _, tall, wide = layer.weights.array.shape
+        return count, (tall, wide)
+    return (layer.filters, pair(layer.size)) if layer.filters and layer.size else None
+
+
+def _own_shape(index: int, units: int) -> tuple[int, ...]:
+    if not 0 < units <= MOST_UNITS:
+        cause = tr("Give the layer from 1 to {n} units, or its weights.", n=MOST_UNITS)
+        raise _bad(index, "units", cause)
+    return (units,)
+
+
+def _kept_shape(index: int, layer: Layer, sees: Sequence[tuple[int, ...]]) -> tuple[int, ...]:
+    if len({math.prod(shape) for shape in sees}) == 1 and min(map(len, sees)) == 1:
+        return (math.prod(sees[0]),)
+    if len(set(sees)) > 1:
+        cause = tr(
+            "The layers that it reads must have one size, and they have: {sizes}.",
+            sizes=show_list(map(shown_shape, sees)),
+        )
+        raise _bad(index, "from", cause)
+    # A normalisation takes a picture's pixels, or all cells of maps, as one vector.
+    return (math.prod(sees[0]),) if layer.kind == "norm" else sees[0]
+
+
+def _window_plan(index: int, layer: Layer, sees: tuple[int, ...], flips: bool) -> Plan:
+    if len(sees) != 3:
+        cause = tr("It needs maps to read: a picture, a convolution or a pooling.")
+        raise _bad(index, "from", cause)
+    if layer.kind == "pooling":
+        count, size = sees[0], pair(layer.size or 2)
+        window = Window(size, pair(layer.stride or size))
+    elif (filters := filters_of(layer)) and 0 < filters[0] <= MOST_FILTERS and all(filters[1]):
+        count, size = filters
+        window = Window(size, pair(layer.stride or 1), pair(layer.padding or 0))
+    else:
+        cause = tr(
+            "Give “filters” (at most {n}) and “size”, or the weights by filter, channel, "
+            "row and column.",
+            n=MOST_FILTERS,
+        )
+        raise _bad(
+            index, "weights" if layer.weights else "size" if layer.filters else "filters", cause
+        )
+    if min(places := window.places(*sees[1:])) < 1:
+        cause = tr(
+            "A window of {size} does not fit in maps of {maps}.",
+            size=shown_shape(size),
+            maps=shown_shape(sees[1:]),
+        )
+        raise _bad(index, "size", cause)
+    own = layer.reads(index), (sees,), (count, *places), layer.activation or "identity", window
+    return (
+        PoolingPlan(*own, layer.take or "max")
+        if layer.kind == "pooling"
+        else ConvolutionPlan(*own, flips)
+    )
 
 
 def check_numbers(layers: Sequence[Layer], plans: Sequence[Plan]) -> None:
@@ -91,11 +184,24 @@ def check_numbers(layers: Sequence[Layer], plans: Sequence[Plan]) -> None:
 
 def misfit_of(layer: Layer, plan: Plan) -> tuple[str, str] | None:
     """The first key whose value does not fit the layer's size, and why."""
-    each_unit = tr("It needs a number for each unit ({n}).", n=plan.units)
+    each_unit = tr("It needs a number for each unit ({n}).", n=plan.columns)
+    if isinstance(plan, ConvolutionPlan):
+        each_unit = tr("It needs one for each filter ({n}).", n=plan.columns)
+        if layer.weights is not None and layer.weights.array.shape != plan.written_shape:
+            return "weights", tr(
+                "Each filter needs a grid for each channel ({n}).", n=plan.sees[0][0]
+            )
+        if (
+            layer.filters not in (None, plan.columns)
+            or pair(layer.size or plan.window.size) != plan.window.size
+        ):
+            cause = tr("The weights have the shape {shape}.", shape=shown_shape(plan.written_shape))
+            return "filters" if layer.filters not in (None, plan.columns) else "size", cause
     if layer.units not in (None, plan.units):
         return "units", tr("It must be {n}, to fit the rest.", n=plan.units)
-    if isinstance(layer.activation, tuple) and len(layer.activation) != plan.units:
-        return "activation", tr("A list needs a name for each unit ({n}).", n=plan.units)
+    if isinstance(layer.activation, tuple) and len(layer.activation) != plan.columns:
+        each = tr("A list needs a name for each unit ({n}).", n=plan.units)
+        return "activation", each_unit if plan.gives_maps else each
     for key in ("weights", "biases", "frozen", "cut"):
         if not plan.rows and getattr(layer, key):
             return key, tr("A layer of this kind has no weights.")
@@ -106,13 +212,13 @@ def misfit_of(layer: Layer, plan: Plan) -> tuple[str, str] | None:
             units=plan.units,
         )
         return "weights", by_input if plan.has_own_units else each_unit
-    if layer.biases is not None and layer.biases.array.shape != (plan.units,):
+    if layer.biases is not None and layer.biases.array.shape != (plan.columns,):
         return "biases", each_unit
     for key, numbers in (("weights", layer.weights), ("biases", layer.biases)):
         if numbers and not (numbers.array.dtype.kind == "f" and np.isfinite(numbers.array).all()):
             return key, tr("It must hold numbers only.")
     for key, links in (("frozen", layer.frozen), ("cut", layer.cut)):
-        if any(source >= plan.bias or unit >= plan.units for source, unit in links):
+        if any(source >= plan.bias or unit >= plan.columns for source, unit in links):
             return key, tr("It names a unit that does not exist.")
     if any(unit >= plan.units for unit in layer.off):
         return "off", tr("It names a unit that does not exist.")
@@ -125,6 +231,17 @@ def check_outputs(shape: Shape) -> None:
         name != shape.activation(last, unit) for unit, name in enumerate(plan.activation)
     ):
         raise _bad(last, "activation", tr("The units of one target must share an activation."))
+
+
+def _check_keys(index: int, layer: Layer) -> None:
+    for key in ("units", "filters", "size", "stride", "padding", "take"):
+        if (value := getattr(layer, key)) is None:
+            continue
+        if key not in _OWN_KEYS.get(layer.kind, {"units"}):
+            raise _bad(index, key, tr("A layer of this kind has no such key."))
+        least = _LEAST.get(key)
+        if least is not None and not all(least <= side <= MOST_SIDE for side in pair(value)):
+            raise _bad(index, key, tr("It must be {limit}.", limit=f"≥ {least}, ≤ {MOST_SIDE}"))
 
 
 def _check_sources(index: int, layer: Layer) -> None:
@@ -147,7 +264,7 @@ def _check_sources(index: int, layer: Layer) -> None:
 
 
 def _check_activation(index: int, layer: Layer, is_last: bool) -> None:
-    if not layer.has_own_units:
+    if not PLANS[layer.kind].has_activation:
         if layer.activation is None:
             return
         cause = tr("A layer of this kind has no activation.")

@@ -42,7 +42,7 @@ class Problem:
             project.data, project.network.output, self.examples.rows[: self.count]
         )
         outputs = sum(target.units for target in self.targets)
-        planned = plans.plans_of(project.network.layers, len(self.encoder.names), outputs)
+        planned = plans.plans_of(project, len(self.encoder.names), outputs)
         plans.check_numbers(project.network.layers, planned)
         self.start = np.concatenate([self._matrix(*each).ravel() for each in enumerate(planned)])
         dtype = self._arithmetic()
@@ -100,7 +100,7 @@ class Problem:
         if layer.weights is None:
             matrix = fresh_weights(self.project, plan, index)
         else:
-            matrix = np.vstack([layer.weights.array.reshape(-1, plan.units), np.zeros(plan.units)])
+            matrix = np.vstack([plan.unwritten(layer.weights.array), np.zeros(plan.columns)])
         if layer.biases is not None:
             matrix = np.vstack([matrix[:-1], layer.biases.array])
         return matrix
@@ -139,7 +139,7 @@ class Problem:
 
     def _typed(self) -> bool:
         return len(self.start) <= FLOAT64_WEIGHTS and any(
-            any(name != "auto" and ACTIVATIONS[name].kink for name in layer.activations)
+            (layer.is_window or any(k != "auto" and ACTIVATIONS[k].kink for k in layer.activations))
             and layer.weights is not None
             and any_typed(layer.weights.array)
             for layer in self.project.network.layers

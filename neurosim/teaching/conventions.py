@@ -31,6 +31,8 @@ def in_force(project: Project) -> list[str]:
     if problem.batch > 1:
         mean = conventions.batch == "mean"
         notes.append(tr("mean over the batch") if mean else tr("sum over the batch"))
+    if conventions.flip_kernel and problem.shape.has_positions:
+        notes.append(tr("flipped filters"))
     if project.notation.threshold:
         notes.append("θ = −b")
     if not project.training.train_biases:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from neurosim.lab.stages import Position, stages_at
 from neurosim.language import InputError, tr
 from neurosim.project.document import NumberTask
-from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.steps import MOST_LISTED, StepTable
 
 GIVEN = ("step", "inputs", "unit", "target", "check")
@@ -29,7 +29,12 @@ def cell_blanks(table: StepTable, row: int, column: int) -> list[Blank]:
     cell = table.row(row).cells[column]
     if not (q := cell.quantity) or q.kind == "weight":
         return []
-    is_asked = table.has_row_per_example or q.kind != "new" or q.source < MOST_LISTED
+    is_asked = (
+        table.has_row_per_example
+        or table.problem.shape.has_positions
+        or q.kind != "new"
+        or q.source < MOST_LISTED
+    )
     return [Blank(example, q)] if is_asked else []
 
 
@@ -52,7 +57,7 @@ def task_blank(table: StepTable, task: NumberTask) -> Blank:
     )
     exists = (
         q.layer < len(plans)
-        and q.unit < plans[q.layer].units
+        and q.unit < (plans[q.layer].columns if q.kind in WEIGHT_KINDS else plans[q.layer].units)
         and q.source < max(plans[q.layer].rows, 1)
     )
     near = problem.updates_at(task.example) * table.run.seconds_per_update < 5

@@ -43,7 +43,7 @@ FORMS = {
     "tanh": Form(math.tanh, "tanh({})"),
     "abs": Form(abs, "|{}|"),
     "sign": Form(lambda a: float((a > 0) - (a < 0)), "sgn({})"),
-    "max": Form(max, "max({})"),
+    "max": Form(lambda *values: max(values), "max({})"),
     "at_least": _test(lambda a, b: a >= b, "≥"),
     "above": _test(lambda a, b: a > b, "&gt;"),
     "at_most": _test(lambda a, b: a <= b, "≤"),

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple
 
-from neurosim.engine.layers import Place
+from neurosim.engine.layers import Place, Plan
 from neurosim.language import subscript, tr
 from neurosim.teaching.kinds import telling_of
-from neurosim.teaching.kinds.telling import Block, Equation, some, vector
+from neurosim.teaching.kinds.telling import Block, Equation, grid, some, vector
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import activation_names
 from neurosim.teaching.working import Working
@@ -34,16 +34,18 @@ def layer_equations(working: Working, example: int) -> Iterator[Equation]:
     for layer, plan in enumerate(shape.plans):
         names = [_values_name(working, source) for source in plan.reads]
         sums, lines = telling_of(working, layer).sums(working, layer, names, example)
-        q, units = Quantity("sum", layer, example=example), some(plan.units)
-        result: list[Block | str] = ["=", vector(q, "sum", units)]
-        if plan.has_own_units:
+        q = Quantity("sum", layer, example=example)
+        result: list[Block | str] = ["=", _values(q, plan)]
+        if plan.has_activation:
             name = escape(activation_names(shape, layer))
             sums = (
                 f"[{name}]({sums})"
                 if len({k for k, _ in shape.stretches(layer)}) > 1
                 else f"{name}({sums})"
             )
-            result += ["→", vector(q, "output", units)]
+            result += ["→", _values(q.like("output"), plan)]
+        if plan.gives_maps and plan.columns > 1:
+            result.append(escape(tr("(the first of {n} maps)", n=plan.columns)))
         function = f"f{subscript(layer + 1)}({', '.join(names)})"
         yield Equation(f"{_values_name(working, layer)} = {function} = {sums}", [*lines, result])
 
@@ -83,6 +85,12 @@ def chain(working: Working, weight: Quantity) -> Iterator[Factor]:
             yield Factor(f"{values}/{sums}", tr("the activation's slope"), slopes, deltas)
         else:
             yield Factor(f"{values}/{sums}", tr("softmax's slopes"), [], deltas)
+
+
+def _values(q: Quantity, plan: Plan) -> Block:
+    if plan.gives_maps:
+        return grid(plan.gives, lambda unit: q._replace(unit=unit))
+    return vector(q, q.kind, some(plan.units))
 
 
 def _values_name(working: Working, layer: int) -> str:

@@ -72,6 +72,12 @@ MEASURES = {
         show_count,
     ),
     "weights": Measure(later("weights and biases"), lambda m, _: m.shape.count, show_count),
+    "frozen_layers": Measure(
+        later("frozen layers"), lambda _, p: sum(not k.learns for k in p.network.layers), show_count
+    ),
+    "photos": Measure(
+        later("the user's own photos"), lambda _, p: p.data.photos * len(p.data.rows), show_count
+    ),
     "tiny_weights": Measure(
         later("share of weights near 0"),
         lambda m, _: np.mean(np.concatenate([abs(k[:-1]).ravel() for k in m.matrices]) < 0.01),
@@ -94,6 +100,8 @@ _GIVEN = (
     "narrowest",
     "skips",
     "weights",
+    "frozen_layers",
+    "photos",
     "epochs",
     "steps",
 )

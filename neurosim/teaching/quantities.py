@@ -1,15 +1,17 @@
 """An address for every number of a batch, and its symbol and value in the teacher's notation."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from html import escape
 from typing import Any, Literal, NamedTuple, get_args
 
 from neurosim.data.encoding import pretty
 from neurosim.engine.layers import INPUTS
+from neurosim.engine.layers.layer import cell_in
 from neurosim.lab.stages import Stage
 from neurosim.lab.trace import Trace
-from neurosim.language import show, subscript, tr
+from neurosim.language import show, show_list, subscript, tr
 from neurosim.project.document import Notation
 from neurosim.project.problem import Problem
 
@@ -70,6 +72,11 @@ class Symbol(NamedTuple):
         return escape(self.base) + (f"<sub>{below}</sub>" if below else "")
 
 
+def _cell_name(cell: Sequence[int]) -> str:
+    """Its row and its column, from 1."""
+    return f"[{show_list(str(k + 1) for k in cell).replace(' ', '')}]"
+
+
 class Book:
     """A problem as one textbook writes it."""
 
@@ -111,16 +118,37 @@ class Book:
 
     def unit_name(self, layer: int, unit: int) -> str:
         """Hidden units are numbered right through the layers. Layer −1 is the inputs."""
+        shape = self.shape
+        if shape.shows_maps(layer):
+            channel, *cell = cell_in(shape.gives(layer), unit)
+            return self.map_name(layer, channel) + _cell_name(cell)
         if layer == INPUTS:
             return self.problem.encoder.names[unit]
-        if layer < self.shape.depth - 1:
-            return "h" + subscript(sum(self.shape.sizes[1 : layer + 1]) + unit + 1)
+        if layer < shape.depth - 1:
+            before = sum(plan.units for plan in shape.plans[:layer] if not plan.gives_maps)
+            return "h" + subscript(before + unit + 1)
         return self.output + self._number(unit)
+
+    def map_name(self, layer: int, channel: int) -> str:
+        """Maps are numbered right through the layers too."""
+        if layer != INPUTS:
+            before = sum(plan.columns for plan in self.shape.plans[:layer] if plan.gives_maps)
+            return "m" + subscript(before + channel + 1)
+        channels = self.shape.gives(INPUTS)[0]
+        return "RGB"[channel] if channels == 3 else "x" + subscript(channel + 1) * (channels > 1)
+
+    def holder_name(self, layer: int, column: int) -> str:
+        """The unit that a column of weights goes into; or a filter's map."""
+        name = self.map_name if self.shape.plans[layer].gives_maps else self.unit_name
+        return name(layer, column)
 
     def source_name(self, layer: int, source: int) -> str:
         """Where a row of weights comes from; nothing, if it lies on no connection."""
-        origins = self.shape.plans[layer].origins
-        return self.unit_name(*origins[source]) if source < len(origins) else ""
+        plan = self.shape.plans[layer]
+        if plan.gives_maps and source < plan.bias:
+            channel, *cell = cell_in(plan.written_shape[1:], source)
+            return self.map_name(plan.reads[0], channel) + _cell_name(cell)
+        return self.unit_name(*plan.origins[source]) if source < len(plan.origins) else ""
 
     def unit_class(self, unit: int) -> str:
         """What an output unit answers for, when its symbol does not say."""
@@ -166,7 +194,7 @@ class Book:
     def operand_symbol(self, q: Quantity) -> Symbol:
         """In a formula, an input with a name such as “x1 + x2” needs brackets."""
         symbol = self.symbol(q)
-        if q.kind == "input" and not re.fullmatch(r"[\w^]+|\w+\([^()]*\)", symbol.base):
+        if q.kind == "input" and not re.fullmatch(r"[\w^]+(\[.*\])?|\w+\([^()]*\)", symbol.base):
             return Symbol(f"({symbol.base})")
         return symbol
 
@@ -214,11 +242,14 @@ class Book:
         return memory[-1 if "square" in kind else 0]
 
     def _weight_symbol(self, q: Quantity) -> Symbol:
-        bias, unit = self.is_bias(q.layer, q.source), self.unit_name(q.layer, q.unit)
+        bias, unit = self.is_bias(q.layer, q.source), self.holder_name(q.layer, q.unit)
         if self.problem.is_neuron:
             own = Symbol(self.bias if bias else self.weight + subscript(q.source + 1))
         elif bias:
             own = Symbol(self.bias, unit)
+        elif self.shape.plans[q.layer].gives_maps:
+            channel, bracket, cell = self.source_name(q.layer, q.source).partition("[")
+            own = Symbol(self.weight, f"{channel}→{unit}{bracket}{cell}")
         else:
             source = self.source_name(q.layer, q.source)
             own = Symbol(self.weight, f"{source}→{unit}" if source else unit)

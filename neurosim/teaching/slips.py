@@ -22,7 +22,7 @@ def usual_slips(table: StepTable, blank: Blank) -> Slips:
     working, q = table.working(blank.example), blank.quantity
     plan = working.book.shape.plans[q.layer]
     if q.kind == "sum" and plan.rows:
-        bias = q._replace(kind="weight", source=plan.bias)
+        bias = q._replace(kind="weight", unit=plan.column_of(q.unit), source=plan.bias)
         unbiased = _value(working, q) - working.book.bias_input * _value(working, bias)
         yield unbiased, tr("Have you counted the bias?")
         if blank.example:

@@ -20,7 +20,7 @@ from neurosim.teaching.working import Working
 # A list of inputs in one cell shows this many, and a neuron with more is a network.
 MOST_LISTED = 6
 # A unit's row shows this many of its weights, and its bias.
-_MOST_WEIGHTS = 8
+_MOST_WEIGHTS = 9
 
 
 class Column(NamedTuple):
@@ -91,6 +91,13 @@ class StepTable:
         seen, unit = divmod(max(within - 1, 0), len(self.units))
         return epoch * self.problem.count + seen, unit if within else None
 
+    def place_of(self, layer: int, unit: int, is_weight: bool = False) -> int:
+        """Which of an example's rows has a unit's numbers, or a column of weights."""
+        shape = self.problem.shape
+        return sum(shape.sizes[1 : layer + 1]) + (
+            shape.plans[layer].uses(unit)[-1] if is_weight else unit
+        )
+
     def working(self, example: int) -> Working:
         return Working(self.book, trace_of(self.run, self.problem.updates_at(example)))
 
@@ -158,13 +165,14 @@ class StepTable:
         if kind == "check":
             return Cell("OK" if self.is_final_check(example) else "")
         plan = shape.plans[q.layer]
+        has_weights = ends_batch and plan.ending_at(q.unit) is not None
         if kind == "more":
-            return Cell("…" if ends_batch and plan.bias > _MOST_WEIGHTS else "")
+            return Cell("…" if has_weights and plan.bias > _MOST_WEIGHTS else "")
         if kind == "new" and not self.has_row_per_example:
             source = plan.bias if column.source == shape.widest else column.source
-            is_own = plan.rows and (source < plan.bias or column.source == shape.widest)
-            q = q._replace(kind="new", source=source)
-            return self._number(working, q) if ends_batch and is_own else Cell()
+            is_own = source < plan.bias or column.source == shape.widest
+            q = q._replace(kind="new", unit=plan.column_of(q.unit), source=source)
+            return self._number(working, q) if has_weights and is_own else Cell()
         q = q._replace(kind=kind, source=column.source)
         absent = (
             (kind == "loss" and place < len(self.units) - 1)

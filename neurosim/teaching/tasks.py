@@ -22,7 +22,7 @@ from neurosim.teaching.lessons import scene_page
 from neurosim.teaching.steps import StepTable
 
 REACHED = "reached"
-# A table is filled in for networks up to this size.
+# A table is filled in for networks up to this size, or twice that if their units are cells.
 MOST_UNITS = 12
 _MOST_SLIPS = 2
 
@@ -46,7 +46,7 @@ class Question:
     def blanks(self, example: int) -> list[Blank]:
         if isinstance(self.task, NumberTask):
             return [exercise.task_blank(self.table, self.task)]
-        if len(self.table.units) > MOST_UNITS:
+        if len(self.table.units) > MOST_UNITS * (1 + self.table.problem.shape.has_positions):
             raise InputError(tr("This network is too large for its table to be filled in by hand."))
         return exercise.example_blanks(self.table, example)
 

@@ -1,8 +1,12 @@
 """What users read for the engine's names."""
 
+from neurosim.engine.layers import Plan
+from neurosim.engine.layers.pooling import PoolingPlan
+from neurosim.engine.layers.window import WindowPlan
 from neurosim.engine.shape import Shape
 from neurosim.language import later, tr
 from neurosim.project.document import Layer
+from neurosim.project.plans import shown_shape
 from neurosim.teaching.activations import WRITINGS
 from neurosim.teaching.kinds import TELLINGS
 
@@ -48,7 +52,7 @@ SETTING_NAMES = {
 
 def activation_names(shape: Shape, layer: int) -> str:
     """A layer's activations; or its kind, if that leaves no choice of them."""
-    if not shape.plans[layer].has_own_units:
+    if not shape.plans[layer].has_activation:
         return tr(TELLINGS[shape.plans[layer].kind].name)
     names = dict.fromkeys(name for name, _ in shape.stretches(layer))
     return ", ".join(tr(ACTIVATION_NAMES[name]) for name in names)
@@ -58,3 +62,25 @@ def layer_title(layer: Layer) -> str:
     """The same, as the project words it."""
     names = [tr(ACTIVATION_NAMES[name]) for name in layer.activations]
     return ", ".join(names) or tr(TELLINGS[layer.kind].name)
+
+
+TAKE_NAMES = {"max": later("maximum"), "mean": later("mean")}
+
+
+def kind_words(plan: Plan) -> list[str]:
+    """A layer's kind; and its window, with any stride and padding, if it has one."""
+    name = tr(TELLINGS[plan.kind].name)
+    if not isinstance(plan, WindowPlan):
+        return [name]
+    size, stride, padding = plan.window
+    words = [
+        {"max": "max ", "mean": tr("mean") + " "}[plan.take]
+        if isinstance(plan, PoolingPlan)
+        else ""
+    ]
+    words[0] += shown_shape(size)
+    if stride != (size if isinstance(plan, PoolingPlan) else (1, 1)):
+        words.append(tr("stride {n}", n=shown_shape([*dict.fromkeys(stride)])))
+    if any(padding):
+        words.append(tr("padding {n}", n=shown_shape([*dict.fromkeys(padding)])))
+    return [name, ", ".join(words)]

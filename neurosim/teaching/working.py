@@ -13,6 +13,11 @@ class Working(NamedTuple):
     book: Book
     trace: Trace
 
+    @property
+    def is_general(self) -> bool:
+        """Its formulas must hold for any weights, and not only in the case that came up."""
+        return False
+
     def value(self, q: Quantity) -> Any:
         return self.book.value(self.trace, q)
 
@@ -46,7 +51,8 @@ class Working(NamedTuple):
     def peers(self, q: Quantity) -> list[Quantity]:
         """The same quantity for each unit that shares a softmax with this one."""
         shape = self.book.shape
-        units = range(shape.sizes[q.layer + 1])
+        plan = shape.plans[q.layer]
+        units = range(q.unit % plan.positions, plan.units, plan.positions)
         return [
             q._replace(unit=u)
             for u in (units[shape.head(q.unit).span] if self.loss_of(q) else units)

@@ -5,9 +5,10 @@ from hypothesis import assume, given, settings
 from torch.nn import functional
 
 from neurosim.data.split import TRAINING
+from neurosim.engine import halves
 from neurosim.lab.scoring import report
 from neurosim.lab.trace import trace_of
-from tests.projects import document, graphs, networks, run_of
+from tests.projects import convolutions, document, graphs, networks, run_of
 
 torch.set_num_threads(1)
 
@@ -21,10 +22,19 @@ ACTIVATIONS = {
 }
 
 
+def pooled(layer, sources):
+    pool = functional.max_pool2d if layer["take"] == "max" else functional.avg_pool2d
+    return pool(*sources, layer["size"], layer["stride"])
+
+
 KINDS = {
-    "dense": lambda sources, w, b: torch.cat(sources, 1) @ w + b,
-    "add": lambda sources, w, b: sum(sources),
-    "norm": lambda sources, w, b: functional.layer_norm(*sources, w.shape, w, b),
+    "dense": lambda k, sources, w, b: torch.cat([x.flatten(1) for x in sources], 1) @ w + b,
+    "add": lambda k, sources, w, b: sum(sources),
+    "norm": lambda k, sources, w, b: functional.layer_norm(*sources, w.shape, w, b),
+    "convolution": lambda k, sources, w, b: functional.conv2d(
+        *sources, w, b, k["stride"], k["padding"]
+    ),
+    "pooling": lambda k, sources, w, b: pooled(k, sources),
 }
 
 
@@ -72,13 +82,17 @@ def train_in_pytorch(doc, updates, masks=None):
     for update in range(updates):
         batch = batches[update % len(batches)]
         x, y, values = batch[:, :inputs], batch[:, inputs:], []
+        x = x.reshape(len(x), *doc["data"].get("image", [-1]))
         for index, (layer, w, b) in enumerate(zip(layers, weights, biases, strict=True)):
             if masks and (keep := masks(update)[index]) is not None:
                 share = layers[index - 1]["dropout"] if index else doc["network"]["input_dropout"]
-                x = x * torch.tensor(keep.T != 0) / (1 - share)
+                x = x * torch.tensor(keep.T != 0).reshape(x.shape) / (1 - share)
             values.append(x)
             z = KINDS[layer.get("kind", "dense")](
-                [values[k] for k in layer.get("from", [index])], w, b
+                layer,
+                [values[k] for k in layer.get("from", [index])],
+                w.flip(2, 3) if w.ndim == 4 and conventions["flip_kernel"] else w,
+                b,
             )
             x = activated(layer.get("activation", "identity"), z)
         if training["loss"] != "log":
@@ -95,15 +109,13 @@ def train_in_pytorch(doc, updates, masks=None):
             p.grad = None
         loss.backward()
         optimizer.step()
-    return (
-        torch.cat([torch.cat([w.ravel(), b]) for w, b in zip(weights, biases, strict=True)])
-        .detach()
-        .numpy()
-    )
+    matrices = (w.flatten(1).T if w.ndim == 4 else w for w in weights)
+    flat = [torch.cat([w.ravel(), b]) for w, b in zip(matrices, biases, strict=True)]
+    return torch.cat(flat).detach().numpy()
 
 
-@settings(max_examples=150)
-@given(networks() | graphs())
+@settings(max_examples=210)
+@given(networks() | graphs() | convolutions())
 def test_a_hundred_updates_agree_with_pytorch(doc):
     run = run_of(doc)
     run.advance(step := run.problem.step_at(100))
@@ -116,7 +128,11 @@ def test_a_hundred_updates_agree_with_pytorch(doc):
     np.testing.assert_allclose(run.weights(step), expected, rtol=0, atol=1e-9)
 
 
-@given(networks(dropout=True, shuffle=False) | graphs(dropout=True, shuffle=False, optimizer="sgd"))
+@given(
+    networks(dropout=True, shuffle=False)
+    | graphs(dropout=True, shuffle=False, optimizer="sgd")
+    | convolutions(dropout=True, shuffle=False, optimizer="sgd")
+)
 def test_dropout_agrees_with_pytorch_given_the_same_dropped_units(doc):
     run = run_of(doc)
     run.advance(step := run.problem.step_at(20))
@@ -128,6 +144,18 @@ def test_dropout_agrees_with_pytorch_given_the_same_dropped_units(doc):
     np.testing.assert_allclose(
         run.weights(step), train_in_pytorch(doc, 20, masks), rtol=0, atol=1e-9
     )
+
+
+@given(convolutions(dropout=True, shuffle=False, optimizer="sgd", batch=5))
+def test_a_batch_in_two_halves_learns_and_is_traced_as_a_whole_one(monkeypatch, doc):
+    def traced(least):
+        monkeypatch.setattr(halves, "_LEAST_PRODUCTS", least)
+        run = run_of(doc, 2)
+        trace = trace_of(run, 1)
+        return [run.weights(run.step), trace.losses, *(k.delta for k in trace.layers)]
+
+    for whole, halved in zip(traced(10**9), traced(0), strict=True):
+        np.testing.assert_allclose(halved, whole, rtol=0, atol=1e-12)
 
 
 @given(networks(batch=100, l1=0, l2=0) | graphs(batch=100, l1=0, l2=0))

@@ -55,7 +55,7 @@ def test_every_classroom_start_agrees_with_fractions(gate, at_zero):
         learner = Learner(ready.shape, [ready.member], np.array(start, float))
         for step in by_pencil(PAIRS, GATES[gate], start, rate, at_zero, 100):
             learner.advance(1)
-            layer = learner.network.last
+            layer = learner.networks[0].last
             assert (layer.sum[0, 0], layer.output[0, 0], list(learner.parameters)) == step
 
 

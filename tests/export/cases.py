@@ -39,6 +39,29 @@ GRAPH = document(
     epochs=2,
 )
 
+# Two channels, padding, a stride, ties, and both ways of pooling.
+MAPS = document(
+    [[k * step % 3 for k in range(18)] for step in (1, 2, 4)],
+    [0, 1, 1],
+    [
+        {
+            "kind": "convolution",
+            "activation": ["relu", "tanh"],
+            "filters": 2,
+            "size": 2,
+            "padding": [1, 0],
+        },
+        {"kind": "pooling", "stride": 1},
+        {"kind": "convolution", "activation": "softmax", "filters": 2, "size": 1, "stride": [2, 1]},
+        {"kind": "pooling", "take": "mean", "size": [2, 1]},
+        {"from": [4, 2], "activation": "sigmoid"},
+    ],
+    {"flip_kernel": True},
+    {"start": "small"},
+    {"image": [2, 3, 3]},
+    epochs=2,
+)
+
 
 def bench_of(doc):
     return Bench.of(project_of(doc))

@@ -8,8 +8,8 @@ import pytest
 from neurosim.lab.predictions import prediction_rows
 from neurosim.lab.stages import Position
 from neurosim.ui.files.printing import EXPORTS
-from tests.export.cases import AND, GRAPH, XOR, bench_of, two_layers
-from tests.projects import GATES, PAIRS, SMOOTH, XOR_SKIP, document, neuron
+from tests.export.cases import AND, GRAPH, MAPS, XOR, bench_of, two_layers
+from tests.projects import EDGE, GATES, PAIRS, SMOOTH, XOR_SKIP, document, neuron
 
 INPUTS = [[1.5, "a", 2], [None, "b", 3], [7, None, -1], [4, "c", 0.5], [-2, "a", 3]]
 MIXED = [[10, "yes", "p"], [30, "no", "q"], [25, "no", "r"], [5, "yes", "p"], [8, "no", "q"]]
@@ -77,6 +77,8 @@ CASES = {
         50,
     ),
     "graph": (GRAPH, 5),
+    "maps": (MAPS, 5),
+    "edge": (EDGE, 2),
     "skip to a step": (XOR_SKIP, 0),
     "each output its own": (
         document(

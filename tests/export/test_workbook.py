@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import zipfile
 
+import numpy as np
 import pytest
 from python_calamine import CalamineWorkbook
 
@@ -16,13 +17,14 @@ from tests.export.cases import (
     BACKPROP,
     GRAPH,
     LINE,
+    MAPS,
     XOR,
     bench_of,
     pencil,
     trained,
     two_layers,
 )
-from tests.projects import GATES, PAIRS, document, neuron, run_of
+from tests.projects import EDGE, GATES, PAIRS, document, neuron, run_of
 
 SIGNS = [-1, -1, -1, 1]
 CLASSES = [{"activation": "tanh", "units": 3}, {"activation": "auto"}]
@@ -96,6 +98,9 @@ DOCUMENTS = {
     "dropout": document(PAIRS, XOR, DROPPING, network={"input_dropout": 0.2}, epochs=2),
     "switches": document(PAIRS, XOR, SWITCHED, l2=0.1, epochs=2),
     "graph": GRAPH,
+    "edge": EDGE,
+    "maps": MAPS,
+    "maps in batches": trained(MAPS, batch=2, optimizer="adam", l2=0.1),
     "graph in batches": trained(GRAPH, batch=3, optimizer="momentum", l2=0.1) | OTHER_BOOK,
     "saturated": document([[1]], [0], neuron("sigmoid", -900, 0), epochs=2),
     "sure": document(PAIRS, GATES["and"], neuron("sigmoid", 16, 16, -24), epochs=2),
@@ -179,7 +184,7 @@ def test_each_formula_gives_the_value_that_the_engine_cached(folder, name):
 def test_another_rate_in_the_sheet_gives_the_engines_run_at_that_rate(folder, name):
     doc = trained(DOCUMENTS[name], rate=NEW_RATE)
     run = run_of(doc, doc["training"]["epochs"])
-    sums = [z for r in records(run, run.step) for layer in r["layers"] for z in layer["sums"]]
+    sums = [z for r in records(run, run.step) for k in r["layers"] for z in np.ravel(k["sums"])]
     assert column(folder / "done" / f"{name} rate.xlsx", "Sum") == pytest.approx(sums, abs=1e-9)
 
 

@@ -10,7 +10,17 @@ from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position, moved
 from neurosim.language import InputError
 from neurosim.project import building, edits, examples, files
-from tests.projects import GATES, PAIRS, document, graphs, networks, neuron, project_of, run_of
+from tests.projects import (
+    GATES,
+    PAIRS,
+    convolutions,
+    document,
+    graphs,
+    networks,
+    neuron,
+    project_of,
+    run_of,
+)
 
 
 def advanced(bench, step):
@@ -27,7 +37,7 @@ def reopened(bench, path):
     return Bench.of(files.load(path))
 
 
-@given(networks(dropout=True) | graphs(dropout=True))
+@given(networks(dropout=True) | graphs(dropout=True) | convolutions(dropout=True))
 def test_single_steps_equal_one_long_run_bit_for_bit(doc):
     whole, single = run_of(doc, 6), run_of(doc)
     for step in range(1, whole.step + 1):
@@ -51,7 +61,7 @@ def test_a_run_saved_and_resumed_half_way_is_the_same_run(tmp_path, doc, step, n
     np.testing.assert_array_equal(resumed.run.curves.scores, whole.curves.scores)
 
 
-@given(networks(dropout=True) | graphs(dropout=True), st.randoms())
+@given(networks(dropout=True) | graphs(dropout=True) | convolutions(dropout=True), st.randoms())
 def test_rewinding_gives_the_bits_that_were_seen_also_with_changes_and_after_saving(
     tmp_path, doc, random
 ):
@@ -64,7 +74,9 @@ def test_rewinding_gives_the_bits_that_were_seen_also_with_changes_and_after_sav
         if step == 30:
             bench = advanced(bench.with_weights({0: 0.25}), step)
         if step == 40:
-            bench = bench.edited(lambda p: edits.toggle(p, 0, "cut", (0, 0)))
+            bench = bench.edited(
+                lambda p: edits.toggle(p, len(p.network.layers) - 1, "cut", (0, 0))
+            )
         seen[bench.run.updates] = bench.run.weights(step).tobytes()
     assert len(bench.run.changes) == 3
     for run in (bench.run, reopened(bench, tmp_path / "a.neurosim").run):
@@ -176,7 +188,7 @@ def test_after_a_rewind_the_settings_are_those_in_force_there():
 def test_a_cut_before_the_first_update_changes_the_starts_own_score():
     doc = document([[1], [1]], [0, 0], neuron("identity", 2, 1), batch=2)
     bench = advanced(Bench.of(project_of(doc)), 1).edited(
-        lambda p: edits.toggle(p, 0, "cut", (0, 0))
+        lambda p: edits.toggle(p, len(p.network.layers) - 1, "cut", (0, 0))
     )
     assert (bench.position, bench.run.curves.scores[0, 0, 0]) == (Position(1), 0.5)
 

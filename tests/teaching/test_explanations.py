@@ -14,7 +14,7 @@ from neurosim.teaching.explain import explain
 from neurosim.teaching.explain.general import general_formula, is_steady
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
 from neurosim.teaching.working import Working
-from tests.projects import GATES, PAIRS, document, graphs, networks, neuron, run_of
+from tests.projects import GATES, PAIRS, convolutions, document, graphs, networks, neuron, run_of
 
 notations = st.builds(
     Notation,
@@ -95,13 +95,20 @@ def check_every_formula(working):
 
 
 @settings(max_examples=200)
-@given(networks(dropout=True) | graphs(dropout=True) | step_rules(), notations, st.integers(0, 7))
+@given(
+    networks(dropout=True) | graphs(dropout=True) | convolutions(dropout=True) | step_rules(),
+    notations,
+    st.integers(0, 7),
+)
 def test_each_formula_gives_the_engines_value(doc, notation, update):
     run = run_of(doc)
     check_every_formula(Working(Book(run.problem, notation), trace_of(run, update)))
 
 
-@given(networks(dropout=True) | graphs(dropout=True) | step_rules(), notations)
+@given(
+    networks(dropout=True) | graphs(dropout=True) | convolutions(dropout=True) | step_rules(),
+    notations,
+)
 def test_a_steady_formula_is_the_same_in_another_epoch(doc, notation):
     run = run_of(doc)
     book = Book(run.problem, notation)

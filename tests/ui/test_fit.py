@@ -12,7 +12,7 @@ from neurosim.ui.kit import theme
 from neurosim.ui.kit.focus import tab_stops
 from neurosim.ui.state.panes import PANES
 from tests.export.cases import GRAPH
-from tests.projects import project_of
+from tests.projects import EDGE, project_of
 from tests.ui.driving import pane, press, settle
 
 # The last is 1920×1080 at 150%.
@@ -56,7 +56,7 @@ def test_every_pane_fits(screen, open_window, language):
     window.resize(*screen)
     projects = [EXAMPLES[key].project() for key in ("and", "moons", "wave", "two_tasks", "digits")]
     projects += [edits.set_hidden(ends.autoencode(each), [2], "tanh") for each in projects[-2:]]
-    for project in (*projects, project_of(GRAPH)):
+    for project in (*projects, project_of(GRAPH), project_of(EDGE)):
         window.documents.begin(Bench.of(project))
         press(window, "F7")
         settle()

@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter
 from sklearn.decomposition import PCA
 
 from neurosim.lab import inside
+from neurosim.lab.inside import seen_rows
 from neurosim.lab.stages import Position
 from neurosim.language import subscript
 from neurosim.project import edits, examples, files
@@ -128,7 +129,8 @@ def test_the_step_and_the_unit_stay_in_sight_and_keys_reach_every_column(open_wi
 def test_a_scaled_number_says_so_and_has_its_own_units_too(open_window, monkeypatch):
     window = open_window(project_of(PRICES))
     texts = [text for text, _ in inked(pane(window, "network").canvas, monkeypatch)]
-    assert {"= 40", "← scaled"} <= {*texts}
+    assert "= 40" in texts
+    assert any(text.startswith("scaled") for text in texts)
     assert pane(window, "network").caption.text().endswith("inputs scaled")
     assert any(text.endswith("90000") for text in texts)
     source = pane(window, "steps").table.source
@@ -192,9 +194,8 @@ def test_a_wide_layer_is_seen_by_its_directions_and_a_unit_by_its_favourites(ope
     assert view.heading.text().startswith(f"The examples that give h{subscript(unit + 1)} ")
     problem, weights = window.session.moment.problem, window.session.moment.matrices[0]
     sums = problem.inputs[problem.examples.places[view.rows]] @ weights[:, unit]
-    assert sums[0] == pytest.approx(
-        (problem.inputs[: problem.examples.span(1).stop] @ weights[:, unit]).max()
-    )
+    sampled = problem.inputs[problem.examples.places[seen_rows(problem)]]
+    assert sums[0] == pytest.approx((sampled @ weights[:, unit]).max())
     assert list(sums) == sorted(sums, reverse=True)
 
 

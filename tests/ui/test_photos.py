@@ -15,7 +15,7 @@ from neurosim.project import ends, examples, files
 from neurosim.project.defaults import project_for
 from neurosim.project.document import Lesson, Page, Scene
 from neurosim.project.overrides import OVERRIDES
-from neurosim.ui.tables.gallery import inked
+from neurosim.ui.kit.shading import inked
 from tests.photos import BLUE, HEIC, RED, fruit, quarters, save, scene
 from tests.ui import driving as d
 

@@ -10,6 +10,7 @@ from neurosim.engine.pencil import Array
 
 class AddPlan(Plan):
     kind = "add"
+    keeps_shape = True
     least_reads = 2
 
     @property
@@ -21,12 +22,12 @@ class AddPlan(Plan):
         return sum(self.widths)
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        return np.zeros((0, self.units))
+        return np.zeros((0, self.columns))
 
     def build(
         self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
     ) -> Layer:
-        return Add(sources, weights, gradient, room)
+        return Add(self, sources, weights, gradient, room)
 
 
 class Add(Layer):

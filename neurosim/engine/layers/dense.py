@@ -11,7 +11,7 @@ from neurosim.engine.pencil import Array, settle
 
 class DensePlan(Plan):
     kind = "dense"
-    has_own_units = True
+    has_own_units = has_activation = True
 
     @property
     def rows(self) -> int:
@@ -38,7 +38,7 @@ class Dense(Layer):
     def __init__(
         self, plan: Plan, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
     ) -> None:
-        super().__init__(sources, weights, gradient, room)
+        super().__init__(plan, sources, weights, gradient, room)
         self.weights_by_unit, self.delta_by_example = weights.mT, self.delta.mT
         # Both are the matrix product; `dot` is the quicker, but knows nothing of stacks.
         self.product: Callable[..., Array] = np.ndarray.dot if weights.ndim == 2 else np.matmul

@@ -1,5 +1,6 @@
 """What all kinds of layer share: a plan that says what it is, and arrays for one batch."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -34,22 +35,64 @@ class Inner(NamedTuple):
 class Plan:
     """A layer without its numbers.
 
-    Its weights are a matrix with a column a unit. The last row, if there is any, is the biases.
+    Its weights are a matrix, whose last row, if there is any, is the biases. A dense layer has a
+    column for each unit. In maps each cell is a unit, and all the cells of one map share a column.
     """
 
-    # The earlier layers that it reads, and how many units each has.
+    # The earlier layers that it reads, their shapes, and its own: (units,), or maps, which are
+    # (channels, rows, columns).
     reads: tuple[int, ...]
-    widths: tuple[int, ...]
-    units: int
-    # One for the layer, or one for each unit.
+    sees: tuple[tuple[int, ...], ...]
+    gives: tuple[int, ...]
+    # One for the layer, or one for each column of weights.
     activation: str | tuple[str, ...] = "identity"
 
     kind: ClassVar[str]
-    # Its size and activation are chosen. Otherwise it is as wide as each layer that it reads.
+    # It joins all that it reads, and its number of units is chosen.
     has_own_units: ClassVar[bool] = False
+    # It has the shape of each layer that it reads.
+    keeps_shape: ClassVar[bool] = False
+    has_activation: ClassVar[bool] = False
     least_reads: ClassVar[int] = 1
     most_reads: ClassVar[int | None] = None
     inner: ClassVar[tuple[Inner, ...]] = ()
+
+    @cached_property
+    def widths(self) -> tuple[int, ...]:
+        return tuple(map(math.prod, self.sees))
+
+    @cached_property
+    def units(self) -> int:
+        return math.prod(self.gives)
+
+    @property
+    def columns(self) -> int:
+        return self.gives[0]
+
+    @cached_property
+    def positions(self) -> int:
+        """How many units share each column of weights."""
+        return self.units // self.columns
+
+    @property
+    def gives_maps(self) -> bool:
+        return len(self.gives) == 3
+
+    def column_of(self, unit: int) -> int:
+        return unit // self.positions
+
+    def uses(self, column: int) -> range:
+        """The units that share a column of weights."""
+        return range(column * self.positions, (column + 1) * self.positions)
+
+    def ending_at(self, unit: int) -> int | None:
+        """The column of weights whose last use this unit is. A table lists them in its row."""
+        column, position = divmod(unit, self.positions)
+        return column if self.rows and position == self.positions - 1 else None
+
+    def cell(self, unit: int) -> tuple[int, ...]:
+        """A unit's place in the shape that the layer gives."""
+        return cell_in(self.gives, unit)
 
     @property
     def rows(self) -> int:
@@ -59,7 +102,14 @@ class Plan:
     @property
     def written_shape(self) -> tuple[int, ...]:
         """The shape of its weights in a file, where the biases stand apart."""
-        return self.rows - 1, self.units
+        return self.rows - 1, self.columns
+
+    def written(self, weights: Array) -> Array:
+        """Its matrix, without the biases, in that shape."""
+        return weights.reshape(self.written_shape)
+
+    def unwritten(self, weights: Array) -> Array:
+        return weights.reshape(-1, self.columns)
 
     @property
     def products(self) -> int:
@@ -82,7 +132,7 @@ class Plan:
 
     @property
     def count(self) -> int:
-        return self.rows * self.units
+        return self.rows * self.columns
 
     @property
     def bias(self) -> int:
@@ -90,7 +140,11 @@ class Plan:
         return self.rows - 1
 
     def activation_of(self, unit: int) -> str:
-        return self.activation if isinstance(self.activation, str) else self.activation[unit]
+        return (
+            self.activation
+            if isinstance(self.activation, str)
+            else self.activation[self.column_of(unit)]
+        )
 
     @cached_property
     def stretches(self) -> list[tuple[str, slice]]:
@@ -112,11 +166,17 @@ class Plan:
         return [span[place.unit] for layer, span in spans if layer == place.layer]
 
 
+def cell_in(shape: tuple[int, ...], unit: int) -> tuple[int, ...]:
+    return tuple(map(int, np.unravel_index(unit, shape)))
+
+
 class Room(NamedTuple):
     """What a layer's arrays must hold."""
 
     examples: int
     dropout: bool
+    # The weights were typed, so a tie on paper must be a tie here.
+    is_typed: bool = False
 
 
 @dataclass(slots=True)
@@ -163,10 +223,10 @@ class Layer:
     delta: Array
 
     def __init__(
-        self, sources: "Sequence[Source]", weights: Array, gradient: Array, room: Room
+        self, plan: Plan, sources: "Sequence[Source]", weights: Array, gradient: Array, room: Room
     ) -> None:
-        self.sources, self.weights, self.gradient = sources, weights, gradient
-        stack, units = weights.shape[:-2], weights.shape[-1]
+        self.plan, self.sources, self.weights, self.gradient = plan, sources, weights, gradient
+        stack, units = weights.shape[:-2], plan.units
         self.sum = np.zeros((*stack, units, room.examples), weights.dtype)
         self.work = np.zeros((3, *self.sum.shape), weights.dtype)
         self.error, self.slope, self.delta = self.work

@@ -14,6 +14,7 @@ MEAN, SPREAD, NORMAL = Inner("μ", True), Inner("σ", True), Inner("n", False)
 
 class NormPlan(Plan):
     kind = "norm"
+    keeps_shape = True
     most_reads = 1
     inner = (MEAN, SPREAD, NORMAL)
 
@@ -35,14 +36,14 @@ class NormPlan(Plan):
     def build(
         self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
     ) -> Layer:
-        return Norm(sources, weights, gradient, room)
+        return Norm(self, sources, weights, gradient, room)
 
 
 class Norm(Layer):
     def __init__(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self, plan: Plan, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
     ) -> None:
-        super().__init__(sources, weights, gradient, room)
+        super().__init__(plan, sources, weights, gradient, room)
         self.weight, self.bias = weights[..., 0, :, None], weights[..., 1, :, None]
         self.normal, self.spare = np.zeros((2, *self.sum.shape), weights.dtype)
         self.mean, self.spread = np.zeros((2, *weights.shape[:-2], 1, room.examples), weights.dtype)

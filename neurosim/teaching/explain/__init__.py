@@ -46,7 +46,7 @@ def explain(working: Working, quantity: Quantity) -> Explanation:
 def leading_to(working: Working, q: Quantity) -> list[Quantity]:
     """A number; or, for the output of a layer with no activation, those that make it."""
     shape = working.book.shape
-    if q.kind != "output" or shape.plans[q.layer].has_own_units:
+    if q.kind != "output" or shape.plans[q.layer].has_activation:
         return [q]
     return [*(working.inner(q, inner) for inner in shape.plans[q.layer].inner), q.like("sum")]
 

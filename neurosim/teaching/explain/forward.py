@@ -79,7 +79,7 @@ def output(working: Working, q: Quantity) -> Explanation:
     activation, z = working.activation(q), operand(q.like("sum"))
     if ACTIVATIONS[activation].jump:
         return Explanation(q, *_jump(working, q, z))
-    if not working.book.shape.plans[q.layer].has_own_units:
+    if not working.book.shape.plans[q.layer].has_activation:
         return Explanation(q, tr("This layer has no activation: its sum goes on as it is."), z)
     writing = WRITINGS[activation]
     formula = writing.output(z).case(working.value) if writing.output else _softmax(working, q)

@@ -18,6 +18,10 @@ from neurosim.teaching.working import Working
 class _AnyCase(Working):
     """A working in which no term drops out because a target is 0 or 1, or an error is 0."""
 
+    @property
+    def is_general(self) -> bool:
+        return True
+
     def value(self, q: Quantity) -> Any:
         return 0.5 if q.kind in ("miss", "target") else super().value(q)
 

@@ -8,16 +8,16 @@ from neurosim.teaching.explain.backward import miss_term
 from neurosim.teaching.explain.explanation import Explanation
 from neurosim.teaching.formulas import Term, apply, number, operand, product, total
 from neurosim.teaching.kinds import telling_of
+from neurosim.teaching.kinds.telling import Use
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.working import Working
 
 
-def _carried(working: Working, q: Quantity) -> list[Term]:
+def _carried(working: Working, use: Use) -> list[Term]:
     """The factor for what the weight's connection carries. A bias's 1 needs none."""
-    book = working.book
-    if not book.is_bias(q.layer, q.source):
-        return [operand(telling_of(working, q.layer).carried(working, q))]
-    return [number(-1)] if book.bias_input < 0 else []
+    if use.value:
+        return [operand(use.value)]
+    return [number(-1)] if working.book.bias_input < 0 else []
 
 
 def _by_target(working: Working) -> bool:
@@ -45,7 +45,9 @@ def _penalties(working: Working, q: Quantity) -> list[Term]:
 def gradient(working: Working, q: Quantity) -> Explanation:
     size = working.trace.size
     examples = (q._replace(example=example) for example in range(size))
-    term = total(product([_pull(working, each), *_carried(working, each)]) for each in examples)
+    uses = (use for each in examples for use in telling_of(working, q.layer).uses(working, each))
+    terms = [product([_pull(working, use.delta), *_carried(working, use)]) for use in uses]
+    term = total(terms or [number(0)])
     if size == 1:
         sentence = tr("A weight's gradient is its unit's δ times the value that comes in along it.")
     elif working.book.shape.conventions.batch == "mean":
@@ -53,6 +55,8 @@ def gradient(working: Working, q: Quantity) -> Explanation:
         term = term / size
     else:
         sentence = tr("The gradient is the sum, over the batch, of δ times the incoming value.")
+    if working.book.shape.plans[q.layer].gives_maps:
+        sentence += " " + tr("A filter's weight is used at every position, and all of them add up.")
     if penalties := _penalties(working, q):
         sentence += " " + tr("The penalty adds a pull towards 0.")
     if working.book.shape.index(q.layer, q.source, q.unit) in working.trace.cut and penalties:
@@ -71,15 +75,17 @@ def _epsilon(working: Working) -> Term:
 def _sgd(working: Working, q: Quantity) -> tuple[str, Term]:
     rate, unit = _rate(working), q._replace(source=0)
     sentence = tr("Each weight takes a small step against its gradient; the rate sets how small.")
-    if working.trace.size > 1 or _penalties(working, q):
+    is_shared = working.book.shape.plans[q.layer].gives_maps
+    if working.trace.size > 1 or is_shared or _penalties(working, q):
         return sentence, -rate * operand(q.like("gradient"))
+    (use,) = telling_of(working, q.layer).uses(working, q)
     if not working.book.problem.has_step_rule:
         sentence = tr(
             "Each weight changes by the rate {rate}, times its unit's δ, times what comes in.",
             rate=working.book.rate,
         )
         pull = _pull(working, q)
-        term = product([rate, pull.parts[0] if pull.form else pull, *_carried(working, q)])
+        term = product([rate, pull.parts[0] if pull.form else pull, *_carried(working, use)])
         return sentence, term if pull.form else -term
     wrong = working.value(unit.like("miss"))
     if not wrong:
@@ -93,7 +99,7 @@ def _sgd(working: Working, q: Quantity) -> tuple[str, Term]:
     else:
         doubled = working.loss_of(q) == "adaline" and not working.book.shape.conventions.half
         factors = ([number(2)] if doubled else []) + [miss_term(working, unit)]
-    return sentence, product([rate, *factors, *_carried(working, q)])
+    return sentence, product([rate, *factors, *_carried(working, use)])
 
 
 def _rmsprop(working: Working, q: Quantity) -> tuple[str, Term]:

@@ -1,12 +1,20 @@
 """How each kind of layer is told: in words, as formulas over its numbers, and as Python."""
 
 from neurosim.teaching.kinds.add import AddTelling
+from neurosim.teaching.kinds.convolution import ConvolutionTelling
 from neurosim.teaching.kinds.dense import DenseTelling
 from neurosim.teaching.kinds.norm import NormTelling
+from neurosim.teaching.kinds.pooling import PoolingTelling
 from neurosim.teaching.kinds.telling import Telling
 from neurosim.teaching.working import Working
 
-TELLINGS: dict[str, Telling] = {"dense": DenseTelling(), "add": AddTelling(), "norm": NormTelling()}
+TELLINGS: dict[str, Telling] = {
+    "dense": DenseTelling(),
+    "add": AddTelling(),
+    "norm": NormTelling(),
+    "convolution": ConvolutionTelling(),
+    "pooling": PoolingTelling(),
+}
 
 
 def telling_of(working: Working, layer: int) -> Telling:

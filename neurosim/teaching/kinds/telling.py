@@ -1,6 +1,6 @@
 """What must be told of a kind of layer, and the rows and matrices in which it is shown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from neurosim.engine.layers import Place, Plan
@@ -16,6 +16,14 @@ Block = list[list[Quantity | None]]
 class Told(NamedTuple):
     sentence: str
     formula: Term
+
+
+class Use(NamedTuple):
+    """One use of a weight: the δ of the unit it went into, and the value it multiplied."""
+
+    delta: Quantity
+    # A bias multiplies nothing.
+    value: Quantity | None = None
 
 
 class Equation(NamedTuple):
@@ -35,6 +43,8 @@ class Telling:
     words: ClassVar[Mapping[str, str]] = {}
     # In a PyTorch script: a function that makes its module from its weights and biases.
     torch_maker: ClassVar[str] = ""
+    # In a NumPy script: a function that its lines call.
+    numpy_function: ClassVar[str] = ""
 
     def sum(self, working: Working, q: Quantity) -> Told:
         raise NotImplementedError
@@ -45,6 +55,12 @@ class Telling:
     def carried(self, working: Working, weight: Quantity) -> Quantity:
         """The value that a weight multiplies."""
         raise NotImplementedError
+
+    def uses(self, working: Working, weight: Quantity) -> list[Use]:
+        """A weight's gradient is a sum over these."""
+        is_bias = working.book.is_bias(weight.layer, weight.source)
+        delta = weight._replace(kind="delta", source=0)
+        return [Use(delta, None if is_bias else self.carried(working, weight))]
 
     def share(self, working: Working, layer: int, place: Place, example: int) -> Told:
         """What the layer passes down to a unit that it reads."""
@@ -61,6 +77,10 @@ class Telling:
     def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
         """Lines that work out z, its sums, from the variables with these names."""
         raise NotImplementedError
+
+    def arguments(self, plan: Plan, number: int) -> str:
+        """For its `torch_maker`."""
+        return f"W{number}, B{number}"
 
 
 def with_bias(working: Working, q: Quantity, terms: Sequence[Term]) -> Term:
@@ -91,3 +111,16 @@ def weights(q: Quantity, sources: Sequence[int | None], units: Sequence[int | No
 def read(working: Working, places: Sequence[Place], example: int) -> Block:
     """What these units pass on, as a row."""
     return [[k if k is None else working.passed_on(places[k], example) for k in some(len(places))]]
+
+
+def first_map(working: Working, layer: int, shape: tuple[int, ...], example: int) -> Block:
+    """What a layer passes on in its first map, as it lies."""
+    return grid(shape, lambda unit: working.passed_on(Place(layer, unit), example))
+
+
+def grid(shape: tuple[int, ...], quantity: Callable[[int], Quantity]) -> Block:
+    _, height, width = shape
+    return [
+        [None if y is None or x is None else quantity(y * width + x) for x in some(width)]
+        for y in some(height)
+    ]

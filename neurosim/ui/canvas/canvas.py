@@ -8,7 +8,6 @@ from typing import NamedTuple
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import (
     QContextMenuEvent,
-    QFontMetrics,
     QHelpEvent,
     QKeyEvent,
     QMouseEvent,
@@ -23,11 +22,11 @@ from neurosim.project import ends
 from neurosim.teaching.quantities import Quantity
 from neurosim.ui.canvas import menus, motion
 from neurosim.ui.canvas.connecting import Connector
-from neurosim.ui.canvas.drawing import Spot
-from neurosim.ui.canvas.geometry import Geometry
+from neurosim.ui.canvas.geometry import Geometry, margins_of
 from neurosim.ui.canvas.header import Header
 from neurosim.ui.canvas.network import NetworkDrawing
 from neurosim.ui.canvas.neuron import NeuronDrawing
+from neurosim.ui.canvas.spots import Spot
 from neurosim.ui.kit import mnemonics, theme, widgets
 from neurosim.ui.kit.fields import Editor
 from neurosim.ui.kit.pointer import ARROWS, CLICKS, JUMPS
@@ -299,8 +298,18 @@ class Canvas(QWidget):
         """A number that can be typed opens for that. A hidden unit shows what excites it."""
         session, q = self.session, spot.quantity
         is_hidden = q.kind == "output" and q[1:3] == session.hidden_unit
-        if is_hidden and not (session.moment.problem.is_pencil_sized or theme.presenting):
+        if (
+            is_hidden
+            and not session.moment.problem.is_pencil_sized
+            and session.offers("favourites")
+        ):
             session.pane_wanted.emit("favourites")
+        if (
+            session.moment.shape.plans[q.layer].gives_maps
+            and session.offers("cell")
+            and not theme.presenting
+        ):
+            session.pane_wanted.emit("cell")
         self._open_editor(spot)
 
     def _open_editor(self, spot: Spot, typed: str = "") -> None:
@@ -314,10 +323,11 @@ class Canvas(QWidget):
         if not (q := self.session.focus):
             return None
         shown = next((spot for spot in self.spots if spot.quantity[:4] == q[:4]), None)
-        if band := next((k for k in self.spots if k.cells and k.quantity[:2] == q[:2]), None):
-            return band.cell(q.unit)
+        if band := next((spot for spot in self.spots if spot.holds(q)), None):
+            return band.part(q)
         if not shown and q.kind in ("weight", "inner"):
-            return Spot(self.layout_of_units.columns[q.layer + 1].box(q.unit), q)
+            unit = self.session.moment.shape.plans[q.layer].uses(q.unit)[0]
+            return Spot(self.layout_of_units.columns[q.layer + 1].box(unit), q)
         return shown
 
     def _go_to(self, q: Quantity) -> None:
@@ -332,17 +342,13 @@ class Canvas(QWidget):
             turned = complex(offset.x(), offset.y()) / (way if spot else 1)
             return turned.real + 2 * abs(turned.imag) if turned.real > 1 else math.inf
 
-        spots = [
-            k for k in self.spots if not (spot and k.cells and k.quantity[:2] == spot.quantity[:2])
-        ]
-        for band in (k for k in self.spots if k not in spots) if spot else ():
-            assert spot
-            beyond = spot.box.center() + QPointF(
-                way.real * spot.box.width(), way.imag * spot.box.height()
-            )
-            if band.box.contains(beyond):
-                self._go_to(band.at(beyond).quantity)
-                return
+        spots = [k for k in self.spots if not (spot and k.holds(spot.quantity))]
+        if spot:
+            step = QPointF(way.real * spot.box.width(), way.imag * spot.box.height())
+            for band in (k for k in self.spots if k.holds(spot.quantity)):
+                if band.box.contains(beyond := spot.box.center() + step):
+                    self._go_to(band.at(beyond).quantity)
+                    return
         nearest = min(spots, key=distance, default=None)
         if nearest and distance(nearest) < math.inf:
             self._go_to(nearest.quantity)
@@ -370,17 +376,10 @@ class Canvas(QWidget):
         if state == self._state:
             return
         self._state, self._hover = state, None
-        sizes, names = problem.shape.sizes, problem.encoder.names[:40]
-        measure = QFontMetrics(theme.font(11)).horizontalAdvance
-        least = measure(tr("scaled →")) if problem.project.data.scale else theme.px(30)
-        own = theme.px(45) if problem.project.data.scale and sizes[0] > 4 else 0
-        left = min(max(max(map(measure, names)) + own, least), theme.px(160), self.width() // 4)
-        margins = (
-            (theme.px(40) if problem.project.data.image else left),
-            theme.px(30 if problem.is_neuron else 64 if theme.presenting else 96),
-        )
+        sizes, margins = problem.shape.sizes, margins_of(session.book, self.width())
         # A tall layer needs height to show its units, and has little use for as much width.
-        width = self.width() * min(self.zoom, max(2, len(sizes) / 3))
+        most = MOST_ZOOM if problem.shape.has_positions else max(2, len(sizes) / 3)
+        width = self.width() * min(self.zoom, most)
         top = self.header.height((width - sum(margins) - theme.px(68)) / (len(sizes) - 1))
         sight = QRectF(0, top, self.width(), self.height() - top)
         area = QRectF(0, 0, width, (sight.height() - theme.px(12)) * self.zoom)
@@ -390,7 +389,7 @@ class Canvas(QWidget):
         )
         spare = sight.height() - theme.px(12) - area.height()
         area.moveTo(across * (sight.width() - width), top + theme.px(10) + down * spare)
-        self.layout_of_units = Geometry(problem.shape, area, sight, margins)
+        self.layout_of_units = Geometry(problem.shape, area, sight, margins, self.zoom)
         self.connector = Connector(self, session, self.layout_of_units)
         self.header.place(self.layout_of_units)
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QRegion
@@ -14,38 +13,13 @@ from neurosim.language.numbers import DUST
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.ui.canvas.geometry import Geometry, Link
 from neurosim.ui.canvas.motion import motion_at
+from neurosim.ui.canvas.spots import Spot
 from neurosim.ui.kit import theme
 from neurosim.ui.state.session import Session
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-
-
-class Spot(NamedTuple):
-    """A number on the canvas: it can be clicked, and reached with the arrow keys."""
-
-    box: QRectF
-    quantity: Quantity
-    text: str = ""
-    # A band or a picture has rows and columns of units, of which `quantity` is the first.
-    cells: tuple[int, ...] = ()
-
-    def cell(self, number: int) -> "Spot":
-        (rows, columns), box = self.cells, self.box
-        row, column = divmod(number, columns)
-        width, height = box.width() / columns, box.height() / rows
-        place = QRectF(box.left() + column * width, box.top() + row * height, width, height)
-        return Spot(place, self.quantity._replace(unit=self.quantity.unit + number))
-
-    def at(self, point: QPointF) -> "Spot":
-        if not self.cells:
-            return self
-        (rows, columns), offset = self.cells, point - self.box.topLeft()
-        row = min(int(offset.y() / self.box.height() * rows), rows - 1)
-        return self.cell(
-            row * columns + min(int(offset.x() / self.box.width() * columns), columns - 1)
-        )
 
 
 class Drawing:
@@ -63,7 +37,7 @@ class Drawing:
         self.moment, self.working = session.moment, session.working
         self.book, self.shape = self.working.book, session.moment.shape
         self.racing = session.playback.racing
-        self.lit = [q for q in (session.focus, hover) if q]
+        self.lit = [q for q in (session.in_hand, hover) if q]
         self.motion = motion_at(self.moment, time)
         # Where no label may go any more.
         self._taken = QRegion()
@@ -182,7 +156,7 @@ class Drawing:
         self.painter.setFont(theme.font(max(size, self._least), bold))
         return self.painter.fontMetrics().horizontalAdvance(text) + 1
 
-    def value_in(self, box: QRectF, q: Quantity) -> str:
+    def value_in(self, box: QRectF, q: Quantity, bold: bool = True) -> str:
         """Write a number inside a unit, with as many decimals as its size has room for."""
         room = box.width() / theme.scale
         usual, most = (
@@ -190,6 +164,7 @@ class Drawing:
         )
         if self.geometry.is_close_up or (q.kind == "input" and self.geometry.labels):
             usual, most = 15, 10
+        usual, most = (usual, most) if bold else (13, 4)
         usual = usual if box.height() > theme.px(20) else min(usual, 12)
         for size, digits in (
             (usual, most),
@@ -201,8 +176,8 @@ class Drawing:
             (8, 2),
         ):
             text = self.number(q, min(digits, most))
-            if self.width(text, size, True) <= box.width() - 2:
-                self.text(box, text, size, self.colours.ink, True)
+            if self.width(text, size, bold) <= box.width() - 2:
+                self.text(box, text, size, self.colours.ink, bold)
                 return text
         return ""
 

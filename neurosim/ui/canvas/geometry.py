@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainterPath
+from PySide6.QtGui import QFontMetrics, QPainterPath
 
-from neurosim.engine.layers import Place
+from neurosim.engine.layers import INPUTS, Place
 from neurosim.engine.shape import Shape
+from neurosim.language import tr
+from neurosim.teaching.quantities import Book
 from neurosim.teaching.steps import MOST_LISTED
+from neurosim.ui.canvas.tiles import PENCIL_SIDE, Tiles, tiles_of
 from neurosim.ui.kit import theme
 
 # A layer whose units would stand closer than this is drawn as a band.
@@ -21,6 +24,9 @@ MOST_LINKS = 450
 _LANES = 16
 # Layers that stand closer than this have no room for their units' names.
 _NAMED = 44
+_NO_TILES = Tiles()
+# Under maps: their kind, shape and count of weights.
+_CAPTIONS = 44
 
 
 class Column(NamedTuple):
@@ -31,10 +37,12 @@ class Column(NamedTuple):
     pitch: float
     size: float
     units: int
+    tiles: Tiles = _NO_TILES
 
     @property
     def is_band(self) -> bool:
-        return self.pitch < _LEAST_PITCH
+        """Its units are not drawn one by one."""
+        return self.pitch < _LEAST_PITCH or bool(self.tiles.maps)
 
     @property
     def has_labels(self) -> bool:
@@ -73,7 +81,7 @@ class Geometry:
     """Zooming gives the same network more room, and so more detail."""
 
     def __init__(
-        self, shape: Shape, area: QRectF, sight: QRectF, margins: tuple[float, float]
+        self, shape: Shape, area: QRectF, sight: QRectF, margins: tuple[float, float], zoom: float
     ) -> None:
         self.sight, self.area, self._plans, sizes = sight, area, shape.plans, shape.sizes
         if not shape.is_chain:
@@ -90,10 +98,26 @@ class Geometry:
         if self.is_close_up:
             right -= max(0.42 * (right - left), theme.px(140))
         self.gap = (right - left) / (len(counts) - 1)
-        tallest = max((n for n in counts if area.height() / n >= 2 * _LEAST_PITCH), default=1)
+        drawn = (n for k, n in enumerate(counts) if not shape.shows_maps(k - 1))
+        tallest = max((n for n in drawn if area.height() / n >= 2 * _LEAST_PITCH), default=1)
         largest = min(_unit_size(area.height() / tallest), max(self.gap * 0.55, 6))
         self.columns = []
+        self.foot = area.bottom() - theme.px(_CAPTIONS)
         for index, count in enumerate(counts):
+            if shape.shows_maps(index - 1):
+                x = left + index * self.gap
+                half = min(0.46 * self.gap, x - area.left() - 4)
+                tiles = tiles_of(
+                    shape,
+                    index - 1,
+                    QRectF(x - half, area.top(), 2 * half, self.foot - area.top() - 4),
+                    zoom,
+                )
+                box = tiles.bounds
+                self.columns.append(
+                    Column(x, box.top(), box.height() / count, box.width(), count, tiles)
+                )
+                continue
             pitch = min(area.height() / count, theme.px(135), max(2.2 * self.gap, theme.px(40)))
             size = (
                 min(_unit_size(pitch), largest)
@@ -104,6 +128,9 @@ class Geometry:
                 size = theme.px(68) if index else min(pitch - 6, theme.px(50))
             elif area.height() / tallest < theme.px(70):
                 pitch = min(pitch, max(area.height() / tallest, size + theme.px(26)))
+            if not self.is_close_up and 1 < count <= 3 and pitch >= theme.px(84):
+                # Room for a name above each unit, and a δ below.
+                size = min(size, pitch - theme.px(40))
             top = area.center().y() - pitch * count / 2
             self.columns.append(Column(left + index * self.gap, top, pitch, size, count))
 
@@ -234,6 +261,32 @@ class Geometry:
                 )
                 _curve(path, end)
                 yield Link(layer, row, unit, Place(source, k), way.currentPosition(), end, path)
+
+
+def margins_of(book: Book, width: int) -> tuple[float, float]:
+    """The room beside the first column and the last, for what is written there."""
+    problem, data = book.problem, book.problem.project.data
+    measure = QFontMetrics(
+        theme.font(theme.LEAST_NUMBER if theme.presenting else 11)
+    ).horizontalAdvance
+    least = measure(tr("scaled →")) if data.scale else theme.px(30)
+    own = theme.px(45) if data.scale and problem.shape.sizes[0] > 4 else 0
+    names = max(max(map(measure, problem.encoder.names[:40])) + own, least)
+    left = (
+        theme.px(20 if problem.shape.has_positions else 40)
+        if data.image
+        else min(names, theme.px(160), width // 4)
+    )
+    if (
+        problem.shape.shows_maps(INPUTS)
+        and max(sides := problem.shape.gives(INPUTS)[1:]) <= PENCIL_SIDE
+    ):
+        left = max(left, min(theme.px(21 * sides[1] - 30), width // 8))
+    right = theme.px(30 if problem.is_neuron else 64 if theme.presenting else 96)
+    if (head := problem.shape.heads[0]).levels and head.units > 1:
+        classes = max(map(measure, problem.targets[0].classes[:40]))
+        right = min(classes + theme.px(60), theme.px(130), max(width // 5, theme.px(64)))
+    return left, right
 
 
 def _curve(path: QPainterPath, end: QPointF) -> None:

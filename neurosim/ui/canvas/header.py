@@ -4,15 +4,17 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QToolButton, QWidget
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QApplication, QBoxLayout, QMenu, QToolButton, QWidget
 
 from neurosim.engine.layers import INPUTS
+from neurosim.engine.layers.window import WindowPlan
 from neurosim.language import read_whole, tr
-from neurosim.project import building, ends, plans
-from neurosim.teaching.vocabulary import layer_title
-from neurosim.ui.canvas import menus
+from neurosim.project import building, ends, plans, windows
+from neurosim.teaching.vocabulary import kind_words, layer_title
+from neurosim.ui.canvas import menus, window_menus
 from neurosim.ui.canvas.geometry import Geometry
-from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit import mnemonics, theme, widgets
 from neurosim.ui.kit.fields import Field
 from neurosim.ui.state.session import Session
 
@@ -21,6 +23,8 @@ def resize(session: Session, layer: int, units: int) -> None:
     """Taking away a hidden layer's last unit takes away the layer."""
     if layer in (INPUTS, session.moment.shape.depth - 1):
         edit = partial(ends.resize_end, is_input=layer == INPUTS, count=units)
+    elif units and session.project.network.layers[layer].is_window:
+        edit = partial(windows.set_filters, index=layer, count=units)
     elif units:
         edit = partial(building.resize_layer, index=layer, units=units)
     else:
@@ -29,7 +33,20 @@ def resize(session: Session, layer: int, units: int) -> None:
 
 
 def insert_layer(session: Session, layer: int) -> None:
-    menus.apply(session, partial(building.insert_layer, index=layer))
+    """Before this one. After maps it could be of several kinds, so it asks."""
+    dense = menus.Offer(
+        tr("Add a dense layer after it"), partial(building.insert_layer, index=layer)
+    )
+    if len(session.moment.shape.gives(layer - 1)) == 1:
+        menus.apply(session, dense.edit)
+        return
+    menu = QMenu(QApplication.activeWindow())
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    menus.add_offers(
+        session, menu, *map(menus.Offer._make, window_menus.additions(layer - 1)), dense
+    )
+    mnemonics.give(menu)
+    menu.popup(QCursor.pos())
 
 
 def _is_resizable(session: Session, layer: int) -> bool:
@@ -37,7 +54,9 @@ def _is_resizable(session: Session, layer: int) -> bool:
     shape, project = session.moment.shape, session.project
     data, layers = project.data, project.network.layers
     if INPUTS < layer < shape.depth - 1:
-        return layers[layer].has_own_units and INPUTS not in plans.tied(layers, layer)
+        tied = plans.tied(layers, layer)
+        is_free = layers[layer].kind == "convolution" and len(tied) == 1
+        return is_free or (layers[layer].has_own_units and INPUTS not in tied)
     columns = data.inputs if layer == INPUTS else data.targets
     is_own = not (data.image or data.source or data.read_as)
     return is_own and len(columns) == shape.sizes[layer + 1] and session.allows("edit_data")
@@ -80,7 +99,14 @@ class LayerControls(QWidget):
         if layer == INPUTS:
             widgets.relabel(self.activation, title if named else tr("Connect"))
         else:
-            name = layer_title(session.project.network.layers[layer])
+            name, plan = (
+                layer_title(session.project.network.layers[layer]),
+                session.moment.shape.plans[layer],
+            )
+            if isinstance(plan, WindowPlan):
+                name = ", ".join([kind_words(plan)[1], *[name] * plan.has_activation]).replace(
+                    " × ", "×"
+                )
             is_titled = named and layer == session.moment.shape.depth - 1
             metrics = self.activation.fontMetrics()
             arrow = self.activation.sizeHint().width() - metrics.horizontalAdvance(
@@ -95,13 +121,13 @@ class LayerControls(QWidget):
         for control in (self.activation, self.fewer, self.units, self.more):
             control.setAccessibleDescription(title)
         self._stepper.setVisible(_is_resizable(session, layer))
-        self.units.present(str(session.moment.shape.sizes[layer + 1]))
+        self.units.present(str(session.moment.shape.gives(layer)[0]))
         ways = QBoxLayout.Direction
         self._box.setDirection(ways.BottomToTop if stacked else ways.LeftToRight)
         self.setEnabled(session.allows("edit_layers"))
 
     def _add(self, count: int) -> None:
-        units = self._session.moment.shape.sizes[self._layer + 1] + count
+        units = self._session.moment.shape.gives(self._layer)[0] + count
         self._session.attempt(partial(resize, self._session, self._layer, units))
 
 
@@ -115,7 +141,7 @@ class Header:
         self.inputs = LayerControls(session, INPUTS, canvas)
 
     def height(self, gap: float) -> int:
-        if "edit_layers" in self._session.hidden:
+        if "edit_layers" in self._session.hidden or theme.presenting:
             return 0
         return theme.ui(46 if self._is_stacked(gap) else 28)
 
@@ -130,7 +156,7 @@ class Header:
             button.setParent(self._canvas)
             self.inserters.append(button)
             self.layers.append(LayerControls(session, layer, self._canvas))
-        offered = "edit_layers" not in session.hidden and geometry.gap >= theme.ui(80)
+        offered = bool(self.height(geometry.gap)) and geometry.gap >= theme.ui(80)
         stacked, columns = self._is_stacked(geometry.gap), geometry.columns
         self.inputs.present(stacked)
         self._put(self.inputs, columns[0].x, theme.ui(3), offered)

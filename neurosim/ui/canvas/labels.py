@@ -10,8 +10,9 @@ from neurosim.engine.pencil import floats
 from neurosim.language import show_percent, tr
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
-from neurosim.ui.canvas.drawing import LEFT, RIGHT, Drawing, Spot
+from neurosim.ui.canvas.drawing import LEFT, RIGHT, Drawing
 from neurosim.ui.canvas.geometry import Column, Link
+from neurosim.ui.canvas.spots import Spot
 from neurosim.ui.kit import theme
 
 _MOST_IN_HAND = 24
@@ -52,7 +53,9 @@ class LabelledDrawing(Drawing):
             for link in links:
                 if link not in held:
                     self._weight(link)
-        for layer, unit, column in others if geometry.labels or self.moment.stage else ():
+        for layer, unit, column in (
+            others if geometry.labels or self.moment.stage or len(units) <= 6 else ()
+        ):
             if column.units == 1 or column.pitch - column.size >= theme.px(36):
                 self._delta(layer, unit, column)
 
@@ -101,7 +104,10 @@ class LabelledDrawing(Drawing):
             values = self.weight_texts(q)
             ways = dict.fromkeys((" → ".join(values), "→ " * len(values[1:]) + values[-1]))
             biases = [f"{self.book.bias} {'' if way[0] == '→' else '= '}{way}" for way in ways]
-            texts[:0] = [f"{texts[0]}  ({bias})" for bias in biases]
+            texts[:0] = [
+                *(f"{texts[0]}  ({bias})" for bias in biases),
+                *biases[-1:] * self._is_in_hand(layer, unit),
+            ]
         centre, is_lit = QPointF(box.center().x(), box.top() - theme.px(8)), self.is_lit(q)
         ground = theme.colour(self.colours.tint) if is_lit else theme.colour(self.colours.card, 0.8)
         for text in texts:
@@ -134,7 +140,7 @@ class LabelledDrawing(Drawing):
         if (own := self.own_number(output)) is not None:
             lines = [
                 (f"{name or self.book.output} = {own}", output),
-                (tr("← scaled"), None),
+                (tr("scaled {value}", value=self.number(output)), output),
             ]
         if has_target and self.shape.head(unit).units <= _MOST_TARGETS:
             aim = self.own_number(target) or self.number(target)
@@ -151,14 +157,17 @@ class LabelledDrawing(Drawing):
         ]
         height, head = min(theme.px(17), column.pitch), self.shape.head(unit)
         room = column.pitch if column.units > 1 else self.geometry.sight.height()
-        lines = lines[: int(room // height)] if height >= theme.px(13) else []
+        lines = lines[: int(room // height)]
+        if height < theme.px(13):
+            # There is room only for the answer.
+            height, lines = theme.px(16), lines[: unit in self._winners]
         for index, (text, q) in enumerate(lines):
             top = box.center().y() + height * (index - len(lines) / 2)
             line = QRectF(box.right() + theme.px(7), top, 0, height)
             line.setRight(min(self.geometry.area.right() - 4, line.left() + theme.px(150)))
             if not index and head.units > 1 and head.levels:
                 is_aim = has_target and self.working.value(target) == head.levels[1]
-                self._bar(line, f"{name} ✓" if is_aim and len(lines) == 1 else name, output)
+                self._bar(line, f"✓ {name}" if is_aim and len(lines) == 1 else name, output)
             elif (not q or self.width(text, 12) <= line.width()) and self.claim(
                 self.inked(line, text, 12)
             ):
@@ -180,7 +189,7 @@ class LabelledDrawing(Drawing):
         line = line.adjusted(theme.px(4), 0, -theme.px(3), 0)
         percent = show_percent(share) if is_share and (is_winner or share >= 0.005) else ""
         taken = self.width(percent, 12, is_winner) + theme.px(3)
-        if self.width(name[:5], 12, is_winner) + taken <= line.width():
+        if self.width(name[:3] + "…" * (len(name) > 3), 12, is_winner) + taken <= line.width():
             self.text(line, percent, 12, colours.ink, is_winner, RIGHT)
             line.setWidth(line.width() - taken)
         self.text(line, name, 12, colours.ink if is_winner else colours.faint, is_winner, LEFT)

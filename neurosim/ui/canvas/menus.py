@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.layers import INPUTS
+from neurosim.engine.layers.window import WindowPlan
 from neurosim.engine.shape import Shape
 from neurosim.language import tr
 from neurosim.project import building, edits, ends
@@ -15,7 +16,9 @@ from neurosim.project.document import Link
 from neurosim.teaching.kinds import TELLINGS
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
+from neurosim.ui.canvas import window_menus
 from neurosim.ui.kit import widgets
+from neurosim.ui.state import number_edits
 from neurosim.ui.state.session import Session
 
 
@@ -36,9 +39,13 @@ def add_offers(session: Session, menu: QMenu, *offers: Offer) -> None:
             widgets.entry(menu, text, partial(apply, session, edit), checked)
 
 
+def _fill_offers(session: Session, offers: list[Offer], menu: QMenu) -> None:
+    add_offers(session, menu, *offers)
+
+
 def connections(shape: Shape, source: int, layer: int) -> Iterator[Offer]:
     """The new ways to join a layer, or the inputs, to a later one."""
-    plan, is_as_wide = shape.plans[layer], shape.sizes[source + 1] == shape.sizes[layer + 1]
+    plan, is_as_wide = shape.plans[layer], shape.gives(source) == shape.gives(layer)
     has_room = plan.has_own_units or (is_as_wide and not plan.most_reads)
     if has_room and source not in plan.reads:
         yield Offer(tr("Skip connection"), lambda p: building.toggle_source(p, layer, source))
@@ -50,15 +57,25 @@ def connections(shape: Shape, source: int, layer: int) -> Iterator[Offer]:
 def fill_layer(session: Session, menu: QMenu, layer: int) -> None:
     """Layer −1 is the inputs."""
     shape, offer = session.moment.shape, partial(add_offers, session, menu)
-    if layer != INPUTS and shape.plans[layer].has_own_units:
+    plan = None if layer == INPUTS else shape.plans[layer]
+    if isinstance(plan, WindowPlan):
+        for title, choices in window_menus.settings(plan, layer).items():
+            offers = [*map(Offer._make, choices)]
+            menu.addMenu(widgets.live_menu(menu, partial(_fill_offers, session, offers), title))
+        if plan.has_activation:
+            fill = partial(_fill_activations, session, layer=layer)
+            menu.addMenu(widgets.live_menu(menu, fill, tr("Activation")))
+    elif plan and plan.has_activation:
         _fill_activations(session, menu, layer)
     menu.addSeparator()
     later = range(layer + 1, shape.depth)
     if any(offer for k in later for offer in connections(shape, layer, k)):
         fill = partial(_fill_connections, session, layer)
         menu.addMenu(widgets.live_menu(menu, fill, tr("Connect to")))
+    if len(shape.gives(layer)) == 3:
+        offer(*map(Offer._make, window_menus.additions(layer)))
     # One value alone would always be normalised to 0.
-    if later and shape.sizes[layer + 1] > 1 and not session.moment.problem.has_step_rule:
+    elif later and shape.sizes[layer + 1] > 1 and not session.moment.problem.has_step_rule:
         kinds: dict[Any, str] = {kind: told.offer for kind, told in TELLINGS.items() if told.offer}
         for kind, text in kinds.items():
             offer(Offer(tr(text), partial(building.append_layer, index=layer, kind=kind)))
@@ -83,6 +100,13 @@ def autoencode(session: Session) -> None:
 
 def fill_number(session: Session, menu: QMenu, q: Quantity, rename: Callable[[str], None]) -> None:
     """For the weight, the unit or the input that a number belongs to."""
+    is_filter = (
+        q.kind not in ("input", "loss")
+        and session.moment.shape.plans[q.layer].kind == "convolution"
+    )
+    if is_filter and session.allows("edit_weights"):
+        fill = partial(number_edits.fill_filters, session, q=q)
+        menu.addMenu(widgets.live_menu(menu, fill, tr("Filters")))
     if not session.allows("edit_layers"):
         return
     layer, offer = INPUTS if q.kind == "input" else q.layer, partial(add_offers, session, menu)
@@ -100,7 +124,7 @@ def fill_number(session: Session, menu: QMenu, q: Quantity, rename: Callable[[st
         if own.learns:
             offer(switch(tr("Frozen: it does not learn"), "frozen", link))
         offer(switch(tr("Cut: it counts as 0"), "cut", link))
-    elif INPUTS < layer < session.moment.shape.depth - 1:
+    elif INPUTS < layer < session.moment.shape.depth - 1 and not plan.gives_maps:
         offer(switch(tr("Switched off"), "off", q.unit))
         offer(Offer(tr("Remove this unit"), lambda p: building.remove_unit(p, layer, q.unit)))
     elif (name := column_of(session, q)) and session.allows("edit_data"):
@@ -109,7 +133,7 @@ def fill_number(session: Session, menu: QMenu, q: Quantity, rename: Callable[[st
         offer(Offer(text, lambda p: ends.remove_column(p, name)))
     if q.kind not in ("weight", "input") and (offers := [*_unit_activations(session, q)]):
         title = tr("This unit's activation")
-        menu.addMenu(widgets.live_menu(menu, lambda m: add_offers(session, m, *offers), title))
+        menu.addMenu(widgets.live_menu(menu, partial(_fill_offers, session, offers), title))
     title = tr("The inputs") if layer == INPUTS else tr("The whole layer")
     menu.addMenu(widgets.live_menu(menu, partial(fill_layer, session, layer=layer), title))
 
@@ -121,8 +145,7 @@ def column_of(session: Session, q: Quantity) -> str:
         return ""
     if q.kind == "input":
         return str(data.columns[problem.encoder.columns[q.unit]])
-    head = problem.shape.head(q.unit)
-    columns = problem.targets[problem.shape.heads.index(head)].columns
+    head, columns = problem.shape.head(q.unit), problem.target_of(q.unit).columns
     return data.columns[columns[min(q.unit - head.first, len(columns) - 1)]]
 
 

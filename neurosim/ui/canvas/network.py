@@ -2,14 +2,15 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QImage, QTransform
+from PySide6.QtGui import QBrush, QImage, QPainter, QTransform
 
 from neurosim.engine.layers import INPUTS, Place
 from neurosim.engine.pencil import floats
 from neurosim.language import show_count, tr, trn
-from neurosim.ui.canvas.drawing import Spot
 from neurosim.ui.canvas.geometry import Column
 from neurosim.ui.canvas.labels import LabelledDrawing
+from neurosim.ui.canvas.maps import MapsDrawing
+from neurosim.ui.canvas.spots import Spot
 from neurosim.ui.kit import shading, theme
 from neurosim.ui.state import responses
 
@@ -17,7 +18,7 @@ from neurosim.ui.state import responses
 _NUMBERED, _BOTH = 23, 44
 
 
-class NetworkDrawing(LabelledDrawing):
+class NetworkDrawing(LabelledDrawing, MapsDrawing):
     def draw(self) -> None:
         geometry = self.geometry
         for plan, column in zip(self.shape.plans, geometry.columns[1:], strict=True):
@@ -33,14 +34,20 @@ class NetworkDrawing(LabelledDrawing):
             [] if discreet else responses.pictures(self.moment, self.session.plane, 0.62)
         )
         for layer, column in enumerate(geometry.columns, INPUTS):
-            if column.is_band:
+            if column.tiles.maps:
+                self.maps(layer)
+            elif column.is_band:
                 self._band(layer, column)
             else:
                 for unit in geometry.in_sight(column):
                     self._unit(layer, unit, column)
         self.labels()
+        for layer, column in enumerate(geometry.columns, INPUTS):
+            if column.tiles.maps:
+                self.captions(layer)
+        self.fields()
         for source, layer in geometry.sheets:
-            if source == layer - 1:
+            if source == layer - 1 and not self.shape.plans[layer].gives_maps:
                 self._count(source, layer)
 
     def _unit(self, layer: int, unit: int, column: Column) -> None:
@@ -95,22 +102,30 @@ class NetworkDrawing(LabelledDrawing):
         else:
             shades = responses.centred_layer(shades, self.shape, layer)
         size = self._picture_size(layer)
-        shades = shades if layer < 0 or not size else values[:, self.moment.column].clip(0, 1)
-        shades = (shades * self.session.knows(last)).reshape(size or (-1, 1))
-        picture = shading.two_sided(shades, 1, self.colours.negative, self.colours.ink)
+        known = self.session.knows(last)
+        if size and (layer >= 0 or values.min() >= 0):
+            image = shading.picture(
+                self.moment.problem, floats(values[:, self.moment.column]) * known
+            )
+        else:
+            shades = (shades * known).reshape(-1, size[-1] if size else 1)
+            image = shading.image(
+                shading.two_sided(shades, 1, self.colours.negative, self.colours.ink)
+            )
         self.painter.save()
         self.painter.setRenderHint(self.painter.RenderHint.SmoothPixmapTransform, False)
-        self.painter.drawImage(box, shading.image(picture))
+        self.painter.drawImage(box, image)
         self.painter.restore()
         self.painter.setPen(theme.pen(self.colours.ink, 1.3))
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
         self.painter.drawRect(box)
         self.occupy(box)
-        self.spots.append(band := Spot(box, last._replace(unit=0), cells=shades.shape))
-        for q in self.lit:
-            if q[:2] == last[:2]:
-                self.painter.setPen(theme.pen(self.colours.accent, 2))
-                self.painter.drawRect(band.cell(q.unit).box.adjusted(-2, -1, 2, 1))
+        self.spots.append(
+            band := Spot(box, last._replace(unit=0), cells=(image.height(), image.width()))
+        )
+        for q in filter(band.holds, self.lit):
+            self.painter.setPen(theme.pen(self.colours.accent, 2))
+            self.painter.drawRect(band.part(q).box.adjusted(-2, -1, 2, 1))
         if layer < 0 and not size:
             self.input_name(QRectF(box.left(), box.center().y(), 1, 1), show_count(column.units))
 
@@ -118,13 +133,18 @@ class NetworkDrawing(LabelledDrawing):
         """Pixels are drawn as a picture: the inputs, and an autoencoder's outputs."""
         data = self.session.project.data
         is_pixels = layer == INPUTS or (data.autoencode and layer == self.shape.depth - 1)
-        return data.image if is_pixels and self.geometry.columns[layer + 1].is_band else None
+        column = self.geometry.columns[layer + 1]
+        return data.image if is_pixels and column.is_band and not column.tiles.maps else None
 
     def _outline_of(self, layer: int) -> QRectF:
         box, side = self.geometry.columns[layer + 1].bounds, theme.px(84)
         if not self._picture_size(layer):
             return box
-        left = box.right() - side if layer == INPUTS else box.left()
+        left = (
+            max(box.right() - side, self.geometry.area.left() + 3)
+            if layer == INPUTS
+            else box.left()
+        )
         return QRectF(left, box.center().y() - side / 2, side, side)
 
     def _enclose(self, column: Column) -> None:
@@ -148,8 +168,13 @@ class NetworkDrawing(LabelledDrawing):
         before, after, motion = self._outline_of(source), self._outline_of(layer), self.motion
         corners = [before.topRight(), after.topLeft(), after.bottomLeft(), before.bottomRight()]
         self.painter.setPen(Qt.PenStyle.NoPen)
-        self.painter.setBrush(theme.colour(self.colours.ink, 0.07))
+        self.painter.setBrush(
+            theme.colour(self.colours.ink, 0.045 if self.shape.has_positions else 0.07)
+        )
+        # So pale an edge shows no steps, and smoothing it would take a fifth of the frame.
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self.painter.drawPolygon(corners)
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         stage = self.moment.stage
         if motion and motion.phase in ("predict", "backward"):
             backward = motion.phase == "backward"
@@ -169,7 +194,8 @@ class NetworkDrawing(LabelledDrawing):
         lines += [] if self.session.project.network.layers[layer].learns else [tr("frozen")]
         centre = QPointF((left + right) / 2, self.geometry.sight.center().y())
         for number, line in enumerate(lines):
-            self.caption(centre + QPointF(0, number * theme.px(16)), line, 12)
+            if not self.caption(centre + QPointF(0, number * theme.px(16)), line, 12):
+                return
 
 
 def _picture_brush(pictures: QImage, unit: int, box: QRectF) -> QBrush:

@@ -7,7 +7,8 @@ from neurosim.engine.network import threshold
 from neurosim.language import show, tr
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
-from neurosim.ui.canvas.drawing import Drawing, Spot
+from neurosim.ui.canvas.drawing import Drawing
+from neurosim.ui.canvas.spots import Spot
 from neurosim.ui.kit import theme
 from neurosim.ui.kit.activation_curve import draw_activation
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from neurosim.lab.stages import stages_at
-from neurosim.language import tr, trn
+from neurosim.language import show_count, tr, trn
 from neurosim.teaching.vocabulary import PHASE_NAMES
 from neurosim.ui.canvas.canvas import Canvas
 from neurosim.ui.explain.explanation import with_explanation
@@ -44,6 +44,16 @@ class NetworkView(View):
         main = widgets.column(self.canvas, foot, spacing=0)
         main.setStretch(0, 1)
         self.explanation = with_explanation(self, widgets.holding(main))
+        session.explaining.connect(self._soon)
+
+    def _soon(self) -> None:
+        self._later.start()
+
+    def rescale(self) -> None:
+        self.caption.setStyleSheet(
+            f"font-size: {theme.px(9) if theme.presenting else theme.ui(12)}px"
+        )
+        super().rescale()
 
     def start_afresh(self) -> None:
         self.canvas.zoom_by(0)
@@ -56,12 +66,14 @@ class NetworkView(View):
         is_cramped = self.height() < theme.px(250) or self.width() < theme.px(440)
         is_beside_the_point = self.session.project.data.image and not self.session.focus
         is_left_out = theme.presenting and bool(is_cramped or is_beside_the_point)
-        self.explanation.setHidden(is_left_out or bool(self.session.tutor.table_question))
+        is_asking = bool(self.session.tutor.table_question)
+        # Maps need the room, so a lesson that wants them explained lists “This cell”.
+        is_left_out |= self.session.moment.shape.has_positions and not self.session.offers("cell")
+        self.explanation.setHidden(is_left_out or is_asking or self.session.is_explained)
         moment = self.session.moment
-        self._signs.setVisible(
-            not moment.stage
-            and self.width() > theme.ui(740 if moment.problem.project.data.scale else 540)
-        )
+        has_lines = not (moment.stage or moment.shape.has_positions or theme.presenting)
+        needed = theme.ui(740 if moment.problem.project.data.scale else 540)
+        self._signs.setVisible(has_lines and moment.probe is None and self.width() > needed)
         if moment.stage:
             phases = dict.fromkeys(
                 stage.phase for stage in stages_at(moment.problem, moment.example)
@@ -77,4 +89,13 @@ class NetworkView(View):
             shown = map(str, sizes if len(sizes) < 7 else (*sizes[:2], "…", sizes[-1]))
             count = trn("{n} weight or bias", "{n} weights and biases", moment.shape.count)
             scaled = [tr("inputs scaled")] if moment.problem.project.data.scale else []
-            self.caption.setText(" · ".join([" → ".join(shown), count, *scaled]))
+            parts = [count] if moment.shape.has_positions else [" → ".join(shown), count]
+            if (
+                moment.probe is not None
+                and moment.row is not None
+                and not self.session.playback.racing
+            ):
+                parts.insert(
+                    0, tr("Row {n}, with the present weights", n=show_count(moment.row + 1))
+                )
+            self.caption.setText(" · ".join(parts + scaled))

@@ -12,6 +12,7 @@ from neurosim.lab.plane import padded
 from neurosim.language import tr
 from neurosim.project.problem import Problem
 from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.shading import inked
 from neurosim.ui.state.session import Session
 
 _VERSIONS, _PICTURES, _POINTS = 4, 2, 30
@@ -41,7 +42,7 @@ class AugmentationPreview(QWidget):
             (self._pictures if problem.project.data.image else self._points)(painter, problem)
 
     def _pictures(self, painter: QPainter, problem: Problem) -> None:
-        from neurosim.ui.tables.gallery import inked, paint_picture
+        from neurosim.ui.tables.gallery import paint_picture
 
         encoder, step = problem.encoder, min(self.width() // (1 + _VERSIONS), self.height() // 2)
         stack = versions(problem, _PICTURES) * encoder.spread / encoder.brightest

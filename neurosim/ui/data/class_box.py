@@ -12,7 +12,8 @@ from neurosim.engine.pencil import Array
 from neurosim.language import show_count, tr, trn
 from neurosim.ui.data.given import Given, given_in, pasted, picked
 from neurosim.ui.kit import theme, widgets
-from neurosim.ui.tables.gallery import Gallery, Tile, inked
+from neurosim.ui.kit.shading import inked
+from neurosim.ui.tables.gallery import Gallery, Tile
 
 
 class DropZone(QWidget):

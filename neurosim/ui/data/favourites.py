@@ -3,13 +3,15 @@
 import numpy as np
 
 from neurosim.data.pictures import pictures_of
+from neurosim.engine.layers import INPUTS, Place
 from neurosim.lab import inside
 from neurosim.language import show, show_count, tr
 from neurosim.ui.data.table import DataSource
 from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.shading import inked
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.gallery import Gallery, Tile, inked
+from neurosim.ui.tables.gallery import Gallery, Tile
 from neurosim.ui.tables.source import Look, Picked
 from neurosim.ui.tables.table import Table
 
@@ -39,7 +41,7 @@ class FavouritesView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.rows, self.values = np.zeros(0, int), np.zeros(0)
+        self.rows, self.values, self._units = np.zeros(0, int), np.zeros(0), np.zeros(0, int)
         self.heading = widgets.label(style="faint")
         self.gallery, self.table = Gallery(tr("Examples")), Table()
         self.table.setAccessibleName(tr("Examples"))
@@ -50,15 +52,27 @@ class FavouritesView(View):
     def refresh(self) -> None:
         session, moment = self.session, self.session.moment
         (layer, unit), problem = session.hidden_unit, moment.problem
-        if self._found != (found := (moment.run, moment.position.step, layer, unit)):
-            rows = inside.seen_rows(problem)
-            values = inside.outputs(moment, rows, layer, slice(unit, unit + 1))[:, 0]
-            best = np.argsort(-values, kind="stable")[:_SHOWN]
-            self._found, self.rows, self.values = found, rows[best], values[best]
-        name = session.book.unit_name(layer, unit)
+        if self._found != (
+            found := (
+                moment.run,
+                moment.position.step,
+                layer,
+                moment.shape.plans[layer].column_of(unit),
+            )
+        ):
+            self._found = found
+            self.rows, self.values, self._units = inside.favourites(
+                moment, session.hidden_unit, _SHOWN
+            )
+        plan = moment.shape.plans[layer]
+        name = session.book.holder_name(layer, plan.column_of(unit))
         text = tr(
             "The examples that give {unit} its highest outputs. Click another unit.", unit=name
         )
+        if plan.gives_maps:
+            text = tr(
+                "The patches that give {map} its highest values. Click another map.", map=name
+            )
         if not self.values.any():
             text = tr("{unit} gives 0 for every example. Click another unit.", unit=name)
         self.heading.setText(text)
@@ -71,5 +85,12 @@ class FavouritesView(View):
 
     def _tile(self, index: int) -> Tile:
         row = self.rows[index, None]
-        image = inked(pictures_of(self.session.moment.problem.examples, row)[0])
+        moment, cell = (
+            self.session.moment,
+            Place(self.session.hidden_unit.layer, self._units[index]),
+        )
+        picture = pictures_of(moment.problem.examples, row)[0]
+        if field := inside.fields_behind(moment.shape, cell).get(INPUTS):
+            picture = picture[np.ix_(field.rows, field.columns)]
+        image = inked(picture)
         return Tile(image, show(self.values[index], 2), tip=tr("row {n}", n=show_count(row[0] + 1)))

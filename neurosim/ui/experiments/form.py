@@ -60,7 +60,7 @@ class ExperimentView(View, Generic[AnyJob]):
 
     def may_use(self, candidate: Candidate) -> bool:
         reshapes = not candidate.texts.keys().isdisjoint(
-            ("hidden", "layers", "width", "activation")
+            ("hidden", "layers", "width", "activation", "model", "filters")
         )
         return all(
             map(self.session.allows, [*candidate.texts, *(["edit_layers"] if reshapes else [])])
@@ -104,8 +104,9 @@ class ExperimentView(View, Generic[AnyJob]):
             self.start()
 
     def _offered(self, beside: str = "") -> dict[str, str]:
-        of_pictures = () if self.session.project.data.image else ("shift", "rotate", "flip")
-        unfit = (*self.left_out, *of_pictures)
+        project = self.session.project
+        unfit = (*self.left_out, *(() if project.network.windows else ("filters",)))
+        unfit += () if project.data.image else ("shift", "rotate", "flip", "model")
         return {
             name: tr(setting.title)
             for name, setting in SETTINGS.items()

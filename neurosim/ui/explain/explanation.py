@@ -21,8 +21,8 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 
 _BACK = "back"
-# Of the height of the view that it explains.
-_GOOD_SHARE, _MOST_SHARE = 0.36, 0.44
+# Of the height of the view that it explains: a good share, and the most.
+_SHARES = 0.36, 0.44
 _USUAL_HEIGHT = 100
 
 
@@ -30,9 +30,9 @@ class ExplanationView(View):
     # The height that its text needs.
     wants = Signal(int)
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, shares: tuple[float, float] = _SHARES) -> None:
         super().__init__(session := view.session)
-        self._view = view
+        self._view, self._shares = view, shares
         self.page, self._curve = Page(tr("Explanation")), _Curve(session)
         self.page.followed.connect(self._follow)
         self._box = box = widgets.row(self.page, self._curve)
@@ -85,7 +85,7 @@ class ExplanationView(View):
             self.page.present(html)
             return round(self.page.document().size().height()) + theme.px(16)
 
-        good, most = (round(share * self._view.height()) for share in (_GOOD_SHARE, _MOST_SHARE))
+        good, most = (round(share * self._view.height()) for share in self._shares)
         for limit, html in product((max(good, theme.px(_USUAL_HEIGHT)), most), versions):
             if (height := needed(html)) <= limit:
                 break

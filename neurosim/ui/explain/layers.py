@@ -81,6 +81,13 @@ class LayerView(View):
                 else tr("Take a step, and the chain rule's product grows here factor by factor.")
             )
             return f'<div class="faint">{escape(text)}</div>'
+        if book.shape.plans[q.layer].gives_maps:
+            text = tr(
+                "A filter's weight is used at every position, so its chain rule is a sum of "
+                "products, one for each position. Click the weight to see that sum."
+            )
+            link = link_to(q.like("gradient"), book.symbol(q).html)
+            return f"{escape(text)}<p>∂{book.loss}/∂{link} = Σ δ · x</p>"
         delta, name = q._replace(kind="delta", source=0), book.symbol(q).html
         factors = list(layers.chain(working, q))
         rows = [
@@ -117,7 +124,7 @@ class LayerView(View):
             for index, (symbols, meaning, values, so_far) in enumerate(rows)
         )
         whole = f"{'−' if book.delta_sign < 0 else ''}∂{book.loss}/∂{name} = " + " · ".join(
-            row[0] for row in rows
+            f"<nobr>{row[0]}</nobr>" for row in rows
         )
         note = escape(tr("For this example alone. z is a layer's sums."))
         return (

@@ -15,6 +15,7 @@ from neurosim.project import edits, examples, files, privacy, writing
 from neurosim.project.document import Lesson
 from neurosim.teaching import course, lessons
 from neurosim.ui.kit import dialogs, preferences, waiting
+from neurosim.ui.state.data_edits import with_layers_offered
 from neurosim.ui.state.session import Session
 
 if TYPE_CHECKING:
@@ -149,7 +150,8 @@ class Documents(QObject):
         from neurosim.ui.data.photos import PhotosDialog
 
         def use(data: Data, title: str) -> None:
-            if not self._begin_with_data(Bench.of(project_for(data, title))):
+            fresh = with_layers_offered(self._session, project_for(data, title))
+            if not (fresh and self._begin_with_data(Bench.of(fresh))):
                 raise waiting.Cancelled
 
         is_used = PhotosDialog(self._parent, self._session.project.data, use).open_with(given)

@@ -20,7 +20,9 @@ from neurosim.ui.kit import preferences, waiting, widgets
 Result = TypeVar("Result")
 
 
-def ask(parent: QWidget, question: str, answers: Sequence[str], risky: bool = False) -> int | None:
+def ask(
+    parent: QWidget | None, question: str, answers: Sequence[str], risky: bool = False
+) -> int | None:
     """The index of the answer chosen, or None for Cancel. Enter gives the first, unless `risky`."""
     box = _box(parent, question, QMessageBox.Icon.Question)
     buttons = [
@@ -122,7 +124,7 @@ def buttons(dialog: QDialog, go: QPushButton, leave: str = "") -> QWidget:
     return box
 
 
-def _box(parent: QWidget, text: str, icon: QMessageBox.Icon) -> QMessageBox:
+def _box(parent: QWidget | None, text: str, icon: QMessageBox.Icon) -> QMessageBox:
     box = QMessageBox(icon, "neurosim", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     return box

@@ -227,7 +227,8 @@ class Choice(QComboBox):
     def sizeHint(self) -> QSize:
         """As wide as the name that it shows, within reason. It may be given less."""
         text = self.fontMetrics().horizontalAdvance(self.currentText())
-        return QSize(min(text + theme.ui(34) + 2, theme.ui(220)), super().sizeHint().height())
+        line = self.fontMetrics().height()
+        return QSize(min(text + round(2.3 * line), 14 * line), super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint().boundedTo(QSize(theme.ui(70), theme.ui(100)))

@@ -5,7 +5,9 @@ from functools import lru_cache
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
+from neurosim.data.pictures import shaped
 from neurosim.engine.pencil import Array
+from neurosim.project.problem import Problem
 from neurosim.ui.kit import theme
 
 
@@ -14,6 +16,38 @@ def image(pixels: Array) -> QImage:
     rows = np.ascontiguousarray(pixels, np.uint32).reshape(-1, pixels.shape[-1])
     height, width = rows.shape
     return QImage(rows.data, width, height, 4 * width, QImage.Format.Format_RGB32).copy()
+
+
+def inked(picture: Array) -> QImage:
+    """From 0 to 1: the light of each colour; or dark ink on white paper.
+
+    That holds in every theme, or a grey photo would be its own negative.
+    """
+    light = picture if picture.ndim == 3 else 1 - picture[..., None].repeat(3, axis=2)
+    levels = np.round(np.nan_to_num(light).clip(0, 1) * 255).astype(np.uint32)
+    return image(0xFF000000 | levels[..., 0] << 16 | levels[..., 1] << 8 | levels[..., 2])
+
+
+def picture(problem: Problem, maps: Array) -> QImage:
+    """The inputs of one example, as the network has them."""
+    data = problem.project.data
+    return inked(shaped(data, maps[None] / (1 if data.scale else problem.encoder.brightest))[0])
+
+
+def filters(weights: Array, strength: float) -> QImage:
+    """A layer's filters one under another, each on its own scale. Three grids make a colour."""
+    shades = np.nan_to_num(weights / (abs(weights).max(axis=(1, 2, 3), keepdims=True) + 1e-30))
+    if weights.shape[1] == 3:
+        return inked(np.moveaxis(0.5 + shades / 2, 1, -1).reshape(-1, weights.shape[-1], 3))
+    return image(two_sided(shades, strength, theme.colours.negative, theme.colours.ink))
+
+
+def veil(strengths: Array, name: str) -> QImage:
+    """One colour, from clear at 0 to nearly opaque at 1."""
+    alphas = (np.nan_to_num(strengths) * 230).astype(np.uint32)
+    rows = np.ascontiguousarray(alphas << 24 | QColor(name).rgb() & 0xFFFFFF)
+    height, width = rows.shape
+    return QImage(rows.data, width, height, QImage.Format.Format_ARGB32).copy()
 
 
 def two_sided(values: Array, strength: float, low: str = "", high: str = "") -> Array:

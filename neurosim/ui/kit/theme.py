@@ -85,7 +85,7 @@ def suit_room(width: int, height: int, on_the_wall: bool, enlarged: bool) -> boo
     """Size what is taught for this window. Says whether anything changed."""
     global scale, presenting
     if on_the_wall:
-        room = _WALL_SCALE * min(width / 1024, height / 768)
+        room = _WALL_SCALE * min(width / 1024, height / 768) * min(_MOST_UI / text_size, 1)
     else:
         # A larger window gets both larger type and more of it.
         grown = 1 + 0.75 * (min(width / 1366, height / 720) - 1)

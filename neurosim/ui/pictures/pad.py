@@ -9,18 +9,20 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QSizePolicy, QWi
 
 from neurosim.data.editing import with_class, with_more_rows
 from neurosim.data.photos.rows import photo_cells
-from neurosim.data.pictures import Hand, as_pixels, cells_of, shaped
+from neurosim.data.pictures import Hand, as_pixels, cells_of, moved, shaped
 from neurosim.engine.pencil import Array
-from neurosim.language import InputError, tr
+from neurosim.language import InputError, show_count, tr
 from neurosim.ui.data.answers import Answers
 from neurosim.ui.data.given import Given, picked
 from neurosim.ui.kit import dialogs, theme, widgets
+from neurosim.ui.kit.fields import Slider
 from neurosim.ui.kit.pointer import Pointer
+from neurosim.ui.kit.shading import inked
 from neurosim.ui.pictures.predicting import photo_to_try
 from neurosim.ui.state.data_edits import change_data
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.gallery import Thumbnail, inked, paint_picture
+from neurosim.ui.tables.gallery import Thumbnail, paint_picture
 
 
 class Pad(QWidget):
@@ -135,6 +137,11 @@ class PadView(View):
         self.centre.setChecked(True)
         tip = tr("Move the drawing to the middle, and give it the size of the training pictures.")
         widgets.described(self.centre, self.centre.text(), tip).clicked.connect(self._try)
+        tip = tr("Slide the drawing left or right by some pixels. Does the answer hold?")
+        self.slide = widgets.described(Slider(), tr("Move"), tip)
+        self.slide.valueChanged.connect(lambda: self._soon.start())
+        self._slid = widgets.label(style="faint", wrap=False)
+        self._slid.setMinimumWidth(theme.ui(18))
         add = partial(session.attempt, self._add)
         self.name = class_field()
         self.name.returnPressed.connect(add)
@@ -151,11 +158,15 @@ class PadView(View):
             tr("Try one photo, or several. You can also drop them on the window."),
         )
         middle = widgets.row(self.centre, None, self.open)
-        layout = widgets.column(top, middle, widgets.row(clear, self.name, self.add), margin=8)
+        sliding = widgets.row(widgets.label(tr("Move"), wrap=False), self.slide, self._slid)
+        adding = widgets.row(clear, self.name, self.add)
+        layout = widgets.column(top, sliding, middle, adding, spacing=4, margin=8)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self._examples: object = None
         self._hand = Hand()
+        # The drawing's cells while they are being tried, so that they are worked out once.
+        self._tried: Array | None = None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """In a tall card the answer stands under the pad."""
@@ -168,7 +179,10 @@ class PadView(View):
         session, examples = self.session, self.session.moment.problem.examples
         if examples is not self._examples:
             self._examples, self._hand = examples, Hand.of(examples)
-        cells, data = self._cells(), examples.data
+            self.slide.setRange(-(self._hand.shape[1] // 4), self._hand.shape[1] // 4)
+        self._slid.setText(show_count(self.slide.value()))
+        self.slide.setEnabled(not self.pad.is_blank)
+        cells, data = self._cells() if self._tried is None else self._tried, examples.data
         pixels = cells[None, examples.encoder.columns] / self._hand.ink
         self.seen.present(inked(shaped(data, pixels)[0]))
         self.answers.present(session.moment, None if self.pad.is_blank else cells)
@@ -193,19 +207,28 @@ class PadView(View):
         else:
             picture = hand.painted(hand.drawn(self.pad.strokes, self.centre.isChecked()))
             cells = cells_of(encoder, as_pixels(picture[None]))
+        data = self.session.moment.problem.project.data
+        cells[:, encoder.columns] = moved(data, cells[:, encoder.columns], self.slide.value())
         return np.asarray(cells[0], float)
 
     def _try(self) -> None:
         """The other views follow the drawing too, unless that would stop the training."""
         session = self.session
+        if self.pad.is_blank:
+            self.slide.setValue(0)
         if not (self.pad.is_blank or session.playback.busy) and session.allows("edit_inputs"):
-            session.probe(self._cells())
+            self._tried = self._cells()
+            try:
+                session.probe(self._tried)
+            finally:
+                self._tried = None
         else:
             self.refresh()
 
     def start_afresh(self) -> None:
         if self.session.project.page is None:
             self.pad.strokes, self.pad.photo = [], None
+            self.slide.setValue(0)
 
     def _add(self) -> None:
         check_drawn(self.pad)

@@ -14,8 +14,9 @@ from neurosim.lab.predictions import photo_rows
 from neurosim.language import InputError, show, tr, trn
 from neurosim.ui.data.given import Given, album_of
 from neurosim.ui.kit import dialogs, theme, waiting, widgets
+from neurosim.ui.kit.shading import inked
 from neurosim.ui.state.session import Session
-from neurosim.ui.tables.gallery import Gallery, Tile, inked
+from neurosim.ui.tables.gallery import Gallery, Tile
 
 
 def photo_to_try(parent: QWidget, session: Session, given: Given) -> Array | None:

@@ -11,10 +11,11 @@ from neurosim.engine.pencil import Array
 from neurosim.language import InputError, show_count, tr
 from neurosim.ui.data.previews import DataDialog
 from neurosim.ui.kit import dialogs, theme, widgets
+from neurosim.ui.kit.shading import inked
 from neurosim.ui.pictures.pad import Pad, check_drawn, class_field
 from neurosim.ui.state.data_edits import start_on
 from neurosim.ui.state.session import Session
-from neurosim.ui.tables.gallery import Gallery, Tile, inked
+from neurosim.ui.tables.gallery import Gallery, Tile
 
 
 class SymbolsDialog(DataDialog):

@@ -1,6 +1,7 @@
 """The gallery of examples, mistakes first; and the first layer's weights as pictures."""
 
 from neurosim.language import show, tr
+from neurosim.teaching.quantities import Quantity
 from neurosim.ui.kit import shading, theme, widgets
 from neurosim.ui.plots.legend import Key, Legend
 from neurosim.ui.state.session import Session
@@ -35,22 +36,32 @@ class WeightPicturesView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.picture = self.gallery = Gallery(tr("Weights as pictures"))
-        self.setLayout(widgets.column(self.gallery, legend := Legend(), spacing=2, margin=6))
-        legend.present(
-            [
-                Key(tr("ink here raises the sum"), theme.class_colour(1), "s"),
-                Key(tr("ink here lowers it"), theme.class_colour(0), "s"),
-            ]
-        )
+        self.legend = Legend()
+        self.setLayout(widgets.column(self.gallery, self.legend, spacing=2, margin=6))
 
     def refresh(self) -> None:
         moment, book = self.session.moment, self.session.book
-        weights, image = moment.matrices[0][:-1], moment.problem.project.data.image or ()
+        plan, data = moment.shape.plans[0], moment.problem.project.data
+        weights = moment.matrices[0][:-1]
+        grids = (
+            plan.written(weights) if plan.gives_maps else weights.T.reshape(-1, *data.maps or ())
+        )
 
-        def tile(unit: int) -> Tile:
-            largest = float(abs(weights[:, unit]).max())
-            shades = shading.two_sided(weights[:, unit].reshape(image) / (largest or 1), 1)
-            tip = tr("The strongest colour is a weight of ±{size}.", size=show(largest))
-            return Tile(shading.image(shades), book.unit_name(0, unit), tip=tip)
+        def tile(column: int) -> Tile:
+            tip = tr(
+                "The strongest colour is a weight of ±{size}.",
+                size=show(float(abs(grids[column]).max())),
+            )
+            return Tile(
+                shading.filters(grids[column, None], 1), book.holder_name(0, column), tip=tip
+            )
 
-        self.gallery.present(weights.shape[1], tile)
+        self.gallery.picked = lambda column: self.session.select(Quantity("weight", 0, column))
+        self.gallery.present(len(grids), tile)
+        keys = [
+            Key(tr("ink here raises the sum"), theme.colours.ink, "s"),
+            Key(tr("ink here lowers it"), theme.colours.negative, "s"),
+        ]
+        self.legend.present(
+            [Key(tr("The colours that raise the sum. Grey is 0."))] if grids.shape[1] == 3 else keys
+        )

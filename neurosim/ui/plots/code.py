@@ -14,10 +14,11 @@ from neurosim.lab.plane import padded
 from neurosim.lab.reconstruction import Rebuilt
 from neurosim.language import show, show_list, tr
 from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.shading import inked
 from neurosim.ui.plots.legend import Key
 from neurosim.ui.plots.points import PointsView
 from neurosim.ui.state.session import Session
-from neurosim.ui.tables.gallery import Thumbnail, inked
+from neurosim.ui.tables.gallery import Thumbnail
 from neurosim.ui.tables.reconstructions import rebuilt_look
 from neurosim.ui.tables.source import Look, Source
 from neurosim.ui.tables.table import Table

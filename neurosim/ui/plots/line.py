@@ -159,14 +159,14 @@ class _Equation(pg.GraphicsObject):
         )
         box = QRectF(QFontMetrics(font).boundingRect(self.text)).adjusted(-3, 0, 4, 0)
         place = QTransform.fromTranslate(line.center().x(), line.center().y()).rotate(-line.angle())
-        gap = box.height() / 2 + theme.px(9)
+        gap = box.height() / 2 + theme.px(13)
         boxes = (
             box.translated(QPointF(along * line.length(), side * gap) - box.center())
             for along in (0, 0.15, -0.15, 0.3, -0.3)
             for side in (-1, 1)
         )
         sight, back = world.mapRect(self.viewRect()), world * place.inverted()[0]
-        marks, pad = [back.map(QPointF(*mark)) for mark in self._marks.tolist()], theme.px(6)
+        marks, pad = [back.map(QPointF(*mark)) for mark in self._marks.tolist()], theme.px(9)
 
         def covered(box: QRectF) -> int:
             return sum(map(box.adjusted(-pad, -pad, pad, pad).contains, marks))

@@ -143,9 +143,13 @@ class SettingsPlot(PlotView):
     def _label(self, texts: dict[Any, str]) -> None:
         while len(self.labels) < len(texts):
             self.labels.append(self.add(pg.TextItem(color=theme.colours.ink, anchor=(0.5, 0.5))))
-            self.labels[-1].setFont(theme.font(11))
+            self.sized(partial(_size, self.labels[-1]))
         for index, label in enumerate(self.labels):
             label.setVisible(index < len(texts))
         for label, (place, text) in zip(self.labels, texts.items(), strict=False):
             label.setText(text)
             label.setPos(*place)
+
+
+def _size(label: pg.TextItem) -> None:
+    label.setFont(theme.font(11))

@@ -4,7 +4,9 @@ from neurosim.engine.losses import LOG_LOSSES
 from neurosim.language import later
 from neurosim.project import edits
 from neurosim.project.complaints import checked
+from neurosim.project.defaults import model_of
 from neurosim.project.document import Project
+from neurosim.project.overrides import OVERRIDES
 from neurosim.teaching.vocabulary import OPTIMIZER_NAMES, RULE_NAMES, START_NAMES
 from neurosim.ui.settings.control import Control, Test, key_control
 from neurosim.ui.settings.data_controls import DATA_CONTROLS
@@ -34,6 +36,14 @@ def _set_start(project: Project, start: str) -> Project:
 
 CONTROLS = {
     **DATA_CONTROLS,
+    "model": Control(
+        later("Model"),
+        later("Start again with the usual network of this family, and its training."),
+        {"dense": later("Dense"), "convolution": later("Convolutional")},
+        model_of,
+        OVERRIDES["model"].apply,
+        lambda p: p.data.maps and not p.data.autoencode,
+    ),
     "start": Control(
         later("Starting weights"),
         later("How the first weights are drawn."),
@@ -145,7 +155,7 @@ CONTROLS = {
         "number",
         lambda p: max(layer.dropout for layer in p.network.layers),
         lambda p, share: edits.set_dropout(p, checked(type(p.network.layers[0]), "dropout", share)),
-        lambda p: bool(p.network.chosen),
+        lambda p: bool(p.network.dropped),
     ),
     "input_dropout": key_control(
         "network",
@@ -234,5 +244,15 @@ CONTROLS = {
         later("Without the ½, the slope is twice as large."),
         "switch",
         _squares,
+    ),
+    "flip_kernel": key_control(
+        "conventions",
+        "flip_kernel",
+        later("Flip the filters"),
+        later(
+            "Turn each filter by half a circle before it is laid on its patch, as some books do."
+        ),
+        "switch",
+        lambda p: any(layer.kind == "convolution" for layer in p.network.layers),
     ),
 }

@@ -25,7 +25,7 @@ _TEXTBOOK: tuple[str, ...] = (
     "step_at_zero",
     "dead_zone",
 )
-_TEXTBOOK += ("perceptron_update", "batch_rule", "half")
+_TEXTBOOK += ("perceptron_update", "batch_rule", "half", "flip_kernel")
 
 
 class SettingsPanel(View):
@@ -59,7 +59,7 @@ class NetworkPanel(SettingsPanel):
         self.add = widgets.button(
             tr("Add a hidden layer"), lambda: insert_layer(session, session.moment.shape.depth - 1)
         )
-        self.form = Form(session, ("start", "seed", "train_biases"))
+        self.form = Form(session, ("model", "start", "seed", "train_biases"))
         self.new_start = widgets.button(
             tr("New random start"),
             partial(session.attempt, session.new_start),

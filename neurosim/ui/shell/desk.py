@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from neurosim.teaching.lessons import worded
 from neurosim.ui.experiments.diagnoses import DiagnosesBar
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.notice import Notice
@@ -17,7 +18,7 @@ from neurosim.ui.state.view import View
 
 Edges = tuple[tuple[int, ...], ...]
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-_FREE_PLAY = None, False, False
+_FREE_PLAY = None, False, False, False
 # The width that a neuron's drawing and the handout's table need, and the least for a plot.
 _WORKING_WIDTH, _PLOT_WIDTH = 475, 170
 
@@ -78,7 +79,14 @@ class Desk(QWidget):
             if self._is_set_out and not card.views:
                 card.front()
         tutor = self._session.tutor
-        is_new = self._layout != (layout := (tutor.page, tutor.editing, bool(tutor.table_question)))
+        is_new = self._layout != (
+            layout := (
+                tutor.page,
+                tutor.editing,
+                bool(tutor.table_question),
+                self._session.moment.shape.has_positions,
+            )
+        )
         if is_new:
             self._left = {_FREE_PLAY: self.edges}
             self._layout = layout
@@ -86,6 +94,7 @@ class Desk(QWidget):
         if is_new:
             self.suit_room()
             self._fill_experiment()
+            self._announce()
 
     @property
     def offered(self) -> list[str]:
@@ -120,7 +129,8 @@ class Desk(QWidget):
         rest = width - 32 - side
         # With no table under the network, the plots can have more of the width.
         spare = not self.cards["tables"].offered and self.cards["network"].current == "network"
-        right = round(rest * (0.41 if spare else 0.33))
+        has_maps = self._session.moment.shape.has_positions
+        right = round(rest * (0.27 if has_maps else 0.41 if spare else 0.33))
         tall = tutor.table_question or (tutor.page and {"runs", "compare"} <= {*tutor.page.panes})
         usual = (
             (side, rest + 8),
@@ -183,7 +193,8 @@ class Desk(QWidget):
     def _bring_to_wall(self, card: Card) -> None:
         (name,) = (name for name, each in self.cards.items() if each is card)
         if self.wall and name not in self.wall.cards(self.offered):
-            self.present(True, next((w for w in WALLS if name in w.cards(self.offered)), self.wall))
+            ways = (self.wall._replace(beside=(name,)),) if name in self.wall.beside else WALLS
+            self.present(True, next((w for w in ways if name in w.cards(self.offered)), self.wall))
 
     def _own_edges(self) -> None:
         self._has_own_edges = not (self.wall or self.enlarged)
@@ -207,6 +218,14 @@ class Desk(QWidget):
         self.across.setSizes([round(0.55 * width), round(0.45 * width)])
         self.middle.setSizes([height // 2] * 2)
         self.right.setSizes([width // 2] * 2)
+
+    def _announce(self) -> None:
+        """On a wall without the lesson, the class must still see that the page has turned."""
+        tutor, number = self._session.tutor, (self._session.project.page or 0) + 1
+        if self.wall and tutor.page and self.cards["settings"].isHidden():
+            QTimer.singleShot(
+                0, self, partial(self.notice.tell, f"{number}. {worded(tutor.page.title)}", False)
+            )
 
     def _fill_experiment(self) -> None:
         page = self._session.tutor.page

@@ -231,7 +231,9 @@ class Menus(QMenuBar):
         desk = self._window.desk
         for number, wall in enumerate(WALLS, 1):
             text, show = f"{number}  {tr(wall.title)}", partial(self._show_wall, wall)
-            entry = widgets.entry(menu, text, show, wall is desk.wall)
+            entry = widgets.entry(
+                menu, text, show, bool(desk.wall and desk.wall.title == wall.title)
+            )
             entry.setEnabled(bool(wall.cards(desk.offered)))
 
     def _show_wall(self, wall: Wall) -> None:

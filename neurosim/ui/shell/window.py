@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QLibraryInfo, Qt, QTimer, QTranslator
+from PySide6.QtCore import QByteArray, QLibraryInfo, Qt, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QStackedWidget, QWidget
 
@@ -26,6 +26,8 @@ class Window(Frame):
         super().__init__(bench)
         self.recovery = Recovery(self, self.session, self.documents)
         self._warning = ""
+        # As it was before a presentation.
+        self._geometry = QByteArray()
         self.start_screen: QWidget | None = None
         self._qt_words = QTranslator(self)
         self.setAcceptDrops(True)
@@ -90,6 +92,7 @@ class Window(Frame):
 
     def set_presenting(self, presenting: bool) -> None:
         """The window's other states stay, so that it comes back as it was."""
+        self._geometry = self._geometry if self.presenting else self.saveGeometry()
         self.presenting, full = presenting, Qt.WindowState.WindowFullScreen
         self.setWindowState(self.windowState() | full if presenting else self.windowState() & ~full)
         self._rescale()
@@ -110,9 +113,8 @@ class Window(Frame):
         self.setFocus()
         event.setAccepted(self.documents.may_drop())
         if event.isAccepted():
-            if self.presenting:
-                self.set_presenting(False)
-            preferences.remember(geometry=bytes(self.saveGeometry().data()), edges=self.desk.edges)
+            geometry = self._geometry if self.presenting else self.saveGeometry()
+            preferences.remember(geometry=bytes(geometry.data()), edges=self.desk.edges)
             self.session.playback.close()
             self.recovery.timer.stop()
             self.recovery.discard()

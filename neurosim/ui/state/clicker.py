@@ -17,6 +17,7 @@ class Clicker:
         self._notice_page()
         if playback.busy:
             playback.pause()
+            self._has_trained = tutor.has_page(1)
         elif tutor.waiting and not tutor.is_homework:
             tutor.reveal()
         elif session.allows("step") and (not tutor.page or self._has_steps_left()):

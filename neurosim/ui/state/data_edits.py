@@ -3,7 +3,7 @@
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from neurosim.data.builtin import DATA_SETS
 from neurosim.data.generators import GENERATORS, generate, recipe_for
@@ -11,11 +11,11 @@ from neurosim.data.table import Data
 from neurosim.data.targets import kind_of
 from neurosim.lab.bench import Bench
 from neurosim.language import tr
-from neurosim.project import edits
+from neurosim.project import edits, windows
 from neurosim.project.defaults import project_for
 from neurosim.project.document import Project
 from neurosim.project.problem import Problem
-from neurosim.ui.kit import waiting
+from neurosim.ui.kit import dialogs, waiting
 from neurosim.ui.state.session import Session
 
 # A table with more cells takes long enough to encode that the window must not wait for it.
@@ -54,7 +54,24 @@ def change_data(
 
 def start_on(session: Session, data: Data, title: str) -> None:
     """Other data with a network that suits it, as one edit that can be undone."""
-    session.edit(partial(edits.started_on, fresh=project_for(data, title)))
+    if fresh := with_layers_offered(session, project_for(data, title)):
+        session.edit(partial(edits.started_on, fresh=fresh))
+
+
+def with_layers_offered(session: Session, fresh: Project) -> Project | None:
+    """New pictures may keep the layers that have been trained on the old. None if cancelled."""
+    is_trained = session.bench.position.step and session.project.network.windows
+    if not (is_trained and windows.may_lend(session.project, fresh)):
+        return fresh
+    session.playback.pause()
+    question = tr(
+        "This network has been trained on pictures of the same size. Its layers can be kept, "
+        "frozen, so that only a new output layer has to learn."
+    )
+    answers = tr("Start afresh"), tr("Keep the trained layers")
+    if (answer := dialogs.ask(QApplication.activeWindow(), question, answers)) is None:
+        return None
+    return windows.lent(session.bench.project_on_screen(), fresh) if answer else fresh
 
 
 def pick_data(session: Session, key: str) -> None:

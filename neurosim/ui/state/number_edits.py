@@ -4,10 +4,14 @@ from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
+from PySide6.QtWidgets import QMenu
 
 from neurosim.data.editing import cell_text, read_cell
+from neurosim.engine.layers.convolution import ConvolutionPlan
 from neurosim.language import InputError, read_number, show_full, tr
-from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.filters import FILTERS
+from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
+from neurosim.ui.kit import widgets
 from neurosim.ui.state.session import Session
 
 
@@ -60,13 +64,32 @@ def set_weights(session: Session, values: Mapping[Quantity, float], merge: objec
     session.set_weights(placed, merge)
 
 
+def fill_filters(session: Session, menu: QMenu, q: Quantity) -> None:
+    """The well-known filters, for the one that a weight or a cell belongs to."""
+    plan = session.moment.shape.plans[q.layer]
+    assert isinstance(plan, ConvolutionPlan)
+    first = Quantity(
+        "weight", q.layer, q.unit if q.kind in WEIGHT_KINDS else plan.column_of(q.unit)
+    )
+    for known in FILTERS:
+        weights = known.fitted(plan)
+        values = {
+            first._replace(source=k): w for k, w in enumerate(() if weights is None else weights)
+        }
+        put = partial(session.attempt, partial(set_weights, session, values))
+        widgets.entry(menu, tr(known.title), put).setEnabled(bool(values))
+
+
 def next_weight(session: Session, q: Quantity, way: int) -> Quantity:
     """Round the weights and the bias of the unit that a number belongs to."""
     rows = session.moment.shape.plans[q.layer].rows
     if q.kind in ("input", "loss") or not rows:
         return q
     source = q.source + way if q.kind == "weight" else min(way, 0)
-    return q._replace(kind="weight", source=source % rows)
+    unit = (
+        q.unit if q.kind in WEIGHT_KINDS else session.moment.shape.plans[q.layer].column_of(q.unit)
+    )
+    return q._replace(kind="weight", unit=unit, source=source % rows)
 
 
 def _column(session: Session, q: Quantity) -> int | None:

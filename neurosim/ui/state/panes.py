@@ -84,6 +84,7 @@ PANES = {
         Pane("confusion", later("Confusion matrix"), "data.confusion:ConfusionView", _has_classes),
     ),
     "tables": (
+        Pane("cell", later("This cell"), "explain.cell:CellView", lambda p: p.shape.has_positions),
         Pane("steps", later("Steps"), "tables.steps:StepsView"),
         Pane("weights", later("Weights"), "tables.weights:WeightsView"),
         Pane("data", later("Data"), "data.table:DataView"),
@@ -121,7 +122,7 @@ PANES = {
             "weight_pictures",
             later("Weights as pictures"),
             "pictures.views:WeightPicturesView",
-            lambda p: _has_pictures(p) and p.shape.plans[0].has_own_units,
+            lambda p: _has_pictures(p) and p.shape.plans[0].has_activation,
         ),
         Pane("regions", later("Decision regions"), "plots.regions:RegionsView", _has_regions),
         Pane(
@@ -168,6 +169,12 @@ PANES = {
             later("What excites a unit"),
             "data.favourites:FavouritesView",
             _has_hidden,
+        ),
+        Pane(
+            "looked",
+            later("Where it looked"),
+            "pictures.looked:LookedView",
+            lambda p: _sorts_pictures(p) and p.shape.heads[0].levels,
         ),
         Pane("gradients", later("Gradient by layer"), "plots.inside:GradientsView", _has_hidden),
     ),

@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -35,6 +36,8 @@ class Session(QObject):
     # A panel asks the window to bring a pane to the front, or for a data file.
     pane_wanted = Signal(str)
     data_wanted = Signal()
+    # A pane that explains the selected number has come into sight, or has left it.
+    explaining = Signal(bool)
     lesson_finished = Signal()
     # The project is about to be left for another.
     leaving = Signal()
@@ -62,6 +65,8 @@ class Session(QObject):
         self.hidden: frozenset[str] = frozenset()
         self.locked: frozenset[str] = frozenset()
         self.shown_panes: frozenset[str] | None = None
+        self.is_explained = False
+        self.explaining.connect(partial(setattr, self, "is_explained"))
         # A step is seen to travel through the network.
         self.animates = True
         self.changed.connect(self._tick_goals, Qt.ConnectionType.QueuedConnection)
@@ -143,6 +148,13 @@ class Session(QObject):
         usual = pane != "biology" or self.tutor.editing
         listed = usual if self.shown_panes is None else pane in self.shown_panes
         return own.get(pane, listed and pane not in self.hidden)
+
+    @property
+    def in_hand(self) -> Quantity | None:
+        """The selected number, or else the one that a question waits for."""
+        waiting = self.tutor.waiting
+        asked = waiting and waiting[1].quantity._replace(example=self.moment.column)
+        return self.focus or asked
 
     def say(self, text: str, bad: bool = False) -> None:
         self.said.emit(text, bad)
@@ -244,14 +256,18 @@ class Session(QObject):
         self.focus = None
 
     def _tried(self, arrival: Arrival) -> int | None:
-        """After training, the canvas shows the network as it is now, trying its first example."""
+        """After training, the canvas shows the network as it is now, trying the last example."""
         problem, (step, stage) = self.bench.run.problem, self.bench.position
         epochs, seen = divmod(step, problem.count)
         is_far = arrival == "jumped" and epochs > problem.is_pencil_sized and not (seen or stage)
         # A neuron has room for its last change. A heavy run has no time to replay one.
         has_room = problem.is_neuron and not (self.playback.racing and self.is_heavy)
-        is_tried = (arrival == "trained" or is_far) and step and not has_room
-        return int(problem.examples.rows[0]) if is_tried else None
+        if not (arrival == "trained" or is_far) or not step or has_room:
+            return None
+        if self.playback.racing:
+            return int(problem.examples.rows[0])
+        epoch, last = divmod(step - 1, problem.count)
+        return int(problem.examples.rows[self.bench.run.reader.learner.dealer.order(epoch)[last]])
 
     def probe(self, example: Probe | None) -> None:
         """Try a row of the table, or typed cells, on the network as it is."""
@@ -269,6 +285,12 @@ class Session(QObject):
         self.focus = quantity
         if quantity and quantity.kind == "output" and quantity.layer < self.moment.shape.depth - 1:
             self.hidden_unit = Place(*quantity[1:3])
+        if (
+            quantity
+            and quantity.kind == "weight"
+            and (plan := self.moment.shape.plans[quantity.layer]).gives_maps
+        ):
+            self.hidden_unit = Place(quantity.layer, plan.uses(quantity.unit)[0])
         if quantity and quantity.kind in WEIGHT_KINDS:
             index = self.moment.shape.index(quantity.layer, quantity.source, quantity.unit)
             if index != self.chosen[0]:

@@ -28,7 +28,7 @@ from neurosim.teaching.tasks import REACHED, Question, questions
 from neurosim.ui.state.playback import Arrival, Playback
 
 # While a sum is being asked for, these are the only panes: the others could give it away.
-_DISCREET = frozenset({"lesson", "network", "steps", "weights"})
+_DISCREET = frozenset({"lesson", "network", "steps", "weights", "cell"})
 # The regions tell which side of the line an example is on, and no more.
 _NOT_IN_REGIONS = ("error", "slope", "delta", "gradient", "change", "new")
 _ALL_EDITS = frozenset({"edit_weights", "edit_layers", "edit_data", "edit_inputs", "settings"})

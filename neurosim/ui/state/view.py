@@ -2,6 +2,7 @@
 
 import time
 
+import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -53,7 +54,9 @@ class View(QWidget, theme.Scaled):
         same = self._problem is session.bench.run.problem
         if same and session.playback.racing and time.perf_counter() < self._due:
             return
-        if same and session.is_heavy and not self.is_prompt and not session.tutor.waiting:
+        is_drawing = isinstance(session.moment.probe, np.ndarray)
+        may_wait = not (self.is_prompt or session.tutor.waiting or is_drawing)
+        if same and session.is_heavy and may_wait:
             # The buttons answer first, and what takes long to work out follows.
             if not self._later.isActive():
                 self._later.start()

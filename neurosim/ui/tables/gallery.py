@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
 from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
@@ -12,8 +11,9 @@ from neurosim.data.pictures import pictures_of
 from neurosim.engine.pencil import Array
 from neurosim.lab.outcomes import Outcomes
 from neurosim.language import show, show_count, tr
-from neurosim.ui.kit import shading, theme, widgets
+from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.pointer import CLICKS
+from neurosim.ui.kit.shading import inked
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.model import Index, Role
 
@@ -23,16 +23,6 @@ class Tile(NamedTuple):
     caption: str
     ink: str = ""
     tip: str = ""
-
-
-def inked(picture: Array) -> QImage:
-    """From 0 to 1: the light of each colour; or dark ink on white paper.
-
-    That holds in every theme, or a grey photo would be its own negative.
-    """
-    light = picture if picture.ndim == 3 else 1 - picture[..., None].repeat(3, axis=2)
-    levels = np.round(np.nan_to_num(light).clip(0, 1) * 255).astype(np.uint32)
-    return shading.image(0xFF000000 | levels[..., 0] << 16 | levels[..., 1] << 8 | levels[..., 2])
 
 
 def paint_picture(painter: QPainter, box: QRect, image: QImage, frame: str = "") -> None:

@@ -10,9 +10,10 @@ from neurosim.lab.reconstruction import Rebuilt, as_pictures, reconstructed
 from neurosim.language import show, show_count, tr
 from neurosim.teaching.vocabulary import SET_NAMES
 from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.shading import inked
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.gallery import Gallery, Tile, inked
+from neurosim.ui.tables.gallery import Gallery, Tile
 from neurosim.ui.tables.source import Look, Source
 from neurosim.ui.tables.table import Table
 

@@ -33,8 +33,6 @@ class Source:
     # The columns that stay in sight; and those that are left out, if the rest then fit.
     pinned: Sequence[int] = ()
     spare: Sequence[int] = ()
-    # Some of its cells are questions.
-    asks = False
 
     def look(self, row: int, column: int) -> Look:
         return Look()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit
 from neurosim.lab.stages import Position
 from neurosim.language import show_list, tr
 from neurosim.teaching.exercise import GIVEN, Blank, cell_blanks
-from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.steps import MOST_LISTED, Column, StepTable
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.state.session import Session
@@ -48,9 +48,9 @@ class StepsSource(Source):
                 (under_way // count + 1) * count * (not tutor.is_homework),
                 *(blank.example + 1 for question in asked for blank in question.all_blanks),
             )
-        self.rows, self.asks = self.table.length(end), bool(tutor.table_question)
+        self.rows = self.table.length(end)
         # A network's canvas shows its inputs, though only those of the example in hand.
-        is_needed = self.table.has_row_per_example or self.asks or tutor.is_homework
+        is_needed = self.table.has_row_per_example or tutor.table_question or tutor.is_homework
         self.spare = () if is_needed else (1,)
         if run.verdict != self._verdict:
             self._verdict = run.verdict
@@ -93,12 +93,7 @@ class StepsSource(Source):
         current = example == moment.example and moment.probe is None
         if cell.text and not is_known:
             cell = cell._replace(text="?", values=())
-        unit = self.table.units[place]
-        focus = session.focus or moment.stage
-        by_unit = focus is not None and focus[0] not in ("loss", "input")
-        marked = current and (
-            self.table.has_row_per_example or (focus is not None and by_unit and focus[1:3] == unit)
-        )
+        marked = current and (self.table.has_row_per_example or place == self.place_in_hand())
         quiet = (
             cell.text == "?"
             or example > moment.example
@@ -109,6 +104,19 @@ class StepsSource(Source):
         if current and session.focus and cell.quantity and cell.quantity[:4] == session.focus[:4]:
             ink = colours.accent
         return Look(cell.text, cell.values, ink, fill, marked and not quiet, caption=caption)
+
+    def place_in_hand(self) -> int | None:
+        """The row, within the example on screen, of the selected number or of the latest stage."""
+        session = self.session
+        focus = session.focus or session.moment.stage
+        if (
+            not focus
+            or focus[0] in ("loss", "input")
+            or focus[1] < 0
+            or session.moment.probe is not None
+        ):
+            return None
+        return self.table.place_of(focus[1], focus[2], focus[0] in (*WEIGHT_KINDS, "update"))
 
     def editable(self, row: int, column: int) -> str | None:
         blanks = self._blanks(row, column)
@@ -205,7 +213,11 @@ class StepsSource(Source):
             each = number("input")[not (table.problem.inputs[:200] < 0).any() :]
             return "\n" * table.scales_inputs + f"({show_list([each] * count)})"
         if kind == "unit":
-            return max((book.unit_name(*unit) for unit in table.units[-30:]), key=len)[:16]
+            units = (
+                *table.units[-30:],
+                *((k, plan.units - 1) for k, plan in enumerate(shape.plans)),
+            )
+            return max((book.unit_name(*unit) for unit in units), key=len)[:16]
         if kind == "new" and not table.has_row_per_example:
             sources = ((k, min(column.source, plan.bias)) for k, plan in enumerate(shape.plans))
             names = (
@@ -286,7 +298,7 @@ class StepsView(View):
         example = max(moment.example, 0)
         first, rows = table.index(example), len(table.units)
         heading = table.index(example - example % count) - 1
-        focus = self.session.focus or moment.stage
+        place = self._source.place_in_hand() if self._source else None
         if moment.example < 0:
             self.table.sideways.setValue(0)
         elif moment.stage:
@@ -297,9 +309,8 @@ class StepsView(View):
             self.table.sideways.reveal(columns[0])
         if count * rows < page:
             self.table.reveal(heading, heading + count * rows)
-        elif rows > page and focus and focus[1:3] in table.units:
-            row = first + table.units.index(focus[1:3])
-            self.table.reveal(row, row)
+        elif rows > page and place is not None:
+            self.table.reveal(first + place, first + place)
         elif moment.example < 0:
             self.table.scroll_to(0)
         else:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import (
-    QEvent,
     QModelIndex,
     QRect,
     QSignalBlocker,
@@ -174,6 +173,7 @@ class Table(QTableView, theme.Scaled):
             editor = Editor(
                 self.viewport(), text, lambda text: self.source.edit(row, column, text), self
             )
+            editor.setFont(theme.font())
             editor.went_on.connect(self._go_on)
             editor.open(self.visualRect(index), typed)
         return text is not None
@@ -193,14 +193,6 @@ class Table(QTableView, theme.Scaled):
             self.go_to(self.source.rows - 1, max(index.column(), 0))
         elif not (key in (*ARROWS, *JUMPS) and self._fetch_cursor()):
             super().keyPressEvent(event)
-
-    def event(self, event: QEvent) -> bool:
-        """While a cell waits for an answer, a digit is no shortcut."""
-        is_digit = isinstance(event, QKeyEvent) and event.text().isdigit()
-        if is_digit and event.type() == QEvent.Type.ShortcutOverride and self.source.asks:
-            event.accept()
-            return True
-        return super().event(event)
 
     def moveCursor(self, action: QTableView.CursorAction, keys: Qt.KeyboardModifier) -> QModelIndex:
         if action == QTableView.CursorAction.MoveLeft:

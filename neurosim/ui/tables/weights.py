@@ -32,11 +32,12 @@ class WeightsSource(Source):
         self.session, self.book, self.layer, self.kind = session, session.book, layer, kind
         moment, shape = session.moment, session.moment.shape
         self.rows = shape.plans[layer].rows
-        units = range(shape.sizes[layer + 1])
-        self.titles = [tr("from ↓  to →"), *(self.book.unit_name(layer, unit) for unit in units)]
+        units = range(shape.plans[layer].columns)
+        self.titles = [tr("from ↓  to →"), *(self.book.holder_name(layer, unit) for unit in units)]
         longest = (
             max(moment.problem.encoder.names, key=len) if INPUTS in shape.plans[layer].reads else ""
         )
+        longest = self.book.source_name(layer, self.rows - 2) if shape.has_positions else longest
         self.samples = [longest, *[self.book.show(-88, 10)] * len(units)]
         # In mid-example they are this batch's, as they come; otherwise those of the last update.
         self._pending = bool(moment.position.stage) and kind != "weight"

@@ -1,0 +1,48 @@
+"""The passes of one batch: by one network, or by two that each take half of it on its own core.
+
+Where a batch is split depends on the network alone, and never on the PC, so a run replays alike.
+"""
+
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from neurosim.engine.batches import Batch
+from neurosim.engine.network import Network
+from neurosim.engine.pencil import Array
+from neurosim.engine.shape import Shape
+
+# Below so many products a batch, handing half of it over costs more than it gains.
+_LEAST_PRODUCTS = 6_000_000
+_SECOND_CORE = ThreadPoolExecutor(1, "half")
+
+
+def is_split(shape: Shape, examples: int) -> bool:
+    return shape.has_positions and examples > 1 and shape.products * examples >= _LEAST_PRODUCTS
+
+
+class Halves:
+    def __init__(
+        self, shape: Shape, parameters: Array, examples: int, total: Array, dropout: Collection[int]
+    ) -> None:
+        self._total, self._other = total, np.zeros_like(total)
+        self._middle = examples // 2
+        self.networks = [
+            Network(shape, parameters, self._middle, total, dropout),
+            Network(shape, parameters, examples - self._middle, self._other, dropout),
+        ]
+
+    def learn(self, batch: Batch) -> None:
+        """Both passes. They leave the whole batch's gradient in `total`."""
+        other = _SECOND_CORE.submit(self._pass, 1, batch, slice(self._middle, None))
+        self._pass(0, batch, slice(self._middle))
+        other.result()
+        self._total += self._other
+
+    def _pass(self, half: int, batch: Batch, examples: slice) -> None:
+        keep = {layer: factors[..., examples] for layer, factors in batch.keep.items()}
+        with np.errstate(all="ignore"):
+            self.networks[half].learn(
+                Batch(batch.input[..., examples], batch.target[..., examples], keep)
+            )

@@ -1,0 +1,129 @@
+"""Pooling: each window of a map becomes its largest value, or its mean. It has no weights."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from neurosim.engine.layers.layer import Layer, Room, Source
+from neurosim.engine.layers.window import WindowPlan, as_maps
+from neurosim.engine.pencil import ROUNDING, Array
+
+Take = Literal["max", "mean"]
+
+
+@dataclass(frozen=True)
+class PoolingPlan(WindowPlan):
+    take: Take = "max"
+
+    kind = "pooling"
+
+    @property
+    def rows(self) -> int:
+        return 0
+
+    @property
+    def products(self) -> int:
+        return self.units * self.area
+
+    @cached_property
+    def tiles(self) -> bool:
+        """Each cell lies in exactly one window."""
+        return self.window.size == self.window.stride and self.products == self.widths[0]
+
+    def start(self, drawn: Callable[[int, int], Array]) -> Array:
+        return np.zeros((0, self.columns))
+
+    def build(
+        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+    ) -> Layer:
+        return (Maximum if self.take == "max" else Mean)(self, sources, weights, gradient, room)
+
+
+class Pooling(Layer):
+    """`cells` has, for each place in the window in reading order, that cell of every window."""
+
+    plan: PoolingPlan
+
+    def __init__(
+        self,
+        plan: PoolingPlan,
+        sources: Sequence[Source],
+        weights: Array,
+        gradient: Array,
+        room: Room,
+    ) -> None:
+        super().__init__(plan, sources, weights, gradient, room)
+        self.is_typed = room.is_typed
+        self.cells, self.shares = np.zeros((2, plan.area, *self.sum.shape), weights.dtype)
+        self._cells, self._shares = (
+            as_maps(each.reshape(*plan.window.size, *self.sum.shape), plan.gives)
+            for each in (self.cells, self.shares)
+        )
+        self._read: Array | None = None
+
+    def gather(self) -> None:
+        self.input = self.sources[0].onward
+        if self.input is not self._read:
+            values = np.broadcast_to(self.input, (*self.sum.shape[:-2], *self.input.shape[-2:]))
+            self._read, self._windows = self.input, self._by_place(values[..., :-1, :])
+        self._cells[...] = self._windows
+
+    def backward(self) -> None:
+        for route in self.routes:
+            self.share_out()
+            if self.plan.tiles:
+                self._errors[...] = self._shares
+            else:
+                route.share.fill(0)
+                for place in np.ndindex(self.plan.window.size):
+                    self._errors[place] += self._shares[place]
+            if route.adds:
+                route.add()
+
+    def share_out(self) -> None:
+        """Put in `shares` each cell's part of its window's delta."""
+        raise NotImplementedError
+
+    @cached_property
+    def _errors(self) -> Array:
+        return self._by_place(self.routes[0].share, writeable=True)
+
+    def _by_place(self, values: Array, writeable: bool = False) -> Array:
+        size, stride, _ = self.plan.window
+        maps = as_maps(values, self.plan.sees[0])
+        windows = sliding_window_view(maps, size, axis=(-3, -2), writeable=writeable)  # type: ignore[call-overload]
+        return np.moveaxis(windows[..., :: stride[0], :: stride[1], :, :, :], (-2, -1), (0, 1))
+
+
+class Maximum(Pooling):
+    def forward(self) -> None:
+        self.gather()
+        np.maximum.reduce(self.cells, out=self.sum)
+
+    def share_out(self) -> None:
+        np.multiply(winners(self.cells, self.sum, self.is_typed), self.delta, out=self.shares)
+
+
+class Mean(Pooling):
+    def forward(self) -> None:
+        self.gather()
+        np.add.reduce(self.cells, out=self.sum)
+        self.sum /= len(self.cells)
+
+    def share_out(self) -> None:
+        self.shares[...] = self.delta / len(self.cells)
+
+
+def winners(cells: Array, largest: Array, is_typed: bool) -> Array:
+    """Along the first axis, whether each is the first cell to have its window's largest value."""
+    # With typed weights, two sums that are equal on paper may differ by their rounding.
+    wins: Array = cells >= (largest - ROUNDING * abs(largest) if is_typed else largest)
+    taken = wins[:1].copy()
+    for later in wins[1:, None]:
+        np.greater(later, taken, out=later)
+        taken |= later
+    return wins

@@ -1,0 +1,124 @@
+"""A convolution, told."""
+
+from collections.abc import Sequence
+
+from neurosim.engine.layers import Place, Plan
+from neurosim.engine.layers.convolution import ConvolutionPlan
+from neurosim.language import later, subscript, tr
+from neurosim.teaching.formulas import number, operand, total
+from neurosim.teaching.kinds import telling
+from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told, Use, some
+from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.working import Working
+
+
+class ConvolutionTelling(Telling):
+    name = later("convolution")
+    factor = later("the filters")
+    torch_maker = """def convolution(weights, biases, stride, padding):
+    filters, channels, *size = weights.shape
+    layer = nn.Conv2d(channels, filters, size, stride, padding, dtype=torch.float64)
+    layer.load_state_dict({"weight": torch.tensor(weights.copy()), "bias": torch.tensor(biases)})
+    return layer"""
+    numpy_function = """def convolution(maps, weights, biases, stride, padding):
+    maps = np.pad(maps, [(0, 0), (padding[0], padding[0]), (padding[1], padding[1])])
+    patches = np.lib.stride_tricks.sliding_window_view(maps, weights.shape[2:], axis=(1, 2))
+    patches = patches[:, :: stride[0], :: stride[1]]
+    return np.einsum("cyxij,fcij->fyx", patches, weights) + biases[:, None, None]"""
+
+    def sum(self, working: Working, q: Quantity) -> Told:
+        plan = _plan(working, q.layer)
+        weight = q._replace(kind="weight", unit=plan.column_of(q.unit))
+        terms = [
+            operand(weight._replace(source=row)) * operand(value)
+            for row, value in enumerate(self.patch(working, q))
+            if value
+        ]
+        sentence = tr(
+            "Multiply each value of the patch by the filter's weight that lies on it, add them "
+            "up, and add the bias."
+        )
+        if len(terms) < plan.bias:
+            sentence += " " + tr("The padding's zeros add nothing.")
+        if plan.flips:
+            sentence += " " + tr("The filter lies flipped.")
+        return Told(sentence, telling.with_bias(working, weight, terms))
+
+    def patch(self, working: Working, q: Quantity) -> list[Quantity | None]:
+        """For each of a filter's weights, what it multiplies in a cell's sum. None is padding."""
+        plan = _plan(working, q.layer)
+        cells = (k if k is None else Place(plan.reads[0], k) for k in plan.patch(q.unit))
+        return [place and working.passed_on(place, q.example) for place in cells]
+
+    def uses(self, working: Working, weight: Quantity) -> list[Use]:
+        plan = _plan(working, weight.layer)
+        deltas = [weight._replace(kind="delta", unit=k, source=0) for k in plan.uses(weight.unit)]
+        if weight.source == plan.bias:
+            return [Use(delta) for delta in deltas]
+        return [
+            Use(delta, working.passed_on(Place(plan.reads[0], cell), weight.example))
+            for delta, cell in zip(deltas, plan.swept(weight.source), strict=True)
+            if cell is not None
+        ]
+
+    def share(self, working: Working, layer: int, place: Place, example: int) -> Told:
+        plan = _plan(working, layer)
+        channel = place.unit * plan.sees[0][0] // plan.widths[0]
+        terms = [
+            operand(Quantity("delta", layer, plan.uses(column)[position], example=example))
+            * operand(Quantity("weight", layer, column, plan.row_at(channel, within), example))
+            for column in range(plan.columns)
+            for position, within in plan.over(place.unit)
+        ]
+        if not terms:
+            return Told(tr("No window covers this cell, so no error comes to it."), number(0))
+        sentence = tr(
+            "Wherever a filter covered {unit}, it takes its share of that δ, through the weight "
+            "that lay on it.",
+            unit=working.book.unit_name(*place),
+        )
+        return Told(sentence, total(terms))
+
+    def sums(self, working: Working, layer: int, names: Sequence[str], example: int) -> Equation:
+        book, plan = working.book, _plan(working, layer)
+        q, n, (tall, wide) = (
+            Quantity("weight", layer, example=example),
+            subscript(layer + 1),
+            plan.window.size,
+        )
+        kernel: Block = [
+            [
+                None if y is None or x is None else q._replace(source=y * wide + x)
+                for x in some(wide)
+            ]
+            for y in some(tall)
+        ]
+        sign, more = telling.bias_sign(working), ["+ …"] * (plan.sees[0][0] > 1)
+        first = telling.first_map(working, plan.reads[0], plan.sees[0], example)
+        line: list[Block | str] = [
+            first,
+            "∗",
+            kernel,
+            *more,
+            sign,
+            [[q._replace(source=plan.bias)]],
+        ]
+        return Equation(f"{names[0]} ∗ {book.weight.upper()}{n} {sign} {book.bias}{n}", [line])
+
+    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
+        maps = f"{names[0]}.reshape{plan.sees[0]}"
+        if torch:
+            return [f"z = self.layer{number}({maps}).flatten()"]
+        return [f"z = convolution({maps}, {self.arguments(plan, number)}).ravel()"]
+
+    def arguments(self, plan: Plan, number: int) -> str:
+        assert isinstance(plan, ConvolutionPlan)
+        flip = "[:, :, ::-1, ::-1]" if plan.flips else ""
+        _, stride, padding = plan.window
+        return f"W{number}{flip}, B{number}, stride={stride}, padding={padding}"
+
+
+def _plan(working: Working, layer: int) -> ConvolutionPlan:
+    plan = working.book.shape.plans[layer]
+    assert isinstance(plan, ConvolutionPlan)
+    return plan

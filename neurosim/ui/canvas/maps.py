@@ -1,0 +1,152 @@
+"""A layer of maps, with its filters; and the patches that lie behind the cell in hand."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QImage
+
+from neurosim.engine.layers import INPUTS, Place
+from neurosim.engine.pencil import Array
+from neurosim.lab.inside import Field, fields_behind
+from neurosim.language import show_count, tr, trn
+from neurosim.project.plans import shown_shape
+from neurosim.teaching.kinds import TELLINGS
+from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
+from neurosim.ui.canvas.drawing import Drawing
+from neurosim.ui.canvas.spots import Spot
+from neurosim.ui.canvas.tiles import is_colour
+from neurosim.ui.kit import shading, theme
+
+# The least side of a cell that holds its number.
+_NUMBERED = 22
+
+
+class MapsDrawing(Drawing):
+    def maps(self, layer: int) -> None:
+        tiles, shape = self.geometry.columns[layer + 1].tiles, self.shape.gives(layer)
+        first, values = self._shown(layer)
+        has_numbers = tiles.maps[0].width() / shape[2] >= theme.px(_NUMBERED)
+        image = self._image(layer, first, values.reshape(shape), has_numbers)
+        for channel, box in enumerate(tiles.maps):
+            own = first._replace(unit=channel * shape[1] * shape[2])
+            self._tile(
+                Spot(box, own, cells=shape[1:]),
+                image,
+                channel,
+                has_numbers and not is_colour(self.shape, layer),
+            )
+        if tiles.filters:
+            self._filters(layer)
+        self.occupy(tiles.bounds)
+
+    def fields(self) -> None:
+        """Frame the cell in hand, and in every earlier layer the patch that it comes from."""
+        stage, cells = self.moment.stage, []
+        if stage and stage.phase in ("predict", "backward") and stage.layer >= 0:
+            cells = [Place(stage.layer, stage.unit)]
+        pointed = [q for q in self.lit if q.kind not in (*WEIGHT_KINDS, "loss")]
+        cells = [
+            Place(INPUTS if q.kind == "input" else q.layer, q.unit) for q in pointed[-1:]
+        ] or cells
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        self.painter.setPen(theme.pen(self.colours.accent, 2))
+        for cell in cells:
+            for layer, field in fields_behind(self.shape, cell).items():
+                self._frame(layer, field)
+        for q in self.lit:
+            for spot in self.spots if q.kind in WEIGHT_KINDS else ():
+                if spot.holds(q):
+                    self.painter.drawRect(spot.part(q).box)
+
+    def captions(self, layer: int) -> None:
+        """Under a layer: its kind, its shape and its count of weights."""
+        plan, column = self.shape.plans[max(layer, 0)], self.geometry.columns[layer + 1]
+        lines = [tr("picture") if layer == INPUTS else tr(TELLINGS[plan.kind].name)]
+        shape = self.shape.gives(layer)
+        lines.append(shown_shape(shape[shape[0] == 1 and layer == INPUTS :]))
+        if layer != INPUTS and plan.rows:
+            learns = self.session.project.network.layers[layer].learns
+            count = trn("{n} weight", "{n} weights", weights := plan.bias * plan.columns)
+            lines.append(count if learns else f"{show_count(weights)} · {tr('frozen')}")
+        for number, line in enumerate(lines):
+            y = self.geometry.foot + theme.px(9 + 14 * number)
+            for text in (line, line.replace(" ", ""), line[:4] + "."):
+                if self.width(text, 11) < self.geometry.gap and (text[-1] != "." or not number):
+                    self.caption(QPointF(column.x, y), text, 11, "" if number else self.colours.ink)
+                    break
+
+    def _shown(self, layer: int) -> tuple[Quantity, Array]:
+        """Its outputs; or its deltas, while the way back passes through it. 0 where not known."""
+        trace, stage, column = self.working.trace, self.moment.stage, self.moment.column
+        if layer == INPUTS:
+            return self.quantity("input"), trace.layers[0].input[:-1, column]
+        is_here = (
+            stage is not None and stage.layer == layer and stage.phase in ("predict", "backward")
+        )
+        is_back = stage and is_here and stage.phase == "backward" and not self.session.tutor.waiting
+        first = self.quantity("delta" if is_back else "output", layer)
+        values = (
+            trace.delta(layer) * self.book.delta_sign if is_back else trace.layers[layer].passed
+        )
+        values = np.array(values[:, column])
+        if not self.session.knows(first._replace(unit=len(values) - 1)):
+            values[stage.unit + 1 if stage and is_here and stage.part != "sum" else 0 :] = 0
+        return first, values
+
+    def _image(self, layer: int, first: Quantity, values: Array, is_pale: bool) -> QImage:
+        """All of a layer's maps, one under another, on one scale."""
+        values = np.nan_to_num(values)
+        if layer == INPUTS and not is_pale and values.min() >= 0 and len(values) in (1, 3):
+            return shading.picture(self.moment.problem, values)
+        shades = values.reshape(-1, values.shape[-1]) / (abs(values).max() or 1)
+        ink = self.colours.back if first.kind == "delta" else self.colours.ink
+        return shading.image(
+            shading.two_sided(shades, 0.3 if is_pale else 1, self.colours.negative, ink)
+        )
+
+    def _filters(self, layer: int) -> None:
+        plan, boxes = self.shape.plans[layer], self.geometry.columns[layer + 1].tiles.filters
+        weights = plan.written(self.shape.matrices(self.working.trace.before)[layer][:-1])
+        has_numbers = (
+            boxes[0].width() / weights.shape[-1] >= theme.px(_NUMBERED) and weights.shape[1] == 1
+        )
+        image = shading.filters(weights, 0.3 if has_numbers else 1)
+        for column, box in enumerate(boxes):
+            spot = Spot(box, self.quantity("weight", layer, column), cells=weights.shape[2:])
+            self._tile(spot, image, column, has_numbers)
+            if has_numbers:
+                bias = spot.quantity._replace(source=plan.bias)
+                below = QPointF(box.center().x(), box.bottom() + theme.px(10))
+                if room := self.caption(
+                    below, text := f"{self.book.bias} = {self.number(bias)}", 11
+                ):
+                    self.spots.append(Spot(room, bias, text))
+
+    def _tile(self, spot: Spot, image: QImage, place: int, has_numbers: bool) -> None:
+        painter, (rows, columns) = self.painter, spot.cells
+        if not spot.box.intersects(self.geometry.sight):
+            self.spots.append(spot)
+            return
+        painter.setRenderHint(painter.RenderHint.SmoothPixmapTransform, False)
+        painter.drawImage(spot.box, image, QRectF(0, place * rows, columns, rows))
+        painter.setRenderHint(painter.RenderHint.SmoothPixmapTransform)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for cell in map(spot.cell, range(rows * columns if has_numbers else 0)):
+            if cell.box.intersects(self.geometry.sight):
+                painter.setPen(theme.pen(self.colours.line))
+                painter.drawRect(cell.box)
+                self.value_in(cell.box, cell.quantity, False)
+        painter.setPen(theme.pen(self.colours.faint, alpha=0.6))
+        painter.drawRect(spot.box)
+        self.spots.append(spot)
+
+    def _frame(self, layer: int, field: Field) -> None:
+        boxes, (_, height, width) = (
+            self.geometry.columns[layer + 1].tiles.maps,
+            self.shape.gives(layer),
+        )
+        for box in boxes if len(boxes) == 1 else (boxes[k] for k in field.channels):
+            across, down = box.width() / width, box.height() / height
+            corner = box.topLeft() + QPointF(field.columns.start * across, field.rows.start * down)
+            self.painter.drawRect(
+                QRectF(corner.x(), corner.y(), len(field.columns) * across, len(field.rows) * down)
+            )

@@ -1,0 +1,56 @@
+"""The places on the canvas that hold numbers."""
+
+import math
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF
+
+from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
+
+
+class Spot(NamedTuple):
+    """A number on the canvas: it can be clicked, and reached with the arrow keys."""
+
+    box: QRectF
+    quantity: Quantity
+    text: str = ""
+    # A band or a picture has rows and columns of units, of which `quantity` is the first.
+    cells: tuple[int, ...] = ()
+
+    def cell(self, number: int) -> "Spot":
+        (rows, columns), box = self.cells, self.box
+        row, column = divmod(number, columns)
+        width, height = box.width() / columns, box.height() / rows
+        place = QRectF(box.left() + column * width, box.top() + row * height, width, height)
+        q = self.quantity
+        return Spot(
+            place,
+            q._replace(source=number) if q.kind == "weight" else q._replace(unit=q.unit + number),
+        )
+
+    def holds(self, q: Quantity) -> bool:
+        """Whether one of its cells has this number, or another of the same unit or weight."""
+        own = self.quantity
+        if not self.cells or q.layer != own.layer or _family(q) != _family(own):
+            return False
+        is_own = q.unit == own.unit if own.kind == "weight" else q.unit >= own.unit
+        return is_own and self._number(q) < math.prod(self.cells)
+
+    def part(self, q: Quantity) -> "Spot":
+        return self.cell(self._number(q))._replace(quantity=q)
+
+    def _number(self, q: Quantity) -> int:
+        return q.source if self.quantity.kind == "weight" else q.unit - self.quantity.unit
+
+    def at(self, point: QPointF) -> "Spot":
+        if not self.cells:
+            return self
+        (rows, columns), offset = self.cells, point - self.box.topLeft()
+        row = min(int(offset.y() / self.box.height() * rows), rows - 1)
+        return self.cell(
+            row * columns + min(int(offset.x() / self.box.width() * columns), columns - 1)
+        )
+
+
+def _family(q: Quantity) -> str:
+    return "weight" if q.kind in WEIGHT_KINDS else q.kind if q.kind in ("input", "loss") else "unit"

@@ -1,0 +1,70 @@
+"""Where the maps of a layer stand, each beside its filter."""
+
+import math
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF
+
+from neurosim.engine.layers import INPUTS
+from neurosim.engine.layers.convolution import ConvolutionPlan
+from neurosim.engine.shape import Shape
+from neurosim.ui.kit import theme
+
+# Up to this side a map is drawn to be read cell by cell, and its filter has cells of the same size.
+PENCIL_SIDE = 8
+_LARGEST_CELL, _LARGEST_MAP, _FILTER_SHARE = 40, 130, 0.62
+
+
+class Tiles(NamedTuple):
+    maps: tuple[QRectF, ...] = ()
+    # None are drawn if a filter has several grids, unless those are a colour picture's.
+    filters: tuple[QRectF, ...] = ()
+
+    @property
+    def bounds(self) -> QRectF:
+        whole = QRectF()
+        for box in self.maps + self.filters:
+            whole |= box
+        return whole
+
+
+def is_colour(shape: Shape, layer: int) -> bool:
+    return layer == INPUTS and shape.gives(layer)[0] == 3
+
+
+def tiles_of(shape: Shape, layer: int, room: QRectF, zoom: float) -> Tiles:
+    """In as many columns as make them largest."""
+    channels, height, width = shape.gives(layer)
+    count, plan = 1 if is_colour(shape, layer) else channels, shape.plans[max(layer, 0)]
+    # The filter's height and width, in the map's cells.
+    tall = wide = 0.0
+    is_drawn = layer != INPUTS and (plan.sees[0][0] == 1 or is_colour(shape, plan.reads[0]))
+    if is_drawn and isinstance(plan, ConvolutionPlan):
+        is_small = max(plan.sees[0][1:]) <= PENCIL_SIDE
+        scale = 1 if is_small else _FILTER_SHARE * height / plan.window.size[0]
+        tall, wide = (side * scale for side in plan.window.size)
+    gap = theme.px(4)
+    between = gap * (1.5 if max(height, width) > PENCIL_SIDE else 4) * bool(wide)
+    largest = zoom * theme.scale * min(_LARGEST_CELL, _LARGEST_MAP / max(height, width))
+    largest = (
+        zoom * theme.px(_LARGEST_CELL) if max(shape.gives(INPUTS)[1:]) <= PENCIL_SIDE else largest
+    )
+
+    def cell(across: int) -> float:
+        down = math.ceil(count / across)
+        by_width = ((room.width() + gap) / across - gap - between) / (width + wide)
+        return min(by_width, ((room.height() + gap) / down - gap) / max(height, tall), largest)
+
+    across = max(range(1, count + 1), key=lambda k: (round(cell(k), 2), -k))
+    side, down = max(cell(across), 0.05), math.ceil(count / across)
+    step_x, step_y = side * (width + wide) + between + gap, side * max(height, tall) + gap
+    left = room.center().x() - (across * step_x - gap) / 2
+    top = room.center().y() - (down * step_y - gap) / 2
+    maps, filters = [], []
+    for number in range(count):
+        x, y = left + step_x * (number // down), top + step_y * (number % down + 0.5) - gap / 2
+        filters.append(QRectF(x, y - side * tall / 2, side * wide, side * tall))
+        maps.append(
+            QRectF(x + side * wide + between, y - side * height / 2, side * width, side * height)
+        )
+    return Tiles(tuple(maps), tuple(filters) if wide else ())

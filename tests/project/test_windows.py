@@ -1,0 +1,173 @@
+"""Convolutions and poolings: what a file may say, published numbers, and what the edits do."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from msgspec.structs import replace
+
+from neurosim.cli import main
+from neurosim.engine.layers import Place
+from neurosim.lab import inside
+from neurosim.lab.bench import Bench
+from neurosim.lab.moment import Moment
+from neurosim.lab.stages import Position
+from neurosim.lab.trace import trace_of
+from neurosim.language import InputError
+from neurosim.project import building, edits, files, windows
+from neurosim.project.overrides import OVERRIDES
+from neurosim.project.problem import Problem
+from tests.projects import EDGE, convolutions, document, project_of, reopened, run_of
+
+CONV = {"kind": "convolution", "activation": "relu", "filters": 2, "size": 3}
+POOL, OUT = {"kind": "pooling"}, {"activation": "sigmoid"}
+
+
+def on_pictures(layers, image=(8, 8), **training):
+    pixels = np.random.default_rng(0).integers(0, 3, (4, np.prod(image))).tolist()
+    return project_of(document(pixels, [0, 1, 1, 0], layers, data={"image": image}, **training))
+
+
+def shapes(project):
+    return [plan.gives for plan in Problem(project).shape.plans]
+
+
+def test_the_published_convolutions_and_poolings_give_their_numbers(shared, capsys):
+    folder = shared / "layer-examples"
+    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    names = [name for name in expected if name.startswith(("conv", "pool", "xor"))]
+    assert len(names) == 8
+    for name in names:
+        assert main(["steps", str(folder / f"{name}.json"), "--epochs", "1", "--json"]) == 0
+        records = json.loads(capsys.readouterr().out)
+        for number, step in expected[name]["steps"].items():
+            for ours, theirs in zip(
+                records[int(number) - 1]["layers"], step["layers"], strict=True
+            ):
+                for key, values in (theirs or {}).items():
+                    np.testing.assert_allclose(ours[key], values, atol=1e-9, strict=False)
+
+
+def test_an_edge_filter_by_pencil():
+    trace = trace_of(run_of(EDGE), 0)
+    assert trace.layers[0].sum[:, 0].tolist() == [0, 2, 0, 0, 1, 1, 0, 0, 2]
+    assert trace.layers[1].output[:, 0].tolist() == [2, 2, 1, 2]
+    # δ is 7 − 6. The middle cell ties with the one above it, and with the one beside it.
+    assert trace.layers[0].error[:, 0].tolist() == [0, 2, 0, 0, 1, 0, 0, 0, 1]
+
+
+def test_sums_that_tie_on_paper_tie_in_a_pooling():
+    pair = CONV | {
+        "activation": "identity",
+        "size": None,
+        "filters": None,
+        "weights": [[[[1, 1]]]],
+        "stride": 2,
+    }
+    layers = [pair, POOL | {"size": [1, 2]}, {"activation": "identity", "weights": [[1]]}]
+    run = run_of(document([[0.3, 0, 0.1, 0.2]], [-0.7], layers, data={"image": [1, 4]}))
+    assert trace_of(run, 0).layers[0].error[:, 0] == pytest.approx([1, 0])
+
+
+@pytest.mark.parametrize(
+    ("layers", "key", "cause"),
+    [
+        ([CONV | {"size": 9}], "[0].size", "9 × 9 does not fit in maps of 8 × 8"),
+        ([CONV | {"filters": None}], "[0].filters", "Give “filters”"),
+        ([CONV | {"stride": [1, 0]}], "[0].stride", "≥ 1"),
+        ([CONV | {"padding": 10**9}], "[0].padding", "≤ 64"),
+        ([CONV | {"weights": [[1, 2], [3, 4]]}], "[0].weights", "a grid for each channel"),
+        ([CONV | {"weights": [[[[1]]]]}], "[0].filters", "1 × 1 × 1 × 1"),
+        ([CONV | {"biases": [0]}], "[0].biases", "each filter (2)"),
+        ([CONV | {"units": 3}], "[0].units", "no such key"),
+        ([POOL | {"padding": 1}], "[0].padding", "no such key"),
+        ([{"activation": "tanh", "units": 3}, POOL], "[1].from", "needs maps"),
+        ([CONV, {"kind": "add", "from": [0, 1]}], "[1].from", "1 × 8 × 8, 2 × 6 × 6"),
+        ([CONV | {"filters": 256, "padding": 60}], "", "too much work"),
+    ],
+)
+def test_a_window_that_cannot_be_is_refused_by_layer_and_key(layers, key, cause):
+    with pytest.raises(InputError) as refusal:
+        Problem(on_pictures([*layers, OUT]))
+    assert str(refusal.value).startswith(f"network.layers{key}: ")
+    assert cause in str(refusal.value)
+
+
+@given(convolutions(dropout=True))
+def test_a_convolutional_run_is_saved_whole(tmp_path, doc):
+    (bench := Bench.of(project_of(doc))).run.advance(7)
+    files.save(bench.at(Position(bench.run.step)).saved(), tmp_path / "a.neurosim")
+    again = reopened(tmp_path / "a.neurosim")
+    written = edits.with_weights(again.project, weights := again.run.weights(again.run.step))
+    assert weights.tobytes() == bench.run.weights(bench.run.step).tobytes()
+    assert Problem(written).start.tobytes() == weights.tobytes()
+
+
+def test_layers_are_added_resized_and_removed_and_the_filters_that_stay_keep_their_weights():
+    project = windows.append_window(on_pictures([OUT]), -1, "convolution")
+    project = windows.append_window(project, 0, "pooling")
+    assert shapes(project) == [(6, 6, 6), (6, 3, 3), (1,)]
+    fewer = windows.set_filters(project, 0, 2)
+    before, after = (Problem(k).shape.matrices(Problem(k).start)[0] for k in (project, fewer))
+    assert np.array_equal(after, before[:, :2])
+    assert shapes(windows.set_window(fewer, 0, padding=1, stride=2))[:2] == [(2, 4, 4), (2, 2, 2)]
+    assert shapes(windows.set_window(fewer, 0, size=5))[0] == (2, 4, 4)
+    assert shapes(building.remove_layer(fewer, 0)) == [(1, 4, 4), (1,)]
+    dense = building.resize_layer(building.insert_layer(fewer, 2), 2, 7)
+    assert np.array_equal(Problem(dense).start[:20], after.ravel())
+    assert shapes(OVERRIDES["hidden"].apply(dense, "5-3"))[1:] == [(2, 3, 3), (5,), (3,), (1,)]
+
+
+def test_kept_layers_stay_as_they_were_trained_while_a_new_output_learns():
+    (bench := Bench.of(on_pictures([CONV, POOL, OUT]))).run.advance(40)
+    trained = bench.at(Position(40)).project_on_screen()
+    fresh = replace(on_pictures([OUT]), training=replace(trained.training, seed=3))
+    assert windows.may_lend(trained, fresh)
+    (run := Bench.of(edits.new_start(windows.lent(trained, fresh), 4)).run).advance(40)
+    assert np.array_equal(run.weights(40)[:20], bench.run.weights(40)[:20])
+    assert not np.array_equal(run.weights(40)[20:], run.weights(0)[20:])
+
+
+@given(convolutions())
+def test_a_cell_moves_with_no_pixel_outside_its_patch(doc):
+    run = run_of(doc)
+    shape, moment = run.problem.shape, Moment(run, Position())
+    cell = Place(shape.depth - 2, shape.sizes[-2] // 2)
+    field = inside.fields_behind(shape, cell).get(-1)
+    changed = moment.cells.astype(float) + 1
+    if field:
+        inner = np.ravel_multi_index(np.ix_(*field), shape.gives(-1)).ravel()
+        changed[inner] = moment.cells[inner]
+    values = (
+        k.trace.layers[cell.layer].sum[cell.unit, 0]
+        for k in (moment, Moment(run, Position(), changed))
+    )
+    assert next(values) == pytest.approx(next(values), abs=1e-12)
+
+
+def test_it_looked_at_the_only_pixel_that_has_a_weight():
+    weights = np.zeros((100, 1))
+    weights[27] = 5
+    project = on_pictures([OUT | {"weights": weights.tolist()}], (10, 10))
+    pixels = np.zeros((1, 10, 10))
+    pixels[0, 2, 7] = pixels[0, 8, 1] = 2
+    said, heat = inside.where_it_looked(Moment(Bench.of(project).run, Position()), pixels)
+    assert (said, np.unravel_index(heat.argmax(), heat.shape), heat[8, 1]) == (1, (2, 7), 0)
+
+
+def test_it_can_have_looked_at_the_background():
+    project = on_pictures([OUT | {"weights": [[1]] * 100}], (10, 10))
+    moment = Moment(Bench.of(project).run, Position())
+    assert (inside.where_it_looked(moment, np.full((1, 10, 10), 2.0))[1] > 0).all()
+
+
+def test_a_filters_favourites_are_its_highest_values_over_all_examples():
+    pixels = np.random.default_rng(0).uniform(0, 1, (900, 28, 28))
+    pixels[123, 5, 9] = 9
+    same = CONV | {"filters": None, "size": None, "weights": [[[[1]]]]}
+    doc = document(
+        pixels.reshape(900, -1).tolist(), [0, 1] * 450, [same, POOL, OUT], data={"image": [28, 28]}
+    )
+    found = inside.favourites(Moment(run_of(doc), Position()), Place(0, 0), 3)
+    assert (found.rows[0], found.values[0], found.units[0]) == (123, 9, 5 * 28 + 9)
