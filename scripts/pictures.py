@@ -12,10 +12,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QListView
 
+from neurosim.data.builtin import DATA_SETS
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
 from neurosim.language import words
 from neurosim.project import examples
+from neurosim.project.defaults import project_for
 from neurosim.teaching import course
 from neurosim.ui.canvas.drawing import Drawing
 from neurosim.ui.files.exporting import as_image
@@ -42,6 +44,9 @@ TILES = {
     "overfitting": (0, 400, "regions"),
     "tuning": (0, 100, "loss"),
     "digits": (0, 1, "gallery"),
+    "filters": (3, 0, "network"),
+    "convolution": (1, 3, "network"),
+    "own-pictures": (0, 3, "network"),
     "autoencoder": (3, 30, "code"),
     "multitask": (0, 100, "network"),
     "own-data": (0, 100, "regions"),
@@ -97,8 +102,10 @@ def tile(window: Window, entry: course.Entry) -> None:
 
 
 def screenshot(name: str, key: str, language: str, *moment: int) -> None:
+    """`key` names an example, or else a data set."""
     words.use(language)
-    window = Window(Bench.of(examples.EXAMPLES[key].project()))
+    example = examples.EXAMPLES.get(key)
+    window = Window(Bench.of(example.project() if example else project_for(DATA_SETS[key].load())))
     window.show()
     window.desk.view("training_settings")
     show(window, *moment)
@@ -117,5 +124,6 @@ if __name__ == "__main__":
             tile(window, entry)
         window.close()
         screenshot("backpropagation", "by_hand", "en", 0, 2, 7)
+        screenshot("convolution", "mnist", "en", 5)
         screenshot("training", "spirals", "en", 400)
         screenshot("perceptron", "and", "it", 1, 2)

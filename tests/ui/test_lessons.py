@@ -1,20 +1,37 @@
 """Every lesson, played to its end as a student would."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractButton
 
-from neurosim.data.split import VALIDATION
+from neurosim.data.split import TEST, VALIDATION
 from neurosim.engine.scores import answer, evaluate
 from neurosim.lab.history import ACCURACY, LOSS
+from neurosim.lab.scoring import report
 from neurosim.language import show, tr
 from neurosim.project.document import AnswerTask, ChoiceTask, NumberTask, TableTask
 from neurosim.teaching import course
 from neurosim.ui.kit import preferences
 from neurosim.ui.lessons.sliders import Sliders
 from neurosim.ui.settings.form import Form
-from tests.ui.driving import choose, click, pane, press, settle, spot, train, type_in, wait_until
+from tests.photos import fruit
+from tests.ui.driving import answer as reply
+from tests.ui.driving import (
+    choose,
+    click,
+    pane,
+    pick,
+    press,
+    settle,
+    spot,
+    train,
+    type_in,
+    wait_until,
+)
 
 
 def slide(*values):
@@ -120,6 +137,48 @@ def tilted_accuracy(moment):
     tilted = rotate(pictures, 40, axes=(1, 2), reshape=False, order=1).reshape(len(pictures), -1)
     said = answer(problem.shape, moment.weights, np.column_stack([tilted, np.ones(len(tilted))]))
     return np.mean(said.classes[0] == problem.wanted[span].argmax(axis=1))
+
+
+def moved_accuracy(moment, pixels):
+    problem = moment.problem
+    span = problem.examples.span(VALIDATION)
+    pictures = problem.inputs[span, :-1].reshape(-1, 28, 28)
+    slid = np.pad(pictures, [(0, 0), (0, 0), (pixels, 0)])[..., :28].reshape(len(pictures), -1)
+    said = answer(problem.shape, moment.weights, np.column_stack([slid, np.ones(len(slid))]))
+    return np.mean(said.classes[0] == problem.wanted[span].argmax(axis=1))
+
+
+def type_filter(*texts):
+    def act(window):
+        grids = pane(window, "cell").grids
+        for source, text in enumerate(texts):
+            grids.repaint()
+            boxes = [box for box, q in grids.spots if q.kind == "weight"]
+            click(grids, boxes[source].center())
+            type_in(None, text)
+
+    return act
+
+
+def sealed_score(test):
+    def act(window):
+        open_test_set(window)
+        moment = window.session.moment
+        assert test(report(moment.problem, moment.weights, TEST).accuracy)
+
+    return act
+
+
+def keep_layers_for_digits(window):
+    reply(tr("Keep the trained layers"))
+    pick(pane(window, "data_settings").choice, tr("MNIST digits, 28×28"))
+    pane(window, "lesson")
+
+
+def open_photos(window):
+    with tempfile.TemporaryDirectory() as folder:
+        reply(fruit(Path(folder) / "fruit"), lambda dialog: click(dialog.go))
+        choose(window.menus, tr("Data"), tr("Open a folder of pictures…"))
 
 
 def first_weight(moment):
@@ -230,6 +289,34 @@ PLAYS = {
     "digits": [
         [train, claim(lambda m: tilted_accuracy(m) < 0.6)],
         [train, claim(lambda m: tilted_accuracy(m) > 0.8)],
+    ],
+    "filters": [
+        [],
+        [keys(*["F7"] * 18)],
+        [type_filter("-1", "-1", "-1", "0", "0", "0", "1", "1", "1")],
+        [],
+        [],
+        [],
+    ],
+    "convolution": [
+        [
+            train,
+            claim(lambda m: 0.92 < moved_accuracy(m, 0) < 0.94),
+            claim(lambda m: 0.4 < moved_accuracy(m, 3) < 0.56),
+        ],
+        [train, claim(lambda m: round(50890 / m.shape.count) == 6)],
+        [claim(lambda m: 0.7 < moved_accuracy(m, 3) < 0.82 and moved_accuracy(m, 7) < 0.3)],
+        [],
+        [],
+        [],
+    ],
+    "own-pictures": [
+        [train],
+        [sealed_score(lambda share: share < 0.45)],
+        [train, sealed_score(lambda share: share > 0.95)],
+        [train, keep_layers_for_digits, train],
+        [open_photos, train],
+        [],
     ],
     "autoencoder": [
         [train],
