@@ -18,7 +18,7 @@ from neurosim.lab.bench import Bench
 from neurosim.lab.history import LOSS
 from neurosim.lab.scoring import is_sampled, report
 from neurosim.lab.verdicts import verdict_text
-from neurosim.language import show, show_count, show_percent, tr
+from neurosim.language import show, show_count, show_percent, tr, trn
 from neurosim.project.problem import Problem
 from neurosim.project.writing import Path
 from neurosim.teaching.conventions import conventions_of
@@ -102,9 +102,12 @@ def _settings(bench: Bench) -> dict[str, str]:
     rule += [tr(OPTIMIZER_NAMES[training.optimizer])] if training.optimizer != "sgd" else []
     amounts = {"L1": training.l1, "L2": training.l2, "dropout": max(problem.member.dropout)}
     sizes = "-".join(map(str, problem.shape.sizes))
+    if problem.shape.has_positions:
+        sizes = trn("{n} layer", "{n} layers", problem.shape.depth)
+    count = trn("{n} weight or bias", "{n} weights and biases", problem.shape.count)
     return {
         tr("Rule"): ", ".join(rule),
-        tr("Network"): tr("{sizes}, {n} weights", sizes=sizes, n=show_count(problem.shape.count)),
+        tr("Network"): f"{sizes}, {count}",
         tr("Rate"): show(training.rate, 6),
         tr("Batch"): show_count(problem.batch)
         + (f", {tr('shuffled')}" if training.shuffle else ""),

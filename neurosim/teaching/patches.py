@@ -10,7 +10,7 @@ from neurosim.language import tr
 from neurosim.teaching.kinds.convolution import ConvolutionTelling
 from neurosim.teaching.kinds.pooling import PoolingTelling
 from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
-from neurosim.teaching.vocabulary import ACTIVATION_NAMES, TAKE_NAMES
+from neurosim.teaching.vocabulary import ACTIVATION_NAMES, OPTIMIZER_NAMES, TAKE_NAMES
 from neurosim.teaching.working import Working
 
 Knows = Callable[[Quantity], bool]
@@ -109,11 +109,13 @@ class _Builder(NamedTuple):
         else:
             places = (k if k is None else Place(plan.reads[0], k) for k in plan.swept(g.source))
             values = [self.number(k and working.passed_on(k, g.example)) for k in places]
-        products = self.products(values, deltas, result=g)
-        lines = [(tr("their sum"), _sum(products))]
-        training = working.trace.training
+        # In a batch, this example's share is known before the whole gradient is.
+        size, training = working.trace.size, working.trace.training
+        last = g._replace(kind="delta", unit=plan.uses(g.unit)[-1], source=0)
+        products = self.products(values, deltas, result=last if size > 1 else g)
+        lines = [(tr("this example's share") if size > 1 else tr("their sum"), _sum(products))]
         whole = tr("gradient")
-        if working.trace.size > 1:
+        if size > 1:
             whole = tr("gradient of the batch")
         elif training.l1 or training.l2:
             whole = tr("gradient, with the penalty")
@@ -129,6 +131,14 @@ class _Builder(NamedTuple):
             "This weight was used at {n} positions. Each gives a value times a δ, and they add up.",
             n=plan.positions,
         )
+        if size > 1:
+            sentence += " " + tr("The gradient waits for all {n} examples of the batch.", n=size)
+        update = working.trace.update
+        if update and update.fixed[book.shape.index(g.layer, g.source, g.unit)]:
+            sentence += " " + tr("It is frozen or cut, so it does not change.")
+        elif training.optimizer != "sgd":
+            name = tr(OPTIMIZER_NAMES[training.optimizer])
+            sentence += " " + tr("{optimizer} turns it into the change.", optimizer=name)
         if book.delta_sign < 0:
             sentence += " " + tr("With this sign of δ, the gradient is minus their sum.")
         return Layout(working.name(g.like("weight")), grids, lines, sentence)

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox
@@ -12,6 +13,8 @@ from neurosim.data.builtin import DATA_SETS
 from neurosim.lab.stages import Position
 from neurosim.project import edits, files
 from neurosim.project.defaults import project_for
+from neurosim.project.problem import Problem
+from neurosim.teaching import course, lessons
 from neurosim.teaching.quantities import Quantity
 from neurosim.ui.state import data_edits
 from neurosim.ui.state.panes import PANES
@@ -80,6 +83,27 @@ def test_a_step_slides_the_filter_and_the_way_back_sums_over_its_positions(open_
         4,
         pytest.approx([4, 4, -0.04, 0.96]),
     )
+
+
+def test_an_examples_share_of_a_gradient_shows_before_its_batch_ends(open_window):
+    two = EDGE | {"data": EDGE["data"] | {"rows": EDGE["data"]["rows"] * 2}}
+    window = open_window(edits.setting(project_of(two), "training", batch=2))
+    window.session.playback.step("example")
+    window.session.select(Quantity("gradient", 0, 0, 1))
+    assert grids(window)[1] == [4, None, None, None]
+
+
+def test_pooled_maps_stand_level_with_their_sources_and_are_smaller(open_window):
+    columns = pane(open_window(digits()), "network").canvas.layout_of_units.columns
+    for source, pooled in zip(columns[1].tiles.maps, columns[2].tiles.maps, strict=True):
+        assert pooled.center().y() == pytest.approx(source.center().y())
+        assert pooled.width() < source.width()
+
+
+def test_homework_keeps_the_filter_that_its_text_describes():
+    given = lessons.handout(files.load(course.paths()["filters"]))
+    start, _ = lessons.scene_start(replace(given, work=replace(given.work, student="Ada")), 0)
+    assert Problem(start).start[:10].tolist() == [-1, 0, 1] * 3 + [0]
 
 
 def test_arrow_keys_slide_the_filter_and_its_weights_are_typed_in_its_grid(open_window):

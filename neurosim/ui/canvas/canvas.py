@@ -180,7 +180,7 @@ class Canvas(QWidget):
         elif event.button() == Qt.MouseButton.LeftButton and not self._dragged:
             self.session.select(held and held.quantity)
             if held:
-                self._open(held)
+                self._open(held, by_mouse=True)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
@@ -294,7 +294,7 @@ class Canvas(QWidget):
             self.setCursor(Qt.CursorShape.PointingHandCursor if q else Qt.CursorShape.ArrowCursor)
             self.update()
 
-    def _open(self, spot: Spot) -> None:
+    def _open(self, spot: Spot, by_mouse: bool = False) -> None:
         """A number that can be typed opens for that. A hidden unit shows what excites it."""
         session, q = self.session, spot.quantity
         is_hidden = q.kind == "output" and q[1:3] == session.hidden_unit
@@ -310,6 +310,9 @@ class Canvas(QWidget):
             and not theme.presenting
         ):
             session.pane_wanted.emit("cell")
+            if by_mouse and q.kind == "weight" and spot.box.width() < theme.px(20):
+                # An editor would cover the whole filter, and the pane has a cell to type in.
+                return
         self._open_editor(spot)
 
     def _open_editor(self, spot: Spot, typed: str = "") -> None:

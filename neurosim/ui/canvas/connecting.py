@@ -33,6 +33,8 @@ class Connector:
         low = geometry.sight.bottom() - theme.px(7)
 
         def ring(column: Column) -> QPointF:
+            if column.tiles.maps:
+                return QPointF(column.x, min(geometry.foot - theme.px(4), low))
             is_covered = column.box(column.units - 1).bottom() > low - theme.px(6)
             return QPointF(column.x + (column.size / 2 + theme.px(7) if is_covered else 0), low)
 

@@ -9,11 +9,12 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetrics, QPainterPath
 
 from neurosim.engine.layers import INPUTS, Place
+from neurosim.engine.layers.pooling import PoolingPlan
 from neurosim.engine.shape import Shape
 from neurosim.language import tr
 from neurosim.teaching.quantities import Book
 from neurosim.teaching.steps import MOST_LISTED
-from neurosim.ui.canvas.tiles import PENCIL_SIDE, Tiles, tiles_of
+from neurosim.ui.canvas.tiles import PENCIL_SIDE, Tiles, pooled_tiles, tiles_of
 from neurosim.ui.kit import theme
 
 # A layer whose units would stand closer than this is drawn as a band.
@@ -27,6 +28,8 @@ _NAMED = 44
 _NO_TILES = Tiles()
 # Under maps: their kind, shape and count of weights.
 _CAPTIONS = 44
+# Between them and the maps: the ring that starts a connection.
+_RING = 11
 
 
 class Column(NamedTuple):
@@ -105,14 +108,7 @@ class Geometry:
         self.foot = area.bottom() - theme.px(_CAPTIONS)
         for index, count in enumerate(counts):
             if shape.shows_maps(index - 1):
-                x = left + index * self.gap
-                half = min(0.46 * self.gap, x - area.left() - 4)
-                tiles = tiles_of(
-                    shape,
-                    index - 1,
-                    QRectF(x - half, area.top(), 2 * half, self.foot - area.top() - 4),
-                    zoom,
-                )
+                tiles = self._tiles(shape, index - 1, x := left + index * self.gap, zoom)
                 box = tiles.bounds
                 self.columns.append(
                     Column(x, box.top(), box.height() / count, box.width(), count, tiles)
@@ -133,6 +129,15 @@ class Geometry:
                 size = min(size, pitch - theme.px(40))
             top = area.center().y() - pitch * count / 2
             self.columns.append(Column(left + index * self.gap, top, pitch, size, count))
+
+    def _tiles(self, shape: Shape, layer: int, x: float, zoom: float) -> Tiles:
+        area, plan = self._area, shape.plans[max(layer, 0)]
+        is_pooled = layer != INPUTS and isinstance(plan, PoolingPlan) and plan.reads != (INPUTS,)
+        if is_pooled and max(shape.gives(INPUTS)[1:]) > PENCIL_SIDE:
+            return pooled_tiles(shape, layer, self.columns[plan.reads[0] + 1].tiles, x)
+        half = min(0.46 * self.gap, x - area.left() - 4)
+        height = self.foot - area.top() - theme.px(_RING)
+        return tiles_of(shape, layer, QRectF(x - half, area.top(), 2 * half, height), zoom)
 
     def has_names(self, column: Column) -> bool:
         return column.has_labels and self.gap > theme.px(_NAMED)
@@ -285,7 +290,7 @@ def margins_of(book: Book, width: int) -> tuple[float, float]:
     right = theme.px(30 if problem.is_neuron else 64 if theme.presenting else 96)
     if (head := problem.shape.heads[0]).levels and head.units > 1:
         classes = max(map(measure, problem.targets[0].classes[:40]))
-        right = min(classes + theme.px(60), theme.px(130), max(width // 5, theme.px(64)))
+        right = min(classes + theme.px(76), theme.px(130), max(width // 5, theme.px(64)))
     return left, right
 
 

@@ -68,7 +68,11 @@ class MapsDrawing(Drawing):
             count = trn("{n} weight", "{n} weights", weights := plan.bias * plan.columns)
             lines.append(count if learns else f"{show_count(weights)} · {tr('frozen')}")
         for number, line in enumerate(lines):
-            y = self.geometry.foot + theme.px(9 + 14 * number)
+            y = (
+                self.geometry.foot
+                + theme.px(8)
+                + (theme.px(max(11, self._least) + 3) + 0.5) * number
+            )
             for text in (line, line.replace(" ", ""), line[:4] + "."):
                 if self.width(text, 11) < self.geometry.gap and (text[-1] != "." or not number):
                     self.caption(QPointF(column.x, y), text, 11, "" if number else self.colours.ink)

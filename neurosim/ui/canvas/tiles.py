@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 
 from neurosim.engine.layers import INPUTS
 from neurosim.engine.layers.convolution import ConvolutionPlan
@@ -12,7 +12,7 @@ from neurosim.ui.kit import theme
 
 # Up to this side a map is drawn to be read cell by cell, and its filter has cells of the same size.
 PENCIL_SIDE = 8
-_LARGEST_CELL, _LARGEST_MAP, _FILTER_SHARE = 40, 130, 0.62
+_LARGEST_CELL, _LARGEST_MAP, _FILTER_SHARE, _POOLED_SHARE = 40, 130, 0.62, 0.85
 
 
 class Tiles(NamedTuple):
@@ -30,6 +30,20 @@ class Tiles(NamedTuple):
 
 def is_colour(shape: Shape, layer: int) -> bool:
     return layer == INPUTS and shape.gives(layer)[0] == 3
+
+
+def pooled_tiles(shape: Shape, layer: int, source: Tiles, x: float) -> Tiles:
+    """Each map level with the one that it comes from, and smaller."""
+    _, height, width = shape.gives(layer)
+    first = source.maps[0]
+    cell = _POOLED_SHARE * min(first.width() / width, first.height() / height)
+    lefts = sorted({box.left() for box in source.maps})
+    step, maps = cell * width + theme.px(4), []
+    for box in source.maps:
+        across = lefts.index(box.left()) - (len(lefts) - 1) / 2
+        maps.append(QRectF(0, 0, cell * width, cell * height))
+        maps[-1].moveCenter(QPointF(x + step * across, box.center().y()))
+    return Tiles(tuple(maps))
 
 
 def tiles_of(shape: Shape, layer: int, room: QRectF, zoom: float) -> Tiles:

@@ -152,5 +152,6 @@ class CellView(View):
         self.refresh()
 
     def _fill_filters(self, menu: QMenu) -> None:
-        if q := self.open:
+        q = self._in_hand()
+        if isinstance(self.session.moment.shape.plans[q.layer], ConvolutionPlan):
             number_edits.fill_filters(self.session, menu, q)

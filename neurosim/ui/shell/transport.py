@@ -118,7 +118,7 @@ class Transport(View):
             self.timeline.setValue(-(-position.step // self._notch))
         epoch, seen = divmod(session.moment.example, count)
         if epoch < 0:
-            text = tr("Start, from learned weights") if session.bench.is_carried else tr("Start")
+            text = tr("Start, from kept weights") if session.bench.is_carried else tr("Start")
         elif (seen + 1 == count and not position.stage and not run.problem.is_pencil_sized) or (
             session.playback.racing and run.seconds_per_update * run.problem.per_epoch < 0.1
         ):
