@@ -45,7 +45,7 @@ def draw_maps(page: Page, frame: Frame, book: Book) -> None:
             if place and plans[place - 1].has_activation
             else []
         )
-        texts = [shown_shape(shape), *(k for each in words for k in each.split(", ")), *activation]
+        texts = [shown_shape(shape), *words, *activation]
         for line, text in enumerate(texts):
             y = frame.y + frame.height - 34 + min(9, 36 / len(texts)) * line
             page.text(x, y, text, 7 if len(texts) < 6 else 6, "middle", not line, room=gap - 3)

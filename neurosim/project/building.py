@@ -58,15 +58,15 @@ def insert_layer(project: Project, index: int) -> Project:
     nearest = min(chosen, key=lambda k: (abs(k - index), -k), default=None)
     beside = Layer("tanh", 4) if nearest is None else chosen[nearest]
     source, reader = max(nodes[index].reads), nodes[index].layer
+    size = Problem(project).shape.sizes[source + 1]
     # A layer that has no size of its own must find the one that it had.
-    units = width(beside) if reader.has_own_units else Problem(project).shape.sizes[source + 1]
+    units = width(beside) if reader.has_own_units else size
     nodes[index : index + 1] = [
         _Node(_NEW, Layer(beside.activations[0], units), (source,)),
         nodes[index].rerouted(source, _NEW),
     ]
     # Weights that were typed stay, if there is still a place for each.
-    still_fits = units == Problem(project).shape.sizes[source + 1]
-    return _rewired(project, nodes, set() if still_fits else {index})
+    return _rewired(project, nodes, set() if units == size else {index})
 
 
 def append_layer(project: Project, index: int, kind: KindName, *others: int) -> Project:

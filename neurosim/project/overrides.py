@@ -43,8 +43,12 @@ def _training(key: str, read: Callable[[str], object]) -> Callable[[Project, str
     return apply
 
 
+def _dashed(text: str) -> list[str]:
+    return re.split(r"\s*[-–]\s*", text.strip())
+
+
 def read_widths(text: str) -> list[int]:
-    parts = [] if text.strip() == "0" else re.split(r"\s*[-–]\s*", text.strip())
+    parts = [] if text.strip() == "0" else _dashed(text)
     if len(parts) >= MOST_LAYERS or not all(
         re.fullmatch("[0-9]{1,4}", part) and 0 < int(part) <= MOST_UNITS for part in parts
     ):
@@ -78,7 +82,7 @@ def _model(project: Project, text: str) -> Project:
 def _filters(project: Project, text: str) -> Project:
     """One number for every convolution, or one for each."""
     layers = [k for k, layer in enumerate(project.network.layers) if layer.kind == "convolution"]
-    counts = [*map(read_whole, re.split(r"\s*[-–]\s*", text.strip()))]
+    counts = [*map(read_whole, _dashed(text))]
     if not layers or len(counts) not in (1, len(layers)):
         raise InputError(
             tr("Give one number, or one for each convolution: it has {n}.", n=len(layers))

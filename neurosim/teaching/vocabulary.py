@@ -73,14 +73,14 @@ def kind_words(plan: Plan) -> list[str]:
     if not isinstance(plan, WindowPlan):
         return [name]
     size, stride, padding = plan.window
-    words = [
+    take = (
         {"max": "max ", "mean": tr("mean") + " "}[plan.take]
         if isinstance(plan, PoolingPlan)
         else ""
-    ]
-    words[0] += shown_shape(size)
+    )
+    words = [name, take + shown_shape(size)]
     if stride != (size if isinstance(plan, PoolingPlan) else (1, 1)):
         words.append(tr("stride {n}", n=shown_shape([*dict.fromkeys(stride)])))
     if any(padding):
         words.append(tr("padding {n}", n=shown_shape([*dict.fromkeys(padding)])))
-    return [name, ", ".join(words)]
+    return words

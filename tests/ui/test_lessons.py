@@ -128,24 +128,23 @@ def open_test_set(window):
     click(next(b for b in view.findChildren(QAbstractButton) if b.isVisible()))
 
 
+def altered_accuracy(moment, alter):
+    problem = moment.problem
+    span = problem.examples.span(VALIDATION)
+    pictures = alter(problem.inputs[span, :-1].reshape(-1, 28, 28))
+    pixels = pictures.reshape(len(pictures), -1)
+    said = answer(problem.shape, moment.weights, np.column_stack([pixels, np.ones(len(pixels))]))
+    return np.mean(said.classes[0] == problem.wanted[span].argmax(axis=1))
+
+
 def tilted_accuracy(moment):
     from scipy.ndimage import rotate
 
-    problem = moment.problem
-    span = problem.examples.span(VALIDATION)
-    pictures = problem.inputs[span, :-1].reshape(-1, 28, 28)
-    tilted = rotate(pictures, 40, axes=(1, 2), reshape=False, order=1).reshape(len(pictures), -1)
-    said = answer(problem.shape, moment.weights, np.column_stack([tilted, np.ones(len(tilted))]))
-    return np.mean(said.classes[0] == problem.wanted[span].argmax(axis=1))
+    return altered_accuracy(moment, lambda k: rotate(k, 40, axes=(1, 2), reshape=False, order=1))
 
 
 def moved_accuracy(moment, pixels):
-    problem = moment.problem
-    span = problem.examples.span(VALIDATION)
-    pictures = problem.inputs[span, :-1].reshape(-1, 28, 28)
-    slid = np.pad(pictures, [(0, 0), (0, 0), (pixels, 0)])[..., :28].reshape(len(pictures), -1)
-    said = answer(problem.shape, moment.weights, np.column_stack([slid, np.ones(len(slid))]))
-    return np.mean(said.classes[0] == problem.wanted[span].argmax(axis=1))
+    return altered_accuracy(moment, lambda k: np.pad(k, [(0, 0), (0, 0), (pixels, 0)])[..., :28])
 
 
 def type_filter(*texts):

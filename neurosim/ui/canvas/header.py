@@ -104,7 +104,7 @@ class LayerControls(QWidget):
                 session.moment.shape.plans[layer],
             )
             if isinstance(plan, WindowPlan):
-                name = ", ".join([kind_words(plan)[1], *[name] * plan.has_activation]).replace(
+                name = ", ".join([*kind_words(plan)[1:], *[name] * plan.has_activation]).replace(
                     " × ", "×"
                 )
             is_titled = named and layer == session.moment.shape.depth - 1

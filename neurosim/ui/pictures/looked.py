@@ -58,7 +58,8 @@ class LookedView(View):
     def refresh(self) -> None:
         if self._overlaid.image.isNull():
             self._look()
-        self._soon.start()
+        else:
+            self._soon.start()
 
     def _look(self) -> None:
         moment = self.session.moment
