@@ -218,6 +218,92 @@ def convolutions(draw, dropout=False, **fixed):
     return doc
 
 
+@st.composite
+def sequences(draw, dropout=False, **fixed):
+    """The same on short sequences of unequal length, of numbers or of tokens."""
+    doc, random = draw(networks(dropout, **fixed)), np.random.default_rng(draw(st.integers(0, 999)))
+    output, count = doc["network"]["layers"][-1], len(doc["data"]["rows"])
+    length, tokens = draw(st.integers(1, 4)), draw(st.sampled_from([None, [*"abc"]]))
+    widths, layers = [1 if tokens else draw(st.integers(1, 3))], []
+
+    def add(kind, width, rows=0, columns=0, **keys):
+        weights = {"weights": random.uniform(-0.7, 0.7, (rows, columns)).tolist()} if rows else {}
+        if rows and kind not in ("embedding", "positions"):
+            weights["biases"] = random.uniform(-0.4, 0.4, columns).tolist()
+        share = draw(st.sampled_from([0, 0.5])) if dropout else 0
+        layers.append({"kind": kind, **weights, "dropout": share, **keys})
+        widths.append(width)
+
+    if tokens:
+        add("embedding", units := draw(st.integers(1, 3)), len(tokens), units)
+    kinds = ["recurrent", "lstm", "attention", "positions", "dense", "norm", "add"]
+    for kind in draw(st.lists(st.sampled_from(kinds), min_size=1, max_size=3)):
+        read, units = widths[-1], draw(st.integers(1, 3))
+        if kind == "recurrent":
+            add(kind, units, read + units, units, activation=draw(st.sampled_from(SMOOTH[:-1])))
+        elif kind == "lstm":
+            add(kind, units, read + units, 4 * units)
+        elif kind == "attention":
+            heads, causal, scaled = (
+                draw(st.integers(1, 2)),
+                draw(st.booleans()),
+                draw(st.booleans()),
+            )
+            add(
+                kind,
+                units * heads,
+                read,
+                3 * units * heads,
+                heads=heads,
+                causal=causal,
+                scaled=scaled,
+            )
+        elif kind == "positions":
+            add(kind, read, length, read)
+        elif kind == "norm" and read > 2:
+            add(kind, read, 1, read)
+            layers[-1]["weights"] = layers[-1]["weights"][0]
+        elif kind == "add":
+            add("dense", read, read, read, activation="identity")
+            add(kind, read, **{"from": [len(layers) - 1, len(layers)]})
+        else:
+            reads = sorted({len(layers), draw(st.integers(bool(tokens), len(layers)))})
+            rows, activation = sum(widths[k] for k in reads), draw(st.sampled_from(SMOOTH))
+            add("dense", units, rows, units, activation=activation, **{"from": reads})
+    take = draw(st.sampled_from([None, "last", "mean"]))
+    if take:
+        add("summary", widths[-1], take=take)
+    writes = tokens and output["activation"] == "softmax"
+    outputs = len(tokens) if writes else len(output["biases"])
+    add("dense", outputs, widths[-1], outputs, activation=output["activation"], dropout=0)
+
+    def cells(positions, width, choices=None, is_hot=False):
+        if choices:
+            return random.choice(choices, positions).tolist()
+        values = random.uniform(0, 1, (positions, width))
+        return (np.eye(width)[values.argmax(axis=1)] if is_hot else values).ravel().tolist()
+
+    def padded(values, positions):
+        return values + [None] * (len(values) // positions * (length - positions))
+
+    sizes, is_hot = (
+        [length, *random.integers(1, length + 1, count - 1)],
+        output["activation"] == "softmax",
+    )
+    inputs = [padded(cells(n, widths[0], tokens), n) for n in sizes]
+    targets = [cells(1 if take else n, outputs, writes and tokens, is_hot) for n in sizes]
+    targets = targets if take else [*map(padded, targets, sizes)]
+    data = {"sequence": length, "tokens": tokens}
+    doc["data"] = document(inputs, targets, [], data=data)["data"]
+    doc["network"] = {"layers": layers}
+    doc["training"] |= {
+        "clip": draw(st.sampled_from([None, 0.3])),
+        "warm_up": draw(st.sampled_from([0, 1.5])),
+        "cool_down": draw(st.sampled_from([0, 4])),
+    }
+    return doc
+
+
 # Published hand calculations: each one's source, and the numbers that it prints.
 WORKED_FOLDER = Path(__file__).parent / "worked"
 WORKED = json.loads((WORKED_FOLDER / "expected.json").read_text(encoding="utf-8"))

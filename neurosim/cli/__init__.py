@@ -23,6 +23,7 @@ COMMANDS = {
     "train": later("train, and print the scores"),
     "data": later("say how a data file is read"),
     "predict": later("print a saved project's predictions for a data file, as CSV"),
+    "write": later("let a saved language model go on from a start"),
     "tune": later("compare settings by cross-validation"),
     "export": later("write the step table, a report or the trained network to a file"),
     "worksheet": later("print a different worksheet for each student, and the key"),

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from neurosim.cli import opening, output
+from neurosim.data import text
 from neurosim.data.photos.listing import holds_photos
 from neurosim.data.photos.rows import described
 from neurosim.data.reading import Column
 from neurosim.data.summary import columns_of
 from neurosim.data.table import Data
+from neurosim.data.words import token_name
 from neurosim.language import show, show_count, tr, trn
 from neurosim.teaching.vocabulary import KIND_NAMES, ROLE_NAMES
 
@@ -27,19 +29,29 @@ def run(arguments: Namespace) -> int:
     elif holds_photos(arguments.file):
         data, notes = opening.read_pictures(arguments)
         columns = columns_of(data)
+    elif arguments.text:
+        data, notes = opening.read_text(arguments)
+        columns = columns_of(data)
     else:
         reading = opening.read_file(arguments)
         data, columns, notes = reading.data, reading.columns, reading.notes
     if arguments.json:
         output.tell(notes)
-        result = {"rows": len(data.rows), "columns": [*map(_record, columns)]}
+        result: dict[str, object] = {"rows": len(data.rows), "columns": [*map(_record, columns)]}
         more = {"image": data.image, "classes": _classes(data)} if data.photos else {}
+        result |= {"tokens": data.tokens} if data.tokens else {}
+        result |= {"past": data.series.past} if data.series else {}
         print(output.as_json(result | more))
         return 0
     if data.photos and data.maps:
         counts = [[name, show_count(count)] for name, count in _classes(data).items()]
         table = output.aligned([[tr("Class"), tr("Pictures")], *counts])
         print(described(len(data.rows), data.maps), *table, *notes, sep="\n")
+        return 0
+    if data.text:
+        print(
+            text.described(data), " ".join(token_name(str(k)) for k in data.tokens or ()), sep="\n"
+        )
         return 0
     titles = [tr("Column"), tr("Kind"), tr("Role"), tr("Missing"), tr("Mean")]
     rows = [

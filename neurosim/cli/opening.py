@@ -12,10 +12,11 @@ from msgspec.structs import replace
 from neurosim.cli.output import per_cent, tell
 from neurosim.data.choices import FLAGS, Choices, column_at
 from neurosim.data.table import Data
+from neurosim.data.words import with_sentences
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
 from neurosim.language import InputError, read_whole, tr
-from neurosim.project import edits, files
+from neurosim.project import edits, files, overrides
 from neurosim.project.complaints import checked
 from neurosim.project.document import Project
 from neurosim.project.overrides import OVERRIDES
@@ -37,6 +38,14 @@ def declare_file(parser: ArgumentParser) -> None:
         parser.add_argument(f"--{name}", metavar=override.value, help=tr(override.help))
     parser.add_argument("--title", metavar="TEXT", help=tr("the title of the project"))
     declare_reading(parser)
+    parser.add_argument(
+        "--text",
+        choices=("letters", "words"),
+        help=tr("FILE is plain text: learn its next letter or word"),
+    )
+    parser.add_argument(
+        "--list", choices=("yes", "no"), help=tr("whether the text is a list, with an item a line")
+    )
     parser.add_argument("--pixels", metavar="N", help=tr("the side of the pictures, in pixels"))
     parser.add_argument(
         "--colour", choices=("yes", "no"), help=tr("whether the pictures are in colour or grey")
@@ -48,14 +57,30 @@ def choices_of(arguments: Namespace) -> Choices:
     for flag in FLAGS:
         for text in getattr(arguments, flag.name[2:]) or ():
             choices = flag.apply(choices, text)
-    return choices
+    with blaming("past"):
+        past = getattr(arguments, "past", None)
+        return choices if past is None else choices.but(past=max(read_whole(past), 0))
 
 
 def read_file(arguments: Namespace) -> "Reading":
     from neurosim.data.reading import read_data
 
     _check_no_look(arguments)
+    if arguments.list:
+        raise InputError(tr("--list goes with --text."))
     return read_data(arguments.file, choices_of(arguments))
+
+
+def read_text(arguments: Namespace) -> tuple[Data, Sequence[str]]:
+    from neurosim.data import text
+    from neurosim.data.reading.source import load_plain
+
+    _check_no_look(arguments)
+    if choices_of(arguments) != Choices():
+        raise InputError(tr("A text has no columns to choose."))
+    is_list = arguments.list == "yes" if arguments.list else None
+    data = text.from_text(load_plain(arguments.file), arguments.text, is_list)
+    return data, [text.described(data)]
 
 
 def read_pictures(arguments: Namespace) -> tuple[Data, Sequence[str]]:
@@ -108,6 +133,7 @@ def open_bench(arguments: Namespace, from_start: bool = False) -> Bench:
         bench = Bench.of(load_project(arguments.file))
         edited = bench.at(Position(bench.run.step))
         edited = edited.edited(partial(_with_columns, choices=choices_of(arguments)))
+        edited = edited.edited(partial(_with_tokens, arguments=arguments))
         edited = edited.edited(partial(_with_flags, arguments=arguments))
         if edited.run is bench.run:
             return edited.at(bench.position)
@@ -117,15 +143,23 @@ def open_bench(arguments: Namespace, from_start: bool = False) -> Bench:
 
     if holds_photos(arguments.file):
         data, notes = read_pictures(arguments)
+    elif arguments.text:
+        data, notes = read_text(arguments)
     else:
         data, _, notes, *_ = read_file(arguments)
     tell(notes)
     if arguments.seed is not None:
         with blaming("seed"):
             data = replace(data, seed=checked(Data, "seed", read_whole(arguments.seed)))
-    is_dense = (arguments.hidden, arguments.layers, arguments.width) != (None,) * 3
+    sizes = (
+        (arguments.hidden,) if data.text else (arguments.hidden, arguments.layers, arguments.width)
+    )
+    is_dense = any(size is not None for size in sizes)
     usual = project_for(data, title_of(arguments.file), "dense" if is_dense else None)
-    return Bench.of(_with_flags(usual, arguments))
+    project = _with_flags(usual, arguments)
+    if arguments.epochs and arguments.cool_down is None and project.training.cool_down:
+        project = edits.cooling_to_the_end(project)
+    return Bench.of(project)
 
 
 @contextmanager
@@ -139,13 +173,22 @@ def blaming(flag: str) -> Iterator[None]:
 
 def _with_flags(project: Project, arguments: Namespace) -> Project:
     for name, override in OVERRIDES.items():
-        if (text := getattr(arguments, name)) is not None:
+        if (text := getattr(arguments, name.replace("-", "_"))) is not None:
             with blaming(name):
                 project = override.apply(project, text)
     if arguments.rule and project.training.rule != arguments.rule.lower():
         cause = tr("A perceptron or an ADALINE is a single layer with a step or a sign.")
         raise InputError(f"--rule: {cause}")
     return project if arguments.title is None else replace(project, title=arguments.title)
+
+
+def _with_tokens(project: Project, arguments: Namespace) -> Project:
+    if not (arguments.text or arguments.list):
+        return project
+    if not (own := project.data.text):
+        raise InputError(tr("This project has no text."))
+    is_list = arguments.list == "yes" if arguments.list else own.is_list
+    return overrides.retokenised(project, arguments.text or own.by, is_list)
 
 
 def _with_columns(project: Project, choices: Choices) -> Project:
@@ -171,6 +214,7 @@ def _with_columns(project: Project, choices: Choices) -> Project:
         ),
         categories=tuple(c for c, kind in categories.items() if kind == "category"),
     )
+    changed = with_sentences(changed, kinds)
     if changed == data:
         return project
     from neurosim.data.editing import with_copies_together

@@ -42,10 +42,8 @@ def layer_weights(plan: Plan, matrix: Array) -> dict[str, Any]:
     """As a project file has them."""
     if not plan.rows:
         return {}
-    return {
-        "weights": listed(plan.written(matrix[:-1])),
-        "biases": listed(matrix[-1]),
-    }
+    biases = {"biases": listed(matrix[-1])} if plan.has_bias else {}
+    return {"weights": listed(plan.written(matrix[: plan.bias])), **biases}
 
 
 def aligned(rows: Sequence[Sequence[str]], widths: Sequence[int] = ()) -> list[str]:

@@ -46,4 +46,6 @@ def _of_table(bench: Bench, arguments: Namespace) -> Iterator[tuple[object, ...]
     new = read_examples(arguments.file, bench.project.data, opening.choices_of(arguments))
     problem, cells = bench.run.problem, new.rows.values
     output.tell((*new.notes, *remarks(problem, cells, new.unknown)))
-    return prediction_rows(problem, bench.run.weights(bench.position.step), cells, new.unknown)
+    return prediction_rows(
+        problem, bench.run.weights(bench.position.step), cells, new.unknown, new.rows.words
+    )

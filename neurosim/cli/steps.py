@@ -5,9 +5,14 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
+
 from neurosim.cli import opening, output
+from neurosim.engine.layers import Plan
+from neurosim.engine.layers.attention import AttentionPlan
+from neurosim.engine.pencil import Array
 from neurosim.lab.run import Run
-from neurosim.lab.trace import trace_of
+from neurosim.lab.trace import Trace, trace_of
 from neurosim.lab.verdicts import verdict_text
 from neurosim.teaching.conventions import conventions_of
 from neurosim.teaching.steps import StepTable
@@ -52,14 +57,15 @@ def records(live: Run, step: int) -> Iterator[dict[str, Any]]:
         yield {
             "epoch": epoch + 1,
             "step": seen + 1,
-            "inputs": output.listed(trace.layers[0].input[:-1, column]),
-            "targets": output.listed(trace.target[:, column]),
+            "inputs": _flat(trace.layers[0].input[:-1, column], problem.shape.length),
+            "targets": _flat(trace.target[:, column], problem.shape.heads[0].positions),
             "loss": float(trace.loss(column)),
             "layers": [
                 {
-                    "sums": output.listed(layer.sum[:, column].reshape(plan.gives)),
-                    "outputs": output.listed(layer.passed[:, column].reshape(plan.gives)),
-                    "deltas": output.listed(trace.delta(index)[:, column].reshape(plan.gives)),
+                    "sums": _shaped(plan, layer.sum, trace, column),
+                    "outputs": _shaped(plan, layer.passed, trace, column),
+                    "deltas": _shaped(plan, trace.delta(index), trace, column),
+                    **_shares(plan, index, trace, column),
                     **output.layer_weights(plan, matrices[index]),
                 }
                 for index, (plan, layer) in enumerate(
@@ -67,6 +73,25 @@ def records(live: Run, step: int) -> Iterator[dict[str, Any]]:
                 )
             ],
         }
+
+
+def _flat(values: Array, positions: int) -> Any:
+    """A sequence's go position by position."""
+    return output.listed(values.reshape(-1, positions or 1).T.ravel())
+
+
+def _shaped(plan: Plan, values: Array, trace: Trace, column: int) -> Any:
+    """In the shape that the layer gives. Padding has zeros."""
+    own = np.array(values[:, column]).reshape(plan.gives)
+    if plan.gives_sequence:
+        own[:, trace.lengths[column] :] = 0
+    return output.listed(own.T if plan.gives_sequence else own)
+
+
+def _shares(plan: Plan, layer: int, trace: Trace, column: int) -> dict[str, Any]:
+    if not isinstance(plan, AttentionPlan):
+        return {}
+    return {"attention": output.listed(trace.attention(layer, column))}
 
 
 def lines(table: StepTable, step: int) -> Iterator[str]:

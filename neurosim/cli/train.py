@@ -6,6 +6,7 @@ from typing import Any
 
 from neurosim.cli import opening, output, saving
 from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.lab.baselines import baselines
 from neurosim.lab.diagnoses import diagnose
 from neurosim.lab.score_texts import report_text
 from neurosim.lab.scoring import Report, report
@@ -39,6 +40,8 @@ def run(arguments: Namespace) -> int:
     seconds = output.train(live, bench.project.training.epochs)
     weights = live.weights(live.result_step)
     reports = [report(live.problem, weights, set) for set in (TRAINING, VALIDATION)]
+    rivals = baselines(live.problem)
+    to_beat = {each.key: {"loss": each.loss, "rmse": each.rmse} for each in rivals}
     found = diagnose(live, live.result_step, weights, bench.project.training.epochs)
     if out:
         with guard():
@@ -51,6 +54,7 @@ def run(arguments: Namespace) -> int:
             "weights": live.problem.shape.count,
             "train": _scores(reports[TRAINING]),
             "validation": _scores(reports[VALIDATION]),
+            **({"baselines": to_beat} if to_beat else {}),
             "layers": [
                 *map(
                     output.layer_weights,
@@ -69,6 +73,8 @@ def run(arguments: Namespace) -> int:
         for name, scores in zip(SET_NAMES, reports, strict=False):
             if scores:
                 print(f"{tr(name)}: {report_text(scores)}")
+        for rival in rivals:
+            print(f"{tr(rival.name)}: {report_text(Report(rival.loss, None, rival.rmse))}")
         if live.verdict not in (None, "diverged"):
             print(verdict_text(live))
         for each in found:

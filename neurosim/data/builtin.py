@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from neurosim import RESOURCES
-from neurosim.data import shapes
-from neurosim.data.table import Data, Rows
-from neurosim.language import later, tr
+from neurosim.data import puzzles, shapes, text
+from neurosim.data.series import series_of
+from neurosim.data.table import Cell, Data, Rows, Wording
+from neurosim.language import later, tr, words
 
 
 class DataSet(NamedTuple):
@@ -28,14 +31,14 @@ class DataSet(NamedTuple):
         with np.load(os.path.join(RESOURCES, "datasets", f"{self.key}.npz")) as file:
             values = file["table"].astype(np.float32 if self.image else np.float64)
         columns = tuple(self.columns())
-        words: list[Sequence[str]] = [()] * len(columns)
+        names: list[Sequence[str]] = [()] * len(columns)
         for index, stored in self.words.items():
-            words[index] = sorted(map(tr, stored))
-            places = np.array([*(words[index].index(tr(word)) for word in stored), np.nan])
+            names[index] = sorted(map(tr, stored))
+            places = np.array([*(names[index].index(tr(word)) for word in stored), np.nan])
             values[:, index] = places[np.nan_to_num(values[:, index], nan=-1).astype(int)]
         return Data(
             columns=columns,
-            rows=Rows(values, words),
+            rows=Rows(values, names),
             targets=columns[-1:],
             categories=columns[-1:] if self.image else (),
             scale=True,
@@ -57,6 +60,46 @@ class MadeUp(NamedTuple):
         return shapes.shapes(self.key)
 
 
+class Written(NamedTuple):
+    """A data set that is kept as text: a file of that name, or one for each language."""
+
+    key: str
+    title: str
+    credit: str
+    licence: str
+    read: Callable[[str], Data]
+
+    def load(self) -> Data:
+        if self.key in puzzles.TEXTS:
+            return replace(self.read(puzzles.TEXTS[self.key]()), source=self.key)
+        names = (f"{self.key}{own}.txt" for own in (f"-{words.current().code}", ""))
+        paths = (os.path.join(RESOURCES, "datasets", name) for name in names)
+        with open(next(filter(os.path.exists, paths)), encoding="utf-8") as file:
+            return replace(self.read(file.read()), source=self.key)
+
+
+def _reviews(content: str) -> Data:
+    """After the names, each line has a review, a tab and its class."""
+    names, *rows = (line.split("\t") for line in content.splitlines())
+    sentences = Wording((names[0],))
+    return Data((*names,), Rows.of(rows), (names[1],), split=(60, 20, 20), words=sentences)
+
+
+def _series(names: str) -> Callable[[str], Data]:
+    def read(content: str) -> Data:
+        lines = map(str.split, content.splitlines())
+        cells: list[list[Cell]] = [[k if "-" in k else int(k), float(value)] for k, value in lines]
+        date, name = tr(names).split(", ")
+        return series_of((date, name), Rows.of(cells))
+
+    return read
+
+
+def _puzzle(key: str, title: str, by: text.By = "letters") -> Written:
+    read = partial(text.from_text, by=by, is_list=True, asks=puzzles.ASKS)
+    return Written(key, title, later("Made up by neurosim"), "MIT", read)
+
+
 def _listed(names: str) -> Callable[[], list[str]]:
     """One message holds all the names, since a word such as "area" depends on its company."""
     return lambda: tr(names).split(", ")
@@ -75,7 +118,7 @@ def _pixels(side: int, target: str = later("digit")) -> Callable[[], list[str]]:
     return lambda: [*(f"pixel{n}" for n in range(side * side)), tr(target)]
 
 
-_ALL: tuple[DataSet | MadeUp, ...] = (
+_ALL: tuple[DataSet | MadeUp | Written, ...] = (
     DataSet(
         "iris",
         later("Iris flowers"),
@@ -164,5 +207,35 @@ _ALL: tuple[DataSet | MadeUp, ...] = (
     ),
     MadeUp(shapes.FAIR, later("Colour shapes")),
     MadeUp(shapes.BIASED, later("Shapes, telltale background")),
+    Written(
+        "reviews",
+        later("Reviews"),
+        later("Made up: model-written and model-labelled"),
+        "MIT",
+        _reviews,
+    ),
+    Written(
+        "sunspots",
+        later("Sunspots, by year"),
+        "NOAA, National Geophysical Data Center",
+        later("public domain"),
+        _series(later("year, sunspots")),
+    ),
+    Written(
+        "co2",
+        later("CO₂ at Mauna Loa, by month"),
+        "Keeling, Whorf (2004); Scripps",
+        later("public domain"),
+        _series(later("month, CO₂ (ppm)")),
+    ),
+    Written("towns", later("Italian towns"), "ISTAT", "CC BY 3.0 IT", text.from_text),
+    Written("names", later("First names"), "Faker", "MIT", text.from_text),
+    Written(
+        "stories", later("Simple stories"), later("Made up: model-written"), "MIT", text.from_text
+    ),
+    _puzzle("reverse", later("Reverse four letters")),
+    _puzzle("sort", later("Sort four digits")),
+    _puzzle("look-up", later("Look up a letter's digit")),
+    _puzzle("translation", later("Translate ten words"), "words"),
 )
 DATA_SETS = {data_set.key: data_set for data_set in _ALL}

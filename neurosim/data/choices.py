@@ -11,7 +11,7 @@ from neurosim.data.spelling import fold
 from neurosim.language import InputError, later, tr
 from neurosim.language.plain import few
 
-Kind = Literal["number", "category", "text"]
+Kind = Literal["number", "category", "text", "words"]
 Role = Literal["input", "target", "ignored"]
 
 
@@ -31,6 +31,10 @@ class Choices(Struct, frozen=True):
     # More cells that mean "missing", as WORD or COLUMN=WORD; and cells to take as they are.
     missing: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
+    # How many of a series' values predict the next; 0 for a table that is no series.
+    past: int | None = None
+    # Whether 01/02 is in February.
+    day_first: bool | None = None
 
     def but(self, **changes: Any) -> Self:
         return structs.replace(self, **changes)
@@ -99,7 +103,7 @@ def _header(choices: Choices, text: str) -> Choices:
 
 
 _YES_NO = {"yes": True, "no": False}
-_KINDS = {"number": "number", "category": "category"}
+_KINDS = {"number": "number", "category": "category", "words": "words"}
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
 FLAGS = (
@@ -111,8 +115,8 @@ FLAGS = (
     ),
     Flag(
         "--kind",
-        "COLUMN=number|category",
-        later("read a column as numbers or as categories"),
+        "COLUMN=number|category|words",
+        later("read a column as numbers, as categories or as its words"),
         lambda c, text: c.with_kind(
             text.rpartition("=")[0], _one_of("--kind", text.rpartition("=")[2], _KINDS)
         ),
@@ -152,6 +156,12 @@ FLAGS = (
         "point|comma",
         later("the decimal mark of numbers such as 1.234 and 1,234"),
         lambda c, text: c.but(decimal=_one_of("--decimal", text, _MARKS)),
+    ),
+    Flag(
+        "--dates",
+        "day|month",
+        later("what comes first in a date such as 01/02/2025"),
+        lambda c, text: c.but(day_first=_one_of("--dates", text, {"day": True, "month": False})),
     ),
     Flag(
         "--missing",

@@ -20,8 +20,14 @@ def originals(data: Data) -> Array:
     repeat, a repeat is one more observation. So is any made-up row, since each is drawn afresh.
     """
     values, alone = data.rows.values, np.arange(len(data.rows))
-    if data.recipe:
+    if data.recipe or data.is_in_order:
         return alone
+    if data.text:
+        # A long item of a list takes several rows, and only its first begins with a new line.
+        items = np.maximum.accumulate(np.where(values[:, 0] == 0, alone, 0))
+        return np.asarray(_first_alike(values, [*range(len(data.columns))])[items])
+    if data.sentences or data.sequence:
+        return _first_alike(values, [*map(data.columns.index, data.inputs)])
     if data.photos and data.image and data.fits_image():
         return likeness.first_alike(data)
     places = {name: index for index, name in enumerate(data.columns)}

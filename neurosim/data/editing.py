@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data import series
 from neurosim.data.copies import originals
 from neurosim.data.encoding import class_name
 from neurosim.data.spelling import fold, tidy
@@ -42,6 +43,14 @@ def cell_text(data: Data, column: int, cell: float) -> str:
     is_share = data.unit(column) == "%"
     text = class_name(data, column, cell * 100 if is_share else cell)
     return _trained(data, column).as_typed(text) + ("%" if is_share else "")
+
+
+def with_text(rows: Rows, column: int, text: str) -> tuple[Rows, float]:
+    """The rows, ready for a cell with this new sentence or token; and that cell."""
+    words = [*rows.words]
+    if text not in words[column]:
+        words[column] += (text,)
+    return Rows(rows.values, words), words[column].index(text)
 
 
 def _trained(data: Data, column: int) -> "Trained":
@@ -114,6 +123,8 @@ def with_rows(data: Data, values: Array, sets: Array, changed: Sequence[int] = (
     rows = Rows(values, data.rows.words)
     if rows == data.rows:
         return data
+    if data.series:
+        return series.edited(data, rows)
     sets = np.where(sets == UNUSED, TRAINING, sets)
     pinned = Numbers(sets.astype(np.uint8)) if data.split[TRAINING] < 100 or sets.any() else None
     return with_copies_together(replace(data, rows=rows, sets=pinned, recipe=None), changed)

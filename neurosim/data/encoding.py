@@ -1,7 +1,7 @@
 """From a table's cells to a network's inputs: formulas, one-hot, filling and scaling."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.counts import Counted
 from neurosim.data.split import TRAINING, UNUSED, split
-from neurosim.data.table import MOST_CELLS, MOST_COLUMNS, Augmentation, Data
+from neurosim.data.table import MOST_CELLS, MOST_COLUMNS, Augmentation, Data, Words
+from neurosim.data.words import Vocabulary, numbered
 from neurosim.engine.pencil import Array, convert
 from neurosim.language import InputError, show_count, show_full, subscript, tr
 
@@ -34,7 +36,13 @@ def class_name(data: Data, column: int, code: float) -> str:
 
 
 class Encoder:
-    """Fitted on some rows of a table (the training rows), and then applied to any."""
+    """Fitted on some rows of a table (the training rows), and then applied to any.
+
+    New rows may have sentences of their own. `words` then says what their cells stand for.
+    """
+
+    # Only in a sequence: the tokens, in the order of an embedding's rows.
+    tokens: Sequence[str] = ()
 
     def __init__(self, data: Data, rows: Array) -> None:
         self.data, self._rows = data, rows
@@ -45,7 +53,7 @@ class Encoder:
         columns: list[int] = []
         codes: list[float] = []
         commonest: dict[int, float] = {}
-        for name in data.inputs:
+        for name in self._plain_columns():
             column = positions[name]
             levels = [np.nan]
             if data.is_category(column):
@@ -61,6 +69,10 @@ class Encoder:
                 columns.append(column)
                 codes.append(code)
         self.names += data.features
+        # The counts of words come last.
+        self.first_word = len(self.names)
+        self.vocabulary = Vocabulary(data, rows) if data.sentences else None
+        self.names += self._counted()
         self._check_size()
         self.columns, self.codes = np.array(columns, int), np.array(codes)
         self._hot = np.flatnonzero(~np.isnan(self.codes))
@@ -73,18 +85,27 @@ class Encoder:
         if data.scale:
             self._fit_scale()
 
-    def encode(self, values: Array, dtype: str = "float64") -> Array:
+    def encode(self, values: Array, dtype: str = "float64", words: Words = ()) -> Array:
         """Rows of cells as rows of inputs, with the bias's 1 last."""
-        inputs = np.ones((len(values), len(self.names) + 1), dtype.replace("object", "float64"))
-        step = _CHUNK_CELLS // max(values.shape[1], len(self.names))
+        inputs = np.zeros((len(values), len(self.names) + 1), dtype.replace("object", "float64"))
+        inputs[:, : self.first_word], inputs[:, -1] = self.scaled(values), 1
+        if self.vocabulary:
+            counts = self.vocabulary.counted(values, words or self.data.rows.words)
+            counts.add_to(inputs[:, self.first_word :], np.arange(len(values)))
+        return convert(inputs, dtype)
+
+    def scaled(self, values: Array) -> Array:
+        """The inputs, but for any counts of words."""
+        inputs, own = np.empty((len(values), self.first_word)), slice(self.first_word)
+        step = _CHUNK_CELLS // max(values.shape[1], self.first_word)
         with np.errstate(all="ignore"):
             for first in range(0, len(values), step):
                 part = self.unscaled(values[first : first + step])
                 if self.data.scale:
-                    part -= self.mean
-                    part /= self.spread
-                inputs[first : first + step, :-1] = part
-        return convert(inputs, dtype)
+                    part -= self.mean[own]
+                    part /= self.spread[own]
+                inputs[first : first + step] = part
+        return inputs
 
     def filled(self, values: Array) -> Array:
         missing = np.isnan(values)
@@ -139,15 +160,34 @@ class Encoder:
         if self.data.image:
             self.spread[:] = self.brightest
             return
-        self.spread = np.where(self.deviation > 1e-12 * abs(self._centre), self.deviation, 1)
-        self.mean = self._centre.copy()
+        own = slice(self.first_word)
+        if self.data.sequence or self.data.series:
+            # So do all positions, since it is the same thing that stands at each.
+            width = 1 if self.data.series else self.first_word // (self.data.sequence or 1)
+            for inputs in np.arange(self.first_word).reshape(width, -1):
+                cells = self.data.rows.values[self._rows[:, None], self.columns[inputs]]
+                if len(known := cells[~np.isnan(cells)].astype(float)):
+                    self.mean[inputs], self.spread[inputs] = known.mean(), known.std() or 1
+            return
+        self.spread[own] = np.where(self.deviation > 1e-12 * abs(self._centre), self.deviation, 1)
+        self.mean[own] = self._centre
         self.mean[self._hot] = 0
+
+    def _plain_columns(self) -> Sequence[str]:
+        """Those that give inputs by themselves, in the order of the inputs."""
+        sentences = self.data.sentences
+        return [name for name in self.data.inputs if name not in sentences]
+
+    def _counted(self) -> Sequence[str]:
+        return self.vocabulary.words if self.vocabulary else ()
 
     def _check_size(self) -> None:
         count = len(self.names)
+        if not count and self.vocabulary:
+            raise InputError(tr("The training rows have no word left to count."))
         if not count:
             raise InputError(tr("The data has no input column."))
-        if count > MOST_COLUMNS or count * len(self.data.rows) > MOST_CELLS:
+        if count > MOST_COLUMNS or self.first_word * len(self.data.rows) > MOST_CELLS:
             raise InputError(
                 tr(
                     "These columns make {count} inputs, which is too many. "
@@ -155,6 +195,57 @@ class Encoder:
                     count=show_count(count),
                 )
             )
+
+
+class SequenceEncoder(Encoder):
+    """The inputs go unit by unit, each through all positions. Last comes the example's length."""
+
+    def encode(self, values: Array, dtype: str = "float64", words: Words = ()) -> Array:
+        length = self.data.sequence or 1
+        given = ~np.isnan(values[:, self.columns]).reshape(len(values), -1, length).all(axis=1)
+        return _with_lengths(self.scaled(values), np.asarray(given), dtype)
+
+    def _plain_columns(self) -> Sequence[str]:
+        inputs, width = self.data.inputs, len(self.data.inputs) // (self.data.sequence or 1)
+        return [name for unit in range(width) for name in inputs[unit::width]]
+
+
+class TokenEncoder(Encoder):
+    """Each input is a token's number. Last comes the example's length."""
+
+    def __init__(self, data: Data, rows: Array) -> None:
+        super().__init__(data, rows)
+        self.tokens = self.vocabulary.words if self.vocabulary else [*map(str, data.tokens or ())]
+        self.columns = np.resize([*map(data.columns.index, data.inputs)], len(self.names))
+        self.codes = np.full(len(self.names), np.nan)
+
+    def encode(self, values: Array, dtype: str = "float64", words: Words = ()) -> Array:
+        words = words or self.data.rows.words
+        if self.vocabulary:
+            numbers = self.vocabulary.numbered(values, words, len(self.names))
+        else:
+            numbers = numbered(values, words, self.columns.tolist(), self.tokens)
+        return _with_lengths(numbers, numbers >= 0, dtype)
+
+    def _plain_columns(self) -> Sequence[str]:
+        return ()
+
+    def _counted(self) -> Sequence[str]:
+        if self.vocabulary:
+            return [f"x{subscript(t + 1)}" for t in range(self.data.sequence or 0)]
+        return [*map(pretty, self.data.inputs)]
+
+    def _fit_scale(self) -> None:
+        """A token's number is a name, and no quantity."""
+
+
+def _with_lengths(inputs: Array, given: Array, dtype: str) -> Array:
+    """`given` marks the positions that hold anything. Those after the last are padding, and 0."""
+    length = given.shape[1]
+    lengths = np.where(given.any(axis=1), length - given[:, ::-1].argmax(axis=1), 1)
+    present = np.tile(np.arange(length) < lengths[:, None], inputs.shape[1] // length)
+    inputs = np.where(present, inputs if inputs.dtype.kind == "f" else inputs.clip(0), 0)
+    return convert(np.column_stack([inputs, lengths]), dtype)
 
 
 def _mean(chunks: Iterable[Array]) -> Array:
@@ -179,7 +270,8 @@ class Examples:
         self.counts: list[int] = np.bincount(self.sets, minlength=UNUSED + 1).tolist()
         if not self.counts[TRAINING]:
             raise InputError(tr("No row is left to train on."))
-        self.encoder = Encoder(data, self.rows[self.span(TRAINING)])
+        kind = TokenEncoder if data.has_tokens else SequenceEncoder if data.sequence else Encoder
+        self.encoder = kind(data, self.rows[self.span(TRAINING)])
         self._inputs: dict[str, Array] = {}
 
     def span(self, set: int) -> slice:
@@ -193,10 +285,22 @@ class Examples:
         return self._inputs[dtype]
 
     def _encoded(self, dtype: str) -> Array:
-        inputs = np.empty((len(self.rows), len(self.encoder.names) + 1), dtype)
-        step = _CACHED_CELLS // inputs.shape[1]
+        encoder, (values, words) = self.encoder, (self.data.rows.values, self.data.rows.words)
+        if not encoder.vocabulary or self.data.sequence:
+            return self._in_order(
+                lambda cells: encoder.encode(cells, dtype), len(encoder.names) + 1, dtype
+            )
+        plain = self._in_order(encoder.scaled, encoder.first_word, dtype)
+        counts = encoder.vocabulary.counted(values[self.rows], words)
+        inputs: Array = Counted(plain, counts, len(encoder.names) + 1, np.arange(len(plain)))[:]
+        return inputs
+
+    def _in_order(self, encode: Callable[[Array], Array], width: int, dtype: str) -> Array:
+        inputs = np.empty((len(self.rows), width), dtype)
+        step = _CACHED_CELLS // max(width, 1)
         for first in range(0, len(inputs), step):
-            part = self.encoder.encode(self.data.rows.values[first : first + step], dtype)
+            with np.errstate(over="ignore"):
+                part = encode(self.data.rows.values[first : first + step]).astype(dtype, copy=False)
             if not np.isfinite(part).all():
                 row, input = np.argwhere(~np.isfinite(part))[0]
                 raise InputError(

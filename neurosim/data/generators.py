@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from neurosim.data import puzzles
 from neurosim.data.formulas import parse, variables
 from neurosim.data.table import Data, Recipe, Rows
 from neurosim.engine.chance import Chance, Use
@@ -36,17 +37,18 @@ class Draws:
 
 
 Columns = list[Array]
-Family = Literal["gate", "points", "curve"]
+Family = Literal["gate", "points", "curve", "sequence"]
 
 
 class Generator(NamedTuple):
     title: str
     family: Family
-    make: Callable[[Draws], Columns]
+    make: Callable[[Draws], Columns | Data]
     noise: float = 0.1
     examples: int = 300
     # The formula to start with, if it takes one.
     formula: str = ""
+    length: int = 8
 
 
 def _combinations(inputs: int) -> Columns:
@@ -161,6 +163,10 @@ def typed_logic(draws: Draws) -> Columns:
     return _written([*inputs.values(), values != 0], draws.recipe)
 
 
+def puzzle(title: str, make: Callable[[Recipe], Data], length: int = 8) -> Generator:
+    return Generator(title, "sequence", lambda draws: make(draws.recipe), 0, 600, length=length)
+
+
 GENERATORS = {
     "and": gate("AND", 0, 0, 0, 1),
     "or": gate("OR", 0, 1, 1, 1),
@@ -186,17 +192,28 @@ GENERATORS = {
     "typed_logic": Generator(
         later("Formula: truth table"), "gate", typed_logic, formula="(a or b) and not c"
     ),
+    "parity": puzzle(later("Parity: an odd number of 1s?"), puzzles.parity),
+    "echo": puzzle(later("Echo: the symbol two back"), puzzles.echo),
+    "first_symbol": puzzle(later("Remember the first symbol"), puzzles.first_symbol, 20),
 }
 
 
 def recipe_for(name: str) -> Recipe:
     generator = GENERATORS[name]
-    return Recipe(name, generator.examples, generator.noise, formula=generator.formula)
+    return Recipe(
+        name,
+        generator.examples,
+        generator.noise,
+        formula=generator.formula,
+        length=generator.length,
+    )
 
 
 def generate(recipe: Recipe) -> Data:
     generator = GENERATORS[recipe.name]
     columns = generator.make(Draws(recipe))
+    if isinstance(columns, Data):
+        return columns
     names = ("x",) if len(columns) == 2 else tuple(f"x{i}" for i in range(1, len(columns)))
     if generator.make is typed_logic:
         names = tuple(_logic(recipe)[1])

@@ -47,6 +47,8 @@ def renamed(data: Data, old: str, typed: str) -> Data:
 
 def autoencoding(data: Data) -> Data:
     """With the inputs as the targets. The old targets stay in the table, unused."""
+    if data.sequence or data.series or data.sentences:
+        raise InputError(tr("An autoencoder gives back plain columns, and no words or sequences."))
     if data.features:
         raise InputError(tr("Remove the features first: an autoencoder gives back plain columns."))
     old, inputs = data.targets, data.inputs
@@ -93,6 +95,9 @@ def _lists(data: Data, old: str, new: str | None) -> dict[str, Any]:
         key: tuple(filter(None, map(named, getattr(data, key))))
         for key in ("columns", "targets", "ignored", "categories")
     }
+    if data.words:
+        sentences = tuple(filter(None, map(named, data.words.columns)))
+        lists["words"] = replace(data.words, columns=sentences) if sentences else None
     if read_as := data.read_as:
         words = (entry.partition("=") for entry in read_as.missing)
         missing = (f"{name}={w}" if is_own else k for k, is_own, w in words if (name := named(k)))
@@ -101,6 +106,8 @@ def _lists(data: Data, old: str, new: str | None) -> dict[str, Any]:
 
 
 def _check_no_picture(data: Data) -> None:
+    if data.sequence or data.series:
+        raise InputError(tr("A sequence needs the same columns at each of its positions."))
     if data.image:
         raise InputError(tr("A picture needs one input column for each pixel."))
 

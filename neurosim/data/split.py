@@ -22,8 +22,17 @@ def split(data: Data, firsts: Array | None = None) -> Array:
     targets = data.rows.values[:, [data.columns.index(name) for name in data.targets]]
     # An autoencoder's targets are its inputs, in which a gap is filled.
     usable = ~np.isnan(targets).any(axis=1) | data.autoencode
+    if data.sequence:
+        usable = ~np.isnan(targets).all(axis=1)
+    if data.series:
+        # The first values have too few before them.
+        usable &= ~np.isnan(data.rows.values[:, 2 : 2 + data.series.past]).any(axis=1)
     sets = np.where(usable, TRAINING if data.sets is None else data.sets.array, UNUSED).astype(int)
     if data.sets is not None or data.split[TRAINING] >= 100:
+        return sets
+    if data.is_in_order:
+        ends = np.round(np.cumsum(data.split[:TEST]) / 100 * usable.sum())
+        sets[usable] = np.searchsorted(ends, np.arange(usable.sum()), side="right")
         return sets
     firsts = originals(data) if firsts is None else firsts
     order = spread_out(data, np.flatnonzero(usable), Use.SPLIT)
@@ -51,7 +60,9 @@ def shared_out(order: Array, firsts: Array, turns: Callable[[int], Array]) -> Ar
 
 def strata(data: Data) -> Array:
     """Each row's class: that of the first target that has classes, else 0."""
-    for column in map(data.columns.index, data.targets):
+    for column in map(
+        data.columns.index, () if data.sequence and data.targets[1:] else data.targets
+    ):
         values = data.rows.values[:, column]
         if data.is_category(column) or np.isin(values[~np.isnan(values)], (-1, 0, 1)).all():
             return np.asarray(np.unique(values, return_inverse=True)[1])

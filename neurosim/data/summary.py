@@ -9,6 +9,7 @@ from neurosim.data.editing import with_copies_together
 from neurosim.data.reading import Column, Kind, Role
 from neurosim.data.reading.roles import is_class_code
 from neurosim.data.table import Data
+from neurosim.data.words import with_sentences
 
 
 def columns_of(data: Data) -> tuple[Column, ...]:
@@ -21,9 +22,9 @@ def columns_of(data: Data) -> tuple[Column, ...]:
         )
         mean = float(known.mean(dtype=float)) if len(known) and not data.rows.words[index] else None
         missing = len(cells) - len(known)
-        columns.append(
-            Column(name, "category" if data.is_category(index) else "number", role, missing, mean)
-        )
+        kind: Kind = "category" if data.is_category(index) else "number"
+        is_sentences = data.words and name in data.words.columns and role != "target"
+        columns.append(Column(name, "words" if is_sentences else kind, role, missing, mean))
     return tuple(columns)
 
 
@@ -48,6 +49,7 @@ def with_columns(data: Data, roles: Mapping[str, Role], kinds: Mapping[str, Kind
         categories=tuple(name for name, kind in kinded.items() if kind == "category"),
         recipe=data.recipe if targets == data.targets else None,
     )
+    changed = with_sentences(changed, kinds)
     if changed.inputs != data.inputs and targets:
         # Without a column, such as a serial number, rows may turn out to be copies.
         changed = with_copies_together(changed)

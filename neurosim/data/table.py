@@ -12,12 +12,17 @@ from neurosim.engine.settings import Document, Seed
 from neurosim.language import InputError, tr
 
 Cell = float | str | None
+# For each column, what its cells stand for.
+Words = tuple[tuple[str, ...], ...]
 Share = Annotated[float, Meta(ge=0, le=100)]
 Side = Annotated[int, Meta(ge=1, le=100)]
 
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 10_000
 MOST_CELLS = 100_000_000
+MOST_POSITIONS = 256
+MOST_VOCABULARY = 9_000
+Length = Annotated[int, Meta(ge=1, le=MOST_POSITIONS)]
 # Rows compared at a time.
 _STRETCH = 256
 
@@ -62,7 +67,7 @@ class Rows:
             return None
         if self.words[column]:
             return self.words[column][int(value)]
-        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+        return whole(value)
 
     def cells(self) -> list[list[Cell]]:
         return [[self.cell(r, c) for c in range(len(self.words))] for r in range(len(self))]
@@ -86,6 +91,11 @@ class Rows:
 
     def __hash__(self) -> int:
         return hash(self.values.shape)
+
+
+def whole(value: float) -> float:
+    """As an int, if it is one."""
+    return int(value) if float(value).is_integer() and abs(value) < 2**53 else float(value)
 
 
 def _same(one: NDArray[Any], other: NDArray[Any]) -> bool:
@@ -128,6 +138,8 @@ class Recipe(Document, frozen=True):
     bipolar: bool = False
     # What was typed, for the generators that take a formula.
     formula: str = ""
+    # For the generators that make sequences.
+    length: Annotated[int, Meta(ge=3, le=MOST_POSITIONS)] = 8
 
 
 class Augmentation(Document, frozen=True):
@@ -154,6 +166,36 @@ class ReadAs(Document, frozen=True):
     spellings: tuple[tuple[str, float], ...] = ()
     # Columns that listed several options, and their separators. Each option is now a column.
     lists: tuple[tuple[str, str], ...] = ()
+
+
+class Wording(Document, frozen=True):
+    """Columns of sentences. Their words are counted; or, in a sequence, read one by one."""
+
+    columns: Annotated[tuple[str, ...], Meta(min_length=1)]
+    # The commonest of the training rows' words make the vocabulary.
+    size: Annotated[int, Meta(ge=1, le=MOST_VOCABULARY)] = 5000
+    # Two words side by side, such as "not good", are counted as one more.
+    pairs: bool = False
+    left_out: tuple[str, ...] = ()
+
+
+class Series(Document, frozen=True):
+    """The table's first columns are dates, in order, and values. `series.py` makes the others."""
+
+    past: Length
+    # Each value is measured from the latest, so that the target is a change.
+    relative: bool = False
+
+
+class PlainText(Document, frozen=True):
+    """The text that `text.py` has cut into the table's rows."""
+
+    # It is one cell.
+    body: Rows
+    by: Literal["letters", "words"] = "letters"
+    is_list: bool = False
+    # Each line is a question, this token and an answer. Only the answer is scored.
+    asks: str = ""
 
 
 class Data(Document, frozen=True):
@@ -185,6 +227,29 @@ class Data(Document, frozen=True):
     autoencode: bool = False
     # The pictures are the user's own photos, from 0 to 255.
     photos: bool = False
+    # The input columns are so many positions of equal width, position by position.
+    sequence: Length | None = None
+    # The vocabulary, when each position is one cell that holds a token.
+    tokens: (
+        Annotated[tuple[str | int, ...], Meta(min_length=1, max_length=MOST_VOCABULARY)] | None
+    ) = None
+    words: Wording | None = None
+    series: Series | None = None
+    text: PlainText | None = None
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        """The inputs that are read as their words."""
+        return tuple(n for n in self.inputs if n in self.words.columns) if self.words else ()
+
+    @property
+    def has_tokens(self) -> bool:
+        return bool(self.sequence and (self.tokens or self.sentences))
+
+    @property
+    def is_in_order(self) -> bool:
+        """Later rows follow from earlier ones, so it is the end that is held out."""
+        return bool(self.series or (self.text and not self.text.is_list))
 
     @property
     def inputs(self) -> tuple[str, ...]:

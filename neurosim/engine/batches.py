@@ -25,7 +25,7 @@ Augment = Callable[[Array, Chance, int, int], None]
 class Member:
     """One network of a stack: its training examples, a row each, and its own settings."""
 
-    # The last column is all ones, for the bias.
+    # The last column is all ones, for the bias; or each sequence's length.
     inputs: Array
     targets: Array
     training: Training
@@ -45,6 +45,10 @@ class Batch:
     target: Array
     # Dropout's factors by hidden layer; those of the inputs (−1) are already in `input`.
     keep: dict[int, Array]
+
+
+def shuffled(chance: Chance, epoch: int, count: int) -> Array:
+    return chance.order(Use.ORDER, epoch, count)
 
 
 class Dealer:
@@ -67,7 +71,8 @@ class Dealer:
         def buffer(width: int) -> Array:
             return np.ones((len(members), rows, width), shape.dtype)
 
-        self._inputs, self._targets = buffer(shape.sizes[0] + 1), buffer(shape.sizes[-1])
+        self._inputs = buffer(shape.sizes[0] + 1)
+        self._targets = buffer(members[0].targets.shape[1])
         self._keeps = {layer: buffer(shape.sizes[layer + 1]) for layer in self.dropped}
         self._batches = [self._view(first, self.size) for first in range(0, rows, self.size)]
         last = (self.per_epoch - 1) * self.size
@@ -84,9 +89,7 @@ class Dealer:
             return self._in_order
         if epoch != self._ordered:
             self._ordered = epoch
-            self._orders = {
-                s: c.order(Use.ORDER, epoch, self.count) for s, c in self._chances.items()
-            }
+            self._orders = {s: shuffled(c, epoch, self.count) for s, c in self._chances.items()}
         return self._orders[training.seed]
 
     def deal(self, update: int, most: int) -> list[Batch]:

@@ -24,6 +24,7 @@ class Use(IntEnum):
     AUGMENT = 7
     FOLDS = 8
     CANDIDATES = 9
+    WRITING = 10
 
 
 class Chance:

@@ -14,12 +14,14 @@ from neurosim.engine.pencil import Array
 from neurosim.engine.shape import Shape
 
 # Below so many products a batch, handing half of it over costs more than it gains.
-_LEAST_PRODUCTS = 6_000_000
+_LEAST_PRODUCTS, _LEAST_PER_CALL = 6_000_000, 500_000
 _SECOND_CORE = ThreadPoolExecutor(1, "half")
 
 
 def is_split(shape: Shape, examples: int) -> bool:
-    return shape.has_positions and examples > 1 and shape.products * examples >= _LEAST_PRODUCTS
+    """A sequence's many small calls hold Python's lock, so there each call must do more."""
+    least = max(_LEAST_PRODUCTS, _LEAST_PER_CALL * shape.calls * bool(shape.length))
+    return shape.has_positions and examples > 1 and shape.products * examples >= least
 
 
 class Halves:

@@ -111,7 +111,8 @@ class Learner:
                 np.multiply(self.total, stride, out=change)
             else:
                 descent.updates = self.updates
-                descent.gradient(self.total, share)
+                descent.schedule(self.updates / self.dealer.per_epoch)
+                descent.gradient(self.total, share, self.movable)
                 descent.optimizer.change(descent)
             if self.movable is not None:
                 change *= self.movable

@@ -8,7 +8,7 @@ import numpy as np
 from neurosim.engine.activations import ACTIVATIONS, Activation, dead_zone
 from neurosim.engine.batches import Batch
 from neurosim.engine.layers import INPUTS, Inputs, Layer
-from neurosim.engine.layers.layer import Group, Room
+from neurosim.engine.layers.layer import Group, Room, Sequences
 from neurosim.engine.losses import LOSSES, Loss
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.shape import Head, Shape
@@ -45,24 +45,36 @@ class Network:
         gradient: Array | None = None,
         dropout: Collection[int] = (),
     ) -> None:
-        self.shape, self.inputs = shape, Inputs()
+        self.shape, self.examples = shape, examples
+        self._sequences = None
+        if shape.length:
+            stack = parameters.shape[:-1]
+            self._sequences = Sequences(shape.gives(INPUTS), stack, examples, shape.dtype)
+        self.inputs = self._sequences or Inputs()
+        self._has_positions = shape.answers_each_position
         self.layers: list[Layer] = []
         weights = shape.matrices(parameters)
         gradients = shape.matrices(np.zeros_like(parameters) if gradient is None else gradient)
         for index, plan in enumerate(shape.plans):
             sources = [self.inputs if k == INPUTS else self.layers[k] for k in plan.reads]
-            room = Room(examples, index in dropout, shape.typed)
+            is_bare = plan.gives_sequence and plan.activation == "identity"
+            is_bare &= index < shape.depth - 1 and not plan.is_recurrent
+            own = index in dropout, shape.typed, shape.conventions, self.inputs, is_bare
+            room = Room(examples, *own)
             self.layers.append(plan.build(sources, weights[index], gradients[index], room))
         *hidden, self.last = self.layers
         for layer, plan in zip(hidden, shape.plans, strict=False):
-            for activation, span in plan.stretches:
-                self._group(layer, activation, span)
+            for activation, span in () if layer.room.is_bare else plan.stretches:
+                if plan.is_recurrent:
+                    self._mark_edges(layer, activation)
+                else:
+                    self._group(layer, activation, span)
         self.heads = [
             Outputs(
                 self._group(self.last, head.activation, head.span, threshold(head)),
                 LOSSES[head.loss],
                 ACTIVATIONS[head.activation],
-                head.span if len(shape.heads) > 1 else None,
+                slice(head.first, head.first + head.units) if len(shape.heads) > 1 else None,
             )
             for head in shape.heads
         ]
@@ -72,13 +84,17 @@ class Network:
         """Both passes, which leave the batch's gradient."""
         if batch.keep:
             for index, layer in enumerate(self.layers):
-                layer.keep = batch.keep.get(index)
+                keep = batch.keep.get(index)
+                layer.keep = keep if keep is None else keep.reshape(layer.output.shape)
         self.forward(batch.input)
         self.backward(batch.target)
 
     def forward(self, input: Array) -> None:
-        """Predict. `input` has a row an input, then a row of ones."""
-        self.inputs.onward = input
+        """Predict. `input` has a row an input, then a row of ones, or of sequences' lengths."""
+        if self._sequences:
+            self._sequences.take(input)
+        else:
+            self.inputs.onward = input
         for layer in self.layers:
             layer.forward()
             # output = φ(sum)
@@ -89,10 +105,15 @@ class Network:
 
     def backward(self, target: Array) -> None:
         """Pass the error term down, leaving each layer's delta and its gradient for the batch."""
+        if self._has_positions:
+            target, shares = self.by_position(target)
         # At the output, delta = ∂loss/∂sum
         for head in self.heads:
             own = head.own(target) if head.rows else target
             head.loss.backward(head.units, own, head.activation)
+        if self._has_positions:
+            # An example's loss is the mean over its positions: so are its errors and deltas.
+            self.last.work[::2] *= shares
         self.last.backward()
         for layer in self._hidden_from_the_top:
             if layer.keep is not None:
@@ -104,8 +125,32 @@ class Network:
 
     def losses(self, target: Array) -> list[Array]:
         """For each head, each example's loss."""
-        terms = (head.loss.terms(head.units, head.own(target)) for head in self.heads)
-        return [t[..., 0, :] if t.shape[-2] == 1 else t.sum(axis=-2) for t in terms]
+        laid = self.by_position(target)[0] if self._has_positions else target
+        terms = (head.loss.terms(head.units, head.own(laid)) for head in self.heads)
+        sums = (t[..., 0, :] if t.shape[-2] == 1 else t.sum(axis=-2) for t in terms)
+        return [self.mean_by_example(each, target) for each in sums]
+
+    def mean_by_example(self, values: Array, target: Array) -> Array:
+        """From a value for each column of the last layer, over the positions that have a target."""
+        if not self._has_positions:
+            return values
+        shares = target[..., -self.shape.length :, :]
+        return np.asarray((values.reshape(*values.shape[:-1], *shares.shape[-2:]) * shares).sum(-2))
+
+    def by_position(self, target: Array) -> tuple[Array, Array]:
+        """Targets in the last layer's layout, and each position's share of its example's loss.
+
+        Those shares are the last rows of `target`.
+        """
+        laid = target.reshape(*target.shape[:-2], -1, self.shape.length * target.shape[-1])
+        values, head = laid[..., :-1, :], self.shape.heads[0]
+        if head.is_numbered:
+            values = (values == np.arange(head.units, dtype=laid.dtype)[:, None]).astype(laid.dtype)
+        return values, laid[..., -1:, :]
+
+    def outputs(self, layer: int) -> Array:
+        """A row a unit, and a column an example."""
+        return self.layers[layer].by_example(self.layers[layer].output)
 
     def decide(self, index: int) -> Array:
         """The class that a head gives each example; −1 in the dead zone, where it gives none."""
@@ -121,6 +166,8 @@ class Network:
 
     def _group(self, layer: Layer, activation: str, span: slice, threshold: float = 0) -> Units:
         """Give some of a layer's units their activation."""
+        if layer.plan.gives_sequence:
+            span = slice(span.start // layer.plan.positions, span.stop // layer.plan.positions)
         shape, kind, own = self.shape, ACTIVATIONS[activation], np.s_[..., span, :]
         parts = [values[own] for values in (layer.sum, layer.output, layer.work)]
         if layer.plan.gives_maps:
@@ -129,7 +176,11 @@ class Network:
             parts = [values.reshape(*values.shape[:-2], -1, row, copy=False) for values in parts]
         units = Units(parts[0], parts[1], parts[2], shape.conventions, threshold)
         layer.groups.append(Group(units, kind.forward, kind.backward))
+        self._mark_edges(layer, activation, threshold)
+        return units
+
+    def _mark_edges(self, layer: Layer, activation: str, threshold: float = 0) -> None:
+        shape, kind = self.shape, ACTIVATIONS[activation]
         if shape.dtype == "float64" and (kind.jump or (kind.kink and shape.typed)):
             zone = dead_zone(activation, shape.conventions)
             layer.edges = [*dict.fromkeys(layer.edges + ([zone, -zone] if zone else [threshold]))]
-        return units

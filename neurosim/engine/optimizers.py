@@ -11,6 +11,8 @@ from neurosim.engine.settings import Training
 from neurosim.engine.shape import Shape
 
 ADAM_FIRST, ADAM_SECOND = 0.9, 0.999
+# Added to a gradient's length before dividing by it, as PyTorch does.
+CLIP_EPSILON = 1e-6
 
 
 class Descent:
@@ -32,16 +34,30 @@ class Descent:
         self.updates = 0
         # 1 for a weight and 0 for a bias.
         self.penalised = np.ones(shape.count, state.dtype)
-        for matrix in shape.matrices(self.penalised):
-            matrix[-1:] = 0
+        for plan, matrix in zip(shape.plans, shape.matrices(self.penalised), strict=True):
+            matrix[plan.bias :] = 0
         l1, l2 = [t.l1 for t in trainings], [t.l2 for t in trainings]
         self.l1 = setting(l1) * self.penalised if any(l1) else None
         self.l2 = setting(l2) * self.penalised if any(l2) else None
         self.plain = all(training.is_plain for training in trainings)
+        clips = [t.clip or np.inf for t in trainings]
+        self._clip = setting(clips) if any(t.clip for t in trainings) else None
+        # What clipping multiplied the latest gradient by.
+        self.clipped = np.ones(self.downhill.shape)
+        self._scheduled = trainings if any(t.has_schedule for t in trainings) else ()
 
-    def gradient(self, total: Array, share: Array) -> None:
-        """g = the batch's share of its total gradient + l1 · sign(w) + l2 · w"""
+    def schedule(self, epochs: float) -> None:
+        if self._scheduled:
+            self.downhill.reshape(-1)[:] = [-t.rate_at(epochs) for t in self._scheduled]
+
+    def gradient(self, total: Array, share: Array, movable: Array | None = None) -> None:
+        """g = the batch's share of its total gradient, clipped, + l1 · sign(w) + l2 · w"""
         multiply(total, share, out=self.g)
+        if self._clip is not None:
+            g = self.g if movable is None else self.g * movable
+            length = np.sqrt(np.vecdot(g, g)).reshape(self._clip.shape)
+            self.clipped = np.minimum(self._clip / (length + CLIP_EPSILON), 1)
+            self.g *= self.clipped
         if self.l1 is not None:
             np.sign(self.weights, out=self.spare)
             self.spare *= self.l1

@@ -1,6 +1,6 @@
 """Using a network without training it: its answers, and its loss and accuracy on a set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,8 +44,14 @@ def rows_at_once(shape: Shape) -> int:
 
 
 def true_classes(head: Head, target: Array) -> Array:
-    """Each example's class, from targets that have a row an output unit."""
-    values = floats(target[..., head.span, :])
+    """Each example's class, from targets that have a row an output unit.
+
+    With a target at each position, all the examples' first positions come first.
+    """
+    values = floats(target[..., slice(head.positions) if head.is_numbered else head.span, :])
+    values = values.reshape(*values.shape[:-2], -1, head.positions * values.shape[-1])
+    if head.is_numbered:
+        return values[..., 0, :].astype(int)
     if head.units > 1:
         return np.asarray(values.argmax(axis=-2))
     return np.asarray(values[..., 0, :] == (head.levels or (0, 1))[1])
@@ -56,25 +62,46 @@ class Answers(NamedTuple):
 
     # A row an output unit.
     outputs: Array
-    # A row a head. Classes mean nothing for a numeric target, and losses need targets.
+    # A row a head; for a sequence, one for each of its positions. They mean nothing for a number.
     classes: Array
+    # A row a head. They need targets.
     losses: Array
 
 
 def answer(shape: Shape, parameters: Array, inputs: Array, targets: Array | None = None) -> Answers:
     """Predict any number of rows, in bounded memory."""
     heads, count = len(shape.heads), len(inputs)
-    answers = Answers(
-        np.zeros((shape.sizes[-1], count)), np.zeros((heads, count), int), np.zeros((heads, count))
-    )
+    classes = np.zeros((heads * shape.heads[0].positions, count), int)
+    answers = Answers(np.zeros((shape.sizes[-1], count)), classes, np.zeros((heads, count)))
     for part, network in evaluations(shape, parameters, inputs):
-        answers.outputs[:, part] = floats(network.last.output)
-        answers.classes[:, part] = [network.decide(index) for index in range(heads)]
+        answers.outputs[:, part] = floats(network.outputs(-1))
+        decided = np.array([network.decide(index) for index in range(heads)])
+        answers.classes[:, part] = decided.reshape(len(classes), -1)
         if targets is not None:
             with np.errstate(all="ignore"):
                 losses = network.losses(convert(targets[part], shape.dtype).T)
             answers.losses[:, part] = [floats(loss) for loss in losses]
     return answers
+
+
+def share_right(network: Network, target: Array, truth: Mapping[int, Array]) -> Array:
+    """1 for an example whose classes are all right, else 0; of a sequence, the mean of that.
+
+    `truth` has the true classes of the heads that have any.
+    """
+    rights = [network.decide(index) == classes for index, classes in truth.items()]
+    return network.mean_by_example(np.logical_and.reduce(rights), target)
+
+
+def truth_of(shape: Shape, target: Array) -> dict[int, Array]:
+    return {k: true_classes(head, target) for k, head in enumerate(shape.heads) if head.levels}
+
+
+def counts_of(shape: Shape, target: Array) -> Array:
+    """How much each example counts in a set's scores."""
+    if not shape.counts_positions:
+        return np.ones(target.shape[-1])
+    return np.asarray(np.count_nonzero(target[..., -shape.length :, :], axis=-2))
 
 
 class Scorer:
@@ -88,11 +115,8 @@ class Scorer:
         self.shape = shape
         self._input = np.ascontiguousarray(inputs.mT)
         self._target = np.ascontiguousarray(targets.mT)
-        self._truth = {
-            index: true_classes(head, self._target)
-            for index, head in enumerate(shape.heads)
-            if head.levels
-        }
+        self._counts = counts_of(shape, self._target) if shape.counts_positions else None
+        self._truths: dict[object, dict[int, Array]] = {}
         ends = np.cumsum(sets)
         self._sets = [slice(end - size, end) for size, end in zip(sets, ends, strict=True)]
         self._networks: dict[tuple[int, int], tuple[Array, Network]] = {}
@@ -107,23 +131,20 @@ class Scorer:
         scores = np.full((stack, len(self._sets), 2 + len(self.shape.heads)), np.nan)
         with np.errstate(all="ignore"):
             parts = [self._judge(parameters, part) for part in self._parts(stack)]
-            losses, classes = (
-                [np.concatenate(each, axis=-1) for each in zip(*found, strict=True)]
-                for found in zip(*parts, strict=True)
-            )
-            rights = [
-                said == truth for said, truth in zip(classes, self._truth.values(), strict=True)
-            ]
-            right = np.logical_and.reduce(rights)
+            found = [np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)]
             for index, rows in enumerate(self._sets):
-                size, score = rows.stop - rows.start, scores[:, index]
-                if size:
-                    for head, loss in enumerate(losses, 2):
-                        score[:, head] = loss[:, rows].sum(axis=-1, dtype=float) / size
+                if rows.stop > rows.start:
+                    means = [self._mean(each, rows) for each in found]
+                    heads, score = len(self.shape.heads), scores[:, index]
+                    for place, mean in zip((*range(2, 2 + heads), 1), means, strict=False):
+                        score[:, place] = mean
                     score[:, 0] = score[:, 2:].sum(axis=-1)
-                    if rights:
-                        score[:, 1] = right[:, rows].sum(axis=-1) / size
         return scores
+
+    def _mean(self, values: Array, rows: slice) -> Array:
+        if self._counts is not None:
+            return np.asarray(values[:, rows] @ (self._counts[rows] / self._counts[rows].sum()))
+        return np.asarray(values[:, rows].sum(axis=-1, dtype=float) / (rows.stop - rows.start))
 
     def _parts(self, stack: int) -> list[slice]:
         """The maps of all the examples would not fit in memory at once."""
@@ -131,9 +152,9 @@ class Scorer:
         size = max(rows_at_once(self.shape) // stack, 8) if self.shape.has_positions else count
         return [slice(first, first + size) for first in range(0, count, size)]
 
-    def _judge(self, parameters: Array, part: slice) -> tuple[list[Array], list[Array]]:
-        """By head: each network's losses for these examples, and its classes."""
-        input = self._input[..., part]
+    def _judge(self, parameters: Array, part: slice) -> list[Array]:
+        """For each network and each of these examples: every head's loss, then the share right."""
+        input, target = self._input[..., part], self._target[..., part]
         if (key := (len(parameters), input.shape[-1])) not in self._networks:
             held = np.zeros_like(parameters)
             # Networks for a full stack and for a remainder are all that get used again.
@@ -142,5 +163,8 @@ class Scorer:
         held, network = self._networks[key]
         held[...] = parameters
         network.forward(input)
-        losses = [floats(loss) for loss in network.losses(self._target[..., part])]
-        return losses, [network.decide(index) for index in self._truth]
+        losses = [floats(loss) for loss in network.losses(target)]
+        if (place := (part.start, part.stop)) not in self._truths:
+            self._truths[place] = truth_of(self.shape, target)
+        truth = self._truths[place]
+        return [*losses, share_right(network, target, truth)] if truth else losses

@@ -35,11 +35,30 @@ class Training(Document, frozen=True):
     epsilon: Annotated[float, Meta(ge=1e-30, le=1)] | None = None
     # Early stopping: how many epochs to wait for a better validation loss.
     patience: Annotated[int, Meta(ge=1, le=MOST_EPOCHS)] | None = None
+    # A batch's gradient is shortened to this length, if it is longer.
+    clip: Annotated[float, Meta(gt=0, le=1e30)] | None = None
+    # The rate rises from 0 for so many epochs; then it falls to a tenth in so many more.
+    warm_up: Annotated[float, Meta(ge=0, le=MOST_EPOCHS)] = 0.0
+    cool_down: Annotated[float, Meta(ge=0, le=MOST_EPOCHS)] = 0.0
+
+    @property
+    def has_schedule(self) -> bool:
+        return bool(self.warm_up or self.cool_down)
+
+    def rate_at(self, epochs: float) -> float:
+        """The rate of the update that brings training to this many epochs."""
+        if epochs < self.warm_up:
+            return self.rate * epochs / self.warm_up
+        if not self.cool_down:
+            return self.rate
+        return self.rate * (1 - 0.9 * min((epochs - self.warm_up) / self.cool_down, 1))
 
     @property
     def is_plain(self) -> bool:
         """Plain descent: each weight changes by −rate · gradient, and by nothing else."""
-        return self.optimizer == "sgd" and not (self.l1 or self.l2)
+        return self.optimizer == "sgd" and not (
+            self.l1 or self.l2 or self.clip or self.has_schedule
+        )
 
 
 class Conventions(Document, frozen=True):

@@ -1,5 +1,6 @@
 """A network without its numbers: its layers' plans, its heads, and where each weight stands."""
 
+import math
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,10 +22,18 @@ class Head:
     loss: str
     # The target values for "no" and for "yes", when the target is a class.
     levels: tuple[float, float] | None = None
+    # With a target at each position, `first` and `units` count the units of one position.
+    positions: int = 1
+    # A target is given as its class's number, since a 1 among thousands of zeros wastes memory.
+    is_numbered: bool = False
 
     @property
     def span(self) -> slice:
-        return slice(self.first, self.first + self.units)
+        return slice(self.first * self.positions, (self.first + self.units) * self.positions)
+
+    def place(self, unit: int) -> int:
+        """Which of its units this one of the last layer's is, at whatever position."""
+        return unit // self.positions - self.first
 
 
 @dataclass(frozen=True)
@@ -39,11 +48,13 @@ class Shape:
     dtype: str = "float64"
     # The weights were typed, so a sum may fall exactly on ReLU's kink.
     typed: bool = False
+    # A set's loss is the mean over all of its positions, rather than over its examples.
+    counts_positions: bool = False
 
     @cached_property
     def sizes(self) -> tuple[int, ...]:
         """The number of inputs, then each layer's number of units."""
-        return self.plans[0].widths[0], *(plan.units for plan in self.plans)
+        return math.prod(self.gives(INPUTS)), *(plan.units for plan in self.plans)
 
     @property
     def layout(self) -> object:
@@ -81,7 +92,28 @@ class Shape:
     @cached_property
     def has_positions(self) -> bool:
         """Some layer does its work again at each of several positions."""
+        return self.has_maps or bool(self.length)
+
+    @cached_property
+    def has_maps(self) -> bool:
         return any(plan.gives_maps for plan in self.plans)
+
+    @cached_property
+    def length(self) -> int:
+        """The positions of an example, with any padding; 0 if it is no sequence."""
+        return self.gives(INPUTS)[1] if len(self.gives(INPUTS)) == 2 else 0
+
+    @property
+    def answers_each_position(self) -> bool:
+        return self.plans[-1].gives_sequence
+
+    @cached_property
+    def is_recurrent(self) -> bool:
+        return any(plan.is_recurrent for plan in self.plans)
+
+    @cached_property
+    def calls(self) -> int:
+        return sum(plan.calls for plan in self.plans)
 
     @cached_property
     def is_chain(self) -> bool:
@@ -109,7 +141,7 @@ class Shape:
 
     def shows_maps(self, layer: int) -> bool:
         """A picture is taken as maps only by a network that slides a window over it."""
-        return self.has_positions and len(self.gives(layer)) == 3
+        return self.has_maps and len(self.gives(layer)) == 3
 
     def readers(self, layer: int) -> list[int]:
         return [reader for reader, plan in enumerate(self.plans) if layer in plan.reads]
@@ -142,7 +174,7 @@ class Shape:
         return layer, *divmod(index - self.offsets[layer], self.plans[layer].columns)
 
     def head(self, unit: int) -> Head:
-        return next(head for head in self.heads if unit < head.first + head.units)
+        return next(head for head in self.heads if unit < head.span.stop)
 
     def activation(self, layer: int, unit: int) -> str:
         is_last = layer == self.depth - 1

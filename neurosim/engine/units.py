@@ -1,5 +1,7 @@
 """A group of units that share an activation, with each of their values for a batch."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from neurosim.engine.pencil import Array, convert
@@ -8,12 +10,19 @@ from neurosim.engine.settings import Conventions
 
 class Units:
     def __init__(
-        self, sum: Array, output: Array, work: Array, conventions: Conventions, threshold: float = 0
+        self,
+        sum: Array,
+        output: Array,
+        work: Array | Sequence[Array],
+        conventions: Conventions,
+        threshold: float = 0,
     ) -> None:
         self.sum = sum
         self.output = output
         # error is ∂loss/∂output, slope is ∂output/∂sum, and delta is ∂loss/∂sum.
-        self.error, self.slope, self.delta = work
+        self.error: Array = work[0]
+        self.slope: Array = work[1]
+        self.delta: Array = work[2]
         self.conventions = conventions
         # NumPy takes its own numbers faster than Python's.
         dtype = sum.dtype.name

@@ -32,6 +32,7 @@ _SPELLINGS = {
     "ln": "LN({})",
     "root": "SQRT({})",
     "tanh": "TANH({})",
+    "sigmoid": "((1+TANH(({})/2))/2)",
     "abs": "ABS({})",
     "sign": "SIGN(ROUND({},12))",
     "max": "MAX({},{})",
@@ -71,7 +72,8 @@ def columns_of(listing: Listing) -> list[Column]:
     return [
         own["step"],
         *(Column("input", "", name, k) for k, name in enumerate(problem.encoder.names)),
-        *(column for column in listing.table.columns if column.kind in ("unit", "inner")),
+        *(column for column in listing.table.columns if column.kind == "unit"),
+        *listing.table.inner_columns,
         *(own[kind] for kind in _UNIT_KINDS if kind in own),
         *(
             source_column(book, kind, source)
@@ -161,6 +163,8 @@ class Formulas:
         if term.quantity:
             return self._operand(term.quantity)
         is_rate = term.name == self._book.rate
+        if is_rate and (training := self.working.trace.training).has_schedule:
+            return f"({self._rates[training.rate]}*{literal(term.value / (training.rate or 1))})"
         return self._rates.get(term.value, "rate") if is_rate else literal(term.value)
 
     def _operand(self, q: Quantity) -> str:

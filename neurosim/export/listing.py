@@ -75,12 +75,14 @@ class Listing:
         """A unit's weights, one in each of `weight_columns`. They have values, and no text."""
         working, (layer, unit) = self.table.working(example), self.table.units[place]
         plan = self.problem.shape.plans[layer]
-        column, sources = (
-            plan.column_of(unit),
-            range(plan.rows * (plan.ending_at(unit) is not None)),
-        )
-        cells = [Cell("", (working.value(Quantity(kind, layer, column, k)),)) for k in sources]
-        return [*cells[:-1], *[Cell()] * (self.widest + 1 - len(cells)), *cells[-1:]]
+        column = plan.ending_at(unit)
+        sources = range(0 if column is None else plan.rows)
+        cells = [Cell("", (working.value(Quantity(kind, layer, column or 0, k)),)) for k in sources]
+        return [
+            *cells[: plan.bias],
+            *[Cell()] * (self.widest + 1 - len(cells)),
+            *cells[plan.bias :],
+        ]
 
     def _train(self, most_rows: int) -> int:
         run, count = self.run, self.problem.count

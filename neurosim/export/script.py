@@ -6,23 +6,26 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from neurosim.data.targets import Target
 from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.engine.layers import INPUTS, Plan
 from neurosim.engine.network import threshold
 from neurosim.engine.pencil import ROUNDING, Array, floats
-from neurosim.engine.shape import Shape
-from neurosim.export import script_reading
+from neurosim.engine.shape import Head, Shape
+from neurosim.export import script_reading, script_sequences
 from neurosim.export.listing import Progress, counted
 from neurosim.export.python import activation_source, formula_source
 from neurosim.export.script_reading import cell_of
 from neurosim.export.tables import write_lines
 from neurosim.lab.bench import Bench
 from neurosim.lab.plane import varied_columns
+from neurosim.lab.writer import can_write
 from neurosim.language import tr
 from neurosim.project.problem import Problem
 from neurosim.project.writing import Path
 from neurosim.teaching.formulas import PENCIL_DECIMALS
 from neurosim.teaching.kinds import TELLINGS
+from neurosim.teaching.kinds.recurrent import ACTIVATION
 
 _EXAMPLES = 5
 
@@ -35,6 +38,17 @@ def write_script(bench: Bench, path: Path, progress: Progress = None, torch: boo
         "A network from neurosim. Call predict(row) with a row such as those of EXAMPLES, "
         "or run this script with the name of a CSV file that has those columns."
     )
+    data = problem.project.data
+    if data.series:
+        about = tr(
+            "A network from neurosim. Call predict(values) or forecast(values, count), or run this "
+            "script with the name of a CSV file that has the series, the earliest value first."
+        )
+    elif data.text:
+        about = tr(
+            "A language model from neurosim. Call write(start, length, temperature), or run this "
+            "script with the words to start from."
+        )
 
     def lines() -> Iterator[str]:
         yield f'"""{textwrap.fill(about, 88)}\n"""\n\nimport csv\nimport re\nimport sys'
@@ -47,8 +61,14 @@ def write_script(bench: Bench, path: Path, progress: Progress = None, torch: boo
             yield from _weights(k + 1, problem.shape.plans[k], matrices[k])
         yield from _inputs(problem)
         yield from _network(problem.shape, torch)
-        yield from _predict(problem, torch)
-        yield script_reading.file_functions(problem.project.data)
+        if can_write(problem):
+            yield script_sequences.writing(problem, torch)
+        if data.text:
+            yield script_sequences.writing_main()
+            return
+        yield from (script_sequences.forecasting if data.series else _predict)(problem, torch)
+        yield script_reading.file_functions()
+        yield script_sequences.series_main(problem) if data.series else script_reading.main(data)
 
     write_lines(path, lines())
 
@@ -63,11 +83,12 @@ def _weights(number: int, plan: Plan, matrix: Array) -> Iterator[str]:
         yield f"]).reshape{plan.written_shape}"
     elif len(plan.written_shape) > 1:
         yield f"W{number} = np.array(["
-        yield from (f"    {_listed(row)}," for row in matrix[:-1])
+        yield from (f"    {_listed(row)}," for row in matrix[: plan.bias])
         yield "])"
     else:
         yield f"W{number} = np.array({_listed(matrix[0])})"
-    yield f"B{number} = np.array({_listed(matrix[-1])})"
+    if plan.has_bias:
+        yield f"B{number} = np.array({_listed(matrix[-1])})"
 
 
 def _listed(values: Array) -> str:
@@ -77,28 +98,41 @@ def _listed(values: Array) -> str:
 
 def _constants(problem: Problem) -> Iterator[str]:
     data, encoder = problem.project.data, problem.encoder
-    used = sorted(varied_columns(problem.examples))
+    used, shown = script_reading.plain_columns(problem), sorted(varied_columns(problem.examples))
+    rows = range(0 if data.text else min(len(data.rows), 1 if len(shown) > 20 else _EXAMPLES))
+    examples = [{data.columns[c]: data.rows.cell(row, c) for c in shown} for row in rows]
+    fills = {c: repr(cell_of(data, c, encoder.fill[c])) for c in used}
+    if data.series:
+        examples = [{data.columns[used[0]]: k} for k in script_sequences.latest_values(problem)]
+        fills = {used[0]: "np.nan"}
     yield "EXAMPLES = ["
-    for row in range(min(len(data.rows), 1 if len(used) > 20 else _EXAMPLES)):
-        yield f"    { ({data.columns[c]: data.rows.cell(row, c) for c in used})!r},"
+    yield from (f"    {example!r}," for example in examples)
     yield "]\n# " + tr("What stands in for a missing value.")
     yield "FILL = {"
-    yield from (f"    {data.columns[c]!r}: {cell_of(data, c, encoder.fill[c])!r}," for c in used)
+    yield from (f"    {data.columns[c]!r}: {fills[c]}," for c in used)
     yield "}"
     yield from script_reading.constants(problem)
+    yield from script_sequences.constants(problem)
     if data.scale:
         yield "# " + tr(
             "The network sees each value scaled, by the training rows' mean and spread."
         )
-        yield f"MEAN = np.array({_listed(encoder.mean)})"
-        yield f"SPREAD = np.array({_listed(encoder.spread)})"
+        yield f"MEAN = np.array({_listed(encoder.mean[: encoder.first_word])})"
+        yield f"SPREAD = np.array({_listed(encoder.spread[: encoder.first_word])})"
 
 
 def _inputs(problem: Problem) -> Iterator[str]:
     data, encoder = problem.project.data, problem.encoder
     yield from script_reading.cell_functions(data)
+    yield from script_sequences.functions(problem)
+    if data.series or data.text:
+        return
     about = tr("The numbers that go into the network.")
-    yield f'\n\ndef inputs(row, mark=DECIMAL or "."):\n    """{about}"""\n    v = values(row, mark)'
+    yield f'\n\ndef inputs(row, mark=DECIMAL or "."):\n    """{about}"""'
+    if data.sequence:
+        yield from script_sequences.sequence_lines(problem)
+        return
+    yield "    v = values(row, mark)"
     if np.isnan(encoder.codes).all() and not data.features:
         yield "    x = np.array([*v.values()])"
     else:
@@ -108,7 +142,12 @@ def _inputs(problem: Problem) -> Iterator[str]:
             yield f"        v[{data.columns[column]!r}]{hot},"
         yield from (f"        {formula_source(formula)}," for formula in encoder.formulas)
         yield "    ], dtype=float)"
-    yield "    return (x - MEAN) / SPREAD" if data.scale else "    return x"
+    scaled = "(x - MEAN) / SPREAD" if data.scale else "x"
+    if encoder.vocabulary:
+        yield f"    x = {scaled}" if data.scale else ""
+        yield from script_sequences.count_lines()
+    else:
+        yield f"    return {scaled}"
 
 
 def _variable(shape: Shape, layer: int) -> str:
@@ -120,8 +159,16 @@ def _layer(shape: Shape, layer: int, torch: bool) -> Iterator[str]:
     """The lines that work out a layer's sums z, and its outputs."""
     plan, stretches = shape.plans[layer], shape.stretches(layer)
     names = [_variable(shape, source) for source in plan.reads]
-    yield from TELLINGS[plan.kind].python(plan, layer + 1, names, torch)
     edge = threshold(shape.heads[0]) if layer == shape.depth - 1 else 0
+    own = (
+        activation_source(stretches[0][0], shape.conventions, edge, torch)
+        if plan.is_recurrent
+        else ""
+    )
+    if own and ACTIVATIONS[stretches[0][0]].jump:
+        own = re.sub(r"\bz\b", f"z.round(decimals={PENCIL_DECIMALS})", own)
+    for line in TELLINGS[plan.kind].python(plan, layer + 1, names, torch):
+        yield line.replace(ACTIVATION, own)
     activations = dict.fromkeys(name for name, _ in stretches)
     jumps = [name for name in activations if ACTIVATIONS[name].jump]
     if plan.gives_maps and "softmax" in activations:
@@ -133,7 +180,7 @@ def _layer(shape: Shape, layer: int, torch: bool) -> Iterator[str]:
         )
         yield f"{_variable(shape, layer)} = ({outputs}).T.flatten()"
         return
-    if jumps and plan.gives_maps:
+    if jumps and plan.shares_weights:
         yield f"z = z.round(decimals={PENCIL_DECIMALS})"
     elif jumps:
         yield from _settling(
@@ -147,7 +194,8 @@ def _layer(shape: Shape, layer: int, torch: bool) -> Iterator[str]:
         return
     yield f"{_variable(shape, layer)} = {'torch.cat' if torch else 'np.concatenate'}(["
     for name, span in stretches:
-        yield "    " + re.sub(r"\bz\b", f"z[..., {span.start}:{span.stop}]", sources[name]) + ","
+        first, stop = (k // plan.positions**plan.gives_sequence for k in (span.start, span.stop))
+        yield "    " + re.sub(r"\bz\b", f"z[..., {first}:{stop}]", sources[name]) + ","
     yield "], -1)"
 
 
@@ -190,29 +238,39 @@ def _predict(problem: Problem, torch: bool) -> Iterator[str]:
     yield f'\n\ndef predict(row, mark=DECIMAL or "."):\n    """{about}"""'
     given = "torch.tensor(inputs(row, mark))" if torch else "inputs(row, mark)"
     yield f"    sums, outputs = network({given})"
-    yield "    return {"
-    for head, target in zip(shape.heads, problem.targets, strict=True):
-        names = [data.columns[column] for column in target.columns]
-        if not head.levels or len(names) > 1 or not (target.is_category or target.is_bounded):
-            scaled = (target.mean, target.spread) != (0, 1)
-            back = f" * {float(target.spread)!r} + {float(target.mean)!r}" if scaled else ""
+    if not shape.answers_each_position:
+        yield "    return {"
+        for head, target in zip(shape.heads, problem.targets, strict=True):
+            names = [repr(data.columns[column]) for column in target.columns]
             yield from (
-                f"        {n!r}: float(outputs[{k}]){back},"
-                for k, n in enumerate(names, head.first)
+                f"        {name}: {answer},"
+                for name, answer in zip(names, _answers(shape, head, target), strict=True)
             )
-            continue
-        labels = [cell_of(data, target.columns[0], code) for code in target.codes]
-        output, kind = f"outputs[{head.first}]", ACTIVATIONS[head.activation]
-        if head.units > 1:
-            choice = f"{labels!r}[int(sums[{head.first}:{head.first + head.units}].argmax())]"
-        elif dead_zone(head.activation, shape.conventions) is not None:
-            undecided = "" if target.is_category else ", 0"
-            choice = (
-                f"{dict(zip(kind.levels, labels, strict=True))!r}.get(int({output}){undecided})"
-            )
-        else:
-            middle = sum(kind.levels if kind.jump else head.levels) / 2
-            test = f"{'>=' if shape.conventions.step_at_zero else '>'} {middle:g}"
-            choice = f"{labels[1]!r} if {output} {test} else {labels[0]!r}"
-        yield f"        {names[0]!r}: {choice},"
-    yield "    }"
+        yield "    }"
+        return
+    width = len(data.targets) // shape.length
+    groups = [[*data.targets[k : k + width]] for k in range(0, len(data.targets), width)]
+    yield f"    answers, targets = {{}}, {groups!r}"
+    yield "    for names, sums, outputs in zip(targets, sums, outputs):"
+    each = (
+        k for pair in zip(shape.heads, problem.targets, strict=True) for k in _answers(shape, *pair)
+    )
+    yield from (f"        answers[names[{k}]] = {answer}" for k, answer in enumerate(each))
+    yield "    return answers"
+
+
+def _answers(shape: Shape, head: Head, target: Target) -> list[str]:
+    """An expression for each of a target's columns."""
+    if not head.levels or len(target.columns) > 1 or not (target.is_category or target.is_bounded):
+        scaled = (target.mean, target.spread) != (0, 1)
+        back = f" * {float(target.spread)!r} + {float(target.mean)!r}" if scaled else ""
+        return [f"float(outputs[{head.first + k}]){back}" for k in range(len(target.columns))]
+    labels, output, kind = target.labels, f"outputs[{head.first}]", ACTIVATIONS[head.activation]
+    if head.units > 1:
+        return [f"{labels!r}[int(sums[{head.first}:{head.first + head.units}].argmax())]"]
+    if dead_zone(head.activation, shape.conventions) is not None:
+        undecided = "" if target.is_category else ", 0"
+        return [f"{dict(zip(kind.levels, labels, strict=True))!r}.get(int({output}){undecided})"]
+    middle = sum(kind.levels if kind.jump else head.levels) / 2
+    test = f"{'>=' if shape.conventions.step_at_zero else '>'} {middle:g}"
+    return [f"{labels[1]!r} if {output} {test} else {labels[0]!r}"]

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from neurosim.data import series
 from neurosim.data.reading.cells import MISSING, MISSING_NUMBER, SAME_UNITS
 from neurosim.data.reading.lists import option_name, options_of
 from neurosim.data.reading.trained import Missing, Trained
 from neurosim.data.spelling import fold
-from neurosim.data.table import Data, ReadAs
+from neurosim.data.table import Data, ReadAs, whole
 from neurosim.lab.plane import varied_columns
 from neurosim.language import tr
 from neurosim.project.problem import Problem
@@ -110,8 +111,9 @@ def decimal_mark(rows):
     cells = (re.sub(r"^[^\w.,]+|[^0-9.,]+$", "", str(c)) for row in rows for c in row.values())
     marks = {{mark for found in map(readings, cells) if len(found) == 1 for mark in found}}
     marks |= {{DECIMAL}} - {{None}}
-    return marks.pop() if len(marks) == 1 else "?" if marks else "."
+    return marks.pop() if len(marks) == 1 else "?" if marks else "."'''
 
+_MAIN = r"""
 
 if __name__ == "__main__":
     sys.stdout.reconfigure(encoding="utf-8")
@@ -128,19 +130,19 @@ if __name__ == "__main__":
         sys.exit(str(error))
     table = csv.DictWriter(sys.stdout, {targets!r}, lineterminator="\n")
     table.writeheader()
-    table.writerows(answers)'''
+    table.writerows(answers)"""
 
 
 def cell_of(data: Data, column: int, code: float) -> Any:
     """A code as the table of data has it."""
     if words := data.rows.words[column]:
         return words[int(code)]
-    return int(code) if float(code).is_integer() and abs(code) < 2**53 else float(code)
+    return whole(code)
 
 
 def constants(problem: Problem) -> Iterator[str]:
     data = problem.project.data
-    read_as, used = data.read_as or ReadAs(), sorted(varied_columns(problem.examples))
+    read_as, used = data.read_as or ReadAs(), plain_columns(problem)
     numbers = [Trained(data, column) for column in used if not data.rows.words[column]]
     missing = {data.columns[c]: Missing(read_as.missing, data.columns, c) for c in used}
     categories = {data.columns[c]: _categories(data, c) for c in used if data.is_category(c)}
@@ -178,7 +180,7 @@ def cell_functions(data: Data) -> Iterator[str]:
     yield _VALUES.format(absent=tr("The column “{column}” is absent."))
 
 
-def file_functions(data: Data) -> str:
+def file_functions() -> str:
     return _FILE.format(
         read=tr("The rows of a CSV file."),
         twins=tr("Of two columns with one name, the first counts."),
@@ -186,8 +188,20 @@ def file_functions(data: Data) -> str:
             "The file must have a header, and then a line for each example, with all its cells."
         ),
         mark=tr("What 1.234 means: in doubt if these rows disagree with the examples."),
-        targets=list(data.targets),
     )
+
+
+def main(data: Data) -> str:
+    return _MAIN.format(targets=list(data.targets))
+
+
+def plain_columns(problem: Problem) -> list[int]:
+    """Those that the script reads as a number or a category."""
+    data = problem.project.data
+    if data.series:
+        return [series.VALUE]
+    worded = {*(data.inputs if data.tokens else data.sentences)}
+    return sorted(k for k in varied_columns(problem.examples) if data.columns[k] not in worded)
 
 
 def _categories(data: Data, column: int) -> list[Any]:

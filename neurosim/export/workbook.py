@@ -24,7 +24,7 @@ _SETTINGS_ROW, _HEADER_ROW = START_ROW - 2, START_ROW - 1
 def write_workbook(bench: Bench, path: Path, progress: Progress = None) -> None:
     problem = bench.run.problem
     uses = problem.batch * max(plan.positions for plan in problem.shape.plans)
-    if max(*problem.shape.sizes, uses) > MOST_TERMS:
+    if max(*problem.shape.sizes, problem.shape.widest, uses) > MOST_TERMS:
         raise InputError(
             tr(
                 "A workbook's formulas take at most {n} inputs, units in a layer or examples in a "
@@ -131,7 +131,7 @@ class _Sheet:
         for place, unit in enumerate(self.table.units):
             row = START_ROW + place
             if ("unit", 0) in places:
-                sheets.put(sheet, row, places["unit", 0], self.book.unit_name(*unit), self.right)
+                sheets.put(sheet, row, places["unit", 0], self.table.line_name(*unit), self.right)
             for k, cell in enumerate(self.listing.unit_weights(0, place, "weight")):
                 for value in cell.values:
                     sheets.put(sheet, row, places["new", k], value, self.typed)
@@ -161,7 +161,7 @@ class _Sheet:
             if kind in ("step", "inputs", "more"):
                 self._put(row, k, "", None if place else seen + 1)
             elif kind == "unit":
-                self._put(row, k, "", self.book.unit_name(layer, unit), self.right)
+                self._put(row, k, "", self.table.line_name(layer, unit), self.right)
             elif kind == "check":
                 formula = f'IF({self._is_clean(epoch)},"OK","")' if epoch >= self.calm else ""
                 self._put(
@@ -169,11 +169,12 @@ class _Sheet:
                 )
             elif kind == "input":
                 q = Quantity(kind, unit=source, example=within)
-                self._put(row, k, "", None if place else working.value(q))
+                self._put(row, k, "", None if place or not working.has(q) else working.value(q))
             else:
                 is_weight = kind in WEIGHT_KINDS
                 own = (column or 0, min(source, bias)) if is_weight else (unit, source)
                 q = Quantity(kind, layer, *own, within)
+                q = Quantity(kind, example=within) if kind == "loss" else q
                 absent = (
                     (is_weight and (column is None or bias <= source < self.listing.widest))
                     or (kind == "loss" and place < len(self.table.units) - 1)

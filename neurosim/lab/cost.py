@@ -25,7 +25,7 @@ def arithmetic_seconds(shape: Shape, training: Training, batch: int) -> float:
 
 
 def update_seconds(shape: Shape, training: Training, batch: int, networks: int = 1) -> float:
-    calls = (_LONE_CALLS if networks == 1 else STACK_CALLS) * shape.depth
+    calls = (_LONE_CALLS if networks == 1 else STACK_CALLS) * shape.calls
     return calls + networks * arithmetic_seconds(shape, training, batch)
 
 

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.split import TRAINING
+from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.layers.pooling import PoolingPlan
 from neurosim.engine.pencil import Array, floats
 from neurosim.lab import fit, remedies
 from neurosim.lab.evidence import Evidence
-from neurosim.lab.history import MISTAKES
+from neurosim.lab.history import LOSS, MISTAKES
 from neurosim.lab.remedies import USUAL_RATES, Finding, Remedy
 from neurosim.lab.run import Run
 from neurosim.language import later, show, show_count, show_percent, tr
+from neurosim.project.families import model_of
 
 # What is spent on replaying a perceptron's last epochs, in search of a repeat.
 _REPLAY_SECONDS = 0.02
@@ -48,7 +49,7 @@ def diagnose(run: Run, step: int, weights: Array, planned: int) -> list[Diagnosi
 
 
 def _unscaled(e: Evidence) -> Finding:
-    if e.problem.project.data.scale:
+    if (data := e.problem.project.data).scale or data.has_tokens or data.sentences:
         return None
     sizes = abs(floats(e.inputs[:, :-1])).mean(axis=0)
     largest, troubled = int(sizes.argmax()), e.is_poor or e.diverged
@@ -87,6 +88,11 @@ def _too_high(e: Evidence) -> Finding:
         )
     else:
         return None
+    if e.shape.is_recurrent and not e.training.clip:
+        return (
+            f"{text} {tr('In a recurrent layer a gradient can grow at each position.')}",
+            remedies.clip(min(e.rate, USUAL_RATES[e.training.optimizer])),
+        )
     return text, remedies.rate(min(e.rate / 10, USUAL_RATES[e.training.optimizer]))
 
 
@@ -162,7 +168,7 @@ def _dead(e: Evidence) -> Finding:
             # A filter is dead when all of its map is.
             plan = e.shape.plans[index]
             columns = [plan.column_of(unit) for unit in units[:: plan.positions]]
-            dead = e.network.layers[index].output[units].reshape(len(columns), -1).max(axis=1) == 0
+            dead = e.network.outputs(index)[units].reshape(len(columns), -1).max(axis=1) == 0
             if e.training.l1 or e.training.l2:
                 # A penalty shrinks a spare unit's weights to 0, and leaky ReLU would not help it.
                 dead &= abs(e.shape.matrices(e.weights)[index][:, columns]).max(axis=0) > 0.5
@@ -183,7 +189,7 @@ def _saturated(e: Evidence) -> Finding:
     counts_output = head.loss == "squared" and len(e.shape.heads) == 1
     for index, activation in product(range(e.shape.depth - 1 + counts_output), ("sigmoid", "tanh")):
         if len(units := _units_with(e, index, activation)) and e.is_poor:
-            values = e.network.layers[index].output[units]
+            values = e.network.outputs(index)[units]
             flat = (abs(2 * values - 1 if activation == "sigmoid" else values) > 0.99).mean()
             if flat >= 0.9:
                 return tr(
@@ -193,6 +199,18 @@ def _saturated(e: Evidence) -> Finding:
                     layer=index + 1,
                 ), remedies.random_start()
     return None
+
+
+def _fading(e: Evidence) -> Finding:
+    is_plain = model_of(e.problem.project) == "recurrent" and not e.shape.answers_each_position
+    held = e.scores[-1, VALIDATION, LOSS]
+    if not (is_plain and e.is_over and (e.is_poor or held > e.guess)) or not e.fading > 30:
+        return None
+    return tr(
+        "Going back from the last position to the first, the error becomes {times} times smaller. "
+        "So little is learned from the start of a sequence.",
+        times=show(float(f"{min(e.fading, 1e30):.2g}"), 0),
+    ), remedies.lstm()
 
 
 def _too_low(e: Evidence) -> Finding:
@@ -212,7 +230,14 @@ def _too_low(e: Evidence) -> Finding:
     ), remedies.rate(usual)
 
 
-_CAUSES = ("rate_too_high", "cycling", "identical_units", "dead_units", "saturated_units")
+_CAUSES = (
+    "rate_too_high",
+    "cycling",
+    "identical_units",
+    "dead_units",
+    "saturated_units",
+    "fading_gradient",
+)
 # Each kind, its title, its test, and the kinds that would explain it better.
 _CHECKS: tuple[tuple[str, str, Callable[[Evidence], Finding], tuple[str, ...]], ...] = (
     ("unscaled_inputs", later("The inputs are not scaled"), _unscaled, ()),
@@ -222,8 +247,14 @@ _CHECKS: tuple[tuple[str, str, Callable[[Evidence], Finding], tuple[str, ...]], 
     ("identical_units", later("Some units are identical"), _identical, ()),
     ("dead_units", later("ReLU units have died"), _dead, ("identical_units",)),
     ("saturated_units", later("Units are saturated"), _saturated, ()),
+    ("fading_gradient", later("The error fades on its way back"), _fading, ("rate_too_high",)),
     ("rate_too_low", later("The rate is too low"), _too_low, (*_CAUSES, "unscaled_inputs")),
-    ("overfitting", later("The network is overfitting"), fit.overfitting, ("rate_too_high",)),
+    (
+        "overfitting",
+        later("The network is overfitting"),
+        fit.overfitting,
+        ("rate_too_high", "fading_gradient"),
+    ),
     (
         "underfitting",
         later("The network is underfitting"),
@@ -241,5 +272,11 @@ _CHECKS: tuple[tuple[str, str, Callable[[Evidence], Finding], tuple[str, ...]], 
         later("No better than guessing"),
         fit.guessing,
         (*_CAUSES, "rate_too_low", "guessing"),
+    ),
+    (
+        "guessing",
+        later("No better than the last value"),
+        fit.repeating,
+        (*_CAUSES, "rate_too_low", "underfitting", "overfitting"),
     ),
 )

@@ -1,6 +1,7 @@
 """What diagnoses look at: a run's curves up to a moment, and its units on a sample of rows."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -54,7 +55,10 @@ class Evidence:
     def guess(self) -> float:
         """The loss of the best answer that ignores the inputs."""
         wanted, loss = floats(self.problem.wanted[self._rows(_MOST_ROWS)]).astype(float), 0.0
-        for head in self.shape.heads:
+        if self.shape.answers_each_position:
+            values, counted = self.network.by_position(wanted[: 1 + 2000 // self.shape.length].T)
+            wanted = values[:, counted[0] > 0].T
+        for head in (replace(head, positions=1) for head in self.shape.heads):
             shares = wanted[:, head.span].mean(axis=0)
             if head.loss.endswith("log"):
                 shares = np.append(shares, 1 - shares) if head.loss == "binary_log" else shares
@@ -75,6 +79,16 @@ class Evidence:
         return self.problem.inputs[self._rows(rows if self.shape.dtype != "object" else 16)]
 
     @cached_property
+    def fading(self) -> float:
+        """How much smaller the error is at a recurrent layer's first position than at its last."""
+        wanted = self.problem.wanted[self._rows(len(self.inputs))]
+        layer = next(k for k in self.network.layers if k.plan.is_recurrent)
+        self.network.backward(wanted.T)
+        layer.reveal()
+        sizes = abs(layer.by_position(layer.error)).mean(axis=(1, 2))
+        return float(sizes.max() / sizes[0])
+
+    @cached_property
     def network(self) -> Network:
         return evaluate(self.shape, self.weights, self.inputs)
 
@@ -84,6 +98,8 @@ class Evidence:
         classes = [true_classes(head, wanted) for head in self.shape.heads if head.levels]
         if not classes or not wanted.size:
             return None
+        if self.shape.answers_each_position:
+            classes = [each[wanted[-self.shape.length :].ravel() > 0] for each in classes]
         _, counts = np.unique(classes, axis=1, return_counts=True)
         return float(counts.max() / counts.sum())
 

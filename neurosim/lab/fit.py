@@ -6,13 +6,14 @@ import numpy as np
 
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.pencil import Array
-from neurosim.lab import remedies, rivals
+from neurosim.lab import forecasts, remedies, rivals
 from neurosim.lab.evidence import Evidence
 from neurosim.lab.history import ACCURACY, LOSS
 from neurosim.lab.remedies import Finding
 from neurosim.language import later, show, show_count, show_percent, tr
-from neurosim.project.defaults import model_of, project_for
+from neurosim.project.defaults import project_for
 from neurosim.project.edits import is_truth_table
+from neurosim.project.families import model_of
 from neurosim.project.problem import Problem
 
 # A smaller table is an exercise for the pencil, and proves nothing.
@@ -29,6 +30,9 @@ def underfitting(e: Evidence) -> Finding:
         return None
     # Any rival that sees an autoencoder's inputs has been handed its targets.
     if e.problem.count < _LEAST_ROWS or e.problem.project.data.autoencode:
+        return None
+    # A rival knows nothing of tokens or of positions.
+    if e.problem.project.data.has_tokens or e.shape.answers_each_position:
         return None
     for rival, sentence in _RIVALS:
         lost = [contest for contest in e.contests(rival) if _is_lost(e, *contest)]
@@ -114,6 +118,22 @@ def stuck(e: Evidence) -> Finding:
         loss=show(e.losses[-1], 3),
         share=show_percent(right),
     ), remedies.usual_network(e.problem.project)
+
+
+def repeating(e: Evidence) -> Finding:
+    """Its curves may look well, while the network has only learned to copy the latest value."""
+    if not (e.problem.project.data.series and e.is_over and e.problem.examples.counts[VALIDATION]):
+        return None
+    ours = np.sqrt(e.scores[-1, VALIDATION, LOSS] * (1 + e.shape.conventions.half))
+    ours, theirs = ours * e.problem.targets[0].spread, forecasts.same_as_last(e.problem, VALIDATION)
+    if ours < 0.97 * theirs or not theirs:
+        return None
+    return tr(
+        "Its typical error on the validation dates is {ours}, and “the same as last time” has "
+        "{theirs}. The past may say little about the next change.",
+        ours=show(ours, 3),
+        theirs=show(theirs, 3),
+    ), None
 
 
 def guessing(e: Evidence) -> Finding:

@@ -34,7 +34,7 @@ def outputs(moment: Moment, rows: Array, layer: int, units: slice = slice(None))
     """A row an example, and a column a unit."""
     inputs = moment.problem.inputs[moment.problem.examples.places[rows]]
     networks = evaluations(moment.shape, moment.weights, inputs)
-    parts = [np.array(floats(k.layers[layer].output[units]).T) for _, k in networks]
+    parts = [np.array(floats(k.outputs(layer)[units]).T) for _, k in networks]
     return np.array(np.nan_to_num(np.concatenate(parts)), float)
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from neurosim.data.table import Rows
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.shape import Shape
 from neurosim.lab.run import Run
@@ -13,7 +14,7 @@ from neurosim.lab.trace import Trace, prediction_trace, trace_of
 from neurosim.project.problem import Problem
 
 # An example that is only tried: a row of the table, or cells that the user typed.
-Probe = int | Array
+Probe = int | Array | Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,3 +110,8 @@ class Moment:
     @cached_property
     def matrices(self) -> list[Array]:
         return self.shape.matrices(floats(self.weights))
+
+    @property
+    def connections(self) -> list[Array]:
+        """The same without the biases."""
+        return [k[: plan.bias] for k, plan in zip(self.matrices, self.shape.plans, strict=True)]

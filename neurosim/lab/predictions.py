@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from neurosim.data import series
 from neurosim.data.editing import cell_text
 from neurosim.data.encoding import class_name
+from neurosim.data.table import Words
 from neurosim.data.targets import Target
 from neurosim.engine.pencil import Array
 from neurosim.engine.scores import Answers, answer
+from neurosim.lab import forecasts
 from neurosim.language import InputError, show, tr, trn
 from neurosim.language.plain import spreadsheet_text
 from neurosim.project.problem import Problem
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
     from neurosim.data.photos.album import Photo
     from neurosim.data.reading import NewExamples
 
-_PHOTOS_AT_ONCE = 500
+_PHOTOS_AT_ONCE, _INPUTS_AT_ONCE = 500, 5_000_000
 
 
 class Prediction(NamedTuple):
@@ -42,24 +45,32 @@ class Prediction(NamedTuple):
 
 
 def predictions(problem: Problem, answers: Answers) -> list[Prediction]:
-    return [
-        Prediction(
-            target, target.decode(answers.outputs[head.span]), classes if head.levels else None
-        )
-        for target, head, classes in zip(
-            problem.targets, problem.shape.heads, answers.classes, strict=True
-        )
-    ]
+    """One for each target; of a sequence, one for each position's."""
+    found, length = [], problem.shape.heads[0].positions
+    for position in range(length):
+        for index, (target, head) in enumerate(
+            zip(problem.targets, problem.shape.heads, strict=True)
+        ):
+            outputs = target.decode(answers.outputs[head.span][position::length])
+            classes = answers.classes[index * length + position] if head.levels else None
+            found.append(
+                Prediction(target.at(position) if target.places else target, outputs, classes)
+            )
+    return found
 
 
-def predict(problem: Problem, weights: Array, cells: Array) -> list[Prediction]:
+def predict(problem: Problem, weights: Array, cells: Array, words: Words = ()) -> list[Prediction]:
     """For rows of cells that are laid out as the project's table is."""
-    inputs = problem.encoder.encode(cells, problem.shape.dtype.replace("object", "float64"))
-    finite = np.isfinite(inputs).all(axis=1)
-    if not finite.all():
-        row = int(finite.argmin()) + 1
-        raise InputError(tr("Row {row} gives an input that is not a finite number.", row=row))
-    return predictions(problem, answer(problem.shape, weights, inputs))
+    dtype, parts = problem.shape.dtype.replace("object", "float64"), []
+    step = _INPUTS_AT_ONCE // problem.shape.sizes[0]
+    for first in range(0, max(len(cells), 1), step):
+        inputs = problem.encoder.encode(cells[first : first + step], dtype, words)
+        finite = np.isfinite(inputs).all(axis=1)
+        if not finite.all():
+            row = first + int(finite.argmin()) + 1
+            raise InputError(tr("Row {row} gives an input that is not a finite number.", row=row))
+        parts.append(answer(problem.shape, weights, inputs))
+    return predictions(problem, Answers(*map(np.hstack, zip(*parts, strict=True))))
 
 
 def unlearned(problem: Problem, cells: Array) -> Iterator[str]:
@@ -67,7 +78,9 @@ def unlearned(problem: Problem, cells: Array) -> Iterator[str]:
     and for each number that lies far outside the training rows' range.
     """
     data, training = problem.project.data, problem.examples.rows[: problem.count]
-    columns = {} if data.image else dict.fromkeys(problem.encoder.columns.tolist())
+    columns = (
+        {} if data.image or data.has_tokens else dict.fromkeys(problem.encoder.columns.tolist())
+    )
     for column in filter(data.is_category, columns):
         for code in np.setdiff1d(cells[:, column], data.rows.values[training, column])[:12]:
             if not np.isnan(code):
@@ -114,10 +127,14 @@ def remarks(problem: Problem, cells: Array, unknown: Mapping[int, str]) -> Itera
 
 
 def prediction_rows(
-    problem: Problem, weights: Array, cells: Array, unknown: Mapping[int, str] = {}
+    problem: Problem,
+    weights: Array,
+    cells: Array,
+    unknown: Mapping[int, str] = {},
+    words: Words = (),
 ) -> Iterator[tuple[object, ...]]:
     """A header, then a row an example: each target's answer, then each class's probability."""
-    columns = _marked_columns(problem, weights, cells, unknown, spreadsheet_text)
+    columns = _marked_columns(problem, weights, cells, unknown, spreadsheet_text, words)
     yield tuple(map(spreadsheet_text, columns))
     yield from zip(*columns.values(), strict=True)
 
@@ -127,8 +144,8 @@ def answered_rows(
 ) -> Iterator[tuple[object, ...]]:
     """The same for a spreadsheet, after the examples' labels and inputs. Text is raw."""
     data, table, labels = problem.project.data, examples.rows, examples.labels
-    answers = _marked_columns(problem, weights, table.values, examples.unknown, str)
-    inputs = set(() if data.image else data.inputs)
+    answers = _marked_columns(problem, weights, table.values, examples.unknown, str, table.words)
+    inputs = set(() if data.image or data.series else data.inputs)
     shown = [column for column, name in enumerate(data.columns) if name in inputs]
     shares = {column for column in shown if data.unit(column) == "%"}
 
@@ -164,37 +181,58 @@ def _marked_columns(
     cells: Array,
     unknown: Mapping[int, str],
     write: Callable[[str], str],
+    words: Words,
 ) -> dict[str, list[object]]:
     """A row that has no answer is left empty, and a last column says why."""
+    data = problem.project.data
+    if data.series and np.isnan(cells[:, problem.encoder.columns]).all():
+        cells = forecasts.looked_back(problem, weights, cells)
     if not (causes := unanswerable(problem, cells, unknown)):
-        return _answer_columns(problem, weights, cells, write)
+        return _answer_columns(problem, weights, cells, write, words)
     cells = cells.copy()
-    cells[list(causes)] = problem.project.data.rows.values[problem.examples.rows[0]]
+    # Any cells will do, as long as they can be read.
+    cells[list(causes)] = (
+        np.nan if data.words or data.tokens else data.rows.values[problem.examples.rows[0]]
+    )
     columns = {
         title: [None if row in causes else value for row, value in enumerate(values)]
-        for title, values in _answer_columns(problem, weights, cells, write).items()
+        for title, values in _answer_columns(problem, weights, cells, write, words).items()
     }
     title = tr("Why there is no answer")
     return columns | {title: [causes.get(row) for row in range(len(cells))]}
 
 
 def _answer_columns(
-    problem: Problem, weights: Array, cells: Array, write: Callable[[str], str]
+    problem: Problem, weights: Array, cells: Array, write: Callable[[str], str], words: Words = ()
 ) -> dict[str, list[object]]:
     data = problem.project.data
     answers: dict[str, list[object]] = {}
     chances: dict[str, list[object]] = {}
-    for prediction in predict(problem, weights, cells):
+    found = predict(problem, weights, cells, words)
+    if data.series:
+        values = series.restored(data, cells, found[0].outputs[0]) + 0.0
+        return {data.columns[series.VALUE]: values.tolist()}
+    for prediction in found:
         target, classes = prediction.target, prediction.classes
         names = [data.columns[column] for column in target.columns]
         if classes is None or len(names) > 1 or not (target.is_category or target.is_bounded):
             answers |= zip(names, (prediction.outputs + 0.0).tolist(), strict=True)
             continue
-        words = data.rows.words[target.columns[0]]
-        labels = [words[int(code)] if words else f"{code:.15g}" for code in target.codes]
+        labels = [k if isinstance(k, str) else f"{k:.15g}" for k in target.labels]
         written = [*map(write, labels), "" if target.is_category else "0"]
         answers[names[0]] = [written[index] for index in classes]
         if (probabilities := prediction.probabilities) is not None:
             titles = (f"P({names[0]}={label})" for label in labels)
             chances |= zip(titles, probabilities.tolist(), strict=True)
-    return answers | chances
+    if not problem.shape.answers_each_position:
+        return answers | chances
+    # Padding has no answer, and every position's probabilities would make thousands of columns.
+    lengths = problem.encoder.encode(cells, words=words)[:, -1]
+    each = len(answers) // problem.shape.length
+    return {
+        name: [
+            value if place // each < length else None
+            for value, length in zip(answers[name], lengths, strict=True)
+        ]
+        for place, name in enumerate(answers)
+    }

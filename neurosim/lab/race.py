@@ -192,6 +192,12 @@ def _wide_and_deep(problem: Problem) -> list[str]:
     return [f"hidden={round(weights / (inputs + 1 + outputs))},{units}-{units}-{units}"]
 
 
+def _families(problem: Problem) -> list[str]:
+    data = problem.project.data
+    has_order = data.sequence or data.series or (data.sentences and data.sentences == data.inputs)
+    return ["model=dense,recurrent,lstm,transformer"] if has_order else []
+
+
 def _if(suits: Callable[[Problem], object], text: str) -> Callable[[Problem], list[str]]:
     return lambda problem: [text] if suits(problem) else []
 
@@ -204,13 +210,24 @@ READY_MADE = (
     ),
     ReadyMade(
         later("Rosenblatt and ADALINE"),
-        _if(lambda p: all(h.levels for h in p.shape.heads), "rule=perceptron@0.1,adaline@0.01"),
+        _if(
+            lambda p: all(h.levels for h in p.shape.heads) and not p.shape.length,
+            "rule=perceptron@0.1,adaline@0.01",
+        ),
     ),
     ReadyMade(later("Wide and deep"), _wide_and_deep),
     ReadyMade(
         later("Dense and convolutional"),
         _if(lambda p: p.project.data.image, "model=dense,convolution"),
     ),
+    ReadyMade(later("Recurrent, LSTM and transformer"), _families),
+    ReadyMade(
+        later("With and without pairs of words"),
+        _if(lambda p: p.project.data.sentences and not p.shape.length, "pairs=off,on"),
+    ),
     ReadyMade(later("With and without dropout"), _if(lambda p: p.shape.depth > 1, "dropout=0,0.5")),
-    ReadyMade(later("With and without augmentation"), lambda problem: ["augment=off,on"]),
+    ReadyMade(
+        later("With and without augmentation"),
+        _if(lambda p: not (p.project.data.has_tokens or p.project.data.words), "augment=off,on"),
+    ),
 )

@@ -7,8 +7,10 @@ from msgspec.structs import replace
 from neurosim.engine.activations import ActivationName
 from neurosim.language import show, show_count, tr
 from neurosim.project import edits
-from neurosim.project.defaults import model_of, project_for
+from neurosim.project.defaults import project_for
 from neurosim.project.document import Layer, Project
+from neurosim.project.families import as_read_by, model_of
+from neurosim.project.overrides import OVERRIDES
 from neurosim.project.plans import width
 
 # A rate at which each optimizer seldom goes wrong, on scaled inputs.
@@ -33,6 +35,18 @@ def rate(value: float) -> Remedy:
         lambda project: edits.setting(project, "training", rate=value),
         ("rate",),
     )
+
+
+def clip(rate: float) -> Remedy:
+    return Remedy(
+        tr("Clip the gradient at 1, with the rate {rate}", rate=show(rate, 8)),
+        lambda project: edits.setting(project, "training", clip=1.0, rate=rate),
+        ("clip", "rate"),
+    )
+
+
+def lstm() -> Remedy:
+    return Remedy(tr("Use an LSTM"), lambda p: OVERRIDES["model"].apply(p, "lstm"), ("model",))
 
 
 def scale() -> Remedy:
@@ -71,7 +85,8 @@ def usual_network(project: Project) -> Remedy | None:
 
     def edit(project: Project) -> Project:
         usual = project_for(project.data, model=model_of(project))
-        project = replace(project, network=usual.network, training=usual.training)
+        data = as_read_by(project.data, model_of(project))
+        project = replace(project, data=data, network=usual.network, training=usual.training)
         return edits.setting(project, "conventions", perceptron_update="error")
 
     if project.data.autoencode:
@@ -86,12 +101,12 @@ def usual_network(project: Project) -> Remedy | None:
 
 def stronger_network(project: Project) -> Remedy | None:
     """The usual network; or, for one that has no less than that, more of everything."""
-    if project.network.windows:
+    if project.network.windows or project.data.sequence:
         return usual_network(project)
     usual = project_for(project.data, model="dense")
     widths, units = (
         [width(k) for k in project.network.chosen.values()],
-        width(usual.network.layers[0]),
+        width(usual.network.layers[0]) or 16,
     )
     ours, theirs = project.training, usual.training
     if (
@@ -106,7 +121,7 @@ def stronger_network(project: Project) -> Remedy | None:
     training = replace(theirs, epochs=3 * theirs.epochs, l2=float(f"{theirs.l2 / 10:.2g}"))
 
     def edit(project: Project) -> Project:
-        project = replace(project, network=usual.network, training=training)
+        project = replace(project, network=replace(usual.network, start="auto"), training=training)
         return edits.set_hidden(project, [2 * units] * 2, "relu")
 
     text = tr(

@@ -23,7 +23,7 @@ from neurosim.project.problem import Problem
 # Settings that may change in mid-run. Any other edit starts a new run.
 LIVE_SETTINGS = (
     *("rate", "l1", "l2", "momentum", "decay", "epsilon"),
-    *("train_biases", "patience", "epochs"),
+    *("train_biases", "patience", "epochs", "clip", "warm_up", "cool_down"),
 )
 _FILE_BYTES = 8 * 2**20
 _REPLAY_SECONDS = 3

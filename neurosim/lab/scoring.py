@@ -7,7 +7,13 @@ import numpy as np
 from neurosim.data.split import VALIDATION
 from neurosim.engine.chance import Chance, Use
 from neurosim.engine.pencil import Array, floats
-from neurosim.engine.scores import Scorer, answer, true_classes
+from neurosim.engine.scores import (
+    Scorer,
+    counts_of,
+    evaluations,
+    share_right,
+    truth_of,
+)
 from neurosim.lab import cost
 from neurosim.lab.history import MISTAKES
 from neurosim.project.problem import Problem
@@ -15,6 +21,7 @@ from neurosim.project.problem import Problem
 # A pass over every row of a large set would add a third to each epoch, so curves use a sample.
 SAMPLE = 2000
 _LARGE_TRAINING_SAMPLE = 400
+_POSITIONS = 26_000
 # Small networks are scored for several epochs in one pass, of about this many unit values.
 _PASS_VALUES = 50_000
 
@@ -24,6 +31,10 @@ def sample_sizes(problem: Problem) -> list[int]:
     training, validation = problem.examples.counts[: VALIDATION + 1]
     is_large = problem.shape.dtype == "float32" or problem.shape.has_positions
     most = _LARGE_TRAINING_SAMPLE if is_large else SAMPLE
+    if problem.shape.answers_each_position and problem.shape.dtype == "float32":
+        # Each position is as good as an example, and costs as much.
+        most = _POSITIONS // problem.shape.length
+        return [min(training, most // 4), min(validation, most)]
     return [min(training, most), min(validation, SAMPLE)]
 
 
@@ -68,21 +79,24 @@ def report(problem: Problem, weights: Array, set: int) -> Report | None:
     span = problem.examples.span(set)
     if span.start == span.stop:
         return None
-    wanted = floats(problem.wanted[span]).T
-    answers = answer(problem.shape, weights, problem.inputs[span], problem.wanted[span])
-    rights, squares = [], []
+    shape, targets = problem.shape, problem.wanted[span]
+    # For each example: its loss, its share right, and its mean square miss.
+    found = np.zeros((3, len(targets)))
+    numbers = [k for k, target in enumerate(problem.targets) if not target.is_category]
     with np.errstate(all="ignore"):
-        for index, (head, target) in enumerate(
-            zip(problem.shape.heads, problem.targets, strict=True)
-        ):
-            if head.levels:
-                rights.append(answers.classes[index] == true_classes(head, wanted))
-            if not target.is_category:
-                squares.append(
-                    np.mean(((answers.outputs - wanted)[head.span] * target.spread) ** 2)
-                )
-        return Report(
-            float(answers.losses.sum(axis=0).mean()),
-            float(np.all(rights, axis=0).mean()) if rights else None,
-            float(np.sqrt(np.mean(squares))) if squares else None,
-        )
+        for part, network in evaluations(shape, weights, problem.inputs[span]):
+            wanted = targets[part].T
+            found[0, part] = sum(floats(loss).astype(float) for loss in network.losses(wanted))
+            if truth := truth_of(shape, wanted):
+                found[1, part] = share_right(network, wanted, truth)
+            for index in numbers:
+                laid = network.by_position(wanted)[0] if shape.answers_each_position else wanted
+                head = network.heads[index]
+                misses = floats(head.units.output).astype(float) - floats(head.own(laid))
+                squares = ((misses * problem.targets[index].spread) ** 2).mean(axis=0)
+                found[2, part] += network.mean_by_example(squares, wanted) / len(numbers)
+        loss, right, square = np.average(
+            found, axis=1, weights=counts_of(shape, targets.T)
+        ).tolist()
+    has_classes = any(head.levels for head in shape.heads)
+    return Report(loss, right if has_classes else None, square**0.5 if numbers else None)

@@ -41,7 +41,8 @@ def _setting(problem: Problem) -> bytes:
         *(data.inputs, data.targets, data.categories, data.features, data.scale),
         [layer.activation for layer in project.network.layers],
         *([] if project.network.is_plain else [[(p.kind, p.reads) for p in problem.shape.plans]]),
-        *(repr(plan) for plan in problem.shape.plans if plan.gives_maps),
+        *(repr(plan) for plan in problem.shape.plans if plan.shares_weights),
+        *([data.words, data.tokens] if data.words or data.tokens else []),
         [head.loss for head in problem.shape.heads],
         (conventions.half, conventions.step_at_zero, float(conventions.dead_zone or 0)),
     )

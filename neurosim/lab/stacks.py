@@ -91,7 +91,7 @@ def is_heavy(problems: Sequence[Problem]) -> bool:
 
 
 def _heaviness(problems: Sequence[Problem]) -> float:
-    return seconds_per_update(problems) / (5 * cost.STACK_CALLS * problems[0].shape.depth)
+    return seconds_per_update(problems) / (5 * cost.STACK_CALLS * problems[0].shape.calls)
 
 
 def check_time(base: Problem, projects: Iterable[Project], rows: int, times: int) -> None:
@@ -100,7 +100,14 @@ def check_time(base: Problem, projects: Iterable[Project], rows: int, times: int
     for project in projects:
         training = project.training
         inputs, *_, outputs = base.shape.sizes
-        shape = replace(base.shape, plans=plans_of(project, inputs, outputs))
+        is_alike = not (
+            project.data.sequence or base.shape.length or project.data.words or project.data.series
+        )
+        shape = (
+            replace(base.shape, plans=plans_of(project, inputs, outputs))
+            if is_alike
+            else Problem(project).shape
+        )
         batch = min(training.batch, rows)
         updates = training.epochs * -(-rows // batch)
         # Dropout and augmentation draw their random numbers network by network.
@@ -108,7 +115,7 @@ def check_time(base: Problem, projects: Iterable[Project], rows: int, times: int
         draws += 3e-8 * batch * inputs * (project.data.augmentation != Augmentation())
         seconds += times * updates * (cost.arithmetic_seconds(shape, training, batch) + draws)
         stack = shape.plans, batch, training.optimizer
-        calls[stack] = max(calls.get(stack, 0), updates * cost.STACK_CALLS * shape.depth)
+        calls[stack] = max(calls.get(stack, 0), updates * cost.STACK_CALLS * shape.calls)
     if (seconds := seconds + sum(calls.values())) > MOST_SECONDS:
         raise InputError(
             tr(

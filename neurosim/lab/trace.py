@@ -1,5 +1,6 @@
 """Every number of one batch, copied from the engine as it replays that batch."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -8,7 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neurosim.data.split import UNUSED
+from neurosim.data.table import Rows, Words
 from neurosim.engine.layers import Layer
+from neurosim.engine.layers.attention import SHARE
+from neurosim.engine.layers.layer import Inner
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array, within_range
 from neurosim.engine.scores import evaluate
@@ -30,7 +34,7 @@ class LayerTrace(NamedTuple):
     error: Array
     slope: Array
     delta: Array
-    inner: dict[str, Array]
+    inner: dict[Inner, Array]
 
 
 class Update(NamedTuple):
@@ -46,6 +50,9 @@ class Update(NamedTuple):
     memory_before: Array
     memory_after: Array
     fixed: Array
+    # The rate after any schedule, and what clipping multiplied the gradient by.
+    rate: float
+    clipped: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +71,32 @@ class Trace:
     losses: Array | None = None
     # A mere prediction has no update.
     update: Update | None = None
-    typed_cells: Array | None = None
+    typed: Rows | None = None
+    # Of sequences: each example's positions, without padding; and each one's share of the loss.
+    lengths: Sequence[int] = ()
+    shares: Array | None = None
+
+    @property
+    def words(self) -> Words:
+        """What `cells` stand for."""
+        return (self.typed or self.problem.project.data.rows).words
+
+    def texts(self, example: int) -> list[str]:
+        """An example's sentences."""
+        data = self.problem.project.data
+        cells = ((k, self.cells[example, k]) for k in map(data.columns.index, data.sentences))
+        return [self.words[column][int(cell)] for column, cell in cells if cell == cell]
+
+    def attention(self, layer: int, example: int) -> Array:
+        """A layer's shares, as [head, query, key]. Padding has zeros."""
+        inner, length = self.layers[layer].inner, self.problem.shape.length
+        by_key = np.array([inner[SHARE._replace(key=key)][:, example] for key in range(length)])
+        shares = np.moveaxis(by_key.reshape(length, -1, length), 0, -1)
+        shares[:, self.lengths[example] :] = 0
+        return shares
+
+    def tokens(self, example: int) -> list[int]:
+        return [*map(int, self.layers[0].input[: self.lengths[example], example])]
 
     @property
     def size(self) -> int:
@@ -73,8 +105,8 @@ class Trace:
     @cached_property
     def cells(self) -> Array:
         """Each example's cells, as the table of data has them."""
-        if self.typed_cells is not None:
-            return self.typed_cells[None]
+        if self.typed:
+            return self.typed.values
         rows = self.problem.examples.rows[self.places]
         return np.asarray(self.problem.project.data.rows.values[rows])
 
@@ -98,15 +130,19 @@ def trace_of(run: Run, updates: int) -> Trace:
     return (_many_traces if small else _few_traces)(run, updates)
 
 
-def prediction_trace(run: Run, step: int, example: int | Array) -> Trace:
+def prediction_trace(run: Run, step: int, example: int | Array | Rows) -> Trace:
     """An example, given by its place or its cells, through the network as it is at a step."""
     problem, weights = run.problem, run.weights(step)
     in_force = run.reader.take_changes()
     if isinstance(example, int):
         places, cells, inputs = np.array([example]), None, problem.inputs[example, None]
     else:
-        places, cells = None, example
-        inputs = problem.encoder.encode(example[None], problem.shape.dtype)
+        words = problem.project.data.rows.words
+        places, cells = (
+            None,
+            example if isinstance(example, Rows) else Rows(example[None].copy(), words),
+        )
+        inputs = problem.encoder.encode(cells.values, problem.shape.dtype, cells.words)
     network = evaluate(problem.shape, weights, inputs)
     has_target = isinstance(example, int) and example < problem.examples.span(UNUSED).start
     target = problem.wanted[places].T if has_target else None
@@ -117,9 +153,9 @@ def prediction_trace(run: Run, step: int, example: int | Array) -> Trace:
         frozenset(in_force.cut),
         _copy_layers([network]),
         places=places,
-        target=target,
         losses=None if target is None else _losses([network], target),
-        typed_cells=cells,
+        typed=cells,
+        **_aims([network], target),
     )
 
 
@@ -143,6 +179,8 @@ def _replay(run: Run, updates: int) -> Trace:
         start.values[1:],
         learner.values[1:].copy(),
         np.zeros(len(before), bool) if movable is None else movable == 0,
+        in_force.training.rate_at((updates + 1) / problem.per_epoch),
+        float(descent.clipped),
     )
     return Trace(
         problem,
@@ -152,15 +190,27 @@ def _replay(run: Run, updates: int) -> Trace:
         _copy_layers(networks),
         batch.keep[-1].copy() if -1 in batch.keep else None,
         learner.dealer.order(epoch)[first : first + problem.batch],
-        batch.target.copy(),
-        _losses(networks, batch.target),
-        update,
+        losses=_losses(networks, batch.target),
+        update=update,
+        **_aims(networks, batch.target.copy()),
     )
+
+
+def _aims(networks: list[Network], target: Array | None) -> dict[str, Any]:
+    """A trace's `target`, with a row for each output unit; and its `lengths` and `shares`."""
+    shape = networks[0].shape
+    if not shape.length:
+        return {"target": target}
+    lengths = [int(n) for network in networks for n in network.inputs.present.sum(axis=0)]
+    if target is None or not shape.answers_each_position:
+        return {"target": target, "lengths": lengths}
+    values, shares = (k.reshape(-1, len(lengths)) for k in networks[0].by_position(target))
+    return {"target": values, "lengths": lengths, "shares": shares}
 
 
 def _losses(networks: list[Network], target: Array) -> Array:
     """Each of the networks took some of the examples, in order."""
-    parts = np.split(target, [networks[0].last.sum.shape[-1]], axis=-1)
+    parts = np.split(target, [networks[0].examples], axis=-1)
     with np.errstate(all="ignore"):
         return np.hstack([np.array(k.losses(t)) for k, t in zip(networks, parts, strict=False)])
 
@@ -171,11 +221,14 @@ def _copy_layers(networks: list[Network]) -> list[LayerTrace]:
 
 def _joined(parts: Sequence[Layer]) -> LayerTrace:
     def copy(values: Callable[[Layer], Any]) -> Array:
-        return np.concatenate([values(part) for part in parts], axis=-1)
+        return np.concatenate([part.by_example(values(part)) for part in parts], axis=-1)
 
+    inner = {part: part.reveal() for part in parts}
+    # A sequence has a row of ones for each position, and one is enough.
+    read = sum(map(math.prod, parts[0].plan.sees)) + 1
     output, is_dropped = copy(lambda k: k.output), parts[0].keep is not None
     return LayerTrace(
-        copy(lambda k: k.input),
+        copy(lambda k: k.input)[:read],
         copy(lambda k: within_range(k.sum) if k.sum.dtype == object else k.sum),
         output,
         copy(lambda k: k.keep) if is_dropped else None,
@@ -183,7 +236,10 @@ def _joined(parts: Sequence[Layer]) -> LayerTrace:
         copy(lambda k: k.error),
         copy(lambda k: k.slope),
         copy(lambda k: k.delta),
-        {symbol: np.hstack([k.inner[symbol] for k in parts]) for symbol in parts[0].inner},
+        {
+            each: np.hstack([k.by_example(inner[k][each]) for k in parts])
+            for each in inner[parts[0]]
+        },
     )
 
 

@@ -13,8 +13,8 @@ from neurosim.data.table import Augmentation
 from neurosim.engine.chance import Chance, Use
 from neurosim.language import InputError, later, show_count, show_full, tr
 from neurosim.project import checks
-from neurosim.project.defaults import model_of
 from neurosim.project.document import Layer, Project
+from neurosim.project.families import model_of, size_of
 from neurosim.project.overrides import OVERRIDES, hidden_widths
 from neurosim.project.plans import filters_of
 
@@ -44,6 +44,22 @@ SETTINGS = {
     ),
     "rule": Setting(later("Rule"), "perceptron,adaline", _training("rule")),
     "model": Setting(later("Family"), "dense,convolution", model_of),
+    "past": Setting(
+        later("Values to look back at"), "1,3,12", lambda p: p.data.series and p.data.series.past
+    ),
+    "vocabulary": Setting(
+        later("Vocabulary"), "30,300,3000", lambda p: p.data.words and p.data.words.size
+    ),
+    "pairs": Setting(
+        later("Pairs of words"),
+        "off,on",
+        lambda p: "on" if p.data.words and p.data.words.pairs else "off",
+    ),
+    "context": Setting(later("Positions"), "4,8,16", lambda p: p.data.sequence),
+    "heads": Setting(later("Heads"), "1,2,4", lambda p: size_of(p.network).heads),
+    "clip": Setting(later("Clip the gradient at"), "0,1", lambda p: p.training.clip or 0),
+    "warm-up": Setting(later("Warm-up (epochs)"), "0,1,5", _training("warm_up")),
+    "cool-down": Setting(later("Cool-down (epochs)"), "0,10,50", _training("cool_down")),
     "filters": Setting(later("Filters"), "2,8,16", _filters),
     "hidden": Setting(
         later("Hidden units"), "4,16,8-8", lambda p: "-".join(map(str, hidden_widths(p))) or "0"

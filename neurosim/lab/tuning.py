@@ -67,6 +67,10 @@ class Tuning(Job):
         fresh = edits.new_start(project, project.training.seed)
         fresh = edits.setting(fresh, "training", patience=None)
         self.candidates = candidates(fresh, trials, MOST_CANDIDATES, sample)
+        if any(len(c.project.data.rows) != len(project.data.rows) for c in self.candidates):
+            raise InputError(
+                tr("These settings cut the text into different rows. Race them instead.")
+            )
         learned = len(self.rows) - len(self.rows) // folds
         stacks.check_time(base, (c.project for c in self.candidates), learned, folds)
         rules = {(p.training.rule, p.network.layers[-1].activation) for _, p in self.candidates}
@@ -132,7 +136,12 @@ class Tuning(Job):
             # A fold may lack a category, and so an input.
             return edits.set_rows(project, data)
 
-        sets = [Numbers((self.fold_of == fold) * VALIDATION) for fold in range(self.folds)]
+        # What follows a stretch of a series must not be learned before that is predicted.
+        is_later = TEST * self.project.data.is_in_order
+        sets = [
+            Numbers((self.fold_of == fold) * VALIDATION + (self.fold_of > fold) * is_later)
+            for fold in range(self.folds)
+        ]
         projects = [candidate.project for candidate in self.candidates]
         # Those with the same data follow each other, and so share one encoding of it.
         order = sorted(
@@ -174,10 +183,17 @@ class Tuning(Job):
 
 
 def deal_folds(problem: Problem, folds: int) -> tuple[Array, Array]:
-    """The training and validation rows, and each one's fold. Folds share every class evenly."""
+    """The training and validation rows, and each one's fold. Folds share every class evenly.
+
+    Those of a series follow each other in time, after a first stretch, −1, that is only learned.
+    """
     data, rows = problem.project.data, np.flatnonzero(problem.examples.sets < TEST)
     if not 2 <= folds <= MOST_FOLDS:
         raise InputError(tr("Cross-validation takes from 2 to {n} folds.", n=MOST_FOLDS))
+    if data.is_in_order and len(rows) >= 2 * (folds + 1):
+        return rows, np.arange(len(rows)) * (folds + 1) // len(rows) - 1
+    if data.is_in_order:
+        raise InputError(tr("This table is too short for {n} folds. Use fewer.", n=folds))
     firsts = originals(data)
     # Copies of a row are one example.
     different = rows[np.unique(firsts[rows], return_index=True)[1]]
@@ -190,7 +206,7 @@ def deal_folds(problem: Problem, folds: int) -> tuple[Array, Array]:
                 n=len(different),
             )
         )
-    for target in (target for target in problem.targets if target.codes):
+    for target in (target for target in problem.targets if target.codes and not target.places):
         column = target.columns[0]
         codes, counts = np.unique(data.rows.values[different, column], return_counts=True)
         if (counts == 1).any():
@@ -201,7 +217,7 @@ def deal_folds(problem: Problem, folds: int) -> tuple[Array, Array]:
                     name=class_name(data, column, codes[counts.argmin()]),
                 )
             )
-    if folds * len(rows) * problem.shape.sizes[0] > _MOST_CELLS:
+    if folds * len(rows) * (problem.encoder.first_word or 1) > _MOST_CELLS:
         message = tr("This table is too large for {n} folds. Use fewer.", n=show_count(folds))
         raise InputError(message)
     fold_of = np.zeros(len(data.rows), int)

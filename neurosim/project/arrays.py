@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from neurosim.data.table import MOST_CELLS, Cell, Numbers, Rows
+from neurosim.data.table import MOST_CELLS, Cell, Numbers, Rows, Words
 from neurosim.engine.pencil import Array
 from neurosim.language import tr
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-Words = tuple[tuple[str, ...], ...]
 
 # Smaller arrays are written out where a person can read them, up to so many numbers in all.
 _BULKY, _MOST_WRITTEN = 20_000, 400_000

@@ -1,16 +1,18 @@
 """Edits of a network's structure: its layers, their sizes, and which reads which."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.layers import INPUTS, PLANS, KindName
+from neurosim.engine.layers.attention import AttentionPlan
 from neurosim.language import InputError, tr
-from neurosim.project import edits, plans
+from neurosim.project import edits, families, plans
 from neurosim.project.carrying import carried
-from neurosim.project.document import MOST_LAYERS, MOST_UNITS, Layer, Project
+from neurosim.project.document import MOST_LAYERS, MOST_UNITS, Layer, Link, Project
 from neurosim.project.plans import width
 from neurosim.project.problem import Problem
 
@@ -38,7 +40,7 @@ def resize_layer(project: Project, index: int, units: int) -> Project:
 
 
 def remove_unit(project: Project, index: int, unit: int) -> Project:
-    units = Problem(project).shape.plans[index].units
+    units = Problem(project).shape.plans[index].gives[0]
     if units == 1:
         return remove_layer(project, index)
     return _keep_units(project, index, [other for other in range(units) if other != unit])
@@ -46,7 +48,7 @@ def remove_unit(project: Project, index: int, unit: int) -> Project:
 
 def set_unit_activation(project: Project, index: int, unit: int, name: ActivationName) -> Project:
     shape = Problem(project).shape
-    names: list[Any] = [shape.activation(index, k) for k in range(shape.plans[index].units)]
+    names: list[Any] = [shape.activation(index, k) for k in shape.plans[index].at(0)]
     names[unit] = name
     return edits.set_activation(project, index, tuple(names) if len({*names}) > 1 else name)
 
@@ -58,9 +60,10 @@ def insert_layer(project: Project, index: int) -> Project:
     nearest = min(chosen, key=lambda k: (abs(k - index), -k), default=None)
     beside = Layer("tanh", 4) if nearest is None else chosen[nearest]
     source, reader = max(nodes[index].reads), nodes[index].layer
-    size = Problem(project).shape.sizes[source + 1]
+    shape = Problem(project).shape
+    size = shape.gives(source)[0] if shape.length else shape.sizes[source + 1]
     # A layer that has no size of its own must find the one that it had.
-    units = width(beside) if reader.has_own_units else size
+    units = width(beside) if reader.is_sized else size
     nodes[index : index + 1] = [
         _Node(_NEW, Layer(beside.activations[0], units), (source,)),
         nodes[index].rerouted(source, _NEW),
@@ -82,15 +85,56 @@ def put_after(project: Project, index: int, layer: Layer) -> Project:
     """The same for a layer of another shape. What read the old one starts afresh."""
     nodes = _nodes(project)
     later = [node.rerouted(index, _NEW) for node in nodes[index + 1 :]]
-    readers = {node.name for node in later if _NEW in node.reads and node.layer.has_own_units}
+    readers = {node.name for node in later if _NEW in node.reads and node.layer.is_sized}
     return _rewired(project, [*nodes[: index + 1], _Node(_NEW, layer, (index,)), *later], readers)
+
+
+def add_block(project: Project, index: int) -> Project:
+    """A transformer block after this layer, which gives a sequence. All other weights stay."""
+    shape, nodes = Problem(project).shape, _nodes(project)
+    heads = max(families.size_of(project.network).heads, 1)
+    layers = families.block(0, shape.gives(index)[0], heads, shape.answers_each_position)
+    names = {INPUTS: index} | {k: _NEW + k for k in range(len(layers))}
+    new = [
+        _Node(names[k], layer, (*map(names.__getitem__, layer.reads(k)),))
+        for k, layer in enumerate(layers)
+    ]
+    later = [node.rerouted(index, new[-1].name) for node in nodes[index + 1 :]]
+    return _wired(project, [*nodes[: index + 1], *new, *later])
+
+
+def remove_block(project: Project, span: range) -> Project:
+    nodes = [node for node in _nodes(project) if node.name not in span]
+    return _wired(project, [node.rerouted(span[-1], span[0] - 1) for node in nodes])
+
+
+def replace_layer(project: Project, index: int, layer: Layer) -> Project:
+    """With another kind in its place, which reads what it read."""
+    layers = list(project.network.layers)
+    layers[index] = replace(layer, sources=layers[index].sources)
+    return edits.refitted(edits.with_layers(project, layers))
+
+
+def head_links(plan: AttentionPlan, head: int) -> set[Link]:
+    """The weights and biases of a head's values. With those cut, it adds nothing."""
+    first = 2 * plan.gives[0] + head * plan.head_width
+    return {*product(range(-1, plan.bias), range(first, first + plan.head_width))}
+
+
+def toggle_head(project: Project, index: int, head: int) -> Project:
+    plan, cut = Problem(project).shape.plans[index], {*project.network.layers[index].cut}
+    assert isinstance(plan, AttentionPlan)
+    links = head_links(plan, head)
+    return edits.layer_setting(
+        project, index, cut=(*sorted(cut - links if links <= cut else cut | links),)
+    )
 
 
 def duplicate_layer(project: Project, index: int) -> Project:
     """The copy reads the original, and has its weights if they fit."""
     problem = Problem(project)
     plan, layer = problem.shape.plans[index], project.network.layers[index]
-    twin = index if plan.widths == (plan.units,) else None
+    twin = index if plan.widths == (plan.gives[0],) else None
     if layer.is_window:
         return put_after(project, index, layer)
     return _followed(project, index, _Node(_NEW, layer, (index,)), twin)
@@ -104,7 +148,7 @@ def remove_layer(project: Project, index: int) -> Project:
             joins = gone.layer.has_own_units and node.layer.has_own_units
             node = node.rerouted(index, *(gone.reads if joins else [max(gone.reads)]))
             # A layer that gave on what it read leaves its readers' weights their meaning.
-            if not PLANS[gone.layer.kind].keeps_shape and node.layer.has_own_units:
+            if not PLANS[gone.layer.kind].keeps_shape and node.layer.is_sized:
                 readers.add(node.name)
         nodes.append(node)
     for node in list(nodes):

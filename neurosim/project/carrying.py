@@ -1,5 +1,6 @@
 """Carrying a network's weights and switches over to a network of another structure."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -24,6 +25,8 @@ def carried(
     By new layer: `twins` has the old layer whose weights it takes, `roles` the old layer whose
     part it plays for those that read it, and `kept` its old units. A unit past the old end is new.
     """
+    if old.shape.length:
+        return _resized_only(project, kept)
     before, matrices = old.shape, old.shape.matrices(old.start)
     last = len(project.network.layers) - 1
     layers = [_resized(k, kept.get(i), i == last) for i, k in enumerate(project.network.layers)]
@@ -55,6 +58,21 @@ def carried(
         layers[index] = _switched(layers[index], rows | {-1: -1}, units)
         written.append(matrix)
     return edits.with_matrices(edits.with_layers(project, layers), planned, written)
+
+
+def _resized_only(project: Project, kept: Mapping[int, Sequence[int]]) -> Project:
+    """In a network for sequences, a layer keeps its weights only if all of them still fit."""
+    layers = [
+        replace(
+            edits.forgotten(layer),
+            units=len(kept[index]),
+            heads=layer.heads and math.gcd(layer.heads, len(kept[index])),
+        )
+        if index in kept and layer.is_sized
+        else layer
+        for index, layer in enumerate(project.network.layers)
+    ]
+    return edits.refitted(edits.with_layers(project, layers))
 
 
 def _grid(rows: Iterable[int], units: Iterable[int]) -> tuple[Array, Array]:

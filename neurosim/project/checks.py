@@ -62,6 +62,64 @@ def check_data(data: Data) -> None:
         raise BadKey("data.sets", tr("Give 0, 1 or 2 for each row."))
     if data.image and not data.fits_image():
         raise BadKey("data.image", tr("A picture needs one input column for each pixel."))
+    _check_sequence(data)
+
+
+def _check_sequence(data: Data) -> None:
+    for name in data.words.columns if data.words else ():
+        if name not in data.columns or not data.rows.words[data.columns.index(name)]:
+            raise BadKey("data.words", tr("Column “{column}” holds no words.", column=name))
+    if data.series and (
+        data.inputs != data.columns[2 : 2 + data.series.past]
+        or data.targets != (data.columns[-1 if data.series.relative else 1],)
+        or len(data.columns) != 2 + data.series.past + 2 * data.series.relative
+        or any(data.rows.words[1:])
+        or data.features
+    ):
+        raise BadKey(
+            "data.series", tr("A series' inputs are its earlier values, and nothing else.")
+        )
+    if data.text and not (data.tokens and data.text.body.values.shape == (1, 1)):
+        raise BadKey("data.text", tr("It needs “tokens”, and the text as one cell."))
+    if not data.sequence:
+        if data.tokens:
+            raise BadKey("data.sequence", tr("This key is missing."))
+        return
+    if data.image or data.features or data.autoencode:
+        raise BadKey("data.sequence", tr("A sequence takes no picture, feature or autoencoder."))
+    if data.sentences:
+        if data.sentences != data.inputs or data.tokens:
+            cause = tr(
+                "A network that reads word by word takes no other input. Ignore the other columns."
+            )
+            raise BadKey("data.sequence", cause)
+        return
+    columns = [*map(data.columns.index, data.inputs)]
+    if (
+        not columns
+        or len(columns) % data.sequence
+        or (data.tokens and len(columns) > data.sequence)
+    ):
+        cause = tr(
+            "The {n} input columns do not make {length} positions of equal width. "
+            "A token takes one.",
+            n=len(columns),
+            length=data.sequence,
+        )
+        raise BadKey("data.sequence", cause)
+    if not data.tokens and any(map(data.is_category, columns)):
+        raise BadKey("data.tokens", tr("A sequence of words or categories needs the list of them."))
+    if data.tokens and len({*map(str, data.tokens)}) < len(data.tokens):
+        name = Counter(map(str, data.tokens)).most_common(1)[0][0]
+        raise BadKey("data.tokens", tr("“{name}” stands twice.", name=name))
+    if data.tokens and not data.text:
+        is_empty = np.isnan(data.rows.values[:, columns])
+        if (gaps := is_empty[:, 0] | (is_empty[:, :-1] > is_empty[:, 1:]).any(axis=1)).any():
+            cause = tr(
+                "Row {row} has a gap. Only a sequence's last cells may be empty.",
+                row=int(gaps.argmax()) + 1,
+            )
+            raise BadKey("data.rows", cause)
 
 
 def check_rule(project: Project) -> None:
@@ -71,6 +129,12 @@ def check_rule(project: Project) -> None:
             "training.rule",
             tr("A perceptron or an ADALINE is a single layer with a step or a sign."),
         )
+    if training.rule != "backprop" and project.data.sequence:
+        raise BadKey("training.rule", tr("A sequence is learned by backpropagation."))
+    if project.data.has_tokens and (
+        project.network.input_dropout or project.data.augmentation.noise
+    ):
+        raise BadKey("network.input_dropout", tr("Tokens take no input dropout, and no noise."))
     if training.loss == "log" and not {*layers[-1].activations} & {*LOG_LOSSES, "auto"}:
         raise BadKey("training.loss", tr("Log loss needs a sigmoid or a softmax output."))
     if project.conventions.perceptron_update == "target" and output == "step":
@@ -89,7 +153,9 @@ def check_batch(shape: Shape, batch: int) -> None:
 def check_targets(shape: Shape, targets: Sequence[Target], wanted: Array) -> None:
     """Log loss means something only for targets that are probabilities."""
     for head, target in zip(shape.heads, targets, strict=True):
-        values = wanted[:, head.span]
+        if head.is_numbered:
+            continue
+        values = wanted[:, head.span].reshape(len(wanted), -1, head.positions)
         if head.loss in LOG_LOSSES.values() and ((values < 0) | (values > 1)).any():
             cause = tr(
                 "Log loss needs targets from 0 to 1, and “{name}” has others. "

@@ -4,7 +4,7 @@
 """
 
 import math
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,11 +14,10 @@ from neurosim.data.table import Augmentation, Data
 from neurosim.data.targets import fit_targets
 from neurosim.engine.settings import Training
 from neurosim.language import InputError, tr
-from neurosim.project import checks
-from neurosim.project.document import Layer, Network, Project
+from neurosim.project import checks, families
+from neurosim.project.document import Layer, Network, Project, View
 from neurosim.project.edits import is_truth_table, partner_of
-
-Model = Literal["dense", "convolution"]
+from neurosim.project.families import Model
 
 
 class _Size(NamedTuple):
@@ -57,24 +56,32 @@ class _Table(NamedTuple):
         return self.inputs == 1 and not self.classes
 
 
-def model_of(project: Project) -> Model:
-    return "convolution" if project.network.windows else "dense"
-
-
 def project_for(data: Data, title: str = "", model: Model | None = None) -> Project:
-    """Pictures get a convolutional network, unless they are too small for one."""
+    """Pictures get a convolutional network, unless they are too small, and text a transformer."""
     checks.check_data(data)
+    if data.sequence and not model:
+        model = "transformer" if data.text else "recurrent"
+    data = families.as_read_by(data, model or "dense")
     if model == "convolution" and not data.maps:
         raise InputError(tr("A convolution needs pictures."))
     is_picture = data.maps and min(data.maps[1:]) >= 6 and not data.autoencode
     model = model or ("convolution" if is_picture else "dense")
     output = Layer(partner_of(data))
+    if data.sequence:
+        layers = families.hidden_layers(data, model, families.usual_size(data, model))
+        training, view = families.usual_training(data, model), View(grain="position")
+        return Project(data, Network((*layers, output)), title=title, training=training, view=view)
     examples = examples_of(data)
     rows, inputs = examples.counts[TRAINING], len(examples.encoder.names)
     if model == "convolution":
         hidden, training = _windows(*data.maps or ()), _picture_training(rows)
         if hidden[-1].dropout and data.augmentation == Augmentation():
             data = replace(data, augmentation=Augmentation(shift=1))
+    elif data.sentences:
+        hidden, training = [], _counts_training(rows)
+        return Project(data, Network((output,), start="zeros"), title=title, training=training)
+    elif data.series:
+        return _forecaster(data, title, rows)
     elif is_truth_table(data):
         hidden = [Layer("sigmoid", max(4, 2 * inputs))]
         training = Training(rate=0.5 if output.activation == "sigmoid" else 0.2, epochs=2000)
@@ -83,6 +90,42 @@ def project_for(data: Data, title: str = "", model: Model | None = None) -> Proj
         table = _Table(rows, inputs, sum(len(t.classes) for t in targets), bool(data.image))
         hidden, training = _hidden(table), _training(table)
     return Project(data, Network((*hidden, output)), title=title, training=training)
+
+
+def _counts_training(rows: int) -> Training:
+    """With no hidden layer, each word's weight is its push on the answer."""
+    if rows < 20:
+        return Training(rate=0.5)
+    batch = 32 if rows < 5000 else 128
+    epochs = min(max(round(600 * batch / rows), 4), 100)
+    l2 = float(f"{0.7 / rows:.2g}")
+    return Training(
+        optimizer="adam",
+        rate=0.02,
+        batch=batch,
+        epochs=epochs,
+        shuffle=True,
+        l2=l2,
+        cool_down=epochs,
+    )
+
+
+def _forecaster(data: Data, title: str, rows: int) -> Project:
+    """A skip past the hidden layer carries a straight-line forecast, which that layer mends."""
+    layers = Layer("tanh", 8), Layer("identity", sources=(0, 1))
+    batch = 32 if rows < 3000 else 128
+    epochs = min(max(round(1500 / math.ceil(rows / batch)), 10), 300)
+    l2 = float(f"{1.5 / rows:.2g}")
+    training = Training(
+        optimizer="adam",
+        rate=0.01,
+        batch=batch,
+        epochs=epochs,
+        shuffle=True,
+        l2=l2,
+        cool_down=epochs,
+    )
+    return Project(data, Network(layers), title=title, training=training)
 
 
 def _windows(channels: int, height: int, width: int) -> list[Layer]:

@@ -8,7 +8,6 @@ from neurosim.data.table import Data, Numbers
 from neurosim.data.targets import OutputName
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.layers import PLANS, KindName
-from neurosim.engine.layers.pooling import Take
 from neurosim.engine.layers.window import WindowPlan
 from neurosim.engine.settings import Amount, Conventions, Document, Portion, Training
 from neurosim.engine.starts import StartName
@@ -28,7 +27,7 @@ Count = Annotated[int, Meta(ge=0, le=2**62)]
 Sides = int | tuple[int, int]
 # A connection into a layer: its input (−1 for the bias) and its unit, counted from 0.
 Link = tuple[Annotated[int, Meta(ge=-1)], Count]
-Grain = Literal["unit", "layer", "phase", "example", "batch", "epoch"]
+Grain = Literal["unit", "position", "layer", "phase", "example", "batch", "epoch"]
 Pace = Literal["slow", "medium", "fast", "flat_out"]
 Verdict = Literal["converged", "diverged", "stopped_early"]
 
@@ -53,7 +52,17 @@ class Layer(Document, frozen=True):
     size: Sides | None = None
     stride: Sides | None = None
     padding: Sides | None = None
-    take: Take | None = None
+    take: Literal["max", "mean", "last"] | None = None
+    heads: Annotated[int, Meta(ge=1, le=64)] | None = None
+    causal: bool | None = None
+    scaled: bool | None = None
+    # Where an LSTM's forget gates' biases start, if no biases are written.
+    forget_bias: Annotated[float, Meta(ge=-100, le=100)] | None = None
+
+    @property
+    def is_sized(self) -> bool:
+        """Its number of units is chosen."""
+        return bool(PLANS[self.kind].parts)
 
     @property
     def has_own_units(self) -> bool:
@@ -97,13 +106,25 @@ class Network(Document, frozen=True):
 
     @property
     def dropped(self) -> list[int]:
-        """The layers that the one setting of dropout goes to: the dense ones, or the last maps."""
-        return [*self.chosen] or [*range(self.windows)[-1:]]
+        """The layers that the one setting of dropout goes to: the dense ones, or the last maps.
+
+        In a sequence they are those that have units of their own, but for attention.
+        """
+        own = [
+            k
+            for k, layer in enumerate(self.layers)
+            if layer.kind in ("embedding", "recurrent", "lstm")
+        ]
+        return [*own, *self.chosen] or [*range(self.windows)[-1:]]
 
     @property
     def windows(self) -> int:
         """How many layers there are up to the last convolution or pooling."""
         return max((index for index, k in enumerate(self.layers, 1) if k.is_window), default=0)
+
+    @property
+    def summarises(self) -> bool:
+        return any(layer.kind == "summary" for layer in self.layers)
 
     @property
     def is_plain(self) -> bool:
@@ -235,7 +256,17 @@ class NumberTask(Task, frozen=True, tag="number"):
     # Counted from 0, like the layer, the unit and the weight's source.
     example: Annotated[int, Meta(ge=0, le=10**6)] = 0
     of: Literal[
-        "sum", "output", "miss", "loss", "error", "slope", "delta", "gradient", "change", "new"
+        "sum",
+        "output",
+        "miss",
+        "loss",
+        "error",
+        "slope",
+        "delta",
+        "gradient",
+        "change",
+        "new",
+        "inner",
     ] = "sum"
     layer: Count = 0
     unit: Count = 0

@@ -9,9 +9,8 @@ from msgspec.structs import replace
 from neurosim.data import shapes
 from neurosim.data.blocks import is_typed
 from neurosim.data.encoding import examples_of
-from neurosim.data.split import TRAINING
 from neurosim.data.table import Data, Numbers, Rows, is_binary
-from neurosim.data.targets import PARTNERS, OutputName, fit_targets, kind_of
+from neurosim.data.targets import PARTNERS, OutputName, kind_of
 from neurosim.engine.activations import ACTIVATIONS, JUMPS, ActivationName
 from neurosim.engine.layers import INPUTS, Plan
 from neurosim.engine.losses import LOG_LOSSES
@@ -21,7 +20,7 @@ from neurosim.language import InputError, tr
 from neurosim.project import checks, plans
 from neurosim.project.document import Layer, Link, Project
 from neurosim.project.plans import width
-from neurosim.project.problem import Problem
+from neurosim.project.problem import Problem, targets_of
 
 Edit = Callable[[Project], Project]
 Section = Literal["data", "network", "training", "conventions", "notation", "view"]
@@ -51,9 +50,10 @@ def with_matrices(project: Project, planned: Sequence[Plan], matrices: Sequence[
     def written(layer: Layer, plan: Plan, matrix: Array) -> Layer:
         if not plan.rows:
             return layer
-        weights = Numbers(np.array(plan.written(matrix[:-1]), float, order="C"))
+        weights = Numbers(np.array(plan.written(matrix[: plan.bias]), float, order="C"))
         layer = replace(layer, units=None, filters=None, size=None)
-        return replace(layer, weights=weights, biases=Numbers(matrix[-1].astype(float)))
+        biases = Numbers(matrix[-1].astype(float)) if plan.has_bias else None
+        return replace(layer, weights=weights, biases=biases)
 
     return with_layers(project, [*map(written, project.network.layers, planned, matrices)])
 
@@ -71,12 +71,17 @@ def new_start(project: Project, seed: int) -> Project:
 
 
 def set_hidden(project: Project, widths: Sequence[int], activation: ActivationName) -> Project:
-    """Replace all of the hidden layers, but for those up to the last that slides a window."""
+    """Replace all of the hidden layers, but for those that work on maps or on a sequence."""
     if widths:
         project = set_rule(project, "backprop")
     dropout = next((layer.dropout for layer in project.network.chosen.values()), 0.0)
     layers = [Layer(activation, units, dropout=dropout) for units in widths]
     windows = project.network.layers[: project.network.windows]
+    if project.data.sequence:
+        every = enumerate(project.network.layers, 1)
+        windows = project.network.layers[
+            : max((n for n, k in every if not k.has_own_units), default=0)
+        ]
     return with_layers(project, [*map(forgotten, windows), *layers, _lone_output(project)])
 
 
@@ -89,6 +94,14 @@ def set_widths(project: Project, widths: Sequence[int]) -> Project:
     if [*map(width, fitted.network.chosen.values())] != [*widths]:
         raise InputError(tr("This layer must be as wide as the inputs."))
     return fitted
+
+
+def cooling_to_the_end(project: Project) -> Project:
+    """With the rate falling until the last epoch, after a warm-up of at most a fifth of them."""
+    warm_up = min(project.training.warm_up, project.training.epochs / 5)
+    return setting(
+        project, "training", warm_up=warm_up, cool_down=round(project.training.epochs - warm_up, 6)
+    )
 
 
 def set_dropout(project: Project, share: float) -> Project:
@@ -133,10 +146,13 @@ def set_rule(project: Project, rule: Rule) -> Project:
         raise InputError(
             tr("A perceptron or an ADALINE sorts into classes; it cannot fit numbers.")
         )
+    if project.data.sequence:
+        raise InputError(tr("A sequence is learned by backpropagation."))
     if len(project.network.layers) > 1:
         project = with_layers(project, [_lone_output(project)])
     if project.training.rule == "backprop":
         plain = {"optimizer": "sgd", "batch": 1, "l1": 0.0, "l2": 0.0, "patience": None}
+        plain |= {"clip": None, "warm_up": 0.0, "cool_down": 0.0}
         project = setting(setting(project, "training", **plain), "network", input_dropout=0.0)
     project = setting(project, "training", rule=rule)
     signed = output.activation in ("sign", "tanh") or (numbers == -1).any()
@@ -172,7 +188,14 @@ def started_on(project: Project, fresh: Project) -> Project:
     """With another project's data, network and training. A lesson and its answers stay."""
     taken = ("data", "network", "training", "conventions", "title")
     opened = project.test_opened if project.data.rows == fresh.data.rows else 0
-    return replace(project, **{part: getattr(fresh, part) for part in taken}, test_opened=opened)
+    view = (
+        replace(project.view, grain=fresh.view.grain)
+        if fresh.data.sequence != project.data.sequence
+        else project.view
+    )
+    return replace(
+        project, **{part: getattr(fresh, part) for part in taken}, test_opened=opened, view=view
+    )
 
 
 def set_rows(project: Project, data: Data) -> Project:
@@ -259,11 +282,19 @@ def recoded(data: Data, false: float, whole: bool = False) -> Data:
 
 
 def _is_plain(data: Data) -> bool:
-    return not (len(data.rows) > 256 or any(data.rows.words) or data.scale or data.targets[1:])
+    return not (
+        data.sequence
+        or len(data.rows) > 256
+        or any(data.rows.words)
+        or data.scale
+        or data.targets[1:]
+    )
 
 
 def _kinds(data: Data) -> list[Any]:
-    return [kind_of(data, data.columns.index(name)) for name in data.targets]
+    return [
+        kind_of(data, data.columns.index(name)) for name in data.targets[: 1 if data.text else None]
+    ]
 
 
 def _numeric_targets(data: Data) -> Array:
@@ -288,7 +319,7 @@ def unwritten(layer: Layer) -> Layer:
     if layer.kind == "convolution" and (filters := plans.filters_of(layer)):
         count, (tall, wide) = filters
         layer = replace(layer, filters=count, size=tall if tall == wide else (tall, wide))
-    units = width(layer) if layer.has_own_units else None
+    units = width(layer) if layer.is_sized else None
     return replace(layer, units=units or None, weights=None, biases=None)
 
 
@@ -298,15 +329,16 @@ def refitted(project: Project) -> Project:
         project = with_layers(project, [Layer("relu", 32), _lone_output(project)])
     examples, layers = examples_of(project.data), list(project.network.layers)
     output, inputs = project.network.output, len(examples.encoder.names)
-    targets = fit_targets(project.data, output, examples.rows[examples.span(TRAINING)])
-    outputs = sum(target.units for target in targets)
+    outputs = sum(target.units for target in targets_of(project))
     if isinstance(output, tuple) and len(output) != outputs:
         return refitted(layer_setting(project, -1, activation=partner_of(project.data)))
     if width(layers[-1]) not in (0, outputs):
         layers[-1] = replace(forgotten(layers[-1]), units=None)
     for index in plans.tied(layers, INPUTS) - {INPUTS}:
-        if layers[index].has_own_units and width(layers[index]) != inputs:
-            layers[index] = replace(forgotten(layers[index]), units=inputs)
+        if layers[index].is_sized and width(layers[index]) != (
+            units := inputs // (project.data.sequence or 1)
+        ):
+            layers[index] = replace(forgotten(layers[index]), units=units)
     for index, plan in enumerate(plans.plans_of(with_layers(project, layers), inputs, outputs)):
         if isinstance(names := layers[index].activation, tuple) and len(names) != plan.columns:
             layers[index] = replace(layers[index], activation=names[0])

@@ -6,17 +6,21 @@ from typing import Any, NamedTuple, get_args
 
 from msgspec.structs import replace
 
-from neurosim.data.table import Augmentation
+from neurosim.data import series
+from neurosim.data import text as texts
+from neurosim.data.generators import generate
+from neurosim.data.table import Augmentation, Data, Recipe, Wording
+from neurosim.data.words import words_of
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.optimizers import OPTIMIZERS
 from neurosim.engine.settings import Rule, Training
 from neurosim.language import InputError, later, read_number, read_whole, tr
-from neurosim.project import edits, ends
+from neurosim.project import edits, ends, families
 from neurosim.project.complaints import checked
 from neurosim.project.document import MOST_LAYERS, MOST_UNITS, Layer, Project
+from neurosim.project.families import MODELS, Size, model_of
 from neurosim.project.plans import width
 
-_MODELS = ("dense", "convolution")
 _USUAL_WIDTH = 8
 
 
@@ -27,7 +31,9 @@ class Override(NamedTuple):
 
 
 def hidden_widths(project: Project) -> list[int]:
-    return [width(layer) for layer in project.network.chosen.values()]
+    """Of its recurrent layers or transformer blocks, if it has any; else of its dense layers."""
+    own = families.size_of(project.network).widths
+    return [*own] or [width(layer) for layer in project.network.chosen.values()]
 
 
 def _one_of(text: str, names: Any) -> Any:
@@ -60,23 +66,108 @@ def _hidden(project: Project, text: str) -> Project:
     widths = read_widths(text)
     if widths == hidden_widths(project):
         return project
+    if (size := families.size_of(project.network)).widths:
+        return _resized(project, size._replace(widths=(*widths,)))
     chosen = [*project.network.chosen.values()]
     if len(widths) == len(chosen) and not project.network.is_plain:
         return edits.set_widths(project, widths)
     activation: Any = chosen[0].activations[0] if chosen else "tanh"
+    if widths and project.network.start == "zeros" and project.data.sentences:
+        # Hidden units that start equal would stay so.
+        project = edits.setting(project, "network", start="auto")
     return edits.set_hidden(project, widths, activation)
+
+
+def _resized(project: Project, size: Size) -> Project:
+    """The usual network of its family, in another size."""
+    model = model_of(project)
+    if not size.widths:
+        raise InputError(tr("A network of this family needs a hidden layer."))
+    if model == "transformer" and len({*size.widths}) > 1:
+        raise InputError(tr("A transformer's blocks all have the same width."))
+    layers = families.hidden_layers(project.data, model, size)
+    if len(layers) >= MOST_LAYERS:
+        raise InputError(tr("A network has at most {n} layers.", n=MOST_LAYERS))
+    return edits.with_layers(project, [*layers, Layer(project.network.output)])
+
+
+def _heads(project: Project, text: str) -> Project:
+    size, heads = families.size_of(project.network), checked(Layer, "heads", read_whole(text))
+    if model_of(project) != "transformer":
+        raise InputError(tr("Only attention has heads."))
+    if size.widths[0] % heads:
+        raise InputError(tr("The heads must share the {n} units equally.", n=size.widths[0]))
+    layers = (
+        replace(k, heads=heads) if k.kind == "attention" else k for k in project.network.layers
+    )
+    return edits.with_layers(project, [*layers])
+
+
+def _wording(key: str, read: Callable[[str], object]) -> Callable[[Project, str], Project]:
+    def apply(project: Project, text: str) -> Project:
+        if not (words := project.data.words):
+            raise InputError(tr("The data has no column of sentences."))
+        words = replace(words, **{key: checked(Wording, key, read(text))})
+        return _with_data(project, replace(project.data, words=words))
+
+    return apply
+
+
+def _with_data(project: Project, data: Data) -> Project:
+    """The inputs mean something else now, and so the weights that were learned mean nothing."""
+    if data == project.data:
+        return project
+    return edits.set_rows(
+        edits.with_layers(project, [*map(edits.forgotten, project.network.layers)]), data
+    )
+
+
+def _past(project: Project, text: str) -> Project:
+    data, past = project.data, read_whole(text)
+    if not data.series:
+        if not past:
+            return project
+        raise InputError(tr("The data is no series."))
+    if past == data.series.past:
+        return project
+    return _with_data(project, series.with_past(data, past, data.series.relative))
+
+
+def _length(project: Project, text: str) -> Project:
+    data, length = project.data, checked(Data, "sequence", read_whole(text))
+    if data.text:
+        return _with_data(project, texts.recut(data, length))
+    if data.recipe and data.sequence:
+        recipe = replace(data.recipe, length=checked(Recipe, "length", length))
+        return _with_data(project, replace(generate(recipe), split=data.split, seed=data.seed))
+    if data.sentences and data.sequence:
+        return _with_data(project, replace(data, sequence=length))
+    raise InputError(tr("Only a text, a made-up sequence or a sentence can take another length."))
+
+
+def retokenised(project: Project, by: texts.By, is_list: bool) -> Project:
+    """Its text in other tokens, with the usual network of the same family."""
+    from neurosim.project.defaults import project_for
+
+    if project.data.text and (project.data.text.by, project.data.text.is_list) == (by, is_list):
+        return project
+    data = texts.recut(project.data, by=by, is_list=is_list)
+    return edits.started_on(project, project_for(data, project.title, model_of(project)))
 
 
 def _model(project: Project, text: str) -> Project:
     """The usual network of a family, and its training. One of that family stays as it is."""
-    from neurosim.project.defaults import model_of, project_for
+    from neurosim.project.defaults import project_for
 
-    model = _one_of(text, _MODELS)
+    model = _one_of(text, MODELS)
     if model == model_of(project):
         return project
     usual = project_for(project.data, model=model)
     training = replace(usual.training, seed=project.training.seed)
-    return replace(project, network=usual.network, training=training)
+    data = families.as_read_by(project.data, model)
+    grain = project.view.grain if data.sequence == project.data.sequence else usual.view.grain
+    view = replace(project.view, grain=grain)
+    return replace(project, data=data, network=usual.network, training=training, view=view)
 
 
 def _filters(project: Project, text: str) -> Project:
@@ -110,7 +201,11 @@ def _width(project: Project, text: str) -> Project:
 
 def _activation(project: Project, text: str) -> Project:
     name = _one_of(text, get_args(ActivationName))
-    for index in project.network.activated or [len(project.network.layers) - 1]:
+    layers = project.network.activated
+    if families.blocks_of(project.network):
+        # The projections must stay linear.
+        layers = {k: layer for k, layer in layers.items() if layer.activation != "identity"}
+    for index in layers or [len(project.network.layers) - 1]:
         project = edits.set_activation(project, index, name)
     return project
 
@@ -172,11 +267,25 @@ OVERRIDES = {
         lambda project, text: edits.set_rule(project, _one_of(text, get_args(Rule))),
     ),
     "autoencode": Override("on", later("make the inputs the targets"), _autoencode),
-    "model": Override("|".join(_MODELS), later("the family of network"), _model),
+    "model": Override("|".join(MODELS), later("the family of network"), _model),
+    "past": Override("N", later("predict a series' next value from the N before it"), _past),
+    "vocabulary": Override(
+        "N", later("count only the N commonest words"), _wording("size", read_whole)
+    ),
+    "pairs": Override(
+        "off|on",
+        later("count pairs of words too"),
+        _wording("pairs", lambda text: _one_of(text, ("off", "on")) == "on"),
+    ),
+    "leave-out": Override(
+        "WORDS", later("words that are not counted"), _wording("left_out", words_of)
+    ),
+    "context": Override("N", later("the positions of a sequence"), _length),
     "filters": Override("8-16", later("the filters of each convolution"), _filters),
     "hidden": Override("8-8", later("the units of each hidden layer; 0 for none"), _hidden),
     "layers": Override("N", later("the number of hidden layers"), _layers),
     "width": Override("N", later("the units of every hidden layer"), _width),
+    "heads": Override("N", later("the heads of each attention layer"), _heads),
     "activation": Override(
         "NAME", later("the hidden layers' activation, or a single layer's"), _activation
     ),
@@ -190,6 +299,19 @@ OVERRIDES = {
         "X",
         later("the share of its velocity that a weight keeps"),
         _training("momentum", read_number),
+    ),
+    "warm-up": Override(
+        "X", later("the epochs in which the rate rises from 0"), _training("warm_up", read_number)
+    ),
+    "cool-down": Override(
+        "X",
+        later("the epochs in which the rate then falls to a tenth"),
+        _training("cool_down", read_number),
+    ),
+    "clip": Override(
+        "X",
+        later("shorten a longer gradient to this length; 0 for never"),
+        _training("clip", lambda text: read_number(text) or None),
     ),
     "batch": Override("N", later("examples in a batch"), _training("batch", read_whole)),
     "epochs": Override("N", later("stop after this many epochs"), _training("epochs", read_whole)),

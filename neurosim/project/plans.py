@@ -5,9 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from neurosim.data.encoding import examples_of
+from neurosim.data.table import Data
 from neurosim.engine.layers import INPUTS, PLANS, Plan
+from neurosim.engine.layers.attention import AttentionPlan
 from neurosim.engine.layers.convolution import ConvolutionPlan
+from neurosim.engine.layers.embedding import EmbeddingPlan
+from neurosim.engine.layers.lstm import LstmPlan
 from neurosim.engine.layers.pooling import PoolingPlan
+from neurosim.engine.layers.summary import SummaryPlan
 from neurosim.engine.layers.window import Pair, Window
 from neurosim.engine.shape import Shape
 from neurosim.language import show_count, show_list, tr
@@ -18,7 +24,12 @@ from neurosim.project.document import MOST_FILTERS, MOST_UNITS, MOST_WEIGHTS, La
 _OWN_KEYS = {
     "convolution": {"filters", "size", "stride", "padding"},
     "pooling": {"take", "size", "stride"},
+    "summary": {"take"},
+    "lstm": {"units", "forget_bias"},
+    "attention": {"units", "heads", "causal", "scaled"},
 }
+_TAKES = {"pooling": ("max", "mean"), "summary": ("last", "mean")}
+_OF_SEQUENCES = ("embedding", "positions", "recurrent", "lstm", "attention", "summary")
 # The range of a window's numbers.
 _LEAST, MOST_SIDE = {"size": 1, "stride": 1, "padding": 0}, 64
 # One example's values in all of the layers, and its products on the way forward.
@@ -36,9 +47,9 @@ def _bad(index: int, key: str, cause: str) -> BadKey:
 
 def width(layer: Layer) -> int:
     """A layer's own number of units; 0 if it leaves that to the data or to what it reads."""
-    if layer.weights is None or not layer.has_own_units:
+    if layer.weights is None or not layer.is_sized:
         return layer.units or 0
-    return int(np.atleast_1d(layer.weights.array).shape[-1])
+    return int(np.atleast_1d(layer.weights.array).shape[-1]) // PLANS[layer.kind].parts
 
 
 def tied(layers: Sequence[Layer], index: int) -> set[int]:
@@ -77,11 +88,19 @@ def check_wiring(layers: Sequence[Layer]) -> None:
 def plans_of(project: Project, inputs: int, outputs: int) -> tuple[Plan, ...]:
     """For layers whose wiring is sound. Their weights may not fit yet."""
     layers, flips = project.network.layers, project.conventions.flip_kernel
-    shapes, plans = {INPUTS: project.data.maps or (inputs,)}, []
+    data, plans = project.data, []
+    first = (inputs // data.sequence, data.sequence) if data.sequence else (inputs,)
+    shapes = {INPUTS: data.maps or first}
     for index, layer in enumerate(layers):
         sees = tuple(shapes[k] for k in layer.reads(index))
+        if data.has_tokens and INPUTS in layer.reads(index) and layer.kind != "embedding":
+            raise _bad(index, "kind", tr("Only an embedding can read tokens."))
         if layer.is_window:
             plan = _window_plan(index, layer, sees[0], flips)
+        elif layer.kind in _OF_SEQUENCES:
+            plan = _sequence_plan(index, layer, sees[0], data)
+        elif any(len(shape) == 2 for shape in sees):
+            plan = _at_each_position(index, layer, sees, outputs if index == len(layers) - 1 else 0)
         else:
             units = outputs if index == len(layers) - 1 else width(layer)
             gives = (
@@ -95,7 +114,7 @@ def plans_of(project: Project, inputs: int, outputs: int) -> tuple[Plan, ...]:
     if sum(k.units for k in plans) > MOST_VALUES or sum(k.products for k in plans) > MOST_PRODUCTS:
         cause = tr(
             "This network is too much work. For one example, the limits are {values} values and "
-            "{products} products: use fewer filters, smaller pictures, or pooling.",
+            "{products} products. Use smaller layers, smaller pictures or shorter sequences.",
             values=show_count(MOST_VALUES),
             products=show_count(MOST_PRODUCTS),
         )
@@ -142,6 +161,45 @@ def _kept_shape(index: int, layer: Layer, sees: Sequence[tuple[int, ...]]) -> tu
     return (math.prod(sees[0]),) if layer.kind == "norm" else sees[0]
 
 
+def _at_each_position(
+    index: int, layer: Layer, sees: Sequence[tuple[int, ...]], outputs: int
+) -> Plan:
+    """A dense layer, a sum or a normalisation that reads sequences."""
+    if any(len(shape) != 2 for shape in sees):
+        raise _bad(index, "from", tr("It cannot read both a sequence and a summary."))
+    gives = (
+        (*_own_shape(index, outputs or width(layer)), sees[0][1])
+        if layer.has_own_units
+        else sees[0]
+        if len({*sees}) == 1
+        else _kept_shape(index, layer, sees)
+    )
+    return PLANS[layer.kind](layer.reads(index), (*sees,), gives, layer.activation or "identity")
+
+
+def _sequence_plan(index: int, layer: Layer, sees: tuple[int, ...], data: Data) -> Plan:
+    if len(sees) != 2:
+        raise _bad(index, "from", tr("It needs a sequence to read."))
+    units = _own_shape(index, width(layer)) if layer.is_sized else sees[:1]
+    gives = units if layer.kind == "summary" else (*units, sees[1])
+    own = layer.reads(index), (sees,), gives, layer.activation or "identity"
+    if layer.kind == "embedding":
+        if not data.has_tokens or layer.reads(index) != (INPUTS,):
+            raise _bad(index, "from", tr("An embedding reads the inputs, and they must be tokens."))
+        return EmbeddingPlan(*own, len(examples_of(data).encoder.tokens))
+    if layer.kind == "attention":
+        if units[0] % (heads := layer.heads or 1):
+            raise _bad(
+                index, "heads", tr("The heads must share the {n} units equally.", n=units[0])
+            )
+        return AttentionPlan(*own, heads, bool(layer.causal), layer.scaled is not False)
+    if layer.kind == "lstm":
+        return LstmPlan(*own, layer.forget_bias or 0)
+    if layer.kind == "summary":
+        return SummaryPlan(*own, "mean" if layer.take == "mean" else "last")
+    return PLANS[layer.kind](*own)
+
+
 def _window_plan(index: int, layer: Layer, sees: tuple[int, ...], flips: bool) -> Plan:
     if len(sees) != 3:
         cause = tr("It needs maps to read: a picture, a convolution or a pooling.")
@@ -170,7 +228,7 @@ def _window_plan(index: int, layer: Layer, sees: tuple[int, ...], flips: bool) -
         raise _bad(index, "size", cause)
     own = layer.reads(index), (sees,), (count, *places), layer.activation or "identity", window
     return (
-        PoolingPlan(*own, layer.take or "max")
+        PoolingPlan(*own, "mean" if layer.take == "mean" else "max")
         if layer.kind == "pooling"
         else ConvolutionPlan(*own, flips)
     )
@@ -197,10 +255,11 @@ def misfit_of(layer: Layer, plan: Plan) -> tuple[str, str] | None:
         ):
             cause = tr("The weights have the shape {shape}.", shape=shown_shape(plan.written_shape))
             return "filters" if layer.filters not in (None, plan.columns) else "size", cause
-    if layer.units not in (None, plan.units):
-        return "units", tr("It must be {n}, to fit the rest.", n=plan.units)
+    units = plan.gives[0] if plan.gives_sequence else plan.units
+    if layer.units not in (None, units):
+        return "units", tr("It must be {n}, to fit the rest.", n=units)
     if isinstance(layer.activation, tuple) and len(layer.activation) != plan.columns:
-        each = tr("A list needs a name for each unit ({n}).", n=plan.units)
+        each = tr("A list needs a name for each unit ({n}).", n=units)
         return "activation", each_unit if plan.gives_maps else each
     for key in ("weights", "biases", "frozen", "cut"):
         if not plan.rows and getattr(layer, key):
@@ -209,9 +268,15 @@ def misfit_of(layer: Layer, plan: Plan) -> tuple[str, str] | None:
         by_input = tr(
             "It needs a row for each input ({inputs}), with a number for each unit ({units}).",
             inputs=plan.bias,
-            units=plan.units,
+            units=plan.columns,
         )
+        if plan.gives_sequence and not plan.has_own_units:
+            return "weights", tr(
+                "Their shape must be {shape}.", shape=shown_shape(plan.written_shape)
+            )
         return "weights", by_input if plan.has_own_units else each_unit
+    if not plan.has_bias and (layer.biases or any(k < 0 for k, _ in layer.frozen + layer.cut)):
+        return "biases", tr("A layer of this kind has no biases.")
     if layer.biases is not None and layer.biases.array.shape != (plan.columns,):
         return "biases", each_unit
     for key, numbers in (("weights", layer.weights), ("biases", layer.biases)):
@@ -220,7 +285,7 @@ def misfit_of(layer: Layer, plan: Plan) -> tuple[str, str] | None:
     for key, links in (("frozen", layer.frozen), ("cut", layer.cut)):
         if any(source >= plan.bias or unit >= plan.columns for source, unit in links):
             return key, tr("It names a unit that does not exist.")
-    if any(unit >= plan.units for unit in layer.off):
+    if any(unit >= units for unit in layer.off):
         return "off", tr("It names a unit that does not exist.")
     return None
 
@@ -228,17 +293,31 @@ def misfit_of(layer: Layer, plan: Plan) -> tuple[str, str] | None:
 def check_outputs(shape: Shape) -> None:
     last, plan = shape.depth - 1, shape.plans[-1]
     if isinstance(plan.activation, tuple) and any(
-        name != shape.activation(last, unit) for unit, name in enumerate(plan.activation)
+        name != shape.activation(last, plan.uses(unit)[0])
+        for unit, name in enumerate(plan.activation)
     ):
         raise _bad(last, "activation", tr("The units of one target must share an activation."))
 
 
 def _check_keys(index: int, layer: Layer) -> None:
-    for key in ("units", "filters", "size", "stride", "padding", "take"):
+    for key in (
+        "units",
+        "filters",
+        "size",
+        "stride",
+        "padding",
+        "take",
+        "heads",
+        "causal",
+        "scaled",
+        "forget_bias",
+    ):
         if (value := getattr(layer, key)) is None:
             continue
         if key not in _OWN_KEYS.get(layer.kind, {"units"}):
             raise _bad(index, key, tr("A layer of this kind has no such key."))
+        if key == "take" and value not in (takes := _TAKES[layer.kind]):
+            raise _bad(index, key, tr("It must be one of: {values}.", values=", ".join(takes)))
         least = _LEAST.get(key)
         if least is not None and not all(least <= side <= MOST_SIDE for side in pair(value)):
             raise _bad(index, key, tr("It must be {limit}.", limit=f"≥ {least}, ≤ {MOST_SIDE}"))
@@ -272,6 +351,10 @@ def _check_activation(index: int, layer: Layer, is_last: bool) -> None:
         cause = tr("This key is missing.")
     elif layer.activation == "auto" and not is_last:
         cause = tr("Only the output layer can be “auto”.")
+    elif layer.kind == "recurrent" and (
+        layer.activation == "softmax" or not isinstance(layer.activation, str)
+    ):
+        cause = tr("A recurrent layer takes one activation, and not softmax.")
     elif isinstance(layer.activation, tuple) and "softmax" in layer.activation and not is_last:
         cause = tr("Softmax takes a whole layer, so it cannot stand in a list.")
     else:

@@ -8,19 +8,24 @@ import numpy as np
 from neurosim.data.augmenting import augmenter
 from neurosim.data.encoding import examples_of
 from neurosim.data.split import TRAINING, UNUSED
+from neurosim.data.table import Data
 from neurosim.data.targets import Target, fit_targets
 from neurosim.engine.activations import ACTIVATIONS, JUMPS
-from neurosim.engine.batches import Member
+from neurosim.engine.batches import Member, shuffled
+from neurosim.engine.chance import Chance
 from neurosim.engine.layers import Place, Plan
 from neurosim.engine.losses import LOG_LOSSES
 from neurosim.engine.pencil import Array, any_typed, convert
 from neurosim.engine.shape import Head, Shape
 from neurosim.engine.starts import draw
+from neurosim.language import tr
 from neurosim.project import checks, plans
 from neurosim.project.document import Network, Project
 
 # Up to here a person could check the numbers, and float32 would be no faster.
 FLOAT64_WEIGHTS = 1000
+# So few sequences are an exercise too, however many weights a transformer needs for them.
+FLOAT64_SEQUENCES = 64
 # A perceptron up to this size runs on exact fractions.
 EXACT_WEIGHTS, EXACT_ROWS = 40, 200
 
@@ -38,24 +43,62 @@ class Problem:
         self.count = self.examples.counts[TRAINING]
         self.batch = min(project.training.batch, self.count)
         self.per_epoch = -(-self.count // self.batch)
-        self.targets = fit_targets(
-            project.data, project.network.output, self.examples.rows[: self.count]
-        )
+        self.targets = targets_of(project)
         outputs = sum(target.units for target in self.targets)
         planned = plans.plans_of(project, len(self.encoder.names), outputs)
         plans.check_numbers(project.network.layers, planned)
         self.start = np.concatenate([self._matrix(*each).ravel() for each in enumerate(planned)])
         dtype = self._arithmetic()
-        self.shape = Shape(planned, self._heads(), project.conventions, dtype, self._typed())
+        self.shape = Shape(
+            planned,
+            self._heads(),
+            project.conventions,
+            dtype,
+            self._typed(),
+            bool(project.data.text and self.targets[0].places),
+        )
         plans.check_outputs(self.shape)
         checks.check_batch(self.shape, self.batch)
         self.inputs = self.examples.inputs(dtype)
-        cells = project.data.rows.values
-        cells = self.encoder.filled(cells) if project.data.autoencode else cells
-        wanted = np.hstack([target.encode(cells) for target in self.targets])
         # What the outputs should be. A row with no target is in no set, and is never read.
-        self.wanted = convert(np.nan_to_num(wanted[self.examples.rows]), dtype)
-        checks.check_targets(self.shape, self.targets, wanted[self.examples.sets != UNUSED])
+        self.wanted = self._wanted_by_position() if self.targets[0].places else self._wanted()
+
+    def _wanted(self) -> Array:
+        data, used = self.project.data, self.examples.sets != UNUSED
+        cells = self.encoder.filled(data.rows.values) if data.autoencode else data.rows.values
+        if (
+            data.sequence
+            and (
+                gaps := np.isnan(cells[:, [*map(data.columns.index, data.targets)]]).any(axis=1)
+                & used
+            ).any()
+        ):
+            raise checks.BadKey(
+                "data.rows", tr("Row {row} lacks one of its targets.", row=int(gaps.argmax()) + 1)
+            )
+        wanted = np.hstack([target.encode(cells) for target in self.targets])
+        checks.check_targets(self.shape, self.targets, wanted[used])
+        return convert(np.nan_to_num(wanted[self.examples.rows]), self.shape.dtype)
+
+    def _wanted_by_position(self) -> Array:
+        wanted = _with_shares(self.project.data, (*self.targets,), self.shape.dtype)
+        if not self.shape.heads[0].is_numbered:
+            length = self.shape.length
+            known = np.where(
+                np.tile(wanted[:, -length:], self.shape.plans[-1].columns),
+                wanted[:, :-length],
+                np.nan,
+            )
+            checks.check_targets(self.shape, self.targets, known)
+        return wanted
+
+    def length_at(self, step: int) -> int:
+        """The positions, without padding, of the example that follows so many others."""
+        if not self.shape.length:
+            return 0
+        (epoch, seen), training = divmod(step, self.count), self.project.training
+        place = _order(training.seed, epoch, self.count)[seen] if training.shuffle else seen
+        return int(self.inputs[place, -1])
 
     @cached_property
     def member(self) -> Member:
@@ -66,7 +109,7 @@ class Problem:
 
     @property
     def is_neuron(self) -> bool:
-        return self.shape.sizes[1:] == (1,)
+        return self.shape.sizes[1:] == (1,) and not self.shape.length
 
     @property
     def is_pencil_sized(self) -> bool:
@@ -100,7 +143,8 @@ class Problem:
         if layer.weights is None:
             matrix = fresh_weights(self.project, plan, index)
         else:
-            matrix = np.vstack([plan.unwritten(layer.weights.array), np.zeros(plan.columns)])
+            biases = plan.start(lambda rows, columns: np.zeros((rows + 1, columns)))[plan.bias :]
+            matrix = np.vstack([plan.unwritten(layer.weights.array), biases])
         if layer.biases is not None:
             matrix = np.vstack([matrix[:-1], layer.biases.array])
         return matrix
@@ -108,7 +152,15 @@ class Problem:
     def _heads(self) -> tuple[Head, ...]:
         edges = np.cumsum([0, *(target.units for target in self.targets)]).tolist()
         return tuple(
-            Head(first, stop - first, target.activation, self._loss(target), target.levels)
+            Head(
+                first,
+                stop - first,
+                target.activation,
+                self._loss(target),
+                target.levels,
+                len(target.places) or 1,
+                target.is_numbered,
+            )
             for target, (first, stop) in zip(self.targets, pairwise(edges), strict=True)
         )
 
@@ -135,7 +187,8 @@ class Problem:
         ):
             return "object"
         steps = any(name in JUMPS for layer in project.network.layers for name in layer.activations)
-        return "float64" if steps or len(self.start) <= FLOAT64_WEIGHTS else "float32"
+        is_few = project.data.sequence and self.count <= FLOAT64_SEQUENCES
+        return "float64" if steps or is_few or len(self.start) <= FLOAT64_WEIGHTS else "float32"
 
     def _typed(self) -> bool:
         return len(self.start) <= FLOAT64_WEIGHTS and any(
@@ -144,6 +197,37 @@ class Problem:
             and any_typed(layer.weights.array)
             for layer in self.project.network.layers
         )
+
+
+def targets_of(project: Project) -> list[Target]:
+    data, examples = project.data, examples_of(project.data)
+    each_position = bool(data.sequence) and not project.network.summarises
+    if each_position and len(data.targets) % (data.sequence or 1):
+        cause = tr(
+            "The last layer gives {n} positions, and each needs its targets. "
+            "For one answer, put a summary before it.",
+            n=data.sequence,
+        )
+        raise checks.BadKey("data.targets", cause)
+    rows = examples.rows[examples.span(TRAINING)]
+    return fit_targets(data, project.network.output, rows, each_position)
+
+
+@lru_cache(maxsize=2)
+def _with_shares(data: Data, targets: tuple[Target, ...], dtype: str) -> Array:
+    """Each position's targets; then its share of the loss, which is 0 if it has none."""
+    examples, length = examples_of(data), len(targets[0].places)
+    cells = data.rows.values[examples.rows]
+    is_scored = np.arange(length) < examples.inputs(dtype)[:, -1:]
+    for target in targets:
+        is_scored &= ~np.isnan(cells[:, target.places]).any(axis=-1)
+    shares = is_scored / is_scored.sum(axis=1, keepdims=True).clip(1).astype(dtype)
+    return np.hstack([*(np.nan_to_num(k.encode(cells)) for k in targets), shares], dtype=dtype)
+
+
+@lru_cache(maxsize=2)
+def _order(seed: int, epoch: int, count: int) -> Array:
+    return shuffled(Chance(seed), epoch, count)
 
 
 def fresh_weights(project: Project, plan: Plan, key: int) -> Array:
@@ -164,6 +248,6 @@ def switches_of(network: Network, shape: Shape) -> tuple[tuple[int, ...], tuple[
             frozen.update(range(*shape.offsets[index : index + 2]))
         for off, reader in product(layer.off, shape.readers(index)):
             above = shape.plans[reader]
-            links = product(above.rows_from(Place(index, off)), range(above.units))
+            links = product(above.rows_from(Place(index, off)), range(above.columns))
             cut |= {shape.index(reader, *link) for link in links}
     return tuple(sorted(frozen)), tuple(sorted(cut))

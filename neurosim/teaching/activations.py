@@ -65,7 +65,7 @@ WRITINGS = {
     "softmax": Writing(
         "softmax",
         later("Softmax turns the sums into shares that are positive and add up to 1."),
-        numpy="np.exp(z - np.logaddexp.reduce(z))",
+        numpy="np.exp(z - np.logaddexp.reduce(z, -1, keepdims=True))",
         torch="torch.softmax(z, -1)",
     ),
 }

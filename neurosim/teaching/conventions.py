@@ -31,7 +31,13 @@ def in_force(project: Project) -> list[str]:
     if problem.batch > 1:
         mean = conventions.batch == "mean"
         notes.append(tr("mean over the batch") if mean else tr("sum over the batch"))
-    if conventions.flip_kernel and problem.shape.has_positions:
+    if problem.shape.answers_each_position:
+        notes.append(tr("mean over the positions"))
+    if project.training.clip:
+        notes.append(tr("gradient clipped at {limit}", limit=show(project.training.clip, 6)))
+    if project.training.has_schedule:
+        notes.append(tr("the rate follows a schedule"))
+    if conventions.flip_kernel and problem.shape.has_maps:
         notes.append(tr("flipped filters"))
     if project.notation.threshold:
         notes.append("θ = −b")

@@ -58,7 +58,8 @@ def task_blank(table: StepTable, task: NumberTask) -> Blank:
     exists = (
         q.layer < len(plans)
         and q.unit < (plans[q.layer].columns if q.kind in WEIGHT_KINDS else plans[q.layer].units)
-        and q.source < max(plans[q.layer].rows, 1)
+        and q.source
+        < (len(problem.shape.inner) if q.kind == "inner" else max(plans[q.layer].rows, 1))
     )
     near = problem.updates_at(task.example) * table.run.seconds_per_update < 5
     if not (
@@ -77,5 +78,5 @@ def just_before(table: StepTable, blank: Blank) -> Position:
 
 
 def _stage_number(table: StepTable, blank: Blank) -> int:
-    stages, stage = stages_at(table.problem, blank.example), blank.quantity.stage
+    stages, stage = stages_at(table.problem, blank.example), table.book.stage(blank.quantity)
     return stages.get(stage) or stages.get(stage._replace(part=""), len(stages))

@@ -41,6 +41,7 @@ FORMS = {
     "ln": Form(math.log, "ln({})"),
     "root": Form(math.sqrt, "√({})"),
     "tanh": Form(math.tanh, "tanh({})"),
+    "sigmoid": Form(lambda z: 1 / (1 + _exp(-z)), "σ({})"),
     "abs": Form(abs, "|{}|"),
     "sign": Form(lambda a: float((a > 0) - (a < 0)), "sgn({})"),
     "max": Form(lambda *values: max(values), "max({})"),

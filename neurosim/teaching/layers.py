@@ -7,7 +7,7 @@ from typing import NamedTuple
 from neurosim.engine.layers import Place, Plan
 from neurosim.language import subscript, tr
 from neurosim.teaching.kinds import telling_of
-from neurosim.teaching.kinds.telling import Block, Equation, grid, some, vector
+from neurosim.teaching.kinds.telling import Block, Equation, by_position, grid, some, vector
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import activation_names
 from neurosim.teaching.working import Working
@@ -35,7 +35,7 @@ def layer_equations(working: Working, example: int) -> Iterator[Equation]:
         names = [_values_name(working, source) for source in plan.reads]
         sums, lines = telling_of(working, layer).sums(working, layer, names, example)
         q = Quantity("sum", layer, example=example)
-        result: list[Block | str] = ["=", _values(q, plan)]
+        result: list[Block | str] = ["=", _values(working, q, plan)]
         if plan.has_activation:
             name = escape(activation_names(shape, layer))
             sums = (
@@ -43,7 +43,7 @@ def layer_equations(working: Working, example: int) -> Iterator[Equation]:
                 if len({k for k, _ in shape.stretches(layer)}) > 1
                 else f"{name}({sums})"
             )
-            result += ["→", _values(q.like("output"), plan)]
+            result += ["→", _values(working, q.like("output"), plan)]
         if plan.gives_maps and plan.columns > 1:
             result.append(escape(tr("(the first of {n} maps)", n=plan.columns)))
         function = f"f{subscript(layer + 1)}({', '.join(names)})"
@@ -87,7 +87,9 @@ def chain(working: Working, weight: Quantity) -> Iterator[Factor]:
             yield Factor(f"{values}/{sums}", tr("softmax's slopes"), [], deltas)
 
 
-def _values(q: Quantity, plan: Plan) -> Block:
+def _values(working: Working, q: Quantity, plan: Plan) -> Block:
+    if plan.gives_sequence:
+        return by_position(working, plan.gives, q.example, lambda unit: q._replace(unit=unit))
     if plan.gives_maps:
         return grid(plan.gives, lambda unit: q._replace(unit=unit))
     return vector(q, q.kind, some(plan.units))

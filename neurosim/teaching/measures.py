@@ -80,7 +80,7 @@ MEASURES = {
     ),
     "tiny_weights": Measure(
         later("share of weights near 0"),
-        lambda m, _: np.mean(np.concatenate([abs(k[:-1]).ravel() for k in m.matrices]) < 0.01),
+        lambda m, _: np.mean(np.concatenate([abs(k).ravel() for k in m.connections]) < 0.01),
         show_percent,
     ),
     "rate": Measure(later("Learning rate"), lambda _, p: p.training.rate),

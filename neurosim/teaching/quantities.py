@@ -7,9 +7,11 @@ from html import escape
 from typing import Any, Literal, NamedTuple, get_args
 
 from neurosim.data.encoding import pretty
+from neurosim.data.words import token_name
 from neurosim.engine.layers import INPUTS
+from neurosim.engine.layers.attention import AttentionPlan
 from neurosim.engine.layers.layer import cell_in
-from neurosim.lab.stages import Stage
+from neurosim.lab.stages import Phase, Stage
 from neurosim.lab.trace import Trace
 from neurosim.language import show, show_list, subscript, tr
 from neurosim.project.document import Notation
@@ -113,6 +115,14 @@ class Book:
         target = self.problem.target_of(q.unit)
         return bool((target.mean, target.spread) != (0, 1))
 
+    def stage(self, q: Quantity) -> Stage:
+        """The stage that reveals a number."""
+        if q.kind != "inner":
+            return q.stage
+        inner = self.shape.inner[q.source]
+        phase: Phase = "backward" if inner.is_backward else "predict"
+        return Stage(phase, q.layer, q.unit, "inner" if inner.is_apart else "sum")
+
     def is_bias(self, layer: int, source: int) -> bool:
         return source == self.shape.plans[layer].bias
 
@@ -122,12 +132,31 @@ class Book:
         if shape.shows_maps(layer):
             channel, *cell = cell_in(shape.gives(layer), unit)
             return self.map_name(layer, channel) + _cell_name(cell)
-        if layer == INPUTS:
+        if layer == INPUTS and not self._has_plain_sequence:
             return self.problem.encoder.names[unit]
+        if len(shape.gives(layer)) == 2:
+            column, position = divmod(unit, shape.length)
+            return self.row_name(layer, column) + _cell_name([position])
+        return self.row_name(layer, unit)
+
+    def row_name(self, layer: int, column: int) -> str:
+        """A unit, at whatever position of a sequence."""
+        shape = self.shape
+        if layer == INPUTS:
+            return "x" + subscript(column + 1) * (shape.gives(INPUTS)[0] > 1)
         if layer < shape.depth - 1:
-            before = sum(plan.units for plan in shape.plans[:layer] if not plan.gives_maps)
-            return "h" + subscript(before + unit + 1)
-        return self.output + self._number(unit)
+            before = sum(plan.gives[0] for plan in shape.plans[:layer] if not plan.gives_maps)
+            return "h" + subscript(before + column + 1)
+        return self.output + self._number(shape.plans[-1].uses(column)[0])
+
+    def token_name(self, number: int) -> str:
+        return token_name(self.problem.encoder.tokens[number])
+
+    @cached_property
+    def _has_plain_sequence(self) -> bool:
+        """Its columns' names say nothing that a unit and a position do not."""
+        names = self.problem.encoder.names
+        return bool(self.shape.length) and all(re.fullmatch("x[₀-₉]*", name) for name in names)
 
     def map_name(self, layer: int, channel: int) -> str:
         """Maps are numbered right through the layers too."""
@@ -139,8 +168,11 @@ class Book:
 
     def holder_name(self, layer: int, column: int) -> str:
         """The unit that a column of weights goes into; or a filter's map."""
-        name = self.map_name if self.shape.plans[layer].gives_maps else self.unit_name
-        return name(layer, column)
+        plan = self.shape.plans[layer]
+        if plan.parts > 1:
+            part, column = divmod(column, plan.gives[0])
+            return plan.inner[part].symbol + self.row_name(layer, column).removeprefix("h")
+        return (self.map_name if plan.gives_maps else self.row_name)(layer, column)
 
     def source_name(self, layer: int, source: int) -> str:
         """Where a row of weights comes from; nothing, if it lies on no connection."""
@@ -148,6 +180,14 @@ class Book:
         if plan.gives_maps and source < plan.bias:
             channel, *cell = cell_in(plan.written_shape[1:], source)
             return self.map_name(plan.reads[0], channel) + _cell_name(cell)
+        if plan.kind in ("embedding", "positions"):
+            return self.token_name(source) if plan.parts else _cell_name([source])
+        if plan.gives_sequence and plan.parts and source < plan.bias:
+            # A recurrent layer's own units follow those that it reads.
+            places = [(k, unit) for k, span in plan.spans() for unit in range(len(span))]
+            return self.row_name(
+                *places[source] if source < len(places) else (layer, source - len(places))
+            )
         return self.unit_name(*plan.origins[source]) if source < len(plan.origins) else ""
 
     def unit_class(self, unit: int) -> str:
@@ -156,7 +196,7 @@ class Book:
         if head.units > 1 and not head.levels:
             return ""
         if head.units > 1:
-            return target.classes[unit - head.first]
+            return target.classes[head.place(unit)]
         return "" if target.name.rstrip("₁₂₃₄₅₆₇₈₉") == "y" else target.name
 
     def column_name(self, name: str) -> str:
@@ -177,17 +217,14 @@ class Book:
         if q.kind == "loss":
             return Symbol(self.loss)
         if q.kind == "target":
-            return Symbol(self.target + self._number(q.unit))
+            return Symbol(
+                self.target + self.unit_name(self.shape.depth - 1, q.unit).removeprefix(self.output)
+            )
         name = self.unit_name(INPUTS if q.kind == "input" else q.layer, q.unit)
         if q.kind in ("input", "output"):
             return Symbol(name)
         if q.kind == "inner":
-            inner = self.shape.inner[q.source]
-            return (
-                Symbol(inner.symbol + subscript(q.layer + 1))
-                if inner.is_shared
-                else Symbol(inner.symbol, name)
-            )
+            return self._inner_symbol(q, name)
         words = {"sum": tr("sum"), "slope": tr("slope"), "passed": tr("kept"), "delta": "δ"}
         return Symbol(words.get(q.kind, tr("error")), "" if self.problem.is_neuron else name)
 
@@ -200,7 +237,9 @@ class Book:
 
     def sign(self, q: Quantity) -> int:
         """What the notation multiplies the engine's number by."""
-        if q.kind in ("error", "delta"):
+        if q.kind in ("error", "delta") or (
+            q.kind == "inner" and self.shape.inner[q.source].is_backward
+        ):
             return self.delta_sign
         turns = q.kind in WEIGHT_KINDS and "square" not in q.kind
         return self.bias_input if turns and self.is_bias(q.layer, q.source) else 1
@@ -217,7 +256,8 @@ class Book:
         if q.kind == "loss":
             return trace.loss(q.example)
         if q.kind == "inner":
-            return layer.inner[self.shape.inner[q.source].symbol][place]
+            inner = self.shape.inner[q.source]
+            return layer.inner[inner][self.shape.plans[q.layer].inner_row(inner, q.unit), q.example]
         if q.kind == "delta":
             return trace.delta(q.layer)[place]
         if q.kind in ("target", "miss"):
@@ -241,6 +281,22 @@ class Book:
         memory = trace.update.memory_before if "old" in kind else trace.update.memory_after
         return memory[-1 if "square" in kind else 0]
 
+    def _inner_symbol(self, q: Quantity, name: str) -> Symbol:
+        inner, plan = self.shape.inner[q.source], self.shape.plans[q.layer]
+        if not inner.is_shared:
+            return (
+                Symbol(inner.symbol + name.removeprefix("h"))
+                if plan.parts
+                else Symbol(inner.symbol, name)
+            )
+        position = plan.position_of(q.unit)
+        if isinstance(plan, AttentionPlan):
+            head = subscript(plan.head_of(q.unit) + 1) * (plan.heads > 1)
+            return Symbol(f"{inner.symbol}{head}[{position + 1}→{(inner.key or 0) + 1}]")
+        return Symbol(
+            inner.symbol + subscript(q.layer + 1) + _cell_name([position]) * plan.gives_sequence
+        )
+
     def _weight_symbol(self, q: Quantity) -> Symbol:
         bias, unit = self.is_bias(q.layer, q.source), self.holder_name(q.layer, q.unit)
         if self.problem.is_neuron:
@@ -262,15 +318,15 @@ class Book:
 
     def _number(self, unit: int) -> str:
         """What tells an output from the others: its class if it has one, and else its place."""
-        if self.shape.sizes[-1] == 1:
+        if self.shape.plans[-1].columns == 1:
             return ""
-        target = self.problem.target_of(unit)
+        target, column = self.problem.target_of(unit), self.shape.plans[-1].column_of(unit)
         if target.units == 1 or not target.is_category:
             numbered = re.fullmatch("y([₁-₉][₀-₉]*)", target.name)
-            return numbered[1] if numbered and self._has_numbered_targets else subscript(unit + 1)
+            return numbered[1] if numbered and self._has_numbered_targets else subscript(column + 1)
         name = self.unit_class(unit)
         if len(self.shape.heads) == 1:
-            return subscript(int(name)) if re.fullmatch("0|[1-9][0-9]*", name) else f"[{name}]"
+            return subscript(int(name)) if re.fullmatch("0|[1-9][0-9]{0,8}", name) else f"[{name}]"
         rivals = (other.classes for other in self.problem.targets if other is not target)
         return f"[{target.name} = {name}]" if any(name in each for each in rivals) else f"[{name}]"
 

@@ -21,13 +21,18 @@ _TOO_SOON = later("The new weights count only from the next example.")
 def usual_slips(table: StepTable, blank: Blank) -> Slips:
     working, q = table.working(blank.example), blank.quantity
     plan = working.book.shape.plans[q.layer]
-    if q.kind == "sum" and plan.rows:
+    if q.kind == "sum" and plan.rows and plan.has_bias and plan.parts <= 1:
         bias = q._replace(kind="weight", unit=plan.column_of(q.unit), source=plan.bias)
         unbiased = _value(working, q) - working.book.bias_input * _value(working, bias)
         yield unbiased, tr("Have you counted the bias?")
         if blank.example:
             stale = _reworked(working, q, table.working(blank.example - 1), "weight")
             yield stale, tr("Use the weights as the last example left them.")
+    if q.kind == "sum" and plan.kind == "recurrent" and plan.position_of(q.unit):
+        formula = explain(working, q).formula
+        assert formula
+        alone = formula.work(lambda k: 0 if k[:2] == ("output", q.layer) else working.value(k))
+        yield alone, tr("Have you counted the outputs of the position before?")
     if q.kind in _SLIPS:
         yield from _SLIPS[q.kind](working, q)
     yield -_value(working, q), tr(_WRONG_SIGN)

@@ -4,6 +4,8 @@ Rows are worked out on demand by replaying the run, so the table may be of any l
 """
 
 from collections.abc import Iterator
+from functools import cached_property
+from textwrap import shorten
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -19,6 +21,11 @@ from neurosim.teaching.working import Working
 
 # A list of inputs in one cell shows this many, and a neuron with more is a network.
 MOST_LISTED = 6
+# So many words can be counted by hand, since each sentence has few of them.
+MOST_WORDS = 16
+# The screen's table has columns for so many of attention's keys.
+_MOST_KEYS = 4
+_MOST_LETTERS = 32
 # A unit's row shows this many of its weights, and its bias.
 _MOST_WEIGHTS = 9
 
@@ -65,8 +72,12 @@ class StepTable:
         self.run, self.problem = run, run.problem
         self.book = Book(run.problem, notation)
         sizes = self.problem.shape.sizes
-        self.has_row_per_example = self.problem.is_neuron and sizes[0] <= MOST_LISTED
-        self.units = [(k, unit) for k, units in enumerate(sizes[1:]) for unit in range(units)]
+        self.is_worded = bool(self.problem.encoder.vocabulary or self.problem.encoder.tokens)
+        most = MOST_WORDS if self.is_worded else MOST_LISTED
+        self.has_row_per_example = self.problem.is_neuron and sizes[0] <= most
+        plans = self.problem.shape.plans
+        # What each of an example's rows is about: see `Plan.lines`.
+        self.units = [(k, line) for k, plan in enumerate(plans) for line in plan.lines]
         inputs = range(min(sizes[0], MOST_LISTED))
         self.scales_inputs = any(self.book.is_scaled(Quantity("input", unit=k)) for k in inputs)
         self.scales_targets = any((t.mean, t.spread) != (0, 1) for t in self.problem.targets)
@@ -93,9 +104,35 @@ class StepTable:
 
     def place_of(self, layer: int, unit: int, is_weight: bool = False) -> int:
         """Which of an example's rows has a unit's numbers, or a column of weights."""
-        shape = self.problem.shape
-        return sum(shape.sizes[1 : layer + 1]) + (
-            shape.plans[layer].uses(unit)[-1] if is_weight else unit
+        return self._places[
+            layer, self.problem.shape.plans[layer].line_of(unit) if is_weight else unit
+        ]
+
+    @cached_property
+    def _places(self) -> dict[tuple[int, int], int]:
+        return {line: place for place, line in enumerate(self.units)}
+
+    @cached_property
+    def inner_columns(self) -> list[Column]:
+        plans = self.problem.shape.plans
+        words = {s: word for plan in plans for s, word in TELLINGS[plan.kind].words.items()}
+        return [
+            Column(
+                "inner",
+                tr(words[k.symbol]),
+                k.symbol + ("" if k.key is None else f"[→{k.key + 1}]"),
+                source,
+            )
+            for source, k in enumerate(self.problem.shape.inner)
+        ]
+
+    def line_name(self, layer: int, line: int) -> str:
+        """A row's unit; or in a sequence, if the row is one of weights, what those go into."""
+        extra = line - self.problem.shape.plans[layer].units
+        return (
+            self.book.unit_name(layer, line)
+            if extra < 0
+            else "→ " + self.book.holder_name(layer, extra)
         )
 
     def working(self, example: int) -> Working:
@@ -154,14 +191,16 @@ class StepTable:
         if kind == "step":
             seen = example % self.problem.count + 1
             return Cell() if place else Cell(str(seen), (seen,))
+        if kind == "inputs" and self.is_worded:
+            return Cell() if place else self._worded(working, q.example)
         if kind == "inputs":
             first = Quantity("input", example=q.example)
             inputs = [
                 first._replace(unit=unit) for unit in range(min(shape.sizes[0], MOST_LISTED + 1))
             ]
-            return Cell() if place else self._listed(working, inputs)
+            return Cell() if place else self._listed(working, [*filter(working.has, inputs)])
         if kind == "unit":
-            return Cell(self.book.unit_name(q.layer, q.unit))
+            return Cell(self.line_name(q.layer, q.unit))
         if kind == "check":
             return Cell("OK" if self.is_final_check(example) else "")
         plan = shape.plans[q.layer]
@@ -170,8 +209,8 @@ class StepTable:
             return Cell("…" if has_weights and plan.bias > _MOST_WEIGHTS else "")
         if kind == "new" and not self.has_row_per_example:
             source = plan.bias if column.source == shape.widest else column.source
-            is_own = source < plan.bias or column.source == shape.widest
-            q = q._replace(kind="new", unit=plan.column_of(q.unit), source=source)
+            is_own = source < plan.bias or (column.source == shape.widest and plan.has_bias)
+            q = q._replace(kind="new", unit=plan.ending_at(q.unit) or 0, source=source)
             return self._number(working, q) if has_weights and is_own else Cell()
         q = q._replace(kind=kind, source=column.source)
         absent = (
@@ -189,6 +228,15 @@ class StepTable:
     def _number(self, working: Working, q: Quantity) -> Cell:
         value = working.value(q)
         return Cell(self.book.show(value, self.least(q.kind)), (value,), q)
+
+    def _worded(self, working: Working, example: int) -> Cell:
+        """The sentence or the tokens themselves, which say more than their numbers."""
+        trace = working.trace
+        if self.problem.encoder.vocabulary:
+            text = " ".join(trace.texts(example))
+        else:
+            text = " ".join(map(self.book.token_name, trace.tokens(example)))
+        return Cell(shorten(text, _MOST_LETTERS, placeholder=" …"))
 
     def _listed(self, working: Working, quantities: list[Quantity]) -> Cell:
         cells = [self._number(working, q) for q in quantities[:MOST_LISTED]]
@@ -237,16 +285,19 @@ class StepTable:
             self._input_column(),
             Column("unit", tr("Unit")),
         ]
-        plans = self.problem.shape.plans
-        words = {s: word for plan in plans for s, word in TELLINGS[plan.kind].words.items()}
-        for source, (symbol, _) in enumerate(self.problem.shape.inner):
-            columns.append(Column("inner", tr(words[symbol]), symbol, source))
+        inner = [
+            (column, each.is_backward)
+            for column, each in zip(self.inner_columns, self.problem.shape.inner, strict=True)
+            if (each.key or 0) < _MOST_KEYS
+        ]
+        columns += [column for column, is_backward in inner if not is_backward]
         columns += [*self._common_columns(), self._loss_column()]
         if self.problem.has_step_rule:
             columns.append(Column("miss", tr("Error")))
         else:
             columns += [Column("error", tr("Error in")), Column("slope", tr("Slope"))]
             columns.append(Column("delta", tr("Delta"), "δ"))
+        columns += [column for column, is_backward in inner if is_backward]
         widest = self.problem.shape.widest
         columns += [source_column(self.book, "new", k) for k in range(min(widest, _MOST_WEIGHTS))]
         columns += [Column("more", "", "…")] if widest > _MOST_WEIGHTS else []

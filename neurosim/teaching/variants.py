@@ -128,8 +128,8 @@ def _draw(problem: Problem, chance: Chance, stack: int, count: int) -> tuple[Arr
     starts = digits[picks].reshape(count, -1) / 10**decimals
     fixed = np.zeros(shape.count, bool)
     fixed[[place for places in problem.switches for place in places]] = True
-    for matrix in shape.matrices(fixed):
-        matrix[-1:] |= not project.training.train_biases
+    for plan, matrix in zip(shape.plans, shape.matrices(fixed), strict=True):
+        matrix[plan.bias :] |= not project.training.train_biases
     starts[:, fixed] = problem.start[fixed]
     if shape.count > _FEW_WEIGHTS or problem.count < len(project.data.rows):
         return starts, np.tile(np.arange(problem.count), (count, 1))

@@ -36,7 +36,12 @@ PHASE_NAMES = {
     "backward": later("backward"),
     "update": later("update"),
 }
-KIND_NAMES = {"number": later("number"), "category": later("category"), "text": later("text")}
+KIND_NAMES = {
+    "number": later("number"),
+    "category": later("category"),
+    "text": later("text"),
+    "words": later("words"),
+}
 ROLE_NAMES = {"input": later("input"), "target": later("target"), "ignored": later("ignored")}
 SETTING_NAMES = {
     "rate": later("Learning rate"),
@@ -46,6 +51,9 @@ SETTING_NAMES = {
     "decay": later("Decay ρ"),
     "epsilon": "ε",
     "train_biases": later("The biases learn"),
+    "clip": later("Clip the gradient at"),
+    "warm_up": later("Warm-up (epochs)"),
+    "cool_down": later("Cool-down (epochs)"),
     "patience": later("Early stopping (epochs)"),
 }
 
@@ -61,10 +69,19 @@ def activation_names(shape: Shape, layer: int) -> str:
 def layer_title(layer: Layer) -> str:
     """The same, as the project words it."""
     names = [tr(ACTIVATION_NAMES[name]) for name in layer.activations]
+    if layer.kind == "recurrent":
+        names.insert(0, tr(TELLINGS[layer.kind].name))
     return ", ".join(names) or tr(TELLINGS[layer.kind].name)
 
 
 TAKE_NAMES = {"max": later("maximum"), "mean": later("mean")}
+MODEL_NAMES = {
+    "dense": later("Dense"),
+    "convolution": later("Convolutional"),
+    "recurrent": later("Recurrent"),
+    "lstm": "LSTM",
+    "transformer": "Transformer",
+}
 
 
 def kind_words(plan: Plan) -> list[str]:

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from neurosim.engine.layers import INPUTS, Place
+from neurosim.engine.layers.attention import AttentionPlan
 from neurosim.engine.layers.layer import Inner
 from neurosim.engine.network import threshold
 from neurosim.lab.trace import Trace
@@ -30,7 +31,8 @@ class Working(NamedTuple):
             return float(problem.encoder.unscaled(self.trace.cells[q.example, None])[0, q.unit])
         target, head = problem.target_of(q.unit), problem.shape.head(q.unit)
         if q.kind == "target":
-            return float(self.trace.cells[q.example, target.columns[q.unit - head.first]])
+            columns = target.places[q.unit % head.positions] if target.places else target.columns
+            return float(self.trace.cells[q.example, columns[head.place(q.unit)]])
         return float(target.decode(self.value(q)))
 
     def name(self, q: Quantity) -> str:
@@ -52,11 +54,21 @@ class Working(NamedTuple):
         """The same quantity for each unit that shares a softmax with this one."""
         shape = self.book.shape
         plan = shape.plans[q.layer]
-        units = range(q.unit % plan.positions, plan.units, plan.positions)
-        return [
-            q._replace(unit=u)
-            for u in (units[shape.head(q.unit).span] if self.loss_of(q) else units)
-        ]
+        units = plan.at(plan.position_of(q.unit))
+        if self.loss_of(q):
+            head = shape.head(q.unit)
+            units = units[head.first : head.first + head.units]
+        return [q._replace(unit=unit) for unit in units]
+
+    def positions(self, layer: int, example: int) -> range:
+        """Those of a layer that are no padding."""
+        plan = self.book.shape.plans[layer]
+        return range(self.trace.lengths[example] if plan.gives_sequence else plan.positions)
+
+    def scored(self, example: int) -> list[int]:
+        """The positions that have a target; just 0 if the output is no sequence."""
+        shares = self.trace.shares
+        return [0] if shares is None else shares[:, example].nonzero()[0].tolist()
 
     def passed_on(self, place: Place, example: int) -> Quantity:
         """The value that later layers read from a unit or an input."""
@@ -67,17 +79,24 @@ class Working(NamedTuple):
 
     def inner(self, q: Quantity, inner: Inner) -> Quantity:
         """An inner value of the same layer, unit and example."""
-        source = self.book.shape.inner.index(inner)
-        return q._replace(kind="inner", unit=0 if inner.is_shared else q.unit, source=source)
+        shape = self.book.shape
+        unit = shape.plans[q.layer].holder(inner, q.unit)
+        return q._replace(kind="inner", unit=unit, source=shape.inner.index(inner))
 
     def has(self, q: Quantity) -> bool:
         """Whether this batch has such a number at all."""
+        plan = self.book.shape.plans[q.layer]
+        if self.book.shape.length and not self._is_real(q):
+            return False
         if q.kind == "passed":
             return self.trace.layers[q.layer].keep is not None
-        plan = self.book.shape.plans[q.layer]
         if q.kind == "inner":
             inner = self.book.shape.inner[q.source]
-            return inner in plan.inner and not (inner.is_shared and q.unit)
+            is_own = inner in plan.inner and plan.holder(inner, q.unit) == q.unit
+            if is_own and isinstance(plan, AttentionPlan) and inner.key is not None:
+                length = self.trace.lengths[q.example]
+                is_own = inner.key in plan.keys_of(plan.position_of(q.unit), length)
+            return is_own and bool(self.trace.update or not inner.is_backward)
         if q.kind in WEIGHT_KINDS and q.source >= plan.rows:
             return False
         if q.kind in ("target", "loss", "miss"):
@@ -93,3 +112,14 @@ class Working(NamedTuple):
             remembers = "momentum" if q.kind.endswith("mean") else "rmsprop"
             return self.trace.training.optimizer in (remembers, "adam")
         return True
+
+    def _is_real(self, q: Quantity) -> bool:
+        """It belongs neither to padding nor to a target that is left empty."""
+        shape = self.book.shape
+        gives = shape.gives(INPUTS if q.kind == "input" else q.layer)
+        if q.kind in (*WEIGHT_KINDS, "loss") or len(gives) != 2:
+            return True
+        position = q.unit % shape.length
+        if q.kind in ("target", "miss"):
+            return position in self.scored(q.example)
+        return q.unit < gives[0] * shape.length and position < self.trace.lengths[q.example]

@@ -4,10 +4,15 @@ from msgspec.structs import replace
 
 from neurosim.engine.batches import Member
 from neurosim.engine.learner import Learner
-from tests.projects import convolutions, graphs, networks, run_of
+from tests.projects import convolutions, graphs, networks, run_of, sequences
 
 
-@given(networks(dropout=True) | graphs(dropout=True) | convolutions(dropout=True))
+@given(
+    networks(dropout=True)
+    | graphs(dropout=True)
+    | convolutions(dropout=True)
+    | sequences(dropout=True)
+)
 def test_a_stacked_network_learns_as_it_would_alone(doc):
     problem = run_of(doc).problem
     first = problem.member

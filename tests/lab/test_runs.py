@@ -37,7 +37,12 @@ def reopened(bench, path):
     return Bench.of(files.load(path))
 
 
-@given(networks(dropout=True) | graphs(dropout=True) | convolutions(dropout=True))
+@given(
+    networks(dropout=True)
+    | graphs(dropout=True)
+    | convolutions(dropout=True)
+    | sequences(dropout=True)
+)
 def test_single_steps_equal_one_long_run_bit_for_bit(doc):
     whole, single = run_of(doc, 6), run_of(doc)
     for step in range(1, whole.step + 1):
@@ -61,7 +66,13 @@ def test_a_run_saved_and_resumed_half_way_is_the_same_run(tmp_path, doc, step, n
     np.testing.assert_array_equal(resumed.run.curves.scores, whole.curves.scores)
 
 
-@given(networks(dropout=True) | graphs(dropout=True) | convolutions(dropout=True), st.randoms())
+@given(
+    networks(dropout=True)
+    | graphs(dropout=True)
+    | convolutions(dropout=True)
+    | sequences(dropout=True),
+    st.randoms(),
+)
 def test_rewinding_gives_the_bits_that_were_seen_also_with_changes_and_after_saving(
     tmp_path, doc, random
 ):

@@ -33,11 +33,10 @@ def shapes(project):
     return [plan.gives for plan in Problem(project).shape.plans]
 
 
-def test_the_published_convolutions_and_poolings_give_their_numbers(shared, capsys):
+def test_the_published_layers_give_their_numbers(shared, capsys):
     folder = shared / "layer-examples"
-    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
-    names = [name for name in expected if name.startswith(("conv", "pool", "xor"))]
-    assert len(names) == 8
+    names = expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    assert len(names) == 15
     for name in names:
         assert main(["steps", str(folder / f"{name}.json"), "--epochs", "1", "--json"]) == 0
         records = json.loads(capsys.readouterr().out)
@@ -46,7 +45,7 @@ def test_the_published_convolutions_and_poolings_give_their_numbers(shared, caps
                 records[int(number) - 1]["layers"], step["layers"], strict=True
             ):
                 for key, values in (theirs or {}).items():
-                    np.testing.assert_allclose(ours[key], values, atol=1e-9, strict=False)
+                    np.testing.assert_allclose(ours[key], values, 0, expected[name]["tolerance"])
 
 
 def test_an_edge_filter_by_pencil():

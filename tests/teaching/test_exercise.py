@@ -11,7 +11,7 @@ from neurosim.teaching.exercise import Blank
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.steps import StepTable
 from neurosim.teaching.tasks import Question
-from tests.projects import convolutions, document, graphs, networks, neuron, run_of
+from tests.projects import convolutions, document, graphs, networks, neuron, run_of, sequences
 
 
 def table_of(key):
@@ -117,7 +117,12 @@ def test_a_log_loss_is_not_told_to_be_halved():
     assert "halved" not in Sheet(table, {str(blank): "1.3863"}).judge(blank).hint
 
 
-@given(networks(dropout=True) | graphs(dropout=True) | convolutions(dropout=True))
+@given(
+    networks(dropout=True)
+    | graphs(dropout=True)
+    | convolutions(dropout=True)
+    | sequences(dropout=True)
+)
 def test_the_numbers_as_the_table_shows_them_are_right_and_others_are_not(doc):
     table = StepTable(run_of(doc), Notation())
     if len(table.units) <= 12:

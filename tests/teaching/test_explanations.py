@@ -14,7 +14,17 @@ from neurosim.teaching.explain import explain
 from neurosim.teaching.explain.general import general_formula, is_steady
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
 from neurosim.teaching.working import Working
-from tests.projects import GATES, PAIRS, convolutions, document, graphs, networks, neuron, run_of
+from tests.projects import (
+    GATES,
+    PAIRS,
+    convolutions,
+    document,
+    graphs,
+    networks,
+    neuron,
+    run_of,
+    sequences,
+)
 
 notations = st.builds(
     Notation,
@@ -96,7 +106,11 @@ def check_every_formula(working):
 
 @settings(max_examples=200)
 @given(
-    networks(dropout=True) | graphs(dropout=True) | convolutions(dropout=True) | step_rules(),
+    networks(dropout=True)
+    | graphs(dropout=True)
+    | convolutions(dropout=True)
+    | sequences(dropout=True)
+    | step_rules(),
     notations,
     st.integers(0, 7),
 )
@@ -106,7 +120,11 @@ def test_each_formula_gives_the_engines_value(doc, notation, update):
 
 
 @given(
-    networks(dropout=True) | graphs(dropout=True) | convolutions(dropout=True) | step_rules(),
+    networks(dropout=True)
+    | graphs(dropout=True)
+    | convolutions(dropout=True)
+    | sequences(dropout=True)
+    | step_rules(),
     notations,
 )
 def test_a_steady_formula_is_the_same_in_another_epoch(doc, notation):

@@ -124,7 +124,11 @@ class Reader:
             words &= ~numeric
         numbers = int(cells.counts[numeric].sum()) + len(self.grid.tail)
         others = int(cells.counts[words].sum())
-        if kind == "text" or (kind == "category" and others) or self._are_codes(cells, kind):
+        if (
+            kind in ("text", "words")
+            or (kind == "category" and others)
+            or self._are_codes(cells, kind)
+        ):
             return self.words(cells, kind)
         if not numbers and others and kind == "number":
             raise InputError(tr("Column “{column}” holds no numbers.", column=cells.name))

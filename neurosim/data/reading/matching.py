@@ -7,6 +7,7 @@ import numpy as np
 
 from neurosim.data.choices import AUTOMATIC, Choices, position
 from neurosim.data.reading.columns import Cells, Floats, Mask, Reader
+from neurosim.data.reading.dated import continuing
 from neurosim.data.reading.grid import Declared, Grid, Progress, gather
 from neurosim.data.reading.layout import Table, find_table
 from neurosim.data.reading.lists import expanded, option_name, options_of
@@ -48,13 +49,20 @@ def read_examples(
 
 
 def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> NewExamples:
-    read_as, inputs = data.read_as or ReadAs(), set(data.inputs)
+    read_as, inputs, words = data.read_as or ReadAs(), set(data.inputs), [*data.rows.words]
     # A row too many costs nothing, and one too few puts the answers out of line.
     choices = choices.but(missing=(*read_as.missing, *choices.missing), totals=bool(choices.totals))
     grid = source[choose_sheet(source, choices)].under(choices.decimal or read_as.decimal)
     names = {*map(fold, (*data.columns, *dict(read_as.lists)))}
+    if data.inputs == data.sentences[:1] and not {*map(fold, grid.row(0))} & names:
+        # Sentences, a line each. Their commas and spaces part no columns.
+        choices = choices.but(header=bool(choices.header))
+        grid = grid if grid.numeric[grid.codes].all(axis=0).any() else _whole_lines(grid, None)
     table = find_table(_whole_lines(grid, names), choices, names)
     notes = [] if table.header is None else list(table.notes)
+    if data.series and not {*map(fold, data.inputs)} <= {*map(fold, table.names)}:
+        rows, unknown, more = continuing(data, table, choices)
+        return NewExamples(rows, (*notes, *more), unknown, table, (*range(len(table.columns)),))
     table, unknown = _with_lists(table, data)
     places = _places(table, data)
     if table.header is None:
@@ -67,7 +75,11 @@ def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> NewExampl
             continue
         cells, used = Cells(table, index), name in inputs
         own = reader if used else quiet
-        if known := data.rows.words[column]:
+        if name in data.sentences:
+            found = own.words(cells, "words")
+            read, words[column], unseen = found.head, found.words, np.zeros(len(table), bool)
+        elif known := _known(data, column):
+            words[column] = known
             found = own.words(cells, "text", known)
             codes = {fold(w): c for c, w in enumerate(known)} | {w: c for c, w in enumerate(known)}
             recoded = [codes.get(word, codes.get(fold(word), -1)) for word in found.words]
@@ -88,7 +100,8 @@ def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> NewExampl
     reader.doubts.ask()
     notes += reader.notes
     gaps = np.isnan(values)[:, [name in inputs for name in data.columns]].sum(axis=1)
-    gaps[list(unknown)] = 0
+    # What is missing from a sequence is its padding.
+    gaps[slice(None) if data.sequence else list(unknown)] = 0
     if gaps.any():
         notes.append(
             trn(
@@ -99,10 +112,17 @@ def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> NewExampl
         )
     needed = {places.get(name) for name in (*inputs, *data.targets)}
     unused = tuple(index for index in range(len(table.columns)) if index not in needed)
-    return NewExamples(Rows(values, data.rows.words), tuple(notes), unknown, table, unused)
+    return NewExamples(Rows(values, words), tuple(notes), unknown, table, unused)
 
 
-def _whole_lines(grid: Grid, names: Collection[str]) -> Grid:
+def _known(data: Data, column: int) -> tuple[str, ...]:
+    """The words that a column may hold. Any token may stand at any position."""
+    if data.tokens and data.columns[column] in data.inputs:
+        return (*map(str, data.tokens),)
+    return data.rows.words[column]
+
+
+def _whole_lines(grid: Grid, names: Collection[str] | None) -> Grid:
     """Under a lone name, a line is one cell, even if it is 25 000 or New York."""
 
     def line(row: int) -> str:
@@ -112,7 +132,7 @@ def _whole_lines(grid: Grid, names: Collection[str]) -> Grid:
         grid.separator in ("", "\t")
         or len(grid.tail)
         or not len(grid.codes)
-        or fold(line(0)) not in names
+        or (names is not None and fold(line(0)) not in names)
     ):
         return grid
     lines = ((number, [line(row)]) for row, number in enumerate(grid.lines.tolist()))
@@ -173,7 +193,7 @@ def _unseen(
     table: Table, index: int, unseen: Mask, read: Floats, data: Data, column: int
 ) -> dict[int, str]:
     codes = np.unique(data.rows.values[:, column])
-    known = data.rows.words[column][:13] or [show_full(code) for code in codes[codes == codes][:13]]
+    known = _known(data, column)[:13] or [show_full(code) for code in codes[codes == codes][:13]]
 
     def text(row: int) -> str:
         in_head = row < len(table.codes)

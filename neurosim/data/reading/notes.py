@@ -51,6 +51,17 @@ def table_notes(
         yield tr("The table is too small to split, so every row is used for training.")
 
 
+def word_notes(data: Data, unused: Sequence[str]) -> Iterator[str]:
+    """`unused` are columns of sentences that are ignored."""
+    if data.sentences:
+        yield tr("Read as words, which are counted: {names}.", names=few(data.sentences))
+    if unused:
+        yield tr(
+            "To learn from the sentences in {names} too, set their kind to words.",
+            names=few(unused),
+        )
+
+
 def _one_hot(data: Data, last: int) -> Sequence[str]:
     """The columns up to `last` that hold exactly one 1 in each row, if there are three or more."""
     values = data.rows.values[:1000]

@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from neurosim.data.choices import AUTOMATIC, Ambiguous, Choices, Question, Role, column_at, position
 from neurosim.data.reading import roles as defaults
 from neurosim.data.reading.columns import Column, Reader, Values
+from neurosim.data.reading.dated import series_in
 from neurosim.data.reading.grid import Progress, no_table, part
 from neurosim.data.reading.layout import Table, find_table
 from neurosim.data.reading.lists import expanded, found_options
-from neurosim.data.reading.notes import table_notes
+from neurosim.data.reading.notes import table_notes, word_notes
 from neurosim.data.reading.source import Path, Source, choose_sheet, load, load_text
-from neurosim.data.table import Data, Rows, is_binary
+from neurosim.data.table import Data, Rows, Wording, is_binary
+from neurosim.data.words import are_sentences
 from neurosim.language import InputError, tr
 from neurosim.language.plain import few
 
@@ -110,13 +112,34 @@ def _interpreted(
     reader.doubts.ask((index, reader.whole(index, read[index])) for index in numeric)
     if len(names) == 1 and read[0].words:
         raise no_table()
+    notes = [tr("The table is on the sheet “{name}”.", name=sheet)] if len(source) > 1 else []
+    notes += table.notes + reader.notes
+    outline = tuple(filter(None, source)), sheet, table.header, table.has_totals
+    whole_columns = (reader.whole(index, values) for index, values in enumerate(read))
+    if found := series_in(
+        columns, [v.words for v in read], whole_columns, given, set(idle), choices
+    ):
+        data = replace(found.data, read_as=reader.read_as)
+        return Reading(data, found.columns, (*notes, *found.notes), *outline)
+    idle = [index for index in idle if columns[index].kind != "words"]
+    worded: dict[int, Role] = {k: "input" for k, c in enumerate(columns) if c.kind == "words"}
+    given = worded | given
     roles = defaults.assign(names, given, set(idle), identifiers)
+    sentences = [k for k in idle if read[k].kind == "text" and are_sentences(read[k].words)]
+    sentences = [k for k in sentences if given.get(k, "input") == "input"]
+    if all(
+        role != "input" or (k in identifiers and k not in given) for k, role in enumerate(roles)
+    ):
+        roles = defaults.assign(
+            names, given | dict.fromkeys(sentences, "input"), set(idle), identifiers
+        )
     for index, role in enumerate(roles):
         column, kind = columns[index], read[index].kind
         if role != "ignored" and column.missing == len(table):
             raise InputError(tr("Column “{column}” is empty.", column=column.name))
-        if role != "ignored" and kind == "text":
-            kind = "category"
+        if role != "ignored" and kind in ("text", "words"):
+            is_words = role == "input" and (kind == "words" or index in sentences)
+            kind = "words" if is_words else "category"
         if role == "target" and kind == "number" and index not in kinds:
             coded = defaults.is_class_code(reader.whole(index, read[index]))
             kind = "category" if coded else kind
@@ -124,15 +147,11 @@ def _interpreted(
 
     data = _data(Rows(_matrix(table, read), [values.words for values in read]), columns)
     data = replace(data, read_as=replace(reader.read_as, lists=tuple(lists.items())))
-    notes = [tr("The table is on the sheet “{name}”.", name=sheet)] if len(source) > 1 else []
-    notes += table.notes + reader.notes
     notes += table_notes(data, columns, [i for i in idle if i not in given], constant, choices)
+    notes += word_notes(data, [names[k] for k in sentences if roles[k] == "ignored"])
     if progress:
         progress(1)
-    sheets = tuple(filter(None, source))
-    return Reading(
-        data, tuple(columns), tuple(notes), sheets, sheet, table.header, table.has_totals
-    )
+    return Reading(data, tuple(columns), tuple(notes), *outline)
 
 
 def _with_lists(table: Table, choices: Choices) -> tuple[Table, dict[str, str], Choices]:
@@ -210,13 +229,17 @@ def _data(rows: Rows, columns: Sequence[Column]) -> Data:
     numbers = [i for i in inputs if not rows.words[i]]
     logic = (small or complete) and is_binary(rows.values[:, numbers])
     small = small or (logic and len(np.unique(rows.values[:, inputs], axis=0)) == len(rows))
+    sentences = tuple(column.name for column in columns if column.kind == "words")
+    # Counts of words are never scaled.
+    is_counts = sentences and not any(c.kind == "number" and c.role != "ignored" for c in columns)
     return Data(
+        words=Wording(sentences) if sentences else None,
         columns=tuple(column.name for column in columns),
         rows=rows,
         targets=tuple(column.name for column in columns if column.role == "target"),
         ignored=tuple(column.name for column in columns if column.role == "ignored"),
         categories=tuple(c.name for c in columns if c.kind == "category" and c.mean is not None),
-        scale=not (small and logic),
+        scale=not ((small and logic) or is_counts),
         split=(100, 0, 0) if small else (60, 20, 20),
         image=defaults.picture([columns[i].name for i in inputs]) if numbers == inputs else None,
     )

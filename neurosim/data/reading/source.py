@@ -9,6 +9,7 @@ from neurosim.data.choices import Ambiguous, Answer, Choices, Question, position
 from neurosim.data.reading.declared import is_arff, read_arff
 from neurosim.data.reading.delimited import read_delimited
 from neurosim.data.reading.grid import Grid, Progress, no_table
+from neurosim.data.text import MOST_LETTERS, too_long
 from neurosim.language import InputError, tr
 from neurosim.language.file_errors import cannot_open
 from neurosim.language.plain import few, text_of
@@ -40,6 +41,23 @@ def load(path: Path, progress: Progress | None = None) -> Source:
         raise no_table()
     del raw
     return load_text(text, progress)
+
+
+def load_plain(path: Path) -> str:
+    """A file of plain text, to be learned as it is."""
+    if os.path.isfile(path) and os.path.getsize(path) > 4 * MOST_LETTERS:
+        raise too_long()
+    raw = _bytes(path)
+    if raw.startswith((*_WORKBOOKS, b"%PDF", b"{\\rtf")):
+        raise InputError(
+            tr(
+                "This is a PDF or a word processor's file. Save it as plain text (.txt), "
+                "or copy its text and paste it."
+            )
+        )
+    if _CONTROL.search(text := text_of(raw), 0, 100_000) or (raw and not text):
+        raise InputError(tr("This file is not plain text."))
+    return text
 
 
 def load_text(text: str, progress: Progress | None = None) -> Source:

@@ -19,7 +19,7 @@ class AddPlan(Plan):
 
     @property
     def products(self) -> int:
-        return sum(self.widths)
+        return len(self.reads) * self.units
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
         return np.zeros((0, self.columns))
@@ -33,15 +33,16 @@ class AddPlan(Plan):
 class Add(Layer):
     def forward(self) -> None:
         # sum[j] = first[j] + second[j] + …
-        first, *others = self.sources
-        self.input = first.onward
-        self.sum[...] = self.input[..., :-1, :]
-        for source in others:
-            self.sum += source.onward[..., :-1, :]
+        first, second, *others = (source.onward[..., :-1, :] for source in self.sources)
+        self.input = self.sources[0].onward
+        np.add(first, second, out=self.sum)
+        for other in others:
+            self.sum += other
 
     def backward(self) -> None:
         # error[j] = delta[j], for each source
         for route in self.routes:
-            route.share[...] = self.delta
             if route.adds:
-                route.add()
+                route.source.error += self.delta
+            else:
+                route.share[...] = self.delta

@@ -1,4 +1,7 @@
-"""A dense layer: each unit has a weight for every value that the layer reads."""
+"""A dense layer: each unit has a weight for every value that the layer reads.
+
+On a sequence, the same weights work at each position.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -12,6 +15,7 @@ from neurosim.engine.pencil import Array, settle
 class DensePlan(Plan):
     kind = "dense"
     has_own_units = has_activation = True
+    parts = 1
 
     @property
     def rows(self) -> int:
@@ -19,14 +23,14 @@ class DensePlan(Plan):
 
     @property
     def products(self) -> int:
-        return self.count
+        return self.count * self.positions
 
     @cached_property
     def origins(self) -> Sequence[Place]:
         return [Place(layer, unit) for layer, span in self.spans() for unit in range(len(span))]
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        return drawn(sum(self.widths), self.units)
+        return drawn(sum(self.widths), self.columns)
 
     def build(
         self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
@@ -48,7 +52,7 @@ class Dense(Layer):
         # Several sources are copied end to end into one input. A single one is read where it is.
         self._parts: list[Array] = []
         if len(sources) > 1:
-            self.input = np.ones((*weights.shape[:-1], room.examples), weights.dtype)
+            self.input = np.ones((*weights.shape[:-1], self.sum.shape[-1]), weights.dtype)
             self._parts = [self.input[own] for own in rows.values()]
 
     def forward(self) -> None:

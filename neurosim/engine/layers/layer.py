@@ -10,6 +10,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from neurosim.engine.pencil import Array
+from neurosim.engine.settings import Conventions
 from neurosim.engine.units import Units
 
 # The layer before the first.
@@ -24,11 +25,16 @@ class Place(NamedTuple):
 
 
 class Inner(NamedTuple):
-    """A value that a layer works out on the way to its sums."""
+    """A value that a layer works out on the way to its sums, or on the way back from them."""
 
     symbol: str
-    # The layer has one for each example, rather than one for each unit too.
-    is_shared: bool
+    # Several units have the same one: see `Plan.holder`.
+    is_shared: bool = False
+    is_backward: bool = False
+    # It is worked out for every position in a pass of its own, apart from the sums and deltas.
+    is_apart: bool = False
+    # The other position that it is about, if it is about two.
+    key: int | None = None
 
 
 @dataclass(frozen=True)
@@ -37,10 +43,11 @@ class Plan:
 
     Its weights are a matrix, whose last row, if there is any, is the biases. A dense layer has a
     column for each unit. In maps each cell is a unit, and all the cells of one map share a column.
+    In a sequence, too, there is a unit for each column at each position.
     """
 
-    # The earlier layers that it reads, their shapes, and its own: (units,), or maps, which are
-    # (channels, rows, columns).
+    # The earlier layers that it reads, their shapes, and its own: (units,); maps, which are
+    # (channels, rows, columns); or a sequence, which is (width, positions).
     reads: tuple[int, ...]
     sees: tuple[tuple[int, ...], ...]
     gives: tuple[int, ...]
@@ -53,13 +60,30 @@ class Plan:
     # It has the shape of each layer that it reads.
     keeps_shape: ClassVar[bool] = False
     has_activation: ClassVar[bool] = False
+    has_bias: ClassVar[bool] = True
+    # If its width is chosen: the columns of weights that each unit has.
+    parts: ClassVar[int] = 0
+    # Each position waits for the one before it, so the layer applies its own activations.
+    is_recurrent: ClassVar[bool] = False
     least_reads: ClassVar[int] = 1
     most_reads: ClassVar[int | None] = None
-    inner: ClassVar[tuple[Inner, ...]] = ()
+
+    @property
+    def inner(self) -> tuple[Inner, ...]:
+        return ()
+
+    def holder(self, inner: Inner, unit: int) -> int:
+        """Of the units that share an inner value, the one under which it is listed."""
+        return self.position_of(unit) if inner.is_shared else unit
+
+    def inner_row(self, inner: Inner, unit: int) -> int:
+        """Where a holder's value stands in the layer's array of them."""
+        return unit
 
     @cached_property
     def widths(self) -> tuple[int, ...]:
-        return tuple(map(math.prod, self.sees))
+        """How many values it takes from each layer that it reads; of a sequence, at a position."""
+        return tuple(shape[0] if len(shape) == 2 else math.prod(shape) for shape in self.sees)
 
     @cached_property
     def units(self) -> int:
@@ -67,28 +91,60 @@ class Plan:
 
     @property
     def columns(self) -> int:
-        return self.gives[0]
+        return self.gives[0] * (self.parts or 1)
 
     @cached_property
     def positions(self) -> int:
         """How many units share each column of weights."""
-        return self.units // self.columns
+        return self.units // self.gives[0]
 
     @property
     def gives_maps(self) -> bool:
         return len(self.gives) == 3
 
+    @property
+    def gives_sequence(self) -> bool:
+        return len(self.gives) == 2
+
+    @property
+    def shares_weights(self) -> bool:
+        return len(self.gives) > 1
+
     def column_of(self, unit: int) -> int:
         return unit // self.positions
 
+    def position_of(self, unit: int) -> int:
+        return unit % self.positions
+
     def uses(self, column: int) -> range:
         """The units that share a column of weights."""
-        return range(column * self.positions, (column + 1) * self.positions)
+        first = column % self.gives[0] * self.positions
+        return range(first, first + self.positions)
 
-    def ending_at(self, unit: int) -> int | None:
-        """The column of weights whose last use this unit is. A table lists them in its row."""
-        column, position = divmod(unit, self.positions)
+    def at(self, position: int) -> range:
+        """The units at one position."""
+        return range(position, self.units, self.positions)
+
+    @property
+    def lines(self) -> Sequence[int]:
+        """What a table's rows are about: its units. A sequence's go position by position, and are
+        followed by a number past them for each column of weights.
+        """
+        if not self.gives_sequence:
+            return range(self.units)
+        weights = range(self.units, self.units + self.columns * bool(self.rows))
+        return [*(unit for t in range(self.positions) for unit in self.at(t)), *weights]
+
+    def ending_at(self, line: int) -> int | None:
+        """The column of weights that a table lists in this row: after the last of its uses."""
+        if self.gives_sequence:
+            return line - self.units if line >= self.units else None
+        column, position = divmod(line, self.positions)
         return column if self.rows and position == self.positions - 1 else None
+
+    def line_of(self, column: int) -> int:
+        """The reverse of `ending_at`."""
+        return self.units + column if self.gives_sequence else self.uses(column)[-1]
 
     def cell(self, unit: int) -> tuple[int, ...]:
         """A unit's place in the shape that the layer gives."""
@@ -102,7 +158,7 @@ class Plan:
     @property
     def written_shape(self) -> tuple[int, ...]:
         """The shape of its weights in a file, where the biases stand apart."""
-        return self.rows - 1, self.columns
+        return self.bias, self.columns
 
     def written(self, weights: Array) -> Array:
         """Its matrix, without the biases, in that shape."""
@@ -118,7 +174,10 @@ class Plan:
 
     @property
     def origins(self) -> Sequence[Place]:
-        """For each row of weights that lies on connections: where those come from."""
+        """For each row of weights that lies on connections: where those come from.
+
+        In a sequence, and so too in `rows_from`, a unit here stands for its column.
+        """
         return ()
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
@@ -136,8 +195,13 @@ class Plan:
 
     @property
     def bias(self) -> int:
-        """The biases' row."""
-        return self.rows - 1
+        """The biases' row, which is also the number of other rows."""
+        return max(self.rows - self.has_bias, 0)
+
+    @property
+    def calls(self) -> int:
+        """Its calls on NumPy, as a multiple of a dense layer's."""
+        return 1
 
     def activation_of(self, unit: int) -> str:
         return (
@@ -176,7 +240,11 @@ class Room(NamedTuple):
     examples: int
     dropout: bool
     # The weights were typed, so a tie on paper must be a tie here.
-    is_typed: bool = False
+    is_typed: bool
+    conventions: Conventions
+    inputs: "Inputs"
+    # Its sums are its outputs, and its errors its deltas: they need no arrays of their own.
+    is_bare: bool
 
 
 @dataclass(slots=True)
@@ -193,6 +261,24 @@ class Inputs:
 
     # A row an input, then a row of ones.
     onward: Array
+    # Only for sequences: 1 at each position of each example, and 0 at its padding.
+    present: Array
+
+
+class Sequences(Inputs):
+    """Each position of each example gets a column, so a layer takes it as one more example."""
+
+    def __init__(self, shape: tuple[int, ...], stack: tuple[int, ...], count: int, dtype: str):
+        width, length = shape
+        self.onward = np.ones((*stack, width + 1, length * count), dtype)
+        self._values = self.onward.reshape(*stack, -1, count)[..., :-length, :]
+        self.present = np.ones((*stack, length, count), dtype)
+        self._positions = np.arange(length, dtype=dtype)[:, None]
+
+    def take(self, input: Array) -> None:
+        """`input` has a row an input, then each example's length."""
+        self._values[...] = input[..., :-1, :]
+        self.present[...] = self._positions < input[..., -1:, :]
 
 
 class Route:
@@ -208,14 +294,19 @@ class Route:
 
     def give_way(self) -> None:
         """To a later reader. Until a layer's turn comes, its `delta` is free to work in."""
-        self.share, self.adds = self.source.delta, True
+        source = self.source
+        is_free = source.delta is not source.error
+        self.share, self.adds = source.delta if is_free else np.zeros_like(source.error), True
 
     def add(self) -> None:
         self.source.error += self.share
 
 
 class Layer:
-    """A layer's weights, and its values for one batch: a row a unit and a column an example."""
+    """A layer's weights, and its values for one batch: a row a unit and a column an example.
+
+    A sequence has a row for each unit of a position, and a column for each position and example.
+    """
 
     # What it read, with a row of ones: the bias is the weight of an input that is always 1.
     input: Array
@@ -226,18 +317,22 @@ class Layer:
         self, plan: Plan, sources: "Sequence[Source]", weights: Array, gradient: Array, room: Room
     ) -> None:
         self.plan, self.sources, self.weights, self.gradient = plan, sources, weights, gradient
-        stack, units = weights.shape[:-2], plan.units
-        self.sum = np.zeros((*stack, units, room.examples), weights.dtype)
+        self.room, stack, length = room, weights.shape[:-2], plan.positions**plan.gives_sequence
+        units, columns = plan.units // length, room.examples * length
+        # What later layers read: the outputs that dropout leaves, then the bias's 1.
+        self.onward = np.ones((*stack, units + 1, columns), weights.dtype)
+        self.passed = self.onward[..., :-1, :]
+        self.output = np.zeros_like(self.passed) if room.dropout else self.passed
+        self.sum = self.output if room.is_bare else np.zeros(self.passed.shape, weights.dtype)
         self.work = np.zeros((3, *self.sum.shape), weights.dtype)
         self.error, self.slope, self.delta = self.work
-        # What later layers read: the outputs that dropout leaves, then the bias's 1.
-        self.onward = np.ones((*stack, units + 1, room.examples), weights.dtype)
-        self.passed = self.onward[..., :-1, :]
-        self.output = np.zeros_like(self.sum) if room.dropout else self.passed
+        if room.is_bare:
+            self.slope, self.delta = (
+                np.broadcast_to(self.onward[..., -1:, :], self.sum.shape),
+                self.error,
+            )
         # Dropout's factor for each output: 0, or 1 / (1 − share).
         self.keep: Array | None = None
-        # By symbol: the values that the plan lists as `inner`.
-        self.inner: dict[str, Array] = {}
         self.groups: list[Group] = []
         # The sums at which a tie is settled as on paper: see `pencil.py`.
         self.edges: list[float] = []
@@ -260,6 +355,19 @@ class Layer:
     def backward(self) -> None:
         """From its deltas, work out its gradient and its share of each source's error."""
         raise NotImplementedError
+
+    def reveal(self) -> dict[Inner, Array]:
+        """Fill in the arrays that the passes can do without, and give its inner values."""
+        return {}
+
+    def by_example(self, values: Array) -> Array:
+        """One of its arrays, with a column an example even if it is a sequence's."""
+        return values.reshape(*values.shape[:-2], -1, self.room.examples)
+
+    def by_position(self, values: Array) -> Array:
+        """A view of a sequence's array as [position, row, example]."""
+        split = values.reshape(*values.shape[:-1], -1, self.room.examples, copy=False)
+        return np.moveaxis(split, -2, 0)
 
 
 Source = Inputs | Layer

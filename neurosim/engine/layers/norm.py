@@ -9,14 +9,17 @@ from neurosim.engine.pencil import Array
 
 # Under the root, so that equal values divide by no 0.
 EPSILON = 1e-5
-MEAN, SPREAD, NORMAL = Inner("μ", True), Inner("σ", True), Inner("n", False)
+MEAN, SPREAD, NORMAL = Inner("μ", True), Inner("σ", True), Inner("n")
 
 
 class NormPlan(Plan):
     kind = "norm"
     keeps_shape = True
     most_reads = 1
-    inner = (MEAN, SPREAD, NORMAL)
+
+    @property
+    def inner(self) -> tuple[Inner, ...]:
+        return MEAN, SPREAD, NORMAL
 
     @property
     def rows(self) -> int:
@@ -24,14 +27,14 @@ class NormPlan(Plan):
 
     @property
     def written_shape(self) -> tuple[int, ...]:
-        return (self.units,)
+        return (self.columns,)
 
     @property
     def products(self) -> int:
         return 7 * self.units
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        return np.array([[1.0], [0.0]]).repeat(self.units, axis=1)
+        return np.array([[1.0], [0.0]]).repeat(self.columns, axis=1)
 
     def build(
         self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
@@ -46,12 +49,10 @@ class Norm(Layer):
         super().__init__(plan, sources, weights, gradient, room)
         self.weight, self.bias = weights[..., 0, :, None], weights[..., 1, :, None]
         self.normal, self.spare = np.zeros((2, *self.sum.shape), weights.dtype)
-        self.mean, self.spread = np.zeros((2, *weights.shape[:-2], 1, room.examples), weights.dtype)
-        self.inner = {
-            MEAN.symbol: self.mean,
-            SPREAD.symbol: self.spread,
-            NORMAL.symbol: self.normal,
-        }
+        self.mean, self.spread = np.zeros((2, *self.sum[..., :1, :].shape), weights.dtype)
+
+    def reveal(self) -> dict[Inner, Array]:
+        return {MEAN: self.mean, SPREAD: self.spread, NORMAL: self.normal}
 
     def forward(self) -> None:
         self.input = self.sources[0].onward

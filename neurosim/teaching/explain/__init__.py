@@ -48,7 +48,8 @@ def leading_to(working: Working, q: Quantity) -> list[Quantity]:
     shape = working.book.shape
     if q.kind != "output" or shape.plans[q.layer].has_activation:
         return [q]
-    return [*(working.inner(q, inner) for inner in shape.plans[q.layer].inner), q.like("sum")]
+    inner = (k for k in shape.plans[q.layer].inner if not k.is_backward and k.key is None)
+    return [*(working.inner(q, each) for each in inner), q.like("sum")]
 
 
 def quantities_at(moment: Moment, working: Working) -> list[Quantity]:
@@ -58,7 +59,10 @@ def quantities_at(moment: Moment, working: Working) -> list[Quantity]:
     if stage is None:
         if not moment.trace.update:
             outputs = floats(moment.trace.layers[last].output[shape.heads[0].span, 0])
-            stage = Stage("predict", last, int(outputs.argmax()) if shape.heads[0].levels else 0)
+            # Of a sequence, the last position's answer.
+            step, position = shape.heads[0].positions, working.positions(last, 0)[-1]
+            column = int(outputs[position::step].argmax()) if shape.heads[0].levels else 0
+            stage = Stage("predict", last, column * step + position)
         elif problem.is_neuron and moment.reached(Stage("update")):
             stage = Stage("update")
         else:
@@ -66,18 +70,26 @@ def quantities_at(moment: Moment, working: Working) -> list[Quantity]:
     q = Quantity("sum", stage.layer, stage.unit, example=moment.column)
     if stage.layer == INPUTS:
         inputs = range(min(shape.sizes[0], _MOST_LINES))
-        return [Quantity("input", unit=unit, example=q.example) for unit in inputs]
+        return [*filter(working.has, (Quantity("input", 0, unit, 0, q.example) for unit in inputs))]
     if stage.phase == "update":
         bias = shape.plans[q.layer].bias
-        sources = [*range(min(bias, _MOST_LINES - 1)), bias]
+        sources = [*range(min(bias, _MOST_LINES - 1)), *[bias] * shape.plans[q.layer].has_bias]
         kinds: list[Kind] = ["change", "new"]
         return [q._replace(kind=kind, source=source) for source in sources for kind in kinds]
     if stage.phase == "loss":
         misses = range(min(shape.sizes[-1], _MOST_LINES) if problem.has_step_rule else 0)
         return [*(q._replace(kind="miss", unit=unit) for unit in misses), q.like("loss")]
+    inner = [
+        each
+        for source in range(len(shape.inner))
+        if working.has(each := q._replace(kind="inner", source=source))
+        and (own := working.book.stage(each)).phase == stage.phase
+        and (own.part == "inner") == (stage.part == "inner")
+    ][-_MOST_LINES:]
+    if stage.part == "inner":
+        return inner
     if stage.phase == "backward":
-        return [*filter(working.has, (q.like("error"), q.like("slope"), q.like("delta")))]
+        return [*filter(working.has, (q.like("error"), q.like("slope"), q.like("delta"))), *inner]
     kinds = [stage.part] if stage.part else ["sum", "output"]
     kinds += ["passed"] if stage.part != "sum" else []
-    inner = [q._replace(kind="inner", source=source) for source in range(len(shape.inner))]
     return [*filter(working.has, (*inner, *map(q.like, kinds)))]

@@ -35,16 +35,25 @@ _LOSS_SENTENCES = {
 
 def loss(working: Working, q: Quantity) -> Explanation:
     heads = working.book.shape.heads
-    terms = [term for head in heads for term in _loss_terms(working, q, head)]
+    scored = working.scored(q.example)
+    terms = [term for t in scored for head in heads for term in _loss_terms(working, q, head, t)]
+    if working.book.shape.answers_each_position:
+        sentence = tr("An example's loss is the mean over its positions.")
+        return Explanation(
+            q,
+            f"{tr(_LOSS_SENTENCES[heads[0].loss])} {sentence}",
+            total(terms or [number(0)]) / (len(scored) or 1),
+        )
     if len({head.loss for head in heads}) > 1:
         return Explanation(q, tr("The loss adds up the losses of all the targets."), total(terms))
     return Explanation(q, tr(_LOSS_SENTENCES[heads[0].loss]), total(terms))
 
 
-def _loss_terms(working: Working, q: Quantity, head: Head) -> Iterator[Term]:
+def _loss_terms(working: Working, q: Quantity, head: Head, position: int) -> Iterator[Term]:
     last = working.book.shape.depth - 1
     for index in range(head.units):
-        unit = Quantity("output", last, head.first + index, example=q.example)
+        place = (head.first + index) * head.positions + position
+        unit = Quantity("output", last, place, example=q.example)
         y, guess, z = (operand(unit.like(kind)) for kind in ("target", "output", "sum"))
         wanted, given = working.value(unit.like("target")), working.value(unit)
         if head.loss == "categorical_log":
@@ -84,13 +93,33 @@ def _difference(working: Working, q: Quantity, squared: bool) -> Term:
     """output − target in the book's sign; twice that for a square with no ½."""
     target, guess = miss_term(working, q).parts
     term = -guess - target if working.book.delta_sign > 0 else target + guess
-    return number(2) * term if squared and not working.book.shape.conventions.half else term
+    term = number(2) * term if squared and not working.book.shape.conventions.half else term
+    # The loss is a mean over the positions.
+    return term / len(working.scored(q.example)) if working.trace.shares is not None else term
+
+
+def _is_unscored(working: Working, q: Quantity) -> bool:
+    return bool(working.loss_of(q)) and not working.has(q.like("target"))
+
+
+def _unscored(q: Quantity) -> Explanation:
+    return Explanation(q, tr("This position has no target, and so no error."), number(0))
+
+
+def _with_positions(working: Working, sentence: str) -> str:
+    if working.trace.shares is None:
+        return sentence
+    return f"{sentence} {tr('It is divided by the number of positions, as the loss is.')}"
 
 
 def error(working: Working, q: Quantity) -> Explanation:
+    if _is_unscored(working, q):
+        return _unscored(q)
     if working.loss_of(q):
         sentence = tr("This is how the loss changes with the output: the slope of the square.")
-        return Explanation(q, sentence, _difference(working, q, squared=True))
+        return Explanation(
+            q, _with_positions(working, sentence), _difference(working, q, squared=True)
+        )
     place, readers = Place(q.layer, q.unit), working.book.shape.readers(q.layer)
     shares = [telling_of(working, k).share(working, k, place, q.example) for k in readers]
     sentence = shares[0].sentence
@@ -100,7 +129,14 @@ def error(working: Working, q: Quantity) -> Explanation:
             unit=working.book.unit_name(*place),
         )
     terms = total(term for _, share in shares for term in share.terms)
-    return Explanation(q, sentence, keep_factor(working, q, terms))
+    terms = keep_factor(working, q, terms)
+    if own := telling_of(working, q.layer).own_share(working, q):
+        if not any(terms.operands()):
+            return Explanation(q, *own)
+        return Explanation(
+            q, f"{sentence} {own.sentence}", total([*terms.terms, *own.formula.terms])
+        )
+    return Explanation(q, sentence, terms)
 
 
 def slope(working: Working, q: Quantity) -> Explanation:
@@ -118,6 +154,8 @@ def slope(working: Working, q: Quantity) -> Explanation:
 
 
 def delta(working: Working, q: Quantity) -> Explanation:
+    if _is_unscored(working, q):
+        return _unscored(q)
     kind = working.loss_of(q)
     if kind in ("binary_log", "categorical_log"):
         sentence = tr(
@@ -125,7 +163,9 @@ def delta(working: Working, q: Quantity) -> Explanation:
             "cancel and δ is just the difference between output and target.",
             activation=tr("sigmoid") if kind == "binary_log" else "softmax",
         )
-        return Explanation(q, sentence, _difference(working, q, squared=False))
+        return Explanation(
+            q, _with_positions(working, sentence), _difference(working, q, squared=False)
+        )
     if kind in ("perceptron", "adaline"):
         term = _difference(working, q, squared=kind == "adaline")
         return Explanation(q, tr("With a single layer, δ is the error itself."), term)

@@ -18,6 +18,15 @@ LARGE_SUM = 20
 
 def input_value(working: Working, q: Quantity) -> Explanation:
     trace, encoder = working.trace, working.book.problem.encoder
+    if encoder.tokens:
+        token = working.book.token_name(int(working.value(q)))
+        return Explanation(
+            q,
+            tr(
+                "The token here is “{token}”. This is its place in the vocabulary, from 0.",
+                token=token,
+            ),
+        )
     if trace.input_keep is not None:
         if not trace.input_keep[q.unit, q.example]:
             return Explanation(q, tr("Dropout has dropped this input for this example."))
@@ -28,6 +37,10 @@ def input_value(working: Working, q: Quantity) -> Explanation:
         return Explanation(q, sentence)
     if trace.update and working.book.problem.member.augment:
         return Explanation(q, tr("This is the example's value after augmentation has altered it."))
+    if q.unit >= encoder.first_word:
+        return Explanation(
+            q, tr("This input counts how often “{word}” occurs.", word=encoder.names[q.unit])
+        )
     if q.unit >= len(encoder.columns):
         sentence = tr("This input is a formula over the example's columns.")
     elif not math.isnan(encoder.codes[q.unit]):

@@ -11,7 +11,7 @@ from neurosim.engine.activations import ACTIVATIONS
 from neurosim.teaching.activations import WRITINGS, jump_formula
 from neurosim.teaching.explain import explain
 from neurosim.teaching.formulas import Term, apply, operand
-from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.working import Working
 
 
@@ -23,13 +23,16 @@ class _AnyCase(Working):
         return True
 
     def value(self, q: Quantity) -> Any:
-        return 0.5 if q.kind in ("miss", "target") else super().value(q)
+        is_open = q.kind in ("miss", "target") and not self.book.shape.heads[0].is_numbered
+        return 0.5 if is_open else super().value(q)
 
 
 def general_formula(working: Working, q: Quantity) -> Term | None:
     """None for a number that is given, such as a frozen weight's change."""
     if q.kind == "input":
         return explain(working, q).formula
+    if q.kind in (*WEIGHT_KINDS, "inner") and not working.book.problem.has_step_rule:
+        return explain(_AnyCase(*working), q).formula
     activation, conventions = working.activation(q), working.book.shape.conventions
     writing, z = WRITINGS[activation], operand(q.like("sum"))
     if q.kind == "output" and ACTIVATIONS[activation].jump:
@@ -45,6 +48,13 @@ def general_formula(working: Working, q: Quantity) -> Term | None:
 
 def is_steady(working: Working, q: Quantity) -> bool:
     """Whether all batches of this size and with these settings have the same general formula."""
+    if (
+        working.book.shape.length
+        or working.trace.training.clip
+        or working.trace.training.has_schedule
+    ):
+        # Tokens, lengths, the clipping and the rate differ from batch to batch.
+        return False
     if q.kind in ("input", "target"):
         # The formula of a scaled value holds the example's own cell.
         return False

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from neurosim.engine.optimizers import ADAM_FIRST, ADAM_SECOND, epsilon_of
-from neurosim.language import tr
+from neurosim.language import show, tr
 from neurosim.teaching.explain.backward import miss_term
 from neurosim.teaching.explain.explanation import Explanation
 from neurosim.teaching.formulas import Term, apply, number, operand, product, total
@@ -13,11 +13,11 @@ from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.working import Working
 
 
-def _carried(working: Working, use: Use) -> list[Term]:
+def _carried(working: Working, weight: Quantity, use: Use) -> list[Term]:
     """The factor for what the weight's connection carries. A bias's 1 needs none."""
     if use.value:
         return [operand(use.value)]
-    return [number(-1)] if working.book.bias_input < 0 else []
+    return [number(-1)] if working.book.sign(weight.like("weight")) < 0 else []
 
 
 def _by_target(working: Working) -> bool:
@@ -30,7 +30,7 @@ def _pull(working: Working, q: Quantity) -> Term:
     unit = q._replace(source=0)
     if _by_target(working):
         return -operand(unit.like("target")) if working.value(unit.like("miss")) else number(0)
-    delta = operand(unit.like("delta"))
+    delta = operand(q if q.kind == "inner" else unit.like("delta"))
     return delta if working.book.delta_sign > 0 else -delta
 
 
@@ -46,7 +46,7 @@ def gradient(working: Working, q: Quantity) -> Explanation:
     size = working.trace.size
     examples = (q._replace(example=example) for example in range(size))
     uses = (use for each in examples for use in telling_of(working, q.layer).uses(working, each))
-    terms = [product([_pull(working, use.delta), *_carried(working, use)]) for use in uses]
+    terms = [product([_pull(working, use.delta), *_carried(working, q, use)]) for use in uses]
     term = total(terms or [number(0)])
     if size == 1:
         sentence = tr("A weight's gradient is its unit's δ times the value that comes in along it.")
@@ -57,6 +57,23 @@ def gradient(working: Working, q: Quantity) -> Explanation:
         sentence = tr("The gradient is the sum, over the batch, of δ times the incoming value.")
     if working.book.shape.plans[q.layer].gives_maps:
         sentence += " " + tr("A filter's weight is used at every position, and all of them add up.")
+    if (plan := working.book.shape.plans[q.layer]).gives_sequence:
+        own = tr("The same weight is used at every position, and all of them add up.")
+        sentence = (
+            f"{sentence} {own}"
+            if plan.has_bias
+            else tr(
+                "This weight is only looked up, so its gradient adds up the δ of each place where "
+                "it was used."
+            )
+        )
+    assert working.trace.update
+    if (factor := working.trace.update.clipped) < 1:
+        sentence += " " + tr(
+            "The whole gradient was longer than {limit}, so clipping has multiplied it by κ.",
+            limit=show(working.trace.training.clip or 0),
+        )
+        term = number(factor, "κ") * term
     if penalties := _penalties(working, q):
         sentence += " " + tr("The penalty adds a pull towards 0.")
     if working.book.shape.index(q.layer, q.source, q.unit) in working.trace.cut and penalties:
@@ -65,7 +82,8 @@ def gradient(working: Working, q: Quantity) -> Explanation:
 
 
 def _rate(working: Working) -> Term:
-    return number(working.trace.training.rate, working.book.rate)
+    assert working.trace.update
+    return number(working.trace.update.rate, working.book.rate)
 
 
 def _epsilon(working: Working) -> Term:
@@ -75,7 +93,7 @@ def _epsilon(working: Working) -> Term:
 def _sgd(working: Working, q: Quantity) -> tuple[str, Term]:
     rate, unit = _rate(working), q._replace(source=0)
     sentence = tr("Each weight takes a small step against its gradient; the rate sets how small.")
-    is_shared = working.book.shape.plans[q.layer].gives_maps
+    is_shared = working.book.shape.plans[q.layer].shares_weights or working.trace.training.clip
     if working.trace.size > 1 or is_shared or _penalties(working, q):
         return sentence, -rate * operand(q.like("gradient"))
     (use,) = telling_of(working, q.layer).uses(working, q)
@@ -85,7 +103,7 @@ def _sgd(working: Working, q: Quantity) -> tuple[str, Term]:
             rate=working.book.rate,
         )
         pull = _pull(working, q)
-        term = product([rate, pull.parts[0] if pull.form else pull, *_carried(working, use)])
+        term = product([rate, pull.parts[0] if pull.form else pull, *_carried(working, q, use)])
         return sentence, term if pull.form else -term
     wrong = working.value(unit.like("miss"))
     if not wrong:
@@ -99,7 +117,7 @@ def _sgd(working: Working, q: Quantity) -> tuple[str, Term]:
     else:
         doubled = working.loss_of(q) == "adaline" and not working.book.shape.conventions.half
         factors = ([number(2)] if doubled else []) + [miss_term(working, unit)]
-    return sentence, product([rate, *factors, *_carried(working, use)])
+    return sentence, product([rate, *factors, *_carried(working, q, use)])
 
 
 def _rmsprop(working: Working, q: Quantity) -> tuple[str, Term]:

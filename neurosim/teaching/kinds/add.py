@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from neurosim.engine.layers import Place, Plan
 from neurosim.language import later, tr
 from neurosim.teaching.formulas import operand, total
-from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told, read
+from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told, passed
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.working import Working
 
@@ -27,7 +27,7 @@ class AddTelling(Telling):
         plan = working.book.shape.plans[layer]
         line: list[Block | str] = []
         for source in plan.reads:
-            line += ["+", read(working, [Place(source, k) for k in range(plan.units)], example)]
+            line += ["+", passed(working, source, example)]
         return Equation(" + ".join(names), [line[1:]])
 
     def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:

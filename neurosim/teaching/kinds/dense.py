@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from neurosim.engine.layers import Place, Plan
 from neurosim.language import later, subscript, tr
-from neurosim.teaching.formulas import operand, total
 from neurosim.teaching.kinds import telling
 from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told, some
 from neurosim.teaching.quantities import Quantity
@@ -20,38 +19,27 @@ class DenseTelling(Telling):
     return layer"""
 
     def sum(self, working: Working, q: Quantity) -> Told:
-        sources = range(working.book.shape.plans[q.layer].bias)
-        links = (q._replace(kind="weight", source=source) for source in sources)
-        terms = [operand(link) * operand(self.carried(working, link)) for link in links]
         sentence = (
             tr("Multiply each input by its weight, add them up, and take off the threshold.")
             if working.book.notation.threshold
             else tr("Multiply each input by its weight, add them up, and add the bias.")
         )
-        return Told(sentence, telling.with_bias(working, q, terms))
-
-    def carried(self, working: Working, weight: Quantity) -> Quantity:
-        origin = working.book.shape.plans[weight.layer].origins[weight.source]
-        return working.passed_on(origin, weight.example)
-
-    def share(self, working: Working, layer: int, place: Place, example: int) -> Told:
-        plan = working.book.shape.plans[layer]
-        (row,) = plan.rows_from(place)
-        links = [Quantity("weight", layer, unit, row, example) for unit in range(plan.units)]
-        sentence = tr(
-            "{unit} takes its share of each δ above it, through the weight that joins them.",
-            unit=working.book.unit_name(*place),
-        )
-        terms = (operand(w._replace(kind="delta", source=0)) * operand(w) for w in links)
-        return Told(sentence, total(terms))
+        column = working.book.shape.plans[q.layer].column_of(q.unit)
+        return Told(sentence, self.weighted(working, q, column))
 
     def sums(self, working: Working, layer: int, names: Sequence[str], example: int) -> Equation:
         book, plan = working.book, working.book.shape.plans[layer]
-        q, units = Quantity("weight", layer, example=example), some(plan.units)
+        q, units = Quantity("weight", layer, example=example), some(plan.columns)
         n, sign = subscript(layer + 1), telling.bias_sign(working)
         joined = names[0] if len(names) == 1 else f"[{' &nbsp;'.join(names)}]"
+        inputs = (
+            [telling.passed(working, k, example) for k in plan.reads]
+            if plan.gives_sequence
+            else [telling.read(working, plan.origins, example)]
+        )
         line: list[Block | str] = [
-            *(telling.read(working, plan.origins, example), "·"),
+            *inputs,
+            "·",
             *(telling.weights(q, some(plan.bias), units), sign),
             telling.weights(q, [plan.bias], units),
         ]

@@ -28,48 +28,54 @@ class NormTelling(Telling):
     return layer"""
 
     def sum(self, working: Working, q: Quantity) -> Told:
-        weight = q._replace(kind="weight", source=0)
+        column = working.book.shape.plans[q.layer].column_of(q.unit)
         sentence = tr("Each normalised value has one weight and one bias, which are learned.")
-        term = operand(weight) * operand(self.carried(working, weight))
-        return Told(sentence, telling.with_bias(working, q, [term]))
+        return Told(sentence, self.weighted(working, q, column))
 
     def inner(self, working: Working, q: Quantity) -> Told:
         plan = working.book.shape.plans[q.layer]
-        inputs = [operand(working.passed_on(place, q.example)) for place in _places(plan)]
+        inputs = [operand(working.passed_on(place, q.example)) for place in _places(plan, q.unit)]
         mean, spread = (operand(working.inner(q, each)) for each in (MEAN, SPREAD))
         if q == mean.quantity:
             sentence = tr("μ is the mean of the values that come in for this example.")
-            return Told(sentence, total(inputs) / plan.units)
+            return Told(sentence, total(inputs) / plan.columns)
         if q == spread.quantity:
             sentence = tr("σ is their standard deviation. The tiny ε keeps it from being 0.")
             squares = total((value - mean) ** 2 for value in inputs)
-            return Told(sentence, apply("root", squares / plan.units + number(EPSILON, "ε")))
+            return Told(sentence, apply("root", squares / plan.columns + number(EPSILON, "ε")))
         sentence = tr("Take off the mean and divide by σ: the values now have mean 0 and spread 1.")
-        return Told(sentence, (inputs[q.unit] - mean) / spread)
+        return Told(sentence, (inputs[plan.column_of(q.unit)] - mean) / spread)
 
-    def carried(self, working: Working, weight: Quantity) -> Quantity:
-        return working.inner(weight, NORMAL)
+    def carried(self, working: Working, q: Quantity, row: int) -> Quantity:
+        return working.inner(q, NORMAL)
 
     def share(self, working: Working, layer: int, place: Place, example: int) -> Told:
-        units = working.book.shape.plans[layer].units
-        weights = [Quantity("weight", layer, unit, 0, example) for unit in range(units)]
-        pulls = [operand(w.like("delta")) * operand(w) for w in weights]
-        normals = [operand(self.carried(working, w)) for w in weights]
+        plan = working.book.shape.plans[layer]
+        units, own = plan.columns, plan.column_of(place.unit)
+        deltas = [Quantity("delta", layer, k.unit, 0, example) for k in _places(plan, place.unit)]
+        pulls = [
+            operand(q) * operand(q._replace(kind="weight", unit=k)) for k, q in enumerate(deltas)
+        ]
+        normals = [operand(working.inner(q, NORMAL)) for q in deltas]
         by_spread = total(pull * normal for pull, normal in zip(pulls, normals, strict=True))
-        moved = pulls[place.unit] - total(pulls) / units - normals[place.unit] * by_spread / units
+        moved = pulls[own] - total(pulls) / units - normals[own] * by_spread / units
         sentence = tr(
             "{unit} moves its own normalised value, and through μ and σ all of the others.",
             unit=working.book.unit_name(*place),
         )
-        return Told(sentence, moved / operand(working.inner(weights[0], SPREAD)))
+        return Told(sentence, moved / operand(working.inner(deltas[0], SPREAD)))
 
     def sums(self, working: Working, layer: int, names: Sequence[str], example: int) -> Equation:
         book, plan = working.book, working.book.shape.plans[layer]
-        q, units = Quantity("weight", layer, example=example), some(plan.units)
+        q, units = Quantity("weight", layer, example=example), some(plan.columns)
         n, sign = subscript(layer + 1), telling.bias_sign(working)
         normals = telling.vector(working.inner(q, NORMAL), "inner", units)
         mean, spread = (telling.vector(working.inner(q, k), "inner", [0]) for k in (MEAN, SPREAD))
-        inputs = telling.read(working, _places(plan), example)
+        inputs = telling.passed(working, plan.reads[0], example)
+        if plan.gives_sequence:
+            mean, spread, normals = (
+                telling.inner_block(working, layer, example, k) for k in plan.inner
+            )
         lines: list[list[Block | str]] = [
             ["(", inputs, "−", mean, ") /", spread, "=", normals],
             [telling.weights(q, [0], units), "×", normals, sign, telling.weights(q, [1], units)],
@@ -87,5 +93,6 @@ class NormTelling(Telling):
         ]
 
 
-def _places(plan: Plan) -> list[Place]:
-    return [Place(plan.reads[0], unit) for unit in range(plan.units)]
+def _places(plan: Plan, unit: int) -> list[Place]:
+    """What is normalised together with this unit."""
+    return [Place(plan.reads[0], k) for k in plan.at(plan.position_of(unit))]

@@ -1,9 +1,12 @@
 """What must be told of a kind of layer, and the rows and matrices in which it is shown."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from neurosim.engine.layers import Place, Plan
+from neurosim.engine.layers.layer import Inner
+from neurosim.language import tr
 from neurosim.teaching.formulas import Term, operand, total
 from neurosim.teaching.quantities import Kind, Quantity
 from neurosim.teaching.working import Working
@@ -22,7 +25,7 @@ class Use(NamedTuple):
     """One use of a weight: the δ of the unit it went into, and the value it multiplied."""
 
     delta: Quantity
-    # A bias multiplies nothing.
+    # A bias multiplies nothing, nor does a weight that is only looked up.
     value: Quantity | None = None
 
 
@@ -52,19 +55,64 @@ class Telling:
     def inner(self, working: Working, q: Quantity) -> Told:
         raise NotImplementedError
 
-    def carried(self, working: Working, weight: Quantity) -> Quantity:
-        """The value that a weight multiplies."""
-        raise NotImplementedError
+    def carried(self, working: Working, q: Quantity, row: int) -> Quantity | None:
+        """The value that a row of weights multiplies in a unit's sum; none if that is always 0."""
+        plan = working.book.shape.plans[q.layer]
+        for layer, span in plan.spans():
+            if row in span:
+                place = Place(layer, (row - span.start) * plan.positions + plan.position_of(q.unit))
+                return working.passed_on(place, q.example)
+        return None
+
+    def delta(self, working: Working, q: Quantity, column: int) -> Quantity:
+        """The δ of the sum that a column of weights makes at this unit's position."""
+        plan = working.book.shape.plans[q.layer]
+        unit = plan.uses(column)[plan.position_of(q.unit)]
+        return q._replace(kind="delta", unit=unit, source=0)
+
+    def weighted(self, working: Working, q: Quantity, column: int) -> Term:
+        """That sum."""
+        weight = q._replace(kind="weight", unit=column)
+        rows = range(working.book.shape.plans[q.layer].bias)
+        terms = [
+            operand(weight._replace(source=row)) * operand(value)
+            for row in rows
+            if (value := self.carried(working, q, row))
+        ]
+        return with_bias(working, weight, terms)
+
+    def handed(self, working: Working, q: Quantity, row: int) -> Term:
+        """What goes back along a row of weights, from this unit's position."""
+        columns = range(working.book.shape.plans[q.layer].columns)
+        weights = (q._replace(kind="weight", unit=column, source=row) for column in columns)
+        return total(operand(self.delta(working, q, w.unit)) * operand(w) for w in weights)
 
     def uses(self, working: Working, weight: Quantity) -> list[Use]:
         """A weight's gradient is a sum over these."""
-        is_bias = working.book.is_bias(weight.layer, weight.source)
-        delta = weight._replace(kind="delta", source=0)
-        return [Use(delta, None if is_bias else self.carried(working, weight))]
+        plan, uses = working.book.shape.plans[weight.layer], []
+        for position in working.positions(weight.layer, weight.example):
+            q = weight._replace(unit=plan.uses(weight.unit)[position])
+            value = None if weight.source == plan.bias else self.carried(working, q, weight.source)
+            if value or weight.source == plan.bias:
+                uses.append(Use(self.delta(working, q, weight.unit), value))
+        return uses
+
+    def own_share(self, working: Working, q: Quantity) -> Told | None:
+        """What comes back to a unit from a later position of its own layer."""
+        return None
 
     def share(self, working: Working, layer: int, place: Place, example: int) -> Told:
         """What the layer passes down to a unit that it reads."""
-        raise NotImplementedError
+        plan = working.book.shape.plans[layer]
+        column, position = divmod(place.unit, plan.positions)
+        row = dict(plan.spans())[place.layer][column]
+        sentence = tr(
+            "{unit} takes its share of each δ above it, through the weight that joins them.",
+            unit=working.book.unit_name(*place),
+        )
+        return Told(
+            sentence, self.handed(working, Quantity("delta", layer, position, 0, example), row)
+        )
 
     def sums(self, working: Working, layer: int, names: Sequence[str], example: int) -> Equation:
         """All of its sums at once. `names` are those of the layers that it reads."""
@@ -111,6 +159,38 @@ def weights(q: Quantity, sources: Sequence[int | None], units: Sequence[int | No
 def read(working: Working, places: Sequence[Place], example: int) -> Block:
     """What these units pass on, as a row."""
     return [[k if k is None else working.passed_on(places[k], example) for k in some(len(places))]]
+
+
+def passed(working: Working, layer: int, example: int) -> Block:
+    """What a layer, or the inputs, pass on: as a row, or as a row for each position."""
+    gives = working.book.shape.gives(layer)
+    if len(gives) != 2:
+        return read(working, [Place(layer, unit) for unit in range(math.prod(gives))], example)
+    return by_position(
+        working, gives, example, lambda k: working.passed_on(Place(layer, k), example)
+    )
+
+
+def by_position(
+    working: Working, gives: tuple[int, ...], example: int, quantity: Callable[[int], Quantity]
+) -> Block:
+    return [
+        [None if t is None or j is None else quantity(j * gives[1] + t) for j in some(gives[0])]
+        for t in some(working.trace.lengths[example])
+    ]
+
+
+def inner_block(working: Working, layer: int, example: int, inner: Inner) -> Block:
+    """A sequence's inner values, with a row a position."""
+    q, gives = Quantity("sum", layer, example=example), working.book.shape.gives(layer)
+    gives = (1, gives[1]) if inner.is_shared else gives
+    return by_position(working, gives, example, lambda k: working.inner(q._replace(unit=k), inner))
+
+
+def matrices(working: Working, layer: int, example: int, rows: range) -> Block:
+    """These rows of a layer's weights."""
+    q, plan = Quantity("weight", layer, example=example), working.book.shape.plans[layer]
+    return weights(q, [k if k is None else rows[k] for k in some(len(rows))], some(plan.columns))
 
 
 def first_map(working: Working, layer: int, shape: tuple[int, ...], example: int) -> Block:

@@ -81,9 +81,9 @@ class LayerView(View):
                 else tr("Take a step, and the chain rule's product grows here factor by factor.")
             )
             return f'<div class="faint">{escape(text)}</div>'
-        if book.shape.plans[q.layer].gives_maps:
+        if book.shape.plans[q.layer].shares_weights:
             text = tr(
-                "A filter's weight is used at every position, so its chain rule is a sum of "
+                "This weight is used at every position, so its chain rule is a sum of "
                 "products, one for each position. Click the weight to see that sum."
             )
             link = link_to(q.like("gradient"), book.symbol(q).html)
@@ -100,7 +100,7 @@ class LayerView(View):
             for f in factors
         ]
         bias = book.is_bias(q.layer, q.source)
-        coming = None if bias else telling_of(working, q.layer).carried(working, q)
+        coming = None if bias else telling_of(working, q.layer).carried(working, q, q.source)
         carried = working.value(coming) if coming else book.bias_input
         value = self._number(working, coming) if coming else book.show(carried)
         product = book.show(working.value(delta) * carried) if session.knows(delta) else "?"

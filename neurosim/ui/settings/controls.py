@@ -4,8 +4,8 @@ from neurosim.engine.losses import LOG_LOSSES
 from neurosim.language import later
 from neurosim.project import edits
 from neurosim.project.complaints import checked
-from neurosim.project.defaults import model_of
 from neurosim.project.document import Project
+from neurosim.project.families import model_of
 from neurosim.project.overrides import OVERRIDES
 from neurosim.teaching.vocabulary import OPTIMIZER_NAMES, RULE_NAMES, START_NAMES
 from neurosim.ui.settings.control import Control, Test, key_control

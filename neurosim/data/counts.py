@@ -1,0 +1,65 @@
+"""Counts of words, held as the words that occur: memory follows those, and not the vocabulary."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from neurosim.engine.pencil import Array
+
+# More rows than make so many numbers are written out only when they are used.
+_MOST_WRITTEN = 2_100_000
+
+
+class Counts(NamedTuple):
+    # Every row's words, one row after another, by their places in the vocabulary.
+    words: Array
+    # Where each row begins among those, and where the last one ends.
+    starts: Array
+
+    def add_to(self, out: Array, rows: Array) -> None:
+        """`out` has a column a word, and a row for each of these."""
+        firsts, sizes = self.starts[rows], self.starts[rows + 1] - self.starts[rows]
+        owners = np.repeat(np.arange(len(rows)), sizes)
+        places = np.arange(len(owners)) + np.repeat(firsts - sizes.cumsum() + sizes, sizes)
+        np.add.at(out, (owners, self.words[places]), 1)
+
+
+class Counted:
+    """It stands for an array of inputs: other columns, the counts and the bias's 1.
+
+    Indexing gives a true array, but for a long slice.
+    """
+
+    def __init__(self, plain: Array, counts: Counts, width: int, rows: Array) -> None:
+        self._plain, self._counts, self._rows = plain, counts, rows
+        self.shape, self.dtype = (len(rows), width), plain.dtype
+        self.nbytes = plain.nbytes + counts.words.nbytes
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, index: Any) -> Any:
+        first, *rest = index if isinstance(index, tuple) else (index,)
+        rows = self._rows[first]
+        if np.ndim(rows) == 0:
+            return self._written(rows[None])[0, *rest]
+        if isinstance(first, slice) and not rest and len(rows) * self.shape[1] > _MOST_WRITTEN:
+            return Counted(self._plain, self._counts, self.shape[1], rows)
+        if not rest:
+            return self._written(rows)
+        parts = np.array_split(rows, len(rows) * self.shape[1] // _MOST_WRITTEN + 1)
+        return np.concatenate([self._written(part)[:, *rest].copy() for part in parts])
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return self._written(self._rows).astype(dtype or self.dtype, copy=False)
+
+    def take(self, rows: Array, axis: int, out: Array, mode: str) -> None:
+        self._written(self._rows[rows], out)
+
+    def _written(self, rows: Array, out: Array | None = None) -> Array:
+        out = np.empty((len(rows), self.shape[1]), self.dtype) if out is None else out
+        first = self._plain.shape[1]
+        out.fill(0)
+        out[:, :first], out[:, -1] = self._plain[rows], 1
+        self._counts.add_to(out[:, first:], rows)
+        return out

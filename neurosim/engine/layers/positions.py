@@ -1,0 +1,50 @@
+"""Positions: a learned row for each place in a sequence, added to whatever stands there."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy import add
+
+from neurosim.engine.layers.layer import Layer, Plan, Room, Source
+from neurosim.engine.pencil import Array
+
+
+class PositionsPlan(Plan):
+    kind = "positions"
+    keeps_shape = True
+    has_bias = False
+    most_reads = 1
+
+    @property
+    def rows(self) -> int:
+        return self.positions
+
+    @property
+    def products(self) -> int:
+        return self.units
+
+    def start(self, drawn: Callable[[int, int], Array]) -> Array:
+        return drawn(self.rows, self.columns)[:-1]
+
+    def build(
+        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+    ) -> Layer:
+        return Positions(self, sources, weights, gradient, room)
+
+
+class Positions(Layer):
+    def forward(self) -> None:
+        # sum[t, j] = input[t, j] + weight[t, j]
+        self.input = self.sources[0].onward
+        rows = np.repeat(self.weights.mT, self.room.examples, axis=-1)
+        add(self.input[..., :-1, :], rows, out=self.sum)
+
+    def backward(self) -> None:
+        # gradient[t, j] = delta[t, j], summed over the examples
+        deltas = self.by_example(self.delta)
+        sums = deltas @ np.ones(self.room.examples, deltas.dtype)
+        self.gradient.mT[...] = sums.reshape(self.gradient.mT.shape)
+        for route in self.routes:
+            route.share[...] = self.delta
+            if route.adds:
+                route.add()

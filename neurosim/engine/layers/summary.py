@@ -1,0 +1,63 @@
+"""A summary: a sequence's last position, or the mean of them all, as one vector."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy import multiply
+
+from neurosim.engine.layers.layer import Layer, Plan, Room, Source
+from neurosim.engine.pencil import Array
+
+
+@dataclass(frozen=True)
+class SummaryPlan(Plan):
+    take: Literal["last", "mean"] = "last"
+
+    kind = "summary"
+    most_reads = 1
+
+    @property
+    def rows(self) -> int:
+        return 0
+
+    @property
+    def products(self) -> int:
+        return self.units * self.sees[0][1]
+
+    def start(self, drawn: Callable[[int, int], Array]) -> Array:
+        return np.zeros((0, self.columns))
+
+    def build(
+        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+    ) -> Layer:
+        return Summary(self, sources, weights, gradient, room)
+
+
+class Summary(Layer):
+    plan: SummaryPlan
+
+    def forward(self) -> None:
+        # part[t] is 1 / length for the mean, or 1 at the last position. Padding has none.
+        present = self.room.inputs.present
+        if self.plan.take == "mean":
+            self.parts = present / present.sum(axis=-2, keepdims=True)
+        else:
+            self.parts = present.copy()
+            self.parts[..., :-1, :] -= present[..., 1:, :]
+        # sum[j] = Σₜ part[t] · input[t, j]
+        self.input = self.sources[0].onward
+        values = self._split(self.input[..., :-1, :])
+        np.einsum("...jte,...te->...je", values, self.parts, out=self.sum)
+
+    def backward(self) -> None:
+        for route in self.routes:
+            # error[t, j] = part[t] · delta[j]
+            share = self._split(route.share)
+            multiply(self.delta[..., None, :], self.parts[..., None, :, :], out=share)
+            if route.adds:
+                route.add()
+
+    def _split(self, values: Array) -> Array:
+        return values.reshape(*values.shape[:-1], -1, self.room.examples, copy=False)

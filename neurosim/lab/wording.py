@@ -1,0 +1,109 @@
+"""What a network has made of words: each one's push on the answer, and its neighbours."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from neurosim.data.table import Rows
+from neurosim.data.words import words_of
+from neurosim.engine.pencil import Array, floats
+from neurosim.engine.scores import evaluations
+from neurosim.lab.moment import Moment
+from neurosim.project.problem import Problem
+
+# No more words are tried, or mapped: the vocabulary has the commonest first.
+MOST_TRIED = 1500
+
+
+class Push(NamedTuple):
+    term: str
+    # Its row among the inputs or the embedding's tokens; none if the network does not know it.
+    place: int | None
+    # By how much it raises the chosen answer's score.
+    amount: float = 0
+    is_left_out: bool = False
+
+
+def with_sentence(problem: Problem, cells: Array, sentence: str) -> Rows:
+    """An example with the other inputs of these cells, and this as its only sentence."""
+    data = problem.project.data
+    first, *others = map(data.columns.index, data.sentences)
+    values, words = np.array([cells], float), [*data.rows.words]
+    values[0, first], values[0, others], words[first] = 0, np.nan, (sentence,)
+    return Rows(values, words)
+
+
+def scores(moment: Moment, inputs: Array) -> Array:
+    """A row for each class of the first target: its sum, less the mean of all the classes' sums.
+
+    One unit's sum is the score of its second class, or of its number. So there that is the sum.
+    """
+    networks = evaluations(moment.shape, moment.weights, inputs)
+    sums = np.hstack([np.array(floats(k.heads[0].units.sum), float) for _, k in networks])
+    return np.vstack([-sums, sums]) if len(sums) == 1 else sums - sums.mean(axis=0)
+
+
+def pushes(moment: Moment, side: int) -> list[Push]:
+    """For the sentence on screen: what a class's score would lose without each of its words."""
+    encoder, trace = moment.problem.encoder, moment.trace
+    vocabulary, texts = encoder.vocabulary, trace.texts(moment.column)
+    assert vocabulary
+    whole = floats(encoder.encode(trace.cells[moment.column, None], words=trace.words))[0]
+    terms = vocabulary.terms(texts)[: moment.shape.length or MOST_TRIED]
+    inputs = np.tile(whole, (len(terms) + 1, 1))
+    for number, (row, term) in enumerate(zip(inputs[1:], terms, strict=True)):
+        if moment.shape.length and len(terms) > 1:
+            row[number:-2], row[-1] = whole[number + 1 : -1], len(terms) - 1
+        elif moment.shape.length:
+            row[0] = 0
+        elif term in vocabulary.places:
+            row[encoder.first_word + vocabulary.places[term]] -= 1
+    own = scores(moment, inputs)[side]
+    first = 0 if moment.shape.length else encoder.first_word
+    places = (vocabulary.places.get(term) for term in terms)
+    found = [
+        Push(term, place if place is None else first + place, own[0] - without)
+        for term, place, without in zip(terms, places, own[1:], strict=True)
+    ]
+    # Words that were left out, or came too late, go back among the others.
+    single = [push for push in found if " " not in push.term]
+    words = [
+        single.pop(0) if single and single[0].term == word else Push(word, None, is_left_out=True)
+        for text in texts
+        for word in words_of(text)
+    ]
+    return words + [push for push in found if " " in push.term and push.place is not None]
+
+
+def word_scores(moment: Moment) -> tuple[list[str], Array]:
+    """Words; and by class, the push of each when it is the whole of a sentence."""
+    encoder, shape = moment.problem.encoder, moment.shape
+    assert encoder.vocabulary
+    words = encoder.vocabulary.words
+    if shape.depth == 1:
+        weights = moment.matrices[0][encoder.first_word : -1, shape.heads[0].span].T
+        return words, np.vstack([-weights, weights]) if len(
+            weights
+        ) == 1 else weights - weights.mean(axis=0)
+    count = min(len(words), MOST_TRIED)
+    inputs = np.zeros((count + 1, shape.sizes[0] + 1), np.float32)
+    inputs[:, -1] = 1
+    if shape.length:
+        inputs[1:, 0] = range(count)
+    else:
+        inputs[range(1, count + 1), range(encoder.first_word, encoder.first_word + count)] = 1
+    found = scores(moment, inputs)
+    return words[:count], found[:, 1:] - found[:, :1]
+
+
+def embedding_of(moment: Moment) -> Array:
+    """A row a token."""
+    layer = next(k for k, plan in enumerate(moment.shape.plans) if plan.kind == "embedding")
+    return np.asarray(np.nan_to_num(moment.matrices[layer]), float)
+
+
+def neighbours(rows: Array, token: int, count: int) -> list[tuple[int, float]]:
+    """The other rows that lie nearest to this one, with their distances."""
+    distances = np.linalg.norm(rows - rows[token], axis=1)
+    nearest = (k for k in distances.argsort(kind="stable")[: count + 1].tolist() if k != token)
+    return [(k, float(distances[k])) for k in nearest][:count]

@@ -1,0 +1,137 @@
+"""A language model at work: the next token's probabilities, and writing by picking from them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from neurosim.data import text
+from neurosim.data.encoding import Examples
+from neurosim.data.split import TRAINING
+from neurosim.data.table import Rows
+from neurosim.data.words import NEW_LINE, UNKNOWN, plain, token_name
+from neurosim.engine.chance import Chance, Use
+from neurosim.engine.network import Network
+from neurosim.engine.pencil import Array
+from neurosim.language import InputError, tr
+from neurosim.language.plain import few
+from neurosim.project.problem import Problem
+
+USUAL_TEMPERATURE = 0.8
+MOST_WRITTEN = 100_000
+# A shorter stretch of a book is common property.
+_LEAST_COPIED = {"letters": 20, "words": 6}
+
+
+def can_write(problem: Problem) -> bool:
+    """Its target is one of its own tokens."""
+    return (
+        bool(problem.project.data.tokens)
+        and problem.targets[0].words == (*problem.encoder.tokens,)
+        and problem.targets[0].activation == "softmax"
+    )
+
+
+class Writer:
+    """Tokens are given by their places in the vocabulary."""
+
+    def __init__(self, problem: Problem, weights: Array) -> None:
+        if not can_write(problem):
+            raise InputError(tr("This network does not predict the next token of a text."))
+        self.problem, self.tokens, self._text = (
+            problem,
+            problem.encoder.tokens,
+            problem.project.data.text,
+        )
+        are_letters = all(len(token) == 1 for token in self.tokens)
+        self.by: text.By = self._text.by if self._text else "letters" if are_letters else "words"
+        self._places = {token: place for place, token in enumerate(self.tokens)}
+        self._network = Network(problem.shape, weights, 1)
+
+    def read(self, start: str) -> list[int]:
+        """Raises InputError for a token that the network does not have."""
+        if self._text:
+            pieces = text.pieces(plain(start).replace("\r\n", NEW_LINE), self.by)
+        else:
+            is_spelled = self.by == "letters"
+            pieces = (
+                [k for k in start if k != " " or k in self._places] if is_spelled else start.split()
+            )
+            pieces = [k if k in self._places else k.lower() for k in pieces]
+        if unknown := [token_name(k) for k in dict.fromkeys(pieces) if k not in self._places]:
+            raise InputError(
+                tr("The network has never met these tokens: {tokens}", tokens=few(unknown))
+            )
+        return [self._places[piece] for piece in pieces]
+
+    def spelled(self, numbers: Sequence[int]) -> list[str]:
+        """Each token as it is written, with any space in front of it."""
+        return text.spaced((self.tokens[number] for number in numbers), self.by)
+
+    def in_sight(self, numbers: Sequence[int]) -> list[int]:
+        """What the network reads of a text: its end, back at most to the start of a list's item."""
+        # Every text begins after a new line, which is token 0.
+        every = [0, *numbers] if self._text or not numbers else [*numbers]
+        seen = every[-self.problem.shape.length :]
+        if self._text and self._text.is_list and 0 in seen:
+            return seen[len(seen) - 1 - seen[::-1].index(0) :]
+        return seen
+
+    def as_example(self, numbers: Sequence[int]) -> Rows:
+        """What it reads of them, as a row of the project's table."""
+        data, seen = self.problem.project.data, self.in_sight(numbers)
+        cells, words = np.full((1, len(data.columns)), np.nan), [*data.rows.words]
+        for column, number in zip(self.problem.encoder.columns.tolist(), seen, strict=False):
+            cells[0, column], words[column] = number, (*self.tokens,)
+        return Rows(cells, words)
+
+    def probabilities(self, numbers: Sequence[int], temperature: float = 1) -> Array:
+        """Of each token to come next: the softmax of the sums divided by the temperature."""
+        shape, seen = self.problem.shape, self.in_sight(numbers)
+        input = np.zeros((shape.length + 1, 1), shape.dtype)
+        input[: len(seen), 0], input[-1] = seen, len(seen)
+        with np.errstate(all="ignore"):
+            self._network.forward(input)
+            sums = self._network.last.sum[:, len(seen) - 1 if shape.answers_each_position else 0]
+            sums = np.nan_to_num(sums.astype(float))
+            if self._text and UNKNOWN in self._places:
+                # It stands for all the rare words, and none of them can be written.
+                sums[self._places[UNKNOWN]] = -np.inf
+            if not temperature:
+                return np.asarray(np.arange(len(sums)) == sums.argmax(), float)
+            raised = np.exp((sums - sums.max()) / temperature)
+        return np.asarray(raised / raised.sum())
+
+    def write(self, start: Sequence[int], length: int, temperature: float, seed: int) -> list[int]:
+        """The start and so many more. Each pick has its own random number, found by its place."""
+        numbers = [*start]
+        for draw in Chance(seed).uniform(Use.WRITING, 0, length, len(start)):
+            shares = self.probabilities(numbers[-self.problem.shape.length :], temperature)
+            edges = shares.cumsum()
+            numbers.append(min(int(edges.searchsorted(draw * edges[-1], "right")), len(edges) - 1))
+        return numbers
+
+    def copied(self, numbers: Sequence[int]) -> Array:
+        """Whether each token lies in a stretch, or is in an item, that the training rows have."""
+        marks = np.zeros(len(numbers), bool)
+        if not self._text:
+            return marks
+        learned, own = _learned(self.problem.examples), "".join(map(chr, numbers))
+        if self._text.is_list:
+            first = 0
+            for item in own.split("\0")[:-1]:
+                marks[first : first + len(item)] = f"\0{item}\0" in learned
+                first += len(item) + 1
+            return marks
+        least = _LEAST_COPIED[self.by]
+        for first in range(len(own) - least + 1):
+            if own[first : first + least] in learned:
+                marks[first : first + least] = True
+        return marks
+
+
+@lru_cache(maxsize=1)
+def _learned(examples: Examples) -> str:
+    """The training rows' tokens in the text's order, a character each."""
+    cells = examples.data.rows.values[examples.sets == TRAINING, : examples.data.sequence]
+    return str(cells[~np.isnan(cells)].astype("<u2").tobytes(), "utf-16-le") + "\0"

@@ -1,0 +1,203 @@
+"""Attention, told."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from neurosim.engine.layers import Plan
+from neurosim.engine.layers.attention import (
+    KEY,
+    PART_DELTAS,
+    PARTS,
+    QUERY,
+    SCORE,
+    SCORE_DELTA,
+    SHARE,
+    SHARE_ERROR,
+    VALUE,
+    AttentionPlan,
+)
+from neurosim.engine.layers.layer import Inner
+from neurosim.language import later, subscript, tr
+from neurosim.teaching.formulas import Term, apply, operand, total
+from neurosim.teaching.kinds import telling
+from neurosim.teaching.kinds.dense import DenseTelling
+from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told
+from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.working import Working
+
+# Past this, e^score is too large to write, and the largest score is taken from all.
+_LARGE_SCORE = 20
+_SENTENCES = {
+    QUERY: later("The query is what this position looks for. It is a weighted sum of its inputs."),
+    KEY: later(
+        "The key is what this position can be found by. It is a weighted sum of its inputs."
+    ),
+    VALUE: later("The value is what this position hands over. It is a weighted sum of its inputs."),
+}
+
+
+class Row:
+    """One head's numbers for one query."""
+
+    def __init__(self, working: Working, q: Quantity) -> None:
+        plan = working.book.shape.plans[q.layer]
+        assert isinstance(plan, AttentionPlan)
+        self.working, self.plan, self.q = working, plan, q._replace(kind="sum", source=0)
+        self.head, self.position = plan.head_of(q.unit), plan.position_of(q.unit)
+        self.keys = plan.keys_of(self.position, working.trace.lengths[q.example])
+
+    def moved(self, position: int) -> "Row":
+        """The same unit's, at another position."""
+        return Row(self.working, self.q._replace(unit=self.q.unit - self.position + position))
+
+    def of(self, inner: Inner, key: int | None = None) -> Quantity:
+        return self.working.inner(self.q, inner._replace(key=key))
+
+    def along(self, inner: Inner | None) -> list[Quantity]:
+        """For each of the head's units: an inner value, or else its δ."""
+        units = (self.q._replace(unit=k) for k in self.plan.units_of(self.head, self.position))
+        return [self.working.inner(q, inner) if inner else q.like("delta") for q in units]
+
+    def match(self, key: int) -> Term:
+        """query · key"""
+        return _dot(self.along(QUERY), self.moved(key).along(KEY))
+
+    def scaled(self, term: Term) -> Term:
+        return term / apply("root", self.plan.head_width) if self.plan.scaled else term
+
+    def raised(self) -> list[Term]:
+        """e to each score."""
+        scores = [self.of(SCORE, key) for key in self.keys]
+        largest = max(scores, key=self.working.value)
+        is_large = abs(self.working.value(largest)) > _LARGE_SCORE
+        return [
+            apply("exp", operand(s) - operand(largest) if is_large else operand(s)) for s in scores
+        ]
+
+
+class AttentionTelling(Telling):
+    name = later("attention")
+    factor = later("attention's slopes")
+    words: ClassVar[Mapping[str, str]] = {
+        "q": "Query",
+        "k": later("Key"),
+        "v": later("Value"),
+        "s": later("Score"),
+        "a": later("Share"),
+        **{each.symbol: later("Delta") for each in (SHARE_ERROR, SCORE_DELTA, *PART_DELTAS)},
+    }
+    torch_maker = f"""{DenseTelling.torch_maker.replace("def dense", "def attention")}
+
+
+def attend(parts, heads, causal, scaled):
+    q, k, v = parts.unflatten(-1, (3, heads, -1)).permute(1, 2, 0, 3)
+    scale = None if scaled else 1
+    mixed = nn.functional.scaled_dot_product_attention(q, k, v, is_causal=causal, scale=scale)
+    return mixed.transpose(0, 1).flatten(1)"""
+    numpy_function = """def attend(parts, heads, causal, scaled):
+    q, k, v = parts.reshape(len(parts), 3, heads, -1).transpose(1, 2, 0, 3)
+    scores = q @ k.transpose(0, 2, 1) / (np.sqrt(q.shape[-1]) if scaled else 1)
+    if causal:
+        scores = np.where(np.tri(len(parts)), scores, -np.inf)
+    shares = np.exp(scores - scores.max(-1, keepdims=True))
+    shares /= shares.sum(-1, keepdims=True)
+    return np.hstack(shares @ v)"""
+
+    def sum(self, working: Working, q: Quantity) -> Told:
+        row = Row(working, q)
+        shares, values = (
+            [row.of(SHARE, k) for k in row.keys],
+            [row.moved(k).of(VALUE) for k in row.keys],
+        )
+        return Told(
+            tr("The mix takes each position's value, times its share."), _dot(shares, values)
+        )
+
+    def inner(self, working: Working, q: Quantity) -> Told:
+        row, inner = Row(working, q), working.book.shape.inner[q.source]
+        if inner in PARTS:
+            column = PARTS.index(inner) * row.plan.gives[0] + row.plan.column_of(q.unit)
+            return Told(tr(_SENTENCES[inner]), self.weighted(working, q, column))
+        if inner.key is not None:
+            return _of_a_pair(row, inner._replace(key=None), inner.key)
+        if inner == PART_DELTAS[0]:
+            slopes, keys = (
+                [row.of(SCORE_DELTA, k) for k in row.keys],
+                [row.moved(k).of(KEY) for k in row.keys],
+            )
+            sentence = tr(
+                "A query is in each of its scores, so it takes each one's δ, times that key."
+            )
+            return Told(sentence, row.scaled(_dot(slopes, keys)))
+        rows = (row.moved(t) for t in working.positions(q.layer, q.example))
+        askers = [each for each in rows if row.position in each.keys]
+        if inner == PART_DELTAS[1]:
+            slopes = [each.of(SCORE_DELTA, row.position) for each in askers]
+            sentence = tr(
+                "A key is in the score of each query that sees it, and takes each one's δ, times "
+                "that query."
+            )
+            return Told(sentence, row.scaled(_dot(slopes, [each.of(QUERY) for each in askers])))
+        shares = [each.of(SHARE, row.position) for each in askers]
+        sentence = tr("A value takes the δ of each mix that it went into, times its share there.")
+        return Told(sentence, _dot(shares, [each.q.like("delta") for each in askers]))
+
+    def delta(self, working: Working, q: Quantity, column: int) -> Quantity:
+        part = column // working.book.shape.gives(q.layer)[0]
+        return working.inner(super().delta(working, q, column), PART_DELTAS[part])
+
+    def sums(self, working: Working, layer: int, names: Sequence[str], example: int) -> Equation:
+        book, first = working.book, Row(working, Quantity("sum", layer, example=example))
+        positions = telling.some(working.trace.lengths[example])
+        shares: Block = [
+            [
+                first.moved(t).of(SHARE, k) if t is not None and k in first.moved(t).keys else None
+                for k in positions
+            ]
+            for t in positions
+        ]
+        q, k, v = (telling.inner_block(working, layer, example, part) for part in PARTS)
+        n, root = subscript(layer + 1), f" / √{first.plan.head_width}" * first.plan.scaled
+        made = f"{names[0]} · {book.weight.upper()}{n} {telling.bias_sign(working)} {book.bias}{n}"
+        symbols = f"A · V; &nbsp; A = softmax(Q · Kᵀ{root}); &nbsp; [Q K V] = {made}"
+        head = "A₁ =" if first.plan.heads > 1 else "A ="
+        return Equation(symbols, [["Q =", q, "K =", k], [head, shares, "V =", v]])
+
+    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
+        assert isinstance(plan, AttentionPlan)
+        parts = (
+            f"self.layer{number}({names[0]})" if torch else f"{names[0]} @ W{number} + B{number}"
+        )
+        return [
+            f"z = attend({parts}, heads={plan.heads}, causal={plan.causal}, scaled={plan.scaled})"
+        ]
+
+
+def _of_a_pair(row: Row, inner: Inner, key: int) -> Told:
+    if inner == SCORE:
+        sentence = tr(
+            "The score says how well the query matches the key: multiply them unit by unit, and "
+            "add up."
+        )
+        if row.plan.scaled:
+            sentence += " " + tr("Dividing by the root of their width keeps it small.")
+        return Told(sentence, row.scaled(row.match(key)))
+    if inner == SHARE:
+        raised = row.raised()
+        sentence = tr("Softmax turns a query's scores into shares, which add up to 1.")
+        return Told(sentence, raised[key] / total(raised))
+    if inner == SHARE_ERROR:
+        sentence = tr(
+            "A share multiplies a value in each unit of the head, and takes each one's δ times "
+            "that value."
+        )
+        return Told(sentence, _dot(row.along(None), row.moved(key).along(VALUE)))
+    shared = _dot(*([row.of(each, k) for k in row.keys] for each in (SHARE, SHARE_ERROR)))
+    sentence = tr("In a softmax each score moves every share, so all of their δ count.")
+    return Told(
+        sentence, operand(row.of(SHARE, key)) * (operand(row.of(SHARE_ERROR, key)) - shared)
+    )
+
+
+def _dot(these: Sequence[Quantity], those: Sequence[Quantity]) -> Term:
+    return total(operand(one) * operand(other) for one, other in zip(these, those, strict=True))

@@ -1,0 +1,47 @@
+"""An embedding, told."""
+
+from collections.abc import Sequence
+
+from neurosim.engine.layers import Plan
+from neurosim.language import later, subscript, tr
+from neurosim.teaching.formulas import operand
+from neurosim.teaching.kinds.telling import Equation, Telling, Told, Use
+from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.working import Working
+
+
+class EmbeddingTelling(Telling):
+    name = later("embedding")
+    factor = later("the token's row")
+    torch_maker = """def embedding(weights):
+    return nn.Embedding.from_pretrained(torch.tensor(weights, dtype=torch.float64))"""
+
+    def sum(self, working: Working, q: Quantity) -> Told:
+        column, position = divmod(q.unit, working.book.shape.length)
+        row = self.row(working, position, q.example)
+        sentence = tr(
+            "Each token has a row of weights, which stands for it. This is the row of “{token}”.",
+            token=working.book.token_name(row),
+        )
+        return Told(sentence, operand(q._replace(kind="weight", unit=column, source=row)))
+
+    def row(self, working: Working, position: int, example: int) -> int:
+        """The row of weights that a position takes."""
+        return working.trace.tokens(example)[position]
+
+    def uses(self, working: Working, weight: Quantity) -> list[Use]:
+        return [
+            Use(self.delta(working, weight._replace(unit=position), weight.unit))
+            for position in working.positions(weight.layer, weight.example)
+            if self.row(working, position, weight.example) == weight.source
+        ]
+
+    def sums(self, working: Working, layer: int, names: Sequence[str], example: int) -> Equation:
+        matrix = f"{working.book.weight.upper()}{subscript(layer + 1)}"
+        return Equation(f"{matrix}[{names[0]}]", [])
+
+    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
+        return [f"z = self.layer{number}({names[0]})" if torch else f"z = W{number}[{names[0]}]"]
+
+    def arguments(self, plan: Plan, number: int) -> str:
+        return f"W{number}"

@@ -1,0 +1,95 @@
+"""A recurrent layer, told."""
+
+from collections.abc import Sequence
+
+from neurosim.engine.layers import Plan
+from neurosim.language import later, subscript, tr
+from neurosim.teaching.kinds import telling
+from neurosim.teaching.kinds.dense import DenseTelling
+from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told
+from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.working import Working
+
+# In a script's line, it stands for the layer's activation of z.
+ACTIVATION = "ACTIVATION"
+
+
+class RecurrentTelling(Telling):
+    name = later("recurrent")
+    factor = later("the weights")
+    torch_maker = f"""{DenseTelling.torch_maker.replace("def dense", "def recurrent")}
+
+
+def through_time(layer, sequence, activation):
+    state, sums = sequence.new_zeros(layer.out_features), []
+    for x in sequence:
+        sums.append(layer(torch.cat([x, state])))
+        state = activation(sums[-1])
+    return torch.stack(sums)"""
+    numpy_function = """def through_time(sequence, weights, biases, activation):
+    state, sums = np.zeros(len(biases)), []
+    for x in sequence:
+        sums.append(np.concatenate([x, state]) @ weights + biases)
+        state = activation(sums[-1])
+    return np.array(sums)"""
+
+    def sum(self, working: Working, q: Quantity) -> Told:
+        column, position = divmod(q.unit, working.book.shape.length)
+        sentence = (
+            tr(
+                "Weigh this position's inputs and the layer's own outputs of the position "
+                "before, add them up, and add the bias."
+            )
+            if position
+            else tr(
+                "At the first position the layer remembers nothing, so only the inputs and the "
+                "bias count."
+            )
+        )
+        return Told(sentence, self.weighted(working, q, column))
+
+    def carried(self, working: Working, q: Quantity, row: int) -> Quantity | None:
+        plan = working.book.shape.plans[q.layer]
+        if (own := row - plan.widths[0]) < 0:
+            return super().carried(working, q, row)
+        position = plan.position_of(q.unit)
+        return (
+            q._replace(kind="output", unit=plan.uses(own)[position - 1], source=0)
+            if position
+            else None
+        )
+
+    def own_share(self, working: Working, q: Quantity) -> Told | None:
+        plan = working.book.shape.plans[q.layer]
+        if plan.position_of(q.unit) + 1 == working.trace.lengths[q.example]:
+            return None
+        sentence = tr(
+            "The next position read this output, so its δ come back through the layer's own "
+            "weights."
+        )
+        row = plan.widths[0] + plan.column_of(q.unit)
+        return Told(sentence, self.handed(working, q._replace(unit=q.unit + 1), row))
+
+    def sums(self, working: Working, layer: int, names: Sequence[str], example: int) -> Equation:
+        book, plan = working.book, working.book.shape.plans[layer]
+        n, sign = subscript(layer + 1), telling.bias_sign(working)
+        ends = 0, plan.widths[0], plan.bias, plan.rows
+        inputs, own, biases = (
+            telling.matrices(working, layer, example, range(*ends[k : k + 2])) for k in range(3)
+        )
+        letter, state = book.weight.upper(), f"h<sup>({layer + 1})</sup>[t−1]"
+        line: list[Block | str] = [
+            f"{letter}{n} =",
+            inputs,
+            f"U{n} =",
+            own,
+            f"{book.bias}{n} =",
+            biases,
+        ]
+        return Equation(
+            f"{names[0]}[t] · {letter}{n} + {state} · U{n} {sign} {book.bias}{n}", [line]
+        )
+
+    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
+        given = f"self.layer{number}, {names[0]}" if torch else f"{names[0]}, W{number}, B{number}"
+        return [f"z = through_time({given}, lambda z: {ACTIVATION})"]
