@@ -9,12 +9,13 @@ import tempfile
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from benchmarks import convolution, engine, features, photos, tuning, window
+from benchmarks import convolution, engine, features, photos, sequences, tuning, window
 from neurosim.ui.shell import application
 
 PARTS = {
     "engine": engine.main,
     "convolution": convolution.main,
+    "sequences": sequences.main,
     "pen": window.drawing,
     "tuning": tuning.main,
     "window": window.main,

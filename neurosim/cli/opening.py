@@ -64,11 +64,19 @@ def choices_of(arguments: Namespace) -> Choices:
 
 def read_file(arguments: Namespace) -> "Reading":
     from neurosim.data.reading import read_data
+    from neurosim.data.reading.source import is_plain_text, load_plain
 
     _check_no_look(arguments)
     if arguments.list:
         raise InputError(tr("--list goes with --text."))
-    return read_data(arguments.file, choices_of(arguments))
+    try:
+        return read_data(arguments.file, choices_of(arguments))
+    except InputError as error:
+        if not is_plain_text(arguments.file):
+            raise
+        load_plain(arguments.file)
+        hint = tr("If it is plain text, add --text letters or --text words.")
+        raise InputError(f"{error} {hint}") from error
 
 
 def read_text(arguments: Namespace) -> tuple[Data, Sequence[str]]:

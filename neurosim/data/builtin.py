@@ -235,7 +235,7 @@ _ALL: tuple[DataSet | MadeUp | Written, ...] = (
     ),
     _puzzle("reverse", later("Reverse four letters")),
     _puzzle("sort", later("Sort four digits")),
-    _puzzle("look-up", later("Look up a letter's digit")),
+    _puzzle("look-up", later("Look up a letter's digit"), "words"),
     _puzzle("translation", later("Translate ten words"), "words"),
 )
 DATA_SETS = {data_set.key: data_set for data_set in _ALL}

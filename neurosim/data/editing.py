@@ -45,12 +45,21 @@ def cell_text(data: Data, column: int, cell: float) -> str:
     return _trained(data, column).as_typed(text) + ("%" if is_share else "")
 
 
-def with_text(rows: Rows, column: int, text: str) -> tuple[Rows, float]:
-    """The rows, ready for a cell with this new sentence or token; and that cell."""
+def with_words(rows: Rows, column: int, more: Sequence[str]) -> Rows:
+    """Ready for cells of this column that hold other sentences or tokens."""
     words = [*rows.words]
-    if text not in words[column]:
-        words[column] += (text,)
-    return Rows(rows.values, words), words[column].index(text)
+    words[column] = (*dict.fromkeys((*words[column], *more)),)
+    return Rows(rows.values, words)
+
+
+def ready_for(data: Data, column: int, text: str) -> Data:
+    """The table, with room for a typed cell that is a new sentence, or any of its tokens."""
+    name = data.columns[column]
+    if name in data.sentences and tidy(text):
+        return replace(data, rows=with_words(data.rows, column, [tidy(text)]))
+    if data.tokens and data.rows.words[column] and name in data.inputs:
+        return replace(data, rows=with_words(data.rows, column, [*map(str, data.tokens)]))
+    return data
 
 
 def _trained(data: Data, column: int) -> "Trained":

@@ -81,6 +81,7 @@ class Encoder:
         self.fill = np.zeros(len(data.columns))
         self.fill[:] = _mean(self._chunks())
         self.fill[list(commonest)] = list(commonest.values())
+        self.fill[[positions[name] for name in data.sentences]] = np.nan
         self.mean, self.spread = np.zeros(len(self.names)), np.ones(len(self.names))
         if data.scale:
             self._fit_scale()
@@ -218,6 +219,7 @@ class TokenEncoder(Encoder):
         self.tokens = self.vocabulary.words if self.vocabulary else [*map(str, data.tokens or ())]
         self.columns = np.resize([*map(data.columns.index, data.inputs)], len(self.names))
         self.codes = np.full(len(self.names), np.nan)
+        self.fill[self.columns] = np.nan
 
     def encode(self, values: Array, dtype: str = "float64", words: Words = ()) -> Array:
         words = words or self.data.rows.words

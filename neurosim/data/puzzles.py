@@ -71,13 +71,13 @@ def sort() -> str:
 
 
 def look_up() -> str:
-    """Three letters with a digit each, then one of the letters: a3b7c1b=7."""
+    """Three letters with a digit each, then one of the letters: a3 b7 c1 b = 7."""
 
     def pairs() -> Iterator[tuple[str, str]]:
         drawn = zip(_shuffles("abcd", 3, 3000), _shuffles("123456", 4, 3000), strict=True)
         for number, (letters, digits) in enumerate(drawn):
-            listed = "".join(map("".join, zip(letters[:3], digits, strict=False)))
-            yield listed + letters[number % 3], digits[number % 3]
+            listed = " ".join(map("".join, zip(letters[:3], digits, strict=False)))
+            yield f"{listed} {letters[number % 3]} ", f" {digits[number % 3]}"
 
     return _asked(pairs())
 

@@ -55,6 +55,20 @@ def seems_list(text: str) -> bool:
     return len(lines) > 1 and sum(len(line.split()) for line in lines) <= 3.3 * len(lines)
 
 
+def seems_plain(text: str) -> bool:
+    """Rather than a table: it has few numbers, and its lines no steady count of any separator."""
+    lines = [line for line in text[:100_000].splitlines() if line.strip()][:300]
+    parts = " ".join(lines).split()
+    if 4 * sum(bool(re.search(r"\d", part)) for part in parts) >= len(parts):
+        return False
+    for mark, least in (("\t", 1), (";", 1), (",", 1), ("|", 1), (" ", 2)):
+        counts = Counter(re.sub(r'"[^"]*"', "", line.strip()).count(mark) for line in lines)
+        ((count, times),) = counts.most_common(1)
+        if count >= least and times > max(0.8 * len(lines), 1):
+            return False
+    return not lines[0].lstrip().startswith(("@", "%", "<", "{", "["))
+
+
 def text_of(data: Data) -> str:
     assert data.text
     return str(data.text.body.cell(0, 0))

@@ -14,7 +14,7 @@ from neurosim.engine.pencil import Array
 from neurosim.engine.shape import Shape
 
 # Below so many products a batch, handing half of it over costs more than it gains.
-_LEAST_PRODUCTS, _LEAST_PER_CALL = 6_000_000, 500_000
+_LEAST_PRODUCTS, _LEAST_PER_CALL = 6_000_000, 1_000_000
 _SECOND_CORE = ThreadPoolExecutor(1, "half")
 
 

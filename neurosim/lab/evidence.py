@@ -12,6 +12,7 @@ from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import answer, evaluate, rows_at_once, true_classes
 from neurosim.engine.shape import Head
+from neurosim.lab.fading import errors_back
 from neurosim.lab.history import LOSS
 from neurosim.lab.run import Run
 
@@ -81,11 +82,8 @@ class Evidence:
     @cached_property
     def fading(self) -> float:
         """How much smaller the error is at a recurrent layer's first position than at its last."""
-        wanted = self.problem.wanted[self._rows(len(self.inputs))]
-        layer = next(k for k in self.network.layers if k.plan.is_recurrent)
-        self.network.backward(wanted.T)
-        layer.reveal()
-        sizes = abs(layer.by_position(layer.error)).mean(axis=(1, 2))
+        places = self._rows(len(self.inputs))
+        sizes, *_ = errors_back(self.problem, self.weights, places).values()
         return float(sizes.max() / sizes[0])
 
     @cached_property

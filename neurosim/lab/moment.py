@@ -87,6 +87,9 @@ class Moment:
             return stage.phase == "predict" or (
                 stage.phase == "loss" and self.trace.target is not None
             )
+        if self.shape.length and not self.position.stage and stage.phase != "update":
+            # A long sequence has tens of thousands of stages, which need not be listed for this.
+            return True
         stages = stages_at(self.problem, self.example)
         number = stages.get(stage) or stages.get(stage._replace(part=""))
         return number is not None and (not self.position.stage or number <= self.position.stage)

@@ -9,6 +9,7 @@ import numpy as np
 
 from neurosim.data.encoding import Examples, pretty
 from neurosim.data.split import TEST
+from neurosim.data.table import Data
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array, floats
@@ -139,6 +140,11 @@ def varied_columns(examples: Examples) -> list[int]:
     data, encoder = examples.data, examples.encoder
     used = {*data.inputs, *(name for formula in encoder.formulas for name in formula.names)}
     return sorted((i for i, name in enumerate(data.columns) if name in used), key=data.is_category)
+
+
+def has_plane(data: Data) -> bool:
+    """Two pixels, two positions or two words make no plane worth plotting."""
+    return not (data.image or data.sequence or data.series or data.sentences)
 
 
 def _layout(examples: Examples) -> object:

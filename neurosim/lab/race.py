@@ -15,6 +15,7 @@ from neurosim.lab.trials import SETTINGS, Trials, candidates
 from neurosim.language import InputError, later, show_count, tr
 from neurosim.project import edits
 from neurosim.project.document import Project, Verdict
+from neurosim.project.families import models_for
 from neurosim.project.overrides import hidden_widths
 from neurosim.project.problem import Problem
 
@@ -193,9 +194,8 @@ def _wide_and_deep(problem: Problem) -> list[str]:
 
 
 def _families(problem: Problem) -> list[str]:
-    data = problem.project.data
-    has_order = data.sequence or data.series or (data.sentences and data.sentences == data.inputs)
-    return ["model=dense,recurrent,lstm,transformer"] if has_order else []
+    models = models_for(problem.project.data)
+    return ["model=" + ",".join(models)] if "lstm" in models else []
 
 
 def _if(suits: Callable[[Problem], object], text: str) -> Callable[[Problem], list[str]]:

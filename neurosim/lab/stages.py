@@ -11,6 +11,10 @@ from neurosim.project.problem import Problem
 Phase = Literal["predict", "loss", "backward", "update"]
 
 
+# The sizes of step that stop inside an example.
+FINE_GRAINS = ("unit", "position", "layer", "phase")
+
+
 class Stage(NamedTuple):
     phase: Phase
     layer: int = 0

@@ -1,5 +1,6 @@
 """What a network has made of words: each one's push on the answer, and its neighbours."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from neurosim.data.table import Rows
 from neurosim.data.words import words_of
 from neurosim.engine.pencil import Array, floats
-from neurosim.engine.scores import evaluations
+from neurosim.engine.scores import evaluations, true_classes
 from neurosim.lab.moment import Moment
 from neurosim.project.problem import Problem
 
@@ -33,12 +34,12 @@ def with_sentence(problem: Problem, cells: Array, sentence: str) -> Rows:
     return Rows(values, words)
 
 
-def scores(moment: Moment, inputs: Array) -> Array:
+def scores(moment: Moment, weights: Array, inputs: Array) -> Array:
     """A row for each class of the first target: its sum, less the mean of all the classes' sums.
 
     One unit's sum is the score of its second class, or of its number. So there that is the sum.
     """
-    networks = evaluations(moment.shape, moment.weights, inputs)
+    networks = evaluations(moment.shape, weights, inputs)
     sums = np.hstack([np.array(floats(k.heads[0].units.sum), float) for _, k in networks])
     return np.vstack([-sums, sums]) if len(sums) == 1 else sums - sums.mean(axis=0)
 
@@ -58,7 +59,7 @@ def pushes(moment: Moment, side: int) -> list[Push]:
             row[0] = 0
         elif term in vocabulary.places:
             row[encoder.first_word + vocabulary.places[term]] -= 1
-    own = scores(moment, inputs)[side]
+    own = scores(moment, trace.before, inputs)[side]
     first = 0 if moment.shape.length else encoder.first_word
     places = (vocabulary.places.get(term) for term in terms)
     found = [
@@ -92,7 +93,7 @@ def word_scores(moment: Moment) -> tuple[list[str], Array]:
         inputs[1:, 0] = range(count)
     else:
         inputs[range(1, count + 1), range(encoder.first_word, encoder.first_word + count)] = 1
-    found = scores(moment, inputs)
+    found = scores(moment, moment.weights, inputs)
     return words[:count], found[:, 1:] - found[:, :1]
 
 
@@ -100,6 +101,22 @@ def embedding_of(moment: Moment) -> Array:
     """A row a token."""
     layer = next(k for k, plan in enumerate(moment.shape.plans) if plan.kind == "embedding")
     return np.asarray(np.nan_to_num(moment.matrices[layer]), float)
+
+
+@lru_cache(maxsize=2)
+def usage(problem: Problem) -> tuple[Array, Array | None]:
+    """How often the training rows have each token; and, if there are two classes, the share of
+    those times that were in a row of the second.
+    """
+    inputs, kinds = problem.inputs[: problem.count], len(problem.encoder.tokens)
+    is_present = np.arange(problem.shape.length) < inputs[:, -1:]
+    tokens, head = inputs[:, :-1][is_present].astype(int), problem.shape.heads[0]
+    counts = np.bincount(tokens, minlength=kinds)
+    if not problem.encoder.vocabulary or not head.levels or len(problem.targets[0].classes) != 2:
+        return counts, None
+    classes = true_classes(head, problem.wanted[: problem.count].T)
+    seconds = np.bincount(tokens, classes.repeat(is_present.sum(axis=1)), kinds)
+    return counts, seconds / counts.clip(1)
 
 
 def neighbours(rows: Array, token: int, count: int) -> list[tuple[int, float]]:

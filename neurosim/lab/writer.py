@@ -1,7 +1,9 @@
 """A language model at work: the next token's probabilities, and writing by picking from them."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby
 
 import numpy as np
 
@@ -128,6 +130,17 @@ class Writer:
             if own[first : first + least] in learned:
                 marks[first : first + least] = True
         return marks
+
+    def copied_spans(self, typed: str) -> list[tuple[int, int]]:
+        """Where those tokens stand in a text."""
+        tidy = plain(typed)
+        if not self._text or len(tidy) != len(typed):
+            return []
+        found = [*re.finditer("(?s)." if self.by == "letters" else text.PIECE, tidy)]
+        numbers = [self._places.get(match[0], len(self.tokens)) for match in found]
+        marked = groupby(zip(found, self.copied(numbers), strict=True), lambda pair: pair[1])
+        runs = ([*run] for is_copied, run in marked if is_copied)
+        return [(run[0][0].start(), run[-1][0].end()) for run in runs]
 
 
 @lru_cache(maxsize=1)

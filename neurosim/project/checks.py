@@ -135,6 +135,8 @@ def check_rule(project: Project) -> None:
         project.network.input_dropout or project.data.augmentation.noise
     ):
         raise BadKey("network.input_dropout", tr("Tokens take no input dropout, and no noise."))
+    if project.data.sentences and project.data.augmentation.noise:
+        raise BadKey("data.augmentation", tr("Counts of words take no noise."))
     if training.loss == "log" and not {*layers[-1].activations} & {*LOG_LOSSES, "auto"}:
         raise BadKey("training.loss", tr("Log loss needs a sigmoid or a softmax output."))
     if project.conventions.perceptron_update == "target" and output == "step":

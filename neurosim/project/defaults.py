@@ -6,6 +6,7 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data.encoding import examples_of
@@ -98,7 +99,7 @@ def _counts_training(rows: int) -> Training:
         return Training(rate=0.5)
     batch = 32 if rows < 5000 else 128
     epochs = min(max(round(600 * batch / rows), 4), 100)
-    l2 = float(f"{0.7 / rows:.2g}")
+    l2 = float(f"{1 / rows:.2g}")
     return Training(
         optimizer="adam",
         rate=0.02,
@@ -115,7 +116,13 @@ def _forecaster(data: Data, title: str, rows: int) -> Project:
     layers = Layer("tanh", 8), Layer("identity", sources=(0, 1))
     batch = 32 if rows < 3000 else 128
     epochs = min(max(round(1500 / math.ceil(rows / batch)), 10), 300)
-    l2 = float(f"{1.5 / rows:.2g}")
+    # The less a straight line can tell, the more of what is learned would be noise.
+    examples, (target,) = examples_of(data), data.targets
+    inputs = examples.inputs("float64")[:rows][-5000:]
+    wanted = data.rows.values[examples.rows[:rows][-5000:], data.columns.index(target)]
+    misses = wanted - inputs @ np.linalg.lstsq(inputs, wanted)[0]
+    untold = (misses**2).sum() / max(len(inputs) - inputs.shape[1], 1) / (wanted.var() or 1)
+    l2 = float(f"{len(data.inputs) * max(untold, 0.02) / max(1 - untold, 0.02) / rows:.2g}")
     training = Training(
         optimizer="adam",
         rate=0.01,

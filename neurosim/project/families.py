@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, get_args
 from msgspec.structs import replace
 
 from neurosim.data.encoding import examples_of
+from neurosim.data.generators import GENERATORS
 from neurosim.data.split import TRAINING
 from neurosim.data.table import MOST_POSITIONS, Data
 from neurosim.data.words import words_of
@@ -39,6 +40,19 @@ def model_of(project: Project) -> Model:
     return next((model for kind, model in _FAMILIES.items() if kind in kinds), "dense")
 
 
+def models_for(data: Data) -> tuple[Model, ...]:
+    """The families that are worth offering."""
+    if data.maps and not data.autoencode:
+        return "dense", "convolution"
+    is_worded = data.sentences and data.sentences == data.inputs
+    is_made = (
+        data.recipe and GENERATORS.get(data.recipe.name, GENERATORS["and"]).family == "sequence"
+    )
+    if data.sequence or data.series or is_worded or is_made:
+        return "dense", "recurrent", "lstm", "transformer"
+    return ("dense",)
+
+
 def size_of(network: Network) -> Size:
     own = [layer for layer in network.layers if layer.kind in ("recurrent", "lstm", "attention")]
     return Size((*map(width, own),), max((layer.heads or 1 for layer in own), default=1))
@@ -46,7 +60,7 @@ def size_of(network: Network) -> Size:
 
 def as_read_by(data: Data, model: Model) -> Data:
     """As a sequence, for a family that reads one; else as plain columns or counts of words."""
-    if data.text:
+    if has_target_at_each_position(data):
         return data
     if model in ("dense", "convolution"):
         return replace(data, sequence=None, tokens=None) if data.sequence else data
@@ -125,7 +139,11 @@ def hidden_layers(data: Data, model: Model, size: Size) -> list[Layer]:
         layers.append(Layer(kind="norm"))
     elif model == "lstm":
         layers += [
-            Layer(kind="lstm", units=k, forget_bias=1 if each_position or data.series else 3)
+            Layer(
+                kind="lstm",
+                units=k,
+                forget_bias=1 if each_position or data.series or data.sentences else 3,
+            )
             for k in size.widths
         ]
     elif model == "recurrent":
@@ -149,7 +167,7 @@ def usual_size(data: Data, model: Model) -> Size:
             (32 if data.text.asks or tokens < 20_000 else 128 if model == "recurrent" else 96,)
         )
     if data.text.asks:
-        return Size((16,) * (1 + (data.source == "look-up")), 1)
+        return Size((16,), 1)
     is_long = tokens > 100_000 and not data.text.is_list
     return Size((64, 64), 4) if is_long else Size((32, 32) if tokens > 20_000 else (32,))
 
@@ -160,11 +178,14 @@ def usual_training(data: Data, model: Model) -> Training:
     per_epoch = math.ceil(rows / batch)
     rate, updates, most = 0.01, 1500, 150
     if data.sentences:
-        updates, most = 300, 20
+        updates, most = 200, 20
     elif data.series:
         updates = 1000
     elif data.text and not data.text.asks:
-        rate, updates, most = 0.01, 2000 if data.text.is_list else 4000, 30
+        updates = 1800 if data.text.is_list else 4000
+        # After so many epochs, a short text is being learned by heart.
+        most = 8 if data.text.by == "words" else 10 if data.text.is_list else 12
+        most *= 2 if most == 12 and model in ("transformer", "dense") else 1
         rate = 0.005 if model == "recurrent" or usual_size(data, model).widths[0] == 64 else rate
     epochs = min(max(round(updates / per_epoch), 1), most)
     warm_up = float(f"{min(100 / per_epoch, epochs / 5):.1g}") if model == "transformer" else 0.0
@@ -176,5 +197,5 @@ def usual_training(data: Data, model: Model) -> Training:
         shuffle=True,
         clip=1.0 if model in ("recurrent", "lstm") else None,
         warm_up=warm_up,
-        cool_down=round(epochs - warm_up, 3) if data.text or data.series else 0.0,
+        cool_down=round(epochs - warm_up, 3) if data.text or data.series or data.sentences else 0.0,
     )

@@ -133,6 +133,11 @@ def _past(project: Project, text: str) -> Project:
     return _with_data(project, series.with_past(data, past, data.series.relative))
 
 
+def set_relative(project: Project, relative: bool) -> Project:
+    assert project.data.series
+    return _with_data(project, series.with_past(project.data, project.data.series.past, relative))
+
+
 def _length(project: Project, text: str) -> Project:
     data, length = project.data, checked(Data, "sequence", read_whole(text))
     if data.text:

@@ -1,11 +1,13 @@
 """What users read for the engine's names."""
 
+from neurosim.data.table import Data
 from neurosim.engine.layers import Plan
 from neurosim.engine.layers.pooling import PoolingPlan
 from neurosim.engine.layers.window import WindowPlan
 from neurosim.engine.shape import Shape
 from neurosim.language import later, tr
 from neurosim.project.document import Layer
+from neurosim.project.families import models_for
 from neurosim.project.plans import shown_shape
 from neurosim.teaching.activations import WRITINGS
 from neurosim.teaching.kinds import TELLINGS
@@ -64,6 +66,14 @@ def activation_names(shape: Shape, layer: int) -> str:
         return tr(TELLINGS[shape.plans[layer].kind].name)
     names = dict.fromkeys(name for name, _ in shape.stretches(layer))
     return ", ".join(tr(ACTIVATION_NAMES[name]) for name in names)
+
+
+def model_names(data: Data) -> dict[str, str]:
+    """For `tr`: the families that suit this data, each by what it is there."""
+    names = {model: MODEL_NAMES[model] for model in models_for(data)}
+    if data.text or data.sentences:
+        names["dense"] = later("Table of pairs") if data.text else later("Word counts")
+    return {str(model): name for model, name in names.items()}
 
 
 def layer_title(layer: Layer) -> str:

@@ -120,6 +120,6 @@ class Working(NamedTuple):
         if q.kind in (*WEIGHT_KINDS, "loss") or len(gives) != 2:
             return True
         position = q.unit % shape.length
-        if q.kind in ("target", "miss"):
-            return position in self.scored(q.example)
+        if q.kind in ("target", "miss") and position not in self.scored(q.example):
+            return False
         return q.unit < gives[0] * shape.length and position < self.trace.lengths[q.example]

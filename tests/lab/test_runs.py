@@ -20,6 +20,7 @@ from tests.projects import (
     neuron,
     project_of,
     run_of,
+    sequences,
 )
 
 

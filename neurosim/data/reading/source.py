@@ -9,7 +9,7 @@ from neurosim.data.choices import Ambiguous, Answer, Choices, Question, position
 from neurosim.data.reading.declared import is_arff, read_arff
 from neurosim.data.reading.delimited import read_delimited
 from neurosim.data.reading.grid import Grid, Progress, no_table
-from neurosim.data.text import MOST_LETTERS, too_long
+from neurosim.data.text import MOST_LETTERS, seems_plain, too_long
 from neurosim.language import InputError, tr
 from neurosim.language.file_errors import cannot_open
 from neurosim.language.plain import few, text_of
@@ -41,6 +41,21 @@ def load(path: Path, progress: Progress | None = None) -> Source:
         raise no_table()
     del raw
     return load_text(text, progress)
+
+
+def is_plain_text(path: Path) -> bool:
+    """Rather than a table. A PDF or a word processor's file is meant as text too."""
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix in (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".epub"):
+        return True
+    if suffix not in (".txt", ".md", ".text", "") or not os.path.isfile(path):
+        return False
+    try:
+        with open(path, "rb") as file:
+            start = file.read(100_000)
+    except OSError as error:
+        raise cannot_open(path, error) from error
+    return not start.startswith(_WORKBOOKS) and seems_plain(text_of(start))
 
 
 def load_plain(path: Path) -> str:

@@ -50,19 +50,23 @@ class Norm(Layer):
         self.weight, self.bias = weights[..., 0, :, None], weights[..., 1, :, None]
         self.normal, self.spare = np.zeros((2, *self.sum.shape), weights.dtype)
         self.mean, self.spread = np.zeros((2, *self.sum[..., :1, :].shape), weights.dtype)
+        # A sum is quickest as a product with a row of equal numbers.
+        self._evenly = np.full((1, plan.columns), 1 / plan.columns, weights.dtype)
+        self._ones = np.ones((self.sum.shape[-1], 1), weights.dtype)
+        self._gradients = gradient[..., 0, :, None], gradient[..., 1, :, None]
 
     def reveal(self) -> dict[Inner, Array]:
         return {MEAN: self.mean, SPREAD: self.spread, NORMAL: self.normal}
 
     def forward(self) -> None:
         self.input = self.sources[0].onward
-        self.normal[...] = self.input[..., :-1, :]
+        input = self.input[..., :-1, :]
         # μ = mean(input)
-        self.mean[...] = _mean(self.normal)
-        self.normal -= self.mean
+        self.mean[...] = self._evenly @ input
+        np.subtract(input, self.mean, out=self.normal)
         # σ = √(mean((input − μ)²) + ε)
         np.square(self.normal, out=self.spare)
-        np.sqrt(_mean(self.spare) + EPSILON, out=self.spread)
+        np.sqrt(self._evenly @ self.spare + EPSILON, out=self.spread)
         # n[j] = (input[j] − μ) / σ
         self.normal /= self.spread
         # sum[j] = weight[j] · n[j] + bias[j]
@@ -72,20 +76,16 @@ class Norm(Layer):
     def backward(self) -> None:
         # gradient = n[j] · delta[j] for a weight and delta[j] for a bias, summed over the examples
         np.multiply(self.normal, self.delta, out=self.spare)
-        np.add.reduce(self.spare, axis=-1, out=self.gradient[..., 0, :])
-        np.add.reduce(self.delta, axis=-1, out=self.gradient[..., 1, :])
+        np.matmul(self.spare, self._ones, out=self._gradients[0])
+        np.matmul(self.delta, self._ones, out=self._gradients[1])
         for route in self.routes:
             # Each input moves μ and σ too. With p[j] = weight[j] · delta[j]:
             # error[j] = (p[j] − mean(p) − n[j] · mean(p · n)) / σ
+            weighted = self.weight.mT * self._evenly
+            by_mean, by_spread = weighted @ self.delta, weighted @ self.spare
             share = np.multiply(self.weight, self.delta, out=route.share)
-            self.spare *= self.weight
-            share -= _mean(share)
-            share -= self.normal * _mean(self.spare)
+            share -= by_mean
+            share -= np.multiply(self.normal, by_spread, out=self.spare)
             share /= self.spread
             if route.adds:
                 route.add()
-
-
-def _mean(values: Array) -> Array:
-    """Over the units. NumPy's own mean takes three times as long on a small layer."""
-    return np.asarray(np.add.reduce(values, axis=-2, keepdims=True) / values.shape[-2])

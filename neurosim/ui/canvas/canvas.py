@@ -22,11 +22,15 @@ from neurosim.project import ends
 from neurosim.teaching.quantities import Quantity
 from neurosim.ui.canvas import menus, motion
 from neurosim.ui.canvas.connecting import Connector
+from neurosim.ui.canvas.drawing import Drawing
+from neurosim.ui.canvas.folded import FoldedDrawing, folded_geometry
 from neurosim.ui.canvas.geometry import Geometry, margins_of
 from neurosim.ui.canvas.header import Header
 from neurosim.ui.canvas.network import NetworkDrawing
 from neurosim.ui.canvas.neuron import NeuronDrawing
 from neurosim.ui.canvas.spots import Spot
+from neurosim.ui.canvas.stations import Stations
+from neurosim.ui.canvas.unrolled import UnrolledDrawing
 from neurosim.ui.kit import mnemonics, theme, widgets
 from neurosim.ui.kit.fields import Editor
 from neurosim.ui.kit.pointer import ARROWS, CLICKS, JUMPS
@@ -57,10 +61,11 @@ class Canvas(QWidget):
         self.session = session
         self.header = Header(self, session)
         self.spots: list[Spot] = []
+        self.buttons: list[tuple[QRectF, Callable[[], object]]] = []
         self.zoom = 1.0
         # The share of the zoomed picture that lies to the left of and above the middle of the view.
         self._centre = QPointF(0.5, 0.5)
-        self._state: object = None
+        self._state: tuple[object, ...] = ()
         self._hover: Quantity | None = None
         # Where the button went down and where the pointer was last; and on what.
         self._press = self._last = QPointF()
@@ -113,8 +118,7 @@ class Canvas(QWidget):
                 painter.RenderHint.Antialiasing | painter.RenderHint.SmoothPixmapTransform
             )
             painter.setClipRect(geometry.sight)
-            kind = NeuronDrawing if geometry.is_close_up else NetworkDrawing
-            drawing = kind(
+            drawing = self._kind_of_drawing(
                 painter,
                 self.session,
                 geometry,
@@ -125,7 +129,13 @@ class Canvas(QWidget):
             drawing.travellers()
             if self.underMouse() or self.connector.source is not None:
                 self.connector.paint(painter)
-        self.spots = drawing.spots
+        self.spots, self.buttons = drawing.spots, drawing.buttons
+
+    @property
+    def _kind_of_drawing(self) -> type[Drawing]:
+        if self.session.moment.shape.length:
+            return FoldedDrawing if self.session.viewpoint.is_folded else UnrolledDrawing
+        return NeuronDrawing if self.layout_of_units.is_close_up else NetworkDrawing
 
     def spot_at(self, point: QPointF) -> Spot | None:
         spot = next((spot for spot in reversed(self.spots) if spot.box.contains(point)), None)
@@ -178,6 +188,10 @@ class Canvas(QWidget):
         if self.connector.source is not None:
             self.connector.finish(event.position())
         elif event.button() == Qt.MouseButton.LeftButton and not self._dragged:
+            actions = (act for box, act in self.buttons if box.contains(event.position()))
+            if not held and (action := next(actions, None)):
+                action()
+                return
             self.session.select(held and held.quantity)
             if held:
                 self._open(held, by_mouse=True)
@@ -300,7 +314,7 @@ class Canvas(QWidget):
         is_hidden = q.kind == "output" and q[1:3] == session.hidden_unit
         if (
             is_hidden
-            and not session.moment.problem.is_pencil_sized
+            and not (session.moment.problem.is_pencil_sized or session.moment.shape.length)
             and session.offers("favourites")
         ):
             session.pane_wanted.emit("favourites")
@@ -313,6 +327,8 @@ class Canvas(QWidget):
             if by_mouse and q.kind == "weight" and spot.box.width() < theme.px(20):
                 # An editor would cover the whole filter, and the pane has a cell to type in.
                 return
+        if session.moment.shape.length and session.offers("position") and not theme.presenting:
+            session.pane_wanted.emit("position")
         self._open_editor(spot)
 
     def _open_editor(self, spot: Spot, typed: str = "") -> None:
@@ -328,6 +344,8 @@ class Canvas(QWidget):
         shown = next((spot for spot in self.spots if spot.quantity[:4] == q[:4]), None)
         if band := next((spot for spot in self.spots if spot.holds(q)), None):
             return band.part(q)
+        if not shown and self.session.moment.shape.length:
+            return Spot(self.layout_of_units.columns[q.layer + 1].box(0), q)
         if not shown and q.kind in ("weight", "inner"):
             unit = self.session.moment.shape.plans[q.layer].uses(q.unit)[0]
             return Spot(self.layout_of_units.columns[q.layer + 1].box(unit), q)
@@ -375,10 +393,17 @@ class Canvas(QWidget):
             session.hidden,
             session.locked,
             theme.scale,
+            problem.shape.length
+            and (session.viewpoint, session.moment.trace, session.moment.column),
         )
         if state == self._state:
             return
-        self._state, self._hover = state, None
+        self._state, self._hover = (
+            state,
+            self._hover
+            if self._state and problem.shape.length and self._state[0] is problem
+            else None,
+        )
         sizes, margins = problem.shape.sizes, margins_of(session.book, self.width())
         # A tall layer needs height to show its units, and has little use for as much width.
         most = MOST_ZOOM if problem.shape.has_positions else max(2, len(sizes) / 3)
@@ -392,7 +417,12 @@ class Canvas(QWidget):
         )
         spare = sight.height() - theme.px(12) - area.height()
         area.moveTo(across * (sight.width() - width), top + theme.px(10) + down * spare)
-        self.layout_of_units = Geometry(problem.shape, area, sight, margins, self.zoom)
+        if not problem.shape.length:
+            self.layout_of_units = Geometry(problem.shape, area, sight, margins, self.zoom)
+        elif session.viewpoint.is_folded:
+            self.layout_of_units = folded_geometry(problem.shape, area, sight, self.zoom)
+        else:
+            self.layout_of_units = Stations(session, area, sight)
         self.connector = Connector(self, session, self.layout_of_units)
         self.header.place(self.layout_of_units)
 

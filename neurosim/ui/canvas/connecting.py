@@ -28,7 +28,11 @@ class Connector:
     def rings(self) -> dict[int, QPointF]:
         """Under each layer that could be joined to a later one."""
         geometry = self._geometry
-        if geometry.is_close_up or not self._session.allows("edit_layers"):
+        if (
+            geometry.is_close_up
+            or self._session.moment.shape.length
+            or not self._session.allows("edit_layers")
+        ):
             return {}
         low = geometry.sight.bottom() - theme.px(7)
 

@@ -1,13 +1,13 @@
 """What the drawings of a neuron and of a network share: numbers, pills and connections."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QRegion
 
 from neurosim.engine.layers import INPUTS
-from neurosim.lab.stages import Stage
+from neurosim.lab.stages import Stage, part_of
 from neurosim.language import show, tr
 from neurosim.language.numbers import DUST
 from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
@@ -43,6 +43,8 @@ class Drawing:
         self._taken = QRegion()
         self._least = theme.LEAST_NUMBER if theme.presenting else 0
         self.spots: list[Spot] = []
+        # Places that hold no number, and what a click on each does.
+        self.buttons: list[tuple[QRectF, Callable[[], object]]] = []
         self.colours = theme.colours
 
     def draw(self) -> None:
@@ -106,11 +108,15 @@ class Drawing:
         stage = self.moment.stage
         if not stage or stage.phase == "loss":
             return False
-        depth = {"phase": 1, "layer": 2}.get(self.session.project.view.grain, 3)
         if layer < 0:
             return stage.layer < 0
+        grain = self.session.project.view.grain
         mine = Stage(stage.phase, layer, unit, "sum" if stage.phase == "predict" else "")
-        return mine[:depth] == stage[:depth] and self.moment.reached(mine)
+        if grain in ("phase", "layer", "position"):
+            is_along = part_of(self.shape, mine, grain) == part_of(self.shape, stage, grain)
+        else:
+            is_along = mine[:3] == stage[:3]
+        return is_along and self.moment.reached(mine)
 
     def is_lit(self, q: Quantity) -> bool:
         """It is selected, or under the pointer."""

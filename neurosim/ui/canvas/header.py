@@ -12,8 +12,9 @@ from neurosim.engine.layers.window import WindowPlan
 from neurosim.language import read_whole, tr
 from neurosim.project import building, ends, plans, windows
 from neurosim.teaching.vocabulary import kind_words, layer_title
-from neurosim.ui.canvas import menus, window_menus
+from neurosim.ui.canvas import menus, sequence_menus, window_menus
 from neurosim.ui.canvas.geometry import Geometry
+from neurosim.ui.canvas.offers import Offer
 from neurosim.ui.kit import mnemonics, theme, widgets
 from neurosim.ui.kit.fields import Field
 from neurosim.ui.state.session import Session
@@ -33,18 +34,15 @@ def resize(session: Session, layer: int, units: int) -> None:
 
 
 def insert_layer(session: Session, layer: int) -> None:
-    """Before this one. After maps it could be of several kinds, so it asks."""
-    dense = menus.Offer(
-        tr("Add a dense layer after it"), partial(building.insert_layer, index=layer)
-    )
+    """Before this one. After maps or a sequence it could be of several kinds, so it asks."""
+    dense = Offer(tr("Add a dense layer after it"), partial(building.insert_layer, index=layer))
     if len(session.moment.shape.gives(layer - 1)) == 1:
         menus.apply(session, dense.edit)
         return
     menu = QMenu(QApplication.activeWindow())
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    menus.add_offers(
-        session, menu, *map(menus.Offer._make, window_menus.additions(layer - 1)), dense
-    )
+    kinds = sequence_menus if session.moment.shape.length else window_menus
+    menus.add_offers(session, menu, *kinds.additions(layer - 1), dense)
     mnemonics.give(menu)
     menu.popup(QCursor.pos())
 
@@ -56,9 +54,9 @@ def _is_resizable(session: Session, layer: int) -> bool:
     if INPUTS < layer < shape.depth - 1:
         tied = plans.tied(layers, layer)
         is_free = layers[layer].kind == "convolution" and len(tied) == 1
-        return is_free or (layers[layer].has_own_units and INPUTS not in tied)
+        return is_free or (layers[layer].is_sized and INPUTS not in tied)
     columns = data.inputs if layer == INPUTS else data.targets
-    is_own = not (data.image or data.source or data.read_as)
+    is_own = not (data.image or data.source or data.read_as or data.sequence or data.words)
     return is_own and len(columns) == shape.sizes[layer + 1] and session.allows("edit_data")
 
 
@@ -141,12 +139,18 @@ class Header:
         self.inputs = LayerControls(session, INPUTS, canvas)
 
     def height(self, gap: float) -> int:
-        if "edit_layers" in self._session.hidden or theme.presenting:
+        if (
+            "edit_layers" in self._session.hidden
+            or theme.presenting
+            or self._session.moment.shape.length
+        ):
             return 0
         return theme.ui(46 if self._is_stacked(gap) else 28)
 
     def place(self, geometry: Geometry) -> None:
-        session, depth = self._session, self._session.moment.shape.depth
+        session, shape = self._session, self._session.moment.shape
+        # A sequence's layers have their menus in their titles.
+        depth = 0 if shape.length else shape.depth
         while len(self.layers) < depth:
             layer = len(self.layers)
             button = widgets.tool(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 from PySide6.QtWidgets import QMenu
 
@@ -16,16 +16,11 @@ from neurosim.project.document import Link
 from neurosim.teaching.kinds import TELLINGS
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
-from neurosim.ui.canvas import window_menus
+from neurosim.ui.canvas import sequence_menus, window_menus
+from neurosim.ui.canvas.offers import Offer
 from neurosim.ui.kit import widgets
 from neurosim.ui.state import number_edits
 from neurosim.ui.state.session import Session
-
-
-class Offer(NamedTuple):
-    text: str
-    edit: edits.Edit
-    checked: bool | None = None
 
 
 def apply(session: Session, edit: edits.Edit) -> None:
@@ -59,12 +54,18 @@ def fill_layer(session: Session, menu: QMenu, layer: int) -> None:
     shape, offer = session.moment.shape, partial(add_offers, session, menu)
     plan = None if layer == INPUTS else shape.plans[layer]
     if isinstance(plan, WindowPlan):
-        for title, choices in window_menus.settings(plan, layer).items():
-            offers = [*map(Offer._make, choices)]
+        for title, offers in window_menus.settings(plan, layer).items():
             menu.addMenu(widgets.live_menu(menu, partial(_fill_offers, session, offers), title))
         if plan.has_activation:
             fill = partial(_fill_activations, session, layer=layer)
             menu.addMenu(widgets.live_menu(menu, fill, tr("Activation")))
+    elif plan and shape.length:
+        for title, offers in sequence_menus.settings(session.project, shape, layer).items():
+            menu.addMenu(widgets.live_menu(menu, partial(_fill_offers, session, offers), title))
+        if plan.has_activation:
+            fill = partial(_fill_activations, session, layer=layer)
+            menu.addMenu(widgets.live_menu(menu, fill, tr("Activation")))
+        offer(*sequence_menus.changes(session.project, shape, layer))
     elif plan and plan.has_activation:
         _fill_activations(session, menu, layer)
     menu.addSeparator()
@@ -73,7 +74,10 @@ def fill_layer(session: Session, menu: QMenu, layer: int) -> None:
         fill = partial(_fill_connections, session, layer)
         menu.addMenu(widgets.live_menu(menu, fill, tr("Connect to")))
     if len(shape.gives(layer)) == 3:
-        offer(*map(Offer._make, window_menus.additions(layer)))
+        offer(*window_menus.additions(layer))
+    elif len(shape.gives(layer)) == 2 and later:
+        fill = partial(_fill_offers, session, [*sequence_menus.additions(layer, more=True)])
+        menu.addMenu(widgets.live_menu(menu, fill, tr("Add after it")))
     # One value alone would always be normalised to 0.
     elif later and shape.sizes[layer + 1] > 1 and not session.moment.problem.has_step_rule:
         kinds: dict[Any, str] = {kind: told.offer for kind, told in TELLINGS.items() if told.offer}
@@ -88,7 +92,8 @@ def fill_layer(session: Session, menu: QMenu, layer: int) -> None:
 
 def may_autoencode(session: Session) -> bool:
     allowed = session.allows("edit_data") and session.allows("edit_layers")
-    return allowed and not session.project.data.autoencode
+    data = session.project.data
+    return allowed and not (data.autoencode or data.sequence or data.series or data.sentences)
 
 
 def autoencode(session: Session) -> None:
@@ -125,8 +130,9 @@ def fill_number(session: Session, menu: QMenu, q: Quantity, rename: Callable[[st
             offer(switch(tr("Frozen: it does not learn"), "frozen", link))
         offer(switch(tr("Cut: it counts as 0"), "cut", link))
     elif INPUTS < layer < session.moment.shape.depth - 1 and not plan.gives_maps:
-        offer(switch(tr("Switched off"), "off", q.unit))
-        offer(Offer(tr("Remove this unit"), lambda p: building.remove_unit(p, layer, q.unit)))
+        unit = plan.column_of(q.unit)
+        offer(switch(tr("Switched off"), "off", unit))
+        offer(Offer(tr("Remove this unit"), lambda p: building.remove_unit(p, layer, unit)))
     elif (name := column_of(session, q)) and session.allows("edit_data"):
         widgets.entry(menu, tr("Rename…"), partial(rename, name))
         text = tr("Remove this input") if layer == INPUTS else tr("Remove this output")
@@ -141,7 +147,12 @@ def fill_number(session: Session, menu: QMenu, q: Quantity, rename: Callable[[st
 def column_of(session: Session, q: Quantity) -> str:
     """The table's column behind an input or an output; none for a formula or a pixel."""
     problem, data = session.moment.problem, session.project.data
-    if data.image or (q.kind == "input" and q.unit >= len(problem.encoder.columns)):
+    if (
+        data.image
+        or data.sequence
+        or data.series
+        or (q.kind == "input" and q.unit >= len(problem.encoder.columns))
+    ):
         return ""
     if q.kind == "input":
         return str(data.columns[problem.encoder.columns[q.unit]])
@@ -153,6 +164,8 @@ def _fill_activations(session: Session, menu: QMenu, layer: int) -> None:
     names: list[Any] = [*get_args(ActivationName)]
     if layer == session.moment.shape.depth - 1 and len(session.project.data.targets) > 1:
         names.append("auto")
+    if session.moment.shape.plans[layer].is_recurrent:
+        names.remove("softmax")
     for name in names:
         edit = partial(edits.set_activation, index=layer, activation=name)
         chosen = name == session.project.network.layers[layer].activation
@@ -164,9 +177,11 @@ def _unit_activations(session: Session, q: Quantity) -> Iterator[Offer]:
     plan, now = shape.plans[q.layer], shape.activation(q.layer, q.unit)
     is_shared = q.layer == shape.depth - 1 and shape.head(q.unit).units > 1
     is_shared = is_shared or session.moment.problem.has_step_rule
-    if plan.has_own_units and plan.units > 1 and now != "softmax" and not is_shared:
+    if plan.has_own_units and plan.columns > 1 and now != "softmax" and not is_shared:
         for name in get_args(ActivationName):
-            edit = partial(building.set_unit_activation, index=q.layer, unit=q.unit, name=name)
+            edit = partial(
+                building.set_unit_activation, index=q.layer, unit=plan.column_of(q.unit), name=name
+            )
             yield Offer(tr(ACTIVATION_NAMES[name]), edit, name == now)
 
 

@@ -16,6 +16,8 @@ class Spot(NamedTuple):
     text: str = ""
     # A band or a picture has rows and columns of units, of which `quantity` is the first.
     cells: tuple[int, ...] = ()
+    # From one cell's unit to the next. At 0 the cells are one unit's inner values.
+    stride: int = 1
 
     def cell(self, number: int) -> "Spot":
         (rows, columns), box = self.cells, self.box
@@ -23,24 +25,34 @@ class Spot(NamedTuple):
         width, height = box.width() / columns, box.height() / rows
         place = QRectF(box.left() + column * width, box.top() + row * height, width, height)
         q = self.quantity
-        return Spot(
-            place,
-            q._replace(source=number) if q.kind == "weight" else q._replace(unit=q.unit + number),
-        )
+        if self._is_one_unit:
+            return Spot(place, q._replace(source=q.source + number))
+        return Spot(place, q._replace(unit=q.unit + number * self.stride))
 
     def holds(self, q: Quantity) -> bool:
         """Whether one of its cells has this number, or another of the same unit or weight."""
         own = self.quantity
         if not self.cells or q.layer != own.layer or _family(q) != _family(own):
             return False
-        is_own = q.unit == own.unit if own.kind == "weight" else q.unit >= own.unit
-        return is_own and self._number(q) < math.prod(self.cells)
+        if (
+            "inner" in (own.kind, q.kind)
+            and self.stride != 1
+            and (q.kind, q.source * bool(self.stride)) != (own.kind, own.source * bool(self.stride))
+        ):
+            return False
+        is_own = q.unit == own.unit if self._is_one_unit else (q.unit - own.unit) % self.stride == 0
+        return is_own and 0 <= self._number(q) < math.prod(self.cells)
 
     def part(self, q: Quantity) -> "Spot":
         return self.cell(self._number(q))._replace(quantity=q)
 
     def _number(self, q: Quantity) -> int:
-        return q.source if self.quantity.kind == "weight" else q.unit - self.quantity.unit
+        own = self.quantity
+        return q.source - own.source if self._is_one_unit else (q.unit - own.unit) // self.stride
+
+    @property
+    def _is_one_unit(self) -> bool:
+        return self.quantity.kind == "weight" or not self.stride
 
     def at(self, point: QPointF) -> "Spot":
         if not self.cells:

@@ -10,6 +10,7 @@ from neurosim.lab.stages import stages_at
 from neurosim.language import show_count, tr, trn
 from neurosim.teaching.vocabulary import PHASE_NAMES
 from neurosim.ui.canvas.canvas import Canvas
+from neurosim.ui.canvas.viewpoint import ViewpointControls
 from neurosim.ui.explain.explanation import with_explanation
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.state.session import Session
@@ -45,6 +46,7 @@ class NetworkView(View):
         main.setStretch(0, 1)
         self.explanation = with_explanation(self, widgets.holding(main))
         session.explaining.connect(self._soon)
+        self.corner = self.viewpoint = ViewpointControls(session)
 
     def _soon(self) -> None:
         self._later.start()
@@ -63,12 +65,19 @@ class NetworkView(View):
 
     def refresh(self) -> None:
         self.canvas.refresh()
+        self.viewpoint.refresh()
         is_cramped = self.height() < theme.px(250) or self.width() < theme.px(440)
         is_beside_the_point = self.session.project.data.image and not self.session.focus
         is_left_out = theme.presenting and bool(is_cramped or is_beside_the_point)
         is_asking = bool(self.session.tutor.table_question)
-        # Maps need the room, so a lesson that wants them explained lists “This cell”.
-        is_left_out |= self.session.moment.shape.has_positions and not self.session.offers("cell")
+        # Positions need the room, so a lesson that wants them explained lists the pane for that.
+        shape = self.session.moment.shape
+        is_left_out |= shape.has_positions and not self.session.offers(
+            "position" if shape.length else "cell"
+        )
+        is_left_out |= bool(
+            shape.length and not self.session.in_hand and not self.session.moment.stage
+        )
         self.explanation.setHidden(is_left_out or is_asking or self.session.is_explained)
         moment = self.session.moment
         has_lines = not (moment.stage or moment.shape.has_positions or theme.presenting)

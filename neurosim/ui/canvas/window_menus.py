@@ -8,27 +8,24 @@ from neurosim.engine.layers.pooling import PoolingPlan
 from neurosim.engine.layers.window import WindowPlan
 from neurosim.language import tr
 from neurosim.project import windows
-from neurosim.project.edits import Edit
 from neurosim.teaching.vocabulary import TAKE_NAMES
-
-# A text, an edit, and whether it is in force already.
-Choice = tuple[str, Edit, bool | None]
+from neurosim.ui.canvas.offers import Offer
 
 
-def additions(layer: int) -> Iterator[Choice]:
+def additions(layer: int) -> Iterator[Offer]:
     """After a layer that gives maps."""
     append = partial(windows.append_window, index=layer)
-    yield tr("Add a convolution after it"), partial(append, kind="convolution"), None
-    yield tr("Add a pooling after it"), partial(append, kind="pooling"), None
+    yield Offer(tr("Add a convolution after it"), partial(append, kind="convolution"))
+    yield Offer(tr("Add a pooling after it"), partial(append, kind="pooling"))
 
 
-def settings(plan: WindowPlan, layer: int) -> dict[str, list[Choice]]:
+def settings(plan: WindowPlan, layer: int) -> dict[str, list[Offer]]:
     """By the title of each submenu."""
 
-    def choices(key: str, texts: dict[Any, str], now: object) -> list[Choice]:
+    def choices(key: str, texts: dict[Any, str], now: object) -> list[Offer]:
         edit = partial(windows.set_window, index=layer)
         return [
-            (text, partial(edit, **{key: value}), now in (value, (value, value)))
+            Offer(text, partial(edit, **{key: value}), now in (value, (value, value)))
             for value, text in texts.items()
         ]
 

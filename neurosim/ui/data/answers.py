@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from neurosim.data.table import Words
 from neurosim.engine.pencil import Array
 from neurosim.lab.moment import Moment
 from neurosim.lab.predictions import Prediction, predict, unlearned
@@ -35,7 +36,7 @@ class Answers(QWidget):
         self.setMinimumWidth(theme.ui(110))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def present(self, moment: Moment, cells: Array | None) -> None:
+    def present(self, moment: Moment, cells: Array | None, words: Words = ()) -> None:
         self.lines, self.notes = [], []
         if not moment.position.step and moment.problem.project.network.layers[0].weights is None:
             self.notes.append(tr("The network has not learned yet: press Train."))
@@ -44,8 +45,13 @@ class Answers(QWidget):
         else:
             self.notes += unlearned(moment.problem, cells[None])
             try:
-                for prediction in predict(moment.problem, moment.weights, cells[None]):
-                    self.lines += _lines(prediction, self._most_bars)
+                for prediction in predict(moment.problem, moment.weights, cells[None], words):
+                    self.lines += _lines(
+                        prediction, self._most_bars * (not moment.shape.answers_each_position)
+                    )
+                if moment.shape.answers_each_position:
+                    length = int(moment.problem.encoder.encode(cells[None], words=words)[0, -1])
+                    del self.lines[length * len(moment.problem.targets) :]
             except InputError:
                 self.notes.append(tr("A feature has no value for this example."))
         self.setAccessibleDescription(" ".join(line.text for line in self.lines if not line.colour))

@@ -54,7 +54,7 @@ class ColumnsSource(Source):
         return cell_look(cell, ink)
 
     def picked(self, row: int, column: int) -> None:
-        if column and row in (ROLE, KIND):
+        if column and row in (ROLE, KIND) and not (self._data.series or self._data.text):
             menu = QMenu(self._table)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             (self._fill_roles if row == ROLE else self._fill_kinds)(menu, column - 1)
@@ -79,10 +79,19 @@ class ColumnsSource(Source):
         offer(tr(ROLE_NAMES["ignored"]), targets, "ignored", role == "ignored")
 
     def _fill_kinds(self, menu: QMenu, index: int) -> None:
-        name, now, *_ = self._columns[index]
-        kinds: tuple[Kind, ...] = ("number", "category")
+        name, now, role, *_ = self._columns[index]
+        roles: dict[str, Role] = {name: "input"} if role == "ignored" else {}
+        kinds: tuple[Kind, ...] = ("number", "category", "words")
         for kind in kinds:
             action = widgets.entry(
-                menu, tr(KIND_NAMES[kind]), partial(self._changed, {}, {name: kind}), kind == now
+                menu,
+                tr(KIND_NAMES[kind]),
+                partial(self._changed, roles if kind == "words" else {}, {name: kind}),
+                kind == now,
             )
-            action.setEnabled(self._raw or kind == "category" or not self._data.rows.words[index])
+            has_words = bool(self._data.rows.words[index])
+            action.setEnabled(
+                has_words and role != "target"
+                if kind == "words"
+                else self._raw or kind == "category" or not has_words
+            )

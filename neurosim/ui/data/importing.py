@@ -7,6 +7,8 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from neurosim.data.reading import SUFFIXES, Choices, NewExamples, Source, load, load_text, match
+from neurosim.data.reading.source import is_plain_text, load_plain
+from neurosim.data.text import seems_plain
 from neurosim.lab.bench import Bench
 from neurosim.lab.predictions import answered_rows, remarks, unanswerable
 from neurosim.language import InputError, tr, trn
@@ -16,14 +18,26 @@ from neurosim.ui.kit import dialogs, waiting
 from neurosim.ui.state.session import Session
 
 
-def previewed_file(parent: QWidget, path: str) -> Bench | None:
+def previewed_file(parent: QWidget, path: str, is_text: bool = False) -> Bench | None:
     """A project on a data file, if the user accepts it. Raises InputError if it is no table."""
+    if is_text or is_plain_text(path):
+        return previewed_plain(parent, load_plain(path), _name(path))
     return _previewed(parent, partial(load, path), _name(path))
+
+
+def previewed_plain(parent: QWidget, text: str, name: str) -> Bench | None:
+    """A language model of this text, if the user accepts it."""
+    from neurosim.ui.data.texts import TextDialog
+
+    dialog = TextDialog(parent, text, name)
+    return dialog.bench if dialog.run() else None
 
 
 def previewed_text(parent: QWidget, text: str) -> Bench | None:
     if not text.strip():
         raise InputError(tr("There is nothing to paste. Copy a table's cells first."))
+    if seems_plain(text):
+        return previewed_plain(parent, text, tr("Pasted text"))
     return _previewed(parent, partial(load_text, text), tr("Pasted data"))
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from neurosim.data.builtin import DATA_SETS
 from neurosim.data.generators import GENERATORS
 from neurosim.data.split import UNUSED
+from neurosim.lab.plane import has_plane
 from neurosim.language import show, show_count, tr
 from neurosim.teaching.vocabulary import SET_NAMES
 from neurosim.ui.data.augmentation import AugmentationPreview
@@ -34,7 +35,24 @@ class DataPanel(SettingsPanel):
         widgets.described(self.formula, tr("Formula"), tip)
         self._formula = widgets.holding(widgets.row(widgets.label(tr("Formula")), self.formula))
         self.forms = [
-            Form(session, ("count", "noise", "classes", "data_seed", "bipolar", "telltale")),
+            Form(
+                session,
+                (
+                    "count",
+                    "noise",
+                    "classes",
+                    "data_seed",
+                    "bipolar",
+                    "telltale",
+                    "tokens",
+                    "vocabulary",
+                    "pairs",
+                    "left_out",
+                    "past",
+                    "relative",
+                    "context",
+                ),
+            ),
             Form(session, ("validation", "test", "scale")),
             Form(session, ("augment_shift", "augment_rotate", "augment_flip", "augment_noise")),
         ]
@@ -73,11 +91,12 @@ class DataPanel(SettingsPanel):
         self.choice.present(options if name else {"": tr("Own data")} | options, name)
         self.credit.setVisible(name in DATA_SETS)
         if name in DATA_SETS:
-            self.credit.setText(f"{tr(DATA_SETS[name].credit)} · {DATA_SETS[name].licence}")
+            self.credit.setText(f"{tr(DATA_SETS[name].credit)} · {tr(DATA_SETS[name].licence)}")
         self._formula.setVisible(name in GENERATORS and bool(GENERATORS[name].formula))
         self.formula.present(data.recipe.formula if data.recipe else "")
         for control in (self.choice, self.formula, self.open, self.columns):
             control.setEnabled(session.allows("edit_data"))
+        self.columns.setVisible(not (data.text or data.series))
         self.forms[0].refresh()
         self.split.setVisible(self.forms[1].refresh())
         self.split.update()
@@ -94,7 +113,7 @@ class DataPanel(SettingsPanel):
         }
         amounts = [name if v is True else f"{name} {show(v)}" for name, v in used.items() if v]
         for key, applies, parts in (
-            ("features", not data.image, data.features),
+            ("features", has_plane(data), data.features),
             ("augmentation", augments, amounts),
         ):
             self.folds[key].setVisible(applies and key not in session.hidden)

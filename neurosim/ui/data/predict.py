@@ -4,9 +4,12 @@ import contextlib
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
-from neurosim.data.editing import cell_text, read_cell
+from neurosim.data.editing import cell_text, read_cell, ready_for
 from neurosim.data.encoding import class_name, pretty
+from neurosim.data.table import Rows, Words
+from neurosim.lab.moment import Probe
 from neurosim.lab.plane import varied_columns
 from neurosim.language import InputError, tr
 from neurosim.ui.data.answers import Answers
@@ -43,7 +46,9 @@ class PredictView(View):
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        self._cells = self._filled = np.zeros(0)
+        self._cells = np.zeros(0)
+        self._filled: Probe | None = None
+        self._words: Words = ()
         self._columns: object = None
 
     def refresh(self) -> None:
@@ -54,9 +59,16 @@ class PredictView(View):
             state := (data.columns, data.categories, data.rows.words, data.read_as, columns)
         ):
             self._columns, self._cells = state, np.full(len(data.columns), np.nan)
+            self._words = data.rows.words
+            self._cells = (
+                moment.cells.astype(float)
+                if data.tokens and not moment.trace.typed
+                else self._cells
+            )
             self._build(columns)
         if moment.probe is not None and moment.probe is not self._filled:
-            self._cells = moment.cells.astype(float)
+            self._cells, self._words = moment.cells.astype(float), moment.trace.words
+        data = replace(data, rows=Rows(data.rows.values, self._words))
         for column, field in self.fields.items():
             cell, fill = self._cells[column], examples.encoder.fill[column]
             field.setEnabled(session.allows("edit_inputs"))
@@ -65,13 +77,15 @@ class PredictView(View):
                 field.present(cell_text(data, column, cell))
             else:
                 field.present(field.options, fill if np.isnan(cell) else cell)
-        self.answers.present(moment, self._cells)
+        self.answers.present(moment, self._cells, self._words)
 
     def _build(self, columns: list[int]) -> None:
         data, rows = self.session.project.data, []
         self.fields = {}
         for column in columns:
-            if data.is_category(column):
+            if data.is_category(column) and not (
+                data.tokens or data.columns[column] in data.sentences
+            ):
                 self.fields[column] = choice = Choice(partial(self._put, column))
                 codes = self.session.plane.levels(column).tolist()
                 choice.present({code: class_name(data, column, code) for code in codes}, None)
@@ -83,7 +97,13 @@ class PredictView(View):
         self._form.setWidget(widgets.holding(widgets.column(*rows, None)))
 
     def _type(self, column: int, text: str) -> None:
-        self._put(column, read_cell(self.session.project.data, column, text))
+        data = self.session.project.data
+        words = [*self._words]
+        if data.columns[column] in data.sentences:
+            words[column] = ("",)
+        data = ready_for(replace(data, rows=Rows(data.rows.values, words)), column, text)
+        value, self._words = read_cell(data, column, text), data.rows.words
+        self._put(column, value)
 
     def _follow(self, column: int, text: str) -> None:
         """The answer keeps up with the typing. Half of a number is no fault yet."""
@@ -93,7 +113,11 @@ class PredictView(View):
     def _put(self, column: int, value: float) -> None:
         session, self._cells = self.session, self._cells.copy()
         self._cells[column] = value
-        self._filled = session.moment.problem.encoder.filled(self._cells)
+        data = session.project.data
+        cells = self._cells if data.sequence else session.moment.problem.encoder.filled(self._cells)
+        self._filled = (
+            cells if self._words == data.rows.words else Rows(cells[None].copy(), self._words)
+        )
         if not session.playback.busy:
             session.probe(self._filled)
         self.refresh()

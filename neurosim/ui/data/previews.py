@@ -125,6 +125,11 @@ class ImportDialog(_TableDialog):
         box.setFixedHeight(theme.ui(104))
         self._sheet = _named(tr("Sheet"), self.sheet, tr("The sheet that holds the examples."))
         tip = tr("Switch it off if the rows that look like sums or means are examples.")
+        self.series = QCheckBox(tr("A series in time"))
+        self.series.clicked.connect(self._set_series)
+        widgets.described(
+            self.series, self.series.text(), tr("Predict each value from those before it.")
+        )
         options = widgets.row(
             _named(tr("Decimal mark"), self.decimal, tr("What 1.234 and 1,234 mean.")),
             None,
@@ -141,7 +146,9 @@ class ImportDialog(_TableDialog):
             ),
         )
         totals = widgets.described(self.totals, self.totals.text(), tip)
-        top = widgets.row(self.count, None, totals, self._sheet, self._header, spacing=16)
+        top = widgets.row(
+            self.count, None, self.series, totals, self._sheet, self._header, spacing=16
+        )
         self.lay_out(top, self.hint, self.table, options, box)
 
     def present(self) -> None:
@@ -160,7 +167,12 @@ class ImportDialog(_TableDialog):
         self.missing.present("; ".join(choices.missing))
         self.keep.present("; ".join(choices.keep))
         self.notes.setText("\n".join(reading.notes))
-        source = ColumnsSource(self.table, reading.data, reading.columns, self._change, True)
+        data = reading.data
+        self.series.setVisible(bool(data.series) or choices.past is not None)
+        self.series.setChecked(bool(data.series))
+        self.hint.setVisible(not data.series)
+        columns = columns_of(data) if data.series else reading.columns
+        source = ColumnsSource(self.table, data, columns, self._change, True)
         self.table.present(source)
 
     def finish(self) -> None:
@@ -182,6 +194,9 @@ class ImportDialog(_TableDialog):
 
     def _set(self, **changes: Any) -> None:
         self._choose(self._choices.but(**changes))
+
+    def _set_series(self, is_on: bool) -> None:
+        self._set(past=None if is_on else 0)
 
     def _set_words(self, key: str, text: str) -> None:
         words = tuple(filter(None, map(str.strip, text.split(";"))))

@@ -9,8 +9,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
 from neurosim.data import blocks
-from neurosim.data.editing import cell_text, read_cell, with_cells, with_more_rows, without_rows
+from neurosim.data.editing import (
+    cell_text,
+    read_cell,
+    ready_for,
+    with_cells,
+    with_more_rows,
+    without_rows,
+)
 from neurosim.data.split import TEST, UNUSED
+from neurosim.data.words import token_name
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import Answers, answer, true_classes
 from neurosim.lab.predictions import predictions
@@ -86,7 +94,8 @@ class DataSource(Source):
     def edit(self, row: int, column: int, text: str) -> None:
         index = self._columns[column].edits
         assert index is not None
-        data = with_cells(self.data, row, {index: read_cell(self.data, index, text)})
+        data = ready_for(self.data, index, text)
+        data = with_cells(data, row, {index: read_cell(data, index, text)})
         change_data(self._view, self.session, data, carry=self.session.playback.playing)
 
     def paste(self, row: int, column: int, block: blocks.Block) -> bool:
@@ -109,7 +118,7 @@ class DataSource(Source):
         for index, name in enumerate(data.columns):
             words = data.rows.words[index]
             sample = (
-                max(words[:50], key=len)[:24] + "n"
+                max(words[:50], key=len)[: 60 if name in data.sentences else 24] + "n"
                 if words
                 else "888"
                 if data.image
@@ -129,7 +138,9 @@ class DataSource(Source):
         )
         if cell is not None and self.data.unit(column) == "%":
             return Look(f"{show(100 * float(cell))}%", ink=ink)
-        return cell_look(cell, ink)
+        return cell_look(
+            token_name(cell) if self.data.text and isinstance(cell, str) else cell, ink
+        )
 
     def _encoded(self) -> tuple[list[_Column], list[_Column]]:
         problem = self.problem
@@ -143,8 +154,10 @@ class DataSource(Source):
         last = problem.shape.depth - 1
         wanted = [
             str(self.book.symbol(Quantity("target", last, unit)))
-            for unit in range(problem.shape.sizes[-1])
+            for unit in range(0 if problem.shape.heads[0].is_numbered else problem.shape.sizes[-1])
         ]
+        if problem.shape.heads[0].is_numbered:
+            wanted = [*map(self.book.column_name, self.data.targets)]
         return (
             [
                 _Column(name, self._number, partial(look, problem.inputs, i))
@@ -158,7 +171,12 @@ class DataSource(Source):
 
     def _predicted(self) -> list[_Column]:
         columns, several = [], len(self.problem.targets) > 1
-        for index, target in enumerate(self.problem.targets):
+        if self.problem.shape.answers_each_position:
+            sample = " ".join(
+                ["n" if self.data.tokens else "8.8"] * min(self.problem.shape.length, 20)
+            )
+            columns.append(_Column(tr("Prediction"), sample, self._each_answer))
+        for index, target in enumerate(() if columns else self.problem.targets):
             if len(target.columns) > 1 and not target.levels:
                 continue
             title = tr("Prediction") + (f" {target.name}" if several else "")
@@ -187,18 +205,31 @@ class DataSource(Source):
             problem.wanted[places],
         )
 
+    def _each_answer(self, row: int) -> Look:
+        if self._is_sealed(row):
+            return Look(tr("sealed"), ink=theme.colours.faint)
+        problem, at = self.problem, row % _BLOCK
+        count = int(problem.inputs[problem.examples.places[row], -1]) * len(problem.targets)
+        texts = (
+            show(outputs[0, at], 2) if classes is None else target.classes[classes[at]]
+            for target, outputs, classes in predictions(problem, self._answers(row // _BLOCK))[
+                :count
+            ]
+        )
+        return Look(" ".join(texts), verbatim=True)
+
     def _answer(self, index: int, part: str, row: int) -> Look:
         problem, colours = self.problem, theme.colours
         if self._is_sealed(row):
             return Look(tr("sealed") if part == "answer" else "", ink=colours.faint)
         answers, at = self._answers(row // _BLOCK), row % _BLOCK
-        prediction, labelled = (
-            predictions(problem, answers)[index],
-            problem.examples.sets[row] != UNUSED,
-        )
+        labelled = problem.examples.sets[row] != UNUSED
+        if self.data.series and np.isnan(self.data.rows.values[row, problem.encoder.columns]).any():
+            return Look()
         if part == "loss":
             value = answers.losses[:, at].sum()
             return Look(self.book.show(value, 10), (value,)) if labelled else Look()
+        prediction = predictions(problem, answers)[index]
         if part == "output" or prediction.classes is None:
             value = prediction.outputs[:, at].max()
             is_share = prediction.target.activation == "softmax"
@@ -248,6 +279,7 @@ class DataView(View):
         self.table.present(DataSource(self, self.encoded.isChecked()))
         for tool in (self.add, self.delete):
             tool.setEnabled(self.session.allows("edit_data"))
+        self.add.setVisible(not self.session.project.data.series)
         row = None if self.session.playback.racing else self.session.moment.row
         if row is not None and row != self._row and self.session.moment.probe is not None:
             self.table.reveal(row, row)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QProgressBar, QWidget
 from neurosim.lab.score_texts import progress_text
 from neurosim.lab.trials import SETTINGS, Candidate, read_trials, read_values
 from neurosim.language import read_whole, show_count, tr, words
+from neurosim.project.families import model_of, models_for
 from neurosim.ui.experiments.notebook import AnyJob, Experiment, listed, restart_with
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.fields import Choice, Field
@@ -106,7 +107,13 @@ class ExperimentView(View, Generic[AnyJob]):
     def _offered(self, beside: str = "") -> dict[str, str]:
         project = self.session.project
         unfit = (*self.left_out, *(() if project.network.windows else ("filters",)))
-        unfit += () if project.data.image else ("shift", "rotate", "flip", "model")
+        data = project.data
+        unfit += () if data.image else ("shift", "rotate", "flip")
+        unfit += () if models_for(data)[1:] else ("model",)
+        unfit += () if data.series else ("past",)
+        unfit += () if data.sentences else ("vocabulary", "pairs")
+        unfit += () if data.sequence and (data.text or data.recipe or data.words) else ("context",)
+        unfit += () if model_of(project) == "transformer" else ("heads",)
         return {
             name: tr(setting.title)
             for name, setting in SETTINGS.items()

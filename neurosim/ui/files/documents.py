@@ -158,6 +158,10 @@ class Documents(QObject):
         if is_used and isinstance(given, list) and len(given) == 1:
             preferences.remember_file(os.path.normpath(given[0]))
 
+    def open_text(self, path: str) -> None:
+        """As plain text, even if it looks like a table."""
+        dialogs.guarded(self._parent, partial(self._open_data, path, True))
+
     def paste(self, text: str) -> None:
         """Cells from a spreadsheet, taken as a data file is."""
         from neurosim.ui.data.importing import previewed_text
@@ -216,10 +220,10 @@ class Documents(QObject):
                 bench, "" if lesson and lesson.homework and not bench.project.work.student else path
             )
 
-    def _open_data(self, path: str) -> None:
+    def _open_data(self, path: str, is_text: bool = False) -> None:
         from neurosim.ui.data.importing import previewed_file
 
-        if (bench := previewed_file(self._parent, path)) and self._begin_with_data(bench):
+        if (bench := previewed_file(self._parent, path, is_text)) and self._begin_with_data(bench):
             preferences.remember_file(path)
 
     def _write(self, path: str) -> bool:

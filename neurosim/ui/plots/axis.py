@@ -22,6 +22,8 @@ class Axis(pg.AxisItem):
         )
         # It counts epochs, or holds the logarithms of its values.
         self.whole = self.logarithmic = False
+        # It holds years, which take no separator of thousands.
+        self.plain = False
         self.setStyle(
             maxTickLevel=0,
             tickLength=3,
@@ -75,7 +77,7 @@ class Axis(pg.AxisItem):
         ]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.whole:
+        if self.whole and not self.plain:
             return [show_count(round(value)) for value in values]
         if self.logarithmic:
             return [show(10**v, 2) if -2 <= v < 4 else f"1e{show(v, 1)}" for v in values]

@@ -1,6 +1,7 @@
 """Loss, accuracy and errors, epoch by epoch. A click goes to that epoch."""
 
 import math
+from itertools import zip_longest
 
 import numpy as np
 import pyqtgraph as pg
@@ -8,10 +9,11 @@ from PySide6.QtCore import Qt
 
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.pencil import Array
+from neurosim.lab.baselines import Baseline, baselines
 from neurosim.lab.history import ACCURACY, HEADS, LOSS, MISTAKES
 from neurosim.lab.scoring import sample_sizes
 from neurosim.lab.stages import Position
-from neurosim.language import show_count, show_percent, tr, trn
+from neurosim.language import show, show_count, show_percent, tr, trn
 from neurosim.teaching.changes import describe_changes
 from neurosim.teaching.vocabulary import SET_NAMES
 from neurosim.ui.kit import theme, widgets
@@ -127,6 +129,10 @@ class ScoresView(EpochsView):
         return keys
 
 
+def _rival_colours() -> tuple[str, str]:
+    return theme.class_colour(0), theme.colours.faint
+
+
 class LossView(ScoresView):
     def __init__(self, session: Session) -> None:
         self._column = LOSS
@@ -136,6 +142,8 @@ class LossView(ScoresView):
         super().__init__(session, self.target, None)
         self.corner = self.log = widgets.tool("log", self.refresh, tr("Use a logarithmic scale"))
         self.log.setCheckable(True)
+        self.rivals = [self.add_line(colour, 1, dashed=True) for colour in _rival_colours()]
+        self.rate = self.add_line(theme.colours.back, 1, alpha=0.6)
 
     def refresh(self) -> None:
         moment, book = self.session.moment, self.session.book
@@ -153,7 +161,13 @@ class LossView(ScoresView):
                 scores[..., self._column] * factor,
                 moment.scores[:, self._column] * factor,
             )
-            low, high = float(np.nanmin(values)), float(np.nanmax(values))
+            rivals = (
+                baselines(problem) if self._column == LOSS and not book.has_handout_symbols else []
+            )
+            low, high = (
+                float(np.nanmin(values)),
+                max([float(np.nanmax(values)), *(k.loss for k in rivals)]),
+            )
             logarithmic = self.log.isChecked() or high > 1e4 * max(values[0, TRAINING], 1)
             if logarithmic:
                 values = np.log10(np.clip(values, 1e-12, 1e308))
@@ -171,7 +185,41 @@ class LossView(ScoresView):
             )
             texts = [f"{text} · {right}" for text, right in zip(texts, rights, strict=True)]
         name = tr("cost J (sum)") if book.has_handout_symbols else tr("loss (mean)")
-        self.legend.present(self.show_scores(tame(values), texts) + self.frame_epochs(up, name))
+        keys = self.show_scores(tame(values), texts) + self.frame_epochs(up, name)
+        self.legend.present(keys + self._show_rivals(rivals, logarithmic) + self._show_rate(up))
+
+    def _show_rivals(self, rivals: list[Baseline], logarithmic: bool) -> list[Key]:
+        keys = []
+        for line, colour, rival in zip_longest(self.rivals, _rival_colours(), rivals[::-1]):
+            line.setVisible(rival is not None)
+            if rival:
+                height = math.log10(max(rival.loss, 1e-12)) if logarithmic else rival.loss
+                line.setData(self.area.viewRange()[0], tame([height] * 2))
+                keys.append(Key(f"{tr(rival.name)} {show(rival.loss, 3)}", colour, "dashed"))
+        return keys
+
+    def _show_rate(self, up: tuple[float, float]) -> list[Key]:
+        """A schedule, on a scale of its own: the lowest third of the plot."""
+        run, step = self.session.bench.run, self.session.bench.position.step
+        epochs, count = np.linspace(0, self.area.viewRange()[0][1] / 1.015, 120), run.problem.count
+        trainings = (
+            [run.in_force(int(epoch * count)).training for epoch in epochs]
+            if run.changes
+            else [run.training] * len(epochs)
+        )
+        self.rate.setVisible(is_shown := any(training.has_schedule for training in trainings))
+        if not is_shown:
+            return []
+        rates = np.array([k.rate_at(epoch) for k, epoch in zip(trainings, epochs, strict=True)])
+        self.rate.setData(
+            epochs, tame(up[0] + (up[1] - up[0]) * (0.02 + 0.3 * rates / (rates.max() or 1)))
+        )
+        now = run.in_force(step).training.rate_at(
+            (run.problem.updates_at(step) + 1) / run.problem.per_epoch
+        )
+        return [
+            Key(tr("rate {rate}", rate=show(float(f"{now:.2g}"), 8)), theme.colours.back, "line")
+        ]
 
     def _show_target(self, column: int) -> None:
         self._column = column

@@ -31,7 +31,16 @@ class HistogramView(PlotView):
         moment = self.session.moment
         # Biases are left out, as the penalties leave them out.
         now, start = (
-            np.nan_to_num(tame(np.concatenate([matrix[:-1].ravel() for matrix in matrices])))
+            np.nan_to_num(
+                tame(
+                    np.concatenate(
+                        [
+                            k[: plan.bias].ravel()
+                            for k, plan in zip(matrices, moment.shape.plans, strict=True)
+                        ]
+                    )
+                )
+            )
             for matrices in (moment.matrices, moment.shape.matrices(moment.problem.start))
         )
         largest = float(abs(now).max())

@@ -58,7 +58,10 @@ class GradientsView(PlotView):
         gradient = Landscape.of_training(moment.problem, 30, summed=False).gradient(moment.weights)
         matrices = moment.shape.matrices(np.nan_to_num(tame(gradient)))
         numbers = [number for number, matrix in enumerate(matrices, 1) if matrix.size]
-        self.sizes = [float(abs(matrices[number - 1][:-1]).mean()) for number in numbers]
+        self.sizes = [
+            float(abs(matrices[number - 1][: moment.shape.plans[number - 1].bias]).mean())
+            for number in numbers
+        ]
         heights = np.log10(np.maximum(self.sizes, 1e-12))
         bottom = min(np.floor(heights.min() - 0.3), -3)
         self.bars.setOpts(x=np.array(numbers), y0=bottom, height=heights - bottom)

@@ -13,7 +13,7 @@ from neurosim.data.split import VALIDATION
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import true_classes
 from neurosim.lab.inside import seen_rows
-from neurosim.lab.plane import padded, varied_columns
+from neurosim.lab.plane import has_plane, padded, varied_columns
 from neurosim.language import tr
 from neurosim.project.problem import Problem
 from neurosim.ui.kit import shading, theme
@@ -34,7 +34,7 @@ class Tile(NamedTuple):
 
 
 def has_picture(problem: Problem) -> bool:
-    return not problem.project.data.image and bool(varied_columns(problem.examples))
+    return has_plane(problem.project.data) and bool(varied_columns(problem.examples))
 
 
 class Thumbnails(QWidget):

@@ -6,10 +6,11 @@ from typing import Any, Literal, NamedTuple
 from neurosim.project import edits
 from neurosim.project.complaints import checked
 from neurosim.project.document import Project
+from neurosim.project.overrides import OVERRIDES
 
 Test = Callable[[Project], object]
 # "optional" is a number that may be left empty.
-Kind = Literal["number", "whole", "optional", "switch"] | Mapping[Any, str]
+Kind = Literal["number", "whole", "optional", "switch", "text"] | Mapping[Any, str]
 
 
 class Control(NamedTuple):
@@ -19,6 +20,20 @@ class Control(NamedTuple):
     get: Callable[[Project], Any]
     put: Callable[[Project, Any], Project]
     applies: Test = lambda project: True
+    # For a choice whose options depend on the project.
+    options: Callable[[Project], Mapping[Any, str]] | None = None
+
+
+def override_control(
+    name: str, label: str, tip: str, kind: Kind, get: Callable[[Project], Any], applies: Test
+) -> Control:
+    """It does what the flag of this name does."""
+
+    def put(project: Project, value: Any) -> Project:
+        text = ("off", "on")[value] if kind == "switch" else str(value)
+        return OVERRIDES[name].apply(project, text)
+
+    return Control(label, tip, kind, get, put, applies)
 
 
 def key_control(

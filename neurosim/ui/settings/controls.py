@@ -5,10 +5,16 @@ from neurosim.language import later
 from neurosim.project import edits
 from neurosim.project.complaints import checked
 from neurosim.project.document import Project
-from neurosim.project.families import model_of
+from neurosim.project.families import blocks_of, model_of, models_for, size_of
 from neurosim.project.overrides import OVERRIDES
-from neurosim.teaching.vocabulary import OPTIMIZER_NAMES, RULE_NAMES, START_NAMES
-from neurosim.ui.settings.control import Control, Test, key_control
+from neurosim.teaching.vocabulary import (
+    MODEL_NAMES,
+    OPTIMIZER_NAMES,
+    RULE_NAMES,
+    START_NAMES,
+    model_names,
+)
+from neurosim.ui.settings.control import Control, Test, key_control, override_control
 from neurosim.ui.settings.data_controls import DATA_CONTROLS
 
 
@@ -30,6 +36,10 @@ def _squares(project: Project) -> bool:
     }
 
 
+def _has_blocks(project: Project) -> bool:
+    return bool(blocks_of(project.network))
+
+
 def _set_start(project: Project, start: str) -> Project:
     return edits.setting(edits.new_start(project, project.training.seed), "network", start=start)
 
@@ -39,10 +49,35 @@ CONTROLS = {
     "model": Control(
         later("Model"),
         later("Start again with the usual network of this family, and its training."),
-        {"dense": later("Dense"), "convolution": later("Convolutional")},
+        MODEL_NAMES,
         model_of,
         OVERRIDES["model"].apply,
-        lambda p: p.data.maps and not p.data.autoencode,
+        lambda p: models_for(p.data)[1:],
+        lambda p: model_names(p.data) if model_of(p) in models_for(p.data) else MODEL_NAMES,
+    ),
+    "blocks": override_control(
+        "layers",
+        later("Blocks"),
+        later("How many transformer blocks follow each other."),
+        "whole",
+        lambda p: len(size_of(p.network).widths),
+        _has_blocks,
+    ),
+    "width": override_control(
+        "width",
+        later("Width"),
+        later("How many numbers stand for each token."),
+        "whole",
+        lambda p: max(size_of(p.network).widths),
+        _has_blocks,
+    ),
+    "heads": override_control(
+        "heads",
+        later("Heads"),
+        later("Each head of an attention layer looks back in its own way."),
+        "whole",
+        lambda p: size_of(p.network).heads,
+        _has_blocks,
     ),
     "start": Control(
         later("Starting weights"),
@@ -71,6 +106,7 @@ CONTROLS = {
         RULE_NAMES,
         lambda p: p.training.rule,
         edits.set_rule,
+        lambda p: not p.data.sequence,
     ),
     "optimizer": key_control(
         "training",
@@ -86,6 +122,30 @@ CONTROLS = {
         later("Learning rate"),
         later("The size of each step. It can be changed while training runs."),
         "number",
+    ),
+    "warm_up": key_control(
+        "training",
+        "warm_up",
+        later("Warm-up (epochs)"),
+        later("The rate rises from 0 during so many epochs."),
+        "number",
+        _descends,
+    ),
+    "cool_down": key_control(
+        "training",
+        "cool_down",
+        later("Cool-down (epochs)"),
+        later("After any warm-up, the rate falls to a tenth during so many epochs. At 0 it stays."),
+        "number",
+        _descends,
+    ),
+    "clip": key_control(
+        "training",
+        "clip",
+        later("Clip the gradient at"),
+        later("A batch's gradient that is longer than this is shortened to it. Empty is never."),
+        "optional",
+        _descends,
     ),
     "momentum": key_control(
         "training",
@@ -163,7 +223,7 @@ CONTROLS = {
         later("Input dropout"),
         later("The share of the inputs that is dropped at random for each training example."),
         "number",
-        lambda p: _descends(p) or p.network.input_dropout,
+        lambda p: (_descends(p) and not p.data.has_tokens) or p.network.input_dropout,
     ),
     "patience": key_control(
         "training",

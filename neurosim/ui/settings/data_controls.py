@@ -10,10 +10,10 @@ from neurosim.data.builtin import DATA_SETS
 from neurosim.data.generators import GENERATORS, generate
 from neurosim.data.table import Augmentation, Recipe
 from neurosim.language import InputError, later, tr
-from neurosim.project import edits
+from neurosim.project import edits, overrides
 from neurosim.project.complaints import checked
 from neurosim.project.document import Project
-from neurosim.ui.settings.control import Control, Kind, Test, key_control
+from neurosim.ui.settings.control import Control, Kind, Test, key_control, override_control
 
 
 def with_recipe(key: str, project: Project, value: Any) -> Project:
@@ -22,7 +22,16 @@ def with_recipe(key: str, project: Project, value: Any) -> Project:
     assert old.recipe
     data = generate(replace(old.recipe, **{key: checked(Recipe, key, value)}))
     if data.columns == old.columns:
-        kept = ("split", "seed", "scale", "features", "ignored", "augmentation")
+        kept = (
+            "split",
+            "seed",
+            "scale",
+            "features",
+            "ignored",
+            "augmentation",
+            "sequence",
+            "tokens",
+        )
         data = replace(data, **{name: getattr(old, name) for name in kept})
     return edits.set_data(project, data)
 
@@ -66,7 +75,12 @@ def _family(project: Project) -> str:
 
 
 def _is_drawn(project: Project) -> bool:
-    return _family(project) in ("points", "curve")
+    return _family(project) in ("points", "curve", "sequence")
+
+
+def _is_worded(project: Project) -> bool:
+    data = project.data
+    return not data.scale and (data.has_tokens or data.inputs == data.sentences)
 
 
 def _is_large(project: Project) -> bool:
@@ -82,7 +96,7 @@ DATA_CONTROLS = {
         later("Noise"),
         later("How far the examples stray, at random, from the clean shape."),
         "number",
-        _is_drawn,
+        lambda p: _family(p) in ("points", "curve"),
     ),
     "classes": _recipe(
         "classes",
@@ -114,6 +128,62 @@ DATA_CONTROLS = {
         _with_telltale,
         lambda p: shapes.can_repaint(p.data),
     ),
+    "vocabulary": override_control(
+        "vocabulary",
+        later("Vocabulary"),
+        later("Only so many of the training rows' commonest words are used."),
+        "whole",
+        lambda p: p.data.words and p.data.words.size,
+        lambda p: p.data.sentences,
+    ),
+    "pairs": override_control(
+        "pairs",
+        later("Count pairs of words too"),
+        later("Two words side by side, such as “not good”, get a weight of their own."),
+        "switch",
+        lambda p: p.data.words and p.data.words.pairs,
+        lambda p: p.data.sentences and not p.data.sequence,
+    ),
+    "left_out": override_control(
+        "leave-out",
+        later("Leave out"),
+        later("Words that are skipped, with spaces between them."),
+        "text",
+        lambda p: " ".join(p.data.words.left_out if p.data.words else ()),
+        lambda p: p.data.sentences,
+    ),
+    "past": override_control(
+        "past",
+        later("Values to look back at"),
+        later("Each value is predicted from so many before it."),
+        "whole",
+        lambda p: p.data.series and p.data.series.past,
+        lambda p: p.data.series,
+    ),
+    "relative": Control(
+        later("Predict the change"),
+        later("Measure each value from the latest. A series that only grows needs this."),
+        "switch",
+        lambda p: p.data.series and p.data.series.relative,
+        overrides.set_relative,
+        lambda p: p.data.series,
+    ),
+    "tokens": Control(
+        later("Tokens"),
+        later("The pieces into which the text is cut. Changing them starts again."),
+        {"letters": later("letters"), "words": later("words")},
+        lambda p: p.data.text and p.data.text.by,
+        lambda p, by: overrides.retokenised(p, by, bool(p.data.text and p.data.text.is_list)),
+        lambda p: p.data.text,
+    ),
+    "context": override_control(
+        "context",
+        later("Positions"),
+        later("The most tokens or values that the network reads at once."),
+        "whole",
+        lambda p: p.data.sequence,
+        lambda p: p.data.sequence and (p.data.text or p.data.sentences or _family(p) == "sequence"),
+    ),
     "validation": _share(
         1,
         later("Validation %"),
@@ -128,7 +198,7 @@ DATA_CONTROLS = {
         later("Scale the inputs"),
         later("Give each input mean 0 and spread 1 over the training rows."),
         "switch",
-        lambda p: not edits.is_truth_table(p.data),
+        lambda p: not (edits.is_truth_table(p.data) or _is_worded(p)),
     ),
     "augment_shift": _augmentation(
         "shift",
@@ -156,6 +226,9 @@ DATA_CONTROLS = {
             "Add fresh noise to the training inputs: 0.1 is a tenth of an input's spread, "
             "or of a picture's full ink."
         ),
-        lambda p: not edits.is_truth_table(p.data) or p.data.augmentation.noise,
+        lambda p: (
+            not (edits.is_truth_table(p.data) or p.data.has_tokens or p.data.sentences)
+            or p.data.augmentation.noise
+        ),
     ),
 }

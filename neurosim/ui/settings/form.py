@@ -54,6 +54,8 @@ class Form(QWidget):
             value = control.get(project)
             if isinstance(field, QCheckBox):
                 field.setChecked(value)
+            elif isinstance(field, Field) and control.kind == "text":
+                field.present(value)
             elif isinstance(field, Field):
                 field.present(
                     ""
@@ -63,7 +65,8 @@ class Form(QWidget):
                     else show_full(value)
                 )
             elif isinstance(field, Choice) and not isinstance(control.kind, str):
-                field.present({option: tr(text) for option, text in control.kind.items()}, value)
+                options = control.options(project) if control.options else control.kind
+                field.present({option: tr(text) for option, text in options.items()}, value)
         return not all(row.isHidden() for row in self._rows.values())
 
     def _field(self, control: Control) -> QWidget:
@@ -81,6 +84,8 @@ class Form(QWidget):
             return widgets.described(box, tr(control.label), tr(control.tip))
         if not isinstance(control.kind, str):
             return Choice(picked)
+        if control.kind == "text":
+            return Field(put)
         read = read_whole if control.kind == "whole" else read_number
         field = Field(
             lambda text: put(

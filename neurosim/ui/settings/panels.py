@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from neurosim.engine.layers import INPUTS
 from neurosim.language import show, tr
+from neurosim.project.document import Project
+from neurosim.project.families import blocks_of
 from neurosim.teaching.conventions import in_force
 from neurosim.ui.canvas.header import LayerControls, insert_layer
 from neurosim.ui.kit import widgets
@@ -16,6 +18,7 @@ from neurosim.ui.state.view import View
 
 _BASIC = ("rule", "optimizer", "rate", "momentum", "decay", "batch", "loss", "epochs", "shuffle")
 _OVERFITTING = ("patience", "l1", "l2", "dropout", "input_dropout")
+_STEADYING = ("warm_up", "cool_down", "clip")
 _TEXTBOOK: tuple[str, ...] = (
     "symbols",
     "threshold",
@@ -59,7 +62,8 @@ class NetworkPanel(SettingsPanel):
         self.add = widgets.button(
             tr("Add a hidden layer"), lambda: insert_layer(session, session.moment.shape.depth - 1)
         )
-        self.form = Form(session, ("model", "start", "seed", "train_biases"))
+        self.family = Form(session, ("model", "blocks", "width", "heads"))
+        self.form = Form(session, ("start", "seed", "train_biases"))
         self.new_start = widgets.button(
             tr("New random start"),
             partial(session.attempt, session.new_start),
@@ -72,6 +76,7 @@ class NetworkPanel(SettingsPanel):
             "to connect them."
         )
         self.lay_out(
+            self.family,
             self._layers,
             self.add,
             widgets.label(),
@@ -82,6 +87,7 @@ class NetworkPanel(SettingsPanel):
 
     def present(self) -> None:
         session, depth = self.session, self.session.moment.shape.depth
+        in_blocks = {k for span in blocks_of(session.project.network) for k in span}
         while len(self._rows) <= depth:
             name, controls = (
                 widgets.label(wrap=False),
@@ -92,29 +98,38 @@ class NetworkPanel(SettingsPanel):
             )
             self._rows.append((row, name, controls))
         for layer, (row, name, controls) in enumerate(self._rows, INPUTS):
-            row.setVisible(layer < depth)
+            row.setVisible(layer < depth and layer not in in_blocks)
             if layer < depth:
                 name.setText(session.book.layer_name(layer))
                 controls.present(stacked=False, named=False)
         self.add.setEnabled(session.allows("edit_layers"))
         self.new_start.setEnabled(session.allows("edit_weights"))
+        self.family.setVisible(self.family.refresh())
         self.form.refresh()
 
 
 class TrainingPanel(SettingsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.forms = [Form(session, keys) for keys in (_BASIC, _OVERFITTING, _TEXTBOOK)]
+        self.forms = [Form(session, keys) for keys in (_BASIC, _OVERFITTING, _TEXTBOOK, _STEADYING)]
         self.overfitting = Fold(tr("Against overfitting"), self.forms[1])
         self.textbook = Fold(tr("Textbook conventions"), self.forms[2])
-        self.lay_out(self.forms[0], self.overfitting, self.textbook)
+        self.steadying = Fold(tr("Schedule and clipping"), self.forms[3])
+        self.lay_out(self.forms[0], self.steadying, self.overfitting, self.textbook)
 
     def present(self) -> None:
         project = self.session.project
-        _, overfitting, textbook = (form.refresh() for form in self.forms)
+        _, overfitting, textbook, steadying = (form.refresh() for form in self.forms)
         self.overfitting.setVisible(overfitting)
         self.textbook.setVisible(textbook)
-        values = {tr(CONTROLS[key].label): CONTROLS[key].get(project) for key in _OVERFITTING}
-        used = " · ".join(f"{name} {show(value, 6)}" for name, value in values.items() if value)
-        self.overfitting.summary.setText(used or tr("No penalty, no dropout"))
+        self.steadying.setVisible(steadying)
+        self.overfitting.summary.setText(
+            _used(project, _OVERFITTING) or tr("No penalty, no dropout")
+        )
+        self.steadying.summary.setText(_used(project, _STEADYING) or tr("Not in use"))
         self.textbook.summary.setText(" · ".join(in_force(project)[1:]))
+
+
+def _used(project: Project, keys: tuple[str, ...]) -> str:
+    values = {tr(CONTROLS[key].label): CONTROLS[key].get(project) for key in keys}
+    return " · ".join(f"{name} {show(value, 6)}" for name, value in values.items() if value)

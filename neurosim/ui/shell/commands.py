@@ -66,6 +66,11 @@ def open_pictures(frame: Frame) -> None:
         dialogs.guarded(frame, partial(frame.documents.open_photos, [folder]))
 
 
+def open_text(frame: Frame) -> None:
+    if path := dialogs.file_to_open(frame, tr("Open a text"), {tr("Text"): (".txt", ".md")}):
+        frame.documents.open_text(path)
+
+
 def collect_pictures(frame: Frame) -> None:
     from neurosim.ui.data.photos import PhotosDialog
 

@@ -85,6 +85,7 @@ class Desk(QWidget):
                 tutor.editing,
                 bool(tutor.table_question),
                 self._session.moment.shape.has_positions,
+                self._session.moment.shape.length > 0,
             )
         )
         if is_new:
@@ -129,14 +130,17 @@ class Desk(QWidget):
         rest = width - 32 - side
         # With no table under the network, the plots can have more of the width.
         spare = not self.cards["tables"].offered and self.cards["network"].current == "network"
+        is_sequence = bool(self._session.moment.shape.length)
         has_maps = self._session.moment.shape.has_positions
-        right = round(rest * (0.27 if has_maps else 0.41 if spare else 0.33))
+        right = round(
+            rest * (0.3 if is_sequence else 0.27 if has_maps else 0.41 if spare else 0.33)
+        )
         tall = tutor.table_question or (tutor.page and {"runs", "compare"} <= {*tutor.page.panes})
         usual = (
             (side, rest + 8),
             (rest - right, right),
-            (360, 310) if tall else (432, 238),
-            (380, 290) if tutor.page else (415, 255),
+            (360, 310) if tall else (385, 285) if is_sequence else (432, 238),
+            (380, 290) if tutor.page and not is_sequence else (415, 255),
         )
         left = self._left.get(self._layout) or usual
         for splitter, sizes, own in zip(self._splitters, usual, left, strict=False):

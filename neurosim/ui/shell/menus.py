@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from neurosim.data.builtin import DATA_SETS, MadeUp
+from neurosim.data.builtin import DATA_SETS, MadeUp, Written
 from neurosim.data.generators import GENERATORS
 from neurosim.language import tr, words
 from neurosim.project.examples import EXAMPLES, FIRST
@@ -146,16 +146,22 @@ class Menus(QMenuBar):
         add = partial(self.add, when=partial(self._session.allows, "edit_data"))
         add(menu, tr("Open a data file…"), window.documents.open)
         add(menu, tr("Open a folder of pictures…"), partial(commands.open_pictures, window))
-        add(menu, tr("Paste a table"), partial(commands.paste_table, window), Keys.Paste)
+        add(menu, tr("Open a text…"), partial(commands.open_text, window))
+        add(menu, tr("Paste a table or a text"), partial(commands.paste_table, window), Keys.Paste)
         real = menu.addMenu(tr("Real data sets"))
         made_up = menu.addMenu(tr("Made-up pictures"))
+        written = menu.addMenu(tr("Words, series and sequences"))
         for key, data_set in DATA_SETS.items():
-            within = made_up if isinstance(data_set, MadeUp) else real
+            within = {MadeUp: made_up, Written: written}.get(type(data_set), real)
             add(within, tr(data_set.title), partial(commands.pick_data, window, key))
         typed = menu.addMenu(tr("Data from a formula"))
         for key, generator in GENERATORS.items():
-            if generator.formula:
-                add(typed, tr(generator.title), partial(commands.pick_data, window, key))
+            if generator.formula or generator.family == "sequence":
+                add(
+                    typed if generator.formula else written,
+                    tr(generator.title),
+                    partial(commands.pick_data, window, key),
+                )
         add(menu, tr("Draw your own points"), partial(commands.draw_points, window))
         add(menu, tr("Draw your own symbols…"), partial(commands.draw_symbols, window))
         add(menu, tr("Collect your own pictures…"), partial(commands.collect_pictures, window))

@@ -16,6 +16,7 @@ from neurosim.ui.state.view import View
 # Each grain's name in the menu, and on the button.
 GRAINS: dict[Grain, tuple[str, str]] = {
     "unit": (later("One unit at a time"), later("Step: unit")),
+    "position": (later("One position of a sequence"), later("Step: position")),
     "layer": (later("One layer at a time"), later("Step: layer")),
     "phase": (later("One phase at a time"), later("Step: phase")),
     "example": (later("One example at a time"), later("Step: example")),
@@ -147,6 +148,8 @@ class Transport(View):
 
 def fill_grains(session: Session, menu: QMenu) -> None:
     for grain, (text, _) in GRAINS.items():
+        if grain == "position" and not session.moment.shape.length:
+            continue
         widgets.entry(
             menu,
             tr(text),

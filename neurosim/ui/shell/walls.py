@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from neurosim.lab.plane import has_plane
 from neurosim.language import later
 from neurosim.ui.state.panes import PANES
 from neurosim.ui.state.session import Session
@@ -36,7 +37,7 @@ def best(session: Session, offered: Collection[str]) -> Wall:
     first = next(listed, "")
     if session.tutor.table_question or (problem.has_step_rule and "tables" in offered):
         wanted = TABLE
-    elif problem.project.data.image:
+    elif (data := problem.project.data).image or not (has_plane(data) or problem.is_pencil_sized):
         wanted = PICTURE
     elif first in ("space", "progress") or (not first and not problem.is_pencil_sized):
         wanted = PLOTS

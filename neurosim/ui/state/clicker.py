@@ -1,6 +1,6 @@
 """A presenter's two buttons. They go through what a page has to show, and then turn it."""
 
-from neurosim.lab.stages import Position, moved
+from neurosim.lab.stages import FINE_GRAINS, Position, moved
 from neurosim.project.document import GoalTask
 from neurosim.ui.state.session import Session
 
@@ -45,7 +45,7 @@ class Clicker:
     def _has_steps_left(self) -> bool:
         """A page's steps are one epoch of a few examples, or one example in its parts."""
         run, position = self._session.bench.run, self._session.bench.position
-        is_fine = self._session.project.view.grain in ("unit", "layer", "phase")
+        is_fine = self._session.project.view.grain in FINE_GRAINS
         end = moved(run.problem, self._opening, "example" if is_fine else "epoch")
         has_ended = run.verdict and position.step >= run.result_step
         return (is_fine or run.problem.is_pencil_sized) and position < end and not has_ended

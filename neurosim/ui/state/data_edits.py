@@ -10,6 +10,7 @@ from neurosim.data.generators import GENERATORS, generate, recipe_for
 from neurosim.data.table import Data
 from neurosim.data.targets import kind_of
 from neurosim.lab.bench import Bench
+from neurosim.lab.plane import has_plane
 from neurosim.language import tr
 from neurosim.project import edits, windows
 from neurosim.project.defaults import project_for
@@ -29,6 +30,15 @@ def change_data(
 
     The edits of one `stroke` are undone together, and keep none of their short runs.
     """
+    old = session.project.data
+    if (
+        (data.sentences, data.inputs) != (old.sentences, old.inputs)
+        and old.sequence
+        and old.sentences
+    ):
+        # Other columns need another kind of network.
+        start_on(session, replace(data, sequence=None), session.project.title)
+        return
     same = _kinds(session.project.data) == _kinds(data) or edits.can_give(session.project, data)
 
     def edit(project: Project) -> Project:
@@ -78,7 +88,11 @@ def pick_data(session: Session, key: str) -> None:
     """A real data set or a generator. From one generator to another, the network stays."""
     if key in DATA_SETS:
         start_on(session, DATA_SETS[key].load(), tr(DATA_SETS[key].title))
-    elif session.project.data.source or session.project.data.image:
+    elif (
+        session.project.data.source
+        or not has_plane(session.project.data)
+        or GENERATORS[key].family == "sequence"
+    ):
         start_on(session, generate(recipe_for(key)), tr(GENERATORS[key].title))
     else:
         data, title = generate(recipe_for(key)), tr(GENERATORS[key].title)

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
 
-from neurosim.data.editing import cell_text, read_cell
+from neurosim.data.editing import cell_text, read_cell, ready_for
+from neurosim.data.table import Data, Rows, Words
 from neurosim.engine.layers.convolution import ConvolutionPlan
 from neurosim.language import InputError, read_number, show_full, tr
 from neurosim.teaching.filters import FILTERS
@@ -20,26 +22,29 @@ def value_text(session: Session, q: Quantity) -> str | None:
     if q.kind == "weight" and session.allows("edit_weights"):
         return show_full(value_now(session, q))
     if (column := _column(session, q)) is not None:
-        return cell_text(session.project.data, column, session.moment.cells[column])
+        return cell_text(_data_on_screen(session), column, session.moment.cells[column])
     return None
 
 
 def type_value(session: Session, q: Quantity, text: str) -> None:
     if (column := _column(session, q)) is None:
         set_weights(session, {q: read_number(text)})
-    else:
-        _set_input(session, column, read_cell(session.project.data, column, text))
+        return
+    data = ready_for(_data_on_screen(session), column, text)
+    _set_input(session, column, read_cell(data, column, text), data.rows.words)
 
 
 def nudge(session: Session, q: Quantity, amount: float) -> None:
     """Add to a weight or to an input, keeping it a tidy decimal."""
+    data = session.project.data
     if q.kind == "weight" and session.allows("edit_weights"):
         value = value_now(session, q) + amount
         session.attempt(partial(set_weights, session, {q: round(value, 4)}, merge=q[1:4]))
-    elif (column := _column(session, q)) is not None and not session.project.data.is_category(
-        column
+    elif (column := _column(session, q)) is not None and not (
+        data.is_category(column) or data.tokens
     ):
-        _set_input(session, column, round(value_now(session, q) + amount, 4))
+        value = round(value_now(session, q) + amount, 4)
+        _set_input(session, column, value, session.moment.trace.words)
 
 
 def value_now(session: Session, q: Quantity) -> float:
@@ -96,11 +101,20 @@ def _column(session: Session, q: Quantity) -> int | None:
     """The column of the table behind an input; none for a formula."""
     columns = session.moment.problem.encoder.columns
     editable = q.kind == "input" and q.unit < len(columns) and session.allows("edit_inputs")
+    # Sentences and texts are typed whole, in a pane of their own.
+    data = session.project.data
+    editable = editable and not (data.text or (data.sequence and data.sentences))
     return int(columns[q.unit]) if editable else None
 
 
-def _set_input(session: Session, column: int, value: float) -> None:
+def _data_on_screen(session: Session) -> Data:
+    """With the words that the example's cells stand for."""
+    data, typed = session.project.data, session.moment.trace.typed
+    return replace(data, rows=Rows(data.rows.values, typed.words)) if typed else data
+
+
+def _set_input(session: Session, column: int, value: float, words: Words) -> None:
     cells, focus = session.moment.cells.astype(float), session.focus
     cells[column] = value
-    session.probe(cells)
+    session.probe(cells if words == session.project.data.rows.words else Rows(cells[None], words))
     session.select(focus and focus._replace(example=0))

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from neurosim.data.split import TEST
-from neurosim.lab.plane import varied_columns
+from neurosim.lab.plane import has_plane, varied_columns
 from neurosim.lab.reconstruction import middle
+from neurosim.lab.writer import can_write
 from neurosim.language import later, tr
 from neurosim.project.problem import Problem
 from neurosim.ui.state.session import Session
@@ -33,8 +34,7 @@ def _has_classes(problem: Problem) -> bool:
 
 
 def _axes(problem: Problem) -> int:
-    """Two pixels of a picture make no plane worth plotting."""
-    return 0 if problem.project.data.image else len(varied_columns(problem.examples))
+    return len(varied_columns(problem.examples)) if has_plane(problem.project.data) else 0
 
 
 def _has_regions(problem: Problem) -> bool:
@@ -53,6 +53,19 @@ def _has_hidden(problem: Problem) -> bool:
     return problem.shape.depth > 1
 
 
+def _is_quick(problem: Problem) -> bool:
+    """Enough to be tried with hundreds of other weights."""
+    return not problem.shape.length or problem.shape.products < 100_000
+
+
+def _has_one_answer(problem: Problem) -> bool:
+    return not problem.shape.answers_each_position
+
+
+def _has_sentences(problem: Problem) -> bool:
+    return bool(problem.project.data.sentences)
+
+
 CARD_TITLES = {
     "settings": later("Left panel"),
     "network": later("Centre panel"),
@@ -69,22 +82,49 @@ PANES = {
         Pane("training_settings", later("Training"), "settings.panels:TrainingPanel"),
     ),
     "network": (
+        Pane(
+            "sentence",
+            later("Sentence"),
+            "words.sentence:SentenceView",
+            lambda p: _has_sentences(p) and not p.shape.length,
+        ),
+        Pane("series", later("Series"), "plots.series:SeriesView", lambda p: p.project.data.series),
         Pane("network", later("Network"), "canvas.view:NetworkView"),
+        Pane(
+            "embedding",
+            later("Token map"),
+            "plots.embedding:EmbeddingView",
+            lambda p: p.encoder.tokens,
+        ),
         Pane("code", later("Code plane"), "plots.code:CodeView", lambda p: middle(p) is not None),
         Pane("layers", later("Layers"), "explain.layers:LayerView"),
         Pane(
             "predict",
             later("Predict"),
             "data.predict:PredictView",
-            lambda p: not _has_pictures(p),
+            lambda p: not (_has_pictures(p) or p.project.data.text or p.project.data.series),
         ),
         Pane("race", later("Race"), "experiments.race:RaceView"),
         Pane("tuning", later("Tuning"), "experiments.tuning:TuningView"),
         Pane("compare", later("Compare"), "experiments.compare:CompareView"),
-        Pane("confusion", later("Confusion matrix"), "data.confusion:ConfusionView", _has_classes),
+        Pane(
+            "confusion",
+            later("Confusion matrix"),
+            "data.confusion:ConfusionView",
+            lambda p: _has_classes(p) and _has_one_answer(p),
+        ),
     ),
     "tables": (
-        Pane("cell", later("This cell"), "explain.cell:CellView", lambda p: p.shape.has_positions),
+        Pane("cell", later("This cell"), "explain.cell:CellView", lambda p: p.shape.has_maps),
+        Pane(
+            "read_sentence",
+            later("Sentence"),
+            "words.sentence:SentenceView",
+            lambda p: _has_sentences(p) and p.shape.length,
+        ),
+        Pane(
+            "position", later("This row"), "explain.position:PositionView", lambda p: p.shape.length
+        ),
         Pane("steps", later("Steps"), "tables.steps:StepsView"),
         Pane("weights", later("Weights"), "tables.weights:WeightsView"),
         Pane("data", later("Data"), "data.table:DataView"),
@@ -104,6 +144,16 @@ PANES = {
         ),
     ),
     "space": (
+        Pane("write", later("Write"), "words.write:WriteView", can_write),
+        Pane(
+            "strongest", later("Strongest words"), "words.strongest:StrongestView", _has_sentences
+        ),
+        Pane(
+            "fading",
+            later("Error through time"),
+            "plots.fading:FadingView",
+            lambda p: p.shape.is_recurrent,
+        ),
         Pane(
             "reconstructions",
             later("Reconstructions"),
@@ -141,10 +191,17 @@ PANES = {
             "actual",
             later("Predicted and actual"),
             "plots.actual:ActualView",
-            lambda p: any(not t.levels and len(t.columns) == 1 for t in p.targets),
+            lambda p: (
+                _has_one_answer(p) and any(not t.levels and len(t.columns) == 1 for t in p.targets)
+            ),
         ),
-        Pane("hidden_space", later("Hidden space"), "plots.hidden:HiddenView", _has_hidden),
-        Pane("cost_map", later("Cost map"), "plots.descent:CostMapView"),
+        Pane(
+            "hidden_space",
+            later("Hidden space"),
+            "plots.hidden:HiddenView",
+            lambda p: _has_hidden(p) and not p.shape.length,
+        ),
+        Pane("cost_map", later("Cost map"), "plots.descent:CostMapView", _is_quick),
     ),
     "progress": (
         Pane(
@@ -155,12 +212,14 @@ PANES = {
         ),
         Pane("loss", later("Loss"), "plots.curves:LossView"),
         Pane("accuracy", later("Accuracy"), "plots.curves:AccuracyView", _has_classes),
-        Pane("cost", later("Cost and weight"), "plots.descent:CostView"),
+        Pane("cost", later("Cost and weight"), "plots.descent:CostView", _is_quick),
         Pane(
             "mistakes",
             later("Errors per epoch"),
             "plots.curves:ErrorsView",
-            lambda problem: _has_classes(problem) and problem.project.training.rule != "perceptron",
+            lambda p: (
+                _has_classes(p) and _has_one_answer(p) and p.project.training.rule != "perceptron"
+            ),
         ),
         Pane("histogram", later("Histogram of weights"), "plots.histogram:HistogramView"),
         Pane("history", later("A weight's history"), "plots.inside:HistoryView"),
@@ -168,7 +227,7 @@ PANES = {
             "favourites",
             later("What excites a unit"),
             "data.favourites:FavouritesView",
-            _has_hidden,
+            lambda p: _has_hidden(p) and not p.shape.length,
         ),
         Pane(
             "looked",

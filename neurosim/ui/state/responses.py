@@ -17,7 +17,8 @@ _MOST_PRODUCTS = 20_000
 def pictures(moment: Moment, plane: Plane, strength: float) -> list[QImage]:
     """For the inputs and then each layer: its units' pictures, one below another."""
     shape = moment.shape
-    if len(plane.axes) != 2 or plane.is_slice or shape.products > _MOST_PRODUCTS:
+    data = moment.problem.project.data
+    if len(plane.axes) != 2 or plane.is_slice or shape.products > _MOST_PRODUCTS or data.sentences:
         return []
     network = plane.respond(shape, moment.weights, SIDE)
     layers = [centred(network.layers[0].input[:-1], "identity")]

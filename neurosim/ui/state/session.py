@@ -9,11 +9,12 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, Signal
 
+from neurosim.data.table import Rows
 from neurosim.engine.layers import Place
 from neurosim.lab.bench import Bench, are_too_large
 from neurosim.lab.moment import Moment, Probe
-from neurosim.lab.plane import Plane
-from neurosim.lab.stages import Position
+from neurosim.lab.plane import Plane, has_plane
+from neurosim.lab.stages import FINE_GRAINS, Position
 from neurosim.language import InputError
 from neurosim.project import edits
 from neurosim.project.document import FINDINGS, Project
@@ -22,6 +23,7 @@ from neurosim.teaching.work import with_lasting
 from neurosim.teaching.working import Working
 from neurosim.ui.state.playback import Arrival, Playback
 from neurosim.ui.state.tutor import Tutor
+from neurosim.ui.state.viewpoint import Viewpoint
 
 MOST_UNDO = 100
 # Edits of one thing that follow each other this closely, as in a drag, are undone together.
@@ -51,7 +53,10 @@ class Session(QObject):
     chosen: tuple[int, int]
     # The hidden unit that was selected last.
     hidden_unit: Place
+    viewpoint: Viewpoint
     tutor: Tutor
+    # A sentence or a text that is being tried. It stays on the canvas through training.
+    typed: Rows | None
     _plane: Plane | None
     _merging: tuple[object, float]
     _next_probe: int | None
@@ -133,7 +138,9 @@ class Session(QObject):
         """Whether a number of the batch on screen may be shown yet."""
         if quantity.kind not in WEIGHT_KINDS and quantity.example < self.moment.column:
             return True
-        return self.moment.reached(quantity.stage)
+        return self.moment.reached(
+            self.book.stage(quantity) if quantity.kind == "inner" else quantity.stage
+        )
 
     def mark_unsaved(self) -> None:
         self._saved = self.project, object(), None
@@ -251,15 +258,22 @@ class Session(QObject):
         """For playback alone: be at this position. The caller tells the views."""
         self.bench.run.keep_in_reach(position.step)
         self.bench = self.bench.at(position)
-        fine = arrival == "stepped" and self.project.view.grain in ("unit", "layer", "phase")
+        fine = arrival == "stepped" and self.project.view.grain in FINE_GRAINS
         self.moment = Moment(self.bench.run, position, self._tried(arrival), fine)
         self.focus = None
+        if stage := self.moment.stage:
+            own = stage.phase in ("predict", "backward") and stage.layer >= 0
+            self.viewpoint = self.viewpoint.following(
+                self.moment.shape, Quantity("sum", stage.layer, stage.unit) if own else None
+            )
 
-    def _tried(self, arrival: Arrival) -> int | None:
+    def _tried(self, arrival: Arrival) -> Probe | None:
         """After training, the canvas shows the network as it is now, trying the last example."""
         problem, (step, stage) = self.bench.run.problem, self.bench.position
         epochs, seen = divmod(step, problem.count)
         is_far = arrival == "jumped" and epochs > problem.is_pencil_sized and not (seen or stage)
+        if self.typed and (arrival == "trained" or (arrival == "jumped" and not (seen or stage))):
+            return self.typed
         # A neuron has room for its last change. A heavy run has no time to replay one.
         has_room = problem.is_neuron and not (self.playback.racing and self.is_heavy)
         if not (arrival == "trained" or is_far) or not step or has_room:
@@ -275,7 +289,8 @@ class Session(QObject):
         moment = Moment(self.bench.run, self.bench.position, example)
         _ = moment.trace
         self.moment, self.focus = moment, None
-        if example is not None and self.plane.is_slice and not self.project.data.image:
+        self.typed = example if isinstance(example, Rows) else None
+        if example is not None and has_plane(self.project.data) and self.plane.is_slice:
             # Or its ring could lie in a region of another class than the one predicted.
             self._plane = self.plane.through(moment.cells)
         self.changed.emit()
@@ -283,6 +298,7 @@ class Session(QObject):
     def select(self, quantity: Quantity | None) -> None:
         """Explain this number, and light it up everywhere. A weight is also the one plotted."""
         self.focus = quantity
+        self.viewpoint = self.viewpoint.following(self.moment.shape, quantity)
         if quantity and quantity.kind == "output" and quantity.layer < self.moment.shape.depth - 1:
             self.hidden_unit = Place(*quantity[1:3])
         if (
@@ -297,6 +313,12 @@ class Session(QObject):
                 self.chosen = index, self.chosen[0]
         self.changed.emit()
 
+    def look(self, **changes: Any) -> None:
+        """Another head, block or position of a sequence; or the same, folded or opened."""
+        self.viewpoint = self.viewpoint._replace(**changes).within(self.moment.shape)
+        self.focus = None if changes.keys() & {"layer", "head", "position"} else self.focus
+        self.changed.emit()
+
     def choose(self, which: int, index: int) -> None:
         """Make a weight the first or the second of those plotted."""
         other = self.chosen[1 - which] if self.chosen[1 - which] != index else self.chosen[which]
@@ -304,7 +326,8 @@ class Session(QObject):
         self.changed.emit()
 
     def _begin(self, bench: Bench) -> None:
-        self.bench = bench
+        self.bench, self.typed = bench, None
+        self.viewpoint = Viewpoint().within(bench.run.problem.shape)
         self.moment = Moment(bench.run, bench.position, self._tried("jumped"))
         self.focus, self.chosen, self._plane = None, (0, 1), None
         self.hidden_unit = Place(0, 0)
@@ -344,7 +367,8 @@ class Session(QObject):
         old, new = self.moment.problem, bench.run.problem
         probe = self.moment.probe if self._next_probe is None else self._next_probe
         if old.project.data != new.project.data or self.project.page != bench.project.page:
-            probe = None
+            probe = self.typed = None
+        self.viewpoint = self.viewpoint.within(new.shape)
         if self.project.page != bench.project.page:
             self.scene_changed.emit()
         self.bench = bench

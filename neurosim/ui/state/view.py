@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from neurosim.data.table import Rows
 from neurosim.ui.kit import theme
 from neurosim.ui.state.session import Session
 
@@ -54,7 +55,7 @@ class View(QWidget, theme.Scaled):
         same = self._problem is session.bench.run.problem
         if same and session.playback.racing and time.perf_counter() < self._due:
             return
-        is_drawing = isinstance(session.moment.probe, np.ndarray)
+        is_drawing = isinstance(session.moment.probe, np.ndarray | Rows)
         may_wait = not (self.is_prompt or session.tutor.waiting or is_drawing)
         if same and session.is_heavy and may_wait:
             # The buttons answer first, and what takes long to work out follows.

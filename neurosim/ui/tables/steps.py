@@ -194,7 +194,7 @@ class StepsSource(Source):
     def _is_known(self, example: int, row: int, column: int) -> bool:
         moment, cell = self.session.moment, self._row(row).cells[column]
         if example == moment.position.step and moment.stage and cell.quantity:
-            return moment.reached(cell.quantity.stage)
+            return moment.reached(self.table.book.stage(cell.quantity))
         return example < (
             moment.position.step if self.session.tutor.waiting else self.table.run.step
         )
@@ -207,6 +207,8 @@ class StepsSource(Source):
             large = kind == "sum" and table.has_row_per_example and not theme.presenting
             return book.show(-88 if large else -8, table.least(kind))
 
+        if kind == "inputs" and table.is_worded:
+            return "n" * (18 if table.problem.encoder.vocabulary else min(2 * shape.length, 18))
         if kind == "inputs":
             # A network's inputs are on its canvas, and must not push its sums out of sight.
             count = min(shape.sizes[0], MOST_LISTED + 1 if table.has_row_per_example else 2)
@@ -217,9 +219,9 @@ class StepsSource(Source):
                 *table.units[-30:],
                 *((k, plan.units - 1) for k, plan in enumerate(shape.plans)),
             )
-            return max((book.unit_name(*unit) for unit in units), key=len)[:16]
+            return max((table.line_name(*unit) for unit in units), key=len)[:16]
         if kind == "new" and not table.has_row_per_example:
-            sources = ((k, min(column.source, plan.bias)) for k, plan in enumerate(shape.plans))
+            sources = ((k, min(column.source, plan.rows - 1)) for k, plan in enumerate(shape.plans))
             names = (
                 str(book.symbol(Quantity("new", k, 0, source)))
                 for k, source in sources

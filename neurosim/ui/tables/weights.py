@@ -37,7 +37,9 @@ class WeightsSource(Source):
         longest = (
             max(moment.problem.encoder.names, key=len) if INPUTS in shape.plans[layer].reads else ""
         )
-        longest = self.book.source_name(layer, self.rows - 2) if shape.has_positions else longest
+        if shape.has_positions:
+            rows = range(shape.plans[layer].bias)[-200:]
+            longest = max((self.book.source_name(layer, row) for row in rows), key=len)
         self.samples = [longest, *[self.book.show(-88, 10)] * len(units)]
         # In mid-example they are this batch's, as they come; otherwise those of the last update.
         self._pending = bool(moment.position.stage) and kind != "weight"

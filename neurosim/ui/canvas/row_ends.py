@@ -1,0 +1,212 @@
+"""The two ends of an unrolled sequence's rows: what goes in, and the answers."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+
+from neurosim.engine.shape import Head
+from neurosim.language import show_percent, tr
+from neurosim.teaching.quantities import Quantity
+from neurosim.ui.canvas.drawing import LEFT, RIGHT
+from neurosim.ui.canvas.spots import Spot
+from neurosim.ui.canvas.stations import MOST_NUMBERED, Station
+from neurosim.ui.canvas.strips import StripDrawing
+from neurosim.ui.kit import theme
+
+_MOST_LINES = 6
+
+
+class RowEnds(StripDrawing):
+    def inputs(self, station: Station) -> None:
+        if not self.moment.problem.encoder.tokens:
+            self.strips(station)
+            return
+        for position, name in enumerate(self.geometry.names):
+            self._token(
+                self.geometry.box(station, position), name, self.quantity("input", unit=position)
+            )
+
+    def answers(self, station: Station) -> None:
+        if not self.shape.answers_each_position:
+            self._answer(station)
+        elif self.shape.gives(station.layer)[0] <= MOST_NUMBERED:
+            self._outputs(station)
+        elif (head := self.shape.heads[0]).levels and head.units > 1:
+            for position in range(self.length):
+                self._guess(self.geometry.box(station, position), head, position)
+        else:
+            self.strips(station)
+
+    def _token(self, box: QRectF, name: str, q: Quantity) -> None:
+        is_row = q.unit % self.shape.length == self.position and not self.racing
+        size = min(13, max(self.geometry.pitch / theme.scale - 2, 7))
+        if box.height() >= theme.px(13):
+            self.painter.setPen(
+                theme.pen(
+                    self.colours.accent if is_row or self.is_lit(q) else self.colours.line,
+                    1 + self.is_lit(q),
+                )
+            )
+            self.painter.setBrush(theme.colour(self.colours.card))
+            self.painter.drawRoundedRect(box, 4, 4)
+        if self.geometry.pitch >= theme.px(max(self._least, 7) * 0.9) or is_row:
+            self.text(
+                box.adjusted(0, -theme.px(5), 0, theme.px(5)), name, size, self.colours.ink, is_row
+            )
+        self.occupy(box)
+        self.spots.append(Spot(box, q, name))
+
+    def _outputs(self, station: Station) -> None:
+        """A few for each position: all of them, and the targets."""
+        plan = self.shape.plans[-1]
+        cells = station._replace(width=station.width * plan.columns / (plan.columns + 1.25))
+        self.strips(cells)
+        beside = station._replace(left=cells.right, width=station.right - cells.right)
+        if self.shape.heads[0].units > 1:
+            self.subheads(cells, [self.book.unit_class(unit) for unit in plan.at(0)])
+        for position in (
+            self.working.scored(self.moment.column) if self.working.trace.target is not None else ()
+        ):
+            aims = [self.quantity("target", station.layer, unit) for unit in plan.at(position)]
+            text, q = self._aims(aims)
+            box = self.geometry.box(beside, position).adjusted(0, -theme.px(4), 0, theme.px(4))
+            if self.geometry.pitch >= theme.px(max(self._least, 9)):
+                self.text(
+                    box, text, min(12, self.geometry.pitch / theme.scale - 1), self.colours.faint
+                )
+                self.spots.append(Spot(box, q, text))
+        if self.working.trace.target is not None:
+            self.subheads(beside, [tr("target")])
+
+    def _aims(self, aims: list[Quantity]) -> tuple[str, Quantity]:
+        """The right class; or else the numbers."""
+        if (head := self.shape.heads[0]).units > 1 and head.levels:
+            right = max(aims[: head.units], key=self.working.value)
+            return self.book.unit_class(right.unit), right
+        return "  ".join(self.own_number(q) or self.number(q, 2) for q in aims), aims[0]
+
+    def _guess(self, box: QRectF, head: Head, position: int) -> None:
+        """The likeliest class at a position, how likely it is, and whether it is right."""
+        last = self.shape.depth - 1
+        outputs = self.working.trace.layers[last].output[head.span, self.moment.column]
+        unit = (
+            head.span.start
+            + int(np.argmax(outputs[position :: head.positions])) * head.positions
+            + position
+        )
+        q = self.quantity("output", last, unit)
+        if not self.session.knows(q):
+            self._token(
+                QRectF(box.topLeft(), box.bottomLeft() + QPointF(theme.px(26), 0)),
+                "?",
+                q._replace(unit=position),
+            )
+            return
+        is_worded = any(len(name) > 3 for name in self.geometry.names[1:])
+        token = QRectF(
+            box.left(), box.top(), box.width() * (0.5 if is_worded else 0.22), box.height()
+        )
+        self._token(token, self.book.unit_class(unit), q)
+        aim = q.like("target")
+        mark = "✓" if self.working.has(aim) and self.working.value(aim) == head.levels[1] else ""  # type: ignore[index]
+        self._bar(QRectF(token.topRight() + QPointF(theme.px(5), 0), box.bottomRight()), q, mark)
+
+    def _bar(self, box: QRectF, q: Quantity, mark: str = "") -> None:
+        share = float(np.clip(np.nan_to_num(self.working.value(q)), 0, 1))
+        has_text = (
+            self.geometry.pitch >= theme.px(max(self._least, 11))
+            or not self.shape.answers_each_position
+        )
+        bar = QRectF(
+            box.left(),
+            0,
+            box.width() - self.width("100% ✓", 11) * has_text,
+            min(box.height(), theme.px(9)),
+        )
+        bar.moveTop(box.center().y() - bar.height() / 2)
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        for alpha, length in ((0.15, 1), (1, share)) if bar.width() > theme.px(8) else ():
+            self.painter.setBrush(theme.colour(self.colours.accent, alpha))
+            self.painter.drawRoundedRect(bar.adjusted(0, 0, (length - 1) * bar.width(), 0), 3, 3)
+        if has_text:
+            line = box.adjusted(0, -theme.px(4), -self.width(" ✓", 11), theme.px(4))
+            self.text(line, f"{round(100 * share)}%", 11, self.colours.ink, align=RIGHT)
+            self.text(
+                line.adjusted(0, 0, self.width(" ✓", 11), 0),
+                mark,
+                11,
+                self.colours.good,
+                align=RIGHT,
+            )
+
+    def _answer(self, station: Station) -> None:
+        """For the whole sequence: a line for each output, or for each of the likeliest."""
+        last, geometry = station.layer, self.geometry
+        units = [self.quantity("output", last, unit) for unit in range(self.shape.sizes[-1])]
+        if len(units) > _MOST_LINES:
+            is_known = self.session.knows(units[-1])
+            units = (
+                sorted(sorted(units, key=self.working.value)[-_MOST_LINES:])
+                if is_known
+                else units[:_MOST_LINES]
+            )
+        has_target, tall = self.working.has(units[0].like("target")), theme.px(21)
+        below = [Quantity("loss", example=self.moment.column)] * has_target
+        below[:0] = [units[0].like("target")] * (has_target and len(units) == 1)
+        height = tall * (len(units) + len(below))
+        top = geometry.middle(self.rows_of(last)[0]) - tall * len(units) / 2
+        top = max(min(top, geometry.foot - height), geometry.top)
+        for number, q in enumerate([*units, *below]):
+            box = QRectF(station.left, top + number * tall, station.width, tall - 2)
+            self.spots.append(Spot(box, q, text := self._line(q)))
+            if q.kind == "output":
+                self.outline(q, last, q.unit)
+                self.painter.setPen(
+                    self.painter.pen() if self.is_lit(q) else theme.pen(self.colours.line)
+                )
+                self.painter.setBrush(theme.colour(self.colours.card))
+                self.painter.drawRoundedRect(box, 4, 4)
+            inside = box.adjusted(theme.px(5), 0, -theme.px(3), 0)
+            if (
+                self.working.activation(q) == "softmax"
+                and q.kind == "output"
+                and self.session.knows(q)
+            ):
+                is_aim = has_target and self.working.value(q.like("target")) == 1
+                self.text(
+                    inside.adjusted(0, 0, -inside.width() * 0.6, 0),
+                    self.book.unit_class(q.unit),
+                    12,
+                    self.colours.ink,
+                    align=LEFT,
+                )
+                self._bar(inside.adjusted(inside.width() * 0.4, 0, 0, 0), q, "✓" * bool(is_aim))
+            else:
+                self.text(
+                    inside,
+                    text,
+                    12,
+                    self.colours.ink if q.kind == "output" else self.colours.faint,
+                    align=LEFT,
+                )
+
+    def _line(self, q: Quantity) -> str:
+        value = self.own_number(q) or self.number(q)
+        if q.kind == "loss":
+            return tr("loss {value}", value=value)
+        target = self.moment.problem.target_of(q.unit)
+        if (
+            target.is_category
+            and target.activation == "sigmoid"
+            and target.units == 1
+            and self.session.knows(q)
+        ):
+            is_second = bool(self.working.value(q) >= 0.5)
+            share = self.working.value(q) if is_second else 1 - self.working.value(q)
+            value = target.classes[is_second]
+            if q.kind == "output":
+                return f"{value} {show_percent(float(share))}"
+        return (
+            tr("target {value}", value=value)
+            if q.kind == "target"
+            else f"{self.working.name(q)} = {value}"
+        )

@@ -1,0 +1,251 @@
+"""What the parts of an unrolled sequence share: titles, and a strip of cells in each row."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QCursor, QImage
+from PySide6.QtWidgets import QApplication
+
+from neurosim.engine.layers import INPUTS
+from neurosim.engine.pencil import Array
+from neurosim.language import tr, trn
+from neurosim.project.families import BLOCK
+from neurosim.teaching.kinds import TELLINGS
+from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.vocabulary import activation_names
+from neurosim.ui.canvas import menus
+from neurosim.ui.canvas.drawing import Drawing
+from neurosim.ui.canvas.spots import Spot
+from neurosim.ui.canvas.stations import Station, Stations
+from neurosim.ui.kit import shading, theme, widgets
+
+# The least width and height of a cell that holds its number.
+_NUMBERED = 25, 13
+
+
+class StripDrawing(Drawing):
+    geometry: Stations
+
+    @cached_property
+    def length(self) -> int:
+        return len(self.geometry.names)
+
+    @cached_property
+    def position(self) -> int:
+        return min(self.session.viewpoint.position, self.length - 1)
+
+    def rows_of(self, layer: int) -> Sequence[float]:
+        """A summary, and all that follows it, has one: level with what it takes."""
+        if len(self.shape.gives(layer)) == 2:
+            return range(self.length)
+        is_mean = any(getattr(plan, "take", "") == "mean" for plan in self.shape.plans)
+        return [(self.length - 1) / (1 + is_mean)]
+
+    def titles(self) -> None:
+        """A click on one opens its layer's menu."""
+        geometry, top = self.geometry, self.geometry.area.top() - theme.px(6)
+        may_edit = self.session.allows("edit_layers") and not theme.presenting
+        for station in geometry.stations:
+            (title, detail), spare = self._title(station), min(geometry.gap, theme.px(60)) / 2 - 1
+            box = QRectF(station.left - spare, top, station.width + 2 * spare, theme.px(16))
+            box.setLeft(max(box.left(), geometry.area.left()))
+            box.setRight(min(box.right(), geometry.area.right()))
+            ways = [f"{title} ▾"] * may_edit + [title, title[:5] + ".", title[:3] + ".", title[:1]]
+            if text := next((k for k in ways if self.width(k, 12, True) <= box.width()), ""):
+                self.text(box, text, 12, self.colours.ink, True)
+            if not theme.presenting and self.width(detail, 11) <= box.width():
+                self.text(box.translated(0, theme.px(14)), detail, 11, self.colours.faint)
+            if may_edit:
+                self.buttons.append(
+                    (box.adjusted(0, 0, 0, theme.px(14)), partial(self._menu, station.layer))
+                )
+        for position in range(self.length):
+            row = QRectF(
+                geometry.area.left(),
+                geometry.top + position * geometry.pitch,
+                geometry.area.width(),
+                geometry.pitch,
+            )
+            self.buttons.append((row, partial(self.session.look, position=position)))
+
+    def subheads(self, station: Station, names: Sequence[str]) -> None:
+        """Over each of a station's cells, if there is room."""
+        wide = min(station.width / len(names), station.width)
+        box = QRectF(
+            station.left,
+            self.geometry.middle(0) - self.geometry.tall / 2 - theme.px(17),
+            wide,
+            theme.px(16),
+        )
+        box.moveBottom(self.geometry.top if station.kind == "grid" else box.bottom())
+        for number, name in enumerate(names):
+            size = next((k for k in (12, 10, 8) if self.width(name, k) <= wide + 1), 8)
+            if self.width(name[:2], size) <= wide + 2:
+                self.text(
+                    box.translated(number * wide, 0).adjusted(-1, 0, 1, 0),
+                    name,
+                    size,
+                    self.colours.faint,
+                )
+
+    def strips(self, station: Station) -> None:
+        """A layer's outputs; or its deltas, while the way back has reached it."""
+        layer, trace, stage = station.layer, self.working.trace, self.moment.stage
+        rows, stride = (
+            self.rows_of(layer),
+            self.shape.length if len(self.shape.gives(layer)) == 2 else 1,
+        )
+        first = self.unit_quantity(layer, 0)
+        if station.inner:
+            first, values = (
+                self.working.inner(first, station.inner),
+                trace.layers[layer].inner[station.inner],
+            )
+        else:
+            values = trace.layers[0].input[:-1] if layer == INPUTS else trace.layers[layer].passed
+        values = np.array(values[:, self.moment.column].reshape(-1, stride).T[: len(rows)], float)
+        firsts = [first._replace(unit=t) for t in range(len(rows))]
+        is_back = (
+            stage
+            and stage.phase == "backward"
+            and first.kind == "output"
+            and not self.session.tutor.waiting
+        )
+        last = (values.shape[1] - 1) * stride
+        back = [
+            t
+            for t, q in enumerate(firsts)
+            if is_back and self.session.knows(q._replace(kind="delta", unit=t + last))
+        ]
+        spots = [
+            Spot(
+                self.geometry.box(station, row),
+                q.like("delta") if t in back else q,
+                "",
+                (1, values.shape[1]),
+                stride,
+            )
+            for t, (row, q) in enumerate(zip(rows, firsts, strict=True))
+        ]
+        ahead = [t for t in range(len(rows)) if t not in back]
+        self.shaded(
+            [spots[t] for t in ahead],
+            values[ahead] / (np.nan_to_num(abs(values)).max() or 1),
+            self.colours.ink,
+        )
+        if back:
+            deltas = (
+                trace.delta(layer)[:, self.moment.column].reshape(-1, stride).T[back]
+                * self.book.delta_sign
+            )
+            self.shaded(
+                [spots[t] for t in back],
+                deltas / (np.nan_to_num(abs(deltas)).max() or 1),
+                self.colours.back,
+            )
+
+    def shaded(self, spots: list[Spot], shades: Array, ink: str) -> None:
+        """A row of cells for each spot, from −1 to 1. Numbers that are not known yet are blank."""
+        if not spots:
+            return
+        painter, box, count = self.painter, spots[0].box, shades.shape[1]
+        has_numbers = box.width() / count >= theme.px(_NUMBERED[0]) and box.height() >= theme.px(
+            _NUMBERED[1]
+        )
+        known = [self.session.knows(spot.cell(count - 1).quantity) for spot in spots]
+        shades = np.nan_to_num(shades) * np.array(known)[:, None]
+        image = shading.image(
+            shading.two_sided(shades, 0.3 if has_numbers else 1, self.colours.negative, ink)
+        )
+        for row, spot in enumerate(spots):
+            self.spots.append(spot)
+            self.occupy(spot.box)
+            if not spot.box.intersects(self.geometry.sight):
+                continue
+            self.picture(spot.box, image, QRectF(0, row, count, 1))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            for cell in map(spot.cell, range(count * has_numbers)):
+                painter.setPen(theme.pen(self.colours.line))
+                painter.drawRect(cell.box)
+                self.value_in(cell.box, cell.quantity, False)
+            q = spot.quantity
+            is_active = q.kind != "input" and self.moment.stage and self.is_active(q.layer, q.unit)
+            edge = (
+                self.colours.back
+                if q.kind == "delta"
+                else self.colours.accent
+                if is_active
+                else self.colours.faint
+            )
+            painter.setPen(theme.pen(edge, 2 if is_active else 1, alpha=1 if is_active else 0.5))
+            painter.drawRect(spot.box)
+            if (
+                has_numbers
+                and q.kind == "delta"
+                and self.geometry.pitch - box.height() > theme.px(14)
+            ):
+                self.caption(
+                    spot.box.topLeft() + QPointF(theme.px(5), -theme.px(8)),
+                    "δ",
+                    11,
+                    self.colours.back,
+                )
+
+    def picture(self, box: QRectF, image: QImage, part: QRectF | None = None) -> None:
+        hint = self.painter.RenderHint.SmoothPixmapTransform
+        self.painter.setRenderHint(hint, False)
+        self.painter.drawImage(box, image, part or QRectF(image.rect()))
+        self.painter.setRenderHint(hint)
+
+    def _title(self, station: Station) -> tuple[str, str]:
+        layer, data = station.layer, self.session.project.data
+        plan = self.shape.plans[layer]
+        if station.kind == "inputs":
+            return tr("Text") if data.text else tr("Input"), tr("scaled") * (
+                data.scale and not data.has_tokens
+            )
+        if station.kind == "answer":
+            title = tr("Next token") if data.text else tr("Output")
+            return title, tr("its best guess") if data.text else self._detail(layer)
+        if station.kind == "grid":
+            return tr("Attention"), tr("who looks at whom")
+        if station.kind == "gates":
+            unit = self.book.row_name(layer, min(self.session.viewpoint.unit, plan.gives[0] - 1))
+            return tr("Gates and memory"), tr("of {unit}", unit=unit)
+        if station.inner:
+            return tr(TELLINGS[plan.kind].words[station.inner.symbol]), ""
+        if station.block:
+            inside = self.shape.gives(layer - 2)[0]
+            is_chosen = self.session.viewpoint.layer == layer - BLOCK + 2
+            return tr(
+                "Block {n}", n=station.block
+            ), f"{plan.gives[0]}→{inside}→{plan.gives[0]}" * is_chosen
+        if plan.kind == "positions" and not any(
+            k.layer == layer - 1 for k in self.geometry.stations
+        ):
+            return tr("Embedding"), tr("and position")
+        name = tr("mix") if plan.kind == "attention" else tr(TELLINGS[plan.kind].name)
+        return name[0].upper() + name[1:], self._detail(layer)
+
+    def _detail(self, layer: int) -> str:
+        plan = self.shape.plans[layer]
+        if plan.kind == "summary":
+            return tr("mean") if getattr(plan, "take", "") == "mean" else tr("last")
+        if plan.columns == 1 and plan.has_activation:
+            bias = Quantity("weight", layer, 0, plan.bias, self.moment.column)
+            value = self.weight_texts(bias)[-1]
+            return f"{activation_names(self.shape, layer)}, {self.book.bias} = {value}"
+        units = trn("{n} unit", "{n} units", plan.gives[0])
+        return (
+            f"{plan.gives[0]} × {activation_names(self.shape, layer)}"
+            if plan.has_activation
+            else units * bool(plan.parts)
+        )
+
+    def _menu(self, layer: int) -> None:
+        parent = QApplication.activeWindow() or QApplication.topLevelWidgets()[0]
+        menu = widgets.live_menu(parent, partial(menus.fill_layer, self.session, layer=layer))
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(QCursor.pos())

@@ -1,0 +1,271 @@
+"""A sequence unrolled: a row for each position, through all of the network."""
+
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainterPath
+
+from neurosim.engine.layers import INPUTS
+from neurosim.engine.layers.attention import SHARE, AttentionPlan
+from neurosim.engine.layers.lstm import GATES, MEMORY
+from neurosim.engine.pencil import Array
+from neurosim.language import show, subscript, tr
+from neurosim.teaching.quantities import Quantity
+from neurosim.ui.canvas.drawing import RIGHT
+from neurosim.ui.canvas.row_ends import RowEnds
+from neurosim.ui.canvas.spots import Spot
+from neurosim.ui.canvas.stations import Station
+from neurosim.ui.canvas.viewpoint import is_off
+from neurosim.ui.kit import shading, theme
+
+
+class UnrolledDrawing(RowEnds):
+    def draw(self) -> None:
+        geometry = self.geometry
+        self._band()
+        self.titles()
+        self._wires()
+        for station in geometry.stations:
+            draw = {
+                "inputs": self.inputs,
+                "grid": self._grid,
+                "gates": self._gates,
+                "answer": self.answers,
+            }
+            draw.get(station.kind, self.strips)(station)
+        for before, station in pairwise(geometry.stations):
+            plan = self.shape.plans[station.layer]
+            if plan.is_recurrent and station.kind == "strip":
+                self._loops(station)
+            if plan.rows and plan.parts and before.layer < station.layer and not station.block:
+                self._weights(before, station)
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        self.painter.setPen(theme.pen(self.colours.accent, 2))
+        for q in self.lit:
+            if spot := next((spot for spot in self.spots if spot.holds(q)), None):
+                self.painter.drawRect(spot.part(q).box)
+
+    def _band(self) -> None:
+        """Behind the row in hand."""
+        geometry, stage = self.geometry, self.moment.stage
+        if self.racing or (stage and (stage.phase in ("loss", "update") or stage.layer == INPUTS)):
+            return
+        height = min(geometry.pitch, geometry.tall + theme.px(12))
+        left, right = (
+            geometry.stations[0].left - theme.px(6),
+            geometry.stations[-1].right + theme.px(6),
+        )
+        box = QRectF(left, geometry.middle(self.position) - height / 2, right - left, height)
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(theme.colour(self.colours.tint))
+        self.painter.drawRoundedRect(box, theme.px(5), theme.px(5))
+
+    def _wires(self) -> None:
+        geometry, painter = self.geometry, self.painter
+        for before, after in pairwise(geometry.stations):
+            for position in self.rows_of(before.layer):
+                ends = self.rows_of(after.layer)
+                end = position if position in ends else ends[0]
+                is_last = getattr(self.shape.plans[after.layer], "take", "") == "last"
+                if is_last and position != end:
+                    continue
+                is_lit = position == self.position and not self.racing
+                painter.setPen(theme.pen(self.colours.accent if is_lit else self.colours.line, 1))
+                painter.drawLine(
+                    QPointF(before.right, geometry.middle(position)),
+                    QPointF(after.left, geometry.middle(end)),
+                )
+        strips = {
+            k.layer: k
+            for k in geometry.stations
+            if k.kind in ("inputs", "strip", "answer") and not k.inner
+        }
+        for layer, station in strips.items():
+            skipped = (k for k in self.shape.plans[layer].reads if k < layer - 1)
+            for source in () if station.block or layer == INPUTS else skipped:
+                if source in strips:
+                    self._skip(strips[source], station)
+
+    def _skip(self, source: Station, reader: Station) -> None:
+        """It is drawn once, under the last row."""
+        low = self.geometry.middle(self.length - 1) + self.geometry.tall / 2
+        start, end = (QPointF(k.left + k.width / 2, low) for k in (source, reader))
+        path, dip = QPainterPath(start), QPointF(0, theme.px(11))
+        path.cubicTo(start + dip, start + dip, start + dip * 0.8 + QPointF(theme.px(12), 0))
+        path.lineTo(end + dip * 0.8 - QPointF(theme.px(14), 0))
+        path.cubicTo(end + dip - QPointF(4, 0), end + dip, end - QPointF(2, 0))
+        self.painter.strokePath(path, theme.pen(self.colours.accent, 1.5, alpha=0.7))
+
+    def _loops(self, station: Station) -> None:
+        """The same weights carry each row's outputs to the next, and its δ back."""
+        geometry, plan, stage = self.geometry, self.shape.plans[station.layer], self.moment.stage
+        if geometry.pitch - geometry.tall < theme.px(7):
+            return
+        x, is_back = station.left + station.width / 2, bool(stage and stage.phase == "backward")
+        own = self.quantity("weight", station.layer, 0, plan.widths[0])
+        for position in range(1, self.length):
+            top, low = (
+                geometry.box(station, position - 1).bottom(),
+                geometry.box(station, position).top(),
+            )
+            is_lit = self.is_active(station.layer, position - is_back)
+            ink = (
+                self.colours.back
+                if is_lit and is_back
+                else self.colours.accent
+                if is_lit
+                else self.colours.faint
+            )
+            tip, way = (top, 1) if is_lit and is_back else (low, -1)
+            size = min(theme.px(5), (low - top) / 2)
+            self.painter.setPen(theme.pen(ink, 2.5 if is_lit else 1.3))
+            self.painter.drawLine(QPointF(x, top), QPointF(x, low))
+            self.painter.drawPolyline(
+                [QPointF(x + k * size, tip + way * size * abs(k)) for k in (-1, 0, 1)]
+            )
+            if low - top >= theme.px(21):
+                text = self._weight_text(own, "U")
+                self.pill(
+                    [QPointF(x + self.width(text, 12) / 2 + theme.px(13), (top + low) / 2)],
+                    [text],
+                    own,
+                )
+
+    def _weights(self, before: Station, station: Station) -> None:
+        """Each copy of a layer has the same ones."""
+        geometry, plan = self.geometry, self.shape.plans[station.layer]
+        if geometry.gap < theme.px(42) or geometry.pitch < theme.px(21):
+            return
+        for position in self.rows_of(station.layer) if plan.gives_sequence else ():
+            row = (
+                self.working.trace.tokens(self.moment.column)[int(position)]
+                if before.layer == INPUTS and not plan.has_bias
+                else 0
+            )
+            q = self.quantity("weight", station.layer, 0, row)
+            centre = QPointF((before.right + station.left) / 2, geometry.middle(position))
+            self.pill([centre], [self._weight_text(q, self.book.weight.upper())], q)
+
+    def _weight_text(self, q: Quantity, letter: str) -> str:
+        """A lone weight's value; or else the name of the matrix."""
+        plan = self.shape.plans[q.layer]
+        if plan.columns == 1 and plan.widths == (1,) and self.geometry.gap >= theme.px(66):
+            return f"{letter.lower()} = {self.weight_texts(q)[-1]}"
+        return letter + subscript(q.layer + 1)
+
+    def _gates(self, station: Station) -> None:
+        """Of one of an LSTM's units."""
+        plan, inners = self.shape.plans[station.layer], (*GATES, MEMORY)
+        first = plan.uses(min(self.session.viewpoint.unit, plan.gives[0] - 1))[0]
+        own = self.working.trace.layers[station.layer].inner
+        values = np.array(
+            [own[k][first : first + self.length, self.moment.column] for k in inners]
+        ).T
+        values[:, -1] = np.tanh(values[:, -1])
+        self.subheads(station, [each.symbol for each in inners])
+        cells = self.working.inner(self.quantity("sum", station.layer, first), inners[0])
+        spots = [
+            Spot(self.geometry.box(station, t), cells._replace(unit=first + t), "", (1, 5), 0)
+            for t in range(self.length)
+        ]
+        self.shaded(spots, values, self.colours.good)
+
+    def _grid(self, station: Station) -> None:
+        geometry, plan, head = (
+            self.geometry,
+            self.shape.plans[station.layer],
+            self.session.viewpoint.head,
+        )
+        assert isinstance(plan, AttentionPlan)
+        shares = self.working.trace.attention(station.layer, self.moment.column)[
+            :, : self.length, : self.length
+        ]
+        shares, wide = np.nan_to_num(shares), station.width / self.length
+        self.subheads(station, geometry.names)
+        whole = QRectF(station.left, geometry.top, station.width, geometry.pitch * self.length)
+        firsts = [
+            self.working.inner(
+                self.quantity("sum", station.layer, plan.units_of(head, t)[0]),
+                SHARE._replace(key=0),
+            )
+            for t in range(self.length)
+        ]
+        known = np.array([*map(self.session.knows, firsts)])
+        self._shares(
+            whole, shares[head] * known[:, None], is_off(self.session, station.layer, head)
+        )
+        has_numbers = wide >= theme.px(25) and geometry.pitch >= theme.px(14)
+        for position, first in enumerate(firsts):
+            keys = len(plan.keys_of(position, self.length))
+            box = QRectF(
+                whole.left(), whole.top() + position * geometry.pitch, keys * wide, geometry.pitch
+            )
+            self.spots.append(spot := Spot(box, first, "", (1, keys), 0))
+            self.painter.fillRect(
+                QRectF(box.topRight(), QPointF(whole.right(), box.bottom())),
+                theme.colour(self.colours.shade),
+            )
+            for key in range(keys if has_numbers and box.intersects(geometry.sight) else 0):
+                share = shares[head, position, key]
+                ink = (
+                    self.colours.on_accent if share > 0.6 and known[position] else self.colours.ink
+                )
+                text = show(round(float(share), 2), 2, 2) if known[position] else "?"
+                self.text(
+                    spot.cell(key).box,
+                    text,
+                    12 if wide > theme.px(33) else 10,
+                    ink,
+                    position == self.position,
+                )
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        self.painter.setPen(theme.pen(self.colours.line))
+        self.painter.drawRect(whole)
+        self.painter.setPen(theme.pen(self.colours.accent, 1.5))
+        self.painter.drawRect(self.spots[self.position - self.length].box)
+        note = tr("no position sees a later one")
+        if (
+            plan.causal
+            and self.width(note, 11) < whole.width() - 2 * wide - theme.px(8)
+            and geometry.pitch >= theme.px(13)
+        ):
+            self.text(
+                QRectF(whole.topLeft(), QPointF(whole.right() - 4, whole.top() + geometry.pitch)),
+                note,
+                11,
+                self.colours.faint,
+                align=RIGHT,
+            )
+        self.occupy(whole)
+        if geometry.foot < geometry.area.bottom():
+            self._heads(station, shares * known[:, None], whole.bottom() + theme.px(10))
+
+    def _heads(self, station: Station, shares: Array, top: float) -> None:
+        """Every head's grid, small. A click chooses one."""
+        side = min(theme.px(30), max(station.width, theme.px(140)) / len(shares) - theme.px(6))
+        left = station.left + (station.width - len(shares) * (side + theme.px(6)) + theme.px(6)) / 2
+        for head, own in enumerate(shares):
+            box, is_chosen = (
+                QRectF(left + head * (side + theme.px(6)), top, side, side),
+                head == self.session.viewpoint.head,
+            )
+            self._shares(box, own, is_off(self.session, station.layer, head))
+            self.painter.setBrush(Qt.BrushStyle.NoBrush)
+            self.painter.setPen(
+                theme.pen(self.colours.accent if is_chosen else self.colours.faint, 1 + is_chosen)
+            )
+            self.painter.drawRect(box)
+            self.buttons.append((box, partial(self.session.look, head=head)))
+        label = QRectF(left - theme.px(66), top, theme.px(60), side)
+        self.text(label, tr("heads"), 11, self.colours.faint, align=RIGHT)
+
+    def _shares(self, box: QRectF, shares: Array, is_silent: bool) -> None:
+        ink = self.colours.faint if is_silent else self.colours.accent
+        self.picture(box, shading.image(shading.two_sided(shares**0.8, 1, ink, ink)))
+        if is_silent:
+            self.painter.setPen(theme.pen(self.colours.negative, 2, alpha=0.7))
+            self.painter.drawLines(
+                [box.topLeft(), box.bottomRight(), box.topRight(), box.bottomLeft()]
+            )

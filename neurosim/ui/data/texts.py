@@ -1,0 +1,89 @@
+"""The dialog that shows how a plain text is cut into tokens, before it is learned."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from html import escape
+from typing import TypeVar
+
+import numpy as np
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QWidget
+
+from neurosim.data import text as texts
+from neurosim.data.words import token_name
+from neurosim.lab.bench import Bench
+from neurosim.language import show_count, tr
+from neurosim.project.defaults import project_for
+from neurosim.ui.data.previews import DataDialog
+from neurosim.ui.kit import theme, waiting, widgets
+from neurosim.ui.kit.fields import Choice
+from neurosim.ui.kit.page import Page
+
+Result = TypeVar("Result")
+_SHOWN_TOKENS, _SHOWN_KINDS = 260, 300
+
+
+class TextDialog(DataDialog):
+    """Once it is accepted, `bench` is a new project on the text."""
+
+    bench: Bench
+
+    def __init__(self, parent: QWidget, text: str, name: str) -> None:
+        # Reading comes first, so that a text that is refused leaves no dialog behind.
+        self.data = _waited(parent, partial(texts.from_text, text))
+        super().__init__(parent, tr("How “{name}” is read", name=name), tr("Use this text"))
+        self._name = name
+        self.count = widgets.label(style="heading")
+        self.by = widgets.described(Choice(lambda by: self._recut(by=by)), tr("Tokens"))
+        self.form = widgets.described(
+            Choice(lambda is_list: self._recut(is_list=is_list)), tr("It is")
+        )
+        self.tokens, self.vocabulary = Page(tr("Its first tokens")), Page(tr("Vocabulary"))
+        labels = (widgets.label(each.accessibleName(), wrap=False) for each in (self.by, self.form))
+        self.lay_out(
+            self.count,
+            widgets.row(next(labels), self.by, next(labels), self.form, None, spacing=10),
+            widgets.label(tr("Its first tokens"), "strong"),
+            self.tokens,
+            widgets.label(tr("Vocabulary, the commonest first"), "strong"),
+            self.vocabulary,
+        )
+        self.resize(parent.window().size().boundedTo(QSize(theme.ui(820), theme.ui(560))))
+
+    def present(self) -> None:
+        data = self.data
+        assert data.text
+        assert data.tokens
+        self.count.setText(texts.described(data))
+        self.by.present({"letters": tr("letters"), "words": tr("words")}, data.text.by)
+        self.form.present(
+            {False: tr("a book"), True: tr("a list, with an item a line")}, data.text.is_list
+        )
+        cells = data.rows.values[:, : data.sequence]
+        numbers = cells[~np.isnan(cells)].astype(int)
+        names = [escape(token_name(str(token))) for token in data.tokens]
+        chip = f'<span style="background:{theme.colours.tint}">&nbsp;{{}}&nbsp;</span>'.format
+        first = " ".join(chip(names[k]) for k in numbers[1:_SHOWN_TOKENS])
+        self.tokens.present(f'<div style="line-height:135%">{first}</div>')
+        counts = Counter(dict(enumerate(np.bincount(numbers).tolist()))).most_common(_SHOWN_KINDS)
+        listed = (
+            f'{chip(names[k])}<span class="faint">&nbsp;{show_count(n)}</span>' for k, n in counts
+        )
+        more = " …" * (len(names) > _SHOWN_KINDS)
+        self.vocabulary.present(
+            f'<div style="line-height:135%">{" &nbsp;".join(listed)}{more}</div>'
+        )
+
+    def finish(self) -> None:
+        self.bench = _waited(self, lambda: Bench.of(project_for(self.data, self._name)))
+
+    def _recut(self, **changes: object) -> None:
+        def cut() -> None:
+            self.data = _waited(self, lambda: texts.recut(self.data, None, **changes))
+
+        self.attempt(cut)
+
+
+def _waited(parent: QWidget, work: Callable[[], Result]) -> Result:
+    return waiting.wait_for(parent, tr("Preparing the data…"), lambda progress: work())

@@ -1,0 +1,63 @@
+"""The size of the error at each position, on its way back through time."""
+
+import numpy as np
+
+from neurosim.lab.fading import errors_back
+from neurosim.language import show, tr
+from neurosim.ui.kit import theme
+from neurosim.ui.plots.base import PlotView, tame
+from neurosim.ui.plots.legend import Key
+from neurosim.ui.state.session import Session
+
+_LEAST = 1e-30
+
+
+class FadingView(PlotView):
+    """On a logarithmic scale, an error that shrinks by the same share each time is a slope."""
+
+    rest_seconds = 0.15
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.y_axis.logarithmic = self.x_axis.whole = True
+        self.line = self.add_line(theme.colours.back, 1.8)
+        self.dots = self.add_dots(theme.colours.back, 7)
+        self.sizes = np.zeros(0)
+
+    def refresh(self) -> None:
+        session, moment, trace = self.session, self.session.moment, self.session.moment.trace
+        has_target = trace.target is not None and trace.places is not None
+        places = (
+            trace.places[moment.column, None]
+            if has_target and trace.places is not None
+            else np.zeros(1, int)
+        )
+        layer, sizes = [*errors_back(moment.problem, trace.before, places).items()][-1]
+        self.sizes = np.nan_to_num(tame(sizes[: int(moment.problem.inputs[places[0], -1])]))
+        heights, positions = np.log10(self.sizes.clip(_LEAST)), np.arange(1, len(self.sizes) + 1)
+        # A question's answer must not be read off the plot.
+        shown = slice(0 if session.tutor.waiting else None)
+        self.line.setData(positions[shown], heights[shown])
+        self.dots.setData(positions[shown], heights[shown])
+        top = np.ceil(heights.max() + 0.1)
+        is_lstm = moment.shape.plans[layer].kind == "lstm"
+        name = tr("mean |δ| of the memory") if is_lstm else tr("mean |error|")
+        self.frame(
+            (0.5, len(positions) + 0.5),
+            (min(np.floor(heights.min() - 0.1), top - 3), top),
+            tr("position"),
+            name,
+        )
+        ends = {tr("first position"): self.sizes[0], tr("last position"): self.sizes[-1]}
+        keys = [
+            Key(f"{name} {_small(size)}", theme.colours.back, "o") for name, size in ends.items()
+        ]
+        if moment.shape.answers_each_position:
+            keys.append(Key(tr("from the last position's loss alone")))
+        if not has_target:
+            keys.append(Key(tr("for the first training example")))
+        self.legend.present(keys[shown])
+
+
+def _small(size: float) -> str:
+    return show(float(f"{size:.3g}"), 6)

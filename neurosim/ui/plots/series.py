@@ -1,0 +1,138 @@
+"""A series, each value's prediction, and a forecast that feeds on itself. A click starts that."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QColor
+
+from neurosim.data import series
+from neurosim.data.split import TEST, TRAINING, VALIDATION
+from neurosim.lab import forecasts
+from neurosim.lab.plane import padded
+from neurosim.lab.scoring import report
+from neurosim.language import read_whole, show, show_count, tr
+from neurosim.language.words import InputError
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import Field
+from neurosim.ui.plots.base import PlotView, tame
+from neurosim.ui.plots.curves import thinned
+from neurosim.ui.plots.legend import Key
+from neurosim.ui.state.session import Session
+
+_MOST_POINTS, _MOST_AHEAD = 1200, 500
+
+
+class SeriesView(PlotView):
+    rest_seconds = 0.15
+
+    def __init__(self, session: Session) -> None:
+        self.ahead = widgets.described(Field(self._set_ahead), tr("Values to forecast"))
+        self.ahead.setFixedWidth(theme.ui(52))
+        self.recent = widgets.tool(
+            tr("Only the latest"),
+            lambda: self.refresh(),
+            tr("Leave out most of the training dates"),
+        )
+        self.recent.setCheckable(True)
+        self.score = widgets.label(style="strong")
+        controls = widgets.row(widgets.label(tr("Forecast"), wrap=False), self.ahead, self.recent)
+        super().__init__(session, widgets.label(" "), self.score, controls)
+        self.score.setSizePolicy(
+            self.plot.sizePolicy().horizontalPolicy(), self.score.sizePolicy().verticalPolicy()
+        )
+        colours = theme.colours
+        tint = QColor(theme.colour(colours.accent, 0.07))
+        self.held = self.add(pg.LinearRegionItem(movable=False, brush=tint, pen=pg.mkPen(None)))
+        self.actual = self.add_line(colours.ink, 1)
+        self.predicted = self.add_line(colours.accent, 1)
+        self.forecast = self.add_line(theme.class_colour(0), 2)
+        self.here = self.add_dots(colours.accent, 11, hollow=True)
+        self.x_axis.plain = True
+        self.take_keys()
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        # The row at which the forecast starts, and its length, if they have been chosen.
+        self._from: int | None = None
+        self._count: int | None = None
+
+    def refresh(self) -> None:
+        session, moment, problem = self.session, self.session.moment, self.session.moment.problem
+        data, sets, colours = problem.project.data, problem.examples.sets, theme.colours
+        assert data.series
+        times, values = series.times(data), data.rows.values[:, series.VALUE]
+        sealed = np.flatnonzero(sets == TEST)
+        end = sealed[0] if len(sealed) and not session.project.test_opened else len(values)
+        held = np.flatnonzero(sets == VALIDATION)
+        usual = int(held[0]) if len(held) else int(end)
+        start = int(np.clip(usual if self._from is None else self._from, data.series.past, end))
+        count = self._count or min(max(len(held), 2 * data.series.past, 10), _MOST_AHEAD // 5)
+        first = max(min(start, usual) - max(len(held), count), 0) if self.recent.isChecked() else 0
+        self._times = times[:end]
+        shown = first + thinned(np.nan_to_num(series.filled(values[first:end])), _MOST_POINTS)[0]
+        rows = shown[sets[shown] <= TEST]
+        guesses = np.nan_to_num(tame(forecasts.predicted(problem, moment.weights, rows)))
+        ahead = tame(forecasts.forecast(problem, moment.weights, start, count))
+        beyond = times[-1] + np.median(np.diff(times)) * np.arange(1, count + 1)
+        later = np.concatenate([times[start - 1 :], beyond])[: count + 1]
+        self.actual.setData(times[shown], values[shown])
+        self.predicted.setData(times[rows], guesses)
+        self.forecast.setData(later, np.append(series.filled(values[:start])[-1], ahead))
+        self.held.setVisible(len(held) > 0)
+        if len(held):
+            self.held.setRegion(times[held[[0, -1]]])
+        row = (
+            None
+            if session.playback.racing or moment.row is None or moment.row >= end
+            else moment.row
+        )
+        self.here.setData(
+            *(([], []) if row is None else ([times[row]], np.nan_to_num([values[row]])))
+        )
+        known = values[shown][~np.isnan(values[shown])]
+        low, high = padded(known, 0.5)
+        both = np.concatenate([known, ahead[np.isfinite(ahead)].clip(low, high)])
+        self.x_axis.whole = times[end - 1] - times[first] > 5
+        self.frame(
+            padded(np.array([times[first], max(times[end - 1], later[-1])]), 0.01),
+            padded(both, 0.05),
+            *data.columns[:2],
+        )
+        self.ahead.present(str(count))
+        self._show_scores()
+        keys = [
+            Key(tr("the series"), colours.ink, "line"),
+            Key(tr("predicted from the true values before"), colours.accent, "line"),
+            Key(tr("a forecast that feeds on itself"), theme.class_colour(0), "line"),
+            Key(tr("shaded: validation") * (len(held) > 0)),
+            Key(tr("the test set is sealed") * (end < len(values))),
+        ]
+        self.legend.present([key for key in keys if key.text])
+
+    def clicked(self, x: float, y: float) -> None:
+        self._from = int(self._times.searchsorted(x))
+        row = min(self._from, len(self._times) - 1)
+        if (
+            self.session.moment.problem.examples.sets[row] <= TEST
+            and not self.session.playback.busy
+        ):
+            self.session.probe(row)
+        self.refresh()
+
+    def _show_scores(self) -> None:
+        problem = self.session.moment.problem
+        set = VALIDATION if problem.examples.counts[VALIDATION] else TRAINING
+        scores = report(problem, self.session.moment.weights, set)
+        text = tr(
+            "Typical error {ours}. To beat: {theirs}, from “the same as last time”.",
+            ours=show(scores.rmse or 0, 3) if scores else "",
+            theirs=show(forecasts.same_as_last(problem, set), 3),
+        )
+        self.score.setText(text)
+
+    def _set_ahead(self, text: str) -> None:
+        if not 1 <= (count := read_whole(text)) <= _MOST_AHEAD:
+            raise InputError(
+                tr("A forecast goes at most {n} values ahead.", n=show_count(_MOST_AHEAD))
+            )
+        self._count = count
+        self.refresh()

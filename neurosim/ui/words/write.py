@@ -1,0 +1,220 @@
+"""The Write pane: a start, the next token's probabilities, and what was written at each stage."""
+
+from html import escape
+from itertools import groupby
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
+
+from neurosim.data.words import token_name
+from neurosim.lab import samples
+from neurosim.lab.writer import USUAL_TEMPERATURE, Writer, can_write
+from neurosim.language import InputError, show, tr
+from neurosim.ui.kit import theme, widgets
+from neurosim.ui.kit.fields import Slider
+from neurosim.ui.kit.page import Page
+from neurosim.ui.state.session import Session
+from neurosim.ui.state.view import View
+from neurosim.ui.words.bars import COUNT, Bars
+
+# "Write on" stops by itself after so many tokens.
+_AT_A_GO, _TICK_MILLISECONDS = 300, 45
+_MOST_MARKED = 2000
+
+
+class WriteView(View):
+    """The probabilities are for the place of the cursor. A token taken there replaces the rest."""
+
+    rest_seconds = 0.3
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.text.setPlaceholderText(tr("Type a start, or press Write on."))
+        widgets.described(
+            self.text, tr("Text"), tr("Put the cursor anywhere to see what could come there.")
+        )
+        self.bars, self.temperature = Bars(), Slider()
+        self.temperature.setRange(0, 20)
+        widgets.described(
+            self.temperature,
+            tr("Temperature"),
+            tr("At 0 it takes the likeliest token; higher, it takes more chances."),
+        )
+        self.heat = widgets.label(wrap=False)
+        self.one = widgets.button(
+            tr("One token"),
+            self._write_one,
+            tr("Pick the next token at random, by these probabilities"),
+        )
+        self.go = widgets.button(tr("Write on"), self._toggle, tr("Let it pick token after token"))
+        self.clear = widgets.tool(tr("Clear"), lambda: self._put(""), tr("Empty the text"))
+        self.stages = Page(tr("What it wrote as it learned"))
+        self._timer = QTimer(self, interval=_TICK_MILLISECONDS)
+        heat = widgets.row(
+            widgets.label(tr("Temperature"), "faint", wrap=False), self.temperature, self.heat
+        )
+        parts = (
+            self.text,
+            self.bars,
+            heat,
+            widgets.row(self.go, self.one, None, self.clear, spacing=4),
+            self.stages,
+        )
+        self.setLayout(
+            widgets.column(widgets.scrolling(widgets.column(*parts, spacing=4, margin=8)))
+        )
+        self._samples, self._tokens, self._draws, self._left = samples.Samples(), [0], 0, 0
+        self._is_quiet = False
+        self.start_afresh()
+        self.text.textChanged.connect(self._try)
+        self.text.cursorPositionChanged.connect(self._try)
+        self.temperature.valueChanged.connect(lambda _: self._show_next())
+        self.bars.taken.connect(lambda place: self._take(self._tokens[place]))
+        self._timer.timeout.connect(self._tick)
+        self.rescale()
+
+    def rescale(self) -> None:
+        self.text.setStyleSheet(f"font-size: {theme.px(14)}px")
+        self.text.setFixedHeight(theme.px(46 if theme.presenting else 68))
+        self.stages.setMinimumHeight(theme.px(40))
+        super().rescale()
+
+    def start_afresh(self) -> None:
+        self._stop()
+        self._is_quiet = True
+        self.text.clear()
+        self.temperature.blockSignals(True)
+        self.temperature.setValue(round(10 * USUAL_TEMPERATURE))
+        self.temperature.blockSignals(False)
+        self._is_quiet = False
+
+    def refresh(self) -> None:
+        self._show_next()
+        self._show_stages()
+
+    @property
+    def _writer(self) -> Writer:
+        return samples.writer_at(self.session.moment)
+
+    def _before_cursor(self) -> str:
+        cursor = self.text.textCursor()
+        cursor.clearSelection()
+        cursor.movePosition(QTextCursor.MoveOperation.Start, QTextCursor.MoveMode.KeepAnchor)
+        return cursor.selection().toPlainText()
+
+    def _show_next(self) -> None:
+        writer, temperature = self._writer, self.temperature.value() / 10
+        self.heat.setText(show(temperature, 1, 1))
+        try:
+            shares = writer.probabilities(writer.read(self._before_cursor()), temperature)
+        except InputError as error:
+            self.bars.present([], error.cause)
+        else:
+            self._tokens = (-shares).argsort(kind="stable")[:COUNT].tolist()
+            bars = [(token_name(writer.tokens[k]), float(shares[k])) for k in self._tokens]
+            self.bars.present([] if self.session.tutor.waiting else bars)
+            self._mark_copies()
+        for button in (self.one, self.go):
+            button.setEnabled(bool(self.bars.bars))
+
+    def _mark_copies(self) -> None:
+        marks, style = [], QTextCharFormat()
+        style.setBackground(theme.colour(theme.class_colour(0), 0.28))
+        style.setFontUnderline(True)
+        for first, stop in self._writer.copied_spans(self.text.toPlainText()[:_MOST_MARKED]):
+            mark, cursor = QTextEdit.ExtraSelection(), QTextCursor(self.text.document())
+            # Qt counts an emoji as two.
+            ends = (
+                len(self.text.toPlainText()[:k].encode("utf-16-le", "replace")) // 2
+                for k in (first, stop)
+            )
+            cursor.setPosition(next(ends))
+            cursor.setPosition(next(ends), QTextCursor.MoveMode.KeepAnchor)
+            mark.cursor, mark.format = cursor, style  # type: ignore[attr-defined]
+            marks.append(mark)
+        self.text.setExtraSelections(marks)
+
+    def _show_stages(self) -> None:
+        session = self.session
+        shade = theme.class_colour(0).replace("#", "#48")
+        marked = f'<u style="background:{shade}">{{}}</u>'
+        rows = []
+        for sample in self._samples.until(session.moment, with_now=not session.playback.racing):
+            runs = groupby(zip(sample.pieces, sample.copied, strict=True), lambda pair: pair[1])
+            texts = (
+                (marked if is_copied else "{}").format(escape("".join(k for k, _ in run)))
+                for is_copied, run in runs
+            )
+            text = "".join(texts).strip().replace("\n", " · ")
+            epoch = escape(tr("epoch {n}", n=show(sample.epochs, 1))).replace(" ", "&nbsp;")
+            rows.append(f'<tr><td class="faint">{epoch}&nbsp;</td><td>{text}</td></tr>')
+        rows[-1] = rows[-1].replace("<td>", "<td><b>").replace("</td></tr>", "</b></td></tr>")
+        key = marked.format(escape(tr("copied from the training text"))) * bool(
+            session.project.data.text
+        )
+        title, table = escape(tr("What it wrote as it learned")), "".join(rows[::-1])
+        self.stages.present(
+            f'<div class="faint"><b>{title}</b> &nbsp;{key}</div>'
+            f'<table cellspacing="0" style="font-size:{theme.px(12)}px">{table}</table>'
+        )
+
+    def _try(self) -> None:
+        """The canvas shows what the network reads of the text before the cursor."""
+        session = self.session
+        if self._is_quiet or not can_write(session.moment.problem):
+            return
+        try:
+            typed = self._writer.as_example(self._writer.read(self._before_cursor()))
+        except InputError:
+            typed = None
+        if typed and session.playback.racing:
+            session.typed = typed
+        elif typed and (typed != session.typed or session.moment.probe is not session.typed):
+            session.viewpoint = session.viewpoint._replace(position=session.moment.shape.length)
+            session.probe(typed)
+        self._show_next()
+
+    def _put(self, text: str) -> None:
+        self._is_quiet = True
+        cursor = self.text.textCursor()
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.insertText(text)
+        self.text.setTextCursor(cursor)
+        self._is_quiet = False
+        self._try()
+
+    def _take(self, token: int) -> None:
+        writer, text = self._writer, self._before_cursor()
+        piece = writer.spelled([*writer.read(text)[-1:], token])[-1]
+        self._put(
+            text + (piece.lstrip(" ") if writer.by == "words" and text.endswith(" ") else piece)
+        )
+
+    def _write_one(self) -> None:
+        writer, self._draws = self._writer, self._draws + 1
+        numbers = writer.read(self._before_cursor())
+        self._take(writer.write(numbers, 1, self.temperature.value() / 10, self._draws)[-1])
+
+    def _toggle(self) -> None:
+        if self._timer.isActive():
+            self._stop()
+            return
+        self._left = _AT_A_GO
+        self._timer.start()
+        widgets.relabel(self.go, tr("Stop"))
+
+    def _tick(self) -> None:
+        self._left -= 1
+        data = self.session.project.data
+        is_ready = self.isVisible() and can_write(self.session.moment.problem) and self.bars.bars
+        if is_ready:
+            self.session.attempt(self._write_one)
+        is_answered = data.text and data.text.asks and self.text.toPlainText().endswith("\n")
+        if not (is_ready and self._left) or is_answered:
+            self._stop()
+
+    def _stop(self) -> None:
+        self._timer.stop()
+        widgets.relabel(self.go, tr("Write on"))
