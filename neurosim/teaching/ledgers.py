@@ -35,7 +35,7 @@ def position_names(working: Working, example: int) -> list[str]:
     """Each position's token, or else its number."""
     book, trace = working.book, working.trace
     if not book.problem.encoder.tokens:
-        return [f"t = {t + 1}" for t in range(trace.lengths[example])]
+        return [f"t={t + 1}" for t in range(trace.lengths[example])]
     names = [*map(book.token_name, trace.tokens(example))]
     is_start = book.problem.project.data.text and not trace.tokens(example)[0]
     return [tr("start"), *names[1:]] if is_start else names

@@ -152,10 +152,12 @@ class RowEnds(StripDrawing):
         has_target, tall = self.working.has(units[0].like("target")), theme.px(21)
         below = [Quantity("loss", example=self.moment.column)] * has_target
         below[:0] = [units[0].like("target")] * (has_target and len(units) == 1)
-        height = tall * (len(units) + len(below))
         top = geometry.middle(self.rows_of(last)[0]) - tall * len(units) / 2
-        top = max(min(top, geometry.foot - height), geometry.top)
-        for number, q in enumerate([*units, *below]):
+        top = max(min(top, geometry.foot - tall * len(units)), geometry.top)
+        lines = [*units, *below]
+        if top + tall * len(lines) > geometry.foot:
+            top, lines = top - tall * len(below), [*below, *units]
+        for number, q in enumerate(lines):
             box = QRectF(station.left, top + number * tall, station.width, tall - 2)
             self.spots.append(Spot(box, q, text := self._line(q)))
             if q.kind == "output":

@@ -52,7 +52,7 @@ class Stations(Geometry):
         self.tall = min(
             self.pitch * 0.6 if is_looped else max(self.pitch * 0.8, self.pitch - 3), theme.px(30)
         )
-        self.stations = self._spread(session, [*_stations(session)])
+        self.stations = self._spread(session, self._fitting(session))
         self.columns = []
         for layer in range(INPUTS, shape.depth):
             own = next(k for k in self.stations if k.layer >= layer)
@@ -65,6 +65,13 @@ class Stations(Geometry):
 
     def box(self, station: Station, position: float) -> QRectF:
         return QRectF(station.left, self.middle(position) - self.tall / 2, station.width, self.tall)
+
+    def _fitting(self, session: Session) -> list[Station]:
+        """Queries, keys and values are drawn if all the numbers have room, or if asked for."""
+        every, shape = [*_stations(session)], session.moment.shape
+        cells = sum(len(self.names) if k.kind == "grid" else shape.gives(k.layer)[0] for k in every)
+        fits = cells * theme.px(29) + theme.px(110) < self.area.width()
+        return [k for k in every if not k.inner or fits or session.viewpoint.is_open]
 
     def _spread(self, session: Session, stations: list[Station]) -> list[Station]:
         """Each gets the width that it wishes, or the same share of that. Gaps take what is left."""

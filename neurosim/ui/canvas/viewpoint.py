@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 from neurosim.engine.layers.attention import AttentionPlan
 from neurosim.language import tr
 from neurosim.project import building
-from neurosim.project.families import blocks_of
 from neurosim.ui.kit import widgets
 from neurosim.ui.kit.fields import flat_choice
 from neurosim.ui.state.session import Session
@@ -34,7 +33,7 @@ class ViewpointControls(QWidget):
         self.open = widgets.tool(
             tr("Open up"),
             lambda: session.look(is_open=self.open.isChecked()),
-            tr("Draw each of this block's layers"),
+            tr("Draw each of its parts"),
         )
         for tool in (self.folded, self.off, self.open):
             tool.setCheckable(True)
@@ -55,7 +54,7 @@ class ViewpointControls(QWidget):
         self.heads.present(names, (seen.layer, seen.head))
         self.off.setVisible(bool(names) and session.allows("edit_weights"))
         self.off.setChecked(seen.layer is not None and is_off(session, seen.layer, seen.head))
-        self.open.setVisible(any(seen.layer in span for span in blocks_of(session.project.network)))
+        self.open.setVisible(bool(names))
         self.open.setChecked(seen.is_open)
 
     def _choose(self, place: tuple[int, int]) -> None:

@@ -129,10 +129,6 @@ class ScoresView(EpochsView):
         return keys
 
 
-def _rival_colours() -> tuple[str, str]:
-    return theme.class_colour(0), theme.colours.faint
-
-
 class LossView(ScoresView):
     def __init__(self, session: Session) -> None:
         self._column = LOSS
@@ -142,7 +138,8 @@ class LossView(ScoresView):
         super().__init__(session, self.target, None)
         self.corner = self.log = widgets.tool("log", self.refresh, tr("Use a logarithmic scale"))
         self.log.setCheckable(True)
-        self.rivals = [self.add_line(colour, 1, dashed=True) for colour in _rival_colours()]
+        self.rivals = [self.add_line(theme.colours.faint, 1, dashed=True) for _ in range(2)]
+        self.rival_names = [self.add(pg.TextItem(color=theme.colours.faint)) for _ in range(2)]
         self.rate = self.add_line(theme.colours.back, 1, alpha=0.6)
 
     def refresh(self) -> None:
@@ -174,6 +171,8 @@ class LossView(ScoresView):
                 up = math.floor(np.nanmin(values)), math.ceil(np.nanmax(values) + 0.01)
             else:
                 up = -0.02 * high if low < 0.1 * high else 0, 1.08 * high or 1
+                # A text is never foreseen, so its loss stays far from 0.
+                up = (0.75 * min(low, rivals[-1].loss), up[1]) if rivals[1:] else up
         if logarithmic != self.y_axis.logarithmic:
             self.y_axis.logarithmic, self.y_axis.picture = logarithmic, None
             self.y_axis.update()
@@ -186,17 +185,22 @@ class LossView(ScoresView):
             texts = [f"{text} · {right}" for text, right in zip(texts, rights, strict=True)]
         name = tr("cost J (sum)") if book.has_handout_symbols else tr("loss (mean)")
         keys = self.show_scores(tame(values), texts) + self.frame_epochs(up, name)
-        self.legend.present(keys + self._show_rivals(rivals, logarithmic) + self._show_rate(up))
+        self._show_rivals(rivals, logarithmic)
+        self.legend.present(keys + self._show_rate(up))
 
-    def _show_rivals(self, rivals: list[Baseline], logarithmic: bool) -> list[Key]:
-        keys = []
-        for line, colour, rival in zip_longest(self.rivals, _rival_colours(), rivals[::-1]):
+    def _show_rivals(self, rivals: list[Baseline], logarithmic: bool) -> None:
+        """Each line bears its name: the highest of two under it, and the other over it."""
+        across = self.area.viewRange()[0]
+        for line, name, rival in zip_longest(self.rivals, self.rival_names, rivals[::-1]):
             line.setVisible(rival is not None)
+            name.setVisible(rival is not None)
             if rival:
                 height = math.log10(max(rival.loss, 1e-12)) if logarithmic else rival.loss
-                line.setData(self.area.viewRange()[0], tame([height] * 2))
-                keys.append(Key(f"{tr(rival.name)} {show(rival.loss, 3)}", colour, "dashed"))
-        return keys
+                line.setData(across, tame([height] * 2))
+                name.setFont(theme.font(10.5))
+                name.setText(f"{tr(rival.name)} {show(rival.loss, 2)}")
+                name.setAnchor((1, 0.85 if name is self.rival_names[0] else 0.15))
+                name.setPos(across[1], float(tame(height)))
 
     def _show_rate(self, up: tuple[float, float]) -> list[Key]:
         """A schedule, on a scale of its own: the lowest third of the plot."""

@@ -4,6 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QRegion
+from PySide6.QtWidgets import QSizePolicy
 
 from neurosim.data.words import plain
 from neurosim.engine.pencil import Array
@@ -67,9 +68,8 @@ class EmbeddingView(PlotView):
         self.search.setFixedWidth(theme.ui(130))
         self.listed = widgets.label()
         super().__init__(session, self.search, self.listed)
-        self.listed.setSizePolicy(
-            self.plot.sizePolicy().horizontalPolicy(), self.listed.sizePolicy().verticalPolicy()
-        )
+        self.listed.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.listed.setIndent(theme.ui(8))
         self.spokes = self.add_line(theme.colours.accent, 1, alpha=0.35)
         self.names = self.add(_Names())
         self.take_keys()

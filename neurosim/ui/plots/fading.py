@@ -34,12 +34,15 @@ class FadingView(PlotView):
         )
         layer, sizes = [*errors_back(moment.problem, trace.before, places).items()][-1]
         self.sizes = np.nan_to_num(tame(sizes[: int(moment.problem.inputs[places[0], -1])]))
-        heights, positions = np.log10(self.sizes.clip(_LEAST)), np.arange(1, len(self.sizes) + 1)
+        heights, positions = (
+            np.log10(self.sizes.clip(_LEAST if self.sizes.any() else 0.1)),
+            np.arange(1, len(self.sizes) + 1),
+        )
         # A question's answer must not be read off the plot.
-        shown = slice(0 if session.tutor.waiting else None)
+        shown = slice(0 if session.tutor.waiting or not self.sizes.any() else None)
         self.line.setData(positions[shown], heights[shown])
         self.dots.setData(positions[shown], heights[shown])
-        top = np.ceil(heights.max() + 0.1)
+        top = np.ceil(heights.max() + 0.1) if self.sizes.any() else 0
         is_lstm = moment.shape.plans[layer].kind == "lstm"
         name = tr("mean |δ| of the memory") if is_lstm else tr("mean |error|")
         self.frame(
@@ -56,7 +59,7 @@ class FadingView(PlotView):
             keys.append(Key(tr("from the last position's loss alone")))
         if not has_target:
             keys.append(Key(tr("for the first training example")))
-        self.legend.present(keys[shown])
+        self.legend.present(keys[shown] if self.sizes.any() else [Key(tr("No error comes back."))])
 
 
 def _small(size: float) -> str:

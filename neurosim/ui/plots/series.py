@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QSizePolicy
 
 from neurosim.data import series
 from neurosim.data.split import TEST, TRAINING, VALIDATION
@@ -28,21 +28,30 @@ class SeriesView(PlotView):
         self.ahead = widgets.described(Field(self._set_ahead), tr("Values to forecast"))
         self.ahead.setFixedWidth(theme.ui(52))
         self.recent = widgets.tool(
-            tr("Only the latest"),
+            tr("Zoom in"),
             lambda: self.refresh(),
             tr("Leave out most of the training dates"),
         )
         self.recent.setCheckable(True)
         self.score = widgets.label(style="strong")
-        controls = widgets.row(widgets.label(tr("Forecast"), wrap=False), self.ahead, self.recent)
-        super().__init__(session, widgets.label(" "), self.score, controls)
-        self.score.setSizePolicy(
-            self.plot.sizePolicy().horizontalPolicy(), self.score.sizePolicy().verticalPolicy()
+        controls = widgets.row(
+            widgets.label(tr("Forecast"), "faint", wrap=False), self.ahead, self.recent
         )
+        super().__init__(session, self.score)
+        self.corner = widgets.holding(controls)
+        self.score.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.score.setIndent(theme.ui(8))
         colours = theme.colours
-        tint = QColor(theme.colour(colours.accent, 0.07))
-        self.held = self.add(pg.LinearRegionItem(movable=False, brush=tint, pen=pg.mkPen(None)))
-        self.actual = self.add_line(colours.ink, 1)
+        self.held = self.add(
+            pg.BarGraphItem(
+                x=[],
+                height=[],
+                width=0,
+                brush=theme.colour(colours.accent, 0.07),
+                pen=pg.mkPen(None),
+            )
+        )
+        self.actual = self.add_line(colours.faint, 3.5, alpha=0.45)
         self.predicted = self.add_line(colours.accent, 1)
         self.forecast = self.add_line(theme.class_colour(0), 2)
         self.here = self.add_dots(colours.accent, 11, hollow=True)
@@ -61,7 +70,7 @@ class SeriesView(PlotView):
         assert data.series
         times, values = series.times(data), data.rows.values[:, series.VALUE]
         sealed = np.flatnonzero(sets == TEST)
-        end = sealed[0] if len(sealed) and not session.project.test_opened else len(values)
+        end = int(sealed[0]) if len(sealed) and not session.project.test_opened else len(values)
         held = np.flatnonzero(sets == VALIDATION)
         usual = int(held[0]) if len(held) else int(end)
         start = int(np.clip(usual if self._from is None else self._from, data.series.past, end))
@@ -77,9 +86,6 @@ class SeriesView(PlotView):
         self.actual.setData(times[shown], values[shown])
         self.predicted.setData(times[rows], guesses)
         self.forecast.setData(later, np.append(series.filled(values[:start])[-1], ahead))
-        self.held.setVisible(len(held) > 0)
-        if len(held):
-            self.held.setRegion(times[held[[0, -1]]])
         row = (
             None
             if session.playback.racing or moment.row is None or moment.row >= end
@@ -91,16 +97,22 @@ class SeriesView(PlotView):
         known = values[shown][~np.isnan(values[shown])]
         low, high = padded(known, 0.5)
         both = np.concatenate([known, ahead[np.isfinite(ahead)].clip(low, high)])
-        self.x_axis.whole = times[end - 1] - times[first] > 5
+        self.x_axis.whole = bool(times[end - 1] - times[first] > 5)
         self.frame(
             padded(np.array([times[first], max(times[end - 1], later[-1])]), 0.01),
             padded(both, 0.05),
             *data.columns[:2],
         )
+        self.held.setVisible(len(held) > 0)
+        if len(held):
+            (left, right), (bottom, top) = times[held[[0, -1]]], self.area.viewRange()[1]
+            self.held.setOpts(
+                x=[(left + right) / 2], width=right - left, y0=bottom, height=[top - bottom]
+            )
         self.ahead.present(str(count))
         self._show_scores()
         keys = [
-            Key(tr("the series"), colours.ink, "line"),
+            Key(tr("the series"), colours.faint, "line"),
             Key(tr("predicted from the true values before"), colours.accent, "line"),
             Key(tr("a forecast that feeds on itself"), theme.class_colour(0), "line"),
             Key(tr("shaded: validation") * (len(held) > 0)),
