@@ -84,6 +84,12 @@ class Listing:
             *cells[plan.bias :],
         ]
 
+    def new_weights(self, example: int, place: int, row: Row) -> list[Cell]:
+        """The same after the example, in the row of the table that ends a batch; else blanks."""
+        weights = self.unit_weights(example, place, "new")
+        is_renewed = any(cell.values for cell in row.cells[len(self.own_columns) :])
+        return weights if is_renewed else [Cell()] * len(weights)
+
     def _train(self, most_rows: int) -> int:
         run, count = self.run, self.problem.count
         goal = self.project.training.epochs * count

@@ -1,14 +1,16 @@
-"""A network that reads pictures, on paper: a stack of maps for each layer, or grids of numbers."""
+"""A network that reads pictures or sequences, on paper: each layer's shape, or grids of numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from neurosim.engine.layers.convolution import ConvolutionPlan
+from neurosim.engine.layers.layer import INPUTS
 from neurosim.engine.pencil import Array, floats
 from neurosim.export.drawing import GREY, PALE, WHITE, Page
 from neurosim.export.figures import Frame
 from neurosim.language import tr
+from neurosim.project.families import blocks_of
 from neurosim.project.plans import shown_shape
 from neurosim.teaching.quantities import Book, Quantity
 from neurosim.teaching.vocabulary import activation_names, kind_words
@@ -18,8 +20,11 @@ _MOST_STACKED = 6
 
 def draw_maps(page: Page, frame: Frame, book: Book) -> None:
     """Each layer's shape, with what it does under it."""
-    plans = book.shape.plans
-    shapes = [plans[0].sees[0], *(plan.gives for plan in plans)]
+    plans, blocks = book.shape.plans, blocks_of(book.problem.project.network)
+    layers = [k for k in range(len(plans)) if not any(k in block[:-1] for block in blocks)]
+    given = [plans[0].sees[0], *(plans[layer].gives for layer in layers)]
+    # A sequence is drawn as one map, with a row a position.
+    shapes = [(1, *shape[::-1]) if len(shape) == 2 else shape for shape in given]
     gap, middle = frame.width / len(shapes), frame.y + (frame.height - 34) / 2
     largest = min(gap - 8 - 2.5 * _MOST_STACKED, frame.height - 56)
     widest = max(max(shape[1:], default=1) for shape in shapes)
@@ -39,13 +44,14 @@ def draw_maps(page: Page, frame: Frame, book: Book) -> None:
                 sides[0],
                 PALE,
             )
-        words = kind_words(plans[place - 1]) if place else [tr("picture")]
-        activation = (
-            [activation_names(book.shape, place - 1)]
-            if place and plans[place - 1].has_activation
-            else []
-        )
-        texts = [shown_shape(shape), *words, *activation]
+        layer, texts = [INPUTS, *layers][place], [shown_shape(given[place])]
+        if layer == INPUTS:
+            texts.append(tr("sequence") if book.shape.length else tr("picture"))
+        elif any(layer in block for block in blocks):
+            texts.append(tr("transformer block"))
+        else:
+            texts += kind_words(plans[layer])
+            texts += [activation_names(book.shape, layer)] if plans[layer].has_activation else []
         for line, text in enumerate(texts):
             y = frame.y + frame.height - 34 + min(9, 36 / len(texts)) * line
             page.text(x, y, text, 7 if len(texts) < 6 else 6, "middle", not line, room=gap - 3)
@@ -54,6 +60,11 @@ def draw_maps(page: Page, frame: Frame, book: Book) -> None:
 def draw_grids(page: Page, frame: Frame, book: Book, weights: Array) -> None:
     """A pencil-sized network's examples and starting filters, laid out as they lie."""
     problem, grids = book.problem, []
+    if book.shape.length:
+        is_worded = bool(problem.encoder.tokens)
+        show = (lambda value: book.token_name(int(value))) if is_worded else book.show
+        _lay_out(page, frame, [*_sequences(book)], show)
+        return
     shape = book.shape.plans[0].sees[0]
     for number, (inputs, wanted) in enumerate(
         zip(problem.member.inputs, problem.member.targets, strict=True), 1
@@ -73,6 +84,13 @@ def draw_grids(page: Page, frame: Frame, book: Book, weights: Array) -> None:
                     (str(name).split("[")[0] + ")", plan.written(matrix[:-1])[column, channel])
                 )
     _lay_out(page, frame, grids, book.show)
+
+
+def _sequences(book: Book) -> Iterator[tuple[str, Array]]:
+    """Each example's inputs, with a row a position. The table has its targets."""
+    for number, inputs in enumerate(floats(book.problem.member.inputs), 1):
+        grid = inputs[:-1].reshape(book.shape.gives(INPUTS)).T[: int(inputs[-1])]
+        yield f"{number}. x", grid
 
 
 def _lay_out(

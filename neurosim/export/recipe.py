@@ -12,6 +12,8 @@ from neurosim.teaching.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.teaching.working import Working
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+# Their rows of weights are not simply the units of the layer before.
+_OWN_ROWS = ("embedding", "positions", "recurrent", "lstm")
 _RENEWED = ("new", "mean", "square")
 
 
@@ -41,11 +43,13 @@ def recipe(working: Working) -> list[str]:
             lines.append(
                 tr("a filter's weights go row by row, and stand beside its map's last cell")
             )
-        if plan.has_own_units and len(plan.reads) > 1:
+        if plan.kind in ("recurrent", "lstm"):
+            lines.append(tr("before the first position, a recurrent layer holds 0"))
+        if plan.kind in _OWN_ROWS or (plan.has_own_units and len(plan.reads) > 1):
             sources = show_list(book.source_name(layer, row) for row in range(plan.bias))
             text = tr(
                 "into {unit} they come, in order, from {sources}",
-                unit=book.unit_name(layer, 0),
+                unit=book.holder_name(layer, 0),
                 sources=sources,
             )
             lines.append(text)
@@ -56,8 +60,8 @@ def _quantities(working: Working) -> Iterator[Quantity]:
     problem, last = working.book.problem, working.book.shape.depth - 1
     training = working.trace.training
     for layer in range(last + 1):
-        yield from (Quantity("inner", layer, source=k) for k in range(len(problem.shape.inner)))
-        yield Quantity("sum", layer)
+        yield from _inner(working, layer, is_backward=False)
+        yield Quantity("sum", layer, _unlike(working, layer)[0])
         yield from (Quantity("output", layer, unit) for unit in _unlike(working, layer))
     indirect = working.trace.size > 1 or problem.shape.has_positions or not training.is_plain
     if problem.has_step_rule:
@@ -67,6 +71,7 @@ def _quantities(working: Working) -> Iterator[Quantity]:
     kinds: list[Kind] = ["error", "slope", "delta"] if indirect or not problem.has_step_rule else []
     for layer in range(last, -1, -1):
         yield from (Quantity(k, layer, unit) for unit in _unlike(working, layer) for k in kinds)
+        yield from _inner(working, layer, is_backward=True)
     learning = _first_to_learn(working)
     for q in learning:
         if indirect:
@@ -77,9 +82,17 @@ def _quantities(working: Working) -> Iterator[Quantity]:
 
 
 def _unlike(working: Working, layer: int) -> list[int]:
-    """A layer's first unit with each activation."""
+    """A layer's first unit with each activation; in a sequence, with a position on either side."""
+    is_long = working.book.shape.plans[layer].gives_sequence and working.trace.lengths[0] > 1
     firsts = {name: span.start for name, span in reversed(working.book.shape.stretches(layer))}
-    return sorted(firsts.values())
+    return sorted(unit + is_long for unit in firsts.values())
+
+
+def _inner(working: Working, layer: int, is_backward: bool) -> Iterator[Quantity]:
+    """Of attention's keys, the first stands for all."""
+    for source, inner in enumerate(working.book.shape.inner):
+        if inner.is_backward == is_backward and not inner.key:
+            yield Quantity("inner", layer, _unlike(working, layer)[0], source)
 
 
 def _first_to_learn(working: Working) -> list[Quantity]:

@@ -5,6 +5,7 @@ from textwrap import shorten
 
 import numpy as np
 
+from neurosim.data import text
 from neurosim.data.encoding import pretty
 from neurosim.data.split import TRAINING, UNUSED, VALIDATION, sample
 from neurosim.engine.pencil import Array, floats
@@ -63,6 +64,7 @@ def report_pages(bench: Bench, progress: Progress = None) -> list[str]:
     data = problem.project.data
     columns = [data.columns.index(name) for name in data.inputs]
     flat = len(columns) == 2 and not any(map(data.is_category, columns))
+    flat &= not (data.sequence or data.sentences or data.series)
     _section(page, MARGIN, 554, tr("Loss"), _HALF if flat else _ROOM)
     _losses(page, Frame(MARGIN, 564, _HALF if flat else _ROOM, 228), bench)
     if flat:
@@ -86,10 +88,9 @@ def _facts(page: Page, x: float, y: float, title: str, facts: dict[str, str]) ->
 def _data(problem: Problem) -> dict[str, str]:
     data, counts = problem.project.data, problem.examples.counts[:UNUSED]
     inputs = [*map(pretty, data.inputs), *data.features]
+    listed = shorten(f"{show_count(len(inputs))}: {', '.join(inputs)}", 36, placeholder=" …")
     return {
-        tr("Inputs"): shorten(
-            f"{show_count(len(inputs))}: {', '.join(inputs)}", 36, placeholder=" …"
-        ),
+        tr("Inputs"): text.described(data) if data.text else listed,
         tr("Target"): ", ".join(target.name for target in problem.targets),
         tr("Examples"): show_count(sum(counts)),
         **{f"– {tr(name)}": show_count(n) for name, n in zip(SET_NAMES, counts, strict=False) if n},
@@ -128,8 +129,8 @@ def _scores(page: Page, y: float, problem: Problem, weights: Array) -> None:
             if scores.rmse is not None and not all(target.levels for target in problem.targets):
                 texts.append(tr("typical error (RMSE) {error}", error=show(scores.rmse)))
             page.text(MARGIN, y + 23 + 17 * set, tr(SET_NAMES[set]), 10, colour=GREY)
-            for k, text in enumerate(texts):
-                page.text(MARGIN + 88 + 110 * k, y + 23 + 17 * set, text, 10)
+            for k, score in enumerate(texts):
+                page.text(MARGIN + 88 + 110 * k, y + 23 + 17 * set, score, 10)
 
 
 def _losses(page: Page, frame: Frame, bench: Bench) -> None:

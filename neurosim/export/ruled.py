@@ -1,14 +1,18 @@
 """A ruled table that runs on over as many pages as it needs."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from neurosim.export.drawing import FAINT, GREY, MARGIN, PALE, Page, measure
-from neurosim.teaching.steps import Column, Row
+from neurosim.teaching.steps import Cell, Column, Row
 
 HEADER_HEIGHT, HEADING_HEIGHT = 26, 14
 _PADDING = 4
+# A table is squeezed by this much at most; a wider one is printed in parts.
+_TIGHTEST = 1.5
+# These head every part's rows.
+_LEADING = 3
 
 
 class Ruling(NamedTuple):
@@ -36,6 +40,31 @@ def natural_widths(columns: Sequence[Column], rows: Iterable[Row], size: float) 
     ]
 
 
+def parts_of(columns: Sequence[Column], widths: Sequence[float], room: float) -> list[list[int]]:
+    """Each part's columns: all of them, or else the way forward, the way back and the weights."""
+    kinds = [column.kind for column in columns]
+    if sum(widths) <= _TIGHTEST * room or "unit" not in kinds:
+        return [[*range(len(columns))]]
+    edges = _LEADING, kinds.index("loss") + 1, kinds.index("new"), len(columns)
+    return [[*range(_LEADING), *range(*ends)] for ends in pairwise(edges)]
+
+
+def part_of(rows: Iterable[Row], part: Sequence[int]) -> Iterator[Row]:
+    """The rows that have something in these columns, each heading before the first of its own."""
+    waiting: list[Row] = []
+    leading: Sequence[Cell] = ()
+    for row in rows:
+        if not row.cells:
+            waiting = [row]
+            continue
+        cells = [row.cells[k] for k in part]
+        # An example's number and inputs go with its first row that is kept.
+        leading = cells[: _LEADING - 1] if cells[0].text else leading
+        if len(part) == len(row.cells) or any(c.text or c.values for c in cells[_LEADING:]):
+            yield from (*waiting, Row((*leading, *cells[len(leading) :])))
+            waiting, leading = [], ()
+
+
 def draw_table(
     page: Page,
     y: float,
@@ -46,6 +75,9 @@ def draw_table(
     """Yields each page that it fills, and returns the place where it ends."""
     scale = (page.right - MARGIN) / sum(ruling.widths)
     edges = [MARGIN + scale * x for x in accumulate(ruling.widths, initial=0)]
+    if y + HEADER_HEIGHT + HEADING_HEIGHT + 2 * ruling.row_height > page.bottom:
+        yield page.svg()
+        page, y = turn()
     y = _header(page, y, ruling, edges)
     for row in rows:
         height = ruling.row_height if row.cells else HEADING_HEIGHT

@@ -8,12 +8,14 @@ from typing import Any
 from neurosim.export import sheets
 from neurosim.export.drawing import FONTS, GREY, MARGIN, WIDTH, Page, printable
 from neurosim.export.listing import Listing, Progress
-from neurosim.export.ruled import Ruling, draw_table, natural_widths
+from neurosim.export.ruled import Ruling, draw_table, natural_widths, part_of, parts_of
 from neurosim.lab.bench import Bench
 from neurosim.language import tr
 from neurosim.language.numbers import DUST
 from neurosim.language.words import current
 from neurosim.project.writing import Path, replacing
+from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.steps import StepTable
 
 MOST_CSV_ROWS, MOST_CSV_CELLS = 1_000_000, 30_000_000
 MOST_HTML_ROWS = 200_000
@@ -98,18 +100,30 @@ def _csv_rows(listing: Listing) -> Iterator[list[Any]]:
         values: list[Any] = []
         for column, cell in zip(listing.own_columns, row.cells, strict=False):
             if column.kind == "inputs":
-                inputs = table.working(example).trace.layers[0].input[:-1]
-                within = example % problem.count % problem.batch
-                values += [None] * len(inputs) if place else inputs[:, within].tolist()
+                values += [None] * len(problem.encoder.names) if place else _inputs(table, example)
             else:
                 values.append(cell.values[0] if cell.values else cell.text)
         if not table.has_row_per_example:
-            weights = listing.unit_weights(example, place, "new")
-            values += [w.values[0] if w.values and row.cells[-1].values else None for w in weights]
+            weights = listing.new_weights(example, place, row)
+            values += [cell.values[0] if cell.values else None for cell in weights]
         values = [0 if isinstance(v, float) and abs(v) < DUST else v for v in values]
         notes += [listing.ending] if index == last else []
         yield [example // problem.count + 1, *values, " · ".join(filter(None, notes))]
         notes = []
+
+
+def _inputs(table: StepTable, example: int) -> list[Any]:
+    """Tokens by name, and nothing past the end of a sequence."""
+    working, within = table.working(example), example % table.problem.count % table.problem.batch
+    if not table.problem.shape.length:
+        return [*working.trace.layers[0].input[:-1, within].tolist()]
+    inputs = (
+        Quantity("input", unit=k, example=within) for k in range(table.problem.shape.sizes[0])
+    )
+    values = [working.value(q) if working.has(q) else None for q in inputs]
+    if table.problem.encoder.tokens:
+        return [None if value is None else table.book.token_name(int(value)) for value in values]
+    return values
 
 
 def table_pages(bench: Bench, progress: Progress = None) -> Iterator[str]:
@@ -128,8 +142,11 @@ def table_pages(bench: Bench, progress: Progress = None) -> Iterator[str]:
     room = page.right - MARGIN
     page.text(MARGIN, y + 14, listing.title, 16, bold=True, room=room)
     y = page.paragraph(MARGIN, y + 20, listing.preface[:2000], room) + 10
-    ruling = Ruling(columns, widths, 13.5, 8 * min(room / sum(widths), 1.1))
-    page, y = yield from draw_table(page, y, ruling, listing.rows(), turn)
+    for part in parts_of(columns, widths, room):
+        own = [widths[k] for k in part]
+        ruling = Ruling([columns[k] for k in part], own, 13.5, 8 * min(room / sum(own), 1.1))
+        page, y = yield from draw_table(page, y, ruling, part_of(listing.rows(), part), turn)
+        y += 6
     if listing.ending and y + 45 > page.bottom:
         yield page.svg()
         page, y = turn()

@@ -177,7 +177,7 @@ class _Sheet:
                 q = Quantity(kind, example=within) if kind == "loss" else q
                 absent = (
                     (is_weight and (column is None or bias <= source < self.listing.widest))
-                    or (kind == "loss" and place < len(self.table.units) - 1)
+                    or (kind == "loss" and place != self.table.loss_place)
                     or (kind in ("target", "miss") and not is_output)
                     or (is_weight and within < working.trace.size - 1)
                     or not working.has(q)

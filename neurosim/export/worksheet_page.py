@@ -13,7 +13,15 @@ from neurosim.export.figures import Axes, Frame, draw_legend, draw_mark, draw_ne
 from neurosim.export.listing import Listing
 from neurosim.export.maps import draw_grids, draw_maps
 from neurosim.export.recipe import recipe
-from neurosim.export.ruled import HEADER_HEIGHT, HEADING_HEIGHT, Ruling, draw_table, natural_widths
+from neurosim.export.ruled import (
+    HEADER_HEIGHT,
+    HEADING_HEIGHT,
+    Ruling,
+    draw_table,
+    natural_widths,
+    part_of,
+    parts_of,
+)
 from neurosim.lab.bench import Bench
 from neurosim.lab.run import Run
 from neurosim.language import later, tr, trn
@@ -82,6 +90,8 @@ class Worksheet:
         if self.problem.shape.has_positions:
             draw_grids(page, Frame(MARGIN, y, 170, _PICTURES_HEIGHT), self.book, start)
             draw_maps(page, Frame(MARGIN + 170, y, 172, _PICTURES_HEIGHT), self.book)
+        elif self.problem.encoder.vocabulary and self.table.has_row_per_example:
+            self._draw_examples(page, Frame(MARGIN, y, 336, _PICTURES_HEIGHT))
         else:
             self._draw_examples(page, Frame(MARGIN, y, 96, _PICTURES_HEIGHT))
             draw_network(page, Frame(MARGIN + 104, y, 232, _PICTURES_HEIGHT), self.book, start)
@@ -89,7 +99,11 @@ class Worksheet:
         (self._draw_plane if self.has_line else self._draw_losses)(page, plot, is_key)
         y = self._draw_formulas(page, y + _PICTURES_HEIGHT + 12) + 8
         rows = self.rows if is_key else self.blanked
-        page, _ = yield from draw_table(page, y, self._ruling(page.bottom - y), rows, turn)
+        widths = self._widths()
+        for part in parts_of(self.columns, widths, _ROOM):
+            ruling = self._ruling(part, [widths[k] for k in part], page.bottom - y)
+            page, y = yield from draw_table(page, y, ruling, part_of(rows, part), turn)
+            y += 10
         yield page.svg()
 
     def _rows(self) -> Iterator[Row]:
@@ -115,9 +129,8 @@ class Worksheet:
             if within is None or table.has_row_per_example:
                 yield row
                 continue
-            weights = shown(listing.unit_weights(example, within, "new"), table.least("new"))
-            own = row.cells[: len(listing.own_columns)]
-            yield Row((*own, *(c if row.cells[-1].values else Cell() for c in weights)))
+            weights = shown(listing.new_weights(example, within, row), table.least("new"))
+            yield Row((*row.cells[: len(listing.own_columns)], *weights))
 
     def _blanked(self) -> Iterator[Row]:
         """What a student is given: the start, and each example's inputs and target."""
@@ -131,18 +144,22 @@ class Worksheet:
                 epoch += 1
                 yield Row(title=tr("Epoch {n}", n=epoch), detail=row.detail if epoch == 1 else "")
 
-    def _ruling(self, room: float) -> Ruling:
-        """Widths that give no answer away, and rows as tall as the first page allows."""
+    def _widths(self) -> list[float]:
+        """They give no answer away."""
         needed = natural_widths(self.columns, self.blanked, 8.5)
         digits = 30 if self.problem.project.training.rule == "perceptron" else 42
-        widths = [
+        return [
             width if column.kind in _GIVEN else max(width, digits)
             for column, width in zip(self.columns, needed, strict=True)
         ]
+
+    def _ruling(self, part: list[int], widths: list[float], room: float) -> Ruling:
+        """Rows as tall as the first page allows."""
         filled = sum(bool(row.cells) for row in self.rows)
         fitting = (room - HEADER_HEIGHT - HEADING_HEIGHT * (len(self.rows) - filled) - 1) / filled
-        height = min(fitting, 26) if fitting >= 15 else 20
-        return Ruling(self.columns, widths, height, 8.5 * min(_ROOM / sum(widths), 1))
+        height = min(fitting, 26) if fitting >= 15 and len(part) == len(self.columns) else 20
+        columns = [self.columns[k] for k in part]
+        return Ruling(columns, widths, height, 8.5 * min(_ROOM / sum(widths), 1))
 
     def _draw_task(self, page: Page, y: float) -> float:
         y += 16
@@ -172,7 +189,7 @@ class Worksheet:
         problem = self.problem
         outputs = range(problem.shape.sizes[-1])
         aims = [str(self.book.symbol(Quantity("target", unit=unit))) for unit in outputs]
-        values = np.hstack([problem.member.inputs[:, :-1], problem.member.targets])
+        values = np.hstack([problem.member.inputs[:][:, :-1], problem.member.targets])
         lines = [[*problem.encoder.names, *aims], *([*map(self.book.show, row)] for row in values)]
         wide, tall = frame.width / len(lines[0]), min(17, frame.height / len(lines))
         top = frame.y + max((frame.height - 22 - tall * len(lines)) / 2, 0)

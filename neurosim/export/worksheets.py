@@ -16,7 +16,7 @@ from neurosim.teaching.variants import MOST_WEIGHTS, usual_effort, variant_runs
 
 MOST_STUDENTS = 1000
 MOST_UNITS, MOST_LAYERS, MOST_EXAMPLES, MOST_ROWS = 4, 3, 12, 150
-MOST_CELLS = 25
+MOST_CELLS, MOST_SEQUENCE_ROWS, MOST_WORDS = 25, 48, 8
 # About how many rows a sheet has, unless the teacher says how many epochs.
 _USUAL_ROWS = {"perceptron": 16, "adaline": 8, "backprop": 6}
 
@@ -24,10 +24,15 @@ _USUAL_ROWS = {"perceptron": 16, "adaline": 8, "backprop": 6}
 def usual_epochs(project: Project) -> int:
     """What fits one page and one lesson."""
     problem, training = Problem(project), project.training
-    rows = problem.count * sum(problem.shape.sizes[1:])
+    rows = _rows(problem)
     if training.rule == "perceptron":
         return max(_USUAL_ROWS["perceptron"] // rows, 3)
     return max(min(_USUAL_ROWS[training.rule] // rows, training.epochs), 1)
+
+
+def _rows(problem: Problem) -> int:
+    """Of an epoch."""
+    return problem.count * sum(len(plan.lines) for plan in problem.shape.plans)
 
 
 def paths_in(folder: Path) -> list[str]:
@@ -76,7 +81,21 @@ def write_worksheets(
 
 def check_by_hand(problem: Problem) -> None:
     sizes = problem.shape.sizes
-    if problem.shape.has_positions:
+    if problem.encoder.vocabulary and problem.is_neuron and sizes[0] <= MOST_WORDS:
+        sizes = (1, 1)
+    if problem.shape.length:
+        is_small = problem.shape.length <= MOST_UNITS and problem.count <= 4
+        is_small &= _rows(problem) <= MOST_SEQUENCE_ROWS * problem.count
+        if not (is_small and problem.shape.widest <= 9 and problem.shape.count <= MOST_WEIGHTS):
+            text = tr(
+                "A worksheet takes at most 4 sequences of {length} positions, {rows} rows of the "
+                "table for each, and {weights} weights.",
+                length=MOST_UNITS,
+                rows=MOST_SEQUENCE_ROWS,
+                weights=MOST_WEIGHTS,
+            )
+            raise InputError(text)
+    elif problem.shape.has_positions:
         is_small = sizes[0] <= MOST_CELLS and sum(sizes[1:]) <= MOST_CELLS and problem.count <= 4
         if not (is_small and problem.shape.widest <= 9 and problem.shape.count <= MOST_WEIGHTS):
             text = tr(
@@ -103,7 +122,7 @@ def _check(problem: Problem, count: int, epochs: int) -> None:
     if not 0 < count <= MOST_STUDENTS:
         raise InputError(tr("Ask for 1 to {n} students.", n=show_count(MOST_STUDENTS)))
     check_by_hand(problem)
-    most = MOST_ROWS // (problem.count * sum(problem.shape.sizes[1:]) + 1)
+    most = MOST_ROWS // (_rows(problem) + 1)
     if epochs < 1 or (usual_effort(problem.project, epochs).epochs or epochs) > most:
         text = tr("A worksheet of this project takes from 1 to {n} epochs.", n=most)
         raise EpochsError(text, most) if most and not 0 < epochs <= most else InputError(text)

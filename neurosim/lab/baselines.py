@@ -27,7 +27,7 @@ def baselines(problem: Problem) -> list[Baseline]:
     if data.series and head.loss == "squared":
         rmse = same_as_last(problem, set)
         loss = (rmse / problem.targets[0].spread) ** 2 / (1 + problem.shape.conventions.half)
-        return [Baseline("same_as_last", later("the same as last time"), loss, rmse)]
+        return [Baseline("same_as_last", later("the same as last time"), float(loss), rmse)]
     if data.text and head.is_numbered and head.loss == "categorical_log":
         return [
             Baseline("blind", later("a blind guess"), float(np.log(head.units))),

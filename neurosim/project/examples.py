@@ -17,6 +17,7 @@ from neurosim.data.targets import OutputName
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.settings import Conventions, Training
 from neurosim.language import InputError, later, tr
+from neurosim.project import sequence_examples
 from neurosim.project.document import MOST_TYPED, Layer, Network, Project, View
 from neurosim.project.edits import partner_of, setting
 
@@ -126,6 +127,11 @@ EXAMPLES = {
     "penguins": _data_set("penguins", 6, epochs=50, l2=0.007),
     "digits": Example(later("Handwritten digits"), _digits),
     "two_tasks": Example(later("Two tasks, one network"), _two_tasks),
+    "six_reviews": Example(
+        later("The perceptron reads six reviews"), sequence_examples.six_reviews
+    ),
+    "recurrence": Example(later("A recurrent unit by hand"), sequence_examples.recurrence),
+    "attention": Example(later("Attention by hand"), sequence_examples.attention),
 }
 FIRST = "moons"
 # The data sets that share their name with no example, as a lesson's scene gets them.
@@ -160,6 +166,8 @@ def built_in(name: str) -> Project | None:
     """What a lesson's scene means by the name of an example or of a data set."""
     if name in EXAMPLES:
         return EXAMPLES[name].project()
+    if name in sequence_examples.SCENES:
+        return sequence_examples.SCENES[name]()
     if name and name not in _OTHER_DATA_SETS:
         raise InputError(tr("scene: there is no “{name}”.", name=name))
     return _OTHER_DATA_SETS[name].make() if name else None

@@ -78,6 +78,8 @@ class StepTable:
         plans = self.problem.shape.plans
         # What each of an example's rows is about: see `Plan.lines`.
         self.units = [(k, line) for k, plan in enumerate(plans) for line in plan.lines]
+        # The loss stands in the row of the last output.
+        self.loss_place = self.place_of(len(plans) - 1, plans[-1].units - 1)
         inputs = range(min(sizes[0], MOST_LISTED))
         self.scales_inputs = any(self.book.is_scaled(Quantity("input", unit=k)) for k in inputs)
         self.scales_targets = any((t.mean, t.spread) != (0, 1) for t in self.problem.targets)
@@ -214,7 +216,7 @@ class StepTable:
             return self._number(working, q) if has_weights and is_own else Cell()
         q = q._replace(kind=kind, source=column.source)
         absent = (
-            (kind == "loss" and place < len(self.units) - 1)
+            (kind == "loss" and place != self.loss_place)
             or (kind in ("target", "miss") and q.layer < shape.depth - 1)
             or (kind == "change" and not ends_batch)
             or not working.has(q)

@@ -122,6 +122,9 @@ def _draw(problem: Problem, chance: Chance, stack: int, count: int) -> tuple[Arr
         decimals = min(max(-math.floor(math.log10(rate)), 0), 4)
         reach = min(max(round(3 * rate * 10**decimals), 5), 9)
         digits = np.arange(-reach, reach + 1)
+    elif shape.length and np.array_equal(problem.start, problem.start.round()):
+        # A sequence has so many sums that whole numbers are kept whole.
+        decimals, digits = 0, np.arange(-1, 3)
     else:
         decimals, digits = 1, np.setdiff1d(np.arange(-9, 10), 0)
     picks = chance.words(Use.START, stack, count * shape.count) % len(digits)

@@ -1,8 +1,14 @@
 """Projects to export, and the perceptron rule in fractions to check them against."""
 
+import json
 from fractions import Fraction
 
+import msgspec
+
 from neurosim.lab.bench import Bench
+from neurosim.project import edits
+from neurosim.project.arrays import written_out
+from neurosim.project.examples import EXAMPLES
 from tests.projects import GATES, PAIRS, document, neuron, project_of
 
 AND = document(
@@ -61,6 +67,43 @@ MAPS = document(
     {"image": [2, 3, 3]},
     epochs=2,
 )
+
+
+def _pinned(name, **training):
+    project = edits.setting(EXAMPLES[name].project(), "training", **training)
+    return {"format": 2} | json.loads(msgspec.json.encode(project, enc_hook=written_out))
+
+
+ATTENTION, RECURRENCE = _pinned("attention", epochs=3), _pinned("recurrence", epochs=3)
+SIX_REVIEWS = _pinned("six_reviews")
+# Unequal lengths, two heads, a skip, and a target for each position.
+BLOCK = document(
+    [[*"abc"], ["b", "a", None], ["c", None, None]],
+    [[*"bca"], ["a", "c", None], ["b", None, None]],
+    [
+        {"kind": "embedding", "units": 4},
+        {"kind": "positions"},
+        {"kind": "norm"},
+        {"kind": "attention", "units": 4, "heads": 2, "causal": True},
+        {"kind": "add", "from": [2, 4]},
+        {"activation": "softmax"},
+    ],
+    data={"sequence": 3, "tokens": [*"abc"]},
+    epochs=2,
+)
+GATED = document(
+    [[1, 0, 2, 1, 0, 3], [0.5, 2, 1, 1, None, None], [2, 2, None, None, None, None]],
+    [1, 0, 1],
+    [
+        {"kind": "lstm", "units": 2},
+        {"kind": "recurrent", "units": 2, "activation": "tanh"},
+        {"kind": "summary", "take": "mean"},
+        {"activation": "sigmoid"},
+    ],
+    data={"sequence": 3, "scale": True},
+    epochs=2,
+)
+SEQUENCES = {"attention": ATTENTION, "recurrence": RECURRENCE, "block": BLOCK, "gated": GATED}
 
 
 def bench_of(doc):

@@ -21,7 +21,17 @@ from neurosim.language import InputError, words
 from neurosim.project import edits
 from neurosim.project.examples import EXAMPLES
 from neurosim.ui.files.printing import EXPORTS
-from tests.export.cases import AND, BACKPROP, GRAPH, MAPS, bench_of, pencil, trained
+from tests.export.cases import (
+    AND,
+    BACKPROP,
+    GRAPH,
+    MAPS,
+    SEQUENCES,
+    SIX_REVIEWS,
+    bench_of,
+    pencil,
+    trained,
+)
 from tests.projects import document, neuron
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -201,7 +211,10 @@ def test_a_plain_table_keeps_its_numbers_and_its_text(tmp_path):
 
 @pytest.mark.parametrize("kind", EXPORTS)
 def test_every_export_takes_skips_sums_and_normalisations(tmp_path, kind):
-    assert all(exported(tmp_path, doc, kind).stat().st_size > 500 for doc in (GRAPH, MAPS))
+    assert all(
+        exported(tmp_path, doc, kind).stat().st_size > 500
+        for doc in (GRAPH, MAPS, SIX_REVIEWS, *SEQUENCES.values())
+    )
 
 
 @pytest.mark.parametrize(

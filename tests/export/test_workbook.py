@@ -18,6 +18,8 @@ from tests.export.cases import (
     GRAPH,
     LINE,
     MAPS,
+    SEQUENCES,
+    SIX_REVIEWS,
     XOR,
     bench_of,
     pencil,
@@ -100,6 +102,10 @@ DOCUMENTS = {
     "graph": GRAPH,
     "edge": EDGE,
     "maps": MAPS,
+    **SEQUENCES,
+    "six reviews": SIX_REVIEWS,
+    "block in batches": trained(SEQUENCES["block"], batch=2, optimizer="momentum", cool_down=2),
+    "clipped": trained(SEQUENCES["gated"], batch=3, clip=0.05, warm_up=1),
     "maps in batches": trained(MAPS, batch=2, optimizer="adam", l2=0.1),
     "graph in batches": trained(GRAPH, batch=3, optimizer="momentum", l2=0.1) | OTHER_BOOK,
     "saturated": document([[1]], [0], neuron("sigmoid", -900, 0), epochs=2),
@@ -185,7 +191,9 @@ def test_another_rate_in_the_sheet_gives_the_engines_run_at_that_rate(folder, na
     doc = trained(DOCUMENTS[name], rate=NEW_RATE)
     run = run_of(doc, doc["training"]["epochs"])
     sums = [z for r in records(run, run.step) for k in r["layers"] for z in np.ravel(k["sums"])]
-    assert column(folder / "done" / f"{name} rate.xlsx", "Sum") == pytest.approx(sums, abs=1e-9)
+    # The records have zeros for padding, where the sheet has nothing.
+    ours = [z for z in column(folder / "done" / f"{name} rate.xlsx", "Sum") if abs(z) > 1e-11]
+    assert ours == pytest.approx([z for z in sums if abs(z) > 1e-11], abs=1e-9)
 
 
 @pytest.mark.parametrize(

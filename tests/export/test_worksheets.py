@@ -7,7 +7,18 @@ import pytest
 from neurosim.export.worksheet_page import Worksheet
 from neurosim.language import InputError, words
 from neurosim.ui.files.printing import write_worksheets
-from tests.export.cases import AND, BACKPROP, GRAPH, LINE, XOR, pencil, trained, two_layers
+from tests.export.cases import (
+    AND,
+    ATTENTION,
+    BACKPROP,
+    GRAPH,
+    LINE,
+    RECURRENCE,
+    XOR,
+    pencil,
+    trained,
+    two_layers,
+)
 from tests.export.test_files import pdf_text
 from tests.projects import PAIRS, document, neuron, project_of, run_of
 
@@ -133,3 +144,23 @@ def test_a_sheet_gives_the_formulas_of_each_kind_of_layer():
         *sheet.formulas
     }
     assert "Normalised" in "".join(sheet.pages(is_key=True))
+
+
+def test_a_recurrent_key_agrees_with_fractions(tmp_path):
+    _, (key,) = printed(tmp_path, RECURRENCE, epochs=1)
+    start = re.search(rf"h₁ +({NUMBER}) +({NUMBER})", key.partition("Starting weights")[2])
+    (w, u), held = map(Fraction, start.groups()), 0
+    for position, x in enumerate((2, 0, 0, 1), 1):
+        held = w * x + u * held
+        shown = re.search(rf"h₁\[{position}\] +({NUMBER})", key.partition("Epoch 1")[2])[1]
+        assert float(shown) == pytest.approx(float(held), abs=5e-5)
+
+
+def test_a_sheet_of_attention_has_whole_weights_and_its_wide_table_in_three_parts(tmp_path):
+    sheet, key = ("\n".join(pages) for pages in printed(tmp_path, ATTENTION, epochs=1))
+    start = sheet.partition("Starting weights")[2].partition("Epoch 1")[0]
+    weights = re.findall(rf"(?<= ){NUMBER}", start)
+    assert len(weights) >= 8 + 12 + 8
+    assert {*weights} <= {"-1", "0", "1", "2", "3"}
+    assert key.count("Epoch 1") == 3
+    assert "from the, cat, eats, fish" in " ".join(sheet.split())

@@ -123,7 +123,7 @@ PANES = {
             lambda p: _has_sentences(p) and p.shape.length,
         ),
         Pane(
-            "position", later("This row"), "explain.position:PositionView", lambda p: p.shape.length
+            "position", later("This row"), "words.position:PositionView", lambda p: p.shape.length
         ),
         Pane("steps", later("Steps"), "tables.steps:StepsView"),
         Pane("weights", later("Weights"), "tables.weights:WeightsView"),

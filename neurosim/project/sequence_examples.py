@@ -1,0 +1,126 @@
+"""Ready-made projects on words and sequences. Like all examples, none follows the defaults."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data import text
+from neurosim.data.builtin import DATA_SETS
+from neurosim.data.generators import generate
+from neurosim.data.table import Cell, Data, Numbers, Recipe, Rows, Wording
+from neurosim.engine.settings import Training
+from neurosim.language import tr
+from neurosim.project.document import Layer, Network, Project, View
+from neurosim.project.families import block
+
+_BY_POSITION = View(grain="position")
+_BY_HAND = View("slow", "position")
+
+
+def _numbers(*rows: Sequence[float] | float) -> Numbers:
+    return Numbers(np.array(rows, float))
+
+
+def six_reviews() -> Project:
+    """Each word stands for the same one in both languages, so the sums are the same."""
+    reviews = tr(
+        "good film; boring film; good, funny book; long, boring book; funny film; long film"
+    ).split("; ")
+    rows: list[list[Cell]] = [[review, 1 - k % 2] for k, review in enumerate(reviews)]
+    data = Data((tr("review"), "y"), Rows.of(rows), ("y",), words=Wording((tr("review"),)))
+    network = Network((Layer("step"),), start="zeros")
+    return Project(data, network, training=Training(rule="perceptron", rate=1), view=View("medium"))
+
+
+def recurrence() -> Project:
+    """One unit that keeps half of what it held."""
+    data = Data(("x1", "x2", "x3", "x4", "y"), Rows.of([[2, 0, 0, 1, 1.5]]), ("y",), sequence=4)
+    layers = (
+        Layer("identity", weights=_numbers([2], [0.5]), biases=_numbers(0), kind="recurrent"),
+        Layer(kind="summary", take="last"),
+        Layer("identity", weights=_numbers([1]), biases=_numbers(0), learns=False),
+    )
+    training = Training(rate=0.02, epochs=30, train_biases=False)
+    return Project(data, Network(layers), training=training, view=_BY_HAND)
+
+
+def attention() -> Project:
+    """Four tokens, width 2, and one sentence to go on with."""
+    tokens = tr("the cat eats fish").split()
+    columns = ("x1", "x2", "x3", "y1", "y2", "y3")
+    rows = Rows.of([[*tokens[:-1], *tokens[1:]]])
+    data = Data(columns, rows, columns[3:], sequence=3, tokens=(*tokens,))
+    layers = (
+        Layer(kind="embedding", weights=_numbers([1, 0], [0, 1], [1, 1], [0, -1])),
+        Layer(
+            kind="attention",
+            weights=_numbers([0, 1, 1, -1, 1, 0], [1, 1, 0, 1, 0, 2]),
+            biases=_numbers(*[0] * 6),
+            causal=True,
+            scaled=False,
+        ),
+        Layer("softmax", weights=_numbers([0, 2, 1, -1], [0, -1, 1, 1]), biases=_numbers(*[0] * 4)),
+    )
+    training = Training(rate=0.1, epochs=100, train_biases=False)
+    return Project(data, Network(layers), training=training, view=_BY_HAND)
+
+
+def _adam(rate: float, batch: int, epochs: int, warm_up: float = 0, **more: Any) -> Training:
+    schedule = {"warm_up": warm_up, "cool_down": epochs - warm_up}
+    usual = Training(optimizer="adam", rate=rate, batch=batch, epochs=epochs, shuffle=True)
+    return replace(usual, **schedule | more)
+
+
+def _reviews() -> Project:
+    network = Network((Layer("sigmoid"),), start="zeros")
+    return Project(DATA_SETS["reviews"].load(), network, training=_adam(0.02, 32, 30, l2=0.002))
+
+
+def _sunspots() -> Project:
+    data = replace(DATA_SETS["sunspots"].load(), sequence=9)
+    layers = Layer("tanh", 8, kind="recurrent"), Layer(kind="summary", take="last")
+    network, training = Network((*layers, Layer("identity"))), _adam(0.01, 16, 80, clip=1.0)
+    return Project(data, network, training=training, view=_BY_POSITION)
+
+
+def _first_symbol() -> Project:
+    data = generate(Recipe("first_symbol", 600, length=40))
+    layers = (
+        Layer(kind="embedding", units=16),
+        Layer("tanh", 16, kind="recurrent"),
+        Layer(kind="summary", take="last"),
+        Layer("softmax"),
+    )
+    training = _adam(0.01, 16, 30, clip=1.0, cool_down=0)
+    return Project(data, Network(layers), training=training, view=_BY_POSITION)
+
+
+def _word_pairs() -> Project:
+    """The stories' next word, from the embedding of the one before."""
+    data = DATA_SETS["stories"].load()
+    assert data.text
+    data = text.recut(replace(data, text=replace(data.text, by="words"), sequence=None))
+    layers = Layer(kind="embedding", units=8), Layer("softmax")
+    return Project(data, Network(layers), training=_adam(0.03, 16, 20), view=_BY_POSITION)
+
+
+def _transformer(key: str, units: int, heads: int, blocks: int, training: Training) -> Project:
+    layers = [Layer(kind="embedding", units=units), Layer(kind="positions")]
+    for _ in range(blocks):
+        layers += block(len(layers), units, heads, causal=True)
+    network = Network((*layers, Layer(kind="norm"), Layer("softmax")))
+    return Project(DATA_SETS[key].load(), network, training=training, view=_BY_POSITION)
+
+
+# What a lesson's scene gets by these names.
+SCENES: dict[str, Callable[[], Project]] = {
+    "reviews": _reviews,
+    "sunspots": _sunspots,
+    "first_symbol": _first_symbol,
+    "word_pairs": _word_pairs,
+    "reverse": lambda: _transformer("reverse", 16, 1, 1, _adam(0.01, 16, 15, 2)),
+    "towns": lambda: _transformer("towns", 32, 2, 2, _adam(0.01, 32, 6, 0.5)),
+    "stories": lambda: _transformer("stories", 32, 2, 2, _adam(0.01, 16, 24, 1)),
+}

@@ -1,0 +1,155 @@
+import csv
+import math
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from neurosim.data.builtin import DATA_SETS
+from neurosim.data.encoding import examples_of
+from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.data.text import from_text
+from neurosim.lab.baselines import baselines
+from neurosim.lab.writer import Writer
+from neurosim.project import files
+from neurosim.project.defaults import project_for
+from neurosim.project.problem import Problem
+
+REAL = Path(__file__).parents[3] / "shared" / "real-inputs"
+RHYME = "One, two, three, four, five, once I caught a big fish alive.\n" * 30
+NAMES = ["Ada", "Bice", "Carlo", "Dario", "Elsa", "Fabio", "Gaia", "Ivo", "Lia", "Marco", "Nina"]
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def saved(text, name="in.txt", encoding="utf-8"):
+    Path(name).write_text(text, encoding=encoding)
+    return name
+
+
+def reviews(labels=None):
+    rows = [*DATA_SETS["reviews"].load().rows.cells()]
+    labels = labels or (lambda own: own)
+    pairs = zip((text for text, _ in rows), labels([label for _, label in rows]), strict=True)
+    return saved("\n".join(f"{text}\t{label}" for text, label in pairs))
+
+
+def test_reviews_train_with_no_flags_and_the_saved_project_reads_new_ones(run):
+    result = run("train", reviews(), "--save", "net.neurosim", "--json")
+    assert result["validation"]["accuracy"] > 0.7
+    new = saved('"Excellent, I loved it!"\n"Terrible and rude, zzyzx"\n', "new.csv")
+    _, good, bad = csv.reader(run("predict", "net.neurosim", new).splitlines())
+    assert (good[0], bad[0]) == ("positive", "negative")
+
+
+def test_shuffled_labels_score_as_a_guess_does(run):
+    name = reviews(lambda own: np.random.default_rng(0).permutation(own))
+    assert run("train", name, "--json")["validation"]["accuracy"] < 0.57
+
+
+def series(values):
+    lines = (f"{1700 + year},{value:.2f}" for year, value in enumerate(values))
+    return saved("\n".join(["year,value", *lines]), "series.csv")
+
+
+def test_sunspots_beat_the_same_as_last_year_by_a_quarter(run):
+    values = DATA_SETS["sunspots"].load().rows.values[:, 1]
+    result = run("train", series(values), "--save", "net.neurosim", "--json")
+    held = np.flatnonzero(examples_of(files.load("net.neurosim").data).sets == VALIDATION)
+    same = np.sqrt(np.mean((values[held] - values[held - 1]) ** 2))
+    assert result["baselines"]["same_as_last"]["rmse"] == pytest.approx(same)
+    assert result["validation"]["rmse"] < 0.75 * same
+
+
+def test_a_random_walk_is_forecast_no_better_than_by_its_last_value(run):
+    result = run("train", series(np.random.default_rng(5).normal(size=400).cumsum()), "--json")
+    assert result["validation"]["rmse"] == pytest.approx(
+        result["baselines"]["same_as_last"]["rmse"], rel=0.06
+    )
+
+
+@pytest.mark.parametrize("model", ["recurrent", "lstm", "transformer"])
+@pytest.mark.parametrize("by", ["letters", "words"])
+def test_each_family_learns_a_rhyme_by_heart_and_writes_it(run, model, by):
+    flags = "--text", by, "--model", model, "--epochs", 60, "--save", "net.neurosim"
+    run("train", saved(RHYME), *flags)
+    written = run(
+        "write",
+        "net.neurosim",
+        "--start",
+        "Three, fo" + "ur" * (by == "words"),
+        "--temperature",
+        0,
+        "--length",
+        50,
+    )
+    assert written.startswith("three, four, five, once i caught a big fish alive.\none, two")
+
+
+def test_the_same_seed_writes_the_same_and_an_unknown_token_is_named(run):
+    run(
+        "train", saved("\n".join(NAMES)), "--text", "letters", "--epochs", 2, "--save", "n.neurosim"
+    )
+    first, again, other = (run("write", "n.neurosim", "--seed", seed) for seed in (1, 1, 2))
+    assert first == again != other
+    assert "z, 7" in run("write", "n.neurosim", "--start", "az7", status=2)
+
+
+def test_what_is_no_text_to_learn_from_is_refused_with_its_cause(run):
+    Path("book.pdf").write_bytes(b"%PDF-1.7\n1 0 obj\n")
+    with zipfile.ZipFile("book.docx", "w") as archive:
+        archive.writestr("word/document.xml", RHYME)
+    causes = {
+        "book.pdf": "PDF",
+        "book.docx": "word processor",
+        saved("Far too short to learn from.", "short.txt"): "too short",
+        saved("word " * 1_300_000, "long.txt"): "too long",
+    }
+    for name, cause in causes.items():
+        assert cause in run("train", name, "--text", "letters", status=2)
+
+
+def test_a_book_validates_on_its_end_and_a_list_on_whole_items():
+    book = examples_of(from_text(RHYME))
+    assert (np.diff(book.sets.astype(int)) >= 0).all()
+    data = from_text(
+        "\n".join(name * (1 + 9 * (n == 3)) + str(n) for n in range(9) for name in NAMES)
+    )
+    sets, goes_on = examples_of(data).sets, data.rows.values[:, 0] != 0
+    assert goes_on.any()
+    assert np.array_equal(sets[goes_on], sets[np.flatnonzero(goes_on) - 1])
+
+
+def test_the_lines_to_beat_are_a_blind_guess_and_counted_pairs():
+    """Every other letter is certain, and the rest are a coin's toss. A new line is a token too."""
+    text = "".join(np.random.default_rng(0).choice(["ab", "ac"], 5000))
+    losses = [each.loss for each in baselines(Problem(project_for(from_text(text))))]
+    assert losses == pytest.approx([math.log(4), math.log(2) / 2], abs=0.005)
+
+
+def test_only_whole_training_items_are_marked_as_copied():
+    problem = Problem(project_for(from_text("\n".join(NAMES))))
+    writer, data = Writer(problem, problem.start), problem.project.data
+    for name, set in zip(NAMES, problem.examples.sets[data.rows.values[:, 0] == 0], strict=True):
+        typed = f"{name}o\n{name}\n"
+        assert [typed[a:b] for a, b in writer.copied_spans(typed)] == [name] * int(set == TRAINING)
+
+
+@pytest.mark.skipif(not REAL.exists(), reason="the shared folder is absent")
+@pytest.mark.parametrize("name", ["amazon_cells_labelled.txt", "yelp_labelled.txt"])
+def test_real_reviews_come_within_a_point_of_scikit_learn(run, name):
+    text = pytest.importorskip("sklearn.feature_extraction.text")
+    from sklearn.linear_model import LogisticRegression
+
+    result = run("train", REAL / name, "--save", "net.neurosim", "--json")
+    data = files.load("net.neurosim").data
+    rows, sets = np.array([*data.rows.cells()], object), examples_of(data).sets
+    learned, held = (rows[sets == set] for set in (TRAINING, VALIDATION))
+    counter = text.CountVectorizer().fit(learned[:, 0])
+    peer = LogisticRegression().fit(counter.transform(learned[:, 0]), learned[:, 1].astype(int))
+    theirs = peer.score(counter.transform(held[:, 0]), held[:, 1].astype(int))
+    assert result["validation"]["accuracy"] >= theirs - 0.0101

@@ -1,0 +1,107 @@
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from neurosim.data.choices import Ambiguous
+from neurosim.data.dates import read_date
+from neurosim.data.reading import Choices, read_text
+from neurosim.lab.forecasts import forecast
+from neurosim.lab.run import Run
+from neurosim.language import InputError
+from neurosim.project.defaults import project_for
+from neurosim.project.problem import Problem
+
+FORMS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%d %b %Y", "%B %d, %Y", "%a %d-%b-%y"]
+
+
+def table(dates, values, separator=";"):
+    lines = (f"{d}{separator}{v}" for d, v in zip(dates, values, strict=True))
+    return "\n".join([f"date{separator}sales", *lines])
+
+
+def months(count):
+    return [f"{2000 + n // 12}-{n % 12 + 1:02}" for n in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("3 marzo 2024", (2024, 3, 3)),
+        ("1° gen. 2020", (2020, 1, 1)),
+        ("lunedì 04/03/2024", (2024, 3, 4)),
+        ("martedì 5 marzo 2024", (2024, 3, 5)),
+        ("mar-24", (2024, 3, 1)),
+        ("March 2nd, 1999", (1999, 3, 2)),
+        ("2021 Q3", (2021, 7, 1)),
+        ("20240229", (2024, 2, 29)),
+        ("02/03/2024 7:30 pm", (2024, 3, 2, 19, 30)),
+        ("2024-03-02T19:30:05Z", (2024, 3, 2, 19, 30, 5)),
+        ("30/02/2024", None),
+        ("12", None),
+        ("many 2024", None),
+    ],
+)
+def test_a_date_is_read_as_people_write_it(text, expected):
+    assert read_date(text, day_first=True) == (expected and datetime(*expected))
+
+
+@given(st.dates(date(1960, 1, 1), date(2040, 1, 1)), st.sampled_from(FORMS), st.randoms())
+def test_days_in_any_notation_and_order_give_the_same_series(first, form, random):
+    rows = [((first + timedelta(n)).strftime(form), n * n % 17) for n in range(40)]
+    random.shuffle(rows)
+    data = read_text(table(*zip(*rows, strict=True))).data
+    assert data.rows.values[:, 1].tolist() == [n * n % 17 for n in range(40)]
+    assert data.rows.cell(0, 0) == first.isoformat()
+
+
+def test_dates_that_could_be_either_way_round_are_asked_about():
+    text = table([f"{k * 5 % 12 + 1}/{k * 7 % 11 + 1}/2020" for k in range(12)], range(12))
+    with pytest.raises(Ambiguous, match="--dates"):
+        read_text(text)
+    assert read_text(text, Choices(day_first=False)).data.series
+
+
+def test_gaps_repeats_and_empty_values_get_a_note_each():
+    dates = [*months(30)[:10], *months(30)[13:], "2000-02"]
+    reading = read_text(table(dates, [*range(20), "", *range(6), 4]))
+    notes = " ".join(reading.notes)
+    for part in ("once: 1, the first of them 2000-02", "after 2000-10", "no value: 1"):
+        assert part in notes
+    assert reading.data.rows.values[1, 1] == 2.5
+
+
+def test_a_cell_that_is_no_date_is_named():
+    with pytest.raises(InputError, match="soon"):
+        read_text(table([*months(20), "soon"], range(21)))
+
+
+def test_the_split_is_by_time_and_the_scaling_knows_nothing_of_later_values():
+    values = np.random.default_rng(1).normal(size=100).round(2)
+    changed = np.append(values[:80], values[80:] + 1000)
+    one, other = (
+        Problem(project_for(read_text(table(months(100), each)).data)) for each in (values, changed)
+    )
+    used = one.examples.sets[one.examples.sets < 3]
+    assert (np.diff(used.astype(int)) >= 0).all()
+    assert {*used.tolist()} == {0, 1, 2}
+    assert np.array_equal(one.inputs[: one.count], other.inputs[: other.count])
+    assert one.targets[0].mean == other.targets[0].mean
+
+
+@pytest.mark.parametrize("model", ["dense", "lstm"])
+def test_a_series_that_only_grows_is_forecast_to_go_on(model):
+    values = 100 + 3 * np.arange(132) + np.random.default_rng(2).normal(size=132)
+    project = project_for(read_text(table(months(120), values[:120].round(1))).data, model=model)
+    run = Run(Problem(project))
+    run.advance(project.training.epochs * run.problem.count)
+    ahead = forecast(run.problem, run.weights(run.step), 120, 12)
+    assert ahead == pytest.approx(values[120:], abs=8)
+
+
+def test_a_table_of_years_can_still_be_a_curve():
+    text = table(range(1990, 2020), range(30))
+    assert read_text(text).data.series
+    assert read_text(text, Choices(past=0)).data.inputs == ("date",)
