@@ -142,7 +142,7 @@ def hidden_layers(data: Data, model: Model, size: Size) -> list[Layer]:
             Layer(
                 kind="lstm",
                 units=k,
-                forget_bias=1 if each_position or data.series or data.sentences else 3,
+                forget_bias=1 if each_position or data.series or data.sentences else 4,
             )
             for k in size.widths
         ]

@@ -1,6 +1,7 @@
 """Ready-made projects on words and sequences. Like all examples, none follows the defaults."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -102,8 +103,30 @@ def _word_pairs() -> Project:
     data = DATA_SETS["stories"].load()
     assert data.text
     data = text.recut(replace(data, text=replace(data.text, by="words"), sequence=None))
-    layers = Layer(kind="embedding", units=8), Layer("softmax")
-    return Project(data, Network(layers), training=_adam(0.03, 16, 20), view=_BY_POSITION)
+    layers = Layer(kind="embedding", units=16), Layer("softmax")
+    return Project(
+        data, Network(layers), training=_adam(0.02, 16, 30, l2=0.0002), view=_BY_POSITION
+    )
+
+
+def _small_talk() -> Project:
+    """Sentences of two kinds, in which each word has others that may stand in its place."""
+    kinds = (
+        tr("the; cat dog mouse; eats steals; bread cheese meat; outside secretly"),
+        tr("the; teacher poet doctor; reads writes; books letters poems; slowly gladly"),
+    )
+    lines = (line for kind in kinds for line in product(*map(str.split, kind.split("; "))))
+    data = text.from_text("\n".join(map(" ".join, lines)), "words", is_list=True)
+    layers = Layer(kind="embedding", units=2), Layer("softmax")
+    training, view = _adam(0.02, 8, 40, cool_down=0), View("fast", "position")
+    return Project(replace(data, split=(100, 0, 0)), Network(layers), training=training, view=view)
+
+
+def _review_words() -> Project:
+    """A review's answer, from the mean of its words' embeddings."""
+    data = replace(DATA_SETS["reviews"].load(), sequence=24)
+    layers = Layer(kind="embedding", units=2), Layer(kind="summary", take="mean"), Layer("sigmoid")
+    return Project(data, Network(layers), training=_adam(0.03, 16, 10), view=_BY_POSITION)
 
 
 def _transformer(key: str, units: int, heads: int, blocks: int, training: Training) -> Project:
@@ -119,6 +142,8 @@ SCENES: dict[str, Callable[[], Project]] = {
     "reviews": _reviews,
     "sunspots": _sunspots,
     "first_symbol": _first_symbol,
+    "small_talk": _small_talk,
+    "review_words": _review_words,
     "word_pairs": _word_pairs,
     "reverse": lambda: _transformer("reverse", 16, 1, 1, _adam(0.01, 16, 15, 2)),
     "towns": lambda: _transformer("towns", 32, 2, 2, _adam(0.01, 32, 6, 0.5)),

@@ -81,13 +81,15 @@ def test_each_family_learns_a_rhyme_by_heart_and_writes_it(run, model, by):
         "write",
         "net.neurosim",
         "--start",
-        "Three, fo" + "ur" * (by == "words"),
+        "One, two, three, fo" + "ur" * (by == "words"),
         "--temperature",
         0,
         "--length",
         50,
     )
-    assert written.startswith("three, four, five, once i caught a big fish alive.\none, two")
+    assert written.startswith(
+        "one, two, three, four, five, once i caught a big fish alive.\none, two"
+    )
 
 
 def test_the_same_seed_writes_the_same_and_an_unknown_token_is_named(run):
