@@ -50,6 +50,11 @@ TILES = {
     "autoencoder": (3, 30, "code"),
     "multitask": (0, 100, "network"),
     "own-data": (0, 100, "regions"),
+    "reviews": (3, 30, "strongest"),
+    "embeddings": (3, 30, "embedding"),
+    "memory": (2, 80, "series"),
+    "attention": (4, 15, "network"),
+    "language-model": (1, 6, "network"),
 }
 
 

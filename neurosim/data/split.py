@@ -1,5 +1,6 @@
 """Which rows train, which validate and which test."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -29,11 +30,11 @@ def split(data: Data, firsts: Array | None = None) -> Array:
         usable &= ~np.isnan(data.rows.values[:, 2 : 2 + data.series.past]).any(axis=1)
     sets = np.where(usable, TRAINING if data.sets is None else data.sets.array, UNUSED).astype(int)
     if data.sets is not None or data.split[TRAINING] >= 100:
-        return sets
+        return _kept_apart(data, sets)
     if data.is_in_order:
         ends = np.round(np.cumsum(data.split[:TEST]) / 100 * usable.sum())
         sets[usable] = np.searchsorted(ends, np.arange(usable.sum()), side="right")
-        return sets
+        return _kept_apart(data, sets)
     firsts = originals(data) if firsts is None else firsts
     order = spread_out(data, np.flatnonzero(usable), Use.SPLIT)
     sets[order] = shared_out(order, firsts, partial(deal, shares=data.split))
@@ -45,6 +46,15 @@ def split(data: Data, firsts: Array | None = None) -> Array:
     classes = strata(data)
     for rare in np.setdiff1d(classes[order], classes[sets == TRAINING]):
         sets[usable & (firsts == firsts[order[classes[order] == rare][0]])] = TRAINING
+    return sets
+
+
+def _kept_apart(data: Data, sets: Array) -> Array:
+    """Rows of a text that reach into the next set belong to none."""
+    if data.text and data.text.overlap:
+        reach = math.ceil(data.text.overlap / data.hop)
+        for first in np.flatnonzero(np.diff(sets)) + 1:
+            sets[max(first - reach, 0) : first] = UNUSED
     return sets
 
 

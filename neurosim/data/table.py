@@ -196,6 +196,8 @@ class PlainText(Document, frozen=True):
     is_list: bool = False
     # Each line is a question, this token and an answer. Only the answer is scored.
     asks: str = ""
+    # So many tokens at the end of a row are also the start of the next.
+    overlap: Annotated[int, Meta(ge=0, le=MOST_POSITIONS)] = 0
 
 
 class Data(Document, frozen=True):
@@ -245,6 +247,11 @@ class Data(Document, frozen=True):
     @property
     def has_tokens(self) -> bool:
         return bool(self.sequence and (self.tokens or self.sentences))
+
+    @property
+    def hop(self) -> int:
+        """In a text, from the start of a row to that of the next."""
+        return max((self.sequence or 1) - (self.text.overlap if self.text else 0), 1)
 
     @property
     def is_in_order(self) -> bool:

@@ -26,6 +26,9 @@ CLINGS, LEADS = r"[.,;:!?…)»”\n]", r".*[('«“\n]"
 _PIECE = re.compile(PIECE)
 # The tokens that a book's row has.
 _USUAL_LENGTH = {"letters": 32, "words": 16}
+# A book's rows overlap until there are about so many. From few, a transformer learns each token by
+# its position, and what it writes falls apart once the text has filled a row.
+_LEAST_ROWS = 2000
 
 
 def tidied(text: str) -> str:
@@ -74,6 +77,13 @@ def text_of(data: Data) -> str:
     return str(data.text.body.cell(0, 0))
 
 
+def in_order(data: Data, rows: Array | None = None) -> Array:
+    """The tokens of these rows, which follow each other, or of all. Each is taken once."""
+    cells = data.rows.values[slice(None) if rows is None else rows, : data.sequence]
+    every = np.append(cells[:, : data.hop], cells[-1:, data.hop :])
+    return np.asarray(every[~np.isnan(every)].astype(int))
+
+
 def from_text(text: str, by: By = "letters", is_list: bool | None = None, asks: str = "") -> Data:
     if len(text) > MOST_LETTERS:
         raise too_long()
@@ -86,7 +96,7 @@ def from_text(text: str, by: By = "letters", is_list: bool | None = None, asks: 
 def described(data: Data) -> str:
     assert data.text
     counts = {
-        "n": show_count(int((~np.isnan(data.rows.values[:, : data.sequence])).sum())),
+        "n": show_count(len(in_order(data))),
         "kinds": show_count(len(data.tokens or ())),
     }
     if data.text.is_list:
@@ -126,7 +136,9 @@ def recut(data: Data, length: int | None = None, **changes: object) -> Data:
     length = length or _usual_length(own, sizes)
     if not 1 <= length <= MOST_POSITIONS:
         raise InputError(tr("A sequence has from 1 to {n} positions.", n=MOST_POSITIONS))
-    inputs, targets = _stretches(numbers, ends, length)
+    is_whole = own.is_list or 20 * length > len(numbers)
+    overlap = 0 if is_whole else max(length - max(len(numbers) // _LEAST_ROWS, 1), 0)
+    inputs, targets = _stretches(numbers, ends, length, overlap)
     if own.asks in tokens:
         targets[~np.logical_or.accumulate(inputs == tokens.index(own.asks), axis=1)] = np.nan
     xs, ys = ([f"{letter}{t + 1}" for t in range(length)] for letter in "xy")
@@ -138,7 +150,7 @@ def recut(data: Data, length: int | None = None, **changes: object) -> Data:
         sets=None,
         sequence=length,
         tokens=tokens,
-        text=own,
+        text=replace(own, overlap=overlap),
     )
 
 
@@ -161,11 +173,12 @@ def _usual_length(text: PlainText, sizes: Array) -> int:
     return min(int(np.quantile(sizes, 1 if text.asks else 0.9, method="higher")), 32)
 
 
-def _stretches(numbers: Array, ends: Array, length: int) -> tuple[Array, Array]:
+def _stretches(numbers: Array, ends: Array, length: int, overlap: int) -> tuple[Array, Array]:
     """Each row's tokens and the ones that follow them. No row runs past one of the ends."""
-    counts = -(-np.diff(ends) // length)
+    hop = length - overlap
+    counts = -((overlap - np.diff(ends)) // hop)
     within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-    places = (np.repeat(ends[:-1], counts) + within * length)[:, None] + np.arange(length)
+    places = (np.repeat(ends[:-1], counts) + within * hop)[:, None] + np.arange(length)
     is_padding = places >= np.repeat(ends[1:], counts)[:, None]
     inputs, targets = (numbers[step:].take(places, mode="clip") for step in (0, 1))
     inputs[is_padding] = targets[is_padding] = np.nan

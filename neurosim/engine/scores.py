@@ -49,7 +49,8 @@ def true_classes(head: Head, target: Array) -> Array:
     With a target at each position, all the examples' first positions come first.
     """
     values = floats(target[..., slice(head.positions) if head.is_numbered else head.span, :])
-    values = values.reshape(*values.shape[:-2], -1, head.positions * values.shape[-1])
+    *stack, units, examples = values.shape
+    values = values.reshape(*stack, units // head.positions, head.positions * examples)
     if head.is_numbered:
         return values[..., 0, :].astype(int)
     if head.units > 1:

@@ -43,6 +43,8 @@ def _pairs(problem: Problem, set: int) -> float:
     def pairs(span: slice) -> tuple[np.ndarray, np.ndarray]:
         wanted = problem.wanted[span]
         is_scored = wanted[:, length:] > 0
+        # Where rows overlap, each pair is counted once.
+        is_scored[:-1, problem.project.data.hop :] = False
         before, after = problem.inputs[span][:, :length], wanted[:, :length]
         return before[is_scored].astype(int), after[is_scored].astype(int)
 

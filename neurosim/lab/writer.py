@@ -146,5 +146,5 @@ class Writer:
 @lru_cache(maxsize=1)
 def _learned(examples: Examples) -> str:
     """The training rows' tokens in the text's order, a character each."""
-    cells = examples.data.rows.values[examples.sets == TRAINING, : examples.data.sequence]
-    return str(cells[~np.isnan(cells)].astype("<u2").tobytes(), "utf-16-le") + "\0"
+    numbers = text.in_order(examples.data, examples.sets == TRAINING)
+    return str(numbers.astype("<u2").tobytes(), "utf-16-le") + "\0"

@@ -27,6 +27,7 @@ _FAMILIES: dict[str, Model] = {
 }
 # The layers of a transformer block.
 BLOCK = 8
+_FEWEST_UPDATES = {"letters": 900, "words": 400}
 
 
 class Size(NamedTuple):
@@ -159,7 +160,7 @@ def usual_size(data: Data, model: Model) -> Size:
     if not data.text:
         units = 16 if data.sentences or model == "transformer" or not data.series else 8
         return Size((units,))
-    tokens = len(data.rows) * (data.sequence or 1)
+    tokens = len(data.rows) * data.hop
     if model == "dense":
         return Size((min(len(data.tokens or ()), 48),))
     if model != "transformer":
@@ -186,6 +187,10 @@ def usual_training(data: Data, model: Model) -> Training:
         # After so many epochs, a short text is being learned by heart.
         most = 8 if data.text.by == "words" else 10 if data.text.is_list else 12
         most *= 2 if most == 12 and model in ("transformer", "dense") else 1
+        if data.text.overlap:
+            # An epoch reads each token several times. Yet a few verses must get as far as words.
+            passes = round(2 * most * data.hop / (data.sequence or 1))
+            most = max(min(passes, most), math.ceil(_FEWEST_UPDATES[data.text.by] / per_epoch))
         rate = 0.005 if model == "recurrent" or usual_size(data, model).widths[0] == 64 else rate
     epochs = min(max(round(updates / per_epoch), 1), most)
     warm_up = float(f"{min(100 / per_epoch, epochs / 5):.1g}") if model == "transformer" else 0.0

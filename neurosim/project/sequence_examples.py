@@ -101,8 +101,7 @@ def _first_symbol() -> Project:
 def _word_pairs() -> Project:
     """The stories' next word, from the embedding of the one before."""
     data = DATA_SETS["stories"].load()
-    assert data.text
-    data = text.recut(replace(data, text=replace(data.text, by="words"), sequence=None))
+    data = text.recut(data, 4, by="words")
     layers = Layer(kind="embedding", units=16), Layer("softmax")
     return Project(
         data, Network(layers), training=_adam(0.02, 16, 30, l2=0.0002), view=_BY_POSITION
@@ -129,12 +128,19 @@ def _review_words() -> Project:
     return Project(data, Network(layers), training=_adam(0.03, 16, 10), view=_BY_POSITION)
 
 
-def _transformer(key: str, units: int, heads: int, blocks: int, training: Training) -> Project:
+def _transformer(data: Data, units: int, heads: int, blocks: int, training: Training) -> Project:
     layers = [Layer(kind="embedding", units=units), Layer(kind="positions")]
     for _ in range(blocks):
         layers += block(len(layers), units, heads, causal=True)
     network = Network((*layers, Layer(kind="norm"), Layer("softmax")))
-    return Project(DATA_SETS[key].load(), network, training=training, view=_BY_POSITION)
+    return Project(data, network, training=training, view=_BY_POSITION)
+
+
+def _three_stories() -> Project:
+    """So short a text that it is learned by heart."""
+    stories = text.text_of(DATA_SETS["stories"].load()).split("\n\n")
+    data = text.from_text("\n\n".join(stories[:3]), is_list=False)
+    return _transformer(data, 32, 2, 2, _adam(0.01, 16, 8, 1))
 
 
 # What a lesson's scene gets by these names.
@@ -145,7 +151,7 @@ SCENES: dict[str, Callable[[], Project]] = {
     "small_talk": _small_talk,
     "review_words": _review_words,
     "word_pairs": _word_pairs,
-    "reverse": lambda: _transformer("reverse", 16, 1, 1, _adam(0.01, 16, 15, 2)),
-    "towns": lambda: _transformer("towns", 32, 2, 2, _adam(0.01, 32, 6, 0.5)),
-    "stories": lambda: _transformer("stories", 32, 2, 2, _adam(0.01, 16, 24, 1)),
+    "reverse": lambda: _transformer(DATA_SETS["reverse"].load(), 16, 1, 1, _adam(0.01, 16, 15, 2)),
+    "towns": lambda: _transformer(DATA_SETS["towns"].load(), 32, 2, 2, _adam(0.01, 32, 6, 0.5)),
+    "three_stories": _three_stories,
 }

@@ -9,7 +9,7 @@ import pytest
 from neurosim.data.builtin import DATA_SETS
 from neurosim.data.encoding import examples_of
 from neurosim.data.split import TRAINING, VALIDATION
-from neurosim.data.text import from_text
+from neurosim.data.text import from_text, text_of
 from neurosim.lab.baselines import baselines
 from neurosim.lab.writer import Writer
 from neurosim.project import files
@@ -75,7 +75,7 @@ def test_a_random_walk_is_forecast_no_better_than_by_its_last_value(run):
 @pytest.mark.parametrize("model", ["recurrent", "lstm", "transformer"])
 @pytest.mark.parametrize("by", ["letters", "words"])
 def test_each_family_learns_a_rhyme_by_heart_and_writes_it(run, model, by):
-    flags = "--text", by, "--model", model, "--epochs", 60, "--save", "net.neurosim"
+    flags = "--text", by, "--model", model, "--epochs", 12, "--save", "net.neurosim"
     run("train", saved(RHYME), *flags)
     written = run(
         "write",
@@ -90,6 +90,13 @@ def test_each_family_learns_a_rhyme_by_heart_and_writes_it(run, model, by):
     assert written.startswith(
         "one, two, three, four, five, once i caught a big fish alive.\none, two"
     )
+
+
+def test_a_transformer_on_a_short_text_still_writes_its_words_past_the_first_row(run):
+    story = text_of(DATA_SETS["stories"].load())[:1500]
+    run("train", saved(story), "--text", "letters", "--save", "net.neurosim")
+    words = run("write", "net.neurosim", "--temperature", 0.3, "--length", 400).split()
+    assert np.mean([word in story.split() for word in words]) > 0.8
 
 
 def test_the_same_seed_writes_the_same_and_an_unknown_token_is_named(run):
@@ -116,8 +123,15 @@ def test_what_is_no_text_to_learn_from_is_refused_with_its_cause(run):
 
 
 def test_a_book_validates_on_its_end_and_a_list_on_whole_items():
-    book = examples_of(from_text(RHYME))
-    assert (np.diff(book.sets.astype(int)) >= 0).all()
+    book = from_text(" ".join(f"w{n}" for n in range(900)), "words", is_list=False)
+    sets = examples_of(book).sets
+    learned, held = (
+        {*book.rows.values[sets == set, 16:].ravel()} for set in (TRAINING, VALIDATION)
+    )
+    assert book.hop == 1
+    assert len(held) > 80
+    assert not learned & held
+    assert sets[-1] == VALIDATION
     data = from_text(
         "\n".join(name * (1 + 9 * (n == 3)) + str(n) for n in range(9) for name in NAMES)
     )

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from neurosim import RESOURCES
-from neurosim.data.builtin import DATA_SETS, MadeUp
+from neurosim.data.builtin import DATA_SETS, MadeUp, Written
+from neurosim.data.puzzles import TEXTS
 from neurosim.data.split import TEST, split
+from neurosim.data.text import text_of
 from neurosim.language import words
 from neurosim.project import edits, examples
 
@@ -28,7 +30,7 @@ PUBLISHED = {
 }
 
 
-@pytest.mark.parametrize("key", DATA_SETS)
+@pytest.mark.parametrize("key", [k for k, own in DATA_SETS.items() if not isinstance(own, Written)])
 def test_each_data_set_has_its_published_size_and_classes(key):
     rows, inputs, classes = PUBLISHED[key]
     data = DATA_SETS[key].load()
@@ -51,10 +53,10 @@ def test_rows_keep_their_published_values_and_gaps():
 def test_the_notices_give_each_file_its_licence():
     lines = Path(RESOURCES, "datasets", "NOTICES.md").read_text("utf-8").splitlines()
     for key, data_set in DATA_SETS.items():
-        if isinstance(data_set, MadeUp):
+        if isinstance(data_set, MadeUp) or key in TEXTS:
             assert any(f"`{key}`" in line and "made up" in line for line in lines)
         else:
-            assert any(f"`{key}.npz`" in line and data_set.licence in line for line in lines)
+            assert any(f"`{key}" in line and data_set.licence in line for line in lines)
 
 
 @pytest.mark.parametrize(
@@ -81,3 +83,33 @@ def test_the_background_gives_the_class_away_only_outside_the_biased_test_set():
     project = examples.built_in("shapes-biased")
     assert given_away(project.data) == (luck, 1)
     assert given_away(edits.set_split(project, split=(50, 10, 40), seed=3).data) == (luck, 1)
+
+
+def test_the_series_keep_their_published_values():
+    sunspots = dict(DATA_SETS["sunspots"].load().rows.values[:, :2].tolist())
+    assert (len(sunspots), sunspots[1700], sunspots[1957]) == (309, 5, 190.2)
+    co2 = {row[0]: row[1] for row in DATA_SETS["co2"].load().rows.cells()}
+    assert len(co2) == 12 * 37
+    assert co2["2000-01"] == pytest.approx(369.2, abs=0.3)
+
+
+@pytest.mark.parametrize("language", ["en", "it"])
+def test_the_reviews_are_a_thousand_different_ones_of_two_even_classes(language):
+    words.use(language)
+    reviews = dict(DATA_SETS["reviews"].load().rows.cells())
+    assert len(reviews) > 950
+    assert [round(n / len(reviews), 1) for n in Counter(reviews.values()).values()] == [0.5, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("key", "solve"),
+    [
+        ("reverse", lambda asked: asked[::-1]),
+        ("sort", lambda asked: "".join(sorted(asked))),
+        ("look-up", lambda asked: " " + asked[asked.index(asked[-2]) + 1]),
+    ],
+)
+def test_each_line_of_a_small_task_has_the_right_answer(key, solve):
+    lines = [line.split("=") for line in text_of(DATA_SETS[key].load()).splitlines()]
+    assert len(lines) > 500
+    assert [answer for _, answer in lines] == [solve(asked) for asked, _ in lines]

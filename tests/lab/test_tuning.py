@@ -169,12 +169,18 @@ def test_what_cannot_work_is_refused_before_any_work(key, texts, folds, words):
         Tuning(example(key), read_trials(texts), folds)
 
 
-@pytest.mark.parametrize("key", ["moons", "and", "wave"])
+@pytest.mark.parametrize("key", ["moons", "and", "wave", "six_reviews", "attention"])
 @pytest.mark.parametrize("ready", READY_MADE, ids=lambda ready: ready.title)
 def test_each_runner_of_a_ready_made_race_learns_as_it_would_alone(ready, key):
     project = example(key)
     texts = ready.trials(Problem(project))
-    assert texts or key != "moons" or ready.title == "Dense and convolutional"
+    suits = {
+        "Recurrent, LSTM and transformer": "attention",
+        "With and without pairs of words": "six_reviews",
+    }
+    assert (
+        texts or key != suits.get(ready.title, "moons") or ready.title == "Dense and convolutional"
+    )
     for lane in raced(project, *texts, seeds=2).lanes if texts else ():
         for runner in lane:
             run = alone(runner.problem.project)

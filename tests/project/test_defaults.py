@@ -120,7 +120,7 @@ RELEASED = {
 }
 
 
-@pytest.mark.parametrize("name", dict.fromkeys([*RELEASED, *DATA_SETS]))
+@pytest.mark.parametrize("name", RELEASED)
 def test_a_scene_on_real_data_keeps_its_released_settings(name):
     units, output, rate, batch, epochs, l2 = RELEASED[name]
     project = built_in(name)

@@ -60,7 +60,7 @@ def test_a_norm_starts_with_weights_of_1_and_gives_the_pencils_numbers():
         ([*RESIDUAL[:2], RESIDUAL[2] | {"biases": [0] * 3}, OUT], "[2].biases (layer 3)", "no wei"),
         ([TANH | {"off": [0]}, {"kind": "norm"}, OUT], "[0].off (layer 1)", "dense"),
         ([TANH, {"kind": "norm"}], "[1].kind (layer 2)", "must be dense"),
-        ([{"kind": "pool"}, OUT], "[0].kind (layer 1)", "add, convolution, dense, norm, pooling"),
+        ([{"kind": "pool"}, OUT], "[0].kind (layer 1)", "add, attention, convolution, dense"),
         ([{"units": 2}, OUT], "[0].activation (layer 1)", "missing"),
         ([TANH | {"activation": ["relu", "tanh"]}, OUT], "[0].activation (layer 1)", "(3)"),
         ([TANH | {"activation": ["softmax"] * 3}, OUT], "[0].activation (layer 1)", "whole"),

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
 from neurosim.lab.bench import Bench
 from neurosim.project import edits, ends
-from neurosim.project.examples import EXAMPLES
+from neurosim.project.examples import EXAMPLES, built_in
 from neurosim.ui.kit import theme
 from neurosim.ui.kit.focus import tab_stops
 from neurosim.ui.state.panes import PANES
@@ -56,6 +56,7 @@ def test_every_pane_fits(screen, open_window, language):
     window.resize(*screen)
     projects = [EXAMPLES[key].project() for key in ("and", "moons", "wave", "two_tasks", "digits")]
     projects += [edits.set_hidden(ends.autoencode(each), [2], "tanh") for each in projects[-2:]]
+    projects += map(built_in, ("six_reviews", "review_words", "sunspots", "attention", "reverse"))
     for project in (*projects, project_of(GRAPH), project_of(EDGE)):
         window.documents.begin(Bench.of(project))
         press(window, "F7")

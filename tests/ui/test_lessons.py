@@ -1,5 +1,6 @@
 """Every lesson, played to its end as a student would."""
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -10,9 +11,13 @@ from PySide6.QtWidgets import QAbstractButton
 
 from neurosim.data.split import TEST, VALIDATION
 from neurosim.engine.scores import answer, evaluate
+from neurosim.lab.baselines import baselines
+from neurosim.lab.fading import errors_back
+from neurosim.lab.forecasts import same_as_last
 from neurosim.lab.history import ACCURACY, LOSS
 from neurosim.lab.scoring import report
-from neurosim.language import show, tr
+from neurosim.lab.writer import Writer
+from neurosim.language import show, tr, words
 from neurosim.project.document import AnswerTask, ChoiceTask, NumberTask, TableTask
 from neurosim.teaching import course
 from neurosim.ui.kit import preferences
@@ -203,6 +208,75 @@ def finds_the_other_line(moment):
 
 
 # For each page, what the student does besides answering, and the claims to check on the way.
+def validation(moment):
+    return report(moment.problem, moment.weights, VALIDATION)
+
+
+def tick(key):
+    def act(window):
+        (form,) = (f for f in pane(window, "lesson").findChildren(Form) if f.isVisible())
+        click(form.fields[key], QPoint(8, form.fields[key].height() // 2))
+
+    return act
+
+
+def in_the_language(english, italian):
+    return (english if words.current().code == "en" else italian).items()
+
+
+def reads(*classes):
+    def act(window):
+        for sentence, expected in in_the_language(*classes):
+            type_in(pane(window, "sentence").field, sentence)
+            assert round(float(window.session.moment.trace.layers[0].output[0, 0])) == expected
+
+    return act
+
+
+def weight_of(moment, *terms):
+    names = moment.problem.encoder.names
+    return next(moment.weights[names.index(term)] for term in terms if term in names)
+
+
+def nearest(*neighbours):
+    def act(window):
+        view = pane(window, "embedding")
+        for token, others in in_the_language(*neighbours):
+            type_in(view.search, token)
+            listed = re.findall(r"(\w+) \(", view.listed.text())
+            assert sorted(listed[: len(others.split())]) == others.split()
+
+    return act
+
+
+def words_lie_on_a_line(moment):
+    return abs(np.corrcoef(moment.matrices[0].T)[0, 1]) > 0.8
+
+
+def fading(moment):
+    """The error at the first position, as a share of that at the last."""
+    (errors,) = errors_back(moment.problem, moment.weights, np.arange(32)).values()
+    return errors[0] / errors[-1]
+
+
+def looks_backwards(moment):
+    return moment.trace.attention(3, moment.column)[0, 5:9].argmax(axis=1).tolist() == [4, 3, 2, 1]
+
+
+def switch_the_head_off(window):
+    click(pane(window, "network").viewpoint.off)
+
+
+def written(moment, temperature):
+    writer = Writer(moment.problem, moment.weights)
+    return "".join(writer.spelled(writer.write([], 400, temperature, 0)))
+
+
+def copied_share(moment, temperature):
+    writer = Writer(moment.problem, moment.weights)
+    return writer.copied(writer.read(written(moment, temperature))).mean()
+
+
 PLAYS = {
     "neuron": [[slide(1, 1.5)], [], []],
     "gates": [[slide(1, 1, -1.5)], [slide(1, 1, -0.5)], [slide(-1, 0.5)]],
@@ -327,6 +401,69 @@ PLAYS = {
     ],
     "multitask": [[train], []],
     "own-data": [[], [train]],
+    "reviews": [
+        [],
+        [],
+        [
+            train,
+            reads({"funny book": 1, "boring book": 0}, {"libro divertente": 1, "libro noioso": 0}),
+        ],
+        [train, claim(lambda m: 0.73 < validation(m).accuracy < 0.83)],
+        [reads({"not excellent": 1, "not bad": 0}, {"non ottimo": 1, "niente male": 0})],
+        [tick("pairs"), train, claim(lambda m: weight_of(m, "not bad", "niente male") > 0.5)],
+        [],
+    ],
+    "embeddings": [
+        [],
+        [],
+        [
+            train,
+            nearest(
+                {"cat": "dog mouse", "bread": "cheese meat", "poet": "doctor teacher"},
+                {"gatto": "cane topo", "pane": "carne formaggio", "poeta": "dottore maestro"},
+            ),
+        ],
+        [train, nearest({"said": "asked"}, {"dice": "chiede"})],
+        [train, claim(words_lie_on_a_line)],
+        [],
+    ],
+    "memory": [
+        [],
+        [],
+        [
+            train,
+            claim(
+                lambda m: (
+                    validation(m).rmse < 20 and round(same_as_last(m.problem, VALIDATION)) == 31
+                )
+            ),
+        ],
+        [train, claim(lambda m: validation(m).accuracy < 0.32 and fading(m) < 0.05)],
+        [train, claim(lambda m: fading(m) > 0.25)],
+        [],
+    ],
+    "attention": [
+        [],
+        [],
+        [],
+        [claim(lambda m: m.trace.layers[-1].output[2::3, 0].argmax() == 2), train],
+        [
+            train,
+            claim(looks_backwards),
+            switch_the_head_off,
+            claim(lambda m: validation(m).accuracy < 0.5),
+        ],
+        [],
+    ],
+    "language-model": [
+        [],
+        [train, claim(lambda m: validation(m).loss < baselines(m.problem)[1].loss - 0.3)],
+        [claim(lambda m: len({*written(m, 0).split("\n")[1:-1]}) == 1)],
+        [train, claim(lambda m: copied_share(m, 0.2) > 0.9 > 2 * copied_share(m, 1.5))],
+        [],
+        [],
+        [],
+    ],
 }
 
 

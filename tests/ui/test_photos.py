@@ -182,7 +182,7 @@ def test_a_photo_is_predicted_when_dropped_opened_or_pasted(open_window, project
     d.click(view.open)
     assert view.answers.lines[0].text == "class: apples"
     copy_picture(BLUE)
-    d.choose(window.menus, "Data", "Paste a table")
+    d.choose(window.menus, "Data", "Paste a table or a text")
     assert window.session.moment.cells[[0, 64, 128]].tolist() == list(BLUE)
     assert colour_at(view.seen.image, 0, 0) == BLUE
     d.type_in(view.name, "sky")

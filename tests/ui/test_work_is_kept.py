@@ -52,7 +52,7 @@ def saved_and_reopened(window, tmp_path):
 def paste(window):
     QApplication.clipboard().setText("a;b;y\n1;2;no\n2;1;yes\n3;5;no\n")
     d.answer(lambda dialog: d.click(dialog.go))
-    d.choose(window.menus, "Data", "Paste a table")
+    d.choose(window.menus, "Data", "Paste a table or a text")
 
 
 PICKS = {

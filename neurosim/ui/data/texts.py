@@ -60,8 +60,7 @@ class TextDialog(DataDialog):
         self.form.present(
             {False: tr("a book"), True: tr("a list, with an item a line")}, data.text.is_list
         )
-        cells = data.rows.values[:, : data.sequence]
-        numbers = cells[~np.isnan(cells)].astype(int)
+        numbers = texts.in_order(data)
         names = [escape(token_name(str(token))) for token in data.tokens]
         chip = f'<span style="background:{theme.colours.tint}">&nbsp;{{}}&nbsp;</span>'.format
         first = " ".join(chip(names[k]) for k in numbers[1:_SHOWN_TOKENS])
