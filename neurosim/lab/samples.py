@@ -62,8 +62,9 @@ class Samples:
 
 
 def _sample(writer: Writer, epochs: float) -> Sample:
-    numbers = writer.write([], _LENGTH[writer.by], USUAL_TEMPERATURE, 0)
-    text = writer.problem.project.data.text
+    text, start = writer.problem.project.data.text, writer.question(0)
+    length = writer.problem.shape.length - len(start) if start else _LENGTH[writer.by]
+    numbers = writer.write(start, length, USUAL_TEMPERATURE, 0)
     if text and text.is_list and 0 in numbers[1:]:
         # Whole items only.
         numbers = numbers[: len(numbers) - numbers[::-1].index(0)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from neurosim.data import text
 from neurosim.data.encoding import Examples
-from neurosim.data.split import TRAINING
+from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.data.table import Rows
 from neurosim.data.words import NEW_LINE, UNKNOWN, plain, token_name
 from neurosim.engine.chance import Chance, Use
@@ -26,9 +26,9 @@ _LEAST_COPIED = {"letters": 20, "words": 6}
 
 
 def can_write(problem: Problem) -> bool:
-    """Its target is one of its own tokens."""
+    """Its target is one of its own tokens. In a made-up test of memory, that is not the next."""
     return (
-        bool(problem.project.data.tokens)
+        bool(problem.project.data.tokens and not problem.project.data.recipe)
         and problem.targets[0].words == (*problem.encoder.tokens,)
         and problem.targets[0].activation == "softmax"
     )
@@ -78,6 +78,15 @@ class Writer:
         if self._text and self._text.is_list and 0 in seen:
             return seen[len(seen) - 1 - seen[::-1].index(0) :]
         return seen
+
+    def question(self, number: int) -> list[int]:
+        """Of a text that asks: one of the questions that were held out, up to its answer."""
+        if not (self._text and self._text.asks in self._places):
+            return []
+        sets, cells = self.problem.examples.sets, self.problem.project.data.rows.values
+        rows = np.flatnonzero(sets == (VALIDATION if (sets == VALIDATION).any() else TRAINING))
+        row = cells[rows[number % len(rows)], 1 : self.problem.shape.length]
+        return [*map(int, row[: np.argmax(row == self._places[self._text.asks]) + 1])]
 
     def as_example(self, numbers: Sequence[int]) -> Rows:
         """What it reads of them, as a row of the project's table."""

@@ -56,6 +56,9 @@ def source_column(book: Book, kind: Kind, source: int) -> Column:
         own = book.bias if source == book.shape.widest else f"{book.weight}[{source + 1}]"
         spelled = {"change": "Δ{}", "gradient": "g({})", "mean": "u({})", "square": "r({})"}
         own = spelled.get(kind, "{}").format(own)
+    names = book.problem.encoder.names
+    if kind == "change" and book.problem.is_neuron and book.problem.encoder.vocabulary:
+        return Column(kind, names[source] if source < len(names) else "", own, source)
     return Column(kind, tr("New") if kind == "new" and not source else "", own, source)
 
 

@@ -31,7 +31,11 @@ class RowEnds(StripDrawing):
         elif self.shape.gives(station.layer)[0] <= MOST_NUMBERED:
             self._outputs(station)
         elif (head := self.shape.heads[0]).levels and head.units > 1:
-            for position in range(self.length):
+            # A question is given and never guessed, so the guesses begin where its answer does.
+            text, names = self.moment.problem.project.data.text, self.geometry.names
+            asks = text.asks if text else ""
+            first = names.index(asks) if asks in names else self.length * bool(asks)
+            for position in range(first, self.length):
                 self._guess(self.geometry.box(station, position), head, position)
         else:
             self.strips(station)
@@ -119,7 +123,7 @@ class RowEnds(StripDrawing):
         bar = QRectF(
             box.left(),
             0,
-            box.width() - self.width("100% ✓", 11) * has_text,
+            box.width() - self.width(" 100% ✓", 11) * has_text,
             min(box.height(), theme.px(9)),
         )
         bar.moveTop(box.center().y() - bar.height() / 2)

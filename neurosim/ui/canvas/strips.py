@@ -107,12 +107,7 @@ class StripDrawing(Drawing):
             values = trace.layers[0].input[:-1] if layer == INPUTS else trace.layers[layer].passed
         values = np.array(values[:, self.moment.column].reshape(-1, stride).T[: len(rows)], float)
         firsts = [first._replace(unit=t) for t in range(len(rows))]
-        is_back = (
-            stage
-            and stage.phase == "backward"
-            and first.kind == "output"
-            and not self.session.tutor.waiting
-        )
+        is_back = stage and stage.phase == "backward" and first.kind == "output"
         last = (values.shape[1] - 1) * stride
         back = [
             t

@@ -172,7 +172,7 @@ class LossView(ScoresView):
             else:
                 up = -0.02 * high if low < 0.1 * high else 0, 1.08 * high or 1
                 # A text is never foreseen, so its loss stays far from 0.
-                up = (0.75 * min(low, rivals[-1].loss), up[1]) if rivals[1:] else up
+                up = (0.75 * min(low, rivals[-1].loss), 1.2 * high) if rivals[1:] else up
         if logarithmic != self.y_axis.logarithmic:
             self.y_axis.logarithmic, self.y_axis.picture = logarithmic, None
             self.y_axis.update()
@@ -189,7 +189,7 @@ class LossView(ScoresView):
         self.legend.present(keys + self._show_rate(up))
 
     def _show_rivals(self, rivals: list[Baseline], logarithmic: bool) -> None:
-        """Each line bears its name: the highest of two under it, and the other over it."""
+        """Each line bears its name: the lower at the right, and the higher at the left."""
         across = self.area.viewRange()[0]
         for line, name, rival in zip_longest(self.rivals, self.rival_names, rivals[::-1]):
             line.setVisible(rival is not None)
@@ -199,8 +199,9 @@ class LossView(ScoresView):
                 line.setData(across, tame([height] * 2))
                 name.setFont(theme.font(10.5))
                 name.setText(f"{tr(rival.name)} {show(rival.loss, 2)}")
-                name.setAnchor((1, 0.85 if name is self.rival_names[0] else 0.15))
-                name.setPos(across[1], float(tame(height)))
+                is_lower = name is self.rival_names[0]
+                name.setAnchor((1, 0.85) if is_lower else (0, 0.85))
+                name.setPos(across[1] if is_lower else 0.1 * across[1], float(tame(height)))
 
     def _show_rate(self, up: tuple[float, float]) -> list[Key]:
         """A schedule, on a scale of its own: the lowest third of the plot."""

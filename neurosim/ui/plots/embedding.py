@@ -18,13 +18,16 @@ from neurosim.ui.plots.base import PlotView, tame
 from neurosim.ui.plots.legend import Key
 from neurosim.ui.state.session import Session
 
-_MOST_SHOWN, _NEIGHBOURS = 250, 6
+_MOST_SHOWN, _FEW, _NEIGHBOURS = 250, 60, 6
 # A word that is this much commoner in one of two classes takes that one's colour.
 _LEANS = 0.25
 
 
 class _Names(pg.GraphicsObject):
-    """Tokens at their places, in the order given. One that would cover another is left as a dot."""
+    """Tokens at their places, in the order given. One that would cover another is left as a dot.
+
+    If they are few, it is written above or below instead.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -42,21 +45,29 @@ class _Names(pg.GraphicsObject):
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         room = to_pixels.mapRect(self.boundingRect())
+        shifts, dots = (0, 1, -1, 2, -2) if len(self.entries) <= _FEW else (0,), []
         for point, name, ink, is_strong in self.entries:
             centre = to_pixels.map(point)
             painter.setFont(theme.font(12.5, is_strong))
             box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(name) + 3, theme.px(13))
             box.moveCenter(centre)
             box.moveLeft(min(max(box.left(), room.left()), room.right() - box.width()))
-            painter.setPen(theme.colour(ink))
-            if not taken.intersects(box.toRect()):
-                taken += box.toRect()
-                painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, name)
-                self.written.append(name)
-            elif not taken.contains(centre.toPoint()):
-                painter.fillRect(
-                    QRectF(centre.x() - 1.5, centre.y() - 1.5, 3, 3), theme.colour(ink, 0.6)
+            boxes = (box.translated(0, shift * (box.height() + 1)) for shift in shifts)
+            boxes = (
+                k for k in boxes if k == box or room.top() <= k.top() <= room.bottom() - k.height()
+            )
+            if free := next((k for k in boxes if not taken.intersects(k.toRect())), None):
+                taken += free.toRect()
+                painter.setPen(theme.colour(ink))
+                painter.drawText(
+                    free, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, name
                 )
+                self.written.append(name)
+            else:
+                dots.append((QRectF(centre.x() - 1.5, centre.y() - 1.5, 3, 3), ink))
+        for dot, ink in dots:
+            if not taken.intersects(dot.toRect()):
+                painter.fillRect(dot, theme.colour(ink, 0.6))
 
 
 class EmbeddingView(PlotView):
@@ -105,7 +116,7 @@ class EmbeddingView(PlotView):
         self.names.update()
         spokes = [places[k] for token in firsts[1:] for k in (firsts[0], token)]
         self.spokes.setData(*np.reshape(spokes, (-1, 2)).T, connect="pairs")
-        self.frame(padded(self.points[:, 0]), padded(self.points[:, 1]), *axes)
+        self.frame(padded(self.points[:, 0]), padded(self.points[:, 1], 0.12), *axes)
         listed = ", ".join(f"{book.token_name(k)} ({show(distance, 2)})" for k, distance in near)
         self.listed.setText(
             tr("Click a token to list its neighbours.")

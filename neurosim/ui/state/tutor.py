@@ -26,9 +26,10 @@ from neurosim.teaching.exercise import Blank
 from neurosim.teaching.steps import StepTable
 from neurosim.teaching.tasks import REACHED, Question, questions
 from neurosim.ui.state.playback import Arrival, Playback
+from neurosim.ui.state.viewpoint import Viewpoint
 
 # While a sum is being asked for, these are the only panes: the others could give it away.
-_DISCREET = frozenset({"lesson", "network", "steps", "weights", "cell"})
+_DISCREET = frozenset({"lesson", "network", "steps", "weights", "cell", "position"})
 # The regions tell which side of the line an example is on, and no more.
 _NOT_IN_REGIONS = ("error", "slope", "delta", "gradient", "change", "new")
 _ALL_EDITS = frozenset({"edit_weights", "edit_layers", "edit_data", "edit_inputs", "settings"})
@@ -42,6 +43,7 @@ class Tutored(Protocol):
     moment: Moment
     playback: Playback
     hidden: frozenset[str]
+    viewpoint: Viewpoint
     locked: frozenset[str]
     shown_panes: frozenset[str] | None
 
@@ -207,6 +209,9 @@ class Tutor:
                 locked | _ALL_EDITS | _MOVES,
             )
             self._move_to(self._waiting_position())
+            if self.waiting != was_waiting:
+                asked = self.waiting[1].quantity
+                session.viewpoint = session.viewpoint.following(session.moment.shape, asked)
         elif was_waiting and was_waiting[0] in (*self.questions, self._practice):
             question, blank = was_waiting
             at = question.waiting_at(blank)

@@ -89,7 +89,7 @@ class PositionView(View):
             self._open, self._clicked = self._in_hand(), None
         q, ledger = self._open, None
         plan = q and working.book.shape.plans[q.layer]
-        if q and plan and plan.gives_sequence and not session.tutor.waiting:
+        if q and plan and plan.gives_sequence:
             if q.kind in WEIGHT_KINDS and working.trace.update:
                 ledger = ledgers.gradient_over_time(working, q)
             elif q.kind not in WEIGHT_KINDS and isinstance(plan, AttentionPlan):
@@ -103,7 +103,8 @@ class PositionView(View):
         if q and has_gates:
             self.gates.present(q)
         is_shared = ledger is not None or has_gates
-        self.explanation.setVisible(not is_shared or bool(session.focus or session.moment.stage))
+        is_stepping = session.moment.stage and not session.tutor.waiting
+        self.explanation.setVisible(not is_shared or bool(session.focus or is_stepping))
         self.explanation.setMaximumHeight(theme.px(88) if is_shared else 10**6)
 
     def _in_hand(self) -> Quantity | None:

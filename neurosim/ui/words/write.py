@@ -195,7 +195,13 @@ class WriteView(View):
     def _write_one(self) -> None:
         writer, self._draws = self._writer, self._draws + 1
         numbers = writer.read(self._before_cursor())
-        self._take(writer.write(numbers, 1, self.temperature.value() / 10, self._draws)[-1])
+        token = writer.write(numbers, 1, self.temperature.value() / 10, self._draws)[-1]
+        if not (token and any(numbers[-1:])) and (question := writer.question(self._draws)):
+            # It has learned to answer, and not to ask.
+            asked = "".join(writer.spelled(question))
+            self._put(f"{self._before_cursor().rstrip()}\n{asked}".lstrip())
+        else:
+            self._take(token)
 
     def _toggle(self) -> None:
         if self._timer.isActive():
@@ -211,7 +217,7 @@ class WriteView(View):
         is_ready = self.isVisible() and can_write(self.session.moment.problem) and self.bars.bars
         if is_ready:
             self.session.attempt(self._write_one)
-        is_answered = data.text and data.text.asks and self.text.toPlainText().endswith("\n")
+        is_answered = data.text and data.text.asks and self._tokens[0] == 0
         if not (is_ready and self._left) or is_answered:
             self._stop()
 
