@@ -9,13 +9,14 @@ import tempfile
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from benchmarks import convolution, engine, features, photos, sequences, tuning, window
+from benchmarks import convolution, engine, features, photos, sequences, tuning, window, words
 from neurosim.ui.shell import application
 
 PARTS = {
     "engine": engine.main,
     "convolution": convolution.main,
     "sequences": sequences.main,
+    "words": words.main,
     "pen": window.drawing,
     "tuning": tuning.main,
     "window": window.main,

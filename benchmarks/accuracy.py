@@ -19,7 +19,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.builtin import DATA_SETS, Written
 from neurosim.data.table import Data, Rows
 from neurosim.engine.pencil import Array
 from neurosim.lab.predictions import predict
@@ -59,7 +59,11 @@ def linear(rows: int, inputs: int, useful: int, noise: float) -> Callable[[], Da
 
 blobs = partial(made, datasets.make_blobs)
 TABLES: dict[str, Callable[[], Data]] = {
-    **{key: data_set.load for key, data_set in DATA_SETS.items()},
+    **{
+        key: data_set.load
+        for key, data_set in DATA_SETS.items()
+        if not isinstance(data_set, Written)
+    },
     "diabetes": lambda: table(*datasets.load_diabetes(return_X_y=True)),
     "2-classes-50": clusters(50, 5, 3, 2),
     "2-classes-noisy-400": clusters(400, 25, 4, 2, flip_y=0.2),

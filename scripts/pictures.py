@@ -130,5 +130,6 @@ if __name__ == "__main__":
         window.close()
         screenshot("backpropagation", "by_hand", "en", 0, 2, 7)
         screenshot("convolution", "mnist", "en", 5)
+        screenshot("language", "towns", "en", 7)
         screenshot("training", "spirals", "en", 400)
         screenshot("perceptron", "and", "it", 1, 2)

@@ -52,6 +52,7 @@ def test_a_typed_sentence_is_summed_word_by_word(open_window):
 
 def test_step_moves_one_position_and_a_gradient_is_its_sum_over_time(open_window):
     window = open_window("recurrence")
+    d.press(window, "F7")
     shown = []
     for _ in range(4):
         d.press(window, "F7")
