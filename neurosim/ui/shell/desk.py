@@ -18,7 +18,7 @@ from neurosim.ui.state.view import View
 
 Edges = tuple[tuple[int, ...], ...]
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-_FREE_PLAY = None, False, False, False
+_FREE_PLAY = None, False, False, False, False
 # The width that a neuron's drawing and the handout's table need, and the least for a plot.
 _WORKING_WIDTH, _PLOT_WIDTH = 475, 170
 

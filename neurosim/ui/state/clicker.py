@@ -4,6 +4,9 @@ from neurosim.lab.stages import FINE_GRAINS, Position, moved
 from neurosim.project.document import GoalTask
 from neurosim.ui.state.session import Session
 
+# A longer sequence has too many steps to click through.
+_MOST_POSITIONS = 4
+
 
 class Clicker:
     def __init__(self, session: Session) -> None:
@@ -46,6 +49,8 @@ class Clicker:
         """A page's steps are one epoch of a few examples, or one example in its parts."""
         run, position = self._session.bench.run, self._session.bench.position
         is_fine = self._session.project.view.grain in FINE_GRAINS
+        if run.problem.shape.length > _MOST_POSITIONS:
+            return False
         end = moved(run.problem, self._opening, "example" if is_fine else "epoch")
         has_ended = run.verdict and position.step >= run.result_step
         return (is_fine or run.problem.is_pencil_sized) and position < end and not has_ended
