@@ -164,10 +164,7 @@ def open_bench(arguments: Namespace, from_start: bool = False) -> Bench:
     )
     is_dense = any(size is not None for size in sizes)
     usual = project_for(data, title_of(arguments.file), "dense" if is_dense else None)
-    project = _with_flags(usual, arguments)
-    if arguments.epochs and arguments.cool_down is None and project.training.cool_down:
-        project = edits.cooling_to_the_end(project)
-    return Bench.of(project)
+    return Bench.of(_with_flags(usual, arguments, is_fresh=True))
 
 
 @contextmanager
@@ -179,11 +176,13 @@ def blaming(flag: str) -> Iterator[None]:
         raise InputError(f"--{flag}: {error}") from error
 
 
-def _with_flags(project: Project, arguments: Namespace) -> Project:
+def _with_flags(project: Project, arguments: Namespace, is_fresh: bool = False) -> Project:
     for name, override in OVERRIDES.items():
         if (text := getattr(arguments, name.replace("-", "_"))) is not None:
             with blaming(name):
-                project = override.apply(project, text)
+                before, project = project, override.apply(project, text)
+            if name == "epochs" and is_fresh:
+                project = edits.set_epochs(before, project.training.epochs, is_fresh)
     if arguments.rule and project.training.rule != arguments.rule.lower():
         cause = tr("A perceptron or an ADALINE is a single layer with a step or a sign.")
         raise InputError(f"--rule: {cause}")

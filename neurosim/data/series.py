@@ -13,6 +13,7 @@ from neurosim.language.numbers import show_count
 
 DATE, VALUE = 0, 1
 SPLIT = (70, 15, 15)
+MOST_AHEAD = 10_000
 # There must be so many values to predict, besides those that only start the series off.
 _LEAST_PREDICTED = 4
 
@@ -30,7 +31,8 @@ def series_of(names: tuple[str, str], rows: Rows, past: int | None = None) -> Da
 def with_past(data: Data, past: int, relative: bool) -> Data:
     (date, name), values = data.columns[:2], data.rows.values[:, VALUE]
     count = int((~np.isnan(values)).sum())
-    most = min(count - _LEAST_PREDICTED, MOST_POSITIONS, MOST_CELLS // len(values) - 3)
+    learned = round(count * data.split[0] / 100)
+    most = min(count - _LEAST_PREDICTED, learned - 2, MOST_POSITIONS, MOST_CELLS // len(values) - 3)
     if most < 1:
         raise InputError(tr("A series needs at least {n} values.", n=_LEAST_PREDICTED + 1))
     if not 1 <= past <= most:
@@ -108,14 +110,42 @@ class Joined(NamedTuple):
 
 
 def joined(data: Data, dates: Array, values: Array) -> Joined:
-    """New values in the order of their dates; after the series' own, if they take up from those."""
+    """New values among the series' own, by date. A date that is skipped after its end is a gap."""
     own, is_dated = times(data), ~np.isnan(dates)
-    seen, places = np.unique(dates[is_dated], return_inverse=True)
-    takes_up = len(seen) and seen[0] <= own[-1] + 1.5 * np.median(np.diff(own))
-    earlier = data.rows.values[own < seen[0] - 1e-9, VALUE] if takes_up else np.empty(0)
-    every = np.zeros(len(dates), int)
-    every[is_dated] = len(earlier) + places
-    return Joined(np.concatenate([earlier, means(places, values[is_dated])]), every)
+    seen, places = np.unique(dates[is_dated].round(7), return_inverse=True)
+    steps = np.diff(own)
+    # Such as a weekend, in a series of working days.
+    longest = np.quantile(steps, 0.95)
+    step = steps[steps <= 1.5 * longest].mean()
+    takes_up = len(seen) and own[0] - MOST_AHEAD * step < seen[0] < own[-1] + MOST_AHEAD * step
+    every = np.union1d(seen, own.round(7)) if takes_up else seen
+    gaps = np.diff(every, prepend=every[:1])
+    is_skipping = (gaps > 1.5 * longest) & (every > own[-1] + 1e-6)
+    skipped = np.where(is_skipping, np.round(gaps / step) - 1, 0).clip(0, MOST_AHEAD + 1)
+    if skipped.sum() > MOST_AHEAD:
+        raise too_far()
+    spread = np.arange(len(every)) + skipped.cumsum().astype(int)
+    merged, at = np.full(spread.max(initial=-1) + 1, np.nan), spread[every.searchsorted(seen)]
+    if takes_up:
+        merged[spread[every.searchsorted(own.round(7))]] = data.rows.values[:, VALUE]
+    given = means(places, values[is_dated])
+    merged[at] = np.where(np.isnan(given), merged[at], given)
+    rows = np.zeros(len(dates), int)
+    rows[is_dated] = at[places]
+    return Joined(merged, rows)
+
+
+def too_far() -> InputError:
+    return InputError(tr("A forecast goes at most {n} values ahead.", n=show_count(MOST_AHEAD)))
+
+
+def has_sound_dates(data: Data) -> bool:
+    try:
+        return not np.isnan(data.rows.values[:, DATE]).any() and bool(
+            (np.diff(times(data)) > 0).all()
+        )
+    except ValueError:
+        return False
 
 
 def means(places: Array, values: Array) -> Array:

@@ -25,6 +25,7 @@ def split(data: Data, firsts: Array | None = None) -> Array:
     usable = ~np.isnan(targets).any(axis=1) | data.autoencode
     if data.sequence:
         usable = ~np.isnan(targets).all(axis=1)
+    has_target = usable.copy()
     if data.series:
         # The first values have too few before them.
         usable &= ~np.isnan(data.rows.values[:, 2 : 2 + data.series.past]).any(axis=1)
@@ -32,8 +33,9 @@ def split(data: Data, firsts: Array | None = None) -> Array:
     if data.sets is not None or data.split[TRAINING] >= 100:
         return _kept_apart(data, sets)
     if data.is_in_order:
-        ends = np.round(np.cumsum(data.split[:TEST]) / 100 * usable.sum())
-        sets[usable] = np.searchsorted(ends, np.arange(usable.sum()), side="right")
+        # The same dates are held out, however far back a series looks.
+        ends = np.round(np.cumsum(data.split[:TEST]) / 100 * has_target.sum())
+        sets[usable] = np.searchsorted(ends, has_target.cumsum() - 1, side="right")[usable]
         return _kept_apart(data, sets)
     firsts = originals(data) if firsts is None else firsts
     order = spread_out(data, np.flatnonzero(usable), Use.SPLIT)

@@ -166,6 +166,8 @@ class ReadAs(Document, frozen=True):
     spellings: tuple[tuple[str, float], ...] = ()
     # Columns that listed several options, and their separators. Each option is now a column.
     lists: tuple[tuple[str, str], ...] = ()
+    # Whether 01/02 was in February, in a series that had such dates.
+    day_first: bool | None = None
 
 
 class Wording(Document, frozen=True):

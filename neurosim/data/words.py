@@ -43,11 +43,11 @@ def token_name(token: str) -> str:
     return _VISIBLE.get(token, token)
 
 
-def are_sentences(cells: Sequence[str]) -> bool:
-    """Rather than dates, codes or single words."""
+def are_sentences(cells: Sequence[str], least: float = 1.3) -> bool:
+    """Rather than dates, codes or single words: they have more words than this, on average."""
     some = cells[:: len(cells) // 200 + 1]
     spaced = (part for cell in some for part in cell.split())
-    return sum(bool(re.match(r"\W*[^\W\d]{2}", part)) for part in spaced) > 1.3 * len(some)
+    return sum(bool(re.match(r"\W*[^\W\d]{2}", part)) for part in spaced) > least * len(some)
 
 
 def with_sentences(data: Data, kinds: Mapping[str, str]) -> Data:

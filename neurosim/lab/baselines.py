@@ -24,7 +24,7 @@ def baselines(problem: Problem) -> list[Baseline]:
     """On the validation rows, if there are any."""
     data, head = problem.project.data, problem.shape.heads[0]
     set = VALIDATION if problem.examples.counts[VALIDATION] else TRAINING
-    if data.series and head.loss == "squared":
+    if data.series and head.loss == "squared" and not head.levels:
         rmse = same_as_last(problem, set)
         loss = (rmse / problem.targets[0].spread) ** 2 / (1 + problem.shape.conventions.half)
         return [Baseline("same_as_last", later("the same as last time"), float(loss), rmse)]

@@ -7,10 +7,7 @@ from neurosim.data.series import DATE, VALUE
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array
 from neurosim.engine.scores import answer
-from neurosim.language import InputError, show_count, tr
 from neurosim.project.problem import Problem
-
-MOST_AHEAD = 10_000
 
 
 def predicted(problem: Problem, weights: Array, rows: Array) -> Array:
@@ -35,8 +32,8 @@ def completed(problem: Problem, weights: Array, values: Array) -> Array:
     assert data.series
     past, network = data.series.past, Network(problem.shape, weights, 1)
     gaps = np.flatnonzero(np.isnan(values))
-    if len(gaps) > MOST_AHEAD:
-        raise InputError(tr("A forecast goes at most {n} values ahead.", n=show_count(MOST_AHEAD)))
+    if len(gaps) > series.MOST_AHEAD:
+        raise series.too_far()
     with np.errstate(all="ignore"):
         for gap in gaps[gaps >= past].tolist():
             if np.isfinite((last := values[gap - past : gap + 1])[:-1]).all():

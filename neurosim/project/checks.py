@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from neurosim.data import series
 from neurosim.data.split import UNUSED
 from neurosim.data.table import MOST_COLUMNS, MOST_ROWS, Data
 from neurosim.data.targets import Target
@@ -78,6 +79,10 @@ def _check_sequence(data: Data) -> None:
     ):
         raise BadKey(
             "data.series", tr("A series' inputs are its earlier values, and nothing else.")
+        )
+    if data.series and not series.has_sound_dates(data):
+        raise BadKey(
+            "data.rows", tr("Each row of a series needs a later date than the row before.")
         )
     if data.text and not (data.tokens and data.text.body.values.shape == (1, 1)):
         raise BadKey("data.text", tr("It needs “tokens”, and the text as one cell."))

@@ -1,5 +1,6 @@
 """Edits: pure functions from a project to a project that still fits together."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
@@ -96,12 +97,18 @@ def set_widths(project: Project, widths: Sequence[int]) -> Project:
     return fitted
 
 
-def cooling_to_the_end(project: Project) -> Project:
-    """With the rate falling until the last epoch, after a warm-up of at most a fifth of them."""
-    warm_up = min(project.training.warm_up, project.training.epochs / 5)
-    return setting(
-        project, "training", warm_up=warm_up, cool_down=round(project.training.epochs - warm_up, 6)
+def set_epochs(project: Project, epochs: int, is_fresh: bool = False) -> Project:
+    """A rate that fell until the last epoch still does. Fewer epochs only cut a run short, unless
+    it is yet to be planned.
+    """
+    old, project = project.training, setting(project, "training", epochs=epochs)
+    is_tied = old.cool_down and (
+        not old.epochs or math.isclose(old.warm_up + old.cool_down, old.epochs)
     )
+    if not (is_tied and epochs and (is_fresh or epochs > old.epochs)):
+        return project
+    warm_up = min(old.warm_up, epochs / 5)
+    return setting(project, "training", warm_up=warm_up, cool_down=round(epochs - warm_up, 6))
 
 
 def set_dropout(project: Project, share: float) -> Project:

@@ -215,6 +215,10 @@ def _activation(project: Project, text: str) -> Project:
     return project
 
 
+def _epochs(project: Project, text: str) -> Project:
+    return edits.set_epochs(project, checked(Training, "epochs", read_whole(text)))
+
+
 def _dropout(project: Project, text: str) -> Project:
     share = checked(Layer, "dropout", read_number(text))
     if share and not project.network.dropped:
@@ -305,6 +309,7 @@ OVERRIDES = {
         later("the share of its velocity that a weight keeps"),
         _training("momentum", read_number),
     ),
+    "epochs": Override("N", later("stop after this many epochs"), _epochs),
     "warm-up": Override(
         "X", later("the epochs in which the rate rises from 0"), _training("warm_up", read_number)
     ),
@@ -319,7 +324,6 @@ OVERRIDES = {
         _training("clip", lambda text: read_number(text) or None),
     ),
     "batch": Override("N", later("examples in a batch"), _training("batch", read_whole)),
-    "epochs": Override("N", later("stop after this many epochs"), _training("epochs", read_whole)),
     "l1": Override("X", later("the L1 penalty"), _training("l1", read_number)),
     "l2": Override("X", later("the L2 penalty"), _training("l2", read_number)),
     "dropout": Override("X", later("the share of hidden outputs dropped"), _dropout),

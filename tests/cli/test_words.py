@@ -1,6 +1,7 @@
 import csv
 import math
 import zipfile
+from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -63,6 +64,43 @@ def test_sunspots_beat_the_same_as_last_year_by_a_quarter(run):
     same = np.sqrt(np.mean((values[held] - values[held - 1]) ** 2))
     assert result["baselines"]["same_as_last"]["rmse"] == pytest.approx(same)
     assert result["validation"]["rmse"] < 0.75 * same
+
+
+def test_a_date_is_forecast_the_same_alone_or_among_others(run):
+    days = [date(2020, 1, 1) + timedelta(n) for n in range(120)]
+    texts = [day.strftime("%m/%d/%Y") for day in days]
+    lines = (f"{text},{3 * n + n % 7}" for n, text in enumerate(texts[:91]))
+    run("train", saved("\n".join(["day,v", *lines]), "s.csv"), "--save", "net.neurosim")
+
+    def forecasts(*places):
+        name = saved("\n".join(["day", *(texts[n] for n in places)]), "new.csv")
+        return [*map(float, run("predict", "net.neurosim", name).split()[1:])]
+
+    every = forecasts(*range(80, 110))
+    assert forecasts(85, 92, 100) == [every[5], every[12], every[20]]
+    assert forecasts(94) == [every[14]] == [pytest.approx(3 * 94 + 3, abs=4)]
+
+
+def test_a_schedule_follows_more_epochs_and_gives_way_to_its_own_flags(run):
+    def schedule(*arguments):
+        run("train", *arguments, "--save", "net.neurosim", "--force")
+        training = files.load("net.neurosim").training
+        return training.warm_up, training.cool_down
+
+    assert schedule(series(range(40)), "--epochs", 2) == (0, 2)
+    assert schedule("net.neurosim", "--epochs", 20) == (0, 20)
+    assert schedule("series.csv", "--epochs", 10, "--warm-up", 5) == (5, 10)
+
+
+def test_repeated_reviews_are_words_and_a_first_line_that_names_a_column_is_a_review(run):
+    lines = Path(reviews()).read_text().splitlines()[:100]
+    run("train", saved("\n".join(["text\tliked", *lines * 2])), "--save", "net.neurosim")
+    assert files.load("net.neurosim").data.sentences == ("text",)
+    for new in (
+        "text me later\nI liked it\nbad food here",
+        "5 stars great\n1 star bad\n2 stars bad",
+    ):
+        assert len(run("predict", "net.neurosim", saved(new, "new.txt")).splitlines()) == 1 + 3
 
 
 def test_a_random_walk_is_forecast_no_better_than_by_its_last_value(run):

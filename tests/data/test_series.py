@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neurosim.data.choices import Ambiguous
-from neurosim.data.dates import read_date
+from neurosim.data.dates import Way, read_date
 from neurosim.data.reading import Choices, read_text
+from neurosim.data.split import split
 from neurosim.lab.forecasts import forecast
 from neurosim.lab.run import Run
 from neurosim.language import InputError
@@ -45,7 +46,7 @@ def months(count):
     ],
 )
 def test_a_date_is_read_as_people_write_it(text, expected):
-    assert read_date(text, day_first=True) == (expected and datetime(*expected))
+    assert read_date(text, Way()) == (expected and datetime(*expected))
 
 
 @given(st.dates(date(1960, 1, 1), date(2040, 1, 1)), st.sampled_from(FORMS), st.randoms())
@@ -73,9 +74,55 @@ def test_gaps_repeats_and_empty_values_get_a_note_each():
     assert reading.data.rows.values[1, 1] == 2.5
 
 
-def test_a_cell_that_is_no_date_is_named():
+def test_one_cell_that_is_no_date_is_named_and_several_are_refused():
+    reading = read_text(table([*months(20), "2002-13"], range(21)))
+    assert len(reading.data.rows) == 20
+    assert "2002-13" in " ".join(reading.notes)
     with pytest.raises(InputError, match="soon"):
-        read_text(table([*months(20), "soon"], range(21)))
+        read_text(table([*months(20), "soon", "later"], range(22)))
+
+
+DAYS = [date(2020, 1, 1) + timedelta(n) for n in range(70)]
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        [day.strftime("%d %b") for day in DAYS],
+        [day.strftime("%b %d") for day in DAYS],
+        [day.strftime("%y-%m-%d") for day in DAYS],
+        [f"01/{n % 12 + 1:02}/{47 + n // 12}" for n in range(70)],
+        [f"{1980 + n}/{(81 + n) % 100:02}" for n in range(40)],
+        [f"{2020 + n // 52}-W{n % 52 + 1:02}" for n in range(70)],
+    ],
+)
+def test_short_dates_keep_their_order(dates):
+    data = read_text(table(dates[::-1], range(len(dates))[::-1])).data
+    assert data.rows.values[:, 1].tolist() == [*range(len(dates))]
+
+
+def test_a_date_may_take_three_columns():
+    lines = (f"{day.year},{day.month},{day.day},{n}" for n, day in enumerate(DAYS))
+    data = read_text("\n".join(["year,month,day,v", *[*lines][::-1]])).data
+    assert data.rows.values[:, 1].tolist() == [*range(70)]
+
+
+@pytest.mark.parametrize("first", ["date", "id"])
+def test_reviews_beside_a_date_or_a_code_are_no_series(first):
+    starts = DAYS if first == "date" else range(1501, 1571)
+    lines = (f"{k};This one was number w{n} here;{n % 2}" for n, k in enumerate(starts))
+    data = read_text("\n".join([f"{first};review;liked", *lines])).data
+    assert (data.series, data.sentences) == (None, ("review",))
+
+
+def test_numbers_that_count_up_are_years_only_under_a_fitting_name():
+    assert not read_text(table(range(1800, 1840), range(40)).replace("date", "area")).data.series
+
+
+def test_the_same_dates_are_held_out_however_far_back_it_looks():
+    text = table(months(60), np.sin(range(60)).round(2))
+    short, long = (split(read_text(text, Choices(past=past)).data) for past in (1, 24))
+    assert np.array_equal(short[24:], long[24:])
 
 
 def test_the_split_is_by_time_and_the_scaling_knows_nothing_of_later_values():

@@ -1,44 +1,30 @@
-"""Finding a series in a table: its dates, in whatever order and notation, and its values."""
+"""A table as a series: its values in the order of their dates, and new rows that go on from it."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data import dates, series
-from neurosim.data.choices import Ambiguous, Answer, Choices, Question, Role, position
+from neurosim.data import series
+from neurosim.data.choices import Choices, Role, position
 from neurosim.data.reading.columns import Cells, Column, Reader
+from neurosim.data.reading.date_columns import Dated, dates_in
 from neurosim.data.reading.layout import Table
 from neurosim.data.reading.trained import Trained
-from neurosim.data.spelling import fold
-from neurosim.data.table import Data, Rows, whole
+from neurosim.data.table import Data, ReadAs, Rows, whole
+from neurosim.data.words import are_sentences
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, tr, trn
 from neurosim.language.numbers import show_count
 
-_TIME_NAME = re.compile(
-    r"(.*\W)?(year|yr|anno|anni|date|data|month|mese|day|giorno|period[o]?)(\W.*)?"
-)
-_YEAR_NAME, _MONTH_NAME = re.compile("year|yr|anno"), re.compile("month|mese")
-# Fewer years than this are taken as the x of a curve.
-_FEWEST_YEARS = 20
 _MOST_COLUMNS = 50
-
-
-class Dated(NamedTuple):
-    """Each row's date: as a number that keeps their order, and perhaps as text."""
-
-    columns: tuple[int, ...]
-    times: Array
-    texts: Sequence[str] = ()
 
 
 class Found(NamedTuple):
     data: Data
     columns: tuple[Column, ...]
     notes: list[str]
+    day_first: bool | None
 
 
 def series_in(
@@ -58,7 +44,8 @@ def series_in(
     ]
     used = [k for k, c in enumerate(columns) if given.get(k, k in idle and "ignored") != "ignored"]
     numbers = [k for k in used if columns[k].kind == "number" and columns[k].mean is not None]
-    if not choices.past and (len(used) > 3 or not numbers):
+    has_sentences = any(k not in given and are_sentences(w, 2.5) for k, w in enumerate(words))
+    if not choices.past and (len(used) > 4 or not numbers or has_sentences):
         return None
     dated = dates_in(names, words, cells, free, choices)
     others = [k for k in used if not (dated and k in dated.columns)]
@@ -70,6 +57,8 @@ def series_in(
         raise InputError(tr("A series needs one column of numbers to predict."))
     dated = dated or Dated((), np.arange(1.0, len(cells[0]) + 1))
     rows, notes = in_order(dated, cells[chosen[0]])
+    if not dated.columns:
+        notes.append(tr("No dates were found, so the rows are taken in the file's order."))
     date = ", ".join(names[k] for k in dated.columns) or "t"
     data = series.series_of(
         (date + "′" * (date == names[chosen[0]]), names[chosen[0]]), rows, choices.past
@@ -87,7 +76,7 @@ def series_in(
         notes.append(tr("The other columns are left out."))
     roles: list[Role] = ["target" if k in chosen else "ignored" for k in range(len(columns))]
     described = tuple(c._replace(role=role) for c, role in zip(columns, roles, strict=True))
-    return Found(data, described, [about, *notes])
+    return Found(data, described, [about, *notes], dated.day_first)
 
 
 def continuing(
@@ -99,13 +88,20 @@ def continuing(
     place = position(data.columns[series.VALUE], table.names)
     read = [reader.read(k, None, k == place) for k in range(count)]
     cells, free = [*map(reader.whole, range(count), read)], [k for k in range(count) if k != place]
-    dated = dates_in(table.names, [k.words for k in read], cells, free, choices.but(past=1))
+    words, usual = [k.words for k in read], (data.read_as or ReadAs()).day_first
+    as_before = choices.but(
+        past=1, day_first=usual if choices.day_first is None else choices.day_first
+    )
+    dated = dates_in(table.names, words, cells, free, as_before)
     others = [k for k in range(count) if not (dated and k in dated.columns)]
     values = np.full((len(table), len(data.columns)), np.nan)
     if others:
         own = Cells(table, others[-1] if place is None else place)
         found = reader.numbers(own, None, True, Trained(data, series.VALUE))
         values[:, series.VALUE] = reader.whole(own.index, found)
+        if place is None and table.header is not None:
+            names = {"other": table.names[own.index], "name": data.columns[series.VALUE]}
+            reader.notes.append(tr("“{other}” is taken as “{name}”.", **names))
     reader.doubts.ask()
     # Rows without dates follow each other, and owe nothing to the project's.
     values[:, series.DATE] = dated.times if dated else np.arange(len(table)) - 1e9
@@ -118,44 +114,6 @@ def continuing(
     return Rows(values), dict.fromkeys(np.flatnonzero(early).tolist(), cause), reader.notes
 
 
-def dates_in(
-    names: Sequence[str],
-    words: Sequence[Sequence[str]],
-    cells: Sequence[Array],
-    free: Sequence[int],
-    choices: Choices,
-) -> Dated | None:
-    """In the first of the `free` columns that has dates; or in a year's and a month's together."""
-
-    def texts(k: int) -> list[str]:
-        return [
-            "" if cell != cell else words[k][int(cell)] if words[k] else str(whole(cell))
-            for cell in cells[k].tolist()
-        ]
-
-    years, months = (
-        [k for k in free if name.fullmatch(fold(names[k]))] for name in (_YEAR_NAME, _MONTH_NAME)
-    )
-    if years and months:
-        joined = [
-            f"{y}-{m}" if y and m else ""
-            for y, m in zip(texts(years[0]), texts(months[0]), strict=True)
-        ]
-        if (found := _read(joined, choices)) and _mostly_differ(found[0]):
-            return Dated((years[0], months[0]), *found)
-    for k in free:
-        known = cells[k][~np.isnan(cells[k])]
-        if words[k] or (len(known) and known.min() > 1e5 and _TIME_NAME.fullmatch(fold(names[k]))):
-            if found := _read(texts(k), choices):
-                return Dated((k,), *found)
-        elif len(known) and known.min() >= 1000 and known.max() <= 2200 and _mostly_differ(known):
-            counts = (np.diff(np.sort(known)) == 1).mean() > 0.9 if len(known) > 1 else False
-            is_long = choices.past or len(known) >= _FEWEST_YEARS
-            if is_long and (counts or _TIME_NAME.fullmatch(fold(names[k]))):
-                return Dated((k,), cells[k])
-    return None
-
-
 def in_order(dated: Dated, values: Array) -> tuple[Rows, list[str]]:
     """A row for each date, the earliest first; and what there is to say about that."""
     has_date = ~np.isnan(dated.times)
@@ -166,7 +124,7 @@ def in_order(dated: Dated, values: Array) -> tuple[Rows, list[str]]:
     def name(place: int) -> str:
         return texts[place] if texts else str(whole(times[place]))
 
-    notes = []
+    notes = [tr("“{text}” is not a date like the others.", text=k[:40]) for k in dated.unread[:3]]
     if lost := int((~has_date).sum()):
         notes.append(
             trn(
@@ -202,47 +160,3 @@ def in_order(dated: Dated, values: Array) -> tuple[Rows, list[str]]:
         notes.append(text)
     stamps = np.arange(len(times)) if texts else times
     return Rows(np.column_stack([stamps, means]).astype(float), [texts, ()]), notes
-
-
-def _mostly_differ(times: Array) -> bool:
-    return len(np.unique(times)) > 0.8 * len(times)
-
-
-def _read(texts: Sequence[str], choices: Choices) -> tuple[Array, list[str]] | None:
-    """Each cell's time and its text, year first. None if they are no dates."""
-    given = [text for text in dict.fromkeys(texts) if text]
-    ways = (True, False) if choices.day_first is None else (choices.day_first,)
-    some = given[:: len(given) // 50 + 1]
-    if 2 * sum(any(dates.read_date(text, way) for way in ways) for text in some) <= len(some):
-        return None
-    readings = [[dates.read_date(text, way) for text in given] for way in ways]
-    sound = [[date for date in each if date] for each in readings if all(each)]
-    if not sound:
-        best = min(readings, key=lambda each: each.count(None))
-        text = given[best.index(None)][:40]
-        raise InputError(tr("“{text}” is not a date like the others.", text=text))
-    chosen = _likelier(sound[0], sound[-1], given)
-    times = dict(zip(given, dates.in_years(chosen).tolist(), strict=True))
-    written = dict(zip(given, dates.written(chosen), strict=True))
-    return np.array([times.get(t, np.nan) for t in texts]), [written.get(t, "") for t in texts]
-
-
-def _likelier(
-    day_first: list[datetime], month_first: list[datetime], texts: Sequence[str]
-) -> list[datetime]:
-    """The reading whose dates come at an even pace, or stand in order. Else the user must say."""
-    if day_first == month_first:
-        return day_first
-    times = [dates.in_years(each) for each in (day_first, month_first)]
-    steps = [np.diff(np.sort(each)) for each in times]
-    leaps = [each.max(initial=0) / (np.median(each) or 1) if len(each) else 1 for each in steps]
-    if max(leaps) > 3 * min(leaps):
-        return day_first if leaps[0] < leaps[1] else month_first
-    if np.array_equal(times[0].argsort(), times[1].argsort()):
-        return day_first
-    is_sorted = [len({*np.sign(np.diff(each))}) == 1 for each in times]
-    if is_sorted[0] != is_sorted[1]:
-        return day_first if is_sorted[0] else month_first
-    text = next(t for t, a, b in zip(texts, day_first, month_first, strict=True) if a != b)
-    answers = Answer(tr("The day"), "--dates", "day"), Answer(tr("The month"), "--dates", "month")
-    raise Ambiguous([Question(tr("What comes first in dates such as {date}?", date=text), answers)])

@@ -54,7 +54,10 @@ def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> NewExampl
     choices = choices.but(missing=(*read_as.missing, *choices.missing), totals=bool(choices.totals))
     grid = source[choose_sheet(source, choices)].under(choices.decimal or read_as.decimal)
     names = {*map(fold, (*data.columns, *dict(read_as.lists)))}
-    if data.inputs == data.sentences[:1] and not {*map(fold, grid.row(0))} & names:
+    is_one_sentence = data.inputs == data.sentences[:1]
+    if is_one_sentence and grid.separator == " ":
+        grid = _whole_lines(grid, None)
+    if is_one_sentence and not {*map(fold, grid.row(0))} & names:
         # Sentences, a line each. Their commas and spaces part no columns.
         choices = choices.but(header=bool(choices.header))
         grid = grid if grid.numeric[grid.codes].all(axis=0).any() else _whole_lines(grid, None)

@@ -119,22 +119,31 @@ def _interpreted(
     if found := series_in(
         columns, [v.words for v in read], whole_columns, given, set(idle), choices
     ):
-        data = replace(found.data, read_as=reader.read_as)
+        data = replace(found.data, read_as=replace(reader.read_as, day_first=found.day_first))
         return Reading(data, found.columns, (*notes, *found.notes), *outline)
     idle = [index for index in idle if columns[index].kind != "words"]
     worded: dict[int, Role] = {k: "input" for k, c in enumerate(columns) if c.kind == "words"}
     given = worded | given
     roles = defaults.assign(names, given, set(idle), identifiers)
     sentences = [k for k in idle if read[k].kind == "text" and are_sentences(read[k].words)]
-    sentences = [k for k in sentences if given.get(k, "input") == "input"]
+    # Sentences that each stand twice or more look like a category, but for their length.
+    repeated = [
+        k
+        for k, values in enumerate(read)
+        if roles[k] == "input" and k not in kinds and values.kind == "category"
+        if len(values.words) > 20 and are_sentences(values.words, 4)
+    ]
+    sentences = [k for k in sentences + repeated if given.get(k, "input") == "input"]
     if all(
-        role != "input" or (k in identifiers and k not in given) for k, role in enumerate(roles)
+        role != "input" or k in repeated or (k in identifiers and k not in given)
+        for k, role in enumerate(roles)
     ):
+        columns = [c._replace(kind="words") if k in repeated else c for k, c in enumerate(columns)]
         roles = defaults.assign(
             names, given | dict.fromkeys(sentences, "input"), set(idle), identifiers
         )
     for index, role in enumerate(roles):
-        column, kind = columns[index], read[index].kind
+        column, kind = columns[index], columns[index].kind
         if role != "ignored" and column.missing == len(table):
             raise InputError(tr("Column “{column}” is empty.", column=column.name))
         if role != "ignored" and kind in ("text", "words"):

@@ -1,6 +1,7 @@
 """Every setting, by key. The settings panels and the lessons pick their controls from here."""
 
 from neurosim.engine.losses import LOG_LOSSES
+from neurosim.engine.settings import Training
 from neurosim.language import later
 from neurosim.project import edits
 from neurosim.project.complaints import checked
@@ -185,7 +186,7 @@ CONTROLS = {
         later("Stop after (epochs)"),
         later("Train pauses after this many epochs."),
         "whole",
-    ),
+    )._replace(put=lambda p, n: edits.set_epochs(p, checked(Training, "epochs", n))),
     "shuffle": key_control(
         "training",
         "shuffle",
