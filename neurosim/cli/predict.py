@@ -39,12 +39,12 @@ def _of_photos(bench: Bench, arguments: Namespace) -> Iterator[tuple[object, ...
     album.check_not_empty()
     output.tell(album.notes)
     weights = bench.run.weights(bench.position.step)
-    return photo_rows(bench.run.problem, weights, album.photos, spreadsheet_text)
+    return photo_rows(bench.deciding, weights, album.photos, spreadsheet_text)
 
 
 def _of_table(bench: Bench, arguments: Namespace) -> Iterator[tuple[object, ...]]:
     new = read_examples(arguments.file, bench.project.data, opening.choices_of(arguments))
-    problem, cells = bench.run.problem, new.rows.values
+    problem, cells = bench.deciding, new.rows.values
     output.tell((*new.notes, *remarks(problem, cells, new.unknown)))
     return prediction_rows(
         problem, bench.run.weights(bench.position.step), cells, new.unknown, new.rows.words

@@ -7,7 +7,11 @@ from typing import Any
 from neurosim.cli import opening, output, saving
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.lab.baselines import baselines
+from neurosim.lab.bench import Bench
 from neurosim.lab.diagnoses import diagnose
+from neurosim.lab.judging import Tally
+from neurosim.lab.moment import Moment
+from neurosim.lab.outcomes import outcomes
 from neurosim.lab.score_texts import report_text
 from neurosim.lab.scoring import Report, report
 from neurosim.lab.stages import Position
@@ -39,7 +43,7 @@ def run(arguments: Namespace) -> int:
     live = bench.run
     seconds = output.train(live, bench.project.training.epochs)
     weights = live.weights(live.result_step)
-    reports = [report(live.problem, weights, set) for set in (TRAINING, VALIDATION)]
+    reports = [report(bench.deciding, weights, set) for set in (TRAINING, VALIDATION)]
     rivals = baselines(live.problem)
     to_beat = {each.key: {"loss": each.loss, "rmse": each.rmse} for each in rivals}
     found = diagnose(live, live.result_step, weights, bench.project.training.epochs)
@@ -54,6 +58,7 @@ def run(arguments: Namespace) -> int:
             "weights": live.problem.shape.count,
             "train": _scores(reports[TRAINING]),
             "validation": _scores(reports[VALIDATION]),
+            **({"classes": classes} if (classes := _by_class(bench)) else {}),
             **({"baselines": to_beat} if to_beat else {}),
             "layers": [
                 *map(
@@ -81,6 +86,20 @@ def run(arguments: Namespace) -> int:
             remedy = each.remedy and tr("Remedy: {remedy}.", remedy=each.remedy.text)
             print(each.message, remedy or "")
     return output.exit_status(live)
+
+
+def _by_class(bench: Bench) -> dict[str, dict[str, float | None]]:
+    """Of a lone target, on the validation rows if there are any."""
+    moment = Moment(bench.run, Position(bench.run.result_step), threshold=bench.project.threshold)
+    (target, *others), counts = moment.problem.targets, moment.problem.examples.counts
+    if others or not target.levels or moment.shape.answers_each_position:
+        return {}
+    found = outcomes(moment, VALIDATION if counts[VALIDATION] else TRAINING, 0)
+    tallies = (Tally.of(found.actual, found.predicted, k) for k in range(len(target.classes)))
+    return {
+        name: {"precision": tally.precision, "recall": tally.recall, "f1": tally.f1}
+        for name, tally in zip(target.classes, tallies, strict=True)
+    }
 
 
 def _scores(scores: Report | None) -> dict[str, Any] | None:

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from neurosim import RESOURCES
-from neurosim.data import puzzles, shapes, text
+from neurosim.data import patients, puzzles, shapes, text
 from neurosim.data.series import series_of
 from neurosim.data.table import Cell, Data, Rows, Wording
 from neurosim.language import later, tr, words
@@ -57,7 +57,7 @@ class MadeUp(NamedTuple):
     licence: str = "MIT"
 
     def load(self) -> Data:
-        return shapes.shapes(self.key)
+        return (patients.patients if self.key in patients.WOMEN else shapes.shapes)(self.key)
 
 
 class Written(NamedTuple):
@@ -174,6 +174,8 @@ _ALL: tuple[DataSet | MadeUp | Written, ...] = (
         ),
         {6: ("USA", later("Europe"), later("Japan"))},
     ),
+    MadeUp("heart", later("Heart attacks, few women")),
+    MadeUp("heart-balanced", later("Heart attacks, half women")),
     DataSet(
         "digits",
         later("Handwritten digits, 8×8"),

@@ -90,3 +90,10 @@ def in_years(dates: Sequence[datetime] | Sequence[str]) -> Array:
     """For an axis. Texts are as `written` gives them."""
     seconds = np.array(dates, "datetime64[s]").astype(float)
     return np.asarray(1970 + seconds / _SECONDS_A_YEAR)
+
+
+def date_at(years: float, step: float) -> str:
+    """A place on that axis, no finer than ticks so many years apart need."""
+    unit: Literal["M", "D", "m"] = "M" if step > 0.2 else "D" if step > 0.004 else "m"
+    moment = np.datetime64(round((years - 1970) * _SECONDS_A_YEAR), "s")
+    return str(np.datetime_as_string(moment, unit)).replace("T", " ")

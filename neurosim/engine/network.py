@@ -155,13 +155,13 @@ class Network:
     def decide(self, index: int) -> Array:
         """The class that a head gives each example; −1 in the dead zone, where it gives none."""
         head, outputs = self.shape.heads[index], self.heads[index]
-        if head.units > 1:
+        if head.units > 1 and not head.cutoff:
             return np.asarray(floats(outputs.units.sum).argmax(axis=-2))
-        output, activation = outputs.units.output[..., 0, :], outputs.activation
+        output, activation = outputs.units.output[..., -1, :], outputs.activation
         if activation.jump:
             no, yes = activation.levels
             return np.where(output == yes, 1, np.where(output == no, 0, -1))
-        middle = sum(head.levels or activation.levels) / 2
+        middle = head.cutoff or sum(head.levels or activation.levels) / 2
         return output >= middle if self.shape.conventions.step_at_zero else output > middle
 
     def _group(self, layer: Layer, activation: str, span: slice, threshold: float = 0) -> Units:

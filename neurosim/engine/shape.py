@@ -26,6 +26,8 @@ class Head:
     positions: int = 1
     # A target is given as its class's number, since a 1 among thousands of zeros wastes memory.
     is_numbered: bool = False
+    # Of two classes: the probability from which the answer is the second, if not a half.
+    cutoff: float | None = None
 
     @property
     def span(self) -> slice:

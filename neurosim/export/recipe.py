@@ -90,9 +90,10 @@ def _unlike(working: Working, layer: int) -> list[int]:
 
 def _inner(working: Working, layer: int, is_backward: bool) -> Iterator[Quantity]:
     """Of attention's keys, the first stands for all."""
-    for source, inner in enumerate(working.book.shape.inner):
+    q = Quantity("sum", layer, _unlike(working, layer)[0])
+    for inner in working.book.shape.plans[layer].inner:
         if inner.is_backward == is_backward and not inner.key:
-            yield Quantity("inner", layer, _unlike(working, layer)[0], source)
+            yield working.inner(q, inner)
 
 
 def _first_to_learn(working: Working) -> list[Quantity]:

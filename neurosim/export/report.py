@@ -42,7 +42,7 @@ def write_report_html(bench: Bench, path: Path, progress: Progress = None) -> No
 def report_pages(bench: Bench, progress: Progress = None) -> list[str]:
     """The run at the moment that the bench shows."""
     run, step, page = bench.run, bench.position.step, Page()
-    problem, weights = run.problem, run.weights(step)
+    problem, weights = bench.deciding, run.weights(step)
     book = Book(problem, bench.project.notation)
     page.text(MARGIN, MARGIN + 16, bench.project.title or tr("Report"), 18, bold=True, room=_ROOM)
     _facts(page, MARGIN, 80, tr("Data"), _data(problem))
@@ -120,7 +120,9 @@ def _settings(bench: Bench) -> dict[str, str]:
 
 
 def _scores(page: Page, y: float, problem: Problem, weights: Array) -> None:
-    _section(page, MARGIN, y, tr("Scores"), _ROOM)
+    title, cutoff = tr("Scores"), problem.shape.heads[0].cutoff
+    title += f", {tr('at the threshold {value}', value=show(cutoff))}" if cutoff else ""
+    _section(page, MARGIN, y, title, _ROOM)
     for set in (TRAINING, VALIDATION):
         if scores := report(problem, weights, set):
             texts = [f"{tr('loss')} {show(scores.loss)}"]

@@ -32,7 +32,7 @@ _EXAMPLES = 5
 
 def write_script(bench: Bench, path: Path, progress: Progress = None, torch: bool = False) -> None:
     """With the weights of the moment that the bench shows. Users' text goes in only by `repr`."""
-    problem = bench.run.problem
+    problem = bench.deciding
     matrices = problem.shape.matrices(floats(bench.run.weights(bench.position.step)))
     about = tr(
         "A network from neurosim. Call predict(row) with a row such as those of EXAMPLES, "
@@ -265,12 +265,16 @@ def _answers(shape: Shape, head: Head, target: Target) -> list[str]:
         scaled = (target.mean, target.spread) != (0, 1)
         back = f" * {float(target.spread)!r} + {float(target.mean)!r}" if scaled else ""
         return [f"float(outputs[{head.first + k}]){back}" for k in range(len(target.columns))]
-    labels, output, kind = target.labels, f"outputs[{head.first}]", ACTIVATIONS[head.activation]
-    if head.units > 1:
+    labels, output, kind = (
+        target.labels,
+        f"outputs[{head.first + head.units - 1}]",
+        ACTIVATIONS[head.activation],
+    )
+    if head.units > 1 and not head.cutoff:
         return [f"{labels!r}[int(sums[{head.first}:{head.first + head.units}].argmax())]"]
     if dead_zone(head.activation, shape.conventions) is not None:
         undecided = "" if target.is_category else ", 0"
         return [f"{dict(zip(kind.levels, labels, strict=True))!r}.get(int({output}){undecided})"]
-    middle = sum(kind.levels if kind.jump else head.levels) / 2
-    test = f"{'>=' if shape.conventions.step_at_zero else '>'} {middle:g}"
+    middle = head.cutoff or sum(kind.levels if kind.jump else head.levels) / 2
+    test = f"{'>=' if shape.conventions.step_at_zero else '>'} {middle:.15g}"
     return [f"{labels[1]!r} if {output} {test} else {labels[0]!r}"]

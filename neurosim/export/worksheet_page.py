@@ -100,9 +100,15 @@ class Worksheet:
         y = self._draw_formulas(page, y + _PICTURES_HEIGHT + 12) + 8
         rows = self.rows if is_key else self.blanked
         widths = self._widths()
-        for part in parts_of(self.columns, widths, _ROOM):
+        parts = parts_of(self.columns, widths, _ROOM)
+        tables = [(part, rows) for part in parts]
+        if parts[1:]:
+            # The starting weights come first, under the last part's titles.
+            given = 1 + len(self._holders)
+            tables = [(parts[-1], rows[:given]), *((part, rows[given:]) for part in parts)]
+        for part, own in tables:
             ruling = self._ruling(part, [widths[k] for k in part], page.bottom - y)
-            page, y = yield from draw_table(page, y, ruling, part_of(rows, part), turn)
+            page, y = yield from draw_table(page, y, ruling, part_of(own, part), turn)
             y += 10
         yield page.svg()
 

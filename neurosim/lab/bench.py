@@ -19,7 +19,20 @@ MOST_KEPT = 12
 _KEPT_BYTES = 4 * 2**20
 _HELD_BYTES = 400 * 2**20
 # Parts of a project on which no run depends.
-_COSMETIC = ("title", "notation", "view", "lesson", "page", "work", "test_opened", *FINDINGS)
+_COSMETIC = (
+    "title",
+    "notation",
+    "view",
+    "threshold",
+    "lesson",
+    "page",
+    "work",
+    "test_opened",
+    *FINDINGS,
+)
+
+# Parts of the data that say what is predicted. With others, a threshold means something else.
+_SUBJECT = "targets", "source"
 
 
 class Bench(NamedTuple):
@@ -48,6 +61,11 @@ class Bench(NamedTuple):
             project = edits.with_switches(project, change.frozen, change.cut)
         return self._replace(project=project, position=position)
 
+    @property
+    def deciding(self) -> Problem:
+        """The run's problem, with the project's threshold."""
+        return self.run.problem.deciding_at(self.project.threshold)
+
     def saved(self) -> Project:
         return with_runs(self.project, self.run, self.position.step, self.kept)
 
@@ -56,6 +74,8 @@ class Bench(NamedTuple):
         project = titles.kept_true(self.project, edit(self.project))
         if project == self.project:
             return self
+        if any(getattr(project.data, k) != getattr(self.project.data, k) for k in _SUBJECT):
+            project = replace(project, threshold=0.5)
         cosmetic = replace(self.project, **{key: getattr(project, key) for key in _COSMETIC})
         if project == edits.setting(cosmetic, "training", epochs=project.training.epochs):
             return self._replace(project=project)

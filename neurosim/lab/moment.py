@@ -26,14 +26,15 @@ class Moment:
     probe: Probe | None = None
     # It was reached in steps finer than an example, so an example's end is its last stage.
     fine: bool = False
+    threshold: float = 0.5
 
-    @property
+    @cached_property
     def problem(self) -> Problem:
-        return self.run.problem
+        return self.run.problem.deciding_at(self.threshold)
 
     @property
     def shape(self) -> Shape:
-        return self.run.problem.shape
+        return self.problem.shape
 
     @property
     def example(self) -> int:

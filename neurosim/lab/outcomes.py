@@ -11,6 +11,7 @@ from neurosim.engine.scores import answer, true_classes
 from neurosim.lab.moment import Moment
 from neurosim.lab.predictions import predictions
 from neurosim.lab.run import Run
+from neurosim.project.problem import Problem
 
 
 class Outcomes(NamedTuple):
@@ -20,6 +21,8 @@ class Outcomes(NamedTuple):
     actual: Array
     predicted: Array
     losses: Array
+    # The probability of the second class, if there are two and the network gives one.
+    chances: Array | None = None
 
     def confusion(self, classes: int) -> Array:
         """A row for each actual class, and a column for each predicted one, then for "none"."""
@@ -35,12 +38,12 @@ class Outcomes(NamedTuple):
 def outcomes(moment: Moment, set: int, target: int, most: int | None = None) -> Outcomes:
     problem = moment.problem
     step = problem.step_at(problem.updates_at(moment.position.step))
-    return _outcomes(moment.run, step, set, target, most or len(problem.inputs))
+    return _outcomes(moment.run, problem, step, set, target, most or len(problem.inputs))
 
 
 @lru_cache(maxsize=3)
-def _outcomes(run: Run, step: int, set: int, index: int, most: int) -> Outcomes:
-    problem, span = run.problem, run.problem.examples.span(set)
+def _outcomes(run: Run, problem: Problem, step: int, set: int, index: int, most: int) -> Outcomes:
+    span = problem.examples.span(set)
     rows = sample(problem.project.data, problem.examples.rows[span], most)
     # A slice copies no inputs.
     places = span if len(rows) == span.stop - span.start else problem.examples.places[rows]
@@ -51,4 +54,10 @@ def _outcomes(run: Run, step: int, set: int, index: int, most: int) -> Outcomes:
         cells = problem.project.data.rows.values[rows, target.columns[0]]
         return Outcomes(rows, cells, outputs[0], answers.losses[index])
     actual = true_classes(problem.shape.heads[index], floats(wanted).T).astype(int)
-    return Outcomes(rows, actual, classes, answers.losses[index])
+    return Outcomes(
+        rows,
+        actual,
+        classes,
+        answers.losses[index],
+        outputs[-1] if problem.takes_threshold else None,
+    )

@@ -220,7 +220,7 @@ READY_MADE = (
         later("Dense and convolutional"),
         _if(lambda p: p.project.data.image, "model=dense,convolution"),
     ),
-    ReadyMade(later("Recurrent, LSTM and transformer"), _families),
+    ReadyMade(later("The four families"), _families),
     ReadyMade(
         later("With and without pairs of words"),
         _if(lambda p: p.project.data.sentences and not p.shape.length, "pairs=off,on"),

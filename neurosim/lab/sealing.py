@@ -43,6 +43,7 @@ def _setting(problem: Problem) -> bytes:
         *([] if project.network.is_plain else [[(p.kind, p.reads) for p in problem.shape.plans]]),
         *(repr(plan) for plan in problem.shape.plans if plan.shares_weights),
         *([data.words, data.tokens] if data.words or data.tokens else []),
+        *(head.cutoff for head in problem.shape.heads if head.cutoff),
         [head.loss for head in problem.shape.heads],
         (conventions.half, conventions.step_at_zero, float(conventions.dead_zone or 0)),
     )

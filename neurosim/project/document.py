@@ -21,6 +21,8 @@ MOST_WEIGHTS = 5_000_000
 MOST_TYPED = 100
 MOST_PICTURE_BYTES = 1_500_000
 
+Cutoff = Annotated[float, Meta(gt=0, lt=1)]
+
 Count = Annotated[int, Meta(ge=0, le=2**62)]
 # One number, or one for the rows and one for the columns. `plans.py` checks their range: limits on
 # a union of a number and a list make msgspec 0.23 crash.
@@ -234,6 +236,7 @@ class Scene(Document, frozen=True):
     conventions: Conventions | None = None
     notation: Notation | None = None
     view: View | None = None
+    threshold: Cutoff | None = None
     # Then these are applied, as the command line's flags are: "rate=0.5".
     settings: tuple[str, ...] = ()
     # How many examples the run has seen already.
@@ -365,6 +368,8 @@ class Project(Document, frozen=True):
     conventions: Conventions = Conventions()
     notation: Notation = Notation()
     view: View = View()
+    # Of two classes: the probability from which the answer is the second. Training ignores it.
+    threshold: Cutoff = 0.5
     # How often the scores on the test set have been looked at.
     test_opened: Count = 0
     test_scores: tuple[TestScore, ...] = ()

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from neurosim.data.builtin import DATA_SETS
 from neurosim.data.generators import generate, recipe_for
-from neurosim.data.table import Augmentation, Data, Numbers, Rows
+from neurosim.data.table import Augmentation, Data, Numbers, Recipe, Rows
 from neurosim.data.targets import OutputName
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.settings import Conventions, Training
@@ -100,6 +100,22 @@ def _two_tasks() -> Project:
     return _real(data, 6, epochs=160)
 
 
+def _noisy_moons() -> Project:
+    """Few points for many weights."""
+    data = replace(generate(Recipe("moons", 240, 0.4, seed=7)), split=(50, 50, 0))
+    layers = Layer("tanh", 16), Layer("tanh", 16), Layer("sigmoid")
+    training = Training(optimizer="adam", rate=0.01, batch=10, epochs=600, shuffle=True)
+    return Project(data, Network(layers), training=training)
+
+
+def _tumours() -> Project:
+    """Only two of the measures, so that the regions can be seen and the test is not perfect."""
+    data = DATA_SETS["breast-cancer"].load()
+    rows = Rows(data.rows.values[:, [0, 1, -1]], [(), (), data.rows.words[-1]])
+    data = replace(data, columns=(*data.columns[:2], *data.targets), rows=rows, split=(65, 35, 0))
+    return _real(data, 4, epochs=30)
+
+
 EXAMPLES = {
     "and": Example(later("The perceptron learns AND"), _handout_and),
     "line": Example(later("Above or below a line"), _handout_line),
@@ -138,6 +154,14 @@ FIRST = "moons"
 _OTHER_DATA_SETS = {
     "wine": _data_set("wine", 32, rate=0.003, epochs=300, l2=0.007),
     "breast-cancer": _data_set("breast-cancer", 32, rate=0.003, epochs=90, l2=0.007),
+    "tumours": Example(DATA_SETS["breast-cancer"].title, _tumours),
+    "heart": _data_set("heart", 6, epochs=20),
+    "heart-told": Example(
+        DATA_SETS["heart-balanced"].title,
+        lambda: _real(replace(DATA_SETS["heart-balanced"].load(), ignored=()), 6, epochs=20),
+    ),
+    "noisy-moons": Example(later("Two moons"), _noisy_moons),
+    "heart-balanced": _data_set("heart-balanced", 6, epochs=20),
     "auto-mpg": _data_set("auto-mpg", 16, epochs=140),
     "mnist": _data_set("mnist", 64, rate=0.001, batch=32, epochs=20),
     "fashion": _data_set("fashion", 64, rate=0.001, batch=32, epochs=20),

@@ -187,7 +187,9 @@ def usual_training(data: Data, model: Model) -> Training:
         # After so many epochs, a short text is being learned by heart.
         most = 8 if data.text.by == "words" else 10 if data.text.is_list else 12
         most *= 2 if most == 12 and model in ("transformer", "dense") else 1
-        if data.text.overlap:
+        if data.text.is_list and rows < 100:
+            most = math.ceil(_FEWEST_UPDATES["words"] / per_epoch)
+        elif data.text.overlap:
             # An epoch reads each token several times. Yet a few verses must get as far as words.
             passes = round(2 * most * data.hop / (data.sequence or 1))
             most = max(min(passes, most), math.ceil(_FEWEST_UPDATES[data.text.by] / per_epoch))

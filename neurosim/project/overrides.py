@@ -20,6 +20,7 @@ from neurosim.project.complaints import checked
 from neurosim.project.document import MOST_LAYERS, MOST_UNITS, Layer, Project
 from neurosim.project.families import MODELS, Size, model_of
 from neurosim.project.plans import width
+from neurosim.project.problem import Problem
 
 _USUAL_WIDTH = 8
 
@@ -215,6 +216,14 @@ def _activation(project: Project, text: str) -> Project:
     return project
 
 
+def _threshold(project: Project, text: str) -> Project:
+    if not Problem(project).takes_threshold:
+        raise InputError(
+            tr("A threshold needs one target of two classes, and their probabilities.")
+        )
+    return replace(project, threshold=checked(Project, "threshold", read_number(text)))
+
+
 def _epochs(project: Project, text: str) -> Project:
     return edits.set_epochs(project, checked(Training, "epochs", read_whole(text)))
 
@@ -324,6 +333,11 @@ OVERRIDES = {
         _training("clip", lambda text: read_number(text) or None),
     ),
     "batch": Override("N", later("examples in a batch"), _training("batch", read_whole)),
+    "threshold": Override(
+        "X",
+        later("of two classes, the probability from which the answer is the second"),
+        _threshold,
+    ),
     "l1": Override("X", later("the L1 penalty"), _training("l1", read_number)),
     "l2": Override("X", later("the L2 penalty"), _training("l2", read_number)),
     "dropout": Override("X", later("the share of hidden outputs dropped"), _dropout),

@@ -1,5 +1,7 @@
 """A project checked and made ready for the engine: its shape, its start and its examples."""
 
+import dataclasses
+from copy import copy
 from functools import cached_property, lru_cache
 from itertools import pairwise, product
 
@@ -35,6 +37,7 @@ class Problem:
 
     def __init__(self, project: Project) -> None:
         self.project = project
+        self._deciding: Problem | None = None
         checks.check_data(project.data)
         plans.check_wiring(project.network.layers)
         checks.check_rule(project)
@@ -120,6 +123,23 @@ class Problem:
     def has_step_rule(self) -> bool:
         """It is a perceptron or an ADALINE."""
         return self.project.training.rule != "backprop"
+
+    @property
+    def takes_threshold(self) -> bool:
+        """Its one answer is a probability for each of two classes."""
+        (target, *others), is_whole = self.targets, not self.shape.answers_each_position
+        is_chance = target.activation in ("sigmoid", "softmax") and target.levels == (0, 1)
+        return is_chance and is_whole and not others and len(target.classes) == 2
+
+    def deciding_at(self, threshold: float) -> "Problem":
+        """The same, but for where it parts two classes."""
+        if threshold == 0.5 or not self.takes_threshold:
+            return self
+        if not self._deciding or self._deciding.shape.heads[0].cutoff != threshold:
+            self._deciding, head = None, dataclasses.replace(self.shape.heads[0], cutoff=threshold)
+            self._deciding = copy(self)
+            self._deciding.shape = dataclasses.replace(self.shape, heads=(head,))
+        return self._deciding
 
     @cached_property
     def switches(self) -> tuple[tuple[int, ...], tuple[int, ...]]:

@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from neurosim.engine.activations import ACTIVATIONS
 from neurosim.language import InputError, read_number, tr
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.explain import explain
 from neurosim.teaching.explain.general import general_formula
 from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
-from neurosim.teaching.slips import reminder, usual_slips
+from neurosim.teaching.slips import first_line, reminder, usual_slips
 from neurosim.teaching.steps import StepTable
 
 # The whole part, the decimals and the exponent. A whole number alone is taken to be exact.
@@ -95,19 +96,29 @@ class Sheet:
         text = self.answer(blank)
         return bool(text) and any(agrees(text, worked) for worked in self._from_own_numbers(blank))
 
-    def judge(self, blank: Blank) -> Judgement:
+    def judge(self, blank: Blank, tries: int = 1) -> Judgement:
+        """From the second wrong try on, the hint also has the first line of the working."""
         if self.is_right(blank):
             return Judgement(True)
+        working, q = self.table.working(blank.example), blank.quantity
+        is_step = ACTIVATIONS[working.activation(q)].jump
+        # An output's working begins with its sum, and a step's own line is its answer.
+        if q.kind == "output" and (is_step or not self.answer(Blank(blank.example, q.like("sum")))):
+            q = q.like("sum")
+        return Judgement(False, self._hint(blank) + f"\n{first_line(working, q)}" * (tries > 1))
+
+    def _hint(self, blank: Blank) -> str:
         text, working = self.answer(blank), self.table.working(blank.example)
         for value, hint in usual_slips(self.table, blank):
             if agrees(text, value):
-                return Judgement(False, hint)
+                return hint
         value = float(working.value(blank.quantity))
-        if working.book.shape.dtype != "object" and abs(read_number(text) - value) < 0.1 * abs(
-            value
-        ):
-            return Judgement(False, tr("Close. Keep more decimals as you go."))
-        return Judgement(False, tr("Not yet.") + " " + reminder(working, blank.quantity))
+        # A new weight is always near the old one, so it is the change that must be close.
+        q = blank.quantity
+        room = 0.1 * float(working.value(q.like("change"))) if q.kind == "new" else 0.02 * value
+        if working.book.shape.dtype != "object" and abs(read_number(text) - value) < abs(room):
+            return tr("Close. Keep more decimals as you go.")
+        return tr("Not yet.") + " " + reminder(working, q)
 
     def _rests_on_right(self, blank: Blank) -> bool:
         working = self.table.working(blank.example)

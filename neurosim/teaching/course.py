@@ -2,20 +2,58 @@
 
 import contextlib
 import os
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from neurosim import RESOURCES
-from neurosim.language import InputError
+from neurosim.language import InputError, later
 from neurosim.project import files, folders, site
+from neurosim.project.document import Project
 from neurosim.teaching.lessons import worded
 
 FOLDER = os.path.join(RESOURCES, "lessons")
+# Lessons as they were before they were rewritten, for answers and homework that belong to those.
+EARLIER = os.path.join(FOLDER, "earlier")
+# Each part of the course, by its first lesson.
+_PARTS = {
+    "neuron": later("One neuron"),
+    "xor": later("Networks"),
+    "optimizers": later("Learning well"),
+    "digits": later("Pictures"),
+    "reviews": later("Words"),
+}
+
+
+class Route(NamedTuple):
+    """A path through the course. With no names, it is all of it."""
+
+    title: str
+    names: tuple[str, ...] = ()
+
+
+ROUTES = {
+    "all": Route(later("All, for a university")),
+    "school": Route(
+        later("Ten, for a school"),
+        (
+            *("neuron", "gates", "perceptron", "line", "xor"),
+            *("overfitting", "fairness", "digits", "reviews", "language-model"),
+        ),
+    ),
+    "taste": Route(later("Three, for a first taste"), ("neuron", "perceptron", "language-model")),
+}
 
 
 class Entry(NamedTuple):
     name: str
     title: str
     path: str
+    # For `tr`.
+    part: str
+
+    @property
+    def ships(self) -> bool:
+        return os.path.dirname(self.path) == FOLDER
 
     @property
     def picture(self) -> str:
@@ -36,14 +74,31 @@ def paths() -> dict[str, str]:
 
 def entries() -> list[Entry]:
     """A teacher's file that cannot be read is listed by its name; opening it says why."""
-    listed = []
+    listed, part = [], ""
     for name, path in paths().items():
         title = ""
         with contextlib.suppress(InputError):
             project = files.load(path)
             title = worded(project.lesson.title) if project.lesson else project.title
-        listed.append(Entry(name, title or name, path))
+        part = (
+            _PARTS.get(name, part) if os.path.dirname(path) == FOLDER else later("This lab's own")
+        )
+        listed.append(Entry(name, title or name, path, part))
     return listed
+
+
+def earlier_path(name: str) -> str:
+    """Nothing, if this lesson has not been rewritten."""
+    path = os.path.join(EARLIER, f"{name}.json")
+    return path if os.path.isfile(path) else ""
+
+
+def editions(original: Project) -> Iterator[Project]:
+    """A lesson; and then what shipped under its title before."""
+    yield original
+    for earlier in map(files.load, folders.projects_in(EARLIER)):
+        if original.lesson and earlier.lesson and earlier.lesson.title == original.lesson.title:
+            yield earlier
 
 
 def find(file: str) -> str:

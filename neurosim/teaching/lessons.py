@@ -26,7 +26,7 @@ from neurosim.project.examples import built_in
 from neurosim.project.overrides import OVERRIDES
 from neurosim.project.problem import Problem
 
-_PARTS = ("data", "network", "training", "conventions", "notation", "view")
+_PARTS = ("data", "network", "training", "conventions", "notation", "view", "threshold")
 # A scene's run is trained when its page opens, which must not take longer than about this.
 _MOST_SECONDS = 3
 # A perceptron's variant learns within this many epochs.

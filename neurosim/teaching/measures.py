@@ -8,7 +8,9 @@ import numpy as np
 
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.lab.history import LOSS
+from neurosim.lab.judging import Tally, grouping_columns, groups
 from neurosim.lab.moment import Moment
+from neurosim.lab.outcomes import Outcomes, outcomes
 from neurosim.lab.scoring import report
 from neurosim.language import later, show, show_count, show_percent
 from neurosim.project.document import GoalTask, Project
@@ -31,6 +33,26 @@ def _best_loss(moment: Moment, _: Project) -> Any:
     return None if best is None else moment.run.curves.scores[best, VALIDATION, LOSS]
 
 
+def _judged(moment: Moment) -> Outcomes | None:
+    problem = moment.problem
+    is_judged = problem.takes_threshold and problem.examples.counts[VALIDATION]
+    return outcomes(moment, VALIDATION, 0) if is_judged else None
+
+
+def _tally(name: str) -> Callable[[Moment, Project], Any]:
+    return lambda m, _: (
+        (found := _judged(m)) and getattr(Tally.of(found.actual, found.predicted, 1), name)
+    )
+
+
+def _lowest_recall(moment: Moment, project: Project) -> float | None:
+    """Of the groups that the Groups pane opens on."""
+    if not ((found := _judged(moment)) and (columns := grouping_columns(project.data))):
+        return None
+    each = (Tally.of(k.actual, k.predicted, 1) for k in groups(moment.problem, found, columns[0]))
+    return min((tally.recall for tally in each if tally.recall is not None), default=None)
+
+
 def _unit(name: str) -> Callable[[Moment, Project], Any]:
     return lambda moment, _: getattr(moment.trace.layers[-1], name)[0, moment.column]
 
@@ -40,6 +62,14 @@ MEASURES = {
     "validation_accuracy": Measure(
         later("share right, validation"), _score(VALIDATION, "accuracy"), show_percent
     ),
+    "recall": Measure(
+        later("recall of the second class, validation"), _tally("recall"), show_percent
+    ),
+    "precision": Measure(
+        later("precision of the second class, validation"), _tally("precision"), show_percent
+    ),
+    "lowest_recall": Measure(later("the lowest recall of a group"), _lowest_recall, show_percent),
+    "threshold": Measure(later("Threshold"), lambda _, p: p.threshold),
     "loss": Measure(later("loss, training"), _score(TRAINING, "loss")),
     "validation_loss": Measure(later("loss, validation"), _score(VALIDATION, "loss")),
     "best_loss": Measure(later("lowest validation loss"), _best_loss),
@@ -93,6 +123,7 @@ MEASURES = {
 # These say how a project is set up, and nothing of what it computes.
 _GIVEN = (
     "rate",
+    "threshold",
     "examples",
     "inputs",
     "outputs",

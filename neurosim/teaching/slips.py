@@ -1,11 +1,16 @@
 """Hints that give no answer away: for each usual slip, and for an answer that is just wrong."""
 
+import contextlib
+import re
 from collections.abc import Callable, Iterator
+from functools import partial
+from html import unescape
 
 from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.language import later, tr
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.explain import explain
+from neurosim.teaching.explain.general import general_formula
 from neurosim.teaching.quantities import Kind, Quantity
 from neurosim.teaching.steps import StepTable
 from neurosim.teaching.working import Working
@@ -16,9 +21,43 @@ Slips = Iterator[tuple[float, str]]
 _WRONG_SIGN = later("Check the sign: which is taken from which?")
 _NO_RATE = later("Have you multiplied by the learning rate?")
 _TOO_SOON = later("The new weights count only from the next example.")
+# By kind: the kinds of its operands in which a slip is looked for.
+_CARRIED = {
+    "output": ("sum",),
+    "new": ("change", "delta"),
+    "change": ("delta",),
+    "gradient": ("delta",),
+}
+_MOST_OPERANDS = 4
 
 
 def usual_slips(table: StepTable, blank: Blank) -> Slips:
+    """Those of the number itself; then those of a number that it is made from, carried through."""
+    working, q = table.working(blank.example), blank.quantity
+    yield from _own_slips(table, blank)
+    formula = general_formula(working, q) if q.kind in _CARRIED else None
+    made_from = (k for k in formula.operands() if k.kind in _CARRIED[q.kind]) if formula else ()
+    for operand in [*dict.fromkeys(made_from)][:_MOST_OPERANDS]:
+        for value, hint in usual_slips(table, blank._replace(quantity=operand)):
+            assert formula
+            with contextlib.suppress(ArithmeticError, ValueError):
+                yield formula.work(partial(_but_for, working, operand, value)), hint
+
+
+def _but_for(working: Working, slipped: Quantity, value: float, q: Quantity) -> float:
+    return value if q == slipped else _value(working, q)
+
+
+def first_line(working: Working, q: Quantity) -> str:
+    """Of a number's working, as plain text: its formula with the numbers put in, and no result."""
+    written = explain(working, q).written(working)
+    parts = filter(None, (written.formula, written.numbers))
+    html = f"{written.name} {written.sign} {' = '.join(parts)}"
+    html = re.sub("</su[bp]>", ")", html.replace("<sub>", "(").replace("<sup>", "^("))
+    return unescape(re.sub("<[^>]*>", "", html))
+
+
+def _own_slips(table: StepTable, blank: Blank) -> Slips:
     working, q = table.working(blank.example), blank.quantity
     plan = working.book.shape.plans[q.layer]
     if q.kind == "sum" and plan.rows and plan.has_bias and plan.parts <= 1:
@@ -98,6 +137,7 @@ def _of_change(working: Working, q: Quantity) -> Slips:
 
 def _of_new_weight(working: Working, q: Quantity) -> Slips:
     old, change = _value(working, q.like("weight")), _value(working, q.like("change"))
+    yield old, tr("That is the old weight. Now change it.")
     yield old - change, tr(_WRONG_SIGN)
     yield old + change / (working.trace.training.rate or 1), tr(_NO_RATE)
     yield change, tr("That is the change. Add it to the old weight.")

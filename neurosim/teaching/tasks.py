@@ -13,16 +13,18 @@ from neurosim.project.document import (
     GoalTask,
     Lesson,
     NumberTask,
+    Project,
     TableTask,
 )
+from neurosim.project.problem import Problem
 from neurosim.teaching import exercise
 from neurosim.teaching.answers import Sheet, agrees
 from neurosim.teaching.exercise import Blank
-from neurosim.teaching.lessons import scene_page
+from neurosim.teaching.lessons import scene_page, scene_run
 from neurosim.teaching.steps import StepTable
 
 REACHED = "reached"
-# A table is filled in for networks up to this size, or twice that if their units are cells.
+# A table is filled in for networks up to this size, or more if their units are cells or positions.
 MOST_UNITS = 12
 _MOST_SLIPS = 2
 
@@ -46,7 +48,8 @@ class Question:
     def blanks(self, example: int) -> list[Blank]:
         if isinstance(self.task, NumberTask):
             return [exercise.task_blank(self.table, self.task)]
-        if len(self.table.units) > MOST_UNITS * (1 + self.table.problem.shape.has_positions):
+        shape = self.table.problem.shape
+        if len(self.table.units) > MOST_UNITS * (4 if shape.length else 1 + shape.has_positions):
             raise InputError(tr("This network is too large for its table to be filled in by hand."))
         return exercise.example_blanks(self.table, example)
 
@@ -155,3 +158,15 @@ def questions(lesson: Lesson, page: int, run: Run, step: int) -> list[Question]:
     kin = [str(scene), *(f"{p}.{n}" for p in pages for n in range(len(lesson.pages[p].tasks)))]
     tasks = lesson.pages[page].tasks
     return [Question(f"{page}.{n}", task, table, step, kin) for n, task in enumerate(tasks)]
+
+
+def tasks_done(project: Project) -> list[tuple[int, bool]]:
+    """For each of a lesson's tasks: its page, and whether it is done."""
+    assert project.lesson
+    answers, idle, found = dict(project.work.answers), Run(Problem(project)), []
+    for number, page in enumerate(project.lesson.pages):
+        run, step = scene_run(project, number) if page.has_sums else (idle, 0)
+        found += [
+            (number, q.is_done(answers)) for q in questions(project.lesson, number, run, step)
+        ]
+    return found

@@ -175,7 +175,7 @@ def test_each_runner_of_a_ready_made_race_learns_as_it_would_alone(ready, key):
     project = example(key)
     texts = ready.trials(Problem(project))
     suits = {
-        "Recurrent, LSTM and transformer": "attention",
+        "The four families": "attention",
         "With and without pairs of words": "six_reviews",
     }
     assert (

@@ -9,15 +9,21 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractButton
 
+from neurosim.data.generators import generate
 from neurosim.data.split import TEST, VALIDATION
+from neurosim.data.table import Recipe
 from neurosim.engine.scores import answer, evaluate
 from neurosim.lab.baselines import baselines
 from neurosim.lab.fading import errors_back
 from neurosim.lab.forecasts import same_as_last
 from neurosim.lab.history import ACCURACY, LOSS
+from neurosim.lab.judging import Tally, groups
+from neurosim.lab.landscape import path
+from neurosim.lab.outcomes import outcomes
 from neurosim.lab.scoring import report
 from neurosim.lab.writer import Writer
 from neurosim.language import show, tr, words
+from neurosim.project import files
 from neurosim.project.document import AnswerTask, ChoiceTask, NumberTask, TableTask
 from neurosim.teaching import course
 from neurosim.ui.kit import preferences
@@ -26,8 +32,10 @@ from neurosim.ui.settings.form import Form
 from tests.photos import fruit
 from tests.ui.driving import answer as reply
 from tests.ui.driving import (
+    cells,
     choose,
     click,
+    drag,
     pane,
     pick,
     press,
@@ -199,7 +207,7 @@ def first_layer_gradient_is(test):
 
 def overfits(moment):
     scores = moment.run.curves.scores
-    return scores[-1, 0, ACCURACY] == 1 and scores[-1, 1, LOSS] > 3 * scores[:, 1, LOSS].min()
+    return scores[-1, 0, ACCURACY] > 0.98 and scores[-1, 1, LOSS] > 2.5 * scores[:, 1, LOSS].min()
 
 
 def finds_the_other_line(moment):
@@ -277,58 +285,231 @@ def copied_share(moment, temperature):
     return writer.copied(writer.read(written(moment, temperature))).mean()
 
 
+def sums_are(*texts):
+    def act(window):
+        table = pane(window, "data").table
+        column = table.source.titles.index(tr("Sum"))
+        assert [row[column].replace(",", ".") for row in cells(table)] == [*texts]
+
+    return act
+
+
+def hidden_columns_are(*columns):
+    def act(window):
+        table = pane(window, "data").table
+        first = table.source.titles.index("h₁")
+        assert ["".join(row[k] for row in cells(table)) for k in (first, first + 1)] == [*columns]
+
+    return act
+
+
+def weights_are(moment, *weights):
+    return [*map(float, moment.weights)] == [*weights]
+
+
+def right_on_new(moment, name="moons", noise=0.4):
+    """On many fresh points, this measures how far the border lies from the true one."""
+    rows = generate(Recipe(name, 4000, noise, seed=99)).rows.values
+    said = answer(moment.shape, moment.weights, moment.problem.encoder.encode(rows))
+    return np.mean(said.classes[0] == rows[:, -1])
+
+
+def follows_the_moons(moment):
+    """No straight border gets 86%."""
+    return right_on_new(moment) > 0.88
+
+
+def has_four_corners(moment):
+    (weights, biases), heights = moment.matrices[0], moment.matrices[1][:-1, 0]
+    corners = np.sort(-biases / weights)
+    return np.diff([-3, *corners, 3]).min() > 0.5 and abs(weights * heights).min() > 0.3
+
+
+def curves_fall_together(moment):
+    (_, first), (training, held) = moment.run.curves.scores[[0, -1], :, LOSS]
+    return held < first / 4 and held < 2 * training
+
+
+def track(moment):
+    """From the valley's lowest point."""
+    return path(moment.run, moment.position.step, (0, 1))[1] - (4, 1)
+
+
+def crossings(moment):
+    across = track(moment)[:, 1]
+    return np.count_nonzero(np.diff(np.sign(across[abs(across) > 0.02])))
+
+
+def to_go(moment):
+    return np.hypot(*track(moment)[-1])
+
+
+def sets_off_diagonally(moment):
+    along, across = track(moment)[2] - track(moment)[0]
+    return along == pytest.approx(-across, rel=0.2)
+
+
+def paths(count):
+    def act(window):
+        assert sum(len(line.getData()[0]) > 9 for line in pane(window, "cost_map").others) == count
+
+    return act
+
+
+def matters_most(*names):
+    def act(window):
+        (first, _), *_ = pane(window, "importance").bars.entries
+        assert any(name in first for name in names)
+
+    return act
+
+
+def tally(moment):
+    return Tally.of(*outcomes(moment, VALIDATION, 0)[1:3], 1)
+
+
+def by_sex(moment):
+    """The men's, and then the women's."""
+    found = groups(moment.problem, outcomes(moment, VALIDATION, 0), 3)
+    each = {group.name: Tally.of(group.actual, group.predicted, 1) for group in found}
+    return [each[tr("men")], each[tr("women")]]
+
+
+def drag_threshold(value):
+    def act(window):
+        slider = pane(window, "confusion").threshold.slider
+        drag(slider, slider.rect().center(), QPoint(round(value * slider.width()), 8))
+
+    return act
+
+
 PLAYS = {
-    "neuron": [[slide(1, 1.5)], [], []],
-    "gates": [[slide(1, 1, -1.5)], [slide(1, 1, -0.5)], [slide(-1, 0.5)]],
-    "perceptron": [[keys("F7", "F7")], [], [train]],
+    "neuron": [[slide(1, 1.5)], [], [], [], []],
+    "gates": [
+        [],
+        [sums_are("−1.5", "−0.5", "−0.5", "0.5")],
+        [slide(1, 1, -0.5)],
+        [slide(-1, 0.5)],
+        [],
+    ],
+    "perceptron": [
+        [],
+        [keys("F7", "F7")],
+        [],
+        [train, claim(lambda m: weights_are(m, 0.1, 0.1, -0.1))],
+        [train, claim(lambda m: weights_are(m, 0.1, 0.1, -0.2))],
+        [],
+    ],
     "line": [
+        [],
         [slide(-2, 1, 1)],
         [train, claim(finds_the_other_line)],
-        [train, put("count", "100"), train],
+        [
+            train,
+            claim(lambda m: right_on_new(m, "line", 0) < 0.96),
+            put("count", "100"),
+            train,
+            claim(lambda m: right_on_new(m, "line", 0) > 0.975),
+        ],
+        [],
     ],
     "descent": [
         [],
-        [train, claim(lambda m: first_weight(m)[-1] > 0.9)],
-        [train, claim(lambda m: 0 < first_weight(m)[4] < 0.06)],
+        [],
         [
             train,
-            claim(lambda m: first_weight(m)[1] < 0 < first_weight(m)[2]),
+            claim(
+                lambda m: first_weight(m)[1] == pytest.approx(1.88) and first_weight(m)[-1] > 0.9
+            ),
+        ],
+        [train, claim(lambda m: 0 < first_weight(m)[4] < 0.06 and m.scores[0, LOSS] > 0)],
+        [
+            train,
+            claim(lambda m: first_weight(m)[1:3] == pytest.approx([-1.6, 1.28])),
             keys("Ctrl+R"),
             put("rate", "1,1"),
             train,
         ],
+        [put("rate", "0.5"), keys("F7"), claim(lambda m: m.weights[0] == pytest.approx(0.5))],
     ],
     "xor": [
         [train, claim(lambda m: m.run.verdict is None)],
         [train],
+        [type_output_weights("1", "-2", "-0.5"), hidden_columns_are("0111", "0001")],
+        [],
         [train],
-        [type_output_weights("1", "-2", "-0.5")],
+        [],
     ],
-    "backpropagation": [[], [], [], [train], [train, claim(lambda m: m.scores[0, LOSS] > 0.3)]],
+    "backpropagation": [
+        [],
+        [],
+        [],
+        [],
+        [train, claim(lambda m: m.run.curves.scores[50, 0, LOSS] > 0.6)],
+        [train, claim(lambda m: np.array_equal(*m.matrices[0].T) and m.scores[0, LOSS] > 0.4)],
+        [train, claim(lambda m: 0.3 < m.scores[0, LOSS] < 0.4)],
+    ],
     "activations": [
         [
             train,
-            claim(lambda m: m.scores[1, ACCURACY] < 0.7),
+            claim(lambda m: m.scores[0, ACCURACY] < 0.7),
             lambda w: choose(layer(w).activation, "ReLU"),
             train,
         ],
-        [train],
+        [],
+        [train, claim(has_four_corners)],
         [
             first_layer_gradient_is(lambda ratio: ratio < 0.02),
             train,
-            claim(lambda m: m.scores[0, LOSS] > 0.65),
+            claim(lambda m: m.scores[0, LOSS] > 0.68),
         ],
-        [first_layer_gradient_is(lambda ratio: ratio > 0.2), train],
+        [
+            first_layer_gradient_is(lambda ratio: 0.2 < ratio < 5),
+            train,
+            claim(lambda m: right_on_new(m, "moons", 0.2) > 0.96),
+        ],
+        [],
     ],
-    "outputs": [[train], [train], [train]],
+    "outputs": [[train], [claim(curves_fall_together)], [train], [train], [], []],
     "depth": [
         [
             train,
             claim(lambda m: m.scores[0, LOSS] > 0.1),
             *[lambda w: click(layer(w).more), train] * 4,
         ],
+        [claim(lambda m: m.shape.count == 105)],
         [race(lambda wide, deep: deep[-1] < wide[-1] / 2)],
+        [train],
+        [],
     ],
+    "optimizers": [
+        [race(lambda one, ten, whole: one[-1] < ten[-1] < whole[-1])],
+        [train, claim(lambda m: crossings(m) > 10 and to_go(m) > 0.8)],
+        [train, claim(lambda m: to_go(m) < 0.1), paths(1)],
+        [train, claim(lambda m: crossings(m) <= 1 and sets_off_diagonally(m)), paths(2)],
+        [
+            train,
+            claim(lambda m: crossings(m) >= 1 and sets_off_diagonally(m) and to_go(m) < 0.6),
+            paths(3),
+        ],
+        [race(lambda sgd, *others: all(sgd[-1] > 2 * other[-1] for other in others))],
+    ],
+    "overfitting": [
+        [train, claim(overfits), claim(lambda m: m.shape.count == 337 and right_on_new(m) < 0.86)],
+        [train, claim(lambda m: right_on_new(m) < 0.86 and m.scores[0, LOSS] > 0.3)],
+        [put("patience", "50"), train, claim(follows_the_moons)],
+        [put("l2", "0.003"), train, claim(follows_the_moons)],
+        [
+            put("l1", "0.001"),
+            train,
+            claim(lambda m: follows_the_moons(m) and np.mean(abs(m.weights) < 0.01) > 0.7),
+        ],
+        [put("dropout", "0.25"), train, claim(follows_the_moons)],
+        [put("l2", "0.03"), train, claim(lambda m: right_on_new(m) < 0.86)],
+    ],
+    "tuning": [[train], [], [tune, train], [open_test_set], []],
+    "multitask": [[train], [], [], []],
+    "own-data": [[], [], [train], [matters_most("petal", "petal")], []],
     "shortcuts": [
         [train, claim(lambda m: m.scores[0, ACCURACY] <= 0.75)],
         [
@@ -347,21 +528,28 @@ PLAYS = {
         [first_layer_gradient_is(lambda ratio: 0.1 < ratio < 10), train],
         [],
     ],
-    "optimizers": [
-        [race(lambda one, ten, whole: one[-1] < ten[-1] < whole[-1])],
-        [race(lambda sgd, momentum, rms: (momentum[40:] < np.minimum(sgd, rms)[40:]).all())],
+    "mistakes": [
+        [claim(lambda m: tally(m)[1:3] == (13, 7))],
+        [],
+        [drag_threshold(0.2), claim(lambda m: tally(m).missed < 5 and tally(m).false_alarms > 20)],
+        [],
+        [claim(lambda m: sum(tally(m)[:2]) > sum(tally(m)) / 3)],
+        [],
     ],
-    "overfitting": [
-        [train, claim(overfits)],
-        [put("patience", "20"), train],
-        [put("l2", "0.03"), train],
-        [put("l1", "0.01"), train, claim(lambda m: np.mean(abs(m.weights) < 0.01) > 0.8)],
-        [put("dropout", "0.5"), train],
+    "fairness": [
+        [train, claim(lambda m: round(validation(m).accuracy, 2) == 0.95)],
+        [claim(lambda m: [each[:2] for each in by_sex(m)] == [(345, 6), (1, 40)])],
+        [matters_most("chest pain", "dolore al petto")],
+        [train, claim(lambda m: by_sex(m)[1].recall > 0.6 and by_sex(m)[0].alarm_rate > 0.2)],
+        [train, claim(lambda m: all(each.alarm_rate < 0.03 for each in by_sex(m)))],
+        [],
     ],
-    "tuning": [[tune, train], [open_test_set]],
     "digits": [
-        [train, claim(lambda m: tilted_accuracy(m) < 0.6)],
+        [],
+        [train],
+        [claim(lambda m: tilted_accuracy(m) < 0.55)],
         [train, claim(lambda m: tilted_accuracy(m) > 0.8)],
+        [],
     ],
     "filters": [
         [],
@@ -399,8 +587,6 @@ PLAYS = {
         [],
         [],
     ],
-    "multitask": [[train], []],
-    "own-data": [[], [train]],
     "reviews": [
         [],
         [],
@@ -497,6 +683,7 @@ def test_every_lesson_has_a_play():
 def test_a_lesson_plays_to_its_end_and_its_claims_hold(open_window, name, language):
     window = open_window(language=language)
     window.documents.open_lesson(name)
+    assert len(PLAYS[name]) == len(window.session.project.lesson.pages)
     for actions in PLAYS[name]:
         view = pane(window, "lesson")
         assert "{" not in view.text.text()
@@ -511,3 +698,16 @@ def test_a_lesson_plays_to_its_end_and_its_claims_hold(open_window, name, langua
         click(view.next)
     assert preferences.read().lessons[name].done
     assert window.start_screen.tiles[list(PLAYS).index(name)].status == "✓ " + tr("finished")
+
+
+@pytest.mark.parametrize("name", PLAYS)
+def test_a_lesson_has_the_form_of_a_good_one(name):
+    lesson = files.load(course.paths()[name]).lesson
+    tasks = [task for page in lesson.pages for task in page.tasks]
+    lengths = [len(text.split()) for page in lesson.pages for text in (page.text.en, page.text.it)]
+    assert 4 <= len(lesson.pages) <= 7
+    assert 50 <= min(lengths) <= max(lengths) <= 120
+    assert sum(isinstance(task, NumberTask | AnswerTask) for task in tasks) >= 2
+    for task in tasks:
+        if isinstance(task, ChoiceTask):
+            assert [bool(reason) for reason in task.reasons].count(True) == len(task.options) - 1

@@ -67,8 +67,9 @@ class LabelledDrawing(Drawing):
         """Of each group of outputs that stand for classes, the largest."""
         last, trace = self.shape.depth - 1, self.working.trace
         sums = floats(trace.layers[last].sum[:, self.moment.column])
+        second = trace.layers[last].output[-1, self.moment.column]
         return {
-            head.first + int(sums[head.span].argmax())
+            head.first + int(second >= head.cutoff if head.cutoff else sums[head.span].argmax())
             for head in self.shape.heads
             if head.units > 1
             and head.levels

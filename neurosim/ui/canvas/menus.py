@@ -13,6 +13,7 @@ from neurosim.engine.shape import Shape
 from neurosim.language import tr
 from neurosim.project import building, edits, ends
 from neurosim.project.document import Link
+from neurosim.project.families import blocks_of
 from neurosim.teaching.kinds import TELLINGS
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
@@ -201,7 +202,8 @@ def _of_a_layer(session: Session, layer: int) -> Iterator[Offer]:
     if plan.rows:
         freeze = partial(edits.layer_setting, index=layer, learns=not learns)
         yield Offer(tr("Frozen: the layer does not learn"), freeze, not learns)
-    if layer == last:
+    is_in_block = any(layer in span for span in blocks_of(session.project.network))
+    if layer == last or (is_in_block and not session.viewpoint.is_open):
         return
     if layer > 0:
         yield Offer(tr("Move it earlier"), partial(building.swap_layers, index=layer - 1))

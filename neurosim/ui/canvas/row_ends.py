@@ -206,7 +206,7 @@ class RowEnds(StripDrawing):
             and target.units == 1
             and self.session.knows(q)
         ):
-            is_second = bool(self.working.value(q) >= 0.5)
+            is_second = bool(self.working.value(q) >= (self.shape.heads[0].cutoff or 0.5))
             share = self.working.value(q) if is_second else 1 - self.working.value(q)
             value = target.classes[is_second]
             if q.kind == "output":

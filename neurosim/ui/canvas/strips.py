@@ -109,11 +109,15 @@ class StripDrawing(Drawing):
         firsts = [first._replace(unit=t) for t in range(len(rows))]
         is_back = stage and stage.phase == "backward" and first.kind == "output"
         last = (values.shape[1] - 1) * stride
-        back = [
-            t
-            for t, q in enumerate(firsts)
-            if is_back and self.session.knows(q._replace(kind="delta", unit=t + last))
-        ]
+        known = (
+            [self.session.knows(q._replace(kind="delta", unit=q.unit + last)) for q in firsts]
+            if is_back
+            else []
+        )
+        # The row whose δ a question waits for shows that it is not known yet.
+        asked = self.session.tutor.waiting and self.session.in_hand
+        waits = asked.unit % stride if asked and asked[:2] == ("delta", layer) else None
+        back = [t for t, is_known in enumerate(known) if is_known or t == waits]
         spots = [
             Spot(
                 self.geometry.box(station, row),
@@ -134,6 +138,7 @@ class StripDrawing(Drawing):
             deltas = (
                 trace.delta(layer)[:, self.moment.column].reshape(-1, stride).T[back]
                 * self.book.delta_sign
+                * np.array(known)[back, None]
             )
             self.shaded(
                 [spots[t] for t in back],
@@ -227,7 +232,7 @@ class StripDrawing(Drawing):
     def _detail(self, layer: int) -> str:
         plan = self.shape.plans[layer]
         if plan.kind == "summary":
-            return tr("mean") if getattr(plan, "take", "") == "mean" else tr("last")
+            return tr("mean") if getattr(plan, "take", "") == "mean" else tr("last position")
         if plan.columns == 1 and plan.has_activation:
             bias = Quantity("weight", layer, 0, plan.bias, self.moment.column)
             value = self.weight_texts(bias)[-1]

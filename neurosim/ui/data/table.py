@@ -1,7 +1,7 @@
 """The Data pane: every example, raw or as the network sees it, with its prediction."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ from neurosim.data.editing import (
 from neurosim.data.split import TEST, UNUSED
 from neurosim.data.words import token_name
 from neurosim.engine.pencil import Array, floats
-from neurosim.engine.scores import Answers, answer, true_classes
+from neurosim.engine.scores import Answers, answer, evaluate, true_classes
 from neurosim.lab.predictions import predictions
 from neurosim.language import InputError, show, show_count, show_percent, tr, trn
 from neurosim.teaching.quantities import Quantity
@@ -34,6 +34,7 @@ from neurosim.ui.tables.table import Table, copy_button
 
 # Predictions are made for this many rows at a time, as they scroll into sight.
 _BLOCK = 32
+_MOST_HIDDEN = 4
 
 
 class _Column(NamedTuple):
@@ -71,10 +72,12 @@ class DataSource(Source):
                 )
             )
         inputs, targets = self._encoded() if encoded else self._raw()
-        answers = self._predicted()
+        answers = self._worked() + self._predicted()
         # With many inputs, the answers come first, where they can be seen.
         self._columns = columns + (
-            inputs + targets + answers if len(inputs) <= 5 else targets + answers + inputs
+            inputs + targets + answers
+            if len(inputs) <= (8 if self.data.text else 5)
+            else targets + answers + inputs
         )
         self.titles = [column.title for column in self._columns]
         self.samples = [column.sample for column in self._columns]
@@ -168,6 +171,34 @@ class DataSource(Source):
                 for i, name in enumerate(wanted)
             ],
         )
+
+    def _worked(self) -> list[_Column]:
+        """In a table for the pencil: one neuron's sum, or the outputs of a few hidden units."""
+        problem, shape = self.problem, self.problem.shape
+        if (
+            not problem.is_pencil_sized
+            or shape.has_positions
+            or sum(shape.sizes[1:-1]) > _MOST_HIDDEN
+        ):
+            return []
+        network = cache(lambda: evaluate(shape, self.session.moment.weights, problem.inputs))
+
+        def look(q: Quantity, row: int) -> Look:
+            values = getattr(network().layers[q.layer], q.kind)
+            value = values[q.unit, problem.examples.places[row]]
+            return Look() if self._is_sealed(row) else Look(self.book.show(value), (value,))
+
+        if problem.is_neuron:
+            return [_Column(tr("Sum"), self._number, partial(look, Quantity("sum")))]
+        return [
+            _Column(
+                self.book.unit_name(layer, unit),
+                self._number,
+                partial(look, Quantity("output", layer, unit)),
+            )
+            for layer, plan in enumerate(shape.plans[:-1])
+            for unit in range(plan.units)
+        ]
 
     def _predicted(self) -> list[_Column]:
         columns, several = [], len(self.problem.targets) > 1

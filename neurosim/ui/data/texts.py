@@ -37,7 +37,7 @@ class TextDialog(DataDialog):
         self.count = widgets.label(style="heading")
         self.by = widgets.described(Choice(lambda by: self._recut(by=by)), tr("Tokens"))
         self.form = widgets.described(
-            Choice(lambda is_list: self._recut(is_list=is_list)), tr("It is")
+            Choice(lambda is_list: self._recut(is_list=is_list)), tr("Kind of text")
         )
         self.tokens, self.vocabulary = Page(tr("Its first tokens")), Page(tr("Vocabulary"))
         labels = (widgets.label(each.accessibleName(), wrap=False) for each in (self.by, self.form))
@@ -57,9 +57,7 @@ class TextDialog(DataDialog):
         assert data.tokens
         self.count.setText(texts.described(data))
         self.by.present({"letters": tr("letters"), "words": tr("words")}, data.text.by)
-        self.form.present(
-            {False: tr("a book"), True: tr("a list, with an item a line")}, data.text.is_list
-        )
+        self.form.present({False: tr("running text"), True: tr("a list")}, data.text.is_list)
         numbers = texts.in_order(data)
         names = [escape(token_name(str(token))) for token in data.tokens]
         chip = f'<span style="background:{theme.colours.tint}">&nbsp;{{}}&nbsp;</span>'.format

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QWidget
 
 from neurosim.data.table import Data
 from neurosim.lab.bench import Bench
-from neurosim.language import tr
+from neurosim.language import tr, trn
 from neurosim.project import edits, examples, files, privacy, writing
 from neurosim.project.document import Lesson
 from neurosim.teaching import course, lessons
+from neurosim.teaching.tasks import tasks_done
 from neurosim.ui.kit import dialogs, preferences, waiting
 from neurosim.ui.state.data_edits import with_layers_offered
 from neurosim.ui.state.session import Session
@@ -92,8 +93,8 @@ class Documents(QObject):
         """A lesson of the course opens where it was left, and is saved, if at all, elsewhere."""
 
         def begin() -> None:
-            project = files.load(course.paths().get(name, name))
-            progress = preferences.read().lessons.get(name, preferences.Progress())
+            path, progress = self._edition(name)
+            project = files.load(path)
             bench, lesson = lessons.begun(project), project.lesson
             if lesson and not lesson.homework and progress.page < len(lesson.pages):
                 bench = bench._replace(project=replace(bench.project, work=progress.work))
@@ -106,15 +107,49 @@ class Documents(QObject):
 
         dialogs.guarded(self._parent, begin)
 
+    def _edition(self, name: str) -> tuple[str, preferences.Progress]:
+        """Answers to a lesson that has since been rewritten stay with the one that asked."""
+        path = course.paths().get(name, name)
+        progress = preferences.read().lessons.get(name, preferences.Progress())
+        if progress.is_current or not (earlier := course.earlier_path(name)):
+            return path, replace(progress, is_current=True)
+        if progress.work.answers:
+            question = tr(
+                "This lesson has been rewritten since you began it. The new one starts with no "
+                "answers."
+            )
+            ways = [tr("Go on where I was"), tr("Start the new one")]
+            if (way := dialogs.ask(self._parent, question, ways)) is None:
+                raise waiting.Cancelled
+            if not way:
+                return earlier, progress
+        return path, preferences.Progress(done=progress.done, is_current=True)
+
     def finish_lesson(self) -> bool:
         """Says whether to go on to the start screen. Homework ends by being saved."""
         if self._session.tutor.is_homework:
             if self.save():
                 self._session.say(tr("Saved. Hand in the file “{name}”.", name=self.path))
             return False
-        if self._course:
-            self._note(preferences.Progress(done=True))
-        return True
+        self._session.playback.halt()
+        self._session.tutor.tick_goals()
+        tasks = tasks_done(self._session.project)
+        if not (pages := [page for page, is_done in tasks if not is_done]):
+            if self._course:
+                self._note(preferences.Progress(done=True, is_current=True))
+            return True
+        question = trn(
+            "{n} task is still to do, on page {page}.",
+            "{n} tasks are still to do. The first is on page {page}.",
+            len(pages),
+            page=pages[0] + 1,
+        )
+        way = dialogs.ask(self._parent, question, [tr("Go there"), tr("Leave it for now")])
+        if way == 0:
+            self._session.attempt(partial(self._session.tutor.turn_to, pages[0]))
+        elif way and self._course:
+            self._note(replace(self._progress, tally=(len(tasks) - len(pages), len(tasks))))
+        return bool(way)
 
     def _begin_with_data(self, bench: Bench) -> bool:
         """Homework, a lesson in the making or one with the Data panel goes on with this data."""
@@ -246,7 +281,7 @@ class Documents(QObject):
         project = self._session.project
         if self._course and (seen := (project.page or 0, project.work)) != self._seen:
             self._seen = seen
-            self._note(preferences.Progress(seen[0], self._progress.done, seen[1]))
+            self._note(replace(self._progress, page=seen[0], work=seen[1], tally=None))
 
     def _note(self, progress: preferences.Progress) -> None:
         assert self._course

@@ -23,6 +23,10 @@ class Progress(msgspec.Struct, frozen=True):
     page: Count = 0
     done: bool = False
     work: Work = Work()
+    # The page and the answers are those of the lesson as it is now, even if it has been rewritten.
+    is_current: bool = False
+    # When its last page was left with some tasks open: how many were done, and of how many.
+    tally: tuple[Count, Count] | None = None
 
 
 class Preferences(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -36,6 +40,7 @@ class Preferences(msgspec.Struct, frozen=True, omit_defaults=True):
     animates: bool = True
     recent: tuple[str, ...] = ()
     lessons: dict[str, Progress] = {}
+    route: str = "all"
 
 
 def home() -> str:
@@ -91,6 +96,10 @@ def _with_local(own: Preferences | None) -> Preferences:
         with contextlib.suppress(OSError):
             if local := _stored(folder):
                 own = own or local
-                begun = {name: each for name, each in own.lessons.items() if each != Progress()}
+                begun = {
+                    name: each
+                    for name, each in own.lessons.items()
+                    if each.page or each.done or each.work != Work()
+                }
                 own = replace(own, lessons=own.lessons | local.lessons | begun)
     return own or Preferences()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 from neurosim.language import InputError, show, tr
 from neurosim.project import files, privacy, writing
 from neurosim.project.document import Lesson, Project
-from neurosim.teaching import lessons, marking
+from neurosim.teaching import course, lessons, marking
 from neurosim.ui.kit import dialogs, theme, waiting, widgets
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.source import Look, Source
@@ -37,14 +37,17 @@ def hand_out(parent: QWidget, session: Session, original: str) -> None:
 
 
 def mark(parent: QWidget, session: Session) -> None:
-    project, lesson = _original(session)
+    project, _ = _original(session)
     if folder := dialogs.folder(parent, tr("The folder of hand-ins")):
-        rows = waiting.wait_for(
-            parent, tr("Marking…"), partial(marking.mark_folder, project, folder)
-        )
-        MarksDialog(
-            parent, *marking.class_table(lesson, rows), [row.remarks for row in rows]
-        ).open()
+        for edition in course.editions(project):
+            work = partial(marking.mark_folder, edition, folder)
+            rows = waiting.wait_for(parent, tr("Marking…"), work)
+            if any(row.student for row in rows):
+                project = edition
+                break
+        assert project.lesson
+        header, table = marking.class_table(project.lesson, rows)
+        MarksDialog(parent, header, table, [row.remarks for row in rows]).open()
 
 
 def _original(session: Session) -> tuple[Project, Lesson]:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QButtonGroup, QLabel, QLineEdit, QPlainTextEdit, QRadioButton, QWidget
 
-from neurosim.language import read_number, tr
+from neurosim.language import read_number, show, tr
 from neurosim.project.document import (
     AnswerTask,
     ChoiceTask,
@@ -92,7 +92,8 @@ class NumberBox(TaskBox):
         self.field = widgets.described(
             Field(self._check), name, tr("Type your answer and press Enter")
         )
-        if question.table.problem.shape.dtype != "object":
+        value = float(question.table.working(self._blank.example).value(self._blank.quantity))
+        if question.table.problem.shape.dtype != "object" and abs(value - round(value, 3)) > 1e-9:
             self.field.setPlaceholderText(tr("about 4 decimals"))
         self.noted = widgets.label(tr("Your answer is noted."), "faint")
         self.show_me = widgets.tool(
@@ -161,21 +162,29 @@ class AnswerBox(_KeyedBox):
         self.field = widgets.described(Field(self._take), tr("Your answer"), tip)
         self.field.setPlaceholderText(tr("a number"))
         self.noted = widgets.label(tr("Your answer is noted."), "faint")
-        super().__init__(session, question, self.field, self.noted)
+        self.show_me = widgets.tool(tr("Show me"), self._reveal, tr("Fill in this number for me"))
+        self._tries = 0
+        super().__init__(session, question, widgets.row(self.field, self.show_me), self.noted)
 
     def refresh(self) -> None:
         super().refresh()
         self.field.present(self.given)
         self.field.setReadOnly(not self.done.isHidden())
         self.noted.setVisible(bool(self.given) and self.done.isHidden() and self.hint.isHidden())
+        self.show_me.setVisible(self._tries > 1 and not self.hint.isHidden())
 
     def objection(self) -> str:
         assert isinstance(self.question.task, AnswerTask)
         return f"{tr('Not yet.')} {worded(self.question.task.hint)}"
 
+    def _reveal(self) -> None:
+        assert isinstance(self.question.task, AnswerTask)
+        self._take(show(self.question.task.answer or 0, 10))
+
     def _take(self, text: str) -> None:
         if text.strip():
             read_number(text)
+            self._tries += 1
         self.tutor.give({self.question.key: text.strip()})
         self.refresh()
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QGraphicsItem
 
+from neurosim.data.dates import date_at
 from neurosim.language import show, show_count
 from neurosim.language.numbers import round_step
 from neurosim.ui.kit import theme
@@ -24,6 +25,8 @@ class Axis(pg.AxisItem):
         self.whole = self.logarithmic = False
         # It holds years, which take no separator of thousands.
         self.plain = False
+        # They are so few that the ticks are written as dates.
+        self.dated = False
         self.setStyle(
             maxTickLevel=0,
             tickLength=3,
@@ -62,7 +65,15 @@ class Axis(pg.AxisItem):
     def tickSpacing(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, float]]:
         rough = (
             abs(maxVal - minVal)
-            * theme.px(48 if self.orientation == "bottom" else 26 if size < 200 else 44)
+            * theme.px(
+                96
+                if self.dated
+                else 48
+                if self.orientation == "bottom"
+                else 26
+                if size < 200
+                else 44
+            )
             / max(size, 1)
             or 1
         )
@@ -77,6 +88,8 @@ class Axis(pg.AxisItem):
         ]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.dated:
+            return [date_at(value, spacing) for value in values]
         if self.whole and not self.plain:
             return [show_count(round(value)) for value in values]
         if self.logarithmic:

@@ -122,6 +122,11 @@ class ScoresView(EpochsView):
         if best and best < len(values):
             self.best.setData([best], [values[best, VALIDATION]])
             keys.append(Key(tr("best: epoch {n}", n=show_count(best)), theme.colours.good, "star"))
+        epoch, seen = divmod(self.session.moment.position.step, run.problem.count)
+        if seen and not (run.problem.is_pencil_sized or self.session.playback.racing):
+            keys.append(Key(tr("at epoch {n}", n=show_count(epoch))))
+        if self.session.moment.shape.heads[0].cutoff:
+            keys.append(Key(tr("at the threshold {value}", value=show(0.5))))
         sizes = zip(sample_sizes(run.problem), run.problem.examples.counts, SET_NAMES, strict=False)
         for size, count, name in sizes:
             if size < count:
@@ -140,7 +145,7 @@ class LossView(ScoresView):
         self.log.setCheckable(True)
         self.rivals = [self.add_line(theme.colours.faint, 1, dashed=True) for _ in range(2)]
         self.rival_names = [self.add(pg.TextItem(color=theme.colours.faint)) for _ in range(2)]
-        self.rate = self.add_line(theme.colours.back, 1, alpha=0.6)
+        self.rate = self.add_line(theme.colours.back, 1, alpha=0.4)
 
     def refresh(self) -> None:
         moment, book = self.session.moment, self.session.book
@@ -223,7 +228,11 @@ class LossView(ScoresView):
             (run.problem.updates_at(step) + 1) / run.problem.per_epoch
         )
         return [
-            Key(tr("rate {rate}", rate=show(float(f"{now:.2g}"), 8)), theme.colours.back, "line")
+            Key(
+                tr("rate {rate} (own scale)", rate=show(float(f"{now:.2g}"), 8)),
+                theme.colours.back,
+                "line",
+            )
         ]
 
     def _show_target(self, column: int) -> None:

@@ -1,15 +1,19 @@
 """Gradient descent made visible: the cost against one weight, and as a map over two."""
 
 import math
+from functools import lru_cache
+from itertools import zip_longest
 
 import numpy as np
 
 from neurosim.engine.pencil import Array, floats
 from neurosim.lab.landscape import Landscape, path
 from neurosim.lab.plane import padded
-from neurosim.language import show_count, tr
+from neurosim.lab.run import Run
+from neurosim.language import show, show_count, tr
 from neurosim.project import edits
 from neurosim.project.problem import switches_of
+from neurosim.teaching.vocabulary import OPTIMIZER_NAMES
 from neurosim.ui.kit import shading, theme, widgets
 from neurosim.ui.plots.base import Picture, PlotView, tame
 from neurosim.ui.plots.legend import Key
@@ -17,6 +21,19 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.state.weight_choice import WeightChoice
 
 _MOST_FROZEN = 500
+
+
+def _track(run: Run, step: int, indices: tuple[int, ...]) -> Array:
+    """Once it has flown very far, the first leaps are the ones that show why."""
+    track = path(run, step, indices)[1]
+    is_near = abs(track).max(axis=1) < 1e3 * (abs(track[0]).max() + 1)
+    return track[: max(int(np.cumprod(is_near).sum()), 1)]
+
+
+def _run_name(run: Run) -> str:
+    return (
+        run.name or f"{tr(OPTIMIZER_NAMES[run.training.optimizer])} @ {show(run.training.rate, 6)}"
+    )
 
 
 class DescentView(PlotView):
@@ -69,13 +86,7 @@ class DescentView(PlotView):
             len(switches_of(session.project.network, moment.shape)[0]) == count - len(self.indices)
         )
         landscape = Landscape.of_training(moment.problem, points, session.book.has_handout_symbols)
-        track = path(moment.run, moment.position.step, self.indices)[1] * self.signs
-        # Once it has flown this far, the first leaps are the ones that show why.
-        track = track[
-            : max(
-                int((np.cumprod(abs(track).max(axis=1) < 1e3 * (abs(track[0]).max() + 1))).sum()), 1
-            )
-        ]
+        track = _track(moment.run, moment.position.step, self.indices) * self.signs
         key, spans = (moment.problem, self.indices, session.project.notation), self._spans[1]
         inside = key == self._spans[0] and all(
             low < v.min() and v.max() < high for v, (low, high) in zip(track.T, spans, strict=True)
@@ -177,6 +188,9 @@ class CostMapView(DescentView):
     def __init__(self, session: Session) -> None:
         super().__init__(session, 2)
         self.map = self.add(Picture())
+        self._inks = theme.colours.ink, theme.class_colour(0), theme.colours.good
+        self.others = [self.add_line(ink, 1.6) for ink in self._inks]
+        self._tracks = lru_cache(maxsize=len(self._inks))(_track)
 
     def refresh(self) -> None:
         moment = self.session.moment
@@ -194,12 +208,35 @@ class CostMapView(DescentView):
         costs = np.nan_to_num(self.costs(landscape, grid)).reshape(side, side)
         self.map.present(shading.image(_contours(costs)), *spans)
         self.frame(spans[0], spans[1], self.name(0), self.name(1))
-        show = self.session.book.show
+        low, high = map(self.session.book.show, (costs.min(), costs.max()))
         ends = [
-            Key(tr("lowest {value}", value=show(costs.min())), theme.colours.accent, "s"),
-            Key(tr("highest {value}", value=show(costs.max())), theme.colours.faint, "s", True),
+            Key(tr("lowest {value}", value=low), theme.colours.accent, "s"),
+            Key(tr("highest {value}", value=high), theme.colours.faint, "s", True),
         ]
-        self.legend.present(ends + self.show_path(track, landscape))
+        own, *notes = self.show_path(track, landscape)
+        if others := self._show_others():
+            own = own._replace(text=_run_name(moment.run))
+        self.legend.present([*ends, own, *others, *notes])
+
+    def _show_others(self) -> list[Key]:
+        """The latest kept runs that set out from the same place on the same examples."""
+        live = self.session.bench.run.problem
+        runs = [
+            run
+            for run in self.session.bench.kept
+            if run.problem.project.data == live.project.data
+            and run.problem.shape.heads == live.shape.heads
+            and run.problem.shape.layout == live.shape.layout
+            and np.array_equal(run.problem.start, live.start)
+        ][-len(self.others) :]
+        for line, run in zip_longest(self.others, runs):
+            track = (
+                self._tracks(run, run.step, self.indices) * self.signs if run else np.zeros((0, 2))
+            )
+            line.setData(*track.T)
+        return [
+            Key(_run_name(run), ink, "line") for run, ink in zip(runs, self._inks, strict=False)
+        ]
 
 
 def _contours(costs: Array, pixels: int = 320, bands: int = 12) -> Array:

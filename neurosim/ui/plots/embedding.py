@@ -3,7 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QRegion
+from PySide6.QtGui import QPainter, QRegion, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from neurosim.data.words import plain
@@ -85,6 +85,9 @@ class EmbeddingView(PlotView):
         self.names = self.add(_Names())
         self.take_keys()
         self.start_afresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Words need the whole width, so the legend stays under them."""
 
     def start_afresh(self) -> None:
         self.chosen = ""

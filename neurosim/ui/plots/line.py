@@ -1,5 +1,6 @@
 """One neuron's line, before and after the step, with its equation. It can be dragged."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -36,6 +37,7 @@ def coefficients(moment: Moment, weights: Array) -> Array:
     encoder, head = moment.problem.encoder, moment.shape.heads[0]
     middle = sum(head.levels or ()) / 2
     edge = threshold(head) if ACTIVATIONS[head.activation].bounded else middle
+    edge = math.log(head.cutoff / (1 - head.cutoff)) if head.cutoff else edge
     if not encoder.data.scale and not edge:
         return weights
     slopes = floats(weights)[:2] / encoder.spread

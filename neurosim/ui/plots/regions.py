@@ -34,6 +34,9 @@ def class_shades(network: Network, target: int = 0) -> Array:
     outputs, classes = network.last.output[head.span], network.decide(target).astype(int)
     if head.activation in JUMPS:
         sureness = (classes >= 0).astype(float)
+    elif head.cutoff:
+        beyond = outputs[-1] - head.cutoff
+        sureness = beyond / np.where(beyond > 0, 1 - head.cutoff, head.cutoff)
     elif head.units > 1:
         second, first = np.partition(centred(outputs, head.activation), -2, axis=0)[-2:]
         sureness = (first - second) / 2

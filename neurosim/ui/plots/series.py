@@ -98,6 +98,7 @@ class SeriesView(PlotView):
         low, high = padded(known, 0.5)
         both = np.concatenate([known, ahead[np.isfinite(ahead)].clip(low, high)])
         self.x_axis.whole = bool(times[end - 1] - times[first] > 5)
+        self.x_axis.dated = bool(data.rows.words[series.DATE]) and not self.x_axis.whole
         self.frame(
             padded(np.array([times[first], max(times[end - 1], later[-1])]), 0.01),
             padded(both, 0.05),

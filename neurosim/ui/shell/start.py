@@ -2,8 +2,9 @@
 
 import os
 from functools import partial
+from itertools import groupby
 
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPainterPath, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
@@ -13,28 +14,31 @@ from neurosim.language.words import LANGUAGES
 from neurosim.project import examples
 from neurosim.teaching import course
 from neurosim.ui.kit import focus, preferences, theme, widgets
+from neurosim.ui.kit.fields import Choice
 from neurosim.ui.kit.pointer import ARROWS
 from neurosim.ui.shell.frame import Frame
 
-_COLUMNS = 4
+_COLUMNS = 5
+
+
+def _status(progress: preferences.Progress) -> str:
+    if progress.done:
+        return "✓ " + tr("finished")
+    if progress.tally:
+        return tr("{done} of {all} tasks", done=progress.tally[0], all=progress.tally[1])
+    return tr("page {n}", n=progress.page + 1)
 
 
 class LessonTile(QAbstractButton):
-    # An arrow key asks for the tile this many places further on.
-    left = Signal(int)
+    # An arrow key asks for the next tile in its direction.
+    left = Signal(QPointF)
 
     def __init__(
         self, number: int, entry: course.Entry, progress: preferences.Progress | None
     ) -> None:
         super().__init__()
         self._title = f"{number}. {entry.title}"
-        self.status = (
-            ""
-            if not progress
-            else "✓ " + tr("finished")
-            if progress.done
-            else tr("page {n}", n=progress.page + 1)
-        )
+        self.entry, self.status = entry, _status(progress) if progress else ""
         self._picture = QPixmap(
             entry.picture
             if os.path.exists(entry.picture)
@@ -43,15 +47,15 @@ class LessonTile(QAbstractButton):
         widgets.described(self, entry.title, f"{entry.title} {self.status}".strip())
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(theme.ui(150), theme.ui(120))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setMinimumSize(theme.ui(125), theme.ui(140))
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if way := ARROWS.get(Qt.Key(event.key())):
-            self.left.emit(round(way.x() + _COLUMNS * way.y()))
+            self.left.emit(QPointF(way))
         else:
             super().keyPressEvent(event)
 
@@ -77,20 +81,21 @@ class LessonTile(QAbstractButton):
             painter.drawPixmap(place, self._picture, QRectF(self._picture.rect()))
             painter.setClipping(False)
             painter.strokePath(outline, theme.pen(colours.accent if lit else colours.line))
-            words = QRectF(box.left() + 10, top.bottom(), box.width() - 20, theme.ui(42))
             painter.setFont(theme.ui_font(12))
-            painter.setPen(theme.colour(colours.good if "✓" in self.status else colours.faint))
-            painter.drawText(
-                words, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, self.status
-            )
-            words.setWidth(
-                words.width() - painter.fontMetrics().horizontalAdvance(self.status + " ")
-            )
-            painter.setFont(theme.ui_font(13, True))
+            badge = QRectF(painter.fontMetrics().boundingRect(self.status)).adjusted(-6, -2, 6, 2)
+            badge.moveTopRight(top.topRight() + QPointF(-5, 5))
+            if self.status:
+                painter.fillRect(badge, theme.colour(colours.tint))
+                painter.setPen(theme.colour(colours.good if "✓" in self.status else colours.ink))
+                painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, self.status)
+            words = QRectF(box.left() + 10, top.bottom(), box.width() - 16, theme.ui(42))
+            flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
+            for size in (13, 11.5, 10):
+                painter.setFont(theme.ui_font(size, True))
+                if painter.boundingRect(words, flags, self._title).height() <= words.height():
+                    break
             painter.setPen(theme.colour(colours.ink))
-            painter.drawText(
-                words, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, self._title
-            )
+            painter.drawText(words, flags, self._title)
 
 
 class StartScreen(QWidget):
@@ -99,15 +104,18 @@ class StartScreen(QWidget):
         self.setObjectName("desk")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         documents, remembered = window.documents, preferences.read()
-        grid, self.tiles = QGridLayout(), []
-        grid.setSpacing(10)
+        self._grid, self.tiles = QGridLayout(), []
+        self._grid.setSpacing(10)
         for index, entry in enumerate(course.entries()):
             self.tiles.append(
                 tile := LessonTile(index + 1, entry, remembered.lessons.get(entry.name))
             )
             tile.clicked.connect(partial(lambda name, *_: documents.open_lesson(name), entry.name))
-            tile.left.connect(partial(self._move, index))
-            grid.addWidget(tile, *divmod(index, _COLUMNS))
+            tile.left.connect(partial(self._move, tile))
+        parts = (tile.entry.part for tile in self.tiles)
+        self._titles = {part: widgets.label(tr(part), "heading") for part in dict.fromkeys(parts)}
+        tip = tr("A suggested path through the lessons")
+        self.route = widgets.described(Choice(self._follow), tr("Which lessons"), tip)
         self.free_play = widgets.button(
             tr("Free play"),
             partial(documents.open_example, examples.FIRST),
@@ -131,6 +139,7 @@ class StartScreen(QWidget):
             if window.has_work
             else []
         )
+        side += [widgets.label(), widgets.label(tr("Which lessons"), "strong"), self.route]
         side += [widgets.label(), widgets.label(tr("Recent files"), "strong")]
         for path in remembered.recent:
             name = self.fontMetrics().elidedText(
@@ -146,8 +155,42 @@ class StartScreen(QWidget):
             widgets.column(*side, None, widgets.row(*languages, None), margin=14, spacing=8), "card"
         )
         card.setFixedWidth(theme.ui(250))
-        self.setLayout(widgets.row(card, widgets.scrolling(grid), margin=8, spacing=2))
+        lessons = widgets.scrolling(widgets.column(self._grid, None))
+        self.setLayout(widgets.row(card, lessons, margin=8, spacing=2))
+        self._lay_out(remembered.route if remembered.route in course.ROUTES else "all")
 
-    def _move(self, index: int, places: int) -> None:
-        if 0 <= index + places < len(self.tiles):
-            focus.enter(self.tiles[index + places])
+    def _follow(self, route: str) -> None:
+        preferences.remember(route=route)
+        self._lay_out(route)
+
+    def _lay_out(self, route: str) -> None:
+        """The whole course stands under its parts' titles. The lab's own lessons always show."""
+        self.route.present({key: tr(each.title) for key, each in course.ROUTES.items()}, route)
+        names, grid, row = course.ROUTES[route].names, self._grid, 0
+        for widget in (*self.tiles, *self._titles.values()):
+            grid.addWidget(widget, 0, 0)
+            widget.hide()
+        shown = (k for k in self.tiles if not (names and k.entry.ships) or k.entry.name in names)
+        for part, tiles in groupby(
+            shown, lambda k: "" if names and k.entry.ships else k.entry.part
+        ):
+            if part:
+                grid.addWidget(self._titles[part], row, 0, 1, _COLUMNS)
+                self._titles[part].show()
+            for place, tile in enumerate(own := [*tiles]):
+                grid.addWidget(tile, row + 1 + place // _COLUMNS, place % _COLUMNS)
+                tile.show()
+            row += 2 + len(own) // _COLUMNS
+        for column in range(_COLUMNS):
+            grid.setColumnStretch(column, 1)
+
+    def _move(self, tile: LessonTile, way: QPointF) -> None:
+        """Sideways it goes by their order, and up or down to the nearest."""
+        shown = [each for each in self.tiles if not each.isHidden()]
+        if way.x():
+            place = shown.index(tile) + round(way.x())
+            ahead = shown[place : place + 1] if place >= 0 else []
+        else:
+            ahead = [each for each in shown if (each.y() - tile.y()) * way.y() > 0]
+        if ahead:
+            focus.enter(min(ahead, key=lambda k: (abs(k.y() - tile.y()), abs(k.x() - tile.x()))))

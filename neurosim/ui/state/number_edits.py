@@ -118,3 +118,9 @@ def _set_input(session: Session, column: int, value: float, words: Words) -> Non
     cells[column] = value
     session.probe(cells if words == session.project.data.rows.words else Rows(cells[None], words))
     session.select(focus and focus._replace(example=0))
+
+
+def set_threshold(session: Session, value: float) -> None:
+    if session.allows("settings"):
+        value = min(max(value, 0.01), 0.99)
+        session.edit(lambda project: replace(project, threshold=value), merge="threshold")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from neurosim.data.split import TEST
+from neurosim.lab.judging import grouping_columns
 from neurosim.lab.plane import has_plane, varied_columns
 from neurosim.lab.reconstruction import middle
 from neurosim.lab.writer import can_write
@@ -62,6 +63,13 @@ def _has_one_answer(problem: Problem) -> bool:
     return not problem.shape.answers_each_position
 
 
+def _is_judged(problem: Problem) -> bool:
+    """It has examples enough for shares, and a target with one answer for each."""
+    has_target = any(target.levels or len(target.columns) == 1 for target in problem.targets)
+    is_usual = _has_one_answer(problem) and not problem.project.data.autoencode
+    return has_target and is_usual and not problem.is_pencil_sized
+
+
 def _has_sentences(problem: Problem) -> bool:
     return bool(problem.project.data.sentences)
 
@@ -110,7 +118,7 @@ PANES = {
         Pane(
             "confusion",
             later("Confusion matrix"),
-            "data.confusion:ConfusionView",
+            "judging.confusion:ConfusionView",
             lambda p: _has_classes(p) and _has_one_answer(p),
         ),
     ),
@@ -128,6 +136,12 @@ PANES = {
         Pane("steps", later("Steps"), "tables.steps:StepsView"),
         Pane("weights", later("Weights"), "tables.weights:WeightsView"),
         Pane("data", later("Data"), "data.table:DataView"),
+        Pane(
+            "groups",
+            later("Groups"),
+            "judging.groups:GroupsView",
+            lambda p: _is_judged(p) and grouping_columns(p.project.data),
+        ),
         Pane("runs", later("Runs"), "experiments.runs:RunsView"),
         Pane(
             "test_set",
@@ -201,6 +215,22 @@ PANES = {
             "plots.hidden:HiddenView",
             lambda p: _has_hidden(p) and not p.shape.length,
         ),
+        Pane(
+            "importance",
+            later("Which inputs matter"),
+            "judging.importance:ImportanceView",
+            lambda p: (
+                _is_judged(p)
+                and not (p.project.data.image or p.project.data.series or p.shape.length)
+                and len(p.project.data.inputs) <= 200
+            ),
+        ),
+        Pane(
+            "slopes",
+            later("Activation and slope"),
+            "plots.slopes:SlopesView",
+            lambda p: not p.has_step_rule,
+        ),
         Pane("cost_map", later("Cost map"), "plots.descent:CostMapView", _is_quick),
     ),
     "progress": (
@@ -212,6 +242,7 @@ PANES = {
         ),
         Pane("loss", later("Loss"), "plots.curves:LossView"),
         Pane("accuracy", later("Accuracy"), "plots.curves:AccuracyView", _has_classes),
+        Pane("roc", later("ROC curve"), "plots.roc:RocView", lambda p: p.takes_threshold),
         Pane("cost", later("Cost and weight"), "plots.descent:CostView", _is_quick),
         Pane(
             "mistakes",

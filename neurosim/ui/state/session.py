@@ -259,13 +259,16 @@ class Session(QObject):
         self.bench.run.keep_in_reach(position.step)
         self.bench = self.bench.at(position)
         fine = arrival == "stepped" and self.project.view.grain in FINE_GRAINS
-        self.moment = Moment(self.bench.run, position, self._tried(arrival), fine)
+        self.moment = self._moment(self._tried(arrival), fine)
         self.focus = None
         if stage := self.moment.stage:
             own = stage.phase in ("predict", "backward") and stage.layer >= 0
             self.viewpoint = self.viewpoint.following(
                 self.moment.shape, Quantity("sum", stage.layer, stage.unit) if own else None
             )
+
+    def _moment(self, probe: Probe | None, fine: bool = False) -> Moment:
+        return Moment(self.bench.run, self.bench.position, probe, fine, self.project.threshold)
 
     def _tried(self, arrival: Arrival) -> Probe | None:
         """After training, the canvas shows the network as it is now, trying the last example."""
@@ -286,7 +289,7 @@ class Session(QObject):
     def probe(self, example: Probe | None) -> None:
         """Try a row of the table, or typed cells, on the network as it is."""
         self.playback.halt()
-        moment = Moment(self.bench.run, self.bench.position, example)
+        moment = self._moment(example)
         _ = moment.trace
         self.moment, self.focus = moment, None
         self.typed = example if isinstance(example, Rows) else None
@@ -328,7 +331,7 @@ class Session(QObject):
     def _begin(self, bench: Bench) -> None:
         self.bench, self.typed = bench, None
         self.viewpoint = Viewpoint().within(bench.run.problem.shape)
-        self.moment = Moment(bench.run, bench.position, self._tried("jumped"))
+        self.moment = self._moment(self._tried("jumped"))
         self.focus, self.chosen, self._plane = None, (0, 1), None
         self.hidden_unit = Place(0, 0)
         self._undo: deque[Bench] = deque(maxlen=MOST_UNDO)
@@ -374,7 +377,7 @@ class Session(QObject):
         self.bench = bench
         if probe is None and (self.moment.position, self.moment.run) != (bench.position, bench.run):
             probe = self._tried("jumped")
-        self.moment = Moment(bench.run, bench.position, probe)
+        self.moment = self._moment(probe)
         self._step_when_shown = bench.run.step
         if old.shape.layout != new.shape.layout:
             self.focus, self.chosen, self.hidden_unit = None, (0, 1), Place(0, 0)

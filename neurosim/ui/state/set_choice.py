@@ -55,7 +55,7 @@ class Scope(QWidget):
         self.targets.present(targets, self.index)
         self.targets.setVisible(len(problem.targets) > 1)
         if session.playback.busy:
-            most = min(SAMPLE, max(_LIVE_PRODUCTS // problem.shape.products, 50))
+            most = min(most or SAMPLE, SAMPLE, max(_LIVE_PRODUCTS // problem.shape.products, 50))
         return outcomes(session.moment, self.set, self.index, most)
 
     def summary(self, found: Outcomes) -> str:

@@ -1,5 +1,6 @@
 """Running a lesson or an exercise: what is shown, what is locked, and where the run waits."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol
@@ -67,6 +68,7 @@ class Tutor:
         self.waiting: tuple[Question, Blank] | None = None
         self.trouble = ""
         self._earliest = Position()
+        self._tries: Counter[str] = Counter()
         # By the page that sets it: each scene as it was left.
         self._left: dict[int | None, Bench] = {}
         self._built: object = None
@@ -181,7 +183,9 @@ class Tutor:
         self.give(given)
         if self.is_homework or not text.strip():
             return None
-        return next((v for v in map(sheet.judge, blanks) if not v.right), Judgement(True))
+        self._tries.update(given.keys())
+        verdicts = (sheet.judge(k, self._tries[question.blank_key(k)]) for k in blanks)
+        return next((verdict for verdict in verdicts if not verdict.right), Judgement(True))
 
     def reveal(self) -> None:
         """Fill in the number that is being waited for."""

@@ -138,7 +138,7 @@ class Gallery(QListView, theme.Scaled):
             self.reset()
 
         def tile(index: int) -> Tile:
-            row, actual, predicted, _ = (part[order[index]] for part in found)
+            row, actual, predicted = (part[order[index]] for part in found[:3])
             image = inked(pictures_of(problem.examples, row[None])[0])
             classes = problem.targets[target].levels
             should, said = (names[v] if classes else show(v, 2) for v in (actual, predicted))

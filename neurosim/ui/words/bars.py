@@ -75,7 +75,11 @@ class Bars(QWidget, theme.Scaled):
                     _MIDDLE,
                     metrics.elidedText(name, Qt.TextElideMode.ElideRight, round(names)),
                 )
-                painter.drawText(box, _MIDDLE | Qt.AlignmentFlag.AlignRight, show_percent(share))
+                painter.drawText(
+                    box,
+                    _MIDDLE | Qt.AlignmentFlag.AlignRight,
+                    "< " * (0 < share < 0.0005) + show_percent(share),
+                )
                 if self.hasFocus() and place == self._cursor:
                     painter.setPen(theme.pen(colours.accent, 1.5))
                     painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -1,5 +1,6 @@
 """The Sentence pane: type one, and see how each of its words pushes the answer."""
 
+from dataclasses import replace
 from html import escape
 
 import numpy as np
@@ -46,9 +47,10 @@ class SentenceView(View):
         session, moment = self.session, self.session.moment
         if moment.probe is None and not moment.position.stage:
             # Between two examples it is the weights as they are now that are wanted.
-            moment = Moment(moment.run, moment.position, moment.row)
+            moment = replace(moment, probe=moment.row)
         text = " ".join(moment.trace.texts(moment.column))
-        if not (self.field.hasFocus() and session.typed) and self.field.text() != text:
+        is_typing = self.field.hasFocus() and (session.typed or session.playback.busy)
+        if not is_typing and self.field.text() != text:
             self.field.setText(text)
             self.field.setCursorPosition(0)
         self.field.setEnabled(session.allows("edit_inputs"))

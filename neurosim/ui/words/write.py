@@ -5,7 +5,7 @@ from itertools import groupby
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
 
 from neurosim.data.words import token_name
 from neurosim.lab import samples
@@ -66,7 +66,7 @@ class WriteView(View):
             widgets.column(widgets.scrolling(widgets.column(*parts, spacing=4, margin=8)))
         )
         self._samples, self._tokens, self._draws, self._left = samples.Samples(), [0], 0, 0
-        self._is_quiet = False
+        self._is_quiet, self._began_at = False, session.bench.position
         self.start_afresh()
         self.text.textChanged.connect(self._try)
         self.text.cursorPositionChanged.connect(self._try)
@@ -77,7 +77,9 @@ class WriteView(View):
 
     def rescale(self) -> None:
         self.text.setStyleSheet(f"font-size: {theme.px(14)}px")
-        self.text.setFixedHeight(theme.px(46 if theme.presenting else 68))
+        self.text.setMinimumHeight(theme.px(46 if theme.presenting else 68))
+        self.text.setMaximumHeight(theme.px(150))
+        self.text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.stages.setMinimumHeight(theme.px(40))
         super().rescale()
 
@@ -151,13 +153,17 @@ class WriteView(View):
             epoch = escape(tr("epoch {n}", n=show(sample.epochs, 1))).replace(" ", "&nbsp;")
             rows.append(f'<tr><td class="faint">{epoch}&nbsp;</td><td>{text}</td></tr>')
         rows[-1] = rows[-1].replace("<td>", "<td><b>").replace("</td></tr>", "</b></td></tr>")
-        key = marked.format(escape(tr("copied from the training text"))) * bool(
-            session.project.data.text
+        is_marked = self.text.extraSelections() or any("<u " in row for row in rows)
+        key = (
+            marked.format("abc") + " " + escape(tr("copied from the training text"))
+            if is_marked
+            else ""
         )
         title, table = escape(tr("What it wrote as it learned")), "".join(rows[::-1])
         self.stages.present(
-            f'<div class="faint"><b>{title}</b> &nbsp;{key}</div>'
+            f'<div class="faint"><b>{title}</b></div>'
             f'<table cellspacing="0" style="font-size:{theme.px(12)}px">{table}</table>'
+            f'<div class="faint">{key}</div>'
         )
 
     def _try(self) -> None:
@@ -207,14 +213,18 @@ class WriteView(View):
         if self._timer.isActive():
             self._stop()
             return
-        self._left = _AT_A_GO
+        self._left, self._began_at = _AT_A_GO, self.session.bench.position
         self._timer.start()
         widgets.relabel(self.go, tr("Stop"))
 
     def _tick(self) -> None:
         self._left -= 1
         data = self.session.project.data
-        is_ready = self.isVisible() and can_write(self.session.moment.problem) and self.bars.bars
+        # A step through training wants the canvas back.
+        is_wanted = self.isVisible() and self.session.bench.position == self._began_at
+        is_wanted |= self.isVisible() and self.session.playback.racing
+        self._began_at = self.session.bench.position
+        is_ready = is_wanted and can_write(self.session.moment.problem) and self.bars.bars
         if is_ready:
             self.session.attempt(self._write_one)
         is_answered = data.text and data.text.asks and self._tokens[0] == 0
