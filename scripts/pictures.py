@@ -31,30 +31,32 @@ DOCS = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 TILES = {
     "neuron": (0, 0, "biology"),
     "gates": (1, 0, "network"),
-    "perceptron": (0, 4, "regions"),
-    "line": (2, 300, "regions"),
-    "descent": (3, 5, "cost"),
-    "xor": (2, 2000, "regions"),
-    "backpropagation": (3, 1, "network"),
-    "activations": (1, 300, "curve"),
-    "outputs": (2, 50, "regions"),
-    "depth": (1, 200, "regions"),
-    "shortcuts": (2, 0, "network"),
-    "optimizers": (1, 150, "cost_map"),
-    "overfitting": (0, 400, "regions"),
+    "perceptron": (1, 4, "regions"),
+    "line": (3, 300, "regions"),
+    "descent": (4, 5, "cost"),
+    "xor": (4, 2000, "regions"),
+    "backpropagation": (4, 1, "network"),
+    "activations": (2, 300, "curve"),
+    "outputs": (3, 50, "regions"),
+    "depth": (3, 200, "regions"),
+    "optimizers": (1, 30, "cost_map"),
+    "overfitting": (0, 600, "regions"),
     "tuning": (0, 100, "loss"),
+    "multitask": (0, 100, "network"),
+    "own-data": (0, 100, "regions"),
+    "shortcuts": (2, 0, "network"),
+    "mistakes": (3, 30, "roc"),
+    "fairness": (3, 20, "regions"),
     "digits": (0, 1, "gallery"),
     "filters": (3, 0, "network"),
     "convolution": (1, 3, "network"),
     "own-pictures": (0, 3, "network"),
     "autoencoder": (3, 30, "code"),
-    "multitask": (0, 100, "network"),
-    "own-data": (0, 100, "regions"),
-    "reviews": (3, 30, "strongest"),
-    "embeddings": (3, 30, "embedding"),
+    "reviews": (1, 1, "network"),
+    "embeddings": (4, 10, "embedding"),
     "memory": (2, 80, "series"),
     "attention": (4, 15, "network"),
-    "language-model": (1, 6, "network"),
+    "language-model": (3, 3, "network"),
 }
 
 
@@ -73,9 +75,6 @@ def tile(window: Window, entry: course.Entry) -> None:
     window.session.tutor.editing = True
     window.session.tutor.turn_to(page)
     show(window, epochs)
-    window.session.chosen = (
-        (window.session.moment.shape.count - 2, 0) if key == "cost_map" else (0, 1)
-    )
     card = window.desk.bring_forward(key)
     view = card.front()
     card.setFixedSize(
@@ -85,6 +84,8 @@ def tile(window: Window, entry: course.Entry) -> None:
     QTest.qWait(300)
     window.desk.diagnoses.hide()
     QTest.qWait(100)
+    if key == "embedding":
+        view.names.entries = [(place, "•", ink, True) for place, _, ink, _ in view.names.entries]
     if area := getattr(view, "area", None):
         image = view.plot.grab(
             view.plot.mapFromScene(area.sceneBoundingRect()).boundingRect()

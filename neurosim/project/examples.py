@@ -102,9 +102,9 @@ def _two_tasks() -> Project:
 
 def _noisy_moons() -> Project:
     """Few points for many weights."""
-    data = replace(generate(Recipe("moons", 240, 0.4, seed=7)), split=(50, 50, 0))
+    data = replace(generate(Recipe("moons", 240, 0.4, seed=8)), split=(50, 50, 0))
     layers = Layer("tanh", 16), Layer("tanh", 16), Layer("sigmoid")
-    training = Training(optimizer="adam", rate=0.01, batch=10, epochs=600, shuffle=True)
+    training = Training(optimizer="adam", rate=0.02, batch=10, epochs=600, shuffle=True)
     return Project(data, Network(layers), training=training)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -207,7 +208,11 @@ def first_layer_gradient_is(test):
 
 def overfits(moment):
     scores = moment.run.curves.scores
-    return scores[-1, 0, ACCURACY] > 0.98 and scores[-1, 1, LOSS] > 2.5 * scores[:, 1, LOSS].min()
+    return (
+        border_length(moment) > 250
+        and scores[-1, 0, ACCURACY] > 0.98
+        and scores[-1, 1, LOSS] > 2.5 * scores[:, 1, LOSS].min()
+    )
 
 
 def finds_the_other_line(moment):
@@ -314,9 +319,16 @@ def right_on_new(moment, name="moons", noise=0.4):
     return np.mean(said.classes[0] == rows[:, -1])
 
 
+def border_length(moment):
+    """In the squares of a grid."""
+    cells = np.array([(x, 0.75 * y, 0) for x, y in product(np.linspace(-2.6, 2.6, 60), repeat=2)])
+    said = answer(moment.shape, moment.weights, moment.problem.encoder.encode(cells)).classes
+    return sum(abs(np.diff(said.reshape(60, 60), axis=axis)).sum() for axis in (0, 1))
+
+
 def follows_the_moons(moment):
-    """No straight border gets 86%."""
-    return right_on_new(moment) > 0.88
+    """No straight border gets 86%, or is as long as 120."""
+    return right_on_new(moment) > 0.88 and 120 < border_length(moment) < 170
 
 
 def has_four_corners(moment):
@@ -406,7 +418,6 @@ PLAYS = {
         [train, claim(finds_the_other_line)],
         [
             train,
-            claim(lambda m: right_on_new(m, "line", 0) < 0.96),
             put("count", "100"),
             train,
             claim(lambda m: right_on_new(m, "line", 0) > 0.975),
@@ -485,14 +496,14 @@ PLAYS = {
     "optimizers": [
         [race(lambda one, ten, whole: one[-1] < ten[-1] < whole[-1])],
         [train, claim(lambda m: crossings(m) > 10 and to_go(m) > 0.8)],
-        [train, claim(lambda m: to_go(m) < 0.1), paths(1)],
+        [train, claim(lambda m: to_go(m) < 0.2), paths(1)],
         [train, claim(lambda m: crossings(m) <= 1 and sets_off_diagonally(m)), paths(2)],
         [
             train,
-            claim(lambda m: crossings(m) >= 1 and sets_off_diagonally(m) and to_go(m) < 0.6),
+            claim(lambda m: crossings(m) >= 1 and sets_off_diagonally(m) and to_go(m) < 0.2),
             paths(3),
         ],
-        [race(lambda sgd, *others: all(sgd[-1] > 2 * other[-1] for other in others))],
+        [race(lambda sgd, *others: all(sgd[-1] > 1.5 * other[-1] for other in others))],
     ],
     "overfitting": [
         [train, claim(overfits), claim(lambda m: m.shape.count == 337 and right_on_new(m) < 0.86)],

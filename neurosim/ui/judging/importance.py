@@ -69,9 +69,9 @@ class ImportanceView(View):
         self.picture = self.bars = _Bars()
         self.about = widgets.label(style="faint")
         layout = widgets.column(
-            widgets.row(self.scope, None), self.bars, self.about, margin=8, spacing=2
+            widgets.row(self.scope, None), self.about, self.bars, margin=8, spacing=2
         )
-        layout.setStretch(1, 1)
+        layout.setStretch(2, 1)
         self.setLayout(layout)
 
     def refresh(self) -> None:

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from neurosim.engine.pencil import Array
 from neurosim.language import tr
@@ -45,6 +45,8 @@ class Picture(pg.GraphicsObject):
 
 
 class PlotView(View):
+    picture: QWidget
+
     def __init__(self, session: Session, *controls: widgets.Part) -> None:
         super().__init__(session)
         self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
@@ -64,11 +66,13 @@ class PlotView(View):
         self._with_legend.setStretch(0, 1)
         self.picture = widgets.holding(self._with_legend)
         top = [widgets.row(*controls, spacing=2, margin=2)] if controls else []
-        self.setLayout(widgets.column(*top, self.picture, spacing=0, margin=2))
+        self.setLayout(layout := widgets.column(*top, self.picture, None, spacing=0, margin=2))
+        layout.setStretch(len(top), 10_000)
         self._range: object = None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """In a flat card the legend stands beside the plot."""
+        """In a flat card the legend stands beside the plot. A tall one does not stretch it."""
+        self.picture.setMaximumHeight(max(round(1.35 * self.width()), theme.px(380)))
         is_flat, ways = self.width() > 2.2 * self.height(), QBoxLayout.Direction
         self._with_legend.setDirection(ways.LeftToRight if is_flat else ways.TopToBottom)
         self._with_legend.setStretch(1, int(is_flat))

@@ -122,7 +122,9 @@ class Desk(QWidget):
         if self.wall:
             self._suit_wall(self.wall.cards(self.offered))
             return
-        for splitter, way in ((self.views, _ACROSS), (self.right, _DOWN)):
+        # Two plots that have the desk to themselves stand side by side.
+        are_alone = not (self.cards["network"].offered or self.cards["tables"].offered)
+        for splitter, way in ((self.views, _ACROSS), (self.right, _ACROSS if are_alone else _DOWN)):
             splitter.setOrientation(way)
         tutor, width = self._session.tutor, max(self.window().width(), 1000)
         side = theme.ui(340 if tutor.editing else 282)

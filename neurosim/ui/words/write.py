@@ -4,8 +4,8 @@ from html import escape
 from itertools import groupby
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
+from PySide6.QtGui import QResizeEvent, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from neurosim.data.words import token_name
 from neurosim.lab import samples
@@ -77,11 +77,17 @@ class WriteView(View):
 
     def rescale(self) -> None:
         self.text.setStyleSheet(f"font-size: {theme.px(14)}px")
-        self.text.setMinimumHeight(theme.px(46 if theme.presenting else 68))
-        self.text.setMaximumHeight(theme.px(150))
-        self.text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self._size_text()
         self.stages.setMinimumHeight(theme.px(40))
         super().rescale()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._size_text()
+        super().resizeEvent(event)
+
+    def _size_text(self) -> None:
+        least = theme.px(46 if theme.presenting else 68)
+        self.text.setFixedHeight(min(max(self.height() - theme.px(380), least), theme.px(220)))
 
     def start_afresh(self) -> None:
         self._stop()

@@ -1,0 +1,90 @@
+import csv
+import runpy
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.cli import main
+from neurosim.data.split import VALIDATION
+from neurosim.lab.outcomes import outcomes
+from neurosim.project import files
+from neurosim.project.examples import built_in
+from neurosim.ui.files.printing import EXPORTS
+from tests.ui import driving as d
+
+
+def counts(view):
+    return [[int(text) for text in row[1:3]] for row in d.cells(view.matrix)]
+
+
+def test_a_score_is_worked_out_from_its_cells(open_window):
+    window = open_window(built_in("tumours"))
+    d.train(window)
+    view = d.pane(window, "confusion")
+    (_, alarms), (missed, found) = counts(view)
+    for column, rest in ((3, missed), (4, alarms)):
+        d.click_cell(view.matrix, 1, column)
+        share = f"{100 * found / (found + rest):.1f}%"
+        assert view.working.text().endswith(f"{found} / ({found} + {rest}) = {share}")
+        assert d.cells(view.matrix)[1][column] == share
+
+
+def test_the_threshold_links_every_view_and_goes_into_what_is_saved(open_window, tmp_path, capsys):
+    window = open_window(built_in("tumours"))
+    d.train(window)
+    session, matrix = window.session, d.pane(window, "confusion")
+    curve, regions = d.pane(window, "roc"), d.pane(window, "regions")
+    before, picture, run = counts(matrix), regions.regions.image.copy(), session.bench.run
+    ((x,), (y,)) = curve.here.getData()
+    d.drag(curve.plot.viewport(), *(d.on_plot(curve, *k) for k in ((x, y), (15, 90), (35, 97))))
+    d.wait_until(lambda: counts(matrix) != before and regions.regions.image != picture)
+    threshold, found = session.project.threshold, outcomes(session.moment, VALIDATION, 0)
+    assert matrix.threshold.slider.value() == round(100 * threshold) < 25
+    assert session.bench.run is run
+    assert sum(row[1] for row in counts(matrix)) == (found.chances >= threshold).sum()
+
+    data = session.project.data
+    rows = [data.rows.cells()[row][:2] for row in found.rows]
+    expected = np.where(found.chances >= threshold, "malignant", "benign").tolist()
+    EXPORTS[".py"].write(session.bench, tmp_path / "net.py")
+    predict = runpy.run_path(str(tmp_path / "net.py"))["predict"]
+    assert [
+        predict(dict(zip(data.inputs, row, strict=True)))["diagnosis"] for row in rows
+    ] == expected
+    files.save(session.bench.saved(), tmp_path / "net.neurosim")
+    with open(tmp_path / "new.csv", "w", newline="") as file:
+        csv.writer(file).writerows([data.inputs, *rows])
+    main(["predict", str(tmp_path / "net.neurosim"), str(tmp_path / "new.csv"), "--language", "en"])
+    assert [row[0] for row in csv.reader(capsys.readouterr().out.splitlines())][1:] == expected
+
+    d.press(window, "Ctrl+Z")
+    d.wait_until(lambda: counts(matrix) == before)
+
+
+def test_one_neurons_line_moves_with_the_threshold(open_window):
+    project = built_in("tumours")
+    network = replace(project.network, layers=project.network.layers[1:])
+    window = open_window(replace(project, network=network, threshold=0.1))
+    d.train(window)
+    ends = np.column_stack(d.pane(window, "regions").line.now.getData())
+    window.session.probe(np.append(ends.mean(axis=0), np.nan))
+    assert abs(window.session.moment.trace.layers[0].output[0, 0] - 0.1) < 1e-6
+
+
+def test_groups_open_on_the_ignored_column_and_take_any_other(open_window):
+    window = open_window(built_in("heart"))
+    d.train(window)
+    view = d.pane(window, "groups")
+    men, women, every = d.cells(view.table)
+    assert (men[0], women[0], every[0]) == ("men", "women", "All")
+    assert int(men[1]) + int(women[1]) == int(every[1])
+    d.pick(view.column, "age")
+    assert [row[0][0] for row in d.cells(view.table)] == [*"<≥≥≥A"]
+
+
+def test_an_activation_is_drawn_beside_its_slope(open_window):
+    view = d.pane(open_window("by_hand"), "slopes")
+    d.pick(view.choice, "tanh")
+    (sums, outputs), (_, slopes) = view.output.getData(), view.slope.getData()
+    np.testing.assert_allclose(outputs, np.tanh(sums))
+    np.testing.assert_allclose(slopes, np.gradient(outputs, sums), atol=1e-3)
