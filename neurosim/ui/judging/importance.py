@@ -13,7 +13,7 @@ from neurosim.ui.state.set_choice import Scope
 from neurosim.ui.state.view import View
 
 # Multiplications to spend on one picture, and the examples to judge at the most and the least.
-_BUDGET, _MOST_ROWS, _LEAST_ROWS = 2e9, 1000, 30
+_BUDGET, _MOST_ROWS, _LEAST_ROWS = 2e9, 2000, 30
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
