@@ -130,7 +130,8 @@ def _cycling(e: Evidence) -> Finding:
 def _linear(e: Evidence) -> Finding:
     # A normalisation divides by a spread and a pooling picks, which no linear layer can do.
     bends = any(isinstance(plan, PoolingPlan) and plan.take == "max" for plan in e.shape.plans)
-    if e.shape.hidden_activations != {"identity"} or e.shape.inner or bends:
+    # In a sequence they also carry values from one position to another.
+    if e.shape.hidden_activations != {"identity"} or e.shape.inner or bends or e.shape.length:
         return None
     return tr(
         "Every hidden layer has the identity as its activation, "

@@ -74,7 +74,11 @@ MEASURES = {
     "validation_loss": Measure(later("loss, validation"), _score(VALIDATION, "loss")),
     "best_loss": Measure(later("lowest validation loss"), _best_loss),
     "best_epoch": Measure(later("best epoch"), lambda m, _: m.run.best_epoch, show_count),
-    "rmse": Measure(later("typical error (RMSE)"), _score(TRAINING, "rmse"), lambda v: show(v, 0 if v >= 100 else 2 if v >= 1 else 4)),
+    "rmse": Measure(
+        later("typical error (RMSE)"),
+        _score(TRAINING, "rmse"),
+        lambda v: show(v, 0 if v >= 100 else 2 if v >= 1 else 4),
+    ),
     "epochs": Measure(
         later("epochs done"), lambda m, _: m.position.step // m.problem.count, show_count
     ),

@@ -6,6 +6,7 @@ import pytest
 
 from neurosim import RESOURCES
 from neurosim.data.builtin import DATA_SETS, MadeUp, Written
+from neurosim.data.patients import WOMEN
 from neurosim.data.puzzles import TEXTS
 from neurosim.data.split import TEST, split
 from neurosim.data.text import text_of
@@ -30,7 +31,17 @@ PUBLISHED = {
 }
 
 
-@pytest.mark.parametrize("key", [k for k, own in DATA_SETS.items() if not isinstance(own, Written)])
+@pytest.mark.parametrize(("key", "women"), [("heart", 0.1), ("heart-balanced", 0.5)])
+def test_the_patients_are_as_many_women_as_the_title_says(key, women):
+    data = DATA_SETS[key].load()
+    sexes = Counter(row[data.columns.index("sex")] for row in data.rows.cells())
+    assert sexes["women"] / sexes.total() == pytest.approx(women, abs=0.03)
+    assert data.ignored == ("sex",)
+
+
+@pytest.mark.parametrize(
+    "key", [k for k, own in DATA_SETS.items() if not (isinstance(own, Written) or k in WOMEN)]
+)
 def test_each_data_set_has_its_published_size_and_classes(key):
     rows, inputs, classes = PUBLISHED[key]
     data = DATA_SETS[key].load()

@@ -239,9 +239,10 @@ def test_a_slow_start_is_no_fault_while_epochs_remain():
 @pytest.mark.parametrize("key", [key for key in EXAMPLES if key != "digits"])
 def test_nothing_fires_on_a_healthy_example_over_20_seeds(key):
     project = EXAMPLES[key].project()
-    # Its start is written out because a network so small often sticks from a random one.
-    for seed in [0] if key == "by_hand" else range(20):
-        run = Run(Problem(project if key == "by_hand" else edits.new_start(project, seed)))
+    # Their starts are written out because a network so small often sticks from a random one.
+    is_written = key in ("by_hand", "attention")
+    for seed in [0] if is_written else range(20):
+        run = Run(Problem(project if is_written else edits.new_start(project, seed)))
         for epochs in (1, project.training.epochs // 4, project.training.epochs):
             run.advance(epochs * run.problem.count)
             assert found(run) == {}, (seed, epochs)

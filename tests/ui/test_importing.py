@@ -123,11 +123,11 @@ def test_the_confusion_matrix_counts_and_lists_and_keeps_the_test_set_sealed(ope
     rows = [row for row in d.cells(table) if row[1] == "validation"]
     pairs, names = [(row[6], row[7][:-2]) for row in rows], ("setosa", "versicolor", "virginica")
     expected = [[pairs.count((actual, said)) for said in names] for actual in names]
-    assert [[*map(int, row[1:])] for row in d.cells(view.matrix)] == expected
+    assert [[*map(int, row[1:4])] for row in d.cells(view.matrix)] == expected
     d.click_cell(view.matrix, 2, 3)
     assert d.cells(view.listed)
     assert sorted(d.cells(view.listed)) == sorted(row for row in rows if row[7] == "virginica ✓")
     assert list(view.scope.sets.options.values()) == ["training", "validation"]
     window.session.edit(lambda project: replace(project, test_opened=1))
     d.pick(view.scope.sets, "test")
-    assert sum(int(cell) for row in d.cells(view.matrix) for cell in row[1:]) == 30
+    assert sum(int(cell) for row in d.cells(view.matrix) for cell in row[1:4]) == 30

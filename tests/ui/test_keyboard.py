@@ -89,7 +89,7 @@ def test_a_lesson_is_chosen_and_its_page_turned_with_enter(open_window):
     assert window.session.project.page == 1
     assert isinstance(focused(), QSlider)
     press(window, "Alt+Right", "Alt+Right", "Alt+Left")
-    assert window.session.project.page == 1
+    assert window.session.project.page == 2
 
 
 @pytest.mark.parametrize(
@@ -250,10 +250,11 @@ def test_an_arrow_ends_a_cells_typing_and_the_next_number_goes_into_the_next_cel
 def test_a_shortcut_closes_the_editor_that_floats_over_a_weight(open_window):
     window = open_window()
     window.documents.open_lesson("gates")
+    window.session.tutor.turn_to(2)
     click(pane(window, "network").canvas, spot(window, "weight", 0, 0, 0)[0])
     press(window, "5", "Alt+Right")
     assert not [editor for editor in window.findChildren(Editor) if editor.isVisible()]
-    assert window.session.moment.weights.tolist() == [0, 0, 0]
+    assert not window.session.moment.weights.any()
     press(window, "Alt+Left")
     assert window.session.moment.weights.tolist() == [5, 0, 0]
 

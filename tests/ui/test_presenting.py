@@ -99,11 +99,12 @@ def test_the_wall_has_a_whole_epoch_and_its_network_at_24_px(open_window, painte
 def test_a_clicker_steps_first_and_then_turns(open_window):
     window = open_window()
     window.documents.open_lesson("perceptron")
+    window.session.tutor.turn_to(1)
     present(window, 1024)
     press(window, *["PgDown"] * 4, "PgUp")
-    assert (window.session.project.page, window.session.moment.position) == (0, Position(3))
+    assert (window.session.project.page, window.session.moment.position) == (1, Position(3))
     press(window, "PgDown", "PgDown")
-    assert window.session.project.page == 1
+    assert window.session.project.page == 2
 
 
 @pytest.mark.parametrize("name", list(course.paths()))

@@ -54,6 +54,7 @@ KEYS += [
 ]
 SMALL = [key for key in examples.EXAMPLES if key != "digits"]
 LESSONS = [name for name in course.paths() if name not in ("digits", "autoencoder")]
+WORDY = ["review_words", "first_symbol", "sunspots", "reverse", "three_stories", "heart"]
 
 
 class Student:
@@ -304,12 +305,14 @@ class Student:
         self.check_that_nothing_has_vanished()
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 6))
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 9))
 def test_nothing_raises_the_views_agree_and_undo_leads_to_the_start(
     open_window, tmp_path, monkeypatch, seed
 ):
     monkeypatch.setattr(sessions, "MOST_UNDO", 10_000)
-    student = Student(open_window(SMALL[seed * 3 % len(SMALL)]), seed, tmp_path)
+    is_wordy = seed % 9 > 5
+    key = WORDY[(seed + seed // 9) % len(WORDY)] if is_wordy else SMALL[seed * 3 % len(SMALL)]
+    student = Student(open_window(examples.built_in(key)), seed, tmp_path)
     start_over = Tutor.start_over
 
     def noted(tutor):
@@ -317,7 +320,7 @@ def test_nothing_raises_the_views_agree_and_undo_leads_to_the_start(
         start_over(tutor)
 
     monkeypatch.setattr(Tutor, "start_over", noted)
-    (settle, student.open_a_lesson, student.open_homework)[seed % 3]()
+    (settle, student.open_a_lesson, student.open_homework)[0 if is_wordy else seed % 3]()
     for _ in range(ACTIONS):
         student.act()
     student.check_that_the_views_agree()

@@ -229,7 +229,7 @@ def test_homework_shows_what_a_later_example_needs_and_keeps_an_answer_without_e
 def test_a_scene_is_as_it_was_left_and_its_goal_counts_as_the_page_turns(open_window):
     window = open_window()
     window.documents.open_lesson("xor")
-    window.session.tutor.turn_to(3)
+    window.session.tutor.turn_to(2)
     view, canvas = pane(window, "lesson"), pane(window, "network").canvas
     for source, text in enumerate(("1", "-2", "-0.5")):
         click(canvas, spot(window, "weight", 1, 0, source)[0])
@@ -262,13 +262,14 @@ def test_a_second_lesson_is_previewed_too_and_each_preview_has_fresh_scenes(open
         choose(window.menus, "Lessons", "Write or edit a lesson")
         click(named(window, "Preview"))
         assert window.desk.cards["settings"].current == "lesson"
-    window.session.set_weights({0: 1.0, 1: 1.0, 2: -1.5})
+    window.session.tutor.turn_to(2)
+    window.session.set_weights({0: 1.0, 1: 1.0, 2: -0.5})
     press(window, "Alt+Right")
     click(named(window, "Edit"))
     click(named(window, "Preview"))
     press(window, "Alt+Left")
     assert window.session.moment.weights.tolist() == [0, 0, 0]
-    assert window.session.project.work.answers == (("0.0", "reached"),)
+    assert window.session.project.work.answers == (("2.0", "reached"),)
 
 
 def test_starting_over_empties_a_written_answer(open_window):
@@ -282,7 +283,7 @@ def test_starting_over_empties_a_written_answer(open_window):
 
 def test_homework_takes_a_name_only_on_enter_and_keeps_no_run_that_holds_an_answer(open_window):
     project = files.load(course.paths()["perceptron"])
-    first, _, last = project.lesson.pages
+    first, _, _, last, *_ = project.lesson.pages
     pages = replace(first, tasks=(NumberTask(example=4),)), replace(last, panes=())
     project = replace(project, lesson=replace(project.lesson, pages=pages))
     window = open_window(lessons.begun(lessons.handout(project)).project)
@@ -339,12 +340,11 @@ def test_homework_pages_that_train_do_not_show_the_students_own_table(open_windo
     window = open_window(lessons.begun(lessons.handout(lesson)).project)
     type_in(named(window, "Your name"), "Ada Rossi")
     starts = []
-    for _ in range(3):
+    for page in range(4):
         starts.append([float(w) for w in window.session.bench.run.weights(0)])
-        assert window.transport.step.isEnabled() == (len(starts) != 2)
-        if len(starts) < 3:
-            click(pane(window, "lesson").next)
-    assert starts[0] == starts[2] == [-0.1, 0.2, 0.1] != starts[1]
+        assert window.transport.step.isEnabled() == (page in (1, 3))
+        click(pane(window, "lesson").next)
+    assert starts[1] == starts[3] == [-0.1, 0.2, 0.1] != starts[2]
 
 
 def test_a_large_networks_homework_is_personal_too_and_shows_what_is_not_asked(open_window):

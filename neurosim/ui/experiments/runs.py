@@ -90,7 +90,7 @@ def _text(control: Control, project: Project) -> str:
         return tr(control.kind[value])
     if control.kind == "switch" or value is None:
         return "✓" if value else "–"
-    return show_full(value)
+    return (value or "–") if isinstance(value, str) else show_full(value)
 
 
 class _Runs(Source):

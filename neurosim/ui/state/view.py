@@ -1,5 +1,6 @@
 """The base of every view: it mirrors the session, and computes nothing while it is hidden."""
 
+import sys
 import time
 
 import numpy as np
@@ -7,7 +8,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.table import Rows
 from neurosim.ui.kit import theme
 from neurosim.ui.state.session import Session
 
@@ -46,7 +46,11 @@ class View(QWidget, theme.Scaled):
         self.update()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._refresh_now()
+        try:
+            self._refresh_now()
+        except Exception:
+            # PySide 6.9 can crash on an error that leaves an event, and unsaved work would go too.
+            sys.excepthook(*sys.exc_info())
 
     def _on_change(self) -> None:
         session = self.session
@@ -55,7 +59,7 @@ class View(QWidget, theme.Scaled):
         same = self._problem is session.bench.run.problem
         if same and session.playback.racing and time.perf_counter() < self._due:
             return
-        is_drawing = isinstance(session.moment.probe, np.ndarray | Rows)
+        is_drawing = isinstance(session.moment.probe, np.ndarray)
         may_wait = not (self.is_prompt or session.tutor.waiting or is_drawing)
         if same and session.is_heavy and may_wait:
             # The buttons answer first, and what takes long to work out follows.
