@@ -234,3 +234,10 @@ def test_flags_build_choices():
     assert choices == Choices(kinds={"a=b": "number"}, header=False, decimal=",")
     with pytest.raises(InputError, match="--header takes yes"):
         flags["--header"].apply(choices, "maybe")
+
+
+def test_a_class_with_a_single_row_is_named():
+    body = "".join(f"{k % 7},{'yes' if k % 2 else 'no'}\n" for k in range(40))
+    note = "Only one row has the class “yes.”: is it misspelt?"
+    assert note in read_text("x,y\n" + body + "3,yes.\n").notes
+    assert note not in read_text("x,y\n" + body + "3,yes.\n4,yes.\n").notes

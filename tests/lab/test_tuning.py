@@ -220,3 +220,12 @@ def test_graphs_and_autoencoders_race_as_they_learn_alone_and_are_tuned(autoenco
             np.testing.assert_allclose(runner.weights, run.weights(run.step), rtol=1e-9, atol=1e-9)
     found = losses(tuned(project, "rate=0.000001,0.03", folds=3))
     assert max(found[("0.03",)]) < min(found[("0.000001",)])
+
+
+def test_each_number_of_epochs_that_is_tried_gets_a_whole_schedule():
+    project = edits.setting(built_in("iris"), "training", epochs=50, warm_up=5, cool_down=45)
+    tried = candidates(project, read_trials(["epochs=10,100"]), 9)
+    assert [(c.project.training.warm_up, c.project.training.cool_down) for c in tried] == [
+        (2, 8),
+        (5, 95),
+    ]

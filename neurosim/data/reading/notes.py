@@ -26,6 +26,9 @@ def table_notes(
             "If they are, make them all targets.",
             names=few(group),
         )
+    for index in targets:
+        if lone := _lone_classes(data, index):
+            yield tr("Only one row has the class {names}: is it misspelt?", names=few(lone))
     if ignored := [columns[i].name for i in idle if columns[i].role == "ignored"]:
         yield tr(
             "Ignored as identifiers, dates, free text or nearly empty: {names}.", names=few(ignored)
@@ -60,6 +63,15 @@ def word_notes(data: Data, unused: Sequence[str]) -> Iterator[str]:
             "To learn from the sentences in {names} too, set their kind to words.",
             names=few(unused),
         )
+
+
+def _lone_classes(data: Data, column: int) -> list[str]:
+    """Those with a single row, in a column whose classes have ten rows each on average."""
+    words, cells = data.rows.words[column], data.rows.values[:, column]
+    if not 2 < len(words) <= len(cells) / 10:
+        return []
+    counts = np.bincount(cells[cells == cells].astype(int))
+    return [f"“{words[k]}”" for k in np.flatnonzero(counts == 1)]
 
 
 def _one_hot(data: Data, last: int) -> Sequence[str]:

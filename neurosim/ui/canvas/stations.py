@@ -77,24 +77,27 @@ class Stations(Geometry):
         """Each gets the width that it wishes, or the same share of that. Gaps take what is left."""
         shape, count = session.moment.shape, len(self.names)
         measure = QFontMetrics(theme.font(13)).horizontalAdvance
+        # On a projector the outputs give up decimals too, so that every cell can have two.
+        is_tight = theme.presenting and any(station.inner for station in stations)
+        cell, target = (31, 50) if is_tight else (_CELL, _TARGET)
 
         def wish(station: Station) -> float:
             units = shape.gives(station.layer)[0]
             if station.kind == "inputs" and session.moment.problem.encoder.tokens:
                 return min(max(map(measure, self.names)) + theme.px(14), theme.px(110))
             if station.kind == "grid":
-                return count * min(max(1.4 * self.pitch, theme.px(11)), theme.px(_CELL))
+                return count * min(max(1.4 * self.pitch, theme.px(11)), theme.px(cell))
             if station.kind == "gates":
                 return theme.px(5 * 44)
             if station.kind == "answer" and (
                 units > MOST_NUMBERED or not shape.answers_each_position
             ):
                 return theme.px(_ANSWER + 30 * (not shape.answers_each_position))
-            width = _CELL * units if units <= MOST_NUMBERED else _STRIP
-            return theme.px(width + _TARGET * (station.kind == "answer"))
+            width = cell * units if units <= MOST_NUMBERED else _STRIP
+            return theme.px(width + target * (station.kind == "answer"))
 
         wishes, room = [*map(wish, stations)], self.area.width() - theme.px(24)
-        least = theme.px(12 if len(stations) < 9 else 6) * (len(stations) - 1)
+        least = theme.px(4 if is_tight else 12 if len(stations) < 9 else 6) * (len(stations) - 1)
         # The tokens and the answers are words, and so cannot shrink as far as shades can.
         ends = wishes[0] + wishes[-1]
         share = min(max((room - least - ends) / (sum(wishes) - ends or 1), 0.05), 1)

@@ -9,6 +9,7 @@ from neurosim.lab.race import READY_MADE, Race
 from neurosim.lab.trials import SETTINGS, Candidate, value_text
 from neurosim.language import show_list, tr
 from neurosim.project.problem import Problem
+from neurosim.teaching.vocabulary import model_names
 from neurosim.ui.experiments.form import ExperimentView
 from neurosim.ui.experiments.notebook import Lab
 from neurosim.ui.kit import theme, widgets
@@ -99,7 +100,8 @@ class RaceView(ExperimentView[Race]):
 
 
 def _name(candidate: Candidate) -> str:
-    return " · ".join(map(value_text, candidate.texts.values()))
+    families, texts = model_names(candidate.project.data), candidate.texts.values()
+    return " · ".join(tr(families[k]) if k in families else value_text(k) for k in texts)
 
 
 def _curve(race: Race, lane: int, measure: Measure) -> Curve:
