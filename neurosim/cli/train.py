@@ -78,6 +78,12 @@ def run(arguments: Namespace) -> int:
         for name, scores in zip(SET_NAMES, reports, strict=False):
             if scores:
                 print(f"{tr(name)}: {report_text(scores)}")
+        if bench.deciding is not live.problem:
+            text = tr(
+                "These shares are for the threshold {value}. Diagnoses use 0.5.",
+                value=show(bench.project.threshold),
+            )
+            print(text)
         for rival in rivals:
             print(f"{tr(rival.name)}: {report_text(Report(rival.loss, None, rival.rmse))}")
         if live.verdict not in (None, "diverged"):

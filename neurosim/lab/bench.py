@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.table import Data
 from neurosim.lab.run import Run
 from neurosim.lab.saving import opened, same_run, with_runs
 from neurosim.lab.stages import Position
@@ -31,8 +32,18 @@ _COSMETIC = (
     *FINDINGS,
 )
 
-# Parts of the data that say what is predicted. With others, a threshold means something else.
-_SUBJECT = "targets", "source"
+
+def _subject(data: Data) -> object:
+    """What is predicted, and from what."""
+    classes = [data.rows.words[data.columns.index(name)] for name in data.targets[:1]]
+    return data.columns, data.targets, classes, data.source, data.recipe and data.recipe.name
+
+
+def _following(old: Project, new: Project) -> Project:
+    """Without a title or a threshold that belonged to something else."""
+    new = titles.kept_true(old, new)
+    is_same = new.threshold == 0.5 or _subject(old.data) == _subject(new.data)
+    return new if is_same else replace(new, threshold=0.5)
 
 
 class Bench(NamedTuple):
@@ -71,11 +82,9 @@ class Bench(NamedTuple):
 
     def edited(self, edit: Edit, carry: bool = False) -> "Bench":
         """An edit that ends the run starts another: with `carry`, from the weights on screen."""
-        project = titles.kept_true(self.project, edit(self.project))
+        project = _following(self.project, edit(self.project))
         if project == self.project:
             return self
-        if any(getattr(project.data, k) != getattr(self.project.data, k) for k in _SUBJECT):
-            project = replace(project, threshold=0.5)
         cosmetic = replace(self.project, **{key: getattr(project, key) for key in _COSMETIC})
         if project == edits.setting(cosmetic, "training", epochs=project.training.epochs):
             return self._replace(project=project)
@@ -116,7 +125,7 @@ class Bench(NamedTuple):
 
     def restarted(self, edit: Edit) -> "Bench":
         """A new run from the start, even after an edit that the old one could have taken."""
-        return self._replace(project=titles.kept_true(self.project, edit(self.project))).reset()
+        return self._replace(project=_following(self.project, edit(self.project))).reset()
 
     def reset(self) -> "Bench":
         return self._begun(self.project, Problem(self.project))
@@ -131,7 +140,7 @@ class Bench(NamedTuple):
             training=run.training,
             conventions=start.conventions,
         )
-        project = titles.kept_true(self.project, project)
+        project = _following(self.project, project)
         others = tuple(other for other in self.keeping(self.run) if other is not run)
         return Bench(project, run, kept=others).at(Position(run.result_step))
 

@@ -62,6 +62,19 @@ def mark_folder(original: Project, folder: str, progress: Callable[[float], None
     return sorted(rows, key=lambda row: (not row.student, row.student.casefold()))
 
 
+def mark_editions(
+    editions: list[Project], folder: str, progress: Callable[[float], None]
+) -> list[tuple[Project, list[Marked]]]:
+    """A table for each edition that was answered. The first also lists what fits none."""
+    tables = [(edition, mark_folder(edition, folder, progress)) for edition in editions]
+    marked = {row.file for _, rows in tables for row in rows if row.student}
+    tables = [table for table in tables if any(row.student for row in table[1])] or tables[:1]
+    return [
+        (edition, [row for row in rows if row.student or not (number or row.file in marked)])
+        for number, (edition, rows) in enumerate(tables)
+    ]
+
+
 def mark(
     original: Project, hand_in: Project
 ) -> tuple[str, tuple[float | str, ...], tuple[str, ...]]:

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from neurosim.data.reading import read_text
 from neurosim.data.split import VALIDATION
 from neurosim.lab.bench import Bench
 from neurosim.lab.judging import Tally, groups, importances, roc
@@ -12,6 +13,7 @@ from neurosim.lab.outcomes import Outcomes, outcomes
 from neurosim.lab.predictions import predict
 from neurosim.lab.stages import Position
 from neurosim.project import edits
+from neurosim.project.defaults import project_for
 from neurosim.project.examples import built_in
 
 metrics = pytest.importorskip("sklearn.metrics")
@@ -102,3 +104,17 @@ def test_shuffling_each_input_harms_as_much_as_scikit_learn_finds(name, scoring)
     assert len(ours) == len(problem.project.data.inputs)
     for column, harm in ours.items():
         assert abs(harm - theirs.importances_mean[column]) <= 1.6 * theirs.importances_std[column]
+
+
+def test_a_threshold_stays_with_its_own_problem():
+    def table(no, yes):
+        return read_text("x,class\n" + "".join(f"{k},{(no, yes)[k % 2]}\n" for k in range(40))).data
+
+    bench = Bench.of(replace(project_for(table("no", "yes")), threshold=0.1))
+    (first := bench.run).advance(first.problem.count)
+    bench = bench.at(Position(first.step))
+    assert bench.edited(lambda p: edits.setting(p, "data", seed=3)).project.threshold == 0.1
+    bench = bench.edited(lambda p: replace(p, data=table("cat", "dog")))
+    assert bench.project.threshold == 0.5
+    bench = bench.edited(lambda p: replace(p, threshold=0.9))
+    assert bench.returned_to(first).project.threshold == 0.5

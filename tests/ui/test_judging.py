@@ -2,12 +2,15 @@ import csv
 import runpy
 
 import numpy as np
+import pytest
 from msgspec.structs import replace
 
 from neurosim.cli import main
+from neurosim.data.reading import read_text
 from neurosim.data.split import VALIDATION
 from neurosim.lab.outcomes import outcomes
-from neurosim.project import files
+from neurosim.project import edits, files
+from neurosim.project.defaults import project_for
 from neurosim.project.examples import built_in
 from neurosim.ui.files.printing import EXPORTS
 from tests.ui import driving as d
@@ -88,3 +91,40 @@ def test_an_activation_is_drawn_beside_its_slope(open_window):
     (sums, outputs), (_, slopes) = view.output.getData(), view.slope.getData()
     np.testing.assert_allclose(outputs, np.tanh(sums))
     np.testing.assert_allclose(slopes, np.gradient(outputs, sums), atol=1e-3)
+
+
+def test_data_gives_the_probability_of_the_class_that_is_chosen(open_window):
+    project = built_in("tumours")
+    window = open_window(replace(edits.set_activation(project, 1, "softmax"), threshold=0.1))
+    d.train(window)
+    rows = [row for row in d.cells(d.pane(window, "data").table)[:60] if "%" in "".join(row)]
+    shares = [
+        float(cell[:-1])
+        for row in rows
+        for cell in row
+        if cell[-1:] == "%"
+        if any(text[:10] == "malignant " for text in row)
+    ]
+    assert 10 <= min(shares) < 50
+
+
+def test_both_ends_of_the_roc_curve_can_be_reached(open_window):
+    window = open_window(built_in("tumours"))
+    d.train(window)
+    curve = d.pane(window, "roc")
+    for point in ((0, 20), (90, 100)):
+        curve.clicked(*point)
+        assert not 0.01 <= window.session.project.threshold <= 0.99
+        curve.refresh()
+        assert np.ravel(curve.here.getData()) == pytest.approx(point, abs=3)
+
+
+def test_the_importance_of_a_tiny_target_is_not_rounded_away(open_window):
+    table = "a,b,y\n" + "".join(f"{k % 23},{k * 7 % 11},{k % 23}e-6\n" for k in range(200))
+    window = open_window(project_for(read_text(table).data))
+    d.press(window, *["F8"] * 20)
+    bars = d.pane(window, "importance").bars
+    d.wait_until(lambda: bars.entries)
+    name, harm = bars.entries[0]
+    assert name == "a"
+    assert 0.99 < round(harm, bars.digits) / harm < 1.01

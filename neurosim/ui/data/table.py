@@ -262,8 +262,10 @@ class DataSource(Source):
             return Look(self.book.show(value, 10), (value,)) if labelled else Look()
         prediction = predictions(problem, answers)[index]
         if part == "output" or prediction.classes is None:
-            value = prediction.outputs[:, at].max()
-            is_share = prediction.target.activation == "softmax"
+            outputs, is_share = prediction.outputs[:, at], prediction.target.activation == "softmax"
+            # With a threshold, the class that is chosen need not be the likeliest.
+            classes = prediction.classes if is_share else None
+            value = outputs.max() if classes is None else outputs[int(classes[at])]
             return Look(show_percent(value) if is_share else self.book.show(value, 10), (value,))
         chosen = prediction.classes[at]
         name = prediction.target.classes[chosen] if chosen >= 0 else "0"

@@ -1,5 +1,7 @@
 """Which inputs matter: how much worse the network does when each is shuffled."""
 
+import math
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -89,9 +91,12 @@ class ImportanceView(View):
             (pretty(data.columns[k]), harm * (100 if is_class else 1)) for k, harm in harms.items()
         )
         self.bars.entries = sorted(entries, key=lambda entry: -entry[1])
-        self.bars.digits = 1 if is_class or max(harms.values()) > 10 else 3
+        # Three figures of the largest.
+        largest = max([*map(abs, harms.values()), 0])
+        is_plain = is_class or not 0 < largest < 10
+        self.bars.digits = 1 if is_plain else min(2 - math.floor(math.log10(largest)), 12)
         self.bars.setAccessibleDescription(
-            "; ".join(f"{k} {show(v, 2)}" for k, v in self.bars.entries)
+            "; ".join(f"{k} {show(v, self.bars.digits)}" for k, v in self.bars.entries)
         )
         self.bars.update()
         self.about.setText(

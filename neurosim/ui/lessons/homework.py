@@ -39,15 +39,14 @@ def hand_out(parent: QWidget, session: Session, original: str) -> None:
 def mark(parent: QWidget, session: Session) -> None:
     project, _ = _original(session)
     if folder := dialogs.folder(parent, tr("The folder of hand-ins")):
-        for edition in course.editions(project):
-            work = partial(marking.mark_folder, edition, folder)
-            rows = waiting.wait_for(parent, tr("Marking…"), work)
-            if any(row.student for row in rows):
-                project = edition
-                break
-        assert project.lesson
-        header, table = marking.class_table(project.lesson, rows)
-        MarksDialog(parent, header, table, [row.remarks for row in rows]).open()
+        work = partial(marking.mark_editions, [*course.editions(project)], folder)
+        for edition, rows in waiting.wait_for(parent, tr("Marking…"), work)[::-1]:
+            assert edition.lesson
+            header, table = marking.class_table(edition.lesson, rows)
+            dialog = MarksDialog(parent, header, table, [row.remarks for row in rows])
+            if edition is not project:
+                dialog.setWindowTitle(tr("The class's marks: the lesson's earlier edition"))
+            dialog.open()
 
 
 def _original(session: Session) -> tuple[Project, Lesson]:

@@ -1,5 +1,6 @@
 """The ROC curve, on which the threshold is a point."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -64,7 +65,10 @@ class RocView(PlotView):
     def clicked(self, x: float, y: float) -> None:
         if self._roc:
             nearest = np.hypot(*((self.landmarks() - (x, y)) / self.pixel).T).argmin()
-            set_threshold(self.session, float(np.floor(100 * self._roc.thresholds[nearest])) / 100)
+            own, lower = np.append(self._roc.thresholds, 0)[nearest : nearest + 2].tolist()
+            # The shortest number that lands on this point.
+            ways = [math.floor(own * 10**digits) / 10**digits for digits in (2, 3, 4)]
+            set_threshold(self.session, next((k for k in ways if k > lower), ways[-1]))
 
 
 class _Point(pg.ScatterPlotItem):

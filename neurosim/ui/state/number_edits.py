@@ -122,5 +122,5 @@ def _set_input(session: Session, column: int, value: float, words: Words) -> Non
 
 def set_threshold(session: Session, value: float) -> None:
     if session.allows("settings"):
-        value = min(max(value, 0.01), 0.99)
+        value = min(max(value, 0.0001), 0.9999)
         session.edit(lambda project: replace(project, threshold=value), merge="threshold")
