@@ -177,12 +177,10 @@ def blaming(flag: str) -> Iterator[None]:
 
 
 def _with_flags(project: Project, arguments: Namespace, is_fresh: bool = False) -> Project:
-    for name, override in OVERRIDES.items():
+    for name in OVERRIDES:
         if (text := getattr(arguments, name.replace("-", "_"))) is not None:
             with blaming(name):
-                before, project = project, override.apply(project, text)
-            if name == "epochs" and is_fresh:
-                project = edits.set_epochs(before, project.training.epochs, is_fresh)
+                project = overrides.overridden(project, name, text, is_fresh)
     if arguments.rule and project.training.rule != arguments.rule.lower():
         cause = tr("A perceptron or an ADALINE is a single layer with a step or a sign.")
         raise InputError(f"--rule: {cause}")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from neurosim.data import series, text, words
+from neurosim.lab.writer import read_by
 from neurosim.language import tr
 from neurosim.project.problem import Problem
 
@@ -171,10 +172,9 @@ def latest_values(problem: Problem) -> list[float | None]:
 
 def writing(problem: Problem, torch: bool) -> str:
     own, tokens = problem.project.data.text, problem.encoder.tokens
-    by = own.by if own else "letters" if all(len(token) == 1 for token in tokens) else "words"
     split = "list(tidy(start))" if own else "list(start)"
     joined = '"".join(tokens)'
-    if by == "words":
+    if read_by(problem) == "words":
         split = f"re.findall({text.PIECE!r}, tidy(start))" if own else "start.split()"
         touches = f"re.fullmatch({text.CLINGS!r}, b) or re.fullmatch({text.LEADS!r}, a)"
         joined = f'"".join(b if {touches} else " " + b for a, b in zip(["\\n", *tokens], tokens))'

@@ -12,10 +12,10 @@ from msgspec.structs import replace
 from neurosim.data.table import Augmentation
 from neurosim.engine.chance import Chance, Use
 from neurosim.language import InputError, later, show_count, show_full, tr
-from neurosim.project import checks, edits
+from neurosim.project import checks
 from neurosim.project.document import Layer, Project
 from neurosim.project.families import model_of, size_of
-from neurosim.project.overrides import OVERRIDES, hidden_widths
+from neurosim.project.overrides import OVERRIDES, hidden_widths, overridden
 from neurosim.project.plans import filters_of
 
 MOST_VALUES = 100
@@ -205,9 +205,7 @@ def _candidate(project: Project, texts: dict[str, str]) -> Candidate:
             continue
         value, at, rate = texts[name].partition("@")
         try:
-            before, project = project, OVERRIDES[name].apply(project, value)
-            if name == "epochs":
-                project = edits.set_epochs(before, project.training.epochs, is_fresh=True)
+            project = overridden(project, name, value, is_fresh=True)
             project = OVERRIDES["rate"].apply(project, rate) if at else project
             checks.check_rule(project)
         except InputError as error:

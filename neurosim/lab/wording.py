@@ -41,6 +41,10 @@ def scores(moment: Moment, weights: Array, inputs: Array) -> Array:
     """
     networks = evaluations(moment.shape, weights, inputs)
     sums = np.hstack([np.array(floats(k.heads[0].units.sum), float) for _, k in networks])
+    return _against_the_rest(sums)
+
+
+def _against_the_rest(sums: Array) -> Array:
     return np.vstack([-sums, sums]) if len(sums) == 1 else sums - sums.mean(axis=0)
 
 
@@ -83,9 +87,7 @@ def word_scores(moment: Moment) -> tuple[list[str], Array]:
     words = encoder.vocabulary.words
     if shape.depth == 1:
         weights = moment.matrices[0][encoder.first_word : -1, shape.heads[0].span].T
-        return words, np.vstack([-weights, weights]) if len(
-            weights
-        ) == 1 else weights - weights.mean(axis=0)
+        return words, _against_the_rest(weights)
     count = min(len(words), MOST_TRIED)
     inputs = np.zeros((count + 1, shape.sizes[0] + 1), np.float32)
     inputs[:, -1] = 1

@@ -34,6 +34,13 @@ def can_write(problem: Problem) -> bool:
     )
 
 
+def read_by(problem: Problem) -> text.By:
+    """Tokens that come from no text are letters if each is a single one."""
+    if own := problem.project.data.text:
+        return own.by
+    return "letters" if all(len(token) == 1 for token in problem.encoder.tokens) else "words"
+
+
 class Writer:
     """Tokens are given by their places in the vocabulary."""
 
@@ -45,8 +52,7 @@ class Writer:
             problem.encoder.tokens,
             problem.project.data.text,
         )
-        are_letters = all(len(token) == 1 for token in self.tokens)
-        self.by: text.By = self._text.by if self._text else "letters" if are_letters else "words"
+        self.by = read_by(problem)
         self._places = {token: place for place, token in enumerate(self.tokens)}
         self._network = Network(problem.shape, weights, 1)
 

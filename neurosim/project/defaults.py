@@ -79,7 +79,7 @@ def project_for(data: Data, title: str = "", model: Model | None = None) -> Proj
         if hidden[-1].dropout and data.augmentation == Augmentation():
             data = replace(data, augmentation=Augmentation(shift=1))
     elif data.sentences:
-        hidden, training = [], _counts_training(rows)
+        training = _counts_training(rows)
         return Project(data, Network((output,), start="zeros"), title=title, training=training)
     elif data.series:
         return _forecaster(data, title, rows)
@@ -100,15 +100,13 @@ def _counts_training(rows: int) -> Training:
     batch = 32 if rows < 5000 else 128
     epochs = min(max(round(600 * batch / rows), 4), 100)
     l2 = float(f"{1 / rows:.2g}")
-    return Training(
-        optimizer="adam",
-        rate=0.02,
-        batch=batch,
-        epochs=epochs,
-        shuffle=True,
-        l2=l2,
-        cool_down=epochs,
-    )
+    return _cooling(0.02, batch, epochs, l2)
+
+
+def _cooling(rate: float, batch: int, epochs: int, l2: float) -> Training:
+    """Adam, with a rate that falls until the last epoch."""
+    adam = Training(optimizer="adam", rate=rate, batch=batch, epochs=epochs, shuffle=True)
+    return replace(adam, l2=l2, cool_down=epochs)
 
 
 def _forecaster(data: Data, title: str, rows: int) -> Project:
@@ -123,15 +121,7 @@ def _forecaster(data: Data, title: str, rows: int) -> Project:
     misses = wanted - inputs @ np.linalg.lstsq(inputs, wanted)[0]
     untold = (misses**2).sum() / max(len(inputs) - inputs.shape[1], 1) / (wanted.var() or 1)
     l2 = float(f"{len(data.inputs) * max(untold, 0.02) / max(1 - untold, 0.02) / rows:.2g}")
-    training = Training(
-        optimizer="adam",
-        rate=0.01,
-        batch=batch,
-        epochs=epochs,
-        shuffle=True,
-        l2=l2,
-        cool_down=epochs,
-    )
+    training = _cooling(0.01, batch, epochs, l2)
     return Project(data, Network(layers), title=title, training=training)
 
 

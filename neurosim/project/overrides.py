@@ -224,8 +224,8 @@ def _threshold(project: Project, text: str) -> Project:
     return replace(project, threshold=checked(Project, "threshold", read_number(text)))
 
 
-def _epochs(project: Project, text: str) -> Project:
-    return edits.set_epochs(project, checked(Training, "epochs", read_whole(text)))
+def _epochs(project: Project, text: str, is_fresh: bool = False) -> Project:
+    return edits.set_epochs(project, checked(Training, "epochs", read_whole(text)), is_fresh)
 
 
 def _dropout(project: Project, text: str) -> Project:
@@ -355,3 +355,10 @@ OVERRIDES = {
     ),
     "seed": Override("N", later("the seed of all random choices"), _training("seed", read_whole)),
 }
+
+
+def overridden(project: Project, name: str, text: str, is_fresh: bool) -> Project:
+    """If its run is yet to be planned, a schedule shrinks with the epochs too."""
+    if name == "epochs":
+        return _epochs(project, text, is_fresh)
+    return OVERRIDES[name].apply(project, text)
