@@ -128,3 +128,9 @@ def test_the_importance_of_a_tiny_target_is_not_rounded_away(open_window):
     name, harm = bars.entries[0]
     assert name == "a"
     assert 0.99 < round(harm, bars.digits) / harm < 1.01
+
+
+def test_the_patients_have_a_menu_of_their_own(open_window):
+    window = open_window()
+    d.choose(window.menus, "Data", "Made-up patients", "Heart attacks, few women")
+    assert window.session.project.data.source == "heart"

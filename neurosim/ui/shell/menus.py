@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from neurosim.data.builtin import DATA_SETS, MadeUp, Written
 from neurosim.data.generators import GENERATORS
+from neurosim.data.patients import WOMEN
 from neurosim.language import tr, words
 from neurosim.project.examples import EXAMPLES, FIRST
 from neurosim.ui.canvas import menus
@@ -150,9 +151,11 @@ class Menus(QMenuBar):
         add(menu, tr("Paste a table or a text"), partial(commands.paste_table, window), Keys.Paste)
         real = menu.addMenu(tr("Real data sets"))
         made_up = menu.addMenu(tr("Made-up pictures"))
+        patients = menu.addMenu(tr("Made-up patients"))
         written = menu.addMenu(tr("Words, series and sequences"))
         for key, data_set in DATA_SETS.items():
             within = {MadeUp: made_up, Written: written}.get(type(data_set), real)
+            within = patients if key in WOMEN else within
             add(within, tr(data_set.title), partial(commands.pick_data, window, key))
         typed = menu.addMenu(tr("Data from a formula"))
         for key, generator in GENERATORS.items():
