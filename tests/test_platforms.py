@@ -13,8 +13,9 @@ from neurosim.cli import main
 from neurosim.language import InputError
 from neurosim.language.file_errors import cannot_open, cannot_save
 from neurosim.project import files
-from neurosim.project.document import Work
-from neurosim.teaching import course, lessons, marking
+from neurosim.project.markbook import Work
+from neurosim.teaching import assignments, course
+from neurosim.teaching.hand_ins import read_hand_ins
 
 ROOT = Path(__file__).resolve().parent.parent
 APPLE_DOUBLE = b"\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X        " + bytes(4072)
@@ -23,7 +24,7 @@ ORIGINAL = files.load(course.paths()["perceptron"])
 
 def hand_in(path, student):
     path.parent.mkdir(parents=True, exist_ok=True)
-    files.save(replace(lessons.handout(ORIGINAL), work=Work(student=student)), path)
+    files.save(replace(assignments.handout(ORIGINAL), work=Work(student=student)), path)
 
 
 def test_marking_passes_over_litter_and_lists_a_folder_that_it_cannot_read(tmp_path, monkeypatch):
@@ -53,11 +54,11 @@ def test_marking_passes_over_litter_and_lists_a_folder_that_it_cannot_read(tmp_p
     with monkeypatch.context() as patch:
         patch.setattr(os, "listdir", refusing(os.listdir))
         patch.setattr(os, "scandir", refusing(os.scandir))
-        rows = marking.mark_folder(ORIGINAL, str(tmp_path), lambda share: None)
-    assert [(row.student, row.file, row.trouble) for row in rows] == [
+        rows = read_hand_ins([str(tmp_path)])
+    assert [(row.work.student, row.file, row.trouble) for row in rows] == [
         ("Ada", "ada.neurosim", ""),
-        ("Bo", os.path.join("Bo", "work.neurosim"), ""),
-        ("", "Cy", f"Cannot open “{tmp_path / 'Cy'}”: permission is denied."),
+        ("Bo", "Bo/work.neurosim", ""),
+        ("", "Cy", "Cannot open “Cy”: permission is denied."),
     ]
 
 

@@ -27,6 +27,8 @@ COMMANDS = {
     "tune": later("compare settings by cross-validation"),
     "export": later("write the step table, a report or the trained network to a file"),
     "worksheet": later("print a different worksheet for each student, and the key"),
+    "handout": later("hand a lesson out as projects, web pages and paper"),
+    "mark": later("mark the hand-ins, and write the register"),
     "lessons": later("list the lessons"),
     "check": later("check that neurosim works on this computer"),
 }

@@ -119,7 +119,20 @@ def load_project(file: str) -> Project:
         from neurosim.teaching.lessons import first_scene
 
         return first_scene(files.load(path))
-    return files.load(file)
+    project = files.load(file)
+    if project.lesson:
+        from neurosim.teaching.assignments import check_not_homework
+
+        check_not_homework(project)
+    return project
+
+
+def load_original(file: str) -> Project:
+    """A teacher's lesson, whole."""
+    project = files.load(_lesson_path(file) or file)
+    if not project.lesson or project.lesson.homework:
+        raise InputError(tr("“{name}” is not a teacher's original lesson.", name=file))
+    return project
 
 
 def _lesson_path(file: str) -> str:

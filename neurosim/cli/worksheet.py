@@ -17,7 +17,7 @@ def declare(parser: ArgumentParser) -> None:
         "--names", metavar="FILE", help=tr("the class list, as text or a spreadsheet")
     )
     parser.add_argument(
-        "--out", metavar="DIR", required=True, help=tr("the folder for worksheets.pdf and key.pdf")
+        "--out", metavar="DIR", required=True, help=tr("the folder for the sheets and their key")
     )
     saving.declare_force(parser)
 

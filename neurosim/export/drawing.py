@@ -48,8 +48,8 @@ def wrapped(text: str, size: float, width: float) -> Iterator[str]:
 
 
 class Page:
-    def __init__(self, landscape: bool = False) -> None:
-        self.width, self.height = (HEIGHT, WIDTH) if landscape else (WIDTH, HEIGHT)
+    def __init__(self, landscape: bool = False, size: Point = (WIDTH, HEIGHT)) -> None:
+        self.width, self.height = size[::-1] if landscape else size
         self.right, self.bottom = self.width - MARGIN, self.height - MARGIN
         self._parts: list[str] = []
 
@@ -113,8 +113,14 @@ class Page:
             f'stroke-width="{pen}"/>'
         )
 
-    def svg(self) -> str:
+    def svg(self, scale: float = 0, name: str = "") -> str:
+        """With a scale it is a figure of its own size, and has a name; else it fills its room."""
+        size = f'width="{self.width * scale:.0f}" height="{self.height * scale:.0f}"'
+        own = f'{size} role="img" aria-label="{escape(name)}" ' if scale else ""
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width} {self.height}" '
-            f'font-family="{FONTS}">\n' + "\n".join(self._parts) + "\n</svg>"
+            + own
+            + f'font-family="{FONTS}">\n'
+            + "\n".join(self._parts)
+            + "\n</svg>"
         )

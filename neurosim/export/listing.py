@@ -26,6 +26,11 @@ def counted(count: int, progress: Progress, stride: int = 1) -> Iterator[int]:
         yield index
 
 
+def within(progress: Progress, done: float, part: float) -> Progress:
+    """For one part of a longer job."""
+    return progress and (lambda share: progress(done + share * part))
+
+
 class Listing:
     """The table that `neurosim steps` prints. Making one trains the bench's run that far."""
 

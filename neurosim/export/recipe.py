@@ -17,35 +17,45 @@ _OWN_ROWS = ("embedding", "positions", "recurrent", "lstm")
 _RENEWED = ("new", "mean", "square")
 
 
-def recipe(working: Working) -> list[str]:
-    """In the order in which they are used. Last come the named numbers that they hold."""
+def recipe(working: Working, depth: int | None = None, is_by_row: bool = True) -> list[str]:
+    """In the order in which they are used. Last come the named numbers that they hold.
+
+    With a `depth`, only the forward pass of so many layers. `is_by_row` adds how to read a table
+    that has each unit's weights in its row.
+    """
     named: dict[str, str] = {}
-    lines = [line for q in _quantities(working) if (line := _line(working, q, named))]
+    wanted = [
+        q
+        for q in _quantities(working)
+        if depth is None or (q.layer < depth and working.book.stage(q).phase == "predict")
+    ]
+    lines = [line for q in wanted if (line := _line(working, q, named))]
     if not working.book.problem.is_neuron:
         lines.append(tr("and likewise for the others"))
     named = {name: value for name, value in named.items() if name not in ("½", working.book.rate)}
     if named.pop("t", None):
         lines.append(tr("t counts the updates, from 1"))
-    if working.trace.training.optimizer != "sgd":
+    if working.trace.training.optimizer != "sgd" and depth is None:
         lines.append(tr("what the optimizer remembers starts at 0"))
     assert working.trace.update
     fixed = map(working.book.shape.place, working.trace.update.fixed.nonzero()[0].tolist())
-    if names := [working.name(Quantity("weight", layer, unit, k)) for layer, k, unit in fixed]:
+    names = [working.name(Quantity("weight", layer, unit, k)) for layer, k, unit in fixed]
+    if names and depth is None:
         lines.append(tr("these never change: {weights}", weights=show_list(names)))
     lines += [f"{name} = {value}" for name, value in named.items()]
-    if not working.book.problem.is_neuron:
+    if is_by_row and not working.book.problem.is_neuron:
         lines.append(
             tr("{w}[1], {w}[2] … are a unit's weights, from the top", w=working.book.weight)
         )
     book = working.book
     for layer, plan in enumerate(book.shape.plans):
-        if plan.gives_maps and plan.rows:
+        if is_by_row and plan.gives_maps and plan.rows:
             lines.append(
                 tr("a filter's weights go row by row, and stand beside its map's last cell")
             )
         if plan.kind in ("recurrent", "lstm"):
             lines.append(tr("before the first position, a recurrent layer holds 0"))
-        if plan.kind in _OWN_ROWS or (plan.has_own_units and len(plan.reads) > 1):
+        if is_by_row and (plan.kind in _OWN_ROWS or (plan.has_own_units and len(plan.reads) > 1)):
             sources = show_list(book.source_name(layer, row) for row in range(plan.bias))
             text = tr(
                 "into {unit} they come, in order, from {sources}",

@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 
 from neurosim.export.formats import Printer
-from neurosim.export.listing import Progress, counted
+from neurosim.export.listing import Progress, counted, within
 from neurosim.export.worksheet_page import Worksheet
 from neurosim.language import EpochsError, InputError, show_count, tr
-from neurosim.language.file_errors import cannot_save
 from neurosim.project import edits
 from neurosim.project.document import Project
+from neurosim.project.folders import make_folder
 from neurosim.project.problem import Problem
 from neurosim.project.writing import Path, write_together
 from neurosim.teaching.variants import MOST_WEIGHTS, usual_effort, variant_runs
@@ -36,7 +36,7 @@ def _rows(problem: Problem) -> int:
 
 
 def paths_in(folder: Path) -> list[str]:
-    return [os.path.join(folder, name) for name in ("worksheets.pdf", "key.pdf")]
+    return [os.path.join(folder, f"{name}.pdf") for name in (tr("worksheets"), tr("key"))]
 
 
 def write_worksheets(
@@ -49,28 +49,22 @@ def write_worksheets(
     progress: Progress = None,
     names: Sequence[str] = (),
 ) -> list[str]:
-    """Writes worksheets.pdf and key.pdf. Returns what the teacher should know about them."""
+    """Writes the sheets and their key. Returns what the teacher should know about them."""
     epochs = usual_epochs(project) if epochs is None else epochs
     _check(Problem(project), count, epochs)
     effort = usual_effort(project, epochs)
     runs = variant_runs(edits.setting(project, "training", epochs=epochs), seed, epochs)
 
-    def told(done: float, part: float) -> Progress:
-        return progress and (lambda share: progress(done + share * part))
-
     blanks: list[str] = []
     keys: list[str] = []
-    for number in counted(count, told(0, 0.5)):
+    for number in counted(count, within(progress, 0, 0.5)):
         name = names[number] if number < len(names) else ""
         sheet = Worksheet(next(runs), number + 1, seed, name)
         blanks += sheet.pages(is_key=False)
         keys += sheet.pages(is_key=True)
-    sheets = printer(blanks[k] for k in counted(len(blanks), told(0.5, 0.25)))
-    key = printer(keys[k] for k in counted(len(keys), told(0.75, 0.25)))
-    try:
-        os.makedirs(folder, exist_ok=True)
-    except OSError as error:
-        raise cannot_save(folder, error) from error
+    sheets = printer(blanks[k] for k in counted(len(blanks), within(progress, 0.5, 0.25)))
+    key = printer(keys[k] for k in counted(len(keys), within(progress, 0.75, 0.25)))
+    make_folder(folder)
     write_together(dict(zip(paths_in(folder), (sheets, key), strict=True)))
     if project.training.rule == "perceptron" and not effort.epochs:
         return [

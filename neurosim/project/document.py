@@ -11,6 +11,7 @@ from neurosim.engine.layers import PLANS, KindName
 from neurosim.engine.layers.window import WindowPlan
 from neurosim.engine.settings import Amount, Conventions, Document, Portion, Training
 from neurosim.engine.starts import StartName
+from neurosim.project.markbook import Markbook, Work
 
 FORMAT = 2
 MOST_LAYERS = 64
@@ -280,6 +281,14 @@ class TableTask(Task, frozen=True, tag="table"):
     """Fill in the step table for the examples that follow the scene."""
 
     examples: Annotated[int, Meta(ge=1, le=100)] = 4
+    # Only the forward pass; or only that of one layer, and perhaps of one position of a sequence.
+    forward: bool = False
+    layer: Count | None = None
+    position: Count | None = None
+
+    @property
+    def is_partial(self) -> bool:
+        return self.forward or self.layer is not None
 
 
 class ChoiceTask(Task, frozen=True, tag="choice"):
@@ -341,6 +350,15 @@ class Page(Document, frozen=True):
     def has_sums(self) -> bool:
         return any(task.is_sums for task in self.tasks)
 
+    @property
+    def has_goal(self) -> bool:
+        return any(isinstance(task, GoalTask) for task in self.tasks)
+
+    @property
+    def wants_simulator(self) -> bool:
+        """In homework that asks for numbers, any other page only shows its network."""
+        return bool(self.has_goal or self.panes or self.controls) and not self.has_sums
+
 
 class Lesson(Document, frozen=True):
     pages: Annotated[tuple[Page, ...], Meta(min_length=1, max_length=100)]
@@ -350,13 +368,15 @@ class Lesson(Document, frozen=True):
     # An assignment gives no verdicts, and its numbers derive from the student's name.
     homework: bool = False
 
+    @property
+    def has_sums(self) -> bool:
+        return any(page.has_sums for page in self.pages)
 
-class Work(Document, frozen=True):
-    """A student's part of a lesson."""
-
-    student: str = ""
-    # By task, or by cell of a task's table.
-    answers: tuple[tuple[str, str], ...] = ()
+    @property
+    def asks_numbers(self) -> bool:
+        """As homework, it has something that the simulator could work out for the student."""
+        tasks = (task for page in self.pages for task in page.tasks)
+        return any(task.is_sums or isinstance(task, AnswerTask) for task in tasks)
 
 
 class Project(Document, frozen=True):
@@ -379,16 +399,19 @@ class Project(Document, frozen=True):
     # The page that the rest of the project belongs to, from 0; none before the lesson is begun.
     page: Count | None = None
     work: Work = Work()
+    # Only a teacher's original has any.
+    marks: Markbook = Markbook()
     # Only a project on its way to or from a file holds runs: the live one, and those kept.
     run: SavedRun | None = None
     runs: Annotated[tuple[SavedRun, ...], Meta(max_length=1000)] = ()
 
 
 # What is found out or answered, rather than edited: no edit and no undo takes it away.
-FINDINGS = ("test_scores", "race", "tuning")
+FINDINGS = ("test_scores", "race", "tuning", "marks")
 
 
 class Heading(Struct):
-    """The one key that every format has."""
+    """The one key that every format has; and the one that marks a web page's hand-in."""
 
     format: int = FORMAT
+    assignment: str = ""

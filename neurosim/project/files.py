@@ -31,26 +31,40 @@ _DOCUMENT = "project.json"
 
 def is_project(path: Path) -> bool:
     """By its name; or, under any other, by being a zip that starts with the document."""
-    if os.fspath(path).lower().endswith((SUFFIX, ".json")):
+    if has_project_name(path):
         return not os.path.isdir(path)
     with contextlib.suppress(OSError):
         if os.path.isfile(path):
             with open(path, "rb") as file:
-                return file.read(30 + len(_DOCUMENT)).endswith(_DOCUMENT.encode())
+                return begins_a_project(file.read(64))
     return False
+
+
+def has_project_name(path: Path) -> bool:
+    return os.fspath(path).lower().endswith((SUFFIX, ".json"))
+
+
+def begins_a_project(start: bytes) -> bool:
+    return start.startswith(_DOCUMENT.encode(), 30)
 
 
 def load(path: Path) -> Project:
     """Read a project. Whether its parts fit each other is for `Problem` to say."""
     try:
         with open(path, "rb") as file:
-            if file.read(2) == b"PK":
-                return _unzip(file)
-            _within(os.fstat(file.fileno()).st_size, MOST_JSON_BYTES)
-            file.seek(0)
-            return decode(file.read())
+            return read(file)
     except OSError as error:
         raise cannot_open(path, error) from error
+
+
+def read(file: IO[bytes], most_bytes: int = MOST_BYTES) -> Project:
+    """`most_bytes` is how much larger than the file it may be, once it is unpacked."""
+    is_zip, size = file.read(2) == b"PK", file.seek(0, os.SEEK_END)
+    if is_zip:
+        return _unzip(file, size, most_bytes)
+    within(size, MOST_JSON_BYTES)
+    file.seek(0)
+    return decode(file.read())
 
 
 def save(project: Project, path: Path) -> None:
@@ -97,7 +111,7 @@ def _arrays(project: Project) -> list[Numbers | Rows]:
 def _whole(project: Project) -> bytes:
     try:
         # Listing millions of numbers is slow, and each takes a character at the least.
-        _within(sum(map(size_of, _arrays(project))), MOST_JSON_BYTES)
+        within(sum(map(size_of, _arrays(project))), MOST_JSON_BYTES)
         return _encoded(project, written_out)
     except InputError as error:
         raise InputError(f"{error} {tr('A .neurosim file can hold it.')}") from error
@@ -111,24 +125,24 @@ def _encoded(project: Project, pack: Callable[[Any], object]) -> bytes:
         # Half of a character, as from a file's name or a cut paste, becomes a question mark.
         mended = json.dumps(plain, ensure_ascii=False).encode(errors="replace")
         document = msgspec.json.encode(json.loads(mended))
-    _within(len(document), MOST_JSON_BYTES)
+    within(len(document), MOST_JSON_BYTES)
     return document
 
 
-def _within(size: int, most: int) -> None:
+def within(size: int, most: int) -> None:
     if size > most:
         limit = show_count(most // 2**20)
         raise InputError(tr("The project is too large: the limit is {n} MB.", n=limit))
 
 
-def _unzip(file: IO[bytes]) -> Project:
+def _unzip(file: IO[bytes], size: int, most_bytes: int) -> Project:
     import zipfile
 
     try:
         with zipfile.ZipFile(file) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
-            _within(unpacked - os.fstat(file.fileno()).st_size, MOST_BYTES)
-            _within(archive.getinfo(_DOCUMENT).file_size, MOST_JSON_BYTES)
+            within(unpacked - size, most_bytes)
+            within(archive.getinfo(_DOCUMENT).file_size, MOST_JSON_BYTES)
             with archive.open(_DOCUMENT) as document:
                 return decode(document.read(MOST_JSON_BYTES), archive)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError) as error:
@@ -138,7 +152,12 @@ def _unzip(file: IO[bytes]) -> Project:
 def decode(raw: bytes, archive: "ZipFile | None" = None) -> Project:
     try:
         document = json.loads(raw, parse_constant=_finite, parse_float=_finite)
-        format = msgspec.convert(document, Heading).format
+        heading = msgspec.convert(document, Heading)
+        if heading.assignment:
+            raise InputError(
+                tr("These are answers saved by a web page. Hand this file in to your teacher.")
+            )
+        format = heading.format
         if not 1 <= format <= FORMAT:
             raise InputError(
                 tr(

@@ -1,23 +1,65 @@
-"""The projects in a folder, without what systems and other programs leave there."""
+"""What a folder holds, without what systems leave there; and names that any system takes."""
 
+import itertools
 import os
 import re
+from collections.abc import Iterable
 
+from neurosim.data.spelling import fold
+from neurosim.language.file_errors import cannot_save
 from neurosim.project import files
+from neurosim.project.writing import Path
 
 # A Mac's twin of each file on a stick or a share; locks; backups; files still being written.
-_STRAY_FILE = re.compile(r"(\._|\.~|~\$).*|.*(\.lock|~|\.part)")
-_SYSTEM_FOLDER = re.compile(r"[.$].*|__MACOSX|System Volume Information|RECYCLER|lost\+found", re.I)
+_STRAY_FILE = re.compile(r"(\._|\.~|~\$).*|.*(\.lock|~|\.part)|\.DS_Store|Thumbs\.db|desktop\.ini")
+_SYSTEM_FOLDER = re.compile(
+    r"(\$|\.[^.]).*|__MACOSX|System Volume Information|RECYCLER|lost\+found", re.I
+)
 
 
 def projects_in(folder: str) -> list[str]:
     """Their paths, in order. Raises OSError if the folder cannot be listed."""
-    paths = _listed(folder, _STRAY_FILE)
-    return [path for path in paths if files.is_project(path) and not os.path.isdir(path)]
+    return list(filter(files.is_project, files_in(folder)))
+
+
+def files_in(folder: str) -> list[str]:
+    return list(filter(os.path.isfile, _listed(folder, _STRAY_FILE)))
 
 
 def folders_in(folder: str) -> list[str]:
     return list(filter(os.path.isdir, _listed(folder, _SYSTEM_FOLDER)))
+
+
+def is_litter(member: str) -> bool:
+    """Of a zip: it is a folder, or one of those stray files."""
+    *inside, name = re.split(r"[/\\]", member)
+    return not name or bool(
+        _STRAY_FILE.fullmatch(name) or any(map(_SYSTEM_FOLDER.fullmatch, inside))
+    )
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as error:
+        raise cannot_save(folder, error) from error
+
+
+def file_name(text: str) -> str:
+    """Short, and with nothing that Windows refuses or that leads out of its folder."""
+    name = " ".join(re.sub(r'[<>:"/\\|?*.]', " ", text).split())
+    name = "".join(filter(str.isprintable, name)).encode()[:60].decode(errors="ignore").strip()
+    return f"_{name}" if re.fullmatch(r"(?i)|con|prn|aux|nul|(com|lpt)[0-9]", name) else name
+
+
+def file_names(texts: Iterable[str]) -> list[str]:
+    """No two are alike, in any case."""
+    names: dict[str, str] = {}
+    for name in map(file_name, texts):
+        numbered = (f"{name} {n}" if n > 1 else name for n in itertools.count(1))
+        own = next(each for each in numbered if fold(each) not in names)
+        names[fold(own)] = own
+    return [*names.values()]
 
 
 def _listed(folder: str, unwanted: re.Pattern[str]) -> list[str]:

@@ -107,11 +107,21 @@ class Sheet:
             q = q.like("sum")
         return Judgement(False, self._hint(blank) + f"\n{first_line(working, q)}" * (tries > 1))
 
+    def usual_slip(self, blank: Blank) -> str:
+        """The hint for the usual slip that gives this answer, if one does."""
+        text = self.answer(blank)
+        return next((hint for v, hint in usual_slips(self.table, blank) if agrees(text, v)), "")
+
+    def operands(self, blank: Blank) -> Iterator[tuple[Blank, float]]:
+        """The numbers that one is worked from, and what the student had in hand for each."""
+        formula = general_formula(self.table.working(blank.example), blank.quantity)
+        for q in dict.fromkeys(formula.operands()) if formula else ():
+            yield self._blank_of(blank.example, q), self._own(blank.example, q)
+
     def _hint(self, blank: Blank) -> str:
         text, working = self.answer(blank), self.table.working(blank.example)
-        for value, hint in usual_slips(self.table, blank):
-            if agrees(text, value):
-                return hint
+        if hint := self.usual_slip(blank):
+            return hint
         value = float(working.value(blank.quantity))
         # A new weight is always near the old one, so it is the change that must be close.
         q = blank.quantity
@@ -131,18 +141,21 @@ class Sheet:
 
     def _own(self, example: int, q: Quantity) -> float:
         """What the student had in hand: their answer, or else what their answers give."""
-        problem, working = self.table.problem, self.table.working(example)
-        first = problem.step_at(problem.updates_at(example))
-        if q.kind == "weight" and first:
-            column = (first - 1) % problem.count % problem.batch
-            if text := self.answer(Blank(first - 1, q._replace(kind="new", example=column))):
-                return read_number(text)
-        blank = Blank(example if q.kind in WEIGHT_KINDS else first + q.example, q)
+        working, blank = self.table.working(example), self._blank_of(example, q)
         if text := self.answer(blank):
             return read_number(text)
         if q.kind in ("change", "gradient", "passed", "mean", "square"):
             return next(self._from_own_numbers(blank), math.nan)
         return float(working.value(q))
+
+    def _blank_of(self, example: int, q: Quantity) -> Blank:
+        """Where an operand of this example's batch is answered. A weight is the last batch's."""
+        problem = self.table.problem
+        first = problem.step_at(problem.updates_at(example))
+        if q.kind == "weight" and first:
+            column = (first - 1) % problem.count % problem.batch
+            return Blank(first - 1, q._replace(kind="new", example=column))
+        return Blank(example if q.kind in WEIGHT_KINDS else first + q.example, q)
 
     def _from_own_numbers(self, blank: Blank) -> Iterator[float]:
         (example, q), working = blank, self.table.working(blank.example)

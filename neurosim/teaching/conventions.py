@@ -1,5 +1,7 @@
 """The conventions in force, in a few words each, so that no number rests on a hidden one."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from neurosim.engine.activations import ACTIVATIONS
@@ -11,41 +13,47 @@ from neurosim.project.problem import Problem
 from neurosim.teaching.quantities import Book
 
 
-def in_force(project: Project) -> list[str]:
+def in_force(project: Project, only_forward: bool = False) -> list[str]:
+    """`only_forward` leaves out those of learning."""
     problem, conventions = Problem(project), project.conventions
     book = Book(problem, project.notation)
     activations = problem.shape.activations
-    losses = {head.loss for head in problem.shape.heads}
-    notes = [f"{book.rate} = {show(project.training.rate, 6)}"]
+    notes = [] if only_forward else [f"{book.rate} = {show(project.training.rate, 6)}"]
     if "sign" in activations and conventions.dead_zone is not None:
         notes.append(tr("output 0 if |sum| ≤ {zone}", zone=show(conventions.dead_zone, 6)))
     elif any(ACTIVATIONS[name].jump for name in activations):
         notes.append(tr("output 1 if sum {test}", test=firing_test(problem)))
-    if "perceptron" in losses and conventions.perceptron_update == "target":
-        notes.append(f"Δ{book.weight} = {book.rate}·{book.target}·x")
-    if losses & {"squared", "adaline"}:
-        guess = tr("sum") if "adaline" in losses else book.output
-        notes.append(f"{book.loss} = {'½' if conventions.half else ''}({book.target} − {guess})²")
-    if not problem.has_step_rule:
-        notes.append(f"δ = {'−' if book.delta_sign < 0 else ''}∂{book.loss}/∂{tr('sum')}")
-    if problem.batch > 1:
-        mean = conventions.batch == "mean"
-        notes.append(tr("mean over the batch") if mean else tr("sum over the batch"))
-    if problem.shape.answers_each_position:
-        notes.append(tr("mean over the positions"))
-    if project.training.clip:
-        notes.append(tr("gradient clipped at {limit}", limit=show(project.training.clip, 6)))
-    if project.training.has_schedule:
-        notes.append(tr("the rate follows a schedule"))
+    notes += [] if only_forward else _of_learning(book)
     if conventions.flip_kernel and problem.shape.has_maps:
         notes.append(tr("flipped filters"))
     if project.notation.threshold:
         notes.append("θ = −b")
-    if not project.training.train_biases:
+    if not (project.training.train_biases or only_forward):
         notes.append(tr("frozen biases"))
     if project.data.scale:
         notes.append(tr("scaled inputs"))
     return notes
+
+
+def _of_learning(book: Book) -> Iterator[str]:
+    problem = book.problem
+    conventions, training = problem.project.conventions, problem.project.training
+    losses = {head.loss for head in problem.shape.heads}
+    if "perceptron" in losses and conventions.perceptron_update == "target":
+        yield f"Δ{book.weight} = {book.rate}·{book.target}·x"
+    if losses & {"squared", "adaline"}:
+        guess = tr("sum") if "adaline" in losses else book.output
+        yield f"{book.loss} = {'½' if conventions.half else ''}({book.target} − {guess})²"
+    if not problem.has_step_rule:
+        yield f"δ = {'−' if book.delta_sign < 0 else ''}∂{book.loss}/∂{tr('sum')}"
+    if problem.batch > 1:
+        yield tr("mean over the batch") if conventions.batch == "mean" else tr("sum over the batch")
+    if problem.shape.answers_each_position:
+        yield tr("mean over the positions")
+    if training.clip:
+        yield tr("gradient clipped at {limit}", limit=show(training.clip, 6))
+    if training.has_schedule:
+        yield tr("the rate follows a schedule")
 
 
 def firing_test(problem: Problem) -> str:

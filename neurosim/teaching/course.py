@@ -87,6 +87,11 @@ def entries() -> list[Entry]:
     return listed
 
 
+def exercises() -> Project:
+    """A lesson whose pages are ready exercises for a class test."""
+    return files.load(os.path.join(RESOURCES, "exercises.json"))
+
+
 def earlier_path(name: str) -> str:
     """Nothing, if this lesson has not been rewritten."""
     path = os.path.join(EARLIER, f"{name}.json")

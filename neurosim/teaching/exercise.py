@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 from neurosim.lab.stages import Position, stages_at
 from neurosim.language import InputError, tr
-from neurosim.project.document import NumberTask
+from neurosim.project.document import NumberTask, TableTask
 from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
-from neurosim.teaching.steps import MOST_LISTED, StepTable
+from neurosim.teaching.steps import MOST_LISTED, Cell, StepTable
 
 GIVEN = ("step", "inputs", "unit", "target", "check")
+# A table is filled in for networks up to this size, or more if their units are cells or positions.
+MOST_UNITS = 12
 
 
 class Blank(NamedTuple):
@@ -21,33 +23,73 @@ class Blank(NamedTuple):
         return ".".join(map(str, (self.example, *self.quantity[:4])))
 
 
+_MOST_KNOWN = 1000
+_known: dict[object, list[Blank]] = {}
+
+
 def cell_blanks(table: StepTable, row: int, column: int) -> list[Blank]:
     """The numbers that a cell of the step table holds, if they are the student's to find."""
     example, place = table.locate(row)
-    if place is None or table.columns[column].kind in GIVEN:
+    if place is None or not _is_asked(table, column, cell := table.row(row).cells[column]):
         return []
-    cell = table.row(row).cells[column]
-    if not (q := cell.quantity) or q.kind == "weight":
-        return []
-    is_asked = (
-        table.has_row_per_example
-        or table.problem.shape.has_positions
-        or q.kind != "new"
-        or q.source < MOST_LISTED
-    )
-    return [Blank(example, q)] if is_asked else []
+    return [Blank(example, cell.quantity)] if cell.quantity else []
+
+
+def _is_asked(table: StepTable, column: int, cell: Cell) -> bool:
+    if not (q := cell.quantity) or q.kind == "weight" or table.columns[column].kind in GIVEN:
+        return False
+    is_listed = q.kind != "new" or q.source < MOST_LISTED
+    return table.has_row_per_example or table.problem.shape.has_positions or is_listed
 
 
 def example_blanks(table: StepTable, example: int) -> list[Blank]:
-    """In the order in which they can be worked out."""
-    rows = range(table.index(example), table.index(example) + len(table.units))
-    blanks = [
-        b
-        for row in rows
-        for column in range(len(table.columns))
-        for b in cell_blanks(table, row, column)
-    ]
-    return sorted(blanks, key=lambda blank: _stage_number(table, blank))
+    """In the order in which they can be worked out. A class's versions all have the same."""
+    problem = table.problem
+    # Which numbers there are depends on all of this, and not on the weights.
+    key: tuple[object, ...] = problem.shape, problem.member.dropout, problem.count, problem.batch
+    key += table.run.in_force(example).training, table.is_worded, example
+    if problem.shape.length:
+        working, column = table.working(example), example % problem.count % problem.batch
+        key += working.trace.lengths[column], *working.scored(column)
+    if (blanks := _known.get(key)) is None:
+        if len(_known) > _MOST_KNOWN:
+            _known.clear()
+        rows = range(table.index(example), table.index(example) + len(table.units))
+        blanks = [
+            Blank(example, cell.quantity)
+            for row in rows
+            for column, cell in enumerate(table.row(row).cells)
+            if cell.quantity and _is_asked(table, column, cell)
+        ]
+        _known[key] = blanks = sorted(blanks, key=lambda blank: stage_number(table, blank))
+    return blanks
+
+
+def table_blanks(table: StepTable, task: TableTask, example: int) -> list[Blank]:
+    """Those of an example that a task asks for."""
+    shape = table.problem.shape
+    if len(table.units) > MOST_UNITS * (4 if shape.length else 1 + shape.has_positions):
+        raise InputError(tr("This network is too large for its table to be filled in by hand."))
+    blanks = example_blanks(table, example)
+    if task.is_partial and not (blanks := [b for b in blanks if _is_in(table, task, b.quantity)]):
+        raise _no_such_number()
+    return blanks
+
+
+def _is_in(table: StepTable, task: TableTask, q: Quantity) -> bool:
+    """Of one position, the values that need all of the others are given."""
+    shape, stage = table.problem.shape, table.book.stage(q)
+    if stage.phase != "predict" or task.layer not in (None, q.layer):
+        return False
+    if q.kind == "output" and shape.activation(q.layer, q.unit) == "identity":
+        return False
+    if task.layer is None or task.position is None:
+        return True
+    return stage.part != "inner" and shape.plans[q.layer].position_of(q.unit) == task.position
+
+
+def _no_such_number() -> InputError:
+    return InputError(tr("This question asks for a number that its scene does not have."))
 
 
 def task_blank(table: StepTable, task: NumberTask) -> Blank:
@@ -68,15 +110,15 @@ def task_blank(table: StepTable, task: NumberTask) -> Blank:
         and (q.kind != "miss" or q.layer == len(plans) - 1)
         and table.working(task.example).has(q)
     ):
-        raise InputError(tr("This question asks for a number that its scene does not have."))
+        raise _no_such_number()
     return Blank(task.example, q)
 
 
 def just_before(table: StepTable, blank: Blank) -> Position:
     """The last position at which a number is still unknown."""
-    return Position(blank.example, max(_stage_number(table, blank) - 1, 1))
+    return Position(blank.example, max(stage_number(table, blank) - 1, 1))
 
 
-def _stage_number(table: StepTable, blank: Blank) -> int:
+def stage_number(table: StepTable, blank: Blank) -> int:
     stages, stage = stages_at(table.problem, blank.example), table.book.stage(blank.quantity)
     return stages.get(stage) or stages.get(stage._replace(part=""), len(stages))

@@ -1,7 +1,4 @@
-"""Lessons: their words, their scenes, turning their pages, and handing them out as homework."""
-
-import contextlib
-import zlib
+"""Lessons: their words, their scenes, and turning their pages."""
 
 from msgspec.structs import replace
 
@@ -9,16 +6,14 @@ from neurosim.lab.bench import Bench
 from neurosim.lab.run import Run
 from neurosim.lab.stages import Position
 from neurosim.language import InputError, tr, words
-from neurosim.project import edits
 from neurosim.project.document import (
-    AnswerTask,
     AnyTask,
-    ChoiceTask,
-    GoalTask,
     Lesson,
+    NumberTask,
     Page,
     Project,
     Scene,
+    TableTask,
     Text,
     Translated,
 )
@@ -29,8 +24,6 @@ from neurosim.project.problem import Problem
 _PARTS = ("data", "network", "training", "conventions", "notation", "view", "threshold")
 # A scene's run is trained when its page opens, which must not take longer than about this.
 _MOST_SECONDS = 3
-# A perceptron's variant learns within this many epochs.
-_VARIANT_EPOCHS = 6
 
 
 def worded(text: Text) -> str:
@@ -80,7 +73,9 @@ def scene_start(project: Project, page: int) -> tuple[Project, int]:
         start = OVERRIDES[name].apply(start, text)
     # Any other page of homework keeps the teacher's numbers, and so may be stepped freely.
     if lesson.homework and project.work.student and lesson.pages[page].has_sums:
-        start = _personal(start, name_key(project.work.student))
+        from neurosim.teaching.versions import version
+
+        start = version(start, project.work, asked_examples(lesson, source))
     return replace(project, **{part: getattr(start, part) for part in _PARTS}), scene.step
 
 
@@ -124,51 +119,23 @@ def first_scene(project: Project) -> Project:
     return replace(scene_start(project, page)[0], lesson=None, title=worded(project.lesson.title))
 
 
-def without_key(lesson: Lesson) -> Lesson:
-    def unkeyed(task: AnyTask) -> AnyTask:
-        if isinstance(task, ChoiceTask):
-            return ChoiceTask(task.ask, task.points, task.options)
-        return AnswerTask(task.ask, task.points) if isinstance(task, AnswerTask) else task
-
-    def plain(page: Page) -> Page:
-        return replace(page, tasks=tuple(map(unkeyed, page.tasks)))
-
-    return replace(lesson, pages=tuple(map(plain, lesson.pages)), note="", homework=True)
+def pages_of(lesson: Lesson, scene: int) -> list[int]:
+    """Those that go on with the scene of this page."""
+    return [n for n in range(len(lesson.pages)) if (scene_page(lesson, n) or 0) == scene]
 
 
-def handout(project: Project) -> Project:
-    """The assignment for the students: no key, no note, no results and nobody's answers."""
-    assert project.lesson
-    if not project.lesson.pages[0].scene:
-        raise InputError(tr("Capture a scene for the first page before handing the lesson out."))
-    for number, page in enumerate(project.lesson.pages, 1):
-        if page.has_sums and any(isinstance(task, GoalTask) for task in page.tasks):
-            raise InputError(
-                tr(
-                    (
-                        "Page {n} asks for numbers, so homework cannot train there. Move "
-                        "its goal to a page of its own."
-                    ),
-                    n=number,
-                )
-            )
-    blank = Project(project.data, project.network, title=project.title, lesson=project.lesson)
-    return replace(scene_start(blank, 0)[0], lesson=without_key(project.lesson))
+def asked_examples(lesson: Lesson, scene: int) -> tuple[int, ...]:
+    """The examples of a scene's run that any page asks about."""
+    first = own.step if (own := lesson.pages[scene].scene) else 0
+    tasks = (task for n in pages_of(lesson, scene) for task in lesson.pages[n].tasks)
+    return tuple(sorted({example for task in tasks for example in examples_of(task, first)}))
 
 
-def name_key(student: str) -> str:
-    """The same student, however the name was typed."""
-    return " ".join(sorted(student.casefold().split()))
-
-
-def _personal(start: Project, key: str) -> Project:
-    from neurosim.teaching.variants import variant
-
-    with contextlib.suppress(InputError):
-        return variant(start, key, _VARIANT_EPOCHS)
-    # Too large for variants of equal work: a seeded start, in two decimals.
-    drawn = edits.new_start(start, zlib.crc32(key.encode(errors="replace")))
-    return edits.with_weights(start, Problem(drawn).start.round(2) + 0.0)
+def examples_of(task: AnyTask, first: int) -> range:
+    """Those that a task asks about, if its scene has seen `first` already."""
+    if isinstance(task, NumberTask):
+        return range(task.example, task.example + 1)
+    return range(first, first + (task.examples if isinstance(task, TableTask) else 0))
 
 
 def _seconds(run: Run, step: int) -> float:

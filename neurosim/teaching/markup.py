@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from html import escape
+from html import escape, unescape
 
 # As in Pandoc, prices are no formula: no space just inside the dollars, and no digit after them.
 _FORMULA = re.compile(r"\$(?=\S)([^$\n]*?\S)\$(?!\d)")
@@ -52,6 +52,16 @@ def inline(text: str) -> str:
     parts = _FORMULA.split(text)
     html = "".join(_unbroken(part) if k % 2 else escape(part) for k, part in enumerate(parts))
     return re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", html).replace("\n", "<br>")
+
+
+def as_plain(text: str) -> str:
+    """For a cell or a list, where nothing can be raised or bold."""
+    return plain_html(inline(text).replace("<br>", " "))
+
+
+def plain_html(html: str) -> str:
+    html = re.sub("</su[bp]>", ")", html.replace("<sub>", "(").replace("<sup>", "^("))
+    return unescape(re.sub("<[^>]*>", "", html))
 
 
 def _unbroken(text: str) -> str:

@@ -1,16 +1,15 @@
 """Hints that give no answer away: for each usual slip, and for an answer that is just wrong."""
 
 import contextlib
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from html import unescape
 
 from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.language import later, tr
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.explain import explain
 from neurosim.teaching.explain.general import general_formula
+from neurosim.teaching.markup import plain_html
 from neurosim.teaching.quantities import Kind, Quantity
 from neurosim.teaching.steps import StepTable
 from neurosim.teaching.working import Working
@@ -52,9 +51,7 @@ def first_line(working: Working, q: Quantity) -> str:
     """Of a number's working, as plain text: its formula with the numbers put in, and no result."""
     written = explain(working, q).written(working)
     parts = filter(None, (written.formula, written.numbers))
-    html = f"{written.name} {written.sign} {' = '.join(parts)}"
-    html = re.sub("</su[bp]>", ")", html.replace("<sub>", "(").replace("<sup>", "^("))
-    return unescape(re.sub("<[^>]*>", "", html))
+    return plain_html(f"{written.name} {written.sign} {' = '.join(parts)}")
 
 
 def _own_slips(table: StepTable, blank: Blank) -> Slips:

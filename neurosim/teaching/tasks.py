@@ -1,11 +1,11 @@
 """A page's tasks as one student has them: what each asks, what was answered, and the points."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property, partial
 
 from neurosim.lab.run import Run
 from neurosim.lab.stages import Position
-from neurosim.language import InputError, read_number, tr
+from neurosim.language import InputError, read_number
 from neurosim.project.document import (
     AnswerTask,
     AnyTask,
@@ -16,46 +16,57 @@ from neurosim.project.document import (
     Project,
     TableTask,
 )
-from neurosim.project.problem import Problem
 from neurosim.teaching import exercise
 from neurosim.teaching.answers import Sheet, agrees
 from neurosim.teaching.exercise import Blank
-from neurosim.teaching.lessons import scene_page, scene_run
+from neurosim.teaching.lessons import examples_of, pages_of, scene_page, scene_run
 from neurosim.teaching.steps import StepTable
 
 REACHED = "reached"
-# A table is filled in for networks up to this size, or more if their units are cells or positions.
-MOST_UNITS = 12
-_MOST_SLIPS = 2
+# The table of a scene's run and the step that it opens on, made when first needed.
+Shown = Callable[[], tuple[StepTable, int]]
 
 
 class Question:
     """One task, with the run that its numbers come from and the answers given on its page."""
 
-    def __init__(
-        self, key: str, task: AnyTask, table: StepTable, first: int, kin: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, key: str, task: AnyTask, scene: Shown, kin: Sequence[str] = ()) -> None:
         """`kin` are the keys under which the numbers of its scene are answered."""
-        self.key, self.task, self.table, self.first, self._kin = key, task, table, first, kin
+        self.key, self.task, self._scene, self._kin = key, task, scene, kin
+
+    @property
+    def table(self) -> StepTable:
+        return self._scene()[0]
+
+    @property
+    def first(self) -> int:
+        return self._scene()[1]
+
+    @property
+    def page(self) -> int:
+        return int(self.key.partition(".")[0])
+
+    @property
+    def number(self) -> str:
+        """As students and teachers call it: its page and its place there, from 1."""
+        return ".".join(str(int(part) + 1) for part in self.key.split("."))
 
     @property
     def examples(self) -> range:
-        if isinstance(self.task, NumberTask):
-            return range(self.task.example, self.task.example + 1)
-        count = self.task.examples if isinstance(self.task, TableTask) else 0
-        return range(self.first, self.first + count)
+        return examples_of(self.task, self.first) if self.task.is_sums else range(0)
 
     def blanks(self, example: int) -> list[Blank]:
         if isinstance(self.task, NumberTask):
             return [exercise.task_blank(self.table, self.task)]
-        shape = self.table.problem.shape
-        if len(self.table.units) > MOST_UNITS * (4 if shape.length else 1 + shape.has_positions):
-            raise InputError(tr("This network is too large for its table to be filled in by hand."))
-        return exercise.example_blanks(self.table, example)
+        assert isinstance(self.task, TableTask)
+        return exercise.table_blanks(self.table, self.task, example)
 
     @cached_property
     def all_blanks(self) -> list[Blank]:
         return [blank for example in self.examples for blank in self.blanks(example)]
+
+    def value(self, blank: Blank) -> float:
+        return float(self.table.working(blank.example).value(blank.quantity))
 
     def sheet(self, answers: Mapping[str, str]) -> Sheet:
         """Its own numbers; and those of the scene's other tasks, on which they may rest."""
@@ -79,6 +90,12 @@ class Question:
         """Format 1 kept a number under its scene, the first of the kin, whoever asked for it."""
         return [f"{key}:{blank}" for key in (self.key, *self._kin[:1])]
 
+    def left_blank(self, answers: Mapping[str, str]) -> int:
+        """How many of its answers have not been given."""
+        if self.task.is_sums:
+            return sum(not self.given(answers, blank).strip() for blank in self.all_blanks)
+        return int(not answers.get(self.key, "").strip())
+
     def open_blank(self, answers: Mapping[str, str]) -> Blank | None:
         """The first number that is not right yet."""
         sheet = self.sheet(answers)
@@ -86,9 +103,9 @@ class Question:
 
     def waiting_at(self, blank: Blank) -> Position:
         """Where the run waits, so that no view shows the answer."""
-        if isinstance(self.task, TableTask):
+        if isinstance(self.task, TableTask) and not self.task.is_partial:
             return Position(blank.example, 1)
-        return exercise.just_before(self.table, blank)
+        return exercise.just_before(self.table, self.blanks(blank.example)[0])
 
     def is_done(self, answers: Mapping[str, str]) -> bool:
         answer = answers.get(self.key, "")
@@ -99,40 +116,6 @@ class Question:
         if isinstance(self.task, AnswerTask) and self.task.answer is not None:
             return _is_near(answer, self.task.answer, self.task.tolerance)
         return answer == REACHED if isinstance(self.task, GoalTask) else bool(answer.strip())
-
-    def share(self, answers: Mapping[str, str]) -> float | None:
-        """From 0 to 1; None for what only a teacher can mark. A slip costs just its own cell."""
-        if self.task.is_sums:
-            return self._share_of_sums(self.sheet(answers))
-        return float(self.is_done(answers)) if has_key(self.task) else None
-
-    def _share_of_sums(self, sheet: Sheet) -> float:
-        """A slip or two may be carried through. One number typed everywhere earns nothing."""
-        blanks = self.all_blanks
-        given = [blank for blank in blanks if sheet.answer(blank)]
-        right = set(filter(sheet.is_right, given))
-        carried = {blank for blank in given if blank not in right and sheet.follows(blank)}
-        all_alike = len(given) > 1 and len({read_number(sheet.answer(b)) for b in given}) == 1
-        if all_alike and len(blanks) > 2 and len(right) < len(blanks):
-            return 0
-        slips = len(given) - len(right) - len(carried)
-        return len(right | carried if slips <= _MOST_SLIPS else right) / len(blanks)
-
-    def corrections(self, answers: Mapping[str, str]) -> Iterator[str]:
-        """For the teacher: each number that is not right, as given and as it should be."""
-        sheet = self.sheet(answers)
-        for blank in self.all_blanks:
-            if not sheet.is_right(blank):
-                working = self.table.working(blank.example)
-                text = tr(
-                    "Example {n}, {name}: {given} instead of {right}",
-                    n=blank.example + 1,
-                    name=working.name(blank.quantity),
-                    given=sheet.answer(blank) or "—",
-                    right=working.book.show(working.value(blank.quantity)),
-                )
-                carried = sheet.answer(blank) and sheet.follows(blank)
-                yield f"{text} ({tr('follows from an earlier slip')})" if carried else text
 
 
 def has_key(task: AnyTask) -> bool:
@@ -151,22 +134,40 @@ def _is_near(text: str, answer: float, tolerance: float) -> bool:
         return False
 
 
-def questions(lesson: Lesson, page: int, run: Run, step: int) -> list[Question]:
-    """`run` and `step` are the page's scene."""
-    table, scene = StepTable(run, run.problem.project.notation), scene_page(lesson, page) or 0
-    pages = (n for n in range(len(lesson.pages)) if (scene_page(lesson, n) or 0) == scene)
-    kin = [str(scene), *(f"{p}.{n}" for p in pages for n in range(len(lesson.pages[p].tasks)))]
+def shown(run: Run, step: int) -> Shown:
+    return cache(lambda: (StepTable(run, run.problem.project.notation), step))
+
+
+def questions(lesson: Lesson, page: int, scene: Shown) -> list[Question]:
+    first = scene_page(lesson, page) or 0
+    pages = pages_of(lesson, first)
+    kin = [str(first), *(f"{p}.{n}" for p in pages for n in range(len(lesson.pages[p].tasks)))]
     tasks = lesson.pages[page].tasks
-    return [Question(f"{page}.{n}", task, table, step, kin) for n, task in enumerate(tasks)]
+    return [Question(f"{page}.{n}", task, scene, kin) for n, task in enumerate(tasks)]
+
+
+def all_questions(project: Project) -> list[Question]:
+    """Of every page, as this project's student has them."""
+    lesson, scenes, found = project.lesson, dict[object, Shown](), []
+    assert lesson
+
+    def made(page: int) -> tuple[StepTable, int]:
+        return shown(*scene_run(project, page))()
+
+    for number, page in enumerate(lesson.pages):
+        source = scene_page(lesson, number), page.has_sums
+        found += questions(lesson, number, scenes.setdefault(source, cache(partial(made, number))))
+    return found
+
+
+def earliest(lesson: Lesson, page: int, scene: Shown) -> Position:
+    """Just before the first number that any page asks of this page's scene."""
+    pages = pages_of(lesson, scene_page(lesson, page) or 0)
+    asked = (q for n in pages for q in questions(lesson, n, scene) if q.task.is_sums)
+    return min(question.waiting_at(question.all_blanks[0]) for question in asked)
 
 
 def tasks_done(project: Project) -> list[tuple[int, bool]]:
     """For each of a lesson's tasks: its page, and whether it is done."""
-    assert project.lesson
-    answers, idle, found = dict(project.work.answers), Run(Problem(project)), []
-    for number, page in enumerate(project.lesson.pages):
-        run, step = scene_run(project, number) if page.has_sums else (idle, 0)
-        found += [
-            (number, q.is_done(answers)) for q in questions(project.lesson, number, run, step)
-        ]
-    return found
+    answers = dict(project.work.answers)
+    return [(question.page, question.is_done(answers)) for question in all_questions(project)]

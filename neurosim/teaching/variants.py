@@ -1,7 +1,7 @@
-"""The same exercise with other numbers for each student, and about the same amount of work.
+"""Worksheets: the same exercise with other numbers for each student, and the same amount of work.
 
 Many starts are drawn and trained at once, as one stack. A fixed trial of them sets how much work
-an exercise should be, and each student gets the first of their own draws that matches it.
+an exercise should be, and each student gets one that matches it.
 """
 
 import dataclasses
@@ -30,6 +30,8 @@ HORIZON = 40
 _TRIAL, _DRAWN = 1024, 256
 # This many stacks in a row with nothing new mean that there is nothing more to find.
 _MOST_VAIN = 40
+# After this many with no new ending, the endings may come round again.
+_MOST_REPEATING = 8
 # So few weights have too few starts for a class, so the examples change order as well.
 _FEW_WEIGHTS = 4
 _LARGEST_WEIGHT = 100
@@ -42,23 +44,35 @@ class Effort(NamedTuple):
     changes: int
 
 
-def variant(project: Project, key: str | int, epochs: int) -> Project:
-    """The project with the start that belongs to this key, such as a student's name."""
-    return next(variant_runs(project, key, epochs)).problem.project
+def named_variant(project: Project, key: str, epochs: int) -> Project:
+    """What homework from before 0.2 showed this student, and must still be marked against.
+
+    `is_old`, below, is its way: a correction more or less, and a perceptron's smaller weights.
+    """
+    problem, goal = Problem(project), usual_effort(project, epochs, is_old=True)
+    for stack in range(1, _MOST_VAIN + 1):
+        for start, order, _ in _fitting(problem, chance_of(key), stack, goal, epochs, is_old=True):
+            made = _made(problem, start, order)
+            if not goal.epochs or _converges(Run(Problem(made)), goal.epochs):
+                return made
+    raise _too_few(0)
 
 
 def variant_runs(project: Project, key: str | int, epochs: int) -> Iterator[Run]:
-    """A run from each different start, for as long as there are new ones; then InputError."""
+    """A run from each different start, for as long as there are new ones; then InputError.
+
+    No two end on the same weights, until all of the endings have been used.
+    """
     project = replace(project, run=None, runs=())
     problem, goal = Problem(project), usual_effort(project, epochs)
-    digest = hashlib.sha256(str(key).encode(errors="replace")).digest()
-    chance, seen = Chance(int.from_bytes(digest[:16])), set[bytes]()
+    chance, seen, endings = chance_of(key), set[bytes](), set[bytes]()
     stack = latest = 0
     while (stack := stack + 1) <= latest + _MOST_VAIN:
-        starts, orders = _draw(problem, chance, stack, _DRAWN)
-        clean, changes = _judge(problem, starts, orders, goal.epochs or min(epochs, HORIZON))
-        fits = (clean == goal.epochs) & (changes >= 0) & (abs(changes - goal.changes) <= 1)
-        for start, order in zip(starts[fits], orders[fits], strict=True):
+        if stack > latest + _MOST_REPEATING:
+            endings.clear()
+        for start, order, ending in _fitting(problem, chance, stack, goal, epochs):
+            if ending in endings:
+                continue
             made = _made(problem, start, order)
             mark = start.tobytes() + made.data.rows.values.tobytes()
             if mark in seen:
@@ -66,19 +80,39 @@ def variant_runs(project: Project, key: str | int, epochs: int) -> Iterator[Run]
             run = Run(Problem(made))
             if not goal.epochs or _converges(run, goal.epochs):
                 seen.add(mark)
+                endings.add(ending)
                 latest = stack
                 yield run
-    raise InputError(
+    raise _too_few(len(seen))
+
+
+def chance_of(key: str | int) -> Chance:
+    return Chance(int.from_bytes(hashlib.sha256(str(key).encode(errors="replace")).digest()[:16]))
+
+
+def _fitting(
+    problem: Problem, chance: Chance, stack: int, goal: Effort, epochs: int, is_old: bool = False
+) -> Iterator[tuple[Array, Array, bytes]]:
+    """Those of a stack that take the work wanted: the start, the order and the last weights."""
+    starts, orders = _draw(problem, chance, stack, _DRAWN, is_old)
+    clean, changes, ends = _judge(problem, starts, orders, goal.epochs or min(epochs, HORIZON))
+    fits = (clean == goal.epochs) & (changes >= 0) & (abs(changes - goal.changes) <= int(is_old))
+    endings = (end.tobytes() for end in ends[fits].round(6) + 0.0)
+    return zip(starts[fits], orders[fits], endings, strict=True)
+
+
+def _too_few(count: int) -> InputError:
+    return InputError(
         tr(
             "This project has only {n} different variants of equal work. "
             "Ask for fewer students, or for more epochs.",
-            n=len(seen),
+            n=count,
         )
     )
 
 
 @lru_cache(maxsize=8)
-def usual_effort(project: Project, epochs: int) -> Effort:
+def usual_effort(project: Project, epochs: int, is_old: bool = False) -> Effort:
     """What every variant takes. A perceptron that cannot learn its examples has no clean epoch."""
     problem = Problem(project)
     if problem.shape.count > MOST_WEIGHTS or problem.count > MOST_EXAMPLES:
@@ -90,9 +124,9 @@ def usual_effort(project: Project, epochs: int) -> Effort:
                 examples=MOST_EXAMPLES,
             )
         )
-    drawn = _draw(problem, Chance(0), 0, _TRIAL)
+    drawn = _draw(problem, Chance(0), 0, _TRIAL, is_old)
     if project.training.rule == "perceptron":
-        clean, changes = _judge(problem, *drawn, HORIZON)
+        clean, changes, _ = _judge(problem, *drawn, HORIZON)
         # A start that is right already leaves nothing to learn.
         counts = np.bincount(clean[clean > 1], minlength=HORIZON + 1)
         if counts.any():
@@ -107,26 +141,32 @@ def usual_effort(project: Project, epochs: int) -> Effort:
                 raise EpochsError(text, least)
             longest = int(np.flatnonzero(2 * within >= within.max())[-1])
             return Effort(longest, int(np.median(changes[clean == longest])))
-    _, changes = _judge(problem, *drawn, min(epochs, HORIZON))
+    _, changes, _ = _judge(problem, *drawn, min(epochs, HORIZON))
     if (changes < 0).mean() > 0.9:
         raise InputError(tr("The weights grow too large to work by hand. Lower the rate."))
     return Effort(0, int(np.quantile(changes[changes >= 0], 0.7, method="lower")))
 
 
-def _draw(problem: Problem, chance: Chance, stack: int, count: int) -> tuple[Array, Array]:
-    """Starts of one digit each, and orders of the training examples."""
+def digits_of(problem: Problem, is_old: bool = False) -> tuple[int, Array]:
+    """A start's number of decimals, and the digits that it may have."""
     shape, project = problem.shape, problem.project
     rate = project.training.rate
     if project.training.rule == "perceptron" and rate:
         # Whole steps of the rate must be able to carry a weight across its range.
         decimals = min(max(-math.floor(math.log10(rate)), 0), 4)
-        reach = min(max(round(3 * rate * 10**decimals), 5), 9)
-        digits = np.arange(-reach, reach + 1)
-    elif shape.length and np.array_equal(problem.start, problem.start.round()):
+        reach = min(max(round(3 * rate * 10**decimals), 5), 9) if is_old else 9
+        return decimals, np.arange(-reach, reach + 1)
+    if shape.length and np.array_equal(problem.start, problem.start.round()):
         # A sequence has so many sums that whole numbers are kept whole.
-        decimals, digits = 0, np.arange(-1, 3)
-    else:
-        decimals, digits = 1, np.setdiff1d(np.arange(-9, 10), 0)
+        return 0, np.arange(-1, 3)
+    return 1, np.setdiff1d(np.arange(-9, 10), 0)
+
+
+def draw_starts(
+    problem: Problem, chance: Chance, stack: int, count: int, decimals: int, digits: Array
+) -> Array:
+    """Weights that cannot learn keep the teacher's values."""
+    shape, project = problem.shape, problem.project
     picks = chance.words(Use.START, stack, count * shape.count) % len(digits)
     starts = digits[picks].reshape(count, -1) / 10**decimals
     fixed = np.zeros(shape.count, bool)
@@ -134,28 +174,53 @@ def _draw(problem: Problem, chance: Chance, stack: int, count: int) -> tuple[Arr
     for plan, matrix in zip(shape.plans, shape.matrices(fixed), strict=True):
         matrix[plan.bias :] |= not project.training.train_biases
     starts[:, fixed] = problem.start[fixed]
-    if shape.count > _FEW_WEIGHTS or problem.count < len(project.data.rows):
+    return np.asarray(starts)
+
+
+def stack_of(problem: Problem, starts: Array, orders: Array | None = None) -> Learner:
+    """It learns from all of the starts at once, on floats."""
+    member = problem.member
+    inputs, targets = floats(member.inputs), floats(member.targets)
+    members = (
+        [dataclasses.replace(member, inputs=inputs, targets=targets)] * len(starts)
+        if orders is None
+        else [dataclasses.replace(member, inputs=inputs[o], targets=targets[o]) for o in orders]
+    )
+    learner = Learner(dataclasses.replace(problem.shape, dtype="float64"), members, starts)
+    learner.configure([member.training] * len(starts), *problem.switches)
+    return learner
+
+
+def are_sound(weights: Array) -> Array:
+    """For each member: its weights are still small enough to work with by hand."""
+    return np.asarray((abs(weights) < _LARGEST_WEIGHT).all(axis=1))
+
+
+def _draw(
+    problem: Problem, chance: Chance, stack: int, count: int, is_old: bool
+) -> tuple[Array, Array]:
+    """Starts of one digit each, and orders of the training examples."""
+    starts = draw_starts(problem, chance, stack, count, *digits_of(problem, is_old))
+    if problem.shape.count > _FEW_WEIGHTS or problem.count < len(problem.project.data.rows):
         return starts, np.tile(np.arange(problem.count), (count, 1))
     draws = chance.words(Use.ORDER, stack, count * problem.count)
     return starts, draws.reshape(count, -1).argsort()
 
 
-def _judge(problem: Problem, starts: Array, orders: Array, epochs: int) -> tuple[Array, Array]:
-    """Each start's `Effort`. Its changes are −1 if the weights get out of hand."""
-    member = problem.member
-    inputs, targets = floats(member.inputs), floats(member.targets)
-    members = [dataclasses.replace(member, inputs=inputs[o], targets=targets[o]) for o in orders]
-    learner = Learner(dataclasses.replace(problem.shape, dtype="float64"), members, starts)
-    learner.configure([member.training] * len(starts), *problem.switches)
+def _judge(
+    problem: Problem, starts: Array, orders: Array, epochs: int
+) -> tuple[Array, Array, Array]:
+    """Each start's `Effort` and last weights. Its changes are −1 if those get out of hand."""
+    learner = stack_of(problem, starts, orders)
     clean, corrections = np.zeros((2, len(starts)), int)
     for epoch in range(1, epochs + 1):
         learner.advance(problem.per_epoch)
         corrections += learner.mistakes * (clean == 0)
         clean[(clean == 0) & (learner.mistakes == 0)] = epoch
-    if member.training.rule == "perceptron":
-        return clean, corrections
-    sound = (abs(learner.parameters) < _LARGEST_WEIGHT).all(axis=1)
-    return 0 * clean, np.where(sound, (learner.parameters != starts).sum(axis=1), -1)
+    ends = learner.parameters
+    if problem.project.training.rule == "perceptron":
+        return clean, corrections, ends
+    return 0 * clean, np.where(are_sound(ends), (ends != starts).sum(axis=1), -1), ends
 
 
 def _made(problem: Problem, start: Array, order: Array) -> Project:

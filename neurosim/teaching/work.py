@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from neurosim.project.document import FINDINGS, Lesson, Project, Work
+from neurosim.project.document import FINDINGS, Lesson, Project
 
 # A task's page and number, or a scene's page; then the blank, if there is one.
 _KEY = re.compile(r"([0-9]{1,3})(?:\.([0-9]{1,3}))?(:.*)?")
@@ -19,7 +19,7 @@ def with_lasting(there: Project, here: Project) -> Project:
         lasting["test_opened"] = max(here.test_opened, there.test_opened)
     later = rearranged(here, there.lesson).work if there.lesson else here.work
     answers = dict(there.work.answers) | dict(later.answers)
-    return replace(there, work=Work(here.work.student, tuple(answers.items())), **lasting)
+    return replace(there, work=replace(here.work, answers=tuple(answers.items())), **lasting)
 
 
 def rearranged(project: Project, lesson: Lesson) -> Project:

@@ -26,4 +26,8 @@ use_neurosim() {
     grep -q '"rows":4.*età' data.txt
     echo Niccolò >names.txt
     student "$@" worksheet età.xlsx --language it --names names.txt --out .
+    cp /trial/2-original.neurosim /trial/2-hand-in.json .
+    student "$@" handout 2-original.neurosim --names names.txt --out .
+    test -s "AND/Per gli studenti/Niccolò - AND.html"
+    student "$@" mark 2-original.neurosim 2-hand-in.json --out voti.xlsx --feedback .
 }

@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from neurosim.export.worksheet_page import Worksheet
+from neurosim.export.worksheets import paths_in
 from neurosim.language import InputError, words
 from neurosim.ui.files.printing import write_worksheets
 from tests.export.cases import (
@@ -29,7 +30,7 @@ NUMBER = r"-?\d+(?:\.\d+)?"
 
 def printed(folder, doc, count=1, seed=0, epochs=None, **more):
     write_worksheets(project_of(doc), count, seed, epochs, folder, **more)
-    texts = (pdf_text(folder / name) for name in ("worksheets.pdf", "key.pdf"))
+    texts = map(pdf_text, paths_in(folder))
     return [text.replace("−", "-").split("\f")[:-1] for text in texts]
 
 
@@ -98,6 +99,7 @@ def test_the_same_seed_gives_the_same_sheets(tmp_path):
 def test_an_italian_sheet_has_no_english_and_no_decimal_point(tmp_path, doc):
     words.use("it")
     sheets, keys = printed(tmp_path, doc)
+    assert {file.name for file in tmp_path.iterdir()} == {"schede.pdf", "soluzioni.pdf"}
     assert not re.search(
         r"(?i)\b(the|give|if|and|sum|epoch|sheet|weights|error)\b|\d\.\d", "".join(sheets + keys)
     )

@@ -5,10 +5,14 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from neurosim.lab.bench import Bench
 from neurosim.lab.run import Run
 from neurosim.project import files
+from neurosim.project.markbook import Markbook
+from neurosim.teaching.hand_ins import read_hand_ins
+from neurosim.teaching.register import Marker
 
 FOLDER = Path(__file__).parent / "formats"
 
@@ -56,3 +60,11 @@ def test_format_1_has_the_accuracy_of_several_outputs_measured_again():
         right = ((weights[:8] + weights[8] >= 0) == np.eye(8)).all(axis=1)
         assert scores[0, 1] == right.mean()
     assert run.curves.scores[[0, -1], 0, 1].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("name", ["1-hand-in.neurosim", "2-hand-in.neurosim", "2-hand-in.json"])
+def test_homework_is_marked_against_the_numbers_that_it_showed(name):
+    """Each has the whole table right, and no written answer."""
+    book = Markbook(hand_ins=tuple(read_hand_ins([str(FOLDER / name)])))
+    (register,) = Marker(files.load(FOLDER / f"{name[0]}-original.neurosim")).registers(book)
+    assert [(e.name, e.total, e.mark) for e in register.entries] == [("Niccolò Rossi", 4, 80)]

@@ -7,6 +7,7 @@ from neurosim.lab.bench import Bench
 from neurosim.project import examples
 from neurosim.project.document import Notation, TableTask
 from neurosim.teaching.answers import Sheet, agrees
+from neurosim.teaching.credit import credit
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.steps import StepTable
@@ -85,11 +86,11 @@ def test_a_hidden_delta_from_the_new_weight_is_recognised():
 
 
 def marked(rows, table=None):
-    question = Question("0.0", TableTask(examples=len(rows)), table or table_of("and"), 0)
+    table = table or table_of("and")
+    question = Question("0.0", TableTask(examples=len(rows)), lambda: (table, 0))
     texts = " ".join(rows).split()
-    return question.share(
-        dict(zip(map(question.blank_key, question.all_blanks), texts, strict=True))
-    )
+    answers = dict(zip(map(question.blank_key, question.all_blanks), texts, strict=True))
+    return credit(question, answers).share
 
 
 def test_one_slip_carried_through_correctly_costs_one_cell():
@@ -126,7 +127,7 @@ def test_a_log_loss_is_not_told_to_be_halved():
 def test_the_numbers_as_the_table_shows_them_are_right_and_others_are_not(doc):
     table = StepTable(run_of(doc), Notation())
     if len(table.units) <= 12:
-        question = Question("0.0", TableTask(examples=2), table, 0)
+        question = Question("0.0", TableTask(examples=2), lambda: (table, 0))
         values = {b: float(table.working(b.example).value(b.quantity)) for b in question.all_blanks}
         for write in ("{:.4f}".format, table.book.show):
             sheet = Sheet(table, {str(b): write(value) for b, value in values.items()})

@@ -6,7 +6,7 @@ import pytest
 from neurosim.language import InputError
 from neurosim.project.examples import EXAMPLES
 from neurosim.project.problem import Problem
-from neurosim.teaching.variants import variant, variant_runs
+from neurosim.teaching.variants import named_variant, variant_runs
 from tests.export.cases import AND, BACKPROP, LINE, pencil, trained
 from tests.projects import PAIRS, document, neuron, project_of
 
@@ -27,14 +27,14 @@ def test_perceptron_variants_differ_and_converge_in_time_with_equal_work(doc, ep
     assert len(set(made)) == 30
     assert len({len(table) for table in tables}) == 1
     assert len(tables[0]) <= 4 * epochs
-    assert 0 < min(corrections) >= max(corrections) - 2
+    assert 0 < min(corrections) == max(corrections)
 
 
 @pytest.mark.parametrize("doc", [AND, trained(AND, rule="adaline"), BACKPROP])
 def test_a_name_always_gives_the_same_variant_with_the_same_settings(doc):
     project = project_of(doc)
-    made = variant(project, "Niccolò Rossi", 4)
-    assert made == variant(project, "Niccolò Rossi", 4) != variant(project, "Anna", 4)
+    made = named_variant(project, "Niccolò Rossi", 4)
+    assert made == named_variant(project, "Niccolò Rossi", 4) != named_variant(project, "Anna", 4)
     assert (made.training, made.conventions) == (project.training, project.conventions)
     assert sorted(made.data.rows.cells()) == doc["data"]["rows"]
     start = Problem(made).start
@@ -72,3 +72,9 @@ def test_frozen_biases_keep_their_value():
 def test_what_is_impossible_says_why(project, count, cause):
     with pytest.raises(InputError, match=cause):
         variants(project, count, 0, 4)
+
+
+def test_no_two_of_a_class_end_on_the_same_weights():
+    made = variants(project_of(AND), 25, 0, 4)
+    tables = (pencil(p.data.rows.cells(), Problem(p).start, 0.1, False) for p in made)
+    assert len({tuple(table[-1][-3:]) for table in tables}) == 25

@@ -14,7 +14,7 @@ from neurosim.lab.stages import Position
 from neurosim.project import edits, files
 from neurosim.project.defaults import project_for
 from neurosim.project.problem import Problem
-from neurosim.teaching import course, lessons
+from neurosim.teaching import assignments, course, lessons
 from neurosim.teaching.quantities import Quantity
 from neurosim.ui.state import data_edits
 from neurosim.ui.state.panes import PANES
@@ -101,7 +101,7 @@ def test_pooled_maps_stand_level_with_their_sources_and_are_smaller(open_window)
 
 
 def test_homework_keeps_the_filter_that_its_text_describes():
-    given = lessons.handout(files.load(course.paths()["filters"]))
+    given = assignments.handout(files.load(course.paths()["filters"]))
     start, _ = lessons.scene_start(replace(given, work=replace(given.work, student="Ada")), 0)
     assert Problem(start).start[:10].tolist() == [-1, 0, 1] * 3 + [0]
 

@@ -5,13 +5,8 @@ import os
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
-from neurosim.project import files
-from neurosim.project.document import Work
-from neurosim.teaching import course, lessons, marking
 from neurosim.ui.kit import preferences
-from neurosim.ui.lessons.homework import MarksDialog
 from tests.ui import driving as d
 
 
@@ -63,31 +58,6 @@ def test_answers_given_before_a_rewrite_stay_with_their_lesson(open_window, way,
     project = window.session.project
     assert (len(project.lesson.pages), len(project.work.answers)) == (pages, answers)
     assert d.pane(window, "lesson").boxes[-1].done.isVisible() == bool(answers)
-
-
-def test_homework_from_before_a_rewrite_is_marked_from_todays_lesson(open_window, tmp_path):
-    given = lessons.handout(files.load(course.earlier_path("gates")))
-    (folder := tmp_path / "in").mkdir()
-    files.save(replace(given, work=Work("Ada", (("1.1", "0"),))), folder / "ada.neurosim")
-    window = open_window()
-    window.documents.open_lesson("gates")
-    d.answer(folder)
-    d.choose(window.menus, "Lessons", "Mark the hand-ins…")
-    dialog = window.findChild(MarksDialog)
-    assert d.cells(dialog.table)[0][:3] == ["Ada", "1", ""]
-    dialog.close()
-
-
-def test_two_editions_in_one_folder_are_both_marked(tmp_path):
-    editions = [*course.editions(files.load(course.paths()["gates"]))]
-    for name, edition in zip(("Cy", "Ada"), editions, strict=True):
-        files.save(
-            replace(lessons.handout(edition), work=Work(name)), tmp_path / f"{name}.neurosim"
-        )
-    (tmp_path / "broken.neurosim").write_text("?")
-    tables = marking.mark_editions(editions, str(tmp_path), lambda share: None)
-    listed = [[row.student or row.file for row in rows] for _, rows in tables]
-    assert listed == [["Cy", "broken.neurosim"], ["Ada"]]
 
 
 def hints(window, page, *texts):

@@ -6,9 +6,9 @@ import pytest
 from PySide6.QtGui import QColor, QImage
 
 from neurosim.project import files
-from neurosim.ui.lessons.homework import MarksDialog
 from neurosim.ui.lessons.picture import PictureBox
 from tests.ui.driving import answer, cells, choose, click, named, pane, pick, press, type_in
+from tests.ui.homework import handed_out, marking
 
 FIELDS = {
     "Work out a number of your own": {
@@ -55,8 +55,7 @@ def test_a_wrong_option_says_why(open_window):
 def test_homework_carries_no_key_and_is_marked_by_it(open_window, tmp_path):
     (folder := tmp_path / "hand-ins").mkdir()
     teacher = writing(open_window, "Work out a number of your own")
-    answer(assignment := tmp_path / "assignment.neurosim")
-    choose(teacher.menus, "Lessons", "Hand out as homework…")
+    assignment = handed_out(teacher, tmp_path)
     text = zipfile.ZipFile(assignment).read("project.json").decode()
     assert "secret" not in text
     assert "0.666" not in text
@@ -69,10 +68,11 @@ def test_homework_carries_no_key_and_is_marked_by_it(open_window, tmp_path):
         assert not any(label.isVisible() for label in (view.boxes[0].hint, view.boxes[0].done))
         answer(folder / f"{name}.neurosim")
         click(view.next)
-    answer(folder)
-    choose(teacher.menus, "Lessons", "Mark the hand-ins…")
-    dialog = teacher.findChild(MarksDialog)
-    assert [row[:2] for row in cells(dialog.table)] == [["Ada Rossi", "1"], ["Bo Neri", "0"]]
+    dialog = marking(teacher, folder)
+    assert [row[:3] for row in cells(dialog.table)] == [
+        ["Ada Rossi", "100", "1"],
+        ["Bo Neri", "0 ✗", "0"],
+    ]
     dialog.close()
 
 

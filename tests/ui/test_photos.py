@@ -255,10 +255,11 @@ def test_an_autoencoder_shows_its_pictures_in_colour(open_window, project):
 def test_handing_out_and_exporting_say_that_the_pictures_go_too(open_window, project, tmp_path):
     page = Page("Fruit", scene=Scene(data=project.data, network=project.network))
     window = open_window(replace(project, lesson=Lesson((page,))))
-    said = d.answer("Go on", tmp_path / "out.neurosim")
-    d.choose(window.menus, "Lessons", "Hand out as homework…")
+    d.choose(window.menus, "Lessons", "Hand out as homework or a test…")
+    said = d.answer("Go on", tmp_path)
+    d.click(d.named(window, "Choose a folder and save…"))
     assert "Your own pictures go into this file" in said[0]
-    assert files.load(tmp_path / "out.neurosim").data.photos
+    assert files.load(tmp_path / "Untitled/For the students/Untitled.neurosim").data.photos
     said = d.answer("Cancel")
     d.choose(window.menus, "File", "Export", "Python script, with NumPy…")
     assert "your own pictures go into this file" in said[0]

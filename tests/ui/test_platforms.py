@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 from neurosim.lab.bench import Bench
 from neurosim.language import show, show_count, show_percent, words
 from neurosim.project import edits, examples, files
-from neurosim.project.document import Work
+from neurosim.project.markbook import Work
 from neurosim.ui.files import recovery
 from neurosim.ui.kit import preferences
 from neurosim.ui.kit.focus import tab_stops

@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 from neurosim.engine.pencil import floats
 from neurosim.project import examples, files
 from neurosim.project.document import FINDINGS, GoalTask
-from neurosim.teaching import course, lessons
+from neurosim.teaching import assignments, course
 from neurosim.ui.data.previews import ImportDialog
 from neurosim.ui.kit import theme
 from neurosim.ui.shell.commands import write_lesson
@@ -247,7 +247,7 @@ class Student:
             for page in project.lesson.pages
         ]
         project = replace(project, lesson=replace(project.lesson, pages=tuple(pages)))
-        files.save(lessons.handout(project), path := str(self.folder / "homework.neurosim"))
+        files.save(assignments.handout(project), path := str(self.folder / "homework.neurosim"))
         self.window.documents.open(path)
         self.session.tutor.set_student("Ada Rossi")
         self.begin()

@@ -12,9 +12,8 @@ from PySide6.QtWidgets import QApplication
 from neurosim.lab.stages import Position
 from neurosim.project import files
 from neurosim.project.document import NumberTask
-from neurosim.teaching import course, lessons
+from neurosim.teaching import assignments, course, lessons
 from neurosim.ui.files.worksheets import WorksheetDialog
-from neurosim.ui.lessons.homework import MarksDialog
 from tests.ui.driving import (
     LEFT,
     PLAIN,
@@ -32,6 +31,7 @@ from tests.ui.driving import (
     train,
     type_in,
 )
+from tests.ui.homework import handed_out, marking
 
 
 def fill(window, *texts):
@@ -151,8 +151,7 @@ def test_homework_is_handed_out_done_and_marked(open_window, tmp_path):
     (folder := tmp_path / "hand-ins").mkdir()
     teacher = open_window("and")
     lesson_written_in(teacher)
-    answer(assignment := tmp_path / "assignment.neurosim")
-    choose(teacher.menus, "Lessons", "Hand out as homework…")
+    assignment = handed_out(teacher, tmp_path)
     document = zipfile.ZipFile(assignment).read("project.json").decode()
     assert "secret" not in document
     assert "right" not in json.loads(document)["lesson"]["pages"][1]["tasks"][0]
@@ -177,27 +176,26 @@ def test_homework_is_handed_out_done_and_marked(open_window, tmp_path):
     assert len(starts) == 2
     (folder / "0.neurosim").write_bytes(b"PK broken")
 
-    answer(folder)
-    choose(teacher.menus, "Lessons", "Mark the hand-ins…")
-    dialog = teacher.findChild(MarksDialog)
-    assert [row[:6] for row in cells(dialog.table)] == [
-        ["=Bo Neri", "17", "", "17", "0", "Because."],
-        ["Ada Rossi", "19", "", "18", "1", "Because."],
-        ["0.neurosim", "", "The project file is damaged or incomplete.", "", "", ""],
+    dialog = marking(teacher, folder)
+    due = "Not final: 2.2 still to mark."
+    assert cells(dialog.table) == [
+        ["=Bo Neri", "85", "17", "0", "?", "17", due],
+        ["Ada Rossi", "95", "18", "1", "?", "19", due],
+        ["0.neurosim", *[""] * 5, "The project file is damaged or incomplete."],
     ]
-    click_cell(dialog.table, 0, 3)
-    slip, *carried = dialog.reading.toPlainText().splitlines()[2:]
+    click_cell(dialog.table, 0, 2)
+    slip, *carried = dialog.reading.text.toPlainText().splitlines()
     assert slip.startswith("Example 1, sum: ")
     assert [line.endswith("(follows from an earlier slip)") for line in (slip, *carried)] == [
         False
     ] + [True] * len(carried)
     answer(tmp_path / "marks.csv")
-    click(named(dialog, "Export…"))
+    click(named(dialog, "Save the register…"))
     dialog.close()
     with open(tmp_path / "marks.csv", encoding="utf-8-sig") as file:
         assert [row[:2] for row in csv.reader(file)][1:3] == [
-            ["'=Bo Neri", "17"],
-            ["Ada Rossi", "19"],
+            ["'=Bo Neri", "85"],
+            ["Ada Rossi", "95"],
         ]
 
 
@@ -206,7 +204,7 @@ def test_homework_shows_what_a_later_example_needs_and_keeps_an_answer_without_e
     ask_for_the_sum(teacher, 2)
     choose(named(teacher, "Pages"), "Add a page after this one")
     choose(named(teacher, "Add a question"), "Fill in the Steps table")
-    window = open_window(lessons.begun(lessons.handout(teacher.session.project)).project)
+    window = open_window(lessons.begun(assignments.handout(teacher.session.project)).project)
     type_in(None, "Ada Rossi")
     view, table = pane(window, "lesson"), pane(window, "steps").table
     x1, x2, _ = window.session.project.data.rows.cells()[1]
@@ -286,7 +284,7 @@ def test_homework_takes_a_name_only_on_enter_and_keeps_no_run_that_holds_an_answ
     first, _, _, last, *_ = project.lesson.pages
     pages = replace(first, tasks=(NumberTask(example=4),)), replace(last, panes=())
     project = replace(project, lesson=replace(project.lesson, pages=pages))
-    window = open_window(lessons.begun(lessons.handout(project)).project)
+    window = open_window(lessons.begun(assignments.handout(project)).project)
     write(window, "Your name", "Mar")
     click(pane(window, "lesson").next)
     assert window.session.project.work.student == ""
@@ -329,7 +327,7 @@ def test_worksheets_are_written_from_the_window(open_window, tmp_path):
     window = open_window("and")
     choose(window.menus, "Lessons", "Worksheets…")
     dialog = window.findChild(WorksheetDialog)
-    dialog.names.setPlainText("Ada\nBo")
+    dialog.names.field.setPlainText("Ada\nBo")
     answer(tmp_path)
     click(named(dialog, "Choose a folder and save…"))
     assert {path.name for path in tmp_path.glob("*.pdf")} == {"worksheets.pdf", "key.pdf"}
@@ -337,7 +335,7 @@ def test_worksheets_are_written_from_the_window(open_window, tmp_path):
 
 def test_homework_pages_that_train_do_not_show_the_students_own_table(open_window):
     lesson = files.load(course.paths()["perceptron"])
-    window = open_window(lessons.begun(lessons.handout(lesson)).project)
+    window = open_window(lessons.begun(assignments.handout(lesson)).project)
     type_in(named(window, "Your name"), "Ada Rossi")
     starts = []
     for page in range(4):
@@ -355,7 +353,7 @@ def test_a_large_networks_homework_is_personal_too_and_shows_what_is_not_asked(o
     choose(named(window, "Add a question"), "Predict the selected number")
     hidden = set()
     for name in ("Ada Rossi", "Bo Neri", "rossi ADA"):
-        other = open_window(lessons.begun(lessons.handout(window.session.project)).project)
+        other = open_window(lessons.begun(assignments.handout(window.session.project)).project)
         type_in(named(other, "Your name"), name)
         assert spot(other, "output", 2, 0)[1] == "?"
         hidden.add(tuple(spot(other, "output", 1, unit)[1] for unit in range(3)))
@@ -363,5 +361,5 @@ def test_a_large_networks_homework_is_personal_too_and_shows_what_is_not_asked(o
     assert "?" not in hidden.pop()
     choose(named(window, "Add a question"), "Reach a goal")
     said = answer("OK")
-    choose(window.menus, "Lessons", "Hand out as homework…")
+    choose(window.menus, "Lessons", "Hand out as homework or a test…")
     assert "Move its goal to a page of its own" in said[0]

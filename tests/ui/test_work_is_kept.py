@@ -10,8 +10,9 @@ from neurosim.lab.bench import Bench
 from neurosim.lab.inside import seen_rows
 from neurosim.project import edits, examples, files
 from neurosim.project.defaults import project_for
-from neurosim.project.document import Lesson, NumberTask, Page, Work, WrittenTask
-from neurosim.teaching import lessons, marking
+from neurosim.project.document import Lesson, NumberTask, Page, WrittenTask
+from neurosim.project.markbook import Work
+from neurosim.teaching import assignments, lessons, marking
 from neurosim.ui.files.worksheets import WorksheetDialog
 from neurosim.ui.shell.commands import write_lesson
 from tests.projects import TABLES
@@ -28,7 +29,9 @@ def lesson_of(*pages):
 
 
 def opened(open_window, project, tmp_path, name=""):
-    files.save(lessons.handout(project) if name else project, path := str(tmp_path / "a.neurosim"))
+    files.save(
+        assignments.handout(project) if name else project, path := str(tmp_path / "a.neurosim")
+    )
     window = open_window()
     window.documents.open(path)
     if name:
@@ -73,7 +76,7 @@ def test_other_data_leaves_a_hand_in_its_lesson_and_answers(open_window, tmp_pat
     d.choose(window.menus, "Edit", "Undo")
     saved_and_reopened(window, tmp_path)
     assert window.session.project == before
-    assert before.work == Work("Ada", (("0.0", "because"),))
+    assert before.work == Work("Ada", (("0.0", "because"),), draw=0)
 
 
 @pytest.mark.parametrize("pick", PICKS)
@@ -121,10 +124,10 @@ def test_two_questions_about_one_number_each_have_their_own_answer(open_window, 
     assert second.field.text() == ""
     d.type_in(second.field, "77")
     assert first.field.text() == bias
-    assert marking.mark(original, window.session.project)[1] == (1, 0)
+    assert [each.share for each in marking.marked(original, window.session.project.work)] == [1, 0]
     # Format 1 had one answer, which counts for both.
-    old = replace(window.session.project, work=Work("Ada", (("0:0.sum.0.0.0", bias),)))
-    assert marking.mark(original, old)[1] == (1, 1)
+    old = Work("Ada", (("0:0.sum.0.0.0", bias),), draw=0)
+    assert [each.share for each in marking.marked(original, old)] == [1, 1]
 
 
 def test_a_race_a_tuning_and_a_test_score_are_saved_and_outlive_other_data(open_window, tmp_path):

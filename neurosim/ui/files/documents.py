@@ -1,5 +1,6 @@
 """New, open and save, with a question before unsaved work is dropped."""
 
+import contextlib
 import os
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,9 +11,10 @@ from PySide6.QtWidgets import QWidget
 
 from neurosim.data.table import Data
 from neurosim.lab.bench import Bench
-from neurosim.language import tr, trn
+from neurosim.language import InputError, tr, trn
 from neurosim.project import edits, examples, files, privacy, writing
-from neurosim.project.document import Lesson
+from neurosim.project.document import Lesson, Project
+from neurosim.project.markbook import Markbook
 from neurosim.teaching import course, lessons
 from neurosim.teaching.tasks import tasks_done
 from neurosim.ui.kit import dialogs, preferences, waiting
@@ -57,7 +59,10 @@ class Documents(QObject):
         kept, session = self._session.bench.kept, self._session
         has_runs = any(run.name for run in kept) or (kept and session.offers("runs"))
         has_own_data = session.project.data.read_as or session.project.data.photos
-        return session.is_unsaved and bool(has_runs or has_own_data or not is_remembered)
+        has_marks = session.project.marks != Markbook()
+        return session.is_unsaved and bool(
+            has_runs or has_own_data or has_marks or not is_remembered
+        )
 
     @property
     def name(self) -> str:
@@ -128,8 +133,7 @@ class Documents(QObject):
     def finish_lesson(self) -> bool:
         """Says whether to go on to the start screen. Homework ends by being saved."""
         if self._session.tutor.is_homework:
-            if self.save():
-                self._session.say(tr("Saved. Hand in the file “{name}”.", name=self.path))
+            self._hand_in()
             return False
         self._session.playback.halt()
         self._session.tutor.tick_goals()
@@ -150,6 +154,29 @@ class Documents(QObject):
         elif way and self._course:
             self._note(replace(self._progress, tally=(len(tasks) - len(pages), len(tasks))))
         return bool(way)
+
+    def _hand_in(self) -> None:
+        """It is saved first, so that no answer to the question can lose it."""
+        self._session.tutor.tick_goals()
+        if not self.save():
+            return
+        self._session.say(tr("Saved. Hand in the file “{name}”.", name=self.path))
+        if blank := self._still_blank():
+            ways = [tr("Go there"), tr("Leave it for now")]
+            if dialogs.ask(self._parent, f"{tr('Saved.')} {blank[1]}", ways) == 0:
+                self._session.attempt(partial(self._session.tutor.turn_to, blank[0]))
+
+    def _still_blank(self) -> tuple[int, str] | None:
+        """Of a student's homework: the first such page, and the words for all."""
+        from neurosim.teaching.assignments import still_blank
+
+        session, blanks = self._session, []
+        if session.tutor.is_homework and not session.tutor.needs_name:
+            # A question that its scene cannot answer says so on its own page.
+            with contextlib.suppress(InputError):
+                blanks = still_blank(session.project)
+        listed = ", ".join(name for _, name in blanks)
+        return (blanks[0][0], f"{tr('Still blank:')} {listed}.") if blanks else None
 
     def _begin_with_data(self, bench: Bench) -> bool:
         """Homework, a lesson in the making or one with the Data panel goes on with this data."""
@@ -221,11 +248,17 @@ class Documents(QObject):
                 return answer == 0 and self.save_as()
         return self._write(self.path) or self.save_as()
 
-    def save_as(self) -> bool:
+    def save_as(self, name: str = "") -> bool:
         path = dialogs.file_to_save(
-            self._parent, tr("Save as"), self.stem, {tr("neurosim project"): [files.SUFFIX]}
+            self._parent, tr("Save as"), name or self.stem, {tr("neurosim project"): [files.SUFFIX]}
         )
         return bool(path) and self._write(path)
+
+    def adopt(self, path: str, fingerprint: tuple[Project, object, object] | None = None) -> None:
+        """What is open has been saved there."""
+        self._session.mark_saved(fingerprint)
+        self._is_example, self._course = False, None
+        self._settle(path)
 
     def begin(self, bench: Bench, path: str = "") -> None:
         self._is_example, self._course = False, None
@@ -251,9 +284,8 @@ class Documents(QObject):
             )
             # A student's answers must not go into the file that the whole class was given.
             lesson = bench.project.lesson
-            self.begin(
-                bench, "" if lesson and lesson.homework and not bench.project.work.student else path
-            )
+            is_shared = lesson and lesson.homework and not bench.project.work.student
+            self.begin(bench, "" if is_shared else path)
 
     def _open_data(self, path: str, is_text: bool = False) -> None:
         from neurosim.ui.data.importing import previewed_file
@@ -270,11 +302,12 @@ class Documents(QObject):
             self._parent,
             lambda: waiting.wait_for(self._parent, text, lambda _: files.save(project, path)),
         ):
-            session.mark_saved(fingerprint)
-            self._is_example, self._course = False, None
-            self._settle(path)
-            if warning := privacy.project_warning(project):
-                session.say(warning)
+            self.adopt(path, fingerprint)
+            blank = self._still_blank()
+            if told := " ".join(
+                filter(None, (blank and blank[1], privacy.project_warning(project)))
+            ):
+                session.say(told)
         return saved
 
     def _remember_progress(self) -> None:

@@ -1,4 +1,4 @@
-"""SVG pages to an A4 PDF, and so the exports and the worksheets with their printer.
+"""SVG pages or sheets of blocks to an A4 PDF; and the exports with that printer.
 
 Qt is loaded only when a PDF is written. Any thread may write one once the window exists.
 """
@@ -6,23 +6,50 @@ Qt is loaded only when a PDF is written. Any thread may write one once the windo
 import re
 from collections.abc import Iterable
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from neurosim.export import formats, worksheets
-from neurosim.export.drawing import FONTS
+from neurosim.export.blocks import Sheet
+
+if TYPE_CHECKING:
+    from PySide6.QtCore import QRectF, QSizeF
+    from PySide6.QtGui import QPainter
+    from PySide6.QtSvg import QSvgRenderer
+
+    from neurosim.ui.files.typesetting import Painting
 
 _DOTS_PER_INCH = 720
 _DATES = re.compile(rb'/(?:Creation|Mod)Date \(D:[^)]*\)|xmp:\w+Date="[^"]*"')
 
 
 def pdf_of(pages: Iterable[str]) -> bytes:
-    from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QUuid
-    from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter
-    from PySide6.QtSvg import QSvgRenderer
+    from PySide6.QtCore import QRectF, QSizeF
 
-    from neurosim.ui.kit import fonts
+    from neurosim.ui.files.typesetting import svg_picture
 
     _application()
-    fonts.install()
+    return _printed(
+        (QSizeF(box.size()), partial(_render, picture, box))
+        for picture in map(svg_picture, pages)
+        for box in [QRectF(picture.viewBox())]
+    )
+
+
+def typeset(sheets: Iterable[Sheet]) -> bytes:
+    from neurosim.ui.files.typesetting import SIZE, pages_of
+
+    _application()
+    return _printed((SIZE, page) for sheet in sheets for page in pages_of(sheet))
+
+
+def _render(picture: "QSvgRenderer", box: "QRectF", painter: "QPainter") -> None:
+    picture.render(painter, box)
+
+
+def _printed(pages: Iterable[tuple["QSizeF", "Painting"]]) -> bytes:
+    from PySide6.QtCore import QBuffer, QMarginsF, QUuid
+    from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter
+
     buffer, painter = QBuffer(), QPainter()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -30,17 +57,18 @@ def pdf_of(pages: Iterable[str]) -> bytes:
     writer.setDocumentId(QUuid())
     writer.setResolution(_DOTS_PER_INCH)
     try:
-        for page in pages:
-            # Qt takes a list of fonts for the name of one.
-            picture = QSvgRenderer(page.replace(FONTS, fonts.FAMILY, 1).encode())
-            size, turns = picture.viewBox().size(), QPageLayout.Orientation
+        for size, paint in pages:
+            turns = QPageLayout.Orientation
             turn = turns.Landscape if size.width() > size.height() else turns.Portrait
             writer.setPageLayout(QPageLayout(QPageSize(QPageSize.PageSizeId.A4), turn, QMarginsF()))
             if painter.isActive():
                 writer.newPage()
             else:
                 painter.begin(writer)
-            picture.render(painter, QRectF(0, 0, writer.width(), writer.height()))
+            painter.save()
+            painter.scale(writer.width() / size.width(), writer.height() / size.height())
+            paint(painter)
+            painter.restore()
     finally:
         if painter.isActive():
             painter.end()

@@ -1,6 +1,5 @@
 """The dialog that asks for a class's worksheets."""
 
-import contextlib
 import os
 from functools import partial
 
@@ -8,14 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QLineEdit,
-    QPlainTextEdit,
     QWidget,
 )
 
-from neurosim.data.reading import load_text, names_in
 from neurosim.export.worksheets import paths_in, usual_epochs
-from neurosim.language import InputError, read_whole, tr
+from neurosim.language import read_whole, tr
 from neurosim.project import privacy
+from neurosim.ui.files.class_list import ClassList
 from neurosim.ui.files.printing import write_worksheets
 from neurosim.ui.files.titling import title_field
 from neurosim.ui.kit import dialogs, waiting, widgets
@@ -35,11 +33,8 @@ class WorksheetDialog(QDialog):
             tr("Seed"): 0,
         }
         self.fields = {name: QLineEdit(str(value)) for name, value in usual.items()}
-        self.names = widgets.described(QPlainTextEdit(tabChangesFocus=True), tr("Names"))
-        self.names.setPlaceholderText(
-            tr("The students' names, one on each line, if you want them printed")
-        )
-        self.names.textChanged.connect(self._count_names)
+        self.names = ClassList()
+        self.names.field.textChanged.connect(self._count_names)
         write = widgets.button(
             tr("Choose a folder and save…"),
             partial(dialogs.guarded, self, self._write),
@@ -58,22 +53,15 @@ class WorksheetDialog(QDialog):
         buttons = dialogs.buttons(self, write)
         self.setLayout(widgets.column(intro, title, *rows, self.names, buttons, margin=14))
 
-    def _typed_names(self) -> list[str]:
-        text = self.names.toPlainText()
-        return names_in(load_text(text)) if text.strip() else []
-
     def _count_names(self) -> None:
-        students, count = self.fields[tr("Students")], 0
-        # Half of a line is no fault yet.
-        with contextlib.suppress(InputError):
-            count = len(self._typed_names())
+        students, count = self.fields[tr("Students")], len(self.names.names_so_far())
         students.setEnabled(not count)
         students.setText(str(count) if count else students.text())
 
     def _write(self) -> None:
         self.title.commit()
         count, epochs, seed = (read_whole(field.text()) for field in self.fields.values())
-        names = self._typed_names()
+        names = self.names.names()
         if not dialogs.agrees(self, privacy.export_warning(self._session.project)):
             return
         if not (folder := dialogs.folder(self, tr("Worksheets"))):
@@ -89,7 +77,7 @@ class WorksheetDialog(QDialog):
             return waiting.wait_for(self, tr("Exporting…"), work)
 
         notes = dialogs.with_epochs(self, write, epochs)
-        self._session.say(
-            " ".join([tr("worksheets.pdf and key.pdf are in “{folder}”.", folder=folder), *notes])
-        )
+        sheets, key = map(os.path.basename, there)
+        saved = tr("{sheets} and {key} are in “{folder}”.", sheets=sheets, key=key, folder=folder)
+        self._session.say(" ".join([saved, *notes]))
         self.accept()

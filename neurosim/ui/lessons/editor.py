@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QPlainTextEdit, QScrollArea, QWidget
 
 from neurosim.language import InputError, later, tr
 from neurosim.project.document import AnyTask, Lesson, NumberTask, Page
-from neurosim.teaching import lessons
+from neurosim.teaching import course, lessons
 from neurosim.teaching.lessons import reworded, worded
 from neurosim.teaching.measures import MEASURES
 from neurosim.teaching.work import rearranged
@@ -107,7 +107,8 @@ class LessonEditor(View):
             if not pane.key.startswith("lesson")
         }
         self._editors = [
-            TaskEditor(task, partial(self._set_task, n)) for n, task in enumerate(page.tasks)
+            TaskEditor(task, self.session.moment.shape, partial(self._set_task, n))
+            for n, task in enumerate(page.tasks)
         ]
         parts: list[widgets.Part] = [
             self._words(
@@ -135,7 +136,10 @@ class LessonEditor(View):
                     tr("Panels"),
                     "panes",
                     panes,
-                    tr("The panels to show. With none ticked, all are shown."),
+                    tr(
+                        "The panels to show. With none ticked, all are; but homework that asks "
+                        "for numbers shows only the network."
+                    ),
                 ),
                 self._keys(
                     tr("On the page"),
@@ -251,6 +255,10 @@ class LessonEditor(View):
             [*pages[: number + 1], new, *pages[number + 1 :]],
             number + 1,
         )
+        exercises, ready = menu.addMenu(tr("Add an exercise at the end")), course.exercises().lesson
+        exercises.setEnabled(len(pages) < _MOST_PAGES)
+        for page in ready.pages if ready else ():
+            widgets.entry(exercises, worded(page.title), partial(self._add_exercise, page))
         offer(tr("Move this page up"), number > 0, moved(number - 1), number - 1)
         offer(tr("Move this page down"), number < len(others), moved(number + 1), number + 1)
         offer(tr("Remove this page"), bool(others), others, max(number - 1, 0))
@@ -306,6 +314,10 @@ class LessonEditor(View):
     def _arrange(self, pages: list[Page], at: int) -> None:
         lesson = replace(self.lesson, pages=tuple(pages))
         self.session.edit(lambda project: replace(rearranged(project, lesson), page=at))
+
+    def _add_exercise(self, page: Page) -> None:
+        self._arrange([*self.lesson.pages, page], self.number)
+        self._go_to(len(self.lesson.pages) - 1)
 
     def _set_page(self, typed: bool, **values: Any) -> None:
         pages = list(self.lesson.pages)

@@ -52,8 +52,10 @@ class TaskBox(QWidget):
     def refresh(self) -> None:
         session, tutor = self.session, self.tutor
         ask = worded(self.question.task.ask)
-        self.ask.setText(inline(filled(ask, session.moment, session.project, bool(tutor.waiting))))
-        done = not tutor.is_homework and self.question.is_done(tutor.answers)
+        ask = inline(filled(ask, session.moment, session.project, bool(tutor.waiting)))
+        self.ask.setText(f"<b>{self.question.number}</b> {ask}" if tutor.is_homework else ask)
+        is_judged = not tutor.is_homework or isinstance(self.question.task, GoalTask)
+        done = is_judged and self.question.is_done(tutor.answers)
         self._tell(self.done, self.praise() if done else "")
         if done:
             self.say("")

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
+from neurosim.engine.shape import Shape
 from neurosim.language import InputError, later, read_number, read_whole, show_full, tr
 from neurosim.project.complaints import checked
 from neurosim.project.document import (
@@ -35,7 +36,7 @@ KINDS: dict[type, str] = {
     GoalTask: later("Reach a goal"),
     WrittenTask: later("Explain in words"),
 }
-_OPTIONS = 4
+_OPTIONS, _POSITIONS = 4, 8
 
 
 def new_task(session: Session, kind: type) -> AnyTask:
@@ -78,7 +79,9 @@ def new_task(session: Session, kind: type) -> AnyTask:
 class TaskEditor:
     """`change` is given the edited task, or None to remove it."""
 
-    def __init__(self, task: AnyTask, change: Callable[[AnyTask | None], object]) -> None:
+    def __init__(
+        self, task: AnyTask, shape: Shape, change: Callable[[AnyTask | None], object]
+    ) -> None:
         self.task, self._change = task, change
         remove = widgets.tool("×", partial(change, None), tr("Remove this question"))
         parts: list[widgets.Part] = [
@@ -93,7 +96,7 @@ class TaskEditor:
                 self._words(tr("Why it is right"), "why"),
             ]
         if isinstance(task, TableTask):
-            parts.append(self._number(tr("Examples"), "examples", read_whole))
+            parts += self._table(task, shape)
         if isinstance(task, ChoiceTask):
             parts += self._choice(task)
         if isinstance(task, GoalTask):
@@ -147,6 +150,21 @@ class TaskEditor:
             self._put(**{key: tuple(texts)})
 
         return self._field(name, worded(padded()[number]), accept)
+
+    def _table(self, task: TableTask, shape: Shape) -> list[widgets.Part]:
+        """Each choice is the task's `forward`, `layer` and `position`."""
+        options: dict[tuple[bool, int | None, int | None], str] = {
+            (False, None, None): tr("The whole table"),
+            (True, None, None): tr("The forward pass"),
+        }
+        for layer, plan in enumerate(shape.plans if shape.depth > 1 else ()):
+            options[False, layer, None] = name = tr("Forward, layer {n}", n=layer + 1)
+            for position in range(min(shape.length, _POSITIONS) * plan.gives_sequence):
+                options[False, layer, position] = f"{name}, {tr('position {n}', n=position + 1)}"
+        part = Choice(lambda key: self._put(forward=key[0], layer=key[1], position=key[2]))
+        part.present(options, (task.forward, task.layer, task.position))
+        examples = self._number(tr("Examples"), "examples", read_whole)
+        return [widgets.described(part, tr("What to fill in")), examples]
 
     def _choice(self, task: ChoiceTask) -> list[widgets.Part]:
         names = [tr("Answer {n}", n=n + 1) for n in range(max(len(task.options), _OPTIONS))]

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 import neurosim
 from neurosim.data.reading import read_data
 from neurosim.data.split import TRAINING
+from neurosim.export.worksheets import paths_in
 from neurosim.lab.bench import Bench
 from neurosim.lab.scoring import report
 from neurosim.language import InputError, later, show, tr
@@ -191,7 +192,7 @@ class Trial:
 
     def _print(self) -> None:
         printing.write_worksheets(examples.EXAMPLES["and"].project(), 1, 1, None, self._folder)
-        with open(os.path.join(self._folder, "worksheets.pdf"), "rb") as file:
+        with open(paths_in(self._folder)[0], "rb") as file:
             _expect(b"/FontFile" in file.read(), tr("The PDF has no text."))
 
 

@@ -125,16 +125,27 @@ def write_lesson(frame: Frame) -> None:
     frame.desk.bring_forward("lesson_editor").enter()
 
 
-def hand_out(frame: Frame) -> None:
-    from neurosim.ui.lessons import homework
+def new_class_test(frame: Frame) -> None:
+    from neurosim.teaching.lessons import begun
+    from neurosim.ui.homework.class_test import ClassTestDialog
 
-    dialogs.guarded(frame, partial(homework.hand_out, frame, frame.session, frame.documents.path))
+    if frame.documents.may_drop() and (project := ClassTestDialog(frame).run()):
+        frame.documents.begin(begun(project))
+        frame.session.mark_unsaved()
+        write_lesson(frame)
+        frame.session.say(tr("When it is ready, choose Lessons > Hand out as homework or a test."))
+
+
+def hand_out(frame: Frame) -> None:
+    from neurosim.ui.homework.handing import HandOutDialog
+
+    dialogs.guarded(frame, lambda: HandOutDialog(frame, frame.session, frame.documents).open())
 
 
 def mark(frame: Frame) -> None:
-    from neurosim.ui.lessons import homework
+    from neurosim.ui.homework.marks import MarksDialog
 
-    dialogs.guarded(frame, partial(homework.mark, frame, frame.session))
+    dialogs.guarded(frame, lambda: MarksDialog(frame, frame.session, frame.documents).open())
 
 
 def print_worksheets(frame: Frame) -> None:

@@ -326,8 +326,12 @@ class Menus(QMenuBar):
             partial(commands.write_lesson, window),
             when=is_teachers,
         )
+        self.add(menu, tr("New class test…"), partial(commands.new_class_test, window))
         self.add(
-            menu, tr("Hand out as homework…"), partial(commands.hand_out, window), when=is_teachers
+            menu,
+            tr("Hand out as homework or a test…"),
+            partial(commands.hand_out, window),
+            when=is_teachers,
         )
         self.add(menu, tr("Mark the hand-ins…"), partial(commands.mark, window), when=is_teachers)
         self.add(

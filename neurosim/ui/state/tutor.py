@@ -9,13 +9,11 @@ from msgspec.structs import replace
 
 from neurosim.lab.bench import Bench
 from neurosim.lab.moment import Moment
-from neurosim.lab.run import Run
 from neurosim.lab.stages import Position, stages_at
 from neurosim.language import InputError, show_full, tr
 from neurosim.project.document import (
     FINDINGS,
     GoalTask,
-    Lesson,
     NumberTask,
     Page,
     Project,
@@ -25,7 +23,7 @@ from neurosim.teaching import lessons, measures
 from neurosim.teaching.answers import Judgement, split_answers
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.steps import StepTable
-from neurosim.teaching.tasks import REACHED, Question, questions
+from neurosim.teaching.tasks import REACHED, Question, earliest, questions, shown
 from neurosim.ui.state.playback import Arrival, Playback
 from neurosim.ui.state.viewpoint import Viewpoint
 
@@ -196,26 +194,31 @@ class Tutor:
 
     def review(self) -> None:
         """Bring the session's restrictions up to date with its page and its answers."""
-        session, page = self._session, self.page
-        self.editing = self.editing and session.project.lesson is not None
+        session, page, lesson = self._session, self.page, self._session.project.lesson
+        self.editing = self.editing and lesson is not None
         self._build(page)
         was_waiting = self.waiting
         if self._judged != (judged := (self.questions, self._practice, dict(self.answers))):
             self._judged, self.waiting = judged, self._first_open()
         locked = frozenset(page.locked if page else ())
-        shown = frozenset(page.panes) | {"lesson"} if page and page.panes else None
+        panes = frozenset(page.panes) | {"lesson"} if page and page.panes else None
         if self.needs_name:
-            shown, locked = frozenset({"lesson"}), _ALL_EDITS | _MOVES
+            panes, locked = frozenset({"lesson"}), _ALL_EDITS | _MOVES
         elif self.waiting:
             safe = _DISCREET | ({"regions"} if self._regions_are_safe() else set())
-            shown, locked = (
-                (shown or safe) & safe | {"network", "steps"},
-                locked | _ALL_EDITS | _MOVES,
-            )
+            panes = (panes or safe) & safe | {"network", "steps"}
+            locked |= _ALL_EDITS | _MOVES
             self._move_to(self._waiting_position())
             if self.waiting != was_waiting:
                 asked = self.waiting[1].quantity
                 session.viewpoint = session.viewpoint.following(session.moment.shape, asked)
+        elif page and lesson and lesson.homework:
+            if lesson.asks_numbers and not page.wants_simulator:
+                panes, locked = frozenset({"lesson", "network"}), _ALL_EDITS | _MOVES
+            elif lesson.has_sums:
+                # With the weights of another page typed in, this one would work out its sums.
+                by_hand = page.has_goal or any(key.endswith("sliders") for key in page.controls)
+                locked |= {"export"} if by_hand else {"export", "edit_weights"}
         elif was_waiting and was_waiting[0] in (*self.questions, self._practice):
             question, blank = was_waiting
             at = question.waiting_at(blank)
@@ -224,7 +227,7 @@ class Tutor:
             )
             self._move_to(Position(at.step + 1) if whole else Position(at.step, at.stage + 1))
         session.hidden = frozenset(page.hidden if page else ())
-        session.locked, session.shown_panes = locked, shown
+        session.locked, session.shown_panes = locked, panes
 
     def tick_goals(self) -> None:
         session = self._session
@@ -275,8 +278,8 @@ class Tutor:
         try:
             if page.has_sums:
                 run, step = lessons.scene_run(project, project.page or 0)
-                self._earliest = _earliest(project.lesson, project.page or 0, run, step)
-            self.questions = questions(project.lesson, project.page or 0, run, step)
+                self._earliest = earliest(project.lesson, project.page or 0, shown(run, step))
+            self.questions = questions(project.lesson, project.page or 0, shown(run, step))
             for question in self.questions:
                 _ = question.all_blanks
         except InputError as error:
@@ -285,7 +288,7 @@ class Tutor:
     def _next_practice(self, step: int) -> Question:
         session = self._session
         table = StepTable(session.bench.run, session.project.notation)
-        question = Question("", TableTask(examples=1), table, step)
+        question = Question("", TableTask(examples=1), lambda: (table, step))
         _ = question.all_blanks
         return question
 
@@ -338,11 +341,3 @@ class Tutor:
         position = position if position.step <= run.step else Position(run.step)
         if position != session.bench.position or session.moment.probe is not None:
             session.place(position, "stepped")
-
-
-def _earliest(lesson: Lesson, page: int, run: Run, step: int) -> Position:
-    """Just before the first number that any page asks of this page's scene."""
-    scene = lessons.scene_page(lesson, page)
-    pages = (n for n in range(len(lesson.pages)) if lessons.scene_page(lesson, n) == scene)
-    asked = (q for n in pages for q in questions(lesson, n, run, step) if q.task.is_sums)
-    return min(question.waiting_at(question.all_blanks[0]) for question in asked)

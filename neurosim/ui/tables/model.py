@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from neurosim.language import show_full, show_list
 from neurosim.ui.kit import theme, widgets
+from neurosim.ui.tables.painting import LEFT
 from neurosim.ui.tables.source import Source
 from neurosim.ui.tables.widths import TITLE_SIZE
 
@@ -31,13 +32,16 @@ class Model(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if role == Role.FontRole:
             return self.title_font
+        is_left = section in self.source.on_the_left
+        if role == Role.TextAlignmentRole and is_left:
+            return LEFT
         named = orientation == Qt.Orientation.Horizontal and role in (
             Role.DisplayRole,
             Role.ToolTipRole,
         )
         if named and section < len(self.titles):
             title = self.titles[section]
-            return title if role == Role.DisplayRole else widgets.as_tip(title)
+            return "  " * is_left + title if role == Role.DisplayRole else widgets.as_tip(title)
         return None
 
     def data(self, index: Index, role: int = 0) -> Any:

@@ -33,6 +33,9 @@ class Source:
     # The columns that stay in sight; and those that are left out, if the rest then fit.
     pinned: Sequence[int] = ()
     spare: Sequence[int] = ()
+    # The columns of words, which start on the left; and how wide any column may be.
+    on_the_left: Sequence[int] = ()
+    widest = 300
 
     def look(self, row: int, column: int) -> Look:
         return Look()

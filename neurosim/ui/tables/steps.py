@@ -158,7 +158,8 @@ class StepsSource(Source):
         ):
             return []
         is_open = tutor.is_homework or example == self.session.moment.example
-        return cell_blanks(question.table, row, column) if is_open else []
+        blanks = cell_blanks(question.table, row, column) if is_open else []
+        return [blank for blank in blanks if blank in question.all_blanks]
 
     def _answers(self, blanks: list[Blank]) -> list[str]:
         question, answers = self.session.tutor.table_question, self.session.tutor.answers

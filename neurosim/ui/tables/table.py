@@ -262,7 +262,8 @@ class Table(QTableView, theme.Scaled):
                     look = source.topmost_look if row == self.top else source.look
                     for column, left, size in columns:
                         box = QRect(left, top, size, height)
-                        paint_cell(painter, box, look(row, column), self.fit, self._has_captions)
+                        how = self.fit, self._has_captions, column in source.on_the_left
+                        paint_cell(painter, box, look(row, column), *how)
                 painter.fillRect(0, top + height - 1, width, 1, theme.colour(colours.line, 0.6))
             if (selection := self.selectionModel().selection()).count():
                 corners = selection.at(0).topLeft(), selection.at(0).bottomRight()

@@ -9,7 +9,7 @@ from neurosim.ui.kit import theme
 from neurosim.ui.tables.source import Source
 
 TITLE_SIZE, CELL_SIZE, CAPTION_SIZE = 12, 12, 10
-_WIDEST, _PADDING, _TIGHT, _MOST_SPARE = 300, 12, 7, 70
+_PADDING, _TIGHT, _MOST_SPARE = 12, 7, 70
 # Fitting many columns is hopeless, and measuring them again and again takes time.
 _MOST_FITTED = 24
 
@@ -67,7 +67,7 @@ def _measured(
             cell.horizontalAdvance(below),
             caption.horizontalAdvance(above),
         )
-        width = min(needed, theme.px(_WIDEST)) + theme.px(padding * size)
+        width = min(needed, theme.px(source.widest)) + theme.px(padding * size)
         widths.append(0 if column in left_out else width)
     return Fit(titles, widths, size, title_size)
 

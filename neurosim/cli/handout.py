@@ -1,0 +1,42 @@
+"""`neurosim handout`: a lesson as projects, web pages and paper, with its key."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from neurosim.cli import opening, output
+from neurosim.data.reading import load, names_in
+from neurosim.export.handouts import Wanted, hand_out
+from neurosim.language import read_whole, tr
+from neurosim.project import privacy
+from neurosim.teaching import assignments
+from neurosim.ui.files.printing import typeset
+
+_FORMS = ("projects", "paper", "pages")
+
+
+def declare(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("original", metavar="ORIGINAL", help=tr("the teacher's lesson, or a lesson's name"))
+    add("--out", metavar="DIR", required=True, help=tr("where to make the assignment's folder"))
+    add("--names", metavar="FILE", help=tr("the class list, as text or a spreadsheet"))
+    add("--students", metavar="N", default="25", help=tr("how many different sheets"))
+    add("--form", action="append", choices=_FORMS, help=tr("write only this form"))
+    add("--no-formulas", action="store_true", help=tr("leave the formulas out"))
+    add("--large", action="store_true", help=tr("write each paper in large print too"))
+
+
+def run(arguments: Namespace) -> int:
+    original = opening.load_original(arguments.original)
+    names = names_in(load(arguments.names)) if arguments.names else []
+    with opening.blaming("students"):
+        copies = read_whole(arguments.students)
+    projects, paper, pages = (form in (arguments.form or _FORMS) for form in _FORMS)
+    wanted = Wanted(
+        names, copies, projects, paper, pages, not arguments.no_formulas, arguments.large
+    )
+    with output.per_cent() as progress:
+        path, _ = hand_out(typeset, original, wanted, arguments.out, progress)
+    output.tell(assignments.simulator_notes(original) if paper or pages else ())
+    output.tell(filter(None, [privacy.project_warning(assignments.handout(original))]))
+    print(os.path.dirname(path))
+    return 0

@@ -1,0 +1,92 @@
+"""An assignment as one offline web page, which saves a small hand-in. It holds no answers."""
+
+import base64
+import hashlib
+import os
+from functools import cache
+from html import escape
+
+from neurosim import RESOURCES
+from neurosim.export import blocks
+from neurosim.export.blocks import text
+from neurosim.export.forms import Form
+from neurosim.language import tr
+from neurosim.language.words import current
+from neurosim.project.folders import file_name
+from neurosim.teaching import assignments
+from neurosim.teaching.exercise import Blank
+from neurosim.teaching.marking import blank_name
+from neurosim.teaching.tasks import Question
+
+# What a phone would otherwise do to a number as it is typed.
+_UNAIDED = 'autocomplete="off" autocapitalize="off" autocorrect="off" spellcheck="false"'
+
+
+@cache
+def resource(name: str) -> str:
+    with open(os.path.join(RESOURCES, "page", name), encoding="utf-8") as file:
+        return file.read()
+
+
+class AnswerPage(Form):
+    def number_place(self, question: Question, blank: Blank, label: str) -> str:
+        return self._field(question, question.blank_key(blank), blank_name(question, blank), label)
+
+    def answer_place(self, question: Question) -> str:
+        return self._field(question, question.key, tr("Your answer"), "")
+
+    def option_place(self, question: Question, option: int, words: str) -> str:
+        field = f'<input type="radio" {_named(question, question.key)} value="{option}">'
+        return f"<label>{field} <span>{words}</span></label>"
+
+    def written_place(self, question: Question) -> str:
+        name = escape(f"{question.number}: {tr('Your answer')}")
+        named = _named(question, question.key)
+        return f'<textarea {named} rows="5" maxlength="20000" aria-label="{name}"></textarea>'
+
+    @staticmethod
+    def _field(question: Question, key: str, name: str, label: str) -> str:
+        said = escape(f"{question.number}: {name}")
+        field = f'<input {_named(question, key)} maxlength="30" aria-label="{said}" {_UNAIDED}>'
+        return f'<td class="blank" data-label="{escape(label)}">{field}</td>'
+
+    def html(self) -> str:
+        script, student = resource("answers.js"), self.work.student
+        allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+        policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; form-action 'none'"
+        facts = {
+            "assignment": assignments.digest(self.lesson),
+            "student": student,
+            "draw": str(self.work.draw),
+            "file": file_name(f"{student} - {self.title}") + ".json",
+            "blank": tr("Still blank:"),
+            "unread": tr("Not a number:"),
+            "saved": tr("Saved among your downloads. Hand in that file, and not this page:"),
+            "forgets": tr("This browser cannot keep your answers. Save them before you close it."),
+        }
+        data = " ".join(f'data-{key}="{escape(value)}"' for key, value in facts.items())
+        stopped = tr(
+            "Answers cannot be saved here. Open this file in a browser such as Chrome, or print "
+            "it and answer on paper."
+        )
+        return "\n".join(
+            [
+                f'<!DOCTYPE html>\n<html lang="{current().code}">\n<head>\n<meta charset="utf-8">',
+                '<meta name="viewport" content="width=device-width, initial-scale=1">',
+                f'<meta http-equiv="Content-Security-Policy" content="{policy}; '
+                f"script-src 'sha256-{allowed}'\">",
+                f"<title>{text(self.title)}</title>",
+                f"<style>{resource('document.css')}{resource('answers.css')}</style>",
+                '</head>\n<body>\n<input type="checkbox" id="large">',
+                f'<label for="large">{text(tr("Large print"))}</label>',
+                f'<main {data}>\n<p id="warning" role="alert">{text(stopped)}</p>',
+                *blocks.as_html(self.blocks(student)),
+                f'<footer hidden><button id="save">{text(tr("Save my answers"))}</button>',
+                '<p id="told" role="status"></p></footer>\n</main>',
+                f"<script>{script}</script>\n</body>\n</html>\n",
+            ]
+        )
+
+
+def _named(question: Question, key: str) -> str:
+    return f'name="{escape(key)}" data-question="{question.number}"'

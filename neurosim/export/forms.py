@@ -1,0 +1,269 @@
+"""One student's assignment as a form: blank on paper, with fields on a page, or filled in."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from html import escape
+
+from msgspec.structs import replace
+
+from neurosim.export import blocks, grids
+from neurosim.export.blocks import Block, heading, paragraph, text
+from neurosim.export.drawing import Page
+from neurosim.export.figures import Frame, draw_network
+from neurosim.export.grids import Grid, Place
+from neurosim.export.recipe import recipe
+from neurosim.lab.moment import Moment
+from neurosim.lab.stages import Position
+from neurosim.language import show, tr, trn
+from neurosim.project.document import AnswerTask, ChoiceTask, NumberTask, Project
+from neurosim.project.markbook import Work
+from neurosim.teaching import assignments, lessons, measures
+from neurosim.teaching.conventions import in_force
+from neurosim.teaching.exercise import Blank, stage_number
+from neurosim.teaching.marking import blank_name
+from neurosim.teaching.markup import as_html, inline
+from neurosim.teaching.quantities import WEIGHT_KINDS
+from neurosim.teaching.steps import StepTable
+from neurosim.teaching.tasks import Question
+from neurosim.teaching.variants import MOST_WEIGHTS
+
+_MOST_COLUMNS, _MOST_LARGE_COLUMNS = 12, 7
+_WRITTEN_LINES = 4
+_MOST_DRAWN = 6
+
+
+def letter(option: int) -> str:
+    return chr(ord("A") + option)
+
+
+class Form:
+    """The paper form. Others change how an answer's place is written."""
+
+    def __init__(
+        self, original: Project, work: Work, has_formulas: bool = True, is_large: bool = False
+    ) -> None:
+        self.original, self.work = original, work
+        self.has_formulas, self.is_large = has_formulas, is_large
+        self.lesson = assignments.lesson_of(original)
+        self.title = assignments.title_of(original)
+        self.questions = [*filter(self.includes, assignments.questions_for(original, work))]
+
+    def includes(self, question: Question) -> bool:
+        return not assignments.needs_simulator(question)
+
+    def sheet(self, name: str, footer: str) -> blocks.Sheet:
+        return blocks.Sheet([*self.blocks(name)], footer, blocks.LARGE if self.is_large else 10)
+
+    def blocks(self, name: str) -> Iterator[Block]:
+        yield heading(self.title, 1)
+        yield self.name_box(name)
+        # By the page that sets a scene: the exercise that gave its numbers.
+        given: dict[int | None, int] = {}
+        for number, page in enumerate(self.lesson.pages):
+            own = [question for question in self.questions if question.page == number]
+            if page.tasks and not own:
+                continue
+            yield heading(f"{number + 1}. {lessons.worded(page.title)}".strip())
+            if words := self._filled(lessons.worded(page.text), number).strip():
+                yield from map(Block, re.findall("<p[ >].*?</p>", as_html(words), re.S))
+            if page.picture:
+                yield blocks.picture(page.picture, caption := lessons.worded(page.caption))
+                yield from [paragraph(caption, "faint")] * bool(caption)
+            scene = lessons.scene_page(self.lesson, number)
+            if any(question.task.is_sums for question in own):
+                if given.setdefault(scene, number) == number:
+                    yield from self._givens(scene)
+                else:
+                    yield paragraph(tr("Use the numbers of part {n}.", n=given[scene] + 1), "faint")
+            elif page.scene and own:
+                yield from self._network(own[0])
+            for question in own:
+                yield from self._question(question)
+
+    def name_box(self, name: str) -> Block:
+        most = show(sum(question.task.points for question in self.questions))
+        cells = [
+            (tr("Name"), name, 40),
+            (tr("Class"), "", 13),
+            (tr("Date"), "", 16),
+            (tr("Points"), f"{'&nbsp;' * 8}/ {most}", 17),
+            (tr("Mark"), "", 14),
+        ]
+        return head_box(
+            [(label, text(v) if k == 0 else v, w) for k, (label, v, w) in enumerate(cells)]
+        )
+
+    def number_place(self, question: Question, blank: Blank, label: str) -> str:
+        """A whole <td>."""
+        spaces = 9 if question.table.problem.has_step_rule else 14
+        return f'<td class="blank">{"&nbsp;" * spaces}</td>'
+
+    def answer_place(self, question: Question) -> str:
+        """For the author's own number: a whole <td>."""
+        return f'<td class="blank">{"&nbsp;" * 24}</td>'
+
+    def option_place(self, question: Question, option: int, words: str) -> str:
+        return f"□ {words}"
+
+    def written_place(self, question: Question) -> str:
+        lines = '<tr><td class="line">&nbsp;</td></tr>' * _WRITTEN_LINES
+        return f'<table class="lines" width="100%">{lines}</table>'
+
+    def points(self, question: Question) -> str:
+        points = question.task.points
+        return tr("1 point") if points == 1 else tr("{n} points", n=show(points))
+
+    def after(self, question: Question) -> Iterator[Block]:
+        yield from ()
+
+    def _question(self, question: Question) -> Iterator[Block]:
+        task = question.task
+        ask = inline(self._filled(lessons.worded(task.ask), question.page))
+        points = self.points(question).replace(" ", "\N{NO-BREAK SPACE}")
+        points = f'<span class="faint">({text(points)})</span>'
+        yield Block(f'<p class="ask"><b>{question.number}</b> {ask} {points}</p>', is_heading=True)
+        if isinstance(task, ChoiceTask):
+            options = [
+                self.option_place(question, k, f"<b>{letter(k)}</b> {inline(words)}")
+                for k, words in enumerate(map(lessons.worded, task.options))
+                if words
+            ]
+            yield Block("".join(f'<p class="option">{option}</p>' for option in options))
+        elif isinstance(task, AnswerTask):
+            yield Block(f"<table><tr>{self.answer_place(question)}</tr></table>")
+        elif isinstance(task, NumberTask):
+            (blank,) = question.all_blanks
+            name = blank_name(question, blank)
+            if len({k for q in self._kin(question) for k in q.examples}) > 1 or blank.example:
+                name = tr("Example {n}, {name}", n=blank.example + 1, name=name)
+            place = self.number_place(question, blank, "")
+            yield Block(f"<table><tr><th>{text(name)}</th>{place}</tr></table>")
+        elif task.is_sums:
+            yield from self._table(question)
+        else:
+            yield Block(self.written_place(question))
+        yield from self.after(question)
+
+    def _table(self, question: Question) -> Iterator[Block]:
+        asked, table = {*question.all_blanks}, question.table
+        has_targets = any(blank.quantity.stage.phase != "predict" for blank in asked)
+
+        def tell(blank: Blank) -> Place:
+            is_given = has_targets and blank.quantity.kind == "target"
+            return blank if blank in asked else _value(table, blank) if is_given else ""
+
+        def cell(place: Place, label: str) -> str:
+            if isinstance(place, Blank):
+                return self.number_place(question, place, label)
+            return blocks.plain_cell(place, label)
+
+        for grid in grids.working_grids(table, question.examples, tell):
+            yield from blocks.tables(grid, self._most_columns, cell)
+
+    def _givens(self, scene: int | None) -> Iterator[Block]:
+        """All that the window shows while the first of a scene's numbers is asked for."""
+        asking = [
+            q
+            for q in self.questions
+            if q.task.is_sums and lessons.scene_page(self.lesson, q.page) == scene
+        ]
+        table, asked = asking[0].table, [blank for q in asking for blank in q.all_blanks]
+        problem, book = table.problem, table.book
+        step, stage = min(q.waiting_at(q.all_blanks[0]) for q in asking)
+        examples = range(problem.step_at(problem.updates_at(step)), max(asked).example + 1)
+        phases = {book.stage(blank.quantity).phase for blank in asked}
+        learns = phases != {"predict"} or problem.updates_at(examples[-1]) > problem.updates_at(
+            step
+        )
+        depth = problem.shape.depth if learns else 1 + max(b.quantity.layer for b in asked)
+
+        def weight(blank: Blank) -> Place:
+            return _value(table, blank) if blank.quantity.layer < depth else ""
+
+        def known(blank: Blank) -> Place:
+            q = blank.quantity
+            is_known = (
+                q.kind not in (*WEIGHT_KINDS, "target") and stage_number(table, blank) <= stage
+            )
+            repeats = q.kind == "sum" and problem.shape.activation(q.layer, q.unit) == "identity"
+            return _value(table, blank) if is_known and not repeats else ""
+
+        yield from self._figure(table, step, self.is_large)
+        found: list[Grid] = [*grids.example_grids(table, examples, learns)]
+        found += grids.weight_grids(table, step, "weight", weight)
+        for grid in grids.working_grids(table, range(step, step + 1), known):
+            found.append(grid._replace(title=" – ".join(filter(None, (tr("Given"), grid.title)))))
+        for grid in found:
+            yield from blocks.tables(grid, self._most_columns)
+        rules = in_force(problem.project, only_forward=not learns)
+        if problem.batch > 1 and learns:
+            rules.append(tr("batches of {n} examples", n=problem.batch))
+        if not all(
+            round(q.value(b), 3) == round(q.value(b), 9) for q in asking for b in q.all_blanks
+        ):
+            rules.append(trn("give {n} decimal", "give {n} decimals", book.notation.digits))
+        if rules:
+            yield Block(f"<p><b>{text(tr('Rules'))}:</b> {text('; '.join(rules))}</p>")
+        if self.has_formulas:
+            lines = recipe(table.working(step), depth if not learns else None, is_by_row=False)
+            yield _formulas(lines, 1 if self.is_large else 2)
+
+    def _network(self, question: Question) -> Iterator[Block]:
+        """What the window would show beside questions that ask for no number of the run."""
+        table, step = question.table, question.first
+        if table.problem.shape.count <= MOST_WEIGHTS:
+            yield from self._figure(table, step, self.is_large)
+            for grid in grids.weight_grids(table, step, "weight", partial(_value, table)):
+                yield from blocks.tables(grid, self._most_columns)
+
+    @staticmethod
+    def _figure(table: StepTable, step: int, is_large: bool) -> Iterator[Block]:
+        shape = table.problem.shape
+        if not shape.has_positions and max(shape.sizes) <= _MOST_DRAWN:
+            width, height = min(90 * shape.depth + 70, 360), 40 * max(*shape.sizes, 2) + 30
+            page = Page(size=(width, height + 4))
+            draw_network(page, Frame(0, 2, width, height), table.book, table.run.weights(step))
+            yield Block(page.svg(1.35 if is_large else 1, tr("Network")), is_small=True)
+
+    @property
+    def _most_columns(self) -> int:
+        return _MOST_LARGE_COLUMNS if self.is_large else _MOST_COLUMNS
+
+    def _kin(self, question: Question) -> list[Question]:
+        return [q for q in self.questions if q.task.is_sums and q.table is question.table]
+
+    def _filled(self, words: str, page: int) -> str:
+        if not any(f"{{{key}}}" in words for key in measures.MEASURES):
+            return words
+        own = replace(self.original, lesson=replace(self.lesson, homework=True), work=self.work)
+        run, step = lessons.scene_run(own, page)
+        project = run.problem.project
+        moment = Moment(run, Position(step), None, False, project.threshold)
+        return measures.filled(words, moment, project, self.lesson.pages[page].has_sums)
+
+
+def head_box(cells: list[tuple[str, str, int]]) -> Block:
+    """Each cell has a label, its HTML and its per cent of the width."""
+    row = "".join(
+        f'<td class="box" width="{width}%"><span class="faint">{escape(label)}</span><br>'
+        f"<b>{html or '&nbsp;'}</b></td>"
+        for label, html, width in cells
+    )
+    return Block(f'<table class="head" width="100%"><tr>{row}</tr></table>')
+
+
+def _formulas(lines: list[str], columns: int) -> Block:
+    each = -(-len(lines) // columns)
+    cells = "".join(
+        f'<td class="formulas" width="{100 // columns}%">'
+        + "".join(f'<p class="formula">{text(line)}</p>' for line in lines[first:][:each])
+        + "</td>"
+        for first in range(0, len(lines), each)
+    )
+    caption = f'<p class="caption">{text(tr("Formulas"))}</p>'
+    return Block(f'{caption}<table width="100%"><tr>{cells}</tr></table>')
+
+
+def _value(table: StepTable, blank: Blank) -> str:
+    return table.book.show(table.working(blank.example).value(blank.quantity))

@@ -1,0 +1,118 @@
+"""Handing an assignment out: one new folder with its forms, its key and the teacher's original."""
+
+import itertools
+import os
+import shutil
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from neurosim.export.answer_page import AnswerPage
+from neurosim.export.blocks import Sheet, Typesetter
+from neurosim.export.feedback import Worked
+from neurosim.export.forms import Form
+from neurosim.export.keys import key_sheet
+from neurosim.export.listing import Progress, counted, within
+from neurosim.language import InputError, show_count, tr
+from neurosim.project import files
+from neurosim.project.document import Project
+from neurosim.project.folders import file_name, file_names, make_folder
+from neurosim.project.markbook import MOST_STUDENTS, Markbook, Work
+from neurosim.project.writing import write_together
+from neurosim.teaching import assignments
+from neurosim.teaching.register import scale_of
+
+
+class Wanted(NamedTuple):
+    names: Sequence[str] = ()
+    # With no names: how many different papers.
+    copies: int = 25
+    projects: bool = True
+    paper: bool = True
+    pages: bool = True
+    formulas: bool = True
+    large: bool = False
+
+    @property
+    def students(self) -> Sequence[str]:
+        """Papers with no name go by their numbers."""
+        if not self.names and not 0 < self.copies <= MOST_STUDENTS:
+            raise InputError(tr("Ask for 1 to {n} students.", n=show_count(MOST_STUDENTS)))
+        return self.names or [str(number + 1) for number in range(self.copies)]
+
+    def label(self, student: str) -> str:
+        return student if self.names else tr("Sheet {n}", n=student)
+
+    def paper_of(self, form: Form) -> Sheet:
+        return form.sheet(form.work.student if self.names else "", self.label(form.work.student))
+
+
+def hand_out(
+    typeset: Typesetter, original: Project, wanted: Wanted, place: str, progress: Progress = None
+) -> tuple[str, Markbook]:
+    """Returns where the original was saved, with its new markbook. No file is ever replaced."""
+    assignments.handout(original)
+    if not (wanted.projects or wanted.paper or (wanted.pages and wanted.names)):
+        raise InputError(tr("Choose at least one form. Web pages need the class list."))
+    title = file_name(assignments.title_of(original))
+    is_personal = wanted.names or wanted.paper
+    works = assignments.class_list(original, wanted.students) if is_personal else ()
+    book = Markbook(works if wanted.names else (), scale=scale_of(original.marks))
+    numbered = (f"{title} {n}" if n > 1 else title for n in itertools.count(1))
+    folder = next(path for n in numbered if not os.path.lexists(path := os.path.join(place, n)))
+    make_folder(folder)
+    try:
+        path = os.path.join(folder, f"{title} - {tr('original')}{files.SUFFIX}")
+        files.save(replace(original, marks=book), path)
+        _write_files(original, wanted, book.students, os.path.join(folder, tr("For the students")))
+        if wanted.paper:
+            _write_papers(typeset, original, wanted, works, os.path.join(folder, title), progress)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    return path, book
+
+
+def _write_files(original: Project, wanted: Wanted, works: Sequence[Work], folder: str) -> None:
+    title = file_name(assignments.title_of(original))
+    if wanted.projects or (wanted.pages and works):
+        make_folder(folder)
+    if wanted.projects:
+        files.save(assignments.handout(original), os.path.join(folder, title + files.SUFFIX))
+    for work, name in zip(works, file_names(work.student for work in works), strict=True):
+        stem = os.path.join(folder, f"{name} - {title}")
+        if wanted.projects:
+            files.save(assignments.handout(original, work), stem + files.SUFFIX)
+        if wanted.pages:
+            page = AnswerPage(original, work, wanted.formulas).html()
+            write_together({stem + ".html": page.encode(errors="replace")})
+
+
+def _write_papers(
+    typeset: Typesetter,
+    original: Project,
+    wanted: Wanted,
+    works: Sequence[Work],
+    stem: str,
+    progress: Progress,
+) -> None:
+    forms, papers, worked = [], [], []
+    labels = [wanted.label(work.student) for work in works]
+    names = file_names(labels)
+    for number in counted(len(works), within(progress, 0, 0.4)):
+        forms.append(form := Form(original, works[number], wanted.formulas))
+        papers.append(wanted.paper_of(form))
+        worked.append(wanted.paper_of(Worked(original, form.work)))
+        if wanted.large:
+            make_folder(folder := os.path.join(os.path.dirname(stem), tr("Large print")))
+            large = wanted.paper_of(Form(original, form.work, wanted.formulas, is_large=True))
+            write_together({os.path.join(folder, f"{names[number]}.pdf"): typeset([large])})
+    sheets = {
+        tr("to print"): papers,
+        tr("worked out"): worked,
+        tr("key"): [key_sheet(forms, labels)],
+    }
+    for part, (name, own) in enumerate(sheets.items()):
+        told = within(progress, 0.4 + 0.2 * part, 0.2)
+        write_together({f"{stem} - {name}.pdf": typeset(own[k] for k in counted(len(own), told))})

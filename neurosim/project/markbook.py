@@ -1,0 +1,68 @@
+"""A student's answers, and what the teacher's original keeps of a class's."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from neurosim.engine.settings import Document
+
+MOST_STUDENTS = 1000
+MOST_HAND_INS = 2000
+
+Points = Annotated[float, Meta(ge=0, le=10**5)]
+
+
+class Work(Document, frozen=True):
+    """A student's part of a lesson."""
+
+    student: str = ""
+    # By task, or by cell of a task's table.
+    answers: tuple[tuple[str, str], ...] = ()
+    # With the name, it picks the student's numbers. Homework from before 0.2 has none.
+    draw: Annotated[int, Meta(ge=0, le=1000)] | None = None
+
+
+class HandIn(Document, frozen=True):
+    """What was read from one file. A web page saves the first two keys."""
+
+    # The digest of the questions that it answers.
+    assignment: str = ""
+    work: Work = Work()
+    # It comes from a web page, which leaves out the questions that need the simulator.
+    is_page: bool = False
+    file: str = ""
+    # Why the file could not be read.
+    trouble: str = ""
+
+
+class Award(Document, frozen=True):
+    """The teacher's own points or comment. They hold for as long as the answer is the same."""
+
+    student: str
+    # A question's key; nothing for the final mark.
+    question: str = ""
+    # A digest of the answer; nothing for work on paper.
+    answer: str = ""
+    points: Points | None = None
+    comment: str = ""
+
+
+class Scale(Document, frozen=True):
+    """Marks rise evenly from `lowest` to `passing`, and from there to `highest`."""
+
+    highest: Points
+    passing: Points
+    # Marks are rounded to a multiple of this.
+    step: Points
+    lowest: Points = 0
+    # The per cent of the points that earns the pass mark.
+    passing_share: Annotated[float, Meta(gt=0, lt=100)] = 60
+
+
+class Markbook(Document, frozen=True):
+    # The class list, with no answers.
+    students: Annotated[tuple[Work, ...], Meta(max_length=MOST_STUDENTS)] = ()
+    hand_ins: Annotated[tuple[HandIn, ...], Meta(max_length=MOST_HAND_INS)] = ()
+    awards: tuple[Award, ...] = ()
+    # Without one, the usual scale of the language in force.
+    scale: Scale | None = None

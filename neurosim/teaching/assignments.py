@@ -1,0 +1,234 @@
+"""A lesson as homework: what the students get of it, and whose numbers are whose."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.spelling import fold
+from neurosim.data.table import Numbers, Rows
+from neurosim.language import InputError, show_count, tr, trn
+from neurosim.project.document import (
+    AnswerTask,
+    AnyTask,
+    ChoiceTask,
+    GoalTask,
+    Lesson,
+    Page,
+    Project,
+    TableTask,
+)
+from neurosim.project.markbook import MOST_STUDENTS, Work
+from neurosim.teaching import lessons
+from neurosim.teaching.tasks import Question, all_questions
+from neurosim.teaching.variants import MOST_WEIGHTS
+
+MOST_LETTERS = 80
+# So many draws are tried for a student, in search of answers that nobody else has.
+_DRAWS = 12
+_MOST_PRINTED_INPUTS, _MOST_PRINTED_EXAMPLES = 64, 40
+
+
+def lesson_of(original: Project) -> Lesson:
+    if not original.lesson or original.lesson.homework:
+        raise InputError(tr("First open the original lesson, or write one."))
+    return original.lesson
+
+
+def title_of(original: Project) -> str:
+    return lessons.worded(lesson_of(original).title) or original.title or tr("Untitled")
+
+
+def without_key(lesson: Lesson) -> Lesson:
+    def unkeyed(task: AnyTask) -> AnyTask:
+        if isinstance(task, ChoiceTask):
+            return ChoiceTask(task.ask, task.points, task.options)
+        return AnswerTask(task.ask, task.points) if isinstance(task, AnswerTask) else task
+
+    def plain(page: Page) -> Page:
+        return replace(page, tasks=tuple(map(unkeyed, page.tasks)))
+
+    return replace(lesson, pages=tuple(map(plain, lesson.pages)), note="", homework=True)
+
+
+def handout(original: Project, work: Work | None = None) -> Project:
+    """For a student, or for anyone: no key, no note, no results and nobody's answers or marks."""
+    lesson = lesson_of(original)
+    if not lesson.pages[0].scene:
+        raise InputError(tr("Capture a scene for the first page before handing the lesson out."))
+    for number, page in enumerate(lesson.pages, 1):
+        if page.has_sums and page.has_goal:
+            text = tr(
+                "Page {n} asks for numbers, so homework cannot train there. Move "
+                "its goal to a page of its own.",
+                n=number,
+            )
+            raise InputError(text)
+        if sum(isinstance(task, TableTask) for task in page.tasks) > 1:
+            raise InputError(tr("Page {n} has two tables to fill in. Give each a page.", n=number))
+    blank = Project(original.data, original.network, title=original.title, lesson=lesson)
+    start, _ = lessons.scene_start(blank, 0)
+    return replace(start, lesson=without_key(lesson), work=work or Work(draw=0))
+
+
+def questions_for(original: Project, work: Work) -> list[Question]:
+    """With the original's key, and this student's numbers."""
+    lesson = replace(lesson_of(original), homework=True)
+    return all_questions(Project(original.data, original.network, lesson=lesson, work=work))
+
+
+@lru_cache(maxsize=4)
+def digest(lesson: Lesson) -> str:
+    """Of its scenes and tasks. The teacher may mend wording and points after handing out."""
+
+    def unworded(task: AnyTask) -> AnyTask:
+        task = replace(task, ask="", points=0.0)
+        return replace(task, options=()) if isinstance(task, ChoiceTask) else task
+
+    def summed(held: Numbers | Rows) -> object:
+        values = held.values if isinstance(held, Rows) else held.array
+        plain = np.nan_to_num(values.astype("<f8"), nan=np.pi) + 0.0
+        words = held.words if isinstance(held, Rows) else ()
+        return hashlib.sha256(plain.tobytes()).hexdigest(), values.shape, words
+
+    pages = [(page.scene, [*map(unworded, page.tasks)]) for page in without_key(lesson).pages]
+    return digest_of(_as_floats(msgspec.to_builtins(pages, enc_hook=summed)))
+
+
+def digest_of(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
+
+
+def _as_floats(plain: object) -> object:
+    """A rate of 1 is read back as 1.0."""
+    if isinstance(plain, dict):
+        return sorted((key, _as_floats(value)) for key, value in plain.items())
+    if isinstance(plain, list | tuple):
+        return [*map(_as_floats, plain)]
+    return float(plain) if isinstance(plain, int) else plain
+
+
+def name_words(name: str) -> frozenset[str]:
+    """What is left of a name, whatever its order, case, accents and commas."""
+    return frozenset(re.findall(r"[^\W_]+", fold(name)) or [name])
+
+
+def class_list(original: Project, names: Sequence[str]) -> tuple[Work, ...]:
+    """Each name with the draw whose answers are least like those of the names before it."""
+    names = checked_names(names)
+    seen, works = Counter[object](), []
+    for name in names:
+        tried = []
+        for work in (Work(name, draw=draw) for draw in range(_DRAWS)):
+            endings = [*_endings(questions_for(original, work))]
+            # Two tables that end alike matter more than two equal numbers.
+            repeats = sum(seen[each] * (100 if each[0] == "table" else 1) for each in endings)
+            tried.append((repeats, work.draw, work, endings))
+            if not repeats:
+                break
+        *_, work, endings = min(tried)
+        seen.update(endings)
+        works.append(work)
+    return tuple(works)
+
+
+def checked_names(names: Sequence[str]) -> list[str]:
+    if len(names) > MOST_STUDENTS:
+        raise InputError(tr("Ask for 1 to {n} students.", n=show_count(MOST_STUDENTS)))
+    names = [" ".join(name.split())[:MOST_LETTERS] for name in names]
+    counts = Counter(map(name_words, names))
+    if twice := next((name for name in names if counts[name_words(name)] > 1), None):
+        text = tr("“{name}” is in the list twice. Add an initial or a number to one.", name=twice)
+        raise InputError(text)
+    return names
+
+
+def _endings(questions: list[Question]) -> Iterator[tuple[object, ...]]:
+    """What each table ends on; and the single numbers of each scene, together."""
+    numbers: dict[object, list[object]] = {}
+    for question in (question for question in questions if question.task.is_sums):
+        blanks = question.all_blanks
+        if isinstance(question.task, TableTask):
+            last = [
+                b for b in blanks if (b.example, b.quantity.kind) == (blanks[-1].example, "new")
+            ]
+            yield "table", question.key, *(round(question.value(b), 4) for b in last or blanks)
+        else:
+            own = numbers.setdefault(question.table, [question.key])
+            own.append(round(question.value(blanks[0]), 4))
+    yield from (("numbers", *own) for own in numbers.values())
+
+
+def needs_simulator(question: Question) -> bool:
+    """It cannot be answered on paper or on a web page."""
+    if not question.task.is_sums:
+        return isinstance(question.task, GoalTask)
+    problem, first = question.table.problem, min(question.first, question.examples[0])
+    training = problem.project.training
+    # What an optimizer remembers, and what dropout draws, are not printed.
+    is_untold = any(problem.member.dropout) or (
+        training.optimizer != "sgd" and question.examples[0]
+    )
+    return bool(
+        is_untold
+        or problem.shape.count > MOST_WEIGHTS
+        or problem.shape.sizes[0] > _MOST_PRINTED_INPUTS
+        or question.examples.stop - first > max(_MOST_PRINTED_EXAMPLES, len(question.examples))
+    )
+
+
+def simulator_notes(original: Project) -> list[str]:
+    """What the teacher should know before printing it."""
+    lesson, questions = lesson_of(original), all_questions(original)
+    left_out = [q.number for q in questions if needs_simulator(q)]
+    doubtful = [
+        q.number
+        for q in questions
+        if lesson.pages[q.page].wants_simulator and not needs_simulator(q)
+    ]
+    notes = [
+        trn(
+            "Question {all} needs the simulator. Paper and web pages leave it out, and are marked "
+            "without it.",
+            "Questions {all} need the simulator. Paper and web pages leave them out, and are "
+            "marked without them.",
+            len(left_out),
+            all=", ".join(left_out),
+        ),
+        trn(
+            "Question {all} is on a page with the simulator: check that it can be answered "
+            "without.",
+            "Questions {all} are on pages with the simulator: check that they can be answered "
+            "without.",
+            len(doubtful),
+            all=", ".join(doubtful),
+        ),
+    ]
+    return [note for note, numbers in zip(notes, (left_out, doubtful), strict=True) if numbers]
+
+
+def still_blank(project: Project) -> list[tuple[int, str]]:
+    """Each question that a student has not finished: its page, and how to name it."""
+    answers, found = dict(project.work.answers), []
+    for question in all_questions(project):
+        if left := question.left_blank(answers):
+            share = tr("{left} of {all} numbers", left=left, all=len(question.all_blanks))
+            detail = f" ({share})" if len(question.all_blanks) > 1 else ""
+            found.append((question.page, question.number + detail))
+    return found
+
+
+def check_not_homework(project: Project) -> None:
+    """A command would print the very numbers that it asks for."""
+    if project.lesson and project.lesson.homework and project.lesson.asks_numbers:
+        raise InputError(
+            tr(
+                "This is homework, and its numbers are the student's to work out. Open it in the "
+                "window, or mark it with `neurosim mark`."
+            )
+        )

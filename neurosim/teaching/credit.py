@@ -1,0 +1,96 @@
+"""What a student's numbers earn. A slip costs its own cell, and a guess earns next to nothing.
+
+Much of a table is 0, or a copy of the cell before, and a guess gets those right. So such an easy
+cell counts only when the cells that it rests on were worked out.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from neurosim.language import read_number
+from neurosim.teaching.answers import Sheet
+from neurosim.teaching.exercise import Blank
+from neurosim.teaching.tasks import Question
+
+# "carried" is wrong, but follows from the student's own earlier numbers.
+Finding = Literal["right", "carried", "slip", "blank"]
+
+# So many slips may be carried through for nothing. Each further one halves what is carried.
+_FREE_SLIPS = 2
+# A table is no working if this share of it is one number, which is often wrong.
+_MOSTLY, _OFTEN = 0.8, 3
+# Worked out on the way to a new weight, whether or not a table asks for them.
+_BETWEEN = ("change", "gradient", "passed", "mean", "square")
+
+
+class Credit(NamedTuple):
+    share: float
+    findings: dict[Blank, Finding]
+
+
+def credit(question: Question, answers: Mapping[str, str]) -> Credit:
+    sheet = question.sheet(answers)
+    findings = {blank: _finding(sheet, blank) for blank in question.all_blanks}
+    counts = Counter(findings.values())
+    if counts["right"] == len(findings) or counts["blank"] == len(findings):
+        return Credit(counts["right"] / len(findings), findings)
+    return Credit(0 if _is_filled_alike(sheet, findings) else _share(sheet, findings), findings)
+
+
+def _finding(sheet: Sheet, blank: Blank) -> Finding:
+    if not sheet.answer(blank):
+        return "blank"
+    return "right" if sheet.is_right(blank) else "carried" if sheet.follows(blank) else "slip"
+
+
+def _is_filled_alike(sheet: Sheet, findings: dict[Blank, Finding]) -> bool:
+    typed = {b: read_number(sheet.answer(b)) for b, found in findings.items() if found != "blank"}
+    ((usual, count),) = Counter(typed.values()).most_common(1)
+    wrong = sum(value == usual and findings[b] != "right" for b, value in typed.items())
+    return count >= _MOSTLY * len(typed) and wrong >= _OFTEN and count > _OFTEN
+
+
+def _share(sheet: Sheet, findings: dict[Blank, Finding]) -> float:
+    given = [blank for blank, found in findings.items() if found != "blank"]
+    operands = {blank: [*sheet.operands(blank)] for blank in given}
+    easy = {blank for blank in given if _is_easy(sheet, blank, operands[blank])}
+    slips = sum(found == "slip" for found in findings.values())
+    hard = sum(findings[blank] != "slip" for blank in given if blank not in easy)
+    if slips > _FREE_SLIPS and not hard:
+        return 0
+    rests_on = {blank: [*_asked(sheet, operands[blank], findings)] for blank in given}
+
+    def earned(forgiving: bool) -> int:
+        worked: set[Blank] = set()
+        for blank in given:
+            is_good = findings[blank] == "right" or (forgiving and findings[blank] == "carried")
+            is_founded = worked.issuperset(rests_on[blank])
+            if (is_good and blank not in easy) or (is_founded and (is_good or forgiving)):
+                worked.add(blank)
+        return sum(findings[blank] != "slip" for blank in worked)
+
+    own = earned(False)
+    # Carrying a slip must have taken some work too.
+    carried = earned(True) - own if slips <= max(hard, 1) else 0
+    return (own + carried * 0.5 ** max(slips - _FREE_SLIPS, 0)) / len(findings)
+
+
+def _is_easy(sheet: Sheet, blank: Blank, operands: list[tuple[Blank, float]]) -> bool:
+    typed = read_number(sheet.answer(blank))
+    is_level = sheet.table.problem.has_step_rule and blank.quantity.kind in ("output", "miss")
+    copies = blank.quantity.kind in ("new", "output") and any(
+        math.isclose(typed, value, abs_tol=1e-12) for _, value in operands
+    )
+    return not typed or copies or (is_level and abs(typed) == 1)
+
+
+def _asked(
+    sheet: Sheet, operands: list[tuple[Blank, float]], asked: Mapping[Blank, object]
+) -> Iterator[Blank]:
+    for operand, _ in operands:
+        if operand in asked:
+            yield operand
+        elif operand.quantity.kind in _BETWEEN:
+            yield from _asked(sheet, [*sheet.operands(operand)], asked)

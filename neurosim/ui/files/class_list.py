@@ -1,0 +1,42 @@
+"""The box in which a class list is typed, pasted or opened."""
+
+import contextlib
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from neurosim.data.reading import SUFFIXES, load, load_text, names_in
+from neurosim.language import InputError, tr
+from neurosim.ui.kit import dialogs, widgets
+
+
+class ClassList(QWidget):
+    def __init__(self, names: Sequence[str] = ()) -> None:
+        super().__init__()
+        self.field = widgets.described(QPlainTextEdit(tabChangesFocus=True), tr("Class list"))
+        self.field.setPlaceholderText(tr("Type or paste the students' names, one on each line"))
+        self._show(names)
+        opener = widgets.tool(tr("Open a list…"), partial(dialogs.guarded, self, self._open))
+        top = widgets.row(widgets.label(tr("Class list"), "strong", wrap=False), None, opener)
+        self.setLayout(widgets.column(top, self.field, spacing=2))
+
+    def names(self) -> list[str]:
+        """A list that was given, and only added to or cut, is not read as a table again."""
+        text = self.field.toPlainText()
+        lines = [line.strip() for line in text.splitlines() if line.strip()]
+        return lines if not lines or self._given & {*lines} else names_in(load_text(text))
+
+    def names_so_far(self) -> list[str]:
+        """Half of a line is no fault yet."""
+        with contextlib.suppress(InputError):
+            return self.names()
+        return []
+
+    def _show(self, names: Sequence[str]) -> None:
+        self._given = {*names}
+        self.field.setPlainText("\n".join(names))
+
+    def _open(self) -> None:
+        if path := dialogs.file_to_open(self, tr("Class list"), {tr("Tables"): [*SUFFIXES]}):
+            self._show(names_in(load(path)))

@@ -1,0 +1,1 @@
+"""Setting homework and class tests, and marking them."""

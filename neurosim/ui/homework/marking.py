@@ -1,0 +1,101 @@
+"""The marking under way: the register on screen, and keeping each change to it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from neurosim.language import read_number, tr
+from neurosim.project.markbook import Award, HandIn, Markbook
+from neurosim.teaching import assignments, register
+from neurosim.teaching.hand_ins import read_hand_ins
+from neurosim.teaching.register import Entry, Marker, Register
+from neurosim.ui.files.documents import Documents
+from neurosim.ui.kit import waiting
+from neurosim.ui.state.session import Session
+
+_SAVE_MS = 1500
+
+
+class Marking(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QWidget, session: Session, documents: Documents) -> None:
+        """Raises InputError if no original is open."""
+        self._marker, self._window = Marker(session.project), parent
+        self._session, self._documents, self._opened = session, documents, session.project.marks
+        self.edition = 0
+        self.registers = self._registers(self.book)
+        super().__init__()
+        # A lesson's own file may be one that students open, so marks go there only by choice.
+        self._saves_itself = bool(documents.path) and self.book != Markbook()
+        self._later = QTimer(self, singleShot=True, interval=_SAVE_MS)
+        self._later.timeout.connect(self._save)
+
+    @property
+    def book(self) -> Markbook:
+        return self._session.project.marks
+
+    @property
+    def register(self) -> Register:
+        return self.registers[min(self.edition, len(self.registers) - 1)]
+
+    def show_edition(self, edition: int) -> None:
+        self.edition = edition
+        self.changed.emit()
+
+    def put(self, book: Markbook) -> None:
+        book = replace(book, scale=register.checked_scale(register.scale_of(book)))
+        self.registers = self._registers(book)
+        self._session.annotate(marks=book)
+        self._later.start()
+        self.changed.emit()
+
+    def add(self, paths: Sequence[str]) -> None:
+        read = partial(read_hand_ins, paths, passing=[self._documents.path])
+        self.put(
+            register.with_hand_ins(self.book, waiting.wait_for(self._window, tr("Marking…"), read))
+        )
+
+    def remove(self, hand_in: HandIn) -> None:
+        def is_kept(each: HandIn) -> bool:
+            return (each.file, each.work) != (hand_in.file, hand_in.work)
+
+        self.put(replace(self.book, hand_ins=tuple(filter(is_kept, self.book.hand_ins))))
+
+    def award(
+        self, entry: Entry, question: int | None, points: str | None, comment: str | None
+    ) -> None:
+        """For a question, or for the final mark. An empty text gives back the automatic points."""
+        award = award_of(entry, question)
+        most = (
+            self.register.scale.highest
+            if question is None
+            else self.register.questions[question].task.points
+        )
+        if points is not None:
+            award = replace(award, points=read_number(points) if points.strip() else None)
+        if comment is not None:
+            award = replace(award, comment=comment.strip())
+        self.put(register.with_award(self.book, award, most))
+
+    def finish(self) -> None:
+        self._later.stop()
+        if self._saves_itself:
+            self._save()
+        elif self.book != self._opened:
+            title = assignments.title_of(self._session.project)
+            self._documents.save_as(f"{title} - {tr('Marks')}")
+
+    def _save(self) -> None:
+        if self._saves_itself and self._session.is_unsaved:
+            self._saves_itself = self._documents.save()
+
+    def _registers(self, book: Markbook) -> list[Register]:
+        return waiting.wait_for(self._window, tr("Marking…"), partial(self._marker.registers, book))
+
+
+def award_of(entry: Entry, question: int | None) -> Award:
+    return entry.award if question is None else entry.scores[question].award
