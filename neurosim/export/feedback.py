@@ -148,7 +148,7 @@ class Feedback(Worked):
         working, hint = question.table.working(blank.example), ""
         title = tr("How to work out {name}", name=name)
         if findings[blank] == "slip":
-            title = tr("The first slip is in {name}", name=name)
+            title = tr("First slip: {name}", name=name)
             hint = question.sheet(self._answers).usual_slip(blank)
         lines = []
         for quantity in leading_to(working, blank.quantity):

@@ -156,7 +156,7 @@ class Form:
         def cell(place: Place, label: str) -> str:
             if isinstance(place, Blank):
                 return self.number_place(question, place, label)
-            return blocks.plain_cell(place, label)
+            return blocks.plain_cell(place, label) if place else '<td class="unused"></td>'
 
         for grid in grids.working_grids(table, question.examples, tell):
             yield from blocks.tables(grid, self._most_columns, cell)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from neurosim.engine.activations import ACTIVATIONS
+from neurosim.engine.layers import Plan
+from neurosim.engine.layers.attention import AttentionPlan
 from neurosim.engine.network import threshold
 from neurosim.lab.run import Run
 from neurosim.language import show, show_count, tr
@@ -24,6 +26,8 @@ def in_force(project: Project, only_forward: bool = False) -> list[str]:
     elif any(ACTIVATIONS[name].jump for name in activations):
         notes.append(tr("output 1 if sum {test}", test=firing_test(problem)))
     notes += [] if only_forward else _of_learning(book)
+    for plan in problem.shape.plans:
+        notes += [k for k in _of_attention(plan) if k not in notes]
     if conventions.flip_kernel and problem.shape.has_maps:
         notes.append(tr("flipped filters"))
     if project.notation.threshold:
@@ -54,6 +58,17 @@ def _of_learning(book: Book) -> Iterator[str]:
         yield tr("gradient clipped at {limit}", limit=show(training.clip, 6))
     if training.has_schedule:
         yield tr("the rate follows a schedule")
+
+
+def _of_attention(plan: Plan) -> Iterator[str]:
+    if isinstance(plan, AttentionPlan):
+        yield (
+            tr("scores divided by √{n}", n=plan.head_width)
+            if plan.scaled
+            else tr("unscaled scores")
+        )
+        if plan.causal:
+            yield tr("no position looks ahead")
 
 
 def firing_test(problem: Problem) -> str:

@@ -35,12 +35,16 @@ def notes(lesson: Lesson, students: Sequence[Student]) -> list[list[str]]:
             for own, others in _same_words(lesson, students, place):
                 text = tr("{n} is the same as that of {names}.", n=answer.number, names=others)
                 found[own].append(text)
+    fitting = defaultdict[tuple[int, str], list[str]](list)
     for places in scenes.values():
         for own, others in _fitting(students, places):
             given = (students[own][1][place] for place in places)
-            numbers = ", ".join(answer.number for answer in given if not answer.is_blank)
-            text = tr("The answers to {n} fit the numbers of {names}.", n=numbers, names=others)
-            found[own].append(text)
+            fitting[own, others] += [answer.number for answer in given if not answer.is_blank]
+    for (own, others), numbers in fitting.items():
+        text = tr(
+            "The answers to {n} fit the numbers of {names}.", n=", ".join(numbers), names=others
+        )
+        found[own].insert(0, text)
     return found
 
 

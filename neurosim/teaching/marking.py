@@ -73,7 +73,7 @@ def first_slip(findings: dict[Blank, Finding]) -> Blank | None:
 
 def _named(question: Question, answers: dict[str, str], slip: Blank) -> str:
     name = question.table.working(slip.example).name(slip.quantity)
-    return question.sheet(answers).usual_slip(slip) or tr("The first slip is in {name}", name=name)
+    return question.sheet(answers).usual_slip(slip) or tr("First slip: {name}", name=name)
 
 
 def blank_name(question: Question, blank: Blank) -> str:
@@ -94,7 +94,7 @@ def corrections(original: Project, work: Work, key: str) -> list[str]:
             text = tr(
                 "{name}: {given} instead of {right}",
                 name=blank_name(question, blank),
-                given=question.given(answers, blank)[:40] or "—",
+                given=question.given(answers, blank)[:40].replace("-", "−") or "—",
                 right=question.table.book.show(question.value(blank)),
             )
             carried = f" ({tr('follows from an earlier slip')})" if found == "carried" else ""

@@ -137,7 +137,7 @@ class Marker:
         ):
             entry = _entry(name, hand_in, work, answers, awards, scale)
             twice = [tr("Another hand-in has the same name.")] * (names[name_words(name)] > 1)
-            entries.append(entry._replace(notes=(*_notes(entry, book), *twice, *copied)))
+            entries.append(entry._replace(notes=(*copied, *twice, *_notes(entry, book))))
         places = {work.student: place for place, work in enumerate(book.students)}
         entries.sort(key=lambda entry: (places.get(entry.name, len(places)), entry.name.casefold()))
         return Register(original, self._answers(key, Work()), scale, entries)

@@ -54,16 +54,19 @@ def _pool(start: Project, asked: tuple[int, ...]) -> tuple[Array, Array]:
         return np.empty(0), np.empty(0, int)
     starts = variants.draw_starts(problem, Chance(0), 0, _POOL, *_digits(problem))
     learner, effort = variants.stack_of(problem, starts), np.zeros(_POOL, int)
+    is_perceptron = start.training.rule == "perceptron"
     for update in range(max(updates) + 1):
         before = learner.parameters.copy()
         learner.advance(1)
         moved = (learner.parameters != before).sum(axis=1) * (update in updates)
-        effort += moved > 0 if start.training.rule == "perceptron" else moved
+        effort += moved > 0 if is_perceptron else moved
     uneven = _uneven_rows(learner)
     sound = variants.are_sound(learner.parameters) & (uneven == uneven.max())
     # Most of the units should be at work, and a perceptron should have something to correct.
     efforts = effort[sound & (effort > 0)]
-    usual = np.quantile(efforts, 0.7, method="lower") if len(efforts) else 0
+    usual = (
+        np.quantile(efforts, 0.5 if is_perceptron else 0.7, method="lower") if len(efforts) else 0
+    )
     return starts, np.flatnonzero(sound & (effort == usual))
 
 

@@ -152,7 +152,7 @@ def test_feedback_shows_the_first_slip_and_its_working_and_names_nobody_else(tmp
         " ".join(text_of(tmp_path / f"{n} - feedback.pdf").split())
         for n in ("Ada Rossi", "Bo Neri")
     )
-    assert "The first slip is in Example 1, sum. Have you counted the bias?" in own
+    assert "First slip: Example 1, sum. Have you counted the bias?" in own
     worked = re.search(r"sum = .*? = (.*?) = (\S+)", own)
     assert numbers(worked[2]) == [start[2]]
     assert all(part in own for part in ("68 / 100", f"<b>{WHY}", "Say more", "secret"))

@@ -91,11 +91,11 @@ def test_guessing_earns_next_to_nothing():
 def test_copied_numbers_and_words_name_the_other_and_cost_nothing_more():
     copied = answered(BO, by_pencil(start_of(ADA)), words=WHY.upper() + "!")
     found = entries(answered(ADA, words=WHY), copied, answered(CY, words="It cannot"))
-    assert found["Bo Neri"].notes[1:] == (
-        "2.2 is the same as that of Ada Rossi.",
+    assert found["Bo Neri"].notes[:-1] == (
         "The answers to 1.1 fit the numbers of Ada Rossi.",
+        "2.2 is the same as that of Ada Rossi.",
     )
-    assert found["Ada Rossi"].notes[1:] == ("2.2 is the same as that of Bo Neri.",)
+    assert found["Ada Rossi"].notes[:-1] == ("2.2 is the same as that of Bo Neri.",)
     assert found["Bo Neri"].total == entries(copied)["Bo Neri"].total
 
 
@@ -116,7 +116,7 @@ def test_honest_slips_and_short_answers_are_not_pointed_out():
         numbers = [*by_pencil(start_of(work), chance.sample(range(4), chance.randrange(5)))]
         numbers[chance.randrange(36)] += Fraction(chance.choice((-1, 1)), 10)
         works.append(answered(work, numbers, words="It is not separable"))
-    assert {entry.notes[1:] for entry in entries(*works).values()} == {()}
+    assert {entry.notes[:-1] for entry in entries(*works).values()} == {()}
 
 
 @pytest.mark.parametrize(
@@ -175,7 +175,7 @@ def test_a_draft_gives_way_but_two_different_hand_ins_are_both_shown():
     draft, full, other = (hand_in(answered(ADA, words=text)) for text in ("", "one", "two"))
     assert with_hand_ins(Markbook(), [draft, full, full, draft]).hand_ins == (full,)
     (register,) = Marker(original()).registers(with_hand_ins(Markbook(), [full, other]))
-    assert ["same name" in entry.notes[-1] for entry in register.entries] == [True, True]
+    assert ["same name" in entry.notes[0] for entry in register.entries] == [True, True]
 
 
 def test_a_file_passed_on_whole_and_a_broken_one_are_told_by_their_senders():
@@ -186,7 +186,7 @@ def test_a_file_passed_on_whole_and_a_broken_one_are_told_by_their_senders():
     broken = HandIn(file="cy conti.json", trouble="Damaged.")
     book = with_hand_ins(with_names(Markbook(), ["Ada Rossi", "Cy Conti"]), [*sent, broken])
     (register,) = Marker(original()).registers(book)
-    assert register.entries[1].notes[0] == "The file came from Bo Neri."
+    assert register.entries[1].notes[-1] == "The file came from Bo Neri."
     assert (register.entries[2].name, register.entries[2].notes) == (
         "Cy Conti",
         ("cy conti.json: Damaged.",),

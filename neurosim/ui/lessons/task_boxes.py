@@ -16,7 +16,7 @@ from neurosim.project.document import (
     TableTask,
     WrittenTask,
 )
-from neurosim.teaching.conventions import conventions_of
+from neurosim.teaching.conventions import in_force
 from neurosim.teaching.lessons import worded
 from neurosim.teaching.markup import inline
 from neurosim.teaching.measures import filled, is_reached
@@ -249,7 +249,8 @@ def _givens(session: Session, question: Question) -> str:
     if not (session.tutor.is_homework and question.task.is_sums):
         return ""
     table, example = question.table, question.all_blanks[0].example
-    notes = conventions_of(table.run, table.book, example + 1)
+    is_forward = all(table.book.stage(b.quantity).phase == "predict" for b in question.all_blanks)
+    notes = in_force(table.problem.project, is_forward and not question.examples[-1])
     if isinstance(question.task, NumberTask):
         inputs = table.row(table.index(example)).cells[1].text
         epoch, seen = divmod(example, table.problem.count)

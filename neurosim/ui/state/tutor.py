@@ -206,6 +206,9 @@ class Tutor:
             panes, locked = frozenset({"lesson"}), _ALL_EDITS | _MOVES
         elif self.waiting:
             safe = _DISCREET | ({"regions"} if self._regions_are_safe() else set())
+            if page and self.table_question and not panes:
+                # They would stand in front of the table that is to be filled in.
+                safe -= {"cell", "position"}
             panes = (panes or safe) & safe | {"network", "steps"}
             locked |= _ALL_EDITS | _MOVES
             self._move_to(self._waiting_position())
