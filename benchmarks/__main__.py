@@ -9,7 +9,17 @@ import tempfile
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from benchmarks import convolution, engine, features, photos, sequences, tuning, window, words
+from benchmarks import (
+    convolution,
+    engine,
+    features,
+    marking,
+    photos,
+    sequences,
+    tuning,
+    window,
+    words,
+)
 from neurosim.ui.shell import application
 
 PARTS = {
@@ -23,6 +33,7 @@ PARTS = {
     "start": window.starting,
     "history": features.history,
     "features": features.main,
+    "marking": marking.main,
     "photos": photos.main,
 }
 ON_REQUEST = {"hour": window.enduring}

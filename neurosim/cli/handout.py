@@ -8,6 +8,8 @@ from neurosim.data.reading import load, names_in
 from neurosim.export.handouts import Wanted, hand_out
 from neurosim.language import read_whole, tr
 from neurosim.project import privacy
+from neurosim.project.complaints import checked
+from neurosim.project.markbook import Markbook
 from neurosim.teaching import assignments
 from neurosim.ui.files.printing import typeset
 
@@ -22,6 +24,8 @@ def declare(parser: ArgumentParser) -> None:
     add("--students", metavar="N", default="25", help=tr("how many different sheets"))
     add("--form", action="append", choices=_FORMS, help=tr("write only this form"))
     add("--no-formulas", action="store_true", help=tr("leave the formulas out"))
+    add("--no-texts", action="store_true", help=tr("leave the pages' texts out"))
+    add("--seed", metavar="N", help=tr("Another seed gives the class other numbers."))
     add("--large", action="store_true", help=tr("write each paper in large print too"))
 
 
@@ -31,12 +35,13 @@ def run(arguments: Namespace) -> int:
     with opening.blaming("students"):
         copies = read_whole(arguments.students)
     projects, paper, pages = (form in (arguments.form or _FORMS) for form in _FORMS)
-    wanted = Wanted(
-        names, copies, projects, paper, pages, not arguments.no_formulas, arguments.large
-    )
+    with opening.blaming("seed"):
+        seed = checked(Markbook, "seed", read_whole(arguments.seed or str(original.marks.seed + 1)))
+    printed = not arguments.no_formulas, not arguments.no_texts, arguments.large
+    wanted = Wanted(names, copies, projects, paper, pages, *printed, seed)
     with output.per_cent() as progress:
         path, _ = hand_out(typeset, original, wanted, arguments.out, progress)
-    output.tell(assignments.simulator_notes(original) if paper or pages else ())
+    output.tell(assignments.handing_notes(original))
     output.tell(filter(None, [privacy.project_warning(assignments.handout(original))]))
     print(os.path.dirname(path))
     return 0

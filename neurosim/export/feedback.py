@@ -29,7 +29,7 @@ class Worked(Form):
     """The form with the right answers in it."""
 
     def __init__(self, original: Project, work: Work) -> None:
-        super().__init__(original, work, has_formulas=False)
+        super().__init__(original, work, has_formulas=False, has_texts=False)
 
     def number_place(self, question: Question, blank: Blank, label: str) -> str:
         return f"<td><b>{question.table.book.show(question.value(blank))}</b></td>"
@@ -59,6 +59,12 @@ class Feedback(Worked):
     def blocks(self, name: str) -> Iterator[Block]:
         title, box, *rest = super().blocks(name)
         yield from (title, box, *self._comment(self._entry.award.comment))
+        if not self._entry.hand_in and self.work.draw is None:
+            # Which of the numbered papers was theirs is not known.
+            for question in self.questions:
+                yield self.asking(question)
+                yield from self._comment(self._scores[question.key].award.comment)
+            return
         if self._entry.hand_in and self.lesson.has_sums:
             legend = tr(
                 "✓ right   ✗ wrong   → follows from an earlier slip. The right number is under it."

@@ -41,10 +41,15 @@ class Form:
     """The paper form. Others change how an answer's place is written."""
 
     def __init__(
-        self, original: Project, work: Work, has_formulas: bool = True, is_large: bool = False
+        self,
+        original: Project,
+        work: Work,
+        has_formulas: bool = True,
+        is_large: bool = False,
+        has_texts: bool = True,
     ) -> None:
         self.original, self.work = original, work
-        self.has_formulas, self.is_large = has_formulas, is_large
+        self.has_formulas, self.is_large, self.has_texts = has_formulas, is_large, has_texts
         self.lesson = assignments.lesson_of(original)
         self.title = assignments.title_of(original)
         self.questions = [*filter(self.includes, assignments.questions_for(original, work))]
@@ -62,10 +67,12 @@ class Form:
         given: dict[int | None, int] = {}
         for number, page in enumerate(self.lesson.pages):
             own = [question for question in self.questions if question.page == number]
-            if page.tasks and not own:
+            if not own and (page.tasks or not self.has_texts):
                 continue
             yield heading(f"{number + 1}. {lessons.worded(page.title)}".strip())
-            if words := self._filled(lessons.worded(page.text), number).strip():
+            if self.has_texts and (
+                words := self._filled(lessons.worded(page.text), number).strip()
+            ):
                 yield from map(Block, re.findall("<p[ >].*?</p>", as_html(words), re.S))
             if page.picture:
                 yield blocks.picture(page.picture, caption := lessons.worded(page.caption))
@@ -117,12 +124,15 @@ class Form:
     def after(self, question: Question) -> Iterator[Block]:
         yield from ()
 
-    def _question(self, question: Question) -> Iterator[Block]:
-        task = question.task
-        ask = inline(self._filled(lessons.worded(task.ask), question.page))
+    def asking(self, question: Question) -> Block:
+        ask = inline(self._filled(lessons.worded(question.task.ask), question.page))
         points = self.points(question).replace(" ", "\N{NO-BREAK SPACE}")
         points = f'<span class="faint">({text(points)})</span>'
-        yield Block(f'<p class="ask"><b>{question.number}</b> {ask} {points}</p>', is_heading=True)
+        return Block(f'<p class="ask"><b>{question.number}</b> {ask} {points}</p>', is_heading=True)
+
+    def _question(self, question: Question) -> Iterator[Block]:
+        task = question.task
+        yield self.asking(question)
         if isinstance(task, ChoiceTask):
             options = [
                 self.option_place(question, k, f"<b>{letter(k)}</b> {inline(words)}")
@@ -136,7 +146,7 @@ class Form:
             (blank,) = question.all_blanks
             name = blank_name(question, blank)
             if len({k for q in self._kin(question) for k in q.examples}) > 1 or blank.example:
-                name = tr("Example {n}, {name}", n=blank.example + 1, name=name)
+                name = tr("{name} (example {n})", n=blank.example + 1, name=name)
             place = self.number_place(question, blank, "")
             yield Block(f"<table><tr><th>{text(name)}</th>{place}</tr></table>")
         elif task.is_sums:

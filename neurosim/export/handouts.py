@@ -32,7 +32,9 @@ class Wanted(NamedTuple):
     paper: bool = True
     pages: bool = True
     formulas: bool = True
+    texts: bool = True
     large: bool = False
+    seed: int = 0
 
     @property
     def students(self) -> Sequence[str]:
@@ -43,6 +45,9 @@ class Wanted(NamedTuple):
 
     def label(self, student: str) -> str:
         return student if self.names else tr("Sheet {n}", n=student)
+
+    def form(self, original: Project, work: Work, is_large: bool = False) -> Form:
+        return Form(original, work, self.formulas, is_large, self.texts)
 
     def paper_of(self, form: Form) -> Sheet:
         return form.sheet(form.work.student if self.names else "", self.label(form.work.student))
@@ -57,8 +62,8 @@ def hand_out(
         raise InputError(tr("Choose at least one form. Web pages need the class list."))
     title = file_name(assignments.title_of(original))
     is_personal = wanted.names or wanted.paper
-    works = assignments.class_list(original, wanted.students) if is_personal else ()
-    book = Markbook(works if wanted.names else (), scale=scale_of(original.marks))
+    works = assignments.class_list(original, wanted.students, wanted.seed) if is_personal else ()
+    book = Markbook(works if wanted.names else (), scale=scale_of(original.marks), seed=wanted.seed)
     numbered = (f"{title} {n}" if n > 1 else title for n in itertools.count(1))
     folder = next(path for n in numbered if not os.path.lexists(path := os.path.join(place, n)))
     make_folder(folder)
@@ -79,13 +84,16 @@ def _write_files(original: Project, wanted: Wanted, works: Sequence[Work], folde
     if wanted.projects or (wanted.pages and works):
         make_folder(folder)
     if wanted.projects:
-        files.save(assignments.handout(original), os.path.join(folder, title + files.SUFFIX))
+        anyone = Work(draw=assignments.first_draw(original, wanted.seed))
+        files.save(
+            assignments.handout(original, anyone), os.path.join(folder, title + files.SUFFIX)
+        )
     for work, name in zip(works, file_names(work.student for work in works), strict=True):
         stem = os.path.join(folder, f"{name} - {title}")
         if wanted.projects:
             files.save(assignments.handout(original, work), stem + files.SUFFIX)
         if wanted.pages:
-            page = AnswerPage(original, work, wanted.formulas).html()
+            page = AnswerPage(original, work, wanted.formulas, has_texts=wanted.texts).html()
             write_together({stem + ".html": page.encode(errors="replace")})
 
 
@@ -101,12 +109,12 @@ def _write_papers(
     labels = [wanted.label(work.student) for work in works]
     names = file_names(labels)
     for number in counted(len(works), within(progress, 0, 0.4)):
-        forms.append(form := Form(original, works[number], wanted.formulas))
+        forms.append(form := wanted.form(original, works[number]))
         papers.append(wanted.paper_of(form))
         worked.append(wanted.paper_of(Worked(original, form.work)))
         if wanted.large:
             make_folder(folder := os.path.join(os.path.dirname(stem), tr("Large print")))
-            large = wanted.paper_of(Form(original, form.work, wanted.formulas, is_large=True))
+            large = wanted.paper_of(wanted.form(original, form.work, is_large=True))
             write_together({os.path.join(folder, f"{names[number]}.pdf"): typeset([large])})
     sheets = {
         tr("to print"): papers,

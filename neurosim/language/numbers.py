@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import SupportsFloat
 
 from neurosim.language.words import InputError, current, tr
@@ -63,6 +64,7 @@ def subscript(number: int) -> str:
     return str(number).translate(_SUBSCRIPTS)
 
 
+@lru_cache(maxsize=4096)
 def read_number(text: str) -> float:
     """Read 0.5, 0,5, 1/2 or 5e-1, in any language."""
     match = re.fullmatch(_NUMBER, text.strip().translate(_TYPED)) if len(text) < 200 else None

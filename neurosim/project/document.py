@@ -345,6 +345,8 @@ class Page(Document, frozen=True):
     # A PNG under the text, and the words under that.
     picture: Annotated[bytes, Meta(max_length=MOST_PICTURE_BYTES)] = b""
     caption: Text = ""
+    # Its scene's weights are stated in the text, so homework gives them to every student.
+    same_numbers: bool = False
 
     @property
     def has_sums(self) -> bool:

@@ -9,6 +9,7 @@ from neurosim.engine.settings import Document
 MOST_STUDENTS = 1000
 MOST_HAND_INS = 2000
 
+Draw = Annotated[int, Meta(ge=0, le=10**12)]
 Points = Annotated[float, Meta(ge=0, le=10**5)]
 
 
@@ -19,7 +20,7 @@ class Work(Document, frozen=True):
     # By task, or by cell of a task's table.
     answers: tuple[tuple[str, str], ...] = ()
     # With the name, it picks the student's numbers. Homework from before 0.2 has none.
-    draw: Annotated[int, Meta(ge=0, le=1000)] | None = None
+    draw: Draw | None = None
 
 
 class HandIn(Document, frozen=True):
@@ -60,9 +61,11 @@ class Scale(Document, frozen=True):
 
 
 class Markbook(Document, frozen=True):
-    # The class list, with no answers.
+    # The class list, with no answers. Those added after handing out have no draw.
     students: Annotated[tuple[Work, ...], Meta(max_length=MOST_STUDENTS)] = ()
     hand_ins: Annotated[tuple[HandIn, ...], Meta(max_length=MOST_HAND_INS)] = ()
     awards: tuple[Award, ...] = ()
     # Without one, the usual scale of the language in force.
     scale: Scale | None = None
+    # What it was handed out with. Another seed gives the class other numbers.
+    seed: Annotated[int, Meta(ge=0, le=2**53)] = 0

@@ -74,12 +74,15 @@ class Sheet:
             return ""
         return text
 
+    def value(self, blank: Blank) -> float:
+        """The engine's."""
+        return float(self.table.working(blank.example).value(blank.quantity))
+
     def is_right(self, blank: Blank) -> bool:
         """It is the engine's number, or what the rounded numbers before it give."""
         if not (text := self.answer(blank)):
             return False
-        working = self.table.working(blank.example)
-        value = float(working.value(blank.quantity))
+        working, value = self.table.working(blank.example), self.value(blank)
         if agrees(text, value):
             return True
         if working.book.shape.dtype == "object":
@@ -122,7 +125,7 @@ class Sheet:
         text, working = self.answer(blank), self.table.working(blank.example)
         if hint := self.usual_slip(blank):
             return hint
-        value = float(working.value(blank.quantity))
+        value = self.value(blank)
         # A new weight is always near the old one, so it is the change that must be close.
         q = blank.quantity
         room = 0.1 * float(working.value(q.like("change"))) if q.kind == "new" else 0.02 * value

@@ -83,8 +83,11 @@ def questions_for(original: Project, work: Work) -> list[Question]:
 
 
 @lru_cache(maxsize=4)
-def digest(lesson: Lesson) -> str:
-    """Of its scenes and tasks. The teacher may mend wording and points after handing out."""
+def digest(lesson: Lesson, is_old: bool = False) -> str:
+    """Of its scenes and tasks. The teacher may mend wording and points after handing out.
+
+    `is_old` is for homework from before 0.2, in which no page had the same numbers for all.
+    """
 
     def unworded(task: AnyTask) -> AnyTask:
         task = replace(task, ask="", points=0.0)
@@ -97,7 +100,23 @@ def digest(lesson: Lesson) -> str:
         return hashlib.sha256(plain.tobytes()).hexdigest(), values.shape, words
 
     pages = [(page.scene, [*map(unworded, page.tasks)]) for page in without_key(lesson).pages]
-    return digest_of(_as_floats(msgspec.to_builtins(pages, enc_hook=summed)))
+    shared = [] if is_old else [n for n, page in enumerate(lesson.pages) if page.same_numbers]
+    return digest_of(_as_floats(msgspec.to_builtins([*pages, *shared], enc_hook=summed)))
+
+
+def asks_the_same(one: Lesson, other: Lesson) -> bool:
+    """Answers to one still stand for the other. An option is known by its place."""
+
+    def options(lesson: Lesson) -> list[object]:
+        tasks = (task for page in lesson.pages for task in page.tasks)
+        return [task.options for task in tasks if isinstance(task, ChoiceTask)]
+
+    return digest(one) == digest(other) and options(one) == options(other)
+
+
+def first_draw(original: Project, seed: int) -> int:
+    """Neither another assignment nor a resit repeats a student's numbers."""
+    return int(digest_of((digest(lesson_of(original)), seed)), 16) % 10**9
 
 
 def digest_of(value: object) -> str:
@@ -113,18 +132,19 @@ def _as_floats(plain: object) -> object:
     return float(plain) if isinstance(plain, int) else plain
 
 
+@lru_cache(maxsize=4096)
 def name_words(name: str) -> frozenset[str]:
     """What is left of a name, whatever its order, case, accents and commas."""
     return frozenset(re.findall(r"[^\W_]+", fold(name)) or [name])
 
 
-def class_list(original: Project, names: Sequence[str]) -> tuple[Work, ...]:
+def class_list(original: Project, names: Sequence[str], seed: int = 0) -> tuple[Work, ...]:
     """Each name with the draw whose answers are least like those of the names before it."""
     names = checked_names(names)
-    seen, works = Counter[object](), []
+    seen, works, first = Counter[object](), [], first_draw(original, seed)
     for name in names:
         tried = []
-        for work in (Work(name, draw=draw) for draw in range(_DRAWS)):
+        for work in (Work(name, draw=draw) for draw in range(first, first + _DRAWS)):
             endings = [*_endings(questions_for(original, work))]
             # Two tables that end alike matter more than two equal numbers.
             repeats = sum(seen[each] * (100 if each[0] == "table" else 1) for each in endings)
@@ -182,8 +202,8 @@ def needs_simulator(question: Question) -> bool:
     )
 
 
-def simulator_notes(original: Project) -> list[str]:
-    """What the teacher should know before printing it."""
+def handing_notes(original: Project) -> list[str]:
+    """What the teacher should know before handing it out."""
     lesson, questions = lesson_of(original), all_questions(original)
     left_out = [q.number for q in questions if needs_simulator(q)]
     doubtful = [
@@ -209,7 +229,11 @@ def simulator_notes(original: Project) -> list[str]:
             all=", ".join(doubtful),
         ),
     ]
-    return [note for note, numbers in zip(notes, (left_out, doubtful), strict=True) if numbers]
+    notes = [note for note, numbers in zip(notes, (left_out, doubtful), strict=True) if numbers]
+    scenes = ((q, lesson.pages[lessons.scene_page(lesson, q.page) or 0]) for q in questions)
+    if shared := [q.number for q, page in scenes if q.task.is_sums and page.same_numbers]:
+        notes.append(tr("Every student has the same numbers in {all}.", all=", ".join(shared)))
+    return notes
 
 
 def still_blank(project: Project) -> list[tuple[int, str]]:

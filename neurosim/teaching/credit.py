@@ -53,23 +53,27 @@ def _is_filled_alike(sheet: Sheet, findings: dict[Blank, Finding]) -> bool:
 
 
 def _share(sheet: Sheet, findings: dict[Blank, Finding]) -> float:
-    given = [blank for blank, found in findings.items() if found != "blank"]
-    operands = {blank: [*sheet.operands(blank)] for blank in given}
+    given = {blank for blank, found in findings.items() if found != "blank"}
+    operands = {blank: [*sheet.operands(blank)] for blank in findings}
     easy = {blank for blank in given if _is_easy(sheet, blank, operands[blank])}
-    slips = sum(found == "slip" for found in findings.values())
-    hard = sum(findings[blank] != "slip" for blank in given if blank not in easy)
+    rests_on = {blank: [*_asked(sheet, operands[blank], findings)] for blank in findings}
+    # A number that was used but not written is a slip too, unless it is a 0.
+    used = {each for blank in given for each in rests_on[blank]} - given
+    slips = sum(findings[blank] == "slip" for blank in given) + sum(
+        map(bool, map(sheet.value, used))
+    )
+    hard = sum(findings[blank] != "slip" for blank in given - easy)
     if slips > _FREE_SLIPS and not hard:
         return 0
-    rests_on = {blank: [*_asked(sheet, operands[blank], findings)] for blank in given}
 
     def earned(forgiving: bool) -> int:
         worked: set[Blank] = set()
-        for blank in given:
-            is_good = findings[blank] == "right" or (forgiving and findings[blank] == "carried")
-            is_founded = worked.issuperset(rests_on[blank])
-            if (is_good and blank not in easy) or (is_founded and (is_good or forgiving)):
+        for blank, found in findings.items():
+            is_good = found == "right" or (forgiving and found == "carried")
+            is_passed = is_good or forgiving or (found == "blank" and not sheet.value(blank))
+            if (is_good and blank not in easy) or (is_passed and worked >= {*rests_on[blank]}):
                 worked.add(blank)
-        return sum(findings[blank] != "slip" for blank in worked)
+        return sum(findings[blank] in ("right", "carried") for blank in worked)
 
     own = earned(False)
     # Carrying a slip must have taken some work too.

@@ -70,8 +70,8 @@ def sender(hand_in: HandIn, names: Sequence[str]) -> str:
     """Who sent it, if the file's name says: in Moodle's way, or by one of these names."""
     if match := _MOODLE.search(hand_in.file):
         return match[1]
-    words = name_words(hand_in.file)
-    fitting = [name for name in names if name_words(name) <= words]
+    parts = [*map(name_words, hand_in.file.split("/"))]
+    fitting = [name for name in names if any(name_words(name) <= part for part in parts)]
     return max(fitting, key=len, default="")
 
 

@@ -72,7 +72,8 @@ def scene_start(project: Project, page: int) -> tuple[Project, int]:
             raise InputError(tr("scene: there is no “{name}”.", name=name))
         start = OVERRIDES[name].apply(start, text)
     # Any other page of homework keeps the teacher's numbers, and so may be stepped freely.
-    if lesson.homework and project.work.student and lesson.pages[page].has_sums:
+    is_shared = lesson.pages[source].same_numbers and project.work.draw is not None
+    if lesson.homework and project.work.student and lesson.pages[page].has_sums and not is_shared:
         from neurosim.teaching.versions import version
 
         start = version(start, project.work, asked_examples(lesson, source))

@@ -82,7 +82,7 @@ def blank_name(question: Question, blank: Blank) -> str:
         name = tr("new {weight}", weight=name)
     if len(question.examples) == 1:
         return name
-    return tr("Example {n}, {name}", n=blank.example + 1, name=name)
+    return tr("{name} (example {n})", n=blank.example + 1, name=name)
 
 
 def corrections(original: Project, work: Work, key: str) -> list[str]:

@@ -1,5 +1,6 @@
 """A class's register: each student's points, the teacher's own among them, and the mark."""
 
+import difflib
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -77,6 +78,7 @@ class Marker:
             for each in reversed([*course.editions(original)])
         }
         self._own = assignments.digest(assignments.lesson_of(original))
+        self._old = assignments.digest(assignments.lesson_of(original), is_old=True)
         self._marked: dict[tuple[str, Work], list[Answer]] = {}
         self._copied: dict[object, list[list[str]]] = {}
 
@@ -84,10 +86,11 @@ class Marker:
         self, book: Markbook, progress: Callable[[float], object] = lambda _: None
     ) -> list[Register]:
         """One for each edition that was answered. The first also lists what fits none."""
-        answered = [each.assignment for each in book.hand_ins if each.assignment in self._editions]
+        hand_ins = [*map(self._recognised, book.hand_ins)]
+        answered = [each.assignment for each in hand_ins if each.assignment in self._editions]
         keys = sorted({*answered} or {self._own}, key=lambda key: key != self._own)
         names = [work.student for work in book.students]
-        rows = [(_listed(each, names), each) for each in book.hand_ins]
+        rows = [(_listed(each, names), each) for each in hand_ins]
         present = {name for name, each in rows if each.assignment in keys}
         troubles = [
             (name, self._trouble(each)) for name, each in rows if each.assignment not in keys
@@ -108,6 +111,10 @@ class Marker:
                 entries.append(entry._replace(name=hand_in.file))
         return registers
 
+    def _recognised(self, hand_in: HandIn) -> HandIn:
+        is_old = hand_in.assignment == self._old and hand_in.work.draw is None
+        return replace(hand_in, assignment=self._own) if is_old else hand_in
+
     def _trouble(self, hand_in: HandIn) -> HandIn:
         other = tr("It answers another assignment, or another version of this one.")
         return replace(hand_in, trouble=hand_in.trouble or other)
@@ -125,9 +132,12 @@ class Marker:
         progress: Callable[[float], object],
     ) -> Register:
         original, scale, students = self._editions[key], scale_of(book), []
-        for number, (name, _, work) in enumerate(rows):
+        typed = assignments.first_draw(original, book.seed)
+        for number, (name, hand_in, work) in enumerate(rows):
             progress(number / len(rows))
-            students.append((name, self._answers(key, work)))
+            # One who joined the list later could only have typed their name into the project.
+            own = work if hand_in or work.draw is not None else replace(work, draw=typed)
+            students.append((name, self._answers(key, own)))
         if (same := (key, *rows)) not in self._copied:
             self._copied[same] = copying.notes(assignments.lesson_of(original), students)
         awards = {(name_words(a.student), a.question, a.answer): a for a in book.awards}
@@ -194,7 +204,7 @@ def _notes(entry: Entry, book: Markbook) -> Iterator[str]:
     if entry.award.points is not None:
         yield tr("The mark is the teacher's own.")
     elif entry.unread:
-        yield tr("Not final: {all} still to mark.", all=", ".join(entry.unread))
+        yield tr("Not final. Still to mark: {all}.", all=", ".join(entry.unread))
     if left_out := [score.answer.number for score in entry.scores if not score.counts]:
         yield tr("Marked without {all}.", all=", ".join(left_out))
     if not hand_in:
@@ -266,10 +276,20 @@ def with_award(book: Markbook, award: Award, most: float) -> Markbook:
 
 
 def with_names(book: Markbook, names: Sequence[str]) -> Markbook:
-    """Those who were on the list keep their numbers."""
-    old = {work.student: work for work in book.students}
-    listed = (old.get(name, Work(name, draw=0)) for name in assignments.checked_names(names))
-    return replace(book, students=tuple(listed))
+    """Those who were on the list keep their numbers, and a mended name keeps its points."""
+    old, names = {work.student: work for work in book.students}, assignments.checked_names(names)
+    joined, awards = [name for name in names if name not in old], book.awards
+    for gone in sorted({award.student for award in awards if not award.answer} - {*names}):
+        same = [name for name in joined if _is_same_person(name, gone)]
+        if not (mended := same or difflib.get_close_matches(gone, joined, 1, 0.75)):
+            text = tr("{name} has points of yours. Clear them before removing the name.", name=gone)
+            raise InputError(text)
+        joined.remove(mended[0])
+        awards = tuple(
+            replace(each, student=mended[0]) if (each.student, each.answer) == (gone, "") else each
+            for each in awards
+        )
+    return replace(book, students=tuple(old.get(name, Work(name)) for name in names), awards=awards)
 
 
 class Difficulty(NamedTuple):

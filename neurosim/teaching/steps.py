@@ -89,6 +89,7 @@ class StepTable:
         self.columns = (
             self._neuron_columns() if self.has_row_per_example else self._network_columns()
         )
+        self._latest: tuple[int, Working] | None = None
         self._per_epoch = 1 + self.problem.count * len(self.units)
         self._decimals = self._pencil_decimals()
 
@@ -141,7 +142,10 @@ class StepTable:
         )
 
     def working(self, example: int) -> Working:
-        return Working(self.book, trace_of(self.run, self.problem.updates_at(example)))
+        if not self._latest or self._latest[0] != example:
+            trace = trace_of(self.run, self.problem.updates_at(example))
+            self._latest = example, Working(self.book, trace)
+        return self._latest[1]
 
     def rows(self, step: int) -> Iterator[Row]:
         return map(self.row, range(self.length(step)))

@@ -27,7 +27,7 @@ from neurosim.project.problem import Problem
 MOST_WEIGHTS, MOST_EXAMPLES = 60, 40
 # Starts are judged on at most this many epochs.
 HORIZON = 40
-_TRIAL, _DRAWN = 1024, 256
+_TRIAL, _DRAWN, _FIRST = 1024, 256, 32
 # This many stacks in a row with nothing new mean that there is nothing more to find.
 _MOST_VAIN = 40
 # After this many with no new ending, the endings may come round again.
@@ -44,6 +44,7 @@ class Effort(NamedTuple):
     changes: int
 
 
+@lru_cache(maxsize=8)
 def named_variant(project: Project, key: str, epochs: int) -> Project:
     """What homework from before 0.2 showed this student, and must still be marked against.
 
@@ -95,10 +96,13 @@ def _fitting(
 ) -> Iterator[tuple[Array, Array, bytes]]:
     """Those of a stack that take the work wanted: the start, the order and the last weights."""
     starts, orders = _draw(problem, chance, stack, _DRAWN, is_old)
-    clean, changes, ends = _judge(problem, starts, orders, goal.epochs or min(epochs, HORIZON))
-    fits = (clean == goal.epochs) & (changes >= 0) & (abs(changes - goal.changes) <= int(is_old))
-    endings = (end.tobytes() for end in ends[fits].round(6) + 0.0)
-    return zip(starts[fits], orders[fits], endings, strict=True)
+    horizon = goal.epochs or min(epochs, HORIZON)
+    # One student's start is most often among the first few.
+    for part in (slice(_FIRST), slice(_FIRST, None)):
+        clean, changes, ends = _judge(problem, starts[part], orders[part], horizon)
+        fits = (clean == goal.epochs) & (changes >= 0) & (abs(changes - goal.changes) <= is_old)
+        endings = (end.tobytes() for end in ends[fits].round(6) + 0.0)
+        yield from zip(starts[part][fits], orders[part][fits], endings, strict=True)
 
 
 def _too_few(count: int) -> InputError:

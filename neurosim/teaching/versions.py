@@ -14,6 +14,7 @@ from neurosim.engine.chance import Chance, Use
 from neurosim.engine.layers.attention import SHARE
 from neurosim.engine.learner import Learner
 from neurosim.engine.pencil import Array
+from neurosim.engine.shape import Shape
 from neurosim.language import InputError
 from neurosim.project import edits
 from neurosim.project.document import Project
@@ -34,24 +35,25 @@ def version(start: Project, work: Work, asked: tuple[int, ...]) -> Project:
             return variants.named_variant(start, key, _NAMED_EPOCHS)
     else:
         key += f"#{work.draw}"
-        starts, fitting = _pool(start, asked)
+        shape, starts, fitting = _pool(start, asked)
         if len(fitting):
-            # The next that fits, so that a start on the edge of fitting moves nobody else's.
+            # The nearest that fits, so that a start on the edge of fitting moves nobody else.
             place = int(variants.chance_of(key).words(Use.START, 0, 1)[0]) % _POOL
-            return edits.with_weights(start, starts[fitting[fitting.searchsorted(place) - 1]])
+            own = starts[fitting[fitting.searchsorted(place) - 1]]
+            return edits.with_matrices(start, shape.plans, shape.matrices(own))
     # Too large for a pool: a seeded start, in two decimals.
     drawn = edits.new_start(start, zlib.crc32(key.encode(errors="replace")))
     return edits.with_weights(start, Problem(drawn).start.round(2) + 0.0)
 
 
 @lru_cache(maxsize=32)
-def _pool(start: Project, asked: tuple[int, ...]) -> tuple[Array, Array]:
+def _pool(start: Project, asked: tuple[int, ...]) -> tuple[Shape, Array, Array]:
     """The starts, and the places of those that take the usual amount of work."""
     problem = Problem(start)
     updates = {problem.updates_at(example) for example in asked}
     is_large = problem.shape.count > variants.MOST_WEIGHTS or problem.count > variants.MOST_EXAMPLES
     if is_large or max(updates) > _MOST_UPDATES:
-        return np.empty(0), np.empty(0, int)
+        return problem.shape, np.empty(0), np.empty(0, int)
     starts = variants.draw_starts(problem, Chance(0), 0, _POOL, *_digits(problem))
     learner, effort = variants.stack_of(problem, starts), np.zeros(_POOL, int)
     is_perceptron = start.training.rule == "perceptron"
@@ -67,7 +69,7 @@ def _pool(start: Project, asked: tuple[int, ...]) -> tuple[Array, Array]:
     usual = (
         np.quantile(efforts, 0.5 if is_perceptron else 0.7, method="lower") if len(efforts) else 0
     )
-    return starts, np.flatnonzero(sound & (effort == usual))
+    return problem.shape, starts, np.flatnonzero(sound & (effort == usual))
 
 
 def _uneven_rows(learner: Learner) -> Array:

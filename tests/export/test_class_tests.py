@@ -13,7 +13,7 @@ from neurosim.export.handouts import Wanted, hand_out
 from neurosim.project import files
 from neurosim.project.markbook import Markbook
 from neurosim.teaching import assignments, course
-from neurosim.teaching.register import Marker, with_award, with_hand_ins
+from neurosim.teaching.register import Marker, with_award, with_hand_ins, with_names
 from neurosim.ui.files.printing import typeset
 from tests.classes import NAMES, WHY, answered, by_pencil, hand_in, original, start_of, student
 from tests.export.test_files import pdf_text
@@ -152,9 +152,18 @@ def test_feedback_shows_the_first_slip_and_its_working_and_names_nobody_else(tmp
         " ".join(text_of(tmp_path / f"{n} - feedback.pdf").split())
         for n in ("Ada Rossi", "Bo Neri")
     )
-    assert "First slip: Example 1, sum. Have you counted the bias?" in own
+    assert "First slip: sum (example 1). Have you counted the bias?" in own
     worked = re.search(r"sum = .*? = (.*?) = (\S+)", own)
     assert numbers(worked[2]) == [start[2]]
     assert all(part in own for part in ("68 / 100", f"<b>{WHY}", "Say more", "secret"))
     assert "not final yet" in other
     assert ("Bo" in own, "Ada" in other) == (False, False)
+
+
+def test_feedback_on_a_numbered_paper_invents_no_numbers(tmp_path):
+    marker, book = Marker(original()), with_names(Markbook(), ["Ada"])
+    award = marker.registers(book)[0].entries[0].scores[0].award
+    (register,) = marker.registers(with_award(book, replace(award, points=4), 6))
+    write_feedback(typeset, register, str(tmp_path))
+    text = " ".join(text_of(tmp_path / "Ada - feedback.pdf").split())
+    assert ("1.1 Fill (4 of 6)" in text, "v₁" in text) == (True, False)

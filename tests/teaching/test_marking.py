@@ -65,6 +65,36 @@ def test_a_first_row_alone_earns_its_quarter():
     assert share(ADA, [*by_pencil(start_of(ADA))][:9] + [None] * 27) == 9 / 36
 
 
+def test_a_cell_left_blank_costs_itself_and_so_do_zeros_that_are_not_written():
+    for work in MANY[::9]:
+        numbers = [*by_pencil(start_of(work))]
+        assert share(work, [None, *numbers[1:]]) == 35 / 36
+        short = [None if 3 <= k % 9 < 6 and not n else n for k, n in enumerate(numbers)]
+        assert share(work, short) == (36 - short.count(None)) / 36
+
+
+def test_another_seed_or_another_assignment_gives_other_numbers():
+    draws = [(original(), 0), (original(), 1), (original(goal=True), 0)]
+    works = [assignments.class_list(given, ["Ada"], seed)[0] for given, seed in draws]
+    assert len({tuple(start_of(work)) for work in works}) == 3
+
+
+def test_a_text_that_states_its_weights_keeps_them_but_not_in_old_homework():
+    gates = files.load(course.paths()["gates"])
+    assert start_of(ADA, gates) == [1, 1, -1.5] != start_of(Work("Ada Rossi"), gates)
+    pages = tuple(replace(page, same_numbers=False) for page in gates.lesson.pages)
+    old = hand_in(Work("Ada"), replace(gates, lesson=replace(gates.lesson, pages=pages)))
+    assert entries(old, given=gates)["Ada"].mark == 0
+
+
+def test_a_mended_name_keeps_its_points_for_paper_and_a_removed_one_is_asked_about():
+    book = with_names(Markbook(), ["Cy Conti"])
+    book = with_award(book, replace(entries(book=book)["Cy Conti"].scores[0].award, points=6), 6)
+    assert entries(book=with_names(book, ["Bo Neri", "Cy Conte"]))["Cy Conte"].mark == 60
+    with pytest.raises(InputError, match="Cy Conti has points"):
+        with_names(book, ["Bo Neri"])
+
+
 def test_a_third_slip_is_no_cliff():
     shares = [share(work, by_pencil(start_of(work), [1, 2, 3])) for work in MANY[::4]]
     assert min(shares) > 0.4

@@ -179,3 +179,18 @@ def test_each_ready_exercise_is_answered_in_the_steps_table(open_window, page, i
         d.press(window, "Return")
         d.type_in(QApplication.focusWidget(), f"{question.value(blank):.4f}")
     assert question.is_done(window.session.tutor.answers)
+
+
+def test_a_lesson_that_is_out_keeps_its_options_until_a_new_version_is_made(open_window, tmp_path):
+    window = open_window(replace(original(), page=1))
+    handed_out(window, tmp_path, "Ada Rossi")
+    path, found = window.documents.path, []
+    for way in ("Mend its wording, points or right answers", "Make a new version"):
+        d.answer(way, *["Save"] * len(found))
+        d.choose(window.menus, "Lessons", "Write or edit a lesson")
+        d.type_in(d.named(window, "Answer 1"), "other")
+        d.type_in(d.named(window, "Points"), "3")
+        task = window.session.project.lesson.pages[1].tasks[0]
+        found.append((task.options[0], task.points, window.documents.path))
+    assert found == [("this", 3, path), ("other", 3, "")]
+    assert (len(files.load(path).marks.students), window.session.project.marks) == (1, Markbook())

@@ -177,7 +177,7 @@ def test_homework_is_handed_out_done_and_marked(open_window, tmp_path):
     (folder / "0.neurosim").write_bytes(b"PK broken")
 
     dialog = marking(teacher, folder)
-    due = "Not final: 2.2 still to mark."
+    due = "Not final. Still to mark: 2.2."
     assert cells(dialog.table) == [
         ["=Bo Neri", "85", "17", "0", "?", "17", due],
         ["Ada Rossi", "95", "18", "1", "?", "19", due],
@@ -185,7 +185,7 @@ def test_homework_is_handed_out_done_and_marked(open_window, tmp_path):
     ]
     click_cell(dialog.table, 0, 2)
     slip, *carried = dialog.reading.text.toPlainText().splitlines()
-    assert slip.startswith("Example 1, sum: ")
+    assert slip.startswith("sum (example 1): ")
     assert [line.endswith("(follows from an earlier slip)") for line in (slip, *carried)] == [
         False
     ] + [True] * len(carried)

@@ -31,8 +31,14 @@ def names_in(source: Source, choices: Choices = AUTOMATIC) -> list[str]:
         named = [i for i, name in enumerate(table.names) if _HEADING.fullmatch(fold(name))]
         worded = np.flatnonzero(grid.wordy[table.codes].any(axis=0)).tolist()
         rows, columns = table.codes, np.array([i for i in named if i in worded] or worded, int)
+    else:
+        # A column of single letters or of addresses is no part of the names.
+        texts = {k: [grid.texts[code] for code in rows[:, k]] for k in columns.tolist()}
+        own = [k for k, each in texts.items() if any(len(t) > 1 and "@" not in t for t in each)]
+        columns = np.array(own or columns, int)
     joint = ", " if grid.separator == "," and header is None else " "
     names = (joint.join(grid.texts[code] for code in row if code) for row in rows[:, columns])
+    names = (re.sub(r"^[0-9]{1,3}[.)]? (?=\D)", "", name) for name in names)
     return [name for name in names if name and not _NO_NAME.match(fold(name))]
 
 

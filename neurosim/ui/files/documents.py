@@ -254,6 +254,15 @@ class Documents(QObject):
         )
         return bool(path) and self._write(path)
 
+    def leave_marks(self) -> bool:
+        """Go on with a copy that has none. They stay in the file."""
+        if not self.may_drop():
+            return False
+        bench = self._session.bench
+        self.begin(bench._replace(project=replace(bench.project, marks=Markbook())))
+        self._session.mark_unsaved()
+        return True
+
     def adopt(self, path: str, fingerprint: tuple[Project, object, object] | None = None) -> None:
         """What is open has been saved there."""
         self._session.mark_saved(fingerprint)

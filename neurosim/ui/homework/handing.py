@@ -1,13 +1,13 @@
 """The dialog that hands a lesson out, beside a preview of any student's paper."""
 
 import os
+import random
 from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
 
-from neurosim.export.forms import Form
 from neurosim.export.handouts import Wanted, hand_out
 from neurosim.language import InputError, read_whole, tr
 from neurosim.project import privacy
@@ -30,11 +30,13 @@ class HandOutDialog(QDialog):
         """Raises InputError for a lesson that cannot be handed out."""
         original = session.project
         self._warning = privacy.project_warning(assignments.handout(original))
-        notes = assignments.simulator_notes(original)
+        notes = assignments.handing_notes(original)
         super().__init__(parent)
         self.setWindowTitle(tr("Hand out"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._documents, self._shown = session, documents, 0
+        # A resit must not repeat the numbers whose working has been handed back.
+        self._seed = random.randrange(10**6)
         self.title = widgets.described(QLineEdit(assignments.title_of(original)), tr("Title"))
         self.names = ClassList([work.student for work in original.marks.students])
         self.copies = QLineEdit(str(Wanted().copies))
@@ -45,6 +47,7 @@ class HandOutDialog(QDialog):
             "paper": tr("Paper, with its key"),
             "large": tr("Each paper in large print too"),
             "formulas": tr("Give the formulas on paper and on the pages"),
+            "texts": tr("Print the lesson's text, which may speak of the screen"),
         }
         self.boxes = {key: widgets.described(QCheckBox(text), text) for key, text in texts.items()}
         self._later = QTimer(self, singleShot=True, interval=_PAUSE_MS)
@@ -101,8 +104,8 @@ class HandOutDialog(QDialog):
         students, original = assignments.checked_names(wanted.students), self._original()
         self._shown = min(self._shown, len(students) - 1)
         self.student.present(dict(enumerate(map(wanted.label, students))), self._shown)
-        work = assignments.class_list(original, students[: self._shown + 1])[-1]
-        self.paper.present(wanted.paper_of(Form(original, work, wanted.formulas, wanted.large)))
+        work = assignments.class_list(original, students[: self._shown + 1], wanted.seed)[-1]
+        self.paper.present(wanted.paper_of(wanted.form(original, work, wanted.large)))
 
     def _show_student(self, place: int) -> None:
         self._shown = place
@@ -111,7 +114,7 @@ class HandOutDialog(QDialog):
     def _wanted(self) -> Wanted:
         ticked = {key: box.isChecked() and box.isEnabled() for key, box in self.boxes.items()}
         copies = Wanted().copies if self._copies.isHidden() else read_whole(self.copies.text())
-        return Wanted(self.names.names(), copies, **ticked)
+        return Wanted(self.names.names(), copies, seed=self._seed, **ticked)
 
     def _original(self) -> Project:
         project, title = self._session.project, self.title.text().strip()

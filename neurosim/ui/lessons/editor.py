@@ -6,11 +6,13 @@ from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QMenu, QPlainTextEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QPlainTextEdit, QScrollArea, QWidget
 
 from neurosim.language import InputError, later, tr
 from neurosim.project.document import AnyTask, Lesson, NumberTask, Page
+from neurosim.project.markbook import Markbook
 from neurosim.teaching import course, lessons
+from neurosim.teaching.assignments import asks_the_same
 from neurosim.teaching.lessons import reworded, worded
 from neurosim.teaching.measures import MEASURES
 from neurosim.teaching.work import rearranged
@@ -131,6 +133,7 @@ class LessonEditor(View):
                 tr("The page will open on the data, network and moment that are on screen now"),
             ),
             widgets.label(scene, "faint"),
+            *([self._same_numbers()] if page.scene and lesson.has_sums else []),
             widgets.row(
                 self._keys(
                     tr("Panels"),
@@ -188,6 +191,14 @@ class LessonEditor(View):
         self._slot.fill(area)
         # It has its height only after the next layout.
         QTimer.singleShot(0, area, partial(area.verticalScrollBar().setValue, top))
+
+    def _same_numbers(self) -> QWidget:
+        text = tr("The same weights for all")
+        tip = tr("In homework each student gets other weights. Tick this if your text states them.")
+        box = widgets.described(QCheckBox(text), text, tip)
+        box.setChecked(self.page.same_numbers)
+        box.clicked.connect(lambda is_on: self._set_page(True, same_numbers=is_on))
+        return box
 
     def _picture_parts(self) -> list[QWidget]:
         if not self.page.picture:
@@ -284,8 +295,9 @@ class LessonEditor(View):
         self._attempt(self.session.tutor.turn_to, number)
 
     def _capture(self) -> None:
-        self._set_page(False, scene=lessons.captured(self.session.bench))
-        self.session.say(tr("The page will open on what is on screen now."))
+        self._set_page(False, scene=(scene := lessons.captured(self.session.bench)))
+        if self.page.scene == scene:
+            self.session.say(tr("The page will open on what is on screen now."))
 
     def _add_task(self, kind: type) -> None:
         task = new_task(self.session, kind)
@@ -303,7 +315,7 @@ class LessonEditor(View):
                     )
                 )
         self._set_page(False, tasks=(*self.page.tasks, task))
-        if isinstance(area := self._slot.content, QScrollArea):
+        if self._editors and isinstance(area := self._slot.content, QScrollArea):
             QTimer.singleShot(30, area, partial(area.ensureWidgetVisible, self._editors[-1].widget))
 
     def _set_task(self, number: int, task: AnyTask | None) -> None:
@@ -312,12 +324,30 @@ class LessonEditor(View):
         self._set_page(task is not None, tasks=tuple(tasks))
 
     def _arrange(self, pages: list[Page], at: int) -> None:
-        lesson = replace(self.lesson, pages=tuple(pages))
+        if not self._may_become(lesson := replace(self.lesson, pages=tuple(pages))):
+            return
         self.session.edit(lambda project: replace(rearranged(project, lesson), page=at))
 
     def _add_exercise(self, page: Page) -> None:
-        self._arrange([*self.lesson.pages, page], self.number)
-        self._go_to(len(self.lesson.pages) - 1)
+        pages = (*self.lesson.pages, page)
+        self._arrange([*pages], self.number)
+        if self.lesson.pages == pages:
+            self._go_to(len(pages) - 1)
+
+    def _may_become(self, lesson: Lesson) -> bool:
+        if self.session.project.marks == Markbook() or asks_the_same(self.lesson, lesson):
+            return True
+        # The field that was typed in goes back to what it held.
+        self._shown = None
+        QTimer.singleShot(0, self, self.refresh)
+        self.session.say(
+            tr(
+                "This lesson has been handed out, so its scenes, questions and options must stay. "
+                "For a new version, choose Lessons > Write or edit a lesson."
+            ),
+            True,
+        )
+        return False
 
     def _set_page(self, typed: bool, **values: Any) -> None:
         pages = list(self.lesson.pages)
@@ -326,7 +356,8 @@ class LessonEditor(View):
 
     def _set_lesson(self, typed: bool, **values: Any) -> None:
         """What was `typed` is in the fields already, which are then left as they are."""
-        lesson = replace(self.lesson, **values)
+        if not self._may_become(lesson := replace(self.lesson, **values)):
+            return
         if typed:
             self._shown = lesson, self.number
         self.session.edit(partial(rearranged, lesson=lesson), merge="lesson" if typed else None)

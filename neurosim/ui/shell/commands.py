@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from neurosim.data import blocks
 from neurosim.data.generators import to_draw_on
 from neurosim.language import tr
+from neurosim.project.markbook import Markbook
 from neurosim.ui.kit import dialogs
 from neurosim.ui.shell.frame import Frame
 from neurosim.ui.state import data_edits
@@ -121,6 +122,12 @@ def predict_file(frame: Frame) -> None:
 def write_lesson(frame: Frame) -> None:
     from neurosim.ui.lessons import editor
 
+    if frame.session.project.marks != Markbook():
+        question = tr("This lesson has been handed out, and its file keeps that class's marks.")
+        ways = [tr("Mend its wording, points or right answers"), tr("Make a new version")]
+        way = dialogs.ask(frame, question, ways)
+        if way is None or (way and not frame.documents.leave_marks()):
+            return
     editor.begin_writing(frame.session)
     frame.desk.bring_forward("lesson_editor").enter()
 
