@@ -20,7 +20,7 @@ from neurosim.project import examples
 from neurosim.project.defaults import project_for
 from neurosim.teaching import course
 from neurosim.ui.canvas.drawing import Drawing
-from neurosim.ui.files.exporting import as_image
+from neurosim.ui.files.figures import as_image
 from neurosim.ui.lessons.biology import BiologyView
 from neurosim.ui.shell import application
 from neurosim.ui.shell.window import Window

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -30,3 +31,9 @@ def test_the_wheel_runs_outside_the_checkout_with_its_resources(tmp_path):
     shipped = {path.relative_to(resources) for path in resources.rglob("*")}
     assert shipped >= {p.relative_to(ROOT / "resources") for p in (ROOT / "resources").rglob("*.*")}
     assert "100% corretti" in run("-m", "neurosim", "train", "xor.csv", "--language", "it")
+    examples = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S
+    )
+    assert len(examples) == 2
+    run("-c", "\n".join(examples))
+    assert (resources.parent / "py.typed").exists()

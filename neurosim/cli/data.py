@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Sequence
 
-from neurosim.cli import opening, output
+from neurosim.api import console, opening
+from neurosim.cli import flags, output
 from neurosim.data import text
 from neurosim.data.photos.listing import holds_photos
 from neurosim.data.photos.rows import described
@@ -17,7 +18,7 @@ from neurosim.teaching.vocabulary import KIND_NAMES, ROLE_NAMES
 
 
 def declare(parser: ArgumentParser) -> None:
-    opening.declare_file(parser)
+    flags.declare_file(parser)
     output.declare_json(parser)
 
 
@@ -36,7 +37,7 @@ def run(arguments: Namespace) -> int:
         reading = opening.read_file(arguments)
         data, columns, notes = reading.data, reading.columns, reading.notes
     if arguments.json:
-        output.tell(notes)
+        console.tell(notes)
         result: dict[str, object] = {"rows": len(data.rows), "columns": [*map(_record, columns)]}
         more = {"image": data.image, "classes": _classes(data)} if data.photos else {}
         result |= {"tokens": data.tokens} if data.tokens else {}

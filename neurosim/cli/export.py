@@ -3,7 +3,11 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from neurosim.cli import opening, output, saving
+from msgspec.structs import replace
+
+from neurosim.api import console, opening
+from neurosim.cli import flags, output, saving
+from neurosim.export.report import PARTS
 from neurosim.export.sheets import unknown_suffix
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
@@ -13,39 +17,55 @@ from neurosim.ui.files.printing import EXPORTS
 
 
 def declare(parser: ArgumentParser) -> None:
-    opening.declare_file(parser)
+    flags.declare_file(parser)
     parser.add_argument(
         "out", metavar="OUT", help=tr("the file to write: {all}", all=", ".join(_suffixes("")))
     )
     saving.declare_force(parser)
     kinds = parser.add_mutually_exclusive_group()
     for kind, text in (
-        ("report", tr("write a one-page report, as .pdf or .html")),
+        ("report", tr("write a report, as .pdf or .html")),
         ("torch", tr("write the .py script for PyTorch")),
+        ("train", tr("write a PyTorch script that trains, as .py or .ipynb")),
+        ("tikz", tr("write the network as a TikZ picture, in .tex")),
     ):
         kinds.add_argument(f"--{kind}", dest="use", action="store_const", const=kind, help=text)
+    parser.add_argument("--author", metavar="TEXT", help=tr("the name on the report"))
+    parser.add_argument("--words", metavar="TEXT", help=tr("the report's own words"))
+    parser.add_argument(
+        "--part", action="append", choices=PARTS, help=tr("put only these parts in the report")
+    )
 
 
 def run(arguments: Namespace) -> int:
     use, suffix = arguments.use or "", os.path.splitext(arguments.out)[1].lower()
+    use = use or "train" * (suffix == ".ipynb")
     if suffix not in _suffixes(use):
         raise unknown_suffix(arguments.out, _suffixes(use))
     is_table = suffix != ".py" and not use
     with saving.guarding(arguments, arguments.out):
         writing.check_writable(arguments.out)
-        bench = opening.open_bench(arguments, from_start=is_table)
-        if not is_table:
-            bench = _at_its_result(bench, arguments)
-        with output.per_cent() as progress:
+        bench = opening.open_bench(arguments, from_start=is_table or use == "train")
+        if not (is_table or use == "train"):
+            bench = _with_report(_at_its_result(bench, arguments), arguments)
+        with console.per_cent() as progress:
             EXPORTS[use + suffix].write(bench, arguments.out, progress)
-    output.tell(filter(None, [privacy.export_warning(bench.project, use)]))
+    console.tell(filter(None, [privacy.export_warning(bench.project, use)]))
     live = bench.run
     is_cut_short = is_table and bench.project.training.epochs * live.problem.count < live.step
-    return 0 if is_cut_short else output.exit_status(live)
+    return 0 if is_cut_short or use == "train" else output.exit_status(live)
 
 
 def _suffixes(use: str) -> list[str]:
     return [key.removeprefix(use) for key in EXPORTS if key.startswith(f"{use}.")]
+
+
+def _with_report(bench: Bench, arguments: Namespace) -> Bench:
+    given = {key: value for key in ("author", "words") if (value := getattr(arguments, key))}
+    if arguments.part:
+        given["left_out"] = tuple(key for key in PARTS if key not in arguments.part)
+    project = replace(bench.project, report=replace(bench.project.report, **given))
+    return bench._replace(project=project)
 
 
 def _at_its_result(bench: Bench, arguments: Namespace) -> Bench:
@@ -54,9 +74,9 @@ def _at_its_result(bench: Bench, arguments: Namespace) -> Bench:
         if bench.run.step:
             return bench
         if arguments.use != "report":
-            output.tell(
+            console.tell(
                 [tr("The project has not been trained, so these are its starting weights.")]
             )
             return bench
-    output.train(bench.run, bench.project.training.epochs)
+    console.train(bench.run, bench.project.training.epochs)
     return bench.at(Position(bench.run.result_step))

@@ -3,7 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from neurosim.cli import opening, output
+from neurosim.api import console, opening
 from neurosim.data.reading import load, names_in
 from neurosim.export.handouts import Wanted, hand_out
 from neurosim.language import read_whole, tr
@@ -39,9 +39,9 @@ def run(arguments: Namespace) -> int:
         seed = checked(Markbook, "seed", read_whole(arguments.seed or str(original.marks.seed + 1)))
     printed = not arguments.no_formulas, not arguments.no_texts, arguments.large
     wanted = Wanted(names, copies, projects, paper, pages, *printed, seed)
-    with output.per_cent() as progress:
+    with console.per_cent() as progress:
         path, _ = hand_out(typeset, original, wanted, arguments.out, progress)
-    output.tell(assignments.handing_notes(original))
-    output.tell(filter(None, [privacy.project_warning(assignments.handout(original))]))
+    console.tell(assignments.handing_notes(original))
+    console.tell(filter(None, [privacy.project_warning(assignments.handout(original))]))
     print(os.path.dirname(path))
     return 0

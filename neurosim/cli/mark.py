@@ -3,7 +3,8 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from neurosim.cli import opening, output, saving
+from neurosim.api import console, opening
+from neurosim.cli import saving
 from neurosim.export import sheets
 from neurosim.export.registers import write_register
 from neurosim.language import tr
@@ -33,7 +34,7 @@ def run(arguments: Namespace) -> int:
         from neurosim.data.reading import load, names_in
 
         book = with_names(book, names_in(load(arguments.names)))
-    with saving.guarding(arguments, *paths), output.per_cent() as progress:
+    with saving.guarding(arguments, *paths), console.per_cent() as progress:
         writing.check_writable(arguments.out)
         own = (arguments.original, *paths, *filter(None, [arguments.names]))
         book = with_hand_ins(book, read_hand_ins([arguments.folder], passing=own))
@@ -51,5 +52,5 @@ def _write_feedback(arguments: Namespace, register: Register) -> None:
     from neurosim.ui.files.printing import typeset
 
     paths = feedback_paths(register, arguments.feedback)
-    with saving.guarding(arguments, *paths), output.per_cent() as progress:
+    with saving.guarding(arguments, *paths), console.per_cent() as progress:
         write_feedback(typeset, register, arguments.feedback, progress)

@@ -2,7 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from neurosim.cli import opening, output, saving
+from neurosim.api import console, opening
+from neurosim.cli import flags, saving
 from neurosim.data.reading import load, names_in
 from neurosim.export.worksheets import paths_in
 from neurosim.language import InputError, read_whole, tr
@@ -11,7 +12,7 @@ from neurosim.ui.files.printing import write_worksheets
 
 
 def declare(parser: ArgumentParser) -> None:
-    opening.declare_file(parser)
+    flags.declare_file(parser)
     parser.add_argument("--students", metavar="N", help=tr("how many different sheets"))
     parser.add_argument(
         "--names", metavar="FILE", help=tr("the class list, as text or a spreadsheet")
@@ -35,10 +36,10 @@ def run(arguments: Namespace) -> int:
     project = opening.open_bench(arguments).project
     epochs = None if arguments.epochs is None else project.training.epochs
     paths = paths_in(arguments.out)
-    with saving.guarding(arguments, *paths), output.per_cent() as progress:
+    with saving.guarding(arguments, *paths), console.per_cent() as progress:
         notes = write_worksheets(
             project, count, project.training.seed, epochs, arguments.out, progress, names
         )
-    output.tell(filter(None, [*notes, privacy.export_warning(project)]))
+    console.tell(filter(None, [*notes, privacy.export_warning(project)]))
     print(*paths, sep="\n")
     return 0

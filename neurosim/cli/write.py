@@ -2,12 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from neurosim.cli import opening
-from neurosim.engine.settings import Training
+from neurosim.api import opening
+from neurosim.api.model import Model
 from neurosim.lab import writer
 from neurosim.lab.bench import Bench
-from neurosim.language import InputError, read_number, read_whole, show_count, tr
-from neurosim.project.complaints import checked
+from neurosim.language import tr
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -24,18 +23,6 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    with opening.blaming("length"):
-        if not 0 <= (length := read_whole(arguments.length)) <= writer.MOST_WRITTEN:
-            limit = f"≥ 0, ≤ {show_count(writer.MOST_WRITTEN)}"
-            raise InputError(tr("It must be {limit}.", limit=limit))
-    with opening.blaming("temperature"):
-        if (temperature := read_number(arguments.temperature)) < 0:
-            raise InputError(tr("It must be {limit}.", limit="≥ 0"))
-    with opening.blaming("seed"):
-        seed = checked(Training, "seed", read_whole(arguments.seed))
-    bench = Bench.of(opening.load_project(arguments.project))
-    model = writer.Writer(bench.run.problem, bench.run.weights(bench.position.step))
-    with opening.blaming("start"):
-        start = model.read(arguments.start)
-    print("".join(model.spelled(model.write(start, length, temperature, seed))))
+    model = Model(Bench.of(opening.load_project(arguments.project)))
+    print(model.write(arguments.start, arguments.length, arguments.temperature, arguments.seed))
     return 0

@@ -2,16 +2,12 @@
 
 import base64
 import hashlib
-import os
-from functools import cache
 from html import escape
 
-from neurosim import RESOURCES
 from neurosim.export import blocks
-from neurosim.export.blocks import text
+from neurosim.export.blocks import resource, text
 from neurosim.export.forms import Form
 from neurosim.language import tr
-from neurosim.language.words import current
 from neurosim.project.folders import file_name
 from neurosim.teaching import assignments
 from neurosim.teaching.exercise import Blank
@@ -20,12 +16,6 @@ from neurosim.teaching.tasks import Question
 
 # What a phone would otherwise do to a number as it is typed.
 _UNAIDED = 'autocomplete="off" autocapitalize="off" autocorrect="off" spellcheck="false"'
-
-
-@cache
-def resource(name: str) -> str:
-    with open(os.path.join(RESOURCES, "page", name), encoding="utf-8") as file:
-        return file.read()
 
 
 class AnswerPage(Form):
@@ -71,12 +61,9 @@ class AnswerPage(Form):
         )
         return "\n".join(
             [
-                f'<!DOCTYPE html>\n<html lang="{current().code}">\n<head>\n<meta charset="utf-8">',
-                '<meta name="viewport" content="width=device-width, initial-scale=1">',
+                blocks.page_head(self.title, resource("document.css") + resource("answers.css")),
                 f'<meta http-equiv="Content-Security-Policy" content="{policy}; '
                 f"script-src 'sha256-{allowed}'\">",
-                f"<title>{text(self.title)}</title>",
-                f"<style>{resource('document.css')}{resource('answers.css')}</style>",
                 '</head>\n<body>\n<input type="checkbox" id="large">',
                 f'<label for="large">{text(tr("Large print"))}</label>',
                 f'<main {data}>\n<p id="warning" role="alert">{text(stopped)}</p>',

@@ -1,12 +1,17 @@
 """A document as a list of blocks of HTML, which a browser shows and the window's printer sets."""
 
 import base64
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from html import escape
 from typing import NamedTuple
 
+from neurosim import RESOURCES
 from neurosim.export.drawing import printable
-from neurosim.export.grids import Grid, Place
+from neurosim.export.grids import Grid, Place, split
+from neurosim.language.words import current
+from neurosim.project.writing import Path, write_together
 
 
 class Block(NamedTuple):
@@ -29,6 +34,8 @@ class Sheet(NamedTuple):
 
 
 LARGE = 14
+# A view's PNG has this many pixels for each on the screen, to stay sharp in print.
+SHARPNESS = 3
 # Makes a PDF. It takes Qt, so it is handed in from the window's side.
 Typesetter = Callable[[Iterable[Sheet]], bytes]
 
@@ -51,6 +58,20 @@ def picture(png: bytes, caption: str) -> Block:
     return Block(f'<img src="{source}" alt="{escape(caption)}">', is_small=True)
 
 
+def figure(png: bytes, caption: str) -> Block:
+    """A picture of a view, with its caption under it."""
+    image = picture(png, caption).html.replace(" alt=", ' class="view" alt=')
+    return Block(f'{image}<p class="caption">{text(caption)}</p>', is_small=True)
+
+
+def facts(values: Mapping[str, str]) -> Block:
+    rows = (
+        f'<td class="fact faint">{text(k)}</td><td class="fact">{text(v)}</td>'
+        for k, v in values.items()
+    )
+    return Block(f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>", is_small=True)
+
+
 def plain_cell(place: Place, label: str) -> str:
     return f'<td data-label="{escape(label)}">{text(str(place))}</td>'
 
@@ -64,20 +85,17 @@ def tables(
         rows = "".join(f"<tr>{''.join(cell(k, '') for k in row)}</tr>" for row in grid.rows)
         yield Block(f'{caption}<table class="map">{rows}</table>', is_small=True)
         return
-    others = range(1, len(grid.titles))
-    each = -(-len(others) // -(-len(others) // (most_columns - 1)))
-    has_names = any(row[0] for row in grid.rows)
-    for first in others[::each]:
-        part = others[first - 1 :][:each]
-        titles = "".join(f"<th>{text(grid.titles[k])}</th>" for k in [0] * has_names + [*part])
+    for part in split(grid, most_columns):
+        first = not any(row[0] for row in part.rows)
+        titles = "".join(f"<th>{text(title)}</th>" for title in part.titles[first:])
         rows = "".join(
             "<tr>"
-            + f'<th data-label="{escape(grid.titles[0])}">{text(str(row[0]))}</th>' * has_names
-            + "".join(cell(row[k], grid.titles[k]) for k in part)
+            + f'<th data-label="{escape(part.titles[0])}">{text(str(row[0]))}</th>' * (not first)
+            + "".join(map(cell, row[1:], part.titles[1:]))
             + "</tr>"
-            for row in grid.rows
+            for row in part.rows
         )
-        style = "wide" if len(part) > 3 else "narrow"
+        style = "wide" if len(part.titles) > 4 else "narrow"
         html = (
             f'<table class="{style}"><thead><tr>{titles}</tr></thead><tbody>{rows}</tbody></table>'
         )
@@ -88,3 +106,25 @@ def as_html(blocks: Iterable[Block]) -> Iterator[str]:
     for block in blocks:
         style = "small" * block.is_small + "heading" * block.is_heading
         yield f'<div class="block {style}">{block.html}</div>'
+
+
+@cache
+def resource(name: str) -> str:
+    with open(os.path.join(RESOURCES, "page", name), encoding="utf-8") as file:
+        return file.read()
+
+
+def page_head(title: str, style: str) -> str:
+    """Of a web page, up to where its head may end."""
+    return (
+        f'<!DOCTYPE html>\n<html lang="{current().code}">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{escape(printable(title))}</title>\n<style>{style}</style>"
+    )
+
+
+def write_page(path: Path, sheet: Sheet) -> None:
+    """It stands alone: it runs no script, and fetches nothing."""
+    head = page_head(sheet.footer, resource("document.css"))
+    lines = [head, "</head>\n<body>", *as_html(sheet.blocks), "</body>\n</html>\n"]
+    write_together({path: "\n".join(lines).encode(errors="replace")})

@@ -71,6 +71,11 @@ class Page:
             size *= max(room / wide, 0.75)
             while len(text) > 2 and measure(text, size) > room + 0.01:
                 text = text[:-2] + "…"
+        self._write(x, y, text, size, anchor, bold, colour)
+
+    def _write(
+        self, x: float, y: float, text: str, size: float, anchor: Anchor, bold: bool, colour: str
+    ) -> None:
         weight = ' font-weight="bold"' if bold else ""
         self._parts.append(
             f'<text x="{x:.1f}" y="{y:.1f}" font-size="{size:.1f}" text-anchor="{anchor}" '

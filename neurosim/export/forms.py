@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from neurosim.export import blocks, grids
 from neurosim.export.blocks import Block, heading, paragraph, text
 from neurosim.export.drawing import Page
-from neurosim.export.figures import Frame, draw_network
 from neurosim.export.grids import Grid, Place
+from neurosim.export.maps import network_figure
 from neurosim.export.recipe import recipe
 from neurosim.lab.moment import Moment
 from neurosim.lab.stages import Position
@@ -19,7 +19,7 @@ from neurosim.language import show, tr, trn
 from neurosim.project.document import AnswerTask, ChoiceTask, NumberTask, Project
 from neurosim.project.markbook import Work
 from neurosim.teaching import assignments, lessons, measures
-from neurosim.teaching.conventions import in_force
+from neurosim.teaching.conventions import in_force, joined
 from neurosim.teaching.exercise import Blank, stage_number
 from neurosim.teaching.marking import blank_name
 from neurosim.teaching.markup import as_html, inline
@@ -161,7 +161,7 @@ class Form:
 
         def tell(blank: Blank) -> Place:
             is_given = has_targets and blank.quantity.kind == "target"
-            return blank if blank in asked else _value(table, blank) if is_given else ""
+            return blank if blank in asked else grids.shown(table, blank) if is_given else ""
 
         def cell(place: Place, label: str) -> str:
             if isinstance(place, Blank):
@@ -189,7 +189,7 @@ class Form:
         depth = problem.shape.depth if learns else 1 + max(b.quantity.layer for b in asked)
 
         def weight(blank: Blank) -> Place:
-            return _value(table, blank) if blank.quantity.layer < depth else ""
+            return grids.shown(table, blank) if blank.quantity.layer < depth else ""
 
         def known(blank: Blank) -> Place:
             q = blank.quantity
@@ -197,7 +197,7 @@ class Form:
                 q.kind not in (*WEIGHT_KINDS, "target") and stage_number(table, blank) <= stage
             )
             repeats = q.kind == "sum" and problem.shape.activation(q.layer, q.unit) == "identity"
-            return _value(table, blank) if is_known and not repeats else ""
+            return grids.shown(table, blank) if is_known and not repeats else ""
 
         yield from self._figure(table, step, self.is_large)
         found: list[Grid] = [*grids.example_grids(table, examples, learns)]
@@ -214,7 +214,7 @@ class Form:
         ):
             rules.append(trn("give {n} decimal", "give {n} decimals", book.notation.digits))
         if rules:
-            yield Block(f"<p><b>{text(tr('Rules'))}:</b> {text('; '.join(rules))}</p>")
+            yield Block(f"<p><b>{text(tr('Rules'))}:</b> {text(joined(rules))}</p>")
         if self.has_formulas:
             lines = recipe(table.working(step), depth if not learns else None, is_by_row=False)
             yield _formulas(lines, 1 if self.is_large else 2)
@@ -224,16 +224,14 @@ class Form:
         table, step = question.table, question.first
         if table.problem.shape.count <= MOST_WEIGHTS:
             yield from self._figure(table, step, self.is_large)
-            for grid in grids.weight_grids(table, step, "weight", partial(_value, table)):
+            for grid in grids.weight_grids(table, step, "weight", partial(grids.shown, table)):
                 yield from blocks.tables(grid, self._most_columns)
 
     @staticmethod
     def _figure(table: StepTable, step: int, is_large: bool) -> Iterator[Block]:
         shape = table.problem.shape
         if not shape.has_positions and max(shape.sizes) <= _MOST_DRAWN:
-            width, height = min(90 * shape.depth + 70, 360), 40 * max(*shape.sizes, 2) + 30
-            page = Page(size=(width, height + 4))
-            draw_network(page, Frame(0, 2, width, height), table.book, table.run.weights(step))
+            page: Page = network_figure(table.book, table.run.weights(step))
             yield Block(page.svg(1.35 if is_large else 1, tr("Network")), is_small=True)
 
     @property
@@ -273,7 +271,3 @@ def _formulas(lines: list[str], columns: int) -> Block:
     )
     caption = f'<p class="caption">{text(tr("Formulas"))}</p>'
     return Block(f'{caption}<table width="100%"><tr>{cells}</tr></table>')
-
-
-def _value(table: StepTable, blank: Blank) -> str:
-    return table.book.show(table.working(blank.example).value(blank.quantity))

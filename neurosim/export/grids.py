@@ -1,6 +1,9 @@
 """A network's numbers as small titled tables: its weights, its examples, and a working."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +16,8 @@ from neurosim.teaching.quantities import Book, Kind, Quantity
 from neurosim.teaching.steps import StepTable
 from neurosim.teaching.vocabulary import activation_names, kind_words
 
+MOST_PRINTED_WEIGHTS = 2000
+
 # A number is a text if it is given, its blank if it is asked for, and nothing if it is neither.
 Place = str | Blank
 Telling = Callable[[Blank], Place]
@@ -23,6 +28,28 @@ class Grid(NamedTuple):
     # With titles, the first column names the rows. Without, it is a map, as it lies.
     titles: Sequence[str]
     rows: Sequence[Sequence[Place]]
+
+
+def split(grid: Grid, most_columns: int, most_rows: int = 10**6) -> Iterator[Grid]:
+    """Of about equal width, each with the names of its rows. A map stays whole."""
+    others = range(1, max(len(grid.titles), 2))
+    each = math.ceil(len(others) / math.ceil(len(others) / (most_columns - 1)))
+    for first, top in product(others[::each], range(0, len(grid.rows), most_rows)):
+        titles, *rows = (
+            [*k[:1], *k[first : first + each]] for k in (grid.titles, *grid.rows[top:][:most_rows])
+        )
+        yield Grid(grid.title, [*map(str, titles)], rows) if grid.titles else grid
+
+
+def starting_grids(table: StepTable) -> list[Grid]:
+    """The weights of a network, if they are few enough to be checked by hand."""
+    if table.problem.shape.count > MOST_PRINTED_WEIGHTS or table.has_row_per_example:
+        return []
+    return [*weight_grids(table, 0, "weight", partial(shown, table))]
+
+
+def shown(table: StepTable, blank: Blank) -> str:
+    return table.book.show(table.working(blank.example).value(blank.quantity))
 
 
 def layer_title(book: Book, layer: int) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from neurosim.export.drawing import HEIGHT, WIDTH
+from neurosim.export.grids import split, starting_grids
 from neurosim.export.listing import Listing, Progress
 from neurosim.export.ruled import natural_widths, title_lines
 from neurosim.export.tables import MOST_PRINTED_ROWS, write_lines
 from neurosim.lab.bench import Bench
+from neurosim.language import tr
 from neurosim.project.writing import Path
 
 _GREEK = (
@@ -73,7 +75,8 @@ def _lines(listing: Listing) -> Iterator[str]:
     yield rf"\usepackage[a4paper,margin=12mm,includefoot{landscape}]{{geometry}}"
     yield "\\usepackage{longtable}\n\\begin{document}"
     yield rf"\section*{{{escaped(listing.title[:400])}}}"
-    yield escaped(listing.preface) + "\n"
+    yield from (rf"\noindent {escaped(text)}" + "\n" for text in (listing.preface, listing.layers))
+    yield from _starting_weights(listing)
     yield (r"\scriptsize" if needed > HEIGHT - 170 else r"\small") + r"\setlength{\tabcolsep}{4pt}"
     yield rf"\begin{{longtable}}[l]{{{'r' * len(columns)}}}"
     for titles in zip(*map(title_lines, columns), strict=True):
@@ -90,6 +93,20 @@ def _lines(listing: Listing) -> Iterator[str]:
     yield "\\hline\n\\end{longtable}"
     yield escaped(listing.ending)
     yield r"\end{document}"
+
+
+def _starting_weights(listing: Listing) -> Iterator[str]:
+    if not (grids := starting_grids(listing.table)):
+        return
+    yield rf"\subsection*{{{escaped(tr('Starting weights'))}}}\begin{{flushleft}}\small"
+    for title, titles, rows in (part for grid in grids for part in split(grid, 8, 30)):
+        yield rf"\begin{{tabular}}[t]{{{'r' * len(rows[0])}}}"
+        caption = rf"\rule{{0pt}}{{3ex}}\textbf{{{escaped(title)}}}"
+        yield rf"\multicolumn{{{len(rows[0])}}}{{l}}{{{caption}}} \\"
+        yield from [" & ".join(map(escaped, titles)) + r" \\"] * bool(titles) + [r"\hline"]
+        yield from (" & ".join(escaped(str(cell)) for cell in row) + r" \\" for row in rows)
+        yield r"\end{tabular}\hspace{1em}"
+    yield r"\end{flushleft}"
 
 
 def escaped(text: str) -> str:

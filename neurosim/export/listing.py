@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
+from neurosim.export.grids import MOST_PRINTED_WEIGHTS, layer_title
 from neurosim.lab.bench import Bench
 from neurosim.lab.verdicts import verdict_text
 from neurosim.language import EpochsError, InputError, show_count, tr
-from neurosim.teaching.conventions import conventions_of
+from neurosim.teaching.conventions import conventions_of, joined
 from neurosim.teaching.quantities import Kind, Quantity
 from neurosim.teaching.steps import Cell, Column, Row, StepTable, source_column
 
@@ -60,7 +61,19 @@ class Listing:
 
     @property
     def preface(self) -> str:
-        return " · ".join(self.conventions)
+        return joined(self.conventions)
+
+    @property
+    def layers(self) -> str:
+        """Each one's kind and activation; and where its weights are, if they are not printed."""
+        shape = self.problem.shape
+        listed = joined(layer_title(self.book, layer) for layer in range(shape.depth)) + "."
+        if shape.count <= MOST_PRINTED_WEIGHTS:
+            return listed
+        return (
+            f"{listed} "
+            f"{tr('The starting weights are too many to print: the PyTorch script has them.')}"
+        )
 
     @property
     def ending(self) -> str:

@@ -1,21 +1,36 @@
 """A network that reads pictures or sequences, on paper: each layer's shape, or grids of numbers."""
 
 from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
 from neurosim.engine.layers.convolution import ConvolutionPlan
 from neurosim.engine.layers.layer import INPUTS
 from neurosim.engine.pencil import Array, floats
-from neurosim.export.drawing import GREY, PALE, WHITE, Page
-from neurosim.export.figures import Frame
+from neurosim.export.drawing import GREY, MARGIN, PALE, WHITE, WIDTH, Page
+from neurosim.export.figures import Frame, draw_network
 from neurosim.language import tr
 from neurosim.project.families import blocks_of
 from neurosim.project.plans import shown_shape
 from neurosim.teaching.quantities import Book, Quantity
 from neurosim.teaching.vocabulary import activation_names, kind_words
 
-_MOST_STACKED = 6
+AnyPage = TypeVar("AnyPage", bound=Page)
+_MOST_STACKED, _WIDEST = 6, WIDTH - 2 * MARGIN
+
+
+def network_figure(book: Book, weights: Array, kind: type[AnyPage] = Page) -> AnyPage:  # type: ignore[assignment]
+    """Of any network, on a page of the size that it needs."""
+    shape = book.shape
+    if shape.has_positions:
+        page = kind(size=(min(75 * shape.depth + 75, _WIDEST), 135))
+        draw_maps(page, Frame(0, 0, page.width, page.height), book)
+    else:
+        rows = min(max(*shape.sizes, 2), 4)
+        page = kind(size=(min(90 * shape.depth + 90, _WIDEST), 40 * rows + 34))
+        draw_network(page, Frame(0, 2, page.width, page.height - 4), book, weights)
+    return page
 
 
 def draw_maps(page: Page, frame: Frame, book: Book) -> None:

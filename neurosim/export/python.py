@@ -5,6 +5,7 @@ import numpy as np
 from neurosim.data.formulas import Formula, spelling
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.settings import Conventions
+from neurosim.engine.shape import Shape
 from neurosim.export.spelling import one_line
 from neurosim.teaching.activations import WRITINGS, jump_formula
 from neurosim.teaching.formulas import number
@@ -40,7 +41,14 @@ _TRUTHS = {
 }
 
 
-def activation_source(name: str, conventions: Conventions, threshold: float, torch: bool) -> str:
+def variable(shape: Shape, layer: int) -> str:
+    """x has the latest layer's outputs. Those that a later layer skips back to are kept apart."""
+    return "x" if shape.readers(layer) in ([layer + 1], []) else f"h{layer + 1}"
+
+
+def activation_source(
+    name: str, conventions: Conventions, threshold: float, torch: bool = False
+) -> str:
     """The outputs for the sums z, whose ties have been settled."""
     if not ACTIVATIONS[name].jump:
         return WRITINGS[name].torch if torch else WRITINGS[name].numpy

@@ -5,10 +5,11 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from neurosim.export.drawing import FAINT, GREY, MARGIN, PALE, Page, measure
+from neurosim.export.grids import Grid, split
 from neurosim.teaching.steps import Cell, Column, Row
 
 HEADER_HEIGHT, HEADING_HEIGHT = 26, 14
-_PADDING = 4
+_PADDING, _GRID_ROW = 4, 12.5
 # A table is squeezed by this much at most; a wider one is printed in parts.
 _TIGHTEST = 1.5
 # These head every part's rows.
@@ -88,6 +89,37 @@ def draw_table(
         (_cells if row.cells else _heading)(page, y, row, ruling, edges)
         y += height
     return page, y
+
+
+def draw_grids(
+    page: Page, y: float, grids: Iterable[Grid], turn: Callable[[], tuple[Page, float]]
+) -> Generator[str, None, tuple[Page, float]]:
+    """Small tables side by side, in the manner of `draw_table`."""
+    x, low = float(MARGIN), y
+    for title, titles, rows in (part for grid in grids for part in split(grid, 9, 36)):
+        lines = [[*map(str, line)] for line in [titles] * bool(titles) + [*rows]]
+        widths = [
+            min(max(measure(k, 8) for k in each), 90) + 10 for each in zip(*lines, strict=True)
+        ]
+        width, height = max(sum(widths), measure(title, 8) * 1.05), _GRID_ROW * (len(lines) + 1)
+        if x > MARGIN and x + width > page.right:
+            x, y = MARGIN, low
+        if y + height > page.bottom:
+            yield page.svg()
+            page, y = turn()
+            x, low = MARGIN, y
+        page.text(x, y + 9, title, 8, bold=True, room=page.right - x)
+        edges = [*accumulate(widths, initial=x)]
+        for number, line in enumerate(lines, 2):
+            for text, (left, right) in zip(line, pairwise(edges), strict=True):
+                page.text(
+                    right - 4, y + _GRID_ROW * number - 3.5, text, 8, "end", room=right - left - 5
+                )
+        across = (y + _GRID_ROW * number for number in range(1, len(lines) + 2))
+        page.lines([[(x, at), (edges[-1], at)] for at in across], 0.4, FAINT)
+        page.lines([[(at, y + _GRID_ROW), (at, y + height)] for at in edges], 0.4, FAINT)
+        x, low = x + width + 16, max(low, y + height + 10)
+    return page, low
 
 
 def _header(page: Page, y: float, ruling: Ruling, edges: list[float]) -> float:

@@ -14,7 +14,9 @@ from neurosim.engine.pencil import ROUNDING, Array, floats
 from neurosim.engine.shape import Head, Shape
 from neurosim.export import script_reading, script_sequences
 from neurosim.export.listing import Progress, counted
-from neurosim.export.python import activation_source, formula_source
+from neurosim.export.python import activation_source, formula_source, variable
+from neurosim.export.pytorch.literals import is_packed, unpacking
+from neurosim.export.pytorch.module import LOADING, Module, activated
 from neurosim.export.script_reading import cell_of
 from neurosim.export.tables import write_lines
 from neurosim.lab.bench import Bench
@@ -33,7 +35,7 @@ _EXAMPLES = 5
 def write_script(bench: Bench, path: Path, progress: Progress = None, torch: bool = False) -> None:
     """With the weights of the moment that the bench shows. Users' text goes in only by `repr`."""
     problem = bench.deciding
-    matrices = problem.shape.matrices(floats(bench.run.weights(bench.position.step)))
+    weights = floats(bench.run.weights(bench.position.step))
     about = tr(
         "A network from neurosim. Call predict(row) with a row such as those of EXAMPLES, "
         "or run this script with the name of a CSV file that has those columns."
@@ -51,16 +53,22 @@ def write_script(bench: Bench, path: Path, progress: Progress = None, torch: boo
         )
 
     def lines() -> Iterator[str]:
-        yield f'"""{textwrap.fill(about, 88)}\n"""\n\nimport csv\nimport re\nimport sys'
-        yield "import unicodedata\n\nimport numpy as np"
+        yield f'"""{textwrap.fill(about, 88)}\n"""\n'
+        packing = ["base64", "io", "json", "zlib"] * torch
+        yield from (
+            f"import {name}" for name in sorted(["csv", "re", "sys", "unicodedata", *packing])
+        )
+        yield "\nimport numpy as np"
         yield "import torch\nfrom torch import nn\n" if torch else ""
         yield f"TITLE = {bench.project.title!r}"
         yield from _constants(problem)
-        yield "\n# " + tr("A row of weights for each input, with a column for each unit.")
-        for k in counted(len(matrices), progress):
-            yield from _weights(k + 1, problem.shape.plans[k], matrices[k])
+        if not torch:
+            yield "\n# " + tr("A row of weights for each input, with a column for each unit.")
+            matrices = problem.shape.matrices(weights)
+            for k in counted(len(matrices), progress):
+                yield from _weights(k + 1, problem.shape.plans[k], matrices[k])
         yield from _inputs(problem)
-        yield from _network(problem.shape, torch)
+        yield from _torch_network(problem, weights) if torch else _network(problem.shape)
         if can_write(problem):
             yield script_sequences.writing(problem, torch)
         if data.text:
@@ -150,86 +158,70 @@ def _inputs(problem: Problem) -> Iterator[str]:
         yield f"    return {scaled}"
 
 
-def _variable(shape: Shape, layer: int) -> str:
-    """x has the latest layer's outputs. Those that a later layer skips back to are kept apart."""
-    return "x" if shape.readers(layer) in ([layer + 1], []) else f"h{layer + 1}"
-
-
-def _layer(shape: Shape, layer: int, torch: bool) -> Iterator[str]:
+def _layer(shape: Shape, layer: int) -> Iterator[str]:
     """The lines that work out a layer's sums z, and its outputs."""
     plan, stretches = shape.plans[layer], shape.stretches(layer)
-    names = [_variable(shape, source) for source in plan.reads]
+    names = [variable(shape, source) for source in plan.reads]
     edge = threshold(shape.heads[0]) if layer == shape.depth - 1 else 0
-    own = (
-        activation_source(stretches[0][0], shape.conventions, edge, torch)
-        if plan.is_recurrent
-        else ""
-    )
+    own = activation_source(stretches[0][0], shape.conventions, edge) if plan.is_recurrent else ""
     if own and ACTIVATIONS[stretches[0][0]].jump:
         own = re.sub(r"\bz\b", f"z.round(decimals={PENCIL_DECIMALS})", own)
-    for line in TELLINGS[plan.kind].python(plan, layer + 1, names, torch):
+    for line in TELLINGS[plan.kind].python(plan, layer + 1, names):
         yield line.replace(ACTIVATION, own)
     activations = dict.fromkeys(name for name, _ in stretches)
     jumps = [name for name in activations if ACTIVATIONS[name].jump]
     if plan.gives_maps and "softmax" in activations:
         yield f"z = z.reshape({plan.columns}, -1).T"
-        outputs = (
-            "z.softmax(-1)"
-            if torch
-            else "(e := np.exp(z - z.max(-1)[:, None])) / e.sum(-1)[:, None]"
-        )
-        yield f"{_variable(shape, layer)} = ({outputs}).T.flatten()"
+        outputs = "(e := np.exp(z - z.max(-1)[:, None])) / e.sum(-1)[:, None]"
+        yield f"{variable(shape, layer)} = ({outputs}).T.flatten()"
         return
     if jumps and plan.shares_weights:
         yield f"z = z.round(decimals={PENCIL_DECIMALS})"
     elif jumps:
-        yield from _settling(
-            layer + 1, [dead_zone(k, shape.conventions) for k in jumps], edge, torch
-        )
-    sources = {
-        name: activation_source(name, shape.conventions, edge, torch) for name in activations
-    }
+        yield from _settling(layer + 1, [dead_zone(k, shape.conventions) for k in jumps], edge)
+    sources = {name: activation_source(name, shape.conventions, edge) for name in activations}
     if len(stretches) == 1 or (len(sources) == 1 and "softmax" not in sources):
-        yield f"{_variable(shape, layer)} = {sources[stretches[0][0]]}"
+        yield f"{variable(shape, layer)} = {sources[stretches[0][0]]}"
         return
-    yield f"{_variable(shape, layer)} = {'torch.cat' if torch else 'np.concatenate'}(["
+    yield f"{variable(shape, layer)} = np.concatenate(["
     for name, span in stretches:
         first, stop = (k // plan.positions**plan.gives_sequence for k in (span.start, span.stop))
         yield "    " + re.sub(r"\bz\b", f"z[..., {first}:{stop}]", sources[name]) + ","
     yield "], -1)"
 
 
-def _settling(number: int, zones: list[float | None], edge: float, torch: bool) -> Iterator[str]:
-    library, weights, biases = "np", f"W{number}", f"B{number}"
-    if torch:
-        library, module = "torch", f"self.layer{number}"
-        weights, biases = f"{module}.weight.T", f"{module}.bias"
+def _settling(number: int, zones: list[float | None], edge: float) -> Iterator[str]:
     yield "# " + tr("As on paper, where 0.1 + 0.2 - 0.3 is exactly 0.")
-    yield f"dust = {ROUNDING} * (abs(x) @ abs({weights}) + abs({biases}))"
+    yield f"dust = {ROUNDING} * (abs(x) @ abs(W{number}) + abs(B{number}))"
     for tie in dict.fromkeys(tie for zone in zones for tie in ((zone, -zone) if zone else (edge,))):
         distance = f"z - {tie!r}" if tie else "z"
-        yield f"z = {library}.where(abs({distance}) < dust, {float(tie)!r}, z)"
+        yield f"z = np.where(abs({distance}) < dust, {float(tie)!r}, z)"
 
 
-def _network(shape: Shape, torch: bool) -> Iterator[str]:
-    about = tr("The sums and the outputs of the last layer.")
-    kept = [] if (first := _variable(shape, INPUTS)) == "x" else [f"{first} = x"]
-    layers = (line for layer in range(shape.depth) for line in _layer(shape, layer, torch))
-    body = [f'"""{about}"""', *kept, *layers, "return z, x"]
-    if not torch:
-        functions = (TELLINGS[plan.kind].numpy_function for plan in shape.plans)
-        yield from (f"\n\n{function}" for function in dict.fromkeys(functions) if function)
-        yield "\n\ndef network(x):"
-        yield from (f"    {line}" for line in body)
-        return
-    kinds = {k: plan.kind for k, plan in enumerate(shape.plans, 1) if plan.rows}
-    yield from (f"\n\n{TELLINGS[kind].torch_maker}" for kind in dict.fromkeys(kinds.values()))
-    yield "\n\nclass Network(nn.Module):\n    def __init__(self):\n        super().__init__()"
-    for k, kind in kinds.items():
-        yield f"        self.layer{k} = {kind}({TELLINGS[kind].arguments(shape.plans[k - 1], k)})"
-    yield "\n    def forward(self, x):"
-    yield from (f"        {line}" for line in body)
-    yield "\n\nnetwork = Network().requires_grad_(False)"
+def _network(shape: Shape) -> Iterator[str]:
+    functions = (TELLINGS[plan.kind].numpy_function for plan in shape.plans)
+    yield from (f"\n\n{function}" for function in dict.fromkeys(functions) if function)
+    yield _opening()
+    yield from [f"    {first} = x"] if (first := variable(shape, INPUTS)) != "x" else []
+    yield from (f"    {line}" for layer in range(shape.depth) for line in _layer(shape, layer))
+    yield "    return z, x"
+
+
+def _torch_network(problem: Problem, weights: Array) -> Iterator[str]:
+    module, shape = Module(problem), problem.shape
+    if is_packed(held := module.weights(weights)):
+        yield f"\n\n{unpacking()}"
+    yield f"\n\n{module.source()}\n\n\n{held}\ntorch.set_default_dtype(torch.float64)"
+    yield "model = Network().eval().requires_grad_(False)\n" + LOADING.format(model="model")
+    laid = f".reshape(1, {', '.join(map(str, shape.gives(INPUTS)))})"
+    lengths = ", torch.tensor([len(x)])" * module.takes_lengths
+    yield _opening()
+    yield f"    (z,) = model(x{'[None]' if shape.length else laid}{lengths})"
+    yield f"    return z, {activated(shape, shape.depth - 1)}"
+
+
+def _opening() -> str:
+    return f'\n\ndef network(x):\n    """{tr("The sums and the outputs of the last layer.")}"""'
 
 
 def _predict(problem: Problem, torch: bool) -> Iterator[str]:

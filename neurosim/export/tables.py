@@ -1,21 +1,22 @@
 """The step table as CSV, as HTML and as printed pages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import chain, count
 from typing import Any
 
-from neurosim.export import sheets
+from neurosim.export import blocks, sheets
 from neurosim.export.drawing import FONTS, GREY, MARGIN, WIDTH, Page, printable
+from neurosim.export.grids import starting_grids
 from neurosim.export.listing import Listing, Progress
-from neurosim.export.ruled import Ruling, draw_table, natural_widths, part_of, parts_of
+from neurosim.export.ruled import Ruling, draw_grids, draw_table, natural_widths, part_of, parts_of
 from neurosim.lab.bench import Bench
 from neurosim.language import tr
 from neurosim.language.numbers import DUST
-from neurosim.language.words import current
 from neurosim.project.writing import Path, replacing
+from neurosim.teaching.conventions import joined
 from neurosim.teaching.quantities import Quantity
-from neurosim.teaching.steps import StepTable
+from neurosim.teaching.steps import Column, Row, StepTable
 
 MOST_CSV_ROWS, MOST_CSV_CELLS = 1_000_000, 30_000_000
 MOST_HTML_ROWS = 200_000
@@ -27,12 +28,14 @@ h1 {{ font-size: 1.5em; margin: 0 }}
 table {{ border-collapse: collapse; font-variant-numeric: tabular-nums }}
 th, td {{ padding: .25em .7em; text-align: right; white-space: nowrap }}
 td {{ border-bottom: 1px solid #ddd }}
-thead th {{ position: sticky; top: 0; background: #fff; box-shadow: inset 0 -2px #111 }}
+.steps thead th {{ position: sticky; top: 0; background: #fff; box-shadow: inset 0 -2px #111 }}
 tbody th {{ text-align: left; background: #eee }}
 tbody th span {{ font-weight: normal; margin-left: 1.5em }}
-svg {{ display: block; max-width: 210mm; margin: auto }}
+h2 {{ font-size: 1.1em; margin: 1em 0 0 }}
+.small {{ display: inline-block; vertical-align: top; margin: 0 2em 1.5em 0 }}
+.caption {{ font-weight: bold; margin: .4em 0 }}
 @page {{ size: A4; margin: 10mm }}
-@media print {{ body {{ margin: 0; font-size: 8pt }} svg {{ max-height: 275mm }} }}
+@media print {{ body {{ margin: 0; font-size: 8pt }} }}
 """
 
 
@@ -41,31 +44,30 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
         file.writelines(f"{line}\n".encode(errors="replace") for line in lines)
 
 
-def write_web_page(path: Path, title: str, body: Iterable[str]) -> None:
-    """A page that stands alone: it runs no script, and fetches nothing."""
-    head = (
-        f'<!DOCTYPE html>\n<html lang="{current().code}">\n<head>\n<meta charset="utf-8">\n'
-        f'<meta name="viewport" content="width=device-width">\n<title>{_text(title)}</title>\n'
-        f"<style>{_STYLE}</style>\n</head>\n<body>"
-    )
-    write_lines(path, chain([head], body, ["</body>\n</html>"]))
-
-
 def write_html(bench: Bench, path: Path, progress: Progress = None) -> None:
     listing = Listing(bench, lambda _: MOST_HTML_ROWS, progress)
-    write_web_page(path, listing.title, _html(listing))
+    head = blocks.page_head(listing.title, _STYLE), "</head>\n<body>"
+    write_lines(path, chain(head, _html(listing), ["</body>\n</html>"]))
 
 
 def _html(listing: Listing) -> Iterator[str]:
-    columns = listing.table.columns
-    yield f"<h1>{_text(listing.title)}</h1>\n<p>{_text(listing.preface)}</p>\n<table>"
+    yield f"<h1>{_text(listing.title)}</h1>\n<p>{_text(listing.preface)}</p>"
+    yield f"<p>{_text(listing.layers)}</p>"
+    if grids := starting_grids(listing.table):
+        yield f"<h2>{_text(tr('Starting weights'))}</h2>"
+        yield from blocks.as_html(block for grid in grids for block in blocks.tables(grid))
+    yield from html_table(listing.table.columns, listing.rows())
+    yield f"<p>{_text(listing.ending)}</p>"
+
+
+def html_table(columns: Sequence[Column], rows: Iterable[Row]) -> Iterator[str]:
     titles = "".join(f"<th>{_text(column.title)}</th>" for column in columns)
-    yield f"<thead><tr>{titles}</tr></thead>\n<tbody>"
-    for row in listing.rows():
+    yield f'<table class="steps">\n<thead><tr>{titles}</tr></thead>\n<tbody>'
+    for row in rows:
         heading = f'<th colspan="{len(columns)}">{row.title} <span>{_text(row.detail)}</span></th>'
         cells = "".join(f"<td>{escape(cell.text)}</td>" for cell in row.cells)
         yield f"<tr>{cells or heading}</tr>"
-    yield f"</tbody>\n</table>\n<p>{_text(listing.ending)}</p>"
+    yield "</tbody>\n</table>"
 
 
 def _text(text: str) -> str:
@@ -108,7 +110,7 @@ def _csv_rows(listing: Listing) -> Iterator[list[Any]]:
             values += [cell.values[0] if cell.values else None for cell in weights]
         values = [0 if isinstance(v, float) and abs(v) < DUST else v for v in values]
         notes += [listing.ending] if index == last else []
-        yield [example // problem.count + 1, *values, " · ".join(filter(None, notes))]
+        yield [example // problem.count + 1, *values, joined(filter(None, notes))]
         notes = []
 
 
@@ -141,7 +143,11 @@ def table_pages(bench: Bench, progress: Progress = None) -> Iterator[str]:
     page, y = turn()
     room = page.right - MARGIN
     page.text(MARGIN, y + 14, listing.title, 16, bold=True, room=room)
-    y = page.paragraph(MARGIN, y + 20, listing.preface[:2000], room) + 10
+    y = page.paragraph(MARGIN, y + 20, listing.preface[:2000], room)
+    y = page.paragraph(MARGIN, y, listing.layers, room) + 10
+    if grids := starting_grids(listing.table):
+        page.text(MARGIN, y + 10, tr("Starting weights"), 10, bold=True)
+        page, y = yield from draw_grids(page, y + 16, grids, turn)
     for part in parts_of(columns, widths, room):
         own = [widths[k] for k in part]
         ruling = Ruling([columns[k] for k in part], own, 13.5, 8 * min(room / sum(own), 1.1))

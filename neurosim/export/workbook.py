@@ -11,6 +11,7 @@ from neurosim.export.listing import Listing, Progress, counted
 from neurosim.lab.bench import Bench
 from neurosim.language import InputError, show_count, tr
 from neurosim.project.writing import Path
+from neurosim.teaching.conventions import joined
 from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
 
 MOST_CELLS = 1_000_000
@@ -100,7 +101,7 @@ class _Sheet:
         sheets.put(sheet, 0, 0, self.listing.title, title)
         # The first convention is the rate, which has its own cell.
         notes = self.listing.conventions[1:]
-        sheets.put(sheet, 1, 0, " · ".join([*notes, tr("the yellow cells can be changed")]))
+        sheets.put(sheet, 1, 0, joined([*notes, tr("the yellow cells can be changed")]))
         for k, (rate, name) in enumerate(self.rates.items()):
             label = tr("Then") if k else tr("Rate {symbol}", symbol=self.book.rate)
             sheets.put(sheet, _SETTINGS_ROW, 2 * k, label, self.right)

@@ -238,7 +238,7 @@ class Worksheet:
 
     def _draw_formulas(self, page: Page, y: float) -> float:
         page.text(MARGIN, y + 9, tr("Rules"), bold=True)
-        conventions = "; ".join(self.listing.conventions)
+        conventions = self.listing.preface
         y = page.paragraph(MARGIN + 44, y - 3.6, conventions, _ROOM - 44) + 3
         wide = (_ROOM - 44) / 2
         lines = [

@@ -5,11 +5,14 @@ import time
 from collections.abc import Sequence
 from typing import Self
 
-from neurosim.data.table import Numbers
+from msgspec.structs import replace
+
+from neurosim.data.table import Data, Numbers
 from neurosim.engine.pencil import Array
 from neurosim.lab.trials import Candidate, Trials, read_trials
 from neurosim.language import InputError, tr
 from neurosim.project.document import Outcome, Project
+from neurosim.project.edits import recoded
 
 
 class Job:
@@ -127,3 +130,11 @@ class Job:
         except Exception as error:
             self.failure = error
         self.seconds = time.perf_counter() - began
+
+
+def is_alike(one: Data, other: Data) -> bool:
+    """Whether an outcome on one says something of the other.
+
+    Augmentation is a setting to try, and truth is written as the rule that is tried needs.
+    """
+    return recoded(replace(one, augmentation=other.augmentation), 0) == recoded(other, 0)

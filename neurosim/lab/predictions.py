@@ -132,10 +132,11 @@ def prediction_rows(
     cells: Array,
     unknown: Mapping[int, str] = {},
     words: Words = (),
+    write: Callable[[str], str] = spreadsheet_text,
 ) -> Iterator[tuple[object, ...]]:
     """A header, then a row an example: each target's answer, then each class's probability."""
-    columns = _marked_columns(problem, weights, cells, unknown, spreadsheet_text, words)
-    yield tuple(map(spreadsheet_text, columns))
+    columns = _marked_columns(problem, weights, cells, unknown, write, words)
+    yield tuple(map(write, columns))
     yield from zip(*columns.values(), strict=True)
 
 

@@ -1,5 +1,6 @@
 """Numbers as a textbook prints them, and as people type them."""
 
+import contextlib
 import math
 import re
 from collections.abc import Iterable
@@ -64,18 +65,21 @@ def subscript(number: int) -> str:
     return str(number).translate(_SUBSCRIPTS)
 
 
-@lru_cache(maxsize=4096)
 def read_number(text: str) -> float:
     """Read 0.5, 0,5, 1/2 or 5e-1, in any language."""
-    match = re.fullmatch(_NUMBER, text.strip().translate(_TYPED)) if len(text) < 200 else None
-    if match:
-        try:
-            return float(Fraction(match[1]) / Fraction(match[2] or 1))
-        except (ZeroDivisionError, OverflowError):
-            pass
+    if len(text) < 200 and (number := _number(text)) is not None:
+        return number
     raise InputError(
         tr("“{text}” is not a number. Type one such as 0.5, −2 or 1/3.", text=text[:40])
     )
+
+
+@lru_cache(maxsize=4096)
+def _number(text: str) -> float | None:
+    if match := re.fullmatch(_NUMBER, text.strip().translate(_TYPED)):
+        with contextlib.suppress(ZeroDivisionError, OverflowError):
+            return float(Fraction(match[1]) / Fraction(match[2] or 1))
+    return None
 
 
 def read_whole(text: str) -> int:

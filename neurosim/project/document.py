@@ -219,6 +219,19 @@ class TestScore(Document, frozen=True):
     rmse: float | None = None
 
 
+ReportPart = Literal["data", "network", "scores", "runs", "tuning", "confusion", "test"]
+
+
+class ReportForm(Document, frozen=True):
+    """What its author adds to a report, and takes from it."""
+
+    author: str = ""
+    words: str = ""
+    left_out: tuple[ReportPart, ...] = ()
+    # The panes that it has as figures.
+    views: tuple[str, ...] = ()
+
+
 class Translated(Document, frozen=True):
     en: str = ""
     it: str = ""
@@ -397,6 +410,7 @@ class Project(Document, frozen=True):
     test_scores: tuple[TestScore, ...] = ()
     race: Experiment = Experiment()
     tuning: Experiment = Experiment()
+    report: ReportForm = ReportForm()
     lesson: Lesson | None = None
     # The page that the rest of the project belongs to, from 0; none before the lesson is begun.
     page: Count | None = None
@@ -409,7 +423,7 @@ class Project(Document, frozen=True):
 
 
 # What is found out or answered, rather than edited: no edit and no undo takes it away.
-FINDINGS = ("test_scores", "race", "tuning", "marks")
+FINDINGS = ("test_scores", "race", "tuning", "report", "marks")
 
 
 class Heading(Struct):

@@ -16,9 +16,13 @@ def project_warning(project: Project) -> str:
     return tr("Your own pictures go into this file, made small. Whoever gets it can see them.")
 
 
+def figure_warning(project: Project) -> str:
+    return tr("A figure may show your own pictures to whoever gets it.") * project.data.photos
+
+
 def export_warning(project: Project, use: str = "") -> str:
     """Step tables, worksheets and scripts list the inputs of examples. A report has only scores."""
-    if not project.data.photos or use.startswith("report"):
+    if not project.data.photos or use.startswith(("report", "tikz")):
         return ""
     return tr(
         "Some of your own pictures go into this file, as the numbers of their pixels. "

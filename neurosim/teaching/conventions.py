@@ -1,6 +1,6 @@
 """The conventions in force, in a few words each, so that no number rests on a hidden one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -13,6 +13,11 @@ from neurosim.language import show, show_count, tr
 from neurosim.project.document import Project
 from neurosim.project.problem import Problem
 from neurosim.teaching.quantities import Book
+
+
+def joined(notes: Iterable[str]) -> str:
+    """A dot between them would read as a product."""
+    return "; ".join(notes)
 
 
 def in_force(project: Project, only_forward: bool = False) -> list[str]:

@@ -160,7 +160,7 @@ def test_a_flag_holds_for_the_whole_table_of_a_saved_run(run, tmp_path):
     assert flat(run("steps", saved, "--rate", 0.01, "--json")[2]) == pytest.approx([17 / 150, 0.05])
     run("train", saved, "--epochs", 2, "--rate", 0.01, "--save", saved)
     heading = run("steps", saved).splitlines()[0]
-    assert heading.startswith("η = 0.1 ")
+    assert heading.startswith("η = 0.1;")
     assert heading.endswith("from epoch 2, step 1: η = 0.01")
 
 

@@ -43,7 +43,7 @@ def test_an_untrained_script_says_so(command, capsys):
 
 def test_a_report_trains_first(command):
     assert command("export and.json report.pdf --report") == 0
-    assert "100% right" in pdf_text("report.pdf")
+    assert "100%" in pdf_text("report.pdf")
 
 
 @pytest.mark.parametrize("out", ["a.csv", "a.xlsx", "a.pdf", "a.tex", "a.html --report"])

@@ -11,13 +11,20 @@ from pathlib import Path
 import pytest
 
 import neurosim
-from neurosim.cli import output
+from neurosim.api import console
 from neurosim.language import InputError
 from neurosim.project import files, writing
 from tests.projects import TABLES
 
 EXPORTS = [f"out.{suffix}" for suffix in ("csv", "xlsx", "pdf", "html", "tex", "py")]
-EXPORTS += ["out.pdf --report", "out.html --report", "out.py --torch"]
+EXPORTS += [
+    "out.pdf --report",
+    "out.html --report",
+    "out.py --torch",
+    "out.py --train",
+    "out.ipynb",
+    "out.tex --tikz",
+]
 COMMANDS = [f"export perceptron {out}" for out in EXPORTS]
 COMMANDS += [f"train perceptron --save out.{suffix}" for suffix in ("neurosim", "json")]
 COMMANDS += ["train houses.csv --epochs 3 --save out.neurosim"]
@@ -88,13 +95,13 @@ def test_a_project_is_saved_onto_itself_unless_it_has_changed_meanwhile(run, fol
     run("train", "houses.csv", "--epochs", 2, "--save", "h.neurosim")
     run("train", "h.neurosim", "--epochs", 4, "--save", folder / "h.neurosim")
     assert files.load("h.neurosim").run.step == 4 * 72
-    train = output.train
+    train = console.train
 
     def while_another_saves(*arguments):
         (folder / "h.neurosim").write_bytes(b"PK theirs")
         return train(*arguments)
 
-    monkeypatch.setattr(output, "train", while_another_saves)
+    monkeypatch.setattr(console, "train", while_another_saves)
     assert "--force" in run("train", "h.neurosim", "--save", "h.neurosim", status=2)
 
 
@@ -107,7 +114,7 @@ def test_sheets_and_their_key_are_written_together_or_not_at_all(run, folder, na
 
 @pytest.mark.parametrize("command", ["train houses.csv --save", "export houses.csv --report"])
 def test_a_folder_that_is_not_there_is_found_out_before_the_training(run, monkeypatch, command):
-    monkeypatch.setattr(output, "train", lambda *_: pytest.fail("it trained"))
+    monkeypatch.setattr(console, "train", lambda *_: pytest.fail("it trained"))
     assert "no such file or folder" in run(*command.split(), "nodir/a.pdf", status=2)
 
 

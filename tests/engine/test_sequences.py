@@ -8,7 +8,7 @@ import torch
 from hypothesis import assume, given, settings
 from torch.nn import functional
 
-from neurosim.cli.steps import records
+from neurosim.api.records import records
 from neurosim.data.split import TRAINING
 from neurosim.engine import halves
 from neurosim.engine.layers import embedding

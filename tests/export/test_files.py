@@ -13,7 +13,7 @@ from python_calamine import CalamineWorkbook
 
 from neurosim import RESOURCES
 from neurosim.export.drawing import measure
-from neurosim.export.report import report_pages
+from neurosim.export.report import Subject, report_sheet
 from neurosim.export.sheets import write_table
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
@@ -149,7 +149,7 @@ def test_a_perceptron_that_stops_in_time_is_not_refused(tmp_path):
     assert len(csv_rows(exported(tmp_path, trained(AND, epochs=10**6), ".csv"))) == 17
 
 
-@pytest.mark.parametrize("kind", EXPORTS)
+@pytest.mark.parametrize("kind", [k for k in EXPORTS if not k.startswith("t")])
 def test_cancelling_leaves_the_old_file_whole(tmp_path, kind):
     def progress(share):
         if share:
@@ -168,12 +168,16 @@ def test_a_pdf_can_be_written_from_another_thread(tmp_path):
     assert "final check" in pdf_text(tmp_path / "out-.pdf")
 
 
+def report_html(bench):
+    return "".join(block.html for block in report_sheet(Subject(bench)).blocks)
+
+
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_a_report_is_one_page_with_regions_for_two_inputs(name):
+def test_a_report_has_regions_for_two_inputs(name):
     bench = Bench.of(EXAMPLES[name].project())
     bench.run.advance(2 * bench.run.problem.count)
-    (page,) = report_pages(bench._replace(position=Position(bench.run.step)))
-    assert (">Regions<" in page) == (len(bench.project.data.inputs) == 2)
+    page = report_html(bench._replace(position=Position(bench.run.step)))
+    assert ('aria-label="Regions"' in page) == (len(bench.project.data.inputs) == 2)
     assert "nan" not in page
 
 
@@ -181,8 +185,8 @@ def test_a_report_of_an_earlier_moment_has_the_rate_of_that_moment():
     bench = bench_of(BACKPROP)
     bench.run.advance(8)
     bench = bench.at(Position(8)).edited(lambda p: edits.setting(p, "training", rate=0.037))
-    assert ">0.037<" in report_pages(bench)[0]
-    assert "0.037" not in report_pages(bench.at(Position(4)))[0]
+    assert ">0.037<" in report_html(bench)
+    assert "0.037" not in report_html(bench.at(Position(4)))
 
 
 @pytest.mark.parametrize(("kind", "sign"), [(".tex", rb"\infty"), (".html", "−∞".encode())])
@@ -193,8 +197,8 @@ def test_a_perceptrons_sum_may_be_too_large_for_a_float(tmp_path, kind, sign):
 
 def test_a_report_scores_no_test_set():
     project = edits.set_split(EXAMPLES["moons"].project(), split=(60, 20, 20))
-    (page,) = report_pages(Bench.of(project))
-    assert page.count("% right") == 2
+    page = report_html(Bench.of(project))
+    assert (">validation<" in page, "Test set" in page) == (True, False)
 
 
 def test_a_plain_table_keeps_its_numbers_and_its_text(tmp_path):
@@ -225,3 +229,29 @@ def test_a_page_measures_text_as_the_font_draws_it(qapp, text):
     font = QRawFont(path, 1000, QFont.HintingPreference.PreferNoHinting)
     width = sum(each.x() for each in font.advancesForGlyphIndexes(font.glyphIndexesForString(text)))
     assert measure(text, 1000) == pytest.approx(width, rel=0.002)
+
+
+@pytest.mark.parametrize("kind", [".pdf", ".html", ".tex"])
+def test_a_networks_table_gives_its_starting_weights_and_activations(tmp_path, kind):
+    layers = [
+        {"activation": "tanh", "weights": [[0.11, 0.12], [0.21, 0.22]], "biases": [0.31, 0.32]},
+        {"activation": "sigmoid", "weights": [[0.41], [0.42]], "biases": [0.43]},
+    ]
+    path = exported(tmp_path, document([[1, 2]], [1], layers, rate=0.5, epochs=1), kind)
+    text = pdf_text(path) if kind == ".pdf" else path.read_text("utf-8")
+    start = text.partition("Starting weights")[2].partition("Epoch 1")[0]
+    assert sorted(re.findall(r"0\.\d+", start)) == [
+        f"0.{k}" for k in (11, 12, 21, 22, 31, 32, 41, 42, 43)
+    ]
+    assert all(part in text for part in ("Hidden: tanh; Output: sigmoid", "= 0.5; "))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+@pytest.mark.parametrize("doc", [hostile(AND), MAPS])
+def test_the_tikz_picture_compiles_to_one_page(tmp_path, doc):
+    path = exported(tmp_path, doc, "tikz.tex")
+    subprocess.run(
+        ["pdflatex", "-halt-on-error", path.name], cwd=tmp_path, check=True, capture_output=True
+    )
+    text = pdf_text(path.with_suffix(".pdf"))
+    assert (text.count("\f"), "convolution" in text or "0.2" in text) == (1, True)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from python_calamine import CalamineWorkbook
 
-from neurosim.cli.steps import records
+from neurosim.api.records import records
 from neurosim.export.workbook import write_workbook
 from neurosim.lab.stages import Position
 from neurosim.language import InputError, words

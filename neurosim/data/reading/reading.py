@@ -154,7 +154,7 @@ def _interpreted(
             kind = "category" if coded else kind
         columns[index] = column._replace(kind=kind, role=role)
 
-    data = _data(Rows(_matrix(table, read), [values.words for values in read]), columns)
+    data = data_of(Rows(_matrix(table, read), [values.words for values in read]), columns)
     data = replace(data, read_as=replace(reader.read_as, lists=tuple(lists.items())))
     notes += table_notes(data, columns, [i for i in idle if i not in given], constant, choices)
     notes += word_notes(data, [names[k] for k in sentences if roles[k] == "ignored"])
@@ -230,7 +230,7 @@ def _matrix(table: Table, read: Sequence[Values]) -> NDArray[Any]:
     return matrix
 
 
-def _data(rows: Rows, columns: Sequence[Column]) -> Data:
+def data_of(rows: Rows, columns: Sequence[Column]) -> Data:
     inputs = [i for i, column in enumerate(columns) if column.role == "input"]
     small = len(rows) < FEWEST_TO_SPLIT
     # A truth table has every combination once: no row can be guessed from the others.

@@ -30,5 +30,8 @@ class AddTelling(Telling):
             line += ["+", passed(working, source, example)]
         return Equation(" + ".join(names), [line[1:]])
 
-    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
+    def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
         return [f"z = {' + '.join(names)}"]
+
+    def call(self, plan: Plan, module: str, names: Sequence[str]) -> str:
+        return " + ".join(names)

@@ -17,11 +17,11 @@ from neurosim.engine.layers.attention import (
     AttentionPlan,
 )
 from neurosim.engine.layers.layer import Inner
+from neurosim.engine.pencil import Array
 from neurosim.language import later, subscript, tr
 from neurosim.teaching.formulas import Term, apply, operand, total
 from neurosim.teaching.kinds import telling
-from neurosim.teaching.kinds.dense import DenseTelling
-from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told
+from neurosim.teaching.kinds.telling import LENGTHS, Block, Equation, Telling, Told
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.working import Working
 
@@ -34,6 +34,21 @@ _SENTENCES = {
     ),
     VALUE: later("The value is what this position hands over. It is a weighted sum of its inputs."),
 }
+_ATTENTION = """class Attention(nn.Module):
+    def __init__(self, inputs, units, heads, causal, scaled):
+        super().__init__()
+        self.qkv = nn.Linear(inputs, 3 * units)
+        self.heads, self.causal, self.scale = heads, causal, None if scaled else 1
+
+    def forward(self, x, lengths=None):
+        q, k, v = self.qkv(x).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        seen = None
+        if not self.causal:
+            seen = torch.arange(x.shape[1], device=x.device) < lengths.view(-1, 1, 1, 1)
+        mixed = nn.functional.scaled_dot_product_attention(
+            q, k, v, seen, is_causal=self.causal, scale=self.scale
+        )
+        return mixed.transpose(1, 2).flatten(2)"""
 
 
 class Row:
@@ -86,14 +101,6 @@ class AttentionTelling(Telling):
         "a": later("Share"),
         **{each.symbol: later("Delta") for each in (SHARE_ERROR, SCORE_DELTA, *PART_DELTAS)},
     }
-    torch_maker = f"""{DenseTelling.torch_maker.replace("def dense", "def attention")}
-
-
-def attend(parts, heads, causal, scaled):
-    q, k, v = parts.unflatten(-1, (3, heads, -1)).permute(1, 2, 0, 3)
-    scale = None if scaled else 1
-    mixed = nn.functional.scaled_dot_product_attention(q, k, v, is_causal=causal, scale=scale)
-    return mixed.transpose(0, 1).flatten(1)"""
     numpy_function = """def attend(parts, heads, causal, scaled):
     q, k, v = parts.reshape(len(parts), 3, heads, -1).transpose(1, 2, 0, 3)
     scores = q @ k.transpose(0, 2, 1) / (np.sqrt(q.shape[-1]) if scaled else 1)
@@ -163,14 +170,28 @@ def attend(parts, heads, causal, scaled):
         head = "A₁ =" if first.plan.heads > 1 else "A ="
         return Equation(symbols, [["Q =", q, "K =", k], [head, shares, "V =", v]])
 
-    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
+    def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
         assert isinstance(plan, AttentionPlan)
-        parts = (
-            f"self.layer{number}({names[0]})" if torch else f"{names[0]} @ W{number} + B{number}"
-        )
-        return [
-            f"z = attend({parts}, heads={plan.heads}, causal={plan.causal}, scaled={plan.scaled})"
-        ]
+        return [f"z = attend({names[0]} @ W{number} + B{number}, {_settings(plan)})"]
+
+    def module(self, plan: Plan) -> str:
+        assert isinstance(plan, AttentionPlan)
+        return f"Attention({plan.bias}, {plan.gives[0]}, {_settings(plan)})"
+
+    def call(self, plan: Plan, module: str, names: Sequence[str]) -> str:
+        """Padding comes last, so a position that never looks ahead cannot see it."""
+        assert isinstance(plan, AttentionPlan)
+        return f"{module}({names[0]}{f', {LENGTHS}' * (not plan.causal)})"
+
+    def parameters(self, plan: Plan, matrix: Array) -> dict[str, Array]:
+        return {f"qkv.{key}": values for key, values in super().parameters(plan, matrix).items()}
+
+    def torch_source(self, plan: Plan) -> str:
+        return _ATTENTION
+
+
+def _settings(plan: AttentionPlan) -> str:
+    return f"heads={plan.heads}, causal={plan.causal}, scaled={plan.scaled}"
 
 
 def _of_a_pair(row: Row, inner: Inner, key: int) -> Told:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from neurosim.engine.layers import Place, Plan
 from neurosim.engine.layers.convolution import ConvolutionPlan
+from neurosim.engine.pencil import Array
 from neurosim.language import later, subscript, tr
 from neurosim.teaching.formulas import number, operand, total
 from neurosim.teaching.kinds import telling
@@ -15,11 +16,6 @@ from neurosim.teaching.working import Working
 class ConvolutionTelling(Telling):
     name = later("convolution")
     factor = later("the filters")
-    torch_maker = """def convolution(weights, biases, stride, padding):
-    filters, channels, *size = weights.shape
-    layer = nn.Conv2d(channels, filters, size, stride, padding, dtype=torch.float64)
-    layer.load_state_dict({"weight": torch.tensor(weights.copy()), "bias": torch.tensor(biases)})
-    return layer"""
     numpy_function = """def convolution(maps, weights, biases, stride, padding):
     maps = np.pad(maps, [(0, 0), (padding[0], padding[0]), (padding[1], padding[1])])
     patches = np.lib.stride_tricks.sliding_window_view(maps, weights.shape[2:], axis=(1, 2))
@@ -105,17 +101,22 @@ class ConvolutionTelling(Telling):
         ]
         return Equation(f"{names[0]} ∗ {book.weight.upper()}{n} {sign} {book.bias}{n}", [line])
 
-    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
-        maps = f"{names[0]}.reshape{plan.sees[0]}"
-        if torch:
-            return [f"z = self.layer{number}({maps}).flatten()"]
-        return [f"z = convolution({maps}, {self.arguments(plan, number)}).ravel()"]
-
-    def arguments(self, plan: Plan, number: int) -> str:
+    def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
         assert isinstance(plan, ConvolutionPlan)
-        flip = "[:, :, ::-1, ::-1]" if plan.flips else ""
-        _, stride, padding = plan.window
-        return f"W{number}{flip}, B{number}, stride={stride}, padding={padding}"
+        flip, (_, stride, padding) = "[:, :, ::-1, ::-1]" * plan.flips, plan.window
+        given = f"{names[0]}.reshape{plan.sees[0]}, W{number}{flip}, B{number}"
+        return [f"z = convolution({given}, stride={stride}, padding={padding}).ravel()"]
+
+    def module(self, plan: Plan) -> str:
+        assert isinstance(plan, ConvolutionPlan)
+        size, stride, padding = map(telling.sides, plan.window)
+        more = f", stride={stride}" * (stride != "1") + f", padding={padding}" * (padding != "0")
+        return f"nn.Conv2d({plan.sees[0][0]}, {plan.columns}, {size}{more})"
+
+    def parameters(self, plan: Plan, matrix: Array) -> dict[str, Array]:
+        assert isinstance(plan, ConvolutionPlan)
+        filters = matrix[:-1].T.reshape(plan.written_shape)
+        return {"weight": filters[..., ::-1, ::-1] if plan.flips else filters, "bias": matrix[-1]}
 
 
 def _plan(working: Working, layer: int) -> ConvolutionPlan:

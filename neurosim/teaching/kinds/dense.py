@@ -13,10 +13,6 @@ from neurosim.teaching.working import Working
 class DenseTelling(Telling):
     name = later("dense")
     factor = later("the weights")
-    torch_maker = """def dense(weights, biases):
-    layer = nn.Linear(*weights.shape, dtype=torch.float64)
-    layer.load_state_dict({"weight": torch.tensor(weights.T), "bias": torch.tensor(biases)})
-    return layer"""
 
     def sum(self, working: Working, q: Quantity) -> Told:
         sentence = (
@@ -50,8 +46,17 @@ class DenseTelling(Telling):
         rows = [place and plan.rows_from(place)[0] for place in places]
         return telling.weights(Quantity("weight", layer), rows, some(plan.units))
 
-    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
-        join = "torch.cat" if torch else "np.concatenate"
-        inputs = names[0] if len(names) == 1 else f"{join}([{', '.join(names)}], -1)"
-        lines = [] if inputs == "x" else [f"x = {inputs}"]
-        return [*lines, f"z = self.layer{number}(x)" if torch else f"z = x @ W{number} + B{number}"]
+    def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
+        inputs = names[0] if len(names) == 1 else f"np.concatenate([{', '.join(names)}], -1)"
+        return [*[f"x = {inputs}"] * (inputs != "x"), f"z = x @ W{number} + B{number}"]
+
+    def module(self, plan: Plan) -> str:
+        return f"nn.Linear({plan.bias}, {plan.columns})"
+
+    def call(self, plan: Plan, module: str, names: Sequence[str]) -> str:
+        flat = [
+            name + ".flatten(1)" * (len(k) == 3) for name, k in zip(names, plan.sees, strict=True)
+        ]
+        return (
+            f"{module}(torch.cat([{', '.join(flat)}], -1))" if flat[1:] else f"{module}({flat[0]})"
+        )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from neurosim.engine.layers import Plan
+from neurosim.engine.pencil import Array
 from neurosim.language import later, subscript, tr
 from neurosim.teaching.formulas import operand
 from neurosim.teaching.kinds.telling import Equation, Telling, Told, Use
@@ -13,8 +14,6 @@ from neurosim.teaching.working import Working
 class EmbeddingTelling(Telling):
     name = later("embedding")
     factor = later("the token's row")
-    torch_maker = """def embedding(weights):
-    return nn.Embedding.from_pretrained(torch.tensor(weights, dtype=torch.float64))"""
 
     def sum(self, working: Working, q: Quantity) -> Told:
         column, position = divmod(q.unit, working.book.shape.length)
@@ -40,8 +39,11 @@ class EmbeddingTelling(Telling):
         matrix = f"{working.book.weight.upper()}{subscript(layer + 1)}"
         return Equation(f"{matrix}[{names[0]}]", [])
 
-    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
-        return [f"z = self.layer{number}({names[0]})" if torch else f"z = W{number}[{names[0]}]"]
+    def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
+        return [f"z = W{number}[{names[0]}]"]
 
-    def arguments(self, plan: Plan, number: int) -> str:
-        return f"W{number}"
+    def module(self, plan: Plan) -> str:
+        return f"nn.Embedding({plan.rows}, {plan.columns})"
+
+    def parameters(self, plan: Plan, matrix: Array) -> dict[str, Array]:
+        return {"weight": matrix}

@@ -32,12 +32,6 @@ class LstmTelling(RecurrentTelling):
         "c": later("Memory"),
         **{each.symbol: later("Delta") for each in (MEMORY_ERROR, *GATE_DELTAS)},
     }
-    torch_maker = """def lstm(weights, biases):
-    units = len(biases) // 4
-    layer = nn.LSTM(len(weights) - units, units, dtype=torch.float64)
-    parts = weights[:-units].T, weights[-units:].T, biases, 0 * biases
-    layer.load_state_dict(dict(zip(layer.state_dict(), map(torch.tensor, parts))))
-    return layer"""
     numpy_function = """def lstm(sequence, weights, biases):
     state = memory = np.zeros(len(biases) // 4)
     outputs = []
@@ -107,8 +101,8 @@ class LstmTelling(RecurrentTelling):
         symbols = f"o · tanh(c); &nbsp; c = f · c[t−1] + i · g; &nbsp; i, f, g, o ← {sums}"
         return Equation(symbols, [*lines, gates[:6], gates[6:]])
 
-    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
-        (x,) = names
-        return [
-            f"z, _ = self.layer{number}({x})" if torch else f"z = lstm({x}, W{number}, B{number})"
-        ]
+    def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
+        return [f"z = lstm({names[0]}, W{number}, B{number})"]
+
+    def module(self, plan: Plan) -> str:
+        return f"nn.LSTM({plan.widths[0]}, {plan.gives[0]}, batch_first=True)"

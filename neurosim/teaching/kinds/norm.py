@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from neurosim.engine.layers import Place, Plan
 from neurosim.engine.layers.norm import EPSILON, MEAN, NORMAL, SPREAD
+from neurosim.engine.pencil import Array
 from neurosim.language import later, subscript, tr
 from neurosim.teaching.formulas import apply, number, operand, total
 from neurosim.teaching.kinds import telling
@@ -22,10 +23,6 @@ class NormTelling(Telling):
         SPREAD.symbol: later("Spread"),
         NORMAL.symbol: later("Normalised"),
     }
-    torch_maker = """def norm(weights, biases):
-    layer = nn.LayerNorm(len(weights), dtype=torch.float64)
-    layer.load_state_dict({"weight": torch.tensor(weights), "bias": torch.tensor(biases)})
-    return layer"""
 
     def sum(self, working: Working, q: Quantity) -> Told:
         column = working.book.shape.plans[q.layer].column_of(q.unit)
@@ -82,15 +79,22 @@ class NormTelling(Telling):
         ]
         return Equation(f"{book.weight}{n} × ({names[0]} − μ) / σ {sign} {book.bias}{n}", lines)
 
-    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
+    def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
         (x,) = names
-        if torch:
-            return [f"z = self.layer{number}({x})"]
         return [
             f"mean, variance = {x}.mean(-1, keepdims=True), {x}.var(-1, keepdims=True)",
             f"n = ({x} - mean) / np.sqrt(variance + {EPSILON})",
             f"z = W{number} * n + B{number}",
         ]
+
+    def module(self, plan: Plan) -> str:
+        return f"nn.LayerNorm({plan.columns})"
+
+    def call(self, plan: Plan, module: str, names: Sequence[str]) -> str:
+        return f"{module}({names[0]}{'.flatten(1)' * (len(plan.sees[0]) == 3)})"
+
+    def parameters(self, plan: Plan, matrix: Array) -> dict[str, Array]:
+        return {"weight": matrix[0], "bias": matrix[1]}
 
 
 def _places(plan: Plan, unit: int) -> list[Place]:

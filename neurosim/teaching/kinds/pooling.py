@@ -8,7 +8,7 @@ from neurosim.engine.layers import Place, Plan
 from neurosim.engine.layers.pooling import PoolingPlan, winners
 from neurosim.language import later, tr
 from neurosim.teaching.formulas import Term, apply, number, operand, total
-from neurosim.teaching.kinds.telling import Equation, Telling, Told, first_map
+from neurosim.teaching.kinds.telling import Equation, Telling, Told, first_map, sides
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.working import Working
 
@@ -80,13 +80,16 @@ class PoolingTelling(Telling):
         first = first_map(working, plan.reads[0], plan.sees[0], example)
         return Equation(f"{word}({names[0]})", [[word, first]])
 
-    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
+    def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
         assert isinstance(plan, PoolingPlan)
         maps, (size, stride, _) = f"{names[0]}.reshape{plan.sees[0]}", plan.window
-        if torch:
-            pool = "max_pool2d" if plan.take == "max" else "avg_pool2d"
-            return [f"z = nn.functional.{pool}({maps}, {size}, {stride}).flatten()"]
         return [f"z = pooling({maps}, np.{plan.take}, size={size}, stride={stride}).ravel()"]
+
+    def module(self, plan: Plan) -> str:
+        assert isinstance(plan, PoolingPlan)
+        size, stride, _ = map(sides, plan.window)
+        pool = "MaxPool2d" if plan.take == "max" else "AvgPool2d"
+        return f"nn.{pool}({size}{f', stride={stride}' * (stride != size)})"
 
 
 def _plan(working: Working, layer: int) -> PoolingPlan:

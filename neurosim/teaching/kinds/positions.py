@@ -17,8 +17,6 @@ class PositionsTelling(EmbeddingTelling):
 
     name = later("positions")
     factor = later("1: a sum passes its δ on unchanged")
-    torch_maker = """def positions(weights):
-    return nn.Parameter(torch.tensor(weights, dtype=torch.float64))"""
 
     def sum(self, working: Working, q: Quantity) -> Told:
         read = Place(working.book.shape.plans[q.layer].reads[0], q.unit)
@@ -40,6 +38,8 @@ class PositionsTelling(EmbeddingTelling):
         matrix = f"{working.book.weight.upper()}{subscript(layer + 1)}"
         return Equation(f"{names[0]} + {matrix}", [[read, "+", rows]])
 
-    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
-        rows = f"self.layer{number}" if torch else f"W{number}"
-        return [f"z = {names[0]} + {rows}[: len({names[0]})]"]
+    def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
+        return [f"z = {names[0]} + W{number}[: len({names[0]})]"]
+
+    def call(self, plan: Plan, module: str, names: Sequence[str]) -> str:
+        return f"{names[0]} + {module}.weight[: {names[0]}.shape[1]]"

@@ -3,29 +3,33 @@
 from collections.abc import Sequence
 
 from neurosim.engine.layers import Plan
+from neurosim.engine.pencil import Array
 from neurosim.language import later, subscript, tr
 from neurosim.teaching.kinds import telling
-from neurosim.teaching.kinds.dense import DenseTelling
 from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.working import Working
 
 # In a script's line, it stands for the layer's activation of z.
 ACTIVATION = "ACTIVATION"
+# nn.RNN has only these activations.
+_IN_PYTORCH = ("tanh", "relu")
+_RECURRENT = """class Recurrent(nn.RNN):
+    def __init__(self, inputs, units, activation):
+        super().__init__(inputs, units)
+        self.activation = activation
+
+    def forward(self, x):
+        state, states = x.new_zeros(len(x), self.hidden_size), []
+        for now in x.unbind(1):
+            z = now @ self.weight_ih_l0.T + state @ self.weight_hh_l0.T
+            states.append(state := self.activation(z + self.bias_ih_l0 + self.bias_hh_l0))
+        return torch.stack(states, 1), state"""
 
 
 class RecurrentTelling(Telling):
     name = later("recurrent")
     factor = later("the weights")
-    torch_maker = f"""{DenseTelling.torch_maker.replace("def dense", "def recurrent")}
-
-
-def through_time(layer, sequence, activation):
-    state, sums = sequence.new_zeros(layer.out_features), []
-    for x in sequence:
-        sums.append(layer(torch.cat([x, state])))
-        state = activation(sums[-1])
-    return torch.stack(sums)"""
     numpy_function = """def through_time(sequence, weights, biases, activation):
     state, sums = np.zeros(len(biases)), []
     for x in sequence:
@@ -90,6 +94,22 @@ def through_time(layer, sequence, activation):
             f"{names[0]}[t] · {letter}{n} + {state} · U{n} {sign} {book.bias}{n}", [line]
         )
 
-    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
-        given = f"self.layer{number}, {names[0]}" if torch else f"{names[0]}, W{number}, B{number}"
-        return [f"z = through_time({given}, lambda z: {ACTIVATION})"]
+    def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
+        return [f"z = through_time({names[0]}, W{number}, B{number}, lambda z: {ACTIVATION})"]
+
+    def module(self, plan: Plan) -> str:
+        sizes, name = f"{plan.widths[0]}, {plan.gives[0]}", plan.activation_of(0)
+        if name in _IN_PYTORCH:
+            return f'nn.RNN({sizes}, nonlinearity="{name}", batch_first=True)'
+        return f"Recurrent({sizes}, lambda z: {ACTIVATION})"
+
+    def call(self, plan: Plan, module: str, names: Sequence[str]) -> str:
+        return f"{module}({names[0]})[0]"
+
+    def parameters(self, plan: Plan, matrix: Array) -> dict[str, Array]:
+        inputs, own = matrix[: plan.widths[0]].T, matrix[plan.widths[0] : -1].T
+        biases = {"bias_ih_l0": matrix[-1], "bias_hh_l0": 0 * matrix[-1]}
+        return {"weight_ih_l0": inputs, "weight_hh_l0": own} | biases
+
+    def torch_source(self, plan: Plan) -> str:
+        return _RECURRENT * self.module(plan).startswith("Recurrent")

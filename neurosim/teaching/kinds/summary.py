@@ -7,7 +7,7 @@ from neurosim.engine.layers.summary import SummaryPlan
 from neurosim.language import later, tr
 from neurosim.teaching.formulas import number, operand, total
 from neurosim.teaching.kinds import telling
-from neurosim.teaching.kinds.telling import Equation, Telling, Told
+from neurosim.teaching.kinds.telling import LENGTHS, Equation, Telling, Told
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.working import Working
 
@@ -41,8 +41,14 @@ class SummaryTelling(Telling):
             f"{word}({names[0]})", [[word, telling.passed(working, plan.reads[0], example)]]
         )
 
-    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
+    def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
         return [f"z = {names[0]}.mean(0)" if _is_mean(plan) else f"z = {names[0]}[-1]"]
+
+    def call(self, plan: Plan, module: str, names: Sequence[str]) -> str:
+        (x,) = names
+        if _is_mean(plan):
+            return f"{x}.cumsum(1)[torch.arange(len({x})), {LENGTHS} - 1] / {LENGTHS}[:, None]"
+        return f"{x}[torch.arange(len({x})), {LENGTHS} - 1]"
 
 
 def _is_mean(plan: Plan) -> bool:

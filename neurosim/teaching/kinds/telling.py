@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from neurosim.engine.layers import Place, Plan
 from neurosim.engine.layers.layer import Inner
+from neurosim.engine.pencil import Array
 from neurosim.language import tr
 from neurosim.teaching.formulas import Term, operand, total
 from neurosim.teaching.quantities import Kind, Quantity
@@ -14,6 +15,10 @@ from neurosim.teaching.working import Working
 # A larger vector or matrix shows its first rows and columns. None stands for the rest.
 MOST_SHOWN = 5
 Block = list[list[Quantity | None]]
+
+
+# In PyTorch: the variable that has each example's positions, without padding.
+LENGTHS = "lengths"
 
 
 class Told(NamedTuple):
@@ -44,8 +49,6 @@ class Telling:
     factor: ClassVar[str]
     # For `tr`, by symbol: the word for each of the plan's inner values.
     words: ClassVar[Mapping[str, str]] = {}
-    # In a PyTorch script: a function that makes its module from its weights and biases.
-    torch_maker: ClassVar[str] = ""
     # In a NumPy script: a function that its lines call.
     numpy_function: ClassVar[str] = ""
 
@@ -122,13 +125,30 @@ class Telling:
         """How its sums move with these units that it reads, if a matrix of its numbers says so."""
         return []
 
-    def python(self, plan: Plan, number: int, names: Sequence[str], torch: bool) -> list[str]:
-        """Lines that work out z, its sums, from the variables with these names."""
+    def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
+        """Lines of NumPy that work out z, its sums, from the variables with these names."""
         raise NotImplementedError
 
-    def arguments(self, plan: Plan, number: int) -> str:
-        """For its `torch_maker`."""
-        return f"W{number}, B{number}"
+    def module(self, plan: Plan) -> str:
+        """What makes it in PyTorch, if it has a module."""
+        return ""
+
+    def call(self, plan: Plan, module: str, names: Sequence[str]) -> str:
+        """Its sums for a batch, in PyTorch."""
+        return f"{module}({names[0]})"
+
+    def parameters(self, plan: Plan, matrix: Array) -> dict[str, Array]:
+        """Its matrix, as that module holds it."""
+        return {"weight": matrix[:-1].T, "bias": matrix[-1]}
+
+    def torch_source(self, plan: Plan) -> str:
+        """A class that its module needs."""
+        return ""
+
+
+def sides(pair: tuple[int, ...]) -> str:
+    """Rows and columns, as PyTorch takes them."""
+    return str(pair[0] if pair[0] == pair[1] else pair)
 
 
 def with_bias(working: Working, q: Quantity, terms: Sequence[Term]) -> Term:

@@ -3,11 +3,12 @@
 from neurosim.engine.pencil import Array
 from neurosim.lab.run import Run
 from neurosim.language import tr
-from neurosim.ui.experiments.notebook import Lab, named_runs
+from neurosim.ui.experiments.notebook import Lab
 from neurosim.ui.kit import widgets
 from neurosim.ui.plots.curves import thinned
 from neurosim.ui.plots.overlay import Curve, MeasureChoice, Overlay, lane_key, score_text
 from neurosim.ui.plots.thumbnails import MOST_TILES, Thumbnails, Tile, has_picture
+from neurosim.ui.settings.differences import named_runs
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 
@@ -31,7 +32,7 @@ class CompareView(View):
 
     def refresh(self) -> None:
         session, unticked = self.session, Lab.of(self.session).unticked
-        named = enumerate(named_runs(session).items())
+        named = enumerate(named_runs(session.bench).items())
         keys = [(run, lane_key(name, i)) for i, (run, name) in named if run not in unticked]
         keys = keys[-MOST_TILES:]
         self.plots.setVisible(bool(keys))

@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 
 from neurosim.data.table import Data
-from neurosim.lab.job import Job
+from neurosim.lab.job import Job, is_alike
 from neurosim.lab.race import Race
 from neurosim.lab.run import Run
 from neurosim.lab.trials import SETTINGS, Trials, read_trials, value_text
 from neurosim.lab.tuning import Tuning
-from neurosim.language import InputError, read_whole, show_list, tr
+from neurosim.language import InputError, read_whole, show_list
 from neurosim.project import document
 from neurosim.project.document import Outcome
-from neurosim.project.edits import Edit, recoded
+from neurosim.project.edits import Edit
 from neurosim.ui.state.session import Session
 
 AnyJob = TypeVar("AnyJob", bound=Job)
@@ -149,7 +149,7 @@ class Experiment(QObject, Generic[AnyJob]):
             raise job.failure
 
     def _is_for(self, outcome: Outcome, data: Data) -> bool:
-        return outcome.page == self._saved.page and _is_alike(outcome.data, data)
+        return outcome.page == self._saved.page and is_alike(outcome.data, data)
 
     def _keep(self, **values: object) -> None:
         self._session.annotate(**{self._key: replace(self._saved, **values)})
@@ -159,7 +159,7 @@ class Experiment(QObject, Generic[AnyJob]):
         if (
             self._job
             and self.running
-            and not _is_alike(self._job.project.data, self._session.project.data)
+            and not is_alike(self._job.project.data, self._session.project.data)
         ):
             self.stop()
 
@@ -190,21 +190,9 @@ def restart_with(session: Session, edit: Edit) -> None:
         session.playback.play()
 
 
-def named_runs(session: Session) -> dict[Run, str]:
-    """The kept runs, oldest first, then the live one if it has an epoch; each with its name."""
-    bench = session.bench
-    runs = {run: run.name or tr("Run {n}", n=n) for n, run in enumerate(bench.kept, 1)}
-    return runs | ({bench.run: bench.run.name or tr("This run")} if bench.run.epochs else {})
-
-
 def _usual(name: str) -> str:
     return f"{name}={SETTINGS[name].usual}"
 
 
 def _form(texts: Iterable[str]) -> dict[str, str]:
     return {name: listed(values) for name, values in read_trials(texts).items()}
-
-
-def _is_alike(one: Data, other: Data) -> bool:
-    """Augmentation is a setting to try, and truth is written as the rule that is tried needs."""
-    return recoded(replace(one, augmentation=other.augmentation), 0) == recoded(other, 0)

@@ -1,24 +1,17 @@
 """The kept runs: only the settings in which they differ, and their scores."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import groupby
 
 import numpy as np
-from msgspec.structs import replace
 
 from neurosim.data.split import VALIDATION
 from neurosim.lab.history import LOSS
 from neurosim.lab.run import Run
-from neurosim.lab.trials import SETTINGS
-from neurosim.language import show_count, show_full, tr
-from neurosim.project.document import Project
-from neurosim.teaching.vocabulary import layer_title
-from neurosim.ui.experiments.notebook import Lab, named_runs
+from neurosim.language import show_count, tr
+from neurosim.ui.experiments.notebook import Lab
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.plots.overlay import MEASURES, score_text
-from neurosim.ui.settings.control import Control
-from neurosim.ui.settings.controls import CONTROLS
+from neurosim.ui.settings.differences import differences, named_runs
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.source import Look, Source
@@ -26,76 +19,11 @@ from neurosim.ui.tables.table import Table, copy_button
 
 _TICK, _NAME = range(2)
 _MOST_LETTERS = 60
-# These change no run, or have a column of their own.
-_UNLISTED = ("symbols", "threshold", "delta", "digits", "epochs")
-
-
-def differences(runs: Sequence[Run]) -> list[tuple[str, list[str]]]:
-    """A title, and a text for each run, for each setting in which the runs differ."""
-    histories = [_history(run) for run in runs]
-    starts = [run.problem.project for run in runs]
-    columns = [
-        (tr(SETTINGS["hidden"].title), [SETTINGS["hidden"].get(start) for start in starts]),
-        (tr("Activation"), [_activations(start) for start in starts]),
-        (tr("Inputs"), [show_count(run.problem.shape.sizes[0]) for run in runs]),
-    ]
-    for key, control in CONTROLS.items():
-        if key not in _UNLISTED:
-            texts = [
-                " → ".join(t for t, _ in groupby(_text(control, p) for p in h)) for h in histories
-            ]
-            if len(set(texts) - {""}) > 1:
-                columns.append((tr(control.label), texts))
-    columns = [column for column in columns if len(set(column[1])) > 1]
-    # What no setting explains gets a letter: the same letter is the same thing.
-    rows = list(zip(*(texts for _, texts in columns), strict=True)) or [()] * len(runs)
-    unexplained: dict[str, Callable[[Run], object]] = {
-        tr("Data"): lambda run: run.problem.project.data,
-        tr("Weights"): lambda run: (
-            run.problem.project.network,
-            [
-                (c.update, c.weights, c.frozen, c.cut)
-                for c in run.changes
-                if any((c.weights, c.frozen, c.cut))
-            ],
-        ),
-    }
-    for title, get in unexplained.items():
-        values = [get(run) for run in runs]
-        if any(values[rows.index(row)] != value for row, value in zip(rows, values, strict=True)):
-            firsts = [values.index(value) for value in values]
-            kinds = sorted(set(firsts))
-            columns.append((title, [np.base_repr(10 + kinds.index(i), 36) for i in firsts]))
-    return columns
-
-
-def _history(run: Run) -> list[Project]:
-    """Its settings at the start, and after each change that it went on to learn with."""
-    start = run.problem.project
-    return [
-        start,
-        *(replace(start, training=c.training) for c in run.changes if c.update < run.updates),
-    ]
-
-
-def _activations(project: Project) -> str:
-    return " · ".join(name for name, _ in groupby(map(layer_title, project.network.layers)))
-
-
-def _text(control: Control, project: Project) -> str:
-    if not control.applies(project):
-        return ""
-    value = control.get(project)
-    if not isinstance(control.kind, str):
-        return tr(control.kind[value])
-    if control.kind == "switch" or value is None:
-        return "✓" if value else "–"
-    return (value or "–") if isinstance(value, str) else show_full(value)
 
 
 class _Runs(Source):
     def __init__(self, session: Session) -> None:
-        self._session, names = session, named_runs(session)
+        self._session, names = session, named_runs(session.bench)
         self.runs, unticked = list(names), Lab.of(session).unticked
         epochs = [run.result_step // run.problem.count for run in self.runs]
         scores = np.array(
@@ -200,7 +128,7 @@ class RunsView(View):
 
     def refresh(self) -> None:
         session, unticked = self.session, Lab.of(self.session).unticked
-        state = [(r, name, r.step, r in unticked) for r, name in named_runs(session).items()]
+        state = [(r, name, r.step, r in unticked) for r, name in named_runs(session.bench).items()]
         if state != self._shown:
             source, index, count = _Runs(session), self.table.currentIndex(), len(self._runs)
             self._shown, self._runs = state, source.runs

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from neurosim.export import formats, worksheets
 from neurosim.export.blocks import Sheet
+from neurosim.lab.bench import Bench
 
 if TYPE_CHECKING:
     from PySide6.QtCore import QRectF, QSizeF
@@ -65,6 +66,7 @@ def _printed(pages: Iterable[tuple["QSizeF", "Painting"]]) -> bytes:
                 writer.newPage()
             else:
                 painter.begin(writer)
+                painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
             painter.save()
             painter.scale(writer.width() / size.width(), writer.height() / size.height())
             paint(painter)
@@ -87,5 +89,11 @@ def _application() -> object:
     return QGuiApplication.instance() or QGuiApplication(["neurosim", "-platform", "offscreen"])
 
 
-EXPORTS = formats.exports(pdf_of)
+def _runs_table(bench: Bench) -> dict[str, list[str]]:
+    from neurosim.ui.settings.differences import runs_table
+
+    return runs_table(bench)
+
+
+EXPORTS = formats.exports(pdf_of, typeset, _runs_table)
 write_worksheets = partial(worksheets.write_worksheets, pdf_of)

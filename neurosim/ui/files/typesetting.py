@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgRenderer
 
 from neurosim.export import drawing
-from neurosim.export.blocks import LARGE, Block, Sheet
+from neurosim.export.blocks import LARGE, SHARPNESS, Block, Sheet
 from neurosim.ui.kit import fonts
 
 # Qt measures type and borders in whole pixels, so a point is made of several.
@@ -31,7 +31,7 @@ _GAP, _SIDE_GAP = 4 * FINE, 12 * FINE
 # On a page that is this full, a part that would be split starts the next instead.
 _FULL_ENOUGH = 0.55
 _SPACE_ABOVE = {'<p class="h2"': 0.9, '<p class="ask"': 0.4}
-_PICTURE = re.compile('<img src="data:image/png;base64,([^"]*)"')
+_PICTURE = re.compile('<img src="data:image/png;base64,([^"]*)"[^>]*>(.*)', re.S)
 
 # Paints a page of `SIZE`.
 Painting = Callable[[QPainter], None]
@@ -117,9 +117,7 @@ def _pieces(block: Block, size: float) -> Iterator[_Piece]:
         room = _within(QSizeF(picture.defaultSize()) * FINE, _ROOM)
         yield _Piece(room, lambda painter: picture.render(painter, QRectF(QPointF(), room)))
     elif match := _PICTURE.match(block.html):
-        image = QImage.fromData(base64.b64decode(match[1]))
-        box = _within(QSizeF(image.size()) * 0.6 * FINE, QSizeF(_ROOM.width(), _ROOM.height() / 3))
-        yield _Piece(box, lambda painter: painter.drawImage(QRectF(QPointF(), box), image))
+        yield _picture(QImage.fromData(base64.b64decode(match[1])), match[2], size)
     else:
         document = _document(block.html, size)
         if (height := document.size().height()) > _ROOM.height():
@@ -131,6 +129,22 @@ def _pieces(block: Block, size: float) -> Iterator[_Piece]:
         for page in range(document.pageCount()):
             part = QRectF(0, page * height, max(width, _ROOM.width()), height)
             yield _Piece(QSizeF(width, height) * scale, partial(_paint_text, document, part, scale))
+
+
+def _picture(image: QImage, caption: str, size: float) -> _Piece:
+    """With a caption it is a view's, which has more pixels. Two small ones fit side by side."""
+    natural = QSizeF(image.size()) * FINE * (0.7 / SHARPNESS if caption else 0.6)
+    box = _within(natural, QSizeF(_ROOM.width(), _ROOM.height() / (2.2 if caption else 3)))
+    words = _document(caption, size)
+    words.setTextWidth(box.width())
+    under = QRectF(QPointF(), words.size())
+
+    def paint(painter: QPainter) -> None:
+        painter.drawImage(QRectF(QPointF(), box), image)
+        painter.translate(0, box.height())
+        _paint_text(words, under, 1, painter)
+
+    return _Piece(box + QSizeF(0, under.height() * bool(caption)), paint)
 
 
 def _within(size: QSizeF, room: QSizeF) -> QSizeF:
@@ -198,6 +212,7 @@ def _style(size: float) -> str:
     .formula {{ font-size: {px(1 if size >= LARGE else 0.88)} }}
     .formula {{ text-align: left; white-space: normal }}
     .formula {{ margin-left: {px(1)}; text-indent: -{px(1)} }}
+    td.fact {{ border: none; text-align: left; white-space: normal; padding-left: 0 }}
     td.blank {{ padding: {px(0.45)} {px(0.3)} }}
     td.box {{ text-align: left; white-space: normal; padding: {px(0.3)} {px(0.5)} }}
     td.line {{ border: none; border-bottom: 2px solid #888888; padding-top: {px(0.6)} }}

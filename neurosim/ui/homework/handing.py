@@ -15,8 +15,8 @@ from neurosim.project.document import Project
 from neurosim.teaching import assignments, lessons
 from neurosim.ui.files.class_list import ClassList
 from neurosim.ui.files.documents import Documents
+from neurosim.ui.files.paper import Paper
 from neurosim.ui.files.printing import typeset
-from neurosim.ui.homework.paper import Paper
 from neurosim.ui.kit import dialogs, theme, waiting, widgets
 from neurosim.ui.kit.fields import Choice
 from neurosim.ui.settings.form import labelled

@@ -16,7 +16,7 @@ from neurosim.project.document import (
     TableTask,
     WrittenTask,
 )
-from neurosim.teaching.conventions import in_force
+from neurosim.teaching.conventions import in_force, joined
 from neurosim.teaching.lessons import worded
 from neurosim.teaching.markup import inline
 from neurosim.teaching.measures import filled, is_reached
@@ -266,7 +266,7 @@ def _givens(session: Session, question: Question) -> str:
         updates_at = table.problem.updates_at
         if updates_at(example) > updates_at(session.moment.position.step):
             notes.append(tr("first update the weights on screen with the examples before it"))
-    return " · ".join(notes)
+    return joined(notes)
 
 
 class _Clickable(QLabel):

@@ -1,11 +1,12 @@
 """A card: tabs over a stack of views, each made when it is first shown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedLayout, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QStackedLayout, QWidget
 
 from neurosim.language import tr
 from neurosim.ui.kit import focus, theme, widgets
@@ -66,6 +67,21 @@ class Card(QWidget):
     def open(self, key: str) -> None:
         self._wanted, self._state = key, None
         self.review()
+
+    @contextmanager
+    def pictured(self, key: str) -> Iterator[QWidget]:
+        """What a figure takes of a pane, which is in front meanwhile."""
+        before = self._wanted
+        self.open(key)
+        try:
+            view = self.front()
+            assert view
+            # A view that has just been made needs a few turns to find its size.
+            for _ in range(3):
+                QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            yield view.picture or view
+        finally:
+            self.open(before)
 
     def enter(self) -> None:
         if view := self.front():

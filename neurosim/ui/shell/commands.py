@@ -27,13 +27,15 @@ def ask_title(frame: Frame) -> None:
 
 def fill_exports(frame: Frame, menu: QMenu) -> None:
     from neurosim.ui.files import exporting
+    from neurosim.ui.files.figures import Figure
 
-    pictures = {
-        tr(card.panes[card.current].title): view.picture
-        for card in frame.desk.cards.values()
-        if card.isVisible() and (view := card.views[card.current]).picture
+    views = {
+        key: Figure(tr(card.panes[key].title), key == card.current, partial(card.pictured, key))
+        for name, card in frame.desk.cards.items()
+        if card.isVisible() and name != "settings"
+        for key in card.offered
     }
-    exporting.fill_exports(menu, frame, frame.session, frame.documents.stem, pictures)
+    exporting.fill_exports(menu, frame, frame.session, frame.documents.stem, views)
 
 
 def paste_table(frame: Frame) -> None:

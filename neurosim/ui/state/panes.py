@@ -232,6 +232,7 @@ PANES = {
             lambda p: not p.has_step_rule,
         ),
         Pane("cost_map", later("Cost map"), "plots.descent:CostMapView", _is_quick),
+        Pane("pytorch", later("PyTorch"), "explain.code:PyTorchView"),
     ),
     "progress": (
         Pane(

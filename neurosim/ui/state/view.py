@@ -26,7 +26,7 @@ class View(QWidget, theme.Scaled):
         self.session = session
         # Controls for the right end of the card's head, while this view is the one shown.
         self.corner: QWidget | None = None
-        # What "save as a picture" takes from this view, if anything.
+        # What "save as a picture" takes from this view, if not all of it.
         self.picture: QWidget | None = None
         self._due = 0.0
         self._problem: object = None

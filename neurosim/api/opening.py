@@ -1,7 +1,7 @@
-"""FILE, and the flags that override its project or shape a new one."""
+"""Opening FILE with its flags, whether those were typed or given as keywords."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from neurosim.cli.output import per_cent, tell
-from neurosim.data.choices import FLAGS, Choices, column_at
+from neurosim.api.console import per_cent, tell
+from neurosim.data.choices import AUTOMATIC, FLAGS, Choices, column_at
 from neurosim.data.table import Data
 from neurosim.data.words import with_sentences
 from neurosim.lab.bench import Bench
@@ -23,33 +23,6 @@ from neurosim.project.overrides import OVERRIDES
 
 if TYPE_CHECKING:
     from neurosim.data.reading import Reading
-
-
-def declare_reading(parser: ArgumentParser) -> None:
-    for flag in FLAGS:
-        parser.add_argument(flag.name, action="append", metavar=flag.value, help=tr(flag.help))
-
-
-def declare_file(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "file", metavar="FILE", help=tr("a project, a data file, or a folder or zip of pictures")
-    )
-    for name, override in OVERRIDES.items():
-        parser.add_argument(f"--{name}", metavar=override.value, help=tr(override.help))
-    parser.add_argument("--title", metavar="TEXT", help=tr("the title of the project"))
-    declare_reading(parser)
-    parser.add_argument(
-        "--text",
-        choices=("letters", "words"),
-        help=tr("FILE is plain text: learn its next letter or word"),
-    )
-    parser.add_argument(
-        "--list", choices=("yes", "no"), help=tr("whether the text is a list, with an item a line")
-    )
-    parser.add_argument("--pixels", metavar="N", help=tr("the side of the pictures, in pixels"))
-    parser.add_argument(
-        "--colour", choices=("yes", "no"), help=tr("whether the pictures are in colour or grey")
-    )
 
 
 def choices_of(arguments: Namespace) -> Choices:
@@ -150,17 +123,8 @@ def open_bench(arguments: Namespace, from_start: bool = False) -> Bench:
     With `from_start`, a flag such as --rate holds for the whole run, and not just from its end.
     """
     if is_project(arguments.file):
-        _check_no_look(arguments)
-        bench = Bench.of(load_project(arguments.file))
-        edited = bench.at(Position(bench.run.step))
-        edited = edited.edited(partial(_with_columns, choices=choices_of(arguments)))
-        edited = edited.edited(partial(_with_tokens, arguments=arguments))
-        edited = edited.edited(partial(_with_flags, arguments=arguments))
-        if edited.run is bench.run:
-            return edited.at(bench.position)
-        return edited.reset() if from_start else edited
+        return with_flags(Bench.of(load_project(arguments.file)), arguments, from_start)
     from neurosim.data.photos.listing import holds_photos, title_of
-    from neurosim.project.defaults import project_for
 
     if holds_photos(arguments.file):
         data, notes = read_pictures(arguments)
@@ -169,14 +133,38 @@ def open_bench(arguments: Namespace, from_start: bool = False) -> Bench:
     else:
         data, _, notes, *_ = read_file(arguments)
     tell(notes)
+    return fresh_bench(data, title_of(arguments.file), arguments)
+
+
+def with_flags(
+    bench: Bench, arguments: Namespace, from_start: bool, is_fresh: bool = False
+) -> Bench:
+    """If it `is_fresh`, its schedule is yet to be planned, and follows the epochs."""
+    _check_no_look(arguments)
+    edited = bench.at(Position(bench.run.step))
+    edited = edited.edited(partial(_with_columns, choices=choices_of(arguments)))
+    edited = edited.edited(partial(_with_tokens, arguments=arguments))
+    edited = edited.edited(partial(_with_flags, arguments=arguments, is_fresh=is_fresh))
+    if edited.run is bench.run:
+        return edited.at(bench.position)
+    return edited.reset() if from_start else edited
+
+
+def fresh_bench(
+    data: Data, title: str, arguments: Namespace, choices: Choices = AUTOMATIC
+) -> Bench:
+    """The usual project for this data, with the flags; and any choices not yet made on reading."""
+    from neurosim.project.defaults import project_for
+
     if arguments.seed is not None:
         with blaming("seed"):
             data = replace(data, seed=checked(Data, "seed", read_whole(arguments.seed)))
     sizes = (
         (arguments.hidden,) if data.text else (arguments.hidden, arguments.layers, arguments.width)
     )
-    is_dense = any(size is not None for size in sizes)
-    usual = project_for(data, title_of(arguments.file), "dense" if is_dense else None)
+    is_dense = any(size is not None for size in sizes) and not (data.sequence and arguments.model)
+    usual = project_for(data, title, "dense" if is_dense else None)
+    usual = usual if choices == AUTOMATIC else _with_columns(usual, choices)
     return Bench.of(_with_flags(usual, arguments, is_fresh=True))
 
 

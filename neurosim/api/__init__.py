@@ -1,0 +1,1 @@
+"""The Python interface, of which the commands are thin callers. It needs no Qt."""

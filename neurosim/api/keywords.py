@@ -1,0 +1,53 @@
+"""Keywords as the flags that they stand for, so that both are read and refused alike."""
+
+from argparse import Namespace
+from collections.abc import Iterable, Mapping
+
+from neurosim.data.choices import FLAGS
+from neurosim.language import InputError, tr
+from neurosim.project.overrides import OVERRIDES
+
+_REPEATED = {flag.name[2:]: flag.value for flag in FLAGS}
+_CHOICES = {"text": "letters|words", "list": "yes|no", "colour": "yes|no"}
+# Each flag, and how its value is written.
+_SINGLE = {name.replace("-", "_"): each.value for name, each in OVERRIDES.items()}
+_SINGLE |= _CHOICES | {"title": "", "pixels": ""}
+
+
+def flags_of(keywords: Mapping[str, object], file: str = "") -> Namespace:
+    flags = Namespace(file=file, **dict.fromkeys(_REPEATED | _SINGLE))
+    for name, value in keywords.items():
+        if name not in _REPEATED | _SINGLE:
+            known = ", ".join(sorted(_REPEATED | _SINGLE))
+            raise InputError(
+                tr("There is no keyword “{name}”. These exist: {all}.", name=name, all=known)
+            )
+        if value is None:
+            continue
+        if name in _SINGLE:
+            setattr(flags, name, text := as_text(name, value))
+            if name in _CHOICES and text not in _CHOICES[name].split("|"):
+                message = tr(
+                    "{flag} takes {allowed}, not “{text}”.",
+                    flag=f"--{name}",
+                    allowed=_CHOICES[name],
+                    text=text,
+                )
+                raise InputError(message)
+        elif isinstance(value, Mapping):
+            setattr(flags, name, [f"{column}={each}" for column, each in value.items()])
+        else:
+            setattr(flags, name, [as_text(name, each) for each in several(value)])
+    return flags
+
+
+def several(value: object) -> list[object]:
+    return [*value] if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def as_text(name: str, value: object) -> str:
+    """True is "on" or "yes", and (8, 8) is "8-8"."""
+    written = (_REPEATED | _SINGLE).get(name, "")
+    if isinstance(value, bool):
+        return (("no", "yes") if "yes" in written else ("off", "on"))[value]
+    return ("-" if "-" in written else ",").join(map(str, several(value))) or "0" * ("-" in written)

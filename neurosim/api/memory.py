@@ -1,0 +1,127 @@
+"""Examples that are in memory: arrays, a data frame, a dict of columns or a list of rows."""
+
+import math
+import numbers
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.reading import Column, Source
+from neurosim.data.reading.grid import check_size, gather
+from neurosim.data.reading.reading import data_of
+from neurosim.data.reading.roles import is_class_code
+from neurosim.data.table import Data, Rows
+from neurosim.engine.pencil import Array
+from neurosim.language import InputError, tr
+from neurosim.project.complaints import checked
+
+Columns = dict[str, list[Any]]
+
+
+def columns_of(table: Any) -> Columns | None:
+    """By name; None for an array, which has no names."""
+    if hasattr(table, "columns") or isinstance(table, Mapping):
+        names = [*getattr(table, "columns", table)]
+        if len({*map(str, names)}) < len(names):
+            raise InputError(tr("Two columns have the same name."))
+        if isinstance(table, Mapping) and not any(map(np.ndim, table.values())):
+            return columns_of([table])
+        columns = {str(name): [*np.atleast_1d(np.array(table[name], object))] for name in names}
+    elif isinstance(table, Sequence) and table and all(isinstance(row, Mapping) for row in table):
+        names = [*dict.fromkeys(name for row in table for name in row)]
+        columns = {str(name): [row.get(name) for row in table] for name in names}
+    else:
+        return None
+    _check_lengths(*map(len, columns.values()))
+    return columns
+
+
+def source_of(columns: Columns) -> Source:
+    """As a sheet of a workbook, so that it is read as a file would be."""
+    rows: list[Sequence[str | float]] = [
+        [*columns],
+        *([*map(_cell, row)] for row in zip(*columns.values(), strict=True)),
+    ]
+    grid = gather(enumerate(rows, 1), len(rows), lambda _: None)
+    grid.is_sheet = True
+    return {"": grid}
+
+
+def with_targets(columns: Columns, targets: Any) -> tuple[Columns, list[str]]:
+    """And the targets' names."""
+    more = columns_of(targets) or _numbered("y", matrix_of(targets, object))
+    if twice := columns.keys() & more.keys():
+        raise InputError(tr("“{name}” stands twice.", name=min(twice)))
+    _check_lengths(*map(len, (columns | more).values()))
+    return columns | more, [*more]
+
+
+def array_data(inputs: Any, targets: Any, is_sequence: bool) -> Data:
+    """Every column is used as it is. Inputs with more than two axes are pictures or sequences."""
+    if targets is None:
+        raise InputError(tr("Give the targets too: neurosim.open(inputs, targets)."))
+    flat, shape = numbers_of(inputs), np.shape(inputs)[1:]
+    named = columns_of(targets) or _numbered("y", matrix_of(targets, object))
+    _check_lengths(len(flat), *map(len, named.values()))
+    aims = Rows.of(
+        [
+            [_cell(k) if _cell(k) != "" else None for k in row]
+            for row in zip(*named.values(), strict=True)
+        ]
+    )
+    columns = [Column(f"x{k + 1}", "number", "input", 0, 0) for k in range(flat.shape[1])]
+    for name, values, words in zip(named, aims.values.T, aims.words, strict=True):
+        is_class = words or is_class_code(values)
+        columns.append(
+            Column(name, "category" if is_class else "number", "target", 0, None if words else 0)
+        )
+    rows = Rows(np.hstack([flat, aims.values]), [*[()] * flat.shape[1], *aims.words])
+    data = data_of(rows, columns)
+    if is_sequence and shape:
+        return replace(data, sequence=checked(Data, "sequence", shape[0]), image=None)
+    return replace(data, image=checked(Data, "image", shape)) if shape[1:] else data
+
+
+def numbers_of(inputs: Any) -> Array:
+    """A row an example."""
+    flat = matrix_of(inputs, float)
+    check_size(*flat.shape)
+    if np.isinf(flat).any():
+        row = int(np.isinf(flat).any(axis=1).argmax()) + 1
+        raise InputError(tr("Row {row} gives an input that is not a finite number.", row=row))
+    return flat
+
+
+def matrix_of(values: Any, kind: type) -> Array:
+    try:
+        array: Array = np.array(values, kind)
+        return array.reshape(len(array), -1)
+    except (TypeError, ValueError) as error:
+        text = tr(
+            "An array needs a row of numbers for each example. For words, give a data frame or "
+            "dicts."
+        )
+        raise InputError(text) from error
+
+
+def _numbered(letter: str, matrix: Array) -> Columns:
+    return {
+        f"{letter}{k if matrix.shape[1] > 1 else ''}": [*each] for k, each in enumerate(matrix.T, 1)
+    }
+
+
+def _check_lengths(*lengths: int) -> None:
+    if len({*lengths}) != 1 or not lengths[0]:
+        raise InputError(
+            tr("Every column needs a value for each example, and there must be one at the least.")
+        )
+
+
+def _cell(value: Any) -> str | float:
+    if isinstance(value, numbers.Real | np.bool_):
+        return "" if math.isnan(value) else float(value)
+    # The last two are how pandas writes a gap.
+    is_gap = value is None or type(value).__name__ in ("NAType", "NaTType")
+    return "" if is_gap else str(value).removesuffix(" 00:00:00")

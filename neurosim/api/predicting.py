@@ -1,0 +1,67 @@
+"""A network's answers for a file, for photos, or for examples in memory: a header, then rows."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from neurosim.api import console, memory
+from neurosim.data.photos.listing import holds_photos
+from neurosim.data.reading import Choices, NewExamples, match, read_examples
+from neurosim.lab.bench import Bench
+from neurosim.lab.predictions import photo_rows, prediction_rows, remarks
+from neurosim.language import InputError, tr
+
+Table = Iterator[tuple[Any, ...]]
+# So that a row with nothing in it is still a row.
+_COUNTER = "example number"
+
+
+def file_table(
+    bench: Bench, path: str, choices: Choices, write: Callable[[str], str] = str
+) -> Table:
+    if not holds_photos(path):
+        return _answered(bench, read_examples(path, bench.project.data, choices), write)
+    from neurosim.data.photos.album import read_album
+    from neurosim.data.photos.rows import aspect_of
+
+    with console.per_cent() as progress:
+        album = read_album([path], progress, aspect_of(bench.project.data))
+    album.check_not_empty()
+    console.tell(album.notes)
+    return photo_rows(bench.deciding, bench.run.weights(bench.position.step), album.photos, write)
+
+
+def memory_table(bench: Bench, examples: Any, choices: Choices) -> Table:
+    """An array has the inputs in their order, and a series' has its values."""
+    data, columns = bench.project.data, memory.columns_of(examples)
+    if columns is None:
+        names = data.columns[1:2] if data.series else data.inputs
+        places = [*map(data.columns.index, names)]
+        is_plain = not (data.series or any(map(data.is_category, places)))
+        values = memory.numbers_of(examples) if is_plain else memory.matrix_of(examples, object)
+        if values.shape[1] != len(names):
+            text = tr(
+                "Each example needs {n} values, and these have {given}.",
+                n=len(names),
+                given=values.shape[1],
+            )
+            raise InputError(text)
+        if is_plain:
+            cells = np.full((len(values), len(data.columns)), np.nan)
+            cells[:, places] = values
+            console.tell(remarks(bench.deciding, cells, {}))
+            return prediction_rows(
+                bench.deciding, bench.run.weights(bench.position.step), cells, write=str
+            )
+        columns = dict(zip(names, values.T.tolist(), strict=True))
+    counter = {_COUNTER: [f"n{k}" for k, _ in enumerate(next(iter(columns.values())))]}
+    source = memory.source_of(columns | counter)
+    return _answered(bench, match(source, data, choices.but(header=True, header_row=1)), str)
+
+
+def _answered(bench: Bench, new: NewExamples, write: Callable[[str], str]) -> Table:
+    problem, cells = bench.deciding, new.rows.values
+    console.tell((*new.notes, *remarks(problem, cells, new.unknown)))
+    weights = bench.run.weights(bench.position.step)
+    return prediction_rows(problem, weights, cells, new.unknown, new.rows.words, write)

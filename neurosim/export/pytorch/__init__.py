@@ -1,0 +1,1 @@
+"""A project as PyTorch: its module, its data, and a script or a notebook that trains it."""

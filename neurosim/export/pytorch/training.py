@@ -1,0 +1,154 @@
+"""A script or a notebook that trains the project's network from its start, as neurosim does."""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from neurosim.export.listing import Progress
+from neurosim.export.pytorch.data import Examples
+from neurosim.export.pytorch.learning import Learning
+from neurosim.export.pytorch.literals import is_packed, unpacking
+from neurosim.export.pytorch.module import Module
+from neurosim.export.tables import write_lines
+from neurosim.lab.bench import Bench
+from neurosim.language import tr
+from neurosim.project.writing import Path
+
+_LIBRARIES = ("base64", "copy", "io", "json", "re", "unicodedata", "zlib")
+_RESULT = """sets = {"loss": training, "validation_loss": validation}
+found = {name: mean_loss(rows) if len(rows) else np.nan for name, rows in sets.items()}
+print(json.dumps({name: loss if np.isfinite(loss) else None for name, loss in found.items()}))"""
+
+
+class Cell(NamedTuple):
+    """Only its code holds any text of the user's."""
+
+    title: str
+    explanation: str
+    code: str
+
+
+def cells(bench: Bench) -> list[Cell]:
+    problem = bench.problem_now
+    examples, module = Examples(problem), Module(problem)
+    learning, dtype = Learning(module), problem.shape.dtype.replace("object", "float64")
+    held = [examples.table(), module.weights(learning.start)]
+    loop = tr(
+        "An epoch goes through the training rows, a batch at a time: forward, loss, backward, "
+        "update."
+    )
+    if problem.member.varies:
+        loop += " " + tr(
+            "PyTorch draws other random numbers than neurosim, so the losses will differ a little."
+        )
+    if bench.run.changes:
+        loop += " " + tr(
+            "It has the settings now in force from the start, and none of the changes made in "
+            "mid-run."
+        )
+    later = [
+        Cell(
+            tr("The data"),
+            tr("The examples, as neurosim split them. The test set stays sealed, and is not here."),
+            held[0],
+        ),
+        Cell(
+            tr("Preparing it"),
+            tr("The inputs x and the targets y become numbers. Only the training rows decide how."),
+            "\n".join([examples.preparation(), "", *_tensors(module)]),
+        ),
+        Cell(
+            tr("The network"),
+            tr("The layers of the canvas. The last one's activation is left to the loss."),
+            module.source(),
+        ),
+        Cell(
+            tr("The starting weights"),
+            tr("Those that neurosim starts from. PyTorch has a row of weights for each unit."),
+            held[1],
+        ),
+        Cell(
+            tr("The model"),
+            tr(
+                "The network with those weights. Leave out the second line, and PyTorch draws its "
+                "own."
+            ),
+            "\n".join(learning.model()),
+        ),
+        Cell(
+            tr("The loss"),
+            tr("How wrong the network is: for each example, and on average."),
+            "\n".join(learning.loss()),
+        ),
+        Cell(
+            tr("The optimizer"),
+            tr("It turns each gradient into a change of the weights."),
+            "\n".join(learning.optimizer()),
+        ),
+        Cell(tr("Training"), loop, "\n".join(learning.loop())),
+        Cell(tr("The result"), tr("The same losses that `neurosim train` reports."), _RESULT),
+    ]
+    setting = [
+        f"TITLE = {bench.project.title!r}",
+        'device = "cuda" if torch.cuda.is_available() else "cpu"',
+        *['device = "mps" if torch.backends.mps.is_available() else device'] * (dtype == "float32"),
+        f"FLOAT = np.{dtype}\ntorch.set_default_dtype(torch.{dtype})",
+        f"torch.manual_seed({problem.project.training.seed})",
+        *["\n\n" + unpacking()] * any(map(is_packed, (*held, *(cell.code for cell in later[1:])))),
+    ]
+    code = "\n".join([*setting, *(cell.code for cell in later[1:] if cell.code is not held[1])])
+    imports = [f"import {name}" for name in _LIBRARIES if re.search(rf"\b{name}\.[a-zA-Z]", code)]
+    imports += ["", "import numpy as np", "import torch", "from torch import nn"]
+    imports += ["from torch.nn import functional as F"] * ("F." in code)
+    about = tr(
+        "This trains a network from neurosim, on a GPU if there is one. It needs only NumPy and "
+        "PyTorch."
+    )
+    return [Cell(tr("Getting ready"), about, "\n".join([*imports, "", *setting])), *later]
+
+
+def _tensors(module: Module) -> Iterator[str]:
+    for name in "xy":
+        yield (
+            f'{name} = torch.tensor({name}.astype(FLOAT) if {name}.dtype.kind == "f" else {name}, '
+            "device=device)"
+        )
+    wanted = {"lengths": module.takes_lengths, "scored": module.shape.answers_each_position}
+    yield from (f"{name} = torch.tensor({name}, device=device)" for name in wanted if wanted[name])
+    yield "training, validation = torch.arange(count), torch.arange(count, len(x))"
+
+
+def write_training_script(bench: Bench, path: Path, progress: Progress = None) -> None:
+    def commented(cell: Cell) -> str:
+        about = textwrap.fill(
+            f"{cell.title}. {cell.explanation}", 96, initial_indent="# ", subsequent_indent="# "
+        )
+        return f"{about}\n{cell.code}"
+
+    write_lines(path, ["\n\n\n".join(map(commented, cells(bench)))])
+
+
+def write_notebook(bench: Bench, path: Path, progress: Progress = None) -> None:
+    listed: list[dict[str, object]] = []
+    for title, explanation, code in cells(bench):
+        text: dict[str, object] = {
+            "cell_type": "markdown",
+            "metadata": {},
+            "source": f"## {title}\n\n{explanation}",
+        }
+        # Jupyter and Colab each have a key that folds a long table away.
+        is_long = len(code) > 4000 and code.startswith(("COLUMNS", "PICTURES", "WEIGHTS"))
+        folded = {"jupyter": {"source_hidden": True}, "cellView": "form"} if is_long else {}
+        empty: dict[str, object] = {"outputs": [], "execution_count": None}
+        listed += [text, {"cell_type": "code", "metadata": folded, "source": code} | empty]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    numbered = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(listed)]
+    book = {
+        "nbformat": 4,
+        "nbformat_minor": 5,
+        "metadata": {"kernelspec": kernel},
+        "cells": numbered,
+    }
+    write_lines(path, [json.dumps(book, indent=1)])

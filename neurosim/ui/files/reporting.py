@@ -1,0 +1,130 @@
+"""The dialog in which a student puts a report together, beside its preview."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QMenu, QPlainTextEdit, QWidget
+
+from neurosim.export import report
+from neurosim.export.blocks import Sheet, write_page
+from neurosim.language import tr
+from neurosim.project import privacy
+from neurosim.project.document import ReportForm
+from neurosim.project.writing import write_together
+from neurosim.ui.files import figures
+from neurosim.ui.files.paper import Paper
+from neurosim.ui.files.printing import typeset
+from neurosim.ui.files.titling import title_field
+from neurosim.ui.kit import dialogs, theme, waiting, widgets
+from neurosim.ui.settings.differences import runs_table
+from neurosim.ui.state.session import Session
+
+_PAUSE_MS = 400
+
+
+class ReportDialog(QDialog):
+    """What is typed and ticked is kept in the project."""
+
+    def __init__(
+        self, parent: QWidget, session: Session, views: figures.Figures, stem: str
+    ) -> None:
+        session.playback.halt()
+        subject, form = report.Subject(session.bench, runs_table), session.project.report
+        parts = waiting.wait_for(
+            parent,
+            tr("Exporting…"),
+            lambda _: {k: report.part_blocks(subject, k) for k in report.PARTS},
+        )
+        super().__init__(parent)
+        self.setWindowTitle(tr("Report"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._session, self._parts, self._views, self._stem = session, parts, views, stem
+        self._figures = {
+            key: figures.written(views[key], ".png") for key in form.views if key in views
+        }
+        self.title = title_field(session)
+        self.author = widgets.described(QLineEdit(form.author), tr("Your name"))
+        self.words = widgets.described(QPlainTextEdit(form.words), tr("Your words"))
+        self.words.setTabChangesFocus(True)
+        self.words.setPlaceholderText(tr("What you tried, what you found, and why"))
+        self.boxes = {}
+        for key, (title, _) in report.PARTS.items():
+            box = self.boxes[key] = widgets.described(QCheckBox(tr(title)), tr(title))
+            box.setEnabled(bool(parts[key]))
+            box.setChecked(bool(parts[key]) and key not in form.left_out)
+            box.clicked.connect(lambda: self.refresh())
+        self._later = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._later.timeout.connect(self.refresh)
+        for field in (self.title, self.author, self.words):
+            field.textChanged.connect(lambda *_: self._later.start())
+        self.views = widgets.menu_tool(tr("Views as figures"), self._fill_views, style="")
+        self.paper = Paper()
+        go = widgets.button(
+            tr("Save…"), partial(dialogs.guarded, self, self._write), style="primary"
+        )
+        named = {
+            tr("Title"): self.title,
+            tr("Your name"): self.author,
+            tr("Your words"): self.words,
+        }
+        left = widgets.column(
+            *(
+                part
+                for text, field in named.items()
+                for part in (widgets.label(text, "strong"), field)
+            ),
+            *self.boxes.values(),
+            widgets.row(self.views, None),
+            dialogs.buttons(self, go, tr("Close")),
+        )
+        left.setStretchFactor(self.words, 1)
+        (side := widgets.holding(left)).setFixedWidth(theme.ui(380))
+        preview = widgets.scrolling(widgets.column(self.paper), tr("Preview"))
+        self.setLayout(widgets.row(side, preview, margin=14, spacing=14))
+        self.resize(min(parent.width() - 40, theme.ui(1200)), parent.height() - 60)
+        self.author.setFocus()
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.paper.present(self._sheet())
+
+    def done(self, result: int) -> None:
+        self.title.commit()
+        self._sheet()
+        super().done(result)
+
+    def _sheet(self) -> Sheet:
+        self._later.stop()
+        unticked = (
+            key for key, box in self.boxes.items() if box.isEnabled() and not box.isChecked()
+        )
+        form = ReportForm(
+            self.author.text(), self.words.toPlainText(), (*unticked,), (*self._figures,)
+        )
+        self._session.annotate(report=form)
+        titled = {self._views[key].title: png for key, png in self._figures.items()}
+        return report.assembled(self._session.bench, self._parts, titled)
+
+    def _fill_views(self, menu: QMenu) -> None:
+        for key, figure in self._views.items():
+            widgets.entry(menu, figure.title, partial(self._turn, key), key in self._figures)
+
+    def _turn(self, key: str) -> None:
+        if not self._figures.pop(key, None):
+            self._figures[key] = figures.written(self._views[key], ".png")
+        self.refresh()
+
+    def _write(self) -> None:
+        self.title.commit()
+        sheet, kinds = self._sheet(), {"PDF": [".pdf"], tr("Web page"): [".html"]}
+        if self._figures and not dialogs.agrees(
+            self, privacy.figure_warning(self._session.project)
+        ):
+            return
+        if path := dialogs.file_to_save(self, tr("Report"), self._stem, kinds):
+            if path.lower().endswith(".pdf"):
+                write_together({path: typeset([sheet])})
+            else:
+                write_page(path, sheet)
+            self._session.say(tr("Saved “{name}”.", name=path))
+            self.accept()

@@ -1,0 +1,181 @@
+import json
+import os
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_digits, load_iris
+
+import neurosim
+from neurosim.cli import main
+from neurosim.project import files
+from tests.projects import TABLES
+
+HOUSES = TABLES / "houses.csv"
+
+
+def command(capsys, *arguments):
+    status = main([*map(str, arguments), "--language", "en"])
+    out, err = capsys.readouterr()
+    return err.removeprefix("neurosim: ").strip() if status else json.loads(out)
+
+
+def untimed(result):
+    return {key: value for key, value in result.items() if key != "seconds"}
+
+
+def flowers():
+    iris = load_iris(as_frame=True)
+    return iris.data.assign(species=pd.Categorical(iris.target_names[iris.target]))
+
+
+def test_it_gives_what_the_commands_print(capsys):
+    flags = [HOUSES, "--hidden", "4-3", "--rate", "0.03", "--warm-up", "1", "--json"]
+    model = neurosim.open(HOUSES, hidden=(4, 3), rate=0.03, warm_up=1)
+    assert model.steps(epochs=1) == command(capsys, "steps", *flags, "--epochs", "1")
+    tried = command(
+        capsys, "tune", *flags, "--folds", "2", "--try", "hidden=2,3-3", "--try", "l2=0,0.1"
+    )
+    assert untimed(model.tune(folds=2, hidden=[2, (3, 3)], l2="0,0.1")) == untimed(tried)
+    model.train(epochs=3)
+    result = model.train(epochs=7)
+    assert untimed(result) == untimed(command(capsys, "train", *flags, "--epochs", "7"))
+    assert [w.tolist() for w in model.weights] == [layer["weights"] for layer in result["layers"]]
+    assert (model.steps(epochs=9)[-1]["epoch"], model.train()["epochs"]) == (9, 7)
+
+
+@pytest.mark.parametrize(
+    "flag", [{"rate": "fast"}, {"target": "nothing"}, {"hidden": "8-x"}, {"batch": 0}]
+)
+def test_it_refuses_in_the_commands_words(capsys, flag):
+    ((name, value),) = flag.items()
+    with pytest.raises(neurosim.InputError) as refusal:
+        neurosim.open(HOUSES, **flag)
+    assert str(refusal.value) == command(capsys, "train", HOUSES, f"--{name}", value).splitlines()[
+        -1
+    ].removeprefix("neurosim: ")
+
+
+def test_a_data_frame_its_dicts_and_its_file_are_one_table(tmp_path):
+    frame = flowers()
+    frame.iloc[3, 0] = np.nan
+    frame.to_csv(tmp_path / "iris.csv", index=False)
+    sources = [
+        (tmp_path / "iris.csv",),
+        (frame,),
+        (frame.to_dict("list"),),
+        (frame.to_dict("records"),),
+    ]
+    sources += [(frame.convert_dtypes(),), (frame.iloc[:, :4], frame[["species"]])]
+    first, *others = (untimed(neurosim.open(*each).train(epochs=5)) for each in sources)
+    assert others == [first] * len(others)
+
+
+def test_each_example_gets_a_dict_by_target_in_its_order():
+    frame = flowers().rename(columns={"species": "=kind"})
+    model = neurosim.open(frame)
+    model.train()
+    inputs = frame.iloc[[0, 60, 120], :4]
+    wanted = [{"=kind": name} for name in ("setosa", "versicolor", "virginica")]
+    assert (
+        model.predict(inputs)
+        == model.predict(inputs.to_numpy())
+        == model.predict(inputs.iloc[:, ::-1])
+        == wanted
+    )
+    rows = [dict.fromkeys(inputs), *inputs.to_dict("records")]
+    assert model.predict(rows)[1:] == wanted
+    chances = model.predict(inputs, probabilities=True)[0]
+    assert (sum([*chances.values()][1:]), chances["P(=kind=setosa)"] > 0.9) == (
+        pytest.approx(1),
+        True,
+    )
+
+
+def test_an_unknown_category_has_no_answer_and_says_so(capsys):
+    model = neurosim.open([{"town": "ab"[k % 2], "y": 3.5 * k} for k in range(9)])
+    first, second = model.predict({"town": ["a", "z"]})
+    assert (type(first["y"]), second) == (float, {"y": None})
+    assert "no answer" in capsys.readouterr().err
+
+
+def test_arrays_may_count_upwards_be_pictures_or_be_sequences():
+    x = np.arange(60)
+    line = neurosim.open(x, 2 * x + 1.5, hidden=0)
+    line.train()
+    assert line.predict([10])[0]["y"] == pytest.approx(21.5, abs=0.5)
+    digits = load_digits()
+    reader = neurosim.open(digits.images, digits.target)
+    assert reader.train(epochs=8)["validation"]["accuracy"] > 0.85
+    assert (reader.weights[0].ndim, reader.predict(digits.images[:1])) == (4, [{"y": 0}])
+    rows = neurosim.open(digits.images[:200], digits.target[:200], model="lstm", width=5)
+    assert rows.weights[0].shape == (8 + 5, 4 * 5)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "flags", "cause"),
+    [
+        ((np.ones((5, 2)),), {}, "targets too"),
+        ((np.ones((5, 2)), [1, 2]), {}, "a value for each example"),
+        (([[1, 2], [3]], [1, 2]), {}, "row of numbers"),
+        (([[1, np.inf]], [1]), {}, "not a finite"),
+        (({"a": [1, 2], "b": [1]},), {}, "a value for each example"),
+        ((None,), {}, "targets too"),
+        ((HOUSES, [1]), {}, "its own targets"),
+        ((HOUSES,), {"lr": 1}, "no keyword “lr”"),
+        ((HOUSES,), {"text": "bytes"}, "letters"),
+    ],
+)
+def test_bad_input_names_its_cause(arguments, flags, cause):
+    with pytest.raises(neurosim.InputError, match=cause):
+        neurosim.open(*arguments, **flags)
+
+
+def test_it_replaces_its_own_file_and_no_other(tmp_path):
+    model, path = neurosim.open(HOUSES), tmp_path / "a.neurosim"
+    model.save(path)
+    model.train(epochs=2)
+    model.tune(folds=2, rate=[0.1])
+    model.save(path)
+    again = neurosim.open(path)
+    assert np.array_equal(again.weights[0], model.weights[0])
+    again.train(epochs=3)
+    again.save(path)
+    with pytest.raises(neurosim.InputError, match="holds something else"):
+        model.save(path)
+    assert (files.load(path).training.epochs, len(files.load(path).tuning.outcomes)) == (3, 1)
+
+
+def test_a_notebook_gets_tables_and_figures_in_which_text_stays_text():
+    model = neurosim.open([{"<b>x": k % 7, "z": k, "y": f"<i>{'ab'[k > 20]}"} for k in range(40)])
+    results = [
+        model.train(epochs=2),
+        model,
+        model.steps(1),
+        model.predict({"<b>x": 1, "z": 2}),
+        model.tune(2, l2=[0]),
+    ]
+    pages = [each._repr_html_() for each in results]
+    assert [("<table" in page, "<svg" in page) for page in pages] == [(True, True)] * 2 + [
+        (True, False)
+    ] * 3
+    assert not any(tag in page for page in pages for tag in ("<b>x", "<i>"))
+    assert pickle.loads(pickle.dumps(results[0])) == results[0]
+
+
+def test_it_loads_no_qt_and_gives_the_commands_bits(tmp_path, capsys):
+    script = (
+        "import json, sys, neurosim; m = neurosim.open(sys.argv[1], hidden='300-300'); r = "
+        "m.train(3); "
+        "m._repr_html_(); assert not [k for k in sys.modules if 'Qt' in k or 'PySide' in k]; "
+        "print(json.dumps(r))"
+    )
+    environment = {k: v for k, v in os.environ.items() if not k.endswith("THREADS")}
+    printed = subprocess.run(
+        [sys.executable, "-c", script, HOUSES], capture_output=True, check=True, env=environment
+    ).stdout
+    wanted = command(capsys, "train", HOUSES, "--hidden", "300-300", "--epochs", "3", "--json")
+    assert untimed(json.loads(printed)) == untimed(wanted)
