@@ -100,12 +100,12 @@ def _starting_weights(listing: Listing) -> Iterator[str]:
         return
     yield rf"\subsection*{{{escaped(tr('Starting weights'))}}}\begin{{flushleft}}\small"
     for title, titles, rows in (part for grid in grids for part in split(grid, 8, 30)):
-        yield rf"\begin{{tabular}}[t]{{{'r' * len(rows[0])}}}"
         caption = rf"\rule{{0pt}}{{3ex}}\textbf{{{escaped(title)}}}"
-        yield rf"\multicolumn{{{len(rows[0])}}}{{l}}{{{caption}}} \\"
+        yield rf"\begin{{tabular}}[t]{{@{{}}l}}{caption} \\"
+        yield rf"\begin{{tabular}}{{{'r' * len(rows[0])}}}"
         yield from [" & ".join(map(escaped, titles)) + r" \\"] * bool(titles) + [r"\hline"]
         yield from (" & ".join(escaped(str(cell)) for cell in row) + r" \\" for row in rows)
-        yield r"\end{tabular}\hspace{1em}"
+        yield r"\end{tabular}\end{tabular}\hspace{1em}"
     yield r"\end{flushleft}"
 
 

@@ -1,3 +1,4 @@
+import base64
 import re
 import subprocess
 
@@ -6,7 +7,9 @@ from PySide6.QtGui import QImage
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QMenu
 
+from neurosim.data.builtin import DATA_SETS
 from neurosim.project import building, edits, files
+from neurosim.project.defaults import project_for
 from neurosim.ui.files.reporting import ReportDialog
 from tests.export.test_files import pdf_text
 from tests.ui import driving as d
@@ -108,3 +111,16 @@ def test_a_view_that_is_out_of_sight_is_saved_as_a_pdf_or_an_svg_with_its_text(
         in subprocess.run(["pdfinfo", tmp_path / "weights.pdf"], capture_output=True).stdout
     )
     assert QSvgRenderer(str(tmp_path / "weights.svg")).isValid()
+
+
+def test_an_svg_has_a_shape_for_each_point_and_one_map_in_each_picture(open_window, tmp_path):
+    window = open_window("xor")
+    d.answer(tmp_path / "regions.svg")
+    d.choose(window.menus, "File", "Export", "Save a picture of", "Decision regions")
+    assert (tmp_path / "regions.svg").read_text(encoding="utf-8").count("<image") == 1
+    window = open_window(project_for(DATA_SETS["digits"].load()))
+    d.answer(tmp_path / "network.svg")
+    d.choose(window.menus, "File", "Export", "Save a picture of", "Network")
+    found = re.findall('base64,([^"]*)', (tmp_path / "network.svg").read_text(encoding="utf-8"))
+    sizes = {QImage.fromData(base64.b64decode(each)).size().toTuple() for each in found}
+    assert sizes == {(8, 8), (6, 6), (3, 3)}

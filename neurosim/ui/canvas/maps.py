@@ -131,7 +131,8 @@ class MapsDrawing(Drawing):
             self.spots.append(spot)
             return
         painter.setRenderHint(painter.RenderHint.SmoothPixmapTransform, False)
-        painter.drawImage(spot.box, image, QRectF(0, place * rows, columns, rows))
+        # Asked for a part of an image, Qt's SVG writer draws all of it.
+        painter.drawImage(spot.box, image.copy(0, place * rows, columns, rows))
         painter.setRenderHint(painter.RenderHint.SmoothPixmapTransform)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for cell in map(spot.cell, range(rows * columns if has_numbers else 0)):

@@ -196,7 +196,7 @@ class StripDrawing(Drawing):
     def picture(self, box: QRectF, image: QImage, part: QRectF | None = None) -> None:
         hint = self.painter.RenderHint.SmoothPixmapTransform
         self.painter.setRenderHint(hint, False)
-        self.painter.drawImage(box, image, part or QRectF(image.rect()))
+        self.painter.drawImage(box, image.copy(part.toRect()) if part else image)
         self.painter.setRenderHint(hint)
 
     def _title(self, station: Station) -> tuple[str, str]:

@@ -35,6 +35,7 @@ class _Colours(QSyntaxHighlighter):
 class _Code(QPlainTextEdit):
     def __init__(self, session: Session) -> None:
         super().__init__(readOnly=True, tabChangesFocus=True)
+        self.setLineWrapMode(self.LineWrapMode.NoWrap)
         self._session = session
         self.lines: list[Line] = []
         self._colours = _Colours(self.document())
@@ -96,9 +97,8 @@ class PyTorchView(View):
             selection.cursor, selection.format = cursor, look  # type: ignore[attr-defined]
             lit.append(selection)
         self.code.setExtraSelections(lit)
-        lines = [self.code.document().findBlockByNumber(k).firstLineNumber() for k in numbers]
-        if lines and not any(0 <= line - bar.value() < bar.pageStep() for line in lines):
-            bar.setValue(lines[0] - 2)
+        if numbers and not any(0 <= line - bar.value() < bar.pageStep() for line in numbers):
+            bar.setValue(numbers[0] - 2)
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(_IMPORTS + self.code.toPlainText())

@@ -1,16 +1,23 @@
 """Any view as a figure: a PNG, an SVG or a PDF."""
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF
 from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter, QRegion
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsItem, QGraphicsView, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsItem, QGraphicsView, QScrollBar, QWidget
 
 from neurosim.export.blocks import SHARPNESS
-from neurosim.ui.kit import theme
+from neurosim.export.drawing import FONTS
+from neurosim.ui.kit import fonts, theme
+
+# They would blur the cells of a map, and few PCs have the window's font.
+_FOR_BROWSERS = {
+    '="optimizeSpeed"': '="optimizeSpeed" style="image-rendering: pixelated"',
+    f'font-family="{fonts.FAMILY}"': f'font-family="{FONTS}"',
+}
 
 
 class Figure(NamedTuple):
@@ -37,7 +44,10 @@ def written(figure: Figure, suffix: str) -> bytes:
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     with figure.shown() as picture:
         _WRITERS[suffix](picture, buffer)
-    return bytes(buffer.data().data())
+    content = bytes(buffer.data().data())
+    for old, new in _FOR_BROWSERS.items() if suffix == ".svg" else ():
+        content = content.replace(old.encode(), new.encode())
+    return content
 
 
 def _write_png(picture: QWidget, buffer: QBuffer) -> None:
@@ -68,17 +78,39 @@ def _write_pdf(picture: QWidget, buffer: QBuffer) -> None:
 
 
 def _paint(picture: QWidget, painter: QPainter) -> None:
-    """Without the buttons that lie over it, or the cached bitmaps that keep plots quick."""
+    """Without the buttons that lie over it."""
     painter.fillRect(picture.rect(), theme.colour(theme.colours.card))
-    views = picture.findChildren(QGraphicsView)
-    cached = {item: item.cacheMode() for view in views for item in view.scene().items()}
-    for item in cached:
-        item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
     has_parts = picture.layout() or isinstance(picture, QAbstractScrollArea)
     flags = QWidget.RenderFlag.DrawChildren if has_parts else QWidget.RenderFlag(0)
-    picture.render(painter, QPoint(), QRegion(), flags)
+    with _as_shapes(picture), _without_scroll_bars(picture):
+        picture.render(painter, QPoint(), QRegion(), flags)
+
+
+@contextmanager
+def _as_shapes(picture: QWidget) -> Iterator[None]:
+    """On the screen, plots are kept quick by cached bitmaps."""
+    views = picture.findChildren(QGraphicsView)
+    cached = {item: item.cacheMode() for view in views for item in view.scene().items()}
+    switches = [item.setExportMode for item in cached if hasattr(item, "setExportMode")]
+    for item in cached:
+        item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
+    for switch in switches:
+        switch(True, {"antialias": True})
+    yield
+    for switch in switches:
+        switch(False)
     for item, mode in cached.items():
         item.setCacheMode(mode)
+
+
+@contextmanager
+def _without_scroll_bars(picture: QWidget) -> Iterator[None]:
+    bars = [bar for bar in picture.findChildren(QScrollBar) if bar.isVisibleTo(picture)]
+    for bar in bars:
+        bar.hide()
+    yield
+    for bar in bars:
+        bar.show()
 
 
 _WRITERS = {".png": _write_png, ".svg": _write_svg, ".pdf": _write_pdf}

@@ -29,7 +29,7 @@ _MARGIN = drawing.MARGIN * FINE
 _ROOM = QSizeF(SIZE.width() - 2 * _MARGIN, SIZE.height() - 2 * _MARGIN)
 _GAP, _SIDE_GAP = 4 * FINE, 12 * FINE
 # On a page that is this full, a part that would be split starts the next instead.
-_FULL_ENOUGH = 0.55
+_FULL_ENOUGH = 0.66
 _SPACE_ABOVE = {'<p class="h2"': 0.9, '<p class="ask"': 0.4}
 _PICTURE = re.compile('<img src="data:image/png;base64,([^"]*)"[^>]*>(.*)', re.S)
 
@@ -212,7 +212,8 @@ def _style(size: float) -> str:
     .formula {{ font-size: {px(1 if size >= LARGE else 0.88)} }}
     .formula {{ text-align: left; white-space: normal }}
     .formula {{ margin-left: {px(1)}; text-indent: -{px(1)} }}
-    td.fact {{ border: none; text-align: left; white-space: normal; padding-left: 0 }}
+    td.fact {{ border: none; text-align: left; white-space: normal }}
+    td.fact {{ padding: {px(0.1)} {px(1)} {px(0.1)} 0 }}
     td.blank {{ padding: {px(0.45)} {px(0.3)} }}
     td.box {{ text-align: left; white-space: normal; padding: {px(0.3)} {px(0.5)} }}
     td.line {{ border: none; border-bottom: 2px solid #888888; padding-top: {px(0.6)} }}
