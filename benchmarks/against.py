@@ -24,6 +24,10 @@ WORK = [
     ((2, 1), "step", 2000, {"rule": "perceptron", "epochs": 3}),
     ((2, 2, 1), "sigmoid", 200, {"epochs": 25}),
     ((2, 4, 2, 1), "tanh", 300, {"epochs": 12}),
+    ((2, 4, 2, 1), "tanh", 250, {"batch": 10, "epochs": 120}),
+    ((4, 8, 3), "relu", 150, {"batch": 10, "epochs": 150}),
+    ((7, 16, 3), "relu", 200, {"batch": 64, "epochs": 250, "optimizer": "adam", "l2": 0.01}),
+    ((2, 3, 1), "sigmoid", 12, {"batch": 12, "epochs": 2000}),
     ((2, 8, 8, 1), "relu", 300, {"batch": 10, "epochs": 100, "optimizer": "momentum"}),
     ((2, *[6] * 10, 1), "tanh", 300, {"batch": 10, "epochs": 30, "l1": 0.001}),
     ((64, 32, 10), "relu", 1500, {"batch": 32, "epochs": 20, "optimizer": "adam", "l2": 0.001}),
@@ -59,6 +63,8 @@ def serve():
     from neurosim.project import files
     from neurosim.project.problem import Problem
 
+    # Two cores of a shared machine are seldom equally quick.
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     problems = [Problem(files.decode(json.dumps(document(*work)).encode())) for work in WORK]
     for line in sys.stdin:
         run = Run(problem := problems[int(line)])

@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 from pathlib import Path
@@ -19,6 +20,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+def pytest_collection_finish():
+    """Or each collection after a window would go through all of PyTorch and scikit-learn."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

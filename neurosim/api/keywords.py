@@ -1,13 +1,14 @@
 """Keywords as the flags that they stand for, so that both are read and refused alike."""
 
 from argparse import Namespace
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from neurosim.data.choices import FLAGS
 from neurosim.language import InputError, tr
 from neurosim.project.overrides import OVERRIDES
 
 _REPEATED = {flag.name[2:]: flag.value for flag in FLAGS}
+FOR_PREDICTING = (*_REPEATED, "threshold")
 _CHOICES = {"text": "letters|words", "list": "yes|no", "colour": "yes|no"}
 # Each flag, and how its value is written.
 _SINGLE = {name.replace("-", "_"): each.value for name, each in OVERRIDES.items()}
@@ -16,29 +17,37 @@ _SINGLE |= _CHOICES | {"title": "", "pixels": ""}
 
 def flags_of(keywords: Mapping[str, object], file: str = "") -> Namespace:
     flags = Namespace(file=file, **dict.fromkeys(_REPEATED | _SINGLE))
-    for name, value in keywords.items():
-        if name not in _REPEATED | _SINGLE:
-            known = ", ".join(sorted(_REPEATED | _SINGLE))
-            raise InputError(
-                tr("There is no keyword “{name}”. These exist: {all}.", name=name, all=known)
-            )
+    named = {name.replace("-", "_"): value for name, value in keywords.items()}
+    check_known(named, _REPEATED | _SINGLE)
+    for name, value in named.items():
         if value is None:
             continue
         if name in _SINGLE:
             setattr(flags, name, text := as_text(name, value))
-            if name in _CHOICES and text not in _CHOICES[name].split("|"):
-                message = tr(
-                    "{flag} takes {allowed}, not “{text}”.",
-                    flag=f"--{name}",
-                    allowed=_CHOICES[name],
-                    text=text,
-                )
-                raise InputError(message)
+            if name in _CHOICES:
+                check_choice(name, text, _CHOICES[name].split("|"))
         elif isinstance(value, Mapping):
             setattr(flags, name, [f"{column}={each}" for column, each in value.items()])
         else:
             setattr(flags, name, [as_text(name, each) for each in several(value)])
     return flags
+
+
+def check_known(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            text = tr(
+                "There is no keyword “{name}”. These exist: {all}.",
+                name=name,
+                all=", ".join(sorted(known)),
+            )
+            raise InputError(text)
+
+
+def check_choice(name: str, text: str, allowed: Collection[str]) -> None:
+    if text not in allowed:
+        words = {"flag": f"--{name}", "allowed": "|".join(allowed), "text": text}
+        raise InputError(tr("{flag} takes {allowed}, not “{text}”.", **words))
 
 
 def several(value: object) -> list[object]:

@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ def columns_of(table: Any) -> Columns | None:
         names = [*getattr(table, "columns", table)]
         if len({*map(str, names)}) < len(names):
             raise InputError(tr("Two columns have the same name."))
-        if isinstance(table, Mapping) and not any(map(np.ndim, table.values())):
+        if isinstance(table, Mapping) and not any(map(_is_many, table.values())):
             return columns_of([table])
         columns = {str(name): [*np.atleast_1d(np.array(table[name], object))] for name in names}
     elif isinstance(table, Sequence) and table and all(isinstance(row, Mapping) for row in table):
@@ -36,6 +36,13 @@ def columns_of(table: Any) -> Columns | None:
         return None
     _check_lengths(*map(len, columns.values()))
     return columns
+
+
+def coded(table: Any) -> list[str]:
+    """The columns that a data frame holds as categories of numbers."""
+    kinds = getattr(table, "dtypes", {}) if hasattr(table, "columns") else {}
+    levels = {str(k): getattr(kinds[k], "categories", None) for k in getattr(kinds, "index", ())}
+    return [name for name, own in levels.items() if own is not None and own.dtype.kind in "iuf"]
 
 
 def source_of(columns: Columns) -> Source:
@@ -49,9 +56,13 @@ def source_of(columns: Columns) -> Source:
     return {"": grid}
 
 
+def holds_anything(row: Iterable[Any]) -> bool:
+    return any(str(_cell(value)).strip() for value in row)
+
+
 def with_targets(columns: Columns, targets: Any) -> tuple[Columns, list[str]]:
     """And the targets' names."""
-    more = columns_of(targets) or _numbered("y", matrix_of(targets, object))
+    more = _target_columns(targets)
     if twice := columns.keys() & more.keys():
         raise InputError(tr("“{name}” stands twice.", name=min(twice)))
     _check_lengths(*map(len, (columns | more).values()))
@@ -63,7 +74,7 @@ def array_data(inputs: Any, targets: Any, is_sequence: bool) -> Data:
     if targets is None:
         raise InputError(tr("Give the targets too: neurosim.open(inputs, targets)."))
     flat, shape = numbers_of(inputs), np.shape(inputs)[1:]
-    named = columns_of(targets) or _numbered("y", matrix_of(targets, object))
+    named = _target_columns(targets)
     _check_lengths(len(flat), *map(len, named.values()))
     aims = Rows.of(
         [
@@ -71,6 +82,7 @@ def array_data(inputs: Any, targets: Any, is_sequence: bool) -> Data:
             for row in zip(*named.values(), strict=True)
         ]
     )
+    _check_finite(aims.values)
     columns = [Column(f"x{k + 1}", "number", "input", 0, 0) for k in range(flat.shape[1])]
     for name, values, words in zip(named, aims.values.T, aims.words, strict=True):
         is_class = words or is_class_code(values)
@@ -88,10 +100,13 @@ def numbers_of(inputs: Any) -> Array:
     """A row an example."""
     flat = matrix_of(inputs, float)
     check_size(*flat.shape)
-    if np.isinf(flat).any():
-        row = int(np.isinf(flat).any(axis=1).argmax()) + 1
-        raise InputError(tr("Row {row} gives an input that is not a finite number.", row=row))
+    _check_finite(flat)
     return flat
+
+
+def _check_finite(rows: Array) -> None:
+    if (is_bad := np.isinf(rows).any(axis=1)).any():
+        raise InputError(tr("Row {row} holds an infinite number.", row=int(is_bad.argmax()) + 1))
 
 
 def matrix_of(values: Any, kind: type) -> Array:
@@ -106,10 +121,15 @@ def matrix_of(values: Any, kind: type) -> Array:
         raise InputError(text) from error
 
 
-def _numbered(letter: str, matrix: Array) -> Columns:
-    return {
-        f"{letter}{k if matrix.shape[1] > 1 else ''}": [*each] for k, each in enumerate(matrix.T, 1)
-    }
+def _target_columns(targets: Any) -> Columns:
+    if named := columns_of(targets):
+        return named
+    columns = matrix_of(targets, object).T
+    return {f"y{k if len(columns) > 1 else ''}": [*each] for k, each in enumerate(columns, 1)}
+
+
+def _is_many(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)
 
 
 def _check_lengths(*lengths: int) -> None:
@@ -120,7 +140,7 @@ def _check_lengths(*lengths: int) -> None:
 
 
 def _cell(value: Any) -> str | float:
-    if isinstance(value, numbers.Real | np.bool_):
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
         return "" if math.isnan(value) else float(value)
     # The last two are how pandas writes a gap.
     is_gap = value is None or type(value).__name__ in ("NAType", "NaTType")

@@ -19,7 +19,7 @@ from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
 from neurosim.lab.verdicts import verdict_text
 from neurosim.language import InputError, read_number, read_whole, show_count, tr, words
-from neurosim.project import files, privacy
+from neurosim.project import edits, files, privacy
 from neurosim.project.complaints import checked
 from neurosim.project.document import Experiment
 from neurosim.project.writing import Path, sparing, stamp
@@ -27,24 +27,13 @@ from neurosim.project.writing import Path, sparing, stamp
 _SEQUENCE_MODELS = ("recurrent", "lstm", "transformer")
 
 
-def open(
-    source: Any, targets: Any = None, /, *, language: str | None = None, **flags: Any
-) -> "Model":
+def open(source: Any, targets: Any = None, *, language: str | None = None, **flags: Any) -> "Model":
     """A project, a lesson's name, a data file, a folder of pictures, a data frame or arrays.
 
     The keywords are the commands' flags, such as `hidden="8-8"` or `target="price"`.
     """
     if language is not None:
-        if language not in words.LANGUAGES:
-            allowed = " | ".join(words.LANGUAGES)
-            raise InputError(
-                tr(
-                    "{flag} takes {allowed}, not “{text}”.",
-                    flag="--language",
-                    allowed=allowed,
-                    text=language,
-                )
-            )
+        keywords.check_choice("language", language, words.LANGUAGES)
         words.use(language)
     with _one_thread():
         if not isinstance(source, str | os.PathLike):
@@ -66,6 +55,7 @@ def _in_memory(source: Any, targets: Any, flags: dict[str, Any]) -> Bench:
     if columns is None:
         data = memory.array_data(source, targets, given.model in _SEQUENCE_MODELS)
         return opening.fresh_bench(data, "", given, opening.choices_of(given))
+    given.kind = [f"{name}=category" for name in memory.coded(source)] + (given.kind or [])
     if targets is not None:
         columns, given.target = memory.with_targets(columns, targets)
     choices = opening.choices_of(given)
@@ -108,6 +98,10 @@ class Model:
 
         with _one_thread():
             bench = self._with(flags | {"epochs": epochs})
+            if (done := bench.run.epochs) > bench.project.training.epochs:
+                console.tell([tr("The run already has {n} epochs.", n=show_count(done))])
+                if epochs is not None:
+                    bench = bench.edited(partial(edits.setting, section="training", epochs=done))
             try:
                 seconds = console.train(bench.run, bench.project.training.epochs)
             finally:
@@ -137,24 +131,28 @@ class Model:
         """A dict for each example, by target. They may come in any form that `open` takes."""
         from neurosim.api.predicting import file_table, memory_table
 
-        choices, data = opening.choices_of(keywords.flags_of(flags)), self.bench.project.data
+        keywords.check_known(flags, keywords.FOR_PREDICTING)
+        bench = self._with({"threshold": flags.get("threshold")})
+        choices, data = opening.choices_of(keywords.flags_of(flags)), bench.project.data
         with _one_thread():
             is_file = isinstance(examples, str | os.PathLike)
             header, *rows = (
-                file_table(self.bench, os.fspath(examples), choices)
+                file_table(bench, os.fspath(examples), choices)
                 if is_file
-                else memory_table(self.bench, examples, choices)
+                else memory_table(bench, examples, choices)
             )
-        is_worded = dict(zip(data.columns, map(bool, data.rows.words), strict=True))
+        spelled = dict(zip(data.columns, data.rows.words, strict=True))
         kept = [
             k
             for k, name in enumerate(header)
-            if name in (*is_worded, "file") or (probabilities and name.startswith("P("))
+            if name in (*spelled, "file") or (probabilities and name.startswith("P("))
         ]
 
         def cell(name: str, value: Any) -> Any:
-            """A class that is a number comes back as one."""
-            is_code = isinstance(value, str) and value and not is_worded.get(name, True)
+            """A class that is a number, or True or False, comes back as one."""
+            if value and {*spelled.get(name, ())} == {"True", "False"}:
+                return value == "True"
+            is_code = isinstance(value, str) and value and not spelled.get(name, True)
             return whole(float(value)) if is_code else None if value == "" else value
 
         found = [{header[k]: cell(header[k], row[k]) for k in kept} for row in rows]

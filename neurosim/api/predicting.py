@@ -8,6 +8,7 @@ import numpy as np
 from neurosim.api import console, memory
 from neurosim.data.photos.listing import holds_photos
 from neurosim.data.reading import Choices, NewExamples, match, read_examples
+from neurosim.data.table import Data
 from neurosim.lab.bench import Bench
 from neurosim.lab.predictions import photo_rows, prediction_rows, remarks
 from neurosim.language import InputError, tr
@@ -34,12 +35,18 @@ def file_table(
 
 def memory_table(bench: Bench, examples: Any, choices: Choices) -> Table:
     """An array has the inputs in their order, and a series' has its values."""
-    data, columns = bench.project.data, memory.columns_of(examples)
+    data = bench.project.data
+    if hasattr(examples, "to_frame") and {*data.inputs} <= {*map(str, examples.index)}:
+        examples = examples.to_dict()
+    columns = memory.columns_of(examples)
     if columns is None:
         names = data.columns[1:2] if data.series else data.inputs
         places = [*map(data.columns.index, names)]
         is_plain = not (data.series or any(map(data.is_category, places)))
         values = memory.numbers_of(examples) if is_plain else memory.matrix_of(examples, object)
+        if values.shape == (len(names), 1) and np.ndim(examples) == 1 and not data.series:
+            values = values.T
+        _check_layout(data, np.shape(examples)[1:] if is_plain else ())
         if values.shape[1] != len(names):
             text = tr(
                 "Each example needs {n} values, and these have {given}.",
@@ -56,8 +63,17 @@ def memory_table(bench: Bench, examples: Any, choices: Choices) -> Table:
             )
         columns = dict(zip(names, values.T.tolist(), strict=True))
     counter = {_COUNTER: [f"n{k}" for k, _ in enumerate(next(iter(columns.values())))]}
-    source = memory.source_of(columns | counter)
+    is_whole = all(map(memory.holds_anything, zip(*columns.values(), strict=True)))
+    source = memory.source_of(columns if is_whole else columns | counter)
     return _answered(bench, match(source, data, choices.but(header=True, header_row=1)), str)
+
+
+def _check_layout(data: Data, given: tuple[int, ...]) -> None:
+    """The right number of values may still stand in the wrong order."""
+    own = data.image or (data.sequence and (data.sequence, len(data.inputs) // data.sequence))
+    if own and given[1:] and [k for k in given if k > 1] != [k for k in own if k > 1]:
+        sizes = {"n": " × ".join(map(str, own)), "given": " × ".join(map(str, given))}
+        raise InputError(tr("Each example needs {n} values, and these have {given}.", **sizes))
 
 
 def _answered(bench: Bench, new: NewExamples, write: Callable[[str], str]) -> Table:

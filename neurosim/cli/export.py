@@ -39,7 +39,8 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     use, suffix = arguments.use or "", os.path.splitext(arguments.out)[1].lower()
-    use = use or "train" * (suffix == ".ipynb")
+    is_report = bool(arguments.author or arguments.words or arguments.part)
+    use = arguments.use = use or ("report" if is_report else "train" * (suffix == ".ipynb"))
     if suffix not in _suffixes(use):
         raise unknown_suffix(arguments.out, _suffixes(use))
     is_table = suffix != ".py" and not use

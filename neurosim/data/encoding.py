@@ -168,9 +168,12 @@ class Encoder:
             for inputs in np.arange(self.first_word).reshape(width, -1):
                 cells = self.data.rows.values[self._rows[:, None], self.columns[inputs]]
                 if len(known := cells[~np.isnan(cells)].astype(float)):
-                    self.mean[inputs], self.spread[inputs] = known.mean(), known.std() or 1
+                    self.mean[inputs], self.spread[inputs] = (
+                        known.mean(),
+                        _spread(known.std(), known.mean()),
+                    )
             return
-        self.spread[own] = np.where(self.deviation > 1e-12 * abs(self._centre), self.deviation, 1)
+        self.spread[own] = _spread(self.deviation, self._centre)
         self.mean[own] = self._centre
         self.mean[self._hot] = 0
 
@@ -248,6 +251,11 @@ def _with_lengths(inputs: Array, given: Array, dtype: str) -> Array:
     present = np.tile(np.arange(length) < lengths[:, None], inputs.shape[1] // length)
     inputs = np.where(present, inputs if inputs.dtype.kind == "f" else inputs.clip(0), 0)
     return convert(np.column_stack([inputs, lengths]), dtype)
+
+
+def _spread(deviation: Array, mean: Array) -> Array:
+    """What a constant has is only rounding, and must not be divided by."""
+    return np.where(deviation > 1e-12 * abs(mean), deviation, 1)
 
 
 def _mean(chunks: Iterable[Array]) -> Array:

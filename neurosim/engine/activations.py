@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy import multiply, square, subtract
+from numpy import add, divide, exp, multiply, negative, reciprocal, square, subtract
 
 from neurosim.engine.settings import Conventions
 from neurosim.engine.units import Units
@@ -57,28 +57,28 @@ def identity_backward(u: Units) -> None:
 def sigmoid(u: Units) -> None:
     """1 / (1 + e^−sum)"""
     # Going by way of `delta` is three times as quick, on a lone number, as working in place.
-    np.negative(u.sum, out=u.delta)
-    np.exp(u.delta, out=u.output)
-    np.add(u.one, u.output, out=u.delta)
-    np.reciprocal(u.delta, out=u.output)
+    negative(u.sum, u.delta)
+    exp(u.delta, u.output)
+    add(u.one, u.output, u.delta)
+    reciprocal(u.delta, u.output)
 
 
 def sigmoid_backward(u: Units) -> None:
     """slope = output · (1 − output)"""
-    subtract(u.one, u.output, out=u.delta)
-    multiply(u.output, u.delta, out=u.slope)
-    multiply(u.error, u.slope, out=u.delta)
+    subtract(u.one, u.output, u.delta)
+    multiply(u.output, u.delta, u.slope)
+    multiply(u.error, u.slope, u.delta)
 
 
 def tanh(u: Units) -> None:
-    np.tanh(u.sum, out=u.output)
+    np.tanh(u.sum, u.output)
 
 
 def tanh_backward(u: Units) -> None:
     """slope = 1 − output²"""
-    square(u.output, out=u.delta)
-    subtract(u.one, u.delta, out=u.slope)
-    multiply(u.error, u.slope, out=u.delta)
+    square(u.output, u.delta)
+    subtract(u.one, u.delta, u.slope)
+    multiply(u.error, u.slope, u.delta)
 
 
 def relu(u: Units) -> None:
@@ -88,37 +88,37 @@ def relu(u: Units) -> None:
 def relu_backward(u: Units) -> None:
     """slope = 1 where the output is positive, else 0"""
     if u.is_large:
-        np.greater(u.output, u.zero, out=u.slope)
+        np.greater(u.output, u.zero, u.slope)
     else:
-        np.sign(u.output, out=u.slope)
-    multiply(u.error, u.slope, out=u.delta)
+        np.sign(u.output, u.slope)
+    multiply(u.error, u.slope, u.delta)
 
 
 def leaky_relu(u: Units) -> None:
-    multiply(u.sum, LEAK, out=u.output)
+    multiply(u.sum, LEAK, u.output)
     np.maximum(u.sum, u.output, out=u.output)
 
 
 def leaky_relu_backward(u: Units) -> None:
     """slope = 1 where the sum is positive, else the leak"""
-    np.sign(u.sum, out=u.delta)
+    np.sign(u.sum, u.delta)
     np.maximum(u.delta, LEAK, out=u.slope)
-    multiply(u.error, u.slope, out=u.delta)
+    multiply(u.error, u.slope, u.delta)
 
 
 def softmax(u: Units) -> None:
     """e^sum / Σ e^sum. Taking the largest sum from each changes nothing, and cannot overflow."""
     np.maximum.reduce(u.sum, axis=-2, keepdims=True, out=u.peak)
-    subtract(u.sum, u.peak, out=u.output)
-    np.exp(u.output, out=u.output)
+    subtract(u.sum, u.peak, u.output)
+    exp(u.output, u.output)
     np.add.reduce(u.output, axis=-2, keepdims=True, out=u.total)
-    np.divide(u.output, u.total, out=u.output)
+    divide(u.output, u.total, u.output)
 
 
 def softmax_backward(u: Units) -> None:
     """Each sum moves every output, so delta = output · (error − Σ error · output)."""
     shared = (u.error * u.output).sum(axis=-2, keepdims=True)
-    multiply(u.output, u.error - shared, out=u.delta)
+    multiply(u.output, u.error - shared, u.delta)
 
 
 ActivationName = Literal[

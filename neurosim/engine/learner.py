@@ -1,6 +1,6 @@
 """Training: for each batch, one forward pass, one backward pass and one update."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -29,7 +29,9 @@ class State(NamedTuple):
 class _Sized(NamedTuple):
     """What serves the batches of one size."""
 
-    network: Network | Halves
+    learn: Callable[[Batch], None]
+    networks: list[Network]
+    settles: bool
     share: Array
     # That share times −rate.
     stride: Array
@@ -76,7 +78,7 @@ class Learner:
         # The weights as the network uses them.
         self.acting = self.parameters.copy() if cut else self.parameters
         self._connect()
-        self._networks: dict[int, _Sized] = {}
+        self._sized: dict[int, _Sized] = {}
 
     def save(self) -> State:
         return State(self.updates, self.values.copy(), int(self.mistakes.sum()))
@@ -85,30 +87,29 @@ class Learner:
         self.updates, self.values[...], self.mistakes[...] = state
         self._connect()
 
+    @np.errstate(all="ignore")
     def advance(self, updates: int) -> None:
         """Train on this many batches."""
         goal = self.updates + updates
-        with np.errstate(all="ignore"):
-            while self.updates < goal:
-                if self._counts_mistakes and self.updates % self.dealer.per_epoch == 0:
-                    self.mistakes[...] = 0
-                batches = self.dealer.deal(self.updates, goal - self.updates)
-                self._learn(self._first_to_learn_from(batches) if self._looks_ahead else batches)
+        while self.updates < goal:
+            if self._counts_mistakes and self.updates % self.dealer.per_epoch == 0:
+                self.mistakes[...] = 0
+            batches = self.dealer.deal(self.updates, goal - self.updates)
+            self._learn(self._first_to_learn_from(batches) if self._looks_ahead else batches)
 
     def _learn(self, batches: list[Batch]) -> None:
-        network, share, stride = self._network(batches[0].target.shape[-1])
+        size = batches[0].target.shape[-1]
+        learn, networks, settles, share, stride = self._sized.get(size) or self._serve(size)
         descent, parameters, change = self.descent, self.parameters, self.descent.change
-        networks = network.networks if isinstance(network, Halves) else [network]
-        settles = any(layer.edges for layer in networks[0].layers)
         for batch in batches:
-            network.learn(batch)
+            learn(batch)
             if self._counts_mistakes:
                 wrong = networks[0].last.output != batch.target
                 self.mistakes += wrong.any(axis=-2).sum(axis=-1)
             self.updates += 1
             if descent.plain:
                 # −rate · share · total in one product.
-                np.multiply(self.total, stride, out=change)
+                np.multiply(self.total, stride, change)
             else:
                 descent.updates = self.updates
                 descent.schedule(self.updates / self.dealer.per_epoch)
@@ -129,15 +130,15 @@ class Learner:
         share = Fraction(1, examples if self.shape.conventions.batch == "mean" else 1)
         return np.array(share, self.shape.dtype)
 
-    def _network(self, examples: int) -> _Sized:
-        if examples not in self._networks:
-            kind = Halves if is_split(self.shape, examples) else Network
-            network = kind(self.shape, self.acting, examples, self.total, self.dealer.dropped)
-            share = self.share(examples)
-            self._networks[examples] = _Sized(
-                network, share, np.asarray(share * self.descent.downhill)
-            )
-        return self._networks[examples]
+    def _serve(self, examples: int) -> _Sized:
+        kind = Halves if is_split(self.shape, examples) else Network
+        network = kind(self.shape, self.acting, examples, self.total, self.dealer.dropped)
+        networks = network.networks if isinstance(network, Halves) else [network]
+        settles, share = any(layer.edges for layer in networks[0].layers), self.share(examples)
+        sized = _Sized(
+            network.learn, networks, settles, share, np.asarray(share * self.descent.downhill)
+        )
+        return self._sized.setdefault(examples, sized)
 
     def _first_to_learn_from(self, batches: list[Batch]) -> list[Batch]:
         """The batches before it count as done."""

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy import subtract
 
 from neurosim.engine.activations import Activation
 from neurosim.engine.pencil import Array
@@ -24,7 +25,7 @@ def _square(u: Units, miss: Array) -> Array:
 
 
 def _square_slope(u: Units, guess: Array, target: Array, out: Array) -> None:
-    np.subtract(guess, target, out=out)
+    subtract(guess, target, out)
     if not u.conventions.half:
         out *= 2
 
@@ -35,7 +36,7 @@ def squared(u: Units, target: Array) -> Array:
 
 
 def squared_backward(u: Units, target: Array, activation: Activation) -> None:
-    _square_slope(u, u.output, target, out=u.error)
+    _square_slope(u, u.output, target, u.error)
     activation.backward(u)
 
 
@@ -53,12 +54,12 @@ def categorical_log(u: Units, target: Array) -> Array:
 
 def log_backward(u: Units, target: Array, activation: Activation) -> None:
     """The slopes of the logarithm and of the sigmoid, or the softmax, cancel."""
-    np.subtract(u.output, target, out=u.delta)
+    subtract(u.output, target, u.delta)
 
 
 def perceptron_backward(u: Units, target: Array, activation: Activation) -> None:
     """Rosenblatt takes the error after the step."""
-    np.subtract(u.output, target, out=u.error)
+    subtract(u.output, target, u.error)
     if u.conventions.perceptron_update == "target":
         u.delta[...] = np.where(u.error != 0, -target, u.zero)
     else:
@@ -71,7 +72,7 @@ def adaline(u: Units, target: Array) -> Array:
 
 
 def adaline_backward(u: Units, target: Array, activation: Activation) -> None:
-    _square_slope(u, u.sum, target, out=u.delta)
+    _square_slope(u, u.sum, target, u.delta)
 
 
 LOSSES = {

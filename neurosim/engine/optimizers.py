@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy import multiply
+from numpy import add, divide, multiply, sqrt, square
 
 from neurosim.engine.pencil import Array, convert
 from neurosim.engine.settings import Training
@@ -23,12 +23,16 @@ class Descent:
             column = convert(values, shape.dtype)
             return column.reshape(-1, 1) if state.ndim > 2 else column.reshape(())
 
+        def shares(kept: list[float]) -> tuple[Array, Array]:
+            return setting(kept), setting([1 - share for share in kept])
+
         self.optimizer = OPTIMIZERS[trainings[0].optimizer]
         self.downhill = setting([-t.rate for t in trainings])
         self.momentum = setting([t.momentum for t in trainings])
-        self.decay = setting([t.decay for t in trainings])
-        self.fresh = setting([1 - t.decay for t in trainings])
+        self.decay = shares([t.decay for t in trainings])
         self.epsilon = setting([epsilon_of(t) for t in trainings])
+        # NumPy takes its own numbers faster than Python's.
+        self.first, self.second = shares([ADAM_FIRST]), shares([ADAM_SECOND])
         self.weights, self.memory = state[0], list(state[1:])
         self.g, self.change, self.spare = np.zeros((3, *state.shape[1:]), state.dtype)
         self.updates = 0
@@ -52,24 +56,24 @@ class Descent:
 
     def gradient(self, total: Array, share: Array, movable: Array | None = None) -> None:
         """g = the batch's share of its total gradient, clipped, + l1 · sign(w) + l2 · w"""
-        multiply(total, share, out=self.g)
+        multiply(total, share, self.g)
         if self._clip is not None:
             g = self.g if movable is None else self.g * movable
-            length = np.sqrt(np.vecdot(g, g)).reshape(self._clip.shape)
+            length = sqrt(np.vecdot(g, g)).reshape(self._clip.shape)
             self.clipped = np.minimum(self._clip / (length + CLIP_EPSILON), 1)
             self.g *= self.clipped
         if self.l1 is not None:
-            np.sign(self.weights, out=self.spare)
+            np.sign(self.weights, self.spare)
             self.spare *= self.l1
             self.g += self.spare
         if self.l2 is not None:
-            multiply(self.weights, self.l2, out=self.spare)
+            multiply(self.weights, self.l2, self.spare)
             self.g += self.spare
 
 
 def sgd(d: Descent) -> None:
     """change = −rate · g"""
-    multiply(d.g, d.downhill, out=d.change)
+    multiply(d.g, d.downhill, d.change)
 
 
 def momentum(d: Descent) -> None:
@@ -83,31 +87,32 @@ def momentum(d: Descent) -> None:
 
 def rmsprop(d: Descent) -> None:
     """r ← decay · r + (1 − decay) · g², and change = −rate · g / √(r + epsilon)"""
-    (square,) = d.memory
-    np.square(d.g, out=d.spare)
-    _blend(square, d.decay, d.spare, d.fresh, d.spare)
-    np.add(square, d.epsilon, out=d.spare)
-    np.sqrt(d.spare, out=d.spare)
+    (squares,) = d.memory
+    square(d.g, d.spare)
+    _blend(squares, d.spare, d.decay, d.spare)
+    add(squares, d.epsilon, d.spare)
+    sqrt(d.spare, d.spare)
     sgd(d)
     d.change /= d.spare
 
 
 def adam(d: Descent) -> None:
     """Running means of g and g², corrected for having started at 0: −rate · m̂ / (√r̂ + epsilon)"""
-    mean, square = d.memory
-    _blend(mean, ADAM_FIRST, d.g, 1 - ADAM_FIRST, d.spare)
-    np.square(d.g, out=d.spare)
-    _blend(square, ADAM_SECOND, d.spare, 1 - ADAM_SECOND, d.spare)
-    np.divide(square, 1 - ADAM_SECOND**d.updates, out=d.spare)
-    np.sqrt(d.spare, out=d.spare)
+    mean, squares = d.memory
+    _blend(mean, d.g, d.first, d.spare)
+    square(d.g, d.spare)
+    _blend(squares, d.spare, d.second, d.spare)
+    divide(squares, 1 - ADAM_SECOND**d.updates, d.spare)
+    sqrt(d.spare, d.spare)
     d.spare += d.epsilon
-    np.divide(mean, d.spare, out=d.change)
+    divide(mean, d.spare, d.change)
     d.change *= d.downhill / (1 - ADAM_FIRST**d.updates)
 
 
-def _blend(mean: Array, kept: Array | float, new: Array, taken: Array | float, out: Array) -> None:
+def _blend(mean: Array, new: Array, shares: tuple[Array, Array], out: Array) -> None:
     """mean ← kept · mean + taken · new. `out` is room to work in."""
-    multiply(new, taken, out=out)
+    kept, taken = shares
+    multiply(new, taken, out)
     mean *= kept
     mean += out
 

@@ -1,12 +1,14 @@
 """A report to hand in, of the parts that its author chose. It never opens the test set."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
 from textwrap import shorten
 from typing import NamedTuple
 
 from neurosim.data import text
 from neurosim.data.encoding import pretty
-from neurosim.data.split import TRAINING, UNUSED, VALIDATION
+from neurosim.data.split import TEST, TRAINING, UNUSED, VALIDATION
+from neurosim.engine.settings import Training
 from neurosim.export import blocks, plots
 from neurosim.export.blocks import Block, Sheet, facts, heading, paragraph
 from neurosim.export.grids import Grid
@@ -160,9 +162,12 @@ def _of_confusion(subject: Subject) -> Iterator[Block]:
 def _of_test(subject: Subject) -> Iterator[Block]:
     project, moment = subject.bench.project, subject.moment
     if not project.test_opened:
+        yield from [paragraph(tr("It has not been opened."))] * bool(
+            moment.problem.examples.counts[TEST]
+        )
         return
     if scores := sealing.seen(project, moment):
-        yield from score_table(moment.problem, "", {tr(SET_NAMES[2]): scores})
+        yield from score_table(moment.problem, "", {tr(SET_NAMES[TEST]): scores})
     times = trn("It was opened {n} time.", "It was opened {n} times.", project.test_opened)
     yield paragraph(
         times if scores else f"{times} {tr('These weights have not been scored on it.')}"
@@ -178,6 +183,7 @@ def _data(problem: Problem) -> dict[str, str]:
     data, counts = problem.project.data, problem.examples.counts[:UNUSED]
     inputs = [*map(pretty, data.inputs), *data.features]
     listed = shorten(f"{show_count(len(inputs))}: {', '.join(inputs)}", 200, placeholder=" …")
+    listed = " × ".join(map(str, data.image)) if data.image else listed
     sets = (f"{tr(name)}: {show_count(n)}" for name, n in zip(SET_NAMES, counts, strict=False) if n)
     return {
         tr("Inputs"): text.described(data) if data.text else listed,
@@ -187,7 +193,17 @@ def _data(problem: Problem) -> dict[str, str]:
 
 
 def _settings(bench: Bench) -> dict[str, str]:
-    problem, training = bench.run.problem, bench.run.in_force(bench.position.step).training
+    """Those that the weights have felt, in their order."""
+    run, problem, step = bench.run, bench.run.problem, bench.position.step
+    changed = (c.training for c in run.changes if 0 < c.update < problem.updates_at(step))
+    felt = [_described(problem, each, step) for each in (run.in_force(0).training, *changed)]
+    stories = {key: [k for k, _ in groupby(each[key] for each in felt)] for key in felt[0]}
+    return {
+        key: shorten(" → ".join(k), 120, placeholder=f" … {k[-1]}") for key, k in stories.items()
+    }
+
+
+def _described(problem: Problem, training: Training, step: int) -> dict[str, str]:
     rule = [tr(RULE_NAMES[training.rule])]
     rule += [tr(OPTIMIZER_NAMES[training.optimizer])] if training.optimizer != "sgd" else []
     amounts = {"L1": training.l1, "L2": training.l2, "dropout": max(problem.member.dropout)}
@@ -201,7 +217,7 @@ def _settings(bench: Bench) -> dict[str, str]:
         tr("Rate"): show(training.rate, 6),
         tr("Batch"): show_count(problem.batch)
         + (f", {tr('shuffled')}" if training.shuffle else ""),
-        tr("Epochs"): show(bench.position.step / problem.count, 2),
+        tr("Epochs"): show(step / problem.count, 2),
         tr("Seed"): str(training.seed),
         tr("Regularization"): joined(f"{k} {show(v, 6)}" for k, v in amounts.items() if v) or "—",
     }

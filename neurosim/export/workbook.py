@@ -1,6 +1,7 @@
 """The step table as a workbook whose cells are live formulas, with the engine's numbers cached."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from xlsxwriter.utility import xl_rowcol_to_cell
@@ -57,6 +58,8 @@ class _Sheet:
         # The cell that is blank when the epoch being written is not needed.
         self.gate = ""
         self.is_spare = False
+        self.names = [self.table.line_name(*unit) for unit in self.table.units]
+        self._numbers: dict[tuple[int, int, int], list[tuple[int, Quantity]]] = {}
 
     def write(self) -> None:
         self._set_up_page()
@@ -129,10 +132,10 @@ class _Sheet:
         for place, column in enumerate(self.layout.columns):
             sheets.put(sheet, _HEADER_ROW, place, column.title, header)
         sheets.put(sheet, START_ROW, 0, tr("Starting weights"), self.heading)
-        for place, unit in enumerate(self.table.units):
+        for place, name in enumerate(self.names):
             row = START_ROW + place
             if ("unit", 0) in places:
-                sheets.put(sheet, row, places["unit", 0], self.table.line_name(*unit), self.right)
+                sheets.put(sheet, row, places["unit", 0], name, self.right)
             for k, cell in enumerate(self.listing.unit_weights(0, place, "weight")):
                 for value in cell.values:
                     sheets.put(sheet, row, places["new", k], value, self.typed)
@@ -153,39 +156,41 @@ class _Sheet:
                 self._put(row, column, self.formulas.address(q), value, self.heading)
 
     def _write_row(self, example: int, place: int) -> None:
-        (layer, unit), row = self.table.units[place], self.layout.row(example) + place
+        row, places = self.layout.row(example) + place, self.layout.places
         epoch, seen = divmod(example, self.problem.count)
-        within, plan = seen % self.problem.batch, self.problem.shape.plans[layer]
-        bias, column = plan.bias, plan.ending_at(unit)
-        working, is_output = self.formulas.working, layer == self.problem.shape.depth - 1
+        within, working = seen % self.problem.batch, self.formulas.working
+        self._put(row, places["step", 0], "", None if place else seen + 1)
+        if ("unit", 0) in places:
+            self._put(row, places["unit", 0], "", self.names[place], self.right)
+        # Which cells a sequence has depends on its length.
+        key = place, within, working.trace.size
+        if self.problem.shape.length or key not in self._numbers:
+            self._numbers[key] = [k for k in self._may_hold(*key) if working.has(k[1])]
+        for column, q in self._numbers[key]:
+            formula = "" if q.kind in ("input", "target") else self.formulas.of(q)
+            self._put(row, column, formula, working.value(q), self.number if formula else None)
+        if ("check", 0) in places:
+            formula = f'IF({self._is_clean(epoch)},"OK","")' if epoch >= self.calm else ""
+            text = "OK" if self.table.is_final_check(example) else ""
+            self._put(row, places["check", 0], formula, text, self.right)
+
+    def _may_hold(self, place: int, within: int, size: int) -> Iterator[tuple[int, Quantity]]:
+        """A row's numbers, with their columns, for one of a batch's examples."""
+        layer, unit = self.table.units[place]
+        plan, is_output = self.problem.shape.plans[layer], layer == self.problem.shape.depth - 1
+        column = plan.ending_at(unit) if within == size - 1 else None
         for k, (kind, _, _, source) in enumerate(self.layout.columns):
-            if kind in ("step", "inputs", "more"):
-                self._put(row, k, "", None if place else seen + 1)
-            elif kind == "unit":
-                self._put(row, k, "", self.table.line_name(layer, unit), self.right)
-            elif kind == "check":
-                formula = f'IF({self._is_clean(epoch)},"OK","")' if epoch >= self.calm else ""
-                self._put(
-                    row, k, formula, "OK" if self.table.is_final_check(example) else "", self.right
-                )
-            elif kind == "input":
-                q = Quantity(kind, unit=source, example=within)
-                self._put(row, k, "", None if place or not working.has(q) else working.value(q))
-            else:
-                is_weight = kind in WEIGHT_KINDS
-                own = (column or 0, min(source, bias)) if is_weight else (unit, source)
-                q = Quantity(kind, layer, *own, within)
-                q = Quantity(kind, example=within) if kind == "loss" else q
-                absent = (
-                    (is_weight and (column is None or bias <= source < self.listing.widest))
-                    or (kind == "loss" and place != self.table.loss_place)
-                    or (kind in ("target", "miss") and not is_output)
-                    or (is_weight and within < working.trace.size - 1)
-                    or not working.has(q)
-                )
-                if not absent:
-                    formula = "" if kind == "target" else self.formulas.of(q)
-                    self._put(row, k, formula, working.value(q), self.number if formula else None)
+            if kind in ("step", "inputs", "more", "unit", "check"):
+                continue
+            if kind == "input":
+                yield from [(k, Quantity(kind, unit=source, example=within))] * (not place)
+            elif kind == "loss":
+                yield from [(k, Quantity(kind, example=within))] * (place == self.table.loss_place)
+            elif kind in WEIGHT_KINDS:
+                if column is not None and not plan.bias <= source < self.listing.widest:
+                    yield k, Quantity(kind, layer, column, min(source, plan.bias), within)
+            elif is_output or kind not in ("target", "miss"):
+                yield k, Quantity(kind, layer, unit, source, within)
 
     def _put(self, row: int, column: int, formula: str, value: Any, style: Any = None) -> None:
         if value is None:

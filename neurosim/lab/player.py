@@ -28,6 +28,8 @@ class Player:
 
     def advance(self, updates: int) -> None:
         learner = self.learner
+        if self.in_force is self._changes[-1] and self._marks[-1] < learner.updates:
+            learner.advance(updates - learner.updates)
         while learner.updates < updates:
             self.take_changes()
             following = bisect_right(self._marks, learner.updates)

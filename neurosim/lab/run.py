@@ -133,17 +133,19 @@ class Run:
             if recent <= learner.updates < goal:
                 checkpoints.keep_recent(learner)
             ends: list[_End] = []
-            while learner.updates < goal and not self.verdict:
-                epoch_end = (learner.updates // per_epoch + 1) * per_epoch
-                marks = goal, epoch_end, checkpoints.due, recent
-                player.advance(min(mark for mark in marks if mark > learner.updates))
-                if learner.updates >= checkpoints.due:
+            due, at_once = checkpoints.due, self._scorer.epochs_at_once
+            while (updates := learner.updates) < goal and not self.verdict:
+                epoch_end = (updates // per_epoch + 1) * per_epoch
+                marks = goal, epoch_end, due if due > updates else goal
+                player.advance(updates := min(*marks, recent if recent > updates else goal))
+                if updates >= due:
                     checkpoints.add(learner.save())
-                if learner.updates in (recent, goal):
+                    due = checkpoints.due
+                if updates in (recent, goal):
                     checkpoints.keep_recent(learner)
-                if learner.updates % per_epoch == 0:
-                    ends.append(_End(learner.updates, learner.acting.copy(), int(learner.mistakes)))
-                    if len(ends) == self._scorer.epochs_at_once or self._is_clean(ends[-1]):
+                if updates == epoch_end:
+                    ends.append(end := _End(updates, learner.acting.copy(), int(learner.mistakes)))
+                    if len(ends) == at_once or (problem.has_step_rule and self._is_clean(end)):
                         self._record(ends)
                         ends = []
             if ends:

@@ -15,7 +15,7 @@ from neurosim.engine.scores import (
     truth_of,
 )
 from neurosim.lab import cost
-from neurosim.lab.history import MISTAKES
+from neurosim.lab.history import HEADS, MISTAKES
 from neurosim.project.problem import Problem
 
 # A pass over every row of a large set would add a third to each epoch, so curves use a sample.
@@ -64,7 +64,9 @@ class CurveScorer:
         scores = self._scorer.score(stack)
         finite = np.isfinite(scores[:, : self._sets, 0]).all(axis=1)
         finite &= np.isfinite(floats(stack)).all(axis=1)
-        return np.insert(scores, MISTAKES, np.nan, axis=-1), np.asarray(finite)
+        rows = np.full((*scores.shape[:-1], scores.shape[-1] + 1), np.nan)
+        rows[..., :MISTAKES], rows[..., HEADS:] = scores[..., :MISTAKES], scores[..., MISTAKES:]
+        return rows, np.asarray(finite)
 
 
 class Report(NamedTuple):

@@ -179,3 +179,73 @@ def test_it_loads_no_qt_and_gives_the_commands_bits(tmp_path, capsys):
     ).stdout
     wanted = command(capsys, "train", HOUSES, "--hidden", "300-300", "--epochs", "3", "--json")
     assert untimed(json.loads(printed)) == untimed(wanted)
+
+
+def cloud(*shape):
+    values = np.random.default_rng(0).normal(size=shape)
+    return values, (values.reshape(len(values), -1)[:, 0] > 0) * 1
+
+
+def test_true_and_false_are_the_same_in_a_frame_and_in_its_file(tmp_path):
+    x, y = cloud(60, 2)
+    frame = pd.DataFrame({"a": x[:, 0], "flag": x[:, 1] > 0, "y": y > 0})
+    frame.to_csv(path := tmp_path / "flags.csv", index=False)
+    for source in (frame, path):
+        (model := neurosim.open(source)).train()
+        assert model.predict(frame) == model.predict(path)
+        assert model.predict(frame.iloc[0])[0]["y"] is bool(y[0])
+
+
+def test_a_frames_category_of_numbers_is_one_hot():
+    x, y = cloud(60, 1)
+    frame = pd.DataFrame({"a": x[:, 0], "dose": pd.Categorical([10, 20, 35] * 20)})
+    assert len(neurosim.open(frame, targets=y).weights[0]) == 4
+
+
+def test_the_best_settings_are_keywords_and_a_threshold_is_heard():
+    x, y = cloud(60, 2)
+    best = neurosim.open(x, y).tune(warm_up=[1, 2], folds=2)["results"][0]
+    (model := neurosim.open(x, y, **best["settings"])).train(3)
+    for threshold in (0.3, 0.7):
+        found = model.predict(x, True, threshold=threshold)
+        assert [k["y"] for k in found] == [int([*k.values()][-1] >= threshold) for k in found]
+    assert model.predict(x[0]) == model.predict(x[:1])
+
+
+def test_fewer_epochs_than_the_run_has_are_said_and_not_saved(capsys):
+    (model := neurosim.open(*cloud(60, 2))).train(20)
+    assert (model.train(2)["epochs"], model.steps()[-1]["epoch"]) == (20, 20)
+    assert "already has 20 epochs" in capsys.readouterr().err
+
+
+def test_a_constant_unit_of_a_sequence_is_not_scaled_by_its_rounding():
+    x, y = cloud(40, 5, 2)
+    x[..., 1] = 0.1
+    model = neurosim.open(x, y, model="lstm", width=4)
+    one, other = (model.predict(np.add(x[:1], (0, nudge)), True)[0] for nudge in (0, 1e-9))
+    assert one == pytest.approx(other, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: neurosim.open(*cloud(40, 3, 6, 6)).predict(np.ones((1, 6, 6, 3))), "3 × 6 × 6"),
+        (lambda: neurosim.open(*cloud(9, 5, 2), model="lstm").predict(np.ones((1, 2, 5))), "5 × 2"),
+        (lambda: neurosim.open(*cloud(9, 2)).predict([[1, 2]], hidden=3), "no keyword “hidden”"),
+        (lambda: neurosim.open([[1], [2], [3]], [1.5, np.inf, 2]), "Row 2 holds an infinite"),
+        (lambda: neurosim.open({"a": [[1, 2], [3]], "y": [0, 1, 1]}), "Every column needs"),
+    ],
+)
+def test_arrays_that_would_mislead_are_refused(call, words):
+    with pytest.raises(neurosim.InputError, match=words):
+        call()
+
+
+def test_a_report_gives_the_settings_that_the_weights_have_felt(tmp_path):
+    (model := neurosim.open(*cloud(60, 2), rate=0.02)).train(5)
+    model.train(6, rate=0.004)
+    model.save(saved := tmp_path / "run.neurosim")
+    page = tmp_path / "report.html"
+    assert not main(["export", str(saved), str(page), "--author", "Ada", "--rate", "0.777"])
+    text = page.read_text(encoding="utf-8")
+    assert ("0.02 → 0.004" in text, "0.777" in text) == (True, False)

@@ -71,8 +71,12 @@ def test_the_workbooks_marks_follow_points_typed_into_it(neurosim, room):
     )
     for name, marks in (("marks.xlsx", [4.75, 7.75, ""]), ("typed.ods", [4.75, 9.25, 3])):
         book = CalamineWorkbook.from_path(name)
-        assert [row[1] for row in book.get_sheet_by_index(0).to_python()[1:4]] == marks
-        assert ["=Bo Neri", "2.2", "=1+1"] in book.get_sheet_by_name("Answers").to_python()
+        assert [
+            row[1] for row in book.get_sheet_by_index(0, load_merged_cells=False).to_python()[1:4]
+        ] == marks
+        assert ["=Bo Neri", "2.2", "=1+1"] in book.get_sheet_by_name(
+            "Answers", load_merged_cells=False
+        ).to_python()
 
 
 def test_handing_out_and_feedback_are_commands_too(neurosim, room):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import neurosim
 from neurosim.lab.bench import Bench
 from neurosim.lab.run import Run
 from neurosim.project import files
@@ -68,3 +69,21 @@ def test_homework_is_marked_against_the_numbers_that_it_showed(name):
     book = Markbook(hand_ins=tuple(read_hand_ins([str(FOLDER / name)])))
     (register,) = Marker(files.load(FOLDER / f"{name[0]}-original.neurosim")).registers(book)
     assert [(e.name, e.total, e.mark) for e in register.entries] == [("Niccolò Rossi", 4, 80)]
+
+
+@pytest.mark.parametrize("name", ["photos", "words", "series", "text", "skip"])
+def test_format_2_keeps_each_kind_of_network_and_goes_on_as_it_would_have(name):
+    """Each was saved after two epochs."""
+    released = json.loads((FOLDER / "2-networks.json").read_text("utf-8"))[name]
+    problem = (model := neurosim.open(FOLDER / f"2-{name}.neurosim")).bench.run.problem
+    assert model.bench.run.epochs == 2
+    assert [plan.kind for plan in problem.shape.plans] == released["layers"]
+    assert problem.examples.counts == released["sets"]
+    losses = [model.train(epochs)["train"]["loss"] for epochs in (2, 3)]
+    assert losses == pytest.approx(released["losses"], rel=1e-6)
+
+
+def test_format_2_keeps_a_tuning_and_a_report():
+    project = files.load(FOLDER / "2-skip.neurosim")
+    assert (project.report.author, project.report.views) == ("Niccolò", ("loss",))
+    assert (project.tuning.outcomes[0].data, len(project.tuning.outcomes)) == (project.data, 1)

@@ -6,6 +6,7 @@ For a long run: RANDOM_ACTIONS=5000 scripts/test tests/ui/test_random_use.py
 import os
 import random
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
     QGraphicsView,
     QLineEdit,
     QMenu,
+    QPlainTextEdit,
     QTableView,
 )
 
@@ -28,7 +30,9 @@ from neurosim.project import examples, files
 from neurosim.project.document import FINDINGS, GoalTask
 from neurosim.teaching import assignments, course
 from neurosim.ui.data.previews import ImportDialog
+from neurosim.ui.files import figures
 from neurosim.ui.kit import theme
+from neurosim.ui.pictures.pad import Pad
 from neurosim.ui.shell.commands import write_lesson
 from neurosim.ui.state import session as sessions
 from neurosim.ui.state.tutor import Tutor
@@ -54,7 +58,8 @@ KEYS += [
 ]
 SMALL = [key for key in examples.EXAMPLES if key != "digits"]
 LESSONS = [name for name in course.paths() if name not in ("digits", "autoencoder")]
-WORDY = ["review_words", "first_symbol", "sunspots", "reverse", "three_stories", "heart"]
+LATER = ["review_words", "first_symbol", "sunspots", "reverse", "three_stories", "heart"]
+LATER += ["digits", "shapes", "names", "attention", "recurrence"]
 
 
 class Student:
@@ -197,6 +202,22 @@ class Student:
                 QTest.keyClicks(table, "1")
                 press(self.window, "Return", "Escape")
 
+    def draw(self):
+        if pad := self.some(Pad):
+            drag(pad, *(self.place(pad) for _ in range(3)))
+
+    def write_some_text(self):
+        if (field := self.some(QPlainTextEdit)) and not field.isReadOnly():
+            QTest.keyClicks(field, self.chance.choice(["the ", "ma", "<b>", "? "]))
+
+    def take_a_figure(self):
+        card = self.chance.choice(list(self.window.desk.cards.values()))
+        if card.isVisible() and card.offered:
+            shown = partial(card.pictured, self.chance.choice(card.offered))
+            assert figures.written(
+                figures.Figure("", True, shown), self.chance.choice([".svg", ".pdf"])
+            )
+
     def wait(self):
         time.sleep(0.03)
 
@@ -287,10 +308,11 @@ class Student:
             self.use_a_table,
             self.wait,
         ] * 5
-        often += [self.slide, self.check_that_the_views_agree] * 2
+        often += [self.slide, self.draw, self.write_some_text, self.check_that_the_views_agree] * 2
         often += [self.use_the_data_menu, self.answer_a_question] * 4
         rare = [
             self.change_looks,
+            self.take_a_figure,
             self.write_the_lesson,
             self.try_to_close,
             self.save_and_compare,
@@ -310,8 +332,8 @@ def test_nothing_raises_the_views_agree_and_undo_leads_to_the_start(
     open_window, tmp_path, monkeypatch, seed
 ):
     monkeypatch.setattr(sessions, "MOST_UNDO", 10_000)
-    is_wordy = seed % 9 > 5
-    key = WORDY[(seed + seed // 9) % len(WORDY)] if is_wordy else SMALL[seed * 3 % len(SMALL)]
+    is_later = seed % 9 > 5
+    key = LATER[(seed + seed // 9 * 5) % len(LATER)] if is_later else SMALL[seed * 3 % len(SMALL)]
     student = Student(open_window(examples.built_in(key)), seed, tmp_path)
     start_over = Tutor.start_over
 
@@ -320,7 +342,7 @@ def test_nothing_raises_the_views_agree_and_undo_leads_to_the_start(
         start_over(tutor)
 
     monkeypatch.setattr(Tutor, "start_over", noted)
-    (settle, student.open_a_lesson, student.open_homework)[0 if is_wordy else seed % 3]()
+    (settle, student.open_a_lesson, student.open_homework)[0 if is_later else seed % 3]()
     for _ in range(ACTIONS):
         student.act()
     student.check_that_the_views_agree()

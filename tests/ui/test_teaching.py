@@ -209,8 +209,8 @@ def test_homework_shows_what_a_later_example_needs_and_keeps_an_answer_without_e
     view, table = pane(window, "lesson"), pane(window, "steps").table
     x1, x2, _ = window.session.project.data.rows.cells()[1]
     assert view.boxes[0].givens.text() == (
-        f"Epoch 1, example 2, with input ({x1:g}, {x2:g}) · m = 0.1 · output 1 if sum > 0"
-        " · first update the weights on screen with the examples before it"
+        f"Epoch 1, example 2, with input ({x1:g}, {x2:g}); m = 0.1; output 1 if sum > 0"
+        "; first update the weights on screen with the examples before it"
     )
     assert cells(table)[2][:3] == ["2", f"({x1:g}, {x2:g})", "?"]
     click(view.boxes[0].field)

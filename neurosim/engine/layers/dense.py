@@ -56,23 +56,23 @@ class Dense(Layer):
             self._parts = [self.input[own] for own in rows.values()]
 
     def forward(self) -> None:
-        product = self.product
         if self._parts:
             for part, source in zip(self._parts, self.sources, strict=True):
                 part[...] = source.onward[..., :-1, :]
         else:
             self.input = self.sources[0].onward
         # sum[j] = Σₖ input[k] · weight[k, j]
-        product(self.weights_by_unit, self.input, out=self.sum)
-        for edge in self.edges:
-            settle(self.sum, abs(self.weights_by_unit) @ abs(self.input), edge)
+        self.product(self.weights_by_unit, self.input, self.sum)
+        if self.edges:
+            for edge in self.edges:
+                settle(self.sum, abs(self.weights_by_unit) @ abs(self.input), edge)
 
     def backward(self) -> None:
         product = self.product
         # gradient[k, j] = input[k] · delta[j], summed over the examples
-        product(self.input, self.delta_by_example, out=self.gradient)
+        product(self.input, self.delta_by_example, self.gradient)
         for route, weights in self._weights_by_route:
             # error[k] = Σⱼ weight[k, j] · delta[j]
-            product(weights, self.delta, out=route.share)
+            product(weights, self.delta, route.share)
             if route.adds:
                 route.add()

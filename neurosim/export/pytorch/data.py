@@ -178,8 +178,8 @@ class Examples:
         if self.data.scale:
             yield "# " + tr("All positions share one scale.")
             yield "seen = np.ma.array(x[:count], mask=~known[:count])"
-            yield "spread = seen.std((0, 1)).filled(1)"
-            yield "x = (x - seen.mean((0, 1)).filled(0)) / np.where(spread, spread, 1)"
+            yield "mean, spread = seen.mean((0, 1)).filled(0), seen.std((0, 1)).filled(1)"
+            yield "x = (x - mean) / np.where(spread > 1e-12 * abs(mean), spread, 1)"
         if self.problem.shape.length:
             yield "filled = known.any(2)"
             yield _LENGTHS.format(length=length)

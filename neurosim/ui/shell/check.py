@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QEventLoop, QTimer
@@ -15,13 +16,16 @@ from PySide6.QtGui import QRawFont
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 import neurosim
+from neurosim.data.builtin import DATA_SETS
 from neurosim.data.reading import read_data
 from neurosim.data.split import TRAINING
 from neurosim.export.worksheets import paths_in
 from neurosim.lab.bench import Bench
-from neurosim.lab.scoring import report
+from neurosim.lab.history import LOSS
+from neurosim.lab.scoring import Report, report
 from neurosim.language import InputError, later, show, tr
-from neurosim.project import examples, files
+from neurosim.project import edits, examples, files
+from neurosim.project.defaults import project_for
 from neurosim.project.writing import replacing
 from neurosim.ui.files import printing
 from neurosim.ui.kit import fonts
@@ -50,6 +54,10 @@ class Trial:
             later("Accents, Greek letters and icons show"): self._draw,
             later("A network learns"): self._train,
             later("A project is saved and reopened"): self._save_and_reopen,
+            later("A convolutional network learns"): partial(
+                self._train_briefly, "digits", 12, 0.3
+            ),
+            later("A transformer learns"): partial(self._train_briefly, "reverse", 2, 0.9),
             later("An Excel file is read"): self._read_workbook,
             later("Photos are read"): self._read_photos,
             later("A PDF is written"): self._print,
@@ -142,15 +150,34 @@ class Trial:
         _expect(not icon.isNull(), tr("The program's icons did not load."))
 
     def _train(self) -> str:
+        seconds, scores = self._played()
+        _expect(
+            (scores.accuracy or 0) >= _LEAST_ACCURACY,
+            tr("The network got too many examples wrong."),
+        )
+        return seconds
+
+    def _train_briefly(self, name: str, epochs: int, share: float) -> str:
+        """The loss must fall to this share of its start."""
+        project = project_for(DATA_SETS[name].load(), name)
+        self._window.session.mark_saved()
+        self._window.documents.begin(
+            bench := Bench.of(edits.setting(project, "training", epochs=epochs))
+        )
+        seconds, scores = self._played()
+        start = bench.run.curves.scores[0, TRAINING, LOSS]
+        _expect(scores.loss < share * start, tr("The network got too many examples wrong."))
+        return seconds
+
+    def _played(self) -> tuple[str, Report]:
         session, began = self._window.session, time.perf_counter()
         session.set_view(pace="flat_out")
         self._window.transport.train.click()
         self._wait(lambda: not session.playback.busy)
         run = session.bench.run
         scores = report(run.problem, run.weights(run.result_step), TRAINING)
-        learned = scores and (scores.accuracy or 0) >= _LEAST_ACCURACY
-        _expect(learned, tr("The network got too many examples wrong."))
-        return f"{show(time.perf_counter() - began, 2)} s"
+        assert scores
+        return f"{show(time.perf_counter() - began, 2)} s", scores
 
     def _save_and_reopen(self) -> None:
         session, documents = self._window.session, self._window.documents
