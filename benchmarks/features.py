@@ -1,5 +1,6 @@
 """Each feature at a usual size and at ten times it, worst first; and a long run's history."""
 
+import gc
 import os
 import tempfile
 import tracemalloc
@@ -13,13 +14,15 @@ from msgspec.structs import replace
 from benchmarks.timing import print_head, print_row, project_from, seconds
 from benchmarks.window import close, opened, spin
 from neurosim.data.builtin import DATA_SETS
+from neurosim.data.editing import with_cells
 from neurosim.data.generators import generate
 from neurosim.data.reading import read_data
-from neurosim.data.table import Recipe
+from neurosim.data.table import Recipe, Rows
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
 from neurosim.lab.tuning import Tuning
 from neurosim.project import edits, examples, files
+from neurosim.project.defaults import project_for
 from neurosim.project.document import Project
 from neurosim.project.overrides import OVERRIDES
 from neurosim.ui.files.printing import EXPORTS, write_worksheets
@@ -102,6 +105,19 @@ def features(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
     def stepping(session, view, turn):
         session.playback.step("example")
 
+    def typing(session, view, turn):
+        session.edit(lambda p: edits.set_rows(p, with_cells(p.data, 3, {300: turn + 1})))
+
+    def digits(count: int) -> Project:
+        data = DATA_SETS["mnist"].load()
+        cells = np.resize(data.rows.values, (count, len(data.columns)))
+        cells[:, 0] = np.arange(count) // len(data.rows)
+        return project_for(replace(data, rows=Rows(cells), source=""))
+
+    def workbook(rows: int) -> Work:
+        bench = Bench.of(example("xor", epochs=rows // 20))
+        return partial(EXPORTS[".xlsx"].write, bench, os.path.join(folder, "long.xlsx"))
+
     def scrolling(session, view, turn):
         view.table.bar.setValue(view.table.bar.maximum() * (turn * 7 % 20) // 20)
 
@@ -136,6 +152,11 @@ def features(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
         "Save, points": (5000, saving),
         "Open, points": (5000, opening),
         **{f"Export {key}, epochs": (10, partial(export, key)) for key in EXPORTS},
+        "Workbook of 2-4-1, rows": (2400, workbook),
+        "Window: typing a cell of MNIST, rows": (
+            5000,
+            lambda n: in_window(digits(n), typing, "data", 0),
+        ),
         "Worksheets, students": (
             20,
             lambda n: partial(write_worksheets, example("and"), n, 0, None, folder),
@@ -164,6 +185,8 @@ def features(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
 
 
 def main() -> None:
+    # As the commands have it.
+    gc.set_threshold(100_000)
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         for name, (size, make) in features(folder).items():

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -109,62 +110,80 @@ def _draw_ring(pad: Pad) -> None:
     QTest.mouseRelease(pad, Qt.MouseButton.LeftButton)
 
 
-def racing(name: str, project: Project) -> None:
-    alone = Bench.of(project).run
-    updates = max(round(1 / alone.seconds_per_update), 1)
-    step = alone.problem.step_at(updates)
-    engine = step / alone.problem.count / seconds(partial(alone.advance, step))
-    window, frames = opened(project), Frames()
-    session = window.session
-    # The decision regions, or for pictures the network, are painted in every frame.
-    shown = window.desk.view("network" if project.data.image else "regions")
-    (shown.canvas if project.data.image else shown.plot.viewport()).installEventFilter(frames)
-    session.playback.play()
-    spin(0.5)
-    frames.count, first = 0, session.bench.run.step
-    elapsed = seconds(partial(spin, 4))
-    rate = (session.bench.run.step - first) / alone.problem.count / elapsed
-    per_second = frames.count / elapsed
-    delays = []
-    pause = partial(QTest.mouseClick, window.transport.train, Qt.MouseButton.LeftButton)
-    for turn in range(100):
-        # From when the action falls due until it has been carried out and painted.
-        wait = 0.04 + 0.0007 * turn
+def _alone(project: Project, turns: int = 4) -> Iterator[float]:
+    """Epochs a second with no window, for about a second each time."""
+    run = Bench.of(project).run
+    step = run.problem.step_at(max(round(1 / run.seconds_per_update), 1))
+    for turn in range(1, turns + 1):
+        yield step / run.problem.count / seconds(partial(run.advance, turn * step))
+
+
+def _delays(window: Window, turns: int) -> list[float]:
+    """From when a pause or an edit falls due until it has been carried out and painted."""
+    session, delays = window.session, []
+    rate = session.project.training.rate
+    for turn in range(turns):
+        if not session.playback.playing:
+            session.playback.play()
+        wait = 0.04 + 0.07 * turn / turns
         due = time.perf_counter() + wait
         spin(wait)
         if turn % 2:
-            pause()
+            QTest.mouseClick(window.transport.train, Qt.MouseButton.LeftButton)
         else:
-            session.edit(
-                partial(
-                    edits.setting,
-                    section="training",
-                    rate=project.training.rate * (1 + turn / 1000),
-                )
-            )
+            session.edit(partial(edits.setting, section="training", rate=rate * (1 + turn / 1000)))
         spin(0)
         delays.append(1000 * (time.perf_counter() - due))
         if turn % 2:
-            session.playback.play()
+            # The views that follow a pause.
+            spin(0.02)
     session.playback.pause()
+    return delays
+
+
+def _summary(delays: list[float]) -> str:
+    return f"{statistics.median(delays):.0f}, {np.percentile(delays, 99):.0f}"
+
+
+def racing(name: str, project: Project) -> None:
+    window, frames = opened(project), Frames()
+    session, turns = window.session, []
+    # The decision regions, or for pictures the network, are painted in every frame.
+    shown = window.desk.view("network" if project.data.image else "regions")
+    (shown.canvas if project.data.image else shown.plot.viewport()).installEventFilter(frames)
+    for engine in _alone(project):
+        session.playback.play()
+        spin(0.3)
+        frames.count, first = 0, session.bench.run.step
+        elapsed = seconds(partial(spin, 1.5))
+        rate = (session.bench.run.step - first) / session.bench.run.problem.count / elapsed
+        turns.append((frames.count / elapsed, rate, engine, rate / engine))
+        session.playback.pause()
+        spin(0.1)
+    slow = _summary(_delays(window, 100))
     # The autosave that follows a change is not idling.
     spin(2.5)
     window.recovery.write()
     window.recovery.wait()
     began = time.process_time()
-    spin(3)
-    idle = (time.process_time() - began) / 3
-    slow = f"{statistics.median(delays):.0f}, {np.percentile(delays, 99):.0f}"
-    print_row(
-        name,
-        f"{per_second:.0f}",
-        f"{rate:.4g}",
-        f"{engine:.4g}",
-        f"{rate / engine:.0%}",
-        slow,
-        f"{idle:.1%}",
-    )
+    spin(2)
+    idle = (time.process_time() - began) / 2
+    per_second, rate, engine, share = np.median(turns, axis=0)
+    rates = f"{per_second:.0f}", f"{rate:.4g}", f"{engine:.4g}", f"{share:.0%}"
+    print_row(name, *rates, slow, f"{idle:.1%}")
     close(window)
+
+
+def answering() -> None:
+    print_head("Example", "Pause or edit, ms: median, 99%")
+    projects = {key: example.project() for key, example in examples.EXAMPLES.items()}
+    projects |= {key: project_for(DATA_SETS[key].load()) for key in ("mnist", "reviews", "towns")}
+    for key, project in projects.items():
+        # A perceptron would stop by itself.
+        if project.training.rule != "perceptron":
+            window = opened(edits.setting(project, "training", patience=0))
+            print_row(key, _summary(_delays(window, 40)))
+            close(window)
 
 
 def enduring(minutes: int = 60) -> None:

@@ -11,6 +11,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from neurosim.language import words
 
+pytest.register_assert_rewrite("tests.ui.lesson_acts")
+
 settings.register_profile(
     "quick",
     derandomize=True,

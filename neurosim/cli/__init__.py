@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import importlib
 import io
 import locale
@@ -43,6 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # A second BLAS thread gains little, changes the last bits, and takes the window's core.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = "1"
+    # By default Python looks for garbage after every 700 objects: a tenth of a short command.
+    gc.set_threshold(100_000)
     # neurosim.exe has no console, and Python then gives it no streams.
     sys.stdout, sys.stderr = sys.stdout or _nowhere(), sys.stderr or _nowhere()
     for stream in (sys.stdout, sys.stderr):

@@ -53,7 +53,7 @@ class Learner:
         self.values[0] = convert(start, shape.dtype)
         self.parameters = self.values[0]
         # The gradient of each weight, summed over the latest batch.
-        self.total = np.zeros_like(self.parameters)
+        self.total = np.zeros(self.parameters.shape, shape.dtype)
         self.updates = 0
         self.mistakes = np.zeros(start.shape[:-1], int)
         self._counts_mistakes = shape.heads[0].loss in ("perceptron", "adaline")
@@ -67,12 +67,12 @@ class Learner:
         A frozen weight does not move. A cut one acts as 0, and keeps its value for later.
         """
         self.descent = Descent(self.shape, trainings, self.values)
-        movable = np.ones_like(self.parameters)
-        for row, training in zip(np.atleast_2d(movable), trainings, strict=True):
-            if not training.train_biases:
-                row *= self.descent.penalised
-        movable[..., [*frozen, *cut]] = 0
-        self.movable = None if movable.all() else movable
+        self.movable = None
+        if frozen or cut or not all(training.train_biases for training in trainings):
+            self.movable = np.ones_like(self.parameters)
+            for row, training in zip(np.atleast_2d(self.movable), trainings, strict=True):
+                row *= 1 if training.train_biases else self.descent.penalised
+            self.movable[..., [*frozen, *cut]] = 0
         self._cut = list(cut)
         self._looks_ahead = self.descent.plain and look_ahead.applies(self.shape, self.dealer)
         # The weights as the network uses them.

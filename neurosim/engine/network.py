@@ -54,7 +54,9 @@ class Network:
         self._has_positions = shape.answers_each_position
         self.layers: list[Layer] = []
         weights = shape.matrices(parameters)
-        gradients = shape.matrices(np.zeros_like(parameters) if gradient is None else gradient)
+        # Unlike `zeros_like`, this touches no memory.
+        gradient = np.zeros(parameters.shape, parameters.dtype) if gradient is None else gradient
+        gradients = shape.matrices(gradient)
         for index, plan in enumerate(shape.plans):
             sources = [self.inputs if k == INPUTS else self.layers[k] for k in plan.reads]
             is_bare = plan.gives_sequence and plan.activation == "identity"

@@ -1,6 +1,7 @@
 """The update: from a batch's gradient to a change in each weight."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -36,10 +37,7 @@ class Descent:
         self.weights, self.memory = state[0], list(state[1:])
         self.g, self.change, self.spare = np.zeros((3, *state.shape[1:]), state.dtype)
         self.updates = 0
-        # 1 for a weight and 0 for a bias.
-        self.penalised = np.ones(shape.count, state.dtype)
-        for plan, matrix in zip(shape.plans, shape.matrices(self.penalised), strict=True):
-            matrix[plan.bias :] = 0
+        self._shape = shape
         l1, l2 = [t.l1 for t in trainings], [t.l2 for t in trainings]
         self.l1 = setting(l1) * self.penalised if any(l1) else None
         self.l2 = setting(l2) * self.penalised if any(l2) else None
@@ -49,6 +47,14 @@ class Descent:
         # What clipping multiplied the latest gradient by.
         self.clipped = np.ones(self.downhill.shape)
         self._scheduled = trainings if any(t.has_schedule for t in trainings) else ()
+
+    @cached_property
+    def penalised(self) -> Array:
+        """1 for a weight and 0 for a bias."""
+        ones = np.ones(self._shape.count, self.g.dtype)
+        for plan, matrix in zip(self._shape.plans, self._shape.matrices(ones), strict=True):
+            matrix[plan.bias :] = 0
+        return ones
 
     def schedule(self, epochs: float) -> None:
         if self._scheduled:

@@ -156,16 +156,20 @@ class Scorer:
     def _judge(self, parameters: Array, part: slice) -> list[Array]:
         """For each network and each of these examples: every head's loss, then the share right."""
         input, target = self._input[..., part], self._target[..., part]
-        if (key := (len(parameters), input.shape[-1])) not in self._networks:
-            held = np.zeros_like(parameters)
-            # Networks for a full stack and for a remainder are all that get used again.
-            self._networks = dict(sorted(self._networks.items())[-2:])
+        # Making a network takes longer than using it, so a few sizes of stack serve for all.
+        count = len(parameters)
+        is_exact = input.ndim > 2 or self.shape.has_positions or count < 3
+        key = count if is_exact else 1 << (count - 1).bit_length(), input.shape[-1]
+        if key not in self._networks:
+            held = np.zeros_like(parameters, shape=(key[0], parameters.shape[-1]))
+            self._networks = dict([*self._networks.items()][-4:])
             self._networks[key] = held, Network(self.shape, held, input.shape[-1])
         held, network = self._networks[key]
-        held[...] = parameters
+        held[:count] = parameters
         network.forward(input)
         losses = [floats(loss) for loss in network.losses(target)]
         if (place := (part.start, part.stop)) not in self._truths:
             self._truths[place] = truth_of(self.shape, target)
         truth = self._truths[place]
-        return [*losses, share_right(network, target, truth)] if truth else losses
+        found = [*losses, share_right(network, target, truth)] if truth else losses
+        return [each[:count] for each in found]

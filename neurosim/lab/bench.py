@@ -89,12 +89,11 @@ class Bench(NamedTuple):
         if project == edits.setting(cosmetic, "training", epochs=project.training.epochs):
             return self._replace(project=project)
         problem = Problem(project)
-        same_start = problem.start.tobytes() == Problem(self.project).start.tobytes()
         if self.run.verdict == "diverged" and self.position.step == self.run.step:
             # Weights that have overflowed are no place to go on from.
             return self._begun(project, problem)
         same_arithmetic = problem.shape.dtype == self.run.problem.shape.dtype
-        if same_start and same_arithmetic and same_run(project, self.project):
+        if same_arithmetic and same_run(project, self.project) and self._starts_as(problem):
             if problem.updates_at(self.position.step):
                 return self._forked(project, Change(0, project.training, *problem.switches))
             # Nothing has been learned yet, so it is the start itself that changes.
@@ -177,6 +176,12 @@ class Bench(NamedTuple):
         # Unlike the acting weights, these keep the values of the connections that are cut.
         return edits.with_weights(self.project, self.run.reader.learner.parameters)
 
+    def _starts_as(self, problem: Problem) -> bool:
+        """Drawing a large network's weights takes long, and most edits cannot have changed them."""
+        if _origin(problem.project) == _origin(self.project):
+            return True
+        return problem.start.tobytes() == Problem(self.project).start.tobytes()
+
     def _begun(self, project: Project, problem: Problem) -> "Bench":
         return Bench(project, Run(problem), Position(), self.keeping(self.run))
 
@@ -195,6 +200,11 @@ def are_too_large(runs: Iterable[Run]) -> bool:
     problems = [run.problem for run in runs]
     arrays = [a for p in problems for a in (p.inputs, p.project.data.rows.values, p.start)]
     return sum({id(array): array.nbytes for array in arrays}.values()) > _HELD_BYTES
+
+
+def _origin(project: Project) -> object:
+    """All that its starting weights come from."""
+    return project.network, project.data, project.training.seed, project.conventions
 
 
 def _written_weights(project: Project) -> object:

@@ -124,7 +124,7 @@ class Plane:
             and abs(weights).max() < 1e4
             and abs(np.array(self.bounds)).max() < 1e4
         )
-        shape = replace(shape, dtype="float32" if rough else "float64")
+        shape = _in_precision(shape, "float32" if rough else "float64")
         return evaluate(shape, weights, _grid(self, side, shape.dtype))
 
 
@@ -173,3 +173,9 @@ def crossing(line: Array, across: Sequence[float], up: Sequence[float]) -> Array
     low, high = np.array([across, up]).T
     inside = points[((points >= low - 1e-9) & (points <= high + 1e-9)).all(axis=1)]
     return np.unique(inside, axis=0)[[0, -1]] if len(inside) else inside
+
+
+@lru_cache(maxsize=4)
+def _in_precision(shape: Shape, dtype: str) -> Shape:
+    """A shape remembers what it has worked out, so each frame gets the same one."""
+    return replace(shape, dtype=dtype)

@@ -23,7 +23,7 @@ SAMPLE = 2000
 _LARGE_TRAINING_SAMPLE = 400
 _POSITIONS = 26_000
 # Small networks are scored for several epochs in one pass, of about this many unit values.
-_PASS_VALUES = 50_000
+_PASS_VALUES = 80_000
 
 
 def sample_sizes(problem: Problem) -> list[int]:
@@ -55,7 +55,9 @@ class CurveScorer:
         self._scorer = Scorer(shape, problem.inputs[rows], problem.wanted[rows], [*map(len, sets)])
         self._sets = 2 if len(sets[VALIDATION]) else 1
         room = _PASS_VALUES // (len(rows) * shape.values)
-        self.epochs_at_once = 1 if shape.dtype == "object" else min(max(room, 1), 128)
+        self.epochs_at_once = (
+            1 if shape.dtype == "object" else min(1 << max(room, 1).bit_length() - 1, 128)
+        )
         self.seconds = cost.pass_seconds(shape, len(rows))
 
     def score(self, weights: list[Array]) -> tuple[Array, Array]:

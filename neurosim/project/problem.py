@@ -50,14 +50,13 @@ class Problem:
         outputs = sum(target.units for target in self.targets)
         planned = plans.plans_of(project, len(self.encoder.names), outputs)
         plans.check_numbers(project.network.layers, planned)
-        self.start = np.concatenate([self._matrix(*each).ravel() for each in enumerate(planned)])
-        dtype = self._arithmetic()
+        dtype = self._arithmetic(weights := sum(plan.count for plan in planned))
         self.shape = Shape(
             planned,
             self._heads(),
             project.conventions,
             dtype,
-            self._typed(),
+            weights <= FLOAT64_WEIGHTS and self._typed(),
             bool(project.data.text and self.targets[0].places),
         )
         plans.check_outputs(self.shape)
@@ -102,6 +101,10 @@ class Problem:
         (epoch, seen), training = divmod(step, self.count), self.project.training
         place = _order(training.seed, epoch, self.count)[seen] if training.shuffle else seen
         return int(self.inputs[place, -1])
+
+    @cached_property
+    def start(self) -> Array:
+        return np.concatenate([self._matrix(*each).ravel() for each in enumerate(self.shape.plans)])
 
     @cached_property
     def member(self) -> Member:
@@ -194,7 +197,7 @@ class Problem:
             else LOG_LOSSES.get(target.activation, "squared")
         )
 
-    def _arithmetic(self) -> str:
+    def _arithmetic(self, weights: int) -> str:
         project, training = self.project, self.project.training
         if (
             training.rule == "perceptron"
@@ -202,16 +205,16 @@ class Problem:
             and not project.network.input_dropout
             and not project.data.scale
             and not augmenter(self.encoder)
-            and len(self.start) <= EXACT_WEIGHTS
+            and weights <= EXACT_WEIGHTS
             and self.count <= EXACT_ROWS
         ):
             return "object"
         steps = any(name in JUMPS for layer in project.network.layers for name in layer.activations)
         is_few = project.data.sequence and self.count <= FLOAT64_SEQUENCES
-        return "float64" if steps or is_few or len(self.start) <= FLOAT64_WEIGHTS else "float32"
+        return "float64" if steps or is_few or weights <= FLOAT64_WEIGHTS else "float32"
 
     def _typed(self) -> bool:
-        return len(self.start) <= FLOAT64_WEIGHTS and any(
+        return any(
             (layer.is_window or any(k != "auto" and ACTIVATIONS[k].kink for k in layer.activations))
             and layer.weights is not None
             and any_typed(layer.weights.array)

@@ -259,7 +259,7 @@ def test_handing_out_and_exporting_say_that_the_pictures_go_too(open_window, pro
     said = d.answer("Go on", tmp_path)
     d.click(d.named(window, "Choose a folder and save…"))
     assert "Your own pictures go into this file" in said[0]
-    assert files.load(tmp_path / "Untitled/For the students/Untitled.neurosim").data.photos
+    assert files.load(tmp_path / "fruit 2/For the students/fruit.neurosim").data.photos
     said = d.answer("Cancel")
     d.choose(window.menus, "File", "Export", "Python script, with NumPy…")
     assert "your own pictures go into this file" in said[0]

@@ -192,19 +192,25 @@ class Documents(QObject):
         return True
 
     def open(self, path: str = "") -> None:
-        from neurosim.data.photos import listing
-        from neurosim.data.reading import SUFFIXES
-
-        kinds = {tr("Projects and data"): [files.SUFFIX, ".json", *SUFFIXES, ".zip"]}
-        kinds[tr("Pictures")] = [*listing.SUFFIXES]
-        if not (path := path or dialogs.file_to_open(self._parent, tr("Open"), kinds)):
+        if not (path := path or self._ask_what_to_open()):
             return
         if files.is_project(path):
             dialogs.guarded(self._parent, partial(self._open_project, path))
-        elif listing.holds_photos(path):
+            return
+        from neurosim.data.photos.listing import holds_photos
+
+        if holds_photos(path):
             self.photos_opened.emit([path])
         else:
             dialogs.guarded(self._parent, partial(self._open_data, path))
+
+    def _ask_what_to_open(self) -> str:
+        from neurosim.data import reading
+        from neurosim.data.photos import listing
+
+        kinds = {tr("Projects and data"): [files.SUFFIX, ".json", *reading.SUFFIXES, ".zip"]}
+        kinds[tr("Pictures")] = [*listing.SUFFIXES]
+        return dialogs.file_to_open(self._parent, tr("Open"), kinds)
 
     def open_photos(self, given: "Given") -> None:
         """To learn from, as a data file is. Raises InputError if none can be read."""

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from neurosim import RESOURCES, __version__
 from neurosim.lab.bench import Bench
 from neurosim.language import words
-from neurosim.project import examples, site
+from neurosim.project import examples, files, site
 from neurosim.teaching import course
 from neurosim.ui.kit import focus, preferences, theme
 from neurosim.ui.shell.crashes import CrashGuard
@@ -80,6 +80,9 @@ def launch(path: str | None, language: str | None) -> int:
     sys.excepthook = CrashGuard(window).catch
     if lesson := path and course.find(path):
         window.documents.open_lesson(lesson)
+    elif path and files.is_project(path):
+        # Before the window shows, so that no view is made for the first example.
+        window.documents.open(path)
     elif not path and not remembered.has_started:
         preferences.remember(has_started=True)
         window.documents.open_lesson(next(iter(course.paths())))
@@ -90,7 +93,7 @@ def launch(path: str | None, language: str | None) -> int:
 
     def begin() -> None:
         window.recovery.offer()
-        if path and not lesson:
+        if path and not (lesson or files.is_project(path)):
             window.documents.open(path)
         if isinstance(application, Application):
             application.open_files_in(window)

@@ -12,7 +12,7 @@ from neurosim.lab.verdicts import verdict_text
 from neurosim.lab.worker import Worker
 from neurosim.project.document import Grain, Project
 
-FRAME_SECONDS = 0.03
+FRAME_SECONDS = 0.032
 SECONDS_PER_STEP = {"slow": 1.0, "medium": 0.25}
 # At the fast pace a whole run takes about this long, if the computer can keep up.
 FAST_SECONDS = 6

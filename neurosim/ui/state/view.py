@@ -13,6 +13,8 @@ from neurosim.ui.state.session import Session
 
 # While training races, no view takes more than this share of the time.
 _SHARE = 0.15
+# Flat out, views that rest do so this many times as long: a small network is held up by painting.
+_FLAT_OUT_REST = 3
 
 
 class View(QWidget, theme.Scaled):
@@ -28,7 +30,7 @@ class View(QWidget, theme.Scaled):
         self.corner: QWidget | None = None
         # What "save as a picture" takes from this view, if not all of it.
         self.picture: QWidget | None = None
-        self._due = 0.0
+        self._due, self._was_racing = 0.0, False
         self._problem: object = None
         self._later = QTimer(self, singleShot=True, interval=10)
         self._later.timeout.connect(self._refresh_now)
@@ -61,7 +63,8 @@ class View(QWidget, theme.Scaled):
             return
         is_drawing = isinstance(session.moment.probe, np.ndarray)
         may_wait = not (self.is_prompt or session.tutor.waiting or is_drawing)
-        if same and session.is_heavy and may_wait:
+        has_stopped = self._was_racing and not session.playback.racing
+        if same and (session.is_heavy or has_stopped) and may_wait:
             # The buttons answer first, and what takes long to work out follows.
             if not self._later.isActive():
                 self._later.start()
@@ -73,4 +76,8 @@ class View(QWidget, theme.Scaled):
         if self.isVisible():
             began, self._problem = time.perf_counter(), self.session.bench.run.problem
             self.refresh()
-            self._due = began + max((time.perf_counter() - began) / _SHARE, self.rest_seconds)
+            session = self.session
+            is_hurried = session.project.view.pace == "flat_out" and not session.is_heavy
+            rest = self.rest_seconds * (_FLAT_OUT_REST if is_hurried else 1)
+            self._due = began + max((time.perf_counter() - began) / _SHARE, rest)
+            self._was_racing = session.playback.racing

@@ -1,0 +1,74 @@
+"""Each lesson in a window held to one core: its longest training, its memory, and its bits."""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import time
+from itertools import pairwise
+
+from benchmarks.timing import print_head, print_row
+from neurosim.lab.bench import Bench
+from neurosim.lab.run import Run
+from neurosim.project import examples, files
+from neurosim.teaching import course
+
+
+def bits(run: Run) -> str:
+    return hashlib.sha256(run.weights(run.step).astype(float).tobytes()).hexdigest()
+
+
+def play(name: str, saved: str) -> None:
+    """Train each page's scene flat out, and save the one that took longest."""
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    from neurosim.ui.shell import application
+    from neurosim.ui.shell.window import Window
+
+    application.start()
+    window = Window(Bench.of(examples.EXAMPLES["and"].project()))
+    window.documents.open_lesson(name)
+    window.show()
+    application.collect_garbage_here(window)
+    session, loop, longest = window.session, QEventLoop(), {"seconds": 0.0}
+    moves = []
+    session.playback.changed.connect(lambda: moves.append(time.perf_counter()))
+    watch = QTimer(interval=20)
+    watch.timeout.connect(lambda: session.playback.busy or loop.quit())
+    watch.start()
+    for number in range(len(session.project.lesson.pages)):
+        session.tutor.turn_to(number)
+        if session.bench.run.step:
+            continue
+        session.set_view(pace="flat_out")
+        moves[:] = [time.perf_counter()]
+        session.playback.play()
+        loop.exec()
+        if (seconds := moves[-1] - moves[0]) > longest["seconds"]:
+            still = max(later - earlier for earlier, later in pairwise(moves))
+            longest = {"seconds": seconds, "still": still, "bits": bits(session.bench.run)}
+            files.save(session.bench.saved(), saved)
+    with open("/proc/self/status", encoding="ascii") as status:
+        peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+    print(json.dumps(longest | {"MB": peak // 1024}), flush=True)
+    os._exit(0)
+
+
+def main() -> None:
+    print_head("Lesson", "Longest training, s", "Longest still, s", "Peak MB", "Same bits")
+    saved, core = (
+        os.path.join(os.environ["NEUROSIM_HOME"], "a.neurosim"),
+        min(os.sched_getaffinity(0)),
+    )
+    for name in course.paths():
+        command = ["taskset", "-c", str(core), sys.executable, "-m", __name__, name, saved]
+        found = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+        pinned = Bench.of(files.load(saved)).run
+        (free := Run(pinned.problem, pinned.changes)).advance(pinned.step)
+        is_same = "yes" if bits(free) == found["bits"] else "NO"
+        print_row(name, found["seconds"], found["still"], found["MB"], is_same)
+
+
+if __name__ == "__main__":
+    play(*sys.argv[1:])

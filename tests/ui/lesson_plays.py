@@ -1,0 +1,333 @@
+"""For each lesson and each of its pages: what is done and checked there."""
+
+import numpy as np
+import pytest
+
+from neurosim.data.split import VALIDATION
+from neurosim.lab.baselines import baselines
+from neurosim.lab.forecasts import same_as_last
+from neurosim.lab.history import ACCURACY, LOSS
+from neurosim.language import tr
+from tests.ui.driving import (
+    choose,
+    click,
+    train,
+)
+from tests.ui.lesson_acts import (
+    by_sex,
+    claim,
+    codes,
+    copied_share,
+    crossings,
+    curves_fall_together,
+    drag_threshold,
+    fading,
+    finds_the_other_line,
+    first_layer_gradient_is,
+    first_weight,
+    follows_the_moons,
+    has_four_corners,
+    hidden_columns_are,
+    inputs,
+    keep_layers_for_digits,
+    keys,
+    layer,
+    like_digits_gather,
+    looks_backwards,
+    matters_most,
+    moved_accuracy,
+    nearest,
+    open_photos,
+    open_test_set,
+    overfits,
+    paths,
+    put,
+    race,
+    reads,
+    right_on_new,
+    sealed_score,
+    sets_off_diagonally,
+    slide,
+    sums_are,
+    switch_the_head_off,
+    tally,
+    tick,
+    tilted_accuracy,
+    to_go,
+    tune,
+    type_filter,
+    type_output_weights,
+    validation,
+    weight_of,
+    weights_are,
+    words_lie_on_a_line,
+    written,
+)
+
+PLAYS = {
+    "neuron": [[slide(1, 1.5)], [], [], [], []],
+    "gates": [
+        [],
+        [sums_are("−1.5", "−0.5", "−0.5", "0.5")],
+        [slide(1, 1, -0.5)],
+        [slide(-1, 0.5)],
+        [],
+    ],
+    "perceptron": [
+        [],
+        [keys("F7", "F7")],
+        [],
+        [train, claim(lambda m: weights_are(m, 0.1, 0.1, -0.1))],
+        [train, claim(lambda m: weights_are(m, 0.1, 0.1, -0.2))],
+        [],
+    ],
+    "line": [
+        [],
+        [slide(-2, 1, 1)],
+        [train, claim(finds_the_other_line)],
+        [
+            train,
+            put("count", "100"),
+            train,
+            claim(lambda m: right_on_new(m, "line", 0) > 0.975),
+        ],
+        [],
+    ],
+    "descent": [
+        [],
+        [],
+        [
+            train,
+            claim(
+                lambda m: first_weight(m)[1] == pytest.approx(1.88) and first_weight(m)[-1] > 0.9
+            ),
+        ],
+        [train, claim(lambda m: 0 < first_weight(m)[4] < 0.06 and m.scores[0, LOSS] > 0)],
+        [
+            train,
+            claim(lambda m: first_weight(m)[1:3] == pytest.approx([-1.6, 1.28])),
+            keys("Ctrl+R"),
+            put("rate", "1,1"),
+            train,
+        ],
+        [put("rate", "0.5"), keys("F7"), claim(lambda m: m.weights[0] == pytest.approx(0.5))],
+    ],
+    "xor": [
+        [train, claim(lambda m: m.run.verdict is None)],
+        [train],
+        [type_output_weights("1", "-2", "-0.5"), hidden_columns_are("0111", "0001")],
+        [],
+        [train],
+        [],
+    ],
+    "backpropagation": [
+        [],
+        [],
+        [],
+        [],
+        [train, claim(lambda m: m.run.curves.scores[50, 0, LOSS] > 0.6)],
+        [train, claim(lambda m: np.array_equal(*m.matrices[0].T) and m.scores[0, LOSS] > 0.4)],
+        [train, claim(lambda m: 0.3 < m.scores[0, LOSS] < 0.4)],
+    ],
+    "activations": [
+        [
+            train,
+            claim(lambda m: m.scores[0, ACCURACY] < 0.7),
+            lambda w: choose(layer(w).activation, "ReLU"),
+            train,
+        ],
+        [],
+        [train, claim(has_four_corners)],
+        [
+            first_layer_gradient_is(lambda ratio: ratio < 0.02),
+            train,
+            claim(lambda m: m.scores[0, LOSS] > 0.68),
+        ],
+        [
+            first_layer_gradient_is(lambda ratio: 0.2 < ratio < 5),
+            train,
+            claim(lambda m: right_on_new(m, "moons", 0.2) > 0.96),
+        ],
+        [],
+    ],
+    "outputs": [[train], [claim(curves_fall_together)], [train], [train], [], []],
+    "depth": [
+        [
+            train,
+            claim(lambda m: m.scores[0, LOSS] > 0.1),
+            *[lambda w: click(layer(w).more), train] * 4,
+        ],
+        [claim(lambda m: m.shape.count == 105)],
+        [race(lambda wide, deep: deep[-1] < wide[-1] / 2)],
+        [train],
+        [],
+    ],
+    "optimizers": [
+        [race(lambda one, ten, whole: one[-1] < ten[-1] < whole[-1])],
+        [train, claim(lambda m: crossings(m) > 10 and to_go(m) > 0.8)],
+        [train, claim(lambda m: to_go(m) < 0.2), paths(1)],
+        [train, claim(lambda m: crossings(m) <= 1 and sets_off_diagonally(m)), paths(2)],
+        [
+            train,
+            claim(lambda m: crossings(m) >= 1 and sets_off_diagonally(m) and to_go(m) < 0.2),
+            paths(3),
+        ],
+        [race(lambda sgd, *others: all(sgd[-1] > 1.5 * other[-1] for other in others))],
+    ],
+    "overfitting": [
+        [train, claim(overfits), claim(lambda m: m.shape.count == 337 and right_on_new(m) < 0.86)],
+        [train, claim(lambda m: right_on_new(m) < 0.86 and m.scores[0, LOSS] > 0.3)],
+        [put("patience", "50"), train, claim(follows_the_moons)],
+        [put("l2", "0.003"), train, claim(follows_the_moons)],
+        [
+            put("l1", "0.001"),
+            train,
+            claim(lambda m: follows_the_moons(m) and np.mean(abs(m.weights) < 0.01) > 0.7),
+        ],
+        [put("dropout", "0.25"), train, claim(follows_the_moons)],
+        [put("l2", "0.03"), train, claim(lambda m: right_on_new(m) < 0.86)],
+    ],
+    "tuning": [[train], [], [tune, train], [open_test_set], []],
+    "multitask": [[train], [], [], []],
+    "own-data": [[], [], [train], [matters_most("petal", "petal")], []],
+    "shortcuts": [
+        [train, claim(lambda m: m.scores[0, ACCURACY] <= 0.75)],
+        [
+            lambda w: choose(
+                inputs(w), tr("Connect to"), f"{tr('Output')}: {tr('Skip connection')}"
+            ),
+            train,
+        ],
+        [],
+        [
+            first_layer_gradient_is(lambda ratio: ratio < 0.001),
+            train,
+            claim(lambda m: m.scores[0, LOSS] > 0.68),
+        ],
+        [first_layer_gradient_is(lambda ratio: ratio > 0.01), train],
+        [first_layer_gradient_is(lambda ratio: 0.1 < ratio < 10), train],
+        [],
+    ],
+    "mistakes": [
+        [claim(lambda m: tally(m)[1:3] == (13, 7))],
+        [],
+        [drag_threshold(0.2), claim(lambda m: tally(m).missed < 5 and tally(m).false_alarms > 20)],
+        [],
+        [claim(lambda m: sum(tally(m)[:2]) > sum(tally(m)) / 3)],
+        [],
+    ],
+    "fairness": [
+        [train, claim(lambda m: round(validation(m).accuracy, 2) == 0.95)],
+        [claim(lambda m: [each[:2] for each in by_sex(m)] == [(345, 6), (1, 40)])],
+        [matters_most("chest pain", "dolore al petto")],
+        [train, claim(lambda m: by_sex(m)[1].recall > 0.6 and by_sex(m)[0].alarm_rate > 0.2)],
+        [train, claim(lambda m: all(each.alarm_rate < 0.03 for each in by_sex(m)))],
+        [],
+    ],
+    "digits": [
+        [],
+        [train],
+        [claim(lambda m: tilted_accuracy(m) < 0.55)],
+        [train, claim(lambda m: tilted_accuracy(m) > 0.8)],
+        [],
+    ],
+    "filters": [
+        [],
+        [keys(*["F7"] * 45), claim(lambda m: m.matrices[0][:3, 0].tolist() == [-1, 0, 1])],
+        [type_filter("1", "1", "1", "0", "0", "0", "-1", "-1", "-1")],
+        [],
+        [],
+        [],
+    ],
+    "convolution": [
+        [
+            train,
+            claim(lambda m: 0.92 < moved_accuracy(m, 0) < 0.94),
+            claim(lambda m: 0.4 < moved_accuracy(m, 3) < 0.56),
+        ],
+        [train, claim(lambda m: round(50890 / m.shape.count) == 6)],
+        [claim(lambda m: 0.7 < moved_accuracy(m, 3) < 0.82 and moved_accuracy(m, 7) < 0.3)],
+        [],
+        [],
+        [],
+    ],
+    "own-pictures": [
+        [train],
+        [sealed_score(lambda share: share < 0.45)],
+        [train, sealed_score(lambda share: share > 0.95)],
+        [train, keep_layers_for_digits, train],
+        [open_photos, train],
+        [],
+    ],
+    "autoencoder": [
+        [train],
+        [claim(lambda m: np.mean(abs(codes(m) - 0.5) > 0.4) > 0.6)],
+        [train, claim(lambda m: (abs(codes(m) - 0.5).max(axis=1) > 0.4).all())],
+        [train, claim(like_digits_gather)],
+        [],
+        [],
+    ],
+    "reviews": [
+        [],
+        [],
+        [
+            train,
+            reads({"funny book": 1, "boring book": 0}, {"libro divertente": 1, "libro noioso": 0}),
+        ],
+        [train, claim(lambda m: 0.73 < validation(m).accuracy < 0.83)],
+        [reads({"not excellent": 1, "not bad": 0}, {"non ottimo": 1, "niente male": 0})],
+        [tick("pairs"), train, claim(lambda m: weight_of(m, "not bad", "niente male") > 0.5)],
+        [],
+    ],
+    "embeddings": [
+        [],
+        [],
+        [
+            train,
+            nearest(
+                {"cat": "dog mouse", "bread": "cheese meat", "poet": "doctor teacher"},
+                {"gatto": "cane topo", "pane": "carne formaggio", "poeta": "dottore maestro"},
+            ),
+        ],
+        [train, nearest({"said": "asked"}, {"dice": "chiede"})],
+        [train, claim(words_lie_on_a_line)],
+        [],
+    ],
+    "memory": [
+        [],
+        [],
+        [
+            train,
+            claim(
+                lambda m: (
+                    validation(m).rmse < 20 and round(same_as_last(m.problem, VALIDATION)) == 31
+                )
+            ),
+        ],
+        [train, claim(lambda m: validation(m).accuracy < 0.32 and fading(m) < 0.05)],
+        [train, claim(lambda m: fading(m) > 0.25)],
+        [],
+    ],
+    "attention": [
+        [],
+        [],
+        [],
+        [claim(lambda m: m.trace.layers[-1].output[2::3, 0].argmax() == 2), train],
+        [
+            train,
+            claim(looks_backwards),
+            switch_the_head_off,
+            claim(lambda m: validation(m).accuracy < 0.5),
+        ],
+        [],
+    ],
+    "language-model": [
+        [],
+        [train, claim(lambda m: validation(m).loss < baselines(m.problem)[1].loss - 0.3)],
+        [claim(lambda m: len({*written(m, 0).split("\n")[1:-1]}) == 1)],
+        [train, claim(lambda m: copied_share(m, 0.2) > 0.9 > 2 * copied_share(m, 1.5))],
+        [],
+        [],
+        [],
+    ],
+}
