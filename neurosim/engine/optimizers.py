@@ -1,4 +1,7 @@
-"""The update: from a batch's gradient to a change in each weight."""
+"""The update: from a batch's gradient to a change in each weight.
+
+As in `activations.py`, a NumPy call writes its result into its last argument.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property

@@ -1,6 +1,6 @@
 """A dense layer: each unit has a weight for every value that the layer reads.
 
-On a sequence, the same weights work at each position.
+On a sequence, the same weights work at each position. A product goes into its last argument.
 """
 
 from collections.abc import Callable, Sequence
