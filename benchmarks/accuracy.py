@@ -24,7 +24,7 @@ from neurosim.data.table import Data, Rows
 from neurosim.engine.pencil import Array
 from neurosim.lab.predictions import predict
 from neurosim.lab.run import Run
-from neurosim.project import edits
+from neurosim.project import edits, recoding
 from neurosim.project.defaults import project_for
 from neurosim.project.problem import Problem
 
@@ -125,7 +125,7 @@ def main() -> int:
         with threadpool_limits(1):
             seconds, their_seconds, ours, *others = np.mean([compare(data, s) for s in seeds], 0)
         theirs = min(others)
-        if edits.partner_of(data) == "identity":
+        if recoding.partner_of(data) == "identity":
             form, short = ".4g", ours > theirs * (1 + RMSE_MARGIN)
         else:
             form, short = ".1%", ours < theirs - ACCURACY_MARGIN

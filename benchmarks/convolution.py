@@ -15,7 +15,7 @@ from sklearn.datasets import load_digits
 from benchmarks.engine import ours
 from benchmarks.timing import medians, print_head, print_row, project_from
 from neurosim.data.builtin import DATA_SETS
-from neurosim.project.document import Layer, Network
+from neurosim.project.parts import Layer, Network
 from neurosim.project.problem import Problem
 
 RATE, BATCH = 0.03, 32

@@ -19,7 +19,8 @@ from neurosim.data import text
 from neurosim.data.builtin import DATA_SETS
 from neurosim.engine.settings import Training
 from neurosim.project import families
-from neurosim.project.document import Layer, Network, Project
+from neurosim.project.document import Project
+from neurosim.project.parts import Layer, Network
 from neurosim.project.problem import Problem
 
 RATE = 0.003

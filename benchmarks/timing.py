@@ -10,8 +10,9 @@ import numpy as np
 from neurosim.data.table import Data, Rows
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.settings import Training
-from neurosim.project.document import Layer, Network, Project
-from neurosim.project.edits import partner_of
+from neurosim.project.document import Project
+from neurosim.project.parts import Layer, Network
+from neurosim.project.recoding import partner_of
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -18,7 +18,8 @@ from benchmarks.timing import print_head, print_row
 from neurosim.data.builtin import DATA_SETS
 from neurosim.engine.settings import Training
 from neurosim.lab.tuning import Tuning
-from neurosim.project.document import Layer, Network, Project
+from neurosim.project.document import Project
+from neurosim.project.parts import Layer, Network
 
 RATES, PENALTIES = (0.001, 0.003, 0.01, 0.03), (0.0, 0.0001, 0.001)
 # For each data set: hidden units, batch size and epochs.

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from neurosim.lab.bench import Bench
 from neurosim.project import examples
-from neurosim.project.document import (
+from neurosim.project.lesson import (
     ChoiceTask,
     Condition,
     GoalTask,

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Collection, Iterable, Mapping
+from typing import TypeGuard
 
 from neurosim.data.choices import FLAGS
 from neurosim.language import InputError, tr
@@ -50,8 +51,12 @@ def check_choice(name: str, text: str, allowed: Collection[str]) -> None:
         raise InputError(tr("{flag} takes {allowed}, not “{text}”.", **words))
 
 
+def is_several(value: object) -> TypeGuard[Iterable[object]]:
+    return isinstance(value, Iterable) and not isinstance(value, str)
+
+
 def several(value: object) -> list[object]:
-    return [*value] if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return [*value] if is_several(value) else [value]
 
 
 def as_text(name: str, value: object) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.api.keywords import is_several
 from neurosim.data.reading import Column, Source
 from neurosim.data.reading.grid import check_size, gather
 from neurosim.data.reading.reading import data_of
@@ -26,7 +27,7 @@ def columns_of(table: Any) -> Columns | None:
         names = [*getattr(table, "columns", table)]
         if len({*map(str, names)}) < len(names):
             raise InputError(tr("Two columns have the same name."))
-        if isinstance(table, Mapping) and not any(map(_is_many, table.values())):
+        if isinstance(table, Mapping) and not any(map(is_several, table.values())):
             return columns_of([table])
         columns = {str(name): [*np.atleast_1d(np.array(table[name], object))] for name in names}
     elif isinstance(table, Sequence) and table and all(isinstance(row, Mapping) for row in table):
@@ -40,8 +41,8 @@ def columns_of(table: Any) -> Columns | None:
 
 def coded(table: Any) -> list[str]:
     """The columns that a data frame holds as categories of numbers."""
-    kinds = getattr(table, "dtypes", {}) if hasattr(table, "columns") else {}
-    levels = {str(k): getattr(kinds[k], "categories", None) for k in getattr(kinds, "index", ())}
+    kinds = zip(getattr(table, "columns", ()), getattr(table, "dtypes", ()), strict=False)
+    levels = {str(name): getattr(kind, "categories", None) for name, kind in kinds}
     return [name for name, own in levels.items() if own is not None and own.dtype.kind in "iuf"]
 
 
@@ -54,6 +55,20 @@ def source_of(columns: Columns) -> Source:
     grid = gather(enumerate(rows, 1), len(rows), lambda _: None)
     grid.is_sheet = True
     return {"": grid}
+
+
+def spelled_as(columns: Columns, data: Data) -> Columns:
+    """True and 1 are one value, which is written as the table has it."""
+    known = dict(zip(data.columns, data.rows.words, strict=True))
+
+    def spelled(name: str, value: Any) -> Any:
+        if (words := known.get(name)) is None or not isinstance(value, numbers.Real | np.bool_):
+            return value
+        if words and {*words} <= {"True", "False"}:
+            return bool(value) if value in (0, 1) else value
+        return value if words else float(value)
+
+    return {name: [spelled(name, k) for k in values] for name, values in columns.items()}
 
 
 def holds_anything(row: Iterable[Any]) -> bool:
@@ -126,10 +141,6 @@ def _target_columns(targets: Any) -> Columns:
         return named
     columns = matrix_of(targets, object).T
     return {f"y{k if len(columns) > 1 else ''}": [*each] for k, each in enumerate(columns, 1)}
-
-
-def _is_many(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str)
 
 
 def _check_lengths(*lengths: int) -> None:

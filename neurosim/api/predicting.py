@@ -12,6 +12,7 @@ from neurosim.data.table import Data
 from neurosim.lab.bench import Bench
 from neurosim.lab.predictions import photo_rows, prediction_rows, remarks
 from neurosim.language import InputError, tr
+from neurosim.project.plans import shown_shape
 
 Table = Iterator[tuple[Any, ...]]
 # So that a row with nothing in it is still a row.
@@ -36,7 +37,9 @@ def file_table(
 def memory_table(bench: Bench, examples: Any, choices: Choices) -> Table:
     """An array has the inputs in their order, and a series' has its values."""
     data = bench.project.data
-    if hasattr(examples, "to_frame") and {*data.inputs} <= {*map(str, examples.index)}:
+    if hasattr(examples, "to_frame") and {*data.inputs} <= {
+        *map(str, getattr(examples, "index", ()))
+    }:
         examples = examples.to_dict()
     columns = memory.columns_of(examples)
     if columns is None:
@@ -44,9 +47,11 @@ def memory_table(bench: Bench, examples: Any, choices: Choices) -> Table:
         places = [*map(data.columns.index, names)]
         is_plain = not (data.series or any(map(data.is_category, places)))
         values = memory.numbers_of(examples) if is_plain else memory.matrix_of(examples, object)
-        if values.shape == (len(names), 1) and np.ndim(examples) == 1 and not data.series:
-            values = values.T
-        _check_layout(data, np.shape(examples)[1:] if is_plain else ())
+        sizes = np.shape(examples) if is_plain or values.shape[1] == 1 else values.shape
+        if not data.series and len(names) > 1 and sizes == (_layout(data) or (len(names),)):
+            values = values.reshape(1, -1)
+        else:
+            _check_layout(data, sizes[1:])
         if values.shape[1] != len(names):
             text = tr(
                 "Each example needs {n} values, and these have {given}.",
@@ -62,17 +67,25 @@ def memory_table(bench: Bench, examples: Any, choices: Choices) -> Table:
                 bench.deciding, bench.run.weights(bench.position.step), cells, write=str
             )
         columns = dict(zip(names, values.T.tolist(), strict=True))
+    columns = memory.spelled_as(columns, data)
     counter = {_COUNTER: [f"n{k}" for k, _ in enumerate(next(iter(columns.values())))]}
-    is_whole = all(map(memory.holds_anything, zip(*columns.values(), strict=True)))
-    source = memory.source_of(columns if is_whole else columns | counter)
+    has_no_blank_row = all(map(memory.holds_anything, zip(*columns.values(), strict=True)))
+    source = memory.source_of(columns if has_no_blank_row else columns | counter)
     return _answered(bench, match(source, data, choices.but(header=True, header_row=1)), str)
+
+
+def _layout(data: Data) -> tuple[int, ...]:
+    """The shape of one picture or one sequence."""
+    return data.image or (
+        (data.sequence, len(data.inputs) // data.sequence) if data.sequence else ()
+    )
 
 
 def _check_layout(data: Data, given: tuple[int, ...]) -> None:
     """The right number of values may still stand in the wrong order."""
-    own = data.image or (data.sequence and (data.sequence, len(data.inputs) // data.sequence))
+    own = _layout(data)
     if own and given[1:] and [k for k in given if k > 1] != [k for k in own if k > 1]:
-        sizes = {"n": " × ".join(map(str, own)), "given": " × ".join(map(str, given))}
+        sizes = {"n": shown_shape(own), "given": shown_shape(given)}
         raise InputError(tr("Each example needs {n} values, and these have {given}.", **sizes))
 
 

@@ -40,7 +40,7 @@ def declare(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     use, suffix = arguments.use or "", os.path.splitext(arguments.out)[1].lower()
     is_report = bool(arguments.author or arguments.words or arguments.part)
-    use = arguments.use = use or ("report" if is_report else "train" * (suffix == ".ipynb"))
+    use = use or ("report" if is_report else "train" if suffix == ".ipynb" else "")
     if suffix not in _suffixes(use):
         raise unknown_suffix(arguments.out, _suffixes(use))
     is_table = suffix != ".py" and not use
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
         writing.check_writable(arguments.out)
         bench = opening.open_bench(arguments, from_start=is_table or use == "train")
         if not (is_table or use == "train"):
-            bench = _with_report(_at_its_result(bench, arguments), arguments)
+            bench = _with_report(_at_its_result(bench, arguments, use), arguments)
         with console.per_cent() as progress:
             EXPORTS[use + suffix].write(bench, arguments.out, progress)
     console.tell(filter(None, [privacy.export_warning(bench.project, use)]))
@@ -69,12 +69,12 @@ def _with_report(bench: Bench, arguments: Namespace) -> Bench:
     return bench._replace(project=project)
 
 
-def _at_its_result(bench: Bench, arguments: Namespace) -> Bench:
+def _at_its_result(bench: Bench, arguments: Namespace, use: str) -> Bench:
     """A project's weights stay as they were saved, unless --epochs or a report asks for more."""
     if opening.is_project(arguments.file) and arguments.epochs is None:
         if bench.run.step:
             return bench
-        if arguments.use != "report":
+        if use != "report":
             console.tell(
                 [tr("The project has not been trained, so these are its starting weights.")]
             )

@@ -99,7 +99,7 @@ class Learner:
 
     def _learn(self, batches: list[Batch]) -> None:
         size = batches[0].target.shape[-1]
-        learn, networks, settles, share, stride = self._sized.get(size) or self._serve(size)
+        learn, networks, settles, share, stride = self._sized.get(size) or self._prepare(size)
         descent, parameters, change = self.descent, self.parameters, self.descent.change
         for batch in batches:
             learn(batch)
@@ -130,7 +130,7 @@ class Learner:
         share = Fraction(1, examples if self.shape.conventions.batch == "mean" else 1)
         return np.array(share, self.shape.dtype)
 
-    def _serve(self, examples: int) -> _Sized:
+    def _prepare(self, examples: int) -> _Sized:
         kind = Halves if is_split(self.shape, examples) else Network
         network = kind(self.shape, self.acting, examples, self.total, self.dealer.dropped)
         networks = network.networks if isinstance(network, Halves) else [network]

@@ -36,7 +36,7 @@ class Descent:
         self.decay = shares([t.decay for t in trainings])
         self.epsilon = setting([epsilon_of(t) for t in trainings])
         # NumPy takes its own numbers faster than Python's.
-        self.first, self.second = shares([ADAM_FIRST]), shares([ADAM_SECOND])
+        self.mean_shares, self.square_shares = shares([ADAM_FIRST]), shares([ADAM_SECOND])
         self.weights, self.memory = state[0], list(state[1:])
         self.g, self.change, self.spare = np.zeros((3, *state.shape[1:]), state.dtype)
         self.updates = 0
@@ -108,9 +108,9 @@ def rmsprop(d: Descent) -> None:
 def adam(d: Descent) -> None:
     """Running means of g and g², corrected for having started at 0: −rate · m̂ / (√r̂ + epsilon)"""
     mean, squares = d.memory
-    _blend(mean, d.g, d.first, d.spare)
+    _blend(mean, d.g, d.mean_shares, d.spare)
     square(d.g, d.spare)
-    _blend(squares, d.spare, d.second, d.spare)
+    _blend(squares, d.spare, d.square_shares, d.spare)
     divide(squares, 1 - ADAM_SECOND**d.updates, d.spare)
     sqrt(d.spare, d.spare)
     d.spare += d.epsilon

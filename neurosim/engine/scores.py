@@ -158,8 +158,8 @@ class Scorer:
         input, target = self._input[..., part], self._target[..., part]
         # Making a network takes longer than using it, so a few sizes of stack serve for all.
         count = len(parameters)
-        is_exact = input.ndim > 2 or self.shape.has_positions or count < 3
-        key = count if is_exact else 1 << (count - 1).bit_length(), input.shape[-1]
+        is_unpadded = input.ndim > 2 or self.shape.has_positions or count < 3
+        key = count if is_unpadded else 2 ** (count - 1).bit_length(), input.shape[-1]
         if key not in self._networks:
             held = np.zeros_like(parameters, shape=(key[0], parameters.shape[-1]))
             self._networks = dict([*self._networks.items()][-4:])

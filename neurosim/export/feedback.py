@@ -9,8 +9,9 @@ from neurosim.export.blocks import Block, Typesetter, paragraph, text
 from neurosim.export.forms import Form, head_box, letter
 from neurosim.export.listing import Progress, counted
 from neurosim.language import InputError, show, tr
-from neurosim.project.document import AnswerTask, ChoiceTask, GoalTask, Project
+from neurosim.project.document import Project
 from neurosim.project.folders import file_names, make_folder
+from neurosim.project.lesson import AnswerTask, ChoiceTask, GoalTask
 from neurosim.project.markbook import Work
 from neurosim.project.writing import write_together
 from neurosim.teaching.credit import Finding

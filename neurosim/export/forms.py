@@ -16,7 +16,8 @@ from neurosim.export.recipe import recipe
 from neurosim.lab.moment import Moment
 from neurosim.lab.stages import Position
 from neurosim.language import show, tr, trn
-from neurosim.project.document import AnswerTask, ChoiceTask, NumberTask, Project
+from neurosim.project.document import Project
+from neurosim.project.lesson import AnswerTask, ChoiceTask, NumberTask
 from neurosim.project.markbook import Work
 from neurosim.teaching import assignments, lessons, measures
 from neurosim.teaching.conventions import in_force, joined

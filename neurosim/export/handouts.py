@@ -14,11 +14,11 @@ from neurosim.export.feedback import Worked
 from neurosim.export.forms import Form
 from neurosim.export.keys import key_sheet
 from neurosim.export.listing import Progress, counted, within
-from neurosim.language import InputError, show_count, tr
+from neurosim.language import InputError, tr
 from neurosim.project import files
 from neurosim.project.document import Project
 from neurosim.project.folders import file_name, file_names, make_folder
-from neurosim.project.markbook import MOST_STUDENTS, Markbook, Work
+from neurosim.project.markbook import Markbook, Work, check_class_size
 from neurosim.project.writing import write_together
 from neurosim.teaching import assignments
 from neurosim.teaching.register import scale_of
@@ -39,8 +39,7 @@ class Wanted(NamedTuple):
     @property
     def students(self) -> Sequence[str]:
         """Papers with no name go by their numbers."""
-        if not self.names and not 0 < self.copies <= MOST_STUDENTS:
-            raise InputError(tr("Ask for 1 to {n} students.", n=show_count(MOST_STUDENTS)))
+        check_class_size(len(self.names) or self.copies)
         return self.names or [str(number + 1) for number in range(self.copies)]
 
     def label(self, student: str) -> str:

@@ -8,7 +8,7 @@ from neurosim.export.forms import Form, letter
 from neurosim.export.grids import Grid
 from neurosim.language import show, tr
 from neurosim.language.plain import short
-from neurosim.project.document import AnswerTask, ChoiceTask, NumberTask, TableTask
+from neurosim.project.lesson import AnswerTask, ChoiceTask, NumberTask, TableTask
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.lessons import worded
 from neurosim.teaching.markup import as_plain

@@ -7,7 +7,7 @@ from typing import Any
 from neurosim.export import sheets
 from neurosim.language import later, show, tr
 from neurosim.language.plain import short
-from neurosim.project.document import GoalTask
+from neurosim.project.lesson import GoalTask
 from neurosim.project.writing import Path
 from neurosim.teaching.lessons import worded
 from neurosim.teaching.markup import as_plain

@@ -27,6 +27,7 @@ from neurosim.lab.tuning import Tuning
 from neurosim.lab.verdicts import verdict_text
 from neurosim.language import later, show, show_count, show_percent, tr, trn
 from neurosim.project.document import ReportPart
+from neurosim.project.plans import shown_shape
 from neurosim.project.problem import Problem
 from neurosim.teaching.conventions import conventions_of, joined
 from neurosim.teaching.quantities import Book
@@ -162,9 +163,8 @@ def _of_confusion(subject: Subject) -> Iterator[Block]:
 def _of_test(subject: Subject) -> Iterator[Block]:
     project, moment = subject.bench.project, subject.moment
     if not project.test_opened:
-        yield from [paragraph(tr("It has not been opened."))] * bool(
-            moment.problem.examples.counts[TEST]
-        )
+        if moment.problem.examples.counts[TEST]:
+            yield paragraph(tr("It has not been opened."))
         return
     if scores := sealing.seen(project, moment):
         yield from score_table(moment.problem, "", {tr(SET_NAMES[TEST]): scores})
@@ -183,7 +183,7 @@ def _data(problem: Problem) -> dict[str, str]:
     data, counts = problem.project.data, problem.examples.counts[:UNUSED]
     inputs = [*map(pretty, data.inputs), *data.features]
     listed = shorten(f"{show_count(len(inputs))}: {', '.join(inputs)}", 200, placeholder=" …")
-    listed = " × ".join(map(str, data.image)) if data.image else listed
+    listed = shown_shape(data.image) if data.image else listed
     sets = (f"{tr(name)}: {show_count(n)}" for name, n in zip(SET_NAMES, counts, strict=False) if n)
     return {
         tr("Inputs"): text.described(data) if data.text else listed,

@@ -183,9 +183,11 @@ class _Sheet:
             if kind in ("step", "inputs", "more", "unit", "check"):
                 continue
             if kind == "input":
-                yield from [(k, Quantity(kind, unit=source, example=within))] * (not place)
+                if not place:
+                    yield k, Quantity(kind, unit=source, example=within)
             elif kind == "loss":
-                yield from [(k, Quantity(kind, example=within))] * (place == self.table.loss_place)
+                if place == self.table.loss_place:
+                    yield k, Quantity(kind, example=within)
             elif kind in WEIGHT_KINDS:
                 if column is not None and not plan.bias <= source < self.listing.widest:
                     yield k, Quantity(kind, layer, column, min(source, plan.bias), within)

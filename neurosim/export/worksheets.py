@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from neurosim.export.formats import Printer
 from neurosim.export.listing import Progress, counted, within
 from neurosim.export.worksheet_page import Worksheet
-from neurosim.language import EpochsError, InputError, show_count, tr
+from neurosim.language import EpochsError, InputError, tr
 from neurosim.project import edits
 from neurosim.project.document import Project
 from neurosim.project.folders import make_folder
+from neurosim.project.markbook import check_class_size
 from neurosim.project.problem import Problem
 from neurosim.project.writing import Path, write_together
 from neurosim.teaching.variants import MOST_WEIGHTS, usual_effort, variant_runs
 
-MOST_STUDENTS = 1000
 MOST_UNITS, MOST_LAYERS, MOST_EXAMPLES, MOST_ROWS = 4, 3, 12, 150
 MOST_CELLS, MOST_SEQUENCE_ROWS, MOST_WORDS = 25, 48, 8
 # About how many rows a sheet has, unless the teacher says how many epochs.
@@ -113,8 +113,7 @@ def check_by_hand(problem: Problem) -> None:
 
 
 def _check(problem: Problem, count: int, epochs: int) -> None:
-    if not 0 < count <= MOST_STUDENTS:
-        raise InputError(tr("Ask for 1 to {n} students.", n=show_count(MOST_STUDENTS)))
+    check_class_size(count)
     check_by_hand(problem)
     most = MOST_ROWS // (_rows(problem) + 1)
     if epochs < 1 or (usual_effort(problem.project, epochs).epochs or epochs) > most:

@@ -95,7 +95,7 @@ class Bench(NamedTuple):
         same_arithmetic = problem.shape.dtype == self.run.problem.shape.dtype
         if same_arithmetic and same_run(project, self.project) and self._starts_as(problem):
             if problem.updates_at(self.position.step):
-                return self._forked(project, Change(0, project.training, *problem.switches))
+                return self._forked(project, problem.first_change)
             # Nothing has been learned yet, so it is the start itself that changes.
             bench = self._begun(project, Problem(edit(self.problem_now.project)))
             bench.run.advance(self.position.step)

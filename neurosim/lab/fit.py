@@ -12,9 +12,9 @@ from neurosim.lab.history import ACCURACY, LOSS
 from neurosim.lab.remedies import Finding
 from neurosim.language import later, show, show_count, show_percent, tr
 from neurosim.project.defaults import project_for
-from neurosim.project.edits import is_truth_table
 from neurosim.project.families import model_of
 from neurosim.project.problem import Problem
+from neurosim.project.recoding import is_truth_table
 
 # A smaller table is an exercise for the pencil, and proves nothing.
 _LEAST_ROWS = 20

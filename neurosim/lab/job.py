@@ -12,7 +12,7 @@ from neurosim.engine.pencil import Array
 from neurosim.lab.trials import Candidate, Trials, read_trials
 from neurosim.language import InputError, tr
 from neurosim.project.document import Outcome, Project
-from neurosim.project.edits import recoded
+from neurosim.project.recoding import recoded
 
 
 class Job:

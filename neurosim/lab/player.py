@@ -15,7 +15,7 @@ from neurosim.project.problem import Problem
 class Player:
     def __init__(self, problem: Problem, changes: Sequence[Change]) -> None:
         self.learner = Learner(problem.shape, [problem.member], problem.start)
-        self._changes = [Change(0, problem.project.training, *problem.switches), *changes]
+        self._changes = [problem.first_change, *changes]
         self._marks = [change.update for change in self._changes]
         self.in_force: Change | None = None
 
@@ -29,6 +29,7 @@ class Player:
     def advance(self, updates: int) -> None:
         learner = self.learner
         if self.in_force is self._changes[-1] and self._marks[-1] < learner.updates:
+            # No change lies ahead.
             learner.advance(updates - learner.updates)
         while learner.updates < updates:
             self.take_changes()

@@ -8,9 +8,10 @@ from neurosim.engine.activations import ActivationName
 from neurosim.language import show, show_count, tr
 from neurosim.project import edits
 from neurosim.project.defaults import project_for
-from neurosim.project.document import Layer, Project
+from neurosim.project.document import Project
 from neurosim.project.families import as_read_by, model_of
 from neurosim.project.overrides import OVERRIDES
+from neurosim.project.parts import Layer
 from neurosim.project.plans import width
 
 # A rate at which each optimizer seldom goes wrong, on scaled inputs.

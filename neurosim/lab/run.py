@@ -81,7 +81,7 @@ class Run:
         """The settings with which the batch after this step is learned."""
         problem, updates = self.problem, self.problem.updates_at(step)
         earlier = (change for change in reversed(self.changes) if change.update <= updates)
-        return next(earlier, None) or Change(0, problem.project.training, *problem.switches)
+        return next(earlier, None) or problem.first_change
 
     def weights(self, step: int) -> Array:
         """The weights and biases once this many examples have been seen."""
@@ -136,8 +136,8 @@ class Run:
             due, at_once = checkpoints.due, self._scorer.epochs_at_once
             while (updates := learner.updates) < goal and not self.verdict:
                 epoch_end = (updates // per_epoch + 1) * per_epoch
-                marks = goal, epoch_end, due if due > updates else goal
-                player.advance(updates := min(*marks, recent if recent > updates else goal))
+                updates = min([k for k in (goal, epoch_end, due, recent) if k > updates])
+                player.advance(updates)
                 if updates >= due:
                     checkpoints.add(learner.save())
                     due = checkpoints.due
@@ -145,7 +145,7 @@ class Run:
                     checkpoints.keep_recent(learner)
                 if updates == epoch_end:
                     ends.append(end := _End(updates, learner.acting.copy(), int(learner.mistakes)))
-                    if len(ends) == at_once or (problem.has_step_rule and self._is_clean(end)):
+                    if len(ends) == at_once or self._is_clean(end):
                         self._record(ends)
                         ends = []
             if ends:

@@ -55,8 +55,9 @@ class CurveScorer:
         self._scorer = Scorer(shape, problem.inputs[rows], problem.wanted[rows], [*map(len, sets)])
         self._sets = 2 if len(sets[VALIDATION]) else 1
         room = _PASS_VALUES // (len(rows) * shape.values)
+        # A power of two, as the scorer's stacks are.
         self.epochs_at_once = (
-            1 if shape.dtype == "object" else min(1 << max(room, 1).bit_length() - 1, 128)
+            1 if shape.dtype == "object" else min(2 ** (max(room, 1).bit_length() - 1), 128)
         )
         self.seconds = cost.pass_seconds(shape, len(rows))
 

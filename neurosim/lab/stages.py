@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from neurosim.engine.layers import INPUTS
 from neurosim.engine.shape import Shape
-from neurosim.project.document import Grain
+from neurosim.project.parts import Grain
 from neurosim.project.problem import Problem
 
 Phase = Literal["predict", "loss", "backward", "update"]

@@ -13,9 +13,10 @@ from neurosim.data.table import Augmentation
 from neurosim.engine.chance import Chance, Use
 from neurosim.language import InputError, later, show_count, show_full, tr
 from neurosim.project import checks
-from neurosim.project.document import Layer, Project
+from neurosim.project.document import Project
 from neurosim.project.families import model_of, size_of
 from neurosim.project.overrides import OVERRIDES, hidden_widths, overridden
+from neurosim.project.parts import Layer
 from neurosim.project.plans import filters_of
 
 MOST_VALUES = 100

@@ -12,7 +12,8 @@ from neurosim.engine.layers.attention import AttentionPlan
 from neurosim.language import InputError, tr
 from neurosim.project import edits, families, plans
 from neurosim.project.carrying import carried
-from neurosim.project.document import MOST_LAYERS, MOST_UNITS, Layer, Link, Project
+from neurosim.project.document import Project
+from neurosim.project.parts import MOST_LAYERS, MOST_UNITS, Layer, Link
 from neurosim.project.plans import width
 from neurosim.project.problem import Problem
 

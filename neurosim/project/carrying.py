@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from neurosim.engine.layers import INPUTS, Place, Plan
 from neurosim.engine.pencil import Array
 from neurosim.project import edits, plans
-from neurosim.project.document import MOST_LAYERS, Layer, Link, Project
+from neurosim.project.document import Project
+from neurosim.project.parts import MOST_LAYERS, Layer, Link
 from neurosim.project.problem import Problem, fresh_weights
 
 

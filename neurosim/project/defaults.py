@@ -16,9 +16,10 @@ from neurosim.data.targets import fit_targets
 from neurosim.engine.settings import Training
 from neurosim.language import InputError, tr
 from neurosim.project import checks, families
-from neurosim.project.document import Layer, Network, Project, View
-from neurosim.project.edits import is_truth_table, partner_of
+from neurosim.project.document import Project
 from neurosim.project.families import Model
+from neurosim.project.parts import Layer, Network, View
+from neurosim.project.recoding import is_truth_table, partner_of
 
 
 class _Size(NamedTuple):

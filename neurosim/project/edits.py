@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from neurosim.data import shapes
 from neurosim.data.blocks import is_typed
 from neurosim.data.encoding import examples_of
-from neurosim.data.table import Data, Numbers, Rows, is_binary
-from neurosim.data.targets import PARTNERS, OutputName, kind_of
+from neurosim.data.table import Data, Numbers
+from neurosim.data.targets import OutputName
 from neurosim.engine.activations import ACTIVATIONS, JUMPS, ActivationName
 from neurosim.engine.layers import INPUTS, Plan
 from neurosim.engine.losses import LOG_LOSSES
@@ -19,9 +19,17 @@ from neurosim.engine.pencil import Array, floats
 from neurosim.engine.settings import Rule
 from neurosim.language import InputError, tr
 from neurosim.project import checks, plans
-from neurosim.project.document import Layer, Link, Project
+from neurosim.project.document import Project
+from neurosim.project.parts import Layer, Link
 from neurosim.project.plans import width
 from neurosim.project.problem import Problem, targets_of
+from neurosim.project.recoding import (
+    has_bipolar_targets,
+    numeric_targets,
+    partner_of,
+    recoded,
+    target_kinds,
+)
 
 Edit = Callable[[Project], Project]
 Section = Literal["data", "network", "training", "conventions", "notation", "view"]
@@ -148,7 +156,7 @@ def set_rule(project: Project, rule: Rule) -> Project:
         partner = partner_of(project.data)
         smooth = "tanh" if output.activation == "sign" and partner != "softmax" else partner
         return set_activation(project, 0, smooth)
-    numbers = _numeric_targets(project.data)
+    numbers = numeric_targets(project.data)
     if not np.isin(numbers, (-1, 0, 1)).all():
         raise InputError(
             tr("A perceptron or an ADALINE sorts into classes; it cannot fit numbers.")
@@ -182,8 +190,8 @@ def set_data(project: Project, data: Data) -> Project:
     checks.check_data(data)
     old, last = project.data, len(project.network.layers) - 1
     output = project.network.output
-    same_kind = _kinds(old) == _kinds(data)
-    has_classes = "number" not in _kinds(data) or _has_bipolar_targets(data)
+    same_kind = target_kinds(old) == target_kinds(data)
+    has_classes = "number" not in target_kinds(data) or has_bipolar_targets(data)
     if isinstance(output, str) and output in JUMPS and has_classes:
         data = recoded(data, ACTIVATIONS[output].levels[0])
     elif not same_kind or output in JUMPS:
@@ -248,72 +256,13 @@ def with_switches(project: Project, frozen: Sequence[int], cut: Sequence[int]) -
     return with_layers(project, [switched(*each) for each in enumerate(project.network.layers)])
 
 
-def partner_of(data: Data) -> OutputName:
-    """The output activation that the targets call for."""
-    if data.autoencode and data.image:
-        return "sigmoid" if data.scale else "identity"
-    if _has_bipolar_targets(data):
-        return "tanh"
-    kinds = set(_kinds(data))
-    return PARTNERS[kinds.pop()] if len(kinds) == 1 else "auto"
-
-
 def can_give(project: Project, data: Data) -> bool:
     """Whether a typed table's numbers, in the same columns, are within its outputs' reach."""
-    names, numbers = project.network.layers[-1].activations, _numeric_targets(data)
+    names, numbers = project.network.layers[-1].activations, numeric_targets(data)
     if data.targets != project.data.targets or not is_typed(data) or {*names} & {*JUMPS, "auto"}:
         return False
     ranges = (ACTIVATIONS[name].levels for name in names if ACTIVATIONS[name].bounded)
     return all(((low <= numbers) & (numbers <= high)).all() for low, high in ranges)
-
-
-def is_truth_table(data: Data) -> bool:
-    return _is_plain(data) and is_binary(data.rows.values)
-
-
-def recoded(data: Data, false: float, whole: bool = False) -> Data:
-    """A truth table with this number for "false". Any other data stays as it is.
-
-    A few rows of 1 and −1 may be an exercise's own numbers, so only their target is recoded.
-    """
-    values = data.rows.values
-    is_target = np.isin(data.columns, data.targets)
-    if not (_is_plain(data) and all(is_binary(values[:, k]) for k in (is_target, ~is_target))):
-        return data
-    whole = whole or bool(data.recipe) or len(values) >= 2 ** len(data.inputs)
-    if whole and not is_binary(values):
-        return data
-    recipe = data.recipe and replace(data.recipe, bipolar=false < 0)
-    rows = Rows(np.where((values != 1) & (is_target | whole), false, values))
-    return data if rows == data.rows else replace(data, rows=rows, recipe=recipe)
-
-
-def _is_plain(data: Data) -> bool:
-    return not (
-        data.sequence
-        or len(data.rows) > 256
-        or any(data.rows.words)
-        or data.scale
-        or data.targets[1:]
-    )
-
-
-def _kinds(data: Data) -> list[Any]:
-    return [
-        kind_of(data, data.columns.index(name)) for name in data.targets[: 1 if data.text else None]
-    ]
-
-
-def _numeric_targets(data: Data) -> Array:
-    """The cells of the targets that are no categories, without those that are missing."""
-    columns = [c for c in map(data.columns.index, data.targets) if not data.is_category(c)]
-    cells = data.rows.values[:, columns]
-    return np.asarray(cells[~np.isnan(cells)])
-
-
-def _has_bipolar_targets(data: Data) -> bool:
-    numbers = _numeric_targets(data)
-    return bool((numbers == -1).any() and is_binary(numbers))
 
 
 def forgotten(layer: Layer) -> Layer:

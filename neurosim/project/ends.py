@@ -10,7 +10,7 @@ from neurosim.data.encoding import examples_of
 from neurosim.data.table import Data
 from neurosim.engine.layers import INPUTS
 from neurosim.language import InputError, tr
-from neurosim.project import building, checks, edits, plans
+from neurosim.project import building, checks, edits, plans, recoding
 from neurosim.project.carrying import carried
 from neurosim.project.document import MOST_TYPED, Project
 from neurosim.project.problem import Problem
@@ -64,7 +64,7 @@ def autoencode(project: Project) -> Project:
     data = reshaping.autoencoding(project.data)
     if len(project.network.layers) == 1:
         project = building.resize_layer(building.insert_layer(project, 0), 0, 2)
-    output = edits.partner_of(data)
+    output = recoding.partner_of(data)
     if project.network.output == "sigmoid" and reshaping.are_shares(data):
         output = "sigmoid"
     if output == "softmax":

@@ -18,8 +18,10 @@ from neurosim.engine.activations import ActivationName
 from neurosim.engine.settings import Conventions, Training
 from neurosim.language import InputError, later, tr
 from neurosim.project import sequence_examples
-from neurosim.project.document import MOST_TYPED, Layer, Network, Project, View
-from neurosim.project.edits import partner_of, setting
+from neurosim.project.document import MOST_TYPED, Project
+from neurosim.project.edits import setting
+from neurosim.project.parts import Layer, Network, View
+from neurosim.project.recoding import partner_of
 
 
 class Example(NamedTuple):

@@ -12,7 +12,8 @@ from neurosim.data.table import MOST_POSITIONS, Data
 from neurosim.data.words import words_of
 from neurosim.engine.settings import Training
 from neurosim.language import InputError, tr
-from neurosim.project.document import Layer, Network, Project
+from neurosim.project.document import Project
+from neurosim.project.parts import Layer, Network
 from neurosim.project.plans import width
 
 Model = Literal["dense", "convolution", "recurrent", "lstm", "transformer"]

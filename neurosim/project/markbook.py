@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from neurosim.engine.settings import Document
+from neurosim.language import InputError, show_count, tr
 
 MOST_STUDENTS = 1000
 MOST_HAND_INS = 2000
@@ -69,3 +70,8 @@ class Markbook(Document, frozen=True):
     scale: Scale | None = None
     # What it was handed out with. Another seed gives the class other numbers.
     seed: Annotated[int, Meta(ge=0, le=2**53)] = 0
+
+
+def check_class_size(count: int, least: int = 1) -> None:
+    if not least <= count <= MOST_STUDENTS:
+        raise InputError(tr("Ask for 1 to {n} students.", n=show_count(MOST_STUDENTS)))

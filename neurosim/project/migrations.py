@@ -9,7 +9,8 @@ from neurosim.data.split import TRAINING, UNUSED, split
 from neurosim.data.table import Data, Numbers
 from neurosim.language import InputError
 from neurosim.project import checks
-from neurosim.project.document import FORMAT, Page, Project, SavedRun
+from neurosim.project.document import FORMAT, Project, SavedRun
+from neurosim.project.lesson import Page
 
 # The place of the accuracy among a set's scores, in format 1.
 _ACCURACY = 1

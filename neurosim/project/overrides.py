@@ -17,8 +17,9 @@ from neurosim.engine.settings import Rule, Training
 from neurosim.language import InputError, later, read_number, read_whole, tr
 from neurosim.project import edits, ends, families
 from neurosim.project.complaints import checked
-from neurosim.project.document import MOST_LAYERS, MOST_UNITS, Layer, Project
+from neurosim.project.document import Project
 from neurosim.project.families import MODELS, Size, model_of
+from neurosim.project.parts import MOST_LAYERS, MOST_UNITS, Layer
 from neurosim.project.plans import width
 from neurosim.project.problem import Problem
 

@@ -18,7 +18,8 @@ from neurosim.engine.layers.window import Pair, Window
 from neurosim.engine.shape import Shape
 from neurosim.language import show_count, show_list, tr
 from neurosim.project.checks import BadKey
-from neurosim.project.document import MOST_FILTERS, MOST_UNITS, MOST_WEIGHTS, Layer, Project, Sides
+from neurosim.project.document import Project
+from neurosim.project.parts import MOST_FILTERS, MOST_UNITS, MOST_WEIGHTS, Layer, Sides
 
 # The keys that only some kinds have. The others have `units`.
 _OWN_KEYS = {

@@ -22,7 +22,8 @@ from neurosim.engine.shape import Head, Shape
 from neurosim.engine.starts import draw
 from neurosim.language import tr
 from neurosim.project import checks, plans
-from neurosim.project.document import Network, Project
+from neurosim.project.document import Change, Project
+from neurosim.project.parts import Network
 
 # Up to here a person could check the numbers, and float32 would be no faster.
 FLOAT64_WEIGHTS = 1000
@@ -147,6 +148,11 @@ class Problem:
     @cached_property
     def switches(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         return switches_of(self.project.network, self.shape)
+
+    @property
+    def first_change(self) -> Change:
+        """The settings with which a run begins."""
+        return Change(0, self.project.training, *self.switches)
 
     def target_of(self, unit: int) -> Target:
         """The one that an output unit answers for."""

@@ -13,8 +13,9 @@ from neurosim.data.generators import generate
 from neurosim.data.table import Cell, Data, Numbers, Recipe, Rows, Wording
 from neurosim.engine.settings import Training
 from neurosim.language import tr
-from neurosim.project.document import Layer, Network, Project, View
+from neurosim.project.document import Project
 from neurosim.project.families import block
+from neurosim.project.parts import Layer, Network, View
 
 _BY_POSITION = View(grain="position")
 _BY_HAND = View("slow", "position")

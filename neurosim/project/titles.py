@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from neurosim.data.table import Data
 from neurosim.project.document import Project
-from neurosim.project.edits import is_truth_table
+from neurosim.project.recoding import is_truth_table
 
 
 def _gate(data: Data) -> object:

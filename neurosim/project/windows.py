@@ -9,7 +9,8 @@ from neurosim.data.table import Numbers
 from neurosim.engine.layers import INPUTS
 from neurosim.language import InputError, tr
 from neurosim.project import building, edits
-from neurosim.project.document import MOST_FILTERS, MOST_LAYERS, Layer, Project
+from neurosim.project.document import Project
+from neurosim.project.parts import MOST_FILTERS, MOST_LAYERS, Layer
 from neurosim.project.problem import Problem, fresh_weights
 
 

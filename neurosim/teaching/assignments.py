@@ -12,18 +12,18 @@ from msgspec.structs import replace
 
 from neurosim.data.spelling import fold
 from neurosim.data.table import Numbers, Rows
-from neurosim.language import InputError, show_count, tr, trn
-from neurosim.project.document import (
+from neurosim.language import InputError, tr, trn
+from neurosim.project.document import Project
+from neurosim.project.lesson import (
     AnswerTask,
     AnyTask,
     ChoiceTask,
     GoalTask,
     Lesson,
     Page,
-    Project,
     TableTask,
 )
-from neurosim.project.markbook import MOST_STUDENTS, Work
+from neurosim.project.markbook import Work, check_class_size
 from neurosim.teaching import lessons
 from neurosim.teaching.tasks import Question, all_questions
 from neurosim.teaching.variants import MOST_WEIGHTS
@@ -158,8 +158,7 @@ def class_list(original: Project, names: Sequence[str], seed: int = 0) -> tuple[
 
 
 def checked_names(names: Sequence[str]) -> list[str]:
-    if len(names) > MOST_STUDENTS:
-        raise InputError(tr("Ask for 1 to {n} students.", n=show_count(MOST_STUDENTS)))
+    check_class_size(len(names), least=0)
     names = [" ".join(name.split())[:MOST_LETTERS] for name in names]
     counts = Counter(map(name_words, names))
     if twice := next((name for name in names if counts[name_words(name)] > 1), None):

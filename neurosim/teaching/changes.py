@@ -5,14 +5,13 @@ from neurosim.engine.settings import Training
 from neurosim.lab.run import Run
 from neurosim.lab.saving import LIVE_SETTINGS
 from neurosim.language import show, show_count, show_list, tr
-from neurosim.project.document import Change
 from neurosim.teaching.quantities import Book, Quantity
 from neurosim.teaching.vocabulary import SETTING_NAMES
 
 
 def describe_changes(run: Run, book: Book) -> list[str]:
     problem, texts = run.problem, []
-    earlier = Change(0, problem.project.training, *problem.switches)
+    earlier = problem.first_change
     for change in run.changes:
         parts = []
         for key in LIVE_SETTINGS:

@@ -9,7 +9,7 @@ import numpy as np
 from neurosim.data.spelling import fold
 from neurosim.language import read_number, tr
 from neurosim.language.plain import few
-from neurosim.project.document import Lesson, WrittenTask
+from neurosim.project.lesson import Lesson, WrittenTask
 from neurosim.teaching import lessons
 from neurosim.teaching.answers import agrees
 from neurosim.teaching.marking import Answer

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from neurosim.lab.stages import Position, stages_at
 from neurosim.language import InputError, tr
-from neurosim.project.document import NumberTask, TableTask
+from neurosim.project.lesson import NumberTask, TableTask
 from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.steps import MOST_LISTED, Cell, StepTable
 

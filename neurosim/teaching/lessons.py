@@ -6,18 +6,18 @@ from neurosim.lab.bench import Bench
 from neurosim.lab.run import Run
 from neurosim.lab.stages import Position
 from neurosim.language import InputError, tr, words
-from neurosim.project.document import (
+from neurosim.project.document import Project
+from neurosim.project.examples import built_in
+from neurosim.project.lesson import (
     AnyTask,
     Lesson,
     NumberTask,
     Page,
-    Project,
     Scene,
     TableTask,
     Text,
     Translated,
 )
-from neurosim.project.examples import built_in
 from neurosim.project.overrides import OVERRIDES
 from neurosim.project.problem import Problem
 

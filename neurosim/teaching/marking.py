@@ -6,7 +6,8 @@ import numpy as np
 
 from neurosim.engine.pencil import Array
 from neurosim.language import tr
-from neurosim.project.document import AnswerTask, AnyTask, ChoiceTask, Project
+from neurosim.project.document import Project
+from neurosim.project.lesson import AnswerTask, AnyTask, ChoiceTask
 from neurosim.project.markbook import Work
 from neurosim.teaching import assignments, lessons
 from neurosim.teaching.credit import Finding, credit

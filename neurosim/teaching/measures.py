@@ -13,7 +13,8 @@ from neurosim.lab.moment import Moment
 from neurosim.lab.outcomes import Outcomes, outcomes
 from neurosim.lab.scoring import report
 from neurosim.language import later, show, show_count, show_percent
-from neurosim.project.document import GoalTask, Project
+from neurosim.project.document import Project
+from neurosim.project.lesson import GoalTask
 from neurosim.project.plans import width
 
 

@@ -14,7 +14,7 @@ from neurosim.engine.layers.layer import cell_in
 from neurosim.lab.stages import Phase, Stage
 from neurosim.lab.trace import Trace
 from neurosim.language import show, show_list, subscript, tr
-from neurosim.project.document import Notation
+from neurosim.project.parts import Notation
 from neurosim.project.problem import Problem
 
 UnitKind = Literal["sum", "output", "passed", "error", "slope", "delta", "target", "miss"]

@@ -14,7 +14,7 @@ from neurosim.engine.pencil import Array, floats
 from neurosim.lab.run import Run
 from neurosim.lab.trace import trace_of
 from neurosim.language import show_count, show_list, tr
-from neurosim.project.document import Notation
+from neurosim.project.parts import Notation
 from neurosim.teaching.kinds import TELLINGS
 from neurosim.teaching.quantities import Book, Kind, Quantity
 from neurosim.teaching.working import Working

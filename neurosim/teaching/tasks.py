@@ -6,14 +6,14 @@ from functools import cache, cached_property, partial
 from neurosim.lab.run import Run
 from neurosim.lab.stages import Position
 from neurosim.language import InputError, read_number
-from neurosim.project.document import (
+from neurosim.project.document import Project
+from neurosim.project.lesson import (
     AnswerTask,
     AnyTask,
     ChoiceTask,
     GoalTask,
     Lesson,
     NumberTask,
-    Project,
     TableTask,
 )
 from neurosim.teaching import exercise

@@ -6,8 +6,8 @@ from neurosim.engine.layers.pooling import PoolingPlan
 from neurosim.engine.layers.window import WindowPlan
 from neurosim.engine.shape import Shape
 from neurosim.language import later, tr
-from neurosim.project.document import Layer
 from neurosim.project.families import models_for
+from neurosim.project.parts import Layer
 from neurosim.project.plans import shown_shape
 from neurosim.teaching.activations import WRITINGS
 from neurosim.teaching.kinds import TELLINGS

@@ -6,7 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from neurosim.project.document import FINDINGS, Lesson, Project
+from neurosim.project.document import FINDINGS, Project
+from neurosim.project.lesson import Lesson
 
 # A task's page and number, or a scene's page; then the blank, if there is one.
 _KEY = re.compile(r"([0-9]{1,3})(?:\.([0-9]{1,3}))?(:.*)?")

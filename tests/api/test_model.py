@@ -249,3 +249,15 @@ def test_a_report_gives_the_settings_that_the_weights_have_felt(tmp_path):
     assert not main(["export", str(saved), str(page), "--author", "Ada", "--rate", "0.777"])
     text = page.read_text(encoding="utf-8")
     assert ("0.02 → 0.004" in text, "0.777" in text) == (True, False)
+
+
+def test_true_is_one_and_a_lone_picture_is_one_example():
+    x, y = cloud(60, 2)
+    for flags in (x[:, 1] > 0, (x[:, 1] > 0) * 1):
+        model = neurosim.open({"a": x[:, 0], "flag": flags}, y)
+        given = {"a": 0.3, "flag": True}, {"a": 0.3, "flag": 1}, np.array([[0.3, True]])
+        first, *others = (model.predict(each, True) for each in given)
+        assert (first[0]["y"] in (0, 1), others) == (True, [first, first])
+    pictures, y = cloud(20, 6, 6)
+    model = neurosim.open(pictures, y)
+    assert model.predict(pictures[0], True) == model.predict(pictures[:1], True)

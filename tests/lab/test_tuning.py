@@ -16,8 +16,8 @@ from neurosim.lab.tuning import Tuning
 from neurosim.language import InputError
 from neurosim.project import edits, ends
 from neurosim.project.defaults import project_for
-from neurosim.project.document import Layer, Network
 from neurosim.project.examples import EXAMPLES
+from neurosim.project.parts import Layer, Network
 from neurosim.project.problem import Problem
 
 

@@ -15,8 +15,8 @@ from neurosim.engine.settings import Training
 from neurosim.lab.run import Run
 from neurosim.lab.scoring import report
 from neurosim.project.defaults import project_for
-from neurosim.project.document import Layer, Network
 from neurosim.project.examples import built_in
+from neurosim.project.parts import Layer, Network
 from neurosim.project.problem import Problem
 
 TABLES = Path(__file__).parent / "tables"

@@ -5,7 +5,8 @@ from hypothesis import given
 
 from neurosim.lab.bench import Bench
 from neurosim.project import examples
-from neurosim.project.document import Notation, TableTask
+from neurosim.project.lesson import TableTask
+from neurosim.project.parts import Notation
 from neurosim.teaching.answers import Sheet, agrees
 from neurosim.teaching.credit import credit
 from neurosim.teaching.exercise import Blank

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from neurosim.lab.trace import trace_of
 from neurosim.language import words
-from neurosim.project.document import Notation
+from neurosim.project.parts import Notation
 from neurosim.teaching.explain import explain
 from neurosim.teaching.explain.general import general_formula, is_steady
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity

@@ -4,7 +4,7 @@ import pytest
 
 from neurosim.language import show, tr
 from neurosim.project import files
-from neurosim.project.document import AnswerTask, ChoiceTask, NumberTask, TableTask
+from neurosim.project.lesson import AnswerTask, ChoiceTask, NumberTask, TableTask
 from neurosim.teaching import course
 from neurosim.ui.kit import preferences
 from tests.ui.driving import (

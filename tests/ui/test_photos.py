@@ -13,7 +13,7 @@ from neurosim.data.photos import decoding
 from neurosim.data.photos.rows import Look, read_photos
 from neurosim.project import ends, examples, files
 from neurosim.project.defaults import project_for
-from neurosim.project.document import Lesson, Page, Scene
+from neurosim.project.lesson import Lesson, Page, Scene
 from neurosim.project.overrides import OVERRIDES
 from neurosim.ui.kit.shading import inked
 from tests.photos import BLUE, HEIC, RED, fruit, quarters, save, scene

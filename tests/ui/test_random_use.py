@@ -27,7 +27,8 @@ from PySide6.QtWidgets import (
 
 from neurosim.engine.pencil import floats
 from neurosim.project import examples, files
-from neurosim.project.document import FINDINGS, GoalTask
+from neurosim.project.document import FINDINGS
+from neurosim.project.lesson import GoalTask
 from neurosim.teaching import assignments, course
 from neurosim.ui.data.previews import ImportDialog
 from neurosim.ui.files import figures

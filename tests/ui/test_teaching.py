@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from neurosim.lab.stages import Position
 from neurosim.project import files
-from neurosim.project.document import NumberTask
+from neurosim.project.lesson import NumberTask
 from neurosim.teaching import assignments, course, lessons
 from neurosim.ui.files.worksheets import WorksheetDialog
 from tests.ui.driving import (

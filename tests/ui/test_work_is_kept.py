@@ -10,7 +10,7 @@ from neurosim.lab.bench import Bench
 from neurosim.lab.inside import seen_rows
 from neurosim.project import edits, examples, files
 from neurosim.project.defaults import project_for
-from neurosim.project.document import Lesson, NumberTask, Page, WrittenTask
+from neurosim.project.lesson import Lesson, NumberTask, Page, WrittenTask
 from neurosim.project.markbook import Work
 from neurosim.teaching import assignments, lessons, marking
 from neurosim.ui.files.worksheets import WorksheetDialog

@@ -63,9 +63,8 @@ class Dense(Layer):
             self.input = self.sources[0].onward
         # sum[j] = Σₖ input[k] · weight[k, j]
         self.product(self.weights_by_unit, self.input, self.sum)
-        if self.edges:
-            for edge in self.edges:
-                settle(self.sum, abs(self.weights_by_unit) @ abs(self.input), edge)
+        for edge in self.edges:
+            settle(self.sum, abs(self.weights_by_unit) @ abs(self.input), edge)
 
     def backward(self) -> None:
         product = self.product

@@ -15,7 +15,7 @@ from neurosim.engine.shape import Shape
 from neurosim.export.python import activation_source, variable
 from neurosim.export.pytorch.literals import array_literal
 from neurosim.language import tr
-from neurosim.project.document import Notation
+from neurosim.project.parts import Notation
 from neurosim.project.problem import Problem
 from neurosim.teaching.formulas import PENCIL_DECIMALS
 from neurosim.teaching.kinds import TELLINGS

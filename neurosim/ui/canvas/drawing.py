@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QRegion
+from PySide6.QtGui import QColor, QImage, QPainter, QRegion
 
 from neurosim.engine.layers import INPUTS
 from neurosim.lab.stages import Stage, part_of
@@ -206,6 +206,13 @@ class Drawing:
         self.text(last, lines[-1], 12, ink or self.colours.ink)
         self.spots.append(Spot(box, q, " ".join(lines)))
         return True
+
+    def picture(self, box: QRectF, image: QImage) -> None:
+        """With sharp cells. Give it a whole image: Qt's SVG writer cannot draw a part of one."""
+        hint = self.painter.RenderHint.SmoothPixmapTransform
+        self.painter.setRenderHint(hint, False)
+        self.painter.drawImage(box, image)
+        self.painter.setRenderHint(hint)
 
     def connections(self, links: list[Link]) -> None:
         """Thickness is size. Negative is dashed, cut is dotted, and frozen has a bar."""

@@ -109,8 +109,7 @@ class FoldedDrawing(Drawing):
                 [self.working.value(q) for q in quantities], float
             ) * self.session.knows(quantities[-1])
             shades = np.nan_to_num(values / (abs(values).max() or 1))[:, None]
-            self.painter.setRenderHint(self.painter.RenderHint.SmoothPixmapTransform, False)
-            self.painter.drawImage(
+            self.picture(
                 column.bounds,
                 shading.image(
                     shading.two_sided(shades, 1, self.colours.negative, self.colours.ink)

@@ -130,10 +130,7 @@ class MapsDrawing(Drawing):
         if not spot.box.intersects(self.geometry.sight):
             self.spots.append(spot)
             return
-        painter.setRenderHint(painter.RenderHint.SmoothPixmapTransform, False)
-        # Asked for a part of an image, Qt's SVG writer draws all of it.
-        painter.drawImage(spot.box, image.copy(0, place * rows, columns, rows))
-        painter.setRenderHint(painter.RenderHint.SmoothPixmapTransform)
+        self.picture(spot.box, image.copy(0, place * rows, columns, rows))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for cell in map(spot.cell, range(rows * columns if has_numbers else 0)):
             if cell.box.intersects(self.geometry.sight):

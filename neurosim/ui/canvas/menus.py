@@ -12,8 +12,8 @@ from neurosim.engine.layers.window import WindowPlan
 from neurosim.engine.shape import Shape
 from neurosim.language import tr
 from neurosim.project import building, edits, ends
-from neurosim.project.document import Link
 from neurosim.project.families import blocks_of
+from neurosim.project.parts import Link
 from neurosim.teaching.kinds import TELLINGS
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES

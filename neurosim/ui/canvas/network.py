@@ -112,10 +112,7 @@ class NetworkDrawing(LabelledDrawing, MapsDrawing):
             image = shading.image(
                 shading.two_sided(shades, 1, self.colours.negative, self.colours.ink)
             )
-        self.painter.save()
-        self.painter.setRenderHint(self.painter.RenderHint.SmoothPixmapTransform, False)
-        self.painter.drawImage(box, image)
-        self.painter.restore()
+        self.picture(box, image)
         self.painter.setPen(theme.pen(self.colours.ink, 1.3))
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
         self.painter.drawRect(box)

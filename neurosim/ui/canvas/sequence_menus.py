@@ -8,8 +8,9 @@ from neurosim.engine.layers.attention import AttentionPlan
 from neurosim.engine.shape import Shape
 from neurosim.language import tr
 from neurosim.project import building, edits
-from neurosim.project.document import Layer, Project
+from neurosim.project.document import Project
 from neurosim.project.families import blocks_of
+from neurosim.project.parts import Layer
 from neurosim.project.problem import Problem
 from neurosim.ui.canvas.offers import Offer
 

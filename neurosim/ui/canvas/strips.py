@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QCursor, QImage
+from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication
 
 from neurosim.engine.layers import INPUTS
@@ -164,7 +164,7 @@ class StripDrawing(Drawing):
             self.occupy(spot.box)
             if not spot.box.intersects(self.geometry.sight):
                 continue
-            self.picture(spot.box, image, QRectF(0, row, count, 1))
+            self.picture(spot.box, image.copy(0, row, count, 1))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             for cell in map(spot.cell, range(count * has_numbers)):
                 painter.setPen(theme.pen(self.colours.line))
@@ -192,12 +192,6 @@ class StripDrawing(Drawing):
                     11,
                     self.colours.back,
                 )
-
-    def picture(self, box: QRectF, image: QImage, part: QRectF | None = None) -> None:
-        hint = self.painter.RenderHint.SmoothPixmapTransform
-        self.painter.setRenderHint(hint, False)
-        self.painter.drawImage(box, image.copy(part.toRect()) if part else image)
-        self.painter.setRenderHint(hint)
 
     def _title(self, station: Station) -> tuple[str, str]:
         layer, data = station.layer, self.session.project.data

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QPushButton
 
 from neurosim.data.editing import with_cells
 from neurosim.language import show, show_list, tr
-from neurosim.project import edits
+from neurosim.project import edits, recoding
 from neurosim.ui.kit import widgets
 from neurosim.ui.state.session import Session
 
@@ -24,7 +24,7 @@ class TruthTable(widgets.Slot):
     def refresh(self) -> None:
         data = self._session.project.data
         self.setVisible(
-            shown := edits.is_truth_table(data)
+            shown := recoding.is_truth_table(data)
             and len(data.rows) <= _MOST_ROWS
             and len(data.columns) <= 6
         )

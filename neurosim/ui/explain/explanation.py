@@ -13,7 +13,6 @@ from neurosim.teaching.explain import Explanation, explain, leading_to, quantiti
 from neurosim.teaching.explain.explanation import Written, linked_quantity
 from neurosim.teaching.formulas import UNFOLD
 from neurosim.teaching.quantities import Quantity
-from neurosim.teaching.working import Working
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.activation_curve import draw_activation
 from neurosim.ui.kit.page import Page
@@ -66,7 +65,7 @@ class ExplanationView(View):
         curved = (q for q in shown if q.kind in ("output", "slope"))
         self._curve.present(next(curved, None) if self.width() > theme.px(560) else None)
         self._box.activate()
-        sentence = f'<div class="faint">{back}{escape(_sentence(working, explanations))}</div>'
+        sentence = f'<div class="faint">{back}{escape(_sentence(explanations))}</div>'
         sizes = (1, 0.86) if theme.presenting else (1, 0.9, 0.8)
         versions = [sentence + _body(shown, lines, size) for size in sizes]
         # On the wall the formula stays large, and the teacher can say the sentence.
@@ -140,7 +139,7 @@ def with_explanation(view: View, main: QWidget) -> ExplanationView:
     return box
 
 
-def _sentence(working: Working, explanations: list[Explanation]) -> str:
+def _sentence(explanations: list[Explanation]) -> str:
     first, last = explanations[0], explanations[-1]
     if first.quantity.kind in ("change", "input"):
         return first.sentence

@@ -13,7 +13,8 @@ from neurosim.data.table import Data
 from neurosim.lab.bench import Bench
 from neurosim.language import InputError, tr, trn
 from neurosim.project import edits, examples, files, privacy, writing
-from neurosim.project.document import Lesson, Project
+from neurosim.project.document import Project
+from neurosim.project.lesson import Lesson
 from neurosim.project.markbook import Markbook
 from neurosim.teaching import course, lessons
 from neurosim.teaching.tasks import tasks_done

@@ -1,7 +1,7 @@
 """Any view as a figure: a PNG, an SVG or a PDF."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, ExitStack
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF
@@ -82,35 +82,23 @@ def _paint(picture: QWidget, painter: QPainter) -> None:
     painter.fillRect(picture.rect(), theme.colour(theme.colours.card))
     has_parts = picture.layout() or isinstance(picture, QAbstractScrollArea)
     flags = QWidget.RenderFlag.DrawChildren if has_parts else QWidget.RenderFlag(0)
-    with _as_shapes(picture), _without_scroll_bars(picture):
+    with ExitStack() as undoing:
+        _tidy(picture, undoing.callback)
         picture.render(painter, QPoint(), QRegion(), flags)
 
 
-@contextmanager
-def _as_shapes(picture: QWidget) -> Iterator[None]:
-    """On the screen, plots are kept quick by cached bitmaps."""
-    views = picture.findChildren(QGraphicsView)
-    cached = {item: item.cacheMode() for view in views for item in view.scene().items()}
-    switches = [item.setExportMode for item in cached if hasattr(item, "setExportMode")]
-    for item in cached:
+def _tidy(picture: QWidget, afterwards: Callable[..., object]) -> None:
+    """No scroll bars, and shapes in place of the cached bitmaps that keep plots quick."""
+    for item in (k for view in picture.findChildren(QGraphicsView) for k in view.scene().items()):
+        afterwards(item.setCacheMode, item.cacheMode())
         item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
-    for switch in switches:
-        switch(True, {"antialias": True})
-    yield
-    for switch in switches:
-        switch(False)
-    for item, mode in cached.items():
-        item.setCacheMode(mode)
-
-
-@contextmanager
-def _without_scroll_bars(picture: QWidget) -> Iterator[None]:
-    bars = [bar for bar in picture.findChildren(QScrollBar) if bar.isVisibleTo(picture)]
-    for bar in bars:
-        bar.hide()
-    yield
-    for bar in bars:
-        bar.show()
+        if switch := getattr(item, "setExportMode", None):
+            afterwards(switch, False)
+            switch(True, {"antialias": True})
+    for bar in picture.findChildren(QScrollBar):
+        if bar.isVisibleTo(picture):
+            afterwards(bar.show)
+            bar.hide()
 
 
 _WRITERS = {".png": _write_png, ".svg": _write_svg, ".pdf": _write_pdf}

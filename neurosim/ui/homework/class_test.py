@@ -4,7 +4,8 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from neurosim.language import InputError, tr
-from neurosim.project.document import Lesson, Page, Project, WrittenTask
+from neurosim.project.document import Project
+from neurosim.project.lesson import Lesson, Page, WrittenTask
 from neurosim.teaching import course
 from neurosim.teaching.lessons import worded
 from neurosim.ui.kit import dialogs, theme, widgets

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from neurosim.language import show, tr
-from neurosim.project.document import AnswerTask, ChoiceTask, GoalTask
+from neurosim.project.lesson import AnswerTask, ChoiceTask, GoalTask
 from neurosim.teaching.lessons import worded
 from neurosim.teaching.marking import corrections
 from neurosim.teaching.markup import as_plain, inline

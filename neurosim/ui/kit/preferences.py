@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from PySide6.QtCore import QStandardPaths
 
 from neurosim.language import InputError
-from neurosim.project.document import Count
 from neurosim.project.markbook import Work
+from neurosim.project.parts import Count
 from neurosim.project.writing import replacing
 
 MOST_RECENT = 8

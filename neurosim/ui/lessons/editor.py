@@ -9,7 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QMenu, QPlainTextEdit, QScrollArea, QWidget
 
 from neurosim.language import InputError, later, tr
-from neurosim.project.document import AnyTask, Lesson, NumberTask, Page
+from neurosim.project.lesson import AnyTask, Lesson, NumberTask, Page
 from neurosim.project.markbook import Markbook
 from neurosim.teaching import course, lessons
 from neurosim.teaching.assignments import asks_the_same

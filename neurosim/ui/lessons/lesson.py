@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLineEdit
 
 from neurosim.language import tr
-from neurosim.project.document import Page
+from neurosim.project.lesson import Page
 from neurosim.teaching.lessons import worded
 from neurosim.teaching.markup import as_html
 from neurosim.teaching.measures import filled

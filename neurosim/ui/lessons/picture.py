@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage, QImageReader, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from neurosim.language import InputError, tr
-from neurosim.project.document import MOST_PICTURE_BYTES
+from neurosim.project.lesson import MOST_PICTURE_BYTES
 from neurosim.ui.kit import theme
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif")

@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QButtonGroup, QLabel, QLineEdit, QPlainTextEdit, QRadioButton, QWidget
 
 from neurosim.language import read_number, show, tr
-from neurosim.project.document import (
+from neurosim.project.lesson import (
     AnswerTask,
     ChoiceTask,
     GoalTask,

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from neurosim.engine.shape import Shape
 from neurosim.language import InputError, later, read_number, read_whole, show_full, tr
 from neurosim.project.complaints import checked
-from neurosim.project.document import (
+from neurosim.project.lesson import (
     AnswerTask,
     AnyTask,
     ChoiceTask,

@@ -10,7 +10,7 @@ from neurosim.data.builtin import DATA_SETS
 from neurosim.data.generators import GENERATORS, generate
 from neurosim.data.table import Augmentation, Recipe
 from neurosim.language import InputError, later, tr
-from neurosim.project import edits, overrides
+from neurosim.project import edits, overrides, recoding
 from neurosim.project.complaints import checked
 from neurosim.project.document import Project
 from neurosim.ui.settings.control import Control, Kind, Test, key_control, override_control
@@ -118,7 +118,7 @@ DATA_CONTROLS = {
         {False: "0 / 1", True: "−1 / +1"},
         lambda p: bool((p.data.rows.values == -1).any()),
         edits.set_bipolar,
-        lambda p: edits.is_truth_table(p.data),
+        lambda p: recoding.is_truth_table(p.data),
     ),
     "telltale": Control(
         later("Telltale background"),
@@ -198,7 +198,7 @@ DATA_CONTROLS = {
         later("Scale the inputs"),
         later("Give each input mean 0 and spread 1 over the training rows."),
         "switch",
-        lambda p: not (edits.is_truth_table(p.data) or _is_worded(p)),
+        lambda p: not (recoding.is_truth_table(p.data) or _is_worded(p)),
     ),
     "augment_shift": _augmentation(
         "shift",
@@ -227,7 +227,7 @@ DATA_CONTROLS = {
             "or of a picture's full ink."
         ),
         lambda p: (
-            not (edits.is_truth_table(p.data) or p.data.has_tokens or p.data.sentences)
+            not (recoding.is_truth_table(p.data) or p.data.has_tokens or p.data.sentences)
             or p.data.augmentation.noise
         ),
     ),

@@ -78,11 +78,13 @@ def launch(path: str | None, language: str | None) -> int:
         window.resize(room)
         window.setWindowState(Qt.WindowState.WindowMaximized)
     sys.excepthook = CrashGuard(window).catch
+    is_open = False
     if lesson := path and course.find(path):
         window.documents.open_lesson(lesson)
     elif path and files.is_project(path):
         # Before the window shows, so that no view is made for the first example.
         window.documents.open(path)
+        is_open = True
     elif not path and not remembered.has_started:
         preferences.remember(has_started=True)
         window.documents.open_lesson(next(iter(course.paths())))
@@ -92,8 +94,7 @@ def launch(path: str | None, language: str | None) -> int:
     collect_garbage_here(window)
 
     def begin() -> None:
-        window.recovery.offer()
-        if path and not (lesson or files.is_project(path)):
+        if (window.recovery.offer() or not is_open) and path and not lesson:
             window.documents.open(path)
         if isinstance(application, Application):
             application.open_files_in(window)

@@ -166,7 +166,7 @@ class Trial:
         )
         seconds, scores = self._played()
         start = bench.run.curves.scores[0, TRAINING, LOSS]
-        _expect(scores.loss < share * start, tr("The network got too many examples wrong."))
+        _expect(scores.loss < share * start, tr("The loss did not fall."))
         return seconds
 
     def _played(self) -> tuple[str, Report]:

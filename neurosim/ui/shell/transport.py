@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from neurosim.lab.stages import Position
 from neurosim.language import InputError, later, read_whole, show_count, tr
-from neurosim.project.document import Grain, Pace
+from neurosim.project.parts import Grain, Pace
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.fields import Editor, Slider
 from neurosim.ui.state.session import Session

@@ -1,7 +1,7 @@
 """A presenter's two buttons. They go through what a page has to show, and then turn it."""
 
 from neurosim.lab.stages import FINE_GRAINS, Position, moved
-from neurosim.project.document import GoalTask
+from neurosim.project.lesson import GoalTask
 from neurosim.ui.state.session import Session
 
 # A longer sequence has too many steps to click through.

@@ -12,7 +12,7 @@ from neurosim.data.targets import kind_of
 from neurosim.lab.bench import Bench
 from neurosim.lab.plane import has_plane
 from neurosim.language import tr
-from neurosim.project import edits, windows
+from neurosim.project import edits, recoding, windows
 from neurosim.project.defaults import project_for
 from neurosim.project.document import Project
 from neurosim.project.problem import Problem
@@ -101,6 +101,6 @@ def pick_data(session: Session, key: str) -> None:
 
 def _kinds(data: Data) -> dict[str, str]:
     """A truth table whose targets are all 1 for the moment still has a yes or no to learn."""
-    if edits.is_truth_table(data):
+    if recoding.is_truth_table(data):
         return dict.fromkeys(data.targets, "yes_no")
     return {name: kind_of(data, data.columns.index(name)) for name in data.targets}

@@ -10,7 +10,8 @@ from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position, moved
 from neurosim.lab.verdicts import verdict_text
 from neurosim.lab.worker import Worker
-from neurosim.project.document import Grain, Project
+from neurosim.project.document import Project
+from neurosim.project.parts import Grain
 
 FRAME_SECONDS = 0.032
 SECONDS_PER_STEP = {"slow": 1.0, "medium": 0.25}

@@ -118,6 +118,10 @@ class Session(QObject):
     def mark_saved(self, fingerprint: tuple[Project, object, object] | None = None) -> None:
         self._saved = fingerprint or self.fingerprint
 
+    def mark_unsaved(self) -> None:
+        self._saved = self.project, object(), None
+        self.changed.emit()
+
     @property
     def plane(self) -> Plane:
         """The plane that plots and pictures share."""
@@ -141,10 +145,6 @@ class Session(QObject):
         return self.moment.reached(
             self.book.stage(quantity) if quantity.kind == "inner" else quantity.stage
         )
-
-    def mark_unsaved(self) -> None:
-        self._saved = self.project, object(), None
-        self.changed.emit()
 
     def allows(self, key: str) -> bool:
         return key not in self.locked and key not in self.hidden

@@ -11,14 +11,8 @@ from neurosim.lab.bench import Bench
 from neurosim.lab.moment import Moment
 from neurosim.lab.stages import Position, stages_at
 from neurosim.language import InputError, show_full, tr
-from neurosim.project.document import (
-    FINDINGS,
-    GoalTask,
-    NumberTask,
-    Page,
-    Project,
-    TableTask,
-)
+from neurosim.project.document import FINDINGS, Project
+from neurosim.project.lesson import GoalTask, NumberTask, Page, TableTask
 from neurosim.teaching import lessons, measures
 from neurosim.teaching.answers import Judgement, split_answers
 from neurosim.teaching.exercise import Blank

@@ -13,7 +13,7 @@ from neurosim.ui.state.session import Session
 
 # While training races, no view takes more than this share of the time.
 _SHARE = 0.15
-# Flat out, views that rest do so this many times as long: a small network is held up by painting.
+# Flat out, a view rests this many times longer, since painting is what holds a small network up.
 _FLAT_OUT_REST = 3
 
 
