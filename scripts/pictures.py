@@ -4,10 +4,12 @@ Usage: xvfb-run -s "-screen 0 1366x768x24" .venv/bin/python -m scripts.pictures
 """
 
 import os
+import random
 import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QListView
@@ -15,15 +17,20 @@ from PySide6.QtWidgets import QListView
 from neurosim.data.builtin import DATA_SETS
 from neurosim.lab.bench import Bench
 from neurosim.lab.stages import Position
+from neurosim.language import show as shown
 from neurosim.language import words
-from neurosim.project import examples
+from neurosim.project import examples, files
 from neurosim.project.defaults import project_for
-from neurosim.teaching import course
+from neurosim.project.lesson import NumberTask, TableTask
+from neurosim.project.markbook import HandIn, Markbook
+from neurosim.teaching import assignments, course
 from neurosim.ui.canvas.drawing import Drawing
 from neurosim.ui.files.figures import as_image
+from neurosim.ui.homework.marks import MarksDialog
 from neurosim.ui.lessons.biology import BiologyView
-from neurosim.ui.shell import application
+from neurosim.ui.shell import application, commands
 from neurosim.ui.shell.window import Window
+from tests.ui.driving import click_cell
 
 DOCS = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 
@@ -120,6 +127,35 @@ def screenshot(name: str, key: str, language: str, *moment: int) -> None:
     window.close()
 
 
+def register() -> None:
+    """Made-up students, who make slips in the perceptron's table."""
+    words.use("it")
+    original = files.load(course.paths()["perceptron"])
+    pages = [
+        replace(page, tasks=tuple(k for k in page.tasks if isinstance(k, NumberTask | TableTask)))
+        for page in original.lesson.pages
+    ]
+    original = replace(original, lesson=replace(original.lesson, pages=tuple(pages)))
+    works = assignments.class_list(original, [f"Studente {k:02}" for k in range(1, 19)], 0)
+    chance, hand_ins = random.Random(0), []
+    for number, work in enumerate(works[:-1]):
+        answers = [
+            (q.blank_key(blank), shown(q.value(blank) + (chance.random() < number % 5 / 40) / 10))
+            for q in assignments.questions_for(original, work)
+            for blank in q.all_blanks
+        ]
+        digest = assignments.digest(original.lesson)
+        hand_ins.append(HandIn(digest, replace(work, answers=tuple(answers))))
+    window = Window(Bench.of(replace(original, marks=Markbook(works, tuple(hand_ins)))))
+    window.show()
+    commands.mark(window)
+    QTest.qWait(700)
+    dialog = window.findChild(MarksDialog)
+    click_cell(dialog.table, 3, 4)
+    QTest.qWait(300)
+    dialog.grab().save(str(DOCS / "marks.png"))
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["NEUROSIM_HOME"]:
         application.start()
@@ -134,3 +170,4 @@ if __name__ == "__main__":
         screenshot("language", "towns", "en", 7)
         screenshot("training", "spirals", "en", 400)
         screenshot("perceptron", "and", "it", 1, 2)
+        register()

@@ -121,7 +121,7 @@ def test_arrays_may_count_upwards_be_pictures_or_be_sequences():
         ((np.ones((5, 2)),), {}, "targets too"),
         ((np.ones((5, 2)), [1, 2]), {}, "a value for each example"),
         (([[1, 2], [3]], [1, 2]), {}, "row of numbers"),
-        (([[1, np.inf]], [1]), {}, "not a finite"),
+        (([[1, np.inf]], [1]), {}, "infinite"),
         (({"a": [1, 2], "b": [1]},), {}, "a value for each example"),
         ((None,), {}, "targets too"),
         ((HOUSES, [1]), {}, "its own targets"),

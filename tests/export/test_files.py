@@ -185,8 +185,9 @@ def test_a_report_of_an_earlier_moment_has_the_rate_of_that_moment():
     bench = bench_of(BACKPROP)
     bench.run.advance(8)
     bench = bench.at(Position(8)).edited(lambda p: edits.setting(p, "training", rate=0.037))
-    assert ">0.037<" in report_html(bench)
-    assert "0.037" not in report_html(bench.at(Position(4)))
+    bench.run.advance(12)
+    assert " → 0.037<" in report_html(bench.at(Position(12)))
+    assert "0.037" not in report_html(bench.at(Position(8)))
 
 
 @pytest.mark.parametrize(("kind", "sign"), [(".tex", rb"\infty"), (".html", "−∞".encode())])
@@ -198,7 +199,11 @@ def test_a_perceptrons_sum_may_be_too_large_for_a_float(tmp_path, kind, sign):
 def test_a_report_scores_no_test_set():
     project = edits.set_split(EXAMPLES["moons"].project(), split=(60, 20, 20))
     page = report_html(Bench.of(project))
-    assert (">validation<" in page, "Test set" in page) == (True, False)
+    assert (">validation<" in page, ">test<" in page, "not been opened" in page) == (
+        True,
+        False,
+        True,
+    )
 
 
 def test_a_plain_table_keeps_its_numbers_and_its_text(tmp_path):

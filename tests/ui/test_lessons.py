@@ -1,5 +1,7 @@
 """Every lesson, played to its end as a student would."""
 
+import re
+
 import pytest
 
 from neurosim.language import show, tr
@@ -42,8 +44,24 @@ def test_every_lesson_has_a_play():
     assert list(PLAYS) == list(course.paths())
 
 
-@pytest.mark.parametrize("language", ["en", "it"])
-@pytest.mark.parametrize("name", PLAYS)
+# These train for long, and alike in both languages.
+LONG = ("own-pictures", "language-model", "overfitting", "autoencoder", "convolution", "tuning")
+LONG += ("digits", "memory")
+
+
+@pytest.mark.parametrize("name", LONG)
+def test_a_long_lessons_pages_are_filled_in_in_english(open_window, name):
+    window = open_window()
+    window.documents.open_lesson(name)
+    for page in range(len(PLAYS[name])):
+        window.session.tutor.turn_to(page)
+        assert window.session.project.page == page
+        assert not re.search(r"\{|<b>\?", pane(window, "lesson").text.text())
+
+
+@pytest.mark.parametrize(
+    ("name", "language"), [(k, "it") for k in PLAYS] + [(k, "en") for k in PLAYS if k not in LONG]
+)
 def test_a_lesson_plays_to_its_end_and_its_claims_hold(open_window, name, language):
     window = open_window(language=language)
     window.documents.open_lesson(name)

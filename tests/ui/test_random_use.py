@@ -60,7 +60,7 @@ KEYS += [
 SMALL = [key for key in examples.EXAMPLES if key != "digits"]
 LESSONS = [name for name in course.paths() if name not in ("digits", "autoencoder")]
 LATER = ["review_words", "first_symbol", "sunspots", "reverse", "three_stories", "heart"]
-LATER += ["digits", "shapes", "names", "attention", "recurrence"]
+LATER += ["digits", "shapes", "towns", "attention", "recurrence"]
 
 
 class Student:
