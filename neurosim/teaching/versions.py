@@ -7,6 +7,7 @@ those that need as many corrections, or move as many weights, in the examples as
 import contextlib
 import zlib
 from functools import lru_cache
+from unicodedata import normalize
 
 import numpy as np
 
@@ -29,7 +30,7 @@ _NAMED_EPOCHS = 6
 
 def version(start: Project, work: Work, asked: tuple[int, ...]) -> Project:
     """A scene as it starts for this student. A change here would mark old hand-ins wrongly."""
-    key = " ".join(sorted(work.student.casefold().split()))
+    key = " ".join(sorted(normalize("NFC", work.student).casefold().split()))
     if work.draw is None:
         with contextlib.suppress(InputError):
             return variants.named_variant(start, key, _NAMED_EPOCHS)

@@ -1,6 +1,7 @@
 """Files saved by each release. They are never saved again: a new format adds its own."""
 
 import json
+import unicodedata
 import zipfile
 from pathlib import Path
 
@@ -87,3 +88,11 @@ def test_format_2_keeps_a_tuning_and_a_report():
     project = files.load(FOLDER / "2-skip.neurosim")
     assert (project.report.author, project.report.views) == ("Niccolò", ("loss",))
     assert (project.tuning.outcomes[0].data, len(project.tuning.outcomes)) == (project.data, 1)
+
+
+def test_a_name_whose_accents_were_taken_apart_keeps_its_numbers(tmp_path):
+    text = unicodedata.normalize("NFD", (FOLDER / "2-hand-in.json").read_text("utf-8"))
+    (tmp_path / "a.json").write_text(text, "utf-8")
+    book = Markbook(hand_ins=tuple(read_hand_ins([str(tmp_path)])))
+    (register,) = Marker(files.load(FOLDER / "2-original.neurosim")).registers(book)
+    assert [entry.total for entry in register.entries] == [4]
