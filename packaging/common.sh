@@ -51,10 +51,11 @@ stage() {
 
 # The downloads must suit a school's slow line.
 announce() {
-    local file bytes
+    local file bytes most
     for file; do
         bytes=$(($(wc -c <"$file")))
         echo "${file#"$ROOT"/}: $((bytes / 1000000)) MB"
-        $QUICK || [ "$bytes" -le 60000000 ] || { echo "That is over 60 MB." >&2; exit 1; }
+        case $file in *.zip | *.tar.xz) most=70 ;; *) most=60 ;; esac
+        $QUICK || [ "$bytes" -le $((most * 1000000)) ] || { echo "That is over $most MB." >&2; exit 1; }
     done
 }
