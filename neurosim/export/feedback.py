@@ -68,7 +68,7 @@ class Feedback(Worked):
             return
         if self._entry.hand_in and self.lesson.has_sums:
             legend = tr(
-                "✓ right   ✗ wrong   → follows from an earlier slip. The right number is under it."
+                "✓: right; ✗: wrong; →: follows from an earlier slip. The right number is under it."
             )
             yield paragraph(legend, "faint")
         yield from rest

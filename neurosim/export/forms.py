@@ -15,12 +15,12 @@ from neurosim.export.maps import network_figure
 from neurosim.export.recipe import recipe
 from neurosim.lab.moment import Moment
 from neurosim.lab.stages import Position
-from neurosim.language import show, tr, trn
+from neurosim.language import show, tr
 from neurosim.project.document import Project
 from neurosim.project.lesson import AnswerTask, ChoiceTask, NumberTask
 from neurosim.project.markbook import Work
 from neurosim.teaching import assignments, lessons, measures
-from neurosim.teaching.conventions import in_force, joined
+from neurosim.teaching.conventions import in_force, joined, rounding_rule
 from neurosim.teaching.exercise import Blank, stage_number
 from neurosim.teaching.marking import blank_name
 from neurosim.teaching.markup import as_html, inline
@@ -210,10 +210,8 @@ class Form:
         rules = in_force(problem.project, only_forward=not learns)
         if problem.batch > 1 and learns:
             rules.append(tr("batches of {n} examples", n=problem.batch))
-        if not all(
-            round(q.value(b), 3) == round(q.value(b), 9) for q in asking for b in q.all_blanks
-        ):
-            rules.append(trn("give {n} decimal", "give {n} decimals", book.notation.digits))
+        answers = (q.value(blank) for q in asking for blank in q.all_blanks)
+        rules += rounding_rule(answers, book.notation.digits)
         if rules:
             yield Block(f"<p><b>{text(tr('Rules'))}:</b> {text(joined(rules))}</p>")
         if self.has_formulas:

@@ -25,6 +25,6 @@ def export_warning(project: Project, use: str = "") -> str:
     if not project.data.photos or use.startswith(("report", "tikz")):
         return ""
     return tr(
-        "Some of your own pictures go into this file, as the numbers of their pixels. "
+        "Your own pictures go into this file, as the numbers of their pixels. "
         "Whoever gets it can rebuild them."
     )

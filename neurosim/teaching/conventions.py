@@ -9,7 +9,7 @@ from neurosim.engine.layers import Plan
 from neurosim.engine.layers.attention import AttentionPlan
 from neurosim.engine.network import threshold
 from neurosim.lab.run import Run
-from neurosim.language import show, show_count, tr
+from neurosim.language import show, show_count, tr, trn
 from neurosim.project.document import Project
 from neurosim.project.problem import Problem
 from neurosim.teaching.quantities import Book
@@ -101,3 +101,9 @@ def conventions_of(run: Run, book: Book, step: int) -> list[str]:
         place = {"epoch": show_count(epoch + 1), "step": seen + 1}
         notes = [*notes, tr("from epoch {epoch}, step {step}: {what}", what=what, **place)]
     return notes
+
+
+def rounding_rule(answers: Iterable[float], digits: int) -> list[str]:
+    """Nothing, if every answer is short."""
+    is_short = all(round(value, 3) == round(value, 9) for value in answers)
+    return [] if is_short else [trn("give {n} decimal", "give {n} decimals", digits)]

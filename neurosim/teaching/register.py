@@ -112,6 +112,10 @@ class Marker:
         return registers
 
     def _recognised(self, hand_in: HandIn) -> HandIn:
+        if not (hand_in.trouble or hand_in.is_page or hand_in.work.answers):
+            # In a shared folder, an absent student's project is there too.
+            trouble = tr("No question is answered. If it was handed in blank, type its mark.")
+            return replace(hand_in, assignment="", trouble=trouble)
         is_old = hand_in.assignment == self._old and hand_in.work.draw is None
         return replace(hand_in, assignment=self._own) if is_old else hand_in
 

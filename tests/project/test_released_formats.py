@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 import neurosim
 from neurosim.lab.bench import Bench
 from neurosim.lab.run import Run
 from neurosim.project import files
-from neurosim.project.markbook import Markbook
+from neurosim.project.markbook import Markbook, Work
 from neurosim.teaching.hand_ins import read_hand_ins
 from neurosim.teaching.register import Marker
 
@@ -96,3 +97,14 @@ def test_a_name_whose_accents_were_taken_apart_keeps_its_numbers(tmp_path):
     book = Markbook(hand_ins=tuple(read_hand_ins([str(tmp_path)])))
     (register,) = Marker(files.load(FOLDER / "2-original.neurosim")).registers(book)
     assert [entry.total for entry in register.entries] == [4]
+
+
+def test_a_project_that_nobody_has_answered_gets_no_mark(tmp_path):
+    project = files.load(FOLDER / "2-hand-in.neurosim")
+    files.save(replace(project, work=replace(project.work, answers=())), tmp_path / "a.neurosim")
+    book = Markbook((Work("Niccolò Rossi"),), tuple(read_hand_ins([str(tmp_path)])))
+    ((entry,),) = (
+        k.entries for k in Marker(files.load(FOLDER / "2-original.neurosim")).registers(book)
+    )
+    assert (entry.name, entry.mark) == ("Niccolò Rossi", None)
+    assert "No question is answered" in entry.notes[0]

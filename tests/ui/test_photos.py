@@ -262,4 +262,4 @@ def test_handing_out_and_exporting_say_that_the_pictures_go_too(open_window, pro
     assert files.load(tmp_path / "fruit 2/For the students/fruit.neurosim").data.photos
     said = d.answer("Cancel")
     d.choose(window.menus, "File", "Export", "Python script, with NumPy…")
-    assert "your own pictures go into this file" in said[0]
+    assert "own pictures go into this file" in said[0]

@@ -210,9 +210,12 @@ class Drawing:
     def picture(self, box: QRectF, image: QImage) -> None:
         """With sharp cells. Give it a whole image: Qt's SVG writer cannot draw a part of one."""
         hint = self.painter.RenderHint.SmoothPixmapTransform
+        self.painter.save()
         self.painter.setRenderHint(hint, False)
+        # In a PDF, an image is as faint as the brush.
+        self.painter.setBrush(Qt.GlobalColor.black)
         self.painter.drawImage(box, image)
-        self.painter.setRenderHint(hint)
+        self.painter.restore()
 
     def connections(self, links: list[Link]) -> None:
         """Thickness is size. Negative is dashed, cut is dotted, and frozen has a bar."""

@@ -34,7 +34,7 @@ def fill_exports(menu: QMenu, parent: QWidget, session: Session, stem: str, view
         if not key.startswith("report"):
             offer(menu, tr(kind.title) + "…", partial(_export, parent, session, stem, key))
     for title, action in (
-        (tr("Save a picture of"), partial(_save_picture, parent)),
+        (tr("Save a picture of"), partial(_save_picture, parent, session)),
         (tr("Copy a picture of"), partial(_copy_picture, session)),
     ):
         within = menu.addMenu(title)
@@ -77,6 +77,8 @@ def _copy_picture(session: Session, figure: Figure) -> None:
     session.say(tr("Copied. Paste it into a document or a slide."))
 
 
-def _save_picture(parent: QWidget, figure: Figure) -> None:
+def _save_picture(parent: QWidget, session: Session, figure: Figure) -> None:
+    if not dialogs.agrees(parent, privacy.figure_warning(session.project)):
+        return
     if path := dialogs.file_to_save(parent, tr("Export"), figure.title, figures.KINDS):
         write_together({path: figures.written(figure, os.path.splitext(path)[1].lower())})

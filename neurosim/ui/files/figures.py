@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF
-from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter, QRegion
+from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter, QPen, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsItem, QGraphicsView, QScrollBar, QWidget
 
@@ -34,7 +34,8 @@ Figures = Mapping[str, Figure]
 def as_image(picture: QWidget) -> QImage:
     image = QImage(picture.size() * SHARPNESS, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(SHARPNESS)
-    with QPainter(image) as painter:
+    with QPainter(image) as painter, ExitStack() as undoing:
+        _thicken(picture, undoing.callback)
         _paint(picture, painter)
     return image
 
@@ -74,6 +75,7 @@ def _write_pdf(picture: QWidget, buffer: QBuffer) -> None:
     )
     writer.setPageMargins(QMarginsF())
     with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         _paint(picture, painter)
 
 
@@ -87,9 +89,23 @@ def _paint(picture: QWidget, painter: QPainter) -> None:
         picture.render(painter, QPoint(), QRegion(), flags)
 
 
+def _items(picture: QWidget) -> list[QGraphicsItem]:
+    return [k for view in picture.findChildren(QGraphicsView) for k in view.scene().items()]
+
+
+def _thicken(picture: QWidget, afterwards: Callable[..., object]) -> None:
+    """Pens are measured in an image's own pixels, of which a PNG has more than the screen."""
+    afterwards(setattr, theme, "pen_pixels", theme.pen_pixels)
+    theme.pen_pixels = SHARPNESS / picture.devicePixelRatio()
+    for item in _items(picture):
+        if isinstance(pen := getattr(item, "opts", {}).get("pen"), QPen):
+            afterwards(pen.setWidthF, pen.widthF())
+            pen.setWidthF(theme.pen_pixels * pen.widthF())
+
+
 def _tidy(picture: QWidget, afterwards: Callable[..., object]) -> None:
     """No scroll bars, and shapes in place of the cached bitmaps that keep plots quick."""
-    for item in (k for view in picture.findChildren(QGraphicsView) for k in view.scene().items()):
+    for item in _items(picture):
         afterwards(item.setCacheMode, item.cacheMode())
         item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
         if switch := getattr(item, "setExportMode", None):

@@ -58,6 +58,7 @@ class ReportDialog(QDialog):
         for field in (self.title, self.author, self.words):
             field.textChanged.connect(lambda *_: self._later.start())
         self.views = widgets.menu_tool(tr("Views as figures"), self._fill_views, style="")
+        self.chosen = widgets.label(style="faint")
         self.paper = Paper()
         go = widgets.button(
             tr("Save…"), partial(dialogs.guarded, self, self._write), style="primary"
@@ -75,6 +76,7 @@ class ReportDialog(QDialog):
             ),
             *self.boxes.values(),
             widgets.row(self.views, None),
+            self.chosen,
             dialogs.buttons(self, go, tr("Close")),
         )
         left.setStretchFactor(self.words, 1)
@@ -87,6 +89,9 @@ class ReportDialog(QDialog):
 
     def refresh(self) -> None:
         self.paper.present(self._sheet())
+        hint = tr("A figure holds what its panel shows. To show more, enlarge the panel first.")
+        titles = ", ".join(self._views[key].title for key in self._figures)
+        self.chosen.setText(f"{titles}. {hint}" if titles else hint)
 
     def done(self, result: int) -> None:
         self.title.commit()

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from neurosim.data.reading.notations import spelled
 from neurosim.language import read_number, tr
 from neurosim.project.markbook import Award, HandIn, Markbook
 from neurosim.teaching import assignments, register
@@ -76,7 +77,9 @@ class Marking(QObject):
             else self.register.questions[question].task.points
         )
         if points is not None:
-            award = replace(award, points=read_number(points) if points.strip() else None)
+            is_out_of_ten = question is None and most == 10
+            mark = spelled(points.strip(), "", is_marks=True) if is_out_of_ten else None
+            award = replace(award, points=mark or (read_number(points) if points.strip() else None))
         if comment is not None:
             award = replace(award, comment=comment.strip())
         self.put(register.with_award(self.book, award, most))

@@ -97,7 +97,9 @@ def file_to_save(parent: QWidget, title: str, name: str, kinds: Mapping[str, Seq
     suffixes = dict(zip(dialog.nameFilters(), (each[0] for each in kinds.values()), strict=True))
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
     dialog.setDefaultSuffix(next(iter(suffixes.values())))
-    dialog.selectFile("".join("_" if letter in '<>:"/\\|?*.' else letter for letter in name[:80]))
+    name = "".join("_" if letter in '<>:"/\\|?*.' else letter for letter in name[:80])
+    # Given a folder's name, such as that of the photos, the dialog would only open it.
+    dialog.selectFile(f"{name} 2" if os.path.isdir(dialog.directory().filePath(name)) else name)
     chosen = _chosen(dialog)
     if not chosen or chosen.lower().endswith(tuple(s for each in kinds.values() for s in each)):
         return chosen

@@ -159,8 +159,15 @@ def class_colour(index: int) -> str:
     return colours.classes[index % len(colours.classes)]
 
 
+# While a picture is taken: how many of its pixels make one of the screen's.
+pen_pixels = 1.0
+
+
 def pen(name: str, width: float = 1, dashed: bool = False, alpha: float = 1) -> QPen:
-    return QPen(_pen(name, round(width, 1), dashed, round(alpha, 2), scale))
+    made = QPen(_pen(name, round(width, 1), dashed, round(alpha, 2), scale))
+    if pen_pixels != 1:
+        made.setWidthF(made.widthF() * pen_pixels)
+    return made
 
 
 @lru_cache(maxsize=1024)

@@ -16,7 +16,7 @@ from neurosim.project.lesson import (
     TableTask,
     WrittenTask,
 )
-from neurosim.teaching.conventions import in_force, joined
+from neurosim.teaching.conventions import in_force, joined, rounding_rule
 from neurosim.teaching.lessons import worded
 from neurosim.teaching.markup import inline
 from neurosim.teaching.measures import filled, is_reached
@@ -266,7 +266,8 @@ def _givens(session: Session, question: Question) -> str:
         updates_at = table.problem.updates_at
         if updates_at(example) > updates_at(session.moment.position.step):
             notes.append(tr("first update the weights on screen with the examples before it"))
-    return joined(notes)
+    answers = map(question.value, question.all_blanks)
+    return joined(notes + rounding_rule(answers, table.book.notation.digits))
 
 
 class _Clickable(QLabel):

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from itertools import groupby
+from textwrap import shorten
 
 import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.data.table import Data
 from neurosim.lab.bench import Bench
 from neurosim.lab.run import Run
 from neurosim.lab.scoring import report
@@ -18,6 +20,7 @@ from neurosim.ui.settings.control import Control
 from neurosim.ui.settings.controls import CONTROLS
 
 # These change no run, or have a column of their own.
+_MOST_LETTERS = 40
 _UNLISTED = ("symbols", "threshold", "delta", "digits", "epochs")
 
 
@@ -29,8 +32,13 @@ def named_runs(bench: Bench) -> dict[Run, str]:
 
 def runs_table(bench: Bench) -> dict[str, list[str]]:
     """For a report, by the columns' titles. Each run is scored on all rows, at its result."""
-    runs = named_runs(bench)
-    columns = {"": [*runs.values()], **dict(differences([*runs]))}
+    own, runs = _table_of(bench.project.data), named_runs(bench)
+    runs = {run: name for run, name in runs.items() if _table_of(run.problem.project.data) == own}
+    if len(runs) < 2:
+        return {}
+    columns = {"": [*runs.values()]}
+    for title, texts in differences([*runs]):
+        columns[title] = [shorten(text, _MOST_LETTERS, placeholder=" …") for text in texts]
     columns[tr("Epochs")] = [show_count(run.result_step // run.problem.count) for run in runs]
     for set in (TRAINING, VALIDATION):
         found = [report(run.problem, run.weights(run.result_step), set) for run in runs]
@@ -42,6 +50,13 @@ def runs_table(bench: Bench) -> dict[str, list[str]]:
         for name, texts in ((tr("Loss"), losses), (tr("Accuracy"), shares)):
             columns |= {f"{name}\n{tr(SET_NAMES[set])}": texts} if any(texts) else {}
     return columns
+
+
+def _table_of(data: Data) -> object:
+    """The same for runs on one table or text, however it is cut, split or scaled."""
+    return (
+        data.text.body if data.text else (data.source, data.columns[: 2 if data.series else None])
+    )
 
 
 def differences(runs: Sequence[Run]) -> list[tuple[str, list[str]]]:

@@ -7,10 +7,11 @@ import numpy as np
 from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu
 
-from neurosim.data.editing import cell_text, read_cell, ready_for
+from neurosim.data.editing import cell_text, read_cell, ready_for, with_cells
 from neurosim.data.table import Data, Rows, Words
 from neurosim.engine.layers.convolution import ConvolutionPlan
 from neurosim.language import InputError, read_number, show_full, tr
+from neurosim.project import edits
 from neurosim.teaching.filters import FILTERS
 from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
 from neurosim.ui.kit import widgets
@@ -114,7 +115,13 @@ def _data_on_screen(session: Session) -> Data:
 
 
 def _set_input(session: Session, column: int, value: float, words: Words) -> None:
-    cells, focus = session.moment.cells.astype(float), session.focus
+    data, focus = session.project.data, session.focus
+    if len(data.rows) == 1 and not (data.sequence or data.image) and session.allows("edit_data"):
+        # A textbook's exercise has one example, and this is it.
+        rows = with_cells(data, 0, {column: value})
+        session.edit(lambda project: edits.set_rows(project, rows), merge=("input", column))
+        return
+    cells = session.moment.cells.astype(float)
     cells[column] = value
     session.probe(cells if words == session.project.data.rows.words else Rows(cells[None], words))
     session.select(focus and focus._replace(example=0))

@@ -211,7 +211,9 @@ class Tutor:
                 session.viewpoint = session.viewpoint.following(session.moment.shape, asked)
         elif page and lesson and lesson.homework:
             if lesson.asks_numbers and not page.wants_simulator:
-                panes, locked = frozenset({"lesson", "network"}), _ALL_EDITS | _MOVES
+                is_apart = not (page.scene or page.text or page.has_sums)
+                panes = frozenset({"lesson"} if is_apart else {"lesson", "network"})
+                locked = _ALL_EDITS | _MOVES
             elif lesson.has_sums:
                 # With the weights of another page typed in, this one would work out its sums.
                 by_hand = page.has_goal or any(key.endswith("sliders") for key in page.controls)

@@ -107,12 +107,18 @@ class Table(QTableView, theme.Scaled):
         if (
             columns := (tuple(source.titles), tuple(source.samples), source.spare)
         ) != self._columns:
+            # A typed number may widen its column, and the cursor must stay where it is.
+            is_same = tuple(source.titles) == tuple(model.source.titles)
+            cursor = self.current_row, self.currentIndex().column() if is_same else -1
             self.sideways.lay_out((), (), 0)
             model.beginResetModel()
             model.source, model.offset, model.shown, self._columns = source, 0, 0, columns
             model.endResetModel()
             self.sideways.setValue(0)
             self._fit_columns()
+            self.scroll_to(top)
+            if cursor[1] >= 0 and cursor[0] < source.rows:
+                self.setCurrentIndex(model.index(cursor[0] - model.offset, cursor[1]))
         model.source = source
         self.scroll_to(top)
         self.viewport().update()

@@ -87,7 +87,9 @@ class WriteView(View):
 
     def _size_text(self) -> None:
         least = theme.px(46 if theme.presenting else 68)
-        self.text.setFixedHeight(min(max(self.height() - theme.px(380), least), theme.px(220)))
+        self.text.setFixedHeight(
+            min(max(self.height() - theme.px(380), self.height() // 4, least), theme.px(220))
+        )
 
     def start_afresh(self) -> None:
         self._stop()
