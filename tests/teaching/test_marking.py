@@ -83,7 +83,9 @@ def test_a_text_that_states_its_weights_keeps_them_but_not_in_old_homework():
     gates = files.load(course.paths()["gates"])
     assert start_of(ADA, gates) == [1, 1, -1.5] != start_of(Work("Ada Rossi"), gates)
     pages = tuple(replace(page, same_numbers=False) for page in gates.lesson.pages)
-    old = hand_in(Work("Ada"), replace(gates, lesson=replace(gates.lesson, pages=pages)))
+    old = hand_in(
+        Work("Ada", (("0.0", "x"),)), replace(gates, lesson=replace(gates.lesson, pages=pages))
+    )
     assert entries(old, given=gates)["Ada"].mark == 0
 
 
@@ -235,7 +237,10 @@ def test_wording_and_points_may_be_mended_but_not_the_scene():
 
 def test_each_edition_of_a_lesson_has_its_own_register():
     editions = [*course.editions(files.load(course.paths()["gates"]))]
-    new = [hand_in(Work(name), each) for name, each in zip(("Cy", "Ada"), editions, strict=True)]
+    new = [
+        hand_in(Work(name, (("0.0", "x"),)), each)
+        for name, each in zip(("Cy", "Ada"), editions, strict=True)
+    ]
     book = with_hand_ins(Markbook(), [*new, HandIn(file="broken", trouble="?")])
     listed = [[e.name for e in each.entries] for each in Marker(editions[0]).registers(book)]
     assert listed == [["Cy", "broken"], ["Ada"]]

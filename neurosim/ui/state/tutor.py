@@ -12,7 +12,7 @@ from neurosim.lab.moment import Moment
 from neurosim.lab.stages import Position, stages_at
 from neurosim.language import InputError, show_full, tr
 from neurosim.project.document import FINDINGS, Project
-from neurosim.project.lesson import GoalTask, NumberTask, Page, TableTask
+from neurosim.project.lesson import GoalTask, NumberTask, Page, TableTask, WrittenTask
 from neurosim.teaching import lessons, measures
 from neurosim.teaching.answers import Judgement, split_answers
 from neurosim.teaching.exercise import Blank
@@ -211,7 +211,8 @@ class Tutor:
                 session.viewpoint = session.viewpoint.following(session.moment.shape, asked)
         elif page and lesson and lesson.homework:
             if lesson.asks_numbers and not page.wants_simulator:
-                is_apart = not (page.scene or page.text or page.has_sums)
+                is_written = all(isinstance(task, WrittenTask) for task in page.tasks)
+                is_apart = is_written and not (page.scene or page.text)
                 panes = frozenset({"lesson"} if is_apart else {"lesson", "network"})
                 locked = _ALL_EDITS | _MOVES
             elif lesson.has_sums:
