@@ -20,7 +20,7 @@ def bits(run: Run) -> str:
 
 
 def play(name: str, saved: str) -> None:
-    """Train each page's scene flat out, and save the one that took longest."""
+    """Open each scene and train it flat out, and save the one that took longest."""
     from PySide6.QtCore import QEventLoop, QTimer
 
     from neurosim.ui.shell import application
@@ -32,26 +32,28 @@ def play(name: str, saved: str) -> None:
     window.show()
     application.collect_garbage_here(window)
     session, loop, longest = window.session, QEventLoop(), {"seconds": 0.0}
-    moves = []
+    moves, still = [], 0.0
     session.playback.changed.connect(lambda: moves.append(time.perf_counter()))
     watch = QTimer(interval=20)
     watch.timeout.connect(lambda: session.playback.busy or loop.quit())
     watch.start()
     for number in range(len(session.project.lesson.pages)):
+        moves[:] = [time.perf_counter()]
+        before = session.bench.run
         session.tutor.turn_to(number)
-        if session.bench.run.step:
+        if number and session.bench.run is before:
             continue
         session.set_view(pace="flat_out")
-        moves[:] = [time.perf_counter()]
         session.playback.play()
         loop.exec()
+        moves.append(time.perf_counter())
+        still = max(still, *(later - earlier for earlier, later in pairwise(moves)))
         if (seconds := moves[-1] - moves[0]) > longest["seconds"]:
-            still = max(later - earlier for earlier, later in pairwise(moves))
-            longest = {"seconds": seconds, "still": still, "bits": bits(session.bench.run)}
+            longest = {"seconds": seconds, "bits": bits(session.bench.run)}
             files.save(session.bench.saved(), saved)
     with open("/proc/self/status", encoding="ascii") as status:
         peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
-    print(json.dumps(longest | {"MB": peak // 1024}), flush=True)
+    print(json.dumps(longest | {"still": still, "MB": peak // 1024}), flush=True)
     os._exit(0)
 
 

@@ -162,7 +162,8 @@ class Scorer:
         key = count if is_unpadded else 2 ** (count - 1).bit_length(), input.shape[-1]
         if key not in self._networks:
             held = np.zeros_like(parameters, shape=(key[0], parameters.shape[-1]))
-            self._networks = dict([*self._networks.items()][-4:])
+            kept = 1 if self.shape.has_positions else 4
+            self._networks = dict([*self._networks.items()][-kept:])
             self._networks[key] = held, Network(self.shape, held, input.shape[-1])
         held, network = self._networks[key]
         held[:count] = parameters

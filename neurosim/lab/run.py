@@ -102,6 +102,11 @@ class Run:
         problem = self.problem
         return cost.update_seconds(problem.shape, problem.project.training, problem.batch)
 
+    def put_aside(self) -> None:
+        """Let go of the arrays that it works in. They are made again if it is used."""
+        for name in ("reader", "_writer", "_scorer"):
+            vars(self).pop(name, None)
+
     def fork(self, step: int, change: Change | None = None) -> "Run":
         """A run with this one's past up to a step, which goes on from there with a change."""
         updates = self.problem.updates_at(step)

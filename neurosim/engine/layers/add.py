@@ -43,6 +43,6 @@ class Add(Layer):
         # error[j] = delta[j], for each source
         for route in self.routes:
             if route.adds:
-                route.source.error += self.delta
+                route.error += self.delta
             else:
                 route.share[...] = self.delta

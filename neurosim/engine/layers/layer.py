@@ -288,18 +288,18 @@ class Route:
     """
 
     def __init__(self, source: "Layer") -> None:
-        self.source = source
+        # Holding the layer itself would make a ring, which only Python's collector could free.
+        self.error, self._delta = source.error, source.delta
         # Where the reader puts its share, and whether that is then added to the error.
         self.share, self.adds = source.error, False
 
     def give_way(self) -> None:
         """To a later reader. Until a layer's turn comes, its `delta` is free to work in."""
-        source = self.source
-        is_free = source.delta is not source.error
-        self.share, self.adds = source.delta if is_free else np.zeros_like(source.error), True
+        is_free = self._delta is not self.error
+        self.share, self.adds = self._delta if is_free else np.zeros_like(self.error), True
 
     def add(self) -> None:
-        self.source.error += self.share
+        self.error += self.share
 
 
 class Layer:
@@ -337,16 +337,15 @@ class Layer:
         # The sums at which a tie is settled as on paper: see `pencil.py`.
         self.edges: list[float] = []
         # The inputs need no error, and so have no route.
-        self.routes = [Route(source) for source in sources if isinstance(source, Layer)]
-        for route in self.routes:
-            route.source.count_reader(route)
+        self.routes = [source.new_route() for source in sources if isinstance(source, Layer)]
         self._readers: list[Route] = []
 
-    def count_reader(self, route: Route) -> None:
+    def new_route(self) -> Route:
         """Layers are built in order, so the newest reader is the first to pass its error down."""
         for earlier in self._readers:
             earlier.give_way()
-        self._readers.append(route)
+        self._readers.append(route := Route(self))
+        return route
 
     def forward(self) -> None:
         """Work out the sums from the layers that it reads."""

@@ -13,7 +13,7 @@ from neurosim.lab.worker import Worker
 from neurosim.project.document import Project
 from neurosim.project.parts import Grain
 
-FRAME_SECONDS = 0.03
+FRAME_SECONDS = 0.028
 SECONDS_PER_STEP = {"slow": 1.0, "medium": 0.25}
 # At the fast pace a whole run takes about this long, if the computer can keep up.
 FAST_SECONDS = 6

@@ -368,6 +368,8 @@ class Session(QObject):
 
     def _show(self, bench: Bench) -> None:
         old, new = self.moment.problem, bench.run.problem
+        if bench.run is not self.bench.run:
+            self.bench.run.put_aside()
         probe = self.moment.probe if self._next_probe is None else self._next_probe
         if old.project.data != new.project.data or self.project.page != bench.project.page:
             probe = self.typed = None
