@@ -79,6 +79,10 @@ def _lines(listing: Listing) -> Iterator[str]:
     yield from _starting_weights(listing)
     yield (r"\scriptsize" if needed > HEIGHT - 170 else r"\small") + r"\setlength{\tabcolsep}{4pt}"
     yield rf"\begin{{longtable}}[l]{{{'r' * len(columns)}}}"
+    # Without this unseen row, the titles fit their columns only after a second run of LaTeX.
+    by_column = zip(*(row.cells for row in listing.sample() if row.cells), strict=True)
+    widest = [max((cell.text for cell in cells), key=len) for cells in by_column]
+    yield " & ".join(map(escaped, widest)) + r" \kill"
     for titles in zip(*map(title_lines, columns), strict=True):
         yield " & ".join(rf"\textbf{{{escaped(title)}}}" for title in titles) + r" \\"
     yield r"\hline\endhead"

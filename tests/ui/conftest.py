@@ -42,6 +42,8 @@ def open_window(qapp, qtbot, tmp_path, monkeypatch):
     qapp.clipboard().clear()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
+    # The next collection need not go through what has lasted so far.
+    gc.freeze()
     gc.enable()
     theme.apply("light")
     assert [t.name for t in threading.enumerate() if t.name == "training"] == []

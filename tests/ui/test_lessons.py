@@ -46,7 +46,7 @@ def test_every_lesson_has_a_play():
 
 # These train for long, and alike in both languages.
 LONG = ("own-pictures", "language-model", "overfitting", "autoencoder", "convolution", "tuning")
-LONG += ("digits", "memory")
+LONG += ("digits", "memory", "embeddings", "shortcuts", "depth", "filters", "attention")
 
 
 @pytest.mark.parametrize("name", LONG)

@@ -165,3 +165,17 @@ def test_each_entry_of_the_menus_has_a_letter_of_its_own(open_window, language):
         letters = [re.search("&([^&])", k.text()) for k in menu.actions() if k.text()]
         given = [letter[1].lower() for letter in letters if letter]
         assert len(set(given)) == len(given) >= min(len(letters), 15)
+
+
+def test_the_wall_shows_the_question_that_the_clicker_answers(open_window):
+    window = open_window()
+    window.documents.open_lesson("perceptron")
+    line, tutor = window.desk.question, window.session.tutor
+    assert line.isHidden()
+    present(window, 1366)
+    asked = set()
+    while tutor.waiting:
+        assert line.isVisible()
+        asked.add(line.text())
+        press(window, "PgDown")
+    assert (len(asked), line.isHidden()) == (2, True)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from neurosim.teaching.lessons import worded
+from neurosim.teaching.markup import inline
 from neurosim.ui.experiments.diagnoses import DiagnosesBar
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.kit.notice import Notice
@@ -50,8 +51,10 @@ class Desk(QWidget):
         self.right = _split(_DOWN, {space: 415, progress: 255})
         self.diagnoses = DiagnosesBar(session)
         self.views = _split(_ACROSS, {self.middle: 690, self.right: 362})
-        layout = widgets.column(self.views, self.diagnoses)
-        layout.setStretch(0, 1)
+        self.question = widgets.label()
+        self.question.setTextFormat(Qt.TextFormat.RichText)
+        layout = widgets.column(self.question, self.views, self.diagnoses)
+        layout.setStretch(1, 1)
         self._work = widgets.holding(layout)
         self.across = _split(_ACROSS, {settings: theme.ui(282), self._work: 1060})
         self.across.setStretchFactor(0, 0)
@@ -257,6 +260,16 @@ class Desk(QWidget):
         for splitter, cards in ((self.middle, others[:2]), (self.right, others[2:])):
             splitter.setHidden(all(card.isHidden() for card in cards))
         self._work.setHidden(self.middle.isHidden() and self.right.isHidden())
+        self._pose()
+
+    def _pose(self) -> None:
+        """On a wall without the lesson, the class must still see what the clicker will answer."""
+        tutor = self._session.tutor
+        is_wanted = self.wall and tutor.page and self.cards["settings"].isHidden()
+        ask = worded(tutor.waiting[0].task.ask) if is_wanted and tutor.waiting else ""
+        style = f"font-size: {theme.px(13)}px"
+        self.question.setText(f'<div style="{style}">{inline(ask[:300])}</div>' if ask else "")
+        self.question.setHidden(not ask)
 
 
 def _split(orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:
