@@ -1,5 +1,6 @@
 """The step table as a LaTeX document that a basic pdflatex compiles."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
@@ -82,7 +83,7 @@ def _lines(listing: Listing) -> Iterator[str]:
     # Without this unseen row, the titles fit their columns only after a second run of LaTeX.
     by_column = zip(*(row.cells for row in listing.sample() if row.cells), strict=True)
     widest = [max((cell.text for cell in cells), key=len) for cells in by_column]
-    yield " & ".join(map(escaped, widest)) + r" \kill"
+    yield " & ".join(escaped(re.sub("[0-9]", "8", text)) for text in widest) + r" \kill"
     for titles in zip(*map(title_lines, columns), strict=True):
         yield " & ".join(rf"\textbf{{{escaped(title)}}}" for title in titles) + r" \\"
     yield r"\hline\endhead"
