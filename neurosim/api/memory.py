@@ -93,7 +93,7 @@ def array_data(inputs: Any, targets: Any, is_sequence: bool) -> Data:
     _check_lengths(len(flat), *map(len, named.values()))
     aims = Rows.of(
         [
-            [_cell(k) if _cell(k) != "" else None for k in row]
+            [None if cell == "" else cell for cell in map(_cell, row)]
             for row in zip(*named.values(), strict=True)
         ]
     )

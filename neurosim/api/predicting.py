@@ -53,12 +53,7 @@ def memory_table(bench: Bench, examples: Any, choices: Choices) -> Table:
         else:
             _check_layout(data, sizes[1:])
         if values.shape[1] != len(names):
-            text = tr(
-                "Each example needs {n} values, and these have {given}.",
-                n=len(names),
-                given=values.shape[1],
-            )
-            raise InputError(text)
+            raise _misfit(len(names), values.shape[1])
         if is_plain:
             cells = np.full((len(values), len(data.columns)), np.nan)
             cells[:, places] = values
@@ -68,9 +63,9 @@ def memory_table(bench: Bench, examples: Any, choices: Choices) -> Table:
             )
         columns = dict(zip(names, values.T.tolist(), strict=True))
     columns = memory.spelled_as(columns, data)
-    counter = {_COUNTER: [f"n{k}" for k, _ in enumerate(next(iter(columns.values())))]}
-    has_no_blank_row = all(map(memory.holds_anything, zip(*columns.values(), strict=True)))
-    source = memory.source_of(columns if has_no_blank_row else columns | counter)
+    if not all(map(memory.holds_anything, zip(*columns.values(), strict=True))):
+        columns[_COUNTER] = [f"n{k}" for k, _ in enumerate(next(iter(columns.values())))]
+    source = memory.source_of(columns)
     return _answered(bench, match(source, data, choices.but(header=True, header_row=1)), str)
 
 
@@ -85,8 +80,13 @@ def _check_layout(data: Data, given: tuple[int, ...]) -> None:
     """The right number of values may still stand in the wrong order."""
     own = _layout(data)
     if own and given[1:] and [k for k in given if k > 1] != [k for k in own if k > 1]:
-        sizes = {"n": shown_shape(own), "given": shown_shape(given)}
-        raise InputError(tr("Each example needs {n} values, and these have {given}.", **sizes))
+        raise _misfit(shown_shape(own), shown_shape(given))
+
+
+def _misfit(needed: object, given: object) -> InputError:
+    return InputError(
+        tr("Each example needs {n} values, and these have {given}.", n=needed, given=given)
+    )
 
 
 def _answered(bench: Bench, new: NewExamples, write: Callable[[str], str]) -> Table:

@@ -70,7 +70,8 @@ def write_latex(bench: Bench, path: Path, progress: Progress = None) -> None:
 
 def _lines(listing: Listing) -> Iterator[str]:
     columns = listing.table.columns
-    needed = sum(natural_widths(columns, listing.sample(), 9))
+    sample = listing.sample()
+    needed = sum(natural_widths(columns, sample, 9))
     landscape = ",landscape" if needed > WIDTH - 110 else ""
     yield r"\documentclass{article}"
     yield rf"\usepackage[a4paper,margin=12mm,includefoot{landscape}]{{geometry}}"
@@ -81,7 +82,7 @@ def _lines(listing: Listing) -> Iterator[str]:
     yield (r"\scriptsize" if needed > HEIGHT - 170 else r"\small") + r"\setlength{\tabcolsep}{4pt}"
     yield rf"\begin{{longtable}}[l]{{{'r' * len(columns)}}}"
     # Without this unseen row, the titles fit their columns only after a second run of LaTeX.
-    by_column = zip(*(row.cells for row in listing.sample() if row.cells), strict=True)
+    by_column = zip(*(row.cells for row in sample if row.cells), strict=True)
     widest = [max((cell.text for cell in cells), key=len) for cells in by_column]
     yield " & ".join(escaped(re.sub("[0-9]", "8", text)) for text in widest) + r" \kill"
     for titles in zip(*map(title_lines, columns), strict=True):

@@ -19,8 +19,8 @@ from neurosim.teaching.vocabulary import SET_NAMES, layer_title
 from neurosim.ui.settings.control import Control
 from neurosim.ui.settings.controls import CONTROLS
 
-# These change no run, or have a column of their own.
 _MOST_LETTERS = 40
+# These change no run, or have a column of their own.
 _UNLISTED = ("symbols", "threshold", "delta", "digits", "epochs")
 
 
