@@ -1,0 +1,105 @@
+"""Projects of every family, saved by 0.2.0 (commit 2fa39a6), and what that release made of them.
+
+The files are never saved again. Each has a kept run, a live run of two epochs and a test score.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+
+import neurosim
+from neurosim.api.tuning import findings
+from neurosim.data.builtin import DATA_SETS
+from neurosim.data.encoding import examples_of
+from neurosim.lab import sealing
+from neurosim.lab.moment import Moment
+from neurosim.lab.predictions import prediction_rows
+from neurosim.lab.race import Race
+from neurosim.lab.tuning import Tuning
+from neurosim.language import words
+from neurosim.project import files
+from neurosim.project.markbook import Markbook
+from neurosim.teaching.hand_ins import read_hand_ins
+from neurosim.teaching.register import Marker
+
+FOLDER = Path(__file__).parent / "formats" / "2-everything"
+RECORDED = json.loads((FOLDER / "recorded.json").read_text("utf-8"))
+
+
+def digest(text):
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def sets_of(data):
+    return "".join(map(str, examples_of(data).sets.tolist()))
+
+
+@pytest.fixture(params=["as released", "saved again"])
+def released(request, tmp_path):
+    """Gives the path of a released file, or of a copy that today's version has saved."""
+
+    def path_of(name):
+        path = FOLDER / f"{name}.neurosim"
+        if request.param == "as released":
+            return path
+        files.save(files.load(path), tmp_path / path.name)
+        return tmp_path / path.name
+
+    return path_of
+
+
+@pytest.mark.parametrize("name", RECORDED["projects"])
+def test_a_project_keeps_its_rows_its_split_and_its_scores_and_goes_on_the_same(released, name):
+    recorded, model = RECORDED["projects"][name], neurosim.open(released(name))
+    bench, data = model.bench, model.bench.project.data
+    assert digest(json.dumps([data.columns, data.rows.cells()])) == recorded["cells"]
+    assert (bench.run.epochs, len(bench.kept)) == (2, recorded["kept runs"])
+    for run in (bench.run, *bench.kept):
+        assert sets_of(run.problem.project.data) == recorded["sets"]
+
+    moment = Moment(bench.run, bench.position, threshold=bench.project.threshold)
+    assert sealing.seen(bench.project, moment).loss == recorded["test loss"]
+
+    cells = data.rows.values[examples_of(data).rows[:3]]
+    _, *answers = prediction_rows(bench.deciding, moment.weights, cells)
+    for answer, expected in zip(answers, recorded["answers"], strict=True):
+        close = [k if isinstance(k, str | None) else pytest.approx(k, rel=1e-5) for k in expected]
+        assert list(answer[:3]) == close
+
+    losses = [model.train(epochs)["train"]["loss"] for epochs in (2, 3)]
+    assert losses == pytest.approx(recorded["losses"], rel=1e-5)
+
+
+@pytest.mark.parametrize("name", ["table", "counts", "mornings"])
+def test_a_project_keeps_its_race_and_its_tuning(released, name):
+    recorded, project = RECORDED["projects"][name], files.load(released(name))
+    (race,), (tuning,) = project.race.outcomes, project.tuning.outcomes
+    assert race.data == tuning.data == project.data
+    runners = [runner for lane in Race.of(race).lanes for runner in lane]
+    assert [runner.scores[runner.points - 1, 0, 0] for runner in runners] == recorded["race"]
+    results = findings(Tuning.of(tuning))["results"]
+    assert [result["loss"] for result in results] == recorded["tuning"]
+
+
+def test_a_teachers_lesson_keeps_the_split_of_each_scene(released):
+    pages = files.load(released("own-lesson")).lesson.pages
+    assert [sets_of(page.scene.data) for page in pages[:4]] == RECORDED["lesson"]["sets"]
+
+
+@pytest.mark.parametrize("suffix", [".json", ".neurosim"])
+def test_a_teachers_lesson_still_knows_its_hand_ins(released, suffix):
+    """The student has answered a choice of 2 points and a number of 1 point, both rightly."""
+    hand_ins = read_hand_ins([str(FOLDER / f"own-lesson-hand-in{suffix}")])
+    marker = Marker(files.load(released("own-lesson")))
+    (register,) = marker.registers(Markbook(hand_ins=tuple(hand_ins)))
+    assert [(entry.name, entry.total) for entry in register.entries] == [("Niccolò Rossi", 3)]
+
+
+@pytest.mark.parametrize("name", RECORDED["data sets"])
+def test_a_data_set_that_ships_keeps_its_split(name):
+    """A saved lesson names such a set by its key, and does not hold its rows."""
+    key, language = name.split()
+    words.use(language)
+    assert digest(sets_of(DATA_SETS[key].load())) == RECORDED["data sets"][name]
