@@ -20,6 +20,12 @@ MARKERS = {"tr": 1, "later": 1, "trn": 2}
 
 
 def messages() -> Iterator[str | tuple[str, ...]]:
+    sys.path.insert(0, str(ROOT))
+    from neurosim.export import included
+
+    # Exported scripts hold a copy of this code, so users read its docstrings too.
+    for path in included.FOLDER.glob("*.py"):
+        yield from (text for _, text, _ in included.user_texts(ast.parse(path.read_bytes())))
     for path in (ROOT / "neurosim").rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Call) and (count := MARKERS.get(getattr(node.func, "id", ""))):

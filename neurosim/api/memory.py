@@ -9,8 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from neurosim.api.keywords import is_several
+from neurosim.data.preparation.spelling import tidy
 from neurosim.data.reading import Column, Source
-from neurosim.data.reading.grid import check_size, gather
+from neurosim.data.reading.grid import Declared, check_size, gather
 from neurosim.data.reading.reading import data_of
 from neurosim.data.reading.roles import is_class_code
 from neurosim.data.table import Data, Rows
@@ -47,13 +48,12 @@ def coded(table: Any) -> list[str]:
 
 
 def source_of(columns: Columns) -> Source:
-    """As a sheet of a workbook, so that it is read as a file would be."""
-    rows: list[Sequence[str | float]] = [
-        [*columns],
-        *([*map(_cell, row)] for row in zip(*columns.values(), strict=True)),
-    ]
-    grid = gather(enumerate(rows, 1), len(rows), lambda _: None)
+    """Make a sheet whose cells are read as a file's would be. Its layout needs no guessing."""
+    rows = [[_cell(value) for value in row] for row in zip(*columns.values(), strict=True)]
+    # The rows are numbered as if they stood under a header.
+    grid = gather(enumerate(rows, 2), len(rows), lambda _: None)
     grid.is_sheet = True
+    grid.declared = [Declared(tidy(name)) for name in columns]
     return {"": grid}
 
 

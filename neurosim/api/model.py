@@ -58,9 +58,7 @@ def _in_memory(source: Any, targets: Any, flags: dict[str, Any]) -> Bench:
     given.kind = [f"{name}=category" for name in memory.coded(source)] + (given.kind or [])
     if targets is not None:
         columns, given.target = memory.with_targets(columns, targets)
-    choices = opening.choices_of(given)
-    choices = choices.but(header=True, header_row=1, totals=bool(choices.totals))
-    data, _, notes, *_ = interpret(memory.source_of(columns), choices)
+    data, _, notes, *_ = interpret(memory.source_of(columns), opening.choices_of(given))
     console.tell(notes)
     return opening.fresh_bench(data, "", given)
 

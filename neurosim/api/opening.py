@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from neurosim.api.console import per_cent, tell
-from neurosim.data.choices import AUTOMATIC, FLAGS, Choices, column_at
+from neurosim.data.choices import AUTOMATIC, FLAGS, PAST, Choices, column_at
+from neurosim.data.copies import without_renamed_targets
 from neurosim.data.table import Data
 from neurosim.data.words import with_sentences
 from neurosim.lab.bench import Bench
@@ -32,36 +33,39 @@ def choices_of(arguments: Namespace) -> Choices:
             choices = flag.apply(choices, text)
     with blaming("past"):
         past = getattr(arguments, "past", None)
-        return choices if past is None else choices.but(past=max(read_whole(past), 0))
+        return choices if past is None else PAST.apply(choices, past)
 
 
 def read_file(arguments: Namespace) -> "Reading":
     from neurosim.data.reading import read_data
-    from neurosim.data.reading.source import is_plain_text, load_plain
 
     _check_no_look(arguments)
     if arguments.list:
         raise InputError(tr("--list goes with --text."))
-    try:
-        return read_data(arguments.file, choices_of(arguments))
-    except InputError as error:
-        if not is_plain_text(arguments.file):
-            raise
-        load_plain(arguments.file)
-        hint = tr("If it is plain text, add --text letters or --text words.")
-        raise InputError(f"{error} {hint}") from error
+    return read_data(arguments.file, choices_of(arguments))
+
+
+def is_text(arguments: Namespace) -> bool:
+    """Say whether FILE is a text to learn: by --text, or by being prose with no column chosen."""
+    from neurosim.data.reading.source import is_plain_text
+
+    return bool(arguments.text) or (
+        choices_of(arguments) == AUTOMATIC and is_plain_text(arguments.file)
+    )
 
 
 def read_text(arguments: Namespace) -> tuple[Data, Sequence[str]]:
     from neurosim.data import text
+    from neurosim.data.prose import main_text
     from neurosim.data.reading.source import load_plain
 
     _check_no_look(arguments)
-    if choices_of(arguments) != Choices():
+    if choices_of(arguments) != AUTOMATIC:
         raise InputError(tr("A text has no columns to choose."))
     is_list = arguments.list == "yes" if arguments.list else None
-    data = text.from_text(load_plain(arguments.file), arguments.text, is_list)
-    return data, [text.described(data)]
+    body, notes = main_text(load_plain(arguments.file))
+    data = text.from_text(body, arguments.text or "letters", is_list)
+    return data, [*notes, text.described(data)]
 
 
 def read_pictures(arguments: Namespace) -> tuple[Data, Sequence[str]]:
@@ -128,7 +132,7 @@ def open_bench(arguments: Namespace, from_start: bool = False) -> Bench:
 
     if holds_photos(arguments.file):
         data, notes = read_pictures(arguments)
-    elif arguments.text:
+    elif is_text(arguments):
         data, notes = read_text(arguments)
     else:
         data, _, notes, *_ = read_file(arguments)
@@ -221,6 +225,8 @@ def _with_columns(project: Project, choices: Choices) -> Project:
         categories=tuple(c for c, kind in categories.items() if kind == "category"),
     )
     changed = with_sentences(changed, kinds)
+    if changed.targets != data.targets:
+        changed = without_renamed_targets(changed, kept=roles)
     if changed == data:
         return project
     from neurosim.data.editing import with_copies_together

@@ -66,7 +66,7 @@ def memory_table(bench: Bench, examples: Any, choices: Choices) -> Table:
     if not all(map(memory.holds_anything, zip(*columns.values(), strict=True))):
         columns[_COUNTER] = [f"n{k}" for k, _ in enumerate(next(iter(columns.values())))]
     source = memory.source_of(columns)
-    return _answered(bench, match(source, data, choices.but(header=True, header_row=1)), str)
+    return _answered(bench, match(source, data, choices), str)
 
 
 def _layout(data: Data) -> tuple[int, ...]:

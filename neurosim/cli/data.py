@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> int:
     elif holds_photos(arguments.file):
         data, notes = opening.read_pictures(arguments)
         columns = columns_of(data)
-    elif arguments.text:
+    elif opening.is_text(arguments):
         data, notes = opening.read_text(arguments)
         columns = columns_of(data)
     else:
@@ -38,7 +38,11 @@ def run(arguments: Namespace) -> int:
         data, columns, notes = reading.data, reading.columns, reading.notes
     if arguments.json:
         console.tell(notes)
-        result: dict[str, object] = {"rows": len(data.rows), "columns": [*map(_record, columns)]}
+        result: dict[str, object] = {
+            "kind": data.kind,
+            "rows": len(data.rows),
+            "columns": [_record(column) for column in columns],
+        }
         more = {"image": data.image, "classes": _classes(data)} if data.photos else {}
         result |= {"tokens": data.tokens} if data.tokens else {}
         result |= {"past": data.series.past} if data.series else {}
@@ -50,9 +54,8 @@ def run(arguments: Namespace) -> int:
         print(described(len(data.rows), data.maps), *table, *notes, sep="\n")
         return 0
     if data.text:
-        print(
-            text.described(data), " ".join(token_name(str(k)) for k in data.tokens or ()), sep="\n"
-        )
+        tokens = " ".join(token_name(str(token)) for token in data.tokens or ())
+        print(*notes or [text.described(data)], tokens, sep="\n")
         return 0
     titles = [tr("Column"), tr("Kind"), tr("Role"), tr("Missing"), tr("Mean")]
     rows = [

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple, Self
 
 from msgspec import Struct, structs
 
-from neurosim.data.spelling import fold
-from neurosim.language import InputError, later, tr
+from neurosim.data.preparation.spelling import place_of
+from neurosim.language import InputError, later, read_whole, tr
 from neurosim.language.plain import few
 
 Kind = Literal["number", "category", "text", "words"]
@@ -33,8 +33,12 @@ class Choices(Struct, frozen=True):
     keep: tuple[str, ...] = ()
     # How many of a series' values predict the next; 0 for a table that is no series.
     past: int | None = None
-    # Whether 01/02 is in February.
-    day_first: bool | None = None
+    # What comes first in a date such as 01/02/03.
+    dates: Literal["day", "month", "year"] | None = None
+    # Only the rows that have these values in these columns are read.
+    where: Mapping[str, str] = {}
+    # Whether an empty cell under a group's name repeats it, as a merged cell saved as CSV does.
+    merged: bool | None = None
 
     def but(self, **changes: Any) -> Self:
         return structs.replace(self, **changes)
@@ -46,21 +50,29 @@ class Choices(Struct, frozen=True):
         return self.but(roles={**self.roles, column: role})
 
     def answered(self, answer: "Answer") -> "Choices":
-        flag = next(flag for flag in FLAGS if flag.name == answer.flag)
-        return reduce(flag.apply, answer.values, self)
+        flag = next(flag for flag in (*FLAGS, PAST) if flag.name == answer.flag)
+        choices = reduce(flag.apply, answer.values, self)
+        return choices.answered(answer.also) if answer.also else choices
 
 
 AUTOMATIC = Choices()
+MOST_LISTED_ANSWERS = 12
 
 
 class Answer:
-    """One way to settle a question: a flag, given once with each of the values."""
+    """One way to settle a question: a flag, given once with each value, and perhaps another."""
 
-    def __init__(self, label: str, flag: str, *values: str) -> None:
-        self.label, self.flag, self.values = label, flag, values
+    def __init__(self, label: str, flag: str, *values: str, also: "Answer | None" = None) -> None:
+        self.label, self.flag, self.values, self.also = label, flag, values, also
+
+    @property
+    def typed(self) -> str:
+        """The flags, as they are typed in a command."""
+        own = " ".join(_typed(self.flag, value) for value in self.values)
+        return f"{own} {self.also.typed}" if self.also else own
 
     def __str__(self) -> str:
-        return f"{' '.join(_typed(self.flag, value) for value in self.values)}  ({self.label})"
+        return f"{self.typed}  ({self.label})"
 
 
 class Question(NamedTuple):
@@ -73,7 +85,12 @@ class Ambiguous(InputError):
 
     def __init__(self, questions: Sequence[Question]) -> None:
         ways = tr("Settle it with one of:")
-        parts = ("\n  ".join([f"{text}\n{ways}", *map(str, each)]) for text, each in questions)
+        parts = []
+        for text, answers in questions:
+            lines = [str(answer) for answer in answers]
+            if len(lines) > MOST_LISTED_ANSWERS:
+                lines[MOST_LISTED_ANSWERS - 2 : -1] = ["…"]
+            parts.append("\n  ".join([f"{text}\n{ways}", *lines]))
         super().__init__("\n\n".join(parts))
         self.questions = tuple(questions)
 
@@ -102,7 +119,16 @@ def _header(choices: Choices, text: str) -> Choices:
     return choices.but(header=_one_of("--header", text, _YES_NO | {"1, 2, 3 …": True}))
 
 
+def _where(choices: Choices, text: str) -> Choices:
+    column, equals, value = text.partition("=")
+    if not equals:
+        words = {"flag": "--where", "allowed": "COLUMN=VALUE", "text": text}
+        raise InputError(tr("{flag} takes {allowed}, not “{text}”.", **words))
+    return choices.but(where={**choices.where, column: value})
+
+
 _YES_NO = {"yes": True, "no": False}
+_DATE_PARTS = {"day": "day", "month": "month", "year": "year"}
 _KINDS = {"number": "number", "category": "category", "words": "words"}
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
@@ -159,9 +185,21 @@ FLAGS = (
     ),
     Flag(
         "--dates",
-        "day|month",
+        "day|month|year",
         later("what comes first in a date such as 01/02/2025"),
-        lambda c, text: c.but(day_first=_one_of("--dates", text, {"day": True, "month": False})),
+        lambda c, text: c.but(dates=_one_of("--dates", text, _DATE_PARTS)),
+    ),
+    Flag(
+        "--where",
+        "COLUMN=VALUE",
+        later("read only the rows that have this value, such as those of one country"),
+        _where,
+    ),
+    Flag(
+        "--merged",
+        "yes|no",
+        later("whether an empty cell under a group's name repeats that name"),
+        lambda c, text: c.but(merged=_one_of("--merged", text, _YES_NO)),
     ),
     Flag(
         "--missing",
@@ -176,14 +214,14 @@ FLAGS = (
         lambda c, text: c.but(keep=(*c.keep, text)),
     ),
 )
+# It also changes a saved project, so the commands declare it with the project's settings.
+PAST = Flag("--past", "N", "", lambda c, text: c.but(past=max(read_whole(text), 0)))
 
 
 def position(wanted: str, names: Sequence[str]) -> int | None:
     """Where a column or a sheet is: by its exact name, its name in any case, or its number."""
-    if wanted in names:
-        return names.index(wanted)
-    if fold(wanted) in (folded := [fold(name) for name in names]):
-        return folded.index(fold(wanted))
+    if (place := place_of(wanted, names)) is not None:
+        return place
     return {str(index + 1): index for index in range(len(names))}.get(wanted.strip())
 
 

@@ -1,37 +1,52 @@
-"""Which rows of a table are copies of each other, and so must be learned or held out together."""
+"""Copies that would flatter a score: rows that repeat others, and inputs that repeat the target."""
+
+from collections.abc import Collection
 
 import numpy as np
+from msgspec.structs import replace
 
 from neurosim.data import likeness
-from neurosim.data.table import Data
+from neurosim.data.preparation.sentences import Vocabulary
+from neurosim.data.table import Data, Rows
+from neurosim.data.words import left_out_words, sentences_of
 from neurosim.engine.chance import Chance, Use
 from neurosim.engine.pencil import Array
 
 _FEW = 12
 _MOST_SEARCHED = 50
 _CACHED_CELLS = 50_000
+_FEWEST_RENAMED = 20
+_FEWEST_TELLING_WORDS = 3
 
 
 def originals(data: Data) -> Array:
-    """For each row, the first row that it is a copy of; itself if there is none.
-
-    Copies have the same inputs, but for a serial number. One or two inputs are often the same by
-    chance, so there the targets must agree too. Where the inputs have so few values that rows must
-    repeat, a repeat is one more observation. So is any made-up row, since each is drawn afresh.
-    """
-    values, alone = data.rows.values, np.arange(len(data.rows))
+    """For each row, return the first row that the network could not tell it from, or itself."""
+    alone = np.arange(len(data.rows))
+    # Each made-up row is drawn afresh, and rows in order are held out by their time.
     if data.recipe or data.is_in_order:
         return alone
+    if data.sentences:
+        return _same_words(data)
+    if data.photos and data.image and data.fits_image():
+        return likeness.first_alike(data)
+    return same_cells(data if data.sequence or data.image else _as_seen(data))
+
+
+def same_cells(data: Data) -> Array:
+    """For each row, return the first row that has the same inputs, but for a serial number.
+
+    One or two inputs are often the same by chance, so there the targets must agree too. Where the
+    inputs have so few values that rows must repeat, a repeat is one more observation.
+    """
+    values, alone = data.rows.values, np.arange(len(data.rows))
     if data.text:
         # A long item of a list takes several rows, and only its first begins with a new line.
         items = np.maximum.accumulate(np.where(values[:, 0] == 0, alone, 0))
         return np.asarray(_first_alike(values, [*range(len(data.columns))])[items])
-    if data.sentences or data.sequence:
-        return _first_alike(values, [*map(data.columns.index, data.inputs)])
-    if data.photos and data.image and data.fits_image():
-        return likeness.first_alike(data)
     places = {name: index for index, name in enumerate(data.columns)}
     inputs = [places[name] for name in data.inputs]
+    if data.sentences or data.sequence:
+        return _first_alike(values, inputs)
     if 3 < len(inputs) <= _MOST_SEARCHED:
         others = [column for column in inputs if not _is_serial(values[:, column])]
         inputs = others if len(others) > 2 else inputs
@@ -42,6 +57,79 @@ def originals(data: Data) -> Array:
     if len(inputs) > 2:
         return firsts
     return _first_alike(values, inputs + [places[name] for name in data.targets])
+
+
+def without_renamed_targets(data: Data, kept: Collection[str]) -> Data:
+    """Ignore each input that only renames a target's classes, unless no other would be left.
+
+    The `kept` columns stay, since the user has asked for them.
+    """
+    places = {name: index for index, name in enumerate(data.columns)}
+    values, inputs = data.rows.values, data.inputs
+    targets = [places[name] for name in data.targets if data.is_category(places[name])]
+    # In a truth table or in made-up data, an input that gives the answer is what is to be found.
+    is_complete = len(values) == 2 ** len(inputs) and not data.split[1]
+    if data.autoencode or data.image or data.sequence or data.recipe or is_complete:
+        return data
+    candidates = [name for name in inputs if name not in kept and name not in data.sentences]
+    renaming = [
+        name
+        for name in candidates
+        if any(_renames(values[:, places[name]], values[:, target]) for target in targets)
+    ]
+    others = (values[:, places[name]] for name in inputs if name not in renaming)
+    if not renaming or all(np.fmin.reduce(cells) == np.fmax.reduce(cells) for cells in others):
+        return data
+    return replace(data, ignored=(*data.ignored, *renaming))
+
+
+def _renames(cells: Array, classes: Array) -> bool:
+    """Say whether a column has one value for each class of a target, and nothing else."""
+    if len(np.unique(cells[:200])) > len(np.unique(classes[:200])) + 1:
+        return False
+    is_known = ~np.isnan(cells) & ~np.isnan(classes)
+    pairs = np.unique(np.column_stack([cells[is_known], classes[is_known]]), axis=0)
+    is_one_to_one = len(pairs) == len(np.unique(pairs[:, 0])) == len(np.unique(pairs[:, 1]))
+    # In a few rows, a column may agree with the classes by chance.
+    is_proved = is_known.sum() >= max(_FEWEST_RENAMED, 3 * len(pairs), len(cells) / 2)
+    return bool(is_one_to_one and len(pairs) > 1 and is_proved)
+
+
+def _same_words(data: Data) -> Array:
+    """Group the rows that have the same words, whatever their case, punctuation and order."""
+    assert data.words
+    splitter, values = Vocabulary((), left_out_words(data.words)), data.rows.values
+    others = [data.columns.index(name) for name in data.inputs if name not in data.sentences]
+    same_others = _first_alike(values, others).tolist() if others else [0] * len(values)
+    firsts: dict[tuple[str, int], int] = {}
+    found = []
+    for row, sentences in enumerate(sentences_of(data, values)):
+        words = sorted(splitter.terms(sentences)[: data.sequence])
+        # Two people may both write "very good". Then the other inputs must agree too.
+        rest = same_others[row] if len(words) < _FEWEST_TELLING_WORDS else -1
+        found.append(firsts.setdefault((" ".join(words), rest), row))
+    return np.array(found)
+
+
+def _as_seen(data: Data) -> Data:
+    """Fill each missing category as training will, and drop the digits that only rounding made."""
+    values = data.rows.values
+    inputs = set(data.inputs)
+    if len(inputs) > _MOST_SEARCHED:
+        return data
+    seen = values.astype(float)
+    for column, name in enumerate(data.columns):
+        cells = seen[:, column]
+        known = cells[~np.isnan(cells)]
+        if name not in inputs or not len(known):
+            continue
+        if not data.is_category(column):
+            largest = abs(known).max() or 1
+            cells[:] = cells.round(int(np.clip(11 - np.log10(largest), 0, 300)))
+        elif len(known) < len(cells):
+            codes, counts = np.unique(known, return_counts=True)
+            cells[np.isnan(cells)] = codes[counts.argmax()]
+    return replace(data, rows=Rows(seen, data.rows.words))
 
 
 def _is_serial(cells: Array) -> bool:

@@ -1,7 +1,7 @@
 """Changing a table's cells, rows and classes. No other row moves to another set."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,15 +9,13 @@ from msgspec.structs import replace
 from neurosim.data import series
 from neurosim.data.copies import originals
 from neurosim.data.encoding import class_name
-from neurosim.data.spelling import fold, tidy
+from neurosim.data.new_cells import as_typed, read_typed
+from neurosim.data.preparation.spelling import place_of, tidy
 from neurosim.data.split import TRAINING, UNUSED, split
 from neurosim.data.table import Data, Numbers, Rows
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, read_number, tr
 from neurosim.language.plain import few
-
-if TYPE_CHECKING:
-    from neurosim.data.reading.trained import Trained
 
 
 def read_cell(data: Data, column: int, text: str) -> float:
@@ -26,11 +24,9 @@ def read_cell(data: Data, column: int, text: str) -> float:
     if not word:
         return np.nan
     if not words:
-        return _trained(data, column).typed(text) if data.read_as else read_number(text)
-    if word in words:
-        return words.index(word)
-    if fold(word) in (folded := [*map(fold, words)]):
-        return folded.index(fold(word))
+        return read_typed(data, column, text) if data.read_as else read_number(text)
+    if (place := place_of(word, words)) is not None:
+        return place
     raise InputError(tr("“{text}” is not one of: {known}.", text=text[:40], known=few(words)))
 
 
@@ -42,7 +38,7 @@ def cell_text(data: Data, column: int, cell: float) -> str:
         return class_name(data, column, cell)
     is_share = data.unit(column) == "%"
     text = class_name(data, column, cell * 100 if is_share else cell)
-    return _trained(data, column).as_typed(text) + ("%" if is_share else "")
+    return as_typed(data, column, text) + ("%" if is_share else "")
 
 
 def with_words(rows: Rows, column: int, more: Sequence[str]) -> Rows:
@@ -60,12 +56,6 @@ def ready_for(data: Data, column: int, text: str) -> Data:
     if data.tokens and data.rows.words[column] and name in data.inputs:
         return replace(data, rows=with_words(data.rows, column, [*map(str, data.tokens)]))
     return data
-
-
-def _trained(data: Data, column: int) -> "Trained":
-    from neurosim.data.reading.trained import Trained
-
-    return Trained(data, column)
 
 
 def with_cells(data: Data, row: int, cells: dict[int, float]) -> Data:

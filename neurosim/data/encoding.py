@@ -1,4 +1,4 @@
-"""From a table's cells to a network's inputs: formulas, one-hot, filling and scaling."""
+"""Fitting a table's preparation on its training rows, and running it on all of them."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,9 +10,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data.counts import Counted
+from neurosim.data.preparation.inputs import TableInputs, number_sequences, token_sequences
 from neurosim.data.split import TRAINING, UNUSED, split
 from neurosim.data.table import MOST_CELLS, MOST_COLUMNS, Augmentation, Data, Words
-from neurosim.data.words import Vocabulary, numbered
+from neurosim.data.words import fit_vocabulary, numbered, sentences_of, sparse_counts
 from neurosim.engine.pencil import Array, convert
 from neurosim.language import InputError, show_count, show_full, subscript, tr
 
@@ -71,7 +72,7 @@ class Encoder:
         self.names += data.features
         # The counts of words come last.
         self.first_word = len(self.names)
-        self.vocabulary = Vocabulary(data, rows) if data.sentences else None
+        self.vocabulary = fit_vocabulary(data, rows) if data.sentences else None
         self.names += self._counted()
         self._check_size()
         self.columns, self.codes = np.array(columns, int), np.array(codes)
@@ -83,44 +84,36 @@ class Encoder:
         self.fill[list(commonest)] = list(commonest.values())
         self.fill[[positions[name] for name in data.sentences]] = np.nan
         self.mean, self.spread = np.zeros(len(self.names)), np.ones(len(self.names))
+        features = [formula.evaluate for formula in self.formulas]
+        self.table = TableInputs(data.columns, self.fill, self.columns, self.codes, features)
         if data.scale:
             self._fit_scale()
+            own = slice(self.first_word)
+            self.table = self.table._replace(mean=self.mean[own], spread=self.spread[own])
 
     def encode(self, values: Array, dtype: str = "float64", words: Words = ()) -> Array:
         """Rows of cells as rows of inputs, with the bias's 1 last."""
         inputs = np.zeros((len(values), len(self.names) + 1), dtype.replace("object", "float64"))
         inputs[:, : self.first_word], inputs[:, -1] = self.scaled(values), 1
         if self.vocabulary:
-            counts = self.vocabulary.counted(values, words or self.data.rows.words)
-            counts.add_to(inputs[:, self.first_word :], np.arange(len(values)))
+            sentences = sentences_of(self.data, values, words)
+            inputs[:, self.first_word : -1] = self.vocabulary.counts(sentences, "float32")
         return convert(inputs, dtype)
 
     def scaled(self, values: Array) -> Array:
         """The inputs, but for any counts of words."""
-        inputs, own = np.empty((len(values), self.first_word)), slice(self.first_word)
+        inputs = np.empty((len(values), self.first_word))
         step = _CHUNK_CELLS // max(values.shape[1], self.first_word)
         with np.errstate(all="ignore"):
             for first in range(0, len(values), step):
-                part = self.unscaled(values[first : first + step])
-                if self.data.scale:
-                    part -= self.mean[own]
-                    part /= self.spread[own]
-                inputs[first : first + step] = part
+                inputs[first : first + step] = self.table.scaled(values[first : first + step])
         return inputs
 
     def filled(self, values: Array) -> Array:
-        missing = np.isnan(values)
-        return np.where(missing, self.fill, values) if missing.any() else values
+        return self.table.filled(values)
 
     def unscaled(self, values: Array) -> Array:
-        filled = self.filled(values)
-        inputs = filled.take(self.columns, axis=1).astype(float, copy=False)
-        inputs[:, self._hot] = inputs[:, self._hot] == self.codes[self._hot]
-        if not self.data.features:
-            return inputs
-        named = dict(zip(self.data.columns, filled.T, strict=True))
-        made = [np.broadcast_to(f.evaluate(named), len(values)) for f in self.formulas]
-        return np.column_stack([inputs, *made])
+        return self.table.unscaled(values)
 
     @cached_property
     def formulas(self) -> "list[Formula]":
@@ -205,9 +198,10 @@ class SequenceEncoder(Encoder):
     """The inputs go unit by unit, each through all positions. Last comes the example's length."""
 
     def encode(self, values: Array, dtype: str = "float64", words: Words = ()) -> Array:
-        length = self.data.sequence or 1
-        given = ~np.isnan(values[:, self.columns]).reshape(len(values), -1, length).all(axis=1)
-        return _with_lengths(self.scaled(values), np.asarray(given), dtype)
+        with np.errstate(all="ignore"):
+            sequences, lengths = number_sequences(self.table, values, self.data.sequence or 1)
+        inputs = sequences.reshape(len(values), self.first_word)
+        return convert(np.column_stack([inputs, lengths]), dtype)
 
     def _plain_columns(self) -> Sequence[str]:
         inputs, width = self.data.inputs, len(self.data.inputs) // (self.data.sequence or 1)
@@ -227,10 +221,11 @@ class TokenEncoder(Encoder):
     def encode(self, values: Array, dtype: str = "float64", words: Words = ()) -> Array:
         words = words or self.data.rows.words
         if self.vocabulary:
-            numbers = self.vocabulary.numbered(values, words, len(self.names))
+            sentences = sentences_of(self.data, values, words)
+            numbers = self.vocabulary.tokens(sentences, len(self.names))
         else:
             numbers = numbered(values, words, self.columns.tolist(), self.tokens)
-        return _with_lengths(numbers, numbers >= 0, dtype)
+        return convert(np.column_stack(token_sequences(numbers)), dtype)
 
     def _plain_columns(self) -> Sequence[str]:
         return ()
@@ -242,15 +237,6 @@ class TokenEncoder(Encoder):
 
     def _fit_scale(self) -> None:
         """A token's number is a name, and no quantity."""
-
-
-def _with_lengths(inputs: Array, given: Array, dtype: str) -> Array:
-    """`given` marks the positions that hold anything. Those after the last are padding, and 0."""
-    length = given.shape[1]
-    lengths = np.where(given.any(axis=1), length - given[:, ::-1].argmax(axis=1), 1)
-    present = np.tile(np.arange(length) < lengths[:, None], inputs.shape[1] // length)
-    inputs = np.where(present, inputs if inputs.dtype.kind == "f" else inputs.clip(0), 0)
-    return convert(np.column_stack([inputs, lengths]), dtype)
 
 
 def _spread(deviation: Array, mean: Array) -> Array:
@@ -295,13 +281,13 @@ class Examples:
         return self._inputs[dtype]
 
     def _encoded(self, dtype: str) -> Array:
-        encoder, (values, words) = self.encoder, (self.data.rows.values, self.data.rows.words)
+        encoder, values = self.encoder, self.data.rows.values
         if not encoder.vocabulary or self.data.sequence:
             return self._in_order(
                 lambda cells: encoder.encode(cells, dtype), len(encoder.names) + 1, dtype
             )
         plain = self._in_order(encoder.scaled, encoder.first_word, dtype)
-        counts = encoder.vocabulary.counted(values[self.rows], words)
+        counts = sparse_counts(encoder.vocabulary, sentences_of(self.data, values[self.rows]))
         inputs: Array = Counted(plain, counts, len(encoder.names) + 1, np.arange(len(plain)))[:]
         return inputs
 

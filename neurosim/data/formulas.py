@@ -142,11 +142,26 @@ def parse(text: str, names: Iterable[str]) -> Formula:
     left = re.match(r"(y|f ?\([\w ,;]*\)) ?=(?![=>])", plain)
     if left and left[1] not in map(_plain, names):
         plain = plain[left.end() :]
-    parser = _Parser(list(_tokens(plain, names)))
+    parser = _Parser(list(_tokens(_with_separators(plain), names)))
     parser.expression(IMPLIES)
     parser.expect("")
     used = dict.fromkeys(step for step in parser.steps if isinstance(step, str))
     return Formula(text, tuple(used), tuple(parser.steps))
+
+
+def _with_separators(text: str) -> str:
+    """In max(0,1-x), make the comma a separator: max would otherwise lack its second value."""
+    for call in re.finditer(r"(?i)(min|max) ?\(", text):
+        depth, marks = 1, []
+        for place in range(call.end(), len(text)):
+            depth += (text[place] in "([{") - (text[place] in ")]}")
+            if depth == 0:
+                break
+            if depth == 1 and text[place] in ",;":
+                marks.append(place)
+        if len(marks) == 1 and re.fullmatch("[0-9],[0-9]", text[marks[0] - 1 : marks[0] + 2]):
+            text = f"{text[: marks[0]]};{text[marks[0] + 1 :]}"
+    return text
 
 
 def variables(text: str) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data.encoding import examples_of, pretty
-from neurosim.data.spelling import fold, tidy
+from neurosim.data.preparation.spelling import fold, tidy
 from neurosim.data.split import TRAINING, UNUSED, split
 from neurosim.data.table import Augmentation, Data, Numbers, Rows
 from neurosim.language import InputError, tr

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.copies import without_renamed_targets
 from neurosim.data.editing import with_copies_together
 from neurosim.data.reading import Column, Kind, Role
 from neurosim.data.reading.roles import is_class_code
@@ -50,6 +51,9 @@ def with_columns(data: Data, roles: Mapping[str, Role], kinds: Mapping[str, Kind
         recipe=data.recipe if targets == data.targets else None,
     )
     changed = with_sentences(changed, kinds)
+    if targets != data.targets:
+        # A former target becomes an input without the user having asked for it.
+        changed = without_renamed_targets(changed, kept=roles.keys() - set(data.targets))
     if changed.inputs != data.inputs and targets:
         # Without a column, such as a serial number, rows may turn out to be copies.
         changed = with_copies_together(changed)

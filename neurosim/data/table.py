@@ -16,6 +16,7 @@ Cell = float | str | None
 Words = tuple[tuple[str, ...], ...]
 Share = Annotated[float, Meta(ge=0, le=100)]
 Side = Annotated[int, Meta(ge=1, le=100)]
+DateOrder = Annotated[str, Meta(pattern="^(years|dm|md|dmy|mdy|ymd|my|ym|y|m|clock|serial|unix)$")]
 
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 10_000
@@ -166,8 +167,16 @@ class ReadAs(Document, frozen=True):
     spellings: tuple[tuple[str, float], ...] = ()
     # Columns that listed several options, and their separators. Each option is now a column.
     lists: tuple[tuple[str, str], ...] = ()
-    # Whether 01/02 was in February, in a series that had such dates.
+    # Whether 01/02 was in February. Format 2 recorded only this about a series' dates.
     day_first: bool | None = None
+    # The ways that read a series' dates equally well, such as "dmy". The first was taken.
+    date_orders: tuple[DateOrder, ...] = ()
+    # The last of those dates, as the file wrote it.
+    last_date: str = ""
+    # The minutes from UTC of the time zone to which the series' times were converted.
+    utc_offset: Annotated[int, Meta(ge=-6000, le=6000)] | None = None
+    # Columns and their values, if only the rows that had those were taken.
+    where: tuple[tuple[str, str], ...] = ()
 
 
 class Wording(Document, frozen=True):
@@ -240,11 +249,23 @@ class Data(Document, frozen=True):
     words: Wording | None = None
     series: Series | None = None
     text: PlainText | None = None
+    # The rows of this table stand in the order of their dates, so the latest are held out.
+    by_time: bool = False
 
     @property
     def sentences(self) -> tuple[str, ...]:
         """The inputs that are read as their words."""
         return tuple(n for n in self.inputs if n in self.words.columns) if self.words else ()
+
+    @property
+    def kind(self) -> Literal["table", "series", "sentences", "text", "pictures"]:
+        if self.series:
+            return "series"
+        if self.text:
+            return "text"
+        if self.image:
+            return "pictures"
+        return "sentences" if self.sentences else "table"
 
     @property
     def has_tokens(self) -> bool:
@@ -258,7 +279,7 @@ class Data(Document, frozen=True):
     @property
     def is_in_order(self) -> bool:
         """Later rows follow from earlier ones, so it is the end that is held out."""
-        return bool(self.series or (self.text and not self.text.is_list))
+        return bool(self.series or self.by_time or (self.text and not self.text.is_list))
 
     @property
     def inputs(self) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from neurosim.data.encoding import class_name, examples_of, pretty
+from neurosim.data.preparation.inputs import class_targets, number_targets
 from neurosim.data.table import Data, Rows, whole
 from neurosim.data.words import numbered, token_name
 from neurosim.engine.activations import ACTIVATIONS, ActivationName
@@ -99,9 +100,8 @@ class Target:
             return np.stack(each, axis=-1).reshape(len(values), -1)
         cells = self._cells(values, self.columns)
         if not (self.is_category and self.levels):
-            return np.asarray((cells - self.mean) / self.spread)
-        hot = cells == np.array(self.codes[-self.units :])
-        return np.where(hot, self.levels[1], self.levels[0]).astype(float)
+            return number_targets(cells, self.mean, self.spread)
+        return class_targets(cells, self.codes[-self.units :], *self.levels)
 
     def _cells(self, values: Array, columns: Sequence[int]) -> Array:
         if self.words:

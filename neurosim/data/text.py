@@ -8,8 +8,9 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.preparation.sentences import WORD, lower_case
 from neurosim.data.table import MOST_POSITIONS, Data, PlainText, Rows
-from neurosim.data.words import NEW_LINE, UNKNOWN, WORD, plain
+from neurosim.data.words import NEW_LINE, UNKNOWN
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, show_count, tr
 
@@ -33,7 +34,7 @@ _LEAST_ROWS = 2000
 
 def tidied(text: str) -> str:
     """In lower case, with single spaces, and at most one empty line at a time."""
-    text = re.sub(r"[\x00-\x08\x0e-\x1f\x7f\ufeff\u200b\u00ad]", "", plain(text))
+    text = re.sub(r"[\x00-\x08\x0e-\x1f\x7f\ufeff\u200b\u00ad]", "", lower_case(text))
     lines = (" ".join(line.split()) for line in text.splitlines())
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
@@ -56,20 +57,6 @@ def seems_list(text: str) -> bool:
     """Lines of about three words or fewer."""
     lines = [line for line in text[:200_000].splitlines() if line.strip()]
     return len(lines) > 1 and sum(len(line.split()) for line in lines) <= 3.3 * len(lines)
-
-
-def seems_plain(text: str) -> bool:
-    """Rather than a table: it has few numbers, and its lines no steady count of any separator."""
-    lines = [line for line in text[:100_000].splitlines() if line.strip()][:300]
-    parts = " ".join(lines).split()
-    if 4 * sum(bool(re.search(r"\d", part)) for part in parts) >= len(parts):
-        return False
-    for mark, least in (("\t", 1), (";", 1), (",", 1), ("|", 1), (" ", 2)):
-        counts = Counter(re.sub(r'"[^"]*"', "", line.strip()).count(mark) for line in lines)
-        ((count, times),) = counts.most_common(1)
-        if count >= least and times > max(0.8 * len(lines), 1):
-            return False
-    return not lines[0].lstrip().startswith(("@", "%", "<", "{", "["))
 
 
 def text_of(data: Data) -> str:

@@ -1,41 +1,23 @@
-"""Sentences as words: splitting them, choosing a vocabulary, and numbering or counting by it."""
+"""A table's sentences: telling them from names, choosing a vocabulary, and counting by it."""
 
 import re
-import unicodedata
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data.counts import Counts
+from neurosim.data.preparation.sentences import Vocabulary, words_of
 from neurosim.data.table import Data, Wording, Words, whole
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, tr
 
-APOSTROPHES = "[’‘`´ʼ]"
-# In turn: an English contraction (don't), an Italian elision (l') or truncation (po'), any other
-# word, and an emoji without its skin tone.
-WORD = (
-    r"[^\W_]+'(?:s|t|m|d|re|ve|ll)\b|[^\W\d_]+'(?=[^\W_])|\b(?:po|mo|be|da|di|fa|va|sta|e)'|[^\W_]+"
-    r"|[\u2600-\u27bf\u2b50\U0001f000-\U0001f3fa\U0001f400-\U0001faff]"
-)
-_WORD, _APOSTROPHES = re.compile(WORD), re.compile(APOSTROPHES)
 # In a sequence it stands for every word that is not in the vocabulary.
 UNKNOWN = "�"
 NEW_LINE = "\n"
 _VISIBLE = {" ": "␣", NEW_LINE: "↵", UNKNOWN: "[?]"}
-
-
-def plain(text: str) -> str:
-    """In lower case, with one kind of apostrophe and one way of writing an accent."""
-    return _APOSTROPHES.sub("'", unicodedata.normalize("NFC", text).lower())
-
-
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(plain(text))
 
 
 def token_name(token: str) -> str:
@@ -43,11 +25,24 @@ def token_name(token: str) -> str:
     return _VISIBLE.get(token, token)
 
 
-def are_sentences(cells: Sequence[str], least: float = 1.3) -> bool:
-    """Rather than dates, codes or single words: they have more words than this, on average."""
+def _sampled_words(cells: Sequence[str]) -> list[list[str]]:
+    """Split some of the cells at their spaces, and keep the parts that have letters."""
     some = cells[:: len(cells) // 200 + 1]
-    spaced = (part for cell in some for part in cell.split())
-    return sum(bool(re.match(r"\W*[^\W\d]{2}", part)) for part in spaced) > least * len(some)
+    return [[part for part in cell.split() if re.match(r"\W*[^\W\d]", part)] for cell in some]
+
+
+def mean_words(cells: Sequence[str]) -> float:
+    """Return how many words a cell has on average."""
+    sampled = _sampled_words(cells)
+    return sum(map(len, sampled)) / max(len(sampled), 1)
+
+
+def are_sentences(cells: Sequence[str]) -> bool:
+    """Say whether cells hold sentences. Names, titles and addresses are short and capitalised."""
+    later_words = [word for words in _sampled_words(cells) for word in words[1:]]
+    in_lower_case = sum(word.islower() for word in later_words)
+    length = mean_words(cells)
+    return length >= 7 or (length >= 3 and 2 * in_lower_case > len(later_words))
 
 
 def with_sentences(data: Data, kinds: Mapping[str, str]) -> Data:
@@ -81,58 +76,43 @@ def numbered(values: Array, words: Words, columns: Sequence[int], tokens: Sequen
     return numbers
 
 
-class Vocabulary:
-    """The commonest words of some rows' sentences, the commonest first."""
+def sentences_of(data: Data, cells: Array, words: Words = ()) -> list[list[str]]:
+    """List the sentences of each row of cells. New rows bring their own `words`."""
+    columns = [data.columns.index(name) for name in data.sentences]
+    texts = [(words or data.rows.words)[column] for column in columns]
+    return [
+        [known[int(cell)] for known, cell in zip(texts, row, strict=True) if cell == cell]
+        for row in cells[:, columns].tolist()
+    ]
 
-    def __init__(self, data: Data, rows: Array) -> None:
-        assert data.words
-        self._columns = [*map(data.columns.index, data.sentences)]
-        self.left_out = {word for text in data.words.left_out for word in words_of(text)}
-        self.has_pairs = data.words.pairs and not data.sequence
-        found: Counter[str] = Counter()
-        for texts in self._texts(data.rows.values[rows], data.rows.words):
-            found.update(self.terms(texts))
-        # A pair that was met once says nothing new. In a sequence, words that were met once teach
-        # the network what to do with one that it has never met.
-        is_large = len(rows) > 100
-        self.words = [UNKNOWN] * bool(data.sequence) + [
-            word
-            for word, count in found.most_common(data.words.size)
-            if count > 1 or not (is_large and (data.sequence or " " in word))
-        ]
-        self.places = {word: place for place, word in enumerate(self.words)}
-        self.counts = np.array([found[word] for word in self.words])
 
-    def terms(self, texts: Iterable[str]) -> list[str]:
-        """The words of these sentences that are not left out; then their pairs, if those count."""
-        terms = []
-        for text in texts:
-            words = words_of(text)
-            words = (
-                [word for word in words if word not in self.left_out] if self.left_out else words
-            )
-            terms += words + ([*map(" ".join, pairwise(words))] if self.has_pairs else [])
-        return terms
+def left_out_words(wording: Wording) -> set[str]:
+    return {word for text in wording.left_out for word in words_of(text)}
 
-    def counted(self, values: Array, words: Words) -> Counts:
-        found, starts, places = array("i"), [0], self.places
-        for texts in self._texts(values, words):
-            found.extend([places[term] for term in self.terms(texts) if term in places])
-            starts.append(len(found))
-        return Counts(np.array(found, np.int32), np.array(starts))
 
-    def numbered(self, values: Array, words: Words, length: int) -> Array:
-        """Each row's first words by their places, and then −1."""
-        numbers = np.full((len(values), length), -1, np.int32)
-        for own, texts in zip(numbers, self._texts(values, words), strict=True):
-            found = [self.places.get(term, 0) for term in self.terms(texts)[:length]] or [0]
-            own[: len(found)] = found
-        return numbers
+def fit_vocabulary(data: Data, rows: Array) -> Vocabulary:
+    """Choose the commonest words of these rows' sentences, the commonest first."""
+    assert data.words
+    left_out, has_pairs = left_out_words(data.words), data.words.pairs and not data.sequence
+    splitter = Vocabulary((), left_out, has_pairs)
+    found: Counter[str] = Counter()
+    for sentences in sentences_of(data, data.rows.values[rows]):
+        found.update(splitter.terms(sentences))
+    # A pair that was met once says nothing new. In a sequence, words that were met once teach
+    # the network what to do with one that it has never met.
+    is_large = len(rows) > 100
+    words = [
+        word
+        for word, count in found.most_common(data.words.size)
+        if count > 1 or not (is_large and (data.sequence or " " in word))
+    ]
+    return Vocabulary([UNKNOWN, *words] if data.sequence else words, left_out, has_pairs)
 
-    def _texts(self, values: Array, words: Words) -> Iterator[list[str]]:
-        for cells in values[:, self._columns].tolist():
-            yield [
-                words[c][int(cell)]
-                for c, cell in zip(self._columns, cells, strict=True)
-                if cell == cell
-            ]
+
+def sparse_counts(vocabulary: Vocabulary, examples: Sequence[Sequence[str]]) -> Counts:
+    """Count the words of many examples, in memory that does not grow with the vocabulary."""
+    places, starts = array("i"), [0]
+    for sentences in examples:
+        places.extend(vocabulary.known_places(sentences))
+        starts.append(len(places))
+    return Counts(np.array(places, np.int32), np.array(starts))

@@ -23,21 +23,21 @@ _NUMBERS = {
     "sigmoid": "(1 / (1 + np.exp(-{})))",
 }
 _TRUTHS = {
-    "->": "{} == 0 or {} != 0",
+    "->": "({} == 0) | ({} != 0)",
     "xnor": "({} == 0) == ({} == 0)",
-    "or": "{} != 0 or {} != 0",
+    "or": "({} != 0) | ({} != 0)",
     "xor": "({} == 0) != ({} == 0)",
-    "nor": "{} == 0 and {} == 0",
-    "and": "{} != 0 and {} != 0",
-    "nand": "{} == 0 or {} == 0",
+    "nor": "({} == 0) & ({} == 0)",
+    "and": "({} != 0) & ({} != 0)",
+    "nand": "({} == 0) | ({} == 0)",
     "not": "{} == 0",
     "step": "{} >= 0",
     "=": _SAME,
-    "≠": f"not {_SAME}",
-    "<": f"{{0}} < {{1}} and not {_SAME}",
-    ">": f"{{0}} > {{1}} and not {_SAME}",
-    "<=": f"{{0}} < {{1}} or {_SAME}",
-    ">=": f"{{0}} > {{1}} or {_SAME}",
+    "≠": f"~{_SAME}",
+    "<": f"({{0}} < {{1}}) & ~{_SAME}",
+    ">": f"({{0}} > {{1}}) & ~{_SAME}",
+    "<=": f"({{0}} < {{1}}) | {_SAME}",
+    ">=": f"({{0}} > {{1}}) | {_SAME}",
 }
 
 
@@ -59,7 +59,7 @@ def activation_source(
 
 
 def formula_source(formula: Formula) -> str:
-    """Its value for the cells v, which are by column."""
+    """Write a formula as an expression over v, which has each column's cells by its name."""
     stack: list[str] = []
     for step in formula.steps:
         if not isinstance(step, tuple):
@@ -68,7 +68,7 @@ def formula_source(formula: Formula) -> str:
         operation, count = step
         stack, values, name = stack[:-count], stack[-count:], spelling(operation)
         if name in _TRUTHS or (name in _NUMBERS and operation not in (np.negative, np.positive)):
-            text = _NUMBERS.get(name) or f"np.float64({_TRUTHS[name]})"
+            text = _NUMBERS.get(name) or f"(1.0 * ({_TRUTHS[name]}))"
             if text.count("{0}") > 1 and max(map(len, values)) > 40:
                 # Written out twice, nested operations would double in length at each level.
                 letters = "ab"[:count]

@@ -4,23 +4,20 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-import numpy as np
-
 from neurosim.data.targets import Target
 from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.engine.layers import INPUTS, Plan
 from neurosim.engine.network import threshold
 from neurosim.engine.pencil import ROUNDING, Array, floats
 from neurosim.engine.shape import Head, Shape
-from neurosim.export import script_reading, script_sequences
+from neurosim.export import script_predicting, script_writing
+from neurosim.export.included import included
 from neurosim.export.listing import Progress, counted
-from neurosim.export.python import activation_source, formula_source, variable
-from neurosim.export.pytorch.literals import is_packed, unpacking
+from neurosim.export.literals import is_packed, unpacking
+from neurosim.export.python import activation_source, variable
 from neurosim.export.pytorch.module import LOADING, Module, activated
-from neurosim.export.script_reading import cell_of
 from neurosim.export.tables import write_lines
 from neurosim.lab.bench import Bench
-from neurosim.lab.plane import varied_columns
 from neurosim.lab.writer import can_write
 from neurosim.language import tr
 from neurosim.project.problem import Problem
@@ -28,8 +25,6 @@ from neurosim.project.writing import Path
 from neurosim.teaching.formulas import PENCIL_DECIMALS
 from neurosim.teaching.kinds import TELLINGS
 from neurosim.teaching.kinds.recurrent import ACTIVATION
-
-_EXAMPLES = 5
 
 
 def write_script(bench: Bench, path: Path, progress: Progress = None, torch: bool = False) -> None:
@@ -44,7 +39,7 @@ def write_script(bench: Bench, path: Path, progress: Progress = None, torch: boo
     if data.series:
         about = tr(
             "A network from neurosim. Call predict(values) or forecast(values, count), or run this "
-            "script with the name of a CSV file that has the series, the earliest value first."
+            "script with the name of a CSV file that has the dates to forecast."
         )
     elif data.text:
         about = tr(
@@ -52,33 +47,53 @@ def write_script(bench: Bench, path: Path, progress: Progress = None, torch: boo
             "script with the words to start from."
         )
 
+    # Each part is gathered first, since the script must begin with all that those import.
+    preparing = "\n".join(_preparation(problem, torch))
+    copied = included(preparing)
+    network = "\n".join(_torch_network(problem, weights) if torch else _network(problem.shape))
+    has_packing = is_packed(preparing) or is_packed(network)
+    modules = ["csv", "re", "sys", *(["base64", "io", "json", "zlib"] if has_packing else [])]
+    imports = {*copied.imports, *(f"import {name}" for name in modules)}
+
     def lines() -> Iterator[str]:
         yield f'"""{textwrap.fill(about, 88)}\n"""\n'
-        packing = ["base64", "io", "json", "zlib"] * torch
-        yield from (
-            f"import {name}" for name in sorted(["csv", "re", "sys", "unicodedata", *packing])
-        )
+        yield from sorted(imports, key=lambda line: (line.startswith("from"), line))
         yield "\nimport numpy as np"
         yield "import torch\nfrom torch import nn\n" if torch else ""
         yield f"TITLE = {bench.project.title!r}"
-        yield from _constants(problem)
+        if not data.text:
+            yield from script_predicting.example_lines(problem)
+        if has_packing:
+            yield f"\n\n{unpacking()}"
         if not torch:
             yield "\n# " + tr("A row of weights for each input, with a column for each unit.")
             matrices = problem.shape.matrices(weights)
             for k in counted(len(matrices), progress):
                 yield from _weights(k + 1, problem.shape.plans[k], matrices[k])
-        yield from _inputs(problem)
-        yield from _torch_network(problem, weights) if torch else _network(problem.shape)
-        if can_write(problem):
-            yield script_sequences.writing(problem, torch)
-        if data.text:
-            yield script_sequences.writing_main()
-            return
-        yield from (script_sequences.forecasting if data.series else _predict)(problem, torch)
-        yield script_reading.file_functions()
-        yield script_sequences.series_main(problem) if data.series else script_reading.main(data)
+        yield network
+        if not (data.text or data.series):
+            yield from _answer(problem, torch)
+        yield "\n\n# " + tr("The definitions that follow are the ones that neurosim itself runs.")
+        yield f"{copied.source}\n\n\n{preparing}"
 
     write_lines(path, lines())
+
+
+def _preparation(problem: Problem, torch: bool) -> Iterator[str]:
+    """Yield all that comes after the network: the fitted preparation, and the ways to use it."""
+    data = problem.project.data
+    if data.text:
+        yield script_writing.token_list(problem)
+        yield script_writing.writing(problem, torch)
+        yield script_writing.writing_main()
+    elif data.series:
+        yield from script_predicting.forecasting_lines(problem, torch)
+    else:
+        *constants, functions = script_predicting.predicting_lines(problem)
+        yield from constants
+        if can_write(problem):
+            yield script_writing.writing(problem, torch)
+        yield functions
 
 
 def _weights(number: int, plan: Plan, matrix: Array) -> Iterator[str]:
@@ -102,60 +117,6 @@ def _weights(number: int, plan: Plan, matrix: Array) -> Iterator[str]:
 def _listed(values: Array) -> str:
     numbers = ", ".join(str(value + 0).removesuffix(".0") for value in values)
     return "[" + "\n     ".join(textwrap.wrap(numbers, 92, break_on_hyphens=False)) + "]"
-
-
-def _constants(problem: Problem) -> Iterator[str]:
-    data, encoder = problem.project.data, problem.encoder
-    used, shown = script_reading.plain_columns(problem), sorted(varied_columns(problem.examples))
-    rows = range(0 if data.text else min(len(data.rows), 1 if len(shown) > 20 else _EXAMPLES))
-    examples = [{data.columns[c]: data.rows.cell(row, c) for c in shown} for row in rows]
-    fills = {c: repr(cell_of(data, c, encoder.fill[c])) for c in used}
-    if data.series:
-        examples = [{data.columns[used[0]]: k} for k in script_sequences.latest_values(problem)]
-        fills = {used[0]: "np.nan"}
-    yield "EXAMPLES = ["
-    yield from (f"    {example!r}," for example in examples)
-    yield "]\n# " + tr("What stands in for a missing value.")
-    yield "FILL = {"
-    yield from (f"    {data.columns[c]!r}: {fills[c]}," for c in used)
-    yield "}"
-    yield from script_reading.constants(problem)
-    yield from script_sequences.constants(problem)
-    if data.scale:
-        yield "# " + tr(
-            "The network sees each value scaled, by the training rows' mean and spread."
-        )
-        yield f"MEAN = np.array({_listed(encoder.mean[: encoder.first_word])})"
-        yield f"SPREAD = np.array({_listed(encoder.spread[: encoder.first_word])})"
-
-
-def _inputs(problem: Problem) -> Iterator[str]:
-    data, encoder = problem.project.data, problem.encoder
-    yield from script_reading.cell_functions(data)
-    yield from script_sequences.functions(problem)
-    if data.series or data.text:
-        return
-    about = tr("The numbers that go into the network.")
-    yield f'\n\ndef inputs(row, mark=DECIMAL or "."):\n    """{about}"""'
-    if data.sequence:
-        yield from script_sequences.sequence_lines(problem)
-        return
-    yield "    v = values(row, mark)"
-    if np.isnan(encoder.codes).all() and not data.features:
-        yield "    x = np.array([*v.values()])"
-    else:
-        yield "    x = np.array(["
-        for column, code in zip(encoder.columns.tolist(), encoder.codes.tolist(), strict=True):
-            hot = "" if np.isnan(code) else f" == {cell_of(data, column, code)!r}"
-            yield f"        v[{data.columns[column]!r}]{hot},"
-        yield from (f"        {formula_source(formula)}," for formula in encoder.formulas)
-        yield "    ], dtype=float)"
-    scaled = "(x - MEAN) / SPREAD" if data.scale else "x"
-    if encoder.vocabulary:
-        yield f"    x = {scaled}" if data.scale else ""
-        yield from script_sequences.count_lines()
-    else:
-        yield f"    return {scaled}"
 
 
 def _layer(shape: Shape, layer: int) -> Iterator[str]:
@@ -209,8 +170,7 @@ def _network(shape: Shape) -> Iterator[str]:
 
 def _torch_network(problem: Problem, weights: Array) -> Iterator[str]:
     module, shape = Module(problem), problem.shape
-    if is_packed(held := module.weights(weights)):
-        yield f"\n\n{unpacking()}"
+    held = module.weights(weights)
     yield f"\n\n{module.source()}\n\n\n{held}\ntorch.set_default_dtype(torch.float64)"
     yield "model = Network().eval().requires_grad_(False)\n" + LOADING.format(model="model")
     laid = f".reshape(1, {', '.join(map(str, shape.gives(INPUTS)))})"
@@ -224,11 +184,11 @@ def _opening() -> str:
     return f'\n\ndef network(x):\n    """{tr("The sums and the outputs of the last layer.")}"""'
 
 
-def _predict(problem: Problem, torch: bool) -> Iterator[str]:
+def _answer(problem: Problem, torch: bool) -> Iterator[str]:
     shape, data = problem.shape, problem.project.data
-    about = tr("The answer for each target, in its own units or by the name of its class.")
-    yield f'\n\ndef predict(row, mark=DECIMAL or "."):\n    """{about}"""'
-    given = "torch.tensor(inputs(row, mark))" if torch else "inputs(row, mark)"
+    about = tr("What the network answers for one example's inputs.")
+    yield f'\n\ndef answer(x):\n    """{about}"""'
+    given = "torch.tensor(x if x.dtype.kind == 'i' else x.astype(float))" if torch else "x"
     yield f"    sums, outputs = network({given})"
     if not shape.answers_each_position:
         yield "    return {"

@@ -1,12 +1,18 @@
 """A network's view of a series: each next value, and a forecast that feeds on itself."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from neurosim.data import series
+from neurosim.data.new_cells import cause_of
+from neurosim.data.preparation.dates import NO_TIME
+from neurosim.data.preparation.errors import Unreadable
 from neurosim.data.series import DATE, VALUE
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array
 from neurosim.engine.scores import answer
+from neurosim.language import InputError
 from neurosim.project.problem import Problem
 
 
@@ -26,36 +32,40 @@ def same_as_last(problem: Problem, set: int) -> float:
     return float(np.sqrt(np.mean((cells[:, VALUE] - latest) ** 2)))
 
 
-def completed(problem: Problem, weights: Array, values: Array) -> Array:
-    """With each missing value predicted in turn, from those before it, predicted or true."""
-    data, values = problem.project.data, values.astype(float)
-    assert data.series
-    past, network = data.series.past, Network(problem.shape, weights, 1)
-    gaps = np.flatnonzero(np.isnan(values))
-    if len(gaps) > series.MOST_AHEAD:
-        raise series.too_far()
-    with np.errstate(all="ignore"):
-        for gap in gaps[gaps >= past].tolist():
-            if np.isfinite((last := values[gap - past : gap + 1])[:-1]).all():
-                cells = series.cells_of(last, last, data.series)[-1:]
-                network.forward(problem.encoder.encode(cells, problem.shape.dtype).T)
-                output = problem.targets[0].decode(network.last.output[0].astype(float))
-                (values[gap],) = series.restored(data, cells, output)
-    return values
-
-
 def forecast(problem: Problem, weights: Array, row: int, count: int) -> Array:
-    """So many values from this row on, knowing only those before it."""
+    """Predict so many values from this row on, knowing only those before it."""
     data = problem.project.data
-    assert data.series
-    known = series.filled(data.rows.values[:row, VALUE])[-data.series.past :]
-    return completed(problem, weights, np.append(known, np.full(count, np.nan)))[-count:]
+    known = data.rows.values[:row, VALUE]
+    return series.windows_of(data).forecast(known, count, _on_windows(problem, weights))
 
 
-def looked_back(problem: Problem, weights: Array, cells: Array) -> Array:
-    """Whole rows, from new ones that have a date and perhaps a value."""
-    data = problem.project.data
-    assert data.series
-    known = series.joined(data, cells[:, DATE], cells[:, VALUE])
-    values = completed(problem, weights, known.values)
-    return np.asarray(series.cells_of(values, values, data.series)[known.places])
+def continued(problem: Problem, weights: Array, cells: Array) -> Array:
+    """Predict the value of each new row, which has a time in place of its date, or NaN."""
+    data, dates = problem.project.data, cells[:, DATE]
+    times = np.full(len(cells), NO_TIME)
+    times[~np.isnan(dates)] = dates[~np.isnan(dates)]
+    known, places = series.history_of(data).joined(times, cells[:, VALUE])
+    try:
+        return series.windows_of(data).predict_at(known, places, _on_windows(problem, weights))
+    except Unreadable as error:
+        raise InputError(cause_of(error)) from error
+
+
+def _on_windows(problem: Problem, weights: Array) -> Callable[[Array], Array]:
+    """Return the network as a function from windows of values to its outputs in their units."""
+    data, shape = problem.project.data, problem.shape
+    # A forecast asks for one value at a time, thousands of times.
+    single = Network(shape, weights, 1)
+
+    def network(windows: Array) -> Array:
+        cells = np.full((len(windows), len(data.columns)), np.nan)
+        cells[:, problem.encoder.columns] = windows
+        inputs = problem.encoder.encode(cells, shape.dtype)
+        if len(windows) == 1:
+            single.forward(inputs.T)
+            outputs = single.last.output[0]
+        else:
+            outputs = answer(shape, weights, inputs).outputs[0]
+        return problem.targets[0].decode(outputs.astype(float))
+
+    return network

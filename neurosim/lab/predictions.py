@@ -1,6 +1,6 @@
 """A network's answers in the user's own units and class names."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import filterfalse
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -186,21 +186,30 @@ def _marked_columns(
 ) -> dict[str, list[object]]:
     """A row that has no answer is left empty, and a last column says why."""
     data = problem.project.data
+    causes = unanswerable(problem, cells, unknown)
     if data.series and np.isnan(cells[:, problem.encoder.columns]).all():
-        cells = forecasts.looked_back(problem, weights, cells)
-    if not (causes := unanswerable(problem, cells, unknown)):
-        return _answer_columns(problem, weights, cells, write, words)
-    cells = cells.copy()
-    # Any cells will do, as long as they can be read.
-    cells[list(causes)] = (
-        np.nan if data.words or data.tokens else data.rows.values[problem.examples.rows[0]]
-    )
+        values = forecasts.continued(problem, weights, cells) + 0.0
+        columns: dict[str, list[object]] = {data.columns[series.VALUE]: values.tolist()}
+    else:
+        columns = _answer_columns(problem, weights, _readable(problem, cells, causes), write, words)
+    if not causes:
+        return columns
     columns = {
         title: [None if row in causes else value for row, value in enumerate(values)]
-        for title, values in _answer_columns(problem, weights, cells, write, words).items()
+        for title, values in columns.items()
     }
     title = tr("Why there is no answer")
     return columns | {title: [causes.get(row) for row in range(len(cells))]}
+
+
+def _readable(problem: Problem, cells: Array, unanswerable: Collection[int]) -> Array:
+    """Put any cells that the network can read in the rows whose answers will be thrown away."""
+    if not unanswerable:
+        return cells
+    data, cells = problem.project.data, cells.copy()
+    first = data.rows.values[problem.examples.rows[0]]
+    cells[list(unanswerable)] = np.nan if data.words or data.tokens else first
+    return cells
 
 
 def _answer_columns(

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neurosim.data.preparation.sentences import words_of
 from neurosim.data.table import Rows
-from neurosim.data.words import words_of
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import evaluations, true_classes
 from neurosim.lab.moment import Moment

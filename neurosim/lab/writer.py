@@ -9,9 +9,10 @@ import numpy as np
 
 from neurosim.data import text
 from neurosim.data.encoding import Examples
+from neurosim.data.preparation.sentences import lower_case
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.data.table import Rows
-from neurosim.data.words import NEW_LINE, UNKNOWN, plain, token_name
+from neurosim.data.words import NEW_LINE, UNKNOWN, token_name
 from neurosim.engine.chance import Chance, Use
 from neurosim.engine.network import Network
 from neurosim.engine.pencil import Array
@@ -59,7 +60,7 @@ class Writer:
     def read(self, start: str) -> list[int]:
         """Raises InputError for a token that the network does not have."""
         if self._text:
-            pieces = text.pieces(plain(start).replace("\r\n", NEW_LINE), self.by)
+            pieces = text.pieces(lower_case(start).replace("\r\n", NEW_LINE), self.by)
         else:
             is_spelled = self.by == "letters"
             pieces = (
@@ -148,7 +149,7 @@ class Writer:
 
     def copied_spans(self, typed: str) -> list[tuple[int, int]]:
         """Where those tokens stand in a text."""
-        tidy = plain(typed)
+        tidy = lower_case(typed)
         if not self._text or len(tidy) != len(typed):
             return []
         found = [*re.finditer("(?s)." if self.by == "letters" else text.PIECE, tidy)]

@@ -18,7 +18,7 @@ from neurosim.project.parts import (
     View,
 )
 
-FORMAT = 2
+FORMAT = 3
 # Inputs, or outputs, that can be made in the window.
 MOST_TYPED = 100
 Verdict = Literal["converged", "diverged", "stopped_early"]

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from neurosim.data.encoding import examples_of
 from neurosim.data.generators import GENERATORS
+from neurosim.data.preparation.sentences import words_of
 from neurosim.data.split import TRAINING
 from neurosim.data.table import MOST_POSITIONS, Data
-from neurosim.data.words import words_of
 from neurosim.engine.settings import Training
 from neurosim.language import InputError, tr
 from neurosim.project.document import Project

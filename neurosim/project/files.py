@@ -16,7 +16,7 @@ from neurosim.language.file_errors import cannot_open
 from neurosim.project.arrays import Packer, Unpacker, size_of, written_out
 from neurosim.project.complaints import complaint
 from neurosim.project.document import FORMAT, Heading, Project
-from neurosim.project.migrations import from_format_1
+from neurosim.project.migrations import migrated
 from neurosim.project.writing import Path, check_writable, replacing
 
 if TYPE_CHECKING:
@@ -182,7 +182,7 @@ def decode(raw: bytes, archive: "ZipFile | None" = None) -> Project:
         raise InputError(tr("A project must be saved as UTF-8 text.")) from error
     except (RecursionError, ValueError, OverflowError) as error:
         raise InputError(tr("The project file is damaged or incomplete.")) from error
-    return from_format_1(project) if format == 1 else project
+    return migrated(project, format)
 
 
 def _finite(text: str) -> float | str:

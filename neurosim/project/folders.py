@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from neurosim.data.spelling import fold
+from neurosim.data.preparation.spelling import fold
 from neurosim.language.file_errors import cannot_save
 from neurosim.project import files
 from neurosim.project.writing import Path

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from neurosim.data import series
 from neurosim.data import text as texts
 from neurosim.data.generators import generate
+from neurosim.data.preparation.sentences import words_of
 from neurosim.data.table import Augmentation, Data, Recipe, Wording
-from neurosim.data.words import words_of
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.optimizers import OPTIMIZERS
 from neurosim.engine.settings import Rule, Training

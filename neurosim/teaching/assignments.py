@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.spelling import fold
+from neurosim.data.preparation.spelling import fold
 from neurosim.data.table import Numbers, Rows
 from neurosim.language import InputError, tr, trn
 from neurosim.project.document import Project

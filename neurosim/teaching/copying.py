@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from neurosim.data.spelling import fold
+from neurosim.data.preparation.spelling import fold
 from neurosim.language import read_number, tr
 from neurosim.language.plain import few
 from neurosim.project.lesson import Lesson, WrittenTask

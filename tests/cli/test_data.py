@@ -22,6 +22,7 @@ def test_it_says_how_each_column_is_read(data):
     assert status == 0
     assert "The target is esito." in notes
     assert json.loads(out) == {
+        "kind": "table",
         "rows": 4,
         "columns": [
             {"name": "id", "kind": "number", "role": "ignored", "missing": 0, "mean": 2.5},

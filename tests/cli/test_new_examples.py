@@ -195,9 +195,9 @@ def test_the_three_ways_of_reading_a_cell_agree_or_refuse(tmp_path, fuzz):
                 values.append(match(source, DATA).rows.values[0, column])
             with suppress(InputError):
                 values.append(read_cell(DATA, column, text))
-            values = [script["FILL"][name] if np.isnan(value) else value for value in values]
             with suppress(ValueError):
-                values.append(script["values"](row, script["decimal_mark"]([row]))[name])
-            assert values == pytest.approx(values[:1] * len(values)), (name, text)
+                examples = script["Examples"]([*row], [[cell] for cell in row.values()], ";")
+                values.append(examples.read(script["COLUMNS"])[0][0, column])
+            assert values == pytest.approx(values[:1] * len(values), nan_ok=True), (name, text)
             compared += len(values) == 3
     assert compared > 100

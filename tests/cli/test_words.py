@@ -199,11 +199,16 @@ def test_real_reviews_come_within_a_point_of_scikit_learn(run, name):
     text = pytest.importorskip("sklearn.feature_extraction.text")
     from sklearn.linear_model import LogisticRegression
 
-    result = run("train", REAL / name, "--save", "net.neurosim", "--json")
-    data = files.load("net.neurosim").data
-    rows, sets = np.array([*data.rows.cells()], object), examples_of(data).sets
-    learned, held = (rows[sets == set] for set in (TRAINING, VALIDATION))
-    counter = text.CountVectorizer().fit(learned[:, 0])
-    peer = LogisticRegression().fit(counter.transform(learned[:, 0]), learned[:, 1].astype(int))
-    theirs = peer.score(counter.transform(held[:, 0]), held[:, 1].astype(int))
-    assert result["validation"]["accuracy"] >= theirs - 0.0101
+    gaps = []
+    # On 200 validation rows, one split alone is off by two points either way.
+    for seed in range(6):
+        saving = "--save", f"{seed}.neurosim"
+        result = run("train", REAL / name, "--seed", seed, *saving, "--json")
+        data = files.load(f"{seed}.neurosim").data
+        rows, sets = np.array([*data.rows.cells()], object), examples_of(data).sets
+        learned, held = (rows[sets == set] for set in (TRAINING, VALIDATION))
+        counter = text.CountVectorizer().fit(learned[:, 0])
+        peer = LogisticRegression().fit(counter.transform(learned[:, 0]), learned[:, 1].astype(int))
+        theirs = peer.score(counter.transform(held[:, 0]), held[:, 1].astype(int))
+        gaps.append(result["validation"]["accuracy"] - theirs)
+    assert np.mean(gaps) >= -0.005

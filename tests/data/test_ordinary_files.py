@@ -100,7 +100,9 @@ def test_merged_cells_mean_the_same_in_every_format(tmp_path, suffix):
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", suffix, "--outdir", tmp_path]
     subprocess.run([*command, *(TABLES / f"{name}.xlsx" for name in names)], check=True)
-    down, two = (read_data(tmp_path / f"{name}.{suffix}").data for name in names)
+    # A CSV file has lost its merges, so there the user says that they were.
+    choices = Choices(merged=True if suffix == "csv" else None)
+    down, two = (read_data(tmp_path / f"{name}.{suffix}", choices).data for name in names)
     assert [row[0] for row in down.rows.cells()] == ["3A"] * 4 + ["3B"] * 4
     assert two.columns[1:] == (
         "Written Term 1",
@@ -267,8 +269,11 @@ def test_two_sentinels_are_both_asked_about_and_a_price_of_99_is_not():
     assert column(one_column(*usual, "99"))[-1] == 99
 
 
-def test_only_what_looks_merged_is_filled_down():
-    assert column(one_column("2020", "", "", "2021", "")) == [2020] * 3 + [2021] * 2
+def test_what_looks_merged_is_asked_about_and_never_filled_on_a_guess():
+    years = one_column("2020", "", "", "2021", "")
+    assert flags(years) == ["--merged yes"]
+    assert column(years, merged=True) == [2020] * 3 + [2021] * 2
+    assert column(years, merged=False) == [2020, None, None, 2021, None]
     assert column(one_column("nuts", "", "", "milk", "", "egg")).count(None) == 3
 
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from neurosim.data.preparation.sentences import words_of
 from neurosim.data.reading import Choices, read_text
 from neurosim.data.split import TRAINING
-from neurosim.data.words import words_of
 from neurosim.lab.run import Run
 from neurosim.project.defaults import project_for
 from neurosim.project.problem import Problem

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neurosim.data.choices import Ambiguous
-from neurosim.data.dates import Way, read_date
+from neurosim.data.preparation.dates import NO_TIME, read_times
 from neurosim.data.reading import Choices, read_text
 from neurosim.data.split import split
 from neurosim.lab.forecasts import forecast
@@ -46,7 +46,9 @@ def months(count):
     ],
 )
 def test_a_date_is_read_as_people_write_it(text, expected):
-    assert read_date(text, Way()) == (expected and datetime(*expected))
+    times = [read_times([text], order)[0] for order in ("dmy", "my")]
+    found = [np.datetime64(int(time), "us").item() for time in times if time != NO_TIME]
+    assert found == ([datetime(*expected)] if expected else [])
 
 
 @given(st.dates(date(1960, 1, 1), date(2040, 1, 1)), st.sampled_from(FORMS), st.randoms())
@@ -62,7 +64,7 @@ def test_dates_that_could_be_either_way_round_are_asked_about():
     text = table([f"{k * 5 % 12 + 1}/{k * 7 % 11 + 1}/2020" for k in range(12)], range(12))
     with pytest.raises(Ambiguous, match="--dates"):
         read_text(text)
-    assert read_text(text, Choices(day_first=False)).data.series
+    assert read_text(text, Choices(dates="month")).data.series
 
 
 def test_gaps_repeats_and_empty_values_get_a_note_each():

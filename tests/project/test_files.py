@@ -102,7 +102,7 @@ def put(doc, key, value):
             {"pages": [{"tasks": [{"kind": "number", "of": "bias"}]}]},
             "tasks[0].of: It must be one of: change, delta",
         ),
-        ("format", 3, "the project has format 3. A newer neurosim"),
+        ("format", 4, "the project has format 4. A newer neurosim"),
     ],
 )
 def test_a_broken_project_gets_a_message_that_names_the_key(tmp_path, key, value, message):
@@ -205,7 +205,7 @@ def test_what_outgrows_the_limits_of_opening_is_saved_so_that_it_opens(tmp_path,
 def test_the_zip_holds_a_readable_document(tmp_path):
     files.save(trained().saved(), tmp_path / "a.neurosim")
     doc = json.loads(zipfile.ZipFile(tmp_path / "a.neurosim").read("project.json"))
-    assert (doc["format"], doc["data"]["rows"][1], doc["training"]["rate"]) == (2, [0, 1, 1], 0.2)
+    assert (doc["format"], doc["data"]["rows"][1], doc["training"]["rate"]) == (3, [0, 1, 1], 0.2)
 
 
 def test_editing_a_saved_project_by_hand_keeps_its_old_run_aside(tmp_path):

@@ -1,7 +1,6 @@
 """From the cells of one column to its values: numbers, or positions in a list of words."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -10,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurosim.data.choices import Choices, Kind, Role
-from neurosim.data.reading import notations
-from neurosim.data.reading.cells import DATE, MISSING, is_number
+from neurosim.data.new_cells import Missing
+from neurosim.data.preparation import notations
+from neurosim.data.preparation.cells import DATE, MISSING, is_number
+from neurosim.data.preparation.spelling import fold, tidy
 from neurosim.data.reading.doubts import Doubts, Odd
 from neurosim.data.reading.layout import Table
-from neurosim.data.reading.trained import Missing, Trained
-from neurosim.data.spelling import fold, tidy
 from neurosim.data.table import ReadAs
 from neurosim.language import InputError, show, tr
 from neurosim.language.plain import few, short
@@ -157,7 +156,9 @@ class Reader:
         """Whether numbers would lose their spelling, as 010 would."""
         numeric = self.grid.numeric[cells.codes]
         values = self.grid.numbers(cells.codes[numeric])
-        if kind == "number" or (self.grid.declared and not kind) or not len(values):
+        # An ARFF file states which of its columns are numbers.
+        is_typed = self.grid.declared and not self.grid.is_sheet
+        if kind == "number" or (is_typed and not kind) or not len(values):
             return False
         if kind == "category":
             # As classes, 1.1 and 1.10 differ.
@@ -172,9 +173,7 @@ class Reader:
         # One 07 among marks is a slip.
         return bool((len(widths) == 1 and padded > 1) or 5 * padded > cells.counts[numeric].sum())
 
-    def _spelled(
-        self, cells: Cells, words: Mask, trained: Trained | None = None
-    ) -> tuple[Floats, str]:
+    def _spelled(self, cells: Cells, words: Mask) -> tuple[Floats, str]:
         """The numbers that words such as 6+ stand for, and the total that scores are out of."""
         values = np.full(len(words), np.nan)
         if not 0 < words.sum() <= _MOST_WORDS:
@@ -183,16 +182,16 @@ class Reader:
         numbers = numbers[
             (numbers == numbers) & ~np.isin(numbers, self._missing(cells.index).numbers)
         ]
-        way = (trained.unit, trained.is_marks) if trained else notations.notation(texts, numbers)
+        way = notations.notation(texts, numbers)
         if way:
             values[words] = [notations.spelled(text, *way) for text in texts]
         return values, way[0] if way else ""
 
-    def words(self, cells: Cells, kind: Kind | None, known: Sequence[str] = ()) -> Values:
+    def words(self, cells: Cells, kind: Kind | None) -> Values:
         tail, places = np.unique(self.grid.tail[:, cells.index], return_inverse=True)
         texts = [*cells.texts(), *(tidy(float(value)) for value in tail)]
         rows = np.concatenate([cells.rows, places + len(cells.codes)])
-        keep = {*map(tidy, (*self.choices.keep, *self.table.columns[cells.index].words, *known))}
+        keep = {*map(tidy, (*self.choices.keep, *self.table.columns[cells.index].words))}
         missing = MISSING | self._missing(cells.index).words
         groups: dict[tuple[str, bool], Counter[str]] = {}
         for text, count in zip(texts, np.bincount(rows).tolist(), strict=True):
@@ -220,15 +219,12 @@ class Reader:
             )
         return Values(kind, values, tuple(words))
 
-    def numbers(
-        self, cells: Cells, kind: Kind | None, used: bool, trained: Trained | None = None
-    ) -> Values:
-        """`trained` is the project's column, when these are new examples."""
+    def numbers(self, cells: Cells, kind: Kind | None, used: bool) -> Values:
         missing, grid = self._missing(cells.index), self.grid
         doubtful = np.abs(grid.point[cells.codes] - grid.comma[cells.codes]) > 0
-        mark = self._decimal(cells, doubtful, used, trained) if doubtful.any() else "."
+        mark = self._decimal(cells, doubtful, used) if doubtful.any() else "."
         values, words = grid.numbers(cells.codes, mark), self.wordy(cells)
-        spelled, total = self._spelled(cells, words, trained)
+        spelled, total = self._spelled(cells, words)
         if (is_spelled := ~np.isnan(spelled)).any():
             values, words = np.where(is_spelled, spelled, values), words & ~is_spelled
             self._note_spelled(cells, is_spelled, values)
@@ -236,11 +232,11 @@ class Reader:
         if missing.words:
             values[[fold(text) in missing.words for text in cells.texts()]] = np.nan
             values[np.isin(values, missing.numbers)] = np.nan
-        other_units = self._other_units(cells, values, trained)
-        if (odd := words | other_units).any() and kind == "category":
+        odd = words | self._other_units(cells, values)
+        if odd.any() and kind == "category":
             return self.words(cells, kind)
         if odd.any() and used:
-            self._mistyped(cells, odd, kind, trained, other_units)
+            self._mistyped(cells, odd, kind)
         values[odd] = np.nan
         for text in filter(None, cells.texts(np.isnan(values) & ~odd)):
             self._note_absent(text, cells)
@@ -265,14 +261,10 @@ class Reader:
             )
         )
 
-    def _decimal(self, cells: Cells, doubtful: Mask, used: bool, trained: Trained | None) -> str:
+    def _decimal(self, cells: Cells, doubtful: Mask, used: bool) -> str:
         """The mark of cells such as 1.234: as chosen, else as the column or the table proves."""
         own, written = self.grid.marks(cells.codes), "".join(cells.texts(doubtful))
         mark = self.choices.decimal or own or self.table.marks
-        if trained and (learned := trained.read_as.decimal) and not (self.choices.decimal or own):
-            groups = ",."[learned == ","] in written
-            is_likely = mark in ("", learned) and (trained.may_group or not groups)
-            mark = learned if is_likely else ".,"
         if not mark and self.grid.separator in (",", " ") and "," not in written:
             mark = "."
         if len(mark) == 1:
@@ -285,42 +277,31 @@ class Reader:
             )
         return "."
 
-    def _other_units(self, cells: Cells, values: Floats, trained: Trained | None) -> Mask:
+    def _other_units(self, cells: Cells, values: Floats) -> Mask:
         """Cells such as 170 cm among metres. A bare number fits any unit but per cent."""
         heading = self.table.columns[cells.index].unit
         units = [self.grid.units[code] or heading for code in cells.codes.tolist()]
         counted = np.abs(values) > 0
-        if trained and trained.knows_unit:
-            # A workbook holds 10% as 0.1.
-            is_share = self.grid.is_sheet and not (abs(values) > max(2 * trained.largest, 1)).any()
-            fitting = trained.units | ({""} if trained.unit != "%" or is_share else set())
-        elif any(units):
-            tally: Counter[str] = Counter()
-            for unit, count in zip(units, (cells.counts * counted).tolist(), strict=True):
-                tally[unit] += count
-            if "%" not in tally:
-                del tally[""]
-            usual = max(tally, key=tally.__getitem__)
-            if usual == "%":
-                self._notes.append(
-                    tr("In column “{column}”, 50% is read as 0.5.", column=cells.name)
-                )
-            self._units |= {cells.name: usual} if usual else {}
-            fitting = {usual} if usual == "%" else {usual, ""}
-        else:
+        if not any(units):
             return np.zeros(len(units), bool)
+        tally: Counter[str] = Counter()
+        for unit, count in zip(units, (cells.counts * counted).tolist(), strict=True):
+            tally[unit] += count
+        if "%" not in tally:
+            del tally[""]
+        usual = max(tally, key=tally.__getitem__)
+        if usual == "%":
+            self._notes.append(tr("In column “{column}”, 50% is read as 0.5.", column=cells.name))
+        self._units |= {cells.name: usual} if usual else {}
+        fitting = {usual} if usual == "%" else {usual, ""}
         return np.where(counted, [unit not in fitting for unit in units], False)
 
-    def _mistyped(
-        self, cells: Cells, odd: Mask, kind: Kind | None, trained: Trained | None, other_units: Mask
-    ) -> None:
-        line, text, code = cells.first(odd)
+    def _mistyped(self, cells: Cells, odd: Mask, kind: Kind | None) -> None:
+        line, text, _ = cells.first(odd)
         cause = tr("“{text}” is not a number like the others.", text=short(text))
-        if trained and trained.knows_unit and other_units[cells.codes == code].any():
-            cause = trained.wrong_unit(text)
         found = Odd(cells.index, line, cause, int(cells.counts[odd].sum()), tuple(cells.texts(odd)))
         if kind != "number":
-            self.doubts.mistyped(found, predicting=bool(trained))
+            self.doubts.mistyped(found, predicting=False)
             return
         self._notes.append(f"{found.told(cells.name)} {tr('Such cells are taken as missing.')}")
         words = [text for text in found.texts if "=" not in text and not is_number(text)]

@@ -1,133 +1,252 @@
 """Finding a table's dates, and which of the ways to read them is meant."""
 
 import re
-from collections.abc import Sequence
-from datetime import datetime
-from itertools import product
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data import dates
 from neurosim.data.choices import Ambiguous, Answer, Choices, Question
-from neurosim.data.spelling import fold
-from neurosim.data.table import whole
+from neurosim.data.preparation.date_parts import (
+    DAY,
+    SECOND,
+    DateParts,
+    joined_dates,
+    part_named,
+    split_date,
+)
+from neurosim.data.preparation.dates import NO_TIME, ORDERS, read_times, times_of
+from neurosim.data.preparation.spelling import fold
+from neurosim.data.reading.survey import Survey
 from neurosim.engine.pencil import Array
-from neurosim.language import InputError, tr
+from neurosim.language import InputError, later, tr
 
 _TIME_NAME = re.compile(
-    r"(.*\W)?(year|yr|anno|anni|date|data|month|mese|day|giorno|period[o]?)(\W.*)?"
+    r"(.*[\W_])?(years?|yr|ann[oi]|date|data|months?|mes[ei]|weeks?|settiman[ae]|days?|giorn[oi]"
+    r"|periodo?|time|tempo|timestamp|datetime|epoch|unix|ts|ds|dt)([\W_].*)?"
 )
-_PART_NAMES = re.compile("year|yr|anno"), re.compile("month|mese"), re.compile("day|giorno")
+# A file without a header calls its first column x1.
 _NO_NAME = re.compile("x1?|t")
-_SCHOOL_YEAR = re.compile(r"(\d{4}) ?[-/–] ?(\d\d)?(\d\d)")
+_COUNTED_ORDERS = ("serial", "unix")
+# Each part of a date, and the parts that can follow it in another column.
+_NEXT_PARTS = {
+    "year": ("month", "quarter", "week"),
+    "month": ("day",),
+    "day": ("hour",),
+    "hour": ("minute",),
+    "minute": ("second",),
+}
+_FIRST_PARTS = {"d": ("day", later("The day")), "m": ("month", later("The month"))} | {
+    "y": ("year", later("The year"))
+}
 # Fewer years than this are taken as the x of a curve.
 _FEWEST_YEARS = 20
 # A reading is not meant if its longest step is this many times less even than another's.
 _UNEVEN = 3
+_SAMPLED = 50
 
 
 class Dated(NamedTuple):
-    """Each row's date: as a number that keeps their order, and perhaps as text."""
+    """The time of each row of a table, and how it was read."""
 
     columns: tuple[int, ...]
     times: Array
-    texts: Sequence[str] = ()
-    # None if it made no difference.
-    day_first: bool | None = None
-    # The few cells that are no dates.
+    # The ways that read the dates equally well. There is none for plain numbers, such as years.
+    orders: tuple[str, ...] = ()
+    last_date: str = ""
+    offset: int | None = None
+    # The cells that are no dates.
     unread: Sequence[str] = ()
+    # It only counts days or seconds from 0 or 1, so it could as well be the x of a curve.
+    is_count: bool = False
+    # What must be settled before these times can be used.
+    doubt: InputError | None = None
+
+    @property
+    def different(self) -> Array:
+        """The different times, in order."""
+        return np.unique(self.times[self.times != NO_TIME])
+
+    @property
+    def has_year(self) -> bool:
+        return not self.orders or self.orders[0] not in ("dm", "md", "m", "clock")
 
 
-def dates_in(
-    names: Sequence[str],
-    words: Sequence[Sequence[str]],
-    cells: Sequence[Array],
-    free: Sequence[int],
-    choices: Choices,
-) -> Dated | None:
-    """In the first of the `free` columns that has dates; or in a year's, a month's and a day's."""
-
-    def texts(k: int) -> list[str]:
-        return [
-            "" if cell != cell else words[k][int(cell)] if words[k] else str(whole(cell))
-            for cell in cells[k].tolist()
-        ]
-
-    years, months, days = ([k for k in free if n.fullmatch(fold(names[k]))] for n in _PART_NAMES)
-    if years and months:
-        parts = years[0], months[0], *days[:1]
-        joined = ["-".join(row) * all(row) for row in zip(*map(texts, parts), strict=True)]
-        if (found := _read(joined, choices)) and _mostly_differ(found.times):
-            return found._replace(columns=parts)
-    for k in free:
-        known, is_named = cells[k][~np.isnan(cells[k])], _TIME_NAME.fullmatch(fold(names[k]))
-        if words[k] or (len(known) and known.min() > 1e5 and is_named):
-            if found := _read(texts(k), choices):
-                return found._replace(columns=(k,))
-        elif len(known) and known.min() >= 1000 and known.max() <= 2200 and _mostly_differ(known):
-            counts = len(known) > 1 and (np.diff(np.sort(known)) == 1).mean() > 0.9
-            is_bare = counts and known.min() >= 1500 and _NO_NAME.fullmatch(fold(names[k]))
-            if (choices.past or len(known) >= _FEWEST_YEARS) and (is_named or is_bare):
-                return Dated((k,), cells[k])
-    return None
+def reversals(times: Array) -> int:
+    """Count the steps that go against the direction of most, forwards or backwards."""
+    steps = np.diff(times[times != NO_TIME])
+    return min(int((steps > 0).sum()), int((steps < 0).sum()))
 
 
-def _mostly_differ(times: Array) -> bool:
-    return len(np.unique(times)) > 0.8 * len(times)
+def date_columns(survey: Survey, choices: Choices) -> list[Dated]:
+    """Read every column, or group of columns, that holds times. The finest comes first."""
+    free = [index for index in range(len(survey.names)) if survey.given.get(index) != "target"]
+    parts = {part: k for k in reversed(free) if (part := part_named(survey.names[k]))}
+    singles = [found for index in free if (found := _single(survey, index, choices))]
+    clocks = [found.columns[0] for found in singles if found.orders == ("clock",)]
+    groups = [_chain(parts, "year" if "year" in parts else "month")]
+    for found in singles:
+        if found.orders and len(found.different) < survey.row_count and found.has_year:
+            groups.append([*found.columns, *(clocks[:1] or _chain(parts, "hour"))])
+    joined = [_joined(survey, columns, choices) for columns in groups if len(columns) > 1]
+    every = [*filter(None, joined), *singles]
+    return sorted(every, key=lambda found: (found.is_count, -len(found.different)))
 
 
-def _read(texts: Sequence[str], choices: Choices) -> Dated | None:
-    """None if they are no dates."""
-    given = [text for text in dict.fromkeys(texts) if text]
-    spans = [*map(_SCHOOL_YEAR.fullmatch, given)]
-    if len(given) > 1 and all(k and (int(k[1]) + 1) % 100 == int(k[3]) for k in spans):
-        return Dated((), np.array([float(text[:4] or "nan") for text in texts]))
-    orders: list[dates.Order] = ["day", "month"]
-    orders = orders if choices.day_first is None else [orders[not choices.day_first]]
-    ways = [dates.Way(order) for order in orders]
-    some = given[:: len(given) // 50 + 1]
-    if not any(re.search(r"\d{4}", text) for text in some):
-        ways = [dates.Way(*way) for way in product([*orders, "year", "no year"], (50, 0))]
-    if 2 * sum(any(dates.read_date(text, way) for way in ways) for text in some) <= len(some):
+def _chain(parts: dict[str, int], first: str) -> list[int]:
+    """List the column of this part of a date, and those of the smaller parts that follow it."""
+    if first not in parts:
+        return []
+    following = next((part for part in _NEXT_PARTS.get(first, ()) if part in parts), "")
+    return [parts[first], *_chain(parts, following)]
+
+
+def _joined(survey: Survey, columns: Sequence[int], choices: Choices) -> Dated | None:
+    names = [survey.names[index] for index in columns]
+    texts = joined_dates(names, [survey.texts(index) for index in columns])
+    orders: Sequence[str] = ORDERS
+    if part_named(names[0]) in ("year", "month") and part_named(names[1]) not in (None, "hour"):
+        orders = ("ymd", "ym", "y") if part_named(names[0]) == "year" else ("md",)
+    found = _read(texts, orders, choices)
+    return found and found._replace(columns=tuple(columns))
+
+
+def _single(survey: Survey, index: int, choices: Choices) -> Dated | None:
+    name = fold(survey.names[index])
+    is_named, is_bare = bool(_TIME_NAME.fullmatch(name)), bool(_NO_NAME.fullmatch(name))
+    if survey.values[index].words:
+        orders: Sequence[str] = [order for order in ORDERS if order not in _COUNTED_ORDERS]
+    elif survey.is_number(index) and (is_named or is_bare):
+        cells = survey.cells(index)
+        known = cells[~np.isnan(cells)]
+        steps = np.diff(np.sort(known))
+        is_even = len(steps) > 1 and (steps == np.median(steps)).mean() > 0.9 and steps.all()
+        if abs(np.median(known)) < 10_000:
+            return _plain_numbers(cells, index, is_named, bool(is_even), choices)
+        # A column with no name could as well count metres, unless it moves like a calendar.
+        if not is_named and not (is_even and (np.median(steps) in (1, 7) or known.min() > 1e8)):
+            return None
+        orders = ORDERS
+    else:
         return None
-    readings = {way: [dates.read_date(text, way) for text in given] for way in ways}
-    best = min(readings.values(), key=lambda each: each.count(None))
-    unread = [text for text, date in zip(given, best, strict=True) if not date]
-    if len(unread) > max(len(given) // 50, 1):
-        raise InputError(tr("“{text}” is not a date like the others.", text=unread[0][:40]))
-    sound = {
-        way: [*filter(None, each)]
-        for way, each in readings.items()
-        if [*map(bool, each)] == [*map(bool, best)]
+    some = survey.texts(index, slice(None, None, survey.row_count // _SAMPLED + 1))
+    found = _read(survey.texts(index), orders, choices) if _likely_orders(some, orders) else None
+    if not found and is_named and survey.is_number(index):
+        return _plain_numbers(survey.cells(index), index, is_named, False, choices)
+    return found and found._replace(columns=(index,))
+
+
+def _plain_numbers(
+    cells: Array, index: int, is_named: bool, is_even: bool, choices: Choices
+) -> Dated | None:
+    """Take a column of years, or one that counts days or seconds, as its own times."""
+    known = cells[~np.isnan(cells)]
+    if abs(known).max() >= 1e12:
+        return None
+    times = np.full(len(cells), NO_TIME)
+    times[~np.isnan(cells)] = np.round(known.astype(float) * SECOND)
+    found = Dated((index,), times)
+    are_years = known.min() >= (1000 if is_named else 1500) and known.max() <= 2200
+    if are_years and (is_named or (is_even and np.ptp(known) <= 1.1 * len(known))):
+        return found if choices.past or len(found.different) >= _FEWEST_YEARS else None
+    is_counting = len(found.different) == len(known) and not reversals(times)
+    return found._replace(is_count=True) if is_counting and (is_named or choices.past) else None
+
+
+def _likely_orders(texts: Sequence[str], orders: Sequence[str]) -> list[str]:
+    """Keep the orders that can read most of these texts."""
+    texts = [text for text in texts if text]
+    if not any(map(split_date, texts)) and "unix" not in orders:
+        return []
+    return [k for k in orders if 2 * (read_times(texts, k) != NO_TIME).sum() > len(texts)]
+
+
+def _read(texts: Sequence[str], orders: Sequence[str], choices: Choices) -> Dated | None:
+    """Read texts in the likeliest of these orders. Return None if they are no dates."""
+    orders = _likely_orders(texts[:: len(texts) // _SAMPLED + 1], orders)
+    taken_apart = {text: split_date(text) for text in set(texts) if text and orders}
+    dates = [taken_apart.get(text) for text in texts]
+    offset = _common_offset([date for date in dates if date])
+    readings = {
+        order: read_times(texts, order)
+        if order in _COUNTED_ORDERS
+        else times_of(dates, order, None, offset)
+        for order in orders
     }
-    given = [text for text in given if text not in unread]
-    chosen = sound[way := _likeliest(sound, given)]
-    times = dict(zip(given, dates.in_years(chosen).tolist(), strict=True))
-    written = dict(zip(given, dates.written(chosen), strict=True))
-    matters = readings.get(way._replace(order="day")) != readings.get(way._replace(order="month"))
-    return Dated(
-        (),
-        np.array([times.get(text, np.nan) for text in texts]),
-        [written.get(text, "") for text in texts],
-        way.order == "day" if matters and way.order in ("day", "month") else None,
-        unread,
+    readings = {order: times for order, times in readings.items() if _is_plausible(order, times)}
+    if not readings:
+        return None
+    if choices.dates:
+        readings = {
+            k: times for k, times in readings.items() if k[0] == choices.dates[0]
+        } or readings
+    best = _best(readings)
+    times = readings[best[0]]
+    unread = [text for text, time in zip(texts, times, strict=True) if text and time == NO_TIME]
+    doubt: InputError | None = _question({order: readings[order] for order in best}, texts)
+    if len(set(unread)) > max(len(taken_apart) // 50, 1):
+        doubt = InputError(tr("“{text}” is not a date like the others.", text=unread[0][:40]))
+    return Dated((), times, tuple(best), texts[int(times.argmax())], offset, unread, doubt=doubt)
+
+
+def _common_offset(dates: Sequence[DateParts]) -> int | None:
+    """Return the time zone to convert to, so that the hours stay in order when summer time ends.
+
+    Daily values keep their own dates, and so do ranges such as 10:00-11:00, which only look alike.
+    """
+    offsets = [date.offset for date in dates if date.offset is not None]
+    if not 0 < len(set(offsets)) <= 3 or len({date.clock for date in dates}) == 1:
+        return None
+    return offsets[-1]
+
+
+def _is_plausible(order: str, times: Array) -> bool:
+    """Rule out Jan-05, Feb-05 … Jan-06 as days of a month: there the number is the year."""
+    known = np.unique(times[times != NO_TIME])
+    if order not in ("dm", "md") or len(known) < 2 or np.median(np.diff(known)) < 28 * DAY:
+        return len(known) > 0
+    moments = known.astype("datetime64[us]")
+    return len(np.unique(moments - moments.astype("datetime64[M]"))) == 1
+
+
+def _best(readings: dict[str, Array]) -> list[str]:
+    """Keep the orders that read the most cells, then keep the rows in order, then are even."""
+
+    def keep_least(scores: dict[str, float], slack: float = 1) -> list[str]:
+        return [order for order, score in scores.items() if score <= slack * min(scores.values())]
+
+    def unevenness(times: Array) -> float:
+        steps = np.diff(np.unique(times[times != NO_TIME]))
+        return float(steps.max() / np.quantile(steps, 0.1, method="lower")) if len(steps) else 1
+
+    orders = keep_least({order: (times == NO_TIME).sum() for order, times in readings.items()})
+    disorder: dict[str, float] = {order: reversals(readings[order]) for order in orders}
+    if min(disorder.values()) <= len(readings[orders[0]]) / 20:
+        orders = keep_least(disorder)
+    orders = keep_least({order: unevenness(readings[order]) for order in orders}, _UNEVEN)
+    return [order for order in orders if sorted(order) == sorted(orders[0])]
+
+
+def _question(readings: dict[str, Array], texts: Sequence[str]) -> Ambiguous | None:
+    """Ask what comes first, if readings that are equally good give another order or pace."""
+    (first, times), *others = readings.items()
+    is_read = times != NO_TIME
+    steps = np.diff(times[is_read])
+    rivals = [
+        order
+        for order, other in others
+        if not np.allclose(np.diff(other[is_read]), steps, rtol=0.1, atol=0)
+    ]
+    if not rivals:
+        return None
+    text = texts[int((readings[rivals[0]] != times).argmax())]
+    answers = list(_first_parts([first, *rivals]))
+    return Ambiguous(
+        [Question(tr("What comes first in dates such as {date}?", date=text), answers)]
     )
 
 
-def _likeliest(readings: dict[dates.Way, list[datetime]], texts: Sequence[str]) -> dates.Way:
-    """The reading whose dates come at an even pace, or stand in order. Else the user must say."""
-    times = {way: dates.in_years(each) for way, each in readings.items()}
-    steps = {way: np.diff(np.sort(each)) for way, each in times.items()}
-    leaps = {way: k.max() / (np.median(k) or 1e-9) if len(k) else 1 for way, k in steps.items()}
-    one, *rest = (way for way, leap in leaps.items() if leap <= _UNEVEN * min(leaps.values()))
-    other = one._replace(order="month")
-    if other not in rest or np.array_equal(times[one].argsort(), times[other].argsort()):
-        return one
-    in_order = [way for way in (one, other) if len({*np.sign(np.diff(times[way]))}) == 1]
-    if len(in_order) == 1:
-        return in_order[0]
-    pairs = zip(texts, readings[one], readings[other], strict=True)
-    text = next(text for text, a, b in pairs if a != b)
-    answers = Answer(tr("The day"), "--dates", "day"), Answer(tr("The month"), "--dates", "month")
-    raise Ambiguous([Question(tr("What comes first in dates such as {date}?", date=text), answers)])
+def _first_parts(orders: Sequence[str]) -> Iterator[Answer]:
+    for order in orders:
+        part, label = _FIRST_PARTS[order[0]]
+        yield Answer(tr(label), "--dates", part)

@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from neurosim.data.reading.cells import LARGEST, is_number, number
+from neurosim.data.preparation.cells import LARGEST, is_number, parse_number
+from neurosim.data.preparation.spelling import tidy
 from neurosim.data.reading.grid import Grid, Progress, check_size, gather, no_table, part
-from neurosim.data.spelling import tidy
 from neurosim.language import InputError, tr
 
 # Commas and spaces also occur inside cells, so they come last.
@@ -167,7 +167,7 @@ def _separator(sample: list[str]) -> str:
     if len(sample) > 1 and all(map(is_number, sample[1:])) and not re.search("[\t;|,]", sample[0]):
         # Under a lone name, 3,25 is one number, and so is 1 m.
         spaced = (
-            all(" " in line.strip() and not number(tidy(line))[2] for line in sample[1:])
+            all(" " in line.strip() and not parse_number(tidy(line))[2] for line in sample[1:])
             or "\t" in sample[1]
         )
         if not spaced:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from neurosim.data.choices import Ambiguous, Answer, Question
-from neurosim.data.reading.cells import number
+from neurosim.data.preparation.cells import parse_number
+from neurosim.data.preparation.spelling import tidy
 from neurosim.data.reading.sentinels import Floats, suspects
-from neurosim.data.spelling import tidy
 from neurosim.language import show, show_full, tr
 from neurosim.language.plain import few
 
@@ -35,7 +35,7 @@ class Doubts:
     def __init__(self, names: Sequence[str], keep: Sequence[str], by_number: bool) -> None:
         self._names = names
         self._flagged = [str(n) for n in range(1, len(names) + 1)] if by_number else names
-        self._real = {value for word in keep for value in number(tidy(word))[:2]}
+        self._real = {value for word in keep for value in parse_number(tidy(word))[:2]}
         self._decimal: list[Question] = []
         # Columns with the same odd cells share a question.
         self._odd: dict[tuple[tuple[str, ...], bool], list[Odd]] = {}

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurosim.data.choices import Kind, Role
-from neurosim.data.reading.cells import MISSING_NUMBER, Raw, number
-from neurosim.data.spelling import tidy
+from neurosim.data.preparation.cells import MISSING_NUMBER, Raw, parse_number
+from neurosim.data.preparation.spelling import tidy
 from neurosim.data.table import MOST_CELLS, MOST_COLUMNS, MOST_ROWS
 from neurosim.language import InputError, show_count, tr
 
@@ -135,7 +135,7 @@ def gather(rows: Iterable[tuple[int, Sequence[Raw]]], total: int, progress: Prog
         if len(text) > 2 and (not text.strip("-=:") or text.startswith("```")):
             # A rule under the header, or the fence around a table pasted from Markdown.
             text = ""
-        point, comma, unit = number(text)
+        point, comma, unit = parse_number(text)
         if not isinstance(cell, str) and point == point:
             point = comma = cell
         texts.append(text)

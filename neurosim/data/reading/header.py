@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurosim.data.choices import Ambiguous, Answer, Choices, Question
-from neurosim.data.reading.cells import UNIT, usual_unit
+from neurosim.data.preparation.cells import UNIT, usual_unit
+from neurosim.data.preparation.date_parts import split_date
+from neurosim.data.preparation.spelling import fold
 from neurosim.data.reading.declared import orange_name, orange_rows
 from neurosim.data.reading.grid import Declared, Grid
-from neurosim.data.spelling import fold
 from neurosim.language import InputError, tr
 from neurosim.language.plain import few
 
@@ -52,7 +53,9 @@ def _found_start(grid: Grid, choices: Choices, expected: Collection[str]) -> tup
         if wordy[row, numbers].sum() < min(numbers.sum() + (filled[row] <= filled[start]), 2):
             continue
         recurs = (top[row + 1 :] == top[row])[:, wordy[row]].any()
-        if filled[row] >= filled[start] and not recurs and not is_units(grid, row):
+        # A row that says one thing of every column, such as a share's ticker, names none.
+        is_one_label = numbers.sum() > 1 and len(set(top[row, numbers].tolist())) == 1
+        if filled[row] >= filled[start] and not (recurs or is_one_label or is_units(grid, row)):
             start = row
     named = choices.header
     if named is None:
@@ -201,7 +204,23 @@ def heading(grid: Grid, start: int) -> tuple[list[Declared], int]:
     """The columns that the header names, and the row after it."""
     if joined := _joined_names(grid, start):
         return list(map(Declared, joined)), start + 2
-    return _orange(grid, start) or (list(map(orange_name, _uncommented(grid, start))), start + 1)
+    if orange := _orange(grid, start):
+        return orange
+    columns = [orange_name(name) for name in _uncommented(grid, start)]
+    # Above the name of its index, pandas writes a row for each level of the columns' names.
+    return columns, start + (2 if _has_index_row(grid, start + 2) else 1)
+
+
+def names_the_index(grid: Grid, row: int) -> bool:
+    """Say whether a row under the header only names the first column, as pandas writes it."""
+    if row + 1 >= len(grid.codes) or grid.codes[row, 1:].any() or not grid.codes[row + 1, 1:].any():
+        return False
+    name, cell = grid.row(row)[0], grid.row(row + 1)[0]
+    return bool(name[:1].isalpha() and not split_date(name) and split_date(cell))
+
+
+def _has_index_row(grid: Grid, row: int) -> bool:
+    return names_the_index(grid, row) and not grid.numeric[grid.codes[row - 1]].any()
 
 
 def with_units(columns: list[Declared], cells: list[str]) -> list[Declared]:

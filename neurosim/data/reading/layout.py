@@ -1,7 +1,7 @@
 """The table among a sheet's cells: its columns and its examples, without what surrounds them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,10 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurosim.data.choices import Choices
+from neurosim.data.preparation.spelling import fold, tidy
 from neurosim.data.reading.declared import uneven
 from neurosim.data.reading.grid import Declared, Grid, Indices, no_table
-from neurosim.data.reading.header import TOP, heading, is_comment, is_units, table_start, with_units
+from neurosim.data.reading.header import (
+    TOP,
+    heading,
+    is_comment,
+    is_units,
+    names_the_index,
+    table_start,
+    with_units,
+)
 from neurosim.data.reading.summaries import summary_rows
+from neurosim.data.words import are_sentences
 from neurosim.language import InputError, tr, trn
 from neurosim.language.plain import few, short
 
@@ -45,22 +55,37 @@ class Table:
         """The decimal marks that its cells prove."""
         return self.grid.marks(self.codes)
 
+    def texts(self, index: int) -> list[str]:
+        """Return the cells of a column as they are written."""
+        head = [self.grid.texts[code] for code in self.codes[:, index].tolist()]
+        tail = self.grid.tail[:, index].tolist() if len(self.grid.tail) else []
+        return head + [tidy(float(number)) for number in tail]
+
     def __len__(self) -> int:
         return len(self.codes) + len(self.grid.tail)
 
 
-def find_table(grid: Grid, choices: Choices, expected: Collection[str] = ()) -> Table:
-    """`expected` names, folded, give the header away."""
+def find_table(
+    grid: Grid, choices: Choices, expected: Collection[str] = (), inputs: Mapping[str, bool] = {}
+) -> Table:
+    """Find the header and the examples among a sheet's cells.
+
+    For new examples, `expected` has the project's folded names, which give the header away, and
+    `inputs` says of each input's folded name whether it holds words.
+    """
     if not len(grid.codes):
         raise no_table()
     grid = grid.under(choices.decimal)
     if grid.declared:
-        return Table(grid, grid.codes, grid.lines, _unique(grid.declared), 0, [*grid.notes])
+        return _declared_table(grid, choices)
     start, named = table_start(grid, choices, expected)
     columns, first = heading(grid, start) if named else ([], start)
     examples = _examples(grid, range(start, first))
     if named and first < len(examples) and not examples[first] and is_units(grid, first):
         columns = with_units(columns, grid.row(first))
+    if named and names_the_index(grid, first):
+        columns[0], examples[first] = Declared(grid.row(first)[0]), False
+        first += 1
     totals: list[int] = []
     if not len(grid.tail) and examples.any():
         examples[_foot(grid, np.flatnonzero(examples)) :] = False
@@ -69,6 +94,8 @@ def find_table(grid: Grid, choices: Choices, expected: Collection[str] = ()) -> 
         if totals:
             examples[totals] = False
             examples[_foot(grid, np.flatnonzero(examples)) :] = False
+    if inputs and not choices.totals:
+        examples |= _rows_with_inputs(grid, range(start, first), columns, inputs)
     rows = np.flatnonzero(examples)
     if not len(rows):
         raise InputError(tr("The table has a header, but no examples under it."))
@@ -96,30 +123,37 @@ def find_table(grid: Grid, choices: Choices, expected: Collection[str] = ()) -> 
         )
     codes = codes if used.all() else codes[:, used]
     header, has_totals = int(grid.lines[start]) if named else None, bool(totals)
-    table = Table(grid, codes, grid.lines[rows], _unique(columns), header, notes, has_totals)
-    table.has_index = not columns[0].name
-    _fill_groups(table)
-    return table
+    has_index = not columns[0].name
+    return Table(
+        grid, codes, grid.lines[rows], _unique(columns), header, notes, has_totals, has_index
+    )
 
 
-def _fill_groups(table: Table) -> None:
-    """Saved as CSV, a merged cell such as a class's name stands in its first row alone."""
-    grid = table.grid
-    for index, column in enumerate(table.codes.T[: 0 if len(grid.tail) else 2]):
-        starts = np.flatnonzero(column)
-        names, sizes = column[starts], np.diff(starts, append=len(column))
-        years = (grid.point[names] >= 1900) & (grid.point[names] <= 2100)
-        # Classes recur under each school.
-        differ = index or len(np.unique(names)) == len(names)
-        if not (column[0] and len(names) > 1 and sizes.min() > 1 and differ):
-            return
-        if not (grid.wordy[names] | years).all():
-            return
-        column[:] = np.repeat(names, sizes)
-        name = table.names[index]
-        table.notes.append(
-            tr("In column “{column}”, an empty cell repeats the one above.", column=name)
-        )
+def _declared_table(grid: Grid, choices: Choices) -> Table:
+    """Take every row of a source that states its own columns. Totals are skipped on request."""
+    rows = np.arange(len(grid.codes))
+    totals = summary_rows(grid, rows, True) if choices.totals else []
+    rows = np.delete(rows, totals)
+    notes = [*grid.notes, _skipped_note(grid, np.array(totals))] if totals else [*grid.notes]
+    columns = _unique(grid.declared)
+    return Table(grid, grid.codes[rows], grid.lines[rows], columns, 0, notes, bool(totals))
+
+
+def _rows_with_inputs(
+    grid: Grid, header: range, columns: Sequence[Declared], inputs: Mapping[str, bool]
+) -> NDArray[np.bool_]:
+    """Mark the rows under the header that give a value to any input. All must be answered."""
+    has_input = np.zeros(len(grid.codes), bool)
+    for index, column in enumerate(columns):
+        if (holds_words := inputs.get(fold(column.name))) is not None:
+            cells = grid.codes[:, index]
+            has_input |= cells > 0 if holds_words else grid.numeric[cells]
+    if not columns and len(inputs) == grid.codes.shape[1] == 1 and all(inputs.values()):
+        has_input[:] = True
+    for row in header:
+        has_input &= (grid.codes != grid.codes[row]).any(axis=1)
+    has_input[: header.stop] = False
+    return has_input
 
 
 def _skipped_note(grid: Grid, rows: Indices) -> str:
@@ -151,10 +185,13 @@ def _examples(grid: Grid, header: range) -> NDArray[np.bool_]:
         keep[row] = not (grid.wordy[codes[row, column]] and (heads_a_block or is_astray))
     if header and first + 1 < len(codes) and is_units(grid, first):
         keep[first] = not grid.numeric[codes[first + 1, codes[first] > 0]].any()
+    length = np.median(grid.lengths[first:])
     hashes = [code for code in np.unique(codes[:, 0]).tolist() if grid.texts[code][:1] == "#"]
     for row in np.flatnonzero(np.isin(codes[:, 0], hashes)).tolist():
         is_remark = filled[row] == 1 < usual and grid.wordy[codes[row, 0]]
-        keep[row] &= not (is_remark or is_comment(grid, row))
+        # "# love it" among sentences fits the table. "# 1" among numbers was commented out.
+        fits = filled[row] >= usual > 1 and not numbers[0] and grid.lengths[row] == length
+        keep[row] &= fits or not (is_remark or is_comment(grid, row))
     return keep
 
 
@@ -175,7 +212,8 @@ def _foot(grid: Grid, rows: Indices) -> int:
         # Words where the numbers belong, in a row that is mostly empty.
         is_astray |= filled <= usual / 2 and grid.wordy[codes[row, numbers]].any()
         # A name alone, under other names, is an example whose values are missing.
-        remark = numbers[column] or _REMARK.search(grid.texts[label])
+        above = [grid.texts[code] for code in codes[first:row, column][:TOP].tolist()]
+        remark = numbers[column] or (_REMARK.search(grid.texts[label]) and not are_sentences(above))
         lone = (filled == 1 < usual and remark) or (
             is_astray and not has_numbers and filled <= usual / 2
         )

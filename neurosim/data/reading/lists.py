@@ -1,27 +1,20 @@
 """Cells that list the options ticked in a form, such as "Bike;Golf". Each option is an input."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from neurosim.data.reading.cells import is_number
+from neurosim.data.new_cells import option_name
+from neurosim.data.preparation.cells import is_number
+from neurosim.data.preparation.columns import ticked_options
+from neurosim.data.preparation.spelling import fold, tidy
 from neurosim.data.reading.grid import Declared, check_size
 from neurosim.data.reading.layout import Table
-from neurosim.data.spelling import fold, tidy
 
 _SEPARATORS = ";,|"
 _MOST_OPTIONS, _MOST_LISTS = 50, 20_000
-
-
-def option_name(column: str, option: str) -> str:
-    return f"{column}: {option}"
-
-
-def options_of(column: str, names: Sequence[str]) -> list[str]:
-    start = option_name(column, "")
-    return [name.removeprefix(start) for name in names if name.startswith(start)]
 
 
 def ticked(text: str, separator: str) -> list[str]:
@@ -48,12 +41,10 @@ def found_options(table: Table, index: int) -> tuple[str, list[str]] | None:
     return None
 
 
-def expanded(
-    table: Table, lists: Mapping[int, tuple[str, list[str]]]
-) -> tuple[Table, dict[int, tuple[str, str]]]:
-    """With a column of 0 and 1 for each option; and by row, a column and its option not listed."""
+def expanded(table: Table, lists: Mapping[int, tuple[str, list[str]]]) -> Table:
+    """Replace each of these columns by a column of 0 and 1 for each of its options."""
     if not lists:
-        return table, {}
+        return table
     check_size(len(table), len(table.columns) + sum(len(each) for _, each in lists.values()))
     grid, no = table.grid, len(table.grid.texts)
     grid = replace(
@@ -65,25 +56,18 @@ def expanded(
         numeric=np.append(grid.numeric, [True, True]),
         wordy=np.append(grid.wordy, [False, False]),
     )
-    blocks, columns, unknown = [], [], dict[int, tuple[str, str]]()
+    blocks, columns = [], []
     for index, column in enumerate(table.columns):
         if index not in lists:
             blocks.append(table.codes[:, index])
             columns.append(column)
             continue
         separator, options = lists[index]
-        known = [*map(fold, options)]
+        known = [fold(option) for option in options]
         codes, rows = np.unique(table.codes[:, index], return_inverse=True)
-        given = [
-            {fold(option): option for option in ticked(grid.texts[code], separator)}
-            if grid.wordy[code] or grid.numeric[code] or fold(grid.texts[code]) in known
-            else {}
-            for code in codes
-        ]
+        given = [ticked_options(grid.texts[code], separator) for code in codes]
         blocks.append(no + np.array([[option in each for option in known] for each in given])[rows])
         columns += [Declared(option_name(column.name, o), "number", "input") for o in options]
-        new = [next((o for key, o in each.items() if key not in known), "") for each in given]
-        unknown |= {row: (column.name, new[at]) for row, at in enumerate(rows.tolist()) if new[at]}
     codes = np.column_stack(blocks).astype(table.codes.dtype)
     grid.tail = np.empty((0, len(columns)), np.uint8)
-    return replace(table, grid=grid, codes=codes, columns=columns), unknown
+    return replace(table, grid=grid, codes=codes, columns=columns)

@@ -1,22 +1,32 @@
 """New examples for a trained network, read as its own table was and laid out in its columns."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.choices import AUTOMATIC, Choices, position
-from neurosim.data.reading.columns import Cells, Floats, Mask, Reader
-from neurosim.data.reading.dated import continuing
+from neurosim.data import series
+from neurosim.data.choices import AUTOMATIC, Choices
+from neurosim.data.new_cells import input_column, number_column, option_name
+from neurosim.data.preparation.columns import (
+    CategoryColumn,
+    InputColumn,
+    NumberColumn,
+    OptionColumn,
+)
+from neurosim.data.preparation.dates import NO_TIME
+from neurosim.data.preparation.new_rows import SeriesColumns
+from neurosim.data.preparation.spelling import fold, place_of
 from neurosim.data.reading.grid import Declared, Grid, Progress, gather
+from neurosim.data.reading.groups import selected, with_groups_filled
 from neurosim.data.reading.layout import Table, find_table
-from neurosim.data.reading.lists import expanded, option_name, options_of
+from neurosim.data.reading.new_columns import NewColumns
 from neurosim.data.reading.source import Path, Source, choose_sheet, load
-from neurosim.data.reading.trained import Trained
-from neurosim.data.spelling import fold, tidy
 from neurosim.data.table import Data, ReadAs, Rows
-from neurosim.language import InputError, show_full, tr, trn
-from neurosim.language.plain import few, short
+from neurosim.language import InputError, tr, trn
+from neurosim.language.plain import few
+
+_DATE_ORDERS = {"day": "dmy", "month": "mdy", "year": "ymd"}
 
 
 class NewExamples(NamedTuple):
@@ -32,14 +42,7 @@ class NewExamples(NamedTuple):
     @property
     def labels(self) -> dict[str, list[str]]:
         """Those columns, such as names, as they are written."""
-        table, grid = self.table, self.table.grid
-        return {
-            table.columns[index].name: [
-                *(grid.texts[code] for code in table.codes[:, index].tolist()),
-                *map(tidy, grid.tail[:, index].tolist()),
-            ]
-            for index in self.unused
-        }
+        return {self.table.columns[index].name: self.table.texts(index) for index in self.unused}
 
 
 def read_examples(
@@ -49,62 +52,31 @@ def read_examples(
 
 
 def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> NewExamples:
-    read_as, inputs, words = data.read_as or ReadAs(), set(data.inputs), [*data.rows.words]
-    # A row too many costs nothing, and one too few puts the answers out of line.
-    choices = choices.but(missing=(*read_as.missing, *choices.missing), totals=bool(choices.totals))
-    grid = source[choose_sheet(source, choices)].under(choices.decimal or read_as.decimal)
-    names = {*map(fold, (*data.columns, *dict(read_as.lists)))}
-    is_one_sentence = data.inputs == data.sentences[:1]
-    if is_one_sentence and grid.separator == " ":
-        grid = _whole_lines(grid, None)
-    if is_one_sentence and not {*map(fold, grid.row(0))} & names:
-        # Sentences, a line each. Their commas and spaces part no columns.
-        choices = choices.but(header=bool(choices.header))
-        grid = grid if grid.numeric[grid.codes].all(axis=0).any() else _whole_lines(grid, None)
-    table = find_table(_whole_lines(grid, names), choices, names)
+    table = _new_table(source, data, choices)
     notes = [] if table.header is None else list(table.notes)
     if data.series and not {*map(fold, data.inputs)} <= {*map(fold, table.names)}:
-        rows, unknown, more = continuing(data, table, choices)
-        return NewExamples(rows, (*notes, *more), unknown, table, (*range(len(table.columns)),))
-    table, unknown = _with_lists(table, data)
-    places = _places(table, data)
+        return _continuing(table, data, choices, notes)
+    places, inputs, words = _places(table, data), set(data.inputs), [*data.rows.words]
     if table.header is None:
         table.columns = [Declared(name) for name in places]
-    values = np.full((len(table), len(data.columns)), np.nan)
-    lenient = {position(n, table.names) for n, kind in choices.kinds.items() if kind == "number"}
-    reader, quiet = Reader(table, choices), Reader(table, choices)
+    values, reader = np.full((len(table), len(data.columns)), np.nan), NewColumns(table, choices)
     for column, name in enumerate(data.columns):
         if (index := places.get(name)) is None:
             continue
-        cells, used = Cells(table, index), name in inputs
-        own = reader if used else quiet
         if name in data.sentences:
-            found = own.words(cells, "words")
-            read, words[column], unseen = found.head, found.words, np.zeros(len(table), bool)
-        elif known := _known(data, column):
-            words[column] = known
-            found = own.words(cells, "text", known)
-            codes = {fold(w): c for c, w in enumerate(known)} | {w: c for c, w in enumerate(known)}
-            recoded = [codes.get(word, codes.get(fold(word), -1)) for word in found.words]
-            read = np.array([*recoded, np.nan])[np.nan_to_num(found.head, nan=-1).astype(int)]
-            unseen = read == -1
-        elif name in data.categories:
-            read = own.whole(index, Reader(table, choices).numbers(cells, None, used=False))
-            unseen = ~np.isin(read, data.rows.values[:, column]) & (read == read)
-            unseen[: len(cells.rows)] |= own.wordy(cells)[cells.rows]
-        else:
-            found = own.numbers(
-                cells, "number" if index in lenient else None, used, Trained(data, column)
-            )
-            read, unseen = own.whole(index, found), np.zeros(len(table), bool)
-        if used and unseen.any():
-            unknown = _unseen(table, index, unseen, read, data, column) | unknown
-        values[:, column] = np.where(unseen, np.nan, read)
+            texts = table.texts(index)
+            codes = {text: code for code, text in enumerate(sorted(set(texts) - {""}))}
+            values[:, column], words[column] = [codes.get(t, np.nan) for t in texts], tuple(codes)
+            continue
+        described = _described(data, column, table.columns[index].name)
+        if isinstance(described, CategoryColumn):
+            words[column] = tuple(described.known)
+        values[:, column] = reader.read(index, described, name in inputs)
     reader.doubts.ask()
     notes += reader.notes
     gaps = np.isnan(values)[:, [name in inputs for name in data.columns]].sum(axis=1)
     # What is missing from a sequence is its padding.
-    gaps[slice(None) if data.sequence else list(unknown)] = 0
+    gaps[slice(None) if data.sequence else list(reader.unknown)] = 0
     if gaps.any():
         notes.append(
             trn(
@@ -115,14 +87,65 @@ def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> NewExampl
         )
     needed = {places.get(name) for name in (*inputs, *data.targets)}
     unused = tuple(index for index in range(len(table.columns)) if index not in needed)
-    return NewExamples(Rows(values, words), tuple(notes), unknown, table, unused)
+    return NewExamples(Rows(values, words), tuple(notes), reader.unknown, table, unused)
 
 
-def _known(data: Data, column: int) -> tuple[str, ...]:
-    """The words that a column may hold. Any token may stand at any position."""
-    if data.tokens and data.columns[column] in data.inputs:
-        return (*map(str, data.tokens),)
-    return data.rows.words[column]
+def _new_table(source: Source, data: Data, choices: Choices) -> Table:
+    """Find the table of new examples. A row too few would put the answers out of line."""
+    read_as = data.read_as or ReadAs()
+    choices = choices.but(totals=bool(choices.totals))
+    grid = source[choose_sheet(source, choices)].under(choices.decimal or read_as.decimal)
+    names = {fold(name) for name in (*data.columns, *dict(read_as.lists))}
+    inputs = {
+        fold(name): bool(words) for name, words in zip(data.columns, data.rows.words, strict=True)
+    }
+    inputs = {fold(name): inputs[fold(name)] for name in data.inputs}
+    if data.inputs == data.sentences[:1] and not grid.declared:
+        if grid.separator == " ":
+            grid = _whole_lines(grid, None)
+        if not {*map(fold, grid.row(0))} & names:
+            # Sentences, a line each. Their commas and spaces part no columns.
+            choices = choices.but(header=bool(choices.header))
+            grid = grid if grid.numeric[grid.codes].all(axis=0).any() else _whole_lines(grid, None)
+    table = find_table(grid if grid.declared else _whole_lines(grid, names), choices, names, inputs)
+    if table.names and fold(table.names[0]) in inputs:
+        table = with_groups_filled(table, choices)
+    return selected(table, choices.where)[0]
+
+
+def _described(data: Data, column: int, heading: str) -> InputColumn:
+    """Describe a column as the new file has it. An option may have a column of its own there."""
+    described = input_column(data, column)
+    if isinstance(described, OptionColumn) and fold(heading) != fold(described.question):
+        return NumberColumn(described.name)
+    return described
+
+
+def _continuing(table: Table, data: Data, choices: Choices, notes: list[str]) -> NewExamples:
+    """Read new dates and values of a series, into its first two columns. A date is its time."""
+    history, name = series.history_of(data), data.columns[series.VALUE]
+    if choices.dates:
+        history = history._replace(orders=(_DATE_ORDERS[choices.dates],))
+    named = SeriesColumns(data.columns[series.DATE], name, (data.read_as or ReadAs()).where)
+    every = tuple(range(len(table.columns)))
+    found = named.find(history, table.names, [table.texts(index) for index in every])
+    cells, reader = np.full((len(table), len(data.columns)), np.nan), NewColumns(table, choices)
+    cells[:, series.DATE] = np.where(found.times == NO_TIME, np.nan, found.times)
+    if found.value_column is not None:
+        values = reader.read(found.value_column, number_column(data, series.VALUE))
+        reader.doubts.ask()
+        cells[:, series.VALUE] = np.where(found.left_out, np.nan, values)
+        if place_of(name, table.names) is None and table.header is not None:
+            other = table.names[found.value_column]
+            notes.append(tr("“{other}” is taken as “{name}”.", other=other, name=name))
+    cause = tr("It has no date that can be read, or it belongs to another series.")
+    unknown = dict.fromkeys(np.flatnonzero(found.left_out).tolist(), cause)
+    windows = series.windows_of(data)
+    known, places = history.joined(found.times, cells[:, series.VALUE])
+    too_early = np.flatnonzero(~windows.can_predict(known, places))
+    cause = tr("It needs a date, and {n} values before it.", n=windows.past)
+    unknown = dict.fromkeys(too_early.tolist(), cause) | unknown
+    return NewExamples(Rows(cells), (*notes, *reader.notes), unknown, table, every)
 
 
 def _whole_lines(grid: Grid, names: Collection[str] | None) -> Grid:
@@ -140,25 +163,6 @@ def _whole_lines(grid: Grid, names: Collection[str] | None) -> Grid:
         return grid
     lines = ((number, [line(row)]) for row, number in enumerate(grid.lines.tolist()))
     return gather(lines, len(grid.lines), lambda share: None)
-
-
-def _with_lists(table: Table, data: Data) -> tuple[Table, dict[int, str]]:
-    lists = {
-        index: (separator, options_of(name, data.columns))
-        for name, separator in (data.read_as or ReadAs()).lists
-        if (index := position(name, table.names)) is not None and not len(table.grid.tail)
-    }
-    options = {table.names[index]: options for index, (_, options) in lists.items()}
-    inputs = set(map(fold, data.inputs))
-    used = {
-        n for n, each in options.items() if any(fold(option_name(n, o)) in inputs for o in each)
-    }
-    table, unknown = expanded(table, lists)
-    return table, {
-        row: _never_seen(name, option, options[name])
-        for row, (name, option) in unknown.items()
-        if name in used
-    }
 
 
 def _places(table: Table, data: Data) -> dict[str, int]:
@@ -181,6 +185,10 @@ def _places(table: Table, data: Data) -> dict[str, int]:
     ours = set(data.columns)
     loose = {fold(name): index for name, index in exact.items() if name not in ours}
     places = {name: exact.get(name, loose.get(fold(name), -1)) for name in data.columns}
+    for question, _ in (data.read_as or ReadAs()).lists:
+        if (index := place_of(question, table.names)) is not None:
+            options = [name for name in data.columns if name.startswith(option_name(question, ""))]
+            places |= dict.fromkeys(options, index)
     if absent := [name for name in data.inputs if places[name] < 0]:
         raise InputError(
             tr(
@@ -190,26 +198,3 @@ def _places(table: Table, data: Data) -> dict[str, int]:
             )
         )
     return {name: index for name, index in places.items() if index >= 0}
-
-
-def _unseen(
-    table: Table, index: int, unseen: Mask, read: Floats, data: Data, column: int
-) -> dict[int, str]:
-    codes = np.unique(data.rows.values[:, column])
-    known = _known(data, column)[:13] or [show_full(code) for code in codes[codes == codes][:13]]
-
-    def text(row: int) -> str:
-        in_head = row < len(table.codes)
-        return table.grid.texts[table.codes[row, index]] if in_head else show_full(read[row])
-
-    rows = np.flatnonzero(unseen).tolist()
-    return {row: _never_seen(data.columns[column], text(row), known) for row in rows}
-
-
-def _never_seen(column: str, text: str, known: Sequence[str]) -> str:
-    return tr(
-        "The network has never seen “{text}” in “{column}”. It knows {known}.",
-        text=short(text),
-        column=column,
-        known=few(known),
-    )

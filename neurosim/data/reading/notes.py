@@ -54,15 +54,17 @@ def table_notes(
         yield tr("The table is too small to split, so every row is used for training.")
 
 
-def word_notes(data: Data, unused: Sequence[str]) -> Iterator[str]:
-    """`unused` are columns of sentences that are ignored."""
+def job_notes(data: Data, renaming: Sequence[str]) -> Iterator[str]:
+    """The `renaming` columns were left out because they are the target in another spelling."""
     if data.sentences:
         yield tr("Read as words, which are counted: {names}.", names=few(data.sentences))
-    if unused:
+    if renaming:
         yield tr(
-            "To learn from the sentences in {names} too, set their kind to words.",
-            names=few(unused),
+            "Left out, because it gives the answer away under another name: {names}.",
+            names=few(renaming),
         )
+    if data.by_time:
+        yield tr("The rows are put in the order of their dates, and the latest are held out.")
 
 
 def _lone_classes(data: Data, column: int) -> list[str]:

@@ -9,16 +9,20 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from neurosim.data.choices import AUTOMATIC, Ambiguous, Choices, Question, Role, column_at, position
+from neurosim.data.copies import without_renamed_targets
 from neurosim.data.reading import roles as defaults
 from neurosim.data.reading.columns import Column, Reader, Values
-from neurosim.data.reading.dated import series_in
 from neurosim.data.reading.grid import Progress, no_table, part
+from neurosim.data.reading.groups import selected, with_groups_filled
 from neurosim.data.reading.layout import Table, find_table
 from neurosim.data.reading.lists import expanded, found_options
-from neurosim.data.reading.notes import table_notes, word_notes
+from neurosim.data.reading.notes import job_notes, table_notes
+from neurosim.data.reading.series_tables import series_from
 from neurosim.data.reading.source import Path, Source, choose_sheet, load, load_text
+from neurosim.data.reading.survey import Survey
+from neurosim.data.reading.table_jobs import assigned_columns
+from neurosim.data.reading.time_jobs import TimeJob, time_job
 from neurosim.data.table import Data, Rows, Wording, is_binary
-from neurosim.data.words import are_sentences
 from neurosim.language import InputError, tr
 from neurosim.language.plain import few
 
@@ -35,6 +39,8 @@ class Reading(NamedTuple):
     # The line of the names, if there is one; and whether rows that sum up others were skipped.
     header: int | None
     has_totals: bool
+    # It is a series, or a table whose rows follow each other in time.
+    is_about_time: bool
 
 
 def read_data(
@@ -60,7 +66,7 @@ def interpret(
             reading = _interpreted(source, sheet, choices, progress, asked)
         except Ambiguous as doubt:
             asked += doubt.questions
-            if doubt.questions[0].answers[0].flag not in ("--header", "--totals"):
+            if doubt.questions[0].answers[0].flag not in ("--header", "--totals", "--merged"):
                 break
             # The table's outline is in doubt. Its columns are looked at under the likelier one.
             choices = choices.answered(doubt.questions[0].answers[0])
@@ -78,89 +84,60 @@ def interpret(
 def _interpreted(
     source: Source, sheet: str, choices: Choices, progress: Progress | None, asked: list[Question]
 ) -> Reading:
-    table, lists, choices = _with_lists(find_table(source[sheet], choices), choices)
-    names = table.names
-    kinds = {column_at(name, names): kind for name, kind in choices.kinds.items()}
-    given = _given_roles(table, choices)
+    table = with_groups_filled(find_table(source[sheet], choices), choices)
+    table, where = selected(table, choices.where)
+    table, lists, choices = _with_lists(table, choices)
+    kinds = {column_at(name, table.names): kind for name, kind in choices.kinds.items()}
     reader = Reader(table, choices, any(q.answers[0].flag == "--header" for q in asked))
-
-    read, columns, constant, idle, identifiers = [], [], [], [], []
-    for index, name in enumerate(names):
-        role, kind = given.get(index), kinds.get(index, table.columns[index].kind)
-        used = role != "ignored" if role else not defaults.named_as_identifier(name)
-        values = reader.read(index, kind, used)
-        whole = reader.whole(index, values)
-        present = whole[whole == whole]
-        mean = float(present.mean()) if len(present) and not values.words else None
-        if values.kind == "text" or not len(present):
-            idle.append(index)
-        elif not values.words and defaults.is_identifier(name, index, whole, table.has_index):
-            idle.append(index)
-            identifiers.append(index)
-        elif not kind and 4 * len(present) < len(table):
-            idle.append(index)
-        if used and values.kind == "number" and (role or index not in idle[-1:]):
-            reader.doubts.look_for_sentinel(index, present)
-        if len(present) > 1 and present.min() == present.max():
-            constant.append(index)
-        read.append(values)
-        columns.append(Column(name, values.kind, "input", len(table) - len(present), mean))
-        if progress:
-            progress(index / len(names))
-
-    numeric = (index for index, values in enumerate(read) if not values.words)
-    reader.doubts.ask((index, reader.whole(index, read[index])) for index in numeric)
-    if len(names) == 1 and read[0].words:
+    survey = Survey(reader, kinds, _given_roles(table, choices), progress)
+    if len(table.names) == 1 and survey.values[0].words:
         raise no_table()
-    notes = [tr("The table is on the sheet “{name}”.", name=sheet)] if len(source) > 1 else []
-    notes += table.notes + reader.notes
-    outline = tuple(filter(None, source)), sheet, table.header, table.has_totals
-    whole_columns = (reader.whole(index, values) for index, values in enumerate(read))
-    if found := series_in(
-        columns, [v.words for v in read], whole_columns, given, set(idle), choices
-    ):
-        data = replace(found.data, read_as=replace(reader.read_as, day_first=found.day_first))
-        return Reading(data, found.columns, (*notes, *found.notes), *outline)
-    idle = [index for index in idle if columns[index].kind != "words"]
-    worded: dict[int, Role] = {k: "input" for k, c in enumerate(columns) if c.kind == "words"}
-    given = worded | given
-    roles = defaults.assign(names, given, set(idle), identifiers)
-    sentences = [k for k in idle if read[k].kind == "text" and are_sentences(read[k].words)]
-    # Sentences that each stand twice or more look like a category, but for their length.
-    repeated = [
-        k
-        for k, values in enumerate(read)
-        if roles[k] == "input" and k not in kinds and values.kind == "category"
-        if len(values.words) > 20 and are_sentences(values.words, 4)
-    ]
-    sentences = [k for k in sentences + repeated if given.get(k, "input") == "input"]
-    if all(
-        role != "input" or k in repeated or (k in identifiers and k not in given)
-        for k, role in enumerate(roles)
-    ):
-        columns = [c._replace(kind="words") if k in repeated else c for k, c in enumerate(columns)]
-        roles = defaults.assign(
-            names, given | dict.fromkeys(sentences, "input"), set(idle), identifiers
-        )
-    for index, role in enumerate(roles):
-        column, kind = columns[index], columns[index].kind
-        if role != "ignored" and column.missing == len(table):
-            raise InputError(tr("Column “{column}” is empty.", column=column.name))
-        if role != "ignored" and kind in ("text", "words"):
-            is_words = role == "input" and (kind == "words" or index in sentences)
-            kind = "words" if is_words else "category"
-        if role == "target" and kind == "number" and index not in kinds:
-            coded = defaults.is_class_code(reader.whole(index, read[index]))
-            kind = "category" if coded else kind
-        columns[index] = column._replace(kind=kind, role=role)
 
-    data = data_of(Rows(_matrix(table, read), [values.words for values in read]), columns)
-    data = replace(data, read_as=replace(reader.read_as, lists=tuple(lists.items())))
-    notes += table_notes(data, columns, [i for i in idle if i not in given], constant, choices)
-    notes += word_notes(data, [names[k] for k in sentences if roles[k] == "ignored"])
+    job = time_job(survey, choices)
+    if job and job.forecast is not None:
+        data, more_notes = series_from(survey, job, choices.past)
+        columns = [
+            column._replace(role="target" if index == job.forecast else "ignored")
+            for index, column in enumerate(survey.columns)
+        ]
+    else:
+        data, columns, more_notes = _plain_table(survey, job, choices)
+    read_as = replace(data.read_as or reader.read_as, lists=tuple(lists.items()), where=where)
+    notes = [tr("The table is on the sheet “{name}”.", name=sheet)] if len(source) > 1 else []
     if progress:
         progress(1)
-    return Reading(data, tuple(columns), tuple(notes), *outline)
+    return Reading(
+        replace(data, read_as=read_as),
+        tuple(columns),
+        (*notes, *table.notes, *reader.notes, *more_notes),
+        tuple(filter(None, source)),
+        sheet,
+        table.header,
+        table.has_totals,
+        job is not None,
+    )
+
+
+def _plain_table(
+    survey: Survey, job: TimeJob | None, choices: Choices
+) -> tuple[Data, list[Column], list[str]]:
+    """Return a table that is no series, its columns and its notes. A `job` orders it by time."""
+    columns = assigned_columns(survey)
+    matrix = _matrix(survey.reader.table, survey.values)
+    if job:
+        matrix = matrix[np.argsort(job.dated.times, kind="stable")]
+    rows = Rows(matrix, [values.words for values in survey.values])
+    data = data_of(rows, columns)
+    honest = without_renamed_targets(data, kept=[survey.names[index] for index in survey.given])
+    if renaming := [name for name in honest.ignored if name not in data.ignored]:
+        columns = [k._replace(role="ignored") if k.name in renaming else k for k in columns]
+        data = data_of(rows, columns)
+    data = replace(data, by_time=bool(job and data.split[1]))
+
+    idle = sorted(survey.idle - survey.given.keys())
+    notes = list(table_notes(data, columns, idle, survey.constant, choices))
+    notes += job_notes(data, renaming)
+    return data, columns, notes
 
 
 def _with_lists(table: Table, choices: Choices) -> tuple[Table, dict[str, str], Choices]:
@@ -178,7 +155,7 @@ def _with_lists(table: Table, choices: Choices) -> tuple[Table, dict[str, str], 
             is_last and len(np.unique(table.codes[:, index])) <= defaults.MOST_CODES
         ):
             lists[index] = found
-    table, _ = expanded(table, lists)
+    table = expanded(table, lists)
     if len(set(table.names)) < len(table.names):
         raise InputError(
             tr("“{name}” stands twice.", name=Counter(table.names).most_common(1)[0][0])
@@ -230,14 +207,21 @@ def _matrix(table: Table, read: Sequence[Values]) -> NDArray[Any]:
     return matrix
 
 
+def _is_truth_table(rows: Rows, columns: Sequence[Column]) -> bool:
+    """Say whether the inputs are all 0 or 1, and the rows have every combination once."""
+    inputs = [index for index, column in enumerate(columns) if column.role == "input"]
+    numbers = [index for index in inputs if not rows.words[index]]
+    if len(rows) != 2 ** len(inputs) or not is_binary(rows.values[:, numbers]):
+        return False
+    return len(np.unique(rows.values[:, inputs], axis=0)) == len(rows)
+
+
 def data_of(rows: Rows, columns: Sequence[Column]) -> Data:
     inputs = [i for i, column in enumerate(columns) if column.role == "input"]
-    small = len(rows) < FEWEST_TO_SPLIT
-    # A truth table has every combination once: no row can be guessed from the others.
-    complete = len(rows) == 2 ** len(inputs)
+    # In a truth table, no row can be guessed from the others.
+    small = len(rows) < FEWEST_TO_SPLIT or _is_truth_table(rows, columns)
     numbers = [i for i in inputs if not rows.words[i]]
-    logic = (small or complete) and is_binary(rows.values[:, numbers])
-    small = small or (logic and len(np.unique(rows.values[:, inputs], axis=0)) == len(rows))
+    is_logic = small and is_binary(rows.values[:, numbers])
     sentences = tuple(column.name for column in columns if column.kind == "words")
     # Counts of words are never scaled.
     is_counts = sentences and not any(c.kind == "number" and c.role != "ignored" for c in columns)
@@ -248,7 +232,7 @@ def data_of(rows: Rows, columns: Sequence[Column]) -> Data:
         targets=tuple(column.name for column in columns if column.role == "target"),
         ignored=tuple(column.name for column in columns if column.role == "ignored"),
         categories=tuple(c.name for c in columns if c.kind == "category" and c.mean is not None),
-        scale=not ((small and logic) or is_counts),
+        scale=not (is_logic or is_counts),
         split=(100, 0, 0) if small else (60, 20, 20),
         image=defaults.picture([columns[i].name for i in inputs]) if numbers == inputs else None,
     )

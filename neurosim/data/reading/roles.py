@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from neurosim.data.choices import Role
+from neurosim.data.preparation.spelling import fold
 from neurosim.data.reading.columns import Floats
 from neurosim.data.reading.grid import no_table
-from neurosim.data.spelling import fold
 from neurosim.data.table import is_binary
 
 # Whole numbers up to this many, each of which recurs, are class codes.
@@ -24,11 +24,18 @@ _COUNTER = re.compile(
     r"(?i)([cfopsu]|object|row|user|case|record|student|patient|subject|sample|customer|hh)id"
     r"|(.*[ _.])?(no|nr|number)\.?|num(\.|ero)?|obs|case|record|key|prog(r\w*)?\.?"
 )
-_LABELS = {"label", "etichetta", "class", "classe", "digit", "cifra", "target"}
+_LABEL = re.compile(
+    r"(.*[ _.])?(labels?|etichetta|class|classe|digit|cifra|target|sentiment|polarity|rating|stars"
+    r"|stelle|voto)([ _.]?(name|text|id))?"
+)
 
 
 def named_as_identifier(name: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(name))
+
+
+def named_as_label(name: str) -> bool:
+    return bool(_LABEL.fullmatch(fold(name)))
 
 
 def is_identifier(name: str, index: int, values: Floats, is_unnamed: bool) -> bool:
@@ -79,7 +86,7 @@ def assign(
             raise no_table()
         # Pictures are saved with the label first, then the numbered pixels.
         pixels = len(free) > 60 and names[free[-1]][-1].isdigit()
-        roles[free[0] if pixels and fold(names[free[0]]) in _LABELS else free[-1]] = "target"
+        roles[free[0] if pixels and named_as_label(names[free[0]]) else free[-1]] = "target"
     spare = [index for index in identifiers if index not in given]
     if "input" not in roles and spare:
         roles[spare[-1]] = "input"

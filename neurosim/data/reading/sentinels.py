@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from neurosim.data.spelling import tidy
+from neurosim.data.preparation.spelling import tidy
 
 Floats = NDArray[np.float64]
 

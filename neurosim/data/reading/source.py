@@ -6,10 +6,11 @@ import stat
 from collections.abc import Mapping
 
 from neurosim.data.choices import Ambiguous, Answer, Choices, Question, position
+from neurosim.data.prose import seems_prose
 from neurosim.data.reading.declared import is_arff, read_arff
 from neurosim.data.reading.delimited import read_delimited
 from neurosim.data.reading.grid import Grid, Progress, no_table
-from neurosim.data.text import MOST_LETTERS, seems_plain, too_long
+from neurosim.data.text import MOST_LETTERS, too_long
 from neurosim.language import InputError, tr
 from neurosim.language.file_errors import cannot_open
 from neurosim.language.plain import few, text_of
@@ -48,14 +49,14 @@ def is_plain_text(path: Path) -> bool:
     suffix = os.path.splitext(path)[1].lower()
     if suffix in (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".epub"):
         return True
-    if suffix not in (".txt", ".md", ".text", "") or not os.path.isfile(path):
+    if suffix not in (".txt", ".md", ".text", ".srt", ".vtt", "") or not os.path.isfile(path):
         return False
     try:
         with open(path, "rb") as file:
             start = file.read(100_000)
     except OSError as error:
         raise cannot_open(path, error) from error
-    return not start.startswith(_WORKBOOKS) and seems_plain(text_of(start))
+    return not start.startswith(_WORKBOOKS) and seems_prose(text_of(start))
 
 
 def load_plain(path: Path) -> str:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from neurosim.data.choices import Ambiguous, Answer, Question
+from neurosim.data.preparation.spelling import fold
 from neurosim.data.reading.grid import Grid, Indices
 from neurosim.data.reading.subtotals import subtotals
-from neurosim.data.spelling import fold
 from neurosim.language import tr
 from neurosim.language.plain import few
 
@@ -104,7 +104,7 @@ def _is_summary(grid: Grid, block: Indices, above: Indices, totals: bool | None)
 
 
 def _is_as_named(grid: Grid, row: int, above: Indices, label: str) -> bool:
-    """Whether a row's numbers are, if only roughly, the statistic that its label names."""
+    """Say whether a row's numbers are the statistic that its label names."""
     if not (_SUM.search(label) or _MEAN.search(label)):
         # Max may be the best pupil.
         is_statistic = _BESIDE.fullmatch(label) and not label.startswith(("max", "mass"))
@@ -114,10 +114,10 @@ def _is_as_named(grid: Grid, row: int, above: Indices, label: str) -> bool:
     values = values[:, ~np.isnan(values[:-1]).all(axis=0)]
     cells, last = values[:-1], values[-1]
     if _SUM.search(label):
-        fits = abs(last) >= np.nanmax(abs(cells), axis=0)
+        fits = np.isclose(last, np.nansum(cells, axis=0), rtol=0.02)
     else:
-        slack = np.maximum(0.1 * np.nanstd(cells, axis=0), 0.5 * (last % 1 == 0))
-        fits = abs(last - np.nanmean(cells, axis=0)) <= slack
+        rounding = np.maximum(0.1 * np.nanstd(cells, axis=0), 0.5 * (last % 1 == 0))
+        fits = abs(last - np.nanmean(cells, axis=0)) <= rounding
     return bool(2 * fits.sum() >= len(fits) or _matches(grid, row, above, _TOTALS))
 
 

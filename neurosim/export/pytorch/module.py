@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.spelling import fold
+from neurosim.data.preparation.spelling import fold
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.layers import INPUTS
 from neurosim.engine.network import threshold
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.shape import Shape
+from neurosim.export.literals import array_literal
 from neurosim.export.python import activation_source, variable
-from neurosim.export.pytorch.literals import array_literal
 from neurosim.language import tr
 from neurosim.project.parts import Notation
 from neurosim.project.problem import Problem

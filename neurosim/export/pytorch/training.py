@@ -6,10 +6,11 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from neurosim.export.included import included
 from neurosim.export.listing import Progress
-from neurosim.export.pytorch.data import Examples
+from neurosim.export.literals import is_packed, unpacking
+from neurosim.export.pytorch.data import ScriptData
 from neurosim.export.pytorch.learning import Learning
-from neurosim.export.pytorch.literals import is_packed, unpacking
 from neurosim.export.pytorch.module import Module
 from neurosim.export.tables import write_lines
 from neurosim.lab.bench import Bench
@@ -32,9 +33,11 @@ class Cell(NamedTuple):
 
 def cells(bench: Bench) -> list[Cell]:
     problem = bench.problem_now
-    examples, module = Examples(problem), Module(problem)
+    examples, module = ScriptData(problem), Module(problem)
     learning, dtype = Learning(module), problem.shape.dtype.replace("object", "float64")
     held = [examples.table(), module.weights(learning.start)]
+    preparing = examples.preparation()
+    copied = included(preparing)
     loop = tr(
         "An epoch goes through the training rows, a batch at a time: forward, loss, backward, "
         "update."
@@ -57,7 +60,7 @@ def cells(bench: Bench) -> list[Cell]:
         Cell(
             tr("Preparing it"),
             tr("The inputs x and the targets y become numbers. Only the training rows decide how."),
-            "\n".join([examples.preparation(), "", *_tensors(module)]),
+            "\n".join([f"{copied.source}\n\n\n{preparing}".lstrip(), "", *_tensors(module)]),
         ),
         Cell(
             tr("The network"),
@@ -100,6 +103,7 @@ def cells(bench: Bench) -> list[Cell]:
     ]
     code = "\n".join([*setting, *(cell.code for cell in later[1:] if cell.code is not held[1])])
     imports = [f"import {name}" for name in _LIBRARIES if re.search(rf"\b{name}\.[a-zA-Z]", code)]
+    imports += sorted(set(copied.imports) - set(imports), reverse=True)
     imports += ["", "import numpy as np", "import torch", "from torch import nn"]
     imports += ["from torch.nn import functional as F"] * ("F." in code)
     about = tr(

@@ -6,9 +6,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from neurosim.data.prose import seems_prose
 from neurosim.data.reading import SUFFIXES, Choices, NewExamples, Source, load, load_text, match
 from neurosim.data.reading.source import is_plain_text, load_plain
-from neurosim.data.text import seems_plain
 from neurosim.lab.bench import Bench
 from neurosim.lab.predictions import answered_rows, remarks, unanswerable
 from neurosim.language import InputError, tr, trn
@@ -36,7 +36,7 @@ def previewed_plain(parent: QWidget, text: str, name: str) -> Bench | None:
 def previewed_text(parent: QWidget, text: str) -> Bench | None:
     if not text.strip():
         raise InputError(tr("There is nothing to paste. Copy a table's cells first."))
-    if seems_plain(text):
+    if seems_prose(text):
         return previewed_plain(parent, text, tr("Pasted text"))
     return _previewed(parent, partial(load_text, text), tr("Pasted data"))
 

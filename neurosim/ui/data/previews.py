@@ -168,7 +168,7 @@ class ImportDialog(_TableDialog):
         self.keep.present("; ".join(choices.keep))
         self.notes.setText("\n".join(reading.notes))
         data = reading.data
-        self.series.setVisible(bool(data.series) or choices.past is not None)
+        self.series.setVisible(reading.is_about_time or choices.past is not None)
         self.series.setChecked(bool(data.series))
         self.hint.setVisible(not data.series)
         columns = columns_of(data) if data.series else reading.columns
@@ -196,7 +196,8 @@ class ImportDialog(_TableDialog):
         self._choose(self._choices.but(**changes))
 
     def _set_series(self, is_on: bool) -> None:
-        self._set(past=None if is_on else 0)
+        """Ticking the box asks again which column, or which of several series, to forecast."""
+        self._set(past=None if is_on else 0, targets=(), roles={}, where={})
 
     def _set_words(self, key: str, text: str) -> None:
         words = tuple(filter(None, map(str.strip, text.split(";"))))
@@ -205,7 +206,12 @@ class ImportDialog(_TableDialog):
         self._set(**{key: words})
 
     def _change(self, roles: Mapping[str, Role], kinds: Mapping[str, Kind]) -> None:
-        self._set(roles={**self._choices.roles, **roles}, kinds={**self._choices.kinds, **kinds})
+        chosen = {**self._choices.roles, **roles}
+        former = self.reading.data.targets
+        if any(role == "target" and name not in former for name, role in roles.items()):
+            # A former target gets its usual role, in case it only renames the new one.
+            chosen = {k: role for k, role in chosen.items() if k not in former or role == "target"}
+        self._set(roles=chosen, kinds={**self._choices.kinds, **kinds})
 
 
 def _named(name: str, field: QWidget, tip: str) -> QWidget:

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QButtonGroup, QDialog, QRadioButton, QWidget
 
+from neurosim.data.choices import MOST_LISTED_ANSWERS
 from neurosim.data.reading import Ambiguous, Choices, Grid, Question, Source
 from neurosim.data.reading.source import choose_sheet
 from neurosim.language import InputError, tr
@@ -88,7 +89,11 @@ class QuestionsDialog(QDialog):
         self.questions: Sequence[Question] = error.questions if isinstance(error, Ambiguous) else ()
         self.groups = [QButtonGroup(self) for _ in self.questions]
         self.go = widgets.button(tr("Continue"), self._finish, style="primary")
-        boxes = [*map(self._box, self.questions, self.groups)] or [widgets.label(str(error), "bad")]
+        # No answer is ticked beforehand: Enter alone must not guess.
+        self._picked: list[int | None] = [None] * len(self.questions)
+        self.go.setEnabled(False)
+        boxes = [self._box(number, question) for number, question in enumerate(self.questions)]
+        boxes = boxes or [widgets.label(str(error), "bad")]
         column = widgets.column(*boxes, None, spacing=8)
         self.header = HeaderChoice(self._try_header)
         foot: list[widgets.Part] = [None, dialogs.buttons(self, self.go)]
@@ -99,23 +104,31 @@ class QuestionsDialog(QDialog):
         self.setLayout(widgets.column(widgets.scrolling(column), widgets.row(*foot), margin=14))
         width, room = theme.ui(660), parent.window().height() - theme.ui(60)
         self.resize(width, min(column.heightForWidth(width - theme.ui(50)) + theme.ui(90), room))
-        self._enable()
 
-    def _box(self, question: Question, group: QButtonGroup) -> QWidget:
-        options = [QRadioButton(widgets.as_label(answer.label)) for answer in question.answers]
-        for number, option in enumerate(options):
-            group.addButton(widgets.described(option, question.answers[number].label), number)
-        group.idToggled.connect(self._enable)
+    def _box(self, number: int, question: Question) -> QWidget:
+        """Offer a few answers as buttons, and a long list of them, such as countries, as a menu."""
+        labels = [answer.label for answer in question.answers]
+        options: list[QWidget] = []
+        if len(labels) > MOST_LISTED_ANSWERS:
+            menu = widgets.described(Choice(partial(self._pick, number)), question.text)
+            menu.present({None: tr("Choose one…"), **dict(enumerate(labels))}, None)
+            options.append(menu)
+        else:
+            group = self.groups[number]
+            for place, label in enumerate(labels):
+                options.append(button := QRadioButton(widgets.as_label(label)))
+                group.addButton(widgets.described(button, label), place)
+            group.idToggled.connect(lambda: self._pick(number, group.checkedId()))
         parts = widgets.column(widgets.label(question.text), *options, spacing=4, margin=10)
         return widgets.holding(parts, "box")
 
-    def _enable(self) -> None:
-        """No answer is ticked beforehand: Enter alone must not guess."""
-        self.go.setEnabled(bool(self.groups) and all(g.checkedId() >= 0 for g in self.groups))
+    def _pick(self, number: int, place: int | None) -> None:
+        self._picked[number] = place
+        self.go.setEnabled(None not in self._picked)
 
     def _finish(self) -> None:
-        pairs = zip(self.questions, self.groups, strict=True)
-        answers = (question.answers[group.checkedId()] for question, group in pairs)
+        pairs = zip(self.questions, self._picked, strict=True)
+        answers = (question.answers[place] for question, place in pairs if place is not None)
         self.choices = reduce(Choices.answered, answers, self.choices)
         self.accept()
 

@@ -11,6 +11,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from neurosim.data import text as texts
+from neurosim.data.prose import main_text
 from neurosim.data.words import token_name
 from neurosim.lab.bench import Bench
 from neurosim.language import show_count, tr
@@ -30,6 +31,7 @@ class TextDialog(DataDialog):
     bench: Bench
 
     def __init__(self, parent: QWidget, text: str, name: str) -> None:
+        text, notes = main_text(text)
         # Reading comes first, so that a text that is refused leaves no dialog behind.
         self.data = _waited(parent, partial(texts.from_text, text))
         super().__init__(parent, tr("How “{name}” is read", name=name), tr("Use this text"))
@@ -43,6 +45,7 @@ class TextDialog(DataDialog):
         labels = (widgets.label(each.accessibleName(), wrap=False) for each in (self.by, self.form))
         self.lay_out(
             self.count,
+            *(widgets.label(note) for note in notes),
             widgets.row(next(labels), self.by, next(labels), self.form, None, spacing=10),
             widgets.label(tr("Its first tokens"), "strong"),
             self.tokens,

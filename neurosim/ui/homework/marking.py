@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.reading.notations import spelled
+from neurosim.data.preparation.notations import spelled
 from neurosim.language import read_number, tr
 from neurosim.project.markbook import Award, HandIn, Markbook
 from neurosim.teaching import assignments, register

@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QGraphicsItem
 
-from neurosim.data.dates import date_at
 from neurosim.language import show, show_count
 from neurosim.language.numbers import round_step
 from neurosim.ui.kit import theme
+from neurosim.ui.plots.date_ticks import date_labels, date_ticks
 
 
 class Axis(pg.AxisItem):
@@ -25,8 +25,8 @@ class Axis(pg.AxisItem):
         self.whole = self.logarithmic = False
         # It holds years, which take no separator of thousands.
         self.plain = False
-        # They are so few that the ticks are written as dates.
-        self.dated = False
+        # If it holds dates, it counts the seconds from this time.
+        self.origin: int | None = None
         self.setStyle(
             maxTickLevel=0,
             tickLength=3,
@@ -62,18 +62,17 @@ class Axis(pg.AxisItem):
         if self.label and upright:
             self.label.setY(max(self.label.y(), self.label.boundingRect().width() - 10))
 
+    def tickValues(
+        self, minVal: float, maxVal: float, size: float
+    ) -> list[tuple[float, list[float]]]:
+        if self.origin is None:
+            return list(super().tickValues(minVal, maxVal, size))
+        return [(1, date_ticks(self.origin, minVal, maxVal, max(size / theme.px(76), 1)))]
+
     def tickSpacing(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, float]]:
         rough = (
             abs(maxVal - minVal)
-            * theme.px(
-                96
-                if self.dated
-                else 48
-                if self.orientation == "bottom"
-                else 26
-                if size < 200
-                else 44
-            )
+            * theme.px(48 if self.orientation == "bottom" else 26 if size < 200 else 44)
             / max(size, 1)
             or 1
         )
@@ -88,8 +87,8 @@ class Axis(pg.AxisItem):
         ]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.dated:
-            return [date_at(value, spacing) for value in values]
+        if self.origin is not None:
+            return date_labels(self.origin, values)
         if self.whole and not self.plain:
             return [show_count(round(value)) for value in values]
         if self.logarithmic:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QRegion, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
-from neurosim.data.words import plain
+from neurosim.data.preparation.sentences import lower_case
 from neurosim.engine.pencil import Array
 from neurosim.lab import wording
 from neurosim.lab.inside import main_directions
@@ -172,7 +172,7 @@ class EmbeddingView(PlotView):
 
     def _find(self, text: str) -> None:
         tokens = self.session.moment.problem.encoder.tokens
-        token = next((k for k in (text, text.strip(), plain(text).strip()) if k in tokens), "")
+        token = next((k for k in (text, text.strip(), lower_case(text).strip()) if k in tokens), "")
         if text.strip() and not token:
             raise InputError(
                 tr("The network has never met these tokens: {tokens}", tokens=text[:40])

@@ -1,11 +1,18 @@
 """A series, each value's prediction, and a forecast that feeds on itself. A click starts that."""
 
+from functools import lru_cache
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QSizePolicy
 
 from neurosim.data import series
+from neurosim.data.preparation.date_parts import SECOND
+from neurosim.data.preparation.series import carried_forward
+from neurosim.data.preparation.timeline import Timeline
 from neurosim.data.split import TEST, TRAINING, VALIDATION
+from neurosim.data.table import Data
+from neurosim.engine.pencil import Array
 from neurosim.lab import forecasts
 from neurosim.lab.plane import padded
 from neurosim.lab.scoring import report
@@ -19,6 +26,12 @@ from neurosim.ui.plots.legend import Key
 from neurosim.ui.state.session import Session
 
 _MOST_POINTS, _MOST_AHEAD = 1200, 500
+
+
+@lru_cache(maxsize=1)
+def _timeline(data: Data) -> tuple[Array, Timeline]:
+    times = series.times(data)
+    return times, Timeline(times, series.is_dated(data))
 
 
 class SeriesView(PlotView):
@@ -68,7 +81,10 @@ class SeriesView(PlotView):
         session, moment, problem = self.session, self.session.moment, self.session.moment.problem
         data, sets, colours = problem.project.data, problem.examples.sets, theme.colours
         assert data.series
-        times, values = series.times(data), data.rows.values[:, series.VALUE]
+        exact, timeline = _timeline(data)
+        # A dated axis counts seconds from the first date. Any other has the table's own numbers.
+        origin = int(exact[0]) if series.is_dated(data) else 0
+        times, values = (exact - origin) / SECOND, data.rows.values[:, series.VALUE]
         sealed = np.flatnonzero(sets == TEST)
         end = int(sealed[0]) if len(sealed) and not session.project.test_opened else len(values)
         held = np.flatnonzero(sets == VALIDATION)
@@ -77,15 +93,15 @@ class SeriesView(PlotView):
         count = self._count or min(max(len(held), 2 * data.series.past, 10), _MOST_AHEAD // 5)
         first = max(min(start, usual) - max(len(held), count), 0) if self.recent.isChecked() else 0
         self._times = times[:end]
-        shown = first + thinned(np.nan_to_num(series.filled(values[first:end])), _MOST_POINTS)[0]
+        shown = first + thinned(np.nan_to_num(carried_forward(values[first:end])), _MOST_POINTS)[0]
         rows = shown[sets[shown] <= TEST]
         guesses = np.nan_to_num(tame(forecasts.predicted(problem, moment.weights, rows)))
         ahead = tame(forecasts.forecast(problem, moment.weights, start, count))
-        beyond = times[-1] + np.median(np.diff(times)) * np.arange(1, count + 1)
+        beyond = (timeline.next_times(count) - origin) / SECOND
         later = np.concatenate([times[start - 1 :], beyond])[: count + 1]
         self.actual.setData(times[shown], values[shown])
         self.predicted.setData(times[rows], guesses)
-        self.forecast.setData(later, np.append(series.filled(values[:start])[-1], ahead))
+        self.forecast.setData(later, np.append(carried_forward(values[:start])[-1], ahead))
         row = (
             None
             if session.playback.racing or moment.row is None or moment.row >= end
@@ -98,7 +114,7 @@ class SeriesView(PlotView):
         low, high = padded(known, 0.5)
         both = np.concatenate([known, ahead[np.isfinite(ahead)].clip(low, high)])
         self.x_axis.whole = bool(times[end - 1] - times[first] > 5)
-        self.x_axis.dated = bool(data.rows.words[series.DATE]) and not self.x_axis.whole
+        self.x_axis.origin = origin if series.is_dated(data) else None
         self.frame(
             padded(np.array([times[first], max(times[end - 1], later[-1])]), 0.01),
             padded(both, 0.05),

@@ -29,9 +29,9 @@ def array_literal(array: Array, indent: str = "") -> str:
     return f"\n{indent}    ".join(textwrap.wrap(listed, 84, break_on_hyphens=False))
 
 
-def list_literal(items: Sequence[object], cells: int = 1) -> str:
+def list_literal(items: Sequence[object], cells: int = 1, most: int = _MOST_CELLS) -> str:
     """An item a line, if each has several `cells`. Users' text goes in only by `repr` or JSON."""
-    if len(items) * cells > _MOST_CELLS:
+    if len(items) * cells > most:
         return _packed(json.dumps(items, separators=(",", ":")).encode())
     lines = [""]
     for text in map(repr, items):

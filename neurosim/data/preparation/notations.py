@@ -6,20 +6,20 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-_SIGNS = {"+": 0.25, "++": 0.5, "-": -0.25, "--": -0.5, "½": 0.5, " 1/2": 0.5, "e mezzo": 0.5}
-_MARK = re.compile(rf"(10|[1-9]) ?({'|'.join(map(re.escape, _SIGNS))})")
+_MARK_SIGNS = {"+": 0.25, "++": 0.5, "-": -0.25, "--": -0.5, "½": 0.5, " 1/2": 0.5, "e mezzo": 0.5}
+_MARK = re.compile(rf"(10|[1-9]) ?({'|'.join(map(re.escape, _MARK_SIGNS))})")
 _SCORE = re.compile(r"(-?[0-9]{1,4}(?:[.,][0-9]{1,2})?) ?/ ?([0-9]{1,4})")
 _STEP = re.compile(r"(-?[0-9]{1,2}) ?[-=:.)(] ?[^\W\d]\D+|[^\W\d]\D+(?: \(| [-=] )([0-9]{1,2})\)?")
 _DASHES = str.maketrans("−–—", "---")
 
 
 def spelled(text: str, unit: str, is_marks: bool) -> float | None:
-    """A cell's number, in a column that is out of a total such as "/10", or holds school marks."""
+    """Read a school mark such as 6+, a score such as 7/10, or a step such as "5 - Very much"."""
     text = text.translate(_DASHES)
     if step := _STEP.fullmatch(text):
         return float(step[1] or step[2])
     if is_marks and (mark := _MARK.fullmatch(text)):
-        return int(mark[1]) + _SIGNS[mark[2]]
+        return int(mark[1]) + _MARK_SIGNS[mark[2]]
     if not (score := _SCORE.fullmatch(text)):
         return None
     points, total = float(score[1].replace(",", ".")), int(score[2])

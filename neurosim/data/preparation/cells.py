@@ -3,7 +3,7 @@
 import math
 import re
 
-from neurosim.data.spelling import tidy
+from neurosim.data.preparation.spelling import tidy
 
 # A workbook knows which cells are numbers; all other cells are text.
 Raw = str | float
@@ -24,8 +24,7 @@ DATE = re.compile(
 UNIT = r"%|°[CF]?|[kmc]?m[²³23]?|[kmh]?g|[mcd]?l|km/h|m/s|ms|s|min|h|kcal|kWh?|anni|years"
 MONEY = ("€", "$", "£", "¥", "CHF")
 _MONEY = r"[€$£¥]|EUR|USD|GBP|CHF|[Ee]uro"
-SAME_UNITS = {"EUR": "€", "Euro": "€", "euro": "€", "USD": "$", "GBP": "£"}
-SAME_UNITS |= {f"{k}m{n}": f"{k}m{power}" for k in ("", *"kmc") for n, power in ("2²", "3³")}
+_CURRENCY_SIGNS = {"EUR": "€", "Euro": "€", "euro": "€", "USD": "$", "GBP": "£"}
 _DRESSED = re.compile(
     rf"([-+]?) ?({_MONEY})? ?([-+]?)([0-9.,](?:[0-9.,' ]*[0-9.,])?)([eE][-+]?[0-9]{{1,3}})?"
     rf" ?({_MONEY}|{UNIT})?"
@@ -39,18 +38,21 @@ _DIGITS = {
 }
 _NOT_DIGITS = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 _PLAIN = re.compile(r"-?[0-9]{1,30}(?:([.,])(?:[0-9]{1,2}|[0-9]{4,30}))?")
-_SIGNS = str.maketrans("−–’０１２３４５６７８９．，－", "--'0123456789.,-")
+_ASCII_FORMS = str.maketrans("−–’０１２３４５６７８９．，－", "--'0123456789.,-")
 _NO_NUMBER = (math.nan, math.nan, "")
 
 
-def number(text: str) -> tuple[float, float, str]:
-    """A tidy cell's value with a decimal point and with a decimal comma (or NaN), and its unit."""
+def parse_number(text: str) -> tuple[float, float, str]:
+    """Return a cell's value with a decimal point, its value with a decimal comma, and its unit.
+
+    A value is NaN if the cell cannot be read with that mark.
+    """
     if plain := _PLAIN.fullmatch(text):
         value = float(text.replace(",", "."))
         return math.nan if plain[1] == "," else value, math.nan if plain[1] == "." else value, ""
     # Accountants write a loss as (5), and a spreadsheet marks text with an apostrophe.
     # 6- is not −6: in a school register it is a mark.
-    text = re.sub(r"^\((.*)\)$", r"-\1", text.translate(_SIGNS).removeprefix("'"))
+    text = re.sub(r"^\((.*)\)$", r"-\1", text.translate(_ASCII_FORMS).removeprefix("'"))
     match = _DRESSED.fullmatch(text) if len(text) < 100 else None
     if not match or (match[1] and match[3]) or (match[2] and match[6]):
         return _NO_NUMBER
@@ -66,9 +68,11 @@ def number(text: str) -> tuple[float, float, str]:
 
 
 def usual_unit(unit: str) -> str:
-    return SAME_UNITS.get(unit, unit)
+    """Spell a unit in one way: € for euro, and m² for m2."""
+    return _CURRENCY_SIGNS.get(unit, unit).replace("m2", "m²").replace("m3", "m³")
 
 
 def is_number(text: str) -> bool:
-    point, comma, _ = number(tidy(text))
+    """Say whether a cell is a number with either decimal mark."""
+    point, comma, _ = parse_number(tidy(text))
     return not (math.isnan(point) and math.isnan(comma))

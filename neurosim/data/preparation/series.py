@@ -1,0 +1,178 @@
+"""A series as a table: each value beside those before it. And a forecast that feeds on itself."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from neurosim.data.preparation.date_parts import DAY, SECOND
+from neurosim.data.preparation.dates import NO_TIME, ORDERS, read_times
+from neurosim.data.preparation.errors import Unreadable
+from neurosim.data.preparation.inputs import Array
+from neurosim.data.preparation.timeline import Timeline
+
+MOST_AHEAD = 10_000
+
+
+def exact_times(labels: Sequence[str] | Array) -> Array:
+    """Return the times of a series' rows, from dates with the year first or from plain numbers."""
+    if isinstance(labels[0], str):
+        return np.array(labels, "datetime64[us]").astype(np.int64)
+    return np.asarray(np.round(np.asarray(labels, float) * SECOND), np.int64)
+
+
+def mean_by_time(times: Array, values: Array) -> tuple[Array, Array]:
+    """Return the different times in order, and the mean of the values given for each, or NaN."""
+    different, places = np.unique(times, return_inverse=True)
+    totals = np.bincount(places, np.nan_to_num(values))
+    counts = np.bincount(places, ~np.isnan(values))
+    return different, np.where(counts > 0, totals / counts.clip(1), np.nan)
+
+
+def carried_forward(values: Array) -> Array:
+    """Put the value before it in place of each missing one."""
+    latest_known = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))
+    return np.asarray(values[latest_known])
+
+
+class Windows(NamedTuple):
+    """Each value is predicted from the `past` values before it.
+
+    If they are `relative`, all are measured from the latest, so the network predicts a change.
+    """
+
+    past: int
+    relative: bool = False
+
+    def before(self, values: Array) -> Array:
+        """Return the values before each one. The shape is (values, past), with NaN at the start."""
+        padded = np.concatenate([np.full(self.past, np.nan), carried_forward(values)[:-1]])
+        return np.lib.stride_tricks.sliding_window_view(padded, self.past)
+
+    def origins(self, windows: Array) -> Array:
+        """Return the value from which each window, and its prediction, is measured."""
+        return windows[:, -1] if self.relative else np.zeros(len(windows))
+
+    def measured(self, values: Array, origins: Array) -> Array:
+        """Measure values from their origins. 315.7 - 315.1 is 0.6, whatever binary makes of it."""
+        changes = values - origins
+        largest = np.fmax.reduce(abs(changes), axis=None, initial=0)
+        if not self.relative or not 0 < largest < np.inf:
+            return np.asarray(changes)
+        return np.round(changes, 10 - int(np.log10(largest)))
+
+    def predict(self, windows: Array, network: Callable[[Array], Array]) -> Array:
+        """Predict the value after each window. `network` takes the windows as they are measured."""
+        origins = self.origins(windows)
+        return np.asarray(network(self.measured(windows, origins[:, None])) + origins)
+
+    def forecast(self, values: Array, count: int, network: Callable[[Array], Array]) -> Array:
+        """Predict so many more values, each from the ones before it, true or predicted."""
+        series = np.append(carried_forward(values)[-self.past :], np.full(count, np.nan))
+        with np.errstate(all="ignore"):
+            for step in range(count):
+                window = series[None, step : step + self.past]
+                if not np.isfinite(window).all():
+                    break
+                series[step + self.past] = self.predict(window, network)[0]
+        return series[self.past :]
+
+    def can_predict(self, known: Array, places: Array) -> Array:
+        """Say of each place whether enough of the known values come before it."""
+        first = np.flatnonzero(~np.isnan(known)).min(initial=len(known))
+        return np.asarray(np.minimum(places, len(known)) >= first + self.past)
+
+    def predict_at(self, known: Array, places: Array, network: Callable[[Array], Array]) -> Array:
+        """Predict the values at these places, which may lie beyond the known ones, or give NaN."""
+        ahead = int(places.max()) + 1 - len(known)
+        if ahead > MOST_AHEAD:
+            raise Unreadable("A forecast goes at most {n} values ahead.", n=MOST_AHEAD)
+        answers, is_possible = np.full(len(places), np.nan), self.can_predict(known, places)
+        is_within, is_ahead = (
+            is_possible & (places < len(known)),
+            is_possible & (places >= len(known)),
+        )
+        if is_within.any():
+            answers[is_within] = self.predict(self.before(known)[places[is_within]], network)
+        if is_ahead.any():
+            answers[is_ahead] = self.forecast(known, ahead, network)[places[is_ahead] - len(known)]
+        return answers
+
+
+class History(NamedTuple):
+    """A series' own times and values, and how its dates were written.
+
+    `orders` are the ways that read its dates equally well, of which the first was taken.
+    `last_date` is one of those dates as it was written, and `offset` its time zone's.
+    """
+
+    times: Array
+    values: Array
+    is_dated: bool = True
+    orders: Sequence[str] = ()
+    last_date: str = ""
+    offset: int | None = None
+
+    def new_times(self, texts: Sequence[str]) -> Array:
+        """Read new dates as the series' own were read, or else in the way that fits them best."""
+        if not self.is_dated:
+            return self._new_numbers(texts)
+        readings = [self._read(texts, order) for order in self.orders]
+        for times, order in zip(readings, self.orders, strict=True):
+            times[times != NO_TIME] += self._shift(order)
+        if all((times == NO_TIME).any() for times in readings):
+            readings += [self._read(texts, order) for order in ORDERS]
+
+        def misfit(times: Array) -> tuple[int, float]:
+            found = times[times != NO_TIME]
+            distance = np.median(abs(found - self.times[-1])) if len(found) else 0
+            return len(times) - len(found), float(distance)
+
+        fewest = min(misfit(times)[0] for times in readings)
+        usual = [times for times in readings[: len(self.orders)] if misfit(times)[0] == fewest]
+        return min(usual or readings, key=misfit)
+
+    def _read(self, texts: Sequence[str], order: str) -> Array:
+        cycle = DAY if order == "clock" else 365 * DAY
+        first, last = int(self.times[0]), int(self.times[-1])
+        earliest = first if last - first < 0.9 * cycle else last - cycle // 2
+        return read_times(texts, order, earliest, self.offset)
+
+    def _shift(self, order: str) -> int:
+        """Say how far the series' own dates would have moved, had they been read in this order."""
+        taken, other = (self._read([self.last_date], each)[0] for each in (self.orders[0], order))
+        return 0 if NO_TIME in (taken, other) else int(taken - other)
+
+    def _new_numbers(self, texts: Sequence[str]) -> Array:
+        """Read the times of a series that counts them in plain numbers, such as years."""
+        times = np.full(len(texts), NO_TIME)
+        for row, text in enumerate(texts):
+            if found := re.fullmatch(r"(-?[0-9]{1,12}(?:[.,][0-9]+)?)|([0-9]{4})[-/–].*", text):
+                times[row] = round(float((found[1] or found[2]).replace(",", ".")) * SECOND)
+        return times
+
+    def joined(self, times: Array, values: Array) -> tuple[Array, Array]:
+        """Return all values up to the last known one, and the place of each new row among them.
+
+        Up to there all is as in training: a gap between dates is passed over. A later date lies as
+        many places ahead as the series would have had dates. A row without a time has the place -1.
+        If no row has one, the rows follow each other, and the series' own values play no part.
+        """
+        has_time = times != NO_TIME
+        if not has_time.any():
+            end = np.flatnonzero(~np.isnan(values)).max(initial=0) + 1
+            return values[:end], np.arange(len(values))
+        new_times, new_values = mean_by_time(times[has_time], values[has_time])
+        all_times = np.union1d(self.times, new_times)
+        series = np.full(len(all_times), np.nan)
+        series[all_times.searchsorted(self.times)] = self.values
+        is_given = ~np.isnan(new_values)
+        series[all_times.searchsorted(new_times[is_given])] = new_values[is_given]
+
+        end = np.flatnonzero(~np.isnan(series))[-1] + 1
+        places = np.arange(len(series))
+        if end < len(series):
+            timeline = Timeline(all_times[:end], self.is_dated)
+            places[end:] = end - 1 + timeline.steps_to(all_times[end:])
+        return series[:end], np.where(has_time, places[all_times.searchsorted(times)], -1)

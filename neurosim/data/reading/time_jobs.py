@@ -1,0 +1,228 @@
+"""Whether a table is about time; and if it is, whether to forecast it or to ask."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from neurosim.data.choices import Ambiguous, Answer, Choices, Question
+from neurosim.data.preparation.date_parts import DAY, SECOND, part_named
+from neurosim.data.preparation.dates import NO_TIME
+from neurosim.data.preparation.spelling import fold
+from neurosim.data.reading.date_columns import Dated, date_columns, reversals
+from neurosim.data.reading.survey import Survey
+from neurosim.data.series import usual_past
+from neurosim.engine.pencil import Array
+from neurosim.language import InputError, tr
+
+# Nobody would forecast from fewer dates, if the table has another use.
+_FEWEST_TO_ASK = 20
+# A count of days or seconds is the x of a curve, unless it has so many rows.
+_FEWEST_COUNTED = 30
+_FEWEST_DATES, _FEWEST_IN_A_SERIES = 5, 10
+_FORM_NAME = re.compile(
+    "timestamp|informazioni cronologiche|(start|completion) time|ora di (inizio|completamento)"
+)
+_CALENDAR_PARTS = ("year", "quarter", "month", "week", "day")
+
+
+class TimeJob(NamedTuple):
+    """A table about time. It is a series if it has a column to `forecast`."""
+
+    dated: Dated
+    forecast: int | None = None
+    # The other columns that a network could have used.
+    unused: tuple[int, ...] = ()
+
+
+def time_job(survey: Survey, choices: Choices) -> TimeJob | None:
+    """Return None for a table that is not about time. Raise Ambiguous if it has two likely jobs."""
+    found = date_columns(survey, choices)
+    calendar = {index for dated in found[:1] for index in dated.columns}
+    calendar |= {index for dated in found if not dated.is_count for index in dated.columns}
+    if calendar:
+        calendar |= {
+            k for k, name in enumerate(survey.names) if part_named(name) in _CALENDAR_PARTS
+        }
+    others = [
+        index
+        for index in range(len(survey.names))
+        if survey.is_informative(index) and (index not in calendar or index in _targets(survey))
+    ]
+    if choices.past:
+        return _asked_for(survey, choices, found[0] if found else None, others)
+    if not found:
+        is_lone = len(survey.names) - len(survey.constant) == 1 and choices.past is None
+        is_series = (
+            is_lone
+            and survey.row_count >= _FEWEST_IN_A_SERIES
+            and len(others) == 1
+            and survey.is_number(others[0])
+        )
+        return TimeJob(_in_file_order(survey), others[0]) if is_series else None
+    if survey.sentences or not others:
+        return None
+    return _recognised(survey, choices, found[0], others)
+
+
+def _targets(survey: Survey) -> list[int]:
+    return [index for index, role in survey.given.items() if role == "target"]
+
+
+def _in_file_order(survey: Survey) -> Dated:
+    return Dated((), np.arange(1, survey.row_count + 1) * SECOND)
+
+
+def _asked_for(survey: Survey, choices: Choices, dated: Dated | None, others: list[int]) -> TimeJob:
+    """Make a series of any table, since the user has said how far it should look back."""
+    numbers = [index for index in others if survey.is_number(index)]
+    chosen = _targets(survey) or numbers[-1:]
+    if len(chosen) != 1 or chosen[0] not in numbers:
+        raise InputError(tr("A series needs one column of numbers to predict."))
+    dated = dated or _in_file_order(survey)
+    if dated.doubt:
+        raise dated.doubt
+    if group := _group_column(survey, dated, chosen[0]):
+        raise _which_group(survey, group[0], may_be_table=False)
+    return TimeJob(dated, chosen[0], tuple(index for index in others if index != chosen[0]))
+
+
+def _recognised(
+    survey: Survey, choices: Choices, dated: Dated, others: list[int]
+) -> TimeJob | None:
+    """Tell the job of a table that has dates from the table itself."""
+    numbers = [index for index in others if survey.is_number(index)]
+    targets = _targets(survey)
+    candidates = [index for index in numbers if not targets or targets == [index]]
+    is_said_to_be_table = choices.past == 0 or any(k in survey.given for k in dated.columns)
+    may_forecast = bool(candidates) and not is_said_to_be_table
+    has_row_per_date = len(dated.different) > 0.8 * survey.row_count
+    group = [] if has_row_per_date else _group_column(survey, dated, (candidates or others)[-1])
+    is_lone_number = others == numbers[:1]
+
+    if group:
+        is_about_time = _pace(dated) >= 0.5
+    elif not dated.has_year or dated.is_count:
+        is_long = survey.row_count >= _FEWEST_COUNTED or not dated.is_count
+        is_about_time = has_row_per_date and _pace(dated) >= 0.5 and is_long
+    elif is_lone_number:
+        # Years that repeat are a quantity, as in the year and the price of cars.
+        has_names = any(survey.columns[k].kind == "text" for k in survey.idle - {*dated.columns})
+        is_about_time = has_row_per_date or bool(dated.orders)
+        is_about_time &= not has_names or _is_a_log(survey, dated, numbers)
+    else:
+        is_about_time = has_row_per_date and _is_a_log(survey, dated, numbers)
+    fewest = _FEWEST_DATES if has_row_per_date else _FEWEST_IN_A_SERIES
+    if not is_about_time or len(dated.different) < fewest:
+        return None
+
+    is_curve = is_lone_number and (not dated.orders or is_said_to_be_table)
+    if is_curve and not may_forecast:
+        return None
+    is_plain_series = is_lone_number and not dated.is_count and may_forecast
+    if survey.row_count < _FEWEST_TO_ASK and not is_plain_series:
+        return None
+    if dated.doubt:
+        raise dated.doubt
+    if not may_forecast:
+        return TimeJob(dated)
+    if group:
+        raise _which_group(survey, group[0], may_be_table=True)
+    if is_plain_series and (_pace(dated) >= 0.5 or _is_a_log(survey, dated, numbers)):
+        return TimeJob(dated, numbers[0])
+    raise _forecast_or_table(survey, dated, candidates)
+
+
+def _pace(dated: Dated) -> float:
+    """Return the share of the steps between dates that are about as long as the usual one."""
+    steps = np.diff(dated.different)
+    return float((abs(steps / np.median(steps) - 1) <= 0.25).mean()) if len(steps) else 0
+
+
+def _is_a_log(survey: Survey, dated: Dated, numbers: Sequence[int]) -> bool:
+    """Say whether the rows follow one thing through time, unlike birthdays or a form's answers."""
+    is_in_order = reversals(dated.times) <= survey.row_count / 10
+    is_form = any(_FORM_NAME.fullmatch(fold(survey.names[index])) for index in dated.columns)
+    is_daily = not dated.orders or not (dated.different % DAY).any()
+    if is_in_order and is_daily:
+        return True
+    if _pace(dated) >= (0.5 if is_in_order else 0.9) and (is_daily or not is_form):
+        return True
+    order = np.argsort(dated.times, kind="stable")
+    return is_in_order and any(_has_memory(survey.cells(index)[order]) for index in numbers)
+
+
+def _has_memory(values: Array) -> bool:
+    """Say whether each value is more like the one before it than chance would make it."""
+    values = values[~np.isnan(values)]
+    if len(values) < 4 or not values[1:].std() or not values[:-1].std():
+        return False
+    likeness = np.corrcoef(values[1:], values[:-1])[0, 1]
+    return bool(likeness > min(max(0.3, 4 / np.sqrt(len(values))), 0.9))
+
+
+def _group_column(survey: Survey, dated: Dated, value: int) -> list[int]:
+    """List the columns that tell apart the rows of each date, as a country does, if any do."""
+    has_time = dated.times != NO_TIME
+    count = int(has_time.sum())
+    keys = np.unique(dated.times[has_time], return_inverse=True)[1]
+    if len(dated.different) < _FEWEST_IN_A_SERIES:
+        return []
+    labels = {}
+    for index in set(range(len(survey.names))) - {value, *dated.columns}:
+        cells = np.nan_to_num(survey.cells(index)[has_time], nan=-1)
+        if not (cells % 1).any():
+            labels[index] = np.unique(cells, return_inverse=True)[1]
+    labels = {k: own for k, own in labels.items() if own.max() < count / _FEWEST_IN_A_SERIES}
+
+    def refined(groups: Array, index: int) -> Array:
+        pairs = groups * (labels[index].max() + 1) + labels[index]
+        return np.asarray(np.unique(pairs, return_inverse=True)[1])
+
+    chosen: list[int] = []
+    groups = np.zeros(count, int)
+    while keys.max() + 1 < 0.98 * count:
+        gains = {index: refined(keys, index).max() - keys.max() for index in sorted(labels)}
+        if max(gains.values(), default=0) == 0:
+            return []
+        chosen.append(best := max(gains, key=gains.__getitem__))
+        keys, groups = refined(keys, best), refined(groups, best)
+        if groups.max() >= count / _FEWEST_IN_A_SERIES:
+            return []
+    return chosen
+
+
+def _table_answer() -> Answer:
+    return Answer(tr("Treat it as a table: predict one column from the others"), "--past", "0")
+
+
+def _which_group(survey: Survey, index: int, may_be_table: bool) -> Ambiguous:
+    name = survey.names[index]
+    values = [text for text in dict.fromkeys(survey.texts(index)) if text]
+    column = str(index + 1) if "=" in name else name
+    text = tr(
+        "This file holds several series, one for each value of “{column}”. "
+        "Which one do you want to forecast?",
+        column=name,
+    )
+    answers = [Answer(value, "--where", f"{column}={value}") for value in values]
+    return Ambiguous([Question(text, [*answers, _table_answer()] if may_be_table else answers)])
+
+
+def _forecast_or_table(survey: Survey, dated: Dated, candidates: Sequence[int]) -> Ambiguous:
+    past = str(usual_past(dated.different, bool(dated.orders)))
+    answers = [
+        Answer(
+            tr("Forecast “{column}” from its earlier values", column=survey.names[index]),
+            "--past",
+            past,
+            also=Answer("", "--target", survey.names[index]),
+        )
+        for index in candidates
+    ]
+    text = tr(
+        "The rows follow each other in time, by “{column}”. What should the network do?",
+        column=", ".join(survey.names[index] for index in dated.columns),
+    )
+    return Ambiguous([Question(text, [*answers, _table_answer()])])

@@ -1,0 +1,23 @@
+"""From format 2 to format 3, which finds copies in what the network sees and not in the cells."""
+
+import numpy as np
+
+from neurosim.data.copies import originals, same_cells
+from neurosim.data.table import Data
+from neurosim.engine.pencil import Array
+from neurosim.project.document import Project
+from neurosim.project.migrations.photos_2 import first_alike
+from neurosim.project.migrations.splits import with_splits_kept
+
+
+def from_format_2(project: Project) -> Project:
+    return with_splits_kept(project, copies_in_format_2, originals)
+
+
+def copies_in_format_2(data: Data) -> Array:
+    """For each row, return the first row that format 2 took it for a copy of."""
+    if data.recipe:
+        return np.arange(len(data.rows))
+    if data.photos and data.image and data.fits_image():
+        return first_alike(data)
+    return same_cells(data)
