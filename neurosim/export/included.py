@@ -6,8 +6,9 @@ A script then reads its examples with the very code that neurosim uses, and need
 import ast
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,9 +27,18 @@ class _Definition(NamedTuple):
 
 
 class Included(NamedTuple):
-    # Those of the standard library.
-    imports: list[str]
+    # From the standard library: each module, with a name to take from it or else nothing.
+    imports: set[tuple[str, str]]
     source: str
+
+    def import_lines(self, more_modules: Iterable[str] = ()) -> list[str]:
+        """Write the imports, with those of some more modules, in the usual order."""
+        modules = {module for module, name in self.imports if not name} | set(more_modules)
+        lines = [f"import {module}" for module in sorted(modules)]
+        named = sorted(each for each in self.imports if each[1])
+        for module, own in groupby(named, key=lambda each: each[0]):
+            lines.append(f"from {module} import {', '.join(name for _, name in own)}")
+        return lines
 
 
 def included(code: str) -> Included:
@@ -45,7 +55,7 @@ def included(code: str) -> Included:
             is_constant = isinstance(definition.node, ast.Assign)
             source += "\n" if is_constant and was_constant else "\n\n\n"
             source, was_constant = source + _translated(definition), is_constant
-    return Included([line for name, line in imports.items() if name in needed], source.strip())
+    return Included({imports[name] for name in needed & imports.keys()}, source.strip())
 
 
 def user_texts(node: ast.AST) -> Iterator[tuple[ast.expr, str, bool]]:
@@ -60,10 +70,10 @@ def user_texts(node: ast.AST) -> Iterator[tuple[ast.expr, str, bool]]:
 
 
 @cache
-def _package() -> tuple[dict[str, _Definition], dict[str, str]]:
+def _package() -> tuple[dict[str, _Definition], dict[str, tuple[str, str]]]:
     """Return each definition by name, after all that it uses; and each import by its name."""
     definitions: dict[str, _Definition] = {}
-    imports: dict[str, str] = {}
+    imports: dict[str, tuple[str, str]] = {}
     seen = set()
 
     def read(path: Path) -> None:
@@ -73,11 +83,11 @@ def _package() -> tuple[dict[str, _Definition], dict[str, str]]:
         for node in ast.parse(source).body:
             if isinstance(node, ast.ImportFrom) and (module := node.module):
                 if not module.startswith("neurosim."):
-                    imports.update({k.name: f"from {module} import {k.name}" for k in node.names})
+                    imports.update({k.name: (module, k.name) for k in node.names})
                 elif (other := FOLDER / f"{module.rpartition('.')[2]}.py") not in seen:
                     read(other)
             elif isinstance(node, ast.Import):
-                imports.update({k.name: f"import {k.name}" for k in node.names if not k.asname})
+                imports.update({k.name: (k.name, "") for k in node.names if not k.asname})
             elif isinstance(node, ast.FunctionDef | ast.ClassDef):
                 definitions[node.name] = _Definition(node, lines)
             elif isinstance(node, ast.Assign):

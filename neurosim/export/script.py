@@ -53,11 +53,10 @@ def write_script(bench: Bench, path: Path, progress: Progress = None, torch: boo
     network = "\n".join(_torch_network(problem, weights) if torch else _network(problem.shape))
     has_packing = is_packed(preparing) or is_packed(network)
     modules = ["csv", "re", "sys", *(["base64", "io", "json", "zlib"] if has_packing else [])]
-    imports = {*copied.imports, *(f"import {name}" for name in modules)}
 
     def lines() -> Iterator[str]:
         yield f'"""{textwrap.fill(about, 88)}\n"""\n'
-        yield from sorted(imports, key=lambda line: (line.startswith("from"), line))
+        yield from copied.import_lines(modules)
         yield "\nimport numpy as np"
         yield "import torch\nfrom torch import nn\n" if torch else ""
         yield f"TITLE = {bench.project.title!r}"

@@ -71,7 +71,8 @@ def _table_lines(problem: Problem, columns: Sequence[int]) -> Iterator[str]:
     yield "# " + tr("All of these come from the training rows alone.")
     yield f"TABLE = TableInputs(\n    names={names!r},"
     yield f"    fill={vector_source(table.fill[list(columns)])},"
-    yield f"    columns={vector_source(np.array([places[k] for k in table.columns.tolist()], int))},"
+    sources = np.array([places[column] for column in table.columns.tolist()], int)
+    yield f"    columns={vector_source(sources)},"
     yield f"    codes={vector_source(table.codes)},"
     if table.features:
         yield "    features=["

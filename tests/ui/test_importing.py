@@ -1,10 +1,13 @@
 import csv
+from pathlib import Path
 
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
+from neurosim.data.text import text_of
 from neurosim.ui.data.columns import KIND, ROLE
 from tests.ui import driving as d
 
@@ -131,3 +134,77 @@ def test_the_confusion_matrix_counts_and_lists_and_keeps_the_test_set_sealed(ope
     window.session.edit(lambda project: replace(project, test_opened=1))
     d.pick(view.scope.sets, "test")
     assert sum(int(cell) for row in d.cells(view.matrix) for cell in row[1:4]) == 30
+
+
+FAULTS = Path(__file__).parents[1] / "data" / "faults"
+
+
+def opened(window, path, *replies):
+    d.answer(path, *replies)
+    d.choose(window.menus, "Data", "Open a data file…")
+    return window.session.project.data
+
+
+def answering(label):
+    def reply(dialog):
+        assert not dialog.go.isEnabled()
+        d.click(d.named(dialog, label), QPoint(8, 10))
+        d.click(dialog.go)
+
+    return reply
+
+
+def accept(dialog):
+    d.click(dialog.go)
+
+
+def test_prices_are_asked_about_and_the_preview_can_change_the_job(open_window):
+    window, path = open_window(), FAULTS / "series" / "prices.csv"
+    as_table = answering("Treat it as a table: predict one column from the others")
+    assert opened(window, path, as_table, accept).by_time
+    window.session.mark_saved()
+
+    def make_a_series(dialog):
+        d.answer(answering("Forecast “Close” from its earlier values"))
+        d.click(dialog.series, QPoint(8, 10))
+        accept(dialog)
+
+    data = opened(window, path, as_table, make_a_series)
+    assert (data.kind, data.columns[:2]) == ("series", ("Date", "Close"))
+
+
+def test_one_of_many_countries_is_picked_from_a_list(open_window, tmp_path):
+    lines = (f"Land {k},{1990 + n},{100 * k + n}" for k in range(30) for n in range(25))
+    (path := tmp_path / "lands.csv").write_text("\n".join(["country,year,people", *lines]))
+
+    def pick(dialog):
+        assert not dialog.go.isEnabled()
+        d.pick(d.named(dialog, dialog.questions[0].text), "Land 17")
+        d.click(dialog.go)
+
+    data = opened(open_window(), path, pick, accept)
+    assert data.rows.values[:, 1].tolist() == [*range(1700, 1725)]
+
+
+def test_choosing_the_code_as_the_target_leaves_its_name_out(open_window):
+    def choose_the_code(dialog):
+        set_column(dialog, ROLE, 2, "the only target")
+        assert "under another name: label_name" in dialog.notes.text()
+        accept(dialog)
+
+    data = opened(open_window(), FAULTS / "sentences" / "label-twice.csv", choose_the_code)
+    assert (data.inputs, data.targets) == (("testo",), ("label",))
+
+
+@pytest.mark.parametrize("name", ["gutenberg.txt", "subtitles.srt", "verse.txt"])
+def test_prose_opens_as_a_text_with_only_its_own_lines(open_window, name):
+    data = opened(open_window(), FAULTS / "texts" / name, accept)
+    assert {line[:3] for line in text_of(data).splitlines()} == {"il "}
+
+
+def test_the_plot_of_a_series_of_seconds_has_round_times_on_its_axis(open_window):
+    window = open_window()
+    opened(window, FAULTS / "series" / "seconds.csv", accept)
+    axis = d.pane(window, "series").x_axis
+    ((_, ticks),) = axis.tickValues(0, 200, 400)
+    assert axis.tickStrings(ticks, 1, 1) == ["10:00", "10:01", "10:02", "10:03"]

@@ -32,7 +32,7 @@ _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _PERIOD_MONTHS = {"q": 3, "t": 3, "h": 6, "s": 6}
 _PERIOD = r"(?<![a-z])(quarter|qtr|trimestre|trim|semestre|sem|[qths])(?![a-z])"
 _NUMBERED_PERIOD = (
-    re.compile(rf"{_PERIOD}\W*([1-4])(?!\d)"),
+    re.compile(rf"{_PERIOD}\W*0?([1-4])(?!\d)"),
     re.compile(rf"(?<!\d)([1-4])(?:st|nd|rd|th|º)?\W*{_PERIOD}"),
 )
 _WEEK = re.compile(r"(?<![a-z])(?:week|settimana|w)\W*(\d\d?)(?!\d)")

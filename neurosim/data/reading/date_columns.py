@@ -68,6 +68,11 @@ class Dated(NamedTuple):
         return np.unique(self.times[self.times != NO_TIME])
 
     @property
+    def is_one_a_row(self) -> bool:
+        """Nearly every row has a time of its own."""
+        return len(self.different) > 0.8 * len(self.times)
+
+    @property
     def has_year(self) -> bool:
         return not self.orders or self.orders[0] not in ("dm", "md", "m", "clock")
 
@@ -86,7 +91,7 @@ def date_columns(survey: Survey, choices: Choices) -> list[Dated]:
     clocks = [found.columns[0] for found in singles if found.orders == ("clock",)]
     groups = [_chain(parts, "year" if "year" in parts else "month")]
     for found in singles:
-        if found.orders and len(found.different) < survey.row_count and found.has_year:
+        if found.orders and not found.is_one_a_row and found.has_year:
             groups.append([*found.columns, *(clocks[:1] or _chain(parts, "hour"))])
     joined = [_joined(survey, columns, choices) for columns in groups if len(columns) > 1]
     every = [*filter(None, joined), *singles]

@@ -30,8 +30,7 @@ Result = TypeVar("Result")
 def read_delimited(text: str, progress: Progress) -> Grid:
     """`text` has only \\n at the ends of its lines."""
     head = next(_blocks(text), "")
-    lines = head.split("\n")
-    sample = list(islice((line for line in lines if line.strip() and line[0] != "#"), SAMPLE))
+    sample = _sample(head)
     stated = re.match(r'"?sep=([^"\n])"?.*\n', head)
     separator = stated[1] if stated else _separator(sample)
     padded = separator == "\t" and _padded(sample)
@@ -61,6 +60,20 @@ def read_delimited(text: str, progress: Progress) -> Grid:
                 grid.again = mark, cache(partial(cells, text, lambda share: None))
             return grid
     return cells(text, progress)
+
+
+def _sample(head: str) -> list[str]:
+    """Return the lines of the first rows. A quoted cell, such as a review, may have many lines."""
+    sample: list[str] = []
+    rows = quotes = 0
+    for line in head.split("\n"):
+        if line.strip() and (line[0] != "#" or quotes % 2):
+            sample.append(line)
+            quotes += line.count('"')
+            rows += quotes % 2 == 0
+        if rows == SAMPLE or len(sample) == 25 * SAMPLE:
+            break
+    return sample
 
 
 def _blocks(text: str, start: int = 0) -> Iterator[str]:
@@ -114,15 +127,21 @@ def _rows(lines: Iterable[str], separator: str, quote: str) -> Iterator[tuple[in
         escapechar="\\" if quote == "'" else None,
     )
     closing = re.compile(rf"{quote}\s*({re.escape(separator or chr(0))}|$)")
-    line = 1
+    line, count, quoted, width = 1, 0, 0, 0
     with suppress(csv.Error):
         for row in reader:
             # A quote left open swallows the lines after it, separators and all.
-            if reader.line_num > line and (not closing.search(last) or _swallows(row, separator)):
+            # In a file that quotes its rows, the rows that were swallowed would have closed it.
+            is_long, quotes_its_rows = reader.line_num > line, quoted > max(count / 2, 1)
+            if is_long and not closing.search(last):
                 break
+            if is_long and not quotes_its_rows and _swallows(row, separator, width or len(row)):
+                break
+            count, quoted = count + 1, quoted + (bool(quote) and quote in last)
             if reader.line_num == line and row and row[-1].endswith("\n"):
                 break
             if row:
+                width = len(row)
                 yield line, row
             line = reader.line_num + 1
         else:
@@ -130,14 +149,14 @@ def _rows(lines: Iterable[str], separator: str, quote: str) -> Iterator[tuple[in
     raise _OpenQuote(line)
 
 
-def _swallows(row: list[str], separator: str) -> bool:
-    """Whether the lines inside a cell have the separators of whole rows."""
+def _swallows(row: list[str], separator: str, width: int) -> bool:
+    """Say whether the lines inside a cell have just the separators of rows of this width."""
     for cell in row if separator.strip(" ") else ():
-        breaks, needed = cell.count("\n"), max(len(row) - 1, 1)
+        breaks, needed = cell.count("\n"), max(width - 1, 1)
         # Two lines of prose may well hold a comma.
         fewest = 2 if separator == "," and needed < 3 else 1
-        inner = sum(line.count(separator) >= needed for line in cell.split("\n")[1:-1])
-        if breaks >= fewest and inner == breaks - 1 and cell.count(separator) >= breaks * needed:
+        are_rows = all(line.count(separator) == needed for line in cell.split("\n")[1:-1])
+        if breaks >= fewest and are_rows and cell.count(separator) >= breaks * needed:
             return True
     return False
 

@@ -189,7 +189,10 @@ def is_units(grid: Grid, row: int) -> bool:
 
 def _orange(grid: Grid, start: int) -> tuple[list[Declared], int] | None:
     """Orange's columns, and the row after them. The row of roles may be blank, and so gone."""
-    if start + 2 >= len(grid.codes):
+    if start + 2 >= len(grid.codes) or grid.codes.shape[1] < 2:
+        return None
+    # Outside Orange's own files, which have tabs, several words are no list of categories.
+    if grid.separator != "\t" and all(" " in cell for cell in grid.row(start + 1) if cell):
         return None
     names, kinds, roles = (grid.row(start + offset) for offset in range(3))
     columns, first = orange_rows(names, kinds, roles), start + 3

@@ -183,7 +183,8 @@ def _is_statistic(value: float, cells: Any, statistics: Sequence[Statistic]) -> 
     has_gaps, cells = np.isnan(cells).any(), cells[~np.isnan(cells)]
     if np.count_nonzero(cells) < 2:
         return False
-    if value == cells.min() == cells.max():
+    # Labels of −1 and 1 often add up to one of themselves.
+    if (cells == value).all() or (len(np.unique(cells)) == 2 and (cells == value).sum() > 4):
         return None
     decimals = next((n for n in range(9) if round(value, n) == value), 9)
     rounding = 0.5 * 10.0**-decimals

@@ -97,7 +97,7 @@ def _recognised(
     candidates = [index for index in numbers if not targets or targets == [index]]
     is_said_to_be_table = choices.past == 0 or any(k in survey.given for k in dated.columns)
     may_forecast = bool(candidates) and not is_said_to_be_table
-    has_row_per_date = len(dated.different) > 0.8 * survey.row_count
+    has_row_per_date = dated.is_one_a_row
     group = [] if has_row_per_date else _group_column(survey, dated, (candidates or others)[-1])
     is_lone_number = others == numbers[:1]
 
@@ -188,7 +188,8 @@ def _group_column(survey: Survey, dated: Dated, value: int) -> list[int]:
             return []
         chosen.append(best := max(gains, key=gains.__getitem__))
         keys, groups = refined(keys, best), refined(groups, best)
-        if groups.max() >= count / _FEWEST_IN_A_SERIES:
+        # Each group must have a fair share of the dates, or it tells rows apart only by chance.
+        if count / (groups.max() + 1) < max(_FEWEST_IN_A_SERIES, len(dated.different) / 5):
             return []
     return chosen
 

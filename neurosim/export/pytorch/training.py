@@ -102,8 +102,7 @@ def cells(bench: Bench) -> list[Cell]:
         *["\n\n" + unpacking()] * any(map(is_packed, (*held, *(cell.code for cell in later[1:])))),
     ]
     code = "\n".join([*setting, *(cell.code for cell in later[1:] if cell.code is not held[1])])
-    imports = [f"import {name}" for name in _LIBRARIES if re.search(rf"\b{name}\.[a-zA-Z]", code)]
-    imports += sorted(set(copied.imports) - set(imports), reverse=True)
+    imports = copied.import_lines(k for k in _LIBRARIES if re.search(rf"\b{k}\.[a-zA-Z]", code))
     imports += ["", "import numpy as np", "import torch", "from torch import nn"]
     imports += ["from torch.nn import functional as F"] * ("F." in code)
     about = tr(

@@ -1,0 +1,228 @@
+"""Training, `predict` and the exported script agree on a series' order, gaps and steps."""
+
+import csv
+import io
+import runpy
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from neurosim.api.predicting import file_table
+from neurosim.data import series
+from neurosim.data.choices import Ambiguous
+from neurosim.data.reading import Choices, read_text
+from neurosim.data.table import Numbers
+from neurosim.export.script import write_script
+from neurosim.lab import forecasts
+from neurosim.lab.bench import Bench
+from neurosim.project.document import Project
+from neurosim.project.parts import Layer, Network
+
+FAULTS = Path(__file__).parents[1] / "data" / "faults" / "series"
+MESI = (
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre"
+)
+
+
+def form(pattern):
+    return lambda moment: moment.strftime(pattern)
+
+
+def serial(moment):
+    return f"{(moment - datetime(1899, 12, 30)) / timedelta(1):.9f}"
+
+
+def unix(moment):
+    return str(int(moment.replace(tzinfo=UTC).timestamp()))
+
+
+def italian(moment):
+    return f"{moment.day} {MESI.split()[moment.month - 1]} {moment.year}"
+
+
+def quarter(moment):
+    return f"{('I', 'II', 'III', 'IV')[(moment.month - 1) // 3]} trim. {moment.year}"
+
+
+CLOCKS = [
+    *map(form, ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%SZ", "%d/%m/%Y %H:%M:%S", "%Y%m%d%H%M%S"]),
+    *map(form, ["%m/%d/%Y %I:%M:%S %p", "%d.%m.%Y %H.%M.%S", "%a %b %d %H:%M:%S %Y"]),
+    form("%Y-%m-%d;%H:%M:%S"),
+    form("%Y;%m;%d;%H;%M;%S"),
+    serial,
+    unix,
+]
+DAYS = [
+    *map(form, ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%B %d, %Y", "%Y%m%d"]),
+    italian,
+]
+MONTHS = [*map(form, ["%Y-%m", "%b %Y", "%m/%Y", "%YM%m", "%b-%y"])]
+PACES = {
+    "second": (timedelta(seconds=1), [*CLOCKS, form("%H:%M:%S")]),
+    "7 seconds": (timedelta(seconds=7), CLOCKS),
+    "10 minutes": (timedelta(minutes=10), [*CLOCKS, form("%H:%M")]),
+    "hour": (timedelta(hours=1), CLOCKS),
+    "day": (timedelta(days=1), [*CLOCKS, *DAYS, form("%d %b"), form("%b %d"), form("%d/%m")]),
+    "week": (timedelta(weeks=1), [*DAYS, form("%G-W%V"), serial]),
+    "month": (1, [*DAYS, *MONTHS, unix]),
+    "quarter": (3, [*DAYS, *MONTHS, quarter]),
+    "year": (12, [form("%Y"), form("%Y-%m-%d"), form("%b %Y"), italian]),
+}
+HEADERS = {0: "time", 1: "date;time", 5: "year;month;day;hour;minute;second"}
+
+
+def moments(start, pace, count):
+    if isinstance(pace, timedelta):
+        return [start + n * pace for n in range(count)]
+    months = (start.year * 12 + start.month - 1 + n * pace for n in range(count))
+    return [datetime(month // 12, month % 12 + 1, 1) for month in months]
+
+
+def table(dates, values):
+    lines = [f"{date};{value}" for date, value in zip(dates, values, strict=True)]
+    return "\n".join([f"{HEADERS[dates[0].count(';')]};level", *lines])
+
+
+def counting(text, **choices):
+    """A network that adds 1 to the latest value, so that a forecast counts its own steps."""
+    data = series.with_past(read_text(text, Choices(**choices)).data, 2, relative=False)
+    weights, biases = Numbers(np.array([[0.0], [1.0]])), Numbers(np.array([1.0]))
+    network = Network((Layer("identity", weights=weights, biases=biases),))
+    return Bench.of(Project(replace(data, scale=False), network))
+
+
+def answers(bench, text, folder):
+    """What `predict` gives for a file, once the script has been seen to give the same."""
+    (folder / "new.csv").write_text(text, "utf-8")
+    _, *rows = file_table(bench, str(folder / "new.csv"), Choices())
+    write_script(bench, folder / "net.py")
+    script = runpy.run_path(str(folder / "net.py"))
+    theirs = script["predict_all"](script["read_csv"](folder / "new.csv")).tolist()
+    ours = [row[0] for row in rows]
+    assert ours == [None if np.isnan(value) else value for value in theirs]
+    return ours
+
+
+@pytest.mark.parametrize("pace", PACES)
+@settings(max_examples=25)
+@given(start=st.datetimes(datetime(1975, 1, 1), datetime(2030, 1, 1)), data=st.data())
+def test_any_pace_start_and_spelling_gives_the_true_order_and_one_forecast(
+    tmp_path_factory, pace, start, data
+):
+    step, spellings = PACES[pace]
+    spell, count = data.draw(st.sampled_from(spellings)), data.draw(st.integers(35, 60))
+    every = moments(start.replace(microsecond=0), step, count + 6)
+    dates, values = [spell(moment) for moment in every], [10.5 * n for n in range(count)]
+    # A series with no year cannot know of a leap day that is yet to come.
+    assume(len(dates[0]) > 6 or not any((k.month, k.day) == (2, 29) for k in every[count:]))
+    direction = data.draw(st.sampled_from([1, -1]))
+    bench = counting(table(dates[:count][::direction], values[::direction]))
+    assert bench.project.data.rows.values[:, series.VALUE].tolist() == values
+
+    folder, last = tmp_path_factory.mktemp("series"), values[-1]
+    assert answers(bench, table(dates[count:], [""] * 6), folder) == [last + n for n in range(1, 7)]
+    assert answers(bench, table(dates[-2:-1], [""]), folder) == [last + 5]
+
+
+@given(
+    st.lists(st.integers(1, 40), min_size=45, max_size=45), st.sets(st.integers(3, 43), max_size=5)
+)
+@settings(max_examples=25)
+def test_new_rows_with_gaps_and_missing_values_are_predicted_as_training_would(
+    tmp_path_factory, gaps, missing
+):
+    dates = [str(datetime(2024, 1, 1) + timedelta(int(n)))[:10] for n in np.cumsum(gaps)]
+    values = ["" if n in missing else n * n + 0.5 for n in range(45)]
+    whole = counting(table(dates, values)).run.problem
+    known = [row for row in range(30, 45) if row not in missing]
+    trained = forecasts.predicted(whole, whole.start, np.array(known)).tolist()
+    bench = counting(table(dates[:30], values[:30]))
+    given = answers(bench, table(dates[30:], values[30:]), tmp_path_factory.mktemp("gaps"))
+    assert [given[row - 30] for row in known] == trained
+
+
+def working_days(count):
+    days = (datetime(2024, 1, 1) + timedelta(n) for n in range(2 * count))
+    return [str(day)[:10] for day in days if day.weekday() < 5][:count]
+
+
+def mornings(count, jitter=0):
+    starts = (datetime(2024, 1, 1 + n // 10, 9, 5 * (n % 10)) for n in range(count))
+    return [str(start + timedelta(seconds=jitter * (n * n % 3))) for n, start in enumerate(starts)]
+
+
+def summers(count):
+    return [f"{2000 + n // 3}-0{6 + n % 3}" for n in range(count)]
+
+
+@pytest.mark.parametrize("dates", [working_days(52), mornings(52), summers(52)])
+def test_a_forecast_passes_over_the_nights_weekends_and_winters_that_training_did(tmp_path, dates):
+    bench = counting(table(dates[:40], range(40)))
+    assert answers(bench, table(dates[40:], [""] * 12), tmp_path) == [*range(40, 52)]
+    assert answers(bench, table(dates[-1:], [""]), tmp_path) == [51]
+
+
+def test_a_logger_whose_clock_wanders_is_forecast_a_row_at_a_time(tmp_path):
+    dates = mornings(52, jitter=1)
+    bench = counting(table(dates[:40], range(40)))
+    assert answers(bench, table(dates[40:], [""] * 12), tmp_path) == [*range(40, 52)]
+
+
+def test_tenths_of_a_second_stay_apart(tmp_path):
+    dates = [f"2024-03-05 10:00:{n / 10:04.1f}" for n in range(43)]
+    bench = counting(table(dates[:40], range(40)))
+    assert len(bench.project.data.rows) == 40
+    assert answers(bench, table(dates[42:], [""]), tmp_path) == [42]
+
+
+def test_the_hour_that_comes_twice_when_summer_time_ends_keeps_its_order():
+    hours = [(hour, 2) for hour in range(3)] + [(hour, 1) for hour in range(2, 20)]
+    dates = [f"2024-10-27T{hour:02}:00:00+0{zone}:00" for hour, zone in hours]
+    assert read_text(table(dates, range(21))).data.rows.values[:, 1].tolist() == [*range(21)]
+
+
+def test_one_day_that_reads_either_way_needs_no_question_and_goes_on_into_the_next(tmp_path):
+    dates = [
+        f"{moment:%m/%d/%Y %H:%M}"
+        for moment in moments(datetime(2024, 3, 4), timedelta(minutes=30), 50)
+    ]
+    bench = counting(table(dates[:48], range(48)))
+    assert answers(bench, table(dates[48:], [""] * 2), tmp_path) == [48, 49]
+
+
+def test_twelve_days_that_could_be_twelve_months_are_asked_about():
+    text = table([f"{day:02}/01/2024" for day in range(1, 13)], range(12))
+    with pytest.raises(Ambiguous, match="--dates day"):
+        read_text(text)
+    assert read_text(text, Choices(dates="month")).data.rows.cell(11, 0) == "2024-12"
+
+
+def test_a_row_of_another_series_or_with_no_date_gets_no_answer(tmp_path):
+    bench = counting((FAULTS / "two-countries.csv").read_text(), where={"location": "bbb"})
+    new = "LOCATION,TIME,Value\nAAA,2020-Q1,5\nBBB,2020-Q2,\nBBB,soon,\n"
+    assert answers(bench, new, tmp_path) == [None, 763 + 2, None]
+
+
+def test_values_without_dates_follow_each_other(tmp_path):
+    bench = counting(table(working_days(40), range(40)))
+    assert answers(bench, "other;level\na;7\nb;9\nc;\nd;\n", tmp_path) == [None, None, 10, 11]
+
+
+@pytest.mark.parametrize("name", ["seconds", "mornings"])
+def test_a_wave_is_forecast_to_go_on_by_the_command_and_by_its_script(run, tmp_path, name):
+    project, script, new = tmp_path / "n.neurosim", tmp_path / "n.py", FAULTS / f"{name}-next.csv"
+    run("train", FAULTS / f"{name}.csv", "--epochs", 30, "--save", project)
+    run("export", project, script)
+    # With -I the script cannot import neurosim from the current folder.
+    done = subprocess.run([sys.executable, "-I", script, new], capture_output=True, check=True)
+    wave = 20 + 5 * np.sin(np.arange(10) * np.pi / 5)
+    for printed in (run("predict", project, new), done.stdout.decode()):
+        _, *rows = csv.reader(io.StringIO(printed))
+        assert [float(value) for (value,) in rows] == pytest.approx(wave, abs=0.3)

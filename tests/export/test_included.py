@@ -1,0 +1,51 @@
+"""The copy of the preparation that goes into a script."""
+
+import ast
+from collections import Counter
+
+import pytest
+
+from neurosim.data.builtin import DATA_SETS
+from neurosim.export import included
+from neurosim.export.pytorch.training import write_training_script
+from neurosim.export.script import write_script
+from neurosim.lab.bench import Bench
+from neurosim.language import words
+from neurosim.project.defaults import project_for
+
+
+def defined(source):
+    """The names of the functions, classes and constants at the top of a module."""
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            yield node.name
+        elif isinstance(node, ast.Assign):
+            yield ast.unparse(node.targets[0])
+
+
+def test_no_two_definitions_of_the_preparation_share_a_name():
+    names = Counter(k for path in included.FOLDER.glob("*.py") for k in defined(path.read_bytes()))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+@pytest.mark.parametrize("write", [write_script, write_training_script])
+@pytest.mark.parametrize(
+    ("key", "model"), [("penguins", None), ("reviews", None), ("co2", "lstm"), ("names", None)]
+)
+def test_a_script_imports_nothing_of_neurosim_and_hides_no_definition(tmp_path, write, key, model):
+    write(Bench.of(project_for(DATA_SETS[key].load(), model=model)), tmp_path / "net.py")
+    source = (tmp_path / "net.py").read_text("utf-8")
+    copied = {k for path in included.FOLDER.glob("*.py") for k in defined(path.read_bytes())}
+    names = Counter(name for name in defined(source) if name in copied)
+    assert set(names.values()) == {1}
+    assert "\nfrom neurosim" not in source
+
+
+def test_only_what_is_needed_is_copied_and_in_the_users_language():
+    words.use("it")
+    imports, source = included.included("print(CategoryColumn)")
+    assert ("unicodedata", "") in imports
+    assert {"fold", "Unknown"} < {*defined(source)}
+    assert "parse_number" not in source
+    assert "Una colonna di parole" in source
+    assert "La rete non ha mai visto" in source
