@@ -11,7 +11,7 @@ from neurosim.data.preparation.spelling import place_of
 from neurosim.language import InputError, later, read_whole, tr
 from neurosim.language.plain import few
 
-Kind = Literal["number", "category", "text", "words"]
+Kind = Literal["number", "category", "text", "words", "date"]
 Role = Literal["input", "target", "ignored"]
 
 

@@ -43,6 +43,7 @@ KIND_NAMES = {
     "category": later("category"),
     "text": later("text"),
     "words": later("words"),
+    "date": later("date"),
 }
 ROLE_NAMES = {"input": later("input"), "target": later("target"), "ignored": later("ignored")}
 SETTING_NAMES = {

@@ -56,6 +56,7 @@ CLOCKS = [
     *map(form, ["%m/%d/%Y %I:%M:%S %p", "%d.%m.%Y %H.%M.%S", "%a %b %d %H:%M:%S %Y"]),
     form("%Y-%m-%d;%H:%M:%S"),
     form("%Y;%m;%d;%H;%M;%S"),
+    lambda moment: f"{int(float(serial(moment)))};{moment:%H:%M:%S}",
     serial,
     unix,
 ]

@@ -352,3 +352,20 @@ def test_reviews_of_many_lines_are_one_row_each():
     review = '"Well, it was ""fine"".\nThe food, the bed, the view.\nSadly, no tea, and {} flies."'
     data = read_text(table("label,review", [(n % 2, review.format(n)) for n in range(300)])).data
     assert (len(data.rows), data.sentences) == (300, ("review",))
+
+
+def test_a_diary_is_asked_about_and_a_stray_flag_is_no_other_job():
+    notes = [text for text, _ in REVIEWS]
+    diary = [
+        (day, 70 + n / 10, note) for n, (day, note) in enumerate(zip(DAYS, notes, strict=True))
+    ]
+    with pytest.raises(Ambiguous, match="--target weight"):
+        read_text(table("date,weight,note", diary))
+    flagged = [
+        (day, 70 + n / 10, "final" if n < 59 else "provisional") for n, day in enumerate(DAYS)
+    ]
+    assert read_text(table("date,weight,status", flagged)).data.kind == "series"
+
+
+def test_values_that_look_like_row_numbers_are_a_series_beside_their_dates():
+    assert read_text(table("height,day", enumerate(DAYS))).data.columns[:2] == ("day", "height")

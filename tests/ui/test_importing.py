@@ -207,4 +207,5 @@ def test_the_plot_of_a_series_of_seconds_has_round_times_on_its_axis(open_window
     opened(window, FAULTS / "series" / "seconds.csv", accept)
     axis = d.pane(window, "series").x_axis
     ((_, ticks),) = axis.tickValues(0, 200, 400)
+    assert ticks == [0, 60, 120, 180]
     assert axis.tickStrings(ticks, 1, 1) == ["10:00", "10:01", "10:02", "10:03"]

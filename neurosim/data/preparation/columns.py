@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from neurosim.data.preparation.cells import MISSING, MISSING_NUMBER, MONEY, pars
 from neurosim.data.preparation.errors import Unknown, Unreadable, UnsureMark, WrongUnit
 from neurosim.data.preparation.inputs import Array
 from neurosim.data.preparation.notations import spelled
-from neurosim.data.preparation.spelling import fold, place_of
+from neurosim.data.preparation.spelling import fold
 
 
 def missing_numbers(words: Iterable[str]) -> list[float]:
@@ -110,17 +111,21 @@ class CategoryColumn(NamedTuple):
     known: Sequence[str]
     missing: Sequence[str] = ()
 
-    def read(self, text: str, mark: str) -> float:
-        """Return the place of a cell's category, or NaN if it is missing."""
-        if text in self.known:
-            return self.known.index(text)
-        folded = fold(text)
-        if folded in MISSING or folded in self.missing:
-            return math.nan
-        place = place_of(text, self.known)
-        if place is None:
-            raise never_seen(text, self.name, self.known)
-        return place
+    def reader(self) -> Callable[[str], float]:
+        """Return a function that gives the place of a cell's category, or NaN if it is missing."""
+        exact = {word: place for place, word in enumerate(self.known)}
+        loose = {fold(word): place for word, place in exact.items()}
+
+        def read(text: str) -> float:
+            if text in exact:
+                return exact[text]
+            if fold(text) in MISSING or fold(text) in self.missing:
+                return math.nan
+            if fold(text) not in loose:
+                raise never_seen(text, self.name, self.known)
+            return loose[fold(text)]
+
+        return read
 
 
 class CodeColumn(NamedTuple):
@@ -130,15 +135,18 @@ class CodeColumn(NamedTuple):
     known: Sequence[float]
     missing: Sequence[str] = ()
 
-    def read(self, text: str, mark: str) -> float:
-        """Return the code in a cell, or NaN if it is missing."""
-        try:
-            code = NumberColumn(self.name, unit=None, missing=self.missing).read(text, mark or ".")
-            if math.isnan(code) or code in self.known:
-                return code
-        except Unreadable:
-            pass
-        raise never_seen(text, self.name, [f"{code:.15g}" for code in self.known])
+    def reader(self) -> Callable[[str], float]:
+        """Return a function that gives the code in a cell, or NaN if it is missing."""
+        numbers, known = NumberColumn(self.name, unit=None, missing=self.missing), set(self.known)
+
+        def read(text: str) -> float:
+            with suppress(Unreadable):
+                code = numbers.read(text, ".")
+                if math.isnan(code) or code in known:
+                    return code
+            raise never_seen(text, self.name, [f"{code:.15g}" for code in self.known[:13]])
+
+        return read
 
 
 def ticked_options(text: str, separator: str) -> dict[str, str]:
@@ -155,14 +163,18 @@ class OptionColumn(NamedTuple):
     option: str
     options: Sequence[str]
 
-    def read(self, text: str, mark: str) -> float:
-        """Return 1 if the question's cell lists this option, and otherwise 0."""
+    def reader(self) -> Callable[[str], float]:
+        """Return a function that gives 1 if a cell lists this option, and otherwise 0."""
         known = {fold(option) for option in self.options}
-        ticked = ticked_options(text, self.separator)
-        for folded, part in ticked.items():
-            if folded not in known and folded not in MISSING_NUMBER:
-                raise never_seen(part, self.question, self.options)
-        return float(fold(self.option) in ticked)
+
+        def read(text: str) -> float:
+            ticked = ticked_options(text, self.separator)
+            for folded, part in ticked.items():
+                if folded not in known and folded not in MISSING_NUMBER:
+                    raise never_seen(part, self.question, self.options)
+            return float(fold(self.option) in ticked)
+
+        return read
 
 
 InputColumn = NumberColumn | CategoryColumn | CodeColumn | OptionColumn

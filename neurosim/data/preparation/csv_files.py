@@ -2,7 +2,7 @@
 
 import csv
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,29 +60,35 @@ class Examples(NamedTuple):
             if isinstance(column, OptionColumn) and place_of(column.question, self.header) is None:
                 column = NumberColumn(column.name)
             cells = self.named(column.question if isinstance(column, OptionColumn) else column.name)
-            mark = self._mark(column, cells, file_marks)
+            read = self._reader(column, cells, file_marks)
             for row, cell in enumerate(cells):
                 try:
-                    matrix[row, index] = self._value(column, cell, mark)
+                    matrix[row, index] = read(cell)
                 except Unknown as error:
                     unknown[row] = error
                 except Unreadable as error:
                     raise ValueError(f"{column.name}: {error}") from None
         return matrix, unknown
 
-    def _mark(self, column: InputColumn, cells: Sequence[Any], file_marks: str) -> str:
+    def _reader(
+        self, column: InputColumn, cells: Sequence[Any], file_marks: str
+    ) -> Callable[[Any], float]:
+        """Return a function that reads a cell of this column. A number needs no reading."""
         if not isinstance(column, NumberColumn):
-            return "."
+            read_text = column.reader()
+            return lambda cell: read_text(_cell_text(cell))
         parsed = {cell: parse_number(tidy(cell)) for cell in cells if isinstance(cell, str)}
-        unsure = "".join(
-            cell for cell, (point, comma, _) in parsed.items() if abs(point - comma) > 0
+        unsure = [cell for cell, (point, comma, _) in parsed.items() if abs(point - comma) > 0]
+        mark = column.decimal_mark(
+            "".join(unsure), _proved_marks(cells), file_marks, self.separator
         )
-        return column.decimal_mark(unsure, _proved_marks(cells), file_marks, self.separator)
 
-    def _value(self, column: InputColumn, cell: Any, mark: str) -> float:
-        if isinstance(column, NumberColumn) and not isinstance(cell, str | None):
+        def read(cell: Any) -> float:
+            if isinstance(cell, str) or cell is None:
+                return column.read(_cell_text(cell), mark)
             return float(column.without_stand_ins(np.array(cell, float)))
-        return column.read(_cell_text(cell), mark)
+
+        return read
 
 
 def examples_from(rows: Sequence[Mapping[str, Any]]) -> Examples:

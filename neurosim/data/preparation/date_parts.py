@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from neurosim.data.preparation.spelling import fold
 
 # Times are whole numbers of microseconds.
@@ -164,5 +166,8 @@ def joined_dates(names: Sequence[str], columns: Sequence[Sequence[str]]) -> list
             for prefix, cell in zip(prefixes, cells, strict=True)
         ]
         parts[0] = parts[0].removesuffix(" 00:00:00")
+        if re.fullmatch("[1-7][0-9]{4}", parts[0]):
+            # A spreadsheet counts its days from the end of 1899.
+            parts[0] = str(np.datetime64("1899-12-30") + int(parts[0]))
         texts.append(" ".join(parts) if all(cells) else "")
     return texts

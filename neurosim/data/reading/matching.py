@@ -61,7 +61,9 @@ def match(source: Source, data: Data, choices: Choices = AUTOMATIC) -> NewExampl
         table.columns = [Declared(name) for name in places]
     values, reader = np.full((len(table), len(data.columns)), np.nan), NewColumns(table, choices)
     for column, name in enumerate(data.columns):
-        if (index := places.get(name)) is None:
+        index = places.get(name)
+        # Ignored words, such as names, are only copied beside the answers.
+        if index is None or (name in data.ignored and words[column]):
             continue
         if name in data.sentences:
             texts = table.texts(index)

@@ -39,10 +39,11 @@ class NewColumns:
         numbers, places = np.unique(tail, return_inverse=True)
         texts = [*cells.texts(), *(tidy(float(number)) for number in numbers)]
         rows = np.concatenate([cells.rows, places + len(cells.codes)])
+        read = column.reader()
         values, causes = np.full(len(texts), np.nan), {}
         for place, text in enumerate(texts):
             try:
-                values[place] = column.read(text, ".")
+                values[place] = read(text)
             except Unknown as error:
                 causes[place] = cause_of(error)
         for row in np.flatnonzero(np.isin(rows, list(causes))).tolist() if is_used else ():

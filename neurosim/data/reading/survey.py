@@ -55,6 +55,12 @@ class Survey:
     def is_number(self, index: int) -> bool:
         return self.columns[index].kind == "number" and self.columns[index].mean is not None
 
+    def holds_classes(self, index: int) -> bool:
+        """Say whether a column, as a target, would be a class rather than a quantity."""
+        if self.columns[index].kind != "number":
+            return self.columns[index].kind == "category"
+        return index not in self.kinds and roles.is_class_code(self.cells(index))
+
     def is_informative(self, index: int) -> bool:
         """Say whether a network could use a column, as an input or as its target."""
         if index in self.given:

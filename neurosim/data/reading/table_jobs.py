@@ -38,7 +38,7 @@ def assigned_columns(survey: Survey) -> list[Column]:
         if role == "input" and index in sentences:
             kind = "words"
         elif (role != "ignored" and kind in ("text", "words")) or (
-            role == "target" and _holds_classes(survey, index)
+            role == "target" and survey.holds_classes(index)
         ):
             kind = "category"
         columns.append(column._replace(kind=kind, role=role))
@@ -50,12 +50,6 @@ def _holds_phrases(survey: Survey, index: int) -> bool:
     return is_free and mean_words(survey.values[index].words) > _FEWEST_WORDS
 
 
-def _holds_classes(survey: Survey, index: int) -> bool:
-    if survey.columns[index].kind == "category":
-        return True
-    return index not in survey.kinds and roles.is_class_code(survey.cells(index))
-
-
 def _target_of_sentences(survey: Survey, given: Mapping[int, Role]) -> list[int]:
     """Find the column that holds the sentences' class. With none, the usual rule chooses."""
     free = [
@@ -64,7 +58,7 @@ def _target_of_sentences(survey: Survey, given: Mapping[int, Role]) -> list[int]
         if index not in given and survey.is_informative(index)
         if not _measures_sentences(survey, index)
     ]
-    classes = [index for index in free if _holds_classes(survey, index)]
+    classes = [index for index in free if survey.holds_classes(index)]
     named = [index for index in classes if roles.named_as_label(survey.names[index])]
     likeliest = (named or free)[-1:]
     if not classes or likeliest[0] in classes:

@@ -50,6 +50,9 @@ def time_job(survey: Survey, choices: Choices) -> TimeJob | None:
         for index in range(len(survey.names))
         if survey.is_informative(index) and (index not in calendar or index in _targets(survey))
     ]
+    if found and not others:
+        # Values that go 0, 1, 2 look like the numbers of the rows.
+        others = [index for index in survey.identifiers if index not in {*calendar, *survey.given}]
     if choices.past:
         return _asked_for(survey, choices, found[0] if found else None, others)
     if not found:
@@ -61,13 +64,25 @@ def time_job(survey: Survey, choices: Choices) -> TimeJob | None:
             and survey.is_number(others[0])
         )
         return TimeJob(_in_file_order(survey), others[0]) if is_series else None
-    if survey.sentences or not others:
+    others = [index for index in others if not _is_nearly_constant(survey, index)]
+    # Reviews have dates too, but they are about their class.
+    are_reviews = survey.sentences and any(survey.holds_classes(index) for index in others)
+    if are_reviews or not others:
         return None
     return _recognised(survey, choices, found[0], others)
 
 
 def _targets(survey: Survey) -> list[int]:
     return [index for index, role in survey.given.items() if role == "target"]
+
+
+def _is_nearly_constant(survey: Survey, index: int) -> bool:
+    """Say whether a column of words says the same in nearly every row, as a unit or a flag does."""
+    if survey.columns[index].kind != "category" or index in survey.given:
+        return False
+    cells = survey.cells(index)
+    counts = np.unique(cells[~np.isnan(cells)], return_counts=True)[1]
+    return bool(counts.max(initial=0) >= 0.95 * counts.sum())
 
 
 def _in_file_order(survey: Survey) -> Dated:

@@ -29,11 +29,14 @@ class ColumnsSource(Source):
         self._table, self._data, self._changed, self._raw = table, data, changed, raw
         self._columns = columns
         self.rows = FIRST_CELLS + min(len(data.rows), _MOST_ROWS)
-        self.titles = ["", *data.columns]
+        self.titles = ["", *(column.name for column in columns)]
+        self._is_fixed = bool(data.series or data.text)
         self._sides = [tr("Role"), tr("Kind"), tr("Missing")]
         widest = max(map(tr, [*ROLE_NAMES.values(), *KIND_NAMES.values()]), key=len) + " ▾"
         self.samples = [max(self._sides, key=len)]
-        self.samples += [max([widest, *words[:9]], key=len)[:22] for words in data.rows.words]
+        self.samples += [
+            max([widest, *words[:9]], key=len)[:22] for words in data.rows.words[: len(columns)]
+        ]
 
     def look(self, row: int, column: int) -> Look:
         colours = theme.colours
@@ -43,7 +46,8 @@ class ColumnsSource(Source):
         about = self._columns[column - 1]
         ink = colours.faint if about.role == "ignored" else ""
         if row in (ROLE, KIND):
-            text = tr(ROLE_NAMES[about.role] if row == ROLE else KIND_NAMES[about.kind]) + " ▾"
+            text = tr(ROLE_NAMES[about.role] if row == ROLE else KIND_NAMES[about.kind])
+            text += "" if self._is_fixed else " ▾"
             if row == ROLE and about.role == "target":
                 return Look(text, (), colours.on_accent, theme.colour(colours.accent), True)
             return Look(text, (), ink or colours.accent, theme.colour(colours.tint))
@@ -54,7 +58,7 @@ class ColumnsSource(Source):
         return cell_look(cell, ink)
 
     def picked(self, row: int, column: int) -> None:
-        if column and row in (ROLE, KIND) and not (self._data.series or self._data.text):
+        if column and row in (ROLE, KIND) and not self._is_fixed:
             menu = QMenu(self._table)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             (self._fill_roles if row == ROLE else self._fill_kinds)(menu, column - 1)

@@ -171,7 +171,10 @@ class ImportDialog(_TableDialog):
         self.series.setVisible(reading.is_about_time or choices.past is not None)
         self.series.setChecked(bool(data.series))
         self.hint.setVisible(not data.series)
-        columns = columns_of(data) if data.series else reading.columns
+        columns = reading.columns
+        if data.series:
+            date, value = columns_of(data)[:2]
+            columns = date._replace(kind="date"), value._replace(role="target")
         source = ColumnsSource(self.table, data, columns, self._change, True)
         self.table.present(source)
 

@@ -8,10 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QGraphicsItem
 
+from neurosim.engine.pencil import Array
 from neurosim.language import show, show_count
 from neurosim.language.numbers import round_step
 from neurosim.ui.kit import theme
-from neurosim.ui.plots.date_ticks import date_labels, date_ticks
+from neurosim.ui.plots.date_ticks import date_ticks
 
 
 class Axis(pg.AxisItem):
@@ -25,8 +26,9 @@ class Axis(pg.AxisItem):
         self.whole = self.logarithmic = False
         # It holds years, which take no separator of thousands.
         self.plain = False
-        # If it holds dates, it counts the seconds from this time.
-        self.origin: int | None = None
+        # If it counts the values of a series: the time of each, and the labels of its ticks.
+        self.times: Array | None = None
+        self._dates: dict[float, str] = {}
         self.setStyle(
             maxTickLevel=0,
             tickLength=3,
@@ -65,9 +67,10 @@ class Axis(pg.AxisItem):
     def tickValues(
         self, minVal: float, maxVal: float, size: float
     ) -> list[tuple[float, list[float]]]:
-        if self.origin is None:
+        if self.times is None:
             return list(super().tickValues(minVal, maxVal, size))
-        return [(1, date_ticks(self.origin, minVal, maxVal, max(size / theme.px(76), 1)))]
+        self._dates = date_ticks(self.times, minVal, maxVal, max(size / theme.px(76), 1))
+        return [(1, list(self._dates))]
 
     def tickSpacing(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, float]]:
         rough = (
@@ -87,8 +90,8 @@ class Axis(pg.AxisItem):
         ]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.origin is not None:
-            return date_labels(self.origin, values)
+        if self.times is not None:
+            return [self._dates.get(value, "") for value in values]
         if self.whole and not self.plain:
             return [show_count(round(value)) for value in values]
         if self.logarithmic:

@@ -1,9 +1,10 @@
-"""The ticks of an axis of dates, which counts seconds from an origin. They fall on round times."""
+"""The ticks of an axis that has a place for each value of a series. They fall on round times."""
 
 import numpy as np
 
-from neurosim.data.preparation.date_parts import SECOND
+from neurosim.data.preparation.date_parts import DAY, SECOND
 from neurosim.data.preparation.dates import written_times
+from neurosim.engine.pencil import Array
 
 # NumPy's units of time, the seconds in each, and the numbers of them that may lie between ticks.
 _STEPS = (
@@ -17,24 +18,31 @@ _STEPS = (
 )
 
 
-def date_ticks(origin: int, start: float, stop: float, most: float) -> list[float]:
-    """Return at most about so many round times between two places on the axis."""
-    steps = [(unit, count, seconds * count) for unit, seconds, counts in _STEPS for count in counts]
-    unit, count, _ = next((step for step in steps if step[2] * most >= stop - start), steps[-1])
-    ends = np.array([origin + round(place * SECOND) for place in (start, stop)], "datetime64[us]")
-    first, last = ends.astype(f"datetime64[{unit}]").astype(np.int64).tolist()
-    numbers = np.arange(first, last + 1)
+def date_ticks(times: Array, start: float, stop: float, most: float) -> dict[float, str]:
+    """Label at most about so many places from `start` to `stop`. Place k has the k-th time."""
+    first, last = (times[int(np.clip(place, 0, len(times) - 1))] for place in (start, stop))
+    ticks, spacing = _round_times(int(first), int(last), most)
+    # A tick in a gap has no place, unless it is a date that can name the rows after the gap.
+    wait = times[times.searchsorted(ticks)] - ticks
+    is_date = ticks % DAY == 0
+    ticks = ticks[(wait <= np.median(np.diff(times))) | (is_date & (wait < max(spacing, DAY)))]
+
+    labels: dict[float, str] = {}
+    places = np.interp(ticks - first, times - first, range(len(times)))
+    for place, text in zip(places.tolist(), written_times(ticks), strict=True):
+        if place - max(labels, default=-np.inf) >= 0.9 * (stop - start) / most:
+            date, _, clock = text.partition(" ")
+            labels[place] = clock if clock.strip("0:.") else date
+    return labels
+
+
+def _round_times(first: int, last: int, most: float) -> tuple[Array, float]:
+    """Return at most so many round times between two others, and about how far apart they are."""
+    steps = [(unit, k, k * seconds * SECOND) for unit, seconds, counts in _STEPS for k in counts]
+    unit, count, spacing = next((k for k in steps if k[2] * most >= last - first), steps[-1])
+    ends = np.array([first, last], "datetime64[us]").astype(f"datetime64[{unit}]").astype(np.int64)
+    numbers = np.arange(ends[0], ends[1] + 1)
     # NumPy counts its years from 1970.
     numbers = numbers[(numbers + (1970 if unit == "Y" else 0)) % count == 0]
     times = numbers.astype(f"datetime64[{unit}]").astype("datetime64[us]").astype(np.int64)
-    return [place for place in ((times - origin) / SECOND).tolist() if start <= place <= stop]
-
-
-def date_labels(origin: int, places: list[float]) -> list[str]:
-    """Write each tick as its time of day; or as its date, if it is midnight."""
-    times = np.array([origin + round(place * SECOND) for place in places], np.int64)
-    labels = []
-    for text in written_times(times):
-        date, _, clock = text.partition(" ")
-        labels.append(clock if clock.strip("0:.") else date)
-    return labels
+    return times[times >= first], spacing

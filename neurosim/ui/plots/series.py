@@ -29,9 +29,10 @@ _MOST_POINTS, _MOST_AHEAD = 1200, 500
 
 
 @lru_cache(maxsize=1)
-def _timeline(data: Data) -> tuple[Array, Timeline]:
+def _times_and_next(data: Data) -> Array:
+    """Return the series' own times, followed by those of the longest forecast."""
     times = series.times(data)
-    return times, Timeline(times, series.is_dated(data))
+    return np.append(times, Timeline(times, series.is_dated(data)).next_times(_MOST_AHEAD))
 
 
 class SeriesView(PlotView):
@@ -81,10 +82,10 @@ class SeriesView(PlotView):
         session, moment, problem = self.session, self.session.moment, self.session.moment.problem
         data, sets, colours = problem.project.data, problem.examples.sets, theme.colours
         assert data.series
-        exact, timeline = _timeline(data)
-        # A dated axis counts seconds from the first date. Any other has the table's own numbers.
-        origin = int(exact[0]) if series.is_dated(data) else 0
-        times, values = (exact - origin) / SECOND, data.rows.values[:, series.VALUE]
+        exact, values = _times_and_next(data), data.rows.values[:, series.VALUE]
+        # Dated values stand side by side, as the network takes them, whatever the gaps.
+        places = np.arange(len(exact), dtype=float) if series.is_dated(data) else exact / SECOND
+        times = places[: len(values)]
         sealed = np.flatnonzero(sets == TEST)
         end = int(sealed[0]) if len(sealed) and not session.project.test_opened else len(values)
         held = np.flatnonzero(sets == VALIDATION)
@@ -97,8 +98,7 @@ class SeriesView(PlotView):
         rows = shown[sets[shown] <= TEST]
         guesses = np.nan_to_num(tame(forecasts.predicted(problem, moment.weights, rows)))
         ahead = tame(forecasts.forecast(problem, moment.weights, start, count))
-        beyond = (timeline.next_times(count) - origin) / SECOND
-        later = np.concatenate([times[start - 1 :], beyond])[: count + 1]
+        later = places[start - 1 : start + count]
         self.actual.setData(times[shown], values[shown])
         self.predicted.setData(times[rows], guesses)
         self.forecast.setData(later, np.append(carried_forward(values[:start])[-1], ahead))
@@ -114,7 +114,7 @@ class SeriesView(PlotView):
         low, high = padded(known, 0.5)
         both = np.concatenate([known, ahead[np.isfinite(ahead)].clip(low, high)])
         self.x_axis.whole = bool(times[end - 1] - times[first] > 5)
-        self.x_axis.origin = origin if series.is_dated(data) else None
+        self.x_axis.times = exact if series.is_dated(data) else None
         self.frame(
             padded(np.array([times[first], max(times[end - 1], later[-1])]), 0.01),
             padded(both, 0.05),
