@@ -3,8 +3,10 @@
 Where a batch is split depends on the network alone, and never on the PC, so a run replays alike.
 """
 
+import os
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 
@@ -15,7 +17,16 @@ from neurosim.engine.shape import Shape
 
 # Below so many products a batch, handing half of it over costs more than it gains.
 _LEAST_PRODUCTS, _LEAST_PER_CALL = 6_000_000, 1_000_000
-_SECOND_CORE = ThreadPoolExecutor(1, "half")
+
+
+@cache
+def _second_core() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1, "half")
+
+
+# A forked process inherits the pool but not its thread, so it must start a pool of its own.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_second_core.cache_clear)
 
 
 def is_split(shape: Shape, examples: int) -> bool:
@@ -37,7 +48,7 @@ class Halves:
 
     def learn(self, batch: Batch) -> None:
         """Both passes. They leave the whole batch's gradient in `total`."""
-        other = _SECOND_CORE.submit(self._pass, 1, batch, slice(self._middle, None))
+        other = _second_core().submit(self._pass, 1, batch, slice(self._middle, None))
         self._pass(0, batch, slice(self._middle))
         other.result()
         self._total += self._other
