@@ -224,7 +224,6 @@ class Learning:
             yield "x = torch.where(torch.rand_like(x[:, :1, :1, :1]) < 0.5, x.flip(-1), x)"
         if wanted.shift or wanted.rotate:
             _, height, width = data.maps
-            edge = "border" if data.photos or data.maps[0] > 1 else "zeros"
             yield "turn, across, down = 2 * torch.rand(3, len(x), device=device) - 1"
             yield (
                 f"turn, across, down = turn * np.radians({wanted.rotate!r}), across * "
@@ -236,7 +235,12 @@ class Learning:
                 "grid = F.affine_grid(torch.stack(first + second, 1).view(-1, 2, 3), x.shape, "
                 "align_corners=False)"
             )
-            yield f'x = F.grid_sample(x, grid, padding_mode="{edge}", align_corners=False)'
+            if data.photos or data.maps[0] > 1:
+                # Stopping at the middle of the outer pixels repeats the edge. So does
+                # padding_mode="border", which Apple's GPUs lack before PyTorch 2.13.
+                yield f"edge = x.new_tensor([1 - 1 / {width}, 1 - 1 / {height}])"
+                yield "grid = torch.minimum(torch.maximum(grid, -edge), edge)"
+            yield 'x = F.grid_sample(x, grid, padding_mode="zeros", align_corners=False)'
         if wanted.noise:
             yield (
                 f"x = x + {float(wanted.noise * encoder.brightest / encoder.spread[0]):.6g} * "
