@@ -6,6 +6,7 @@ import io
 import math
 import os
 import tempfile
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
@@ -63,13 +64,30 @@ def workbook(path: Path) -> Iterator[Any]:
         replacing(path) as file,
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
     ):
+        # XlsxWriter leaves its zip open when it fails. One in memory can always be closed later.
+        packed = io.BytesIO()
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch})
         try:
-            with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch}) as book:
-                # With a fixed date, the same table gives the same bytes.
-                book.set_properties({"created": datetime(2000, 1, 1)})
-                yield book
+            # With a fixed date, the same table gives the same bytes.
+            book.set_properties({"created": datetime(2000, 1, 1)})
+            yield book
+            book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from error
+            cause = error.args[0]
+            # These frames hold the zip, which must be closed while `packed` is still open.
+            traceback.clear_frames(cause.__traceback__)
+            raise cause from error
+        finally:
+            _close_scratch_files(book)
+        file.write(packed.getbuffer())
+
+
+def _close_scratch_files(book: Any) -> None:
+    """Close what a failed workbook left open, or Python would report the failure once more."""
+    for sheet in book.worksheets():
+        for scratch_file in (sheet.fh, sheet.row_data_fh):
+            with contextlib.suppress(OSError):
+                scratch_file.close()
 
 
 def put(sheet: Any, row: int, column: int, cell: Any, style: Any = None) -> None:
