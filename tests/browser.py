@@ -1,4 +1,4 @@
-"""A real Chromium at a phone's size, driven through its own driver on this machine."""
+"""A real Chrome or Chromium at a phone's size, driven through its own driver on this machine."""
 
 import contextlib
 import json
@@ -54,11 +54,13 @@ class Browser:
 
 @contextlib.contextmanager
 def phone(downloads):
-    if not (shutil.which("chromium") and shutil.which("chromedriver")):
-        pytest.skip("Chromium or its driver is not installed")
+    # Ubuntu 24.04 allows a sandbox to Chrome, but not to the Chromium of GitHub's runners.
+    binary = shutil.which("google-chrome") or shutil.which("chromium")
+    if not (binary and shutil.which("chromedriver")):
+        pytest.skip("Chrome or Chromium, or its driver, is not installed")
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     options = {
-        "binary": shutil.which("chromium"),
+        "binary": binary,
         "args": FLAGS + ["--no-sandbox"] * is_root,
         "mobileEmulation": {"deviceMetrics": {"width": 375, "height": 667, "touch": False}},
         "prefs": {"download.default_directory": str(downloads)},
