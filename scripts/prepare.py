@@ -14,6 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / ".venv"
 PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+OLDEST_PYTHON = (3, 11)
 
 # What Qt's wheel needs and does not bring, with its package in Debian and in Fedora.
 LIBRARIES = {
@@ -76,8 +77,8 @@ def install_python_packages(purpose: str) -> None:
 
 
 if __name__ == "__main__":
-    if not (3, 11) <= sys.version_info[:2] <= (3, 13):
-        sys.exit("The pinned Qt needs Python 3.11, 3.12 or 3.13. Set PYTHON to one of those.")
+    if sys.version_info[:2] < OLDEST_PYTHON:
+        sys.exit("neurosim needs Python {}.{} or later. Set PYTHON to one.".format(*OLDEST_PYTHON))
     try:
         if sys.platform == "linux":
             install_system_packages()
