@@ -1,10 +1,15 @@
 """Folders of made-up photos."""
 
+from pathlib import Path
+
 import numpy as np
 from PIL import Image
 
 RED, GREEN, BLUE, WHITE = (220, 30, 30), (30, 200, 30), (30, 30, 220), (255, 255, 255)
+# The start of a HEIC photo, and no more.
 HEIC = b"\0\0\0\x18ftypheic" + bytes(200)
+# Made-up photos as people bring them. The HEIC files hold `quarters`.
+BROUGHT = Path(__file__).parent / "data" / "photos"
 
 
 def quarters(size=(120, 120)):

@@ -20,6 +20,7 @@ student() {
 use_neurosim() {
     student "$@" check --language it --screenshot check.png | tee check.txt
     grep -q 'neurosim.ini · Italiano' check.txt
+    grep -q '^OK .*HEIC' check.txt
     test -s check.png
     cp /trial/and.xlsx età.xlsx
     student "$@" data età.xlsx --json >data.txt

@@ -37,6 +37,7 @@ def test_a_sound_copy_passes_and_leaves_the_users_folder_alone(check, tmp_path):
     done = check("--screenshot", tmp_path / "window.png")
     assert (done.returncode, problems(done)) == (0, [])
     assert f"lab.ini · Italiano · {tmp_path})" in done.stdout
+    assert "Photos are read (JPEG, PNG, WebP, HEIC)" in done.stdout
     assert done.stdout.endswith("neurosim works on this computer.\n")
     picture = QImage(str(tmp_path / "window.png"))
     assert len({picture.pixel(x, picture.height() // 3) for x in range(picture.width())}) > 20

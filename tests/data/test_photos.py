@@ -156,7 +156,13 @@ def test_litter_is_passed_over_and_bad_files_are_named_in_a_folder_and_its_zip(t
     for path in (folder, zipped(folder)):
         data, notes = read(path)
         assert data == clean
-        told = ("cut.jpg”: it is damaged", "empty.png", "HEIC”: it is a HEIC", "notes.txt", "cover")
+        told = (
+            "cut.jpg”: it is damaged",
+            "empty.png",
+            "HEIC”: it is damaged",
+            "notes.txt",
+            "cover",
+        )
         assert all(text in note for text, note in zip(told, notes, strict=True))
 
 

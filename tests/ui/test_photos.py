@@ -191,7 +191,7 @@ def test_a_photo_is_predicted_when_dropped_opened_or_pasted(open_window, project
     (tmp_path / "c.heic").write_bytes(HEIC)
     said = d.answer("OK")
     drop(window, tmp_path / "c.heic")
-    assert "must first be saved as JPEG" in said[0]
+    assert "it is damaged" in said[0]
 
 
 def test_a_folder_is_predicted_and_its_answers_saved(open_window, project, folder, tmp_path):

@@ -1,1 +1,5 @@
-"""Photos as people save them: found in `listing`, read in `album`, and made a table in `rows`."""
+"""Photos as people save them.
+
+`listing` finds the files, `album` reads them, `sorting` gives each its class, and `rows` makes
+them a table.
+"""

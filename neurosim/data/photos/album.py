@@ -1,4 +1,4 @@
-"""Reading many photos at once, and sorting them into the classes that their folders name."""
+"""Reading many photos at once, and sorting them into the classes that their paths name."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -6,10 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from neurosim.data.photos.listing import Entry, check_count, class_depth, listed
+import numpy as np
+
+from neurosim.data.photos.listing import Entry, check_count, listed
+from neurosim.data.photos.sorting import Sorting, sortings_of
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, tr, trn
 from neurosim.language.file_errors import Path
+from neurosim.language.plain import few
 
 # It is told the share done, and may raise to cancel.
 Progress = Callable[[float], None]
@@ -18,6 +22,8 @@ Classes = dict[str, list[Array]]
 
 _MOST_THREADS = 4
 _MOST_NAMED = 50
+# Saving a picture may move pixels that were equal this far apart.
+NOISE = 3
 
 
 class Photo(NamedTuple):
@@ -43,23 +49,51 @@ class Album(NamedTuple):
         ]
         if more := len(self.skipped[_MOST_NAMED:]):
             notes.append(trn("{n} more file was skipped.", "{n} more files were skipped.", more))
+        if blank := [photo.name for photo in self.photos if is_blank(photo.pixels)]:
+            notes.append(
+                trn(
+                    "{n} picture is blank, or all one colour: {names}.",
+                    "{n} pictures are blank, or all one colour: {names}.",
+                    len(blank),
+                    names=few(blank),
+                )
+            )
         return notes
 
     def check_not_empty(self) -> None:
         if not self.photos:
             raise InputError("\n".join([tr("No picture could be read."), *self.notes[:5]]))
 
-    def by_class(self) -> tuple[Classes, list[Photo]]:
-        """The photos of each subfolder, at any depth; and those that are in none."""
-        depth = class_depth([photo.parts for photo in self.photos])
-        classes: Classes = {}
+    def sortings(self) -> list[Sorting]:
+        """Return the ways in which the photos' paths sort them into two or more classes."""
+        return sortings_of([photo.parts for photo in self.photos])
+
+    def by_class(self, sorting: Sorting) -> tuple[Classes, list[str]]:
+        """Return each class's photos, and notes on how they were sorted and which have no class."""
+        classes: Classes = {name: [] for name in sorting.names}
         loose = []
-        for photo in self.photos:
-            if len(photo.parts) > depth + 1 and photo.parts[depth].strip():
-                classes.setdefault(known(photo.parts[depth], classes), []).append(photo.pixels)
+        for photo, name in zip(self.photos, sorting.classes, strict=True):
+            if name is None:
+                loose.append(photo.name)
             else:
-                loose.append(photo)
-        return classes, loose
+                classes[name].append(photo.pixels)
+        notes = [sorting.note] if sorting.note else []
+        if loose:
+            notes.append(
+                trn(
+                    "{n} picture is in no class, and was skipped: {names}.",
+                    "{n} pictures are in no class, and were skipped: {names}.",
+                    len(loose),
+                    names=few(loose),
+                )
+            )
+        return classes, notes
+
+
+def is_blank(pictures: Array) -> bool:
+    """Say whether all the pixels are one colour. The last axis is that of the channels."""
+    channels = (pictures[..., channel] for channel in range(pictures.shape[-1]))
+    return all(np.ptp(channel) <= NOISE for channel in channels)
 
 
 def known(name: str, classes: Iterable[str]) -> str:

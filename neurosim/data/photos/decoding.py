@@ -6,9 +6,9 @@ import warnings
 from contextlib import nullcontext, suppress
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
-from neurosim.data.photos.listing import Entry, is_photo
+from neurosim.data.photos.listing import Entry, is_photo, is_zip
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, show_count, tr
 
@@ -16,12 +16,16 @@ MOST_BYTES = 100_000_000
 MOST_PIXELS = 25_000_000
 # An ordinary JPEG is decoded at an eighth of its size, a few rows at a time.
 MOST_JPEG_PIXELS = 210_000_000
+# An iPhone's largest photos have 48.8 megapixels.
+MOST_HEIC_PIXELS = 51_000_000
 # The longer side that is held in memory, from which any size that the user picks is made.
 HELD_SIDE = 96
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF")
 _HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif", b"ftypmsf")
 _MOST_READS = 200_000
+# Ink that darkens white paper by less than this share of its own opacity is white.
+_WHITE_INK = 0.1
 # Pictures that take much memory to decode take turns.
 _LARGE_PIXELS, _TURNS = 4_000_000, threading.Lock()
 
@@ -49,19 +53,20 @@ def decode(entry: Entry, aspect: float = 1) -> Array:
     if entry.size > MOST_BYTES:
         raise InputError(tr("it is larger than {n} MB", n=show_count(MOST_BYTES // 10**6)))
     try:
-        with _File(entry.open()) as file:
-            if file.peek(12)[4:11] in _HEIC_BRANDS:
-                raise InputError(tr("it is a HEIC photo, which must first be saved as JPEG"))
-            with Image.open(file, formats=_FORMATS) as image:
-                return _decoded(image, aspect)
+        with _File(entry.open()) as file, _opened(file) as image:
+            return _decoded(image, aspect)
     except InputError:
         raise
     except PermissionError as error:
         raise InputError(tr("permission is denied")) from error
     except UnidentifiedImageError as error:
         if is_photo(entry.name):
-            raise InputError(tr("it is damaged, or is not JPEG, PNG, WebP, BMP or GIF")) from error
-        raise InputError(tr("it is not a picture")) from error
+            cause = tr("it is damaged, or is not JPEG, HEIC, PNG, WebP, BMP or GIF")
+        elif is_zip(entry.name):
+            cause = tr("it is a zip whose pictures, if it has any, must be unpacked first")
+        else:
+            cause = tr("it is not a picture")
+        raise InputError(cause) from error
     # A damaged file raises many things.
     except Exception as error:
         raise InputError(tr("it is damaged or incomplete")) from error
@@ -72,25 +77,61 @@ def resized(photo: Array, height: int, width: int, in_colour: bool) -> Array:
     return np.asarray(image.resize((width, height), Image.Resampling.BICUBIC))
 
 
-def _decoded(image: Image.Image, aspect: float) -> Array:
+def _opened(file: _File) -> ImageFile.ImageFile:
+    """Read the picture's header. The HEIC library is loaded only for a file that needs it."""
+    if file.peek(12)[4:11] in _HEIC_BRANDS:
+        from pi_heif.as_plugin import HeifImageFile
+
+        return HeifImageFile(file)  # type: ignore[no-untyped-call]
+    return Image.open(file, formats=_FORMATS)
+
+
+def _decoded(image: ImageFile.ImageFile, aspect: float) -> Array:
     is_jpeg, pixels = image.format in ("JPEG", "MPO"), image.width * image.height
     is_streamed = is_jpeg and not image.info.get("progressive")
-    most = MOST_JPEG_PIXELS if is_streamed else MOST_PIXELS
+    most = MOST_PIXELS
+    if is_streamed:
+        most = MOST_JPEG_PIXELS
+    elif image.format == "HEIF":
+        most = MOST_HEIC_PIXELS
     if pixels > most:
         raise InputError(tr("it has over {n} megapixels", n=show_count(most // 10**6)))
     # The last row and column of a draft may be only partly the picture's.
     draft = image.draft(None, (2 * HELD_SIDE, 2 * HELD_SIDE))
     width, height = draft[1][2:] if draft else image.size
     is_large = not is_streamed and pixels > _LARGE_PIXELS * (4 if is_jpeg else 1)
+    # Only until it is loaded does a PNG in colour show that it has 16 bits a channel.
+    is_deep_colour = any(str(tile.args).endswith(("RGB;16B", "A;16B")) for tile in image.tile)
     with _TURNS if is_large else nullcontext():
         image.load()
         turn = _turn(image)
         small = _middle(_plain(image), width, height, 1 / aspect if turn > 4 else aspect)
         image.close()
-    paper = Image.new("RGBA", small.size, "white")
-    paper.alpha_composite(small.convert("RGBA"))
+    small = small.convert("RGBA")
+    paper = _on_paper(_brightened(small) if is_deep_colour else small)
     paper.getexif()[ExifTags.Base.Orientation] = turn
     return np.asarray(ImageOps.exif_transpose(paper).convert("RGB"))
+
+
+def _on_paper(picture: Image.Image) -> Image.Image:
+    """Lay an RGBA picture on white. White ink would vanish there, so it is drawn in black."""
+    paper = Image.new("RGBA", picture.size, "white")
+    shown = Image.alpha_composite(paper, picture)
+    opacity = np.asarray(picture.getchannel("A"))
+    if opacity.min() < opacity.max() / 2:
+        darkening = 255 - np.asarray(shown).min()
+        if darkening < _WHITE_INK * opacity.max():
+            paper.paste("black", mask=picture.getchannel("A"))
+            return paper
+    return shown
+
+
+def _brightened(picture: Image.Image) -> Image.Image:
+    """Bring 12 bits of colour to full strength. Pillow has kept only the upper four of them."""
+    levels = np.array(picture)
+    if levels[..., :3].max() < 16:
+        levels[..., :3] *= 17
+    return Image.fromarray(levels)
 
 
 def _turn(image: Image.Image) -> int:
@@ -105,7 +146,10 @@ def _plain(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):
         # Pillow would make white of all that is over 255.
         levels = np.asarray(image)
-        grey = (levels >> 8).astype(np.uint8)
+        # Scanners and microscopes often use only the lower 12 or 8 bits of the 16.
+        brightest = levels.max()
+        bits = next((bits for bits in (8, 12) if brightest < 2**bits), 16)
+        grey = (levels >> (bits - 8)).astype(np.uint8)
         grey[levels == image.info.get("transparency", -1)] = 255
         return Image.fromarray(grey)
     if image.has_transparency_data:

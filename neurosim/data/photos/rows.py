@@ -7,22 +7,21 @@ import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data.encoding import Encoder
-from neurosim.data.photos.album import Classes, Progress, read_album
+from neurosim.data.photos.album import NOISE, Classes, Progress, is_blank, read_album
 from neurosim.data.photos.listing import check_count
+from neurosim.data.photos.sorting import chosen_sorting, flag_advice
 from neurosim.data.pictures import as_pixels, border, cells_of, labelled, shaped
-from neurosim.data.table import Data
+from neurosim.data.table import Data, Rows
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, tr, trn
 from neurosim.language.file_errors import Path
-from neurosim.language.plain import few
+from neurosim.language.order import natural_key
 
 TARGET = "class"
 USUAL_SIDE = 32
 # Three channels of the largest must fit in a table's columns.
 LEAST_SIDE, MOST_SIDE = 4, 56
 MOST_CLASSES = 100
-# Saving a grey picture in colour may move its channels this far apart.
-_STILL_GREY = 3
 
 
 class Look(NamedTuple):
@@ -53,7 +52,7 @@ def described(count: int, maps: Sequence[int]) -> str:
 
 
 def has_colour(photos: Iterable[Array]) -> bool:
-    return any(np.ptp(photo, axis=2).max() > _STILL_GREY for photo in photos)
+    return any(np.ptp(photo, axis=2).max() > NOISE for photo in photos)
 
 
 def seen(photo: Array, height: int, width: int, in_colour: bool) -> Array:
@@ -73,29 +72,50 @@ def photo_data(classes: Mapping[str, Sequence[Array]], look: Look) -> Data:
         raise InputError(tr("Give pictures to between 2 and {n} classes.", n=MOST_CLASSES))
     in_colour = has_colour(photos) if look.in_colour is None else look.in_colour
     pictures = np.array([seen(photo, look.side, look.side, in_colour) for photo in photos])
-    return replace(labelled(pictures, names, TARGET), photos=True)
+    if is_blank(pictures if in_colour else pictures[..., None]):
+        raise InputError(
+            tr(
+                "All the pictures are blank, so there is nothing to learn. "
+                "The network sees only the middle square of each."
+            )
+        )
+    data = labelled(pictures, names, TARGET)
+    return replace(data, rows=_in_natural_order(data.rows), photos=True)
 
 
-def read_photos(path: Path, look: Look, progress: Progress) -> tuple[Data, list[str]]:
-    """A folder or a zip with a subfolder for each class; and notes on what was left out."""
+def _in_natural_order(rows: Rows) -> Rows:
+    """Number the classes, which are the last column, so that 2 comes before 10."""
+    before = rows.words[-1]
+    after = sorted(before, key=natural_key)
+    if tuple(after) == before:
+        return rows
+    values = rows.values.copy()
+    values[:, -1] = np.array([*map(after.index, before)])[values[:, -1].astype(int)]
+    return Rows(values, [*rows.words[:-1], after])
+
+
+def read_photos(
+    path: Path, look: Look, progress: Progress, classes_like: str | None = None
+) -> tuple[Data, list[str]]:
+    """Read a folder or a zip of photos that are sorted into classes. Return the table and notes.
+
+    If they can be sorted in several ways, `classes_like` names a class of the one that is meant.
+    """
     album = read_album([path], progress)
     album.check_not_empty()
-    (classes, loose), notes = album.by_class(), album.notes
-    if len(classes) < 2:
-        advice = tr("Put the pictures in one folder, with a subfolder for each of the classes.")
+    sortings, notes = album.sortings(), album.notes
+    if not sortings:
+        advice = tr(
+            "Put the pictures in one folder, with a subfolder for each of the classes, or name "
+            "them after their classes: cat1.jpg, cat2.jpg, dog1.jpg…"
+        )
         raise InputError("\n".join([f"{advice} {tr('At least two are needed.')}", *notes[:5]]))
-    if loose:
-        notes.append(loose_note([photo.name for photo in loose]))
+    sorting = chosen_sorting(sortings, classes_like)
+    classes, sorting_notes = album.by_class(sorting)
+    notes += sorting_notes
+    if classes_like is None:
+        notes += [flag_advice(other, sortings) for other in sortings if other is not sorting]
     return photo_data(classes, look), notes
-
-
-def loose_note(names: Sequence[str]) -> str:
-    return trn(
-        "{n} picture is in no class's folder, and was skipped: {names}.",
-        "{n} pictures are in no class's folder, and were skipped: {names}.",
-        len(names),
-        names=few(names),
-    )
 
 
 def classes_in(data: Data) -> Classes:

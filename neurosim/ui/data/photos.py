@@ -11,9 +11,11 @@ from neurosim.data.editing import class_title
 from neurosim.data.photos import rows
 from neurosim.data.photos.album import Album, Classes, known
 from neurosim.data.photos.listing import check_count, holds_photos, is_photo, title_of
+from neurosim.data.photos.sorting import Sorting, shared_folder
 from neurosim.data.table import Data
 from neurosim.engine.pencil import Array
 from neurosim.language import InputError, read_whole, show_count, tr, trn
+from neurosim.language.plain import few
 from neurosim.ui.data.class_box import ClassBox, DropZone
 from neurosim.ui.data.given import Given, album_of
 from neurosim.ui.data.previews import DataDialog
@@ -29,6 +31,10 @@ class PhotosDialog(DataDialog):
         self._look, self._has_colour = rows.Look.of(old) or rows.Look(), False
         # Something has been done here that opening a folder again would not bring back.
         self._is_touched = False
+        # The album that the dialog was opened with, and the ways of sorting it into classes.
+        self._album = Album([], [])
+        self._sortings: list[Sorting] = []
+        self._sorting: Sorting | None = None
         self.boxes: list[ClassBox] = []
         self._column = widgets.column(spacing=8)
         self._area = widgets.scrolling(widgets.column(self._column, None))
@@ -36,7 +42,7 @@ class PhotosDialog(DataDialog):
         self.zone.setLayout(widgets.column(self._area))
         self.zone.offered.connect(partial(self._offered, None))
         self.notes = widgets.described(
-            QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Skipped files")
+            QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Notes")
         )
         self.notes.setFixedHeight(theme.ui(48))
         self.summary = widgets.label(style="faint", wrap=False)
@@ -76,6 +82,7 @@ class PhotosDialog(DataDialog):
             box.present(side, in_colour)
         self.side.present(show_count(side))
         self.slider.setValue(side)
+        self._present_sortings()
         self.colours.present({True: tr("Colour"), False: tr("Grey")}, in_colour)
         inputs = side * side * (3 if in_colour else 1)
         self.inputs.setText(trn("{n} input", "{n} inputs", inputs))
@@ -104,6 +111,11 @@ class PhotosDialog(DataDialog):
             super().reject()
 
     @property
+    def _on_screen(self) -> QWidget:
+        """The parent for a question or a progress bar, which may come before the dialog shows."""
+        return self if self.isVisible() else self.parentWidget() or self
+
+    @property
     def _count(self) -> int:
         return sum(len(box.photos) for box in self.boxes)
 
@@ -126,9 +138,34 @@ class PhotosDialog(DataDialog):
         self.colours.setMinimumWidth(theme.ui(110))
         self.inputs = widgets.label(style="faint", wrap=False)
         name = widgets.label(tr("Pixels a side"), wrap=False)
-        return widgets.row(
-            name, self.slider, self.side, self.colours, self.inputs, None, spacing=10
-        )
+        tip = tr("The pictures can be sorted into classes in more than one way.")
+        self.sortings = widgets.described(Choice(self._sort_again), tr("Classes"), tip)
+        self.sortings.setFixedWidth(theme.ui(220))
+        label = widgets.label(tr("Classes"), wrap=False)
+        self._sortings_box = widgets.holding(widgets.row(label, self.sortings))
+        look = (name, self.slider, self.side, self.colours, self.inputs)
+        return widgets.row(*look, None, self._sortings_box, spacing=10)
+
+    def _present_sortings(self) -> None:
+        """Offer the other sortings, until choosing one would undo something done here."""
+        is_offered = len(self._sortings) > 1 and not self._is_touched
+        self._sortings_box.setVisible(is_offered)
+        if is_offered and self._sorting:
+            names = {index: few(each.names) for index, each in enumerate(self._sortings)}
+            self.sortings.present(names, self._sortings.index(self._sorting))
+
+    def _sort_again(self, index: int) -> None:
+        def sort() -> None:
+            sorting = self._sortings[index]
+            self._check_room(len(sorting.names))
+            for box in [*self.boxes]:
+                self._discard(box)
+            self.notes.clear()
+            self._tell(self._album.notes)
+            self._take_sorted(self._album, sorting)
+            self._is_touched = False
+
+        self.attempt(sort)
 
     def _set_side(self, side: int) -> None:
         self._look = self._look._replace(side=rows.checked_side(side))
@@ -146,23 +183,54 @@ class PhotosDialog(DataDialog):
 
     def _take(self, given: Given, box: ClassBox | None) -> None:
         """A folder names its own classes, unless it is given to a class that has been begun."""
-        files = given
-        if not isinstance(given, QImage) and (box is None or box.is_blank):
-            folders = [path for path in given if holds_photos(path) and not is_photo(path)]
-            files = [path for path in given if path not in folders]
-            for path in folders:
-                self._take_folder(self._read([path]), title_of(path))
+        if not given:
+            return
+        if isinstance(given, QImage) or (box is not None and not box.is_blank):
+            self._fill(box or self._box_for(""), [each.pixels for each in self._read(given).photos])
+            return
+        folders = [path for path in given if holds_photos(path) and not is_photo(path)]
+        files = [path for path in given if path not in folders]
+        # What comes alone to a new dialog must hold all the classes.
+        is_alone = not self.isVisible() and len(folders) + bool(files) == 1
+        for path in folders:
+            self._take_album(self._read([path]), title_of(path), None, is_alone)
         if files:
-            photos = [photo.pixels for photo in self._read(files).photos]
-            self._fill(box or self._box_for(""), photos)
+            self._take_album(self._read(files), "", box, is_alone)
 
-    def _take_folder(self, album: Album, title: str) -> None:
-        classes, loose = album.by_class()
-        if loose and len(classes) < 2:
-            classes = {title: [photo.pixels for photo in album.photos]}
-        elif loose:
-            self.notes.appendPlainText(rows.loose_note([photo.name for photo in loose]))
+    def _take_album(self, album: Album, title: str, box: ClassBox | None, is_alone: bool) -> None:
+        """Sort the photos into classes. If there is only one, it is `box`, or takes `title`."""
+        sortings = album.sortings()
+        if sorting := self._asked_sorting(sortings, is_alone):
+            self._take_sorted(album, sorting)
+            if is_alone:
+                self._album, self._sortings = album, sortings
+            return
+        name = shared_folder([photo.parts for photo in album.photos]) or title
+        pixels = [photo.pixels for photo in album.photos]
+        if name:
+            self._take_classes({name: pixels})
+        else:
+            self._fill(box if box and box.is_blank else self._box_for(""), pixels)
+
+    def _asked_sorting(self, sortings: list[Sorting], is_alone: bool) -> Sorting | None:
+        """Return the plausible sorting, and ask if there are several. None stands for one class."""
+        options: list[Sorting | None] = [each for each in sortings if each.is_plausible]
+        if sortings and sortings[0].is_by_file_name and not is_alone:
+            options.append(None)
+        if len(options) < 2:
+            return options[0] if options else None
+        cause = tr("The pictures can be sorted into classes in more than one way.")
+        answers = [few(each.names, 3) if each else tr("All in one class") for each in options]
+        answer = dialogs.ask(self._on_screen, f"{cause} {tr('Which are the classes?')}", answers)
+        if answer is None:
+            raise waiting.Cancelled
+        return options[answer]
+
+    def _take_sorted(self, album: Album, sorting: Sorting) -> None:
+        classes, notes = album.by_class(sorting)
         self._take_classes(classes)
+        self._tell(notes)
+        self._sorting = sorting
 
     def _take_classes(self, classes: Classes) -> None:
         self._check_room(len({*classes, *(b.name.text() for b in self.boxes if not b.is_blank)}))
@@ -170,12 +238,15 @@ class PhotosDialog(DataDialog):
             self._fill(self._box_for(name), photos)
 
     def _read(self, given: Given) -> Album:
-        album = album_of(self if self.isVisible() else self.parentWidget() or self, given)
+        album = album_of(self._on_screen, given)
         album.check_not_empty()
         check_count(self._count + len(album.photos))
-        for note in album.notes:
-            self.notes.appendPlainText(note)
+        self._tell(album.notes)
         return album
+
+    def _tell(self, notes: list[str]) -> None:
+        for note in notes:
+            self.notes.appendPlainText(note)
 
     def _fill(self, box: ClassBox, photos: list[Array]) -> None:
         box.photos += photos
@@ -212,9 +283,14 @@ class PhotosDialog(DataDialog):
         self._column.addWidget(box)
         box.offered.connect(partial(self._offered, box))
         box.changed.connect(self._on_change)
+        box.name.textEdited.connect(self._on_renaming)
         box.removal_wanted.connect(partial(self._remove, box), Qt.ConnectionType.QueuedConnection)
         box.show()
         return box
+
+    def _on_renaming(self) -> None:
+        self._is_touched = True
+        self._present_sortings()
 
     def _on_change(self) -> None:
         self._is_touched = True
@@ -223,7 +299,10 @@ class PhotosDialog(DataDialog):
     def _remove(self, box: ClassBox) -> None:
         question = tr("Remove this class and its pictures? Their files stay where they are.")
         if not box.photos or dialogs.confirm(self, question, tr("Remove")):
-            self.boxes.remove(box)
-            box.hide()
-            box.deleteLater()
+            self._discard(box)
             self._on_change()
+
+    def _discard(self, box: ClassBox) -> None:
+        self.boxes.remove(box)
+        box.hide()
+        box.deleteLater()

@@ -64,7 +64,7 @@ class PredictionsDialog(QDialog):
         top = widgets.row(count, widgets.label(hint, "faint"), spacing=12)
         top.setStretch(1, 1)
         self.notes = QPlainTextEdit("\n".join(album.notes), readOnly=True, tabChangesFocus=True)
-        widgets.described(self.notes, tr("Skipped files")).setFixedHeight(theme.ui(64))
+        widgets.described(self.notes, tr("Notes")).setFixedHeight(theme.ui(64))
         save = partial(dialogs.guarded, self, self._save)
         foot = dialogs.buttons(
             self,

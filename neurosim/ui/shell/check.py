@@ -205,7 +205,7 @@ class Trial:
         same = (data.columns, len(data.rows)) == (rows[0], len(rows) - 1)
         _expect(same, tr("What was read is not what was written."))
 
-    def _read_photos(self) -> None:
+    def _read_photos(self) -> str:
         from PIL import Image
 
         from neurosim.data.photos.album import read_album
@@ -213,9 +213,14 @@ class Trial:
         paths = [os.path.join(self._folder, f"età.{kind}") for kind in ("jpg", "png", "webp")]
         for path in paths:
             Image.new("RGB", (8, 8), (200, 100, 50)).save(path)
-        colours = [photo.pixels[0, 0] for photo in read_album(paths, lambda _: None).photos]
-        same = len(colours) == len(paths) and np.allclose(colours, (200, 100, 50), atol=8)
+        # The program can read HEIC, but not write it.
+        paths.append(os.path.join(neurosim.RESOURCES, "pictures", "check.heic"))
+        album = read_album(paths, lambda _: None)
+        _expect(not album.skipped, " ".join(album.notes[: len(album.skipped)]))
+        colours = [photo.pixels[0, 0] for photo in album.photos]
+        same = np.allclose(colours, (200, 100, 50), atol=8)
         _expect(same, tr("What was read is not what was written."))
+        return "JPEG, PNG, WebP, HEIC"
 
     def _print(self) -> None:
         printing.write_worksheets(examples.EXAMPLES["and"].project(), 1, 1, None, self._folder)

@@ -4,10 +4,13 @@ import os
 
 from PySide6.QtGui import QImage
 
-from neurosim.data.photos.listing import class_depth, holds_photos, is_photo, listed
+from neurosim.data.photos.listing import holds_photos, is_photo, is_zip, listed
+from neurosim.data.photos.sorting import sortings_of
+from neurosim.language import tr
+from neurosim.language.plain import few
 from neurosim.project import files
 from neurosim.ui.data.given import Given
-from neurosim.ui.kit import dialogs
+from neurosim.ui.kit import dialogs, waiting
 from neurosim.ui.shell.frame import Frame
 
 
@@ -17,7 +20,7 @@ def take(frame: Frame, given: Given) -> None:
     def route() -> None:
         if not isinstance(given, QImage) and not _are_pictures(given[0]):
             frame.documents.open(given[0])
-        elif _reads_pictures(frame) and not _has_classes(given):
+        elif _reads_pictures(frame) and not _are_to_be_learned(frame, given):
             predict(frame, given)
         else:
             frame.documents.open_photos(given)
@@ -34,16 +37,27 @@ def _reads_pictures(frame: Frame) -> bool:
     return is_at_work and bool(frame.session.project.data.image)
 
 
-def _has_classes(given: Given) -> bool:
-    """Several folders, or one with several subfolders of photos."""
+def _are_to_be_learned(frame: Frame, given: Given) -> bool:
+    """Say whether these photos come sorted into classes, as several folders or zips or inside one.
+
+    New photos to predict may well be named after what they show, so then the user is asked.
+    """
     if isinstance(given, QImage):
         return False
     if len(given) > 1:
-        return all(map(os.path.isdir, given))
+        return all(os.path.isdir(path) or is_zip(path) for path in given)
     with listed(given[0]) as entries:
-        names = [entry.parts for entry in entries if is_photo(entry.name)]
-    depth = class_depth(names)
-    return len({parts[depth] for parts in names if len(parts) > depth + 1}) > 1
+        sortings = sortings_of([entry.parts for entry in entries if is_photo(entry.name)])
+    if not sortings or not sortings[0].is_by_file_name:
+        return bool(sortings)
+    question = tr(
+        "These pictures are named after classes: {classes}. What should be done with them?",
+        classes=few(sortings[0].names),
+    )
+    answer = dialogs.ask(frame, question, [tr("Predict them"), tr("Learn from them")])
+    if answer is None:
+        raise waiting.Cancelled
+    return answer == 1
 
 
 def predict(frame: Frame, given: Given) -> None:
