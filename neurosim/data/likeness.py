@@ -1,47 +1,125 @@
-"""Which photos are copies of each other, though one was resized or saved again."""
+"""Which photos are versions of one photo, and so must be learned or held out together.
+
+A copy was resized or saved again, and is nearly the same pixel for pixel. A twin was mirrored,
+cropped, or made lighter or darker, and has the same detail once it is laid over its original.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.table import Data
+from neurosim.data import alignment
+from neurosim.data.table import Data, Rows
 from neurosim.engine.pencil import Array
 
 # A copy differs from its original by less than this share of its own contrast.
 _CLOSE = 0.15
 # And rounding alone moves a pixel, from 0 to 255, by about this much.
 _ROUNDING = 0.6
-# Pictures are first compared in so many blocks a side.
-_BLOCKS = 8
+# Pictures are first compared at so many values a side, and twins last at up to so many.
+_SKETCH_SIDE, _DETAIL_SIDE = 8, 20
+# Each photo's sketch is tried at many framings against so many of the earlier ones that look most
+# like it. Then the photo is aligned with the few that fit best.
+_SHORTLIST, _CANDIDATES = 128, 3
+# How much twins may differ in their sketches; and, if they are detailed all over, in either their
+# slopes or their values.
+_SKETCH_DIFFERENCE, _SLOPE_DIFFERENCE, _VALUE_DIFFERENCE = 0.3, 0.43, 0.07
+# Pictures with fewer pixels a side hold less detail, and must agree more closely.
+_FULL_SIDE = 30
+# One photo's twins are at most a third of its class, within these bounds.
+_FEW_TWINS, _MOST_TWINS = 4, 50
+# The brightness of red, green and blue, by ITU-R 601.
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _ROWS_AT_ONCE = 256
+
+# Two rows that belong together.
+Link = tuple[int, int]
+
+
+class _Photos(NamedTuple):
+    rows: Rows
+    # The columns of the pixels, and their channels, height and width.
+    columns: tuple[int, ...]
+    shape: tuple[int, ...]
+
+    def stretches(self) -> list[Array]:
+        """Return all the rows' numbers, in pieces that take little memory."""
+        count = len(self.rows)
+        return np.array_split(np.arange(count), -(-count // _ROWS_AT_ONCE))
+
+    def maps(self, rows: Array) -> Array:
+        """Return these rows' pictures, with the shape (rows, channels, height, width)."""
+        pixels = np.nan_to_num(self.rows.values[rows].take(self.columns, axis=1), copy=False)
+        return np.asarray(pixels.reshape(len(rows), *self.shape))
 
 
 def first_alike(data: Data) -> Array:
-    """For each row, the first photo that it is a copy of; itself if there is none."""
+    """For each row, return the first row that is a version of the same photo: perhaps itself."""
     places = {name: index for index, name in enumerate(data.columns)}
-    columns, count = [places[name] for name in data.inputs], len(data.rows)
-    stretches = np.array_split(np.arange(count), -(-count // _ROWS_AT_ONCE))
+    columns = tuple(places[name] for name in data.inputs)
+    return _first_alike(_Photos(data.rows, columns, tuple(data.maps or ()))).copy()
 
-    def maps(rows: Array) -> Array:
-        pixels = np.nan_to_num(data.rows.values[rows].take(columns, axis=1))
-        return np.asarray(pixels.reshape(len(rows), *data.maps or ()))
 
-    sketches = np.concatenate([_sketches(maps(rows)) for rows in stretches])
+# A new seed or new shares split the same photos again.
+@lru_cache(maxsize=1)
+def _first_alike(photos: _Photos) -> Array:
+    count = len(photos.rows)
+    copies, twins = [*_copies(photos)], [*_twins(photos)]
+    # Plain drawings, such as circles on white, are all crops of each other. Where a group grows
+    # too large to be one photo's, its pictures are only alike, and just the copies stay together.
+    is_crowded = _is_crowded(photos.rows, _firsts(count, copies + twins))
+    return _firsts(count, copies + [link for link in twins if not is_crowded[link[0]]])
+
+
+def _firsts(count: int, links: list[Link]) -> Array:
+    """Return the first row of the group that the links join each row to."""
+    earlier = list(range(count))
+
+    def first_of(row: int) -> int:
+        while earlier[row] != row:
+            earlier[row] = earlier[earlier[row]]
+            row = earlier[row]
+        return row
+
+    for link in links:
+        first, second = sorted(map(first_of, link))
+        earlier[second] = first
+    return np.array([first_of(row) for row in range(count)])
+
+
+def _is_crowded(rows: Rows, firsts: Array) -> Array:
+    """Say for each row whether its group holds too much of some class to be one photo's twins."""
+    # Whatever the targets are now, the classes are the last column.
+    labels = rows.values[:, -1] if rows.words[-1] else np.zeros(len(firsts))
+    is_crowded = np.zeros(len(firsts), bool)
+    for label in np.unique(labels):
+        members = firsts[labels == label]
+        most = np.clip(len(members) / 3, _FEW_TWINS, _MOST_TWINS)
+        is_crowded |= np.bincount(members, minlength=len(firsts)) > most
+    return np.asarray(is_crowded[firsts])
+
+
+def _copies(photos: _Photos) -> Iterator[Link]:
+    """Link each row to the nearest earlier one, if it is a copy of it."""
+    stretches = photos.stretches()
+    sketches = np.concatenate([_block_sums(photos.maps(rows)) for rows in stretches])
     sketches -= sketches.mean(axis=0)
-    halves, firsts = (sketches**2).sum(axis=1) / 2, np.arange(count)
+    halves = (sketches**2).sum(axis=1) / 2
     for rows in stretches:
         # Half the squared distance to each earlier row, less a part that is the same for them all.
         stop = rows[-1] + 1
         distances = halves[:stop] - sketches[rows] @ sketches[:stop].T
         distances[np.arange(stop) >= rows[:, None]] = np.inf
         nearest = distances.argmin(axis=1)
-        is_copy = _are_copies(maps(rows), maps(nearest))
-        for row, earlier in zip(rows[is_copy], nearest[is_copy], strict=True):
-            firsts[row] = firsts[earlier]
-    return firsts
+        is_copy = _are_copies(photos.maps(rows), photos.maps(nearest))
+        yield from zip(rows[is_copy].tolist(), nearest[is_copy].tolist(), strict=True)
 
 
-def _sketches(maps: Array) -> Array:
+def _block_sums(maps: Array) -> Array:
     for axis in (2, 3):
-        step = -(-maps.shape[axis] // _BLOCKS)
+        step = -(-maps.shape[axis] // _SKETCH_SIDE)
         maps = np.add.reduceat(maps, np.arange(0, maps.shape[axis], step), axis=axis)
     return maps.reshape(len(maps), -1)
 
@@ -50,3 +128,70 @@ def _are_copies(ones: Array, others: Array) -> Array:
     contrast = np.sqrt(ones.var(axis=(2, 3)).mean(axis=1))
     difference = np.sqrt(((ones - others) ** 2).mean(axis=(1, 2, 3)))
     return np.asarray(difference <= _CLOSE * contrast + _ROUNDING)
+
+
+def _twins(photos: _Photos) -> Iterator[Link]:
+    """Link each row to the earlier ones that it is a twin of."""
+    stretches = photos.stretches()
+    greys = np.concatenate([_grey(photos.maps(rows)) for rows in stretches])
+    sketches = alignment.standardised(alignment.middles(greys, _SKETCH_SIDE))
+    # From here on, each row has two places: its own, and then its mirror image's.
+    sketches = np.stack([sketches, sketches[:, :, ::-1]], axis=1).reshape(2 * len(greys), -1)
+    for rows in stretches:
+        later, places, framing = _candidates(greys, sketches, rows)
+        earlier, is_mirrored = places // 2, places % 2 == 1
+        originals = greys[earlier]
+        originals[is_mirrored] = originals[is_mirrored, :, ::-1]
+        is_twin = _are_twins(originals, greys[later], framing)
+        yield from zip(later[is_twin].tolist(), earlier[is_twin].tolist(), strict=True)
+
+
+def _grey(maps: Array) -> Array:
+    grey = np.moveaxis(maps, 1, -1) @ _LUMA if maps.shape[1] == 3 else maps.mean(axis=1)
+    return np.asarray(grey, np.float32)
+
+
+def _shortlist(sketches: Array, rows: Array) -> Array:
+    """For each row, return the places of the earlier sketches that are most like its own."""
+    places = np.arange(2 * (rows[-1] + 1))
+    unlikeness = -sketches[2 * rows] @ sketches[: len(places)].T
+    unlikeness[places >= 2 * rows[:, None]] = np.inf
+    length = min(_SHORTLIST, len(places))
+    return np.argpartition(unlikeness, length - 1, axis=1)[:, :length]
+
+
+def _candidates(greys: Array, sketches: Array, rows: Array) -> tuple[Array, Array, Array]:
+    """Pair these rows with the earlier pictures that they fit best under some framing.
+
+    Return the later row of each pair, the place of the earlier picture's sketch, and the framing.
+    """
+    shortlist = _shortlist(sketches, rows)
+    framed = alignment.standardised(alignment.framed_every_way(greys[rows], _SKETCH_SIDE))
+    # (rows, framings, shortlist)
+    fits = framed.reshape(*framed.shape[:2], -1) @ sketches[shortlist].swapaxes(1, 2)
+    is_earlier = shortlist < 2 * rows[:, None]
+    ranked = np.argsort(np.where(is_earlier, -fits.max(axis=1), np.inf), axis=1, kind="stable")
+    best = ranked[:, :_CANDIDATES]
+    row, rank = np.nonzero(np.take_along_axis(is_earlier, best, axis=1))
+    entry = best[row, rank]
+    return rows[row], shortlist[row, entry], alignment.FRAMINGS[fits[row, :, entry].argmax(axis=1)]
+
+
+def _are_twins(originals: Array, pictures: Array, framing: Array) -> Array:
+    """Lay each picture over its original: roughly, and then, if it fits, in detail."""
+    sketches = alignment.middles(originals, _SKETCH_SIDE)
+    framing, difference = alignment.aligned(sketches, pictures, framing, steps=2)
+    fits = difference < _SKETCH_DIFFERENCE
+    pictures, pixels = pictures[fits], min(pictures.shape[1:])
+    side = int(np.clip(pixels * 3 // 4, _SKETCH_SIDE, _DETAIL_SIDE))
+    detail = alignment.middles(originals[fits], side)
+    framing, in_values = alignment.aligned(detail, pictures, framing[fits], steps=2)
+    in_slopes = alignment.detail_difference(detail, alignment.middles(pictures, side, framing))
+    # The less detail a picture has, the more easily another matches it by chance.
+    richness = min(pixels / _FULL_SIDE, 1) * alignment.detailed_share(detail) ** 2
+    is_twin = np.zeros(len(originals), bool)
+    # Stripes finer than the pixels have other slopes after a crop, but nearly the same values.
+    is_twin[fits] = (
+        np.minimum(in_slopes / _SLOPE_DIFFERENCE, in_values / _VALUE_DIFFERENCE) < richness
+    )
+    return is_twin
