@@ -1,4 +1,4 @@
-"""Opening a folder of 300 photos of 12 megapixels: the whole command's time and peak memory."""
+"""Opening a folder of 300 photos of 12 megapixels, and finding the twins among 10,000."""
 
 import statistics
 import subprocess
@@ -7,9 +7,12 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from benchmarks.timing import print_head, print_row, seconds
+from neurosim.data.builtin import DATA_SETS
+from neurosim.data.likeness import first_alike
+from neurosim.data.photos.rows import Look, photo_data
 
 COUNT, DIFFERENT, SIZE = 300, 6, (4000, 3000)
 # A child's `ru_maxrss` starts from its parent's, so the command reports its own peak.
@@ -43,9 +46,29 @@ def opened(folder: Path) -> tuple[float, float]:
     return took, int(printed[0].split()[-1]) / 1024
 
 
+def twins() -> tuple[float, float, float]:
+    """Give each picture of clothes a twin that is mirrored and cropped by 5% on every side.
+
+    Return the per cent of twins found, the per cent of originals joined to another, and the time.
+    """
+    classes: dict[str, list[np.ndarray]] = {}
+    for row in DATA_SETS["fashion"].load().rows.values:
+        picture = Image.fromarray(row[:-1].reshape(28, 28).astype(np.uint8)).convert("RGB")
+        original = picture.resize((80, 80))
+        twin = ImageOps.mirror(ImageOps.crop(original, 4))
+        classes.setdefault(str(row[-1]), []).extend(map(np.asarray, (original, twin)))
+    data = photo_data(classes, Look(32, in_colour=True))
+    took = seconds(lambda: first_alike(data))
+    firsts = first_alike(data)
+    originals, found = firsts[::2], firsts[1::2] == firsts[::2]
+    return 100 * found.mean(), 100 * (1 - len(set(originals)) / len(originals)), took
+
+
 def main() -> None:
     print_head("300 photos of 12 megapixels", "MB a file", "Seconds", "Peak MB")
     for name, options in {"JPEG": {}, "Progressive JPEG": {"progressive": True}}.items():
         with tempfile.TemporaryDirectory() as folder:
             size = write_photos(Path(folder), **options)
             print_row(name, size, *opened(Path(folder, "photos")))
+    print_head("Twins", "Found, %", "Wrongly joined, %", "Seconds")
+    print_row("10,000 photos of 32 × 32, in colour", *twins())
