@@ -214,7 +214,8 @@ class PhotosDialog(DataDialog):
 
     def _asked_sorting(self, sortings: list[Sorting], is_alone: bool) -> Sorting | None:
         """Return the plausible sorting, and ask if there are several. None stands for one class."""
-        options: list[Sorting | None] = [each for each in sortings if each.is_plausible]
+        # The innermost classes are the likeliest, so they come first and Enter chooses them.
+        options: list[Sorting | None] = [each for each in reversed(sortings) if each.is_plausible]
         if sortings and sortings[0].is_by_file_name and not is_alone:
             options.append(None)
         if len(options) < 2:
