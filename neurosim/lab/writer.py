@@ -104,20 +104,25 @@ class Writer:
 
     def probabilities(self, numbers: Sequence[int], temperature: float = 1) -> Array:
         """Of each token to come next: the softmax of the sums divided by the temperature."""
+        sums = self._sums(numbers)
+        if self._text and UNKNOWN in self._places:
+            # It stands for all the rare words, and none of them can be written.
+            sums[self._places[UNKNOWN]] = -np.inf
+        return _softmax(sums, temperature)
+
+    def outputs(self, numbers: Sequence[int]) -> Array:
+        """Return the network's own probabilities, which the canvas shows, with no temperature."""
+        return _softmax(self._sums(numbers), 1)
+
+    def _sums(self, numbers: Sequence[int]) -> Array:
+        """Return the output layer's sums for the token that comes after these."""
         shape, seen = self.problem.shape, self.in_sight(numbers)
         input = np.zeros((shape.length + 1, 1), shape.dtype)
         input[: len(seen), 0], input[-1] = seen, len(seen)
         with np.errstate(all="ignore"):
             self._network.forward(input)
-            sums = self._network.last.sum[:, len(seen) - 1 if shape.answers_each_position else 0]
-            sums = np.nan_to_num(sums.astype(float))
-            if self._text and UNKNOWN in self._places:
-                # It stands for all the rare words, and none of them can be written.
-                sums[self._places[UNKNOWN]] = -np.inf
-            if not temperature:
-                return np.asarray(np.arange(len(sums)) == sums.argmax(), float)
-            raised = np.exp((sums - sums.max()) / temperature)
-        return np.asarray(raised / raised.sum())
+        sums = self._network.last.sum[:, len(seen) - 1 if shape.answers_each_position else 0]
+        return np.asarray(np.nan_to_num(sums.astype(float)))
 
     def write(self, start: Sequence[int], length: int, temperature: float, seed: int) -> list[int]:
         """The start and so many more. Each pick has its own random number, found by its place."""
@@ -156,6 +161,15 @@ class Writer:
         marked = groupby(zip(found, self.copied(numbers), strict=True), lambda pair: pair[1])
         runs = ([*run] for is_copied, run in marked if is_copied)
         return [(run[0][0].start(), run[-1][0].end()) for run in runs]
+
+
+def _softmax(sums: Array, temperature: float) -> Array:
+    """Turn sums into shares. At temperature 0 the largest takes all."""
+    if not temperature:
+        return np.asarray(np.arange(len(sums)) == sums.argmax(), float)
+    with np.errstate(all="ignore"):
+        raised = np.exp((sums - sums.max()) / temperature)
+    return np.asarray(raised / raised.sum())
 
 
 @lru_cache(maxsize=1)

@@ -22,6 +22,8 @@ class Number(NamedTuple):
     # Where it can be followed to, if it is one of the engine's numbers.
     quantity: Quantity | None = None
     is_lit: bool = False
+    # What the step has changed a weight to.
+    new: float | None = None
 
 
 class Grid(NamedTuple):
@@ -60,7 +62,11 @@ class _Builder(NamedTuple):
         """Where there is no quantity there is padding."""
         if q is None:
             return Number(0.0)
-        return Number(float(self.working.value(q)) if self.knows(q) else None, q, is_lit)
+        if not self.knows(q):
+            return Number(None, q, is_lit)
+        changed = self.working.changed_weight(q, self.knows)
+        new = float(self.working.value(changed)) if changed else None
+        return Number(float(self.working.value(q)), q, is_lit, new)
 
     def products(self, *factors: Sequence[Number], result: Quantity) -> list[Number]:
         if not self.knows(result):
@@ -117,6 +123,8 @@ class _Builder(NamedTuple):
         whole = tr("gradient")
         if size > 1:
             whole = tr("gradient of the batch")
+        elif working.trace.update and working.trace.update.clipped < 1:
+            whole = tr("gradient, clipped")
         elif training.l1 or training.l2:
             whole = tr("gradient, with the penalty")
         lines += [(whole, self.number(g)), (tr("change"), self.number(g.like("change")))]
@@ -141,7 +149,10 @@ class _Builder(NamedTuple):
             sentence += " " + tr("{optimizer} turns it into the change.", optimizer=name)
         if book.delta_sign < 0:
             sentence += " " + tr("With this sign of δ, the gradient is minus their sum.")
-        return Layout(working.name(g.like("weight")), grids, lines, sentence)
+        weight = self.number(g.like("weight"))
+        values_shown = (book.show(k) for k in (weight.value, weight.new) if k is not None)
+        about = f"{working.name(g.like('weight'))} = {' → '.join(values_shown)}"
+        return Layout(about, grids, lines, sentence)
 
     def pooled(self, plan: PoolingPlan, q: Quantity) -> Layout:
         working, telling, delta = self.working, PoolingTelling(), q.like("delta")

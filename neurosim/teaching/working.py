@@ -1,5 +1,6 @@
 """The working of one batch: which numbers it has, and what they are in the teacher's notation."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from neurosim.engine.layers import INPUTS, Place
@@ -29,11 +30,29 @@ class Working(NamedTuple):
             return None
         if q.kind == "input":
             return float(problem.encoder.unscaled(self.trace.cells[q.example, None])[0, q.unit])
-        target, head = problem.target_of(q.unit), problem.shape.head(q.unit)
         if q.kind == "target":
-            columns = target.places[q.unit % head.positions] if target.places else target.columns
-            return float(self.trace.cells[q.example, columns[head.place(q.unit)]])
-        return float(target.decode(self.value(q)))
+            return float(self.trace.cells[q.example, self.target_column(q)])
+        return float(problem.target_of(q.unit).decode(self.value(q)))
+
+    def target_column(self, q: Quantity) -> int:
+        """Return the column of the table that holds an output unit's target."""
+        target, head = self.book.problem.target_of(q.unit), self.book.shape.head(q.unit)
+        columns = target.places[q.unit % head.positions] if target.places else target.columns
+        # The units of all the classes of a category share its one column.
+        return columns[0] if len(columns) == 1 else columns[head.place(q.unit)]
+
+    def changed_weight(self, q: Quantity, knows: Callable[[Quantity], bool]) -> Quantity | None:
+        """Return a weight's new value, once it is known, unless it reads the same as the old."""
+        new = q.like("new")
+        if q.kind != "weight" or not self.has(new) or not knows(new):
+            return None
+        is_same = self.book.show(self.value(new)) == self.book.show(self.value(q))
+        return None if is_same else new
+
+    def dropout_factor(self, layer: int, unit: int, example: int) -> float:
+        """Return what dropout multiplied a unit's output by: 0 if it dropped it, 1 if it is off."""
+        keep = self.trace.input_keep if layer == INPUTS else self.trace.layers[layer].keep
+        return 1.0 if keep is None else float(keep[unit, example])
 
     def name(self, q: Quantity) -> str:
         return str(self.book.symbol(q))
@@ -86,6 +105,8 @@ class Working(NamedTuple):
     def has(self, q: Quantity) -> bool:
         """Whether this batch has such a number at all."""
         plan = self.book.shape.plans[q.layer]
+        if q.example >= self.trace.size:
+            return False
         if self.book.shape.length and not self._is_real(q):
             return False
         if q.kind == "passed":

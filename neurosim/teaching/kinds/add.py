@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from neurosim.engine.layers import Place, Plan
 from neurosim.language import later, tr
 from neurosim.teaching.formulas import operand, total
-from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told, passed
+from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told, passed, passed_map
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.working import Working
 
@@ -27,7 +27,8 @@ class AddTelling(Telling):
         plan = working.book.shape.plans[layer]
         line: list[Block | str] = []
         for source in plan.reads:
-            line += ["+", passed(working, source, example)]
+            values = passed_map if plan.gives_maps else passed
+            line += ["+", values(working, source, example)]
         return Equation(" + ".join(names), [line[1:]])
 
     def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:

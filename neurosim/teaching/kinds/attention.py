@@ -1,6 +1,7 @@
 """Attention, told."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
 from neurosim.engine.layers import Plan
@@ -154,21 +155,34 @@ class AttentionTelling(Telling):
         return working.inner(super().delta(working, q, column), PART_DELTAS[part])
 
     def sums(self, working: Working, layer: int, names: Sequence[str], example: int) -> Equation:
-        book, first = working.book, Row(working, Quantity("sum", layer, example=example))
-        positions = telling.some(working.trace.lengths[example])
-        shares: Block = [
-            [
-                first.moved(t).of(SHARE, k) if t is not None and k in first.moved(t).keys else None
-                for k in positions
-            ]
-            for t in positions
-        ]
-        q, k, v = (telling.inner_block(working, layer, example, part) for part in PARTS)
-        n, root = subscript(layer + 1), f" / √{first.plan.head_width}" * first.plan.scaled
-        made = f"{names[0]} · {book.weight.upper()}{n} {telling.bias_sign(working)} {book.bias}{n}"
-        symbols = f"A · V; &nbsp; A = softmax(Q · Kᵀ{root}); &nbsp; [Q K V] = {made}"
-        head = "A₁ =" if first.plan.heads > 1 else "A ="
-        return Equation(symbols, [["Q =", q, "K =", k], [head, shares, "V =", v]])
+        first = Row(working, Quantity("sum", layer, example=example))
+        plan, notes = first.plan, []
+        definitions, lines = _projections(working, layer, names[0], example)
+        if plan.causal:
+            lines.append(["M =", _by_pair(first, lambda row, key: 0.0, hidden=-math.inf)])
+            notes.append(tr("The mask M hides later positions: e to −∞ is 0."))
+        mixes = []
+        for head in telling.some(plan.heads):
+            if head is None:
+                mixes.append("…")
+                continue
+            n = subscript(head + 1) if plan.heads > 1 else ""
+            own = Row(working, first.q._replace(unit=plan.units_of(head, 0)[0]))
+            scores = _by_pair(own, lambda row, key: row.of(SCORE, key), hidden=-math.inf)
+            shares = _by_pair(own, lambda row, key: row.of(SHARE, key), hidden=0.0)
+            lines.append(telling.named((_scores_symbols(plan, n), scores), (f"A{n}", shares)))
+            mixes.append(f"A{n} · V{n}")
+        symbols, n = mixes[0], ""
+        if plan.heads > 1:
+            symbols, n = f"[{' &nbsp;'.join(mixes)}]", "ᵢ"
+            notes.append(
+                tr(
+                    "The heads divide the columns of Q, K and V in order, {n} each.",
+                    n=plan.head_width,
+                )
+            )
+        definitions.insert(0, f"A{n} = softmax({_scores_symbols(plan, n)})")
+        return Equation(symbols, lines, definitions, " ".join(notes), is_by_name=True)
 
     def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
         assert isinstance(plan, AttentionPlan)
@@ -188,6 +202,51 @@ class AttentionTelling(Telling):
 
     def torch_source(self, plan: Plan) -> str:
         return _ATTENTION
+
+
+def _projections(
+    working: Working, layer: int, read: str, example: int
+) -> tuple[list[str], list[list[Block | str]]]:
+    """Return how Q, K and V are made from what the layer reads, in symbols and in numbers."""
+    book, plan = working.book, working.book.shape.plans[layer]
+    inputs, sign = telling.passed(working, plan.reads[0], example), telling.bias_sign(working)
+    definitions, lines = [], []
+    for place, part in enumerate(PARTS):
+        letter, units = part.symbol.upper(), plan.gives[0]
+        suffix = f"{subscript(layer + 1)}<sup>{letter}</sup>"
+        definitions.append(
+            f"{letter} = {read} · {book.weight.upper()}{suffix} {sign} {book.bias}{suffix}"
+        )
+        columns = range(place * units, (place + 1) * units)
+        weights = telling.matrices(working, layer, example, range(plan.bias), columns)
+        biases = telling.matrices(working, layer, example, range(plan.bias, plan.rows), columns)
+        values = telling.inner_block(working, layer, example, part)
+        line: list[Block | str] = [f"{letter} =", inputs, "·", weights, sign, biases, "=", values]
+        lines.append(line)
+    return definitions, lines
+
+
+def _scores_symbols(plan: AttentionPlan, head: str) -> str:
+    """Return a head's scores in symbols, with the scale and the mask if the layer has them."""
+    symbols = f"Q{head} · K{head}ᵀ"
+    if plan.scaled:
+        symbols += f" / √{plan.head_width}"
+    if plan.causal:
+        symbols += " + M"
+    return symbols
+
+
+def _by_pair(first: Row, seen: Callable[[Row, int], Quantity | float], hidden: float) -> Block:
+    """Return a head's matrix with a row for each query and a column for each key."""
+
+    def cell(query: int | None, key: int | None) -> Quantity | float | None:
+        if query is None or key is None:
+            return None
+        row = first.moved(query)
+        return seen(row, key) if key in row.keys else hidden
+
+    positions = telling.some(first.working.trace.lengths[first.q.example])
+    return [[cell(query, key) for key in positions] for query in positions]
 
 
 def _settings(plan: AttentionPlan) -> str:

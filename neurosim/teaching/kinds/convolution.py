@@ -8,9 +8,12 @@ from neurosim.engine.pencil import Array
 from neurosim.language import later, subscript, tr
 from neurosim.teaching.formulas import number, operand, total
 from neurosim.teaching.kinds import telling
-from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told, Use, some
+from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told, Use
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.working import Working
+
+# Of more channels than this, the layer's formula shows the first ones.
+_MOST_CHANNELS = 3
 
 
 class ConvolutionTelling(Telling):
@@ -77,29 +80,23 @@ class ConvolutionTelling(Telling):
 
     def sums(self, working: Working, layer: int, names: Sequence[str], example: int) -> Equation:
         book, plan = working.book, _plan(working, layer)
-        q, n, (tall, wide) = (
-            Quantity("weight", layer, example=example),
-            subscript(layer + 1),
-            plan.window.size,
-        )
-        kernel: Block = [
-            [
-                None if y is None or x is None else q._replace(source=y * wide + x)
-                for x in some(wide)
-            ]
-            for y in some(tall)
-        ]
-        sign, more = telling.bias_sign(working), ["+ …"] * (plan.sees[0][0] > 1)
-        first = telling.first_map(working, plan.reads[0], plan.sees[0], example)
-        line: list[Block | str] = [
-            first,
-            "∗",
-            kernel,
-            *more,
-            sign,
-            [[q._replace(source=plan.bias)]],
-        ]
-        return Equation(f"{names[0]} ∗ {book.weight.upper()}{n} {sign} {book.bias}{n}", [line])
+        q, n = Quantity("weight", layer, example=example), subscript(layer + 1)
+        channels, padding = plan.sees[0][0], plan.window.padding
+        line: list[Block | str] = []
+        for channel in range(min(channels, _MOST_CHANNELS)):
+            source = telling.passed_map(working, plan.reads[0], example, channel, padding)
+            line += ["+", source, "∗", _filter_as_it_lies(plan, q, channel)]
+        if channels > _MOST_CHANNELS:
+            line.append("+ …")
+        sign = telling.bias_sign(working)
+        line += [sign, [[q._replace(source=plan.bias)]]]
+        notes = [telling.stride_note(plan.window.stride)]
+        if any(padding):
+            notes.append(tr("The zeros around the map are its padding."))
+        if plan.flips:
+            notes.append(tr("The filter lies flipped."))
+        symbols = f"{names[0]} ∗ {book.weight.upper()}{n} {sign} {book.bias}{n}"
+        return Equation(symbols, [line[1:]], note=" ".join(notes))
 
     def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
         assert isinstance(plan, ConvolutionPlan)
@@ -117,6 +114,14 @@ class ConvolutionTelling(Telling):
         assert isinstance(plan, ConvolutionPlan)
         filters = matrix[:-1].T.reshape(plan.written_shape)
         return {"weight": filters[..., ::-1, ::-1] if plan.flips else filters, "bias": matrix[-1]}
+
+
+def _filter_as_it_lies(plan: ConvolutionPlan, weight: Quantity, channel: int) -> Block:
+    """Return one channel of a filter, with each weight over the cell that it multiplies."""
+    tall, wide = plan.window.size
+    return telling.grid(
+        tall, wide, lambda y, x: weight._replace(source=plan.row_at(channel, y * wide + x))
+    )
 
 
 def _plan(working: Working, layer: int) -> ConvolutionPlan:

@@ -6,6 +6,7 @@ from neurosim.engine.layers import Plan
 from neurosim.engine.pencil import Array
 from neurosim.language import later, subscript, tr
 from neurosim.teaching.formulas import operand
+from neurosim.teaching.kinds import telling
 from neurosim.teaching.kinds.telling import Equation, Telling, Told, Use
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.working import Working
@@ -37,7 +38,12 @@ class EmbeddingTelling(Telling):
 
     def sums(self, working: Working, layer: int, names: Sequence[str], example: int) -> Equation:
         matrix = f"{working.book.weight.upper()}{subscript(layer + 1)}"
-        return Equation(f"{matrix}[{names[0]}]", [])
+        plan = working.book.shape.plans[layer]
+        tokens = telling.passed(working, plan.reads[0], example)
+        rows = telling.matrices(working, layer, example, range(plan.rows))
+        line = telling.named((names[0], tokens), (matrix, rows))
+        note = tr("Each token's number picks a row, counting from 0.")
+        return Equation(f"{matrix}[{names[0]}]", [line], note=note, is_by_name=True)
 
     def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
         return [f"z = W{number}[{names[0]}]"]

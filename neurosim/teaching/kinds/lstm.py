@@ -1,6 +1,7 @@
 """An LSTM, told."""
 
 from collections.abc import Mapping, Sequence
+from html import escape
 from typing import ClassVar
 
 from neurosim.engine.layers import Plan
@@ -92,14 +93,22 @@ class LstmTelling(RecurrentTelling):
         return working.inner(super().delta(working, q, column), GATE_DELTAS[gate])
 
     def sums(self, working: Working, layer: int, names: Sequence[str], example: int) -> Equation:
-        sums, lines = super().sums(working, layer, names, example)
-        gates: list[Block | str] = [
-            part
-            for each in (*GATES, MEMORY)
-            for part in (f"{each.symbol} =", telling.inner_block(working, layer, example, each))
-        ]
-        symbols = f"o · tanh(c); &nbsp; c = f · c[t−1] + i · g; &nbsp; i, f, g, o ← {sums}"
-        return Equation(symbols, [*lines, gates[:6], gates[6:]])
+        plan = working.book.shape.plans[layer]
+        inputs, units = telling.passed(working, plan.reads[0], example), plan.gives[0]
+        definitions = ["c = f × c[t−1] + i × g"]
+        lines: list[list[Block | str]] = [[f"{names[0]} =", inputs]]
+        for place, gate in enumerate(GATES):
+            columns = range(place * units, (place + 1) * units)
+            sums, matrices = self.recurrence(
+                working, layer, names[0], example, columns, gate.symbol
+            )
+            squash = "tanh" if gate.symbol == "g" else escape(tr("sigmoid"))
+            definitions.append(f"{gate.symbol} = {squash}({sums})")
+            values = telling.inner_block(working, layer, example, gate)
+            lines.append(telling.named(*matrices, (gate.symbol, values)))
+        lines.append(["c =", telling.inner_block(working, layer, example, MEMORY)])
+        note = tr("Each row is a position t. Before the first, the outputs and the memory are 0.")
+        return Equation("o × tanh(c)", lines, definitions, note, is_by_name=True)
 
     def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
         return [f"z = lstm({names[0]}, W{number}, B{number})"]

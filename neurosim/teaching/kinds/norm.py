@@ -1,12 +1,13 @@
 """Layer normalisation, told."""
 
 from collections.abc import Mapping, Sequence
+from html import escape
 from typing import ClassVar
 
 from neurosim.engine.layers import Place, Plan
 from neurosim.engine.layers.norm import EPSILON, MEAN, NORMAL, SPREAD
 from neurosim.engine.pencil import Array
-from neurosim.language import later, subscript, tr
+from neurosim.language import later, show, subscript, tr
 from neurosim.teaching.formulas import apply, number, operand, total
 from neurosim.teaching.kinds import telling
 from neurosim.teaching.kinds.telling import Block, Equation, Telling, Told, some
@@ -77,7 +78,14 @@ class NormTelling(Telling):
             ["(", inputs, "−", mean, ") /", spread, "=", normals],
             [telling.weights(q, [0], units), "×", normals, sign, telling.weights(q, [1], units)],
         ]
-        return Equation(f"{book.weight}{n} × ({names[0]} − μ) / σ {sign} {book.bias}{n}", lines)
+        symbols = f"{book.weight}{n} × ({names[0]} − μ) / σ {sign} {book.bias}{n}"
+        mean_of = escape(tr("mean"))
+        definitions = [
+            f"μ = {mean_of}({names[0]})",
+            f"σ = √({mean_of}(({names[0]} − μ)<sup>2</sup>) + {show(EPSILON, 6)})",
+        ]
+        note = tr("Each position has its own μ and σ.") if plan.gives_sequence else ""
+        return Equation(symbols, lines, definitions, note)
 
     def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
         (x,) = names

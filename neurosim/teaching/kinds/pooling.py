@@ -8,7 +8,7 @@ from neurosim.engine.layers import Place, Plan
 from neurosim.engine.layers.pooling import PoolingPlan, winners
 from neurosim.language import later, tr
 from neurosim.teaching.formulas import Term, apply, number, operand, total
-from neurosim.teaching.kinds.telling import Equation, Telling, Told, first_map, sides
+from neurosim.teaching.kinds.telling import Equation, Telling, Told, passed_map, sides, stride_note
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.working import Working
 
@@ -77,8 +77,10 @@ class PoolingTelling(Telling):
         plan = _plan(working, layer)
         take = tr("mean") if plan.take == "mean" else "max"
         word = f"{take}<sub>{'×'.join(map(str, plan.window.size))}</sub>"
-        first = first_map(working, plan.reads[0], plan.sees[0], example)
-        return Equation(f"{word}({names[0]})", [[word, first]])
+        first = passed_map(working, plan.reads[0], example)
+        return Equation(
+            f"{word}({names[0]})", [[word, first]], note=stride_note(plan.window.stride)
+        )
 
     def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
         assert isinstance(plan, PoolingPlan)

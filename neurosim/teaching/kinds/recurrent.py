@@ -75,24 +75,31 @@ class RecurrentTelling(Telling):
         return Told(sentence, self.handed(working, q._replace(unit=q.unit + 1), row))
 
     def sums(self, working: Working, layer: int, names: Sequence[str], example: int) -> Equation:
+        plan = working.book.shape.plans[layer]
+        symbols, matrices = self.recurrence(working, layer, names[0], example, range(plan.columns))
+        inputs = telling.passed(working, plan.reads[0], example)
+        lines = [telling.named((names[0], inputs), *matrices)]
+        note = tr("Each row is a position t. Before the first, the layer's outputs are 0.")
+        return Equation(symbols, lines, note=note, is_by_name=True)
+
+    def recurrence(
+        self, working: Working, layer: int, read: str, example: int, columns: range, mark: str = ""
+    ) -> tuple[str, list[tuple[str, Block]]]:
+        """Return the sums that these columns make, in symbols, and their named matrices."""
         book, plan = working.book, working.book.shape.plans[layer]
-        n, sign = subscript(layer + 1), telling.bias_sign(working)
-        ends = 0, plan.widths[0], plan.bias, plan.rows
-        inputs, own, biases = (
-            telling.matrices(working, layer, example, range(*ends[k : k + 2])) for k in range(3)
-        )
-        letter, state = book.weight.upper(), f"h<sup>({layer + 1})</sup>[t−1]"
-        line: list[Block | str] = [
-            f"{letter}{n} =",
-            inputs,
-            f"U{n} =",
-            own,
-            f"{book.bias}{n} =",
-            biases,
+        suffix = subscript(layer + 1) + (f"<sup>{mark}</sup>" if mark else "")
+        of_inputs, of_state, bias = (k + suffix for k in (book.weight.upper(), "U", book.bias))
+        rows = {
+            of_inputs: range(plan.widths[0]),
+            of_state: range(plan.widths[0], plan.bias),
+            bias: range(plan.bias, plan.rows),
+        }
+        matrices = [
+            (name, telling.matrices(working, layer, example, own, columns))
+            for name, own in rows.items()
         ]
-        return Equation(
-            f"{names[0]}[t] · {letter}{n} + {state} · U{n} {sign} {book.bias}{n}", [line]
-        )
+        state, sign = f"h<sup>({layer + 1})</sup>[t−1]", telling.bias_sign(working)
+        return f"{read}[t] · {of_inputs} + {state} · {of_state} {sign} {bias}", matrices
 
     def python(self, plan: Plan, number: int, names: Sequence[str]) -> list[str]:
         return [f"z = through_time({names[0]}, W{number}, B{number}, lambda z: {ACTIVATION})"]

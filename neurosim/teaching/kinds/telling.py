@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from neurosim.engine.layers import Place, Plan
 from neurosim.engine.layers.layer import Inner
+from neurosim.engine.layers.window import Pair
 from neurosim.engine.pencil import Array
 from neurosim.language import tr
 from neurosim.teaching.formulas import Term, operand, total
@@ -14,7 +15,12 @@ from neurosim.teaching.working import Working
 
 # A larger vector or matrix shows its first rows and columns. None stands for the rest.
 MOST_SHOWN = 5
-Block = list[list[Quantity | None]]
+# A map for a pencil is shown whole, with its padding.
+MOST_SHOWN_OF_A_MAP = 8
+# A cell is one of the engine's numbers, or a fixed one such as a mask's.
+Block = Sequence[Sequence[Quantity | float | None]]
+# What stands between two things on a line that are no part of one formula.
+GAP = "&nbsp;&nbsp;&nbsp;"
 
 
 # In PyTorch: the variable that has each example's positions, without padding.
@@ -35,10 +41,27 @@ class Use(NamedTuple):
 
 
 class Equation(NamedTuple):
-    """A line in symbols (HTML), and the same as blocks of numbers with signs between them."""
+    """A layer's sums in symbols, and the same as blocks of numbers with signs between them.
+
+    Its texts are HTML, but for the note.
+    """
 
     symbols: str
     lines: list[list[Block | str]]
+    # What the symbols' own letters stand for, such as "A = softmax(Q · Kᵀ)".
+    definitions: Sequence[str] = ()
+    # A sentence about whatever else the numbers depend on.
+    note: str = ""
+    # The lines give the letters' values one by one, instead of repeating the formula with them.
+    is_by_name: bool = False
+
+
+def named(*blocks: tuple[str, Block]) -> list[Block | str]:
+    """Return a line that gives each block's name and value, with room between them."""
+    line: list[Block | str] = []
+    for name, block in blocks:
+        line += [f"{GAP if line else ''}{name} =", block]
+    return line
 
 
 class Telling:
@@ -161,8 +184,9 @@ def bias_sign(working: Working) -> str:
     return "−" if working.book.notation.threshold else "+"
 
 
-def some(count: int) -> list[int | None]:
-    return list(range(count)) if count <= MOST_SHOWN else [*range(MOST_SHOWN - 1), None]
+def some(count: int, most: int = MOST_SHOWN) -> list[int | None]:
+    """Return all the places up to a count, or the first few and a None if there are too many."""
+    return list(range(count)) if count <= most else [*range(MOST_SHOWN - 1), None]
 
 
 def vector(q: Quantity, kind: Kind, units: Sequence[int | None]) -> Block:
@@ -192,7 +216,10 @@ def passed(working: Working, layer: int, example: int) -> Block:
 
 
 def by_position(
-    working: Working, gives: tuple[int, ...], example: int, quantity: Callable[[int], Quantity]
+    working: Working,
+    gives: tuple[int, ...],
+    example: int,
+    quantity: Callable[[int], Quantity | float],
 ) -> Block:
     return [
         [None if t is None or j is None else quantity(j * gives[1] + t) for j in some(gives[0])]
@@ -207,20 +234,41 @@ def inner_block(working: Working, layer: int, example: int, inner: Inner) -> Blo
     return by_position(working, gives, example, lambda k: working.inner(q._replace(unit=k), inner))
 
 
-def matrices(working: Working, layer: int, example: int, rows: range) -> Block:
-    """These rows of a layer's weights."""
+def matrices(
+    working: Working, layer: int, example: int, rows: range, columns: range | None = None
+) -> Block:
+    """Return these rows of a layer's weights, with these of its columns or else all."""
     q, plan = Quantity("weight", layer, example=example), working.book.shape.plans[layer]
-    return weights(q, [k if k is None else rows[k] for k in some(len(rows))], some(plan.columns))
+    return weights(q, _some_of(rows), _some_of(columns or range(plan.columns)))
 
 
-def first_map(working: Working, layer: int, shape: tuple[int, ...], example: int) -> Block:
-    """What a layer passes on in its first map, as it lies."""
-    return grid(shape, lambda unit: working.passed_on(Place(layer, unit), example))
+def _some_of(places: range) -> list[int | None]:
+    return [None if k is None else places[k] for k in some(len(places))]
 
 
-def grid(shape: tuple[int, ...], quantity: Callable[[int], Quantity]) -> Block:
-    _, height, width = shape
-    return [
-        [None if y is None or x is None else quantity(y * width + x) for x in some(width)]
-        for y in some(height)
-    ]
+def passed_map(
+    working: Working, layer: int, example: int, channel: int = 0, padding: Pair = (0, 0)
+) -> Block:
+    """Return what a layer passes on in one of its maps, as it lies, with any zeros around it."""
+    _, height, width = working.book.shape.gives(layer)
+
+    def cell(row: int, column: int) -> Quantity | float:
+        y, x = row - padding[0], column - padding[1]
+        if not (0 <= y < height and 0 <= x < width):
+            return 0.0
+        return working.passed_on(Place(layer, (channel * height + y) * width + x), example)
+
+    return grid(height + 2 * padding[0], width + 2 * padding[1], cell)
+
+
+def grid(height: int, width: int, cell: Callable[[int, int], Quantity | float]) -> Block:
+    """Return a map or a filter, from a function of a cell's row and column."""
+    rows, columns = some(height, MOST_SHOWN_OF_A_MAP), some(width, MOST_SHOWN_OF_A_MAP)
+    return [[None if y is None or x is None else cell(y, x) for x in columns] for y in rows]
+
+
+def stride_note(stride: Pair) -> str:
+    """Return a sentence that says how far a window moves at a time."""
+    return tr(
+        "The window moves by {down} down and by {across} across.", down=stride[0], across=stride[1]
+    )

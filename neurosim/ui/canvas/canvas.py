@@ -91,7 +91,7 @@ class Canvas(Surface):
                 and held.quantity.layer in self._unpanned_rings
             ):
                 self.connector.begin(held.quantity.layer, held.box.center())
-            elif not held or number_edits.value_text(self.session, held.quantity) is None:
+            elif not held or not number_edits.can_nudge(self.session, held.quantity):
                 self._last = point
                 self._pan(moved)
             elif notches := math.trunc((moved.x() - moved.y()) / 5):
@@ -123,7 +123,7 @@ class Canvas(Surface):
         turn = event.angleDelta().y() or event.angleDelta().x()
         spot = self.spot_at(event.position())
         zooms = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        if spot and not zooms and number_edits.value_text(self.session, spot.quantity) is not None:
+        if spot and not zooms and number_edits.can_nudge(self.session, spot.quantity):
             over, rest = self._scrolled
             turn += rest if over == spot.quantity else 0
             notches = math.trunc(turn / _NOTCH)
@@ -148,12 +148,12 @@ class Canvas(Surface):
             super().keyPressEvent(event)
         elif key in JUMPS:
             self._go_to(number_edits.next_weight(self.session, spot.quantity, JUMPS[key]))
-        elif text in ("+", "-"):
+        elif text in ("+", "-") and number_edits.can_nudge(self.session, spot.quantity):
             before = None if after_minus else number_edits.value_text(self.session, spot.quantity)
             number_edits.nudge(self.session, spot.quantity, NUDGE if text == "+" else -NUDGE)
             if text == "-":
                 self._minus = _Minus(before, (self.session.moment, self.session.focus))
-        elif text.isdigit() or text in (".", ","):
+        elif text.isdigit() or text in (".", ",", "-"):
             if minus and after_minus and minus.before is not None:
                 undo = partial(number_edits.type_value, self.session, spot.quantity, minus.before)
                 self.session.attempt(undo)
@@ -209,12 +209,15 @@ class Canvas(Surface):
         session = self.session
         if not session.working.has(q) or not session.knows(q):
             return tr("Not worked out yet")
-        value = (
-            number_edits.value_now(session, q) if q.kind == "weight" else session.working.value(q)
-        )
-        text = f"{session.working.name(q)} = {show_full(value).replace('-', '−')}"
-        if number_edits.value_text(session, q) is not None:
+        values = [session.working.value(q)]
+        if new := session.working.changed_weight(q, session.knows):
+            values.append(session.working.value(new))
+        numbers = " → ".join(show_full(value).replace("-", "−") for value in values)
+        text = f"{session.working.name(q)} = {numbers}"
+        if number_edits.can_nudge(session, q):
             text += ". " + tr("Click to type it; scroll or drag to change it.")
+        elif number_edits.value_text(session, q) is not None:
+            text += ". " + tr("Click to type it.")
         return text
 
     def _point_at(self, q: Quantity | None) -> None:
@@ -251,6 +254,8 @@ class Canvas(Surface):
         if text is not None:
             accept = partial(number_edits.type_value, self.session, spot.quantity)
             self._edit_over(spot, text, accept, self.session.working.name(spot.quantity), typed)
+        elif typed:
+            self.session.say(tr("This number cannot be typed here."), True)
 
     def _focused(self) -> Spot | None:
         """A weight with no room for a label has its unit's place."""

@@ -132,14 +132,34 @@ class Drawing:
         group = ("error", "slope", "delta") if q.kind == "delta" else group
         return any(k.kind in group and k[1:3] == q[1:3] for k in self.lit)
 
-    def weight_texts(self, q: Quantity) -> list[str]:
-        """Its value; and its new one, once this example has changed it."""
-        new = q.like("new")
-        if not (self.working.has(new) and self.moment.reached(new.stage)):
-            return [self.number(q)]
-        if self.racing:
-            return [self.number(new)]
-        return list(dict.fromkeys([self.number(q), self.number(new)]))
+    def cross_out(self, box: QRectF) -> None:
+        """Cross a box with lines thin enough for a number in it to be read."""
+        self.painter.setPen(theme.pen(self.colours.negative, 1.3, alpha=0.6))
+        self.painter.drawLines([box.topLeft(), box.bottomRight(), box.topRight(), box.bottomLeft()])
+
+    def cross_out_if_silent(self, box: QRectF, q: Quantity) -> None:
+        """Mark a unit that passes on 0, because it is switched off or dropout has dropped it."""
+        if q.kind not in ("input", "output"):
+            return
+        layer = INPUTS if q.kind == "input" else q.layer
+        off = () if layer == INPUTS else self.session.project.network.layers[layer].off
+        is_off = off and self.shape.plans[layer].column_of(q.unit) in off
+        if is_off or not self.working.dropout_factor(layer, q.unit, q.example):
+            self.cross_out(box)
+
+    def kept_factor(self, layer: int) -> str:
+        """Return what dropout multiplies the outputs that it keeps by, such as "× 2", if any."""
+        if layer == INPUTS or self.racing or self.working.trace.layers[layer].keep is None:
+            return ""
+        share = self.moment.problem.project.network.layers[layer].dropout
+        return f"× {self.book.show(1 / (1 - share))}"
+
+    def mark_kept(self, box: QRectF, q: Quantity) -> None:
+        """Write dropout's factor on the way out of a hidden unit that it has kept."""
+        factor = self.kept_factor(q.layer) if q.kind == "output" else ""
+        if factor and self.working.dropout_factor(q.layer, q.unit, q.example):
+            beside = QPointF(box.right() + self.width(factor, 11) / 2 + 4, box.center().y())
+            self.caption(beside, factor, 11, self.colours.ink, theme.colour(self.colours.card))
 
     def text(
         self,
@@ -172,15 +192,11 @@ class Drawing:
             usual, most = 15, 10
         usual, most = (usual, most) if bold else (13, 4)
         usual = usual if box.height() > theme.px(20) else min(usual, 12)
-        for size, digits in (
-            (usual, most),
-            (11, most),
-            (11, 4),
-            (11, 3),
-            (11, 2),
-            (9.5, 2),
-            (8, 2),
-        ):
+        settings = [(usual, most), (11, most), (11, 4), (11, 3), (11, 2), (9.5, 2), (8, 2)]
+        if q.kind == "new":
+            # A step is often too small to show in two decimals.
+            settings.insert(4, (9.5, 3))
+        for size, digits in settings:
             text = self.number(q, min(digits, most))
             if self.width(text, size, bold) <= box.width() - 2:
                 self.text(box, text, size, self.colours.ink, bold)

@@ -15,9 +15,10 @@ from neurosim.engine.shape import Shape
 from neurosim.language import tr
 from neurosim.teaching.kinds import TELLINGS
 from neurosim.teaching.ledgers import position_names
-from neurosim.ui.canvas.drawing import Drawing
+from neurosim.ui.canvas.details import layer_detail
 from neurosim.ui.canvas.geometry import Column, Geometry, Link
 from neurosim.ui.canvas.spots import Spot
+from neurosim.ui.canvas.weights import WeightDrawing
 from neurosim.ui.kit import shading, theme
 
 # A layer with more units has one loop for them all.
@@ -46,7 +47,7 @@ def folded_geometry(shape: Shape, area: QRectF, sight: QRectF, zoom: float) -> G
     return geometry
 
 
-class FoldedDrawing(Drawing):
+class FoldedDrawing(WeightDrawing):
     @cached_property
     def _names(self) -> list[str]:
         return position_names(self.working, self.moment.column)
@@ -79,6 +80,9 @@ class FoldedDrawing(Drawing):
             self.caption(
                 QPointF(column.x, geometry.area.top() + theme.px(3)), name, 12, self.colours.ink
             )
+            if layer != INPUTS:
+                under_name = QPointF(column.x, geometry.area.top() + theme.px(19))
+                self.caption(under_name, layer_detail(self.shape, layer), 11)
             self._units(layer, column)
         for layer, plan in enumerate(self.shape.plans):
             if plan.is_recurrent:
@@ -86,7 +90,9 @@ class FoldedDrawing(Drawing):
             links = geometry.links[layer] if plan.parts == 1 and plan.has_bias else []
             for link in links if len(links) <= 6 else ():
                 q = self.quantity("weight", layer, link.unit, link.source)
-                self.pill(map(link.at, geometry.tries(link)), self.weight_texts(q)[-1:], q)
+                self.weight_pill([*map(link.at, (*geometry.tries(link), 0.5))], q)
+            if links and len(links) <= 6:
+                self._biases(layer, geometry.columns[layer + 1])
         first = geometry.columns[0]
         text = tr("position {n} of {all}", n=self._position + 1, all=len(self._names))
         self.caption(
@@ -131,6 +137,19 @@ class FoldedDrawing(Drawing):
                 self.value_in(box, q)
             self.occupy(box)
             self.spots.append(Spot(box, q))
+            self.cross_out_if_silent(box, q)
+            self.mark_kept(box, q)
+
+    def _biases(self, layer: int, column: Column) -> None:
+        """Write each unit's bias under it or, if there are loops in the way, to its right."""
+        plan = self.shape.plans[layer]
+        for unit in range(column.units):
+            box = column.box(unit)
+            place = QPointF(column.x, box.bottom() + theme.px(9))
+            if plan.is_recurrent and column.units > 1:
+                edge = box.top() if 2 * unit < column.units else box.bottom()
+                place = QPointF(box.right() + theme.px(62), edge)
+            self.bias_caption([place], self.quantity("weight", layer, unit, plan.bias))
 
     def _loops(self, layer: int, column: Column) -> None:
         """From each of the layer's units, one position later, to each of them."""
@@ -142,14 +161,13 @@ class FoldedDrawing(Drawing):
             start, end = (column.box(k) if is_each else column.bounds for k in (source, unit))
             reach = theme.px(34)
             if source == unit:
-                one, other = (
-                    QPointF(
-                        start.center().x() + way * start.width() * 0.3,
-                        start.top() + start.width() * 0.1 * is_each,
-                    )
-                    for way in (1, -1)
-                )
-                bends = one + QPointF(reach * 0.6, -reach), other + QPointF(-reach * 0.6, -reach)
+                # The last of several units has its loop under it, clear of those between them.
+                outwards = QPointF(0, 1 if 0 < unit == column.units - 1 else -1)
+                depth = start.height() / 2 - (start.width() * 0.1 if is_each else 0)
+                foot, half = start.center() + outwards * depth, QPointF(start.width() * 0.3, 0)
+                one, other = foot + half, foot - half
+                spread = QPointF(reach * 0.6, 0)
+                bends = one + outwards * reach + spread, other + outwards * reach - spread
             else:
                 way = 1 if source < unit else -1
                 one, other = (
@@ -157,7 +175,7 @@ class FoldedDrawing(Drawing):
                     for k, sign in ((start, 1), (end, -1))
                 )
                 out = QPointF(way * reach * 0.6 * abs(source - unit), 0)
-                bends = one + out, other + out
+                bends, outwards = (one + out, other + out), QPointF(2.6 * way, 0)
             path, weight = QPainterPath(one), float(self.working.value(q)) if is_each else 1
             path.cubicTo(*bends, other)
             ink = (
@@ -173,7 +191,10 @@ class FoldedDrawing(Drawing):
             side = QPointF(-back.y(), back.x()) * 0.6
             painter.setPen(theme.pen(ink, 1.8))
             painter.drawPolyline([other + back + side, other, other + back - side])
-            if column.units <= 2 or not is_each:
-                self.pill(
-                    [path.pointAtPercent(0.5)], self.weight_texts(q)[-1:] if is_each else ["U"], q
-                )
+            middle = path.pointAtPercent(0.5)
+            if not is_each:
+                self.pill([middle], ["U"], q)
+            elif column.units <= 2:
+                # Two lines would cover the curve, so they stand just outside it.
+                distances = (16, 20, 8, 0) if self.new_weight(q) else (0, 8)
+                self.weight_pill([middle + outwards * theme.px(k) for k in distances], q)

@@ -6,13 +6,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
 from neurosim.engine.layers import INPUTS
+from neurosim.engine.layers.norm import MEAN, SPREAD
 from neurosim.engine.pencil import floats
 from neurosim.language import show_percent, tr
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
-from neurosim.ui.canvas.drawing import LEFT, RIGHT, Drawing
+from neurosim.ui.canvas.drawing import LEFT, RIGHT
 from neurosim.ui.canvas.geometry import Column, Link
 from neurosim.ui.canvas.spots import Spot
+from neurosim.ui.canvas.weights import WeightDrawing
 from neurosim.ui.kit import theme
 
 _MOST_IN_HAND = 24
@@ -22,7 +24,7 @@ _MOST_TARGETS = 4
 _TRIES = (0.5, 0.7, 0.3, 0.62, 0.38, 0.78, 0.22)
 
 
-class LabelledDrawing(Drawing):
+class LabelledDrawing(WeightDrawing):
     def labels(self) -> None:
         geometry = self.geometry
         units = [
@@ -37,6 +39,8 @@ class LabelledDrawing(Drawing):
             elif layer == self.shape.depth - 1:
                 self._answer(unit, column)
         units = [each for each in units if each[0] != INPUTS]
+        for layer, unit, column in units:
+            self.mark_kept(column.box(unit), self.unit_quantity(layer, unit))
         in_hand = [each for each in units if self._is_in_hand(*each[:2])]
         others = [each for each in units if each not in in_hand]
         links = [link for each in geometry.links for link in each if link.source >= 0]
@@ -58,6 +62,19 @@ class LabelledDrawing(Drawing):
         ):
             if column.units == 1 or column.pitch - column.size >= theme.px(36):
                 self._delta(layer, unit, column)
+        for layer, plan in enumerate(self.shape.plans):
+            if plan.kind == "norm" and geometry.labels:
+                self._mean_and_spread(layer)
+
+    def _mean_and_spread(self, layer: int) -> None:
+        """Write what a normalisation takes off its inputs and divides them by, before it weighs."""
+        before, column = self.geometry.columns[layer : layer + 2]
+        across = (before.x + column.x) / 2
+        heights = [column.top + column.pitch * (k + 1) for k in range(column.units)]
+        for inner in (MEAN, SPREAD):
+            q = self.working.inner(self.quantity("sum", layer), inner)
+            places = [QPointF(across, height) for height in heights]
+            self.pill(places, [f"{inner.symbol} = {self.number(q)}"], q)
 
     def is_winner(self, layer: int, unit: int) -> bool:
         return layer == self.shape.depth - 1 and unit in self._winners
@@ -103,12 +120,11 @@ class LabelledDrawing(Drawing):
             q, texts = self.quantity("sum", layer, unit), [f"{name}  (+)", name]
         elif self.geometry.labels or self._is_in_hand(layer, unit):
             values = self.weight_texts(q)
-            ways = dict.fromkeys((" → ".join(values), "→ " * len(values[1:]) + values[-1]))
-            biases = [f"{self.book.bias} {'' if way[0] == '→' else '= '}{way}" for way in ways]
-            texts[:0] = [
-                *(f"{texts[0]}  ({bias})" for bias in biases),
-                *biases[-1:] * self._is_in_hand(layer, unit),
-            ]
+            bias = f"{self.book.bias} = {' → '.join(values)}"
+            ways = [f"{texts[0]}  ({bias})", bias]
+            if len(values) > 1:
+                ways.append(f"{self.book.bias} → {values[1]}")
+            texts = ways + texts
         centre, is_lit = QPointF(box.center().x(), box.top() - theme.px(8)), self.is_lit(q)
         ground = theme.colour(self.colours.tint) if is_lit else theme.colour(self.colours.card, 0.8)
         for text in texts:
@@ -205,10 +221,9 @@ class LabelledDrawing(Drawing):
             ways, ink = [[old, f"→ {new[0]}"], [f"→ {new[0]}"]], self.colours.accent
         else:
             ways, ink = [[old]], ""
-        tries = self.geometry.tries(link) + _TRIES
+        places = [*map(link.at, self.geometry.tries(link) + _TRIES)]
+        if usual:
+            places.insert(0, usual)
         for lines in ways:
-            if usual and self.pill([usual], lines, q, ink):
-                return
-        for lines in ways:
-            if self.pill(map(link.at, tries), lines, q, ink):
+            if self.pill(places, lines, q, ink):
                 return

@@ -1,26 +1,34 @@
 """A layer of maps, with its filters; and the patches that lie behind the cell in hand."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage
 
 from neurosim.engine.layers import INPUTS, Place
+from neurosim.engine.layers.convolution import ConvolutionPlan
 from neurosim.engine.pencil import Array
 from neurosim.lab.inside import Field, fields_behind
 from neurosim.language import show_count, tr, trn
 from neurosim.project.plans import shown_shape
 from neurosim.teaching.kinds import TELLINGS
 from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
-from neurosim.ui.canvas.drawing import Drawing
+from neurosim.teaching.vocabulary import activation_names, kind_words
 from neurosim.ui.canvas.spots import Spot
 from neurosim.ui.canvas.tiles import is_colour
+from neurosim.ui.canvas.weights import WeightDrawing
 from neurosim.ui.kit import shading, theme
 
 # The least side of a cell that holds its number.
 _NUMBERED = 22
+# The heights of the arrow between a filter's old and new weights, and of its bias's line.
+_ARROW, _BIAS = 16, 18
+
+_Writer = Callable[[QRectF, Quantity], None]
 
 
-class MapsDrawing(Drawing):
+class MapsDrawing(WeightDrawing):
     def maps(self, layer: int) -> None:
         tiles, shape = self.geometry.columns[layer + 1].tiles, self.shape.gives(layer)
         first, values = self._shown(layer)
@@ -32,11 +40,35 @@ class MapsDrawing(Drawing):
                 Spot(box, own, cells=shape[1:]),
                 image,
                 channel,
-                has_numbers and not is_colour(self.shape, layer),
+                self._number_cell if has_numbers and not is_colour(self.shape, layer) else None,
             )
-        if tiles.filters:
-            self._filters(layer)
+            self.occupy(box)
+        bounds = tiles.bounds | self._filters(layer) if tiles.filters else tiles.bounds
         self.occupy(tiles.bounds)
+        if has_numbers and layer != INPUTS:
+            self._notes(layer, first, bounds.top())
+
+    def _notes(self, layer: int, first: Quantity, top: float) -> None:
+        """Say over a layer what else one must know to work its numbers out."""
+        plan, column = self.shape.plans[layer], self.geometry.columns[layer + 1]
+        notes = []
+        if not self.geometry.sight.top():
+            # The layer's controls, which give its window and its activation, are not shown.
+            notes += kind_words(plan)[1:]
+            if plan.has_activation:
+                notes.append(activation_names(self.shape, layer))
+        if isinstance(plan, ConvolutionPlan) and plan.flips:
+            notes.append(tr("flipped filters"))
+        if first.kind == "delta":
+            notes.append(tr("the maps show δ"))
+        elif factor := self.kept_factor(layer):
+            notes.append(f"dropout {factor}")
+        height = theme.px(max(11, self._least) + 4)
+        centre, joined = QPointF(column.x, top - height / 2 - 1), ", ".join(notes)
+        for line in [joined] if self.width(joined, 11) < self.geometry.gap else notes:
+            if line and centre.y() - height / 2 >= self.geometry.sight.top():
+                self.caption(centre, line, 11)
+            centre -= QPointF(0, height)
 
     def fields(self) -> None:
         """Frame the cell in hand, and in every earlier layer the patch that it comes from."""
@@ -107,36 +139,73 @@ class MapsDrawing(Drawing):
             shading.two_sided(shades, 0.3 if is_pale else 1, self.colours.negative, ink)
         )
 
-    def _filters(self, layer: int) -> None:
-        plan, boxes = self.shape.plans[layer], self.geometry.columns[layer + 1].tiles.filters
-        weights = plan.written(self.shape.matrices(self.working.trace.before)[layer][:-1])
-        has_numbers = (
-            boxes[0].width() / weights.shape[-1] >= theme.px(_NUMBERED) and weights.shape[1] == 1
-        )
+    def _filters(self, layer: int) -> QRectF:
+        """Draw a layer's filters as they were before the step, and return the room they take."""
+        plan, tiles = self.shape.plans[layer], self.geometry.columns[layer + 1].tiles
+        weights = self._filter_weights(layer, self.working.trace.before)
+        cell_width = tiles.filters[0].width() / weights.shape[-1]
+        has_numbers = cell_width >= theme.px(_NUMBERED) and weights.shape[1] == 1
         image = shading.filters(weights, 0.3 if has_numbers else 1)
-        for column, box in enumerate(boxes):
+        taken = QRectF()
+        for column, box in enumerate(tiles.filters):
             spot = Spot(box, self.quantity("weight", layer, column), cells=weights.shape[2:])
-            self._tile(spot, image, column, has_numbers)
+            if has_numbers and self._is_drawn_twice(spot):
+                box = self._old_and_new_filter(spot, image)
+            else:
+                self._tile(spot, image, column, self.weight_cell if has_numbers else None)
+            self.occupy(box)
+            taken |= box
             if has_numbers:
-                bias = spot.quantity._replace(source=plan.bias)
-                below = QPointF(box.center().x(), box.bottom() + theme.px(10))
-                if room := self.caption(
-                    below, text := f"{self.book.bias} = {self.number(bias)}", 11
-                ):
-                    self.spots.append(Spot(room, bias, text))
+                bottoms = box.bottom(), tiles.maps[column].bottom()
+                places = [QPointF(box.center().x(), y + theme.px(9)) for y in bottoms]
+                self.bias_caption(places, spot.quantity._replace(source=plan.bias))
+        return taken
 
-    def _tile(self, spot: Spot, image: QImage, place: int, has_numbers: bool) -> None:
+    def _filter_weights(self, layer: int, weights: Array) -> Array:
+        """Return a layer's part of all the weights, as [filter, channel, row, column]."""
+        return self.shape.plans[layer].written(self.shape.matrices(weights)[layer][:-1])
+
+    def _is_drawn_twice(self, spot: Spot) -> bool:
+        """Say whether this is a lone filter that has changed, with room for it before and after."""
+        plan = self.shape.plans[spot.quantity.layer]
+        needed = 2 * spot.box.height() + theme.px(_ARROW + _BIAS)
+        if plan.columns > 1 or needed > self.geometry.foot - self.geometry.area.top():
+            return False
+        return any(self.new_weight(spot.cell(k).quantity) for k in range(plan.bias))
+
+    def _old_and_new_filter(self, spot: Spot, image: QImage) -> QRectF:
+        """Draw a filter, an arrow, and under it the new filter. Return the room they take."""
+        update, layer = self.working.trace.update, spot.quantity.layer
+        assert update
+        shift = (spot.box.height() + theme.px(_ARROW)) / 2
+        old = spot._replace(box=spot.box.translated(0, -shift))
+        new = Spot(spot.box.translated(0, shift), spot.quantity.like("new"), cells=spot.cells)
+        self._tile(old, image, 0, self._number_cell)
+        new_image = shading.filters(self._filter_weights(layer, update.after), 0.3)
+        self._tile(new, new_image, 0, self._number_cell)
+        between = QRectF(old.box.bottomLeft(), new.box.topRight())
+        self.text(between, "↓", 12, self.colours.accent, bold=True)
+        self.painter.setPen(theme.pen(self.colours.accent, 1.5))
+        self.painter.drawRect(new.box)
+        return old.box | new.box
+
+    def _number_cell(self, box: QRectF, q: Quantity) -> None:
+        self.value_in(box, q, False)
+        self.cross_out_if_silent(box, q)
+
+    def _tile(self, spot: Spot, image: QImage, place: int, write: _Writer | None) -> None:
+        """Draw a map or a filter, and with `write` the number in each of its cells."""
         painter, (rows, columns) = self.painter, spot.cells
         if not spot.box.intersects(self.geometry.sight):
             self.spots.append(spot)
             return
         self.picture(spot.box, image.copy(0, place * rows, columns, rows))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for cell in map(spot.cell, range(rows * columns if has_numbers else 0)):
-            if cell.box.intersects(self.geometry.sight):
+        for cell in map(spot.cell, range(rows * columns if write else 0)):
+            if write and cell.box.intersects(self.geometry.sight):
                 painter.setPen(theme.pen(self.colours.line))
                 painter.drawRect(cell.box)
-                self.value_in(cell.box, cell.quantity, False)
+                write(cell.box, cell.quantity)
         painter.setPen(theme.pen(self.colours.faint, alpha=0.6))
         painter.drawRect(spot.box)
         self.spots.append(spot)

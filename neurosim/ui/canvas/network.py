@@ -81,16 +81,7 @@ class NetworkDrawing(LabelledDrawing, MapsDrawing):
         painter.drawRoundedRect(box, corner, corner)
         self.occupy(box)
         self.spots.append(Spot(box, q, self.value_in(strip, q) if has_number else ""))
-        if self._is_silent(layer, unit):
-            painter.setPen(theme.pen(self.colours.negative, 2, alpha=0.7))
-            painter.drawLines([box.topLeft(), box.bottomRight(), box.topRight(), box.bottomLeft()])
-
-    def _is_silent(self, layer: int, unit: int) -> bool:
-        """It is switched off, or dropout has dropped it for this example."""
-        trace = self.working.trace
-        keep = trace.input_keep if layer < 0 else trace.layers[layer].keep
-        dropped = keep is not None and not keep[unit, self.moment.column]
-        return dropped or (layer >= 0 and unit in self.session.project.network.layers[layer].off)
+        self.cross_out_if_silent(box, q)
 
     def _band(self, layer: int, column: Column) -> None:
         trace, box = self.working.trace, self._outline_of(layer)

@@ -7,13 +7,13 @@ from neurosim.engine.network import threshold
 from neurosim.language import show, tr
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
-from neurosim.ui.canvas.drawing import Drawing
 from neurosim.ui.canvas.spots import Spot
+from neurosim.ui.canvas.weights import WeightDrawing
 from neurosim.ui.kit import theme
 from neurosim.ui.kit.activation_curve import draw_activation
 
 
-class NeuronDrawing(Drawing):
+class NeuronDrawing(WeightDrawing):
     def draw(self) -> None:
         inputs, neuron = self.geometry.columns
         links = self.geometry.links[0]
@@ -115,3 +115,4 @@ class NeuronDrawing(Drawing):
             self.painter.drawEllipse(box)
         self.occupy(box)
         self.spots.append(Spot(box, q, self.value_in(box, q)))
+        self.cross_out_if_silent(box, q)

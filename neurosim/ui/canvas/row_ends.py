@@ -71,22 +71,26 @@ class RowEnds(StripDrawing):
             self.working.scored(self.moment.column) if self.working.trace.target is not None else ()
         ):
             aims = [self.quantity("target", station.layer, unit) for unit in plan.at(position)]
-            text, q = self._aims(aims)
-            box = self.geometry.box(beside, position).adjusted(0, -theme.px(4), 0, theme.px(4))
             if self.geometry.pitch >= theme.px(max(self._least, 9)):
-                self.text(
-                    box, text, min(12, self.geometry.pitch / theme.scale - 1), self.colours.faint
-                )
-                self.spots.append(Spot(box, q, text))
+                self._targets(self.geometry.box(beside, position), aims)
         if self.working.trace.target is not None:
             self.subheads(beside, [tr("target")])
 
-    def _aims(self, aims: list[Quantity]) -> tuple[str, Quantity]:
-        """The right class; or else the numbers."""
-        if (head := self.shape.heads[0]).units > 1 and head.levels:
+    def _targets(self, box: QRectF, aims: list[Quantity]) -> None:
+        """Write the right class, or else each target, in the units of the outputs beside it."""
+        head = self.shape.heads[0]
+        if head.units > 1 and head.levels:
             right = max(aims[: head.units], key=self.working.value)
-            return self.book.unit_class(right.unit), right
-        return "  ".join(self.own_number(q) or self.number(q, 2) for q in aims), aims[0]
+            texts = {right: self.book.unit_class(right.unit)}
+        else:
+            texts = {q: self.number(q, 2) for q in aims}
+        width, size = box.width() / len(texts), min(12, self.geometry.pitch / theme.scale - 1)
+        for place, (q, text) in enumerate(texts.items()):
+            own = QRectF(box.left() + place * width, box.top(), width, box.height())
+            own.adjust(0, -theme.px(4), 0, theme.px(4))
+            fitting = (k for k in (size, 10, 8) if k <= size and self.width(text, k) <= width)
+            self.text(own, text, next(fitting, size), self.colours.faint)
+            self.spots.append(Spot(own, q, text))
 
     def _guess(self, box: QRectF, head: Head, position: int) -> None:
         """The likeliest class at a position, how likely it is, and whether it is right."""
@@ -123,7 +127,7 @@ class RowEnds(StripDrawing):
         bar = QRectF(
             box.left(),
             0,
-            box.width() - self.width(" 100% ✓", 11) * has_text,
+            box.width() - self.width(" 99.9% ✓", 11) * has_text,
             min(box.height(), theme.px(9)),
         )
         bar.moveTop(box.center().y() - bar.height() / 2)
@@ -133,7 +137,7 @@ class RowEnds(StripDrawing):
             self.painter.drawRoundedRect(bar.adjusted(0, 0, (length - 1) * bar.width(), 0), 3, 3)
         if has_text:
             line = box.adjusted(0, -theme.px(4), -self.width(" ✓", 11), theme.px(4))
-            self.text(line, f"{round(100 * share)}%", 11, self.colours.ink, align=RIGHT)
+            self.text(line, show_percent(share), 11, self.colours.ink, align=RIGHT)
             self.text(
                 line.adjusted(0, 0, self.width(" ✓", 11), 0),
                 mark,
@@ -164,6 +168,7 @@ class RowEnds(StripDrawing):
         for number, q in enumerate(lines):
             box = QRectF(station.left, top + number * tall, station.width, tall - 2)
             self.spots.append(Spot(box, q, text := self._line(q)))
+            self.occupy(box)
             if q.kind == "output":
                 self.outline(q, last, q.unit)
                 self.painter.setPen(
@@ -199,6 +204,9 @@ class RowEnds(StripDrawing):
         value = self.own_number(q) or self.number(q)
         if q.kind == "loss":
             return tr("loss {value}", value=value)
+        if q.kind == "output" and self.book.is_scaled(q):
+            # The weights give the scaled number.
+            value += f" ({tr('scaled {value}', value=self.number(q, 2))})"
         target = self.moment.problem.target_of(q.unit)
         if (
             target.is_category

@@ -52,7 +52,7 @@ class Spot(NamedTuple):
 
     @property
     def _is_one_unit(self) -> bool:
-        return self.quantity.kind == "weight" or not self.stride
+        return self.quantity.kind in WEIGHT_KINDS or not self.stride
 
     def at(self, point: QPointF) -> "Spot":
         if not self.cells:

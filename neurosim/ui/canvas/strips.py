@@ -10,22 +10,21 @@ from PySide6.QtWidgets import QApplication
 
 from neurosim.engine.layers import INPUTS
 from neurosim.engine.pencil import Array
-from neurosim.language import tr, trn
+from neurosim.language import tr
 from neurosim.project.families import BLOCK
 from neurosim.teaching.kinds import TELLINGS
-from neurosim.teaching.quantities import Quantity
-from neurosim.teaching.vocabulary import activation_names
 from neurosim.ui.canvas import menus
-from neurosim.ui.canvas.drawing import Drawing
+from neurosim.ui.canvas.details import layer_detail
 from neurosim.ui.canvas.spots import Spot
 from neurosim.ui.canvas.stations import Station, Stations
+from neurosim.ui.canvas.weights import WeightDrawing
 from neurosim.ui.kit import shading, theme, widgets
 
 # The least width and height of a cell that holds its number.
 _NUMBERED = 25, 13
 
 
-class StripDrawing(Drawing):
+class StripDrawing(WeightDrawing):
     geometry: Stations
 
     @cached_property
@@ -81,7 +80,7 @@ class StripDrawing(Drawing):
         )
         box.moveBottom(self.geometry.top if station.kind == "grid" else box.bottom())
         for number, name in enumerate(names):
-            size = next((k for k in (12, 10, 8) if self.width(name, k) <= wide + 1), 8)
+            size = next((k for k in (12, 10, 8) if self.width(name, k) <= wide - 2), 8)
             if self.width(name[:2], size) <= wide + 2:
                 self.text(
                     box.translated(number * wide, 0).adjusted(-1, 0, 1, 0),
@@ -89,6 +88,9 @@ class StripDrawing(Drawing):
                     size,
                     self.colours.faint,
                 )
+                middle = box.center().x() + number * wide
+                inked = min(self.width(name, size), wide)
+                self.occupy(QRectF(middle - inked / 2, box.top(), inked, box.height()))
 
     def strips(self, station: Station) -> None:
         """A layer's outputs; or its deltas, while the way back has reached it."""
@@ -170,6 +172,7 @@ class StripDrawing(Drawing):
                 painter.setPen(theme.pen(self.colours.line))
                 painter.drawRect(cell.box)
                 self.value_in(cell.box, cell.quantity, False)
+                self.cross_out_if_silent(cell.box, cell.quantity)
             q = spot.quantity
             is_active = q.kind != "input" and self.moment.stage and self.is_active(q.layer, q.unit)
             edge = (
@@ -200,9 +203,13 @@ class StripDrawing(Drawing):
             return tr("Text") if data.text else tr("Input"), tr("scaled") * (
                 data.scale and not data.has_tokens
             )
+        if station.kind == "answer" and data.text:
+            return tr("Next token"), tr("its best guess")
         if station.kind == "answer":
-            title = tr("Next token") if data.text else tr("Output")
-            return title, tr("its best guess") if data.text else self._detail(layer)
+            is_scaled = self.book.is_scaled(self.quantity("target", layer))
+            if is_scaled and self.shape.answers_each_position:
+                return tr("Output"), f"{layer_detail(self.shape, layer)}, {tr('scaled')}"
+            return tr("Output"), layer_detail(self.shape, layer)
         if station.kind == "grid":
             return tr("Attention"), tr("who looks at whom")
         if station.kind == "gates":
@@ -221,22 +228,7 @@ class StripDrawing(Drawing):
         ):
             return tr("Embedding"), tr("and position")
         name = tr("mix") if plan.kind == "attention" else tr(TELLINGS[plan.kind].name)
-        return name[0].upper() + name[1:], self._detail(layer)
-
-    def _detail(self, layer: int) -> str:
-        plan = self.shape.plans[layer]
-        if plan.kind == "summary":
-            return tr("mean") if getattr(plan, "take", "") == "mean" else tr("last position")
-        if plan.columns == 1 and plan.has_activation:
-            bias = Quantity("weight", layer, 0, plan.bias, self.moment.column)
-            value = self.weight_texts(bias)[-1]
-            return f"{activation_names(self.shape, layer)}, {self.book.bias} = {value}"
-        units = trn("{n} unit", "{n} units", plan.gives[0])
-        return (
-            f"{plan.gives[0]} × {activation_names(self.shape, layer)}"
-            if plan.has_activation
-            else units * bool(plan.parts)
-        )
+        return name[0].upper() + name[1:], layer_detail(self.shape, layer)
 
     def _menu(self, layer: int) -> None:
         parent = QApplication.activeWindow() or QApplication.topLevelWidgets()[0]

@@ -103,7 +103,11 @@ class Surface(QWidget):
         if not spot and (link := self.layout_of_units.link_at(point)):
             q = Quantity("weight", link.layer, link.unit, link.source, self.session.moment.column)
             return Spot(QRectF(point, point), q)
-        return spot and spot.at(point)
+        if not spot:
+            return None
+        # A slow network's canvas may have been painted for the example before.
+        spot = spot.at(point)
+        return spot._replace(quantity=spot.quantity._replace(example=self.session.moment.column))
 
     def _pan(self, moved: QPointF) -> None:
         edge = 0.5 / self.zoom

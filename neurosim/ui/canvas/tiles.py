@@ -58,6 +58,9 @@ def tiles_of(shape: Shape, layer: int, room: QRectF, zoom: float) -> Tiles:
         scale = 1 if is_small else _FILTER_SHARE * height / plan.window.size[0]
         tall, wide = (side * scale for side in plan.window.size)
     gap = theme.px(4)
+    # A few small filters have their biases written under them.
+    has_biases = bool(wide) and 1 < count <= 3 and max(plan.sees[0][1:]) <= PENCIL_SIDE
+    row_gap = theme.px(18) if has_biases else gap
     between = gap * (1.5 if max(height, width) > PENCIL_SIDE else 4) * bool(wide)
     largest = zoom * theme.scale * min(_LARGEST_CELL, _LARGEST_MAP / max(height, width))
     largest = (
@@ -67,16 +70,18 @@ def tiles_of(shape: Shape, layer: int, room: QRectF, zoom: float) -> Tiles:
     def cell(across: int) -> float:
         down = math.ceil(count / across)
         by_width = ((room.width() + gap) / across - gap - between) / (width + wide)
-        return min(by_width, ((room.height() + gap) / down - gap) / max(height, tall), largest)
+        return min(
+            by_width, ((room.height() + row_gap) / down - row_gap) / max(height, tall), largest
+        )
 
     across = max(range(1, count + 1), key=lambda k: (round(cell(k), 2), -k))
     side, down = max(cell(across), 0.05), math.ceil(count / across)
-    step_x, step_y = side * (width + wide) + between + gap, side * max(height, tall) + gap
+    step_x, step_y = side * (width + wide) + between + gap, side * max(height, tall) + row_gap
     left = room.center().x() - (across * step_x - gap) / 2
-    top = room.center().y() - (down * step_y - gap) / 2
+    top = room.center().y() - (down * step_y - row_gap) / 2
     maps, filters = [], []
     for number in range(count):
-        x, y = left + step_x * (number // down), top + step_y * (number % down + 0.5) - gap / 2
+        x, y = left + step_x * (number // down), top + step_y * (number % down + 0.5) - row_gap / 2
         filters.append(QRectF(x, y - side * tall / 2, side * wide, side * tall))
         maps.append(
             QRectF(x + side * wide + between, y - side * height / 2, side * width, side * height)

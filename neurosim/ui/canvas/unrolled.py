@@ -39,8 +39,11 @@ class UnrolledDrawing(RowEnds):
             plan = self.shape.plans[station.layer]
             if plan.is_recurrent and station.kind == "strip":
                 self._loops(station)
-            if plan.rows and plan.parts and before.layer < station.layer and not station.block:
+            is_added = plan.kind == "positions" and before.layer in plan.reads
+            if (plan.parts or is_added) and before.layer < station.layer and not station.block:
                 self._weights(before, station)
+            if station.kind in ("strip", "answer") and not (station.inner or station.block):
+                self._bias_and_dropout(station)
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
         self.painter.setPen(theme.pen(self.colours.accent, 2))
         for q in self.lit:
@@ -65,6 +68,10 @@ class UnrolledDrawing(RowEnds):
     def _wires(self) -> None:
         geometry, painter = self.geometry, self.painter
         for before, after in pairwise(geometry.stations):
+            reads = self.shape.plans[after.layer].reads
+            if before.layer == after.layer - 1 and before.layer not in reads:
+                # It reads only earlier layers, to which a skip joins it.
+                continue
             for position in self.rows_of(before.layer):
                 ends = self.rows_of(after.layer)
                 end = position if position in ends else ends[0]
@@ -126,34 +133,48 @@ class UnrolledDrawing(RowEnds):
                 [QPointF(x + k * size, tip + way * size * abs(k)) for k in (-1, 0, 1)]
             )
             if low - top >= theme.px(21):
-                text = self._weight_text(own, "U")
-                self.pill(
-                    [QPointF(x + self.width(text, 12) / 2 + theme.px(13), (top + low) / 2)],
-                    [text],
-                    own,
-                )
+                self._loop_label(QPointF(x, (top + low) / 2), own)
+
+    def _loop_label(self, middle: QPointF, q: Quantity) -> None:
+        """Write a lone recurrent weight, or else the matrix's name, to the right of its arrow."""
+        name = "U" + subscript(q.layer + 1)
+        is_lone = self.shape.plans[q.layer].columns == 1
+        text = f"u = {' → '.join(self.weight_texts(q))}" if is_lone else name
+        beside = middle + QPointF(self.width(text, 12) / 2 + theme.px(13), 0)
+        ink = self.colours.accent if is_lone and self.new_weight(q) else ""
+        if not self.pill([beside], [text], q, ink) and is_lone:
+            self.weight_pill([middle + QPointF(theme.px(k), 0) for k in (36, 48, 60)], q, "u")
 
     def _weights(self, before: Station, station: Station) -> None:
         """Each copy of a layer has the same ones."""
         geometry, plan = self.geometry, self.shape.plans[station.layer]
         if geometry.gap < theme.px(42) or geometry.pitch < theme.px(21):
             return
-        for position in self.rows_of(station.layer) if plan.gives_sequence else ():
-            row = (
-                self.working.trace.tokens(self.moment.column)[int(position)]
-                if before.layer == INPUTS and not plan.has_bias
-                else 0
-            )
-            q = self.quantity("weight", station.layer, 0, row)
+        for position in self.rows_of(station.layer):
+            row, sign = 0, ""
+            if plan.kind == "embedding":
+                row = self.working.trace.tokens(self.moment.column)[int(position)]
+            elif plan.kind == "positions":
+                row, sign = int(position), "+ "
+            q, letter = self.quantity("weight", station.layer, 0, row), sign + self.book.weight
             centre = QPointF((before.right + station.left) / 2, geometry.middle(position))
-            self.pill([centre], [self._weight_text(q, self.book.weight.upper())], q)
+            is_lone = plan.columns == 1 and plan.widths == (1,)
+            if not (is_lone and self.weight_pill([centre], q, letter)):
+                self.pill([centre], [letter.upper() + subscript(station.layer + 1)], q)
 
-    def _weight_text(self, q: Quantity, letter: str) -> str:
-        """A lone weight's value; or else the name of the matrix."""
-        plan = self.shape.plans[q.layer]
-        if plan.columns == 1 and plan.widths == (1,) and self.geometry.gap >= theme.px(66):
-            return f"{letter.lower()} = {self.weight_texts(q)[-1]}"
-        return letter + subscript(q.layer + 1)
+    def _bias_and_dropout(self, station: Station) -> None:
+        """Write a lone unit's bias over its layer, and dropout's factor under it."""
+        geometry, plan = self.geometry, self.shape.plans[station.layer]
+        middle = station.left + station.width / 2
+        if plan.columns == 1 and plan.has_activation:
+            is_by_row = station.kind == "answer" and self.shape.answers_each_position
+            # The targets stand on the right of such a station.
+            across = station.left + station.width / 5 if is_by_row else middle
+            bias = self.quantity("weight", station.layer, 0, plan.bias)
+            self.bias_caption([QPointF(across, geometry.top - theme.px(9))], bias)
+        if factor := self.kept_factor(station.layer):
+            below = geometry.box(station, self.rows_of(station.layer)[-1]).bottom() + theme.px(8)
+            self.caption(QPointF(middle, below), f"dropout {factor}", 11)
 
     def _gates(self, station: Station) -> None:
         """Of one of an LSTM's units."""
@@ -265,7 +286,4 @@ class UnrolledDrawing(RowEnds):
         ink = self.colours.faint if is_silent else self.colours.accent
         self.picture(box, shading.image(shading.two_sided(shares**0.8, 1, ink, ink)))
         if is_silent:
-            self.painter.setPen(theme.pen(self.colours.negative, 2, alpha=0.7))
-            self.painter.drawLines(
-                [box.topLeft(), box.bottomRight(), box.topRight(), box.bottomLeft()]
-            )
+            self.cross_out(box)

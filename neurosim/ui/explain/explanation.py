@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from neurosim.engine.settings import Conventions
 from neurosim.language import tr
 from neurosim.teaching.explain import Explanation, explain, leading_to, quantities_at
 from neurosim.teaching.explain.explanation import Written, linked_quantity
@@ -201,25 +202,27 @@ class _Curve(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._quantity: Quantity | None = None
+        # The arguments for drawing it, all taken at one moment.
+        self._drawn: tuple[str, Conventions, float, tuple[float, float], float | None] | None = None
         self.setFixedWidth(theme.px(84))
 
     def present(self, q: Quantity | None) -> None:
-        self._quantity = q if q and self._session.working.activation(q) != "softmax" else None
-        self.setVisible(self._quantity is not None)
+        """Take the numbers now, since the session may have moved on by the time it is painted."""
+        self._drawn = None
+        if q and (working := self._session.working).activation(q) != "softmax":
+            point = float(working.value(q.like("sum"))), float(working.value(q.like("output")))
+            slope = None
+            if working.has(q.like("slope")) and self._session.knows(q.like("slope")):
+                slope = float(working.value(q.like("slope")))
+            conventions = working.book.shape.conventions
+            self._drawn = working.activation(q), conventions, working.threshold(q), point, slope
+        self.setVisible(self._drawn is not None)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not (q := self._quantity):
+        if not self._drawn:
             return
-        working, shape = self._session.working, self._session.moment.shape
-        point = float(working.value(q.like("sum"))), float(working.value(q.like("output")))
-        sloped = working.has(q.like("slope")) and self._session.knows(q.like("slope"))
-        slope = float(working.value(q.like("slope"))) if sloped else None
-        edge = working.threshold(q)
         box = QRectF(6, 10, self.width() - 14, min(self.height() - 24, theme.px(70)))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            draw_activation(
-                painter, box, working.activation(q), shape.conventions, edge, point, slope
-            )
+            draw_activation(painter, box, *self._drawn)

@@ -31,7 +31,7 @@ class Grids(QWidget):
 
     def present(self, layout: Layout, digits: int) -> None:
         self.shown, self._digits = layout, digits
-        lines = (f"{name} {_text(number, digits)}" for name, number in layout.lines)
+        lines = (f"{name} {_line_text(number, digits)}" for name, number in layout.lines)
         self.setAccessibleDescription(". ".join([layout.about, *lines]))
         self.update()
 
@@ -93,7 +93,7 @@ class Grids(QWidget):
             if has_numbers:
                 painter.setPen(theme.pen(colours.line))
                 painter.drawRect(own)
-                _write(painter, own, texts[place], size, bold=number.is_lit)
+                _write_cell(painter, own, texts[place], size, number.is_lit)
             if number.is_lit:
                 painter.setPen(theme.pen(colours.accent, 2.5))
                 painter.drawRect(own.adjusted(1, 1, -1, -1))
@@ -102,18 +102,27 @@ class Grids(QWidget):
         painter.setPen(theme.pen(colours.faint))
         painter.drawRect(box)
 
-    def _setting(self, painter: QPainter, grid: Grid, cell: QPointF) -> tuple[float, list[str]]:
+    def _setting(
+        self, painter: QPainter, grid: Grid, cell: QPointF
+    ) -> tuple[float, list[list[str]]]:
         """A size, and a grid's numbers with as many decimals as fit their cells."""
         large = min(15, 0.62 * cell.y() / theme.scale)
+        # A changed weight takes two lines, if its cell is high enough.
+        is_twice = cell.y() >= theme.px(18) and any(k.new is not None for k in grid.numbers)
+        if is_twice:
+            large = min(13, 0.46 * cell.y() / theme.scale)
         for size, digits in (
             (large, self._digits),
             (min(large, 12), 3),
             (min(large, 12), 2),
-            (9, 2),
+            (min(large, 9), 2),
         ):
             painter.setFont(theme.font(size))
-            texts = [_text(number, min(digits, self._digits)) for number in grid.numbers]
-            if max(map(painter.fontMetrics().horizontalAdvance, {*texts})) <= cell.x() - 3:
+            texts = [_texts(number, min(digits, self._digits)) for number in grid.numbers]
+            if not is_twice:
+                texts = [lines[:1] for lines in texts]
+            every = {line for lines in texts for line in lines}
+            if max(map(painter.fontMetrics().horizontalAdvance, every)) <= cell.x() - 3:
                 break
         return size, texts
 
@@ -125,7 +134,7 @@ class Grids(QWidget):
             line = QRectF(box.left(), box.top() + height * (place + 0.4), box.width() - 2, height)
             if is_last:
                 painter.fillRect(line, theme.colour(theme.colours.tint))
-            inner, text = line.adjusted(6, 0, -6, 0), _text(number, self._digits)
+            inner, text = line.adjusted(6, 0, -6, 0), _line_text(number, self._digits)
             ink = theme.colours.accent if number.quantity and not is_last else ""
             _write(painter, inner, text, 15 if is_last else 13, False, is_last, _RIGHT, ink)
             inner.setWidth(inner.width() - painter.fontMetrics().horizontalAdvance(text) - 4)
@@ -134,11 +143,32 @@ class Grids(QWidget):
                 self.spots.append((line, number.quantity))
 
 
-def _text(number: Number, digits: int) -> str:
-    if number.value is None:
+def _text(value: float | None, digits: int) -> str:
+    if value is None:
         return "?"
-    is_tiny = 1e-12 < abs(number.value) < 0.5 * 10**-digits
-    return "≈0" if is_tiny and digits < 4 else show(number.value, digits)
+    is_tiny = 1e-12 < abs(value) < 0.5 * 10**-digits
+    return "≈0" if is_tiny and digits < 4 else show(value, digits)
+
+
+def _texts(number: Number, digits: int) -> list[str]:
+    """Return a number and, if it is a weight that the step has changed, its new value."""
+    if number.new is None:
+        return [_text(number.value, digits)]
+    return [_text(number.value, digits), f"→ {_text(number.new, digits)}"]
+
+
+def _line_text(number: Number, digits: int) -> str:
+    return " ".join(_texts(number, digits))
+
+
+def _write_cell(painter: QPainter, box: QRectF, lines: list[str], size: float, bold: bool) -> None:
+    """Write a cell's number, with any new value under it."""
+    if len(lines) == 1:
+        _write(painter, box, lines[0], size, bold=bold)
+        return
+    half = box.height() / 2
+    _write(painter, box.adjusted(0, 1, 0, -half), lines[0], size, bold=bold)
+    _write(painter, box.adjusted(0, half, 0, -1), lines[1], size, ink=theme.colours.accent)
 
 
 def _write(

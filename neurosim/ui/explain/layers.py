@@ -51,7 +51,11 @@ class LayerView(View):
             body = self._chain(working) if back else self._forward(working)
             return f'<div style="{self._font(13)}">{body}</div>'
 
-        self.page.fill(written, _SIZES[-1:] if session.playback.racing else _SIZES)
+        self.page.present(written(_SIZES[-1]))
+        # A long page is slow to set, and is not tried at sizes at which it cannot fit.
+        has_room = self.page.document().size().height() < self.page.maximumViewportSize().height()
+        if has_room and not session.playback.racing:
+            self.page.fill(written, _SIZES)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -64,12 +68,29 @@ class LayerView(View):
     def _forward(self, working: Working) -> str:
         html = [f'<div style="{self._font(16)}">{layers.composition(working)}</div>']
         for equation in layers.layer_equations(working, self.session.moment.column):
-            html.append(f'<div style="margin-top:9px">{equation.symbols}</div>')
-            for line in equation.lines:
-                parts = (p if isinstance(p, str) else self._block(working, p) for p in line)
-                cells = "".join(f'<td valign="middle">{part}</td>' for part in parts)
-                html.append(f'<table cellpadding="2"><tr>{cells}</tr></table>')
+            formulas = (equation.symbols, *equation.definitions)
+            symbols = "; &nbsp; ".join(f"<nobr>{formula}</nobr>" for formula in formulas)
+            html.append(f'<div style="margin-top:9px">{symbols}</div>')
+            if equation.note:
+                html.append(f'<div class="faint">{escape(equation.note)}</div>')
+            steps = (
+                []
+                if self.session.playback.racing
+                else layers.step_lines(working, equation, self.session.knows)
+            )
+            html += [self._line(working, line) for line in equation.lines]
+            if steps:
+                html.append(
+                    f'<div class="faint">{escape(tr("Then the step changed the weights:"))}</div>'
+                )
+                html += [self._line(working, line) for line in steps]
         return "".join(html)
+
+    def _line(self, working: Working, line: list[Block | str]) -> str:
+        """Write blocks of numbers side by side, with their signs and names between them."""
+        parts = (part if isinstance(part, str) else self._block(working, part) for part in line)
+        cells = "".join(f'<td valign="middle">{part}</td>' for part in parts)
+        return f'<table cellpadding="2"><tr>{cells}</tr></table>'
 
     def _chain(self, working: Working) -> str:
         session, book = self.session, working.book
@@ -135,7 +156,7 @@ class LayerView(View):
 
     def _block(self, working: Working, block: Block) -> str:
         if len(block) == 1 and len(block[0]) == 1:
-            return self._number(working, block[0][0])
+            return self._cell(working, block[0][0])
         cell = '<td align="right" style="white-space:nowrap; padding:2px 4px">{}</td>'.format
         edge = f"1px solid {theme.colours.faint}"
 
@@ -143,16 +164,21 @@ class LayerView(View):
             edges = "".join(f"border-{each}:{edge};" for each in ("top", "bottom", side))
             return f'<td rowspan="{len(block)}" style="{edges}font-size:3px"></td>'
 
-        rows = ["".join(cell(self._number(working, q)) for q in row) for row in block]
+        rows = ["".join(cell(self._cell(working, q)) for q in row) for row in block]
         if rows:
             rows[0] = bracket("left") + rows[0] + bracket("right")
         body = "".join(f"<tr>{row}</tr>" for row in rows)
         style = self._font(12)
         return f'<table cellspacing="0" cellpadding="2" style="{style}">{body}</table>'
 
-    def _number(self, working: Working, q: Quantity | None) -> str:
-        if q is None:
+    def _cell(self, working: Working, cell: Quantity | float | None) -> str:
+        if cell is None:
             return "…"
+        return (
+            self._number(working, cell) if isinstance(cell, Quantity) else working.book.show(cell)
+        )
+
+    def _number(self, working: Working, q: Quantity) -> str:
         if not self.session.knows(q):
             return "?"
         text = working.book.show(working.value(q))

@@ -13,7 +13,7 @@ from neurosim.lab.bench import Bench
 from neurosim.language import words
 from neurosim.project import examples, files, site
 from neurosim.teaching import course
-from neurosim.ui.kit import focus, preferences, theme
+from neurosim.ui.kit import focus, number_clicks, preferences, theme
 from neurosim.ui.shell.crashes import CrashGuard
 from neurosim.ui.shell.window import Window
 
@@ -59,6 +59,7 @@ def start() -> QApplication:
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(os.path.join(RESOURCES, "icons", "neurosim.svg")))
     application.focusChanged.connect(focus.ring_focus)
+    application.focusChanged.connect(number_clicks.watch_field)
     return application
 
 

@@ -5,29 +5,43 @@ from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
 from neurosim.data.editing import cell_text, read_cell, ready_for, with_cells
 from neurosim.data.table import Data, Rows, Words
+from neurosim.data.targets import Target
 from neurosim.engine.layers.convolution import ConvolutionPlan
 from neurosim.language import InputError, read_number, show_full, tr
 from neurosim.project import edits
 from neurosim.teaching.filters import FILTERS
 from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
 from neurosim.ui.kit import widgets
+from neurosim.ui.state.data_edits import change_data
 from neurosim.ui.state.session import Session
+
+# Typing over either a weight's old value or its new one sets the weight.
+_WEIGHT_VALUES = ("weight", "new")
 
 
 def value_text(session: Session, q: Quantity) -> str | None:
     """What an editor starts with, or None if the number cannot be typed."""
-    if q.kind == "weight" and session.allows("edit_weights"):
+    if q.kind in _WEIGHT_VALUES and session.allows("edit_weights"):
         return show_full(value_now(session, q))
     if (column := _column(session, q)) is not None:
         return cell_text(_data_on_screen(session), column, session.moment.cells[column])
+    if _is_typed_target(session, q):
+        data, column = session.project.data, session.working.target_column(q)
+        if session.moment.problem.target_of(q.unit).is_category and not data.sequence:
+            # The canvas shows the unit's 0 or 1. That of a sequence shows the class's name.
+            return show_full(session.working.value(q))
+        return cell_text(data, column, session.moment.cells[column])
     return None
 
 
 def type_value(session: Session, q: Quantity, text: str) -> None:
+    if q.kind == "target":
+        _set_target(session, q, text)
+        return
     if (column := _column(session, q)) is None:
         set_weights(session, {q: read_number(text)})
         return
@@ -35,15 +49,22 @@ def type_value(session: Session, q: Quantity, text: str) -> None:
     _set_input(session, column, read_cell(data, column, text), data.rows.words)
 
 
+def can_nudge(session: Session, q: Quantity) -> bool:
+    """Say whether the wheel, a drag, + and − change a number. A target can only be typed."""
+    if q.kind in _WEIGHT_VALUES:
+        return session.allows("edit_weights")
+    data, column = session.project.data, _column(session, q)
+    return column is not None and not (data.is_category(column) or data.tokens)
+
+
 def nudge(session: Session, q: Quantity, amount: float) -> None:
     """Add to a weight or to an input, keeping it a tidy decimal."""
-    data = session.project.data
-    if q.kind == "weight" and session.allows("edit_weights"):
+    if not can_nudge(session, q):
+        return
+    if (column := _column(session, q)) is None:
         value = value_now(session, q) + amount
         session.attempt(partial(set_weights, session, {q: round(value, 4)}, merge=q[1:4]))
-    elif (column := _column(session, q)) is not None and not (
-        data.is_category(column) or data.tokens
-    ):
+    else:
         value = round(value_now(session, q) + amount, 4)
         _set_input(session, column, value, session.moment.trace.words)
 
@@ -125,6 +146,58 @@ def _set_input(session: Session, column: int, value: float, words: Words) -> Non
     cells[column] = value
     session.probe(cells if words == session.project.data.rows.words else Rows(cells[None], words))
     session.select(focus and focus._replace(example=0))
+
+
+def _is_typed_target(session: Session, q: Quantity) -> bool:
+    """Say whether a number is a target that has a cell of its own in the table."""
+    data = session.project.data
+    if q.kind != "target" or data.text or data.series or data.autoencode:
+        return False
+    has_row = session.moment.row is not None and session.working.has(q)
+    return has_row and session.allows("edit_data")
+
+
+def _set_target(session: Session, q: Quantity, text: str) -> None:
+    """Change the example's row of the table, as typing in the Data pane does."""
+    if not _is_typed_target(session, q):
+        raise InputError(tr("This number cannot be typed here."))
+    row, column = session.moment.row, session.working.target_column(q)
+    assert row is not None
+    data, target = (
+        ready_for(session.project.data, column, text),
+        session.moment.problem.target_of(q.unit),
+    )
+    cell = None
+    if target.is_category and not data.sequence:
+        cell = _class_code(target, session.moment.shape.head(q.unit).place(q.unit), text)
+    if cell is None:
+        cell = read_cell(data, column, text)
+    if np.isnan(cell):
+        raise InputError(tr("Type the target that this example should have."))
+    window = QApplication.activeWindow() or QApplication.topLevelWidgets()[0]
+    change_data(window, session, with_cells(data, row, {column: cell}))
+    if session.moment.row != row:
+        session.probe(row)
+
+
+def _class_code(target: Target, unit: int, text: str) -> float | None:
+    """Return the class that a unit's typed 0 or 1 stands for, or None if it is no number."""
+    try:
+        number = read_number(text)
+    except InputError:
+        return None
+    no, yes = target.levels or (0, 1)
+    own = unit if target.units > 1 else len(target.codes) - 1
+    if number == yes:
+        return target.codes[own]
+    if number == no and len(target.codes) == 2:
+        return target.codes[1 - own]
+    raise InputError(
+        tr(
+            "This target is a class. Type {yes} beside the right one, or type its name.",
+            yes=show_full(yes),
+        )
+    )
 
 
 def set_threshold(session: Session, value: float) -> None:

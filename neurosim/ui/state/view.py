@@ -1,6 +1,5 @@
 """The base of every view: it mirrors the session, and computes nothing while it is hidden."""
 
-import sys
 import time
 
 import numpy as np
@@ -48,11 +47,7 @@ class View(QWidget, theme.Scaled):
         self.update()
 
     def showEvent(self, event: QShowEvent) -> None:
-        try:
-            self._refresh_now()
-        except Exception:
-            # PySide 6.9 can crash on an error that leaves an event, and unsaved work would go too.
-            sys.excepthook(*sys.exc_info())
+        self._refresh_now()
 
     def _on_change(self) -> None:
         session = self.session

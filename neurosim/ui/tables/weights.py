@@ -31,6 +31,8 @@ class WeightsSource(Source):
     def __init__(self, session: Session, layer: int, kind: Kind) -> None:
         self.session, self.book, self.layer, self.kind = session, session.book, layer, kind
         moment, shape = session.moment, session.moment.shape
+        # A painting shows the moment for which this source was made, even if that has passed.
+        self._moment, self._focus = moment, session.focus
         self.rows = shape.plans[layer].rows
         units = range(shape.plans[layer].columns)
         self.titles = [tr("from ↓  to →"), *(self.book.holder_name(layer, unit) for unit in units)]
@@ -58,14 +60,14 @@ class WeightsSource(Source):
             name = book.source_name(self.layer, row) or tr("weight")
             return Look(bias if book.is_bias(self.layer, row) else name, verbatim=True)
         q = self._quantity(row, column)
-        if self._values is None or (self._pending and not self.session.knows(q)):
+        if self._values is None or (self._pending and not self._moment.reached(q.stage)):
             return Look("?", ink=colours.faint)
         value = self._values[row, column - 1] * book.sign(q)
         strength = min(abs(float(value)) / self._largest, 1)
         fill = theme.colour(
             colours.negative if value < 0 else colours.ink, 0.2 * np.nan_to_num(strength)
         )
-        focus = self.session.focus
+        focus = self._focus
         lit = focus is not None and focus.kind in WEIGHT_KINDS and focus[1:4] == q[1:4]
         return Look(book.show(value, 10), (value,), colours.accent if lit else "", fill, lit)
 

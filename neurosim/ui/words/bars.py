@@ -1,5 +1,7 @@
 """The likeliest next tokens, each on a bar. A click, or Enter, takes one."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -10,6 +12,11 @@ from neurosim.ui.kit.pointer import CLICKS
 
 _LINE, COUNT = 19, 5
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
+_RIGHT = _MIDDLE | Qt.AlignmentFlag.AlignRight
+
+
+def _percent(share: float) -> str:
+    return f"< {show_percent(share)}" if 0 < share < 0.0005 else show_percent(share)
 
 
 class Bars(QWidget, theme.Scaled):
@@ -18,7 +25,9 @@ class Bars(QWidget, theme.Scaled):
 
     def __init__(self) -> None:
         super().__init__()
+        # Each token with its chance of being picked; and its probability before the temperature.
         self.bars: list[tuple[str, float]] = []
+        self._outputs: Sequence[float] = ()
         self.message, self._cursor = "", 0
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -28,8 +37,10 @@ class Bars(QWidget, theme.Scaled):
     def rescale(self) -> None:
         self.setFixedHeight(theme.px(_LINE) * COUNT)
 
-    def present(self, bars: list[tuple[str, float]], message: str = "") -> None:
-        self.bars, self.message = bars, message
+    def present(
+        self, bars: list[tuple[str, float]], message: str = "", outputs: Sequence[float] = ()
+    ) -> None:
+        self.bars, self.message, self._outputs = bars, message, outputs
         self.setAccessibleDescription(
             message or ", ".join(f"{k} {show_percent(p)}" for k, p in bars)
         )
@@ -60,11 +71,11 @@ class Bars(QWidget, theme.Scaled):
                 max([0, *(metrics.horizontalAdvance(k) for k, _ in self.bars)]) + theme.px(12),
                 self.width() * 0.4,
             )
+            before = metrics.horizontalAdvance(" < 0.1% →")
+            after = metrics.horizontalAdvance(" < 0.1%")
             for place, (name, share) in enumerate(self.bars):
                 box = QRectF(3, place * tall, self.width() - 6, tall)
-                bar = box.adjusted(
-                    names, tall * 0.22, -metrics.horizontalAdvance(" 100.0%"), -tall * 0.22
-                )
+                bar = box.adjusted(names, tall * 0.22, -before - after, -tall * 0.22)
                 painter.setPen(Qt.PenStyle.NoPen)
                 for fill, part in ((colours.tint, 1), (colours.accent, share)):
                     painter.setBrush(theme.colour(fill))
@@ -75,11 +86,10 @@ class Bars(QWidget, theme.Scaled):
                     _MIDDLE,
                     metrics.elidedText(name, Qt.TextElideMode.ElideRight, round(names)),
                 )
-                painter.drawText(
-                    box,
-                    _MIDDLE | Qt.AlignmentFlag.AlignRight,
-                    "< " * (0 < share < 0.0005) + show_percent(share),
-                )
+                painter.drawText(box, _RIGHT, _percent(share))
+                painter.setPen(theme.colour(colours.faint))
+                output = f"{_percent(self._outputs[place])} →"
+                painter.drawText(box.adjusted(0, 0, -after, 0), _RIGHT, output)
                 if self.hasFocus() and place == self._cursor:
                     painter.setPen(theme.pen(colours.accent, 1.5))
                     painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -26,8 +26,16 @@ class LedgerSource(Source):
             max((k.title for k in ledger.lines), key=len),
             *[number] * len(self.titles[1:]),
         ]
+        # All are taken now, since the session may have moved on by the time they are painted.
+        self._looks = [
+            [self._look(row, column) for column in range(len(self.titles))]
+            for row in range(self.rows)
+        ]
 
     def look(self, row: int, column: int) -> Look:
+        return self._looks[row][column]
+
+    def _look(self, row: int, column: int) -> Look:
         session, colours, line = self._view.session, theme.colours, self._ledger.lines[row]
         if not column:
             return Look(line.title, ink=colours.faint, verbatim=True)

@@ -3,7 +3,8 @@
 from html import escape
 from itertools import groupby
 
-from PySide6.QtCore import QTimer
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
@@ -43,6 +44,8 @@ class WriteView(View):
             tr("At 0 it takes the likeliest token; higher, it takes more chances."),
         )
         self.heat = widgets.label(wrap=False)
+        self.key = widgets.label(style="faint")
+        self.key.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.one = widgets.button(
             tr("One token"),
             self._write_one,
@@ -57,6 +60,7 @@ class WriteView(View):
         )
         parts = (
             self.text,
+            self.key,
             self.bars,
             heat,
             widgets.row(self.go, self.one, None, self.clear, spacing=4),
@@ -118,14 +122,20 @@ class WriteView(View):
         writer, temperature = self._writer, self.temperature.value() / 10
         self.heat.setText(show(temperature, 1, 1))
         try:
-            shares = writer.probabilities(writer.read(self._before_cursor()), temperature)
+            numbers = writer.read(self._before_cursor())
         except InputError as error:
             self.bars.present([], error.cause)
         else:
-            self._tokens = (-shares).argsort(kind="stable")[:COUNT].tolist()
+            shares, outputs = writer.probabilities(numbers, temperature), writer.outputs(numbers)
+            # At temperature 0 all but one share are 0, and the network's own order still holds.
+            self._tokens = np.lexsort((-outputs, -shares))[:COUNT].tolist()
             bars = [(token_name(writer.tokens[k]), float(shares[k])) for k in self._tokens]
-            self.bars.present([] if self.session.tutor.waiting else bars)
+            self.bars.present(
+                [] if self.session.tutor.waiting else bars, outputs=outputs[self._tokens].tolist()
+            )
             self._mark_copies()
+        key = tr("the network's probability → at temperature {value}", value=self.heat.text())
+        self.key.setText(key if self.bars.bars else "")
         for button in (self.one, self.go):
             button.setEnabled(bool(self.bars.bars))
 
