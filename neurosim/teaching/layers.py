@@ -90,6 +90,8 @@ def _layer_equation(working: Working, layer: int, example: int) -> Equation:
         )
         lines.append([factors, "×", values("output"), "=", values("passed")])
         notes.append(tr("D is dropout: 0 for a dropped unit, and 1 / (1 − p) for a kept one."))
+        if plan.is_recurrent:
+            notes.append(tr("The next position reads the layer's outputs before dropout."))
     function = f"f{subscript(layer + 1)}({', '.join(names)})"
     symbols = f"{_values_name(working, layer)} = {function} = {symbols}"
     return Equation(symbols, lines, own.definitions, " ".join(filter(None, notes)))

@@ -121,20 +121,19 @@ class LabelledDrawing(WeightDrawing):
         elif self.geometry.labels or self._is_in_hand(layer, unit):
             values = self.weight_texts(q)
             bias = f"{self.book.bias} = {' → '.join(values)}"
-            ways = [f"{texts[0]}  ({bias})", bias]
-            if len(values) > 1:
-                ways.append(f"{self.book.bias} → {values[1]}")
-            texts = ways + texts
+            texts = [f"{texts[0]}  ({bias})", bias, f"{self.book.bias} = {values[0]}", *texts]
         centre, is_lit = QPointF(box.center().x(), box.top() - theme.px(8)), self.is_lit(q)
         ground = theme.colour(self.colours.tint) if is_lit else theme.colour(self.colours.card, 0.8)
+        ink = self.colours.accent if is_lit else ""
         for text in texts:
-            if self.width(text, 11) <= self.geometry.gap - 6 and (
-                room := self.caption(
-                    centre, text, 11, self.colours.accent if is_lit else "", ground
-                )
-            ):
-                self.spots.append(Spot(room, q, text))
-                return
+            if self.width(text, 11) > self.geometry.gap - 6:
+                continue
+            # A long label may stand as far to the right as still covers its unit.
+            shift = QPointF(max(self.width(text, 11) - box.width(), 0) / 2, 0)
+            for place in (centre, centre + shift):
+                if room := self.caption(place, text, 11, ink, ground):
+                    self.spots.append(Spot(room, q, text))
+                    return
 
     def _delta(self, layer: int, unit: int, column: Column) -> None:
         q, box = self.quantity("delta", layer, unit), column.box(unit)
@@ -213,17 +212,11 @@ class LabelledDrawing(WeightDrawing):
 
     def _weight(self, link: Link) -> None:
         q, stage = self._weight_of(link), self.moment.stage
-        usual = self.geometry.labels.get(link[:3])
-        old, *new = self.weight_texts(q)
-        if stage and stage.phase == "backward" and self.carries(link):
-            ways, ink = [[f"← {old}"], [old]], self.colours.back
-        elif new:
-            ways, ink = [[old, f"→ {new[0]}"], [f"→ {new[0]}"]], self.colours.accent
-        else:
-            ways, ink = [[old]], ""
         places = [*map(link.at, self.geometry.tries(link) + _TRIES)]
-        if usual:
+        if usual := self.geometry.labels.get(link[:3]):
             places.insert(0, usual)
-        for lines in ways:
-            if self.pill(places, lines, q, ink):
-                return
+        if stage and stage.phase == "backward" and self.carries(link):
+            ways = [f"← {self.number(q)}"], [self.number(q)]
+            any(self.pill(places, lines, q, self.colours.back) for lines in ways)
+        else:
+            self.weight_pill(places, q)

@@ -34,15 +34,14 @@ class NeuronDrawing(WeightDrawing):
         for link in links:
             q = self.quantity("weight", source=link.source)
             (old, *new), name = self.weight_texts(q), self.working.name(q)
-            ways = [[f"{name} = {old}"], [old]]
+            ways = self.weight_ways(q, name)
             if new:
-                last = f"→ {new[0]}"
-                ways = [[f"{name}  {old} {last}"], [ways[0][0], last], [f"{name} {last}"], [last]]
+                ways.insert(0, [f"{name}  {old} → {new[0]}"])
             place = self.geometry.labels[link[:3]]
             for lines in ways:
                 clear = link.start.x() + self.width(lines[0], 12) / 2 + theme.px(8)
                 places = QPointF(max(place.x(), clear), place.y()), link.at(0.5), link.at(0.25)
-                if self.pill(places, lines, q, self.colours.accent if new else ""):
+                if self.weight_lines(places, lines, q):
                     break
 
     def _right_half(self, sum_box: QRectF) -> None:

@@ -141,8 +141,7 @@ class UnrolledDrawing(RowEnds):
         is_lone = self.shape.plans[q.layer].columns == 1
         text = f"u = {' → '.join(self.weight_texts(q))}" if is_lone else name
         beside = middle + QPointF(self.width(text, 12) / 2 + theme.px(13), 0)
-        ink = self.colours.accent if is_lone and self.new_weight(q) else ""
-        if not self.pill([beside], [text], q, ink) and is_lone:
+        if not self.weight_lines([beside], [text], q) and is_lone:
             self.weight_pill([middle + QPointF(theme.px(k), 0) for k in (36, 48, 60)], q, "u")
 
     def _weights(self, before: Station, station: Station) -> None:

@@ -14,7 +14,14 @@ from neurosim.ui.canvas.spots import Spot
 from neurosim.ui.kit import theme
 
 # For the two lines in a filter's cell: the size of type, the decimals and the arrow, best first.
-_CELL_SETTINGS = ((11, 4, "→ "), (11, 3, "→ "), (9.5, 3, "→"), (9.5, 2, "→"), (8, 2, "→"))
+_CELL_SETTINGS = (
+    (11, 4, "→ "),
+    (11, 3, "→ "),
+    (9.5, 3, "→"),
+    (9.5, 2, "→"),
+    (8, 3, "→"),
+    (8, 2, "→"),
+)
 
 
 class WeightDrawing(Drawing):
@@ -32,15 +39,23 @@ class WeightDrawing(Drawing):
 
     def weight_pill(self, places: Sequence[QPointF], q: Quantity, name: str = "") -> bool:
         """Write a weight as fully as one of these places allows, and say whether any did."""
+        return any(self.weight_lines(places, lines, q) for lines in self.weight_ways(q, name))
+
+    def weight_lines(self, places: Sequence[QPointF], lines: list[str], q: Quantity) -> bool:
+        """Write a weight in one way. The accent's colour is kept for a label with a new value."""
+        return self.pill(places, lines, q, self.colours.accent if "→" in lines[-1] else "")
+
+    def weight_ways(self, q: Quantity, name: str = "") -> list[list[str]]:
+        """Return the lines of each way to write a weight, from the fullest to the shortest."""
         old, *new = self.weight_texts(q)
-        named = f"{name} = {old}" if name else old
-        ways = [[named], [old]]
-        if new:
-            change = f"→ {new[0]}"
-            ways = [[named, change], [f"{named} {change}"], [old, change], [f"{old} {change}"]]
-            ways.append([change])
-        ink = self.colours.accent if new else ""
-        return any(self.pill(places, lines, q, ink) for lines in ways)
+        beginnings = [f"{name} = {old}", old] if name else [old]
+        if not new:
+            return [[beginning] for beginning in beginnings]
+        ways = []
+        for beginning in beginnings:
+            ways += [[beginning, f"→ {new[0]}"], [f"{beginning} → {new[0]}"]]
+        # With room for one number, it is the one that the values beside it come from.
+        return [*ways, [old]]
 
     def bias_caption(self, places: Sequence[QPointF], q: Quantity) -> None:
         """Write a bias such as "b = 0 → 0.1" in the first free place, on two lines if need be."""

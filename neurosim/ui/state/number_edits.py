@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication, QMenu
 
-from neurosim.data.editing import cell_text, read_cell, ready_for, with_cells
+from neurosim.data.editing import cell_text, read_cell, ready_for, with_cells, with_words
 from neurosim.data.table import Data, Rows, Words
 from neurosim.data.targets import Target
 from neurosim.engine.layers.convolution import ConvolutionPlan
@@ -163,10 +163,10 @@ def _set_target(session: Session, q: Quantity, text: str) -> None:
         raise InputError(tr("This number cannot be typed here."))
     row, column = session.moment.row, session.working.target_column(q)
     assert row is not None
-    data, target = (
-        ready_for(session.project.data, column, text),
-        session.moment.problem.target_of(q.unit),
-    )
+    data, target = session.project.data, session.moment.problem.target_of(q.unit)
+    if target.words and data.rows.words[column]:
+        # Any of the classes will do, even one that this column has not held so far.
+        data = replace(data, rows=with_words(data.rows, column, target.words))
     cell = None
     if target.is_category and not data.sequence:
         cell = _class_code(target, session.moment.shape.head(q.unit).place(q.unit), text)
