@@ -9,9 +9,10 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 
 from neurosim.lab.stages import Position
-from tests.projects import project_of
+from tests.projects import EDGE, project_of
 from tests.ui import driving as d
 from tests.ui import pencil
 from tests.ui.pencil import ACTIVATIONS, NUMBER, Range, shown
@@ -347,3 +348,30 @@ def test_a_neuron_that_trains_fast_shows_the_weights_that_made_its_sum(open_wind
     drawn.read()
     assert len(drawn.old) == 3
     Working(doc, drawn, weights[0]).run()
+
+
+def test_a_scaled_sequence_also_gives_the_output_that_its_weights_make(open_window):
+    doc = NETWORKS["recurrent"]
+    window = laptop(open_window(project_of(doc | {"data": doc["data"] | {"scale": True}})))
+    (drawn := Drawn(window)).read()
+    (scaled,) = (k.text for k in drawn.canvas.spots if k.text.startswith("scaled"))
+    worked = drawn.old[2, 0, 0] * drawn.values["output", 1, 0, 0] + drawn.old[2, 0, 1]
+    assert worked.agrees_with(shown(scaled.split()[1]))
+
+
+@pytest.mark.parametrize("language", ["en", "it"])
+def test_on_a_projector_a_filter_has_its_new_weights_too(open_window, language):
+    """The error of 1 reaches the right-hand weights through pixels that add up to 4 and 3."""
+    window = open_window(project_of(EDGE), language)
+    d.press(window, "F11", "2")
+    window.setWindowState(Qt.WindowState.WindowNoState)
+    laptop(window).session.playback.step("example")
+    catch_up(window)
+    texts = [ink.text.replace(",", ".") for ink in painted(d.pane(window, "network").canvas)[0]]
+    assert texts[texts.index("↓") - 8 : texts.index("↓")] == [
+        *["−1", "1"] * 2,
+        "−1",
+        "0.96",
+        "−1",
+        "0.97",
+    ]

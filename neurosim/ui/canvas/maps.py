@@ -15,6 +15,7 @@ from neurosim.project.plans import shown_shape
 from neurosim.teaching.kinds import TELLINGS
 from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.vocabulary import activation_names, kind_words
+from neurosim.ui.canvas.drawing import CENTRE
 from neurosim.ui.canvas.spots import Spot
 from neurosim.ui.canvas.tiles import is_colour
 from neurosim.ui.canvas.weights import WeightDrawing
@@ -190,7 +191,11 @@ class MapsDrawing(WeightDrawing):
         return old.box | new.box
 
     def _number_cell(self, box: QRectF, q: Quantity) -> None:
-        self.value_in(box, q, False)
+        if not self.value_in(box, q, False) and q.kind == "new":
+            # On a projector, type smaller than the usual least is better than a blank.
+            self.painter.setFont(theme.font(8.5))
+            self.painter.setPen(theme.colour(self.colours.ink))
+            self.painter.drawText(box, CENTRE, self.number(q, 2))
         self.cross_out_if_silent(box, q)
 
     def _tile(self, spot: Spot, image: QImage, place: int, write: _Writer | None) -> None:

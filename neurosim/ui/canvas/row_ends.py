@@ -158,18 +158,26 @@ class RowEnds(StripDrawing):
                 else units[:_MOST_LINES]
             )
         has_target, tall = self.working.has(units[0].like("target")), theme.px(21)
-        below = [Quantity("loss", example=self.moment.column)] * has_target
-        below[:0] = [units[0].like("target")] * (has_target and len(units) == 1)
+        # Each line is a number, and its text unless it is an output in a box of its own.
+        outputs, below = [(q, "") for q in units], []
+        if len(units) == 1 and self.book.is_scaled(units[0]):
+            outputs.append((units[0], tr("scaled {value}", value=self.number(units[0]))))
+        if has_target and len(units) == 1:
+            below.append((units[0].like("target"), self._line(units[0].like("target"))))
+        if has_target:
+            below.append((self.quantity("loss"), self._line(self.quantity("loss"))))
         top = geometry.middle(self.rows_of(last)[0]) - tall * len(units) / 2
         top = max(min(top, geometry.foot - tall * len(units)), geometry.top)
-        lines = [*units, *below]
+        lines = [*outputs, *below]
         if top + tall * len(lines) > geometry.foot:
-            top, lines = top - tall * len(below), [*below, *units]
-        for number, q in enumerate(lines):
+            # All else goes above the outputs, with a scaled value nearest to its own.
+            top -= tall * (len(lines) - len(units))
+            lines = [*below, *outputs[len(units) :], *outputs[: len(units)]]
+        for number, (q, remark) in enumerate(lines):
             box = QRectF(station.left, top + number * tall, station.width, tall - 2)
-            self.spots.append(Spot(box, q, text := self._line(q)))
+            self.spots.append(Spot(box, q, text := remark or self._line(q)))
             self.occupy(box)
-            if q.kind == "output":
+            if not remark:
                 self.outline(q, last, q.unit)
                 self.painter.setPen(
                     self.painter.pen() if self.is_lit(q) else theme.pen(self.colours.line)
@@ -177,11 +185,7 @@ class RowEnds(StripDrawing):
                 self.painter.setBrush(theme.colour(self.colours.card))
                 self.painter.drawRoundedRect(box, 4, 4)
             inside = box.adjusted(theme.px(5), 0, -theme.px(3), 0)
-            if (
-                self.working.activation(q) == "softmax"
-                and q.kind == "output"
-                and self.session.knows(q)
-            ):
+            if self.working.activation(q) == "softmax" and not remark and self.session.knows(q):
                 is_aim = has_target and self.working.value(q.like("target")) == 1
                 self.text(
                     inside.adjusted(0, 0, -inside.width() * 0.6, 0),
@@ -196,7 +200,7 @@ class RowEnds(StripDrawing):
                     inside,
                     text,
                     12,
-                    self.colours.ink if q.kind == "output" else self.colours.faint,
+                    self.colours.faint if remark else self.colours.ink,
                     align=LEFT,
                 )
 
@@ -204,9 +208,6 @@ class RowEnds(StripDrawing):
         value = self.own_number(q) or self.number(q)
         if q.kind == "loss":
             return tr("loss {value}", value=value)
-        if q.kind == "output" and self.book.is_scaled(q):
-            # The weights give the scaled number.
-            value += f" ({tr('scaled {value}', value=self.number(q, 2))})"
         target = self.moment.problem.target_of(q.unit)
         if (
             target.is_category
