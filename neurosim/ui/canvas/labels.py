@@ -6,13 +6,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
 from neurosim.engine.layers import INPUTS
+from neurosim.engine.layers.norm import MEAN, SPREAD
 from neurosim.engine.pencil import floats
 from neurosim.language import show_percent, tr
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
-from neurosim.ui.canvas.drawing import LEFT, RIGHT, Drawing
+from neurosim.ui.canvas.drawing import LEFT, RIGHT
 from neurosim.ui.canvas.geometry import Column, Link
 from neurosim.ui.canvas.spots import Spot
+from neurosim.ui.canvas.weights import WeightDrawing
 from neurosim.ui.kit import theme
 
 _MOST_IN_HAND = 24
@@ -22,7 +24,7 @@ _MOST_TARGETS = 4
 _TRIES = (0.5, 0.7, 0.3, 0.62, 0.38, 0.78, 0.22)
 
 
-class LabelledDrawing(Drawing):
+class LabelledDrawing(WeightDrawing):
     def labels(self) -> None:
         geometry = self.geometry
         units = [
@@ -37,6 +39,8 @@ class LabelledDrawing(Drawing):
             elif layer == self.shape.depth - 1:
                 self._answer(unit, column)
         units = [each for each in units if each[0] != INPUTS]
+        for layer, unit, column in units:
+            self.mark_kept(column.box(unit), self.unit_quantity(layer, unit))
         in_hand = [each for each in units if self._is_in_hand(*each[:2])]
         others = [each for each in units if each not in in_hand]
         links = [link for each in geometry.links for link in each if link.source >= 0]
@@ -58,6 +62,19 @@ class LabelledDrawing(Drawing):
         ):
             if column.units == 1 or column.pitch - column.size >= theme.px(36):
                 self._delta(layer, unit, column)
+        for layer, plan in enumerate(self.shape.plans):
+            if plan.kind == "norm" and geometry.labels:
+                self._mean_and_spread(layer)
+
+    def _mean_and_spread(self, layer: int) -> None:
+        """Write what a normalisation takes off its inputs and divides them by, before it weighs."""
+        before, column = self.geometry.columns[layer : layer + 2]
+        across = (before.x + column.x) / 2
+        heights = [column.top + column.pitch * (k + 1) for k in range(column.units)]
+        for inner in (MEAN, SPREAD):
+            q = self.working.inner(self.quantity("sum", layer), inner)
+            places = [QPointF(across, height) for height in heights]
+            self.pill(places, [f"{inner.symbol} = {self.number(q)}"], q)
 
     def is_winner(self, layer: int, unit: int) -> bool:
         return layer == self.shape.depth - 1 and unit in self._winners
@@ -103,22 +120,20 @@ class LabelledDrawing(Drawing):
             q, texts = self.quantity("sum", layer, unit), [f"{name}  (+)", name]
         elif self.geometry.labels or self._is_in_hand(layer, unit):
             values = self.weight_texts(q)
-            ways = dict.fromkeys((" → ".join(values), "→ " * len(values[1:]) + values[-1]))
-            biases = [f"{self.book.bias} {'' if way[0] == '→' else '= '}{way}" for way in ways]
-            texts[:0] = [
-                *(f"{texts[0]}  ({bias})" for bias in biases),
-                *biases[-1:] * self._is_in_hand(layer, unit),
-            ]
+            bias = f"{self.book.bias} = {' → '.join(values)}"
+            texts = [f"{texts[0]}  ({bias})", bias, f"{self.book.bias} = {values[0]}", *texts]
         centre, is_lit = QPointF(box.center().x(), box.top() - theme.px(8)), self.is_lit(q)
         ground = theme.colour(self.colours.tint) if is_lit else theme.colour(self.colours.card, 0.8)
+        ink = self.colours.accent if is_lit else ""
         for text in texts:
-            if self.width(text, 11) <= self.geometry.gap - 6 and (
-                room := self.caption(
-                    centre, text, 11, self.colours.accent if is_lit else "", ground
-                )
-            ):
-                self.spots.append(Spot(room, q, text))
-                return
+            if self.width(text, 11) > self.geometry.gap - 6:
+                continue
+            # A long label may stand as far to the right as still covers its unit.
+            shift = QPointF(max(self.width(text, 11) - box.width(), 0) / 2, 0)
+            for place in (centre, centre + shift):
+                if room := self.caption(place, text, 11, ink, ground):
+                    self.spots.append(Spot(room, q, text))
+                    return
 
     def _delta(self, layer: int, unit: int, column: Column) -> None:
         q, box = self.quantity("delta", layer, unit), column.box(unit)
@@ -197,18 +212,11 @@ class LabelledDrawing(Drawing):
 
     def _weight(self, link: Link) -> None:
         q, stage = self._weight_of(link), self.moment.stage
-        usual = self.geometry.labels.get(link[:3])
-        old, *new = self.weight_texts(q)
+        places = [*map(link.at, self.geometry.tries(link) + _TRIES)]
+        if usual := self.geometry.labels.get(link[:3]):
+            places.insert(0, usual)
         if stage and stage.phase == "backward" and self.carries(link):
-            ways, ink = [[f"← {old}"], [old]], self.colours.back
-        elif new:
-            ways, ink = [[old, f"→ {new[0]}"], [f"→ {new[0]}"]], self.colours.accent
+            ways = [f"← {self.number(q)}"], [self.number(q)]
+            any(self.pill(places, lines, q, self.colours.back) for lines in ways)
         else:
-            ways, ink = [[old]], ""
-        tries = self.geometry.tries(link) + _TRIES
-        for lines in ways:
-            if usual and self.pill([usual], lines, q, ink):
-                return
-        for lines in ways:
-            if self.pill(map(link.at, tries), lines, q, ink):
-                return
+            self.weight_pill(places, q)

@@ -7,13 +7,13 @@ from neurosim.engine.network import threshold
 from neurosim.language import show, tr
 from neurosim.teaching.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
-from neurosim.ui.canvas.drawing import Drawing
 from neurosim.ui.canvas.spots import Spot
+from neurosim.ui.canvas.weights import WeightDrawing
 from neurosim.ui.kit import theme
 from neurosim.ui.kit.activation_curve import draw_activation
 
 
-class NeuronDrawing(Drawing):
+class NeuronDrawing(WeightDrawing):
     def draw(self) -> None:
         inputs, neuron = self.geometry.columns
         links = self.geometry.links[0]
@@ -34,15 +34,14 @@ class NeuronDrawing(Drawing):
         for link in links:
             q = self.quantity("weight", source=link.source)
             (old, *new), name = self.weight_texts(q), self.working.name(q)
-            ways = [[f"{name} = {old}"], [old]]
+            ways = self.weight_ways(q, name)
             if new:
-                last = f"→ {new[0]}"
-                ways = [[f"{name}  {old} {last}"], [ways[0][0], last], [f"{name} {last}"], [last]]
+                ways.insert(0, [f"{name}  {old} → {new[0]}"])
             place = self.geometry.labels[link[:3]]
             for lines in ways:
                 clear = link.start.x() + self.width(lines[0], 12) / 2 + theme.px(8)
                 places = QPointF(max(place.x(), clear), place.y()), link.at(0.5), link.at(0.25)
-                if self.pill(places, lines, q, self.colours.accent if new else ""):
+                if self.weight_lines(places, lines, q):
                     break
 
     def _right_half(self, sum_box: QRectF) -> None:
@@ -115,3 +114,4 @@ class NeuronDrawing(Drawing):
             self.painter.drawEllipse(box)
         self.occupy(box)
         self.spots.append(Spot(box, q, self.value_in(box, q)))
+        self.cross_out_if_silent(box, q)
