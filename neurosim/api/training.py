@@ -10,7 +10,8 @@ from neurosim.lab.diagnoses import diagnose
 from neurosim.lab.judging import Tally
 from neurosim.lab.moment import Moment
 from neurosim.lab.outcomes import outcomes
-from neurosim.lab.scoring import Report, report
+from neurosim.lab.run_scores import scores_at
+from neurosim.lab.scoring import Report
 from neurosim.lab.stages import Position
 
 
@@ -18,13 +19,15 @@ def outcome(bench: Bench, seconds: float) -> dict[str, Any]:
     live, shape = bench.run, bench.run.problem.shape
     weights = live.weights(live.result_step)
     to_beat = {each.key: {"loss": each.loss, "rmse": each.rmse} for each in baselines(live.problem)}
-    found = diagnose(live, live.result_step, weights, bench.project.training.epochs)
+    planned, threshold = bench.project.training.epochs, bench.project.threshold
+    scores = scores_at(live, live.result_step, threshold)
+    found = diagnose(live, live.result_step, weights, planned, threshold)
     return {
         "epochs": live.epochs,
         "seconds": seconds,
         "weights": shape.count,
-        "train": _scores(report(bench.deciding, weights, TRAINING)),
-        "validation": _scores(report(bench.deciding, weights, VALIDATION)),
+        "train": _scores(scores.report(TRAINING)),
+        "validation": _scores(scores.report(VALIDATION)),
         **({"classes": classes} if (classes := _by_class(bench)) else {}),
         **({"baselines": to_beat} if to_beat else {}),
         "layers": [*map(layer_weights, shape.plans, shape.matrices(weights))],

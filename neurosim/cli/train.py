@@ -10,7 +10,8 @@ from neurosim.api.model import Model
 from neurosim.cli import DIVERGED, flags, output, saving
 from neurosim.lab.baselines import baselines
 from neurosim.lab.bench import Bench
-from neurosim.lab.score_texts import report_text
+from neurosim.lab.run_scores import uses_threshold
+from neurosim.lab.score_texts import report_text, threshold_text
 from neurosim.lab.scoring import Report
 from neurosim.lab.verdicts import verdict_text
 from neurosim.language import show, tr, trn
@@ -52,15 +53,13 @@ def _lines(bench: Bench, result: Mapping[str, Any]) -> Iterator[str]:
     yield trn(
         "{n} epoch in {s} s.", "{n} epochs in {s} s.", live.epochs, s=show(result["seconds"], 3)
     )
+    threshold = bench.project.threshold
+    where = f" {threshold_text(threshold)}" if uses_threshold(live.problem, threshold) else ""
     for name, scores in zip(SET_NAMES, (result["train"], result["validation"]), strict=False):
         if scores:
             loss = math.inf if scores["loss"] is None else scores["loss"]
-            yield f"{tr(name)}: {report_text(Report(loss, scores['accuracy'], scores.get('rmse')))}"
-    if bench.deciding is not live.problem:
-        yield tr(
-            "These shares are for the threshold {value}. Diagnoses use 0.5.",
-            value=show(bench.project.threshold),
-        )
+            text = report_text(Report(loss, scores["accuracy"], scores.get("rmse")))
+            yield f"{tr(name)}: {text}{where}"
     for rival in baselines(live.problem):
         yield f"{tr(rival.name)}: {report_text(Report(rival.loss, None, rival.rmse))}"
     if live.verdict not in (None, "diverged"):

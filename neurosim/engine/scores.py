@@ -122,16 +122,17 @@ class Scorer:
         self._sets = [slice(end - size, end) for size, end in zip(sets, ends, strict=True)]
         self._networks: dict[tuple[int, int], tuple[Array, Network]] = {}
 
-    def score(self, parameters: Array) -> Array:
+    def score(self, parameters: Array, last_outputs: Array | None = None) -> Array:
         """By network and by set: the mean loss, the accuracy, then each head's mean loss.
 
         An example is right when all of its classes are. An empty set has NaN,
-        and so has the accuracy when no target is a class.
+        and so has the accuracy when no target is a class. `last_outputs`, of shape
+        [network, example], is filled with the outputs of the last unit.
         """
         stack = len(parameters)
         scores = np.full((stack, len(self._sets), 2 + len(self.shape.heads)), np.nan)
         with np.errstate(all="ignore"):
-            parts = [self._judge(parameters, part) for part in self._parts(stack)]
+            parts = [self._judge(parameters, part, last_outputs) for part in self._parts(stack)]
             found = [np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)]
             for index, rows in enumerate(self._sets):
                 if rows.stop > rows.start:
@@ -153,7 +154,7 @@ class Scorer:
         size = max(rows_at_once(self.shape) // stack, 8) if self.shape.has_positions else count
         return [slice(first, first + size) for first in range(0, count, size)]
 
-    def _judge(self, parameters: Array, part: slice) -> list[Array]:
+    def _judge(self, parameters: Array, part: slice, last_outputs: Array | None) -> list[Array]:
         """For each network and each of these examples: every head's loss, then the share right."""
         input, target = self._input[..., part], self._target[..., part]
         # Making a network takes longer than using it, so a few sizes of stack serve for all.
@@ -168,6 +169,8 @@ class Scorer:
         held, network = self._networks[key]
         held[:count] = parameters
         network.forward(input)
+        if last_outputs is not None:
+            last_outputs[:, part] = network.heads[-1].units.output[:count, -1, :]
         losses = [floats(loss) for loss in network.losses(target)]
         if (place := (part.start, part.stop)) not in self._truths:
             self._truths[place] = truth_of(self.shape, target)

@@ -25,19 +25,17 @@ class Export(NamedTuple):
     write: Writer
 
 
-def exports(printer: Printer, typeset: Typesetter, runs: report.RunsTable) -> dict[str, Export]:
+def exports(printer: Printer, typeset: Typesetter) -> dict[str, Export]:
     """By extension. A second use of an extension has a word in front of it."""
 
     def print_table(bench: Bench, path: Path, progress: Progress = None) -> None:
         write_together({path: printer(tables.table_pages(bench, progress))})
 
     def print_report(bench: Bench, path: Path, progress: Progress = None) -> None:
-        write_together(
-            {path: typeset([report.report_sheet(report.Subject(bench, runs), progress)])}
-        )
+        write_together({path: typeset([report.report_sheet(report.Subject(bench), progress)])})
 
     def write_report(bench: Bench, path: Path, progress: Progress = None) -> None:
-        write_page(path, report.report_sheet(report.Subject(bench, runs), progress))
+        write_page(path, report.report_sheet(report.Subject(bench), progress))
 
     return {
         ".xlsx": Export(later("Step table, with live formulas"), _write_workbook),

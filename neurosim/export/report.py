@@ -1,14 +1,11 @@
 """A report to hand in, of the parts that its author chose. It never opens the test set."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import groupby
 from textwrap import shorten
 from typing import NamedTuple
 
-from neurosim.data import text
-from neurosim.data.encoding import pretty
-from neurosim.data.split import TEST, TRAINING, UNUSED, VALIDATION
-from neurosim.engine.settings import Training
+from neurosim.data.split import TEST, TRAINING, VALIDATION
+from neurosim.data.table import Data
 from neurosim.export import blocks, plots
 from neurosim.export.blocks import Block, Sheet, facts, heading, paragraph
 from neurosim.export.grids import Grid
@@ -20,29 +17,31 @@ from neurosim.lab.job import is_alike
 from neurosim.lab.judging import Tally
 from neurosim.lab.moment import Moment
 from neurosim.lab.outcomes import outcomes
-from neurosim.lab.score_texts import result_columns
-from neurosim.lab.scoring import Report, report
+from neurosim.lab.run_scores import USUAL_THRESHOLD, scores_at
+from neurosim.lab.score_texts import result_columns, threshold_column, threshold_text
+from neurosim.lab.scoring import Report
 from neurosim.lab.stages import Position
 from neurosim.lab.tuning import Tuning
 from neurosim.lab.verdicts import verdict_text
 from neurosim.language import later, show, show_count, show_percent, tr, trn
 from neurosim.project.document import ReportPart
-from neurosim.project.plans import shown_shape
 from neurosim.project.problem import Problem
 from neurosim.teaching.conventions import conventions_of, joined
 from neurosim.teaching.quantities import Book
-from neurosim.teaching.vocabulary import OPTIMIZER_NAMES, RULE_NAMES, SET_NAMES
+from neurosim.teaching.settings.comparing import differences, named_runs
+from neurosim.teaching.settings.of_data import DATA_SETTINGS
+from neurosim.teaching.settings.of_training import TRAINING_SETTINGS
+from neurosim.teaching.settings.setting import OFF, Setting, stretches_of
+from neurosim.teaching.vocabulary import SET_NAMES
 
 _MOST_CLASSES, _MOST_TRIED, _MOST_CONVENTIONS = 30, 60, 1500
-# The kept runs, by the columns' titles. The window's side has the names of the settings.
-RunsTable = Callable[[Bench], Mapping[str, Sequence[str]]]
+_MOST_LETTERS, _MOST_CHANGES = 40, 12
 
 
 class Subject(NamedTuple):
     """What is reported: the moment that a bench shows."""
 
     bench: Bench
-    runs: RunsTable = lambda _: {}
 
     @property
     def moment(self) -> Moment:
@@ -78,14 +77,15 @@ def assembled(
 
 
 def _of_data(subject: Subject) -> Iterator[Block]:
-    yield facts(_data(subject.bench.run.problem))
+    yield facts(_described(subject.bench, DATA_SETTINGS))
 
 
 def _of_network(subject: Subject) -> Iterator[Block]:
     bench = subject.bench
     book, step = Book(bench.deciding, bench.project.notation), bench.position.step
     yield Block(network_figure(book, bench.run.weights(step)).svg(1, tr("Network")), is_small=True)
-    yield facts(_settings(bench))
+    epochs = show(step / bench.run.problem.count, 2)
+    yield facts(_described(bench, TRAINING_SETTINGS) | {tr("Epochs"): epochs})
     notes = joined(conventions_of(bench.run, book, step))
     yield paragraph(shorten(notes, _MOST_CONVENTIONS, placeholder=" …"), "faint")
 
@@ -93,27 +93,56 @@ def _of_network(subject: Subject) -> Iterator[Block]:
 def _of_scores(subject: Subject) -> Iterator[Block]:
     bench = subject.bench
     problem, step = bench.deciding, bench.position.step
-    weights, cutoff = bench.run.weights(step), problem.shape.heads[0].cutoff
-    sets = {tr(SET_NAMES[k]): report(problem, weights, k) for k in (TRAINING, VALIDATION)}
-    title = tr("at the threshold {value}", value=show(cutoff)) if cutoff else ""
-    yield from score_table(problem, title, {name: each for name, each in sets.items() if each})
+    weights, scores = bench.run.weights(step), subject.moment.scores_at(step)
+    sets = {tr(SET_NAMES[set]): scores.report(set) for set in (TRAINING, VALIDATION)}
+    yield from score_table(problem, {name: each for name, each in sets.items() if each})
     yield paragraph(verdict_text(bench.run) if step == bench.run.result_step else "", "faint")
     figures = plots.loss_figure(bench), plots.regions_figure(problem, weights)
     yield from (Block(figure, is_small=True) for figure in figures if figure)
 
 
-def score_table(problem: Problem, title: str, sets: Mapping[str, Report]) -> Iterator[Block]:
+def score_table(problem: Problem, sets: Mapping[str, Report]) -> Iterator[Block]:
     columns = {"": [*sets], tr("Loss"): [show(each.loss) for each in sets.values()]}
     if shares := [show_percent(s.accuracy) for s in sets.values() if s.accuracy is not None]:
         columns[tr("Accuracy")] = shares
     errors = [show(each.rmse) for each in sets.values() if each.rmse is not None]
     if errors and not all(target.levels for target in problem.targets):
         columns["RMSE"] = errors
-    return _table(title, columns)
+    threshold = problem.shape.heads[0].cutoff
+    return _table(threshold_text(threshold) if threshold else "", columns)
 
 
 def _of_runs(subject: Subject) -> Iterator[Block]:
-    yield from _table("", subject.runs(subject.bench)) if subject.bench.kept else ()
+    """The runs on the same data as the project's, each scored at its result."""
+    bench, own = subject.bench, _table_of(subject.bench.project.data)
+    names = named_runs(bench)
+    runs = [run for run in names if _table_of(run.problem.project.data) == own]
+    if len(runs) < 2:
+        return
+    columns, threshold = {"": [names[run] for run in runs]}, bench.project.threshold
+    for title, texts in differences(runs):
+        columns[title] = [shorten(text, _MOST_LETTERS, placeholder=" …") for text in texts]
+    columns[tr("Epochs")] = [show_count(run.result_step // run.problem.count) for run in runs]
+    scores = [scores_at(run, run.result_step, threshold) for run in runs]
+    for set in (TRAINING, VALIDATION):
+        reports = [each.report(set) for each in scores]
+        losses = [show(each.loss) if each else "" for each in reports]
+        shares = [
+            "" if not each or each.accuracy is None else show_percent(each.accuracy)
+            for each in reports
+        ]
+        for name, texts in ((tr("Loss"), losses), (tr("Accuracy"), shares)):
+            if any(texts):
+                columns[f"{name}\n{tr(SET_NAMES[set])}"] = texts
+    columns |= threshold_column([run.problem.takes_threshold for run in runs], threshold, threshold)
+    yield from _table("", columns)
+
+
+def _table_of(data: Data) -> object:
+    """Return what is the same for runs on one table or text, however it is cut, split or scaled."""
+    if data.text:
+        return data.text.body
+    return data.source, data.columns[: 2 if data.series else None]
 
 
 def _of_tuning(subject: Subject) -> Iterator[Block]:
@@ -121,16 +150,16 @@ def _of_tuning(subject: Subject) -> Iterator[Block]:
     if outcome := next(
         (k for k in project.tuning.outcomes if is_alike(k.data, project.data)), None
     ):
-        yield from tuning_table(Tuning.of(outcome), _MOST_TRIED)
+        yield from tuning_table(Tuning.of(outcome), _MOST_TRIED, project.threshold)
 
 
-def tuning_table(tuning: Tuning, most: int) -> Iterator[Block]:
+def tuning_table(tuning: Tuning, most: int, threshold: float = USUAL_THRESHOLD) -> Iterator[Block]:
     results = tuning.results
     about = tr("Mean ± standard deviation over {n} folds, the best first.", n=tuning.folds)
     if len(shown := results[:most]) < len(tuning.candidates):
         about += " " + tr("{n} of {most}", n=len(shown), most=len(tuning.candidates)) + "."
     ranks = {"": [str(rank) for rank in range(1, len(shown) + 1)]}
-    return _table(about, ranks | result_columns(tuning, shown))
+    return _table(about, ranks | result_columns(tuning, shown, threshold))
 
 
 def _of_confusion(subject: Subject) -> Iterator[Block]:
@@ -167,7 +196,7 @@ def _of_test(subject: Subject) -> Iterator[Block]:
             yield paragraph(tr("It has not been opened."))
         return
     if scores := sealing.seen(project, moment):
-        yield from score_table(moment.problem, "", {tr(SET_NAMES[TEST]): scores})
+        yield from score_table(moment.problem, {tr(SET_NAMES[TEST]): scores})
     times = trn("It was opened {n} time.", "It was opened {n} times.", project.test_opened)
     yield paragraph(
         times if scores else f"{times} {tr('These weights have not been scored on it.')}"
@@ -179,48 +208,19 @@ def _table(title: str, columns: Mapping[str, Sequence[str]]) -> Iterator[Block]:
         yield from blocks.tables(Grid(title, [*columns], rows), 9)
 
 
-def _data(problem: Problem) -> dict[str, str]:
-    data, counts = problem.project.data, problem.examples.counts[:UNUSED]
-    inputs = [*map(pretty, data.inputs), *data.features]
-    listed = shorten(f"{show_count(len(inputs))}: {', '.join(inputs)}", 200, placeholder=" …")
-    listed = shown_shape(data.image) if data.image else listed
-    sets = (f"{tr(name)}: {show_count(n)}" for name, n in zip(SET_NAMES, counts, strict=False) if n)
-    return {
-        tr("Inputs"): text.described(data) if data.text else listed,
-        tr("Target"): ", ".join(target.name for target in problem.targets),
-        tr("Examples"): f"{show_count(sum(counts))} ({joined(sets)})",
-    }
-
-
-def _settings(bench: Bench) -> dict[str, str]:
-    """Those that the weights have felt, in their order."""
-    run, problem, step = bench.run, bench.run.problem, bench.position.step
-    changed = (c.training for c in run.changes if 0 < c.update < problem.updates_at(step))
-    felt = [_described(problem, each, step) for each in (run.in_force(0).training, *changed)]
-    stories = {key: [k for k, _ in groupby(each[key] for each in felt)] for key in felt[0]}
-    return {
-        key: shorten(" → ".join(k), 120, placeholder=f" … {k[-1]}") for key, k in stories.items()
-    }
-
-
-def _described(problem: Problem, training: Training, step: int) -> dict[str, str]:
-    rule = [tr(RULE_NAMES[training.rule])]
-    rule += [tr(OPTIMIZER_NAMES[training.optimizer])] if training.optimizer != "sgd" else []
-    amounts = {"L1": training.l1, "L2": training.l2, "dropout": max(problem.member.dropout)}
-    sizes = "-".join(map(str, problem.shape.sizes))
-    if problem.shape.has_positions:
-        sizes = trn("{n} layer", "{n} layers", problem.shape.depth)
-    count = trn("{n} weight or bias", "{n} weights and biases", problem.shape.count)
-    return {
-        tr("Rule"): ", ".join(rule),
-        tr("Network"): f"{sizes}, {count}",
-        tr("Rate"): show(training.rate, 6),
-        tr("Batch"): show_count(problem.batch)
-        + (f", {tr('shuffled')}" if training.shuffle else ""),
-        tr("Epochs"): show(step / problem.count, 2),
-        tr("Seed"): str(training.seed),
-        tr("Regularization"): joined(f"{k} {show(v, 6)}" for k, v in amounts.items() if v) or "—",
-    }
+def _described(bench: Bench, settings: Sequence[Setting]) -> dict[str, str]:
+    """Return the settings that have shaped the weights on screen, with their changes in mid-run."""
+    stretches, lines = stretches_of(bench.run, bench.position.step), {}
+    for setting in settings:
+        history = setting.history(stretches)
+        if any(setting.is_basic or text not in (OFF, "0") for _, text in history):
+            (_, first), *changes = history
+            texts = [tr("{value} in epoch {n}", value=text, n=show_count(n)) for n, text in changes]
+            if len(texts) > _MOST_CHANGES:
+                skipped = len(texts) - _MOST_CHANGES + 1
+                texts[-1 - skipped : -1] = [tr("({n} more changes)", n=show_count(skipped))]
+            lines[tr(setting.title)] = " → ".join([first, *texts])
+    return lines
 
 
 # For `tr`: each part's title; and what makes it.

@@ -14,6 +14,7 @@ from neurosim.lab.evidence import Evidence
 from neurosim.lab.history import LOSS, MISTAKES
 from neurosim.lab.remedies import USUAL_RATES, Finding, Remedy
 from neurosim.lab.run import Run
+from neurosim.lab.run_scores import USUAL_THRESHOLD, ScoreSource, scores_at
 from neurosim.language import later, show, show_count, show_percent, tr
 from neurosim.project.families import model_of
 
@@ -32,12 +33,19 @@ class Diagnosis(NamedTuple):
         return f"{self.title}. {self.evidence}"
 
 
-def diagnose(run: Run, step: int, weights: Array, planned: int) -> list[Diagnosis]:
+def diagnose(
+    run: Run,
+    step: int,
+    weights: Array,
+    planned: int,
+    threshold: float = USUAL_THRESHOLD,
+    source: ScoreSource = scores_at,
+) -> list[Diagnosis]:
     """For a run at a step, with that step's weights, that is meant to last `planned` epochs.
 
     Causes come before their symptoms.
     """
-    evidence = Evidence(run, step, weights, planned)
+    evidence = Evidence(run, step, weights, planned, threshold, source)
     if run.verdict == "converged" or not (evidence.epochs or evidence.diverged):
         return []
     found: list[Diagnosis] = []
@@ -74,8 +82,8 @@ def _too_high(e: Evidence) -> Finding:
     elif e.losses[-1] > 100 * worst or (len(moves) >= 3 and e.loss > 1.5 * worst):
         text = tr(
             "Each step overshoots: the loss has risen from {start} to {now}.",
-            start=show(start),
-            now=show(e.losses[-1]),
+            start=e.loss_text(epoch=e.since),
+            now=e.loss_text(),
         )
     elif (
         e.epochs - e.since >= 20
@@ -226,8 +234,8 @@ def _too_low(e: Evidence) -> Finding:
         "In {n} epochs at the rate {rate}, the loss has only gone from {start} to {now}.",
         n=show_count(len(losses) - 1),
         rate=show(e.rate, 8),
-        start=show(losses[0]),
-        now=show(losses[-1]),
+        start=e.loss_text(epoch=e.since),
+        now=e.loss_text(),
     ), remedies.rate(usual)
 
 

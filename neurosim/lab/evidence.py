@@ -13,8 +13,12 @@ from neurosim.engine.pencil import Array, floats
 from neurosim.engine.scores import answer, evaluate, rows_at_once, true_classes
 from neurosim.engine.shape import Head
 from neurosim.lab.fading import errors_back
-from neurosim.lab.history import LOSS
+from neurosim.lab.history import ACCURACY, LOSS
 from neurosim.lab.run import Run
+from neurosim.lab.run_scores import USUAL_THRESHOLD, Scores, ScoreSource, scores_at, uses_threshold
+from neurosim.lab.score_texts import marked
+from neurosim.lab.scoring import sample_sizes
+from neurosim.language import show, show_percent
 
 # The sample shrinks for a large network, so that a look costs a few milliseconds.
 _PRODUCTS, _LEAST_ROWS, _MOST_ROWS = 5e7, 64, 2000
@@ -26,7 +30,19 @@ Rival = Callable[[Array, Array, Array], Iterator[Array]]
 
 
 class Evidence:
-    def __init__(self, run: Run, step: int, weights: Array, planned: int) -> None:
+    """Trends are read from the curves. A score that is quoted is the one on all rows."""
+
+    def __init__(
+        self,
+        run: Run,
+        step: int,
+        weights: Array,
+        planned: int,
+        threshold: float = USUAL_THRESHOLD,
+        source: ScoreSource = scores_at,
+    ) -> None:
+        self._step, self._source = step, source
+        self.threshold = threshold if uses_threshold(run.problem, threshold) else USUAL_THRESHOLD
         self.run, self.problem, self.weights = run, run.problem, floats(weights)
         change = run.in_force(step)
         self.shape, self.training = run.problem.shape, change.training
@@ -40,6 +56,28 @@ class Evidence:
         self.is_over = self.has_had_epochs and self.epochs >= 10
         # What happened before the latest change says nothing of the settings in force.
         self.since = change.update // run.problem.per_epoch
+
+    @cached_property
+    def now(self) -> Scores:
+        """The scores of the weights on screen, at the threshold."""
+        return self._source(self.run, self._step, self.threshold)
+
+    @cached_property
+    def now_at_usual_threshold(self) -> Scores:
+        return self._source(self.run, self._step, USUAL_THRESHOLD)
+
+    def loss_text(self, set: int = TRAINING, epoch: int | None = None, digits: int = 4) -> str:
+        """Return the loss now, or at the end of an earlier epoch, as it is to be quoted."""
+        if epoch is None:
+            scores = self.now
+        elif sample_sizes(self.problem)[set] < self.problem.examples.counts[set]:
+            scores = self._source(self.run, epoch * self.problem.count, self.threshold)
+        else:
+            return show(self.scores[epoch, set, LOSS], digits)
+        return marked(show(scores.values[set, LOSS], digits), scores.is_estimate)
+
+    def accuracy_text(self, set: int) -> str:
+        return marked(show_percent(self.now.values[set, ACCURACY]), self.now.is_estimate)
 
     @cached_property
     def recent(self) -> Array:
@@ -101,7 +139,7 @@ class Evidence:
         _, counts = np.unique(classes, axis=1, return_counts=True)
         return float(counts.max() / counts.sum())
 
-    def contests(self, rival: Rival) -> Iterator[tuple[int, Array, Array]]:
+    def contests(self, rival: Rival, threshold: float) -> Iterator[tuple[int, Array, Array]]:
         """A head's index, then the network's error and a rival's on each of some training rows.
 
         For a class the error is 1 or 0. For a number it is the square of the miss.
@@ -113,7 +151,7 @@ class Evidence:
         asked = np.arange(len(known))[: int(np.clip(affordable, _LEAST_ROWS, _MOST_ASKED))]
         ours, truth = answer(self.shape, self.weights, inputs[asked]), wanted[asked].T
         for theirs in rival(inputs[:, :-1], wanted, asked):
-            for index, head in enumerate(self.shape.heads):
+            for index, head in enumerate(self.problem.deciding_at(threshold).shape.heads):
                 yield index, _errors(head, ours.outputs, truth), _errors(head, theirs.T, truth)
 
     def _rows(self, most: int) -> Array:
@@ -129,5 +167,8 @@ def _errors(head: Head, outputs: Array, truth: Array) -> Array:
     said = outputs[head.span]
     if not head.levels:
         return np.asarray(((said - truth[head.span]) ** 2).sum(axis=0))
-    classes = said.argmax(axis=0) if head.units > 1 else said[0] >= sum(head.levels) / 2
+    if head.units > 1 and not head.cutoff:
+        classes = said.argmax(axis=0)
+    else:
+        classes = said[-1] >= (head.cutoff or sum(head.levels) / 2)
     return np.asarray(classes != true_classes(head, truth), float)

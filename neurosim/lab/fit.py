@@ -7,9 +7,11 @@ import numpy as np
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.pencil import Array
 from neurosim.lab import forecasts, remedies, rivals
-from neurosim.lab.evidence import Evidence
+from neurosim.lab.evidence import Evidence, Rival
 from neurosim.lab.history import ACCURACY, LOSS
 from neurosim.lab.remedies import Finding
+from neurosim.lab.run_scores import USUAL_THRESHOLD
+from neurosim.lab.score_texts import marked
 from neurosim.language import later, show, show_count, show_percent, tr
 from neurosim.project.defaults import project_for
 from neurosim.project.families import model_of
@@ -35,26 +37,44 @@ def underfitting(e: Evidence) -> Finding:
     if e.problem.project.data.has_tokens or e.shape.answers_each_position:
         return None
     for rival, sentence in _RIVALS:
-        lost = [contest for contest in e.contests(rival) if _is_lost(e, *contest)]
-        if lost:
-            index, ours, theirs = min(lost, key=lambda c: c[2].mean() / c[1].mean())
-            target = e.problem.targets[index]
-            scores = [
-                show_percent(1 - errors.mean())
-                if target.levels
-                else show(np.sqrt(errors.mean()) * target.spread, 3)
-                for errors in (ours, theirs)
-            ]
-            text = (
-                tr("On training examples it gets {score} right.", score=scores[0])
-                if target.levels
-                else tr(
-                    "On training examples its typical error (RMSE) is {score}.", score=scores[0]
-                )
-            )
-            words = text, tr(sentence, score=scores[1]), *_shortcomings(e)
-            return " ".join(words), remedies.stronger_network(e.problem.project)
+        # A threshold far from the middle costs any network accuracy, which is no fault of its fit.
+        if not (lost := _lost_contests(e, rival, USUAL_THRESHOLD)):
+            continue
+        if e.threshold != USUAL_THRESHOLD and not (lost := _lost_contests(e, rival, e.threshold)):
+            continue
+        index, ours, theirs = min(lost, key=lambda c: c[2].mean() / c[1].mean())
+        words = _own_score(e, index, ours), tr(sentence, score=_contest_score(e, index, theirs))
+        remedy = remedies.stronger_network(e.problem.project)
+        return " ".join((*words, *_shortcomings(e))), remedy
     return None
+
+
+def _lost_contests(e: Evidence, rival: Rival, threshold: float) -> list[tuple[int, Array, Array]]:
+    return [contest for contest in e.contests(rival, threshold) if _is_lost(e, *contest)]
+
+
+def _contest_score(e: Evidence, index: int, errors: Array) -> str:
+    """Return the accuracy or the RMSE for one target, from the errors on the rows of a contest."""
+    target = e.problem.targets[index]
+    if target.levels:
+        text = show_percent(1 - errors.mean())
+    else:
+        text = show(np.sqrt(errors.mean()) * target.spread, 3)
+    return marked(text, len(errors) < e.problem.count)
+
+
+def _own_score(e: Evidence, index: int, errors: Array) -> str:
+    """Say how the network does on one target. With no other target, that is the run's score."""
+    target, is_alone = e.problem.targets[index], len(e.problem.targets) == 1
+    score = _contest_score(e, index, errors)
+    if target.levels:
+        score = e.accuracy_text(TRAINING) if is_alone else score
+        text = tr("On training examples it gets {score} right.", score=score)
+    else:
+        if is_alone and np.isfinite(e.now.rmse[TRAINING]):
+            score = show(e.now.rmse[TRAINING], 3)
+        text = tr("On training examples its typical error (RMSE) is {score}.", score=score)
+    return text if is_alone else f"{target.name}: {text}"
 
 
 def _is_lost(e: Evidence, index: int, ours: Array, theirs: Array) -> bool:
@@ -100,10 +120,10 @@ def overfitting(e: Evidence) -> Finding:
         "Since epoch {best} the validation loss has risen from {low} to {high}, "
         "while the training loss fell from {start} to {now}.",
         best=show_count(best),
-        low=show(held[best], 3),
-        high=show(held[-1], 3),
-        start=show(e.losses[best], 3),
-        now=show(e.losses[-1], 3),
+        low=e.loss_text(VALIDATION, best, digits=3),
+        high=e.loss_text(VALIDATION, digits=3),
+        start=e.loss_text(TRAINING, best, digits=3),
+        now=e.loss_text(TRAINING, digits=3),
     ), remedies.stop_early(patience)
 
 
@@ -113,10 +133,12 @@ def stuck(e: Evidence) -> Finding:
     flat = e.is_over and e.epochs >= 50 and e.losses.min() > 0.95 * earlier
     if not (flat and right < 1 and is_truth_table(e.problem.project.data)):
         return None
+    if not e.now.values[TRAINING, ACCURACY] < 1:
+        return None
     return tr(
         "The loss has stopped falling at {loss}, with only {share} of the rows right.",
-        loss=show(e.losses[-1], 3),
-        share=show_percent(right),
+        loss=e.loss_text(digits=3),
+        share=e.accuracy_text(TRAINING),
     ), remedies.usual_network(e.problem.project)
 
 
@@ -124,24 +146,37 @@ def repeating(e: Evidence) -> Finding:
     """Its curves may look well, while the network has only learned to copy the latest value."""
     if not (e.problem.project.data.series and e.is_over and e.problem.examples.counts[VALIDATION]):
         return None
-    ours = np.sqrt(e.scores[-1, VALIDATION, LOSS] * (1 + e.shape.conventions.half))
+    ours = np.sqrt(e.now.values[VALIDATION, LOSS] * (1 + e.shape.conventions.half))
     ours, theirs = ours * e.problem.targets[0].spread, forecasts.same_as_last(e.problem, VALIDATION)
     if ours < 0.97 * theirs or not theirs:
         return None
     return tr(
         "Its typical error on the validation dates is {ours}, and “the same as last time” has "
         "{theirs}. The past may say little about the next change.",
-        ours=show(ours, 3),
+        ours=marked(show(ours, 3), e.now.is_estimate),
         theirs=show(theirs, 3),
     ), None
 
 
 def guessing(e: Evidence) -> Finding:
     for set in (TRAINING, VALIDATION) if e.is_over else ():
-        right, commonest = e.scores[-1, set, ACCURACY], e.commonest(set)
-        if commonest is None or commonest == 1 or right > commonest + 0.1 * (1 - commonest):
+        if (commonest := e.commonest(set)) is None or commonest == 1:
             continue
-        shares = {"right": show_percent(right), "share": show_percent(commonest)}
+        enough = commonest + 0.1 * (1 - commonest)
+        if not e.now.values[set, ACCURACY] <= enough:
+            continue
+        shares = {"right": e.accuracy_text(set), "share": show_percent(commonest)}
+        if (usual := e.now_at_usual_threshold).values[set, ACCURACY] > enough:
+            # The network has learned, so another one would be no remedy.
+            return tr(
+                "At the threshold {value} its {set} accuracy is {right}, and always answering the "
+                "commonest class gets {share}. At {middle} it gets {usual}.",
+                value=show(e.threshold),
+                set=tr("training") if set == TRAINING else tr("validation"),
+                middle=show(USUAL_THRESHOLD),
+                usual=marked(show_percent(usual.values[set, ACCURACY]), usual.is_estimate),
+                **shares,
+            ), None
         if set == TRAINING:
             return tr(
                 "It gets {right} of the training examples right. "

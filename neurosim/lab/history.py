@@ -17,6 +17,8 @@ LOSS, ACCURACY, MISTAKES, HEADS = range(4)
 MOST_BYTES = 24 * 2**20
 # What Python spends on a checkpoint besides its numbers.
 _OVERHEAD = 300
+# Probabilities are kept for about as many epochs as a plot can show, if they fit in this memory.
+_PROBABILITY_EPOCHS, _PROBABILITY_BYTES = 256, 2 * 2**20
 
 
 class Curves:
@@ -38,6 +40,40 @@ class Curves:
             self._room = room
         self._room[self._count : end] = scores
         self._count = end
+
+
+class Probabilities:
+    """The second class's probabilities on the curves' rows, for evenly spaced epochs and the last.
+
+    The accuracy curve at any threshold is drawn from them. They are not saved, but replayed.
+    """
+
+    def __init__(self, row_count: int) -> None:
+        self.by_epoch: dict[int, Array] = {}
+        self._most = min(_PROBABILITY_EPOCHS, _PROBABILITY_BYTES // (8 * row_count))
+
+    def wanted(self, last_epoch: int) -> list[int]:
+        """Return the epochs that are kept for a run of this length."""
+        return [*range(0, last_epoch, self._spacing(last_epoch)), last_epoch]
+
+    def extend(self, first_epoch: int, rows: Array) -> None:
+        """Add a row for each of the newest epochs, and drop those that are no longer wanted."""
+        last_epoch = first_epoch + len(rows) - 1
+        spacing = self._spacing(last_epoch)
+        kept = {epoch: row for epoch, row in self.by_epoch.items() if epoch % spacing == 0}
+        for epoch in (
+            *range(first_epoch + -first_epoch % spacing, last_epoch, spacing),
+            last_epoch,
+        ):
+            kept[epoch] = rows[epoch - first_epoch].copy()
+        self.by_epoch = kept
+
+    def fill_in(self, epoch: int, row: Array) -> None:
+        self.by_epoch = self.by_epoch | {epoch: row}
+
+    def _spacing(self, last_epoch: int) -> int:
+        """Return the smallest power of two that leaves few enough epochs."""
+        return 1 << (last_epoch // self._most).bit_length()
 
 
 class Checkpoints:

@@ -55,6 +55,7 @@ class Job:
             tuple(map(Numbers, self.findings())),
             self.seconds,
             self.finished,
+            threshold=project.threshold,
         )
 
     @classmethod
@@ -65,6 +66,7 @@ class Job:
             outcome.network,
             training=outcome.training,
             conventions=outcome.conventions,
+            threshold=outcome.threshold,
         )
         try:
             trials = read_trials(f"{name}={';'.join(values)};" for name, values in outcome.trials)

@@ -9,6 +9,7 @@ from neurosim.data.table import Rows
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.shape import Shape
 from neurosim.lab.run import Run
+from neurosim.lab.run_scores import Scores, ScoreSource, scores_at
 from neurosim.lab.stages import Position, Stage, stages_at
 from neurosim.lab.trace import Trace, prediction_trace, trace_of
 from neurosim.project.problem import Problem
@@ -27,6 +28,7 @@ class Moment:
     # It was reached in steps finer than an example, so an example's end is its last stage.
     fine: bool = False
     threshold: float = 0.5
+    score_source: ScoreSource = scores_at
 
     @cached_property
     def problem(self) -> Problem:
@@ -108,8 +110,12 @@ class Moment:
 
     @property
     def scores(self) -> Array:
-        """The curves' scores for the last whole epoch."""
-        return np.asarray(self.run.curves.scores[self.position.step // self.problem.count])
+        """The scores of the weights now, by set."""
+        return self.scores_at(self.position.step).values
+
+    def scores_at(self, step: int) -> Scores:
+        """Return the scores at any step of the run, with this moment's threshold."""
+        return self.score_source(self.run, step, self.threshold)
 
     @cached_property
     def matrices(self) -> list[Array]:

@@ -11,7 +11,7 @@ from neurosim.engine.scores import answer, true_classes
 from neurosim.lab.moment import Moment
 from neurosim.lab.predictions import predictions
 from neurosim.lab.run import Run
-from neurosim.project.problem import Problem
+from neurosim.lab.scoring import predicted_classes
 
 
 class Outcomes(NamedTuple):
@@ -38,11 +38,17 @@ class Outcomes(NamedTuple):
 def outcomes(moment: Moment, set: int, target: int, most: int | None = None) -> Outcomes:
     problem = moment.problem
     step = problem.step_at(problem.updates_at(moment.position.step))
-    return _outcomes(moment.run, problem, step, set, target, most or len(problem.inputs))
+    found = _outcomes(moment.run, step, set, target, most or len(problem.inputs))
+    if (threshold := problem.shape.heads[0].cutoff) and found.chances is not None:
+        # Dragging the threshold takes no new pass through the network.
+        predicted = predicted_classes(problem.shape, found.chances, threshold)
+        return found._replace(predicted=predicted.astype(int))
+    return found
 
 
 @lru_cache(maxsize=3)
-def _outcomes(run: Run, problem: Problem, step: int, set: int, index: int, most: int) -> Outcomes:
+def _outcomes(run: Run, step: int, set: int, index: int, most: int) -> Outcomes:
+    problem = run.problem
     span = problem.examples.span(set)
     rows = sample(problem.project.data, problem.examples.rows[span], most)
     # A slice copies no inputs.

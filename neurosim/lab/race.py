@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.split import VALIDATION
+from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.pencil import Array, floats
 from neurosim.lab import stacks
 from neurosim.lab.history import LOSS, MISTAKES
 from neurosim.lab.job import Job
-from neurosim.lab.scoring import CurveScorer
+from neurosim.lab.scoring import CurveScorer, Measurement, is_sampled
 from neurosim.lab.trials import SETTINGS, Trials, candidates
 from neurosim.language import InputError, later, show_count, tr
 from neurosim.project import edits
@@ -37,6 +37,22 @@ class Runner:
         # The epoch whose weights these are: the latest, or the best after early stopping.
         self.epoch, self.weights = 0, problem.start
         self._best = 0, problem.start
+        # Where the curves are from a sample: the scores of its final weights on all rows, by set.
+        self.result = np.full((2, MISTAKES), np.nan)
+
+    @property
+    def is_estimate(self) -> bool:
+        """Its outcome is known only from the curves' sample."""
+        is_measured = not np.isnan(self.result[TRAINING, LOSS])
+        return is_sampled(self.problem) and not is_measured and self.verdict != "diverged"
+
+    def outcome(self, set: int, score: int) -> float:
+        """Return a score of its weights as they are now. One that diverged has the worst."""
+        if self.verdict == "diverged":
+            return np.inf if score == LOSS else 0
+        if np.isnan(self.result[TRAINING, LOSS]):
+            return float(self.scores[self.epoch, set, score])
+        return float(self.result[set, score])
 
     @property
     def going(self) -> bool:
@@ -89,7 +105,7 @@ class Race(Job):
         """Where each runner stands, all their scores, and the weights that each lane pictures."""
         if not (runners := [runner for lane in self.lanes for runner in lane]):
             return []
-        states = [(r.points, r.epoch, _VERDICTS.index(r.verdict)) for r in runners]
+        states = [(r.points, r.epoch, _VERDICTS.index(r.verdict), *r.result.flat) for r in runners]
         scores = np.concatenate([runner.scores[: runner.points] for runner in runners])
         return [np.array(states), scores, *(floats(lane[0].weights).copy() for lane in self.lanes)]
 
@@ -97,7 +113,10 @@ class Race(Job):
         states, scores, *weights = findings
         runners = self._runners()
         for runner, state in zip(runners, states.tolist(), strict=True):
-            points, epoch, verdict = map(int, state)
+            points, epoch, verdict = map(int, state[:3])
+            # Formats 1 and 2 saved no results.
+            if state[3:]:
+                runner.result = np.reshape(state[3:], runner.result.shape)
             runner.points, runner.verdict = points, _VERDICTS[verdict]
             runner.epoch = range(max(points, 1))[epoch]
             runner.scores[:points] = scores[:points].reshape(points, *runner.scores.shape[1:])
@@ -112,7 +131,7 @@ class Race(Job):
             for _, project in self.candidates
             for more in range(self.seeds)
         )
-        return [Runner(problem) for problem in stacks.problems_of(projects)]
+        return [Runner(problem) for problem in stacks.problems_of(projects, self.project.threshold)]
 
     def _line_up(self, runners: list[Runner]) -> None:
         self.lanes = [runners[i : i + self.seeds] for i in range(0, len(runners), self.seeds)]
@@ -136,12 +155,27 @@ class Race(Job):
                 if any(self.cancelled for _ in stack.train(epoch)):
                     return
                 weights = list(stack.weights.copy())
-                for runner, *found in zip(members, *scorer.score(weights), weights, strict=True):
+                scores, is_finite, _ = scorer.score(weights)
+                for runner, *found in zip(members, scores, is_finite, weights, strict=True):
                     if runner.going:
                         runner.record(*found)
             if not (heats and self.advanced(1)):
-                return
+                break
             self.last_at_least(self._least_seconds)
+        for runner in runners:
+            if runner.is_estimate and not self.cancelled:
+                self._measure(runner)
+
+    def _measure(self, runner: Runner) -> None:
+        """Score a runner's final weights on all rows, unless the race is cancelled meanwhile."""
+        result = runner.result.copy()
+        for set in (TRAINING, VALIDATION):
+            if runner.problem.examples.counts[set]:
+                measurement = Measurement(runner.problem, runner.weights, set)
+                if any(self.cancelled for _ in measurement.work()):
+                    return
+                result[set] = measurement.report.loss, measurement.report.accuracy
+        runner.result = result
 
     def curve(self, lane: int, set: int, score: int, most: int = 300) -> tuple[Array, Array]:
         """Some epochs, and for each the lowest, the median and the highest score over the seeds."""
@@ -151,20 +185,14 @@ class Race(Job):
         epochs = np.unique(np.linspace(0, points - 1, min(points, most)).round().astype(int))
         # A seed that has stopped keeps its outcome, so that the median is always of them all.
         values = [
-            np.where(epochs < r.points, r.scores[epochs, set, score], _outcome(r, set, score))
+            np.where(epochs < r.points, r.scores[epochs, set, score], r.outcome(set, score))
             for r in runners
         ]
         return epochs, _spread(np.array(values))
 
     def standing(self, lane: int, set: int, score: int) -> Array:
         """The lowest, the median and the highest score of a lane's weights as they are now."""
-        return _spread(np.array([_outcome(runner, set, score) for runner in self.lanes[lane]]))
-
-
-def _outcome(runner: Runner, set: int, score: int) -> float:
-    if runner.verdict == "diverged":
-        return np.inf if score == LOSS else 0
-    return float(runner.scores[runner.epoch, set, score])
+        return _spread(np.array([runner.outcome(set, score) for runner in self.lanes[lane]]))
 
 
 def _spread(values: Array) -> Array:

@@ -13,9 +13,9 @@ from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.pencil import Array, floats
 from neurosim.engine.settings import MOST_EPOCHS, Training
 from neurosim.lab import cost
-from neurosim.lab.history import LOSS, MISTAKES, Checkpoints, Curves
+from neurosim.lab.history import LOSS, MISTAKES, Checkpoints, Curves, Probabilities
 from neurosim.lab.player import Player
-from neurosim.lab.scoring import CurveScorer
+from neurosim.lab.scoring import CurveScorer, Measurement, sample_sizes
 from neurosim.language import InputError, tr
 from neurosim.project.document import Change, Verdict
 from neurosim.project.problem import Problem
@@ -48,6 +48,9 @@ class Run:
         self.name = ""
         self.verdict: Verdict | None = None
         self._lock = threading.Lock()
+        self.probabilities = Probabilities(sum(sample_sizes(problem)))
+        # By the number of updates: the latest measurements on all rows, one for each set.
+        self.measurements: dict[int, list[Measurement]] = {}
         self.step, self.curves, self.checkpoints = past or self._begin()
 
     @property
@@ -120,6 +123,9 @@ class Run:
         checkpoints = self.checkpoints.until(updates)
         checkpoints.keep_recent(self.reader.learner)
         run = Run(self.problem, tuple(changes), (step, curves, checkpoints))
+        run.probabilities.by_epoch = {
+            epoch: row for epoch, row in self.probabilities.by_epoch.items() if epoch <= run.epochs
+        }
         if change and change.weights and not run._is_finite(run.weights(step)):
             raise InputError(_too_large())
         return run
@@ -195,9 +201,11 @@ class Run:
     def _begin(self) -> tuple[int, Curves, Checkpoints]:
         self.reader.take_changes()
         learner = self.reader.learner
-        scores, finite = self._scorer.score([learner.acting])
+        scores, finite, probabilities = self._scorer.score([learner.acting])
         if not finite[0]:
             raise InputError(_too_large())
+        if probabilities is not None:
+            self.probabilities.extend(0, probabilities)
         gap = max(round(_GAP_SECONDS / self.seconds_per_update), 1)
         return 0, Curves(scores), Checkpoints([learner.save()], gap)
 
@@ -209,7 +217,7 @@ class Run:
         return not any(start < change.update < end.updates for change in self.changes)
 
     def _is_finite(self, weights: Array) -> bool:
-        return bool(self._scorer.score([weights])[1][0])
+        return bool(self._scorer.score([weights]).is_finite[0])
 
     def _is_sound(self, weights: Array) -> bool:
         """In the middle of a large network's epoch, there is time to look at the weights only."""
@@ -219,11 +227,13 @@ class Run:
 
     def _record(self, ends: list[_End]) -> None:
         """Put these epochs on the curves, as far as the first that ends the run."""
-        scores, finite = self._scorer.score([end.weights for end in ends])
+        scores, finite, probabilities = self._scorer.score([end.weights for end in ends])
         if self.problem.has_step_rule:
             scores[:, TRAINING, MISTAKES] = [end.mistakes for end in ends]
         good = len(ends) if finite.all() else int(finite.argmin())
         patient = self._epochs_of_patience(scores[:good, VALIDATION, LOSS])
+        if probabilities is not None and good:
+            self.probabilities.extend(len(self.curves.scores), probabilities[: patient or good])
         self.curves.extend(scores[: patient or good])
         self.step = max(self.step, (len(self.curves.scores) - 1) * self.problem.count)
         if patient:

@@ -160,7 +160,7 @@ def _measure_gaps(run: Run, shown: int) -> None:
         reader.seek(epoch * problem.per_epoch, run.checkpoints)
         if not epoch:
             reader.take_changes()
-        scores[epoch, :, ACCURACY] = scorer.score([reader.learner.acting])[0][0, :, ACCURACY]
+        scores[epoch, :, ACCURACY] = scorer.score([reader.learner.acting]).scores[0, :, ACCURACY]
 
 
 def _is_as_exact(problem: Problem, training: Training) -> bool:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from neurosim.lab.job import Job
+from neurosim.lab.run_scores import USUAL_THRESHOLD
 from neurosim.lab.scoring import Report
 from neurosim.lab.trials import SETTINGS, value_text
 from neurosim.lab.tuning import Result, Tuning
 from neurosim.language import show, show_percent, tr
+from neurosim.project.problem import Problem
 
 
 def progress_text(job: Job) -> str:
@@ -21,8 +23,31 @@ def progress_text(job: Job) -> str:
     return tr("{share}, about {n} min left", share=share, n=round(left / 60))
 
 
-def result_columns(tuning: Tuning, results: Sequence[Result]) -> dict[str, list[str]]:
-    """A table by its titles: the settings, then each score's mean ± standard deviation."""
+def marked(text: str, is_estimate: bool) -> str:
+    """Put “≈” before a score that was not measured on all rows."""
+    return f"≈\u00a0{text}" if is_estimate else text
+
+
+def threshold_text(threshold: float) -> str:
+    return tr("at the threshold {value}", value=show(threshold))
+
+
+def threshold_column(
+    takes_threshold: Sequence[bool], measured_at: float, in_force: float
+) -> dict[str, list[str]]:
+    """Return a table's column of thresholds, unless the usual one goes without saying."""
+    if measured_at == in_force == USUAL_THRESHOLD or not any(takes_threshold):
+        return {}
+    return {tr("Threshold"): [show(measured_at) if takes else "–" for takes in takes_threshold]}
+
+
+def result_columns(
+    tuning: Tuning, results: Sequence[Result], threshold: float = USUAL_THRESHOLD
+) -> dict[str, list[str]]:
+    """A table by its titles: the settings, then each score's mean ± standard deviation.
+
+    `threshold` is the one in force now, which may not be the tuning's.
+    """
     columns = {
         tr(SETTINGS[name].title): [value_text(r.candidate.texts[name]) for r in results]
         for name in tuning.trials
@@ -33,6 +58,9 @@ def result_columns(tuning: Tuning, results: Sequence[Result]) -> dict[str, list[
     ]
     if any(r.accuracy is not None for r in results):
         columns[tr("Accuracy")] = [_accuracy_text(result) for result in results]
+        if {threshold, tuning.project.threshold} != {USUAL_THRESHOLD}:
+            takes = _take_threshold(results)
+            columns |= threshold_column(takes, tuning.project.threshold, threshold)
     elif any(r.rmse is not None for r in results):
         columns["RMSE"] = ["" if r.rmse is None else show(r.rmse, 3, 3) for r in results]
     return columns
@@ -45,6 +73,14 @@ def report_text(scores: Report) -> str:
     elif scores.rmse is not None:
         parts.append(tr("typical error (RMSE) {error}", error=show(scores.rmse)))
     return " · ".join(parts)
+
+
+def _take_threshold(results: Sequence[Result]) -> list[bool]:
+    """Return whether each candidate has a threshold. That depends on its output alone."""
+    projects = [result.candidate.project for result in results]
+    one_of_each = {project.network.output: project for project in projects}
+    takes = {output: Problem(project).takes_threshold for output, project in one_of_each.items()}
+    return [takes[project.network.output] for project in projects]
 
 
 def _accuracy_text(result: Result) -> str:

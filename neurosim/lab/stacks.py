@@ -23,8 +23,11 @@ _PARTS_TO_SHARE = 4
 _SLICE_SECONDS = 0.02
 
 
-def problems_of(projects: Iterable[Project]) -> Iterator[Problem]:
-    """Equal starts and targets are held once, so memory does not grow with the candidates."""
+def problems_of(projects: Iterable[Project], threshold: float) -> Iterator[Problem]:
+    """Make problems that decide at this threshold.
+
+    Equal starts and targets are held once, so memory does not grow with the candidates.
+    """
     seen: dict[object, Array] = {}
 
     def once(array: Array) -> Array:
@@ -34,7 +37,7 @@ def problems_of(projects: Iterable[Project]) -> Iterator[Problem]:
     for project in projects:
         problem = Problem(project)
         problem.start, problem.wanted = once(problem.start), once(problem.wanted)
-        yield problem
+        yield problem.deciding_at(threshold)
 
 
 def grouped(problems: Sequence[Problem], same_data: bool = False) -> list[list[int]]:

@@ -148,7 +148,8 @@ class Tuning(Job):
             np.ndindex(len(projects), self.folds),
             key=lambda pair: (pair[1], repr(projects[pair[0]].data.augmentation)),
         )
-        problems = stacks.problems_of(folded(projects[i], sets[fold]) for i, fold in order)
+        rounds = (folded(projects[i], sets[fold]) for i, fold in order)
+        problems = stacks.problems_of(rounds, self.project.threshold)
         made = dict(zip(order, takewhile(lambda _: not self.cancelled, problems), strict=False))
         return [made[pair] for pair in sorted(made)]
 

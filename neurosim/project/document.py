@@ -71,6 +71,8 @@ class Outcome(Document, frozen=True):
     seconds: float = 0
     finished: bool = True
     page: tuple[str, ...] = ()
+    # Its accuracies were measured at this threshold.
+    threshold: Cutoff = 0.5
 
 
 class Experiment(Document, frozen=True):

@@ -7,15 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neurosim.data.split import TRAINING, VALIDATION
-from neurosim.lab.history import LOSS
 from neurosim.lab.judging import Tally, grouping_columns, groups
 from neurosim.lab.moment import Moment
 from neurosim.lab.outcomes import Outcomes, outcomes
-from neurosim.lab.scoring import report
+from neurosim.lab.run_scores import Scores
+from neurosim.lab.score_texts import marked
 from neurosim.language import later, show, show_count, show_percent
 from neurosim.project.document import Project
 from neurosim.project.lesson import GoalTask
 from neurosim.project.plans import width
+
+
+class Estimate(NamedTuple):
+    """A score that the window has not yet measured on all rows. It reaches no goal."""
+
+    value: float | None
 
 
 class Measure(NamedTuple):
@@ -26,12 +32,18 @@ class Measure(NamedTuple):
 
 
 def _score(set: int, name: str) -> Callable[[Moment, Project], Any]:
-    return lambda moment, _: getattr(report(moment.problem, moment.weights, set), name, None)
+    return lambda moment, _: _taken(moment.scores_at(moment.position.step), set, name)
 
 
 def _best_loss(moment: Moment, _: Project) -> Any:
-    best = moment.run.best_epoch
-    return None if best is None else moment.run.curves.scores[best, VALIDATION, LOSS]
+    if (best := moment.run.best_epoch) is None:
+        return None
+    return _taken(moment.scores_at(best * moment.problem.count), VALIDATION, "loss")
+
+
+def _taken(scores: Scores, set: int, name: str) -> Any:
+    value = getattr(scores.report(set), name, None)
+    return Estimate(value) if scores.is_estimate else value
 
 
 def _judged(moment: Moment) -> Outcomes | None:
@@ -148,6 +160,8 @@ def is_reached(goal: GoalTask, moment: Moment, project: Project) -> bool:
         measure = MEASURES.get(condition.measure)
         value = measure and measure.read(moment, project)
         low, high = condition.at_least, condition.at_most
+        if isinstance(value, Estimate):
+            return False
         if value is None or not ((low is None or value >= low) and (high is None or value <= high)):
             return False
     return bool(goal.when)
@@ -160,6 +174,8 @@ def filled(text: str, moment: Moment, project: Project, discreet: bool = False) 
         if not (measure := MEASURES.get(match[1])):
             return match[0]
         found = None if discreet and match[1] not in _GIVEN else measure.read(moment, project)
+        if isinstance(found, Estimate):
+            return "…" if found.value is None else marked(measure.write(found.value), True)
         return "?" if found is None else measure.write(found)
 
     # In a formula, the braces after _ or ^ only hold a subscript or a power together.

@@ -1,14 +1,23 @@
 """The ticked runs together: their curves overlaid, and their regions side by side."""
 
 from neurosim.engine.pencil import Array
+from neurosim.lab.history import ACCURACY
 from neurosim.lab.run import Run
 from neurosim.language import tr
+from neurosim.teaching.settings.comparing import named_runs
 from neurosim.ui.experiments.notebook import Lab
 from neurosim.ui.kit import widgets
 from neurosim.ui.plots.curves import thinned
-from neurosim.ui.plots.overlay import Curve, MeasureChoice, Overlay, lane_key, score_text
+from neurosim.ui.plots.overlay import (
+    Curve,
+    Measure,
+    MeasureChoice,
+    Overlay,
+    lane_key,
+    score_text,
+    threshold_notes,
+)
 from neurosim.ui.plots.thumbnails import MOST_TILES, Thumbnails, Tile, has_picture
-from neurosim.ui.settings.differences import named_runs
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 
@@ -39,14 +48,28 @@ class CompareView(View):
         self.hint.setVisible(not keys)
         measure = self.measure.offer([run.problem for run, _ in keys] or [session.moment.problem])
         curves, tiles, earlier, self._weights = [], [], self._weights, {}
-        for run, key in keys:
+        threshold, (set, score) = session.project.threshold, measure
+        problems = [run.problem for run, _ in keys]
+        *endings, note = threshold_notes(problems, measure, threshold, threshold)
+        for (run, key), ending in zip(keys, endings, strict=True):
             step = session.bench.position.step if run is session.bench.run else run.result_step
-            values = run.curves.scores[:, measure[0], measure[1]]
-            text = f"{key.text}: {score_text(values[step // run.problem.count], measure[1])}"
-            curves.append(Curve(key._replace(text=text), *thinned(values)))
+            now = session.meter.scores(run, step, threshold)
+            text = score_text(now.values[set, score], score, now.is_estimate)
+            labelled = key._replace(text=f"{key.text}: {text}{ending}")
+            curves.append(Curve(labelled, *self._points(run, measure)))
             if has_picture(run.problem):
                 known = earlier.get((run, step))
                 weights = self._weights[run, step] = run.weights(step) if known is None else known
-                tiles.append(Tile(key, run.problem, weights))
-        self.overlay.present(curves, max((run.epochs for run, _ in keys), default=1), measure)
+                tiles.append(Tile(key, run.problem.deciding_at(threshold), weights))
+        epochs = max((run.epochs for run, _ in keys), default=1)
+        self.overlay.present(curves, epochs, measure, note=note)
         self.thumbnails.present(tiles)
+
+    def _points(self, run: Run, measure: Measure) -> tuple[Array, Array]:
+        """Return the epochs and the values to draw for one run."""
+        set, score = measure
+        if score != ACCURACY:
+            return thinned(run.curves.scores[:, set, score])
+        epochs, accuracies = self.session.meter.accuracy_curve(run, self.session.project.threshold)
+        places, values = thinned(accuracies[:, set])
+        return epochs[places], values

@@ -24,6 +24,8 @@ class DiagnosesBar(QWidget):
         self.found: list[Diagnosis] = []
         self._index, self._due = 0, 0.0
         self._state: object = None
+        # Some score that it quotes was still being measured.
+        self._is_waiting = False
         # The kinds that were closed, and the run that they were closed for.
         self._closed: set[str] = set()
         self._run = session.bench.run
@@ -62,8 +64,9 @@ class DiagnosesBar(QWidget):
         session, moment = self._session, self._session.moment
         run, step, planned = moment.run, moment.position.step, session.project.training.epochs
         wanted = "diagnoses" not in session.hidden and bool(step or run.verdict)
-        state = run, step, run.verdict, planned, session.hidden, session.locked
-        if state == self._state:
+        limits = session.hidden, session.locked
+        state = run, step, run.verdict, planned, limits, moment.threshold, session.playback.busy
+        if state == self._state and not self._is_waiting:
             return
         if run is not self._run:
             self._run, self._closed, self._index = run, set(), 0
@@ -71,8 +74,11 @@ class DiagnosesBar(QWidget):
         if wanted:
             from neurosim.lab.diagnoses import diagnose
 
-            found = diagnose(run, step, moment.weights, planned)
+            found = diagnose(
+                run, step, moment.weights, planned, moment.threshold, moment.score_source
+            )
             self.found = [each for each in found if each.kind not in self._closed]
+        self._is_waiting = not session.meter.is_idle
         self._show()
 
     def _show(self) -> None:

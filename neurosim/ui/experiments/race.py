@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from neurosim.lab.race import READY_MADE, Race
+from neurosim.lab.score_texts import marked
 from neurosim.lab.trials import SETTINGS, Candidate, value_text
 from neurosim.language import show_list, tr
 from neurosim.project.problem import Problem
@@ -13,7 +14,15 @@ from neurosim.teaching.vocabulary import model_names
 from neurosim.ui.experiments.form import ExperimentView
 from neurosim.ui.experiments.notebook import Lab
 from neurosim.ui.kit import theme, widgets
-from neurosim.ui.plots.overlay import Curve, Measure, MeasureChoice, Overlay, lane_key, score_text
+from neurosim.ui.plots.overlay import (
+    Curve,
+    Measure,
+    MeasureChoice,
+    Overlay,
+    lane_key,
+    score_text,
+    threshold_notes,
+)
 from neurosim.ui.plots.thumbnails import Thumbnails, Tile
 from neurosim.ui.state.session import Session
 
@@ -70,11 +79,16 @@ class RaceView(ExperimentView[Race]):
         self.pick.setEnabled(bool(lanes))
         self.hint.setVisible(not lanes)
         if race and lanes:
-            measure = self.measure.offer([lane[0].problem for lane in lanes])
-            curves = [_curve(race, lane, measure) for lane in range(len(lanes))]
-            note = tr("median of {n} seeds (lowest – highest)", n=race.seeds)
+            problems = [lane[0].problem for lane in lanes]
+            measure = self.measure.offer(problems)
+            thresholds = race.project.threshold, self.session.project.threshold
+            *endings, note = threshold_notes(problems, measure, *thresholds)
+            curves = [_curve(race, lane, measure, ending) for lane, ending in enumerate(endings)]
+            if race.seeds > 1:
+                seeds = tr("median of {n} seeds (lowest – highest)", n=race.seeds)
+                note = f"{seeds}, {note}" if note else seeds
             title = " · ".join(tr(SETTINGS[name].title) for name in race.trials)
-            self.overlay.present(curves, race.epochs, measure, title, note * (race.seeds > 1))
+            self.overlay.present(curves, race.epochs, measure, title, note)
             self.thumbnails.present(
                 [
                     Tile(lane_key(_name(candidate), i), lane[0].problem, lane[0].weights)
@@ -104,9 +118,10 @@ def _name(candidate: Candidate) -> str:
     return " · ".join(tr(families[k]) if k in families else value_text(k) for k in texts)
 
 
-def _curve(race: Race, lane: int, measure: Measure) -> Curve:
+def _curve(race: Race, lane: int, measure: Measure, ending: str) -> Curve:
     epochs, values = race.curve(lane, *measure)
     low, median, high = (score_text(v, measure[1]) for v in race.standing(lane, *measure))
+    median = marked(median, any(runner.is_estimate for runner in race.lanes[lane]))
     diverged = sum(runner.verdict == "diverged" for runner in race.lanes[lane])
     parts = (
         []
@@ -115,5 +130,5 @@ def _curve(race: Race, lane: int, measure: Measure) -> Curve:
     )
     if diverged:
         parts.append(tr("{n} diverged", n=diverged) if race.seeds > 1 else tr("diverged"))
-    key = lane_key(f"{_name(race.candidates[lane])} → {show_list(parts)}", lane)
+    key = lane_key(f"{_name(race.candidates[lane])} → {show_list(parts)}{ending}", lane)
     return Curve(key, epochs, values[1], values[::2] if race.seeds > 1 else None)

@@ -7,11 +7,12 @@ import numpy as np
 from neurosim.data.split import VALIDATION
 from neurosim.lab.history import LOSS
 from neurosim.lab.run import Run
+from neurosim.lab.score_texts import threshold_column
 from neurosim.language import show_count, tr
+from neurosim.teaching.settings.comparing import differences, named_runs
 from neurosim.ui.experiments.notebook import Lab
 from neurosim.ui.kit import theme, widgets
 from neurosim.ui.plots.overlay import MEASURES, score_text
-from neurosim.ui.settings.differences import differences, named_runs
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.source import Look, Source
@@ -26,9 +27,10 @@ class _Runs(Source):
         self._session, names = session, named_runs(session.bench)
         self.runs, unticked = list(names), Lab.of(session).unticked
         epochs = [run.result_step // run.problem.count for run in self.runs]
-        scores = np.array(
-            [r.curves.scores[e][:, :2] for r, e in zip(self.runs, epochs, strict=True)]
-        )
+        threshold = session.project.threshold
+        found = [session.meter.scores(run, run.result_step, threshold) for run in self.runs]
+        scores = np.array([each.values[:, :2] for each in found])
+        self.has_estimates = any(each.is_estimate for each in found)
         columns = [
             ("", ["☐" if run in unticked else "☑" for run in self.runs]),
             (tr("Name"), list(names.values())),
@@ -42,12 +44,13 @@ class _Runs(Source):
                 if (set, score) == (VALIDATION, LOSS) and len(values) > 1:
                     self._best = int(np.nanargmin(values)), len(columns)
                 self._values[len(columns)] = values
-                columns.append(
-                    (
-                        tr(MEASURES[set, score]).capitalize(),
-                        ["" if np.isnan(v) else score_text(v, score) for v in values],
-                    )
-                )
+                texts = [
+                    "" if np.isnan(value) else score_text(value, score, each.is_estimate)
+                    for value, each in zip(values, found, strict=True)
+                ]
+                columns.append((tr(MEASURES[set, score]).capitalize(), texts))
+        takes_threshold = [run.problem.takes_threshold for run in self.runs]
+        columns += threshold_column(takes_threshold, threshold, threshold).items()
         self.rows, self._cells = len(self.runs), [cells for _, cells in columns]
         self.titles = [title for title, _ in columns]
         self.samples = [max(cells, key=len, default="") for cells in self._cells]
@@ -128,10 +131,12 @@ class RunsView(View):
 
     def refresh(self) -> None:
         session, unticked = self.session, Lab.of(self.session).unticked
-        state = [(r, name, r.step, r in unticked) for r, name in named_runs(session.bench).items()]
+        runs = [(r, name, r.step, r in unticked) for r, name in named_runs(session.bench).items()]
+        state = runs, session.project.threshold
         if state != self._shown:
             source, index, count = _Runs(session), self.table.currentIndex(), len(self._runs)
-            self._shown, self._runs = state, source.runs
+            # Estimates are asked for again, until they have been measured.
+            self._shown, self._runs = None if source.has_estimates else state, source.runs
             self.table.present(source if source.rows else Source())
             if source.rows > count:
                 self.table.reveal(source.rows - 1, source.rows - 1)

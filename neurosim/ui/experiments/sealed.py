@@ -2,7 +2,7 @@
 
 from neurosim.data.split import TEST
 from neurosim.lab import sealing
-from neurosim.lab.score_texts import report_text
+from neurosim.lab.score_texts import report_text, threshold_text
 from neurosim.language import show_count, tr, trn
 from neurosim.ui.kit import waiting, widgets
 from neurosim.ui.state.session import Session
@@ -29,7 +29,10 @@ class SealedView(View):
         session = self.session
         times, rows = session.project.test_opened, session.moment.problem.examples.counts[TEST]
         scores = None if session.playback.racing else sealing.seen(session.project, session.moment)
-        self.scores.setText(report_text(scores) if scores else tr("The test set is sealed"))
+        text = report_text(scores) if scores else tr("The test set is sealed")
+        if scores and (threshold := session.moment.shape.heads[0].cutoff):
+            text = f"{text} {threshold_text(threshold)}"
+        self.scores.setText(text)
         self.advice.setText(
             tr(
                 "These are the scores of the weights on screen, on {n} examples that took no part "

@@ -58,8 +58,8 @@ class Folds(QWidget):
 
 
 class _Results(Source):
-    def __init__(self, tuning: Tuning, results: Sequence[Result]) -> None:
-        columns = result_columns(tuning, results)
+    def __init__(self, tuning: Tuning, results: Sequence[Result], threshold: float) -> None:
+        columns = result_columns(tuning, results, threshold)
         self._results, self._cells = results, list(columns.values())
         self._loss = len(tuning.trials)
         self.rows = len(results)
@@ -152,8 +152,11 @@ class TuningView(ExperimentView[Tuning]):
         best = results[0] if results and not results[0].diverged else None
         self.best.setEnabled(bool(best and self.may_use(best.candidate)))
         self.plot.setVisible(bool(results))
-        if self._shown != (shown := (tuning, len(results))):
+        threshold = self.session.project.threshold
+        if self._shown != (shown := (tuning, len(results), threshold)):
             self._shown = shown
-            self.table.present(_Results(tuning, results) if tuning and results else Source())
             if tuning and results:
+                self.table.present(_Results(tuning, results, threshold))
                 self.plot.present(tuning, results)
+            else:
+                self.table.present(Source())

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from neurosim.export import formats, worksheets
 from neurosim.export.blocks import Sheet
-from neurosim.lab.bench import Bench
 
 if TYPE_CHECKING:
     from PySide6.QtCore import QRectF, QSizeF
@@ -89,11 +88,5 @@ def _application() -> object:
     return QGuiApplication.instance() or QGuiApplication(["neurosim", "-platform", "offscreen"])
 
 
-def _runs_table(bench: Bench) -> dict[str, list[str]]:
-    from neurosim.ui.settings.differences import runs_table
-
-    return runs_table(bench)
-
-
-EXPORTS = formats.exports(pdf_of, typeset, _runs_table)
+EXPORTS = formats.exports(pdf_of, typeset)
 write_worksheets = partial(worksheets.write_worksheets, pdf_of)

@@ -16,7 +16,6 @@ from neurosim.ui.files.paper import Paper
 from neurosim.ui.files.printing import typeset
 from neurosim.ui.files.titling import title_field
 from neurosim.ui.kit import dialogs, theme, waiting, widgets
-from neurosim.ui.settings.differences import runs_table
 from neurosim.ui.state.session import Session
 
 _PAUSE_MS = 400
@@ -29,7 +28,7 @@ class ReportDialog(QDialog):
         self, parent: QWidget, session: Session, views: figures.Figures, stem: str
     ) -> None:
         session.playback.halt()
-        subject, form = report.Subject(session.bench, runs_table), session.project.report
+        subject, form = report.Subject(session.bench), session.project.report
         parts = waiting.wait_for(
             parent,
             tr("Exporting…"),

@@ -1,6 +1,7 @@
 """Loss, accuracy and errors, epoch by epoch. A click goes to that epoch."""
 
 import math
+from collections.abc import Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -11,7 +12,9 @@ from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.pencil import Array
 from neurosim.lab.baselines import Baseline, baselines
 from neurosim.lab.history import ACCURACY, HEADS, LOSS, MISTAKES
-from neurosim.lab.scoring import sample_sizes
+from neurosim.lab.run_scores import Scores, estimated_scores, uses_threshold
+from neurosim.lab.score_texts import marked, threshold_text
+from neurosim.lab.scoring import is_sampled, sample_sizes
 from neurosim.lab.stages import Position
 from neurosim.language import show, show_count, show_percent, tr, trn
 from neurosim.teaching.changes import describe_changes
@@ -74,14 +77,36 @@ class EpochsView(PlotView):
         self.frame((-0.015 * end, 1.015 * end), up, tr("epoch"), name)
         self.now.setVisible(step > 0 and (step < run.step or not self.session.playback.racing))
         self.now.setPos(step / count)
-        if self._marked != (marked := (run, up)):
-            self._marked = marked
+        if self._marked != (run, up):
+            self._marked = run, up
             places = [run.problem.step_at(change.update) / count for change in run.changes]
             top = float(tame(up[1] - 0.04 * (up[1] - up[0])))
             self.changes.setData(
                 places, [top] * len(places), data=describe_changes(run, self.session.book)
             )
         return [Key(tr("a change"), theme.colours.back, "t")] if run.changes else []
+
+    def scores_now(self) -> Scores:
+        """Return the scores of the weights on screen. While training races, the curves' will do."""
+        moment = self.session.moment
+        if not self.session.playback.racing:
+            return moment.scores_at(moment.position.step)
+        scores = estimated_scores(moment.run, moment.position.step, moment.threshold)
+        return scores._replace(is_estimate=is_sampled(moment.problem))
+
+    def threshold_keys(self) -> list[Key]:
+        moment = self.session.moment
+        is_used = uses_threshold(moment.problem, moment.threshold)
+        return [Key(threshold_text(moment.threshold))] if is_used else []
+
+    def sample_keys(self, sets: Sequence[int] = (TRAINING, VALIDATION)) -> list[Key]:
+        """Say which curves are drawn from a sample of their set."""
+        problem, keys = self.session.moment.problem, []
+        for set in sets:
+            if (size := sample_sizes(problem)[set]) < problem.examples.counts[set]:
+                name, rows = tr(SET_NAMES[set]), show_count(size)
+                keys.append(Key(tr("{set} curve: a sample of {n}", set=name, n=rows)))
+        return keys
 
     def clicked(self, x: float, y: float) -> None:
         run = self.session.bench.run
@@ -103,35 +128,27 @@ class ScoresView(EpochsView):
         self.start = self.add_dots(theme.colours.ink, 7)
         self.best = self.add_dots(theme.colours.good, 13, "star")
 
-    def show_scores(self, values: Array, texts: list[str]) -> list[Key]:
-        """`values` has a row an epoch and a column a set. Returns the legend."""
+    def show_scores(self, epochs: Array, values: Array, texts: list[str]) -> list[Key]:
+        """`values` has a row for each of `epochs`, and a column a set. Returns the legend."""
         run, keys = self.session.bench.run, []
         for set, line in enumerate(self.lines):
             line.setVisible(present := run.problem.examples.counts[set] > 0)
             if present:
-                line.setData(*thinned(values[:, set]))
+                places, heights = thinned(values[:, set])
+                line.setData(epochs[places], heights)
                 colour, mark = (
                     (theme.colours.accent, "dashed") if set else (theme.colours.ink, "line")
                 )
                 keys.append(Key(f"{tr(SET_NAMES[set])} {texts[set]}", colour, mark))
         self.start.setVisible(len(values) == 1)
         if len(values) == 1:
-            self.start.setData([0], values[:, TRAINING])
+            self.start.setData(epochs, values[:, TRAINING])
         best = None if self.session.playback.racing or len(values) < 3 else run.best_epoch
         self.best.setVisible(bool(best))
-        if best and best < len(values):
-            self.best.setData([best], [values[best, VALIDATION]])
+        if best:
+            self.best.setData([best], [np.interp(best, epochs, values[:, VALIDATION])])
             keys.append(Key(tr("best: epoch {n}", n=show_count(best)), theme.colours.good, "star"))
-        epoch, seen = divmod(self.session.moment.position.step, run.problem.count)
-        if seen and not (run.problem.is_pencil_sized or self.session.playback.racing):
-            keys.append(Key(tr("at epoch {n}", n=show_count(epoch))))
-        if self.session.moment.shape.heads[0].cutoff:
-            keys.append(Key(tr("at the threshold {value}", value=show(0.5))))
-        sizes = zip(sample_sizes(run.problem), run.problem.examples.counts, SET_NAMES, strict=False)
-        for size, count, name in sizes:
-            if size < count:
-                keys.append(Key(tr("{set}: a sample of {n}", set=tr(name), n=show_count(size))))
-        return keys
+        return keys + self.threshold_keys() + self.sample_keys()
 
 
 class LossView(ScoresView):
@@ -158,10 +175,11 @@ class LossView(ScoresView):
         self.target.present(names, self._column)
         # The handout's J adds the examples' costs up, where the loss is their mean.
         factor = np.array(problem.examples.counts[:2]) if book.has_handout_symbols else np.ones(2)
+        now = self.scores_now()
         with np.errstate(all="ignore"):
-            values, now = (
+            values, losses = (
                 scores[..., self._column] * factor,
-                moment.scores[:, self._column] * factor,
+                now.values[:, self._column] * factor,
             )
             rivals = (
                 baselines(problem) if self._column == LOSS and not book.has_handout_symbols else []
@@ -181,15 +199,17 @@ class LossView(ScoresView):
         if logarithmic != self.y_axis.logarithmic:
             self.y_axis.logarithmic, self.y_axis.picture = logarithmic, None
             self.y_axis.update()
-        texts = [book.show(value, 10 * self.session.playback.racing) for value in now]
-        if not np.isnan(moment.scores[TRAINING, ACCURACY]):
+        texts = [book.show(value, 10 * self.session.playback.racing) for value in losses]
+        if not np.isnan(now.values[TRAINING, ACCURACY]):
             rights = (
-                tr("{share} right", share=show_percent(share))
-                for share in moment.scores[:, ACCURACY]
+                tr("{share} right", share=show_percent(share)) for share in now.values[:, ACCURACY]
             )
             texts = [f"{text} · {right}" for text, right in zip(texts, rights, strict=True)]
         name = tr("cost J (sum)") if book.has_handout_symbols else tr("loss (mean)")
-        keys = self.show_scores(tame(values), texts) + self.frame_epochs(up, name)
+        texts = [marked(text, now.is_estimate) for text in texts]
+        keys = self.show_scores(np.arange(len(values)), tame(values), texts) + self.frame_epochs(
+            up, name
+        )
         self._show_rivals(rivals, logarithmic)
         self.legend.present(keys + self._show_rate(up))
 
@@ -243,8 +263,13 @@ class LossView(ScoresView):
 class AccuracyView(ScoresView):
     def refresh(self) -> None:
         moment = self.session.moment
-        texts = [show_percent(share) for share in moment.scores[:, ACCURACY]]
-        keys = self.show_scores(100 * moment.run.curves.scores[..., ACCURACY], texts)
+        now = self.scores_now()
+        texts = [
+            "…" if np.isnan(share) else marked(show_percent(share), now.is_estimate)
+            for share in now.values[:, ACCURACY]
+        ]
+        epochs, accuracies = self.session.meter.accuracy_curve(moment.run, moment.threshold)
+        keys = self.show_scores(epochs, 100 * accuracies, texts)
         self.legend.present(keys + self.frame_epochs((-3, 105), tr("right (%)")))
 
 
@@ -259,25 +284,35 @@ class ErrorsView(EpochsView):
 
     def refresh(self) -> None:
         moment = self.session.moment
-        problem, scores = moment.problem, moment.run.curves.scores[1:, TRAINING]
-        counted = problem.has_step_rule
-        errors = (
-            scores[:, MISTAKES] if counted else np.round((1 - scores[:, ACCURACY]) * problem.count)
-        )
-        epochs, values = thinned(errors)
-        self.line.setData(epochs + 1, values)
-        self.dots.setVisible(len(errors) <= 60)
-        self.dots.setData(epochs[:60] + 1, values[:60])
-        most = max(float(errors.max(initial=0)), min(problem.count, 4))
-        epoch = moment.position.step // problem.count
-        if epoch:
-            text = trn(
-                "epoch {epoch}: {n} error",
-                "epoch {epoch}: {n} errors",
-                int(errors[epoch - 1]),
-                epoch=show_count(epoch),
-            )
+        problem = moment.problem
+        if problem.has_step_rule:
+            errors = moment.run.curves.scores[1:, TRAINING, MISTAKES]
+            epochs, notes = np.arange(1, len(errors) + 1), []
         else:
-            text = tr("Each epoch gets a point when it ends.")
+            epochs, accuracies = self.session.meter.accuracy_curve(moment.run, moment.threshold)
+            errors = np.round((1 - accuracies[epochs > 0, TRAINING]) * problem.count)
+            epochs, notes = epochs[epochs > 0], self.threshold_keys() + self.sample_keys([TRAINING])
+        places, values = thinned(errors)
+        self.line.setData(epochs[places], values)
+        self.dots.setVisible(len(errors) <= 60)
+        self.dots.setData(epochs[places[:60]], values[:60])
+        most = max(float(errors.max(initial=0)), min(problem.count, 4))
         keys = self.frame_epochs((-0.08 * most, 1.1 * most), tr("errors"))
-        self.legend.present([Key(text, theme.colours.ink, "o"), *keys])
+        self.legend.present([Key(self._count_text(), theme.colours.ink, "o"), *notes, *keys])
+
+    def _count_text(self) -> str:
+        moment = self.session.moment
+        epoch, seen = divmod(moment.position.step, moment.problem.count)
+        if not epoch:
+            return tr("Each epoch gets a point when it ends.")
+        if moment.problem.has_step_rule:
+            count, is_estimate = int(moment.run.curves.scores[epoch, TRAINING, MISTAKES]), False
+        else:
+            now = self.scores_now()
+            if np.isnan(accuracy := now.values[TRAINING, ACCURACY]):
+                return "…"
+            count, is_estimate = round((1 - accuracy) * moment.problem.count), now.is_estimate
+        errors = marked(trn("{n} error", "{n} errors", count), is_estimate)
+        if seen and not (moment.problem.has_step_rule or self.session.playback.racing):
+            return tr("now: {errors}", errors=errors)
+        return f"{tr('epoch {n}', n=show_count(epoch))}: {errors}"

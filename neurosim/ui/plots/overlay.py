@@ -9,6 +9,8 @@ import pyqtgraph as pg
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.pencil import Array
 from neurosim.lab.history import ACCURACY, LOSS
+from neurosim.lab.run_scores import USUAL_THRESHOLD
+from neurosim.lab.score_texts import marked, threshold_text
 from neurosim.language import later, show, show_percent, tr
 from neurosim.project.problem import Problem
 from neurosim.ui.kit import theme, widgets
@@ -33,8 +35,23 @@ def lane_key(text: str, index: int) -> Key:
     return Key(text, theme.class_colour(index + 2), symbol_of(index + 1))
 
 
-def score_text(value: float, score: int) -> str:
-    return show_percent(value) if score == ACCURACY else show(value, 3, 3)
+def score_text(value: float, score: int, is_estimate: bool = False) -> str:
+    if np.isnan(value):
+        return "…" if is_estimate else "–"
+    return marked(show_percent(value) if score == ACCURACY else show(value, 3, 3), is_estimate)
+
+
+def threshold_notes(
+    problems: Sequence[Problem], measure: Measure, measured_at: float, in_force: float
+) -> list[str]:
+    """Return what to say of the threshold: after each curve's score, and then under them all."""
+    takes = [problem.takes_threshold for problem in problems]
+    if measure[1] != ACCURACY or measured_at == in_force == USUAL_THRESHOLD or not any(takes):
+        return [""] * (len(problems) + 1)
+    text = threshold_text(measured_at)
+    if all(takes):
+        return [""] * len(problems) + [text]
+    return [f" {text}" if takes_one else "" for takes_one in takes] + [""]
 
 
 class Curve(NamedTuple):

@@ -116,6 +116,7 @@ class Window(Frame):
             geometry = self._geometry if self.presenting else self.saveGeometry()
             preferences.remember(geometry=bytes(geometry.data()), edges=self.desk.edges)
             self.session.playback.close()
+            self.session.meter.forget()
             self.recovery.timer.stop()
             self.recovery.discard()
 

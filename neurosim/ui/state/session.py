@@ -21,6 +21,7 @@ from neurosim.project.document import FINDINGS, Project
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
 from neurosim.teaching.work import with_lasting
 from neurosim.teaching.working import Working
+from neurosim.ui.state.meter import Meter
 from neurosim.ui.state.playback import Arrival, Playback
 from neurosim.ui.state.tutor import Tutor
 from neurosim.ui.state.viewpoint import Viewpoint
@@ -65,6 +66,8 @@ class Session(QObject):
         super().__init__()
         self.playback = Playback(self, self)
         self.playback.changed.connect(self.changed)
+        self.meter = Meter(self.playback, self)
+        self.meter.measured.connect(self.changed)
         # Keys of the controls that a lesson hides or locks, and of its only panes, if it lists
         # them.
         self.hidden: frozenset[str] = frozenset()
@@ -256,6 +259,7 @@ class Session(QObject):
 
     def place(self, position: Position, arrival: Arrival = "jumped") -> None:
         """For playback alone: be at this position. The caller tells the views."""
+        self.meter.forget()
         self.bench.run.keep_in_reach(position.step)
         self.bench = self.bench.at(position)
         fine = arrival == "stepped" and self.project.view.grain in FINE_GRAINS
@@ -268,7 +272,8 @@ class Session(QObject):
             )
 
     def _moment(self, probe: Probe | None, fine: bool = False) -> Moment:
-        return Moment(self.bench.run, self.bench.position, probe, fine, self.project.threshold)
+        run, position = self.bench.run, self.bench.position
+        return Moment(run, position, probe, fine, self.project.threshold, self.meter.scores)
 
     def _tried(self, arrival: Arrival) -> Probe | None:
         """After training, the canvas shows the network as it is now, trying the last example."""
@@ -329,6 +334,7 @@ class Session(QObject):
         self.changed.emit()
 
     def _begin(self, bench: Bench) -> None:
+        self.meter.forget()
         self.bench, self.typed = bench, None
         self.viewpoint = Viewpoint().within(bench.run.problem.shape)
         self.moment = self._moment(self._tried("jumped"))
@@ -353,7 +359,7 @@ class Session(QObject):
 
     def _tick_goals(self) -> None:
         if not (self.playback.racing and self.is_heavy):
-            self.tutor.tick_goals()
+            self.tutor.tick_goals(may_wait=False)
 
     def _travel(self, source: deque[Bench], sink: deque[Bench]) -> None:
         if source:
@@ -370,6 +376,7 @@ class Session(QObject):
         old, new = self.moment.problem, bench.run.problem
         if bench.run is not self.bench.run:
             self.bench.run.put_aside()
+            self.meter.forget()
         probe = self.moment.probe if self._next_probe is None else self._next_probe
         if old.project.data != new.project.data or self.project.page != bench.project.page:
             probe = self.typed = None

@@ -1,5 +1,6 @@
 """Running a lesson or an exercise: what is shown, what is locked, and where the run waits."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from neurosim.lab.bench import Bench
 from neurosim.lab.moment import Moment
+from neurosim.lab.run_scores import scores_at
 from neurosim.lab.stages import Position, stages_at
 from neurosim.language import InputError, show_full, tr
 from neurosim.project.document import FINDINGS, Project
@@ -229,8 +231,12 @@ class Tutor:
         session.hidden = frozenset(page.hidden if page else ())
         session.locked, session.shown_panes = locked, panes
 
-    def tick_goals(self) -> None:
+    def tick_goals(self, may_wait: bool = True) -> None:
+        """Tick the goals that hold now. Before a page is left, slow scores must be waited for."""
         session = self._session
+        moment = session.moment
+        if may_wait:
+            moment = dataclasses.replace(moment, score_source=scores_at)
         goals = [(q.key, q.task) for q in self.questions if isinstance(q.task, GoalTask)]
         answers = self.answers if goals and not self.waiting else None
         reached = {
@@ -238,7 +244,7 @@ class Tutor:
             for key, goal in goals
             if answers is not None
             and key not in answers
-            and measures.is_reached(goal, session.moment, session.project)
+            and measures.is_reached(goal, moment, session.project)
         }
         if reached:
             self.give(reached)

@@ -1,0 +1,1 @@
+"""Everything that shaped a run's weights, in words: for the report, and for comparing runs."""
