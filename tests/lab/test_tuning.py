@@ -169,19 +169,39 @@ def test_what_cannot_work_is_refused_before_any_work(key, texts, folds, words):
         Tuning(example(key), read_trials(texts), folds)
 
 
-@pytest.mark.parametrize("key", ["moons", "and", "wave", "six_reviews", "attention"])
-@pytest.mark.parametrize("ready", READY_MADE, ids=lambda ready: ready.title)
-def test_each_runner_of_a_ready_made_race_learns_as_it_would_alone(ready, key):
-    project = example(key)
-    texts = ready.trials(Problem(project))
-    suits = {
-        "The four families": "attention",
-        "With and without pairs of words": "six_reviews",
-    }
-    assert (
-        texts or key != suits.get(ready.title, "moons") or ready.title == "Dense and convolutional"
-    )
-    for lane in raced(project, *texts, seeds=2).lanes if texts else ():
+EVERY_EXAMPLE = {"moons", "and", "wave", "six_reviews", "attention"}
+# The examples that each ready-made race is offered for.
+SUITS = {
+    "Three rates": EVERY_EXAMPLE,
+    "SGD, momentum and RMS-Prop": {"moons", "wave", "attention"},
+    "Rosenblatt and ADALINE": {"moons", "and", "six_reviews"},
+    "Wide and deep": {"moons", "and", "wave", "six_reviews"},
+    "Dense and convolutional": {"digits"},
+    "The four families": {"six_reviews", "attention"},
+    "With and without pairs of words": {"six_reviews"},
+    "With and without dropout": {"moons", "wave", "attention"},
+    "With and without augmentation": {"moons", "and", "wave"},
+}
+READY_BY_TITLE = {ready.title: ready for ready in READY_MADE}
+
+
+@pytest.mark.parametrize("title", READY_BY_TITLE)
+def test_a_ready_made_race_is_offered_only_for_the_examples_that_it_suits(title):
+    keys = EVERY_EXAMPLE | SUITS[title]
+    offered = {key for key in keys if READY_BY_TITLE[title].trials(Problem(example(key)))}
+    assert offered == SUITS[title]
+
+
+@pytest.mark.parametrize(
+    ("title", "key"), [(title, key) for title, keys in SUITS.items() for key in sorted(keys)]
+)
+def test_each_runner_of_a_ready_made_race_learns_as_it_would_alone(title, key):
+    project = built_in("digits", 1) if key == "digits" else example(key)
+    texts = READY_BY_TITLE[title].trials(Problem(project))
+    lanes = raced(project, *texts, *(["epochs=1"] if key == "digits" else []), seeds=2).lanes
+    assert len(lanes) >= 2
+    assert any(not runner.verdict and runner.epoch for lane in lanes for runner in lane)
+    for lane in lanes:
         for runner in lane:
             run = alone(runner.problem.project)
             assert (runner.verdict == "diverged") == (run.verdict == "diverged")

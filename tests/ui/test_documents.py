@@ -27,7 +27,7 @@ def test_unsaved_work_is_not_dropped_without_a_question(open_window, tmp_path):
     for drop in (window.close, window.documents.new, lambda: window.documents.open_example("xor")):
         said = answer("Cancel")
         drop()
-        assert "Save the changes" in said[0]
+        assert said[0] == "Do you want to save the settings that you changed?"
         assert (window.isVisible(), window.session.project.training.rate) == (True, 0.3)
     answer("Save", tmp_path / "kept.neurosim", "Create")
     choose(window.menus, "File", "New project…")

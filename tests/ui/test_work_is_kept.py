@@ -85,8 +85,11 @@ def test_other_data_leaves_a_lesson_that_is_being_written(open_window, pick):
     write_lesson(window)
     before = window.session.project
     PICKS[pick](window)
-    assert (window.session.project.lesson, window.session.tutor.editing) == (before.lesson, True)
-    assert window.session.project.data != before.data
+    now = window.session.project
+    (page,) = now.lesson.pages
+    unchanged = replace(now.lesson, pages=(replace(page, scene=before.lesson.pages[0].scene),))
+    assert (unchanged, window.session.tutor.editing) == (before.lesson, True)
+    assert page.scene.data == now.data != before.data
 
 
 def test_undo_brings_back_what_start_over_cleared(open_window, tmp_path):
@@ -194,7 +197,7 @@ def test_a_race_is_work_that_another_example_does_not_drop_unasked(open_window):
     d.wait_until(lambda: view.finished)
     said = d.answer("Cancel")
     d.choose(window.menus, "Examples", "Spirals")
-    assert ("Save the changes" in said[0], view.finished) == (True, True)
+    assert ("save the results of your race" in said[0], view.finished) == (True, True)
 
 
 def test_a_races_pictures_show_both_spirals(open_window):

@@ -19,6 +19,7 @@ from neurosim.project.markbook import Markbook
 from neurosim.teaching import course, lessons
 from neurosim.teaching.tasks import tasks_done
 from neurosim.ui.kit import dialogs, preferences, waiting
+from neurosim.ui.state import unsaved
 from neurosim.ui.state.data_edits import with_layers_offered
 from neurosim.ui.state.session import Session
 
@@ -41,7 +42,6 @@ class Documents(QObject):
         self.path = ""
         # The file as it was when last read or written, to notice another program's changes.
         self._stamp: object = None
-        self._is_example = True
         # The lesson of the course that is open, as it ships, and its name.
         self._course: tuple[Lesson, str] | None = None
         self._progress = preferences.Progress()
@@ -53,17 +53,18 @@ class Documents(QObject):
         return os.path.splitext(self.name)[0] if self.path else self.name
 
     @property
+    def unsaved_work(self) -> list[str]:
+        """What the user has made and would lose, as texts for `tr`."""
+        session = self._session
+        bench, made = session.bench, session.unsaved_work
+        if self._course and self._course[0] == session.project.lesson:
+            shows_runs = session.offers("runs") and not session.tutor.editing
+            return unsaved.beyond_the_course(made, bench, shows_runs)
+        return made
+
+    @property
     def is_at_risk(self) -> bool:
-        """It is unsaved; but a lesson's page and answers are remembered without saving."""
-        is_remembered = self._course and self._course[0] == self._session.project.lesson
-        # Its runs are not, and they count as work once they are on show or have a name.
-        kept, session = self._session.bench.kept, self._session
-        has_runs = any(run.name for run in kept) or (kept and session.offers("runs"))
-        has_own_data = session.project.data.read_as or session.project.data.photos
-        has_marks = session.project.marks != Markbook()
-        return session.is_unsaved and bool(
-            has_runs or has_own_data or has_marks or not is_remembered
-        )
+        return bool(self.unsaved_work)
 
     @property
     def name(self) -> str:
@@ -75,25 +76,42 @@ class Documents(QObject):
     def may_drop(self) -> bool:
         self._session.playback.pause()
         self._session.leaving.emit()
-        if not self.is_at_risk:
+        self._session.tutor.keep_scene()
+        if not (made := self.unsaved_work):
             return True
-        question = tr("Save the changes to “{name}”?", name=self.name)
+        question = unsaved.question(made, os.path.basename(self.path))
         answer = dialogs.ask(self._parent, question, [tr("Save"), tr("Don't save")])
         return answer == 1 or (answer == 0 and self.save())
 
     def new(self) -> None:
         from neurosim.ui.files.sizes import SizesDialog
 
-        if self.may_drop() and (project := SizesDialog(self._parent).run()):
+        if self._session.tutor.editing:
+            if project := SizesDialog(self._parent).run():
+                self._set_scene(project)
+        elif self.may_drop() and (project := SizesDialog(self._parent).run()):
             self.begin(Bench.of(project))
             self._session.pane_wanted.emit("data")
 
     def open_example(self, key: str) -> None:
-        # One press of Train brings back an example's run, so that alone needs no question.
-        untouched = self._is_example and not self._session.is_touched
-        if untouched or self.may_drop():
+        """While a lesson is being written, the example becomes the scene of its open page."""
+        if self._session.tutor.editing:
+            self._set_scene(examples.EXAMPLES[key].project())
+        elif self.may_drop():
             self.begin(Bench.of(examples.EXAMPLES[key].project()))
-            self._is_example = True
+
+    def play_freely(self) -> None:
+        """Leave any lesson, even one that is being written."""
+        if self.may_drop():
+            self.begin(Bench.of(examples.EXAMPLES[examples.FIRST].project()))
+
+    def _set_scene(self, fresh: Project) -> None:
+        def edit(project: Project) -> Project:
+            project = edits.started_on(project, fresh)
+            return replace(project, notation=fresh.notation, view=fresh.view, threshold=0.5)
+
+        self._session.alter(lambda bench: bench.restarted(edit), play_on=False, is_ready_made=True)
+        self.begun.emit()
 
     def open_lesson(self, name: str) -> None:
         """A lesson of the course opens where it was left, and is saved, if at all, elsewhere."""
@@ -105,7 +123,7 @@ class Documents(QObject):
             if lesson and not lesson.homework and progress.page < len(lesson.pages):
                 bench = bench._replace(project=replace(bench.project, work=progress.work))
                 bench = lessons.turned_to(bench, progress.page)
-            if (self._is_example and not self._session.is_touched) or self.may_drop():
+            if self.may_drop():
                 self.begin(bench)
                 self._progress = progress
                 self._course = (lesson, name) if lesson and not lesson.homework else None
@@ -179,15 +197,16 @@ class Documents(QObject):
         listed = ", ".join(name for _, name in blanks)
         return (blanks[0][0], f"{tr('Still blank:')} {listed}.") if blanks else None
 
-    def _begin_with_data(self, bench: Bench) -> bool:
+    def _begin_with_data(self, bench: Bench, has_file: bool = False) -> bool:
         """Homework, a lesson in the making or one with the Data panel goes on with this data."""
         session, page = self._session, self._session.tutor.page
         has_room = page and (session.tutor.is_homework or "data_settings" in page.panes)
         if session.tutor.editing or (has_room and session.allows("edit_data")):
-            session.edit(partial(edits.started_on, fresh=bench.project))
+            session.start_on(bench.project)
             self.begun.emit()
         elif self.may_drop():
             self.begin(bench)
+            session.mark_new_data("file" if has_file else "no file")
         else:
             return False
         return True
@@ -270,14 +289,14 @@ class Documents(QObject):
         self._session.mark_unsaved()
         return True
 
-    def adopt(self, path: str, fingerprint: tuple[Project, object, object] | None = None) -> None:
+    def adopt(self, path: str, fingerprint: unsaved.Fingerprint | None = None) -> None:
         """What is open has been saved there."""
         self._session.mark_saved(fingerprint)
-        self._is_example, self._course = False, None
+        self._course = None
         self._settle(path)
 
     def begin(self, bench: Bench, path: str = "") -> None:
-        self._is_example, self._course = False, None
+        self._course = None
         self._session.open(bench)
         self._settle(path)
         self.begun.emit()
@@ -306,12 +325,14 @@ class Documents(QObject):
     def _open_data(self, path: str, is_text: bool = False) -> None:
         from neurosim.ui.data.importing import previewed_file
 
-        if (bench := previewed_file(self._parent, path, is_text)) and self._begin_with_data(bench):
+        bench = previewed_file(self._parent, path, is_text)
+        if bench and self._begin_with_data(bench, has_file=True):
             preferences.remember_file(path)
 
     def _write(self, path: str) -> bool:
         session = self._session
         session.playback.pause()
+        session.tutor.keep_scene()
         project, fingerprint = session.bench.saved(), session.fingerprint
         text = tr("Saving “{name}”…", name=os.path.basename(path))
         if saved := dialogs.guarded(

@@ -131,7 +131,7 @@ class Recovery(QObject):
             self.timer.start()
 
     def _on_saved(self) -> None:
-        if not self._session.is_unsaved:
+        if not self._documents.is_at_risk:
             self.discard()
 
     def _on_finished(self, cause: str) -> None:

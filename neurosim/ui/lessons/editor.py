@@ -1,6 +1,6 @@
 """Writing a lesson in the window, page by page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,10 +8,12 @@ from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QMenu, QPlainTextEdit, QScrollArea, QWidget
 
+from neurosim.lab.bench import Bench
 from neurosim.language import InputError, later, tr
+from neurosim.project.document import Project
 from neurosim.project.lesson import AnyTask, Lesson, NumberTask, Page
 from neurosim.project.markbook import Markbook
-from neurosim.teaching import course, lessons
+from neurosim.teaching import course, lessons, scenes
 from neurosim.teaching.assignments import asks_the_same
 from neurosim.teaching.lessons import reworded, worded
 from neurosim.teaching.measures import MEASURES
@@ -46,7 +48,7 @@ _MOST_PAGES, _MOST_TASKS = 100, 30
 def begin_writing(session: Session) -> None:
     """Edit the open lesson, or make a new one whose first scene is what is on screen."""
     if not session.project.lesson:
-        lesson = Lesson((Page(scene=lessons.captured(session.bench)),), session.project.title)
+        lesson = Lesson((Page(scene=scenes.captured(session.bench)),), session.project.title)
         session.edit(lambda project: replace(project, lesson=lesson, page=0))
     session.tutor.set_editing(True)
 
@@ -96,11 +98,6 @@ class LessonEditor(View):
 
     def _build(self) -> None:
         page, lesson = self.page, self.lesson
-        scene = (
-            tr("This page has a scene of its own.")
-            if page.scene
-            else tr("This page goes on from the page before.")
-        )
         settings = {key: control.label for key, control in CONTROLS.items()}
         panes = {
             pane.key: f"{tr(pane.title)} ({tr(CARD_TITLES[card]).lower()})"
@@ -132,7 +129,7 @@ class LessonEditor(View):
                 partial(self._attempt, self._capture),
                 tr("The page will open on the data, network and moment that are on screen now"),
             ),
-            widgets.label(scene, "faint"),
+            widgets.label(self._scene_note(), "faint"),
             *([self._same_numbers()] if page.scene and lesson.has_sums else []),
             widgets.row(
                 self._keys(
@@ -250,52 +247,54 @@ class LessonEditor(View):
             )
 
     def _fill_pages(self, menu: QMenu) -> None:
-        number, pages = self.number, list(self.lesson.pages)
-        others = pages[:number] + pages[number + 1 :]
+        number, count = self.number, len(self.lesson.pages)
+        numbers = list(range(count))
+        others = numbers[:number] + numbers[number + 1 :]
 
-        def offer(text: str, possible: bool, arranged: list[Page], at: int) -> None:
-            widgets.entry(menu, text, partial(self._arrange, arranged, at)).setEnabled(possible)
+        def offer(text: str, possible: bool, order: Sequence[int | None], at: int) -> None:
+            arrange = partial(self._attempt, self._arrange, order, at)
+            widgets.entry(menu, text, arrange).setEnabled(possible)
 
-        def moved(to: int) -> list[Page]:
-            return [*others[:to], pages[number], *others[to:]]
+        def moved(to: int) -> list[int]:
+            return [*others[:to], number, *others[to:]]
 
-        new = Page(panes=self.page.panes, hidden=self.page.hidden, locked=self.page.locked)
-        offer(
-            tr("Add a page after this one"),
-            len(pages) < _MOST_PAGES,
-            [*pages[: number + 1], new, *pages[number + 1 :]],
-            number + 1,
-        )
+        with_new = [*numbers[: number + 1], None, *numbers[number + 1 :]]
+        offer(tr("Add a page after this one"), count < _MOST_PAGES, with_new, number + 1)
         exercises, ready = menu.addMenu(tr("Add an exercise at the end")), course.exercises().lesson
-        exercises.setEnabled(len(pages) < _MOST_PAGES)
+        exercises.setEnabled(count < _MOST_PAGES)
         for page in ready.pages if ready else ():
-            widgets.entry(exercises, worded(page.title), partial(self._add_exercise, page))
+            add = partial(self._attempt, self._arrange, [*numbers, None], count, page)
+            widgets.entry(exercises, worded(page.title), add)
         offer(tr("Move this page up"), number > 0, moved(number - 1), number - 1)
         offer(tr("Move this page down"), number < len(others), moved(number + 1), number + 1)
         offer(tr("Remove this page"), bool(others), others, max(number - 1, 0))
+        go_on = partial(self._attempt, self._go_on_from_before)
+        entry = widgets.entry(menu, tr("Go on from the page before"), go_on)
+        entry.setEnabled(number > 0 and self.page.scene is not None)
+
+    def _scene_note(self) -> str:
+        if self.session.project.marks != Markbook():
+            return tr("This lesson has been handed out, so its scenes stay as they are.")
+        if self.page.scene:
+            note = tr("This page keeps the data, the network and the settings on screen.")
+        else:
+            note = tr("This page goes on from the page before, until you change what is on screen.")
+        if scenes.is_moment_fixed(self.session.project):
+            more = tr("Stepping and training only try its questions, unless you capture the scene.")
+            return f"{note} {more}"
+        return f"{note} {tr('If you train or step, it will open at that moment.')}"
 
     def _attempt(self, action: Callable[..., object], *arguments: object) -> None:
         self.session.attempt(partial(action, *arguments))
 
     def _preview(self) -> None:
-        before = self.session.project
         self.session.tutor.set_editing(False)
-        if (before.data, before.network) != (
-            self.session.project.data,
-            self.session.project.network,
-        ):
-            self.session.say(
-                tr(
-                    "This is the page's own scene. To use the one that you had instead, "
-                    "press Edit, undo, and capture it."
-                )
-            )
 
     def _go_to(self, number: int) -> None:
         self._attempt(self.session.tutor.turn_to, number)
 
     def _capture(self) -> None:
-        self._set_page(False, scene=(scene := lessons.captured(self.session.bench)))
+        self._set_page(False, scene=(scene := scenes.captured(self.session.bench)))
         if self.page.scene == scene:
             self.session.say(tr("The page will open on what is on screen now."))
 
@@ -323,16 +322,31 @@ class LessonEditor(View):
         tasks[number : number + 1] = [task] if task else []
         self._set_page(task is not None, tasks=tuple(tasks))
 
-    def _arrange(self, pages: list[Page], at: int) -> None:
-        if not self._may_become(lesson := replace(self.lesson, pages=tuple(pages))):
-            return
-        self.session.edit(lambda project: replace(rearranged(project, lesson), page=at))
+    def _arrange(self, order: Sequence[int | None], at: int, new: Page | None = None) -> None:
+        """Put the pages of these numbers in this order, with a new one for None, and open one."""
+        self.session.tutor.keep_scene()
+        old, here = self.lesson, self.page
+        new = new or Page(panes=here.panes, hidden=here.hidden, locked=here.locked)
+        pages = [new if number is None else old.pages[number] for number in order]
+        lesson = replace(old, pages=tuple(scenes.with_same_scenes(old, order, pages)))
+        if self._may_become(lesson):
+            # Answers follow their pages, which are recognised before they get their scenes.
+            project = rearranged(self.session.project, replace(old, pages=tuple(pages)))
+            self._open(replace(project, lesson=lesson, page=at))
 
-    def _add_exercise(self, page: Page) -> None:
-        pages = (*self.lesson.pages, page)
-        self._arrange([*pages], self.number)
-        if self.lesson.pages == pages:
-            self._go_to(len(pages) - 1)
+    def _go_on_from_before(self) -> None:
+        pages = list(self.lesson.pages)
+        pages[self.number] = replace(self.page, scene=None, same_numbers=False)
+        if self._may_become(lesson := replace(self.lesson, pages=tuple(pages))):
+            self._open(replace(self.session.project, lesson=lesson))
+
+    def _open(self, project: Project) -> None:
+        """Take an edited lesson and show the scene of its open page, as one step to undo."""
+
+        def change(bench: Bench) -> Bench:
+            return lessons.turned_to(bench._replace(project=project), project.page or 0, True)
+
+        self.session.alter(change, play_on=False, is_ready_made=True)
 
     def _may_become(self, lesson: Lesson) -> bool:
         if self.session.project.marks == Markbook() or asks_the_same(self.lesson, lesson):
@@ -340,13 +354,7 @@ class LessonEditor(View):
         # The field that was typed in goes back to what it held.
         self._shown = None
         QTimer.singleShot(0, self, self.refresh)
-        self.session.say(
-            tr(
-                "This lesson has been handed out, so its scenes, questions and options must stay. "
-                "For a new version, choose Lessons > Write or edit a lesson."
-            ),
-            True,
-        )
+        self.session.say(scenes.handed_out_message(), True)
         return False
 
     def _set_page(self, typed: bool, **values: Any) -> None:

@@ -114,13 +114,19 @@ class Card(QWidget):
         if self.views:
             self.front()
 
-    def front(self) -> View | None:
-        """The current pane's view, made now if it is wanted for the first time."""
-        if self.current and self.current not in self.views:
-            view = self.views[self.current] = self.panes[self.current].make(self._session)
+    def view(self, key: str) -> View:
+        """Return a pane's view, made now if it is wanted for the first time."""
+        if key not in self.views:
+            view = self.views[key] = self.panes[key].make(self._session)
             self._stack.addWidget(view)
             if view.corner:
                 self._corner.addWidget(view.corner)
+        return self.views[key]
+
+    def front(self) -> View | None:
+        """Bring the current pane's view to the front, and return it."""
+        if self.current:
+            self.view(self.current)
         shown, focused = self._stack.currentWidget(), self.window().focusWidget()
         for key, view in self.views.items():
             if view.corner:

@@ -96,7 +96,7 @@ def pick_data(frame: Frame, key: str) -> None:
 def draw_points(frame: Frame) -> None:
     from neurosim.ui.plots.regions import RegionsView
 
-    data_edits.start_on(frame.session, to_draw_on(), tr("My points"))
+    data_edits.start_on(frame.session, to_draw_on(), tr("My points"), is_ready_made=True)
     if "regions" not in frame.session.hidden:
         view = frame.desk.view("regions")
         assert isinstance(view, RegionsView)
@@ -148,6 +148,7 @@ def new_class_test(frame: Frame) -> None:
 def hand_out(frame: Frame) -> None:
     from neurosim.ui.homework.handing import HandOutDialog
 
+    frame.session.tutor.keep_scene()
     dialogs.guarded(frame, lambda: HandOutDialog(frame, frame.session, frame.documents).open())
 
 

@@ -13,7 +13,7 @@ from neurosim.data.builtin import DATA_SETS, MadeUp, Written
 from neurosim.data.generators import GENERATORS
 from neurosim.data.patients import WOMEN
 from neurosim.language import tr, words
-from neurosim.project.examples import EXAMPLES, FIRST
+from neurosim.project.examples import EXAMPLES
 from neurosim.ui.canvas import menus
 from neurosim.ui.canvas.view import NetworkView
 from neurosim.ui.kit import mnemonics, preferences, theme, widgets
@@ -48,7 +48,7 @@ class Menus(QMenuBar):
         self._help(self.addMenu(tr("&Help")))
         free_play = widgets.tool(
             tr("Free play"),
-            partial(window.documents.open_example, FIRST),
+            window.documents.play_freely,
             tr("The whole simulator, with nothing hidden"),
         )
         lessons = widgets.tool(tr("All lessons"), window.start_wanted.emit)
@@ -313,7 +313,7 @@ class Menus(QMenuBar):
             return not session.tutor.is_homework
 
         self.add(menu, tr("All lessons"), window.start_wanted.emit, "Ctrl+L")
-        self.add(menu, tr("Free play"), partial(window.documents.open_example, FIRST))
+        self.add(menu, tr("Free play"), window.documents.play_freely)
         for text, pages, key in (
             (tr("Next page"), 1, "Alt+Right"),
             (tr("Previous page"), -1, "Alt+Left"),

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 from neurosim import RESOURCES
 from neurosim.language import tr
 from neurosim.language.words import LANGUAGES
-from neurosim.project import examples
 from neurosim.teaching import course
 from neurosim.ui.kit import focus, preferences, theme, widgets
 from neurosim.ui.kit.fields import Choice
@@ -118,7 +117,7 @@ class StartScreen(QWidget):
         self.route = widgets.described(Choice(self._follow), tr("Which lessons"), tip)
         self.free_play = widgets.button(
             tr("Free play"),
-            partial(documents.open_example, examples.FIRST),
+            documents.play_freely,
             tr("The whole simulator, with nothing hidden"),
             "primary",
         )

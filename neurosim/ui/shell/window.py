@@ -10,8 +10,10 @@ from neurosim.lab.bench import Bench
 from neurosim.language import show_percent, tr, words
 from neurosim.ui.files.recovery import Recovery
 from neurosim.ui.kit import focus, preferences, theme, widgets
+from neurosim.ui.kit.fields import Field
 from neurosim.ui.kit.pointer import CLICKS
 from neurosim.ui.shell import commands
+from neurosim.ui.shell.carrying import carry_over
 from neurosim.ui.shell.desk import Desk
 from neurosim.ui.shell.frame import Frame
 from neurosim.ui.shell.menus import Menus
@@ -158,11 +160,13 @@ class Window(Frame):
 
     def _rebuild(self) -> None:
         """Words, colours and sizes are set when a view is made, and the session outlives them."""
-        shown, wall = [card.current for card in self.desk.cards.values()], self.desk.picked
+        if isinstance(field := self.focusWidget(), Field):
+            field.leave()
+        old_cards, wall = self.desk.cards, self.desk.picked
         enlarged = [name for name, card in self.desk.cards.items() if card is self.desk.enlarged]
         self._build()
-        for card, key in zip(self.desk.cards.values(), shown, strict=True):
-            card.open(key)
+        for name, card in self.desk.cards.items():
+            carry_over(old_cards[name], card)
         self.desk.present(self.presenting, wall)
         for name in enlarged:
             self.desk.enlarge(self.desk.cards[name])

@@ -1,7 +1,5 @@
 """Changing the open project's data from the window."""
 
-from functools import partial
-
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -62,10 +60,10 @@ def change_data(
     session.alter(change, stroke)
 
 
-def start_on(session: Session, data: Data, title: str) -> None:
+def start_on(session: Session, data: Data, title: str, is_ready_made: bool = False) -> None:
     """Other data with a network that suits it, as one edit that can be undone."""
     if fresh := with_layers_offered(session, project_for(data, title)):
-        session.edit(partial(edits.started_on, fresh=fresh))
+        session.start_on(fresh, is_ready_made)
 
 
 def with_layers_offered(session: Session, fresh: Project) -> Project | None:
@@ -87,16 +85,20 @@ def with_layers_offered(session: Session, fresh: Project) -> Project | None:
 def pick_data(session: Session, key: str) -> None:
     """A real data set or a generator. From one generator to another, the network stays."""
     if key in DATA_SETS:
-        start_on(session, DATA_SETS[key].load(), tr(DATA_SETS[key].title))
+        start_on(session, DATA_SETS[key].load(), tr(DATA_SETS[key].title), is_ready_made=True)
     elif (
         session.project.data.source
         or not has_plane(session.project.data)
         or GENERATORS[key].family == "sequence"
     ):
-        start_on(session, generate(recipe_for(key)), tr(GENERATORS[key].title))
+        start_on(session, generate(recipe_for(key)), tr(GENERATORS[key].title), is_ready_made=True)
     else:
         data, title = generate(recipe_for(key)), tr(GENERATORS[key].title)
-        session.edit(lambda project: replace(edits.set_data(project, data), title=title))
+
+        def edit(project: Project) -> Project:
+            return replace(edits.set_data(project, data), title=title)
+
+        session.alter(lambda bench: bench.edited(edit), is_ready_made=not session.is_edited)
 
 
 def _kinds(data: Data) -> dict[str, str]:

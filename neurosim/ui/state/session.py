@@ -17,16 +17,20 @@ from neurosim.lab.plane import Plane, has_plane
 from neurosim.lab.stages import FINE_GRAINS, Position
 from neurosim.language import InputError
 from neurosim.project import edits
-from neurosim.project.document import FINDINGS, Project
+from neurosim.project.document import Project
+from neurosim.teaching import scenes
 from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
 from neurosim.teaching.work import with_lasting
 from neurosim.teaching.working import Working
+from neurosim.ui.state import unsaved
 from neurosim.ui.state.meter import Meter
 from neurosim.ui.state.playback import Arrival, Playback
 from neurosim.ui.state.tutor import Tutor
+from neurosim.ui.state.unsaved import Fingerprint, NewData, ReadyMade
 from neurosim.ui.state.viewpoint import Viewpoint
 
 MOST_UNDO = 100
+_MOST_READY_MADE = 40
 # Edits of one thing that follow each other this closely, as in a drag, are undone together.
 _MERGE_SECONDS = 1.0
 
@@ -59,6 +63,9 @@ class Session(QObject):
     # A sentence or a text that is being tried. It stays on the canvas through training.
     typed: Rows | None
     _plane: Plane | None
+    _saved: Fingerprint | None
+    _new_data: NewData | None
+    _ready_made: deque[ReadyMade]
     _merging: tuple[object, float]
     _next_probe: int | None
 
@@ -98,31 +105,41 @@ class Session(QObject):
         return self.bench.run.seconds_per_update > 5e-4
 
     @property
-    def is_edited(self) -> bool:
-        return replace(self.project, view=self._saved[0].view) != self._saved[0]
-
-    @property
-    def is_touched(self) -> bool:
-        """Something has been edited, typed or found out that one press would not bring back."""
-        saved = self._saved[0]
-        return self.can_undo or any(getattr(self.project, k) != getattr(saved, k) for k in FINDINGS)
-
-    @property
     def is_unsaved(self) -> bool:
-        return self.is_edited or self.fingerprint[1:] != self._saved[1:]
+        """Saving would write something new, whether or not the user made it."""
+        if not (saved := self._saved):
+            return True
+        now = self.fingerprint
+        is_same_run = now.live == saved.live or not (now.live.step or saved.live.step)
+        is_same_project = replace(now.project, view=saved.project.view) == saved.project
+        return not (is_same_project and is_same_run and now.kept == saved.kept)
 
     @property
-    def fingerprint(self) -> tuple[Project, object, object]:
-        """All that a saved file would hold."""
-        run = self.bench.run
-        runs = [(each, each.name, each.step) for each in self.bench.kept]
-        return self.project, (run, run.name, run.step) if run.step else None, runs
+    def unsaved_work(self) -> list[str]:
+        """What the user has made since the project was opened or saved, as texts for `tr`."""
+        return unsaved.made_by_user(self.bench, self._saved, self._ready_made, self._new_data)
 
-    def mark_saved(self, fingerprint: tuple[Project, object, object] | None = None) -> None:
-        self._saved = fingerprint or self.fingerprint
+    @property
+    def is_edited(self) -> bool:
+        """The data, the network or a setting is not as it came."""
+        return any(unsaved.edited_parts(self.bench, self._ready_made).values())
+
+    @property
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint.of(self.bench)
+
+    def mark_saved(self, fingerprint: Fingerprint | None = None) -> None:
+        saved = self._saved = fingerprint or self.fingerprint
+        self._new_data = None
+        self._ready_made = deque([ReadyMade.of(saved.project, saved.live.run)], _MOST_READY_MADE)
+
+    def mark_new_data(self, origin: NewData) -> None:
+        """The project has just been begun on data that the user brought."""
+        self._new_data = origin
+        self.changed.emit()
 
     def mark_unsaved(self) -> None:
-        self._saved = self.project, object(), None
+        self._saved = None
         self.changed.emit()
 
     @property
@@ -189,13 +206,24 @@ class Session(QObject):
         self.changed.emit()
 
     def alter(
-        self, change: Callable[[Bench], Bench], merge: object = None, play_on: bool = True
+        self,
+        change: Callable[[Bench], Bench],
+        merge: object = None,
+        play_on: bool = True,
+        is_ready_made: bool = False,
     ) -> None:
-        """The one way to change the bench. If `change` raises InputError, nothing has changed."""
+        """The one way to change the bench. If `change` raises InputError, nothing has changed.
+
+        `is_ready_made` says that it brings an example or a scene, which is no work to save.
+        """
         playing = self.playback.playing
         self.playback.halt()
         try:
             before, after = self.bench, change(self.bench)
+            if self.tutor.editing:
+                after = scenes.after_edit(before, after)
+            if is_ready_made and after.run is not before.run:
+                self._ready_made.append(ReadyMade.of(after.project, after.run))
             if after != before:
                 self._remember(before, merge)
                 self._show(after)
@@ -206,6 +234,11 @@ class Session(QObject):
 
     def edit(self, edit: edits.Edit, carry: bool = False, merge: object = None) -> None:
         self.alter(lambda bench: bench.edited(edit, carry), merge)
+
+    def start_on(self, fresh: Project, is_ready_made: bool = False) -> None:
+        """Take another project's data, network and training. A lesson and its answers stay."""
+        edit = partial(edits.started_on, fresh=fresh)
+        self.alter(lambda bench: bench.edited(edit), is_ready_made=is_ready_made)
 
     def set_weights(self, values: dict[int, float], merge: object = None) -> None:
         if self.moment.probe is None and self.moment.row is not None and not self.playback.busy:

@@ -15,7 +15,7 @@ from neurosim.lab.stages import Position, stages_at
 from neurosim.language import InputError, show_full, tr
 from neurosim.project.document import FINDINGS, Project
 from neurosim.project.lesson import GoalTask, NumberTask, Page, TableTask, WrittenTask
-from neurosim.teaching import lessons, measures
+from neurosim.teaching import lessons, measures, scenes
 from neurosim.teaching.answers import Judgement, split_answers
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.steps import StepTable
@@ -44,7 +44,9 @@ class Tutored(Protocol):
 
     @property
     def project(self) -> Project: ...
-    def alter(self, change: Callable[[Bench], Bench], *, play_on: bool = True) -> None: ...
+    def alter(
+        self, change: Callable[[Bench], Bench], *, play_on: bool = True, is_ready_made: bool = False
+    ) -> None: ...
     def annotate(self, **values: Any) -> None: ...
     def place(self, position: Position, arrival: Arrival = ...) -> None: ...
     def forget_history(self) -> None: ...
@@ -108,7 +110,17 @@ class Tutor:
             self._session.playback.halt()
             self.tick_goals()
         self._practice = None
-        self._session.alter(partial(self._turned, page, afresh), play_on=False)
+        self.keep_scene()
+        turn = partial(self._turned, page, afresh or self.editing)
+        # A scene that the student comes back to may hold their edits.
+        lesson = self._session.project.lesson
+        is_new = afresh or not lesson or lessons.scene_page(lesson, page) not in self._left
+        self._session.alter(turn, play_on=False, is_ready_made=is_new)
+
+    def keep_scene(self) -> None:
+        """If a page is being written, let it open on the moment that is on screen."""
+        if self.editing:
+            self._session.alter(scenes.on_leaving, play_on=False)
 
     def has_page(self, ahead: int) -> bool:
         project = self._session.project
@@ -130,7 +142,7 @@ class Tutor:
             return self._turned(project.page or 0, True, bench)
 
         self._practice = None
-        self._session.alter(afresh, play_on=False)
+        self._session.alter(afresh, play_on=False, is_ready_made=True)
 
     def set_student(self, name: str) -> None:
         if name := " ".join(name.split())[:80]:
@@ -140,12 +152,17 @@ class Tutor:
             session.forget_history()
 
     def set_editing(self, editing: bool) -> None:
-        self._session.playback.halt()
-        self.editing, self.previewing, self._practice = editing, not editing, None
+        """Both the editor and the preview begin on the page's own scene."""
+        session = self._session
+        session.playback.halt()
+        self.keep_scene()
+        self._practice = None
+        self.editing, self.previewing = editing, not editing
+        if not (editing and scenes.shows_start(session.bench)):
+            turn = partial(self._turned, session.project.page or 0, True)
+            session.alter(turn, play_on=False, is_ready_made=True)
         self._left.clear()
-        if not editing:
-            self.turn_to(self._session.project.page or 0, afresh=True)
-        self._session.annotate()
+        session.annotate()
 
     def practise(self, on: bool) -> None:
         """Leave the next rows of the Steps table for the user to fill in."""

@@ -1,0 +1,215 @@
+"""What the user has made and not saved. Only that is asked about, or copied for recovery.
+
+Whatever one press brings back is not work: a lesson's page, an example, a data set that ships,
+a moment of a run, the pace, or a few seconds of training.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
+
+from msgspec.structs import replace
+
+from neurosim.data.table import Data, Rows
+from neurosim.engine.pencil import floats
+from neurosim.lab.bench import Bench
+from neurosim.lab.run import Run
+from neurosim.language import later, tr
+from neurosim.project.document import Project
+from neurosim.project.lesson import Lesson, Page
+
+# Training counts as work once it would take about this long to do again.
+LONG_SECONDS = 10
+
+LESSON = later("the lesson that you wrote")
+ANSWERS = later("your answers")
+MARKS = later("the class list and its marks")
+REPORT = later("your report")
+DATA = later("your data")
+NETWORK = later("your changes to the network")
+SETTINGS = later("the settings that you changed")
+RUNS = later("your runs")
+TRAINING = later("the network that you trained")
+RACE = later("the results of your race")
+TUNING = later("the results of your tuning")
+TEST_SCORE = later("your score on the test set")
+TITLE = later("the title that you typed")
+ANYTHING = later("your work")
+
+# Where the data of a new project came from. What was pasted or collected has no file.
+NewData = Literal["file", "no file"]
+
+
+class RunState(NamedTuple):
+    """A run as it was at one time, since a run goes on growing."""
+
+    run: Run
+    name: str
+    step: int
+
+
+class Fingerprint(NamedTuple):
+    """All that a saved file would hold."""
+
+    project: Project
+    live: RunState
+    kept: tuple[RunState, ...]
+
+    @staticmethod
+    def of(bench: Bench) -> "Fingerprint":
+        live, *kept = (RunState(run, run.name, run.step) for run in (bench.run, *bench.kept))
+        return Fingerprint(bench.project, live, tuple(kept))
+
+
+class SetUp(NamedTuple):
+    """What a user can edit of a run. Training it or rewinding it changes none of this."""
+
+    data: Data
+    layers: object
+    weights: object
+    seed: int
+    settings: object
+
+
+# A large network's starting weights take a while to go through.
+_SET_UPS: WeakKeyDictionary[Run, SetUp] = WeakKeyDictionary()
+
+
+def _set_up_of(run: Run) -> SetUp:
+    if run not in _SET_UPS:
+        problem, start = run.problem, run.problem.project
+        changes = (problem.first_change, *run.changes)
+        typed = [(change.update, change.weights) for change in changes if change.weights]
+        switches = {(change.frozen, change.cut) for change in changes}
+        trainings = {replace(change.training, epochs=0) for change in changes}
+        dropout = start.network.input_dropout, [layer.dropout for layer in start.network.layers]
+        _SET_UPS[run] = SetUp(
+            start.data,
+            layers=(problem.shape.plans, typed, switches),
+            weights=hash(floats(problem.start).tobytes()),
+            seed=start.training.seed,
+            settings=(trainings, start.conventions, dropout),
+        )
+    return _SET_UPS[run]
+
+
+class ReadyMade(NamedTuple):
+    """Something that came on screen without being made: a file, a page's scene or an example."""
+
+    set_up: SetUp
+    # The settings on which no run depends.
+    others: object
+    title: str
+
+    @staticmethod
+    def of(project: Project, run: Run) -> "ReadyMade":
+        others = project.training.epochs, project.threshold, project.notation
+        return ReadyMade(_set_up_of(run), others, project.title)
+
+
+def made_by_user(
+    bench: Bench,
+    saved: Fingerprint | None,
+    ready_made: Sequence[ReadyMade],
+    new_data: NewData | None,
+) -> list[str]:
+    """Return what has been made since it was saved, each as a text for `tr`.
+
+    With nothing `saved`, as after a recovery, all of it is the user's.
+    """
+    project = bench.project
+    old = saved.project if saved else Project(project.data, project.network)
+    has_written = project.lesson != old.lesson and (bool(old.lesson) or not _is_blank(project))
+    found = {
+        LESSON: has_written,
+        ANSWERS: project.work.answers != old.work.answers,
+        MARKS: project.marks != old.marks,
+        REPORT: replace(project.report, left_out=()) != replace(old.report, left_out=()),
+    }
+    if not saved:
+        return [text for text, is_made in found.items() if is_made] or [ANYTHING]
+    states = {state.run: state for state in (saved.live, *saved.kept)}
+    # While a lesson is being written, the edits are its scenes.
+    if not has_written:
+        found |= edited_parts(bench, ready_made)
+    # A data file that has only been looked at can simply be opened again.
+    if new_data == "no file" or (new_data and (bench.run.step or bench.kept)):
+        found[DATA] = True
+    found[TRAINING] = _has_trained_long(bench.run, states)
+    found[RUNS] = any(_is_renamed(run, states) for run in (bench.run, *bench.kept)) or any(
+        _has_trained_long(run, states)
+        or not (has_written or run in states or _is_ready_made(run, ready_made))
+        for run in bench.kept
+    )
+    found[RACE] = project.race.outcomes != old.race.outcomes
+    found[TUNING] = project.tuning.outcomes != old.tuning.outcomes
+    found[TEST_SCORE] = project.test_scores != old.test_scores
+    return [text for text, is_made in found.items() if is_made]
+
+
+def edited_parts(bench: Bench, ready_made: Sequence[ReadyMade]) -> dict[str, bool]:
+    """Say which parts differ from what last came ready made. None do if all are as once came."""
+    now = ReadyMade.of(bench.project, bench.run)
+    if any(now == each for each in reversed(ready_made)):
+        return {}
+    given = ready_made[-1]
+    new, old = now.set_up, given.set_up
+    has_data = not new.data.recipe and _cells(new.data) != _cells(old.data)
+    has_network = new.layers != old.layers or (new.seed == old.seed and new.weights != old.weights)
+    has_settings = (new.settings, new.data, now.others) != (old.settings, old.data, given.others)
+    # Other inputs bring a network that suits them, and other data its own settings and title.
+    is_refitted = (new.data.inputs, new.data.features) != (old.data.inputs, old.data.features)
+    return {
+        DATA: has_data,
+        NETWORK: has_network and not is_refitted,
+        SETTINGS: has_settings and not has_data,
+        TITLE: now.title != given.title and bool(now.title) and not has_data,
+    }
+
+
+def beyond_the_course(made: list[str], bench: Bench, shows_runs: bool) -> list[str]:
+    """Leave out what a lesson of the course asks for or remembers: its answers, edits and races."""
+    data = bench.project.data
+    is_own = data.read_as or data.photos or ((data.image or data.text) and not data.source)
+    has_names = any(run.name for run in (bench.run, *bench.kept))
+    counts = {MARKS: True, REPORT: True, DATA: is_own, RUNS: shows_runs or has_names}
+    return [text for text in made if counts.get(text)]
+
+
+def question(made: Iterable[str], file_name: str) -> str:
+    """Ask whether to save these things, in the file of this name if there is one."""
+    *others, things = map(tr, made)
+    if others:
+        things = tr("{these} and {that}", these=", ".join(others), that=things)
+    if file_name:
+        return tr("Do you want to save {things} in “{name}”?", things=things, name=file_name)
+    return tr("Do you want to save {things}?", things=things)
+
+
+def _cells(data: Data) -> Rows:
+    """Return what a user could have typed or brought, and not the rows that are cut from it."""
+    if data.text:
+        return data.text.body
+    return Rows(data.rows.values[:, :2]) if data.series else data.rows
+
+
+def _is_blank(project: Project) -> bool:
+    """Return whether a lesson is as the editor begins it: one page, with only a scene."""
+    lesson = project.lesson
+    if not lesson:
+        return True
+    pages = tuple(replace(page, scene=None) for page in lesson.pages)
+    return replace(lesson, pages=pages, title="") == Lesson((Page(),))
+
+
+def _is_ready_made(run: Run, ready_made: Sequence[ReadyMade]) -> bool:
+    return any(_set_up_of(run) == each.set_up for each in reversed(ready_made))
+
+
+def _is_renamed(run: Run, saved: Mapping[Run, RunState]) -> bool:
+    return run.name != (saved[run].name if run in saved else "")
+
+
+def _has_trained_long(run: Run, saved: Mapping[Run, RunState]) -> bool:
+    saved_updates = run.problem.updates_at(saved[run].step) if run in saved else 0
+    return (run.updates - saved_updates) * run.seconds_per_update >= LONG_SECONDS
