@@ -145,10 +145,11 @@ def answer(*replies):
 
 
 def train(window):
-    """Press Train, flat out, and wait until it stops."""
+    """Press Train, flat out, and wait until it has stopped and been scored."""
     window.session.set_view(pace="flat_out")
     click(window.transport.train)
     wait_until(lambda: not window.session.playback.busy)
+    wait_until(lambda: window.session.meter.is_idle)
 
 
 def pane(window, key):

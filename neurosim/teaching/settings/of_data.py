@@ -179,7 +179,7 @@ _AUGMENTATION_KEYS = tuple(f"Augmentation.{key}" for key in ("shift", "rotate", 
 _TOKEN_KEYS = ("Data.tokens", "PlainText.by", "PlainText.overlap", "PlainText.asks")
 
 DATA_SETTINGS = (
-    Setting(later("Data"), _SOURCE_KEYS, _source),
+    Setting(later("Data set"), _SOURCE_KEYS, _source),
     _part(later("Noise"), "recipe", "noise")._replace(
         applies=lambda s: _is_drawn(s) and not s.data.sequence
     ),
