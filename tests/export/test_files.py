@@ -186,7 +186,7 @@ def test_a_report_of_an_earlier_moment_has_the_rate_of_that_moment():
     bench.run.advance(8)
     bench = bench.at(Position(8)).edited(lambda p: edits.setting(p, "training", rate=0.037))
     bench.run.advance(12)
-    assert " → 0.037<" in report_html(bench.at(Position(12)))
+    assert " → 0.037 in epoch 3<" in report_html(bench.at(Position(12)))
     assert "0.037" not in report_html(bench.at(Position(8)))
 
 

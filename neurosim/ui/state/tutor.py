@@ -156,9 +156,9 @@ class Tutor:
         session = self._session
         session.playback.halt()
         self.keep_scene()
-        self._practice = None
-        self.editing, self.previewing = editing, not editing
-        if not (editing and scenes.shows_start(session.bench)):
+        is_ready = editing and scenes.shows_start(session.bench)
+        self.editing, self.previewing, self._practice = editing, not editing, None
+        if not is_ready:
             turn = partial(self._turned, session.project.page or 0, True)
             session.alter(turn, play_on=False, is_ready_made=True)
         self._left.clear()
