@@ -12,11 +12,19 @@ from neurosim.teaching.exercise import Blank
 from neurosim.teaching.explain import explain
 from neurosim.teaching.explain.general import general_formula
 from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
-from neurosim.teaching.slips import first_line, reminder, usual_slips
+from neurosim.teaching.slips import Slip, first_line, reminder, usual_slips
 from neurosim.teaching.steps import StepTable
 
 # The whole part, the decimals and the exponent. A whole number alone is taken to be exact.
 _ROUNDED = re.compile(r"[-+−]?([0-9]*)(?=[.,eE])(?:[.,]([0-9]+))?(?:[eE]([-+−]?[0-9]{1,2}))?")
+# These are worked out on the way to a new weight, whether or not a table asks for them.
+BETWEEN = ("change", "gradient", "passed", "mean", "square")
+# A slip is carried through these too, where no question asks for them.
+_DERIVED = ("inner", "sum", "output", "miss", "error", "slope", "delta")
+_MOST_DERIVED_UNITS = 48
+_IN_BRACKETS = re.compile(r"\(\s*(.*?)\s*\)")
+# Keyboards and phones put any of these dashes for a minus, and people leave a space after it.
+_MINUS = re.compile(r"^[-\u2010-\u2015\u2212]\s*")
 
 
 class Judgement(NamedTuple):
@@ -24,11 +32,20 @@ class Judgement(NamedTuple):
     hint: str = ""
 
 
+def plain_number(text: str) -> str:
+    """Rewrite `- 1`, `(-1)` or `—1` as `-1`. The web page's script accepts the same forms."""
+    text = text.strip()
+    if len(text) < 200 and (match := _IN_BRACKETS.fullmatch(text)):
+        text = match[1]
+    return _MINUS.sub("-", text)
+
+
 def split_answers(text: str, count: int) -> list[str]:
     """The numbers typed into one cell. Raises InputError for any that is not one."""
     parts = re.split(r"\s*;\s*|,?\s+", text.strip().strip("()")) if count > 1 else [text.strip()]
     if len(parts) != count:
         raise InputError(tr("Type {n} numbers, with ; between them.", n=count))
+    parts = [plain_number(part) for part in parts]
     for part in parts:
         read_number(part)
     return parts
@@ -63,8 +80,12 @@ def agrees(text: str, value: Any) -> bool:
 class Sheet:
     """A student's answers for a run, by blank."""
 
-    def __init__(self, table: StepTable, answers: Mapping[str, str]) -> None:
+    def __init__(self, table: StepTable, answers: Mapping[str, str], derives: bool = True) -> None:
+        """Unless it `derives`, a unit's number that was not written down is the engine's."""
         self.table, self.answers = table, answers
+        # Going back through all of a large network would take too long.
+        self._derives = derives and len(table.units) <= _MOST_DERIVED_UNITS
+        self._worked: dict[Blank, float] = {}
 
     def answer(self, blank: Blank) -> str:
         """Whatever is no number counts as no answer."""
@@ -113,7 +134,23 @@ class Sheet:
     def usual_slip(self, blank: Blank) -> str:
         """The hint for the usual slip that gives this answer, if one does."""
         text = self.answer(blank)
-        return next((hint for v, hint in usual_slips(self.table, blank) if agrees(text, v)), "")
+        slips = usual_slips(self.table, blank, lambda example, q: self.value(Blank(example, q)))
+        return next((slip.hint for slip in slips if agrees(text, slip.value)), "")
+
+    def worked(self, blank: Blank) -> float:
+        """Return what the right rule gives from the student's own earlier numbers."""
+        if blank not in self._worked:
+            self._worked[blank] = next(self._from_own_numbers(blank), math.nan)
+        return self._worked[blank]
+
+    def possible_slips(self, blank: Blank) -> Iterator[Slip]:
+        """Yield what each usual slip gives from the student's own earlier numbers."""
+        worked = self.worked(blank)
+
+        def in_hand(example: int, q: Quantity) -> float:
+            return worked if (example, q) == blank else self._own(example, q)
+
+        return usual_slips(self.table, blank, in_hand)
 
     def operands(self, blank: Blank) -> Iterator[tuple[Blank, float]]:
         """The numbers that one is worked from, and what the student had in hand for each."""
@@ -147,8 +184,8 @@ class Sheet:
         working, blank = self.table.working(example), self._blank_of(example, q)
         if text := self.answer(blank):
             return read_number(text)
-        if q.kind in ("change", "gradient", "passed", "mean", "square"):
-            return next(self._from_own_numbers(blank), math.nan)
+        if q.kind in BETWEEN or (self._derives and q.kind in _DERIVED):
+            return self.worked(blank)
         return float(working.value(q))
 
     def _blank_of(self, example: int, q: Quantity) -> Blank:
@@ -184,3 +221,6 @@ class Sheet:
         for value_of in (by_own_error, own) if stepped else (own, shown):
             with contextlib.suppress(ArithmeticError, ValueError):
                 yield formula.work(value_of)
+        if self._derives:
+            # The student may have had the right value for a number that they did not write down.
+            yield from Sheet(self.table, self.answers, derives=False)._from_own_numbers(blank)

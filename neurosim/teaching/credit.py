@@ -1,42 +1,55 @@
 """What a student's numbers earn. A slip costs its own cell, and a guess earns next to nothing.
 
 Much of a table is 0, or a copy of the cell before, and a guess gets those right. So such an easy
-cell counts only when the cells that it rests on were worked out.
+cell counts only when the cells that it rests on were worked out. A wrong rule that is used every
+time is no slip, and limits what the whole table can earn.
 """
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from neurosim.language import read_number
-from neurosim.teaching.answers import Sheet
+from neurosim.teaching.answers import BETWEEN, Sheet
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.tasks import Question
+from neurosim.teaching.wrong_rules import Finding, holds_wrong_rule
 
-# "carried" is wrong, but follows from the student's own earlier numbers.
-Finding = Literal["right", "carried", "slip", "blank"]
+MOST_WITH_WRONG_RULE = 0.4
 
 # So many slips may be carried through for nothing. Each further one halves what is carried.
 _FREE_SLIPS = 2
 # A table is no working if this share of it is one number, which is often wrong.
 _MOSTLY, _OFTEN = 0.8, 3
-# Worked out on the way to a new weight, whether or not a table asks for them.
-_BETWEEN = ("change", "gradient", "passed", "mean", "square")
 
 
 class Credit(NamedTuple):
-    share: float
     findings: dict[Blank, Finding]
+    # The share of the points that the cells earn, taken one by one.
+    by_cells: float
+    # A wrong rule takes points away from those.
+    has_wrong_rule: bool = False
+
+    @property
+    def share(self) -> float:
+        return min(self.by_cells, MOST_WITH_WRONG_RULE) if self.has_wrong_rule else self.by_cells
 
 
 def credit(question: Question, answers: Mapping[str, str]) -> Credit:
-    sheet = question.sheet(answers)
-    findings = {blank: _finding(sheet, blank) for blank in question.all_blanks}
+    return credit_for(question.sheet(answers), question.all_blanks)
+
+
+def credit_for(sheet: Sheet, blanks: Sequence[Blank]) -> Credit:
+    findings = {blank: _finding(sheet, blank) for blank in blanks}
     counts = Counter(findings.values())
     if counts["right"] == len(findings) or counts["blank"] == len(findings):
-        return Credit(counts["right"] / len(findings), findings)
-    return Credit(0 if _is_filled_alike(sheet, findings) else _share(sheet, findings), findings)
+        return Credit(findings, counts["right"] / len(findings))
+    if _is_filled_alike(sheet, findings):
+        return Credit(findings, 0)
+    share = _share(sheet, findings)
+    is_limited = share > MOST_WITH_WRONG_RULE and holds_wrong_rule(sheet, findings)
+    return Credit(findings, share, is_limited)
 
 
 def _finding(sheet: Sheet, blank: Blank) -> Finding:
@@ -96,5 +109,5 @@ def _asked(
     for operand, _ in operands:
         if operand in asked:
             yield operand
-        elif operand.quantity.kind in _BETWEEN:
+        elif operand.quantity.kind in BETWEEN:
             yield from _asked(sheet, [*sheet.operands(operand)], asked)

@@ -1,10 +1,13 @@
-"""Hints that give no answer away: for each usual slip, and for an answer that is just wrong."""
+"""The usual slips: the number that each would give, and a hint that gives no answer away."""
 
 import contextlib
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 from neurosim.engine.activations import ACTIVATIONS, dead_zone
+from neurosim.engine.layers.attention import KEY, QUERY, SCORE
+from neurosim.engine.layers.convolution import ConvolutionPlan
 from neurosim.language import later, tr
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.explain import explain
@@ -14,13 +17,13 @@ from neurosim.teaching.quantities import Kind, Quantity
 from neurosim.teaching.steps import StepTable
 from neurosim.teaching.working import Working
 
-# What each slip would give, with its hint.
-Slips = Iterator[tuple[float, str]]
+# Gives a number of one example: the engine's, or the one that a student had in hand.
+Numbers = Callable[[int, Quantity], float]
 
 _WRONG_SIGN = later("Check the sign: which is taken from which?")
-_NO_RATE = later("Have you multiplied by the learning rate?")
+_OLD_WEIGHTS = later("Use the weights as the last example left them.")
 _TOO_SOON = later("The new weights count only from the next example.")
-# By kind: the kinds of its operands in which a slip is looked for.
+# For each kind of number, the kinds of its operands in which a slip is looked for too.
 _CARRIED = {
     "output": ("sum",),
     "new": ("change", "delta"),
@@ -30,120 +33,192 @@ _CARRIED = {
 _MOST_OPERANDS = 4
 
 
-def usual_slips(table: StepTable, blank: Blank) -> Slips:
-    """Those of the number itself; then those of a number that it is made from, carried through."""
-    working, q = table.working(blank.example), blank.quantity
-    yield from _own_slips(table, blank)
-    formula = general_formula(working, q) if q.kind in _CARRIED else None
-    made_from = (k for k in formula.operands() if k.kind in _CARRIED[q.kind]) if formula else ()
-    for operand in [*dict.fromkeys(made_from)][:_MOST_OPERANDS]:
-        for value, hint in usual_slips(table, blank._replace(quantity=operand)):
-            assert formula
+class Slip(NamedTuple):
+    # Names the wrong rule. It is the same in every cell where that rule could be used.
+    rule: str
+    value: float
+    hint: str
+
+
+class _Cell(NamedTuple):
+    """One number to work out, and the numbers that it is worked out from."""
+
+    table: StepTable
+    example: int
+    quantity: Quantity
+    numbers: Numbers
+
+    @property
+    def working(self) -> Working:
+        return self.table.working(self.example)
+
+    def value(self, quantity: Quantity) -> float:
+        return self.numbers(self.example, quantity)
+
+    def related(self, kind: Kind) -> float:
+        """Return another number of the same unit or weight."""
+        return self.value(self.quantity.like(kind))
+
+    def reworked(self, value_of: Callable[[Quantity], float]) -> float:
+        """Work the cell's formula out with other values for its operands."""
+        formula = general_formula(self.working, self.quantity)
+        return formula.work(value_of) if formula else self.value(self.quantity)
+
+    def with_weights(self, weight_of: Callable[[Quantity], float]) -> float:
+        """Work the cell's formula out with other weights."""
+        return self.reworked(lambda q: weight_of(q) if q.kind == "weight" else self.value(q))
+
+
+def usual_slips(table: StepTable, blank: Blank, numbers: Numbers) -> Iterator[Slip]:
+    """Yield the slips in a number itself, and then those in an operand, carried through to it."""
+    cell = _Cell(table, blank.example, blank.quantity, numbers)
+    kind = blank.quantity.kind
+    # A student's own numbers may be far too large, or divide by zero.
+    with contextlib.suppress(ArithmeticError, ValueError):
+        if kind in _SLIPS:
+            yield from _SLIPS[kind](cell)
+        yield Slip("opposite sign", -cell.value(blank.quantity), tr(_WRONG_SIGN))
+    formula = general_formula(cell.working, blank.quantity) if kind in _CARRIED else None
+    if formula is None:
+        return
+    operands = [q for q in dict.fromkeys(formula.operands()) if q.kind in _CARRIED[kind]]
+    for operand in operands[:_MOST_OPERANDS]:
+        for slip in usual_slips(table, blank._replace(quantity=operand), numbers):
             with contextlib.suppress(ArithmeticError, ValueError):
-                yield formula.work(partial(_but_for, working, operand, value)), hint
+                value = formula.work(partial(_but_for, cell, operand, slip.value))
+                yield Slip(f"{operand.kind}: {slip.rule}", value, slip.hint)
 
 
-def _but_for(working: Working, slipped: Quantity, value: float, q: Quantity) -> float:
-    return value if q == slipped else _value(working, q)
+def _but_for(cell: _Cell, slipped: Quantity, value: float, q: Quantity) -> float:
+    return value if q == slipped else cell.value(q)
 
 
 def first_line(working: Working, q: Quantity) -> str:
-    """Of a number's working, as plain text: its formula with the numbers put in, and no result."""
+    """Return a number's formula as plain text, with the numbers put in and no result."""
     written = explain(working, q).written(working)
     parts = filter(None, (written.formula, written.numbers))
     return plain_html(f"{written.name} {written.sign} {' = '.join(parts)}")
 
 
-def _own_slips(table: StepTable, blank: Blank) -> Slips:
-    working, q = table.working(blank.example), blank.quantity
-    plan = working.book.shape.plans[q.layer]
-    if q.kind == "sum" and plan.rows and plan.has_bias and plan.parts <= 1:
-        bias = q._replace(kind="weight", unit=plan.column_of(q.unit), source=plan.bias)
-        unbiased = _value(working, q) - working.book.bias_input * _value(working, bias)
-        yield unbiased, tr("Have you counted the bias?")
-        if blank.example:
-            stale = _reworked(working, q, table.working(blank.example - 1), "weight")
-            yield stale, tr("Use the weights as the last example left them.")
-    if q.kind == "sum" and plan.kind == "recurrent" and plan.position_of(q.unit):
-        formula = explain(working, q).formula
-        assert formula
-        alone = formula.work(lambda k: 0 if k[:2] == ("output", q.layer) else working.value(k))
-        yield alone, tr("Have you counted the outputs of the position before?")
-    if q.kind in _SLIPS:
-        yield from _SLIPS[q.kind](working, q)
-    yield -_value(working, q), tr(_WRONG_SIGN)
-
-
 def reminder(working: Working, q: Quantity) -> str:
-    """How a number is found, in words that do not depend on the answer."""
-    training = working.trace.training
-    plain = training.is_plain
-    if (
-        q.kind == "change"
-        and working.book.problem.has_step_rule
-        and plain
-        and working.trace.size == 1
-    ):
+    """Say how a number is found, in words that do not depend on the answer."""
+    is_simple = working.trace.training.is_plain and working.trace.size == 1
+    if q.kind == "change" and working.book.problem.has_step_rule and is_simple:
         return tr("The change is the rate, times the unit's error, times this weight's input.")
     return explain(working, q).sentence
 
 
-def _value(working: Working, q: Quantity) -> float:
-    return float(working.value(q))
+def _of_sum(cell: _Cell) -> Iterator[Slip]:
+    q, book = cell.quantity, cell.working.book
+    plan = book.shape.plans[q.layer]
+    if plan.rows and plan.has_bias and plan.parts <= 1:
+        bias = q._replace(kind="weight", unit=plan.column_of(q.unit), source=plan.bias)
+        added = book.bias_input * cell.value(bias)
+        yield Slip("no bias", cell.value(q) - added, tr("Have you counted the bias?"))
+        yield Slip("bias subtracted", cell.value(q) - 2 * added, tr("Check the sign of the bias."))
+    if plan.kind == "recurrent" and plan.position_of(q.unit):
+        alone = cell.reworked(lambda k: 0 if k[:2] == ("output", q.layer) else cell.value(k))
+        yield Slip("no memory", alone, tr("Have you counted the outputs of the position before?"))
+    if isinstance(plan, ConvolutionPlan):
+        turned = cell.with_weights(lambda weight: cell.value(_opposite(plan, weight)))
+        yield Slip("turned filter", turned, tr("Check which way round the filter lies."))
+    yield from _with_new_weights(cell)
+    for rule, earlier in _earlier_examples(cell):
+        yield Slip(rule, cell.with_weights(partial(cell.numbers, earlier)), tr(_OLD_WEIGHTS))
 
 
-def _reworked(working: Working, q: Quantity, weights_of: Working, kind: Kind) -> float:
-    """A number from other weights: those that a batch met ("weight") or left ("new")."""
-    formula = explain(working, q).formula
-    assert formula
-    return formula.work(
-        lambda k: weights_of.value(k.like(kind)) if k.kind == "weight" else working.value(k)
-    )
+def _earlier_examples(cell: _Cell) -> Iterator[tuple[str, int]]:
+    """Yield the examples whose weights a student may go on using for too long."""
+    if cell.example:
+        yield "weights one example late", cell.example - 1
+    if seen := cell.example % cell.table.problem.count:
+        yield "weights of the epoch's start", cell.example - seen
 
 
-def _with_new_weights(working: Working, q: Quantity) -> Slips:
-    yield _reworked(working, q, working, "new"), tr(_TOO_SOON)
+def _opposite(plan: ConvolutionPlan, weight: Quantity) -> Quantity:
+    """Return the weight that takes this one's place when the filter is turned half a circle."""
+    if weight.source == plan.bias:
+        return weight
+    channel, place = divmod(weight.source, plan.area)
+    return weight._replace(source=channel * plan.area + plan.area - 1 - place)
 
 
-def _of_output(working: Working, q: Quantity) -> Slips:
-    name, total = working.activation(q), _value(working, q.like("sum"))
+def _with_new_weights(cell: _Cell) -> Iterator[Slip]:
+    value = cell.with_weights(lambda weight: cell.value(weight.like("new")))
+    yield Slip("new weights too soon", value, tr(_TOO_SOON))
+
+
+def _of_inner(cell: _Cell) -> Iterator[Slip]:
+    inner = cell.working.book.shape.inner
+    if inner[cell.quantity.source]._replace(key=None) == SCORE:
+        other = {inner.index(QUERY): inner.index(KEY), inner.index(KEY): inner.index(QUERY)}
+        swapped = cell.reworked(lambda q: cell.value(q._replace(source=other[q.source])))
+        hint = tr("The query belongs to the position that looks, and the key to the other.")
+        yield Slip("query and key swapped", swapped, hint)
+
+
+def _of_output(cell: _Cell) -> Iterator[Slip]:
+    working, q = cell.working, cell.quantity
+    name, total = working.activation(q), cell.related("sum")
     has_zone = dead_zone(name, working.book.shape.conventions) is not None
     if ACTIVATIONS[name].jump and not has_zone and total == working.threshold(q):
-        other = sum(ACTIVATIONS[name].levels) - _value(working, q)
-        yield other, tr("The sum is exactly at the threshold: is the rule ≥ or >?")
-    yield total, tr("That is the sum. Now apply the activation.")
+        other = sum(ACTIVATIONS[name].levels) - cell.value(q)
+        hint = tr("The sum is exactly at the threshold: is the rule ≥ or >?")
+        yield Slip("other side of the threshold", other, hint)
+    yield Slip("no activation", total, tr("That is the sum. Now apply the activation."))
+    if name == "relu":
+        yield Slip("step for ReLU", float(total > 0), tr("That is a step. What does ReLU give?"))
 
 
-def _of_delta(working: Working, q: Quantity) -> Slips:
-    error, slope = q.like("error"), q.like("slope")
-    if working.has(slope):
-        yield _value(working, error), tr("Have you multiplied by the activation's slope?")
-        if not working.loss_of(q):
-            yield _reworked(working, error, working, "new") * _value(working, slope), tr(_TOO_SOON)
+def _of_miss(cell: _Cell) -> Iterator[Slip]:
+    yield Slip("never negative", abs(cell.value(cell.quantity)), tr(_WRONG_SIGN))
 
 
-def _of_loss(working: Working, q: Quantity) -> Slips:
-    shape = working.book.shape
+def _of_delta(cell: _Cell) -> Iterator[Slip]:
+    working, q = cell.working, cell.quantity
+    if not working.has(q.like("slope")):
+        return
+    hint = tr("Have you multiplied by the activation's slope?")
+    yield Slip("no slope", cell.related("error"), hint)
+    if not working.loss_of(q):
+        for slip in _with_new_weights(cell._replace(quantity=q.like("error"))):
+            yield slip._replace(value=slip.value * cell.related("slope"))
+
+
+def _of_loss(cell: _Cell) -> Iterator[Slip]:
+    shape = cell.working.book.shape
     if shape.conventions.half and not any(head.loss.endswith("log") for head in shape.heads):
-        yield 2 * _value(working, q), tr("Have you halved it?")
+        yield Slip("not halved", 2 * cell.value(cell.quantity), tr("Have you halved it?"))
 
 
-def _of_change(working: Working, q: Quantity) -> Slips:
-    yield _value(working, q) / (working.trace.training.rate or 1), tr(_NO_RATE)
+def _of_change(cell: _Cell) -> Iterator[Slip]:
+    rate = cell.working.trace.training.rate or 1
+    hint = tr("Have you multiplied by the learning rate?")
+    yield Slip("no rate", cell.value(cell.quantity) / rate, hint)
+
+    def without_input(q: Quantity) -> float:
+        is_input = q.kind == "input" or (q.kind == "output" and q.layer < cell.quantity.layer)
+        return 1 if is_input else cell.value(q)
+
+    hint = tr("Have you multiplied by the weight's input?")
+    yield Slip("no input", cell.reworked(without_input), hint)
 
 
-def _of_new_weight(working: Working, q: Quantity) -> Slips:
-    old, change = _value(working, q.like("weight")), _value(working, q.like("change"))
-    yield old, tr("That is the old weight. Now change it.")
-    yield old - change, tr(_WRONG_SIGN)
-    yield old + change / (working.trace.training.rate or 1), tr(_NO_RATE)
-    yield change, tr("That is the change. Add it to the old weight.")
+def _of_new_weight(cell: _Cell) -> Iterator[Slip]:
+    old, change = cell.related("weight"), cell.related("change")
+    yield Slip("unchanged", old, tr("That is the old weight. Now change it."))
+    yield Slip("change alone", change, tr("That is the change. Add it to the old weight."))
+    for rule, earlier in _earlier_examples(cell):
+        stale = cell.numbers(earlier, cell.quantity.like("weight"))
+        yield Slip(rule, stale + change, tr(_OLD_WEIGHTS))
 
 
-_SLIPS: dict[Kind, Callable[[Working, Quantity], Slips]] = {
-    "sum": _with_new_weights,
+_SLIPS: dict[Kind, Callable[[_Cell], Iterator[Slip]]] = {
+    "sum": _of_sum,
+    "inner": _of_inner,
     "error": _with_new_weights,
     "output": _of_output,
+    "miss": _of_miss,
     "delta": _of_delta,
     "loss": _of_loss,
     "change": _of_change,
