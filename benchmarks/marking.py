@@ -12,7 +12,7 @@ from benchmarks.timing import print_head, print_row, seconds
 from neurosim import RESOURCES
 from neurosim.project import files
 from neurosim.project.document import Project
-from neurosim.project.markbook import Work
+from neurosim.project.markbook import Markbook, Work
 from neurosim.teaching import assignments, course
 
 COUNT = 200
@@ -41,7 +41,12 @@ def main() -> None:
         ("All six ready exercises", os.path.join(RESOURCES, "exercises.json"), 0),
     ):
         with tempfile.TemporaryDirectory() as folder:
-            original = files.load(path)
+            original, names = files.load(path), [f"Student {n}" for n in range(COUNT)]
+            if draw is not None:
+                # Homework with a draw is marked only from the original that was handed out.
+                book = Markbook(tuple(Work(name, draw=draw) for name in names))
+                path = f"{folder}/original.neurosim"
+                files.save(replace(original, marks=book), path)
             for number in range(COUNT):
                 files.save(made := hand_in(original, number, draw), f"{folder}/{number}.neurosim")
             command = [sys.executable, "-m", "neurosim", "mark", path, folder]

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from neurosim.api import console, opening
 from neurosim.data.reading import load, names_in
-from neurosim.export.handouts import Wanted, hand_out
+from neurosim.export.handouts import Wanted, hand_out, new_seed
 from neurosim.language import read_whole, tr
 from neurosim.project import privacy
 from neurosim.project.complaints import checked
@@ -25,7 +25,7 @@ def declare(parser: ArgumentParser) -> None:
     add("--form", action="append", choices=_FORMS, help=tr("write only this form"))
     add("--no-formulas", action="store_true", help=tr("leave the formulas out"))
     add("--no-texts", action="store_true", help=tr("leave the pages' texts out"))
-    add("--seed", metavar="N", help=tr("Another seed gives the class other numbers."))
+    add("--seed", metavar="N", help=tr("the same seed gives the same numbers again"))
     add("--large", action="store_true", help=tr("write each paper in large print too"))
 
 
@@ -36,11 +36,11 @@ def run(arguments: Namespace) -> int:
         copies = read_whole(arguments.students)
     projects, paper, pages = (form in (arguments.form or _FORMS) for form in _FORMS)
     with opening.blaming("seed"):
-        seed = checked(Markbook, "seed", read_whole(arguments.seed or str(original.marks.seed + 1)))
+        seed = checked(Markbook, "seed", read_whole(arguments.seed or str(new_seed())))
     printed = not arguments.no_formulas, not arguments.no_texts, arguments.large
     wanted = Wanted(names, copies, projects, paper, pages, *printed, seed)
     with console.per_cent() as progress:
-        path, _ = hand_out(typeset, original, wanted, arguments.out, progress)
+        path, original = hand_out(typeset, original, wanted, arguments.out, progress)
     console.tell(assignments.handing_notes(original))
     console.tell(filter(None, [privacy.project_warning(assignments.handout(original))]))
     print(os.path.dirname(path))

@@ -10,16 +10,24 @@ from neurosim.export.registers import write_register
 from neurosim.language import tr
 from neurosim.project import writing
 from neurosim.teaching.hand_ins import read_hand_ins
-from neurosim.teaching.register import Marker, Register, with_hand_ins, with_names
+from neurosim.teaching.register import Marker, Register, marked_again, with_hand_ins, with_names
+from neurosim.teaching.selection import named_by, with_choice
 
 
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("original", metavar="ORIGINAL", help=tr("the teacher's lesson, or a lesson's name"))
+    add(
+        "original",
+        metavar="ORIGINAL",
+        help=tr("the original that handing out saved"),
+    )
     add("folder", metavar="FOLDER", help=tr("the hand-ins, in a folder or a zip"))
     add("--out", metavar="FILE", required=True, help=tr("the register: .xlsx or .csv"))
     add("--names", metavar="FILE", help=tr("the class list, as text or a spreadsheet"))
     add("--feedback", metavar="DIR", help=tr("the folder for a sheet for each student"))
+    chosen = tr("a hand-in that counts in place of its student's latest")
+    add("--choose", metavar="FILE", action="append", default=[], help=chosen)
+    add("--again", action="store_true", help=tr("mark again what the original has on record"))
     saving.declare_force(parser)
 
 
@@ -29,7 +37,7 @@ def run(arguments: Namespace) -> int:
         raise sheets.unknown_suffix(arguments.out, sheets.WRITERS)
     paths = [arguments.out, f"{stem} - {tr('earlier edition')}{suffix}"]
     original = opening.load_original(arguments.original)
-    book = original.marks
+    book, marker = original.marks, Marker(original)
     if arguments.names:
         from neurosim.data.reading import load, names_in
 
@@ -37,11 +45,18 @@ def run(arguments: Namespace) -> int:
     with saving.guarding(arguments, *paths), console.per_cent() as progress:
         writing.check_writable(arguments.out)
         own = (arguments.original, *paths, *filter(None, [arguments.names]))
+        book = marker.with_released_points(book, progress)
         book = with_hand_ins(book, read_hand_ins([arguments.folder], passing=own))
-        registers = Marker(original).registers(book, progress)
+        if arguments.again:
+            book = marked_again(book)
+        for file in arguments.choose:
+            book = with_choice(book, named_by(book, file))
+        registers = marker.registers(book, progress)
         for register, path in zip(registers, paths, strict=False):
             write_register(register, path)
             print(path)
+    entries = (entry for register in registers for entry in register.entries)
+    console.tell(note for e in entries if e.versions and not e.hand_in for note in e.notes[:1])
     for register in registers if arguments.feedback else ():
         _write_feedback(arguments, register)
     return 0

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Iterator
 from html import escape
 
 from neurosim.export import blocks
@@ -48,16 +49,25 @@ class AnswerPage(Form):
             "assignment": assignments.digest(self.lesson),
             "student": student,
             "draw": str(self.work.draw),
-            "file": file_name(f"{student} - {self.title}") + ".json",
+            "file": file_name(f"{student} - {self.title}"),
             "blank": tr("Still blank:"),
             "unread": tr("Not a number:"),
             "saved": tr("Saved among your downloads. Hand in that file, and not this page:"),
+            "save-again": tr("Your answers have changed. Save again, and hand in the new file."),
+            "unsaved": tr("You have unsaved changes."),
+            "up-to-date": tr("All of your answers are saved."),
             "forgets": tr("This browser cannot keep your answers. Save them before you close it."),
         }
         data = " ".join(f'data-{key}="{escape(value)}"' for key, value in facts.items())
         stopped = tr(
             "Answers cannot be saved here. Open this file in a browser such as Chrome, or print "
-            "it and answer on paper."
+            "it and answer on paper. An iPhone or an iPad cannot save them in any browser: ask "
+            "your teacher for the paper or the project."
+        )
+        how = tr(
+            "To hand in: press “{button}”, and give your teacher the file that it downloads, not "
+            "this page. If you change an answer, save again: the latest file counts.",
+            button=tr("Save my answers"),
         )
         return "\n".join(
             [
@@ -67,12 +77,26 @@ class AnswerPage(Form):
                 '</head>\n<body>\n<input type="checkbox" id="large">',
                 f'<label for="large">{text(tr("Large print"))}</label>',
                 f'<main {data}>\n<p id="warning" role="alert">{text(stopped)}</p>',
-                *blocks.as_html(self.blocks(student)),
+                f'<p id="how" hidden>{text(how)}</p>',
+                *self._sections(),
                 f'<footer hidden><button id="save">{text(tr("Save my answers"))}</button>',
-                '<p id="told" role="status"></p></footer>\n</main>',
+                '<p id="told" role="status"></p><p id="status" role="status"></p>',
+                "</footer>\n</main>",
                 f"<script>{script}</script>\n</body>\n</html>\n",
             ]
         )
+
+    def _sections(self) -> Iterator[str]:
+        """Yield the page's HTML with each part in a section, which a printer keeps whole."""
+        yield "<section>"
+        parts = 0
+        for block in self.blocks(self.work.student):
+            parts += block.starts_part
+            # The first part stays with the title, so that it is never left alone on a page.
+            if block.starts_part and parts > 1:
+                yield "</section>\n<section>"
+            yield from blocks.as_html([block])
+        yield "</section>"
 
 
 def _named(question: Question, key: str) -> str:

@@ -23,6 +23,14 @@ class Block(NamedTuple):
     # It stays on the page of the next.
     is_heading: bool = False
 
+    @property
+    def starts_part(self) -> bool:
+        return self.html.startswith("<h2")
+
+    @property
+    def starts_question(self) -> bool:
+        return self.html.startswith('<p class="ask"')
+
 
 class Sheet(NamedTuple):
     """It starts a new page."""
@@ -31,6 +39,8 @@ class Sheet(NamedTuple):
     footer: str = ""
     # The size of its type, in points. Large type is widely spaced, and never slanted.
     size: float = 10
+    # Each part is an exercise, which starts a new page rather than be split.
+    keeps_parts_whole: bool = False
 
 
 LARGE = 14

@@ -14,14 +14,15 @@ from neurosim.project.folders import file_names, make_folder
 from neurosim.project.lesson import AnswerTask, ChoiceTask, GoalTask
 from neurosim.project.markbook import Work
 from neurosim.project.writing import write_together
-from neurosim.teaching.credit import Finding
+from neurosim.teaching.entries import Entry
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.explain import explain, leading_to
 from neurosim.teaching.lessons import worded
-from neurosim.teaching.marking import blank_name
+from neurosim.teaching.marking import blank_name, plain_answers
 from neurosim.teaching.markup import inline
-from neurosim.teaching.register import Entry, Register
+from neurosim.teaching.register import Register
 from neurosim.teaching.tasks import Question
+from neurosim.teaching.wrong_rules import Finding
 
 _SIGNS: dict[Finding, str] = {"right": "✓", "carried": "→", "slip": "✗", "blank": "✗"}
 
@@ -51,7 +52,7 @@ class Feedback(Worked):
     def __init__(self, register: Register, entry: Entry) -> None:
         self._entry, self._scale = entry, register.scale
         self._scores = {score.answer.key: score for score in entry.scores}
-        self._answers = dict(entry.work.answers)
+        self._answers = plain_answers(entry.work)
         super().__init__(register.original, entry.work)
 
     def includes(self, question: Question) -> bool:
@@ -126,6 +127,8 @@ class Feedback(Worked):
     def after(self, question: Question) -> Iterator[Block]:
         task, score = question.task, self._scores[question.key]
         if task.is_sums and self._entry.hand_in:
+            if score.answer.limit and score.award.points is None:
+                yield paragraph(score.answer.limit, "given")
             yield from self._working(question)
         elif isinstance(task, ChoiceTask | AnswerTask) and score.answer.share == 0:
             reasons = task.reasons if isinstance(task, ChoiceTask) else ()

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from neurosim.export import blocks, grids
 from neurosim.export.blocks import Block, heading, paragraph, text
 from neurosim.export.drawing import Page
+from neurosim.export.givens import Givens
 from neurosim.export.grids import Grid, Place
 from neurosim.export.maps import network_figure
-from neurosim.export.recipe import recipe
 from neurosim.lab.moment import Moment
 from neurosim.lab.stages import Position
 from neurosim.language import show, tr
@@ -21,10 +21,9 @@ from neurosim.project.lesson import AnswerTask, ChoiceTask, NumberTask
 from neurosim.project.markbook import Work
 from neurosim.teaching import assignments, lessons, measures
 from neurosim.teaching.conventions import in_force, joined, rounding_rule
-from neurosim.teaching.exercise import Blank, stage_number
+from neurosim.teaching.exercise import Blank
 from neurosim.teaching.marking import blank_name
 from neurosim.teaching.markup import as_html, inline
-from neurosim.teaching.quantities import WEIGHT_KINDS
 from neurosim.teaching.steps import StepTable
 from neurosim.teaching.tasks import Question
 from neurosim.teaching.variants import MOST_WEIGHTS
@@ -59,32 +58,35 @@ class Form:
         return not assignments.needs_simulator(question)
 
     def sheet(self, name: str, footer: str) -> blocks.Sheet:
-        return blocks.Sheet([*self.blocks(name)], footer, blocks.LARGE if self.is_large else 10)
+        size = blocks.LARGE if self.is_large else 10
+        return blocks.Sheet([*self.blocks(name)], footer, size, keeps_parts_whole=True)
 
     def blocks(self, name: str) -> Iterator[Block]:
         yield heading(self.title, 1)
         yield self.name_box(name)
-        # By the page that sets a scene: the exercise that gave its numbers.
-        given: dict[int | None, int] = {}
+        # For each page that sets a scene, the part that gave its numbers.
+        given: dict[int | None, str] = {}
         for number, page in enumerate(self.lesson.pages):
             own = [question for question in self.questions if question.page == number]
-            if not own and (page.tasks or not self.has_texts):
+            words = self._words(number)
+            is_reading = self.has_texts and page.on_paper and not page.tasks
+            if not own and not (is_reading and (words or page.picture)):
                 continue
-            yield heading(f"{number + 1}. {lessons.worded(page.title)}".strip())
-            if self.has_texts and (
-                words := self._filled(lessons.worded(page.text), number).strip()
-            ):
+            part = self._part(own)
+            yield heading(". ".join(filter(None, (part, lessons.worded(page.title)))))
+            if words:
                 yield from map(Block, re.findall("<p[ >].*?</p>", as_html(words), re.S))
             if page.picture:
                 yield blocks.picture(page.picture, caption := lessons.worded(page.caption))
                 yield from [paragraph(caption, "faint")] * bool(caption)
             scene = lessons.scene_page(self.lesson, number)
             if any(question.task.is_sums for question in own):
-                if given.setdefault(scene, number) == number:
+                if scene not in given:
                     yield from self._givens(scene)
-                else:
-                    yield paragraph(tr("Use the numbers of part {n}.", n=given[scene] + 1), "faint")
-            elif page.scene and own:
+                elif given[scene]:
+                    yield paragraph(tr("Use the numbers of part {n}.", n=given[scene]), "faint")
+                given.setdefault(scene, part)
+            elif page.scene and own and page.short_text is None:
                 yield from self._network(own[0])
             for question in own:
                 yield from self._question(question)
@@ -131,6 +133,18 @@ class Form:
         points = f'<span class="faint">({text(points)})</span>'
         return Block(f'<p class="ask"><b>{question.number}</b> {ask} {points}</p>', is_heading=True)
 
+    def _words(self, number: int) -> str:
+        page = self.lesson.pages[number]
+        if not self.has_texts:
+            return ""
+        words = page.text if page.short_text is None else page.short_text
+        return self._filled(lessons.worded(words), number).strip()
+
+    @staticmethod
+    def _part(questions: list[Question]) -> str:
+        """Return the number that a page's questions begin with, if they have one."""
+        return next((q.number.partition(".")[0] for q in questions if "." in q.number), "")
+
     def _question(self, question: Question) -> Iterator[Block]:
         task = question.task
         yield self.asking(question)
@@ -167,46 +181,35 @@ class Form:
         def cell(place: Place, label: str) -> str:
             if isinstance(place, Blank):
                 return self.number_place(question, place, label)
-            return blocks.plain_cell(place, label) if place else '<td class="unused"></td>'
+            return _given_cell(place, label)
 
         for grid in grids.working_grids(table, question.examples, tell):
             yield from blocks.tables(grid, self._most_columns, cell)
 
     def _givens(self, scene: int | None) -> Iterator[Block]:
-        """All that the window shows while the first of a scene's numbers is asked for."""
+        """Yield the examples, the weights, the rules and the formulas of a scene's questions."""
         asking = [
             q
             for q in self.questions
             if q.task.is_sums and lessons.scene_page(self.lesson, q.page) == scene
         ]
-        table, asked = asking[0].table, [blank for q in asking for blank in q.all_blanks]
+        givens = Givens(asking)
+        table, step, learns = givens.table, givens.step, givens.learns
         problem, book = table.problem, table.book
-        step, stage = min(q.waiting_at(q.all_blanks[0]) for q in asking)
-        examples = range(problem.step_at(problem.updates_at(step)), max(asked).example + 1)
-        phases = {book.stage(blank.quantity).phase for blank in asked}
-        learns = phases != {"predict"} or problem.updates_at(examples[-1]) > problem.updates_at(
-            step
-        )
-        depth = problem.shape.depth if learns else 1 + max(b.quantity.layer for b in asked)
 
         def weight(blank: Blank) -> Place:
-            return grids.shown(table, blank) if blank.quantity.layer < depth else ""
+            return grids.shown(table, blank) if blank.quantity.layer < givens.depth else ""
 
         def known(blank: Blank) -> Place:
-            q = blank.quantity
-            is_known = (
-                q.kind not in (*WEIGHT_KINDS, "target") and stage_number(table, blank) <= stage
-            )
-            repeats = q.kind == "sum" and problem.shape.activation(q.layer, q.unit) == "identity"
-            return grids.shown(table, blank) if is_known and not repeats else ""
+            return grids.shown(table, blank) if givens.has(blank) else ""
 
         yield from self._figure(table, step, self.is_large)
-        found: list[Grid] = [*grids.example_grids(table, examples, learns)]
+        found: list[Grid] = [*grids.example_grids(table, givens.examples, learns)]
         found += grids.weight_grids(table, step, "weight", weight)
         for grid in grids.working_grids(table, range(step, step + 1), known):
             found.append(grid._replace(title=" – ".join(filter(None, (tr("Given"), grid.title)))))
         for grid in found:
-            yield from blocks.tables(grid, self._most_columns)
+            yield from blocks.tables(grid, self._most_columns, _given_cell)
         rules = in_force(problem.project, only_forward=not learns)
         if problem.batch > 1 and learns:
             rules.append(tr("batches of {n} examples", n=problem.batch))
@@ -215,8 +218,7 @@ class Form:
         if rules:
             yield Block(f"<p><b>{text(tr('Rules'))}:</b> {text(joined(rules))}</p>")
         if self.has_formulas:
-            lines = recipe(table.working(step), depth if not learns else None, is_by_row=False)
-            yield _formulas(lines, 1 if self.is_large else 2)
+            yield _formulas(givens.formulas(), 1 if self.is_large else 2)
 
     def _network(self, question: Question) -> Iterator[Block]:
         """What the window would show beside questions that ask for no number of the run."""
@@ -248,6 +250,13 @@ class Form:
         project = run.problem.project
         moment = Moment(run, Position(step), None, False, project.threshold)
         return measures.filled(words, moment, project, self.lesson.pages[page].has_sums)
+
+
+def _given_cell(place: Place, label: str) -> str:
+    if place:
+        return blocks.plain_cell(place, label)
+    # A map's cell has no label above it to give it a width.
+    return f'<td class="unused">{"" if label else "&nbsp;" * 2}</td>'
 
 
 def head_box(cells: list[tuple[str, str, int]]) -> Block:

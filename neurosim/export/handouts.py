@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import random
 import shutil
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from neurosim.project.folders import file_name, file_names, make_folder
 from neurosim.project.markbook import Markbook, Work, check_class_size
 from neurosim.project.writing import write_together
 from neurosim.teaching import assignments
+from neurosim.teaching.preparing import prepared
 from neurosim.teaching.register import scale_of
 
 
@@ -52,11 +54,17 @@ class Wanted(NamedTuple):
         return form.sheet(form.work.student if self.names else "", self.label(form.work.student))
 
 
+def new_seed() -> int:
+    """Draw a seed, so that a resit has other numbers and nobody can hand out the same again."""
+    return random.SystemRandom().randrange(1, 10**9)
+
+
 def hand_out(
     typeset: Typesetter, original: Project, wanted: Wanted, place: str, progress: Progress = None
-) -> tuple[str, Markbook]:
-    """Returns where the original was saved, with its new markbook. No file is ever replaced."""
+) -> tuple[str, Project]:
+    """Return where the original was saved, and that original. No file is ever replaced."""
     assignments.handout(original)
+    original = prepared(original)
     if not (wanted.projects or wanted.paper or (wanted.pages and wanted.names)):
         raise InputError(tr("Choose at least one form. Web pages need the class list."))
     title = file_name(assignments.title_of(original))
@@ -68,14 +76,14 @@ def hand_out(
     make_folder(folder)
     try:
         path = os.path.join(folder, f"{title} - {tr('original')}{files.SUFFIX}")
-        files.save(replace(original, marks=book), path)
+        files.save(original := replace(original, marks=book), path)
         _write_files(original, wanted, book.students, os.path.join(folder, tr("For the students")))
         if wanted.paper:
             _write_papers(typeset, original, wanted, works, os.path.join(folder, title), progress)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-    return path, book
+    return path, original
 
 
 def _write_files(original: Project, wanted: Wanted, works: Sequence[Work], folder: str) -> None:
@@ -85,12 +93,13 @@ def _write_files(original: Project, wanted: Wanted, works: Sequence[Work], folde
     if wanted.projects:
         anyone = Work(draw=assignments.first_draw(original, wanted.seed))
         files.save(
-            assignments.handout(original, anyone), os.path.join(folder, title + files.SUFFIX)
+            assignments.handout(original, anyone, wanted.formulas),
+            os.path.join(folder, title + files.SUFFIX),
         )
     for work, name in zip(works, file_names(work.student for work in works), strict=True):
         stem = os.path.join(folder, f"{name} - {title}")
         if wanted.projects:
-            files.save(assignments.handout(original, work), stem + files.SUFFIX)
+            files.save(assignments.handout(original, work, wanted.formulas), stem + files.SUFFIX)
         if wanted.pages:
             page = AnswerPage(original, work, wanted.formulas, has_texts=wanted.texts).html()
             write_together({stem + ".html": page.encode(errors="replace")})

@@ -9,9 +9,10 @@ from neurosim.language import later, show, tr
 from neurosim.language.plain import short
 from neurosim.project.lesson import GoalTask
 from neurosim.project.writing import Path
+from neurosim.teaching.entries import Entry
 from neurosim.teaching.lessons import worded
 from neurosim.teaching.markup import as_plain
-from neurosim.teaching.register import Entry, Register, difficulties
+from neurosim.teaching.register import Register, difficulties
 
 # In place of the points of a question that a student was not given.
 LEFT_OUT = "–"

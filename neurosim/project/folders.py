@@ -1,6 +1,5 @@
 """What a folder holds, without what systems leave there; and names that any system takes."""
 
-import itertools
 import os
 import re
 from collections.abc import Iterable
@@ -53,11 +52,15 @@ def file_name(text: str) -> str:
 
 
 def file_names(texts: Iterable[str]) -> list[str]:
-    """No two are alike, in any case."""
+    """No two are alike, in any case, and none takes a name that belongs to another text."""
+    plain = [file_name(text) for text in texts]
+    reserved = {fold(name) for name in plain}
     names: dict[str, str] = {}
-    for name in map(file_name, texts):
-        numbered = (f"{name} {n}" if n > 1 else name for n in itertools.count(1))
-        own = next(each for each in numbered if fold(each) not in names)
+    for name in plain:
+        own, number = name, 1
+        while fold(own) in names or (number > 1 and fold(own) in reserved):
+            number += 1
+            own = f"{name} ({number})"
         names[fold(own)] = own
     return [*names.values()]
 

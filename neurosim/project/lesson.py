@@ -145,6 +145,15 @@ class Page(Document, frozen=True):
     caption: Text = ""
     # Its scene's weights are stated in the text, so homework gives them to every student.
     same_numbers: bool = False
+    # What paper and web pages print in place of `text`, which may speak of the simulator.
+    short_text: Text | None = None
+    # If not, paper and web pages leave out the page and its questions.
+    on_paper: bool = True
+    # A student's project has the page "whole", with its "short" text, or with that text "alone"
+    # and no panels. The last two are for a text or a scene that gives an answer away.
+    in_project: Literal["whole", "short", "alone"] = "whole"
+    # The numbers that its questions were handed out with, if not the page's own and 1, 2, 3 …
+    numbers: Annotated[tuple[str, ...], Meta(max_length=30)] = ()
 
     @property
     def has_sums(self) -> bool:
@@ -167,6 +176,8 @@ class Lesson(Document, frozen=True):
     note: Text = ""
     # An assignment gives no verdicts, and its numbers derive from the student's name.
     homework: bool = False
+    # An assignment shows the formulas for its numbers, as its paper does.
+    formulas: bool = False
 
     @property
     def has_sums(self) -> bool:

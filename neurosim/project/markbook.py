@@ -1,5 +1,6 @@
 """A student's answers, and what the teacher's original keeps of a class's."""
 
+from datetime import datetime
 from typing import Annotated
 
 from msgspec import Meta
@@ -12,6 +13,7 @@ MOST_HAND_INS = 2000
 
 Draw = Annotated[int, Meta(ge=0, le=10**12)]
 Points = Annotated[float, Meta(ge=0, le=10**5)]
+Time = Annotated[datetime, Meta(tz=True)]
 
 
 class Work(Document, frozen=True):
@@ -24,8 +26,18 @@ class Work(Document, frozen=True):
     draw: Draw | None = None
 
 
+class Earned(Document, frozen=True):
+    """What one answer earned when it was marked. Later rules of marking do not change it."""
+
+    question: str
+    # Of the question's points; None for what only a teacher can mark.
+    share: Annotated[float, Meta(ge=0, le=1)] | None = None
+    # A digest of the author's right answer. If that is mended, the answer is marked again.
+    right: str = ""
+
+
 class HandIn(Document, frozen=True):
-    """What was read from one file. A web page saves the first two keys."""
+    """What was read from one file. A web page saves `assignment`, `work` and `saved`."""
 
     # The digest of the questions that it answers.
     assignment: str = ""
@@ -35,6 +47,14 @@ class HandIn(Document, frozen=True):
     file: str = ""
     # Why the file could not be read.
     trouble: str = ""
+    # When a web page saved it, by the student's clock.
+    saved: Time | None = None
+    # The date of the file when it was first read, which stands in for that.
+    file_date: Time | None = None
+    # The teacher has chosen it to count, in place of the student's latest.
+    is_chosen: bool = False
+    # Empty until it has been marked. It is None only in an original that 0.2 saved.
+    earned: tuple[Earned, ...] | None = None
 
 
 class Award(Document, frozen=True):

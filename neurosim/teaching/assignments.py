@@ -30,7 +30,7 @@ from neurosim.teaching.variants import MOST_WEIGHTS
 
 MOST_LETTERS = 80
 # So many draws are tried for a student, in search of answers that nobody else has.
-_DRAWS = 12
+DRAWS = 12
 _MOST_PRINTED_INPUTS, _MOST_PRINTED_EXAMPLES = 64, 40
 
 
@@ -56,7 +56,18 @@ def without_key(lesson: Lesson) -> Lesson:
     return replace(lesson, pages=tuple(map(plain, lesson.pages)), note="", homework=True)
 
 
-def handout(original: Project, work: Work | None = None) -> Project:
+def _for_a_project(page: Page) -> Page:
+    """Return a page without the text and the panels that would give an answer away."""
+    if page.in_project != "whole":
+        page = replace(page, text=page.short_text or "")
+    if page.in_project == "alone":
+        # A page that asks for numbers has the network and the table unless they are hidden.
+        hidden = (*page.hidden, "network", "steps")
+        page = replace(page, panes=("lesson",), controls=(), hidden=hidden)
+    return replace(page, short_text=None, in_project="whole")
+
+
+def handout(original: Project, work: Work | None = None, has_formulas: bool = True) -> Project:
     """For a student, or for anyone: no key, no note, no results and nobody's answers or marks."""
     lesson = lesson_of(original)
     if not lesson.pages[0].scene:
@@ -73,7 +84,9 @@ def handout(original: Project, work: Work | None = None) -> Project:
             raise InputError(tr("Page {n} has two tables to fill in. Give each a page.", n=number))
     blank = Project(original.data, original.network, title=original.title, lesson=lesson)
     start, _ = lessons.scene_start(blank, 0)
-    return replace(start, lesson=without_key(lesson), work=work or Work(draw=0))
+    pages = tuple(map(_for_a_project, lesson.pages))
+    given = without_key(replace(lesson, pages=pages, formulas=has_formulas))
+    return replace(start, lesson=given, work=work or Work(draw=0))
 
 
 def questions_for(original: Project, work: Work) -> list[Question]:
@@ -144,7 +157,7 @@ def class_list(original: Project, names: Sequence[str], seed: int = 0) -> tuple[
     seen, works, first = Counter[object](), [], first_draw(original, seed)
     for name in names:
         tried = []
-        for work in (Work(name, draw=draw) for draw in range(first, first + _DRAWS)):
+        for work in (Work(name, draw=draw) for draw in range(first, first + DRAWS)):
             endings = [*_endings(questions_for(original, work))]
             # Two tables that end alike matter more than two equal numbers.
             repeats = sum(seen[each] * (100 if each[0] == "table" else 1) for each in endings)
@@ -185,6 +198,8 @@ def _endings(questions: list[Question]) -> Iterator[tuple[object, ...]]:
 
 def needs_simulator(question: Question) -> bool:
     """It cannot be answered on paper or on a web page."""
+    if not question.source.on_paper:
+        return True
     if not question.task.is_sums:
         return isinstance(question.task, GoalTask)
     problem, first = question.table.problem, min(question.first, question.examples[0])
@@ -204,11 +219,11 @@ def needs_simulator(question: Question) -> bool:
 def handing_notes(original: Project) -> list[str]:
     """What the teacher should know before handing it out."""
     lesson, questions = lesson_of(original), all_questions(original)
-    left_out = [q.number for q in questions if needs_simulator(q)]
+    left_out = [_placed(q) for q in questions if needs_simulator(q)]
     doubtful = [
         q.number
         for q in questions
-        if lesson.pages[q.page].wants_simulator and not needs_simulator(q)
+        if q.source.wants_simulator and q.source.short_text is None and not needs_simulator(q)
     ]
     notes = [
         trn(
@@ -233,6 +248,13 @@ def handing_notes(original: Project) -> list[str]:
     if shared := [q.number for q, page in scenes if q.task.is_sums and page.same_numbers]:
         notes.append(tr("Every student has the same numbers in {all}.", all=", ".join(shared)))
     return notes
+
+
+def _placed(question: Question) -> str:
+    """Name a question, with its page if its number does not tell that."""
+    if question.number.startswith(f"{question.page + 1}."):
+        return question.number
+    return tr("{number} (page {n})", number=question.number, n=question.page + 1)
 
 
 def still_blank(project: Project) -> list[tuple[int, str]]:

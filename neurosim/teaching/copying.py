@@ -11,7 +11,7 @@ from neurosim.language import read_number, tr
 from neurosim.language.plain import few
 from neurosim.project.lesson import Lesson, WrittenTask
 from neurosim.teaching import lessons
-from neurosim.teaching.answers import agrees
+from neurosim.teaching.answers import agrees, plain_number
 from neurosim.teaching.marking import Answer
 
 # A student's name, and their answers. One who has handed nothing in still has numbers.
@@ -70,7 +70,7 @@ def _same_words(
 
 def _fitting(students: Sequence[Student], places: list[int]) -> Iterator[tuple[int, str]]:
     values = np.array([np.hstack([each[p].values for p in places]) for _, each in students])
-    texts = [[text for p in places for text in each[p].given] for _, each in students]
+    texts = [[plain_number(k) for p in places for k in each[p].given] for _, each in students]
     for own, (_, answers) in enumerate(students):
         findings = [found for place in places for found in answers[place].findings]
         slips = [k for k, found in enumerate(findings) if found == "slip"]

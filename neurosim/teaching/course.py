@@ -3,12 +3,15 @@
 import contextlib
 import os
 from collections.abc import Iterator
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from neurosim import RESOURCES
 from neurosim.language import InputError, later
 from neurosim.project import files, folders, site
 from neurosim.project.document import Project
+from neurosim.project.lesson import Lesson
+from neurosim.teaching.assignments import digest
 from neurosim.teaching.lessons import worded
 
 FOLDER = os.path.join(RESOURCES, "lessons")
@@ -104,6 +107,25 @@ def editions(original: Project) -> Iterator[Project]:
     for earlier in map(files.load, folders.projects_in(EARLIER)):
         if original.lesson and earlier.lesson and earlier.lesson.title == original.lesson.title:
             yield earlier
+
+
+@cache
+def shipped() -> tuple[Lesson, ...]:
+    """Return the lessons that come with the program, and the ready exercises."""
+    projects = (*map(files.load, folders.projects_in(FOLDER)), exercises())
+    return tuple(project.lesson for project in projects if project.lesson)
+
+
+@lru_cache(maxsize=4)
+def is_public(lesson: Lesson) -> bool:
+    """Tell whether students have all of a lesson's exercises, from the program or from the lab."""
+    lessons = [*shipped()]
+    others = [path for path in paths().values() if os.path.dirname(path) != FOLDER]
+    for path in (*folders.projects_in(EARLIER), *others):
+        with contextlib.suppress(InputError):
+            lessons += filter(None, [files.load(path).lesson])
+    public = {digest(Lesson((page,))) for each in lessons for page in each.pages if page.scene}
+    return all(digest(Lesson((page,))) in public for page in lesson.pages if page.scene)
 
 
 def find(file: str) -> str:

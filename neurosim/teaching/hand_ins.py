@@ -1,15 +1,18 @@
 """Reading what a class has handed in: files, folders, and zips as a school's platform gives them.
 
-Nothing in them is trusted. Only a name, a draw and the answers are taken from each.
+Nothing in them is trusted. Only a name, a draw, a time and the answers are taken from each.
 """
 
+import contextlib
 import io
 import json
 import os
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
 from functools import partial
 from typing import IO, NamedTuple
 
@@ -22,19 +25,21 @@ from neurosim.language.plain import text_of
 from neurosim.project import files, folders
 from neurosim.project.markbook import MOST_HAND_INS, HandIn, Work
 from neurosim.project.writing import is_same_file
-from neurosim.teaching.assignments import MOST_LETTERS, digest, name_words
+from neurosim.teaching.assignments import MOST_LETTERS, digest
 
 # A hand-in may hold a student's own photos. Its answers are far smaller.
 MOST_BYTES = 100 * 2**20
 MOST_ANSWERS, MOST_ANSWER_LETTERS = 20_000, 200_000
-_DEEPEST, _DEEPEST_ZIPS = 4, 2
-_MOODLE = re.compile(r"([^/\\]+?)_[0-9]+_assignsubmission_")
+_DEEPEST_ZIPS = 2
+# What a student typed into Moodle's own box, beside their file.
+_MOODLE_TEXT = re.compile("_assignsubmission_(onlinetext|comments)")
 _ZIP_FAULTS = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError
 
 
 class _Found(NamedTuple):
     name: str
     open: Callable[[], IO[bytes]]
+    date: datetime | None
 
 
 def read_hand_ins(
@@ -49,7 +54,7 @@ def read_hand_ins(
             os.listdir(path) if os.path.isdir(path) else _opened(path).close()
         except OSError as error:
             raise cannot_open(path, error) from error
-        for each in _walk(path, "" if os.path.isdir(path) else os.path.basename(path), 0, passing):
+        for each in _walk(path, passing):
             found.append(each)
             if len(found) > MOST_HAND_INS:
                 raise too_many()
@@ -66,29 +71,31 @@ def too_many() -> InputError:
     return InputError(tr("Choose a folder with from 1 to {n} hand-ins.", n=MOST_HAND_INS))
 
 
-def sender(hand_in: HandIn, names: Sequence[str]) -> str:
-    """Who sent it, if the file's name says: in Moodle's way, or by one of these names."""
-    if match := _MOODLE.search(hand_in.file):
-        return match[1]
-    parts = [*map(name_words, hand_in.file.split("/"))]
-    fitting = [name for name in names if any(name_words(name) <= part for part in parts)]
-    return max(fitting, key=len, default="")
+def _walk(path: str, passing: Sequence[str]) -> Iterator[_Found | HandIn]:
+    """Yield a file; or all of the files in a folder, however deep they lie."""
+    waiting, visited = [(path, "" if os.path.isdir(path) else os.path.basename(path))], set()
+    while waiting:
+        path, name = waiting.pop()
+        try:
+            if not os.path.isdir(path):
+                if not any(is_same_file(path, own) for own in passing):
+                    yield _Found(name, partial(_opened, path), _date_of(os.path.getmtime(path)))
+            elif (real := os.path.realpath(path)) not in visited:
+                # A link may lead back to a folder that is being read.
+                visited.add(real)
+                for each in reversed(folders.files_in(path) + folders.folders_in(path)):
+                    waiting.append((each, "/".join(filter(None, (name, os.path.basename(each))))))
+        except OSError as error:
+            yield HandIn(file=_text(name), trouble=str(cannot_open(name, error)))
 
 
-def _walk(path: str, name: str, depth: int, passing: Sequence[str]) -> Iterator[_Found | HandIn]:
-    if not os.path.isdir(path):
-        if not any(is_same_file(path, own) for own in passing):
-            yield _Found(name, partial(_opened, path))
-        return
-    try:
-        inside = folders.files_in(path) + (folders.folders_in(path) if depth < _DEEPEST else [])
-    except OSError as error:
-        yield HandIn(file=_text(name), trouble=str(cannot_open(name, error)))
-        return
-    for each in inside:
-        yield from _walk(
-            each, "/".join(filter(None, (name, os.path.basename(each)))), depth + 1, passing
-        )
+def _date_of(stamp: float | tuple[int, int, int, int, int, int]) -> datetime | None:
+    """Read a file's date, or a zip's, in this computer's time zone. Either may be nonsense."""
+    with contextlib.suppress(ValueError, OverflowError, OSError):
+        if isinstance(stamp, tuple):
+            return datetime(*stamp).astimezone()
+        return datetime.fromtimestamp(stamp).astimezone()
+    return None
 
 
 def _opened(path: str) -> IO[bytes]:
@@ -97,18 +104,21 @@ def _opened(path: str) -> IO[bytes]:
 
 def _read(found: _Found, tick: Callable[[], object], zips: int = 0) -> list[HandIn]:
     tick()
-    name = _text(found.name)
+    name = _file_name(found.name)
     try:
         with found.open() as file:
             start = file.read(64)
             file.seek(0)
-            is_project = files.has_project_name(name) or files.begins_a_project(start)
-            if name.lower().endswith(".zip") and not is_project and zips < _DEEPEST_ZIPS:
+            is_zipped_project = files.begins_a_project(start)
+            if name.lower().endswith(".zip") and not is_zipped_project and zips < _DEEPEST_ZIPS:
                 return _unzipped(file, name, tick, zips + 1)
-            if b'"assignment"' in start.replace(b"\0", b""):
-                return [_checked(_from_page(file), name)]
-            if is_project:
-                return [_checked(_from_project(file), name)]
+            hand_in = None if is_zipped_project else _from_page(file)
+            if hand_in is None and (is_zipped_project or files.has_project_name(name)):
+                hand_in = _from_project(file)
+            if hand_in is not None:
+                return [replace(_checked(hand_in), file=name, file_date=found.date, earned=())]
+            if _MOODLE_TEXT.search(name):
+                return []
             if name.lower().endswith((".html", ".htm")):
                 raise InputError(tr("This is a web page, and not the answers that it saves."))
             raise _foreign()
@@ -133,16 +143,39 @@ def _unzipped(file: IO[bytes], name: str, tick: Callable[[], object], zips: int)
             _within(member.file_size)
             return io.BytesIO(archive.read(member))
 
-        found = (_Found(f"{name}/{m.filename}", partial(opened, m)) for m in members)
+        found = (
+            _Found(f"{name}/{_member_name(m)}", partial(opened, m), _date_of(m.date_time))
+            for m in members
+        )
         return [hand_in for each in found for hand_in in _read(each, tick, zips)]
 
 
-def _from_page(file: IO[bytes]) -> HandIn:
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """A Mac writes UTF-8 without saying so, and `zipfile` then takes it for the DOS code page."""
+    with contextlib.suppress(UnicodeError):
+        if not member.flag_bits & 0x800:
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
+def _file_name(name: str) -> str:
+    """Join to their letters the accents that a Mac keeps apart."""
+    return unicodedata.normalize("NFC", _text(name))
+
+
+def _from_page(file: IO[bytes]) -> HandIn | None:
+    """Read the answers that a web page saved, whatever the file's name; or find that it is not."""
+    content = file.read(20 * MOST_ANSWER_LETTERS)
+    if b'"assignment"' not in content.replace(b"\0", b""):
+        return None
     try:
-        saved = msgspec.convert(json.loads(text_of(file.read(20 * MOST_ANSWER_LETTERS))), HandIn)
+        document = json.loads(text_of(content))
+        if not isinstance(document, dict) or "assignment" not in document:
+            return None
+        page = msgspec.convert(document, HandIn)
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         raise _damaged() from error
-    return HandIn(saved.assignment[:64], saved.work, is_page=True)
+    return HandIn(page.assignment[:64], page.work, is_page=True, saved=page.saved)
 
 
 def _from_project(file: IO[bytes]) -> HandIn:
@@ -154,7 +187,7 @@ def _from_project(file: IO[bytes]) -> HandIn:
     return HandIn(digest(project.lesson), project.work)
 
 
-def _checked(hand_in: HandIn, file: str) -> HandIn:
+def _checked(hand_in: HandIn) -> HandIn:
     student, answers = hand_in.work.student, hand_in.work.answers
     if not student.strip():
         raise InputError(tr("It has no student's name."))
@@ -162,7 +195,7 @@ def _checked(hand_in: HandIn, file: str) -> HandIn:
     if len(student) > MOST_LETTERS or len(answers) > MOST_ANSWERS or letters > MOST_ANSWER_LETTERS:
         raise InputError(tr("Its name or its answers are far too long."))
     given = tuple(sorted((_text(k), _text(text)) for k, text in dict(answers).items() if text))
-    return replace(hand_in, work=Work(_text(student), given, hand_in.work.draw), file=file)
+    return replace(hand_in, work=Work(_text(student), given, hand_in.work.draw))
 
 
 def _text(text: str) -> str:

@@ -1,18 +1,21 @@
 """Marking one student's answers against the teacher's original, as far as a program can."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from neurosim.engine.pencil import Array
-from neurosim.language import tr
+from neurosim.language import show_percent, tr
 from neurosim.project.document import Project
 from neurosim.project.lesson import AnswerTask, AnyTask, ChoiceTask
-from neurosim.project.markbook import Work
+from neurosim.project.markbook import Earned, Work
 from neurosim.teaching import assignments, lessons
-from neurosim.teaching.credit import Finding, credit
+from neurosim.teaching.answers import plain_number
+from neurosim.teaching.credit import MOST_WITH_WRONG_RULE, credit
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.tasks import Question, has_key
+from neurosim.teaching.wrong_rules import Finding
 
 
 class Answer(NamedTuple):
@@ -29,24 +32,61 @@ class Answer(NamedTuple):
     # Of numbers: what each should be, and what was found of it.
     values: Array = np.empty(0)
     findings: tuple[Finding, ...] = ()
+    has_wrong_rule: bool = False
 
     @property
     def is_blank(self) -> bool:
         return not any(self.given)
 
+    @property
+    def limit(self) -> str:
+        """Say why its points are fewer than its cells would earn, if they are."""
+        if not self.has_wrong_rule or (self.share or 0) > MOST_WITH_WRONG_RULE:
+            return ""
+        return tr(
+            "The same wrong rule is used every time, so this table earns {most} of its points.",
+            most=show_percent(MOST_WITH_WRONG_RULE),
+        )
+
 
 def marked(original: Project, work: Work) -> list[Answer]:
     """Only the name and the answers are the student's. All else is the original's."""
-    answers = dict(work.answers)
-    return [_answer(question, answers) for question in assignments.questions_for(original, work)]
+    typed, answers = dict(work.answers), plain_answers(work)
+    questions = assignments.questions_for(original, work)
+    return [_answer(question, typed, answers) for question in questions]
 
 
-def _answer(question: Question, answers: dict[str, str]) -> Answer:
+def plain_answers(work: Work) -> dict[str, str]:
+    """Return a student's answers with each number in the form that can be read."""
+    return {key: plain_number(text) for key, text in work.answers}
+
+
+def record_of(answer: Answer) -> Earned:
+    task, right = answer.task, ""
+    if isinstance(task, ChoiceTask):
+        right = assignments.digest_of(task.right)
+    elif isinstance(task, AnswerTask) and task.answer is not None:
+        right = assignments.digest_of((float(task.answer), float(task.tolerance)))
+    return Earned(answer.key, answer.share, right)
+
+
+def as_recorded(answers: Sequence[Answer], records: Sequence[Earned]) -> list[Answer]:
+    """Give answers the shares that are on record, unless their right answer has been mended."""
+    shares = {(record.question, record.right): record.share for record in records}
+    if not shares:
+        return [*answers]
+    return [
+        answer._replace(share=shares.get((answer.key, record_of(answer).right), answer.share))
+        for answer in answers
+    ]
+
+
+def _answer(question: Question, typed: dict[str, str], answers: dict[str, str]) -> Answer:
     task = question.task
     about = question.key, question.number, task
     needs_simulator = assignments.needs_simulator(question)
     if not task.is_sums:
-        text = answers.get(question.key, "").strip()
+        text = typed.get(question.key, "").strip()
         if isinstance(task, ChoiceTask):
             text = {str(n): lessons.worded(each) for n, each in enumerate(task.options)}.get(
                 text, ""
@@ -60,11 +100,12 @@ def _answer(question: Question, answers: dict[str, str]) -> Answer:
     return Answer(
         *about,
         earned.share,
-        tuple(question.given(answers, blank).strip() for blank in blanks),
+        tuple(question.given(typed, blank).strip() for blank in blanks),
         needs_simulator,
         _named(question, answers, slip) if slip else "",
         np.array([*map(question.value, blanks)]),
         tuple(earned.findings.values()),
+        earned.has_wrong_rule,
     )
 
 
@@ -89,7 +130,7 @@ def blank_name(question: Question, blank: Blank) -> str:
 def corrections(original: Project, work: Work, key: str) -> list[str]:
     """Each number of a question that is not right, as given and as it should be."""
     question = next(q for q in assignments.questions_for(original, work) if q.key == key)
-    answers, lines = dict(work.answers), []
+    answers, lines = plain_answers(work), []
     for blank, found in credit(question, answers).findings.items():
         if found != "right":
             text = tr(

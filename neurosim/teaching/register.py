@@ -3,60 +3,24 @@
 import difflib
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from neurosim.language import InputError, show, tr, words
 from neurosim.project.document import Project
-from neurosim.project.markbook import MOST_HAND_INS, Award, HandIn, Markbook, Scale, Work
-from neurosim.teaching import assignments, copying, course
+from neurosim.project.markbook import Award, HandIn, Markbook, Scale, Work
+from neurosim.teaching import assignments, copying, course, released_points, selection
 from neurosim.teaching.assignments import digest_of, name_words
-from neurosim.teaching.hand_ins import sender, too_many
-from neurosim.teaching.marking import Answer, marked
+from neurosim.teaching.entries import Entry, Notes, Score
+from neurosim.teaching.marking import Answer, as_recorded, marked, record_of
+from neurosim.teaching.selection import GivenNumbers
+from neurosim.teaching.selection import with_hand_ins as with_hand_ins
+from neurosim.teaching.students import is_same_person
 
 _USUAL_SCALES = {"it": Scale(10, 6, 0.25)}
 _PER_CENT = Scale(100, 60, 1)
-
-
-class Score(NamedTuple):
-    answer: Answer
-    # None while it waits to be read, or if it does not count for this student.
-    points: float | None
-    counts: bool
-    # As it stands, or as it would be recorded.
-    award: Award
-
-    @property
-    def is_unread(self) -> bool:
-        return self.counts and self.points is None
-
-
-class Entry(NamedTuple):
-    """A row of the register. A file that cannot be marked has no scores."""
-
-    name: str
-    hand_in: HandIn | None
-    work: Work
-    scores: tuple[Score, ...] = ()
-    mark: float | None = None
-    # The teacher's own final mark, and comment.
-    award: Award = Award("")
-    # What the teacher should know. They may name other students.
-    notes: tuple[str, ...] = ()
-
-    @property
-    def total(self) -> float:
-        return round(sum(score.points or 0 for score in self.scores), 6)
-
-    @property
-    def most(self) -> float:
-        return round(sum(s.answer.task.points for s in self.scores if s.counts), 6)
-
-    @property
-    def unread(self) -> list[str]:
-        return [s.answer.number for s in self.scores if s.is_unread]
 
 
 class Register(NamedTuple):
@@ -68,17 +32,24 @@ class Register(NamedTuple):
     entries: list[Entry]
 
 
+class _Row(NamedTuple):
+    name: str
+    hand_in: HandIn | None
+    work: Work
+    versions: tuple[HandIn, ...] = ()
+
+
 class Marker:
     """It remembers what it has marked, so that a change of points costs no new working."""
 
     def __init__(self, original: Project) -> None:
-        assignments.lesson_of(original)
+        lesson = assignments.lesson_of(original)
         self._editions = {
             assignments.digest(assignments.lesson_of(each)): each
             for each in reversed([*course.editions(original)])
         }
-        self._own = assignments.digest(assignments.lesson_of(original))
-        self._old = assignments.digest(assignments.lesson_of(original), is_old=True)
+        self._own = assignments.digest(lesson)
+        self._old = assignments.digest(lesson, is_old=True)
         self._marked: dict[tuple[str, Work], list[Answer]] = {}
         self._copied: dict[object, list[list[str]]] = {}
 
@@ -86,42 +57,74 @@ class Marker:
         self, book: Markbook, progress: Callable[[float], object] = lambda _: None
     ) -> list[Register]:
         """One for each edition that was answered. The first also lists what fits none."""
-        hand_ins = [*map(self._recognised, book.hand_ins)]
-        answered = [each.assignment for each in hand_ins if each.assignment in self._editions]
-        keys = sorted({*answered} or {self._own}, key=lambda key: key != self._own)
-        names = [work.student for work in book.students]
-        rows = [(_listed(each, names), each) for each in hand_ins]
-        present = {name for name, each in rows if each.assignment in keys}
-        troubles = [
-            (name, self._trouble(each)) for name, each in rows if each.assignment not in keys
-        ]
+        book = self.with_released_points(book, progress)
+        book = replace(book, hand_ins=tuple(map(self._recognised, book.hand_ins)))
+        notes = Notes(book, self.given_numbers(book))
+        rows: dict[str, list[_Row]] = {}
+        for versions in selection.by_student(book):
+            name, all_own = notes.students.owner(versions[0]), tuple(selection.in_order(versions))
+            counted = selection.counted(versions, notes.given)
+            listed = next((work for work in book.students if work.student == name), Work(name))
+            own = [_Row(name, each, each.work, all_own) for each in counted]
+            rows.setdefault(versions[0].assignment, []).extend(
+                own or [_Row(name, None, listed, all_own)]
+            )
+        keys = sorted(rows or [self._own], key=lambda key: key != self._own)
+        present = {row.name for own in rows.values() for row in own}
         absent = [work for work in book.students if work.student not in present]
-        registers = []
-        for key in keys:
-            own = [(name, each, each.work) for name, each in rows if each.assignment == key]
-            others = [(work.student, None, work) for work in absent] if key == keys[0] else []
-            registers.append(self._register(key, book, [*own, *others], progress))
-        entries = registers[0].entries
-        for name, hand_in in troubles:
-            own_row = (k for k, e in enumerate(entries) if e.name == name and not e.hand_in)
-            entry = Entry(name or hand_in.file, hand_in, Work(), notes=(hand_in.trouble,))
-            if (k := next(own_row, None)) is not None and entries[k].mark is None:
-                entries[k] = entries[k]._replace(notes=(f"{hand_in.file}: {hand_in.trouble}",))
-            else:
-                entries.append(entry._replace(name=hand_in.file))
+        rows.setdefault(keys[0], []).extend(_Row(work.student, None, work) for work in absent)
+        registers = [self._register(key, book, rows[key], notes, progress) for key in keys]
+        for hand_in in book.hand_ins:
+            if hand_in.trouble:
+                _list_unread(registers[0].entries, notes.students.owner(hand_in), hand_in)
         return registers
 
+    def given_numbers(self, book: Markbook) -> GivenNumbers:
+        return GivenNumbers(self._editions[self._own], book)
+
+    def recorded(self, book: Markbook, registers: Sequence[Register]) -> Markbook:
+        """Put on record what each hand-in that counts has earned in the book's registers."""
+        book = self.with_released_points(book)
+        earned = {
+            (entry.hand_in.file, entry.work): tuple(record_of(s.answer) for s in entry.scores)
+            for register in registers
+            for entry in register.entries
+            if entry.hand_in and entry.scores
+        }
+        hand_ins = (
+            replace(each, earned=earned.get((each.file, each.work), each.earned))
+            for each in book.hand_ins
+        )
+        return replace(book, hand_ins=tuple(hand_ins))
+
+    def with_released_points(
+        self, book: Markbook, progress: Callable[[float], object] = lambda _: None
+    ) -> Markbook:
+        """Put on record the points of a book that 0.2 saved. Any other is returned as it is."""
+
+        def marked_now(hand_in: HandIn) -> tuple[Project, list[Answer]] | None:
+            progress(len(self._marked) / (len(self._marked) + len(book.hand_ins)))
+            if (hand_in := self._recognised(hand_in)).trouble:
+                return None
+            key = hand_in.assignment
+            return self._editions[key], self._answers(key, hand_in.work)
+
+        return released_points.on_record(book, marked_now)
+
     def _recognised(self, hand_in: HandIn) -> HandIn:
-        if not (hand_in.trouble or hand_in.is_page or hand_in.work.answers):
+        """Return a hand-in with the digest of its edition, or with the reason why it has none."""
+        if hand_in.trouble:
+            return hand_in
+        if not (hand_in.is_page or hand_in.work.answers):
             # In a shared folder, an absent student's project is there too.
             trouble = tr("No question is answered. If it was handed in blank, type its mark.")
-            return replace(hand_in, assignment="", trouble=trouble)
-        is_old = hand_in.assignment == self._old and hand_in.work.draw is None
-        return replace(hand_in, assignment=self._own) if is_old else hand_in
-
-    def _trouble(self, hand_in: HandIn) -> HandIn:
-        other = tr("It answers another assignment, or another version of this one.")
-        return replace(hand_in, trouble=hand_in.trouble or other)
+            return replace(hand_in, trouble=trouble)
+        if hand_in.assignment == self._old and hand_in.work.draw is None:
+            return replace(hand_in, assignment=self._own)
+        if hand_in.assignment not in self._editions:
+            trouble = tr("It answers another assignment, or another version of this one.")
+            return replace(hand_in, trouble=trouble)
+        return hand_in
 
     def _answers(self, key: str, work: Work) -> list[Answer]:
         if (key, work) not in self._marked:
@@ -132,100 +135,72 @@ class Marker:
         self,
         key: str,
         book: Markbook,
-        rows: Sequence[tuple[str, HandIn | None, Work]],
+        rows: Sequence[_Row],
+        notes: Notes,
         progress: Callable[[float], object],
     ) -> Register:
         original, scale, students = self._editions[key], scale_of(book), []
         typed = assignments.first_draw(original, book.seed)
-        for number, (name, hand_in, work) in enumerate(rows):
+        for number, (name, hand_in, work, _) in enumerate(rows):
             progress(number / len(rows))
             # One who joined the list later could only have typed their name into the project.
             own = work if hand_in or work.draw is not None else replace(work, draw=typed)
             students.append((name, self._answers(key, own)))
-        if (same := (key, *rows)) not in self._copied:
+        if (same := (key, *((row.name, row.work) for row in rows))) not in self._copied:
             self._copied[same] = copying.notes(assignments.lesson_of(original), students)
         awards = {(name_words(a.student), a.question, a.answer): a for a in book.awards}
         names, entries = Counter(name_words(name) for name, _ in students), []
-        for (name, hand_in, work), (_, answers), copied in zip(
-            rows, students, self._copied[same], strict=True
-        ):
-            entry = _entry(name, hand_in, work, answers, awards, scale)
-            twice = [tr("Another hand-in has the same name.")] * (names[name_words(name)] > 1)
-            entries.append(entry._replace(notes=(*copied, *twice, *_notes(entry, book))))
+        for row, (_, answers), copied in zip(rows, students, self._copied[same], strict=True):
+            entry = _entry(row, answers, awards, scale)
+            is_twice = names[name_words(row.name)] > 1
+            entries.append(notes.added_to(entry, copied, is_twice))
         places = {work.student: place for place, work in enumerate(book.students)}
         entries.sort(key=lambda entry: (places.get(entry.name, len(places)), entry.name.casefold()))
         return Register(original, self._answers(key, Work()), scale, entries)
 
 
-def _is_same_person(one: str, other: str) -> bool:
-    """A second first name is often left out."""
-    shorter, longer = sorted(map(name_words, (one, other)), key=len)
-    return shorter == longer or (len(shorter) > 1 and shorter < longer)
-
-
-def _listed(hand_in: HandIn, names: Sequence[str]) -> str:
-    """Its student's name as the class list has it, if it is there."""
-    name = hand_in.work.student or sender(hand_in, names)
-    alike = [listed for listed in names if _is_same_person(listed, name)]
-    exact = [listed for listed in alike if name_words(listed) == name_words(name)]
-    return (exact or alike)[0] if len(exact or alike) == 1 else name
+def _list_unread(entries: list[Entry], name: str, hand_in: HandIn) -> None:
+    """Note a file's trouble in its student's empty row, or else in a row of its own."""
+    labels = (tr("File not read."),)
+    for place, entry in enumerate(entries):
+        if entry.name == name and not entry.hand_in and entry.mark is None:
+            earlier = entry.notes if entry.versions or entry.labels == labels else ()
+            note = f"{hand_in.file}: {hand_in.trouble}"
+            entries[place] = entry._replace(notes=(*earlier, note), labels=labels)
+            return
+    entries.append(Entry(hand_in.file, hand_in, Work(), notes=(hand_in.trouble,), labels=labels))
 
 
 def _entry(
-    name: str,
-    hand_in: HandIn | None,
-    work: Work,
+    row: _Row,
     answers: list[Answer],
     awards: dict[tuple[frozenset[str], str, str], Award],
     scale: Scale,
 ) -> Entry:
+    name, hand_in, work, versions = row
+
     def award(question: str, given: object) -> Award:
         """Under the name that was typed, which no change to the class list alters."""
         answer = digest_of(given) if hand_in else ""
         blank = Award(work.student, question, answer)
         return awards.get((name_words(work.student), question, answer), blank)
 
-    scores = []
-    for answer in answers:
+    standing, scores = as_recorded(answers, (hand_in and hand_in.earned) or ()), []
+    for answer, today in zip(standing, answers, strict=True):
         own, most = award(answer.key, answer.given), answer.task.points
         is_asked = not answer.needs_simulator or bool(hand_in and not hand_in.is_page)
         earned = round(answer.share * most, 2) if answer.share is not None and hand_in else None
         points = min(own.points, most) if own.points is not None else earned if is_asked else None
-        scores.append(Score(answer, points, is_asked or points is not None, own))
-    entry = Entry(name, hand_in, work, tuple(scores), award=award("", work.answers))
+        is_kept = own.points is None and is_asked and answer.share != today.share
+        scores.append(Score(answer, points, is_asked or points is not None, own, is_kept))
+    entry = Entry(
+        name, hand_in, work, tuple(scores), award=award("", work.answers), versions=versions
+    )
     if entry.award.points is not None:
         return entry._replace(mark=entry.award.points)
     has_work = hand_in or any(score.points is not None for score in scores)
     is_marked = has_work and entry.most
     return entry._replace(mark=mark_for(scale, entry.total / entry.most)) if is_marked else entry
-
-
-def _notes(entry: Entry, book: Markbook) -> Iterator[str]:
-    hand_in, names = entry.hand_in, [work.student for work in book.students]
-    if not hand_in and entry.mark is None:
-        yield tr("Nothing handed in.")
-        return
-    if entry.award.points is not None:
-        yield tr("The mark is the teacher's own.")
-    elif entry.unread:
-        yield tr("Not final. Still to mark: {all}.", all=", ".join(entry.unread))
-    if left_out := [score.answer.number for score in entry.scores if not score.counts]:
-        yield tr("Marked without {all}.", all=", ".join(left_out))
-    if not hand_in:
-        return
-    standing = {entry.award.question: entry.award} | {s.answer.key: s.award for s in entry.scores}
-    if any(
-        award.points is not None
-        and award.question in standing
-        and standing[award.question].points is None
-        and name_words(award.student) == name_words(entry.work.student)
-        for award in book.awards
-    ):
-        yield tr("Your earlier points were for other answers, and do not count here.")
-    if names and entry.name not in names:
-        yield tr("Not in the class list.")
-    if (sent := sender(hand_in, names)) and not _is_same_person(sent, entry.name):
-        yield tr("The file came from {name}.", name=sent)
 
 
 def scale_of(book: Markbook) -> Scale:
@@ -249,21 +224,9 @@ def mark_for(scale: Scale, share: float) -> float:
     return round(min(max(rounded, scale.lowest), scale.highest), 9)
 
 
-def with_hand_ins(book: Markbook, new: Sequence[HandIn]) -> Markbook:
-    """A file that was read before changes nothing, and a fuller one takes a draft's place."""
-    names, read = [work.student for work in book.students], {each.file for each in new}
-    kept: dict[object, list[HandIn]] = {}
-    for each in (*(old for old in book.hand_ins if not (old.trouble and old.file in read)), *new):
-        sent = sender(each, names)
-        sent = "" if _is_same_person(sent, each.work.student) else sent
-        whose = name_words(each.work.student), each.work.draw, each.assignment, each.is_page, sent
-        same = kept.setdefault(each.file if each.trouble else whose, [])
-        answers = {*each.work.answers}
-        if not any(answers <= {*other.work.answers} for other in same):
-            same[:] = [*(other for other in same if not answers > {*other.work.answers}), each]
-    if sum(map(len, kept.values())) > MOST_HAND_INS:
-        raise too_many()
-    return replace(book, hand_ins=tuple(each for same in kept.values() for each in same))
+def marked_again(book: Markbook) -> Markbook:
+    """Forget the automatic points that are on record. The teacher's own points stay."""
+    return replace(book, hand_ins=tuple(replace(each, earned=()) for each in book.hand_ins))
 
 
 def with_award(book: Markbook, award: Award, most: float) -> Markbook:
@@ -284,7 +247,7 @@ def with_names(book: Markbook, names: Sequence[str]) -> Markbook:
     old, names = {work.student: work for work in book.students}, assignments.checked_names(names)
     joined, awards = [name for name in names if name not in old], book.awards
     for gone in sorted({award.student for award in awards if not award.answer} - {*names}):
-        same = [name for name in joined if _is_same_person(name, gone)]
+        same = [name for name in joined if is_same_person(name, gone)]
         if not (mended := same or difflib.get_close_matches(gone, joined, 1, 0.75)):
             text = tr("{name} has points of yours. Clear them before removing the name.", name=gone)
             raise InputError(text)

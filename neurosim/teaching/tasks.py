@@ -14,6 +14,7 @@ from neurosim.project.lesson import (
     GoalTask,
     Lesson,
     NumberTask,
+    Page,
     TableTask,
 )
 from neurosim.teaching import exercise
@@ -30,9 +31,17 @@ Shown = Callable[[], tuple[StepTable, int]]
 class Question:
     """One task, with the run that its numbers come from and the answers given on its page."""
 
-    def __init__(self, key: str, task: AnyTask, scene: Shown, kin: Sequence[str] = ()) -> None:
-        """`kin` are the keys under which the numbers of its scene are answered."""
+    def __init__(
+        self,
+        key: str,
+        task: AnyTask,
+        scene: Shown,
+        kin: Sequence[str] = (),
+        source: Page | None = None,
+    ) -> None:
+        """`kin` are the keys under which its scene's numbers are answered; `source` is its page."""
         self.key, self.task, self._scene, self._kin = key, task, scene, kin
+        self.source = source or Page()
 
     @property
     def table(self) -> StepTable:
@@ -48,8 +57,11 @@ class Question:
 
     @property
     def number(self) -> str:
-        """As students and teachers call it: its page and its place there, from 1."""
-        return ".".join(str(int(part) + 1) for part in self.key.split("."))
+        """The number that it was handed out with; or else its page and its place there, from 1."""
+        place = int(self.key.partition(".")[2])
+        if len(self.source.numbers) == len(self.source.tasks) > place:
+            return self.source.numbers[place]
+        return f"{self.page + 1}.{place + 1}"
 
     @property
     def examples(self) -> range:
@@ -142,8 +154,8 @@ def questions(lesson: Lesson, page: int, scene: Shown) -> list[Question]:
     first = scene_page(lesson, page) or 0
     pages = pages_of(lesson, first)
     kin = [str(first), *(f"{p}.{n}" for p in pages for n in range(len(lesson.pages[p].tasks)))]
-    tasks = lesson.pages[page].tasks
-    return [Question(f"{page}.{n}", task, scene, kin) for n, task in enumerate(tasks)]
+    own = lesson.pages[page]
+    return [Question(f"{page}.{n}", task, scene, kin, own) for n, task in enumerate(own.tasks)]
 
 
 def all_questions(project: Project) -> list[Question]:

@@ -203,11 +203,16 @@ def test_a_class_list_shows_who_is_missing_and_takes_points_for_paper():
     ]
 
 
-def test_a_draft_gives_way_but_two_different_hand_ins_are_both_shown():
+def test_a_draft_gives_way_and_of_two_different_hand_ins_one_counts():
     draft, full, other = (hand_in(answered(ADA, words=text)) for text in ("", "one", "two"))
-    assert with_hand_ins(Markbook(), [draft, full, full, draft]).hand_ins == (full,)
+    (kept,) = with_hand_ins(Markbook(), [draft, full, full, draft]).hand_ins
+    assert kept.work == full.work
     (register,) = Marker(original()).registers(with_hand_ins(Markbook(), [full, other]))
-    assert ["same name" in entry.notes[0] for entry in register.entries] == [True, True]
+    (entry,) = register.entries
+    assert (entry.work, [each.work for each in entry.versions]) == (
+        other.work,
+        [full.work, other.work],
+    )
 
 
 def test_a_file_passed_on_whole_and_a_broken_one_are_told_by_their_senders():

@@ -9,13 +9,19 @@ from neurosim.data.reading.grid import Grid
 from neurosim.data.reading.layout import find_table
 from neurosim.data.reading.source import Source, choose_sheet
 from neurosim.data.spelling import fold
+from neurosim.engine.pencil import Array
 
 _WORD = (
     r"(cog)?nom[ei]|nominativ[oi]|(alunn|alliev|student)[aeio]?(/[aeio])?|students|pupils?"
     r"|(sur|fore|(first|last|given|family|full|middle) ?)?names?"
 )
-_HEADING = re.compile(rf"({_WORD})(('s| e| and| dell[oa']|[ ,/_-]|({_WORD})))*:?")
+_HEADING = re.compile(rf"({_WORD})(('s| e| and| dell[oa']| complet[oi]| of|[ ,/_-]|({_WORD})))*:?")
 _NO_NAME = re.compile(r"(class[e]?|elenco|list) .*[0-9]|points possible")
+# A gradebook has rows about its columns under the header, with these where a surname would be.
+_ABOUT_COLUMNS = re.compile(
+    r"(due )?dates?|(max(imum)? )?points?( possible)?|class average|open"
+    r"|data( di consegna)?|scadenza|punti|punteggio( massimo)?|media( della classe)?|apri"
+)
 
 
 def names_in(source: Source, choices: Choices = AUTOMATIC) -> list[str]:
@@ -36,10 +42,17 @@ def names_in(source: Source, choices: Choices = AUTOMATIC) -> list[str]:
         texts = {k: [grid.texts[code] for code in rows[:, k]] for k in columns.tolist()}
         own = [k for k, each in texts.items() if any(len(t) > 1 and "@" not in t for t in each)]
         columns = np.array(own or columns, int)
+    while header is not None and len(rows) and _is_about_columns(grid, rows[0, columns]):
+        rows = rows[1:]
     joint = ", " if grid.separator == "," and header is None else " "
     names = (joint.join(grid.texts[code] for code in row if code) for row in rows[:, columns])
     names = (re.sub(r"^[0-9]{1,3}[.)]? (?=\D)", "", name) for name in names)
     return [name for name in names if name and not _NO_NAME.match(fold(name))]
+
+
+def _is_about_columns(grid: Grid, codes: Array) -> bool:
+    words = " ".join(grid.texts[code] for code in codes if code)
+    return not words or bool(_ABOUT_COLUMNS.fullmatch(fold(words)))
 
 
 def _header(grid: Grid, choices: Choices) -> int | None:

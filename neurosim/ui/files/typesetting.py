@@ -52,10 +52,22 @@ def pages_of(sheet: Sheet) -> list[Painting]:
         height = sum(_height(each) + _GAP for each, _ in lines[first:stop]) - _GAP
         return height * (height <= _ROOM.height())
 
+    def ends_part(number: int) -> bool:
+        return lines[number + 1][1].starts_part
+
+    def ends_question(number: int) -> bool:
+        return ends_part(number) or lines[number + 1][1].starts_question
+
+    has_part = False
     for number, (line, block) in enumerate(lines):
         room = max(_height(line), needed(number, lambda k: not lines[k][1].is_heading))
-        if block.html.startswith("<h2") and y > _ROOM.height() * _FULL_ENOUGH:
-            room = max(room, needed(number, lambda k: lines[k + 1][1].html.startswith("<h2")))
+        # The first exercise never leaves the title alone on its page.
+        is_exercise = sheet.keeps_parts_whole and has_part
+        if block.starts_part and (is_exercise or y > _ROOM.height() * _FULL_ENOUGH):
+            room = max(room, needed(number, ends_part))
+        if block.starts_question:
+            room = max(room, needed(number, ends_question))
+        has_part = has_part or block.starts_part
         if y and y + room > _ROOM.height():
             pages.append([])
             y = 0

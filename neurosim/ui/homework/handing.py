@@ -1,18 +1,18 @@
 """The dialog that hands a lesson out, beside a preview of any student's paper."""
 
 import os
-import random
 from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
 
-from neurosim.export.handouts import Wanted, hand_out
+from neurosim.export.handouts import Wanted, hand_out, new_seed
 from neurosim.language import InputError, read_whole, tr
 from neurosim.project import privacy
 from neurosim.project.document import Project
 from neurosim.teaching import assignments, lessons
+from neurosim.teaching.preparing import prepared
 from neurosim.ui.files.class_list import ClassList
 from neurosim.ui.files.documents import Documents
 from neurosim.ui.files.paper import Paper
@@ -30,13 +30,13 @@ class HandOutDialog(QDialog):
         """Raises InputError for a lesson that cannot be handed out."""
         original = session.project
         self._warning = privacy.project_warning(assignments.handout(original))
-        notes = assignments.handing_notes(original)
+        self._prepared = prepared(original)
+        notes = assignments.handing_notes(self._prepared)
         super().__init__(parent)
         self.setWindowTitle(tr("Hand out"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._documents, self._shown = session, documents, 0
-        # A resit must not repeat the numbers whose working has been handed back.
-        self._seed = random.randrange(10**6)
+        self._seed = new_seed()
         self.title = widgets.described(QLineEdit(assignments.title_of(original)), tr("Title"))
         self.names = ClassList([work.student for work in original.marks.students])
         self.copies = QLineEdit(str(Wanted().copies))
@@ -46,8 +46,8 @@ class HandOutDialog(QDialog):
             "pages": tr("A web page for each student, for a phone or a Chromebook"),
             "paper": tr("Paper, with its key"),
             "large": tr("Each paper in large print too"),
-            "formulas": tr("Give the formulas on paper and on the pages"),
-            "texts": tr("Print the lesson's text, which may speak of the screen"),
+            "formulas": tr("Give the formulas"),
+            "texts": tr("Put the lesson's texts on paper and on the web pages"),
         }
         self.boxes = {key: widgets.described(QCheckBox(text), text) for key, text in texts.items()}
         self._later = QTimer(self, singleShot=True, interval=_PAUSE_MS)
@@ -61,6 +61,13 @@ class HandOutDialog(QDialog):
             widgets.label("\n".join(notes), "faint"),
             widgets.label(style="bad"),
         )
+        apple = tr(
+            "An iPhone or an iPad cannot save a web page's answers. Those students need the paper "
+            "or the project."
+        )
+        self.apple = widgets.label(apple, "faint")
+        self.apple.setContentsMargins(theme.ui(24), 0, 0, 0)
+        boxes = [*self.boxes.values()]
         self.student = widgets.described(Choice(self._show_student), tr("Preview"))
         self.paper = Paper()
         go = widgets.button(
@@ -72,7 +79,9 @@ class HandOutDialog(QDialog):
             widgets.row(widgets.label(tr("Title"), "strong", wrap=False), self.title),
             self.names,
             self._copies,
-            *self.boxes.values(),
+            *boxes[:2],
+            self.apple,
+            *boxes[2:],
             self.notes,
             self.trouble,
             dialogs.buttons(self, go),
@@ -117,7 +126,7 @@ class HandOutDialog(QDialog):
         return Wanted(self.names.names(), copies, seed=self._seed, **ticked)
 
     def _original(self) -> Project:
-        project, title = self._session.project, self.title.text().strip()
+        project, title = self._prepared, self.title.text().strip()
         lesson = assignments.lesson_of(project)
         if title == assignments.title_of(project):
             return project
@@ -138,8 +147,8 @@ class HandOutDialog(QDialog):
         session.playback.halt()
         original = replace(session.bench.saved(), lesson=lesson)
         work = partial(hand_out, typeset, original, wanted, place)
-        path, book = waiting.wait_for(self, tr("Exporting…"), work)
-        session.annotate(lesson=lesson, marks=book)
+        path, saved = waiting.wait_for(self, tr("Exporting…"), work)
+        session.annotate(lesson=saved.lesson, marks=saved.marks)
         self._documents.adopt(path)
         session.say(
             tr(

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QWidget
 from neurosim.data.reading.notations import spelled
 from neurosim.language import read_number, tr
 from neurosim.project.markbook import Award, HandIn, Markbook
-from neurosim.teaching import assignments, register
+from neurosim.teaching import assignments, register, selection
+from neurosim.teaching.entries import Entry
 from neurosim.teaching.hand_ins import read_hand_ins
-from neurosim.teaching.register import Entry, Marker, Register
+from neurosim.teaching.register import Marker, Register
 from neurosim.ui.files.documents import Documents
 from neurosim.ui.kit import waiting
 from neurosim.ui.state.session import Session
@@ -50,7 +51,7 @@ class Marking(QObject):
     def put(self, book: Markbook) -> None:
         book = replace(book, scale=register.checked_scale(register.scale_of(book)))
         self.registers = self._registers(book)
-        self._session.annotate(marks=book)
+        self._session.annotate(marks=self._marker.recorded(book, self.registers))
         self._later.start()
         self.changed.emit()
 
@@ -61,10 +62,18 @@ class Marking(QObject):
         )
 
     def remove(self, hand_in: HandIn) -> None:
-        def is_kept(each: HandIn) -> bool:
-            return (each.file, each.work) != (hand_in.file, hand_in.work)
+        others = (each for each in self.book.hand_ins if not selection.is_same(each, hand_in))
+        self.put(replace(self.book, hand_ins=tuple(others)))
 
-        self.put(replace(self.book, hand_ins=tuple(filter(is_kept, self.book.hand_ins))))
+    @property
+    def was_handed_out(self) -> bool:
+        return self._marker.given_numbers(self.book).was_handed_out
+
+    def choose(self, hand_in: HandIn) -> None:
+        self.put(selection.with_choice(self.book, hand_in))
+
+    def mark_again(self) -> None:
+        self.put(register.marked_again(self._marker.with_released_points(self.book)))
 
     def award(
         self, entry: Entry, question: int | None, points: str | None, comment: str | None

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QPushButton, QStackedWidget, QWidget
 from neurosim.export.feedback import feedback_paths, write_feedback
 from neurosim.export.registers import write_register
 from neurosim.language import tr, trn
+from neurosim.language.plain import few
 from neurosim.project import files
 from neurosim.project.folders import file_name
 from neurosim.teaching import assignments
@@ -55,12 +56,14 @@ class MarksDialog(QDialog):
             widgets.label(style="faint"),
         )
         self.read_next = self._button(tr("Read the answers"), self._begin_reading)
+        self.again = self._button(tr("Mark again…"), self._mark_again)
         top = widgets.row(
             self._button(tr("Add a folder…"), self._add_folder),
             self._button(tr("Add a zip or files…"), self._add_files),
             self._button(tr("Class list and scale…"), lambda: ClassDialog(self, marking).open()),
             self.edition,
             None,
+            self.again,
             self.read_next,
         )
         foot = widgets.row(
@@ -110,6 +113,7 @@ class MarksDialog(QDialog):
         unread = sum(len(entry.unread) for entry in entries if entry.hand_in)
         counts.append((trn("{n} answer to read", "{n} answers to read", unread), unread))
         self.status.setText(" · ".join(text for text, count in counts if count))
+        self.again.setVisible(any(entry.is_outdated for entry in entries))
         self.read_next.setEnabled(bool(unread))
         self._read_cell()
 
@@ -160,6 +164,16 @@ class MarksDialog(QDialog):
         if cell:
             self.table.go_to(*cell)
             self.reading.points.setFocus()
+
+    def _mark_again(self) -> None:
+        changing = [entry.name for entry in self.marking.register.entries if entry.is_outdated]
+        question = tr(
+            "These marks were given by earlier rules, and today's would change them: {names}. "
+            "Mark them again? The points that you typed stay.",
+            names=few(changing),
+        )
+        if dialogs.confirm(self, question, tr("Mark again")):
+            self.marking.mark_again()
 
     def _add_folder(self) -> None:
         if folder := dialogs.folder(self, tr("The folder of hand-ins")):

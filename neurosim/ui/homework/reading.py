@@ -1,19 +1,20 @@
 """One cell of the register in full: the answer, and the teacher's points and comment."""
 
+import re
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
 from neurosim.language import show, tr
 from neurosim.project.lesson import AnswerTask, ChoiceTask, GoalTask
+from neurosim.teaching.entries import Entry, time_of
 from neurosim.teaching.lessons import worded
 from neurosim.teaching.marking import corrections
 from neurosim.teaching.markup import as_plain, inline
-from neurosim.teaching.register import Entry
 from neurosim.ui.homework.marking import Marking, award_of
 from neurosim.ui.kit import dialogs, theme, widgets
-from neurosim.ui.kit.fields import Field
+from neurosim.ui.kit.fields import Choice, Field
 
 
 class _Points(Field):
@@ -36,6 +37,11 @@ class Reading(QWidget):
             QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Answer")
         )
         self.notes, self.most = widgets.label(style="bad"), widgets.label(wrap=False)
+        self.versions = widgets.described(Choice(self._choose), tr("The hand-in that counts"))
+        # A file's name must not make the list wider than the panel.
+        self.versions.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        caption = widgets.label(tr("The hand-in that counts"), "strong")
+        self._versions = widgets.holding(widgets.column(caption, self.versions, spacing=2))
         tip = tr("Press Enter to go on. Leave it empty for the automatic points.")
         self.points = widgets.described(
             _Points(partial(self._give, comment=None)), tr("Points"), tip
@@ -49,17 +55,21 @@ class Reading(QWidget):
         self._label = widgets.label(style="strong", wrap=False)
         line = widgets.row(self._label, self.points, self.most, None)
         self._awards = widgets.holding(widgets.column(line, self.comment))
-        parts = self.name, self.ask, self.text, self.notes, self._awards
+        self.text.setMinimumHeight(theme.ui(90))
+        about = widgets.column(self.name, self.notes, self.ask, self.text)
+        about.setStretch(3, 1)
+        parts = widgets.scrolling(about, tr("Answer")), self._versions, self._awards
         self.setLayout(widgets.column(*parts, widgets.row(None, self.remove)))
         self.setFixedWidth(theme.ui(370))
 
     def present(self, entry: Entry, question: int | None) -> None:
         question = question if entry.scores else None
         register, self._entry, self._question = self._marking.register, entry, question
-        self.name.setText(entry.name[-80:])
-        self.notes.setText("\n".join(entry.notes)[:600])
+        self.name.setText(_breakable(entry.name[-80:]))
+        self.notes.setText("\n".join(map(_breakable, entry.notes)))
         self.notes.setVisible(bool(entry.notes))
-        self.remove.setVisible(entry.hand_in is not None)
+        self._present_versions(entry)
+        self.remove.setVisible(bool(entry.hand_in or entry.versions))
         self._awards.setVisible(bool(entry.scores))
         if question is None:
             most, shown = register.scale.highest, entry.mark
@@ -77,6 +87,22 @@ class Reading(QWidget):
         self.points.present("" if shown is None else show(shown, 2))
         self.comment.present(award_of(entry, question).comment)
 
+    def _present_versions(self, entry: Entry) -> None:
+        """Offer a choice if there is one. Other numbers can be accepted only with the original."""
+        options = {
+            place: "  ".join(filter(None, (time_of(each), each.file.rpartition("/")[2])))
+            for place, each in enumerate(entry.versions)
+        }
+        current = entry.versions.index(entry.hand_in) if entry.hand_in in entry.versions else -1
+        if current < 0:
+            options = {-1: tr("None of them")} | options if self._marking.was_handed_out else {}
+        self.versions.present(options, current)
+        self._versions.setVisible(len(options) > 1)
+
+    def _choose(self, place: int) -> None:
+        if self._entry and place >= 0:
+            dialogs.guarded(self, partial(self._marking.choose, self._entry.versions[place]))
+
     def _answer(self, entry: Entry, question: int) -> str:
         answer = entry.scores[question].answer
         task, given = answer.task, answer.given[0]
@@ -84,7 +110,7 @@ class Reading(QWidget):
             return tr("Left blank")
         if task.is_sums:
             lines = corrections(self._marking.register.original, entry.work, answer.key)
-            return "\n".join(lines) or "✓ " + tr("Right")
+            return "\n".join(filter(None, [answer.limit, *lines])) or "✓ " + tr("Right")
         if isinstance(task, GoalTask):
             return "✓ " + tr("Goal reached") if answer.share else tr("Left blank")
         if isinstance(task, AnswerTask) and task.answer is not None:
@@ -104,5 +130,10 @@ class Reading(QWidget):
 
     def _remove(self) -> None:
         question = tr("Remove this hand-in from the register? Its file stays where it is.")
-        if self._entry and self._entry.hand_in and dialogs.confirm(self, question, tr("Remove")):
-            self._marking.remove(self._entry.hand_in)
+        if self._entry and dialogs.confirm(self, question, tr("Remove")):
+            self._marking.remove(self._entry.hand_in or self._entry.versions[-1])
+
+
+def _breakable(text: str) -> str:
+    """Let a line break inside a long path or file name, which may have no spaces."""
+    return re.sub(r"[^\s]{24}(?=\S)", lambda run: run[0] + "\N{ZERO WIDTH SPACE}", text)

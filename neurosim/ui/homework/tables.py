@@ -15,13 +15,18 @@ _OWN, _FAILS = " *", " ✗"
 
 class Marks(Source):
     pinned = (0,)
+    widest = 520
 
     def __init__(self, marking: Marking) -> None:
         self._marking, self.register = marking, marking.register
         self.titles, self.rows = registers.header(self.register), len(self.register.entries)
         self._cells = [registers.cells(self.register, entry) for entry in self.register.entries]
+        # The notes are too long for a cell. The panel beside the table has them in full.
+        for cells, entry in zip(self._cells, self.register.entries, strict=True):
+            cells[-1] = " ".join(entry.labels)
+        labels = max((str(cells[-1]) for cells in self._cells), key=len, default="")
         name = max((entry.name for entry in self.register.entries), key=len, default="")
-        self.samples = [name[:24], *["88.88 *"] * (len(self.titles) - 2), "n" * 36]
+        self.samples = [name[:24], *["88.88 *"] * (len(self.titles) - 2), labels + "nn"]
         self.on_the_left = (0, len(self.titles) - 1)
 
     def question_at(self, column: int) -> int | None:

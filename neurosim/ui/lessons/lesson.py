@@ -5,11 +5,13 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLineEdit
 
+from neurosim.export.givens import Givens
 from neurosim.language import tr
 from neurosim.project.lesson import Page
-from neurosim.teaching.lessons import worded
+from neurosim.teaching.lessons import pages_of, scene_page, worded
 from neurosim.teaching.markup import as_html
 from neurosim.teaching.measures import filled
+from neurosim.teaching.tasks import questions, shown
 from neurosim.ui.kit import focus, theme, widgets
 from neurosim.ui.lessons.picture import PictureBox
 from neurosim.ui.lessons.sliders import Sliders
@@ -125,6 +127,7 @@ class LessonView(View):
                 parts.append(PictureBox(page.picture, caption))
                 parts += [widgets.label(caption, "faint")] if caption else []
             parts += self._parts
+            parts += self._formulas()
         parts += [widgets.label(tutor.trouble, "bad")] if tutor.trouble else []
         if note := worded(project.lesson.note):
             words = widgets.label(as_html(note), "faint")
@@ -140,6 +143,18 @@ class LessonView(View):
             box.judged.connect(partial(QTimer.singleShot, 50, box, reveal))
         if tutor.needs_name:
             name.setFocus()
+
+    def _formulas(self) -> list[widgets.Part]:
+        """Return the formulas that the assignment's paper gives for this page's numbers."""
+        tutor, project = self.session.tutor, self.session.project
+        lesson, own = project.lesson, [q for q in tutor.questions if q.task.is_sums]
+        if not (lesson and lesson.homework and lesson.formulas and own):
+            return []
+        scene = shown(own[0].table.run, own[0].first)
+        pages = pages_of(lesson, scene_page(lesson, own[0].page) or 0)
+        asking = [q for page in pages for q in questions(lesson, page, scene) if q.task.is_sums]
+        lines = widgets.label("\n".join(Givens(asking).formulas()))
+        return [widgets.label(tr("Formulas"), "strong"), widgets.described(lines, tr("Formulas"))]
 
     def _turn(self, pages: int) -> None:
         project = self.session.project

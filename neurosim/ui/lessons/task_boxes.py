@@ -16,6 +16,7 @@ from neurosim.project.lesson import (
     TableTask,
     WrittenTask,
 )
+from neurosim.teaching.answers import plain_number
 from neurosim.teaching.conventions import in_force, joined, rounding_rule
 from neurosim.teaching.lessons import worded
 from neurosim.teaching.markup import inline
@@ -97,6 +98,8 @@ class NumberBox(TaskBox):
         value = float(question.table.working(self._blank.example).value(self._blank.quantity))
         if question.table.problem.shape.dtype != "object" and abs(value - round(value, 3)) > 1e-9:
             self.field.setPlaceholderText(tr("about 4 decimals"))
+        else:
+            self.field.setPlaceholderText(tr("a number, then Enter"))
         self.noted = widgets.label(tr("Your answer is noted."), "faint")
         self.show_me = widgets.tool(
             tr("Show me"), session.tutor.reveal, tr("Fill in this number for me")
@@ -184,7 +187,7 @@ class AnswerBox(_KeyedBox):
         self._take(show(self.question.task.answer or 0, 10))
 
     def _take(self, text: str) -> None:
-        if text.strip():
+        if text := plain_number(text):
             read_number(text)
             self._tries += 1
         self.tutor.give({self.question.key: text.strip()})
