@@ -145,7 +145,7 @@ def register() -> None:
             for blank in q.all_blanks
         ]
         digest = assignments.digest(original.lesson)
-        hand_ins.append(HandIn(digest, replace(work, answers=tuple(answers))))
+        hand_ins.append(HandIn(digest, replace(work, answers=tuple(answers)), earned=()))
     window = Window(Bench.of(replace(original, marks=Markbook(works, tuple(hand_ins)))))
     window.show()
     commands.mark(window)
