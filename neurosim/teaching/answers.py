@@ -4,6 +4,7 @@ import contextlib
 import math
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from neurosim.engine.activations import ACTIVATIONS
@@ -11,6 +12,7 @@ from neurosim.language import InputError, read_number, tr
 from neurosim.teaching.exercise import Blank
 from neurosim.teaching.explain import explain
 from neurosim.teaching.explain.general import general_formula
+from neurosim.teaching.formulas import Term
 from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.slips import Slip, first_line, reminder, usual_slips
 from neurosim.teaching.steps import StepTable
@@ -32,6 +34,7 @@ class Judgement(NamedTuple):
     hint: str = ""
 
 
+@lru_cache(maxsize=4096)
 def plain_number(text: str) -> str:
     """Rewrite `- 1`, `(-1)` or `—1` as `-1`. The web page's script accepts the same forms."""
     text = text.strip()
@@ -85,15 +88,20 @@ class Sheet:
         self.table, self.answers = table, answers
         # Going back through all of a large network would take too long.
         self._derives = derives and len(table.units) <= _MOST_DERIVED_UNITS
+        # Marking asks for each of these many times.
+        self._texts: dict[Blank, str] = {}
         self._worked: dict[Blank, float] = {}
+        self._formulas: dict[Blank, Term | None] = {}
 
     def answer(self, blank: Blank) -> str:
         """Whatever is no number counts as no answer."""
-        try:
-            read_number(text := self.answers.get(str(blank), ""))
-        except InputError:
-            return ""
-        return text
+        if blank not in self._texts:
+            try:
+                read_number(text := self.answers.get(str(blank), ""))
+            except InputError:
+                text = ""
+            self._texts[blank] = text
+        return self._texts[blank]
 
     def value(self, blank: Blank) -> float:
         """The engine's."""
@@ -154,9 +162,15 @@ class Sheet:
 
     def operands(self, blank: Blank) -> Iterator[tuple[Blank, float]]:
         """The numbers that one is worked from, and what the student had in hand for each."""
-        formula = general_formula(self.table.working(blank.example), blank.quantity)
+        formula = self._formula(blank)
         for q in dict.fromkeys(formula.operands()) if formula else ():
             yield self._blank_of(blank.example, q), self._own(blank.example, q)
+
+    def _formula(self, blank: Blank) -> Term | None:
+        if blank not in self._formulas:
+            working = self.table.working(blank.example)
+            self._formulas[blank] = general_formula(working, blank.quantity)
+        return self._formulas[blank]
 
     def _hint(self, blank: Blank) -> str:
         text, working = self.answer(blank), self.table.working(blank.example)
@@ -200,7 +214,7 @@ class Sheet:
     def _from_own_numbers(self, blank: Blank) -> Iterator[float]:
         (example, q), working = blank, self.table.working(blank.example)
         # The student's own numbers may fall in another case. A loss's case is set by its target.
-        formula = explain(working, q).formula if q.kind == "loss" else general_formula(working, q)
+        formula = explain(working, q).formula if q.kind == "loss" else self._formula(blank)
 
         def own(operand: Quantity) -> float:
             return self._own(example, operand)

@@ -82,10 +82,13 @@ class Notes:
         if is_name_twice:
             notes.append(_Note(tr("Same name."), tr("Another hand-in has the same name.")))
         notes += [*self._of_versions(entry), *self._of_points(entry), *self._of_sender(entry)]
+        # Many rows have the routine notes, so any other takes the narrow column first.
+        routine = tr("Not final."), tr("Fewer questions.")
+        labels = sorted(dict.fromkeys(note.label for note in notes), key=routine.__contains__)
         is_refused = entry.hand_in and not entry.hand_in.is_chosen and self._objection(entry)
         return entry._replace(
             notes=tuple(note.text for note in notes),
-            labels=tuple(dict.fromkeys(note.label for note in notes)),
+            labels=tuple(labels),
             is_outdated=bool(is_refused) or any(score.is_kept for score in entry.scores),
         )
 
@@ -105,7 +108,7 @@ class Notes:
         if not (hand_in := entry.hand_in) or len(allowed) < 2:
             return
         count = trn("{n} hand-in.", "{n} hand-ins.", len(allowed))
-        file = ", ".join(filter(None, (f"“{hand_in.file}”", time_of(hand_in))))
+        file = ", ".join(filter(None, (hand_in.file, time_of(hand_in))))
         if hand_in.is_chosen:
             which = tr("This row has the one that was chosen: {file}.", file=file)
         elif hand_in != allowed[-1]:

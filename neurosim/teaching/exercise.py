@@ -20,7 +20,8 @@ class Blank(NamedTuple):
     quantity: Quantity
 
     def __str__(self) -> str:
-        return ".".join(map(str, (self.example, *self.quantity[:4])))
+        q = self.quantity
+        return f"{self.example}.{q.kind}.{q.layer}.{q.unit}.{q.source}"
 
 
 _MOST_KNOWN = 1000

@@ -82,8 +82,12 @@ class Question:
 
     def sheet(self, answers: Mapping[str, str]) -> Sheet:
         """Its own numbers; and those of the scene's other tasks, on which they may rest."""
-        given = [(*key.partition(":")[::2], text) for key, text in answers.items()]
-        others = {blank: text for key, blank, text in given if key in self._kin and text}
+        starts = tuple(f"{key}:" for key in self._kin)
+        others = {
+            key.partition(":")[2]: text
+            for key, text in answers.items()
+            if text and key.startswith(starts)
+        }
         own = {str(blank): self.given(answers, blank) for blank in self.all_blanks}
         return Sheet(self.table, others | own)
 
@@ -91,6 +95,8 @@ class Question:
         return f"{self.key}:{blank}"
 
     def given(self, answers: Mapping[str, str], blank: Blank) -> str:
+        if (key := self.blank_key(blank)) in answers:
+            return answers[key]
         return next((answers[key] for key in self._keys(blank) if key in answers), "")
 
     @property

@@ -6,7 +6,7 @@ always a slip, even if the table has no other chance to use its formula.
 """
 
 import math
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
@@ -22,20 +22,16 @@ _LEAST_USES = 2
 
 
 def holds_wrong_rule(sheet: Sheet, findings: Mapping[Blank, Finding]) -> bool:
-    if sum(found == "slip" for found in findings.values()) < _LEAST_USES:
-        return False
-    # For each formula, whether each of its answered cells is a slip.
-    uses: dict[object, dict[Blank, bool]] = defaultdict(dict)
-    for blank, found in findings.items():
+    slips = [blank for blank, found in findings.items() if found == "slip"]
+    counts = Counter(formula for blank in slips for formula in _formulas_of(sheet, blank))
+    for formula in (formula for formula, count in counts.items() if count >= _LEAST_USES):
+        cells = [blank for blank in findings if formula in _formulas_of(sheet, blank)]
+        wrong = [blank for blank in cells if findings[blank] == "slip"]
         # A cell that is right without following from the student's own numbers proves nothing.
-        if found in ("slip", "carried") or (found == "right" and sheet.follows(blank)):
-            for formula in _formulas_of(sheet, blank):
-                uses[formula][blank] = found == "slip"
-    return any(
-        _is_never_right(sheet, cells) or _repeats_a_usual_slip(sheet, cells)
-        for cells in uses.values()
-        if sum(cells.values()) >= _LEAST_USES
-    )
+        sound = [blank for blank in cells if blank not in wrong and sheet.follows(blank)]
+        if _is_never_right(sheet, wrong, sound) or _repeats_a_usual_slip(sheet, wrong, sound):
+            return True
+    return False
 
 
 def _formulas_of(sheet: Sheet, blank: Blank) -> Iterator[object]:
@@ -57,12 +53,13 @@ def _formulas_of(sheet: Sheet, blank: Blank) -> Iterator[object]:
         yield q.kind, working.loss_of(q)
 
 
-def _is_never_right(sheet: Sheet, cells: Mapping[Blank, bool]) -> bool:
+def _is_never_right(sheet: Sheet, wrong: list[Blank], sound: list[Blank]) -> bool:
     """Find a wrong rule of any kind, by its failing wherever there was something to work out."""
-    if all(_is_rounded(sheet, blank) for blank, is_slip in cells.items() if is_slip):
+    if all(_is_rounded(sheet, blank) for blank in wrong):
         return False
-    telling = [is_slip for blank, is_slip in cells.items() if not _is_trivial(sheet, blank)]
-    return all(cells.values()) or (len(telling) >= _LEAST_USES and all(telling))
+    if not all(_is_trivial(sheet, blank) for blank in sound):
+        return False
+    return not sound or sum(not _is_trivial(sheet, blank) for blank in wrong) >= _LEAST_USES
 
 
 def _is_rounded(sheet: Sheet, blank: Blank) -> bool:
@@ -77,15 +74,16 @@ def _is_trivial(sheet: Sheet, blank: Blank) -> bool:
     return math.isclose(sheet.worked(blank), 0, abs_tol=1e-9)
 
 
-def _repeats_a_usual_slip(sheet: Sheet, cells: Mapping[Blank, bool]) -> bool:
+def _repeats_a_usual_slip(sheet: Sheet, wrong: list[Blank], sound: list[Blank]) -> bool:
     """Find a known wrong rule, even where it happens to give some of the right numbers."""
-    used: dict[str, set[Blank]] = defaultdict(set)
-    avoided = set()
-    for blank, is_slip in cells.items():
-        for slip in sheet.possible_slips(blank):
-            fits = agrees(sheet.answer(blank), slip.value)
-            if fits and is_slip:
-                used[slip.rule].add(blank)
-            elif not fits and not is_slip:
-                avoided.add(slip.rule)
-    return any(len(blanks) >= _LEAST_USES for rule, blanks in used.items() if rule not in avoided)
+
+    def rules(blank: Blank, fitting: bool) -> set[str]:
+        """Return the wrong rules that give the student's number, or those that do not."""
+        text = sheet.answer(blank)
+        return {k.rule for k in sheet.possible_slips(blank) if agrees(text, k.value) == fitting}
+
+    uses = Counter(rule for blank in wrong for rule in rules(blank, fitting=True))
+    repeated = {rule for rule, count in uses.items() if count >= _LEAST_USES}
+    for blank in sound if repeated else ():
+        repeated -= rules(blank, fitting=False)
+    return bool(repeated)

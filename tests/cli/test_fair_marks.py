@@ -61,10 +61,10 @@ def test_a_page_whose_first_key_is_work_is_marked():
 def test_the_latest_counts_even_if_it_is_worse_and_the_teacher_can_choose_another():
     put("b.json", page(answered(ADA), saved="2027-03-01T10:30:00+02:00"))
     put("a.json", page(answered(ADA, choice="0"), saved="2027-03-01T10:00:00+01:00"))
-    note = "2 hand-ins. The latest counts: “a.json”, 2027-03-01 10:00."
+    note = "2 hand-ins. The latest counts: a.json, 2027-03-01 10:00."
     assert mark("test.neurosim", "in")[:-1] == [("Ada Rossi", "60", note)]
     (row, _) = mark("test.neurosim", "in", "--choose", "in/b.json")
-    assert (row[1], "chosen: “b.json”" in row[2]) == ("80", True)
+    assert (row[1], "chosen: b.json" in row[2]) == ("80", True)
     mark("test.neurosim", "in", "--choose", "c.json", status=2)
 
 

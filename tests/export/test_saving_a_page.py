@@ -64,7 +64,7 @@ def test_each_save_has_its_time_and_the_latest_counts(browser, tmp_path):
     # Neither the files' names nor their dates decide.
     os.utime(second.rename(second.with_name("0.json")), (1e9, 1e9))
     (entry,) = entries(*read_hand_ins([str(first.parent)])).values()
-    assert (entry.total, entry.notes[0][:40]) == (2, "2 hand-ins. The latest counts: “0.json”,")
+    assert (entry.total, entry.notes[0][:38]) == (2, "2 hand-ins. The latest counts: 0.json,")
 
 
 def test_two_tabs_keep_each_others_answers(browser, tmp_path):

@@ -123,8 +123,8 @@ def test_points_on_record_stand_but_a_mended_right_answer_counts(open_window, tm
 
 @pytest.mark.parametrize("language", ["en", "it"])
 def test_no_note_of_the_register_is_cut_short(open_window, tmp_path, language):
+    window = opened(open_window, FOLDER / "2-marks-exercises.neurosim", tmp_path)
     words.use(language)
-    window = opened(open_window, FOLDER / "2-marks-perceptron.neurosim", tmp_path)
     dialog = MarksDialog(window, window.session, window.documents)
     dialog.show()
     metrics, notes = QFontMetrics(theme.font(12 * dialog.table.fit.size)), dialog.reading.notes

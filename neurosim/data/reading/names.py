@@ -22,6 +22,7 @@ _ABOUT_COLUMNS = re.compile(
     r"(due )?dates?|(max(imum)? )?points?( possible)?|class average|open"
     r"|data( di consegna)?|scadenza|punti|punteggio( massimo)?|media( della classe)?|apri"
 )
+_MOST_ABOUT_COLUMNS = 4
 
 
 def names_in(source: Source, choices: Choices = AUTOMATIC) -> list[str]:
@@ -42,8 +43,9 @@ def names_in(source: Source, choices: Choices = AUTOMATIC) -> list[str]:
         texts = {k: [grid.texts[code] for code in rows[:, k]] for k in columns.tolist()}
         own = [k for k, each in texts.items() if any(len(t) > 1 and "@" not in t for t in each)]
         columns = np.array(own or columns, int)
-    while header is not None and len(rows) and _is_about_columns(grid, rows[0, columns]):
-        rows = rows[1:]
+    if header is not None:
+        top = enumerate(rows[:_MOST_ABOUT_COLUMNS, columns])
+        rows = np.delete(rows, [k for k, row in top if _is_about_columns(grid, row)], axis=0)
     joint = ", " if grid.separator == "," and header is None else " "
     names = (joint.join(grid.texts[code] for code in row if code) for row in rows[:, columns])
     names = (re.sub(r"^[0-9]{1,3}[.)]? (?=\D)", "", name) for name in names)
@@ -52,7 +54,7 @@ def names_in(source: Source, choices: Choices = AUTOMATIC) -> list[str]:
 
 def _is_about_columns(grid: Grid, codes: Array) -> bool:
     words = " ".join(grid.texts[code] for code in codes if code)
-    return not words or bool(_ABOUT_COLUMNS.fullmatch(fold(words)))
+    return bool(_ABOUT_COLUMNS.fullmatch(fold(words)))
 
 
 def _header(grid: Grid, choices: Choices) -> int | None:

@@ -1,5 +1,9 @@
 """The register and the class's mistakes, as the window's tables show them."""
 
+from collections.abc import Sequence
+
+from PySide6.QtGui import QFontMetrics
+
 from neurosim.export import registers
 from neurosim.export.registers import FIRST_QUESTION
 from neurosim.language import show, show_percent
@@ -13,9 +17,13 @@ MARK = 1
 _OWN, _FAILS = " *", " ✗"
 
 
+def _in_brief(labels: Sequence[str]) -> str:
+    """Write the first of a row's notes in a word or two, and count the others."""
+    return f"{labels[0]} +{len(labels) - 1}" if len(labels) > 1 else "".join(labels)
+
+
 class Marks(Source):
     pinned = (0,)
-    widest = 520
 
     def __init__(self, marking: Marking) -> None:
         self._marking, self.register = marking, marking.register
@@ -23,10 +31,11 @@ class Marks(Source):
         self._cells = [registers.cells(self.register, entry) for entry in self.register.entries]
         # The notes are too long for a cell. The panel beside the table has them in full.
         for cells, entry in zip(self._cells, self.register.entries, strict=True):
-            cells[-1] = " ".join(entry.labels)
-        labels = max((str(cells[-1]) for cells in self._cells), key=len, default="")
+            cells[-1] = _in_brief(entry.labels)
+        width_of = QFontMetrics(theme.font()).horizontalAdvance
+        labels = max({str(cells[-1]) for cells in self._cells}, key=width_of, default="")
         name = max((entry.name for entry in self.register.entries), key=len, default="")
-        self.samples = [name[:24], *["88.88 *"] * (len(self.titles) - 2), labels + "nn"]
+        self.samples = [name[:24], *["88.88 *"] * (len(self.titles) - 2), labels + "n"]
         self.on_the_left = (0, len(self.titles) - 1)
 
     def question_at(self, column: int) -> int | None:
