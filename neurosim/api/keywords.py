@@ -13,7 +13,7 @@ FOR_PREDICTING = (*_REPEATED, "threshold")
 _CHOICES = {"text": "letters|words", "list": "yes|no", "colour": "yes|no"}
 # Each flag, and how its value is written.
 _SINGLE = {name.replace("-", "_"): each.value for name, each in OVERRIDES.items()}
-_SINGLE |= _CHOICES | {"title": "", "pixels": ""}
+_SINGLE |= _CHOICES | {"title": "", "pixels": "", "classes_like": ""}
 
 
 def flags_of(keywords: Mapping[str, object], file: str = "") -> Namespace:

@@ -1,9 +1,7 @@
 """`neurosim.open`, and the model that it gives. docs/python.md is their manual."""
 
-import contextlib
 import os
-from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -12,6 +10,7 @@ from msgspec.structs import replace
 
 from neurosim.api import console, keywords, opening, records, shown
 from neurosim.api.opening import blaming
+from neurosim.api.threads import one_thread
 from neurosim.data.table import whole
 from neurosim.engine.pencil import Array
 from neurosim.engine.settings import Training
@@ -35,7 +34,7 @@ def open(source: Any, targets: Any = None, *, language: str | None = None, **fla
     if language is not None:
         keywords.check_choice("language", language, words.LANGUAGES)
         words.use(language)
-    with _one_thread():
+    with one_thread():
         if not isinstance(source, str | os.PathLike):
             return Model(_in_memory(source, targets, flags), is_fresh=True)
         if targets is not None:
@@ -94,7 +93,7 @@ class Model:
         """Go on until the run has so many epochs in all. Returns what `train --json` prints."""
         from neurosim.api.training import outcome
 
-        with _one_thread():
+        with one_thread():
             bench = self._with(flags | {"epochs": epochs})
             if (done := bench.run.epochs) > bench.project.training.epochs:
                 console.tell([tr("The run already has {n} epochs.", n=show_count(done))])
@@ -112,7 +111,7 @@ class Model:
 
     def steps(self, epochs: int | None = None, **flags: Any) -> list[dict[str, Any]]:
         """From the start of the run: what `steps --json` prints. The model stays as it is."""
-        with _one_thread():
+        with one_thread():
             bench = self._with(flags | {"epochs": epochs}, from_start=True)
             bench = (
                 bench._replace(run=bench.run.fork(bench.run.step))
@@ -132,7 +131,7 @@ class Model:
         keywords.check_known(flags, keywords.FOR_PREDICTING)
         bench = self._with({"threshold": flags.get("threshold")})
         choices, data = opening.choices_of(keywords.flags_of(flags)), bench.project.data
-        with _one_thread():
+        with one_thread():
             is_file = isinstance(examples, str | os.PathLike)
             header, *rows = (
                 file_table(bench, os.fspath(examples), choices)
@@ -175,7 +174,7 @@ class Model:
                 raise InputError(tr("It must be {limit}.", limit="≥ 0"))
         with blaming("seed"):
             picks = checked(Training, "seed", read_whole(str(seed)))
-        with _one_thread():
+        with one_thread():
             model = writer.Writer(self.bench.run.problem, self._flat())
             with blaming("start"):
                 tokens = model.read(start)
@@ -195,7 +194,7 @@ class Model:
             )
             for name, values in trials.items()
         ]
-        with _one_thread():
+        with one_thread():
             tuning = tuned(self.bench.project, texts, str(folds), str(sample))
         project, typed = self.bench.project, ((k, "; ".join(v)) for k, v in tuning.trials.items())
         others = (each for each in project.tuning.outcomes if not is_alike(each.data, project.data))
@@ -231,20 +230,3 @@ def _as_json(value: dict[str, Any]) -> dict[str, Any]:
     """With None for what is not finite."""
     plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(value))
     return plain
-
-
-@contextlib.contextmanager
-def _one_thread() -> Iterator[None]:
-    """As the commands have it: a second BLAS thread changes the last bits of a run."""
-    if os.environ.get("OPENBLAS_NUM_THREADS") == "1":
-        yield
-    else:
-        with _threads().limit(limits=1, user_api="blas"):
-            yield
-
-
-@cache
-def _threads() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

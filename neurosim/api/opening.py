@@ -78,12 +78,14 @@ def read_pictures(arguments: Namespace) -> tuple[Data, Sequence[str]]:
         side = rows.checked_side(read_whole(arguments.pixels or str(rows.USUAL_SIDE)))
     look = rows.Look(side, arguments.colour == "yes" if arguments.colour else None)
     with per_cent() as progress:
-        return rows.read_photos(arguments.file, look, progress)
+        return rows.read_photos(arguments.file, look, progress, arguments.classes_like)
 
 
 def _check_no_look(arguments: Namespace) -> None:
-    if arguments.pixels or arguments.colour:
-        raise InputError(tr("--pixels and --colour are for a folder or a zip of pictures."))
+    if arguments.pixels or arguments.colour or arguments.classes_like:
+        raise InputError(
+            tr("--pixels, --colour and --classes-like are for a folder or a zip of pictures.")
+        )
 
 
 def is_project(file: str) -> bool:

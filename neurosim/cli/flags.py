@@ -32,3 +32,8 @@ def declare_file(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--colour", choices=("yes", "no"), help=tr("whether the pictures are in colour or grey")
     )
+    parser.add_argument(
+        "--classes-like",
+        metavar="NAME",
+        help=tr("one of the classes, if the pictures can be sorted in several ways"),
+    )

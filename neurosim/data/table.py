@@ -251,6 +251,8 @@ class Data(Document, frozen=True):
     text: PlainText | None = None
     # The rows of this table stand in the order of their dates, so the latest are held out.
     by_time: bool = False
+    # The file was of format 2 and had no `sets`. They were written down when it was opened.
+    sets_added: bool = False
 
     @property
     def sentences(self) -> tuple[str, ...]:

@@ -2,6 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from zipfile import ZipInfo
 
 
 def text_of(raw: bytes) -> str:
@@ -14,6 +19,14 @@ def text_of(raw: bytes) -> str:
     dammit.chardet_module = None
     logging.getLogger(dammit.__name__).disabled = True
     return dammit.UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def member_name(member: "ZipInfo") -> str:
+    """Return the name of a file in a zip. A Mac writes it in UTF-8 without saying so."""
+    with suppress(UnicodeError):
+        if not member.flag_bits & 0x800:
+            return member.filename.encode("cp437").decode()
+    return member.filename
 
 
 def few(items: Sequence[object], most: int = 12) -> str:

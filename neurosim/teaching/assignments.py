@@ -21,6 +21,7 @@ from neurosim.project.lesson import (
     GoalTask,
     Lesson,
     Page,
+    Scene,
     TableTask,
 )
 from neurosim.project.markbook import Work, check_class_size
@@ -112,7 +113,15 @@ def digest(lesson: Lesson, is_old: bool = False) -> str:
         words = held.words if isinstance(held, Rows) else ()
         return hashlib.sha256(plain.tobytes()).hexdigest(), values.shape, words
 
-    pages = [(page.scene, [*map(unworded, page.tasks)]) for page in without_key(lesson).pages]
+    def as_handed_out(scene: Scene | None) -> Scene | None:
+        if scene and scene.data and scene.data.sets_added:
+            return replace(scene, data=replace(scene.data, sets=None, sets_added=False))
+        return scene
+
+    pages = [
+        (as_handed_out(page.scene), [*map(unworded, page.tasks)])
+        for page in without_key(lesson).pages
+    ]
     shared = [] if is_old else [n for n, page in enumerate(lesson.pages) if page.same_numbers]
     return digest_of(_as_floats(msgspec.to_builtins([*pages, *shared], enc_hook=summed)))
 

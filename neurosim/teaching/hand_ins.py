@@ -21,7 +21,7 @@ from msgspec.structs import replace
 
 from neurosim.language import InputError, show_count, tr
 from neurosim.language.file_errors import cannot_open
-from neurosim.language.plain import text_of
+from neurosim.language.plain import member_name, text_of
 from neurosim.project import files, folders
 from neurosim.project.markbook import MOST_HAND_INS, HandIn, Work
 from neurosim.project.writing import is_same_file
@@ -144,18 +144,10 @@ def _unzipped(file: IO[bytes], name: str, tick: Callable[[], object], zips: int)
             return io.BytesIO(archive.read(member))
 
         found = (
-            _Found(f"{name}/{_member_name(m)}", partial(opened, m), _date_of(m.date_time))
+            _Found(f"{name}/{member_name(m)}", partial(opened, m), _date_of(m.date_time))
             for m in members
         )
         return [hand_in for each in found for hand_in in _read(each, tick, zips)]
-
-
-def _member_name(member: zipfile.ZipInfo) -> str:
-    """A Mac writes UTF-8 without saying so, and `zipfile` then takes it for the DOS code page."""
-    with contextlib.suppress(UnicodeError):
-        if not member.flag_bits & 0x800:
-            return member.filename.encode("cp437").decode()
-    return member.filename
 
 
 def _file_name(name: str) -> str:

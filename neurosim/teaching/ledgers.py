@@ -50,14 +50,13 @@ def attention_row(working: Working, q: Quantity) -> Ledger:
     worked, own, width = _worked(working), _own(working), row.plan.head_width
     matches = tr("query of “{token}” · key", token=names[row.position])
     place = row.plan.column_of(q.unit) % width + 1
+    powers = tr("e to (score − largest)") if row.has_large_scores else tr("e to the score")
     lines = [
         Line(matches, [*map(worked, map(row.match, row.keys), scores)]),
         Line(
             f"÷ √{width} = {tr('score')}" if row.plan.scaled else tr("score"), [*map(own, scores)]
         ),
-        Line(
-            tr("e to the score"), [*map(worked, raised, shares)], worked(total(raised), shares[0])
-        ),
+        Line(powers, [*map(worked, raised, shares)], worked(total(raised), shares[0])),
         Line(
             tr("÷ total = share"),
             [*map(own, shares)],
@@ -100,9 +99,8 @@ def gradient_over_time(working: Working, weight: Quantity) -> Ledger:
     if any(use.value for use in uses.values()):
         values = [uses[t].value if t in uses else None for t in positions]
         lines.append(Line(tr("what comes in"), [value and own(value) for value in values]))
-    lines.append(
-        Line(tr("part of the gradient"), [products.get(t) for t in positions], whole, True)
-    )
+    title = tr("part of the gradient") if sign > 0 else tr("part of the gradient (opposite sign)")
+    lines.append(Line(title, [products.get(t) for t in positions], whole, True))
     about = tr("{weight}, for this example", weight=book.symbol(weight.like("weight")))
     return Ledger(about, names, lines)
 

@@ -4,6 +4,17 @@ import sys
 
 import pytest
 
+MODEL = """
+import os, sys
+import numpy as np
+if sys.argv[1] == "late":
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+import neurosim
+
+inputs = np.random.default_rng(0).normal(size=(700, 500))
+model = neurosim.open(inputs, inputs[:, 0] > 0, hidden="500-500", batch=700)
+print(model.train(3)["train"]["loss"])
+"""
 LATE = """
 import os
 import numpy
@@ -27,3 +38,12 @@ def test_the_limit_holds_though_the_variable_was_set_too_late_and_is_lifted_afte
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
     printed = subprocess.check_output([sys.executable, "-c", LATE], env=environment, text=True)
     assert printed.split() == ["1", "2"]
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="Accelerate cannot be limited")
+def test_a_model_has_the_same_bits_however_the_variable_is_set():
+    def loss(when, threads):
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": threads}
+        return subprocess.check_output([sys.executable, "-c", MODEL, when], env=environment)
+
+    assert loss("late", "2") == loss("early", "1")

@@ -32,6 +32,7 @@ NEEDS_NO_LINE = {
     "Training.epochs": "the report gives the epochs that were done",
     "Change.update": "it dates the values of the other lines",
     "Data.read_as": "it says how a file was written, and the rows have been read",
+    "Data.sets_added": "it says where the sets came from, and those have a line",
     "PlainText.body": "the inputs' line counts its tokens",
     "Recipe.count": "the examples' line counts them",
     "Recipe.length": "the positions' line gives it",

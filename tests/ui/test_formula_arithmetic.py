@@ -442,3 +442,24 @@ def test_two_softmaxes_side_by_side_are_written_as_two(open_window):
     (layer,) = layers_on(d.pane(open_window(project_of(doc)), "layers").page)
     layer.check()
     assert layer.compared == 8
+
+
+def test_this_row_says_when_it_has_taken_the_largest_score_off(open_window):
+    attention = {"kind": "attention", "weights": [[5, 5, 1]], "causal": False}
+    layers = [attention, {"kind": "summary", "take": "mean"}, {"activation": "identity"}]
+    doc = document([[1, 1.02]], [2], layers, data={"sequence": 2})
+    rows = d.cells(d.pane(open_window(project_of(doc)), "position").table)
+    # The last position's scores are 5.1 · 5 and 5.1 · 5.1, and e to −0.51 is 0.6005.
+    assert rows[2][:3] == ["e to (score − largest)", "0.6005", "1.0000"]
+
+
+@pytest.mark.parametrize("delta", ["slope", "error"])
+def test_this_row_multiplies_out_a_gradient_in_either_sign(open_window, delta):
+    window = open_window(project_of(NETWORKS["recurrent"] | {"notation": {"delta": delta}}))
+    window.session.playback.step("example")
+    window.session.select(Quantity("weight"))
+    catch_up(window)
+    rows = d.cells(d.pane(window, "position").table)
+    deltas, inputs, parts = (np.array([*map(shown, row[1:-1])]) for row in rows)
+    sign = -1 if "opposite sign" in rows[2][0] else 1
+    assert compare(sign * deltas * inputs, parts, rows) == 3

@@ -32,7 +32,6 @@ def test_a_painting_shows_the_old_moment_or_the_new_one(open_window, name):
     session.animates = False
     session.bench.run.advance(4)
     panes = [pane for card in PANES.values() for pane in card]
-    panes = [pane for pane in panes if pane.key not in ("data", "confusion", "favourites")]
     for pane in (k for k in panes if k.applies(session.moment.problem) and session.offers(k.key)):
         view = d.pane(window, pane.key)
         # From the second example of a batch, to a lone example and to the middle of another.

@@ -177,13 +177,16 @@ def test_homework_is_handed_out_done_and_marked(open_window, tmp_path):
     (folder / "0.neurosim").write_bytes(b"PK broken")
 
     dialog = marking(teacher, folder)
-    due = "Not final. Still to mark: 2.2."
+    due = "Not final."
     assert cells(dialog.table) == [
         ["=Bo Neri", "85", "17", "0", "?", "17", due],
         ["Ada Rossi", "95", "18", "1", "?", "19", due],
-        ["0.neurosim", *[""] * 5, "The project file is damaged or incomplete."],
+        ["0.neurosim", *[""] * 5, "File not read."],
     ]
+    click_cell(dialog.table, 2, 0)
+    assert dialog.reading.notes.text() == "The project file is damaged or incomplete."
     click_cell(dialog.table, 0, 2)
+    assert dialog.reading.notes.text() == "Not final. Still to mark: 2.2."
     slip, *carried = dialog.reading.text.toPlainText().splitlines()
     assert slip.startswith("sum (example 1): ")
     assert [line.endswith("(follows from an earlier slip)") for line in (slip, *carried)] == [

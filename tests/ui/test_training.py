@@ -180,6 +180,7 @@ def test_the_rate_changes_while_it_runs_and_the_change_is_marked(open_window):
     wait_until(lambda: session.bench.run.updates > change.update + 100)
     click(window.transport.train)
     assert not session.playback.busy
+    wait_until(lambda: len(pane(window, "loss").changes.points()))
     (mark,) = pane(window, "loss").changes.points()
     assert mark.data().endswith("Learning rate 0.01 → 0.002")
 

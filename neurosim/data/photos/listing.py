@@ -9,13 +9,14 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from neurosim.language import InputError, show_count, tr
 from neurosim.language.file_errors import Path, cannot_open
+from neurosim.language.plain import member_name
 
 MOST_FILES = 10_000
 # How much larger than its file a zip may be, once it is unpacked.
@@ -233,7 +234,7 @@ def _archive(raw: Any) -> Iterator[zipfile.ZipFile]:
 def _in_zip(archive: zipfile.ZipFile) -> list[Entry]:
     entries = []
     for member in archive.infolist():
-        *folders, name = _name_of(member).replace("\\", "/").split("/")
+        *folders, name = _text(member_name(member)).replace("\\", "/").split("/")
         parts = (*(folder for folder in folders if folder.strip(".")), name)
         if not name or any(map(_is_litter, parts)):
             continue
@@ -243,14 +244,6 @@ def _in_zip(archive: zipfile.ZipFile) -> list[Entry]:
             raise InputError(tr("The zip has a password or an unusual packing. Unpack it first."))
         entries.append(Entry(parts, member.file_size, partial(archive.open, member)))
     return entries
-
-
-def _name_of(member: zipfile.ZipInfo) -> str:
-    """A Mac writes UTF-8 without saying so, and `zipfile` then takes it for the DOS code page."""
-    with suppress(UnicodeError):
-        if not member.flag_bits & 0x800:
-            return _text(member.filename.encode("cp437").decode())
-    return _text(member.filename)
 
 
 def _is_litter(name: str) -> bool:

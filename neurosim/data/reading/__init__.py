@@ -6,11 +6,12 @@ from neurosim.data.reading.grid import Grid, Progress
 from neurosim.data.reading.matching import NewExamples, match, read_examples
 from neurosim.data.reading.names import names_in
 from neurosim.data.reading.reading import Reading, interpret, read_data, read_text
-from neurosim.data.reading.source import SUFFIXES, Source, load, load_text
+from neurosim.data.reading.source import SUFFIXES, TEXT_SUFFIXES, Source, load, load_text
 
 __all__ = [
     "FLAGS",
     "SUFFIXES",
+    "TEXT_SUFFIXES",
     "Ambiguous",
     "Answer",
     "Choices",

@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from neurosim.data.choices import AUTOMATIC, Choices
+from neurosim.data.preparation.spelling import fold
 from neurosim.data.reading.grid import Grid
 from neurosim.data.reading.layout import find_table
 from neurosim.data.reading.source import Source, choose_sheet
-from neurosim.data.preparation.spelling import fold
 from neurosim.engine.pencil import Array
 
 _WORD = (

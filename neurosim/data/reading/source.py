@@ -21,6 +21,7 @@ Path = str | os.PathLike[str]
 
 # For file dialogs. A file is read by what it holds, whatever its name.
 SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".arff", ".xlsx", ".xls", ".ods")
+TEXT_SUFFIXES = (".txt", ".md", ".text", ".srt", ".vtt")
 MOST_BYTES = 500_000_000
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -49,7 +50,7 @@ def is_plain_text(path: Path) -> bool:
     suffix = os.path.splitext(path)[1].lower()
     if suffix in (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".epub"):
         return True
-    if suffix not in (".txt", ".md", ".text", ".srt", ".vtt", "") or not os.path.isfile(path):
+    if suffix not in (*TEXT_SUFFIXES, "") or not os.path.isfile(path):
         return False
     try:
         with open(path, "rb") as file:

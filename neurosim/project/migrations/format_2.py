@@ -11,7 +11,7 @@ from neurosim.project.migrations.splits import with_splits_kept
 
 
 def from_format_2(project: Project) -> Project:
-    return with_splits_kept(project, copies_in_format_2, originals)
+    return with_splits_kept(project, copies_in_format_2, originals, marked=True)
 
 
 def copies_in_format_2(data: Data) -> Array:

@@ -18,8 +18,13 @@ from neurosim.project.lesson import Page
 CopyRule = Callable[[Data], Array]
 
 
-def with_splits_kept(project: Project, earlier: CopyRule, later: CopyRule) -> Project:
-    """Write down the sets of each of the project's tables that the two rules deal differently."""
+def with_splits_kept(
+    project: Project, earlier: CopyRule, later: CopyRule, marked: bool = False
+) -> Project:
+    """Write down the sets of each of the project's tables that the two rules deal differently.
+
+    If they are `marked` as added, the digest by which a lesson knows its hand-ins leaves them out.
+    """
 
     @cache
     def kept(data: Data) -> Data:
@@ -33,9 +38,8 @@ def with_splits_kept(project: Project, earlier: CopyRule, later: CopyRule) -> Pr
         sets = split(data, earlier(data))
         if (sets == split(data, later(data))).all():
             return data
-        return replace(
-            data, sets=Numbers(np.where(sets == UNUSED, TRAINING, sets).astype(np.uint8))
-        )
+        sets[sets == UNUSED] = TRAINING
+        return replace(data, sets=Numbers(sets.astype(np.uint8)), sets_added=marked)
 
     def run(saved: SavedRun) -> SavedRun:
         return replace(saved, data=saved.data and kept(saved.data))

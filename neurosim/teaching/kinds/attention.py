@@ -81,11 +81,17 @@ class Row:
     def scaled(self, term: Term) -> Term:
         return term / apply("root", self.plan.head_width) if self.plan.scaled else term
 
+    @property
+    def has_large_scores(self) -> bool:
+        """Say whether the largest score must be taken from all before e is raised to them."""
+        largest = max(self.working.value(self.of(SCORE, key)) for key in self.keys)
+        return bool(abs(largest) > _LARGE_SCORE)
+
     def raised(self) -> list[Term]:
         """e to each score."""
         scores = [self.of(SCORE, key) for key in self.keys]
         largest = max(scores, key=self.working.value)
-        is_large = abs(self.working.value(largest)) > _LARGE_SCORE
+        is_large = self.has_large_scores
         return [
             apply("exp", operand(s) - operand(largest) if is_large else operand(s)) for s in scores
         ]

@@ -196,7 +196,7 @@ DATA_SETTINGS = (
     Setting(later("Examples"), ("Data.split",), _examples, is_detail=True),
     Setting(
         later("Split"),
-        ("Data.seed", "Data.sets"),
+        ("Data.seed", "Data.sets", "Data.by_time"),
         _split,
         _holds_rows_out,
         is_detail=True,

@@ -35,7 +35,7 @@ def pasted() -> Given:
 
 
 def picked(parent: QWidget, title: str) -> list[str]:
-    return dialogs.files_to_open(parent, title, {tr("Pictures"): [*SUFFIXES, ".zip"]})
+    return dialogs.files_to_open(parent, title, {tr("Pictures"): SUFFIXES})
 
 
 def album_of(parent: QWidget, given: Given, aspect: float = 1) -> Album:

@@ -52,6 +52,8 @@ class DataSource(Source):
         self._view, session = view, view.session
         self.session, self.book = session, session.book
         self.problem, self.data = session.moment.problem, session.project.data
+        # A painting shows the moment for which this source was made, even if that has passed.
+        self._moment, self._is_racing = session.moment, session.playback.racing
         self.rows, examples = len(self.data.rows), self.problem.examples
         self._answers = lru_cache(maxsize=8)(self._answer_block)
         self._number = self.book.show(-8, 10)
@@ -84,7 +86,7 @@ class DataSource(Source):
 
     def look(self, row: int, column: int) -> Look:
         look = self._columns[column].look(row)
-        if row == self.session.moment.row and not self.session.playback.racing:
+        if not self._is_racing and row == self._moment.row:
             return look._replace(fill=theme.colour(theme.colours.tint), bold=True)
         return look
 
@@ -181,7 +183,7 @@ class DataSource(Source):
             or sum(shape.sizes[1:-1]) > _MOST_HIDDEN
         ):
             return []
-        network = cache(lambda: evaluate(shape, self.session.moment.weights, problem.inputs))
+        network = cache(lambda: evaluate(shape, self._moment.weights, problem.inputs))
 
         def look(q: Quantity, row: int) -> Look:
             values = getattr(network().layers[q.layer], q.kind)
@@ -231,7 +233,7 @@ class DataSource(Source):
         problem = self.problem
         return answer(
             problem.shape,
-            self.session.moment.weights,
+            self._moment.weights,
             problem.inputs[places],
             problem.wanted[places],
         )

@@ -228,7 +228,9 @@ class Documents(QObject):
         from neurosim.data import reading
         from neurosim.data.photos import listing
 
-        kinds = {tr("Projects and data"): [files.SUFFIX, ".json", *reading.SUFFIXES, ".zip"]}
+        suffixes = [files.SUFFIX, ".json", *reading.SUFFIXES, *listing.ZIP_SUFFIXES]
+        suffixes += [each for each in reading.TEXT_SUFFIXES if each not in suffixes]
+        kinds = {tr("Projects and data"): suffixes}
         kinds[tr("Pictures")] = [*listing.SUFFIXES]
         return dialogs.file_to_open(self._parent, tr("Open"), kinds)
 

@@ -21,6 +21,7 @@ from neurosim.teaching.work import rearranged
 from neurosim.ui.kit import dialogs, theme, widgets
 from neurosim.ui.kit.fields import Choice
 from neurosim.ui.lessons import picture
+from neurosim.ui.lessons.handing_out import handing_out
 from neurosim.ui.lessons.task_editors import KINDS, TaskEditor, new_task
 from neurosim.ui.settings.controls import CONTROLS
 from neurosim.ui.settings.form import Fold
@@ -164,6 +165,7 @@ class LessonEditor(View):
             ),
             *(editor.widget for editor in self._editors),
             _wide_menu(tr("Add a question"), self._fill_kinds),
+            handing_out(page, partial(self._set_page, True)),
         ]
         whole = widgets.column(
             self._words(

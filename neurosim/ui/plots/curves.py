@@ -194,6 +194,9 @@ class LossView(ScoresView):
                 up = math.floor(np.nanmin(values)), math.ceil(np.nanmax(values) + 0.01)
             else:
                 up = -0.02 * high if low < 0.1 * high else 0, 1.08 * high or 1
+                if rivals:
+                    # The line to beat needs room above it for its name.
+                    up = up[0], max(up[1], 1.25 * rivals[0].loss)
                 # A text is never foreseen, so its loss stays far from 0.
                 up = (0.75 * min(low, rivals[-1].loss), 1.2 * high) if rivals[1:] else up
         if logarithmic != self.y_axis.logarithmic:

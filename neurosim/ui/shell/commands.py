@@ -70,7 +70,9 @@ def open_pictures(frame: Frame) -> None:
 
 
 def open_text(frame: Frame) -> None:
-    if path := dialogs.file_to_open(frame, tr("Open a text"), {tr("Text"): (".txt", ".md")}):
+    from neurosim.data.reading import TEXT_SUFFIXES
+
+    if path := dialogs.file_to_open(frame, tr("Open a text"), {tr("Text"): TEXT_SUFFIXES}):
         frame.documents.open_text(path)
 
 
