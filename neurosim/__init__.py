@@ -3,7 +3,7 @@
 import os
 
 __all__ = ["InputError", "Model", "open"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 # A wheel holds the resources inside the package; a checkout keeps them beside it.
