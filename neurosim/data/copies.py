@@ -64,35 +64,51 @@ def without_renamed_targets(data: Data, kept: Collection[str]) -> Data:
 
     The `kept` columns stay, since the user has asked for them.
     """
-    places = {name: index for index, name in enumerate(data.columns)}
-    values, inputs = data.rows.values, data.inputs
-    targets = [places[name] for name in data.targets if data.is_category(places[name])]
-    # In a truth table or in made-up data, an input that gives the answer is what is to be found.
-    is_complete = len(values) == 2 ** len(inputs) and not data.split[1]
-    if data.autoencode or data.image or data.sequence or data.recipe or is_complete:
-        return data
-    candidates = [name for name in inputs if name not in kept and name not in data.sentences]
-    renaming = [
-        name
-        for name in candidates
-        if any(_renames(values[:, places[name]], values[:, target]) for target in targets)
-    ]
-    others = (values[:, places[name]] for name in inputs if name not in renaming)
+    renaming = [name for name in renamed_targets(data) if name not in kept]
+    values, places = data.rows.values, {name: index for index, name in enumerate(data.columns)}
+    others = (values[:, places[name]] for name in data.inputs if name not in renaming)
     if not renaming or all(np.fmin.reduce(cells) == np.fmax.reduce(cells) for cells in others):
         return data
     return replace(data, ignored=(*data.ignored, *renaming))
 
 
-def _renames(cells: Array, classes: Array) -> bool:
-    """Say whether a column has one value for each class of a target, and nothing else."""
+def renamed_targets(data: Data) -> list[str]:
+    """List the inputs that are a target's classes under other names, or one-hot encoded."""
+    places = {name: index for index, name in enumerate(data.columns)}
+    values, inputs = data.rows.values, data.inputs
+    # In a truth table or in made-up data, an input that gives the answer is what is to be found.
+    is_complete = len(values) == 2 ** len(inputs) and not data.split[1]
+    if data.autoencode or data.image or data.sequence or data.recipe or is_complete:
+        return []
+    found = set()
+    for target in (places[name] for name in data.targets if data.is_category(places[name])):
+        count = len(np.unique(values[~np.isnan(values[:, target]), target]))
+        # The inputs that mark out one class, by that class.
+        one_hot: dict[float, list[str]] = {}
+        for name in (name for name in inputs if name not in data.sentences):
+            by_class = _value_of_each_class(values[:, places[name]], values[:, target])
+            cells = list(by_class.values())
+            if len(set(cells)) == len(cells) > 1:
+                found.add(name)
+            elif sorted(cells) == [0] * (count - 1) + [1]:
+                one_hot.setdefault(max(by_class, key=by_class.__getitem__), []).append(name)
+        if len(one_hot) >= max(count - 1, 2):
+            found.update(*one_hot.values())
+    return [name for name in inputs if name in found]
+
+
+def _value_of_each_class(cells: Array, classes: Array) -> dict[float, float]:
+    """Return the one value that a column has in each class, or nothing if it has several."""
     if len(np.unique(cells[:200])) > len(np.unique(classes[:200])) + 1:
-        return False
+        return {}
     is_known = ~np.isnan(cells) & ~np.isnan(classes)
-    pairs = np.unique(np.column_stack([cells[is_known], classes[is_known]]), axis=0)
-    is_one_to_one = len(pairs) == len(np.unique(pairs[:, 0])) == len(np.unique(pairs[:, 1]))
+    seen, firsts, places = np.unique(classes[is_known], return_index=True, return_inverse=True)
+    own = cells[is_known][firsts]
     # In a few rows, a column may agree with the classes by chance.
-    is_proved = is_known.sum() >= max(_FEWEST_RENAMED, 3 * len(pairs), len(cells) / 2)
-    return bool(is_one_to_one and len(pairs) > 1 and is_proved)
+    is_proved = is_known.sum() >= max(_FEWEST_RENAMED, 3 * len(seen), len(cells) / 2)
+    if not is_proved or (own[places] != cells[is_known]).any():
+        return {}
+    return dict(zip(seen.tolist(), own.tolist(), strict=True))
 
 
 def _same_words(data: Data) -> Array:

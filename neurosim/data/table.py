@@ -16,7 +16,9 @@ Cell = float | str | None
 Words = tuple[tuple[str, ...], ...]
 Share = Annotated[float, Meta(ge=0, le=100)]
 Side = Annotated[int, Meta(ge=1, le=100)]
-DateOrder = Annotated[str, Meta(pattern="^(years|dm|md|dmy|mdy|ymd|my|ym|y|m|clock|serial|unix)$")]
+DateOrder = Annotated[
+    str, Meta(pattern="^(years|dm|md|dmy|mdy|ymd|my|ym|yw|y|m|clock|serial|unix)$")
+]
 
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 10_000

@@ -17,6 +17,26 @@ from neurosim.language import InputError, tr
 # In a sequence it stands for every word that is not in the vocabulary.
 UNKNOWN = "�"
 NEW_LINE = "\n"
+_SMALL_WORDS = {
+    *(
+        "the",
+        "a",
+        "an",
+        "and",
+        "of",
+        "to",
+        "in",
+        "is",
+        "was",
+        "are",
+        "for",
+        "on",
+        "it",
+        "not",
+        "you",
+    ),
+    *("il", "lo", "la", "le", "un", "una", "e", "è", "che", "non", "per", "con", "era", "molto"),
+}
 _VISIBLE = {" ": "␣", NEW_LINE: "↵", UNKNOWN: "[?]"}
 
 
@@ -38,11 +58,13 @@ def mean_words(cells: Sequence[str]) -> float:
 
 
 def are_sentences(cells: Sequence[str]) -> bool:
-    """Say whether cells hold sentences. Names, titles and addresses are short and capitalised."""
+    """Say whether cells hold sentences. Names are short, capitalised and have few small words."""
     later_words = [word for words in _sampled_words(cells) for word in words[1:]]
     in_lower_case = sum(word.islower() for word in later_words)
-    length = mean_words(cells)
-    return length >= 7 or (length >= 3 and 2 * in_lower_case > len(later_words))
+    small = sum(word.lower() in _SMALL_WORDS for word in later_words)
+    if in_lower_case > len(later_words) / 2:
+        return mean_words(cells) >= 3
+    return small > len(later_words) / 4 and mean_words(cells) >= 5
 
 
 def with_sentences(data: Data, kinds: Mapping[str, str]) -> Data:

@@ -16,7 +16,6 @@ from neurosim.language.file_errors import cannot_open
 from neurosim.project.arrays import Packer, Unpacker, size_of, written_out
 from neurosim.project.complaints import complaint
 from neurosim.project.document import FORMAT, Heading, Project
-from neurosim.project.migrations import migrated
 from neurosim.project.writing import Path, check_writable, replacing
 
 if TYPE_CHECKING:
@@ -182,6 +181,10 @@ def decode(raw: bytes, archive: "ZipFile | None" = None) -> Project:
         raise InputError(tr("A project must be saved as UTF-8 text.")) from error
     except (RecursionError, ValueError, OverflowError) as error:
         raise InputError(tr("The project file is damaged or incomplete.")) from error
+    if format == FORMAT:
+        return project
+    from neurosim.project.migrations import migrated
+
     return migrated(project, format)
 
 

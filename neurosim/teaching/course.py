@@ -11,7 +11,6 @@ from neurosim.language import InputError, later
 from neurosim.project import files, folders, site
 from neurosim.project.document import Project
 from neurosim.project.lesson import Lesson
-from neurosim.teaching.assignments import digest
 from neurosim.teaching.lessons import worded
 
 FOLDER = os.path.join(RESOURCES, "lessons")
@@ -119,6 +118,8 @@ def shipped() -> tuple[Lesson, ...]:
 @lru_cache(maxsize=4)
 def is_public(lesson: Lesson) -> bool:
     """Tell whether students have all of a lesson's exercises, from the program or from the lab."""
+    from neurosim.teaching.assignments import digest
+
     lessons = [*shipped()]
     others = [path for path in paths().values() if os.path.dirname(path) != FOLDER]
     for path in (*folders.projects_in(EARLIER), *others):

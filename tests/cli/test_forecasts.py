@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
@@ -22,6 +22,7 @@ from neurosim.data.table import Numbers
 from neurosim.export.script import write_script
 from neurosim.lab import forecasts
 from neurosim.lab.bench import Bench
+from neurosim.language import InputError
 from neurosim.project.document import Project
 from neurosim.project.parts import Layer, Network
 
@@ -47,6 +48,10 @@ def italian(moment):
     return f"{moment.day} {MESI.split()[moment.month - 1]} {moment.year}"
 
 
+def week(moment):
+    return f"{moment:%Y-%m-%d}/{moment + timedelta(6):%Y-%m-%d}"
+
+
 def quarter(moment):
     return f"{('I', 'II', 'III', 'IV')[(moment.month - 1) // 3]} trim. {moment.year}"
 
@@ -56,6 +61,8 @@ CLOCKS = [
     *map(form, ["%m/%d/%Y %I:%M:%S %p", "%d.%m.%Y %H.%M.%S", "%a %b %d %H:%M:%S %Y"]),
     form("%Y-%m-%d;%H:%M:%S"),
     form("%Y;%m;%d;%H;%M;%S"),
+    form("%d/%m/%Y;%H.%M.%S"),
+    form("%a %b %d %Y %H:%M:%S GMT+0100 (Central European Time)"),
     lambda moment: f"{int(float(serial(moment)))};{moment:%H:%M:%S}",
     serial,
     unix,
@@ -69,9 +76,15 @@ PACES = {
     "second": (timedelta(seconds=1), [*CLOCKS, form("%H:%M:%S")]),
     "7 seconds": (timedelta(seconds=7), CLOCKS),
     "10 minutes": (timedelta(minutes=10), [*CLOCKS, form("%H:%M")]),
-    "hour": (timedelta(hours=1), CLOCKS),
-    "day": (timedelta(days=1), [*CLOCKS, *DAYS, form("%d %b"), form("%b %d"), form("%d/%m")]),
-    "week": (timedelta(weeks=1), [*DAYS, form("%G-W%V"), serial]),
+    "hour": (
+        timedelta(hours=1),
+        [*CLOCKS, *map(form, ["%Y-%m-%d;%H%M", "%m/%d/%Y;%I %p", "%Y%m%d;%H", "%b %d %Y %H"])],
+    ),
+    "day": (
+        timedelta(days=1),
+        [*CLOCKS, *DAYS, form("%d %b"), form("%b %d"), form("%d/%m"), form("%Y-%j")],
+    ),
+    "week": (timedelta(weeks=1), [*DAYS, form("%G-W%V"), form("%G-%V"), serial, week]),
     "month": (1, [*DAYS, *MONTHS, unix]),
     "quarter": (3, [*DAYS, *MONTHS, quarter]),
     "year": (12, [form("%Y"), form("%Y-%m-%d"), form("%b %Y"), italian]),
@@ -121,8 +134,6 @@ def test_any_pace_start_and_spelling_gives_the_true_order_and_one_forecast(
     spell, count = data.draw(st.sampled_from(spellings)), data.draw(st.integers(35, 60))
     every = moments(start.replace(microsecond=0), step, count + 6)
     dates, values = [spell(moment) for moment in every], [10.5 * n for n in range(count)]
-    # A series with no year cannot know of a leap day that is yet to come.
-    assume(len(dates[0]) > 6 or not any((k.month, k.day) == (2, 29) for k in every[count:]))
     direction = data.draw(st.sampled_from([1, -1]))
     bench = counting(table(dates[:count][::direction], values[::direction]))
     assert bench.project.data.rows.values[:, series.VALUE].tolist() == values
@@ -159,11 +170,23 @@ def mornings(count, jitter=0):
     return [str(start + timedelta(seconds=jitter * (n * n % 3))) for n, start in enumerate(starts)]
 
 
+def office_hours(count):
+    """Summer time begins on the 31st."""
+    hours = (datetime(2024, 3, 28, 9) + timedelta(days=n // 8, hours=n % 8) for n in range(count))
+    return [f"{k.isoformat()}+0{1 if k < datetime(2024, 3, 31) else 2}:00" for k in hours]
+
+
+def breakfasts(count):
+    return [f"{day} 07:{n * n % 60:02}" for n, day in enumerate(working_days(count))]
+
+
 def summers(count):
     return [f"{2000 + n // 3}-0{6 + n % 3}" for n in range(count)]
 
 
-@pytest.mark.parametrize("dates", [working_days(52), mornings(52), summers(52)])
+@pytest.mark.parametrize(
+    "dates", [working_days(52), mornings(52), summers(52), office_hours(52), breakfasts(52)]
+)
 def test_a_forecast_passes_over_the_nights_weekends_and_winters_that_training_did(tmp_path, dates):
     bench = counting(table(dates[:40], range(40)))
     assert answers(bench, table(dates[40:], [""] * 12), tmp_path) == [*range(40, 52)]
@@ -227,3 +250,37 @@ def test_a_wave_is_forecast_to_go_on_by_the_command_and_by_its_script(run, tmp_p
     for printed in (run("predict", project, new), done.stdout.decode()):
         _, *rows = csv.reader(io.StringIO(printed))
         assert [float(value) for (value,) in rows] == pytest.approx(wave, abs=0.3)
+
+
+def test_a_list_of_trading_days_skips_a_holiday_as_the_series_did(tmp_path):
+    dates = [day for n, day in enumerate(working_days(60)) if n not in (7, 23, 54)]
+    bench = counting(table(dates[:50], range(50)))
+    assert answers(bench, table(dates[50:], [""] * 7), tmp_path) == [*range(50, 57)]
+
+
+def test_a_leap_day_is_forecast_in_a_series_with_no_year(tmp_path):
+    dates = [f"{day:%d %b}" for day in moments(datetime(2024, 1, 19), timedelta(1), 44)]
+    bench = counting(table(dates[:40], range(40)))
+    assert dates[41] == "29 Feb"
+    assert answers(bench, table(dates[40:], [""] * 4), tmp_path) == [40, 41, 42, 43]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",time\n0,2024-02-26\n1,2024-02-27\n",
+        "id,when\n1,26/02/2024\n2,27/02/2024\n",
+        "label,level\nnext,\nafter,\n",
+    ],
+)
+def test_row_numbers_and_labels_beside_the_next_dates_are_no_values(tmp_path, text):
+    assert answers(counting(table(working_days(40), range(40))), text, tmp_path) == [40, 41]
+
+
+def test_dates_with_no_header_are_all_answered_and_hours_of_a_daily_series_are_refused(tmp_path):
+    bench, path = counting(table(working_days(40), range(40))), tmp_path / "new.csv"
+    path.write_text("26/02/2024\n27/02/2024\n")
+    assert [*file_table(bench, str(path), Choices())][1:] == [(40,), (41,)]
+    path.write_text(table([f"2024-02-26 {hour}:00" for hour in range(9, 14)], [""] * 5))
+    with pytest.raises(InputError, match="more often"):
+        file_table(bench, str(path), Choices())

@@ -369,3 +369,67 @@ def test_a_diary_is_asked_about_and_a_stray_flag_is_no_other_job():
 
 def test_values_that_look_like_row_numbers_are_a_series_beside_their_dates():
     assert read_text(table("height,day", enumerate(DAYS))).data.columns[:2] == ("day", "height")
+
+
+@pytest.mark.parametrize("name", ["salary per year", "time", "screen time", "cases to date"])
+@pytest.mark.parametrize(("low", "high"), [(1000, 2000), (10_000, 70_000)])
+def test_a_quantity_is_no_date_whatever_it_is_called(name, low, high):
+    amounts = sorted(random.Random(1).sample(range(low, high), 60))
+    data = read_text(table(f"age,{name}", [(20 + k % 37, k) for k in amounts])).data
+    assert (data.kind, data.by_time, data.targets) == ("table", False, (name,))
+    data = read_text(table(f"date,{name}", zip(DAYS, amounts, strict=True))).data
+    assert (data.kind, data.columns[:2]) == ("series", ("date", name))
+
+
+def test_a_column_is_dropped_as_part_of_the_date_only_if_it_is_one():
+    rows = [(day, f"{day:%A}", day.month, 20.5 + n % 9) for n, day in enumerate(DAYS)]
+    assert read_text(table("date,weekday,month,temp", rows)).data.kind == "series"
+    with pytest.raises(Ambiguous, match=r"(?s)--target day.*--target night"):
+        read_text(table("date,day,night", [(day, 20 + n % 9, n % 5) for n, day in enumerate(DAYS)]))
+
+
+def test_scores_of_matches_are_no_dates_and_a_loggers_milliseconds_are_asked_about():
+    scores = [(f"{1 + n * n % 5}-{1 + n % 4}", 1000 + 37 * n) for n in range(120)]
+    assert read_text(table("score,crowd", scores)).data.inputs == ("score",)
+    with pytest.raises(Ambiguous, match="--target level"):
+        read_text(table("time_ms,level", [(1000 * n, n % 7) for n in range(100)]))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("A", day, n) for n, day in enumerate(DAYS)] + [("B", day, 900) for day in DAYS[:6]],
+        [("AB"[n % 2], f"2024-01-01 10:{n // 2:02}:0{n % 2}", n % 2 * 9) for n in range(80)],
+        [(name, 2005 + n, 70 + n) for name in "ABC" for n in range(15)],
+    ],
+)
+def test_series_are_told_apart_when_one_is_short_or_they_are_read_in_turn(rows):
+    name = "year" if rows[0][1] == 2005 else "date"
+    with pytest.raises(Ambiguous, match="--where place=B"):
+        read_text(table(f"place,{name},level", rows))
+
+
+@pytest.mark.parametrize("spell", [str.title, str.upper])
+def test_sentences_in_capitals_are_sentences_and_long_names_and_addresses_are_not(spell):
+    rows = [
+        (f"{name} Jr. (Florence Briggs Thayer Smith)", f"via dei mille {n}", spell(text), label)
+        for n, (name, (text, label)) in enumerate(zip(PUPILS, REVIEWS, strict=False))
+    ]
+    assert read_text(table("who,indirizzo,said,classe", rows)).data.inputs == ("said",)
+
+
+def test_a_rating_is_the_target_wherever_it_stands_and_is_not_given_away_one_hot():
+    stars = [1 + n % 4 for n in range(60)]
+    rows = [
+        (day, text, *(int(k == own) for k in (2, 3, 4)), own, n % 3)
+        for n, (day, (text, _), own) in enumerate(zip(DAYS, REVIEWS, stars, strict=True))
+    ]
+    data = read_text(table("at,content,s2,s3,s4,score,thumbs", rows)).data
+    assert (data.targets, data.inputs) == (("score",), ("content", "thumbs"))
+
+
+def test_when_every_input_gives_the_answer_away_a_note_says_so():
+    reading = read_text(
+        table("code,letter,label", [(n % 2, "NP"[n % 2], "ab"[n % 2]) for n in range(40)])
+    )
+    assert "the answer stands in the inputs: code, letter." in " ".join(reading.notes)

@@ -92,6 +92,8 @@ def test_the_classes_are_round_and_square_packed_or_unpacked(name, each, tmp_pat
         "A/cat/{}.jpg A/dog/{}.jpg B/cat/{}.jpg B/dog/{}.jpg C/cat/{}.jpg",
         "A/A/cat/{}.jpg A/A/dog/{}.jpg B/B/cat/{}.jpg B/B/dog/{}.jpg new/new/{}.jpg",
         "A/cat/{}.jpg:80 A/dog/{}.jpg:8 B/cat/{}.jpg:20 B/dog/{}.jpg:2",
+        "cat/train/{}.jpg cat/test/{}.jpg dog/train/{}.jpg dog/test/{}.jpg",
+        "train/cat.{}.jpg train/dog.{}.jpg test/cat.{}.jpg test/dog.{}.jpg",
         "cat.{}.jpg dog.{}.jpg",
         "train/cat_{}.png:10 train/dog_{}.png:10 cover.jpg:1",
         "cat{}.jpg dog{}.jpg",
@@ -109,6 +111,10 @@ def test_the_only_plausible_classes_are_cat_and_dog(layout):
     ("layout", "classes"),
     [
         ("Class~1-!-{}.jpg Class~2-!-{}.jpg Photo-!-{}.jpg", ["Class 1,Class 2,Photo"]),
+        (
+            "train/cats/{}.jpg train/dogs/{}.jpg test/cat/{}.jpg test/dog/{}.jpg",
+            ["test,train", "cat,cats,dog,dogs"],
+        ),
         ("10_{}.png 2_{}.png 1_{}.png", ["1,2,10"]),
         ("great_dane_{}.jpg pug_{}.jpg", ["great_dane,pug"]),
         ("IMG_{}.jpg DSC_{}.jpg Screenshot~{}.png", []),

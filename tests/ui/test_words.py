@@ -169,5 +169,6 @@ def test_a_pasted_series_opens_on_its_plot_with_a_forecast(open_window):
     view = d.pane(window, "series")
     d.type_in(view.ahead, "12")
     times, ahead = view.forecast.getData()
-    first = round((times[1] - 1965) * 12 - 0.5)
+    first = round(times[1])
+    assert view.x_axis.times[first] == np.datetime64("1972-01-15", "us").astype(int)
     assert ahead[1:] == pytest.approx(values[first : first + 12], abs=1.5)

@@ -35,6 +35,10 @@ _AUTOMATIC_NAME = re.compile(
     r"|whatsapp|untitled|unnamed|foto|immagin[ei]|schermata|istantanea|senza titolo)(?![^\W\d_])",
     re.IGNORECASE,
 )
+_SET_NAME = re.compile(
+    r"(train(ing)?|test(ing)?|val(id(ation|azione)?)?|addestramento|verifica)(.?set)?",
+    re.IGNORECASE,
+)
 # Files' names give classes only if this share of the files has such a name.
 _MOSTLY = 0.9
 # A training set is usually at least so many times larger than a test set. Classes seldom are.
@@ -77,7 +81,15 @@ def sortings_of(photos: Sequence[Parts]) -> list[Sorting]:
         sortings.append(Sorting(_by_folder(paths, depth, folders), True, note))
     if _share_file_names(folders):
         sortings.append(_by_file_name(paths, _are_uneven(folders.values())))
-    return sortings
+    plausible = [sorting for sorting in sortings if sorting.is_plausible]
+    if len(plausible) > 1 or not all(map(_SET_NAME.fullmatch, plausible[0].names)):
+        return sortings
+    # Whatever their shape suggests, "train" and "test" are hardly the classes.
+    if len(sortings) > 1:
+        return [each._replace(is_plausible=not each.is_plausible) for each in sortings]
+    subfolders = _merged(map(_folders, folders.values()))
+    inner = Sorting(_by_folder(paths, depth + 1, subfolders), True)
+    return [*sortings, inner] if len(subfolders) > 1 else sortings
 
 
 def chosen_sorting(sortings: Sequence[Sorting], classes_like: str | None) -> Sorting:

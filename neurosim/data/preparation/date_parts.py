@@ -24,7 +24,7 @@ _WEEKDAY = re.compile(
     r"(mon|tue|wed|thu|fri|sat|sun|lun|mer|gio|ven|sab|dom)(s|rs?|[a-z]*day|[a-z]*di|ato|enica)?"
     r"|martedi"
 )
-_FILLERS = {"at", "of", "ore", "alle", "del", "st", "nd", "rd", "th", "º", "t", "m", "h", "z"}
+_FILLERS = {"at", "of", "ore", "alle", "del", "st", "nd", "rd", "th", "º", "t", "m", "h", "z", "fy"}
 _CLOCK = re.compile(
     r"(?<![\d:])(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?(?!\d)"
     r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>z|utc|gmt|ces?t|bst|[ecmp][sd]t)?"
@@ -44,6 +44,7 @@ PART_NAMES = {
     "quarter": "quarter|qtr|trimestre",
     "month": "month|mon|mnth|mo|mese|period|periodo",
     "week": "week|wk|settimana",
+    "day of the year": "doy|yday|day.?of.?year",
     "day": "day|dy|giorno",
     "hour": "hour|hr|ora",
     "minute": "minute|min|minuto",
@@ -75,7 +76,7 @@ def month_of(word: str) -> int:
 
 def split_date(text: str) -> DateParts | None:
     """Take a date, a time of day or both apart. Return None for any other text."""
-    text = fold(text[:80])
+    text = fold(text[:80].partition(" (")[0])
     clock = _CLOCK.search(text)
     if not clock:
         return _split_day(text)
@@ -83,7 +84,7 @@ def split_date(text: str) -> DateParts | None:
     rest = text[clock.end() :]
     parts = _split_day(text[: clock.start()] + " " + ("" if ":" in rest else rest))
     time = _time_of_day(clock["hour"], clock["minute"], clock["second"] or "0", clock["half"])
-    if parts is None or time is None:
+    if parts is None or time is None or (parts.numbers and time > DAY):
         return None
     offset = 0 if clock["zone"] in ("z", "utc", "gmt") else None
     if clock["sign"]:
@@ -99,17 +100,23 @@ def _split_day(text: str) -> DateParts | None:
         # A Roman numeral that stands alone beside a year is its quarter.
         period = "" if re.search(_PERIOD, text) else "q"
         text = text[: roman.start()] + period + _ROMAN[roman[0]] + text[roman.end() :]
-    if compact := re.fullmatch(r"(\d{4})((?:\d\d){1,2})t?((?:\d\d){0,3})z?", text):
+    if compact := re.fullmatch(r"(\d{4})((?:\d\d){1,2})[t:]?((?:\d\d){0,3})z?", text):
         text = " ".join([compact[1], *re.findall(r"\d\d", compact[2] + compact[3])])
+    if ordinal := re.fullmatch(r"(\d{4})[- ]d?(\d{3})", text):
+        text = str(np.datetime64(ordinal[1], "D") + int(ordinal[2]) - 1)
     if parts := _split_period(text):
         return parts
 
+    # In Italian, "mar" before a day and a month is short for Tuesday.
+    text = re.sub(r"^mar\.?,? (?=\d+([/.]|-\d+-)\d)", "", text)
     numbers = re.findall(r"[0-9]{1,9}", text)
+    if len(numbers) == 6 and 4 in (len(numbers[3]), len(numbers[5])):
+        # Of a range of days, the first counts.
+        numbers = numbers[:3]
     words = [word for word in re.findall(r"[^\W\d_]+", text) if word not in _FILLERS]
     half = words.pop()[0] if words and words[-1] in ("am", "pm") else None
     words = [word for word in words if not _WEEKDAY.fullmatch(word)]
-    if words[:1] == ["mar"] and text.startswith("mar") and (words[1:] or len(numbers) == 3):
-        # In Italian it is short for Tuesday too.
+    if words[:1] == ["mar"] and text.startswith("mar") and words[1:]:
         words.pop(0)
     month = month_of(words[0]) if len(words) == 1 else 0
     if words and not month:
@@ -120,7 +127,9 @@ def _split_day(text: str) -> DateParts | None:
         return None
     hour, minute, second = [*numbers[count:], "0", "0", "0"][:3]
     time = _time_of_day(hour, minute, second, half)
-    return None if time is None else DateParts(tuple(numbers[:count]), month, clock=time)
+    if time is None or time > DAY:
+        return None
+    return DateParts(tuple(numbers[:count]), month, clock=time)
 
 
 def _split_period(text: str) -> DateParts | None:
@@ -139,7 +148,7 @@ def _split_period(text: str) -> DateParts | None:
 
 def _time_of_day(hour: str, minute: str, second: str, half: str | None) -> int | None:
     hours, seconds = int(hour), float(second.replace(",", "."))
-    if hours > 24 or int(minute) > 59 or seconds > 60:
+    if hours > 99 or int(minute) > 59 or seconds > 60:
         return None
     if half:
         hours = hours % 12 + (12 if half == "p" else 0)
@@ -158,16 +167,29 @@ def joined_dates(names: Sequence[str], columns: Sequence[Sequence[str]]) -> list
     """Write as one text each date that is spread over these columns, the largest part first."""
     if len(columns) == 1:
         return list(columns[0])
-    prefixes = [{"quarter": "q", "week": "w"}.get(part_named(name) or "", "") for name in names]
-    texts = []
-    for cells in zip(*columns, strict=True):
-        parts = [
-            prefix + cell if cell.isdigit() else cell
-            for prefix, cell in zip(prefixes, cells, strict=True)
-        ]
-        parts[0] = parts[0].removesuffix(" 00:00:00")
-        if re.fullmatch("[1-7][0-9]{4}", parts[0]):
-            # A spreadsheet counts its days from the end of 1899.
-            parts[0] = str(np.datetime64("1899-12-30") + int(parts[0]))
-        texts.append(" ".join(parts) if all(cells) else "")
+    first, *others = columns
+    later = [_later_parts(name, cells) for name, cells in zip(names[1:], others, strict=True)]
+    texts, start = [], ""
+    for cell, *rest in zip(first, *later, strict=True):
+        # A year or a day may be written only where it changes.
+        start = _first_part(cell) if cell else start
+        texts.append(" ".join([start, *rest]) if start and all(rest) else "")
     return texts
+
+
+@lru_cache(maxsize=16)
+def _first_part(cell: str) -> str:
+    if re.fullmatch("[1-7][0-9]{4}", cell):
+        # A spreadsheet counts its days from the end of 1899.
+        return str(np.datetime64("1899-12-30") + int(cell))
+    return re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", cell.removesuffix(" 00:00:00"))
+
+
+def _later_parts(name: str, cells: Sequence[str]) -> list[str]:
+    """Write a column's plain numbers so that they show which part of a date they are."""
+    part = part_named(name) or "hour"
+    if part == "hour" and any(cell.isdigit() and len(cell) > 2 for cell in cells):
+        # 0130 is half past one.
+        return [f"{k[:-2] or 0}:{k[-2:]:0>2}" if k.isdigit() else k for k in cells]
+    form = {"quarter": "q{}", "week": "w{}", "day of the year": "d{:0>3}"}.get(part, "{}")
+    return [form.format(cell) if cell.isdigit() else cell for cell in cells]

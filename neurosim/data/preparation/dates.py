@@ -11,9 +11,12 @@ from neurosim.data.preparation.inputs import Array
 
 # The time of a cell that is no date.
 NO_TIME = np.iinfo(np.int64).min
-# The ways to read a date. The letters give the order of its day, month and year. Where two read
-# a column equally well, the first is meant.
-ORDERS = ("years", "dm", "md", "dmy", "mdy", "ymd", "my", "ym", "y", "m", "clock", "serial", "unix")
+# The ways to read a date. The letters give the order of its day, week, month and year. Where two
+# read a column equally well, the first is meant.
+ORDERS = (
+    *("years", "dm", "md", "dmy", "mdy", "ymd", "my", "ym", "yw", "y", "m"),
+    *("clock", "serial", "unix"),
+)
 # A new series whose dates have no year starts in this one, or in the next that fits its leap days.
 _FIRST_YEAR = 2001
 _NO_FIELDS = (0, 0, 0)
@@ -37,6 +40,8 @@ def times_of(
     dates: Sequence[DateParts | None], order: str, earliest: int | None, offset: int | None
 ) -> Array:
     """Work out the times of dates that have been taken apart."""
+    if order == "yw":
+        dates, order = [date and _with_week(date) for date in dates], "y"
     listed = [_fields(*date[:3], order) if date else _NO_FIELDS for date in dates]
     fields = np.array(listed, np.int64).reshape(-1, 3)
     rows = np.flatnonzero(fields[:, 1] > 0)
@@ -65,6 +70,18 @@ def times_of(
     return times
 
 
+def _with_week(date: DateParts) -> DateParts | None:
+    """Take the second number of a date such as 2021-46 for its week."""
+    if (
+        len(date.numbers) != 2
+        or date.month
+        or len(date.numbers[0]) != 4
+        or not int(date.numbers[1])
+    ):
+        return None
+    return DateParts(date.numbers[:1], week=int(date.numbers[1]))
+
+
 @lru_cache(maxsize=4096)
 def _fields(numbers: tuple[str, ...], month: int, week: int, order: str) -> tuple[int, int, int]:
     """Return the year, the month and the day of a date in this order, or zeros if it has none."""
@@ -87,7 +104,8 @@ def _fields(numbers: tuple[str, ...], month: int, week: int, order: str) -> tupl
     if "y" not in written:
         return _NO_YEAR, month, day
     lengths = {1: (2, 4) if week else (4,), 2: (1, 2, 4), 3: (2, 4)}[len(order)]
-    return (int(written["y"]), month, day) if len(written["y"]) in lengths else _NO_FIELDS
+    is_year = len(written["y"]) in lengths and not re.fullmatch("0...", written["y"])
+    return (int(written["y"]), month, day) if is_year else _NO_FIELDS
 
 
 def _calendar_times(years: Array, months: Array, days: Array, clocks: Array) -> Array:

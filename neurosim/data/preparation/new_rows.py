@@ -13,6 +13,14 @@ from neurosim.data.preparation.series import History
 from neurosim.data.preparation.spelling import fold, place_of
 
 
+def _counts_rows(cells: Sequence[str]) -> bool:
+    """Say whether a column only numbers the rows."""
+    if not all(cell.isascii() and cell.isdigit() and len(cell) < 10 for cell in cells):
+        return False
+    steps = np.diff([int(cell) for cell in cells])
+    return bool((steps == 1).all()) if len(steps) else cells[0] in ("0", "1")
+
+
 class SeriesRows(NamedTuple):
     """New rows of a series: their times, the column of their values, and the rows to leave out.
 
@@ -44,8 +52,10 @@ class SeriesColumns(NamedTuple):
                 is_other_series |= [fold(cell) not in ("", fold(wanted)) for cell in columns[index]]
 
         dates, times = self._dates(history, header, columns, free)
-        others = [index for index in free if index not in dates]
-        if value is None and len(others) == 1:
+        others = [
+            index for index in free if index not in dates and not _counts_rows(columns[index])
+        ]
+        if value is None and len(others) == 1 and any(map(is_number, columns[others[0]])):
             value = others[0]
         left_out = is_other_series | (times == NO_TIME) if dates else is_other_series
         return SeriesRows(np.where(left_out, NO_TIME, times), value, left_out)

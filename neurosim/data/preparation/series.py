@@ -137,7 +137,14 @@ class History(NamedTuple):
         cycle = DAY if order == "clock" else 365 * DAY
         first, last = int(self.times[0]), int(self.times[-1])
         earliest = first if last - first < 0.9 * cycle else last - cycle // 2
-        return read_times(texts, order, earliest, self.offset)
+        times = read_times(texts, order, earliest, self.offset)
+        if order in ("dm", "md") and (times == NO_TIME).any():
+            # A 29 February shows that the series' year was a leap year.
+            for years in (1, 2, 3):
+                later = read_times([self.last_date, *texts], order, earliest + years * cycle)
+                if (later != NO_TIME).all():
+                    return np.asarray(later[1:] - later[0] + last)
+        return times
 
     def _shift(self, order: str) -> int:
         """Say how far the series' own dates would have moved, had they been read in this order."""
@@ -147,9 +154,11 @@ class History(NamedTuple):
     def _new_numbers(self, texts: Sequence[str]) -> Array:
         """Read the times of a series that counts them in plain numbers, such as years."""
         times = np.full(len(texts), NO_TIME)
+        are_years = 1000 <= self.times[0] // SECOND <= 2200
         for row, text in enumerate(texts):
-            if found := re.fullmatch(r"(-?[0-9]{1,12}(?:[.,][0-9]+)?)|([0-9]{4})[-/–].*", text):
-                times[row] = round(float((found[1] or found[2]).replace(",", ".")) * SECOND)
+            number = re.sub(r"^([0-9]{4})[-/–].*", r"\1", text) if are_years else text
+            if re.fullmatch(r"-?[0-9]{1,12}([.,][0-9]+)?", number):
+                times[row] = round(float(number.replace(",", ".")) * SECOND)
         return times
 
     def joined(self, times: Array, values: Array) -> tuple[Array, Array]:
@@ -157,11 +166,14 @@ class History(NamedTuple):
 
         Up to there all is as in training: a gap between dates is passed over. A later date lies as
         many places ahead as the series would have had dates. A row without a time has the place -1.
-        If no row has one, the rows follow each other, and the series' own values play no part.
+        If no row has one, the rows follow each other: alone if they have values, and otherwise
+        after the series' own.
         """
         has_time = times != NO_TIME
+        if not has_time.any() and np.isnan(values).all():
+            return self.values, len(self.values) + np.arange(len(values))
         if not has_time.any():
-            end = np.flatnonzero(~np.isnan(values)).max(initial=0) + 1
+            end = np.flatnonzero(~np.isnan(values))[-1] + 1
             return values[:end], np.arange(len(values))
         new_times, new_values = mean_by_time(times[has_time], values[has_time])
         all_times = np.union1d(self.times, new_times)

@@ -5,10 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from neurosim.data.preparation.date_parts import DAY
+from neurosim.data.preparation.errors import Unreadable
 from neurosim.data.preparation.inputs import Array
 
 # A calendar is worked out over at most so many slots.
 _MOST_SLOTS = 5_000_000
+# In steps. A longer gap among new dates is forecast through.
+_LONGEST_HOLIDAY = 4
 
 
 def _months(times: Array) -> Array:
@@ -32,17 +35,23 @@ class Timeline:
     def __init__(self, times: Array, is_dated: bool) -> None:
         self.last = int(times[-1])
         self.is_monthly = is_dated and _is_monthly(times)
+        # A value that is taken once a day counts by its day, whatever the hour.
+        self.unit = DAY if is_dated and (np.diff(times // DAY) > 0).all() else 1
         places = self._places(times)
         self.gaps = np.diff(places)
         self.end, self.step = int(places[-1]), int(np.gcd.reduce(self.gaps))
         # Each cycle gives a slot's phase in it, and has the phases that are passed over.
         self.cycles: list[tuple[Callable[[Array], Array], Array]] = []
-        self.is_steady = False
+        self.is_steady, self.longest_holiday = False, 1
         if (self.end - places[0]) // self.step <= _MOST_SLOTS:
             slots = np.arange(places[0], self.end + 1, self.step)
             if is_dated and len(slots) > len(places):
                 self._find_cycles(places, slots)
-            self.is_steady = len(places) >= 0.8 * self._is_open(slots).sum()
+            open_slots = slots[self._is_open(slots)]
+            self.is_steady = len(places) >= 0.8 * len(open_slots)
+            steps = np.diff(open_slots.searchsorted(places))
+            if (steps > 1).sum() >= 2:
+                self.longest_holiday = min(int(steps.max()), _LONGEST_HOLIDAY)
 
     def steps_to(self, times: Array) -> Array:
         """Count the steps from the last value to each of these later times, which are in order."""
@@ -54,8 +63,13 @@ class Timeline:
             return np.asarray(asked)
         is_open = self._is_open(self.end + self.step * np.arange(1, asked[-1] + 1))
         is_open[asked - 1] = True
-        steps: Array = is_open.cumsum()[asked - 1]
-        return steps
+        steps = np.diff(is_open.cumsum()[asked - 1], prepend=0)
+        if (steps == 0).sum() > len(steps) / 4:
+            raise Unreadable("These dates come more often than those of the series.")
+        if (steps == 1).mean() >= 0.5:
+            # A list of the next dates may skip a holiday, if the series itself has skipped some.
+            steps[(steps > 1) & (steps <= self.longest_holiday)] = 1
+        return np.asarray(steps.cumsum())
 
     def next_times(self, count: int) -> Array:
         """Return the times of the next so many values."""
@@ -68,12 +82,12 @@ class Timeline:
         else:
             places = self.end + (self._usual_step() * np.arange(1, count + 1)).astype(np.int64)
         if not self.is_monthly:
-            return places
+            return np.asarray(places + self.last - self.end)
         starts = np.append(self.end, places).astype("datetime64[M]").astype("datetime64[us]")
         return np.asarray(self.last + (starts[1:] - starts[0]).astype(np.int64))
 
     def _places(self, times: Array) -> Array:
-        return _months(times) if self.is_monthly else times
+        return _months(times) if self.is_monthly else times // self.unit * self.unit
 
     def _find_cycles(self, places: Array, slots: Array) -> None:
         """Find the hours, weekdays and months in which the series has never had a value."""

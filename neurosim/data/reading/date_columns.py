@@ -25,12 +25,19 @@ _TIME_NAME = re.compile(
     r"(.*[\W_])?(years?|yr|ann[oi]|date|data|months?|mes[ei]|weeks?|settiman[ae]|days?|giorn[oi]"
     r"|periodo?|time|tempo|timestamp|datetime|epoch|unix|ts|ds|dt)([\W_].*)?"
 )
+# Such as "steps per day", "cases to date" and "years of experience".
+_QUANTITY_NAME = re.compile(r"(^|[\W_])(per|to|of|al|di)[\W_]")
+# Under any other name, such as "screen time", numbers are times only if they come at a pace.
+_DATE_NAME = re.compile(
+    r"(.*[\W_])?(date|timestamp|datetime|epoch|unix)([\W_].*)?|data|year|yr|anno"
+)
+_CLOCK_NAME = re.compile(r"(time|hours?|hr|ora|ore|orario)(\W.*)?")
 # A file without a header calls its first column x1.
 _NO_NAME = re.compile("x1?|t")
 _COUNTED_ORDERS = ("serial", "unix")
 # Each part of a date, and the parts that can follow it in another column.
 _NEXT_PARTS = {
-    "year": ("month", "quarter", "week"),
+    "year": ("month", "quarter", "week", "day of the year"),
     "month": ("day",),
     "day": ("hour",),
     "hour": ("minute",),
@@ -39,8 +46,6 @@ _NEXT_PARTS = {
 _FIRST_PARTS = {"d": ("day", later("The day")), "m": ("month", later("The month"))} | {
     "y": ("year", later("The year"))
 }
-# Fewer years than this are taken as the x of a curve.
-_FEWEST_YEARS = 20
 # A reading is not meant if its longest step is this many times less even than another's.
 _UNEVEN = 3
 _SAMPLED = 50
@@ -73,8 +78,18 @@ class Dated(NamedTuple):
         return len(self.different) > 0.8 * len(self.times)
 
     @property
+    def pace(self) -> float:
+        """The share of the steps between its times that are about as long as the usual one."""
+        return _pace(self.different)
+
+    @property
     def has_year(self) -> bool:
         return not self.orders or self.orders[0] not in ("dm", "md", "m", "clock")
+
+
+def _pace(different: Array) -> float:
+    steps = np.diff(different)
+    return float((abs(steps / np.median(steps) - 1) <= 0.25).mean()) if len(steps) else 0
 
 
 def reversals(times: Array) -> int:
@@ -87,12 +102,16 @@ def date_columns(survey: Survey, choices: Choices) -> list[Dated]:
     """Read every column, or group of columns, that holds times. The finest comes first."""
     free = [index for index in range(len(survey.names)) if survey.given.get(index) != "target"]
     parts = {part: k for k in reversed(free) if (part := part_named(survey.names[k]))}
-    singles = [found for index in free if (found := _single(survey, index, choices))]
+    undecided = [index for index in free if survey.kinds.get(index, "number") == "number"]
+    singles = [found for index in undecided if (found := _single(survey, index, choices))]
     clocks = [found.columns[0] for found in singles if found.orders == ("clock",)]
+    clocks += [index for index in free if _CLOCK_NAME.fullmatch(fold(survey.names[index]))]
     groups = [_chain(parts, "year" if "year" in parts else "month")]
     for found in singles:
         if found.orders and not found.is_one_a_row and found.has_year:
-            groups.append([*found.columns, *(clocks[:1] or _chain(parts, "hour"))])
+            clock = [index for index in clocks if index not in found.columns][:1]
+            hours = _chain(parts, "hour")
+            groups.append([*found.columns, *(hours if hours[:1] == clock else clock)])
     joined = [_joined(survey, columns, choices) for columns in groups if len(columns) > 1]
     every = [*filter(None, joined), *singles]
     return sorted(every, key=lambda found: (found.is_count, -len(found.different)))
@@ -117,43 +136,45 @@ def _joined(survey: Survey, columns: Sequence[int], choices: Choices) -> Dated |
 
 
 def _single(survey: Survey, index: int, choices: Choices) -> Dated | None:
-    name = fold(survey.names[index])
-    is_named, is_bare = bool(_TIME_NAME.fullmatch(name)), bool(_NO_NAME.fullmatch(name))
     if survey.values[index].words:
-        orders: Sequence[str] = [order for order in ORDERS if order not in _COUNTED_ORDERS]
-    elif survey.is_number(index) and (is_named or is_bare):
-        cells = survey.cells(index)
-        known = cells[~np.isnan(cells)]
-        steps = np.diff(np.sort(known))
-        is_even = len(steps) > 1 and (steps == np.median(steps)).mean() > 0.9 and steps.all()
-        if abs(np.median(known)) < 10_000:
-            return _plain_numbers(cells, index, is_named, bool(is_even), choices)
-        # A column with no name could as well count metres, unless it moves like a calendar.
-        if not is_named and not (is_even and (np.median(steps) in (1, 7) or known.min() > 1e8)):
-            return None
-        orders = ORDERS
-    else:
+        return _read_column(survey, index, [k for k in ORDERS if k not in _COUNTED_ORDERS], choices)
+    name = fold(survey.names[index])
+    is_named = bool(_TIME_NAME.fullmatch(name)) and not _QUANTITY_NAME.search(name)
+    if not survey.is_number(index) or not (is_named or _NO_NAME.fullmatch(name)):
         return None
+    cells = survey.cells(index).astype(float)
+    different = np.unique(cells[~np.isnan(cells)])
+    found = None
+    if abs(np.median(different)) >= 10_000:
+        # A column with no name could as well count metres, unless it moves like a calendar.
+        is_daily = len(different) > 1 and np.median(np.diff(different)) in (1, 7)
+        if is_named or is_daily or different[0] > 1e8:
+            found = _read_column(survey, index, ORDERS, choices)
+    if found is None or found.unread:
+        found = _plain_numbers(cells, index, is_named, choices)
+    least_pace = 0 if _DATE_NAME.fullmatch(name) else 0.5 if is_named else 0.9
+    return found if found and found.pace >= least_pace else None
+
+
+def _read_column(
+    survey: Survey, index: int, orders: Sequence[str], choices: Choices
+) -> Dated | None:
     some = survey.texts(index, slice(None, None, survey.row_count // _SAMPLED + 1))
     found = _read(survey.texts(index), orders, choices) if _likely_orders(some, orders) else None
-    if not found and is_named and survey.is_number(index):
-        return _plain_numbers(survey.cells(index), index, is_named, False, choices)
     return found and found._replace(columns=(index,))
 
 
-def _plain_numbers(
-    cells: Array, index: int, is_named: bool, is_even: bool, choices: Choices
-) -> Dated | None:
+def _plain_numbers(cells: Array, index: int, is_named: bool, choices: Choices) -> Dated | None:
     """Take a column of years, or one that counts days or seconds, as its own times."""
     known = cells[~np.isnan(cells)]
     if abs(known).max() >= 1e12:
         return None
     times = np.full(len(cells), NO_TIME)
-    times[~np.isnan(cells)] = np.round(known.astype(float) * SECOND)
+    times[~np.isnan(cells)] = np.round(known * SECOND)
     found = Dated((index,), times)
     are_years = known.min() >= (1000 if is_named else 1500) and known.max() <= 2200
-    if are_years and (is_named or (is_even and np.ptp(known) <= 1.1 * len(known))):
-        return found if choices.past or len(found.different) >= _FEWEST_YEARS else None
+    if are_years and (is_named or np.ptp(known) <= 1.1 * len(known)):
+        return found
     is_counting = len(found.different) == len(known) and not reversals(times)
     return found._replace(is_count=True) if is_counting and (is_named or choices.past) else None
 
@@ -197,10 +218,10 @@ def _read(texts: Sequence[str], orders: Sequence[str], choices: Choices) -> Date
 def _common_offset(dates: Sequence[DateParts]) -> int | None:
     """Return the time zone to convert to, so that the hours stay in order when summer time ends.
 
-    Daily values keep their own dates, and so do ranges such as 10:00-11:00, which only look alike.
+    A series with no value at night keeps its own clock. So do ranges such as 10:00-11:00.
     """
     offsets = [date.offset for date in dates if date.offset is not None]
-    if not 0 < len(set(offsets)) <= 3 or len({date.clock for date in dates}) == 1:
+    if not 0 < len(set(offsets)) <= 3 or not any(0 < date.clock < DAY / 6 for date in dates):
         return None
     return offsets[-1]
 
@@ -208,9 +229,13 @@ def _common_offset(dates: Sequence[DateParts]) -> int | None:
 def _is_plausible(order: str, times: Array) -> bool:
     """Rule out Jan-05, Feb-05 … Jan-06 as days of a month: there the number is the year."""
     known = np.unique(times[times != NO_TIME])
+    moments = known.astype("datetime64[us]")
+    if order == "yw":
+        # One 2002-13 among months is a slip, and no week.
+        months = moments.astype("datetime64[M]").astype(int) % 12 + 1
+        return bool(((months > 3) & (months < 12)).sum() > 1)
     if order not in ("dm", "md") or len(known) < 2 or np.median(np.diff(known)) < 28 * DAY:
         return len(known) > 0
-    moments = known.astype("datetime64[us]")
     return len(np.unique(moments - moments.astype("datetime64[M]"))) == 1
 
 

@@ -7,14 +7,16 @@ import numpy as np
 
 from neurosim.data import series
 from neurosim.data.choices import AUTOMATIC, Choices
-from neurosim.data.new_cells import input_column, number_column, option_name
+from neurosim.data.new_cells import cause_of, input_column, number_column, option_name
 from neurosim.data.preparation.columns import (
     CategoryColumn,
     InputColumn,
     NumberColumn,
     OptionColumn,
 )
+from neurosim.data.preparation.date_parts import split_date
 from neurosim.data.preparation.dates import NO_TIME
+from neurosim.data.preparation.errors import Unreadable
 from neurosim.data.preparation.new_rows import SeriesColumns
 from neurosim.data.preparation.spelling import fold, place_of
 from neurosim.data.reading.grid import Declared, Grid, Progress, gather
@@ -109,6 +111,12 @@ def _new_table(source: Source, data: Data, choices: Choices) -> Table:
             # Sentences, a line each. Their commas and spaces part no columns.
             choices = choices.but(header=bool(choices.header))
             grid = grid if grid.numeric[grid.codes].all(axis=0).any() else _whole_lines(grid, None)
+    if (
+        data.series
+        and len(grid.codes)
+        and any(split_date(cell) for cell in grid.row(0) if len(cell) > 4)
+    ):
+        choices = choices.but(header=bool(choices.header))
     table = find_table(grid if grid.declared else _whole_lines(grid, names), choices, names, inputs)
     if table.names and fold(table.names[0]) in inputs:
         table = with_groups_filled(table, choices)
@@ -143,7 +151,10 @@ def _continuing(table: Table, data: Data, choices: Choices, notes: list[str]) ->
     cause = tr("It has no date that can be read, or it belongs to another series.")
     unknown = dict.fromkeys(np.flatnonzero(found.left_out).tolist(), cause)
     windows = series.windows_of(data)
-    known, places = history.joined(found.times, cells[:, series.VALUE])
+    try:
+        known, places = history.joined(found.times, cells[:, series.VALUE])
+    except Unreadable as error:
+        raise InputError(cause_of(error)) from error
     too_early = np.flatnonzero(~windows.can_predict(known, places))
     cause = tr("It needs a date, and {n} values before it.", n=windows.past)
     unknown = dict.fromkeys(too_early.tolist(), cause) | unknown

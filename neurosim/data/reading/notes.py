@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from neurosim.data.choices import Choices
+from neurosim.data.copies import renamed_targets
 from neurosim.data.reading.columns import Column
 from neurosim.data.table import Data
 from neurosim.language import tr, trn
@@ -62,6 +63,11 @@ def job_notes(data: Data, renaming: Sequence[str]) -> Iterator[str]:
         yield tr(
             "Left out, because it gives the answer away under another name: {names}.",
             names=few(renaming),
+        )
+    if remaining := renamed_targets(data):
+        yield tr(
+            "The score will say nothing, since the answer stands in the inputs: {names}.",
+            names=few(remaining),
         )
     if data.by_time:
         yield tr("The rows are put in the order of their dates, and the latest are held out.")

@@ -25,13 +25,29 @@ _COUNTER = re.compile(
     r"|(.*[ _.])?(no|nr|number)\.?|num(\.|ero)?|obs|case|record|key|prog(r\w*)?\.?"
 )
 _LABEL = re.compile(
-    r"(.*[ _.])?(labels?|etichetta|class|classe|digit|cifra|target|sentiment|polarity|rating|stars"
-    r"|stelle|voto)([ _.]?(name|text|id))?"
+    r"y|(.*[ _.])?(labels?|etichetta|class|classe|digit|cifra|target|sentiment|polarity|rating"
+    r"|stars|stelle|voto|score|punteggio|category|categoria|spam)([ _.]?(name|text|id))?"
+)
+_TEXT = re.compile(
+    r"(.*[ _.])?(text|testo|review|recensione|message|messaggio|comment|commento|sentence|frase"
+    r"|headline|tweet)s?"
+)
+_NAME = re.compile(
+    r"(.*[ _.])?((sur|user|full)?name|(cog)?nome|nominativo|address|indirizzo|street)"
 )
 
 
 def named_as_identifier(name: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(name))
+
+
+def named_as_text(name: str) -> bool:
+    return bool(_TEXT.fullmatch(fold(name)))
+
+
+def named_as_name(name: str) -> bool:
+    """Say whether a column is called as those of people's names or addresses are."""
+    return bool(_NAME.fullmatch(fold(name)))
 
 
 def named_as_label(name: str) -> bool:

@@ -9,7 +9,7 @@ from neurosim.data.reading import roles
 from neurosim.data.reading.columns import Column, Floats, Reader, Values
 from neurosim.data.reading.grid import Progress
 from neurosim.data.table import whole
-from neurosim.data.words import are_sentences
+from neurosim.data.words import are_sentences, mean_words
 
 # A form offers at most so many answers. More different sentences than this are free text.
 _MOST_OFFERED = 12
@@ -88,9 +88,16 @@ class Survey:
         if is_used and values.kind == "number" and (role or index not in self.idle):
             self.reader.doubts.look_for_sentinel(index, present)
 
-        is_free_text = values.kind == "text" or len(values.words) > _MOST_OFFERED
-        seems_sentences = is_free_text and index not in self.kinds and are_sentences(values.words)
         if role in (None, "input") and (
-            kind == "words" or (seems_sentences and (role or not is_sparse))
+            kind == "words" or (self._seems_sentences(index) and (role or not is_sparse))
         ):
             self.sentences.append(index)
+
+    def _seems_sentences(self, index: int) -> bool:
+        name, values = self.names[index], self.values[index]
+        is_free_text = values.kind == "text" or len(values.words) > _MOST_OFFERED
+        if not is_free_text or index in self.kinds or roles.named_as_name(name):
+            return False
+        return are_sentences(values.words) or (
+            roles.named_as_text(name) and mean_words(values.words) > 2
+        )

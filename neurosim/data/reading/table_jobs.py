@@ -25,7 +25,8 @@ def assigned_columns(survey: Survey) -> list[Column]:
 
     inputs = {index for index, role in enumerate(assigned) if role == "input"}
     phrases = [index for index in sorted(survey.idle) if _holds_phrases(survey, index)]
-    if inputs <= {*phrases, *(index for index in survey.identifiers if index not in given)}:
+    spare = [index for index in survey.identifiers if index not in given]
+    if not sentences and inputs <= {*phrases, *spare}:
         sentences += phrases
         given |= dict.fromkeys(phrases, "input")
         assigned = roles.assign(survey.names, given, survey.idle, survey.identifiers)
@@ -59,10 +60,13 @@ def _target_of_sentences(survey: Survey, given: Mapping[int, Role]) -> list[int]
         if not _measures_sentences(survey, index)
     ]
     classes = [index for index in free if survey.holds_classes(index)]
-    named = [index for index in classes if roles.named_as_label(survey.names[index])]
-    likeliest = (named or free)[-1:]
-    if not classes or likeliest[0] in classes:
-        return likeliest
+    named = [index for index in free if roles.named_as_label(survey.names[index])]
+    if named:
+        return ([index for index in named if index in classes] or named)[-1:]
+    # People put the class last or, before the sentences, first.
+    has_class_first = len(free) > 1 and free[0] in classes and free[0] < survey.sentences[0]
+    if not classes or (free[-1] in classes and not has_class_first):
+        return free[-1:]
     text = tr("Which column should the network predict from the sentences?")
     names = [survey.names[index] for index in free]
     raise Ambiguous([Question(text, [Answer(name, "--target", name) for name in names])])

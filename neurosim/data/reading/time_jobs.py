@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from neurosim.data.choices import Ambiguous, Answer, Choices, Question
-from neurosim.data.preparation.date_parts import DAY, SECOND, part_named
+from neurosim.data.preparation.date_parts import DAY, SECOND
 from neurosim.data.preparation.dates import NO_TIME
 from neurosim.data.preparation.spelling import fold
 from neurosim.data.reading.date_columns import Dated, date_columns, reversals
+from neurosim.data.reading.roles import named_as_identifier, named_as_label
 from neurosim.data.reading.survey import Survey
 from neurosim.data.series import usual_past
 from neurosim.engine.pencil import Array
@@ -18,13 +19,15 @@ from neurosim.language import InputError, tr
 
 # Nobody would forecast from fewer dates, if the table has another use.
 _FEWEST_TO_ASK = 20
+# Fewer years than this are taken as the x of a curve.
+_FEWEST_YEARS = 20
 # A count of days or seconds is the x of a curve, unless it has so many rows.
 _FEWEST_COUNTED = 30
 _FEWEST_DATES, _FEWEST_IN_A_SERIES = 5, 10
 _FORM_NAME = re.compile(
     "timestamp|informazioni cronologiche|(start|completion) time|ora di (inizio|completamento)"
 )
-_CALENDAR_PARTS = ("year", "quarter", "month", "week", "day")
+_CALENDAR_NAME = re.compile("year|yr|anno|quarter|qtr|trimestre|month|mnth|mese|day|giorno")
 
 
 class TimeJob(NamedTuple):
@@ -39,37 +42,51 @@ class TimeJob(NamedTuple):
 def time_job(survey: Survey, choices: Choices) -> TimeJob | None:
     """Return None for a table that is not about time. Raise Ambiguous if it has two likely jobs."""
     found = date_columns(survey, choices)
-    calendar = {index for dated in found[:1] for index in dated.columns}
-    calendar |= {index for dated in found if not dated.is_count for index in dated.columns}
-    if calendar:
-        calendar |= {
-            k for k, name in enumerate(survey.names) if part_named(name) in _CALENDAR_PARTS
-        }
+    dated = found[0] if found else None
+    calendar = _calendar_columns(survey, dated, found[1:]) if dated else set()
     others = [
         index
         for index in range(len(survey.names))
         if survey.is_informative(index) and (index not in calendar or index in _targets(survey))
     ]
-    if found and not others:
+    if dated and not others:
         # Values that go 0, 1, 2 look like the numbers of the rows.
-        others = [index for index in survey.identifiers if index not in {*calendar, *survey.given}]
+        spare = set(survey.identifiers) - calendar - survey.given.keys()
+        is_named = not survey.reader.table.has_index
+        others = [k for k in spare if is_named and not named_as_identifier(survey.names[k])]
     if choices.past:
-        return _asked_for(survey, choices, found[0] if found else None, others)
-    if not found:
-        is_lone = len(survey.names) - len(survey.constant) == 1 and choices.past is None
-        is_series = (
-            is_lone
-            and survey.row_count >= _FEWEST_IN_A_SERIES
-            and len(others) == 1
-            and survey.is_number(others[0])
-        )
+        return _asked_for(survey, choices, dated, others)
+    if not dated:
+        is_lone = len(survey.names) - len(survey.constant) == len(others) == 1
+        is_long = survey.row_count >= _FEWEST_IN_A_SERIES
+        is_series = is_lone and is_long and choices.past is None and survey.is_number(others[0])
         return TimeJob(_in_file_order(survey), others[0]) if is_series else None
     others = [index for index in others if not _is_nearly_constant(survey, index)]
-    # Reviews have dates too, but they are about their class.
-    are_reviews = survey.sentences and any(survey.holds_classes(index) for index in others)
-    if are_reviews or not others:
+    # Reviews have dates too, but they are about their class or their rating.
+    has_label = any(survey.holds_classes(k) or named_as_label(survey.names[k]) for k in others)
+    if (survey.sentences and has_label) or not others:
         return None
-    return _recognised(survey, choices, found[0], others)
+    return _recognised(survey, choices, dated, others)
+
+
+def _calendar_columns(survey: Survey, dated: Dated, more: Sequence[Dated]) -> set[int]:
+    """Return the columns of the dates, and those that only say them again, such as the weekday."""
+    calendar, order = set(dated.columns), np.argsort(dated.times, kind="stable")
+    for other in more:
+        if not other.is_count and not reversals(other.times[order]):
+            calendar |= set(other.columns)
+    if not dated.orders:
+        return calendar
+    days = (dated.times // DAY).astype("datetime64[D]")
+    months = days.astype("datetime64[M]")
+    parts = [days.astype(int) % 7, months.astype(int) % 12, months.astype(int) // 12]
+    parts.append((days - months).astype(int))
+    for index, name in enumerate(survey.names):
+        if index not in calendar and _CALENDAR_NAME.search(fold(name)):
+            codes = np.unique(survey.cells(index), return_inverse=True)[1]
+            if any(len(np.unique(codes * 1000 + part)) == len(np.unique(part)) for part in parts):
+                calendar.add(index)
+    return calendar
 
 
 def _targets(survey: Survey) -> list[int]:
@@ -98,8 +115,8 @@ def _asked_for(survey: Survey, choices: Choices, dated: Dated | None, others: li
     dated = dated or _in_file_order(survey)
     if dated.doubt:
         raise dated.doubt
-    if group := _group_column(survey, dated, chosen[0]):
-        raise _which_group(survey, group[0], may_be_table=False)
+    if (group := _group_column(survey, dated, chosen[0], others)) is not None:
+        raise _which_group(survey, group, may_be_table=False)
     return TimeJob(dated, chosen[0], tuple(index for index in others if index != chosen[0]))
 
 
@@ -112,47 +129,50 @@ def _recognised(
     candidates = [index for index in numbers if not targets or targets == [index]]
     is_said_to_be_table = choices.past == 0 or any(k in survey.given for k in dated.columns)
     may_forecast = bool(candidates) and not is_said_to_be_table
-    has_row_per_date = dated.is_one_a_row
-    group = [] if has_row_per_date else _group_column(survey, dated, (candidates or others)[-1])
     is_lone_number = others == numbers[:1]
-
-    if group:
-        is_about_time = _pace(dated) >= 0.5
-    elif not dated.has_year or dated.is_count:
-        is_long = survey.row_count >= _FEWEST_COUNTED or not dated.is_count
-        is_about_time = has_row_per_date and _pace(dated) >= 0.5 and is_long
-    elif is_lone_number:
-        # Years that repeat are a quantity, as in the year and the price of cars.
-        has_names = any(survey.columns[k].kind == "text" for k in survey.idle - {*dated.columns})
-        is_about_time = has_row_per_date or bool(dated.orders)
-        is_about_time &= not has_names or _is_a_log(survey, dated, numbers)
-    else:
-        is_about_time = has_row_per_date and _is_a_log(survey, dated, numbers)
-    fewest = _FEWEST_DATES if has_row_per_date else _FEWEST_IN_A_SERIES
-    if not is_about_time or len(dated.different) < fewest:
+    group = _group_column(survey, dated, (candidates or others)[-1], others)
+    if group is None and not _is_about_time(survey, dated, numbers, is_lone_number):
         return None
 
     is_curve = is_lone_number and (not dated.orders or is_said_to_be_table)
-    if is_curve and not may_forecast:
-        return None
     is_plain_series = is_lone_number and not dated.is_count and may_forecast
-    if survey.row_count < _FEWEST_TO_ASK and not is_plain_series:
+    if (is_curve and not may_forecast) or (
+        survey.row_count < _FEWEST_TO_ASK and not is_plain_series
+    ):
         return None
     if dated.doubt:
         raise dated.doubt
     if not may_forecast:
         return TimeJob(dated)
-    if group:
-        raise _which_group(survey, group[0], may_be_table=True)
-    if is_plain_series and (_pace(dated) >= 0.5 or _is_a_log(survey, dated, numbers)):
+    if group is not None:
+        raise _which_group(survey, group, may_be_table=True)
+    if is_plain_series and (dated.pace >= 0.5 or _is_a_log(survey, dated, numbers)):
         return TimeJob(dated, numbers[0])
     raise _forecast_or_table(survey, dated, candidates)
 
 
-def _pace(dated: Dated) -> float:
-    """Return the share of the steps between dates that are about as long as the usual one."""
-    steps = np.diff(dated.different)
-    return float((abs(steps / np.median(steps) - 1) <= 0.25).mean()) if len(steps) else 0
+def _is_about_time(
+    survey: Survey, dated: Dated, numbers: Sequence[int], is_lone_number: bool
+) -> bool:
+    """Say whether a table that holds no groups follows one thing through time."""
+    if dated.is_count:
+        fewest = _FEWEST_COUNTED
+    elif not dated.orders:
+        fewest = _FEWEST_YEARS
+    else:
+        fewest = _FEWEST_DATES if dated.is_one_a_row else _FEWEST_IN_A_SERIES
+    if len(dated.different) < fewest:
+        return False
+    if not dated.has_year or dated.is_count:
+        return dated.is_one_a_row and dated.pace >= 0.5
+    if not is_lone_number:
+        return dated.is_one_a_row and _is_a_log(survey, dated, numbers)
+    if any(survey.columns[k].kind == "text" for k in survey.idle - set(dated.columns)):
+        # The rows have names, so they may be people with their birthdays.
+        return _is_a_log(survey, dated, numbers)
+    # Years that repeat are a quantity, as in the year and the price of cars. 2-1 may be a score.
+    is_surely_date = bool(dated.orders) and len(dated.last_date) > len("10-10")
+    return dated.is_one_a_row or is_surely_date
 
 
 def _is_a_log(survey: Survey, dated: Dated, numbers: Sequence[int]) -> bool:
@@ -162,7 +182,7 @@ def _is_a_log(survey: Survey, dated: Dated, numbers: Sequence[int]) -> bool:
     is_daily = not dated.orders or not (dated.different % DAY).any()
     if is_in_order and is_daily:
         return True
-    if _pace(dated) >= (0.5 if is_in_order else 0.9) and (is_daily or not is_form):
+    if dated.pace >= (0.5 if is_in_order else 0.9) and (is_daily or not is_form):
         return True
     order = np.argsort(dated.times, kind="stable")
     return is_in_order and any(_has_memory(survey.cells(index)[order]) for index in numbers)
@@ -177,36 +197,48 @@ def _has_memory(values: Array) -> bool:
     return bool(likeness > min(max(0.3, 4 / np.sqrt(len(values))), 0.9))
 
 
-def _group_column(survey: Survey, dated: Dated, value: int) -> list[int]:
-    """List the columns that tell apart the rows of each date, as a country does, if any do."""
-    has_time = dated.times != NO_TIME
-    count = int(has_time.sum())
-    keys = np.unique(dated.times[has_time], return_inverse=True)[1]
+def _group_column(survey: Survey, dated: Dated, value: int, others: Sequence[int]) -> int | None:
+    """Find the column that parts the rows into several series, as a country does, if any does."""
     if len(dated.different) < _FEWEST_IN_A_SERIES:
-        return []
+        return None
+    has_time = dated.times != NO_TIME
     labels = {}
-    for index in set(range(len(survey.names))) - {value, *dated.columns}:
+    for index in sorted(set(range(len(survey.names))) - {value, *dated.columns}):
         cells = np.nan_to_num(survey.cells(index)[has_time], nan=-1)
         if not (cells % 1).any():
-            labels[index] = np.unique(cells, return_inverse=True)[1]
-    labels = {k: own for k, own in labels.items() if own.max() < count / _FEWEST_IN_A_SERIES}
+            codes = np.unique(cells, return_inverse=True)[1]
+            if 0 < codes.max() < len(codes) / _FEWEST_IN_A_SERIES:
+                labels[index] = codes
+    times = dated.times[has_time]
+    if len(times) - len(dated.different) >= _FEWEST_DATES:
+        return _telling_apart(times, labels) if dated.pace >= 0.5 else None
+    # Sensors that are read in turn each have times of their own.
+    for index in (k for k in others if k in labels and survey.values[k].words):
+        turns, count = labels[index][np.argsort(times, kind="stable")], labels[index].max() + 1
+        if (turns[count:] == turns[:-count]).mean() > 0.9 and (np.diff(turns) != 0).mean() > 0.9:
+            return index
+    return None
+
+
+def _telling_apart(times: Array, labels: dict[int, Array]) -> int | None:
+    """Return the first of the columns that tell apart the rows of each date, if any do."""
 
     def refined(groups: Array, index: int) -> Array:
         pairs = groups * (labels[index].max() + 1) + labels[index]
         return np.asarray(np.unique(pairs, return_inverse=True)[1])
 
-    chosen: list[int] = []
-    groups = np.zeros(count, int)
-    while keys.max() + 1 < 0.98 * count:
-        gains = {index: refined(keys, index).max() - keys.max() for index in sorted(labels)}
+    keys, groups = np.unique(times, return_inverse=True)[1], np.zeros(len(times), int)
+    dates, chosen = keys.max() + 1, list[int]()
+    while len(times) - keys.max() - 1 > 0.04 * (len(times) - dates):
+        gains = {index: refined(keys, index).max() - keys.max() for index in labels}
         if max(gains.values(), default=0) == 0:
-            return []
+            return None
         chosen.append(best := max(gains, key=gains.__getitem__))
         keys, groups = refined(keys, best), refined(groups, best)
         # Each group must have a fair share of the dates, or it tells rows apart only by chance.
-        if count / (groups.max() + 1) < max(_FEWEST_IN_A_SERIES, len(dated.different) / 5):
-            return []
-    return chosen
+        if len(times) / (groups.max() + 1) < max(_FEWEST_IN_A_SERIES, dates / 5):
+            return None
+    return chosen[0]
 
 
 def _table_answer() -> Answer:
