@@ -1,7 +1,10 @@
-"""This checkout's training beside an earlier commit's: the same bits, and how fast.
+"""Train every family of network here and at an earlier commit: the same bits, and how fast.
 
-Usage: python -m benchmarks.against COMMIT
-Each side is a process of its own, and they take turns. It fails if any weight differs.
+Usage: python -m benchmarks.against COMMIT [WORD]
+With WORD, only the work whose name contains it is run. It fails if any weight differs.
+
+Each side is a process of its own, and they take turns. Both use only project files and
+`neurosim.open`, which stay the same however the code behind them is arranged.
 """
 
 import hashlib
@@ -18,60 +21,147 @@ from pathlib import Path
 import numpy as np
 
 ROOT = Path(__file__).parent.parent
-REPEATS = 15
-# Sizes, hidden activation, rows, and the settings of training.
-WORK = [
-    ((2, 1), "step", 2000, {"rule": "perceptron", "epochs": 3}),
-    ((2, 2, 1), "sigmoid", 200, {"epochs": 25}),
-    ((2, 4, 2, 1), "tanh", 300, {"epochs": 12}),
-    ((2, 4, 2, 1), "tanh", 250, {"batch": 10, "epochs": 120}),
-    ((4, 8, 3), "relu", 150, {"batch": 10, "epochs": 150}),
-    ((7, 16, 3), "relu", 200, {"batch": 64, "epochs": 250, "optimizer": "adam", "l2": 0.01}),
-    ((2, 3, 1), "sigmoid", 12, {"batch": 12, "epochs": 2000}),
-    ((2, 8, 8, 1), "relu", 300, {"batch": 10, "epochs": 100, "optimizer": "momentum"}),
-    ((2, *[6] * 10, 1), "tanh", 300, {"batch": 10, "epochs": 30, "l1": 0.001}),
-    ((64, 32, 10), "relu", 1500, {"batch": 32, "epochs": 20, "optimizer": "adam", "l2": 0.001}),
-    (
-        (784, 128, 10),
-        "relu",
-        1000,
-        {"batch": 64, "epochs": 8, "optimizer": "rmsprop", "rate": 0.001},
-    ),
-]
+REPEATS = 21
 
 
-def document(sizes, activation, count, training):
-    inputs = np.random.default_rng(0).uniform(-1, 1, (count, sizes[0])).round(3)
-    classes = np.digitize(
-        inputs[:, 0] * inputs[:, 1], np.linspace(-0.4, 0.4, max(sizes[-1] - 1, 1))
-    )
-    columns = [*(f"x{k}" for k in range(sizes[0])), "y"]
-    rows = np.column_stack([inputs, classes]).tolist()
-    output = "step" if activation == "step" else "softmax" if sizes[-1] > 1 else "sigmoid"
-    layers = [{"activation": activation, "units": units} for units in sizes[1:-1]]
+def table(inputs, classes, count):
+    """Random points, whose class depends on the product of their first two inputs."""
+    points = np.random.default_rng(0).uniform(-1, 1, (count, inputs)).round(3)
+    edges = np.linspace(-0.4, 0.4, classes + 1)[1:-1]
+    labels = np.digitize(points[:, 0] * points[:, 1], edges)
     return {
-        "format": 1,
-        "data": {"columns": columns, "rows": rows, "targets": ["y"], "categories": ["y"]},
-        "network": {"layers": [*layers, {"activation": output}]},
+        "columns": [*(f"x{number}" for number in range(inputs)), "y"],
+        "rows": np.column_stack([points, labels]).tolist(),
+        "targets": ["y"],
+        "categories": ["y"],
+    }
+
+
+def pictures(shape, count, **augmentation):
+    return table(int(np.prod(shape)), 4, count) | {"image": shape, "augmentation": augmentation}
+
+
+def autoencoded(inputs, count):
+    data = table(inputs, 2, count)
+    return data | {"targets": data["columns"][:-1], "ignored": ["y"], "autoencode": True}
+
+
+def tokens(length, count):
+    """Random letters, each with the next one as its target."""
+    letters = list("abcdefghijklmnopqrst")
+    texts = np.random.default_rng(0).choice(letters, (count, length + 1))
+    inputs = [f"x{position}" for position in range(length)]
+    targets = [f"y{position}" for position in range(length)]
+    return {
+        "columns": inputs + targets,
+        "rows": np.hstack([texts[:, :-1], texts[:, 1:]]).tolist(),
+        "targets": targets,
+        "sequence": length,
+        "tokens": letters,
+    }
+
+
+def sentences(count):
+    random = np.random.default_rng(0)
+    words = [
+        first + second + third for first in "bcdfg" for second in "aeiou" for third in "lmnrst"
+    ]
+    rows = [[" ".join(random.choice(words, 12)), "ab"[row % 2]] for row in range(count)]
+    return {
+        "columns": ["text", "y"],
+        "rows": rows,
+        "targets": ["y"],
+        "words": {"columns": ["text"]},
+    }
+
+
+def dense(activation, *sizes, **keys):
+    return [{"activation": activation, "units": units} | keys for units in sizes]
+
+
+def convolution(filters):
+    return [
+        {"kind": "convolution", "filters": filters, "size": 3, "activation": "relu"},
+        {"kind": "pooling"},
+    ]
+
+
+def transformer(width, blocks):
+    layers = [{"kind": "embedding", "units": width}, {"kind": "positions"}]
+    for _ in range(blocks):
+        start = len(layers)
+        layers += [
+            {"kind": "norm"},
+            {"kind": "attention", "units": width, "heads": 2, "causal": True},
+            {"kind": "add", "from": [start, start + 2]},
+            *dense("relu", 2 * width),
+            *dense("identity", width),
+            {"kind": "add", "from": [start + 3, start + 5]},
+        ]
+    return layers
+
+
+def project(data, hidden, output="auto", **training):
+    return {
+        "format": 2,
+        "data": data,
+        "network": {"layers": [*hidden, {"activation": output}]},
         "training": {"rate": 0.01, "shuffle": True} | training,
     }
 
 
+def all_work():
+    """Return the projects to train, by name. Each takes a fraction of a second."""
+    adam = {"optimizer": "adam", "rate": 0.001, "batch": 32}
+    skip = [*dense("tanh", 6, 6), {"kind": "add", "from": [1, 2]}, {"kind": "norm"}]
+    series = table(16, 2, 300) | {"sequence": 8}
+    summary = {"kind": "summary"}
+    recurrent = {"kind": "recurrent", "units": 16, "activation": "tanh"}
+    lstm = [{"kind": "embedding", "units": 16}, {"kind": "lstm", "units": 32}]
+    augmented = pictures([8, 8], 600, shift=1, rotate=10, noise=0.1, flip=True)
+    return {
+        "perceptron": project(table(2, 2, 2000), [], "step", rule="perceptron", epochs=6),
+        "perceptron, exact": project(table(2, 2, 100), [], "step", rule="perceptron", epochs=25),
+        "ADALINE": project(table(2, 2, 500), [], "step", rule="adaline", epochs=10),
+        "2-2-1, batch 1": project(table(2, 2, 200), dense("sigmoid", 2), epochs=40),
+        "2-4-2-1, batch 10": project(table(2, 2, 250), dense("tanh", 4, 2), batch=10, epochs=200),
+        "2-3-1, one batch": project(table(2, 2, 12), dense("sigmoid", 3), batch=12, epochs=3000),
+        "ten layers, L1, momentum": project(
+            table(2, 2, 300), dense("tanh", *[6] * 10), optimizer="momentum", l1=1e-3, batch=10
+        ),
+        "64-32-10, dropout, L2": project(
+            table(64, 10, 1500), dense("relu", 32, dropout=0.2), **adam, l2=1e-3, epochs=25
+        ),
+        "784-128-10": project(
+            table(784, 10, 1000), dense("relu", 128), optimizer="rmsprop", batch=64, epochs=8
+        ),
+        "skip and norm": project(table(2, 2, 300), skip, batch=10, clip=1, warm_up=5, epochs=60),
+        "autoencoder": project(autoencoded(16, 400), dense("tanh", 8, 2, 8), **adam),
+        "word counts": project(sentences(1000), dense("relu", 16), **adam, epochs=30),
+        "convolution, augmented": project(augmented, convolution(8), **adam, epochs=40),
+        "convolutions, in halves": project(
+            pictures([3, 24, 24], 256), convolution(8) + convolution(16), **adam, epochs=4
+        ),
+        "recurrent": project(series, [recurrent, summary], **adam, epochs=50),
+        "LSTM": project(tokens(16, 256), lstm, **adam, epochs=10),
+        "transformer 1 × 16": project(tokens(16, 256), transformer(16, 1), **adam, epochs=12),
+        "transformer 2 × 64": project(tokens(32, 128), transformer(64, 2), **adam, epochs=3),
+    }
+
+
 def serve():
-    """Train the work that each line of the input names, with whichever neurosim is on the path."""
-    from neurosim.lab.run import Run
-    from neurosim.project import files
-    from neurosim.project.problem import Problem
+    """Train each project file that the input names, with whichever neurosim is on the path."""
+    import neurosim
 
     # Two cores of a shared machine are seldom equally quick.
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
-    problems = [Problem(files.decode(json.dumps(document(*work)).encode())) for work in WORK]
     for line in sys.stdin:
-        run = Run(problem := problems[int(line)])
-        began = time.perf_counter()
-        run.advance(problem.project.training.epochs * problem.count)
-        seconds = time.perf_counter() - began
-        bits = run.weights(run.step).tobytes() + run.curves.scores.tobytes()
+        model = neurosim.open(line.strip())
+        began = time.process_time()
+        model.train()
+        seconds = time.process_time() - began
+        arrays = [array for array in model.weights + model.biases if array is not None]
+        bits = b"".join(np.asarray(array, float).tobytes() for array in arrays)
         print(seconds, hashlib.sha256(bits).hexdigest(), flush=True)
 
 
@@ -81,27 +171,35 @@ def server(folder):
     return subprocess.Popen([sys.executable, __file__], env=variables, text=True, **pipes)
 
 
-def timed(side, work):
-    print(work, file=side.stdin, flush=True)
+def timed(side, path):
+    print(path, file=side.stdin, flush=True)
     seconds, bits = side.stdout.readline().split()
     return float(seconds), bits
 
 
-def compare(commit):
+def compare(commit, word=""):
+    """Print a row for each piece of work, and return whether all gave the same bits."""
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True)
+    all_agree = True
     with tempfile.TemporaryDirectory() as folder:
         tarfile.TarFile(fileobj=io.BytesIO(archive.stdout)).extractall(folder, filter="data")
+        path = Path(folder, "work.json")
         with server(folder) as then, server(ROOT) as now:
             print("| Work | Same bits | Speed |\n|---|---|---|")
-            agreed = []
-            for work, (sizes, activation, _, training) in enumerate(WORK):
-                rounds = [(timed(then, work), timed(now, work)) for _ in range(REPEATS)]
-                agreed.append(all(old[1] == new[1] for old, new in rounds))
+            for name, document in all_work().items():
+                if word not in name:
+                    continue
+                path.write_text(json.dumps(document))
+                rounds = [(timed(then, path), timed(now, path)) for _ in range(REPEATS)]
+                agree = all(old[1] == new[1] for old, new in rounds)
                 speed = np.median([old[0] / new[0] for old, new in rounds])
-                name = f"{'-'.join(map(str, sizes))} {activation}, batch {training.get('batch', 1)}"
-                print(f"| {name} | {'yes' if agreed[-1] else 'NO'} | {speed:.0%} |", flush=True)
-    return all(agreed)
+                print(f"| {name} | {'yes' if agree else 'NO'} | {speed:.0%} |", flush=True)
+                all_agree = all_agree and agree
+    return all_agree
 
 
 if __name__ == "__main__":
-    sys.exit(not compare(sys.argv[1]) if sys.argv[1:] else serve())
+    if len(sys.argv) == 1:
+        serve()
+    else:
+        sys.exit(not compare(*sys.argv[1:]))

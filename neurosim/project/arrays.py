@@ -151,3 +151,9 @@ def _rows(values: Array, words: list[list[str]]) -> Rows:
     ):
         raise _damaged()
     return Rows(values, words)
+
+
+def portable_bytes(values: Array) -> bytes:
+    """Return bytes for a digest, which are the same for equal numbers on any processor."""
+    # Adding 0.0 turns −0.0 into 0.0.
+    return bytes(np.nan_to_num(values.astype("<f8") + 0.0, nan=np.inf).tobytes())

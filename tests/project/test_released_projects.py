@@ -103,3 +103,18 @@ def test_a_data_set_that_ships_keeps_its_split(name):
     key, language = name.split()
     words.use(language)
     assert digest(sets_of(DATA_SETS[key].load())) == RECORDED["data sets"][name]
+
+
+@pytest.mark.parametrize(
+    ("name", "saved"),
+    [
+        ("table", "4bab6795d9dfdf5010a699c896d38f91"),
+        ("counts", "de46afe45fc6c88a99d34a15827e4622"),
+        ("pixels", "b39a133a28c1be42af14054aae9e22ce"),
+        ("transformer", "72ddc70e1e8592a7100f69f6034263e3"),
+        ("lstm", "f113bea0a8b45a977d41bb716880b526"),
+    ],
+)
+def test_a_test_score_keeps_the_digest_under_which_format_3_saves_it(name, saved):
+    run = neurosim.open(FOLDER / f"{name}.neurosim").bench.run
+    assert sealing.opened(run.problem, run.weights(run.step)).digest == saved

@@ -32,6 +32,10 @@ class AttentionPlan(Plan):
     parts, most_reads = 3, 1
 
     @property
+    def options(self) -> dict[str, object]:
+        return {"heads": self.heads, "causal": self.causal, "scaled": self.scaled}
+
+    @property
     def rows(self) -> int:
         return self.widths[0] + 1
 

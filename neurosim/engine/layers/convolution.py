@@ -22,6 +22,10 @@ class ConvolutionPlan(WindowPlan):
     has_activation = True
 
     @property
+    def options(self) -> dict[str, object]:
+        return super().options | {"flip_kernel": self.flips}
+
+    @property
     def rows(self) -> int:
         return self.sees[0][0] * self.area + 1
 

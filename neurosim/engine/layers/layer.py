@@ -69,6 +69,11 @@ class Plan:
     most_reads: ClassVar[int | None] = None
 
     @property
+    def options(self) -> dict[str, object]:
+        """The options of this kind that change what it computes, by their keys in the file."""
+        return {}
+
+    @property
     def inner(self) -> tuple[Inner, ...]:
         return ()
 

@@ -22,6 +22,10 @@ class PoolingPlan(WindowPlan):
     kind = "pooling"
 
     @property
+    def options(self) -> dict[str, object]:
+        return super().options | {"take": self.take}
+
+    @property
     def rows(self) -> int:
         return 0
 

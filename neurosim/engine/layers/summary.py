@@ -19,6 +19,10 @@ class SummaryPlan(Plan):
     most_reads = 1
 
     @property
+    def options(self) -> dict[str, object]:
+        return {"take": self.take}
+
+    @property
     def rows(self) -> int:
         return 0
 

@@ -44,6 +44,14 @@ class WindowPlan(Plan):
     most_reads = 1
 
     @property
+    def options(self) -> dict[str, object]:
+        return {
+            "size": self.window.size,
+            "stride": self.window.stride,
+            "padding": self.window.padding,
+        }
+
+    @property
     def area(self) -> int:
         return self.window.size[0] * self.window.size[1]
 

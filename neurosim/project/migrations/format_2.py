@@ -6,11 +6,13 @@ from neurosim.data.copies import originals, same_cells
 from neurosim.data.table import Data
 from neurosim.engine.pencil import Array
 from neurosim.project.document import Project
+from neurosim.project.migrations.digests_2 import with_digests_marked
 from neurosim.project.migrations.photos_2 import first_alike
 from neurosim.project.migrations.splits import with_splits_kept
 
 
 def from_format_2(project: Project) -> Project:
+    project = with_digests_marked(project)
     return with_splits_kept(project, copies_in_format_2, originals, marked=True)
 
 
