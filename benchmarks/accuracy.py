@@ -19,14 +19,15 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from neurosim.data.builtin import DATA_SETS, Written
+from neurosim.data.datasets.builtin import DATA_SETS, TextDataSet
 from neurosim.data.table import Data, Rows
-from neurosim.engine.pencil import Array
-from neurosim.lab.predictions import predict
-from neurosim.lab.run import Run
-from neurosim.project import edits, recoding
-from neurosim.project.defaults import project_for
-from neurosim.project.problem import Problem
+from neurosim.engine.arithmetic import Array
+from neurosim.lab.evaluation.predictions import predict
+from neurosim.lab.runs.run import Run
+from neurosim.project import target_coding
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.editing import edits
+from neurosim.project.presets.defaults import project_for
 
 # How far behind it may be: in accuracy, and as a share of scikit-learn's RMSE.
 ACCURACY_MARGIN, RMSE_MARGIN = 0.01, 0.03
@@ -62,7 +63,7 @@ TABLES: dict[str, Callable[[], Data]] = {
     **{
         key: data_set.load
         for key, data_set in DATA_SETS.items()
-        if not isinstance(data_set, Written)
+        if not isinstance(data_set, TextDataSet)
     },
     "diabetes": lambda: table(*datasets.load_diabetes(return_X_y=True)),
     "2-classes-50": clusters(50, 5, 3, 2),
@@ -93,13 +94,15 @@ def compare(data: Data, seed: int) -> tuple[float, ...]:
     """Our seconds and theirs; our accuracy or RMSE; and theirs, for each form of the target."""
     start = time.process_time()
     project = edits.new_start(project_for(replace(data, seed=seed)), seed)
-    run = Run(problem := Problem(project))
-    run.advance(project.training.epochs * problem.count)
+    run = Run(compiled := CompiledProject(project))
+    run.advance(project.training.epochs * compiled.training_count)
     seconds = time.process_time() - start
-    seen, unseen = (data.rows.values[r] for r in np.split(problem.examples.rows, [problem.count]))
-    (ours,) = predict(problem, run.weights(run.result_step), unseen)
-    scaler = StandardScaler().fit(problem.encoder.unscaled(seen))
-    inputs, new = (scaler.transform(problem.encoder.unscaled(cells)) for cells in (seen, unseen))
+    seen, unseen = (
+        data.rows.values[r] for r in np.split(compiled.examples.rows, [compiled.training_count])
+    )
+    (ours,) = predict(compiled, run.weights(run.result_step), unseen)
+    scaler = StandardScaler().fit(compiled.encoder.unscaled(seen))
+    inputs, new = (scaler.transform(compiled.encoder.unscaled(cells)) for cells in (seen, unseen))
     targets, truth = seen[:, -1], unseen[:, -1]
     start = time.process_time()
     if ours.classes is not None:
@@ -125,7 +128,7 @@ def main() -> int:
         with threadpool_limits(1):
             seconds, their_seconds, ours, *others = np.mean([compare(data, s) for s in seeds], 0)
         theirs = min(others)
-        if recoding.partner_of(data) == "identity":
+        if target_coding.partner_of(data) == "identity":
             form, short = ".4g", ours > theirs * (1 + RMSE_MARGIN)
         else:
             form, short = ".1%", ours < theirs - ACCURACY_MARGIN

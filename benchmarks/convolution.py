@@ -14,9 +14,9 @@ from sklearn.datasets import load_digits
 
 from benchmarks.engine import ours
 from benchmarks.timing import medians, print_head, print_row, project_from
-from neurosim.data.builtin import DATA_SETS
-from neurosim.project.parts import Layer, Network
-from neurosim.project.problem import Problem
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.schema.network import LayerConfig, NetworkConfig
 
 RATE, BATCH = 0.03, 32
 
@@ -45,16 +45,21 @@ def works() -> list[Work]:
     ]
 
 
-def problem_of(work: Work) -> Problem:
+def problem_of(work: Work) -> CompiledProject:
     project = project_from(
         work.x.reshape(len(work.x), -1), work.y, (), "relu", rate=RATE, batch=BATCH
     )
     blocks = (
-        (Layer("relu", kind="convolution", filters=filters, size=work.size), Layer(kind="pooling"))
+        (
+            LayerConfig("relu", kind="convolution", filters=filters, size=work.size),
+            LayerConfig(kind="pooling"),
+        )
         for filters in work.filters
     )
-    network = Network((*(layer for block in blocks for layer in block), Layer("softmax")))
-    return Problem(
+    network = NetworkConfig(
+        (*(layer for block in blocks for layer in block), LayerConfig("softmax"))
+    )
+    return CompiledProject(
         replace(project, data=replace(project.data, image=work.x.shape[1:]), network=network)
     )
 

@@ -19,10 +19,10 @@ from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import medians, print_head, print_row, project_from
-from neurosim.data.builtin import DATA_SETS
-from neurosim.lab.run import Run
-from neurosim.lab.scoring import report
-from neurosim.project.problem import Problem
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.lab.runs.run import Run
+from neurosim.lab.runs.scoring import report
+from neurosim.project.compiling.compiled_project import CompiledProject
 
 RATE = 0.03
 
@@ -56,11 +56,11 @@ def works() -> Iterator[Work]:
     yield Work(*pixels, (128,), "relu", 64, 10, 2)
 
 
-def ours(work: Work, problem: Problem) -> Any:
+def ours(work: Work, compiled: CompiledProject) -> Any:
     with threadpool_limits(1):
-        run = Run(problem)
-        run.advance(work.epochs * problem.count)
-    return lambda: report(problem, run.weights(run.step), 0).loss
+        run = Run(compiled)
+        run.advance(work.epochs * compiled.training_count)
+    return lambda: report(compiled, run.weights(run.step), 0).loss
 
 
 def scikit_learn(work: Work, x: Any, threads: int) -> Any:
@@ -106,9 +106,11 @@ def main(repeats: int = 5) -> None:
     )
     for work in works():
         settings = {"rate": RATE, "batch": work.batch}
-        problem = Problem(project_from(work.x, work.y, work.hidden, work.activation, **settings))
+        compiled = CompiledProject(
+            project_from(work.x, work.y, work.hidden, work.activation, **settings)
+        )
         forms = list(product((work.x.astype(np.float32), work.x.astype(np.float64)), (1, 2)))
-        racers = {ours: partial(ours, work, problem)}
+        racers = {ours: partial(ours, work, compiled)}
         for peer in (scikit_learn, pytorch):
             brief = work._replace(epochs=max(work.epochs // 6, 1))
             trial = medians({i: partial(peer, brief, *form) for i, form in enumerate(forms)}, 2)

@@ -13,25 +13,27 @@ from msgspec.structs import replace
 
 from benchmarks.timing import print_head, print_row, project_from, seconds
 from benchmarks.window import close, opened, spin
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.datasets.generators import generate
 from neurosim.data.editing import with_cells
-from neurosim.data.generators import generate
-from neurosim.data.reading import read_data
+from neurosim.data.importing import read_data
 from neurosim.data.table import Recipe, Rows
-from neurosim.lab.bench import Bench
-from neurosim.lab.stages import Position
-from neurosim.lab.tuning import Tuning
-from neurosim.project import edits, examples, files
-from neurosim.project.defaults import project_for
-from neurosim.project.document import Project
+from neurosim.lab.experiments.tuning import Tuning
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.stages import Position
+from neurosim.project.editing import edits
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
 from neurosim.project.overrides import OVERRIDES
+from neurosim.project.presets.defaults import project_for
+from neurosim.project.schema.document import Project
 from neurosim.ui.files.printing import EXPORTS, write_worksheets
 
 Work = Callable[[], object]
 
 
 def example(key: str, **settings: object) -> Project:
-    project = examples.EXAMPLES[key].project()
+    project = catalogue.EXAMPLES[key].project()
     for name, value in settings.items():
         project = OVERRIDES[name].apply(project, str(value))
     return project
@@ -41,10 +43,10 @@ def points(name: str, count: int, noise: float = 0.3) -> Project:
     return replace(example("moons"), data=generate(Recipe(name, count, noise, seed=7)))
 
 
-def trained(project: Project, epochs: int) -> Bench:
-    bench = Bench.of(edits.setting(project, "training", epochs=epochs))
-    bench.run.advance(epochs * bench.run.problem.count)
-    return bench._replace(position=Position(bench.run.step))
+def trained(project: Project, epochs: int) -> OpenProject:
+    open_project = OpenProject.of(edits.setting(project, "training", epochs=epochs))
+    open_project.run.advance(epochs * open_project.run.compiled.training_count)
+    return open_project._replace(position=Position(open_project.run.step))
 
 
 def training(project: Project, epochs: int) -> Work:
@@ -54,9 +56,11 @@ def training(project: Project, epochs: int) -> Work:
 def in_window(project: Project, act: Callable[..., object], pane: str, epochs: int = 1) -> Work:
     """Twenty actions, each with its repainting; the time is that of one."""
     window = opened(project)
-    window.session.bench.run.advance(epochs * window.session.bench.run.problem.count)
-    window.session.playback.go_to(Position(window.session.bench.run.step))
-    view = window.desk.view(pane)
+    window.session.open_project.run.advance(
+        epochs * window.session.open_project.run.compiled.training_count
+    )
+    window.session.playback.go_to(Position(window.session.open_project.run.step))
+    view = window.window_layout.view(pane)
     spin(0.5)
 
     def actions() -> None:
@@ -83,12 +87,14 @@ def features(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
         return partial(read_data, path)
 
     def saving(count: int) -> Work:
-        bench = trained(points("moons", count), 20)
-        return lambda: files.save(bench.saved(), os.path.join(folder, "saved.neurosim"))
+        open_project = trained(points("moons", count), 20)
+        return lambda: project_file.save(
+            open_project.saved(), os.path.join(folder, "saved.neurosim")
+        )
 
     def opening(count: int) -> Work:
         saving(count)()
-        return lambda: Bench.of(files.load(os.path.join(folder, "saved.neurosim")))
+        return lambda: OpenProject.of(project_file.load(os.path.join(folder, "saved.neurosim")))
 
     def export(key: str, epochs: int) -> Work:
         return partial(
@@ -115,14 +121,14 @@ def features(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
         return project_for(replace(data, rows=Rows(cells), source=""))
 
     def workbook(rows: int) -> Work:
-        bench = Bench.of(example("xor", epochs=rows // 20))
-        return partial(EXPORTS[".xlsx"].write, bench, os.path.join(folder, "long.xlsx"))
+        open_project = OpenProject.of(example("xor", epochs=rows // 20))
+        return partial(EXPORTS[".xlsx"].write, open_project, os.path.join(folder, "long.xlsx"))
 
     def scrolling(session, view, turn):
         view.table.bar.setValue(view.table.bar.maximum() * (turn * 7 % 20) // 20)
 
     def rewinding(session, view, turn):
-        session.playback.go_to(Position(session.bench.run.step * (turn * 7 % 20) // 20))
+        session.playback.go_to(Position(session.open_project.run.step * (turn * 7 % 20) // 20))
 
     return {
         "Perceptron, 10 epochs, points": (
@@ -208,15 +214,15 @@ def history() -> None:
         *make_moons(250, noise=0.2, random_state=0), (4, 2), "tanh", batch=10, rate=0.03
     )
     window = opened(project)
-    run = window.session.bench.run
-    run.advance(100_000 * run.problem.count)
+    run = window.session.open_project.run
+    run.advance(100_000 * run.compiled.training_count)
     jumps = []
     for step in np.random.default_rng(0).integers(run.step, size=200).tolist():
         jumps.append(
             1000
             * seconds(lambda step=step: (window.session.playback.go_to(Position(step)), spin(0)))
         )
-        assert window.session.bench.position.step == step
+        assert window.session.open_project.position.step == step
     tracemalloc.start()
     copy = deepcopy((run.curves, run.checkpoints))
     size = tracemalloc.get_traced_memory()[0] / 2**20

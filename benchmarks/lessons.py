@@ -9,10 +9,11 @@ import time
 from itertools import pairwise
 
 from benchmarks.timing import print_head, print_row
-from neurosim.lab.bench import Bench
-from neurosim.lab.run import Run
-from neurosim.project import examples, files
-from neurosim.teaching import course
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.run import Run
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
+from neurosim.teaching.lessons import course
 
 
 def bits(run: Run) -> str:
@@ -24,10 +25,10 @@ def play(name: str, saved: str) -> None:
     from PySide6.QtCore import QEventLoop, QTimer
 
     from neurosim.ui.shell import application
-    from neurosim.ui.shell.window import Window
+    from neurosim.ui.shell.window import MainWindow
 
     application.start()
-    window = Window(Bench.of(examples.EXAMPLES["and"].project()))
+    window = MainWindow(OpenProject.of(catalogue.EXAMPLES["and"].project()))
     window.documents.open_lesson(name)
     window.show()
     application.collect_garbage_here(window)
@@ -39,9 +40,9 @@ def play(name: str, saved: str) -> None:
     watch.start()
     for number in range(len(session.project.lesson.pages)):
         moves[:] = [time.perf_counter()]
-        before = session.bench.run
-        session.tutor.turn_to(number)
-        if number and session.bench.run is before:
+        before = session.open_project.run
+        session.lesson_runner.turn_to(number)
+        if number and session.open_project.run is before:
             continue
         session.set_view(pace="flat_out")
         session.playback.play()
@@ -49,8 +50,8 @@ def play(name: str, saved: str) -> None:
         moves.append(time.perf_counter())
         still = max(still, *(later - earlier for earlier, later in pairwise(moves)))
         if (seconds := moves[-1] - moves[0]) > longest["seconds"]:
-            longest = {"seconds": seconds, "bits": bits(session.bench.run)}
-            files.save(session.bench.saved(), saved)
+            longest = {"seconds": seconds, "bits": bits(session.open_project.run)}
+            project_file.save(session.open_project.saved(), saved)
     with open("/proc/self/status", encoding="ascii") as status:
         peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
     print(json.dumps(longest | {"still": still, "MB": peak // 1024}), flush=True)
@@ -66,8 +67,8 @@ def main() -> None:
     for name in course.paths():
         command = ["taskset", "-c", str(core), sys.executable, "-m", __name__, name, saved]
         found = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-        pinned = Bench.of(files.load(saved)).run
-        (free := Run(pinned.problem, pinned.changes)).advance(pinned.step)
+        pinned = OpenProject.of(project_file.load(saved)).run
+        (free := Run(pinned.compiled, pinned.changes)).advance(pinned.step)
         is_same = "yes" if bits(free) == found["bits"] else "NO"
         print_row(name, found["seconds"], found["still"], found["MB"], is_same)
 

@@ -10,16 +10,17 @@ from msgspec.structs import replace
 
 from benchmarks.timing import print_head, print_row, seconds
 from neurosim import RESOURCES
-from neurosim.project import files
-from neurosim.project.document import Project
-from neurosim.project.markbook import Markbook, Work
-from neurosim.teaching import assignments, course
+from neurosim.project.files import project_file
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.markbook import Markbook, StudentWork
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.lessons import course
 
 COUNT = 200
 
 
 def hand_in(original: Project, number: int, draw: int | None) -> Project:
-    work, chance = Work(f"Student {number}", draw=draw), random.Random(number)
+    work, chance = StudentWork(f"Student {number}", draw=draw), random.Random(number)
     answers = [
         (
             q.blank_key(blank),
@@ -41,14 +42,16 @@ def main() -> None:
         ("All six ready exercises", os.path.join(RESOURCES, "exercises.json"), 0),
     ):
         with tempfile.TemporaryDirectory() as folder:
-            original, names = files.load(path), [f"Student {n}" for n in range(COUNT)]
+            original, names = project_file.load(path), [f"Student {n}" for n in range(COUNT)]
             if draw is not None:
                 # Homework with a draw is marked only from the original that was handed out.
-                book = Markbook(tuple(Work(name, draw=draw) for name in names))
+                markbook = Markbook(tuple(StudentWork(name, draw=draw) for name in names))
                 path = f"{folder}/original.neurosim"
-                files.save(replace(original, marks=book), path)
+                project_file.save(replace(original, marks=markbook), path)
             for number in range(COUNT):
-                files.save(made := hand_in(original, number, draw), f"{folder}/{number}.neurosim")
+                project_file.save(
+                    made := hand_in(original, number, draw), f"{folder}/{number}.neurosim"
+                )
             command = [sys.executable, "-m", "neurosim", "mark", path, folder]
             command += ["--out", f"{folder}/marks.xlsx"]
             took = seconds(lambda c=command: subprocess.run(c, check=True, capture_output=True))

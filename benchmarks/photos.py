@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from benchmarks.timing import print_head, print_row, seconds
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.likeness import first_alike
-from neurosim.data.photos.rows import Look, photo_data
+from neurosim.data.photos.rows import PhotoFormat, photo_data
 
 COUNT, DIFFERENT, SIZE = 300, 6, (4000, 3000)
 # A child's `ru_maxrss` starts from its parent's, so the command reports its own peak.
@@ -57,7 +57,7 @@ def twins() -> tuple[float, float, float]:
         original = picture.resize((80, 80))
         twin = ImageOps.mirror(ImageOps.crop(original, 4))
         classes.setdefault(str(row[-1]), []).extend(map(np.asarray, (original, twin)))
-    data = photo_data(classes, Look(32, in_colour=True))
+    data = photo_data(classes, PhotoFormat(32, in_colour=True))
     took = seconds(lambda: first_alike(data))
     firsts = first_alike(data)
     originals, found = firsts[::2], firsts[1::2] == firsts[::2]

@@ -16,12 +16,12 @@ from torch import nn
 from benchmarks.engine import ours
 from benchmarks.timing import medians, print_head, print_row
 from neurosim.data import text
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.engine.settings import Training
-from neurosim.project import families
-from neurosim.project.document import Project
-from neurosim.project.parts import Layer, Network
-from neurosim.project.problem import Problem
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.presets import sequence_families
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.network import LayerConfig, NetworkConfig
 
 RATE = 0.003
 # A recurrent layer reads an embedding of this width.
@@ -29,7 +29,7 @@ EMBEDDING = 16
 
 
 class Work(NamedTuple):
-    model: families.Model
+    model: sequence_families.Model
     units: int
     blocks: int
     positions: int
@@ -52,17 +52,19 @@ def heads_of(work: Work) -> int:
     return max(work.units // 16, 2)
 
 
-def problem_of(work: Work) -> Problem:
+def problem_of(work: Work) -> CompiledProject:
     """Only whole rows, so that neither side has any padding."""
     body = text.text_of(DATA_SETS["stories"].load()) * 2
     whole = body[: 2560 * 32].strip().ljust(2560 * 32, ".")
     data = replace(text.recut(text.from_text(whole), work.positions), split=(100, 0, 0))
-    size = families.Size((work.units,) * work.blocks, heads_of(work))
-    layers = families.hidden_layers(data, work.model, size)
+    size = sequence_families.Size((work.units,) * work.blocks, heads_of(work))
+    layers = sequence_families.hidden_layers(data, work.model, size)
     if work.model != "transformer":
         layers[0] = replace(layers[0], units=EMBEDDING)
     training = Training(optimizer="adam", rate=RATE, batch=work.batch, shuffle=True)
-    return Problem(Project(data, Network((*layers, Layer("softmax"))), training=training))
+    return CompiledProject(
+        Project(data, NetworkConfig((*layers, LayerConfig("softmax"))), training=training)
+    )
 
 
 class Block(nn.Module):
@@ -105,14 +107,14 @@ class Model(nn.Module):
         )
 
 
-def pytorch(work: Work, problem: Problem, threads: int, fused: bool) -> Any:
+def pytorch(work: Work, compiled: CompiledProject, threads: int, fused: bool) -> Any:
     torch.set_num_threads(threads)
     torch.manual_seed(0)
     x, y = (
         torch.tensor(k[:, : work.positions].astype(np.int64))
-        for k in (problem.inputs, problem.wanted)
+        for k in (compiled.inputs, compiled.target_values)
     )
-    model = Model(work, len(problem.encoder.tokens))
+    model = Model(work, len(compiled.encoder.tokens))
     optimizer = torch.optim.Adam(model.parameters(), RATE, fused=fused)
 
     def loss(rows: Any) -> Any:
@@ -129,12 +131,12 @@ def pytorch(work: Work, problem: Problem, threads: int, fused: bool) -> Any:
 def main(repeats: int = 5) -> None:
     print_head("Work", "neurosim s (loss)", "PyTorch s (loss)", "Ratio", "Target")
     for work in WORKS:
-        problem, once = problem_of(work), work._replace(epochs=1)
+        compiled, once = problem_of(work), work._replace(epochs=1)
         forms = product((1, 2), (True, False))
-        trial = medians({form: partial(pytorch, once, problem, *form) for form in forms}, 1)
+        trial = medians({form: partial(pytorch, once, compiled, *form) for form in forms}, 1)
         racers = [
-            partial(ours, work, problem),
-            partial(pytorch, work, problem, *min(trial, key=trial.get)),
+            partial(ours, work, compiled),
+            partial(pytorch, work, compiled, *min(trial, key=trial.get)),
         ]
         losses = [racer()() for racer in racers]
         times = medians(dict(enumerate(racers)), repeats)

@@ -10,9 +10,9 @@ import numpy as np
 from neurosim.data.table import Data, Rows
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.settings import Training
-from neurosim.project.document import Project
-from neurosim.project.parts import Layer, Network
-from neurosim.project.recoding import partner_of
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.network import LayerConfig, NetworkConfig
+from neurosim.project.target_coding import partner_of
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -46,5 +46,5 @@ def project_from(
     """All rows train, shuffled and as they stand."""
     columns = (*(f"x{n}" for n in range(1, x.shape[1] + 1)), "y")
     data = Data(columns, Rows(np.column_stack([x, y]).astype(x.dtype)), ("y",), categories=("y",))
-    layers = (*(Layer(activation, units) for units in hidden), Layer(partner_of(data)))
-    return Project(data, Network(layers), training=Training(shuffle=True, **training))
+    layers = (*(LayerConfig(activation, units) for units in hidden), LayerConfig(partner_of(data)))
+    return Project(data, NetworkConfig(layers), training=Training(shuffle=True, **training))

@@ -15,11 +15,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
 from benchmarks.timing import print_head, print_row
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.engine.settings import Training
-from neurosim.lab.tuning import Tuning
-from neurosim.project.document import Project
-from neurosim.project.parts import Layer, Network
+from neurosim.lab.experiments.tuning import Tuning
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.network import LayerConfig, NetworkConfig
 
 RATES, PENALTIES = (0.001, 0.003, 0.01, 0.03), (0.0, 0.0001, 0.001)
 # For each data set: hidden units, batch size and epochs.
@@ -37,7 +37,7 @@ class Row(NamedTuple):
 
 def compare(key: str, units: int, batch: int, epochs: int) -> Row:
     data = replace(DATA_SETS[key].load(), split=(100, 0, 0))
-    network = Network((Layer("relu", units), Layer("softmax")))
+    network = NetworkConfig((LayerConfig("relu", units), LayerConfig("softmax")))
     training = Training(optimizer="adam", batch=batch, epochs=epochs, shuffle=True)
     trials = {"rate": [*map(str, RATES)], "l2": [*map(str, PENALTIES)]}
     began = time.perf_counter()

@@ -17,14 +17,16 @@ from sklearn.datasets import make_moons
 
 import neurosim
 from benchmarks.timing import medians, print_head, print_row, project_from, seconds
-from neurosim.data.builtin import DATA_SETS
-from neurosim.lab.bench import Bench
-from neurosim.project import edits, examples, files
-from neurosim.project.defaults import project_for
-from neurosim.project.document import Project
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.project.editing import edits
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
+from neurosim.project.presets.defaults import project_for
+from neurosim.project.schema.document import Project
 from neurosim.ui.pictures.pad import Pad
 from neurosim.ui.shell import application
-from neurosim.ui.shell.window import Window
+from neurosim.ui.shell.window import MainWindow
 
 # Each prints its memory once its window has been painted, and leaves at once.
 _LEAVE = """
@@ -63,19 +65,19 @@ def spin(duration: float) -> None:
     loop.exec()
 
 
-def opened(project: Project) -> Window:
+def opened(project: Project) -> MainWindow:
     application.start()
     project = edits.setting(
         edits.setting(project, "view", pace="flat_out"), "training", epochs=10**6
     )
-    window = Window(Bench.of(project))
+    window = MainWindow(OpenProject.of(project))
     window.show()
     application.collect_garbage_here(window)
     spin(0.5)
     return window
 
 
-def close(window: Window) -> None:
+def close(window: MainWindow) -> None:
     window.session.playback.halt()
     window.session.mark_saved()
     window.close()
@@ -88,8 +90,8 @@ def drawing() -> None:
     print_head("The maps follow the pen", "Frames/s", "Target")
     for key in ("mnist", "shapes"):
         window, frames = opened(project_for(DATA_SETS[key].load())), Frames()
-        pad = window.desk.bring_forward("pad").front().pad
-        window.desk.view("network").canvas.installEventFilter(frames)
+        pad = window.window_layout.bring_forward("pad").front().pad
+        window.window_layout.view("network").canvas.installEventFilter(frames)
         elapsed = sum(seconds(partial(_draw_ring, pad)) for _ in range(4))
         print_row(key, f"{frames.count / elapsed:.0f}", "30")
         close(window)
@@ -112,13 +114,13 @@ def _draw_ring(pad: Pad) -> None:
 
 def _alone(project: Project, turns: int = 4) -> Iterator[float]:
     """Epochs a second with no window, for about a second each time."""
-    run = Bench.of(project).run
-    step = run.problem.step_at(max(round(1 / run.seconds_per_update), 1))
+    run = OpenProject.of(project).run
+    step = run.compiled.step_at(max(round(1 / run.seconds_per_update), 1))
     for turn in range(1, turns + 1):
-        yield step / run.problem.count / seconds(partial(run.advance, turn * step))
+        yield step / run.compiled.training_count / seconds(partial(run.advance, turn * step))
 
 
-def _delays(window: Window, turns: int) -> list[float]:
+def _delays(window: MainWindow, turns: int) -> list[float]:
     """From when a pause or an edit falls due until it has been carried out and painted."""
     session, delays = window.session, []
     rate = session.project.training.rate
@@ -149,14 +151,18 @@ def racing(name: str, project: Project) -> None:
     window, frames = opened(project), Frames()
     session, turns = window.session, []
     # The decision regions, or for pictures the network, are painted in every frame.
-    shown = window.desk.view("network" if project.data.image else "regions")
+    shown = window.window_layout.view("network" if project.data.image else "regions")
     (shown.canvas if project.data.image else shown.plot.viewport()).installEventFilter(frames)
     for engine in _alone(project):
         session.playback.play()
         spin(0.3)
-        frames.count, first = 0, session.bench.run.step
+        frames.count, first = 0, session.open_project.run.step
         elapsed = seconds(partial(spin, 1.5))
-        rate = (session.bench.run.step - first) / session.bench.run.problem.count / elapsed
+        rate = (
+            (session.open_project.run.step - first)
+            / session.open_project.run.compiled.training_count
+            / elapsed
+        )
         turns.append((frames.count / elapsed, rate, engine, rate / engine))
         session.playback.pause()
         spin(0.1)
@@ -176,7 +182,7 @@ def racing(name: str, project: Project) -> None:
 
 def answering() -> None:
     print_head("Example", "Pause or edit, ms: median, 99%")
-    projects = {key: example.project() for key, example in examples.EXAMPLES.items()}
+    projects = {key: example.project() for key, example in catalogue.EXAMPLES.items()}
     projects |= {key: project_for(DATA_SETS[key].load()) for key in ("mnist", "reviews", "towns")}
     for key, project in projects.items():
         # A perceptron would stop by itself.
@@ -188,7 +194,7 @@ def answering() -> None:
 
 def enduring(minutes: int = 60) -> None:
     """A window's memory as it trains, without the libraries' pages, which the system may drop."""
-    spirals = examples.EXAMPLES["spirals"].project()
+    spirals = catalogue.EXAMPLES["spirals"].project()
     window = opened(edits.setting(spirals, "training", batch=1, rate=0.003))
     window.session.playback.play()
     print_head("Minute", "Epochs", "Memory MB")
@@ -196,7 +202,7 @@ def enduring(minutes: int = 60) -> None:
         spin(60)
         with open("/proc/self/status", encoding="ascii") as status:
             memory = next(int(line.split()[1]) for line in status if line.startswith("RssAnon"))
-        print_row(str(minute), window.session.bench.run.epochs, memory // 1024)
+        print_row(str(minute), window.session.open_project.run.epochs, memory // 1024)
     close(window)
 
 
@@ -213,7 +219,9 @@ def starting(repeats: int = 9) -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         for key in ("and", "moons"):
-            files.save(examples.EXAMPLES[key].project(), os.path.join(folder, f"{key}.json"))
+            project_file.save(
+                catalogue.EXAMPLES[key].project(), os.path.join(folder, f"{key}.json")
+            )
         commands = {
             "bare": ("-c", _BARE),
             "Launch to the start screen": ("-c", _OURS),
@@ -257,7 +265,7 @@ def main() -> None:
     moons = make_moons(250, noise=0.2, random_state=0)
     racing("2-4-2-1, batch 10", project_from(*moons, (4, 2), "tanh", batch=10, rate=0.03))
     racing("2-8-8-1, batch 10", project_from(*moons, (8, 8), "tanh", batch=10, rate=0.03))
-    digits = edits.set_data(examples.EXAMPLES["iris"].project(), DATA_SETS["mnist"].load())
+    digits = edits.set_data(catalogue.EXAMPLES["iris"].project(), DATA_SETS["mnist"].load())
     for hidden in ((128,), (512, 512)):
         large = edits.setting(
             edits.set_hidden(digits, hidden, "relu"), "training", batch=64, rate=0.001

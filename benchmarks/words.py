@@ -15,8 +15,8 @@ from PySide6.QtTest import QTest
 from benchmarks.timing import print_head, print_row, seconds
 from benchmarks.window import close, opened, spin
 from neurosim.data import text
-from neurosim.data.builtin import DATA_SETS
-from neurosim.project.defaults import project_for
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.project.presets.defaults import project_for
 
 _COMMAND = """
 import sys
@@ -41,7 +41,7 @@ def writing() -> None:
         "a book": text.from_text(_book(5)),
     }.items():
         window = opened(project_for(data))
-        session, view, late = window.session, window.desk.view("write"), []
+        session, view, late = window.session, window.window_layout.view("write"), []
         session.playback.play()
         for _ in range(150):
             due = time.perf_counter() + 0.03
@@ -58,7 +58,11 @@ def writing() -> None:
         for letter in "san martino al mare " * 5:
             delays.append(seconds(partial(key, letter)))
             spin(0.1)
-        print_row(f"{name}, {session.moment.shape.count} weights", _spread(delays), _spread(late))
+        print_row(
+            f"{name}, {session.snapshot.architecture.parameter_count} weights",
+            _spread(delays),
+            _spread(late),
+        )
         close(window)
 
 

@@ -5,7 +5,8 @@
     apt-get download dataset-fashion-mnist && dpkg -x dataset-fashion-mnist_*.deb FOLDER
     python scripts/make_datasets.py FOLDER
 
-A table's file holds its numbers alone; neurosim/data/builtin.py names its columns and classes.
+A table's file holds its numbers alone. Its columns and classes are named in
+neurosim/data/datasets/builtin.py.
 The reviews and the stories were written for neurosim, and come from no package.
 """
 

@@ -14,22 +14,24 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QListView
 
-from neurosim.data.builtin import DATA_SETS
-from neurosim.lab.bench import Bench
-from neurosim.lab.stages import Position
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.stages import Position
 from neurosim.language import show as shown
-from neurosim.language import words
-from neurosim.project import examples, files
-from neurosim.project.defaults import project_for
-from neurosim.project.lesson import NumberTask, TableTask
-from neurosim.project.markbook import HandIn, Markbook
-from neurosim.teaching import assignments, course
-from neurosim.ui.canvas.drawing import Drawing
+from neurosim.language import translation
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
+from neurosim.project.presets.defaults import project_for
+from neurosim.project.schema.lesson import NumberTask, TableTask
+from neurosim.project.schema.markbook import HandIn, Markbook
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.lessons import course, digests
+from neurosim.ui.canvas.drawing.base import Drawing
 from neurosim.ui.files.figures import as_image
 from neurosim.ui.homework.marks import MarksDialog
 from neurosim.ui.lessons.biology import BiologyView
 from neurosim.ui.shell import application, commands
-from neurosim.ui.shell.window import Window
+from neurosim.ui.shell.window import MainWindow
 from tests.ui.driving import click_cell
 
 DOCS = Path(__file__).resolve().parent.parent / "docs" / "pictures"
@@ -67,29 +69,29 @@ TILES = {
 }
 
 
-def show(window: Window, epochs: int, examples_more: int = 0, stage: int = 0) -> None:
-    run = window.session.bench.run
-    run.advance(step := epochs * run.problem.count + examples_more)
+def show(window: MainWindow, epochs: int, examples_more: int = 0, stage: int = 0) -> None:
+    run = window.session.open_project.run
+    run.advance(step := epochs * run.compiled.training_count + examples_more)
     window.session.playback.go_to(Position(min(step, run.step), stage))
     window.session.say("")
     QTest.qWait(700)
 
 
-def tile(window: Window, entry: course.Entry) -> None:
+def tile(window: MainWindow, entry: course.CourseEntry) -> None:
     """Only the part of a plot inside its axes: a tile has no words, to serve both languages."""
     page, epochs, key = TILES[entry.name]
     window.documents.open_lesson(entry.name)
-    window.session.tutor.editing = True
-    window.session.tutor.turn_to(page)
+    window.session.lesson_runner.editing = True
+    window.session.lesson_runner.turn_to(page)
     show(window, epochs)
-    card = window.desk.bring_forward(key)
+    card = window.window_layout.bring_forward(key)
     view = card.front()
     card.setFixedSize(
         560 if key in ("network", "biology") else 470,
         420 if key == "network" else 200 if key == "biology" else 330,
     )
     QTest.qWait(300)
-    window.desk.diagnoses.hide()
+    window.window_layout.diagnoses.hide()
     QTest.qWait(100)
     if key == "embedding":
         view.names.entries = [(place, "•", ink, True) for place, _, ink, _ in view.names.entries]
@@ -116,11 +118,13 @@ def tile(window: Window, entry: course.Entry) -> None:
 
 def screenshot(name: str, key: str, language: str, *moment: int) -> None:
     """`key` names an example, or else a data set."""
-    words.use(language)
-    example = examples.EXAMPLES.get(key)
-    window = Window(Bench.of(example.project() if example else project_for(DATA_SETS[key].load())))
+    translation.use(language)
+    example = catalogue.EXAMPLES.get(key)
+    window = MainWindow(
+        OpenProject.of(example.project() if example else project_for(DATA_SETS[key].load()))
+    )
     window.show()
-    window.desk.view("training_settings")
+    window.window_layout.view("training_settings")
     show(window, *moment)
     window.grab().save(str(DOCS / f"{name}.png"))
     window.session.mark_saved()
@@ -129,8 +133,8 @@ def screenshot(name: str, key: str, language: str, *moment: int) -> None:
 
 def register() -> None:
     """Made-up students, who make slips in the perceptron's table."""
-    words.use("it")
-    original = files.load(course.paths()["perceptron"])
+    translation.use("it")
+    original = project_file.load(course.paths()["perceptron"])
     pages = [
         replace(page, tasks=tuple(k for k in page.tasks if isinstance(k, NumberTask | TableTask)))
         for page in original.lesson.pages
@@ -144,9 +148,9 @@ def register() -> None:
             for q in assignments.questions_for(original, work)
             for blank in q.all_blanks
         ]
-        digest = assignments.digest(original.lesson)
+        digest = digests.digest(original.lesson)
         hand_ins.append(HandIn(digest, replace(work, answers=tuple(answers)), earned=()))
-    window = Window(Bench.of(replace(original, marks=Markbook(works, tuple(hand_ins)))))
+    window = MainWindow(OpenProject.of(replace(original, marks=Markbook(works, tuple(hand_ins)))))
     window.show()
     commands.mark(window)
     QTest.qWait(700)
@@ -160,7 +164,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["NEUROSIM_HOME"]:
         application.start()
         DOCS.mkdir(exist_ok=True)
-        window = Window(Bench.of(examples.EXAMPLES["and"].project()))
+        window = MainWindow(OpenProject.of(catalogue.EXAMPLES["and"].project()))
         window.show()
         for entry in course.entries():
             tile(window, entry)

@@ -16,16 +16,16 @@ from babel.messages.pofile import read_po, write_po
 ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / "resources" / "translations"
 # The functions that mark a message, and how many of their arguments it takes.
-MARKERS = {"tr": 1, "later": 1, "trn": 2}
+MARKERS = {"tr": 1, "tr_noop": 1, "trn": 2}
 
 
 def messages() -> Iterator[str | tuple[str, ...]]:
     sys.path.insert(0, str(ROOT))
-    from neurosim.export import included
+    from neurosim.export.code import included_source
 
     # Exported scripts hold a copy of this code, so users read its docstrings too.
-    for path in included.FOLDER.glob("*.py"):
-        yield from (text for _, text, _ in included.user_texts(ast.parse(path.read_bytes())))
+    for path in included_source.FOLDER.glob("*.py"):
+        yield from (text for _, text, _ in included_source.user_texts(ast.parse(path.read_bytes())))
     for path in (ROOT / "neurosim").rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Call) and (count := MARKERS.get(getattr(node.func, "id", ""))):

@@ -4,9 +4,9 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from neurosim.lab.bench import Bench
-from neurosim.project import examples
-from neurosim.project.lesson import (
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.project.examples import catalogue
+from neurosim.project.schema.lesson import (
     ChoiceTask,
     Condition,
     GoalTask,
@@ -15,9 +15,11 @@ from neurosim.project.lesson import (
     TableTask,
     WrittenTask,
 )
-from neurosim.project.markbook import HandIn, Markbook, Work
-from neurosim.teaching import assignments, lessons
-from neurosim.teaching.register import Marker, with_hand_ins
+from neurosim.project.schema.markbook import HandIn, Markbook, StudentWork
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework.counted_hand_in import with_hand_ins
+from neurosim.teaching.homework.register import Marker
+from neurosim.teaching.lessons import digests, lesson_pages
 
 NAMES = [
     f"{first} {last}"
@@ -33,9 +35,13 @@ WHY = "Because no straight line can part the two classes"
 
 def original(goal=False):
     """A table of 6 points, a choice of 2 and words of 2; and perhaps a goal of 10."""
-    project = examples.EXAMPLES["and"].project()
+    project = catalogue.EXAMPLES["and"].project()
     pages = (
-        Page("Epoch", scene=lessons.captured(Bench.of(project)), tasks=(TableTask("Fill", 6),)),
+        Page(
+            "Epoch",
+            scene=lesson_pages.captured(OpenProject.of(project)),
+            tasks=(TableTask("Fill", 6),),
+        ),
         Page(
             "Think",
             tasks=(ChoiceTask("Which?", 2, ("this", "that"), 1, "secret"), WrittenTask("Why?", 2)),
@@ -47,7 +53,7 @@ def original(goal=False):
 
 def start_of(work, given=None):
     """What the student's own file shows."""
-    project = lessons.begun(assignments.handout(given or original(), work)).project
+    project = lesson_pages.begun(assignments.handout(given or original(), work)).project
     (layer,) = project.network.layers
     return [Fraction(str(w)) for w in (*layer.weights.array.ravel(), *layer.biases.array)]
 
@@ -68,11 +74,11 @@ def answered(work, numbers=None, choice="1", words=""):
 
 
 def student(name):
-    return Work(name, draw=0)
+    return StudentWork(name, draw=0)
 
 
 def hand_in(work, given=None, **more):
-    return HandIn(assignments.digest((given or original()).lesson), work, **more)
+    return HandIn(digests.digest((given or original()).lesson), work, **more)
 
 
 def entries(*works, book=None, given=None):

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from neurosim.language import words
+from neurosim.language import translation
 
 pytest.register_assert_rewrite("tests.ui.lesson_acts")
 
@@ -32,7 +32,7 @@ def pytest_collection_finish():
 @pytest.fixture(autouse=True)
 def english():
     yield
-    words.use("en")
+    translation.use("en")
 
 
 @pytest.fixture

@@ -8,9 +8,10 @@ import math
 
 from msgspec.structs import replace
 
-from neurosim.project.markbook import Work
-from neurosim.teaching import assignments, course
-from neurosim.teaching.quantities import Quantity
+from neurosim.project.schema.markbook import StudentWork
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.lessons import course
+from neurosim.teaching.notation.quantities import Quantity
 
 
 class Pencil:
@@ -168,7 +169,7 @@ def recurrent_unit(p):
 
 
 def attention_row(p):
-    inner = [(each.symbol, each.key) for each in p.question.table.problem.shape.inner]
+    inner = [(each.symbol, each.key) for each in p.question.table.compiled.architecture.inner]
     queries, keys, values = (
         [[p.given("inner", 0, 3 * k + t, inner.index((s, None))) for k in (0, 1)] for t in range(3)]
         for s in "qkv"
@@ -222,4 +223,4 @@ def questions(method, count):
     """Yield that exercise as each of so many students gets it."""
     original = exercise(method)
     for number in range(count):
-        yield from assignments.questions_for(original, Work(f"Student {number}", draw=0))
+        yield from assignments.questions_for(original, StudentWork(f"Student {number}", draw=0))

@@ -9,10 +9,10 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from neurosim.data import encoding
-from neurosim.lab.bench import Bench
-from neurosim.lab.run import Run
-from neurosim.project import files
-from neurosim.project.problem import FLOAT64_WEIGHTS, Problem
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.run import Run
+from neurosim.project.compiling.compiled_project import FLOAT64_WEIGHTS, CompiledProject
+from neurosim.project.files import project_file
 
 SMOOTH = ["identity", "sigmoid", "tanh", "relu", "leaky_relu", "softmax"]
 GATES = {"and": [0, 0, 0, 1], "or": [0, 1, 1, 1], "nand": [1, 1, 1, 0], "nor": [1, 0, 0, 0]}
@@ -60,12 +60,12 @@ EDGE = document(
 
 
 def project_of(doc):
-    return files.decode(json.dumps(doc).encode())
+    return project_file.decode(json.dumps(doc).encode())
 
 
 def run_of(doc, epochs=0):
-    run = Run(Problem(project_of(doc)))
-    run.advance(epochs * run.problem.count)
+    run = Run(CompiledProject(project_of(doc)))
+    run.advance(epochs * run.compiled.training_count)
     return run
 
 
@@ -73,7 +73,7 @@ def reopened(path):
     """As after a restart: an equal table that is still in a cache would hide a faulty one."""
     for cached in (encoding.examples_of, encoding._plain_examples):
         cached.cache_clear()
-    return Bench.of(files.load(path))
+    return OpenProject.of(project_file.load(path))
 
 
 def write(folder, doc, name="project.json"):

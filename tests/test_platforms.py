@@ -12,19 +12,22 @@ from msgspec.structs import replace
 from neurosim.cli import main
 from neurosim.language import InputError
 from neurosim.language.file_errors import cannot_open, cannot_save
-from neurosim.project import files
-from neurosim.project.markbook import Work
-from neurosim.teaching import assignments, course
-from neurosim.teaching.hand_ins import read_hand_ins
+from neurosim.project.files import project_file
+from neurosim.project.schema.markbook import StudentWork
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework.hand_ins import read_hand_ins
+from neurosim.teaching.lessons import course
 
 ROOT = Path(__file__).resolve().parent.parent
 APPLE_DOUBLE = b"\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X        " + bytes(4072)
-ORIGINAL = files.load(course.paths()["perceptron"])
+ORIGINAL = project_file.load(course.paths()["perceptron"])
 
 
 def hand_in(path, student):
     path.parent.mkdir(parents=True, exist_ok=True)
-    files.save(replace(assignments.handout(ORIGINAL), work=Work(student=student)), path)
+    project_file.save(
+        replace(assignments.handout(ORIGINAL), work=StudentWork(student=student)), path
+    )
 
 
 def test_marking_passes_over_litter_and_lists_a_folder_that_it_cannot_read(tmp_path, monkeypatch):
@@ -64,7 +67,7 @@ def test_marking_passes_over_litter_and_lists_a_folder_that_it_cannot_read(tmp_p
 
 def test_a_macs_twin_of_a_lesson_is_no_lesson(tmp_path, monkeypatch):
     shipped = list(course.paths())
-    files.save(ORIGINAL, tmp_path / "ours.neurosim")
+    project_file.save(ORIGINAL, tmp_path / "ours.neurosim")
     (tmp_path / "._ours.neurosim").write_bytes(APPLE_DOUBLE)
     (tmp_path / "lab.ini").write_text("lessons = .")
     monkeypatch.setenv("NEUROSIM_SETTINGS", str(tmp_path / "lab.ini"))
@@ -113,7 +116,7 @@ def test_a_dropped_share_is_not_called_a_missing_file(tmp_path, monkeypatch):
         patch.setattr(sys, "platform", "win32")
         patch.setattr(os, "stat", stat)
         with pytest.raises(InputError, match="network folder cannot be reached"):
-            files.load(tmp_path / "gone" / "a.neurosim")
+            project_file.load(tmp_path / "gone" / "a.neurosim")
 
 
 @pytest.fixture

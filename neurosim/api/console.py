@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from neurosim.lab.run import Run
+from neurosim.lab.runs.run import Run
 from neurosim.language import show_count, tr
 
 
@@ -37,10 +37,12 @@ def per_cent() -> Iterator[Callable[[float], None]]:
 
 def train(run: Run, epochs: int) -> float:
     """Train to this many epochs, with progress on a terminal. Returns the seconds spent."""
-    problem, began = run.problem, time.perf_counter()
+    compiled, began = run.compiled, time.perf_counter()
     stride = max(round(0.3 / run.seconds_per_update), 1)
     with status_line() as write:
         while run.epochs < epochs and not run.verdict:
-            run.advance(min(problem.step_at(run.updates + stride), epochs * problem.count))
+            run.advance(
+                min(compiled.step_at(run.updates + stride), epochs * compiled.training_count)
+            )
             write(tr("Epoch {n} of {all}", n=show_count(run.epochs), all=show_count(epochs)))
     return time.perf_counter() - began

@@ -10,24 +10,26 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from neurosim.api.console import per_cent, tell
-from neurosim.data.choices import AUTOMATIC, FLAGS, PAST, Choices, column_at
+from neurosim.data.choices import AUTOMATIC, FLAGS, PAST, ImportChoices, column_at
 from neurosim.data.copies import without_renamed_targets
 from neurosim.data.table import Data
 from neurosim.data.words import with_sentences
-from neurosim.lab.bench import Bench
-from neurosim.lab.stages import Position
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.stages import Position
 from neurosim.language import InputError, read_whole, tr
-from neurosim.project import edits, files, overrides
-from neurosim.project.complaints import checked
-from neurosim.project.document import Project
+from neurosim.project import overrides
+from neurosim.project.editing import edits
+from neurosim.project.files import project_file
+from neurosim.project.files.validation_messages import checked
 from neurosim.project.overrides import OVERRIDES
+from neurosim.project.schema.document import Project
 
 if TYPE_CHECKING:
-    from neurosim.data.reading import Reading
+    from neurosim.data.importing import ImportedTable
 
 
-def choices_of(arguments: Namespace) -> Choices:
-    choices = Choices()
+def choices_of(arguments: Namespace) -> ImportChoices:
+    choices = ImportChoices()
     for flag in FLAGS:
         for text in getattr(arguments, flag.name[2:]) or ():
             choices = flag.apply(choices, text)
@@ -36,8 +38,8 @@ def choices_of(arguments: Namespace) -> Choices:
         return choices if past is None else PAST.apply(choices, past)
 
 
-def read_file(arguments: Namespace) -> "Reading":
-    from neurosim.data.reading import read_data
+def read_file(arguments: Namespace) -> "ImportedTable":
+    from neurosim.data.importing import read_data
 
     _check_no_look(arguments)
     if arguments.list:
@@ -47,7 +49,7 @@ def read_file(arguments: Namespace) -> "Reading":
 
 def is_text(arguments: Namespace) -> bool:
     """Say whether FILE is a text to learn: by --text, or by being prose with no column chosen."""
-    from neurosim.data.reading.source import is_plain_text
+    from neurosim.data.importing.formats.loading import is_plain_text
 
     return bool(arguments.text) or (
         choices_of(arguments) == AUTOMATIC and is_plain_text(arguments.file)
@@ -56,8 +58,8 @@ def is_text(arguments: Namespace) -> bool:
 
 def read_text(arguments: Namespace) -> tuple[Data, Sequence[str]]:
     from neurosim.data import text
+    from neurosim.data.importing.formats.loading import load_plain
     from neurosim.data.prose import main_text
-    from neurosim.data.reading.source import load_plain
 
     _check_no_look(arguments)
     if choices_of(arguments) != AUTOMATIC:
@@ -72,11 +74,11 @@ def read_pictures(arguments: Namespace) -> tuple[Data, Sequence[str]]:
     """A folder or a zip of them, and its notes."""
     from neurosim.data.photos import rows
 
-    if choices_of(arguments) not in (Choices(), Choices(targets=(rows.TARGET,))):
+    if choices_of(arguments) not in (ImportChoices(), ImportChoices(targets=(rows.TARGET,))):
         raise InputError(tr("Pictures have no columns to choose: their folders are the classes."))
     with blaming("pixels"):
         side = rows.checked_side(read_whole(arguments.pixels or str(rows.USUAL_SIDE)))
-    look = rows.Look(side, arguments.colour == "yes" if arguments.colour else None)
+    look = rows.PhotoFormat(side, arguments.colour == "yes" if arguments.colour else None)
     with per_cent() as progress:
         return rows.read_photos(arguments.file, look, progress, arguments.classes_like)
 
@@ -90,17 +92,17 @@ def _check_no_look(arguments: Namespace) -> None:
 
 def is_project(file: str) -> bool:
     """A project's file or a lesson's name, rather than a data file."""
-    return files.is_project(file) or bool(_lesson_path(file))
+    return project_file.is_project(file) or bool(_lesson_path(file))
 
 
 def load_project(file: str) -> Project:
     if path := _lesson_path(file):
-        from neurosim.teaching.lessons import first_scene
+        from neurosim.teaching.lessons.lesson_pages import first_scene
 
-        return first_scene(files.load(path))
-    project = files.load(file)
+        return first_scene(project_file.load(path))
+    project = project_file.load(file)
     if project.lesson:
-        from neurosim.teaching.assignments import check_not_homework
+        from neurosim.teaching.homework.assignments import check_not_homework
 
         check_not_homework(project)
     return project
@@ -108,7 +110,7 @@ def load_project(file: str) -> Project:
 
 def load_original(file: str) -> Project:
     """A teacher's lesson, whole."""
-    project = files.load(_lesson_path(file) or file)
+    project = project_file.load(_lesson_path(file) or file)
     if not project.lesson or project.lesson.homework:
         raise InputError(tr("“{name}” is not a teacher's original lesson.", name=file))
     return project
@@ -118,18 +120,18 @@ def _lesson_path(file: str) -> str:
     # A folder of worksheets may well have its lesson's name, but it has no subfolders.
     if os.path.isfile(file) or next(os.walk(file), ("", [], []))[1]:
         return ""
-    from neurosim.teaching import course
+    from neurosim.teaching.lessons import course
 
     return course.paths().get(course.find(file), "")
 
 
-def open_bench(arguments: Namespace, from_start: bool = False) -> Bench:
+def open_bench(arguments: Namespace, from_start: bool = False) -> OpenProject:
     """FILE with the flags applied. A saved run goes on unless a flag changes what it is.
 
     With `from_start`, a flag such as --rate holds for the whole run, and not just from its end.
     """
     if is_project(arguments.file):
-        return with_flags(Bench.of(load_project(arguments.file)), arguments, from_start)
+        return with_flags(OpenProject.of(load_project(arguments.file)), arguments, from_start)
     from neurosim.data.photos.listing import holds_photos, title_of
 
     if holds_photos(arguments.file):
@@ -143,24 +145,24 @@ def open_bench(arguments: Namespace, from_start: bool = False) -> Bench:
 
 
 def with_flags(
-    bench: Bench, arguments: Namespace, from_start: bool, is_fresh: bool = False
-) -> Bench:
+    open_project: OpenProject, arguments: Namespace, from_start: bool, is_fresh: bool = False
+) -> OpenProject:
     """If it `is_fresh`, its schedule is yet to be planned, and follows the epochs."""
     _check_no_look(arguments)
-    edited = bench.at(Position(bench.run.step))
+    edited = open_project.at(Position(open_project.run.step))
     edited = edited.edited(partial(_with_columns, choices=choices_of(arguments)))
     edited = edited.edited(partial(_with_tokens, arguments=arguments))
     edited = edited.edited(partial(_with_flags, arguments=arguments, is_fresh=is_fresh))
-    if edited.run is bench.run:
-        return edited.at(bench.position)
+    if edited.run is open_project.run:
+        return edited.at(open_project.position)
     return edited.reset() if from_start else edited
 
 
 def fresh_bench(
-    data: Data, title: str, arguments: Namespace, choices: Choices = AUTOMATIC
-) -> Bench:
+    data: Data, title: str, arguments: Namespace, choices: ImportChoices = AUTOMATIC
+) -> OpenProject:
     """The usual project for this data, with the flags; and any choices not yet made on reading."""
-    from neurosim.project.defaults import project_for
+    from neurosim.project.presets.defaults import project_for
 
     if arguments.seed is not None:
         with blaming("seed"):
@@ -171,7 +173,7 @@ def fresh_bench(
     is_dense = any(size is not None for size in sizes) and not (data.sequence and arguments.model)
     usual = project_for(data, title, "dense" if is_dense else None)
     usual = usual if choices == AUTOMATIC else _with_columns(usual, choices)
-    return Bench.of(_with_flags(usual, arguments, is_fresh=True))
+    return OpenProject.of(_with_flags(usual, arguments, is_fresh=True))
 
 
 @contextmanager
@@ -203,7 +205,7 @@ def _with_tokens(project: Project, arguments: Namespace) -> Project:
     return overrides.retokenised(project, arguments.text or own.by, is_list)
 
 
-def _with_columns(project: Project, choices: Choices) -> Project:
+def _with_columns(project: Project, choices: ImportChoices) -> Project:
     data = project.data
 
     def name(column: str) -> str:

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from neurosim.api import console, memory
+from neurosim.api import console, in_memory
+from neurosim.data.importing import ImportChoices, NewExamples, match, read_examples
 from neurosim.data.photos.listing import holds_photos
-from neurosim.data.reading import Choices, NewExamples, match, read_examples
 from neurosim.data.table import Data
-from neurosim.lab.bench import Bench
-from neurosim.lab.predictions import photo_rows, prediction_rows, remarks
+from neurosim.lab.evaluation.predictions import photo_rows, prediction_rows, remarks
+from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, tr
-from neurosim.project.plans import shown_shape
+from neurosim.project.compiling.layer_specs import shown_shape
 
 Table = Iterator[tuple[Any, ...]]
 # So that a row with nothing in it is still a row.
@@ -20,33 +20,42 @@ _COUNTER = "example number"
 
 
 def file_table(
-    bench: Bench, path: str, choices: Choices, write: Callable[[str], str] = str
+    open_project: OpenProject, path: str, choices: ImportChoices, write: Callable[[str], str] = str
 ) -> Table:
     if not holds_photos(path):
-        return _answered(bench, read_examples(path, bench.project.data, choices), write)
+        return _answered(
+            open_project, read_examples(path, open_project.project.data, choices), write
+        )
     from neurosim.data.photos.album import read_album
     from neurosim.data.photos.rows import aspect_of
 
     with console.per_cent() as progress:
-        album = read_album([path], progress, aspect_of(bench.project.data))
+        album = read_album([path], progress, aspect_of(open_project.project.data))
     album.check_not_empty()
     console.tell(album.notes)
-    return photo_rows(bench.deciding, bench.run.weights(bench.position.step), album.photos, write)
+    return photo_rows(
+        open_project.deciding,
+        open_project.run.weights(open_project.position.step),
+        album.photos,
+        write,
+    )
 
 
-def memory_table(bench: Bench, examples: Any, choices: Choices) -> Table:
+def memory_table(open_project: OpenProject, examples: Any, choices: ImportChoices) -> Table:
     """An array has the inputs in their order, and a series' has its values."""
-    data = bench.project.data
+    data = open_project.project.data
     if hasattr(examples, "to_frame") and {*data.inputs} <= {
         *map(str, getattr(examples, "index", ()))
     }:
         examples = examples.to_dict()
-    columns = memory.columns_of(examples)
+    columns = in_memory.columns_of(examples)
     if columns is None:
         names = data.columns[1:2] if data.series else data.inputs
         places = [*map(data.columns.index, names)]
         is_plain = not (data.series or any(map(data.is_category, places)))
-        values = memory.numbers_of(examples) if is_plain else memory.matrix_of(examples, object)
+        values = (
+            in_memory.numbers_of(examples) if is_plain else in_memory.matrix_of(examples, object)
+        )
         sizes = np.shape(examples) if is_plain or values.shape[1] == 1 else values.shape
         if not data.series and len(names) > 1 and sizes == (_layout(data) or (len(names),)):
             values = values.reshape(1, -1)
@@ -57,16 +66,19 @@ def memory_table(bench: Bench, examples: Any, choices: Choices) -> Table:
         if is_plain:
             cells = np.full((len(values), len(data.columns)), np.nan)
             cells[:, places] = values
-            console.tell(remarks(bench.deciding, cells, {}))
+            console.tell(remarks(open_project.deciding, cells, {}))
             return prediction_rows(
-                bench.deciding, bench.run.weights(bench.position.step), cells, write=str
+                open_project.deciding,
+                open_project.run.weights(open_project.position.step),
+                cells,
+                write=str,
             )
         columns = dict(zip(names, values.T.tolist(), strict=True))
-    columns = memory.spelled_as(columns, data)
-    if not all(map(memory.holds_anything, zip(*columns.values(), strict=True))):
+    columns = in_memory.spelled_as(columns, data)
+    if not all(map(in_memory.holds_anything, zip(*columns.values(), strict=True))):
         columns[_COUNTER] = [f"n{k}" for k, _ in enumerate(next(iter(columns.values())))]
-    source = memory.source_of(columns)
-    return _answered(bench, match(source, data, choices), str)
+    source = in_memory.source_of(columns)
+    return _answered(open_project, match(source, data, choices), str)
 
 
 def _layout(data: Data) -> tuple[int, ...]:
@@ -89,8 +101,8 @@ def _misfit(needed: object, given: object) -> InputError:
     )
 
 
-def _answered(bench: Bench, new: NewExamples, write: Callable[[str], str]) -> Table:
-    problem, cells = bench.deciding, new.rows.values
-    console.tell((*new.notes, *remarks(problem, cells, new.unknown)))
-    weights = bench.run.weights(bench.position.step)
-    return prediction_rows(problem, weights, cells, new.unknown, new.rows.words, write)
+def _answered(open_project: OpenProject, new: NewExamples, write: Callable[[str], str]) -> Table:
+    compiled, cells = open_project.deciding, new.rows.values
+    console.tell((*new.notes, *remarks(compiled, cells, new.unknown)))
+    weights = open_project.run.weights(open_project.position.step)
+    return prediction_rows(compiled, weights, cells, new.unknown, new.rows.words, write)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from neurosim.api import console
-from neurosim.engine.layers import Plan
-from neurosim.engine.layers.attention import AttentionPlan
-from neurosim.engine.pencil import Array, floats
-from neurosim.lab.bench import Bench
-from neurosim.lab.run import Run
-from neurosim.lab.trace import Trace, trace_of
+from neurosim.engine.arithmetic import Array, floats
+from neurosim.engine.layers import LayerSpec
+from neurosim.engine.layers.attention import AttentionSpec
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.run import Run
+from neurosim.lab.runs.trace import Trace, trace_of
 
 
 def listed(array: Array) -> Any:
@@ -19,45 +19,47 @@ def listed(array: Array) -> Any:
     return (floats(np.asarray(array)) + 0.0).tolist()
 
 
-def layer_weights(plan: Plan, matrix: Array) -> dict[str, Any]:
+def layer_weights(spec: LayerSpec, matrix: Array) -> dict[str, Any]:
     """As a project file has them."""
-    if not plan.rows:
+    if not spec.rows:
         return {}
-    biases = {"biases": listed(matrix[-1])} if plan.has_bias else {}
-    return {"weights": listed(plan.written(matrix[: plan.bias])), **biases}
+    biases = {"biases": listed(matrix[-1])} if spec.has_bias else {}
+    return {"weights": listed(spec.written(matrix[: spec.bias_row])), **biases}
 
 
-def stepped(bench: Bench) -> int:
+def stepped(open_project: OpenProject) -> int:
     """Train the run as far as its table goes. Returns the number of examples in that."""
-    epochs, live = bench.project.training.epochs, bench.run
+    epochs, live = open_project.project.training.epochs, open_project.run
     console.train(live, epochs)
-    return min(live.step, epochs * live.problem.count)
+    return min(live.step, epochs * live.compiled.training_count)
 
 
 def records(live: Run, step: int) -> Iterator[dict[str, Any]]:
-    problem = live.problem
+    compiled = live.compiled
     for example in range(step):
-        trace = trace_of(live, problem.updates_at(example))
+        trace = trace_of(live, compiled.updates_at(example))
         assert trace.target is not None
-        epoch, seen = divmod(example, problem.count)
-        column = seen % problem.batch
-        matrices = problem.shape.matrices(trace.weights_after(column))
+        epoch, seen = divmod(example, compiled.training_count)
+        column = seen % compiled.batch
+        matrices = compiled.architecture.matrices(trace.weights_after(column))
         yield {
             "epoch": epoch + 1,
             "step": seen + 1,
-            "inputs": _flat(trace.layers[0].input[:-1, column], problem.shape.length),
-            "targets": _flat(trace.target[:, column], problem.shape.heads[0].positions),
+            "inputs": _flat(
+                trace.layers[0].input[:-1, column], compiled.architecture.sequence_length
+            ),
+            "targets": _flat(trace.target[:, column], compiled.architecture.heads[0].positions),
             "loss": float(trace.loss(column)),
             "layers": [
                 {
-                    "sums": _shaped(plan, layer.sum, trace, column),
-                    "outputs": _shaped(plan, layer.passed, trace, column),
-                    "deltas": _shaped(plan, trace.delta(index), trace, column),
-                    **_shares(plan, index, trace, column),
-                    **layer_weights(plan, matrices[index]),
+                    "sums": _shaped(spec, layer.sum, trace, column),
+                    "outputs": _shaped(spec, layer.passed, trace, column),
+                    "deltas": _shaped(spec, trace.delta(index), trace, column),
+                    **_shares(spec, index, trace, column),
+                    **layer_weights(spec, matrices[index]),
                 }
-                for index, (plan, layer) in enumerate(
-                    zip(problem.shape.plans, trace.layers, strict=True)
+                for index, (spec, layer) in enumerate(
+                    zip(compiled.architecture.specs, trace.layers, strict=True)
                 )
             ],
         }
@@ -68,15 +70,15 @@ def _flat(values: Array, positions: int) -> Any:
     return listed(values.reshape(-1, positions or 1).T.ravel())
 
 
-def _shaped(plan: Plan, values: Array, trace: Trace, column: int) -> Any:
+def _shaped(spec: LayerSpec, values: Array, trace: Trace, column: int) -> Any:
     """In the shape that the layer gives. Padding has zeros."""
-    own = np.array(values[:, column]).reshape(plan.gives)
-    if plan.gives_sequence:
+    own = np.array(values[:, column]).reshape(spec.output_shape)
+    if spec.outputs_sequence:
         own[:, trace.lengths[column] :] = 0
-    return listed(own.T if plan.gives_sequence else own)
+    return listed(own.T if spec.outputs_sequence else own)
 
 
-def _shares(plan: Plan, layer: int, trace: Trace, column: int) -> dict[str, Any]:
-    if not isinstance(plan, AttentionPlan):
+def _shares(spec: LayerSpec, layer: int, trace: Trace, column: int) -> dict[str, Any]:
+    if not isinstance(spec, AttentionSpec):
         return {}
     return {"attention": listed(trace.attention(layer, column))}

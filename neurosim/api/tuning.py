@@ -5,11 +5,11 @@ from typing import Any
 
 from neurosim.api import console
 from neurosim.api.opening import blaming
+from neurosim.lab.experiments.trials import read_trials
+from neurosim.lab.experiments.tuning import Result, Tuning
 from neurosim.lab.score_texts import progress_text
-from neurosim.lab.trials import read_trials
-from neurosim.lab.tuning import Result, Tuning
 from neurosim.language import read_whole
-from neurosim.project.document import Project
+from neurosim.project.schema.document import Project
 
 
 def tuned(project: Project, trials: Sequence[str], folds: str, sample: str) -> Tuning:

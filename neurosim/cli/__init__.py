@@ -13,25 +13,25 @@ from collections.abc import Sequence
 from typing import NoReturn, TextIO
 
 from neurosim import __version__
-from neurosim.language import EpochsError, InputError, later, tr, words
-from neurosim.project import site
+from neurosim.language import EpochsError, InputError, tr, tr_noop, translation
+from neurosim.project import site_settings
 
 DIVERGED, BAD_INPUT = 1, 2
 
 # Each module has `declare(parser)` for its arguments, and `run(arguments)` for the exit status.
 COMMANDS = {
-    "steps": later("print the step table from the start of the run"),
-    "train": later("train, and print the scores"),
-    "data": later("say how a data file is read"),
-    "predict": later("print a saved project's predictions for a data file, as CSV"),
-    "write": later("let a saved language model go on from a start"),
-    "tune": later("compare settings by cross-validation"),
-    "export": later("write the step table, a report or the trained network to a file"),
-    "worksheet": later("print a different worksheet for each student, and the key"),
-    "handout": later("hand a lesson out as projects, web pages and paper"),
-    "mark": later("mark the hand-ins, and write the register"),
-    "lessons": later("list the lessons"),
-    "check": later("check that neurosim works on this computer"),
+    "steps": tr_noop("print the step table from the start of the run"),
+    "train": tr_noop("train, and print the scores"),
+    "data": tr_noop("say how a data file is read"),
+    "predict": tr_noop("print a saved project's predictions for a data file, as CSV"),
+    "write": tr_noop("let a saved language model go on from a start"),
+    "tune": tr_noop("compare settings by cross-validation"),
+    "export": tr_noop("write the step table, a report or the trained network to a file"),
+    "worksheet": tr_noop("print a different worksheet for each student, and the key"),
+    "handout": tr_noop("hand a lesson out as projects, web pages and paper"),
+    "mark": tr_noop("mark the hand-ins, and write the register"),
+    "lessons": tr_noop("list the lessons"),
+    "check": tr_noop("check that neurosim works on this computer"),
 }
 
 
@@ -86,12 +86,12 @@ def _is_closed_pipe(error: OSError) -> bool:
 def _run(argv: list[str]) -> int:
     # argparse translates its own words with this function.
     vars(argparse)["_"] = tr
-    words.use(_system_language())
+    translation.use(_system_language())
     common = Parser(add_help=False, allow_abbrev=False)
-    common.add_argument("--language", choices=list(words.LANGUAGES))
+    common.add_argument("--language", choices=list(translation.LANGUAGES))
     chosen, argv = common.parse_known_args(argv)
     if chosen.language:
-        words.use(chosen.language)
+        translation.use(chosen.language)
     command = argv.pop(0) if argv and argv[0] in COMMANDS else None
     listed = "\n".join(f"  {name:10} {tr(text)}" for name, text in COMMANDS.items())
     parser = Parser(
@@ -110,21 +110,21 @@ def _run(argv: list[str]) -> int:
 
 def _system_language() -> str:
     named = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
-    return site.language() or words.nearest(
+    return site_settings.language() or translation.nearest(
         next(filter(None, named), None) or locale.setlocale(locale.LC_CTYPE)
     )
 
 
 # The words of argparse that users can meet.
 _ARGPARSE = (
-    later("usage: "),
-    later("positional arguments"),
-    later("options"),
-    later("show this help message and exit"),
-    later("show program's version number and exit"),
-    later("the following arguments are required: %s"),
-    later("unrecognized arguments: %s"),
-    later("argument %(argument_name)s: %(message)s"),
-    later("expected one argument"),
-    later("invalid choice: %(value)r (choose from %(choices)s)"),
+    tr_noop("usage: "),
+    tr_noop("positional arguments"),
+    tr_noop("options"),
+    tr_noop("show this help message and exit"),
+    tr_noop("show program's version number and exit"),
+    tr_noop("the following arguments are required: %s"),
+    tr_noop("unrecognized arguments: %s"),
+    tr_noop("argument %(argument_name)s: %(message)s"),
+    tr_noop("expected one argument"),
+    tr_noop("invalid choice: %(value)r (choose from %(choices)s)"),
 )

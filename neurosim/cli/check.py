@@ -10,9 +10,9 @@ from functools import partial
 from neurosim import __version__
 from neurosim.cli import saving
 from neurosim.cli.window import need_display
-from neurosim.language import InputError, tr, words
+from neurosim.language import InputError, tr, translation
 from neurosim.language.file_errors import cannot_open
-from neurosim.project import site
+from neurosim.project import site_settings
 
 FAILED = 1
 
@@ -67,12 +67,12 @@ def _tried(
 
 
 def _settings() -> str:
-    settings = site.read()
+    settings = site_settings.read()
     if not settings.path:
-        return tr("none; they would be in {path}", path=site.place())
+        return tr("none; they would be in {path}", path=site_settings.place())
     mistakes, found = list(settings.mistakes), [settings.path]
     if settings.language:
-        found.append(words.LANGUAGES[settings.language].name)
+        found.append(translation.LANGUAGES[settings.language].name)
     if settings.lessons:
         found.append(settings.lessons)
         try:

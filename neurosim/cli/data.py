@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from neurosim.api import console, opening
 from neurosim.cli import flags, output
 from neurosim.data import text
+from neurosim.data.importing import ColumnSummary
 from neurosim.data.photos.listing import holds_photos
 from neurosim.data.photos.rows import described
-from neurosim.data.reading import Column
 from neurosim.data.summary import columns_of
 from neurosim.data.table import Data
 from neurosim.data.words import token_name
@@ -82,5 +82,5 @@ def _classes(data: Data) -> dict[str, int]:
     return Counter(str(data.rows.cell(row, -1)) for row in range(len(data.rows)))
 
 
-def _record(column: Column) -> dict[str, object]:
+def _record(column: ColumnSummary) -> dict[str, object]:
     return {key: value for key, value in column._asdict().items() if value is not None}

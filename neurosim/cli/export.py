@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from neurosim.api import console, opening
 from neurosim.cli import flags, output, saving
-from neurosim.export.report import PARTS
-from neurosim.export.sheets import unknown_suffix
-from neurosim.lab.bench import Bench
-from neurosim.lab.stages import Position
+from neurosim.export.documents.report import PARTS
+from neurosim.export.spreadsheets.plain_tables import unknown_suffix
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.stages import Position
 from neurosim.language import tr
-from neurosim.project import privacy, writing
+from neurosim.project.files import privacy, safe_writing
 from neurosim.ui.files.printing import EXPORTS
 
 
@@ -45,15 +45,17 @@ def run(arguments: Namespace) -> int:
         raise unknown_suffix(arguments.out, _suffixes(use))
     is_table = suffix != ".py" and not use
     with saving.guarding(arguments, arguments.out):
-        writing.check_writable(arguments.out)
-        bench = opening.open_bench(arguments, from_start=is_table or use == "train")
+        safe_writing.check_writable(arguments.out)
+        open_project = opening.open_bench(arguments, from_start=is_table or use == "train")
         if not (is_table or use == "train"):
-            bench = _with_report(_at_its_result(bench, arguments, use), arguments)
+            open_project = _with_report(_at_its_result(open_project, arguments, use), arguments)
         with console.per_cent() as progress:
-            EXPORTS[use + suffix].write(bench, arguments.out, progress)
-    console.tell(filter(None, [privacy.export_warning(bench.project, use)]))
-    live = bench.run
-    is_cut_short = is_table and bench.project.training.epochs * live.problem.count < live.step
+            EXPORTS[use + suffix].write(open_project, arguments.out, progress)
+    console.tell(filter(None, [privacy.export_warning(open_project.project, use)]))
+    live = open_project.run
+    is_cut_short = (
+        is_table and open_project.project.training.epochs * live.compiled.training_count < live.step
+    )
     return 0 if is_cut_short or use == "train" else output.exit_status(live)
 
 
@@ -61,23 +63,23 @@ def _suffixes(use: str) -> list[str]:
     return [key.removeprefix(use) for key in EXPORTS if key.startswith(f"{use}.")]
 
 
-def _with_report(bench: Bench, arguments: Namespace) -> Bench:
+def _with_report(open_project: OpenProject, arguments: Namespace) -> OpenProject:
     given = {key: value for key in ("author", "words") if (value := getattr(arguments, key))}
     if arguments.part:
         given["left_out"] = tuple(key for key in PARTS if key not in arguments.part)
-    project = replace(bench.project, report=replace(bench.project.report, **given))
-    return bench._replace(project=project)
+    project = replace(open_project.project, report=replace(open_project.project.report, **given))
+    return open_project._replace(project=project)
 
 
-def _at_its_result(bench: Bench, arguments: Namespace, use: str) -> Bench:
+def _at_its_result(open_project: OpenProject, arguments: Namespace, use: str) -> OpenProject:
     """A project's weights stay as they were saved, unless --epochs or a report asks for more."""
     if opening.is_project(arguments.file) and arguments.epochs is None:
-        if bench.run.step:
-            return bench
+        if open_project.run.step:
+            return open_project
         if use != "report":
             console.tell(
                 [tr("The project has not been trained, so these are its starting weights.")]
             )
-            return bench
-    console.train(bench.run, bench.project.training.epochs)
-    return bench.at(Position(bench.run.result_step))
+            return open_project
+    console.train(open_project.run, open_project.project.training.epochs)
+    return open_project.at(Position(open_project.run.result_step))

@@ -4,13 +4,13 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from neurosim.api import console, opening
-from neurosim.data.reading import load, names_in
-from neurosim.export.handouts import Wanted, hand_out, new_seed
+from neurosim.data.importing import load, names_in
+from neurosim.export.homework.handouts import Wanted, hand_out, new_seed
 from neurosim.language import read_whole, tr
-from neurosim.project import privacy
-from neurosim.project.complaints import checked
-from neurosim.project.markbook import Markbook
-from neurosim.teaching import assignments
+from neurosim.project.files import privacy
+from neurosim.project.files.validation_messages import checked
+from neurosim.project.schema.markbook import Markbook
+from neurosim.teaching.homework import assignments
 from neurosim.ui.files.printing import typeset
 
 _FORMS = ("projects", "paper", "pages")

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from neurosim.cli import output
-from neurosim.teaching import course
+from neurosim.teaching.lessons import course
 
 
 def declare(parser: ArgumentParser) -> None:

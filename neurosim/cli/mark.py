@@ -5,13 +5,18 @@ from argparse import ArgumentParser, Namespace
 
 from neurosim.api import console, opening
 from neurosim.cli import saving
-from neurosim.export import sheets
-from neurosim.export.registers import write_register
+from neurosim.export.spreadsheets import plain_tables
+from neurosim.export.spreadsheets.registers import write_register
 from neurosim.language import tr
-from neurosim.project import writing
-from neurosim.teaching.hand_ins import read_hand_ins
-from neurosim.teaching.register import Marker, Register, marked_again, with_hand_ins, with_names
-from neurosim.teaching.selection import named_by, with_choice
+from neurosim.project.files import safe_writing
+from neurosim.teaching.homework.counted_hand_in import named_by, with_choice, with_hand_ins
+from neurosim.teaching.homework.hand_ins import read_hand_ins
+from neurosim.teaching.homework.register import (
+    Marker,
+    Register,
+    marked_again,
+    with_names,
+)
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -33,25 +38,25 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     stem, suffix = os.path.splitext(arguments.out)
-    if suffix.lower() not in sheets.WRITERS:
-        raise sheets.unknown_suffix(arguments.out, sheets.WRITERS)
+    if suffix.lower() not in plain_tables.WRITERS:
+        raise plain_tables.unknown_suffix(arguments.out, plain_tables.WRITERS)
     paths = [arguments.out, f"{stem} - {tr('earlier edition')}{suffix}"]
     original = opening.load_original(arguments.original)
-    book, marker = original.marks, Marker(original)
+    markbook, marker = original.marks, Marker(original)
     if arguments.names:
-        from neurosim.data.reading import load, names_in
+        from neurosim.data.importing import load, names_in
 
-        book = with_names(book, names_in(load(arguments.names)))
+        markbook = with_names(markbook, names_in(load(arguments.names)))
     with saving.guarding(arguments, *paths), console.per_cent() as progress:
-        writing.check_writable(arguments.out)
+        safe_writing.check_writable(arguments.out)
         own = (arguments.original, *paths, *filter(None, [arguments.names]))
-        book = marker.with_released_points(book, progress)
-        book = with_hand_ins(book, read_hand_ins([arguments.folder], passing=own))
+        markbook = marker.with_released_points(markbook, progress)
+        markbook = with_hand_ins(markbook, read_hand_ins([arguments.folder], passing=own))
         if arguments.again:
-            book = marked_again(book)
+            markbook = marked_again(markbook)
         for file in arguments.choose:
-            book = with_choice(book, named_by(book, file))
-        registers = marker.registers(book, progress)
+            markbook = with_choice(markbook, named_by(markbook, file))
+        registers = marker.registers(markbook, progress)
         for register, path in zip(registers, paths, strict=False):
             write_register(register, path)
             print(path)
@@ -63,7 +68,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _write_feedback(arguments: Namespace, register: Register) -> None:
-    from neurosim.export.feedback import feedback_paths, write_feedback
+    from neurosim.export.homework.feedback import feedback_paths, write_feedback
     from neurosim.ui.files.printing import typeset
 
     paths = feedback_paths(register, arguments.feedback)

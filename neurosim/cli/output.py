@@ -7,8 +7,8 @@ import msgspec
 
 from neurosim.api.console import tell
 from neurosim.cli import DIVERGED
-from neurosim.lab.run import Run
-from neurosim.lab.verdicts import verdict_text
+from neurosim.lab.runs.run import Run
+from neurosim.lab.runs.stop_reasons import verdict_text
 from neurosim.language import tr
 
 

@@ -7,9 +7,9 @@ from argparse import ArgumentParser, Namespace
 from neurosim.api import opening
 from neurosim.api.predicting import file_table
 from neurosim.cli import flags
-from neurosim.lab.bench import Bench
+from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
-from neurosim.language.plain import spreadsheet_text
+from neurosim.language.user_text import spreadsheet_text
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -23,7 +23,9 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    bench = Bench.of(opening.load_project(arguments.project))
-    table = file_table(bench, arguments.file, opening.choices_of(arguments), spreadsheet_text)
+    open_project = OpenProject.of(opening.load_project(arguments.project))
+    table = file_table(
+        open_project, arguments.file, opening.choices_of(arguments), spreadsheet_text
+    )
     csv.writer(sys.stdout, lineterminator="\n").writerows(table)
     return 0

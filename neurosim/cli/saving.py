@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import AbstractContextManager
 
 from neurosim.language import tr
-from neurosim.project import writing
+from neurosim.project.files import safe_writing
 
 
 def declare_force(parser: ArgumentParser) -> None:
@@ -14,4 +14,4 @@ def declare_force(parser: ArgumentParser) -> None:
 
 
 def guarding(arguments: Namespace, *paths: str | None) -> AbstractContextManager[None]:
-    return writing.sparing(() if arguments.force else filter(None, paths))
+    return safe_writing.sparing(() if arguments.force else filter(None, paths))

@@ -7,9 +7,9 @@ from itertools import chain, islice
 from neurosim.api import opening
 from neurosim.api.records import records, stepped
 from neurosim.cli import flags, output
-from neurosim.lab.verdicts import verdict_text
-from neurosim.teaching.conventions import conventions_of, joined
-from neurosim.teaching.steps import StepTable
+from neurosim.lab.runs.stop_reasons import verdict_text
+from neurosim.teaching.notation.conventions import conventions_of, joined
+from neurosim.teaching.step_table import StepTable
 
 # The columns are as wide as these first rows need, so that a long table can be streamed.
 _MEASURED_ROWS = 500
@@ -21,16 +21,16 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    bench = opening.open_bench(arguments, from_start=True)
-    live, step = bench.run, stepped(bench)
+    open_project = opening.open_bench(arguments, from_start=True)
+    live, step = open_project.run, stepped(open_project)
     if arguments.json:
         print("[", end="")
         for number, record in enumerate(records(live, step)):
             print(",\n" if number else "", output.as_json(record), sep="", end="")
         print("]")
     else:
-        table = StepTable(live, bench.project.notation)
-        print(joined(conventions_of(live, table.book, step)))
+        table = StepTable(live, open_project.project.notation)
+        print(joined(conventions_of(live, table.formatter, step)))
         for line in lines(table, step):
             print(line)
         if live.verdict != "diverged" and step == live.step and live.verdict:

@@ -8,14 +8,14 @@ from typing import Any
 from neurosim.api import opening
 from neurosim.api.model import Model
 from neurosim.cli import DIVERGED, flags, output, saving
-from neurosim.lab.baselines import baselines
-from neurosim.lab.bench import Bench
-from neurosim.lab.run_scores import uses_threshold
+from neurosim.lab.evaluation.baseline_scores import baselines
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.run_scores import uses_threshold
+from neurosim.lab.runs.scoring import SetScores
+from neurosim.lab.runs.stop_reasons import verdict_text
 from neurosim.lab.score_texts import report_text, threshold_text
-from neurosim.lab.scoring import Report
-from neurosim.lab.verdicts import verdict_text
 from neurosim.language import show, tr, trn
-from neurosim.project import files, writing
+from neurosim.project.files import project_file, safe_writing
 from neurosim.teaching.vocabulary import SET_NAMES
 
 
@@ -27,41 +27,41 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    stamp = writing.stamp(arguments.file)
+    stamp = safe_writing.stamp(arguments.file)
 
     def may_replace() -> bool:
         """The project that was opened may be, unless someone has changed it since."""
-        is_own = files.is_project(out) and writing.is_same_file(out, arguments.file)
-        return bool(arguments.force or (is_own and writing.stamp(out) == stamp))
+        is_own = project_file.is_project(out) and safe_writing.is_same_file(out, arguments.file)
+        return bool(arguments.force or (is_own and safe_writing.stamp(out) == stamp))
 
     model = Model(opening.open_bench(arguments))
     if out := arguments.save:
-        with writing.sparing(() if may_replace() else [out]):
-            files.check_savable(model.bench.project, out)
+        with safe_writing.sparing(() if may_replace() else [out]):
+            project_file.check_savable(model.open_project.project, out)
     result = model.train()
     if out:
         model.save(out, may_replace())
     if arguments.json:
         print(output.as_json(dict(result)))
     else:
-        print(*_lines(model.bench, result), sep="\n")
-    return DIVERGED if model.bench.run.verdict == "diverged" else 0
+        print(*_lines(model.open_project, result), sep="\n")
+    return DIVERGED if model.open_project.run.verdict == "diverged" else 0
 
 
-def _lines(bench: Bench, result: Mapping[str, Any]) -> Iterator[str]:
-    live = bench.run
+def _lines(open_project: OpenProject, result: Mapping[str, Any]) -> Iterator[str]:
+    live = open_project.run
     yield trn(
         "{n} epoch in {s} s.", "{n} epochs in {s} s.", live.epochs, s=show(result["seconds"], 3)
     )
-    threshold = bench.project.threshold
-    where = f" {threshold_text(threshold)}" if uses_threshold(live.problem, threshold) else ""
+    threshold = open_project.project.threshold
+    where = f" {threshold_text(threshold)}" if uses_threshold(live.compiled, threshold) else ""
     for name, scores in zip(SET_NAMES, (result["train"], result["validation"]), strict=False):
         if scores:
             loss = math.inf if scores["loss"] is None else scores["loss"]
-            text = report_text(Report(loss, scores["accuracy"], scores.get("rmse")))
+            text = report_text(SetScores(loss, scores["accuracy"], scores.get("rmse")))
             yield f"{tr(name)}: {text}{where}"
-    for rival in baselines(live.problem):
-        yield f"{tr(rival.name)}: {report_text(Report(rival.loss, None, rival.rmse))}"
+    for rival in baselines(live.compiled):
+        yield f"{tr(rival.name)}: {report_text(SetScores(rival.loss, None, rival.rmse))}"
     if live.verdict not in (None, "diverged"):
         yield verdict_text(live)
     for each in result["diagnoses"]:

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from neurosim.api import console, opening
 from neurosim.api.tuning import findings, tuned
 from neurosim.cli import DIVERGED, flags, output
+from neurosim.lab.experiments.trials import SETTINGS
 from neurosim.lab.score_texts import progress_text, result_columns
-from neurosim.lab.trials import SETTINGS
 from neurosim.language import tr
 
 

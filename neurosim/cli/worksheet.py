@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 
 from neurosim.api import console, opening
 from neurosim.cli import flags, saving
-from neurosim.data.reading import load, names_in
-from neurosim.export.worksheets import paths_in
+from neurosim.data.importing import load, names_in
+from neurosim.export.homework.worksheets import paths_in
 from neurosim.language import InputError, read_whole, tr
-from neurosim.project import privacy
+from neurosim.project.files import privacy
 from neurosim.ui.files.printing import write_worksheets
 
 

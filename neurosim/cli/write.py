@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from neurosim.api import opening
 from neurosim.api.model import Model
-from neurosim.lab import writer
-from neurosim.lab.bench import Bench
+from neurosim.lab.inspection import text_generation
+from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
 
 
@@ -16,13 +16,13 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--temperature",
         metavar="T",
-        default=str(writer.USUAL_TEMPERATURE),
+        default=str(text_generation.USUAL_TEMPERATURE),
         help=tr("how freely it picks; at 0 it takes the likeliest token"),
     )
     parser.add_argument("--seed", metavar="S", default="0", help=tr("the seed of its picks"))
 
 
 def run(arguments: Namespace) -> int:
-    model = Model(Bench.of(opening.load_project(arguments.project)))
+    model = Model(OpenProject.of(opening.load_project(arguments.project)))
     print(model.write(arguments.start, arguments.length, arguments.temperature, arguments.seed))
     return 0

@@ -12,7 +12,7 @@ from itertools import product
 
 import numpy as np
 
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 
 # Only this share of each side is compared, since a crop may have cut off the rest.
 _MIDDLE = 0.75

@@ -6,9 +6,9 @@ import numpy as np
 
 from neurosim.data.encoding import Encoder
 from neurosim.data.table import Augmentation
+from neurosim.engine.arithmetic import Array
 from neurosim.engine.batches import Augment
-from neurosim.engine.chance import Chance, Use
-from neurosim.engine.pencil import Array
+from neurosim.engine.seeded_random import RandomStream, SeededRandom
 
 _BELL_BITS = 12
 # The flips' random numbers lie far beyond those of the shifts and turns, which they leave alone.
@@ -67,14 +67,22 @@ def _between(start: Array, end: Array, share: Array) -> Array:
 
 
 def _alter_pictures(
-    encoder: Encoder, settings: Augmentation, inputs: Array, chance: Chance, epoch: int, first: int
+    encoder: Encoder,
+    settings: Augmentation,
+    inputs: Array,
+    random: SeededRandom,
+    epoch: int,
+    first: int,
 ) -> None:
     count, maps = len(inputs), encoder.data.maps or ()
     if settings.flip:
-        rows = chance.uniform(Use.AUGMENT, 2 * epoch, count, _FLIPS + first) < 0.5
+        rows = random.uniform(RandomStream.AUGMENT, 2 * epoch, count, _FLIPS + first) < 0.5
         inputs[rows] = inputs[rows].reshape(-1, maps[-1])[:, ::-1].reshape(-1, inputs.shape[1])
     if settings.shift or settings.rotate:
-        draws = 2 * chance.uniform(Use.AUGMENT, 2 * epoch, 3 * count, 3 * first).reshape(-1, 3) - 1
+        draws = (
+            2 * random.uniform(RandomStream.AUGMENT, 2 * epoch, 3 * count, 3 * first).reshape(-1, 3)
+            - 1
+        )
         most = (np.radians(settings.rotate), settings.shift, settings.shift)
         # A drawing stands on nothing, but a photo's background goes on beyond its edge.
         extend = encoder.data.photos or maps[0] > 1
@@ -83,15 +91,15 @@ def _alter_pictures(
         inputs[...] = pictures.reshape(count, -1)
     if settings.noise:
         full = encoder.brightest / encoder.spread[0]
-        inputs += _noise(chance, epoch, first, *inputs.shape) * np.float32(settings.noise * full)
+        inputs += _noise(random, epoch, first, *inputs.shape) * np.float32(settings.noise * full)
 
 
 def _jitter(
-    encoder: Encoder, noise: float, inputs: Array, chance: Chance, epoch: int, first: int
+    encoder: Encoder, noise: float, inputs: Array, random: SeededRandom, epoch: int, first: int
 ) -> None:
     """Categories stay as they are, and a feature follows the columns that it is made from."""
     sizes = noise * encoder.deviation / encoder.spread
-    inputs += _noise(chance, epoch, first, *inputs.shape) * sizes
+    inputs += _noise(random, epoch, first, *inputs.shape) * sizes
     if not encoder.formulas:
         return
     cells = inputs * encoder.spread + encoder.mean
@@ -103,10 +111,10 @@ def _jitter(
             np.copyto(inputs[:, place], values, where=np.isfinite(values))
 
 
-def _noise(chance: Chance, epoch: int, first: int, rows: int, inputs: int) -> Array:
+def _noise(random: SeededRandom, epoch: int, first: int, rows: int, inputs: int) -> Array:
     """Four bell-shaped numbers from each random word: ten times faster than `Chance.normal`."""
     width = -(-inputs // 4)
-    words = chance.words(Use.AUGMENT, 2 * epoch + 1, rows * width, first * width)
+    words = random.words(RandomStream.AUGMENT, 2 * epoch + 1, rows * width, first * width)
     draws = words.view("<u2").reshape(rows, -1)[:, :inputs]
     return np.asarray(_bell().take(draws >> (16 - _BELL_BITS)))
 

@@ -10,7 +10,7 @@ from neurosim.data.editing import with_rows
 from neurosim.data.reshaping import renamed
 from neurosim.data.split import TRAINING, split
 from neurosim.data.table import Data
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, read_number
 
 # More rows than this are a data set, and no exercise.
@@ -18,13 +18,13 @@ MOST_ROWS = 200
 _MOST_LETTERS = 200_000
 
 
-class Block(NamedTuple):
+class PastedBlock(NamedTuple):
     numbers: Array
     # The words above the numbers, if there were any.
     names: list[str]
 
 
-def read_block(text: str) -> Block | None:
+def read_block(text: str) -> PastedBlock | None:
     """None unless it is a rectangle of numbers, with at most some words above and to the left."""
     if len(text) > _MOST_LETTERS:
         return None
@@ -48,7 +48,7 @@ def read_block(text: str) -> Block | None:
         or not all(_is_number(c) for r in rows for c in r)
     ):
         return None
-    return Block(np.array([[*map(read_number, row)] for row in rows]), names)
+    return PastedBlock(np.array([[*map(read_number, row)] for row in rows]), names)
 
 
 def is_typed(data: Data) -> bool:
@@ -57,7 +57,7 @@ def is_typed(data: Data) -> bool:
     return is_own and not (data.categories or any(data.rows.words) or len(data.rows) > MOST_ROWS)
 
 
-def with_examples(data: Data, block: Block) -> Data | None:
+def with_examples(data: Data, block: PastedBlock) -> Data | None:
     """A typed table with these rows instead: all of its columns, or its inputs. None if no fit."""
     numbers, names = block
     order = [*dict.fromkeys((*data.inputs, *data.targets))][: numbers.shape[1]]

@@ -8,14 +8,14 @@ from typing import Any, Literal, NamedTuple, Self
 from msgspec import Struct, structs
 
 from neurosim.data.preparation.spelling import place_of
-from neurosim.language import InputError, later, read_whole, tr
-from neurosim.language.plain import few
+from neurosim.language import InputError, read_whole, tr, tr_noop
+from neurosim.language.user_text import few
 
 Kind = Literal["number", "category", "text", "words", "date"]
 Role = Literal["input", "target", "ignored"]
 
 
-class Choices(Struct, frozen=True):
+class ImportChoices(Struct, frozen=True):
     """A column is given by its name, in any case, or by its number from 1."""
 
     targets: tuple[str, ...] = ()
@@ -49,20 +49,22 @@ class Choices(Struct, frozen=True):
     def with_role(self, column: str, role: Role) -> Self:
         return self.but(roles={**self.roles, column: role})
 
-    def answered(self, answer: "Answer") -> "Choices":
+    def answered(self, answer: "ImportAnswer") -> "ImportChoices":
         flag = next(flag for flag in (*FLAGS, PAST) if flag.name == answer.flag)
         choices = reduce(flag.apply, answer.values, self)
         return choices.answered(answer.also) if answer.also else choices
 
 
-AUTOMATIC = Choices()
+AUTOMATIC = ImportChoices()
 MOST_LISTED_ANSWERS = 12
 
 
-class Answer:
+class ImportAnswer:
     """One way to settle a question: a flag, given once with each value, and perhaps another."""
 
-    def __init__(self, label: str, flag: str, *values: str, also: "Answer | None" = None) -> None:
+    def __init__(
+        self, label: str, flag: str, *values: str, also: "ImportAnswer | None" = None
+    ) -> None:
         self.label, self.flag, self.values, self.also = label, flag, values, also
 
     @property
@@ -75,15 +77,15 @@ class Answer:
         return f"{self.typed}  ({self.label})"
 
 
-class Question(NamedTuple):
+class ImportQuestion(NamedTuple):
     text: str
-    answers: Sequence[Answer]
+    answers: Sequence[ImportAnswer]
 
 
 class Ambiguous(InputError):
     """A file that can be read in several ways. The message is every question, with its flags."""
 
-    def __init__(self, questions: Sequence[Question]) -> None:
+    def __init__(self, questions: Sequence[ImportQuestion]) -> None:
         ways = tr("Settle it with one of:")
         parts = []
         for text, answers in questions:
@@ -101,7 +103,7 @@ class Flag(NamedTuple):
     name: str
     value: str
     help: str
-    apply: Callable[[Choices, str], Choices]
+    apply: Callable[[ImportChoices, str], ImportChoices]
 
 
 def _one_of(flag: str, text: str, values: Mapping[str, Any]) -> Any:
@@ -113,13 +115,13 @@ def _one_of(flag: str, text: str, values: Mapping[str, Any]) -> Any:
     return values[text.strip().lower()]
 
 
-def _header(choices: Choices, text: str) -> Choices:
+def _header(choices: ImportChoices, text: str) -> ImportChoices:
     if re.fullmatch("[0-9]{1,9}", text.strip()):
         return choices.but(header=True, header_row=int(text))
     return choices.but(header=_one_of("--header", text, _YES_NO | {"1, 2, 3 …": True}))
 
 
-def _where(choices: Choices, text: str) -> Choices:
+def _where(choices: ImportChoices, text: str) -> ImportChoices:
     column, equals, value = text.partition("=")
     if not equals:
         words = {"flag": "--where", "allowed": "COLUMN=VALUE", "text": text}
@@ -136,13 +138,13 @@ FLAGS = (
     Flag(
         "--target",
         "COLUMN",
-        later("a column to predict, by name or by number from 1"),
+        tr_noop("a column to predict, by name or by number from 1"),
         lambda c, text: c.but(targets=(*c.targets, text)),
     ),
     Flag(
         "--kind",
         "COLUMN=number|category|words",
-        later("read a column as numbers, as categories or as its words"),
+        tr_noop("read a column as numbers, as categories or as its words"),
         lambda c, text: c.with_kind(
             text.rpartition("=")[0], _one_of("--kind", text.rpartition("=")[2], _KINDS)
         ),
@@ -150,67 +152,67 @@ FLAGS = (
     Flag(
         "--input",
         "COLUMN",
-        later("use a column that would be ignored"),
+        tr_noop("use a column that would be ignored"),
         lambda c, text: c.with_role(text, "input"),
     ),
     Flag(
         "--ignore",
         "COLUMN",
-        later("leave a column out"),
+        tr_noop("leave a column out"),
         lambda c, text: c.with_role(text, "ignored"),
     ),
     Flag(
         "--sheet",
         "SHEET",
-        later("the sheet of a workbook, by name or by number from 1"),
+        tr_noop("the sheet of a workbook, by name or by number from 1"),
         lambda c, text: c.but(sheet=text),
     ),
     Flag(
         "--header",
         "yes|no|ROW",
-        later("whether the table's first row holds the names of the columns, or which row does"),
+        tr_noop("whether the table's first row holds the names of the columns, or which row does"),
         _header,
     ),
     Flag(
         "--totals",
         "yes|no",
-        later("whether rows that are the sum or the mean of the others are skipped"),
+        tr_noop("whether rows that are the sum or the mean of the others are skipped"),
         lambda c, text: c.but(totals=_one_of("--totals", text, _YES_NO)),
     ),
     Flag(
         "--decimal",
         "point|comma",
-        later("the decimal mark of numbers such as 1.234 and 1,234"),
+        tr_noop("the decimal mark of numbers such as 1.234 and 1,234"),
         lambda c, text: c.but(decimal=_one_of("--decimal", text, _MARKS)),
     ),
     Flag(
         "--dates",
         "day|month|year",
-        later("what comes first in a date such as 01/02/2025"),
+        tr_noop("what comes first in a date such as 01/02/2025"),
         lambda c, text: c.but(dates=_one_of("--dates", text, _DATE_PARTS)),
     ),
     Flag(
         "--where",
         "COLUMN=VALUE",
-        later("read only the rows that have this value, such as those of one country"),
+        tr_noop("read only the rows that have this value, such as those of one country"),
         _where,
     ),
     Flag(
         "--merged",
         "yes|no",
-        later("whether an empty cell under a group's name repeats that name"),
+        tr_noop("whether an empty cell under a group's name repeats that name"),
         lambda c, text: c.but(merged=_one_of("--merged", text, _YES_NO)),
     ),
     Flag(
         "--missing",
         "[COLUMN=]WORD",
-        later("a word or a number that stands for a missing value"),
+        tr_noop("a word or a number that stands for a missing value"),
         lambda c, text: c.but(missing=(*c.missing, text)),
     ),
     Flag(
         "--keep",
         "WORD",
-        later("a category or a number to keep as it is written, such as NA for Naples"),
+        tr_noop("a category or a number to keep as it is written, such as NA for Naples"),
         lambda c, text: c.but(keep=(*c.keep, text)),
     ),
 )

@@ -9,8 +9,8 @@ from neurosim.data import likeness
 from neurosim.data.preparation.sentences import Vocabulary
 from neurosim.data.table import Data, Rows
 from neurosim.data.words import left_out_words, sentences_of
-from neurosim.engine.chance import Chance, Use
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
+from neurosim.engine.seeded_random import RandomStream, SeededRandom
 
 _FEW = 12
 _MOST_SEARCHED = 50
@@ -154,7 +154,7 @@ def _is_serial(cells: Array) -> bool:
 
 def _first_alike(values: Array, columns: list[int]) -> Array:
     """Rows are told apart by 64 bits each, which needs no second copy of a large table."""
-    factors = Chance(0).words(Use.SPLIT, 1, len(columns)) | np.uint64(1)
+    factors = SeededRandom(0).words(RandomStream.SPLIT, 1, len(columns)) | np.uint64(1)
     marks = np.empty(len(values), np.uint64)
     step = _CACHED_CELLS // (len(columns) + 1)
     for first in range(0, len(values), step):

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 
 # More rows than make so many numbers are written out only when they are used.
 _MOST_WRITTEN = 2_100_000

@@ -13,9 +13,9 @@ from neurosim.data.new_cells import as_typed, read_typed
 from neurosim.data.preparation.spelling import place_of, tidy
 from neurosim.data.split import TRAINING, UNUSED, split
 from neurosim.data.table import Data, Numbers, Rows
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, read_number, tr
-from neurosim.language.plain import few
+from neurosim.language.user_text import few
 
 
 def read_cell(data: Data, column: int, text: str) -> float:

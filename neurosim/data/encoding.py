@@ -14,7 +14,7 @@ from neurosim.data.preparation.inputs import TableInputs, number_sequences, toke
 from neurosim.data.split import TRAINING, UNUSED, split
 from neurosim.data.table import MOST_CELLS, MOST_COLUMNS, Augmentation, Data, Words
 from neurosim.data.words import fit_vocabulary, numbered, sentences_of, sparse_counts
-from neurosim.engine.pencil import Array, convert
+from neurosim.engine.arithmetic import Array, convert
 from neurosim.language import InputError, show_count, show_full, subscript, tr
 
 if TYPE_CHECKING:
@@ -254,7 +254,7 @@ def _mean(chunks: Iterable[Array]) -> Array:
     return np.asarray(total / np.maximum(count, 1))
 
 
-class Examples:
+class EncodedExamples:
     """A table's rows, split into sets and encoded. They stand set by set, training rows first."""
 
     def __init__(self, data: Data) -> None:
@@ -311,7 +311,7 @@ class Examples:
 
 
 @lru_cache(maxsize=2)
-def examples_of(data: Data) -> Examples:
+def examples_of(data: Data) -> EncodedExamples:
     """Most edits leave the data as it is, and must not pay for encoding it again."""
     # Augmentation alters no encoding, so these share their arrays with the plain examples.
     examples = copy(_plain_examples(replace(data, augmentation=Augmentation())))
@@ -320,4 +320,4 @@ def examples_of(data: Data) -> Examples:
     return examples
 
 
-_plain_examples = lru_cache(maxsize=2)(Examples)
+_plain_examples = lru_cache(maxsize=2)(EncodedExamples)

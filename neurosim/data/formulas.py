@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurosim.language import InputError, tr
-from neurosim.language.plain import few
+from neurosim.language.user_text import few
 
 LONGEST = 1000
 DEEPEST = 50

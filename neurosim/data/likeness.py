@@ -12,7 +12,7 @@ import numpy as np
 
 from neurosim.data import alignment
 from neurosim.data.table import Data, Rows
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 
 # A copy differs from its original by less than this share of its own contrast.
 _CLOSE = 0.15

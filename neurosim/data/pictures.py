@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.encoding import Encoder, Examples
+from neurosim.data.encoding import EncodedExamples, Encoder
 from neurosim.data.split import TRAINING
 from neurosim.data.table import Augmentation, Data, Rows
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 
 # The points of one stroke, as (across, down) from 0 to 1.
 Stroke = Sequence[tuple[float, float]]
@@ -28,7 +28,7 @@ class Hand(NamedTuple):
     paper: tuple[float, ...] = ()
 
     @staticmethod
-    def of(examples: Examples) -> "Hand":
+    def of(examples: EncodedExamples) -> "Hand":
         encoder, rows = examples.encoder, examples.rows[examples.span(TRAINING)]
         sample = pictures_of(examples, rows[:: len(rows) // _SAMPLE + 1])
         if sample.ndim == 4:
@@ -78,7 +78,7 @@ class Hand(NamedTuple):
         return np.asarray((pen / 2 + 0.5 - distance).clip(0, 1))
 
 
-def pictures_of(examples: Examples, rows: Array) -> Array:
+def pictures_of(examples: EncodedExamples, rows: Array) -> Array:
     """These rows of the table, `shaped`, with full ink or full light as 1."""
     data, encoder = examples.data, examples.encoder
     return shaped(data, encoder.unscaled(data.rows.values[rows]) / encoder.brightest)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from neurosim.data.preparation.date_parts import DAY, SECOND
 from neurosim.data.preparation.series import History, Windows, exact_times
 from neurosim.data.table import MOST_CELLS, MOST_POSITIONS, Data, ReadAs, Rows, Series
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr
 from neurosim.language.numbers import show_count
 

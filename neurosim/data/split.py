@@ -8,8 +8,8 @@ import numpy as np
 
 from neurosim.data.copies import originals
 from neurosim.data.table import Data
-from neurosim.engine.chance import Chance, Use
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
+from neurosim.engine.seeded_random import RandomStream, SeededRandom
 
 # A row that lacks a target belongs to no set.
 TRAINING, VALIDATION, TEST, UNUSED = range(4)
@@ -38,7 +38,7 @@ def split(data: Data, firsts: Array | None = None) -> Array:
         sets[usable] = np.searchsorted(ends, has_target.cumsum() - 1, side="right")[usable]
         return _kept_apart(data, sets)
     firsts = originals(data) if firsts is None else firsts
-    order = spread_out(data, np.flatnonzero(usable), Use.SPLIT)
+    order = spread_out(data, np.flatnonzero(usable), RandomStream.SPLIT)
     sets[order] = shared_out(order, firsts, partial(deal, shares=data.split))
     # One row with very many copies would be most of a set that is held out.
     sizes = np.bincount(firsts)
@@ -81,9 +81,9 @@ def strata(data: Data) -> Array:
     return np.zeros(len(data.rows), int)
 
 
-def spread_out(data: Data, rows: Array, use: Use) -> Array:
+def spread_out(data: Data, rows: Array, use: RandomStream) -> Array:
     """The rows class by class, shuffled within each class: dealing them in turn stratifies."""
-    shuffled = rows[Chance(data.seed).order(use, 0, len(rows))]
+    shuffled = rows[SeededRandom(data.seed).order(use, 0, len(rows))]
     return np.asarray(shuffled[np.argsort(strata(data)[shuffled], kind="stable")])
 
 
@@ -91,7 +91,7 @@ def sample(data: Data, rows: Array, most: int) -> Array:
     """About `most` of these rows, with every class, which every nth row might miss."""
     if len(rows) <= most:
         return rows
-    order = spread_out(data, rows, Use.SAMPLE)
+    order = spread_out(data, rows, RandomStream.SAMPLE)
     first_of_each = np.unique(strata(data)[order], return_index=True)[1]
     evenly = np.linspace(0, len(rows) - 1, max(most - len(first_of_each), 1)).astype(int)
     return np.sort(order[list({*first_of_each.tolist(), *evenly.tolist()})])

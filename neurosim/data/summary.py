@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from neurosim.data.copies import without_renamed_targets
 from neurosim.data.editing import with_copies_together
-from neurosim.data.reading import Column, Kind, Role
-from neurosim.data.reading.roles import is_class_code
+from neurosim.data.importing import ColumnSummary, Kind, Role
+from neurosim.data.importing.columns.roles import is_class_code
 from neurosim.data.table import Data
 from neurosim.data.words import with_sentences
 
 
-def columns_of(data: Data) -> tuple[Column, ...]:
+def columns_of(data: Data) -> tuple[ColumnSummary, ...]:
     columns = []
     for index, name in enumerate(data.columns):
         cells = data.rows.values[:, index]
@@ -25,7 +25,7 @@ def columns_of(data: Data) -> tuple[Column, ...]:
         missing = len(cells) - len(known)
         kind: Kind = "category" if data.is_category(index) else "number"
         is_sentences = data.words and name in data.words.columns and role != "target"
-        columns.append(Column(name, "words" if is_sentences else kind, role, missing, mean))
+        columns.append(ColumnSummary(name, "words" if is_sentences else kind, role, missing, mean))
     return tuple(columns)
 
 

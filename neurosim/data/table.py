@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from neurosim.engine.settings import Document, Seed
+from neurosim.engine.settings import Record, Seed
 from neurosim.language import InputError, tr
 
 Cell = float | str | None
@@ -130,7 +130,7 @@ class Numbers:
         return hash(self.array.shape)
 
 
-class Recipe(Document, frozen=True):
+class Recipe(Record, frozen=True):
     """How made-up data was made, so that the window can offer to make it otherwise."""
 
     name: str
@@ -145,7 +145,7 @@ class Recipe(Document, frozen=True):
     length: Annotated[int, Meta(ge=3, le=MOST_POSITIONS)] = 8
 
 
-class Augmentation(Document, frozen=True):
+class Augmentation(Record, frozen=True):
     """How far a training row is altered, at random, each time that it is learned."""
 
     # Pictures only: at most this many pixels, and this many degrees, each way.
@@ -157,7 +157,7 @@ class Augmentation(Document, frozen=True):
     flip: bool = False
 
 
-class ReadAs(Document, frozen=True):
+class ReadAs(Record, frozen=True):
     """How a table's file was written, so that a new example is read in the same way."""
 
     decimal: Literal[".", ","] | None = None
@@ -181,7 +181,7 @@ class ReadAs(Document, frozen=True):
     where: tuple[tuple[str, str], ...] = ()
 
 
-class Wording(Document, frozen=True):
+class Wording(Record, frozen=True):
     """Columns of sentences. Their words are counted; or, in a sequence, read one by one."""
 
     columns: Annotated[tuple[str, ...], Meta(min_length=1)]
@@ -192,7 +192,7 @@ class Wording(Document, frozen=True):
     left_out: tuple[str, ...] = ()
 
 
-class Series(Document, frozen=True):
+class Series(Record, frozen=True):
     """The table's first columns are dates, in order, and values. `series.py` makes the others."""
 
     past: Length
@@ -200,7 +200,7 @@ class Series(Document, frozen=True):
     relative: bool = False
 
 
-class PlainText(Document, frozen=True):
+class PlainText(Record, frozen=True):
     """The text that `text.py` has cut into the table's rows."""
 
     # It is one cell.
@@ -213,7 +213,7 @@ class PlainText(Document, frozen=True):
     overlap: Annotated[int, Meta(ge=0, le=MOST_POSITIONS)] = 0
 
 
-class Data(Document, frozen=True):
+class Data(Record, frozen=True):
     """A table, and how a network is to use it. A column is an input unless it is listed here."""
 
     columns: tuple[str, ...]

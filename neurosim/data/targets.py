@@ -11,7 +11,7 @@ from neurosim.data.preparation.inputs import class_targets, number_targets
 from neurosim.data.table import Data, Rows, whole
 from neurosim.data.words import numbered, token_name
 from neurosim.engine.activations import ACTIVATIONS, ActivationName
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
 
 MOST_CLASSES = 1000

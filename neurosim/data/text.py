@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from neurosim.data.preparation.sentences import WORD, lower_case
 from neurosim.data.table import MOST_POSITIONS, Data, PlainText, Rows
 from neurosim.data.words import NEW_LINE, UNKNOWN
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
 
 By = Literal["letters", "words"]

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from neurosim.data.counts import Counts
 from neurosim.data.preparation.sentences import Vocabulary, words_of
 from neurosim.data.table import Data, Wording, Words, whole
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr
 
 # In a sequence it stands for every word that is not in the vocabulary.

@@ -14,14 +14,14 @@ import numpy as np
 from numpy import add, divide, exp, multiply, negative, reciprocal, square, subtract
 
 from neurosim.engine.settings import Conventions
-from neurosim.engine.units import Units
+from neurosim.engine.unit_values import UnitValues
 
 LEAK = 0.01
 
 
 class Activation(NamedTuple):
-    forward: Callable[[Units], None]
-    backward: Callable[[Units], None]
+    forward: Callable[[UnitValues], None]
+    backward: Callable[[UnitValues], None]
     # The outputs that stand for "no" and for "yes".
     levels: tuple[float, float] = (0, 1)
     # The output leaps at the threshold, or the slope does.
@@ -31,33 +31,33 @@ class Activation(NamedTuple):
     bounded: bool = True
 
 
-def step(u: Units) -> None:
+def step(u: UnitValues) -> None:
     fires = np.greater_equal if u.conventions.step_at_zero else np.greater
     u.output[...] = np.where(fires(u.sum, u.threshold), u.one, u.zero)
 
 
-def sign(u: Units) -> None:
+def sign(u: UnitValues) -> None:
     step(u)
     u.output[...] = 2 * u.output - 1
     if u.conventions.dead_zone is not None:
         u.output[abs(u.sum) <= u.dead_zone] = 0
 
 
-def flat_backward(u: Units) -> None:
+def flat_backward(u: UnitValues) -> None:
     u.slope.fill(0)
     u.delta.fill(0)
 
 
-def identity(u: Units) -> None:
+def identity(u: UnitValues) -> None:
     u.output[...] = u.sum
 
 
-def identity_backward(u: Units) -> None:
+def identity_backward(u: UnitValues) -> None:
     u.slope.fill(1)
     u.delta[...] = u.error
 
 
-def sigmoid(u: Units) -> None:
+def sigmoid(u: UnitValues) -> None:
     """1 / (1 + e^−sum)"""
     # Going by way of `delta` is three times as quick, on a lone number, as working in place.
     negative(u.sum, u.delta)
@@ -66,29 +66,29 @@ def sigmoid(u: Units) -> None:
     reciprocal(u.delta, u.output)
 
 
-def sigmoid_backward(u: Units) -> None:
+def sigmoid_backward(u: UnitValues) -> None:
     """slope = output · (1 − output)"""
     subtract(u.one, u.output, u.delta)
     multiply(u.output, u.delta, u.slope)
     multiply(u.error, u.slope, u.delta)
 
 
-def tanh(u: Units) -> None:
+def tanh(u: UnitValues) -> None:
     np.tanh(u.sum, u.output)
 
 
-def tanh_backward(u: Units) -> None:
+def tanh_backward(u: UnitValues) -> None:
     """slope = 1 − output²"""
     square(u.output, u.delta)
     subtract(u.one, u.delta, u.slope)
     multiply(u.error, u.slope, u.delta)
 
 
-def relu(u: Units) -> None:
+def relu(u: UnitValues) -> None:
     np.maximum(u.sum, u.zeros, out=u.output)
 
 
-def relu_backward(u: Units) -> None:
+def relu_backward(u: UnitValues) -> None:
     """slope = 1 where the output is positive, else 0"""
     if u.is_large:
         np.greater(u.output, u.zero, u.slope)
@@ -97,19 +97,19 @@ def relu_backward(u: Units) -> None:
     multiply(u.error, u.slope, u.delta)
 
 
-def leaky_relu(u: Units) -> None:
+def leaky_relu(u: UnitValues) -> None:
     multiply(u.sum, LEAK, u.output)
     np.maximum(u.sum, u.output, out=u.output)
 
 
-def leaky_relu_backward(u: Units) -> None:
+def leaky_relu_backward(u: UnitValues) -> None:
     """slope = 1 where the sum is positive, else the leak"""
     np.sign(u.sum, u.delta)
     np.maximum(u.delta, LEAK, out=u.slope)
     multiply(u.error, u.slope, u.delta)
 
 
-def softmax(u: Units) -> None:
+def softmax(u: UnitValues) -> None:
     """e^sum / Σ e^sum. Taking the largest sum from each changes nothing, and cannot overflow."""
     np.maximum.reduce(u.sum, axis=-2, keepdims=True, out=u.peak)
     subtract(u.sum, u.peak, u.output)
@@ -118,7 +118,7 @@ def softmax(u: Units) -> None:
     divide(u.output, u.total, u.output)
 
 
-def softmax_backward(u: Units) -> None:
+def softmax_backward(u: UnitValues) -> None:
     """Each sum moves every output, so delta = output · (error − Σ error · output)."""
     shared = (u.error * u.output).sum(axis=-2, keepdims=True)
     multiply(u.output, u.error - shared, u.delta)

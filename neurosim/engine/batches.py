@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neurosim.engine.chance import Chance, Use
-from neurosim.engine.pencil import Array
+from neurosim.engine.architecture import Architecture
+from neurosim.engine.arithmetic import Array
+from neurosim.engine.seeded_random import RandomStream, SeededRandom
 from neurosim.engine.settings import Training
-from neurosim.engine.shape import Shape
 
 # Rows are gathered a stretch at a time: enough to spare calls, and few enough to stay in cache.
 _STRETCH_NUMBERS = 100_000
@@ -18,7 +18,7 @@ _STRETCH_BATCHES = 256
 _STRETCH_MEMBERS = 16
 
 # Alters gathered inputs in place, given the random numbers, the epoch and the first row's position.
-Augment = Callable[[Array, Chance, int, int], None]
+Augment = Callable[[Array, SeededRandom, int, int], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,33 +47,33 @@ class Batch:
     keep: dict[int, Array]
 
 
-def shuffled(chance: Chance, epoch: int, count: int) -> Array:
-    return chance.order(Use.ORDER, epoch, count)
+def shuffled(random: SeededRandom, epoch: int, count: int) -> Array:
+    return random.order(RandomStream.ORDER, epoch, count)
 
 
-class Dealer:
+class BatchLoader:
     """Deals for a stack whose members have the same number of examples and the same batch size."""
 
-    def __init__(self, shape: Shape, members: Sequence[Member]) -> None:
+    def __init__(self, architecture: Architecture, members: Sequence[Member]) -> None:
         self.members = members
         self.count = len(members[0].inputs)
         self.size = min(members[0].training.batch, self.count)
         self.per_epoch = math.ceil(self.count / self.size)
         # The layers that have dropout in any member. The inputs are layer −1.
         self.dropped = sorted({i - 1 for m in members for i, s in enumerate(m.dropout) if s})
-        self._chances = {m.training.seed: Chance(m.training.seed) for m in members}
+        self._chances = {m.training.seed: SeededRandom(m.training.seed) for m in members}
         self._varies = any(member.varies for member in members)
-        numbers = self.size * shape.values * math.ceil(len(members) / _STRETCH_MEMBERS)
+        numbers = self.size * architecture.values * math.ceil(len(members) / _STRETCH_MEMBERS)
         room = _STRETCH_NUMBERS // numbers
         self._stretch = min(max(room, 1), _STRETCH_BATCHES, self.per_epoch)
         rows = min(self._stretch * self.size, self.count)
 
         def buffer(width: int) -> Array:
-            return np.ones((len(members), rows, width), shape.dtype)
+            return np.ones((len(members), rows, width), architecture.dtype)
 
-        self._inputs = buffer(shape.sizes[0] + 1)
+        self._inputs = buffer(architecture.sizes[0] + 1)
         self._targets = buffer(members[0].targets.shape[1])
-        self._keeps = {layer: buffer(shape.sizes[layer + 1]) for layer in self.dropped}
+        self._keeps = {layer: buffer(architecture.sizes[layer + 1]) for layer in self.dropped}
         self._batches = [self._view(first, self.size) for first in range(0, rows, self.size)]
         last = (self.per_epoch - 1) * self.size
         self._last = self._view(last % (self._stretch * self.size), self.count - last)
@@ -121,13 +121,13 @@ class Dealer:
             # In its usual mode, `take` would go through a copy.
             member.inputs.take(rows, axis=0, out=inputs, mode="clip")
             member.targets.take(rows, axis=0, out=self._targets[index, : len(rows)], mode="clip")
-            chance = self._chances[member.training.seed]
+            random = self._chances[member.training.seed]
             if member.augment:
-                member.augment(inputs[:, :-1], chance, epoch, first)
+                member.augment(inputs[:, :-1], random, epoch, first)
             for place, share in enumerate(member.dropout):
                 if share:
                     keep = self._keeps[place - 1][index, : len(rows)]
-                    kept = chance.kept(epoch * 256 + place, first, len(rows), keep.shape[1], share)
+                    kept = random.kept(epoch * 256 + place, first, len(rows), keep.shape[1], share)
                     np.multiply(kept, keep.dtype.type(1 / (1 - share)), out=keep)
                     if place == 0:
                         inputs[:, :-1] *= keep

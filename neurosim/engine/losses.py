@@ -11,53 +11,53 @@ import numpy as np
 from numpy import subtract
 
 from neurosim.engine.activations import Activation
-from neurosim.engine.pencil import Array
-from neurosim.engine.units import Units
+from neurosim.engine.arithmetic import Array
+from neurosim.engine.unit_values import UnitValues
 
 
 class Loss(NamedTuple):
-    terms: Callable[[Units, Array], Array]
-    backward: Callable[[Units, Array, Activation], None]
+    terms: Callable[[UnitValues, Array], Array]
+    backward: Callable[[UnitValues, Array, Activation], None]
 
 
-def _square(u: Units, miss: Array) -> Array:
+def _square(u: UnitValues, miss: Array) -> Array:
     return miss * miss / 2 if u.conventions.half else miss * miss
 
 
-def _square_slope(u: Units, guess: Array, target: Array, out: Array) -> None:
+def _square_slope(u: UnitValues, guess: Array, target: Array, out: Array) -> None:
     subtract(guess, target, out)
     if not u.conventions.half:
         out *= 2
 
 
-def squared(u: Units, target: Array) -> Array:
+def squared(u: UnitValues, target: Array) -> Array:
     """½ (target − output)²"""
     return _square(u, target - u.output)
 
 
-def squared_backward(u: Units, target: Array, activation: Activation) -> None:
+def squared_backward(u: UnitValues, target: Array, activation: Activation) -> None:
     _square_slope(u, u.output, target, u.error)
     activation.backward(u)
 
 
-def binary_log(u: Units, target: Array) -> Array:
+def binary_log(u: UnitValues, target: Array) -> Array:
     """−target · ln(output) − (1 − target) · ln(1 − output), from the sum: it cannot overflow."""
     terms: Array = np.maximum(u.sum, u.zero) - target * u.sum + np.log1p(np.exp(-np.abs(u.sum)))
     return terms
 
 
-def categorical_log(u: Units, target: Array) -> Array:
+def categorical_log(u: UnitValues, target: Array) -> Array:
     """−target · ln(output), from the sums."""
     terms: Array = target * (u.peak - u.sum + np.log(u.total))
     return terms
 
 
-def log_backward(u: Units, target: Array, activation: Activation) -> None:
+def log_backward(u: UnitValues, target: Array, activation: Activation) -> None:
     """The slopes of the logarithm and of the sigmoid, or the softmax, cancel."""
     subtract(u.output, target, u.delta)
 
 
-def perceptron_backward(u: Units, target: Array, activation: Activation) -> None:
+def perceptron_backward(u: UnitValues, target: Array, activation: Activation) -> None:
     """Rosenblatt takes the error after the step."""
     subtract(u.output, target, u.error)
     if u.conventions.perceptron_update == "target":
@@ -66,12 +66,12 @@ def perceptron_backward(u: Units, target: Array, activation: Activation) -> None
         u.delta[...] = u.error
 
 
-def adaline(u: Units, target: Array) -> Array:
+def adaline(u: UnitValues, target: Array) -> Array:
     """½ (target − sum)²: Widrow and Hoff take the error before the step."""
     return _square(u, target - u.sum)
 
 
-def adaline_backward(u: Units, target: Array, activation: Activation) -> None:
+def adaline_backward(u: UnitValues, target: Array, activation: Activation) -> None:
     _square_slope(u, u.sum, target, u.delta)
 
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurosim.engine.activations import ACTIVATIONS, Activation, dead_zone
+from neurosim.engine.architecture import Architecture, OutputHead
+from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.batches import Batch
 from neurosim.engine.layers import INPUTS, Inputs, Layer
-from neurosim.engine.layers.layer import Group, Room, Sequences
+from neurosim.engine.layers.layer import ActivationGroup, LayerContext, Sequences
 from neurosim.engine.losses import LOSSES, Loss
-from neurosim.engine.pencil import Array, floats
-from neurosim.engine.shape import Head, Shape
-from neurosim.engine.units import Units
+from neurosim.engine.unit_values import UnitValues
 
 
-def threshold(head: Head) -> float:
+def threshold(head: OutputHead) -> float:
     """The sum at which an output fires. ADALINE's is midway between its two targets."""
     return sum(ACTIVATIONS[head.activation].levels) / 2 if head.loss == "adaline" else 0
 
@@ -24,7 +24,7 @@ def threshold(head: Head) -> float:
 class Outputs:
     """A head's units."""
 
-    units: Units
+    units: UnitValues
     loss: Loss
     activation: Activation
     # Which rows of the targets are theirs; none if all are.
@@ -39,35 +39,43 @@ class Network:
 
     def __init__(
         self,
-        shape: Shape,
+        architecture: Architecture,
         parameters: Array,
         examples: int,
         gradient: Array | None = None,
         dropout: Collection[int] = (),
     ) -> None:
-        self.shape, self.examples = shape, examples
+        self.architecture, self.examples = architecture, examples
         self._sequences = None
-        if shape.length:
+        if architecture.sequence_length:
             stack = parameters.shape[:-1]
-            self._sequences = Sequences(shape.gives(INPUTS), stack, examples, shape.dtype)
+            self._sequences = Sequences(
+                architecture.output_shape(INPUTS), stack, examples, architecture.dtype
+            )
         self.inputs = self._sequences or Inputs()
-        self._has_positions = shape.answers_each_position
+        self._has_positions = architecture.answers_each_position
         self.layers: list[Layer] = []
-        weights = shape.matrices(parameters)
+        weights = architecture.matrices(parameters)
         # Unlike `zeros_like`, this touches no memory.
         gradient = np.zeros(parameters.shape, parameters.dtype) if gradient is None else gradient
-        gradients = shape.matrices(gradient)
-        for index, plan in enumerate(shape.plans):
-            sources = [self.inputs if k == INPUTS else self.layers[k] for k in plan.reads]
-            is_bare = plan.gives_sequence and plan.activation == "identity"
-            is_bare &= index < shape.depth - 1 and not plan.is_recurrent
-            own = index in dropout, shape.typed, shape.conventions, self.inputs, is_bare
-            room = Room(examples, *own)
-            self.layers.append(plan.build(sources, weights[index], gradients[index], room))
+        gradients = architecture.matrices(gradient)
+        for index, spec in enumerate(architecture.specs):
+            sources = [self.inputs if k == INPUTS else self.layers[k] for k in spec.sources]
+            is_bare = spec.outputs_sequence and spec.activation == "identity"
+            is_bare &= index < architecture.depth - 1 and not spec.is_recurrent
+            own = (
+                index in dropout,
+                architecture.typed,
+                architecture.conventions,
+                self.inputs,
+                is_bare,
+            )
+            context = LayerContext(examples, *own)
+            self.layers.append(spec.build(sources, weights[index], gradients[index], context))
         *hidden, self.last = self.layers
-        for layer, plan in zip(hidden, shape.plans, strict=False):
-            for activation, span in () if layer.room.is_bare else plan.stretches:
-                if plan.is_recurrent:
+        for layer, spec in zip(hidden, architecture.specs, strict=False):
+            for activation, span in () if layer.context.is_bare else spec.stretches:
+                if spec.is_recurrent:
                     self._mark_edges(layer, activation)
                 else:
                     self._group(layer, activation, span)
@@ -76,9 +84,9 @@ class Network:
                 self._group(self.last, head.activation, head.span, threshold(head)),
                 LOSSES[head.loss],
                 ACTIVATIONS[head.activation],
-                slice(head.first, head.first + head.units) if len(shape.heads) > 1 else None,
+                slice(head.first, head.first + head.units) if len(architecture.heads) > 1 else None,
             )
-            for head in shape.heads
+            for head in architecture.heads
         ]
         self._hidden_from_the_top = hidden[::-1]
 
@@ -96,7 +104,7 @@ class Network:
         if self._sequences:
             self._sequences.take(input)
         else:
-            self.inputs.onward = input
+            self.inputs.output_with_bias = input
         for layer in self.layers:
             layer.forward()
             # output = φ(sum)
@@ -136,7 +144,7 @@ class Network:
         """From a value for each column of the last layer, over the positions that have a target."""
         if not self._has_positions:
             return values
-        shares = target[..., -self.shape.length :, :]
+        shares = target[..., -self.architecture.sequence_length :, :]
         return np.asarray((values.reshape(*values.shape[:-1], *shares.shape[-2:]) * shares).sum(-2))
 
     def by_position(self, target: Array) -> tuple[Array, Array]:
@@ -144,8 +152,10 @@ class Network:
 
         Those shares are the last rows of `target`.
         """
-        laid = target.reshape(*target.shape[:-2], -1, self.shape.length * target.shape[-1])
-        values, head = laid[..., :-1, :], self.shape.heads[0]
+        laid = target.reshape(
+            *target.shape[:-2], -1, self.architecture.sequence_length * target.shape[-1]
+        )
+        values, head = laid[..., :-1, :], self.architecture.heads[0]
         if head.is_numbered:
             values = (values == np.arange(head.units, dtype=laid.dtype)[:, None]).astype(laid.dtype)
         return values, laid[..., -1:, :]
@@ -156,7 +166,7 @@ class Network:
 
     def decide(self, index: int) -> Array:
         """The class that a head gives each example; −1 in the dead zone, where it gives none."""
-        head, outputs = self.shape.heads[index], self.heads[index]
+        head, outputs = self.architecture.heads[index], self.heads[index]
         if head.units > 1 and not head.cutoff:
             return np.asarray(floats(outputs.units.sum).argmax(axis=-2))
         output, activation = outputs.units.output[..., -1, :], outputs.activation
@@ -164,25 +174,27 @@ class Network:
             no, yes = activation.levels
             return np.where(output == yes, 1, np.where(output == no, 0, -1))
         middle = head.cutoff or sum(head.levels or activation.levels) / 2
-        return output >= middle if self.shape.conventions.step_at_zero else output > middle
+        return output >= middle if self.architecture.conventions.step_at_zero else output > middle
 
-    def _group(self, layer: Layer, activation: str, span: slice, threshold: float = 0) -> Units:
+    def _group(
+        self, layer: Layer, activation: str, span: slice, threshold: float = 0
+    ) -> UnitValues:
         """Give some of a layer's units their activation."""
-        if layer.plan.gives_sequence:
-            span = slice(span.start // layer.plan.positions, span.stop // layer.plan.positions)
-        shape, kind, own = self.shape, ACTIVATIONS[activation], np.s_[..., span, :]
+        if layer.spec.outputs_sequence:
+            span = slice(span.start // layer.spec.positions, span.stop // layer.spec.positions)
+        architecture, kind, own = self.architecture, ACTIVATIONS[activation], np.s_[..., span, :]
         parts = [values[own] for values in (layer.sum, layer.output, layer.work)]
-        if layer.plan.gives_maps:
+        if layer.spec.outputs_maps:
             # A row a map, so that a softmax goes across the maps at each position.
-            row = layer.plan.positions * layer.sum.shape[-1]
+            row = layer.spec.positions * layer.sum.shape[-1]
             parts = [values.reshape(*values.shape[:-2], -1, row, copy=False) for values in parts]
-        units = Units(parts[0], parts[1], parts[2], shape.conventions, threshold)
-        layer.groups.append(Group(units, kind.forward, kind.backward))
+        units = UnitValues(parts[0], parts[1], parts[2], architecture.conventions, threshold)
+        layer.groups.append(ActivationGroup(units, kind.forward, kind.backward))
         self._mark_edges(layer, activation, threshold)
         return units
 
     def _mark_edges(self, layer: Layer, activation: str, threshold: float = 0) -> None:
-        shape, kind = self.shape, ACTIVATIONS[activation]
-        if shape.dtype == "float64" and (kind.jump or (kind.kink and shape.typed)):
-            zone = dead_zone(activation, shape.conventions)
+        architecture, kind = self.architecture, ACTIVATIONS[activation]
+        if architecture.dtype == "float64" and (kind.jump or (kind.kink and architecture.typed)):
+            zone = dead_zone(activation, architecture.conventions)
             layer.edges = [*dict.fromkeys(layer.edges + ([zone, -zone] if zone else [threshold]))]

@@ -10,21 +10,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy import add, divide, multiply, sqrt, square
 
-from neurosim.engine.pencil import Array, convert
+from neurosim.engine.architecture import Architecture
+from neurosim.engine.arithmetic import Array, convert
 from neurosim.engine.settings import Training
-from neurosim.engine.shape import Shape
 
 ADAM_FIRST, ADAM_SECOND = 0.9, 0.999
 # Added to a gradient's length before dividing by it, as PyTorch does.
 CLIP_EPSILON = 1e-6
 
 
-class Descent:
+class OptimizerState:
     """An optimizer's settings and its working arrays. Each setting has a value a network."""
 
-    def __init__(self, shape: Shape, trainings: Sequence[Training], state: Array) -> None:
+    def __init__(
+        self, architecture: Architecture, trainings: Sequence[Training], state: Array
+    ) -> None:
         def setting(values: list[float]) -> Array:
-            column = convert(values, shape.dtype)
+            column = convert(values, architecture.dtype)
             return column.reshape(-1, 1) if state.ndim > 2 else column.reshape(())
 
         def shares(kept: list[float]) -> tuple[Array, Array]:
@@ -40,7 +42,7 @@ class Descent:
         self.weights, self.memory = state[0], list(state[1:])
         self.g, self.change, self.spare = np.zeros((3, *state.shape[1:]), state.dtype)
         self.updates = 0
-        self._shape = shape
+        self._architecture = architecture
         l1, l2 = [t.l1 for t in trainings], [t.l2 for t in trainings]
         self.l1 = setting(l1) * self.penalised if any(l1) else None
         self.l2 = setting(l2) * self.penalised if any(l2) else None
@@ -54,9 +56,11 @@ class Descent:
     @cached_property
     def penalised(self) -> Array:
         """1 for a weight and 0 for a bias."""
-        ones = np.ones(self._shape.count, self.g.dtype)
-        for plan, matrix in zip(self._shape.plans, self._shape.matrices(ones), strict=True):
-            matrix[plan.bias :] = 0
+        ones = np.ones(self._architecture.parameter_count, self.g.dtype)
+        for spec, matrix in zip(
+            self._architecture.specs, self._architecture.matrices(ones), strict=True
+        ):
+            matrix[spec.bias_row :] = 0
         return ones
 
     def schedule(self, epochs: float) -> None:
@@ -80,12 +84,12 @@ class Descent:
             self.g += self.spare
 
 
-def sgd(d: Descent) -> None:
+def sgd(d: OptimizerState) -> None:
     """change = −rate · g"""
     multiply(d.g, d.downhill, d.change)
 
 
-def momentum(d: Descent) -> None:
+def momentum(d: OptimizerState) -> None:
     """v ← momentum · v − rate · g, and change = v"""
     (velocity,) = d.memory
     sgd(d)
@@ -94,7 +98,7 @@ def momentum(d: Descent) -> None:
     d.change[...] = velocity
 
 
-def rmsprop(d: Descent) -> None:
+def rmsprop(d: OptimizerState) -> None:
     """r ← decay · r + (1 − decay) · g², and change = −rate · g / √(r + epsilon)"""
     (squares,) = d.memory
     square(d.g, d.spare)
@@ -105,7 +109,7 @@ def rmsprop(d: Descent) -> None:
     d.change /= d.spare
 
 
-def adam(d: Descent) -> None:
+def adam(d: OptimizerState) -> None:
     """Running means of g and g², corrected for having started at 0: −rate · m̂ / (√r̂ + epsilon)"""
     mean, squares = d.memory
     _blend(mean, d.g, d.mean_shares, d.spare)
@@ -127,7 +131,7 @@ def _blend(mean: Array, new: Array, shares: tuple[Array, Array], out: Array) -> 
 
 
 class Optimizer(NamedTuple):
-    change: Callable[[Descent], None]
+    change: Callable[[OptimizerState], None]
     # How many numbers it remembers for each weight.
     memory: int = 0
     epsilon: float = 0

@@ -13,11 +13,11 @@ Portion = Annotated[float, Meta(ge=0, lt=1)]
 Seed = Annotated[int, Meta(ge=0, le=2**53)]
 
 
-class Document(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class Record(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Any part of a project: immutable, and strict about its keys."""
 
 
-class Training(Document, frozen=True):
+class Training(Record, frozen=True):
     rule: Rule = "backprop"
     loss: Literal["squared", "log"] | None = None
     optimizer: OptimizerName = "sgd"
@@ -61,7 +61,7 @@ class Training(Document, frozen=True):
         )
 
 
-class Conventions(Document, frozen=True):
+class Conventions(Record, frozen=True):
     step_at_zero: Literal[0, 1] = 1
     dead_zone: Amount | None = None
     perceptron_update: Literal["error", "target"] = "error"

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from neurosim.lab.job import Job
-from neurosim.lab.run_scores import USUAL_THRESHOLD
-from neurosim.lab.scoring import Report
-from neurosim.lab.trials import SETTINGS, value_text
-from neurosim.lab.tuning import Result, Tuning
+from neurosim.lab.experiments.background_job import BackgroundJob
+from neurosim.lab.experiments.trials import SETTINGS, value_text
+from neurosim.lab.experiments.tuning import Result, Tuning
+from neurosim.lab.runs.run_scores import USUAL_THRESHOLD
+from neurosim.lab.runs.scoring import SetScores
 from neurosim.language import show, show_percent, tr
-from neurosim.project.problem import Problem
+from neurosim.project.compiling.compiled_project import CompiledProject
 
 
-def progress_text(job: Job) -> str:
+def progress_text(job: BackgroundJob) -> str:
     if not job.running:
         done = tr("Done in {s} s.", s=show(job.seconds, 1 if job.seconds > 1 else 2))
         return done if job.finished else tr("Stopped before the end.")
@@ -66,7 +66,7 @@ def result_columns(
     return columns
 
 
-def report_text(scores: Report) -> str:
+def report_text(scores: SetScores) -> str:
     parts = [f"{tr('loss')} {show(scores.loss)}"]
     if scores.accuracy is not None:
         parts.append(tr("{share} right", share=show_percent(scores.accuracy)))
@@ -79,7 +79,9 @@ def _take_threshold(results: Sequence[Result]) -> list[bool]:
     """Return whether each candidate has a threshold. That depends on its output alone."""
     projects = [result.candidate.project for result in results]
     one_of_each = {project.network.output: project for project in projects}
-    takes = {output: Problem(project).takes_threshold for output, project in one_of_each.items()}
+    takes = {
+        output: CompiledProject(project).takes_threshold for output, project in one_of_each.items()
+    }
     return [takes[project.network.output] for project in projects]
 
 

@@ -10,12 +10,11 @@ from neurosim.language.numbers import (
     show_percent,
     subscript,
 )
-from neurosim.language.words import EpochsError, InputError, later, tr, trn
+from neurosim.language.translation import EpochsError, InputError, tr, tr_noop, trn
 
 __all__ = [
     "EpochsError",
     "InputError",
-    "later",
     "read_number",
     "read_whole",
     "show",
@@ -25,5 +24,6 @@ __all__ = [
     "show_percent",
     "subscript",
     "tr",
+    "tr_noop",
     "trn",
 ]

@@ -4,28 +4,30 @@ import errno
 import os
 import sys
 
-from neurosim.language.words import InputError, later, tr
+from neurosim.language.translation import InputError, tr, tr_noop
 
-_DENIED = later("permission is denied.")
-_FOLDER = later("it is a folder.")
-_FULL = later("the disk is full.")
-_READ_ONLY = later("the disk is read-only.")
-_IN_USE = later("it is open in another program. Close it there, and try again.")
-_IN_USE_OR_DENIED = later(
+_DENIED = tr_noop("permission is denied.")
+_FOLDER = tr_noop("it is a folder.")
+_FULL = tr_noop("the disk is full.")
+_READ_ONLY = tr_noop("the disk is read-only.")
+_IN_USE = tr_noop("it is open in another program. Close it there, and try again.")
+_IN_USE_OR_DENIED = tr_noop(
     "it is open in another program, such as Excel, or permission is denied. "
     "Close it there, and try again."
 )
-_AWAY = later("its drive or network folder cannot be reached. Check the connection, and try again.")
+_AWAY = tr_noop(
+    "its drive or network folder cannot be reached. Check the connection, and try again."
+)
 
 _TROUBLES: dict[int | None, str] = {
-    errno.ENOENT: later("there is no such file or folder."),
-    errno.ENOTDIR: later("there is no such file or folder."),
+    errno.ENOENT: tr_noop("there is no such file or folder."),
+    errno.ENOTDIR: tr_noop("there is no such file or folder."),
     errno.EACCES: _DENIED,
     errno.EPERM: _DENIED,
     errno.EISDIR: _FOLDER,
     errno.ENOSPC: _FULL,
     errno.EDQUOT: _FULL,
-    errno.EFBIG: later("the disk takes no file this large."),
+    errno.EFBIG: tr_noop("the disk takes no file this large."),
     errno.EROFS: _READ_ONLY,
     errno.EBUSY: _IN_USE,
     **dict.fromkeys((errno.ESTALE, errno.ENODEV, errno.ENOTCONN, errno.ETIMEDOUT), _AWAY),
@@ -36,7 +38,7 @@ _TROUBLES: dict[int | None, str] = {
 # By Windows's own codes, which say more than the errno that Python makes of them.
 _WINDOWS_TROUBLES: dict[int | None, str] = {
     19: _READ_ONLY,
-    123: later("Windows does not allow that name."),
+    123: tr_noop("Windows does not allow that name."),
     1295: _FULL,
     **dict.fromkeys((32, 33, 1224), _IN_USE),
     **dict.fromkeys((21, 51, 53, 55, 59, 64, 67, 121, 1167, 1222, 1231, 1232), _AWAY),

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import SupportsFloat
 
-from neurosim.language.words import InputError, current, tr
+from neurosim.language.translation import InputError, current, tr
 
 MINUS = "\N{MINUS SIGN}"
 # What rounding leaves of a sum that cancels on paper. An exact fraction has no such dust.

@@ -8,20 +8,21 @@ from msgspec.structs import replace
 
 from neurosim.data import series
 from neurosim.data import text as texts
-from neurosim.data.generators import generate
+from neurosim.data.datasets.generators import generate
 from neurosim.data.preparation.sentences import words_of
 from neurosim.data.table import Augmentation, Data, Recipe, Wording
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.optimizers import OPTIMIZERS
 from neurosim.engine.settings import Rule, Training
-from neurosim.language import InputError, later, read_number, read_whole, tr
-from neurosim.project import edits, ends, families
-from neurosim.project.complaints import checked
-from neurosim.project.document import Project
-from neurosim.project.families import MODELS, Size, model_of
-from neurosim.project.parts import MOST_LAYERS, MOST_UNITS, Layer
-from neurosim.project.plans import width
-from neurosim.project.problem import Problem
+from neurosim.language import InputError, read_number, read_whole, tr, tr_noop
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.compiling.layer_specs import width
+from neurosim.project.editing import edits, input_output_edits
+from neurosim.project.files.validation_messages import checked
+from neurosim.project.presets import sequence_families
+from neurosim.project.presets.sequence_families import MODELS, Size, model_of
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.network import MOST_LAYERS, MOST_UNITS, LayerConfig
 
 _USUAL_WIDTH = 8
 
@@ -34,7 +35,7 @@ class Override(NamedTuple):
 
 def hidden_widths(project: Project) -> list[int]:
     """Of its recurrent layers or transformer blocks, if it has any; else of its dense layers."""
-    own = families.size_of(project.network).widths
+    own = sequence_families.size_of(project.network).widths
     return [*own] or [width(layer) for layer in project.network.chosen.values()]
 
 
@@ -68,7 +69,7 @@ def _hidden(project: Project, text: str) -> Project:
     widths = read_widths(text)
     if widths == hidden_widths(project):
         return project
-    if (size := families.size_of(project.network)).widths:
+    if (size := sequence_families.size_of(project.network)).widths:
         return _resized(project, size._replace(widths=(*widths,)))
     chosen = [*project.network.chosen.values()]
     if len(widths) == len(chosen) and not project.network.is_plain:
@@ -87,14 +88,17 @@ def _resized(project: Project, size: Size) -> Project:
         raise InputError(tr("A network of this family needs a hidden layer."))
     if model == "transformer" and len({*size.widths}) > 1:
         raise InputError(tr("A transformer's blocks all have the same width."))
-    layers = families.hidden_layers(project.data, model, size)
+    layers = sequence_families.hidden_layers(project.data, model, size)
     if len(layers) >= MOST_LAYERS:
         raise InputError(tr("A network has at most {n} layers.", n=MOST_LAYERS))
-    return edits.with_layers(project, [*layers, Layer(project.network.output)])
+    return edits.with_layers(project, [*layers, LayerConfig(project.network.output)])
 
 
 def _heads(project: Project, text: str) -> Project:
-    size, heads = families.size_of(project.network), checked(Layer, "heads", read_whole(text))
+    size, heads = (
+        sequence_families.size_of(project.network),
+        checked(LayerConfig, "heads", read_whole(text)),
+    )
     if model_of(project) != "transformer":
         raise InputError(tr("Only attention has heads."))
     if size.widths[0] % heads:
@@ -154,7 +158,7 @@ def _length(project: Project, text: str) -> Project:
 
 def retokenised(project: Project, by: texts.By, is_list: bool) -> Project:
     """Its text in other tokens, with the usual network of the same family."""
-    from neurosim.project.defaults import project_for
+    from neurosim.project.presets.defaults import project_for
 
     if project.data.text and (project.data.text.by, project.data.text.is_list) == (by, is_list):
         return project
@@ -164,14 +168,14 @@ def retokenised(project: Project, by: texts.By, is_list: bool) -> Project:
 
 def _model(project: Project, text: str) -> Project:
     """The usual network of a family, and its training. One of that family stays as it is."""
-    from neurosim.project.defaults import project_for
+    from neurosim.project.presets.defaults import project_for
 
     model = _one_of(text, MODELS)
     if model == model_of(project):
         return project
     usual = project_for(project.data, model=model)
     training = replace(usual.training, seed=project.training.seed)
-    data = families.as_read_by(project.data, model)
+    data = sequence_families.as_read_by(project.data, model)
     grain = project.view.grain if data.sequence == project.data.sequence else usual.view.grain
     view = replace(project.view, grain=grain)
     return replace(project, data=data, network=usual.network, training=training, view=view)
@@ -187,7 +191,9 @@ def _filters(project: Project, text: str) -> Project:
         )
     project = edits.with_layers(project, [*map(edits.forgotten, project.network.layers)])
     for index, count in zip(layers, counts * len(layers), strict=False):
-        project = edits.layer_setting(project, index, filters=checked(Layer, "filters", count))
+        project = edits.layer_setting(
+            project, index, filters=checked(LayerConfig, "filters", count)
+        )
     return edits.refitted(project)
 
 
@@ -209,7 +215,7 @@ def _width(project: Project, text: str) -> Project:
 def _activation(project: Project, text: str) -> Project:
     name = _one_of(text, get_args(ActivationName))
     layers = project.network.activated
-    if families.blocks_of(project.network):
+    if sequence_families.blocks_of(project.network):
         # The projections must stay linear.
         layers = {k: layer for k, layer in layers.items() if layer.activation != "identity"}
     for index in layers or [len(project.network.layers) - 1]:
@@ -218,7 +224,7 @@ def _activation(project: Project, text: str) -> Project:
 
 
 def _threshold(project: Project, text: str) -> Project:
-    if not Problem(project).takes_threshold:
+    if not CompiledProject(project).takes_threshold:
         raise InputError(
             tr("A threshold needs one target of two classes, and their probabilities.")
         )
@@ -230,7 +236,7 @@ def _epochs(project: Project, text: str, is_fresh: bool = False) -> Project:
 
 
 def _dropout(project: Project, text: str) -> Project:
-    share = checked(Layer, "dropout", read_number(text))
+    share = checked(LayerConfig, "dropout", read_number(text))
     if share and not project.network.dropped:
         raise InputError(tr("Dropout needs a hidden layer."))
     return edits.set_dropout(project, share)
@@ -266,7 +272,7 @@ def _flip(project: Project, text: str) -> Project:
 
 def _autoencode(project: Project, text: str) -> Project:
     _one_of(text, ("on",))
-    return ends.autoencode(project)
+    return input_output_edits.autoencode(project)
 
 
 def _split(project: Project, text: str) -> Project:
@@ -279,82 +285,84 @@ def _split(project: Project, text: str) -> Project:
 
 # They are applied in this order.
 OVERRIDES = {
-    "split": Override("60,20,20", later("per cent for training, validation and test"), _split),
+    "split": Override("60,20,20", tr_noop("per cent for training, validation and test"), _split),
     "rule": Override(
         "|".join(get_args(Rule)),
-        later("the learning rule"),
+        tr_noop("the learning rule"),
         lambda project, text: edits.set_rule(project, _one_of(text, get_args(Rule))),
     ),
-    "autoencode": Override("on", later("make the inputs the targets"), _autoencode),
-    "model": Override("|".join(MODELS), later("the family of network"), _model),
-    "past": Override("N", later("predict a series' next value from the N before it"), _past),
+    "autoencode": Override("on", tr_noop("make the inputs the targets"), _autoencode),
+    "model": Override("|".join(MODELS), tr_noop("the family of network"), _model),
+    "past": Override("N", tr_noop("predict a series' next value from the N before it"), _past),
     "vocabulary": Override(
-        "N", later("count only the N commonest words"), _wording("size", read_whole)
+        "N", tr_noop("count only the N commonest words"), _wording("size", read_whole)
     ),
     "pairs": Override(
         "off|on",
-        later("count pairs of words too"),
+        tr_noop("count pairs of words too"),
         _wording("pairs", lambda text: _one_of(text, ("off", "on")) == "on"),
     ),
     "leave-out": Override(
-        "WORDS", later("words that are not counted"), _wording("left_out", words_of)
+        "WORDS", tr_noop("words that are not counted"), _wording("left_out", words_of)
     ),
-    "context": Override("N", later("the positions of a sequence"), _length),
-    "filters": Override("8-16", later("the filters of each convolution"), _filters),
-    "hidden": Override("8-8", later("the units of each hidden layer; 0 for none"), _hidden),
-    "layers": Override("N", later("the number of hidden layers"), _layers),
-    "width": Override("N", later("the units of every hidden layer"), _width),
-    "heads": Override("N", later("the heads of each attention layer"), _heads),
+    "context": Override("N", tr_noop("the positions of a sequence"), _length),
+    "filters": Override("8-16", tr_noop("the filters of each convolution"), _filters),
+    "hidden": Override("8-8", tr_noop("the units of each hidden layer; 0 for none"), _hidden),
+    "layers": Override("N", tr_noop("the number of hidden layers"), _layers),
+    "width": Override("N", tr_noop("the units of every hidden layer"), _width),
+    "heads": Override("N", tr_noop("the heads of each attention layer"), _heads),
     "activation": Override(
-        "NAME", later("the hidden layers' activation, or a single layer's"), _activation
+        "NAME", tr_noop("the hidden layers' activation, or a single layer's"), _activation
     ),
     "optimizer": Override(
         "|".join(OPTIMIZERS),
-        later("the optimizer"),
+        tr_noop("the optimizer"),
         _training("optimizer", lambda text: _one_of(text, OPTIMIZERS)),
     ),
-    "rate": Override("X", later("the learning rate"), _training("rate", read_number)),
+    "rate": Override("X", tr_noop("the learning rate"), _training("rate", read_number)),
     "momentum": Override(
         "X",
-        later("the share of its velocity that a weight keeps"),
+        tr_noop("the share of its velocity that a weight keeps"),
         _training("momentum", read_number),
     ),
-    "epochs": Override("N", later("stop after this many epochs"), _epochs),
+    "epochs": Override("N", tr_noop("stop after this many epochs"), _epochs),
     "warm-up": Override(
-        "X", later("the epochs in which the rate rises from 0"), _training("warm_up", read_number)
+        "X", tr_noop("the epochs in which the rate rises from 0"), _training("warm_up", read_number)
     ),
     "cool-down": Override(
         "X",
-        later("the epochs in which the rate then falls to a tenth"),
+        tr_noop("the epochs in which the rate then falls to a tenth"),
         _training("cool_down", read_number),
     ),
     "clip": Override(
         "X",
-        later("shorten a longer gradient to this length; 0 for never"),
+        tr_noop("shorten a longer gradient to this length; 0 for never"),
         _training("clip", lambda text: read_number(text) or None),
     ),
-    "batch": Override("N", later("examples in a batch"), _training("batch", read_whole)),
+    "batch": Override("N", tr_noop("examples in a batch"), _training("batch", read_whole)),
     "threshold": Override(
         "X",
-        later("of two classes, the probability from which the answer is the second"),
+        tr_noop("of two classes, the probability from which the answer is the second"),
         _threshold,
     ),
-    "l1": Override("X", later("the L1 penalty"), _training("l1", read_number)),
-    "l2": Override("X", later("the L2 penalty"), _training("l2", read_number)),
-    "dropout": Override("X", later("the share of hidden outputs dropped"), _dropout),
-    "augment": Override("off|on", later("alter the training examples at random"), _augment),
-    "shift": Override("X", later("augment: shift by up to so many pixels"), _augmentation("shift")),
-    "rotate": Override(
-        "X", later("augment: turn by up to so many degrees"), _augmentation("rotate")
+    "l1": Override("X", tr_noop("the L1 penalty"), _training("l1", read_number)),
+    "l2": Override("X", tr_noop("the L2 penalty"), _training("l2", read_number)),
+    "dropout": Override("X", tr_noop("the share of hidden outputs dropped"), _dropout),
+    "augment": Override("off|on", tr_noop("alter the training examples at random"), _augment),
+    "shift": Override(
+        "X", tr_noop("augment: shift by up to so many pixels"), _augmentation("shift")
     ),
-    "flip": Override("off|on", later("augment: swap left and right, half of the time"), _flip),
-    "noise": Override("X", later("augment: add this much noise"), _augmentation("noise")),
+    "rotate": Override(
+        "X", tr_noop("augment: turn by up to so many degrees"), _augmentation("rotate")
+    ),
+    "flip": Override("off|on", tr_noop("augment: swap left and right, half of the time"), _flip),
+    "noise": Override("X", tr_noop("augment: add this much noise"), _augmentation("noise")),
     "patience": Override(
         "N",
-        later("stop early after this many epochs without a better validation loss"),
+        tr_noop("stop early after this many epochs without a better validation loss"),
         _training("patience", lambda text: read_whole(text) or None),
     ),
-    "seed": Override("N", later("the seed of all random choices"), _training("seed", read_whole)),
+    "seed": Override("N", tr_noop("the seed of all random choices"), _training("seed", read_whole)),
 }
 
 

@@ -1,71 +1,73 @@
 """What users read for the engine's names."""
 
 from neurosim.data.table import Data
-from neurosim.engine.layers import Plan
-from neurosim.engine.layers.pooling import PoolingPlan
-from neurosim.engine.layers.window import WindowPlan
-from neurosim.engine.shape import Shape
-from neurosim.language import later, tr
-from neurosim.project.families import models_for
-from neurosim.project.parts import Layer
-from neurosim.project.plans import shown_shape
-from neurosim.teaching.activations import WRITINGS
-from neurosim.teaching.kinds import TELLINGS
+from neurosim.engine.architecture import Architecture
+from neurosim.engine.layers import LayerSpec
+from neurosim.engine.layers.pooling import PoolingSpec
+from neurosim.engine.layers.sliding_window import SlidingWindowSpec
+from neurosim.language import tr, tr_noop
+from neurosim.project.compiling.layer_specs import shown_shape
+from neurosim.project.presets.sequence_families import models_for
+from neurosim.project.schema.network import LayerConfig
+from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.notation.activations import WRITINGS
 
-ACTIVATION_NAMES = {key: each.name for key, each in WRITINGS.items()} | {"auto": later("by target")}
+ACTIVATION_NAMES = {key: each.name for key, each in WRITINGS.items()} | {
+    "auto": tr_noop("by target")
+}
 RULE_NAMES = {
-    "backprop": later("Backpropagation"),
-    "perceptron": later("Perceptron"),
+    "backprop": tr_noop("Backpropagation"),
+    "perceptron": tr_noop("Perceptron"),
     "adaline": "ADALINE",
 }
 OPTIMIZER_NAMES = {
-    "sgd": later("Plain SGD"),
+    "sgd": tr_noop("Plain SGD"),
     "momentum": "Momentum",
     "rmsprop": "RMS-Prop",
     "adam": "Adam",
 }
 START_NAMES = {
-    "auto": later("Automatic"),
+    "auto": tr_noop("Automatic"),
     "glorot": "Glorot",
     "he": "He",
-    "small": later("Small uniform"),
-    "zeros": later("All zeros"),
+    "small": tr_noop("Small uniform"),
+    "zeros": tr_noop("All zeros"),
 }
-SET_NAMES = (later("training"), later("validation"), later("test"), later("no target"))
+SET_NAMES = (tr_noop("training"), tr_noop("validation"), tr_noop("test"), tr_noop("no target"))
 PHASE_NAMES = {
-    "predict": later("predict"),
-    "loss": later("loss"),
-    "backward": later("backward"),
-    "update": later("update"),
+    "predict": tr_noop("predict"),
+    "loss": tr_noop("loss"),
+    "backward": tr_noop("backward"),
+    "update": tr_noop("update"),
 }
 KIND_NAMES = {
-    "number": later("number"),
-    "category": later("category"),
-    "text": later("text"),
-    "words": later("words"),
-    "date": later("date"),
+    "number": tr_noop("number"),
+    "category": tr_noop("category"),
+    "text": tr_noop("text"),
+    "words": tr_noop("words"),
+    "date": tr_noop("date"),
 }
-ROLE_NAMES = {"input": later("input"), "target": later("target"), "ignored": later("ignored")}
+ROLE_NAMES = {"input": tr_noop("input"), "target": tr_noop("target"), "ignored": tr_noop("ignored")}
 SETTING_NAMES = {
-    "rate": later("Learning rate"),
-    "l1": later("L1 penalty"),
-    "l2": later("L2 penalty"),
+    "rate": tr_noop("Learning rate"),
+    "l1": tr_noop("L1 penalty"),
+    "l2": tr_noop("L2 penalty"),
     "momentum": "Momentum μ",
-    "decay": later("Decay ρ"),
+    "decay": tr_noop("Decay ρ"),
     "epsilon": "ε",
-    "train_biases": later("The biases learn"),
-    "clip": later("Clip the gradient at"),
-    "warm_up": later("Warm-up (epochs)"),
-    "cool_down": later("Cool-down (epochs)"),
-    "patience": later("Early stopping (epochs)"),
+    "train_biases": tr_noop("The biases learn"),
+    "clip": tr_noop("Clip the gradient at"),
+    "warm_up": tr_noop("Warm-up (epochs)"),
+    "cool_down": tr_noop("Cool-down (epochs)"),
+    "patience": tr_noop("Early stopping (epochs)"),
 }
 
 
-def activation_names(shape: Shape, layer: int) -> str:
+def activation_names(architecture: Architecture, layer: int) -> str:
     """A layer's activations; or its kind, if that leaves no choice of them."""
-    if not shape.plans[layer].has_activation:
-        return tr(TELLINGS[shape.plans[layer].kind].name)
-    names = dict.fromkeys(name for name, _ in shape.stretches(layer))
+    if not architecture.specs[layer].has_activation:
+        return tr(TELLINGS[architecture.specs[layer].kind].name)
+    names = dict.fromkeys(name for name, _ in architecture.stretches(layer))
     return ", ".join(tr(ACTIVATION_NAMES[name]) for name in names)
 
 
@@ -73,11 +75,11 @@ def model_names(data: Data) -> dict[str, str]:
     """For `tr`: the families that suit this data, each by what it is there."""
     names = {model: MODEL_NAMES[model] for model in models_for(data)}
     if data.text or data.sentences:
-        names["dense"] = later("Table of pairs") if data.text else later("Word counts")
+        names["dense"] = tr_noop("Table of pairs") if data.text else tr_noop("Word counts")
     return {str(model): name for model, name in names.items()}
 
 
-def layer_title(layer: Layer) -> str:
+def layer_title(layer: LayerConfig) -> str:
     """The same, as the project words it."""
     names = [tr(ACTIVATION_NAMES[name]) for name in layer.activations]
     if layer.kind == "recurrent":
@@ -85,29 +87,29 @@ def layer_title(layer: Layer) -> str:
     return ", ".join(names) or tr(TELLINGS[layer.kind].name)
 
 
-TAKE_NAMES = {"max": later("maximum"), "mean": later("mean")}
+TAKE_NAMES = {"max": tr_noop("maximum"), "mean": tr_noop("mean")}
 MODEL_NAMES = {
-    "dense": later("Dense"),
-    "convolution": later("Convolutional"),
-    "recurrent": later("Recurrent"),
+    "dense": tr_noop("Dense"),
+    "convolution": tr_noop("Convolutional"),
+    "recurrent": tr_noop("Recurrent"),
     "lstm": "LSTM",
     "transformer": "Transformer",
 }
 
 
-def kind_words(plan: Plan) -> list[str]:
+def kind_words(spec: LayerSpec) -> list[str]:
     """A layer's kind; and its window, with any stride and padding, if it has one."""
-    name = tr(TELLINGS[plan.kind].name)
-    if not isinstance(plan, WindowPlan):
+    name = tr(TELLINGS[spec.kind].name)
+    if not isinstance(spec, SlidingWindowSpec):
         return [name]
-    size, stride, padding = plan.window
+    size, stride, padding = spec.window
     take = (
-        {"max": "max ", "mean": tr("mean") + " "}[plan.take]
-        if isinstance(plan, PoolingPlan)
+        {"max": "max ", "mean": tr("mean") + " "}[spec.take]
+        if isinstance(spec, PoolingSpec)
         else ""
     )
     words = [name, take + shown_shape(size)]
-    if stride != (size if isinstance(plan, PoolingPlan) else (1, 1)):
+    if stride != (size if isinstance(spec, PoolingSpec) else (1, 1)):
         words.append(tr("stride {n}", n=shown_shape([*dict.fromkeys(stride)])))
     if any(padding):
         words.append(tr("padding {n}", n=shown_shape([*dict.fromkeys(padding)])))

@@ -11,7 +11,7 @@ from sklearn.datasets import load_digits, load_iris
 
 import neurosim
 from neurosim.cli import main
-from neurosim.project import files
+from neurosim.project.files import project_file
 from tests.projects import TABLES
 
 HOUSES = TABLES / "houses.csv"
@@ -146,7 +146,10 @@ def test_it_replaces_its_own_file_and_no_other(tmp_path):
     again.save(path)
     with pytest.raises(neurosim.InputError, match="holds something else"):
         model.save(path)
-    assert (files.load(path).training.epochs, len(files.load(path).tuning.outcomes)) == (3, 1)
+    assert (
+        project_file.load(path).training.epochs,
+        len(project_file.load(path).tuning.outcomes),
+    ) == (3, 1)
 
 
 def test_a_notebook_gets_tables_and_figures_in_which_text_stays_text():

@@ -12,11 +12,12 @@ import pytest
 from msgspec.structs import replace
 
 from neurosim.cli import main
-from neurosim.data.reading import load, load_text, names_in
-from neurosim.project import files
-from neurosim.project.lesson import Page, WrittenTask
-from neurosim.project.markbook import Markbook, Work
-from neurosim.teaching import assignments, course
+from neurosim.data.importing import load, load_text, names_in
+from neurosim.project.files import project_file
+from neurosim.project.schema.lesson import Page, WrittenTask
+from neurosim.project.schema.markbook import Markbook, StudentWork
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.lessons import course, digests
 from tests.classes import answered, original, student
 from tests.export.test_files import pdf_text
 from tests.project.test_released_marks import FOLDER as RELEASED
@@ -28,7 +29,7 @@ ADA, BO = student("Ada Rossi"), student("Niccolò Neri")
 @pytest.fixture(autouse=True)
 def room(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    files.save(replace(original(), marks=Markbook((ADA, BO), seed=5)), "test.neurosim")
+    project_file.save(replace(original(), marks=Markbook((ADA, BO), seed=5)), "test.neurosim")
     os.mkdir("in")
 
 
@@ -41,7 +42,7 @@ def mark(*arguments, status=0):
 
 
 def page(work, given=None, **more):
-    digest = assignments.digest((given or original()).lesson)
+    digest = digests.digest((given or original()).lesson)
     saved = {"student": work.student, "draw": work.draw, "answers": work.answers}
     return json.dumps({"work": saved, **more, "assignment": digest})
 
@@ -85,7 +86,9 @@ def test_later_saves(later, result):
 
 def test_files_with_no_time_in_them_go_by_their_dates_and_then_by_their_numbers():
     for name, choice, date in (("a", "1", 1.8e9), ("b", "0", 1.7e9)):
-        files.save(assignments.handout(original(), answered(ADA, choice=choice)), f"in/{name}.json")
+        project_file.save(
+            assignments.handout(original(), answered(ADA, choice=choice)), f"in/{name}.json"
+        )
         os.utime(f"in/{name}.json", (date, date))
     put("Version 10/bo.json", page(answered(BO)), 1.8e9)
     put("Version 9/bo.json", page(answered(BO, choice="0")), 1.8e9 + 1)
@@ -111,24 +114,24 @@ def test_other_numbers_do_not_count_and_do_not_displace_the_students_own(draw):
 
 def test_a_typed_name_and_a_name_that_was_mended_on_the_list_keep_their_numbers():
     first = assignments.first_draw(original(), 5)
-    put("a.json", page(answered(Work("rossi ada", draw=first))))
-    put("b.json", page(answered(Work("Cy Konti", draw=first + 3))))
+    put("a.json", page(answered(StudentWork("rossi ada", draw=first))))
+    put("b.json", page(answered(StudentWork("Cy Konti", draw=first + 3))))
     assert [row[1] for row in mark("test.neurosim", "in")] == ["80", "", "80"]
 
 
 @pytest.mark.parametrize("way", ["name", "path", "copy", "class test"])
 def test_what_students_have_too_gives_no_key_for_their_numbers(way):
     source = {"name": "backpropagation", "path": course.paths()["backpropagation"]}.get(way)
-    given = files.load(course.paths()["backpropagation"])
+    given = project_file.load(course.paths()["backpropagation"])
     if way == "class test":
         pages = (course.exercises().lesson.pages[2], Page(tasks=(WrittenTask("Why?"),)))
         given = replace(given, lesson=replace(given.lesson, pages=pages))
-    files.save(given, "copy.neurosim")
+    project_file.save(given, "copy.neurosim")
     source = source or "copy.neurosim"
     Path("names.txt").write_text("Ada Rossi\n")
     assert main(["handout", source, "--names", "names.txt", "--form", "pages", "--out", "."]) == 0
     (kept,) = Path().glob("*/* - original.neurosim")
-    put("ada.json", page(files.load(kept).marks.students[0], given))
+    put("ada.json", page(project_file.load(kept).marks.students[0], given))
     for flags in ([], ["--choose", "ada.json"], ["--names", "names.txt"]):
         ((_, result, note),) = mark(source, "in", "--feedback", "back", *flags, status=2)
         assert (result, "Only the original" in note, os.path.exists("back")) == ("", True, False)
@@ -136,8 +139,8 @@ def test_what_students_have_too_gives_no_key_for_their_numbers(way):
 
 
 def test_a_lessons_name_still_marks_homework_with_no_draw():
-    given = files.load(course.paths()["backpropagation"])
-    put("ada.json", page(Work("Ada", (("5.1", "2"),)), given))
+    given = project_file.load(course.paths()["backpropagation"])
+    put("ada.json", page(StudentWork("Ada", (("5.1", "2"),)), given))
     assert mark("backpropagation", "in")[0][1] == "10"
 
 
@@ -145,7 +148,7 @@ def test_handing_out_again_gives_other_numbers_unless_the_seed_is_given():
     for flags in ([], [], ["--seed", "3"], ["--seed", "3"]):
         assert main(["handout", "test.neurosim", "--form", "projects", "--out", "in", *flags]) == 0
     given = sorted(Path("in").glob("*/For the students/*"))
-    assert len({files.load(path).work.draw for path in given}) == len(given) - 1 == 3
+    assert len({project_file.load(path).work.draw for path in given}) == len(given) - 1 == 3
 
 
 def test_each_feedback_sheet_is_filed_under_its_own_students_name():
@@ -164,7 +167,7 @@ def test_two_moodle_users_with_one_name_are_two_students():
             page(answered(student("Cy Conti"), choice=choice)),
         )
     put("c.json", page(answered(student("Cy Conti (2)"))))
-    files.save(original(), "lesson.neurosim")
+    project_file.save(original(), "lesson.neurosim")
     assert [row[1] for row in mark("lesson.neurosim", "in", "--feedback", "back")] == [
         "60",
         "80",

@@ -17,14 +17,14 @@ from msgspec.structs import replace
 from neurosim.api.predicting import file_table
 from neurosim.data import series
 from neurosim.data.choices import Ambiguous
-from neurosim.data.reading import Choices, read_text
+from neurosim.data.importing import ImportChoices, read_text
 from neurosim.data.table import Numbers
-from neurosim.export.script import write_script
-from neurosim.lab import forecasts
-from neurosim.lab.bench import Bench
+from neurosim.export.code.script import write_script
+from neurosim.lab.evaluation import forecasts
+from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError
-from neurosim.project.document import Project
-from neurosim.project.parts import Layer, Network
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.network import LayerConfig, NetworkConfig
 
 FAULTS = Path(__file__).parents[1] / "data" / "faults" / "series"
 MESI = (
@@ -106,17 +106,17 @@ def table(dates, values):
 
 def counting(text, **choices):
     """A network that adds 1 to the latest value, so that a forecast counts its own steps."""
-    data = series.with_past(read_text(text, Choices(**choices)).data, 2, relative=False)
+    data = series.with_past(read_text(text, ImportChoices(**choices)).data, 2, relative=False)
     weights, biases = Numbers(np.array([[0.0], [1.0]])), Numbers(np.array([1.0]))
-    network = Network((Layer("identity", weights=weights, biases=biases),))
-    return Bench.of(Project(replace(data, scale=False), network))
+    network = NetworkConfig((LayerConfig("identity", weights=weights, biases=biases),))
+    return OpenProject.of(Project(replace(data, scale=False), network))
 
 
-def answers(bench, text, folder):
+def answers(open_project, text, folder):
     """What `predict` gives for a file, once the script has been seen to give the same."""
     (folder / "new.csv").write_text(text, "utf-8")
-    _, *rows = file_table(bench, str(folder / "new.csv"), Choices())
-    write_script(bench, folder / "net.py")
+    _, *rows = file_table(open_project, str(folder / "new.csv"), ImportChoices())
+    write_script(open_project, folder / "net.py")
     script = runpy.run_path(str(folder / "net.py"))
     theirs = script["predict_all"](script["read_csv"](folder / "new.csv")).tolist()
     ours = [row[0] for row in rows]
@@ -135,12 +135,14 @@ def test_any_pace_start_and_spelling_gives_the_true_order_and_one_forecast(
     every = moments(start.replace(microsecond=0), step, count + 6)
     dates, values = [spell(moment) for moment in every], [10.5 * n for n in range(count)]
     direction = data.draw(st.sampled_from([1, -1]))
-    bench = counting(table(dates[:count][::direction], values[::direction]))
-    assert bench.project.data.rows.values[:, series.VALUE].tolist() == values
+    open_project = counting(table(dates[:count][::direction], values[::direction]))
+    assert open_project.project.data.rows.values[:, series.VALUE].tolist() == values
 
     folder, last = tmp_path_factory.mktemp("series"), values[-1]
-    assert answers(bench, table(dates[count:], [""] * 6), folder) == [last + n for n in range(1, 7)]
-    assert answers(bench, table(dates[-2:-1], [""]), folder) == [last + 5]
+    assert answers(open_project, table(dates[count:], [""] * 6), folder) == [
+        last + n for n in range(1, 7)
+    ]
+    assert answers(open_project, table(dates[-2:-1], [""]), folder) == [last + 5]
 
 
 @given(
@@ -152,11 +154,11 @@ def test_new_rows_with_gaps_and_missing_values_are_predicted_as_training_would(
 ):
     dates = [str(datetime(2024, 1, 1) + timedelta(int(n)))[:10] for n in np.cumsum(gaps)]
     values = ["" if n in missing else n * n + 0.5 for n in range(45)]
-    whole = counting(table(dates, values)).run.problem
+    whole = counting(table(dates, values)).run.compiled
     known = [row for row in range(30, 45) if row not in missing]
     trained = forecasts.predicted(whole, whole.start, np.array(known)).tolist()
-    bench = counting(table(dates[:30], values[:30]))
-    given = answers(bench, table(dates[30:], values[30:]), tmp_path_factory.mktemp("gaps"))
+    open_project = counting(table(dates[:30], values[:30]))
+    given = answers(open_project, table(dates[30:], values[30:]), tmp_path_factory.mktemp("gaps"))
     assert [given[row - 30] for row in known] == trained
 
 
@@ -188,22 +190,22 @@ def summers(count):
     "dates", [working_days(52), mornings(52), summers(52), office_hours(52), breakfasts(52)]
 )
 def test_a_forecast_passes_over_the_nights_weekends_and_winters_that_training_did(tmp_path, dates):
-    bench = counting(table(dates[:40], range(40)))
-    assert answers(bench, table(dates[40:], [""] * 12), tmp_path) == [*range(40, 52)]
-    assert answers(bench, table(dates[-1:], [""]), tmp_path) == [51]
+    open_project = counting(table(dates[:40], range(40)))
+    assert answers(open_project, table(dates[40:], [""] * 12), tmp_path) == [*range(40, 52)]
+    assert answers(open_project, table(dates[-1:], [""]), tmp_path) == [51]
 
 
 def test_a_logger_whose_clock_wanders_is_forecast_a_row_at_a_time(tmp_path):
     dates = mornings(52, jitter=1)
-    bench = counting(table(dates[:40], range(40)))
-    assert answers(bench, table(dates[40:], [""] * 12), tmp_path) == [*range(40, 52)]
+    open_project = counting(table(dates[:40], range(40)))
+    assert answers(open_project, table(dates[40:], [""] * 12), tmp_path) == [*range(40, 52)]
 
 
 def test_tenths_of_a_second_stay_apart(tmp_path):
     dates = [f"2024-03-05 10:00:{n / 10:04.1f}" for n in range(43)]
-    bench = counting(table(dates[:40], range(40)))
-    assert len(bench.project.data.rows) == 40
-    assert answers(bench, table(dates[42:], [""]), tmp_path) == [42]
+    open_project = counting(table(dates[:40], range(40)))
+    assert len(open_project.project.data.rows) == 40
+    assert answers(open_project, table(dates[42:], [""]), tmp_path) == [42]
 
 
 def test_the_hour_that_comes_twice_when_summer_time_ends_keeps_its_order():
@@ -217,26 +219,31 @@ def test_one_day_that_reads_either_way_needs_no_question_and_goes_on_into_the_ne
         f"{moment:%m/%d/%Y %H:%M}"
         for moment in moments(datetime(2024, 3, 4), timedelta(minutes=30), 50)
     ]
-    bench = counting(table(dates[:48], range(48)))
-    assert answers(bench, table(dates[48:], [""] * 2), tmp_path) == [48, 49]
+    open_project = counting(table(dates[:48], range(48)))
+    assert answers(open_project, table(dates[48:], [""] * 2), tmp_path) == [48, 49]
 
 
 def test_twelve_days_that_could_be_twelve_months_are_asked_about():
     text = table([f"{day:02}/01/2024" for day in range(1, 13)], range(12))
     with pytest.raises(Ambiguous, match="--dates day"):
         read_text(text)
-    assert read_text(text, Choices(dates="month")).data.rows.cell(11, 0) == "2024-12"
+    assert read_text(text, ImportChoices(dates="month")).data.rows.cell(11, 0) == "2024-12"
 
 
 def test_a_row_of_another_series_or_with_no_date_gets_no_answer(tmp_path):
-    bench = counting((FAULTS / "two-countries.csv").read_text(), where={"location": "bbb"})
+    open_project = counting((FAULTS / "two-countries.csv").read_text(), where={"location": "bbb"})
     new = "LOCATION,TIME,Value\nAAA,2020-Q1,5\nBBB,2020-Q2,\nBBB,soon,\n"
-    assert answers(bench, new, tmp_path) == [None, 763 + 2, None]
+    assert answers(open_project, new, tmp_path) == [None, 763 + 2, None]
 
 
 def test_values_without_dates_follow_each_other(tmp_path):
-    bench = counting(table(working_days(40), range(40)))
-    assert answers(bench, "other;level\na;7\nb;9\nc;\nd;\n", tmp_path) == [None, None, 10, 11]
+    open_project = counting(table(working_days(40), range(40)))
+    assert answers(open_project, "other;level\na;7\nb;9\nc;\nd;\n", tmp_path) == [
+        None,
+        None,
+        10,
+        11,
+    ]
 
 
 @pytest.mark.parametrize("name", ["seconds", "mornings"])
@@ -254,15 +261,15 @@ def test_a_wave_is_forecast_to_go_on_by_the_command_and_by_its_script(run, tmp_p
 
 def test_a_list_of_trading_days_skips_a_holiday_as_the_series_did(tmp_path):
     dates = [day for n, day in enumerate(working_days(60)) if n not in (7, 23, 54)]
-    bench = counting(table(dates[:50], range(50)))
-    assert answers(bench, table(dates[50:], [""] * 7), tmp_path) == [*range(50, 57)]
+    open_project = counting(table(dates[:50], range(50)))
+    assert answers(open_project, table(dates[50:], [""] * 7), tmp_path) == [*range(50, 57)]
 
 
 def test_a_leap_day_is_forecast_in_a_series_with_no_year(tmp_path):
     dates = [f"{day:%d %b}" for day in moments(datetime(2024, 1, 19), timedelta(1), 44)]
-    bench = counting(table(dates[:40], range(40)))
+    open_project = counting(table(dates[:40], range(40)))
     assert dates[41] == "29 Feb"
-    assert answers(bench, table(dates[40:], [""] * 4), tmp_path) == [40, 41, 42, 43]
+    assert answers(open_project, table(dates[40:], [""] * 4), tmp_path) == [40, 41, 42, 43]
 
 
 @pytest.mark.parametrize(
@@ -278,9 +285,9 @@ def test_row_numbers_and_labels_beside_the_next_dates_are_no_values(tmp_path, te
 
 
 def test_dates_with_no_header_are_all_answered_and_hours_of_a_daily_series_are_refused(tmp_path):
-    bench, path = counting(table(working_days(40), range(40))), tmp_path / "new.csv"
+    open_project, path = counting(table(working_days(40), range(40))), tmp_path / "new.csv"
     path.write_text("26/02/2024\n27/02/2024\n")
-    assert [*file_table(bench, str(path), Choices())][1:] == [(40,), (41,)]
+    assert [*file_table(open_project, str(path), ImportChoices())][1:] == [(40,), (41,)]
     path.write_text(table([f"2024-02-26 {hour}:00" for hour in range(9, 14)], [""] * 5))
     with pytest.raises(InputError, match="more often"):
-        file_table(bench, str(path), Choices())
+        file_table(open_project, str(path), ImportChoices())

@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 
 import neurosim
 from neurosim.data.choices import Ambiguous
-from neurosim.data.reading import Choices, read_data, read_text
+from neurosim.data.importing import ImportChoices, read_data, read_text
 from neurosim.data.split import TEST, TRAINING, VALIDATION, split
 from neurosim.data.summary import with_columns
 from neurosim.data.text import text_of
-from neurosim.lab.tuning import deal_folds
+from neurosim.lab.experiments.tuning import deal_folds
 
 FAULTS = Path(__file__).parents[1] / "data" / "faults"
 REVIEWS = [*csv.reader((FAULTS / "sentences" / "train.csv").read_text("utf-8").splitlines())][1:]
@@ -86,7 +86,7 @@ def test_prices_are_asked_about_and_each_answer_holds_out_the_latest_days(run):
 
     header, *lines = path.read_text().splitlines()
     newest_first = "\n".join([header, *lines[::-1]])
-    data = read_text(newest_first, Choices(targets=("Close",), past=0)).data
+    data = read_text(newest_first, ImportChoices(targets=("Close",), past=0)).data
     assert [row[0] for row in data.rows.cells()] == [line[:10] for line in lines]
     assert split(data).tolist() == [TRAINING] * 67 + [VALIDATION] * 23 + [TEST] * 22
 
@@ -94,7 +94,7 @@ def test_prices_are_asked_about_and_each_answer_holds_out_the_latest_days(run):
 def test_a_table_by_time_is_tuned_on_earlier_rows_and_keeps_its_order_when_saved(tmp_path):
     model = neurosim.open(FAULTS / "series" / "prices.csv", target="Close", past=0)
     model.save(tmp_path / "a.neurosim")
-    _, folds = deal_folds(neurosim.open(tmp_path / "a.neurosim").bench.run.problem, 3)
+    _, folds = deal_folds(neurosim.open(tmp_path / "a.neurosim").open_project.run.compiled, 3)
     assert folds.tolist() == sorted(folds.tolist())
     assert len(model.tune(folds=3, rate=[0.01], epochs=[2])["results"][0]["folds"]) == 3
 
@@ -112,7 +112,7 @@ def test_several_series_are_asked_about_and_never_averaged(run, flags):
     assert (first, second) == (["--where", "LOCATION=AAA"], ["--where", "LOCATION=BBB"])
     result = run("data", path, *flags, *second, "--json")
     assert (result["kind"], result["rows"]) == ("series", 60)
-    assert read_data(path, Choices(where={"LOCATION": "BBB"})).data.rows.cell(59, 1) == 763
+    assert read_data(path, ImportChoices(where={"LOCATION": "BBB"})).data.rows.cell(59, 1) == 763
     assert "AAA, BBB" in run("data", path, "--where", "LOCATION=CCC", status=2)
 
 
@@ -123,7 +123,7 @@ def test_series_that_two_columns_tell_apart_are_narrowed_down_a_question_at_a_ti
         for item in ("tea", "jam")
         for n, day in enumerate(DAYS)
     ]
-    text, choices = table("shop,item,date,sold", rows), Choices()
+    text, choices = table("shop,item,date,sold", rows), ImportChoices()
     for _ in range(2):
         with pytest.raises(Ambiguous) as asked:
             read_text(text, choices)
@@ -193,7 +193,7 @@ def test_a_renamed_target_stays_if_it_is_the_only_input_and_so_does_a_telling_nu
         "code",
     )
 
-    on_size = read_text(table("code,size,noise,kind", rows), Choices(targets=("size",))).data
+    on_size = read_text(table("code,size,noise,kind", rows), ImportChoices(targets=("size",))).data
     assert "code" in on_size.inputs
     assert with_columns(on_size, {"kind": "target", "size": "input"}, {}).ignored == ("code",)
 
@@ -268,7 +268,7 @@ def test_columns_from_python_are_taken_as_they_are():
         "age": [1, 2, None, 4, None, 6, 13],
         "spent": [1, 5, None, 7, 2, 3, 18],
     }
-    cells = neurosim.open(columns).bench.project.data.rows.cells()
+    cells = neurosim.open(columns).open_project.project.data.rows.cells()
     assert cells == [list(row) for row in zip(*columns.values(), strict=True) if any(row)]
 
 
@@ -294,7 +294,7 @@ def test_codes_that_a_workbook_shows_with_leading_zeros_are_categories(tmp_path,
 )
 def test_prose_opens_as_a_text_without_its_licence_or_timings(run, name, lines):
     assert run("data", FAULTS / "texts" / name, "--json")["kind"] == "text"
-    text = text_of(neurosim.open(FAULTS / "texts" / name).bench.project.data).splitlines()
+    text = text_of(neurosim.open(FAULTS / "texts" / name).open_project.project.data).splitlines()
     assert [line.startswith("il ") for line in text] == [True] * lines
 
 
@@ -328,7 +328,7 @@ def test_real_series_are_read_or_asked_about(run, shared, tmp_path, name, flags,
     if flags:
         assert flags.split() in offered(run("data", path, status=2))
     run("train", path, *flags.split(), "--epochs", 1, "--save", tmp_path / "n.neurosim")
-    data = neurosim.open(tmp_path / "n.neurosim").bench.project.data
+    data = neurosim.open(tmp_path / "n.neurosim").open_project.project.data
     assert (data.kind, len(data.rows), data.rows.cell(0, 0)) == ("series", count, first)
 
 

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from python_calamine import CalamineWorkbook
 
 from neurosim.cli import main
-from neurosim.project import files
-from neurosim.project.markbook import Markbook, Scale
-from neurosim.teaching import assignments
+from neurosim.project.files import project_file
+from neurosim.project.schema.markbook import Markbook, MarkScale
+from neurosim.teaching.homework import assignments
 from tests.classes import WHY, answered, by_pencil, hand_in, original, start_of, student
 
 
@@ -28,10 +28,10 @@ def neurosim(capsys):
 def room(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     given, (ada, bo, cy) = original(goal=True), map(student, ("Ada Rossi", "=Bo Neri", "Cy Conti"))
-    book = Markbook((ada, bo, cy), scale=Scale(10, 6, 0.25, lowest=2))
-    files.save(replace(given, marks=book), "test.neurosim")
+    markbook = Markbook((ada, bo, cy), scale=MarkScale(10, 6, 0.25, lowest=2))
+    project_file.save(replace(given, marks=markbook), "test.neurosim")
     (folder := tmp_path / "in").mkdir()
-    files.save(assignments.handout(given, answered(ada, words=WHY)), folder / "ada.neurosim")
+    project_file.save(assignments.handout(given, answered(ada, words=WHY)), folder / "ada.neurosim")
     careless = answered(bo, by_pencil(start_of(bo), [0]), words="=1+1")
     (folder / "bo.json").write_bytes(msgspec.json.encode(hand_in(careless, given)))
     (folder / "essay.docx").write_bytes(b"PK")
@@ -86,7 +86,7 @@ def test_handing_out_and_feedback_are_commands_too(neurosim, room):
     given = sorted(path.name for path in (room / out.strip() / "Per gli studenti").iterdir())
     assert given[:2] == ["Neri Bo - Test.html", "Neri Bo - Test.neurosim"]
     for name in given[1::2]:
-        assert files.load(room / "Test/Per gli studenti" / name).marks == Markbook()
+        assert project_file.load(room / "Test/Per gli studenti" / name).marks == Markbook()
     assert neurosim("mark test.neurosim in --out in/m.csv --feedback back")[0] == 0
     assert neurosim("mark test.neurosim in --out in/m.csv")[0] == 0
     assert len([*(room / "back").glob("*.pdf")]) == 2

@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neurosim.data.editing import cell_text, read_cell
-from neurosim.data.reading import Choices, load, load_text, match, read_text
-from neurosim.export.script import write_script
-from neurosim.lab.bench import Bench
-from neurosim.language import InputError, words
-from neurosim.project.defaults import project_for
+from neurosim.data.importing import ImportChoices, load, load_text, match, read_text
+from neurosim.export.code.script import write_script
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.language import InputError, translation
+from neurosim.project.presets.defaults import project_for
 from tests.data.test_reading_files import workbook
 from tests.projects import TABLES
 
@@ -26,7 +26,7 @@ MIXED = "share;km;length;cost;mark;score;ratio;zone;y\n" + "".join(
     f"{'-1' if n == 7 else f'0,{n}'};{('Centre', 'Forlì', 'NA')[n % 3]};{n % 7},5\n"
     for n in range(40)
 )
-DATA = read_text(MIXED, Choices(missing=("-1",))).data
+DATA = read_text(MIXED, ImportChoices(missing=("-1",))).data
 USUAL = dict(zip(DATA.columns, MIXED.splitlines()[1].split(";"), strict=True))
 
 
@@ -138,7 +138,7 @@ def test_a_field_refuses_another_unit(name, text):
 
 @given(st.integers(0, 6), st.integers(0, 10**7), st.integers(0, 4), st.sampled_from(["en", "it"]))
 def test_an_editors_text_reads_back_as_its_number(column, digits, places, language):
-    words.use(language)
+    translation.use(language)
     value = digits / 10**places
     assert read_cell(DATA, column, cell_text(DATA, column, value)) == pytest.approx(value, 1e-14)
 
@@ -167,7 +167,7 @@ def test_a_workbook_holds_per_cent_as_a_share(tmp_path):
 
 
 def test_the_three_ways_of_reading_a_cell_agree_or_refuse(tmp_path, fuzz):
-    write_script(Bench.of(project_for(DATA)), tmp_path / "net.py")
+    write_script(OpenProject.of(project_for(DATA)), tmp_path / "net.py")
     script, compared = runpy.run_path(str(tmp_path / "net.py")), 0
     starts = ["", "", "", "-", "€ ", "$", "−"]
     middles = [

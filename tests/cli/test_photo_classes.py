@@ -11,5 +11,5 @@ def test_the_flag_that_the_message_names_chooses_the_classes(run, tmp_path):
     assert printed["classes"] == {"cat": 4, "dog": 4}
     with pytest.raises(neurosim.InputError, match="more than one way"):
         neurosim.open(tmp_path)
-    data = neurosim.open(tmp_path, classes_like="test").bench.project.data
+    data = neurosim.open(tmp_path, classes_like="test").open_project.project.data
     assert data.rows.words[-1] == ("test", "train")

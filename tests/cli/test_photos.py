@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from neurosim.cli import main
-from neurosim.project import files
+from neurosim.project.files import project_file
 from tests.photos import BLUE, HEIC, RED, fruit, save, scene
 
 
@@ -56,7 +56,7 @@ def test_a_project_keeps_a_byte_a_pixel_and_nothing_else_of_the_files(run, folde
         assert archive.getinfo("arrays/0.npy").file_size < 25 * 3073 + 200
     assert b"Secret" not in whole
     assert tmp_path.name.encode() not in whole
-    assert files.load(out).title == "fruit"
+    assert project_file.load(out).title == "fruit"
     assert run("data", out, "--json") == run("data", folder, "--json")
 
 
@@ -81,10 +81,10 @@ def test_files_that_hold_the_photos_say_so(trained, folder, tmp_path, capsys):
 
 
 def test_flips_are_off_until_asked_for(run, trained, tmp_path):
-    assert not files.load(trained).data.augmentation.flip
+    assert not project_file.load(trained).data.augmentation.flip
     for flag, flip in (("--augment", False), ("--flip", True)):
         run("train", trained, flag, "on", "--epochs", 1, "--save", trained)
-        assert files.load(trained).data.augmentation.flip == flip
+        assert project_file.load(trained).data.augmentation.flip == flip
     tuned = run("tune", trained, "--folds", 2, "--try", "flip=off,on", "--json")
     assert {result["settings"]["flip"] for result in tuned["results"]} == {"off", "on"}
 

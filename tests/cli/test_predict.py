@@ -3,10 +3,10 @@ import csv
 import pytest
 
 from neurosim.cli import main
-from neurosim.data.reading import read_text
-from neurosim.lab.bench import Bench
-from neurosim.lab.predictions import predict
-from neurosim.project.defaults import project_for
+from neurosim.data.importing import read_text
+from neurosim.lab.evaluation.predictions import predict
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.project.presets.defaults import project_for
 
 TABLE = "size,colour,price,kind\n" + "".join(
     f"{n / 4},{('red', 'blue', 'green')[n % 3]},{100 + 5 * n},{'big' if n >= 30 else 'small'}\n"
@@ -35,9 +35,9 @@ def answers(tmp_path, monkeypatch, capsys):
 def test_a_reopened_project_predicts_the_same_without_its_file(answers):
     _, rows, _ = answers(TABLE)
     project = project_for(read_text(TABLE).data)
-    run = Bench.of(project).run
-    run.advance(project.training.epochs * run.problem.count)
-    (live,) = predict(run.problem, run.weights(run.step), project.data.rows.values)
+    run = OpenProject.of(project).run
+    run.advance(project.training.epochs * run.compiled.training_count)
+    (live,) = predict(run.compiled, run.weights(run.step), project.data.rows.values)
     assert [float(row["P(kind=small)"]) for row in rows] == live.outputs[0].tolist()
 
 

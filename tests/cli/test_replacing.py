@@ -13,7 +13,7 @@ import pytest
 import neurosim
 from neurosim.api import console
 from neurosim.language import InputError
-from neurosim.project import files, writing
+from neurosim.project.files import project_file, safe_writing
 from tests.projects import TABLES
 
 EXPORTS = [f"out.{suffix}" for suffix in ("csv", "xlsx", "pdf", "html", "tex", "py")]
@@ -94,7 +94,7 @@ def test_a_users_data_or_document_is_never_taken_for_a_project(run, folder):
 def test_a_project_is_saved_onto_itself_unless_it_has_changed_meanwhile(run, folder, monkeypatch):
     run("train", "houses.csv", "--epochs", 2, "--save", "h.neurosim")
     run("train", "h.neurosim", "--epochs", 4, "--save", folder / "h.neurosim")
-    assert files.load("h.neurosim").run.step == 4 * 72
+    assert project_file.load("h.neurosim").run.step == 4 * 72
     train = console.train
 
     def while_another_saves(*arguments):
@@ -127,7 +127,7 @@ def test_a_file_that_a_scanner_holds_is_replaced_once_it_lets_go(folder, monkeyp
         replace(*names)
 
     monkeypatch.setattr(os, "replace", held)
-    writing.write_together({"houses.csv": b"new"})
+    safe_writing.write_together({"houses.csv": b"new"})
     assert contents(folder) == {"houses.csv": b"new"}
 
 
@@ -138,7 +138,7 @@ def test_a_share_that_has_dropped_is_an_error_like_any_other(run, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(os.path, "realpath", dropped)
         with pytest.raises(InputError, match="cannot be reached"):
-            writing.write_together({"a.csv": b""})
+            safe_writing.write_together({"a.csv": b""})
         assert "cannot be reached" in run("export", "houses.csv", "a.csv", status=2)
 
 
@@ -147,14 +147,14 @@ def test_the_draft_of_a_killed_save_goes_but_not_one_that_is_being_written(folde
     for path in (old, new):
         path.write_text("half")
     os.utime(old, (time.time() - 7200,) * 2)
-    writing.write_together({"a.csv": b"whole"})
+    safe_writing.write_together({"a.csv": b"whole"})
     assert (old.exists(), new.exists()) == (False, True)
 
 
 def test_a_title_goes_when_it_is_no_longer_true_and_any_can_be_typed(run, folder):
     def title(*flags):
         run("train", "perceptron", "--save", "a.json", "--force", *flags)
-        return files.load("a.json").title
+        return project_file.load("a.json").title
 
     assert title() == title("--rate", "0.2") == "The perceptron learns AND"
     assert title("--rule", "adaline") == ""

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.encoding import examples_of
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.data.text import from_text, text_of
-from neurosim.lab.baselines import baselines
-from neurosim.lab.writer import Writer
-from neurosim.project import files
-from neurosim.project.defaults import project_for
-from neurosim.project.problem import Problem
+from neurosim.lab.evaluation.baseline_scores import baselines
+from neurosim.lab.inspection.text_generation import TextGenerator
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.files import project_file
+from neurosim.project.presets.defaults import project_for
 
 REAL = Path(__file__).parents[3] / "shared" / "real-inputs"
 RHYME = "One, two, three, four, five, once I caught a big fish alive.\n" * 30
@@ -60,7 +60,7 @@ def series(values):
 def test_sunspots_beat_the_same_as_last_year_by_a_quarter(run):
     values = DATA_SETS["sunspots"].load().rows.values[:, 1]
     result = run("train", series(values), "--save", "net.neurosim", "--json")
-    held = np.flatnonzero(examples_of(files.load("net.neurosim").data).sets == VALIDATION)
+    held = np.flatnonzero(examples_of(project_file.load("net.neurosim").data).sets == VALIDATION)
     same = np.sqrt(np.mean((values[held] - values[held - 1]) ** 2))
     assert result["baselines"]["same_as_last"]["rmse"] == pytest.approx(same)
     assert result["validation"]["rmse"] < 0.75 * same
@@ -84,7 +84,7 @@ def test_a_date_is_forecast_the_same_alone_or_among_others(run):
 def test_a_schedule_follows_more_epochs_and_gives_way_to_its_own_flags(run):
     def schedule(*arguments):
         run("train", *arguments, "--save", "net.neurosim", "--force")
-        training = files.load("net.neurosim").training
+        training = project_file.load("net.neurosim").training
         return training.warm_up, training.cool_down
 
     assert schedule(series(range(40)), "--epochs", 2) == (0, 2)
@@ -95,7 +95,7 @@ def test_a_schedule_follows_more_epochs_and_gives_way_to_its_own_flags(run):
 def test_repeated_reviews_are_words_and_a_first_line_that_names_a_column_is_a_review(run):
     lines = Path(reviews()).read_text().splitlines()[:100]
     run("train", saved("\n".join(["text\tliked", *lines * 2])), "--save", "net.neurosim")
-    assert files.load("net.neurosim").data.sentences == ("text",)
+    assert project_file.load("net.neurosim").data.sentences == ("text",)
     for new in (
         "text me later\nI liked it\nbad food here",
         "5 stars great\n1 star bad\n2 stars bad",
@@ -181,14 +181,14 @@ def test_a_book_validates_on_its_end_and_a_list_on_whole_items():
 def test_the_lines_to_beat_are_a_blind_guess_and_counted_pairs():
     """Every other letter is certain, and the rest are a coin's toss. A new line is a token too."""
     text = "".join(np.random.default_rng(0).choice(["ab", "ac"], 5000))
-    losses = [each.loss for each in baselines(Problem(project_for(from_text(text))))]
+    losses = [each.loss for each in baselines(CompiledProject(project_for(from_text(text))))]
     assert losses == pytest.approx([math.log(4), math.log(2) / 2], abs=0.005)
 
 
 def test_only_whole_training_items_are_marked_as_copied():
-    problem = Problem(project_for(from_text("\n".join(NAMES))))
-    writer, data = Writer(problem, problem.start), problem.project.data
-    for name, set in zip(NAMES, problem.examples.sets[data.rows.values[:, 0] == 0], strict=True):
+    compiled = CompiledProject(project_for(from_text("\n".join(NAMES))))
+    writer, data = TextGenerator(compiled, compiled.start), compiled.project.data
+    for name, set in zip(NAMES, compiled.examples.sets[data.rows.values[:, 0] == 0], strict=True):
         typed = f"{name}o\n{name}\n"
         assert [typed[a:b] for a, b in writer.copied_spans(typed)] == [name] * int(set == TRAINING)
 
@@ -204,7 +204,7 @@ def test_real_reviews_come_within_a_point_of_scikit_learn(run, name):
     for seed in range(6):
         saving = "--save", f"{seed}.neurosim"
         result = run("train", REAL / name, "--seed", seed, *saving, "--json")
-        data = files.load(f"{seed}.neurosim").data
+        data = project_file.load(f"{seed}.neurosim").data
         rows, sets = np.array([*data.rows.cells()], object), examples_of(data).sets
         learned, held = (rows[sets == set] for set in (TRAINING, VALIDATION))
         counter = text.CountVectorizer().fit(learned[:, 0])

@@ -3,14 +3,14 @@ import pytest
 from msgspec.structs import replace
 
 from neurosim.data.augmenting import augmenter, warped
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.datasets.generators import generate, recipe_for
 from neurosim.data.encoding import examples_of
-from neurosim.data.generators import generate, recipe_for
 from neurosim.data.table import Augmentation
-from neurosim.engine.chance import Chance
-from neurosim.lab.run import Run
-from neurosim.project.defaults import project_for
-from neurosim.project.problem import Problem
+from neurosim.engine.seeded_random import SeededRandom
+from neurosim.lab.runs.run import Run
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.presets.defaults import project_for
 
 ALL = Augmentation(1, 20, 0.1)
 
@@ -19,7 +19,7 @@ def altered(data, settings, rows=slice(0, 200), epoch=0):
     examples = examples_of(data)
     inputs = examples.inputs("float64")[rows, :-1].copy()
     before = inputs.copy()
-    augmenter(examples.encoder, settings)(inputs, Chance(3), epoch, rows.start)
+    augmenter(examples.encoder, settings)(inputs, SeededRandom(3), epoch, rows.start)
     return before, inputs
 
 
@@ -56,11 +56,11 @@ def test_a_feature_follows_its_jittered_columns():
 def test_an_augmented_run_replays_to_the_same_bits_and_differs_from_a_plain_one():
     data = DATA_SETS["digits"].load()
     plain, long, short = (
-        Run(Problem(project_for(replace(data, augmentation=each))))
+        Run(CompiledProject(project_for(replace(data, augmentation=each))))
         for each in (Augmentation(), ALL, ALL)
     )
     for run, step in ((plain, 1500), (long, 4000), (short, 700), (short, 1500)):
         run.advance(step)
     assert long.weights(1500).tobytes() == short.weights(1500).tobytes()
     assert long.weights(1500).tobytes() != plain.weights(1500).tobytes()
-    assert (long.problem.inputs == plain.problem.inputs).all()
+    assert (long.compiled.inputs == plain.compiled.inputs).all()

@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 
 from neurosim import RESOURCES
-from neurosim.data.builtin import DATA_SETS, MadeUp, Written
-from neurosim.data.patients import WOMEN
-from neurosim.data.puzzles import TEXTS
+from neurosim.data.datasets.builtin import DATA_SETS, MadeUp, TextDataSet
+from neurosim.data.datasets.patients import WOMEN
+from neurosim.data.datasets.sequence_puzzles import TEXTS
 from neurosim.data.split import TEST, split
 from neurosim.data.text import text_of
-from neurosim.language import words
-from neurosim.project import edits, examples
+from neurosim.language import translation
+from neurosim.project.editing import edits
+from neurosim.project.examples import catalogue
 
 CLOTHES = (
     *("T-shirt", "trousers", "pullover", "dress", "coat"),
@@ -40,7 +41,7 @@ def test_the_patients_are_as_many_women_as_the_title_says(key, women):
 
 
 @pytest.mark.parametrize(
-    "key", [k for k, own in DATA_SETS.items() if not (isinstance(own, Written) or k in WOMEN)]
+    "key", [k for k, own in DATA_SETS.items() if not (isinstance(own, TextDataSet) or k in WOMEN)]
 )
 def test_each_data_set_has_its_published_size_and_classes(key):
     rows, inputs, classes = PUBLISHED[key]
@@ -76,7 +77,7 @@ def test_the_notices_give_each_file_its_licence():
 )
 def test_fashion_starts_with_its_published_labels(language, first):
     """They are 9, 0, 0, 3."""
-    words.use(language)
+    translation.use(language)
     rows = DATA_SETS["fashion"].load().rows
     assert [rows.cell(row, 784) for row in (0, 1, 3)] == first
 
@@ -90,8 +91,8 @@ def given_away(data):
 
 def test_the_background_gives_the_class_away_only_outside_the_biased_test_set():
     luck = pytest.approx(1 / 3, abs=0.08)
-    assert given_away(examples.built_in("shapes").data) == (luck, luck)
-    project = examples.built_in("shapes-biased")
+    assert given_away(catalogue.built_in("shapes").data) == (luck, luck)
+    project = catalogue.built_in("shapes-biased")
     assert given_away(project.data) == (luck, 1)
     assert given_away(edits.set_split(project, split=(50, 10, 40), seed=3).data) == (luck, 1)
 
@@ -106,7 +107,7 @@ def test_the_series_keep_their_published_values():
 
 @pytest.mark.parametrize("language", ["en", "it"])
 def test_the_reviews_are_a_thousand_different_ones_of_two_even_classes(language):
-    words.use(language)
+    translation.use(language)
     reviews = dict(DATA_SETS["reviews"].load().rows.cells())
     assert len(reviews) > 950
     assert [round(n / len(reviews), 1) for n in Counter(reviews.values()).values()] == [0.5, 0.5]

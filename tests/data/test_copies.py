@@ -10,14 +10,14 @@ from msgspec.structs import replace
 
 from neurosim.cli import main
 from neurosim.data import editing
-from neurosim.data.reading import read_data
+from neurosim.data.importing import read_data
 from neurosim.data.split import sample, split
 from neurosim.data.summary import with_columns
 from neurosim.data.table import Data, Rows
-from neurosim.lab.scoring import report
-from neurosim.lab.tuning import Tuning, deal_folds
-from neurosim.project.defaults import project_for
-from neurosim.project.problem import Problem
+from neurosim.lab.experiments.tuning import Tuning, deal_folds
+from neurosim.lab.runs.scoring import report
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.presets.defaults import project_for
 from tests.projects import TABLES, document, run_of
 
 
@@ -41,7 +41,7 @@ def test_copies_share_a_set_and_a_fold(seed, count, width, most):
     sets = split(data)
     assert parts_of_each(groups, sets) == {1}
     assert {*sets} == {0, 1, 2}
-    rows, folds = deal_folds(Problem(project_for(data)), 3)
+    rows, folds = deal_folds(CompiledProject(project_for(data)), 3)
     assert (parts_of_each(groups[rows], folds), {*folds}) == ({1}, {0, 1, 2})
 
 
@@ -120,5 +120,5 @@ def test_an_example_is_right_only_when_all_of_its_outputs_are():
         }
         run = run_of(document(ones, ones, [layer]))
         assert (
-            report(run.problem, run.weights(0), 0).accuracy == run.curves.scores[0, 0, 1] == right
+            report(run.compiled, run.weights(0), 0).accuracy == run.curves.scores[0, 0, 1] == right
         )

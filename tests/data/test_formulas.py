@@ -4,10 +4,10 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+from neurosim.data.datasets.generators import GENERATORS, generate
 from neurosim.data.formulas import parse
-from neurosim.data.generators import GENERATORS, generate
 from neurosim.data.table import Recipe
-from neurosim.language import InputError, words
+from neurosim.language import InputError, translation
 
 ROW = {"x": 3, "x1": 2, "x2": 5, "x10": 7, "petal length": 1.5, "area (m²)": 4, "2019": 9}
 TRUTH = {"a": np.array([0, 0, 1, 1]), "b": np.array([0, 1, 0, 1])}
@@ -125,7 +125,7 @@ PIECES = [
 def test_any_text_gives_a_value_or_a_message(fuzz):
     values = []
     for chance in fuzz:
-        words.use(chance.choice(("en", "it")))
+        translation.use(chance.choice(("en", "it")))
         pieces = list(chance.choice(("", "2x - 1", "max(0; x) < sin²x1", "|x| e not (x2 > 1)")))
         for piece in chance.choices(PIECES, k=chance.choice((1, 1, 2, 3, 6, 40))):
             pieces.insert(chance.randint(0, len(pieces)), piece)

@@ -52,6 +52,6 @@ def test_any_text_is_learned_and_written_with_its_own_letters(fuzz, tmp_path):
         with suppress(neurosim.InputError):
             (model := neurosim.open(path, context=chance.choice((2, 9)), **flags)).train(1)
             written = model.write(length=5)
-            assert {*written} <= {*"".join(model.bench.project.data.tokens), " "}
+            assert {*written} <= {*"".join(model.open_project.project.data.tokens), " "}
         results.add(written is not None)
     assert results == {True, False}

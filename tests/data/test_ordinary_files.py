@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neurosim.data.reading import (
+from neurosim.data.importing import (
     Ambiguous,
-    Choices,
+    ImportChoices,
     load,
     load_text,
     names_in,
@@ -28,7 +28,7 @@ def means(reading):
 
 
 def column(text, index=0, **choices):
-    return [row[index] for row in read_text(text, Choices(**choices)).data.rows.cells()]
+    return [row[index] for row in read_text(text, ImportChoices(**choices)).data.rows.cells()]
 
 
 def one_column(*cells):
@@ -101,7 +101,7 @@ def test_merged_cells_mean_the_same_in_every_format(tmp_path, suffix):
     command = ["soffice", profile, "--headless", "--convert-to", suffix, "--outdir", tmp_path]
     subprocess.run([*command, *(TABLES / f"{name}.xlsx" for name in names)], check=True)
     # A CSV file has lost its merges, so there the user says that they were.
-    choices = Choices(merged=True if suffix == "csv" else None)
+    choices = ImportChoices(merged=True if suffix == "csv" else None)
     down, two = (read_data(tmp_path / f"{name}.{suffix}", choices).data for name in names)
     assert [row[0] for row in down.rows.cells()] == ["3A"] * 4 + ["3B"] * 4
     assert two.columns[1:] == (
@@ -243,7 +243,9 @@ def test_each_option_of_a_form_is_an_input():
         "Swim",
     ]
     assert data.rows.cells()[2][1:] == [1, 1, 1, 0, 0, 0, 4, "No"]
-    ignoring = read_data(TABLES / "forms-checkboxes.csv", Choices(roles={"2": "ignored"})).data
+    ignoring = read_data(
+        TABLES / "forms-checkboxes.csv", ImportChoices(roles={"2": "ignored"})
+    ).data
     assert ignoring.inputs == ("Hours a week",)
 
 
@@ -258,7 +260,7 @@ def test_a_sentinel_that_is_a_real_price_is_missing_only_among_ages():
     rows = [(999 if n % 9 == 0 else 20 + n, 990 + 3 * n) for n in range(20)]
     text = "age,price\n" + "".join(f"{age},{price}\n" for age, price in rows)
     assert flags(text) == ["--missing age=999"]
-    cells = read_text(text, Choices(missing=("age=999",))).data.rows.cells()
+    cells = read_text(text, ImportChoices(missing=("age=999",))).data.rows.cells()
     assert (cells[0], cells[3]) == ([None, 990], [23, 999])
 
 
@@ -309,7 +311,7 @@ def test_a_first_column_that_only_numbers_the_rows_is_ignored(name, cells, role)
 
 def test_the_headers_row_can_be_chosen():
     text = "a;b\n1;2\nlow;high\n3;4\n5;6\n"
-    data = read_text(text, Choices(header=True, header_row=3)).data
+    data = read_text(text, ImportChoices(header=True, header_row=3)).data
     assert (data.columns, data.rows.cells()) == (("low", "high"), [[3, 4], [5, 6]])
 
 

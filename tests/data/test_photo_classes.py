@@ -12,16 +12,16 @@ from hypothesis import strategies as st
 
 import neurosim
 from neurosim.data.photos import listing
-from neurosim.data.photos.rows import Look, read_photos
+from neurosim.data.photos.rows import PhotoFormat, read_photos
 from neurosim.data.photos.sorting import sortings_of
 from neurosim.language import InputError
-from neurosim.language.order import natural_key
-from neurosim.project import files
+from neurosim.language.name_order import natural_key
+from neurosim.project.files import project_file
 from tests.photos import BROUGHT, fruit, save, scene
 
 
 def read(path, classes_like=None):
-    return read_photos(path, Look(8), lambda share: None, classes_like)
+    return read_photos(path, PhotoFormat(8), lambda share: None, classes_like)
 
 
 def counts(data):
@@ -74,7 +74,7 @@ def test_the_classes_are_round_and_square_packed_or_unpacked(name, each, tmp_pat
     assert any("2 pictures are in no class" in note for note in notes) == ("loose" in name)
     shutil.unpack_archive(BROUGHT / name, tmp_path, "zip")
     assert read(tmp_path) == (data, notes)
-    assert neurosim.open(BROUGHT / name, pixels=8).bench.project.data.rows == data.rows
+    assert neurosim.open(BROUGHT / name, pixels=8).open_project.project.data.rows == data.rows
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,7 @@ def test_classes_sort_by_their_numbers_and_keep_their_photos_when_saved(tmp_path
     model = neurosim.open(tmp_path / "in", pixels=4)
     for name in ("a.neurosim", "a.json"):
         model.save(tmp_path / name)
-        assert [*counts(files.load(tmp_path / name).data).items()] == [
+        assert [*counts(project_file.load(tmp_path / name).data).items()] == [
             ("1", 1),
             ("2", 2),
             ("10", 10),

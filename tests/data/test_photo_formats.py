@@ -47,7 +47,7 @@ def test_the_heic_library_cannot_encode_and_so_holds_no_x265():
 @pytest.mark.parametrize("name", ["white-ink.zip", "twelve-bits.zip"])
 def test_they_are_learned(name):
     model = neurosim.open(BROUGHT / name)
-    assert np.ptp(model.bench.project.data.rows.values[:, :-1], axis=1).min() > 200
+    assert np.ptp(model.open_project.project.data.rows.values[:, :-1], axis=1).min() > 200
     result = model.train()
     assert result["train"]["accuracy"] >= 0.9
     assert result["validation"]

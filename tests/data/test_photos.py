@@ -17,11 +17,11 @@ from neurosim.data.copies import originals
 from neurosim.data.encoding import examples_of
 from neurosim.data.photos import listing
 from neurosim.data.photos.album import read_album
-from neurosim.data.photos.rows import Look, photo_cells, read_photos
+from neurosim.data.photos.rows import PhotoFormat, photo_cells, read_photos
 from neurosim.data.pictures import labelled, pictures_of
 from neurosim.data.split import split
 from neurosim.data.table import Augmentation
-from neurosim.engine.chance import Chance
+from neurosim.engine.seeded_random import SeededRandom
 from neurosim.language import InputError
 from tests.photos import BLUE, GREEN, HEIC, RED, WHITE, fruit, quarters, save, scene
 
@@ -34,7 +34,7 @@ def quiet(share):
 
 
 def read(path, *look):
-    return read_photos(path, Look(*look), quiet)
+    return read_photos(path, PhotoFormat(*look), quiet)
 
 
 def only(path, aspect=1):
@@ -277,7 +277,7 @@ def test_a_digit_is_ink_on_nothing_whatever_its_paper():
 def altered(data, first=0, **settings):
     examples = examples_of(replace(data, augmentation=Augmentation(**settings)))
     inputs = examples.inputs("float32")[first:, :-1].copy()
-    augmenter(examples.encoder)(inputs, Chance(1), 2, first)
+    augmenter(examples.encoder)(inputs, SeededRandom(1), 2, first)
     return inputs.reshape(-1, *data.maps)
 
 

@@ -4,16 +4,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.editing import with_cells, with_class, with_more_rows, without_rows
 from neurosim.data.encoding import examples_of
 from neurosim.data.split import TEST, TRAINING, VALIDATION, split
 from neurosim.data.table import Augmentation, Data, Rows
-from neurosim.lab.predictions import unlearned
-from neurosim.lab.run import Run
-from neurosim.project.defaults import project_for
-from neurosim.project.edits import set_rule
-from neurosim.project.problem import Problem
+from neurosim.lab.evaluation.predictions import unlearned
+from neurosim.lab.runs.run import Run
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.editing.edits import set_rule
+from neurosim.project.presets.defaults import project_for
 
 PENGUINS = replace(
     DATA_SETS["penguins"].load(),
@@ -25,9 +25,9 @@ SETS = split(PENGUINS)
 
 
 def learned(data):
-    run = Run(problem := Problem(project_for(data)))
-    run.advance(2 * problem.count)
-    encoder, mass = problem.encoder, problem.targets[1]
+    run = Run(compiled := CompiledProject(project_for(data)))
+    run.advance(2 * compiled.training_count)
+    encoder, mass = compiled.encoder, compiled.targets[1]
     scaling = (encoder.mean, encoder.spread, encoder.fill, [mass.mean, mass.spread])
     return np.concatenate([run.weights(run.step), *scaling]).tobytes()
 
@@ -63,7 +63,7 @@ def test_adding_and_deleting_rows_moves_no_other_row():
 def test_a_category_that_no_training_row_has_is_pointed_out():
     data, code = with_class(PENGUINS, 4, "Anvers")
     data = with_cells(data, int(np.argmax(SETS == TEST)), {4: code})
-    (note,) = unlearned(Problem(project_for(data)), data.rows.values)
+    (note,) = unlearned(CompiledProject(project_for(data)), data.rows.values)
     assert "“Anvers” in “island”" in note
 
 

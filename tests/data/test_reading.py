@@ -2,7 +2,7 @@
 
 import pytest
 
-from neurosim.data.reading import FLAGS, Ambiguous, Choices, read_text
+from neurosim.data.importing import FLAGS, Ambiguous, ImportChoices, read_text
 from neurosim.language import InputError
 
 NAMES = ("width", "mass", "ripe")
@@ -57,7 +57,7 @@ def column(reading, name):
 
 
 def roles(text, **choices):
-    return [column.role for column in read_text(text, Choices(**choices)).columns]
+    return [column.role for column in read_text(text, ImportChoices(**choices)).columns]
 
 
 def question(text):
@@ -68,7 +68,7 @@ def question(text):
 
 
 def settled(text, answer):
-    return read_text(text, Choices().answered(answer))
+    return read_text(text, ImportChoices().answered(answer))
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
@@ -113,7 +113,7 @@ def test_a_first_row_that_could_be_either_is_asked_about():
     error = question("1.5,12OO,3\n2,30,4\n3,45,5\n")
     assert "Line 1" in error.text
     assert "--header no" in str(error.answers[1])
-    assert [Choices().answered(answer).header for answer in error.answers] == [True, False]
+    assert [ImportChoices().answered(answer).header for answer in error.answers] == [True, False]
 
 
 def test_a_mark_that_nothing_proves_is_asked_about_and_each_answer_settles_it():
@@ -144,7 +144,7 @@ def test_a_cell_unlike_its_column_is_never_read_silently(cells):
 
 
 def test_a_column_of_mixed_units_can_be_read_as_categories():
-    reading = read_text("a;y\n1 l;1\n33 cl;0\n1 l;1\n", Choices(kinds={"a": "category"}))
+    reading = read_text("a;y\n1 l;1\n33 cl;0\n1 l;1\n", ImportChoices(kinds={"a": "category"}))
     assert column(reading, "a") == ["1 l", "33 cl", "1 l"]
 
 
@@ -184,7 +184,7 @@ def test_na_is_missing_unless_it_is_kept_as_naples():
     assert column(reading, "province") == [None, "MI", None, "MI"]
     assert "“NA” was taken as a missing value in: province, mass." in reading.notes
     assert "1 row has no target, and is left out of training." in reading.notes
-    kept = read_text(text, Choices(keep=("NA",), missing=("4",)))
+    kept = read_text(text, ImportChoices(keep=("NA",), missing=("4",)))
     assert column(kept, "province") == ["NA", "MI", "NA", "MI"]
     assert column(kept, "mass") == [None, 2, 3, None]
 
@@ -192,7 +192,7 @@ def test_na_is_missing_unless_it_is_kept_as_naples():
 def test_spellings_of_a_word_are_one_category_unless_kept():
     text = "x,y\n1,Sì\n2,sì\n3,SI\n4,no\n5,si'\n6,sì\n"
     assert read_text(text).data.rows.words[1] == ("no", "sì")
-    assert read_text(text, Choices(keep=("SI",))).data.rows.words[1] == ("SI", "no", "sì")
+    assert read_text(text, ImportChoices(keep=("SI",))).data.rows.words[1] == ("SI", "no", "sì")
 
 
 def test_identifiers_names_and_dates_are_ignored_but_a_lone_x_is_not():
@@ -212,7 +212,7 @@ def test_targets_are_chosen_by_name_or_number():
 def test_a_target_of_few_recurring_whole_numbers_is_a_category(cells, coded):
     text = "x,y\n" + "".join(f"{n / 2},{cell}\n" for n, cell in enumerate(cells))
     assert read_text(text).data.categories == ("y",) * coded
-    assert read_text(text, Choices(kinds={"y": "number"})).data.categories == ()
+    assert read_text(text, ImportChoices(kinds={"y": "number"})).data.categories == ()
 
 
 def test_truth_tables_train_whole_and_unscaled_and_larger_tables_are_split():
@@ -228,10 +228,10 @@ def test_a_constant_column_is_pointed_out():
 
 def test_flags_build_choices():
     flags = {flag.name: flag for flag in FLAGS}
-    choices = Choices()
+    choices = ImportChoices()
     for name, value in [("--kind", "a=b=number"), ("--header", "no"), ("--decimal", "comma")]:
         choices = flags[name].apply(choices, value)
-    assert choices == Choices(kinds={"a=b": "number"}, header=False, decimal=",")
+    assert choices == ImportChoices(kinds={"a=b": "number"}, header=False, decimal=",")
     with pytest.raises(InputError, match="--header takes yes"):
         flags["--header"].apply(choices, "maybe")
 

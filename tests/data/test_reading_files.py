@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 import xlsxwriter
 
-from neurosim.data.reading import (
+from neurosim.data.importing import (
     Ambiguous,
-    Choices,
+    ImportChoices,
     load_text,
     match,
     read_data,
@@ -42,7 +42,7 @@ def workbook(path, **sheets):
 
 
 def table(path, **choices):
-    data = read_data(path, Choices(**choices)).data
+    data = read_data(path, ImportChoices(**choices)).data
     return data.columns, data.rows.cells()
 
 
@@ -144,9 +144,9 @@ def test_the_end_of_a_large_table_is_read_by_the_same_rules_as_its_start():
     with pytest.raises(Ambiguous, match="Row 2, column “a”: “15%”"):
         read_text("a;y\n15%;1\n" + "7;100000\n" * 70_000)
     text = "a;y\n" + "1.234;0.5\n" * 70_000 + "999;1\n"
-    notes = read_text(text, Choices(missing=("999",))).notes
+    notes = read_text(text, ImportChoices(missing=("999",))).notes
     assert "“999” was taken as a missing value in: a." in notes
-    cells = read_text(text, Choices(decimal=",")).data.rows.values
+    cells = read_text(text, ImportChoices(decimal=",")).data.rows.values
     assert cells[[0, -2, -1]].tolist() == [[1234, 0.5], [1234, 0.5], [999, 1]]
     assert read_text("a,y\n" + "100,100000\n" * 70_000 + "007,1\n" * 30_000).data.rows.words[0] == (
         "007",
@@ -179,7 +179,7 @@ def test_too_many_columns_are_refused():
 @pytest.fixture
 def examples(tmp_path):
     project = "id,town,doors,mass,sold\n1,NA,2,1.5,yes\n2,Forlì,4,2,no\n3,NA,4,3,no\n"
-    data = read_text(project, Choices(keep=("NA",), kinds={"doors": "category"})).data
+    data = read_text(project, ImportChoices(keep=("NA",), kinds={"doors": "category"})).data
 
     def read(text):
         (tmp_path / "new.csv").write_text(text, "utf-8")
@@ -205,7 +205,7 @@ def test_a_mistyped_new_example_can_be_taken_as_missing_under_the_projects_name(
     data, source = read_text("a,b,y\n1,2,3\n4,5,6\n").data, load_text("1,2\n3,4\n5,6O\n")
     with pytest.raises(Ambiguous, match="--kind b=number"):
         match(source, data)
-    rows = match(source, data, Choices(kinds={name: "number"})).rows
+    rows = match(source, data, ImportChoices(kinds={name: "number"})).rows
     assert rows.cells()[2] == [5, None, None]
 
 

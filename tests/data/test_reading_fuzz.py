@@ -7,10 +7,18 @@ from functools import partial
 
 import pytest
 
-from neurosim.data.reading import Ambiguous, Choices, interpret, load, load_text, match, read_text
-from neurosim.lab.bench import Bench
-from neurosim.language import InputError, words
-from neurosim.project.defaults import project_for
+from neurosim.data.importing import (
+    Ambiguous,
+    ImportChoices,
+    interpret,
+    load,
+    load_text,
+    match,
+    read_text,
+)
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.language import InputError, translation
+from neurosim.project.presets.defaults import project_for
 from tests.data.test_reading import BODY, CLEAN, SPELLINGS
 from tests.data.test_reading_files import CELLS, NAMES, workbook
 
@@ -21,13 +29,13 @@ PIECES = [
     *("Total", "# ", "class", "id", "cD#", "sep=;\n", "---", "@data\n", "@attribute z {}\n"),
 ]
 CHOICES = [
-    *[Choices()] * 6,
-    Choices(header=True),
-    Choices(header=False),
-    Choices(targets=("1", "2"), decimal=","),
-    Choices(kinds={"1": "category", "2": "number"}),
-    Choices(kinds={"3": "number"}, missing=("3", "no"), keep=("NA",)),
-    Choices(roles={"1": "input", "3": "ignored"}),
+    *[ImportChoices()] * 6,
+    ImportChoices(header=True),
+    ImportChoices(header=False),
+    ImportChoices(targets=("1", "2"), decimal=","),
+    ImportChoices(kinds={"1": "category", "2": "number"}),
+    ImportChoices(kinds={"3": "number"}, missing=("3", "no"), keep=("NA",)),
+    ImportChoices(roles={"1": "input", "3": "ignored"}),
 ]
 KNOWN = read_text(CLEAN).data
 
@@ -60,7 +68,7 @@ def answered(read, choices, chance):
 
 
 def is_usable(loader, given, chance):
-    words.use(chance.choice(("en", "it")))
+    translation.use(chance.choice(("en", "it")))
     choices = chance.choice(CHOICES)
     with suppress(InputError):
         source = loader(given)
@@ -70,7 +78,7 @@ def is_usable(loader, given, chance):
         data = answered(partial(interpret, source), choices, chance).data
         assert len(set(data.columns)) == len(data.rows.cells()[0])
         assert data.targets
-        Bench.of(project_for(data)).run.advance(1)
+        OpenProject.of(project_for(data)).run.advance(1)
         return True
     return False
 

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from neurosim.data.importing import ImportChoices, read_text
 from neurosim.data.preparation.sentences import words_of
-from neurosim.data.reading import Choices, read_text
 from neurosim.data.split import TRAINING
-from neurosim.lab.run import Run
-from neurosim.project.defaults import project_for
-from neurosim.project.problem import Problem
+from neurosim.lab.runs.run import Run
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.presets.defaults import project_for
 
 
 @pytest.mark.parametrize(
@@ -35,24 +35,24 @@ def table(sentences):
 
 
 def counted(sentences, **wording):
-    data = read_text(table(sentences), Choices(kinds={"review": "words"})).data
-    problem = Problem(project_for(replace(data, words=replace(data.words, **wording))))
-    return problem, problem.encoder.encode(data.rows.values)[:, :-1]
+    data = read_text(table(sentences), ImportChoices(kinds={"review": "words"})).data
+    compiled = CompiledProject(project_for(replace(data, words=replace(data.words, **wording))))
+    return compiled, compiled.encoder.encode(data.rows.values)[:, :-1]
 
 
 @given(st.lists(st.lists(st.sampled_from([*"abcde"]), min_size=1, max_size=6), min_size=4))
 def test_each_input_is_how_often_its_word_stands_in_the_sentence(sentences):
     sentences = [["x", *words] for words in sentences]
-    problem, counts = counted(map(" ".join, sentences))
-    names = problem.encoder.names
+    compiled, counts = counted(map(" ".join, sentences))
+    names = compiled.encoder.names
     assert counts.tolist() == [[words.count(name) for name in names] for words in sentences]
 
 
 def test_the_vocabulary_comes_from_the_training_rows_alone():
-    problem, _ = counted(f"word{n} is here" for n in range(60))
-    learned = np.flatnonzero(problem.examples.sets == TRAINING)
+    compiled, _ = counted(f"word{n} is here" for n in range(60))
+    learned = np.flatnonzero(compiled.examples.sets == TRAINING)
     assert len(learned) < 60
-    assert {*problem.encoder.names} == {"is", "here", *(f"word{n}" for n in learned)}
+    assert {*compiled.encoder.names} == {"is", "here", *(f"word{n}" for n in learned)}
 
 
 @pytest.mark.parametrize(
@@ -64,14 +64,14 @@ def test_the_vocabulary_comes_from_the_training_rows_alone():
     ],
 )
 def test_the_vocabulary_can_be_set(wording, names):
-    problem, _ = counted(["not good", "good good", "not so good", "bad"], **wording)
-    assert {*problem.encoder.names} == names
+    compiled, _ = counted(["not good", "good good", "not so good", "bad"], **wording)
+    assert {*compiled.encoder.names} == names
 
 
 def test_counts_stand_beside_other_columns():
     text = "stars,review,y\n5,very good,1\n1,very bad,0\n4,good good,1\n2,so bad,0"
-    data = read_text(text, Choices(kinds={"review": "words"})).data
-    encoder = Problem(project_for(replace(data, scale=False))).encoder
+    data = read_text(text, ImportChoices(kinds={"review": "words"})).data
+    encoder = CompiledProject(project_for(replace(data, scale=False))).encoder
     first = dict(zip(encoder.names, encoder.encode(data.rows.values)[2], strict=False))
     assert first == {"stars": 4, "good": 2, "very": 0, "bad": 0, "so": 0}
 
@@ -81,11 +81,11 @@ def test_memory_follows_the_words_and_not_rows_times_vocabulary():
         picks = np.random.default_rng(0).integers(0, 3000, (rows, 5))
         data = read_text(table(" ".join(f"wo{k}" for k in row) for row in picks)).data
         tracemalloc.start()
-        run = Run(Problem(project_for(data)))
-        run.advance(run.problem.count)
+        run = Run(CompiledProject(project_for(data)))
+        run.advance(run.compiled.training_count)
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
-        assert run.problem.shape.sizes[0] >= 2000
+        assert run.compiled.architecture.sizes[0] >= 2000
         return most
 
     assert peak(20_000) - peak(10_000) < 10_000 * 2000 / 4

@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neurosim.data.choices import Ambiguous
+from neurosim.data.importing import ImportChoices, read_text
 from neurosim.data.preparation.dates import NO_TIME, read_times
-from neurosim.data.reading import Choices, read_text
 from neurosim.data.split import split
-from neurosim.lab.forecasts import forecast
-from neurosim.lab.run import Run
+from neurosim.lab.evaluation.forecasts import forecast
+from neurosim.lab.runs.run import Run
 from neurosim.language import InputError
-from neurosim.project.defaults import project_for
-from neurosim.project.problem import Problem
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.presets.defaults import project_for
 
 FORMS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%d %b %Y", "%B %d, %Y", "%a %d-%b-%y"]
 
@@ -64,7 +64,7 @@ def test_dates_that_could_be_either_way_round_are_asked_about():
     text = table([f"{k * 5 % 12 + 1}/{k * 7 % 11 + 1}/2020" for k in range(12)], range(12))
     with pytest.raises(Ambiguous, match="--dates"):
         read_text(text)
-    assert read_text(text, Choices(dates="month")).data.series
+    assert read_text(text, ImportChoices(dates="month")).data.series
 
 
 def test_gaps_repeats_and_empty_values_get_a_note_each():
@@ -123,7 +123,7 @@ def test_numbers_that_count_up_are_years_only_under_a_fitting_name():
 
 def test_the_same_dates_are_held_out_however_far_back_it_looks():
     text = table(months(60), np.sin(range(60)).round(2))
-    short, long = (split(read_text(text, Choices(past=past)).data) for past in (1, 24))
+    short, long = (split(read_text(text, ImportChoices(past=past)).data) for past in (1, 24))
     assert np.array_equal(short[24:], long[24:])
 
 
@@ -131,12 +131,13 @@ def test_the_split_is_by_time_and_the_scaling_knows_nothing_of_later_values():
     values = np.random.default_rng(1).normal(size=100).round(2)
     changed = np.append(values[:80], values[80:] + 1000)
     one, other = (
-        Problem(project_for(read_text(table(months(100), each)).data)) for each in (values, changed)
+        CompiledProject(project_for(read_text(table(months(100), each)).data))
+        for each in (values, changed)
     )
     used = one.examples.sets[one.examples.sets < 3]
     assert (np.diff(used.astype(int)) >= 0).all()
     assert {*used.tolist()} == {0, 1, 2}
-    assert np.array_equal(one.inputs[: one.count], other.inputs[: other.count])
+    assert np.array_equal(one.inputs[: one.training_count], other.inputs[: other.training_count])
     assert one.targets[0].mean == other.targets[0].mean
 
 
@@ -144,13 +145,13 @@ def test_the_split_is_by_time_and_the_scaling_knows_nothing_of_later_values():
 def test_a_series_that_only_grows_is_forecast_to_go_on(model):
     values = 100 + 3 * np.arange(132) + np.random.default_rng(2).normal(size=132)
     project = project_for(read_text(table(months(120), values[:120].round(1))).data, model=model)
-    run = Run(Problem(project))
-    run.advance(project.training.epochs * run.problem.count)
-    ahead = forecast(run.problem, run.weights(run.step), 120, 12)
+    run = Run(CompiledProject(project))
+    run.advance(project.training.epochs * run.compiled.training_count)
+    ahead = forecast(run.compiled, run.weights(run.step), 120, 12)
     assert ahead == pytest.approx(values[120:], abs=8)
 
 
 def test_a_table_of_years_can_still_be_a_curve():
     text = table(range(1990, 2020), range(30))
     assert read_text(text).data.series
-    assert read_text(text, Choices(past=0)).data.inputs == ("date",)
+    assert read_text(text, ImportChoices(past=0)).data.inputs == ("date",)

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.likeness import first_alike
-from neurosim.data.photos.rows import Look, photo_data
+from neurosim.data.photos.rows import PhotoFormat, photo_data
 from neurosim.data.split import TRAINING, VALIDATION, split
 from tests.data.test_photos import read
 from tests.photos import save, scene
@@ -25,7 +25,7 @@ def table(classes, side=32):
         name: [np.asarray(ImageOps.fit(image, (96, 96))) for image in images]
         for name, images in classes.items()
     }
-    return photo_data(square, Look(side))
+    return photo_data(square, PhotoFormat(side))
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)

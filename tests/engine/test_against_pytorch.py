@@ -5,9 +5,9 @@ from hypothesis import assume, given, settings
 from torch.nn import functional
 
 from neurosim.data.split import TRAINING
-from neurosim.engine import halves
-from neurosim.lab.scoring import report
-from neurosim.lab.trace import trace_of
+from neurosim.engine import split_batch
+from neurosim.lab.runs.scoring import report
+from neurosim.lab.runs.trace import trace_of
 from tests.projects import convolutions, document, graphs, networks, run_of
 
 torch.set_num_threads(1)
@@ -118,7 +118,7 @@ def train_in_pytorch(doc, updates, masks=None):
 @given(networks() | graphs() | convolutions())
 def test_a_hundred_updates_agree_with_pytorch(doc):
     run = run_of(doc)
-    run.advance(step := run.problem.step_at(100))
+    run.advance(step := run.compiled.step_at(100))
     expected = train_in_pytorch(doc, 100)
     if abs(run.weights(step) - expected).max() > 1e-9:
         # Near a minimum RMS-Prop is chaotic, and so is Adam on a gradient that is 0 but for
@@ -135,7 +135,7 @@ def test_a_hundred_updates_agree_with_pytorch(doc):
 )
 def test_dropout_agrees_with_pytorch_given_the_same_dropped_units(doc):
     run = run_of(doc)
-    run.advance(step := run.problem.step_at(20))
+    run.advance(step := run.compiled.step_at(20))
 
     def masks(update):
         trace = trace_of(run, update)
@@ -149,7 +149,7 @@ def test_dropout_agrees_with_pytorch_given_the_same_dropped_units(doc):
 @given(convolutions(dropout=True, shuffle=False, optimizer="sgd", batch=5))
 def test_a_batch_in_two_halves_learns_and_is_traced_as_a_whole_one(monkeypatch, doc):
     def traced(least):
-        monkeypatch.setattr(halves, "_LEAST_PRODUCTS", least)
+        monkeypatch.setattr(split_batch, "_LEAST_PRODUCTS", least)
         run = run_of(doc, 2)
         trace = trace_of(run, 1)
         return [run.weights(run.step), trace.losses, *(k.delta for k in trace.layers)]
@@ -162,10 +162,10 @@ def test_a_batch_in_two_halves_learns_and_is_traced_as_a_whole_one(monkeypatch, 
 def test_gradients_agree_with_finite_differences(doc):
     doc["conventions"]["batch"] = "mean"
     run = run_of(doc)
-    start = run.problem.start
+    start = run.compiled.start
 
     def loss(weights):
-        return report(run.problem, weights, TRAINING).loss
+        return report(run.compiled, weights, TRAINING).loss
 
     slopes = [
         (loss(start + nudge) - loss(start - nudge)) / 2e-6 for nudge in 1e-6 * np.eye(len(start))

@@ -4,8 +4,8 @@ import weakref
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from neurosim.engine.scores import evaluate
-from neurosim.project.problem import Problem
+from neurosim.engine.evaluation import evaluate
+from neurosim.project.compiling.compiled_project import CompiledProject
 from tests.projects import convolutions, graphs, project_of, sequences
 
 
@@ -13,10 +13,14 @@ from tests.projects import convolutions, graphs, project_of, sequences
 @given(st.one_of(graphs(), convolutions(), sequences()))
 def test_a_network_is_freed_without_the_collector(document):
     """The window makes one for each frame, and collects only now and then."""
-    problem = Problem(project_of(document))
+    compiled = CompiledProject(project_of(document))
     gc.disable()
     try:
-        layers = [*map(weakref.ref, evaluate(problem.shape, problem.start, problem.inputs).layers)]
-        assert [layer() for layer in layers] == [None] * problem.shape.depth
+        layers = [
+            *map(
+                weakref.ref, evaluate(compiled.architecture, compiled.start, compiled.inputs).layers
+            )
+        ]
+        assert [layer() for layer in layers] == [None] * compiled.architecture.depth
     finally:
         gc.enable()

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neurosim.engine.learner import Learner
-from neurosim.lab.trace import trace_of
-from neurosim.project import problem
+from neurosim.engine.trainer import Trainer
+from neurosim.lab.runs.trace import trace_of
+from neurosim.project.compiling import compiled_project
 from tests.projects import GATES, PAIRS, document, neuron, run_of
 
 
@@ -50,13 +50,13 @@ def steps_of(run):
 @pytest.mark.parametrize("gate", GATES)
 def test_every_classroom_start_agrees_with_fractions(gate, at_zero):
     rate = Fraction(1, 10)
-    ready = run_for(PAIRS, GATES[gate], (0, 0, 0), rate, at_zero, 0).problem
+    ready = run_for(PAIRS, GATES[gate], (0, 0, 0), rate, at_zero, 0).compiled
     for start in product([Fraction(n, 10) for n in range(-5, 6)], repeat=3):
-        learner = Learner(ready.shape, [ready.member], np.array(start, float))
+        trainer = Trainer(ready.shape, [ready.member], np.array(start, float))
         for step in by_pencil(PAIRS, GATES[gate], start, rate, at_zero, 100):
-            learner.advance(1)
-            layer = learner.networks[0].last
-            assert (layer.sum[0, 0], layer.output[0, 0], list(learner.parameters)) == step
+            trainer.advance(1)
+            layer = trainer.networks[0].last
+            assert (layer.sum[0, 0], layer.output[0, 0], list(trainer.parameters)) == step
 
 
 def decimals(exponents):
@@ -80,11 +80,11 @@ def test_odd_decimals_tiny_and_huge_weights_and_thirds_agree(rows, targets, star
 
 @pytest.mark.parametrize("at_zero", [0, 1])
 def test_a_perceptron_too_large_for_fractions_still_gets_its_ties_right(at_zero):
-    copies = problem.EXACT_ROWS // 4 + 1
+    copies = compiled_project.EXACT_ROWS // 4 + 1
     for start in product([Fraction(n, 10) for n in (-3, -1, 2, 4)], repeat=3):
         case = PAIRS * copies, GATES["and"] * copies, start, Fraction(1, 10), at_zero, 1
         run = run_for(*case)
-        assert run.problem.shape.dtype == "float64"
+        assert run.compiled.architecture.dtype == "float64"
         assert [step[1] for step in steps_of(run)] == [step[1] for step in by_pencil(*case)]
 
 

@@ -10,13 +10,14 @@ from torch.nn import functional
 
 from neurosim.api.records import records
 from neurosim.data.split import TRAINING
-from neurosim.engine import halves
+from neurosim.engine import split_batch
 from neurosim.engine.layers import embedding
-from neurosim.lab.scoring import report
-from neurosim.lab.stacks import Stack
-from neurosim.lab.trace import trace_of
-from neurosim.project import edits, families
-from neurosim.project.problem import Problem
+from neurosim.lab.experiments.stacks import Stack
+from neurosim.lab.runs.scoring import report
+from neurosim.lab.runs.trace import trace_of
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.editing import edits
+from neurosim.project.presets import sequence_families
 from tests.engine.test_against_pytorch import ACTIVATIONS, KerasRMSProp
 from tests.projects import document, project_of, run_of, sequences
 
@@ -117,7 +118,7 @@ def train_in_pytorch(doc, updates):
 @given(sequences(optimizer="sgd") | sequences(optimizer="rmsprop"))
 def test_training_agrees_with_pytorch_which_is_given_no_padding(doc):
     run = run_of(doc)
-    run.advance(step := run.problem.step_at(8))
+    run.advance(step := run.compiled.step_at(8))
     np.testing.assert_allclose(run.weights(step), train_in_pytorch(doc, 8), rtol=0, atol=1e-9)
 
 
@@ -128,9 +129,11 @@ def transformer(length=5, width=8, blocks=2):
     output = [{"kind": "embedding", "units": 1}, {"activation": "softmax"}]
     doc = document([k[:-1] for k in texts], [k[1:] for k in texts], output, data=data)
     project = project_of(doc)
-    hidden = families.hidden_layers(project.data, "transformer", families.Size((width,) * blocks))
+    hidden = sequence_families.hidden_layers(
+        project.data, "transformer", sequence_families.Size((width,) * blocks)
+    )
     project = edits.with_layers(project, [*hidden, project.network.layers[-1]])
-    layers = edits.with_weights(project, Problem(project).start).network.layers
+    layers = edits.with_weights(project, CompiledProject(project).start).network.layers
     doc["network"]["layers"] = json.loads(
         msgspec.json.encode(layers, enc_hook=lambda k: k.array.tolist())
     )
@@ -142,8 +145,8 @@ def transformer(length=5, width=8, blocks=2):
 
 def test_a_transformer_of_two_blocks_agrees_with_pytorch_over_a_hundred_updates():
     run = run_of(doc := transformer())
-    run.advance(step := run.problem.step_at(100))
-    assert run.problem.shape.count > 1500
+    run.advance(step := run.compiled.step_at(100))
+    assert run.compiled.architecture.parameter_count > 1500
     np.testing.assert_allclose(run.weights(step), train_in_pytorch(doc, 100), rtol=0, atol=1e-9)
 
 
@@ -162,9 +165,9 @@ def test_a_later_token_never_changes_an_earlier_prediction(changed):
 def test_gradients_agree_with_finite_differences(doc):
     doc["conventions"]["batch"], doc["training"]["clip"] = "mean", None
     run = run_of(doc)
-    start, nudges = run.problem.start, 1e-6 * np.eye(run.problem.shape.count)
+    start, nudges = run.compiled.start, 1e-6 * np.eye(run.compiled.architecture.parameter_count)
     above, below = (
-        np.array([report(run.problem, start + way * k, TRAINING).loss for k in nudges])
+        np.array([report(run.compiled, start + way * k, TRAINING).loss for k in nudges])
         for way in (1, -1)
     )
     np.testing.assert_allclose(trace_of(run, 0).update.g, (above - below) / 2e-6, 1e-5, 1e-7)
@@ -174,12 +177,12 @@ def test_gradients_agree_with_finite_differences(doc):
 def test_halves_stacks_and_looking_rows_up_all_learn_the_same(monkeypatch, doc):
     expected = (run := run_of(doc, 2)).weights(run.step)
     assume(not run.verdict)
-    stack = Stack([run.problem] * 2)
+    stack = Stack([run.compiled] * 2)
     assert len([*stack.train(2)])
     np.testing.assert_allclose(stack.weights, [expected] * 2, rtol=0, atol=1e-12)
     with monkeypatch.context() as patch:
-        patch.setattr(halves, "_LEAST_PRODUCTS", 0)
-        patch.setattr(halves, "_LEAST_PER_CALL", 0)
+        patch.setattr(split_batch, "_LEAST_PRODUCTS", 0)
+        patch.setattr(split_batch, "_LEAST_PER_CALL", 0)
         patch.setattr(embedding, "_FEW_TOKENS", 0)
         other = run_of(doc, 2)
         np.testing.assert_allclose(other.weights(run.step), expected, rtol=0, atol=1e-12)

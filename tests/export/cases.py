@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import msgspec
 
-from neurosim.lab.bench import Bench
-from neurosim.project import edits
-from neurosim.project.arrays import written_out
-from neurosim.project.examples import EXAMPLES
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.project.editing import edits
+from neurosim.project.examples.catalogue import EXAMPLES
+from neurosim.project.schema.arrays import written_out
 from tests.projects import GATES, PAIRS, document, neuron, project_of
 
 AND = document(
@@ -107,7 +107,7 @@ SEQUENCES = {"attention": ATTENTION, "recurrence": RECURRENCE, "block": BLOCK, "
 
 
 def bench_of(doc):
-    return Bench.of(project_of(doc))
+    return OpenProject.of(project_of(doc))
 
 
 def trained(doc, **training):

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from neurosim.export.answer_page import AnswerPage
-from neurosim.language import words
-from neurosim.teaching import course
-from neurosim.teaching.hand_ins import read_hand_ins
+from neurosim.export.homework.answer_page import AnswerPage
+from neurosim.language import translation
+from neurosim.teaching.homework.hand_ins import read_hand_ins
+from neurosim.teaching.lessons import course
 from tests.browser import phone
 from tests.classes import by_pencil, entries, original, student
 from tests.export.test_files import pdf_text
@@ -23,7 +23,7 @@ def page(folder, given, name=NAME):
 
 
 def test_on_a_phone_it_keeps_what_is_typed_and_saves_a_hand_in(tmp_path):
-    words.use("it")
+    translation.use("it")
     (downloads := tmp_path / "downloads").mkdir()
     given = original(goal=True)
     with phone(downloads) as browser:

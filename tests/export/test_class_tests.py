@@ -7,13 +7,15 @@ from fractions import Fraction
 import pytest
 from msgspec.structs import replace
 
-from neurosim.export.feedback import write_feedback
-from neurosim.export.forms import Form
-from neurosim.export.handouts import Wanted, hand_out
-from neurosim.project import files
-from neurosim.project.markbook import Markbook
-from neurosim.teaching import assignments, course
-from neurosim.teaching.register import Marker, with_award, with_hand_ins, with_names
+from neurosim.export.homework.feedback import write_feedback
+from neurosim.export.homework.forms import AssignmentForm
+from neurosim.export.homework.handouts import Wanted, hand_out
+from neurosim.project.files import project_file
+from neurosim.project.schema.markbook import Markbook
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework.counted_hand_in import with_hand_ins
+from neurosim.teaching.homework.register import Marker, with_award, with_names
+from neurosim.teaching.lessons import course
 from neurosim.ui.files.printing import typeset
 from tests.classes import NAMES, WHY, answered, by_pencil, hand_in, original, start_of, student
 from tests.export.test_files import pdf_text
@@ -69,7 +71,7 @@ def test_a_filter_can_be_worked_from_what_is_printed(flipped):
     given = replace(
         given, lesson=replace(given.lesson, pages=(replace(given.lesson.pages[0], scene=scene),))
     )
-    picture, kernel, [[bias]] = grids(form := Form(given, student("Ada")))
+    picture, kernel, [[bias]] = grids(form := AssignmentForm(given, student("Ada")))
     kernel = [row[::-1] for row in kernel[::-1]] if flipped else kernel
     sums = [
         bias + sum(kernel[i][j] * picture[r + i][c + j] for i in range(3) for j in range(3))
@@ -81,7 +83,7 @@ def test_a_filter_can_be_worked_from_what_is_printed(flipped):
 
 @pytest.mark.parametrize("name", NAMES[::4])
 def test_a_row_of_attention_can_be_worked_from_what_is_printed(name):
-    *_, given = grids(form := Form(exercise(5), student(name)))
+    *_, given = grids(form := AssignmentForm(exercise(5), student(name)))
     (q, k, v) = (
         [[given[2 * t + unit][part] for unit in (0, 1)] for t in range(3)] for part in range(3)
     )
@@ -93,7 +95,7 @@ def test_a_row_of_attention_can_be_worked_from_what_is_printed(name):
 
 
 def test_backpropagation_can_be_worked_from_what_is_printed():
-    [[*x, y]], hidden, top = grids(form := Form(exercise(2), student("Ada")))
+    [[*x, y]], hidden, top = grids(form := AssignmentForm(exercise(2), student("Ada")))
     x, top = [*x, 1], [w for (w,) in top]
     h = [1 / (1 + math.exp(-sum(w[j] * v for w, v in zip(hidden, x, strict=True)))) for j in (0, 1)]
     delta = 1 / (1 + math.exp(-(top[0] * h[0] + top[1] * h[1] + top[2]))) - y
@@ -105,9 +107,9 @@ def test_backpropagation_can_be_worked_from_what_is_printed():
 
 @pytest.mark.parametrize("name", course.paths())
 def test_each_lesson_has_a_paper_with_a_place_for_each_of_its_numbers(name):
-    given = files.load(course.paths()[name])
+    given = project_file.load(course.paths()[name])
     assignments.handout(given)
-    form = Form(given, student("Ada"))
+    form = AssignmentForm(given, student("Ada"))
     html = "".join(block.html for block in form.blocks("Ada"))
     places = sum(len(q.all_blanks) or type(q.task).__name__ == "AnswerTask" for q in form.questions)
     assert html.count('class="blank"') == places
@@ -142,10 +144,10 @@ def test_feedback_shows_the_first_slip_and_its_working_and_names_nobody_else(tmp
         answered(ada, by_pencil(start, [0]), "0", f"<b>{WHY}"),
         answered(bo, by_pencil(start), words=f"<b>{WHY}"),
     )
-    marker, book = Marker(original()), with_hand_ins(Markbook(), [*map(hand_in, works)])
-    award = marker.registers(book)[0].entries[0].scores[2].award
+    marker, markbook = Marker(original()), with_hand_ins(Markbook(), [*map(hand_in, works)])
+    award = marker.registers(markbook)[0].entries[0].scores[2].award
     (register,) = marker.registers(
-        with_award(book, replace(award, points=1, comment="Say more"), 2)
+        with_award(markbook, replace(award, points=1, comment="Say more"), 2)
     )
     assert write_feedback(typeset, register, str(tmp_path)) == 2
     own, other = (
@@ -161,9 +163,9 @@ def test_feedback_shows_the_first_slip_and_its_working_and_names_nobody_else(tmp
 
 
 def test_feedback_on_a_numbered_paper_invents_no_numbers(tmp_path):
-    marker, book = Marker(original()), with_names(Markbook(), ["Ada"])
-    award = marker.registers(book)[0].entries[0].scores[0].award
-    (register,) = marker.registers(with_award(book, replace(award, points=4), 6))
+    marker, markbook = Marker(original()), with_names(Markbook(), ["Ada"])
+    award = marker.registers(markbook)[0].entries[0].scores[0].award
+    (register,) = marker.registers(with_award(markbook, replace(award, points=4), 6))
     write_feedback(typeset, register, str(tmp_path))
     text = " ".join(text_of(tmp_path / "Ada - feedback.pdf").split())
     assert ("1.1 Fill (4 of 6)" in text, "v₁" in text) == (True, False)

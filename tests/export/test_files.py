@@ -12,14 +12,14 @@ from PySide6.QtGui import QFont, QRawFont
 from python_calamine import CalamineWorkbook
 
 from neurosim import RESOURCES
-from neurosim.export.drawing import measure
-from neurosim.export.report import Subject, report_sheet
-from neurosim.export.sheets import write_table
-from neurosim.lab.bench import Bench
-from neurosim.lab.stages import Position
-from neurosim.language import InputError, words
-from neurosim.project import edits
-from neurosim.project.examples import EXAMPLES
+from neurosim.export.documents.report import Subject, report_sheet
+from neurosim.export.figures.svg_page import measure
+from neurosim.export.spreadsheets.plain_tables import write_table
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.stages import Position
+from neurosim.language import InputError, translation
+from neurosim.project.editing import edits
+from neurosim.project.examples.catalogue import EXAMPLES
 from neurosim.ui.files.printing import EXPORTS
 from tests.export.cases import (
     AND,
@@ -69,7 +69,7 @@ def tags_of(path):
 
 @pytest.mark.parametrize(("language", "mark", "point"), [("en", ",", "."), ("it", ";", ",")])
 def test_the_csv_is_the_pencils_table_with_the_languages_marks(tmp_path, language, mark, point):
-    words.use(language)
+    translation.use(language)
     _, *rows = csv_rows(exported(tmp_path, AND, ".csv"), mark)
     table = pencil(AND["data"]["rows"], (-0.1, 0.2, 0.1), 0.1, False)
     expected = [[f"{float(value):g}".replace(".", point) for value in row] for row in table]
@@ -120,7 +120,7 @@ def test_names_are_no_formulas_in_a_spreadsheet(tmp_path):
 
 @pytest.mark.parametrize(("doc", "language"), [(AND, "it"), (BACKPROP, "en")])
 def test_latex_compiles_and_takes_no_command_from_a_name(tmp_path, doc, language):
-    words.use(language)
+    translation.use(language)
     path = exported(tmp_path, hostile(doc) | {"notation": {"threshold": True}}, ".tex")
     assert "\\input" not in path.read_text(encoding="ascii")
     if not shutil.which("pdflatex"):
@@ -132,10 +132,10 @@ def test_latex_compiles_and_takes_no_command_from_a_name(tmp_path, doc, language
 
 @pytest.mark.parametrize("kind", TABLES)
 def test_too_long_a_table_is_refused_before_any_training(tmp_path, kind):
-    bench = bench_of(trained(BACKPROP, epochs=10**6))
+    open_project = bench_of(trained(BACKPROP, epochs=10**6))
     with pytest.raises(InputError, match=r"up to epoch \d"):
-        EXPORTS[kind].write(bench, tmp_path / "out")
-    assert not bench.run.step
+        EXPORTS[kind].write(open_project, tmp_path / "out")
+    assert not open_project.run.step
     assert not list(tmp_path.iterdir())
 
 
@@ -168,26 +168,28 @@ def test_a_pdf_can_be_written_from_another_thread(tmp_path):
     assert "final check" in pdf_text(tmp_path / "out-.pdf")
 
 
-def report_html(bench):
-    return "".join(block.html for block in report_sheet(Subject(bench)).blocks)
+def report_html(open_project):
+    return "".join(block.html for block in report_sheet(Subject(open_project)).blocks)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_a_report_has_regions_for_two_inputs(name):
-    bench = Bench.of(EXAMPLES[name].project())
-    bench.run.advance(2 * bench.run.problem.count)
-    page = report_html(bench._replace(position=Position(bench.run.step)))
-    assert ('aria-label="Regions"' in page) == (len(bench.project.data.inputs) == 2)
+    open_project = OpenProject.of(EXAMPLES[name].project())
+    open_project.run.advance(2 * open_project.run.compiled.training_count)
+    page = report_html(open_project._replace(position=Position(open_project.run.step)))
+    assert ('aria-label="Regions"' in page) == (len(open_project.project.data.inputs) == 2)
     assert "nan" not in page
 
 
 def test_a_report_of_an_earlier_moment_has_the_rate_of_that_moment():
-    bench = bench_of(BACKPROP)
-    bench.run.advance(8)
-    bench = bench.at(Position(8)).edited(lambda p: edits.setting(p, "training", rate=0.037))
-    bench.run.advance(12)
-    assert " → 0.037 in epoch 3<" in report_html(bench.at(Position(12)))
-    assert "0.037" not in report_html(bench.at(Position(8)))
+    open_project = bench_of(BACKPROP)
+    open_project.run.advance(8)
+    open_project = open_project.at(Position(8)).edited(
+        lambda p: edits.setting(p, "training", rate=0.037)
+    )
+    open_project.run.advance(12)
+    assert " → 0.037 in epoch 3<" in report_html(open_project.at(Position(12)))
+    assert "0.037" not in report_html(open_project.at(Position(8)))
 
 
 @pytest.mark.parametrize(("kind", "sign"), [(".tex", rb"\infty"), (".html", "−∞".encode())])
@@ -198,7 +200,7 @@ def test_a_perceptrons_sum_may_be_too_large_for_a_float(tmp_path, kind, sign):
 
 def test_a_report_scores_no_test_set():
     project = edits.set_split(EXAMPLES["moons"].project(), split=(60, 20, 20))
-    page = report_html(Bench.of(project))
+    page = report_html(OpenProject.of(project))
     assert (">validation<" in page, ">test<" in page, "not been opened" in page) == (
         True,
         False,
@@ -207,7 +209,7 @@ def test_a_report_scores_no_test_set():
 
 
 def test_a_plain_table_keeps_its_numbers_and_its_text(tmp_path):
-    words.use("it")
+    translation.use("it")
     for name in ("marks.csv", "marks.XLSX"):
         write_table(tmp_path / name, ["Nome", "Voto"], [["=A1", 7.5], ["Niccolò", None]])
     assert csv_rows(tmp_path / "marks.csv", ";")[1:] == [["'=A1", "7,5"], ["Niccolò", ""]]

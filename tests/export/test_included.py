@@ -5,13 +5,13 @@ from collections import Counter
 
 import pytest
 
-from neurosim.data.builtin import DATA_SETS
-from neurosim.export import included
-from neurosim.export.pytorch.training import write_training_script
-from neurosim.export.script import write_script
-from neurosim.lab.bench import Bench
-from neurosim.language import words
-from neurosim.project.defaults import project_for
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.export.code import included_source
+from neurosim.export.code.pytorch.training import write_training_script
+from neurosim.export.code.script import write_script
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.language import translation
+from neurosim.project.presets.defaults import project_for
 
 
 def defined(source):
@@ -24,7 +24,9 @@ def defined(source):
 
 
 def test_no_two_definitions_of_the_preparation_share_a_name():
-    names = Counter(k for path in included.FOLDER.glob("*.py") for k in defined(path.read_bytes()))
+    names = Counter(
+        k for path in included_source.FOLDER.glob("*.py") for k in defined(path.read_bytes())
+    )
     assert [name for name, count in names.items() if count > 1] == []
 
 
@@ -33,17 +35,17 @@ def test_no_two_definitions_of_the_preparation_share_a_name():
     ("key", "model"), [("penguins", None), ("reviews", None), ("co2", "lstm"), ("names", None)]
 )
 def test_a_script_imports_nothing_of_neurosim_and_hides_no_definition(tmp_path, write, key, model):
-    write(Bench.of(project_for(DATA_SETS[key].load(), model=model)), tmp_path / "net.py")
+    write(OpenProject.of(project_for(DATA_SETS[key].load(), model=model)), tmp_path / "net.py")
     source = (tmp_path / "net.py").read_text("utf-8")
-    copied = {k for path in included.FOLDER.glob("*.py") for k in defined(path.read_bytes())}
+    copied = {k for path in included_source.FOLDER.glob("*.py") for k in defined(path.read_bytes())}
     names = Counter(name for name in defined(source) if name in copied)
     assert set(names.values()) == {1}
     assert "\nfrom neurosim" not in source
 
 
 def test_only_what_is_needed_is_copied_and_in_the_users_language():
-    words.use("it")
-    imports, source = included.included("print(CategoryColumn)")
+    translation.use("it")
+    imports, source = included_source.included("print(CategoryColumn)")
     assert ("unicodedata", "") in imports
     assert {"fold", "Unknown"} < {*defined(source)}
     assert "parse_number" not in source

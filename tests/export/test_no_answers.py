@@ -7,27 +7,28 @@ from html import unescape
 import pytest
 from msgspec.structs import replace
 
-from neurosim.export import grids
-from neurosim.export.answer_page import AnswerPage
-from neurosim.export.forms import Form
-from neurosim.export.handouts import Wanted, hand_out
-from neurosim.language import read_number, words
-from neurosim.project import files
-from neurosim.project.lesson import AnswerTask, ChoiceTask, Page, WrittenTask
-from neurosim.project.markbook import Work
-from neurosim.teaching import assignments, course, lessons
-from neurosim.teaching.markup import as_plain
-from neurosim.teaching.preparing import prepared
-from neurosim.teaching.quantities import WEIGHT_KINDS
-from neurosim.teaching.register import Marker
-from neurosim.teaching.steps import StepTable
+from neurosim.export import number_tables
+from neurosim.export.homework.answer_page import AnswerPage
+from neurosim.export.homework.forms import AssignmentForm
+from neurosim.export.homework.handouts import Wanted, hand_out
+from neurosim.language import read_number, translation
+from neurosim.project.files import project_file
+from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, Page, WrittenTask
+from neurosim.project.schema.markbook import StudentWork
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework.preparing import prepared
+from neurosim.teaching.homework.register import Marker
+from neurosim.teaching.lessons import course, lesson_pages
+from neurosim.teaching.notation.markup import as_plain
+from neurosim.teaching.notation.quantities import WEIGHT_KINDS
+from neurosim.teaching.step_table import StepTable
 from neurosim.ui.files.printing import typeset
 from tests.classes import original
 from tests.export.test_files import pdf_text
 from tests.project.test_released_marks import released
 
 NAMES = [*course.paths(), "exercises"]
-ADA = Work("Ada Rossi", draw=0)
+ADA = StudentWork("Ada Rossi", draw=0)
 SIMULATOR = re.compile(
     r"\b(press|click|drag|type|slider|screen|simulator|plot|tab|menu|window|gallery|drawing|watch"
     r"|premi|clic|trascina|cursor[ei]|schermo|simulatore|grafico|scheda|finestra|galleria|disegno"
@@ -51,7 +52,9 @@ COINCIDENCES = {
 
 @cache
 def lesson(name):
-    return prepared(course.exercises() if name == "exercises" else files.load(course.paths()[name]))
+    return prepared(
+        course.exercises() if name == "exercises" else project_file.load(course.paths()[name])
+    )
 
 
 def numbers_in(text):
@@ -66,8 +69,8 @@ def project_pages(given):
 @pytest.mark.parametrize("language", ["en", "it"])
 @pytest.mark.parametrize("name", NAMES)
 def test_paper_and_pages_never_mention_the_simulator_and_have_no_gap(name, language):
-    words.use(language)
-    for form in (Form(lesson(name), ADA), AnswerPage(lesson(name), ADA)):
+    translation.use(language)
+    for form in (AssignmentForm(lesson(name), ADA), AnswerPage(lesson(name), ADA)):
         html = "\n".join(b.html for b in form.blocks("") if not b.starts_part)
         assert not SIMULATOR.search(unescape(re.sub("<[^>]*>", " ", html)))
         parts = [b.html[4:].partition(".")[0] for b in form.blocks("") if b.starts_part]
@@ -86,18 +89,18 @@ def test_paper_and_pages_never_mention_the_simulator_and_have_no_gap(name, langu
 @pytest.mark.parametrize("language", ["en", "it"])
 @pytest.mark.parametrize("name", NAMES)
 def test_no_text_of_any_form_states_an_answer(name, language):
-    words.use(language)
+    translation.use(language)
     given = lesson(name)
     questions = assignments.questions_for(given, ADA)
     on_paper = [page.short_text or "" for page in given.lesson.pages if page.on_paper]
     in_project = [page.text for page in project_pages(given)]
     for texts in (on_paper, in_project):
-        texts = [lessons.worded(text) for text in texts]
+        texts = [lesson_pages.worded(text) for text in texts]
         stated = {number for text in texts for number in numbers_in(text)}
         for question in questions:
             task = question.task
             if isinstance(task, ChoiceTask):
-                right = as_plain(lessons.worded(task.options[task.right])).lower().rstrip(".")
+                right = as_plain(lesson_pages.worded(task.options[task.right])).lower().rstrip(".")
                 assert " " not in right or right not in as_plain(" ".join(texts)).lower()
             answers = [round(question.value(blank), 4) for blank in question.all_blanks]
             answers += [task.answer] if isinstance(task, AnswerTask) else []
@@ -106,16 +109,20 @@ def test_no_text_of_any_form_states_an_answer(name, language):
 
 def same_scene(table, other):
     """Tell whether two runs have the same examples and the same first layer."""
-    one, two = (each.problem.shape.matrices(each.run.weights(0))[0] for each in (table, other))
-    inputs = (each.problem.member.inputs.tolist() for each in (table, other))
+    one, two = (
+        each.compiled.architecture.matrices(each.run.weights(0))[0] for each in (table, other)
+    )
+    inputs = (each.compiled.member.inputs.tolist() for each in (table, other))
     return one.tolist() == two.tolist() and next(inputs) == next(inputs)
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if lesson(name).lesson.has_sums])
 def test_no_table_on_paper_gives_a_number_that_is_asked_for(name, monkeypatch):
-    printed, shown = [], grids.shown
-    monkeypatch.setattr(grids, "shown", lambda *place: printed.append(place) or shown(*place))
-    form = Form(lesson(name), ADA)
+    printed, shown = [], number_tables.shown
+    monkeypatch.setattr(
+        number_tables, "shown", lambda *place: printed.append(place) or shown(*place)
+    )
+    form = AssignmentForm(lesson(name), ADA)
     assert [*form.blocks("")]
     assert printed
     for question in (question for question in form.questions if question.task.is_sums):
@@ -140,15 +147,21 @@ def test_a_project_shows_no_other_page_with_the_numbers_asked_for_and_lacks_noth
         is_alone = page.panes == ("lesson",)
         if is_alone or (given.lesson.asks_numbers and not page.wants_simulator):
             # A page that asks for numbers has the network and the table to type into.
-            spoken = {match[0].lower() for match in SIMULATOR.finditer(lessons.worded(page.text))}
+            spoken = {
+                match[0].lower() for match in SIMULATOR.finditer(lesson_pages.worded(page.text))
+            }
             allowed = {"press", "**train**"} if page.has_goal else set()
             assert spoken <= allowed | ({"type", "press", "window"} if page.has_sums else set())
-            assert page.has_goal or not re.search(r"\*\*(Train|Step)", lessons.worded(page.text))
+            assert page.has_goal or not re.search(
+                r"\*\*(Train|Step)", lesson_pages.worded(page.text)
+            )
         if asking and not is_alone and (page.wants_simulator or page.has_sums):
-            table = StepTable(lessons.scene_run(project, number)[0], project.notation)
-            scene = lessons.scene_page(given.lesson, number)
+            table = StepTable(lesson_pages.scene_run(project, number)[0], project.notation)
+            scene = lesson_pages.scene_page(given.lesson, number)
             for question in asking:
-                is_own = page.has_sums and lessons.scene_page(given.lesson, question.page) == scene
+                is_own = (
+                    page.has_sums and lesson_pages.scene_page(given.lesson, question.page) == scene
+                )
                 is_earlier = page.has_sums and number < question.page
                 assert is_own or is_earlier or not same_scene(table, question.table)
 
@@ -177,9 +190,9 @@ def test_a_question_has_one_number_on_paper_in_the_key_in_the_project_and_in_the
     assert "4.1 So far the text" in pdf_text(tmp_path / "Attention/Attention - to print.pdf")
     assert "4.1 → C" in pdf_text(tmp_path / "Attention/Attention - key.pdf")
     numbers = ["1.1", "1.2", "2.1", "3.1", "3.2", "S1", "S2", "4.1"]
-    (register,) = Marker(files.load(path)).registers(saved.marks)
+    (register,) = Marker(project_file.load(path)).registers(saved.marks)
     assert [question.number for question in register.questions] == numbers
-    project = files.load(tmp_path / "Attention/For the students/Ada - Attention.neurosim")
+    project = project_file.load(tmp_path / "Attention/For the students/Ada - Attention.neurosim")
     assert [name for _, name in assignments.still_blank(project)] == numbers
     assert assignments.handing_notes(saved)[0].startswith("Questions S1 (page 4), S2 (page 5) need")
 
@@ -190,7 +203,9 @@ def test_no_exercise_that_fits_a_page_is_split_and_no_question_is(tmp_path, is_l
     ready = course.exercises()
     asks = tuple(WrittenTask(f"Question {k}") for k in range(9))
     pages = (*ready.lesson.pages, Page("Words", tasks=asks))
-    form = Form(replace(ready, lesson=replace(ready.lesson, pages=pages)), ADA, is_large=is_large)
+    form = AssignmentForm(
+        replace(ready, lesson=replace(ready.lesson, pages=pages)), ADA, is_large=is_large
+    )
     (tmp_path / "a.pdf").write_bytes(typeset([form.sheet("Ada", "")]))
     sheets = pdf_text(tmp_path / "a.pdf").split("\f")
     (backward,) = (sheet for sheet in sheets if "3.1" in sheet)

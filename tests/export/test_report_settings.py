@@ -9,22 +9,22 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.table import Augmentation, Data, Numbers, Rows
 from neurosim.engine.settings import Conventions, Training
-from neurosim.export import report
-from neurosim.lab.bench import Bench
-from neurosim.lab.stages import Position
-from neurosim.language import words
-from neurosim.project import edits
-from neurosim.project.defaults import project_for
-from neurosim.project.document import Change
-from neurosim.project.examples import EXAMPLES, built_in
+from neurosim.export.documents import report
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.stages import Position
+from neurosim.language import translation
+from neurosim.project.editing import edits
+from neurosim.project.examples.catalogue import EXAMPLES, built_in
 from neurosim.project.overrides import OVERRIDES, set_relative
-from neurosim.project.parts import Layer, Network
-from neurosim.teaching.settings.comparing import differences
-from neurosim.teaching.settings.of_data import DATA_SETTINGS
-from neurosim.teaching.settings.of_training import TRAINING_SETTINGS
+from neurosim.project.presets.defaults import project_for
+from neurosim.project.schema.document import MidRunChange
+from neurosim.project.schema.network import LayerConfig, NetworkConfig
+from neurosim.teaching.run_description.comparing import differences
+from neurosim.teaching.run_description.of_data import DATA_SETTINGS
+from neurosim.teaching.run_description.of_training import TRAINING_SETTINGS
 
 SETTINGS = (*DATA_SETTINGS, *TRAINING_SETTINGS)
 # The keys that need no line of their own, and why.
@@ -56,14 +56,14 @@ def keys_of(struct, found):
 
 def test_every_key_that_can_shape_a_run_has_a_line():
     keys = set()
-    for struct in (Data, Network, Training, Conventions, Change):
+    for struct in (Data, NetworkConfig, Training, Conventions, MidRunChange):
         keys_of(struct, keys)
     assert keys == {key for setting in SETTINGS for key in setting.keys} | {*NEEDS_NO_LINE}
 
 
-def lines(bench):
+def lines(open_project):
     """The report's lines about the data and the training, by their titles."""
-    subject = report.Subject(bench)
+    subject = report.Subject(open_project)
     text = "".join(k.html for key in ("data", "network") for k in report.part_blocks(subject, key))
     pairs = re.findall('<td class="fact faint">(.*?)</td><td class="fact">(.*?)</td>', text)
     return {html.unescape(title): html.unescape(re.sub("<.*?>", "", v)) for title, v in pairs}
@@ -177,7 +177,7 @@ EDITS = [
 
 @pytest.mark.parametrize(("name", "edit", "title", "text"), EDITS, ids=[k[2] for k in EDITS])
 def test_a_setting_is_named_in_the_report_and_tells_two_runs_apart(name, edit, title, text):
-    before, after = Bench.of(start(name)), Bench.of(edit(start(name)))
+    before, after = OpenProject.of(start(name)), OpenProject.of(edit(start(name)))
     assert text in lines(after)[title]
     assert lines(before).get(title) != lines(after)[title]
     titles = [title for title, _ in differences([before.run, after.run])]
@@ -189,7 +189,7 @@ def test_a_table_with_gaps_has_its_filled_values_and_lost_rows_counted():
     rows = [[k, None if k % 5 == 0 else k / 2, "abc"[k % 3], None, k % 2] for k in range(20)]
     rows[1][2] = rows[2][4] = rows[5][4] = None
     table = Data(("a", "b", "c", "unused", "y"), Rows.of(rows), ("y",), ignored=("unused",))
-    found = lines(Bench.of(project_for(table)))
+    found = lines(OpenProject.of(project_for(table)))
     assert found["Missing values filled"] == (
         "b (3), with the training rows' mean; c (1), with the commonest value"
     )
@@ -200,34 +200,38 @@ def test_a_table_with_gaps_has_its_filled_values_and_lost_rows_counted():
 def test_a_sequences_padding_is_not_counted_as_filled():
     rows = [[1, 2, 3, 0], [1, None, 3, 1], [1, 2, None, 1], [4, None, None, 0]]
     table = Data(("a", "b", "c", "y"), Rows.of(rows), ("y",), sequence=3)
-    layers = Layer("tanh", 2, kind="recurrent"), Layer(kind="summary"), Layer("sigmoid")
-    project = replace(EXAMPLES["xor"].project(), data=table, network=Network(layers))
-    assert lines(Bench.of(project))["Missing values filled"].startswith("b (1), with")
+    layers = (
+        LayerConfig("tanh", 2, kind="recurrent"),
+        LayerConfig(kind="summary"),
+        LayerConfig("sigmoid"),
+    )
+    project = replace(EXAMPLES["xor"].project(), data=table, network=NetworkConfig(layers))
+    assert lines(OpenProject.of(project))["Missing values filled"].startswith("b (1), with")
 
 
 def test_changes_in_mid_run_are_dated_and_those_still_to_come_are_left_out():
-    def after(bench, epochs):
-        bench.run.advance(step := epochs * bench.run.problem.count)
-        return bench.at(Position(step))
+    def after(open_project, epochs):
+        open_project.run.advance(step := epochs * open_project.run.compiled.training_count)
+        return open_project.at(Position(step))
 
-    bench = after(Bench.of(start("moons")), 2).edited(training(rate=0.03))
-    bench = after(bench, 4).edited(layer("dense", frozen=((0, 0),)))
-    bench = after(bench, 5).with_weights({3: 1.0}).edited(training(l2=0.5))
-    found = lines(bench)
+    open_project = after(OpenProject.of(start("moons")), 2).edited(training(rate=0.03))
+    open_project = after(open_project, 4).edited(layer("dense", frozen=((0, 0),)))
+    open_project = after(open_project, 5).with_weights({3: 1.0}).edited(training(l2=0.5))
+    found = lines(open_project)
     assert found["Learning rate"] == "0.1 → 0.03 in epoch 3"
     assert found["Frozen weights"] == "0 → 1 (layer 1) in epoch 5"
     assert found["Weights typed in mid-run"] == "0 → 1 (layer 1) in epoch 6"
     assert "L2 penalty" not in found
-    rewound = lines(after(bench, 1))
+    rewound = lines(after(open_project, 1))
     assert (rewound["Learning rate"], "Frozen weights" in rewound) == ("0.1", False)
 
 
 @pytest.mark.parametrize("key", [*EXAMPLES, *(k for k in DATA_SETS if k not in EXAMPLES)])
 def test_every_example_and_data_set_is_described_in_both_languages(key):
-    bench = Bench.of(
+    open_project = OpenProject.of(
         EXAMPLES[key].project() if key in EXAMPLES else project_for(DATA_SETS[key].load())
     )
-    english = lines(bench)
-    words.use("it")
-    assert len(lines(bench)) == len(english) >= 12
+    english = lines(open_project)
+    translation.use("it")
+    assert len(lines(open_project)) == len(english) >= 12
     assert all(english.values())

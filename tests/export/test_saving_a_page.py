@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from neurosim.teaching import course
-from neurosim.teaching.hand_ins import read_hand_ins
+from neurosim.teaching.homework.hand_ins import read_hand_ins
+from neurosim.teaching.lessons import course
 from tests.browser import phone
 from tests.classes import KEYS, by_pencil, entries, original, start_of, student
 from tests.export.test_answer_page import page

@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-from neurosim.lab.predictions import prediction_rows
-from neurosim.lab.stages import Position
+from neurosim.lab.evaluation.predictions import prediction_rows
+from neurosim.lab.runs.stages import Position
 from neurosim.ui.files.printing import EXPORTS
 from tests.export.cases import AND, GRAPH, MAPS, XOR, bench_of, two_layers
 from tests.projects import EDGE, GATES, PAIRS, SMOOTH, XOR_SKIP, document, neuron
@@ -96,12 +96,12 @@ def test_the_script_predicts_as_the_product_does(tmp_path, name, kind):
     if kind == "torch.py":
         pytest.importorskip("torch")
     doc, epochs = CASES[name]
-    bench = bench_of(doc)
-    run, data = bench.run, bench.project.data
-    run.advance(epochs * run.problem.count)
-    EXPORTS[kind].write(bench._replace(position=Position(run.step)), tmp_path / "net.py")
+    open_project = bench_of(doc)
+    run, data = open_project.run, open_project.project.data
+    run.advance(epochs * run.compiled.training_count)
+    EXPORTS[kind].write(open_project._replace(position=Position(run.step)), tmp_path / "net.py")
     predict = runpy.run_path(str(tmp_path / "net.py"))["predict"]
-    _, *expected = prediction_rows(run.problem, run.weights(run.step), data.rows.values)
+    _, *expected = prediction_rows(run.compiled, run.weights(run.step), data.rows.values)
     for cells, answers in zip(data.rows.cells(), expected, strict=True):
         given = predict(dict(zip(data.columns, cells, strict=True)))
         assert list(given) == list(data.targets)

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from neurosim.data.pictures import labelled
 from neurosim.data.table import Augmentation
-from neurosim.export.pytorch.training import cells
-from neurosim.lab.bench import Bench
-from neurosim.project.defaults import project_for
+from neurosim.export.code.pytorch.training import cells
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.project.presets.defaults import project_for
 
 
 @pytest.mark.parametrize(("channels", "padding"), [((3,), "border"), ((), "zeros")])
@@ -17,7 +17,7 @@ def test_a_script_repeats_a_photos_edge_without_the_mode_that_apple_lacks(channe
     data = replace(
         labelled(pictures, [*"ab"] * 4, "y"), augmentation=Augmentation(shift=3, rotate=40)
     )
-    code = "\n".join(cell.code for cell in cells(Bench.of(project_for(data))))
+    code = "\n".join(cell.code for cell in cells(OpenProject.of(project_for(data))))
     assert "border" not in code
     function = code[code.index("def altered") :].partition("    return x")[0] + "    return x"
     with_mode = "\n".join(line for line in function.splitlines() if "edge" not in line)

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from neurosim.data.builtin import DATA_SETS
-from neurosim.data.reading import Choices, read_text
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.importing import ImportChoices, read_text
 from neurosim.data.text import from_text
-from neurosim.lab.bench import Bench
-from neurosim.lab.forecasts import forecast
-from neurosim.lab.predictions import prediction_rows
-from neurosim.lab.stages import Position
-from neurosim.lab.writer import Writer
-from neurosim.project import edits
-from neurosim.project.defaults import project_for
+from neurosim.lab.evaluation.forecasts import forecast
+from neurosim.lab.evaluation.predictions import prediction_rows
+from neurosim.lab.inspection.text_generation import TextGenerator
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.stages import Position
+from neurosim.project.editing import edits
+from neurosim.project.presets.defaults import project_for
 from neurosim.ui.files.printing import EXPORTS
 from tests.export.cases import SEQUENCES, SIX_REVIEWS
 from tests.export.test_script import HOSTILE
@@ -36,11 +36,13 @@ def script(request, tmp_path):
         pytest.importorskip("torch")
 
     def export(project, epochs=2):
-        bench = Bench.of(project)
-        run = bench.run
-        run.advance(epochs * run.problem.count)
-        EXPORTS[request.param].write(bench._replace(position=Position(run.step)), tmp_path / "n.py")
-        return run.problem, run.weights(run.step), runpy.run_path(str(tmp_path / "n.py"))
+        open_project = OpenProject.of(project)
+        run = open_project.run
+        run.advance(epochs * run.compiled.training_count)
+        EXPORTS[request.param].write(
+            open_project._replace(position=Position(run.step)), tmp_path / "n.py"
+        )
+        return run.compiled, run.weights(run.step), runpy.run_path(str(tmp_path / "n.py"))
 
     return export
 
@@ -48,7 +50,7 @@ def script(request, tmp_path):
 def worded(model, pairs=False):
     kinds = {"text": "words"}
     ignored = {} if model == "dense" else {"stars": "ignored"}
-    data = read_text(REVIEWS, Choices(kinds=kinds, roles=ignored)).data
+    data = read_text(REVIEWS, ImportChoices(kinds=kinds, roles=ignored)).data
     project = project_for(data, model=model)
     words = replace(project.data.words, pairs=pairs, left_out=("very",))
     return edits.setting(project, "data", words=words)
@@ -64,9 +66,9 @@ PREDICTING = {
 
 @pytest.mark.parametrize("name", PREDICTING)
 def test_the_script_predicts_from_words_and_sequences_as_the_product_does(script, name):
-    problem, weights, names = script(PREDICTING[name]())
-    data = problem.project.data
-    _, *expected = prediction_rows(problem, weights, data.rows.values)
+    compiled, weights, names = script(PREDICTING[name]())
+    data = compiled.project.data
+    _, *expected = prediction_rows(compiled, weights, data.rows.values)
     for cells, answers in zip(data.rows.cells(), expected, strict=True):
         (ours,) = names["predict"](dict(zip(data.columns, cells, strict=True))).values()
         assert str(ours) == answers[0] or ours == pytest.approx(answers[0], rel=1e-9)
@@ -75,10 +77,10 @@ def test_the_script_predicts_from_words_and_sequences_as_the_product_does(script
 @pytest.mark.parametrize("model", ["dense", "lstm"])
 @pytest.mark.parametrize("key", ["sunspots", "co2"])
 def test_the_script_forecasts_as_the_product_does(script, key, model):
-    problem, weights, names = script(project_for(DATA_SETS[key].load(), model=model))
-    values = problem.project.data.rows.values[:, 1]
+    compiled, weights, names = script(project_for(DATA_SETS[key].load(), model=model))
+    values = compiled.project.data.rows.values[:, 1]
     ours = names["forecast"](values.tolist(), 5)
-    assert ours == pytest.approx(forecast(problem, weights, len(values), 5), rel=1e-5)
+    assert ours == pytest.approx(forecast(compiled, weights, len(values), 5), rel=1e-5)
 
 
 WRITING = {
@@ -94,8 +96,8 @@ WRITING = {
 @pytest.mark.parametrize("name", WRITING)
 def test_the_script_writes_the_same_likeliest_text(script, name):
     make, start = WRITING[name]
-    problem, weights, names = script(make(), 15)
-    writer = Writer(problem, weights)
+    compiled, weights, names = script(make(), 15)
+    writer = TextGenerator(compiled, weights)
     expected = "".join(writer.spelled(writer.write(writer.read(start), 45, 0, 0)))
     assert names["write"](start, 45, 0) == expected
     assert len(np.unique([*expected])) > 2

@@ -13,17 +13,17 @@ from msgspec.structs import replace
 
 from neurosim.api.model import Model
 from neurosim.cli import main
-from neurosim.data.builtin import DATA_SETS
-from neurosim.data.reading import Choices, read_text
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.importing import ImportChoices, read_text
 from neurosim.data.text import from_text
-from neurosim.export.pytorch.training import cells
-from neurosim.lab.bench import Bench
-from neurosim.language import words
-from neurosim.project import edits
-from neurosim.project.defaults import project_for
-from neurosim.project.examples import EXAMPLES
+from neurosim.export.code.pytorch.training import cells
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.language import translation
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.editing import edits
+from neurosim.project.examples.catalogue import EXAMPLES
 from neurosim.project.overrides import OVERRIDES
-from neurosim.project.problem import Problem
+from neurosim.project.presets.defaults import project_for
 from tests.export.cases import BLOCK, GATED, GRAPH, MAPS, SEQUENCES, trained
 from tests.export.test_script import CASES, HOSTILE
 from tests.export.test_sequence_scripts import REVIEWS, STORY
@@ -33,7 +33,7 @@ torch.set_num_threads(1)
 
 
 def run_script(project):
-    code = "\n".join(cell.code for cell in cells(Bench.of(project)))
+    code = "\n".join(cell.code for cell in cells(OpenProject.of(project)))
     try:
         with contextlib.redirect_stdout(printed := io.StringIO()):
             exec(compile(code, "script", "exec"), {})
@@ -43,7 +43,7 @@ def run_script(project):
 
 
 def losses(project):
-    result = Model(Bench.of(project)).train()
+    result = Model(OpenProject.of(project)).train()
     return {
         "loss": result["train"]["loss"],
         "validation_loss": (result["validation"] or {}).get("loss"),
@@ -54,7 +54,7 @@ def steady(project, updates=100, **flags):
     """With nothing random, and about so many updates."""
     for name, text in flags.items():
         project = OVERRIDES[name.replace("_", "-")].apply(project, str(text))
-    epochs = -(-updates // Problem(project).per_epoch)
+    epochs = -(-updates // CompiledProject(project).per_epoch)
     return edits.setting(project, "training", shuffle=False, epochs=epochs)
 
 
@@ -72,7 +72,7 @@ def test_any_network_reaches_our_loss_after_a_hundred_updates(doc):
 
 
 def read(text, model=None, **choices):
-    return project_for(read_text(text, Choices(**choices)).data, "", model)
+    return project_for(read_text(text, ImportChoices(**choices)).data, "", model)
 
 
 def series(model):
@@ -135,7 +135,7 @@ PROJECTS = {
 @pytest.mark.parametrize("name", PROJECTS)
 def test_each_kind_of_data_and_setting_reaches_our_loss(name):
     project = PROJECTS[name]()
-    assert Problem(project).shape.dtype != "float32"
+    assert CompiledProject(project).architecture.dtype != "float32"
     assert run_script(project) == pytest.approx(losses(project), abs=1e-6)
 
 
@@ -188,16 +188,16 @@ def test_the_script_and_the_notebook_run_alone_and_hold_no_test_row(tmp_path):
 
 
 def test_the_test_set_and_ignored_columns_stay_out():
-    words.use("en")
+    translation.use("en")
     project = read(
         "name,x,y\n" + "".join(f"Pupil {k},{1000 + 7 * k}.5,{k % 2}\n" for k in range(50))
     )
-    code = "\n".join(cell.code for cell in cells(Bench.of(replace(project, title="t"))))
+    code = "\n".join(cell.code for cell in cells(OpenProject.of(replace(project, title="t"))))
     assert (sum(f"{1000 + 7 * k}.5" in code for k in range(50)), "Pupil" in code) == (40, False)
 
 
 def test_the_module_has_the_canvass_names():
-    code = cells(Bench.of(project_of(MAPS)))[3].code
+    code = cells(OpenProject.of(project_of(MAPS)))[3].code
     assert all(
         part in code for part in ("self.convolution_1 = nn.Conv2d(", "self.output = nn.Linear(")
     )

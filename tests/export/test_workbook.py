@@ -8,10 +8,10 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from neurosim.api.records import records
-from neurosim.export.workbook import write_workbook
-from neurosim.lab.stages import Position
-from neurosim.language import InputError, words
-from neurosim.project import edits
+from neurosim.export.spreadsheets.step_workbook import write_workbook
+from neurosim.lab.runs.stages import Position
+from neurosim.language import InputError, translation
+from neurosim.project.editing import edits
 from tests.export.cases import (
     AND,
     BACKPROP,
@@ -142,14 +142,16 @@ def retyped(source, path, **cells):
 
 
 def changed_in_mid_run():
-    bench = bench_of(BACKPROP)
-    bench.run.advance(3)
-    bench = bench._replace(position=Position(3))
-    bench = bench.edited(lambda project: edits.setting(project, "training", rate=0.2))
-    bench.run.advance(6)
-    bench = bench._replace(position=Position(6)).with_weights({0: 2.5})
-    bench.run.advance(9)
-    return bench._replace(position=Position(9)).edited(lambda p: edits.with_switches(p, [1], [2]))
+    open_project = bench_of(BACKPROP)
+    open_project.run.advance(3)
+    open_project = open_project._replace(position=Position(3))
+    open_project = open_project.edited(lambda project: edits.setting(project, "training", rate=0.2))
+    open_project.run.advance(6)
+    open_project = open_project._replace(position=Position(6)).with_weights({0: 2.5})
+    open_project.run.advance(9)
+    return open_project._replace(position=Position(9)).edited(
+        lambda p: edits.with_switches(p, [1], [2])
+    )
 
 
 @pytest.fixture(scope="module")
@@ -160,8 +162,8 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("workbooks")
     (folder / "bare").mkdir()
     benches = {name: bench_of(doc) for name, doc in DOCUMENTS.items()}
-    for name, bench in (benches | {"changed": changed_in_mid_run()}).items():
-        write_workbook(bench, path := folder / f"{name}.xlsx")
+    for name, open_project in (benches | {"changed": changed_in_mid_run()}).items():
+        write_workbook(open_project, path := folder / f"{name}.xlsx")
         retyped(path, folder / "bare" / path.name)
         retyped(path, folder / "bare" / f"{name} rate.xlsx", B3=NEW_RATE)
     retyped(folder / "and.xlsx", folder / "bare" / "and start.xlsx", K5=0.4)
@@ -226,7 +228,7 @@ def test_a_rate_changed_in_mid_run_has_a_cell_of_its_own(folder):
 
 @pytest.mark.parametrize("language", ["en", "it"])
 def test_the_rate_is_a_cell_named_rate(tmp_path, language):
-    words.use(language)
+    translation.use(language)
     write_workbook(bench_of(AND), tmp_path / "and.xlsx")
     names = zipfile.ZipFile(tmp_path / "and.xlsx").read("xl/workbook.xml").decode()
     assert re.search(r'<definedName name="rate">[^<]*!\$B\$3<', names)

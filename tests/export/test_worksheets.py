@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import pytest
 
-from neurosim.export.worksheet_page import Worksheet
-from neurosim.export.worksheets import paths_in
-from neurosim.language import InputError, words
+from neurosim.export.homework.worksheet_page import Worksheet
+from neurosim.export.homework.worksheets import paths_in
+from neurosim.language import InputError, translation
 from neurosim.ui.files.printing import write_worksheets
 from tests.export.cases import (
     AND,
@@ -44,7 +44,7 @@ def table_of(page):
 def test_thirty_sheets_differ_and_their_keys_agree_with_fractions(tmp_path, doc):
     sheets, keys = printed(tmp_path, doc, 30)
     assert len(sheets) == len(keys) == 30
-    problems = set()
+    compiled_projects = set()
     for sheet, key in zip(sheets, keys, strict=True):
         start = re.search(rf"weights v₁ = ({NUMBER}), v₂ = ({NUMBER}), b = ({NUMBER})", sheet)
         given = table_of(sheet)
@@ -54,8 +54,8 @@ def test_thirty_sheets_differ_and_their_keys_agree_with_fractions(tmp_path, doc)
         assert [[*row[2:4], *row[5:]] for row in table_of(key)] == table
         assert len(table) == len(given) <= 16
         assert key.count(" OK\n") == 4
-        problems.add((start.groups(), str(given)))
-    assert len(problems) == 30
+        compiled_projects.add((start.groups(), str(given)))
+    assert len(compiled_projects) == 30
 
 
 def test_a_networks_key_agrees_with_fractions(tmp_path):
@@ -97,7 +97,7 @@ def test_the_same_seed_gives_the_same_sheets(tmp_path):
     "doc", [AND, trained(AND, rule="adaline"), trained(BACKPROP, optimizer="adam", batch=2)]
 )
 def test_an_italian_sheet_has_no_english_and_no_decimal_point(tmp_path, doc):
-    words.use("it")
+    translation.use("it")
     sheets, keys = printed(tmp_path, doc)
     assert {file.name for file in tmp_path.iterdir()} == {"schede.pdf", "soluzioni.pdf"}
     assert not re.search(

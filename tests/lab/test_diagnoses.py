@@ -5,25 +5,26 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 
-from neurosim.data.builtin import DATA_SETS
-from neurosim.data.generators import generate
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.datasets.generators import generate
 from neurosim.data.table import Data, Numbers, Recipe, Rows
-from neurosim.lab import rivals
-from neurosim.lab.diagnoses import diagnose
-from neurosim.lab.evidence import Evidence
-from neurosim.lab.history import ACCURACY, LOSS, Curves
-from neurosim.lab.run import Run
-from neurosim.project import edits, examples
-from neurosim.project.defaults import project_for
-from neurosim.project.document import Change
-from neurosim.project.examples import EXAMPLES, made, network
-from neurosim.project.problem import Problem
+from neurosim.lab.diagnoses.diagnosis import diagnose
+from neurosim.lab.diagnoses.evidence import Evidence
+from neurosim.lab.evaluation import baseline_models
+from neurosim.lab.runs.history import ACCURACY, LOSS, Curves
+from neurosim.lab.runs.run import Run
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.editing import edits
+from neurosim.project.examples import catalogue
+from neurosim.project.examples.catalogue import EXAMPLES, made, network
+from neurosim.project.presets.defaults import project_for
+from neurosim.project.schema.document import MidRunChange
 from tests.projects import document, neuron, project_of
 
 
 def trained(project):
-    run = Run(Problem(project))
-    run.advance(project.training.epochs * run.problem.count)
+    run = Run(CompiledProject(project))
+    run.advance(project.training.epochs * run.compiled.training_count)
     return run
 
 
@@ -33,7 +34,7 @@ def found(run):
 
 
 def outcome(run):
-    return run.curves.scores[run.result_step // run.problem.count]
+    return run.curves.scores[run.result_step // run.compiled.training_count]
 
 
 def circles(activation="tanh", **training):
@@ -66,8 +67,8 @@ FAULTS = [
     ("rate_too_high", lambda: circles("relu", rate=30)),
     ("rate_too_high", lambda: circles(optimizer="adam", rate=5)),
     ("rate_too_low", lambda: circles(rate=0.0001)),
-    ("cycling", lambda: examples.neuron(made("xor"), (0.1, -0.2, 0.3))),
-    ("cycling", lambda: examples.neuron(made("xor"), (0.1, -0.2, 0.3), shuffle=True)),
+    ("cycling", lambda: catalogue.neuron(made("xor"), (0.1, -0.2, 0.3))),
+    ("cycling", lambda: catalogue.neuron(made("xor"), (0.1, -0.2, 0.3), shuffle=True)),
     ("dead_units", lambda: with_first_biases(circles("relu"), -10)),
     ("dead_units", lambda: with_first_biases(circles("relu", l2=0.001), -10)),
     ("saturated_units", lambda: with_first_biases(circles(), 20)),
@@ -158,7 +159,7 @@ def test_a_number_held_back_by_its_penalty_is_cured_down_to_its_noise():
     (diagnosis,) = found(trained(project)).values()
     assert "straight-line fit" in diagnosis.evidence
     cured = trained(diagnosis.remedy.edit(project))
-    rmse = np.sqrt(2 * outcome(cured)[1, LOSS]) * cured.problem.targets[0].spread
+    rmse = np.sqrt(2 * outcome(cured)[1, LOSS]) * cured.compiled.targets[0].spread
     assert found(cured) == {}
     assert rmse < 1.3
 
@@ -202,7 +203,10 @@ def test_the_rivals_answer_as_scikit_learn_does_with_each_row_left_out():
     chance = np.random.default_rng(0)
     inputs, wanted = chance.normal(5, 1, size=(40, 3)), chance.normal(size=(40, 2))
     asked = np.arange(25)
-    ours = [*rivals.nearest(inputs, wanted, asked), *rivals.straight(inputs, wanted, asked)]
+    ours = [
+        *baseline_models.nearest(inputs, wanted, asked),
+        *baseline_models.straight(inputs, wanted, asked),
+    ]
     models = [*map(KNeighborsRegressor, (1, 3, 9)), LinearRegression()]
     for answers, model in zip(ours, models, strict=True):
         theirs = cross_val_predict(model, inputs, wanted, cv=LeaveOneOut())
@@ -212,7 +216,7 @@ def test_the_rivals_answer_as_scikit_learn_does_with_each_row_left_out():
 def test_with_several_targets_the_commonest_answer_is_a_whole_row():
     rows = Rows(np.column_stack([np.eye(8), np.eye(8)]))
     columns = tuple(f"{side}{n}" for side in "xy" for n in range(8))
-    run = Run(Problem(project_for(Data(columns, rows, columns[8:]))))
+    run = Run(CompiledProject(project_for(Data(columns, rows, columns[8:]))))
     assert Evidence(run, 0, run.weights(0), 1).commonest(0) == 1 / 8
 
 
@@ -231,8 +235,8 @@ def test_a_stuck_xor_is_called_stuck():
 
 
 def test_a_slow_start_is_no_fault_while_epochs_remain():
-    run = Run(Problem(circles(rate=0.0001, epochs=1000)))
-    run.advance(50 * run.problem.count)
+    run = Run(CompiledProject(circles(rate=0.0001, epochs=1000)))
+    run.advance(50 * run.compiled.training_count)
     assert found(run) == {}
 
 
@@ -242,9 +246,9 @@ def test_nothing_fires_on_a_healthy_example_over_20_seeds(key):
     # Their starts are written out because a network so small often sticks from a random one.
     is_written = key in ("by_hand", "attention")
     for seed in [0] if is_written else range(20):
-        run = Run(Problem(project if is_written else edits.new_start(project, seed)))
+        run = Run(CompiledProject(project if is_written else edits.new_start(project, seed)))
         for epochs in (1, project.training.epochs // 4, project.training.epochs):
-            run.advance(epochs * run.problem.count)
+            run.advance(epochs * run.compiled.training_count)
             assert found(run) == {}, (seed, epochs)
 
 
@@ -257,7 +261,7 @@ def test_an_earlier_moment_is_judged_by_the_rate_that_it_had():
     run = trained(circles(rate=1e-5, epochs=20))
     step, run = run.step, run.fork(run.step)
     run.advance(2 * step)
-    run = run.fork(2 * step, Change(0, replace(run.training, rate=0.5)))
+    run = run.fork(2 * step, MidRunChange(0, replace(run.training, rate=0.5)))
     (diagnosis,) = diagnose(run, step, run.weights(step), 20)
     assert "In 20 epochs at the rate 0.00001," in diagnosis.evidence
 

@@ -5,11 +5,13 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from neurosim.lab import history
-from neurosim.lab.bench import Bench
-from neurosim.lab.stages import Position, moved
+from neurosim.lab.runs import history
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.stages import Position, moved
 from neurosim.language import InputError
-from neurosim.project import building, edits, examples, files
+from neurosim.project.editing import edits, structure_edits
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
 from tests.projects import (
     GATES,
     PAIRS,
@@ -24,18 +26,18 @@ from tests.projects import (
 )
 
 
-def advanced(bench, step):
-    bench.run.advance(step)
-    return bench._replace(position=Position(step))
+def advanced(open_project, step):
+    open_project.run.advance(step)
+    return open_project._replace(position=Position(step))
 
 
 def with_rate(rate):
     return lambda project: edits.setting(project, "training", rate=rate)
 
 
-def reopened(bench, path):
-    files.save(bench.saved(), path)
-    return Bench.of(files.load(path))
+def reopened(open_project, path):
+    project_file.save(open_project.saved(), path)
+    return OpenProject.of(project_file.load(path))
 
 
 @given(
@@ -60,7 +62,7 @@ def test_single_steps_equal_one_long_run_bit_for_bit(doc):
 def test_a_run_saved_and_resumed_half_way_is_the_same_run(tmp_path, doc, step, name):
     whole = run_of(doc)
     whole.advance(60)
-    resumed = reopened(advanced(Bench.of(project_of(doc)), step), tmp_path / name)
+    resumed = reopened(advanced(OpenProject.of(project_of(doc)), step), tmp_path / name)
     assert resumed.position == Position(step)
     resumed.run.advance(60)
     assert resumed.run.weights(60).tobytes() == whole.weights(60).tobytes()
@@ -77,30 +79,30 @@ def test_a_run_saved_and_resumed_half_way_is_the_same_run(tmp_path, doc, step, n
 def test_rewinding_gives_the_bits_that_were_seen_also_with_changes_and_after_saving(
     tmp_path, doc, random
 ):
-    bench, seen = Bench.of(project_of(doc)), {}
+    open_project, seen = OpenProject.of(project_of(doc)), {}
     for step in range(1, 50):
-        bench = advanced(bench, step)
-        assume(not bench.run.verdict)
+        open_project = advanced(open_project, step)
+        assume(not open_project.run.verdict)
         if step == 15:
-            bench = bench.edited(with_rate(0.03))
+            open_project = open_project.edited(with_rate(0.03))
         if step == 30:
-            bench = advanced(bench.with_weights({0: 0.25}), step)
+            open_project = advanced(open_project.with_weights({0: 0.25}), step)
         if step == 40:
-            bench = bench.edited(
+            open_project = open_project.edited(
                 lambda p: edits.toggle(p, len(p.network.layers) - 1, "cut", (0, 0))
             )
-        seen[bench.run.updates] = bench.run.weights(step).tobytes()
-    assert len(bench.run.changes) == 3
-    for run in (bench.run, reopened(bench, tmp_path / "a.neurosim").run):
+        seen[open_project.run.updates] = open_project.run.weights(step).tobytes()
+    assert len(open_project.run.changes) == 3
+    for run in (open_project.run, reopened(open_project, tmp_path / "a.neurosim").run):
         for updates in random.sample(list(seen), len(seen)):
-            assert run.weights(run.problem.step_at(updates)).tobytes() == seen[updates]
+            assert run.weights(run.compiled.step_at(updates)).tobytes() == seen[updates]
 
 
 def test_an_exact_perceptron_stays_exact_through_a_file(tmp_path):
     doc = document(
         PAIRS, GATES["and"], neuron("step", 0.1, 1e-20, 0), rule="perceptron", rate=1 / 3
     )
-    resumed = reopened(advanced(Bench.of(project_of(doc)), 5), tmp_path / "a.neurosim").run
+    resumed = reopened(advanced(OpenProject.of(project_of(doc)), 5), tmp_path / "a.neurosim").run
     whole = run_of(doc, 100)
     resumed.advance(400)
     assert (resumed.step, resumed.verdict) == (whole.step, "converged")
@@ -108,10 +110,10 @@ def test_an_exact_perceptron_stays_exact_through_a_file(tmp_path):
 
 
 def test_thinned_checkpoints_stay_within_their_memory_and_replay_the_same(monkeypatch):
-    project = examples.EXAMPLES["moons"].project()
-    roomy = advanced(Bench.of(project), 210 * 400).run
+    project = catalogue.EXAMPLES["moons"].project()
+    roomy = advanced(OpenProject.of(project), 210 * 400).run
     monkeypatch.setattr(history, "MOST_BYTES", 3000)
-    tight = advanced(Bench.of(project), 210 * 400).run
+    tight = advanced(OpenProject.of(project), 210 * 400).run
     assert len(tight.checkpoints.states) <= 5 < len(roomy.checkpoints.states)
     assert tight.weights(54_321).tobytes() == roomy.weights(54_321).tobytes()
 
@@ -131,95 +133,102 @@ def test_divergence_in_mid_epoch_is_found_to_the_update():
 
 
 def test_a_change_in_the_past_keeps_the_old_run_and_one_at_the_end_does_not():
-    bench = advanced(Bench.of(examples.EXAMPLES["xor"].project()), 400)
-    assert bench.edited(with_rate(0.2)).kept == ()
-    branched = bench._replace(position=Position(100)).edited(with_rate(0.2))
+    open_project = advanced(OpenProject.of(catalogue.EXAMPLES["xor"].project()), 400)
+    assert open_project.edited(with_rate(0.2)).kept == ()
+    branched = open_project._replace(position=Position(100)).edited(with_rate(0.2))
     assert (branched.run.step, [run.step for run in branched.kept]) == (100, [400])
     back = branched.returned_to(branched.kept[0])
     assert (back.run.step, back.project.training.rate) == (400, 0.5)
 
 
 def test_adding_a_unit_keeps_the_weights_on_screen_and_those_of_the_start():
-    bench = advanced(Bench.of(examples.EXAMPLES["xor"].project()), 400)
-    grown = bench.edited(lambda p: building.resize_layer(p, 0, 5), carry=True)
-    for old, new in [(bench.run.weights(400), grown), (bench.run.weights(0), grown.reset())]:
+    open_project = advanced(OpenProject.of(catalogue.EXAMPLES["xor"].project()), 400)
+    grown = open_project.edited(lambda p: structure_edits.resize_layer(p, 0, 5), carry=True)
+    for old, new in [
+        (open_project.run.weights(400), grown),
+        (open_project.run.weights(0), grown.reset()),
+    ]:
         (first, second), (into, out_of) = (
-            bench.run.problem.shape.matrices(old),
-            new.run.problem.shape.matrices(new.run.weights(0)),
+            open_project.run.compiled.architecture.matrices(old),
+            new.run.compiled.architecture.matrices(new.run.weights(0)),
         )
         np.testing.assert_array_equal(into[:, :4], first)
         np.testing.assert_array_equal(np.delete(out_of, 4, axis=0), second)
 
 
 def test_a_weight_whose_loss_overflows_is_refused():
-    bench = Bench.of(project_of(document([[1]], [0], neuron("identity", 1, 0))))
-    for moment in (bench, advanced(bench, 3)):
+    open_project = OpenProject.of(project_of(document([[1]], [0], neuron("identity", 1, 0))))
+    for snapshot in (open_project, advanced(open_project, 3)):
         with pytest.raises(InputError, match="too large"):
-            moment.with_weights({0: 1e300})
+            snapshot.with_weights({0: 1e300})
 
 
 def test_a_cut_connection_counts_as_zero_and_comes_back_as_it_was():
     cut = lambda project: edits.toggle(project, 0, "cut", (1, 2))  # noqa: E731
-    bench = advanced(Bench.of(examples.EXAMPLES["xor"].project()), 40)
-    place = bench.run.problem.shape.index(0, 1, 2)
-    before = bench.run.weights(40)[place]
-    bench = advanced(bench.edited(cut), 80)
-    assert bench.run.weights(80)[place] == 0
-    assert bench.edited(cut).run.weights(80)[place] == before
+    open_project = advanced(OpenProject.of(catalogue.EXAMPLES["xor"].project()), 40)
+    place = open_project.run.compiled.architecture.index(0, 1, 2)
+    before = open_project.run.weights(40)[place]
+    open_project = advanced(open_project.edited(cut), 80)
+    assert open_project.run.weights(80)[place] == 0
+    assert open_project.edited(cut).run.weights(80)[place] == before
 
 
 def test_a_perceptron_touched_in_mid_epoch_has_not_converged():
     doc = document(PAIRS, GATES["or"], neuron("step", 1, 1, -0.5), rule="perceptron")
-    bench = advanced(Bench.of(project_of(doc)), 2).with_weights({1: -0.25})
-    bench.run.advance(4)
-    assert bench.run.verdict is None
+    open_project = advanced(OpenProject.of(project_of(doc)), 2).with_weights({1: -0.25})
+    open_project.run.advance(4)
+    assert open_project.run.verdict is None
 
 
 @pytest.mark.parametrize(
     ("grain", "count"), [("unit", 11), ("layer", 8), ("phase", 4), ("example", 1)]
 )
 def test_steps_forward_and_back_visit_the_same_positions(grain, count):
-    problem = Bench.of(examples.EXAMPLES["by_hand"].project()).run.problem
+    compiled = OpenProject.of(catalogue.EXAMPLES["by_hand"].project()).run.compiled
     path = [Position()]
     while path[-1] != Position(1):
-        path.append(moved(problem, path[-1], grain))
+        path.append(moved(compiled, path[-1], grain))
     assert len(path) - 1 == count
-    assert [moved(problem, position, grain, forward=False) for position in path[1:]] == path[:-1]
+    assert [moved(compiled, position, grain, forward=False) for position in path[1:]] == path[:-1]
 
 
 def test_after_a_rewind_the_settings_are_those_in_force_there():
-    bench = advanced(Bench.of(examples.EXAMPLES["xor"].project()), 8).edited(with_rate(2))
-    bench = advanced(bench.edited(lambda p: edits.toggle(p, 0, "frozen", (0, 0))), 16)
-    earlier = bench.at(Position(4))
+    open_project = advanced(OpenProject.of(catalogue.EXAMPLES["xor"].project()), 8).edited(
+        with_rate(2)
+    )
+    open_project = advanced(open_project.edited(lambda p: edits.toggle(p, 0, "frozen", (0, 0))), 16)
+    earlier = open_project.at(Position(4))
     assert (earlier.project.training.rate, earlier.project.network.layers[0].frozen) == (0.5, ())
     assert earlier.with_weights({0: 1}).run.training.rate == 0.5
     assert earlier.edited(with_rate(2)).run.in_force(4).training.rate == 2
-    assert earlier.at(Position(12)).project == bench.project
+    assert earlier.at(Position(12)).project == open_project.project
 
 
 def test_a_cut_before_the_first_update_changes_the_starts_own_score():
     doc = document([[1], [1]], [0, 0], neuron("identity", 2, 1), batch=2)
-    bench = advanced(Bench.of(project_of(doc)), 1).edited(
+    open_project = advanced(OpenProject.of(project_of(doc)), 1).edited(
         lambda p: edits.toggle(p, len(p.network.layers) - 1, "cut", (0, 0))
     )
-    assert (bench.position, bench.run.curves.scores[0, 0, 0]) == (Position(1), 0.5)
+    assert (open_project.position, open_project.run.curves.scores[0, 0, 0]) == (Position(1), 0.5)
 
 
 def test_the_moment_on_screen_needs_no_replay_however_far_training_goes_on():
-    run = Bench.of(examples.EXAMPLES["moons"].project()).run
+    run = OpenProject.of(catalogue.EXAMPLES["moons"].project()).run
     run.advance(50_000)
     run.keep_in_reach(50_000)
     shown = run.weights(50_000).tolist()
     for step in range(50_100, 51_000, 100):
         run.advance(step)
     run.weights(0)
-    updates = run.problem.updates_at(50_000)
+    updates = run.compiled.updates_at(50_000)
     assert run.checkpoints.before(updates).updates == updates
     assert run.weights(50_000).tolist() == shown
 
 
 def test_a_run_is_not_kept_twice_for_a_setting_that_it_never_learned_with():
-    bench = Bench.of(examples.EXAMPLES["xor"].project())
-    bench.run.advance(40)
-    bench = bench.at(Position(20)).edited(lambda p: edits.setting(p, "training", rate=0.25))
-    assert [run.step for run in bench.reset().kept] == [40]
+    open_project = OpenProject.of(catalogue.EXAMPLES["xor"].project())
+    open_project.run.advance(40)
+    open_project = open_project.at(Position(20)).edited(
+        lambda p: edits.setting(p, "training", rate=0.25)
+    )
+    assert [run.step for run in open_project.reset().kept] == [40]

@@ -4,21 +4,21 @@ from msgspec.structs import replace
 from sklearn.metrics import log_loss
 from sklearn.preprocessing import StandardScaler
 
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.split import TEST
 from neurosim.data.table import Data, Numbers, Rows
-from neurosim.lab import stacks
-from neurosim.lab.history import ACCURACY, LOSS
-from neurosim.lab.race import READY_MADE, Race
-from neurosim.lab.run import Run
-from neurosim.lab.trials import candidates, read_trials, read_values
-from neurosim.lab.tuning import Tuning
+from neurosim.lab.experiments import stacks
+from neurosim.lab.experiments.race import READY_MADE, Race
+from neurosim.lab.experiments.trials import candidates, read_trials, read_values
+from neurosim.lab.experiments.tuning import Tuning
+from neurosim.lab.runs.history import ACCURACY, LOSS
+from neurosim.lab.runs.run import Run
 from neurosim.language import InputError
-from neurosim.project import edits, ends
-from neurosim.project.defaults import project_for
-from neurosim.project.examples import EXAMPLES
-from neurosim.project.parts import Layer, Network
-from neurosim.project.problem import Problem
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.editing import edits, input_output_edits
+from neurosim.project.examples.catalogue import EXAMPLES
+from neurosim.project.presets.defaults import project_for
+from neurosim.project.schema.network import LayerConfig, NetworkConfig
 
 
 def built_in(key, epochs=10):
@@ -44,8 +44,8 @@ def losses(tuning):
 
 
 def alone(project):
-    run = Run(Problem(project))
-    run.advance(project.training.epochs * run.problem.count)
+    run = Run(CompiledProject(project))
+    run.advance(project.training.epochs * run.compiled.training_count)
     return run
 
 
@@ -60,7 +60,7 @@ def test_each_fold_scores_as_a_lone_run_on_inputs_scaled_from_its_own_training_r
             rows = Rows(np.column_stack([inputs, cells[:, 4]])[~held], project.data.rows.words)
             data = replace(project.data, rows=rows, scale=False, split=(100, 0, 0))
             run = alone(replace(result.candidate.project, data=data))
-            first, second = run.problem.shape.matrices(run.weights(run.step))
+            first, second = run.compiled.architecture.matrices(run.weights(run.step))
             hidden = np.maximum(inputs[held] @ first[:-1] + first[-1], 0)
             odds = np.exp(hidden @ second[:-1] + second[-1])
             expected = log_loss(cells[held, 4], odds / odds.sum(axis=1, keepdims=True))
@@ -75,13 +75,13 @@ def test_results_do_not_depend_on_grouping_or_threads(key, optimizer, monkeypatc
     texts = "rate=0.01,0.03", "l2=0,0.01", "dropout=0,0.2"
     together = losses(tuned(project, *texts, folds=3))
     monkeypatch.setattr(stacks, "_STACK_NUMBERS", 1)
-    monkeypatch.setattr(stacks, "is_heavy", lambda problems: True)
+    monkeypatch.setattr(stacks, "is_heavy", lambda compiled_projects: True)
     assert losses(tuned(project, *texts, folds=3)) == together
 
 
 def test_test_rows_and_written_weights_take_no_part():
     project = built_in("penguins")
-    sets = Problem(project).examples.sets
+    sets = CompiledProject(project).examples.sets
     project = edits.setting(project, "data", sets=Numbers(sets))
     values = project.data.rows.values.copy()
     values[sets == TEST, :4] *= 1000
@@ -139,7 +139,9 @@ def test_a_random_sample_is_seeded_and_has_no_repeats():
 
 def test_settings_of_hidden_layers_leave_a_network_without_any_alone():
     trials = read_trials(["layers=0,2", "width=5", "activation=tanh", "dropout=0.5"])
-    flat, deep = (Problem(c.project).shape for c in candidates(built_in("iris"), trials, 9))
+    flat, deep = (
+        CompiledProject(c.project).architecture for c in candidates(built_in("iris"), trials, 9)
+    )
     assert (flat.sizes, flat.heads[0].activation) == ((4, 3), "softmax")
     assert (deep.sizes, deep.hidden_activations) == ((4, 5, 5, 3), {"tanh"})
 
@@ -188,7 +190,7 @@ READY_BY_TITLE = {ready.title: ready for ready in READY_MADE}
 @pytest.mark.parametrize("title", READY_BY_TITLE)
 def test_a_ready_made_race_is_offered_only_for_the_examples_that_it_suits(title):
     keys = EVERY_EXAMPLE | SUITS[title]
-    offered = {key for key in keys if READY_BY_TITLE[title].trials(Problem(example(key)))}
+    offered = {key for key in keys if READY_BY_TITLE[title].trials(CompiledProject(example(key)))}
     assert offered == SUITS[title]
 
 
@@ -197,13 +199,13 @@ def test_a_ready_made_race_is_offered_only_for_the_examples_that_it_suits(title)
 )
 def test_each_runner_of_a_ready_made_race_learns_as_it_would_alone(title, key):
     project = built_in("digits", 1) if key == "digits" else example(key)
-    texts = READY_BY_TITLE[title].trials(Problem(project))
+    texts = READY_BY_TITLE[title].trials(CompiledProject(project))
     lanes = raced(project, *texts, *(["epochs=1"] if key == "digits" else []), seeds=2).lanes
     assert len(lanes) >= 2
     assert any(not runner.verdict and runner.epoch for lane in lanes for runner in lane)
     for lane in lanes:
         for runner in lane:
-            run = alone(runner.problem.project)
+            run = alone(runner.compiled.project)
             assert (runner.verdict == "diverged") == (run.verdict == "diverged")
             if not runner.verdict:
                 weights = runner.weights.astype(float), run.weights(run.step).astype(float)
@@ -229,14 +231,14 @@ def test_a_runner_stops_early_where_a_run_does():
 @pytest.mark.parametrize("autoencodes", [False, True])
 def test_graphs_and_autoencoders_race_as_they_learn_alone_and_are_tuned(autoencodes):
     project = built_in("iris", 4)
-    project = ends.autoencode(project) if autoencodes else project
-    tanh = Layer("tanh", 3)
-    block = tanh, tanh, Layer(kind="add", sources=(1, 2)), Layer(kind="norm")
-    project = replace(project, network=Network((*block, Layer("auto", sources=(0, 4)))))
+    project = input_output_edits.autoencode(project) if autoencodes else project
+    tanh = LayerConfig("tanh", 3)
+    block = tanh, tanh, LayerConfig(kind="add", sources=(1, 2)), LayerConfig(kind="norm")
+    project = replace(project, network=NetworkConfig((*block, LayerConfig("auto", sources=(0, 4)))))
     for lane in raced(project, "width=3,5", "dropout=0,0.2", seeds=2).lanes:
         for runner in lane:
-            run = alone(runner.problem.project)
-            assert [plan.kind for plan in run.problem.shape.plans][2:4] == ["add", "norm"]
+            run = alone(runner.compiled.project)
+            assert [spec.kind for spec in run.compiled.architecture.specs][2:4] == ["add", "norm"]
             np.testing.assert_allclose(runner.weights, run.weights(run.step), rtol=1e-9, atol=1e-9)
     found = losses(tuned(project, "rate=0.000001,0.03", folds=3))
     assert max(found[("0.03",)]) < min(found[("0.000001",)])

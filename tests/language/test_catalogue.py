@@ -3,7 +3,7 @@ from string import Formatter
 
 import pytest
 
-from neurosim.language import trn, words
+from neurosim.language import translation, trn
 from scripts import translations
 
 PATH = translations.FOLDER / "it.po"
@@ -24,9 +24,9 @@ def pairs(catalogue):
 
 def test_every_message_of_the_source_is_in_the_compiled_catalogue(catalogue):
     assert translations.untranslated(catalogue) == []
-    words.use("it")
+    translation.use("it")
     assert [
-        m.id for m in catalogue if m.id and not m.pluralizable and words.tr(m.id) != m.string
+        m.id for m in catalogue if m.id and not m.pluralizable and translation.tr(m.id) != m.string
     ] == []
 
 
@@ -47,7 +47,7 @@ def test_two_messages_do_not_share_a_singular():
 
 
 def test_italian_plurals():
-    words.use("it")
+    translation.use("it")
     assert [trn("{n} row", "{n} rows", n) for n in (0, 1, 1500)] == [
         "0 righe",
         "1 riga",

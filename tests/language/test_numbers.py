@@ -11,7 +11,7 @@ from neurosim.language import (
     show,
     show_full,
     show_percent,
-    words,
+    translation,
 )
 
 
@@ -31,7 +31,7 @@ from neurosim.language import (
     ],
 )
 def test_a_number_reads_the_same_in_both_languages(language, text, value):
-    words.use(language)
+    translation.use(language)
     assert read_number(text) == value
 
 
@@ -72,7 +72,7 @@ def test_decimals_after_the_thousands_do_not_make_a_million(text):
 )
 def test_numbers_read_like_a_textbooks(value, text):
     assert show(value) == text
-    words.use("it")
+    translation.use("it")
     assert show(value) == text.replace(".", ",")
 
 
@@ -88,7 +88,7 @@ def test_only_everything_is_a_hundred_per_cent():
 
 @given(st.floats(-1e300, 1e300), st.sampled_from(["en", "it"]), st.integers(1, 10))
 def test_what_is_shown_reads_back_as_nearly_the_same(value, language, digits):
-    words.use(language)
+    translation.use(language)
     assert read_number(show_full(value)) == pytest.approx(value, rel=1e-14, abs=1e-320)
     assert read_number(show(value, digits)) == pytest.approx(
         value, rel=1e-3, abs=0.51 * 10**-digits
@@ -100,7 +100,7 @@ PIECES = [*"00123456789..,,/eE+-−– x_%²٣½\u00a0\n\0", "000", "e308", "e-3
 
 @pytest.mark.parametrize("language", ["en", "it"])
 def test_any_text_gives_a_finite_number_or_a_clear_error(fuzz, language):
-    words.use(language)
+    translation.use(language)
     for chance in fuzz:
         text = "".join(chance.choices(PIECES, k=chance.randrange(9)))
         for read in (read_number, read_whole):

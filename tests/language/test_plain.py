@@ -7,7 +7,7 @@ import pytest
 
 from neurosim import RESOURCES
 from neurosim.cli import main
-from neurosim.language.plain import text_of
+from neurosim.language.user_text import text_of
 
 
 @pytest.mark.parametrize("text", ["m²;€\n1;2\n", "età,sì\n", "°C\tµg\n", "“Niccolò”\r\n"])
@@ -19,7 +19,7 @@ def test_short_files_keep_their_symbols(text, encoding):
 def test_an_installed_guesser_changes_nothing_and_nothing_is_printed(tmp_path):
     (tmp_path / "cchardet.py").write_text("detect = lambda raw: {'encoding': 'cp437'}")
     script = (
-        "from neurosim.language.plain import text_of;"
+        "from neurosim.language.user_text import text_of;"
         r"print(ascii([text_of(raw) for raw in (b'caff\x8f', b'', b'\xef\xbb\xbf')]))"
     )
     done = subprocess.run(

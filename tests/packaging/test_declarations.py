@@ -8,8 +8,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from neurosim.data.reading import SUFFIXES
-from neurosim.project.files import SUFFIX
+from neurosim.data.importing import SUFFIXES
+from neurosim.project.files.project_file import SUFFIX
 
 ROOT = Path(__file__).resolve().parents[2]
 

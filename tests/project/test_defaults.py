@@ -8,16 +8,16 @@ from sklearn import datasets
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from neurosim.cli import main
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.split import VALIDATION
 from neurosim.data.table import Data, Rows
 from neurosim.engine.settings import Training
-from neurosim.lab.run import Run
-from neurosim.lab.scoring import report
-from neurosim.project.defaults import project_for
-from neurosim.project.examples import built_in
-from neurosim.project.parts import Layer, Network
-from neurosim.project.problem import Problem
+from neurosim.lab.runs.run import Run
+from neurosim.lab.runs.scoring import report
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.examples.catalogue import built_in
+from neurosim.project.presets.defaults import project_for
+from neurosim.project.schema.network import LayerConfig, NetworkConfig
 
 TABLES = Path(__file__).parent / "tables"
 
@@ -79,10 +79,10 @@ def test_the_defaults_keep_up_with_scikit_learn_on_the_same_rows(kind):
     data = Data(columns, rows, ("y",), (), ("y",) if is_class else (), True, (60, 40, 0))
     ours, theirs = [], []
     for seed in range(3):
-        run = Run(problem := Problem(project_for(replace(data, seed=seed))))
-        run.advance(run.training.epochs * problem.count)
-        scores = report(problem, run.weights(run.step), VALIDATION)
-        seen, unseen = np.split(problem.examples.rows, [problem.count])
+        run = Run(compiled := CompiledProject(project_for(replace(data, seed=seed))))
+        run.advance(run.training.epochs * compiled.training_count)
+        scores = report(compiled, run.weights(run.step), VALIDATION)
+        seen, unseen = np.split(compiled.examples.rows, [compiled.training_count])
         scaled = (inputs - inputs[seen].mean(axis=0)) / inputs[seen].std(axis=0)
         if is_class:
             model = MLPClassifier(random_state=seed).fit(scaled[seen], target[seen])
@@ -101,7 +101,7 @@ def test_the_defaults_keep_up_with_scikit_learn_on_the_same_rows(kind):
 
 
 def test_a_classroom_table_gets_a_network_small_enough_to_look_at():
-    assert Problem(project_for(DATA_SETS["iris"].load())).shape.sizes == (4, 16, 3)
+    assert CompiledProject(project_for(DATA_SETS["iris"].load())).architecture.sizes == (4, 16, 3)
 
 
 # What homework was set with: ReLU units, the output, and Adam's rate, batch, epochs and L2.
@@ -124,7 +124,7 @@ RELEASED = {
 def test_a_scene_on_real_data_keeps_its_released_settings(name):
     units, output, rate, batch, epochs, l2 = RELEASED[name]
     project = built_in(name)
-    assert project.network == Network((Layer("relu", units), Layer(output)))
+    assert project.network == NetworkConfig((LayerConfig("relu", units), LayerConfig(output)))
     assert project.training == Training(
         optimizer="adam", rate=rate, batch=batch, epochs=epochs, shuffle=True, l2=l2
     )

@@ -11,11 +11,13 @@ from msgspec.structs import replace
 
 from neurosim.data import editing
 from neurosim.data.table import Data, Rows
-from neurosim.lab.bench import Bench
-from neurosim.lab.stages import Position
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.stages import Position
 from neurosim.language import InputError
-from neurosim.project import edits, examples, files
-from neurosim.project.defaults import project_for
+from neurosim.project.editing import edits
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
+from neurosim.project.presets.defaults import project_for
 from tests.projects import GATES, PAIRS, document, neuron, reopened, write
 
 
@@ -24,9 +26,9 @@ def sound():
 
 
 def trained(key="xor", step=40):
-    bench = Bench.of(examples.EXAMPLES[key].project())
-    bench.run.advance(step)
-    return bench._replace(position=Position(step)).edited(
+    open_project = OpenProject.of(catalogue.EXAMPLES[key].project())
+    open_project.run.advance(step)
+    return open_project._replace(position=Position(step)).edited(
         lambda p: edits.setting(p, "training", rate=0.2)
     )
 
@@ -125,9 +127,9 @@ def test_a_project_opens_in_any_encoding_that_json_allows(tmp_path, encoding):
 
 
 def test_a_saved_run_with_an_impossible_count_is_refused(tmp_path):
-    bench = Bench.of(examples.EXAMPLES["xor"].project())
-    bench.run.advance(8)
-    files.save(bench.saved(), path := tmp_path / "a.json")
+    open_project = OpenProject.of(catalogue.EXAMPLES["xor"].project())
+    open_project.run.advance(8)
+    project_file.save(open_project.saved(), path := tmp_path / "a.json")
     doc = json.loads(path.read_text("utf-8"))
     doc["run"]["marks"][-1][1] = 1e300
     with pytest.raises(InputError, match="the saved run does not fit"):
@@ -146,30 +148,30 @@ def test_classes_keep_their_order_and_gaps_stay_gaps(tmp_path, name, count):
     values = np.column_stack([np.linspace(0, 1, count), np.arange(count) % 2 * 2])
     values[1, 0] = np.nan
     project = project_for(Data(("x", "y"), Rows(values, [(), ("zebra", "unused", "ant")]), ("y",)))
-    files.save(project, tmp_path / name)
-    assert files.load(tmp_path / name) == project
+    project_file.save(project, tmp_path / name)
+    assert project_file.load(tmp_path / name) == project
 
 
 @pytest.mark.parametrize("name", ["a.neurosim", "a.json"])
-@pytest.mark.parametrize("key", examples.EXAMPLES)
+@pytest.mark.parametrize("key", catalogue.EXAMPLES)
 def test_an_example_with_a_row_added_reopens_with_the_same_sets_and_learns_the_same(
     tmp_path, key, name
 ):
-    project = examples.EXAMPLES[key].project()
+    project = catalogue.EXAMPLES[key].project()
     data = editing.without_rows(project.data, range(60, len(project.data.rows)))
     data = editing.with_more_rows(data, data.rows.values[:1])
-    bench = Bench.of(replace(project, data=data))
-    files.save(bench.saved(), tmp_path / name)
-    runs = bench.run, reopened(tmp_path / name).run
+    open_project = OpenProject.of(replace(project, data=data))
+    project_file.save(open_project.saved(), tmp_path / name)
+    runs = open_project.run, reopened(tmp_path / name).run
     for run in runs:
         run.advance(70)
-    assert np.array_equal(*(run.problem.examples.sets for run in runs))
+    assert np.array_equal(*(run.compiled.examples.sets for run in runs))
     assert np.array_equal(*(run.weights(run.step) for run in runs))
 
 
 @pytest.mark.parametrize("name", ["a.neurosim", "a.json"])
 def test_half_of_a_character_does_not_stop_a_save(tmp_path, name):
-    files.save(replace(trained().saved(), title="et\udce0"), tmp_path / name)
+    project_file.save(replace(trained().saved(), title="et\udce0"), tmp_path / name)
     assert reopened(tmp_path / name).project.title == "et?"
 
 
@@ -178,48 +180,52 @@ def test_a_table_is_stored_once_however_many_runs_have_used_it(tmp_path):
     notes = sorted(chance.bytes(100).hex() for _ in range(3000))
     values = np.column_stack([np.arange(3000), chance.normal(size=(3000, 2))])
     data = Data(("note", "x", "y"), Rows(values, [notes, (), ()]), ("y",), ("note",))
-    bench = Bench.of(project_for(data))
+    open_project = OpenProject.of(project_for(data))
     for share in range(10, 60, 10):
-        bench = bench.edited(lambda p, s=share: edits.set_split(p, split=(100 - s, s, 0)))
-        bench.run.advance(bench.run.problem.count)
-        files.save(bench.saved(), path := tmp_path / "a.neurosim")
+        open_project = open_project.edited(
+            lambda p, s=share: edits.set_split(p, split=(100 - s, s, 0))
+        )
+        open_project.run.advance(open_project.run.compiled.training_count)
+        project_file.save(open_project.saved(), path := tmp_path / "a.neurosim")
     again = reopened(path)
-    assert [run.problem.project.data.rows for run in again.kept] == [data.rows] * 4
+    assert [run.compiled.project.data.rows for run in again.kept] == [data.rows] * 4
     with zipfile.ZipFile(path) as archive:
         whole = b"".join(map(archive.read, archive.namelist()))
     assert (whole.count(notes[7].encode()), whole.count(values[7].tobytes())) == (1, 1)
 
 
 def test_what_outgrows_the_limits_of_opening_is_saved_so_that_it_opens(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MOST_JSON_BYTES", 100_000)
-    monkeypatch.setattr(files, "MOST_BYTES", 200_000)
+    monkeypatch.setattr(project_file, "MOST_JSON_BYTES", 100_000)
+    monkeypatch.setattr(project_file, "MOST_BYTES", 200_000)
     words = [f"{n:0>300}" for n in range(2000)]
     values = np.column_stack([np.arange(2000), np.arange(2000) % 7, np.arange(2000) % 2])
     data = Data(("note", "x", "y"), Rows(values * 1.0, [words, (), ()]), ("y",), ("note",))
-    files.save(project := project_for(data), tmp_path / "a.neurosim")
-    assert files.load(tmp_path / "a.neurosim") == project
+    project_file.save(project := project_for(data), tmp_path / "a.neurosim")
+    assert project_file.load(tmp_path / "a.neurosim") == project
     with pytest.raises(InputError, match=r"too large.*\.neurosim file can hold it"):
-        files.check_savable(project, tmp_path / "a.json")
+        project_file.check_savable(project, tmp_path / "a.json")
 
 
 def test_the_zip_holds_a_readable_document(tmp_path):
-    files.save(trained().saved(), tmp_path / "a.neurosim")
+    project_file.save(trained().saved(), tmp_path / "a.neurosim")
     doc = json.loads(zipfile.ZipFile(tmp_path / "a.neurosim").read("project.json"))
     assert (doc["format"], doc["data"]["rows"][1], doc["training"]["rate"]) == (3, [0, 1, 1], 0.2)
 
 
 def test_editing_a_saved_project_by_hand_keeps_its_old_run_aside(tmp_path):
     saved = trained().saved()
-    files.save(replace(saved, training=replace(saved.training, batch=2)), tmp_path / "a.json")
-    bench = reopened(tmp_path / "a.json")
-    assert (bench.run.step, [run.step for run in bench.kept]) == (0, [40])
+    project_file.save(
+        replace(saved, training=replace(saved.training, batch=2)), tmp_path / "a.json"
+    )
+    open_project = reopened(tmp_path / "a.json")
+    assert (open_project.run.step, [run.step for run in open_project.kept]) == (0, [40])
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no limit on a process's file size")
 @pytest.mark.parametrize("ending", ["ignore", "die"])
 def test_a_full_disk_or_a_kill_in_mid_save_leaves_the_old_file_whole(tmp_path, ending):
     path = tmp_path / "a.neurosim"
-    files.save(trained().saved(), path)
+    project_file.save(trained().saved(), path)
     old = path.read_bytes()
     script = (
         "import resource, signal, sys; from neurosim.cli import main;"
@@ -240,7 +246,7 @@ def test_a_full_disk_or_a_kill_in_mid_save_leaves_the_old_file_whole(tmp_path, e
 
 def test_a_zip_that_would_fill_the_memory_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.neurosim", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("project.json", b" " * (files.MOST_JSON_BYTES + 1))
+        archive.writestr("project.json", b" " * (project_file.MOST_JSON_BYTES + 1))
     with pytest.raises(InputError, match="too large"):
         reopened(tmp_path / "a.neurosim")
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from neurosim.language import InputError
-from neurosim.project import files
+from neurosim.project.files import project_file
 from tests.project.test_files import trained
 from tests.projects import reopened, write
 
@@ -18,13 +18,13 @@ ODD = [
 
 def opens(path):
     try:
-        bench = reopened(path)
+        open_project = reopened(path)
     except InputError:
         return False
-    bench.run.advance(bench.run.step + 3)
-    bench.run.weights(min(1, bench.run.step))
+    open_project.run.advance(open_project.run.step + 3)
+    open_project.run.weights(min(1, open_project.run.step))
     with suppress(InputError):
-        files.save(bench.saved(), Path(path).with_name("again.json"))
+        project_file.save(open_project.saved(), Path(path).with_name("again.json"))
     return True
 
 
@@ -44,17 +44,19 @@ def altered(text, chance):
 
 def test_any_edited_document(fuzz, tmp_path):
     projects = [trained(key, 6).saved() for key in ("and", "xor", "by_hand")]
-    projects += map(files.load, sorted(Path(__file__).with_name("formats").glob("*.neurosim")))
+    projects += map(
+        project_file.load, sorted(Path(__file__).with_name("formats").glob("*.neurosim"))
+    )
     texts = []
     for project in projects:
-        files.save(project, tmp_path / "a.json")
+        project_file.save(project, tmp_path / "a.json")
         texts.append((tmp_path / "a.json").read_bytes())
     results = {opens(write(tmp_path, altered(c.choice(texts), c))) for c in fuzz}
     assert results == {True, False}
 
 
 def test_any_truncated_or_corrupted_zip(fuzz, tmp_path):
-    files.save(trained().saved(), path := tmp_path / "a.neurosim")
+    project_file.save(trained().saved(), path := tmp_path / "a.neurosim")
     whole = path.read_bytes()
     for chance in fuzz:
         cut = chance.randrange(len(whole))

@@ -10,11 +10,13 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from neurosim.project import files
-from neurosim.project.markbook import Work
-from neurosim.teaching import assignments, course
-from neurosim.teaching.hand_ins import read_hand_ins
-from neurosim.teaching.register import Marker, with_hand_ins
+from neurosim.project.files import project_file
+from neurosim.project.schema.markbook import StudentWork
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework.counted_hand_in import with_hand_ins
+from neurosim.teaching.homework.hand_ins import read_hand_ins
+from neurosim.teaching.homework.register import Marker
+from neurosim.teaching.lessons import course, digests
 
 FOLDER = Path(__file__).parent / "formats"
 RELEASED = json.loads((FOLDER / "2-marks.json").read_text("utf-8"))
@@ -22,7 +24,7 @@ CLASSES = [*RELEASED["classes"]]
 
 
 def released(name):
-    return files.load(FOLDER / f"2-marks-{name}.neurosim")
+    return project_file.load(FOLDER / f"2-marks-{name}.neurosim")
 
 
 def hand_ins(name):
@@ -53,13 +55,13 @@ def test_a_shipped_lesson_keeps_its_digest_and_a_students_numbers(name):
     if name == "exercises":
         lesson = course.exercises()
     elif name.startswith("earlier/"):
-        lesson = files.load(course.earlier_path(name.removeprefix("earlier/")))
+        lesson = project_file.load(course.earlier_path(name.removeprefix("earlier/")))
     else:
-        lesson = files.load(course.paths()[name])
+        lesson = project_file.load(course.paths()[name])
     pinned = RELEASED["lessons"][name]
-    assert assignments.digest(lesson.lesson) == pinned["digest"]
+    assert digests.digest(lesson.lesson) == pinned["digest"]
     assert assignments.first_draw(lesson, 7) == pinned["draw"]
-    found = numbers(lesson, Work("Rossi Ada", draw=pinned["draw"]))
+    found = numbers(lesson, StudentWork("Rossi Ada", draw=pinned["draw"]))
     assert found == pytest.approx(pinned["numbers"], abs=1e-6)
 
 
@@ -85,8 +87,8 @@ def test_an_original_keeps_its_points_and_marks_even_when_its_files_are_read_aga
 @pytest.mark.parametrize("name", CLASSES)
 def test_hand_ins_that_are_marked_only_now_are_checked_against_the_numbers_that_they_showed(name):
     original = released(name)
-    book = with_hand_ins(replace(original.marks, hand_ins=(), awards=()), hand_ins(name))
-    found = {row["file"]: row["points"] for row in rows(original, book)}
+    markbook = with_hand_ins(replace(original.marks, hand_ins=(), awards=()), hand_ins(name))
+    found = {row["file"]: row["points"] for row in rows(original, markbook)}
     right = "Rossi Ada.neurosim", "D'Angelo Niccolò.json"
     with_one_slip = "Neri Bo.json", "Zeno Marini.neurosim"
     for file in (*right, *with_one_slip, "Gallo Dino.json"):

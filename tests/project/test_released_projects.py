@@ -11,18 +11,18 @@ import pytest
 
 import neurosim
 from neurosim.api.tuning import findings
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.encoding import examples_of
-from neurosim.lab import sealing
-from neurosim.lab.moment import Moment
-from neurosim.lab.predictions import prediction_rows
-from neurosim.lab.race import Race
-from neurosim.lab.tuning import Tuning
-from neurosim.language import words
-from neurosim.project import files
-from neurosim.project.markbook import Markbook
-from neurosim.teaching.hand_ins import read_hand_ins
-from neurosim.teaching.register import Marker
+from neurosim.lab.evaluation import test_scores
+from neurosim.lab.evaluation.predictions import prediction_rows
+from neurosim.lab.experiments.race import Race
+from neurosim.lab.experiments.tuning import Tuning
+from neurosim.lab.runs.snapshot import Snapshot
+from neurosim.language import translation
+from neurosim.project.files import project_file
+from neurosim.project.schema.markbook import Markbook
+from neurosim.teaching.homework.hand_ins import read_hand_ins
+from neurosim.teaching.homework.register import Marker
 
 FOLDER = Path(__file__).parent / "formats" / "2-everything"
 RECORDED = json.loads((FOLDER / "recorded.json").read_text("utf-8"))
@@ -44,7 +44,7 @@ def released(request, tmp_path):
         path = FOLDER / f"{name}.neurosim"
         if request.param == "as released":
             return path
-        files.save(files.load(path), tmp_path / path.name)
+        project_file.save(project_file.load(path), tmp_path / path.name)
         return tmp_path / path.name
 
     return path_of
@@ -53,17 +53,19 @@ def released(request, tmp_path):
 @pytest.mark.parametrize("name", RECORDED["projects"])
 def test_a_project_keeps_its_rows_its_split_and_its_scores_and_goes_on_the_same(released, name):
     recorded, model = RECORDED["projects"][name], neurosim.open(released(name))
-    bench, data = model.bench, model.bench.project.data
+    open_project, data = model.open_project, model.open_project.project.data
     assert digest(json.dumps([data.columns, data.rows.cells()])) == recorded["cells"]
-    assert (bench.run.epochs, len(bench.kept)) == (2, recorded["kept runs"])
-    for run in (bench.run, *bench.kept):
-        assert sets_of(run.problem.project.data) == recorded["sets"]
+    assert (open_project.run.epochs, len(open_project.kept)) == (2, recorded["kept runs"])
+    for run in (open_project.run, *open_project.kept):
+        assert sets_of(run.compiled.project.data) == recorded["sets"]
 
-    moment = Moment(bench.run, bench.position, threshold=bench.project.threshold)
-    assert sealing.seen(bench.project, moment).loss == recorded["test loss"]
+    snapshot = Snapshot(
+        open_project.run, open_project.position, threshold=open_project.project.threshold
+    )
+    assert test_scores.seen(open_project.project, snapshot).loss == recorded["test loss"]
 
     cells = data.rows.values[examples_of(data).rows[:3]]
-    _, *answers = prediction_rows(bench.deciding, moment.weights, cells)
+    _, *answers = prediction_rows(open_project.deciding, snapshot.weights, cells)
     for answer, expected in zip(answers, recorded["answers"], strict=True):
         close = [k if isinstance(k, str | None) else pytest.approx(k, rel=1e-5) for k in expected]
         assert list(answer[:3]) == close
@@ -74,7 +76,7 @@ def test_a_project_keeps_its_rows_its_split_and_its_scores_and_goes_on_the_same(
 
 @pytest.mark.parametrize("name", ["table", "counts", "mornings"])
 def test_a_project_keeps_its_race_and_its_tuning(released, name):
-    recorded, project = RECORDED["projects"][name], files.load(released(name))
+    recorded, project = RECORDED["projects"][name], project_file.load(released(name))
     (race,), (tuning,) = project.race.outcomes, project.tuning.outcomes
     assert race.data == tuning.data == project.data
     runners = [runner for lane in Race.of(race).lanes for runner in lane]
@@ -84,7 +86,7 @@ def test_a_project_keeps_its_race_and_its_tuning(released, name):
 
 
 def test_a_teachers_lesson_keeps_the_split_of_each_scene(released):
-    pages = files.load(released("own-lesson")).lesson.pages
+    pages = project_file.load(released("own-lesson")).lesson.pages
     assert [sets_of(page.scene.data) for page in pages[:4]] == RECORDED["lesson"]["sets"]
 
 
@@ -92,7 +94,7 @@ def test_a_teachers_lesson_keeps_the_split_of_each_scene(released):
 def test_a_teachers_lesson_still_knows_its_hand_ins(released, suffix):
     """The student has answered a choice of 2 points and a number of 1 point, both rightly."""
     hand_ins = read_hand_ins([str(FOLDER / f"own-lesson-hand-in{suffix}")])
-    marker = Marker(files.load(released("own-lesson")))
+    marker = Marker(project_file.load(released("own-lesson")))
     (register,) = marker.registers(Markbook(hand_ins=tuple(hand_ins)))
     assert [(entry.name, entry.total) for entry in register.entries] == [("Niccolò Rossi", 3)]
 
@@ -101,7 +103,7 @@ def test_a_teachers_lesson_still_knows_its_hand_ins(released, suffix):
 def test_a_data_set_that_ships_keeps_its_split(name):
     """A saved lesson names such a set by its key, and does not hold its rows."""
     key, language = name.split()
-    words.use(language)
+    translation.use(language)
     assert digest(sets_of(DATA_SETS[key].load())) == RECORDED["data sets"][name]
 
 
@@ -116,5 +118,5 @@ def test_a_data_set_that_ships_keeps_its_split(name):
     ],
 )
 def test_a_test_score_keeps_the_digest_under_which_format_3_saves_it(name, saved):
-    run = neurosim.open(FOLDER / f"{name}.neurosim").bench.run
-    assert sealing.opened(run.problem, run.weights(run.step)).digest == saved
+    run = neurosim.open(FOLDER / f"{name}.neurosim").open_project.run
+    assert test_scores.opened(run.compiled, run.weights(run.step)).digest == saved

@@ -11,16 +11,16 @@ import msgspec
 import pytest
 from msgspec import inspect
 
-from neurosim.data.builtin import DATA_SETS
-from neurosim.data.generators import GENERATORS
-from neurosim.lab.trials import SETTINGS
-from neurosim.project.document import Project
-from neurosim.project.examples import EXAMPLES
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.datasets.generators import GENERATORS
+from neurosim.lab.experiments.trials import SETTINGS
+from neurosim.project.examples.catalogue import EXAMPLES
 from neurosim.project.overrides import OVERRIDES
-from neurosim.teaching.measures import MEASURES
-from neurosim.ui.kit.preferences import Preferences
+from neurosim.project.schema.document import Project
+from neurosim.teaching.lessons.measures import MEASURES
 from neurosim.ui.settings.controls import CONTROLS
 from neurosim.ui.state.panes import PANES
+from neurosim.ui.widgets.preferences import Preferences
 
 RELEASED = json.loads((Path(__file__).parent / "formats" / "saved-keys.json").read_text("utf-8"))
 NAMES = {

@@ -8,16 +8,17 @@ from hypothesis import given
 from msgspec.structs import replace
 
 from neurosim.cli import main
-from neurosim.engine.layers import Place
-from neurosim.lab import inside
-from neurosim.lab.bench import Bench
-from neurosim.lab.moment import Moment
-from neurosim.lab.stages import Position
-from neurosim.lab.trace import trace_of
+from neurosim.engine.layers import UnitAddress
+from neurosim.lab.inspection import hidden_units
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.snapshot import Snapshot
+from neurosim.lab.runs.stages import Position
+from neurosim.lab.runs.trace import trace_of
 from neurosim.language import InputError
-from neurosim.project import building, edits, files, windows
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.editing import convolution_edits, edits, structure_edits
+from neurosim.project.files import project_file
 from neurosim.project.overrides import OVERRIDES
-from neurosim.project.problem import Problem
 from tests.projects import EDGE, convolutions, document, project_of, reopened, run_of
 
 CONV = {"kind": "convolution", "activation": "relu", "filters": 2, "size": 3}
@@ -30,7 +31,7 @@ def on_pictures(layers, image=(8, 8), **training):
 
 
 def shapes(project):
-    return [plan.gives for plan in Problem(project).shape.plans]
+    return [spec.output_shape for spec in CompiledProject(project).architecture.specs]
 
 
 def test_the_published_layers_give_their_numbers(shared, capsys):
@@ -88,59 +89,69 @@ def test_sums_that_tie_on_paper_tie_in_a_pooling():
 )
 def test_a_window_that_cannot_be_is_refused_by_layer_and_key(layers, key, cause):
     with pytest.raises(InputError) as refusal:
-        Problem(on_pictures([*layers, OUT]))
+        CompiledProject(on_pictures([*layers, OUT]))
     assert str(refusal.value).startswith(f"network.layers{key}: ")
     assert cause in str(refusal.value)
 
 
 @given(convolutions(dropout=True))
 def test_a_convolutional_run_is_saved_whole(tmp_path, doc):
-    (bench := Bench.of(project_of(doc))).run.advance(7)
-    files.save(bench.at(Position(bench.run.step)).saved(), tmp_path / "a.neurosim")
+    (open_project := OpenProject.of(project_of(doc))).run.advance(7)
+    project_file.save(
+        open_project.at(Position(open_project.run.step)).saved(), tmp_path / "a.neurosim"
+    )
     again = reopened(tmp_path / "a.neurosim")
     written = edits.with_weights(again.project, weights := again.run.weights(again.run.step))
-    assert weights.tobytes() == bench.run.weights(bench.run.step).tobytes()
-    assert Problem(written).start.tobytes() == weights.tobytes()
+    assert weights.tobytes() == open_project.run.weights(open_project.run.step).tobytes()
+    assert CompiledProject(written).start.tobytes() == weights.tobytes()
 
 
 def test_layers_are_added_resized_and_removed_and_the_filters_that_stay_keep_their_weights():
-    project = windows.append_window(on_pictures([OUT]), -1, "convolution")
-    project = windows.append_window(project, 0, "pooling")
+    project = convolution_edits.append_window(on_pictures([OUT]), -1, "convolution")
+    project = convolution_edits.append_window(project, 0, "pooling")
     assert shapes(project) == [(6, 6, 6), (6, 3, 3), (1,)]
-    fewer = windows.set_filters(project, 0, 2)
-    before, after = (Problem(k).shape.matrices(Problem(k).start)[0] for k in (project, fewer))
+    fewer = convolution_edits.set_filters(project, 0, 2)
+    before, after = (
+        CompiledProject(k).architecture.matrices(CompiledProject(k).start)[0]
+        for k in (project, fewer)
+    )
     assert np.array_equal(after, before[:, :2])
-    assert shapes(windows.set_window(fewer, 0, padding=1, stride=2))[:2] == [(2, 4, 4), (2, 2, 2)]
-    assert shapes(windows.set_window(fewer, 0, size=5))[0] == (2, 4, 4)
-    assert shapes(building.remove_layer(fewer, 0)) == [(1, 4, 4), (1,)]
-    dense = building.resize_layer(building.insert_layer(fewer, 2), 2, 7)
-    assert np.array_equal(Problem(dense).start[:20], after.ravel())
+    assert shapes(convolution_edits.set_window(fewer, 0, padding=1, stride=2))[:2] == [
+        (2, 4, 4),
+        (2, 2, 2),
+    ]
+    assert shapes(convolution_edits.set_window(fewer, 0, size=5))[0] == (2, 4, 4)
+    assert shapes(structure_edits.remove_layer(fewer, 0)) == [(1, 4, 4), (1,)]
+    dense = structure_edits.resize_layer(structure_edits.insert_layer(fewer, 2), 2, 7)
+    assert np.array_equal(CompiledProject(dense).start[:20], after.ravel())
     assert shapes(OVERRIDES["hidden"].apply(dense, "5-3"))[1:] == [(2, 3, 3), (5,), (3,), (1,)]
 
 
 def test_kept_layers_stay_as_they_were_trained_while_a_new_output_learns():
-    (bench := Bench.of(on_pictures([CONV, POOL, OUT]))).run.advance(40)
-    trained = bench.at(Position(40)).project_on_screen()
+    (open_project := OpenProject.of(on_pictures([CONV, POOL, OUT]))).run.advance(40)
+    trained = open_project.at(Position(40)).project_on_screen()
     fresh = replace(on_pictures([OUT]), training=replace(trained.training, seed=3))
-    assert windows.may_lend(trained, fresh)
-    (run := Bench.of(edits.new_start(windows.lent(trained, fresh), 4)).run).advance(40)
-    assert np.array_equal(run.weights(40)[:20], bench.run.weights(40)[:20])
+    assert convolution_edits.may_lend(trained, fresh)
+    (run := OpenProject.of(edits.new_start(convolution_edits.lent(trained, fresh), 4)).run).advance(
+        40
+    )
+    assert np.array_equal(run.weights(40)[:20], open_project.run.weights(40)[:20])
     assert not np.array_equal(run.weights(40)[20:], run.weights(0)[20:])
 
 
 @given(convolutions())
 def test_a_cell_moves_with_no_pixel_outside_its_patch(doc):
     run = run_of(doc)
-    shape, moment = run.problem.shape, Moment(run, Position())
-    cell = Place(shape.depth - 2, shape.sizes[-2] // 2)
-    field = inside.fields_behind(shape, cell).get(-1)
-    changed = moment.cells.astype(float) + 1
+    shape, snapshot = run.compiled.architecture, Snapshot(run, Position())
+    cell = UnitAddress(shape.depth - 2, shape.sizes[-2] // 2)
+    field = hidden_units.fields_behind(shape, cell).get(-1)
+    changed = snapshot.cells.astype(float) + 1
     if field:
-        inner = np.ravel_multi_index(np.ix_(*field), shape.gives(-1)).ravel()
-        changed[inner] = moment.cells[inner]
+        inner = np.ravel_multi_index(np.ix_(*field), shape.output_shape(-1)).ravel()
+        changed[inner] = snapshot.cells[inner]
     values = (
         k.trace.layers[cell.layer].sum[cell.unit, 0]
-        for k in (moment, Moment(run, Position(), changed))
+        for k in (snapshot, Snapshot(run, Position(), changed))
     )
     assert next(values) == pytest.approx(next(values), abs=1e-12)
 
@@ -151,14 +162,16 @@ def test_it_looked_at_the_only_pixel_that_has_a_weight():
     project = on_pictures([OUT | {"weights": weights.tolist()}], (10, 10))
     pixels = np.zeros((1, 10, 10))
     pixels[0, 2, 7] = pixels[0, 8, 1] = 2
-    said, heat = inside.where_it_looked(Moment(Bench.of(project).run, Position()), pixels)
+    said, heat = hidden_units.where_it_looked(
+        Snapshot(OpenProject.of(project).run, Position()), pixels
+    )
     assert (said, np.unravel_index(heat.argmax(), heat.shape), heat[8, 1]) == (1, (2, 7), 0)
 
 
 def test_it_can_have_looked_at_the_background():
     project = on_pictures([OUT | {"weights": [[1]] * 100}], (10, 10))
-    moment = Moment(Bench.of(project).run, Position())
-    assert (inside.where_it_looked(moment, np.full((1, 10, 10), 2.0))[1] > 0).all()
+    snapshot = Snapshot(OpenProject.of(project).run, Position())
+    assert (hidden_units.where_it_looked(snapshot, np.full((1, 10, 10), 2.0))[1] > 0).all()
 
 
 def test_a_filters_favourites_are_its_highest_values_over_all_examples():
@@ -168,5 +181,5 @@ def test_a_filters_favourites_are_its_highest_values_over_all_examples():
     doc = document(
         pixels.reshape(900, -1).tolist(), [0, 1] * 450, [same, POOL, OUT], data={"image": [28, 28]}
     )
-    found = inside.favourites(Moment(run_of(doc), Position()), Place(0, 0), 3)
+    found = hidden_units.favourites(Snapshot(run_of(doc), Position()), UnitAddress(0, 0), 3)
     assert (found.rows[0], found.values[0], found.units[0]) == (123, 9, 5 * 28 + 9)

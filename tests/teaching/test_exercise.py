@@ -3,26 +3,26 @@ import math
 import pytest
 from hypothesis import given
 
-from neurosim.lab.bench import Bench
-from neurosim.project import examples
-from neurosim.project.lesson import TableTask
-from neurosim.project.parts import Notation
-from neurosim.teaching.answers import Sheet, agrees
-from neurosim.teaching.credit import credit
-from neurosim.teaching.exercise import Blank
-from neurosim.teaching.quantities import Quantity
-from neurosim.teaching.steps import StepTable
-from neurosim.teaching.tasks import Question
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.project.examples import catalogue
+from neurosim.project.schema.lesson import TableTask
+from neurosim.project.schema.network import Notation
+from neurosim.teaching.exercises.blanks import Blank
+from neurosim.teaching.exercises.checking import AnswerSheet, agrees
+from neurosim.teaching.homework.credit import credit
+from neurosim.teaching.lessons.questions import Question
+from neurosim.teaching.notation.quantities import Quantity
+from neurosim.teaching.step_table import StepTable
 from tests.projects import convolutions, document, graphs, networks, neuron, run_of, sequences
 
 
 def table_of(key):
-    return StepTable(Bench.of(examples.EXAMPLES[key].project()).run, Notation())
+    return StepTable(OpenProject.of(catalogue.EXAMPLES[key].project()).run, Notation())
 
 
 def judged(key, example, quantity, text):
     blank = Blank(example, quantity)
-    return Sheet(table_of(key), {str(blank): text}).judge(blank)
+    return AnswerSheet(table_of(key), {str(blank): text}).judge(blank)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_a_slip_is_carried_through_an_update_by_the_target():
 def test_a_log_loss_is_not_told_to_be_halved():
     table = StepTable(run_of(document([[1]], [1], neuron("sigmoid", 0, 0))), Notation())
     blank = Blank(0, Quantity("loss"))
-    assert "halved" not in Sheet(table, {str(blank): "1.3863"}).judge(blank).hint
+    assert "halved" not in AnswerSheet(table, {str(blank): "1.3863"}).judge(blank).hint
 
 
 @given(
@@ -129,9 +129,11 @@ def test_the_numbers_as_the_table_shows_them_are_right_and_others_are_not(doc):
     table = StepTable(run_of(doc), Notation())
     if len(table.units) <= 12:
         question = Question("0.0", TableTask(examples=2), lambda: (table, 0))
-        values = {b: float(table.working(b.example).value(b.quantity)) for b in question.all_blanks}
-        for write in ("{:.4f}".format, table.book.show):
-            sheet = Sheet(table, {str(b): write(value) for b, value in values.items()})
+        values = {
+            b: float(table.trace_view(b.example).value(b.quantity)) for b in question.all_blanks
+        }
+        for write in ("{:.4f}".format, table.formatter.show):
+            sheet = AnswerSheet(table, {str(b): write(value) for b, value in values.items()})
             assert all(map(sheet.is_right, values))
         for blank, value in values.items():
-            assert not Sheet(table, {str(blank): f"{value + 0.03:.4f}"}).judge(blank).right
+            assert not AnswerSheet(table, {str(blank): f"{value + 0.03:.4f}"}).judge(blank).right

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from neurosim.lab.trace import trace_of
-from neurosim.language import words
-from neurosim.project.parts import Notation
+from neurosim.lab.runs.trace import trace_of
+from neurosim.language import translation
+from neurosim.project.schema.network import Notation
 from neurosim.teaching.explain import explain
 from neurosim.teaching.explain.general import general_formula, is_steady
-from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
-from neurosim.teaching.working import Working
+from neurosim.teaching.notation.quantities import WEIGHT_KINDS, NotationFormatter, Quantity
+from neurosim.teaching.notation.trace_view import TraceView
 from tests.projects import (
     GATES,
     PAIRS,
@@ -49,7 +49,7 @@ def step_rules(draw):
 
 
 def every_quantity(working):
-    shape = working.book.shape
+    shape = working.formatter.architecture
     for example in range(working.trace.size):
         yield Quantity("loss", example=example)
         yield from (Quantity("input", unit=k, example=example) for k in range(shape.sizes[0]))
@@ -60,7 +60,7 @@ def every_quantity(working):
             yield from (Quantity(k, layer, u, 0, example) for k, u in product(kinds, units))
             inner = product(units, range(len(shape.inner)))
             yield from (Quantity("inner", layer, u, k, example) for u, k in inner)
-    for index, kind in product(range(shape.count), WEIGHT_KINDS):
+    for index, kind in product(range(shape.parameter_count), WEIGHT_KINDS):
         layer, source, unit = shape.place(index)
         yield Quantity(kind, layer, unit, source, working.trace.size - 1)
 
@@ -90,7 +90,7 @@ def check_every_formula(working):
         explanation = explain(working, q)
         assert explanation.sentence
         check_result(
-            explanation.written(working).result, expected(working, q), working.book.notation
+            explanation.written(working).result, expected(working, q), working.formatter.notation
         )
         if explanation.formula:
             assert all(map(working.has, explanation.formula.operands()))
@@ -116,7 +116,7 @@ def check_every_formula(working):
 )
 def test_each_formula_gives_the_engines_value(doc, notation, update):
     run = run_of(doc)
-    check_every_formula(Working(Book(run.problem, notation), trace_of(run, update)))
+    check_every_formula(TraceView(NotationFormatter(run.compiled, notation), trace_of(run, update)))
 
 
 @given(
@@ -129,8 +129,10 @@ def test_each_formula_gives_the_engines_value(doc, notation, update):
 )
 def test_a_steady_formula_is_the_same_in_another_epoch(doc, notation):
     run = run_of(doc)
-    book = Book(run.problem, notation)
-    first, later = (Working(book, trace_of(run, epoch * run.problem.per_epoch)) for epoch in (0, 3))
+    formatter = NotationFormatter(run.compiled, notation)
+    first, later = (
+        TraceView(formatter, trace_of(run, epoch * run.compiled.per_epoch)) for epoch in (0, 3)
+    )
     for q in filter(first.has, every_quantity(first)):
         if is_steady(first, q):
             assert general_formula(first, q) == general_formula(later, q)
@@ -141,7 +143,7 @@ def test_a_steady_formula_is_the_same_in_another_epoch(doc, notation):
 def test_formulas_hold_where_the_outputs_are_saturated(activation, weights):
     layers = [{"activation": activation, "weights": [weights], "biases": [0, 0]}]
     run = run_of(document([[1]], [[1, 0]], layers))
-    check_every_formula(Working(Book(run.problem, Notation()), trace_of(run, 0)))
+    check_every_formula(TraceView(NotationFormatter(run.compiled, Notation()), trace_of(run, 0)))
 
 
 def test_formulas_hold_for_scaled_data_with_mixed_targets():
@@ -149,7 +151,7 @@ def test_formulas_hold_for_scaled_data_with_mixed_targets():
     targets = [[10, "yes", "p"], [30, "no", "q"], [25, "no", "r"], [5, "yes", "p"]]
     layers = [{"activation": "tanh", "units": 3}, {"activation": "auto"}]
     run = run_of(document(inputs, targets, layers, data={"scale": True}, batch=4))
-    check_every_formula(Working(Book(run.problem, Notation()), trace_of(run, 1)))
+    check_every_formula(TraceView(NotationFormatter(run.compiled, Notation()), trace_of(run, 1)))
 
 
 def as_text(working, q, unfold=False):
@@ -158,34 +160,34 @@ def as_text(working, q, unfold=False):
 
 
 def test_the_handouts_update_reads_as_in_the_handout():
-    words.use("it")
+    translation.use("it")
     doc = document(
         PAIRS, GATES["and"], neuron("step", -0.1, 0.2, 0.1), {"step_at_zero": 0}, rule="perceptron"
     )
     run = run_of(doc)
-    working = Working(Book(run.problem, Notation()), trace_of(run, 5))
+    trace_view = TraceView(NotationFormatter(run.compiled, Notation()), trace_of(run, 5))
     assert (
-        as_text(working, Quantity("change", source=1))
+        as_text(trace_view, Quantity("change", source=1))
         == "Δv₂ = m · (y′ − y) · x₂ 0,1 · (0 − 1) · 1 = −0,1"
     )
-    assert as_text(working, Quantity("new", source=1)) == "v₂ ← v₂ + Δv₂ 0,2 + (−0,1) = 0,1"
+    assert as_text(trace_view, Quantity("new", source=1)) == "v₂ ← v₂ + Δv₂ 0,2 + (−0,1) = 0,1"
 
 
 def test_a_long_sum_folds_and_unfolds():
     run = run_of(document([list(range(1, 10))], [2], neuron("identity", *[1] * 10)))
-    working = Working(Book(run.problem, Notation()), trace_of(run, 0))
-    assert "1 · 3 + … 6 more terms … + 1 = 46" in as_text(working, Quantity("sum"))
-    assert "1 · 8 + 1 · 9 + 1 = 46" in as_text(working, Quantity("sum"), unfold=True)
+    trace_view = TraceView(NotationFormatter(run.compiled, Notation()), trace_of(run, 0))
+    assert "1 · 3 + … 6 more terms … + 1 = 46" in as_text(trace_view, Quantity("sum"))
+    assert "1 · 8 + 1 · 9 + 1 = 46" in as_text(trace_view, Quantity("sum"), unfold=True)
 
 
 def test_a_result_that_the_rounded_operands_miss_is_marked_as_approximate():
     run = run_of(document([[3]], [2], neuron("identity", 1 / 3, 0)))
-    working = Working(Book(run.problem, Notation()), trace_of(run, 0))
-    assert as_text(working, Quantity("sum")).endswith("0.3333 · 3 + 0 ≈ 1")
+    trace_view = TraceView(NotationFormatter(run.compiled, Notation()), trace_of(run, 0))
+    assert as_text(trace_view, Quantity("sum")).endswith("0.3333 · 3 + 0 ≈ 1")
 
 
 def test_an_input_that_is_itself_a_sum_gets_brackets():
     doc = document([[1, 2]], [2], neuron("identity", 1, 1, 3, 0), data={"features": ["x1 + x2"]})
     run = run_of(doc)
-    working = Working(Book(run.problem, Notation()), trace_of(run, 0))
-    assert "w₂ · x₂ + w₃ · (x1 + x2) + b" in as_text(working, Quantity("sum"))
+    trace_view = TraceView(NotationFormatter(run.compiled, Notation()), trace_of(run, 0))
+    assert "w₂ · x₂ + w₃ · (x1 + x2) + b" in as_text(trace_view, Quantity("sum"))

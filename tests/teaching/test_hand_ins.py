@@ -8,10 +8,11 @@ import msgspec
 import pytest
 
 from neurosim.language import InputError
-from neurosim.project import files
-from neurosim.project.markbook import Markbook
-from neurosim.teaching import assignments, hand_ins
-from neurosim.teaching.register import Marker, with_hand_ins
+from neurosim.project.files import project_file
+from neurosim.project.schema.markbook import Markbook
+from neurosim.teaching.homework import assignments, hand_ins
+from neurosim.teaching.homework.counted_hand_in import with_hand_ins
+from neurosim.teaching.homework.register import Marker
 from tests.classes import answered, hand_in, original, student
 
 ADA = answered(student("Ada Rossi"))
@@ -22,7 +23,7 @@ def page_bytes(work):
 
 
 def project_bytes(work, folder):
-    files.save(assignments.handout(original(), work), path := folder / "made.neurosim")
+    project_file.save(assignments.handout(original(), work), path := folder / "made.neurosim")
     content = path.read_bytes()
     path.unlink()
     return content
@@ -67,7 +68,7 @@ def test_broken_huge_and_foreign_files_are_listed_and_stop_nothing(tmp_path, mon
     nested = page_bytes(ADA)
     for _ in range(4):
         nested = zipped({"again.zip": nested})
-    files.save(original(), tmp_path / "0.neurosim")
+    project_file.save(original(), tmp_path / "0.neurosim")
     contents = {
         "1.json": (page_bytes(ADA)[:-9], "damaged"),
         "2.zip": (zipped({"big.neurosim": bytes(2**21)}), "too large"),

@@ -3,11 +3,11 @@
 import json
 import zipfile
 
-from neurosim.export.registers import write_register
-from neurosim.project import files
-from neurosim.project.markbook import Markbook
-from neurosim.teaching.hand_ins import read_hand_ins
-from neurosim.teaching.register import Marker
+from neurosim.export.spreadsheets.registers import write_register
+from neurosim.project.files import project_file
+from neurosim.project.schema.markbook import Markbook
+from neurosim.teaching.homework.hand_ins import read_hand_ins
+from neurosim.teaching.homework.register import Marker
 from tests.data.test_reading_fuzz import damaged, mistyped
 from tests.project.test_files_fuzz import altered
 from tests.project.test_released_formats import FOLDER
@@ -30,7 +30,7 @@ def spoiled(chance, folder):
 
 
 def test_any_hand_in_stops_nothing(fuzz, tmp_path):
-    marker, totals = Marker(files.load(FOLDER / "2-original.neurosim")), set()
+    marker, totals = Marker(project_file.load(FOLDER / "2-original.neurosim")), set()
     for chance in fuzz:
         found = read_hand_ins([str(FOLDER / "2-hand-in.json"), str(spoiled(chance, tmp_path))])
         (register,) = marker.registers(Markbook(hand_ins=tuple(found)))

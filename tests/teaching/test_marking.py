@@ -5,19 +5,20 @@ from statistics import mean
 import pytest
 from msgspec.structs import replace
 
-from neurosim.language import InputError, words
-from neurosim.project import files
-from neurosim.project.markbook import HandIn, Markbook, Scale, Work
-from neurosim.teaching import assignments, course
-from neurosim.teaching.marking import marked
-from neurosim.teaching.register import (
+from neurosim.language import InputError, translation
+from neurosim.project.files import project_file
+from neurosim.project.schema.markbook import HandIn, Markbook, MarkScale, StudentWork
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework.counted_hand_in import with_hand_ins
+from neurosim.teaching.homework.marking import marked
+from neurosim.teaching.homework.register import (
     Marker,
     difficulties,
     mark_for,
     with_award,
-    with_hand_ins,
     with_names,
 )
+from neurosim.teaching.lessons import course
 from tests.classes import (
     NAMES,
     WHY,
@@ -80,21 +81,24 @@ def test_another_seed_or_another_assignment_gives_other_numbers():
 
 
 def test_a_text_that_states_its_weights_keeps_them_but_not_in_old_homework():
-    gates = files.load(course.paths()["gates"])
-    assert start_of(ADA, gates) == [1, 1, -1.5] != start_of(Work("Ada Rossi"), gates)
+    gates = project_file.load(course.paths()["gates"])
+    assert start_of(ADA, gates) == [1, 1, -1.5] != start_of(StudentWork("Ada Rossi"), gates)
     pages = tuple(replace(page, same_numbers=False) for page in gates.lesson.pages)
     old = hand_in(
-        Work("Ada", (("0.0", "x"),)), replace(gates, lesson=replace(gates.lesson, pages=pages))
+        StudentWork("Ada", (("0.0", "x"),)),
+        replace(gates, lesson=replace(gates.lesson, pages=pages)),
     )
     assert entries(old, given=gates)["Ada"].mark == 0
 
 
 def test_a_mended_name_keeps_its_points_for_paper_and_a_removed_one_is_asked_about():
-    book = with_names(Markbook(), ["Cy Conti"])
-    book = with_award(book, replace(entries(book=book)["Cy Conti"].scores[0].award, points=6), 6)
-    assert entries(book=with_names(book, ["Bo Neri", "Cy Conte"]))["Cy Conte"].mark == 60
+    markbook = with_names(Markbook(), ["Cy Conti"])
+    markbook = with_award(
+        markbook, replace(entries(markbook=markbook)["Cy Conti"].scores[0].award, points=6), 6
+    )
+    assert entries(markbook=with_names(markbook, ["Bo Neri", "Cy Conte"]))["Cy Conte"].mark == 60
     with pytest.raises(InputError, match="Cy Conti has points"):
-        with_names(book, ["Bo Neri"])
+        with_names(markbook, ["Bo Neri"])
 
 
 def test_a_third_slip_is_no_cliff():
@@ -136,7 +140,7 @@ def test_copying_is_nearly_always_seen_even_from_a_student_who_hands_nothing_in(
     copies = [
         answered(a, by_pencil(start_of(b))) for a, b in zip(works[::2], works[1::2], strict=False)
     ]
-    found = entries(*copies, book=Markbook(works))
+    found = entries(*copies, markbook=Markbook(works))
     for copier, source in zip(NAMES[::2], NAMES[1::2], strict=False):
         seen += any(source in note for note in found[copier].notes)
     assert seen >= 11
@@ -154,13 +158,13 @@ def test_honest_slips_and_short_answers_are_not_pointed_out():
 @pytest.mark.parametrize(
     ("scale", "share", "mark"),
     [
-        (Scale(10, 6, 0.25), 0.59, 6),
-        (Scale(10, 6, 0.25), 0.5875, 6),
-        (Scale(10, 6, 0.25), 0.58, 5.75),
-        (Scale(10, 6, 0.5, 2), 0, 2),
-        (Scale(10, 6, 0.5, 2), 0.3, 4),
-        (Scale(10, 6, 0.5, 2, 50), 0.75, 8),
-        (Scale(30, 18, 1), 1, 30),
+        (MarkScale(10, 6, 0.25), 0.59, 6),
+        (MarkScale(10, 6, 0.25), 0.5875, 6),
+        (MarkScale(10, 6, 0.25), 0.58, 5.75),
+        (MarkScale(10, 6, 0.5, 2), 0, 2),
+        (MarkScale(10, 6, 0.5, 2), 0.3, 4),
+        (MarkScale(10, 6, 0.5, 2, 50), 0.75, 8),
+        (MarkScale(30, 18, 1), 1, 30),
     ],
 )
 def test_points_become_a_mark(scale, share, mark):
@@ -168,7 +172,7 @@ def test_points_become_a_mark(scale, share, mark):
 
 
 def test_the_total_counts_words_that_are_still_unread_and_italian_marks_are_out_of_ten():
-    words.use("it")
+    translation.use("it")
     (entry,) = entries(answered(ADA, words=WHY)).values()
     assert (entry.total, entry.most, entry.mark, entry.unread) == (8, 10, 8, ["2.2"])
 
@@ -176,26 +180,26 @@ def test_the_total_counts_words_that_are_still_unread_and_italian_marks_are_out_
 def test_the_teachers_points_outlive_late_work_and_a_class_list_but_not_another_answer():
     first = answered(ADA, words=WHY)
     award = replace(entries(first)["Ada Rossi"].scores[2].award, points=1.5)
-    book = with_names(with_award(Markbook(), award, 2), ["Rossi, Ada Maria", "Bo Neri"])
-    found = entries(first, answered(BO), book=book)
+    markbook = with_names(with_award(Markbook(), award, 2), ["Rossi, Ada Maria", "Bo Neri"])
+    found = entries(first, answered(BO), markbook=markbook)
     assert [(e.name, e.mark, e.notes) for e in found.values()] == [
         ("Rossi, Ada Maria", 95, ()),
         ("Bo Neri", 80, ()),
     ]
-    entry = entries(answered(ADA, words="Other words"), book=book)["Rossi, Ada Maria"]
+    entry = entries(answered(ADA, words="Other words"), markbook=markbook)["Rossi, Ada Maria"]
     assert (entry.mark, entry.notes[1][:19]) == (80, "Your earlier points")
     with pytest.raises(InputError, match="from 0 to 2"):
-        with_award(book, replace(award, points=3), 2)
+        with_award(markbook, replace(award, points=3), 2)
 
 
 def test_a_class_list_shows_who_is_missing_and_takes_points_for_paper():
-    given, book = original(goal=True), with_names(Markbook(), ["Ada Rossi", "Bo Neri"])
-    missing = entries(book=book, given=given)["Bo Neri"]
+    given, markbook = original(goal=True), with_names(Markbook(), ["Ada Rossi", "Bo Neri"])
+    missing = entries(markbook=markbook, given=given)["Bo Neri"]
     assert (missing.mark, missing.notes) == (None, ("Nothing handed in.",))
     for score, points in zip(missing.scores, (3, 2, 1), strict=False):
-        book = with_award(book, replace(score.award, points=points), 6)
+        markbook = with_award(markbook, replace(score.award, points=points), 6)
     page = hand_in(answered(ADA), given, is_page=True)
-    found = entries(page, answered(CY), book=book, given=given)
+    found = entries(page, answered(CY), markbook=markbook, given=given)
     assert [(e.name, e.mark, e.notes) for e in found.values()] == [
         ("Ada Rossi", 80, ("Marked without 3.1.",)),
         ("Bo Neri", 60, ("Marked without 3.1.",)),
@@ -221,8 +225,8 @@ def test_a_file_passed_on_whole_and_a_broken_one_are_told_by_their_senders():
         for n in ("Ada Rossi", "Bo Neri")
     ]
     broken = HandIn(file="cy conti.json", trouble="Damaged.")
-    book = with_hand_ins(with_names(Markbook(), ["Ada Rossi", "Cy Conti"]), [*sent, broken])
-    (register,) = Marker(original()).registers(book)
+    markbook = with_hand_ins(with_names(Markbook(), ["Ada Rossi", "Cy Conti"]), [*sent, broken])
+    (register,) = Marker(original()).registers(markbook)
     assert register.entries[1].notes[-1] == "The file came from Bo Neri."
     assert (register.entries[2].name, register.entries[2].notes) == (
         "Cy Conti",
@@ -241,20 +245,20 @@ def test_wording_and_points_may_be_mended_but_not_the_scene():
 
 
 def test_each_edition_of_a_lesson_has_its_own_register():
-    editions = [*course.editions(files.load(course.paths()["gates"]))]
+    editions = [*course.editions(project_file.load(course.paths()["gates"]))]
     new = [
-        hand_in(Work(name, (("0.0", "x"),)), each)
+        hand_in(StudentWork(name, (("0.0", "x"),)), each)
         for name, each in zip(("Cy", "Ada"), editions, strict=True)
     ]
-    book = with_hand_ins(Markbook(), [*new, HandIn(file="broken", trouble="?")])
-    listed = [[e.name for e in each.entries] for each in Marker(editions[0]).registers(book)]
+    markbook = with_hand_ins(Markbook(), [*new, HandIn(file="broken", trouble="?")])
+    listed = [[e.name for e in each.entries] for each in Marker(editions[0]).registers(markbook)]
     assert listed == [["Cy", "broken"], ["Ada"]]
 
 
 def test_the_commonest_mistakes_are_counted():
     works = [answered(work, by_pencil(start_of(work), [0]), choice="0") for work in (ADA, BO)]
-    book = with_hand_ins(Markbook(), [*map(hand_in, (*works, answered(CY)))])
-    found = difficulties(Marker(original()).registers(book)[0])
+    markbook = with_hand_ins(Markbook(), [*map(hand_in, (*works, answered(CY)))])
+    found = difficulties(Marker(original()).registers(markbook)[0])
     assert [(each.question.number, each.mistakes) for each in found] == [
         ("2.2", [("Left blank", 3)]),
         ("2.1", [("Answered “this”", 2)]),

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neurosim.teaching.markup import as_html, inline
+from neurosim.teaching.notation.markup import as_html, inline
 
 NBSP = "\N{NO-BREAK SPACE}"
 

@@ -2,13 +2,14 @@ from functools import cache
 
 import pytest
 
-from neurosim.export.feedback import write_feedback
-from neurosim.project import files
-from neurosim.project.markbook import Markbook, Work
-from neurosim.teaching import course
-from neurosim.teaching.credit import credit
-from neurosim.teaching.marking import marked
-from neurosim.teaching.register import Marker, with_hand_ins
+from neurosim.export.homework.feedback import write_feedback
+from neurosim.project.files import project_file
+from neurosim.project.schema.markbook import Markbook, StudentWork
+from neurosim.teaching.homework.counted_hand_in import with_hand_ins
+from neurosim.teaching.homework.credit import credit
+from neurosim.teaching.homework.marking import marked
+from neurosim.teaching.homework.register import Marker
+from neurosim.teaching.lessons import course
 from neurosim.ui.files.printing import typeset
 from tests.classes import hand_in
 from tests.export.test_files import pdf_text
@@ -105,8 +106,8 @@ def test_a_slip_is_carried_through_numbers_that_no_question_asks_for():
     keys = "0.0:0.sum.0.1.0", "0.1:0.sum.0.3.0", "1.0:0.delta.0.0.0", "1.1:0.gradient.0.0.0"
     last_delta = 3.5 - 1.5
     numbers = 2, 3.5, last_delta / 8, last_delta / 8 * 2 + last_delta * 1
-    work = Work("Ada", tuple(zip(keys, map(str, numbers), strict=True)), draw=0)
-    answers = marked(files.load(course.paths()["memory"]), work)
+    work = StudentWork("Ada", tuple(zip(keys, map(str, numbers), strict=True)), draw=0)
+    answers = marked(project_file.load(course.paths()["memory"]), work)
     assert [answer.share for answer in answers[:4]] == [1, 0, 1, 1]
 
 
@@ -114,9 +115,11 @@ def test_a_slip_is_carried_through_numbers_that_no_question_asks_for():
 def test_the_students_sheet_says_why_the_table_earns_so_little(tmp_path):
     original = exercise(perceptron)
     perceptron(pencil := Pencil(a_class(perceptron)[0], "no_rate"))
-    work = Work("Student 0", pencil.answers(), draw=0)
-    book = with_hand_ins(Markbook((Work("Student 0", draw=0),)), [hand_in(work, original)])
-    write_feedback(typeset, Marker(original).registers(book)[0], str(tmp_path))
+    work = StudentWork("Student 0", pencil.answers(), draw=0)
+    markbook = with_hand_ins(
+        Markbook((StudentWork("Student 0", draw=0),)), [hand_in(work, original)]
+    )
+    write_feedback(typeset, Marker(original).registers(markbook)[0], str(tmp_path))
     text = " ".join(pdf_text(tmp_path / "Student 0 - feedback.pdf").split())
     assert "(1.6 of 4)" in text
     assert "same wrong rule is used every time, so this table earns 40%" in text

@@ -4,12 +4,12 @@ import threading
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
 
-from neurosim.lab.bench import Bench
-from neurosim.language import words
-from neurosim.project import examples
-from neurosim.ui.kit import theme
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.language import translation
+from neurosim.project.examples import catalogue
 from neurosim.ui.shell import application
-from neurosim.ui.shell.window import Window
+from neurosim.ui.shell.window import MainWindow
+from neurosim.ui.widgets import theme
 
 
 @pytest.fixture
@@ -20,11 +20,11 @@ def open_window(qapp, qtbot, tmp_path, monkeypatch):
     gc.disable()
     windows = []
 
-    def open_window(project=examples.FIRST, language="en"):
-        words.use(language)
+    def open_window(project=catalogue.FIRST, language="en"):
+        translation.use(language)
         if isinstance(project, str):
-            project = examples.EXAMPLES[project].project()
-        windows.append(window := Window(Bench.of(project)))
+            project = catalogue.EXAMPLES[project].project()
+        windows.append(window := MainWindow(OpenProject.of(project)))
         with qtbot.waitActive(window):
             window.show()
             window.activateWindow()

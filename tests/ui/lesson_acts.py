@@ -10,20 +10,20 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractButton
 
-from neurosim.data.generators import generate
+from neurosim.data.datasets.generators import generate
 from neurosim.data.split import TEST, VALIDATION
 from neurosim.data.table import Recipe
-from neurosim.engine.scores import answer, evaluate
-from neurosim.lab.fading import errors_back
-from neurosim.lab.history import ACCURACY, LOSS
-from neurosim.lab.judging import Tally, groups
-from neurosim.lab.landscape import path
-from neurosim.lab.outcomes import outcomes
-from neurosim.lab.scoring import report
-from neurosim.lab.writer import Writer
-from neurosim.language import show, tr, words
+from neurosim.engine.evaluation import answer, evaluate
+from neurosim.lab.evaluation.metrics import ClassCounts, groups
+from neurosim.lab.evaluation.set_predictions import outcomes
+from neurosim.lab.inspection.error_through_time import errors_back
+from neurosim.lab.inspection.loss_landscape import path
+from neurosim.lab.inspection.text_generation import TextGenerator
+from neurosim.lab.runs.history import ACCURACY, LOSS
+from neurosim.lab.runs.scoring import report
+from neurosim.language import show, tr, translation
 from neurosim.ui.lessons.sliders import Sliders
-from neurosim.ui.settings.form import Form
+from neurosim.ui.settings.form import SettingsForm
 from tests.photos import fruit
 from tests.ui.driving import answer as reply
 from tests.ui.driving import (
@@ -61,7 +61,7 @@ def type_output_weights(*texts):
 
 def put(key, text):
     def act(window):
-        (form,) = (f for f in pane(window, "lesson").findChildren(Form) if f.isVisible())
+        (form,) = (f for f in pane(window, "lesson").findChildren(SettingsForm) if f.isVisible())
         type_in(form.fields[key], text)
 
     return act
@@ -79,15 +79,17 @@ def inputs(window):
     return pane(window, "network").canvas.header.inputs.activation
 
 
-def codes(moment, layer=0):
+def codes(snapshot, layer=0):
     return (
-        evaluate(moment.shape, moment.weights, moment.problem.inputs[:500]).layers[layer].output.T
+        evaluate(snapshot.architecture, snapshot.weights, snapshot.compiled.inputs[:500])
+        .layers[layer]
+        .output.T
     )
 
 
-def like_digits_gather(moment):
+def like_digits_gather(snapshot):
     """By chance, one picture in ten would have its own digit as its nearest neighbour."""
-    points, examples = codes(moment, 1), moment.problem.examples
+    points, examples = codes(snapshot, 1), snapshot.compiled.examples
     digits = examples.data.rows.values[
         examples.rows[:500], examples.data.columns.index(*examples.data.ignored)
     ]
@@ -97,7 +99,7 @@ def like_digits_gather(moment):
 
 def claim(test):
     def act(window):
-        assert test(window.session.moment)
+        assert test(window.session.snapshot)
 
     return act
 
@@ -134,23 +136,25 @@ def open_test_set(window):
     click(next(b for b in view.findChildren(QAbstractButton) if b.isVisible()))
 
 
-def altered_accuracy(moment, alter):
-    problem = moment.problem
-    span = problem.examples.span(VALIDATION)
-    pictures = alter(problem.inputs[span, :-1].reshape(-1, 28, 28))
+def altered_accuracy(snapshot, alter):
+    compiled = snapshot.compiled
+    span = compiled.examples.span(VALIDATION)
+    pictures = alter(compiled.inputs[span, :-1].reshape(-1, 28, 28))
     pixels = pictures.reshape(len(pictures), -1)
-    said = answer(problem.shape, moment.weights, np.column_stack([pixels, np.ones(len(pixels))]))
-    return np.mean(said.classes[0] == problem.wanted[span].argmax(axis=1))
+    said = answer(
+        compiled.architecture, snapshot.weights, np.column_stack([pixels, np.ones(len(pixels))])
+    )
+    return np.mean(said.classes[0] == compiled.target_values[span].argmax(axis=1))
 
 
-def tilted_accuracy(moment):
+def tilted_accuracy(snapshot):
     from scipy.ndimage import rotate
 
-    return altered_accuracy(moment, lambda k: rotate(k, 40, axes=(1, 2), reshape=False, order=1))
+    return altered_accuracy(snapshot, lambda k: rotate(k, 40, axes=(1, 2), reshape=False, order=1))
 
 
-def moved_accuracy(moment, pixels):
-    return altered_accuracy(moment, lambda k: np.pad(k, [(0, 0), (0, 0), (pixels, 0)])[..., :28])
+def moved_accuracy(snapshot, pixels):
+    return altered_accuracy(snapshot, lambda k: np.pad(k, [(0, 0), (0, 0), (pixels, 0)])[..., :28])
 
 
 def type_filter(*texts):
@@ -168,8 +172,8 @@ def type_filter(*texts):
 def sealed_score(test):
     def act(window):
         open_test_set(window)
-        moment = window.session.moment
-        assert test(report(moment.problem, moment.weights, TEST).accuracy)
+        snapshot = window.session.snapshot
+        assert test(report(snapshot.compiled, snapshot.weights, TEST).accuracy)
 
     return act
 
@@ -186,8 +190,8 @@ def open_photos(window):
         choose(window.menus, tr("Data"), tr("Open a folder of pictures…"))
 
 
-def first_weight(moment):
-    return [float(moment.run.weights(4 * epoch)[0]) - 0.5 for epoch in range(13)]
+def first_weight(snapshot):
+    return [float(snapshot.run.weights(4 * epoch)[0]) - 0.5 for epoch in range(13)]
 
 
 def first_layer_gradient_is(test):
@@ -198,49 +202,49 @@ def first_layer_gradient_is(test):
     return act
 
 
-def overfits(moment):
-    scores = moment.run.curves.scores
+def overfits(snapshot):
+    scores = snapshot.run.curves.scores
     return (
-        border_length(moment) > 250
+        border_length(snapshot) > 250
         and scores[-1, 0, ACCURACY] > 0.98
         and scores[-1, 1, LOSS] > 2.5 * scores[:, 1, LOSS].min()
     )
 
 
-def finds_the_other_line(moment):
-    a, b, c = moment.weights
+def finds_the_other_line(snapshot):
+    a, b, c = snapshot.weights
     return (-a / b, -c / b) == (3, -2)
 
 
 # For each page, what the student does besides answering, and the claims to check on the way.
-def validation(moment):
-    return report(moment.problem, moment.weights, VALIDATION)
+def validation(snapshot):
+    return report(snapshot.compiled, snapshot.weights, VALIDATION)
 
 
 def tick(key):
     def act(window):
-        (form,) = (f for f in pane(window, "lesson").findChildren(Form) if f.isVisible())
+        (form,) = (f for f in pane(window, "lesson").findChildren(SettingsForm) if f.isVisible())
         click(form.fields[key], QPoint(8, form.fields[key].height() // 2))
 
     return act
 
 
 def in_the_language(english, italian):
-    return (english if words.current().code == "en" else italian).items()
+    return (english if translation.current().code == "en" else italian).items()
 
 
 def reads(*classes):
     def act(window):
         for sentence, expected in in_the_language(*classes):
             type_in(pane(window, "sentence").field, sentence)
-            assert round(float(window.session.moment.trace.layers[0].output[0, 0])) == expected
+            assert round(float(window.session.snapshot.trace.layers[0].output[0, 0])) == expected
 
     return act
 
 
-def weight_of(moment, *terms):
-    names = moment.problem.encoder.names
-    return next(moment.weights[names.index(term)] for term in terms if term in names)
+def weight_of(snapshot, *terms):
+    names = snapshot.compiled.encoder.names
+    return next(snapshot.weights[names.index(term)] for term in terms if term in names)
 
 
 def nearest(*neighbours):
@@ -254,32 +258,37 @@ def nearest(*neighbours):
     return act
 
 
-def words_lie_on_a_line(moment):
-    return abs(np.corrcoef(moment.matrices[0].T)[0, 1]) > 0.8
+def words_lie_on_a_line(snapshot):
+    return abs(np.corrcoef(snapshot.matrices[0].T)[0, 1]) > 0.8
 
 
-def fading(moment):
+def fading(snapshot):
     """The error at the first position, as a share of that at the last."""
-    (errors,) = errors_back(moment.problem, moment.weights, np.arange(32)).values()
+    (errors,) = errors_back(snapshot.compiled, snapshot.weights, np.arange(32)).values()
     return errors[0] / errors[-1]
 
 
-def looks_backwards(moment):
-    return moment.trace.attention(3, moment.column)[0, 5:9].argmax(axis=1).tolist() == [4, 3, 2, 1]
+def looks_backwards(snapshot):
+    return snapshot.trace.attention(3, snapshot.column)[0, 5:9].argmax(axis=1).tolist() == [
+        4,
+        3,
+        2,
+        1,
+    ]
 
 
 def switch_the_head_off(window):
     click(pane(window, "network").viewpoint.off)
 
 
-def written(moment, temperature):
-    writer = Writer(moment.problem, moment.weights)
+def written(snapshot, temperature):
+    writer = TextGenerator(snapshot.compiled, snapshot.weights)
     return "".join(writer.spelled(writer.write([], 400, temperature, 0)))
 
 
-def copied_share(moment, temperature):
-    writer = Writer(moment.problem, moment.weights)
-    return writer.copied(writer.read(written(moment, temperature))).mean()
+def copied_share(snapshot, temperature):
+    writer = TextGenerator(snapshot.compiled, snapshot.weights)
+    return writer.copied(writer.read(written(snapshot, temperature))).mean()
 
 
 def sums_are(*texts):
@@ -300,56 +309,58 @@ def hidden_columns_are(*columns):
     return act
 
 
-def weights_are(moment, *weights):
-    return [*map(float, moment.weights)] == [*weights]
+def weights_are(snapshot, *weights):
+    return [*map(float, snapshot.weights)] == [*weights]
 
 
-def right_on_new(moment, name="moons", noise=0.4):
+def right_on_new(snapshot, name="moons", noise=0.4):
     """On many fresh points, this measures how far the border lies from the true one."""
     rows = generate(Recipe(name, 4000, noise, seed=99)).rows.values
-    said = answer(moment.shape, moment.weights, moment.problem.encoder.encode(rows))
+    said = answer(snapshot.architecture, snapshot.weights, snapshot.compiled.encoder.encode(rows))
     return np.mean(said.classes[0] == rows[:, -1])
 
 
-def border_length(moment):
+def border_length(snapshot):
     """In the squares of a grid."""
     cells = np.array([(x, 0.75 * y, 0) for x, y in product(np.linspace(-2.6, 2.6, 60), repeat=2)])
-    said = answer(moment.shape, moment.weights, moment.problem.encoder.encode(cells)).classes
+    said = answer(
+        snapshot.architecture, snapshot.weights, snapshot.compiled.encoder.encode(cells)
+    ).classes
     return sum(abs(np.diff(said.reshape(60, 60), axis=axis)).sum() for axis in (0, 1))
 
 
-def follows_the_moons(moment):
+def follows_the_moons(snapshot):
     """No straight border gets 86%, or is as long as 120."""
-    return right_on_new(moment) > 0.88 and 120 < border_length(moment) < 170
+    return right_on_new(snapshot) > 0.88 and 120 < border_length(snapshot) < 170
 
 
-def has_four_corners(moment):
-    (weights, biases), heights = moment.matrices[0], moment.matrices[1][:-1, 0]
+def has_four_corners(snapshot):
+    (weights, biases), heights = snapshot.matrices[0], snapshot.matrices[1][:-1, 0]
     corners = np.sort(-biases / weights)
     return np.diff([-3, *corners, 3]).min() > 0.5 and abs(weights * heights).min() > 0.3
 
 
-def curves_fall_together(moment):
-    (_, first), (training, held) = moment.run.curves.scores[[0, -1], :, LOSS]
+def curves_fall_together(snapshot):
+    (_, first), (training, held) = snapshot.run.curves.scores[[0, -1], :, LOSS]
     return held < first / 4 and held < 2 * training
 
 
-def track(moment):
+def track(snapshot):
     """From the valley's lowest point."""
-    return path(moment.run, moment.position.step, (0, 1))[1] - (4, 1)
+    return path(snapshot.run, snapshot.position.step, (0, 1))[1] - (4, 1)
 
 
-def crossings(moment):
-    across = track(moment)[:, 1]
+def crossings(snapshot):
+    across = track(snapshot)[:, 1]
     return np.count_nonzero(np.diff(np.sign(across[abs(across) > 0.02])))
 
 
-def to_go(moment):
-    return np.hypot(*track(moment)[-1])
+def to_go(snapshot):
+    return np.hypot(*track(snapshot)[-1])
 
 
-def sets_off_diagonally(moment):
-    along, across = track(moment)[2] - track(moment)[0]
+def sets_off_diagonally(snapshot):
+    along, across = track(snapshot)[2] - track(snapshot)[0]
     return along == pytest.approx(-across, rel=0.2)
 
 
@@ -368,14 +379,14 @@ def matters_most(*names):
     return act
 
 
-def tally(moment):
-    return Tally.of(*outcomes(moment, VALIDATION, 0)[1:3], 1)
+def tally(snapshot):
+    return ClassCounts.of(*outcomes(snapshot, VALIDATION, 0)[1:3], 1)
 
 
-def by_sex(moment):
+def by_sex(snapshot):
     """The men's, and then the women's."""
-    found = groups(moment.problem, outcomes(moment, VALIDATION, 0), 3)
-    each = {group.name: Tally.of(group.actual, group.predicted, 1) for group in found}
+    found = groups(snapshot.compiled, outcomes(snapshot, VALIDATION, 0), 3)
+    each = {group.name: ClassCounts.of(group.actual, group.predicted, 1) for group in found}
     return [each[tr("men")], each[tr("women")]]
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from neurosim.data.split import VALIDATION
-from neurosim.lab.baselines import baselines
-from neurosim.lab.forecasts import same_as_last
-from neurosim.lab.history import ACCURACY, LOSS
+from neurosim.lab.evaluation.baseline_scores import baselines
+from neurosim.lab.evaluation.forecasts import same_as_last
+from neurosim.lab.runs.history import ACCURACY, LOSS
 from neurosim.language import tr
 from tests.ui.driving import (
     choose,
@@ -157,7 +157,7 @@ PLAYS = {
             claim(lambda m: m.scores[0, LOSS] > 0.1),
             *[lambda w: click(layer(w).more), train] * 4,
         ],
-        [claim(lambda m: m.shape.count == 105)],
+        [claim(lambda m: m.shape.parameter_count == 105)],
         [race(lambda wide, deep: deep[-1] < wide[-1] / 2)],
         [train],
         [],
@@ -175,7 +175,11 @@ PLAYS = {
         [race(lambda sgd, *others: all(sgd[-1] > 1.5 * other[-1] for other in others))],
     ],
     "overfitting": [
-        [train, claim(overfits), claim(lambda m: m.shape.count == 337 and right_on_new(m) < 0.86)],
+        [
+            train,
+            claim(overfits),
+            claim(lambda m: m.shape.parameter_count == 337 and right_on_new(m) < 0.86),
+        ],
         [train, claim(lambda m: right_on_new(m) < 0.86 and m.scores[0, LOSS] > 0.3)],
         [put("patience", "50"), train, claim(follows_the_moons)],
         [put("l2", "0.003"), train, claim(follows_the_moons)],
@@ -245,7 +249,7 @@ PLAYS = {
             claim(lambda m: 0.92 < moved_accuracy(m, 0) < 0.94),
             claim(lambda m: 0.4 < moved_accuracy(m, 3) < 0.56),
         ],
-        [train, claim(lambda m: round(50890 / m.shape.count) == 6)],
+        [train, claim(lambda m: round(50890 / m.shape.parameter_count) == 6)],
         [claim(lambda m: 0.7 < moved_accuracy(m, 3) < 0.82 and moved_accuracy(m, 7) < 0.3)],
         [],
         [],
@@ -300,7 +304,7 @@ PLAYS = {
             train,
             claim(
                 lambda m: (
-                    validation(m).rmse < 20 and round(same_as_last(m.problem, VALIDATION)) == 31
+                    validation(m).rmse < 20 and round(same_as_last(m.compiled, VALIDATION)) == 31
                 )
             ),
         ],
@@ -323,7 +327,7 @@ PLAYS = {
     ],
     "language-model": [
         [],
-        [train, claim(lambda m: validation(m).loss < baselines(m.problem)[1].loss - 0.3)],
+        [train, claim(lambda m: validation(m).loss < baselines(m.compiled)[1].loss - 0.3)],
         [claim(lambda m: len({*written(m, 0).split("\n")[1:-1]}) == 1)],
         [train, claim(lambda m: copied_share(m, 0.2) > 0.9 > 2 * copied_share(m, 1.5))],
         [],

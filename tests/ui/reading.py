@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from neurosim.lab.stages import Position
+from neurosim.lab.runs.stages import Position
 from neurosim.ui.state.view import View
 from tests.ui import driving as d
 
@@ -76,18 +76,18 @@ def moments(window, every=3):
     yield arrived("at the start")
     fine = (
         ("unit", "position", "layer", "phase")
-        if session.moment.shape.length
+        if session.snapshot.architecture.sequence_length
         else ("unit", "layer", "phase")
     )
     for grain in fine:
         session.set_view(grain=grain)
-        goal, count = Position(session.bench.position.step + 1), 0
-        while session.bench.position < goal:
+        goal, count = Position(session.open_project.position.step + 1), 0
+        while session.open_project.position < goal:
             session.playback.step()
             if session.playback.busy:
                 catch_up(window)
             count += 1
-            if grain == "phase" or count % every == 0 or session.bench.position == goal:
+            if grain == "phase" or count % every == 0 or session.open_project.position == goal:
                 yield arrived(f"{count} steps by {grain}")
     session.playback.step(forward=False)
     yield arrived("a phase back")

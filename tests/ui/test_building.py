@@ -5,12 +5,13 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
-from neurosim.lab.history import ACCURACY
+from neurosim.lab.runs.history import ACCURACY
 from neurosim.language import tr
-from neurosim.project import edits, ends, examples
-from neurosim.ui.kit.mnemonics import unmarked
-from neurosim.ui.settings.form import Form
+from neurosim.project.editing import edits, input_output_edits
+from neurosim.project.examples import catalogue
+from neurosim.ui.settings.form import SettingsForm
 from neurosim.ui.state.panes import PANES
+from neurosim.ui.widgets.mnemonics import unmarked
 from tests.export.cases import GRAPH
 from tests.projects import WORKED, project_of
 from tests.ui.driving import (
@@ -56,7 +57,9 @@ def paste_weights(window, *blocks):
 
 
 def field(window, panel, key):
-    return next(f.fields[key] for f in pane(window, panel).findChildren(Form) if key in f.fields)
+    return next(
+        f.fields[key] for f in pane(window, panel).findChildren(SettingsForm) if key in f.fields
+    )
 
 
 def from_the_menu_of(window, number, *path):
@@ -99,9 +102,9 @@ def test_mazurs_example_from_a_new_project_gives_its_published_numbers(open_wind
     pick(loss, next(t for t in map(loss.itemText, range(loss.count())) if "quare" in t))
     click(field(window, "network_settings", "train_biases"), QPointF(6, 8))
     press(window, "F8")
-    moment, published = window.session.moment, WORKED["mazur"]["steps"]["1"]
-    assert moment.trace.loss(0) == pytest.approx(published["loss"], abs=1e-8)
-    for matrix, layer in zip(moment.matrices, published["layers"], strict=True):
+    snapshot, published = window.session.snapshot, WORKED["mazur"]["steps"]["1"]
+    assert snapshot.trace.loss(0) == pytest.approx(published["loss"], abs=1e-8)
+    for matrix, layer in zip(snapshot.matrices, published["layers"], strict=True):
         np.testing.assert_allclose(matrix[:-1], layer["weights"], atol=1e-8)
 
 
@@ -125,14 +128,16 @@ def test_an_8_3_8_autoencoder_learns(open_window):
     paste(window, "\n".join(" ".join(map(str, row)) for row in np.eye(8, dtype=int)))
     choose(window.menus, "Data", "Make the inputs the targets")
     train(window)
-    assert window.session.moment.shape.sizes == (8, 3, 8)
-    assert window.session.moment.scores[0, ACCURACY] == 1
+    assert window.session.snapshot.architecture.sizes == (8, 3, 8)
+    assert window.session.snapshot.scores[0, ACCURACY] == 1
     rows = np.array([row[1:] for row in cells(pane(window, "reconstructions").table)], float)
     np.testing.assert_allclose(rows[1::2], np.eye(8), atol=0.05)
 
 
 def test_dragging_across_the_code_plane_decodes_each_point(open_window):
-    project = edits.set_hidden(ends.autoencode(examples.exercise(3, [2], 1)), [2], "identity")
+    project = edits.set_hidden(
+        input_output_edits.autoencode(catalogue.exercise(3, [2], 1)), [2], "identity"
+    )
     decoder = [1, 0, 2, 0, 1, -1, 0, 0, 0]
     data = edits.setting(project, "data", rows=type(project.data.rows)(np.eye(3)))
     window = open_window(
@@ -160,7 +165,7 @@ def test_inputs_and_outputs_are_added_renamed_and_removed_on_the_canvas(open_win
 
 
 def test_a_layers_menu_builds_a_residual_block_and_offers_only_what_works(open_window):
-    window = open_window(edits.set_hidden(examples.EXAMPLES["xor"].project(), [3, 3], "tanh"))
+    window = open_window(edits.set_hidden(catalogue.EXAMPLES["xor"].project(), [3, 3], "tanh"))
     layers = pane(window, "network").canvas.header.layers
     connect(window, 0, 1)
     choose(layers[2].activation, "Add a normalisation after it")
@@ -181,7 +186,7 @@ def test_a_layers_menu_builds_a_residual_block_and_offers_only_what_works(open_w
 
 
 def test_a_drag_that_could_mean_two_things_asks(open_window):
-    window = open_window(edits.set_hidden(examples.EXAMPLES["xor"].project(), [3, 2], "tanh"))
+    window = open_window(edits.set_hidden(catalogue.EXAMPLES["xor"].project(), [3, 2], "tanh"))
     connect(window, -1, 1)
     menu = QApplication.activePopupWidget()
     assert isinstance(menu, QMenu)
@@ -193,17 +198,17 @@ def test_a_drag_that_could_mean_two_things_asks(open_window):
 def test_every_pane_shows_graphs_and_autoencoders_at_every_stage(open_window, name):
     project = {
         "graph": lambda: project_of(GRAPH),
-        "pictures": lambda: ends.autoencode(examples.built_in("mnist")),
-    }.get(name, lambda: ends.autoencode(examples.EXAMPLES[name].project()))()
+        "pictures": lambda: input_output_edits.autoencode(catalogue.built_in("mnist")),
+    }.get(name, lambda: input_output_edits.autoencode(catalogue.EXAMPLES[name].project()))()
     window = open_window(project if name == "graph" else edits.set_hidden(project, [2], "tanh"))
     session = window.session
     session.set_view(grain="layer")
-    problem = session.moment.problem
-    keys = [p.key for each in PANES.values() for p in each if p.applies(problem)]
+    compiled = session.snapshot.compiled
+    keys = [p.key for each in PANES.values() for p in each if p.applies(compiled)]
     for key in filter(session.offers, keys):
         view = pane(window, key)
         for _ in range(16 if key in ("network", "layers") and name == "graph" else 1):
             session.playback.step()
             settle()
             assert not view.grab().isNull()
-    assert session.moment.position > (0, 0)
+    assert session.snapshot.position > (0, 0)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from neurosim.lab.stages import Position
+from neurosim.lab.runs.stages import Position
 from tests.projects import EDGE, project_of
 from tests.ui import driving as d
 from tests.ui import pencil
@@ -58,7 +58,7 @@ class Drawn:
             if spot.box.contains(point):
                 kind, layer, unit, source, _ = spot.at(point).quantity
                 if kind == "inner":
-                    inner = self.window.session.moment.shape.inner[source]
+                    inner = self.window.session.snapshot.architecture.inner[source]
                     kind, source = inner.symbol, inner.key or 0
                 is_label = kind in ("weight", "delta", "loss") and not spot.cells
                 return (kind, layer, unit, source), place, 4 if is_label else 2
@@ -260,47 +260,49 @@ class Working:
 
 def weights_by_update(window):
     """Read the Weights pane after each update of the whole run, and go back to the start."""
-    session, shape = window.session, window.session.moment.shape
+    session, shape = window.session, window.session.snapshot.architecture
     view, found = d.pane(window, "weights"), {}
-    for step in range(session.project.training.epochs * session.moment.problem.count + 1):
+    for step in range(
+        session.project.training.epochs * session.snapshot.compiled.training_count + 1
+    ):
         session.playback.go_to(Position(step))
         catch_up(window)
-        matrices = found[session.moment.problem.updates_at(step)] = {}
+        matrices = found[session.snapshot.compiled.updates_at(step)] = {}
         for index, layer in enumerate(view.layers.options):
             view.layers.activated.emit(index)
             matrices[layer] = np.array([[*map(shown, row[1:])] for row in d.cells(view.table)])
     session.playback.go_to(Position(0))
-    d.pane(window, "position" if shape.length else "cell" if shape.has_maps else "steps")
+    d.pane(window, "position" if shape.sequence_length else "cell" if shape.has_maps else "steps")
     return found
 
 
-def check(window, name, weights, moment):
+def check(window, name, weights, snapshot):
     session, drawn = window.session, Drawn(window)
     texts = drawn.read()
     pairs = combinations(texts, 2)
-    assert [(a.text, b.text) for a, b in pairs if a.box.intersects(b.box)] == [], moment
+    assert [(a.text, b.text) for a, b in pairs if a.box.intersects(b.box)] == [], snapshot
     if session.viewpoint.is_folded:
-        for position in range(session.moment.shape.length):
+        for position in range(session.snapshot.architecture.sequence_length):
             session.look(position=position)
             drawn.read()
-    update = session.moment.trace.update
+    update = session.snapshot.trace.update
     number = (
         update.number - 1
         if update
-        else session.moment.problem.updates_at(session.bench.position.step)
+        else session.snapshot.compiled.updates_at(session.open_project.position.step)
     )
     Working(NETWORKS[name], drawn, weights[number]).run()
     # Each weight is the old one, and once the step is over it is followed by the new one.
-    assert drawn.new.keys() <= drawn.old.keys(), moment
-    is_over = update and session.moment.latest_update is session.moment.trace
+    assert drawn.new.keys() <= drawn.old.keys(), snapshot
+    is_over = update and session.snapshot.latest_update is session.snapshot.trace
     without_new = 0
     for (layer, unit, source), value in drawn.old.items():
-        assert value.agrees_with(weights[number][layer][source, unit]), moment
+        assert value.agrees_with(weights[number][layer][source, unit]), snapshot
         if drawn_new := drawn.new.get((layer, unit, source)):
-            assert drawn_new.agrees_with(weights[number + 1][layer][source, unit]), moment
+            assert drawn_new.agrees_with(weights[number + 1][layer][source, unit]), snapshot
         elif is_over:
             without_new += not value.agrees_with(weights[number + 1][layer][source, unit])
-    assert without_new <= (2 if name in CROWDED else 0), moment
+    assert without_new <= (2 if name in CROWDED else 0), snapshot
     return drawn
 
 
@@ -318,8 +320,8 @@ def test_the_canvas_adds_up_before_during_and_after_a_step(open_window, name, is
     window = laptop(open_window(project_of(NETWORKS[name])))
     weights = weights_by_update(window)
     window.session.look(is_folded=is_folded)
-    for moment in moments(window):
-        drawn = check(window, name, weights, moment)
+    for snapshot in moments(window):
+        drawn = check(window, name, weights, snapshot)
     last = len(NETWORKS[name]["network"]["layers"]) - 1
     assert ("output", last, 0, 0) in drawn.values
 

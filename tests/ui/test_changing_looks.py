@@ -6,10 +6,11 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
-from neurosim.project import files
-from neurosim.project.examples import built_in
-from neurosim.teaching import assignments, course, lessons
-from neurosim.ui.shell.carrying import KEPT
+from neurosim.project.examples.catalogue import built_in
+from neurosim.project.files import project_file
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.lessons import course, lesson_pages
+from neurosim.ui.shell.view_state_transfer import KEPT
 from tests.ui import driving as d
 
 CHANGES = {
@@ -93,8 +94,8 @@ def test_what_was_typed_in_a_view_stays(open_window, change, key):
 
 
 def test_a_name_that_is_being_typed_stays_and_is_not_taken(open_window, change):
-    homework = assignments.handout(files.load(course.paths()["perceptron"]))
-    window = open_window(lessons.begun(homework).project)
+    homework = assignments.handout(project_file.load(course.paths()["perceptron"]))
+    window = open_window(lesson_pages.begun(homework).project)
     QTest.keyClicks(d.named(window, "Your name"), "Ada Ro")
     change(window)
     assert (typed_text(d.pane(window, "lesson")), window.session.project.work.student) == (
@@ -126,10 +127,10 @@ def test_every_view_that_keeps_something_is_handed_on_without_an_edit(open_windo
         keys = [key for card in window.desk.cards.values() for key in card.offered if key in KEPT]
         for key in keys:
             d.pane(window, key)
-        bench = window.session.bench
+        open_project = window.session.open_project
         window.set_theme("dark")
         made = {key for card in window.desk.cards.values() for key in card.views}
-        assert ({*keys} <= made, window.session.bench) == (True, bench)
+        assert ({*keys} <= made, window.session.open_project) == (True, open_project)
         visited |= {*keys}
     assert visited >= KEPT.keys() - {"code", "surface"}
 
@@ -138,7 +139,7 @@ def test_a_point_of_the_code_plane_stays(open_window):
     window = open_window()
     window.documents.open_lesson("autoencoder")
     page = next(k for k, p in enumerate(window.session.project.lesson.pages) if "code" in p.panes)
-    window.session.tutor.turn_to(page)
+    window.session.lesson_runner.turn_to(page)
     view = d.pane(window, "code")
     middle = view.plot.viewport().rect().center()
     d.drag(view.plot.viewport(), middle, middle + QPoint(30, 20))

@@ -9,13 +9,15 @@ from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox
 
-from neurosim.data.builtin import DATA_SETS
-from neurosim.lab.stages import Position
-from neurosim.project import edits, files
-from neurosim.project.defaults import project_for
-from neurosim.project.problem import Problem
-from neurosim.teaching import assignments, course, lessons
-from neurosim.teaching.quantities import Quantity
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.lab.runs.stages import Position
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.editing import edits
+from neurosim.project.files import project_file
+from neurosim.project.presets.defaults import project_for
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.lessons import course, lesson_pages
+from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.state import data_edits
 from neurosim.ui.state.panes import PANES
 from tests.projects import EDGE, project_of
@@ -55,7 +57,7 @@ def test_the_published_maps_are_on_the_canvas_and_in_steps(open_window, shared):
     folder = shared / "layer-examples"
     expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
     for name in (name for name in expected if name.startswith(("conv", "pool"))):
-        window = open_window(files.load(folder / f"{name}.json"))
+        window = open_window(project_file.load(folder / f"{name}.json"))
         press(window, "F7")
         layer, table = expected[name]["steps"]["1"]["layers"][0], pane(window, "steps").table
         rows = [[float(t.replace("−", "-")) for t in row[4:] if t] for row in cells(table)[1:-1]]
@@ -101,9 +103,9 @@ def test_pooled_maps_stand_level_with_their_sources_and_are_smaller(open_window)
 
 
 def test_homework_keeps_the_filter_that_its_text_describes():
-    given = assignments.handout(files.load(course.paths()["filters"]))
-    start, _ = lessons.scene_start(replace(given, work=replace(given.work, student="Ada")), 0)
-    assert Problem(start).start[:10].tolist() == [-1, 0, 1] * 3 + [0]
+    given = assignments.handout(project_file.load(course.paths()["filters"]))
+    start, _ = lesson_pages.scene_start(replace(given, work=replace(given.work, student="Ada")), 0)
+    assert CompiledProject(start).start[:10].tolist() == [-1, 0, 1] * 3 + [0]
 
 
 def test_arrow_keys_slide_the_filter_and_its_weights_are_typed_in_its_grid(open_window):
@@ -120,13 +122,13 @@ def test_arrow_keys_slide_the_filter_and_its_weights_are_typed_in_its_grid(open_
 
 def test_a_well_known_filter_shows_at_once_and_is_undone(open_window):
     window = open_window(digits())
-    before = window.session.moment.weights.copy()
+    before = window.session.snapshot.weights.copy()
     choose(pane(window, "cell").filters, "Leave unchanged")
-    layer = window.session.moment.trace.layers[0]
+    layer = window.session.snapshot.trace.layers[0]
     picture = layer.input[:-1, 0].reshape(28, 28)
     assert np.array_equal(layer.output[:576, 0].reshape(24, 24), picture[2:-2, 2:-2])
     press(window, "Ctrl+Z")
-    assert np.array_equal(window.session.moment.weights, before)
+    assert np.array_equal(window.session.snapshot.weights, before)
 
 
 def test_pointing_at_a_cell_frames_its_patch_in_the_picture(open_window):
@@ -138,8 +140,8 @@ def test_pointing_at_a_cell_frames_its_patch_in_the_picture(open_window):
         canvas, next(k for k in canvas.spots if k.holds(cell)).part(cell).box.center().toPoint()
     )
     settle()
-    after, plans = canvas.grab().toImage(), window.session.moment.shape.plans
-    side = 2 * plans[2].window.size[0] + plans[0].window.size[0] - 1
+    after, specs = canvas.grab().toImage(), window.session.snapshot.architecture.specs
+    side = 2 * specs[2].window.size[0] + specs[0].window.size[0] - 1
     inner, outer = (
         picture.cell(28 * k + k).box.bottomRight().toPoint() for k in (side - 1, side + 2)
     )
@@ -151,21 +153,23 @@ def test_pointing_at_a_cell_frames_its_patch_in_the_picture(open_window):
 
 def test_the_maps_follow_the_pen(open_window):
     window = open_window(digits())
-    before = window.session.moment.trace.layers[0].output.copy()
+    before = window.session.snapshot.trace.layers[0].output.copy()
     drag(pane(window, "pad").pad, QPointF(100, 30), QPointF(100, 90), QPointF(100, 150))
-    assert window.session.moment.row is None
-    assert not np.array_equal(window.session.moment.trace.layers[0].output, before)
+    assert window.session.snapshot.row is None
+    assert not np.array_equal(window.session.snapshot.trace.layers[0].output, before)
 
 
 def test_a_drawing_is_moved_by_whole_pixels_until_the_pad_is_cleared(open_window):
     window = open_window(digits())
     view = pane(window, "pad")
     drag(view.pad, QPointF(100, 30), QPointF(100, 90), QPointF(100, 150))
-    before = window.session.moment.cells[:784].reshape(28, 28)
+    before = window.session.snapshot.cells[:784].reshape(28, 28)
     view.slide.setFocus()
     press(window, "Right", "Right", "Right")
     settle()
-    assert np.array_equal(window.session.moment.cells[:784].reshape(28, 28), np.roll(before, 3, 1))
+    assert np.array_equal(
+        window.session.snapshot.cells[:784].reshape(28, 28), np.roll(before, 3, 1)
+    )
     click(named(view, "Clear"))
     settle()
     assert view.slide.value() == 0
@@ -181,27 +185,30 @@ def test_layers_are_added_and_changed_on_the_canvas(open_window):
     choose(header.layers[0].activation, "Padding", "1")
     choose(header.layers[1].activation, "Keeps", "mean")
     click(header.layers[0].more)
-    plans = window.session.moment.shape.plans
-    assert ([plan.gives for plan in plans[:2]], plans[1].take) == ([(7, 8, 8), (7, 4, 4)], "mean")
+    specs = window.session.snapshot.architecture.specs
+    assert ([spec.output_shape for spec in specs[:2]], specs[1].take) == (
+        [(7, 8, 8), (7, 4, 4)],
+        "mean",
+    )
 
 
 def test_one_control_changes_the_family(open_window):
     window = open_window(digits())
     choice = named(pane(window, "network_settings"), "Model", QComboBox)
     pick(choice, "Dense")
-    assert window.session.moment.shape.sizes == (784, 128, 10)
+    assert window.session.snapshot.architecture.sizes == (784, 128, 10)
     pick(choice, "Convolutional")
-    assert window.session.moment.shape.plans[0].gives == (8, 24, 24)
+    assert window.session.snapshot.architecture.specs[0].output_shape == (8, 24, 24)
 
 
 def test_trained_layers_are_kept_for_new_classes(open_window):
     window = open_window(digits())
-    window.session.bench.run.advance(64)
+    window.session.open_project.run.advance(64)
     window.session.playback.go_to(Position(64))
-    filters = window.session.moment.matrices[0].copy()
+    filters = window.session.snapshot.matrices[0].copy()
     answer("Keep the trained layers")
     data_edits.pick_data(window.session, "fashion")
-    assert np.array_equal(window.session.moment.matrices[0], filters)
+    assert np.array_equal(window.session.snapshot.matrices[0], filters)
     assert [layer.learns for layer in window.session.project.network.layers][::2] == [
         False,
         False,
@@ -218,7 +225,7 @@ def test_predict_then_check_takes_a_pencil_sized_convolution(open_window):
         table.setFocus()
         press(window, "Return")
         type_in(None, str(value))
-    assert window.session.tutor.waiting[1].quantity[:3] == ("sum", 0, 2)
+    assert window.session.lesson_runner.waiting[1].quantity[:3] == ("sum", 0, 2)
 
 
 @pytest.mark.parametrize("name", ["edge", "shapes"])
@@ -227,11 +234,11 @@ def test_every_pane_shows_a_convolutional_network_at_every_stage(open_window, na
     window = open_window(edits.setting(project, "training", batch=1 if name == "edge" else 2))
     session = window.session
     session.set_view(grain="layer")
-    keys = [k.key for each in PANES.values() for k in each if k.applies(session.moment.problem)]
+    keys = [k.key for each in PANES.values() for k in each if k.applies(session.snapshot.compiled)]
     for key in filter(session.offers, keys):
         view = pane(window, key)
         for _ in range(24 if key in ("cell", "layers") else 1):
             session.playback.step()
             settle()
             assert not view.grab().isNull()
-    assert session.moment.position.step > 1
+    assert session.snapshot.position.step > 1

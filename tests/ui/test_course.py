@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from neurosim.ui.kit import preferences
+from neurosim.ui.widgets import preferences
 from tests.ui import driving as d
 
 
@@ -32,13 +32,13 @@ def test_the_start_screen_has_five_parts_and_remembers_a_path(open_window):
 def test_a_lesson_with_open_tasks_is_not_finished_and_keeps_its_answers(open_window):
     window = open_window()
     window.documents.open_lesson("neuron")
-    window.session.tutor.turn_to(1)
+    window.session.lesson_runner.turn_to(1)
     d.type_in(d.pane(window, "lesson").boxes[0].field, "0.3")
-    window.session.tutor.turn_to(4)
+    window.session.lesson_runner.turn_to(4)
     said = d.answer("Go there")
     d.click(d.pane(window, "lesson").next)
     assert (window.session.project.page, said[0][:7]) == (0, "4 tasks")
-    window.session.tutor.turn_to(4)
+    window.session.lesson_runner.turn_to(4)
     d.answer("Leave it for now")
     d.click(d.pane(window, "lesson").next)
     assert window.start_screen.tiles[0].status == "1 of 5 tasks"
@@ -62,7 +62,7 @@ def test_answers_given_before_a_rewrite_stay_with_their_lesson(open_window, way,
 
 def hints(window, page, *texts):
     window.documents.open_lesson("backpropagation")
-    window.session.tutor.turn_to(page)
+    window.session.lesson_runner.turn_to(page)
     box = d.pane(window, "lesson").boxes[0]
     for text in texts:
         d.type_in(box.field, text)

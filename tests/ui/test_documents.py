@@ -1,8 +1,8 @@
 import numpy as np
 
 from neurosim.data.split import VALIDATION
-from neurosim.lab.scoring import report
-from neurosim.project import files
+from neurosim.lab.runs.scoring import report
+from neurosim.project.files import project_file
 from tests.projects import GATES, PAIRS, document, neuron, write
 from tests.ui.driving import answer, choose, named, pane, press, train, type_in
 
@@ -10,14 +10,14 @@ from tests.ui.driving import answer, choose, named, pane, press, train, type_in
 def test_a_saved_run_reopens_where_it_stopped_from_the_recent_files(open_window, tmp_path):
     window = open_window("moons")
     press(window, "F8", "F8", "F7")
-    moment = window.session.moment
+    snapshot = window.session.snapshot
     answer(tmp_path / "rate 0.1")
     press(window, "Ctrl+S")
     assert window.windowTitle() == "rate 0.1.neurosim – neurosim"
     other = open_window("and")
     choose(other.menus, "File", "Open recent", "rate 0.1.neurosim")
-    assert other.session.moment.position == moment.position
-    np.testing.assert_array_equal(other.session.moment.weights, moment.weights)
+    assert other.session.snapshot.position == snapshot.position
+    np.testing.assert_array_equal(other.session.snapshot.weights, snapshot.weights)
 
 
 def test_unsaved_work_is_not_dropped_without_a_question(open_window, tmp_path):
@@ -31,7 +31,7 @@ def test_unsaved_work_is_not_dropped_without_a_question(open_window, tmp_path):
         assert (window.isVisible(), window.session.project.training.rate) == (True, 0.3)
     answer("Save", tmp_path / "kept.neurosim", "Create")
     choose(window.menus, "File", "New project…")
-    assert files.load(tmp_path / "kept.neurosim").training.rate == 0.3
+    assert project_file.load(tmp_path / "kept.neurosim").training.rate == 0.3
     assert window.session.project.training.rate == 0.5
 
 
@@ -55,7 +55,7 @@ def test_a_vanished_drive_leaves_the_work_open_and_offers_another_place(open_win
     said = answer("OK", tmp_path / "b.neurosim")
     choose(window.menus, "File", "Save")
     assert "no such file or folder" in said[0]
-    assert files.load(tmp_path / "b.neurosim").run.step == 4
+    assert project_file.load(tmp_path / "b.neurosim").run.step == 4
 
 
 def test_one_window_does_not_silently_overwrite_anothers_save(open_window, tmp_path):
@@ -68,7 +68,7 @@ def test_one_window_does_not_silently_overwrite_anothers_save(open_window, tmp_p
     said = answer("Cancel")
     choose(second.menus, "File", "Save")
     assert "changed by someone else" in said[0]
-    assert files.load(path).run.step == 4
+    assert project_file.load(path).run.step == 4
 
 
 def test_iris_opens_and_learns_at_one_press(open_window, shared):
@@ -76,5 +76,5 @@ def test_iris_opens_and_learns_at_one_press(open_window, shared):
     answer(shared / "data-files" / "iris.data", lambda preview: preview.accept())
     press(window, "Ctrl+O")
     train(window)
-    moment = window.session.moment
-    assert report(moment.problem, moment.weights, VALIDATION).accuracy >= 0.9
+    snapshot = window.session.snapshot
+    assert report(snapshot.compiled, snapshot.weights, VALIDATION).accuracy >= 0.9

@@ -23,7 +23,7 @@ def test_points_are_drawn_moved_erased_and_undone_under_still_axes(open_window):
     d.pick(view.brush.classes, "new class")
     stroke(view, "draw", (2.5, -2))
     assert values(window)[2] == pytest.approx([2.5, -2, 2], abs=0.04)
-    assert window.session.moment.shape.heads[0].activation == "softmax"
+    assert window.session.snapshot.architecture.heads[0].activation == "softmax"
     stroke(view, "move", (2.5, -2), (1, -2), (-2, 2))
     assert values(window)[2] == pytest.approx([-2, 2, 2], abs=0.04)
     stroke(view, "erase", (1.5, 1.5))
@@ -38,11 +38,11 @@ def test_spraying_keeps_the_weights_and_the_training_goes_on(open_window):
     window = open_window("moons")
     session, view = window.session, d.pane(window, "regions")
     d.press(window, "F8", "F8")
-    learned, sets = session.moment.weights.copy(), session.moment.problem.examples.sets
+    learned, sets = session.snapshot.weights.copy(), session.snapshot.compiled.examples.sets
     stroke(view, "spray", (0, 0), (0.5, 0), (1, 0))
     assert len(values(window)) == 315
-    assert (session.moment.weights == learned).all()
-    assert (session.moment.problem.examples.sets[:300] == sets).all()
+    assert (session.snapshot.weights == learned).all()
+    assert (session.snapshot.compiled.examples.sets[:300] == sets).all()
     d.click(window.transport.train)
     stroke(view, "spray", (0, 0.5))
     assert len(values(window)) == 320
@@ -65,14 +65,14 @@ def test_a_slice_follows_its_axes_and_sliders_and_shows_no_test_row(open_window)
     session, view = window.session, d.pane(window, "regions")
     d.pick(view.slice.axes[0], "→ petal length")
     assert (view.points == values(window)[view.rows][:, [2, 1]]).all()
-    assert (session.moment.problem.examples.sets[view.rows] < TEST).all()
+    assert (session.snapshot.compiled.examples.sets[view.rows] < TEST).all()
     d.click(view.slice.others)
     before = view.regions.image
     view.slice.sliders[3][0].setFocus()
     d.press(window, "End")
     assert view.regions.image != before
     d.click(view.plot.viewport(), d.on_plot(view, 2.5, 4))
-    assert session.moment.cells[1:4] == pytest.approx([4, 2.5, 2.5], abs=0.04)
+    assert session.snapshot.cells[1:4] == pytest.approx([4, 2.5, 2.5], abs=0.04)
     assert any("slice" in key.text for key in view.legend.keys)
 
 
@@ -92,10 +92,10 @@ def test_features_come_from_a_click_or_a_formula(open_window):
     d.type_in(panel.features.field, "abs(x1) + 1")
     d.type_in(panel.features.field, "y + 1")
     assert "“y” is not a column" in panel.features.field.refusal
-    problem = window.session.moment.problem
-    a, b = values(window)[problem.examples.rows, :2].T
+    compiled = window.session.snapshot.compiled
+    a, b = values(window)[compiled.examples.rows, :2].T
     assert (
-        pytest.approx(np.array([a * a, a * b, np.sin(b), abs(a) + 1])) == problem.inputs[:, 2:-1].T
+        pytest.approx(np.array([a * a, a * b, np.sin(b), abs(a) + 1])) == compiled.inputs[:, 2:-1].T
     )
 
 

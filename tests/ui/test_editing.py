@@ -4,8 +4,9 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
-from neurosim.lab.stages import Position
-from neurosim.project import building, edits, examples
+from neurosim.lab.runs.stages import Position
+from neurosim.project.editing import edits, structure_edits
+from neurosim.project.examples import catalogue
 from tests.projects import document, neuron, project_of
 from tests.ui.driving import (
     cells,
@@ -27,7 +28,7 @@ from tests.ui.driving import (
 
 
 def weights(window):
-    return [float(value) for value in window.session.moment.weights]
+    return [float(value) for value in window.session.snapshot.weights]
 
 
 def canvas_menu(window, place):
@@ -118,7 +119,7 @@ def test_setting_the_inputs_shows_the_output_at_once(open_window):
 
 def test_a_threshold_is_typed_and_shown_as_minus_the_bias(open_window):
     window = open_window(
-        edits.setting(examples.EXAMPLES["and"].project(), "notation", threshold=True)
+        edits.setting(catalogue.EXAMPLES["and"].project(), "notation", threshold=True)
     )
     place, text = spot(window, "weight", 0, 0, 2)
     assert text == "θ = −0.1"
@@ -130,12 +131,12 @@ def test_a_threshold_is_typed_and_shown_as_minus_the_bias(open_window):
 
 def test_adding_a_unit_in_mid_step_gives_a_whole_network_and_starts_the_step_again(open_window):
     window = open_window("by_hand")
-    before = window.session.moment.matrices[0]
+    before = window.session.snapshot.matrices[0]
     press(window, "F7", "F7")
     click(pane(window, "network").canvas.header.layers[0].more)
-    moment = window.session.moment
-    assert (moment.shape.sizes, moment.position) == ((2, 3, 1), Position())
-    np.testing.assert_array_equal(moment.matrices[0][:, :2], before)
+    snapshot = window.session.snapshot
+    assert (snapshot.architecture.sizes, snapshot.position) == ((2, 3, 1), Position())
+    np.testing.assert_array_equal(snapshot.matrices[0][:, :2], before)
     assert spot(window, "output", 0, 2)[1] not in ("", "?")
 
 
@@ -152,10 +153,10 @@ def test_layers_come_and_go_and_undo_brings_them_back(open_window):
     window = open_window("moons")
     start, header = window.session.project, pane(window, "network").canvas.header
     choose(header.layers[0].activation, "Remove this layer")
-    assert window.session.moment.shape.sizes == (2, 3, 1)
+    assert window.session.snapshot.architecture.sizes == (2, 3, 1)
     for _ in range(3):
         click(header.layers[0].fewer)
-    assert window.session.moment.shape.sizes == (2, 1)
+    assert window.session.snapshot.architecture.sizes == (2, 1)
     press(window, *["Ctrl+Z"] * 4)
     assert window.session.project == start
 
@@ -164,12 +165,18 @@ def test_other_data_refits_the_first_and_the_last_layer(open_window):
     window = open_window("moons")
     pick(named(window, "Data set"), "Blobs")
     type_in(named(window, "Classes"), "6")
-    assert (window.session.moment.shape.sizes, window.session.moment.shape.heads[0].activation) == (
+    assert (
+        window.session.snapshot.architecture.sizes,
+        window.session.snapshot.architecture.heads[0].activation,
+    ) == (
         (2, 5, 3, 6),
         "softmax",
     )
     pick(named(window, "Data set"), "Wave")
-    assert (window.session.moment.shape.sizes, window.session.moment.shape.heads[0].activation) == (
+    assert (
+        window.session.snapshot.architecture.sizes,
+        window.session.snapshot.architecture.heads[0].activation,
+    ) == (
         (1, 5, 3, 1),
         "identity",
     )
@@ -187,7 +194,7 @@ def test_the_truth_table_is_edited_and_recoded(open_window):
         [1, 1, 1],
     ]
     train(window)
-    assert window.session.bench.run.verdict == "converged"
+    assert window.session.open_project.run.verdict == "converged"
 
 
 def test_the_weights_table_shows_gradients_and_changes_and_is_editable(open_window):
@@ -209,7 +216,7 @@ def test_the_weights_table_shows_gradients_and_changes_and_is_editable(open_wind
 def test_regions_have_the_right_colour_at_known_points(open_window):
     """The line is x₂ = 2·x₁ − 1, which a transposed picture would get wrong."""
     window = open_window(
-        edits.set_weights(examples.EXAMPLES["line"].project(), {0: -2, 1: 1, 2: 1})
+        edits.set_weights(catalogue.EXAMPLES["line"].project(), {0: -2, 1: 1, 2: 1})
     )
     view = pane(window, "regions")
     picture = view.plot.viewport().grab().toImage()
@@ -243,13 +250,13 @@ def test_a_unit_is_switched_off_and_a_connection_frozen_from_the_canvas(open_win
     choose(canvas_menu(window, spot(window, "weight", 1, 0, 0)[0]), "Frozen: it does not learn")
     choose(canvas_menu(window, spot(window, "output", 0, 1)[0]), "Switched off")
     press(window, "F8")
-    frozen, off, bias = window.session.moment.matrices[1][:, 0]
+    frozen, off, bias = window.session.snapshot.matrices[1][:, 0]
     assert (frozen, off) == (0.6, 0)
     assert bias != 0.1
 
 
 def test_zooming_in_shows_the_units_of_a_band_and_fit_goes_back(open_window):
-    window = open_window(building.resize_layer(examples.EXAMPLES["xor"].project(), 0, 100))
+    window = open_window(structure_edits.resize_layer(catalogue.EXAMPLES["xor"].project(), 0, 100))
     canvas = pane(window, "network").canvas
     assert canvas.layout_of_units.columns[1].is_band
     scroll(canvas, QPointF(20, 60), 20)
@@ -283,4 +290,4 @@ def test_a_lessons_ways_out_stay_in_their_corner_after_a_new_theme(open_window):
 def test_typing_no_units_removes_that_one_layer(open_window):
     window = open_window("moons")
     type_in(pane(window, "network").canvas.header.layers[1].units, "0")
-    assert window.session.moment.shape.sizes == (2, 5, 1)
+    assert window.session.snapshot.architecture.sizes == (2, 5, 1)

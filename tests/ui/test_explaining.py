@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QTextCursor
 
-from neurosim.lab.stages import Position
-from neurosim.project import edits, examples
+from neurosim.lab.runs.stages import Position
+from neurosim.project.editing import edits
+from neurosim.project.examples import catalogue
 from tests.projects import document, neuron, project_of
 from tests.ui.driving import (
     cells,
@@ -59,7 +60,7 @@ def test_one_xor_step_is_revealed_unit_by_unit_with_a_calculators_numbers(open_w
         f"{out:.4f}",
     ]
     press(window, "F7", "F7", "F7", "F7")
-    assert window.session.moment.position == Position(1)
+    assert window.session.snapshot.position == Position(1)
     assert said(window).endswith(f"{news[2]:.4f}")
 
 
@@ -91,9 +92,9 @@ def test_at_a_slow_pace_it_plays_unit_by_unit(open_window):
     window = open_window("by_hand")
     choose(window.transport.pace, "Medium: four steps a second")
     click(window.transport.train)
-    wait_until(lambda: window.session.moment.position >= Position(0, 3))
+    wait_until(lambda: window.session.snapshot.position >= Position(0, 3))
     click(window.transport.train)
-    assert window.session.moment.position < Position(1)
+    assert window.session.snapshot.position < Position(1)
 
 
 def test_the_layer_view_grows_the_chain_rule_to_the_gradient(open_window):
@@ -139,8 +140,8 @@ def test_rosenblatts_cost_is_a_staircase_and_a_click_starts_elsewhere(open_windo
     press(window, "F8")
     view = pane(window, "cost_map")
     click(view.plot.viewport(), on_plot(view, 0.5, -0.3))
-    assert window.session.moment.position == Position()
-    assert [float(w) for w in window.session.moment.weights] == [0.5, -0.3, 0]
+    assert window.session.snapshot.position == Position()
+    assert [float(w) for w in window.session.snapshot.weights] == [0.5, -0.3, 0]
 
 
 def test_the_units_shares_add_up_to_the_fitted_curve(open_window):
@@ -148,7 +149,7 @@ def test_the_units_shares_add_up_to_the_fitted_curve(open_window):
     press(window, "F8")
     view = pane(window, "curve")
     click(view.by_unit)
-    total = sum(line.getData()[1] for line in view.shares) + window.session.moment.weights[-1]
+    total = sum(line.getData()[1] for line in view.shares) + window.session.snapshot.weights[-1]
     np.testing.assert_allclose(total, view.curve.getData()[1])
 
 
@@ -160,11 +161,13 @@ def test_the_hidden_space_places_each_example_by_its_units_outputs(open_window):
 
 
 def test_gradients_vanish_through_deep_sigmoids_and_a_weight_has_a_history(open_window):
-    window = open_window(edits.set_hidden(examples.EXAMPLES["moons"].project(), [4] * 6, "sigmoid"))
+    window = open_window(
+        edits.set_hidden(catalogue.EXAMPLES["moons"].project(), [4] * 6, "sigmoid")
+    )
     sizes = pane(window, "gradients").sizes
     assert sizes[0] < sizes[-1] / 100
     press(window, "F8")
     view = pane(window, "history")
     pick(view.choice, "b(h₁)")
     heights = view.line.getData()[1]
-    assert (heights[0], heights[-1]) == (0, window.session.moment.matrices[0][-1, 0])
+    assert (heights[0], heights[-1]) == (0, window.session.snapshot.matrices[0][-1, 0])

@@ -10,16 +10,17 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from neurosim.export.forms import Form
-from neurosim.language import words
-from neurosim.project import files
-from neurosim.project.lesson import Page
-from neurosim.project.markbook import Earned, Markbook
-from neurosim.teaching import assignments, course, lessons
+from neurosim.export.homework.forms import AssignmentForm
+from neurosim.language import translation
+from neurosim.project.files import project_file
+from neurosim.project.schema.lesson import Page
+from neurosim.project.schema.markbook import Earned, Markbook
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.lessons import course, lesson_pages
 from neurosim.ui.homework.handing import HandOutDialog
 from neurosim.ui.homework.marks import MarksDialog
-from neurosim.ui.kit import theme
 from neurosim.ui.lessons.handing_out import handing_out
+from neurosim.ui.widgets import theme
 from tests.classes import answered, original, student
 from tests.cli.test_fair_marks import CASES, page
 from tests.project.test_released_marks import FOLDER, RELEASED, rows
@@ -91,7 +92,7 @@ def test_the_last_releases_marks_outlive_a_new_save_and_change_only_when_asked(
     dialog = marking(window)
     d.type_in(dialog.reading.comment, "Good.")
     dialog.close()
-    saved = files.load(window.documents.path)
+    saved = project_file.load(window.documents.path)
     assert all(each.earned for each in saved.marks.hand_ins if not each.trouble)
     assert rows(saved, saved.marks) == RELEASED["classes"]["exercises"]["rows"]
     dialog = marking(window)
@@ -112,7 +113,7 @@ def test_points_on_record_stand_but_a_mended_right_answer_counts(open_window, tm
     dialog = marking(window)
     dialog.marking.add([str(tmp_path / "a.json")])
     dialog.close()
-    saved = files.load(window.documents.path)
+    saved = project_file.load(window.documents.path)
     (hand_in,) = saved.marks.hand_ins
     halved = replace(hand_in, earned=(Earned("0.0", 0.5), *hand_in.earned[1:]))
     first, second = saved.lesson.pages
@@ -124,7 +125,7 @@ def test_points_on_record_stand_but_a_mended_right_answer_counts(open_window, tm
 @pytest.mark.parametrize("language", ["en", "it"])
 def test_no_note_of_the_register_is_cut_short(open_window, tmp_path, language):
     window = opened(open_window, FOLDER / "2-marks-exercises.neurosim", tmp_path)
-    words.use(language)
+    translation.use(language)
     dialog = MarksDialog(window, window.session, window.documents)
     dialog.show()
     metrics, notes = QFontMetrics(theme.font(12 * dialog.table.fit.size)), dialog.reading.notes
@@ -140,13 +141,17 @@ def test_no_note_of_the_register_is_cut_short(open_window, tmp_path, language):
 
 @pytest.mark.parametrize("name", ["exercises", "backpropagation", "attention"])
 def test_the_project_gives_the_formulas_that_the_paper_gives(open_window, name):
-    given = course.exercises() if name == "exercises" else files.load(course.paths()[name])
-    window = open_window(lessons.begun(assignments.handout(given, student("Ada"))).project)
-    blocks = [b.html for b in Form(given, student("Ada")).blocks("") if 'class="formula"' in b.html]
+    given = course.exercises() if name == "exercises" else project_file.load(course.paths()[name])
+    window = open_window(lesson_pages.begun(assignments.handout(given, student("Ada"))).project)
+    blocks = [
+        b.html
+        for b in AssignmentForm(given, student("Ada")).blocks("")
+        if 'class="formula"' in b.html
+    ]
     shown = []
     for number, own in enumerate(given.lesson.pages):
         if own.has_sums:
-            window.session.tutor.turn_to(number)
+            window.session.lesson_runner.turn_to(number)
             shown.append(d.named(d.pane(window, "lesson"), "Formulas").text().split("\n"))
     printed = [
         [unescape(line.partition("</p>")[0]) for line in html.split('<p class="formula">')[1:]]
@@ -167,8 +172,8 @@ def test_the_dialog_warns_of_iphones_and_leaves_the_formulas_out_of_projects_too
     d.click(dialog.boxes["formulas"], QPoint(8, 10))
     d.answer(tmp_path)
     d.click(d.named(dialog, "Choose a folder and save…"))
-    project = files.load(tmp_path / "Test/For the students/Ada - Test.neurosim")
-    window = open_window(lessons.begun(project).project)
+    project = project_file.load(tmp_path / "Test/For the students/Ada - Test.neurosim")
+    window = open_window(lesson_pages.begun(project).project)
     assert project.marks == Markbook()
     assert "Formulas" not in [k.text() for k in d.pane(window, "lesson").findChildren(QLabel)]
 
@@ -177,16 +182,16 @@ def test_the_dialog_warns_of_iphones_and_leaves_the_formulas_out_of_projects_too
 def test_a_page_whose_scene_holds_an_answer_has_no_panels_and_can_still_be_done(
     open_window, name, number
 ):
-    given = files.load(course.paths()[name])
-    window = open_window(lessons.begun(assignments.handout(given, student("Ada"))).project)
-    window.session.tutor.turn_to(number)
+    given = project_file.load(course.paths()[name])
+    window = open_window(lesson_pages.begun(assignments.handout(given, student("Ada"))).project)
+    window.session.lesson_runner.turn_to(number)
     box = d.pane(window, "lesson").boxes[0]
     assert {key for card in window.desk.cards.values() for key in card.offered} == {"lesson"}
     if given.lesson.pages[number].has_goal:
         d.train(window)
     else:
         d.type_in(box.field, "(3)")
-    assert box.question.is_done(window.session.tutor.answers)
+    assert box.question.is_done(window.session.lesson_runner.answers)
 
 
 def test_a_teacher_writes_how_a_page_is_handed_out(qtbot):

@@ -5,12 +5,12 @@ from itertools import combinations
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
-from neurosim.lab.bench import Bench
-from neurosim.project import edits, ends
-from neurosim.project.examples import EXAMPLES, built_in
-from neurosim.ui.kit import theme
-from neurosim.ui.kit.focus import tab_stops
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.project.editing import edits, input_output_edits
+from neurosim.project.examples.catalogue import EXAMPLES, built_in
 from neurosim.ui.state.panes import PANES
+from neurosim.ui.widgets import theme
+from neurosim.ui.widgets.focus import tab_stops
 from tests.export.cases import GRAPH
 from tests.projects import EDGE, project_of
 from tests.ui.driving import pane, press, settle
@@ -55,10 +55,12 @@ def test_every_pane_fits(screen, open_window, language):
     window, found, seen = open_window("and", language), set(), set()
     window.resize(*screen)
     projects = [EXAMPLES[key].project() for key in ("and", "moons", "wave", "two_tasks", "digits")]
-    projects += [edits.set_hidden(ends.autoencode(each), [2], "tanh") for each in projects[-2:]]
+    projects += [
+        edits.set_hidden(input_output_edits.autoencode(each), [2], "tanh") for each in projects[-2:]
+    ]
     projects += map(built_in, ("six_reviews", "review_words", "sunspots", "attention", "reverse"))
     for project in (*projects, project_of(GRAPH), project_of(EDGE)):
-        window.documents.begin(Bench.of(project))
+        window.documents.begin(OpenProject.of(project))
         press(window, "F7")
         settle()
         for key in [key for card in window.desk.cards.values() for key in card.offered]:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QUrl
 
-from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.notation.quantities import Quantity
 from tests.projects import document, project_of
 from tests.ui import driving as d
 from tests.ui import pencil
@@ -226,18 +226,18 @@ def check_chain(page):
 def test_each_layers_formula_gives_the_numbers_shown(open_window, name):
     window = open_window(project_of(NETWORKS[name]) if name in NETWORKS else name)
     page, has_steps = d.pane(window, "layers").page, False
-    for moment in moments(window, every=9):
-        assert "…" not in page.toPlainText(), moment
-        stage = window.session.moment.stage
+    for snapshot in moments(window, every=9):
+        assert "…" not in page.toPlainText(), snapshot
+        stage = window.session.snapshot.stage
         if stage and stage.phase in ("backward", "update"):
             check_chain(page)
             continue
         layers = layers_on(page)
-        assert len(layers) == window.session.moment.shape.depth
+        assert len(layers) == window.session.snapshot.architecture.depth
         for layer in layers:
             layer.check()
-            layer.check_steps(window.session.moment.trace.update and not stage)
-            assert layer.compared or stage, moment
+            layer.check_steps(window.session.snapshot.trace.update and not stage)
+            assert layer.compared or stage, snapshot
             has_steps |= bool(layer.steps)
     assert has_steps
 
@@ -312,8 +312,8 @@ def test_each_explanation_works_out_from_the_last_change_back_to_the_inputs(open
     d.pane(window, "weights")
     session.playback.step("epoch")
     catch_up(window)
-    plans, column = session.moment.shape.plans, session.moment.column
-    links = [f"new,{k},0,0,{column}" for k, plan in enumerate(plans) if plan.rows]
+    specs, column = session.snapshot.architecture.specs, session.snapshot.column
+    links = [f"new,{k},0,0,{column}" for k, spec in enumerate(specs) if spec.rows]
     links.append(f"loss,0,0,0,{column}")
     seen, count = {}, 0
     for link in links:
@@ -328,7 +328,7 @@ def test_each_explanation_works_out_from_the_last_change_back_to_the_inputs(open
             page.anchorClicked.emit(QUrl("unfold"))
         count += check_explanation(page)
         links += [k["href"] for k in typeset(page).find_all("a") if "," in k["href"]]
-    assert count >= 2 * len(plans) + 2
+    assert count >= 2 * len(specs) + 2
 
 
 def grids_of(window):
@@ -358,7 +358,7 @@ def test_this_cell_multiplies_and_adds_up(open_window, name):
     session, count, changes = window.session, 0, 0
     for _ in moments(window, every=9):
         for layer, spec in enumerate(NETWORKS[name]["network"]["layers"][:2]):
-            session.select(Quantity("output", layer, example=session.moment.column))
+            session.select(Quantity("output", layer, example=session.snapshot.column))
             catch_up(window)
             grids, lines = grids_of(window)
             first, *rest = old_values(lines.values(), 4)

@@ -5,10 +5,11 @@ from msgspec.structs import replace
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from neurosim.project import files
-from neurosim.project.markbook import Markbook, Work
-from neurosim.teaching import assignments, course, lessons
-from neurosim.teaching.exercise import cell_blanks
+from neurosim.project.files import project_file
+from neurosim.project.schema.markbook import Markbook, StudentWork
+from neurosim.teaching.exercises.blanks import cell_blanks
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.lessons import course, lesson_pages
 from neurosim.ui.homework.class_settings import ClassDialog
 from neurosim.ui.homework.handing import HandOutDialog
 from tests.classes import NAMES, WHY, answered, original, start_of, student
@@ -18,7 +19,7 @@ from tests.ui.homework import handed_out, marking
 
 def hand_in(folder, work):
     folder.mkdir(exist_ok=True)
-    files.save(assignments.handout(original(), work), folder / f"{work.student}.neurosim")
+    project_file.save(assignments.handout(original(), work), folder / f"{work.student}.neurosim")
     return folder
 
 
@@ -30,7 +31,7 @@ def test_from_the_class_list_to_marks_that_are_kept_and_joined_by_late_work(open
     window = open_window(original())
     handed_out(window, tmp_path, "Ada Rossi\nBo Neri\nCy Conti\nDino Gallo")
     path = window.documents.path
-    ada, bo, cy, _ = files.load(path).marks.students
+    ada, bo, cy, _ = project_file.load(path).marks.students
     assert (os.path.basename(path), window.session.is_unsaved) == (
         "Test - original.neurosim",
         False,
@@ -72,11 +73,11 @@ def test_from_the_class_list_to_marks_that_are_kept_and_joined_by_late_work(open
     d.click(dialog.reading.remove)
     assert d.cells(dialog.table)[2][-1] == "Nothing handed in."
     dialog.close()
-    assert len(files.load(path).marks.hand_ins) == 2
+    assert len(project_file.load(path).marks.hand_ins) == 2
 
 
 def test_marks_go_into_a_lessons_own_file_only_by_choice(open_window, tmp_path):
-    files.save(original(), path := str(tmp_path / "lesson.neurosim"))
+    project_file.save(original(), path := str(tmp_path / "lesson.neurosim"))
     window = open_window()
     window.documents.open(path)
     dialog = marking(window, hand_in(tmp_path / "in", answered(student("Ada"))))
@@ -91,13 +92,15 @@ def test_marks_go_into_a_lessons_own_file_only_by_choice(open_window, tmp_path):
     assert marks(dialog) == [["Ada", "24"]]
     d.answer(tmp_path / "3B.neurosim")
     dialog.close()
-    assert files.load(path).marks == Markbook()
-    assert files.load(tmp_path / "3B.neurosim").marks.scale.highest == 30
+    assert project_file.load(path).marks == Markbook()
+    assert project_file.load(tmp_path / "3B.neurosim").marks.scale.highest == 30
 
 
 def test_homework_from_before_a_rewrite_is_marked_from_todays_lesson(open_window, tmp_path):
-    given = files.load(course.earlier_path("gates"))
-    files.save(assignments.handout(given, Work("Ada", (("1.1", "0"),))), tmp_path / "ada.neurosim")
+    given = project_file.load(course.earlier_path("gates"))
+    project_file.save(
+        assignments.handout(given, StudentWork("Ada", (("1.1", "0"),))), tmp_path / "ada.neurosim"
+    )
     window = open_window()
     window.documents.open_lesson("gates")
     dialog = marking(window, tmp_path)
@@ -120,7 +123,9 @@ def test_the_preview_has_the_numbers_that_the_student_gets(open_window, tmp_path
     d.click(d.named(dialog, "Choose a folder and save…"))
     v1, v2, b = map(
         float,
-        start_of(files.load(tmp_path / f"Test/For the students/{NAMES[8]} - Test.neurosim").work),
+        start_of(
+            project_file.load(tmp_path / f"Test/For the students/{NAMES[8]} - Test.neurosim").work
+        ),
     )
     assert all(text in shown for text in (f"v₁ = {v1}", f"v₂ = {v2}", f"b = {b}", NAMES[8]))
 
@@ -128,7 +133,9 @@ def test_the_preview_has_the_numbers_that_the_student_gets(open_window, tmp_path
 def test_only_a_page_that_asks_for_the_simulator_has_it_and_saving_lists_the_blanks(
     open_window, tmp_path
 ):
-    window = open_window(lessons.begun(assignments.handout(original(True), student("Ada"))).project)
+    window = open_window(
+        lesson_pages.begun(assignments.handout(original(True), student("Ada"))).project
+    )
     session, view = window.session, d.pane(window, "lesson")
     d.click(view.next)
     assert {key for card in window.desk.cards.values() for key in card.offered} == {
@@ -143,7 +150,10 @@ def test_only_a_page_that_asks_for_the_simulator_has_it_and_saving_lists_the_bla
     said = d.answer(tmp_path / "ada.neurosim", "Go there")
     d.click(view.next)
     assert said[1] == "Saved. Still blank: 1.1 (36 of 36 numbers), 2.2."
-    assert (session.project.page, files.load(tmp_path / "ada.neurosim").work.student) == (0, "Ada")
+    assert (session.project.page, project_file.load(tmp_path / "ada.neurosim").work.student) == (
+        0,
+        "Ada",
+    )
 
 
 def test_a_class_test_is_made_from_exercises_and_the_teachers_questions(open_window):
@@ -160,7 +170,10 @@ def test_a_class_test_is_made_from_exercises_and_the_teachers_questions(open_win
     d.choose(d.named(window, "Pages"), "Add an exercise at the end", "A row of attention")
     lesson = window.session.project.lesson
     assert (lesson.title, [len(page.tasks) for page in lesson.pages]) == ("3B", [1, 1, 2, 1])
-    assert (lesson.pages[0].tasks[0].forward, window.session.moment.shape.length) == (True, 3)
+    assert (
+        lesson.pages[0].tasks[0].forward,
+        window.session.snapshot.architecture.sequence_length,
+    ) == (True, 3)
 
 
 @pytest.mark.parametrize("page", range(6))
@@ -169,8 +182,8 @@ def test_each_ready_exercise_is_answered_in_the_steps_table(open_window, page, i
     ready = course.exercises()
     given = replace(ready, lesson=replace(ready.lesson, pages=ready.lesson.pages[page : page + 1]))
     project = assignments.handout(given, student("Ada")) if is_homework else given
-    window = open_window(lessons.begun(project).project)
-    (question,), table = window.session.tutor.questions, d.pane(window, "steps").table
+    window = open_window(lesson_pages.begun(project).project)
+    (question,), table = window.session.lesson_runner.questions, d.pane(window, "steps").table
     assert not any(window.session.knows(blank.quantity) for blank in question.all_blanks)
     table.setFocus()
     for _ in question.all_blanks:
@@ -178,7 +191,7 @@ def test_each_ready_exercise_is_answered_in_the_steps_table(open_window, page, i
         (blank,) = cell_blanks(question.table, row, column)
         d.press(window, "Return")
         d.type_in(QApplication.focusWidget(), f"{question.value(blank):.4f}")
-    assert question.is_done(window.session.tutor.answers)
+    assert question.is_done(window.session.lesson_runner.answers)
 
 
 def test_a_lesson_that_is_out_keeps_its_options_until_a_new_version_is_made(open_window, tmp_path):
@@ -193,4 +206,7 @@ def test_a_lesson_that_is_out_keeps_its_options_until_a_new_version_is_made(open
         task = window.session.project.lesson.pages[1].tasks[0]
         found.append((task.options[0], task.points, window.documents.path))
     assert found == [("this", 3, path), ("other", 3, "")]
-    assert (len(files.load(path).marks.students), window.session.project.marks) == (1, Markbook())
+    assert (len(project_file.load(path).marks.students), window.session.project.marks) == (
+        1,
+        Markbook(),
+    )

@@ -47,7 +47,7 @@ def test_the_preview_keeps_na_and_changes_the_target(open_window):
     d.answer(review)
     QApplication.clipboard().setText(TOWNS)
     d.choose(window.menus, "Data", "Paste a table or a text")
-    heads = window.session.moment.shape.heads
+    heads = window.session.snapshot.architecture.heads
     assert [(head.activation, head.units) for head in heads] == [("identity", 1), ("softmax", 3)]
 
 

@@ -6,12 +6,13 @@ import pytest
 from msgspec.structs import replace
 
 from neurosim.cli import main
-from neurosim.data.reading import read_text
+from neurosim.data.importing import read_text
 from neurosim.data.split import VALIDATION
-from neurosim.lab.outcomes import outcomes
-from neurosim.project import edits, files
-from neurosim.project.defaults import project_for
-from neurosim.project.examples import built_in
+from neurosim.lab.evaluation.set_predictions import outcomes
+from neurosim.project.editing import edits
+from neurosim.project.examples.catalogue import built_in
+from neurosim.project.files import project_file
+from neurosim.project.presets.defaults import project_for
 from neurosim.ui.files.printing import EXPORTS
 from tests.ui import driving as d
 
@@ -37,24 +38,24 @@ def test_the_threshold_links_every_view_and_goes_into_what_is_saved(open_window,
     d.train(window)
     session, matrix = window.session, d.pane(window, "confusion")
     curve, regions = d.pane(window, "roc"), d.pane(window, "regions")
-    before, picture, run = counts(matrix), regions.regions.image.copy(), session.bench.run
+    before, picture, run = counts(matrix), regions.regions.image.copy(), session.open_project.run
     ((x,), (y,)) = curve.here.getData()
     d.drag(curve.plot.viewport(), *(d.on_plot(curve, *k) for k in ((x, y), (15, 90), (35, 97))))
     d.wait_until(lambda: counts(matrix) != before and regions.regions.image != picture)
-    threshold, found = session.project.threshold, outcomes(session.moment, VALIDATION, 0)
+    threshold, found = session.project.threshold, outcomes(session.snapshot, VALIDATION, 0)
     assert matrix.threshold.slider.value() == round(100 * threshold) < 25
-    assert session.bench.run is run
+    assert session.open_project.run is run
     assert sum(row[1] for row in counts(matrix)) == (found.chances >= threshold).sum()
 
     data = session.project.data
     rows = [data.rows.cells()[row][:2] for row in found.rows]
     expected = np.where(found.chances >= threshold, "malignant", "benign").tolist()
-    EXPORTS[".py"].write(session.bench, tmp_path / "net.py")
+    EXPORTS[".py"].write(session.open_project, tmp_path / "net.py")
     predict = runpy.run_path(str(tmp_path / "net.py"))["predict"]
     assert [
         predict(dict(zip(data.inputs, row, strict=True)))["diagnosis"] for row in rows
     ] == expected
-    files.save(session.bench.saved(), tmp_path / "net.neurosim")
+    project_file.save(session.open_project.saved(), tmp_path / "net.neurosim")
     with open(tmp_path / "new.csv", "w", newline="") as file:
         csv.writer(file).writerows([data.inputs, *rows])
     main(["predict", str(tmp_path / "net.neurosim"), str(tmp_path / "new.csv"), "--language", "en"])
@@ -71,7 +72,7 @@ def test_one_neurons_line_moves_with_the_threshold(open_window):
     d.train(window)
     ends = np.column_stack(d.pane(window, "regions").line.now.getData())
     window.session.probe(np.append(ends.mean(axis=0), np.nan))
-    assert abs(window.session.moment.trace.layers[0].output[0, 0] - 0.1) < 1e-6
+    assert abs(window.session.snapshot.trace.layers[0].output[0, 0] - 0.1) < 1e-6
 
 
 def test_groups_open_on_the_ignored_column_and_take_any_other(open_window):

@@ -7,9 +7,9 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSlider
 
-from neurosim.ui.kit import waiting
-from neurosim.ui.kit.fields import Editor
-from neurosim.ui.kit.focus import Ring
+from neurosim.ui.widgets import waiting
+from neurosim.ui.widgets.fields import Editor
+from neurosim.ui.widgets.focus import Ring
 from tests.ui.driving import (
     answer,
     choose,
@@ -101,17 +101,17 @@ def test_a_number_typed_straight_onto_the_canvas_is_the_number_stored(open_windo
     press(window, "PgDown")
     type_keys(typed)
     press(window, "Return")
-    assert window.session.moment.matrices[0][0, 0] == value
+    assert window.session.snapshot.matrices[0][0, 0] == value
 
 
 def test_a_negative_number_that_is_cancelled_leaves_the_weight_as_it_was(open_window):
     window = open_window("xor")
-    before = window.session.moment.weights.copy()
+    before = window.session.snapshot.weights.copy()
     click(pane(window, "network").canvas, spot(window, "output", 0, 0)[0])
     press(window, "PgDown")
     type_keys("-5")
     press(window, "Escape")
-    assert window.session.moment.weights == pytest.approx(before, rel=1e-14)
+    assert window.session.snapshot.weights == pytest.approx(before, rel=1e-14)
 
 
 def test_every_weight_of_a_unit_is_reached_and_has_its_menu(open_window):
@@ -133,7 +133,7 @@ def test_points_are_tried_and_drawn_by_the_keys(open_window):
     view = pane(window, "regions")
     tab_to(window, view.pointer)
     press(window, "PgDown", "PgDown", "Return")
-    assert window.session.moment.cells.tolist() == [0, 1, 1]
+    assert window.session.snapshot.cells.tolist() == [0, 1, 1]
     view.brush.choose("draw")
     press(window, *["Right"] * 5, "Return")
     x1, x2, y = window.session.project.data.rows.values[4]
@@ -149,7 +149,7 @@ def test_the_neurons_line_is_dragged_by_the_keys(open_window):
         # pyqtgraph drops moves that come too close together.
         QTest.qWait(20)
         QTest.keyClick(focused(), Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
-    a, b, _ = window.session.moment.weights
+    a, b, _ = window.session.snapshot.weights
     assert 0 < a < b
 
 
@@ -160,7 +160,7 @@ def test_a_cell_is_typed_and_the_cursor_goes_on_as_in_a_spreadsheet(open_window)
     for text, key in (("1", "Return"), ("2", "Tab"), ("-3", "Return")):
         type_keys(text)
         press(window, key)
-    weights = window.session.moment.matrices[0]
+    weights = window.session.snapshot.matrices[0]
     assert (weights[0, 0], weights[1, 0], weights[1, 1]) == (1, 2, -3)
 
 
@@ -186,8 +186,8 @@ def test_a_setting_counts_when_a_click_ends_its_typing(open_window, target):
     type_keys("0.25")
     click(getattr(window.transport, target, window.desk.cards["settings"].tabs["data_settings"]))
     if target != "tab":
-        wait_until(lambda: window.session.bench.run.step)
-    assert window.session.bench.run.in_force(0).training.rate == 0.25
+        wait_until(lambda: window.session.open_project.run.step)
+    assert window.session.open_project.run.in_force(0).training.rate == 0.25
 
 
 def test_a_refused_setting_does_not_stay_on_show_after_a_click(open_window):
@@ -195,7 +195,7 @@ def test_a_refused_setting_does_not_stay_on_show_after_a_click(open_window):
     field = pane(window, "training_settings").forms[0].fields["rate"]
     type_in(field, "-1")
     click(window.transport.epoch)
-    assert (field.text(), window.session.bench.run.training.rate) == ("0.5", 0.5)
+    assert (field.text(), window.session.open_project.run.training.rate) == ("0.5", 0.5)
 
 
 def test_a_prediction_keeps_up_with_the_typing(open_window):
@@ -225,7 +225,7 @@ def test_the_ends_of_a_long_table_are_one_key_away(open_window):
 def test_in_a_presentation_the_arrows_step_unless_a_control_is_being_worked(open_window):
     window = open_window("and")
     press(window, "F11", "Right", "Ctrl+2", "Right", "Right")
-    assert window.session.moment.position.step == 1
+    assert window.session.snapshot.position.step == 1
     assert window.session.focus is not None
     press(window, "Escape", "Escape")
     assert not window.presenting
@@ -237,26 +237,26 @@ def test_a_minus_on_one_weight_has_no_part_in_what_is_typed_into_another(open_wi
     for source, keys in enumerate((["-"], ["5", "Return"])):
         click(canvas, spot(window, "weight", 0, 0, source)[0])
         press(window, "Escape", *keys)
-    assert [float(weight) for weight in window.session.moment.weights] == [-0.2, 5, 0.1]
+    assert [float(weight) for weight in window.session.snapshot.weights] == [-0.2, 5, 0.1]
 
 
 def test_an_arrow_ends_a_cells_typing_and_the_next_number_goes_into_the_next_cell(open_window):
     window = open_window("xor")
     tab_to(window, pane(window, "weights").table)
     press(window, "Right", "5", "Down", "6", "Up", "7", "PgDown", "Return")
-    assert window.session.moment.matrices[0][:2, 0].tolist() == [7, 6]
+    assert window.session.snapshot.matrices[0][:2, 0].tolist() == [7, 6]
 
 
 def test_a_shortcut_closes_the_editor_that_floats_over_a_weight(open_window):
     window = open_window()
     window.documents.open_lesson("gates")
-    window.session.tutor.turn_to(2)
+    window.session.lesson_runner.turn_to(2)
     click(pane(window, "network").canvas, spot(window, "weight", 0, 0, 0)[0])
     press(window, "5", "Alt+Right")
     assert not [editor for editor in window.findChildren(Editor) if editor.isVisible()]
-    assert not window.session.moment.weights.any()
+    assert not window.session.snapshot.weights.any()
     press(window, "Alt+Left")
-    assert window.session.moment.weights.tolist() == [5, 0, 0]
+    assert window.session.snapshot.weights.tolist() == [5, 0, 0]
 
 
 def test_an_editor_outlives_a_dialog_that_its_own_number_opens(open_window):

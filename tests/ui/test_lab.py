@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from neurosim.data.builtin import DATA_SETS
-from neurosim.data.generators import generate
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.datasets.generators import generate
 from neurosim.data.table import Recipe
-from neurosim.lab.bench import Bench
-from neurosim.project import edits, files
-from neurosim.project.defaults import project_for
-from neurosim.project.examples import EXAMPLES, network
-from neurosim.ui.experiments.notebook import restart_with
-from neurosim.ui.kit.mnemonics import unmarked
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.project.editing import edits
+from neurosim.project.examples.catalogue import EXAMPLES, network
+from neurosim.project.files import project_file
+from neurosim.project.presets.defaults import project_for
+from neurosim.ui.experiments.experiment_state import restart_with
+from neurosim.ui.widgets.mnemonics import unmarked
 from tests.ui.driving import (
     answer,
     cells,
@@ -89,16 +90,16 @@ def test_a_run_is_named_saved_returned_to_and_removed(open_window, tmp_path):
     window = open_window(brief())
     session, view = window.session, pane(window, "runs")
     train(window)
-    first = session.moment.weights
+    first = session.snapshot.weights
     again(window, rate=0.3)
     click_cell(view.table, 0, 2)
     click(view.rename)
     type_in(None, "<b>slow")
-    files.save(session.bench.saved(), path := str(tmp_path / "runs.neurosim"))
-    assert [run.name for run in Bench.of(files.load(path)).kept] == ["<b>slow"]
+    project_file.save(session.open_project.saved(), path := str(tmp_path / "runs.neurosim"))
+    assert [run.name for run in OpenProject.of(project_file.load(path)).kept] == ["<b>slow"]
     click(view.back)
     assert session.project.training.rate == 0.1
-    np.testing.assert_array_equal(session.moment.weights, first)
+    np.testing.assert_array_equal(session.snapshot.weights, first)
     assert columns(view.table)["Learning rate"] == ["0.3", "0.1"]
     click_cell(view.table, 0, 2)
     click(view.remove)
@@ -142,7 +143,7 @@ def test_a_race_takes_decimal_commas_survives_a_new_theme_and_hands_over_a_lane(
     choose(view.pick, "0,3")
     rest(window)
     assert window.session.project.training.rate == 0.3
-    np.testing.assert_allclose(window.session.moment.weights, view.thumbnails.tiles[1].weights)
+    np.testing.assert_allclose(window.session.snapshot.weights, view.thumbnails.tiles[1].weights)
 
 
 def test_tuning_shows_a_heat_map_and_a_plot_and_the_best_is_used(open_window):
@@ -160,8 +161,8 @@ def test_tuning_shows_a_heat_map_and_a_plot_and_the_best_is_used(open_window):
     assert view.plot.dots.getData()[0].tolist() == [0, 1]
     click(view.best)
     assert window.session.project.training.rate == 0.05
-    assert window.session.moment.shape.sizes[1] == int(table["Units in each layer"][0])
-    window.session.open(Bench.of(brief("xor")))
+    assert window.session.snapshot.architecture.sizes[1] == int(table["Units in each layer"][0])
+    window.session.open(OpenProject.of(brief("xor")))
     assert not view.finished
     said = []
     window.session.said.connect(lambda text, bad: said.append(text))

@@ -9,16 +9,18 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from sklearn.decomposition import PCA
 
-from neurosim.lab import inside
-from neurosim.lab.inside import seen_rows
-from neurosim.lab.stages import Position
+from neurosim.lab.inspection import hidden_units
+from neurosim.lab.inspection.hidden_units import seen_rows
+from neurosim.lab.runs.stages import Position
 from neurosim.language import subscript
-from neurosim.project import edits, examples, files
+from neurosim.project.editing import edits
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
 from tests.export.cases import GRAPH
 from tests.projects import WORKED_FOLDER, document, project_of
 from tests.ui.driving import answer, cells, choose, click, drag, pane, press, settle, spot, train
 
-MAZUR = files.load(WORKED_FOLDER / "mazur.json")
+MAZUR = project_file.load(WORKED_FOLDER / "mazur.json")
 PRICES = document(
     [[40, 1], [60, 2], [80, 2], [120, 3]],
     [90_000, 150_000, 170_000, 310_000],
@@ -30,7 +32,7 @@ PROJECTS = {
     "mazur": lambda: MAZUR,
     "graph": lambda: project_of(GRAPH),
     "prices": lambda: project_of(PRICES),
-    "wide": lambda: edits.set_hidden(examples.EXAMPLES["by_hand"].project(), [6], "tanh"),
+    "wide": lambda: edits.set_hidden(catalogue.EXAMPLES["by_hand"].project(), [6], "tanh"),
     "penguins": lambda: "penguins",
 }
 
@@ -143,7 +145,7 @@ def test_a_scaled_number_says_so_and_has_its_own_units_too(open_window, monkeypa
 def test_an_output_is_named_for_its_class(open_window):
     names = [row[2] for row in cells(pane(open_window("iris"), "steps").table)[1:20]]
     assert "ŷ[setosa]" in names
-    assert open_window("digits").session.book.unit_name(1, 9) == "ŷ₉"
+    assert open_window("digits").session.formatter.unit_name(1, 9) == "ŷ₉"
 
 
 def test_a_neurons_line_carries_its_equation(open_window, monkeypatch):
@@ -175,26 +177,26 @@ def test_a_step_moves_for_under_half_a_second_unless_that_is_switched_off(open_w
 def test_the_main_directions_are_the_principal_components(shape):
     values = np.random.default_rng(0).normal(size=shape) * np.arange(shape[1])
     expected = PCA(2).fit(values)
-    found = inside.main_directions(values, expected.transform(values))
+    found = hidden_units.main_directions(values, expected.transform(values))
     np.testing.assert_allclose(found.points, expected.transform(values), atol=1e-9)
     np.testing.assert_allclose(found.shares, expected.explained_variance_ratio_)
 
 
 def test_a_wide_layer_is_seen_by_its_directions_and_a_unit_by_its_favourites(open_window):
     window = open_window("digits")
-    window.session.bench.run.advance(step := window.session.moment.problem.count)
+    window.session.open_project.run.advance(step := window.session.snapshot.compiled.training_count)
     window.session.playback.go_to(Position(step))
     assert pane(window, "hidden_space").x_axis.labelText.startswith("direction 1 (")
     canvas = pane(window, "network").canvas
     canvas.repaint()
     band = next(each for each in canvas.spots if each.cells and each.quantity.kind == "output")
-    unit = int(window.session.moment.trace.layers[0].output.argmax())
+    unit = int(window.session.snapshot.trace.layers[0].output.argmax())
     click(canvas, band.cell(unit).box.center())
     view = window.desk.cards["progress"].front()
     assert view.heading.text().startswith(f"The examples that give h{subscript(unit + 1)} ")
-    problem, weights = window.session.moment.problem, window.session.moment.matrices[0]
-    sums = problem.inputs[problem.examples.places[view.rows]] @ weights[:, unit]
-    sampled = problem.inputs[problem.examples.places[seen_rows(problem)]]
+    compiled, weights = window.session.snapshot.compiled, window.session.snapshot.matrices[0]
+    sums = compiled.inputs[compiled.examples.places[view.rows]] @ weights[:, unit]
+    sampled = compiled.inputs[compiled.examples.places[seen_rows(compiled)]]
     assert sums[0] == pytest.approx((sampled @ weights[:, unit]).max())
     assert list(sums) == sorted(sums, reverse=True)
 
@@ -205,7 +207,7 @@ def test_the_network_follows_the_pad_beside_it(open_window):
     assert pane(window, "network").isVisible()
     assert pad.isVisible()
     drag(pad, QPointF(90, 30), QPointF(90, 90), QPointF(90, 160))
-    assert window.session.moment.trace.typed is not None
+    assert window.session.snapshot.trace.typed is not None
 
 
 def test_a_table_that_is_too_long_for_its_file_is_offered_shorter(open_window, tmp_path):

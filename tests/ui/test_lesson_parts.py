@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from PySide6.QtGui import QColor, QImage
 
-from neurosim.project import files
+from neurosim.project.files import project_file
 from neurosim.ui.lessons.picture import PictureBox
 from tests.ui.driving import answer, cells, choose, click, named, pane, pick, press, type_in
 from tests.ui.homework import handed_out, marking
@@ -87,7 +87,7 @@ def test_a_picture_travels_small_and_without_its_notes(open_window, tmp_path):
     click(named(window, "Add a picture…"))
     answer(tmp_path / "mine.neurosim")
     press(window, "Ctrl+S")
-    assert b"home" not in files.load(tmp_path / "mine.neurosim").lesson.pages[0].picture
+    assert b"home" not in project_file.load(tmp_path / "mine.neurosim").lesson.pages[0].picture
     student = open_window()
     student.documents.open(str(tmp_path / "mine.neurosim"))
     image = pane(student, "lesson").findChild(PictureBox).image

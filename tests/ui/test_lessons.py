@@ -5,10 +5,10 @@ import re
 import pytest
 
 from neurosim.language import show, tr
-from neurosim.project import files
-from neurosim.project.lesson import AnswerTask, ChoiceTask, NumberTask, TableTask
-from neurosim.teaching import course
-from neurosim.ui.kit import preferences
+from neurosim.project.files import project_file
+from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, NumberTask, TableTask
+from neurosim.teaching.lessons import course
+from neurosim.ui.widgets import preferences
 from tests.ui.driving import (
     click,
     pane,
@@ -20,12 +20,12 @@ from tests.ui.lesson_plays import PLAYS
 
 
 def answer_the_questions(window, boxes):
-    tutor = window.session.tutor
+    lesson_runner = window.session.lesson_runner
     for box in boxes:
         question, task = box.question, box.question.task
         if isinstance(task, NumberTask | TableTask):
             for blank in question.all_blanks:
-                assert tutor.waiting == (question, blank)
+                assert lesson_runner.waiting == (question, blank)
                 value = question.table.working(blank.example).value(blank.quantity)
                 if isinstance(task, TableTask):
                     press(window, "Return")
@@ -54,7 +54,7 @@ def test_a_long_lessons_pages_are_filled_in_in_english(open_window, name):
     window = open_window()
     window.documents.open_lesson(name)
     for page in range(len(PLAYS[name])):
-        window.session.tutor.turn_to(page)
+        window.session.lesson_runner.turn_to(page)
         assert window.session.project.page == page
         assert not re.search(r"\{|<b>\?", pane(window, "lesson").text.text())
 
@@ -70,7 +70,7 @@ def test_a_lesson_plays_to_its_end_and_its_claims_hold(open_window, name, langua
         view = pane(window, "lesson")
         assert "{" not in view.text.text()
         assert "<b>?" not in view.text.text()
-        assert not window.session.tutor.trouble
+        assert not window.session.lesson_runner.trouble
         assert not any(box.done.isVisible() for box in view.boxes)
         for act in actions:
             act(window)
@@ -84,7 +84,7 @@ def test_a_lesson_plays_to_its_end_and_its_claims_hold(open_window, name, langua
 
 @pytest.mark.parametrize("name", PLAYS)
 def test_a_lesson_has_the_form_of_a_good_one(name):
-    lesson = files.load(course.paths()[name]).lesson
+    lesson = project_file.load(course.paths()[name]).lesson
     tasks = [task for page in lesson.pages for task in page.tasks]
     lengths = [len(text.split()) for page in lesson.pages for text in (page.text.en, page.text.it)]
     assert 4 <= len(lesson.pages) <= 7

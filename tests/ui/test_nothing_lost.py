@@ -5,11 +5,11 @@ import sys
 import pytest
 from PySide6.QtGui import QColor
 
-from neurosim.project import files
+from neurosim.project.files import project_file
 from neurosim.ui.files import recovery
-from neurosim.ui.kit import theme
 from neurosim.ui.shell import crashes
 from neurosim.ui.shell.help import HelpDialog
+from neurosim.ui.widgets import theme
 from tests.ui.driving import answer, choose, named, pane, press, settle, type_in
 
 KILLED = """
@@ -50,7 +50,10 @@ def test_after_a_kill_each_students_work_is_offered_back(open_window):
     said = answer("Cancel", "Recover")
     assert window.recovery.offer()
     assert "XOR with a hidden layer" in said[0]
-    assert (window.session.project.training.rate, window.session.bench.position.step) == (0.25, 4)
+    assert (window.session.project.training.rate, window.session.open_project.position.step) == (
+        0.25,
+        4,
+    )
     assert window.session.is_unsaved
     other = open_window()
     answer("Recover")
@@ -61,10 +64,13 @@ def test_after_a_kill_each_students_work_is_offered_back(open_window):
 def test_living_windows_keep_their_own_recovery_files_until_they_save(open_window, tmp_path):
     first, second = edited(open_window("xor"), "0.25"), edited(open_window("xor"), "0.75")
     assert not open_window().recovery.offer()
-    assert [files.load(w.recovery.path).training.rate for w in (first, second)] == [0.25, 0.75]
+    assert [project_file.load(w.recovery.path).training.rate for w in (first, second)] == [
+        0.25,
+        0.75,
+    ]
     answer(tmp_path / "a.neurosim")
     choose(first.menus, "File", "Save")
-    assert [name for name in os.listdir(recovery.folder()) if files.is_project(name)] == [
+    assert [name for name in os.listdir(recovery.folder()) if project_file.is_project(name)] == [
         os.path.basename(second.recovery.path)
     ]
 
@@ -76,7 +82,7 @@ def test_it_runs_with_no_home_to_write_in(open_window, tmp_path):
     assert not window.recovery.offer()
     answer(tmp_path / "a.neurosim")
     choose(window.menus, "File", "Save")
-    assert files.load(tmp_path / "a.neurosim").training.rate == 0.25
+    assert project_file.load(tmp_path / "a.neurosim").training.rate == 0.25
 
 
 def test_an_unexpected_exception_is_logged_and_offers_to_save(open_window, tmp_path):
@@ -88,7 +94,7 @@ def test_an_unexpected_exception_is_logged_and_offers_to_save(open_window, tmp_p
         crashes.CrashGuard(window).catch(*sys.exc_info())
     settle()
     assert "Something went wrong" in said[0]
-    assert files.load(tmp_path / "rescued.neurosim").training.rate == 0.25
+    assert project_file.load(tmp_path / "rescued.neurosim").training.rate == 0.25
     assert "ZeroDivisionError" in (tmp_path / "home" / "neurosim.log").read_text(encoding="utf-8")
 
 

@@ -5,8 +5,8 @@ import inspect
 import pytest
 from PySide6.QtWidgets import QWidget
 
-from neurosim.lab.stages import Position
-from neurosim.teaching.quantities import Quantity
+from neurosim.lab.runs.stages import Position
+from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.state.panes import PANES
 from tests.projects import project_of
 from tests.ui import driving as d
@@ -30,9 +30,11 @@ def test_a_painting_shows_the_old_moment_or_the_new_one(open_window, name):
     window = open_window(project_of(doc | {"training": doc["training"] | {"batch": 2}}))
     session, painted = window.session, 0
     session.animates = False
-    session.bench.run.advance(4)
+    session.open_project.run.advance(4)
     panes = [pane for card in PANES.values() for pane in card]
-    for pane in (k for k in panes if k.applies(session.moment.problem) and session.offers(k.key)):
+    for pane in (
+        k for k in panes if k.applies(session.snapshot.compiled) and session.offers(k.key)
+    ):
         view = d.pane(window, pane.key)
         # From the second example of a batch, to a lone example and to the middle of another.
         for later in (Position(0), Position(2, 2)):

@@ -8,15 +8,15 @@ import pytest
 from msgspec.structs import replace
 
 from neurosim.data.split import TRAINING, VALIDATION
-from neurosim.export import report
-from neurosim.lab import run_scores
-from neurosim.lab.history import ACCURACY, LOSS
-from neurosim.lab.stages import Position
+from neurosim.export.documents import report
+from neurosim.lab.runs import run_scores
+from neurosim.lab.runs.history import ACCURACY, LOSS
+from neurosim.lab.runs.stages import Position
 from neurosim.language import show, show_count, show_percent
-from neurosim.project import edits
-from neurosim.project.lesson import Condition, GoalTask, Lesson, Page
-from neurosim.ui.experiments.notebook import restart_with
-from neurosim.ui.state import meter
+from neurosim.project.editing import edits
+from neurosim.project.schema.lesson import Condition, GoalTask, Lesson, Page
+from neurosim.ui.experiments.experiment_state import restart_with
+from neurosim.ui.state import score_meter
 from tests.lab.test_run_scores import by_hand, moons
 from tests.ui import driving as d
 from tests.ui.test_lab import columns, rest
@@ -27,8 +27,8 @@ RELEASED = Path(__file__).parents[1] / "project" / "formats" / "2-threshold.neur
 @pytest.fixture
 def slow(monkeypatch):
     """Treat every network as one that is too large to be measured at once."""
-    monkeypatch.setattr(meter, "_AT_ONCE_SECONDS", 0)
-    monkeypatch.setattr(meter, "_RACING_SECONDS", 0)
+    monkeypatch.setattr(score_meter, "_AT_ONCE_SECONDS", 0)
+    monkeypatch.setattr(score_meter, "_RACING_SECONDS", 0)
 
 
 def shown(window, key):
@@ -44,19 +44,24 @@ def legend(view):
 
 
 def expected(window, set, threshold=0.5):
-    moment = window.session.moment
-    return by_hand(moment.problem, moment.weights, set, threshold)
+    snapshot = window.session.snapshot
+    return by_hand(snapshot.compiled, snapshot.weights, set, threshold)
 
 
 def test_a_paused_run_shows_the_reports_score_everywhere(open_window, slow):
     window = open_window(moons(8000, epochs=2))
     d.train(window)
     session = window.session
-    for step in (session.bench.run.step, session.bench.run.problem.count + 1000):
+    for step in (
+        session.open_project.run.step,
+        session.open_project.run.compiled.training_count + 1000,
+    ):
         session.playback.go_to(Position(step))
         rest(window)
         loss, right = expected(window, TRAINING)
-        assert show(loss) != show(session.bench.run.curves.scores[step // 5600, TRAINING, LOSS])
+        assert show(loss) != show(
+            session.open_project.run.curves.scores[step // 5600, TRAINING, LOSS]
+        )
         assert f"training {show(loss)} · {show_percent(right)} right" in legend(
             shown(window, "loss")
         )
@@ -65,9 +70,9 @@ def test_a_paused_run_shows_the_reports_score_everywhere(open_window, slow):
         assert f": {errors} errors" in legend(shown(window, "mistakes"))
         held, _ = expected(window, VALIDATION)
         assert f"This run: {show(held, 3, 3)}" in legend(shown(window, "compare").overlay)
-        scores = report.part_blocks(report.Subject(session.bench), "scores")[1].html
+        scores = report.part_blocks(report.Subject(session.open_project), "scores")[1].html
         assert show(loss) in scores
-    session.playback.go_to(Position(session.bench.run.step))
+    session.playback.go_to(Position(session.open_project.run.step))
     rest(window)
     loss, _ = expected(window, TRAINING)
     restart_with(session, lambda p: edits.setting(p, "training", rate=0.01))
@@ -82,7 +87,7 @@ def test_a_slow_score_is_not_waited_for_and_is_marked_until_it_is_known(open_win
     session, view = window.session, shown(window, "loss")
     session.playback.go_to(Position(5600))
     view.refresh()
-    assert not run_scores.is_measured(session.bench.run, 5600)
+    assert not run_scores.is_measured(session.open_project.run, 5600)
     assert "training ≈" in legend(view)
     d.wait_until(lambda: "≈" not in legend(view))
     assert f"training {show(expected(window, TRAINING)[0])} " in legend(view)
@@ -96,13 +101,13 @@ def test_a_lessons_text_and_goal_wait_for_all_rows_but_a_turned_page_loses_no_go
     window = open_window(replace(moons(8000, epochs=2), lesson=Lesson(pages), page=0))
     session, view = window.session, d.pane(window, "lesson")
     d.train(window)
-    d.wait_until(lambda: "0.0" in session.tutor.answers)
+    d.wait_until(lambda: "0.0" in session.lesson_runner.answers)
     assert f"It gets {show_percent(expected(window, TRAINING)[1])}." in view.text.text()
     session.playback.go_to(Position(0))
-    session.tutor.turn_to(1)
+    session.lesson_runner.turn_to(1)
     session.playback.go_to(Position(5600))
-    session.tutor.turn_to(2)
-    assert "1.0" in session.tutor.answers
+    session.lesson_runner.turn_to(2)
+    assert "1.0" in session.lesson_runner.answers
 
 
 def test_curves_runs_and_races_follow_the_threshold_and_the_run_stays(open_window):
@@ -110,19 +115,19 @@ def test_curves_runs_and_races_follow_the_threshold_and_the_run_stays(open_windo
     d.train(window)
     restart_with(window.session, lambda p: edits.setting(p, "training", rate=0.3))
     rest(window)
-    session, run = window.session, window.session.bench.run
+    session, run = window.session, window.session.open_project.run
     d.pane(window, "confusion").threshold.slider.setValue(90)
-    assert (session.bench.run, session.bench.position.step) == (run, run.step)
+    assert (session.open_project.run, session.open_project.position.step) == (run, run.step)
     _, right = expected(window, TRAINING, 0.9)
     assert right < expected(window, TRAINING)[1]
     view = shown(window, "accuracy")
     assert f"training {show_percent(right)}" in legend(view)
     assert "at the threshold 0.9" in legend(view)
-    heights = [by_hand(run.problem, run.weights(210 * k), 0, 0.9)[1] for k in range(7)]
+    heights = [by_hand(run.compiled, run.weights(210 * k), 0, 0.9)[1] for k in range(7)]
     assert view.lines[0].getData()[1] == pytest.approx(100 * np.array(heights))
     assert f"{round(210 * (1 - right))} errors" in legend(shown(window, "mistakes"))
-    (kept,) = session.bench.kept
-    _, earlier = by_hand(kept.problem, kept.weights(kept.step), TRAINING, 0.9)
+    (kept,) = session.open_project.kept
+    _, earlier = by_hand(kept.compiled, kept.weights(kept.step), TRAINING, 0.9)
     table = columns(shown(window, "runs").table)
     assert table["Training accuracy"] == [show_percent(earlier), show_percent(right)]
     assert table["Threshold"] == ["0.9", "0.9"]
@@ -152,7 +157,7 @@ def test_a_released_file_opens_with_its_numbers_under_their_own_threshold(open_w
         ["0.5", "0.5"],
     )
     assert "83.3% right at the threshold 0.9" in d.pane(window, "test_set").scores.text()
-    run, view = window.session.bench.run, shown(window, "accuracy")
+    run, view = window.session.open_project.run, shown(window, "accuracy")
     assert run.curves.scores[-1, :, ACCURACY] == pytest.approx([161 / 180, 52 / 60])
     epochs, heights = view.lines[1].getData()
     assert (epochs.tolist(), "at the threshold 0.9" in legend(view)) == ([*range(13)], True)

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from PySide6.QtTest import QTest
 
-from neurosim.project.defaults import project_for
+from neurosim.project.presets.defaults import project_for
 from tests.data.test_photo_classes import read, write
 from tests.photos import BROUGHT, fruit, save
 from tests.ui import driving as d
@@ -64,7 +64,7 @@ def test_a_network_that_reads_pictures_asks_about_photos_named_after_classes(fru
 
 def test_a_heic_photo_is_predicted(fruit_window):
     drop(fruit_window, BROUGHT / "upright.heic")
-    assert fruit_window.session.moment.cells[[0, 64, 128]] == pytest.approx([220, 30, 30], abs=12)
+    assert fruit_window.session.snapshot.cells[[0, 64, 128]] == pytest.approx([220, 30, 30], abs=12)
 
 
 def test_two_plausible_readings_are_a_question(open_window, tmp_path):

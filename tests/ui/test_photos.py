@@ -10,12 +10,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from neurosim.data.photos import decoding
-from neurosim.data.photos.rows import Look, read_photos
-from neurosim.project import ends, examples, files
-from neurosim.project.defaults import project_for
-from neurosim.project.lesson import Lesson, Page, Scene
+from neurosim.data.photos.rows import PhotoFormat, read_photos
+from neurosim.project.editing import input_output_edits
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
 from neurosim.project.overrides import OVERRIDES
-from neurosim.ui.kit.shading import inked
+from neurosim.project.presets.defaults import project_for
+from neurosim.project.schema.lesson import Lesson, Page, Scene
+from neurosim.ui.widgets.shading import inked
 from tests.photos import BLUE, HEIC, RED, fruit, quarters, save, scene
 from tests.ui import driving as d
 
@@ -27,7 +29,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def project(folder):
-    return project_for(read_photos(folder, Look(8), lambda share: None)[0], "fruit")
+    return project_for(read_photos(folder, PhotoFormat(8), lambda share: None)[0], "fruit")
 
 
 def drop(widget, *paths):
@@ -79,7 +81,7 @@ def test_a_dropped_folder_is_previewed_at_the_size_and_colour_chosen(open_window
     drop(window, folder)
     project = window.session.project
     assert project.title == "fruit"
-    assert project.data == read_photos(folder, Look(12, False), lambda share: None)[0]
+    assert project.data == read_photos(folder, PhotoFormat(12, False), lambda share: None)[0]
 
 
 def test_classes_are_made_by_dropping_pasting_and_adding(open_window, folder):
@@ -122,7 +124,7 @@ def test_classes_are_made_by_dropping_pasting_and_adding(open_window, folder):
 
 
 def test_the_open_projects_look_is_offered_and_its_pictures_can_be_kept(open_window, folder):
-    data = read_photos(folder, Look(8, False), lambda share: None)[0]
+    data = read_photos(folder, PhotoFormat(8, False), lambda share: None)[0]
     window = open_window(project_for(data))
 
     def keep(dialog):
@@ -183,7 +185,7 @@ def test_a_photo_is_predicted_when_dropped_opened_or_pasted(open_window, project
     assert view.answers.lines[0].text == "class: apples"
     copy_picture(BLUE)
     d.choose(window.menus, "Data", "Paste a table or a text")
-    assert window.session.moment.cells[[0, 64, 128]].tolist() == list(BLUE)
+    assert window.session.snapshot.cells[[0, 64, 128]].tolist() == list(BLUE)
     assert colour_at(view.seen.image, 0, 0) == BLUE
     d.type_in(view.name, "sky")
     assert window.session.project.data.rows.cell(24, -1) == "sky"
@@ -205,11 +207,11 @@ def test_a_folder_is_predicted_and_its_answers_saved(open_window, project, folde
 
     d.answer(lambda dialog: d.click(dialog.gallery.viewport(), QPointF(20, 20)))
     drop(window, folder / "plums")
-    assert window.session.moment.cells[:-1] == pytest.approx(project.data.rows.values[12, :-1])
+    assert window.session.snapshot.cells[:-1] == pytest.approx(project.data.rows.values[12, :-1])
 
 
 def test_the_pen_draws_on_the_usual_background_of_colour_pictures(open_window):
-    view = d.pane(open_window(examples.built_in("shapes")), "pad")
+    view = d.pane(open_window(catalogue.built_in("shapes")), "pad")
     middle = view.pad.square.center()
     d.drag(view.pad, middle - QPointF(30, 0).toPoint(), middle + QPointF(30, 0).toPoint())
     assert max(colour_at(view.seen.image, 0, 0)) < 130
@@ -223,7 +225,7 @@ def test_the_background_and_the_flips_are_switched_in_the_data_panel(open_window
     panel, network = d.pane(window, "data_settings"), window.session.project.network
     d.click(d.named(panel, "Telltale background"), QPointF(8, 8))
     project = window.session.project
-    assert (project.data, project.network) == (examples.built_in("shapes-biased").data, network)
+    assert (project.data, project.network) == (catalogue.built_in("shapes-biased").data, network)
     d.click(panel.folds["augmentation"].button)
     d.click(d.named(panel, "Flips"), QPointF(8, 8))
     assert window.session.project.data.augmentation.flip
@@ -233,7 +235,9 @@ def test_the_background_and_the_flips_are_switched_in_the_data_panel(open_window
 def test_a_grey_photo_is_no_negative_in_any_theme(open_window, folder, name):
     for path in folder.glob("*/*"):
         save(quarters(), path)
-    window = open_window(project_for(read_photos(folder, Look(8, False), lambda share: None)[0]))
+    window = open_window(
+        project_for(read_photos(folder, PhotoFormat(8, False), lambda share: None)[0])
+    )
     window.set_theme(name)
     image = first_tile(d.pane(window, "gallery").gallery)
     # Blue is dark, by ITU-R 601: 0.299 × 30 + 0.587 × 30 + 0.114 × 220.
@@ -243,7 +247,7 @@ def test_a_grey_photo_is_no_negative_in_any_theme(open_window, folder, name):
 
 
 def test_an_autoencoder_shows_its_pictures_in_colour(open_window, project):
-    window = open_window(OVERRIDES["hidden"].apply(ends.autoencode(project), "2"))
+    window = open_window(OVERRIDES["hidden"].apply(input_output_edits.autoencode(project), "2"))
     pair = first_tile(d.pane(window, "rebuilt_pictures").gallery)
     red, _, blue = colour_at(pair, 3, 3)
     assert (pair.width(), pair.height(), red > blue) == (16, 8, True)
@@ -259,7 +263,7 @@ def test_handing_out_and_exporting_say_that_the_pictures_go_too(open_window, pro
     said = d.answer("Go on", tmp_path)
     d.click(d.named(window, "Choose a folder and save…"))
     assert "Your own pictures go into this file" in said[0]
-    assert files.load(tmp_path / "fruit 2/For the students/fruit.neurosim").data.photos
+    assert project_file.load(tmp_path / "fruit 2/For the students/fruit.neurosim").data.photos
     said = d.answer("Cancel")
     d.choose(window.menus, "File", "Export", "Python script, with NumPy…")
     assert "own pictures go into this file" in said[0]

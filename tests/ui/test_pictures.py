@@ -67,10 +67,13 @@ def test_the_digits_example_reads_drawings_of_any_size_and_place(open_window):
     assert 0 < sum(wrong) < 40
     assert wrong == sorted(wrong, reverse=True)
     d.click(gallery.viewport(), gallery.visualRect(model.index(0)).center())
-    moment = window.session.moment
-    assert moment.problem.examples.sets[moment.row] == VALIDATION
-    assert model.index(0).data().startswith(f"{moment.cells[-1]:.0f} →")
-    assert d.pane(window, "weight_pictures").gallery.model().rowCount() == moment.shape.sizes[1]
+    snapshot = window.session.snapshot
+    assert snapshot.compiled.examples.sets[snapshot.row] == VALIDATION
+    assert model.index(0).data().startswith(f"{snapshot.cells[-1]:.0f} →")
+    assert (
+        d.pane(window, "weight_pictures").gallery.model().rowCount()
+        == snapshot.architecture.sizes[1]
+    )
 
 
 def test_labelled_drawings_become_a_data_set_that_grows_on_the_pad(open_window):

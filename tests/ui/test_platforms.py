@@ -13,18 +13,20 @@ from PySide6.QtCore import QLocale, QPoint, QPointF, QStandardPaths, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from neurosim.lab.bench import Bench
-from neurosim.language import show, show_count, show_percent, words
-from neurosim.project import edits, examples, files
-from neurosim.project.markbook import Work
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.language import show, show_count, show_percent, translation
+from neurosim.project.editing import edits
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
+from neurosim.project.schema.markbook import StudentWork
 from neurosim.ui.files import recovery
-from neurosim.ui.kit import preferences
-from neurosim.ui.kit.focus import tab_stops
-from neurosim.ui.kit.preferences import Progress
 from neurosim.ui.shell.help import HelpDialog
 from neurosim.ui.shell.menus import Menus
-from neurosim.ui.tables.source import Look, Source, cell_look
-from neurosim.ui.tables.table import Table
+from neurosim.ui.tables.source import CellContent, TableSource, cell_look
+from neurosim.ui.tables.table import TableWidget
+from neurosim.ui.widgets import preferences
+from neurosim.ui.widgets.focus import tab_stops
+from neurosim.ui.widgets.preferences import Progress
 from tests.ui.driving import (
     PLAIN,
     answer,
@@ -54,10 +56,10 @@ def test_resting_fingers_leave_a_rewound_run_alone(open_window):
     press(window, "F8", "F8", "F8")
     window.transport.timeline.setFocus()
     press(window, "Home", "Right")
-    session, weights = window.session, window.session.moment.weights.tolist()
+    session, weights = window.session, window.session.snapshot.weights.tolist()
     swipe(pane(window, "network").canvas, spot(window, "weight", 0, 0, 1)[0], 0, 0, 3, -2)
     swipe(window.transport.timeline, QPointF(5, 5), 0)
-    assert (session.moment.weights.tolist(), session.bench.run.epochs) == (weights, 3)
+    assert (session.snapshot.weights.tolist(), session.open_project.run.epochs) == (weights, 3)
 
 
 def test_small_movements_add_up_to_notches_for_one_weight_at_a_time(open_window):
@@ -65,18 +67,21 @@ def test_small_movements_add_up_to_notches_for_one_weight_at_a_time(open_window)
     canvas, weights = pane(window, "network").canvas, []
     for source, turns in ((1, [8] * 14), (0, [8]), (1, [50] * 5), (1, [-65] * 2)):
         swipe(canvas, spot(window, "weight", 0, 0, source)[0], *turns)
-        weights.append([float(value) for value in window.session.moment.weights[:2]])
+        weights.append([float(value) for value in window.session.snapshot.weights[:2]])
     assert weights == [[-0.1, 0.2], [-0.1, 0.2], [-0.1, 0.4], [-0.1, 0.3]]
 
 
-class Cells(Source):
+class Cells(TableSource):
     rows, titles, samples = 1, ["1.5", *"bcdefg"], "a" * 7
 
     def look(self, row, column):
         numbers = (show(0.125), show(-1.2e-7), show_percent(0.875), show_count(1_234))
-        return (*map(Look, numbers), Look("1.125"), cell_look("3.10", ""), cell_look("1,5", ""))[
-            column
-        ]
+        return (
+            *map(CellContent, numbers),
+            CellContent("1.125"),
+            cell_look("3.10", ""),
+            cell_look("1,5", ""),
+        )[column]
 
     def editable(self, row, column):
         return "1.125" if column == 4 else None
@@ -93,8 +98,8 @@ class Cells(Source):
 )
 def test_copied_numbers_follow_the_pcs_region(open_window, monkeypatch, language, region, numbers):
     monkeypatch.setattr(QLocale, "system", lambda: QLocale(region))
-    words.use(language)
-    table = Table()
+    translation.use(language)
+    table = TableWidget()
     table.present(Cells())
     table.copy()
     data, cells = QApplication.clipboard().mimeData(), [*numbers.split(), "3.10", "1,5"]
@@ -154,7 +159,7 @@ def test_what_each_pc_kept_locally_is_still_found(windows_pc):
     assert found.lessons == {
         "a": Progress(1),
         "b": Progress(2),
-        "c": Progress(work=Work(student="Ada")),
+        "c": Progress(work=StudentWork(student="Ada")),
     }
 
 
@@ -177,7 +182,7 @@ def test_failing_to_remember_is_reported(open_window, tmp_path):
 def left_behind(folder, name, title, seconds_ago=None):
     """With a time, it has the lock of a window on another PC, last seen that long ago."""
     os.makedirs(folder, exist_ok=True)
-    files.save(replace(examples.EXAMPLES["and"].project(), title=title), Path(folder, name))
+    project_file.save(replace(catalogue.EXAMPLES["and"].project(), title=title), Path(folder, name))
     if seconds_ago is not None:
         lock = Path(folder, name + ".lock")
         lock.write_text("4242\nneurosim\nLAB-PC-07\n0123456789abcdef\n\n")
@@ -190,7 +195,7 @@ def test_work_that_crashed_in_the_local_folder_is_offered(open_window, windows_p
     window = open_window()
     answer("Recover")
     assert window.recovery.offer()
-    assert (files.load(window.recovery.path).title, os.listdir(local)) == ("Mine", [])
+    assert (project_file.load(window.recovery.path).title, os.listdir(local)) == ("Mine", [])
 
 
 def test_only_a_dead_windows_work_is_taken_from_another_pc(open_window):
@@ -226,7 +231,7 @@ def test_an_idle_window_keeps_its_lock_and_keeps_it_fresh(open_window):
         (os, "fsync", OSError(errno.ENOSPC, ""), "the disk is full."),
         (os, "makedirs", OSError(errno.EHOSTDOWN, ""), "cannot be reached"),
         (os, "fsync", RuntimeError("odd"), "RuntimeError: odd"),
-        (Bench, "saved", MemoryError(), "not enough memory"),
+        (OpenProject, "saved", MemoryError(), "not enough memory"),
     ],
 )
 def test_a_failed_autosave_is_told_once_and_tried_again(
@@ -254,7 +259,7 @@ def test_a_failed_autosave_is_told_once_and_tried_again(
         wait_until(lambda: len(tries) > 2, 10)
         assert not window.warning.isVisible()
     wait_until(lambda: os.path.exists(window.recovery.path), 10)
-    assert files.load(window.recovery.path).training.rate == 0.75
+    assert project_file.load(window.recovery.path).training.rate == 0.75
 
 
 def test_the_warning_goes_when_autosave_works_again(open_window, tmp_path):
@@ -265,7 +270,7 @@ def test_the_warning_goes_when_autosave_works_again(open_window, tmp_path):
     wait_until(window.warning.isVisible, 10)
     (tmp_path / "home").unlink()
     wait_until(lambda: not window.warning.isVisible(), 10)
-    assert files.load(window.recovery.path).training.rate == 0.25
+    assert project_file.load(window.recovery.path).training.rate == 0.25
 
 
 @pytest.mark.parametrize(
@@ -278,7 +283,7 @@ def test_the_warning_goes_when_autosave_works_again(open_window, tmp_path):
 def test_each_platform_has_its_keys_and_help_lists_them(
     open_window, monkeypatch, platform, forward, back, present, delete
 ):
-    for module in ("kit.keys", "shell.help"):
+    for module in ("widgets.keys", "shell.help"):
         monkeypatch.setattr(f"neurosim.ui.{module}.sys", type("sys", (), {"platform": platform}))
     window = open_window("xor")
     press(window, "Ctrl+3")

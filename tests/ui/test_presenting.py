@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu
 
-from neurosim.lab.stages import Position
-from neurosim.teaching import course
-from neurosim.ui.kit import preferences
+from neurosim.lab.runs.stages import Position
+from neurosim.teaching.lessons import course
+from neurosim.ui.widgets import preferences
 from tests.ui.driving import choose, pane, press, settle, wait_until
 
 
@@ -99,10 +99,10 @@ def test_the_wall_has_a_whole_epoch_and_its_network_at_24_px(open_window, painte
 def test_a_clicker_steps_first_and_then_turns(open_window):
     window = open_window()
     window.documents.open_lesson("perceptron")
-    window.session.tutor.turn_to(1)
+    window.session.lesson_runner.turn_to(1)
     present(window, 1024)
     press(window, *["PgDown"] * 4, "PgUp")
-    assert (window.session.project.page, window.session.moment.position) == (1, Position(3))
+    assert (window.session.project.page, window.session.snapshot.position) == (1, Position(3))
     press(window, "PgDown", "PgDown")
     assert window.session.project.page == 2
 
@@ -170,11 +170,11 @@ def test_each_entry_of_the_menus_has_a_letter_of_its_own(open_window, language):
 def test_the_wall_shows_the_question_that_the_clicker_answers(open_window):
     window = open_window()
     window.documents.open_lesson("perceptron")
-    line, tutor = window.desk.question, window.session.tutor
+    line, lesson_runner = window.desk.question, window.session.lesson_runner
     assert line.isHidden()
     present(window, 1366)
     asked = set()
-    while tutor.waiting:
+    while lesson_runner.waiting:
         assert line.isVisible()
         asked.add(line.text())
         press(window, "PgDown")

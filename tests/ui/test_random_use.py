@@ -25,18 +25,20 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from neurosim.engine.pencil import floats
-from neurosim.project import examples, files
-from neurosim.project.document import FINDINGS
-from neurosim.project.lesson import GoalTask
-from neurosim.teaching import assignments, course
+from neurosim.engine.arithmetic import floats
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
+from neurosim.project.schema.document import FINDINGS
+from neurosim.project.schema.lesson import GoalTask
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.lessons import course
 from neurosim.ui.data.previews import ImportDialog
 from neurosim.ui.files import figures
-from neurosim.ui.kit import theme
 from neurosim.ui.pictures.pad import Pad
 from neurosim.ui.shell.commands import write_lesson
 from neurosim.ui.state import session as sessions
-from neurosim.ui.state.tutor import Tutor
+from neurosim.ui.state.lesson_runner import LessonRunner
+from neurosim.ui.widgets import theme
 from tests.projects import reopened
 from tests.ui.driving import cells, click, drag, pane, pick, press, scroll, settle, type_in
 
@@ -57,7 +59,7 @@ KEYS += [
     "Alt+Left",
     "7",
 ]
-SMALL = [key for key in examples.EXAMPLES if key != "digits"]
+SMALL = [key for key in catalogue.EXAMPLES if key != "digits"]
 LESSONS = [name for name in course.paths() if name not in ("digits", "autoencoder")]
 LATER = ["review_words", "first_symbol", "sunspots", "reverse", "three_stories", "heart"]
 LATER += ["digits", "shapes", "towns", "attention", "recurrence"]
@@ -112,7 +114,7 @@ class Student:
                 click(self.chance.choice(options), QPoint(6, 8))
 
     def write_the_lesson(self):
-        if not self.session.tutor.is_homework:
+        if not self.session.lesson_runner.is_homework:
             write_lesson(self.window)
 
     def dismiss(self):
@@ -234,13 +236,13 @@ class Student:
             assert not self.window.close()
 
     def save_and_compare(self):
-        files.save(self.session.bench.saved(), path := self.folder / "work.neurosim")
-        bench, again = self.session.bench, reopened(path)
-        assert again.project == bench.project
-        step = bench.position.step
+        project_file.save(self.session.open_project.saved(), path := self.folder / "work.neurosim")
+        open_project, again = self.session.open_project, reopened(path)
+        assert again.project == open_project.project
+        step = open_project.position.step
         assert (again.position.step, list(again.run.weights(step))) == (
             step,
-            list(bench.run.weights(step)),
+            list(open_project.run.weights(step)),
         )
 
     def undo_everything_and_open_another(self):
@@ -263,22 +265,27 @@ class Student:
         self.window.documents.open_lesson(self.chance.choice(LESSONS))
 
     def open_homework(self):
-        project = files.load(course.paths()[self.chance.choice(LESSONS)])
+        project = project_file.load(course.paths()[self.chance.choice(LESSONS)])
         pages = [
             replace(page, locked=(), tasks=tuple(t for t in page.tasks if type(t) is not GoalTask))
             for page in project.lesson.pages
         ]
         project = replace(project, lesson=replace(project.lesson, pages=tuple(pages)))
-        files.save(assignments.handout(project), path := str(self.folder / "homework.neurosim"))
+        project_file.save(
+            assignments.handout(project), path := str(self.folder / "homework.neurosim")
+        )
         self.window.documents.open(path)
-        self.session.tutor.set_student("Ada Rossi")
+        self.session.lesson_runner.set_student("Ada Rossi")
         self.begin()
 
     def check_that_the_views_agree(self):
         session = self.session
         session.playback.pause()
-        moment = session.moment
-        assert (moment.run, moment.position) == (session.bench.run, session.bench.position)
+        snapshot = session.snapshot
+        assert (snapshot.run, snapshot.position) == (
+            session.open_project.run,
+            session.open_project.position,
+        )
         if (
             self.window.start_screen
             or not session.offers("weights")
@@ -288,7 +295,7 @@ class Student:
             return
         view = pane(self.window, "weights")
         click(view.modes["weight"])
-        matrix = moment.shape.matrices(moment.run.weights(moment.position.step))[
+        matrix = snapshot.architecture.matrices(snapshot.run.weights(snapshot.position.step))[
             view.layers.currentIndex()
         ]
         shown = [
@@ -321,7 +328,7 @@ class Student:
         ]
         if self.window.start_screen:
             self.window.show_work()
-        self.was_editing, self.has_started_over = self.session.tutor.editing, False
+        self.was_editing, self.has_started_over = self.session.lesson_runner.editing, False
         self.has_travelled = False
         self.chance.choice(often + rare)()
         settle()
@@ -335,14 +342,14 @@ def test_nothing_raises_the_views_agree_and_undo_leads_to_the_start(
     monkeypatch.setattr(sessions, "MOST_UNDO", 10_000)
     is_later = seed % 9 > 5
     key = LATER[(seed + seed // 9 * 5) % len(LATER)] if is_later else SMALL[seed * 3 % len(SMALL)]
-    student = Student(open_window(examples.built_in(key)), seed, tmp_path)
-    start_over = Tutor.start_over
+    student = Student(open_window(catalogue.built_in(key)), seed, tmp_path)
+    start_over = LessonRunner.start_over
 
-    def noted(tutor):
+    def noted(lesson_runner):
         student.has_started_over = True
-        start_over(tutor)
+        start_over(lesson_runner)
 
-    monkeypatch.setattr(Tutor, "start_over", noted)
+    monkeypatch.setattr(LessonRunner, "start_over", noted)
     (settle, student.open_a_lesson, student.open_homework)[0 if is_later else seed % 3]()
     for _ in range(ACTIONS):
         student.act()

@@ -7,9 +7,10 @@ from PySide6.QtGui import QImage
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QMenu
 
-from neurosim.data.builtin import DATA_SETS
-from neurosim.project import building, edits, files
-from neurosim.project.defaults import project_for
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.project.editing import edits, structure_edits
+from neurosim.project.files import project_file
+from neurosim.project.presets.defaults import project_for
 from neurosim.ui.files.reporting import ReportDialog
 from tests.export.test_files import pdf_text
 from tests.ui import driving as d
@@ -24,7 +25,7 @@ def test_the_code_follows_each_edit_and_lights_up_the_selected_layer(open_window
     window = open_window("by_hand")
     view = d.pane(window, "pytorch")
     assert (lit(view), "self.hidden = nn.Linear(2, 2)" in view.code.toPlainText()) == ([], True)
-    window.session.edit(lambda project: building.resize_layer(project, 0, 5))
+    window.session.edit(lambda project: structure_edits.resize_layer(project, 0, 5))
     d.click(d.pane(window, "network").canvas, d.spot(window, "output", 0, 1)[0])
     assert lit(view) == ["self.hidden = nn.Linear(2, 5)", "x = torch.sigmoid(self.hidden(x))"]
     cursor = view.code.document().find("self.output =")
@@ -40,7 +41,9 @@ def test_a_report_has_the_students_words_and_experiments_and_is_kept(open_window
     window = open_window(brief("iris", 4))
     d.train(window)
     window.session.alter(
-        lambda bench: bench.restarted(lambda p: edits.setting(p, "training", rate=0.123))
+        lambda open_project: open_project.restarted(
+            lambda p: edits.setting(p, "training", rate=0.123)
+        )
     )
     d.train(window)
     tuning = d.pane(window, "tuning")
@@ -70,7 +73,7 @@ def test_a_report_has_the_students_words_and_experiments_and_is_kept(open_window
     assert ("Examples" in text, window.desk.cards["progress"].current) == (False, "loss")
     d.answer(path := tmp_path / "saved.neurosim")
     d.choose(window.menus, "File", "Save as…")
-    form = files.load(path).report
+    form = project_file.load(path).report
     assert (form.author, form.left_out, form.views) == ("Ada <b>Rossi", ("data",), ("histogram",))
 
 

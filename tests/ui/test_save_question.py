@@ -7,12 +7,14 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication
 
 from neurosim.data.editing import with_more_rows
-from neurosim.lab.stages import Position
-from neurosim.project import building, edits, files
-from neurosim.project.examples import EXAMPLES
-from neurosim.project.markbook import Markbook, Work
-from neurosim.teaching import assignments, course
-from neurosim.ui.experiments.notebook import restart_with
+from neurosim.lab.runs.stages import Position
+from neurosim.project.editing import edits, structure_edits
+from neurosim.project.examples.catalogue import EXAMPLES
+from neurosim.project.files import project_file
+from neurosim.project.schema.markbook import Markbook, StudentWork
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.lessons import course
+from neurosim.ui.experiments.experiment_state import restart_with
 from neurosim.ui.files.reporting import ReportDialog
 from neurosim.ui.state import unsaved
 from neurosim.ui.state.data_edits import change_data
@@ -72,25 +74,25 @@ def rewind_a_saved_run(window, folder):
 
 
 def page_through(project, folder, window):
-    files.save(project, path := str(folder / "lesson.neurosim"))
+    project_file.save(project, path := str(folder / "lesson.neurosim"))
     window.documents.open(path)
     if project.lesson.homework:
         d.type_in(d.named(window, "Your name"), "Ada Rossi")
     for page in (*range(len(project.lesson.pages)), 1, 0):
-        window.session.tutor.turn_to(page)
+        window.session.lesson_runner.turn_to(page)
         d.settle()
 
 
 def lesson(name):
-    return files.load(course.paths()[name])
+    return project_file.load(course.paths()[name])
 
 
 def follow_the_course(window, _):
     window.documents.open_lesson("gates")
-    window.session.tutor.turn_to(2)
+    window.session.lesson_runner.turn_to(2)
     window.session.set_weights({0: 1.0, 1: 1.0, 2: -0.5})
     d.press(window, "Alt+Right")
-    assert window.session.tutor.answers
+    assert window.session.lesson_runner.answers
 
 
 NO_WORK = {
@@ -176,7 +178,10 @@ WORK = {
     "a row": (add_a_row, "your data"),
     "a pasted table": (paste, "your data"),
     "a table learned": (learn_a_table, "your data"),
-    "a unit": (edit(lambda p: building.resize_layer(p, 0, 9)), "your changes to the network"),
+    "a unit": (
+        edit(lambda p: structure_edits.resize_layer(p, 0, 9)),
+        "your changes to the network",
+    ),
     "a weight": (type_a_weight_in_mid_run, "your changes to the network"),
     "a rate": (set_rate, "the settings that you changed"),
     "the split": (edit(lambda p: edits.set_split(p, seed=9)), "the settings that you changed"),
@@ -187,7 +192,7 @@ WORK = {
     "an experiment": (experiment_and_move_on, "your runs"),
     "a tuning": (tune, "the results of your tuning"),
     "marks": (
-        lambda window, _: window.session.annotate(marks=Markbook((Work("Ada"),))),
+        lambda window, _: window.session.annotate(marks=Markbook((StudentWork("Ada"),))),
         "the class list and its marks",
     ),
 }
@@ -207,7 +212,7 @@ def test_the_question_names_what_was_made_until_it_is_saved(open_window, tmp_pat
 def test_answers_to_homework_are_asked_about(open_window, tmp_path):
     window = open_window()
     page_through(assignments.handout(lesson("perceptron")), tmp_path, window)
-    window.session.tutor.give({"0.0": "1"})
+    window.session.lesson_runner.give({"0.0": "1"})
     assert asked(window) == "Do you want to save your answers?"
 
 
@@ -217,8 +222,10 @@ def test_long_training_is_work_and_several_things_make_one_sentence(
     window = open_window(brief(epochs=3))
     d.answer(tmp_path / "moons.neurosim")
     d.press(window, "Ctrl+S")
-    run = window.session.bench.run
-    monkeypatch.setattr(unsaved, "LONG_SECONDS", 2 * run.problem.per_epoch * run.seconds_per_update)
+    run = window.session.open_project.run
+    monkeypatch.setattr(
+        unsaved, "LONG_SECONDS", 2 * run.compiled.per_epoch * run.seconds_per_update
+    )
     d.press(window, "F8")
     assert asked(window) is None
     d.train(window)

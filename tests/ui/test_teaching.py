@@ -9,10 +9,11 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from neurosim.lab.stages import Position
-from neurosim.project import files
-from neurosim.project.lesson import NumberTask
-from neurosim.teaching import assignments, course, lessons
+from neurosim.lab.runs.stages import Position
+from neurosim.project.files import project_file
+from neurosim.project.schema.lesson import NumberTask
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.lessons import course, lesson_pages
 from neurosim.ui.files.worksheets import WorksheetDialog
 from tests.ui.driving import (
     LEFT,
@@ -53,9 +54,9 @@ def test_predict_then_check_gives_hints_and_moves_on_row_by_row(open_window):
     assert "bias" in window.desk.notice.label.text()
     assert cells(view.table)[1][2] == "✗ 0"
     fill(window, "1/10", 1, -1, 0, 0, "-0,1", "-0,1", "0,2")
-    assert window.session.moment.position == Position(0, 1)
+    assert window.session.snapshot.position == Position(0, 1)
     click(view.show_me)
-    assert window.session.moment.position == Position(1, 1)
+    assert window.session.snapshot.position == Position(1, 1)
     assert cells(view.table)[1][2:5] == ["0,1", "1", "0"]
     click(view.predict)
     assert window.transport.train.isEnabled()
@@ -73,7 +74,7 @@ def test_no_view_gives_an_open_question_away(open_window):
     assert rows[15][0] == "Epoch 4"
     assert {text for row in rows[16:] for text in (row[2], row[3], *row[5:])} <= {"…", "?", ""}
     press(window, "F7", "F8", "F5")
-    assert window.session.moment.position == Position(12, 1)
+    assert window.session.snapshot.position == Position(12, 1)
 
 
 def lesson_written_in(window):
@@ -114,7 +115,7 @@ def test_a_teacher_writes_previews_and_saves_a_lesson(open_window, tmp_path):
     assert view.text.text() == "<p>&lt;img src=x&gt; m is <b>0.1</b></p>"
     answer(tmp_path / "mine.neurosim")
     press(window, "Ctrl+S")
-    assert files.load(tmp_path / "mine.neurosim").lesson == window.session.project.lesson
+    assert project_file.load(tmp_path / "mine.neurosim").lesson == window.session.project.lesson
 
 
 def ask_for_the_sum(window, example):
@@ -164,7 +165,7 @@ def test_homework_is_handed_out_done_and_marked(open_window, tmp_path):
         starts.add(window.session.project.network.layers[0].weights.array.tobytes())
         pane(window, "steps").table.setFocus()
         fill(window, *by_pencil(window.session.project, slip))
-        assert window.session.moment.position == Position(0, 1)
+        assert window.session.snapshot.position == Position(0, 1)
         assert not window.desk.notice.isVisible()
         view = pane(window, "lesson")
         click(view.next)
@@ -207,7 +208,7 @@ def test_homework_shows_what_a_later_example_needs_and_keeps_an_answer_without_e
     ask_for_the_sum(teacher, 2)
     choose(named(teacher, "Pages"), "Add a page after this one")
     choose(named(teacher, "Add a question"), "Fill in the Steps table")
-    window = open_window(lessons.begun(assignments.handout(teacher.session.project)).project)
+    window = open_window(lesson_pages.begun(assignments.handout(teacher.session.project)).project)
     type_in(None, "Ada Rossi")
     view, table = pane(window, "lesson"), pane(window, "steps").table
     x1, x2, _ = window.session.project.data.rows.cells()[1]
@@ -230,17 +231,17 @@ def test_homework_shows_what_a_later_example_needs_and_keeps_an_answer_without_e
 def test_a_scene_is_as_it_was_left_and_its_goal_counts_as_the_page_turns(open_window):
     window = open_window()
     window.documents.open_lesson("xor")
-    window.session.tutor.turn_to(2)
+    window.session.lesson_runner.turn_to(2)
     view, canvas = pane(window, "lesson"), pane(window, "network").canvas
     for source, text in enumerate(("1", "-2", "-0.5")):
         click(canvas, spot(window, "weight", 1, 0, source)[0])
         QTest.keyClicks(QApplication.focusWidget(), text)
     click(view.previous)
     click(view.next)
-    assert window.session.moment.matrices[1][:, 0].tolist() == [1, -2, -0.5]
+    assert window.session.snapshot.matrices[1][:, 0].tolist() == [1, -2, -0.5]
     assert view.boxes[0].done.text() == "✓ Goal reached"
     click(view.again)
-    assert window.session.moment.matrices[1][:, 0].tolist() == [0, 0, 0]
+    assert window.session.snapshot.matrices[1][:, 0].tolist() == [0, 0, 0]
     assert not view.boxes[0].done.isVisible()
 
 
@@ -263,13 +264,13 @@ def test_a_second_lesson_is_previewed_too_and_each_preview_has_fresh_scenes(open
         choose(window.menus, "Lessons", "Write or edit a lesson")
         click(named(window, "Preview"))
         assert window.desk.cards["settings"].current == "lesson"
-    window.session.tutor.turn_to(2)
+    window.session.lesson_runner.turn_to(2)
     window.session.set_weights({0: 1.0, 1: 1.0, 2: -0.5})
     press(window, "Alt+Right")
     click(named(window, "Edit"))
     click(named(window, "Preview"))
     press(window, "Alt+Left")
-    assert window.session.moment.weights.tolist() == [0, 0, 0]
+    assert window.session.snapshot.weights.tolist() == [0, 0, 0]
     assert window.session.project.work.answers == (("2.0", "reached"),)
 
 
@@ -283,17 +284,17 @@ def test_starting_over_empties_a_written_answer(open_window):
 
 
 def test_homework_takes_a_name_only_on_enter_and_keeps_no_run_that_holds_an_answer(open_window):
-    project = files.load(course.paths()["perceptron"])
+    project = project_file.load(course.paths()["perceptron"])
     first, _, _, last, *_ = project.lesson.pages
     pages = replace(first, tasks=(NumberTask(example=4),)), replace(last, panes=())
     project = replace(project, lesson=replace(project.lesson, pages=pages))
-    window = open_window(lessons.begun(assignments.handout(project)).project)
+    window = open_window(lesson_pages.begun(assignments.handout(project)).project)
     write(window, "Your name", "Mar")
     click(pane(window, "lesson").next)
     assert window.session.project.work.student == ""
     type_in(named(window, "Your name"), "Maria Neri")
     click(pane(window, "lesson").next)
-    assert (window.session.project.page, window.session.bench.kept) == (1, ())
+    assert (window.session.project.page, window.session.open_project.kept) == (1, ())
 
 
 def test_a_lesson_is_remembered_at_its_page(open_window):
@@ -337,12 +338,12 @@ def test_worksheets_are_written_from_the_window(open_window, tmp_path):
 
 
 def test_homework_pages_that_train_do_not_show_the_students_own_table(open_window):
-    lesson = files.load(course.paths()["perceptron"])
-    window = open_window(lessons.begun(assignments.handout(lesson)).project)
+    lesson = project_file.load(course.paths()["perceptron"])
+    window = open_window(lesson_pages.begun(assignments.handout(lesson)).project)
     type_in(named(window, "Your name"), "Ada Rossi")
     starts = []
     for page in range(4):
-        starts.append([float(w) for w in window.session.bench.run.weights(0)])
+        starts.append([float(w) for w in window.session.open_project.run.weights(0)])
         assert window.transport.step.isEnabled() == (page in (1, 3))
         click(pane(window, "lesson").next)
     assert starts[1] == starts[3] == [-0.1, 0.2, 0.1] != starts[2]
@@ -356,7 +357,7 @@ def test_a_large_networks_homework_is_personal_too_and_shows_what_is_not_asked(o
     choose(named(window, "Add a question"), "Predict the selected number")
     hidden = set()
     for name in ("Ada Rossi", "Bo Neri", "rossi ADA"):
-        other = open_window(lessons.begun(assignments.handout(window.session.project)).project)
+        other = open_window(lesson_pages.begun(assignments.handout(window.session.project)).project)
         type_in(named(other, "Your name"), name)
         assert spot(other, "output", 2, 0)[1] == "?"
         hidden.add(tuple(spot(other, "output", 1, unit)[1] for unit in range(3)))

@@ -5,9 +5,10 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
 from neurosim.data.split import TRAINING, VALIDATION
-from neurosim.lab.scoring import report
-from neurosim.lab.stages import Position
-from neurosim.project import examples, files
+from neurosim.lab.runs.scoring import report
+from neurosim.lab.runs.stages import Position
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
 from tests.projects import WORKED, WORKED_FOLDER, document, neuron, project_of
 from tests.ui.driving import (
     cells,
@@ -27,8 +28,8 @@ from tests.ui.driving import (
 
 
 def accuracy(window, set=TRAINING):
-    moment = window.session.moment
-    return report(moment.problem, moment.weights, set).accuracy
+    snapshot = window.session.snapshot
+    return report(snapshot.compiled, snapshot.weights, set).accuracy
 
 
 def shows_something(view):
@@ -79,13 +80,13 @@ def test_the_steps_table_is_the_handouts_in_italian(open_window):
 @pytest.mark.parametrize("name", WORKED)
 def test_worked_examples_show_their_published_numbers(open_window, name):
     expected = WORKED[name]
-    window = open_window(files.load(WORKED_FOLDER / f"{name}.json"))
+    window = open_window(project_file.load(WORKED_FOLDER / f"{name}.json"))
     click(pane(window, "training_settings").textbook.button)
     type_in(named(window, "Decimals shown"), "10")
     press(window, *["F8"] * expected["epochs"])
     table = pane(window, "steps").table
     titles, rows = table.source.titles, [row for row in cells(table) if isinstance(row, list)]
-    sizes = window.session.moment.shape.sizes
+    sizes = window.session.snapshot.architecture.sizes
     assert len(rows) == expected["records"] * sum(sizes[1:])
 
     def check(text, value):
@@ -115,11 +116,11 @@ def test_worked_examples_show_their_published_numbers(open_window, name):
                     check(new[-1], layer["biases"][unit])
 
 
-@pytest.mark.parametrize("key", examples.EXAMPLES)
+@pytest.mark.parametrize("key", catalogue.EXAMPLES)
 def test_every_example_learns_at_one_press_and_every_view_shows_it(open_window, key):
     window = open_window(key)
     train(window)
-    scores = report(window.session.moment.problem, window.session.moment.weights, TRAINING)
+    scores = report(window.session.snapshot.compiled, window.session.snapshot.weights, TRAINING)
     # The classes of the real data sets overlap.
     assert (
         scores.rmse < 0.25
@@ -132,11 +133,11 @@ def test_every_example_learns_at_one_press_and_every_view_shows_it(open_window, 
 
 
 def test_a_network_built_by_hand_learns_xor_and_then_the_spiral(open_window):
-    window = open_window(examples.neuron(examples.made("or"), (0, 0, 0)))
+    window = open_window(catalogue.neuron(catalogue.made("or"), (0, 0, 0)))
     canvas = pane(window, "network").canvas
     pick(named(window, "Data set"), "XOR")
     click(canvas.header.inserters[0])
-    assert window.session.moment.shape.sizes == (2, 4, 1)
+    assert window.session.snapshot.architecture.sizes == (2, 4, 1)
     train(window)
     train(window)
     assert accuracy(window) == 1
@@ -158,13 +159,13 @@ def test_a_network_built_by_hand_learns_xor_and_then_the_spiral(open_window):
 
 def test_reset_returns_to_the_same_start_and_a_new_start_differs(open_window):
     window = open_window("xor")
-    start = window.session.moment.weights
+    start = window.session.snapshot.weights
     press(window, "F8", "F8")
-    assert (window.session.moment.weights != start).any()
+    assert (window.session.snapshot.weights != start).any()
     click(window.transport.reset)
-    np.testing.assert_array_equal(window.session.moment.weights, start)
+    np.testing.assert_array_equal(window.session.snapshot.weights, start)
     choose(window.menus, "Run", "New random start")
-    assert (window.session.moment.weights != start).any()
+    assert (window.session.snapshot.weights != start).any()
 
 
 def test_the_rate_changes_while_it_runs_and_the_change_is_marked(open_window):
@@ -173,11 +174,11 @@ def test_the_rate_changes_while_it_runs_and_the_change_is_marked(open_window):
     pane(window, "training_settings")
     type_in(named(window, "Stop after (epochs)"), "1000000")
     click(window.transport.train)
-    wait_until(lambda: session.bench.position.step > 3000)
+    wait_until(lambda: session.open_project.position.step > 3000)
     type_in(named(window, "Learning rate"), "1/500")
     assert session.playback.playing
-    (change,) = session.bench.run.changes
-    wait_until(lambda: session.bench.run.updates > change.update + 100)
+    (change,) = session.open_project.run.changes
+    wait_until(lambda: session.open_project.run.updates > change.update + 100)
     click(window.transport.train)
     assert not session.playback.busy
     wait_until(lambda: len(pane(window, "loss").changes.points()))
@@ -188,7 +189,7 @@ def test_the_rate_changes_while_it_runs_and_the_change_is_marked(open_window):
 def test_opening_another_project_stops_the_run_and_every_view_follows(open_window):
     window = open_window("spirals")
     click(window.transport.train)
-    wait_until(lambda: window.session.bench.position.step > 0)
+    wait_until(lambda: window.session.open_project.position.step > 0)
     choose(window.menus, "Examples", "The perceptron learns AND")
     assert not window.session.playback.busy
     assert spot(window, "weight", 0, 0, 0)[1] == "v₁ = −0.1"
@@ -200,7 +201,7 @@ def test_divergence_says_why_and_no_view_shows_nan(open_window):
     window = open_window(project_of(doc))
     train(window)
     assert "diverged" in window.desk.notice.label.text()
-    assert window.session.bench.run.epochs < 5000
+    assert window.session.open_project.run.epochs < 5000
     for card in window.desk.cards.values():
         for key in card.offered:
             view = pane(window, key)
@@ -210,7 +211,7 @@ def test_divergence_says_why_and_no_view_shows_nan(open_window):
             assert not {"nan", "inf", "∞"} & set(texts.lower().replace("'", " ").split())
     pane(window, "training_settings")
     type_in(named(window, "Learning rate"), "0.1")
-    assert window.session.bench.position == Position()
+    assert window.session.open_project.position == Position()
 
 
 def test_the_timeline_the_curve_and_the_table_all_rewind_every_view(open_window):
@@ -225,12 +226,15 @@ def test_the_timeline_the_curve_and_the_table_all_rewind_every_view(open_window)
     assert cells(pane(window, "weights").table) == seen[2]
     loss = pane(window, "loss")
     click(loss.plot.viewport(), on_plot(loss, 1000, 0.3))
-    assert session.bench.position.step / 4 == pytest.approx(1000, abs=10)
+    assert session.open_project.position.step / 4 == pytest.approx(1000, abs=10)
     table = pane(window, "steps").table
     table.bar.setValue(0)
     click_cell(table, 20, 3)
-    assert (session.bench.position, cells(pane(window, "weights").table)) == (Position(4), seen[1])
-    assert session.bench.run.epochs == 2000
+    assert (session.open_project.position, cells(pane(window, "weights").table)) == (
+        Position(4),
+        seen[1],
+    )
+    assert session.open_project.run.epochs == 2000
 
 
 def test_the_steps_table_scrolls_through_a_million_steps(open_window):
@@ -247,7 +251,7 @@ def test_the_steps_table_scrolls_through_a_million_steps(open_window):
     assert table.source.rows == 1001 * 1000 > 100 * table.model().rowCount()
     table.bar.setValue(1001 * 500 + 1)
     click(table.viewport(), table.viewport().rect().topLeft() + QPoint(20, 10))
-    assert window.session.bench.position == Position(500_001)
+    assert window.session.open_project.position == Position(500_001)
     assert window.transport.place.text() == "Epoch 501 · example 1 of 1,000"
 
 

@@ -5,8 +5,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit
 
-from neurosim.project import examples
-from neurosim.ui.kit import widgets
+from neurosim.project.examples import catalogue
+from neurosim.ui.widgets import factory
 from tests.projects import document, project_of
 from tests.ui import driving as d
 from tests.ui.reading import catch_up, painted
@@ -33,7 +33,7 @@ def test_a_count_of_8_filters_typed_over_with_6_is_6_and_then_4(open_window):
     for count in (6, 4):
         d.click(field)
         type_and_enter(str(count))
-        assert window.session.moment.shape.gives(0)[0] == count
+        assert window.session.snapshot.architecture.output_shape(0)[0] == count
 
 
 @pytest.mark.parametrize("language", ["en", "it"])
@@ -57,7 +57,7 @@ def test_in_a_dialog_a_number_is_replaced_but_a_list_or_a_formula_is_not(
     open_window, text, expected
 ):
     dialog = QDialog(open_window())
-    dialog.setLayout(widgets.column(QLineEdit(), field := QLineEdit(text)))
+    dialog.setLayout(factory.column(QLineEdit(), field := QLineEdit(text)))
     dialog.show()
     dialog.activateWindow()
     d.settle()
@@ -80,7 +80,7 @@ def test_a_double_click_on_a_weight_replaces_it_too(open_window):
 
 
 @pytest.mark.parametrize(
-    ("project", "layer"), [(lambda: examples.exercise(2, [2], 1), 1), (lambda: "by_hand", 1)]
+    ("project", "layer"), [(lambda: catalogue.exercise(2, [2], 1), 1), (lambda: "by_hand", 1)]
 )
 def test_target_0_typed_over_with_a_half_changes_the_target_and_is_undone(
     open_window, project, layer
@@ -166,7 +166,7 @@ def test_a_filters_new_weight_and_a_sequences_bias_are_typed_over(open_window, n
     window.session.playback.step("example")
     catch_up(window)
     type_over(window, "-3", *place)
-    assert -3 in window.session.moment.weights[rows]
+    assert -3 in window.session.snapshot.weights[rows]
 
 
 @pytest.mark.parametrize(

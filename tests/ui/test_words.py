@@ -6,15 +6,15 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from neurosim.data.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.text import from_text
-from neurosim.lab.stages import Position
-from neurosim.project import files
-from neurosim.project.defaults import project_for
-from neurosim.project.examples import built_in
-from neurosim.project.families import BLOCK, blocks_of, model_of
-from neurosim.teaching.quantities import Quantity
-from neurosim.ui.settings.form import Form
+from neurosim.lab.runs.stages import Position
+from neurosim.project.examples.catalogue import built_in
+from neurosim.project.files import project_file
+from neurosim.project.presets.defaults import project_for
+from neurosim.project.presets.sequence_families import BLOCK, blocks_of, model_of
+from neurosim.teaching.notation.quantities import Quantity
+from neurosim.ui.settings.form import SettingsForm
 from tests.ui import driving as d
 
 VERSE = (
@@ -33,7 +33,9 @@ def paste(window, text, review=lambda dialog: None):
 
 
 def field(window, panel, key):
-    return next(f.fields[key] for f in d.pane(window, panel).findChildren(Form) if key in f.fields)
+    return next(
+        f.fields[key] for f in d.pane(window, panel).findChildren(SettingsForm) if key in f.fields
+    )
 
 
 def test_a_typed_sentence_is_summed_word_by_word(open_window):
@@ -45,7 +47,7 @@ def test_a_typed_sentence_is_summed_word_by_word(open_window):
     pushes = {push.term: push.amount for push in view.pushes if push.place is not None}
     assert pushes == {"long": -1, "funny": 2, "book": 0}
     assert [push.term for push in view.pushes if push.place is None] == ["i", "i"]
-    assert window.session.moment.trace.layers[0].sum[0, 0] == 0
+    assert window.session.snapshot.trace.layers[0].sum[0, 0] == 0
     against, towards = " ".join(d.cells(d.pane(window, "strongest").table)[0]).split()[::2]
     assert (against, towards) == ("boring", "funny")
 
@@ -58,7 +60,7 @@ def test_step_moves_one_position_and_a_gradient_is_its_sum_over_time(open_window
         d.press(window, "F7")
         shown.append(sum(window.session.knows(Quantity("output", 0, t)) for t in range(4)))
     assert shown == [1, 2, 3, 4]
-    while window.session.moment.stage.phase != "update":
+    while window.session.snapshot.stage.phase != "update":
         d.press(window, "F7")
     d.click(d.pane(window, "network").canvas, d.spot(window, "weight", 0, 0, 0)[0])
     *_, parts = d.cells(d.pane(window, "position").table)
@@ -90,13 +92,13 @@ def test_a_pasted_text_is_previewed_learned_rewound_saved_and_stays_text(open_wi
     d.click(view.one)
     assert view.text.toPlainText() == "your boat, <b>gentl"
     trained, stages = view.bars.bars, view.stages.toPlainText().count("epoch")
-    end = window.session.bench.position
+    end = window.session.open_project.position
     window.session.playback.go_to(Position(0))
     d.wait_until(lambda: view.stages.toPlainText().count("epoch") == 1 < stages)
     assert view.bars.bars[0][1] < 0.5
     window.session.playback.go_to(end)
-    files.save(window.session.bench.saved(), Path(tmp_path, "verse.neurosim"))
-    again = d.pane(open_window(files.load(Path(tmp_path, "verse.neurosim"))), "write")
+    project_file.save(window.session.open_project.saved(), Path(tmp_path, "verse.neurosim"))
+    again = d.pane(open_window(project_file.load(Path(tmp_path, "verse.neurosim"))), "write")
     QTest.keyClicks(again.text, "your boat, <b>gentl")
     assert again.bars.bars == trained
 
@@ -147,7 +149,7 @@ def test_a_head_switched_off_gives_nothing_and_comes_back_on_undo(open_window):
     window = open_window("attention")
 
     def mix():
-        return window.session.moment.trace.layers[1].output.copy()
+        return window.session.snapshot.trace.layers[1].output.copy()
 
     before = mix()
     d.click(d.pane(window, "network").viewpoint.off)

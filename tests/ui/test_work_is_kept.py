@@ -5,14 +5,17 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
-from neurosim.data.reading import Choices, read_text
-from neurosim.lab.bench import Bench
-from neurosim.lab.inside import seen_rows
-from neurosim.project import edits, examples, files
-from neurosim.project.defaults import project_for
-from neurosim.project.lesson import Lesson, NumberTask, Page, WrittenTask
-from neurosim.project.markbook import Work
-from neurosim.teaching import assignments, lessons, marking
+from neurosim.data.importing import ImportChoices, read_text
+from neurosim.lab.inspection.hidden_units import seen_rows
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.project.editing import edits
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
+from neurosim.project.presets.defaults import project_for
+from neurosim.project.schema.lesson import Lesson, NumberTask, Page, WrittenTask
+from neurosim.project.schema.markbook import StudentWork
+from neurosim.teaching.homework import assignments, marking
+from neurosim.teaching.lessons import lesson_pages
 from neurosim.ui.files.worksheets import WorksheetDialog
 from neurosim.ui.shell.commands import write_lesson
 from tests.projects import TABLES
@@ -23,13 +26,13 @@ IRIS = ("Data", "Real data sets", "Iris flowers")
 
 
 def lesson_of(*pages):
-    project = examples.EXAMPLES["and"].project()
-    first = Page(scene=lessons.captured(Bench.of(project)), tasks=pages[0])
+    project = catalogue.EXAMPLES["and"].project()
+    first = Page(scene=lesson_pages.captured(OpenProject.of(project)), tasks=pages[0])
     return replace(project, lesson=Lesson((first, *(Page(tasks=each) for each in pages[1:]))))
 
 
 def opened(open_window, project, tmp_path, name=""):
-    files.save(
+    project_file.save(
         assignments.handout(project) if name else project, path := str(tmp_path / "a.neurosim")
     )
     window = open_window()
@@ -76,7 +79,7 @@ def test_other_data_leaves_a_hand_in_its_lesson_and_answers(open_window, tmp_pat
     d.choose(window.menus, "Edit", "Undo")
     saved_and_reopened(window, tmp_path)
     assert window.session.project == before
-    assert before.work == Work("Ada", (("0.0", "because"),), draw=0)
+    assert before.work == StudentWork("Ada", (("0.0", "because"),), draw=0)
 
 
 @pytest.mark.parametrize("pick", PICKS)
@@ -88,7 +91,7 @@ def test_other_data_leaves_a_lesson_that_is_being_written(open_window, pick):
     now = window.session.project
     (page,) = now.lesson.pages
     unchanged = replace(now.lesson, pages=(replace(page, scene=before.lesson.pages[0].scene),))
-    assert (unchanged, window.session.tutor.editing) == (before.lesson, True)
+    assert (unchanged, window.session.lesson_runner.editing) == (before.lesson, True)
     assert page.scene.data == now.data != before.data
 
 
@@ -96,7 +99,7 @@ def test_undo_brings_back_what_start_over_cleared(open_window, tmp_path):
     window = opened(open_window, lesson_of((WrittenTask(),)), tmp_path)
     write(window, "because")
     d.click(d.pane(window, "lesson").again)
-    assert not window.session.tutor.answers
+    assert not window.session.lesson_runner.answers
     d.press(window, "Ctrl+Z")
     assert d.pane(window, "lesson").boxes[0].field.toPlainText() == "because"
 
@@ -107,14 +110,14 @@ def test_answers_follow_their_questions_through_the_editor(open_window, tmp_path
     d.press(window, "Alt+Right")
     write(window, "second")
     write_lesson(window)
-    pages, tutor = d.named(window, "Pages"), window.session.tutor
+    pages, lesson_runner = d.named(window, "Pages"), window.session.lesson_runner
     d.choose(pages, "Move this page up")
-    assert tutor.answers == {"1.0": "first", "0.0": "second"}
+    assert lesson_runner.answers == {"1.0": "first", "0.0": "second"}
     d.choose(pages, "Remove this page")
-    assert tutor.answers == {"0.0": "first"}
+    assert lesson_runner.answers == {"0.0": "first"}
     d.press(window, "Ctrl+Z", "Ctrl+Z")
     d.click(d.named(window, "Preview"))
-    assert tutor.answers == {"0.0": "first", "1.0": "second"}
+    assert lesson_runner.answers == {"0.0": "first", "1.0": "second"}
 
 
 def test_two_questions_about_one_number_each_have_their_own_answer(open_window, tmp_path):
@@ -122,14 +125,14 @@ def test_two_questions_about_one_number_each_have_their_own_answer(open_window, 
     window = opened(open_window, original, tmp_path, "Ada")
     first, second = d.pane(window, "lesson").boxes
     # The first example is (0, 0), so its sum is the bias.
-    bias = str(float(window.session.bench.run.problem.start[-1]))
+    bias = str(float(window.session.open_project.run.compiled.start[-1]))
     d.type_in(first.field, bias)
     assert second.field.text() == ""
     d.type_in(second.field, "77")
     assert first.field.text() == bias
     assert [each.share for each in marking.marked(original, window.session.project.work)] == [1, 0]
     # Format 1 had one answer, which counts for both.
-    old = Work("Ada", (("0:0.sum.0.0.0", bias),), draw=0)
+    old = StudentWork("Ada", (("0:0.sum.0.0.0", bias),), draw=0)
     assert [each.share for each in marking.marked(original, old)] == [1, 1]
 
 
@@ -184,9 +187,9 @@ def test_a_lessons_page_keeps_its_own_race_and_what_was_typed_into_it(open_windo
     d.wait_until(lambda: view.finished)
     saved_and_reopened(window, tmp_path)
     assert (view.values["batch"].text(), view.finished) == ("50, 210", True)
-    window.session.tutor.turn_to(1)
+    window.session.lesson_runner.turn_to(1)
     assert not view.finished
-    window.session.tutor.turn_to(0)
+    window.session.lesson_runner.turn_to(0)
     assert view.finished
 
 
@@ -201,8 +204,8 @@ def test_a_race_is_work_that_another_example_does_not_drop_unasked(open_window):
 
 
 def test_a_races_pictures_show_both_spirals(open_window):
-    problem = open_window("spirals").session.moment.problem
-    classes = problem.project.data.rows.values[seen_rows(problem, 200), -1]
+    compiled = open_window("spirals").session.snapshot.compiled
+    classes = compiled.project.data.rows.values[seen_rows(compiled, 200), -1]
     assert np.bincount(classes.astype(int)).tolist() == pytest.approx([100, 100], abs=2)
 
 
@@ -229,12 +232,12 @@ def test_a_title_that_no_longer_fits_goes_and_any_can_be_typed(open_window):
 
 def test_a_field_shows_its_unit_and_reads_as_the_file_did(open_window):
     text = "share;y\n" + "".join(f"{n},6%;{n}\n" for n in range(40))
-    window = open_window(project_for(read_text(text, Choices(kinds={"y": "number"})).data))
+    window = open_window(project_for(read_text(text, ImportChoices(kinds={"y": "number"})).data))
     view = d.pane(window, "predict")
     assert "share (%)" in [label.text() for label in view.findChildren(QLabel)]
     for typed in ("10%", "20"):
         d.type_in(view.fields[0], typed)
-        assert window.session.moment.cells[0] == int(typed[:2]) / 100
+        assert window.session.snapshot.cells[0] == int(typed[:2]) / 100
         assert view.fields[0].text() == f"{typed[:2]}%"
     assert d.cells(d.pane(window, "data").table)[13][2] == "13.6%"
 
@@ -290,6 +293,6 @@ def test_answers_that_cannot_be_remembered_must_be_saved(open_window, tmp_path):
     (tmp_path / "home").write_text("a file where the folder should be")
     window = open_window()
     window.documents.open_lesson("perceptron")
-    window.session.tutor.give({"0.0": "1"})
+    window.session.lesson_runner.give({"0.0": "1"})
     assert window.documents.is_at_risk
     assert "cannot remember your answers" in window.warning.text()

@@ -5,10 +5,11 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication
 
-from neurosim.project import edits, files
-from neurosim.project.examples import EXAMPLES
-from neurosim.project.markbook import Markbook, Work
-from neurosim.teaching import lessons
+from neurosim.project.editing import edits
+from neurosim.project.examples.catalogue import EXAMPLES
+from neurosim.project.files import project_file
+from neurosim.project.schema.markbook import Markbook, StudentWork
+from neurosim.teaching.lessons import lesson_pages
 from neurosim.ui.state.number_edits import set_threshold
 from tests.ui import driving as d
 
@@ -37,19 +38,19 @@ def go_to(window, title):
 
 def seen(project, run, step):
     """All that a student would see of a scene."""
-    shape = run.problem.shape
+    shape = run.compiled.architecture
     settings = project.training, project.conventions, project.notation, project.threshold
-    return project.data, shape.plans, settings, np.array(run.weights(step), float).tolist()
+    return project.data, shape.specs, settings, np.array(run.weights(step), float).tolist()
 
 
 def on_screen(window):
-    bench = window.session.bench
-    return seen(bench.project, bench.run, bench.position.step)
+    open_project = window.session.open_project
+    return seen(open_project.project, open_project.run, open_project.position.step)
 
 
 def kept(project, page):
-    run, step = lessons.scene_run(project, page)
-    return seen(run.problem.project, run, step)
+    run, step = lesson_pages.scene_run(project, page)
+    return seen(run.compiled.project, run, step)
 
 
 def new_project(window, _):
@@ -112,7 +113,7 @@ def test_what_is_chosen_on_a_page_becomes_its_scene_and_nothing_is_asked(
     assert on_screen(window) == second
     d.answer(path := tmp_path / "lesson.neurosim")
     d.press(window, "Ctrl+S")
-    project = files.load(path)
+    project = project_file.load(path)
     assert [page.title for page in project.lesson.pages] == ["1", "2", ""]
     assert [kept(project, page) for page in range(3)] == [first, second, second]
 
@@ -122,10 +123,10 @@ def test_saving_and_previewing_keep_the_moment_on_screen(open_window, tmp_path):
     d.press(window, "F8")
     d.answer(path := tmp_path / "lesson.neurosim")
     d.press(window, "Ctrl+S")
-    assert files.load(path).lesson.pages[0].scene.step == 210
+    assert project_file.load(path).lesson.pages[0].scene.step == 210
     d.press(window, "F8")
     d.click(d.named(window, "Preview"))
-    assert window.session.bench.position.step == 420
+    assert window.session.open_project.position.step == 420
 
 
 def test_one_undo_takes_back_an_example_and_its_scene(open_window):
@@ -142,7 +143,7 @@ def test_trying_a_goal_does_not_hand_it_to_the_students_reached(open_window):
     d.train(window)
     pages(window, ADD)
     assert window.session.project.lesson.pages[0].scene.step == 0
-    assert window.session.bench.position.step == 0
+    assert window.session.open_project.position.step == 0
 
 
 @pytest.mark.parametrize("action", ["Move this page down", "Remove this page"])
@@ -179,13 +180,13 @@ def test_paging_through_the_editor_changes_nothing_of_a_lesson(open_window, name
     window.session.set_weights({0: 3.0})
     d.choose(window.menus, "Lessons", "Write or edit a lesson")
     for page in (*range(len(lesson.pages)), 0):
-        window.session.tutor.turn_to(page)
+        window.session.lesson_runner.turn_to(page)
     assert (window.session.project.lesson, window.documents.is_at_risk) == (lesson, False)
 
 
 def test_a_lesson_that_has_been_handed_out_refuses_another_scene(open_window):
     window = writing(open_window)
-    window.session.annotate(marks=Markbook((Work("Ada"),)))
+    window.session.annotate(marks=Markbook((StudentWork("Ada"),)))
     before, said = window.session.project, []
     window.session.said.connect(lambda text, _: said.append(text))
     d.choose(window.menus, "Examples", EXAMPLES["xor"].title)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.photos.listing import Entry, check_count, listed
+from neurosim.data.photos.listing import FileEntry, check_count, listed
 from neurosim.data.photos.sorting import Sorting, sortings_of
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr, trn
 from neurosim.language.file_errors import Path
-from neurosim.language.plain import few
+from neurosim.language.user_text import few
 
 # It is told the share done, and may raise to cancel.
 Progress = Callable[[float], None]
@@ -105,18 +105,18 @@ def known(name: str, classes: Iterable[str]) -> str:
 def read_album(paths: Sequence[Path], progress: Progress, aspect: float = 1) -> Album:
     """Every picture in these folders, zips and files."""
     with ExitStack() as stack:
-        entries: list[Entry] = []
+        entries: list[FileEntry] = []
         for path in paths:
             entries += stack.enter_context(listed(path))
             check_count(len(entries))
         return read_entries(entries, progress, aspect)
 
 
-def read_entries(entries: Sequence[Entry], progress: Progress, aspect: float = 1) -> Album:
+def read_entries(entries: Sequence[FileEntry], progress: Progress, aspect: float = 1) -> Album:
     # Pillow is loaded only once there is a photo to read.
     from neurosim.data.photos.decoding import decode
 
-    def read(entry: Entry) -> Array | str:
+    def read(entry: FileEntry) -> Array | str:
         try:
             return decode(entry, aspect)
         except InputError as error:

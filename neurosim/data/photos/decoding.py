@@ -8,8 +8,8 @@ from contextlib import nullcontext, suppress
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
-from neurosim.data.photos.listing import Entry, is_photo, is_zip
-from neurosim.engine.pencil import Array
+from neurosim.data.photos.listing import FileEntry, is_photo, is_zip
+from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
 
 MOST_BYTES = 100_000_000
@@ -48,7 +48,7 @@ class _File(io.BufferedReader):
         return super().read(size if size is None else min(size, MOST_BYTES))
 
 
-def decode(entry: Entry, aspect: float = 1) -> Array:
+def decode(entry: FileEntry, aspect: float = 1) -> Array:
     """Its middle, `aspect` times as wide as high. An InputError gives the cause, but no name."""
     if entry.size > MOST_BYTES:
         raise InputError(tr("it is larger than {n} MB", n=show_count(MOST_BYTES // 10**6)))

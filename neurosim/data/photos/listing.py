@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from neurosim.language import InputError, show_count, tr
 from neurosim.language.file_errors import Path, cannot_open
-from neurosim.language.plain import member_name
+from neurosim.language.user_text import member_name
 
 MOST_FILES = 10_000
 # How much larger than its file a zip may be, once it is unpacked.
@@ -45,7 +45,7 @@ _MOST_NAMES = 5 * MOST_FILES
 _MOST_INDEX_BYTES = 200 * _MOST_NAMES
 
 
-class Entry(NamedTuple):
+class FileEntry(NamedTuple):
     # Its folders, inside the one that was opened, and then its own name.
     parts: tuple[str, ...]
     size: int
@@ -108,7 +108,7 @@ def title_of(path: Path) -> str:
 
 
 @contextmanager
-def listed(path: Path) -> Iterator[list[Entry]]:
+def listed(path: Path) -> Iterator[list[FileEntry]]:
     """In the order of their names, without litter. A lone file is a list of one."""
     with ExitStack() as stack:
         try:
@@ -131,13 +131,13 @@ def check_count(files: int) -> None:
         raise _TooMany
 
 
-def _with_zips_opened(entries: list[Entry], stack: ExitStack) -> list[Entry]:
+def _with_zips_opened(entries: list[FileEntry], stack: ExitStack) -> list[FileEntry]:
     """Replace each zip of photos by its files, as if it were a folder of the zip's name."""
     folders = {entry.parts[:end] for entry in entries for end in range(1, len(entry.parts))}
     if sum(is_zip(entry.name) for entry in entries) > MOST_INNER_ZIPS:
         limit = show_count(MOST_INNER_ZIPS)
         raise _PastLimit(tr("There are too many zips: the limit is {n}.", n=limit))
-    opened: list[Entry] = []
+    opened: list[FileEntry] = []
     growth = 0
     for entry in entries:
         *around, name = entry.parts
@@ -154,7 +154,7 @@ def _with_zips_opened(entries: list[Entry], stack: ExitStack) -> list[Entry]:
     return opened
 
 
-def _inside(entry: Entry, stack: ExitStack) -> list[Entry]:
+def _inside(entry: FileEntry, stack: ExitStack) -> list[FileEntry]:
     """Return the files of an inner zip. One that cannot be read has none, and is named later."""
     try:
         file = stack.enter_context(entry.open())
@@ -170,7 +170,7 @@ def _inside(entry: Entry, stack: ExitStack) -> list[Entry]:
         return []
 
 
-def _size_of(entries: Sequence[Entry]) -> int:
+def _size_of(entries: Sequence[FileEntry]) -> int:
     return sum(entry.size for entry in entries)
 
 
@@ -185,7 +185,7 @@ def _stem(name: str) -> str:
     return _SAMPLES.sub("", stem) if is_zip(name) else stem
 
 
-def _in_folder(top: str) -> Iterator[Entry]:
+def _in_folder(top: str) -> Iterator[FileEntry]:
     waiting, seen, count = [top], set[str](), 0
     while waiting:
         folder = waiting.pop()
@@ -205,8 +205,8 @@ def _in_folder(top: str) -> Iterator[Entry]:
                     yield _on_disk(each.path, PurePath(each.path).relative_to(top).parts)
 
 
-def _on_disk(path: str, parts: Sequence[str]) -> Entry:
-    return Entry(tuple(map(_text, parts)), os.path.getsize(path), partial(io.FileIO, path))
+def _on_disk(path: str, parts: Sequence[str]) -> FileEntry:
+    return FileEntry(tuple(map(_text, parts)), os.path.getsize(path), partial(io.FileIO, path))
 
 
 @contextmanager
@@ -231,7 +231,7 @@ def _archive(raw: Any) -> Iterator[zipfile.ZipFile]:
             yield archive
 
 
-def _in_zip(archive: zipfile.ZipFile) -> list[Entry]:
+def _in_zip(archive: zipfile.ZipFile) -> list[FileEntry]:
     entries = []
     for member in archive.infolist():
         *folders, name = _text(member_name(member)).replace("\\", "/").split("/")
@@ -242,7 +242,7 @@ def _in_zip(archive: zipfile.ZipFile) -> list[Entry]:
         is_usual = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
         if member.flag_bits & 1 or not is_usual:
             raise InputError(tr("The zip has a password or an unusual packing. Unpack it first."))
-        entries.append(Entry(parts, member.file_size, partial(archive.open, member)))
+        entries.append(FileEntry(parts, member.file_size, partial(archive.open, member)))
     return entries
 
 

@@ -12,10 +12,10 @@ from neurosim.data.photos.listing import check_count
 from neurosim.data.photos.sorting import chosen_sorting, flag_advice
 from neurosim.data.pictures import as_pixels, border, cells_of, labelled, shaped
 from neurosim.data.table import Data, Rows
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr, trn
 from neurosim.language.file_errors import Path
-from neurosim.language.order import natural_key
+from neurosim.language.name_order import natural_key
 
 TARGET = "class"
 USUAL_SIDE = 32
@@ -24,18 +24,18 @@ LEAST_SIDE, MOST_SIDE = 4, 56
 MOST_CLASSES = 100
 
 
-class Look(NamedTuple):
+class PhotoFormat(NamedTuple):
     """How the network sees a photo. With no `in_colour`, it is grey only if all photos are."""
 
     side: int = USUAL_SIDE
     in_colour: bool | None = None
 
     @staticmethod
-    def of(data: Data) -> "Look | None":
+    def of(data: Data) -> "PhotoFormat | None":
         """That of a table's own pictures, if photos can be given it."""
         channels, height, width = data.maps or (0, 0, 0)
         fits = channels in (1, 3) and height == width and LEAST_SIDE <= width <= MOST_SIDE
-        return Look(width, channels == 3) if fits else None
+        return PhotoFormat(width, channels == 3) if fits else None
 
 
 def checked_side(side: int) -> int:
@@ -63,7 +63,7 @@ def seen(photo: Array, height: int, width: int, in_colour: bool) -> Array:
     return small if in_colour else 255 - small
 
 
-def photo_data(classes: Mapping[str, Sequence[Array]], look: Look) -> Data:
+def photo_data(classes: Mapping[str, Sequence[Array]], look: PhotoFormat) -> Data:
     """Classes with no photo are left out."""
     names = [name for name, photos in classes.items() for _ in photos]
     photos = [photo for each in classes.values() for photo in each]
@@ -95,7 +95,7 @@ def _in_natural_order(rows: Rows) -> Rows:
 
 
 def read_photos(
-    path: Path, look: Look, progress: Progress, classes_like: str | None = None
+    path: Path, look: PhotoFormat, progress: Progress, classes_like: str | None = None
 ) -> tuple[Data, list[str]]:
     """Read a folder or a zip of photos that are sorted into classes. Return the table and notes.
 

@@ -11,8 +11,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from neurosim.language import InputError, tr
-from neurosim.language.order import natural_key
-from neurosim.language.plain import few
+from neurosim.language.name_order import natural_key
+from neurosim.language.user_text import few
 
 # A photo's folders, from the outermost, and then its file's name.
 Parts = tuple[str, ...]

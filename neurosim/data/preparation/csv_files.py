@@ -30,7 +30,7 @@ def _proved_marks(cells: Iterable[Any]) -> str:
     return "".join(marks)
 
 
-class Examples(NamedTuple):
+class CsvExamples(NamedTuple):
     """New examples, as the names of their columns and a list of cells for each column."""
 
     header: Sequence[str]
@@ -91,14 +91,14 @@ class Examples(NamedTuple):
         return read
 
 
-def examples_from(rows: Sequence[Mapping[str, Any]]) -> Examples:
+def examples_from(rows: Sequence[Mapping[str, Any]]) -> CsvExamples:
     """Take examples that are given as dicts, by the names of their columns."""
-    return Examples(
+    return CsvExamples(
         [str(name) for name in rows[0]], [[row[name] for row in rows] for name in rows[0]]
     )
 
 
-def read_csv(path: str) -> Examples:
+def read_csv(path: str) -> CsvExamples:
     """Read a CSV file whose first line has the names of the columns."""
     with open(path, newline="", encoding="utf-8-sig") as file:
         first = file.readline()
@@ -114,4 +114,4 @@ def read_csv(path: str) -> Examples:
             "The file must have a header, and then a line for each example, with all its cells."
         )
     columns = list(zip(*rows[1:], strict=True))
-    return Examples([tidy(name) for name in rows[0]], columns, separator.replace("\0", ","))
+    return CsvExamples([tidy(name) for name in rows[0]], columns, separator.replace("\0", ","))

@@ -2,30 +2,30 @@
 
 from typing import Literal
 
-from neurosim.engine.layers.add import AddPlan
-from neurosim.engine.layers.attention import AttentionPlan
-from neurosim.engine.layers.convolution import ConvolutionPlan
-from neurosim.engine.layers.dense import DensePlan
-from neurosim.engine.layers.embedding import EmbeddingPlan
-from neurosim.engine.layers.layer import INPUTS, Inputs, Layer, Place, Plan
-from neurosim.engine.layers.lstm import LstmPlan
-from neurosim.engine.layers.norm import NormPlan
-from neurosim.engine.layers.pooling import PoolingPlan
-from neurosim.engine.layers.positions import PositionsPlan
-from neurosim.engine.layers.recurrent import RecurrentPlan
-from neurosim.engine.layers.summary import SummaryPlan
+from neurosim.engine.layers.add import AddSpec
+from neurosim.engine.layers.attention import AttentionSpec
+from neurosim.engine.layers.convolution import ConvolutionSpec
+from neurosim.engine.layers.dense import DenseSpec
+from neurosim.engine.layers.embedding import EmbeddingSpec
+from neurosim.engine.layers.layer import INPUTS, Inputs, Layer, LayerSpec, UnitAddress
+from neurosim.engine.layers.lstm import LstmSpec
+from neurosim.engine.layers.norm import NormSpec
+from neurosim.engine.layers.pooling import PoolingSpec
+from neurosim.engine.layers.positions import PositionsSpec
+from neurosim.engine.layers.recurrent import RecurrentSpec
+from neurosim.engine.layers.summary import SummarySpec
 
-__all__ = ["INPUTS", "PLANS", "Inputs", "KindName", "Layer", "Place", "Plan"]
+__all__ = ["INPUTS", "LAYER_SPECS", "Inputs", "KindName", "Layer", "LayerSpec", "UnitAddress"]
 
 KindName = Literal[
     "dense", "add", "norm", "convolution", "pooling",
     "embedding", "positions", "recurrent", "lstm", "attention", "summary",
 ]  # fmt: skip
 
-PLANS: dict[str, type[Plan]] = {
-    plan.kind: plan
-    for plan in (
-        *(DensePlan, AddPlan, NormPlan, ConvolutionPlan, PoolingPlan),
-        *(EmbeddingPlan, PositionsPlan, RecurrentPlan, LstmPlan, AttentionPlan, SummaryPlan),
+LAYER_SPECS: dict[str, type[LayerSpec]] = {
+    spec.kind: spec
+    for spec in (
+        *(DenseSpec, AddSpec, NormSpec, ConvolutionSpec, PoolingSpec),
+        *(EmbeddingSpec, PositionsSpec, RecurrentSpec, LstmSpec, AttentionSpec, SummarySpec),
     )
 }

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from neurosim.engine.layers.layer import Layer, Plan, Room, Source
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
+from neurosim.engine.layers.layer import Layer, LayerContext, LayerSpec, Source
 
 
-class AddPlan(Plan):
+class AddSpec(LayerSpec):
     kind = "add"
     keeps_shape = True
     least_reads = 2
@@ -18,23 +18,23 @@ class AddPlan(Plan):
         return 0
 
     @property
-    def products(self) -> int:
-        return len(self.reads) * self.units
+    def flops(self) -> int:
+        return len(self.sources) * self.units
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
         return np.zeros((0, self.columns))
 
     def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
     ) -> Layer:
-        return Add(self, sources, weights, gradient, room)
+        return Add(self, sources, weights, gradient, context)
 
 
 class Add(Layer):
     def forward(self) -> None:
         # sum[j] = first[j] + second[j] + …
-        first, second, *others = (source.onward[..., :-1, :] for source in self.sources)
-        self.input = self.sources[0].onward
+        first, second, *others = (source.output_with_bias[..., :-1, :] for source in self.sources)
+        self.input = self.sources[0].output_with_bias
         np.add(first, second, out=self.sum)
         for other in others:
             self.sum += other

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from neurosim.engine.layers.layer import Layer, Room, Route, Source
-from neurosim.engine.layers.window import WindowPlan, as_maps
-from neurosim.engine.pencil import Array, settle
+from neurosim.engine.arithmetic import Array, settle
+from neurosim.engine.layers.layer import GradientEdge, Layer, LayerContext, Source
+from neurosim.engine.layers.sliding_window import SlidingWindowSpec, as_maps
 
 
 @dataclass(frozen=True)
-class ConvolutionPlan(WindowPlan):
+class ConvolutionSpec(SlidingWindowSpec):
     """Its weights have a column a filter, and a row for each channel, row and column of that."""
 
     # The filter lies on its patch turned by half a circle, as in a mathematician's convolution.
@@ -27,15 +27,15 @@ class ConvolutionPlan(WindowPlan):
 
     @property
     def rows(self) -> int:
-        return self.sees[0][0] * self.area + 1
+        return self.input_shapes[0][0] * self.area + 1
 
     @property
     def written_shape(self) -> tuple[int, ...]:
-        return self.columns, self.sees[0][0], *self.window.size
+        return self.columns, self.input_shapes[0][0], *self.window.size
 
     @property
-    def products(self) -> int:
-        return self.count * self.positions
+    def flops(self) -> int:
+        return self.parameter_count * self.positions
 
     def written(self, weights: Array) -> Array:
         return weights.T.reshape(self.written_shape)
@@ -46,15 +46,19 @@ class ConvolutionPlan(WindowPlan):
     def patch(self, unit: int) -> list[int | None]:
         """For each row of weights, the cell that it multiplies in this unit's sum."""
         way = -1 if self.flips else 1
-        return [k for channel in range(self.sees[0][0]) for k in self.under(unit, channel)[::way]]
+        return [
+            k
+            for channel in range(self.input_shapes[0][0])
+            for k in self.under(unit, channel)[::way]
+        ]
 
     def swept(self, row: int) -> list[int | None]:
         """The cell that a weight multiplies at each position."""
         channel, place = divmod(row, self.area)
         down, across = divmod(self.row_at(0, place), self.window.size[1])
-        ys, xs = (self.window.covered(k, 0, self.gives[k + 1] - 1) for k in (0, 1))
+        ys, xs = (self.window.covered(k, 0, self.output_shape[k + 1] - 1) for k in (0, 1))
         ys, xs = ys[down :: self.window.stride[0]], xs[across :: self.window.stride[1]]
-        return self.cells(channel, ys[: self.gives[1]], xs[: self.gives[2]])
+        return self.cells(channel, ys[: self.output_shape[1]], xs[: self.output_shape[2]])
 
     def row_at(self, channel: int, place: int) -> int:
         """The row of weights that lies on a place of the window."""
@@ -64,9 +68,9 @@ class ConvolutionPlan(WindowPlan):
         return drawn(self.rows - 1, self.columns)
 
     def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
     ) -> Layer:
-        return Convolution(self, sources, weights, gradient, room)
+        return Convolution(self, sources, weights, gradient, context)
 
 
 class Convolution(Layer):
@@ -78,16 +82,16 @@ class Convolution(Layer):
 
     def __init__(
         self,
-        plan: ConvolutionPlan,
+        spec: ConvolutionSpec,
         sources: Sequence[Source],
         weights: Array,
         gradient: Array,
-        room: Room,
+        context: LayerContext,
     ) -> None:
-        super().__init__(plan, sources, weights, gradient, room)
-        (channels, height, width), (filters, down, across) = plan.sees[0], plan.gives
-        (tall, wide), stride, (above, beside) = plan.window
-        stack, examples = weights.shape[:-2], room.examples
+        super().__init__(spec, sources, weights, gradient, context)
+        (channels, height, width), (filters, down, across) = spec.input_shapes[0], spec.output_shape
+        (tall, wide), stride, (above, beside) = spec.window
+        stack, examples = weights.shape[:-2], context.examples
 
         def zeros(*shape: int) -> Array:
             return np.zeros((*stack, *shape), weights.dtype)
@@ -107,19 +111,19 @@ class Convolution(Layer):
         self.filters = zeros(1, filters, self.patches.shape[-2])
         self._by_row = zeros(down, self.patches.shape[-2], filters)
         self._total = zeros(1, self.patches.shape[-2], filters)
-        self._to_filters = list(zip(_laid(self.filters, plan), _own(weights, plan), strict=True))
+        self._to_filters = list(zip(_laid(self.filters, spec), _own(weights, spec), strict=True))
         self._to_gradient = list(
-            zip(_own(gradient, plan), _laid(self._total.mT, plan), strict=True)
+            zip(_own(gradient, spec), _laid(self._total.mT, spec), strict=True)
         )
         self.sum_rows, self.delta_rows = (
             values.reshape(*stack, filters, down, across * examples).swapaxes(-3, -2)
             for values in (self.sum, self.delta)
         )
-        self._ways_back = [_WayBack(self, plan, route) for route in self.routes]
+        self._ways_back = [_WayBack(self, spec, route) for route in self.routes]
 
     def forward(self) -> None:
-        self.input = self.sources[0].onward
-        self._maps[...] = as_maps(self.input[..., :-1, :], self.plan.sees[0])
+        self.input = self.sources[0].output_with_bias
+        self._maps[...] = as_maps(self.input[..., :-1, :], self.spec.input_shapes[0])
         self._shifted[...] = self._slid
         for laid, own in self._to_filters:
             laid[...] = own
@@ -141,11 +145,11 @@ class Convolution(Layer):
 class _WayBack:
     """A cell's error is weight · delta, summed over every place at which a filter covered it."""
 
-    def __init__(self, layer: Convolution, plan: ConvolutionPlan, route: Route) -> None:
-        (channels, height, _), (filters, down, across) = plan.sees[0], plan.gives
-        (tall, wide), stride, (above, _) = plan.window
+    def __init__(self, layer: Convolution, spec: ConvolutionSpec, route: GradientEdge) -> None:
+        (channels, height, _), (filters, down, across) = spec.input_shapes[0], spec.output_shape
+        (tall, wide), stride, (above, _) = spec.window
         stack, dtype, examples = layer.sum.shape[:-2], layer.sum.dtype, layer.sum.shape[-1]
-        self._plan, self._route, self._deltas = plan, route, layer.delta_rows
+        self._plan, self._route, self._deltas = spec, route, layer.delta_rows
         # Each row of deltas stands at its window's last row, with zeros between.
         spread = np.zeros(
             (*stack, height + 2 * above + tall - 1, filters, across * examples), dtype
@@ -154,7 +158,7 @@ class _WayBack:
         self._slabs = _slabs(spread, tall)[..., above : above + height, :, :]
         turned = np.zeros((*stack, channels, wide, tall, filters), dtype)
         self._turned = np.moveaxis(turned, (-1, -2), (-4, -3))[..., ::-1, :, :]
-        self._weights = _laid(layer.filters, plan)[0]
+        self._weights = _laid(layer.filters, spec)[0]
         self._matrix = turned.reshape(*stack, 1, channels * wide, tall * filters)
         self._shifted = np.zeros((*stack, height, channels * wide, across * examples), dtype)
         self._pairs: list[tuple[Array, Array]] = []
@@ -171,9 +175,9 @@ class _WayBack:
 
     def _unshifting(self) -> list[tuple[Array, Array]]:
         """For each column of the filter: the cells that it covered, and what it hands them."""
-        (channels, height, width), across = self._plan.sees[0], self._plan.gives[2]
+        (channels, height, width), across = self._plan.input_shapes[0], self._plan.output_shape[2]
         (_, wide), (_, step), (_, beside) = self._plan.window
-        error = as_maps(self._route.share, self._plan.sees[0]).swapaxes(-4, -3)
+        error = as_maps(self._route.share, self._plan.input_shapes[0]).swapaxes(-4, -3)
         parts = self._shifted.reshape(*error.shape[:-4], height, channels, wide, across, -1)
         pairs = []
         for column in range(wide):
@@ -191,16 +195,16 @@ def _slabs(rows: Array, tall: int) -> Array:
     return slid.reshape(*slid.shape[:-3], -1, slid.shape[-1], copy=False)
 
 
-def _own(matrix: Array, plan: ConvolutionPlan) -> tuple[Array, Array]:
+def _own(matrix: Array, spec: ConvolutionSpec) -> tuple[Array, Array]:
     """Views of the weights, as [filter, row, channel, column] of the patch, and of the biases."""
-    filters, *sizes = plan.written_shape
+    filters, *sizes = spec.written_shape
     weights = matrix[..., :-1, :].reshape(*matrix.shape[:-2], *sizes, filters, copy=False)
-    weights = weights[..., ::-1, ::-1, :] if plan.flips else weights
+    weights = weights[..., ::-1, ::-1, :] if spec.flips else weights
     return np.moveaxis(weights, (-1, -3), (-4, -3)), matrix[..., -1, :]
 
 
-def _laid(filters: Array, plan: ConvolutionPlan) -> tuple[Array, Array]:
+def _laid(filters: Array, spec: ConvolutionSpec) -> tuple[Array, Array]:
     """The same views of a matrix with a row a filter. The first row of a patch has the bias."""
-    count, channels, tall, wide = plan.written_shape
+    count, channels, tall, wide = spec.written_shape
     rows = filters.reshape(*filters.shape[:-3], count, tall, -1, copy=False)
     return rows[..., :-1].reshape(*rows.shape[:-1], channels, wide, copy=False), rows[..., 0, -1]

@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from neurosim.engine.layers.layer import INPUTS, Layer, Place, Plan, Room, Source
-from neurosim.engine.pencil import Array, settle
+from neurosim.engine.arithmetic import Array, settle
+from neurosim.engine.layers.layer import INPUTS, Layer, LayerContext, LayerSpec, Source, UnitAddress
 
 
-class DensePlan(Plan):
+class DenseSpec(LayerSpec):
     kind = "dense"
     has_own_units = has_activation = True
     parts = 1
@@ -22,31 +22,38 @@ class DensePlan(Plan):
         return sum(self.widths) + 1
 
     @property
-    def products(self) -> int:
-        return self.count * self.positions
+    def flops(self) -> int:
+        return self.parameter_count * self.positions
 
     @cached_property
-    def origins(self) -> Sequence[Place]:
-        return [Place(layer, unit) for layer, span in self.spans() for unit in range(len(span))]
+    def origins(self) -> Sequence[UnitAddress]:
+        return [
+            UnitAddress(layer, unit) for layer, span in self.spans() for unit in range(len(span))
+        ]
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
         return drawn(sum(self.widths), self.columns)
 
     def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
     ) -> Layer:
-        return Dense(self, sources, weights, gradient, room)
+        return Dense(self, sources, weights, gradient, context)
 
 
 class Dense(Layer):
     def __init__(
-        self, plan: Plan, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self,
+        spec: LayerSpec,
+        sources: Sequence[Source],
+        weights: Array,
+        gradient: Array,
+        context: LayerContext,
     ) -> None:
-        super().__init__(plan, sources, weights, gradient, room)
+        super().__init__(spec, sources, weights, gradient, context)
         self.weights_by_unit, self.delta_by_example = weights.mT, self.delta.mT
         # Both are the matrix product; `dot` is the quicker, but knows nothing of stacks.
         self.product: Callable[..., Array] = np.ndarray.dot if weights.ndim == 2 else np.matmul
-        rows = {layer: np.s_[..., span.start : span.stop, :] for layer, span in plan.spans()}
+        rows = {layer: np.s_[..., span.start : span.stop, :] for layer, span in spec.spans()}
         hidden = (weights[own] for layer, own in rows.items() if layer != INPUTS)
         self._weights_by_route = list(zip(self.routes, hidden, strict=True))
         # Several sources are copied end to end into one input. A single one is read where it is.
@@ -58,9 +65,9 @@ class Dense(Layer):
     def forward(self) -> None:
         if self._parts:
             for part, source in zip(self._parts, self.sources, strict=True):
-                part[...] = source.onward[..., :-1, :]
+                part[...] = source.output_with_bias[..., :-1, :]
         else:
-            self.input = self.sources[0].onward
+            self.input = self.sources[0].output_with_bias
         # sum[j] = Σₖ input[k] · weight[k, j]
         self.product(self.weights_by_unit, self.input, self.sum)
         for edge in self.edges:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neurosim.engine.layers.layer import Layer, Plan, Room, Source
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
+from neurosim.engine.layers.layer import Layer, LayerContext, LayerSpec, Source
 
 # Up to so many tokens, one product with 0s and 1s is quicker than fetching each row.
 _FEW_TOKENS = 100
 
 
 @dataclass(frozen=True)
-class EmbeddingPlan(Plan):
+class EmbeddingSpec(LayerSpec):
     """It reads a token's number at each position."""
 
     tokens: int = 1
@@ -27,30 +27,30 @@ class EmbeddingPlan(Plan):
         return self.tokens
 
     @property
-    def products(self) -> int:
+    def flops(self) -> int:
         return 20 * self.units
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
         return drawn(self.tokens, self.columns)[:-1]
 
     def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
     ) -> Layer:
         kind = OneHot if self.tokens <= _FEW_TOKENS else Lookup
-        return kind(self, sources, weights, gradient, room)
+        return kind(self, sources, weights, gradient, context)
 
 
 class Lookup(Layer):
     def forward(self) -> None:
         # sum[j] = weight[token, j]
-        self.input = self.sources[0].onward
+        self.input = self.sources[0].output_with_bias
         self.tokens = self.input[..., 0, :].astype(np.intp)
         for member in np.ndindex(self.tokens.shape[:-1]):
             self.sum[member] = self.weights[member][self.tokens[member]].T
 
     def backward(self) -> None:
         # gradient[token, j] = delta[j], summed over the places where the token stands
-        width = self.plan.columns
+        width = self.spec.columns
         places = self.tokens[..., None, :] * width + np.arange(width)[:, None]
         self.gradient.fill(0)
         for member in np.ndindex(self.tokens.shape[:-1]):
@@ -62,14 +62,19 @@ class OneHot(Layer):
     """The same as a dense layer with no bias, whose input is 1 for the token and 0 for the rest."""
 
     def __init__(
-        self, plan: Plan, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self,
+        spec: LayerSpec,
+        sources: Sequence[Source],
+        weights: Array,
+        gradient: Array,
+        context: LayerContext,
     ) -> None:
-        super().__init__(plan, sources, weights, gradient, room)
-        self._numbers = np.arange(plan.rows, dtype=weights.dtype)[:, None]
+        super().__init__(spec, sources, weights, gradient, context)
+        self._numbers = np.arange(spec.rows, dtype=weights.dtype)[:, None]
         self._hot = np.zeros((*weights.shape[:-1], self.sum.shape[-1]), weights.dtype)
 
     def forward(self) -> None:
-        self.input = self.sources[0].onward
+        self.input = self.sources[0].output_with_bias
         self._hot[...] = self.input[..., :1, :] == self._numbers
         np.matmul(self.weights.mT, self._hot, out=self.sum)
 

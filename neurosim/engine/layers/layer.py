@@ -9,22 +9,22 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.engine.settings import Conventions
-from neurosim.engine.units import Units
+from neurosim.engine.unit_values import UnitValues
 
 # The layer before the first.
 INPUTS = -1
 
 
-class Place(NamedTuple):
+class UnitAddress(NamedTuple):
     """A unit, or an input."""
 
     layer: int
     unit: int
 
 
-class Inner(NamedTuple):
+class InnerValue(NamedTuple):
     """A value that a layer works out on the way to its sums, or on the way back from them."""
 
     symbol: str
@@ -38,7 +38,7 @@ class Inner(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class LayerSpec:
     """A layer without its numbers.
 
     Its weights are a matrix, whose last row, if there is any, is the biases. A dense layer has a
@@ -48,9 +48,9 @@ class Plan:
 
     # The earlier layers that it reads, their shapes, and its own: (units,); maps, which are
     # (channels, rows, columns); or a sequence, which is (width, positions).
-    reads: tuple[int, ...]
-    sees: tuple[tuple[int, ...], ...]
-    gives: tuple[int, ...]
+    sources: tuple[int, ...]
+    input_shapes: tuple[tuple[int, ...], ...]
+    output_shape: tuple[int, ...]
     # One for the layer, or one for each column of weights.
     activation: str | tuple[str, ...] = "identity"
 
@@ -74,46 +74,48 @@ class Plan:
         return {}
 
     @property
-    def inner(self) -> tuple[Inner, ...]:
+    def inner(self) -> tuple[InnerValue, ...]:
         return ()
 
-    def holder(self, inner: Inner, unit: int) -> int:
+    def holder(self, inner: InnerValue, unit: int) -> int:
         """Of the units that share an inner value, the one under which it is listed."""
         return self.position_of(unit) if inner.is_shared else unit
 
-    def inner_row(self, inner: Inner, unit: int) -> int:
+    def inner_row(self, inner: InnerValue, unit: int) -> int:
         """Where a holder's value stands in the layer's array of them."""
         return unit
 
     @cached_property
     def widths(self) -> tuple[int, ...]:
         """How many values it takes from each layer that it reads; of a sequence, at a position."""
-        return tuple(shape[0] if len(shape) == 2 else math.prod(shape) for shape in self.sees)
+        return tuple(
+            shape[0] if len(shape) == 2 else math.prod(shape) for shape in self.input_shapes
+        )
 
     @cached_property
     def units(self) -> int:
-        return math.prod(self.gives)
+        return math.prod(self.output_shape)
 
     @property
     def columns(self) -> int:
-        return self.gives[0] * (self.parts or 1)
+        return self.output_shape[0] * (self.parts or 1)
 
     @cached_property
     def positions(self) -> int:
         """How many units share each column of weights."""
-        return self.units // self.gives[0]
+        return self.units // self.output_shape[0]
 
     @property
-    def gives_maps(self) -> bool:
-        return len(self.gives) == 3
+    def outputs_maps(self) -> bool:
+        return len(self.output_shape) == 3
 
     @property
-    def gives_sequence(self) -> bool:
-        return len(self.gives) == 2
+    def outputs_sequence(self) -> bool:
+        return len(self.output_shape) == 2
 
     @property
     def shares_weights(self) -> bool:
-        return len(self.gives) > 1
+        return len(self.output_shape) > 1
 
     def column_of(self, unit: int) -> int:
         return unit // self.positions
@@ -123,7 +125,7 @@ class Plan:
 
     def uses(self, column: int) -> range:
         """The units that share a column of weights."""
-        first = column % self.gives[0] * self.positions
+        first = column % self.output_shape[0] * self.positions
         return range(first, first + self.positions)
 
     def at(self, position: int) -> range:
@@ -135,25 +137,25 @@ class Plan:
         """What a table's rows are about: its units. A sequence's go position by position, and are
         followed by a number past them for each column of weights.
         """
-        if not self.gives_sequence:
+        if not self.outputs_sequence:
             return range(self.units)
         weights = range(self.units, self.units + self.columns * bool(self.rows))
         return [*(unit for t in range(self.positions) for unit in self.at(t)), *weights]
 
     def ending_at(self, line: int) -> int | None:
         """The column of weights that a table lists in this row: after the last of its uses."""
-        if self.gives_sequence:
+        if self.outputs_sequence:
             return line - self.units if line >= self.units else None
         column, position = divmod(line, self.positions)
         return column if self.rows and position == self.positions - 1 else None
 
     def line_of(self, column: int) -> int:
         """The reverse of `ending_at`."""
-        return self.units + column if self.gives_sequence else self.uses(column)[-1]
+        return self.units + column if self.outputs_sequence else self.uses(column)[-1]
 
     def cell(self, unit: int) -> tuple[int, ...]:
         """A unit's place in the shape that the layer gives."""
-        return cell_in(self.gives, unit)
+        return cell_in(self.output_shape, unit)
 
     @property
     def rows(self) -> int:
@@ -163,7 +165,7 @@ class Plan:
     @property
     def written_shape(self) -> tuple[int, ...]:
         """The shape of its weights in a file, where the biases stand apart."""
-        return self.bias, self.columns
+        return self.bias_row, self.columns
 
     def written(self, weights: Array) -> Array:
         """Its matrix, without the biases, in that shape."""
@@ -173,12 +175,12 @@ class Plan:
         return weights.reshape(-1, self.columns)
 
     @property
-    def products(self) -> int:
+    def flops(self) -> int:
         """The arithmetic that one example takes on the way forward."""
         raise NotImplementedError
 
     @property
-    def origins(self) -> Sequence[Place]:
+    def origins(self) -> Sequence[UnitAddress]:
         """For each row of weights that lies on connections: where those come from.
 
         In a sequence, and so too in `rows_from`, a unit here stands for its column.
@@ -190,16 +192,16 @@ class Plan:
         raise NotImplementedError
 
     def build(
-        self, sources: "Sequence[Source]", weights: Array, gradient: Array, room: "Room"
+        self, sources: "Sequence[Source]", weights: Array, gradient: Array, context: "LayerContext"
     ) -> "Layer":
         raise NotImplementedError
 
     @property
-    def count(self) -> int:
+    def parameter_count(self) -> int:
         return self.rows * self.columns
 
     @property
-    def bias(self) -> int:
+    def bias_row(self) -> int:
         """The biases' row, which is also the number of other rows."""
         return max(self.rows - self.has_bias, 0)
 
@@ -226,10 +228,10 @@ class Plan:
     def spans(self) -> Iterator[tuple[int, range]]:
         """Each layer that it reads, and where that one's units stand once all are joined."""
         first = 0
-        for layer, width in zip(self.reads, self.widths, strict=True):
+        for layer, width in zip(self.sources, self.widths, strict=True):
             yield layer, range(first, first := first + width)
 
-    def rows_from(self, place: Place) -> list[int]:
+    def rows_from(self, place: UnitAddress) -> list[int]:
         """The rows of weights on the connections that leave a unit."""
         spans = self.spans() if self.has_own_units else ()
         return [span[place.unit] for layer, span in spans if layer == place.layer]
@@ -239,7 +241,7 @@ def cell_in(shape: tuple[int, ...], unit: int) -> tuple[int, ...]:
     return tuple(map(int, np.unravel_index(unit, shape)))
 
 
-class Room(NamedTuple):
+class LayerContext(NamedTuple):
     """What a layer's arrays must hold."""
 
     examples: int
@@ -253,19 +255,19 @@ class Room(NamedTuple):
 
 
 @dataclass(slots=True)
-class Group:
+class ActivationGroup:
     """Units that share an activation, with its two functions."""
 
-    units: Units
-    activate: Callable[[Units], None]
-    differentiate: Callable[[Units], None]
+    units: UnitValues
+    activate: Callable[[UnitValues], None]
+    differentiate: Callable[[UnitValues], None]
 
 
 class Inputs:
     """A batch's inputs, which a layer reads as it reads another layer."""
 
     # A row an input, then a row of ones.
-    onward: Array
+    output_with_bias: Array
     # Only for sequences: 1 at each position of each example, and 0 at its padding.
     present: Array
 
@@ -275,8 +277,8 @@ class Sequences(Inputs):
 
     def __init__(self, shape: tuple[int, ...], stack: tuple[int, ...], count: int, dtype: str):
         width, length = shape
-        self.onward = np.ones((*stack, width + 1, length * count), dtype)
-        self._values = self.onward.reshape(*stack, -1, count)[..., :-length, :]
+        self.output_with_bias = np.ones((*stack, width + 1, length * count), dtype)
+        self._values = self.output_with_bias.reshape(*stack, -1, count)[..., :-length, :]
         self.present = np.ones((*stack, length, count), dtype)
         self._positions = np.arange(length, dtype=dtype)[:, None]
 
@@ -286,7 +288,7 @@ class Sequences(Inputs):
         self.present[...] = self._positions < input[..., -1:, :]
 
 
-class Route:
+class GradientEdge:
     """The way back from a layer to one that it reads.
 
     A layer that several others read gets the sum of their shares, from the last reader down.
@@ -319,37 +321,46 @@ class Layer:
     delta: Array
 
     def __init__(
-        self, plan: Plan, sources: "Sequence[Source]", weights: Array, gradient: Array, room: Room
+        self,
+        spec: LayerSpec,
+        sources: "Sequence[Source]",
+        weights: Array,
+        gradient: Array,
+        context: LayerContext,
     ) -> None:
-        self.plan, self.sources, self.weights, self.gradient = plan, sources, weights, gradient
-        self.room, stack, length = room, weights.shape[:-2], plan.positions**plan.gives_sequence
-        units, columns = plan.units // length, room.examples * length
+        self.spec, self.sources, self.weights, self.gradient = spec, sources, weights, gradient
+        self.context, stack, length = (
+            context,
+            weights.shape[:-2],
+            spec.positions**spec.outputs_sequence,
+        )
+        units, columns = spec.units // length, context.examples * length
         # What later layers read: the outputs that dropout leaves, then the bias's 1.
-        self.onward = np.ones((*stack, units + 1, columns), weights.dtype)
-        self.passed = self.onward[..., :-1, :]
-        self.output = np.zeros_like(self.passed) if room.dropout else self.passed
-        self.sum = self.output if room.is_bare else np.zeros(self.passed.shape, weights.dtype)
+        self.output_with_bias = np.ones((*stack, units + 1, columns), weights.dtype)
+        self.passed = self.output_with_bias[..., :-1, :]
+        self.output = np.zeros_like(self.passed) if context.dropout else self.passed
+        self.sum = self.output if context.is_bare else np.zeros(self.passed.shape, weights.dtype)
         self.work = np.zeros((3, *self.sum.shape), weights.dtype)
         self.error, self.slope, self.delta = self.work
-        if room.is_bare:
+        if context.is_bare:
             self.slope, self.delta = (
-                np.broadcast_to(self.onward[..., -1:, :], self.sum.shape),
+                np.broadcast_to(self.output_with_bias[..., -1:, :], self.sum.shape),
                 self.error,
             )
         # Dropout's factor for each output: 0, or 1 / (1 − share).
         self.keep: Array | None = None
-        self.groups: list[Group] = []
+        self.groups: list[ActivationGroup] = []
         # The sums at which a tie is settled as on paper: see `pencil.py`.
         self.edges: list[float] = []
         # The inputs need no error, and so have no route.
         self.routes = [source.new_route() for source in sources if isinstance(source, Layer)]
-        self._readers: list[Route] = []
+        self._readers: list[GradientEdge] = []
 
-    def new_route(self) -> Route:
+    def new_route(self) -> GradientEdge:
         """Layers are built in order, so the newest reader is the first to pass its error down."""
         for earlier in self._readers:
             earlier.give_way()
-        self._readers.append(route := Route(self))
+        self._readers.append(route := GradientEdge(self))
         return route
 
     def forward(self) -> None:
@@ -360,17 +371,17 @@ class Layer:
         """From its deltas, work out its gradient and its share of each source's error."""
         raise NotImplementedError
 
-    def reveal(self) -> dict[Inner, Array]:
+    def reveal(self) -> dict[InnerValue, Array]:
         """Fill in the arrays that the passes can do without, and give its inner values."""
         return {}
 
     def by_example(self, values: Array) -> Array:
         """One of its arrays, with a column an example even if it is a sequence's."""
-        return values.reshape(*values.shape[:-2], -1, self.room.examples)
+        return values.reshape(*values.shape[:-2], -1, self.context.examples)
 
     def by_position(self, values: Array) -> Array:
         """A view of a sequence's array as [position, row, example]."""
-        split = values.reshape(*values.shape[:-1], -1, self.room.examples, copy=False)
+        split = values.reshape(*values.shape[:-1], -1, self.context.examples, copy=False)
         return np.moveaxis(split, -2, 0)
 
 

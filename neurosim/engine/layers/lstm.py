@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import add, multiply
 
-from neurosim.engine.layers.layer import Inner, Layer, Plan, Room, Source
-from neurosim.engine.layers.recurrent import Loop, RecurrentPlan
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
+from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext, LayerSpec, Source
+from neurosim.engine.layers.recurrent import Loop, RecurrentSpec
 
 # In the order of the weights' columns: input gate, forget gate, candidate, output gate.
-GATES = tuple(map(Inner, "ifgo"))
-MEMORY, MEMORY_ERROR = Inner("c"), Inner("δc", is_backward=True)
-GATE_DELTAS = tuple(Inner("δ" + gate.symbol, is_backward=True) for gate in GATES)
+GATES = tuple(map(InnerValue, "ifgo"))
+MEMORY, MEMORY_ERROR = InnerValue("c"), InnerValue("δc", is_backward=True)
+GATE_DELTAS = tuple(InnerValue("δ" + gate.symbol, is_backward=True) for gate in GATES)
 
 
 @dataclass(frozen=True)
-class LstmPlan(RecurrentPlan):
+class LstmSpec(RecurrentSpec):
     # Where the forget gates' biases start. Above 0, the memory lasts from the first update on.
     forget_bias: float = 0
 
@@ -26,32 +26,37 @@ class LstmPlan(RecurrentPlan):
     parts = 4
 
     @property
-    def inner(self) -> tuple[Inner, ...]:
+    def inner(self) -> tuple[InnerValue, ...]:
         return *GATES, MEMORY, MEMORY_ERROR, *GATE_DELTAS
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
         matrix = super().start(drawn).copy()
-        matrix[-1, self.gives[0] : 2 * self.gives[0]] += self.forget_bias
+        matrix[-1, self.output_shape[0] : 2 * self.output_shape[0]] += self.forget_bias
         return matrix
 
     def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
     ) -> Layer:
-        return Lstm(self, sources, weights, gradient, room)
+        return Lstm(self, sources, weights, gradient, context)
 
 
 class Lstm(Loop):
     def __init__(
-        self, plan: Plan, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self,
+        spec: LayerSpec,
+        sources: Sequence[Source],
+        weights: Array,
+        gradient: Array,
+        context: LayerContext,
     ) -> None:
-        super().__init__(plan, sources, weights, gradient, room)
-        width, length = plan.gives[0], plan.positions
-        self.gates, self._slopes = self.sums, self.zeros(plan.columns)
+        super().__init__(spec, sources, weights, gradient, context)
+        width, length = spec.output_shape[0], spec.positions
+        self.gates, self._slopes = self.sums, self.zeros(spec.columns)
         self._kept, self._kept_errors = self.zeros(width, length + 1), self.zeros(width)
         self._squashed, self._lets_in = self.zeros(width), self.zeros(width)
         # sigmoid(x) = ½ + ½ · tanh(x / 2), so one tanh serves the gates and the candidate.
         self._scale = np.repeat(np.array([0.5, 0.5, 1, 0.5], weights.dtype), width)
-        self._scales = self._scale[:, None].repeat(room.examples, axis=1)
+        self._scales = self._scale[:, None].repeat(context.examples, axis=1)
         self._shifts, self._scaled = 1 - self._scales, np.zeros_like(weights)
         self._each = i, f, g, o = np.split(self.gates, 4, axis=-2)
         before, after = self._kept[:-1], self._kept[1:]
@@ -132,16 +137,16 @@ class Lstm(Loop):
         (i, _, g, o), squashed = self._each, self._squashed
         np.square(self.gates, out=self.deltas)
         np.subtract(self.gates, self.deltas, out=self._slopes)
-        width = self.plan.gives[0]
+        width = self.spec.output_shape[0]
         parts = [self._slopes[..., k * width : (k + 1) * width, :] for k in range(4)]
         np.subtract(1, self.deltas[..., 2 * width : 3 * width, :], out=parts[2])
         for slope, other in zip(parts, (g, self._kept[:-1], i, squashed), strict=True):
             slope *= other
         np.subtract(o, multiply(self.states, squashed, out=self._lets_in), out=self._lets_in)
 
-    def reveal(self) -> dict[Inner, Array]:
+    def reveal(self) -> dict[InnerValue, Array]:
         self.sum[...], self.slope[...] = self.output, 1
         self.by_position(self.error)[...] = self.by_position(self.delta)[...] = self.errors
         own = *self._each, self._kept[1:], self._kept_errors, *np.split(self.deltas, 4, axis=-2)
         laid = (np.moveaxis(values, 0, -2).reshape(self.sum.shape) for values in own)
-        return dict(zip(self.plan.inner, laid, strict=True))
+        return dict(zip(self.spec.inner, laid, strict=True))

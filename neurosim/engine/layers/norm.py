@@ -4,21 +4,21 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from neurosim.engine.layers.layer import Inner, Layer, Plan, Room, Source
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
+from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext, LayerSpec, Source
 
 # Under the root, so that equal values divide by no 0.
 EPSILON = 1e-5
-MEAN, SPREAD, NORMAL = Inner("μ", True), Inner("σ", True), Inner("n")
+MEAN, SPREAD, NORMAL = InnerValue("μ", True), InnerValue("σ", True), InnerValue("n")
 
 
-class NormPlan(Plan):
+class NormSpec(LayerSpec):
     kind = "norm"
     keeps_shape = True
     most_reads = 1
 
     @property
-    def inner(self) -> tuple[Inner, ...]:
+    def inner(self) -> tuple[InnerValue, ...]:
         return MEAN, SPREAD, NORMAL
 
     @property
@@ -30,36 +30,41 @@ class NormPlan(Plan):
         return (self.columns,)
 
     @property
-    def products(self) -> int:
+    def flops(self) -> int:
         return 7 * self.units
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
         return np.array([[1.0], [0.0]]).repeat(self.columns, axis=1)
 
     def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
     ) -> Layer:
-        return Norm(self, sources, weights, gradient, room)
+        return Norm(self, sources, weights, gradient, context)
 
 
 class Norm(Layer):
     def __init__(
-        self, plan: Plan, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self,
+        spec: LayerSpec,
+        sources: Sequence[Source],
+        weights: Array,
+        gradient: Array,
+        context: LayerContext,
     ) -> None:
-        super().__init__(plan, sources, weights, gradient, room)
+        super().__init__(spec, sources, weights, gradient, context)
         self.weight, self.bias = weights[..., 0, :, None], weights[..., 1, :, None]
         self.normal, self.spare = np.zeros((2, *self.sum.shape), weights.dtype)
         self.mean, self.spread = np.zeros((2, *self.sum[..., :1, :].shape), weights.dtype)
         # A sum is quickest as a product with a row of equal numbers.
-        self._evenly = np.full((1, plan.columns), 1 / plan.columns, weights.dtype)
+        self._evenly = np.full((1, spec.columns), 1 / spec.columns, weights.dtype)
         self._ones = np.ones((self.sum.shape[-1], 1), weights.dtype)
         self._gradients = gradient[..., 0, :, None], gradient[..., 1, :, None]
 
-    def reveal(self) -> dict[Inner, Array]:
+    def reveal(self) -> dict[InnerValue, Array]:
         return {MEAN: self.mean, SPREAD: self.spread, NORMAL: self.normal}
 
     def forward(self) -> None:
-        self.input = self.sources[0].onward
+        self.input = self.sources[0].output_with_bias
         input = self.input[..., :-1, :]
         # μ = mean(input)
         self.mean[...] = self._evenly @ input

@@ -8,15 +8,15 @@ from typing import Literal
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from neurosim.engine.layers.layer import Layer, Room, Source
-from neurosim.engine.layers.window import WindowPlan, as_maps
-from neurosim.engine.pencil import ROUNDING, Array
+from neurosim.engine.arithmetic import ROUNDING, Array
+from neurosim.engine.layers.layer import Layer, LayerContext, Source
+from neurosim.engine.layers.sliding_window import SlidingWindowSpec, as_maps
 
 Take = Literal["max", "mean"]
 
 
 @dataclass(frozen=True)
-class PoolingPlan(WindowPlan):
+class PoolingSpec(SlidingWindowSpec):
     take: Take = "max"
 
     kind = "pooling"
@@ -30,47 +30,47 @@ class PoolingPlan(WindowPlan):
         return 0
 
     @property
-    def products(self) -> int:
+    def flops(self) -> int:
         return self.units * self.area
 
     @cached_property
     def tiles(self) -> bool:
         """Each cell lies in exactly one window."""
-        return self.window.size == self.window.stride and self.products == self.widths[0]
+        return self.window.size == self.window.stride and self.flops == self.widths[0]
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
         return np.zeros((0, self.columns))
 
     def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
     ) -> Layer:
-        return (Maximum if self.take == "max" else Mean)(self, sources, weights, gradient, room)
+        return (Maximum if self.take == "max" else Mean)(self, sources, weights, gradient, context)
 
 
 class Pooling(Layer):
     """`cells` has, for each place in the window in reading order, that cell of every window."""
 
-    plan: PoolingPlan
+    spec: PoolingSpec
 
     def __init__(
         self,
-        plan: PoolingPlan,
+        spec: PoolingSpec,
         sources: Sequence[Source],
         weights: Array,
         gradient: Array,
-        room: Room,
+        context: LayerContext,
     ) -> None:
-        super().__init__(plan, sources, weights, gradient, room)
-        self.is_typed = room.is_typed
-        self.cells, self.shares = np.zeros((2, plan.area, *self.sum.shape), weights.dtype)
+        super().__init__(spec, sources, weights, gradient, context)
+        self.is_typed = context.is_typed
+        self.cells, self.shares = np.zeros((2, spec.area, *self.sum.shape), weights.dtype)
         self._cells, self._shares = (
-            as_maps(each.reshape(*plan.window.size, *self.sum.shape), plan.gives)
+            as_maps(each.reshape(*spec.window.size, *self.sum.shape), spec.output_shape)
             for each in (self.cells, self.shares)
         )
         self._read: Array | None = None
 
     def gather(self) -> None:
-        self.input = self.sources[0].onward
+        self.input = self.sources[0].output_with_bias
         if self.input is not self._read:
             values = np.broadcast_to(self.input, (*self.sum.shape[:-2], *self.input.shape[-2:]))
             self._read, self._windows = self.input, self._by_place(values[..., :-1, :])
@@ -79,11 +79,11 @@ class Pooling(Layer):
     def backward(self) -> None:
         for route in self.routes:
             self.share_out()
-            if self.plan.tiles:
+            if self.spec.tiles:
                 self._errors[...] = self._shares
             else:
                 route.share.fill(0)
-                for place in np.ndindex(self.plan.window.size):
+                for place in np.ndindex(self.spec.window.size):
                     self._errors[place] += self._shares[place]
             if route.adds:
                 route.add()
@@ -97,8 +97,8 @@ class Pooling(Layer):
         return self._by_place(self.routes[0].share, writeable=True)
 
     def _by_place(self, values: Array, writeable: bool = False) -> Array:
-        size, stride, _ = self.plan.window
-        maps = as_maps(values, self.plan.sees[0])
+        size, stride, _ = self.spec.window
+        maps = as_maps(values, self.spec.input_shapes[0])
         windows = sliding_window_view(maps, size, axis=(-3, -2), writeable=writeable)  # type: ignore[call-overload]
         return np.moveaxis(windows[..., :: stride[0], :: stride[1], :, :, :], (-2, -1), (0, 1))
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy import add
 
-from neurosim.engine.layers.layer import Layer, Plan, Room, Source
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
+from neurosim.engine.layers.layer import Layer, LayerContext, LayerSpec, Source
 
 
-class PositionsPlan(Plan):
+class PositionsSpec(LayerSpec):
     kind = "positions"
     keeps_shape = True
     has_bias = False
@@ -20,29 +20,29 @@ class PositionsPlan(Plan):
         return self.positions
 
     @property
-    def products(self) -> int:
+    def flops(self) -> int:
         return self.units
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
         return drawn(self.rows, self.columns)[:-1]
 
     def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
     ) -> Layer:
-        return Positions(self, sources, weights, gradient, room)
+        return Positions(self, sources, weights, gradient, context)
 
 
 class Positions(Layer):
     def forward(self) -> None:
         # sum[t, j] = input[t, j] + weight[t, j]
-        self.input = self.sources[0].onward
-        rows = np.repeat(self.weights.mT, self.room.examples, axis=-1)
+        self.input = self.sources[0].output_with_bias
+        rows = np.repeat(self.weights.mT, self.context.examples, axis=-1)
         add(self.input[..., :-1, :], rows, out=self.sum)
 
     def backward(self) -> None:
         # gradient[t, j] = delta[t, j], summed over the examples
         deltas = self.by_example(self.delta)
-        sums = deltas @ np.ones(self.room.examples, deltas.dtype)
+        sums = deltas @ np.ones(self.context.examples, deltas.dtype)
         self.gradient.mT[...] = sums.reshape(self.gradient.mT.shape)
         for route in self.routes:
             route.share[...] = self.delta

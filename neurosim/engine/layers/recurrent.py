@@ -6,12 +6,12 @@ import numpy as np
 from numpy import add, multiply
 
 from neurosim.engine.activations import ACTIVATIONS
-from neurosim.engine.layers.layer import Inner, Layer, Plan, Room, Source
-from neurosim.engine.pencil import Array, settle
-from neurosim.engine.units import Units
+from neurosim.engine.arithmetic import Array, settle
+from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext, LayerSpec, Source
+from neurosim.engine.unit_values import UnitValues
 
 
-class RecurrentPlan(Plan):
+class RecurrentSpec(LayerSpec):
     """Its weights have a row for each input, then for each of its own units, then the biases."""
 
     kind = "recurrent"
@@ -20,57 +20,65 @@ class RecurrentPlan(Plan):
 
     @property
     def rows(self) -> int:
-        return self.widths[0] + self.gives[0] + 1
+        return self.widths[0] + self.output_shape[0] + 1
 
     @property
-    def products(self) -> int:
-        return self.count * self.positions
+    def flops(self) -> int:
+        return self.parameter_count * self.positions
 
     @property
     def calls(self) -> int:
         return 3 + self.positions * (1 + self.parts)
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        return drawn(self.bias, self.columns)
+        return drawn(self.bias_row, self.columns)
 
     def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
     ) -> Layer:
-        return Recurrent(self, sources, weights, gradient, room)
+        return Recurrent(self, sources, weights, gradient, context)
 
 
 class Loop(Layer):
     """What every recurrent layer has. Its own arrays have the position as their first axis."""
 
     def __init__(
-        self, plan: Plan, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self,
+        spec: LayerSpec,
+        sources: Sequence[Source],
+        weights: Array,
+        gradient: Array,
+        context: LayerContext,
     ) -> None:
-        super().__init__(plan, sources, weights, gradient, room)
-        inputs, length, stack = plan.widths[0], plan.positions, weights.shape[:-2]
+        super().__init__(spec, sources, weights, gradient, context)
+        inputs, length, stack = spec.widths[0], spec.positions, weights.shape[:-2]
         self.product: Callable[..., Array] = np.ndarray.dot if weights.ndim == 2 else np.matmul
         # At each position: its inputs, the outputs of the position before, and the bias's 1.
-        self.joined = self.zeros(plan.rows, length + 1)
+        self.joined = self.zeros(spec.rows, length + 1)
         self.joined[..., -1, :] = 1
         self.states = self.joined[1:, ..., inputs:-1, :]
-        self.sums, self.deltas = self.zeros(plan.columns), self.zeros(plan.columns)
-        self.errors, (self.spare,) = self.zeros(plan.gives[0]), self.zeros(plan.gives[0], 1)
+        self.sums, self.deltas = self.zeros(spec.columns), self.zeros(spec.columns)
+        self.errors, (self.spare,) = (
+            self.zeros(spec.output_shape[0]),
+            self.zeros(spec.output_shape[0], 1),
+        )
         self.own_weights = weights[..., inputs:-1, :]
         # The deltas again, side by side, so that one product serves all positions.
-        self.all_deltas = np.zeros((*stack, plan.columns, self.sum.shape[-1]), weights.dtype)
+        self.all_deltas = np.zeros((*stack, spec.columns, self.sum.shape[-1]), weights.dtype)
         self._reading = (
             self.joined[:-1, ..., :inputs, :],
-            self.by_position(sources[0].onward[..., :-1, :]),
+            self.by_position(sources[0].output_with_bias[..., :-1, :]),
         )
         self._outputs, self._errors, self._deltas = map(
             self.by_position, (self.output, self.error, self.all_deltas)
         )
 
     def zeros(self, rows: int, length: int = 0) -> Array:
-        shape = length or self.plan.positions, *self.weights.shape[:-2], rows, self.room.examples
+        shape = length or self.spec.positions, *self.weights.shape[:-2], rows, self.context.examples
         return np.zeros(shape, self.weights.dtype)
 
     def forward(self) -> None:
-        self.input = self.sources[0].onward
+        self.input = self.sources[0].output_with_bias
         np.copyto(*self._reading)
         self.through_time()
         self._outputs[...] = self.states
@@ -80,7 +88,7 @@ class Loop(Layer):
         self.back_through_time()
         self._deltas[...] = self.deltas
         # gradient[k, j] = joined[t, k] · delta[t, j], summed over the positions and the examples
-        inputs, step, deltas = self.plan.widths[0], self.room.examples, self.all_deltas.mT
+        inputs, step, deltas = self.spec.widths[0], self.context.examples, self.all_deltas.mT
         np.matmul(self.input[..., :-1, :], deltas, out=self.gradient[..., :inputs, :])
         own = self.gradient[..., inputs:-1, :]
         np.matmul(self.output[..., :-step], deltas[..., step:, :], out=own)
@@ -101,14 +109,19 @@ class Loop(Layer):
 
 class Recurrent(Loop):
     def __init__(
-        self, plan: Plan, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self,
+        spec: LayerSpec,
+        sources: Sequence[Source],
+        weights: Array,
+        gradient: Array,
+        context: LayerContext,
     ) -> None:
-        super().__init__(plan, sources, weights, gradient, room)
-        self.activation, self.slopes = ACTIVATIONS[plan.activation_of(0)], self.zeros(plan.columns)
+        super().__init__(spec, sources, weights, gradient, context)
+        self.activation, self.slopes = ACTIVATIONS[spec.activation_of(0)], self.zeros(spec.columns)
         work = self.errors, self.slopes, self.deltas
-        self._all = Units(self.sums, self.states, work, room.conventions)
+        self._all = UnitValues(self.sums, self.states, work, context.conventions)
         self._forward = [
-            (joined, Units(sums, states, own, room.conventions))
+            (joined, UnitValues(sums, states, own, context.conventions))
             for joined, sums, states, *own in zip(
                 self.joined, self.sums, self.states, *work, strict=False
             )
@@ -134,7 +147,7 @@ class Recurrent(Loop):
             add(error, spare, out=error)
             multiply(error, slope, out=delta)
 
-    def reveal(self) -> dict[Inner, Array]:
+    def reveal(self) -> dict[InnerValue, Array]:
         shown = self.sum, self.error, self.slope, self.delta
         for array, own in zip(
             shown, (self.sums, self.errors, self.slopes, self.deltas), strict=True

@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 from numpy import multiply
 
-from neurosim.engine.layers.layer import Layer, Plan, Room, Source
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
+from neurosim.engine.layers.layer import Layer, LayerContext, LayerSpec, Source
 
 
 @dataclass(frozen=True)
-class SummaryPlan(Plan):
+class SummarySpec(LayerSpec):
     take: Literal["last", "mean"] = "last"
 
     kind = "summary"
@@ -27,31 +27,31 @@ class SummaryPlan(Plan):
         return 0
 
     @property
-    def products(self) -> int:
-        return self.units * self.sees[0][1]
+    def flops(self) -> int:
+        return self.units * self.input_shapes[0][1]
 
     def start(self, drawn: Callable[[int, int], Array]) -> Array:
         return np.zeros((0, self.columns))
 
     def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, room: Room
+        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
     ) -> Layer:
-        return Summary(self, sources, weights, gradient, room)
+        return Summary(self, sources, weights, gradient, context)
 
 
 class Summary(Layer):
-    plan: SummaryPlan
+    spec: SummarySpec
 
     def forward(self) -> None:
         # part[t] is 1 / length for the mean, or 1 at the last position. Padding has none.
-        present = self.room.inputs.present
-        if self.plan.take == "mean":
+        present = self.context.inputs.present
+        if self.spec.take == "mean":
             self.parts = present / present.sum(axis=-2, keepdims=True)
         else:
             self.parts = present.copy()
             self.parts[..., :-1, :] -= present[..., 1:, :]
         # sum[j] = Σₜ part[t] · input[t, j]
-        self.input = self.sources[0].onward
+        self.input = self.sources[0].output_with_bias
         values = self._split(self.input[..., :-1, :])
         np.einsum("...jte,...te->...je", values, self.parts, out=self.sum)
 
@@ -64,4 +64,4 @@ class Summary(Layer):
                 route.add()
 
     def _split(self, values: Array) -> Array:
-        return values.reshape(*values.shape[:-1], -1, self.room.examples, copy=False)
+        return values.reshape(*values.shape[:-1], -1, self.context.examples, copy=False)

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from neurosim.project.document import FORMAT, Project
 from neurosim.project.migrations.format_1 import from_format_1
 from neurosim.project.migrations.format_2 import from_format_2
+from neurosim.project.schema.document import FORMAT, Project
 
 
 def migrated(project: Project, format: int) -> Project:

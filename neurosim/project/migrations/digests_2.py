@@ -11,13 +11,13 @@ from msgspec.structs import replace
 
 from neurosim.data.split import TEST
 from neurosim.data.table import Wording
-from neurosim.engine.layers import Plan
-from neurosim.engine.layers.embedding import EmbeddingPlan
-from neurosim.engine.layers.lstm import LstmPlan
-from neurosim.engine.pencil import Array, floats
-from neurosim.project.arrays import portable_bytes
-from neurosim.project.document import Project, TestScore
-from neurosim.project.problem import Problem
+from neurosim.engine.arithmetic import Array, floats
+from neurosim.engine.layers import LayerSpec
+from neurosim.engine.layers.embedding import EmbeddingSpec
+from neurosim.engine.layers.lstm import LstmSpec
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.schema.arrays import portable_bytes
+from neurosim.project.schema.document import Project, TestScore
 
 _PREFIX = "format 2: "
 _WINDOW = ", window=Window(size={size}, stride={stride}, padding={padding})"
@@ -38,48 +38,50 @@ def is_from_format_2(score: TestScore) -> bool:
     return score.digest.startswith(_PREFIX)
 
 
-def digests(problem: Problem, weights: Array) -> list[str]:
+def digests(compiled: CompiledProject, weights: Array) -> list[str]:
     """Return the marked digests that format 2 could have given these weights.
 
     There are two, since a new LSTM printed its forget bias as 1 and a saved one as 1.0.
     """
     found = []
     for prints_point in (True, False):
-        content = _setup_digest(problem, prints_point) + portable_bytes(floats(weights))
+        content = _setup_digest(compiled, prints_point) + portable_bytes(floats(weights))
         found.append(_PREFIX + blake2b(content, digest_size=16).hexdigest())
     return found
 
 
 @lru_cache(maxsize=2)
-def _setup_digest(problem: Problem, prints_point: bool) -> bytes:
-    project, shape, sets = problem.project, problem.shape, problem.examples.sets
+def _setup_digest(compiled: CompiledProject, prints_point: bool) -> bytes:
+    project, architecture, sets = compiled.project, compiled.architecture, compiled.examples.sets
     data, conventions = project.data, project.conventions
     values: list[object] = [data.inputs, data.targets, data.categories, data.features, data.scale]
     values.append([layer.activation for layer in project.network.layers])
     if not project.network.is_plain:
-        values.append([(plan.kind, plan.reads) for plan in shape.plans])
-    values += [_printed_layer(plan, prints_point) for plan in shape.plans if plan.shares_weights]
+        values.append([(spec.kind, spec.sources) for spec in architecture.specs])
+    values += [
+        _printed_layer(spec, prints_point) for spec in architecture.specs if spec.shares_weights
+    ]
     parts = [ascii(value) for value in values]
     if data.words or data.tokens:
         parts += [_printed_words(data.words), ascii(data.tokens)]
-    parts += [ascii(head.cutoff) for head in shape.heads if head.cutoff]
-    parts.append(ascii([head.loss for head in shape.heads]))
+    parts += [ascii(head.cutoff) for head in architecture.heads if head.cutoff]
+    parts.append(ascii([head.loss for head in architecture.heads]))
     dead_zone = float(conventions.dead_zone or 0)
     parts.append(ascii((conventions.half, conventions.step_at_zero, dead_zone)))
     test_rows = portable_bytes(sets) + portable_bytes(data.rows.values[sets == TEST])
     return blake2b(f"({', '.join(parts)})".encode() + test_rows).digest()
 
 
-def _printed_layer(plan: Plan, prints_point: bool) -> str:
-    if isinstance(plan, EmbeddingPlan):
-        options = f", tokens={plan.tokens}"
-    elif isinstance(plan, LstmPlan):
-        bias = repr(float(plan.forget_bias))
+def _printed_layer(spec: LayerSpec, prints_point: bool) -> str:
+    if isinstance(spec, EmbeddingSpec):
+        options = f", tokens={spec.tokens}"
+    elif isinstance(spec, LstmSpec):
+        bias = repr(float(spec.forget_bias))
         options = f", forget_bias={bias if prints_point else bias.removesuffix('.0')}"
     else:
-        options = _PRINTED_OPTIONS.get(plan.kind, "").format(**plan.options)
-    shapes = f"reads={plan.reads}, sees={plan.sees}, gives={plan.gives}"
-    return f"{plan.kind.capitalize()}Plan({shapes}, activation={plan.activation!r}{options})"
+        options = _PRINTED_OPTIONS.get(spec.kind, "").format(**spec.options)
+    shapes = f"reads={spec.sources}, sees={spec.input_shapes}, gives={spec.output_shape}"
+    return f"{spec.kind.capitalize()}Plan({shapes}, activation={spec.activation!r}{options})"
 
 
 def _printed_words(words: Wording | None) -> str:

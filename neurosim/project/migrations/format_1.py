@@ -4,9 +4,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data.table import Data, Numbers
-from neurosim.project.document import Project, SavedRun
 from neurosim.project.migrations.format_2 import copies_in_format_2
 from neurosim.project.migrations.splits import with_splits_kept
+from neurosim.project.schema.document import Project, SavedRun
 
 # The place of the accuracy among a set's scores, in format 1.
 _ACCURACY = 1

@@ -4,11 +4,11 @@ import numpy as np
 
 from neurosim.data.copies import originals, same_cells
 from neurosim.data.table import Data
-from neurosim.engine.pencil import Array
-from neurosim.project.document import Project
+from neurosim.engine.arithmetic import Array
 from neurosim.project.migrations.digests_2 import with_digests_marked
 from neurosim.project.migrations.photos_2 import first_alike
 from neurosim.project.migrations.splits import with_splits_kept
+from neurosim.project.schema.document import Project
 
 
 def from_format_2(project: Project) -> Project:

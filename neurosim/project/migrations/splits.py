@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from neurosim.data.split import TRAINING, UNUSED, split
 from neurosim.data.table import Data, Numbers
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError
-from neurosim.project import checks
-from neurosim.project.document import Experiment, Project, SavedRun
-from neurosim.project.lesson import Page
+from neurosim.project.compiling import checks
+from neurosim.project.schema.document import Project, SavedExperiment, SavedRun
+from neurosim.project.schema.lesson import Page
 
 # For each row of a table, the first row that it counts as a copy of.
 CopyRule = Callable[[Data], Array]
@@ -44,7 +44,7 @@ def with_splits_kept(
     def run(saved: SavedRun) -> SavedRun:
         return replace(saved, data=saved.data and kept(saved.data))
 
-    def experiment(saved: Experiment) -> Experiment:
+    def experiment(saved: SavedExperiment) -> SavedExperiment:
         return replace(saved, outcomes=tuple(replace(k, data=kept(k.data)) for k in saved.outcomes))
 
     def page(saved: Page) -> Page:

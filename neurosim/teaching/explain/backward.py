@@ -3,41 +3,41 @@
 from collections.abc import Iterator
 
 from neurosim.engine.activations import ACTIVATIONS
-from neurosim.engine.layers import Place
-from neurosim.engine.shape import Head
-from neurosim.language import later, tr
-from neurosim.teaching.activations import WRITINGS
+from neurosim.engine.architecture import OutputHead
+from neurosim.engine.layers import UnitAddress
+from neurosim.language import tr, tr_noop
 from neurosim.teaching.explain.explanation import Explanation
 from neurosim.teaching.explain.forward import exponentials, keep_factor
-from neurosim.teaching.formulas import Term, apply, number, operand, total
-from neurosim.teaching.kinds import telling_of
-from neurosim.teaching.quantities import Quantity
-from neurosim.teaching.working import Working
+from neurosim.teaching.layers import telling_of
+from neurosim.teaching.notation.activations import WRITINGS
+from neurosim.teaching.notation.formulas import Term, apply, number, operand, total
+from neurosim.teaching.notation.quantities import Quantity
+from neurosim.teaching.notation.trace_view import TraceView
 
 # An output closer than this to 0 or 1 has too few digits for its logarithm to be checked.
 _SATURATED = 1e-3
 _LARGEST_POWER = 700
 
 _LOSS_SENTENCES = {
-    "squared": later("The loss squares how far the output is from the target."),
-    "perceptron": later("The loss squares how far the output is from the target."),
-    "adaline": later(
+    "squared": tr_noop("The loss squares how far the output is from the target."),
+    "perceptron": tr_noop("The loss squares how far the output is from the target."),
+    "adaline": tr_noop(
         "ADALINE's cost squares how far the sum, before the step, is from the target."
     ),
-    "binary_log": later(
+    "binary_log": tr_noop(
         "Log loss is minus the logarithm of the probability given to the right answer."
     ),
-    "categorical_log": later(
+    "categorical_log": tr_noop(
         "Log loss is minus the logarithm of the probability given to the right answer."
     ),
 }
 
 
-def loss(working: Working, q: Quantity) -> Explanation:
-    heads = working.book.shape.heads
-    scored = working.scored(q.example)
-    terms = [term for t in scored for head in heads for term in _loss_terms(working, q, head, t)]
-    if working.book.shape.answers_each_position:
+def loss(trace_view: TraceView, q: Quantity) -> Explanation:
+    heads = trace_view.formatter.architecture.heads
+    scored = trace_view.scored(q.example)
+    terms = [term for t in scored for head in heads for term in _loss_terms(trace_view, q, head, t)]
+    if trace_view.formatter.architecture.answers_each_position:
         sentence = tr("An example's loss is the mean over its positions.")
         return Explanation(
             q,
@@ -49,88 +49,101 @@ def loss(working: Working, q: Quantity) -> Explanation:
     return Explanation(q, tr(_LOSS_SENTENCES[heads[0].loss]), total(terms))
 
 
-def _loss_terms(working: Working, q: Quantity, head: Head, position: int) -> Iterator[Term]:
-    last = working.book.shape.depth - 1
+def _loss_terms(
+    trace_view: TraceView, q: Quantity, head: OutputHead, position: int
+) -> Iterator[Term]:
+    last = trace_view.formatter.architecture.depth - 1
     for index in range(head.units):
         place = (head.first + index) * head.positions + position
         unit = Quantity("output", last, place, example=q.example)
         y, guess, z = (operand(unit.like(kind)) for kind in ("target", "output", "sum"))
-        wanted, given = working.value(unit.like("target")), working.value(unit)
+        wanted, given = trace_view.value(unit.like("target")), trace_view.value(unit)
         if head.loss == "categorical_log":
             if wanted and given < _SATURATED:
-                powers, raised = exponentials(working, unit)
+                powers, raised = exponentials(trace_view, unit)
                 yield y * (apply("ln", total(raised)) - powers[index])
             elif wanted:
                 yield -y * apply("ln", guess)
         elif head.loss == "binary_log":
             if _SATURATED < given < 1 - _SATURATED:
                 yield from (-y * apply("ln", guess), -(1 - y) * apply("ln", 1 - guess))
-            elif wanted in (0, 1) and abs(working.value(unit.like("sum"))) < _LARGEST_POWER:
+            elif wanted in (0, 1) and abs(trace_view.value(unit.like("sum"))) < _LARGEST_POWER:
                 yield apply("ln", number(1) + apply("exp", -z if wanted else z))
             else:
                 rest = apply("ln", number(1) + apply("exp", -apply("abs", z)))
                 yield from (apply("max", 0, z), -y * z, rest)
         else:
             square = (y - (z if head.loss == "adaline" else guess)) ** 2
-            yield number(0.5, "½") * square if working.book.shape.conventions.half else square
+            yield (
+                number(0.5, "½") * square
+                if trace_view.formatter.architecture.conventions.half
+                else square
+            )
 
 
-def miss_term(working: Working, q: Quantity) -> Term:
+def miss_term(trace_view: TraceView, q: Quantity) -> Term:
     """target − output, or target − sum for ADALINE"""
-    guess = q.like("sum" if working.loss_of(q) == "adaline" else "output")._replace(source=0)
+    guess = q.like("sum" if trace_view.loss_of(q) == "adaline" else "output")._replace(source=0)
     return operand(guess.like("target")) - operand(guess)
 
 
-def miss(working: Working, q: Quantity) -> Explanation:
-    if working.loss_of(q) == "adaline":
+def miss(trace_view: TraceView, q: Quantity) -> Explanation:
+    if trace_view.loss_of(q) == "adaline":
         sentence = tr("ADALINE takes the error from the sum, before the step.")
     else:
         sentence = tr("The error is the target minus the output.")
-    return Explanation(q, sentence, miss_term(working, q))
+    return Explanation(q, sentence, miss_term(trace_view, q))
 
 
-def _difference(working: Working, q: Quantity, squared: bool) -> Term:
+def _difference(trace_view: TraceView, q: Quantity, squared: bool) -> Term:
     """output − target in the book's sign; twice that for a square with no ½."""
-    target, guess = miss_term(working, q).parts
-    term = -guess - target if working.book.delta_sign > 0 else target + guess
-    term = number(2) * term if squared and not working.book.shape.conventions.half else term
+    target, guess = miss_term(trace_view, q).parts
+    term = -guess - target if trace_view.formatter.delta_sign > 0 else target + guess
+    term = (
+        number(2) * term
+        if squared and not trace_view.formatter.architecture.conventions.half
+        else term
+    )
     # The loss is a mean over the positions.
-    return term / len(working.scored(q.example)) if working.trace.shares is not None else term
+    return term / len(trace_view.scored(q.example)) if trace_view.trace.shares is not None else term
 
 
-def _is_unscored(working: Working, q: Quantity) -> bool:
-    return bool(working.loss_of(q)) and not working.has(q.like("target"))
+def _is_unscored(trace_view: TraceView, q: Quantity) -> bool:
+    return bool(trace_view.loss_of(q)) and not trace_view.has(q.like("target"))
 
 
 def _unscored(q: Quantity) -> Explanation:
     return Explanation(q, tr("This position has no target, and so no error."), number(0))
 
 
-def _with_positions(working: Working, sentence: str) -> str:
-    if working.trace.shares is None:
+def _with_positions(trace_view: TraceView, sentence: str) -> str:
+    if trace_view.trace.shares is None:
         return sentence
     return f"{sentence} {tr('It is divided by the number of positions, as the loss is.')}"
 
 
-def error(working: Working, q: Quantity) -> Explanation:
-    if _is_unscored(working, q):
+def error(trace_view: TraceView, q: Quantity) -> Explanation:
+    if _is_unscored(trace_view, q):
         return _unscored(q)
-    if working.loss_of(q):
+    if trace_view.loss_of(q):
         sentence = tr("This is how the loss changes with the output: the slope of the square.")
         return Explanation(
-            q, _with_positions(working, sentence), _difference(working, q, squared=True)
+            q, _with_positions(trace_view, sentence), _difference(trace_view, q, squared=True)
         )
-    place, readers = Place(q.layer, q.unit), working.book.shape.readers(q.layer)
-    shares = [telling_of(working, k).share(working, k, place, q.example) for k in readers]
+    place, readers = (
+        UnitAddress(q.layer, q.unit),
+        trace_view.formatter.architecture.readers(q.layer),
+    )
+    shares = [telling_of(trace_view, k).share(trace_view, k, place, q.example) for k in readers]
     sentence = shares[0].sentence
     if len(shares) > 1:
         sentence = tr(
             "Several layers read {unit}, so an error comes down each route, and they add up.",
-            unit=working.book.unit_name(*place),
+            unit=trace_view.formatter.unit_name(*place),
         )
     terms = total(term for _, share in shares for term in share.terms)
-    terms = keep_factor(working, q, terms)
-    if own := telling_of(working, q.layer).own_share(working, q):
+    terms = keep_factor(trace_view, q, terms)
+    if own := telling_of(trace_view, q.layer).own_share(trace_view, q):
         if not any(terms.operands()):
             return Explanation(q, *own)
         return Explanation(
@@ -139,8 +152,8 @@ def error(working: Working, q: Quantity) -> Explanation:
     return Explanation(q, sentence, terms)
 
 
-def slope(working: Working, q: Quantity) -> Explanation:
-    activation = working.activation(q)
+def slope(trace_view: TraceView, q: Quantity) -> Explanation:
+    activation = trace_view.activation(q)
     if ACTIVATIONS[activation].jump:
         sentence = tr("A step is flat on both sides, so no error passes back through it.")
         return Explanation(q, sentence)
@@ -150,13 +163,13 @@ def slope(working: Working, q: Quantity) -> Explanation:
     assert formula
     sentence = tr("The slope says how fast the activation's output moves with its sum, just here.")
     term = formula(operand(q.like("sum")), operand(q.like("output")))
-    return Explanation(q, sentence, term.case(working.value))
+    return Explanation(q, sentence, term.case(trace_view.value))
 
 
-def delta(working: Working, q: Quantity) -> Explanation:
-    if _is_unscored(working, q):
+def delta(trace_view: TraceView, q: Quantity) -> Explanation:
+    if _is_unscored(trace_view, q):
         return _unscored(q)
-    kind = working.loss_of(q)
+    kind = trace_view.loss_of(q)
     if kind in ("binary_log", "categorical_log"):
         sentence = tr(
             "The slope of the log loss divides by the very slope of the {activation}, so the two "
@@ -164,15 +177,15 @@ def delta(working: Working, q: Quantity) -> Explanation:
             activation=tr("sigmoid") if kind == "binary_log" else "softmax",
         )
         return Explanation(
-            q, _with_positions(working, sentence), _difference(working, q, squared=False)
+            q, _with_positions(trace_view, sentence), _difference(trace_view, q, squared=False)
         )
     if kind in ("perceptron", "adaline"):
-        term = _difference(working, q, squared=kind == "adaline")
+        term = _difference(trace_view, q, squared=kind == "adaline")
         return Explanation(q, tr("With a single layer, δ is the error itself."), term)
     arriving = operand(q.like("error"))
-    if working.activation(q) == "softmax":
+    if trace_view.activation(q) == "softmax":
         shared = total(
-            operand(p.like("error")) * operand(p.like("output")) for p in working.peers(q)
+            operand(p.like("error")) * operand(p.like("output")) for p in trace_view.peers(q)
         )
         sentence = tr("In a softmax each sum moves every output, so all of their errors count.")
         return Explanation(q, sentence, operand(q.like("output")) * (arriving - shared))

@@ -16,16 +16,16 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMenu, QToolTip
 
 from neurosim.language import show_full, tr
-from neurosim.project import ends
-from neurosim.teaching.quantities import Quantity
-from neurosim.ui.canvas import menus
-from neurosim.ui.canvas.spots import Spot
+from neurosim.project.editing import input_output_edits
+from neurosim.teaching.notation.quantities import Quantity
+from neurosim.ui.canvas.layout.hit_regions import HitRegion
+from neurosim.ui.canvas.menus import context_menus
 from neurosim.ui.canvas.surface import Surface
-from neurosim.ui.kit import mnemonics, theme, widgets
-from neurosim.ui.kit.fields import Editor
-from neurosim.ui.kit.pointer import ARROWS, CLICKS, JUMPS
 from neurosim.ui.state import number_edits
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory, mnemonics, theme
+from neurosim.ui.widgets.fields import Editor
+from neurosim.ui.widgets.keyboard_pointer import ARROWS, CLICKS, JUMPS
 
 NUDGE, FINE_NUDGE = 0.1, 0.01
 # Qt measures the wheel in eighths of a degree.
@@ -46,7 +46,7 @@ class Canvas(Surface):
         super().__init__(session)
         # Where the button went down and where the pointer was last; and on what.
         self._press = self._last = QPointF()
-        self._held: Spot | None = None
+        self._held: HitRegion | None = None
         self._dragged = False
         self._minus: _Minus | None = None
         # The number last scrolled over, and the part of a notch that is still to count.
@@ -65,7 +65,7 @@ class Canvas(Surface):
             tip = self._tip(spot.quantity) if spot else ""
             if self.connector.ring_at(point) is not None:
                 tip = tr("Drag to a later layer, for a skip connection or a residual sum.")
-            QToolTip.showText(event.globalPos(), widgets.as_tip(tip), self)
+            QToolTip.showText(event.globalPos(), factory.as_tip(tip), self)
             return True
         return super().event(event)
 
@@ -136,7 +136,7 @@ class Canvas(Surface):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, text, spot = Qt.Key(event.key()), event.text(), self._focused()
         # One − alone, and then a digit, is the start of a negative number.
-        minus, now = self._minus, (self.session.moment, self.session.focus)
+        minus, now = self._minus, (self.session.snapshot, self.session.focus)
         after_minus = minus is not None and minus.then == now
         if key != Qt.Key.Key_Shift:
             self._minus = None
@@ -152,7 +152,7 @@ class Canvas(Surface):
             before = None if after_minus else number_edits.value_text(self.session, spot.quantity)
             number_edits.nudge(self.session, spot.quantity, NUDGE if text == "+" else -NUDGE)
             if text == "-":
-                self._minus = _Minus(before, (self.session.moment, self.session.focus))
+                self._minus = _Minus(before, (self.session.snapshot, self.session.focus))
         elif text.isdigit() or text in (".", ",", "-"):
             if minus and after_minus and minus.before is not None:
                 undo = partial(number_edits.type_value, self.session, spot.quantity, minus.before)
@@ -174,14 +174,16 @@ class Canvas(Surface):
         else:
             self._open_menu(spot := self._focused(), spot.box.center() if spot else place)
 
-    def _open_menu(self, spot: Spot | None, place: QPointF) -> None:
+    def _open_menu(self, spot: HitRegion | None, place: QPointF) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if spot:
             self.session.select(spot.quantity)
-            menus.fill_number(self.session, menu, spot.quantity, partial(self._rename, spot))
+            context_menus.fill_number(
+                self.session, menu, spot.quantity, partial(self._rename, spot)
+            )
             menu.addSeparator()
-        widgets.entry(menu, tr("Fit the network"), partial(self.zoom_by, 0))
+        factory.entry(menu, tr("Fit the network"), partial(self.zoom_by, 0))
         mnemonics.give(menu)
         menu.popup(self.mapToGlobal(place.toPoint()))
 
@@ -190,14 +192,21 @@ class Canvas(Surface):
         """The layers whose units start a connection when dragged. Zoomed in, a drag pans."""
         return self.connector.rings if self.zoom == 1 else ()
 
-    def _rename(self, spot: Spot, name: str) -> None:
+    def _rename(self, spot: HitRegion, name: str) -> None:
         def accept(text: str) -> None:
-            self.session.edit(partial(ends.rename_column, old=name, new=text), carry=True)
+            self.session.edit(
+                partial(input_output_edits.rename_column, old=name, new=text), carry=True
+            )
 
         self._edit_over(spot, name, accept, tr("Name"))
 
     def _edit_over(
-        self, spot: Spot, text: str, accept: Callable[[str], object], name: str, typed: str = ""
+        self,
+        spot: HitRegion,
+        text: str,
+        accept: Callable[[str], object],
+        name: str,
+        typed: str = "",
     ) -> None:
         editor, box = Editor(self, text, accept, self), QRect(0, 0, 0, theme.px(27))
         editor.setFont(theme.font())
@@ -207,13 +216,13 @@ class Canvas(Surface):
 
     def _tip(self, q: Quantity) -> str:
         session = self.session
-        if not session.working.has(q) or not session.knows(q):
+        if not session.trace_view.has(q) or not session.knows(q):
             return tr("Not worked out yet")
-        values = [session.working.value(q)]
-        if new := session.working.changed_weight(q, session.knows):
-            values.append(session.working.value(new))
+        values = [session.trace_view.value(q)]
+        if new := session.trace_view.changed_weight(q, session.knows):
+            values.append(session.trace_view.value(new))
         numbers = " → ".join(show_full(value).replace("-", "−") for value in values)
-        text = f"{session.working.name(q)} = {numbers}"
+        text = f"{session.trace_view.name(q)} = {numbers}"
         if number_edits.can_nudge(session, q):
             text += ". " + tr("Click to type it; scroll or drag to change it.")
         elif number_edits.value_text(session, q) is not None:
@@ -226,18 +235,21 @@ class Canvas(Surface):
             self.setCursor(Qt.CursorShape.PointingHandCursor if q else Qt.CursorShape.ArrowCursor)
             self.update()
 
-    def _open(self, spot: Spot, by_mouse: bool = False) -> None:
+    def _open(self, spot: HitRegion, by_mouse: bool = False) -> None:
         """A number that can be typed opens for that. A hidden unit shows what excites it."""
         session, q = self.session, spot.quantity
         is_hidden = q.kind == "output" and q[1:3] == session.hidden_unit
         if (
             is_hidden
-            and not (session.moment.problem.is_pencil_sized or session.moment.shape.length)
+            and not (
+                session.snapshot.compiled.is_pencil_sized
+                or session.snapshot.architecture.sequence_length
+            )
             and session.offers("favourites")
         ):
             session.pane_wanted.emit("favourites")
         if (
-            session.moment.shape.plans[q.layer].gives_maps
+            session.snapshot.architecture.specs[q.layer].outputs_maps
             and session.offers("cell")
             and not theme.presenting
         ):
@@ -245,40 +257,44 @@ class Canvas(Surface):
             if by_mouse and q.kind == "weight" and spot.box.width() < theme.px(20):
                 # An editor would cover the whole filter, and the pane has a cell to type in.
                 return
-        if session.moment.shape.length and session.offers("position") and not theme.presenting:
+        if (
+            session.snapshot.architecture.sequence_length
+            and session.offers("position")
+            and not theme.presenting
+        ):
             session.pane_wanted.emit("position")
         self._open_editor(spot)
 
-    def _open_editor(self, spot: Spot, typed: str = "") -> None:
+    def _open_editor(self, spot: HitRegion, typed: str = "") -> None:
         text = number_edits.value_text(self.session, spot.quantity)
         if text is not None:
             accept = partial(number_edits.type_value, self.session, spot.quantity)
-            self._edit_over(spot, text, accept, self.session.working.name(spot.quantity), typed)
+            self._edit_over(spot, text, accept, self.session.trace_view.name(spot.quantity), typed)
         elif typed:
             self.session.say(tr("This number cannot be typed here."), True)
 
-    def _focused(self) -> Spot | None:
+    def _focused(self) -> HitRegion | None:
         """A weight with no room for a label has its unit's place."""
         if not (q := self.session.focus):
             return None
         shown = next((spot for spot in self.spots if spot.quantity[:4] == q[:4]), None)
         if band := next((spot for spot in self.spots if spot.holds(q)), None):
             return band.part(q)
-        if not shown and self.session.moment.shape.length:
-            return Spot(self.layout_of_units.columns[q.layer + 1].box(0), q)
+        if not shown and self.session.snapshot.architecture.sequence_length:
+            return HitRegion(self.layout_of_units.columns[q.layer + 1].box(0), q)
         if not shown and q.kind in ("weight", "inner"):
-            unit = self.session.moment.shape.plans[q.layer].uses(q.unit)[0]
-            return Spot(self.layout_of_units.columns[q.layer + 1].box(unit), q)
+            unit = self.session.snapshot.architecture.specs[q.layer].uses(q.unit)[0]
+            return HitRegion(self.layout_of_units.columns[q.layer + 1].box(unit), q)
         return shown
 
     def _go_to(self, q: Quantity) -> None:
         self.session.select(q)
         self.setAccessibleDescription(self._tip(q))
 
-    def _move_focus(self, spot: Spot | None, way: complex) -> None:
+    def _move_focus(self, spot: HitRegion | None, way: complex) -> None:
         """To the nearest number that lies that way."""
 
-        def distance(other: Spot) -> float:
+        def distance(other: HitRegion) -> float:
             offset = other.box.center() - (spot.box.center() if spot else QPointF())
             turned = complex(offset.x(), offset.y()) / (way if spot else 1)
             return turned.real + 2 * abs(turned.imag) if turned.real > 1 else math.inf

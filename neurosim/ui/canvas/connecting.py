@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from neurosim.engine.layers import INPUTS
 from neurosim.language import tr
-from neurosim.project import building
-from neurosim.ui.canvas import menus
-from neurosim.ui.canvas.geometry import Column, Geometry
-from neurosim.ui.kit import theme
+from neurosim.project.editing import structure_edits
+from neurosim.ui.canvas.layout.geometry import Geometry, LayerColumn
+from neurosim.ui.canvas.menus import context_menus
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import theme
 
 
 class Connector:
@@ -30,13 +30,13 @@ class Connector:
         geometry = self._geometry
         if (
             geometry.is_close_up
-            or self._session.moment.shape.length
+            or self._session.snapshot.architecture.sequence_length
             or not self._session.allows("edit_layers")
         ):
             return {}
         low = geometry.sight.bottom() - theme.px(7)
 
-        def ring(column: Column) -> QPointF:
+        def ring(column: LayerColumn) -> QPointF:
             if column.tiles.maps:
                 return QPointF(column.x, min(geometry.foot - theme.px(4), low))
             is_covered = column.box(column.units - 1).bottom() > low - theme.px(6)
@@ -65,16 +65,22 @@ class Connector:
         if source is None:
             return
         session, layer = self._session, self._aimed_at()
-        ways = menus.connections(session.moment.shape, source, layer) if layer > source else ()
-        offers = [offer for offer in ways if building.is_possible(session.project, offer.edit)]
+        ways = (
+            context_menus.connections(session.snapshot.architecture, source, layer)
+            if layer > source
+            else ()
+        )
+        offers = [
+            offer for offer in ways if structure_edits.is_possible(session.project, offer.edit)
+        ]
         if not offers:
             session.say(tr("Drag to one of the later layers that light up."))
         elif len(offers) == 1:
-            menus.apply(session, offers[0].edit)
+            context_menus.apply(session, offers[0].edit)
         else:
             menu = QMenu(self._canvas)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            menus.add_offers(session, menu, *offers)
+            context_menus.add_offers(session, menu, *offers)
             menu.popup(self._canvas.mapToGlobal(point.toPoint()))
 
     def paint(self, painter: QPainter) -> None:
@@ -102,9 +108,11 @@ class Connector:
         painter.drawLine(self._start, self._end)
 
     def _reach(self, source: int) -> list[int]:
-        shape = self._session.moment.shape
-        later = range(source + 1, shape.depth)
-        return [layer for layer in later if any(menus.connections(shape, source, layer))]
+        architecture = self._session.snapshot.architecture
+        later = range(source + 1, architecture.depth)
+        return [
+            layer for layer in later if any(context_menus.connections(architecture, source, layer))
+        ]
 
     def _aimed_at(self) -> int:
         columns = self._geometry.columns

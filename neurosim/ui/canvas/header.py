@@ -8,60 +8,63 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication, QBoxLayout, QMenu, QToolButton, QWidget
 
 from neurosim.engine.layers import INPUTS
-from neurosim.engine.layers.window import WindowPlan
+from neurosim.engine.layers.sliding_window import SlidingWindowSpec
 from neurosim.language import read_whole, tr
-from neurosim.project import building, ends, plans, windows
+from neurosim.project.compiling import layer_specs
+from neurosim.project.editing import convolution_edits, input_output_edits, structure_edits
 from neurosim.teaching.vocabulary import kind_words, layer_title
-from neurosim.ui.canvas import menus, sequence_menus, window_menus
-from neurosim.ui.canvas.geometry import Geometry
-from neurosim.ui.canvas.offers import Offer
-from neurosim.ui.kit import mnemonics, theme, widgets
-from neurosim.ui.kit.fields import Field
+from neurosim.ui.canvas.layout.geometry import Geometry
+from neurosim.ui.canvas.menus import context_menus, convolution_menus, sequence_menus
+from neurosim.ui.canvas.menus.menu_action import MenuAction
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory, mnemonics, theme
+from neurosim.ui.widgets.fields import TextField
 
 
 def resize(session: Session, layer: int, units: int) -> None:
     """Taking away a hidden layer's last unit takes away the layer."""
-    if layer in (INPUTS, session.moment.shape.depth - 1):
-        edit = partial(ends.resize_end, is_input=layer == INPUTS, count=units)
+    if layer in (INPUTS, session.snapshot.architecture.depth - 1):
+        edit = partial(input_output_edits.resize_end, is_input=layer == INPUTS, count=units)
     elif units and session.project.network.layers[layer].is_window:
-        edit = partial(windows.set_filters, index=layer, count=units)
+        edit = partial(convolution_edits.set_filters, index=layer, count=units)
     elif units:
-        edit = partial(building.resize_layer, index=layer, units=units)
+        edit = partial(structure_edits.resize_layer, index=layer, units=units)
     else:
-        edit = partial(building.remove_layer, index=layer)
+        edit = partial(structure_edits.remove_layer, index=layer)
     session.edit(edit, carry=True)
 
 
 def insert_layer(session: Session, layer: int) -> None:
     """Before this one. After maps or a sequence it could be of several kinds, so it asks."""
-    dense = Offer(tr("Add a dense layer after it"), partial(building.insert_layer, index=layer))
-    if len(session.moment.shape.gives(layer - 1)) == 1:
-        menus.apply(session, dense.edit)
+    dense = MenuAction(
+        tr("Add a dense layer after it"), partial(structure_edits.insert_layer, index=layer)
+    )
+    if len(session.snapshot.architecture.output_shape(layer - 1)) == 1:
+        context_menus.apply(session, dense.edit)
         return
     menu = QMenu(QApplication.activeWindow())
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    kinds = sequence_menus if session.moment.shape.length else window_menus
-    menus.add_offers(session, menu, *kinds.additions(layer - 1), dense)
+    kinds = sequence_menus if session.snapshot.architecture.sequence_length else convolution_menus
+    context_menus.add_offers(session, menu, *kinds.additions(layer - 1), dense)
     mnemonics.give(menu)
     menu.popup(QCursor.pos())
 
 
 def _is_resizable(session: Session, layer: int) -> bool:
     """An end is, while each of its units is a column of a table that was typed or made up."""
-    shape, project = session.moment.shape, session.project
+    architecture, project = session.snapshot.architecture, session.project
     data, layers = project.data, project.network.layers
-    if INPUTS < layer < shape.depth - 1:
-        tied = plans.tied(layers, layer)
+    if INPUTS < layer < architecture.depth - 1:
+        tied = layer_specs.tied(layers, layer)
         is_free = layers[layer].kind == "convolution" and len(tied) == 1
         return is_free or (layers[layer].is_sized and INPUTS not in tied)
     columns = data.inputs if layer == INPUTS else data.targets
     is_own = not (data.image or data.source or data.read_as or data.sequence or data.words)
-    return is_own and len(columns) == shape.sizes[layer + 1] and session.allows("edit_data")
+    return is_own and len(columns) == architecture.sizes[layer + 1] and session.allows("edit_data")
 
 
 def round_button(text: str, action: Callable[[], object], tip: str) -> QToolButton:
-    button = widgets.tool(text, action, tip, "round")
+    button = factory.tool(text, action, tip, "round")
     button.setFixedSize(theme.ui(21), theme.ui(21))
     return button
 
@@ -72,40 +75,40 @@ class LayerControls(QWidget):
     def __init__(self, session: Session, layer: int, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._session, self._layer = session, layer
-        self.activation = widgets.menu_tool(
+        self.activation = factory.menu_tool(
             tr("Activation"),
-            partial(menus.fill_layer, session, layer=layer),
+            partial(context_menus.fill_layer, session, layer=layer),
             tr("Change or connect this layer"),
         )
         self.fewer = round_button("−", partial(self._add, -1), tr("Remove a unit"))
         self.more = round_button("+", partial(self._add, 1), tr("Add a unit"))
-        self.units = Field(lambda text: resize(session, layer, read_whole(text)))
+        self.units = TextField(lambda text: resize(session, layer, read_whole(text)))
         self.units.setObjectName("bare")
         self.units.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.units.setFixedWidth(theme.ui(34))
-        widgets.described(self.units, tr("Units"), tr("The number of units in this layer"))
-        self._stepper = widgets.holding(
-            widgets.row(None, self.fewer, self.units, self.more, None, spacing=0)
+        factory.described(self.units, tr("Units"), tr("The number of units in this layer"))
+        self._stepper = factory.holding(
+            factory.row(None, self.fewer, self.units, self.more, None, spacing=0)
         )
-        self._box = widgets.row(self._stepper, self.activation, spacing=0)
+        self._box = factory.row(self._stepper, self.activation, spacing=0)
         self.setLayout(self._box)
 
     def present(self, stacked: bool, named: bool = True, room: float = 0) -> None:
         """`room` is the width that its menu may take."""
         session, layer = self._session, self._layer
-        title = session.book.layer_name(layer)
+        title = session.formatter.layer_name(layer)
         if layer == INPUTS:
-            widgets.relabel(self.activation, title if named else tr("Connect"))
+            factory.relabel(self.activation, title if named else tr("Connect"))
         else:
-            name, plan = (
+            name, spec = (
                 layer_title(session.project.network.layers[layer]),
-                session.moment.shape.plans[layer],
+                session.snapshot.architecture.specs[layer],
             )
-            if isinstance(plan, WindowPlan):
-                name = ", ".join([*kind_words(plan)[1:], *[name] * plan.has_activation]).replace(
+            if isinstance(spec, SlidingWindowSpec):
+                name = ", ".join([*kind_words(spec)[1:], *[name] * spec.has_activation]).replace(
                     " × ", "×"
                 )
-            is_titled = named and layer == session.moment.shape.depth - 1
+            is_titled = named and layer == session.snapshot.architecture.depth - 1
             metrics = self.activation.fontMetrics()
             arrow = self.activation.sizeHint().width() - metrics.horizontalAdvance(
                 self.activation.text()
@@ -113,19 +116,19 @@ class LayerControls(QWidget):
             text = metrics.elidedText(
                 name, Qt.TextElideMode.ElideRight, (round(room) or theme.ui(124)) - arrow
             )
-            widgets.relabel(
+            factory.relabel(
                 self.activation, f"{title} · {text}" if is_titled else text, tr("Activation")
             )
         for control in (self.activation, self.fewer, self.units, self.more):
             control.setAccessibleDescription(title)
         self._stepper.setVisible(_is_resizable(session, layer))
-        self.units.present(str(session.moment.shape.gives(layer)[0]))
+        self.units.present(str(session.snapshot.architecture.output_shape(layer)[0]))
         ways = QBoxLayout.Direction
         self._box.setDirection(ways.BottomToTop if stacked else ways.LeftToRight)
         self.setEnabled(session.allows("edit_layers"))
 
     def _add(self, count: int) -> None:
-        units = self._session.moment.shape.gives(self._layer)[0] + count
+        units = self._session.snapshot.architecture.output_shape(self._layer)[0] + count
         self._session.attempt(partial(resize, self._session, self._layer, units))
 
 
@@ -142,18 +145,18 @@ class Header:
         if (
             "edit_layers" in self._session.hidden
             or theme.presenting
-            or self._session.moment.shape.length
+            or self._session.snapshot.architecture.sequence_length
         ):
             return 0
         return theme.ui(46 if self._is_stacked(gap) else 28)
 
     def place(self, geometry: Geometry) -> None:
-        session, shape = self._session, self._session.moment.shape
+        session, architecture = self._session, self._session.snapshot.architecture
         # A sequence's layers have their menus in their titles.
-        depth = 0 if shape.length else shape.depth
+        depth = 0 if architecture.sequence_length else architecture.depth
         while len(self.layers) < depth:
             layer = len(self.layers)
-            button = widgets.tool(
+            button = factory.tool(
                 "+", partial(insert_layer, session, layer), tr("Add a hidden layer here"), "insert"
             )
             button.setFixedHeight(theme.ui(21))
@@ -195,7 +198,7 @@ class Header:
             self._put(inserter, middle, top, offered and room >= theme.ui(20))
 
     def _is_stacked(self, gap: float) -> bool:
-        return gap < theme.ui(290 if self._session.moment.shape.depth > 1 else 420)
+        return gap < theme.ui(290 if self._session.snapshot.architecture.depth > 1 else 420)
 
     def _put(self, widget: QWidget, x: float, top: int, shown: bool) -> None:
         widget.setVisible(shown)

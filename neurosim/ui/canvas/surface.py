@@ -9,20 +9,20 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from neurosim.teaching.quantities import Quantity
-from neurosim.ui.canvas import motion
+from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.canvas.connecting import Connector
-from neurosim.ui.canvas.drawing import Drawing
-from neurosim.ui.canvas.folded import FoldedDrawing, folded_geometry
-from neurosim.ui.canvas.geometry import Geometry, margins_of
+from neurosim.ui.canvas.drawing import motion
+from neurosim.ui.canvas.drawing.base import Drawing
+from neurosim.ui.canvas.drawing.folded import FoldedDrawing, folded_geometry
+from neurosim.ui.canvas.drawing.network import NetworkDrawing
+from neurosim.ui.canvas.drawing.neuron import NeuronDrawing
+from neurosim.ui.canvas.drawing.unrolled import UnrolledDrawing
 from neurosim.ui.canvas.header import Header
-from neurosim.ui.canvas.network import NetworkDrawing
-from neurosim.ui.canvas.neuron import NeuronDrawing
-from neurosim.ui.canvas.spots import Spot
-from neurosim.ui.canvas.stations import Stations
-from neurosim.ui.canvas.unrolled import UnrolledDrawing
-from neurosim.ui.kit import theme
+from neurosim.ui.canvas.layout.geometry import Geometry, margins_of
+from neurosim.ui.canvas.layout.hit_regions import HitRegion
+from neurosim.ui.canvas.layout.sequence_columns import SequenceLayout
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import theme
 
 MOST_ZOOM = 40
 
@@ -35,24 +35,24 @@ class Surface(QWidget):
         super().__init__()
         self.session = session
         self.header = Header(self, session)
-        self.spots: list[Spot] = []
+        self.spots: list[HitRegion] = []
         self.buttons: list[tuple[QRectF, Callable[[], object]]] = []
         self.zoom = 1.0
         # The share of the zoomed picture that lies to the left of and above the middle of the view.
         self._centre = QPointF(0.5, 0.5)
         self._state: tuple[object, ...] = ()
         self._hover: Quantity | None = None
-        self._position = session.bench.position
+        self._position = session.open_project.position
         self._flow = QVariantAnimation(
             self, startValue=0.0, endValue=1.0, duration=motion.MILLISECONDS
         )
         self._flow.valueChanged.connect(lambda _: self.update())
 
     def refresh(self) -> None:
-        session, position = self.session, self.session.bench.position
+        session, position = self.session, self.session.open_project.position
         if position != self._position:
             self._flow.stop()
-            is_next = 0 <= position.step - self._position.step <= session.moment.problem.batch
+            is_next = 0 <= position.step - self._position.step <= session.snapshot.compiled.batch
             if (
                 session.animates
                 and position > self._position
@@ -94,20 +94,20 @@ class Surface(QWidget):
 
     @property
     def _kind_of_drawing(self) -> type[Drawing]:
-        if self.session.moment.shape.length:
+        if self.session.snapshot.architecture.sequence_length:
             return FoldedDrawing if self.session.viewpoint.is_folded else UnrolledDrawing
         return NeuronDrawing if self.layout_of_units.is_close_up else NetworkDrawing
 
-    def spot_at(self, point: QPointF) -> Spot | None:
+    def spot_at(self, point: QPointF) -> HitRegion | None:
         spot = next((spot for spot in reversed(self.spots) if spot.box.contains(point)), None)
         if not spot and (link := self.layout_of_units.link_at(point)):
-            q = Quantity("weight", link.layer, link.unit, link.source, self.session.moment.column)
-            return Spot(QRectF(point, point), q)
+            q = Quantity("weight", link.layer, link.unit, link.source, self.session.snapshot.column)
+            return HitRegion(QRectF(point, point), q)
         if not spot:
             return None
         # A slow network's canvas may have been painted for the example before.
         spot = spot.at(point)
-        return spot._replace(quantity=spot.quantity._replace(example=self.session.moment.column))
+        return spot._replace(quantity=spot.quantity._replace(example=self.session.snapshot.column))
 
     def _pan(self, moved: QPointF) -> None:
         edge = 0.5 / self.zoom
@@ -117,29 +117,29 @@ class Surface(QWidget):
         self.update()
 
     def _lay_out(self) -> None:
-        session, problem = self.session, self.session.moment.problem
+        session, compiled = self.session, self.session.snapshot.compiled
         state = (
-            problem,
+            compiled,
             self.size(),
             self.zoom,
             self._centre,
             session.hidden,
             session.locked,
             theme.scale,
-            problem.shape.length
-            and (session.viewpoint, session.moment.trace, session.moment.column),
+            compiled.architecture.sequence_length
+            and (session.viewpoint, session.snapshot.trace, session.snapshot.column),
         )
         if state == self._state:
             return
         self._state, self._hover = (
             state,
             self._hover
-            if self._state and problem.shape.length and self._state[0] is problem
+            if self._state and compiled.architecture.sequence_length and self._state[0] is compiled
             else None,
         )
-        sizes, margins = problem.shape.sizes, margins_of(session.book, self.width())
+        sizes, margins = compiled.architecture.sizes, margins_of(session.formatter, self.width())
         # A tall layer needs height to show its units, and has little use for as much width.
-        most = MOST_ZOOM if problem.shape.has_positions else max(2, len(sizes) / 3)
+        most = MOST_ZOOM if compiled.architecture.has_positions else max(2, len(sizes) / 3)
         width = self.width() * min(self.zoom, most)
         top = self.header.height((width - sum(margins) - theme.px(68)) / (len(sizes) - 1))
         sight = QRectF(0, top, self.width(), self.height() - top)
@@ -150,11 +150,11 @@ class Surface(QWidget):
         )
         spare = sight.height() - theme.px(12) - area.height()
         area.moveTo(across * (sight.width() - width), top + theme.px(10) + down * spare)
-        if not problem.shape.length:
-            self.layout_of_units = Geometry(problem.shape, area, sight, margins, self.zoom)
+        if not compiled.architecture.sequence_length:
+            self.layout_of_units = Geometry(compiled.architecture, area, sight, margins, self.zoom)
         elif session.viewpoint.is_folded:
-            self.layout_of_units = folded_geometry(problem.shape, area, sight, self.zoom)
+            self.layout_of_units = folded_geometry(compiled.architecture, area, sight, self.zoom)
         else:
-            self.layout_of_units = Stations(session, area, sight)
+            self.layout_of_units = SequenceLayout(session, area, sight)
         self.connector = Connector(self, session, self.layout_of_units)
         self.header.place(self.layout_of_units)

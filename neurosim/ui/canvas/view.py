@@ -6,15 +6,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
-from neurosim.lab.stages import stages_at
+from neurosim.lab.runs.stages import stages_at
 from neurosim.language import show_count, tr, trn
 from neurosim.teaching.vocabulary import PHASE_NAMES
 from neurosim.ui.canvas.canvas import Canvas
 from neurosim.ui.canvas.viewpoint import ViewpointControls
 from neurosim.ui.explain.explanation import with_explanation
-from neurosim.ui.kit import theme, widgets
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
+from neurosim.ui.widgets import factory, theme
 
 
 class NetworkView(View):
@@ -25,26 +25,26 @@ class NetworkView(View):
         super().__init__(session)
         self.canvas = Canvas(session)
         self.picture = self.canvas
-        self.caption = widgets.label(style="faint", wrap=False)
+        self.caption = factory.label(style="faint", wrap=False)
         self.caption.setTextFormat(Qt.TextFormat.RichText)
         zoom = [
-            widgets.tool("−", lambda: self.canvas.zoom_by(0.8), tr("Zoom out")),
-            widgets.tool("+", lambda: self.canvas.zoom_by(1.25), tr("Zoom in")),
-            widgets.tool(tr("Fit"), lambda: self.canvas.zoom_by(0), tr("Fit the network")),
+            factory.tool("−", lambda: self.canvas.zoom_by(0.8), tr("Zoom out")),
+            factory.tool("+", lambda: self.canvas.zoom_by(1.25), tr("Zoom in")),
+            factory.tool(tr("Fit"), lambda: self.canvas.zoom_by(0), tr("Fit the network")),
         ]
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        signs = self._signs = widgets.label(style="faint", wrap=False)
+        signs = self._signs = factory.label(style="faint", wrap=False)
         signs.setTextFormat(Qt.TextFormat.RichText)
         dashes = f'<b style="color:{theme.colours.negative}">- - -</b>'
         signs.setText(
             f"<b>——</b> {escape(tr('positive'))} &nbsp; {dashes} {escape(tr('negative'))} &nbsp;"
         )
-        foot = widgets.row(self.caption, signs, *zoom, spacing=0)
+        foot = factory.row(self.caption, signs, *zoom, spacing=0)
         foot.setContentsMargins(12, 0, 6, 0)
         foot.setStretch(0, 1)
-        main = widgets.column(self.canvas, foot, spacing=0)
+        main = factory.column(self.canvas, foot, spacing=0)
         main.setStretch(0, 1)
-        self.explanation = with_explanation(self, widgets.holding(main))
+        self.explanation = with_explanation(self, factory.holding(main))
         session.explaining.connect(self._soon)
         self.corner = self.viewpoint = ViewpointControls(session)
 
@@ -69,42 +69,48 @@ class NetworkView(View):
         is_cramped = self.height() < theme.px(250) or self.width() < theme.px(440)
         is_beside_the_point = self.session.project.data.image and not self.session.focus
         is_left_out = theme.presenting and bool(is_cramped or is_beside_the_point)
-        is_asking = bool(self.session.tutor.table_question)
+        is_asking = bool(self.session.lesson_runner.table_question)
         # Positions need the room, so a lesson that wants them explained lists the pane for that.
-        shape = self.session.moment.shape
-        is_left_out |= shape.has_positions and not self.session.offers(
-            "position" if shape.length else "cell"
+        architecture = self.session.snapshot.architecture
+        is_left_out |= architecture.has_positions and not self.session.offers(
+            "position" if architecture.sequence_length else "cell"
         )
         is_left_out |= bool(
-            shape.length and not self.session.in_hand and not self.session.moment.stage
+            architecture.sequence_length
+            and not self.session.in_hand
+            and not self.session.snapshot.stage
         )
         self.explanation.setHidden(is_left_out or is_asking or self.session.is_explained)
-        moment = self.session.moment
-        has_lines = not (moment.stage or moment.shape.has_positions or theme.presenting)
-        needed = theme.ui(740 if moment.problem.project.data.scale else 540)
-        self._signs.setVisible(has_lines and moment.probe is None and self.width() > needed)
-        if moment.stage:
+        snapshot = self.session.snapshot
+        has_lines = not (snapshot.stage or snapshot.architecture.has_positions or theme.presenting)
+        needed = theme.ui(740 if snapshot.compiled.project.data.scale else 540)
+        self._signs.setVisible(has_lines and snapshot.probe is None and self.width() > needed)
+        if snapshot.stage:
             phases = dict.fromkeys(
-                stage.phase for stage in stages_at(moment.problem, moment.example)
+                stage.phase for stage in stages_at(snapshot.compiled, snapshot.example)
             )
             lit = f'<b style="color:{theme.colours.accent}">{{}}</b>'
             names = (
-                (lit if p == moment.stage.phase else "{}").format(escape(tr(PHASE_NAMES[p])))
+                (lit if p == snapshot.stage.phase else "{}").format(escape(tr(PHASE_NAMES[p])))
                 for p in phases
             )
             self.caption.setText(" › ".join(names))
         else:
-            sizes = moment.shape.sizes
+            sizes = snapshot.architecture.sizes
             shown = map(str, sizes if len(sizes) < 7 else (*sizes[:2], "…", sizes[-1]))
-            count = trn("{n} weight or bias", "{n} weights and biases", moment.shape.count)
-            scaled = [tr("inputs scaled")] if moment.problem.project.data.scale else []
-            parts = [count] if moment.shape.has_positions else [" → ".join(shown), count]
+            count = trn(
+                "{n} weight or bias",
+                "{n} weights and biases",
+                snapshot.architecture.parameter_count,
+            )
+            scaled = [tr("inputs scaled")] if snapshot.compiled.project.data.scale else []
+            parts = [count] if snapshot.architecture.has_positions else [" → ".join(shown), count]
             if (
-                moment.probe is not None
-                and moment.row is not None
+                snapshot.probe is not None
+                and snapshot.row is not None
                 and not self.session.playback.racing
             ):
                 parts.insert(
-                    0, tr("Row {n}, with the present weights", n=show_count(moment.row + 1))
+                    0, tr("Row {n}, with the present weights", n=show_count(snapshot.row + 1))
                 )
             self.caption.setText(" · ".join(parts + scaled))

@@ -4,51 +4,57 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from neurosim.engine.layers.attention import AttentionPlan
+from neurosim.engine.layers.attention import AttentionSpec
 from neurosim.language import tr
-from neurosim.project import building
-from neurosim.ui.kit import widgets
-from neurosim.ui.kit.fields import flat_choice
+from neurosim.project.editing import structure_edits
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory
+from neurosim.ui.widgets.fields import flat_choice
 
 
 def is_off(session: Session, layer: int, head: int) -> bool:
-    plan = session.moment.shape.plans[layer]
-    assert isinstance(plan, AttentionPlan)
+    spec = session.snapshot.architecture.specs[layer]
+    assert isinstance(spec, AttentionSpec)
     cut = session.project.network.layers[layer].cut
-    return bool(cut) and building.head_links(plan, head) <= {*cut}
+    return bool(cut) and structure_edits.head_links(spec, head) <= {*cut}
 
 
 class ViewpointControls(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.folded = widgets.tool(
+        self.folded = factory.tool(
             tr("Folded"),
             lambda: session.look(is_folded=self.folded.isChecked()),
             tr("Draw each layer once, with the loops that bring its outputs back"),
         )
         self.heads = flat_choice(self._choose, tr("Head"), tr("The head whose grid is shown"))
-        self.off = widgets.tool(tr("Off"), self._switch, tr("Switch this head off, or on again"))
-        self.open = widgets.tool(
+        self.off = factory.tool(tr("Off"), self._switch, tr("Switch this head off, or on again"))
+        self.open = factory.tool(
             tr("Open up"),
             lambda: session.look(is_open=self.open.isChecked()),
             tr("Draw each of its parts"),
         )
         for tool in (self.folded, self.off, self.open):
             tool.setCheckable(True)
-        self.setLayout(widgets.row(self.folded, self.heads, self.off, self.open, spacing=0))
+        self.setLayout(factory.row(self.folded, self.heads, self.off, self.open, spacing=0))
 
     def refresh(self) -> None:
-        session, shape, seen = self._session, self._session.moment.shape, self._session.viewpoint
-        layers = {k: plan for k, plan in enumerate(shape.plans) if isinstance(plan, AttentionPlan)}
+        session, architecture, seen = (
+            self._session,
+            self._session.snapshot.architecture,
+            self._session.viewpoint,
+        )
+        layers = {
+            k: spec for k, spec in enumerate(architecture.specs) if isinstance(spec, AttentionSpec)
+        }
         names = {
             (layer, head): (tr("block {n}", n=number) + " · ") * (len(layers) > 1)
-            + tr("head {n} of {all}", n=head + 1, all=plan.heads)
-            for number, (layer, plan) in enumerate(layers.items(), 1)
-            for head in range(plan.heads)
+            + tr("head {n} of {all}", n=head + 1, all=spec.heads)
+            for number, (layer, spec) in enumerate(layers.items(), 1)
+            for head in range(spec.heads)
         }
-        self.folded.setVisible(shape.is_recurrent)
+        self.folded.setVisible(architecture.is_recurrent)
         self.folded.setChecked(seen.is_folded)
         self.heads.setVisible(len(names) > 1)
         self.heads.present(names, (seen.layer, seen.head))
@@ -64,12 +70,12 @@ class ViewpointControls(QWidget):
         session, (layer, head, *_) = self._session, self._session.viewpoint
         assert layer is not None
         if (
-            session.moment.probe is None
-            and session.moment.row is not None
+            session.snapshot.probe is None
+            and session.snapshot.row is not None
             and not session.playback.busy
         ):
             # The example on the canvas then shows what the network makes of it now.
-            session.probe(session.moment.row)
+            session.probe(session.snapshot.row)
         session.attempt(
-            partial(session.edit, partial(building.toggle_head, index=layer, head=head))
+            partial(session.edit, partial(structure_edits.toggle_head, index=layer, head=head))
         )

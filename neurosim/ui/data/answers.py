@@ -8,17 +8,17 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from neurosim.data.table import Words
-from neurosim.engine.pencil import Array
-from neurosim.lab.moment import Moment
-from neurosim.lab.predictions import Prediction, predict, unlearned
+from neurosim.engine.arithmetic import Array
+from neurosim.lab.evaluation.predictions import Prediction, predict, unlearned
+from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.language import InputError, show, show_percent, tr
-from neurosim.ui.kit import theme
+from neurosim.ui.widgets import theme
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class Line(NamedTuple):
+class AnswerLine(NamedTuple):
     """A heading; or, with a share, a class's bar."""
 
     text: str
@@ -26,32 +26,36 @@ class Line(NamedTuple):
     colour: str = ""
 
 
-class Answers(QWidget):
+class AnswerBars(QWidget):
     def __init__(self, most_bars: int = 10) -> None:
         super().__init__()
         self._most_bars = most_bars
-        self.lines: list[Line] = []
+        self.lines: list[AnswerLine] = []
         self.notes: list[str] = []
         self.setAccessibleName(tr("Prediction"))
         self.setMinimumWidth(theme.ui(110))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def present(self, moment: Moment, cells: Array | None, words: Words = ()) -> None:
+    def present(self, snapshot: Snapshot, cells: Array | None, words: Words = ()) -> None:
         self.lines, self.notes = [], []
-        if not moment.position.step and moment.problem.project.network.layers[0].weights is None:
+        if (
+            not snapshot.position.step
+            and snapshot.compiled.project.network.layers[0].weights is None
+        ):
             self.notes.append(tr("The network has not learned yet: press Train."))
         if cells is None:
             self.notes.append(tr("The network's answer will appear here."))
         else:
-            self.notes += unlearned(moment.problem, cells[None])
+            self.notes += unlearned(snapshot.compiled, cells[None])
             try:
-                for prediction in predict(moment.problem, moment.weights, cells[None], words):
+                for prediction in predict(snapshot.compiled, snapshot.weights, cells[None], words):
                     self.lines += _lines(
-                        prediction, self._most_bars * (not moment.shape.answers_each_position)
+                        prediction,
+                        self._most_bars * (not snapshot.architecture.answers_each_position),
                     )
-                if moment.shape.answers_each_position:
-                    length = int(moment.problem.encoder.encode(cells[None], words=words)[0, -1])
-                    del self.lines[length * len(moment.problem.targets) :]
+                if snapshot.architecture.answers_each_position:
+                    length = int(snapshot.compiled.encoder.encode(cells[None], words=words)[0, -1])
+                    del self.lines[length * len(snapshot.compiled.targets) :]
             except InputError:
                 self.notes.append(tr("A feature has no value for this example."))
         self.setAccessibleDescription(" ".join(line.text for line in self.lines if not line.colour))
@@ -92,14 +96,16 @@ class Answers(QWidget):
             painter.drawText(box, Qt.TextFlag.TextWordWrap, "\n".join(self.notes))
 
 
-def _lines(prediction: Prediction, most_bars: int) -> list[Line]:
+def _lines(prediction: Prediction, most_bars: int) -> list[AnswerLine]:
     target, outputs, classes = prediction
     if classes is None:
         value = float(outputs[0, 0])
-        return [Line(f"{target.name}: {show(value, 1 if abs(value) >= 1000 else 4)}")]
+        return [AnswerLine(f"{target.name}: {show(value, 1 if abs(value) >= 1000 else 4)}")]
     names = [*target.classes, "0"]
-    lines = [Line(f"{target.name}: {names[classes[0]]}")]
+    lines = [AnswerLine(f"{target.name}: {names[classes[0]]}")]
     if (shares := prediction.probabilities) is not None:
         likeliest = np.sort(np.argsort(-shares[:, 0])[:most_bars])
-        lines += [Line(names[i], float(shares[i, 0]), theme.class_colour(i)) for i in likeliest]
+        lines += [
+            AnswerLine(names[i], float(shares[i, 0]), theme.class_colour(i)) for i in likeliest
+        ]
     return lines

@@ -6,25 +6,30 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from neurosim.data.pictures import shaped
-from neurosim.engine.chance import Chance
-from neurosim.engine.pencil import Array, floats
-from neurosim.lab.plane import padded
+from neurosim.engine.arithmetic import Array, floats
+from neurosim.engine.seeded_random import SeededRandom
+from neurosim.lab.input_plane import padded
 from neurosim.language import tr
-from neurosim.project.problem import Problem
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.shading import inked
+from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.shading import inked
 
 _VERSIONS, _PICTURES, _POINTS = 4, 2, 30
 
 
-def versions(problem: Problem, rows: int) -> Array:
+def versions(compiled: CompiledProject, rows: int) -> Array:
     """Some training rows' inputs as they are, and then as several epochs might meet them."""
-    inputs = floats(problem.inputs[: problem.count : -(-problem.count // rows), :-1])
-    stack, chance = np.stack([inputs] * (1 + _VERSIONS)), Chance(problem.project.training.seed)
+    inputs = floats(
+        compiled.inputs[: compiled.training_count : -(-compiled.training_count // rows), :-1]
+    )
+    stack, random = (
+        np.stack([inputs] * (1 + _VERSIONS)),
+        SeededRandom(compiled.project.training.seed),
+    )
     for epoch, altered in enumerate(stack[1:]):
-        if problem.member.augment:
-            problem.member.augment(altered, chance, epoch, 0)
+        if compiled.member.augment:
+            compiled.member.augment(altered, random, epoch, 0)
     return stack
 
 
@@ -34,27 +39,27 @@ class AugmentationPreview(QWidget):
         self._session = session
         self.setFixedHeight(theme.ui(96))
         tip = tr("Training examples, and some of the altered copies that the network learns from.")
-        widgets.described(self, tr("Preview"), tip)
+        factory.described(self, tr("Preview"), tip)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        problem = self._session.moment.problem
+        compiled = self._session.snapshot.compiled
         with QPainter(self) as painter:
-            (self._pictures if problem.project.data.image else self._points)(painter, problem)
+            (self._pictures if compiled.project.data.image else self._points)(painter, compiled)
 
-    def _pictures(self, painter: QPainter, problem: Problem) -> None:
+    def _pictures(self, painter: QPainter, compiled: CompiledProject) -> None:
         from neurosim.ui.tables.gallery import paint_picture
 
-        encoder, step = problem.encoder, min(self.width() // (1 + _VERSIONS), self.height() // 2)
-        stack = versions(problem, _PICTURES) * encoder.spread / encoder.brightest
+        encoder, step = compiled.encoder, min(self.width() // (1 + _VERSIONS), self.height() // 2)
+        stack = versions(compiled, _PICTURES) * encoder.spread / encoder.brightest
         for version, row in np.ndindex(stack.shape[:2]):
             box = QRect(version * step + 4 * bool(version), row * step, step - 4, step - 4)
             image = inked(shaped(encoder.data, stack[version])[row])
             paint_picture(painter, box, image, "" if version else theme.colours.ink)
 
-    def _points(self, painter: QPainter, problem: Problem) -> None:
+    def _points(self, painter: QPainter, compiled: CompiledProject) -> None:
         """On the first two inputs that are numbers."""
-        numbers = np.argsort(problem.encoder.deviation == 0, kind="stable")[:2]
-        stack = versions(problem, _POINTS)[..., numbers]
+        numbers = np.argsort(compiled.encoder.deviation == 0, kind="stable")[:2]
+        stack = versions(compiled, _POINTS)[..., numbers]
         stack = np.concatenate([stack, np.zeros_like(stack)], axis=-1)[..., :2]
         low, high = np.array([padded(values, 0.2) for values in stack[0].T]).T
         places = ((stack - low) / (high - low) * (1, -1) + (0, 1)) * self.size().toTuple()

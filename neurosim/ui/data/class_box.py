@@ -8,12 +8,12 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from neurosim.data.photos.rows import seen
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.language import show_count, tr, trn
 from neurosim.ui.data.given import Given, given_in, pasted, picked
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.shading import inked
-from neurosim.ui.tables.gallery import Gallery, Tile
+from neurosim.ui.tables.gallery import Gallery, GalleryTile
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.shading import inked
 
 
 class DropZone(QWidget):
@@ -47,24 +47,24 @@ class ClassBox(DropZone):
         self.photos: list[Array] = []
         self.name = QLineEdit(name, placeholderText=tr("Name of the class"))
         self.name.setAcceptDrops(False)
-        widgets.described(self.name, tr("Name of the class")).setFixedWidth(theme.ui(190))
-        self.count = widgets.label(style="faint", wrap=False)
+        factory.described(self.name, tr("Name of the class")).setFixedWidth(theme.ui(190))
+        self.count = factory.label(style="faint", wrap=False)
         self.gallery = Gallery(tr("Pictures"), tr("Drop or paste this class's pictures here."))
         self.gallery.setWrapping(False)
         self.gallery.setFixedHeight(theme.px(80) + theme.ui(14))
-        self.remove = widgets.tool(
+        self.remove = factory.tool(
             tr("Remove the picture"), self._remove, tr("Remove the picture that is selected")
         )
         self.gallery.selectionModel().selectionChanged.connect(self._enable)
         add = partial(picked, self, tr("Add pictures"))
-        head = widgets.row(
+        head = factory.row(
             *(self.name, self.count, None, self.remove),
-            widgets.tool(tr("Add pictures…"), partial(self._offer, add)),
-            widgets.tool(tr("Paste"), partial(self._offer, pasted)),
-            widgets.tool("×", self.removal_wanted.emit, tr("Remove the class")),
+            factory.tool(tr("Add pictures…"), partial(self._offer, add)),
+            factory.tool(tr("Paste"), partial(self._offer, pasted)),
+            factory.tool("×", self.removal_wanted.emit, tr("Remove the class")),
         )
-        card = widgets.holding(widgets.column(head, self.gallery, spacing=2, margin=8), "card")
-        self.setLayout(widgets.column(card))
+        card = factory.holding(factory.column(head, self.gallery, spacing=2, margin=8), "card")
+        self.setLayout(factory.column(card))
         for part in (self.name, self.gallery):
             part.installEventFilter(self)
 
@@ -75,9 +75,9 @@ class ClassBox(DropZone):
     def present(self, side: int, in_colour: bool) -> None:
         photos = tuple(self.photos)
 
-        def tile(index: int) -> Tile:
+        def tile(index: int) -> GalleryTile:
             picture = seen(photos[index], side, side, in_colour) / 255
-            return Tile(inked(picture), show_count(index + 1))
+            return GalleryTile(inked(picture), show_count(index + 1))
 
         self.gallery.present(len(photos), tile)
         self.count.setText(trn("{n} picture", "{n} pictures", len(photos)))

@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
-from neurosim.data.reading import Column, Kind, Role
+from neurosim.data.importing import ColumnSummary, Kind, Role
 from neurosim.data.table import Data
 from neurosim.language import show_count, tr
 from neurosim.teaching.vocabulary import KIND_NAMES, ROLE_NAMES
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.tables.source import Look, Source, cell_look
-from neurosim.ui.tables.table import Table
+from neurosim.ui.tables.source import CellContent, TableSource, cell_look
+from neurosim.ui.tables.table import TableWidget
+from neurosim.ui.widgets import factory, theme
 
 # Takes the roles and the kinds that the user has just changed, by column.
 Changed = Callable[[Mapping[str, Role], Mapping[str, Kind]], object]
@@ -21,9 +21,14 @@ ROLE, KIND, MISSING, FIRST_CELLS = range(4)
 _MOST_ROWS = 200
 
 
-class ColumnsSource(Source):
+class ColumnsSource(TableSource):
     def __init__(
-        self, table: Table, data: Data, columns: Sequence[Column], changed: Changed, raw: bool
+        self,
+        table: TableWidget,
+        data: Data,
+        columns: Sequence[ColumnSummary],
+        changed: Changed,
+        raw: bool,
     ) -> None:
         """With `raw`, the file is still at hand, and words may be read again as numbers."""
         self._table, self._data, self._changed, self._raw = table, data, changed, raw
@@ -38,22 +43,22 @@ class ColumnsSource(Source):
             max([widest, *words[:9]], key=len)[:22] for words in data.rows.words[: len(columns)]
         ]
 
-    def look(self, row: int, column: int) -> Look:
+    def look(self, row: int, column: int) -> CellContent:
         colours = theme.colours
         if not column:
             text = self._sides[row] if row < FIRST_CELLS else show_count(row - FIRST_CELLS + 1)
-            return Look(text, ink=colours.faint)
+            return CellContent(text, ink=colours.faint)
         about = self._columns[column - 1]
         ink = colours.faint if about.role == "ignored" else ""
         if row in (ROLE, KIND):
             text = tr(ROLE_NAMES[about.role] if row == ROLE else KIND_NAMES[about.kind])
             text += "" if self._is_fixed else " ▾"
             if row == ROLE and about.role == "target":
-                return Look(text, (), colours.on_accent, theme.colour(colours.accent), True)
-            return Look(text, (), ink or colours.accent, theme.colour(colours.tint))
+                return CellContent(text, (), colours.on_accent, theme.colour(colours.accent), True)
+            return CellContent(text, (), ink or colours.accent, theme.colour(colours.tint))
         if row == MISSING:
             ink = colours.negative if about.missing else colours.faint
-            return Look(show_count(about.missing), (), ink, theme.colour(colours.shade))
+            return CellContent(show_count(about.missing), (), ink, theme.colour(colours.shade))
         cell = self._data.rows.cell(row - FIRST_CELLS, column - 1)
         return cell_look(cell, ink)
 
@@ -71,7 +76,7 @@ class ColumnsSource(Source):
         others: dict[str, Role] = {other: "input" for other in targets if other != name}
 
         def offer(text: str, rest: dict[str, Role], new: Role, checked: bool) -> None:
-            action = widgets.entry(
+            action = factory.entry(
                 menu, text, partial(self._changed, rest | {name: new}, {}), checked
             )
             action.setEnabled(bool(others) or new == "target")
@@ -87,7 +92,7 @@ class ColumnsSource(Source):
         roles: dict[str, Role] = {name: "input"} if role == "ignored" else {}
         kinds: tuple[Kind, ...] = ("number", "category", "words")
         for kind in kinds:
-            action = widgets.entry(
+            action = factory.entry(
                 menu,
                 tr(KIND_NAMES[kind]),
                 partial(self._changed, roles if kind == "words" else {}, {name: kind}),

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from neurosim.data.encoding import pretty
 from neurosim.language import tr
-from neurosim.ui.kit import widgets
-from neurosim.ui.kit.fields import Field
 from neurosim.ui.state.data_edits import change_data
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory
+from neurosim.ui.widgets.fields import TextField
 
 # Names no longer than this leave room for three buttons in a row.
 _SHORT = 3
@@ -23,14 +23,14 @@ class Features(QWidget):
         super().__init__()
         self._session = session
         self.buttons: dict[str, QToolButton] = {}
-        self.field = widgets.described(
-            Field(self._type),
+        self.field = factory.described(
+            TextField(self._type),
             tr("New feature"),
             tr("A formula over the columns, such as x1² + x2², which becomes one more input."),
         )
         self.field.setPlaceholderText(tr("Type a formula and press Enter"))
-        self._slot = widgets.Slot()
-        self.setLayout(widgets.column(self._slot, self.field))
+        self._slot = factory.Slot()
+        self.setLayout(factory.column(self._slot, self.field))
 
     def refresh(self) -> None:
         data, plane = self._session.project.data, self._session.plane
@@ -51,7 +51,7 @@ class Features(QWidget):
         grid.setSpacing(4)
         for index, text in enumerate(texts):
             toggle = partial(self._session.attempt, partial(self._toggle, text))
-            button = self.buttons[text] = widgets.tool(
+            button = self.buttons[text] = factory.tool(
                 text, toggle, tr("Use this as an input, or stop using it"), ""
             )
             button.setCheckable(True)
@@ -59,7 +59,7 @@ class Features(QWidget):
             grid.addWidget(
                 button, *((*divmod(index, 3), 1, 1) if index < small else (index, 0, 1, 3))
             )
-        self._slot.fill(widgets.holding(grid))
+        self._slot.fill(factory.holding(grid))
 
     def _type(self, text: str) -> None:
         if text.strip() and text.strip() not in self._session.project.data.features:

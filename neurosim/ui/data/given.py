@@ -9,9 +9,9 @@ from PySide6.QtGui import QImage, QImageWriter
 from PySide6.QtWidgets import QApplication, QWidget
 
 from neurosim.data.photos.album import Album, read_album, read_entries
-from neurosim.data.photos.listing import SUFFIXES, Entry
+from neurosim.data.photos.listing import SUFFIXES, FileEntry
 from neurosim.language import InputError, tr
-from neurosim.ui.kit import dialogs, waiting
+from neurosim.ui.widgets import dialogs, waiting
 
 # Files, folders and zips; or a picture that has no file.
 Given = Sequence[str] | QImage
@@ -47,11 +47,11 @@ def album_of(parent: QWidget, given: Given, aspect: float = 1) -> Album:
     return waiting.wait_for(parent, tr("Reading the pictures…"), read)
 
 
-def _entry(image: QImage) -> Entry:
+def _entry(image: QImage) -> FileEntry:
     if max(image.width(), image.height()) > _PASTED_SIDE:
         modes = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
         image = image.scaled(_PASTED_SIDE, _PASTED_SIDE, *modes)
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(image)
     raw = bytes(buffer.data().data())
-    return Entry((tr("Pasted picture"),), len(raw), partial(io.BytesIO, raw))
+    return FileEntry((tr("Pasted picture"),), len(raw), partial(io.BytesIO, raw))

@@ -6,36 +6,36 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.builtin import DATA_SETS
-from neurosim.data.generators import GENERATORS
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.datasets.generators import GENERATORS
 from neurosim.data.split import UNUSED
-from neurosim.lab.plane import has_plane
+from neurosim.lab.input_plane import has_plane
 from neurosim.language import show, show_count, tr
 from neurosim.teaching.vocabulary import SET_NAMES
 from neurosim.ui.data.augmentation import AugmentationPreview
 from neurosim.ui.data.features import Features
 from neurosim.ui.data.truth_table import TruthTable
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.fields import Choice, Field
 from neurosim.ui.settings.controls import CONTROLS
 from neurosim.ui.settings.data_controls import with_recipe
-from neurosim.ui.settings.form import Fold, Form
+from neurosim.ui.settings.form import Fold, SettingsForm
 from neurosim.ui.settings.panels import SettingsPanel
 from neurosim.ui.state.data_edits import pick_data
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.fields import Choice, TextField
 
 
 class DataPanel(SettingsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.choice = Choice(self._pick)
-        self.credit = widgets.label(style="faint")
-        self.formula = Field(self._type)
+        self.credit = factory.label(style="faint")
+        self.formula = TextField(self._type)
         tip = tr("A function of x, or for a truth table an expression such as: a and not b.")
-        widgets.described(self.formula, tr("Formula"), tip)
-        self._formula = widgets.holding(widgets.row(widgets.label(tr("Formula")), self.formula))
+        factory.described(self.formula, tr("Formula"), tip)
+        self._formula = factory.holding(factory.row(factory.label(tr("Formula")), self.formula))
         self.forms = [
-            Form(
+            SettingsForm(
                 session,
                 (
                     "count",
@@ -53,25 +53,27 @@ class DataPanel(SettingsPanel):
                     "context",
                 ),
             ),
-            Form(session, ("validation", "test", "scale")),
-            Form(session, ("augment_shift", "augment_rotate", "augment_flip", "augment_noise")),
+            SettingsForm(session, ("validation", "test", "scale")),
+            SettingsForm(
+                session, ("augment_shift", "augment_rotate", "augment_flip", "augment_noise")
+            ),
         ]
         self.truth_table, self.split = TruthTable(session), SplitBar(session)
-        self.open = widgets.button(tr("Open a data file…"), session.data_wanted.emit)
-        self.columns = widgets.button(
+        self.open = factory.button(tr("Open a data file…"), session.data_wanted.emit)
+        self.columns = factory.button(
             tr("Inputs and targets…"),
             self._choose_columns,
             tr("Choose which columns the network sees, and which it predicts"),
         )
         self.features, self.preview = Features(session), AugmentationPreview(session)
-        note = widgets.label(tr("Only training rows are altered, anew in each epoch."), "faint")
-        augmentation = widgets.holding(widgets.column(self.forms[2], self.preview, note))
+        note = factory.label(tr("Only training rows are altered, anew in each epoch."), "faint")
+        augmentation = factory.holding(factory.column(self.forms[2], self.preview, note))
         self.folds = {
             "features": Fold(tr("Features"), self.features),
             "augmentation": Fold(tr("Augmentation"), augmentation),
         }
         self.lay_out(
-            widgets.described(self.choice, tr("Data set"), tr("The examples to learn from.")),
+            factory.described(self.choice, tr("Data set"), tr("The examples to learn from.")),
             *(self.credit, self._formula, self.forms[0], self.truth_table),
             *(self.open, self.columns, self.split, self.forms[1], *self.folds.values()),
         )
@@ -143,7 +145,7 @@ class SplitBar(QWidget):
         self.setFixedHeight(theme.ui(36))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, counts = theme.colours, self._session.moment.problem.examples.counts[:UNUSED]
+        colours, counts = theme.colours, self._session.snapshot.compiled.examples.counts[:UNUSED]
         shades = (
             (colours.ink, colours.card),
             (colours.accent, colours.on_accent),

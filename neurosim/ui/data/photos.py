@@ -13,14 +13,14 @@ from neurosim.data.photos.album import Album, Classes, known
 from neurosim.data.photos.listing import check_count, holds_photos, is_photo, title_of
 from neurosim.data.photos.sorting import Sorting, shared_folder
 from neurosim.data.table import Data
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, read_whole, show_count, tr, trn
-from neurosim.language.plain import few
+from neurosim.language.user_text import few
 from neurosim.ui.data.class_box import ClassBox, DropZone
 from neurosim.ui.data.given import Given, album_of
 from neurosim.ui.data.previews import DataDialog
-from neurosim.ui.kit import dialogs, theme, waiting, widgets
-from neurosim.ui.kit.fields import Choice, Field, Slider
+from neurosim.ui.widgets import dialogs, factory, theme, waiting
+from neurosim.ui.widgets.fields import Choice, Slider, TextField
 
 
 class PhotosDialog(DataDialog):
@@ -28,7 +28,7 @@ class PhotosDialog(DataDialog):
         """`old` is the open project's data. `use` is given the new data and its title."""
         super().__init__(parent, tr("My pictures"), tr("Use this data"))
         self._old, self._use, self._title = old, use, self.windowTitle()
-        self._look, self._has_colour = rows.Look.of(old) or rows.Look(), False
+        self._look, self._has_colour = rows.PhotoFormat.of(old) or rows.PhotoFormat(), False
         # Something has been done here that opening a folder again would not bring back.
         self._is_touched = False
         # The album that the dialog was opened with, and the ways of sorting it into classes.
@@ -36,30 +36,30 @@ class PhotosDialog(DataDialog):
         self._sortings: list[Sorting] = []
         self._sorting: Sorting | None = None
         self.boxes: list[ClassBox] = []
-        self._column = widgets.column(spacing=8)
-        self._area = widgets.scrolling(widgets.column(self._column, None))
+        self._column = factory.column(spacing=8)
+        self._area = factory.scrolling(factory.column(self._column, None))
         self.zone = DropZone()
-        self.zone.setLayout(widgets.column(self._area))
+        self.zone.setLayout(factory.column(self._area))
         self.zone.offered.connect(partial(self._offered, None))
-        self.notes = widgets.described(
+        self.notes = factory.described(
             QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Notes")
         )
         self.notes.setFixedHeight(theme.ui(48))
-        self.summary = widgets.label(style="faint", wrap=False)
-        self.own = widgets.button(
+        self.summary = factory.label(style="faint", wrap=False)
+        self.own = factory.button(
             tr("Add the project's pictures"), partial(self.attempt, self._add_own)
         )
-        more = widgets.row(
-            widgets.button(tr("New class"), partial(self.attempt, self._new_class)),
-            widgets.button(tr("Add a folder…"), partial(self._offered, None, self._pick_folder)),
+        more = factory.row(
+            factory.button(tr("New class"), partial(self.attempt, self._new_class)),
+            factory.button(tr("Add a folder…"), partial(self._offered, None, self._pick_folder)),
             *(self.own, None, self.summary),
         )
-        self.own.setVisible(bool(old.photos and rows.Look.of(old) and len(old.targets) == 1))
+        self.own.setVisible(bool(old.photos and rows.PhotoFormat.of(old) and len(old.targets) == 1))
         hint = tr(
             "Below is what the network will see: the middle square of each picture, made small. "
             "The project keeps only that, with no names, dates or places."
         )
-        self.lay_out(widgets.label(hint), self._look_row(), self.zone, self.notes, more)
+        self.lay_out(factory.label(hint), self._look_row(), self.zone, self.notes, more)
         self.resize(parent.window().size().boundedTo(QSize(theme.ui(900), theme.ui(660))))
 
     def open_with(self, given: Given) -> bool:
@@ -125,26 +125,26 @@ class PhotosDialog(DataDialog):
             return self._has_colour or not self._count
         return self._look.in_colour
 
-    def _look_row(self) -> widgets.Part:
+    def _look_row(self) -> factory.Part:
         tip = tr("More pixels show more detail, but take longer to learn from.")
-        self.slider = widgets.described(Slider(), tr("Pixels a side"), tip)
+        self.slider = factory.described(Slider(), tr("Pixels a side"), tip)
         self.slider.setRange(rows.LEAST_SIDE, rows.MOST_SIDE)
         self.slider.setValue(self._look.side)
         self.slider.setFixedWidth(theme.ui(200))
         self.slider.valueChanged.connect(self._set_side)
-        self.side = Field(lambda text: self._set_side(read_whole(text)))
-        widgets.described(self.side, tr("Pixels a side"), tip).setFixedWidth(theme.ui(52))
-        self.colours = widgets.described(Choice(self._set_colour), tr("Colour or grey"))
+        self.side = TextField(lambda text: self._set_side(read_whole(text)))
+        factory.described(self.side, tr("Pixels a side"), tip).setFixedWidth(theme.ui(52))
+        self.colours = factory.described(Choice(self._set_colour), tr("Colour or grey"))
         self.colours.setMinimumWidth(theme.ui(110))
-        self.inputs = widgets.label(style="faint", wrap=False)
-        name = widgets.label(tr("Pixels a side"), wrap=False)
+        self.inputs = factory.label(style="faint", wrap=False)
+        name = factory.label(tr("Pixels a side"), wrap=False)
         tip = tr("The pictures can be sorted into classes in more than one way.")
-        self.sortings = widgets.described(Choice(self._sort_again), tr("Classes"), tip)
+        self.sortings = factory.described(Choice(self._sort_again), tr("Classes"), tip)
         self.sortings.setFixedWidth(theme.ui(220))
-        label = widgets.label(tr("Classes"), wrap=False)
-        self._sortings_box = widgets.holding(widgets.row(label, self.sortings))
+        label = factory.label(tr("Classes"), wrap=False)
+        self._sortings_box = factory.holding(factory.row(label, self.sortings))
         look = (name, self.slider, self.side, self.colours, self.inputs)
-        return widgets.row(*look, None, self._sortings_box, spacing=10)
+        return factory.row(*look, None, self._sortings_box, spacing=10)
 
     def _present_sortings(self) -> None:
         """Offer the other sortings, until choosing one would undo something done here."""

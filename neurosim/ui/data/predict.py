@@ -9,16 +9,16 @@ from msgspec.structs import replace
 from neurosim.data.editing import cell_text, read_cell, ready_for
 from neurosim.data.encoding import class_name, pretty
 from neurosim.data.table import Rows, Words
-from neurosim.lab.moment import Probe
-from neurosim.lab.plane import varied_columns
+from neurosim.lab.input_plane import varied_columns
+from neurosim.lab.runs.snapshot import Probe
 from neurosim.language import InputError, tr
-from neurosim.ui.data.answers import Answers
+from neurosim.ui.data.answers import AnswerBars
 from neurosim.ui.data.importing import predict_file
-from neurosim.ui.kit import widgets
-from neurosim.ui.kit.fields import Choice, Field
 from neurosim.ui.settings.form import labelled
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
+from neurosim.ui.widgets import factory
+from neurosim.ui.widgets.fields import Choice, TextField
 
 _MOST_FIELDS = 200
 
@@ -30,19 +30,19 @@ class PredictView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.fields: dict[int, Field | Choice] = {}
-        self.answers = Answers()
-        self._form = widgets.scrolling(widgets.column())
-        file = widgets.button(
+        self.fields: dict[int, TextField | Choice] = {}
+        self.answers = AnswerBars()
+        self._form = factory.scrolling(factory.column())
+        file = factory.button(
             tr("Predict a file…"),
             partial(predict_file, self, session),
             tr("Save the network's answers for every row of a data file"),
         )
-        hint = widgets.label(
+        hint = factory.label(
             tr("Type a new example. An empty input is filled in as shown."), "faint"
         )
-        left = widgets.column(hint, self._form, widgets.row(file, None))
-        layout = widgets.row(left, self.answers, spacing=24, margin=12)
+        left = factory.column(hint, self._form, factory.row(file, None))
+        layout = factory.row(left, self.answers, spacing=24, margin=12)
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -52,8 +52,8 @@ class PredictView(View):
         self._columns: object = None
 
     def refresh(self) -> None:
-        session, moment = self.session, self.session.moment
-        examples, data = moment.problem.examples, moment.problem.project.data
+        session, snapshot = self.session, self.session.snapshot
+        examples, data = snapshot.compiled.examples, snapshot.compiled.project.data
         columns = sorted(varied_columns(examples))[:_MOST_FIELDS]
         if self._columns != (
             state := (data.columns, data.categories, data.rows.words, data.read_as, columns)
@@ -61,23 +61,23 @@ class PredictView(View):
             self._columns, self._cells = state, np.full(len(data.columns), np.nan)
             self._words = data.rows.words
             self._cells = (
-                moment.cells.astype(float)
-                if data.tokens and not moment.trace.typed
+                snapshot.cells.astype(float)
+                if data.tokens and not snapshot.trace.typed
                 else self._cells
             )
             self._build(columns)
-        if moment.probe is not None and moment.probe is not self._filled:
-            self._cells, self._words = moment.cells.astype(float), moment.trace.words
+        if snapshot.probe is not None and snapshot.probe is not self._filled:
+            self._cells, self._words = snapshot.cells.astype(float), snapshot.trace.words
         data = replace(data, rows=Rows(data.rows.values, self._words))
         for column, field in self.fields.items():
             cell, fill = self._cells[column], examples.encoder.fill[column]
             field.setEnabled(session.allows("edit_inputs"))
-            if isinstance(field, Field):
+            if isinstance(field, TextField):
                 field.setPlaceholderText(cell_text(data, column, float(f"{fill:.5g}")))
                 field.present(cell_text(data, column, cell))
             else:
                 field.present(field.options, fill if np.isnan(cell) else cell)
-        self.answers.present(moment, self._cells, self._words)
+        self.answers.present(snapshot, self._cells, self._words)
 
     def _build(self, columns: list[int]) -> None:
         data, rows = self.session.project.data, []
@@ -90,11 +90,11 @@ class PredictView(View):
                 codes = self.session.plane.levels(column).tolist()
                 choice.present({code: class_name(data, column, code) for code in codes}, None)
             else:
-                self.fields[column] = field = Field(partial(self._type, column))
+                self.fields[column] = field = TextField(partial(self._type, column))
                 field.textEdited.connect(partial(self._follow, column))
             name, unit = pretty(data.columns[column]), data.unit(column)
             rows.append(labelled(f"{name} ({unit})" if unit else name, self.fields[column]))
-        self._form.setWidget(widgets.holding(widgets.column(*rows, None)))
+        self._form.setWidget(factory.holding(factory.column(*rows, None)))
 
     def _type(self, column: int, text: str) -> None:
         data = self.session.project.data
@@ -114,7 +114,9 @@ class PredictView(View):
         session, self._cells = self.session, self._cells.copy()
         self._cells[column] = value
         data = session.project.data
-        cells = self._cells if data.sequence else session.moment.problem.encoder.filled(self._cells)
+        cells = (
+            self._cells if data.sequence else session.snapshot.compiled.encoder.filled(self._cells)
+        )
         self._filled = (
             cells if self._words == data.rows.words else Rows(cells[None].copy(), self._words)
         )

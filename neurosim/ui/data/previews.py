@@ -7,18 +7,18 @@ from typing import Any
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
-from neurosim.data.reading import Choices, Kind, Role, Source, interpret
+from neurosim.data.importing import ImportChoices, Kind, Role, Source, interpret
 from neurosim.data.summary import columns_of, with_columns
-from neurosim.lab.bench import Bench
+from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, tr, trn
-from neurosim.project.defaults import project_for
+from neurosim.project.presets.defaults import project_for
 from neurosim.ui.data.columns import ColumnsSource
 from neurosim.ui.data.questions import HeaderChoice, settled, with_header
-from neurosim.ui.kit import dialogs, theme, waiting, widgets
-from neurosim.ui.kit.fields import Choice, Field
 from neurosim.ui.state.data_edits import change_data
 from neurosim.ui.state.session import Session
-from neurosim.ui.tables.table import Table
+from neurosim.ui.tables.table import TableWidget
+from neurosim.ui.widgets import dialogs, factory, theme, waiting
+from neurosim.ui.widgets.fields import Choice, TextField
 
 
 class DataDialog(QDialog):
@@ -27,13 +27,13 @@ class DataDialog(QDialog):
     def __init__(self, parent: QWidget, title: str, verb: str) -> None:
         super().__init__(parent, modal=True)
         self.setWindowTitle(title)
-        self.trouble = widgets.label(style="bad")
-        self.go = widgets.button(verb, self.accept, style="primary")
-        self._foot = widgets.row(self.trouble, dialogs.buttons(self, self.go))
+        self.trouble = factory.label(style="bad")
+        self.go = factory.button(verb, self.accept, style="primary")
+        self._foot = factory.row(self.trouble, dialogs.buttons(self, self.go))
         self._foot.setStretch(0, 1)
 
-    def lay_out(self, *parts: widgets.Part) -> None:
-        self.setLayout(widgets.column(*parts, self._foot, spacing=10, margin=14))
+    def lay_out(self, *parts: factory.Part) -> None:
+        self.setLayout(factory.column(*parts, self._foot, spacing=10, margin=14))
         self.go.setFocus()
 
     def accept(self) -> None:
@@ -69,9 +69,9 @@ class DataDialog(QDialog):
 class _TableDialog(DataDialog):
     def __init__(self, parent: QWidget, title: str, verb: str) -> None:
         super().__init__(parent, title, verb)
-        self.table = Table()
+        self.table = TableWidget()
         self.table.setAccessibleName(tr("Columns"))
-        self.hint = widgets.label(tr("Click a column's role or kind to change it."), "faint")
+        self.hint = factory.label(tr("Click a column's role or kind to change it."), "faint")
         self.resize(parent.window().size().boundedTo(QSize(theme.ui(940), theme.ui(580))))
 
 
@@ -97,40 +97,40 @@ class ColumnsDialog(_TableDialog):
 class ImportDialog(_TableDialog):
     """Once it is accepted, `bench` is a new project on the table."""
 
-    bench: Bench
+    open_project: OpenProject
 
     def __init__(self, parent: QWidget, source: Source, name: str) -> None:
         # Reading comes first, so that a table that is refused leaves no dialog holding its cells.
-        first = settled(parent, name, source, partial(interpret, source), Choices())
+        first = settled(parent, name, source, partial(interpret, source), ImportChoices())
         super().__init__(parent, tr("How “{name}” is read", name=name), tr("Use this data"))
         self._source, self._name = source, name
         self.reading, self._choices = first
-        self.count = widgets.label(style="heading", wrap=False)
-        self.sheet = Choice(lambda sheet: self._choose(Choices(sheet=sheet)))
+        self.count = factory.label(style="heading", wrap=False)
+        self.sheet = Choice(lambda sheet: self._choose(ImportChoices(sheet=sheet)))
         self.header = HeaderChoice(lambda line: self._choose(with_header(self._choices, line)))
-        self._header = widgets.holding(
-            widgets.row(widgets.label(tr("Header"), wrap=False), self.header)
+        self._header = factory.holding(
+            factory.row(factory.label(tr("Header"), wrap=False), self.header)
         )
         self.totals = QCheckBox(tr("Skip the totals"))
         self.totals.clicked.connect(lambda on: self._set(totals=on))
         self.decimal = Choice(lambda mark: self._set(decimal=mark))
         self.missing, self.keep = (
-            Field(partial(self._set_words, key)) for key in ("missing", "keep")
+            TextField(partial(self._set_words, key)) for key in ("missing", "keep")
         )
         self.missing.setPlaceholderText(tr("such as {word}", word="999"))
         self.keep.setPlaceholderText(tr("such as {word}", word="NA"))
-        self.notes = widgets.label()
-        notes = widgets.scrolling(widgets.column(self.notes, None, margin=8), tr("Notes"))
-        box = widgets.holding(widgets.column(notes), "box")
+        self.notes = factory.label()
+        notes = factory.scrolling(factory.column(self.notes, None, margin=8), tr("Notes"))
+        box = factory.holding(factory.column(notes), "box")
         box.setFixedHeight(theme.ui(104))
         self._sheet = _named(tr("Sheet"), self.sheet, tr("The sheet that holds the examples."))
         tip = tr("Switch it off if the rows that look like sums or means are examples.")
         self.series = QCheckBox(tr("A series in time"))
         self.series.clicked.connect(self._set_series)
-        widgets.described(
+        factory.described(
             self.series, self.series.text(), tr("Predict each value from those before it.")
         )
-        options = widgets.row(
+        options = factory.row(
             _named(tr("Decimal mark"), self.decimal, tr("What 1.234 and 1,234 mean.")),
             None,
             _named(
@@ -145,8 +145,8 @@ class ImportDialog(_TableDialog):
                 tr("Real categories, such as NA for Naples, separated by semicolons."),
             ),
         )
-        totals = widgets.described(self.totals, self.totals.text(), tip)
-        top = widgets.row(
+        totals = factory.described(self.totals, self.totals.text(), tip)
+        top = factory.row(
             self.count, None, self.series, totals, self._sheet, self._header, spacing=16
         )
         self.lay_out(top, self.hint, self.table, options, box)
@@ -179,20 +179,20 @@ class ImportDialog(_TableDialog):
         self.table.present(source)
 
     def finish(self) -> None:
-        def prepare(progress: waiting.Progress) -> Bench:
-            bench = Bench.of(project_for(self.reading.data, self._name))
+        def prepare(progress: waiting.Progress) -> OpenProject:
+            open_project = OpenProject.of(project_for(self.reading.data, self._name))
             progress(1)
-            return bench
+            return open_project
 
-        self.bench = waiting.wait_for(self, tr("Preparing the data…"), prepare)
+        self.open_project = waiting.wait_for(self, tr("Preparing the data…"), prepare)
 
-    def _read(self, choices: Choices) -> None:
+    def _read(self, choices: ImportChoices) -> None:
         work = partial(interpret, self._source)
         self.reading, self._choices = settled(
             self, self._name, self._source, work, choices, insist=False
         )
 
-    def _choose(self, choices: Choices) -> None:
+    def _choose(self, choices: ImportChoices) -> None:
         self.attempt(partial(self._read, choices))
 
     def _set(self, **changes: Any) -> None:
@@ -219,5 +219,5 @@ class ImportDialog(_TableDialog):
 
 def _named(name: str, field: QWidget, tip: str) -> QWidget:
     field.setFixedWidth(theme.ui(150))
-    label = widgets.label(name, wrap=False)
-    return widgets.holding(widgets.row(label, widgets.described(field, name, tip)))
+    label = factory.label(name, wrap=False)
+    return factory.holding(factory.row(label, factory.described(field, name, tip)))

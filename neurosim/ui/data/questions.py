@@ -7,12 +7,12 @@ from typing import TypeVar
 from PySide6.QtWidgets import QButtonGroup, QDialog, QRadioButton, QWidget
 
 from neurosim.data.choices import MOST_LISTED_ANSWERS
-from neurosim.data.reading import Ambiguous, Choices, Grid, Question, Source
-from neurosim.data.reading.source import choose_sheet
+from neurosim.data.importing import Ambiguous, CellGrid, ImportChoices, ImportQuestion, Source
+from neurosim.data.importing.formats.loading import choose_sheet
 from neurosim.language import InputError, tr
-from neurosim.language.plain import few
-from neurosim.ui.kit import dialogs, theme, waiting, widgets
-from neurosim.ui.kit.fields import Choice
+from neurosim.language.user_text import few
+from neurosim.ui.widgets import dialogs, factory, theme, waiting
+from neurosim.ui.widgets.fields import Choice
 
 Result = TypeVar("Result")
 
@@ -23,10 +23,10 @@ def settled(
     parent: QWidget,
     name: str,
     source: Source,
-    read: Callable[[Choices, waiting.Progress], Result],
-    choices: Choices,
+    read: Callable[[ImportChoices, waiting.Progress], Result],
+    choices: ImportChoices,
     insist: bool = True,
-) -> tuple[Result, Choices]:
+) -> tuple[Result, ImportChoices]:
     """Read, asking about whatever is ambiguous. Raises Cancelled if the user gives up.
 
     With `insist`, a table that is refused may be tried again from another header.
@@ -47,7 +47,7 @@ def settled(
         choices = dialog.choices
 
 
-def sheet_of(source: Source, choices: Choices) -> Grid | None:
+def sheet_of(source: Source, choices: ImportChoices) -> CellGrid | None:
     try:
         return source[choose_sheet(source, choices)]
     except InputError:
@@ -60,10 +60,10 @@ class HeaderChoice(Choice):
     def __init__(self, picked: Callable[[int], object]) -> None:
         super().__init__(picked)
         tip = tr("The row that holds the names of the columns. The examples are under it.")
-        widgets.described(self, tr("Header"), tip)
+        factory.described(self, tr("Header"), tip)
         self.setFixedWidth(theme.ui(270))
 
-    def offer(self, grid: Grid, line: int | None) -> None:
+    def offer(self, grid: CellGrid, line: int | None) -> None:
         lines = {
             number: f"{number}: {few([cell[:20] for cell in grid.row(row) if cell], 4)}"
             for row, number in enumerate(grid.lines[:_MOST_LINES].tolist())
@@ -72,7 +72,7 @@ class HeaderChoice(Choice):
         self.present({**unsettled, 0: tr("none: every row is an example"), **lines}, line)
 
 
-def with_header(choices: Choices, line: int) -> Choices:
+def with_header(choices: ImportChoices, line: int) -> ImportChoices:
     """The columns get other names, so what was chosen for them no longer holds."""
     return choices.but(header=bool(line), header_row=line or None, roles={}, kinds={})
 
@@ -81,46 +81,53 @@ class QuestionsDialog(QDialog):
     """Once it is accepted, `choices` has the answers."""
 
     def __init__(
-        self, parent: QWidget, name: str, error: InputError, grid: Grid | None, choices: Choices
+        self,
+        parent: QWidget,
+        name: str,
+        error: InputError,
+        grid: CellGrid | None,
+        choices: ImportChoices,
     ) -> None:
         super().__init__(parent, modal=True)
         self.setWindowTitle(tr("How “{name}” is read", name=name))
         self.choices = choices
-        self.questions: Sequence[Question] = error.questions if isinstance(error, Ambiguous) else ()
+        self.questions: Sequence[ImportQuestion] = (
+            error.questions if isinstance(error, Ambiguous) else ()
+        )
         self.groups = [QButtonGroup(self) for _ in self.questions]
-        self.go = widgets.button(tr("Continue"), self._finish, style="primary")
+        self.go = factory.button(tr("Continue"), self._finish, style="primary")
         # No answer is ticked beforehand: Enter alone must not guess.
         self._picked: list[int | None] = [None] * len(self.questions)
         self.go.setEnabled(False)
         boxes = [self._box(number, question) for number, question in enumerate(self.questions)]
-        boxes = boxes or [widgets.label(str(error), "bad")]
-        column = widgets.column(*boxes, None, spacing=8)
+        boxes = boxes or [factory.label(str(error), "bad")]
+        column = factory.column(*boxes, None, spacing=8)
         self.header = HeaderChoice(self._try_header)
-        foot: list[widgets.Part] = [None, dialogs.buttons(self, self.go)]
+        foot: list[factory.Part] = [None, dialogs.buttons(self, self.go)]
         if grid and not grid.declared:
             self.header.offer(grid, choices.header_row or (0 if choices.header is False else None))
-            foot[:0] = [widgets.label(tr("Header"), wrap=False), self.header]
+            foot[:0] = [factory.label(tr("Header"), wrap=False), self.header]
         self.go.setVisible(bool(self.questions))
-        self.setLayout(widgets.column(widgets.scrolling(column), widgets.row(*foot), margin=14))
+        self.setLayout(factory.column(factory.scrolling(column), factory.row(*foot), margin=14))
         width, room = theme.ui(660), parent.window().height() - theme.ui(60)
         self.resize(width, min(column.heightForWidth(width - theme.ui(50)) + theme.ui(90), room))
 
-    def _box(self, number: int, question: Question) -> QWidget:
+    def _box(self, number: int, question: ImportQuestion) -> QWidget:
         """Offer a few answers as buttons, and a long list of them, such as countries, as a menu."""
         labels = [answer.label for answer in question.answers]
         options: list[QWidget] = []
         if len(labels) > MOST_LISTED_ANSWERS:
-            menu = widgets.described(Choice(partial(self._pick, number)), question.text)
+            menu = factory.described(Choice(partial(self._pick, number)), question.text)
             menu.present({None: tr("Choose one…"), **dict(enumerate(labels))}, None)
             options.append(menu)
         else:
             group = self.groups[number]
             for place, label in enumerate(labels):
-                options.append(button := QRadioButton(widgets.as_label(label)))
-                group.addButton(widgets.described(button, label), place)
+                options.append(button := QRadioButton(factory.as_label(label)))
+                group.addButton(factory.described(button, label), place)
             group.idToggled.connect(lambda: self._pick(number, group.checkedId()))
-        parts = widgets.column(widgets.label(question.text), *options, spacing=4, margin=10)
-        return widgets.holding(parts, "box")
+        parts = factory.column(factory.label(question.text), *options, spacing=4, margin=10)
+        return factory.holding(parts, "box")
 
     def _pick(self, number: int, place: int | None) -> None:
         self._picked[number] = place
@@ -129,7 +136,7 @@ class QuestionsDialog(QDialog):
     def _finish(self) -> None:
         pairs = zip(self.questions, self._picked, strict=True)
         answers = (question.answers[place] for question, place in pairs if place is not None)
-        self.choices = reduce(Choices.answered, answers, self.choices)
+        self.choices = reduce(ImportChoices.answered, answers, self.choices)
         self.accept()
 
     def _try_header(self, line: int | None) -> None:

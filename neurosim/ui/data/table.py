@@ -19,18 +19,18 @@ from neurosim.data.editing import (
 )
 from neurosim.data.split import TEST, UNUSED
 from neurosim.data.words import token_name
-from neurosim.engine.pencil import Array, floats
-from neurosim.engine.scores import Answers, answer, evaluate, true_classes
-from neurosim.lab.predictions import predictions
+from neurosim.engine.arithmetic import Array, floats
+from neurosim.engine.evaluation import NetworkOutputs, answer, evaluate, true_classes
+from neurosim.lab.evaluation.predictions import predictions
 from neurosim.language import InputError, show, show_count, show_percent, tr, trn
-from neurosim.teaching.quantities import Quantity
+from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.vocabulary import SET_NAMES
-from neurosim.ui.kit import theme, widgets
 from neurosim.ui.state.data_edits import change_data
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.source import Look, Source, cell_look
-from neurosim.ui.tables.table import Table, copy_button
+from neurosim.ui.tables.source import CellContent, TableSource, cell_look
+from neurosim.ui.tables.table import TableWidget, copy_button
+from neurosim.ui.widgets import factory, theme
 
 # Predictions are made for this many rows at a time, as they scroll into sight.
 _BLOCK = 32
@@ -40,28 +40,28 @@ _MOST_HIDDEN = 4
 class _Column(NamedTuple):
     title: str
     sample: str
-    look: Callable[[int], Look]
+    look: Callable[[int], CellContent]
     # The column of the project's table that typing here changes.
     edits: int | None = None
 
 
-class DataSource(Source):
+class DataSource(TableSource):
     pinned = (0,)
 
     def __init__(self, view: View, encoded: bool) -> None:
         self._view, session = view, view.session
-        self.session, self.book = session, session.book
-        self.problem, self.data = session.moment.problem, session.project.data
+        self.session, self.formatter = session, session.formatter
+        self.compiled, self.data = session.snapshot.compiled, session.project.data
         # A painting shows the moment for which this source was made, even if that has passed.
-        self._moment, self._is_racing = session.moment, session.playback.racing
-        self.rows, examples = len(self.data.rows), self.problem.examples
+        self._snapshot, self._is_racing = session.snapshot, session.playback.racing
+        self.rows, examples = len(self.data.rows), self.compiled.examples
         self._answers = lru_cache(maxsize=8)(self._answer_block)
-        self._number = self.book.show(-8, 10)
+        self._number = self.formatter.show(-8, 10)
         columns = [
             _Column(
                 "#",
                 show_count(self.rows),
-                lambda row: Look(show_count(row + 1), ink=theme.colours.faint),
+                lambda row: CellContent(show_count(row + 1), ink=theme.colours.faint),
             )
         ]
         if examples.counts[0] < self.rows:
@@ -70,7 +70,7 @@ class DataSource(Source):
                 _Column(
                     tr("Set"),
                     max(names[:3], key=len),
-                    lambda row: Look(names[examples.sets[row]], ink=theme.colours.faint),
+                    lambda row: CellContent(names[examples.sets[row]], ink=theme.colours.faint),
                 )
             )
         inputs, targets = self._encoded() if encoded else self._raw()
@@ -84,9 +84,9 @@ class DataSource(Source):
         self.titles = [column.title for column in self._columns]
         self.samples = [column.sample for column in self._columns]
 
-    def look(self, row: int, column: int) -> Look:
+    def look(self, row: int, column: int) -> CellContent:
         look = self._columns[column].look(row)
-        if not self._is_racing and row == self._moment.row:
+        if not self._is_racing and row == self._snapshot.row:
             return look._replace(fill=theme.colour(theme.colours.tint), bold=True)
         return look
 
@@ -103,7 +103,7 @@ class DataSource(Source):
         data = with_cells(data, row, {index: read_cell(data, index, text)})
         change_data(self._view, self.session, data, carry=self.session.playback.playing)
 
-    def paste(self, row: int, column: int, block: blocks.Block) -> bool:
+    def paste(self, row: int, column: int, block: blocks.PastedBlock) -> bool:
         """A block with titles is a whole table, which is left to the window."""
         width, data = block.numbers.shape[1], self.data
         columns = [each.edits for each in self._columns[max(column, 0) :][:width]]
@@ -130,11 +130,11 @@ class DataSource(Source):
                 else show(float(np.nan_to_num(data.rows.values[0, index]))) + "−8"
             )
             columns[name in targets].append(
-                _Column(self.book.column_name(name), sample, partial(self._cell, index), index)
+                _Column(self.formatter.column_name(name), sample, partial(self._cell, index), index)
             )
         return columns
 
-    def _cell(self, column: int, row: int) -> Look:
+    def _cell(self, column: int, row: int) -> CellContent:
         cell = self.data.rows.cell(row, column)
         ink = (
             theme.colours.faint
@@ -142,146 +142,160 @@ class DataSource(Source):
             else ""
         )
         if cell is not None and self.data.unit(column) == "%":
-            return Look(f"{show(100 * float(cell))}%", ink=ink)
+            return CellContent(f"{show(100 * float(cell))}%", ink=ink)
         return cell_look(
             token_name(cell) if self.data.text and isinstance(cell, str) else cell, ink
         )
 
     def _encoded(self) -> tuple[list[_Column], list[_Column]]:
-        problem = self.problem
+        compiled = self.compiled
 
-        def look(array: Array, column: int, row: int) -> Look:
-            if array is problem.wanted and problem.examples.sets[row] == UNUSED:
-                return Look("—")
-            value = array[problem.examples.places[row], column]
-            return Look(self.book.show(value), (value,))
+        def look(array: Array, column: int, row: int) -> CellContent:
+            if array is compiled.target_values and compiled.examples.sets[row] == UNUSED:
+                return CellContent("—")
+            value = array[compiled.examples.places[row], column]
+            return CellContent(self.formatter.show(value), (value,))
 
-        last = problem.shape.depth - 1
+        last = compiled.architecture.depth - 1
         wanted = [
-            str(self.book.symbol(Quantity("target", last, unit)))
-            for unit in range(0 if problem.shape.heads[0].is_numbered else problem.shape.sizes[-1])
+            str(self.formatter.symbol(Quantity("target", last, unit)))
+            for unit in range(
+                0 if compiled.architecture.heads[0].is_numbered else compiled.architecture.sizes[-1]
+            )
         ]
-        if problem.shape.heads[0].is_numbered:
-            wanted = [*map(self.book.column_name, self.data.targets)]
+        if compiled.architecture.heads[0].is_numbered:
+            wanted = [*map(self.formatter.column_name, self.data.targets)]
         return (
             [
-                _Column(name, self._number, partial(look, problem.inputs, i))
-                for i, name in enumerate(problem.encoder.names)
+                _Column(name, self._number, partial(look, compiled.inputs, i))
+                for i, name in enumerate(compiled.encoder.names)
             ],
             [
-                _Column(name, self._number, partial(look, problem.wanted, i))
+                _Column(name, self._number, partial(look, compiled.target_values, i))
                 for i, name in enumerate(wanted)
             ],
         )
 
     def _worked(self) -> list[_Column]:
         """In a table for the pencil: one neuron's sum, or the outputs of a few hidden units."""
-        problem, shape = self.problem, self.problem.shape
+        compiled, architecture = self.compiled, self.compiled.architecture
         if (
-            not problem.is_pencil_sized
-            or shape.has_positions
-            or sum(shape.sizes[1:-1]) > _MOST_HIDDEN
+            not compiled.is_pencil_sized
+            or architecture.has_positions
+            or sum(architecture.sizes[1:-1]) > _MOST_HIDDEN
         ):
             return []
-        network = cache(lambda: evaluate(shape, self._moment.weights, problem.inputs))
+        network = cache(lambda: evaluate(architecture, self._snapshot.weights, compiled.inputs))
 
-        def look(q: Quantity, row: int) -> Look:
+        def look(q: Quantity, row: int) -> CellContent:
             values = getattr(network().layers[q.layer], q.kind)
-            value = values[q.unit, problem.examples.places[row]]
-            return Look() if self._is_sealed(row) else Look(self.book.show(value), (value,))
+            value = values[q.unit, compiled.examples.places[row]]
+            return (
+                CellContent()
+                if self._is_sealed(row)
+                else CellContent(self.formatter.show(value), (value,))
+            )
 
-        if problem.is_neuron:
+        if compiled.is_neuron:
             return [_Column(tr("Sum"), self._number, partial(look, Quantity("sum")))]
         return [
             _Column(
-                self.book.unit_name(layer, unit),
+                self.formatter.unit_name(layer, unit),
                 self._number,
                 partial(look, Quantity("output", layer, unit)),
             )
-            for layer, plan in enumerate(shape.plans[:-1])
-            for unit in range(plan.units)
+            for layer, spec in enumerate(architecture.specs[:-1])
+            for unit in range(spec.units)
         ]
 
     def _predicted(self) -> list[_Column]:
-        columns, several = [], len(self.problem.targets) > 1
-        if self.problem.shape.answers_each_position:
+        columns, several = [], len(self.compiled.targets) > 1
+        if self.compiled.architecture.answers_each_position:
             sample = " ".join(
-                ["n" if self.data.tokens else "8.8"] * min(self.problem.shape.length, 20)
+                ["n" if self.data.tokens else "8.8"]
+                * min(self.compiled.architecture.sequence_length, 20)
             )
             columns.append(_Column(tr("Prediction"), sample, self._each_answer))
-        for index, target in enumerate(() if columns else self.problem.targets):
+        for index, target in enumerate(() if columns else self.compiled.targets):
             if len(target.columns) > 1 and not target.levels:
                 continue
             title = tr("Prediction") + (f" {target.name}" if several else "")
             sample = max(target.classes, key=len)[:24] + " ✓" if target.levels else self._number
             columns.append(_Column(title, sample, partial(self._answer, index, "answer")))
-            if target.levels and not self.problem.has_step_rule:
+            if target.levels and not self.compiled.has_step_rule:
                 title = (
                     tr("Probability")
                     if target.units > 1 and target.activation == "softmax"
                     else tr("Output")
                 )
                 columns.append(_Column(title, self._number, partial(self._answer, index, "output")))
-        if self.problem.has_step_rule:
+        if self.compiled.has_step_rule:
             return columns
-        scaled = self.data.scale and not all(target.levels for target in self.problem.targets)
+        scaled = self.data.scale and not all(target.levels for target in self.compiled.targets)
         title = tr("Loss, on scaled values") if scaled else tr("Loss")
         return [*columns, _Column(title, self._number, partial(self._answer, 0, "loss"))]
 
-    def _answer_block(self, block: int) -> Answers:
-        places = self.problem.examples.places[block * _BLOCK : (block + 1) * _BLOCK]
-        problem = self.problem
+    def _answer_block(self, block: int) -> NetworkOutputs:
+        places = self.compiled.examples.places[block * _BLOCK : (block + 1) * _BLOCK]
+        compiled = self.compiled
         return answer(
-            problem.shape,
-            self._moment.weights,
-            problem.inputs[places],
-            problem.wanted[places],
+            compiled.architecture,
+            self._snapshot.weights,
+            compiled.inputs[places],
+            compiled.target_values[places],
         )
 
-    def _each_answer(self, row: int) -> Look:
+    def _each_answer(self, row: int) -> CellContent:
         if self._is_sealed(row):
-            return Look(tr("sealed"), ink=theme.colours.faint)
-        problem, at = self.problem, row % _BLOCK
-        count = int(problem.inputs[problem.examples.places[row], -1]) * len(problem.targets)
+            return CellContent(tr("sealed"), ink=theme.colours.faint)
+        compiled, at = self.compiled, row % _BLOCK
+        count = int(compiled.inputs[compiled.examples.places[row], -1]) * len(compiled.targets)
         texts = (
             show(outputs[0, at], 2) if classes is None else target.classes[classes[at]]
-            for target, outputs, classes in predictions(problem, self._answers(row // _BLOCK))[
+            for target, outputs, classes in predictions(compiled, self._answers(row // _BLOCK))[
                 :count
             ]
         )
-        return Look(" ".join(texts), verbatim=True)
+        return CellContent(" ".join(texts), verbatim=True)
 
-    def _answer(self, index: int, part: str, row: int) -> Look:
-        problem, colours = self.problem, theme.colours
+    def _answer(self, index: int, part: str, row: int) -> CellContent:
+        compiled, colours = self.compiled, theme.colours
         if self._is_sealed(row):
-            return Look(tr("sealed") if part == "answer" else "", ink=colours.faint)
+            return CellContent(tr("sealed") if part == "answer" else "", ink=colours.faint)
         answers, at = self._answers(row // _BLOCK), row % _BLOCK
-        labelled = problem.examples.sets[row] != UNUSED
-        if self.data.series and np.isnan(self.data.rows.values[row, problem.encoder.columns]).any():
-            return Look()
+        labelled = compiled.examples.sets[row] != UNUSED
+        if (
+            self.data.series
+            and np.isnan(self.data.rows.values[row, compiled.encoder.columns]).any()
+        ):
+            return CellContent()
         if part == "loss":
             value = answers.losses[:, at].sum()
-            return Look(self.book.show(value, 10), (value,)) if labelled else Look()
-        prediction = predictions(problem, answers)[index]
+            return (
+                CellContent(self.formatter.show(value, 10), (value,)) if labelled else CellContent()
+            )
+        prediction = predictions(compiled, answers)[index]
         if part == "output" or prediction.classes is None:
             outputs, is_share = prediction.outputs[:, at], prediction.target.activation == "softmax"
             # With a threshold, the class that is chosen need not be the likeliest.
             classes = prediction.classes if is_share else None
             value = outputs.max() if classes is None else outputs[int(classes[at])]
-            return Look(show_percent(value) if is_share else self.book.show(value, 10), (value,))
+            return CellContent(
+                show_percent(value) if is_share else self.formatter.show(value, 10), (value,)
+            )
         chosen = prediction.classes[at]
         name = prediction.target.classes[chosen] if chosen >= 0 else "0"
         if not labelled:
-            return Look(name, verbatim=True)
-        wanted = floats(problem.wanted[problem.examples.places[row], :, None])
-        right = chosen == true_classes(problem.shape.heads[index], wanted)[0]
-        return Look(
+            return CellContent(name, verbatim=True)
+        wanted = floats(compiled.target_values[compiled.examples.places[row], :, None])
+        right = chosen == true_classes(compiled.architecture.heads[index], wanted)[0]
+        return CellContent(
             f"{name} {'✓' if right else '✗'}", ink=colours.good if right else colours.negative
         )
 
     def _is_sealed(self, row: int) -> bool:
         return (
-            bool(self.problem.examples.sets[row] == TEST) and not self.session.project.test_opened
+            bool(self.compiled.examples.sets[row] == TEST) and not self.session.project.test_opened
         )
 
 
@@ -290,24 +304,24 @@ class DataView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.table = Table()
+        self.table = TableWidget()
         self.table.setAccessibleName(tr("Data"))
-        self.encoded = widgets.tool(
+        self.encoded = factory.tool(
             tr("As the network sees it"),
             self.refresh,
             tr("Show the rows after one-hot encoding, filling and scaling"),
         )
         self.encoded.setCheckable(True)
         self.add, self.delete = (
-            widgets.tool(sign, partial(session.attempt, action), tip)
+            factory.tool(sign, partial(session.attempt, action), tip)
             for sign, action, tip in (
                 ("+", self._add, tr("Add a row, to be typed over")),
                 ("−", self._delete, tr("Delete the selected rows")),
             )
         )
         tools = (self.add, self.delete, self.encoded, copy_button(self.table, session.say))
-        self.corner = widgets.holding(widgets.row(*tools, spacing=0))
-        self.setLayout(widgets.column(self.table))
+        self.corner = factory.holding(factory.row(*tools, spacing=0))
+        self.setLayout(factory.column(self.table))
         self._row: int | None = None
 
     def refresh(self) -> None:
@@ -315,8 +329,8 @@ class DataView(View):
         for tool in (self.add, self.delete):
             tool.setEnabled(self.session.allows("edit_data"))
         self.add.setVisible(not self.session.project.data.series)
-        row = None if self.session.playback.racing else self.session.moment.row
-        if row is not None and row != self._row and self.session.moment.probe is not None:
+        row = None if self.session.playback.racing else self.session.snapshot.row
+        if row is not None and row != self._row and self.session.snapshot.probe is not None:
             self.table.reveal(row, row)
         self._row = row
 
@@ -329,8 +343,8 @@ class DataView(View):
 
     def _add(self) -> None:
         """It starts as a copy of the last training row, so the table stays fit to learn from."""
-        session, problem = self.session, self.session.moment.problem
-        data, last = session.project.data, problem.examples.rows[problem.count - 1]
+        session, compiled = self.session, self.session.snapshot.compiled
+        data, last = session.project.data, compiled.examples.rows[compiled.training_count - 1]
         more = with_more_rows(data, data.rows.values[last, None])
         change_data(self, session, more, carry=session.playback.playing)
         self.table.reveal(len(data.rows), len(data.rows))

@@ -13,13 +13,13 @@ from PySide6.QtWidgets import QWidget
 from neurosim.data import text as texts
 from neurosim.data.prose import main_text
 from neurosim.data.words import token_name
-from neurosim.lab.bench import Bench
+from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import show_count, tr
-from neurosim.project.defaults import project_for
+from neurosim.project.presets.defaults import project_for
 from neurosim.ui.data.previews import DataDialog
-from neurosim.ui.kit import theme, waiting, widgets
-from neurosim.ui.kit.fields import Choice
-from neurosim.ui.kit.page import Page
+from neurosim.ui.widgets import factory, theme, waiting
+from neurosim.ui.widgets.fields import Choice
+from neurosim.ui.widgets.rich_text import RichTextView
 
 Result = TypeVar("Result")
 _SHOWN_TOKENS, _SHOWN_KINDS = 260, 300
@@ -28,7 +28,7 @@ _SHOWN_TOKENS, _SHOWN_KINDS = 260, 300
 class TextDialog(DataDialog):
     """Once it is accepted, `bench` is a new project on the text."""
 
-    bench: Bench
+    open_project: OpenProject
 
     def __init__(self, parent: QWidget, text: str, name: str) -> None:
         text, notes = main_text(text)
@@ -36,20 +36,23 @@ class TextDialog(DataDialog):
         self.data = _waited(parent, partial(texts.from_text, text))
         super().__init__(parent, tr("How “{name}” is read", name=name), tr("Use this text"))
         self._name = name
-        self.count = widgets.label(style="heading")
-        self.by = widgets.described(Choice(lambda by: self._recut(by=by)), tr("Tokens"))
-        self.form = widgets.described(
+        self.count = factory.label(style="heading")
+        self.by = factory.described(Choice(lambda by: self._recut(by=by)), tr("Tokens"))
+        self.form = factory.described(
             Choice(lambda is_list: self._recut(is_list=is_list)), tr("Kind of text")
         )
-        self.tokens, self.vocabulary = Page(tr("Its first tokens")), Page(tr("Vocabulary"))
-        labels = (widgets.label(each.accessibleName(), wrap=False) for each in (self.by, self.form))
+        self.tokens, self.vocabulary = (
+            RichTextView(tr("Its first tokens")),
+            RichTextView(tr("Vocabulary")),
+        )
+        labels = (factory.label(each.accessibleName(), wrap=False) for each in (self.by, self.form))
         self.lay_out(
             self.count,
-            *(widgets.label(note) for note in notes),
-            widgets.row(next(labels), self.by, next(labels), self.form, None, spacing=10),
-            widgets.label(tr("Its first tokens"), "strong"),
+            *(factory.label(note) for note in notes),
+            factory.row(next(labels), self.by, next(labels), self.form, None, spacing=10),
+            factory.label(tr("Its first tokens"), "strong"),
             self.tokens,
-            widgets.label(tr("Vocabulary, the commonest first"), "strong"),
+            factory.label(tr("Vocabulary, the commonest first"), "strong"),
             self.vocabulary,
         )
         self.resize(parent.window().size().boundedTo(QSize(theme.ui(820), theme.ui(560))))
@@ -76,7 +79,9 @@ class TextDialog(DataDialog):
         )
 
     def finish(self) -> None:
-        self.bench = _waited(self, lambda: Bench.of(project_for(self.data, self._name)))
+        self.open_project = _waited(
+            self, lambda: OpenProject.of(project_for(self.data, self._name))
+        )
 
     def _recut(self, **changes: object) -> None:
         def cut() -> None:

@@ -7,14 +7,15 @@ from PySide6.QtWidgets import QGridLayout, QPushButton
 
 from neurosim.data.editing import with_cells
 from neurosim.language import show, show_list, tr
-from neurosim.project import edits, recoding
-from neurosim.ui.kit import widgets
+from neurosim.project import target_coding
+from neurosim.project.editing import edits
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory
 
 _MOST_ROWS = 16
 
 
-class TruthTable(widgets.Slot):
+class TruthTable(factory.Slot):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -24,7 +25,7 @@ class TruthTable(widgets.Slot):
     def refresh(self) -> None:
         data = self._session.project.data
         self.setVisible(
-            shown := recoding.is_truth_table(data)
+            shown := target_coding.is_truth_table(data)
             and len(data.rows) <= _MOST_ROWS
             and len(data.columns) <= 6
         )
@@ -36,14 +37,14 @@ class TruthTable(widgets.Slot):
             state := (
                 data.columns,
                 target,
-                self._session.book.target,
+                self._session.formatter.target,
                 data.rows.values[:, inputs].tobytes(),
             )
         ):
             self._state = state
             self._build(inputs, target)
         for button, values in zip(self.buttons, data.rows.values, strict=True):
-            widgets.relabel(button, show(values[target]), show_list(map(show, values[inputs])))
+            factory.relabel(button, show(values[target]), show_list(map(show, values[inputs])))
             button.setEnabled(self._session.allows("edit_data"))
 
     def _build(self, inputs: list[int], target: int) -> None:
@@ -52,7 +53,7 @@ class TruthTable(widgets.Slot):
         centre = Qt.AlignmentFlag.AlignCenter
         for place, column in enumerate([*inputs, target]):
             grid.addWidget(
-                widgets.label(self._session.book.column_name(data.columns[column]), "faint"),
+                factory.label(self._session.formatter.column_name(data.columns[column]), "faint"),
                 0,
                 place,
                 centre,
@@ -61,11 +62,11 @@ class TruthTable(widgets.Slot):
         self.buttons = []
         for row, values in enumerate(data.rows.values):
             for place, column in enumerate(inputs):
-                grid.addWidget(widgets.label(show(values[column])), row + 1, place, centre)
+                grid.addWidget(factory.label(show(values[column])), row + 1, place, centre)
             turn = partial(self._session.attempt, partial(self._turn, row, target))
-            self.buttons.append(widgets.button("0", turn, tr("Click to change this row's target")))
+            self.buttons.append(factory.button("0", turn, tr("Click to change this row's target")))
             grid.addWidget(self.buttons[-1], row + 1, len(inputs))
-        self.fill(widgets.holding(grid, "box"))
+        self.fill(factory.holding(grid, "box"))
 
     def _turn(self, row: int, target: int) -> None:
         data = self._session.project.data

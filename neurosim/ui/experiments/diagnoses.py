@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from neurosim.language import tr
-from neurosim.ui.kit import widgets
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory
 
 if TYPE_CHECKING:
-    from neurosim.lab.diagnoses import Diagnosis
+    from neurosim.lab.diagnoses.diagnosis import Diagnosis
 
 # While training goes on, the words must stay long enough to be read.
 _REST_SECONDS = 1.0
@@ -28,17 +28,17 @@ class DiagnosesBar(QWidget):
         self._is_waiting = False
         # The kinds that were closed, and the run that they were closed for.
         self._closed: set[str] = set()
-        self._run = session.bench.run
-        self.title, self.evidence = widgets.label(style="strong"), widgets.label(style="faint")
-        self.remedy = widgets.button("", self._cure)
-        self.next = widgets.tool("›", self._turn, tr("Show the next diagnosis"))
-        self.dismiss = widgets.tool("×", self._close, tr("Close this message"))
+        self._run = session.open_project.run
+        self.title, self.evidence = factory.label(style="strong"), factory.label(style="faint")
+        self.remedy = factory.button("", self._cure)
+        self.next = factory.tool("›", self._turn, tr("Show the next diagnosis"))
+        self.dismiss = factory.tool("×", self._close, tr("Close this message"))
         self.title.setWordWrap(False)
-        row = widgets.row(
+        row = factory.row(
             self.title, self.evidence, self.remedy, self.next, self.dismiss, spacing=10, margin=6
         )
         row.setStretch(1, 1)
-        self.setLayout(widgets.row(widgets.holding(row, "task")))
+        self.setLayout(factory.row(factory.holding(row, "task")))
         self.setAccessibleName(tr("Diagnoses"))
         self.evidence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.hide()
@@ -52,7 +52,7 @@ class DiagnosesBar(QWidget):
         if (
             session.playback.busy
             and time.perf_counter() < self._due
-            and self._run is session.bench.run
+            and self._run is session.open_project.run
         ):
             return
         if session.is_heavy:
@@ -61,21 +61,21 @@ class DiagnosesBar(QWidget):
             self._look()
 
     def _look(self) -> None:
-        session, moment = self._session, self._session.moment
-        run, step, planned = moment.run, moment.position.step, session.project.training.epochs
+        session, snapshot = self._session, self._session.snapshot
+        run, step, planned = snapshot.run, snapshot.position.step, session.project.training.epochs
         wanted = "diagnoses" not in session.hidden and bool(step or run.verdict)
         limits = session.hidden, session.locked
-        state = run, step, run.verdict, planned, limits, moment.threshold, session.playback.busy
+        state = run, step, run.verdict, planned, limits, snapshot.threshold, session.playback.busy
         if state == self._state and not self._is_waiting:
             return
         if run is not self._run:
             self._run, self._closed, self._index = run, set(), 0
         self._state, self._due, self.found = state, time.perf_counter() + _REST_SECONDS, []
         if wanted:
-            from neurosim.lab.diagnoses import diagnose
+            from neurosim.lab.diagnoses.diagnosis import diagnose
 
             found = diagnose(
-                run, step, moment.weights, planned, moment.threshold, moment.score_source
+                run, step, snapshot.weights, planned, snapshot.threshold, snapshot.score_source
             )
             self.found = [each for each in found if each.kind not in self._closed]
         self._is_waiting = not session.meter.is_idle
@@ -91,9 +91,9 @@ class DiagnosesBar(QWidget):
             self.next.setVisible(len(self.found) > 1)
             self.remedy.setVisible(bool(remedy and all(map(self._session.allows, remedy.keys))))
             if remedy:
-                self.remedy.setText(widgets.as_label(remedy.text))
+                self.remedy.setText(factory.as_label(remedy.text))
                 tip = tr("Make this change and train again from the start. This run is kept")
-                widgets.described(self.remedy, remedy.text, tip)
+                factory.described(self.remedy, remedy.text, tip)
         # With no parent yet, showing it would open a window of its own.
         if self.parent() or not self.found:
             self.setVisible(bool(self.found))
@@ -109,7 +109,7 @@ class DiagnosesBar(QWidget):
         self._show()
 
     def _cure(self) -> None:
-        from neurosim.ui.experiments.notebook import restart_with
+        from neurosim.ui.experiments.experiment_state import restart_with
 
         if remedy := self.found[self._index].remedy:
             self._session.attempt(lambda: restart_with(self._session, remedy.edit))

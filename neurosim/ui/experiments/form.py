@@ -8,15 +8,15 @@ from typing import Generic
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QProgressBar, QWidget
 
+from neurosim.lab.experiments.trials import SETTINGS, Candidate, read_trials, read_values
 from neurosim.lab.score_texts import progress_text
-from neurosim.lab.trials import SETTINGS, Candidate, read_trials, read_values
-from neurosim.language import read_whole, show_count, tr, words
-from neurosim.project.families import model_of, models_for
-from neurosim.ui.experiments.notebook import AnyJob, Experiment, listed, restart_with
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.fields import Choice, Field
+from neurosim.language import read_whole, show_count, tr, translation
+from neurosim.project.presets.sequence_families import model_of, models_for
+from neurosim.ui.experiments.experiment_state import AnyJob, ExperimentState, listed, restart_with
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.fields import Choice, TextField
 
 
 class ExperimentView(View, Generic[AnyJob]):
@@ -24,20 +24,20 @@ class ExperimentView(View, Generic[AnyJob]):
     left_out: tuple[str, ...] = ()
 
     def __init__(
-        self, session: Session, experiment: Experiment[AnyJob], verb: str, tip: str
+        self, session: Session, experiment: ExperimentState[AnyJob], verb: str, tip: str
     ) -> None:
         super().__init__(session)
         self.experiment, self._verb = experiment, verb
-        self.values: dict[str, Field] = {}
-        self.numbers: dict[str, Field] = {}
-        self.form = widgets.Slot()
-        self.more = widgets.menu_tool(
+        self.values: dict[str, TextField] = {}
+        self.numbers: dict[str, TextField] = {}
+        self.form = factory.Slot()
+        self.more = factory.menu_tool(
             tr("Add a setting"), self._fill_more, tr("Try one more setting, in every combination")
         )
-        self.button = widgets.button(verb, partial(session.attempt, self._toggle), tip, "primary")
+        self.button = factory.button(verb, partial(session.attempt, self._toggle), tip, "primary")
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setAccessibleName(tr("Progress"))
-        self.status = widgets.label(style="faint")
+        self.status = factory.label(style="faint")
         experiment.changed.connect(self._on_progress)
 
     def preset(self, texts: Iterable[str], **numbers: int) -> None:
@@ -72,9 +72,9 @@ class ExperimentView(View, Generic[AnyJob]):
             self.experiment.fill_in(None, **{key: read_whole(text.strip() or "0")})
             self.refresh()
 
-        field = self.numbers[key] = widgets.described(Field(accept), name, tip)
+        field = self.numbers[key] = factory.described(TextField(accept), name, tip)
         field.setFixedWidth(theme.ui(62))
-        return widgets.holding(widgets.row(widgets.label(name, wrap=False), field))
+        return factory.holding(factory.row(factory.label(name, wrap=False), field))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.window().installEventFilter(self.experiment)
@@ -88,7 +88,7 @@ class ExperimentView(View, Generic[AnyJob]):
             field.present(experiment.typed[name])
         for key, field in self.numbers.items():
             field.present(show_count(experiment.numbers[key]) if experiment.numbers[key] else "")
-        widgets.relabel(self.button, tr("Cancel") if experiment.running else self._verb)
+        factory.relabel(self.button, tr("Cancel") if experiment.running else self._verb)
         self.button.setEnabled(experiment.running or self.session.allows("train"))
         self.bar.setVisible(experiment.running)
         self.bar.setValue(round(1000 * job.share) if job else 0)
@@ -122,7 +122,7 @@ class ExperimentView(View, Generic[AnyJob]):
 
     def _fill_more(self, menu: QMenu) -> None:
         for name, title in self._offered().items():
-            widgets.entry(menu, title, partial(self._swap, "", name))
+            factory.entry(menu, title, partial(self._swap, "", name))
 
     def _swap(self, old: str, new: str) -> None:
         """Put one setting in another's place. An empty name adds one, or removes one."""
@@ -135,7 +135,7 @@ class ExperimentView(View, Generic[AnyJob]):
             (self.values[new] if new else self.more).setFocus()
 
     def _accept(self, name: str, text: str) -> None:
-        if words.current().decimal_mark == "," and re.fullmatch(r"\s*0,[0-9]+\s*", text):
+        if translation.current().decimal_mark == "," and re.fullmatch(r"\s*0,[0-9]+\s*", text):
             text += ";"
         read_trials([f"{name}={text}"])
         self.experiment.fill_in(self.experiment.typed | {name: text})
@@ -148,16 +148,16 @@ class ExperimentView(View, Generic[AnyJob]):
             choice = Choice(partial(self._swap, name))
             choice.present(self._offered(name), name)
             choice.setFixedWidth(theme.ui(160))
-            widgets.described(
+            factory.described(
                 choice, tr("Setting to try"), tr("The setting whose values are compared")
             )
             tip = tr(
                 "The values to try, such as {example}. After @, a value may give its own rate.",
                 example=listed(read_values(SETTINGS[name].usual)),
             )
-            field = widgets.described(Field(partial(self._accept, name)), title, tip)
-            remove = widgets.tool("×", partial(self._swap, name, ""), tr("Do not try this setting"))
+            field = factory.described(TextField(partial(self._accept, name)), title, tip)
+            remove = factory.tool("×", partial(self._swap, name, ""), tr("Do not try this setting"))
             remove.setEnabled(len(self.experiment.typed) > 1)
             self.values[name] = field
-            lines.append(widgets.row(choice, field, remove, spacing=4))
-        self.form.fill(widgets.holding(widgets.column(*lines, spacing=4)))
+            lines.append(factory.row(choice, field, remove, spacing=4))
+        self.form.fill(factory.holding(factory.column(*lines, spacing=4)))

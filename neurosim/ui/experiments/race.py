@@ -5,16 +5,16 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
-from neurosim.lab.race import READY_MADE, Race
+from neurosim.lab.experiments.race import READY_MADE, Race
+from neurosim.lab.experiments.trials import SETTINGS, Candidate, value_text
 from neurosim.lab.score_texts import marked
-from neurosim.lab.trials import SETTINGS, Candidate, value_text
 from neurosim.language import show_list, tr
-from neurosim.project.problem import Problem
+from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.teaching.vocabulary import model_names
+from neurosim.ui.experiments.experiment_state import Lab
 from neurosim.ui.experiments.form import ExperimentView
-from neurosim.ui.experiments.notebook import Lab
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.plots.overlay import (
+from neurosim.ui.plots.predictions.thumbnails import NetworkThumbnail, Thumbnails
+from neurosim.ui.plots.training.overlay import (
     Curve,
     Measure,
     MeasureChoice,
@@ -23,8 +23,8 @@ from neurosim.ui.plots.overlay import (
     score_text,
     threshold_notes,
 )
-from neurosim.ui.plots.thumbnails import Thumbnails, Tile
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory, theme
 
 # A quick race is slowed down to this, so that it can be watched.
 _WATCHED_SECONDS = 3
@@ -36,10 +36,10 @@ class RaceView(ExperimentView[Race]):
     def __init__(self, session: Session) -> None:
         tip = tr("Train a network for each value, from the same start and in the same order")
         super().__init__(session, Lab.of(session).race, tr("Start the race"), tip)
-        self.ready = widgets.menu_tool(
+        self.ready = factory.menu_tool(
             tr("Ready-made races"), self._fill_ready, tr("Start a race that is already set up")
         )
-        self.pick = widgets.menu_tool(
+        self.pick = factory.menu_tool(
             tr("Use"), self._fill_use, tr("Give the project one of these settings, and train it")
         )
         self.measure = MeasureChoice(self.refresh)
@@ -48,19 +48,19 @@ class RaceView(ExperimentView[Race]):
             "seeds", tr("Seeds"), tr("Repeat from this many starts, so that luck cannot decide.")
         )
         self.overlay, self.thumbnails = Overlay(session), Thumbnails(session)
-        plots = widgets.row(self.overlay, self.thumbnails)
+        plots = factory.row(self.overlay, self.thumbnails)
         plots.setStretch(0, 5)
         plots.setStretch(1, 3)
-        self.picture = self.plots = widgets.holding(plots)
-        self.hint = widgets.hint(tr("Choose a setting and a few values, and start the race."))
-        top = widgets.row(self.form, seeds, self.button, spacing=10)
+        self.picture = self.plots = factory.holding(plots)
+        self.hint = factory.hint(tr("Choose a setting and a few values, and start the race."))
+        top = factory.row(self.form, seeds, self.button, spacing=10)
         top.setStretch(0, 1)
         for widget in (seeds, self.button):
             top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         self.status.setWordWrap(False)
         self.bar.setFixedWidth(theme.ui(50))
-        below = widgets.row(self.ready, self.more, self.measure, None, self.status, self.bar)
-        layout = widgets.column(top, below, self.plots, self.hint, spacing=3, margin=8)
+        below = factory.row(self.ready, self.more, self.measure, None, self.status, self.bar)
+        layout = factory.column(top, below, self.plots, self.hint, spacing=3, margin=8)
         layout.setStretch(2, 1)
         layout.setStretch(3, 1)
         self.setLayout(layout)
@@ -79,10 +79,10 @@ class RaceView(ExperimentView[Race]):
         self.pick.setEnabled(bool(lanes))
         self.hint.setVisible(not lanes)
         if race and lanes:
-            problems = [lane[0].problem for lane in lanes]
-            measure = self.measure.offer(problems)
+            compiled_projects = [lane[0].compiled for lane in lanes]
+            measure = self.measure.offer(compiled_projects)
             thresholds = race.project.threshold, self.session.project.threshold
-            *endings, note = threshold_notes(problems, measure, *thresholds)
+            *endings, note = threshold_notes(compiled_projects, measure, *thresholds)
             curves = [_curve(race, lane, measure, ending) for lane, ending in enumerate(endings)]
             if race.seeds > 1:
                 seeds = tr("median of {n} seeds (lowest – highest)", n=race.seeds)
@@ -91,16 +91,18 @@ class RaceView(ExperimentView[Race]):
             self.overlay.present(curves, race.epochs, measure, title, note)
             self.thumbnails.present(
                 [
-                    Tile(lane_key(_name(candidate), i), lane[0].problem, lane[0].weights)
+                    NetworkThumbnail(
+                        lane_key(_name(candidate), i), lane[0].compiled, lane[0].weights
+                    )
                     for i, (candidate, lane) in enumerate(zip(race.candidates, lanes, strict=True))
                 ]
             )
 
     def _fill_ready(self, menu: QMenu) -> None:
-        problem = Problem(self.session.project)
+        compiled = CompiledProject(self.session.project)
         for title, trials in READY_MADE:
-            texts = trials(problem)
-            entry = widgets.entry(menu, tr(title), partial(self._race, texts))
+            texts = trials(compiled)
+            entry = factory.entry(menu, tr(title), partial(self._race, texts))
             entry.setEnabled(bool(texts) and self.session.allows("train"))
 
     def _race(self, texts: list[str]) -> None:
@@ -109,7 +111,7 @@ class RaceView(ExperimentView[Race]):
 
     def _fill_use(self, menu: QMenu) -> None:
         for candidate in self.experiment.job.candidates if self.experiment.job else ():
-            entry = widgets.entry(menu, _name(candidate), partial(self.use, candidate))
+            entry = factory.entry(menu, _name(candidate), partial(self.use, candidate))
             entry.setEnabled(self.may_use(candidate))
 
 

@@ -5,28 +5,28 @@ from functools import partial
 import numpy as np
 
 from neurosim.data.split import VALIDATION
-from neurosim.lab.history import LOSS
-from neurosim.lab.run import Run
+from neurosim.lab.runs.history import LOSS
+from neurosim.lab.runs.run import Run
 from neurosim.lab.score_texts import threshold_column
 from neurosim.language import show_count, tr
-from neurosim.teaching.settings.comparing import differences, named_runs
-from neurosim.ui.experiments.notebook import Lab
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.plots.overlay import MEASURES, score_text
+from neurosim.teaching.run_description.comparing import differences, named_runs
+from neurosim.ui.experiments.experiment_state import Lab
+from neurosim.ui.plots.training.overlay import MEASURES, score_text
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.source import Look, Source
-from neurosim.ui.tables.table import Table, copy_button
+from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.tables.table import TableWidget, copy_button
+from neurosim.ui.widgets import factory, theme
 
 _TICK, _NAME = range(2)
 _MOST_LETTERS = 60
 
 
-class _Runs(Source):
+class _Runs(TableSource):
     def __init__(self, session: Session) -> None:
-        self._session, names = session, named_runs(session.bench)
+        self._session, names = session, named_runs(session.open_project)
         self.runs, unticked = list(names), Lab.of(session).unticked
-        epochs = [run.result_step // run.problem.count for run in self.runs]
+        epochs = [run.result_step // run.compiled.training_count for run in self.runs]
         threshold = session.project.threshold
         found = [session.meter.scores(run, run.result_step, threshold) for run in self.runs]
         scores = np.array([each.values[:, :2] for each in found])
@@ -49,16 +49,16 @@ class _Runs(Source):
                     for value, each in zip(values, found, strict=True)
                 ]
                 columns.append((tr(MEASURES[set, score]).capitalize(), texts))
-        takes_threshold = [run.problem.takes_threshold for run in self.runs]
+        takes_threshold = [run.compiled.takes_threshold for run in self.runs]
         columns += threshold_column(takes_threshold, threshold, threshold).items()
         self.rows, self._cells = len(self.runs), [cells for _, cells in columns]
         self.titles = [title for title, _ in columns]
         self.samples = [max(cells, key=len, default="") for cells in self._cells]
 
-    def look(self, row: int, column: int) -> Look:
-        live, best = self.runs[row] is self._session.bench.run, (row, column) == self._best
+    def look(self, row: int, column: int) -> CellContent:
+        live, best = self.runs[row] is self._session.open_project.run, (row, column) == self._best
         text = self._cells[column][row]
-        return Look(
+        return CellContent(
             text,
             [self._values[column][row]] if column in self._values and text else (),
             theme.colours.good if best else "",
@@ -97,29 +97,29 @@ class RunsView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.table = Table(
+        self.table = TableWidget(
             tr("Train, change a setting, reset and train again: each run is kept here.")
         )
         self.table.setAccessibleName(tr("Runs"))
-        self.rename = widgets.tool(
+        self.rename = factory.tool(
             tr("Rename"),
             self._rename,
             tr("Name the selected run. A run with a name is never dropped"),
         )
-        self.back = widgets.tool(
+        self.back = factory.tool(
             tr("Go back to it"),
             partial(session.attempt, self._go_back),
             tr("Make the selected run the live one again, with its settings"),
         )
-        self.remove = widgets.tool(tr("Remove"), self._remove, tr("Remove the selected run"))
-        self.compare = widgets.tool(
+        self.remove = factory.tool(tr("Remove"), self._remove, tr("Remove the selected run"))
+        self.compare = factory.tool(
             tr("Compare"),
             lambda: session.pane_wanted.emit("compare"),
             tr("See the curves and the regions of the ticked runs together"),
         )
-        tools = widgets.row(self.compare, self.rename, self.back, self.remove, None, margin=2)
+        tools = factory.row(self.compare, self.rename, self.back, self.remove, None, margin=2)
         self.corner = copy_button(self.table, session.say)
-        self.setLayout(widgets.column(self.table, tools, spacing=0))
+        self.setLayout(factory.column(self.table, tools, spacing=0))
         self._runs: list[Run] = []
         self._shown: object = None
         self.table.selectionModel().currentChanged.connect(self._enable)
@@ -131,13 +131,15 @@ class RunsView(View):
 
     def refresh(self) -> None:
         session, unticked = self.session, Lab.of(self.session).unticked
-        runs = [(r, name, r.step, r in unticked) for r, name in named_runs(session.bench).items()]
+        runs = [
+            (r, name, r.step, r in unticked) for r, name in named_runs(session.open_project).items()
+        ]
         state = runs, session.project.threshold
         if state != self._shown:
             source, index, count = _Runs(session), self.table.currentIndex(), len(self._runs)
             # Estimates are asked for again, until they have been measured.
             self._shown, self._runs = None if source.has_estimates else state, source.runs
-            self.table.present(source if source.rows else Source())
+            self.table.present(source if source.rows else TableSource())
             if source.rows > count:
                 self.table.reveal(source.rows - 1, source.rows - 1)
             elif source.rows == count:
@@ -146,7 +148,7 @@ class RunsView(View):
 
     def _enable(self) -> None:
         session, run = self.session, self.selected
-        kept = run in session.bench.kept
+        kept = run in session.open_project.kept
         self.rename.setEnabled(run is not None)
         self.back.setEnabled(kept and all(map(session.allows, ("edit_layers", "edit_data"))))
         self.remove.setEnabled(kept)
@@ -159,7 +161,7 @@ class RunsView(View):
 
     def _go_back(self) -> None:
         if run := self.selected:
-            self.session.alter(lambda bench: bench.returned_to(run), play_on=False)
+            self.session.alter(lambda open_project: open_project.returned_to(run), play_on=False)
 
     def _remove(self) -> None:
         run = self.selected

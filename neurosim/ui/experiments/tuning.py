@@ -8,18 +8,18 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from neurosim.data.split import TEST
+from neurosim.lab.experiments.trials import read_values
+from neurosim.lab.experiments.tuning import MOST_FOLDS, Result, Tuning
 from neurosim.lab.score_texts import result_columns
-from neurosim.lab.trials import read_values
-from neurosim.lab.tuning import MOST_FOLDS, Result, Tuning
 from neurosim.language import show_count, tr, trn
+from neurosim.ui.experiments.experiment_state import Lab
 from neurosim.ui.experiments.form import ExperimentView
-from neurosim.ui.experiments.notebook import Lab
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.plots.legend import Key, Legend
-from neurosim.ui.plots.tuning import SettingsPlot
+from neurosim.ui.plots.parts.legend import Key, Legend
+from neurosim.ui.plots.training.tuning import SettingsPlot
 from neurosim.ui.state.session import Session
-from neurosim.ui.tables.source import Look, Source
-from neurosim.ui.tables.table import Table, copy_button
+from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.tables.table import TableWidget, copy_button
+from neurosim.ui.widgets import factory, theme
 
 
 class Folds(QWidget):
@@ -38,7 +38,7 @@ class Folds(QWidget):
             n=show_count(used),
             folds=self.folds,
         )
-        widgets.described(self, tr("The folds"), tip)
+        factory.described(self, tr("The folds"), tip)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -57,7 +57,7 @@ class Folds(QWidget):
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, tr("test"))
 
 
-class _Results(Source):
+class _Results(TableSource):
     def __init__(self, tuning: Tuning, results: Sequence[Result], threshold: float) -> None:
         columns = result_columns(tuning, results, threshold)
         self._results, self._cells = results, list(columns.values())
@@ -66,10 +66,10 @@ class _Results(Source):
         self.titles = list(columns)
         self.samples = [max(cells, key=len, default="") for cells in self._cells]
 
-    def look(self, row: int, column: int) -> Look:
+    def look(self, row: int, column: int) -> CellContent:
         result, colours = self._results[row], theme.colours
         best = not row and not result.diverged
-        return Look(
+        return CellContent(
             self._cells[column][row],
             [fold.loss for fold in result.folds]
             if column == self._loss and not result.diverged
@@ -103,29 +103,29 @@ class TuningView(ExperimentView[Tuning]):
                 Key(tr("held out"), theme.colours.accent, "s"),
             ]
         )
-        self.best = widgets.button(
+        self.best = factory.button(
             tr("Use the best"),
             self.use_best,
             tr("Give the project the best settings, and train it"),
         )
-        self.table = Table(tr("Cross-validate, and each combination's scores appear here."))
+        self.table = TableWidget(tr("Cross-validate, and each combination's scores appear here."))
         self.table.setAccessibleName(tr("Results, best first"))
         self.plot = SettingsPlot(session)
         self.picture, self.corner = self.plot.picture, copy_button(self.table, session.say)
         self._shown: object = None
 
-        picture = widgets.holding(widgets.column(self.folds, self.keys, spacing=2))
+        picture = factory.holding(factory.column(self.folds, self.keys, spacing=2))
         picture.setFixedSize(theme.ui(190), theme.ui(84))
-        form = widgets.column(
-            self.form, widgets.row(self.more, None, folds, sample), None, spacing=4
+        form = factory.column(
+            self.form, factory.row(self.more, None, folds, sample), None, spacing=4
         )
-        top = widgets.row(form, picture, spacing=12)
-        actions = widgets.row(self.button, self.best, self.status, self.bar, spacing=8)
+        top = factory.row(form, picture, spacing=12)
+        actions = factory.row(self.button, self.best, self.status, self.bar, spacing=8)
         actions.setStretch(2, 1)
-        results = widgets.row(self.table, self.plot, spacing=4)
+        results = factory.row(self.table, self.plot, spacing=4)
         results.setStretch(0, 8)
         results.setStretch(1, 7)
-        layout = widgets.column(top, actions, results, spacing=4, margin=8)
+        layout = factory.column(top, actions, results, spacing=4, margin=8)
         layout.setStretch(2, 1)
         self.setLayout(layout)
 
@@ -140,7 +140,7 @@ class TuningView(ExperimentView[Tuning]):
     def refresh(self) -> None:
         super().refresh()
         experiment, tuning = self.experiment, self.experiment.job
-        counts = self.session.moment.problem.examples.counts
+        counts = self.session.snapshot.compiled.examples.counts
         self.folds.present(experiment.numbers["folds"], sum(counts[:TEST]), counts[TEST])
         results = tuning.results if tuning else []
         if not tuning:
@@ -159,4 +159,4 @@ class TuningView(ExperimentView[Tuning]):
                 self.table.present(_Results(tuning, results, threshold))
                 self.plot.present(tuning, results)
             else:
-                self.table.present(Source())
+                self.table.present(TableSource())

@@ -7,17 +7,17 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu
 
-from neurosim.engine.layers.convolution import ConvolutionPlan
+from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.language import tr
-from neurosim.teaching.patches import laid_out
-from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
+from neurosim.teaching.explain.window_grids import laid_out
+from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 from neurosim.ui.explain.explanation import ExplanationView
 from neurosim.ui.explain.grids import Grids
-from neurosim.ui.kit import widgets
-from neurosim.ui.kit.fields import Editor, flat_choice
 from neurosim.ui.state import number_edits
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
+from neurosim.ui.widgets import factory
+from neurosim.ui.widgets.fields import Editor, flat_choice
 
 
 class CellView(View):
@@ -34,19 +34,19 @@ class CellView(View):
         self.grids.slid.connect(self._slide)
         self.explanation = ExplanationView(self, (0.92, 0.92))
         self.about, self.sentence = (
-            widgets.label(style="strong", wrap=False),
-            widgets.label(style="faint"),
+            factory.label(style="strong", wrap=False),
+            factory.label(style="faint"),
         )
         self.channels = flat_choice(self._show_channel, tr("Channel"))
-        self.formula = widgets.tool(tr("As a formula"), self.refresh)
+        self.formula = factory.tool(tr("As a formula"), self.refresh)
         self.formula.setCheckable(True)
-        self.filters = widgets.menu_tool(
+        self.filters = factory.menu_tool(
             tr("Filters"), self._fill_filters, tr("Try a well-known filter")
         )
-        self.corner = widgets.holding(
-            widgets.row(self.about, self.channels, self.filters, self.formula, spacing=2)
+        self.corner = factory.holding(
+            factory.row(self.about, self.channels, self.filters, self.formula, spacing=2)
         )
-        layout = widgets.column(self.grids, self.explanation, self.sentence, spacing=2, margin=7)
+        layout = factory.column(self.grids, self.explanation, self.sentence, spacing=2, margin=7)
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -62,12 +62,12 @@ class CellView(View):
         self.session.explaining.emit(False)
 
     def refresh(self) -> None:
-        session, book = self.session, self.session.book
+        session, formatter = self.session, self.session.formatter
         q = self.open = self._in_hand()
-        plan = book.shape.plans[q.layer]
-        channels = plan.sees[0][0] if isinstance(plan, ConvolutionPlan) else 0
+        spec = formatter.architecture.specs[q.layer]
+        channels = spec.input_shapes[0][0] if isinstance(spec, ConvolutionSpec) else 0
         self._channel = min(self._channel, max(channels - 1, 0))
-        layout = laid_out(session.working, q, self._channel, session.knows)
+        layout = laid_out(session.trace_view, q, self._channel, session.knows)
         self.formula.setVisible(layout is not None)
         layout = None if self.formula.isChecked() else layout
         for part in (self.grids, self.sentence, self.about):
@@ -76,47 +76,47 @@ class CellView(View):
         self.channels.setVisible(layout is not None and channels > 1 and q.kind not in WEIGHT_KINDS)
         self.filters.setVisible(bool(layout and channels) and session.allows("edit_weights"))
         if layout:
-            self.grids.present(layout, book.notation.digits)
+            self.grids.present(layout, formatter.notation.digits)
             self.about.setText(layout.about)
             self.sentence.setText(layout.sentence)
-            names = {k: book.map_name(plan.reads[0], k) for k in range(channels)}
+            names = {k: formatter.map_name(spec.sources[0], k) for k in range(channels)}
             self.channels.present(names, self._channel)
 
     def _in_hand(self) -> Quantity:
         """The selected number or the latest step's. Failing those, the cell that was open."""
-        session, moment = self.session, self.session.moment
-        q, stage, plans = session.in_hand, moment.stage, moment.shape.plans
+        session, snapshot = self.session, self.session.snapshot
+        q, stage, specs = session.in_hand, snapshot.stage, snapshot.architecture.specs
         if not q and stage and stage.layer >= 0:
             kinds = {"predict": "output", "loss": "loss", "backward": "delta", "update": "gradient"}
-            q = Quantity(kinds[stage.phase], stage.layer, stage.unit, 0, moment.column)  # type: ignore[arg-type]
-        is_filter = q and q.kind == "weight" and isinstance(plans[q.layer], ConvolutionPlan)
-        if q and not (is_filter and not session.working.has(q.like("gradient"))):
+            q = Quantity(kinds[stage.phase], stage.layer, stage.unit, 0, snapshot.column)  # type: ignore[arg-type]
+        is_filter = q and q.kind == "weight" and isinstance(specs[q.layer], ConvolutionSpec)
+        if q and not (is_filter and not session.trace_view.has(q.like("gradient"))):
             self._cell = (
-                q if q.kind in ("sum", "output") and plans[q.layer].gives_maps else self._cell
+                q if q.kind in ("sum", "output") and specs[q.layer].outputs_maps else self._cell
             )
             return q
         cell = self._cell
         if cell and not (
-            cell.layer < len(plans)
-            and plans[cell.layer].gives_maps
-            and cell.unit < plans[cell.layer].units
+            cell.layer < len(specs)
+            and specs[cell.layer].outputs_maps
+            and cell.unit < specs[cell.layer].units
         ):
             cell = None
         if q and not (
-            cell and cell.layer == q.layer and plans[q.layer].column_of(cell.unit) == q.unit
+            cell and cell.layer == q.layer and specs[q.layer].column_of(cell.unit) == q.unit
         ):
             cell = self._strongest(q.layer, q.unit)
-        if q and q.source < plans[q.layer].bias:
-            self._channel = q.source * plans[q.layer].sees[0][0] // plans[q.layer].bias
-        first = next(k for k, plan in enumerate(plans) if plan.gives_maps)
-        return (cell or self._strongest(first, 0))._replace(example=moment.column)
+        if q and q.source < specs[q.layer].bias_row:
+            self._channel = q.source * specs[q.layer].input_shapes[0][0] // specs[q.layer].bias_row
+        first = next(k for k, spec in enumerate(specs) if spec.outputs_maps)
+        return (cell or self._strongest(first, 0))._replace(example=snapshot.column)
 
     def _strongest(self, layer: int, column: int) -> Quantity:
         """Of a large map. A small one starts at its first cell, as a pencil does."""
-        moment = self.session.moment
-        cells = moment.shape.plans[layer].uses(column)
-        sums = moment.trace.layers[layer].sum[cells.start : cells.stop, moment.column]
-        is_large = len(cells) > 25 and not self.session.tutor.waiting
+        snapshot = self.session.snapshot
+        cells = snapshot.architecture.specs[layer].uses(column)
+        sums = snapshot.trace.layers[layer].sum[cells.start : cells.stop, snapshot.column]
+        is_large = len(cells) > 25 and not self.session.lesson_runner.waiting
         return Quantity("output", layer, cells[int(np.argmax(sums)) if is_large else 0])
 
     def _pick(self, q: Quantity, box: QRectF) -> None:
@@ -127,7 +127,7 @@ class CellView(View):
             return
         cell = self.open
         editor = Editor(self.grids, text, partial(self._type, q, cell), self.grids)
-        editor.setAccessibleName(session.working.name(q))
+        editor.setAccessibleName(session.trace_view.name(q))
         editor.open(box.toRect())
 
     def _type(self, q: Quantity, cell: Quantity | None, text: str) -> None:
@@ -138,10 +138,10 @@ class CellView(View):
         """To the next cell of the map, or to the next weight of the filter."""
         if not (q := self.open):
             return
-        plan = self.session.moment.shape.plans[q.layer]
+        spec = self.session.snapshot.architecture.specs[q.layer]
         is_weight = q.kind in WEIGHT_KINDS
-        shape = plan.written_shape[1:] if is_weight else plan.gives
-        cell = np.unravel_index(min(q.source, plan.bias - 1) if is_weight else q.unit, shape)
+        shape = spec.written_shape[1:] if is_weight else spec.output_shape
+        cell = np.unravel_index(min(q.source, spec.bias_row - 1) if is_weight else q.unit, shape)
         moved = int(
             np.ravel_multi_index(tuple(np.add(cell, (0, down, across))), shape, mode="clip")
         )
@@ -153,5 +153,5 @@ class CellView(View):
 
     def _fill_filters(self, menu: QMenu) -> None:
         q = self._in_hand()
-        if isinstance(self.session.moment.shape.plans[q.layer], ConvolutionPlan):
+        if isinstance(self.session.snapshot.architecture.specs[q.layer], ConvolutionSpec):
             number_edits.fill_filters(self.session, menu, q)

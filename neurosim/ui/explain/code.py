@@ -14,12 +14,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QTextEdit
 
 from neurosim.engine.layers import INPUTS
-from neurosim.export.pytorch.module import Line, Module
+from neurosim.export.code.pytorch.module import CodeLine, Module
 from neurosim.language import tr
-from neurosim.teaching.quantities import Quantity
-from neurosim.ui.kit import theme, widgets
+from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
+from neurosim.ui.widgets import factory, theme
 
 _IMPORTS = "import torch\nfrom torch import nn\n\n\n"
 _WORDS = re.compile(rf'(""".*"""|"\w+")|\b({"|".join(keyword.kwlist)})\b|(?<![\w.])(\d[\d.]*)')
@@ -37,14 +37,14 @@ class _Code(QPlainTextEdit):
         super().__init__(readOnly=True, tabChangesFocus=True)
         self.setLineWrapMode(self.LineWrapMode.NoWrap)
         self._session = session
-        self.lines: list[Line] = []
+        self.lines: list[CodeLine] = []
         self._colours = _Colours(self.document())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         layer = self.lines[self.textCursor().blockNumber()].layer
         if layer is not None and not self.textCursor().hasSelection():
-            column = self._session.moment.column
+            column = self._session.snapshot.column
             q = Quantity("input") if layer == INPUTS else Quantity("output", layer)
             self._session.select(q._replace(example=column))
 
@@ -54,11 +54,11 @@ class PyTorchView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.picture = self.code = widgets.described(
+        self.picture = self.code = factory.described(
             _Code(session), "PyTorch", tr("Click a line to select its layer")
         )
-        self.corner = widgets.tool(tr("Copy"), self._copy)
-        self.setLayout(widgets.column(self.code))
+        self.corner = factory.tool(tr("Copy"), self._copy)
+        self.setLayout(factory.column(self.code))
         self._written: object = None
         self._lit: object = None
         self.rescale()
@@ -70,9 +70,9 @@ class PyTorchView(View):
 
     def refresh(self) -> None:
         session, code = self.session, self.code
-        if self._written is not (problem := session.bench.run.problem):
+        if self._written is not (compiled := session.open_project.run.compiled):
             top = code.verticalScrollBar().value()
-            self._written, code.lines, self._lit = problem, [*Module(problem).lines()], ()
+            self._written, code.lines, self._lit = compiled, [*Module(compiled).lines()], ()
             code.setPlainText("\n".join(line.text for line in code.lines))
             code.verticalScrollBar().setValue(top)
         chosen = session.focus

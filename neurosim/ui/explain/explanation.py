@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from neurosim.engine.settings import Conventions
 from neurosim.language import tr
 from neurosim.teaching.explain import Explanation, explain, leading_to, quantities_at
-from neurosim.teaching.explain.explanation import Written, linked_quantity
-from neurosim.teaching.formulas import UNFOLD
-from neurosim.teaching.quantities import Quantity
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.activation_curve import draw_activation
-from neurosim.ui.kit.page import Page
+from neurosim.teaching.explain.explanation import ExplanationHtml, linked_quantity
+from neurosim.teaching.notation.formulas import UNFOLD
+from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.activation_curve import draw_activation
+from neurosim.ui.widgets.rich_text import RichTextView
 
 _BACK = "back"
 # Of the height of the view that it explains: a good share, and the most.
@@ -33,11 +33,11 @@ class ExplanationView(View):
     def __init__(self, view: View, shares: tuple[float, float] = _SHARES) -> None:
         super().__init__(session := view.session)
         self._view, self._shares = view, shares
-        self.page, self._curve = Page(tr("Explanation")), _Curve(session)
+        self.page, self._curve = RichTextView(tr("Explanation")), _Curve(session)
         self.page.followed.connect(self._follow)
-        self._box = box = widgets.row(self.page, self._curve)
+        self._box = box = factory.row(self.page, self._curve)
         box.setContentsMargins(theme.px(9), theme.px(4), theme.px(5), theme.px(1))
-        layout = widgets.row(widgets.holding(box, "box"))
+        layout = factory.row(factory.holding(box, "box"))
         layout.setContentsMargins(8, 0, 8, 8)
         self.setLayout(layout)
         self.setMinimumHeight(theme.ui(60))
@@ -54,14 +54,16 @@ class ExplanationView(View):
         if session.playback.racing:
             self._show_hint(tr("Training. Pause, and click any number to see where it comes from."))
             return
-        working, focus = session.working, session.focus
-        shown = leading_to(working, focus) if focus else quantities_at(session.moment, working)
-        if not (shown := [q for q in shown if working.has(q) and session.knows(q)]):
+        trace_view, focus = session.trace_view, session.focus
+        shown = (
+            leading_to(trace_view, focus) if focus else quantities_at(session.snapshot, trace_view)
+        )
+        if not (shown := [q for q in shown if trace_view.has(q) and session.knows(q)]):
             self._show_hint(tr("This number has not been worked out yet."))
             return
-        explanations = [explain(working, q) for q in shown]
-        unfold = self._unfolded == (session.moment, focus)
-        lines = [explanation.written(working, unfold) for explanation in explanations]
+        explanations = [explain(trace_view, q) for q in shown]
+        unfold = self._unfolded == (session.snapshot, focus)
+        lines = [explanation.written(trace_view, unfold) for explanation in explanations]
         back = f'<a href="{_BACK}">‹ {escape(tr("back"))}</a> &nbsp; ' if self._trail else ""
         curved = (q for q in shown if q.kind in ("output", "slope"))
         self._curve.present(next(curved, None) if self.width() > theme.px(560) else None)
@@ -91,12 +93,12 @@ class ExplanationView(View):
                 break
         self.page.present(html)
         # It shrinks again only for another network, so that the canvas stays still.
-        height, problem = (
+        height, compiled = (
             max(min(height, most), theme.px(_USUAL_HEIGHT)),
-            self.session.moment.problem,
+            self.session.snapshot.compiled,
         )
-        if height > self.height() or self._sized_for is not problem:
-            self._sized_for = problem
+        if height > self.height() or self._sized_for is not compiled:
+            self._sized_for = compiled
             self.wants.emit(height)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -116,7 +118,7 @@ class ExplanationView(View):
     def _follow(self, link: str) -> None:
         session = self.session
         if link == UNFOLD:
-            self._unfolded = session.moment, session.focus
+            self._unfolded = session.snapshot, session.focus
             self.refresh()
             return
         if link == _BACK:
@@ -136,7 +138,7 @@ def with_explanation(view: View, main: QWidget) -> ExplanationView:
     splitter.setStretchFactor(0, 1)
     splitter.setSizes([theme.px(200), theme.px(_USUAL_HEIGHT)])
     box.wants.connect(lambda height: splitter.setSizes([sum(splitter.sizes()) - height, height]))
-    view.setLayout(widgets.column(splitter))
+    view.setLayout(factory.column(splitter))
     return box
 
 
@@ -147,25 +149,25 @@ def _sentence(explanations: list[Explanation]) -> str:
     return " ".join(dict.fromkeys([first.sentence, last.sentence]))
 
 
-def _ending(line: Written) -> str:
+def _ending(line: ExplanationHtml) -> str:
     result = f'<span class="result">&nbsp;{line.result}&nbsp;</span>'
     if line.equals == "⇒":
         return f"⇒ {line.name} = {result}"
     return f"{line.equals} {result}"
 
 
-def _opening(line: Written) -> str:
+def _opening(line: ExplanationHtml) -> str:
     return line.formula if line.equals == "⇒" else f"{line.name} {line.sign} {line.formula}"
 
 
-def _body(quantities: list[Quantity], lines: list[Written], size: float) -> str:
+def _body(quantities: list[Quantity], lines: list[ExplanationHtml], size: float) -> str:
     """`size` is the share of the usual size at which the formulas are set."""
     if len(lines) == 1:
         return _in_full(lines[0], theme.px(17 * size))
     return _in_brief(quantities, lines, theme.px(14 * size))
 
 
-def _in_full(line: Written, pixels: int) -> str:
+def _in_full(line: ExplanationHtml, pixels: int) -> str:
     numbers = f"<br>= {line.numbers} " if line.numbers else " "
     return (
         f'<div style="font-size:{pixels}px; margin-top:4px">'
@@ -173,7 +175,7 @@ def _in_full(line: Written, pixels: int) -> str:
     )
 
 
-def _in_brief(quantities: list[Quantity], lines: list[Written], pixels: int) -> str:
+def _in_brief(quantities: list[Quantity], lines: list[ExplanationHtml], pixels: int) -> str:
     """A line each; but a weight's change and its new value share one."""
     rows: list[str] = []
     for q, line in zip(quantities, lines, strict=True):
@@ -209,13 +211,22 @@ class _Curve(QWidget):
     def present(self, q: Quantity | None) -> None:
         """Take the numbers now, since the session may have moved on by the time it is painted."""
         self._drawn = None
-        if q and (working := self._session.working).activation(q) != "softmax":
-            point = float(working.value(q.like("sum"))), float(working.value(q.like("output")))
+        if q and (trace_view := self._session.trace_view).activation(q) != "softmax":
+            point = (
+                float(trace_view.value(q.like("sum"))),
+                float(trace_view.value(q.like("output"))),
+            )
             slope = None
-            if working.has(q.like("slope")) and self._session.knows(q.like("slope")):
-                slope = float(working.value(q.like("slope")))
-            conventions = working.book.shape.conventions
-            self._drawn = working.activation(q), conventions, working.threshold(q), point, slope
+            if trace_view.has(q.like("slope")) and self._session.knows(q.like("slope")):
+                slope = float(trace_view.value(q.like("slope")))
+            conventions = trace_view.formatter.architecture.conventions
+            self._drawn = (
+                trace_view.activation(q),
+                conventions,
+                trace_view.threshold(q),
+                point,
+                slope,
+            )
         self.setVisible(self._drawn is not None)
         self.update()
 

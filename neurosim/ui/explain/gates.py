@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from neurosim.engine.layers.lstm import GATES, MEMORY
 from neurosim.language import tr
-from neurosim.teaching.kinds import TELLINGS
-from neurosim.teaching.quantities import Quantity
-from neurosim.ui.kit import theme
+from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import theme
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
@@ -43,10 +43,10 @@ class Gates(QWidget):
 
     def present(self, q: Quantity) -> None:
         """Take the numbers now, since the session may have moved on by the time it is painted."""
-        working, words = self._session.working, TELLINGS["lstm"].words
+        trace_view, words = self._session.trace_view, TELLINGS["lstm"].words
         q = q._replace(kind="sum", source=0)
-        i, f, g, o, memory = (working.inner(q, each) for each in (*GATES, MEMORY))
-        is_first = not working.book.shape.plans[q.layer].position_of(q.unit)
+        i, f, g, o, memory = (trace_view.inner(q, each) for each in (*GATES, MEMORY))
+        is_first = not trace_view.formatter.architecture.specs[q.layer].position_of(q.unit)
         before = None if is_first else memory._replace(unit=memory.unit - 1)
         self._shown = [
             self._box(before, tr("Memory before"), (0, 0)),
@@ -65,13 +65,13 @@ class Gates(QWidget):
         session = self._session
         if q is None:
             return _Box(title, place, None, symbol="", text="0", opening=0, is_lit=False)
-        value, is_known = float(session.working.value(q)), session.knows(q)
+        value, is_known = float(session.trace_view.value(q)), session.knows(q)
         return _Box(
             title,
             place,
             q,
-            symbol=session.working.name(q),
-            text=session.book.show(value) if is_known else "?",
+            symbol=session.trace_view.name(q),
+            text=session.formatter.show(value) if is_known else "?",
             opening=value if is_gate and is_known and 0 <= value <= 1 else 0,
             is_lit=bool(session.in_hand and session.in_hand[:4] == q[:4]),
         )

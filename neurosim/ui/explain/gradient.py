@@ -3,15 +3,15 @@
 import math
 from html import escape
 
-from neurosim.lab.landscape import check_gradient
-from neurosim.lab.trace import trace_of
+from neurosim.lab.inspection.loss_landscape import check_gradient
+from neurosim.lab.runs.trace import trace_of
 from neurosim.language import InputError, read_number, show, show_full, tr, trn
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.fields import Field
-from neurosim.ui.kit.page import Page
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.state.weight_choice import WeightChoice
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.fields import TextField
+from neurosim.ui.widgets.rich_text import RichTextView
 
 
 class GradientView(View):
@@ -20,29 +20,33 @@ class GradientView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._nudge = 0.001
-        self.weight, self.nudge = WeightChoice(session), Field(self._set_nudge)
-        self.page = Page(tr("Gradient check"))
-        widgets.described(self.nudge, tr("Nudge"), tr("How far the weight is moved each way"))
+        self.weight, self.nudge = WeightChoice(session), TextField(self._set_nudge)
+        self.page = RichTextView(tr("Gradient check"))
+        factory.described(self.nudge, tr("Nudge"), tr("How far the weight is moved each way"))
         self.nudge.setFixedWidth(theme.px(90))
         labels = (
-            widgets.label(tr("Weight"), wrap=False),
-            widgets.label(tr("Nudge") + " ε", wrap=False),
+            factory.label(tr("Weight"), wrap=False),
+            factory.label(tr("Nudge") + " ε", wrap=False),
         )
-        self.scope = widgets.label(style="faint")
-        controls = widgets.row(labels[0], self.weight, labels[1], self.nudge, self.scope, spacing=8)
+        self.scope = factory.label(style="faint")
+        controls = factory.row(labels[0], self.weight, labels[1], self.nudge, self.scope, spacing=8)
         controls.setStretch(4, 1)
-        self.setLayout(widgets.column(controls, self.page, spacing=2, margin=6))
+        self.setLayout(factory.column(controls, self.page, spacing=2, margin=6))
 
     def refresh(self) -> None:
-        session, moment, book = self.session, self.session.moment, self.session.book
+        session, snapshot, formatter = self.session, self.session.snapshot, self.session.formatter
         self.weight.refresh()
         self.nudge.present(show_full(self._nudge))
         # Before any step it is the first batch; afterwards, the one on screen.
-        trace = moment.trace if moment.trace.target is not None else trace_of(moment.run, 0)
+        trace = snapshot.trace if snapshot.trace.target is not None else trace_of(snapshot.run, 0)
         q = session.chosen_weight()
-        sign = book.sign(q)
+        sign = formatter.sign(q)
         check = check_gradient(trace, session.chosen[0], sign * self._nudge)
-        name, loss, digits = book.symbol(q).html, book.loss, max(book.notation.digits, 8)
+        name, loss, digits = (
+            formatter.symbol(q).html,
+            formatter.loss,
+            max(formatter.notation.digits, 8),
+        )
         above, below = show(check.loss_above, digits), show(check.loss_below, digits)
         measured, computed = sign * check.measured, sign * check.backpropagated
         if session.project.training.rule == "perceptron":

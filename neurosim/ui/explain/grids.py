@@ -5,10 +5,10 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from neurosim.language import show, tr
-from neurosim.teaching.patches import Grid, Layout, Number
-from neurosim.teaching.quantities import Quantity
-from neurosim.ui.kit import theme
-from neurosim.ui.kit.pointer import ARROWS
+from neurosim.teaching.explain.window_grids import Number, NumberGrid, WindowCalculation
+from neurosim.teaching.notation.quantities import Quantity
+from neurosim.ui.widgets import theme
+from neurosim.ui.widgets.keyboard_pointer import ARROWS
 
 _ALIGN = Qt.AlignmentFlag
 _CENTRE, _LEFT, _RIGHT = (
@@ -23,13 +23,13 @@ class Grids(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.shown = Layout("", [], [], "")
+        self.shown = WindowCalculation("", [], [], "")
         self.spots: list[tuple[QRectF, Quantity]] = []
         self._digits = 4
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(tr("This cell"))
 
-    def present(self, layout: Layout, digits: int) -> None:
+    def present(self, layout: WindowCalculation, digits: int) -> None:
         self.shown, self._digits = layout, digits
         lines = (f"{name} {_line_text(number, digits)}" for name, number in layout.lines)
         self.setAccessibleDescription(". ".join([layout.about, *lines]))
@@ -74,7 +74,7 @@ class Grids(QWidget):
                 painter, QRectF(left, 0, min(self.width() - left, 1.2 * side), self.height())
             )
 
-    def _grid(self, painter: QPainter, box: QRectF, grid: Grid, cell: QPointF) -> None:
+    def _grid(self, painter: QPainter, box: QRectF, grid: NumberGrid, cell: QPointF) -> None:
         """Dark is positive, as on the canvas. Where there is no room for numbers, shades remain."""
         colours, has_numbers = theme.colours, cell.y() >= theme.px(13) and cell.x() >= theme.px(26)
         largest = max(abs(number.value or 0) for number in grid.numbers) or 1
@@ -103,7 +103,7 @@ class Grids(QWidget):
         painter.drawRect(box)
 
     def _setting(
-        self, painter: QPainter, grid: Grid, cell: QPointF
+        self, painter: QPainter, grid: NumberGrid, cell: QPointF
     ) -> tuple[float, list[list[str]]]:
         """A size, and a grid's numbers with as many decimals as fit their cells."""
         large = min(15, 0.62 * cell.y() / theme.scale)

@@ -5,18 +5,18 @@ from html import escape
 from PySide6.QtCore import QEvent, QObject
 
 from neurosim.language import subscript, tr
-from neurosim.teaching import layers
+from neurosim.teaching.explain import matrix_form
 from neurosim.teaching.explain.explanation import link_to, linked_quantity
-from neurosim.teaching.kinds import telling_of
-from neurosim.teaching.kinds.telling import Block
-from neurosim.teaching.quantities import Quantity
-from neurosim.teaching.working import Working
+from neurosim.teaching.layers import telling_of
+from neurosim.teaching.layers.explainer import Block
+from neurosim.teaching.notation.quantities import Quantity
+from neurosim.teaching.notation.trace_view import TraceView
 from neurosim.ui.explain.explanation import with_explanation
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.page import Page
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.state.weight_choice import WeightChoice
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.rich_text import RichTextView
 
 # The text is set as large as its room allows.
 _SIZES = (2.2, 1.8, 1.5, 1.25, 1)
@@ -27,28 +27,28 @@ class LayerView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.page = Page(tr("Layers"))
+        self.page = RichTextView(tr("Layers"))
         self.page.document().setDocumentMargin(10)
         self.page.followed.connect(lambda link: session.select(linked_quantity(link)))
         self.page.installEventFilter(self)
         self._size = 1.0
         with_explanation(self, self.page)
-        self.backward = widgets.tool(
+        self.backward = factory.tool(
             tr("Chain rule for"), self.refresh, tr("Show the chain rule's product for one weight")
         )
         self.backward.setCheckable(True)
         self.weight = WeightChoice(session)
-        self.corner = widgets.holding(widgets.row(self.backward, self.weight, spacing=0))
+        self.corner = factory.holding(factory.row(self.backward, self.weight, spacing=0))
 
     def refresh(self) -> None:
-        session, working = self.session, self.session.working
+        session, trace_view = self.session, self.session.trace_view
         self.weight.refresh()
-        stage = session.moment.stage
+        stage = session.snapshot.stage
         back = self.backward.isChecked() or (stage and stage.phase in ("backward", "update"))
 
         def written(size: float) -> str:
             self._size = size
-            body = self._chain(working) if back else self._forward(working)
+            body = self._chain(trace_view) if back else self._forward(trace_view)
             return f'<div style="{self._font(13)}">{body}</div>'
 
         self.page.present(written(_SIZES[-1]))
@@ -65,9 +65,9 @@ class LayerView(View):
     def _font(self, pixels: float) -> str:
         return f"font-size:{theme.px(pixels * self._size)}px"
 
-    def _forward(self, working: Working) -> str:
-        html = [f'<div style="{self._font(16)}">{layers.composition(working)}</div>']
-        for equation in layers.layer_equations(working, self.session.moment.column):
+    def _forward(self, trace_view: TraceView) -> str:
+        html = [f'<div style="{self._font(16)}">{matrix_form.composition(trace_view)}</div>']
+        for equation in matrix_form.layer_equations(trace_view, self.session.snapshot.column):
             formulas = (equation.symbols, *equation.definitions)
             symbols = "; &nbsp; ".join(f"<nobr>{formula}</nobr>" for formula in formulas)
             html.append(f'<div style="margin-top:9px">{symbols}</div>')
@@ -76,55 +76,55 @@ class LayerView(View):
             steps = (
                 []
                 if self.session.playback.racing
-                else layers.step_lines(working, equation, self.session.knows)
+                else matrix_form.step_lines(trace_view, equation, self.session.knows)
             )
-            html += [self._line(working, line) for line in equation.lines]
+            html += [self._line(trace_view, line) for line in equation.lines]
             if steps:
                 html.append(
                     f'<div class="faint">{escape(tr("Then the step changed the weights:"))}</div>'
                 )
-                html += [self._line(working, line) for line in steps]
+                html += [self._line(trace_view, line) for line in steps]
         return "".join(html)
 
-    def _line(self, working: Working, line: list[Block | str]) -> str:
+    def _line(self, trace_view: TraceView, line: list[Block | str]) -> str:
         """Write blocks of numbers side by side, with their signs and names between them."""
-        parts = (part if isinstance(part, str) else self._block(working, part) for part in line)
+        parts = (part if isinstance(part, str) else self._block(trace_view, part) for part in line)
         cells = "".join(f'<td valign="middle">{part}</td>' for part in parts)
         return f'<table cellpadding="2"><tr>{cells}</tr></table>'
 
-    def _chain(self, working: Working) -> str:
-        session, book = self.session, working.book
+    def _chain(self, trace_view: TraceView) -> str:
+        session, formatter = self.session, trace_view.formatter
         q = session.chosen_weight()
-        if not working.trace.update or session.project.training.rule == "perceptron":
+        if not trace_view.trace.update or session.project.training.rule == "perceptron":
             text = (
                 tr("A step has no slope, so the perceptron has no chain rule.")
-                if working.trace.update
+                if trace_view.trace.update
                 else tr("Take a step, and the chain rule's product grows here factor by factor.")
             )
             return f'<div class="faint">{escape(text)}</div>'
-        if book.shape.plans[q.layer].shares_weights:
+        if formatter.architecture.specs[q.layer].shares_weights:
             text = tr(
                 "This weight is used at every position, so its chain rule is a sum of "
                 "products, one for each position. Click the weight to see that sum."
             )
-            link = link_to(q.like("gradient"), book.symbol(q).html)
-            return f"{escape(text)}<p>∂{book.loss}/∂{link} = Σ δ · x</p>"
-        delta, name = q._replace(kind="delta", source=0), book.symbol(q).html
-        factors = list(layers.chain(working, q))
+            link = link_to(q.like("gradient"), formatter.symbol(q).html)
+            return f"{escape(text)}<p>∂{formatter.loss}/∂{link} = Σ δ · x</p>"
+        delta, name = q._replace(kind="delta", source=0), formatter.symbol(q).html
+        factors = list(matrix_form.chain(trace_view, q))
         rows = [
             (
                 f.symbols,
                 escape(f.meaning),
-                self._block(working, f.values),
-                self._block(working, f.so_far),
+                self._block(trace_view, f.values),
+                self._block(trace_view, f.so_far),
             )
             for f in factors
         ]
-        bias = book.is_bias(q.layer, q.source)
-        coming = None if bias else telling_of(working, q.layer).carried(working, q, q.source)
-        carried = working.value(coming) if coming else book.bias_input
-        value = self._number(working, coming) if coming else book.show(carried)
-        product = book.show(working.value(delta) * carried) if session.knows(delta) else "?"
+        bias = formatter.is_bias(q.layer, q.source)
+        coming = None if bias else telling_of(trace_view, q.layer).carried(trace_view, q, q.source)
+        carried = trace_view.value(coming) if coming else formatter.bias_input
+        value = self._number(trace_view, coming) if coming else formatter.show(carried)
+        product = formatter.show(trace_view.value(delta) * carried) if session.knows(delta) else "?"
         last = f"∂z{subscript(q.layer + 1)}/∂{name}"
         rows.append(
             (
@@ -144,8 +144,9 @@ class LayerView(View):
             f'<td valign="middle">{values}</td><td valign="middle">{so_far}</td></tr>'
             for index, (symbols, meaning, values, so_far) in enumerate(rows)
         )
-        whole = f"{'−' if book.delta_sign < 0 else ''}∂{book.loss}/∂{name} = " + " · ".join(
-            f"<nobr>{row[0]}</nobr>" for row in rows
+        whole = (
+            f"{'−' if formatter.delta_sign < 0 else ''}∂{formatter.loss}/∂{name} = "
+            + " · ".join(f"<nobr>{row[0]}</nobr>" for row in rows)
         )
         note = escape(tr("For this example alone. z is a layer's sums."))
         return (
@@ -154,9 +155,9 @@ class LayerView(View):
             f"<tr>{heads}</tr>{body}</table>"
         )
 
-    def _block(self, working: Working, block: Block) -> str:
+    def _block(self, trace_view: TraceView, block: Block) -> str:
         if len(block) == 1 and len(block[0]) == 1:
-            return self._cell(working, block[0][0])
+            return self._cell(trace_view, block[0][0])
         cell = '<td align="right" style="white-space:nowrap; padding:2px 4px">{}</td>'.format
         edge = f"1px solid {theme.colours.faint}"
 
@@ -164,23 +165,25 @@ class LayerView(View):
             edges = "".join(f"border-{each}:{edge};" for each in ("top", "bottom", side))
             return f'<td rowspan="{len(block)}" style="{edges}font-size:3px"></td>'
 
-        rows = ["".join(cell(self._cell(working, q)) for q in row) for row in block]
+        rows = ["".join(cell(self._cell(trace_view, q)) for q in row) for row in block]
         if rows:
             rows[0] = bracket("left") + rows[0] + bracket("right")
         body = "".join(f"<tr>{row}</tr>" for row in rows)
         style = self._font(12)
         return f'<table cellspacing="0" cellpadding="2" style="{style}">{body}</table>'
 
-    def _cell(self, working: Working, cell: Quantity | float | None) -> str:
+    def _cell(self, trace_view: TraceView, cell: Quantity | float | None) -> str:
         if cell is None:
             return "…"
         return (
-            self._number(working, cell) if isinstance(cell, Quantity) else working.book.show(cell)
+            self._number(trace_view, cell)
+            if isinstance(cell, Quantity)
+            else trace_view.formatter.show(cell)
         )
 
-    def _number(self, working: Working, q: Quantity) -> str:
+    def _number(self, trace_view: TraceView, q: Quantity) -> str:
         if not self.session.knows(q):
             return "?"
-        text = working.book.show(working.value(q))
+        text = trace_view.formatter.show(trace_view.value(q))
         lit = self.session.focus and self.session.focus[:4] == q[:4]
         return link_to(q, f'<span class="result">{text}</span>' if lit else text)

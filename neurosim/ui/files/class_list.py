@@ -6,20 +6,20 @@ from functools import partial
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from neurosim.data.reading import SUFFIXES, load, load_text, names_in
+from neurosim.data.importing import SUFFIXES, load, load_text, names_in
 from neurosim.language import InputError, tr
-from neurosim.ui.kit import dialogs, widgets
+from neurosim.ui.widgets import dialogs, factory
 
 
 class ClassList(QWidget):
     def __init__(self, names: Sequence[str] = ()) -> None:
         super().__init__()
-        self.field = widgets.described(QPlainTextEdit(tabChangesFocus=True), tr("Class list"))
+        self.field = factory.described(QPlainTextEdit(tabChangesFocus=True), tr("Class list"))
         self.field.setPlaceholderText(tr("Type or paste the students' names, one on each line"))
         self._show(names)
-        opener = widgets.tool(tr("Open a list…"), partial(dialogs.guarded, self, self._open))
-        top = widgets.row(widgets.label(tr("Class list"), "strong", wrap=False), None, opener)
-        self.setLayout(widgets.column(top, self.field, spacing=2))
+        opener = factory.tool(tr("Open a list…"), partial(dialogs.guarded, self, self._open))
+        top = factory.row(factory.label(tr("Class list"), "strong", wrap=False), None, opener)
+        self.setLayout(factory.column(top, self.field, spacing=2))
 
     def names(self) -> list[str]:
         """A list that was given, and only added to or cut, is not read as a table again."""

@@ -10,18 +10,20 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from neurosim.data.table import Data
-from neurosim.lab.bench import Bench
+from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, tr, trn
-from neurosim.project import edits, examples, files, privacy, writing
-from neurosim.project.document import Project
-from neurosim.project.lesson import Lesson
-from neurosim.project.markbook import Markbook
-from neurosim.teaching import course, lessons
-from neurosim.teaching.tasks import tasks_done
-from neurosim.ui.kit import dialogs, preferences, waiting
+from neurosim.project.editing import edits
+from neurosim.project.examples import catalogue
+from neurosim.project.files import privacy, project_file, safe_writing
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.lesson import Lesson
+from neurosim.project.schema.markbook import Markbook
+from neurosim.teaching.lessons import course, lesson_pages
+from neurosim.teaching.lessons.questions import tasks_done
 from neurosim.ui.state import unsaved
 from neurosim.ui.state.data_edits import with_layers_offered
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import dialogs, preferences, waiting
 
 if TYPE_CHECKING:
     from neurosim.ui.data.given import Given
@@ -56,10 +58,10 @@ class Documents(QObject):
     def unsaved_work(self) -> list[str]:
         """What the user has made and would lose, as texts for `tr`."""
         session = self._session
-        bench, made = session.bench, session.unsaved_work
+        open_project, made = session.open_project, session.unsaved_work
         if self._course and self._course[0] == session.project.lesson:
-            shows_runs = session.offers("runs") and not session.tutor.editing
-            return unsaved.beyond_the_course(made, bench, shows_runs)
+            shows_runs = session.offers("runs") and not session.lesson_runner.editing
+            return unsaved.beyond_the_course(made, open_project, shows_runs)
         return made
 
     @property
@@ -69,14 +71,14 @@ class Documents(QObject):
     @property
     def name(self) -> str:
         project = self._session.project
-        title = lessons.worded(project.lesson.title) if project.lesson else project.title
+        title = lesson_pages.worded(project.lesson.title) if project.lesson else project.title
         title = " - ".join(filter(None, (title, project.work.student)))
         return os.path.basename(self.path) or title or tr("Untitled")
 
     def may_drop(self) -> bool:
         self._session.playback.pause()
         self._session.leaving.emit()
-        self._session.tutor.keep_scene()
+        self._session.lesson_runner.keep_scene()
         if not (made := self.unsaved_work):
             return True
         question = unsaved.question(made, os.path.basename(self.path))
@@ -86,31 +88,33 @@ class Documents(QObject):
     def new(self) -> None:
         from neurosim.ui.files.sizes import SizesDialog
 
-        if self._session.tutor.editing:
+        if self._session.lesson_runner.editing:
             if project := SizesDialog(self._parent).run():
                 self._set_scene(project)
         elif self.may_drop() and (project := SizesDialog(self._parent).run()):
-            self.begin(Bench.of(project))
+            self.begin(OpenProject.of(project))
             self._session.pane_wanted.emit("data")
 
     def open_example(self, key: str) -> None:
         """While a lesson is being written, the example becomes the scene of its open page."""
-        if self._session.tutor.editing:
-            self._set_scene(examples.EXAMPLES[key].project())
+        if self._session.lesson_runner.editing:
+            self._set_scene(catalogue.EXAMPLES[key].project())
         elif self.may_drop():
-            self.begin(Bench.of(examples.EXAMPLES[key].project()))
+            self.begin(OpenProject.of(catalogue.EXAMPLES[key].project()))
 
     def play_freely(self) -> None:
         """Leave any lesson, even one that is being written."""
         if self.may_drop():
-            self.begin(Bench.of(examples.EXAMPLES[examples.FIRST].project()))
+            self.begin(OpenProject.of(catalogue.EXAMPLES[catalogue.FIRST].project()))
 
     def _set_scene(self, fresh: Project) -> None:
         def edit(project: Project) -> Project:
             project = edits.started_on(project, fresh)
             return replace(project, notation=fresh.notation, view=fresh.view, threshold=0.5)
 
-        self._session.alter(lambda bench: bench.restarted(edit), play_on=False, is_ready_made=True)
+        self._session.alter(
+            lambda open_project: open_project.restarted(edit), play_on=False, is_ready_made=True
+        )
         self.begun.emit()
 
     def open_lesson(self, name: str) -> None:
@@ -118,13 +122,15 @@ class Documents(QObject):
 
         def begin() -> None:
             path, progress = self._edition(name)
-            project = files.load(path)
-            bench, lesson = lessons.begun(project), project.lesson
+            project = project_file.load(path)
+            open_project, lesson = lesson_pages.begun(project), project.lesson
             if lesson and not lesson.homework and progress.page < len(lesson.pages):
-                bench = bench._replace(project=replace(bench.project, work=progress.work))
-                bench = lessons.turned_to(bench, progress.page)
+                open_project = open_project._replace(
+                    project=replace(open_project.project, work=progress.work)
+                )
+                open_project = lesson_pages.turned_to(open_project, progress.page)
             if self.may_drop():
-                self.begin(bench)
+                self.begin(open_project)
                 self._progress = progress
                 self._course = (lesson, name) if lesson and not lesson.homework else None
                 self.changed.emit()
@@ -151,11 +157,11 @@ class Documents(QObject):
 
     def finish_lesson(self) -> bool:
         """Says whether to go on to the start screen. Homework ends by being saved."""
-        if self._session.tutor.is_homework:
+        if self._session.lesson_runner.is_homework:
             self._hand_in()
             return False
         self._session.playback.halt()
-        self._session.tutor.tick_goals()
+        self._session.lesson_runner.tick_goals()
         tasks = tasks_done(self._session.project)
         if not (pages := [page for page, is_done in tasks if not is_done]):
             if self._course:
@@ -169,43 +175,43 @@ class Documents(QObject):
         )
         way = dialogs.ask(self._parent, question, [tr("Go there"), tr("Leave it for now")])
         if way == 0:
-            self._session.attempt(partial(self._session.tutor.turn_to, pages[0]))
+            self._session.attempt(partial(self._session.lesson_runner.turn_to, pages[0]))
         elif way and self._course:
             self._note(replace(self._progress, tally=(len(tasks) - len(pages), len(tasks))))
         return bool(way)
 
     def _hand_in(self) -> None:
         """It is saved first, so that no answer to the question can lose it."""
-        self._session.tutor.tick_goals()
+        self._session.lesson_runner.tick_goals()
         if not self.save():
             return
         self._session.say(tr("Saved. Hand in the file “{name}”.", name=self.path))
         if blank := self._still_blank():
             ways = [tr("Go there"), tr("Leave it for now")]
             if dialogs.ask(self._parent, f"{tr('Saved.')} {blank[1]}", ways) == 0:
-                self._session.attempt(partial(self._session.tutor.turn_to, blank[0]))
+                self._session.attempt(partial(self._session.lesson_runner.turn_to, blank[0]))
 
     def _still_blank(self) -> tuple[int, str] | None:
         """Of a student's homework: the first such page, and the words for all."""
-        from neurosim.teaching.assignments import still_blank
+        from neurosim.teaching.homework.assignments import still_blank
 
         session, blanks = self._session, []
-        if session.tutor.is_homework and not session.tutor.needs_name:
+        if session.lesson_runner.is_homework and not session.lesson_runner.needs_name:
             # A question that its scene cannot answer says so on its own page.
             with contextlib.suppress(InputError):
                 blanks = still_blank(session.project)
         listed = ", ".join(name for _, name in blanks)
         return (blanks[0][0], f"{tr('Still blank:')} {listed}.") if blanks else None
 
-    def _begin_with_data(self, bench: Bench, has_file: bool = False) -> bool:
+    def _begin_with_data(self, open_project: OpenProject, has_file: bool = False) -> bool:
         """Homework, a lesson in the making or one with the Data panel goes on with this data."""
-        session, page = self._session, self._session.tutor.page
-        has_room = page and (session.tutor.is_homework or "data_settings" in page.panes)
-        if session.tutor.editing or (has_room and session.allows("edit_data")):
-            session.start_on(bench.project)
+        session, page = self._session, self._session.lesson_runner.page
+        has_room = page and (session.lesson_runner.is_homework or "data_settings" in page.panes)
+        if session.lesson_runner.editing or (has_room and session.allows("edit_data")):
+            session.start_on(open_project.project)
             self.begun.emit()
         elif self.may_drop():
-            self.begin(bench)
+            self.begin(open_project)
             session.mark_new_data("file" if has_file else "no file")
         else:
             return False
@@ -214,7 +220,7 @@ class Documents(QObject):
     def open(self, path: str = "") -> None:
         if not (path := path or self._ask_what_to_open()):
             return
-        if files.is_project(path):
+        if project_file.is_project(path):
             dialogs.guarded(self._parent, partial(self._open_project, path))
             return
         from neurosim.data.photos.listing import holds_photos
@@ -225,23 +231,23 @@ class Documents(QObject):
             dialogs.guarded(self._parent, partial(self._open_data, path))
 
     def _ask_what_to_open(self) -> str:
-        from neurosim.data import reading
+        from neurosim.data import importing
         from neurosim.data.photos import listing
 
-        suffixes = [files.SUFFIX, ".json", *reading.SUFFIXES, *listing.ZIP_SUFFIXES]
-        suffixes += [each for each in reading.TEXT_SUFFIXES if each not in suffixes]
+        suffixes = [project_file.SUFFIX, ".json", *importing.SUFFIXES, *listing.ZIP_SUFFIXES]
+        suffixes += [each for each in importing.TEXT_SUFFIXES if each not in suffixes]
         kinds = {tr("Projects and data"): suffixes}
         kinds[tr("Pictures")] = [*listing.SUFFIXES]
         return dialogs.file_to_open(self._parent, tr("Open"), kinds)
 
     def open_photos(self, given: "Given") -> None:
         """To learn from, as a data file is. Raises InputError if none can be read."""
-        from neurosim.project.defaults import project_for
+        from neurosim.project.presets.defaults import project_for
         from neurosim.ui.data.photos import PhotosDialog
 
         def use(data: Data, title: str) -> None:
             fresh = with_layers_offered(self._session, project_for(data, title))
-            if not (fresh and self._begin_with_data(Bench.of(fresh))):
+            if not (fresh and self._begin_with_data(OpenProject.of(fresh))):
                 raise waiting.Cancelled
 
         is_used = PhotosDialog(self._parent, self._session.project.data, use).open_with(given)
@@ -257,15 +263,15 @@ class Documents(QObject):
         from neurosim.ui.data.importing import previewed_text
 
         def paste() -> None:
-            if bench := previewed_text(self._parent, text):
-                self._begin_with_data(bench)
+            if open_project := previewed_text(self._parent, text):
+                self._begin_with_data(open_project)
 
         dialogs.guarded(self._parent, paste)
 
     def save(self) -> bool:
         if not self.path:
             return self.save_as()
-        if self._stamp != writing.stamp(self.path) and os.path.exists(self.path):
+        if self._stamp != safe_writing.stamp(self.path) and os.path.exists(self.path):
             question = tr(
                 "“{name}” has been changed by someone else since you opened it.", name=self.name
             )
@@ -278,7 +284,10 @@ class Documents(QObject):
 
     def save_as(self, name: str = "") -> bool:
         path = dialogs.file_to_save(
-            self._parent, tr("Save as"), name or self.stem, {tr("neurosim project"): [files.SUFFIX]}
+            self._parent,
+            tr("Save as"),
+            name or self.stem,
+            {tr("neurosim project"): [project_file.SUFFIX]},
         )
         return bool(path) and self._write(path)
 
@@ -286,8 +295,8 @@ class Documents(QObject):
         """Go on with a copy that has none. They stay in the file."""
         if not self.may_drop():
             return False
-        bench = self._session.bench
-        self.begin(bench._replace(project=replace(bench.project, marks=Markbook())))
+        open_project = self._session.open_project
+        self.begin(open_project._replace(project=replace(open_project.project, marks=Markbook())))
         self._session.mark_unsaved()
         return True
 
@@ -297,49 +306,51 @@ class Documents(QObject):
         self._course = None
         self._settle(path)
 
-    def begin(self, bench: Bench, path: str = "") -> None:
+    def begin(self, open_project: OpenProject, path: str = "") -> None:
         self._course = None
-        self._session.open(bench)
+        self._session.open(open_project)
         self._settle(path)
         self.begun.emit()
 
     def _open_project(self, path: str) -> None:
         text = tr("Opening “{name}”…", name=os.path.basename(path))
 
-        def read(progress: waiting.Progress) -> Bench:
-            bench = lessons.begun(files.load(path))
+        def read(progress: waiting.Progress) -> OpenProject:
+            open_project = lesson_pages.begun(project_file.load(path))
             progress(1)
-            return bench
+            return open_project
 
-        stamp, bench = writing.stamp(path), waiting.wait_for(self._parent, text, read)
+        stamp, open_project = safe_writing.stamp(path), waiting.wait_for(self._parent, text, read)
         if self.may_drop():
             # The answer may have been to save over this very file.
-            bench = (
-                bench
-                if stamp == writing.stamp(path)
+            open_project = (
+                open_project
+                if stamp == safe_writing.stamp(path)
                 else waiting.wait_for(self._parent, text, read)
             )
             # A student's answers must not go into the file that the whole class was given.
-            lesson = bench.project.lesson
-            is_shared = lesson and lesson.homework and not bench.project.work.student
-            self.begin(bench, "" if is_shared else path)
+            lesson = open_project.project.lesson
+            is_shared = lesson and lesson.homework and not open_project.project.work.student
+            self.begin(open_project, "" if is_shared else path)
 
     def _open_data(self, path: str, is_text: bool = False) -> None:
         from neurosim.ui.data.importing import previewed_file
 
-        bench = previewed_file(self._parent, path, is_text)
-        if bench and self._begin_with_data(bench, has_file=True):
+        open_project = previewed_file(self._parent, path, is_text)
+        if open_project and self._begin_with_data(open_project, has_file=True):
             preferences.remember_file(path)
 
     def _write(self, path: str) -> bool:
         session = self._session
         session.playback.pause()
-        session.tutor.keep_scene()
-        project, fingerprint = session.bench.saved(), session.fingerprint
+        session.lesson_runner.keep_scene()
+        project, fingerprint = session.open_project.saved(), session.fingerprint
         text = tr("Saving “{name}”…", name=os.path.basename(path))
         if saved := dialogs.guarded(
             self._parent,
-            lambda: waiting.wait_for(self._parent, text, lambda _: files.save(project, path)),
+            lambda: waiting.wait_for(
+                self._parent, text, lambda _: project_file.save(project, path)
+            ),
         ):
             self.adopt(path, fingerprint)
             blank = self._still_blank()
@@ -368,7 +379,7 @@ class Documents(QObject):
             self.changed.emit()
 
     def _settle(self, path: str) -> None:
-        self.path, self._stamp = path, writing.stamp(path)
+        self.path, self._stamp = path, safe_writing.stamp(path)
         if path:
             preferences.remember_file(path)
         self.changed.emit()

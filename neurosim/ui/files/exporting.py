@@ -10,22 +10,23 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neurosim.lab.bench import Bench
+from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
-from neurosim.project import edits, privacy
-from neurosim.project.writing import write_together
+from neurosim.project.editing import edits
+from neurosim.project.files import privacy
+from neurosim.project.files.safe_writing import write_together
 from neurosim.ui.files import figures
 from neurosim.ui.files.figures import Figure, Figures
 from neurosim.ui.files.printing import EXPORTS
-from neurosim.ui.kit import dialogs, waiting, widgets
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import dialogs, factory, waiting
 
 
 def fill_exports(menu: QMenu, parent: QWidget, session: Session, stem: str, views: Figures) -> None:
     """`stem` is the name to suggest."""
 
     def offer(within: QMenu, text: str, action: Callable[[], object]) -> None:
-        widgets.entry(within, text, partial(dialogs.guarded, parent, action))
+        factory.entry(within, text, partial(dialogs.guarded, parent, action))
 
     offer(menu, tr("Report") + "…", partial(_report, parent, session, views, stem))
     for key, kind in EXPORTS.items():
@@ -57,16 +58,18 @@ def _export(parent: QWidget, session: Session, stem: str, key: str) -> None:
         return
     if not (path := dialogs.file_to_save(parent, tr("Export"), stem, {tr(kind.title): [suffix]})):
         return
-    saved, run = session.bench.saved(), session.bench.run
+    saved, run = session.open_project.saved(), session.open_project.run
 
     def write(epochs: int) -> None:
         project = edits.setting(saved, "training", epochs=epochs)
         waiting.wait_for(
-            parent, tr("Exporting…"), lambda progress: kind.write(Bench.of(project), path, progress)
+            parent,
+            tr("Exporting…"),
+            lambda progress: kind.write(OpenProject.of(project), path, progress),
         )
 
     # The table is as long as the run on screen; before any step, it is the whole run to come.
-    seen = 0 if key.startswith("train") else -(-run.step // run.problem.count)
+    seen = 0 if key.startswith("train") else -(-run.step // run.compiled.training_count)
     dialogs.with_epochs(parent, write, seen or saved.training.epochs)
     session.say(tr("Saved “{name}”.", name=path))
 

@@ -9,9 +9,9 @@ from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter,
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsItem, QGraphicsView, QScrollBar, QWidget
 
-from neurosim.export.blocks import SHARPNESS
-from neurosim.export.drawing import FONTS
-from neurosim.ui.kit import fonts, theme
+from neurosim.export.documents.blocks import SHARPNESS
+from neurosim.export.figures.svg_page import FONTS
+from neurosim.ui.widgets import fonts, theme
 
 # They would blur the cells of a map, and few PCs have the window's font.
 _FOR_BROWSERS = {

@@ -4,9 +4,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from neurosim.export.blocks import Sheet
+from neurosim.export.documents.blocks import Sheet
 from neurosim.ui.files.typesetting import SIZE, Painting, pages_of
-from neurosim.ui.kit import theme
+from neurosim.ui.widgets import theme
 
 _GAP = 8
 

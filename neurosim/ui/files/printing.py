@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from neurosim.export import formats, worksheets
-from neurosim.export.blocks import Sheet
+from neurosim.export import formats
+from neurosim.export.documents.blocks import Sheet
+from neurosim.export.homework import worksheets
 
 if TYPE_CHECKING:
     from PySide6.QtCore import QRectF, QSizeF

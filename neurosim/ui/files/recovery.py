@@ -13,14 +13,14 @@ import time
 from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from neurosim.lab.bench import Bench
-from neurosim.language import InputError, tr, words
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.language import InputError, tr, translation
 from neurosim.language.file_errors import cannot_save
-from neurosim.project import files, folders
-from neurosim.project.document import Project
+from neurosim.project.files import folders, project_file
+from neurosim.project.schema.document import Project
 from neurosim.ui.files.documents import Documents
-from neurosim.ui.kit import dialogs, preferences
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import dialogs, preferences
 
 # Work is written this long after it changes, which leaves time for a slow disk within 30 s.
 DELAY_SECONDS = 15
@@ -42,7 +42,9 @@ class Recovery(QObject):
     def __init__(self, parent: QWidget, session: Session, documents: Documents) -> None:
         super().__init__(parent)
         self._parent, self._session, self._documents = parent, session, documents
-        self.path = os.path.join(folder(), f"{time.time_ns()}-{os.urandom(4).hex()}{files.SUFFIX}")
+        self.path = os.path.join(
+            folder(), f"{time.time_ns()}-{os.urandom(4).hex()}{project_file.SUFFIX}"
+        )
         self._lock = _lock_for(self.path)
         self._thread: threading.Thread | None = None
         self._written: object = None
@@ -66,7 +68,7 @@ class Recovery(QObject):
         elif self._written != (fingerprint := session.fingerprint):
             self._written = fingerprint
             try:
-                project = session.bench.saved()
+                project = session.open_project.saved()
                 thread = threading.Thread(target=self._save, args=(project,), name="autosave")
                 thread.start()
                 self._thread = thread
@@ -102,10 +104,10 @@ class Recovery(QObject):
 
     def _offer(self, path: str) -> bool:
         moment = QDateTime.fromSecsSinceEpoch(int(os.path.getmtime(path)))
-        when = QLocale(words.current().code).toString(moment, QLocale.FormatType.ShortFormat)
+        when = QLocale(translation.current().code).toString(moment, QLocale.FormatType.ShortFormat)
         try:
-            project = files.load(path)
-            bench = Bench.of(project)
+            project = project_file.load(path)
+            open_project = OpenProject.of(project)
         except InputError:
             return False
         name = " · ".join(filter(None, (project.title or tr("Untitled"), project.work.student)))
@@ -116,7 +118,7 @@ class Recovery(QObject):
         )
         answer = dialogs.ask(self._parent, question, [tr("Recover"), tr("Delete it")])
         if answer == 0:
-            self._documents.begin(bench)
+            self._documents.begin(open_project)
             self._session.mark_unsaved()
             # It stays recoverable, now as this window's own.
             with contextlib.suppress(OSError):
@@ -147,7 +149,7 @@ class Recovery(QObject):
     def _save(self, project: Project) -> None:
         try:
             self._take_lock()
-            files.save(project, self.path)
+            project_file.save(project, self.path)
         except Exception as error:
             self._finished.emit(self._cause(error))
         else:

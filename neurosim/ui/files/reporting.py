@@ -5,18 +5,18 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QMenu, QPlainTextEdit, QWidget
 
-from neurosim.export import report
-from neurosim.export.blocks import Sheet, write_page
+from neurosim.export.documents import report
+from neurosim.export.documents.blocks import Sheet, write_page
 from neurosim.language import tr
-from neurosim.project import privacy
-from neurosim.project.document import ReportForm
-from neurosim.project.writing import write_together
+from neurosim.project.files import privacy
+from neurosim.project.files.safe_writing import write_together
+from neurosim.project.schema.document import ReportForm
 from neurosim.ui.files import figures
 from neurosim.ui.files.paper import Paper
 from neurosim.ui.files.printing import typeset
 from neurosim.ui.files.titling import title_field
-from neurosim.ui.kit import dialogs, theme, waiting, widgets
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import dialogs, factory, theme, waiting
 
 _PAUSE_MS = 400
 
@@ -28,7 +28,7 @@ class ReportDialog(QDialog):
         self, parent: QWidget, session: Session, views: figures.Figures, stem: str
     ) -> None:
         session.playback.halt()
-        subject, form = report.Subject(session.bench), session.project.report
+        subject, form = report.Subject(session.open_project), session.project.report
         parts = waiting.wait_for(
             parent,
             tr("Exporting…"),
@@ -42,13 +42,13 @@ class ReportDialog(QDialog):
             key: figures.written(views[key], ".png") for key in form.views if key in views
         }
         self.title = title_field(session)
-        self.author = widgets.described(QLineEdit(form.author), tr("Your name"))
-        self.words = widgets.described(QPlainTextEdit(form.words), tr("Your words"))
+        self.author = factory.described(QLineEdit(form.author), tr("Your name"))
+        self.words = factory.described(QPlainTextEdit(form.words), tr("Your words"))
         self.words.setTabChangesFocus(True)
         self.words.setPlaceholderText(tr("What you tried, what you found, and why"))
         self.boxes = {}
         for key, (title, _) in report.PARTS.items():
-            box = self.boxes[key] = widgets.described(QCheckBox(tr(title)), tr(title))
+            box = self.boxes[key] = factory.described(QCheckBox(tr(title)), tr(title))
             box.setEnabled(bool(parts[key]))
             box.setChecked(bool(parts[key]) and key not in form.left_out)
             box.clicked.connect(lambda: self.refresh())
@@ -56,10 +56,10 @@ class ReportDialog(QDialog):
         self._later.timeout.connect(self.refresh)
         for field in (self.title, self.author, self.words):
             field.textChanged.connect(lambda *_: self._later.start())
-        self.views = widgets.menu_tool(tr("Views as figures"), self._fill_views, style="")
-        self.chosen = widgets.label(style="faint")
+        self.views = factory.menu_tool(tr("Views as figures"), self._fill_views, style="")
+        self.chosen = factory.label(style="faint")
         self.paper = Paper()
-        go = widgets.button(
+        go = factory.button(
             tr("Save…"), partial(dialogs.guarded, self, self._write), style="primary"
         )
         named = {
@@ -67,21 +67,21 @@ class ReportDialog(QDialog):
             tr("Your name"): self.author,
             tr("Your words"): self.words,
         }
-        left = widgets.column(
+        left = factory.column(
             *(
                 part
                 for text, field in named.items()
-                for part in (widgets.label(text, "strong"), field)
+                for part in (factory.label(text, "strong"), field)
             ),
             *self.boxes.values(),
-            widgets.row(self.views, None),
+            factory.row(self.views, None),
             self.chosen,
             dialogs.buttons(self, go, tr("Close")),
         )
         left.setStretchFactor(self.words, 1)
-        (side := widgets.holding(left)).setFixedWidth(theme.ui(380))
-        preview = widgets.scrolling(widgets.column(self.paper), tr("Preview"))
-        self.setLayout(widgets.row(side, preview, margin=14, spacing=14))
+        (side := factory.holding(left)).setFixedWidth(theme.ui(380))
+        preview = factory.scrolling(factory.column(self.paper), tr("Preview"))
+        self.setLayout(factory.row(side, preview, margin=14, spacing=14))
         self.resize(min(parent.width() - 40, theme.ui(1200)), parent.height() - 60)
         self.author.setFocus()
         self.refresh()
@@ -107,11 +107,11 @@ class ReportDialog(QDialog):
         )
         self._session.annotate(report=form)
         titled = {self._views[key].title: png for key, png in self._figures.items()}
-        return report.assembled(self._session.bench, self._parts, titled)
+        return report.assembled(self._session.open_project, self._parts, titled)
 
     def _fill_views(self, menu: QMenu) -> None:
         for key, figure in self._views.items():
-            widgets.entry(menu, figure.title, partial(self._turn, key), key in self._figures)
+            factory.entry(menu, figure.title, partial(self._turn, key), key in self._figures)
 
     def _turn(self, key: str) -> None:
         if not self._figures.pop(key, None):

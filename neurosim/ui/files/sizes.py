@@ -3,11 +3,11 @@
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from neurosim.language import InputError, read_whole, tr
-from neurosim.project import examples
-from neurosim.project.document import Project
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.examples import catalogue
 from neurosim.project.overrides import read_widths
-from neurosim.project.problem import Problem
-from neurosim.ui.kit import dialogs, theme, widgets
+from neurosim.project.schema.document import Project
+from neurosim.ui.widgets import dialogs, factory, theme
 
 
 class SizesDialog(QDialog):
@@ -18,19 +18,19 @@ class SizesDialog(QDialog):
         form = QFormLayout()
         self.fields = []
         for name, text in ((tr("Inputs"), "2"), (tr("Hidden units"), "2"), (tr("Outputs"), "1")):
-            self.fields.append(field := widgets.described(QLineEdit(text), name))
-            form.addRow(widgets.label(name, wrap=False), field)
+            self.fields.append(field := factory.described(QLineEdit(text), name))
+            form.addRow(factory.label(name, wrap=False), field)
         self.fields[0].selectAll()
         hint = tr(
             "For two hidden layers write 4-3, and for none 0. You get sigmoids, log loss and "
             "plain descent, with nothing scaled, split or shuffled. Then type or paste the "
             "weights and examples."
         )
-        self.trouble = widgets.label(style="bad")
+        self.trouble = factory.label(style="bad")
         self.trouble.hide()
-        go = widgets.button(tr("Create"), self._create, style="primary")
-        parts = form, widgets.label(hint, "faint"), self.trouble, dialogs.buttons(self, go)
-        self.setLayout(widgets.column(*parts, margin=14, spacing=10))
+        go = factory.button(tr("Create"), self._create, style="primary")
+        parts = form, factory.label(hint, "faint"), self.trouble, dialogs.buttons(self, go)
+        self.setLayout(factory.column(*parts, margin=14, spacing=10))
         self.setMinimumWidth(theme.ui(360))
 
     def run(self) -> Project | None:
@@ -41,8 +41,8 @@ class SizesDialog(QDialog):
     def _create(self) -> None:
         inputs, hidden, outputs = (field.text() for field in self.fields)
         try:
-            made = examples.exercise(read_whole(inputs), read_widths(hidden), read_whole(outputs))
-            self.project = Problem(made).project
+            made = catalogue.exercise(read_whole(inputs), read_widths(hidden), read_whole(outputs))
+            self.project = CompiledProject(made).project
         except InputError as error:
             self.trouble.setText(error.cause)
             self.trouble.show()

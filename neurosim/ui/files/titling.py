@@ -4,18 +4,18 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from neurosim.language import tr
-from neurosim.ui.kit import dialogs, theme, widgets
-from neurosim.ui.kit.fields import Field
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import dialogs, factory, theme
+from neurosim.ui.widgets.fields import TextField
 
 
-def title_field(session: Session) -> Field:
+def title_field(session: Session) -> TextField:
     def accept(text: str) -> None:
         _retitle(session, text)
         field.present(session.project.title)
 
     tip = tr("It heads the worksheets, the exported tables and the report.")
-    field = widgets.described(Field(accept), tr("Title"), tip)
+    field = factory.described(TextField(accept), tr("Title"), tip)
     field.setPlaceholderText(tr("Untitled"))
     field.present(session.project.title)
     return field
@@ -24,14 +24,14 @@ def title_field(session: Session) -> Field:
 def ask_title(parent: QWidget, session: Session) -> None:
     dialog = QDialog(parent)
     dialog.setWindowTitle(tr("Title"))
-    field = widgets.described(QLineEdit(session.project.title), tr("Title"))
+    field = factory.described(QLineEdit(session.project.title), tr("Title"))
     field.setMinimumWidth(theme.ui(380))
     field.selectAll()
-    hint = widgets.label(
+    hint = factory.label(
         tr("It heads the worksheets, the exported tables and the report."), "faint"
     )
-    go = widgets.button(tr("Apply"), dialog.accept, style="primary")
-    dialog.setLayout(widgets.column(field, hint, dialogs.buttons(dialog, go), margin=14))
+    go = factory.button(tr("Apply"), dialog.accept, style="primary")
+    dialog.setLayout(factory.column(field, hint, dialogs.buttons(dialog, go), margin=14))
     if dialog.exec():
         _retitle(session, field.text())
     dialog.deleteLater()

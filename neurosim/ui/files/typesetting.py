@@ -18,14 +18,14 @@ from PySide6.QtGui import (
 )
 from PySide6.QtSvg import QSvgRenderer
 
-from neurosim.export import drawing
-from neurosim.export.blocks import LARGE, SHARPNESS, Block, Sheet
-from neurosim.ui.kit import fonts
+from neurosim.export.documents.blocks import LARGE, SHARPNESS, Block, Sheet
+from neurosim.export.figures import svg_page
+from neurosim.ui.widgets import fonts
 
 # Qt measures type and borders in whole pixels, so a point is made of several.
 FINE = 4
-SIZE = QSizeF(drawing.WIDTH * FINE, drawing.HEIGHT * FINE)
-_MARGIN = drawing.MARGIN * FINE
+SIZE = QSizeF(svg_page.WIDTH * FINE, svg_page.HEIGHT * FINE)
+_MARGIN = svg_page.MARGIN * FINE
 _ROOM = QSizeF(SIZE.width() - 2 * _MARGIN, SIZE.height() - 2 * _MARGIN)
 _GAP, _SIDE_GAP = 4 * FINE, 12 * FINE
 # On a page that is this full, a part that would be split starts the next instead.
@@ -85,7 +85,7 @@ def pages_of(sheet: Sheet) -> list[Painting]:
 def svg_picture(svg: str) -> QSvgRenderer:
     """Qt takes a list of fonts for the name of one."""
     fonts.install()
-    return QSvgRenderer(svg.replace(drawing.FONTS, fonts.FAMILY, 1).encode())
+    return QSvgRenderer(svg.replace(svg_page.FONTS, fonts.FAMILY, 1).encode())
 
 
 def _height(line: list[_Piece]) -> float:
@@ -116,9 +116,9 @@ def _paint(page: list[tuple[QPointF, _Piece]], footer: str, number: str, painter
         piece.paint(painter)
         painter.restore()
     painter.setFont(_font(8))
-    painter.setPen(drawing.GREY)
+    painter.setPen(svg_page.GREY)
     foot = QRectF(_MARGIN, SIZE.height() - _MARGIN + 8 * FINE, _ROOM.width(), 14 * FINE)
-    painter.drawText(foot, Qt.AlignmentFlag.AlignLeft, drawing.printable(footer))
+    painter.drawText(foot, Qt.AlignmentFlag.AlignLeft, svg_page.printable(footer))
     painter.drawText(foot, Qt.AlignmentFlag.AlignRight, number)
 
 
@@ -166,7 +166,7 @@ def _within(size: QSizeF, room: QSizeF) -> QSizeF:
 def _paint_text(document: QTextDocument, part: QRectF, scale: float, painter: QPainter) -> None:
     """In black, whatever the window's theme."""
     context, palette = QAbstractTextDocumentLayout.PaintContext(), QPalette()
-    palette.setColor(QPalette.ColorRole.Text, drawing.INK)
+    palette.setColor(QPalette.ColorRole.Text, svg_page.INK)
     context.palette, context.clip = palette, part  # type: ignore[attr-defined]
     painter.scale(scale, scale)
     painter.translate(0, -part.top())
@@ -211,13 +211,13 @@ def _style(size: float) -> str:
     p {{ margin: 0; line-height: {140 if size >= LARGE else 110}% }}
     .h1 {{ font-size: {px(1.7)}; font-weight: bold }}
     .h2 {{ font-size: {px(1.2)}; font-weight: bold }}
-    .faint {{ color: {drawing.GREY} }}
+    .faint {{ color: {svg_page.GREY} }}
     .caption {{ font-size: {px(1.1 if is_tight else 0.85)}; font-weight: bold; color: #333333 }}
     .option {{ margin-left: {px(1.5)}; margin-bottom: {px(0.2)} }}
     .given {{ margin-left: {px(1.5)}; color: #173f80 }}
     table {{ border-collapse: collapse }}
     th, td {{ border: 2px solid #888888; padding: {px(0.02 if is_tight else 0.15)} {px(0.3)} }}
-    th {{ background-color: {drawing.PALE}; font-size: {px(0.9)}; vertical-align: middle }}
+    th {{ background-color: {svg_page.PALE}; font-size: {px(0.9)}; vertical-align: middle }}
     th, td {{ white-space: nowrap }}
     td {{ text-align: center; vertical-align: middle }}
     td.formulas {{ border: none; text-align: left; white-space: normal; vertical-align: top }}
@@ -229,7 +229,7 @@ def _style(size: float) -> str:
     td.blank {{ padding: {px(0.45)} {px(0.3)} }}
     td.box {{ text-align: left; white-space: normal; padding: {px(0.3)} {px(0.5)} }}
     td.line {{ border: none; border-bottom: 2px solid #888888; padding-top: {px(0.6)} }}
-    td.unused {{ background-color: {drawing.PALE} }}
+    td.unused {{ background-color: {svg_page.PALE} }}
     td.slip {{ background-color: #fbdcd9 }}
     td.carried {{ background-color: #fff6d6 }}
     """

@@ -10,15 +10,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neurosim.export.worksheets import paths_in, usual_epochs
+from neurosim.export.homework.worksheets import paths_in, usual_epochs
 from neurosim.language import read_whole, tr
-from neurosim.project import privacy
+from neurosim.project.files import privacy
 from neurosim.ui.files.class_list import ClassList
 from neurosim.ui.files.printing import write_worksheets
 from neurosim.ui.files.titling import title_field
-from neurosim.ui.kit import dialogs, waiting, widgets
 from neurosim.ui.settings.form import labelled
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import dialogs, factory, waiting
 
 
 class WorksheetDialog(QDialog):
@@ -35,12 +35,12 @@ class WorksheetDialog(QDialog):
         self.fields = {name: QLineEdit(str(value)) for name, value in usual.items()}
         self.names = ClassList()
         self.names.field.textChanged.connect(self._count_names)
-        write = widgets.button(
+        write = factory.button(
             tr("Choose a folder and save…"),
             partial(dialogs.guarded, self, self._write),
             style="primary",
         )
-        intro = widgets.label(
+        intro = factory.label(
             tr(
                 "Each student gets the open project with other starting numbers. "
                 "The key is a separate file."
@@ -49,9 +49,9 @@ class WorksheetDialog(QDialog):
         tips = {tr("Seed"): tr("Another seed gives the class other numbers.")}
         rows = (labelled(name, field, tips.get(name, "")) for name, field in self.fields.items())
         self.title = title_field(session)
-        title = widgets.row(widgets.label(tr("Title"), wrap=False), self.title)
+        title = factory.row(factory.label(tr("Title"), wrap=False), self.title)
         buttons = dialogs.buttons(self, write)
-        self.setLayout(widgets.column(intro, title, *rows, self.names, buttons, margin=14))
+        self.setLayout(factory.column(intro, title, *rows, self.names, buttons, margin=14))
 
     def _count_names(self) -> None:
         students, count = self.fields[tr("Students")], len(self.names.names_so_far())

@@ -6,15 +6,15 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
-from neurosim.export.registers import SCALE_LABELS
+from neurosim.export.spreadsheets.registers import SCALE_LABELS
 from neurosim.language import InputError, read_number, show_full, tr
-from neurosim.project.complaints import checked
-from neurosim.project.markbook import Scale
-from neurosim.teaching.register import with_names
+from neurosim.project.files.validation_messages import checked
+from neurosim.project.schema.markbook import MarkScale
+from neurosim.teaching.homework.register import with_names
 from neurosim.ui.files.class_list import ClassList
 from neurosim.ui.homework.marking import Marking
-from neurosim.ui.kit import dialogs, theme, widgets
 from neurosim.ui.settings.form import labelled
+from neurosim.ui.widgets import dialogs, factory, theme
 
 
 class ClassDialog(QDialog):
@@ -23,20 +23,20 @@ class ClassDialog(QDialog):
         self.setWindowTitle(tr("Class list and scale"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._marking, scale = marking, marking.register.scale
-        self.names = ClassList([work.student for work in marking.book.students])
+        self.names = ClassList([work.student for work in marking.markbook.students])
         self.fields = {key: QLineEdit(show_full(getattr(scale, key))) for key in SCALE_LABELS}
         rows = (labelled(tr(SCALE_LABELS[key]), field) for key, field in self.fields.items())
-        go = widgets.button(tr("OK"), partial(dialogs.guarded, self, self._take), style="primary")
-        self.setLayout(widgets.column(self.names, *rows, dialogs.buttons(self, go), margin=14))
+        go = factory.button(tr("OK"), partial(dialogs.guarded, self, self._take), style="primary")
+        self.setLayout(factory.column(self.names, *rows, dialogs.buttons(self, go), margin=14))
         self.resize(theme.ui(440), theme.ui(500))
 
     def _take(self) -> None:
         values = {}
         for key, field in self.fields.items():
             try:
-                values[key] = checked(Scale, key, read_number(field.text()))
+                values[key] = checked(MarkScale, key, read_number(field.text()))
             except InputError as error:
                 raise InputError(f"{tr(SCALE_LABELS[key])}: {error.cause}") from error
-        book = with_names(self._marking.book, self.names.names())
-        self._marking.put(replace(book, scale=Scale(**values)))
+        markbook = with_names(self._marking.markbook, self.names.names())
+        self._marking.put(replace(markbook, scale=MarkScale(**values)))
         self.accept()

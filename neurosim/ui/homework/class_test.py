@@ -4,11 +4,11 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from neurosim.language import InputError, tr
-from neurosim.project.document import Project
-from neurosim.project.lesson import Lesson, Page, WrittenTask
-from neurosim.teaching import course
-from neurosim.teaching.lessons import worded
-from neurosim.ui.kit import dialogs, theme, widgets
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.lesson import Lesson, Page, WrittenTask
+from neurosim.teaching.lessons import course
+from neurosim.teaching.lessons.lesson_pages import worded
+from neurosim.ui.widgets import dialogs, factory, theme
 
 _MOST_QUESTIONS = 30
 
@@ -20,15 +20,15 @@ class ClassTestDialog(QDialog):
         self._ready = course.exercises()
         self.made: Project | None = None
         lesson = self._lesson
-        self.title = widgets.described(QLineEdit(worded(lesson.title)), tr("Title"))
+        self.title = factory.described(QLineEdit(worded(lesson.title)), tr("Title"))
         titles = [worded(page.title) for page in lesson.pages]
-        self.boxes = [widgets.described(QCheckBox(title), title) for title in titles]
+        self.boxes = [factory.described(QCheckBox(title), title) for title in titles]
         self.boxes[0].setChecked(True)
-        self.questions = widgets.described(
+        self.questions = factory.described(
             QPlainTextEdit(tabChangesFocus=True), tr("Your own questions")
         )
         self.questions.setPlaceholderText(tr("Questions to answer in words, one on each line"))
-        go = widgets.button(
+        go = factory.button(
             tr("Create"), lambda: dialogs.guarded(self, self._make), style="primary"
         )
         after = tr(
@@ -36,13 +36,13 @@ class ClassTestDialog(QDialog):
             "questions of any kind."
         )
         self.setLayout(
-            widgets.column(
-                widgets.row(widgets.label(tr("Title"), "strong", wrap=False), self.title),
-                widgets.label(tr("Exercises"), "strong"),
+            factory.column(
+                factory.row(factory.label(tr("Title"), "strong", wrap=False), self.title),
+                factory.label(tr("Exercises"), "strong"),
                 *self.boxes,
-                widgets.label(tr("Your own questions"), "strong"),
+                factory.label(tr("Your own questions"), "strong"),
                 self.questions,
-                widgets.label(after, "faint"),
+                factory.label(after, "faint"),
                 dialogs.buttons(self, go),
                 margin=14,
             )

@@ -7,20 +7,21 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
 
-from neurosim.export.handouts import Wanted, hand_out, new_seed
+from neurosim.export.homework.handouts import Wanted, hand_out, new_seed
 from neurosim.language import InputError, read_whole, tr
-from neurosim.project import privacy
-from neurosim.project.document import Project
-from neurosim.teaching import assignments, lessons
-from neurosim.teaching.preparing import prepared
+from neurosim.project.files import privacy
+from neurosim.project.schema.document import Project
+from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework.preparing import prepared
+from neurosim.teaching.lessons import lesson_pages
 from neurosim.ui.files.class_list import ClassList
 from neurosim.ui.files.documents import Documents
 from neurosim.ui.files.paper import Paper
 from neurosim.ui.files.printing import typeset
-from neurosim.ui.kit import dialogs, theme, waiting, widgets
-from neurosim.ui.kit.fields import Choice
 from neurosim.ui.settings.form import labelled
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import dialogs, factory, theme, waiting
+from neurosim.ui.widgets.fields import Choice
 
 _PAUSE_MS = 400
 
@@ -37,7 +38,7 @@ class HandOutDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._documents, self._shown = session, documents, 0
         self._seed = new_seed()
-        self.title = widgets.described(QLineEdit(assignments.title_of(original)), tr("Title"))
+        self.title = factory.described(QLineEdit(assignments.title_of(original)), tr("Title"))
         self.names = ClassList([work.student for work in original.marks.students])
         self.copies = QLineEdit(str(Wanted().copies))
         self._copies = labelled(tr("Papers, with no list"), self.copies)
@@ -49,7 +50,7 @@ class HandOutDialog(QDialog):
             "formulas": tr("Give the formulas"),
             "texts": tr("Put the lesson's texts on paper and on the web pages"),
         }
-        self.boxes = {key: widgets.described(QCheckBox(text), text) for key, text in texts.items()}
+        self.boxes = {key: factory.described(QCheckBox(text), text) for key, text in texts.items()}
         self._later = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._later.timeout.connect(self.refresh)
         for key, box in self.boxes.items():
@@ -58,25 +59,25 @@ class HandOutDialog(QDialog):
         for field in (self.title, self.copies, self.names.field):
             field.textChanged.connect(lambda *_: self._later.start())
         self.notes, self.trouble = (
-            widgets.label("\n".join(notes), "faint"),
-            widgets.label(style="bad"),
+            factory.label("\n".join(notes), "faint"),
+            factory.label(style="bad"),
         )
         apple = tr(
             "An iPhone or an iPad cannot save a web page's answers. Those students need the paper "
             "or the project."
         )
-        self.apple = widgets.label(apple, "faint")
+        self.apple = factory.label(apple, "faint")
         self.apple.setContentsMargins(theme.ui(24), 0, 0, 0)
         boxes = [*self.boxes.values()]
-        self.student = widgets.described(Choice(self._show_student), tr("Preview"))
+        self.student = factory.described(Choice(self._show_student), tr("Preview"))
         self.paper = Paper()
-        go = widgets.button(
+        go = factory.button(
             tr("Choose a folder and save…"),
             partial(dialogs.guarded, self, self._write),
             style="primary",
         )
-        left = widgets.column(
-            widgets.row(widgets.label(tr("Title"), "strong", wrap=False), self.title),
+        left = factory.column(
+            factory.row(factory.label(tr("Title"), "strong", wrap=False), self.title),
             self.names,
             self._copies,
             *boxes[:2],
@@ -87,10 +88,10 @@ class HandOutDialog(QDialog):
             dialogs.buttons(self, go),
         )
         left.setStretch(1, 1)
-        (side := widgets.holding(left)).setFixedWidth(theme.ui(440))
-        top = widgets.row(widgets.label(tr("Preview"), "strong", wrap=False), self.student, None)
-        preview = widgets.column(top, widgets.scrolling(widgets.column(self.paper), tr("Paper")))
-        self.setLayout(widgets.row(side, preview, margin=14, spacing=14))
+        (side := factory.holding(left)).setFixedWidth(theme.ui(440))
+        top = factory.row(factory.label(tr("Preview"), "strong", wrap=False), self.student, None)
+        preview = factory.column(top, factory.scrolling(factory.column(self.paper), tr("Paper")))
+        self.setLayout(factory.row(side, preview, margin=14, spacing=14))
         self.resize(min(parent.width() - 40, theme.ui(1240)), parent.height() - 60)
         self.names.field.setFocus()
         self.refresh()
@@ -130,7 +131,9 @@ class HandOutDialog(QDialog):
         lesson = assignments.lesson_of(project)
         if title == assignments.title_of(project):
             return project
-        return replace(project, lesson=replace(lesson, title=lessons.reworded(lesson.title, title)))
+        return replace(
+            project, lesson=replace(lesson, title=lesson_pages.reworded(lesson.title, title))
+        )
 
     def _write(self) -> None:
         self.refresh()
@@ -145,7 +148,7 @@ class HandOutDialog(QDialog):
         if not (place := dialogs.folder(self, tr("Where to make the assignment's folder"))):
             return
         session.playback.halt()
-        original = replace(session.bench.saved(), lesson=lesson)
+        original = replace(session.open_project.saved(), lesson=lesson)
         work = partial(hand_out, typeset, original, wanted, place)
         path, saved = waiting.wait_for(self, tr("Exporting…"), work)
         session.annotate(lesson=saved.lesson, marks=saved.marks)

@@ -8,23 +8,23 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QPushButton, QStackedWidget, QWidget
 
-from neurosim.export.feedback import feedback_paths, write_feedback
-from neurosim.export.registers import write_register
+from neurosim.export.homework.feedback import feedback_paths, write_feedback
+from neurosim.export.spreadsheets.registers import write_register
 from neurosim.language import tr, trn
-from neurosim.language.plain import few
-from neurosim.project import files
-from neurosim.project.folders import file_name
-from neurosim.teaching import assignments
+from neurosim.language.user_text import few
+from neurosim.project.files import project_file
+from neurosim.project.files.folders import file_name
+from neurosim.teaching.homework import assignments
 from neurosim.ui.files.documents import Documents
 from neurosim.ui.files.printing import typeset
 from neurosim.ui.homework.class_settings import ClassDialog
 from neurosim.ui.homework.marking import Marking
-from neurosim.ui.homework.reading import Reading
+from neurosim.ui.homework.reading import AnswerDetail
 from neurosim.ui.homework.tables import MARK, Marks, Mistakes
-from neurosim.ui.kit import dialogs, theme, waiting, widgets
-from neurosim.ui.kit.fields import Choice
 from neurosim.ui.state.session import Session
-from neurosim.ui.tables.table import Table
+from neurosim.ui.tables.table import TableWidget
+from neurosim.ui.widgets import dialogs, factory, theme, waiting
+from neurosim.ui.widgets.fields import Choice
 
 
 class MarksDialog(QDialog):
@@ -37,27 +37,31 @@ class MarksDialog(QDialog):
         self.setWindowTitle(f"{tr('Marks')}: {self._title}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAcceptDrops(True)
-        self.table = Table(
+        self.table = TableWidget(
             tr("Add the hand-ins, or drop them here. For a test on paper, give the class list.")
         )
-        self.mistakes, self.reading, self._source = Table(), Reading(marking), Marks(marking)
+        self.mistakes, self.reading, self._source = (
+            TableWidget(),
+            AnswerDetail(marking),
+            Marks(marking),
+        )
         self.table.setAccessibleName(tr("Marks"))
         self.mistakes.setAccessibleName(tr("Mistakes"))
         self._pages = QStackedWidget()
-        self._pages.addWidget(widgets.holding(widgets.row(self.table, self.reading, spacing=12)))
+        self._pages.addWidget(factory.holding(factory.row(self.table, self.reading, spacing=12)))
         self._pages.addWidget(self.mistakes)
         self._tabs = [
-            widgets.tool(text, partial(self._turn, page), style="tab")
+            factory.tool(text, partial(self._turn, page), style="tab")
             for page, text in enumerate((tr("Marks"), tr("Mistakes")))
         ]
-        self.edition = widgets.described(Choice(marking.show_edition), tr("Edition"))
+        self.edition = factory.described(Choice(marking.show_edition), tr("Edition"))
         self.status, self.said = (
-            widgets.label(style="faint", wrap=False),
-            widgets.label(style="faint"),
+            factory.label(style="faint", wrap=False),
+            factory.label(style="faint"),
         )
         self.read_next = self._button(tr("Read the answers"), self._begin_reading)
         self.again = self._button(tr("Mark again…"), self._mark_again)
-        top = widgets.row(
+        top = factory.row(
             self._button(tr("Add a folder…"), self._add_folder),
             self._button(tr("Add a zip or files…"), self._add_files),
             self._button(tr("Class list and scale…"), lambda: ClassDialog(self, marking).open()),
@@ -66,15 +70,15 @@ class MarksDialog(QDialog):
             self.again,
             self.read_next,
         )
-        foot = widgets.row(
+        foot = factory.row(
             self.said,
             self._button(tr("Feedback sheets…"), self._write_feedback),
             self._button(tr("Save the register…"), self._write_register, "primary"),
             self._button(tr("Close"), self.reject),
         )
         foot.setStretch(0, 1)
-        tabs = widgets.row(*self._tabs, None, self.status, spacing=16)
-        self.setLayout(widgets.column(top, tabs, self._pages, foot, margin=12, spacing=8))
+        tabs = factory.row(*self._tabs, None, self.status, spacing=16)
+        self.setLayout(factory.column(top, tabs, self._pages, foot, margin=12, spacing=8))
         self.resize(min(parent.width() - 40, theme.ui(1320)), parent.height() - 60)
         marking.changed.connect(self.refresh)
         self.table.selectionModel().currentChanged.connect(lambda *_: self._read_cell())
@@ -132,7 +136,7 @@ class MarksDialog(QDialog):
 
     def _button(self, text: str, action: Callable[[], object], style: str = "") -> QPushButton:
         """Enter belongs to the table and the fields."""
-        button = widgets.button(text, partial(dialogs.guarded, self, action), style=style)
+        button = factory.button(text, partial(dialogs.guarded, self, action), style=style)
         button.setAutoDefault(False)
         return button
 
@@ -180,7 +184,7 @@ class MarksDialog(QDialog):
             self.marking.add([folder])
 
     def _add_files(self) -> None:
-        kinds = {tr("Hand-ins"): [".zip", files.SUFFIX, ".json"]}
+        kinds = {tr("Hand-ins"): [".zip", project_file.SUFFIX, ".json"]}
         if paths := dialogs.files_to_open(self, tr("Hand-ins"), kinds):
             self.marking.add(paths)
 

@@ -7,17 +7,17 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
 from neurosim.language import show, tr
-from neurosim.project.lesson import AnswerTask, ChoiceTask, GoalTask
-from neurosim.teaching.entries import Entry, time_of
-from neurosim.teaching.lessons import worded
-from neurosim.teaching.marking import corrections
-from neurosim.teaching.markup import as_plain, inline
+from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, GoalTask
+from neurosim.teaching.homework.marking import corrections
+from neurosim.teaching.homework.register_rows import RegisterRow, time_of
+from neurosim.teaching.lessons.lesson_pages import worded
+from neurosim.teaching.notation.markup import as_plain, inline
 from neurosim.ui.homework.marking import Marking, award_of
-from neurosim.ui.kit import dialogs, theme, widgets
-from neurosim.ui.kit.fields import Choice, Field
+from neurosim.ui.widgets import dialogs, factory, theme
+from neurosim.ui.widgets.fields import Choice, TextField
 
 
-class _Points(Field):
+class _Points(TextField):
     entered = Signal()
 
     def finished(self) -> None:
@@ -25,44 +25,44 @@ class _Points(Field):
         self.entered.emit()
 
 
-class Reading(QWidget):
+class AnswerDetail(QWidget):
     def __init__(self, marking: Marking) -> None:
         super().__init__()
         self._marking = marking
-        self._entry: Entry | None = None
+        self._entry: RegisterRow | None = None
         self._question: int | None = None
-        self.name, self.ask = widgets.label(style="heading"), widgets.label()
+        self.name, self.ask = factory.label(style="heading"), factory.label()
         self.ask.setTextFormat(Qt.TextFormat.RichText)
-        self.text = widgets.described(
+        self.text = factory.described(
             QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Answer")
         )
-        self.notes, self.most = widgets.label(style="bad"), widgets.label(wrap=False)
-        self.versions = widgets.described(Choice(self._choose), tr("The hand-in that counts"))
+        self.notes, self.most = factory.label(style="bad"), factory.label(wrap=False)
+        self.versions = factory.described(Choice(self._choose), tr("The hand-in that counts"))
         # A file's name must not make the list wider than the panel.
         self.versions.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        caption = widgets.label(tr("The hand-in that counts"), "strong")
-        self._versions = widgets.holding(widgets.column(caption, self.versions, spacing=2))
+        caption = factory.label(tr("The hand-in that counts"), "strong")
+        self._versions = factory.holding(factory.column(caption, self.versions, spacing=2))
         tip = tr("Press Enter to go on. Leave it empty for the automatic points.")
-        self.points = widgets.described(
+        self.points = factory.described(
             _Points(partial(self._give, comment=None)), tr("Points"), tip
         )
         self.points.setFixedWidth(theme.ui(80))
-        self.comment = widgets.described(Field(partial(self._give, None)), tr("Comment"))
+        self.comment = factory.described(TextField(partial(self._give, None)), tr("Comment"))
         self.comment.setPlaceholderText(tr("A comment for the student's sheet"))
-        self.remove = widgets.tool(
+        self.remove = factory.tool(
             tr("Remove this hand-in"), partial(dialogs.guarded, self, self._remove)
         )
-        self._label = widgets.label(style="strong", wrap=False)
-        line = widgets.row(self._label, self.points, self.most, None)
-        self._awards = widgets.holding(widgets.column(line, self.comment))
+        self._label = factory.label(style="strong", wrap=False)
+        line = factory.row(self._label, self.points, self.most, None)
+        self._awards = factory.holding(factory.column(line, self.comment))
         self.text.setMinimumHeight(theme.ui(90))
-        about = widgets.column(self.name, self.notes, self.ask, self.text)
+        about = factory.column(self.name, self.notes, self.ask, self.text)
         about.setStretch(3, 1)
-        parts = widgets.scrolling(about, tr("Answer")), self._versions, self._awards
-        self.setLayout(widgets.column(*parts, widgets.row(None, self.remove)))
+        parts = factory.scrolling(about, tr("Answer")), self._versions, self._awards
+        self.setLayout(factory.column(*parts, factory.row(None, self.remove)))
         self.setFixedWidth(theme.ui(370))
 
-    def present(self, entry: Entry, question: int | None) -> None:
+    def present(self, entry: RegisterRow, question: int | None) -> None:
         question = question if entry.scores else None
         register, self._entry, self._question = self._marking.register, entry, question
         self.name.setText(_breakable(entry.name[-80:]))
@@ -87,7 +87,7 @@ class Reading(QWidget):
         self.points.present("" if shown is None else show(shown, 2))
         self.comment.present(award_of(entry, question).comment)
 
-    def _present_versions(self, entry: Entry) -> None:
+    def _present_versions(self, entry: RegisterRow) -> None:
         """Offer a choice if there is one. Other numbers can be accepted only with the original."""
         options = {
             place: "  ".join(filter(None, (time_of(each), each.file.rpartition("/")[2])))
@@ -103,7 +103,7 @@ class Reading(QWidget):
         if self._entry and place >= 0:
             dialogs.guarded(self, partial(self._marking.choose, self._entry.versions[place]))
 
-    def _answer(self, entry: Entry, question: int) -> str:
+    def _answer(self, entry: RegisterRow, question: int) -> str:
         answer = entry.scores[question].answer
         task, given = answer.task, answer.given[0]
         if answer.is_blank:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from PySide6.QtGui import QFontMetrics
 
-from neurosim.export import registers
-from neurosim.export.registers import FIRST_QUESTION
+from neurosim.export.spreadsheets import registers
+from neurosim.export.spreadsheets.registers import FIRST_QUESTION
 from neurosim.language import show, show_percent
-from neurosim.teaching.register import Register
+from neurosim.teaching.homework.register import Register
 from neurosim.ui.homework.marking import Marking, award_of
-from neurosim.ui.kit import theme
-from neurosim.ui.tables.source import Look, Source
+from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.widgets import theme
 
 MARK = 1
 # Beside a number that the teacher gave, and a mark that does not pass.
@@ -22,7 +22,7 @@ def _in_brief(labels: Sequence[str]) -> str:
     return f"{labels[0]} +{len(labels) - 1}" if len(labels) > 1 else "".join(labels)
 
 
-class Marks(Source):
+class Marks(TableSource):
     pinned = (0,)
 
     def __init__(self, marking: Marking) -> None:
@@ -42,23 +42,25 @@ class Marks(Source):
         place = column - FIRST_QUESTION
         return place if 0 <= place < len(self.register.questions) else None
 
-    def look(self, row: int, column: int) -> Look:
+    def look(self, row: int, column: int) -> CellContent:
         entry, cell, colours = self.register.entries[row], self._cells[row][column], theme.colours
         if isinstance(cell, str):
             is_faint = entry.mark is None or cell == registers.LEFT_OUT
-            return Look(" ".join(cell.split()), ink=colours.faint * is_faint, verbatim=True)
+            return CellContent(" ".join(cell.split()), ink=colours.faint * is_faint, verbatim=True)
         question = self.question_at(column)
         if cell is None:
             is_due = question is not None and entry.mark is not None
             return (
-                Look("?", ink=colours.accent, fill=theme.colour(colours.tint)) if is_due else Look()
+                CellContent("?", ink=colours.accent, fill=theme.colour(colours.tint))
+                if is_due
+                else CellContent()
             )
         is_own = self.editable(row, column) and award_of(entry, question).points is not None
         is_final = not entry.unread or entry.award.points is not None
         fails = column == MARK and is_final and cell < self.register.scale.passing
         ink = colours.negative if fails else colours.faint * (column == MARK and not is_final)
         text = show(cell, 2) + _OWN * bool(is_own) + _FAILS * fails
-        return Look(text, (cell,), ink, bold=column == MARK)
+        return CellContent(text, (cell,), ink, bold=column == MARK)
 
     def editable(self, row: int, column: int) -> str | None:
         is_points = column == MARK or self.question_at(column) is not None
@@ -82,7 +84,7 @@ class Marks(Source):
         return later[0][::-1] if later else None
 
 
-class Mistakes(Source):
+class Mistakes(TableSource):
     on_the_left = (0, 3)
     widest = 560
 
@@ -90,8 +92,8 @@ class Mistakes(Source):
         self.titles, *self._cells = registers.summary(register)
         self.rows, self.samples = len(self._cells), ["n" * 48, "100%", "888", "n" * 64]
 
-    def look(self, row: int, column: int) -> Look:
+    def look(self, row: int, column: int) -> CellContent:
         cell = self._cells[row][column]
         if cell is None or isinstance(cell, str):
-            return Look(cell or "", verbatim=True, bold=not column)
-        return Look(show_percent(cell) if column == 1 else str(cell))
+            return CellContent(cell or "", verbatim=True, bold=not column)
+        return CellContent(show_percent(cell) if column == 1 else str(cell))

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPen
 
 from neurosim.language import tr
-from neurosim.ui.kit import fonts, theme
 from neurosim.ui.state.view import View
+from neurosim.ui.widgets import fonts, theme
 
 _WIDTH, _HEIGHT = 680, 190
 _SOMA = QPointF(345, 72)
@@ -20,8 +20,8 @@ class BiologyView(View):
 
     @property
     def fires(self) -> bool:
-        moment = self.session.moment
-        return bool(moment.trace.layers[-1].output[0, moment.column] > 0.5)
+        snapshot = self.session.snapshot
+        return bool(snapshot.trace.layers[-1].output[0, snapshot.column] > 0.5)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         scale = min(self.width() / _WIDTH, self.height() / _HEIGHT)
@@ -47,7 +47,7 @@ class BiologyView(View):
 
     def _dendrites(self, painter: QPainter) -> None:
         """A synapse is as large as its weight, and hollow if it inhibits."""
-        colours, weights = theme.colours, self.session.moment.matrices[0][:-1, 0][:3].tolist()
+        colours, weights = theme.colours, self.session.snapshot.matrices[0][:-1, 0][:3].tolist()
         for index, weight in enumerate(weights):
             y = _SOMA.y() + 88 * ((index + 0.5) / len(weights) - 0.5) * 1.5
             fork, synapse = QPointF(215, y), QPointF(150, y)

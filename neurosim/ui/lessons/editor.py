@@ -8,18 +8,16 @@ from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QMenu, QPlainTextEdit, QScrollArea, QWidget
 
-from neurosim.lab.bench import Bench
-from neurosim.language import InputError, later, tr
-from neurosim.project.document import Project
-from neurosim.project.lesson import AnyTask, Lesson, NumberTask, Page
-from neurosim.project.markbook import Markbook
-from neurosim.teaching import course, lessons, scenes
-from neurosim.teaching.assignments import asks_the_same
-from neurosim.teaching.lessons import reworded, worded
-from neurosim.teaching.measures import MEASURES
-from neurosim.teaching.work import rearranged
-from neurosim.ui.kit import dialogs, theme, widgets
-from neurosim.ui.kit.fields import Choice
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.language import InputError, tr, tr_noop
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.lesson import AnyTask, Lesson, NumberTask, Page
+from neurosim.project.schema.markbook import Markbook
+from neurosim.teaching.lessons import course, lesson_pages, scene_editing
+from neurosim.teaching.lessons.digests import asks_the_same
+from neurosim.teaching.lessons.kept_answers import rearranged
+from neurosim.teaching.lessons.lesson_pages import reworded, worded
+from neurosim.teaching.lessons.measures import MEASURES
 from neurosim.ui.lessons import picture
 from neurosim.ui.lessons.handing_out import handing_out
 from neurosim.ui.lessons.task_editors import KINDS, TaskEditor, new_task
@@ -28,20 +26,22 @@ from neurosim.ui.settings.form import Fold
 from neurosim.ui.state.panes import CARD_TITLES, PANES
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
+from neurosim.ui.widgets import dialogs, factory, theme
+from neurosim.ui.widgets.fields import Choice
 
 ABILITIES = {
-    "train": later("Train"),
-    "step": later("Step, rewind and reset"),
-    "edit_weights": later("Change weights"),
-    "edit_inputs": later("Set the inputs"),
-    "edit_layers": later("Change layers"),
-    "edit_data": later("Change the data"),
-    "open_test": later("Open the test set"),
-    "diagnoses": later("Diagnoses"),
+    "train": tr_noop("Train"),
+    "step": tr_noop("Step, rewind and reset"),
+    "edit_weights": tr_noop("Change weights"),
+    "edit_inputs": tr_noop("Set the inputs"),
+    "edit_layers": tr_noop("Change layers"),
+    "edit_data": tr_noop("Change the data"),
+    "open_test": tr_noop("Open the test set"),
+    "diagnoses": tr_noop("Diagnoses"),
 }
 SLIDERS = {
-    "sliders": later("Sliders for the weights"),
-    "all_sliders": later("Sliders for inputs and weights"),
+    "sliders": tr_noop("Sliders for the weights"),
+    "all_sliders": tr_noop("Sliders for inputs and weights"),
 }
 _MOST_PAGES, _MOST_TASKS = 100, 30
 
@@ -49,26 +49,28 @@ _MOST_PAGES, _MOST_TASKS = 100, 30
 def begin_writing(session: Session) -> None:
     """Edit the open lesson, or make a new one whose first scene is what is on screen."""
     if not session.project.lesson:
-        lesson = Lesson((Page(scene=scenes.captured(session.bench)),), session.project.title)
+        lesson = Lesson(
+            (Page(scene=scene_editing.captured(session.open_project)),), session.project.title
+        )
         session.edit(lambda project: replace(project, lesson=lesson, page=0))
-    session.tutor.set_editing(True)
+    session.lesson_runner.set_editing(True)
 
 
 class LessonEditor(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.pages = widgets.described(Choice(self._go_to), tr("Page"))
-        menu = widgets.menu_tool(tr("Pages"), self._fill_pages, tr("Add, move or remove pages"), "")
-        preview = widgets.button(
+        self.pages = factory.described(Choice(self._go_to), tr("Page"))
+        menu = factory.menu_tool(tr("Pages"), self._fill_pages, tr("Add, move or remove pages"), "")
+        preview = factory.button(
             tr("Preview"),
             partial(self._attempt, self._preview),
             tr("See this page as a student will"),
             "primary",
         )
-        self._slot = widgets.Slot()
-        top = widgets.row(self.pages, menu, margin=9)
+        self._slot = factory.Slot()
+        top = factory.row(self.pages, menu, margin=9)
         top.setStretch(0, 1)
-        layout = widgets.column(top, self._slot, widgets.row(None, preview, margin=9), spacing=0)
+        layout = factory.column(top, self._slot, factory.row(None, preview, margin=9), spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         # The lesson and the page that the fields show. Typing in them keeps this up to date.
@@ -107,10 +109,10 @@ class LessonEditor(View):
             if not pane.key.startswith("lesson")
         }
         self._editors = [
-            TaskEditor(task, self.session.moment.shape, partial(self._set_task, n))
+            TaskEditor(task, self.session.snapshot.architecture, partial(self._set_task, n))
             for n, task in enumerate(page.tasks)
         ]
-        parts: list[widgets.Part] = [
+        parts: list[factory.Part] = [
             self._words(
                 tr("Title of the page"),
                 worded(page.title),
@@ -125,14 +127,14 @@ class LessonEditor(View):
             ),
             _wide_menu(tr("Insert a live number"), self._fill_measures),
             *self._picture_parts(),
-            widgets.button(
+            factory.button(
                 tr("Capture the scene"),
                 partial(self._attempt, self._capture),
                 tr("The page will open on the data, network and moment that are on screen now"),
             ),
-            widgets.label(self._scene_note(), "faint"),
+            factory.label(self._scene_note(), "faint"),
             *([self._same_numbers()] if page.scene and lesson.has_sums else []),
-            widgets.row(
+            factory.row(
                 self._keys(
                     tr("Panels"),
                     "panes",
@@ -149,7 +151,7 @@ class LessonEditor(View):
                     tr("Controls to put on the page itself"),
                 ),
             ),
-            widgets.row(
+            factory.row(
                 self._keys(
                     tr("Hide"),
                     "hidden",
@@ -167,7 +169,7 @@ class LessonEditor(View):
             _wide_menu(tr("Add a question"), self._fill_kinds),
             handing_out(page, partial(self._set_page, True)),
         ]
-        whole = widgets.column(
+        whole = factory.column(
             self._words(
                 tr("Title of the lesson"),
                 worded(lesson.title),
@@ -181,10 +183,10 @@ class LessonEditor(View):
                 lambda text: self._set_lesson(True, note=reworded(self.lesson.note, text)),
             ),
         )
-        fold = Fold(tr("The whole lesson"), widgets.holding(whole))
+        fold = Fold(tr("The whole lesson"), factory.holding(whole))
         old, area = (
             self._slot.content,
-            widgets.scrolling(widgets.column(*parts, fold, None, margin=9)),
+            factory.scrolling(factory.column(*parts, fold, None, margin=9)),
         )
         top = old.verticalScrollBar().value() if isinstance(old, QScrollArea) else 0
         self._slot.fill(area)
@@ -194,14 +196,14 @@ class LessonEditor(View):
     def _same_numbers(self) -> QWidget:
         text = tr("The same weights for all")
         tip = tr("In homework each student gets other weights. Tick this if your text states them.")
-        box = widgets.described(QCheckBox(text), text, tip)
+        box = factory.described(QCheckBox(text), text, tip)
         box.setChecked(self.page.same_numbers)
         box.clicked.connect(lambda is_on: self._set_page(True, same_numbers=is_on))
         return box
 
     def _picture_parts(self) -> list[QWidget]:
         if not self.page.picture:
-            return [widgets.button(tr("Add a picture…"), partial(self._attempt, self._add_picture))]
+            return [factory.button(tr("Add a picture…"), partial(self._attempt, self._add_picture))]
         return [
             picture.PictureBox(self.page.picture, worded(self.page.caption)),
             self._words(
@@ -210,7 +212,7 @@ class LessonEditor(View):
                 0,
                 lambda text: self._set_page(True, caption=reworded(self.page.caption, text)),
             ),
-            widgets.button(tr("Remove the picture"), partial(self._set_page, False, picture=b"")),
+            factory.button(tr("Remove the picture"), partial(self._set_page, False, picture=b"")),
         ]
 
     def _add_picture(self) -> None:
@@ -218,7 +220,7 @@ class LessonEditor(View):
             self._set_page(False, picture=picture.read_picture(path))
 
     def _words(self, name: str, text: str, height: int, put: Callable[[str], object]) -> QWidget:
-        field = widgets.described(QPlainTextEdit(tabChangesFocus=True, placeholderText=name), name)
+        field = factory.described(QPlainTextEdit(tabChangesFocus=True, placeholderText=name), name)
         field.setFixedHeight(theme.ui(height or 46))
         field.setPlainText(text)
         field.textChanged.connect(lambda: put(field.toPlainText()))
@@ -233,18 +235,18 @@ class LessonEditor(View):
 
         def fill(menu: QMenu) -> None:
             for key, name in names.items():
-                widgets.entry(menu, tr(name), partial(turn, key), key in getattr(self.page, field))
+                factory.entry(menu, tr(name), partial(turn, key), key in getattr(self.page, field))
 
         return _wide_menu(text, fill, tip)
 
     def _fill_measures(self, menu: QMenu) -> None:
         text = self._slot.content.findChildren(QPlainTextEdit)[1]
         for key, measure in MEASURES.items():
-            widgets.entry(menu, tr(measure.title), partial(text.insertPlainText, f"{{{key}}}"))
+            factory.entry(menu, tr(measure.title), partial(text.insertPlainText, f"{{{key}}}"))
 
     def _fill_kinds(self, menu: QMenu) -> None:
         for kind, text in KINDS.items():
-            widgets.entry(menu, tr(text), partial(self._attempt, self._add_task, kind)).setEnabled(
+            factory.entry(menu, tr(text), partial(self._attempt, self._add_task, kind)).setEnabled(
                 len(self.page.tasks) < _MOST_TASKS
             )
 
@@ -255,7 +257,7 @@ class LessonEditor(View):
 
         def offer(text: str, possible: bool, order: Sequence[int | None], at: int) -> None:
             arrange = partial(self._attempt, self._arrange, order, at)
-            widgets.entry(menu, text, arrange).setEnabled(possible)
+            factory.entry(menu, text, arrange).setEnabled(possible)
 
         def moved(to: int) -> list[int]:
             return [*others[:to], number, *others[to:]]
@@ -266,12 +268,12 @@ class LessonEditor(View):
         exercises.setEnabled(count < _MOST_PAGES)
         for page in ready.pages if ready else ():
             add = partial(self._attempt, self._arrange, [*numbers, None], count, page)
-            widgets.entry(exercises, worded(page.title), add)
+            factory.entry(exercises, worded(page.title), add)
         offer(tr("Move this page up"), number > 0, moved(number - 1), number - 1)
         offer(tr("Move this page down"), number < len(others), moved(number + 1), number + 1)
         offer(tr("Remove this page"), bool(others), others, max(number - 1, 0))
         go_on = partial(self._attempt, self._go_on_from_before)
-        entry = widgets.entry(menu, tr("Go on from the page before"), go_on)
+        entry = factory.entry(menu, tr("Go on from the page before"), go_on)
         entry.setEnabled(number > 0 and self.page.scene is not None)
 
     def _scene_note(self) -> str:
@@ -281,7 +283,7 @@ class LessonEditor(View):
             note = tr("This page keeps the data, the network and the settings on screen.")
         else:
             note = tr("This page goes on from the page before, until you change what is on screen.")
-        if scenes.is_moment_fixed(self.session.project):
+        if scene_editing.is_moment_fixed(self.session.project):
             more = tr("Stepping and training only try its questions, unless you capture the scene.")
             return f"{note} {more}"
         return f"{note} {tr('If you train or step, it will open at that moment.')}"
@@ -290,24 +292,25 @@ class LessonEditor(View):
         self.session.attempt(partial(action, *arguments))
 
     def _preview(self) -> None:
-        self.session.tutor.set_editing(False)
+        self.session.lesson_runner.set_editing(False)
 
     def _go_to(self, number: int) -> None:
-        self._attempt(self.session.tutor.turn_to, number)
+        self._attempt(self.session.lesson_runner.turn_to, number)
 
     def _capture(self) -> None:
-        self._set_page(False, scene=(scene := scenes.captured(self.session.bench)))
+        self._set_page(False, scene=(scene := scene_editing.captured(self.session.open_project)))
         if self.page.scene == scene:
             self.session.say(tr("The page will open on what is on screen now."))
 
     def _add_task(self, kind: type) -> None:
         task = new_task(self.session, kind)
         if isinstance(task, NumberTask):
-            run, _ = lessons.scene_run(self.session.project, self.number)
+            run, _ = lesson_pages.scene_run(self.session.project, self.number)
             example = task.example
             if (
-                self.session.bench.run.changes
-                or run.weights(example).tolist() != self.session.bench.run.weights(example).tolist()
+                self.session.open_project.run.changes
+                or run.weights(example).tolist()
+                != self.session.open_project.run.weights(example).tolist()
             ):
                 raise InputError(
                     tr(
@@ -326,11 +329,11 @@ class LessonEditor(View):
 
     def _arrange(self, order: Sequence[int | None], at: int, new: Page | None = None) -> None:
         """Put the pages of these numbers in this order, with a new one for None, and open one."""
-        self.session.tutor.keep_scene()
+        self.session.lesson_runner.keep_scene()
         old, here = self.lesson, self.page
         new = new or Page(panes=here.panes, hidden=here.hidden, locked=here.locked)
         pages = [new if number is None else old.pages[number] for number in order]
-        lesson = replace(old, pages=tuple(scenes.with_same_scenes(old, order, pages)))
+        lesson = replace(old, pages=tuple(scene_editing.with_same_scenes(old, order, pages)))
         if self._may_become(lesson):
             # Answers follow their pages, which are recognised before they get their scenes.
             project = rearranged(self.session.project, replace(old, pages=tuple(pages)))
@@ -345,8 +348,10 @@ class LessonEditor(View):
     def _open(self, project: Project) -> None:
         """Take an edited lesson and show the scene of its open page, as one step to undo."""
 
-        def change(bench: Bench) -> Bench:
-            return lessons.turned_to(bench._replace(project=project), project.page or 0, True)
+        def change(open_project: OpenProject) -> OpenProject:
+            return lesson_pages.turned_to(
+                open_project._replace(project=project), project.page or 0, True
+            )
 
         self.session.alter(change, play_on=False, is_ready_made=True)
 
@@ -356,7 +361,7 @@ class LessonEditor(View):
         # The field that was typed in goes back to what it held.
         self._shown = None
         QTimer.singleShot(0, self, self.refresh)
-        self.session.say(scenes.handed_out_message(), True)
+        self.session.say(scene_editing.handed_out_message(), True)
         return False
 
     def _set_page(self, typed: bool, **values: Any) -> None:
@@ -374,7 +379,7 @@ class LessonEditor(View):
 
 
 def _wide_menu(text: str, fill: Callable[[QMenu], object], tip: str = "") -> QWidget:
-    button = widgets.button(f"{text}…", lambda: None, tip)
+    button = factory.button(f"{text}…", lambda: None, tip)
     button.setAccessibleName(text)
-    button.setMenu(widgets.live_menu(button, fill))
+    button.setMenu(factory.live_menu(button, fill))
     return button

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit
 
 from neurosim.language import tr
-from neurosim.project.lesson import Page
-from neurosim.teaching.lessons import reworded, worded
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.fields import Choice
+from neurosim.project.schema.lesson import Page
+from neurosim.teaching.lessons.lesson_pages import reworded, worded
 from neurosim.ui.settings.form import Fold
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.fields import Choice
 
 
 def handing_out(page: Page, put: Callable[..., object]) -> Fold:
     """Return the fields. `put` is given the page's changed keys, as keyword arguments."""
     name = tr("Short text")
-    text = widgets.described(QPlainTextEdit(tabChangesFocus=True), name)
+    text = factory.described(QPlainTextEdit(tabChangesFocus=True), name)
     text.setPlaceholderText(
         tr("A short text for paper and web pages. If this is empty, they have the page's own.")
     )
@@ -29,7 +29,7 @@ def handing_out(page: Page, put: Callable[..., object]) -> Fold:
     text.textChanged.connect(put_text)
     label = tr("On paper and web pages")
     tip = tr("Untick this if the page's questions cannot be answered without the simulator.")
-    on_paper = widgets.described(QCheckBox(label), label, tip)
+    on_paper = factory.described(QCheckBox(label), label, tip)
     on_paper.setChecked(page.on_paper)
     on_paper.clicked.connect(lambda is_on: put(on_paper=is_on))
     ways = {
@@ -39,7 +39,7 @@ def handing_out(page: Page, put: Callable[..., object]) -> Fold:
     }
     label = tr("In a student's project")
     tip = tr("Choose the short text if the page's own, or its panels, give an answer away.")
-    in_project = widgets.described(Choice(lambda way: put(in_project=way)), label, tip)
+    in_project = factory.described(Choice(lambda way: put(in_project=way)), label, tip)
     in_project.present(ways, page.in_project)
-    parts = widgets.column(text, on_paper, widgets.label(label), in_project)
-    return Fold(tr("When it is handed out"), widgets.holding(parts))
+    parts = factory.column(text, on_paper, factory.label(label), in_project)
+    return Fold(tr("When it is handed out"), factory.holding(parts))

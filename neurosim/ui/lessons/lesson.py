@@ -5,21 +5,21 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLineEdit
 
-from neurosim.export.givens import Givens
+from neurosim.export.homework.givens import Givens
 from neurosim.language import tr
-from neurosim.project.lesson import Page
-from neurosim.teaching.lessons import pages_of, scene_page, worded
-from neurosim.teaching.markup import as_html
-from neurosim.teaching.measures import filled
-from neurosim.teaching.tasks import questions, shown
-from neurosim.ui.kit import focus, theme, widgets
+from neurosim.project.schema.lesson import Page
+from neurosim.teaching.lessons.lesson_pages import pages_of, scene_page, worded
+from neurosim.teaching.lessons.measures import filled
+from neurosim.teaching.lessons.questions import questions, shown
+from neurosim.teaching.notation.markup import as_html
 from neurosim.ui.lessons.picture import PictureBox
 from neurosim.ui.lessons.sliders import Sliders
 from neurosim.ui.lessons.task_boxes import BOXES, TaskBox
 from neurosim.ui.settings.controls import CONTROLS
-from neurosim.ui.settings.form import Fold, Form
+from neurosim.ui.settings.form import Fold, SettingsForm
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
+from neurosim.ui.widgets import factory, focus, theme
 
 
 class LessonView(View):
@@ -28,26 +28,28 @@ class LessonView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.previous = widgets.button("‹ " + tr("Previous"), partial(self._turn, -1))
-        self.next = widgets.button(tr("Next") + " ›", partial(self._turn, 1), style="primary")
-        self.again = widgets.tool(
+        self.previous = factory.button("‹ " + tr("Previous"), partial(self._turn, -1))
+        self.next = factory.button(tr("Next") + " ›", partial(self._turn, 1), style="primary")
+        self.again = factory.tool(
             tr("Start over"),
-            partial(session.attempt, lambda: session.tutor.start_over()),
+            partial(session.attempt, lambda: session.lesson_runner.start_over()),
             tr("Put this page's scene back as it was"),
         )
-        self.edit = widgets.tool(
-            tr("Edit"), lambda: session.tutor.set_editing(True), tr("Go back to writing the lesson")
+        self.edit = factory.tool(
+            tr("Edit"),
+            lambda: session.lesson_runner.set_editing(True),
+            tr("Go back to writing the lesson"),
         )
-        self.corner = widgets.holding(widgets.row(None, self.edit, self.again, spacing=0))
-        self._slot = widgets.Slot()
-        layout = widgets.column(
-            self._slot, widgets.row(self.previous, None, self.next, margin=9), spacing=0
+        self.corner = factory.holding(factory.row(None, self.edit, self.again, spacing=0))
+        self._slot = factory.Slot()
+        layout = factory.column(
+            self._slot, factory.row(self.previous, None, self.next, margin=9), spacing=0
         )
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        self.text = widgets.label()
+        self.text = factory.label()
         self.boxes: list[TaskBox] = []
-        self._parts: list[Form | Sliders | TaskBox] = []
+        self._parts: list[SettingsForm | Sliders | TaskBox] = []
         self._built: object = None
         self._scale = theme.ui_scale
         self.rescale()
@@ -62,33 +64,53 @@ class LessonView(View):
         super().rescale()
 
     def refresh(self) -> None:
-        session, tutor, project = self.session, self.session.tutor, self.session.project
-        if not (project.lesson and (page := tutor.page)):
+        session, lesson_runner, project = (
+            self.session,
+            self.session.lesson_runner,
+            self.session.project,
+        )
+        if not (project.lesson and (page := lesson_runner.page)):
             return
-        if self._built != (built := (page, project.page, tutor, tutor.questions, tutor.needs_name)):
+        if self._built != (
+            built := (
+                page,
+                project.page,
+                lesson_runner,
+                lesson_runner.questions,
+                lesson_runner.needs_name,
+            )
+        ):
             self._built = built
             self._build(page)
         self.text.setText(
-            as_html(filled(worded(page.text), session.moment, project, bool(tutor.waiting)))
+            as_html(
+                filled(worded(page.text), session.snapshot, project, bool(lesson_runner.waiting))
+            )
         )
         for part in self._parts:
             part.refresh()
         is_last = project.page == len(project.lesson.pages) - 1
-        self.edit.setVisible(tutor.previewing)
+        self.edit.setVisible(lesson_runner.previewing)
         self.previous.setVisible(bool(project.page))
-        last = tr("Save") if tutor.is_homework else tr("Finish")
-        widgets.relabel(self.next, last if is_last else tr("Next") + " ›")
-        self.next.setEnabled(not tutor.needs_name)
+        last = tr("Save") if lesson_runner.is_homework else tr("Finish")
+        factory.relabel(self.next, last if is_last else tr("Next") + " ›")
+        self.next.setEnabled(not lesson_runner.needs_name)
 
     def _build(self, page: Page) -> None:
-        session, tutor, project = self.session, self.session.tutor, self.session.project
+        session, lesson_runner, project = (
+            self.session,
+            self.session.lesson_runner,
+            self.session.project,
+        )
         assert project.lesson
         place = tr("page {n} of {all}", n=(project.page or 0) + 1, all=len(project.lesson.pages))
         names = filter(None, (worded(project.lesson.title), place, project.work.student))
-        self.text = widgets.label()
+        self.text = factory.label()
         self.text.setTextFormat(Qt.TextFormat.RichText)
         self.boxes = (
-            [] if tutor.needs_name else [BOXES[type(q.task)](session, q) for q in tutor.questions]
+            []
+            if lesson_runner.needs_name
+            else [BOXES[type(q.task)](session, q) for q in lesson_runner.questions]
         )
         sliders = [
             Sliders(session, key == "all_sliders")
@@ -97,21 +119,21 @@ class LessonView(View):
         ]
         self._parts = [
             *sliders,
-            Form(session, (key for key in page.controls if key in CONTROLS)),
+            SettingsForm(session, (key for key in page.controls if key in CONTROLS)),
             *self.boxes,
         ]
-        parts: list[widgets.Part] = [
-            widgets.label(" · ".join(names), "faint"),
-            widgets.label(worded(page.title), "heading"),
+        parts: list[factory.Part] = [
+            factory.label(" · ".join(names), "faint"),
+            factory.label(worded(page.title), "heading"),
         ]
-        if tutor.needs_name:
+        if lesson_runner.needs_name:
             # It is for good, so only Enter takes it.
-            name = widgets.described(QLineEdit(), tr("Your name"))
+            name = factory.described(QLineEdit(), tr("Your name"))
             name.returnPressed.connect(
-                lambda: session.attempt(partial(tutor.set_student, name.text()))
+                lambda: session.attempt(partial(lesson_runner.set_student, name.text()))
             )
             parts += [
-                widgets.label(
+                factory.label(
                     tr(
                         "Type your full name and press Enter. Your numbers depend on "
                         "it, and it cannot be changed afterwards."
@@ -125,43 +147,43 @@ class LessonView(View):
             if page.picture:
                 caption = worded(page.caption)
                 parts.append(PictureBox(page.picture, caption))
-                parts += [widgets.label(caption, "faint")] if caption else []
+                parts += [factory.label(caption, "faint")] if caption else []
             parts += self._parts
             parts += self._formulas()
-        parts += [widgets.label(tutor.trouble, "bad")] if tutor.trouble else []
+        parts += [factory.label(lesson_runner.trouble, "bad")] if lesson_runner.trouble else []
         if note := worded(project.lesson.note):
-            words = widgets.label(as_html(note), "faint")
+            words = factory.label(as_html(note), "faint")
             words.setTextFormat(Qt.TextFormat.RichText)
             parts += [None, Fold(tr("For the teacher"), words)] if not project.page else []
-        column = widgets.column(
+        column = factory.column(
             *parts, *([None] if None not in parts else []), margin=11, spacing=8
         )
-        self._slot.fill(area := widgets.scrolling(column, worded(page.title) or tr("Lesson")))
+        self._slot.fill(area := factory.scrolling(column, worded(page.title) or tr("Lesson")))
         for box in self.boxes:
             # It has its new height only after the next layout.
             reveal = partial(area.ensureWidgetVisible, box, 0, 0)
             box.judged.connect(partial(QTimer.singleShot, 50, box, reveal))
-        if tutor.needs_name:
+        if lesson_runner.needs_name:
             name.setFocus()
 
-    def _formulas(self) -> list[widgets.Part]:
+    def _formulas(self) -> list[factory.Part]:
         """Return the formulas that the assignment's paper gives for this page's numbers."""
-        tutor, project = self.session.tutor, self.session.project
-        lesson, own = project.lesson, [q for q in tutor.questions if q.task.is_sums]
+        lesson_runner, project = self.session.lesson_runner, self.session.project
+        lesson, own = project.lesson, [q for q in lesson_runner.questions if q.task.is_sums]
         if not (lesson and lesson.homework and lesson.formulas and own):
             return []
         scene = shown(own[0].table.run, own[0].first)
         pages = pages_of(lesson, scene_page(lesson, own[0].page) or 0)
         asking = [q for page in pages for q in questions(lesson, page, scene) if q.task.is_sums]
-        lines = widgets.label("\n".join(Givens(asking).formulas()))
-        return [widgets.label(tr("Formulas"), "strong"), widgets.described(lines, tr("Formulas"))]
+        lines = factory.label("\n".join(Givens(asking).formulas()))
+        return [factory.label(tr("Formulas"), "strong"), factory.described(lines, tr("Formulas"))]
 
     def _turn(self, pages: int) -> None:
         project = self.session.project
         assert project.lesson
         page = (project.page or 0) + pages
         if page < len(project.lesson.pages):
-            self.session.attempt(partial(self.session.tutor.turn_to, page))
+            self.session.attempt(partial(self.session.lesson_runner.turn_to, page))
             if self.next.hasFocus() or self.previous.hasFocus():
                 focus.enter(*self._parts)
         else:

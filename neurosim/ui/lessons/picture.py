@@ -5,8 +5,8 @@ from PySide6.QtGui import QImage, QImageReader, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from neurosim.language import InputError, tr
-from neurosim.project.lesson import MOST_PICTURE_BYTES
-from neurosim.ui.kit import theme
+from neurosim.project.schema.lesson import MOST_PICTURE_BYTES
+from neurosim.ui.widgets import theme
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif")
 _LARGEST = 640

@@ -8,12 +8,12 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from neurosim.language import show
-from neurosim.teaching.quantities import Quantity
-from neurosim.teaching.steps import MOST_LISTED
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.fields import Slider
+from neurosim.teaching.notation.quantities import Quantity
+from neurosim.teaching.step_table import MOST_LISTED
 from neurosim.ui.state import number_edits
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.fields import Slider
 
 # The sliders go from minus this to this, in tenths.
 _REACH = 3
@@ -23,18 +23,19 @@ class Sliders(QWidget):
     def __init__(self, session: Session, inputs: bool) -> None:
         super().__init__()
         self._session = session
-        count = min(len(session.moment.problem.encoder.columns), MOST_LISTED)
+        count = min(len(session.snapshot.compiled.encoder.columns), MOST_LISTED)
         quantities = [Quantity("input", unit=k) for k in range(count)] * inputs
         quantities += [
-            Quantity("weight", source=k) for k in (*range(count), session.moment.shape.sizes[0])
+            Quantity("weight", source=k)
+            for k in (*range(count), session.snapshot.architecture.sizes[0])
         ]
-        self._sizes = session.moment.shape.sizes
-        self.rows = {q: (Slider(), widgets.label(wrap=False)) for q in quantities}
+        self._sizes = session.snapshot.architecture.sizes
+        self.rows = {q: (Slider(), factory.label(wrap=False)) for q in quantities}
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(3)
         for row, (q, (slider, value)) in enumerate(self.rows.items()):
-            name = str(session.book.symbol(q))
+            name = str(session.formatter.symbol(q))
             low, high = -_REACH, _REACH
             if q.kind == "input" and q.unit < len(session.plane.axes):
                 # Any further, and the point would leave the plot.
@@ -43,14 +44,14 @@ class Sliders(QWidget):
             slider.valueChanged.connect(partial(self._slide, q))
             value.setFixedWidth(theme.px(40))
             for column, part in enumerate(
-                (widgets.label(name, wrap=False), widgets.described(slider, name), value)
+                (factory.label(name, wrap=False), factory.described(slider, name), value)
             ):
                 grid.addWidget(part, row, column)
         grid.setColumnStretch(1, 1)
 
     def refresh(self) -> None:
         session = self._session
-        self.setVisible(fits := session.moment.shape.sizes == self._sizes)
+        self.setVisible(fits := session.snapshot.architecture.sizes == self._sizes)
         for q, (slider, label) in self.rows.items() if fits else ():
             value = number_edits.value_now(session, q)
             with QSignalBlocker(slider):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QButtonGroup, QLabel, QLineEdit, QPlainTextEdit, QRadioButton, QWidget
 
 from neurosim.language import read_number, show, tr
-from neurosim.project.lesson import (
+from neurosim.project.schema.lesson import (
     AnswerTask,
     ChoiceTask,
     GoalTask,
@@ -16,47 +16,49 @@ from neurosim.project.lesson import (
     TableTask,
     WrittenTask,
 )
-from neurosim.teaching.answers import plain_number
-from neurosim.teaching.conventions import in_force, joined, rounding_rule
-from neurosim.teaching.lessons import worded
-from neurosim.teaching.markup import inline
-from neurosim.teaching.measures import filled, is_reached
-from neurosim.teaching.tasks import Question, has_key
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.fields import Field
+from neurosim.teaching.exercises.checking import plain_number
+from neurosim.teaching.lessons.lesson_pages import worded
+from neurosim.teaching.lessons.measures import filled, is_reached
+from neurosim.teaching.lessons.questions import Question, has_key
+from neurosim.teaching.notation.conventions import in_force, joined, rounding_rule
+from neurosim.teaching.notation.markup import inline
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.fields import TextField
 
 
 class TaskBox(QWidget):
     # A verdict or a hint has appeared.
     judged = Signal()
 
-    def __init__(self, session: Session, question: Question, *parts: widgets.Part) -> None:
+    def __init__(self, session: Session, question: Question, *parts: factory.Part) -> None:
         super().__init__()
-        self.session, self.tutor, self.question = session, session.tutor, question
+        self.session, self.lesson_runner, self.question = session, session.lesson_runner, question
         self.setObjectName("task")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.ask, self.done, self.hint = (
-            widgets.label(),
-            widgets.label(style="good"),
-            widgets.label(style="bad"),
+            factory.label(),
+            factory.label(style="good"),
+            factory.label(style="bad"),
         )
         for label in (self.ask, self.hint):
             label.setTextFormat(Qt.TextFormat.RichText)
-        self.givens = widgets.label(_givens(session, question), "faint")
+        self.givens = factory.label(_givens(session, question), "faint")
         self.setLayout(
-            widgets.column(self.ask, self.givens, *parts, self.done, self.hint, margin=9, spacing=5)
+            factory.column(self.ask, self.givens, *parts, self.done, self.hint, margin=9, spacing=5)
         )
         self.givens.setVisible(bool(self.givens.text()))
         self.hint.hide()
 
     def refresh(self) -> None:
-        session, tutor = self.session, self.tutor
+        session, lesson_runner = self.session, self.lesson_runner
         ask = worded(self.question.task.ask)
-        ask = inline(filled(ask, session.moment, session.project, bool(tutor.waiting)))
-        self.ask.setText(f"<b>{self.question.number}</b> {ask}" if tutor.is_homework else ask)
-        is_judged = not tutor.is_homework or isinstance(self.question.task, GoalTask)
-        done = is_judged and self.question.is_done(tutor.answers)
+        ask = inline(filled(ask, session.snapshot, session.project, bool(lesson_runner.waiting)))
+        self.ask.setText(
+            f"<b>{self.question.number}</b> {ask}" if lesson_runner.is_homework else ask
+        )
+        is_judged = not lesson_runner.is_homework or isinstance(self.question.task, GoalTask)
+        done = is_judged and self.question.is_done(lesson_runner.answers)
         self._tell(self.done, self.praise() if done else "")
         if done:
             self.say("")
@@ -79,7 +81,7 @@ class GoalBox(TaskBox):
         goal, session = self.question.task, self.session
         assert isinstance(goal, GoalTask)
         # The tick stays, but must not vouch for whatever is on screen later.
-        holds = session.playback.racing or is_reached(goal, session.moment, session.project)
+        holds = session.playback.racing or is_reached(goal, session.snapshot, session.project)
         return "✓ " + (tr("Goal reached") if holds else tr("Goal reached earlier"))
 
 
@@ -91,40 +93,43 @@ class TableBox(TaskBox):
 class NumberBox(TaskBox):
     def __init__(self, session: Session, question: Question) -> None:
         (self._blank,) = question.all_blanks
-        name = str(question.table.book.symbol(self._blank.quantity))
-        self.field = widgets.described(
-            Field(self._check), name, tr("Type your answer and press Enter")
+        name = str(question.table.formatter.symbol(self._blank.quantity))
+        self.field = factory.described(
+            TextField(self._check), name, tr("Type your answer and press Enter")
         )
-        value = float(question.table.working(self._blank.example).value(self._blank.quantity))
-        if question.table.problem.shape.dtype != "object" and abs(value - round(value, 3)) > 1e-9:
+        value = float(question.table.trace_view(self._blank.example).value(self._blank.quantity))
+        if (
+            question.table.compiled.architecture.dtype != "object"
+            and abs(value - round(value, 3)) > 1e-9
+        ):
             self.field.setPlaceholderText(tr("about 4 decimals"))
         else:
             self.field.setPlaceholderText(tr("a number, then Enter"))
-        self.noted = widgets.label(tr("Your answer is noted."), "faint")
-        self.show_me = widgets.tool(
-            tr("Show me"), session.tutor.reveal, tr("Fill in this number for me")
+        self.noted = factory.label(tr("Your answer is noted."), "faint")
+        self.show_me = factory.tool(
+            tr("Show me"), session.lesson_runner.reveal, tr("Fill in this number for me")
         )
         super().__init__(
             session,
             question,
-            widgets.row(widgets.label(name + " =", wrap=False), self.field, self.show_me),
+            factory.row(factory.label(name + " =", wrap=False), self.field, self.show_me),
             self.noted,
         )
 
     def refresh(self) -> None:
         super().refresh()
-        tutor = self.tutor
-        self.field.present(self.question.given(tutor.answers, self._blank))
-        is_next = tutor.waiting is not None and tutor.waiting[0] is self.question
+        lesson_runner = self.lesson_runner
+        self.field.present(self.question.given(lesson_runner.answers, self._blank))
+        is_next = lesson_runner.waiting is not None and lesson_runner.waiting[0] is self.question
         self.field.setReadOnly(not self.done.isHidden())
-        self.noted.setVisible(tutor.is_homework and bool(self.field.text()))
+        self.noted.setVisible(lesson_runner.is_homework and bool(self.field.text()))
         solved = self.window().focusWidget()
         if is_next and isinstance(solved, QLineEdit) and solved.isReadOnly():
             self.field.setFocus()
         self.show_me.setVisible(is_next and not self.hint.isHidden())
 
     def _check(self, text: str) -> None:
-        verdict = self.tutor.answer(self.question, [self._blank], text)
+        verdict = self.lesson_runner.answer(self.question, [self._blank], text)
         self.say(verdict.hint if verdict else "")
         self.refresh()
 
@@ -132,23 +137,26 @@ class NumberBox(TaskBox):
 class _KeyedBox(TaskBox):
     """Its author gives the right answer, and may say why."""
 
-    def __init__(self, session: Session, question: Question, *parts: widgets.Part) -> None:
+    def __init__(self, session: Session, question: Question, *parts: factory.Part) -> None:
         super().__init__(session, question, *parts)
-        self.why = widgets.label(style="faint")
+        self.why = factory.label(style="faint")
         self.why.setTextFormat(Qt.TextFormat.RichText)
         if layout := self.layout():
             layout.addWidget(self.why)
 
     @property
     def given(self) -> str:
-        return self.tutor.answers.get(self.question.key, "")
+        return self.lesson_runner.answers.get(self.question.key, "")
 
     def refresh(self) -> None:
         super().refresh()
         task = self.question.task
         assert isinstance(task, ChoiceTask | AnswerTask)
         is_wrong = (
-            has_key(task) and self.given and not self.tutor.is_homework and self.done.isHidden()
+            has_key(task)
+            and self.given
+            and not self.lesson_runner.is_homework
+            and self.done.isHidden()
         )
         self.say(self.objection() if is_wrong else "")
         self.why.setText(inline(worded(task.why)))
@@ -164,12 +172,12 @@ class _KeyedBox(TaskBox):
 class AnswerBox(_KeyedBox):
     def __init__(self, session: Session, question: Question) -> None:
         tip = tr("Type your answer and press Enter")
-        self.field = widgets.described(Field(self._take), tr("Your answer"), tip)
+        self.field = factory.described(TextField(self._take), tr("Your answer"), tip)
         self.field.setPlaceholderText(tr("a number"))
-        self.noted = widgets.label(tr("Your answer is noted."), "faint")
-        self.show_me = widgets.tool(tr("Show me"), self._reveal, tr("Fill in this number for me"))
+        self.noted = factory.label(tr("Your answer is noted."), "faint")
+        self.show_me = factory.tool(tr("Show me"), self._reveal, tr("Fill in this number for me"))
         self._tries = 0
-        super().__init__(session, question, widgets.row(self.field, self.show_me), self.noted)
+        super().__init__(session, question, factory.row(self.field, self.show_me), self.noted)
 
     def refresh(self) -> None:
         super().refresh()
@@ -190,7 +198,7 @@ class AnswerBox(_KeyedBox):
         if text := plain_number(text):
             read_number(text)
             self._tries += 1
-        self.tutor.give({self.question.key: text.strip()})
+        self.lesson_runner.give({self.question.key: text.strip()})
         self.refresh()
 
 
@@ -200,10 +208,10 @@ class ChoiceBox(_KeyedBox):
         self._task, self.options, rows = question.task, [], []
         for text in map(worded, self._task.options):
             # A radio button's own text does not wrap.
-            option = widgets.described(QRadioButton(), text)
+            option = factory.described(QRadioButton(), text)
             label = _Clickable(text, option)
             self.options.append(option)
-            rows.append(row := widgets.row(option, label, spacing=2))
+            rows.append(row := factory.row(option, label, spacing=2))
             row.setAlignment(option, Qt.AlignmentFlag.AlignTop)
             row.setStretch(1, 1)
             for part in (option, label) if not text else ():
@@ -225,21 +233,23 @@ class ChoiceBox(_KeyedBox):
         return reasons.get(self.given) or tr("Not quite. Look at the simulator, and try again.")
 
     def _choose(self, number: int) -> None:
-        self.tutor.give({self.question.key: str(number)})
+        self.lesson_runner.give({self.question.key: str(number)})
 
 
 class WrittenBox(TaskBox):
     def __init__(self, session: Session, question: Question) -> None:
-        self.field = widgets.described(QPlainTextEdit(tabChangesFocus=True), tr("Your answer"))
+        self.field = factory.described(QPlainTextEdit(tabChangesFocus=True), tr("Your answer"))
         self.field.setFixedHeight(theme.px(90))
         super().__init__(session, question, self.field)
         self.field.textChanged.connect(
-            lambda: self.tutor.give({question.key: self.field.toPlainText()})
+            lambda: self.lesson_runner.give({question.key: self.field.toPlainText()})
         )
 
     def refresh(self) -> None:
         super().refresh()
-        if (text := self.tutor.answers.get(self.question.key, "")) != self.field.toPlainText():
+        if (
+            text := self.lesson_runner.answers.get(self.question.key, "")
+        ) != self.field.toPlainText():
             with QSignalBlocker(self.field):
                 self.field.setPlainText(text)
 
@@ -249,14 +259,16 @@ class WrittenBox(TaskBox):
 
 def _givens(session: Session, question: Question) -> str:
     """What homework's sums rest on, whether or not the teacher has written it on the page."""
-    if not (session.tutor.is_homework and question.task.is_sums):
+    if not (session.lesson_runner.is_homework and question.task.is_sums):
         return ""
     table, example = question.table, question.all_blanks[0].example
-    is_forward = all(table.book.stage(b.quantity).phase == "predict" for b in question.all_blanks)
-    notes = in_force(table.problem.project, is_forward and not question.examples[-1])
+    is_forward = all(
+        table.formatter.stage(b.quantity).phase == "predict" for b in question.all_blanks
+    )
+    notes = in_force(table.compiled.project, is_forward and not question.examples[-1])
     if isinstance(question.task, NumberTask):
         inputs = table.row(table.index(example)).cells[1].text
-        epoch, seen = divmod(example, table.problem.count)
+        epoch, seen = divmod(example, table.compiled.training_count)
         notes.insert(
             0,
             tr(
@@ -266,11 +278,11 @@ def _givens(session: Session, question: Question) -> str:
                 inputs=inputs,
             ),
         )
-        updates_at = table.problem.updates_at
-        if updates_at(example) > updates_at(session.moment.position.step):
+        updates_at = table.compiled.updates_at
+        if updates_at(example) > updates_at(session.snapshot.position.step):
             notes.append(tr("first update the weights on screen with the examples before it"))
     answers = map(question.value, question.all_blanks)
-    return joined(notes + rounding_rule(answers, table.book.notation.digits))
+    return joined(notes + rounding_rule(answers, table.formatter.notation.digits))
 
 
 class _Clickable(QLabel):

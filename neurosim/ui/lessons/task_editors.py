@@ -7,10 +7,10 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
-from neurosim.engine.shape import Shape
-from neurosim.language import InputError, later, read_number, read_whole, show_full, tr
-from neurosim.project.complaints import checked
-from neurosim.project.lesson import (
+from neurosim.engine.architecture import Architecture
+from neurosim.language import InputError, read_number, read_whole, show_full, tr, tr_noop
+from neurosim.project.files.validation_messages import checked
+from neurosim.project.schema.lesson import (
     AnswerTask,
     AnyTask,
     ChoiceTask,
@@ -21,20 +21,20 @@ from neurosim.project.lesson import (
     Text,
     WrittenTask,
 )
-from neurosim.teaching.lessons import reworded, worded
-from neurosim.teaching.measures import MEASURES
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.fields import Choice, Field
+from neurosim.teaching.lessons.lesson_pages import reworded, worded
+from neurosim.teaching.lessons.measures import MEASURES
 from neurosim.ui.settings.form import labelled
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.fields import Choice, TextField
 
 KINDS: dict[type, str] = {
-    NumberTask: later("Predict the selected number"),
-    AnswerTask: later("Work out a number of your own"),
-    TableTask: later("Fill in the Steps table"),
-    ChoiceTask: later("Choose an answer"),
-    GoalTask: later("Reach a goal"),
-    WrittenTask: later("Explain in words"),
+    NumberTask: tr_noop("Predict the selected number"),
+    AnswerTask: tr_noop("Work out a number of your own"),
+    TableTask: tr_noop("Fill in the Steps table"),
+    ChoiceTask: tr_noop("Choose an answer"),
+    GoalTask: tr_noop("Reach a goal"),
+    WrittenTask: tr_noop("Explain in words"),
 }
 _OPTIONS, _POSITIONS = 4, 8
 
@@ -44,17 +44,17 @@ def new_task(session: Session, kind: type) -> AnyTask:
         q = session.focus
         if (
             not q
-            or not session.moment.trace.update
+            or not session.snapshot.trace.update
             or q.kind in ("input", "inner", "target", "weight", "passed")
         ):
             raise InputError(
                 tr("First step to an example, and click the number that students must work out.")
             )
-        example = session.moment.example - session.moment.column + q.example
+        example = session.snapshot.example - session.snapshot.column + q.example
         ask = tr(
             "For example {n}, work out: {name}.",
-            name=session.working.name(q),
-            n=example % session.moment.problem.count + 1,
+            name=session.trace_view.name(q),
+            n=example % session.snapshot.compiled.training_count + 1,
         )
         return NumberTask(
             ask,
@@ -67,7 +67,8 @@ def new_task(session: Session, kind: type) -> AnyTask:
         )
     if kind is TableTask:
         return TableTask(
-            tr("Fill in the Steps table."), examples=min(session.moment.problem.count, 8)
+            tr("Fill in the Steps table."),
+            examples=min(session.snapshot.compiled.training_count, 8),
         )
     if kind is GoalTask:
         return GoalTask(tr("Get every example right."), when=(Condition("accuracy", at_least=1),))
@@ -80,12 +81,12 @@ class TaskEditor:
     """`change` is given the edited task, or None to remove it."""
 
     def __init__(
-        self, task: AnyTask, shape: Shape, change: Callable[[AnyTask | None], object]
+        self, task: AnyTask, architecture: Architecture, change: Callable[[AnyTask | None], object]
     ) -> None:
         self.task, self._change = task, change
-        remove = widgets.tool("×", partial(change, None), tr("Remove this question"))
-        parts: list[widgets.Part] = [
-            widgets.row(widgets.label(tr(KINDS[type(task)]), "strong"), remove)
+        remove = factory.tool("×", partial(change, None), tr("Remove this question"))
+        parts: list[factory.Part] = [
+            factory.row(factory.label(tr(KINDS[type(task)]), "strong"), remove)
         ]
         parts.append(self._words(tr("Question"), "ask"))
         if isinstance(task, AnswerTask):
@@ -96,7 +97,7 @@ class TaskEditor:
                 self._words(tr("Why it is right"), "why"),
             ]
         if isinstance(task, TableTask):
-            parts += self._table(task, shape)
+            parts += self._table(task, architecture)
         if isinstance(task, ChoiceTask):
             parts += self._choice(task)
         if isinstance(task, GoalTask):
@@ -106,19 +107,19 @@ class TaskEditor:
                 for part in self._condition(number, condition)
             ]
         parts.append(self._number(tr("Points"), "points", read_number))
-        self.widget = widgets.holding(widgets.column(*parts, margin=8, spacing=4), "task")
+        self.widget = factory.holding(factory.column(*parts, margin=8, spacing=4), "task")
 
     def _put(self, **values: Any) -> None:
         self.task = replace(self.task, **values)
         self._change(self.task)
 
     @staticmethod
-    def _field(name: str, text: str, accept: Callable[[str], object]) -> Field:
+    def _field(name: str, text: str, accept: Callable[[str], object]) -> TextField:
         def take(typed: str) -> None:
             accept(typed)
             field.present(typed)
 
-        field = widgets.described(Field(take), name)
+        field = factory.described(TextField(take), name)
         field.setPlaceholderText(name)
         field.present(text)
         return field
@@ -129,13 +130,13 @@ class TaskEditor:
 
         return labelled(name, self._field(name, show_full(getattr(self.task, key) or 0), accept))
 
-    def _words(self, name: str, key: str) -> Field:
+    def _words(self, name: str, key: str) -> TextField:
         def accept(text: str) -> None:
             self._put(**{key: reworded(getattr(self.task, key), text)})
 
         return self._field(name, worded(getattr(self.task, key)), accept)
 
-    def _listed(self, name: str, key: str, number: int) -> Field:
+    def _listed(self, name: str, key: str, number: int) -> TextField:
         """One of a list of texts, which ends with the last that is not empty."""
 
         def padded() -> list[Text]:
@@ -151,27 +152,29 @@ class TaskEditor:
 
         return self._field(name, worded(padded()[number]), accept)
 
-    def _table(self, task: TableTask, shape: Shape) -> list[widgets.Part]:
+    def _table(self, task: TableTask, architecture: Architecture) -> list[factory.Part]:
         """Each choice is the task's `forward`, `layer` and `position`."""
         options: dict[tuple[bool, int | None, int | None], str] = {
             (False, None, None): tr("The whole table"),
             (True, None, None): tr("The forward pass"),
         }
-        for layer, plan in enumerate(shape.plans if shape.depth > 1 else ()):
+        for layer, spec in enumerate(architecture.specs if architecture.depth > 1 else ()):
             options[False, layer, None] = name = tr("Forward, layer {n}", n=layer + 1)
-            for position in range(min(shape.length, _POSITIONS) * plan.gives_sequence):
+            for position in range(
+                min(architecture.sequence_length, _POSITIONS) * spec.outputs_sequence
+            ):
                 options[False, layer, position] = f"{name}, {tr('position {n}', n=position + 1)}"
         part = Choice(lambda key: self._put(forward=key[0], layer=key[1], position=key[2]))
         part.present(options, (task.forward, task.layer, task.position))
         examples = self._number(tr("Examples"), "examples", read_whole)
-        return [widgets.described(part, tr("What to fill in")), examples]
+        return [factory.described(part, tr("What to fill in")), examples]
 
-    def _choice(self, task: ChoiceTask) -> list[widgets.Part]:
+    def _choice(self, task: ChoiceTask) -> list[factory.Part]:
         names = [tr("Answer {n}", n=n + 1) for n in range(max(len(task.options), _OPTIONS))]
-        parts: list[widgets.Part] = []
+        parts: list[factory.Part] = []
         for n, name in enumerate(names):
             reason = self._listed(tr("Why answer {n} is wrong", n=n + 1), "reasons", n)
-            parts += [self._listed(name, "options", n), indented := widgets.row(reason)]
+            parts += [self._listed(name, "options", n), indented := factory.row(reason)]
             indented.setContentsMargins(theme.ui(16), 0, 0, 0)
         right = Choice(lambda number: self._put(right=number))
         right.present(dict(enumerate(names)), task.right)
@@ -181,7 +184,7 @@ class TaskEditor:
             self._words(tr("Why it is right"), "why"),
         ]
 
-    def _condition(self, number: int, condition: Condition) -> list[widgets.Part]:
+    def _condition(self, number: int, condition: Condition) -> list[factory.Part]:
         def put(**values: Any) -> None:
             assert isinstance(self.task, GoalTask)
             when = list(self.task.when)
@@ -200,7 +203,7 @@ class TaskEditor:
                 ),
             )
 
-        measure = widgets.described(
+        measure = factory.described(
             Choice(lambda key: put(measure=key)),
             tr("What is measured"),
             tr("A share goes from 0 to 1."),

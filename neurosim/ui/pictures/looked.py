@@ -5,11 +5,11 @@ from PySide6.QtCore import QRect, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from neurosim.lab import inside
+from neurosim.lab.inspection import hidden_units
 from neurosim.language import tr
-from neurosim.ui.kit import shading, theme, widgets
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
+from neurosim.ui.widgets import factory, shading, theme
 
 
 class _Overlaid(QWidget):
@@ -46,9 +46,9 @@ class LookedView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.picture = self._overlaid = _Overlaid()
-        self.sentence = widgets.label(style="faint")
+        self.sentence = factory.label(style="faint")
         self.heat = np.zeros((0, 0))
-        layout = widgets.column(self._overlaid, self.sentence, margin=8)
+        layout = factory.column(self._overlaid, self.sentence, margin=8)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         # It takes a few hundred predictions, so it lets the pen's next moves go first.
@@ -62,15 +62,15 @@ class LookedView(View):
             self._soon.start()
 
     def _look(self) -> None:
-        moment = self.session.moment
-        if not (self.isVisible() and (maps := moment.problem.project.data.maps)):
+        snapshot = self.session.snapshot
+        if not (self.isVisible() and (maps := snapshot.compiled.project.data.maps)):
             return
-        pixels = moment.trace.layers[0].input[:-1, moment.column].reshape(maps)
-        answer, self.heat = inside.where_it_looked(moment, pixels)
+        pixels = snapshot.trace.layers[0].input[:-1, snapshot.column].reshape(maps)
+        answer, self.heat = hidden_units.where_it_looked(snapshot, pixels)
         strength = (self.heat.clip(0) / (self.heat.max() or 1)).clip(0, 1) ** 1.5
-        self._overlaid.image = shading.picture(moment.problem, pixels)
+        self._overlaid.image = shading.picture(snapshot.compiled, pixels)
         self._overlaid.spots = shading.veil(strength, theme.class_colour(0))
         self._overlaid.update()
-        name = moment.problem.targets[0].classes[answer]
+        name = snapshot.compiled.targets[0].classes[answer]
         text = tr("Cover an orange spot, and the network is less sure of “{answer}”.", answer=name)
         self.sentence.setText(text)

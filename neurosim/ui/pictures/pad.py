@@ -10,19 +10,19 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QSizePolicy, QWi
 from neurosim.data.editing import with_class, with_more_rows
 from neurosim.data.photos.rows import photo_cells
 from neurosim.data.pictures import Hand, as_pixels, cells_of, moved, shaped
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
-from neurosim.ui.data.answers import Answers
+from neurosim.ui.data.answers import AnswerBars
 from neurosim.ui.data.given import Given, picked
-from neurosim.ui.kit import dialogs, theme, widgets
-from neurosim.ui.kit.fields import Slider
-from neurosim.ui.kit.pointer import Pointer
-from neurosim.ui.kit.shading import inked
 from neurosim.ui.pictures.predicting import photo_to_try
 from neurosim.ui.state.data_edits import change_data
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.gallery import Thumbnail, paint_picture
+from neurosim.ui.widgets import dialogs, factory, theme
+from neurosim.ui.widgets.fields import Slider
+from neurosim.ui.widgets.keyboard_pointer import Pointer
+from neurosim.ui.widgets.shading import inked
 
 
 class Pad(QWidget):
@@ -35,7 +35,7 @@ class Pad(QWidget):
         # A photo lies on the pad until the pen touches it.
         self.photo: Array | None = None
         tip = tr("Draw with the mouse, or with Shift and the arrow keys. A right click clears it.")
-        widgets.described(self, tr("Drawing pad"), tip)
+        factory.described(self, tr("Drawing pad"), tip)
         self.pointer = Pointer(self, tr("Drawing pad"))
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setMinimumSize(theme.ui(90), theme.ui(90))
@@ -114,7 +114,7 @@ class Pad(QWidget):
 
 def class_field() -> QLineEdit:
     field = QLineEdit(maxLength=40, placeholderText=tr("What is it?"))
-    return widgets.described(field, tr("What is it?"), tr("The name of the drawing's class."))
+    return factory.described(field, tr("What is it?"), tr("The name of the drawing's class."))
 
 
 def check_drawn(pad: Pad) -> None:
@@ -128,7 +128,7 @@ class PadView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.pad, self.seen, self.answers = Pad(), Thumbnail(64), Answers(3)
+        self.pad, self.seen, self.answers = Pad(), Thumbnail(64), AnswerBars(3)
         # A pen sends more moves than there are frames.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._try)
@@ -136,31 +136,31 @@ class PadView(View):
         self.centre = QCheckBox(tr("Centre the drawing"))
         self.centre.setChecked(True)
         tip = tr("Move the drawing to the middle, and give it the size of the training pictures.")
-        widgets.described(self.centre, self.centre.text(), tip).clicked.connect(self._try)
+        factory.described(self.centre, self.centre.text(), tip).clicked.connect(self._try)
         tip = tr("Slide the drawing left or right by some pixels. Does the answer hold?")
-        self.slide = widgets.described(Slider(), tr("Move"), tip)
+        self.slide = factory.described(Slider(), tr("Move"), tip)
         self.slide.valueChanged.connect(lambda: self._soon.start())
-        self._slid = widgets.label(style="faint", wrap=False)
+        self._slid = factory.label(style="faint", wrap=False)
         self._slid.setMinimumWidth(theme.ui(18))
         add = partial(session.attempt, self._add)
         self.name = class_field()
         self.name.returnPressed.connect(add)
-        self.add = widgets.button(tr("Add"), add, tr("Make the drawing one more training example"))
-        clear = widgets.button(tr("Clear"), self.pad.clear, tr("Clear the pad"))
+        self.add = factory.button(tr("Add"), add, tr("Make the drawing one more training example"))
+        clear = factory.button(tr("Clear"), self.pad.clear, tr("Clear the pad"))
         self.seen.setToolTip(tr("As the network sees it"))
-        self._beside = widgets.column(self.seen, self.answers)
-        top = self._top = widgets.row(self.pad, self._beside, spacing=10)
+        self._beside = factory.column(self.seen, self.answers)
+        top = self._top = factory.row(self.pad, self._beside, spacing=10)
         top.setStretch(0, 5)
         top.setStretch(1, 3)
-        self.open = widgets.tool(
+        self.open = factory.tool(
             tr("Open a photo…"),
             partial(dialogs.guarded, self, self._open),
             tr("Try one photo, or several. You can also drop them on the window."),
         )
-        middle = widgets.row(self.centre, None, self.open)
-        sliding = widgets.row(widgets.label(tr("Move"), wrap=False), self.slide, self._slid)
-        adding = widgets.row(clear, self.name, self.add)
-        layout = widgets.column(top, sliding, middle, adding, spacing=4, margin=8)
+        middle = factory.row(self.centre, None, self.open)
+        sliding = factory.row(factory.label(tr("Move"), wrap=False), self.slide, self._slid)
+        adding = factory.row(clear, self.name, self.add)
+        layout = factory.column(top, sliding, middle, adding, spacing=4, margin=8)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self._examples: object = None
@@ -176,7 +176,7 @@ class PadView(View):
         self._beside.setDirection(ways[not is_tall])
 
     def refresh(self) -> None:
-        session, examples = self.session, self.session.moment.problem.examples
+        session, examples = self.session, self.session.snapshot.compiled.examples
         if examples is not self._examples:
             self._examples, self._hand = examples, Hand.of(examples)
             self.slide.setRange(-(self._hand.shape[1] // 4), self._hand.shape[1] // 4)
@@ -185,9 +185,9 @@ class PadView(View):
         cells, data = self._cells() if self._tried is None else self._tried, examples.data
         pixels = cells[None, examples.encoder.columns] / self._hand.ink
         self.seen.present(inked(shaped(data, pixels)[0]))
-        self.answers.present(session.moment, None if self.pad.is_blank else cells)
+        self.answers.present(session.snapshot, None if self.pad.is_blank else cells)
         self.centre.setEnabled(self.pad.photo is None)
-        one_class = [target.is_category for target in session.moment.problem.targets] == [True]
+        one_class = [target.is_category for target in session.snapshot.compiled.targets] == [True]
         # Among other pictures, a photo would be handed out with no warning.
         may_join = self.pad.photo is None or data.photos
         for control in (self.name, self.add):
@@ -201,13 +201,13 @@ class PadView(View):
         self.try_photos(picked(self, tr("Photos to predict")))
 
     def _cells(self) -> Array:
-        encoder, hand = self.session.moment.problem.encoder, self._hand
+        encoder, hand = self.session.snapshot.compiled.encoder, self._hand
         if self.pad.photo is not None:
             cells = photo_cells(encoder, [self.pad.photo])
         else:
             picture = hand.painted(hand.drawn(self.pad.strokes, self.centre.isChecked()))
             cells = cells_of(encoder, as_pixels(picture[None]))
-        data = self.session.moment.problem.project.data
+        data = self.session.snapshot.compiled.project.data
         cells[:, encoder.columns] = moved(data, cells[:, encoder.columns], self.slide.value())
         return np.asarray(cells[0], float)
 
@@ -233,7 +233,7 @@ class PadView(View):
     def _add(self) -> None:
         check_drawn(self.pad)
         session, cells = self.session, self._cells()
-        (column,) = session.moment.problem.targets[0].columns
+        (column,) = session.snapshot.compiled.targets[0].columns
         data, cells[column] = with_class(session.project.data, column, self.name.text())
         change_data(self, session, with_more_rows(data, cells[None]), carry=True)
         self.pad.clear()

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 from neurosim.data.photos.album import Album, Photo
 from neurosim.data.photos.rows import aspect_of, photo_cells
 from neurosim.data.pictures import shaped
-from neurosim.engine.pencil import Array
-from neurosim.lab.predictions import photo_rows
+from neurosim.engine.arithmetic import Array
+from neurosim.lab.evaluation.predictions import photo_rows
 from neurosim.language import InputError, show, tr, trn
 from neurosim.ui.data.given import Given, album_of
-from neurosim.ui.kit import dialogs, theme, waiting, widgets
-from neurosim.ui.kit.shading import inked
 from neurosim.ui.state.session import Session
-from neurosim.ui.tables.gallery import Gallery, Tile
+from neurosim.ui.tables.gallery import Gallery, GalleryTile
+from neurosim.ui.widgets import dialogs, factory, theme, waiting
+from neurosim.ui.widgets.shading import inked
 
 
 def photo_to_try(parent: QWidget, session: Session, given: Given) -> Array | None:
@@ -34,7 +34,7 @@ def photo_to_try(parent: QWidget, session: Session, given: Given) -> Array | Non
 def probe(session: Session, photo: Array) -> None:
     if not session.allows("edit_inputs"):
         raise InputError(tr("This page of the lesson takes no new examples."))
-    session.probe(photo_cells(session.moment.problem.encoder, [photo])[0])
+    session.probe(photo_cells(session.snapshot.compiled.encoder, [photo])[0])
 
 
 class PredictionsDialog(QDialog):
@@ -42,11 +42,11 @@ class PredictionsDialog(QDialog):
     chosen: Photo | None = None
 
     def __init__(self, parent: QWidget, session: Session, album: Album) -> None:
-        problem, weights = session.moment.problem, session.moment.weights
+        compiled, weights = session.snapshot.compiled, session.snapshot.weights
 
         def predict(progress: waiting.Progress) -> list[tuple[object, ...]]:
             lines: list[tuple[object, ...]] = []
-            for line in photo_rows(problem, weights, album.photos):
+            for line in photo_rows(compiled, weights, album.photos):
                 progress(len(lines) / len(album.photos))
                 lines.append(line)
             return lines
@@ -55,24 +55,24 @@ class PredictionsDialog(QDialog):
         super().__init__(parent, modal=True)
         self.setWindowTitle(tr("What the network says"))
         self._header, self._rows = [*map(str, header)], rows
-        self._session, self._photos, self._encoder = session, album.photos, problem.encoder
+        self._session, self._photos, self._encoder = session, album.photos, compiled.encoder
         self.gallery = Gallery(tr("Pictures"))
         self.gallery.present(len(rows), self._tile)
         self.gallery.picked = self._choose
-        count = widgets.label(trn("{n} picture", "{n} pictures", len(rows)), "heading", wrap=False)
+        count = factory.label(trn("{n} picture", "{n} pictures", len(rows)), "heading", wrap=False)
         hint = tr("Under each picture is the network's answer. Click one to try it on its own.")
-        top = widgets.row(count, widgets.label(hint, "faint"), spacing=12)
+        top = factory.row(count, factory.label(hint, "faint"), spacing=12)
         top.setStretch(1, 1)
         self.notes = QPlainTextEdit("\n".join(album.notes), readOnly=True, tabChangesFocus=True)
-        widgets.described(self.notes, tr("Notes")).setFixedHeight(theme.ui(64))
+        factory.described(self.notes, tr("Notes")).setFixedHeight(theme.ui(64))
         save = partial(dialogs.guarded, self, self._save)
         foot = dialogs.buttons(
             self,
-            widgets.button(tr("Save the predictions") + "…", save, style="primary"),
+            factory.button(tr("Save the predictions") + "…", save, style="primary"),
             tr("Close"),
         )
-        card = widgets.holding(widgets.column(self.gallery, margin=6), "card")
-        self.setLayout(widgets.column(top, card, self.notes, foot, spacing=10, margin=14))
+        card = factory.holding(factory.column(self.gallery, margin=6), "card")
+        self.setLayout(factory.column(top, card, self.notes, foot, spacing=10, margin=14))
         self.notes.setVisible(bool(album.notes))
         self.resize(parent.window().size().boundedTo(QSize(theme.ui(860), theme.ui(560))))
 
@@ -81,19 +81,19 @@ class PredictionsDialog(QDialog):
         self.deleteLater()
         return self.chosen
 
-    def _tile(self, index: int) -> Tile:
+    def _tile(self, index: int) -> GalleryTile:
         encoder, (name, answer, *_) = self._encoder, self._rows[index]
         pixels = photo_cells(encoder, [self._photos[index].pixels])[:, encoder.columns]
         said = show(answer, 2) if isinstance(answer, float) else str(answer)
         picture = shaped(encoder.data, pixels / encoder.brightest)[0]
-        return Tile(inked(picture), said, theme.colours.ink, f"{name} → {said}")
+        return GalleryTile(inked(picture), said, theme.colours.ink, f"{name} → {said}")
 
     def _choose(self, index: int) -> None:
         self.chosen = self._photos[index]
         self.accept()
 
     def _save(self) -> None:
-        from neurosim.export.sheets import write_table
+        from neurosim.export.spreadsheets.plain_tables import write_table
 
         kinds = {"Excel": [".xlsx"], "CSV": [".csv"]}
         if out := dialogs.file_to_save(self, tr("Save the predictions"), tr("Predictions"), kinds):

@@ -7,15 +7,15 @@ from PySide6.QtWidgets import QWidget
 
 from neurosim.data.editing import class_title
 from neurosim.data.pictures import Hand, symbol_data
-from neurosim.engine.pencil import Array
+from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
 from neurosim.ui.data.previews import DataDialog
-from neurosim.ui.kit import dialogs, theme, widgets
-from neurosim.ui.kit.shading import inked
 from neurosim.ui.pictures.pad import Pad, check_drawn, class_field
 from neurosim.ui.state.data_edits import start_on
 from neurosim.ui.state.session import Session
-from neurosim.ui.tables.gallery import Gallery, Tile
+from neurosim.ui.tables.gallery import Gallery, GalleryTile
+from neurosim.ui.widgets import dialogs, factory, theme
+from neurosim.ui.widgets.shading import inked
 
 
 class SymbolsDialog(DataDialog):
@@ -29,24 +29,24 @@ class SymbolsDialog(DataDialog):
             Gallery(tr("Gallery"), tr("Your drawings will appear here.")),
         )
         self.name = class_field()
-        add = widgets.button(tr("Add to the data"), partial(self.attempt, self._add))
+        add = factory.button(tr("Add to the data"), partial(self.attempt, self._add))
         # Enter goes on collecting, wherever the focus is.
         add.setDefault(True)
         self.go.setDefault(False)
         self.go.setAutoDefault(False)
-        self.remove = widgets.button(tr("Remove the drawing"), partial(self.attempt, self._remove))
-        self.counts = widgets.label(style="faint")
+        self.remove = factory.button(tr("Remove the drawing"), partial(self.attempt, self._remove))
+        self.counts = factory.label(style="faint")
         hint = tr(
             "Name a symbol, draw it and press Enter. "
             "Draw at least two symbols, about ten times each."
         )
-        clear = widgets.button(tr("Clear the pad"), self.pad.clear)
-        left = widgets.column(self.pad, widgets.row(clear, self.name, add))
-        right = widgets.column(self.gallery, widgets.row(self.counts, self.remove))
-        sides = widgets.row(left, right, spacing=16)
+        clear = factory.button(tr("Clear the pad"), self.pad.clear)
+        left = factory.column(self.pad, factory.row(clear, self.name, add))
+        right = factory.column(self.gallery, factory.row(self.counts, self.remove))
+        sides = factory.row(left, right, spacing=16)
         sides.setStretch(0, 1)
         sides.setStretch(1, 1)
-        self.lay_out(widgets.label(hint), sides)
+        self.lay_out(factory.label(hint), sides)
         self.resize(theme.ui(800), theme.ui(480))
         self.name.setFocus()
 
@@ -54,7 +54,7 @@ class SymbolsDialog(DataDialog):
         """The newest comes first."""
         pictures, names = self._pictures[::-1], self._names[::-1]
         self.gallery.present(
-            len(names), lambda i: Tile(inked(pictures[i] / self._hand.ink), names[i])
+            len(names), lambda i: GalleryTile(inked(pictures[i] / self._hand.ink), names[i])
         )
         counts = Counter(self._names).items()
         self.counts.setText(" · ".join(f"{name}: {show_count(n)}" for name, n in counts))

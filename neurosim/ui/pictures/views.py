@@ -1,13 +1,13 @@
 """The gallery of examples, mistakes first; and the first layer's weights as pictures."""
 
 from neurosim.language import show, tr
-from neurosim.teaching.quantities import Quantity
-from neurosim.ui.kit import shading, theme, widgets
-from neurosim.ui.plots.legend import Key, Legend
+from neurosim.teaching.notation.quantities import Quantity
+from neurosim.ui.plots.parts.legend import Key, Legend
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.set_choice import Scope
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.gallery import Gallery, Tile
+from neurosim.ui.tables.gallery import Gallery, GalleryTile
+from neurosim.ui.widgets import factory, shading, theme
 
 
 class GalleryView(View):
@@ -16,13 +16,13 @@ class GalleryView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.scope = Scope(session, self.refresh, lambda target: True)
-        self.summary = widgets.label(style="faint", wrap=False)
+        self.summary = factory.label(style="faint", wrap=False)
         self.picture = self.gallery = Gallery(tr("Gallery"))
-        hint = widgets.label(
+        hint = factory.label(
             tr("Mistakes come first: what it is → what the network says."), "faint"
         )
-        top = widgets.row(self.scope, None, self.summary)
-        self.setLayout(widgets.column(top, self.gallery, hint, spacing=2, margin=6))
+        top = factory.row(self.scope, None, self.summary)
+        self.setLayout(factory.column(top, self.gallery, hint, spacing=2, margin=6))
 
     def refresh(self) -> None:
         found = self.scope.outcomes()
@@ -37,23 +37,23 @@ class WeightPicturesView(View):
         super().__init__(session)
         self.picture = self.gallery = Gallery(tr("Weights as pictures"))
         self.legend = Legend()
-        self.setLayout(widgets.column(self.gallery, self.legend, spacing=2, margin=6))
+        self.setLayout(factory.column(self.gallery, self.legend, spacing=2, margin=6))
 
     def refresh(self) -> None:
-        moment, book = self.session.moment, self.session.book
-        plan, data = moment.shape.plans[0], moment.problem.project.data
-        weights = moment.matrices[0][:-1]
+        snapshot, formatter = self.session.snapshot, self.session.formatter
+        spec, data = snapshot.architecture.specs[0], snapshot.compiled.project.data
+        weights = snapshot.matrices[0][:-1]
         grids = (
-            plan.written(weights) if plan.gives_maps else weights.T.reshape(-1, *data.maps or ())
+            spec.written(weights) if spec.outputs_maps else weights.T.reshape(-1, *data.maps or ())
         )
 
-        def tile(column: int) -> Tile:
+        def tile(column: int) -> GalleryTile:
             tip = tr(
                 "The strongest colour is a weight of ±{size}.",
                 size=show(float(abs(grids[column]).max())),
             )
-            return Tile(
-                shading.filters(grids[column, None], 1), book.holder_name(0, column), tip=tip
+            return GalleryTile(
+                shading.filters(grids[column, None], 1), formatter.holder_name(0, column), tip=tip
             )
 
         self.gallery.picked = lambda column: self.session.select(Quantity("weight", 0, column))

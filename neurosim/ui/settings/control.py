@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from neurosim.project import edits
-from neurosim.project.complaints import checked
-from neurosim.project.document import Project
+from neurosim.project.editing import edits
+from neurosim.project.files.validation_messages import checked
 from neurosim.project.overrides import OVERRIDES
+from neurosim.project.schema.document import Project
 
 Test = Callable[[Project], object]
 # "optional" is a number that may be left empty.

@@ -5,14 +5,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from neurosim.data import shapes
-from neurosim.data.builtin import DATA_SETS
-from neurosim.data.generators import GENERATORS, generate
+from neurosim.data.datasets import coloured_shapes
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.datasets.generators import GENERATORS, generate
 from neurosim.data.table import Augmentation, Recipe
-from neurosim.language import InputError, later, tr
-from neurosim.project import edits, overrides, recoding
-from neurosim.project.complaints import checked
-from neurosim.project.document import Project
+from neurosim.language import InputError, tr, tr_noop
+from neurosim.project import overrides, target_coding
+from neurosim.project.editing import edits
+from neurosim.project.files.validation_messages import checked
+from neurosim.project.schema.document import Project
 from neurosim.ui.settings.control import Control, Kind, Test, key_control, override_control
 
 
@@ -63,10 +64,10 @@ def _augmentation(key: str, label: str, tip: str, applies: Test, kind: Kind = "n
 
 def _with_telltale(project: Project, is_on: bool) -> Project:
     """A title that only names the data set follows it."""
-    old, new = project.data.source, shapes.BIASED if is_on else shapes.FAIR
+    old, new = project.data.source, coloured_shapes.BIASED if is_on else coloured_shapes.FAIR
     if project.title == tr(DATA_SETS[old].title):
         project = replace(project, title=tr(DATA_SETS[new].title))
-    return edits.set_rows(project, shapes.repainted(project.data, new))
+    return edits.set_rows(project, coloured_shapes.repainted(project.data, new))
 
 
 def _family(project: Project) -> str:
@@ -89,145 +90,149 @@ def _is_large(project: Project) -> bool:
 
 DATA_CONTROLS = {
     "count": _recipe(
-        "count", later("Examples"), later("How many examples to make."), "whole", _is_drawn
+        "count", tr_noop("Examples"), tr_noop("How many examples to make."), "whole", _is_drawn
     ),
     "noise": _recipe(
         "noise",
-        later("Noise"),
-        later("How far the examples stray, at random, from the clean shape."),
+        tr_noop("Noise"),
+        tr_noop("How far the examples stray, at random, from the clean shape."),
         "number",
         lambda p: _family(p) in ("points", "curve"),
     ),
     "classes": _recipe(
         "classes",
-        later("Classes"),
-        later("How many blobs, from 2 to 6."),
+        tr_noop("Classes"),
+        tr_noop("How many blobs, from 2 to 6."),
         "whole",
         lambda p: p.data.recipe and p.data.recipe.name == "blobs",
     ),
     "data_seed": _recipe(
         "seed",
-        later("Seed"),
-        later("The same seed always gives the same examples."),
+        tr_noop("Seed"),
+        tr_noop("The same seed always gives the same examples."),
         "whole",
         _is_drawn,
     ),
     "bipolar": Control(
-        later("False and true"),
-        later("The two numbers in which the truth table is written."),
+        tr_noop("False and true"),
+        tr_noop("The two numbers in which the truth table is written."),
         {False: "0 / 1", True: "−1 / +1"},
         lambda p: bool((p.data.rows.values == -1).any()),
         edits.set_bipolar,
-        lambda p: recoding.is_truth_table(p.data),
+        lambda p: target_coding.is_truth_table(p.data),
     ),
     "telltale": Control(
-        later("Telltale background"),
-        later("Each shape has its own colour of background, except in the test set."),
+        tr_noop("Telltale background"),
+        tr_noop("Each shape has its own colour of background, except in the test set."),
         "switch",
-        lambda p: p.data.source == shapes.BIASED,
+        lambda p: p.data.source == coloured_shapes.BIASED,
         _with_telltale,
-        lambda p: shapes.can_repaint(p.data),
+        lambda p: coloured_shapes.can_repaint(p.data),
     ),
     "vocabulary": override_control(
         "vocabulary",
-        later("Vocabulary"),
-        later("Only so many of the training rows' commonest words are used."),
+        tr_noop("Vocabulary"),
+        tr_noop("Only so many of the training rows' commonest words are used."),
         "whole",
         lambda p: p.data.words and p.data.words.size,
         lambda p: p.data.sentences,
     ),
     "pairs": override_control(
         "pairs",
-        later("Count pairs of words too"),
-        later("Two words side by side, such as “not good”, get a weight of their own."),
+        tr_noop("Count pairs of words too"),
+        tr_noop("Two words side by side, such as “not good”, get a weight of their own."),
         "switch",
         lambda p: p.data.words and p.data.words.pairs,
         lambda p: p.data.sentences and not p.data.sequence,
     ),
     "left_out": override_control(
         "leave-out",
-        later("Leave out"),
-        later("Words that are skipped, with spaces between them."),
+        tr_noop("Leave out"),
+        tr_noop("Words that are skipped, with spaces between them."),
         "text",
         lambda p: " ".join(p.data.words.left_out if p.data.words else ()),
         lambda p: p.data.sentences,
     ),
     "past": override_control(
         "past",
-        later("Values to look back at"),
-        later("Each value is predicted from so many before it."),
+        tr_noop("Values to look back at"),
+        tr_noop("Each value is predicted from so many before it."),
         "whole",
         lambda p: p.data.series and p.data.series.past,
         lambda p: p.data.series,
     ),
     "relative": Control(
-        later("Predict the change"),
-        later("Measure each value from the latest. A series that only grows needs this."),
+        tr_noop("Predict the change"),
+        tr_noop("Measure each value from the latest. A series that only grows needs this."),
         "switch",
         lambda p: p.data.series and p.data.series.relative,
         overrides.set_relative,
         lambda p: p.data.series,
     ),
     "tokens": Control(
-        later("Tokens"),
-        later("The pieces into which the text is cut. Changing them starts again."),
-        {"letters": later("letters"), "words": later("words")},
+        tr_noop("Tokens"),
+        tr_noop("The pieces into which the text is cut. Changing them starts again."),
+        {"letters": tr_noop("letters"), "words": tr_noop("words")},
         lambda p: p.data.text and p.data.text.by,
         lambda p, by: overrides.retokenised(p, by, bool(p.data.text and p.data.text.is_list)),
         lambda p: p.data.text,
     ),
     "context": override_control(
         "context",
-        later("Positions"),
-        later("The most tokens or values that the network reads at once."),
+        tr_noop("Positions"),
+        tr_noop("The most tokens or values that the network reads at once."),
         "whole",
         lambda p: p.data.sequence,
         lambda p: p.data.sequence and (p.data.text or p.data.sentences or _family(p) == "sequence"),
     ),
     "validation": _share(
         1,
-        later("Validation %"),
-        later("The share of the examples kept out of training, to measure progress on."),
+        tr_noop("Validation %"),
+        tr_noop("The share of the examples kept out of training, to measure progress on."),
     ),
     "test": _share(
-        2, later("Test %"), later("The share of the examples sealed away for one last measurement.")
+        2,
+        tr_noop("Test %"),
+        tr_noop("The share of the examples sealed away for one last measurement."),
     ),
     "scale": key_control(
         "data",
         "scale",
-        later("Scale the inputs"),
-        later("Give each input mean 0 and spread 1 over the training rows."),
+        tr_noop("Scale the inputs"),
+        tr_noop("Give each input mean 0 and spread 1 over the training rows."),
         "switch",
-        lambda p: not (recoding.is_truth_table(p.data) or _is_worded(p)),
+        lambda p: not (target_coding.is_truth_table(p.data) or _is_worded(p)),
     ),
     "augment_shift": _augmentation(
         "shift",
-        later("Shift (pixels)"),
-        later("Move each training picture at random, by up to this many pixels each way."),
+        tr_noop("Shift (pixels)"),
+        tr_noop("Move each training picture at random, by up to this many pixels each way."),
         lambda p: p.data.image,
     ),
     "augment_rotate": _augmentation(
         "rotate",
-        later("Rotate (degrees)"),
-        later("Turn each training picture at random, by up to this many degrees each way."),
+        tr_noop("Rotate (degrees)"),
+        tr_noop("Turn each training picture at random, by up to this many degrees each way."),
         lambda p: p.data.image,
     ),
     "augment_flip": _augmentation(
         "flip",
-        later("Flips"),
-        later("Swap left and right in half of the training pictures. It ruins arrows and letters."),
+        tr_noop("Flips"),
+        tr_noop(
+            "Swap left and right in half of the training pictures. It ruins arrows and letters."
+        ),
         lambda p: p.data.image,
         "switch",
     ),
     "augment_noise": _augmentation(
         "noise",
-        later("Added noise"),
-        later(
+        tr_noop("Added noise"),
+        tr_noop(
             "Add fresh noise to the training inputs: 0.1 is a tenth of an input's spread, "
             "or of a picture's full ink."
         ),
         lambda p: (
-            not (recoding.is_truth_table(p.data) or p.data.has_tokens or p.data.sentences)
+            not (target_coding.is_truth_table(p.data) or p.data.has_tokens or p.data.sentences)
             or p.data.augmentation.noise
         ),
     ),

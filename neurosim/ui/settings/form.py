@@ -8,24 +8,24 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from neurosim.language import read_number, read_whole, show_count, show_full, tr
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.fields import Choice, Field
 from neurosim.ui.settings.control import Control
 from neurosim.ui.settings.controls import CONTROLS
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.fields import Choice, TextField
 
 
 def labelled(text: str, field: QWidget, tip: str = "") -> QWidget:
     # A list may be wider, to show a long name whole.
     (field.setMinimumWidth if isinstance(field, Choice) else field.setFixedWidth)(theme.ui(148))
-    name = widgets.label(text)
-    name.setToolTip(widgets.as_tip(tip))
-    layout = widgets.row(name, widgets.described(field, text, tip))
+    name = factory.label(text)
+    name.setToolTip(factory.as_tip(tip))
+    layout = factory.row(name, factory.described(field, text, tip))
     layout.setStretch(0, 1)
-    return widgets.holding(layout)
+    return factory.holding(layout)
 
 
-class Form(QWidget):
+class SettingsForm(QWidget):
     def __init__(self, session: Session, keys: Iterable[str]) -> None:
         super().__init__()
         self._session = session
@@ -39,7 +39,7 @@ class Form(QWidget):
                 if control.kind == "switch"
                 else labelled(tr(control.label), field, tr(control.tip))
             )
-        self.setLayout(widgets.column(*self._rows.values()))
+        self.setLayout(factory.column(*self._rows.values()))
 
     def refresh(self) -> bool:
         """Says whether any control applies."""
@@ -54,9 +54,9 @@ class Form(QWidget):
             value = control.get(project)
             if isinstance(field, QCheckBox):
                 field.setChecked(value)
-            elif isinstance(field, Field) and control.kind == "text":
+            elif isinstance(field, TextField) and control.kind == "text":
                 field.present(value)
-            elif isinstance(field, Field):
+            elif isinstance(field, TextField):
                 field.present(
                     ""
                     if value is None
@@ -81,13 +81,13 @@ class Form(QWidget):
         if control.kind == "switch":
             box = QCheckBox(tr(control.label))
             box.clicked.connect(picked)
-            return widgets.described(box, tr(control.label), tr(control.tip))
+            return factory.described(box, tr(control.label), tr(control.tip))
         if not isinstance(control.kind, str):
             return Choice(picked)
         if control.kind == "text":
-            return Field(put)
+            return TextField(put)
         read = read_whole if control.kind == "whole" else read_number
-        field = Field(
+        field = TextField(
             lambda text: put(
                 None if control.kind == "optional" and not text.strip() else read(text)
             )
@@ -102,10 +102,10 @@ class Fold(QWidget):
     def __init__(self, title: str, content: QWidget) -> None:
         super().__init__()
         self._content = content
-        self.button = widgets.tool(title, lambda: self.set_open(content.isHidden()), style="fold")
+        self.button = factory.tool(title, lambda: self.set_open(content.isHidden()), style="fold")
         self.button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.summary = widgets.label(style="faint")
-        layout = widgets.column(widgets.row(self.button, None), self.summary, content, spacing=3)
+        self.summary = factory.label(style="faint")
+        layout = factory.column(factory.row(self.button, None), self.summary, content, spacing=3)
         layout.setContentsMargins(0, 5, 0, 0)
         self.setLayout(layout)
         self.set_open(False)

@@ -6,15 +6,15 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from neurosim.engine.layers import INPUTS
 from neurosim.language import show, tr
-from neurosim.project.document import Project
-from neurosim.project.families import blocks_of
-from neurosim.teaching.conventions import in_force
+from neurosim.project.presets.sequence_families import blocks_of
+from neurosim.project.schema.document import Project
+from neurosim.teaching.notation.conventions import in_force
 from neurosim.ui.canvas.header import LayerControls, insert_layer
-from neurosim.ui.kit import widgets
 from neurosim.ui.settings.controls import CONTROLS
-from neurosim.ui.settings.form import Fold, Form
+from neurosim.ui.settings.form import Fold, SettingsForm
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
+from neurosim.ui.widgets import factory
 
 _BASIC = ("rule", "optimizer", "rate", "momentum", "decay", "batch", "loss", "epochs", "shuffle")
 _OVERFITTING = ("patience", "l1", "l2", "dropout", "input_dropout")
@@ -40,8 +40,8 @@ class SettingsPanel(View):
         super().__init__(session)
         self._state: object = None
 
-    def lay_out(self, *parts: widgets.Part) -> None:
-        self.setLayout(widgets.column(widgets.scrolling(widgets.column(*parts, None, margin=11))))
+    def lay_out(self, *parts: factory.Part) -> None:
+        self.setLayout(factory.column(factory.scrolling(factory.column(*parts, None, margin=11))))
 
     def refresh(self) -> None:
         session = self.session
@@ -58,13 +58,14 @@ class NetworkPanel(SettingsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._rows: list[tuple[QWidget, QLabel, LayerControls]] = []
-        self._layers = widgets.column(spacing=4)
-        self.add = widgets.button(
-            tr("Add a hidden layer"), lambda: insert_layer(session, session.moment.shape.depth - 1)
+        self._layers = factory.column(spacing=4)
+        self.add = factory.button(
+            tr("Add a hidden layer"),
+            lambda: insert_layer(session, session.snapshot.architecture.depth - 1),
         )
-        self.family = Form(session, ("model", "blocks", "width", "heads"))
-        self.form = Form(session, ("start", "seed", "train_biases"))
-        self.new_start = widgets.button(
+        self.family = SettingsForm(session, ("model", "blocks", "width", "heads"))
+        self.form = SettingsForm(session, ("start", "seed", "train_biases"))
+        self.new_start = factory.button(
             tr("New random start"),
             partial(session.attempt, session.new_start),
             tr("Draw other starting weights, with the next seed"),
@@ -79,28 +80,28 @@ class NetworkPanel(SettingsPanel):
             self.family,
             self._layers,
             self.add,
-            widgets.label(),
+            factory.label(),
             self.form,
             self.new_start,
-            widgets.label(hint, "faint"),
+            factory.label(hint, "faint"),
         )
 
     def present(self) -> None:
-        session, depth = self.session, self.session.moment.shape.depth
+        session, depth = self.session, self.session.snapshot.architecture.depth
         in_blocks = {k for span in blocks_of(session.project.network) for k in span}
         while len(self._rows) <= depth:
             name, controls = (
-                widgets.label(wrap=False),
+                factory.label(wrap=False),
                 LayerControls(session, len(self._rows) + INPUTS),
             )
             self._layers.addWidget(
-                row := widgets.holding(widgets.row(name, None, controls, spacing=0))
+                row := factory.holding(factory.row(name, None, controls, spacing=0))
             )
             self._rows.append((row, name, controls))
         for layer, (row, name, controls) in enumerate(self._rows, INPUTS):
             row.setVisible(layer < depth and layer not in in_blocks)
             if layer < depth:
-                name.setText(session.book.layer_name(layer))
+                name.setText(session.formatter.layer_name(layer))
                 controls.present(stacked=False, named=False)
         self.add.setEnabled(session.allows("edit_layers"))
         self.new_start.setEnabled(session.allows("edit_weights"))
@@ -111,7 +112,9 @@ class NetworkPanel(SettingsPanel):
 class TrainingPanel(SettingsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.forms = [Form(session, keys) for keys in (_BASIC, _OVERFITTING, _TEXTBOOK, _STEADYING)]
+        self.forms = [
+            SettingsForm(session, keys) for keys in (_BASIC, _OVERFITTING, _TEXTBOOK, _STEADYING)
+        ]
         self.overfitting = Fold(tr("Against overfitting"), self.forms[1])
         self.textbook = Fold(tr("Textbook conventions"), self.forms[2])
         self.steadying = Fold(tr("Schedule and clipping"), self.forms[3])

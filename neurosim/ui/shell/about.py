@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from neurosim import RESOURCES, __version__
 from neurosim.language import tr
-from neurosim.ui.kit import theme, widgets
+from neurosim.ui.widgets import factory, theme
 
 
 def notices() -> dict[str, str]:
@@ -43,33 +43,33 @@ def show_about(window: QWidget) -> None:
     texts = notices()
     dialog = QDialog(window)
     dialog.setWindowTitle(tr("About neurosim"))
-    logo, side = widgets.label(), theme.ui(56)
+    logo, side = factory.label(), theme.ui(56)
     logo.setPixmap(QIcon(str(Path(RESOURCES, "icons", "neurosim.svg"))).pixmap(side, side))
-    head = widgets.column(
-        widgets.label(f"neurosim {__version__}", "heading"),
-        widgets.label(
+    head = factory.column(
+        factory.label(f"neurosim {__version__}", "heading"),
+        factory.label(
             tr("A neural-network simulator for classrooms. Free to use, copy and change.")
         ),
-        widgets.label(tr("It builds on the work of others, whose licences are below."), "faint"),
+        factory.label(tr("It builds on the work of others, whose licences are below."), "faint"),
         spacing=2,
     )
-    top = widgets.row(logo, head, spacing=14)
+    top = factory.row(logo, head, spacing=14)
     top.setStretch(1, 1)
-    parts = widgets.described(
+    parts = factory.described(
         QListWidget(), tr("Licences and credits"), tr("Choose a part to read its licence.")
     )
     parts.addItems(list(texts))
     parts.setSpacing(theme.ui(2))
     parts.setFixedWidth(theme.ui(190))
     parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    page = widgets.described(
+    page = factory.described(
         QTextBrowser(), tr("Licence text"), tr("Licences are shown in their original language.")
     )
     parts.currentTextChanged.connect(lambda title: page.setPlainText(texts[title]))
     parts.setCurrentRow(0)
-    body = widgets.holding(widgets.row(parts, page, spacing=12, margin=8), "card")
-    close = widgets.button(tr("Close"), dialog.accept)
-    layout = widgets.column(top, body, widgets.row(None, close), spacing=12, margin=16)
+    body = factory.holding(factory.row(parts, page, spacing=12, margin=8), "card")
+    close = factory.button(tr("Close"), dialog.accept)
+    layout = factory.column(top, body, factory.row(None, close), spacing=12, margin=16)
     layout.setStretch(1, 1)
     dialog.setLayout(layout)
     dialog.resize(min(theme.ui(880), window.width()), min(theme.ui(580), window.height()))

@@ -9,13 +9,15 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from neurosim import RESOURCES, __version__
-from neurosim.lab.bench import Bench
-from neurosim.language import words
-from neurosim.project import examples, files, site
-from neurosim.teaching import course
-from neurosim.ui.kit import focus, number_clicks, preferences, theme
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.language import translation
+from neurosim.project import site_settings
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
+from neurosim.teaching.lessons import course
 from neurosim.ui.shell.crashes import CrashGuard
-from neurosim.ui.shell.window import Window
+from neurosim.ui.shell.window import MainWindow
+from neurosim.ui.widgets import focus, number_clicks, preferences, theme
 
 
 class Application(QApplication):
@@ -34,7 +36,7 @@ class Application(QApplication):
             return True
         return super().event(event)
 
-    def open_files_in(self, window: Window) -> None:
+    def open_files_in(self, window: MainWindow) -> None:
         def open_when_free() -> None:
             if self.activeModalWidget():
                 self._timer.start()
@@ -68,10 +70,12 @@ def launch(path: str | None, language: str | None) -> int:
     application = start()
     remembered = preferences.read()
     system = next(iter(QLocale.system().uiLanguages()), "")
-    words.use(words.nearest(language or remembered.language or site.language() or system))
+    translation.use(
+        translation.nearest(language or remembered.language or site_settings.language() or system)
+    )
     screen = application.primaryScreen().size()
     theme.suit_screen(screen.width(), screen.height())
-    window = Window(Bench.of(examples.EXAMPLES[examples.FIRST].project()))
+    window = MainWindow(OpenProject.of(catalogue.EXAMPLES[catalogue.FIRST].project()))
     room = window.screen().availableSize()
     if window.restoreGeometry(remembered.geometry):
         window.setWindowState(window.windowState() & ~Qt.WindowState.WindowFullScreen)
@@ -82,7 +86,7 @@ def launch(path: str | None, language: str | None) -> int:
     is_open = False
     if lesson := path and course.find(path):
         window.documents.open_lesson(lesson)
-    elif path and files.is_project(path):
+    elif path and project_file.is_project(path):
         # Before the window shows, so that no view is made for the first example.
         window.documents.open(path)
         is_open = True
@@ -106,7 +110,7 @@ def launch(path: str | None, language: str | None) -> int:
     return status
 
 
-def collect_garbage_here(window: Window) -> None:
+def collect_garbage_here(window: MainWindow) -> None:
     """Left alone, Python's collector may run on the worker's thread and destroy widgets there."""
     gc.disable()
     gc.freeze()

@@ -9,10 +9,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QStackedLayout, QWidget
 
 from neurosim.language import tr
-from neurosim.ui.kit import focus, theme, widgets
 from neurosim.ui.state.panes import Pane
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
+from neurosim.ui.widgets import factory, focus, theme
 
 _TURNS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
@@ -35,26 +35,26 @@ class Card(QWidget):
         self._page: object = None
 
         self.tabs = {
-            pane.key: widgets.tool(tr(pane.title), partial(self.open, pane.key), style="tab")
+            pane.key: factory.tool(tr(pane.title), partial(self.open, pane.key), style="tab")
             for pane in panes
         }
         for tab in self.tabs.values():
             tab.setCheckable(True)
             tab.setToolTip("")
-        self.more = widgets.menu_tool(tr("More"), self._fill_more, tr("More views"))
-        self.enlarge = widgets.tool(
+        self.more = factory.menu_tool(tr("More"), self._fill_more, tr("More views"))
+        self.enlarge = factory.tool(
             "", self.enlarged.emit, tr("Fill the window with this panel, or go back")
         )
         self.show_enlarged(False)
-        self._corner = widgets.row(spacing=0)
+        self._corner = factory.row(spacing=0)
         parts = (*self.tabs.values(), self.more, None, self._corner)
-        head = widgets.row(*parts, *([self.enlarge] if enlarges else []), spacing=4)
+        head = factory.row(*parts, *([self.enlarge] if enlarges else []), spacing=4)
         head.setContentsMargins(theme.ui(8), 0, theme.ui(4), 0)
-        self._head = widgets.holding(head, "cardHead")
+        self._head = factory.holding(head, "cardHead")
         self._head.setFixedHeight(theme.ui(33))
         self._head.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._stack = QStackedLayout()
-        column = widgets.column(self._head, self._stack, spacing=0, margin=1)
+        column = factory.column(self._head, self._stack, spacing=0, margin=1)
         column.setStretch(1, 1)
         self.setLayout(column)
         self.setMinimumSize(theme.ui(180), theme.ui(110))
@@ -95,9 +95,9 @@ class Card(QWidget):
 
     def review(self) -> None:
         """Offer the views that apply now."""
-        session, problem = self._session, self._session.bench.run.problem
-        page = session.tutor.page
-        state = (problem, session.hidden, session.shown_panes, page, session.tutor.editing)
+        session, compiled = self._session, self._session.open_project.run.compiled
+        page = session.lesson_runner.page
+        state = (compiled, session.hidden, session.shown_panes, page, session.lesson_runner.editing)
         if self._state == state:
             return
         self._state = state
@@ -106,7 +106,7 @@ class Card(QWidget):
             listed = ("lesson", *page.panes) if page else ()
             self._wanted = next((key for key in listed if key in self.panes), "")
         self.offered = [
-            k for k, pane in self.panes.items() if session.offers(k) and pane.applies(problem)
+            k for k, pane in self.panes.items() if session.offers(k) and pane.applies(compiled)
         ]
         self.current = (
             self._wanted if self._wanted in self.offered else next(iter(self.offered), "")
@@ -179,6 +179,6 @@ class Card(QWidget):
 
     def _fill_more(self, menu: QMenu) -> None:
         for key in self.offered:
-            widgets.entry(
+            factory.entry(
                 menu, tr(self.panes[key].title), partial(self.open, key), key == self.current
             )

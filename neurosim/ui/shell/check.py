@@ -16,21 +16,23 @@ from PySide6.QtGui import QRawFont
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 import neurosim
-from neurosim.data.builtin import DATA_SETS
-from neurosim.data.reading import read_data
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.importing import read_data
 from neurosim.data.split import TRAINING
-from neurosim.export.worksheets import paths_in
-from neurosim.lab.bench import Bench
-from neurosim.lab.history import LOSS
-from neurosim.lab.scoring import Report, report
-from neurosim.language import InputError, later, show, tr
-from neurosim.project import edits, examples, files
-from neurosim.project.defaults import project_for
-from neurosim.project.writing import replacing
+from neurosim.export.homework.worksheets import paths_in
+from neurosim.lab.runs.history import LOSS
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.scoring import SetScores, report
+from neurosim.language import InputError, show, tr, tr_noop
+from neurosim.project.editing import edits
+from neurosim.project.examples import catalogue
+from neurosim.project.files import project_file
+from neurosim.project.files.safe_writing import replacing
+from neurosim.project.presets.defaults import project_for
 from neurosim.ui.files import printing
-from neurosim.ui.kit import fonts
 from neurosim.ui.shell import application
-from neurosim.ui.shell.window import Window
+from neurosim.ui.shell.window import MainWindow
+from neurosim.ui.widgets import fonts
 
 _PATIENCE_SECONDS = 300
 _LETTERS = "àèéìòùÈ«»−×·…δηΣ₀₁₂"
@@ -43,24 +45,24 @@ class Trial:
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
-        self.window: Window | None = None
+        self.window: MainWindow | None = None
         self._troubles: list[BaseException] = []
 
     def steps(self) -> dict[str, Callable[[], str | None]]:
         return {
-            later("The program's files are complete"): self._load_everything,
-            later("The processor's arithmetic is right"): self._multiply,
-            later("The window opens"): self._open,
-            later("Accents, Greek letters and icons show"): self._draw,
-            later("A network learns"): self._train,
-            later("A project is saved and reopened"): self._save_and_reopen,
-            later("A convolutional network learns"): partial(
+            tr_noop("The program's files are complete"): self._load_everything,
+            tr_noop("The processor's arithmetic is right"): self._multiply,
+            tr_noop("The window opens"): self._open,
+            tr_noop("Accents, Greek letters and icons show"): self._draw,
+            tr_noop("A network learns"): self._train,
+            tr_noop("A project is saved and reopened"): self._save_and_reopen,
+            tr_noop("A convolutional network learns"): partial(
                 self._train_briefly, "digits", 12, 0.3
             ),
-            later("A transformer learns"): partial(self._train_briefly, "reverse", 2, 0.9),
-            later("An Excel file is read"): self._read_workbook,
-            later("Photos are read"): self._read_photos,
-            later("A PDF is written"): self._print,
+            tr_noop("A transformer learns"): partial(self._train_briefly, "reverse", 2, 0.9),
+            tr_noop("An Excel file is read"): self._read_workbook,
+            tr_noop("Photos are read"): self._read_photos,
+            tr_noop("A PDF is written"): self._print,
         }
 
     @contextmanager
@@ -94,7 +96,7 @@ class Trial:
             self.window.close()
 
     @property
-    def _window(self) -> Window:
+    def _window(self) -> MainWindow:
         if not self.window:
             raise InputError(tr("The window did not open."))
         return self.window
@@ -130,7 +132,9 @@ class Trial:
     def _open(self) -> str:
         # See application.collect_garbage_here.
         gc.disable()
-        window = self.window = Window(Bench.of(examples.EXAMPLES[examples.FIRST].project()))
+        window = self.window = MainWindow(
+            OpenProject.of(catalogue.EXAMPLES[catalogue.FIRST].project())
+        )
         room, screen = window.screen().availableSize(), window.screen().size()
         window.resize(window.size().boundedTo(room))
         window.show()
@@ -162,34 +166,36 @@ class Trial:
         project = project_for(DATA_SETS[name].load(), name)
         self._window.session.mark_saved()
         self._window.documents.begin(
-            bench := Bench.of(edits.setting(project, "training", epochs=epochs))
+            open_project := OpenProject.of(edits.setting(project, "training", epochs=epochs))
         )
         seconds, scores = self._played()
-        start = bench.run.curves.scores[0, TRAINING, LOSS]
+        start = open_project.run.curves.scores[0, TRAINING, LOSS]
         _expect(scores.loss < share * start, tr("The loss did not fall."))
         return seconds
 
-    def _played(self) -> tuple[str, Report]:
+    def _played(self) -> tuple[str, SetScores]:
         session, began = self._window.session, time.perf_counter()
         session.set_view(pace="flat_out")
         self._window.transport.train.click()
         self._wait(lambda: not session.playback.busy)
-        run = session.bench.run
-        scores = report(run.problem, run.weights(run.result_step), TRAINING)
+        run = session.open_project.run
+        scores = report(run.compiled, run.weights(run.result_step), TRAINING)
         assert scores
         return f"{show(time.perf_counter() - began, 2)} s", scores
 
     def _save_and_reopen(self) -> None:
         session, documents = self._window.session, self._window.documents
-        path = os.path.join(self._folder, f"{session.project.title}{files.SUFFIX}")
-        step = session.bench.position.step
-        weights = session.bench.run.weights(step).copy()
+        path = os.path.join(self._folder, f"{session.project.title}{project_file.SUFFIX}")
+        step = session.open_project.position.step
+        weights = session.open_project.run.weights(step).copy()
         documents.path = path
         documents.save()
-        documents.begin(Bench.of(examples.EXAMPLES["and"].project()))
+        documents.begin(OpenProject.of(catalogue.EXAMPLES["and"].project()))
         documents.open(path)
-        bench = session.bench
-        same = bench.position.step == step and np.array_equal(bench.run.weights(step), weights)
+        open_project = session.open_project
+        same = open_project.position.step == step and np.array_equal(
+            open_project.run.weights(step), weights
+        )
         _expect(same and documents.path == path, tr("What was read is not what was written."))
 
     def _read_workbook(self) -> None:
@@ -223,7 +229,7 @@ class Trial:
         return "JPEG, PNG, WebP, HEIC"
 
     def _print(self) -> None:
-        printing.write_worksheets(examples.EXAMPLES["and"].project(), 1, 1, None, self._folder)
+        printing.write_worksheets(catalogue.EXAMPLES["and"].project(), 1, 1, None, self._folder)
         with open(paths_in(self._folder)[0], "rb") as file:
             _expect(b"/FontFile" in file.read(), tr("The PDF has no text."))
 

@@ -7,42 +7,42 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QApplication, QMenu
 
 from neurosim.data import blocks
-from neurosim.data.generators import to_draw_on
+from neurosim.data.datasets.generators import to_draw_on
 from neurosim.language import tr
-from neurosim.project.markbook import Markbook
-from neurosim.ui.kit import dialogs
-from neurosim.ui.shell.frame import Frame
+from neurosim.project.schema.markbook import Markbook
+from neurosim.ui.shell.window_protocol import WindowProtocol
 from neurosim.ui.state import data_edits
-from neurosim.ui.tables.table import Table
+from neurosim.ui.tables.table import TableWidget
+from neurosim.ui.widgets import dialogs
 
 if TYPE_CHECKING:
     from neurosim.ui.data.given import Given
 
 
-def ask_title(frame: Frame) -> None:
+def ask_title(frame: WindowProtocol) -> None:
     from neurosim.ui.files import titling
 
     titling.ask_title(frame, frame.session)
 
 
-def fill_exports(frame: Frame, menu: QMenu) -> None:
+def fill_exports(frame: WindowProtocol, menu: QMenu) -> None:
     from neurosim.ui.files import exporting
     from neurosim.ui.files.figures import Figure
 
     views = {
         key: Figure(tr(card.panes[key].title), key == card.current, partial(card.pictured, key))
-        for name, card in frame.desk.cards.items()
+        for name, card in frame.window_layout.cards.items()
         if card.isVisible() and name != "settings"
         for key in card.offered
     }
     exporting.fill_exports(menu, frame, frame.session, frame.documents.stem, views)
 
 
-def paste_table(frame: Frame) -> None:
+def paste_table(frame: WindowProtocol) -> None:
     """Numbers go into the table in hand, or take the place of an exercise's examples."""
     text, session, table = QApplication.clipboard().text(), frame.session, frame.focusWidget()
     if block := blocks.read_block(text):
-        if isinstance(table, Table) and table.paste(block):
+        if isinstance(table, TableWidget) and table.paste(block):
             return
         if data := blocks.with_examples(session.project.data, block):
             data_edits.change_data(frame, session, data)
@@ -58,72 +58,72 @@ def paste_table(frame: Frame) -> None:
         frame.documents.paste(text)
 
 
-def take(frame: Frame, given: "Given") -> None:
+def take(frame: WindowProtocol, given: "Given") -> None:
     from neurosim.ui.shell import drops
 
     drops.take(frame, given)
 
 
-def open_pictures(frame: Frame) -> None:
+def open_pictures(frame: WindowProtocol) -> None:
     if folder := dialogs.folder(frame, tr("A folder with a subfolder for each class")):
         dialogs.guarded(frame, partial(frame.documents.open_photos, [folder]))
 
 
-def open_text(frame: Frame) -> None:
-    from neurosim.data.reading import TEXT_SUFFIXES
+def open_text(frame: WindowProtocol) -> None:
+    from neurosim.data.importing import TEXT_SUFFIXES
 
     if path := dialogs.file_to_open(frame, tr("Open a text"), {tr("Text"): TEXT_SUFFIXES}):
         frame.documents.open_text(path)
 
 
-def collect_pictures(frame: Frame) -> None:
+def collect_pictures(frame: WindowProtocol) -> None:
     from neurosim.ui.data.photos import PhotosDialog
 
     session = frame.session
     PhotosDialog(frame, session.project.data, partial(data_edits.start_on, session)).run()
 
 
-def predict_pictures(frame: Frame) -> None:
+def predict_pictures(frame: WindowProtocol) -> None:
     from neurosim.ui.shell import drops
 
     if folder := dialogs.folder(frame, tr("Photos to predict")):
         dialogs.guarded(frame, partial(drops.predict, frame, [folder]))
 
 
-def pick_data(frame: Frame, key: str) -> None:
+def pick_data(frame: WindowProtocol, key: str) -> None:
     data_edits.pick_data(frame.session, key)
     frame.session.pane_wanted.emit("data_settings")
 
 
-def draw_points(frame: Frame) -> None:
-    from neurosim.ui.plots.regions import RegionsView
+def draw_points(frame: WindowProtocol) -> None:
+    from neurosim.ui.plots.predictions.regions import RegionsView
 
     data_edits.start_on(frame.session, to_draw_on(), tr("My points"), is_ready_made=True)
     if "regions" not in frame.session.hidden:
-        view = frame.desk.view("regions")
+        view = frame.window_layout.view("regions")
         assert isinstance(view, RegionsView)
         view.brush.choose("draw")
 
 
-def draw_symbols(frame: Frame) -> None:
+def draw_symbols(frame: WindowProtocol) -> None:
     from neurosim.ui.pictures.symbols import SymbolsDialog
 
     SymbolsDialog(frame, frame.session).run()
 
 
-def choose_columns(frame: Frame) -> None:
+def choose_columns(frame: WindowProtocol) -> None:
     from neurosim.ui.data.previews import ColumnsDialog
 
     ColumnsDialog(frame, frame.session).run()
 
 
-def predict_file(frame: Frame) -> None:
+def predict_file(frame: WindowProtocol) -> None:
     from neurosim.ui.data import importing
 
     importing.predict_file(frame, frame.session)
 
 
-def write_lesson(frame: Frame) -> None:
+def write_lesson(frame: WindowProtocol) -> None:
     from neurosim.ui.lessons import editor
 
     if frame.session.project.marks != Markbook():
@@ -133,11 +133,11 @@ def write_lesson(frame: Frame) -> None:
         if way is None or (way and not frame.documents.leave_marks()):
             return
     editor.begin_writing(frame.session)
-    frame.desk.bring_forward("lesson_editor").enter()
+    frame.window_layout.bring_forward("lesson_editor").enter()
 
 
-def new_class_test(frame: Frame) -> None:
-    from neurosim.teaching.lessons import begun
+def new_class_test(frame: WindowProtocol) -> None:
+    from neurosim.teaching.lessons.lesson_pages import begun
     from neurosim.ui.homework.class_test import ClassTestDialog
 
     if frame.documents.may_drop() and (project := ClassTestDialog(frame).run()):
@@ -147,34 +147,34 @@ def new_class_test(frame: Frame) -> None:
         frame.session.say(tr("When it is ready, choose Lessons > Hand out as homework or a test."))
 
 
-def hand_out(frame: Frame) -> None:
+def hand_out(frame: WindowProtocol) -> None:
     from neurosim.ui.homework.handing import HandOutDialog
 
-    frame.session.tutor.keep_scene()
+    frame.session.lesson_runner.keep_scene()
     dialogs.guarded(frame, lambda: HandOutDialog(frame, frame.session, frame.documents).open())
 
 
-def mark(frame: Frame) -> None:
+def mark(frame: WindowProtocol) -> None:
     from neurosim.ui.homework.marks import MarksDialog
 
     dialogs.guarded(frame, lambda: MarksDialog(frame, frame.session, frame.documents).open())
 
 
-def print_worksheets(frame: Frame) -> None:
-    from neurosim.export.worksheets import check_by_hand
+def print_worksheets(frame: WindowProtocol) -> None:
+    from neurosim.export.homework.worksheets import check_by_hand
     from neurosim.ui.files.worksheets import WorksheetDialog
 
-    if dialogs.guarded(frame, partial(check_by_hand, frame.session.moment.problem)):
+    if dialogs.guarded(frame, partial(check_by_hand, frame.session.snapshot.compiled)):
         WorksheetDialog(frame, frame.session).open()
 
 
-def show_help(frame: Frame, title: str, name: str) -> None:
+def show_help(frame: WindowProtocol, title: str, name: str) -> None:
     from neurosim.ui.shell.help import HelpDialog
 
     HelpDialog(frame, title, name).show()
 
 
-def show_about(frame: Frame) -> None:
+def show_about(frame: WindowProtocol) -> None:
     from neurosim.ui.shell import about
 
     about.show_about(frame)

@@ -11,9 +11,9 @@ from PySide6.QtCore import QObject, QTimer
 
 from neurosim import __version__
 from neurosim.language import InputError, tr
-from neurosim.ui.kit import dialogs, preferences
-from neurosim.ui.kit.waiting import Cancelled
-from neurosim.ui.shell.frame import Frame
+from neurosim.ui.shell.window_protocol import WindowProtocol
+from neurosim.ui.widgets import dialogs, preferences
+from neurosim.ui.widgets.waiting import Cancelled
 
 _MOST_LOG_BYTES = 2**20
 
@@ -23,7 +23,7 @@ def log_path() -> str:
 
 
 class CrashGuard(QObject):
-    def __init__(self, window: Frame) -> None:
+    def __init__(self, window: WindowProtocol) -> None:
         super().__init__(window)
         self._window = window
         # A fault in a painting would come back with every repaint: each is shown once.

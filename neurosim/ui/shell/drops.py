@@ -7,14 +7,14 @@ from PySide6.QtGui import QImage
 from neurosim.data.photos.listing import holds_photos, is_photo, is_zip, listed
 from neurosim.data.photos.sorting import sortings_of
 from neurosim.language import tr
-from neurosim.language.plain import few
-from neurosim.project import files
+from neurosim.language.user_text import few
+from neurosim.project.files import project_file
 from neurosim.ui.data.given import Given
-from neurosim.ui.kit import dialogs, waiting
-from neurosim.ui.shell.frame import Frame
+from neurosim.ui.shell.window_protocol import WindowProtocol
+from neurosim.ui.widgets import dialogs, waiting
 
 
-def take(frame: Frame, given: Given) -> None:
+def take(frame: WindowProtocol, given: Given) -> None:
     """Photos that are not sorted into classes go to a network that reads pictures."""
 
     def route() -> None:
@@ -29,15 +29,15 @@ def take(frame: Frame, given: Given) -> None:
 
 
 def _are_pictures(path: str) -> bool:
-    return not files.is_project(path) and holds_photos(path)
+    return not project_file.is_project(path) and holds_photos(path)
 
 
-def _reads_pictures(frame: Frame) -> bool:
-    is_at_work = frame.desk.isVisible()
+def _reads_pictures(frame: WindowProtocol) -> bool:
+    is_at_work = frame.window_layout.isVisible()
     return is_at_work and bool(frame.session.project.data.image)
 
 
-def _are_to_be_learned(frame: Frame, given: Given) -> bool:
+def _are_to_be_learned(frame: WindowProtocol, given: Given) -> bool:
     """Say whether these photos come sorted into classes, as several folders or zips or inside one.
 
     New photos to predict may well be named after what they show, so then the user is asked.
@@ -60,12 +60,12 @@ def _are_to_be_learned(frame: Frame, given: Given) -> bool:
     return answer == 1
 
 
-def predict(frame: Frame, given: Given) -> None:
+def predict(frame: WindowProtocol, given: Given) -> None:
     from neurosim.ui.pictures import pad, predicting
 
     session = frame.session
     if session.offers("pad") and not session.project.data.autoencode:
-        view = frame.desk.view("pad")
+        view = frame.window_layout.view("pad")
         assert isinstance(view, pad.PadView)
         view.try_photos(given)
     elif (photo := predicting.photo_to_try(frame, session, given)) is not None:

@@ -9,25 +9,25 @@ from PySide6.QtGui import QAction, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QDialog
 
 from neurosim import RESOURCES
-from neurosim.language import tr, words
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.keys import keys_here
-from neurosim.ui.kit.mnemonics import unmarked
-from neurosim.ui.kit.page import Page
-from neurosim.ui.shell.frame import Frame
+from neurosim.language import tr, translation
+from neurosim.ui.shell.window_protocol import WindowProtocol
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.keys import keys_here
+from neurosim.ui.widgets.mnemonics import unmarked
+from neurosim.ui.widgets.rich_text import RichTextView
 
 
 class HelpDialog(QDialog):
-    def __init__(self, window: Frame, title: str, name: str = "") -> None:
+    def __init__(self, window: WindowProtocol, title: str, name: str = "") -> None:
         """`name` is a page in resources/help; without one, it lists the shortcuts."""
         super().__init__(window)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.page = Page(title)
+        self.page = RichTextView(title)
         self.page.setFont(theme.ui_font(14))
         if name:
             with open(
-                os.path.join(RESOURCES, "help", words.current().code, f"{name}.md"),
+                os.path.join(RESOURCES, "help", translation.current().code, f"{name}.md"),
                 encoding="utf-8",
             ) as file:
                 self.page.setMarkdown(file.read())
@@ -36,9 +36,9 @@ class HelpDialog(QDialog):
             self.page.present(_shortcuts(window))
         self.page.document().setDocumentMargin(16)
         self.setLayout(
-            widgets.column(
+            factory.column(
                 self.page,
-                widgets.row(None, widgets.button(tr("Close"), self.accept), margin=10),
+                factory.row(None, factory.button(tr("Close"), self.accept), margin=10),
                 spacing=0,
             )
         )
@@ -47,7 +47,7 @@ class HelpDialog(QDialog):
         )
 
 
-def _space_out(page: Page) -> None:
+def _space_out(page: RichTextView) -> None:
     block = page.document().begin()
     while block.isValid():
         style = block.blockFormat()
@@ -56,7 +56,7 @@ def _space_out(page: Page) -> None:
         block = block.next()
 
 
-def _shortcuts(window: Frame) -> str:
+def _shortcuts(window: WindowProtocol) -> str:
     """Those of the menus are read from the menus, so that the list cannot go out of date."""
     actions = (action for action in window.menuBar().findChildren(QAction) if action.shortcuts())
     arrows, pages = tr("Arrow keys"), tr("Page Down, Page Up")

@@ -9,27 +9,27 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from neurosim.data.builtin import DATA_SETS, MadeUp, Written
-from neurosim.data.generators import GENERATORS
-from neurosim.data.patients import WOMEN
-from neurosim.language import tr, words
-from neurosim.project.examples import EXAMPLES
-from neurosim.ui.canvas import menus
+from neurosim.data.datasets.builtin import DATA_SETS, MadeUp, TextDataSet
+from neurosim.data.datasets.generators import GENERATORS
+from neurosim.data.datasets.patients import WOMEN
+from neurosim.language import tr, translation
+from neurosim.project.examples.catalogue import EXAMPLES
+from neurosim.ui.canvas.menus import context_menus
 from neurosim.ui.canvas.view import NetworkView
-from neurosim.ui.kit import mnemonics, preferences, theme, widgets
-from neurosim.ui.kit.fields import Field
-from neurosim.ui.kit.keys import keys_here
 from neurosim.ui.shell import commands
-from neurosim.ui.shell.frame import Frame
+from neurosim.ui.shell.slide_layout import WALLS, SlideLayout
 from neurosim.ui.shell.transport import fill_grains, fill_paces
-from neurosim.ui.shell.walls import WALLS, Wall
+from neurosim.ui.shell.window_protocol import WindowProtocol
 from neurosim.ui.state.panes import CARD_TITLES
+from neurosim.ui.widgets import factory, mnemonics, preferences, theme
+from neurosim.ui.widgets.fields import TextField
+from neurosim.ui.widgets.keys import keys_here
 
 Keys = QKeySequence.StandardKey
 
 
 class Menus(QMenuBar):
-    def __init__(self, window: Frame) -> None:
+    def __init__(self, window: WindowProtocol) -> None:
         super().__init__()
         self._window, self._session = window, window.session
         # Each action that is not always possible, with its test.
@@ -46,16 +46,16 @@ class Menus(QMenuBar):
         for key, example in EXAMPLES.items():
             self.add(examples, tr(example.title), partial(window.documents.open_example, key))
         self._help(self.addMenu(tr("&Help")))
-        free_play = widgets.tool(
+        free_play = factory.tool(
             tr("Free play"),
             window.documents.play_freely,
             tr("The whole simulator, with nothing hidden"),
         )
-        lessons = widgets.tool(tr("All lessons"), window.start_wanted.emit)
-        self._wall = widgets.menu_tool(
+        lessons = factory.tool(tr("All lessons"), window.start_wanted.emit)
+        self._wall = factory.menu_tool(
             tr("On the wall"), self._fill_walls, tr("The keys 1 to 6 pick what the class sees")
         )
-        self.ways_out = widgets.holding(widgets.row(self._wall, lessons, free_play, margin=2))
+        self.ways_out = factory.holding(factory.row(self._wall, lessons, free_play, margin=2))
         for menu in self.findChildren(QMenu):
             mnemonics.give(menu)
         # Qt hands the corner of the bar it replaces on to this one, so the corner comes second.
@@ -78,14 +78,14 @@ class Menus(QMenuBar):
         when: Callable[[], bool] | None = None,
     ) -> QAction:
         def act() -> None:
-            if isinstance(field := self._window.focusWidget(), Field):
+            if isinstance(field := self._window.focusWidget(), TextField):
                 field.leave()
             if when:
                 # It acts on the work, which the start screen may be covering.
                 self._window.work_wanted.emit()
             self._session.attempt(action)
 
-        made = widgets.entry(menu, text, act)
+        made = factory.entry(menu, text, act)
         bindings = (
             QKeySequence.keyBindings(k) if isinstance(k, Keys) else [keys_here(k)] for k in keys
         )
@@ -115,13 +115,13 @@ class Menus(QMenuBar):
         documents = self._window.documents
         self.add(menu, tr("New project…"), documents.new, Keys.New)
         self.add(menu, tr("Open…"), documents.open, Keys.Open)
-        menu.addMenu(widgets.live_menu(menu, self._fill_recent, tr("Open recent")))
+        menu.addMenu(factory.live_menu(menu, self._fill_recent, tr("Open recent")))
         menu.addSeparator()
         self.add(menu, tr("Save"), documents.save, Keys.Save)
         self.add(menu, tr("Save as…"), documents.save_as, "Ctrl+Shift+S")
         self.add(menu, tr("Title…"), partial(commands.ask_title, self._window))
         menu.addSeparator()
-        exports = widgets.live_menu(
+        exports = factory.live_menu(
             menu, partial(commands.fill_exports, self._window), tr("Export")
         )
         self._conditions[menu.addMenu(exports)] = partial(self._session.allows, "export")
@@ -130,10 +130,10 @@ class Menus(QMenuBar):
 
     def _fill_recent(self, menu: QMenu) -> None:
         for path in preferences.read().recent:
-            action = widgets.entry(
+            action = factory.entry(
                 menu, os.path.basename(path), partial(self._window.documents.open, path)
             )
-            action.setToolTip(widgets.as_tip(path))
+            action.setToolTip(factory.as_tip(path))
         if menu.isEmpty():
             menu.addAction(tr("No recent files")).setEnabled(False)
 
@@ -154,7 +154,7 @@ class Menus(QMenuBar):
         patients = menu.addMenu(tr("Made-up patients"))
         written = menu.addMenu(tr("Words, series and sequences"))
         for key, data_set in DATA_SETS.items():
-            within = {MadeUp: made_up, Written: written}.get(type(data_set), real)
+            within = {MadeUp: made_up, TextDataSet: written}.get(type(data_set), real)
             within = patients if key in WOMEN else within
             add(within, tr(data_set.title), partial(commands.pick_data, window, key))
         typed = menu.addMenu(tr("Data from a formula"))
@@ -179,8 +179,8 @@ class Menus(QMenuBar):
         self.add(
             menu,
             tr("Make the inputs the targets"),
-            partial(menus.autoencode, self._session),
-            when=partial(menus.may_autoencode, self._session),
+            partial(context_menus.autoencode, self._session),
+            when=partial(context_menus.may_autoencode, self._session),
         )
         self.add(menu, tr("Predict a file…"), partial(commands.predict_file, window))
 
@@ -202,25 +202,25 @@ class Menus(QMenuBar):
             "F11",
         )
         self._presentation.setCheckable(True)
-        menu.addMenu(widgets.live_menu(menu, self._fill_walls, tr("On the wall")))
+        menu.addMenu(factory.live_menu(menu, self._fill_walls, tr("On the wall")))
         for number, wall in enumerate(WALLS, 1):
             self._wall_key(str(number), partial(self._show_wall, wall))
-        widgets.entry(menu, tr("Animate each step"), self._switch_motion, self._session.animates)
+        factory.entry(menu, tr("Animate each step"), self._switch_motion, self._session.animates)
         themes = menu.addMenu(tr("Theme"))
         for name, colours in theme.THEMES.items():
-            widgets.entry(
+            factory.entry(
                 themes,
                 tr(colours.title),
                 partial(window.theme_wanted.emit, name),
                 name == window.theme_name,
             )
         languages = menu.addMenu("Lingua · Language")
-        for code, language in words.LANGUAGES.items():
-            widgets.entry(
+        for code, language in translation.LANGUAGES.items():
+            factory.entry(
                 languages,
                 language.name,
                 partial(window.language_wanted.emit, code),
-                language is words.current(),
+                language is translation.current(),
             )
 
     def _size_text(self, notches: int) -> None:
@@ -237,42 +237,49 @@ class Menus(QMenuBar):
         key.activated.connect(partial(self._session.attempt, action))
 
     def _fill_walls(self, menu: QMenu) -> None:
-        desk = self._window.desk
+        window_layout = self._window.window_layout
         for number, wall in enumerate(WALLS, 1):
             text, show = f"{number}  {tr(wall.title)}", partial(self._show_wall, wall)
-            entry = widgets.entry(
-                menu, text, show, bool(desk.wall and desk.wall.title == wall.title)
+            entry = factory.entry(
+                menu,
+                text,
+                show,
+                bool(window_layout.wall and window_layout.wall.title == wall.title),
             )
-            entry.setEnabled(bool(wall.cards(desk.offered)))
+            entry.setEnabled(bool(wall.cards(window_layout.offered)))
 
-    def _show_wall(self, wall: Wall) -> None:
+    def _show_wall(self, wall: SlideLayout) -> None:
         if not self._window.presenting:
             self._window.presenting_wanted.emit(True)
-        if wall.cards(self._window.desk.offered):
-            self._window.desk.present(True, wall)
+        if wall.cards(self._window.window_layout.offered):
+            self._window.window_layout.present(True, wall)
         else:
             self._session.say(tr("This page has no such view."))
 
     def _panels(self, menu: QMenu) -> None:
-        desk = self._window.desk
+        window_layout = self._window.window_layout
         add = partial(self.add, menu, when=lambda: True)
         for number, (key, title) in enumerate(CARD_TITLES.items(), 1):
-            add(tr(title), partial(desk.enter, desk.cards[key]), f"Ctrl+{number}")
+            add(tr(title), partial(window_layout.enter, window_layout.cards[key]), f"Ctrl+{number}")
         menu.addSeparator()
-        add(tr("Next tab"), lambda: desk.card_in_hand.turn(1), "Ctrl+Tab")
-        add(tr("Previous tab"), lambda: desk.card_in_hand.turn(-1), "Ctrl+Shift+Tab")
-        add(tr("Fill the window, or go back"), lambda: desk.enlarge(desk.card_in_hand), "Ctrl+E")
+        add(tr("Next tab"), lambda: window_layout.card_in_hand.turn(1), "Ctrl+Tab")
+        add(tr("Previous tab"), lambda: window_layout.card_in_hand.turn(-1), "Ctrl+Shift+Tab")
+        add(
+            tr("Fill the window, or go back"),
+            lambda: window_layout.enlarge(window_layout.card_in_hand),
+            "Ctrl+E",
+        )
         for key, text, across, down in (
             ("Left", tr("Move its edge left"), -1, 0),
             ("Right", tr("Move its edge right"), 1, 0),
             ("Up", tr("Move its edge up"), 0, -1),
             ("Down", tr("Move its edge down"), 0, 1),
         ):
-            add(text, partial(desk.stretch, across, down), f"Alt+Shift+{key}")
+            add(text, partial(window_layout.stretch, across, down), f"Alt+Shift+{key}")
 
     def _zoom(self, factor: float) -> None:
         if self._session.offers("network"):
-            view = self._window.desk.view("network")
+            view = self._window.window_layout.view("network")
             assert isinstance(view, NetworkView)
             view.canvas.zoom_by(factor)
 
@@ -288,8 +295,8 @@ class Menus(QMenuBar):
         self.add(menu, tr("Step back"), partial(playback.step, None, False), "F6", when=may_step)
         self.add(menu, tr("Step forward"), playback.step, "F7", when=may_step)
         self.add(menu, tr("One epoch"), partial(playback.step, "epoch"), "F8", when=may_step)
-        menu.addMenu(widgets.live_menu(menu, partial(fill_grains, session), tr("Size of a step")))
-        menu.addMenu(widgets.live_menu(menu, partial(fill_paces, session), tr("Pace")))
+        menu.addMenu(factory.live_menu(menu, partial(fill_grains, session), tr("Size of a step")))
+        menu.addMenu(factory.live_menu(menu, partial(fill_paces, session), tr("Pace")))
         menu.addSeparator()
         self.add(menu, tr("Reset"), session.reset, "Ctrl+R", when=may_step)
         self.add(
@@ -304,13 +311,13 @@ class Menus(QMenuBar):
         window, session = self._window, self._session
 
         def turn(pages: int) -> None:
-            session.tutor.turn_by(pages)
+            session.lesson_runner.turn_by(pages)
 
         def has_page(pages: int) -> bool:
-            return session.tutor.has_page(pages)
+            return session.lesson_runner.has_page(pages)
 
         def is_teachers() -> bool:
-            return not session.tutor.is_homework
+            return not session.lesson_runner.is_homework
 
         self.add(menu, tr("All lessons"), window.start_wanted.emit, "Ctrl+L")
         self.add(menu, tr("Free play"), window.documents.play_freely)

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
 from neurosim import RESOURCES
 from neurosim.language import tr
-from neurosim.language.words import LANGUAGES
-from neurosim.teaching import course
-from neurosim.ui.kit import focus, preferences, theme, widgets
-from neurosim.ui.kit.fields import Choice
-from neurosim.ui.kit.pointer import ARROWS
-from neurosim.ui.shell.frame import Frame
+from neurosim.language.translation import LANGUAGES
+from neurosim.teaching.lessons import course
+from neurosim.ui.shell.window_protocol import WindowProtocol
+from neurosim.ui.widgets import factory, focus, preferences, theme
+from neurosim.ui.widgets.fields import Choice
+from neurosim.ui.widgets.keyboard_pointer import ARROWS
 
 _COLUMNS = 5
 
@@ -33,7 +33,7 @@ class LessonTile(QAbstractButton):
     left = Signal(QPointF)
 
     def __init__(
-        self, number: int, entry: course.Entry, progress: preferences.Progress | None
+        self, number: int, entry: course.CourseEntry, progress: preferences.Progress | None
     ) -> None:
         super().__init__()
         self._title = f"{number}. {entry.title}"
@@ -43,7 +43,7 @@ class LessonTile(QAbstractButton):
             if os.path.exists(entry.picture)
             else os.path.join(RESOURCES, "icons", "neurosim.svg")
         )
-        widgets.described(self, entry.title, f"{entry.title} {self.status}".strip())
+        factory.described(self, entry.title, f"{entry.title} {self.status}".strip())
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -98,7 +98,7 @@ class LessonTile(QAbstractButton):
 
 
 class StartScreen(QWidget):
-    def __init__(self, window: Frame) -> None:
+    def __init__(self, window: WindowProtocol) -> None:
         super().__init__()
         self.setObjectName("desk")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -112,18 +112,18 @@ class StartScreen(QWidget):
             tile.clicked.connect(partial(lambda name, *_: documents.open_lesson(name), entry.name))
             tile.left.connect(partial(self._move, tile))
         parts = (tile.entry.part for tile in self.tiles)
-        self._titles = {part: widgets.label(tr(part), "heading") for part in dict.fromkeys(parts)}
+        self._titles = {part: factory.label(tr(part), "heading") for part in dict.fromkeys(parts)}
         tip = tr("A suggested path through the lessons")
-        self.route = widgets.described(Choice(self._follow), tr("Which lessons"), tip)
-        self.free_play = widgets.button(
+        self.route = factory.described(Choice(self._follow), tr("Which lessons"), tip)
+        self.free_play = factory.button(
             tr("Free play"),
             documents.play_freely,
             tr("The whole simulator, with nothing hidden"),
             "primary",
         )
-        side: list[widgets.Part] = [
-            widgets.label("neurosim", "heading"),
-            widgets.label(
+        side: list[factory.Part] = [
+            factory.label("neurosim", "heading"),
+            factory.label(
                 tr(
                     "Neural networks in which every number can be seen, checked "
                     "by pencil and rewound."
@@ -131,31 +131,31 @@ class StartScreen(QWidget):
                 "faint",
             ),
             self.free_play,
-            widgets.button(tr("Open a project or data…"), documents.open),
+            factory.button(tr("Open a project or data…"), documents.open),
         ]
         side += (
-            [widgets.button(tr("Back to my work"), window.work_wanted.emit)]
+            [factory.button(tr("Back to my work"), window.work_wanted.emit)]
             if window.has_work
             else []
         )
-        side += [widgets.label(), widgets.label(tr("Which lessons"), "strong"), self.route]
-        side += [widgets.label(), widgets.label(tr("Recent files"), "strong")]
+        side += [factory.label(), factory.label(tr("Which lessons"), "strong"), self.route]
+        side += [factory.label(), factory.label(tr("Recent files"), "strong")]
         for path in remembered.recent:
             name = self.fontMetrics().elidedText(
                 os.path.basename(path), Qt.TextElideMode.ElideMiddle, theme.ui(200)
             )
-            side.append(widgets.row(widgets.tool(name, partial(documents.open, path), path), None))
-        side += [] if remembered.recent else [widgets.label(tr("No recent files"), "faint")]
+            side.append(factory.row(factory.tool(name, partial(documents.open, path), path), None))
+        side += [] if remembered.recent else [factory.label(tr("No recent files"), "faint")]
         languages = [
-            widgets.tool(each.name, partial(window.language_wanted.emit, code))
+            factory.tool(each.name, partial(window.language_wanted.emit, code))
             for code, each in LANGUAGES.items()
         ]
-        card = widgets.holding(
-            widgets.column(*side, None, widgets.row(*languages, None), margin=14, spacing=8), "card"
+        card = factory.holding(
+            factory.column(*side, None, factory.row(*languages, None), margin=14, spacing=8), "card"
         )
         card.setFixedWidth(theme.ui(250))
-        lessons = widgets.scrolling(widgets.column(self._grid, None))
-        self.setLayout(widgets.row(card, lessons, margin=8, spacing=2))
+        lessons = factory.scrolling(factory.column(self._grid, None))
+        self.setLayout(factory.row(card, lessons, margin=8, spacing=2))
         self._lay_out(remembered.route if remembered.route in course.ROUTES else "all")
 
     def _follow(self, route: str) -> None:

@@ -5,29 +5,29 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from neurosim.lab.stages import Position
-from neurosim.language import InputError, later, read_whole, show_count, tr
-from neurosim.project.parts import Grain, Pace
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.fields import Editor, Slider
+from neurosim.lab.runs.stages import Position
+from neurosim.language import InputError, read_whole, show_count, tr, tr_noop
+from neurosim.project.schema.network import Grain, Pace
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.fields import Editor, Slider
 
 # Each grain's name in the menu, and on the button.
 GRAINS: dict[Grain, tuple[str, str]] = {
-    "unit": (later("One unit at a time"), later("Step: unit")),
-    "position": (later("One position of a sequence"), later("Step: position")),
-    "layer": (later("One layer at a time"), later("Step: layer")),
-    "phase": (later("One phase at a time"), later("Step: phase")),
-    "example": (later("One example at a time"), later("Step: example")),
-    "batch": (later("One batch at a time"), later("Step: batch")),
-    "epoch": (later("One epoch at a time"), later("Step: epoch")),
+    "unit": (tr_noop("One unit at a time"), tr_noop("Step: unit")),
+    "position": (tr_noop("One position of a sequence"), tr_noop("Step: position")),
+    "layer": (tr_noop("One layer at a time"), tr_noop("Step: layer")),
+    "phase": (tr_noop("One phase at a time"), tr_noop("Step: phase")),
+    "example": (tr_noop("One example at a time"), tr_noop("Step: example")),
+    "batch": (tr_noop("One batch at a time"), tr_noop("Step: batch")),
+    "epoch": (tr_noop("One epoch at a time"), tr_noop("Step: epoch")),
 }
 PACES: dict[Pace, tuple[str, str]] = {
-    "slow": (later("Slow: one step a second"), later("Pace: slow")),
-    "medium": (later("Medium: four steps a second"), later("Pace: medium")),
-    "fast": (later("Fast: the whole run in a few seconds"), later("Pace: fast")),
-    "flat_out": (later("Flat out: as fast as the computer can"), later("Pace: flat out")),
+    "slow": (tr_noop("Slow: one step a second"), tr_noop("Pace: slow")),
+    "medium": (tr_noop("Medium: four steps a second"), tr_noop("Pace: medium")),
+    "fast": (tr_noop("Fast: the whole run in a few seconds"), tr_noop("Pace: fast")),
+    "flat_out": (tr_noop("Flat out: as fast as the computer can"), tr_noop("Pace: flat out")),
 }
 # A run of up to this many examples has a notch on the timeline for each, and a longer one for each
 # epoch.
@@ -43,42 +43,44 @@ class Transport(View):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._notch = 1
         playback = session.playback
-        self.train = widgets.button(
+        self.train = factory.button(
             tr("Train"), playback.toggle, tr("Train, or pause (F5)"), "primary"
         )
         self.train.setMinimumWidth(theme.ui(112))
         self._icons = [theme.icon(name, theme.colours.on_accent) for name in ("play", "pause")]
-        self.back = widgets.button(
+        self.back = factory.button(
             tr("Back"), partial(playback.step, None, False), tr("Go one step back (F6)")
         )
-        self.step = widgets.tool(
+        self.step = factory.tool(
             tr("Step"),
             playback.step,
             tr("Go one step forward (F7). The arrow sets the size of a step."),
             "",
         )
         self.step.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
-        self.step.setMenu(widgets.live_menu(self, partial(fill_grains, session)))
-        self.epoch = widgets.button(
+        self.step.setMenu(factory.live_menu(self, partial(fill_grains, session)))
+        self.epoch = factory.button(
             tr("Epoch"), partial(playback.step, "epoch"), tr("Go to the end of the epoch (F8)")
         )
-        self.reset = widgets.button(
+        self.reset = factory.button(
             tr("Reset"), session.reset, tr("Go back to the same starting weights")
         )
-        self.timeline = widgets.described(
+        self.timeline = factory.described(
             Slider(), tr("Timeline"), tr("Drag to see any moment of the run")
         )
         self.timeline.valueChanged.connect(
-            lambda notch: playback.go_to(Position(min(notch * self._notch, session.bench.run.step)))
+            lambda notch: playback.go_to(
+                Position(min(notch * self._notch, session.open_project.run.step))
+            )
         )
-        self.place = widgets.tool(
+        self.place = factory.tool(
             "", self._ask_epoch, tr("Click to type the epoch to go to"), "fold"
         )
-        self.pace = widgets.menu_tool(
+        self.pace = factory.menu_tool(
             tr("Pace"), partial(fill_paces, session), tr("How fast Train goes"), ""
         )
         parts = self.train, self.back, self.step, self.epoch, self.reset
-        layout = widgets.row(*parts, self.timeline, self.place, self.pace, margin=8)
+        layout = factory.row(*parts, self.timeline, self.place, self.pace, margin=8)
         layout.insertSpacing(len(parts), theme.ui(10))
         self.setLayout(layout)
         self._state: object = None
@@ -94,14 +96,18 @@ class Transport(View):
 
     def refresh(self) -> None:
         session = self.session
-        run, position, view = session.bench.run, session.bench.position, session.project.view
-        busy, count = session.playback.busy, run.problem.count
+        run, position, view = (
+            session.open_project.run,
+            session.open_project.position,
+            session.project.view,
+        )
+        busy, count = session.playback.busy, run.compiled.training_count
         if self._state != (state := (busy, view, session.locked, session.hidden)):
             self._state = state
-            widgets.relabel(self.train, " " + (tr("Pause") if busy else tr("Train")))
+            factory.relabel(self.train, " " + (tr("Pause") if busy else tr("Train")))
             self.train.setIcon(self._icons[busy])
-            widgets.relabel(self.step, tr(GRAINS[view.grain][1]))
-            widgets.relabel(self.pace, tr(PACES[view.pace][1]))
+            factory.relabel(self.step, tr(GRAINS[view.grain][1]))
+            factory.relabel(self.pace, tr(PACES[view.pace][1]))
             self.setMaximumHeight(1 if session.hidden >= {"train", "step"} else theme.ui(80))
             for key, parts in {
                 "train": (self.train, self.pace),
@@ -117,11 +123,13 @@ class Transport(View):
             self.timeline.setRange(0, notches := -(-run.step // self._notch))
             self.timeline.setPageStep(max(notches // 10, 1))
             self.timeline.setValue(-(-position.step // self._notch))
-        epoch, seen = divmod(session.moment.example, count)
+        epoch, seen = divmod(session.snapshot.example, count)
         if epoch < 0:
-            text = tr("Start, from kept weights") if session.bench.is_carried else tr("Start")
-        elif (seen + 1 == count and not position.stage and not run.problem.is_pencil_sized) or (
-            session.playback.racing and run.seconds_per_update * run.problem.per_epoch < 0.1
+            text = (
+                tr("Start, from kept weights") if session.open_project.is_carried else tr("Start")
+            )
+        elif (seen + 1 == count and not position.stage and not run.compiled.is_pencil_sized) or (
+            session.playback.racing and run.seconds_per_update * run.compiled.per_epoch < 0.1
         ):
             text = tr("Epoch {n}", n=show_count(epoch + 1))
         else:
@@ -131,26 +139,26 @@ class Transport(View):
                 n=show_count(seen + 1),
                 all=show_count(count),
             )
-        widgets.relabel(self.place, text)
+        factory.relabel(self.place, text)
 
     def _ask_epoch(self) -> None:
         session = self.session
 
         def go(text: str) -> None:
-            epoch, run = read_whole(text), session.bench.run
+            epoch, run = read_whole(text), session.open_project.run
             if not 0 <= epoch <= run.epochs:
                 raise InputError(tr("This run has epochs from 0 to {n}.", n=show_count(run.epochs)))
-            session.playback.go_to(Position(epoch * run.problem.count))
+            session.playback.go_to(Position(epoch * run.compiled.training_count))
 
-        now = session.bench.position.step // session.bench.run.problem.count
+        now = session.open_project.position.step // session.open_project.run.compiled.training_count
         Editor(self, str(now), go, self.place).open(self.place.geometry())
 
 
 def fill_grains(session: Session, menu: QMenu) -> None:
     for grain, (text, _) in GRAINS.items():
-        if grain == "position" and not session.moment.shape.length:
+        if grain == "position" and not session.snapshot.architecture.sequence_length:
             continue
-        widgets.entry(
+        factory.entry(
             menu,
             tr(text),
             partial(session.set_view, grain=grain),
@@ -160,6 +168,6 @@ def fill_grains(session: Session, menu: QMenu) -> None:
 
 def fill_paces(session: Session, menu: QMenu) -> None:
     for pace, (text, _) in PACES.items():
-        widgets.entry(
+        factory.entry(
             menu, tr(text), partial(session.set_view, pace=pace), pace == session.project.view.pace
         )

@@ -6,26 +6,26 @@ from PySide6.QtCore import QByteArray, QLibraryInfo, Qt, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QStackedWidget, QWidget
 
-from neurosim.lab.bench import Bench
-from neurosim.language import show_percent, tr, words
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.language import show_percent, tr, translation
 from neurosim.ui.files.recovery import Recovery
-from neurosim.ui.kit import focus, preferences, theme, widgets
-from neurosim.ui.kit.fields import Field
-from neurosim.ui.kit.pointer import CLICKS
 from neurosim.ui.shell import commands
-from neurosim.ui.shell.carrying import carry_over
-from neurosim.ui.shell.desk import Desk
-from neurosim.ui.shell.frame import Frame
 from neurosim.ui.shell.menus import Menus
 from neurosim.ui.shell.transport import Transport
+from neurosim.ui.shell.view_state_transfer import carry_over
+from neurosim.ui.shell.window_layout import WindowLayout
+from neurosim.ui.shell.window_protocol import WindowProtocol
+from neurosim.ui.widgets import factory, focus, preferences, theme
+from neurosim.ui.widgets.fields import TextField
+from neurosim.ui.widgets.keyboard_pointer import CLICKS
 
 
-class Window(Frame):
+class MainWindow(WindowProtocol):
     transport: Transport
     menus: Menus
 
-    def __init__(self, bench: Bench) -> None:
-        super().__init__(bench)
+    def __init__(self, open_project: OpenProject) -> None:
+        super().__init__(open_project)
         self.recovery = Recovery(self, self.session, self.documents)
         self._warning = ""
         # As it was before a presentation.
@@ -63,10 +63,10 @@ class Window(Frame):
 
     def show_work(self) -> None:
         self.has_work = True
-        self.desk.set_out()
+        self.window_layout.set_out()
         if self.start_screen:
             self._drop_start()
-            self.desk.setFocus()
+            self.window_layout.setFocus()
 
     def warn(self, text: str) -> None:
         """Across the top. Unlike a notice, it stays through the user's next actions."""
@@ -75,7 +75,7 @@ class Window(Frame):
         self._warning_bar.setVisible(bool(text))
 
     def set_language(self, code: str) -> None:
-        words.use(code)
+        translation.use(code)
         preferences.remember(language=code)
         self._rebuild()
 
@@ -98,12 +98,12 @@ class Window(Frame):
         self.presenting, full = presenting, Qt.WindowState.WindowFullScreen
         self.setWindowState(self.windowState() | full if presenting else self.windowState() & ~full)
         self._rescale()
-        self.desk.present(presenting)
+        self.window_layout.present(presenting)
         self.menus.present(presenting)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._rescale() or self.presenting:
-            self.desk.suit_room()
+            self.window_layout.suit_room()
 
     def setVisible(self, visible: bool) -> None:
         if visible and not self.start_screen:
@@ -116,7 +116,7 @@ class Window(Frame):
         event.setAccepted(self.documents.may_drop())
         if event.isAccepted():
             geometry = self._geometry if self.presenting else self.saveGeometry()
-            preferences.remember(geometry=bytes(geometry.data()), edges=self.desk.edges)
+            preferences.remember(geometry=bytes(geometry.data()), edges=self.window_layout.edges)
             self.session.playback.close()
             self.session.meter.forget()
             self.recovery.timer.stop()
@@ -135,8 +135,8 @@ class Window(Frame):
             super().keyPressEvent(event)
         elif self.start_screen and self.has_work:
             self.show_work()
-        elif self.desk.enlarged:
-            self.desk.enlarge(None)
+        elif self.window_layout.enlarged:
+            self.window_layout.enlarge(None)
         elif self.presenting:
             self.set_presenting(False)
 
@@ -160,23 +160,27 @@ class Window(Frame):
 
     def _rebuild(self) -> None:
         """Words, colours and sizes are set when a view is made, and the session outlives them."""
-        if isinstance(field := self.focusWidget(), Field):
+        if isinstance(field := self.focusWidget(), TextField):
             field.leave()
-        old_cards, wall = self.desk.cards, self.desk.picked
-        enlarged = [name for name, card in self.desk.cards.items() if card is self.desk.enlarged]
+        old_cards, wall = self.window_layout.cards, self.window_layout.picked
+        enlarged = [
+            name
+            for name, card in self.window_layout.cards.items()
+            if card is self.window_layout.enlarged
+        ]
         self._build()
-        for name, card in self.desk.cards.items():
+        for name, card in self.window_layout.cards.items():
             carry_over(old_cards[name], card)
-        self.desk.present(self.presenting, wall)
+        self.window_layout.present(self.presenting, wall)
         for name in enlarged:
-            self.desk.enlarge(self.desk.cards[name])
+            self.window_layout.enlarge(self.window_layout.cards[name])
         if self.start_screen:
             self.show_start()
         else:
-            self.desk.set_out()
+            self.window_layout.set_out()
 
     def _rescale(self) -> bool:
-        room = self.width(), self.height(), self.presenting, bool(self.desk.enlarged)
+        room = self.width(), self.height(), self.presenting, bool(self.window_layout.enlarged)
         if changed := theme.suit_room(*room):
             # Parts go before the views that hold them.
             for part in reversed(self.centralWidget().findChildren(QWidget)):
@@ -185,7 +189,7 @@ class Window(Frame):
         return changed
 
     def _show_new_work(self) -> None:
-        self.desk.enlarge(None)
+        self.window_layout.enlarge(None)
         self.show_work()
 
     def _drop_start(self) -> None:
@@ -203,32 +207,35 @@ class Window(Frame):
         theme.suit_room(self.width(), self.height(), self.presenting, False)
         QApplication.removeTranslator(self._qt_words)
         folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-        if self._qt_words.load(f"qtbase_{words.current().code}", folder):
+        if self._qt_words.load(f"qtbase_{translation.current().code}", folder):
             QApplication.installTranslator(self._qt_words)
         edges = preferences.read().edges
         if old := self.centralWidget():
-            edges = self.desk.edges
+            edges = self.window_layout.edges
             old.hide()
             self.menus.retire()
-            self.session.changed.disconnect(self.desk.review)
+            self.session.changed.disconnect(self.window_layout.review)
         self.setStyleSheet(theme.style_sheet())
-        self.transport, self.desk = Transport(self.session), Desk(self.session, edges)
-        self.desk.rearranged.connect(self._rescale)
-        layout = widgets.column(self.transport, self.desk, spacing=0)
+        self.transport, self.window_layout = (
+            Transport(self.session),
+            WindowLayout(self.session, edges),
+        )
+        self.window_layout.rearranged.connect(self._rescale)
+        layout = factory.column(self.transport, self.window_layout, spacing=0)
         layout.setStretch(1, 1)
         self._pages = QStackedWidget()
-        self._pages.addWidget(widgets.holding(layout))
-        self.warning = widgets.label(style="bad")
-        close = widgets.tool("×", partial(self.warn, ""), tr("Close this message"))
-        self._warning_bar = widgets.holding(widgets.row(self.warning, close, margin=6))
-        self.head = widgets.column(spacing=0)
-        whole = widgets.column(self.head, self._warning_bar, self._pages, spacing=0)
+        self._pages.addWidget(factory.holding(layout))
+        self.warning = factory.label(style="bad")
+        close = factory.tool("×", partial(self.warn, ""), tr("Close this message"))
+        self._warning_bar = factory.holding(factory.row(self.warning, close, margin=6))
+        self.head = factory.column(spacing=0)
+        whole = factory.column(self.head, self._warning_bar, self._pages, spacing=0)
         whole.setStretch(2, 1)
-        self.setCentralWidget(widgets.holding(whole))
+        self.setCentralWidget(factory.holding(whole))
         self.warn(self._warning)
         self.menus = Menus(self)
         self.menus.present(self.presenting)
-        self.desk.setFocus()
+        self.window_layout.setFocus()
         self._show_title()
 
     def _show_title(self) -> None:

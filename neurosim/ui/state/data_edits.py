@@ -3,19 +3,20 @@
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication, QWidget
 
-from neurosim.data.builtin import DATA_SETS
-from neurosim.data.generators import GENERATORS, generate, recipe_for
+from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.datasets.generators import GENERATORS, generate, recipe_for
 from neurosim.data.table import Data
 from neurosim.data.targets import kind_of
-from neurosim.lab.bench import Bench
-from neurosim.lab.plane import has_plane
+from neurosim.lab.input_plane import has_plane
+from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
-from neurosim.project import edits, recoding, windows
-from neurosim.project.defaults import project_for
-from neurosim.project.document import Project
-from neurosim.project.problem import Problem
-from neurosim.ui.kit import dialogs, waiting
+from neurosim.project import target_coding
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.editing import convolution_edits, edits
+from neurosim.project.presets.defaults import project_for
+from neurosim.project.schema.document import Project
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import dialogs, waiting
 
 # A table with more cells takes long enough to encode that the window must not wait for it.
 _LARGE = 2_000_000
@@ -42,15 +43,15 @@ def change_data(
     def edit(project: Project) -> Project:
         return (edits.set_rows if same else edits.set_data)(project, data)
 
-    def change(bench: Bench) -> Bench:
-        edited = bench.edited(edit, carry)
-        return edited._replace(kept=bench.kept) if stroke else edited
+    def change(open_project: OpenProject) -> OpenProject:
+        edited = open_project.edited(edit, carry)
+        return edited._replace(kept=open_project.kept) if stroke else edited
 
     if data.rows.values.size > _LARGE:
         project = session.project
 
         def encode(progress: waiting.Progress) -> None:
-            Problem(edit(project))
+            CompiledProject(edit(project))
             progress(1)
 
         try:
@@ -68,8 +69,8 @@ def start_on(session: Session, data: Data, title: str, is_ready_made: bool = Fal
 
 def with_layers_offered(session: Session, fresh: Project) -> Project | None:
     """New pictures may keep the layers that have been trained on the old. None if cancelled."""
-    is_trained = session.bench.position.step and session.project.network.windows
-    if not (is_trained and windows.may_lend(session.project, fresh)):
+    is_trained = session.open_project.position.step and session.project.network.windows
+    if not (is_trained and convolution_edits.may_lend(session.project, fresh)):
         return fresh
     session.playback.pause()
     question = tr(
@@ -79,7 +80,9 @@ def with_layers_offered(session: Session, fresh: Project) -> Project | None:
     answers = tr("Start afresh"), tr("Keep the trained layers")
     if (answer := dialogs.ask(QApplication.activeWindow(), question, answers)) is None:
         return None
-    return windows.lent(session.bench.project_on_screen(), fresh) if answer else fresh
+    return (
+        convolution_edits.lent(session.open_project.project_on_screen(), fresh) if answer else fresh
+    )
 
 
 def pick_data(session: Session, key: str) -> None:
@@ -98,11 +101,13 @@ def pick_data(session: Session, key: str) -> None:
         def edit(project: Project) -> Project:
             return replace(edits.set_data(project, data), title=title)
 
-        session.alter(lambda bench: bench.edited(edit), is_ready_made=not session.is_edited)
+        session.alter(
+            lambda open_project: open_project.edited(edit), is_ready_made=not session.is_edited
+        )
 
 
 def _kinds(data: Data) -> dict[str, str]:
     """A truth table whose targets are all 1 for the moment still has a yes or no to learn."""
-    if recoding.is_truth_table(data):
+    if target_coding.is_truth_table(data):
         return dict.fromkeys(data.targets, "yes_no")
     return {name: kind_of(data, data.columns.index(name)) for name in data.targets}

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QApplication, QMenu
 from neurosim.data.editing import cell_text, read_cell, ready_for, with_cells, with_words
 from neurosim.data.table import Data, Rows, Words
 from neurosim.data.targets import Target
-from neurosim.engine.layers.convolution import ConvolutionPlan
+from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.language import InputError, read_number, show_full, tr
-from neurosim.project import edits
-from neurosim.teaching.filters import FILTERS
-from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
-from neurosim.ui.kit import widgets
+from neurosim.project.editing import edits
+from neurosim.teaching.known_filters import FILTERS
+from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 from neurosim.ui.state.data_edits import change_data
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory
 
 # Typing over either a weight's old value or its new one sets the weight.
 _WEIGHT_VALUES = ("weight", "new")
@@ -28,13 +28,13 @@ def value_text(session: Session, q: Quantity) -> str | None:
     if q.kind in _WEIGHT_VALUES and session.allows("edit_weights"):
         return show_full(value_now(session, q))
     if (column := _column(session, q)) is not None:
-        return cell_text(_data_on_screen(session), column, session.moment.cells[column])
+        return cell_text(_data_on_screen(session), column, session.snapshot.cells[column])
     if _is_typed_target(session, q):
-        data, column = session.project.data, session.working.target_column(q)
-        if session.moment.problem.target_of(q.unit).is_category and not data.sequence:
+        data, column = session.project.data, session.trace_view.target_column(q)
+        if session.snapshot.compiled.target_of(q.unit).is_category and not data.sequence:
             # The canvas shows the unit's 0 or 1. That of a sequence shows the class's name.
-            return show_full(session.working.value(q))
-        return cell_text(data, column, session.moment.cells[column])
+            return show_full(session.trace_view.value(q))
+        return cell_text(data, column, session.snapshot.cells[column])
     return None
 
 
@@ -66,62 +66,64 @@ def nudge(session: Session, q: Quantity, amount: float) -> None:
         session.attempt(partial(set_weights, session, {q: round(value, 4)}, merge=q[1:4]))
     else:
         value = round(value_now(session, q) + amount, 4)
-        _set_input(session, column, value, session.moment.trace.words)
+        _set_input(session, column, value, session.snapshot.trace.words)
 
 
 def value_now(session: Session, q: Quantity) -> float:
     """A weight, in the book's notation; or an input, in the table's own units."""
     if q.kind == "input":
         return float(
-            np.nan_to_num(session.moment.cells[session.moment.problem.encoder.columns[q.unit]])
+            np.nan_to_num(session.snapshot.cells[session.snapshot.compiled.encoder.columns[q.unit]])
         )
-    index = session.moment.shape.index(q.layer, q.source, q.unit)
-    return float(session.moment.weights[index]) * session.book.sign(q)
+    index = session.snapshot.architecture.index(q.layer, q.source, q.unit)
+    return float(session.snapshot.weights[index]) * session.formatter.sign(q)
 
 
 def set_weights(session: Session, values: Mapping[Quantity, float], merge: object = None) -> None:
     """The values are in the book's notation, where a threshold is minus the bias."""
-    shape, book = session.moment.shape, session.book
+    architecture, formatter = session.snapshot.architecture, session.formatter
     placed = {
-        shape.index(q.layer, q.source, q.unit): float(value) * book.sign(q) + 0.0
+        architecture.index(q.layer, q.source, q.unit): float(value) * formatter.sign(q) + 0.0
         for q, value in values.items()
     }
-    if placed.keys() & session.moment.trace.cut:
+    if placed.keys() & session.snapshot.trace.cut:
         raise InputError(tr("This connection is cut. Join it again to change its weight."))
     session.set_weights(placed, merge)
 
 
 def fill_filters(session: Session, menu: QMenu, q: Quantity) -> None:
     """The well-known filters, for the one that a weight or a cell belongs to."""
-    plan = session.moment.shape.plans[q.layer]
-    assert isinstance(plan, ConvolutionPlan)
+    spec = session.snapshot.architecture.specs[q.layer]
+    assert isinstance(spec, ConvolutionSpec)
     first = Quantity(
-        "weight", q.layer, q.unit if q.kind in WEIGHT_KINDS else plan.column_of(q.unit)
+        "weight", q.layer, q.unit if q.kind in WEIGHT_KINDS else spec.column_of(q.unit)
     )
     for known in FILTERS:
-        weights = known.fitted(plan)
+        weights = known.fitted(spec)
         values = {
             first._replace(source=k): w for k, w in enumerate(() if weights is None else weights)
         }
         put = partial(session.attempt, partial(set_weights, session, values))
-        widgets.entry(menu, tr(known.title), put).setEnabled(bool(values))
+        factory.entry(menu, tr(known.title), put).setEnabled(bool(values))
 
 
 def next_weight(session: Session, q: Quantity, way: int) -> Quantity:
     """Round the weights and the bias of the unit that a number belongs to."""
-    rows = session.moment.shape.plans[q.layer].rows
+    rows = session.snapshot.architecture.specs[q.layer].rows
     if q.kind in ("input", "loss") or not rows:
         return q
     source = q.source + way if q.kind == "weight" else min(way, 0)
     unit = (
-        q.unit if q.kind in WEIGHT_KINDS else session.moment.shape.plans[q.layer].column_of(q.unit)
+        q.unit
+        if q.kind in WEIGHT_KINDS
+        else session.snapshot.architecture.specs[q.layer].column_of(q.unit)
     )
     return q._replace(kind="weight", unit=unit, source=source % rows)
 
 
 def _column(session: Session, q: Quantity) -> int | None:
     """The column of the table behind an input; none for a formula."""
-    columns = session.moment.problem.encoder.columns
+    columns = session.snapshot.compiled.encoder.columns
     editable = q.kind == "input" and q.unit < len(columns) and session.allows("edit_inputs")
     # Sentences and texts are typed whole, in a pane of their own.
     data = session.project.data
@@ -131,7 +133,7 @@ def _column(session: Session, q: Quantity) -> int | None:
 
 def _data_on_screen(session: Session) -> Data:
     """With the words that the example's cells stand for."""
-    data, typed = session.project.data, session.moment.trace.typed
+    data, typed = session.project.data, session.snapshot.trace.typed
     return replace(data, rows=Rows(data.rows.values, typed.words)) if typed else data
 
 
@@ -142,7 +144,7 @@ def _set_input(session: Session, column: int, value: float, words: Words) -> Non
         rows = with_cells(data, 0, {column: value})
         session.edit(lambda project: edits.set_rows(project, rows), merge=("input", column))
         return
-    cells = session.moment.cells.astype(float)
+    cells = session.snapshot.cells.astype(float)
     cells[column] = value
     session.probe(cells if words == session.project.data.rows.words else Rows(cells[None], words))
     session.select(focus and focus._replace(example=0))
@@ -153,7 +155,7 @@ def _is_typed_target(session: Session, q: Quantity) -> bool:
     data = session.project.data
     if q.kind != "target" or data.text or data.series or data.autoencode:
         return False
-    has_row = session.moment.row is not None and session.working.has(q)
+    has_row = session.snapshot.row is not None and session.trace_view.has(q)
     return has_row and session.allows("edit_data")
 
 
@@ -161,22 +163,22 @@ def _set_target(session: Session, q: Quantity, text: str) -> None:
     """Change the example's row of the table, as typing in the Data pane does."""
     if not _is_typed_target(session, q):
         raise InputError(tr("This number cannot be typed here."))
-    row, column = session.moment.row, session.working.target_column(q)
+    row, column = session.snapshot.row, session.trace_view.target_column(q)
     assert row is not None
-    data, target = session.project.data, session.moment.problem.target_of(q.unit)
+    data, target = session.project.data, session.snapshot.compiled.target_of(q.unit)
     if target.words and data.rows.words[column]:
         # Any of the classes will do, even one that this column has not held so far.
         data = replace(data, rows=with_words(data.rows, column, target.words))
     cell = None
     if target.is_category and not data.sequence:
-        cell = _class_code(target, session.moment.shape.head(q.unit).place(q.unit), text)
+        cell = _class_code(target, session.snapshot.architecture.head(q.unit).place(q.unit), text)
     if cell is None:
         cell = read_cell(data, column, text)
     if np.isnan(cell):
         raise InputError(tr("Type the target that this example should have."))
     window = QApplication.activeWindow() or QApplication.topLevelWidgets()[0]
     change_data(window, session, with_cells(data, row, {column: cell}))
-    if session.moment.row != row:
+    if session.snapshot.row != row:
         session.probe(row)
 
 

@@ -6,12 +6,12 @@ from typing import Literal, Protocol
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
 from neurosim.engine.settings import MOST_EPOCHS
-from neurosim.lab.bench import Bench
-from neurosim.lab.stages import Position, moved
-from neurosim.lab.verdicts import verdict_text
-from neurosim.lab.worker import Worker
-from neurosim.project.document import Project
-from neurosim.project.parts import Grain
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.stages import Position, moved
+from neurosim.lab.runs.stop_reasons import verdict_text
+from neurosim.lab.runs.worker import Worker
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.network import Grain
 
 FRAME_SECONDS = 0.028
 SECONDS_PER_STEP = {"slow": 1.0, "medium": 0.25}
@@ -27,7 +27,7 @@ Arrival = Literal["stepped", "picked", "jumped", "trained"]
 class Played(Protocol):
     """What playback needs of the session."""
 
-    bench: Bench
+    open_project: OpenProject
 
     @property
     def project(self) -> Project: ...
@@ -77,12 +77,12 @@ class Playback(QObject):
     def resume(self) -> None:
         """Play, without telling the views."""
         session = self._session
-        run, step = session.bench.run, session.bench.position.step
+        run, step = session.open_project.run, session.open_project.position.step
         if run.verdict and step >= run.result_step:
             session.say(verdict_text(run), run.verdict == "diverged")
             return
-        span = max(session.project.training.epochs, 1) * run.problem.count
-        self._goal = min((step // span + 1) * span, MOST_EPOCHS * run.problem.count)
+        span = max(session.project.training.epochs, 1) * run.compiled.training_count
+        self._goal = min((step // span + 1) * span, MOST_EPOCHS * run.compiled.training_count)
         self.playing, self._following = True, step >= run.step
         self._heading, self._last = None, time.perf_counter() - FRAME_SECONDS
         session.say("")
@@ -98,12 +98,12 @@ class Playback(QObject):
         """Stop, and bring the position up to date, without telling the views."""
         self._timer.stop()
         self.worker.pause()
-        run = self._session.bench.run
-        was_racing, position = self.racing, self._session.bench.position
+        run = self._session.open_project.run
+        was_racing, position = self.racing, self._session.open_project.position
         if self._following and run.step > position.step:
             position = Position(run.step)
         self.playing, self._following, self._heading = False, False, None
-        if was_racing or position != self._session.bench.position:
+        if was_racing or position != self._session.open_project.position:
             self._session.place(position, "trained" if was_racing else "jumped")
 
     def step(self, grain: Grain | None = None, forward: bool = True) -> None:
@@ -124,11 +124,16 @@ class Playback(QObject):
         return "jumped" if self._session.project.view.grain == "epoch" else "stepped"
 
     def _next(self, grain: Grain | None = None, forward: bool = True) -> Position:
-        bench = self._session.bench
-        return moved(bench.run.problem, bench.position, grain or bench.project.view.grain, forward)
+        open_project = self._session.open_project
+        return moved(
+            open_project.run.compiled,
+            open_project.position,
+            grain or open_project.project.view.grain,
+            forward,
+        )
 
     def _move(self, position: Position, arrival: Arrival) -> None:
-        run = self._session.bench.run
+        run = self._session.open_project.run
         if run.seconds_to(position.step) < _AT_ONCE_SECONDS:
             run.advance(position.step)
             self._arrive(position, arrival)
@@ -140,7 +145,7 @@ class Playback(QObject):
             self.changed.emit()
 
     def _arrive(self, position: Position, arrival: Arrival) -> None:
-        session, run = self._session, self._session.bench.run
+        session, run = self._session, self._session.open_project.run
         if run.verdict and position >= Position(run.step):
             position = Position(run.result_step)
             self.playing = False
@@ -175,7 +180,11 @@ class Playback(QObject):
     def _advance(self, now: float) -> float:
         """Show the next frame. Returns the seconds until the one after."""
         session = self._session
-        run, step, pace = session.bench.run, session.bench.position.step, session.project.view.pace
+        run, step, pace = (
+            session.open_project.run,
+            session.open_project.position.step,
+            session.project.view.pace,
+        )
         if self._heading and self.worker.is_idle:
             position, self._heading = self._heading, None
             self._arrive(position, self._arrival)
@@ -194,8 +203,8 @@ class Playback(QObject):
 
     def _race(self, now: float) -> None:
         session = self._session
-        run, step = session.bench.run, session.bench.position.step
-        count, elapsed = run.problem.count, min(now - self._last, 1)
+        run, step = session.open_project.run, session.open_project.position.step
+        count, elapsed = run.compiled.training_count, min(now - self._last, 1)
         flat_out = session.project.view.pace == "flat_out"
         epochs: float = session.project.training.epochs
         if run.training.rule == "perceptron":

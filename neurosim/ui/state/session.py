@@ -10,22 +10,22 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, Signal
 
 from neurosim.data.table import Rows
-from neurosim.engine.layers import Place
-from neurosim.lab.bench import Bench, are_too_large
-from neurosim.lab.moment import Moment, Probe
-from neurosim.lab.plane import Plane, has_plane
-from neurosim.lab.stages import FINE_GRAINS, Position
+from neurosim.engine.layers import UnitAddress
+from neurosim.lab.input_plane import Plane, has_plane
+from neurosim.lab.runs.open_project import OpenProject, are_too_large
+from neurosim.lab.runs.snapshot import Probe, Snapshot
+from neurosim.lab.runs.stages import FINE_GRAINS, Position
 from neurosim.language import InputError
-from neurosim.project import edits
-from neurosim.project.document import Project
-from neurosim.teaching import scenes
-from neurosim.teaching.quantities import WEIGHT_KINDS, Book, Quantity
-from neurosim.teaching.work import with_lasting
-from neurosim.teaching.working import Working
+from neurosim.project.editing import edits
+from neurosim.project.schema.document import Project
+from neurosim.teaching.lessons import scene_editing
+from neurosim.teaching.lessons.kept_answers import with_lasting
+from neurosim.teaching.notation.quantities import WEIGHT_KINDS, NotationFormatter, Quantity
+from neurosim.teaching.notation.trace_view import TraceView
 from neurosim.ui.state import unsaved
-from neurosim.ui.state.meter import Meter
+from neurosim.ui.state.lesson_runner import LessonRunner
 from neurosim.ui.state.playback import Arrival, Playback
-from neurosim.ui.state.tutor import Tutor
+from neurosim.ui.state.score_meter import ScoreMeter
 from neurosim.ui.state.unsaved import Fingerprint, NewData, ReadyMade
 from neurosim.ui.state.viewpoint import Viewpoint
 
@@ -51,15 +51,15 @@ class Session(QObject):
     # Another project, or another page of a lesson, has come on screen.
     scene_changed = Signal()
 
-    bench: Bench
-    moment: Moment
+    open_project: OpenProject
+    snapshot: Snapshot
     # The number being explained; and the places of the last two weights that were selected.
     focus: Quantity | None
     chosen: tuple[int, int]
     # The hidden unit that was selected last.
-    hidden_unit: Place
+    hidden_unit: UnitAddress
     viewpoint: Viewpoint
-    tutor: Tutor
+    lesson_runner: LessonRunner
     # A sentence or a text that is being tried. It stays on the canvas through training.
     typed: Rows | None
     _plane: Plane | None
@@ -69,11 +69,11 @@ class Session(QObject):
     _merging: tuple[object, float]
     _next_probe: int | None
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, open_project: OpenProject) -> None:
         super().__init__()
         self.playback = Playback(self, self)
         self.playback.changed.connect(self.changed)
-        self.meter = Meter(self.playback, self)
+        self.meter = ScoreMeter(self.playback, self)
         self.meter.measured.connect(self.changed)
         # Keys of the controls that a lesson hides or locks, and of its only panes, if it lists
         # them.
@@ -85,24 +85,24 @@ class Session(QObject):
         # A step is seen to travel through the network.
         self.animates = True
         self.changed.connect(self._tick_goals, Qt.ConnectionType.QueuedConnection)
-        self._begin(bench)
+        self._begin(open_project)
 
     @property
     def project(self) -> Project:
-        return self.bench.project
+        return self.open_project.project
 
     @property
-    def book(self) -> Book:
-        return Book(self.bench.run.problem, self.project.notation)
+    def formatter(self) -> NotationFormatter:
+        return NotationFormatter(self.open_project.run.compiled, self.project.notation)
 
     @property
-    def working(self) -> Working:
-        return Working(self.book, self.moment.trace)
+    def trace_view(self) -> TraceView:
+        return TraceView(self.formatter, self.snapshot.trace)
 
     @property
     def is_heavy(self) -> bool:
         """The network is so large that replaying one batch takes a good part of a frame."""
-        return self.bench.run.seconds_per_update > 5e-4
+        return self.open_project.run.seconds_per_update > 5e-4
 
     @property
     def is_unsaved(self) -> bool:
@@ -117,16 +117,18 @@ class Session(QObject):
     @property
     def unsaved_work(self) -> list[str]:
         """What the user has made since the project was opened or saved, as texts for `tr`."""
-        return unsaved.made_by_user(self.bench, self._saved, self._ready_made, self._new_data)
+        return unsaved.made_by_user(
+            self.open_project, self._saved, self._ready_made, self._new_data
+        )
 
     @property
     def is_edited(self) -> bool:
         """The data, the network or a setting is not as it came."""
-        return any(unsaved.edited_parts(self.bench, self._ready_made).values())
+        return any(unsaved.edited_parts(self.open_project, self._ready_made).values())
 
     @property
     def fingerprint(self) -> Fingerprint:
-        return Fingerprint.of(self.bench)
+        return Fingerprint.of(self.open_project)
 
     def mark_saved(self, fingerprint: Fingerprint | None = None) -> None:
         saved = self._saved = fingerprint or self.fingerprint
@@ -145,7 +147,7 @@ class Session(QObject):
     @property
     def plane(self) -> Plane:
         """The plane that plots and pictures share."""
-        examples = self.bench.run.problem.examples
+        examples = self.open_project.run.compiled.examples
         if not self._plane or self._plane.examples is not examples:
             self._plane = self._plane.carried_to(examples) if self._plane else Plane.of(examples)
         return self._plane
@@ -155,15 +157,15 @@ class Session(QObject):
         self.changed.emit()
 
     def chosen_weight(self, which: int = 0) -> Quantity:
-        layer, source, unit = self.moment.shape.place(self.chosen[which])
-        return Quantity("weight", layer, unit, source, self.moment.column)
+        layer, source, unit = self.snapshot.architecture.place(self.chosen[which])
+        return Quantity("weight", layer, unit, source, self.snapshot.column)
 
     def knows(self, quantity: Quantity) -> bool:
         """Whether a number of the batch on screen may be shown yet."""
-        if quantity.kind not in WEIGHT_KINDS and quantity.example < self.moment.column:
+        if quantity.kind not in WEIGHT_KINDS and quantity.example < self.snapshot.column:
             return True
-        return self.moment.reached(
-            self.book.stage(quantity) if quantity.kind == "inner" else quantity.stage
+        return self.snapshot.reached(
+            self.formatter.stage(quantity) if quantity.kind == "inner" else quantity.stage
         )
 
     def allows(self, key: str) -> bool:
@@ -171,16 +173,19 @@ class Session(QObject):
 
     def offers(self, pane: str) -> bool:
         """Whether a lesson lets a pane be seen. Some belong to lessons alone."""
-        own = {"lesson": self.tutor.page is not None, "lesson_editor": self.tutor.editing}
-        usual = pane != "biology" or self.tutor.editing
+        own = {
+            "lesson": self.lesson_runner.page is not None,
+            "lesson_editor": self.lesson_runner.editing,
+        }
+        usual = pane != "biology" or self.lesson_runner.editing
         listed = usual if self.shown_panes is None else pane in self.shown_panes
         return own.get(pane, listed and pane not in self.hidden)
 
     @property
     def in_hand(self) -> Quantity | None:
         """The selected number, or else the one that a question waits for."""
-        waiting = self.tutor.waiting
-        asked = waiting and waiting[1].quantity._replace(example=self.moment.column)
+        waiting = self.lesson_runner.waiting
+        asked = waiting and waiting[1].quantity._replace(example=self.snapshot.column)
         return self.focus or asked
 
     def say(self, text: str, bad: bool = False) -> None:
@@ -196,18 +201,18 @@ class Session(QObject):
             return False
         return True
 
-    def open(self, bench: Bench) -> None:
+    def open(self, open_project: OpenProject) -> None:
         """Start on another project, with nothing to undo."""
         self.playback.halt()
         self.leaving.emit()
-        self._begin(bench)
+        self._begin(open_project)
         self.scene_changed.emit()
         self.say("")
         self.changed.emit()
 
     def alter(
         self,
-        change: Callable[[Bench], Bench],
+        change: Callable[[OpenProject], OpenProject],
         merge: object = None,
         play_on: bool = True,
         is_ready_made: bool = False,
@@ -219,9 +224,9 @@ class Session(QObject):
         playing = self.playback.playing
         self.playback.halt()
         try:
-            before, after = self.bench, change(self.bench)
-            if self.tutor.editing:
-                after = scenes.after_edit(before, after)
+            before, after = self.open_project, change(self.open_project)
+            if self.lesson_runner.editing:
+                after = scene_editing.after_edit(before, after)
             if is_ready_made and after.run is not before.run:
                 self._ready_made.append(ReadyMade.of(after.project, after.run))
             if after != before:
@@ -233,27 +238,27 @@ class Session(QObject):
             self.changed.emit()
 
     def edit(self, edit: edits.Edit, carry: bool = False, merge: object = None) -> None:
-        self.alter(lambda bench: bench.edited(edit, carry), merge)
+        self.alter(lambda open_project: open_project.edited(edit, carry), merge)
 
     def start_on(self, fresh: Project, is_ready_made: bool = False) -> None:
         """Take another project's data, network and training. A lesson and its answers stay."""
         edit = partial(edits.started_on, fresh=fresh)
-        self.alter(lambda bench: bench.edited(edit), is_ready_made=is_ready_made)
+        self.alter(lambda open_project: open_project.edited(edit), is_ready_made=is_ready_made)
 
     def set_weights(self, values: dict[int, float], merge: object = None) -> None:
-        if self.moment.probe is None and self.moment.row is not None and not self.playback.busy:
+        if self.snapshot.probe is None and self.snapshot.row is not None and not self.playback.busy:
             # The example on the canvas now shows what the new weights make of it.
-            self._next_probe = self.moment.row
+            self._next_probe = self.snapshot.row
         try:
-            self.alter(lambda bench: bench.with_weights(values), merge)
+            self.alter(lambda open_project: open_project.with_weights(values), merge)
         finally:
             self._next_probe = None
 
     def reset(self) -> None:
         self.playback.halt()
-        bench = self.bench
-        if bench.run.step or bench.run.problem.project != bench.project:
-            self.alter(Bench.reset)
+        open_project = self.open_project
+        if open_project.run.step or open_project.run.compiled.project != open_project.project:
+            self.alter(OpenProject.reset)
         self.playback.go_to(Position())
         self.say("")
 
@@ -267,8 +272,8 @@ class Session(QObject):
 
     def annotate(self, **values: Any) -> None:
         """Change a part of the project that undo leaves alone, such as a student's answers."""
-        self.bench = self.bench._replace(project=replace(self.project, **values))
-        self.tutor.review()
+        self.open_project = self.open_project._replace(project=replace(self.project, **values))
+        self.lesson_runner.review()
         self.changed.emit()
 
     def forget_history(self) -> None:
@@ -293,70 +298,77 @@ class Session(QObject):
     def place(self, position: Position, arrival: Arrival = "jumped") -> None:
         """For playback alone: be at this position. The caller tells the views."""
         self.meter.forget()
-        self.bench.run.keep_in_reach(position.step)
-        self.bench = self.bench.at(position)
+        self.open_project.run.keep_in_reach(position.step)
+        self.open_project = self.open_project.at(position)
         fine = arrival == "stepped" and self.project.view.grain in FINE_GRAINS
-        self.moment = self._moment(self._tried(arrival), fine)
+        self.snapshot = self._snapshot(self._tried(arrival), fine)
         self.focus = None
-        if stage := self.moment.stage:
+        if stage := self.snapshot.stage:
             own = stage.phase in ("predict", "backward") and stage.layer >= 0
             self.viewpoint = self.viewpoint.following(
-                self.moment.shape, Quantity("sum", stage.layer, stage.unit) if own else None
+                self.snapshot.architecture,
+                Quantity("sum", stage.layer, stage.unit) if own else None,
             )
 
-    def _moment(self, probe: Probe | None, fine: bool = False) -> Moment:
-        run, position = self.bench.run, self.bench.position
-        return Moment(run, position, probe, fine, self.project.threshold, self.meter.scores)
+    def _snapshot(self, probe: Probe | None, fine: bool = False) -> Snapshot:
+        run, position = self.open_project.run, self.open_project.position
+        return Snapshot(run, position, probe, fine, self.project.threshold, self.meter.scores)
 
     def _tried(self, arrival: Arrival) -> Probe | None:
         """After training, the canvas shows the network as it is now, trying the last example."""
-        problem, (step, stage) = self.bench.run.problem, self.bench.position
-        epochs, seen = divmod(step, problem.count)
-        is_far = arrival == "jumped" and epochs > problem.is_pencil_sized and not (seen or stage)
+        compiled, (step, stage) = self.open_project.run.compiled, self.open_project.position
+        epochs, seen = divmod(step, compiled.training_count)
+        is_far = arrival == "jumped" and epochs > compiled.is_pencil_sized and not (seen or stage)
         if self.typed and (arrival == "trained" or (arrival == "jumped" and not (seen or stage))):
             return self.typed
         # A neuron has room for its last change. A heavy run has no time to replay one.
-        has_room = problem.is_neuron and not (self.playback.racing and self.is_heavy)
+        has_room = compiled.is_neuron and not (self.playback.racing and self.is_heavy)
         if not (arrival == "trained" or is_far) or not step or has_room:
             return None
         if self.playback.racing:
-            return int(problem.examples.rows[0])
-        epoch, last = divmod(step - 1, problem.count)
-        return int(problem.examples.rows[self.bench.run.reader.learner.dealer.order(epoch)[last]])
+            return int(compiled.examples.rows[0])
+        epoch, last = divmod(step - 1, compiled.training_count)
+        return int(
+            compiled.examples.rows[self.open_project.run.reader.trainer.loader.order(epoch)[last]]
+        )
 
     def probe(self, example: Probe | None) -> None:
         """Try a row of the table, or typed cells, on the network as it is."""
         self.playback.halt()
-        moment = self._moment(example)
-        _ = moment.trace
-        self.moment, self.focus = moment, None
+        snapshot = self._snapshot(example)
+        _ = snapshot.trace
+        self.snapshot, self.focus = snapshot, None
         self.typed = example if isinstance(example, Rows) else None
         if example is not None and has_plane(self.project.data) and self.plane.is_slice:
             # Or its ring could lie in a region of another class than the one predicted.
-            self._plane = self.plane.through(moment.cells)
+            self._plane = self.plane.through(snapshot.cells)
         self.changed.emit()
 
     def select(self, quantity: Quantity | None) -> None:
         """Explain this number, and light it up everywhere. A weight is also the one plotted."""
         self.focus = quantity
-        self.viewpoint = self.viewpoint.following(self.moment.shape, quantity)
-        if quantity and quantity.kind == "output" and quantity.layer < self.moment.shape.depth - 1:
-            self.hidden_unit = Place(*quantity[1:3])
+        self.viewpoint = self.viewpoint.following(self.snapshot.architecture, quantity)
+        if (
+            quantity
+            and quantity.kind == "output"
+            and quantity.layer < self.snapshot.architecture.depth - 1
+        ):
+            self.hidden_unit = UnitAddress(*quantity[1:3])
         if (
             quantity
             and quantity.kind == "weight"
-            and (plan := self.moment.shape.plans[quantity.layer]).gives_maps
+            and (spec := self.snapshot.architecture.specs[quantity.layer]).outputs_maps
         ):
-            self.hidden_unit = Place(quantity.layer, plan.uses(quantity.unit)[0])
+            self.hidden_unit = UnitAddress(quantity.layer, spec.uses(quantity.unit)[0])
         if quantity and quantity.kind in WEIGHT_KINDS:
-            index = self.moment.shape.index(quantity.layer, quantity.source, quantity.unit)
+            index = self.snapshot.architecture.index(quantity.layer, quantity.source, quantity.unit)
             if index != self.chosen[0]:
                 self.chosen = index, self.chosen[0]
         self.changed.emit()
 
     def look(self, **changes: Any) -> None:
         """Another head, block or position of a sequence; or the same, folded or opened."""
-        self.viewpoint = self.viewpoint._replace(**changes).within(self.moment.shape)
+        self.viewpoint = self.viewpoint._replace(**changes).within(self.snapshot.architecture)
         self.focus = None if changes.keys() & {"layer", "head", "position"} else self.focus
         self.changed.emit()
 
@@ -366,22 +378,22 @@ class Session(QObject):
         self.chosen = (other, index) if which else (index, other)
         self.changed.emit()
 
-    def _begin(self, bench: Bench) -> None:
+    def _begin(self, open_project: OpenProject) -> None:
         self.meter.forget()
-        self.bench, self.typed = bench, None
-        self.viewpoint = Viewpoint().within(bench.run.problem.shape)
-        self.moment = self._moment(self._tried("jumped"))
+        self.open_project, self.typed = open_project, None
+        self.viewpoint = Viewpoint().within(open_project.run.compiled.architecture)
+        self.snapshot = self._snapshot(self._tried("jumped"))
         self.focus, self.chosen, self._plane = None, (0, 1), None
-        self.hidden_unit = Place(0, 0)
-        self._undo: deque[Bench] = deque(maxlen=MOST_UNDO)
-        self._redo: deque[Bench] = deque()
+        self.hidden_unit = UnitAddress(0, 0)
+        self._undo: deque[OpenProject] = deque(maxlen=MOST_UNDO)
+        self._redo: deque[OpenProject] = deque()
         self._merging, self._next_probe = (None, 0), None
-        self._step_when_shown = bench.run.step
-        self.tutor = Tutor(self)
-        self.tutor.review()
+        self._step_when_shown = open_project.run.step
+        self.lesson_runner = LessonRunner(self)
+        self.lesson_runner.review()
         self.mark_saved()
 
-    def _remember(self, before: Bench, merge: object) -> None:
+    def _remember(self, before: OpenProject, merge: object) -> None:
         now = time.perf_counter()
         if merge is None or merge != self._merging[0] or now > self._merging[1]:
             self._undo.append(before)
@@ -392,12 +404,12 @@ class Session(QObject):
 
     def _tick_goals(self) -> None:
         if not (self.playback.racing and self.is_heavy):
-            self.tutor.tick_goals(may_wait=False)
+            self.lesson_runner.tick_goals(may_wait=False)
 
-    def _travel(self, source: deque[Bench], sink: deque[Bench]) -> None:
+    def _travel(self, source: deque[OpenProject], sink: deque[OpenProject]) -> None:
         if source:
             self.playback.halt()
-            here, there = self.bench, source.pop()
+            here, there = self.open_project, source.pop()
             sink.append(here)
             if here.run is not there.run and here.run.step > self._step_when_shown:
                 there = there._replace(kept=there.keeping(here.run))
@@ -405,25 +417,28 @@ class Session(QObject):
             self._show(there._replace(project=with_lasting(there.project, here.project)))
             self.changed.emit()
 
-    def _show(self, bench: Bench) -> None:
-        old, new = self.moment.problem, bench.run.problem
-        if bench.run is not self.bench.run:
-            self.bench.run.put_aside()
+    def _show(self, open_project: OpenProject) -> None:
+        old, new = self.snapshot.compiled, open_project.run.compiled
+        if open_project.run is not self.open_project.run:
+            self.open_project.run.put_aside()
             self.meter.forget()
-        probe = self.moment.probe if self._next_probe is None else self._next_probe
-        if old.project.data != new.project.data or self.project.page != bench.project.page:
+        probe = self.snapshot.probe if self._next_probe is None else self._next_probe
+        if old.project.data != new.project.data or self.project.page != open_project.project.page:
             probe = self.typed = None
-        self.viewpoint = self.viewpoint.within(new.shape)
-        if self.project.page != bench.project.page:
+        self.viewpoint = self.viewpoint.within(new.architecture)
+        if self.project.page != open_project.project.page:
             self.scene_changed.emit()
-        self.bench = bench
-        if probe is None and (self.moment.position, self.moment.run) != (bench.position, bench.run):
+        self.open_project = open_project
+        if probe is None and (self.snapshot.position, self.snapshot.run) != (
+            open_project.position,
+            open_project.run,
+        ):
             probe = self._tried("jumped")
-        self.moment = self._moment(probe)
-        self._step_when_shown = bench.run.step
-        if old.shape.layout != new.shape.layout:
-            self.focus, self.chosen, self.hidden_unit = None, (0, 1), Place(0, 0)
+        self.snapshot = self._snapshot(probe)
+        self._step_when_shown = open_project.run.step
+        if old.architecture.layout != new.architecture.layout:
+            self.focus, self.chosen, self.hidden_unit = None, (0, 1), UnitAddress(0, 0)
         elif self.focus:
-            self.focus = self.focus._replace(example=self.moment.column)
-        self.tutor.review()
+            self.focus = self.focus._replace(example=self.snapshot.column)
+        self.lesson_runner.review()
         self.say("")

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from neurosim.data.split import TEST, TRAINING, VALIDATION
 from neurosim.data.targets import Target
-from neurosim.lab.outcomes import Outcomes, outcomes
-from neurosim.lab.scoring import SAMPLE
+from neurosim.lab.evaluation.set_predictions import SetPredictions, outcomes
+from neurosim.lab.runs.scoring import SAMPLE
 from neurosim.language import show_count, tr
 from neurosim.teaching.vocabulary import SET_NAMES
-from neurosim.ui.kit import widgets
-from neurosim.ui.kit.fields import Choice, flat_choice
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory
+from neurosim.ui.widgets.fields import Choice, flat_choice
 
 # Multiplications to spend on these answers while training goes on.
 _LIVE_PRODUCTS = 60_000_000
@@ -37,30 +37,32 @@ class Scope(QWidget):
             partial(self._pick, "set"), tr("Set"), tr("Which examples to show.")
         )
         self.targets = target_choice(partial(self._pick, "target"))
-        self.setLayout(widgets.row(self.sets, self.targets, spacing=2))
+        self.setLayout(factory.row(self.sets, self.targets, spacing=2))
 
     @property
     def target(self) -> Target:
-        return self._session.moment.problem.targets[self.index]
+        return self._session.snapshot.compiled.targets[self.index]
 
-    def outcomes(self, most: int | None = None) -> Outcomes:
+    def outcomes(self, most: int | None = None) -> SetPredictions:
         """Brings the choices up to date. While it trains, a large set is thinned."""
-        session, problem = self._session, self._session.moment.problem
+        session, compiled = self._session, self._session.snapshot.compiled
         open_sets = range(TEST + bool(session.project.test_opened))
-        sets = {s: tr(SET_NAMES[s]) for s in open_sets if problem.examples.counts[s]}
-        targets = {i: t.name for i, t in enumerate(problem.targets) if self._fits(t)}
+        sets = {s: tr(SET_NAMES[s]) for s in open_sets if compiled.examples.counts[s]}
+        targets = {i: t.name for i, t in enumerate(compiled.targets) if self._fits(t)}
         self.set = self._wanted["set"] if self._wanted["set"] in sets else TRAINING
         self.index = self._wanted["target"] if self._wanted["target"] in targets else min(targets)
         self.sets.present(sets, self.set)
         self.targets.present(targets, self.index)
-        self.targets.setVisible(len(problem.targets) > 1)
+        self.targets.setVisible(len(compiled.targets) > 1)
         if session.playback.busy:
-            most = min(most or SAMPLE, SAMPLE, max(_LIVE_PRODUCTS // problem.shape.products, 50))
-        return outcomes(session.moment, self.set, self.index, most)
+            most = min(
+                most or SAMPLE, SAMPLE, max(_LIVE_PRODUCTS // compiled.architecture.flops, 50)
+            )
+        return outcomes(session.snapshot, self.set, self.index, most)
 
-    def summary(self, found: Outcomes) -> str:
+    def summary(self, found: SetPredictions) -> str:
         count = len(found.rows)
-        thinned = count < self._session.moment.problem.examples.counts[self.set]
+        thinned = count < self._session.snapshot.compiled.examples.counts[self.set]
         parts = [tr("{n} of the examples", n=show_count(count))] if thinned else []
         if self.target.levels:
             wrong = show_count(int((found.actual != found.predicted).sum()))

@@ -11,30 +11,30 @@ from weakref import WeakKeyDictionary
 from msgspec.structs import replace
 
 from neurosim.data.table import Data, Rows
-from neurosim.engine.pencil import floats
-from neurosim.lab.bench import Bench
-from neurosim.lab.run import Run
-from neurosim.language import later, tr
-from neurosim.project.document import Project
-from neurosim.project.lesson import Lesson, Page
+from neurosim.engine.arithmetic import floats
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.run import Run
+from neurosim.language import tr, tr_noop
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.lesson import Lesson, Page
 
 # Training counts as work once it would take about this long to do again.
 LONG_SECONDS = 10
 
-LESSON = later("the lesson that you wrote")
-ANSWERS = later("your answers")
-MARKS = later("the class list and its marks")
-REPORT = later("your report")
-DATA = later("your data")
-NETWORK = later("your changes to the network")
-SETTINGS = later("the settings that you changed")
-RUNS = later("your runs")
-TRAINING = later("the network that you trained")
-RACE = later("the results of your race")
-TUNING = later("the results of your tuning")
-TEST_SCORE = later("your score on the test set")
-TITLE = later("the title that you typed")
-ANYTHING = later("your work")
+LESSON = tr_noop("the lesson that you wrote")
+ANSWERS = tr_noop("your answers")
+MARKS = tr_noop("the class list and its marks")
+REPORT = tr_noop("your report")
+DATA = tr_noop("your data")
+NETWORK = tr_noop("your changes to the network")
+SETTINGS = tr_noop("the settings that you changed")
+RUNS = tr_noop("your runs")
+TRAINING = tr_noop("the network that you trained")
+RACE = tr_noop("the results of your race")
+TUNING = tr_noop("the results of your tuning")
+TEST_SCORE = tr_noop("your score on the test set")
+TITLE = tr_noop("the title that you typed")
+ANYTHING = tr_noop("your work")
 
 # Where the data of a new project came from. What was pasted or collected has no file.
 NewData = Literal["file", "no file"]
@@ -56,9 +56,11 @@ class Fingerprint(NamedTuple):
     kept: tuple[RunState, ...]
 
     @staticmethod
-    def of(bench: Bench) -> "Fingerprint":
-        live, *kept = (RunState(run, run.name, run.step) for run in (bench.run, *bench.kept))
-        return Fingerprint(bench.project, live, tuple(kept))
+    def of(open_project: OpenProject) -> "Fingerprint":
+        live, *kept = (
+            RunState(run, run.name, run.step) for run in (open_project.run, *open_project.kept)
+        )
+        return Fingerprint(open_project.project, live, tuple(kept))
 
 
 class SetUp(NamedTuple):
@@ -77,16 +79,16 @@ _SET_UPS: WeakKeyDictionary[Run, SetUp] = WeakKeyDictionary()
 
 def _set_up_of(run: Run) -> SetUp:
     if run not in _SET_UPS:
-        problem, start = run.problem, run.problem.project
-        changes = (problem.first_change, *run.changes)
+        compiled, start = run.compiled, run.compiled.project
+        changes = (compiled.first_change, *run.changes)
         typed = [(change.update, change.weights) for change in changes if change.weights]
         switches = {(change.frozen, change.cut) for change in changes}
         trainings = {replace(change.training, epochs=0) for change in changes}
         dropout = start.network.input_dropout, [layer.dropout for layer in start.network.layers]
         _SET_UPS[run] = SetUp(
             start.data,
-            layers=(problem.shape.plans, typed, switches),
-            weights=hash(floats(problem.start).tobytes()),
+            layers=(compiled.architecture.specs, typed, switches),
+            weights=hash(floats(compiled.start).tobytes()),
             seed=start.training.seed,
             settings=(trainings, start.conventions, dropout),
         )
@@ -108,7 +110,7 @@ class ReadyMade(NamedTuple):
 
 
 def made_by_user(
-    bench: Bench,
+    open_project: OpenProject,
     saved: Fingerprint | None,
     ready_made: Sequence[ReadyMade],
     new_data: NewData | None,
@@ -117,7 +119,7 @@ def made_by_user(
 
     With nothing `saved`, as after a recovery, all of it is the user's.
     """
-    project = bench.project
+    project = open_project.project
     old = saved.project if saved else Project(project.data, project.network)
     has_written = project.lesson != old.lesson and (bool(old.lesson) or not _is_blank(project))
     found = {
@@ -131,15 +133,17 @@ def made_by_user(
     states = {state.run: state for state in (saved.live, *saved.kept)}
     # While a lesson is being written, the edits are its scenes.
     if not has_written:
-        found |= edited_parts(bench, ready_made)
+        found |= edited_parts(open_project, ready_made)
     # A data file that has only been looked at can simply be opened again.
-    if new_data == "no file" or (new_data and (bench.run.step or bench.kept)):
+    if new_data == "no file" or (new_data and (open_project.run.step or open_project.kept)):
         found[DATA] = True
-    found[TRAINING] = _has_trained_long(bench.run, states)
-    found[RUNS] = any(_is_renamed(run, states) for run in (bench.run, *bench.kept)) or any(
+    found[TRAINING] = _has_trained_long(open_project.run, states)
+    found[RUNS] = any(
+        _is_renamed(run, states) for run in (open_project.run, *open_project.kept)
+    ) or any(
         _has_trained_long(run, states)
         or not (has_written or run in states or _is_ready_made(run, ready_made))
-        for run in bench.kept
+        for run in open_project.kept
     )
     found[RACE] = project.race.outcomes != old.race.outcomes
     found[TUNING] = project.tuning.outcomes != old.tuning.outcomes
@@ -147,9 +151,9 @@ def made_by_user(
     return [text for text, is_made in found.items() if is_made]
 
 
-def edited_parts(bench: Bench, ready_made: Sequence[ReadyMade]) -> dict[str, bool]:
+def edited_parts(open_project: OpenProject, ready_made: Sequence[ReadyMade]) -> dict[str, bool]:
     """Say which parts differ from what last came ready made. None do if all are as once came."""
-    now = ReadyMade.of(bench.project, bench.run)
+    now = ReadyMade.of(open_project.project, open_project.run)
     if any(now == each for each in reversed(ready_made)):
         return {}
     given = ready_made[-1]
@@ -167,11 +171,11 @@ def edited_parts(bench: Bench, ready_made: Sequence[ReadyMade]) -> dict[str, boo
     }
 
 
-def beyond_the_course(made: list[str], bench: Bench, shows_runs: bool) -> list[str]:
+def beyond_the_course(made: list[str], open_project: OpenProject, shows_runs: bool) -> list[str]:
     """Leave out what a lesson of the course asks for or remembers: its answers, edits and races."""
-    data = bench.project.data
+    data = open_project.project.data
     is_own = data.read_as or data.photos or ((data.image or data.text) and not data.source)
-    has_names = any(run.name for run in (bench.run, *bench.kept))
+    has_names = any(run.name for run in (open_project.run, *open_project.kept))
     counts = {MARKS: True, REPORT: True, DATA: is_own, RUNS: shows_runs or has_names}
     return [text for text in made if counts.get(text)]
 
@@ -211,5 +215,5 @@ def _is_renamed(run: Run, saved: Mapping[Run, RunState]) -> bool:
 
 
 def _has_trained_long(run: Run, saved: Mapping[Run, RunState]) -> bool:
-    saved_updates = run.problem.updates_at(saved[run].step) if run in saved else 0
+    saved_updates = run.compiled.updates_at(saved[run].step) if run in saved else 0
     return (run.updates - saved_updates) * run.seconds_per_update >= LONG_SECONDS

@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from neurosim.ui.kit import theme
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import theme
 
 # While training races, no view takes more than this share of the time.
 _SHARE = 0.15
@@ -30,7 +30,7 @@ class View(QWidget, theme.Scaled):
         # What "save as a picture" takes from this view, if not all of it.
         self.picture: QWidget | None = None
         self._due, self._was_racing = 0.0, False
-        self._problem: object = None
+        self._compiled: object = None
         self._later = QTimer(self, singleShot=True, interval=10)
         self._later.timeout.connect(self._refresh_now)
         session.changed.connect(self._on_change)
@@ -53,11 +53,11 @@ class View(QWidget, theme.Scaled):
         session = self.session
         if not self.isVisible():
             return
-        same = self._problem is session.bench.run.problem
+        same = self._compiled is session.open_project.run.compiled
         if same and session.playback.racing and time.perf_counter() < self._due:
             return
-        is_drawing = isinstance(session.moment.probe, np.ndarray)
-        may_wait = not (self.is_prompt or session.tutor.waiting or is_drawing)
+        is_drawing = isinstance(session.snapshot.probe, np.ndarray)
+        may_wait = not (self.is_prompt or session.lesson_runner.waiting or is_drawing)
         has_stopped = self._was_racing and not session.playback.racing
         if same and (session.is_heavy or has_stopped) and may_wait:
             # The buttons answer first, and what takes long to work out follows.
@@ -69,7 +69,7 @@ class View(QWidget, theme.Scaled):
     def _refresh_now(self) -> None:
         self._later.stop()
         if self.isVisible():
-            began, self._problem = time.perf_counter(), self.session.bench.run.problem
+            began, self._compiled = time.perf_counter(), self.session.open_project.run.compiled
             self.refresh()
             session = self.session
             is_hurried = session.project.view.pace == "flat_out" and not session.is_heavy

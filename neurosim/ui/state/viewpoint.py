@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from neurosim.engine.layers.attention import AttentionPlan
-from neurosim.engine.shape import Shape
-from neurosim.teaching.quantities import WEIGHT_KINDS, Quantity
+from neurosim.engine.architecture import Architecture
+from neurosim.engine.layers.attention import AttentionSpec
+from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 
 
 class Viewpoint(NamedTuple):
@@ -20,24 +20,26 @@ class Viewpoint(NamedTuple):
     # A recurrent network is drawn once, with its loops.
     is_folded: bool = False
 
-    def within(self, shape: Shape) -> "Viewpoint":
+    def within(self, architecture: Architecture) -> "Viewpoint":
         """As far as this network allows."""
-        heads = {k: p.heads for k, p in enumerate(shape.plans) if isinstance(p, AttentionPlan)}
+        heads = {
+            k: p.heads for k, p in enumerate(architecture.specs) if isinstance(p, AttentionSpec)
+        }
         layer = self.layer if self.layer in heads else min(heads, default=None)
         head = 0 if layer is None else min(self.head, heads[layer] - 1)
         return self._replace(
-            layer=layer, head=head, is_folded=self.is_folded and shape.is_recurrent
+            layer=layer, head=head, is_folded=self.is_folded and architecture.is_recurrent
         )
 
-    def following(self, shape: Shape, q: Quantity | None) -> "Viewpoint":
+    def following(self, architecture: Architecture, q: Quantity | None) -> "Viewpoint":
         """With this number in sight."""
-        if not (q and shape.length) or q.kind in (*WEIGHT_KINDS, "loss"):
+        if not (q and architecture.sequence_length) or q.kind in (*WEIGHT_KINDS, "loss"):
             return self
-        plan = shape.plans[q.layer]
-        if q.kind != "input" and not plan.gives_sequence:
+        spec = architecture.specs[q.layer]
+        if q.kind != "input" and not spec.outputs_sequence:
             return self
-        column, position = divmod(q.unit, shape.length)
-        if isinstance(plan, AttentionPlan) and q.kind != "input":
-            return self._replace(layer=q.layer, head=plan.head_of(q.unit), position=position)
-        is_own = plan.is_recurrent and q.kind != "input"
+        column, position = divmod(q.unit, architecture.sequence_length)
+        if isinstance(spec, AttentionSpec) and q.kind != "input":
+            return self._replace(layer=q.layer, head=spec.head_of(q.unit), position=position)
+        is_own = spec.is_recurrent and q.kind != "input"
         return self._replace(position=position, unit=column if is_own else self.unit)

@@ -3,10 +3,10 @@
 from functools import partial
 
 from neurosim.language import tr
-from neurosim.teaching.quantities import Quantity
-from neurosim.ui.kit import widgets
-from neurosim.ui.kit.fields import Choice
+from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import factory
+from neurosim.ui.widgets.fields import Choice
 
 _MOST_LISTED = 200
 
@@ -16,20 +16,21 @@ class WeightChoice(Choice):
         super().__init__(partial(session.choose, which), flat=True)
         self._session, self._which = session, which
         self._state: object = None
-        widgets.described(
+        factory.described(
             self, tr("Weight"), tr("Choose a weight here, or click one on the network")
         )
 
     def refresh(self) -> None:
-        session, shape = self._session, self._session.moment.shape
+        session, architecture = self._session, self._session.snapshot.architecture
         chosen = session.chosen[self._which]
-        if self._state != (state := (session.moment.problem, session.project.notation, chosen)):
-            self._state, book = state, session.book
+        if self._state != (state := (session.snapshot.compiled, session.project.notation, chosen)):
+            self._state, formatter = state, session.formatter
             places = {
-                i: shape.place(i) for i in sorted({*range(min(shape.count, _MOST_LISTED)), chosen})
+                i: architecture.place(i)
+                for i in sorted({*range(min(architecture.parameter_count, _MOST_LISTED)), chosen})
             }
             names = {
-                i: str(book.symbol(Quantity("weight", k, unit, source)))
+                i: str(formatter.symbol(Quantity("weight", k, unit, source)))
                 for i, (k, source, unit) in places.items()
             }
             self.present(names, chosen)

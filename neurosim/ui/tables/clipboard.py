@@ -9,10 +9,10 @@ from html import escape
 from PySide6.QtCore import QLocale, QMimeData
 from PySide6.QtWidgets import QApplication
 
-from neurosim.language import words
+from neurosim.language import translation
 from neurosim.language.numbers import MINUS
-from neurosim.language.plain import spreadsheet_text
-from neurosim.ui.tables.source import Source
+from neurosim.language.user_text import spreadsheet_text
+from neurosim.ui.tables.source import TableSource
 
 MOST_COPIED = 60_000
 
@@ -20,10 +20,10 @@ MOST_COPIED = 60_000
 _NUMBER = re.compile(rf"[-+{MINUS}]?\d*[.,]?\d+([eE][-+{MINUS}]?\d+)?%?")
 
 
-def copy_table(source: Source, rows: Sequence[int], columns: Sequence[int]) -> None:
+def copy_table(source: TableSource, rows: Sequence[int], columns: Sequence[int]) -> None:
     """Spreadsheets take the text, and word processors the HTML."""
     # A spreadsheet reads numbers by the PC's region, and takes a true minus for text.
-    point, group = QLocale.system().decimalPoint(), words.current().group_mark
+    point, group = QLocale.system().decimalPoint(), translation.current().group_mark
     marks = str.maketrans({".": point, ",": point, MINUS: "-"})
     count = re.compile(rf"[1-9]\d{{0,2}}([{group}]\d{{3}})+")
 

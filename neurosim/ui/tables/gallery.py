@@ -8,17 +8,17 @@ from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from neurosim.data.pictures import pictures_of
-from neurosim.engine.pencil import Array
-from neurosim.lab.outcomes import Outcomes
+from neurosim.engine.arithmetic import Array
+from neurosim.lab.evaluation.set_predictions import SetPredictions
 from neurosim.language import show, show_count, tr
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.pointer import CLICKS
-from neurosim.ui.kit.shading import inked
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.model import Index, Role
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.keyboard_pointer import CLICKS
+from neurosim.ui.widgets.shading import inked
 
 
-class Tile(NamedTuple):
+class GalleryTile(NamedTuple):
     image: QImage
     caption: str
     ink: str = ""
@@ -53,14 +53,14 @@ class Thumbnail(QWidget):
 
 class _Model(QAbstractListModel):
     count = 0
-    tile: Callable[[int], Tile]
+    tile: Callable[[int], GalleryTile]
 
     def rowCount(self, parent: Index | None = None) -> int:
         return self.count
 
     def data(self, index: Index, role: int = 0) -> Any:
         if role == Role.ToolTipRole:
-            return widgets.as_tip(self.tile(index.row()).tip)
+            return factory.as_tip(self.tile(index.row()).tip)
         return self.tile(index.row()).caption if role == Role.DisplayRole else None
 
 
@@ -100,8 +100,8 @@ class Gallery(QListView, theme.Scaled):
     def __init__(self, name: str, empty: str = "", across: int = 1) -> None:
         """A tile has room for `across` pictures side by side."""
         super().__init__()
-        self._hint = widgets.hint(empty)
-        self.viewport().setLayout(widgets.column(self._hint))
+        self._hint = factory.hint(empty)
+        self.viewport().setLayout(factory.column(self._hint))
         self.setAccessibleName(name)
         self.picked: Callable[[int], object] = lambda index: None
         self._model = _Model(self)
@@ -118,7 +118,7 @@ class Gallery(QListView, theme.Scaled):
     def rescale(self) -> None:
         self.reset()
 
-    def present(self, count: int, tile: Callable[[int], Tile]) -> None:
+    def present(self, count: int, tile: Callable[[int], GalleryTile]) -> None:
         self._model.tile = tile
         self._hint.setVisible(not count)
         if count != self._model.count:
@@ -127,20 +127,22 @@ class Gallery(QListView, theme.Scaled):
             self._model.endResetModel()
         self.viewport().update()
 
-    def show_examples(self, session: Session, target: int, found: Outcomes, order: Array) -> None:
+    def show_examples(
+        self, session: Session, target: int, found: SetPredictions, order: Array
+    ) -> None:
         """These places of the outcomes. Picking one tries it on the network."""
-        problem = session.moment.problem
-        names = [*problem.targets[target].classes, "0"]
+        compiled = session.snapshot.compiled
+        names = [*compiled.targets[target].classes, "0"]
         # Two digits fit side by side, but two words do not.
         gap, lines = ("\n", 2) if max(map(len, names)) > 2 else (" ", 1)
         if lines != self._painter.lines:
             self._painter.lines = lines
             self.reset()
 
-        def tile(index: int) -> Tile:
+        def tile(index: int) -> GalleryTile:
             row, actual, predicted = (part[order[index]] for part in found[:3])
-            image = inked(pictures_of(problem.examples, row[None])[0])
-            classes = problem.targets[target].levels
+            image = inked(pictures_of(compiled.examples, row[None])[0])
+            classes = compiled.targets[target].levels
             should, said = (names[v] if classes else show(v, 2) for v in (actual, predicted))
             tip = tr(
                 "Row {row}: it is {actual}, and the network says {predicted}.",
@@ -149,9 +151,9 @@ class Gallery(QListView, theme.Scaled):
                 predicted=said,
             )
             if should == said:
-                return Tile(image, f"{should}{gap}✓", "", tip)
+                return GalleryTile(image, f"{should}{gap}✓", "", tip)
             ink = theme.colours.negative if classes else ""
-            return Tile(image, f"{should}{gap}→ {said}", ink, tip)
+            return GalleryTile(image, f"{should}{gap}→ {said}", ink, tip)
 
         self.picked = lambda index: session.probe(int(found.rows[order[index]]))
         self.present(len(order), tile)

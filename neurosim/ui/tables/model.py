@@ -6,19 +6,19 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QWidget
 
 from neurosim.language import show_full, show_list
-from neurosim.ui.kit import theme, widgets
 from neurosim.ui.tables.painting import LEFT
-from neurosim.ui.tables.source import Source
+from neurosim.ui.tables.source import TableSource
 from neurosim.ui.tables.widths import TITLE_SIZE
+from neurosim.ui.widgets import factory, theme
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
 
-class Model(QAbstractTableModel):
+class TableModel(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.source, self.offset, self.shown = Source(), 0, 0
+        self.source, self.offset, self.shown = TableSource(), 0, 0
         # The source's, broken into lines.
         self.titles: list[str] = []
         self.title_font = theme.font(TITLE_SIZE)
@@ -41,7 +41,7 @@ class Model(QAbstractTableModel):
         )
         if named and section < len(self.titles):
             title = self.titles[section]
-            return "  " * is_left + title if role == Role.DisplayRole else widgets.as_tip(title)
+            return "  " * is_left + title if role == Role.DisplayRole else factory.as_tip(title)
         return None
 
     def data(self, index: Index, role: int = 0) -> Any:
@@ -54,7 +54,7 @@ class Model(QAbstractTableModel):
         if role == Role.DisplayRole:
             return look.text
         text = show_list(map(show_full, look.values)).replace("-", "−") or look.text
-        return widgets.as_tip(": ".join(filter(None, (look.caption, text))))
+        return factory.as_tip(": ".join(filter(None, (look.caption, text))))
 
     def resize(self, shown: int) -> None:
         if shown > self.shown:

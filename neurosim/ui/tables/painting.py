@@ -3,9 +3,9 @@
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter
 
-from neurosim.ui.kit import theme
-from neurosim.ui.tables.source import Look
+from neurosim.ui.tables.source import CellContent
 from neurosim.ui.tables.widths import CAPTION_SIZE, CELL_SIZE, Fit
+from neurosim.ui.widgets import theme
 
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _RIGHT_FLAGS = RIGHT.value
@@ -19,7 +19,7 @@ def row_height(has_captions: bool) -> int:
 
 
 def paint_cell(
-    painter: QPainter, box: QRect, look: Look, fit: Fit, has_captions: bool, is_left: bool
+    painter: QPainter, box: QRect, look: CellContent, fit: Fit, has_captions: bool, is_left: bool
 ) -> None:
     if look.fill:
         painter.fillRect(box, look.fill)

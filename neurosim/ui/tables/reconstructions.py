@@ -5,24 +5,24 @@ from functools import cache
 import numpy as np
 
 from neurosim.data.split import TRAINING, VALIDATION, sample
-from neurosim.engine.pencil import Array
-from neurosim.lab.reconstruction import Rebuilt, as_pictures, reconstructed
+from neurosim.engine.arithmetic import Array
+from neurosim.lab.inspection.reconstruction import Rebuilt, as_pictures, reconstructed
 from neurosim.language import show, show_count, tr
 from neurosim.teaching.vocabulary import SET_NAMES
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.shading import inked
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.gallery import Gallery, Tile
-from neurosim.ui.tables.source import Look, Source
-from neurosim.ui.tables.table import Table
+from neurosim.ui.tables.gallery import Gallery, GalleryTile
+from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.tables.table import TableWidget
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.shading import inked
 
 _MOST_SHOWN = 60
 
 
 def _shown_rows(session: Session) -> tuple[int, Array]:
     """Examples that it has not trained on, if there are any."""
-    examples = session.moment.problem.examples
+    examples = session.snapshot.compiled.examples
     set = VALIDATION if examples.counts[VALIDATION] else TRAINING
     return set, sample(examples.data, examples.rows[examples.span(set)], _MOST_SHOWN)
 
@@ -33,34 +33,34 @@ class PicturesView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.picture = self.gallery = Gallery(tr("Reconstructions"), across=2)
-        self.hint = widgets.label(style="faint")
-        self.setLayout(widgets.column(self.gallery, self.hint, spacing=2, margin=6))
+        self.hint = factory.label(style="faint")
+        self.setLayout(factory.column(self.gallery, self.hint, spacing=2, margin=6))
 
     def refresh(self) -> None:
-        moment, (set, rows) = self.session.moment, _shown_rows(self.session)
-        problem = moment.problem
+        snapshot, (set, rows) = self.session.snapshot, _shown_rows(self.session)
+        compiled = snapshot.compiled
         text = tr("Left: the original ({set}). Right: its reconstruction.", set=tr(SET_NAMES[set]))
         self.hint.setText(text)
-        cells = problem.project.data.rows.values[rows]
-        originals = as_pictures(problem, cells[:, problem.encoder.columns].T)
-        rebuilt = as_pictures(problem, np.array([k.values for k in reconstructed(moment, rows)]))
+        cells = compiled.project.data.rows.values[rows]
+        originals = as_pictures(compiled, cells[:, compiled.encoder.columns].T)
+        rebuilt = as_pictures(compiled, np.array([k.values for k in reconstructed(snapshot, rows)]))
 
         @cache
-        def tile(index: int) -> Tile:
+        def tile(index: int) -> GalleryTile:
             pair = np.hstack([originals[index], rebuilt[index]])
-            return Tile(inked(pair), tr("row {n}", n=show_count(rows[index] + 1)))
+            return GalleryTile(inked(pair), tr("row {n}", n=show_count(rows[index] + 1)))
 
         self.gallery.picked = lambda index: self.session.probe(int(rows[index]))
         self.gallery.present(len(rows), tile)
 
 
-def rebuilt_look(rebuilt: Rebuilt, example: int) -> Look:
+def rebuilt_look(rebuilt: Rebuilt, example: int) -> CellContent:
     """A number from 0 to 1 is as dark as it is large."""
     value = rebuilt.values[example]
     if rebuilt.words:
-        return Look(rebuilt.words[int(value)], verbatim=True)
+        return CellContent(rebuilt.words[int(value)], verbatim=True)
     fill = theme.colour(theme.colours.accent, 0.45 * value) if rebuilt.is_share else None
-    return Look(show(round(value, 2), 2), (value,), fill=fill)
+    return CellContent(show(round(value, 2), 2), (value,), fill=fill)
 
 
 def _sample(rebuilt: Rebuilt) -> str:
@@ -68,30 +68,30 @@ def _sample(rebuilt: Rebuilt) -> str:
     return max(rebuilt.words, key=len, default=show(largest * (1 if rebuilt.is_share else -1), 2))
 
 
-class _Pairs(Source):
+class _Pairs(TableSource):
     """Two rows an example: as it is, and as it comes back."""
 
     def __init__(self, session: Session) -> None:
         self._session, (_, self._examples) = session, _shown_rows(session)
         self._data, self._rebuilt = (
             session.project.data,
-            reconstructed(session.moment, self._examples),
+            reconstructed(session.snapshot, self._examples),
         )
         self.rows = 2 * len(self._examples)
-        self.titles = ["#", *(session.book.column_name(each.name) for each in self._rebuilt)]
+        self.titles = ["#", *(session.formatter.column_name(each.name) for each in self._rebuilt)]
         self.samples = [show_count(len(self._data.rows)), *map(_sample, self._rebuilt)]
         self.pinned = (0,)
 
-    def look(self, row: int, column: int) -> Look:
+    def look(self, row: int, column: int) -> CellContent:
         example, is_rebuilt = divmod(row, 2)
         if not column:
             text = "→" if is_rebuilt else show_count(self._examples[example] + 1)
-            return Look(text, ink=theme.colours.faint)
+            return CellContent(text, ink=theme.colours.faint)
         rebuilt = self._rebuilt[column - 1]
         if is_rebuilt:
             return rebuilt_look(rebuilt, example)
         cell = self._data.rows.cell(self._examples[example], self._data.columns.index(rebuilt.name))
-        return Look(
+        return CellContent(
             cell if isinstance(cell, str) else "—" if cell is None else show(cell, 2), bold=True
         )
 
@@ -104,10 +104,10 @@ class TableView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.table = Table()
+        self.table = TableWidget()
         self.table.setAccessibleName(tr("Reconstructions"))
-        hint = widgets.label(tr("Each example, and under it its reconstruction."), "faint")
-        self.setLayout(widgets.column(self.table, widgets.row(hint, margin=4), spacing=0))
+        hint = factory.label(tr("Each example, and under it its reconstruction."), "faint")
+        self.setLayout(factory.column(self.table, factory.row(hint, margin=4), spacing=0))
 
     def refresh(self) -> None:
         self.table.present(_Pairs(self.session))

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 from PySide6.QtGui import QColor
 
-from neurosim.data.blocks import Block
-from neurosim.engine.pencil import Array
+from neurosim.data.blocks import PastedBlock
+from neurosim.engine.arithmetic import Array
 from neurosim.language import show
 
 
-class Look(NamedTuple):
+class CellContent(NamedTuple):
     text: str = ""
     # The numbers in full, for the tooltip.
     values: Sequence[Any] = ()
@@ -23,7 +23,7 @@ class Look(NamedTuple):
     caption: str = ""
 
 
-class Source:
+class TableSource:
     """What a table shows. This one is empty."""
 
     rows = 0
@@ -37,10 +37,10 @@ class Source:
     on_the_left: Sequence[int] = ()
     widest = 300
 
-    def look(self, row: int, column: int) -> Look:
-        return Look()
+    def look(self, row: int, column: int) -> CellContent:
+        return CellContent()
 
-    def topmost_look(self, row: int, column: int) -> Look:
+    def topmost_look(self, row: int, column: int) -> CellContent:
         """For the first row in sight, which may repeat what has scrolled away above it."""
         return self.look(row, column)
 
@@ -55,7 +55,7 @@ class Source:
     def edit(self, row: int, column: int, text: str) -> None:
         raise NotImplementedError
 
-    def paste(self, row: int, column: int, block: Block) -> bool:
+    def paste(self, row: int, column: int, block: PastedBlock) -> bool:
         """The column is −1 if there is no cursor."""
         return False
 
@@ -74,23 +74,23 @@ class Source:
         """The user has clicked the cell, or pressed Enter or Space on it."""
 
 
-class Picked(Source):
+class Picked(TableSource):
     """Some rows of another source."""
 
-    def __init__(self, whole: Source, rows: Array) -> None:
+    def __init__(self, whole: TableSource, rows: Array) -> None:
         self._whole, self._rows = whole, rows
         self.rows, self.titles, self.samples = len(rows), whole.titles, whole.samples
         self.pinned = whole.pinned
 
-    def look(self, row: int, column: int) -> Look:
+    def look(self, row: int, column: int) -> CellContent:
         return self._whole.look(int(self._rows[row]), column)
 
     def picked(self, row: int, column: int) -> None:
         self._whole.picked(int(self._rows[row]), column)
 
 
-def cell_look(cell: float | str | None, ink: str) -> Look:
+def cell_look(cell: float | str | None, ink: str) -> CellContent:
     """A cell of the data, as it was read."""
     if cell is None or isinstance(cell, str):
-        return Look("—" if cell is None else cell, ink=ink, verbatim=True)
-    return Look(show(cell, 6), (cell,), ink)
+        return CellContent("—" if cell is None else cell, ink=ink, verbatim=True)
+    return CellContent(show(cell, 6), (cell,), ink)

@@ -25,17 +25,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neurosim.data.blocks import Block
+from neurosim.data.blocks import PastedBlock
 from neurosim.language import tr
-from neurosim.ui.kit import theme, widgets
-from neurosim.ui.kit.fields import Editor
-from neurosim.ui.kit.pointer import ARROWS, CLICKS, JUMPS
 from neurosim.ui.tables.clipboard import MOST_COPIED, copy_table
-from neurosim.ui.tables.model import Index, Model
+from neurosim.ui.tables.model import Index, TableModel
 from neurosim.ui.tables.painting import RIGHT, paint_cell, paint_heading, row_height
 from neurosim.ui.tables.sideways import Sideways
-from neurosim.ui.tables.source import Source
+from neurosim.ui.tables.source import TableSource
 from neurosim.ui.tables.widths import TITLE_SIZE, Fit, fitted
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.fields import Editor
+from neurosim.ui.widgets.keyboard_pointer import ARROWS, CLICKS, JUMPS
 
 # Qt is shown a window of this many rows, which slides along the table.
 WINDOW = 4000
@@ -43,7 +43,7 @@ _MOST_NOTCHES = 2**30
 _BAR = 11
 
 
-class Table(QTableView, theme.Scaled):
+class TableWidget(QTableView, theme.Scaled):
     def __init__(self, empty: str = "") -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
@@ -54,7 +54,7 @@ class Table(QTableView, theme.Scaled):
         self._empty, self.fit, self._has_captions = empty, Fit([], [], 1, 1), False
         # The top row that the last `reveal` gave, and the rows that it was for.
         self._revealed = (-1, 0, 0)
-        self._model = Model(self)
+        self._model = TableModel(self)
         self.setModel(self._model)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -77,7 +77,7 @@ class Table(QTableView, theme.Scaled):
         self.doubleClicked.connect(lambda _: self.open_editor())
 
     @property
-    def source(self) -> Source:
+    def source(self) -> TableSource:
         return self._model.source
 
     @property
@@ -102,7 +102,7 @@ class Table(QTableView, theme.Scaled):
         self.sideways.reveal(column)
         self.setCurrentIndex(self._model.index(row - self._model.offset, column))
 
-    def present(self, source: Source) -> None:
+    def present(self, source: TableSource) -> None:
         model, top = self._model, self.top
         if (
             columns := (tuple(source.titles), tuple(source.samples), source.spare)
@@ -167,7 +167,7 @@ class Table(QTableView, theme.Scaled):
         copy_table(source, fitting, columns)
         return len(fitting) == len(rows)
 
-    def paste(self, block: Block) -> bool:
+    def paste(self, block: PastedBlock) -> bool:
         """From the cursor down and to the right. Says whether the table takes such a block."""
         return self.source.paste(self.current_row, self.currentIndex().column(), block)
 
@@ -316,7 +316,7 @@ class Table(QTableView, theme.Scaled):
         self.updateGeometries()
 
 
-def copy_button(table: Table, say: Callable[[str], object]) -> QWidget:
+def copy_button(table: TableWidget, say: Callable[[str], object]) -> QWidget:
     def copy() -> None:
         whole = table.copy()
         say(
@@ -325,4 +325,4 @@ def copy_button(table: Table, say: Callable[[str], object]) -> QWidget:
             else tr("The table is too long to copy whole, so its first rows were copied.")
         )
 
-    return widgets.tool(tr("Copy"), copy, tr("Copy the selected cells, or else the whole table"))
+    return factory.tool(tr("Copy"), copy, tr("Copy the selected cells, or else the whole table"))

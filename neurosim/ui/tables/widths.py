@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QFontMetrics
 
-from neurosim.ui.kit import theme
-from neurosim.ui.tables.source import Source
+from neurosim.ui.tables.source import TableSource
+from neurosim.ui.widgets import theme
 
 TITLE_SIZE, CELL_SIZE, CAPTION_SIZE = 12, 12, 10
 _PADDING, _TIGHT, _MOST_SPARE = 12, 7, 70
@@ -23,7 +23,7 @@ class Fit(NamedTuple):
     title_size: float
 
 
-def fitted(source: Source, room: int) -> Fit:
+def fitted(source: TableSource, room: int) -> Fit:
     """The first way of setting the table that needs no sideways scrolling, if there is one."""
     ways = _ways(source)
     plain = next(ways)
@@ -38,7 +38,7 @@ def fitted(source: Source, room: int) -> Fit:
     return fit._replace(widths=[width and width + spare for width in fit.widths])
 
 
-def _ways(source: Source) -> Iterator[Fit]:
+def _ways(source: TableSource) -> Iterator[Fit]:
     words, least = (0.75 if theme.presenting else 1), theme.shrinking()
     yield _measured(source, list(source.titles), 1, words, _PADDING)
     titles = [_in_two_lines(title) for title in source.titles]
@@ -49,7 +49,7 @@ def _ways(source: Source) -> Iterator[Fit]:
 
 
 def _measured(
-    source: Source,
+    source: TableSource,
     titles: list[str],
     size: float,
     title_size: float,

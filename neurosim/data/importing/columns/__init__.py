@@ -1,0 +1,1 @@
+"""Reading each column of a table, and gathering what must be asked or noted about it."""

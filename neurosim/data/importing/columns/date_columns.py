@@ -1,0 +1,284 @@
+"""Finding a table's dates, and which of the ways to read them is meant."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from neurosim.data.choices import Ambiguous, ImportAnswer, ImportChoices, ImportQuestion
+from neurosim.data.importing.columns.survey import Survey
+from neurosim.data.preparation.date_parts import (
+    DAY,
+    SECOND,
+    DateParts,
+    joined_dates,
+    part_named,
+    split_date,
+)
+from neurosim.data.preparation.dates import NO_TIME, ORDERS, read_times, times_of
+from neurosim.data.preparation.spelling import fold
+from neurosim.engine.arithmetic import Array
+from neurosim.language import InputError, tr, tr_noop
+
+_TIME_NAME = re.compile(
+    r"(.*[\W_])?(years?|yr|ann[oi]|date|data|months?|mes[ei]|weeks?|settiman[ae]|days?|giorn[oi]"
+    r"|periodo?|time|tempo|timestamp|datetime|epoch|unix|ts|ds|dt)([\W_].*)?"
+)
+# Such as "steps per day", "cases to date" and "years of experience".
+_QUANTITY_NAME = re.compile(r"(^|[\W_])(per|to|of|al|di)[\W_]")
+# Under any other name, such as "screen time", numbers are times only if they come at a pace.
+_DATE_NAME = re.compile(
+    r"(.*[\W_])?(date|timestamp|datetime|epoch|unix)([\W_].*)?|data|year|yr|anno"
+)
+_CLOCK_NAME = re.compile(r"(time|hours?|hr|ora|ore|orario)(\W.*)?")
+# A file without a header calls its first column x1.
+_NO_NAME = re.compile("x1?|t")
+_COUNTED_ORDERS = ("serial", "unix")
+# Each part of a date, and the parts that can follow it in another column.
+_NEXT_PARTS = {
+    "year": ("month", "quarter", "week", "day of the year"),
+    "month": ("day",),
+    "day": ("hour",),
+    "hour": ("minute",),
+    "minute": ("second",),
+}
+_FIRST_PARTS = {"d": ("day", tr_noop("The day")), "m": ("month", tr_noop("The month"))} | {
+    "y": ("year", tr_noop("The year"))
+}
+# A reading is not meant if its longest step is this many times less even than another's.
+_UNEVEN = 3
+_SAMPLED = 50
+
+
+class Dated(NamedTuple):
+    """The time of each row of a table, and how it was read."""
+
+    columns: tuple[int, ...]
+    times: Array
+    # The ways that read the dates equally well. There is none for plain numbers, such as years.
+    orders: tuple[str, ...] = ()
+    last_date: str = ""
+    offset: int | None = None
+    # The cells that are no dates.
+    unread: Sequence[str] = ()
+    # It only counts days or seconds from 0 or 1, so it could as well be the x of a curve.
+    is_count: bool = False
+    # What must be settled before these times can be used.
+    doubt: InputError | None = None
+
+    @property
+    def different(self) -> Array:
+        """The different times, in order."""
+        return np.unique(self.times[self.times != NO_TIME])
+
+    @property
+    def is_one_a_row(self) -> bool:
+        """Nearly every row has a time of its own."""
+        return len(self.different) > 0.8 * len(self.times)
+
+    @property
+    def pace(self) -> float:
+        """The share of the steps between its times that are about as long as the usual one."""
+        return _pace(self.different)
+
+    @property
+    def has_year(self) -> bool:
+        return not self.orders or self.orders[0] not in ("dm", "md", "m", "clock")
+
+
+def _pace(different: Array) -> float:
+    steps = np.diff(different)
+    return float((abs(steps / np.median(steps) - 1) <= 0.25).mean()) if len(steps) else 0
+
+
+def reversals(times: Array) -> int:
+    """Count the steps that go against the direction of most, forwards or backwards."""
+    steps = np.diff(times[times != NO_TIME])
+    return min(int((steps > 0).sum()), int((steps < 0).sum()))
+
+
+def date_columns(survey: Survey, choices: ImportChoices) -> list[Dated]:
+    """Read every column, or group of columns, that holds times. The finest comes first."""
+    free = [index for index in range(len(survey.names)) if survey.given.get(index) != "target"]
+    parts = {part: k for k in reversed(free) if (part := part_named(survey.names[k]))}
+    undecided = [index for index in free if survey.kinds.get(index, "number") == "number"]
+    singles = [found for index in undecided if (found := _single(survey, index, choices))]
+    clocks = [found.columns[0] for found in singles if found.orders == ("clock",)]
+    clocks += [index for index in free if _CLOCK_NAME.fullmatch(fold(survey.names[index]))]
+    groups = [_chain(parts, "year" if "year" in parts else "month")]
+    for found in singles:
+        if found.orders and not found.is_one_a_row and found.has_year:
+            clock = [index for index in clocks if index not in found.columns][:1]
+            hours = _chain(parts, "hour")
+            groups.append([*found.columns, *(hours if hours[:1] == clock else clock)])
+    joined = [_joined(survey, columns, choices) for columns in groups if len(columns) > 1]
+    every = [*filter(None, joined), *singles]
+    return sorted(every, key=lambda found: (found.is_count, -len(found.different)))
+
+
+def _chain(parts: dict[str, int], first: str) -> list[int]:
+    """List the column of this part of a date, and those of the smaller parts that follow it."""
+    if first not in parts:
+        return []
+    following = next((part for part in _NEXT_PARTS.get(first, ()) if part in parts), "")
+    return [parts[first], *_chain(parts, following)]
+
+
+def _joined(survey: Survey, columns: Sequence[int], choices: ImportChoices) -> Dated | None:
+    names = [survey.names[index] for index in columns]
+    texts = joined_dates(names, [survey.texts(index) for index in columns])
+    orders: Sequence[str] = ORDERS
+    if part_named(names[0]) in ("year", "month") and part_named(names[1]) not in (None, "hour"):
+        orders = ("ymd", "ym", "y") if part_named(names[0]) == "year" else ("md",)
+    found = _read(texts, orders, choices)
+    return found and found._replace(columns=tuple(columns))
+
+
+def _single(survey: Survey, index: int, choices: ImportChoices) -> Dated | None:
+    if survey.values[index].words:
+        return _read_column(survey, index, [k for k in ORDERS if k not in _COUNTED_ORDERS], choices)
+    name = fold(survey.names[index])
+    is_named = bool(_TIME_NAME.fullmatch(name)) and not _QUANTITY_NAME.search(name)
+    if not survey.is_number(index) or not (is_named or _NO_NAME.fullmatch(name)):
+        return None
+    cells = survey.cells(index).astype(float)
+    different = np.unique(cells[~np.isnan(cells)])
+    found = None
+    if abs(np.median(different)) >= 10_000:
+        # A column with no name could as well count metres, unless it moves like a calendar.
+        is_daily = len(different) > 1 and np.median(np.diff(different)) in (1, 7)
+        if is_named or is_daily or different[0] > 1e8:
+            found = _read_column(survey, index, ORDERS, choices)
+    if found is None or found.unread:
+        found = _plain_numbers(cells, index, is_named, choices)
+    least_pace = 0 if _DATE_NAME.fullmatch(name) else 0.5 if is_named else 0.9
+    return found if found and found.pace >= least_pace else None
+
+
+def _read_column(
+    survey: Survey, index: int, orders: Sequence[str], choices: ImportChoices
+) -> Dated | None:
+    some = survey.texts(index, slice(None, None, survey.row_count // _SAMPLED + 1))
+    found = _read(survey.texts(index), orders, choices) if _likely_orders(some, orders) else None
+    return found and found._replace(columns=(index,))
+
+
+def _plain_numbers(
+    cells: Array, index: int, is_named: bool, choices: ImportChoices
+) -> Dated | None:
+    """Take a column of years, or one that counts days or seconds, as its own times."""
+    known = cells[~np.isnan(cells)]
+    if abs(known).max() >= 1e12:
+        return None
+    times = np.full(len(cells), NO_TIME)
+    times[~np.isnan(cells)] = np.round(known * SECOND)
+    found = Dated((index,), times)
+    are_years = known.min() >= (1000 if is_named else 1500) and known.max() <= 2200
+    if are_years and (is_named or np.ptp(known) <= 1.1 * len(known)):
+        return found
+    is_counting = len(found.different) == len(known) and not reversals(times)
+    return found._replace(is_count=True) if is_counting and (is_named or choices.past) else None
+
+
+def _likely_orders(texts: Sequence[str], orders: Sequence[str]) -> list[str]:
+    """Keep the orders that can read most of these texts."""
+    texts = [text for text in texts if text]
+    if not any(map(split_date, texts)) and "unix" not in orders:
+        return []
+    return [k for k in orders if 2 * (read_times(texts, k) != NO_TIME).sum() > len(texts)]
+
+
+def _read(texts: Sequence[str], orders: Sequence[str], choices: ImportChoices) -> Dated | None:
+    """Read texts in the likeliest of these orders. Return None if they are no dates."""
+    orders = _likely_orders(texts[:: len(texts) // _SAMPLED + 1], orders)
+    taken_apart = {text: split_date(text) for text in set(texts) if text and orders}
+    dates = [taken_apart.get(text) for text in texts]
+    offset = _common_offset([date for date in dates if date])
+    readings = {
+        order: read_times(texts, order)
+        if order in _COUNTED_ORDERS
+        else times_of(dates, order, None, offset)
+        for order in orders
+    }
+    readings = {order: times for order, times in readings.items() if _is_plausible(order, times)}
+    if not readings:
+        return None
+    if choices.dates:
+        readings = {
+            k: times for k, times in readings.items() if k[0] == choices.dates[0]
+        } or readings
+    best = _best(readings)
+    times = readings[best[0]]
+    unread = [text for text, time in zip(texts, times, strict=True) if text and time == NO_TIME]
+    doubt: InputError | None = _question({order: readings[order] for order in best}, texts)
+    if len(set(unread)) > max(len(taken_apart) // 50, 1):
+        doubt = InputError(tr("“{text}” is not a date like the others.", text=unread[0][:40]))
+    return Dated((), times, tuple(best), texts[int(times.argmax())], offset, unread, doubt=doubt)
+
+
+def _common_offset(dates: Sequence[DateParts]) -> int | None:
+    """Return the time zone to convert to, so that the hours stay in order when summer time ends.
+
+    A series with no value at night keeps its own clock. So do ranges such as 10:00-11:00.
+    """
+    offsets = [date.offset for date in dates if date.offset is not None]
+    if not 0 < len(set(offsets)) <= 3 or not any(0 < date.clock < DAY / 6 for date in dates):
+        return None
+    return offsets[-1]
+
+
+def _is_plausible(order: str, times: Array) -> bool:
+    """Rule out Jan-05, Feb-05 … Jan-06 as days of a month: there the number is the year."""
+    known = np.unique(times[times != NO_TIME])
+    moments = known.astype("datetime64[us]")
+    if order == "yw":
+        # One 2002-13 among months is a slip, and no week.
+        months = moments.astype("datetime64[M]").astype(int) % 12 + 1
+        return bool(((months > 3) & (months < 12)).sum() > 1)
+    if order not in ("dm", "md") or len(known) < 2 or np.median(np.diff(known)) < 28 * DAY:
+        return len(known) > 0
+    return len(np.unique(moments - moments.astype("datetime64[M]"))) == 1
+
+
+def _best(readings: dict[str, Array]) -> list[str]:
+    """Keep the orders that read the most cells, then keep the rows in order, then are even."""
+
+    def keep_least(scores: dict[str, float], slack: float = 1) -> list[str]:
+        return [order for order, score in scores.items() if score <= slack * min(scores.values())]
+
+    def unevenness(times: Array) -> float:
+        steps = np.diff(np.unique(times[times != NO_TIME]))
+        return float(steps.max() / np.quantile(steps, 0.1, method="lower")) if len(steps) else 1
+
+    orders = keep_least({order: (times == NO_TIME).sum() for order, times in readings.items()})
+    disorder: dict[str, float] = {order: reversals(readings[order]) for order in orders}
+    if min(disorder.values()) <= len(readings[orders[0]]) / 20:
+        orders = keep_least(disorder)
+    orders = keep_least({order: unevenness(readings[order]) for order in orders}, _UNEVEN)
+    return [order for order in orders if sorted(order) == sorted(orders[0])]
+
+
+def _question(readings: dict[str, Array], texts: Sequence[str]) -> Ambiguous | None:
+    """Ask what comes first, if readings that are equally good give another order or pace."""
+    (first, times), *others = readings.items()
+    is_read = times != NO_TIME
+    steps = np.diff(times[is_read])
+    rivals = [
+        order
+        for order, other in others
+        if not np.allclose(np.diff(other[is_read]), steps, rtol=0.1, atol=0)
+    ]
+    if not rivals:
+        return None
+    text = texts[int((readings[rivals[0]] != times).argmax())]
+    answers = list(_first_parts([first, *rivals]))
+    return Ambiguous(
+        [ImportQuestion(tr("What comes first in dates such as {date}?", date=text), answers)]
+    )
+
+
+def _first_parts(orders: Sequence[str]) -> Iterator[ImportAnswer]:
+    for order in orders:
+        part, label = _FIRST_PARTS[order[0]]
+        yield ImportAnswer(tr(label), "--dates", part)

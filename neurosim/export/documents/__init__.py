@@ -1,0 +1,1 @@
+"""Documents to read or print: step tables and reports, as HTML, PDF and LaTeX."""

@@ -1,0 +1,174 @@
+"""The step table as CSV, as HTML and as printed pages."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from itertools import chain, count
+from typing import Any
+
+from neurosim.export.documents import blocks
+from neurosim.export.documents.ruled_table import (
+    Ruling,
+    draw_grids,
+    draw_table,
+    natural_widths,
+    part_of,
+    parts_of,
+)
+from neurosim.export.figures.svg_page import FONTS, GREY, MARGIN, WIDTH, SvgPage, printable
+from neurosim.export.number_tables import starting_grids
+from neurosim.export.spreadsheets import plain_tables
+from neurosim.export.step_listing import Listing, Progress
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.language import tr
+from neurosim.language.numbers import DUST
+from neurosim.project.files.safe_writing import Path, replacing
+from neurosim.teaching.notation.conventions import joined
+from neurosim.teaching.notation.quantities import Quantity
+from neurosim.teaching.step_table import StepColumn, StepRow, StepTable
+
+MOST_CSV_ROWS, MOST_CSV_CELLS = 1_000_000, 30_000_000
+MOST_HTML_ROWS = 200_000
+MOST_PRINTED_ROWS = 50_000
+
+_STYLE = f"""
+body {{ font: 15px/1.4 {FONTS}; color: #111; background: #fff; margin: 2em }}
+h1 {{ font-size: 1.5em; margin: 0 }}
+table {{ border-collapse: collapse; font-variant-numeric: tabular-nums }}
+th, td {{ padding: .25em .7em; text-align: right; white-space: nowrap }}
+td {{ border-bottom: 1px solid #ddd }}
+.steps thead th {{ position: sticky; top: 0; background: #fff; box-shadow: inset 0 -2px #111 }}
+tbody th {{ text-align: left; background: #eee }}
+tbody th span {{ font-weight: normal; margin-left: 1.5em }}
+h2 {{ font-size: 1.1em; margin: 1em 0 0 }}
+.small {{ display: inline-block; vertical-align: top; margin: 0 2em 1.5em 0 }}
+.caption {{ font-weight: bold; margin: .4em 0 }}
+@page {{ size: A4; margin: 10mm }}
+@media print {{ body {{ margin: 0; font-size: 8pt }} }}
+"""
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    with replacing(path) as file:
+        file.writelines(f"{line}\n".encode(errors="replace") for line in lines)
+
+
+def write_html(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
+    listing = Listing(open_project, lambda _: MOST_HTML_ROWS, progress)
+    head = blocks.page_head(listing.title, _STYLE), "</head>\n<body>"
+    write_lines(path, chain(head, _html(listing), ["</body>\n</html>"]))
+
+
+def _html(listing: Listing) -> Iterator[str]:
+    yield f"<h1>{_text(listing.title)}</h1>\n<p>{_text(listing.preface)}</p>"
+    yield f"<p>{_text(listing.layers)}</p>"
+    if grids := starting_grids(listing.table):
+        yield f"<h2>{_text(tr('Starting weights'))}</h2>"
+        yield from blocks.as_html(block for grid in grids for block in blocks.tables(grid))
+    yield from html_table(listing.table.columns, listing.rows())
+    yield f"<p>{_text(listing.ending)}</p>"
+
+
+def html_table(columns: Sequence[StepColumn], rows: Iterable[StepRow]) -> Iterator[str]:
+    titles = "".join(f"<th>{_text(column.title)}</th>" for column in columns)
+    yield f'<table class="steps">\n<thead><tr>{titles}</tr></thead>\n<tbody>'
+    for row in rows:
+        heading = f'<th colspan="{len(columns)}">{row.title} <span>{_text(row.detail)}</span></th>'
+        cells = "".join(f"<td>{escape(cell.text)}</td>" for cell in row.cells)
+        yield f"<tr>{cells or heading}</tr>"
+    yield "</tbody>\n</table>"
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
+
+
+def write_csv(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
+    def most_rows(listing: Listing) -> int:
+        return min(MOST_CSV_ROWS, MOST_CSV_CELLS // len(_csv_header(listing)))
+
+    plain_tables.write_csv(path, _csv_rows(Listing(open_project, most_rows, progress)))
+
+
+def _csv_header(listing: Listing) -> list[str]:
+    """Each input and each weight gets a column."""
+    names = listing.compiled.encoder.names
+    columns = listing.own_columns + listing.weight_columns * (not listing.table.has_row_per_example)
+    titles = (title for c in columns for title in (names if c.kind == "inputs" else [c.title]))
+    return [tr("Epoch"), *titles, tr("Notes")]
+
+
+def _csv_rows(listing: Listing) -> Iterator[list[Any]]:
+    """What the other formats have above the table and in its headings goes under Notes."""
+    table, compiled = listing.table, listing.compiled
+    yield _csv_header(listing)
+    notes, last = [listing.preface], table.length(listing.step) - 1
+    for index, row in enumerate(listing.rows()):
+        example, place = table.locate(index)
+        if place is None:
+            notes.append(row.detail)
+            continue
+        values: list[Any] = []
+        for column, cell in zip(listing.own_columns, row.cells, strict=False):
+            if column.kind == "inputs":
+                values += [None] * len(compiled.encoder.names) if place else _inputs(table, example)
+            else:
+                values.append(cell.values[0] if cell.values else cell.text)
+        if not table.has_row_per_example:
+            weights = listing.new_weights(example, place, row)
+            values += [cell.values[0] if cell.values else None for cell in weights]
+        values = [0 if isinstance(v, float) and abs(v) < DUST else v for v in values]
+        notes += [listing.ending] if index == last else []
+        yield [example // compiled.training_count + 1, *values, joined(filter(None, notes))]
+        notes = []
+
+
+def _inputs(table: StepTable, example: int) -> list[Any]:
+    """Tokens by name, and nothing past the end of a sequence."""
+    trace_view, within = (
+        table.trace_view(example),
+        example % table.compiled.training_count % table.compiled.batch,
+    )
+    if not table.compiled.architecture.sequence_length:
+        return [*trace_view.trace.layers[0].input[:-1, within].tolist()]
+    inputs = (
+        Quantity("input", unit=k, example=within)
+        for k in range(table.compiled.architecture.sizes[0])
+    )
+    values = [trace_view.value(q) if trace_view.has(q) else None for q in inputs]
+    if table.compiled.encoder.tokens:
+        return [
+            None if value is None else table.formatter.token_name(int(value)) for value in values
+        ]
+    return values
+
+
+def table_pages(open_project: OpenProject, progress: Progress = None) -> Iterator[str]:
+    listing = Listing(open_project, lambda _: MOST_PRINTED_ROWS, progress)
+    columns = listing.table.columns
+    widths = natural_widths(columns, listing.sample(), 8)
+    landscape = sum(widths) > 1.1 * (WIDTH - 2 * MARGIN)
+    numbers = count(1)
+
+    def turn() -> tuple[SvgPage, float]:
+        page = SvgPage(landscape)
+        page.text(page.right, page.bottom + 16, str(next(numbers)), 8, "end", colour=GREY)
+        return page, MARGIN
+
+    page, y = turn()
+    room = page.right - MARGIN
+    page.text(MARGIN, y + 14, listing.title, 16, bold=True, room=room)
+    y = page.paragraph(MARGIN, y + 20, listing.preface[:2000], room)
+    y = page.paragraph(MARGIN, y, listing.layers, room) + 10
+    if grids := starting_grids(listing.table):
+        page.text(MARGIN, y + 10, tr("Starting weights"), 10, bold=True)
+        page, y = yield from draw_grids(page, y + 16, grids, turn)
+    for part in parts_of(columns, widths, room):
+        own = [widths[k] for k in part]
+        ruling = Ruling([columns[k] for k in part], own, 13.5, 8 * min(room / sum(own), 1.1))
+        page, y = yield from draw_table(page, y, ruling, part_of(listing.rows(), part), turn)
+        y += 6
+    if listing.ending and y + 45 > page.bottom:
+        yield page.svg()
+        page, y = turn()
+    page.paragraph(MARGIN, y + 4, listing.ending, room)
+    yield page.svg()

@@ -1,0 +1,1 @@
+"""Figures for printed pages, drawn as SVG."""

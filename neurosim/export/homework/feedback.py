@@ -1,0 +1,195 @@
+"""What a student gets back: their answers, the first slip, and the right working."""
+
+import os
+import re
+from collections.abc import Iterator
+from html import escape
+
+from neurosim.export.documents.blocks import Block, Typesetter, paragraph, text
+from neurosim.export.homework.forms import AssignmentForm, head_box, letter
+from neurosim.export.step_listing import Progress, counted
+from neurosim.language import InputError, show, tr
+from neurosim.project.files.folders import file_names, make_folder
+from neurosim.project.files.safe_writing import write_together
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, GoalTask
+from neurosim.project.schema.markbook import StudentWork
+from neurosim.teaching.exercises.blanks import Blank
+from neurosim.teaching.exercises.wrong_rules import Finding
+from neurosim.teaching.explain import explain, leading_to
+from neurosim.teaching.homework.marking import blank_name, plain_answers
+from neurosim.teaching.homework.register import Register
+from neurosim.teaching.homework.register_rows import RegisterRow
+from neurosim.teaching.lessons.lesson_pages import worded
+from neurosim.teaching.lessons.questions import Question
+from neurosim.teaching.notation.markup import inline
+
+_SIGNS: dict[Finding, str] = {"right": "✓", "carried": "→", "slip": "✗", "blank": "✗"}
+
+
+class Worked(AssignmentForm):
+    """The form with the right answers in it."""
+
+    def __init__(self, original: Project, work: StudentWork) -> None:
+        super().__init__(original, work, has_formulas=False, has_texts=False)
+
+    def number_place(self, question: Question, blank: Blank, label: str) -> str:
+        return f"<td><b>{question.table.formatter.show(question.value(blank))}</b></td>"
+
+    def answer_place(self, question: Question) -> str:
+        assert isinstance(question.task, AnswerTask)
+        answer = question.task.answer
+        return f"<td><b>{'&nbsp;' if answer is None else show(answer, 10)}</b></td>"
+
+    def option_place(self, question: Question, option: int, words: str) -> str:
+        assert isinstance(question.task, ChoiceTask)
+        return f"{'■' if option == question.task.right else '□'} {words}"
+
+
+class Feedback(Worked):
+    """It holds nothing of the teacher's notes, which may name other students."""
+
+    def __init__(self, register: Register, entry: RegisterRow) -> None:
+        self._entry, self._scale = entry, register.scale
+        self._scores = {score.answer.key: score for score in entry.scores}
+        self._answers = plain_answers(entry.work)
+        super().__init__(register.original, entry.work)
+
+    def includes(self, question: Question) -> bool:
+        return self._scores[question.key].counts
+
+    def blocks(self, name: str) -> Iterator[Block]:
+        title, box, *rest = super().blocks(name)
+        yield from (title, box, *self._comment(self._entry.award.comment))
+        if not self._entry.hand_in and self.work.draw is None:
+            # Which of the numbered papers was theirs is not known.
+            for question in self.questions:
+                yield self.asking(question)
+                yield from self._comment(self._scores[question.key].award.comment)
+            return
+        if self._entry.hand_in and self.lesson.has_sums:
+            legend = tr(
+                "✓: right; ✗: wrong; →: follows from an earlier slip. The right number is under it."
+            )
+            yield paragraph(legend, "faint")
+        yield from rest
+
+    def name_box(self, name: str) -> Block:
+        entry = self._entry
+        is_final = entry.award.points is not None or not entry.unread
+        mark = f"{show(entry.mark or 0)} / {show(self._scale.highest)}"
+        return head_box(
+            [
+                (tr("Name"), text(name), 56),
+                (tr("Points"), f"{show(entry.total)} / {show(entry.most)}", 22),
+                (tr("Mark"), mark if is_final else text(tr("not final yet")), 22),
+            ]
+        )
+
+    def points(self, question: Question) -> str:
+        points = self._scores[question.key].points
+        if points is None:
+            return tr("still to mark")
+        return tr("{n} of {most}", n=show(points), most=show(question.task.points))
+
+    def number_place(self, question: Question, blank: Blank, label: str) -> str:
+        if not self._entry.hand_in:
+            return super().number_place(question, blank, label)
+        found = self._findings(question)[blank]
+        given = text(question.given(self._answers, blank).strip().replace("-", "−")[:12]) or "—"
+        right = "" if found == "right" else question.table.formatter.show(question.value(blank))
+        under = right and f"<br><b>{right}</b>"
+        return f'<td class="{found}">{_SIGNS[found]}&nbsp;{given}{under}</td>'
+
+    def answer_place(self, question: Question) -> str:
+        answer = self._scores[question.key].answer
+        if not self._entry.hand_in:
+            return super().answer_place(question)
+        sign = "" if answer.share is None else "✓ " if answer.share else "✗ "
+        given = f"<td>{sign}{text(answer.given[0][:40]) or '—'}</td>"
+        return given + super().answer_place(question) * (answer.share == 0)
+
+    def option_place(self, question: Question, option: int, words: str) -> str:
+        assert isinstance(question.task, ChoiceTask)
+        if not self._entry.hand_in:
+            return super().option_place(question, option, words)
+        is_chosen = self._answers.get(question.key) == str(option)
+        right = question.task.right
+        sign = "✓" if option == right else "✗" if is_chosen and right is not None else ""
+        return f"{'■' if is_chosen else '□'} {words} <b>{sign}</b>"
+
+    def written_place(self, question: Question) -> str:
+        given = self._scores[question.key].answer.given[0]
+        if isinstance(question.task, GoalTask):
+            given = "✓ " + tr("Goal reached") if question.is_done(self._answers) else ""
+        return f'<p class="given">{text(given) or "—"}</p>' if self._entry.hand_in else ""
+
+    def after(self, question: Question) -> Iterator[Block]:
+        task, score = question.task, self._scores[question.key]
+        if task.is_sums and self._entry.hand_in:
+            if score.answer.limit and score.award.points is None:
+                yield paragraph(score.answer.limit, "given")
+            yield from self._working(question)
+        elif isinstance(task, ChoiceTask | AnswerTask) and score.answer.share == 0:
+            reasons = task.reasons if isinstance(task, ChoiceTask) else ()
+            chosen = self._answers.get(question.key)
+            told = [
+                f"{letter(k)}: {worded(r)}"
+                for k, r in enumerate(reasons)
+                if str(k) == chosen and worded(r)
+            ]
+            for words in filter(None, [*told, worded(task.why)]):
+                yield Block(f'<p class="given">{inline(words)}</p>')
+        yield from self._comment(score.award.comment)
+
+    def _findings(self, question: Question) -> dict[Blank, Finding]:
+        findings = self._scores[question.key].answer.findings
+        return dict(zip(question.all_blanks, findings, strict=True))
+
+    def _working(self, question: Question) -> Iterator[Block]:
+        """Of the first slip; or, with none, of the first number that is not right."""
+        findings = self._findings(question)
+        wrong = sorted(
+            (b for b in findings if findings[b] != "right"), key=lambda b: findings[b] != "slip"
+        )
+        if not wrong:
+            return
+        blank, name = wrong[0], blank_name(question, wrong[0])
+        trace_view, hint = question.table.trace_view(blank.example), ""
+        title = tr("How to work out {name}", name=name)
+        if findings[blank] == "slip":
+            title = tr("First slip: {name}", name=name)
+            hint = question.sheet(self._answers).usual_slip(blank)
+        lines = []
+        for quantity in leading_to(trace_view, blank.quantity):
+            each = explain(trace_view, quantity).written(trace_view, unfold=True)
+            middle = " = ".join(filter(None, (each.formula, each.numbers)))
+            parts = each.name, each.sign or ":", middle, each.equals, f"<b>{each.result}</b>"
+            lines.append(re.sub("</?a( [^>]*)?>", "", " ".join(parts)))
+        yield Block(
+            f'<p class="given"><b>{escape(title)}.</b> {text(hint)}<br>{"<br>".join(lines)}</p>'
+        )
+
+    @staticmethod
+    def _comment(comment: str) -> Iterator[Block]:
+        if comment:
+            yield Block(f'<p class="given"><b>{text(tr("Comment"))}:</b> {text(comment)}</p>')
+
+
+def feedback_paths(register: Register, folder: str) -> dict[str, RegisterRow]:
+    entries = [entry for entry in register.entries if entry.mark is not None]
+    names = file_names(entry.name for entry in entries)
+    paths = (os.path.join(folder, f"{name} - {tr('feedback')}.pdf") for name in names)
+    return dict(zip(paths, entries, strict=True))
+
+
+def write_feedback(
+    typeset: Typesetter, register: Register, folder: str, progress: Progress = None
+) -> int:
+    """A file for each student who has a mark. Returns how many."""
+    if not (sheets := [*feedback_paths(register, folder).items()]):
+        raise InputError(tr("Nobody has a mark yet."))
+    make_folder(folder)
+    for path, entry in (sheets[k] for k in counted(len(sheets), progress)):
+        write_together({path: typeset([Feedback(register, entry).sheet(entry.name, entry.name)])})
+    return len(sheets)

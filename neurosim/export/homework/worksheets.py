@@ -1,0 +1,137 @@
+"""A class's worksheets, each with its own start, and the key to them."""
+
+import os
+from collections.abc import Sequence
+
+from neurosim.export.formats import Printer
+from neurosim.export.homework.worksheet_page import Worksheet
+from neurosim.export.step_listing import Progress, counted, within
+from neurosim.language import EpochsError, InputError, tr
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.editing import edits
+from neurosim.project.files.folders import make_folder
+from neurosim.project.files.safe_writing import Path, write_together
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.markbook import check_class_size
+from neurosim.teaching.exercises.variants import MOST_WEIGHTS, usual_effort, variant_runs
+
+MOST_UNITS, MOST_LAYERS, MOST_EXAMPLES, MOST_ROWS = 4, 3, 12, 150
+MOST_CELLS, MOST_SEQUENCE_ROWS, MOST_WORDS = 25, 48, 8
+# About how many rows a sheet has, unless the teacher says how many epochs.
+_USUAL_ROWS = {"perceptron": 16, "adaline": 8, "backprop": 6}
+
+
+def usual_epochs(project: Project) -> int:
+    """What fits one page and one lesson."""
+    compiled, training = CompiledProject(project), project.training
+    rows = _rows(compiled)
+    if training.rule == "perceptron":
+        return max(_USUAL_ROWS["perceptron"] // rows, 3)
+    return max(min(_USUAL_ROWS[training.rule] // rows, training.epochs), 1)
+
+
+def _rows(compiled: CompiledProject) -> int:
+    """Of an epoch."""
+    return compiled.training_count * sum(len(spec.lines) for spec in compiled.architecture.specs)
+
+
+def paths_in(folder: Path) -> list[str]:
+    return [os.path.join(folder, f"{name}.pdf") for name in (tr("worksheets"), tr("key"))]
+
+
+def write_worksheets(
+    printer: Printer,
+    project: Project,
+    count: int,
+    seed: int,
+    epochs: int | None,
+    folder: Path,
+    progress: Progress = None,
+    names: Sequence[str] = (),
+) -> list[str]:
+    """Writes the sheets and their key. Returns what the teacher should know about them."""
+    epochs = usual_epochs(project) if epochs is None else epochs
+    _check(CompiledProject(project), count, epochs)
+    effort = usual_effort(project, epochs)
+    runs = variant_runs(edits.setting(project, "training", epochs=epochs), seed, epochs)
+
+    blanks: list[str] = []
+    keys: list[str] = []
+    for number in counted(count, within(progress, 0, 0.5)):
+        name = names[number] if number < len(names) else ""
+        sheet = Worksheet(next(runs), number + 1, seed, name)
+        blanks += sheet.pages(is_key=False)
+        keys += sheet.pages(is_key=True)
+    sheets = printer(blanks[k] for k in counted(len(blanks), within(progress, 0.5, 0.25)))
+    key = printer(keys[k] for k in counted(len(keys), within(progress, 0.75, 0.25)))
+    make_folder(folder)
+    write_together(dict(zip(paths_in(folder), (sheets, key), strict=True)))
+    if project.training.rule == "perceptron" and not effort.epochs:
+        return [
+            tr("No start tried lets this perceptron learn its examples, so no sheet converges.")
+        ]
+    return []
+
+
+def check_by_hand(compiled: CompiledProject) -> None:
+    sizes = compiled.architecture.sizes
+    if compiled.encoder.vocabulary and compiled.is_neuron and sizes[0] <= MOST_WORDS:
+        sizes = (1, 1)
+    if compiled.architecture.sequence_length:
+        is_small = (
+            compiled.architecture.sequence_length <= MOST_UNITS and compiled.training_count <= 4
+        )
+        is_small &= _rows(compiled) <= MOST_SEQUENCE_ROWS * compiled.training_count
+        if not (
+            is_small
+            and compiled.architecture.widest <= 9
+            and compiled.architecture.parameter_count <= MOST_WEIGHTS
+        ):
+            text = tr(
+                "A worksheet takes at most 4 sequences of {length} positions, {rows} rows of the "
+                "table for each, and {weights} weights.",
+                length=MOST_UNITS,
+                rows=MOST_SEQUENCE_ROWS,
+                weights=MOST_WEIGHTS,
+            )
+            raise InputError(text)
+    elif compiled.architecture.has_positions:
+        is_small = (
+            sizes[0] <= MOST_CELLS and sum(sizes[1:]) <= MOST_CELLS and compiled.training_count <= 4
+        )
+        if not (
+            is_small
+            and compiled.architecture.widest <= 9
+            and compiled.architecture.parameter_count <= MOST_WEIGHTS
+        ):
+            text = tr(
+                "A worksheet takes at most 4 pictures of {n} values, {n} cells and units in all, "
+                "and 9 weights into each.",
+                n=MOST_CELLS,
+            )
+            raise InputError(text)
+    elif (
+        max(sizes) > MOST_UNITS
+        or len(sizes) > MOST_LAYERS + 1
+        or compiled.training_count > MOST_EXAMPLES
+    ):
+        raise InputError(
+            tr(
+                "A worksheet needs a small project: at most {examples} training examples, "
+                "{layers} layers, and {units} inputs or units in a layer.",
+                examples=MOST_EXAMPLES,
+                layers=MOST_LAYERS,
+                units=MOST_UNITS,
+            )
+        )
+    if any(compiled.member.dropout):
+        raise InputError(tr("Dropout is random, so it cannot be worked by hand. Set it to 0."))
+
+
+def _check(compiled: CompiledProject, count: int, epochs: int) -> None:
+    check_class_size(count)
+    check_by_hand(compiled)
+    most = MOST_ROWS // (_rows(compiled) + 1)
+    if epochs < 1 or (usual_effort(compiled.project, epochs).epochs or epochs) > most:
+        text = tr("A worksheet of this project takes from 1 to {n} epochs.", n=most)
+        raise EpochsError(text, most) if most and not 0 < epochs <= most else InputError(text)

@@ -1,0 +1,71 @@
+"""A network's view of a series: each next value, and a forecast that feeds on itself."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from neurosim.data import series
+from neurosim.data.new_cells import cause_of
+from neurosim.data.preparation.dates import NO_TIME
+from neurosim.data.preparation.errors import Unreadable
+from neurosim.data.series import DATE, VALUE
+from neurosim.engine.arithmetic import Array
+from neurosim.engine.evaluation import answer
+from neurosim.engine.network import Network
+from neurosim.language import InputError
+from neurosim.project.compiling.compiled_project import CompiledProject
+
+
+def predicted(compiled: CompiledProject, weights: Array, rows: Array) -> Array:
+    """These rows' values, each from the true ones before it."""
+    data, inputs = compiled.project.data, compiled.inputs[compiled.examples.places[rows]]
+    outputs = compiled.targets[0].decode(answer(compiled.architecture, weights, inputs).outputs[0])
+    return series.restored(data, data.rows.values[rows], outputs)
+
+
+def same_as_last(compiled: CompiledProject, set: int) -> float:
+    """The RMSE, on a set, of predicting that each value will be the one before it."""
+    data = compiled.project.data
+    assert data.series
+    cells = data.rows.values[compiled.examples.sets == set]
+    latest = cells[:, -2 if data.series.relative else -1]
+    return float(np.sqrt(np.mean((cells[:, VALUE] - latest) ** 2)))
+
+
+def forecast(compiled: CompiledProject, weights: Array, row: int, count: int) -> Array:
+    """Predict so many values from this row on, knowing only those before it."""
+    data = compiled.project.data
+    known = data.rows.values[:row, VALUE]
+    return series.windows_of(data).forecast(known, count, _on_windows(compiled, weights))
+
+
+def continued(compiled: CompiledProject, weights: Array, cells: Array) -> Array:
+    """Predict the value of each new row, which has a time in place of its date, or NaN."""
+    data, dates = compiled.project.data, cells[:, DATE]
+    times = np.full(len(cells), NO_TIME)
+    times[~np.isnan(dates)] = dates[~np.isnan(dates)]
+    known, places = series.history_of(data).joined(times, cells[:, VALUE])
+    try:
+        return series.windows_of(data).predict_at(known, places, _on_windows(compiled, weights))
+    except Unreadable as error:
+        raise InputError(cause_of(error)) from error
+
+
+def _on_windows(compiled: CompiledProject, weights: Array) -> Callable[[Array], Array]:
+    """Return the network as a function from windows of values to its outputs in their units."""
+    data, architecture = compiled.project.data, compiled.architecture
+    # A forecast asks for one value at a time, thousands of times.
+    single = Network(architecture, weights, 1)
+
+    def network(windows: Array) -> Array:
+        cells = np.full((len(windows), len(data.columns)), np.nan)
+        cells[:, compiled.encoder.columns] = windows
+        inputs = compiled.encoder.encode(cells, architecture.dtype)
+        if len(windows) == 1:
+            single.forward(inputs.T)
+            outputs = single.last.output[0]
+        else:
+            outputs = answer(architecture, weights, inputs).outputs[0]
+        return compiled.targets[0].decode(outputs.astype(float))
+
+    return network

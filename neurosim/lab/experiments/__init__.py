@@ -1,0 +1,1 @@
+"""Comparing settings by training many networks: races and cross-validated tuning."""

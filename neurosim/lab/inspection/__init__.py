@@ -1,0 +1,1 @@
+"""Looking inside a network: what its units find, and what it makes of words and texts."""

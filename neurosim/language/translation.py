@@ -1,0 +1,77 @@
+"""The language in force, and the one catalogue that translates all that users read."""
+
+import gettext
+import os
+from typing import NamedTuple
+
+from neurosim import RESOURCES
+
+
+class Language(NamedTuple):
+    code: str
+    name: str
+    decimal_mark: str
+    group_mark: str
+    list_mark: str
+
+
+LANGUAGES = {
+    "en": Language("en", "English", ".", ",", ", "),
+    "it": Language("it", "Italiano", ",", ".", "; "),
+}
+
+_language = LANGUAGES["en"]
+_catalogue = gettext.NullTranslations()
+
+
+class InputError(Exception):
+    """What the user gave cannot be used. The message is translated, and names the cause."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        # The message without the name of a file's key, to show beside the control for that key.
+        self.cause = message
+
+
+class EpochsError(InputError):
+    """Another number of epochs would do. The window offers it, and a command names its flag."""
+
+    def __init__(self, message: str, epochs: int) -> None:
+        super().__init__(message)
+        self.epochs = epochs
+
+
+def use(code: str) -> None:
+    global _language, _catalogue
+    _language = LANGUAGES[code]
+    _catalogue = gettext.NullTranslations()
+    if code != "en":
+        with open(os.path.join(RESOURCES, "translations", f"{code}.mo"), "rb") as file:
+            _catalogue = gettext.GNUTranslations(file)
+
+
+def current() -> Language:
+    return _language
+
+
+def nearest(locale_name: str) -> str:
+    """Our language for a system's locale, such as it_CH.UTF-8 or Italian_Italy."""
+    code = locale_name[:2].lower()
+    return code if code in LANGUAGES else "en"
+
+
+def tr(text: str, /, **values: object) -> str:
+    """Translate, then put the values into their {places}."""
+    translated = _catalogue.gettext(text)
+    return translated.format(**values) if values else translated
+
+
+def trn(one: str, many: str, count: int, /, **values: object) -> str:
+    """Translate a phrase about a count, which stands at {n}."""
+    shown = f"{count:,}".replace(",", _language.group_mark)
+    return _catalogue.ngettext(one, many, count).format(n=shown, **values)
+
+
+def tr_noop(text: str) -> str:
+    """Put a text in the catalogue now, for `tr` to translate when it is shown."""
+    return text

@@ -1,0 +1,1 @@
+"""Checking a project, and making from it what the engine needs."""

@@ -1,0 +1,1 @@
+"""Edits: pure functions from a project to another project that still fits together."""

@@ -1,0 +1,316 @@
+"""Edits: pure functions from a project to a project that still fits together."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.blocks import is_typed
+from neurosim.data.datasets import coloured_shapes
+from neurosim.data.encoding import examples_of
+from neurosim.data.table import Data, Numbers
+from neurosim.data.targets import OutputName
+from neurosim.engine.activations import ACTIVATIONS, JUMPS, ActivationName
+from neurosim.engine.arithmetic import Array, floats
+from neurosim.engine.layers import INPUTS, LayerSpec
+from neurosim.engine.losses import LOG_LOSSES
+from neurosim.engine.settings import Rule
+from neurosim.language import InputError, tr
+from neurosim.project.compiling import checks, layer_specs
+from neurosim.project.compiling.compiled_project import CompiledProject, targets_of
+from neurosim.project.compiling.layer_specs import width
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.network import LayerConfig, Link
+from neurosim.project.target_coding import (
+    has_bipolar_targets,
+    numeric_targets,
+    partner_of,
+    recoded,
+    target_kinds,
+)
+
+Edit = Callable[[Project], Project]
+Section = Literal["data", "network", "training", "conventions", "notation", "view"]
+
+
+def setting(project: Project, section: Section, **values: Any) -> Project:
+    return replace(project, **{section: replace(getattr(project, section), **values)})
+
+
+def with_layers(project: Project, layers: Sequence[LayerConfig]) -> Project:
+    return setting(project, "network", layers=tuple(layers))
+
+
+def layer_setting(project: Project, index: int, **values: Any) -> Project:
+    layers = list(project.network.layers)
+    layers[index] = replace(layers[index], **values)
+    return with_layers(project, layers)
+
+
+def with_weights(project: Project, parameters: Array) -> Project:
+    """The project, starting from this flat vector of weights and biases."""
+    architecture = CompiledProject(project).architecture
+    return with_matrices(project, architecture.specs, architecture.matrices(floats(parameters)))
+
+
+def with_matrices(
+    project: Project, planned: Sequence[LayerSpec], matrices: Sequence[Array]
+) -> Project:
+    def written(layer: LayerConfig, spec: LayerSpec, matrix: Array) -> LayerConfig:
+        if not spec.rows:
+            return layer
+        weights = Numbers(np.array(spec.written(matrix[: spec.bias_row]), float, order="C"))
+        layer = replace(layer, units=None, filters=None, size=None)
+        biases = Numbers(matrix[-1].astype(float)) if spec.has_bias else None
+        return replace(layer, weights=weights, biases=biases)
+
+    return with_layers(project, [*map(written, project.network.layers, planned, matrices)])
+
+
+def set_weights(project: Project, values: dict[int, float]) -> Project:
+    parameters = CompiledProject(project).start
+    parameters[list(values)] = list(values.values())
+    return with_weights(project, parameters)
+
+
+def new_start(project: Project, seed: int) -> Project:
+    """Forget the weights, so that they are drawn from this seed. A frozen layer keeps its own."""
+    layers = [unwritten(layer) if layer.learns else layer for layer in project.network.layers]
+    return setting(with_layers(project, layers), "training", seed=seed)
+
+
+def set_hidden(project: Project, widths: Sequence[int], activation: ActivationName) -> Project:
+    """Replace all of the hidden layers, but for those that work on maps or on a sequence."""
+    if widths:
+        project = set_rule(project, "backprop")
+    dropout = next((layer.dropout for layer in project.network.chosen.values()), 0.0)
+    layers = [LayerConfig(activation, units, dropout=dropout) for units in widths]
+    windows = project.network.layers[: project.network.windows]
+    if project.data.sequence:
+        every = enumerate(project.network.layers, 1)
+        windows = project.network.layers[
+            : max((n for n, k in every if not k.has_own_units), default=0)
+        ]
+    return with_layers(project, [*map(forgotten, windows), *layers, _lone_output(project)])
+
+
+def set_widths(project: Project, widths: Sequence[int]) -> Project:
+    """Give each of the hidden dense layers a size, and keep the structure."""
+    project = with_layers(project, [*map(forgotten, project.network.layers)])
+    for index, units in zip(project.network.chosen, widths, strict=True):
+        project = layer_setting(project, index, units=units)
+    fitted = refitted(project)
+    if [*map(width, fitted.network.chosen.values())] != [*widths]:
+        raise InputError(tr("This layer must be as wide as the inputs."))
+    return fitted
+
+
+def set_epochs(project: Project, epochs: int, is_fresh: bool = False) -> Project:
+    """A rate that fell until the last epoch still does. Fewer epochs only cut a run short, unless
+    it is yet to be planned.
+    """
+    old, project = project.training, setting(project, "training", epochs=epochs)
+    is_tied = old.cool_down and (
+        not old.epochs or math.isclose(old.warm_up + old.cool_down, old.epochs)
+    )
+    if not (is_tied and epochs and (is_fresh or epochs > old.epochs)):
+        return project
+    warm_up = min(old.warm_up, epochs / 5)
+    return setting(project, "training", warm_up=warm_up, cool_down=round(epochs - warm_up, 6))
+
+
+def set_dropout(project: Project, share: float) -> Project:
+    for index in project.network.dropped:
+        project = layer_setting(project, index, dropout=share)
+    return project
+
+
+def set_activation(
+    project: Project, index: int, activation: OutputName | tuple[ActivationName, ...]
+) -> Project:
+    """On the output layer, the rule, the loss and a truth table's 0/1 or −1/+1 follow."""
+    project = layer_setting(project, index, activation=activation)
+    if index < len(project.network.layers) - 1:
+        return project
+    stepped = activation in JUMPS
+    rule = project.training.rule if stepped else "backprop"
+    if stepped and rule == "backprop" and len(project.network.layers) == 1:
+        rule = "perceptron"
+    loss = (
+        project.training.loss if {*project.network.layers[-1].activations} & {*LOG_LOSSES} else None
+    )
+    project = setting(project, "training", rule=rule, loss=loss)
+    if activation != "sign":
+        project = setting(project, "conventions", perceptron_update="error")
+    if isinstance(activation, str) and activation in (*JUMPS, "sigmoid"):
+        project = replace(project, data=recoded(project.data, ACTIVATIONS[activation].levels[0]))
+    return refitted(project)
+
+
+def set_rule(project: Project, rule: Rule) -> Project:
+    """A perceptron or an ADALINE has no hidden layers, and backpropagation needs a slope."""
+    if rule == project.training.rule:
+        return project
+    output = project.network.layers[-1]
+    if rule == "backprop":
+        partner = partner_of(project.data)
+        smooth = "tanh" if output.activation == "sign" and partner != "softmax" else partner
+        return set_activation(project, 0, smooth)
+    numbers = numeric_targets(project.data)
+    if not np.isin(numbers, (-1, 0, 1)).all():
+        raise InputError(
+            tr("A perceptron or an ADALINE sorts into classes; it cannot fit numbers.")
+        )
+    if project.data.sequence:
+        raise InputError(tr("A sequence is learned by backpropagation."))
+    if len(project.network.layers) > 1:
+        project = with_layers(project, [_lone_output(project)])
+    if project.training.rule == "backprop":
+        plain = {"optimizer": "sgd", "batch": 1, "l1": 0.0, "l2": 0.0, "patience": None}
+        plain |= {"clip": None, "warm_up": 0.0, "cool_down": 0.0}
+        project = setting(setting(project, "training", **plain), "network", input_dropout=0.0)
+    project = setting(project, "training", rule=rule)
+    signed = output.activation in ("sign", "tanh") or (numbers == -1).any()
+    return set_activation(project, 0, "sign" if signed else "step")
+
+
+def set_bipolar(project: Project, bipolar: bool) -> Project:
+    """Write a truth table, and its neuron's output, with −1 and +1 or with 0 and 1."""
+    project = replace(project, data=recoded(project.data, -1 if bipolar else 0, whole=True))
+    twins: dict[str, OutputName] = (
+        {"step": "sign", "sigmoid": "tanh"} if bipolar else {"sign": "step", "tanh": "sigmoid"}
+    )
+    output = project.network.output
+    twin = twins.get(output, output) if isinstance(output, str) else output
+    return set_activation(project, len(project.network.layers) - 1, twin)
+
+
+def set_data(project: Project, data: Data) -> Project:
+    """Change the data, and fit the first and the last layer to it."""
+    checks.check_data(data)
+    old, last = project.data, len(project.network.layers) - 1
+    output = project.network.output
+    same_kind = target_kinds(old) == target_kinds(data)
+    has_classes = "number" not in target_kinds(data) or has_bipolar_targets(data)
+    if isinstance(output, str) and output in JUMPS and has_classes:
+        data = recoded(data, ACTIVATIONS[output].levels[0])
+    elif not same_kind or output in JUMPS:
+        output = partner_of(data)
+    return set_activation(replace(project, data=data), last, output)
+
+
+def started_on(project: Project, fresh: Project) -> Project:
+    """With another project's data, network and training. A lesson and its answers stay."""
+    taken = ("data", "network", "training", "conventions", "title")
+    opened = project.test_opened if project.data.rows == fresh.data.rows else 0
+    view = (
+        replace(project.view, grain=fresh.view.grain)
+        if fresh.data.sequence != project.data.sequence
+        else project.view
+    )
+    return replace(
+        project, **{part: getattr(fresh, part) for part in taken}, test_opened=opened, view=view
+    )
+
+
+def set_rows(project: Project, data: Data) -> Project:
+    """Take edited rows of the same table. The network changes only if it no longer fits."""
+    checks.check_data(data)
+    return refitted(replace(project, data=data))
+
+
+def set_split(project: Project, **values: Any) -> Project:
+    """Deal the rows again, with another `split` or `seed`."""
+    is_biased = project.data.source == coloured_shapes.BIASED and coloured_shapes.can_repaint(
+        project.data
+    )
+    project = setting(project, "data", sets=None, **values)
+    checks.check_data(project.data)
+    if is_biased:
+        # The honest backgrounds must go with the new test rows.
+        project = replace(
+            project, data=coloured_shapes.repainted(project.data, coloured_shapes.BIASED)
+        )
+    return refitted(project)
+
+
+def toggle(project: Project, index: int, switch: str, place: Link | int) -> Project:
+    """Freeze or cut a connection, or switch a unit off; or undo that."""
+    places = set(getattr(project.network.layers[index], switch)) ^ {place}
+    return layer_setting(project, index, **{switch: tuple(sorted(places))})
+
+
+def with_switches(project: Project, frozen: Sequence[int], cut: Sequence[int]) -> Project:
+    """With just these places of the flat vector frozen and cut."""
+    architecture = CompiledProject(project).architecture
+
+    def links(places: Sequence[int], layer: int) -> tuple[Link, ...]:
+        (first, stop), spec = architecture.offsets[layer : layer + 2], architecture.specs[layer]
+        found = (divmod(place - first, spec.columns) for place in places if first <= place < stop)
+        return tuple((-1 if source == spec.bias_row else source, unit) for source, unit in found)
+
+    def switched(index: int, layer: LayerConfig) -> LayerConfig:
+        still = links(frozen, index)
+        learns = not still or len(still) < architecture.specs[index].parameter_count
+        cuts = links(cut, index)
+        return replace(
+            layer, frozen=still if learns else layer.frozen, learns=learns, cut=cuts, off=()
+        )
+
+    return with_layers(project, [switched(*each) for each in enumerate(project.network.layers)])
+
+
+def can_give(project: Project, data: Data) -> bool:
+    """Whether a typed table's numbers, in the same columns, are within its outputs' reach."""
+    names, numbers = project.network.layers[-1].activations, numeric_targets(data)
+    if data.targets != project.data.targets or not is_typed(data) or {*names} & {*JUMPS, "auto"}:
+        return False
+    ranges = (ACTIVATIONS[name].levels for name in names if ACTIVATIONS[name].bounded)
+    return all(((low <= numbers) & (numbers <= high)).all() for low, high in ranges)
+
+
+def forgotten(layer: LayerConfig) -> LayerConfig:
+    """With its size, and with none of its weights. So nothing in it is worth keeping frozen."""
+    return replace(unwritten(layer), frozen=(), cut=(), off=(), learns=True)
+
+
+def unwritten(layer: LayerConfig) -> LayerConfig:
+    """With its size, and with weights to be drawn from the seed."""
+    if layer.kind == "convolution" and (filters := layer_specs.filters_of(layer)):
+        count, (tall, wide) = filters
+        layer = replace(layer, filters=count, size=tall if tall == wide else (tall, wide))
+    units = width(layer) if layer.is_sized else None
+    return replace(layer, units=units or None, weights=None, biases=None)
+
+
+def refitted(project: Project) -> Project:
+    """Forget the weights of each layer that no longer fits the data, or the layers it reads."""
+    if project.network.windows and not project.data.image:
+        project = with_layers(project, [LayerConfig("relu", 32), _lone_output(project)])
+    examples, layers = examples_of(project.data), list(project.network.layers)
+    output, inputs = project.network.output, len(examples.encoder.names)
+    outputs = sum(target.units for target in targets_of(project))
+    if isinstance(output, tuple) and len(output) != outputs:
+        return refitted(layer_setting(project, -1, activation=partner_of(project.data)))
+    if width(layers[-1]) not in (0, outputs):
+        layers[-1] = replace(forgotten(layers[-1]), units=None)
+    for index in layer_specs.tied(layers, INPUTS) - {INPUTS}:
+        if layers[index].is_sized and width(layers[index]) != (
+            units := inputs // (project.data.sequence or 1)
+        ):
+            layers[index] = replace(forgotten(layers[index]), units=units)
+    for index, spec in enumerate(
+        layer_specs.specs_of(with_layers(project, layers), inputs, outputs)
+    ):
+        if isinstance(names := layers[index].activation, tuple) and len(names) != spec.columns:
+            layers[index] = replace(layers[index], activation=names[0])
+        if layer_specs.misfit_of(layers[index], spec):
+            layers[index] = forgotten(layers[index])
+    return with_layers(project, layers)
+
+
+def _lone_output(project: Project) -> LayerConfig:
+    """The output layer, to follow other layers than it did."""
+    return replace(forgotten(project.network.layers[-1]), sources=None)

@@ -1,0 +1,1 @@
+"""Ready-made projects, which lessons and the menus name by their keys."""

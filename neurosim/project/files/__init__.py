@@ -1,0 +1,1 @@
+"""Opening and saving projects, and writing any file safely."""

@@ -1,0 +1,1 @@
+"""The network and the training settings that new data gets."""

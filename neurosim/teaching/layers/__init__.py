@@ -1,0 +1,33 @@
+"""How each kind of layer is told: in words, as formulas over its numbers, and as Python."""
+
+from neurosim.teaching.layers.add import AddExplainer
+from neurosim.teaching.layers.attention import AttentionExplainer
+from neurosim.teaching.layers.convolution import ConvolutionExplainer
+from neurosim.teaching.layers.dense import DenseExplainer
+from neurosim.teaching.layers.embedding import EmbeddingExplainer
+from neurosim.teaching.layers.explainer import LayerExplainer
+from neurosim.teaching.layers.lstm import LstmExplainer
+from neurosim.teaching.layers.norm import NormExplainer
+from neurosim.teaching.layers.pooling import PoolingExplainer
+from neurosim.teaching.layers.positions import PositionsExplainer
+from neurosim.teaching.layers.recurrent import RecurrentExplainer
+from neurosim.teaching.layers.summary import SummaryExplainer
+from neurosim.teaching.notation.trace_view import TraceView
+
+TELLINGS: dict[str, LayerExplainer] = {
+    "dense": DenseExplainer(),
+    "add": AddExplainer(),
+    "norm": NormExplainer(),
+    "convolution": ConvolutionExplainer(),
+    "pooling": PoolingExplainer(),
+    "embedding": EmbeddingExplainer(),
+    "positions": PositionsExplainer(),
+    "recurrent": RecurrentExplainer(),
+    "lstm": LstmExplainer(),
+    "attention": AttentionExplainer(),
+    "summary": SummaryExplainer(),
+}
+
+
+def telling_of(trace_view: TraceView, layer: int) -> LayerExplainer:
+    return TELLINGS[trace_view.formatter.architecture.specs[layer].kind]

@@ -1,0 +1,1 @@
+"""Lessons: their pages, scenes and questions, and the course that lists them."""

@@ -1,0 +1,1 @@
+"""Addresses, symbols and formulas for the engine's numbers, in the teacher's notation."""

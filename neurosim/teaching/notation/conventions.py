@@ -1,0 +1,109 @@
+"""The conventions in force, in a few words each, so that no number rests on a hidden one."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from neurosim.engine.activations import ACTIVATIONS
+from neurosim.engine.layers import LayerSpec
+from neurosim.engine.layers.attention import AttentionSpec
+from neurosim.engine.network import threshold
+from neurosim.lab.runs.run import Run
+from neurosim.language import show, show_count, tr, trn
+from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.schema.document import Project
+from neurosim.teaching.notation.quantities import NotationFormatter
+
+
+def joined(notes: Iterable[str]) -> str:
+    """A dot between them would read as a product."""
+    return "; ".join(notes)
+
+
+def in_force(project: Project, only_forward: bool = False) -> list[str]:
+    """`only_forward` leaves out those of learning."""
+    compiled, conventions = CompiledProject(project), project.conventions
+    formatter = NotationFormatter(compiled, project.notation)
+    activations = compiled.architecture.activations
+    notes = [] if only_forward else [f"{formatter.rate} = {show(project.training.rate, 6)}"]
+    if "sign" in activations and conventions.dead_zone is not None:
+        notes.append(tr("output 0 if |sum| ≤ {zone}", zone=show(conventions.dead_zone, 6)))
+    elif any(ACTIVATIONS[name].jump for name in activations):
+        notes.append(tr("output 1 if sum {test}", test=firing_test(compiled)))
+    notes += [] if only_forward else _of_learning(formatter)
+    for spec in compiled.architecture.specs:
+        notes += [k for k in _of_attention(spec) if k not in notes]
+    if conventions.flip_kernel and compiled.architecture.has_maps:
+        notes.append(tr("flipped filters"))
+    if project.notation.threshold:
+        notes.append("θ = −b")
+    if not (project.training.train_biases or only_forward):
+        notes.append(tr("frozen biases"))
+    if project.data.scale:
+        notes.append(tr("scaled inputs"))
+    return notes
+
+
+def _of_learning(formatter: NotationFormatter) -> Iterator[str]:
+    compiled = formatter.compiled
+    conventions, training = compiled.project.conventions, compiled.project.training
+    losses = {head.loss for head in compiled.architecture.heads}
+    if "perceptron" in losses and conventions.perceptron_update == "target":
+        yield f"Δ{formatter.weight} = {formatter.rate}·{formatter.target}·x"
+    if losses & {"squared", "adaline"}:
+        guess = tr("sum") if "adaline" in losses else formatter.output
+        yield f"{formatter.loss} = {'½' if conventions.half else ''}({formatter.target} − {guess})²"
+    if not compiled.has_step_rule:
+        yield f"δ = {'−' if formatter.delta_sign < 0 else ''}∂{formatter.loss}/∂{tr('sum')}"
+    if compiled.batch > 1:
+        yield tr("mean over the batch") if conventions.batch == "mean" else tr("sum over the batch")
+    if compiled.architecture.answers_each_position:
+        yield tr("mean over the positions")
+    if training.clip:
+        yield tr("gradient clipped at {limit}", limit=show(training.clip, 6))
+    if training.has_schedule:
+        yield tr("the rate follows a schedule")
+
+
+def _of_attention(spec: LayerSpec) -> Iterator[str]:
+    if isinstance(spec, AttentionSpec):
+        yield (
+            tr("scores divided by √{n}", n=spec.head_width)
+            if spec.scaled
+            else tr("unscaled scores")
+        )
+        if spec.causal:
+            yield tr("no position looks ahead")
+
+
+def firing_test(compiled: CompiledProject) -> str:
+    """Such as "≥ 0", or "> 0.5" for an ADALINE."""
+    sign = "≥" if compiled.architecture.conventions.step_at_zero else ">"
+    return f"{sign} {show(threshold(compiled.architecture.heads[0]))}"
+
+
+def conventions_of(run: Run, formatter: NotationFormatter, step: int) -> list[str]:
+    """The conventions at the start, then what was changed in mid-run before this step."""
+    compiled = run.compiled
+    project = replace(compiled.project, notation=formatter.notation)
+    notes = latest = in_force(project)
+    for change in run.changes:
+        if change.update and change.update >= compiled.updates_at(step):
+            break
+        before, latest = latest, in_force(replace(project, training=change.training))
+        if not change.update:
+            notes = latest
+            continue
+        epoch, seen = divmod(compiled.step_at(change.update), compiled.training_count)
+        news = [note for note in latest if note not in before]
+        news += [tr("weights typed in")] if change.weights else []
+        what = ", ".join(news) or tr("other settings")
+        place = {"epoch": show_count(epoch + 1), "step": seen + 1}
+        notes = [*notes, tr("from epoch {epoch}, step {step}: {what}", what=what, **place)]
+    return notes
+
+
+def rounding_rule(answers: Iterable[float], digits: int) -> list[str]:
+    """Nothing, if every answer is short."""
+    is_short = all(round(value, 3) == round(value, 9) for value in answers)
+    return [] if is_short else [trn("give {n} decimal", "give {n} decimals", digits)]

@@ -1,0 +1,76 @@
+"""The settings in which runs differ, for the table of runs in the window and in the report."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.lab.runs.run import Run
+from neurosim.language import tr
+from neurosim.teaching.run_description.of_data import DATA_SETTINGS
+from neurosim.teaching.run_description.of_training import BRIEF_SETTINGS, TRAINING_SETTINGS
+from neurosim.teaching.run_description.setting import DescribedSetting, stretches_of
+
+# A title, and a text for each run.
+Column = tuple[str, list[str]]
+
+
+def named_runs(open_project: OpenProject) -> dict[Run, str]:
+    """Return the kept runs, oldest first, then the live one if it has an epoch, with names."""
+    runs = {run: run.name or tr("Run {n}", n=n) for n, run in enumerate(open_project.kept, 1)}
+    return runs | (
+        {open_project.run: open_project.run.name or tr("This run")}
+        if open_project.run.epochs
+        else {}
+    )
+
+
+def differences(runs: Sequence[Run]) -> list[Column]:
+    """Return a column for each setting in which the runs differ."""
+    stretches = [stretches_of(run, run.step) for run in runs]
+
+    def texts_of(setting: DescribedSetting) -> list[str]:
+        return [" → ".join(text for _, text in setting.history(each)) for each in stretches]
+
+    settings = (*BRIEF_SETTINGS, *DATA_SETTINGS, *TRAINING_SETTINGS)
+    columns: list[Column] = []
+    for setting in settings:
+        if not setting.is_detail and len({*(texts := texts_of(setting))} - {""}) > 1:
+            columns.append((tr(setting.title), texts))
+    for setting in settings:
+        if setting.is_detail and _has_twins(columns, len(runs)):
+            texts = texts_of(setting)
+            if _tells_apart(columns, texts):
+                columns.append((tr(setting.title), texts))
+    # What no setting explains gets a letter: the same letter is the same thing.
+    unexplained: dict[str, Callable[[Run], object]] = {
+        tr("Rows"): lambda run: run.compiled.project.data,
+        tr("Weights"): _own_weights,
+    }
+    for title, get in unexplained.items():
+        values = [get(run) for run in runs]
+        if _tells_apart(columns, values):
+            firsts = [values.index(value) for value in values]
+            kinds = sorted(set(firsts))
+            columns.append((title, [np.base_repr(10 + kinds.index(i), 36) for i in firsts]))
+    return columns
+
+
+def _rows(columns: list[Column], count: int) -> list[tuple[str, ...]]:
+    return [tuple(texts[row] for _, texts in columns) for row in range(count)]
+
+
+def _has_twins(columns: list[Column], count: int) -> bool:
+    """Return whether two runs read the same in all of these columns."""
+    return len(set(_rows(columns, count))) < count
+
+
+def _tells_apart(columns: list[Column], values: Sequence[object]) -> bool:
+    """Return whether these values differ for two runs that read the same in all columns."""
+    rows = _rows(columns, len(values))
+    return any(values[rows.index(row)] != value for row, value in zip(rows, values, strict=True))
+
+
+def _own_weights(run: Run) -> object:
+    changes = [(c.update, c.weights, c.frozen, c.cut) for c in run.changes]
+    return run.compiled.project.network, [change for change in changes if any(change[1:])]

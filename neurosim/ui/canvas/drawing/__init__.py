@@ -1,0 +1,1 @@
+"""Painting a network. `base.py` has what all the drawings share."""

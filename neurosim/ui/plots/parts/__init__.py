@@ -1,0 +1,1 @@
+"""What plots are made of: the frame, axes, legends, points and their tools."""

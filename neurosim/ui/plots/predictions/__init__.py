@@ -1,0 +1,1 @@
+"""Plots of what a network predicts."""

@@ -1,0 +1,1 @@
+"""Plots of the data as a hidden layer represents it."""

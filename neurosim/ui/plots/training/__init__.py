@@ -1,0 +1,1 @@
+"""Plots of how training goes: losses, gradients, weights and comparisons of runs."""

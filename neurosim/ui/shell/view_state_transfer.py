@@ -1,0 +1,92 @@
+"""A change of theme, language or text size makes the views anew. This hands on what they held."""
+
+from operator import attrgetter
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QLineEdit, QPlainTextEdit, QWidget
+
+from neurosim.ui.shell.card import Card
+from neurosim.ui.state.view import View
+from neurosim.ui.widgets.fields import TextField
+
+_BRUSH = ("brush.tool", "brush._class")
+_SCOPE = ("scope._wanted",)
+# By pane: the attributes that hold what the session does not. Lines of free text need no entry.
+KEPT = {
+    "pad": ("pad.strokes", "pad.photo", "centre", "slide"),
+    "write": ("text", "temperature"),
+    "predict": ("_columns", "_cells", "_words", "_filled"),
+    "series": ("_from", "_count", "recent"),
+    "embedding": ("chosen",),
+    "code": ("_point",),
+    "gradient_check": ("_nudge",),
+    "regions": _BRUSH,
+    "surface": _BRUSH,
+    "curve": (*_BRUSH, "by_unit"),
+    "hidden_space": ("_picks",),
+    "slopes": ("_wanted",),
+    "layers": ("backward",),
+    "loss": ("_column", "log"),
+    "race": ("measure._wanted",),
+    "compare": ("measure._wanted",),
+    "confusion": _SCOPE,
+    "roc": _SCOPE,
+    "gallery": _SCOPE,
+    "actual": _SCOPE,
+    "importance": _SCOPE,
+    "groups": (*_SCOPE, "_wanted"),
+}
+
+
+def carry_over(old: Card, new: Card) -> None:
+    """Give a new card the old one's tab, and whatever was typed, drawn or chosen in its views."""
+    new.open(old.current)
+    if old.views:
+        new.front()
+    for key, old_view in old.views.items():
+        paths = KEPT.get(key, ())
+        fits = new.panes[key].applies(old_view.session.open_project.run.compiled)
+        if not (fits and (paths or _free_text_lines(old_view))):
+            continue
+        view = new.view(key)
+        # Some controls are made only when a view is first refreshed.
+        view.refresh()
+        for path in paths:
+            _carry_attribute(old_view, view, path)
+        for old_line, line in zip(_free_text_lines(old_view), _free_text_lines(view), strict=False):
+            line.setText(old_line.text())
+        view.refresh()
+    if new.views:
+        # It hides the corners of the views that have just been made.
+        new.front()
+
+
+def _free_text_lines(view: View) -> list[QLineEdit]:
+    """Return the lines that hold the user's own words. A `Field` only shows a value."""
+    return [line for line in view.findChildren(QLineEdit) if not isinstance(line, TextField)]
+
+
+def _carry_attribute(old: View, new: View, path: str) -> None:
+    """Copy a value, or the state of a control. A path such as "pad.strokes" goes into a part."""
+    value = attrgetter(path)(old)
+    if isinstance(value, QWidget):
+        _carry_control(value, attrgetter(path)(new))
+    else:
+        owner, _, name = path.rpartition(".")
+        setattr(attrgetter(owner)(new) if owner else new, name, value)
+
+
+def _carry_control(old: QWidget, new: QWidget) -> None:
+    with QSignalBlocker(new):
+        if isinstance(old, QAbstractButton) and isinstance(new, QAbstractButton):
+            new.setChecked(old.isChecked())
+        elif isinstance(old, QAbstractSlider) and isinstance(new, QAbstractSlider):
+            new.setRange(old.minimum(), old.maximum())
+            new.setValue(old.value())
+        elif isinstance(old, QPlainTextEdit) and isinstance(new, QPlainTextEdit):
+            new.setPlainText(old.toPlainText())
+            cursor = new.textCursor()
+            cursor.setPosition(old.textCursor().position())
+            new.setTextCursor(cursor)
+        else:
+            raise TypeError(f"The state of a {type(old).__name__} cannot be carried over.")

@@ -1,0 +1,36 @@
+"""What the menus, the start screen and the dialogs may see of the window, and ask of it."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QBoxLayout, QMainWindow
+
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.ui.files.documents import Documents
+from neurosim.ui.shell.window_layout import WindowLayout
+from neurosim.ui.state.clicker import Clicker
+from neurosim.ui.state.session import Session
+from neurosim.ui.widgets import preferences
+
+
+class WindowProtocol(QMainWindow):
+    start_wanted = Signal()
+    work_wanted = Signal()
+    language_wanted = Signal(str)
+    theme_wanted = Signal(str)
+    text_size_wanted = Signal(float)
+    presenting_wanted = Signal(bool)
+
+    # Both are made anew when the language, the theme or the size of type changes.
+    window_layout: WindowLayout
+    head: QBoxLayout
+
+    def __init__(self, open_project: OpenProject) -> None:
+        super().__init__()
+        self.session = Session(open_project)
+        self.documents = Documents(self, self.session)
+        remembered = preferences.read()
+        self.theme_name: str = remembered.theme
+        self.text_size, self.session.animates = remembered.text_size, remembered.animates
+        self.clicker = Clicker(self.session)
+        self.presenting = False
+        # Something has been opened, to which the start screen can go back.
+        self.has_work = False
