@@ -3,6 +3,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtWidgets import QMenu
 
 from neurosim.lab.bench import Bench
 from neurosim.language import words
@@ -10,6 +11,19 @@ from neurosim.project import examples
 from neurosim.ui.kit import theme
 from neurosim.ui.shell import application
 from neurosim.ui.shell.window import Window
+
+
+def close(window):
+    """Close a window, and have Qt delete it and its session.
+
+    Whenever PySide deletes an object, it searches all the connections that it knows. Those of a
+    session that was left alive would make every later test slower.
+    """
+    window.session.playback.halt()
+    window.session.mark_saved()
+    assert window.close()
+    window.deleteLater()
+    window.session.deleteLater()
 
 
 @pytest.fixture
@@ -32,12 +46,12 @@ def open_window(qapp, qtbot, tmp_path, monkeypatch):
         return window
 
     yield open_window
-    for window in windows:
-        window.session.playback.halt()
-        window.session.mark_saved()
-        assert window.close()
-        window.deleteLater()
-    windows.clear()
+    while windows:
+        close(windows.pop(0))
+    # The menus of pyqtgraph's plots have no parent to delete them.
+    for widget in qapp.topLevelWidgets():
+        if isinstance(widget, QMenu) and widget.parent() is None:
+            widget.deleteLater()
     # Off screen, Qt would free what was copied only after Python has gone, and crash.
     qapp.clipboard().clear()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
