@@ -112,12 +112,16 @@ def counting(text, **choices):
     return Bench.of(Project(replace(data, scale=False), network))
 
 
-def answers(bench, text, folder):
+def exported_script(bench, folder):
+    write_script(bench, folder / "net.py")
+    return runpy.run_path(str(folder / "net.py"))
+
+
+def answers(bench, text, folder, script=None):
     """What `predict` gives for a file, once the script has been seen to give the same."""
     (folder / "new.csv").write_text(text, "utf-8")
     _, *rows = file_table(bench, str(folder / "new.csv"), Choices())
-    write_script(bench, folder / "net.py")
-    script = runpy.run_path(str(folder / "net.py"))
+    script = script or exported_script(bench, folder)
     theirs = script["predict_all"](script["read_csv"](folder / "new.csv")).tolist()
     ours = [row[0] for row in rows]
     assert ours == [None if np.isnan(value) else value for value in theirs]
@@ -139,8 +143,10 @@ def test_any_pace_start_and_spelling_gives_the_true_order_and_one_forecast(
     assert bench.project.data.rows.values[:, series.VALUE].tolist() == values
 
     folder, last = tmp_path_factory.mktemp("series"), values[-1]
-    assert answers(bench, table(dates[count:], [""] * 6), folder) == [last + n for n in range(1, 7)]
-    assert answers(bench, table(dates[-2:-1], [""]), folder) == [last + 5]
+    script = exported_script(bench, folder)
+    next_six = answers(bench, table(dates[count:], [""] * 6), folder, script)
+    assert next_six == [last + n for n in range(1, 7)]
+    assert answers(bench, table(dates[-2:-1], [""]), folder, script) == [last + 5]
 
 
 @given(

@@ -43,11 +43,14 @@ def contents(folder):
 
 
 def test_the_same_command_writes_the_same_bytes_at_any_time(run, folder):
-    for _ in range(2):
+    def run_all():
         for number, command in enumerate(COMMANDS):
             run(*command.replace("out.", f"{number}.").split())
-        # A zip's clock ticks every two seconds.
-        time.sleep(2.1)
+
+    run_all()
+    # A zip's clock ticks every two seconds.
+    time.sleep(2.1)
+    run_all()
     assert len(contents(folder)) == len(COMMANDS) + 2
 
 
