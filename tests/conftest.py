@@ -35,10 +35,17 @@ def english():
     words.use("en")
 
 
-@pytest.fixture
-def fuzz():
-    """A seeded source of chance for each input of a fuzz test. FUZZ_INPUTS says how many."""
-    return map(random.Random, range(int(os.environ.get("FUZZ_INPUTS", "200"))))
+@pytest.fixture(params=["first inputs", pytest.param("more inputs", marks=pytest.mark.slow)])
+def fuzz(request):
+    """Give a seeded source of chance for each input of a fuzz test.
+
+    The test runs twice: on the first 200 inputs, and on as many more as FUZZ_INPUTS says.
+    """
+    if request.param == "first inputs":
+        seeds = range(200)
+    else:
+        seeds = range(200, 200 + int(os.environ.get("FUZZ_INPUTS", "600")))
+    return map(random.Random, seeds)
 
 
 @pytest.fixture(scope="session")

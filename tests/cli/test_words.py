@@ -112,8 +112,9 @@ def test_a_random_walk_is_forecast_no_better_than_by_its_last_value(run):
 
 @pytest.mark.parametrize("model", ["recurrent", "lstm", "transformer"])
 @pytest.mark.parametrize("by", ["letters", "words"])
-def test_each_family_learns_a_rhyme_by_heart_and_writes_it(run, model, by):
-    flags = "--text", by, "--model", model, "--epochs", 12, "--save", "net.neurosim"
+@pytest.mark.parametrize("epochs", [12, 60])
+def test_each_family_learns_a_rhyme_by_heart_and_writes_it(run, model, by, epochs):
+    flags = "--text", by, "--model", model, "--epochs", epochs, "--save", "net.neurosim"
     run("train", saved(RHYME), *flags)
     written = run(
         "write",

@@ -44,7 +44,7 @@ def test_every_lesson_has_a_play():
     assert list(PLAYS) == list(course.paths())
 
 
-# These train for long, and alike in both languages.
+# These train for long, so their pages are also checked without playing them.
 LONG = ("own-pictures", "language-model", "overfitting", "autoencoder", "convolution", "tuning")
 LONG += ("digits", "memory", "embeddings", "shortcuts", "depth", "filters", "attention")
 
@@ -59,9 +59,8 @@ def test_a_long_lessons_pages_are_filled_in_in_english(open_window, name):
         assert not re.search(r"\{|<b>\?", pane(window, "lesson").text.text())
 
 
-@pytest.mark.parametrize(
-    ("name", "language"), [(k, "it") for k in PLAYS] + [(k, "en") for k in PLAYS if k not in LONG]
-)
+@pytest.mark.parametrize("language", ["en", "it"])
+@pytest.mark.parametrize("name", PLAYS)
 def test_a_lesson_plays_to_its_end_and_its_claims_hold(open_window, name, language):
     window = open_window(language=language)
     window.documents.open_lesson(name)

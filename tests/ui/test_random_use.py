@@ -40,7 +40,7 @@ from neurosim.ui.state.tutor import Tutor
 from tests.projects import reopened
 from tests.ui.driving import cells, click, drag, pane, pick, press, scroll, settle, type_in
 
-ACTIONS = int(os.environ.get("RANDOM_ACTIONS", "110"))
+ACTIONS = int(os.environ.get("RANDOM_ACTIONS", "150"))
 FIRST_SEED = int(os.environ.get("RANDOM_SEED", "0"))
 TEXTS = ["0", "1", "2", "3", "5", "12", "0,5", "0.03", "-1", "1/3", "1e9", "1e-9"]
 TEXTS += ["", "x", "x1*x2", "<b>"]
