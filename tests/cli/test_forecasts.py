@@ -112,12 +112,16 @@ def counting(text, **choices):
     return OpenProject.of(Project(replace(data, scale=False), network))
 
 
-def answers(open_project, text, folder):
+def exported_script(open_project, folder):
+    write_script(open_project, folder / "net.py")
+    return runpy.run_path(str(folder / "net.py"))
+
+
+def answers(open_project, text, folder, script=None):
     """What `predict` gives for a file, once the script has been seen to give the same."""
     (folder / "new.csv").write_text(text, "utf-8")
     _, *rows = file_table(open_project, str(folder / "new.csv"), ImportChoices())
-    write_script(open_project, folder / "net.py")
-    script = runpy.run_path(str(folder / "net.py"))
+    script = script or exported_script(open_project, folder)
     theirs = script["predict_all"](script["read_csv"](folder / "new.csv")).tolist()
     ours = [row[0] for row in rows]
     assert ours == [None if np.isnan(value) else value for value in theirs]
@@ -139,10 +143,10 @@ def test_any_pace_start_and_spelling_gives_the_true_order_and_one_forecast(
     assert open_project.project.data.rows.values[:, series.VALUE].tolist() == values
 
     folder, last = tmp_path_factory.mktemp("series"), values[-1]
-    assert answers(open_project, table(dates[count:], [""] * 6), folder) == [
-        last + n for n in range(1, 7)
-    ]
-    assert answers(open_project, table(dates[-2:-1], [""]), folder) == [last + 5]
+    script = exported_script(open_project, folder)
+    next_six = answers(open_project, table(dates[count:], [""] * 6), folder, script)
+    assert next_six == [last + n for n in range(1, 7)]
+    assert answers(open_project, table(dates[-2:-1], [""]), folder, script) == [last + 5]
 
 
 @given(
