@@ -81,8 +81,8 @@ def hand_in(work, given=None, **more):
     return HandIn(digests.digest((given or original()).lesson), work, **more)
 
 
-def entries(*works, book=None, given=None):
+def entries(*works, markbook=None, given=None):
     new = (work if isinstance(work, HandIn) else hand_in(work, given) for work in works)
-    book = with_hand_ins(book or Markbook(), [*new])
+    book = with_hand_ins(markbook or Markbook(), [*new])
     (register,) = Marker(given or original()).registers(book)
     return {entry.name: entry for entry in register.entries}

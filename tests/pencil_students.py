@@ -23,7 +23,7 @@ class Pencil:
         self.used = []
 
     def given(self, kind, *place, example=0):
-        return float(self.question.table.working(example).value(Quantity(kind, *place)))
+        return float(self.question.table.trace_view(example).value(Quantity(kind, *place)))
 
     def write(self, kind, place, right, example=0, **habits):
         value = habits.get(self.habit, right)

@@ -304,6 +304,14 @@ def test_a_text_file_of_sentences_and_classes_is_still_a_table(run, tmp_path, se
     assert run("data", tmp_path / "a.txt", "--json")["kind"] == "sentences"
 
 
+def outside_folder(shared, name):
+    """Return a folder of other people's files, or skip the test if this machine lacks it."""
+    folder = shared / "real-inputs" / name
+    if not folder.is_dir():
+        pytest.skip(f"the outside files have no folder of {name}")
+    return folder
+
+
 @pytest.mark.parametrize(
     ("name", "flags", "count", "first"),
     [
@@ -324,7 +332,7 @@ def test_a_text_file_of_sentences_and_classes_is_still_a_table(run, tmp_path, se
     ],
 )
 def test_real_series_are_read_or_asked_about(run, shared, tmp_path, name, flags, count, first):
-    path = shared / "real-inputs" / "series" / f"{name}.csv"
+    path = outside_folder(shared, "series") / f"{name}.csv"
     if flags:
         assert flags.split() in offered(run("data", path, status=2))
     run("train", path, *flags.split(), "--epochs", 1, "--save", tmp_path / "n.neurosim")
@@ -344,7 +352,7 @@ def test_real_series_are_read_or_asked_about(run, shared, tmp_path, name, flags,
 )
 def test_real_reviews_are_read_whole(shared, name, count, sentences, target):
     """The counts are those of Python's csv module."""
-    data = read_data(shared / "real-inputs" / "reviews" / name).data
+    data = read_data(outside_folder(shared, "reviews") / name).data
     assert (len(data.rows), data.sentences, data.targets) == (count, (sentences,), (target,))
 
 

@@ -196,7 +196,7 @@ def test_the_three_ways_of_reading_a_cell_agree_or_refuse(tmp_path, fuzz):
             with suppress(InputError):
                 values.append(read_cell(DATA, column, text))
             with suppress(ValueError):
-                examples = script["Examples"]([*row], [[cell] for cell in row.values()], ";")
+                examples = script["CsvExamples"]([*row], [[cell] for cell in row.values()], ";")
                 values.append(examples.read(script["COLUMNS"])[0][0, column])
             assert values == pytest.approx(values[:1] * len(values), nan_ok=True), (name, text)
             compared += len(values) == 3

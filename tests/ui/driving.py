@@ -153,7 +153,7 @@ def train(window):
 
 
 def pane(window, key):
-    view = window.desk.view(key)
+    view = window.window_layout.view(key)
     settle()
     return view
 

@@ -45,7 +45,7 @@ def test_the_drawing_on_the_pad_stays(open_window, change, is_in_front):
     strokes, cells = [*view.pad.strokes], view._cells()
     d.pane(window, "pad" if is_in_front else "gallery")
     change(window)
-    assert window.desk.cards["space"].current == ("pad" if is_in_front else "gallery")
+    assert window.window_layout.cards["space"].current == ("pad" if is_in_front else "gallery")
     view = d.pane(window, "pad")
     assert (view.pad.strokes, len(strokes[0]), view.name.text()) == (strokes, 3, "one")
     assert (view.slide.value(), view.centre.isChecked()) == (-1, False)
@@ -124,12 +124,17 @@ def test_every_view_that_keeps_something_is_handed_on_without_an_edit(open_windo
         "two_tasks",
     ):
         window = open_window(built_in(example))
-        keys = [key for card in window.desk.cards.values() for key in card.offered if key in KEPT]
+        keys = [
+            key
+            for card in window.window_layout.cards.values()
+            for key in card.offered
+            if key in KEPT
+        ]
         for key in keys:
             d.pane(window, key)
         open_project = window.session.open_project
         window.set_theme("dark")
-        made = {key for card in window.desk.cards.values() for key in card.views}
+        made = {key for card in window.window_layout.cards.values() for key in card.views}
         assert ({*keys} <= made, window.session.open_project) == (True, open_project)
         visited |= {*keys}
     assert visited >= KEPT.keys() - {"code", "surface"}

@@ -180,7 +180,7 @@ def test_other_data_refits_the_first_and_the_last_layer(open_window):
         (1, 5, 3, 1),
         "identity",
     )
-    assert window.desk.cards["space"].current == "curve"
+    assert window.window_layout.cards["space"].current == "curve"
 
 
 def test_the_truth_table_is_edited_and_recoded(open_window):
@@ -272,7 +272,7 @@ def test_switching_language_keeps_the_work_and_the_run(open_window):
     choose(window.menus, "View", "Lingua · Language", "Italiano")
     settle()
     assert window.transport.place.text() == "Epoca 1 · esempio 1 di 4"
-    assert window.desk.cards["tables"].current == "weights"
+    assert window.window_layout.cards["tables"].current == "weights"
     press(window, "F7")
     assert weights(window) == [-0.1, 0.1, -0.1]
 

@@ -186,7 +186,9 @@ def test_a_page_whose_scene_holds_an_answer_has_no_panels_and_can_still_be_done(
     window = open_window(lesson_pages.begun(assignments.handout(given, student("Ada"))).project)
     window.session.lesson_runner.turn_to(number)
     box = d.pane(window, "lesson").boxes[0]
-    assert {key for card in window.desk.cards.values() for key in card.offered} == {"lesson"}
+    assert {key for card in window.window_layout.cards.values() for key in card.offered} == {
+        "lesson"
+    }
     if given.lesson.pages[number].has_goal:
         d.train(window)
     else:

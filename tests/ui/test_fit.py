@@ -63,7 +63,7 @@ def test_every_pane_fits(screen, open_window, language):
         window.documents.begin(OpenProject.of(project))
         press(window, "F7")
         settle()
-        for key in [key for card in window.desk.cards.values() for key in card.offered]:
+        for key in [key for card in window.window_layout.cards.values() for key in card.offered]:
             if key not in seen or key in ("network", "network_settings", "data_settings"):
                 seen.add(key)
                 pane(window, key)

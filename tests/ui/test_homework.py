@@ -138,7 +138,7 @@ def test_only_a_page_that_asks_for_the_simulator_has_it_and_saving_lists_the_bla
     )
     session, view = window.session, d.pane(window, "lesson")
     d.click(view.next)
-    assert {key for card in window.desk.cards.values() for key in card.offered} == {
+    assert {key for card in window.window_layout.cards.values() for key in card.offered} == {
         "lesson",
         "network",
     }

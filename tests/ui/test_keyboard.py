@@ -47,7 +47,7 @@ def test_tab_goes_card_by_card_and_a_ring_shows_where_it_is(open_window):
     for key in ("race", "weights", "training_settings"):
         pane(window, key)
     window.transport.train.setFocus()
-    cards, visited = list(window.desk.cards.values()), []
+    cards, visited = list(window.window_layout.cards.values()), []
     while not visited or focused() is not window.transport.train:
         press(window, "Tab")
         rings = [ring.parent() for ring in window.findChildren(Ring) if ring.isVisible()]
@@ -60,7 +60,7 @@ def test_tab_goes_card_by_card_and_a_ring_shows_where_it_is(open_window):
 
 def test_keys_go_to_a_card_turn_its_tabs_enlarge_it_and_move_its_edge(open_window):
     window = open_window("moons")
-    card = window.desk.cards["tables"]
+    card = window.window_layout.cards["tables"]
     press(window, "Ctrl+3")
     assert focused().accessibleName() == "Steps"
     press(window, "Ctrl+Tab", "Right")
@@ -70,12 +70,12 @@ def test_keys_go_to_a_card_turn_its_tabs_enlarge_it_and_move_its_edge(open_windo
     press(window, "Alt+Shift+Up", "Alt+Shift+Right")
     assert (card.height(), card.width()) == (height + 40, width + 40)
     press(window, "Ctrl+E")
-    assert window.desk.enlarged is card
+    assert window.window_layout.enlarged is card
     press(window, "Escape")
-    assert window.desk.enlarged is None
+    assert window.window_layout.enlarged is None
     answer("Create")
     press(window, "Ctrl+E", "Ctrl+N")
-    assert window.desk.cards["network"].isVisible()
+    assert window.window_layout.cards["network"].isVisible()
 
 
 def test_a_lesson_is_chosen_and_its_page_turned_with_enter(open_window):
@@ -184,7 +184,11 @@ def test_a_setting_counts_when_a_click_ends_its_typing(open_window, target):
     click(field)
     field.selectAll()
     type_keys("0.25")
-    click(getattr(window.transport, target, window.desk.cards["settings"].tabs["data_settings"]))
+    click(
+        getattr(
+            window.transport, target, window.window_layout.cards["settings"].tabs["data_settings"]
+        )
+    )
     if target != "tab":
         wait_until(lambda: window.session.open_project.run.step)
     assert window.session.open_project.run.in_force(0).training.rate == 0.25
@@ -265,7 +269,7 @@ def test_an_editor_outlives_a_dialog_that_its_own_number_opens(open_window):
     def accept(text):
         taken.append(waiting.wait_for(window, "", lambda _: time.sleep(0.4) or text))
 
-    Editor(window.desk, "", accept, window.desk).open(QRect(0, 0, 80, 30), "5")
+    Editor(window.window_layout, "", accept, window.window_layout).open(QRect(0, 0, 80, 30), "5")
     focused().setModified(True)
     assert focused().commit()
     assert taken == ["5"]

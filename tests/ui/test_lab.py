@@ -57,7 +57,7 @@ def columns(table):
 
 def test_overfitting_is_diagnosed_cured_in_four_ways_and_compared(open_window):
     window = open_window(noisy())
-    bar = window.desk.diagnoses
+    bar = window.window_layout.diagnoses
     assert not bar.isVisible()
     train(window)
     assert "overfitting" in bar.title.text()
@@ -213,7 +213,7 @@ def test_the_histogram_shows_l1_gathering_the_weights_at_zero(open_window):
 
 def test_a_lesson_can_hide_diagnoses_or_lock_their_remedy(open_window):
     window = open_window(edits.setting(brief("wave"), "training", rate=50.0))
-    session, bar = window.session, window.desk.diagnoses
+    session, bar = window.session, window.window_layout.diagnoses
     train(window)
     assert (bar.found[0].kind, bar.remedy.isVisible()) == ("rate_too_high", True)
     session.locked = frozenset({"rate"})

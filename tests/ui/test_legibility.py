@@ -192,7 +192,7 @@ def test_a_wide_layer_is_seen_by_its_directions_and_a_unit_by_its_favourites(ope
     band = next(each for each in canvas.spots if each.cells and each.quantity.kind == "output")
     unit = int(window.session.snapshot.trace.layers[0].output.argmax())
     click(canvas, band.cell(unit).box.center())
-    view = window.desk.cards["progress"].front()
+    view = window.window_layout.cards["progress"].front()
     assert view.heading.text().startswith(f"The examples that give h{subscript(unit + 1)} ")
     compiled, weights = window.session.snapshot.compiled, window.session.snapshot.matrices[0]
     sums = compiled.inputs[compiled.examples.places[view.rows]] @ weights[:, unit]

@@ -26,7 +26,7 @@ def answer_the_questions(window, boxes):
         if isinstance(task, NumberTask | TableTask):
             for blank in question.all_blanks:
                 assert lesson_runner.waiting == (question, blank)
-                value = question.table.working(blank.example).value(blank.quantity)
+                value = question.table.trace_view(blank.example).value(blank.quantity)
                 if isinstance(task, TableTask):
                     press(window, "Return")
                 type_in(getattr(box, "field", None), show(value))

@@ -68,7 +68,7 @@ def fail_everywhere():
     holder.grab()
     # The product's own overrides: the canvas's painting, and closing the window.
     window.show_work()
-    window.desk.view("network").canvas._lay_out = lambda: [][0]
+    window.window_layout.view("network").canvas._lay_out = lambda: [][0]
     window.grab()
     window.documents.may_drop = lambda: {}["closing"]
     print("closed at once:", window.close())

@@ -88,7 +88,9 @@ def test_the_wall_has_a_whole_epoch_and_its_network_at_24_px(open_window, painte
         window.session.mark_saved()
         window.documents.open_example(key)
         press(window, "2", "F7", "F7")
-        assert [name for name, card in window.desk.cards.items() if card.isVisible()] == ["network"]
+        assert [name for name, card in window.window_layout.cards.items() if card.isVisible()] == [
+            "network"
+        ]
         view = pane(window, "network")
         assert min(numbers(painted(view.canvas))) >= 24
         sizes = re.findall(r"font-size:(\d+)px; margin-top", view.explanation.page._html)
@@ -117,7 +119,7 @@ def test_a_clicker_alone_reaches_every_lessons_last_page(open_window, name):
         if session.project.page == len(session.project.lesson.pages) - 1:
             break
         press(window, "PgDown")
-        assert any(card.isVisible() for card in window.desk.cards.values())
+        assert any(card.isVisible() for card in window.window_layout.cards.values())
     assert session.project.page == len(session.project.lesson.pages) - 1
 
 
@@ -127,12 +129,12 @@ def test_leaving_a_presentation_and_starting_again_restore_the_window(open_windo
     press(window, "Ctrl+2", "Alt+Shift+Up")
 
     def layout(window):
-        return window.isMaximized(), [card.size() for card in window.desk.cards.values()]
+        return window.isMaximized(), [card.size() for card in window.window_layout.cards.values()]
 
     before = layout(window)
     press(window, "F11", "4", "Escape")
     wait_until(lambda: layout(window) == before, 5)
-    edges = window.desk.edges
+    edges = window.window_layout.edges
     window.close()
     assert preferences.read().geometry
     assert open_window("and").desk.edges == edges != ()
@@ -170,7 +172,7 @@ def test_each_entry_of_the_menus_has_a_letter_of_its_own(open_window, language):
 def test_the_wall_shows_the_question_that_the_clicker_answers(open_window):
     window = open_window()
     window.documents.open_lesson("perceptron")
-    line, lesson_runner = window.desk.question, window.session.lesson_runner
+    line, lesson_runner = window.window_layout.question, window.session.lesson_runner
     assert line.isHidden()
     present(window, 1366)
     asked = set()

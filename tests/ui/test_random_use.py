@@ -103,7 +103,7 @@ class Student:
         self.accepts = False
 
     def answer_a_question(self):
-        view = self.window.desk.cards["settings"].views.get("lesson")
+        view = self.window.window_layout.cards["settings"].views.get("lesson")
         if view and view.isVisible() and view.boxes:
             box = self.chance.choice(view.boxes)
             if isinstance(field := getattr(box, "field", None), QLineEdit):
@@ -177,12 +177,12 @@ class Student:
             click(slider, self.place(slider))
 
     def open_a_pane(self):
-        card = self.chance.choice(list(self.window.desk.cards.values()))
+        card = self.chance.choice(list(self.window.window_layout.cards.values()))
         if card.offered:
             card.open(self.chance.choice(card.offered))
 
     def use_the_canvas(self):
-        view = self.window.desk.cards["network"].views.get("network")
+        view = self.window.window_layout.cards["network"].views.get("network")
         if view and view.isVisible() and view.canvas.spots:
             canvas = view.canvas
             place = self.chance.choice(canvas.spots).box.center()
@@ -214,7 +214,7 @@ class Student:
             QTest.keyClicks(field, self.chance.choice(["the ", "ma", "<b>", "? "]))
 
     def take_a_figure(self):
-        card = self.chance.choice(list(self.window.desk.cards.values()))
+        card = self.chance.choice(list(self.window.window_layout.cards.values()))
         if card.isVisible() and card.offered:
             shown = partial(card.pictured, self.chance.choice(card.offered))
             assert figures.written(
@@ -289,7 +289,7 @@ class Student:
         if (
             self.window.start_screen
             or not session.offers("weights")
-            or self.window.desk.enlarged
+            or self.window.window_layout.enlarged
             or session.is_heavy
         ):
             return

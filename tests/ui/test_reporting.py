@@ -70,7 +70,7 @@ def test_a_report_has_the_students_words_and_experiments_and_is_kept(open_window
     ]
     parts += [f"test {tested}", "opened 1 time", "Figure 1. Histogram of weights"]
     assert [part for part in parts if part not in text] == []
-    assert ("Examples" in text, window.desk.cards["progress"].current) == (False, "loss")
+    assert ("Examples" in text, window.window_layout.cards["progress"].current) == (False, "loss")
     d.answer(path := tmp_path / "saved.neurosim")
     d.choose(window.menus, "File", "Save as…")
     form = project_file.load(path).report
@@ -87,7 +87,7 @@ def test_every_view_is_a_figure_with_something_in_it(open_window, example):
         for m in window.menus.findChildren(QMenu)
         if m.title().replace("&", "") == "Copy a picture of"
     )
-    fronts, empty = [card.current for card in window.desk.cards.values()], []
+    fronts, empty = [card.current for card in window.window_layout.cards.values()], []
     for action in (each for each in menu.actions() if not each.isSeparator()):
         action.trigger()
         image = (
@@ -97,7 +97,7 @@ def test_every_view_is_a_figure_with_something_in_it(open_window, example):
             .convertToFormat(QImage.Format.Format_Grayscale8)
         )
         empty += [action.text()] * (len({*bytes(image.constBits())}) < 4)
-    assert (empty, [card.current for card in window.desk.cards.values()]) == ([], fronts)
+    assert (empty, [card.current for card in window.window_layout.cards.values()]) == ([], fronts)
     assert len(menu.actions()) > 15
 
 

@@ -51,7 +51,7 @@ def test_predict_then_check_gives_hints_and_moves_on_row_by_row(open_window):
     view = pane(window, "steps")
     click(view.predict)
     fill(window, "0")
-    assert "bias" in window.desk.notice.label.text()
+    assert "bias" in window.window_layout.notice.label.text()
     assert cells(view.table)[1][2] == "✗ 0"
     fill(window, "1/10", 1, -1, 0, 0, "-0,1", "-0,1", "0,2")
     assert window.session.snapshot.position == Position(0, 1)
@@ -67,7 +67,7 @@ def test_no_view_gives_an_open_question_away(open_window):
     train(window)
     click_cell(pane(window, "steps").table, 15, 0)
     click(pane(window, "steps").predict)
-    offered = {key for card in window.desk.cards.values() for key in card.offered}
+    offered = {key for card in window.window_layout.cards.values() for key in card.offered}
     assert offered == {"network", "steps", "weights"}
     assert [spot(window, kind)[1] for kind in ("sum", "output", "miss")] == ["?", "?", "error = ?"]
     rows = cells(pane(window, "steps").table)
@@ -166,7 +166,7 @@ def test_homework_is_handed_out_done_and_marked(open_window, tmp_path):
         pane(window, "steps").table.setFocus()
         fill(window, *by_pencil(window.session.project, slip))
         assert window.session.snapshot.position == Position(0, 1)
-        assert not window.desk.notice.isVisible()
+        assert not window.window_layout.notice.isVisible()
         view = pane(window, "lesson")
         click(view.next)
         click(view.boxes[0].options[option])
@@ -263,7 +263,7 @@ def test_a_second_lesson_is_previewed_too_and_each_preview_has_fresh_scenes(open
         window.documents.open_lesson(name)
         choose(window.menus, "Lessons", "Write or edit a lesson")
         click(named(window, "Preview"))
-        assert window.desk.cards["settings"].current == "lesson"
+        assert window.window_layout.cards["settings"].current == "lesson"
     window.session.lesson_runner.turn_to(2)
     window.session.set_weights({0: 1.0, 1: 1.0, 2: -0.5})
     press(window, "Alt+Right")

@@ -74,7 +74,7 @@ def test_the_steps_table_is_the_handouts_in_italian(open_window):
         "pesi di partenza v₁ = 0,1; v₂ = 0,1; b = −0,1",
     )
     assert [row[-1] for row in rows[16:]] == ["OK"] * 4
-    assert "non ci sono stati errori" in window.desk.notice.label.text()
+    assert "non ci sono stati errori" in window.window_layout.notice.label.text()
 
 
 @pytest.mark.parametrize("name", WORKED)
@@ -127,7 +127,7 @@ def test_every_example_learns_at_one_press_and_every_view_shows_it(open_window, 
         if scores.accuracy is None
         else scores.accuracy >= (0.95 if window.session.project.data.scale else 0.98)
     )
-    for card in window.desk.cards.values():
+    for card in window.window_layout.cards.values():
         for offered in card.offered:
             assert shows_something(pane(window, offered)), offered
 
@@ -200,9 +200,9 @@ def test_divergence_says_why_and_no_view_shows_nan(open_window):
     doc = document([[1], [2]], [0, 0.5], neuron("identity", 1, 0), rate=3, epochs=5000)
     window = open_window(project_of(doc))
     train(window)
-    assert "diverged" in window.desk.notice.label.text()
+    assert "diverged" in window.window_layout.notice.label.text()
     assert window.session.open_project.run.epochs < 5000
-    for card in window.desk.cards.values():
+    for card in window.window_layout.cards.values():
         for key in card.offered:
             view = pane(window, key)
             view.grab()

@@ -166,7 +166,7 @@ def test_a_pasted_series_opens_on_its_plot_with_a_forecast(open_window):
         f"15/{n % 12 + 1}/{1965 + n // 12};{str(v).replace('.', ',')}" for n, v in enumerate(values)
     )
     paste(window, "\n".join(["giorno;ppm", *[*lines][::-1]]))
-    assert window.desk.cards["network"].current == "series"
+    assert window.window_layout.cards["network"].current == "series"
     d.train(window)
     view = d.pane(window, "series")
     d.type_in(view.ahead, "12")
