@@ -29,7 +29,7 @@ def test_a_score_is_worked_out_from_its_cells(open_window):
     for column, rest in ((3, missed), (4, alarms)):
         d.click_cell(view.matrix, 1, column)
         share = f"{100 * found / (found + rest):.1f}%"
-        assert view.trace_view.text().endswith(f"{found} / ({found} + {rest}) = {share}")
+        assert view.working.text().endswith(f"{found} / ({found} + {rest}) = {share}")
         assert d.cells(view.matrix)[1][column] == share
 
 

@@ -14,13 +14,14 @@ from tests.ui.driving import answer, choose, named, pane, press, settle, type_in
 
 KILLED = """
 import os, sys
-from neurosim.lab.bench import Bench
-from neurosim.project import edits, examples
+from neurosim.lab.runs.open_project import OpenProject
+from neurosim.project.editing import edits
+from neurosim.project.examples import catalogue
 from neurosim.ui.shell import application
-from neurosim.ui.shell.window import Window
+from neurosim.ui.shell.window import MainWindow
 
 qt = application.start()
-window = Window(Bench.of(examples.EXAMPLES["xor"].project()))
+window = MainWindow(OpenProject.of(catalogue.EXAMPLES["xor"].project()))
 window.recovery.timer.setInterval(10)
 window.session.edit(lambda project: edits.setting(project, "training", rate=float(sys.argv[1])))
 window.session.playback.step("epoch")

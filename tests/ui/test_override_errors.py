@@ -24,8 +24,8 @@ from PySide6.QtCore import QAbstractListModel, QRectF, QTimer
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QListView, QVBoxLayout, QWidget
 
-from neurosim.ui.kit import dialogs
-from neurosim.ui.shell.window import Window
+from neurosim.ui.widgets import dialogs
+from neurosim.ui.shell.window import MainWindow
 
 kept = []
 
@@ -49,7 +49,7 @@ class Axis(pg.AxisItem):
 
 
 def fail_everywhere():
-    (window,) = (k for k in QApplication.topLevelWidgets() if isinstance(k, Window))
+    (window,) = (k for k in QApplication.topLevelWidgets() if isinstance(k, MainWindow))
     layout = QVBoxLayout(holder := QWidget())
     for name in ("event", "showEvent", "resizeEvent", "paintEvent", "sizeHint"):
         layout.addWidget(failing(QWidget, name)(), 1)

@@ -326,13 +326,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QMessageBox
 from neurosim.ui.shell import application
-from neurosim.ui.shell.window import Window
+from neurosim.ui.shell.window import MainWindow
 
 qt, waiting = application.start(), sys.argv[1:]
 qt.sendEvent(qt, QFileOpenEvent(waiting[0]))
 
 def look():
-    window = next(w for w in qt.topLevelWidgets() if isinstance(w, Window))
+    window = next(w for w in qt.topLevelWidgets() if isinstance(w, MainWindow))
     if isinstance(box := qt.activeModalWidget(), QMessageBox):
         print("asked over", repr(window.documents.path))
         box.reject()

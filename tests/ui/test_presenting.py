@@ -137,7 +137,7 @@ def test_leaving_a_presentation_and_starting_again_restore_the_window(open_windo
     edges = window.window_layout.edges
     window.close()
     assert preferences.read().geometry
-    assert open_window("and").desk.edges == edges != ()
+    assert open_window("and").window_layout.edges == edges != ()
 
 
 def test_zoom_stays_with_its_project_and_its_page(open_window):

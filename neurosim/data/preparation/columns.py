@@ -65,7 +65,8 @@ class NumberColumn(NamedTuple):
             return math.nan
         point, comma, unit = parse_number(text)
         if math.isnan(point) and math.isnan(comma):
-            return self._spelled_out(text)
+            value = self._spelled_out(text)
+            return math.nan if value in missing_numbers(self.missing) else value
         if abs(point - comma) > 0 and not mark:
             raise UnsureMark("It is not clear which decimal mark “{text}” has.", text=text)
         value = point if math.isnan(comma) or (mark == "." and not math.isnan(point)) else comma

@@ -217,11 +217,14 @@ BRIEF_SETTINGS = (
 TRAINING_SETTINGS = (
     DescribedSetting(tr_noop("Network"), (), _size, is_detail=True),
     DescribedSetting(
-        tr_noop("Layers"), tuple(f"Layer.{key}" for key in _LAYER_KEYS), _layers, is_detail=True
+        tr_noop("Layers"),
+        tuple(f"LayerConfig.{key}" for key in _LAYER_KEYS),
+        _layers,
+        is_detail=True,
     ),
     DescribedSetting(
         tr_noop("Starting weights"),
-        ("Network.start", "Layer.weights", "Layer.biases"),
+        ("NetworkConfig.start", "LayerConfig.weights", "LayerConfig.biases"),
         _start,
         is_detail=True,
     ),
@@ -253,10 +256,10 @@ TRAINING_SETTINGS = (
     DescribedSetting(tr_noop("Loss function"), ("Training.loss",), _loss, _descends),
     _training(tr_noop("L1 penalty"), "l1"),
     _training(tr_noop("L2 penalty"), "l2"),
-    DescribedSetting("Dropout", ("Layer.dropout",), _dropout),
+    DescribedSetting("Dropout", ("LayerConfig.dropout",), _dropout),
     DescribedSetting(
         tr_noop("Input dropout"),
-        ("Network.input_dropout",),
+        ("NetworkConfig.input_dropout",),
         lambda s: show_full(s.project.network.input_dropout),
     ),
     _training(
@@ -271,15 +274,17 @@ TRAINING_SETTINGS = (
     ),
     DescribedSetting(
         tr_noop("Frozen weights"),
-        ("Layer.frozen", "Layer.learns", "Change.frozen"),
+        ("LayerConfig.frozen", "LayerConfig.learns", "MidRunChange.frozen"),
         lambda s: _some_weights(s, s.change.frozen),
     ),
     DescribedSetting(
         tr_noop("Cut weights"),
-        ("Layer.cut", "Layer.off", "Change.cut"),
+        ("LayerConfig.cut", "LayerConfig.off", "MidRunChange.cut"),
         lambda s: _some_weights(s, s.change.cut),
     ),
-    DescribedSetting(tr_noop("Weights typed in mid-run"), ("Change.weights",), _typed_weights),
+    DescribedSetting(
+        tr_noop("Weights typed in mid-run"), ("MidRunChange.weights",), _typed_weights
+    ),
     DescribedSetting(
         tr_noop("Output 1 if"),
         ("Conventions.step_at_zero",),
