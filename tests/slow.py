@@ -1,7 +1,7 @@
 """Keeping a few cases of a slow test in the quick set.
 
 `scripts/test` leaves out the tests that are marked `slow`; `scripts/test --all` runs them too. Mark
-what plays a lesson, trains on a data set, starts an outside program, or takes over a second.
+what plays a lesson, trains on a data set, starts an outside program, or takes several seconds.
 """
 
 import pytest

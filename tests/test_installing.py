@@ -4,9 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parent.parent
 
 
+@pytest.mark.slow
 def test_the_wheel_runs_outside_the_checkout_with_its_resources(tmp_path):
     install = ["pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "--quiet"]
     subprocess.run(

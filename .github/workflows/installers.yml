@@ -26,7 +26,7 @@ jobs:
             libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libx11-xcb1 libxcb-cursor0 \
             libxcb-icccm4 libxcb-keysyms1 libxcb-randr0 libxcb-shape0 libxcb-sync1 libxcb-xfixes0 \
             libxkbcommon-x11-0 libreoffice-calc poppler-utils texlive-latex-base texlive-pictures
-      - run: scripts/test
+      - run: scripts/test --all
 
   build:
     name: Build for Linux and Windows

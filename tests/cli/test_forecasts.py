@@ -128,6 +128,7 @@ def answers(open_project, text, folder, script=None):
     return ours
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pace", PACES)
 @settings(max_examples=25)
 @given(start=st.datetimes(datetime(1975, 1, 1), datetime(2030, 1, 1)), data=st.data())

@@ -272,6 +272,7 @@ def test_columns_from_python_are_taken_as_they_are():
     assert cells == [list(row) for row in zip(*columns.values(), strict=True) if any(row)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["xlsx", "ods"])
 def test_codes_that_a_workbook_shows_with_leading_zeros_are_categories(tmp_path, suffix):
     path = FAULTS / "tables" / "formatted-codes.xlsx"

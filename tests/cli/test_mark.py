@@ -56,6 +56,7 @@ def test_the_register_has_a_row_a_student(neurosim, room):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 def test_the_workbooks_marks_follow_points_typed_into_it(neurosim, room):
     neurosim("mark test.neurosim in --out marks.xlsx")

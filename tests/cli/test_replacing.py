@@ -42,6 +42,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+@pytest.mark.slow
 def test_the_same_command_writes_the_same_bytes_at_any_time(run, folder):
     def run_all():
         for number, command in enumerate(COMMANDS):
@@ -54,6 +55,7 @@ def test_the_same_command_writes_the_same_bytes_at_any_time(run, folder):
     assert len(contents(folder)) == len(COMMANDS) + 2
 
 
+@pytest.mark.slow
 def test_a_pdf_is_the_same_from_every_process():
     command = [
         sys.executable,

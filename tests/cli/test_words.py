@@ -110,6 +110,7 @@ def test_a_random_walk_is_forecast_no_better_than_by_its_last_value(run):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["recurrent", "lstm", "transformer"])
 @pytest.mark.parametrize("by", ["letters", "words"])
 @pytest.mark.parametrize("epochs", [12, 60])
@@ -131,6 +132,7 @@ def test_each_family_learns_a_rhyme_by_heart_and_writes_it(run, model, by, epoch
     )
 
 
+@pytest.mark.slow
 def test_a_transformer_on_a_short_text_still_writes_its_words_past_the_first_row(run):
     story = text_of(DATA_SETS["stories"].load())[:1500]
     run("train", saved(story), "--text", "letters", "--save", "net.neurosim")

@@ -93,6 +93,7 @@ def test_words_keep_their_spelling():
     assert column(one_column(*"456789", "10", "07")) == [4, 5, 6, 7, 8, 9, 10, 7]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 @pytest.mark.parametrize("suffix", ["ods", "xls", "csv"])
 def test_merged_cells_mean_the_same_in_every_format(tmp_path, suffix):

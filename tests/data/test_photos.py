@@ -190,6 +190,7 @@ def test_a_macs_and_an_old_windows_zip_keep_their_accents(tmp_path):
     assert read(tmp_path / "a.zip")[0].rows.words[-1] == ("caffè", "tè")
 
 
+@pytest.mark.slow
 def test_copies_stay_in_one_set_though_resized_or_saved_again(shared, tmp_path):
     folder = shutil.copytree(shared / "real-inputs/clothes", tmp_path / "clothes")
     assert len(set(originals(read(folder)[0]))) == 240

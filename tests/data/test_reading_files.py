@@ -61,6 +61,7 @@ def test_accents_survive_each_encoding(tmp_path, encoding):
     assert table(path) == (NAMES, CELLS)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 @pytest.mark.parametrize(("locale", "separator"), [("it_IT", 59), ("it_IT", 44), ("en_US", 44)])
 def test_libreoffice_saves_the_same_table_in_every_format(tmp_path, locale, separator):

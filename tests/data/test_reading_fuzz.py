@@ -126,6 +126,7 @@ VALUES = ["", "0", "-1", "2", "70", "1e308", "NaN", "inf", "4000000000", "A0", "
 VALUES += ["b", "d", "e", "s", "str", "date", "time", "boolean", "hidden", "&", "A1:XFD1048576"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("parts_of", [xlsx_parts, ods_parts])
 def test_any_altered_workbook(fuzz, tmp_path, parts_of):
     whole, path, results = parts_of(tmp_path), tmp_path / "book", set()

@@ -114,6 +114,7 @@ def train_in_pytorch(doc, updates, masks=None):
     return torch.cat(flat).detach().numpy()
 
 
+@pytest.mark.slow
 @settings(max_examples=210)
 @given(networks() | graphs() | convolutions())
 def test_a_hundred_updates_agree_with_pytorch(doc):

@@ -3,6 +3,7 @@ import re
 import time
 from fractions import Fraction
 
+import pytest
 from msgspec.structs import replace
 
 from neurosim.export.homework.answer_page import AnswerPage
@@ -22,6 +23,7 @@ def page(folder, given, name=NAME):
     return path
 
 
+@pytest.mark.slow
 def test_on_a_phone_it_keeps_what_is_typed_and_saves_a_hand_in(tmp_path):
     translation.use("it")
     (downloads := tmp_path / "downloads").mkdir()
@@ -45,6 +47,7 @@ def test_on_a_phone_it_keeps_what_is_typed_and_saves_a_hand_in(tmp_path):
     assert (entry.name, entry.total, entry.most, entry.mark) == (NAME, 8, 10, 8)
 
 
+@pytest.mark.slow
 def test_with_no_scripts_it_reads_and_prints_as_the_paper(tmp_path):
     with phone(tmp_path) as browser:
         browser.devtools("Emulation.setScriptExecutionDisabled", value=True)

@@ -118,6 +118,7 @@ def test_names_are_no_formulas_in_a_spreadsheet(tmp_path):
     assert b"<r>" not in sheet
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("doc", "language"), [(AND, "it"), (BACKPROP, "en")])
 def test_latex_compiles_and_takes_no_command_from_a_name(tmp_path, doc, language):
     translation.use(language)
@@ -253,6 +254,7 @@ def test_a_networks_table_gives_its_starting_weights_and_activations(tmp_path, k
     assert all(part in text for part in ("Hidden: tanh; Output: sigmoid", "= 0.5; "))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
 @pytest.mark.parametrize("doc", [hostile(AND), MAPS])
 def test_the_tikz_picture_compiles_to_one_page(tmp_path, doc):

@@ -42,6 +42,7 @@ def saved(browser, tmp_path):
     return new.pop()
 
 
+@pytest.mark.slow
 def test_each_save_has_its_time_and_the_latest_counts(browser, tmp_path):
     assert browser.text("#how").startswith("To hand in: press “Save my answers”")
     browser.devtools("Emulation.setTimezoneOverride", timezoneId="America/St_Johns")
@@ -67,6 +68,7 @@ def test_each_save_has_its_time_and_the_latest_counts(browser, tmp_path):
     assert (entry.total, entry.notes[0][:38]) == (2, "2 hand-ins. The latest counts: 0.json,")
 
 
+@pytest.mark.slow
 def test_two_tabs_keep_each_others_answers(browser, tmp_path):
     older = browser.call("/window", "GET")
     newer = browser.call("/window/new", type="tab")["handle"]
@@ -83,6 +85,7 @@ def test_two_tabs_keep_each_others_answers(browser, tmp_path):
     assert browser.run(VALUES) == ["1", "2", "3"]
 
 
+@pytest.mark.slow
 def test_a_minus_may_be_typed_in_any_way_and_each_blank_cell_is_marked(browser, tmp_path):
     numbers = [*by_pencil(start_of(student("Ada Rossi")))][:34]
     forms = iter(["- {}", "(-{})", "—{}", "( − {} )"] * 9)
@@ -100,6 +103,7 @@ def test_a_minus_may_be_typed_in_any_way_and_each_blank_cell_is_marked(browser, 
     assert (len(browser.find(".missing")), len(browser.find('[aria-invalid="true"]'))) == (3, 1)
 
 
+@pytest.mark.slow
 def test_with_no_scripts_it_says_what_an_iphone_needs_and_prints_each_exercise_whole(tmp_path):
     with phone(tmp_path) as browser:
         browser.devtools("Emulation.setScriptExecutionDisabled", value=True)

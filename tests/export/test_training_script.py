@@ -58,6 +58,7 @@ def steady(project, updates=100, **flags):
     return edits.setting(project, "training", shuffle=False, epochs=epochs)
 
 
+@pytest.mark.slow
 @settings(max_examples=80, deadline=None)
 @given(networks() | graphs() | convolutions() | sequences())
 def test_any_network_reaches_our_loss_after_a_hundred_updates(doc):
@@ -155,6 +156,7 @@ def test_with_shuffling_dropout_and_augmentation_it_learns_about_as_well(name):
     assert run_script(project)["loss"] == pytest.approx(losses(project)["loss"], abs=0.2)
 
 
+@pytest.mark.slow
 def test_the_script_and_the_notebook_run_alone_and_hold_no_test_row(tmp_path):
     doc = trained(GATED, epochs=5) | {"title": HOSTILE}
     for out in ("net.py", "net.ipynb"):

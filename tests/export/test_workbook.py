@@ -178,6 +178,7 @@ def folder(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", [*DOCUMENTS, "changed"])
+@pytest.mark.slow
 def test_each_formula_gives_the_value_that_the_engine_cached(folder, name):
     cached, worked = (rows_of(f / f"{name}.xlsx") for f in (folder, folder / "done"))
     assert len(worked) > 6
@@ -189,6 +190,7 @@ def test_each_formula_gives_the_value_that_the_engine_cached(folder, name):
 
 
 @pytest.mark.parametrize("name", DOCUMENTS)
+@pytest.mark.slow
 def test_another_rate_in_the_sheet_gives_the_engines_run_at_that_rate(folder, name):
     doc = trained(DOCUMENTS[name], rate=NEW_RATE)
     run = run_of(doc, doc["training"]["epochs"])
@@ -221,6 +223,7 @@ def test_a_perceptrons_sheet_is_the_pencils_however_many_epochs_it_takes(
     assert "The last epoch has no errors." in rows_of(path)[2]
 
 
+@pytest.mark.slow
 def test_a_rate_changed_in_mid_run_has_a_cell_of_its_own(folder):
     assert rows_of(folder / "changed.xlsx")[2][:4] == ["Rate η", 0.5, "Then", 0.2]
     assert "from epoch 1, step 4: η = 0.2" in rows_of(folder / "changed.xlsx")[1][0]

@@ -240,6 +240,7 @@ def test_a_slow_start_is_no_fault_while_epochs_remain():
     assert found(run) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", [key for key in EXAMPLES if key != "digits"])
 def test_nothing_fires_on_a_healthy_example_over_20_seeds(key):
     project = EXAMPLES[key].project()
@@ -252,6 +253,7 @@ def test_nothing_fires_on_a_healthy_example_over_20_seeds(key):
             assert found(run) == {}, (seed, epochs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", DATA_SETS)
 def test_nothing_fires_on_a_built_in_data_set_with_its_defaults(key):
     assert found(trained(project_for(DATA_SETS[key].load()))) == {}

@@ -69,6 +69,7 @@ MADE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("kind", MADE)
 def test_the_defaults_keep_up_with_scikit_learn_on_the_same_rows(kind):

@@ -104,6 +104,7 @@ def check_every_formula(working):
     assert worked
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(
     networks(dropout=True)

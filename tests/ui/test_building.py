@@ -194,6 +194,7 @@ def test_a_drag_that_could_mean_two_things_asks(open_window):
     menu.close()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["graph", "iris", "penguins", "pictures"])
 def test_every_pane_shows_graphs_and_autoencoders_at_every_stage(open_window, name):
     project = {

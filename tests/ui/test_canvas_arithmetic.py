@@ -13,6 +13,7 @@ from PySide6.QtCore import Qt
 
 from neurosim.lab.runs.stages import Position
 from tests.projects import EDGE, project_of
+from tests.slow import slow_except
 from tests.ui import driving as d
 from tests.ui import pencil
 from tests.ui.pencil import ACTIVATIONS, NUMBER, Range, shown
@@ -315,7 +316,15 @@ def laptop(window):
 FOLDED = [(name, True) for name in ("recurrent", "two recurrent units", "every position")]
 
 
-@pytest.mark.parametrize(("name", "is_folded"), [(name, False) for name in NETWORKS] + FOLDED)
+@pytest.mark.parametrize(
+    ("name", "is_folded"),
+    slow_except(
+        [(name, False) for name in NETWORKS] + FOLDED,
+        ("neuron", False),
+        ("dense", False),
+        ("maps", False),
+    ),
+)
 def test_the_canvas_adds_up_before_during_and_after_a_step(open_window, name, is_folded):
     window = laptop(open_window(project_of(NETWORKS[name])))
     weights = weights_by_update(window)

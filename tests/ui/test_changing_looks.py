@@ -112,6 +112,7 @@ def test_the_page_that_is_being_written_stays(open_window, change):
     assert "Gates" in typed_text(d.pane(window, "lesson_editor"))
 
 
+@pytest.mark.slow
 def test_every_view_that_keeps_something_is_handed_on_without_an_edit(open_window):
     visited = set()
     for example in (

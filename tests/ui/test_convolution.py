@@ -228,6 +228,7 @@ def test_predict_then_check_takes_a_pencil_sized_convolution(open_window):
     assert window.session.lesson_runner.waiting[1].quantity[:3] == ("sum", 0, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["edge", "shapes"])
 def test_every_pane_shows_a_convolutional_network_at_every_stage(open_window, name):
     project = project_of(EDGE) if name == "edge" else project_for(DATA_SETS[name].load())

@@ -50,6 +50,7 @@ def faults(window):
             yield "covered", one.accessibleName(), other.accessibleName()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["en", "it"])
 def test_every_pane_fits(screen, open_window, language):
     window, found, seen = open_window("and", language), set(), set()

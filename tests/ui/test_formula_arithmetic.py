@@ -8,6 +8,7 @@ from PySide6.QtCore import QUrl
 
 from neurosim.teaching.notation.quantities import Quantity
 from tests.projects import document, project_of
+from tests.slow import slow_except
 from tests.ui import driving as d
 from tests.ui import pencil
 from tests.ui.pencil import ACTIVATIONS, NUMBER, compare, shown
@@ -222,7 +223,9 @@ def check_chain(page):
     return count
 
 
-@pytest.mark.parametrize("name", [*NETWORKS, "attention", "recurrence", "and"])
+@pytest.mark.parametrize(
+    "name", slow_except([*NETWORKS, "attention", "recurrence", "and"], "dense", "maps", "and")
+)
 def test_each_layers_formula_gives_the_numbers_shown(open_window, name):
     window = open_window(project_of(NETWORKS[name]) if name in NETWORKS else name)
     page, has_steps = d.pane(window, "layers").page, False
@@ -304,7 +307,7 @@ def check_explanation(page):
     return count
 
 
-@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize("name", slow_except(NETWORKS, "dense", "maps", "recurrent"))
 def test_each_explanation_works_out_from_the_last_change_back_to_the_inputs(open_window, name):
     """It follows the links from each layer's first new weight, to a few numbers of each kind."""
     window = open_window(project_of(NETWORKS[name]))

@@ -117,6 +117,7 @@ def test_a_setting_changed_after_a_run_has_ended_is_not_credited_to_it(open_wind
     assert columns(pane(window, "runs").table)["L2 penalty"] == ["0", "0.5"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["moons", "and", "wave", "iris", "two_tasks"])
 def test_every_ready_made_race_on_offer_runs_and_is_drawn(open_window, key):
     view = pane(open_window(brief(key, 5)), "race")

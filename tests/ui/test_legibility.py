@@ -53,6 +53,7 @@ def inked(widget, monkeypatch):
     return [each for each in written if each[0]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PROJECTS)
 @pytest.mark.parametrize(
     ("language", "size", "presents"),

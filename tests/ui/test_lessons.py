@@ -9,6 +9,7 @@ from neurosim.project.files import project_file
 from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, NumberTask, TableTask
 from neurosim.teaching.lessons import course
 from neurosim.ui.widgets import preferences
+from tests.slow import slow_except
 from tests.ui.driving import (
     click,
     pane,
@@ -49,6 +50,7 @@ LONG = ("own-pictures", "language-model", "overfitting", "autoencoder", "convolu
 LONG += ("digits", "memory", "embeddings", "shortcuts", "depth", "filters", "attention")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LONG)
 def test_a_long_lessons_pages_are_filled_in_in_english(open_window, name):
     window = open_window()
@@ -60,7 +62,7 @@ def test_a_long_lessons_pages_are_filled_in_in_english(open_window, name):
 
 
 @pytest.mark.parametrize("language", ["en", "it"])
-@pytest.mark.parametrize("name", PLAYS)
+@pytest.mark.parametrize("name", slow_except(PLAYS, "perceptron"))
 def test_a_lesson_plays_to_its_end_and_its_claims_hold(open_window, name, language):
     window = open_window(language=language)
     window.documents.open_lesson(name)

@@ -9,6 +9,7 @@ from neurosim.lab.runs.stages import Position
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.state.panes import PANES
 from tests.projects import project_of
+from tests.slow import slow_except
 from tests.ui import driving as d
 from tests.ui.reading import catch_up
 from tests.ui.small_networks import NETWORKS
@@ -24,7 +25,9 @@ def picture(widget):
     return (widget.viewport() if hasattr(widget, "viewport") else widget).grab().toImage()
 
 
-@pytest.mark.parametrize("name", ["neuron", "batches", "maps", "lstm", "masked attention"])
+@pytest.mark.parametrize(
+    "name", slow_except(["neuron", "batches", "maps", "lstm", "masked attention"], "neuron")
+)
 def test_a_painting_shows_the_old_moment_or_the_new_one(open_window, name):
     doc = NETWORKS[name]
     window = open_window(project_of(doc | {"training": doc["training"] | {"batch": 2}}))

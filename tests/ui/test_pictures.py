@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
@@ -48,6 +49,7 @@ def read(view, strokes, *place):
     return view.answers.lines[0].text.split(": ")[1]
 
 
+@pytest.mark.slow
 def test_the_digits_example_reads_drawings_of_any_size_and_place(open_window):
     window = open_window("digits")
     d.train(window)

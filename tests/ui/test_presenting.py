@@ -109,6 +109,7 @@ def test_a_clicker_steps_first_and_then_turns(open_window):
     assert window.session.project.page == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", list(course.paths()))
 def test_a_clicker_alone_reaches_every_lessons_last_page(open_window, name):
     window = open_window()

@@ -40,6 +40,7 @@ from neurosim.ui.state import session as sessions
 from neurosim.ui.state.lesson_runner import LessonRunner
 from neurosim.ui.widgets import theme
 from tests.projects import reopened
+from tests.slow import slow_except
 from tests.ui.driving import cells, click, drag, pane, pick, press, scroll, settle, type_in
 
 ACTIONS = int(os.environ.get("RANDOM_ACTIONS", "150"))
@@ -335,7 +336,7 @@ class Student:
         self.check_that_nothing_has_vanished()
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 9))
+@pytest.mark.parametrize("seed", slow_except(range(FIRST_SEED, FIRST_SEED + 9), FIRST_SEED))
 def test_nothing_raises_the_views_agree_and_undo_leads_to_the_start(
     open_window, tmp_path, monkeypatch, seed
 ):

@@ -10,6 +10,7 @@ from neurosim.lab.runs.stages import Position
 from neurosim.project.examples import catalogue
 from neurosim.project.files import project_file
 from tests.projects import WORKED, WORKED_FOLDER, document, neuron, project_of
+from tests.slow import slow_except
 from tests.ui.driving import (
     cells,
     choose,
@@ -116,7 +117,7 @@ def test_worked_examples_show_their_published_numbers(open_window, name):
                     check(new[-1], layer["biases"][unit])
 
 
-@pytest.mark.parametrize("key", catalogue.EXAMPLES)
+@pytest.mark.parametrize("key", slow_except(catalogue.EXAMPLES, "and", "xor", "six_reviews"))
 def test_every_example_learns_at_one_press_and_every_view_shows_it(open_window, key):
     window = open_window(key)
     train(window)

@@ -95,6 +95,7 @@ CHOICES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("choice", CHOICES)
 def test_what_is_chosen_on_a_page_becomes_its_scene_and_nothing_is_asked(
     open_window, tmp_path, choice
