@@ -50,14 +50,15 @@ class ShownList(list[dict[str, Any]], _Shown):
 
 def parts_html(open_project: OpenProject, *keys: Any) -> Iterable[str]:
     """Parts of the report."""
-    from neurosim.export.documents import blocks, report
+    from neurosim.export.documents import report
+    from neurosim.export.paper import blocks
 
-    subject = report.Subject(open_project)
-    return blocks.as_html(block for key in keys for block in report.PARTS[key][1](subject))
+    return blocks.as_html(block for key in keys for block in report.PARTS[key][1](open_project))
 
 
 def steps_html(open_project: OpenProject, step: int) -> Iterable[str]:
-    from neurosim.export.documents import blocks, step_tables
+    from neurosim.export.documents import step_tables
+    from neurosim.export.paper import blocks
     from neurosim.teaching.notation.conventions import conventions_of, joined
     from neurosim.teaching.step_table import StepTable
 
@@ -68,8 +69,8 @@ def steps_html(open_project: OpenProject, step: int) -> Iterable[str]:
 
 
 def rows_html(rows: list[dict[str, Any]]) -> Iterable[str]:
-    from neurosim.export.documents import blocks
     from neurosim.export.number_tables import NumberTable
+    from neurosim.export.paper import blocks
 
     def text(cell: Any) -> str:
         return "" if cell is None else cell if isinstance(cell, str) else show(cell)
@@ -82,7 +83,8 @@ def rows_html(rows: list[dict[str, Any]]) -> Iterable[str]:
 
 
 def tuning_html(tuning: Any) -> Iterable[str]:
-    from neurosim.export.documents import blocks, report
+    from neurosim.export.documents import report
+    from neurosim.export.paper import blocks
 
     return blocks.as_html(report.tuning_table(tuning, _MOST_ROWS))
 

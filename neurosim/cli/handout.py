@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from neurosim.api import console, opening
 from neurosim.data.importing import load, names_in
-from neurosim.export.homework.handouts import Wanted, hand_out, new_seed
+from neurosim.export.homework.handouts import HandoutOptions, hand_out, new_seed
 from neurosim.language import read_whole, tr
 from neurosim.project.files import privacy
 from neurosim.project.files.validation_messages import checked
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
     with opening.blaming("seed"):
         seed = checked(Markbook, "seed", read_whole(arguments.seed or str(new_seed())))
     printed = not arguments.no_formulas, not arguments.no_texts, arguments.large
-    wanted = Wanted(names, copies, projects, paper, pages, *printed, seed)
+    wanted = HandoutOptions(names, copies, projects, paper, pages, *printed, seed)
     with console.per_cent() as progress:
         path, original = hand_out(typeset, original, wanted, arguments.out, progress)
     console.tell(assignments.handing_notes(original))

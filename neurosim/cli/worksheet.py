@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from neurosim.api import console, opening
 from neurosim.cli import flags, saving
 from neurosim.data.importing import load, names_in
-from neurosim.export.homework.worksheets import paths_in
+from neurosim.export.homework.worksheets import worksheet_paths
 from neurosim.language import InputError, read_whole, tr
 from neurosim.project.files import privacy
 from neurosim.ui.files.printing import write_worksheets
@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
         raise InputError(tr("--students is less than the number of names, {n}.", n=len(names)))
     project = opening.open_bench(arguments).project
     epochs = None if arguments.epochs is None else project.training.epochs
-    paths = paths_in(arguments.out)
+    paths = worksheet_paths(arguments.out)
     with saving.guarding(arguments, *paths), console.per_cent() as progress:
         notes = write_worksheets(
             project, count, project.training.seed, epochs, arguments.out, progress, names

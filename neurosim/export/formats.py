@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from neurosim.export.code import script
 from neurosim.export.code.pytorch import training
 from neurosim.export.documents import latex, report, step_tables, tikz
-from neurosim.export.documents.blocks import Typesetter, write_page
+from neurosim.export.paper.blocks import Typesetter, write_page
 from neurosim.export.step_listing import Progress
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr_noop
@@ -35,12 +35,10 @@ def exports(printer: Printer, typeset: Typesetter) -> dict[str, Export]:
         write_together({path: printer(step_tables.table_pages(open_project, progress))})
 
     def print_report(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
-        write_together(
-            {path: typeset([report.report_sheet(report.Subject(open_project), progress)])}
-        )
+        write_together({path: typeset([report.report_sheet(open_project, progress)])})
 
     def write_report(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
-        write_page(path, report.report_sheet(report.Subject(open_project), progress))
+        write_page(path, report.report_sheet(open_project, progress))
 
     return {
         ".xlsx": Export(tr_noop("Step table, with live formulas"), _write_workbook),

@@ -32,11 +32,14 @@ def within(progress: Progress, done: float, part: float) -> Progress:
     return progress and (lambda share: progress(done + share * part))
 
 
-class Listing:
+class StepListing:
     """The table that `neurosim steps` prints. Making one trains the bench's run that far."""
 
     def __init__(
-        self, open_project: OpenProject, most_rows: Callable[["Listing"], int], progress: Progress
+        self,
+        open_project: OpenProject,
+        most_rows: Callable[["StepListing"], int],
+        progress: Progress,
     ):
         self.project, self.run, self.progress = open_project.project, open_project.run, progress
         self.compiled = self.run.compiled

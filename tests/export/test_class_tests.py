@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from neurosim.export.homework.feedback import write_feedback
 from neurosim.export.homework.forms import AssignmentForm
-from neurosim.export.homework.handouts import Wanted, hand_out
+from neurosim.export.homework.handouts import HandoutOptions, hand_out
 from neurosim.project.files import project_file
 from neurosim.project.schema.markbook import Markbook
 from neurosim.teaching.homework import assignments
@@ -32,7 +32,7 @@ def numbers(text):
 
 
 def test_a_class_of_25_gets_papers_whose_key_of_one_page_agrees_with_fractions(tmp_path):
-    hand_out(typeset, original(), Wanted(NAMES, projects=False, pages=False), str(tmp_path))
+    hand_out(typeset, original(), HandoutOptions(NAMES, projects=False, pages=False), str(tmp_path))
     papers = text_of(tmp_path / "Test/Test - to print.pdf").split("\f")[:-1]
     (key,) = text_of(tmp_path / "Test/Test - key.pdf").split("\f")[:-1]
     assert "2.1 → B" in key
@@ -117,9 +117,9 @@ def test_each_lesson_has_a_paper_with_a_place_for_each_of_its_numbers(name):
 
 
 def test_formulas_may_be_left_out_and_large_print_is_a_file_for_each(tmp_path):
-    wanted = Wanted(["Ada/Rossi", "con"], formulas=False, large=True)
+    wanted = HandoutOptions(["Ada/Rossi", "con"], formulas=False, large=True)
     hand_out(typeset, original(), wanted, str(tmp_path))
-    hand_out(typeset, original(), Wanted(copies=2), str(tmp_path))
+    hand_out(typeset, original(), HandoutOptions(copies=2), str(tmp_path))
     assert sorted(os.listdir(tmp_path / "Test/Large print")) == ["Ada Rossi.pdf", "_con.pdf"]
     assert "Formulas" not in text_of(tmp_path / "Test/Large print/_con.pdf")
     assert re.search(
@@ -133,7 +133,7 @@ def test_cancelling_leaves_no_half_of_a_folder(tmp_path):
             raise CancelledError
 
     with pytest.raises(CancelledError):
-        hand_out(typeset, original(), Wanted(NAMES[:2]), str(tmp_path), progress)
+        hand_out(typeset, original(), HandoutOptions(NAMES[:2]), str(tmp_path), progress)
     assert not os.listdir(tmp_path)
 
 

@@ -12,7 +12,7 @@ from PySide6.QtGui import QFont, QRawFont
 from python_calamine import CalamineWorkbook
 
 from neurosim import RESOURCES
-from neurosim.export.documents.report import Subject, report_sheet
+from neurosim.export.documents.report import report_sheet
 from neurosim.export.figures.svg_page import measure
 from neurosim.export.spreadsheets.plain_tables import write_table
 from neurosim.lab.runs.open_project import OpenProject
@@ -170,7 +170,7 @@ def test_a_pdf_can_be_written_from_another_thread(tmp_path):
 
 
 def report_html(open_project):
-    return "".join(block.html for block in report_sheet(Subject(open_project)).blocks)
+    return "".join(block.html for block in report_sheet(open_project).blocks)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from neurosim.export import number_tables
 from neurosim.export.homework.answer_page import AnswerPage
 from neurosim.export.homework.forms import AssignmentForm
-from neurosim.export.homework.handouts import Wanted, hand_out
+from neurosim.export.homework.handouts import HandoutOptions, hand_out
 from neurosim.language import read_number, translation
 from neurosim.project.files import project_file
 from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, Page, WrittenTask
@@ -186,7 +186,7 @@ def test_a_teachers_own_page_has_its_text_until_it_is_given_a_short_one():
 
 @pytest.mark.usefixtures("qapp")
 def test_a_question_has_one_number_on_paper_in_the_key_in_the_project_and_in_the_register(tmp_path):
-    path, saved = hand_out(typeset, lesson("attention"), Wanted(["Ada"]), str(tmp_path))
+    path, saved = hand_out(typeset, lesson("attention"), HandoutOptions(["Ada"]), str(tmp_path))
     assert "4.1 So far the text" in pdf_text(tmp_path / "Attention/Attention - to print.pdf")
     assert "4.1 → C" in pdf_text(tmp_path / "Attention/Attention - key.pdf")
     numbers = ["1.1", "1.2", "2.1", "3.1", "3.2", "S1", "S2", "4.1"]

@@ -63,8 +63,9 @@ def test_every_key_that_can_shape_a_run_has_a_line():
 
 def lines(open_project):
     """The report's lines about the data and the training, by their titles."""
-    subject = report.Subject(open_project)
-    text = "".join(k.html for key in ("data", "network") for k in report.part_blocks(subject, key))
+    text = "".join(
+        k.html for key in ("data", "network") for k in report.part_blocks(open_project, key)
+    )
     pairs = re.findall('<td class="fact faint">(.*?)</td><td class="fact">(.*?)</td>', text)
     return {html.unescape(title): html.unescape(re.sub("<.*?>", "", v)) for title, v in pairs}
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from neurosim.export.homework.worksheet_page import Worksheet
-from neurosim.export.homework.worksheets import paths_in
+from neurosim.export.homework.worksheets import worksheet_paths
 from neurosim.language import InputError, translation
 from neurosim.ui.files.printing import write_worksheets
 from tests.export.cases import (
@@ -30,7 +30,7 @@ NUMBER = r"-?\d+(?:\.\d+)?"
 
 def printed(folder, doc, count=1, seed=0, epochs=None, **more):
     write_worksheets(project_of(doc), count, seed, epochs, folder, **more)
-    texts = map(pdf_text, paths_in(folder))
+    texts = map(pdf_text, worksheet_paths(folder))
     return [text.replace("−", "-").split("\f")[:-1] for text in texts]
 
 

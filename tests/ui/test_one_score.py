@@ -70,7 +70,7 @@ def test_a_paused_run_shows_the_reports_score_everywhere(open_window, slow):
         assert f": {errors} errors" in legend(shown(window, "mistakes"))
         held, _ = expected(window, VALIDATION)
         assert f"This run: {show(held, 3, 3)}" in legend(shown(window, "compare").overlay)
-        scores = report.part_blocks(report.Subject(session.open_project), "scores")[1].html
+        scores = report.part_blocks(session.open_project, "scores")[1].html
         assert show(loss) in scores
     session.playback.go_to(Position(session.open_project.run.step))
     rest(window)

@@ -11,7 +11,7 @@ from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.project.editing import edits, structure_edits
 from neurosim.project.files import project_file
 from neurosim.project.presets.defaults import project_for
-from neurosim.ui.files.reporting import ReportDialog
+from neurosim.ui.files.report_dialog import ReportDialog
 from tests.export.test_files import pdf_text
 from tests.ui import driving as d
 from tests.ui.test_lab import brief

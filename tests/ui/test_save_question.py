@@ -15,7 +15,7 @@ from neurosim.project.schema.markbook import Markbook, StudentWork
 from neurosim.teaching.homework import assignments
 from neurosim.teaching.lessons import course
 from neurosim.ui.experiments.experiment_state import restart_with
-from neurosim.ui.files.reporting import ReportDialog
+from neurosim.ui.files.report_dialog import ReportDialog
 from neurosim.ui.state import unsaved
 from neurosim.ui.state.data_edits import change_data
 from tests.ui import driving as d

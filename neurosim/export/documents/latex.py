@@ -9,7 +9,7 @@ from neurosim.export.documents.ruled_table import natural_widths, title_lines
 from neurosim.export.documents.step_tables import MOST_PRINTED_ROWS, write_lines
 from neurosim.export.figures.svg_page import HEIGHT, WIDTH
 from neurosim.export.number_tables import split, starting_grids
-from neurosim.export.step_listing import Listing, Progress
+from neurosim.export.step_listing import Progress, StepListing
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
 from neurosim.project.files.safe_writing import Path
@@ -65,10 +65,10 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030c\u0327", "`'^~\"vc", st
 
 
 def write_latex(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
-    write_lines(path, _lines(Listing(open_project, lambda _: MOST_PRINTED_ROWS, progress)))
+    write_lines(path, _lines(StepListing(open_project, lambda _: MOST_PRINTED_ROWS, progress)))
 
 
-def _lines(listing: Listing) -> Iterator[str]:
+def _lines(listing: StepListing) -> Iterator[str]:
     columns = listing.table.columns
     sample = listing.sample()
     needed = sum(natural_widths(columns, sample, 9))
@@ -101,7 +101,7 @@ def _lines(listing: Listing) -> Iterator[str]:
     yield r"\end{document}"
 
 
-def _starting_weights(listing: Listing) -> Iterator[str]:
+def _starting_weights(listing: StepListing) -> Iterator[str]:
     if not (grids := starting_grids(listing.table)):
         return
     yield rf"\subsection*{{{escaped(tr('Starting weights'))}}}\begin{{flushleft}}\small"

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from textwrap import shorten
-from typing import NamedTuple
 
 from neurosim.data.split import TEST, TRAINING, VALIDATION
 from neurosim.data.table import Data
-from neurosim.export.documents import blocks
-from neurosim.export.documents.blocks import Block, Sheet, facts, heading, paragraph
 from neurosim.export.figures import plots
 from neurosim.export.figures.layer_shapes import network_figure
 from neurosim.export.number_tables import NumberTable
+from neurosim.export.paper import blocks
+from neurosim.export.paper.blocks import Block, Sheet, facts, heading, paragraph
 from neurosim.export.step_listing import Progress, counted
 from neurosim.lab.evaluation import test_scores
 from neurosim.lab.evaluation.metrics import ClassCounts
@@ -39,31 +38,23 @@ _MOST_CLASSES, _MOST_TRIED, _MOST_CONVENTIONS = 30, 60, 1500
 _MOST_LETTERS, _MOST_CHANGES = 40, 12
 
 
-class Subject(NamedTuple):
-    """What is reported: the moment that a bench shows."""
-
-    open_project: OpenProject
-
-    @property
-    def snapshot(self) -> Snapshot:
-        open_project = self.open_project
-        return Snapshot(
-            open_project.run,
-            Position(open_project.position.step),
-            threshold=open_project.project.threshold,
-        )
+def _snapshot(open_project: OpenProject) -> Snapshot:
+    position = Position(open_project.position.step)
+    return Snapshot(open_project.run, position, threshold=open_project.project.threshold)
 
 
-def report_sheet(subject: Subject, progress: Progress = None) -> Sheet:
-    wanted = [key for key in PARTS if key not in subject.open_project.project.report.left_out]
-    parts = {wanted[k]: part_blocks(subject, wanted[k]) for k in counted(len(wanted), progress)}
-    return assembled(subject.open_project, parts, {})
+def report_sheet(open_project: OpenProject, progress: Progress = None) -> Sheet:
+    wanted = [key for key in PARTS if key not in open_project.project.report.left_out]
+    parts = {
+        wanted[k]: part_blocks(open_project, wanted[k]) for k in counted(len(wanted), progress)
+    }
+    return assembled(open_project, parts, {})
 
 
-def part_blocks(subject: Subject, key: ReportPart) -> list[Block]:
+def part_blocks(open_project: OpenProject, key: ReportPart) -> list[Block]:
     """Nothing, if the project has no such part."""
     title, make = PARTS[key]
-    made = [*make(subject)]
+    made = [*make(open_project)]
     return [heading(tr(title)), *made] if made else []
 
 
@@ -81,12 +72,11 @@ def assembled(
     return Sheet(found, form.author or title, 9.5)
 
 
-def _of_data(subject: Subject) -> Iterator[Block]:
-    yield facts(_described(subject.open_project, DATA_SETTINGS))
+def _of_data(open_project: OpenProject) -> Iterator[Block]:
+    yield facts(_described(open_project, DATA_SETTINGS))
 
 
-def _of_network(subject: Subject) -> Iterator[Block]:
-    open_project = subject.open_project
+def _of_network(open_project: OpenProject) -> Iterator[Block]:
     formatter, step = (
         NotationFormatter(open_project.deciding, open_project.project.notation),
         open_project.position.step,
@@ -101,10 +91,9 @@ def _of_network(subject: Subject) -> Iterator[Block]:
     yield paragraph(shorten(notes, _MOST_CONVENTIONS, placeholder=" …"), "faint")
 
 
-def _of_scores(subject: Subject) -> Iterator[Block]:
-    open_project = subject.open_project
+def _of_scores(open_project: OpenProject) -> Iterator[Block]:
     compiled, step = open_project.deciding, open_project.position.step
-    weights, scores = open_project.run.weights(step), subject.snapshot.scores_at(step)
+    weights, scores = open_project.run.weights(step), _snapshot(open_project).scores_at(step)
     sets = {tr(SET_NAMES[set]): scores.report(set) for set in (TRAINING, VALIDATION)}
     yield from score_table(compiled, {name: each for name, each in sets.items() if each})
     yield paragraph(
@@ -125,9 +114,9 @@ def score_table(compiled: CompiledProject, sets: Mapping[str, SetScores]) -> Ite
     return _table(threshold_text(threshold) if threshold else "", columns)
 
 
-def _of_runs(subject: Subject) -> Iterator[Block]:
+def _of_runs(open_project: OpenProject) -> Iterator[Block]:
     """The runs on the same data as the project's, each scored at its result."""
-    open_project, own = subject.open_project, _table_of(subject.open_project.project.data)
+    own = _table_of(open_project.project.data)
     names = named_runs(open_project)
     runs = [run for run in names if _table_of(run.compiled.project.data) == own]
     if len(runs) < 2:
@@ -162,8 +151,8 @@ def _table_of(data: Data) -> object:
     return data.source, data.columns[: 2 if data.series else None]
 
 
-def _of_tuning(subject: Subject) -> Iterator[Block]:
-    project = subject.open_project.project
+def _of_tuning(open_project: OpenProject) -> Iterator[Block]:
+    project = open_project.project
     if outcome := next(
         (k for k in project.tuning.outcomes if is_alike(k.data, project.data)), None
     ):
@@ -179,8 +168,8 @@ def tuning_table(tuning: Tuning, most: int, threshold: float = USUAL_THRESHOLD) 
     return _table(about, ranks | result_columns(tuning, shown, threshold))
 
 
-def _of_confusion(subject: Subject) -> Iterator[Block]:
-    snapshot = subject.snapshot
+def _of_confusion(open_project: OpenProject) -> Iterator[Block]:
+    snapshot = _snapshot(open_project)
     set = VALIDATION if snapshot.compiled.examples.counts[VALIDATION] else TRAINING
     for index, target in enumerate(
         () if snapshot.architecture.answers_each_position else snapshot.compiled.targets
@@ -206,8 +195,8 @@ def _of_confusion(subject: Subject) -> Iterator[Block]:
         )
 
 
-def _of_test(subject: Subject) -> Iterator[Block]:
-    project, snapshot = subject.open_project.project, subject.snapshot
+def _of_test(open_project: OpenProject) -> Iterator[Block]:
+    project, snapshot = open_project.project, _snapshot(open_project)
     if not project.test_opened:
         if snapshot.compiled.examples.counts[TEST]:
             yield paragraph(tr("It has not been opened."))
@@ -241,7 +230,7 @@ def _described(open_project: OpenProject, settings: Sequence[DescribedSetting]) 
 
 
 # For `tr`: each part's title; and what makes it.
-PARTS: dict[ReportPart, tuple[str, Callable[[Subject], Iterator[Block]]]] = {
+PARTS: dict[ReportPart, tuple[str, Callable[[OpenProject], Iterator[Block]]]] = {
     "data": (tr_noop("Data"), _of_data),
     "network": (tr_noop("Network and training"), _of_network),
     "scores": (tr_noop("Scores"), _of_scores),

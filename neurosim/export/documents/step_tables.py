@@ -5,7 +5,6 @@ from html import escape
 from itertools import chain, count
 from typing import Any
 
-from neurosim.export.documents import blocks
 from neurosim.export.documents.ruled_table import (
     Ruling,
     draw_grids,
@@ -16,8 +15,9 @@ from neurosim.export.documents.ruled_table import (
 )
 from neurosim.export.figures.svg_page import FONTS, GREY, MARGIN, WIDTH, SvgPage, printable
 from neurosim.export.number_tables import starting_grids
+from neurosim.export.paper import blocks
 from neurosim.export.spreadsheets import plain_tables
-from neurosim.export.step_listing import Listing, Progress
+from neurosim.export.step_listing import Progress, StepListing
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
 from neurosim.language.numbers import DUST
@@ -53,12 +53,12 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 
 
 def write_html(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
-    listing = Listing(open_project, lambda _: MOST_HTML_ROWS, progress)
+    listing = StepListing(open_project, lambda _: MOST_HTML_ROWS, progress)
     head = blocks.page_head(listing.title, _STYLE), "</head>\n<body>"
     write_lines(path, chain(head, _html(listing), ["</body>\n</html>"]))
 
 
-def _html(listing: Listing) -> Iterator[str]:
+def _html(listing: StepListing) -> Iterator[str]:
     yield f"<h1>{_text(listing.title)}</h1>\n<p>{_text(listing.preface)}</p>"
     yield f"<p>{_text(listing.layers)}</p>"
     if grids := starting_grids(listing.table):
@@ -83,13 +83,13 @@ def _text(text: str) -> str:
 
 
 def write_csv(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
-    def most_rows(listing: Listing) -> int:
+    def most_rows(listing: StepListing) -> int:
         return min(MOST_CSV_ROWS, MOST_CSV_CELLS // len(_csv_header(listing)))
 
-    plain_tables.write_csv(path, _csv_rows(Listing(open_project, most_rows, progress)))
+    plain_tables.write_csv(path, _csv_rows(StepListing(open_project, most_rows, progress)))
 
 
-def _csv_header(listing: Listing) -> list[str]:
+def _csv_header(listing: StepListing) -> list[str]:
     """Each input and each weight gets a column."""
     names = listing.compiled.encoder.names
     columns = listing.own_columns + listing.weight_columns * (not listing.table.has_row_per_example)
@@ -97,7 +97,7 @@ def _csv_header(listing: Listing) -> list[str]:
     return [tr("Epoch"), *titles, tr("Notes")]
 
 
-def _csv_rows(listing: Listing) -> Iterator[list[Any]]:
+def _csv_rows(listing: StepListing) -> Iterator[list[Any]]:
     """What the other formats have above the table and in its headings goes under Notes."""
     table, compiled = listing.table, listing.compiled
     yield _csv_header(listing)
@@ -143,7 +143,7 @@ def _inputs(table: StepTable, example: int) -> list[Any]:
 
 
 def table_pages(open_project: OpenProject, progress: Progress = None) -> Iterator[str]:
-    listing = Listing(open_project, lambda _: MOST_PRINTED_ROWS, progress)
+    listing = StepListing(open_project, lambda _: MOST_PRINTED_ROWS, progress)
     columns = listing.table.columns
     widths = natural_widths(columns, listing.sample(), 8)
     landscape = sum(widths) > 1.1 * (WIDTH - 2 * MARGIN)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from neurosim.export.documents import blocks
-from neurosim.export.documents.blocks import Block, Sheet, heading, paragraph
 from neurosim.export.homework.forms import AssignmentForm, letter
 from neurosim.export.number_tables import NumberTable
+from neurosim.export.paper import blocks
+from neurosim.export.paper.blocks import Block, Sheet, heading, paragraph
 from neurosim.language import show, tr
 from neurosim.language.user_text import short
 from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, NumberTask, TableTask

@@ -5,9 +5,9 @@ import hashlib
 from collections.abc import Iterator
 from html import escape
 
-from neurosim.export.documents import blocks
-from neurosim.export.documents.blocks import resource, text
 from neurosim.export.homework.forms import AssignmentForm
+from neurosim.export.paper import blocks
+from neurosim.export.paper.blocks import resource, text
 from neurosim.language import tr
 from neurosim.project.files.folders import file_name
 from neurosim.teaching.exercises.blanks import Blank

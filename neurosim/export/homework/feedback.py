@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from neurosim.export.documents.blocks import Block, Typesetter, paragraph, text
 from neurosim.export.homework.forms import AssignmentForm, head_box, letter
+from neurosim.export.paper.blocks import Block, Typesetter, paragraph, text
 from neurosim.export.step_listing import Progress, counted
 from neurosim.language import InputError, show, tr
 from neurosim.project.files.folders import file_names, make_folder
@@ -27,7 +27,7 @@ from neurosim.teaching.notation.markup import inline
 _SIGNS: dict[Finding, str] = {"right": "✓", "carried": "→", "slip": "✗", "blank": "✗"}
 
 
-class Worked(AssignmentForm):
+class WorkedForm(AssignmentForm):
     """The form with the right answers in it."""
 
     def __init__(self, original: Project, work: StudentWork) -> None:
@@ -46,7 +46,7 @@ class Worked(AssignmentForm):
         return f"{'■' if option == question.task.right else '□'} {words}"
 
 
-class Feedback(Worked):
+class FeedbackForm(WorkedForm):
     """It holds nothing of the teacher's notes, which may name other students."""
 
     def __init__(self, register: Register, entry: RegisterRow) -> None:
@@ -191,5 +191,7 @@ def write_feedback(
         raise InputError(tr("Nobody has a mark yet."))
     make_folder(folder)
     for path, entry in (sheets[k] for k in counted(len(sheets), progress)):
-        write_together({path: typeset([Feedback(register, entry).sheet(entry.name, entry.name)])})
+        write_together(
+            {path: typeset([FeedbackForm(register, entry).sheet(entry.name, entry.name)])}
+        )
     return len(sheets)

@@ -8,12 +8,12 @@ from html import escape
 from msgspec.structs import replace
 
 from neurosim.export import number_tables
-from neurosim.export.documents import blocks
-from neurosim.export.documents.blocks import Block, heading, paragraph, text
 from neurosim.export.figures.layer_shapes import network_figure
 from neurosim.export.figures.svg_page import SvgPage
 from neurosim.export.homework.givens import Givens
 from neurosim.export.number_tables import NumberTable, Place
+from neurosim.export.paper import blocks
+from neurosim.export.paper.blocks import Block, heading, paragraph, text
 from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.lab.runs.stages import Position
 from neurosim.language import show, tr

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from neurosim.export.documents.blocks import Sheet, Typesetter
 from neurosim.export.homework.answer_keys import key_sheet
 from neurosim.export.homework.answer_page import AnswerPage
-from neurosim.export.homework.feedback import Worked
+from neurosim.export.homework.feedback import WorkedForm
 from neurosim.export.homework.forms import AssignmentForm
+from neurosim.export.paper.blocks import Sheet, Typesetter
 from neurosim.export.step_listing import Progress, counted, within
 from neurosim.language import InputError, tr
 from neurosim.project.files import project_file
@@ -26,7 +26,7 @@ from neurosim.teaching.homework.preparing import prepared
 from neurosim.teaching.homework.register import scale_of
 
 
-class Wanted(NamedTuple):
+class HandoutOptions(NamedTuple):
     names: Sequence[str] = ()
     # With no names: how many different papers.
     copies: int = 25
@@ -60,7 +60,11 @@ def new_seed() -> int:
 
 
 def hand_out(
-    typeset: Typesetter, original: Project, wanted: Wanted, place: str, progress: Progress = None
+    typeset: Typesetter,
+    original: Project,
+    wanted: HandoutOptions,
+    place: str,
+    progress: Progress = None,
 ) -> tuple[str, Project]:
     """Return where the original was saved, and that original. No file is ever replaced."""
     assignments.handout(original)
@@ -91,7 +95,7 @@ def hand_out(
 
 
 def _write_files(
-    original: Project, wanted: Wanted, works: Sequence[StudentWork], folder: str
+    original: Project, wanted: HandoutOptions, works: Sequence[StudentWork], folder: str
 ) -> None:
     title = file_name(assignments.title_of(original))
     if wanted.projects or (wanted.pages and works):
@@ -116,7 +120,7 @@ def _write_files(
 def _write_papers(
     typeset: Typesetter,
     original: Project,
-    wanted: Wanted,
+    wanted: HandoutOptions,
     works: Sequence[StudentWork],
     stem: str,
     progress: Progress,
@@ -127,7 +131,7 @@ def _write_papers(
     for number in counted(len(works), within(progress, 0, 0.4)):
         forms.append(form := wanted.form(original, works[number]))
         papers.append(wanted.paper_of(form))
-        worked.append(wanted.paper_of(Worked(original, form.work)))
+        worked.append(wanted.paper_of(WorkedForm(original, form.work)))
         if wanted.large:
             make_folder(folder := os.path.join(os.path.dirname(stem), tr("Large print")))
             large = wanted.paper_of(wanted.form(original, form.work, is_large=True))

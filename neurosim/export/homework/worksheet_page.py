@@ -28,7 +28,7 @@ from neurosim.export.figures.diagrams import (
 from neurosim.export.figures.layer_shapes import draw_grids, draw_maps
 from neurosim.export.figures.svg_page import GREY, MARGIN, WIDTH, SvgPage, measure, wrapped
 from neurosim.export.homework.needed_formulas import recipe
-from neurosim.export.step_listing import Listing
+from neurosim.export.step_listing import StepListing
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.run import Run
 from neurosim.language import tr, tr_noop, trn
@@ -61,7 +61,7 @@ def _blanked_cell(column: StepColumn, cell: StepCell) -> StepCell:
 class Worksheet:
     def __init__(self, run: Run, number: int, seed: int, student: str = "") -> None:
         project = run.compiled.project
-        self.listing = Listing(OpenProject(project, run), lambda _: 10**6, None)
+        self.listing = StepListing(OpenProject(project, run), lambda _: 10**6, None)
         self.number, self.seed, self.student = number, seed, student
         self.table, self.compiled, self.formatter = (
             self.listing.table,

@@ -35,7 +35,7 @@ def _rows(compiled: CompiledProject) -> int:
     return compiled.training_count * sum(len(spec.lines) for spec in compiled.architecture.specs)
 
 
-def paths_in(folder: Path) -> list[str]:
+def worksheet_paths(folder: Path) -> list[str]:
     return [os.path.join(folder, f"{name}.pdf") for name in (tr("worksheets"), tr("key"))]
 
 
@@ -65,7 +65,7 @@ def write_worksheets(
     sheets = printer(blanks[k] for k in counted(len(blanks), within(progress, 0.5, 0.25)))
     key = printer(keys[k] for k in counted(len(keys), within(progress, 0.75, 0.25)))
     make_folder(folder)
-    write_together(dict(zip(paths_in(folder), (sheets, key), strict=True)))
+    write_together(dict(zip(worksheet_paths(folder), (sheets, key), strict=True)))
     if project.training.rule == "perceptron" and not effort.epochs:
         return [
             tr("No start tried lets this perceptron learn its examples, so no sheet converges.")

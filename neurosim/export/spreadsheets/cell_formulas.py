@@ -5,7 +5,7 @@ from typing import Any, Literal
 from xlsxwriter.utility import xl_col_to_name
 
 from neurosim.export.one_line_formulas import one_line
-from neurosim.export.step_listing import Listing
+from neurosim.export.step_listing import StepListing
 from neurosim.language import tr
 from neurosim.teaching.explain.general import general_formula, is_steady
 from neurosim.teaching.notation.formulas import PENCIL_DECIMALS, Term, apply
@@ -47,7 +47,7 @@ _SPELLINGS = {
 _GUARDED = _SPELLINGS | {"exp": "EXP(MIN({},700))"}
 
 
-def columns_of(listing: Listing) -> list[StepColumn]:
+def columns_of(listing: StepListing) -> list[StepColumn]:
     """The table's own columns with a number in each, and those that the formulas lean on."""
     compiled, formatter, run = listing.compiled, listing.formatter, listing.run
     trainings = [compiled.project.training, *(change.training for change in run.changes)]
@@ -86,7 +86,7 @@ def columns_of(listing: Listing) -> list[StepColumn]:
 
 
 class WorkbookLayout:
-    def __init__(self, listing: Listing) -> None:
+    def __init__(self, listing: StepListing) -> None:
         self.listing, self.table = listing, listing.table
         self.columns = columns_of(listing)
         self.places = {(column.kind, column.source): k for k, column in enumerate(self.columns)}

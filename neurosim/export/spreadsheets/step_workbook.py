@@ -14,7 +14,7 @@ from neurosim.export.spreadsheets.cell_formulas import (
     columns_of,
     literal,
 )
-from neurosim.export.step_listing import Listing, Progress, counted
+from neurosim.export.step_listing import Progress, StepListing, counted
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, show_count, tr
 from neurosim.project.files.safe_writing import Path
@@ -40,7 +40,7 @@ def write_workbook(open_project: OpenProject, path: Path, progress: Progress = N
                 n=MOST_TERMS,
             )
         )
-    listing = Listing(
+    listing = StepListing(
         open_project, lambda listing: MOST_CELLS // len(columns_of(listing)), progress
     )
     with plain_tables.workbook(path) as book:
@@ -48,7 +48,7 @@ def write_workbook(open_project: OpenProject, path: Path, progress: Progress = N
 
 
 class _Sheet:
-    def __init__(self, listing: Listing, workbook: Any) -> None:
+    def __init__(self, listing: StepListing, workbook: Any) -> None:
         self.listing, self.workbook, self.layout = listing, workbook, WorkbookLayout(listing)
         self.table, self.compiled, self.formatter = (
             listing.table,

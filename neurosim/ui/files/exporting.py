@@ -46,7 +46,7 @@ def fill_exports(menu: QMenu, parent: QWidget, session: Session, stem: str, view
 
 
 def _report(parent: QWidget, session: Session, views: Figures, stem: str) -> None:
-    from neurosim.ui.files.reporting import ReportDialog
+    from neurosim.ui.files.report_dialog import ReportDialog
 
     ReportDialog(parent, session, views, stem).open()
 

@@ -9,8 +9,8 @@ from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter,
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsItem, QGraphicsView, QScrollBar, QWidget
 
-from neurosim.export.documents.blocks import SHARPNESS
 from neurosim.export.figures.svg_page import FONTS
+from neurosim.export.paper.blocks import SHARPNESS
 from neurosim.ui.widgets import fonts, theme
 
 # They would blur the cells of a map, and few PCs have the window's font.

@@ -9,15 +9,15 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from neurosim.export import formats
-from neurosim.export.documents.blocks import Sheet
 from neurosim.export.homework import worksheets
+from neurosim.export.paper.blocks import Sheet
 
 if TYPE_CHECKING:
     from PySide6.QtCore import QRectF, QSizeF
     from PySide6.QtGui import QPainter
     from PySide6.QtSvg import QSvgRenderer
 
-    from neurosim.ui.files.typesetting import Painting
+    from neurosim.ui.files.paper.typesetting import Painting
 
 _DOTS_PER_INCH = 720
 _DATES = re.compile(rb'/(?:Creation|Mod)Date \(D:[^)]*\)|xmp:\w+Date="[^"]*"')
@@ -26,7 +26,7 @@ _DATES = re.compile(rb'/(?:Creation|Mod)Date \(D:[^)]*\)|xmp:\w+Date="[^"]*"')
 def pdf_of(pages: Iterable[str]) -> bytes:
     from PySide6.QtCore import QRectF, QSizeF
 
-    from neurosim.ui.files.typesetting import svg_picture
+    from neurosim.ui.files.paper.typesetting import svg_picture
 
     _application()
     return _printed(
@@ -37,7 +37,7 @@ def pdf_of(pages: Iterable[str]) -> bytes:
 
 
 def typeset(sheets: Iterable[Sheet]) -> bytes:
-    from neurosim.ui.files.typesetting import SIZE, pages_of
+    from neurosim.ui.files.paper.typesetting import SIZE, pages_of
 
     _application()
     return _printed((SIZE, page) for sheet in sheets for page in pages_of(sheet))

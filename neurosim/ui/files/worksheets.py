@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neurosim.export.homework.worksheets import paths_in, usual_epochs
+from neurosim.export.homework.worksheets import usual_epochs, worksheet_paths
 from neurosim.language import read_whole, tr
 from neurosim.project.files import privacy
 from neurosim.ui.files.class_list import ClassList
@@ -66,7 +66,7 @@ class WorksheetDialog(QDialog):
             return
         if not (folder := dialogs.folder(self, tr("Worksheets"))):
             return
-        there = paths_in(folder)
+        there = worksheet_paths(folder)
         question = tr("This folder already has worksheets. Replace them?")
         if any(map(os.path.exists, there)) and not dialogs.confirm(self, question, tr("Replace")):
             return

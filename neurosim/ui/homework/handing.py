@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
 
-from neurosim.export.homework.handouts import Wanted, hand_out, new_seed
+from neurosim.export.homework.handouts import HandoutOptions, hand_out, new_seed
 from neurosim.language import InputError, read_whole, tr
 from neurosim.project.files import privacy
 from neurosim.project.schema.document import Project
@@ -16,7 +16,7 @@ from neurosim.teaching.homework.preparing import prepared
 from neurosim.teaching.lessons import lesson_pages
 from neurosim.ui.files.class_list import ClassList
 from neurosim.ui.files.documents import Documents
-from neurosim.ui.files.paper import Paper
+from neurosim.ui.files.paper.preview import PaperPreview
 from neurosim.ui.files.printing import typeset
 from neurosim.ui.settings.form import labelled
 from neurosim.ui.state.session import Session
@@ -40,7 +40,7 @@ class HandOutDialog(QDialog):
         self._seed = new_seed()
         self.title = factory.described(QLineEdit(assignments.title_of(original)), tr("Title"))
         self.names = ClassList([work.student for work in original.marks.students])
-        self.copies = QLineEdit(str(Wanted().copies))
+        self.copies = QLineEdit(str(HandoutOptions().copies))
         self._copies = labelled(tr("Papers, with no list"), self.copies)
         texts = {
             "projects": tr("A project file, for neurosim"),
@@ -54,7 +54,7 @@ class HandOutDialog(QDialog):
         self._later = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._later.timeout.connect(self.refresh)
         for key, box in self.boxes.items():
-            box.setChecked(getattr(Wanted(), key))
+            box.setChecked(getattr(HandoutOptions(), key))
             box.clicked.connect(lambda: self.refresh())
         for field in (self.title, self.copies, self.names.field):
             field.textChanged.connect(lambda *_: self._later.start())
@@ -70,7 +70,7 @@ class HandOutDialog(QDialog):
         self.apple.setContentsMargins(theme.ui(24), 0, 0, 0)
         boxes = [*self.boxes.values()]
         self.student = factory.described(Choice(self._show_student), tr("Preview"))
-        self.paper = Paper()
+        self.paper = PaperPreview()
         go = factory.button(
             tr("Choose a folder and save…"),
             partial(dialogs.guarded, self, self._write),
@@ -109,7 +109,7 @@ class HandOutDialog(QDialog):
             self.trouble.setText(str(error))
         self.trouble.setVisible(bool(self.trouble.text()))
 
-    def _preview(self, wanted: Wanted) -> None:
+    def _preview(self, wanted: HandoutOptions) -> None:
         """A student's numbers depend only on the names before theirs."""
         students, original = assignments.checked_names(wanted.students), self._original()
         self._shown = min(self._shown, len(students) - 1)
@@ -121,10 +121,12 @@ class HandOutDialog(QDialog):
         self._shown = place
         self.refresh()
 
-    def _wanted(self) -> Wanted:
+    def _wanted(self) -> HandoutOptions:
         ticked = {key: box.isChecked() and box.isEnabled() for key, box in self.boxes.items()}
-        copies = Wanted().copies if self._copies.isHidden() else read_whole(self.copies.text())
-        return Wanted(self.names.names(), copies, seed=self._seed, **ticked)
+        copies = (
+            HandoutOptions().copies if self._copies.isHidden() else read_whole(self.copies.text())
+        )
+        return HandoutOptions(self.names.names(), copies, seed=self._seed, **ticked)
 
     def _original(self) -> Project:
         project, title = self._prepared, self.title.text().strip()

@@ -19,7 +19,7 @@ import neurosim
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.importing import read_data
 from neurosim.data.split import TRAINING
-from neurosim.export.homework.worksheets import paths_in
+from neurosim.export.homework.worksheets import worksheet_paths
 from neurosim.lab.runs.history import LOSS
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.scoring import SetScores, report
@@ -230,7 +230,7 @@ class Trial:
 
     def _print(self) -> None:
         printing.write_worksheets(catalogue.EXAMPLES["and"].project(), 1, 1, None, self._folder)
-        with open(paths_in(self._folder)[0], "rb") as file:
+        with open(worksheet_paths(self._folder)[0], "rb") as file:
             _expect(b"/FontFile" in file.read(), tr("The PDF has no text."))
 
 

@@ -4,14 +4,14 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from neurosim.export.documents.blocks import Sheet
-from neurosim.ui.files.typesetting import SIZE, Painting, pages_of
+from neurosim.export.paper.blocks import Sheet
+from neurosim.ui.files.paper.typesetting import SIZE, Painting, pages_of
 from neurosim.ui.widgets import theme
 
 _GAP = 8
 
 
-class Paper(QWidget):
+class PaperPreview(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.sheet = Sheet(())

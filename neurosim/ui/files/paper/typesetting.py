@@ -18,8 +18,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtSvg import QSvgRenderer
 
-from neurosim.export.documents.blocks import LARGE, SHARPNESS, Block, Sheet
 from neurosim.export.figures import svg_page
+from neurosim.export.paper.blocks import LARGE, SHARPNESS, Block, Sheet
 from neurosim.ui.widgets import fonts
 
 # Qt measures type and borders in whole pixels, so a point is made of several.

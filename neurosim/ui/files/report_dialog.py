@@ -6,13 +6,13 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QMenu, QPlainTextEdit, QWidget
 
 from neurosim.export.documents import report
-from neurosim.export.documents.blocks import Sheet, write_page
+from neurosim.export.paper.blocks import Sheet, write_page
 from neurosim.language import tr
 from neurosim.project.files import privacy
 from neurosim.project.files.safe_writing import write_together
 from neurosim.project.schema.document import ReportForm
 from neurosim.ui.files import figures
-from neurosim.ui.files.paper import Paper
+from neurosim.ui.files.paper.preview import PaperPreview
 from neurosim.ui.files.printing import typeset
 from neurosim.ui.files.titling import title_field
 from neurosim.ui.state.session import Session
@@ -28,7 +28,7 @@ class ReportDialog(QDialog):
         self, parent: QWidget, session: Session, views: figures.Figures, stem: str
     ) -> None:
         session.playback.halt()
-        subject, form = report.Subject(session.open_project), session.project.report
+        subject, form = session.open_project, session.project.report
         parts = waiting.wait_for(
             parent,
             tr("Exporting…"),
@@ -58,7 +58,7 @@ class ReportDialog(QDialog):
             field.textChanged.connect(lambda *_: self._later.start())
         self.views = factory.menu_tool(tr("Views as figures"), self._fill_views, style="")
         self.chosen = factory.label(style="faint")
-        self.paper = Paper()
+        self.paper = PaperPreview()
         go = factory.button(
             tr("Save…"), partial(dialogs.guarded, self, self._write), style="primary"
         )
