@@ -7,7 +7,7 @@ import numpy as np
 from neurosim.data.encoding import Encoder
 from neurosim.data.table import Augmentation
 from neurosim.engine.arithmetic import Array
-from neurosim.engine.batches import Augment
+from neurosim.engine.example_sources import Augment
 from neurosim.engine.seeded_random import RandomStream, SeededRandom
 
 _BELL_BITS = 12

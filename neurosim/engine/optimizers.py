@@ -1,4 +1,4 @@
-"""The update: from a batch's gradient to a change in each weight.
+"""The update: from a batch's gradient g to a change in each weight.
 
 As in `activations.py`, a NumPy call writes its result into its last argument.
 """
@@ -14,126 +14,158 @@ from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import Array, convert
 from neurosim.engine.settings import Training
 
-ADAM_FIRST, ADAM_SECOND = 0.9, 0.999
+# Adam's β₁ and β₂: how much of its running means of g and of g² it keeps at each update.
+ADAM_FIRST = 0.9
+ADAM_SECOND = 0.999
 # Added to a gradient's length before dividing by it, as PyTorch does.
 CLIP_EPSILON = 1e-6
 
 
 class OptimizerState:
-    """An optimizer's settings and its working arrays. Each setting has a value a network."""
+    """An optimizer's settings and working arrays, for one network or for a stack.
+
+    `values` holds the parameters, and then each vector that the optimizer remembers. In a stack,
+    each setting is a column with a value for each network.
+    """
 
     def __init__(
-        self, architecture: Architecture, trainings: Sequence[Training], state: Array
+        self, architecture: Architecture, trainings: Sequence[Training], values: Array
     ) -> None:
-        def setting(values: list[float]) -> Array:
-            column = convert(values, architecture.dtype)
-            return column.reshape(-1, 1) if state.ndim > 2 else column.reshape(())
+        # Settings are held as arrays, because NumPy takes its own numbers faster than Python's.
+        def setting(by_network: list[float]) -> Array:
+            column = convert(by_network, architecture.dtype)
+            is_stack = values.ndim > 2
+            return column.reshape(-1, 1) if is_stack else column.reshape(())
 
-        def shares(kept: list[float]) -> tuple[Array, Array]:
-            return setting(kept), setting([1 - share for share in kept])
+        def old_and_new_shares(decays: list[float]) -> tuple[Array, Array]:
+            return setting(decays), setting([1 - decay for decay in decays])
 
-        self.optimizer = OPTIMIZERS[trainings[0].optimizer]
-        self.downhill = setting([-t.rate for t in trainings])
-        self.momentum = setting([t.momentum for t in trainings])
-        self.decay = shares([t.decay for t in trainings])
-        self.epsilon = setting([epsilon_of(t) for t in trainings])
-        # NumPy takes its own numbers faster than Python's.
-        self.mean_shares, self.square_shares = shares([ADAM_FIRST]), shares([ADAM_SECOND])
-        self.weights, self.memory = state[0], list(state[1:])
-        self.g, self.change, self.spare = np.zeros((3, *state.shape[1:]), state.dtype)
-        self.updates = 0
         self._architecture = architecture
-        l1, l2 = [t.l1 for t in trainings], [t.l2 for t in trainings]
-        self.l1 = setting(l1) * self.penalised if any(l1) else None
-        self.l2 = setting(l2) * self.penalised if any(l2) else None
-        self.plain = all(training.is_plain for training in trainings)
-        clips = [t.clip or np.inf for t in trainings]
-        self._clip = setting(clips) if any(t.clip for t in trainings) else None
+        self._trainings = trainings
+        self.optimizer = OPTIMIZERS[trainings[0].optimizer]
+        self.is_plain = all(training.is_plain for training in trainings)
+        self.updates = 0
+
+        self.weights = values[0]
+        self.memory = list(values[1:])
+        self.gradient, self.change, self.scratch = np.zeros((3, *values.shape[1:]), values.dtype)
+
+        self.negative_rate = setting([-training.rate for training in trainings])
+        self._has_schedule = any(training.has_schedule for training in trainings)
+        self.momentum = setting([training.momentum for training in trainings])
+        self.epsilon = setting([epsilon_of(training) for training in trainings])
+        self.rmsprop_shares = old_and_new_shares([training.decay for training in trainings])
+        self.adam_mean_shares = old_and_new_shares([ADAM_FIRST])
+        self.adam_square_shares = old_and_new_shares([ADAM_SECOND])
+
+        l1 = [training.l1 for training in trainings]
+        l2 = [training.l2 for training in trainings]
+        self._l1 = setting(l1) * self.weight_mask if any(l1) else None
+        self._l2 = setting(l2) * self.weight_mask if any(l2) else None
+
+        self._longest_gradient = None
+        if any(training.clip for training in trainings):
+            self._longest_gradient = setting([training.clip or np.inf for training in trainings])
         # What clipping multiplied the latest gradient by.
-        self.clipped = np.ones(self.downhill.shape)
-        self._scheduled = trainings if any(t.has_schedule for t in trainings) else ()
+        self.clip_factor = np.ones(self.negative_rate.shape)
 
     @cached_property
-    def penalised(self) -> Array:
-        """1 for a weight and 0 for a bias."""
-        ones = np.ones(self._architecture.parameter_count, self.g.dtype)
-        for spec, matrix in zip(
-            self._architecture.specs, self._architecture.matrices(ones), strict=True
-        ):
+    def weight_mask(self) -> Array:
+        """A vector over the parameters, with 1 for a weight and 0 for a bias."""
+        architecture = self._architecture
+        mask = np.ones(architecture.parameter_count, self.gradient.dtype)
+        for spec, matrix in zip(architecture.specs, architecture.matrices(mask), strict=True):
             matrix[spec.bias_row :] = 0
-        return ones
+        return mask
 
-    def schedule(self, epochs: float) -> None:
-        if self._scheduled:
-            self.downhill.reshape(-1)[:] = [-t.rate_at(epochs) for t in self._scheduled]
+    def begin_update(self, number: int, updates_per_epoch: int) -> None:
+        """Note the update's number, counted from 1, and take its rate from any schedule."""
+        self.updates = number
+        if self._has_schedule:
+            epochs = number / updates_per_epoch
+            negative_rates = [-training.rate_at(epochs) for training in self._trainings]
+            self.negative_rate.reshape(-1)[:] = negative_rates
 
-    def gradient(self, total: Array, share: Array, movable: Array | None = None) -> None:
-        """g = the batch's share of its total gradient, clipped, + l1 · sign(w) + l2 · w"""
-        multiply(total, share, self.g)
-        if self._clip is not None:
-            g = self.g if movable is None else self.g * movable
-            length = sqrt(np.vecdot(g, g)).reshape(self._clip.shape)
-            self.clipped = np.minimum(self._clip / (length + CLIP_EPSILON), 1)
-            self.g *= self.clipped
-        if self.l1 is not None:
-            np.sign(self.weights, self.spare)
-            self.spare *= self.l1
-            self.g += self.spare
-        if self.l2 is not None:
-            multiply(self.weights, self.l2, self.spare)
-            self.g += self.spare
-
-
-def sgd(d: OptimizerState) -> None:
-    """change = −rate · g"""
-    multiply(d.g, d.downhill, d.change)
-
-
-def momentum(d: OptimizerState) -> None:
-    """v ← momentum · v − rate · g, and change = v"""
-    (velocity,) = d.memory
-    sgd(d)
-    velocity *= d.momentum
-    velocity += d.change
-    d.change[...] = velocity
+    def compute_gradient(
+        self, gradient_sum: Array, batch_scale: Array, movable: Array | None = None
+    ) -> None:
+        """Set g = clip(batch_scale · gradient_sum) + l1 · sign(w) + l2 · w."""
+        multiply(gradient_sum, batch_scale, self.gradient)
+        if self._longest_gradient is not None:
+            # Weights that cannot move do not count towards the length.
+            counted = self.gradient if movable is None else self.gradient * movable
+            length = sqrt(np.vecdot(counted, counted)).reshape(self._longest_gradient.shape)
+            self.clip_factor = np.minimum(self._longest_gradient / (length + CLIP_EPSILON), 1)
+            self.gradient *= self.clip_factor
+        if self._l1 is not None:
+            np.sign(self.weights, self.scratch)
+            self.scratch *= self._l1
+            self.gradient += self.scratch
+        if self._l2 is not None:
+            multiply(self.weights, self._l2, self.scratch)
+            self.gradient += self.scratch
 
 
-def rmsprop(d: OptimizerState) -> None:
-    """r ← decay · r + (1 − decay) · g², and change = −rate · g / √(r + epsilon)"""
-    (squares,) = d.memory
-    square(d.g, d.spare)
-    _blend(squares, d.spare, d.decay, d.spare)
-    add(squares, d.epsilon, d.spare)
-    sqrt(d.spare, d.spare)
-    sgd(d)
-    d.change /= d.spare
+def sgd(state: OptimizerState) -> None:
+    """Set change = −rate · g."""
+    multiply(state.gradient, state.negative_rate, state.change)
 
 
-def adam(d: OptimizerState) -> None:
-    """Running means of g and g², corrected for having started at 0: −rate · m̂ / (√r̂ + epsilon)"""
-    mean, squares = d.memory
-    _blend(mean, d.g, d.mean_shares, d.spare)
-    square(d.g, d.spare)
-    _blend(squares, d.spare, d.square_shares, d.spare)
-    divide(squares, 1 - ADAM_SECOND**d.updates, d.spare)
-    sqrt(d.spare, d.spare)
-    d.spare += d.epsilon
-    divide(mean, d.spare, d.change)
-    d.change *= d.downhill / (1 - ADAM_FIRST**d.updates)
+def momentum(state: OptimizerState) -> None:
+    """Update the velocity, v ← momentum · v − rate · g, and set change = v."""
+    (velocity,) = state.memory
+    sgd(state)
+    velocity *= state.momentum
+    velocity += state.change
+    state.change[...] = velocity
 
 
-def _blend(mean: Array, new: Array, shares: tuple[Array, Array], out: Array) -> None:
-    """mean ← kept · mean + taken · new. `out` is room to work in."""
-    kept, taken = shares
-    multiply(new, taken, out)
-    mean *= kept
-    mean += out
+def rmsprop(state: OptimizerState) -> None:
+    """Update r ← decay · r + (1 − decay) · g², and set change = −rate · g / √(r + epsilon)."""
+    (mean_square,) = state.memory
+    scratch = state.scratch
+    square(state.gradient, scratch)
+    _update_running_mean(mean_square, scratch, state.rmsprop_shares, scratch)
+    add(mean_square, state.epsilon, scratch)
+    sqrt(scratch, scratch)
+    sgd(state)
+    state.change /= scratch
+
+
+def adam(state: OptimizerState) -> None:
+    """Update the running means m of g and r of g², and set change = −rate · m̂ / (√r̂ + epsilon).
+
+    The means start at 0, so they are corrected: m̂ = m / (1 − β₁ᵗ) and r̂ = r / (1 − β₂ᵗ).
+    """
+    mean, mean_square = state.memory
+    scratch = state.scratch
+    _update_running_mean(mean, state.gradient, state.adam_mean_shares, scratch)
+    square(state.gradient, scratch)
+    _update_running_mean(mean_square, scratch, state.adam_square_shares, scratch)
+    divide(mean_square, 1 - ADAM_SECOND**state.updates, scratch)
+    sqrt(scratch, scratch)
+    scratch += state.epsilon
+    divide(mean, scratch, state.change)
+    state.change *= state.negative_rate / (1 - ADAM_FIRST**state.updates)
+
+
+def _update_running_mean(
+    mean: Array, new: Array, shares: tuple[Array, Array], scratch: Array
+) -> None:
+    """Set mean ← old share · mean + new share · new, overwriting `scratch` on the way."""
+    old_share, new_share = shares
+    multiply(new, new_share, scratch)
+    mean *= old_share
+    mean += scratch
 
 
 class Optimizer(NamedTuple):
-    change: Callable[[OptimizerState], None]
+    """A rule that turns the gradient into a change in each weight."""
+
+    compute_change: Callable[[OptimizerState], None]
     # How many numbers it remembers for each weight.
     memory: int = 0
+    # Its epsilon when the settings give none.
     epsilon: float = 0
 
 
@@ -146,4 +178,5 @@ OPTIMIZERS = {
 
 
 def epsilon_of(training: Training) -> float:
+    """Return the epsilon in force: the one that the settings give, or the optimizer's own."""
     return training.epsilon or OPTIMIZERS[training.optimizer].epsilon

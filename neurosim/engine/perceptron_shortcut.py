@@ -7,30 +7,32 @@ from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import ROUNDING, Array
 from neurosim.engine.batches import BatchLoader
 
-_FARTHEST = 128
+_MOST_EXAMPLES_AHEAD = 128
 
 
 def applies(architecture: Architecture, loader: BatchLoader) -> bool:
-    """To a lone perceptron on floats, which takes one example at a time."""
-    is_lone = len(loader.members) == 1 and loader.size == 1
+    """Return whether this is a lone perceptron on floats, which takes one example at a time."""
     return (
-        is_lone and architecture.heads[0].loss == "perceptron" and architecture.dtype == "float64"
+        len(loader.setups) == 1
+        and loader.batch_size == 1
+        and architecture.heads[0].loss == "perceptron"
+        and architecture.dtype == "float64"
     )
 
 
-def surely_right(
+def count_surely_right(
     architecture: Architecture, parameters: Array, loader: BatchLoader, update: int, most: int
 ) -> int:
-    """How many of the next examples it gets right, and so learns nothing from."""
-    count = min(most, _FARTHEST)
-    inputs, targets = loader.upcoming(update, count)
+    """Return how many examples in a row, from this update on, would change no weight."""
+    count = min(most, _MOST_EXAMPLES_AHEAD)
+    inputs, targets = loader.loaded_examples(update, count)
     (weights,) = architecture.matrices(parameters)
-    no, yes = ACTIVATIONS[architecture.heads[0].activation].levels
+    low, high = ACTIVATIONS[architecture.heads[0].activation].levels
     sums = inputs.dot(weights)
-    doubt = 10 * ROUNDING * abs(inputs).dot(abs(weights)) + (
-        architecture.conventions.dead_zone or 0
-    )
-    right = np.where(sums > 0, yes, no) == targets
-    sure = (right & (abs(sums) > doubt)).all(axis=1)
-    first_unsure = int(sure.argmin())
-    return count if sure[first_unsure] else first_unsure
+    is_right = np.where(sums > 0, high, low) == targets
+    # A sum near 0 might round the other way in the network itself, or lie in the dead zone.
+    dead_zone = architecture.conventions.dead_zone or 0
+    margin = 10 * ROUNDING * abs(inputs).dot(abs(weights)) + dead_zone
+    is_sure = (is_right & (abs(sums) > margin)).all(axis=1)
+    first_unsure = int(is_sure.argmin())
+    return count if is_sure[first_unsure] else first_unsure

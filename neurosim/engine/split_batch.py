@@ -1,6 +1,7 @@
-"""The passes of one batch: by one network, or by two that each take half of it on its own core.
+"""Learning a large batch in two halves, each with its own network on its own core.
 
-Where a batch is split depends on the network alone, and never on the PC, so a run replays alike.
+Whether a batch is split depends on the network alone, and never on the PC, so that a run gives the
+same numbers everywhere.
 """
 
 import os
@@ -15,54 +16,63 @@ from neurosim.engine.arithmetic import Array
 from neurosim.engine.batches import Batch
 from neurosim.engine.network import Network
 
-# Below so many products a batch, handing half of it over costs more than it gains.
-_LEAST_PRODUCTS, _LEAST_PER_CALL = 6_000_000, 1_000_000
+# With less arithmetic than this in a batch, handing half of it over costs more than it gains.
+_LEAST_FLOPS = 6_000_000
+# A sequence's many small calls hold Python's lock, so there each call must also do this much.
+_LEAST_FLOPS_PER_CALL = 1_000_000
 
 
 @cache
-def _second_core() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(1, "half")
+def _second_thread() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(max_workers=1, thread_name_prefix="half")
 
 
 # A forked process inherits the pool but not its thread, so it must start a pool of its own.
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_second_core.cache_clear)
+    os.register_at_fork(after_in_child=_second_thread.cache_clear)
 
 
-def is_split(architecture: Architecture, examples: int) -> bool:
-    """A sequence's many small calls hold Python's lock, so there each call must do more."""
-    least = max(
-        _LEAST_PRODUCTS, _LEAST_PER_CALL * architecture.calls * bool(architecture.sequence_length)
-    )
-    return architecture.has_positions and examples > 1 and architecture.flops * examples >= least
+def should_split(architecture: Architecture, batch_size: int) -> bool:
+    """Return whether batches of this size are learned faster in two halves."""
+    if not architecture.has_positions or batch_size < 2:
+        return False
+    least_flops = _LEAST_FLOPS
+    if architecture.sequence_length:
+        least_flops = max(least_flops, _LEAST_FLOPS_PER_CALL * architecture.calls)
+    return architecture.flops * batch_size >= least_flops
 
 
 class SplitBatch:
+    """Learns a batch as a `Network` does, with two networks that share the same parameters."""
+
     def __init__(
         self,
         architecture: Architecture,
         parameters: Array,
         examples: int,
-        total: Array,
+        gradient: Array,
         dropout: Collection[int],
     ) -> None:
-        self._total, self._other = total, np.zeros_like(total)
+        self._gradient = gradient
+        self._second_gradient = np.zeros_like(gradient)
         self._middle = examples // 2
+        second_size = examples - self._middle
         self.networks = [
-            Network(architecture, parameters, self._middle, total, dropout),
-            Network(architecture, parameters, examples - self._middle, self._other, dropout),
+            Network(architecture, parameters, self._middle, gradient, dropout),
+            Network(architecture, parameters, second_size, self._second_gradient, dropout),
         ]
 
     def learn(self, batch: Batch) -> None:
-        """Both passes. They leave the whole batch's gradient in `total`."""
-        other = _second_core().submit(self._pass, 1, batch, slice(self._middle, None))
-        self._pass(0, batch, slice(self._middle))
-        other.result()
-        self._total += self._other
+        """Run both passes on both halves, and leave the whole batch's sum in `gradient`."""
+        first, second = self.networks
+        second_half = _second_thread().submit(_learn_part, second, batch, slice(self._middle, None))
+        _learn_part(first, batch, slice(self._middle))
+        second_half.result()
+        self._gradient += self._second_gradient
 
-    def _pass(self, half: int, batch: Batch, examples: slice) -> None:
-        keep = {layer: factors[..., examples] for layer, factors in batch.keep.items()}
-        with np.errstate(all="ignore"):
-            self.networks[half].learn(
-                Batch(batch.input[..., examples], batch.target[..., examples], keep)
-            )
+
+def _learn_part(network: Network, batch: Batch, examples: slice) -> None:
+    keep = {layer: factors[..., examples] for layer, factors in batch.keep.items()}
+    # NumPy's handling of errors is set for each thread.
+    with np.errstate(all="ignore"):
+        network.learn(Batch(batch.input[..., examples], batch.target[..., examples], keep))

@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from msgspec.structs import replace
 
-from neurosim.engine.batches import Member
+from neurosim.engine.batches import TrainingSetup
+from neurosim.engine.example_sources import TableSource
 from neurosim.engine.trainer import Trainer
 from tests.projects import convolutions, graphs, networks, run_of, sequences
 
@@ -17,7 +18,8 @@ def test_a_stacked_network_learns_as_it_would_alone(doc):
     compiled = run_of(doc).compiled
     first = compiled.member
     other = replace(first.training, rate=0.005, seed=7, l2=0.02, shuffle=True)
-    members = [first, Member(first.inputs[::-1], first.targets[::-1], other)]
+    table = compiled.training_table
+    members = [first, TrainingSetup(TableSource(table.inputs[::-1], table.targets[::-1]), other)]
     starts = np.array([compiled.start, -compiled.start])
     stack = Trainer(compiled.architecture, members, starts)
     stack.advance(30)

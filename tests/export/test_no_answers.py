@@ -112,7 +112,7 @@ def same_scene(table, other):
     one, two = (
         each.compiled.architecture.matrices(each.run.weights(0))[0] for each in (table, other)
     )
-    inputs = (each.compiled.member.inputs.tolist() for each in (table, other))
+    inputs = (each.compiled.training_table.inputs.tolist() for each in (table, other))
     return one.tolist() == two.tolist() and next(inputs) == next(inputs)
 
 

@@ -210,7 +210,9 @@ class Worksheet:
         compiled = self.compiled
         outputs = range(compiled.architecture.sizes[-1])
         aims = [str(self.formatter.symbol(Quantity("target", unit=unit))) for unit in outputs]
-        values = np.hstack([compiled.member.inputs[:][:, :-1], compiled.member.targets])
+        values = np.hstack(
+            [compiled.training_table.inputs[:][:, :-1], compiled.training_table.targets]
+        )
         lines = [
             [*compiled.encoder.names, *aims],
             *([*map(self.formatter.show, row)] for row in values),
@@ -227,7 +229,7 @@ class Worksheet:
 
     def _draw_plane(self, page: SvgPage, frame: FigureFrame, is_key: bool) -> None:
         compiled, head = self.compiled, self.compiled.architecture.heads[0]
-        points = floats(compiled.member.inputs)[:, :2]
+        points = floats(compiled.training_table.inputs)[:, :2]
         spans = [(min(axis.min(), 0), max(axis.max(), 0)) for axis in points.T]
         around = [(high - low) / 3 or 1 for low, high in spans]
         across, up = (ticks(a - more, b + more) for (a, b), more in zip(spans, around, strict=True))
@@ -236,7 +238,9 @@ class Worksheet:
         if is_key:
             a, b, c = floats(self.listing.run.weights(self.listing.step)).tolist()
             axes.boundary(a, b, c - threshold(head))
-        for point, kind in zip(points, true_classes(head, compiled.member.targets.T), strict=True):
+        for point, kind in zip(
+            points, true_classes(head, compiled.training_table.targets.T), strict=True
+        ):
             draw_mark(page, axes.at(*point), int(kind), 3.2)
         classes = [
             f"{self.formatter.target} = {self.formatter.show(level)}" for level in head.levels or ()

@@ -63,7 +63,7 @@ def _unscaled(e: Evidence) -> Finding:
     largest, troubled = int(sizes.argmax()), e.is_poor or e.diverged
     if sizes[largest] < (10 if troubled else 100) and not (e.is_poor and 0 < sizes.max() < 0.02):
         return None
-    values = floats(e.compiled.member.inputs[:, largest])
+    values = floats(e.compiled.training_table.inputs[:, largest])
     return tr(
         "“{name}” runs from {low} to {high}. Networks learn best from inputs of about −1 to 1.",
         name=e.compiled.encoder.names[largest],

@@ -80,7 +80,7 @@ class Stack:
     @property
     def weights(self) -> Array:
         """A row a network."""
-        return np.atleast_2d(self.trainer.acting)
+        return np.atleast_2d(self.trainer.effective_weights)
 
     def train(self, epochs: int) -> Iterator[float]:
         """Go on until this epoch, in short slices. Yields the seconds that each was guessed at."""

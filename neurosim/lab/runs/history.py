@@ -105,7 +105,7 @@ class Checkpoints:
         self.pinned = tuple(map(self.before, moments))
 
     def thin(self, most_bytes: int) -> None:
-        most = max(most_bytes // (self.states[0].values.nbytes + _OVERHEAD), 2)
+        most = max(most_bytes // (self.states[0].nbytes + _OVERHEAD), 2)
         while len(self.states) > most:
             self.states = self.states[::2]
             self.gap *= 2

@@ -54,4 +54,4 @@ class Replayer:
         """The weights as they act after this many updates, and after any change made then."""
         self.seek(updates, checkpoints)
         self.take_changes()
-        return np.array(self.trainer.acting)
+        return np.array(self.trainer.effective_weights)

@@ -157,13 +157,21 @@ class Run:
                 if updates in (recent, goal):
                     checkpoints.keep_recent(trainer)
                 if updates == epoch_end:
-                    ends.append(end := _End(updates, trainer.acting.copy(), int(trainer.mistakes)))
+                    ends.append(
+                        end := _End(
+                            updates, trainer.effective_weights.copy(), int(trainer.mistakes)
+                        )
+                    )
                     if len(ends) == at_once or self._is_clean(end):
                         self._record(ends)
                         ends = []
             if ends:
                 self._record(ends)
-            if not self.verdict and goal % per_epoch and not self._is_sound(trainer.acting):
+            if (
+                not self.verdict
+                and goal % per_epoch
+                and not self._is_sound(trainer.effective_weights)
+            ):
                 self._stop_before_overflow(goal)
             if not self.verdict:
                 self.step = step
@@ -203,7 +211,7 @@ class Run:
     def _begin(self) -> tuple[int, Curves, Checkpoints]:
         self.reader.take_changes()
         trainer = self.reader.trainer
-        scores, finite, probabilities = self._scorer.score([trainer.acting])
+        scores, finite, probabilities = self._scorer.score([trainer.effective_weights])
         if not finite[0]:
             raise InputError(_too_large())
         if probabilities is not None:

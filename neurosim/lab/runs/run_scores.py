@@ -144,7 +144,7 @@ def replaying_probabilities(run: Run) -> Iterator[None]:
         # Except at the start, the curves' point comes before a change made at that moment.
         if not epoch:
             player.take_changes()
-        probabilities = scorer.score([player.trainer.acting]).probabilities
+        probabilities = scorer.score([player.trainer.effective_weights]).probabilities
         assert probabilities is not None
         run.probabilities.fill_in(epoch, probabilities[0])
         yield

@@ -89,6 +89,7 @@ def _saved(run: Run, shown: int, project: Project, carried: bool = False) -> Sav
     values = np.array([state.values for state in states])
     if values.dtype == object:
         values = np.vectorize(lambda v: "{}/{}".format(*Fraction(v).as_integer_ratio()))(values)
+    source_states = np.array([state.source_state for state in states])
     return SavedRun(
         start.network,
         start.training,
@@ -103,6 +104,7 @@ def _saved(run: Run, shown: int, project: Project, carried: bool = False) -> Sav
         run.name,
         None if start.data == project.data else start.data,
         carried,
+        Numbers(source_states) if source_states.size else None,
     )
 
 
@@ -119,10 +121,15 @@ def _revived(record: SavedRun, project: Project) -> Run:
     try:
         values = _numbers(record.checkpoints.array, compiled.architecture.dtype)
         marks, scores = record.marks.array.astype(float), record.curves.array.astype(float)
+        source_states = np.zeros((len(values), 0))
+        if record.source_states:
+            source_states = record.source_states.array.astype(float)
         moments = [change.update for change in record.changes]
         places = [i for c in record.changes for i in (*c.frozen, *c.cut, *dict(c.weights))]
         sound = (
             values.shape[1:] == checkpoints.states[0].values.shape
+            and source_states.shape == (len(values), len(checkpoints.states[0].source_state))
+            and np.isfinite(source_states).all()
             and marks.shape == (len(values), 2)
             and (abs(marks) < 2**62).all()
             and marks[0, 0] == 0
@@ -141,7 +148,8 @@ def _revived(record: SavedRun, project: Project) -> Run:
     if not sound:
         raise InputError(tr("run: the saved run does not fit its own network and data."))
     checkpoints.states = [
-        TrainerState(int(m[0]), v, int(m[1])) for m, v in zip(marks, values, strict=True)
+        TrainerState(int(updates), values[index], int(mistakes), source_states[index])
+        for index, (updates, mistakes) in enumerate(marks)
     ]
     run = Run(compiled, record.changes, (record.step, Curves(scores), checkpoints))
     run.verdict, run.name = record.verdict, record.name
@@ -164,7 +172,9 @@ def _measure_gaps(run: Run, shown: int) -> None:
         reader.seek(epoch * compiled.per_epoch, run.checkpoints)
         if not epoch:
             reader.take_changes()
-        scores[epoch, :, ACCURACY] = scorer.score([reader.trainer.acting]).scores[0, :, ACCURACY]
+        scores[epoch, :, ACCURACY] = scorer.score([reader.trainer.effective_weights]).scores[
+            0, :, ACCURACY
+        ]
 
 
 def _is_as_exact(compiled: CompiledProject, training: Training) -> bool:

@@ -107,6 +107,7 @@ class Trace:
         """Each example's cells, as the table of data has them."""
         if self.typed:
             return self.typed.values
+        assert self.places is not None, "A generated example has no cells."
         rows = self.compiled.examples.rows[self.places]
         return np.asarray(self.compiled.project.data.rows.values[rows])
 
@@ -166,21 +167,25 @@ def _replay(run: Run, updates: int) -> Trace:
     in_force, start = player.take_changes(), trainer.save()
     player.advance(updates + 1)
     networks, batch, optimizer_state = trainer.networks, trainer.batch, trainer.optimizer_state
-    if optimizer_state.plain:
-        optimizer_state.gradient(trainer.total, trainer.share(batch.target.shape[1]))
-    epoch, first = divmod(compiled.step_at(updates), compiled.training_count)
+    if optimizer_state.is_plain:
+        batch_scale = trainer.batch_scale(batch.target.shape[1])
+        optimizer_state.compute_gradient(trainer.gradient_sum, batch_scale)
+    places = None
+    if not trainer.loader.generates_examples:
+        epoch, first = divmod(compiled.step_at(updates), compiled.training_count)
+        places = trainer.loader.order(epoch)[first : first + compiled.batch]
     movable = trainer.movable
     update = Update(
         updates + 1,
-        trainer.total.copy(),
-        optimizer_state.g.copy(),
+        trainer.gradient_sum.copy(),
+        optimizer_state.gradient.copy(),
         optimizer_state.change.copy(),
-        trainer.acting.copy(),
+        trainer.effective_weights.copy(),
         start.values[1:],
         trainer.values[1:].copy(),
         np.zeros(len(before), bool) if movable is None else movable == 0,
         in_force.training.rate_at((updates + 1) / compiled.per_epoch),
-        float(optimizer_state.clipped),
+        float(optimizer_state.clip_factor),
     )
     return Trace(
         compiled,
@@ -189,7 +194,7 @@ def _replay(run: Run, updates: int) -> Trace:
         frozenset(in_force.cut),
         _copy_layers(networks),
         batch.keep[-1].copy() if -1 in batch.keep else None,
-        trainer.loader.order(epoch)[first : first + compiled.batch],
+        places,
         losses=_losses(networks, batch.target),
         update=update,
         **_aims(networks, batch.target.copy()),

@@ -15,7 +15,8 @@ from neurosim.data.targets import Target, fit_targets
 from neurosim.engine.activations import ACTIVATIONS, JUMPS
 from neurosim.engine.architecture import Architecture, OutputHead
 from neurosim.engine.arithmetic import Array, any_typed, convert
-from neurosim.engine.batches import Member, shuffled
+from neurosim.engine.batches import TrainingSetup, shuffled
+from neurosim.engine.example_sources import Augment, AugmentedSource, ExampleSource, TableSource
 from neurosim.engine.initialisation import draw
 from neurosim.engine.layers import LayerSpec, UnitAddress
 from neurosim.engine.losses import LOG_LOSSES
@@ -31,6 +32,15 @@ FLOAT64_WEIGHTS = 1000
 FLOAT64_SEQUENCES = 64
 # A perceptron up to this size runs on exact fractions.
 EXACT_WEIGHTS, EXACT_ROWS = 40, 200
+
+
+@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
+class _SetupWithTable(TrainingSetup):
+    """Serves the callers that do not yet read `training_table` and `augment`."""
+
+    inputs: Array
+    targets: Array
+    augment: Augment | None
 
 
 class CompiledProject:
@@ -114,14 +124,36 @@ class CompiledProject:
         )
 
     @cached_property
-    def member(self) -> Member:
+    def training_table(self) -> TableSource:
+        """The training rows' inputs and targets, before any augmentation."""
+        count = self.training_count
+        return TableSource(self.inputs[:count], self.target_values[:count])
+
+    @cached_property
+    def augment(self) -> Augment | None:
+        """What alters the training inputs in each epoch, if anything does."""
+        return augmenter(self.encoder)
+
+    @cached_property
+    def source(self) -> ExampleSource:
+        """Where its runs draw their training examples from."""
+        if self.augment:
+            return AugmentedSource(self.training_table, self.augment)
+        return self.training_table
+
+    @cached_property
+    def member(self) -> _SetupWithTable:
         network = self.project.network
         dropout = (network.input_dropout, *(layer.dropout for layer in network.layers[:-1]))
-        inputs, wanted = (
-            self.inputs[: self.training_count],
-            self.target_values[: self.training_count],
+        table = self.training_table
+        return _SetupWithTable(
+            self.source,
+            self.project.training,
+            dropout,
+            inputs=table.inputs,
+            targets=table.targets,
+            augment=self.augment,
         )
-        return Member(inputs, wanted, self.project.training, dropout, augmenter(self.encoder))
 
     @property
     def is_neuron(self) -> bool:

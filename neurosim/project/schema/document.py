@@ -47,6 +47,8 @@ class SavedRun(Record, frozen=True):
     data: Data | None = None
     # It started from the weights of an earlier run, rather than from the project's.
     carried: bool = False
+    # For each checkpoint, the state of the source of examples. Absent if it has none, as a table.
+    source_states: Numbers | None = None
 
 
 class ExperimentResult(Record, frozen=True):

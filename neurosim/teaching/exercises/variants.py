@@ -16,6 +16,8 @@ from msgspec.structs import replace
 
 from neurosim.data.table import Rows
 from neurosim.engine.arithmetic import Array, floats
+from neurosim.engine.batches import TrainingSetup
+from neurosim.engine.example_sources import AugmentedSource, TableSource
 from neurosim.engine.seeded_random import RandomStream, SeededRandom
 from neurosim.engine.trainer import Trainer
 from neurosim.lab.runs.run import Run
@@ -201,12 +203,17 @@ def draw_starts(
 def stack_of(compiled: CompiledProject, starts: Array, orders: Array | None = None) -> Trainer:
     """It learns from all of the starts at once, on floats."""
     member = compiled.member
-    inputs, targets = floats(member.inputs), floats(member.targets)
-    members = (
-        [dataclasses.replace(member, inputs=inputs, targets=targets)] * len(starts)
-        if orders is None
-        else [dataclasses.replace(member, inputs=inputs[o], targets=targets[o]) for o in orders]
-    )
+    inputs = floats(compiled.training_table.inputs)
+    targets = floats(compiled.training_table.targets)
+
+    def setup_on(table: TableSource) -> TrainingSetup:
+        source = AugmentedSource(table, compiled.augment) if compiled.augment else table
+        return dataclasses.replace(member, source=source)
+
+    if orders is None:
+        members = [setup_on(TableSource(inputs, targets))] * len(starts)
+    else:
+        members = [setup_on(TableSource(inputs[order], targets[order])) for order in orders]
     trainer = Trainer(dataclasses.replace(compiled.architecture, dtype="float64"), members, starts)
     trainer.configure([member.training] * len(starts), *compiled.switches)
     return trainer

@@ -35,7 +35,7 @@ def input_value(trace_view: TraceView, q: Quantity) -> Explanation:
             factor=trace_view.formatter.show(trace.input_keep[q.unit, q.example]),
         )
         return Explanation(q, sentence)
-    if trace.update and trace_view.formatter.compiled.member.augment:
+    if trace.update and trace_view.formatter.compiled.augment:
         return Explanation(q, tr("This is the example's value after augmentation has altered it."))
     if q.unit >= encoder.first_word:
         return Explanation(

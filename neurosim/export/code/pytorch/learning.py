@@ -36,7 +36,7 @@ class Learning:
         self.training = self.compiled.project.training
         player = Replayer(self.compiled, ())
         player.take_changes()
-        self.start, movable = player.trainer.acting, player.trainer.movable
+        self.start, movable = player.trainer.effective_weights, player.trainer.movable
         learns = module.parameters(
             np.ones(self.architecture.parameter_count) if movable is None else movable
         )
@@ -162,7 +162,7 @@ class Learning:
 
     @property
     def _is_augmented(self) -> bool:
-        return self.compiled.member.augment is not None
+        return self.compiled.augment is not None
 
     def _update(self) -> Iterator[str]:
         training, losses = (
