@@ -191,7 +191,7 @@ def open_photos(window):
 
 
 def first_weight(snapshot):
-    return [float(snapshot.run.weights(4 * epoch)[0]) - 0.5 for epoch in range(13)]
+    return [float(snapshot.record.weights(4 * epoch)[0]) - 0.5 for epoch in range(13)]
 
 
 def first_layer_gradient_is(test):
@@ -203,7 +203,7 @@ def first_layer_gradient_is(test):
 
 
 def overfits(snapshot):
-    scores = snapshot.run.curves.scores
+    scores = snapshot.record.curves
     return (
         border_length(snapshot) > 250
         and scores[-1, 0, ACCURACY] > 0.98
@@ -341,13 +341,13 @@ def has_four_corners(snapshot):
 
 
 def curves_fall_together(snapshot):
-    (_, first), (training, held) = snapshot.run.curves.scores[[0, -1], :, LOSS]
+    (_, first), (training, held) = snapshot.record.curves[[0, -1], :, LOSS]
     return held < first / 4 and held < 2 * training
 
 
 def track(snapshot):
     """From the valley's lowest point."""
-    return path(snapshot.run, snapshot.position.step, (0, 1))[1] - (4, 1)
+    return path(snapshot.record, snapshot.position.step, (0, 1))[1] - (4, 1)
 
 
 def crossings(snapshot):

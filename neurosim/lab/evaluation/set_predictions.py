@@ -9,7 +9,7 @@ from neurosim.data.split import sample
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import answer, true_classes
 from neurosim.lab.evaluation.predictions import predictions
-from neurosim.lab.runs.run import Run
+from neurosim.lab.runs.run_record import RunRecord
 from neurosim.lab.runs.scoring import predicted_classes
 from neurosim.lab.runs.snapshot import Snapshot
 
@@ -38,7 +38,7 @@ class SetPredictions(NamedTuple):
 def outcomes(snapshot: Snapshot, set: int, target: int, most: int | None = None) -> SetPredictions:
     compiled = snapshot.compiled
     step = compiled.step_at(compiled.updates_at(snapshot.position.step))
-    found = _outcomes(snapshot.run, step, set, target, most or len(compiled.inputs))
+    found = _outcomes(snapshot.record, step, set, target, most or len(compiled.inputs))
     if (threshold := compiled.architecture.heads[0].cutoff) and found.chances is not None:
         # Dragging the threshold takes no new pass through the network.
         predicted = predicted_classes(compiled.architecture, found.chances, threshold)
@@ -47,14 +47,14 @@ def outcomes(snapshot: Snapshot, set: int, target: int, most: int | None = None)
 
 
 @lru_cache(maxsize=3)
-def _outcomes(run: Run, step: int, set: int, index: int, most: int) -> SetPredictions:
-    compiled = run.compiled
+def _outcomes(record: RunRecord, step: int, set: int, index: int, most: int) -> SetPredictions:
+    compiled = record.compiled
     span = compiled.examples.span(set)
     rows = sample(compiled.project.data, compiled.examples.rows[span], most)
     # A slice copies no inputs.
     places = span if len(rows) == span.stop - span.start else compiled.examples.places[rows]
     wanted = compiled.target_values[places]
-    answers = answer(compiled.architecture, run.weights(step), compiled.inputs[places], wanted)
+    answers = answer(compiled.architecture, record.weights(step), compiled.inputs[places], wanted)
     target, outputs, classes = predictions(compiled, answers)[index]
     if classes is None:
         cells = compiled.project.data.rows.values[rows, target.columns[0]]

@@ -11,7 +11,7 @@ from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import Scorer
 from neurosim.engine.network import Network
 from neurosim.lab.runs import time_estimates
-from neurosim.lab.runs.run import Run
+from neurosim.lab.runs.run_record import RunRecord
 from neurosim.lab.runs.trace import Trace
 from neurosim.project.compiling.compiled_project import CompiledProject
 
@@ -92,16 +92,18 @@ def check_gradient(trace: Trace, index: int, nudge: float) -> GradientCheck:
     return GradientCheck(weight, nudge, below, above, landscape.gradient(trace.before)[index])
 
 
-def path(run: Run, step: int, indices: Sequence[int], most: int = 400) -> tuple[Array, Array]:
+def path(
+    record: RunRecord, step: int, indices: Sequence[int], most: int = 400
+) -> tuple[Array, Array]:
     """Steps from the start to this one, and these weights at each: every update, while few."""
-    compiled, updates = run.compiled, run.compiled.updates_at(step)
-    if updates <= most and updates * run.seconds_per_update < 0.05:
+    compiled, updates = record.compiled, record.compiled.updates_at(step)
+    if updates <= most and updates * record.seconds_per_update < 0.05:
         steps = [compiled.step_at(update) for update in range(updates)]
-        values = [run.weights(earlier)[list(indices)] for earlier in steps]
+        values = [record.weights(earlier)[list(indices)] for earlier in steps]
     else:
-        states = run.checkpoints.until(updates - 1).states
+        states = record.checkpoints(updates - 1)
         states = states[:: -(-len(states) // most)]
         steps = [compiled.step_at(state.updates) for state in states]
         values = [state.values[0, list(indices)] for state in states]
-    values.append(run.weights(step)[list(indices)])
+    values.append(record.weights(step)[list(indices)])
     return np.array([*steps, step]), floats(np.array(values)).astype(float)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from neurosim.lab.inspection.text_generation import USUAL_TEMPERATURE, TextGenerator
-from neurosim.lab.runs.run import Run
+from neurosim.lab.runs.run_record import RunId, RunRecord
 from neurosim.lab.runs.snapshot import Snapshot
 
 _LENGTH = {"letters": 38, "words": 9}
@@ -21,35 +21,35 @@ class Sample(NamedTuple):
 
 
 def writer_at(snapshot: Snapshot) -> TextGenerator:
-    return _writer(snapshot.run, snapshot.compiled.updates_at(snapshot.position.step))
+    return _writer(snapshot.record, snapshot.compiled.updates_at(snapshot.position.step))
 
 
 @lru_cache(maxsize=1)
-def _writer(run: Run, updates: int) -> TextGenerator:
-    return TextGenerator(run.compiled, run.weights(run.compiled.step_at(updates)))
+def _writer(record: RunRecord, updates: int) -> TextGenerator:
+    return TextGenerator(record.compiled, record.weights(record.compiled.step_at(updates)))
 
 
 class Samples:
     """Each is written with the same random numbers, from the checkpoint nearest to its stage."""
 
     def __init__(self) -> None:
-        self._written = WeakKeyDictionary[Run, dict[float, Sample]]()
+        self._written = WeakKeyDictionary[RunId, dict[float, Sample]]()
         self._now: tuple[TextGenerator, Sample] | None = None
 
     def until(self, snapshot: Snapshot, with_now: bool) -> list[Sample]:
-        run, compiled = snapshot.run, snapshot.compiled
+        record, compiled = snapshot.record, snapshot.compiled
         written, updates = (
-            self._written.setdefault(run, {}),
+            self._written.setdefault(record.id, {}),
             compiled.updates_at(snapshot.position.step),
         )
         now, samples = updates / compiled.per_epoch, {}
         for stage in (stage for stage in _STAGES if stage <= now):
             if stage not in written:
                 goal = stage * compiled.per_epoch
-                states = (state for state in run.checkpoints.states if state.updates <= updates)
+                states = record.checkpoints(updates)
                 state = min(states, key=lambda state: abs(state.updates - goal))
                 weights = state.values[0].copy()
-                weights[[*run.in_force(compiled.step_at(state.updates)).cut]] = 0
+                weights[[*record.in_force(compiled.step_at(state.updates)).cut]] = 0
                 written[stage] = _sample(
                     TextGenerator(compiled, weights), state.updates / compiled.per_epoch
                 )

@@ -1,4 +1,8 @@
-"""One moment of a run: all that the views show. Each part is computed when first asked for."""
+"""A run at one position: everything that the views show.
+
+Views read a `Snapshot` and never the run, which another thread may be training. Each part is
+computed when it is first asked for, so a view that is hidden costs nothing.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,31 +12,48 @@ import numpy as np
 from neurosim.data.table import Rows
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import Array, floats
+from neurosim.lab.runs import run_scores
 from neurosim.lab.runs.run import Run
-from neurosim.lab.runs.run_scores import Scores, ScoreSource, scores_at
+from neurosim.lab.runs.run_record import AccuracySource, RunRecord
+from neurosim.lab.runs.run_scores import Scores, ScoreSource
 from neurosim.lab.runs.stages import Position, Stage, stages_at
 from neurosim.lab.runs.trace import Trace, prediction_trace, trace_of
 from neurosim.project.compiling.compiled_project import CompiledProject
 
-# An example that is only tried: a row of the table, or cells that the user typed.
+# An example that is tried without being learned: a row of the table, or cells that the user typed.
 Probe = int | Array | Rows
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Between two examples it shows the one just done; in mid-example, the one under way."""
+    """The weights, the scores and the current example's numbers at one position of a run.
+
+    In the middle of an example, the current example is the one under way. Between two examples,
+    it is the one just learned.
+    """
 
     run: Run
     position: Position
     probe: Probe | None = None
-    # It was reached in steps finer than an example, so an example's end is its last stage.
-    fine: bool = False
+    # The user is stepping by less than an example, so at an example's end its last stage is shown.
+    steps_by_stage: bool = False
     threshold: float = 0.5
-    score_source: ScoreSource = scores_at
+    score_source: ScoreSource = run_scores.scores_at
+    accuracy_source: AccuracySource = run_scores.accuracy_curve
+
+    def __post_init__(self) -> None:
+        # The record cannot wait until it is asked for, because training may have gone on by then.
+        _ = self.record
+
+    @cached_property
+    def record(self) -> RunRecord:
+        """The whole run so far, which may reach beyond this position."""
+        return RunRecord.of(self.run, self.score_source, self.accuracy_source)
 
     @cached_property
     def compiled(self) -> CompiledProject:
-        return self.run.compiled.deciding_at(self.threshold)
+        """The project as the run began, deciding at this snapshot's threshold."""
+        return self.record.compiled.deciding_at(self.threshold)
 
     @property
     def architecture(self) -> Architecture:
@@ -40,99 +61,110 @@ class Snapshot:
 
     @property
     def example(self) -> int:
-        """The number, from 0, of the run's example that it is about; −1 before the first."""
-        return self.position.step - (not self.position.stage)
+        """The current example's number in the whole run, from 0. Before the first, it is −1."""
+        step, stage = self.position
+        return step if stage else step - 1
 
     @cached_property
-    def learning(self) -> Trace | None:
-        """That example's batch."""
+    def current_batch(self) -> Trace | None:
+        """The trace of the batch in which the current example is learned."""
         if self.example < 0:
             return None
-        return trace_of(self.run, self.compiled.updates_at(self.example))
+        return self._batch_trace(self.compiled.updates_at(self.example))
+
+    @property
+    def first_batch(self) -> Trace:
+        """The trace of the run's first batch, even if that has not been learned yet."""
+        return self._batch_trace(0)
+
+    @cached_property
+    def latest_update(self) -> Trace | None:
+        """The trace of the last batch that moved the weights."""
+        updates = self.compiled.updates_at(self.position.step)
+        return self._batch_trace(updates - 1) if updates else None
 
     @cached_property
     def trace(self) -> Trace:
-        """What the canvas shows: the example being learned, or a prediction."""
+        """The numbers that the canvas shows: those of the probe, or else of the current batch.
+
+        Before training begins, they are a prediction for the example that will come first.
+        """
         example = self.probe
-        if example is None and self.learning:
-            return self.learning
+        if example is None and self.current_batch:
+            return self.current_batch
         if example is None:
-            example = int(self.run.reader.trainer.loader.order(0)[0])
+            example = int(self.record.example_order(0)[0])
         elif isinstance(example, int):
             example = int(self.compiled.examples.places[example])
         return prediction_trace(self.run, self.position.step, example)
 
     @property
     def column(self) -> int:
-        """The example's column in `trace`."""
-        return (
-            self.example % self.compiled.training_count % self.compiled.batch
-            if self.trace.update
-            else 0
-        )
+        """The column of `trace` that holds the example on show."""
+        return self._place_in_batch if self.trace.update else 0
 
     @property
     def row(self) -> int | None:
-        """Its row in the table of data."""
+        """The row of the data that holds the example on show, or None if it was typed."""
         places = self.trace.places
         return None if places is None else int(self.compiled.examples.rows[places[self.column]])
 
     @property
     def cells(self) -> Array:
+        """The example on show, as a row of the data's own values."""
         return np.asarray(self.trace.cells[self.column])
 
     @cached_property
     def stage(self) -> Stage | None:
-        """The stage that was revealed last, in mid-example."""
-        if self.probe is not None or not (self.position.stage or (self.fine and self.example >= 0)):
+        """The stage that was revealed last, or None unless the user is stepping through stages."""
+        if self.probe is not None or self.example < 0:
             return None
-        return list(stages_at(self.compiled, self.example))[self.position.stage - 1]
+        if not self.position.stage and not self.steps_by_stage:
+            return None
+        stages = list(stages_at(self.compiled, self.example))
+        return stages[self.position.stage - 1] if self.position.stage else stages[-1]
 
     def reached(self, stage: Stage) -> bool:
-        """Whether a stage's numbers are known yet."""
+        """Return whether the numbers of a stage are known yet, for the example on show."""
         if not self.trace.update:
-            return stage.phase == "predict" or (
-                stage.phase == "loss" and self.trace.target is not None
-            )
-        if (
-            self.architecture.sequence_length
-            and not self.position.stage
-            and stage.phase != "update"
-        ):
+            has_loss = self.trace.target is not None
+            return stage.phase == "predict" or (stage.phase == "loss" and has_loss)
+        is_finished = not self.position.stage
+        if is_finished and self.architecture.sequence_length and stage.phase != "update":
             # A long sequence has tens of thousands of stages, which need not be listed for this.
             return True
         stages = stages_at(self.compiled, self.example)
         number = stages.get(stage) or stages.get(stage._replace(part=""))
-        return number is not None and (not self.position.stage or number <= self.position.stage)
+        return number is not None and (is_finished or number <= self.position.stage)
 
     @cached_property
     def weights(self) -> Array:
-        """The weights now. In mid-update, a unit's new weights count only once all have theirs."""
-        return self.run.weights(self.position.step)
-
-    @cached_property
-    def latest_update(self) -> Trace | None:
-        """The last batch that moved the weights."""
-        updates = self.compiled.updates_at(self.position.step)
-        return trace_of(self.run, updates - 1) if updates else None
-
-    @property
-    def scores(self) -> Array:
-        """The scores of the weights now, by set."""
-        return self.scores_at(self.position.step).values
-
-    def scores_at(self, step: int) -> Scores:
-        """Return the scores at any step of the run, with this moment's threshold."""
-        return self.score_source(self.run, step, self.threshold)
+        """The flat weights and biases. During an update they are the old ones, until it ends."""
+        return self.record.weights(self.position.step)
 
     @cached_property
     def matrices(self) -> list[Array]:
+        """Each layer's weights as floats, [input, column], with any biases in the last row."""
         return self.architecture.matrices(floats(self.weights))
 
     @property
     def connections(self) -> list[Array]:
-        """The same without the biases."""
-        return [
-            k[: spec.bias_row]
-            for k, spec in zip(self.matrices, self.architecture.specs, strict=True)
-        ]
+        """Each layer's matrix without its row of biases."""
+        layers = zip(self.matrices, self.architecture.specs, strict=True)
+        return [matrix[: spec.bias_row] for matrix, spec in layers]
+
+    @property
+    def scores(self) -> Array:
+        """The scores of the weights at this position, as [set, score]."""
+        return self.scores_at(self.position.step).values
+
+    def scores_at(self, step: int) -> Scores:
+        """Return the scores at any step of the run, with this snapshot's threshold."""
+        return self.record.scores_at(step, self.threshold)
+
+    @property
+    def _place_in_batch(self) -> int:
+        return self.example % self.compiled.training_count % self.compiled.batch
+
+    def _batch_trace(self, updates: int) -> Trace:
+        return trace_of(self.run, updates)

@@ -36,7 +36,7 @@ def _score(set: int, name: str) -> Callable[[Snapshot, Project], Any]:
 
 
 def _best_loss(snapshot: Snapshot, _: Project) -> Any:
-    if (best := snapshot.run.best_epoch) is None:
+    if (best := snapshot.record.best_epoch) is None:
         return None
     return _taken(snapshot.scores_at(best * snapshot.compiled.training_count), VALIDATION, "loss")
 
@@ -91,7 +91,7 @@ MEASURES = {
     "loss": Measure(tr_noop("loss, training"), _score(TRAINING, "loss")),
     "validation_loss": Measure(tr_noop("loss, validation"), _score(VALIDATION, "loss")),
     "best_loss": Measure(tr_noop("lowest validation loss"), _best_loss),
-    "best_epoch": Measure(tr_noop("best epoch"), lambda m, _: m.run.best_epoch, show_count),
+    "best_epoch": Measure(tr_noop("best epoch"), lambda m, _: m.record.best_epoch, show_count),
     "rmse": Measure(
         tr_noop("typical error (RMSE)"),
         _score(TRAINING, "rmse"),
@@ -104,10 +104,10 @@ MEASURES = {
     ),
     "steps": Measure(tr_noop("examples seen"), lambda m, _: m.position.step, show_count),
     "converged": Measure(
-        tr_noop("the perceptron has stopped (0 or 1)"), lambda m, _: m.run.verdict == "converged"
+        tr_noop("the perceptron has stopped (0 or 1)"), lambda m, _: m.record.verdict == "converged"
     ),
     "stopped_early": Measure(
-        tr_noop("it has stopped early (0 or 1)"), lambda m, _: m.run.verdict == "stopped_early"
+        tr_noop("it has stopped early (0 or 1)"), lambda m, _: m.record.verdict == "stopped_early"
     ),
     "sum": Measure(tr_noop("the output's sum"), _unit("sum")),
     "output": Measure(tr_noop("the output"), _unit("output")),

@@ -42,14 +42,14 @@ class Surface(QWidget):
         self._centre = QPointF(0.5, 0.5)
         self._state: tuple[object, ...] = ()
         self._hover: Quantity | None = None
-        self._position = session.open_project.position
+        self._position = session.snapshot.position
         self._flow = QVariantAnimation(
             self, startValue=0.0, endValue=1.0, duration=motion.MILLISECONDS
         )
         self._flow.valueChanged.connect(lambda _: self.update())
 
     def refresh(self) -> None:
-        session, position = self.session, self.session.open_project.position
+        session, position = self.session, self.session.snapshot.position
         if position != self._position:
             self._flow.stop()
             is_next = 0 <= position.step - self._position.step <= session.snapshot.compiled.batch

@@ -28,7 +28,7 @@ class DiagnosesBar(QWidget):
         self._is_waiting = False
         # The kinds that were closed, and the run that they were closed for.
         self._closed: set[str] = set()
-        self._run = session.open_project.run
+        self._run_id = session.snapshot.record.id
         self.title, self.evidence = factory.label(style="strong"), factory.label(style="faint")
         self.remedy = factory.button("", self._cure)
         self.next = factory.tool("›", self._turn, tr("Show the next diagnosis"))
@@ -52,7 +52,7 @@ class DiagnosesBar(QWidget):
         if (
             session.playback.busy
             and time.perf_counter() < self._due
-            and self._run is session.open_project.run
+            and self._run_id is session.snapshot.record.id
         ):
             return
         if session.is_heavy:
@@ -62,23 +62,23 @@ class DiagnosesBar(QWidget):
 
     def _look(self) -> None:
         session, snapshot = self._session, self._session.snapshot
-        run, step, planned = snapshot.run, snapshot.position.step, session.project.training.epochs
+        run, step, planned = (
+            snapshot.record,
+            snapshot.position.step,
+            session.project.training.epochs,
+        )
         wanted = "diagnoses" not in session.hidden and bool(step or run.verdict)
         limits = session.hidden, session.locked
-        state = run, step, run.verdict, planned, limits, snapshot.threshold, session.playback.busy
+        busy = session.playback.busy
+        state = run.id, step, run.verdict, planned, limits, snapshot.threshold, busy
         if state == self._state and not self._is_waiting:
             return
-        if run is not self._run:
-            self._run, self._closed, self._index = run, set(), 0
+        if run.id is not self._run_id:
+            self._run_id, self._closed, self._index = run.id, set(), 0
         self._state, self._due, self.found = state, time.perf_counter() + _REST_SECONDS, []
         if wanted:
-            from neurosim.lab.diagnoses.diagnosis import diagnose
-
-            found = diagnose(
-                run, step, snapshot.weights, planned, snapshot.threshold, snapshot.score_source
-            )
-            self.found = [each for each in found if each.kind not in self._closed]
-        self._is_waiting = not session.meter.is_idle
+            self.found = [each for each in session.diagnose() if each.kind not in self._closed]
+        self._is_waiting = session.is_measuring
         self._show()
 
     def _show(self) -> None:

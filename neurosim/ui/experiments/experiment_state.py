@@ -12,7 +12,7 @@ from neurosim.lab.experiments.background_job import BackgroundJob, is_alike
 from neurosim.lab.experiments.race import Race
 from neurosim.lab.experiments.trials import SETTINGS, Trials, read_trials, value_text
 from neurosim.lab.experiments.tuning import Tuning
-from neurosim.lab.runs.run import Run
+from neurosim.lab.runs.run_record import RunId
 from neurosim.language import InputError, read_whole, show_list
 from neurosim.project.editing.edits import Edit
 from neurosim.project.schema import document
@@ -171,7 +171,7 @@ class Lab(QObject):
         usual = ["rate=0.01,0.03,0.1", _usual("l2")]
         self.tuning = ExperimentState(session, "tuning", Tuning, usual, folds=5, sample=0)
         # The runs that the comparison leaves out.
-        self.unticked: WeakSet[Run] = WeakSet()
+        self.unticked: WeakSet[RunId] = WeakSet()
 
     @staticmethod
     def of(session: Session) -> "Lab":
@@ -185,7 +185,7 @@ def listed(values: Iterable[str]) -> str:
 
 def restart_with(session: Session, edit: Edit) -> None:
     """Keep the run in hand, and train a new one from its start with this edit."""
-    session.alter(lambda open_project: open_project.restarted(edit), play_on=False)
+    session.restart(edit)
     if session.allows("train"):
         session.playback.play()
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from neurosim.data.split import VALIDATION
 from neurosim.lab.runs.history import LOSS
-from neurosim.lab.runs.run import Run
+from neurosim.lab.runs.run_record import RunRecord
 from neurosim.lab.score_texts import threshold_column
 from neurosim.language import show_count, tr
-from neurosim.teaching.run_description.comparing import differences, named_runs
 from neurosim.ui.experiments.experiment_state import Lab
 from neurosim.ui.plots.training.overlay import MEASURES, score_text
+from neurosim.ui.state import kept_runs
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.source import CellContent, TableSource
@@ -24,17 +24,17 @@ _MOST_LETTERS = 60
 
 class _Runs(TableSource):
     def __init__(self, session: Session) -> None:
-        self._session, names = session, named_runs(session.open_project)
+        self._session, names = session, kept_runs.named_records(session)
         self.runs, unticked = list(names), Lab.of(session).unticked
         epochs = [run.result_step // run.compiled.training_count for run in self.runs]
         threshold = session.project.threshold
-        found = [session.meter.scores(run, run.result_step, threshold) for run in self.runs]
+        found = [run.scores_at(run.result_step, threshold) for run in self.runs]
         scores = np.array([each.values[:, :2] for each in found])
         self.has_estimates = any(each.is_estimate for each in found)
         columns = [
-            ("", ["☐" if run in unticked else "☑" for run in self.runs]),
+            ("", ["☐" if run.id in unticked else "☑" for run in self.runs]),
             (tr("Name"), list(names.values())),
-            *differences(self.runs),
+            *kept_runs.differences(session, self.runs),
             (tr("Epochs"), [_epochs_text(r, e) for r, e in zip(self.runs, epochs, strict=True)]),
         ]
         self._values = {}
@@ -56,7 +56,8 @@ class _Runs(TableSource):
         self.samples = [max(cells, key=len, default="") for cells in self._cells]
 
     def look(self, row: int, column: int) -> CellContent:
-        live, best = self.runs[row] is self._session.open_project.run, (row, column) == self._best
+        live = self.runs[row].id is self._session.snapshot.record.id
+        best = (row, column) == self._best
         text = self._cells[column][row]
         return CellContent(
             text,
@@ -71,8 +72,7 @@ class _Runs(TableSource):
         return self.runs[row].name if column == _NAME else None
 
     def edit(self, row: int, column: int, text: str) -> None:
-        self.runs[row].name = text.strip()[:_MOST_LETTERS]
-        self._session.changed.emit()
+        kept_runs.rename(self._session, self.runs[row].id, text.strip()[:_MOST_LETTERS])
 
     def after(self, row: int, column: int, down: int, across: int) -> None:
         """The run that was named stays selected."""
@@ -80,11 +80,11 @@ class _Runs(TableSource):
     def picked(self, row: int, column: int) -> None:
         if column == _TICK:
             unticked = Lab.of(self._session).unticked
-            unticked ^= {self.runs[row]}
+            unticked ^= {self.runs[row].id}
             self._session.changed.emit()
 
 
-def _epochs_text(run: Run, epochs: int) -> str:
+def _epochs_text(run: RunRecord, epochs: int) -> str:
     return (
         f"{show_count(epochs)} ({tr('diverged')})"
         if run.verdict == "diverged"
@@ -120,20 +120,19 @@ class RunsView(View):
         tools = factory.row(self.compare, self.rename, self.back, self.remove, None, margin=2)
         self.corner = copy_button(self.table, session.say)
         self.setLayout(factory.column(self.table, tools, spacing=0))
-        self._runs: list[Run] = []
+        self._runs: list[RunRecord] = []
         self._shown: object = None
         self.table.selectionModel().currentChanged.connect(self._enable)
 
     @property
-    def selected(self) -> Run | None:
+    def selected(self) -> RunRecord | None:
         row = self.table.currentIndex().row()
         return self._runs[row] if 0 <= row < len(self._runs) else None
 
     def refresh(self) -> None:
         session, unticked = self.session, Lab.of(self.session).unticked
-        runs = [
-            (r, name, r.step, r in unticked) for r, name in named_runs(session.open_project).items()
-        ]
+        names = kept_runs.named_records(session)
+        runs = [(run, name, run.id in unticked) for run, name in names.items()]
         state = runs, session.project.threshold
         if state != self._shown:
             source, index, count = _Runs(session), self.table.currentIndex(), len(self._runs)
@@ -148,7 +147,7 @@ class RunsView(View):
 
     def _enable(self) -> None:
         session, run = self.session, self.selected
-        kept = run in session.open_project.kept
+        kept = run is not None and kept_runs.is_kept(session, run.id)
         self.rename.setEnabled(run is not None)
         self.back.setEnabled(kept and all(map(session.allows, ("edit_layers", "edit_data"))))
         self.remove.setEnabled(kept)
@@ -161,8 +160,8 @@ class RunsView(View):
 
     def _go_back(self) -> None:
         if run := self.selected:
-            self.session.alter(lambda open_project: open_project.returned_to(run), play_on=False)
+            kept_runs.return_to(self.session, run.id)
 
     def _remove(self) -> None:
-        run = self.selected
-        self.session.alter(lambda b: b._replace(kept=tuple(r for r in b.kept if r is not run)))
+        if run := self.selected:
+            kept_runs.remove(self.session, run.id)

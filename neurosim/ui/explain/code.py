@@ -70,7 +70,7 @@ class PyTorchView(View):
 
     def refresh(self) -> None:
         session, code = self.session, self.code
-        if self._written is not (compiled := session.open_project.run.compiled):
+        if self._written is not (compiled := session.snapshot.record.compiled):
             top = code.verticalScrollBar().value()
             self._written, code.lines, self._lit = compiled, [*Module(compiled).lines()], ()
             code.setPlainText("\n".join(line.text for line in code.lines))

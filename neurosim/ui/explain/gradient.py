@@ -4,7 +4,6 @@ import math
 from html import escape
 
 from neurosim.lab.inspection.loss_landscape import check_gradient
-from neurosim.lab.runs.trace import trace_of
 from neurosim.language import InputError, read_number, show, show_full, tr, trn
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
@@ -38,7 +37,7 @@ class GradientView(View):
         self.weight.refresh()
         self.nudge.present(show_full(self._nudge))
         # Before any step it is the first batch; afterwards, the one on screen.
-        trace = snapshot.trace if snapshot.trace.target is not None else trace_of(snapshot.run, 0)
+        trace = snapshot.trace if snapshot.trace.target is not None else snapshot.first_batch
         q = session.chosen_weight()
         sign = formatter.sign(q)
         check = check_gradient(trace, session.chosen[0], sign * self._nudge)

@@ -10,8 +10,9 @@ from neurosim.language import tr
 from neurosim.project.schema.lesson import Page
 from neurosim.teaching.lessons.lesson_pages import pages_of, scene_page, worded
 from neurosim.teaching.lessons.measures import filled
-from neurosim.teaching.lessons.questions import questions, shown
+from neurosim.teaching.lessons.questions import questions
 from neurosim.teaching.notation.markup import as_html
+from neurosim.teaching.step_table import StepTable
 from neurosim.ui.lessons.picture import PictureBox
 from neurosim.ui.lessons.sliders import Sliders
 from neurosim.ui.lessons.task_boxes import BOXES, TaskBox
@@ -172,7 +173,10 @@ class LessonView(View):
         lesson, own = project.lesson, [q for q in lesson_runner.questions if q.task.is_sums]
         if not (lesson and lesson.homework and lesson.formulas and own):
             return []
-        scene = shown(own[0].table.run, own[0].first)
+
+        def scene() -> tuple[StepTable, int]:
+            return own[0].table, own[0].first
+
         pages = pages_of(lesson, scene_page(lesson, own[0].page) or 0)
         asking = [q for page in pages for q in questions(lesson, page, scene) if q.task.is_sums]
         lines = factory.label("\n".join(Givens(asking).formulas()))

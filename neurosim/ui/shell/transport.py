@@ -70,7 +70,7 @@ class Transport(View):
         )
         self.timeline.valueChanged.connect(
             lambda notch: playback.go_to(
-                Position(min(notch * self._notch, session.open_project.run.step))
+                Position(min(notch * self._notch, session.snapshot.record.step))
             )
         )
         self.place = factory.tool(
@@ -96,11 +96,8 @@ class Transport(View):
 
     def refresh(self) -> None:
         session = self.session
-        run, position, view = (
-            session.open_project.run,
-            session.open_project.position,
-            session.project.view,
-        )
+        run, position = session.snapshot.record, session.snapshot.position
+        view = session.project.view
         busy, count = session.playback.busy, run.compiled.training_count
         if self._state != (state := (busy, view, session.locked, session.hidden)):
             self._state = state
@@ -125,9 +122,7 @@ class Transport(View):
             self.timeline.setValue(-(-position.step // self._notch))
         epoch, seen = divmod(session.snapshot.example, count)
         if epoch < 0:
-            text = (
-                tr("Start, from kept weights") if session.open_project.is_carried else tr("Start")
-            )
+            text = tr("Start, from kept weights") if session.has_carried_weights else tr("Start")
         elif (seen + 1 == count and not position.stage and not run.compiled.is_pencil_sized) or (
             session.playback.racing and run.seconds_per_update * run.compiled.per_epoch < 0.1
         ):
@@ -145,12 +140,12 @@ class Transport(View):
         session = self.session
 
         def go(text: str) -> None:
-            epoch, run = read_whole(text), session.open_project.run
+            epoch, run = read_whole(text), session.snapshot.record
             if not 0 <= epoch <= run.epochs:
                 raise InputError(tr("This run has epochs from 0 to {n}.", n=show_count(run.epochs)))
             session.playback.go_to(Position(epoch * run.compiled.training_count))
 
-        now = session.open_project.position.step // session.open_project.run.compiled.training_count
+        now = session.snapshot.position.step // session.snapshot.record.compiled.training_count
         Editor(self, str(now), go, self.place).open(self.place.geometry())
 
 

@@ -1,10 +1,11 @@
 """The one state that every view mirrors: the bench, the moment on screen, and undo."""
 
+import dataclasses
 import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, Signal
@@ -22,12 +23,17 @@ from neurosim.teaching.lessons import scene_editing
 from neurosim.teaching.lessons.kept_answers import with_lasting
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
+from neurosim.teaching.run_description.changes import describe_changes
+from neurosim.teaching.step_table import StepTable
 from neurosim.ui.state import unsaved
 from neurosim.ui.state.lesson_runner import LessonRunner
 from neurosim.ui.state.playback import Arrival, Playback
 from neurosim.ui.state.score_meter import ScoreMeter
 from neurosim.ui.state.unsaved import Fingerprint, NewData, ReadyMade
 from neurosim.ui.state.viewpoint import Viewpoint
+
+if TYPE_CHECKING:
+    from neurosim.lab.diagnoses.diagnosis import Diagnosis
 
 MOST_UNDO = 100
 _MOST_READY_MADE = 40
@@ -71,6 +77,8 @@ class Session(QObject):
 
     def __init__(self, open_project: OpenProject) -> None:
         super().__init__()
+        # This is the first slot, so that it runs before any view reads the snapshot.
+        self.changed.connect(self._catch_up)
         self.playback = Playback(self, self)
         self.playback.changed.connect(self.changed)
         self.meter = ScoreMeter(self.playback, self)
@@ -103,6 +111,39 @@ class Session(QObject):
     def is_heavy(self) -> bool:
         """The network is so large that replaying one batch takes a good part of a frame."""
         return self.open_project.run.seconds_per_update > 5e-4
+
+    @property
+    def is_measuring(self) -> bool:
+        """Whether some score that a view has asked for is still an estimate."""
+        return not self.meter.is_idle
+
+    @property
+    def has_carried_weights(self) -> bool:
+        """Whether the run started from an earlier run's weights, and not from the project's."""
+        return self.open_project.is_carried
+
+    def describe_changes(self) -> list[str]:
+        """Return a line of text for each change that was made during the run."""
+        return describe_changes(self.open_project.run, self.formatter)
+
+    def diagnose(self) -> list["Diagnosis"]:
+        """Return what is going wrong with the run, at the position on screen."""
+        # The window opens sooner without this import.
+        from neurosim.lab.diagnoses.diagnosis import diagnose
+
+        snapshot = self.snapshot
+        return diagnose(
+            self.open_project.run,
+            snapshot.position.step,
+            snapshot.weights,
+            planned=self.project.training.epochs,
+            threshold=snapshot.threshold,
+            source=self.meter.scores,
+        )
+
+    def make_step_table(self) -> StepTable:
+        """Return a table of all the run's steps. Unlike the snapshot, it hides no answer."""
+        return StepTable(self.open_project.run, self.project.notation)
 
     @property
     def is_unsaved(self) -> bool:
@@ -254,6 +295,14 @@ class Session(QObject):
         finally:
             self._next_probe = None
 
+    def start_from_weights(self, values: dict[int, float]) -> None:
+        """Begin a new run from the weights on screen, with those at these indices replaced."""
+        self.alter(lambda open_project: open_project.started_at(values))
+
+    def restart(self, edit: edits.Edit) -> None:
+        """Keep the live run, and begin a new one from the start with this edit."""
+        self.alter(lambda open_project: open_project.restarted(edit), play_on=False)
+
     def reset(self) -> None:
         self.playback.halt()
         open_project = self.open_project
@@ -311,8 +360,20 @@ class Session(QObject):
             )
 
     def _snapshot(self, probe: Probe | None, fine: bool = False) -> Snapshot:
-        run, position = self.open_project.run, self.open_project.position
-        return Snapshot(run, position, probe, fine, self.project.threshold, self.meter.scores)
+        return Snapshot(
+            self.open_project.run,
+            self.open_project.position,
+            probe,
+            steps_by_stage=fine,
+            threshold=self.project.threshold,
+            score_source=self.meter.scores,
+            accuracy_source=self.meter.accuracy_curve,
+        )
+
+    def _catch_up(self) -> None:
+        """Take the snapshot again if the run has gone on since, or has been renamed."""
+        if not self.snapshot.record.is_up_to_date:
+            self.snapshot = dataclasses.replace(self.snapshot)
 
     def _tried(self, arrival: Arrival) -> Probe | None:
         """After training, the canvas shows the network as it is now, trying the last example."""
@@ -419,7 +480,9 @@ class Session(QObject):
 
     def _show(self, open_project: OpenProject) -> None:
         old, new = self.snapshot.compiled, open_project.run.compiled
-        if open_project.run is not self.open_project.run:
+        is_other_run = open_project.run is not self.open_project.run
+        has_moved = is_other_run or open_project.position != self.snapshot.position
+        if is_other_run:
             self.open_project.run.put_aside()
             self.meter.forget()
         probe = self.snapshot.probe if self._next_probe is None else self._next_probe
@@ -429,10 +492,7 @@ class Session(QObject):
         if self.project.page != open_project.project.page:
             self.scene_changed.emit()
         self.open_project = open_project
-        if probe is None and (self.snapshot.position, self.snapshot.run) != (
-            open_project.position,
-            open_project.run,
-        ):
+        if probe is None and has_moved:
             probe = self._tried("jumped")
         self.snapshot = self._snapshot(probe)
         self._step_when_shown = open_project.run.step

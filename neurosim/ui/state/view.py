@@ -53,7 +53,7 @@ class View(QWidget, theme.Scaled):
         session = self.session
         if not self.isVisible():
             return
-        same = self._compiled is session.open_project.run.compiled
+        same = self._compiled is session.snapshot.record.compiled
         if same and session.playback.racing and time.perf_counter() < self._due:
             return
         is_drawing = isinstance(session.snapshot.probe, np.ndarray)
@@ -69,7 +69,7 @@ class View(QWidget, theme.Scaled):
     def _refresh_now(self) -> None:
         self._later.stop()
         if self.isVisible():
-            began, self._compiled = time.perf_counter(), self.session.open_project.run.compiled
+            began, self._compiled = time.perf_counter(), self.session.snapshot.record.compiled
             self.refresh()
             session = self.session
             is_hurried = session.project.view.pace == "flat_out" and not session.is_heavy

@@ -28,12 +28,13 @@ class StepsSource(TableSource):
         self.samples = [self._sample(column) for column in table.columns]
         kinds = [column.kind for column in table.columns]
         self.pinned = [kinds.index(kind) for kind in ("step", "unit") if kind in kinds]
-        self._verdict = table.run.verdict
+        self.run_id = session.snapshot.record.id
+        self._verdict = session.snapshot.record.verdict
         self._looks: dict[tuple[int, int], CellContent] = {}
 
     def update(self) -> None:
         """It ends with the epoch under way, whose rows wait as question marks."""
-        run, count = self.table.run, self.table.compiled.training_count
+        run, count = self.session.snapshot.record, self.table.compiled.training_count
         self._looks.clear()
         end = (
             run.step
@@ -195,7 +196,7 @@ class StepsSource(TableSource):
             return
         quantity = self._row(row).cells[column].quantity
         if example != snapshot.example or snapshot.probe is not None:
-            if example > self.table.run.step:
+            if example > snapshot.record.step:
                 return
             session.playback.go_to(Position(example + 1), "picked")
         if session.snapshot.example == example:
@@ -206,7 +207,7 @@ class StepsSource(TableSource):
         if example == snapshot.position.step and snapshot.stage and cell.quantity:
             return snapshot.reached(self.table.formatter.stage(cell.quantity))
         return example < (
-            snapshot.position.step if self.session.lesson_runner.waiting else self.table.run.step
+            snapshot.position.step if self.session.lesson_runner.waiting else snapshot.record.step
         )
 
     def _sample(self, column: StepColumn) -> str:
@@ -281,16 +282,13 @@ class StepsView(View):
             # Each row would have to be replayed, and none could be read.
             self.table.present(TableSource())
             return
-        run, notation, snapshot = (
-            session.open_project.run,
-            session.project.notation,
-            session.snapshot,
-        )
-        if not source or (source.table.run, source.table.formatter.notation) != (run, notation):
-            source = self._source = StepsSource(session, StepTable(run, notation))
+        snapshot, notation = session.snapshot, session.project.notation
+        run_id = snapshot.record.id
+        if not source or (source.run_id, source.table.formatter.notation) != (run_id, notation):
+            source = self._source = StepsSource(session, session.make_step_table())
         source.update()
         self.table.present(source)
-        if self._followed != (followed := (run, snapshot.position, session.focus)):
+        if self._followed != (followed := (run_id, snapshot.position, session.focus)):
             self._followed = followed
             self._follow(source.table)
         lesson_runner = session.lesson_runner

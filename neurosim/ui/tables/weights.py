@@ -57,7 +57,7 @@ class WeightsSource(TableSource):
         self._pending = bool(snapshot.position.stage) and kind != "weight"
         flat = snapshot.weights if kind == "weight" else None
         if flat is None and (
-            trace := snapshot.learning if self._pending else snapshot.latest_update
+            trace := snapshot.current_batch if self._pending else snapshot.latest_update
         ):
             assert trace.update
             flat = trace.update.g if kind == "gradient" else trace.update.change

@@ -12,12 +12,11 @@ from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation.baseline_scores import Baseline, baselines
 from neurosim.lab.runs.history import ACCURACY, HEADS, LOSS, MISTAKES
-from neurosim.lab.runs.run_scores import Scores, estimated_scores, uses_threshold
+from neurosim.lab.runs.run_scores import Scores, uses_threshold
 from neurosim.lab.runs.scoring import is_sampled, sample_sizes
 from neurosim.lab.runs.stages import Position
 from neurosim.lab.score_texts import marked, threshold_text
 from neurosim.language import show, show_count, show_percent, tr, trn
-from neurosim.teaching.run_description.changes import describe_changes
 from neurosim.teaching.vocabulary import SET_NAMES
 from neurosim.ui.plots.parts.legend import Key
 from neurosim.ui.plots.parts.plot_view import PlotView, tame
@@ -71,27 +70,25 @@ class EpochsView(PlotView):
         self._marked: object = None
 
     def frame_epochs(self, up: tuple[float, float], name: str) -> list[Key]:
-        run, step = self.session.open_project.run, self.session.open_project.position.step
-        count = run.compiled.training_count
-        end = epochs_shown(-(-run.step // count), self.session.project.training.epochs)
+        record, step = self.session.snapshot.record, self.session.snapshot.position.step
+        count = record.compiled.training_count
+        end = epochs_shown(-(-record.step // count), self.session.project.training.epochs)
         self.frame((-0.015 * end, 1.015 * end), up, tr("epoch"), name)
-        self.now.setVisible(step > 0 and (step < run.step or not self.session.playback.racing))
+        self.now.setVisible(step > 0 and (step < record.step or not self.session.playback.racing))
         self.now.setPos(step / count)
-        if self._marked != (run, up):
-            self._marked = run, up
-            places = [run.compiled.step_at(change.update) / count for change in run.changes]
+        if self._marked != (record.id, up):
+            self._marked = record.id, up
+            places = [record.compiled.step_at(change.update) / count for change in record.changes]
             top = float(tame(up[1] - 0.04 * (up[1] - up[0])))
-            self.changes.setData(
-                places, [top] * len(places), data=describe_changes(run, self.session.formatter)
-            )
-        return [Key(tr("a change"), theme.colours.back, "t")] if run.changes else []
+            self.changes.setData(places, [top] * len(places), data=self.session.describe_changes())
+        return [Key(tr("a change"), theme.colours.back, "t")] if record.changes else []
 
     def scores_now(self) -> Scores:
         """Return the scores of the weights on screen. While training races, the curves' will do."""
         snapshot = self.session.snapshot
         if not self.session.playback.racing:
             return snapshot.scores_at(snapshot.position.step)
-        scores = estimated_scores(snapshot.run, snapshot.position.step, snapshot.threshold)
+        scores = snapshot.record.estimated_scores_at(snapshot.position.step, snapshot.threshold)
         return scores._replace(is_estimate=is_sampled(snapshot.compiled))
 
     def threshold_keys(self) -> list[Key]:
@@ -109,10 +106,10 @@ class EpochsView(PlotView):
         return keys
 
     def clicked(self, x: float, y: float) -> None:
-        run = self.session.open_project.run
+        record = self.session.snapshot.record
         if self.session.allows("step"):
             self.session.playback.go_to(
-                Position(min(max(round(x), 0) * run.compiled.training_count, run.step))
+                Position(min(max(round(x), 0) * record.compiled.training_count, record.step))
             )
 
 
@@ -130,9 +127,9 @@ class ScoresView(EpochsView):
 
     def show_scores(self, epochs: Array, values: Array, texts: list[str]) -> list[Key]:
         """`values` has a row for each of `epochs`, and a column a set. Returns the legend."""
-        run, keys = self.session.open_project.run, []
+        record, keys = self.session.snapshot.record, []
         for set, line in enumerate(self.lines):
-            line.setVisible(present := run.compiled.examples.counts[set] > 0)
+            line.setVisible(present := record.compiled.examples.counts[set] > 0)
             if present:
                 places, heights = thinned(values[:, set])
                 line.setData(epochs[places], heights)
@@ -143,7 +140,7 @@ class ScoresView(EpochsView):
         self.start.setVisible(len(values) == 1)
         if len(values) == 1:
             self.start.setData(epochs, values[:, TRAINING])
-        best = None if self.session.playback.racing or len(values) < 3 else run.best_epoch
+        best = None if self.session.playback.racing or len(values) < 3 else record.best_epoch
         self.best.setVisible(bool(best))
         if best:
             self.best.setData([best], [np.interp(best, epochs, values[:, VALIDATION])])
@@ -166,7 +163,7 @@ class LossView(ScoresView):
 
     def refresh(self) -> None:
         snapshot, formatter = self.session.snapshot, self.session.formatter
-        compiled, scores = snapshot.compiled, snapshot.run.curves.scores
+        compiled, scores = snapshot.compiled, snapshot.record.curves
         names = {LOSS: tr("all targets")} | {
             HEADS + i: t.name for i, t in enumerate(compiled.targets)
         }
@@ -237,15 +234,15 @@ class LossView(ScoresView):
 
     def _show_rate(self, up: tuple[float, float]) -> list[Key]:
         """A schedule, on a scale of its own: the lowest third of the plot."""
-        run, step = self.session.open_project.run, self.session.open_project.position.step
+        record, step = self.session.snapshot.record, self.session.snapshot.position.step
         epochs, count = (
             np.linspace(0, self.area.viewRange()[0][1] / 1.015, 120),
-            run.compiled.training_count,
+            record.compiled.training_count,
         )
         trainings = (
-            [run.in_force(int(epoch * count)).training for epoch in epochs]
-            if run.changes
-            else [run.training] * len(epochs)
+            [record.in_force(int(epoch * count)).training for epoch in epochs]
+            if record.changes
+            else [record.training] * len(epochs)
         )
         self.rate.setVisible(is_shown := any(training.has_schedule for training in trainings))
         if not is_shown:
@@ -254,8 +251,8 @@ class LossView(ScoresView):
         self.rate.setData(
             epochs, tame(up[0] + (up[1] - up[0]) * (0.02 + 0.3 * rates / (rates.max() or 1)))
         )
-        now = run.in_force(step).training.rate_at(
-            (run.compiled.updates_at(step) + 1) / run.compiled.per_epoch
+        now = record.in_force(step).training.rate_at(
+            (record.compiled.updates_at(step) + 1) / record.compiled.per_epoch
         )
         return [
             Key(
@@ -278,7 +275,7 @@ class AccuracyView(ScoresView):
             "…" if np.isnan(share) else marked(show_percent(share), now.is_estimate)
             for share in now.values[:, ACCURACY]
         ]
-        epochs, accuracies = self.session.meter.accuracy_curve(snapshot.run, snapshot.threshold)
+        epochs, accuracies = snapshot.record.accuracy_curve(snapshot.threshold)
         keys = self.show_scores(epochs, 100 * accuracies, texts)
         self.legend.present(keys + self.frame_epochs((-3, 105), tr("right (%)")))
 
@@ -296,10 +293,10 @@ class ErrorsView(EpochsView):
         snapshot = self.session.snapshot
         compiled = snapshot.compiled
         if compiled.has_step_rule:
-            errors = snapshot.run.curves.scores[1:, TRAINING, MISTAKES]
+            errors = snapshot.record.curves[1:, TRAINING, MISTAKES]
             epochs, notes = np.arange(1, len(errors) + 1), []
         else:
-            epochs, accuracies = self.session.meter.accuracy_curve(snapshot.run, snapshot.threshold)
+            epochs, accuracies = snapshot.record.accuracy_curve(snapshot.threshold)
             errors = np.round((1 - accuracies[epochs > 0, TRAINING]) * compiled.training_count)
             epochs, notes = epochs[epochs > 0], self.threshold_keys() + self.sample_keys([TRAINING])
         places, values = thinned(errors)
@@ -316,7 +313,7 @@ class ErrorsView(EpochsView):
         if not epoch:
             return tr("Each epoch gets a point when it ends.")
         if snapshot.compiled.has_step_rule:
-            count, is_estimate = int(snapshot.run.curves.scores[epoch, TRAINING, MISTAKES]), False
+            count, is_estimate = int(snapshot.record.curves[epoch, TRAINING, MISTAKES]), False
         else:
             now = self.scores_now()
             if np.isnan(accuracy := now.values[TRAINING, ACCURACY]):

@@ -9,13 +9,14 @@ import numpy as np
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.lab.input_plane import padded
 from neurosim.lab.inspection.loss_landscape import Landscape, path
-from neurosim.lab.runs.run import Run
+from neurosim.lab.runs.run_record import RunRecord
 from neurosim.language import show, show_count, tr
 from neurosim.project.compiling.compiled_project import switches_of
 from neurosim.project.editing import edits
 from neurosim.teaching.vocabulary import OPTIMIZER_NAMES
 from neurosim.ui.plots.parts.legend import Key
 from neurosim.ui.plots.parts.plot_view import Picture, PlotView, tame
+from neurosim.ui.state import kept_runs
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.weight_choice import WeightChoice
 from neurosim.ui.widgets import factory, shading, theme
@@ -23,16 +24,17 @@ from neurosim.ui.widgets import factory, shading, theme
 _MOST_FROZEN = 500
 
 
-def _track(run: Run, step: int, indices: tuple[int, ...]) -> Array:
+def _track(record: RunRecord, step: int, indices: tuple[int, ...]) -> Array:
     """Once it has flown very far, the first leaps are the ones that show why."""
-    track = path(run, step, indices)[1]
+    track = path(record, step, indices)[1]
     is_near = abs(track).max(axis=1) < 1e3 * (abs(track[0]).max() + 1)
     return track[: max(int(np.cumprod(is_near).sum()), 1)]
 
 
-def _run_name(run: Run) -> str:
+def _run_name(record: RunRecord) -> str:
     return (
-        run.name or f"{tr(OPTIMIZER_NAMES[run.training.optimizer])} @ {show(run.training.rate, 6)}"
+        record.name
+        or f"{tr(OPTIMIZER_NAMES[record.training.optimizer])} @ {show(record.training.rate, 6)}"
     )
 
 
@@ -89,7 +91,7 @@ class DescentView(PlotView):
         landscape = Landscape.of_training(
             snapshot.compiled, points, session.formatter.has_handout_symbols
         )
-        track = _track(snapshot.run, snapshot.position.step, self.indices) * self.signs
+        track = _track(snapshot.record, snapshot.position.step, self.indices) * self.signs
         key, spans = (snapshot.compiled, self.indices, session.project.notation), self._spans[1]
         inside = key == self._spans[0] and all(
             low < v.min() and v.max() < high for v, (low, high) in zip(track.T, spans, strict=True)
@@ -121,7 +123,7 @@ class DescentView(PlotView):
             digits = [2 - math.floor(math.log10(high - low)) for low, high in self._spans[1]]
             places = zip(self.indices, (x, y), digits, self.signs.tolist(), strict=False)
             values = {index: round(value * sign, d - 1) + 0.0 for index, value, d, sign in places}
-            self.session.alter(lambda open_project: open_project.started_at(values))
+            self.session.start_from_weights(values)
 
     def _span(self, landscape: Landscape, axis: int, values: Array) -> tuple[float, float]:
         tried = values[-1] + np.linspace(-3, 3, 25)
@@ -163,7 +165,7 @@ class CostView(DescentView):
         keys = []
         self.other.setVisible(snapshot.compiled.has_step_rule)
         if snapshot.compiled.has_step_rule:
-            own = snapshot.run.training.rule
+            own = snapshot.record.training.rule
             (rule,) = {"perceptron", "adaline"} - {own}
             other = Landscape.of_training(
                 snapshot.compiled, points, formatter.has_handout_symbols, rule
@@ -222,15 +224,15 @@ class CostMapView(DescentView):
         ]
         own, *notes = self.show_path(track, landscape)
         if others := self._show_others():
-            own = own._replace(text=_run_name(snapshot.run))
+            own = own._replace(text=_run_name(snapshot.record))
         self.legend.present([*ends, own, *others, *notes])
 
     def _show_others(self) -> list[Key]:
         """The latest kept runs that set out from the same place on the same examples."""
-        live = self.session.open_project.run.compiled
+        live = self.session.snapshot.record.compiled
         runs = [
             run
-            for run in self.session.open_project.kept
+            for run in kept_runs.kept_records(self.session)
             if run.compiled.project.data == live.project.data
             and run.compiled.architecture.heads == live.architecture.heads
             and run.compiled.architecture.layout == live.architecture.layout

@@ -29,7 +29,7 @@ class HistoryView(EpochsView):
         q, count = session.chosen_weight(), snapshot.compiled.training_count
         value = snapshot.weights[session.chosen[0]] * formatter.sign(q)
         steps, values = path(
-            snapshot.run, max(snapshot.run.step, snapshot.position.step), session.chosen[:1]
+            snapshot.record, max(snapshot.record.step, snapshot.position.step), session.chosen[:1]
         )
         heights, name = tame(values[:, 0] * formatter.sign(q)), str(formatter.symbol(q))
         self.line.setData(steps / count, heights)
