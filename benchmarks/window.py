@@ -24,7 +24,7 @@ from neurosim.project.examples import catalogue
 from neurosim.project.files import project_file
 from neurosim.project.presets.defaults import project_for
 from neurosim.project.schema.document import Project
-from neurosim.ui.pictures.pad import Pad
+from neurosim.ui.kinds.pictures.pad import Pad
 from neurosim.ui.shell import application
 from neurosim.ui.shell.window import MainWindow
 

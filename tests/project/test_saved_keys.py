@@ -19,7 +19,7 @@ from neurosim.project.overrides import OVERRIDES
 from neurosim.project.schema.document import Project
 from neurosim.teaching.lessons.measures import MEASURES
 from neurosim.ui.settings.controls import CONTROLS
-from neurosim.ui.state.panes import PANES
+from neurosim.ui.state.cards import PANES
 from neurosim.ui.widgets.preferences import Preferences
 
 RELEASED = json.loads((Path(__file__).parent / "formats" / "saved-keys.json").read_text("utf-8"))

@@ -10,7 +10,7 @@ from neurosim.language import tr
 from neurosim.project.editing import edits, input_output_edits
 from neurosim.project.examples import catalogue
 from neurosim.ui.settings.form import SettingsForm
-from neurosim.ui.state.panes import PANES
+from neurosim.ui.state.cards import PANES, suits
 from neurosim.ui.widgets.mnemonics import unmarked
 from tests.export.cases import GRAPH
 from tests.projects import WORKED, project_of
@@ -205,7 +205,7 @@ def test_every_pane_shows_graphs_and_autoencoders_at_every_stage(open_window, na
     session = window.session
     session.set_view(grain="layer")
     compiled = session.snapshot.compiled
-    keys = [p.key for each in PANES.values() for p in each if p.applies(compiled)]
+    keys = [p.key for each in PANES.values() for p in each if suits(p, compiled)]
     for key in filter(session.offers, keys):
         view = pane(window, key)
         for _ in range(16 if key in ("network", "layers") and name == "graph" else 1):

@@ -10,7 +10,7 @@ from neurosim.project.examples.catalogue import built_in
 from neurosim.project.files import project_file
 from neurosim.teaching.homework import assignments
 from neurosim.teaching.lessons import course, lesson_pages
-from neurosim.ui.shell.view_state_transfer import KEPT
+from neurosim.ui.state.cards import PANES
 from tests.ui import driving as d
 
 CHANGES = {
@@ -129,7 +129,7 @@ def test_every_view_that_keeps_something_is_handed_on_without_an_edit(open_windo
             key
             for card in window.window_layout.cards.values()
             for key in card.offered
-            if key in KEPT
+            if card.panes[key].kept
         ]
         for key in keys:
             d.pane(window, key)
@@ -138,7 +138,8 @@ def test_every_view_that_keeps_something_is_handed_on_without_an_edit(open_windo
         made = {key for card in window.window_layout.cards.values() for key in card.views}
         assert ({*keys} <= made, window.session.open_project) == (True, open_project)
         visited |= {*keys}
-    assert visited >= KEPT.keys() - {"code", "surface"}
+    keeping = {pane.key for panes in PANES.values() for pane in panes if pane.kept}
+    assert visited >= keeping - {"code", "surface"}
 
 
 def test_a_point_of_the_code_plane_stays(open_window):

@@ -19,7 +19,7 @@ from neurosim.teaching.homework import assignments
 from neurosim.teaching.lessons import course, lesson_pages
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.state import data_edits
-from neurosim.ui.state.panes import PANES
+from neurosim.ui.state.cards import PANES, suits
 from tests.projects import EDGE, project_of
 from tests.ui.driving import (
     answer,
@@ -235,7 +235,7 @@ def test_every_pane_shows_a_convolutional_network_at_every_stage(open_window, na
     window = open_window(edits.setting(project, "training", batch=1 if name == "edge" else 2))
     session = window.session
     session.set_view(grain="layer")
-    keys = [k.key for each in PANES.values() for k in each if k.applies(session.snapshot.compiled)]
+    keys = [k.key for each in PANES.values() for k in each if suits(k, session.snapshot.compiled)]
     for key in filter(session.offers, keys):
         view = pane(window, key)
         for _ in range(24 if key in ("cell", "layers") else 1):

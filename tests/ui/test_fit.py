@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.project.editing import edits, input_output_edits
 from neurosim.project.examples.catalogue import EXAMPLES, built_in
-from neurosim.ui.state.panes import PANES
+from neurosim.ui.state.cards import PANES
 from neurosim.ui.widgets import theme
 from neurosim.ui.widgets.focus import tab_stops
 from tests.export.cases import GRAPH

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from neurosim.lab.runs.stages import Position
 from neurosim.teaching.notation.quantities import Quantity
-from neurosim.ui.state.panes import PANES
+from neurosim.ui.state.cards import PANES, suits
 from tests.projects import project_of
 from tests.slow import slow_except
 from tests.ui import driving as d
@@ -35,9 +35,7 @@ def test_a_painting_shows_the_old_moment_or_the_new_one(open_window, name):
     session.animates = False
     session.open_project.run.advance(4)
     panes = [pane for card in PANES.values() for pane in card]
-    for pane in (
-        k for k in panes if k.applies(session.snapshot.compiled) and session.offers(k.key)
-    ):
+    for pane in (k for k in panes if suits(k, session.snapshot.compiled) and session.offers(k.key)):
         view = d.pane(window, pane.key)
         # From the second example of a batch, to a lone example and to the middle of another.
         for later in (Position(0), Position(2, 2)):

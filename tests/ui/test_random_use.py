@@ -34,7 +34,7 @@ from neurosim.teaching.homework import assignments
 from neurosim.teaching.lessons import course
 from neurosim.ui.data.previews import ImportDialog
 from neurosim.ui.files import figures
-from neurosim.ui.pictures.pad import Pad
+from neurosim.ui.kinds.pictures.pad import Pad
 from neurosim.ui.shell.commands import write_lesson
 from neurosim.ui.state import session as sessions
 from neurosim.ui.state.lesson_runner import LessonRunner

@@ -16,6 +16,7 @@ from neurosim.teaching.vocabulary import kind_words, layer_title
 from neurosim.ui.canvas.layout.geometry import Geometry
 from neurosim.ui.canvas.menus import context_menus, convolution_menus, sequence_menus
 from neurosim.ui.canvas.menus.menu_action import MenuAction
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, mnemonics, theme
 from neurosim.ui.widgets.fields import TextField
@@ -59,7 +60,7 @@ def _is_resizable(session: Session, layer: int) -> bool:
         is_free = layers[layer].kind == "convolution" and len(tied) == 1
         return is_free or (layers[layer].is_sized and INPUTS not in tied)
     columns = data.inputs if layer == INPUTS else data.targets
-    is_own = not (data.image or data.source or data.read_as or data.sequence or data.words)
+    is_own = kind_ui(data).can_add_columns(data)
     return is_own and len(columns) == architecture.sizes[layer + 1] and session.allows("edit_data")
 
 

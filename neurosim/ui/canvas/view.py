@@ -12,6 +12,7 @@ from neurosim.teaching.vocabulary import PHASE_NAMES
 from neurosim.ui.canvas.canvas import Canvas
 from neurosim.ui.canvas.viewpoint import ViewpointControls
 from neurosim.ui.explain.explanation import with_explanation
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory, theme
@@ -67,7 +68,8 @@ class NetworkView(View):
         self.canvas.refresh()
         self.viewpoint.refresh()
         is_cramped = self.height() < theme.px(250) or self.width() < theme.px(440)
-        is_beside_the_point = self.session.project.data.image and not self.session.focus
+        favours_canvas = kind_ui(self.session.project.data).slides_favour_canvas
+        is_beside_the_point = favours_canvas and not self.session.focus
         is_left_out = theme.presenting and bool(is_cramped or is_beside_the_point)
         is_asking = bool(self.session.lesson_runner.table_question)
         # Positions need the room, so a lesson that wants them explained lists the pane for that.

@@ -5,12 +5,12 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.pictures import shaped
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.seeded_random import SeededRandom
 from neurosim.lab.input_plane import padded
 from neurosim.language import tr
 from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.ui.state.data_kinds import ExampleImages, kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.shading import inked
@@ -44,16 +44,21 @@ class AugmentationPreview(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         compiled = self._session.snapshot.compiled
         with QPainter(self) as painter:
-            (self._pictures if compiled.project.data.image else self._points)(painter, compiled)
+            if images := kind_ui(compiled.project.data).example_images:
+                self._pictures(painter, compiled, images)
+            else:
+                self._points(painter, compiled)
 
-    def _pictures(self, painter: QPainter, compiled: CompiledProject) -> None:
+    def _pictures(
+        self, painter: QPainter, compiled: CompiledProject, images: ExampleImages
+    ) -> None:
         from neurosim.ui.tables.gallery import paint_picture
 
-        encoder, step = compiled.encoder, min(self.width() // (1 + _VERSIONS), self.height() // 2)
-        stack = versions(compiled, _PICTURES) * encoder.spread / encoder.brightest
+        step = min(self.width() // (1 + _VERSIONS), self.height() // 2)
+        stack = versions(compiled, _PICTURES)
         for version, row in np.ndindex(stack.shape[:2]):
             box = QRect(version * step + 4 * bool(version), row * step, step - 4, step - 4)
-            image = inked(shaped(encoder.data, stack[version])[row])
+            image = inked(images.of_inputs(compiled, stack[version])[row])
             paint_picture(painter, box, image, "" if version else theme.colours.ink)
 
     def _points(self, painter: QPainter, compiled: CompiledProject) -> None:

@@ -10,6 +10,7 @@ from neurosim.data.importing import ColumnSummary, Kind, Role
 from neurosim.data.table import Data
 from neurosim.language import show_count, tr
 from neurosim.teaching.vocabulary import KIND_NAMES, ROLE_NAMES
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.tables.source import CellContent, TableSource, cell_look
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import factory, theme
@@ -35,7 +36,7 @@ class ColumnsSource(TableSource):
         self._columns = columns
         self.rows = FIRST_CELLS + min(len(data.rows), _MOST_ROWS)
         self.titles = ["", *(column.name for column in columns)]
-        self._is_fixed = bool(data.series or data.text)
+        self._is_fixed = kind_ui(data).has_derived_columns
         self._sides = [tr("Role"), tr("Kind"), tr("Missing")]
         widest = max(map(tr, [*ROLE_NAMES.values(), *KIND_NAMES.values()]), key=len) + " ▾"
         self.samples = [max(self._sides, key=len)]

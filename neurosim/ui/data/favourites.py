@@ -1,12 +1,14 @@
 """The examples that excite a hidden unit most: the one that was selected last."""
 
+from functools import partial
+
 import numpy as np
 
-from neurosim.data.pictures import pictures_of
 from neurosim.engine.layers import INPUTS, UnitAddress
 from neurosim.lab.inspection import hidden_units
 from neurosim.language import show, show_count, tr
 from neurosim.ui.data.table import DataSource
+from neurosim.ui.state.data_kinds import ExampleImages, kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.gallery import Gallery, GalleryTile
@@ -81,20 +83,21 @@ class FavouritesView(View):
         if not self.values.any():
             text = tr("{unit} gives 0 for every example. Click another unit.", unit=name)
         self.heading.setText(text)
-        self.gallery.setVisible(is_pictures := compiled.project.data.image is not None)
-        self.table.setVisible(not is_pictures)
-        if is_pictures:
-            self.gallery.present(len(self.rows), self._tile)
+        images = kind_ui(compiled.project.data).example_images
+        self.gallery.setVisible(images is not None)
+        self.table.setVisible(images is None)
+        if images:
+            self.gallery.present(len(self.rows), partial(self._tile, images))
         else:
             self.table.present(_Ranked(self, name))
 
-    def _tile(self, index: int) -> GalleryTile:
+    def _tile(self, images: ExampleImages, index: int) -> GalleryTile:
         row = self.rows[index, None]
         snapshot, cell = (
             self.session.snapshot,
             UnitAddress(self.session.hidden_unit.layer, self._units[index]),
         )
-        picture = pictures_of(snapshot.compiled.examples, row)[0]
+        picture = images.of_rows(snapshot.compiled.examples, row)[0]
         if field := hidden_units.fields_behind(snapshot.architecture, cell).get(INPUTS):
             picture = picture[np.ix_(field.rows, field.columns)]
         image = inked(picture)

@@ -20,6 +20,7 @@ from neurosim.ui.settings.data_controls import with_recipe
 from neurosim.ui.settings.form import Fold, SettingsForm
 from neurosim.ui.settings.panels import SettingsPanel
 from neurosim.ui.state.data_edits import pick_data
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import Choice, TextField
@@ -98,7 +99,7 @@ class DataPanel(SettingsPanel):
         self.formula.present(data.recipe.formula if data.recipe else "")
         for control in (self.choice, self.formula, self.open, self.columns):
             control.setEnabled(session.allows("edit_data"))
-        self.columns.setVisible(not (data.text or data.series))
+        self.columns.setVisible(not kind_ui(data).has_derived_columns)
         self.forms[0].refresh()
         self.split.setVisible(self.forms[1].refresh())
         self.split.update()

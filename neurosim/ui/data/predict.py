@@ -13,7 +13,7 @@ from neurosim.lab.input_plane import varied_columns
 from neurosim.lab.runs.snapshot import Probe
 from neurosim.language import InputError, tr
 from neurosim.ui.data.answers import AnswerBars
-from neurosim.ui.data.importing import predict_file
+from neurosim.ui.data.file_predictions import predict_file
 from neurosim.ui.settings.form import labelled
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View

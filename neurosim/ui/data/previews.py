@@ -15,6 +15,7 @@ from neurosim.project.presets.defaults import project_for
 from neurosim.ui.data.columns import ColumnsSource
 from neurosim.ui.data.questions import HeaderChoice, settled, with_header
 from neurosim.ui.state.data_edits import change_data
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import dialogs, factory, theme, waiting
@@ -169,12 +170,10 @@ class ImportDialog(_TableDialog):
         self.notes.setText("\n".join(reading.notes))
         data = reading.data
         self.series.setVisible(reading.is_about_time or choices.past is not None)
-        self.series.setChecked(bool(data.series))
-        self.hint.setVisible(not data.series)
-        columns = reading.columns
-        if data.series:
-            date, value = columns_of(data)[:2]
-            columns = date._replace(kind="date"), value._replace(role="target")
+        self.series.setChecked(data.kind == "series")
+        kind = kind_ui(data)
+        self.hint.setVisible(not kind.has_derived_columns)
+        columns = kind.previewed_columns(data, reading.columns)
         source = ColumnsSource(self.table, data, columns, self._change, True)
         self.table.present(source)
 

@@ -18,7 +18,6 @@ from neurosim.data.editing import (
     without_rows,
 )
 from neurosim.data.split import TEST, UNUSED
-from neurosim.data.words import token_name
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import NetworkOutputs, answer, evaluate, true_classes
 from neurosim.lab.evaluation.predictions import predictions
@@ -26,6 +25,7 @@ from neurosim.language import InputError, show, show_count, show_percent, tr, tr
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.vocabulary import SET_NAMES
 from neurosim.ui.state.data_edits import change_data
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.source import CellContent, TableSource, cell_look
@@ -52,6 +52,7 @@ class DataSource(TableSource):
         self._view, session = view, view.session
         self.session, self.formatter = session, session.formatter
         self.compiled, self.data = session.snapshot.compiled, session.project.data
+        self._kind = kind_ui(self.data)
         # A painting shows the moment for which this source was made, even if that has passed.
         self._snapshot, self._is_racing = session.snapshot, session.playback.racing
         self.rows, examples = len(self.data.rows), self.compiled.examples
@@ -78,7 +79,7 @@ class DataSource(TableSource):
         # With many inputs, the answers come first, where they can be seen.
         self._columns = columns + (
             inputs + targets + answers
-            if len(inputs) <= (8 if self.data.text else 5)
+            if len(inputs) <= self._kind.most_inputs_before_answers
             else targets + answers + inputs
         )
         self.titles = [column.title for column in self._columns]
@@ -125,9 +126,8 @@ class DataSource(TableSource):
             sample = (
                 max(words[:50], key=len)[: 60 if name in data.sentences else 24] + "n"
                 if words
-                else "888"
-                if data.image
-                else show(float(np.nan_to_num(data.rows.values[0, index]))) + "−8"
+                else self._kind.widest_number
+                or show(float(np.nan_to_num(data.rows.values[0, index]))) + "−8"
             )
             columns[name in targets].append(
                 _Column(self.formatter.column_name(name), sample, partial(self._cell, index), index)
@@ -143,9 +143,7 @@ class DataSource(TableSource):
         )
         if cell is not None and self.data.unit(column) == "%":
             return CellContent(f"{show(100 * float(cell))}%", ink=ink)
-        return cell_look(
-            token_name(cell) if self.data.text and isinstance(cell, str) else cell, ink
-        )
+        return cell_look(self._kind.word_label(cell) if isinstance(cell, str) else cell, ink)
 
     def _encoded(self) -> tuple[list[_Column], list[_Column]]:
         compiled = self.compiled
@@ -264,10 +262,7 @@ class DataSource(TableSource):
             return CellContent(tr("sealed") if part == "answer" else "", ink=colours.faint)
         answers, at = self._answers(row // _BLOCK), row % _BLOCK
         labelled = compiled.examples.sets[row] != UNUSED
-        if (
-            self.data.series
-            and np.isnan(self.data.rows.values[row, compiled.encoder.columns]).any()
-        ):
+        if not self._kind.has_prediction(compiled, row):
             return CellContent()
         if part == "loss":
             value = answers.losses[:, at].sum()
@@ -328,7 +323,7 @@ class DataView(View):
         self.table.present(DataSource(self, self.encoded.isChecked()))
         for tool in (self.add, self.delete):
             tool.setEnabled(self.session.allows("edit_data"))
-        self.add.setVisible(not self.session.project.data.series)
+        self.add.setVisible(kind_ui(self.session.project.data).can_add_rows)
         row = None if self.session.playback.racing else self.session.snapshot.row
         if row is not None and row != self._row and self.session.snapshot.probe is not None:
             self.table.reveal(row, row)

@@ -7,6 +7,7 @@ from neurosim.lab.evaluation.set_predictions import SetPredictions
 from neurosim.language import show_count, show_percent, tr, tr_noop
 from neurosim.ui.data.table import DataSource
 from neurosim.ui.evaluation.threshold import ThresholdSlider
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.set_choice import Scope
 from neurosim.ui.state.view import View
@@ -134,7 +135,7 @@ class ConfusionView(View):
         else:
             order = order[actual != predicted]
             self.caption.setText(tr("All of the mistakes"))
-        pictures = bool(session.project.data.image)
+        pictures = kind_ui(session.project.data).example_images is not None
         self.gallery.setVisible(pictures)
         self.listed.setVisible(not pictures)
         self._lay_out(pictures or len(names) > 6)

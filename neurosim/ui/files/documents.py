@@ -3,7 +3,6 @@
 import contextlib
 import os
 from functools import partial
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
@@ -22,11 +21,10 @@ from neurosim.teaching.lessons import course, lesson_pages
 from neurosim.teaching.lessons.questions import tasks_done
 from neurosim.ui.state import unsaved
 from neurosim.ui.state.data_edits import with_layers_offered
+from neurosim.ui.state.data_kinds import FileImporter, importer_for
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import dialogs, preferences, waiting
-
-if TYPE_CHECKING:
-    from neurosim.ui.data.given import Given
+from neurosim.ui.widgets.mime_data import FilesOrImage
 
 
 class Documents(QObject):
@@ -35,8 +33,8 @@ class Documents(QObject):
     begun = Signal()
     # Something that the user must know, for as long as they like.
     troubled = Signal(str)
-    # A photo, a folder or a zip has been opened: to learn from, or for the network to read.
-    photos_opened = Signal(list)
+    # Examples such as photos have been opened: to learn from, or for the network to read.
+    examples_opened = Signal(list)
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
@@ -223,10 +221,8 @@ class Documents(QObject):
         if project_file.is_project(path):
             dialogs.guarded(self._parent, partial(self._open_project, path))
             return
-        from neurosim.data.photos.listing import holds_photos
-
-        if holds_photos(path):
-            self.photos_opened.emit([path])
+        if importer_for([path]):
+            self.examples_opened.emit([path])
         else:
             dialogs.guarded(self._parent, partial(self._open_data, path))
 
@@ -240,17 +236,16 @@ class Documents(QObject):
         kinds[tr("Pictures")] = [*listing.SUFFIXES]
         return dialogs.file_to_open(self._parent, tr("Open"), kinds)
 
-    def open_photos(self, given: "Given") -> None:
-        """To learn from, as a data file is. Raises InputError if none can be read."""
+    def open_examples(self, importer: FileImporter, given: FilesOrImage) -> None:
+        """Begin a project on examples such as photos. Raises InputError if none can be read."""
         from neurosim.project.presets.defaults import project_for
-        from neurosim.ui.data.photos import PhotosDialog
 
         def use(data: Data, title: str) -> None:
             fresh = with_layers_offered(self._session, project_for(data, title))
             if not (fresh and self._begin_with_data(OpenProject.of(fresh))):
                 raise waiting.Cancelled
 
-        is_used = PhotosDialog(self._parent, self._session.project.data, use).open_with(given)
+        is_used = importer.make_data(self._parent, given, self._session.project.data, use)
         if is_used and isinstance(given, list) and len(given) == 1:
             preferences.remember_file(os.path.normpath(given[0]))
 
@@ -260,10 +255,10 @@ class Documents(QObject):
 
     def paste(self, text: str) -> None:
         """Cells from a spreadsheet, taken as a data file is."""
-        from neurosim.ui.data.importing import previewed_text
+        from neurosim.ui.files.data_files import project_from_pasted
 
         def paste() -> None:
-            if open_project := previewed_text(self._parent, text):
+            if open_project := project_from_pasted(self._parent, text):
                 self._begin_with_data(open_project)
 
         dialogs.guarded(self._parent, paste)
@@ -334,9 +329,9 @@ class Documents(QObject):
             self.begin(open_project, "" if is_shared else path)
 
     def _open_data(self, path: str, is_text: bool = False) -> None:
-        from neurosim.ui.data.importing import previewed_file
+        from neurosim.ui.files.data_files import project_from_file
 
-        open_project = previewed_file(self._parent, path, is_text)
+        open_project = project_from_file(self._parent, path, is_text)
         if open_project and self._begin_with_data(open_project, has_file=True):
             preferences.remember_file(path)
 

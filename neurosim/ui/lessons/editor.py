@@ -23,7 +23,7 @@ from neurosim.ui.lessons.handing_out import handing_out
 from neurosim.ui.lessons.task_editors import KINDS, TaskEditor, new_task
 from neurosim.ui.settings.controls import CONTROLS
 from neurosim.ui.settings.form import Fold
-from neurosim.ui.state.panes import CARD_TITLES, PANES
+from neurosim.ui.state.cards import CARD_TITLES, PANES
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import dialogs, factory, theme

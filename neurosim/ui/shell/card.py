@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QStackedLayout, QWidget
 
 from neurosim.language import tr
+from neurosim.ui.state.cards import suits
 from neurosim.ui.state.panes import Pane
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
@@ -106,7 +107,7 @@ class Card(QWidget):
             listed = ("lesson", *page.panes) if page else ()
             self._wanted = next((key for key in listed if key in self.panes), "")
         self.offered = [
-            k for k, pane in self.panes.items() if session.offers(k) and pane.applies(compiled)
+            k for k, pane in self.panes.items() if session.offers(k) and suits(pane, compiled)
         ]
         self.current = (
             self._wanted if self._wanted in self.offered else next(iter(self.offered), "")

@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QMenu
 
@@ -14,9 +13,7 @@ from neurosim.ui.shell.window_protocol import WindowProtocol
 from neurosim.ui.state import data_edits
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import dialogs
-
-if TYPE_CHECKING:
-    from neurosim.ui.data.given import Given
+from neurosim.ui.widgets.mime_data import FilesOrImage, files_or_image_in
 
 
 def ask_title(frame: WindowProtocol) -> None:
@@ -48,25 +45,25 @@ def paste_table(frame: WindowProtocol) -> None:
             data_edits.change_data(frame, session, data)
             session.pane_wanted.emit("data")
             return
-    from neurosim.ui.data.given import given_in
-
     # A spreadsheet offers a picture of its cells too.
-    given = given_in(QApplication.clipboard().mimeData())
+    given = files_or_image_in(QApplication.clipboard().mimeData())
     if given and (isinstance(given, list) or not re.search("[\t\n]", text)):
         take(frame, given)
     else:
         frame.documents.paste(text)
 
 
-def take(frame: WindowProtocol, given: "Given") -> None:
+def take(frame: WindowProtocol, given: FilesOrImage) -> None:
     from neurosim.ui.shell import drops
 
     drops.take(frame, given)
 
 
 def open_pictures(frame: WindowProtocol) -> None:
+    from neurosim.ui.kinds.pictures.importer import PhotoImporter
+
     if folder := dialogs.folder(frame, tr("A folder with a subfolder for each class")):
-        dialogs.guarded(frame, partial(frame.documents.open_photos, [folder]))
+        dialogs.guarded(frame, partial(frame.documents.open_examples, PhotoImporter(), [folder]))
 
 
 def open_text(frame: WindowProtocol) -> None:
@@ -77,17 +74,18 @@ def open_text(frame: WindowProtocol) -> None:
 
 
 def collect_pictures(frame: WindowProtocol) -> None:
-    from neurosim.ui.data.photos import PhotosDialog
+    from neurosim.ui.kinds.pictures.photos_dialog import PhotosDialog
 
     session = frame.session
     PhotosDialog(frame, session.project.data, partial(data_edits.start_on, session)).run()
 
 
 def predict_pictures(frame: WindowProtocol) -> None:
-    from neurosim.ui.shell import drops
+    from neurosim.ui.kinds.pictures.importer import PhotoImporter
 
     if folder := dialogs.folder(frame, tr("Photos to predict")):
-        dialogs.guarded(frame, partial(drops.predict, frame, [folder]))
+        predict, show = PhotoImporter().predict, frame.window_layout.view
+        dialogs.guarded(frame, partial(predict, frame, [folder], frame.session, show))
 
 
 def pick_data(frame: WindowProtocol, key: str) -> None:
@@ -106,7 +104,7 @@ def draw_points(frame: WindowProtocol) -> None:
 
 
 def draw_symbols(frame: WindowProtocol) -> None:
-    from neurosim.ui.pictures.symbols import SymbolsDialog
+    from neurosim.ui.kinds.pictures.symbols_dialog import SymbolsDialog
 
     SymbolsDialog(frame, frame.session).run()
 
@@ -118,9 +116,9 @@ def choose_columns(frame: WindowProtocol) -> None:
 
 
 def predict_file(frame: WindowProtocol) -> None:
-    from neurosim.ui.data import importing
+    from neurosim.ui.data import file_predictions
 
-    importing.predict_file(frame, frame.session)
+    file_predictions.predict_file(frame, frame.session)
 
 
 def write_lesson(frame: WindowProtocol) -> None:

@@ -1,72 +1,33 @@
 """Where something goes that is dropped on the window, pasted into it or opened."""
 
-import os
+from functools import partial
 
 from PySide6.QtGui import QImage
 
-from neurosim.data.photos.listing import holds_photos, is_photo, is_zip, listed
-from neurosim.data.photos.sorting import sortings_of
-from neurosim.language import tr
-from neurosim.language.user_text import few
 from neurosim.project.files import project_file
-from neurosim.ui.data.given import Given
 from neurosim.ui.shell.window_protocol import WindowProtocol
-from neurosim.ui.widgets import dialogs, waiting
+from neurosim.ui.state.data_kinds import importer_for, kind_ui
+from neurosim.ui.widgets import dialogs
+from neurosim.ui.widgets.mime_data import FilesOrImage
 
 
-def take(frame: WindowProtocol, given: Given) -> None:
-    """Photos that are not sorted into classes go to a network that reads pictures."""
+def take(frame: WindowProtocol, files: FilesOrImage) -> None:
+    """Open a project or a data file, or hand examples such as photos to their kind of data.
 
-    def route() -> None:
-        if not isinstance(given, QImage) and not _are_pictures(given[0]):
-            frame.documents.open(given[0])
-        elif _reads_pictures(frame) and not _are_to_be_learned(frame, given):
-            predict(frame, given)
-        else:
-            frame.documents.open_photos(given)
-
-    dialogs.guarded(frame, route)
-
-
-def _are_pictures(path: str) -> bool:
-    return not project_file.is_project(path) and holds_photos(path)
-
-
-def _reads_pictures(frame: WindowProtocol) -> bool:
-    is_at_work = frame.window_layout.isVisible()
-    return is_at_work and bool(frame.session.project.data.image)
-
-
-def _are_to_be_learned(frame: WindowProtocol, given: Given) -> bool:
-    """Say whether these photos come sorted into classes, as several folders or zips or inside one.
-
-    New photos to predict may well be named after what they show, so then the user is asked.
+    Examples that the open network can read are predicted, unless they are sorted into classes.
     """
-    if isinstance(given, QImage):
-        return False
-    if len(given) > 1:
-        return all(os.path.isdir(path) or is_zip(path) for path in given)
-    with listed(given[0]) as entries:
-        sortings = sortings_of([entry.parts for entry in entries if is_photo(entry.name)])
-    if not sortings or not sortings[0].is_by_file_name:
-        return bool(sortings)
-    question = tr(
-        "These pictures are named after classes: {classes}. What should be done with them?",
-        classes=few(sortings[0].names),
-    )
-    answer = dialogs.ask(frame, question, [tr("Predict them"), tr("Learn from them")])
-    if answer is None:
-        raise waiting.Cancelled
-    return answer == 1
+    dialogs.guarded(frame, partial(_route, frame, files))
 
 
-def predict(frame: WindowProtocol, given: Given) -> None:
-    from neurosim.ui.pictures import pad, predicting
-
-    session = frame.session
-    if session.offers("pad") and not session.project.data.autoencode:
-        view = frame.window_layout.view("pad")
-        assert isinstance(view, pad.PadView)
-        view.try_photos(given)
-    elif (photo := predicting.photo_to_try(frame, session, given)) is not None:
-        predicting.probe(session, photo)
+def _route(frame: WindowProtocol, files: FilesOrImage) -> None:
+    path = "" if isinstance(files, QImage) else files[0]
+    found = None if path and project_file.is_project(path) else importer_for(files)
+    if found is None:
+        frame.documents.open(path)
+        return
+    kind, importer = found
+    can_predict = frame.window_layout.isVisible() and kind is kind_ui(frame.session.project.data)
+    if can_predict and not importer.are_for_training(frame, files):
+        importer.predict(frame, files, frame.session, frame.window_layout.view)
+    else:
+        frame.documents.open_examples(importer, files)

@@ -20,7 +20,7 @@ from neurosim.ui.shell import commands
 from neurosim.ui.shell.slide_layout import WALLS, SlideLayout
 from neurosim.ui.shell.transport import fill_grains, fill_paces
 from neurosim.ui.shell.window_protocol import WindowProtocol
-from neurosim.ui.state.panes import CARD_TITLES
+from neurosim.ui.state.cards import CARD_TITLES
 from neurosim.ui.widgets import factory, mnemonics, preferences, theme
 from neurosim.ui.widgets.fields import TextField
 from neurosim.ui.widgets.keys import keys_here
@@ -173,7 +173,7 @@ class Menus(QMenuBar):
             menu,
             tr("Predict a folder of pictures…"),
             partial(commands.predict_pictures, window),
-            when=lambda: bool(self._session.project.data.image),
+            when=lambda: self._session.project.data.kind == "pictures",
         )
         add(menu, tr("Inputs and targets…"), partial(commands.choose_columns, window))
         self.add(

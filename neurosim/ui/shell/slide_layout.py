@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from neurosim.lab.input_plane import has_plane
 from neurosim.language import tr_noop
-from neurosim.ui.state.panes import PANES
+from neurosim.ui.state.cards import PANES
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 
 
@@ -35,9 +36,10 @@ def best(session: Session, offered: Collection[str]) -> SlideLayout:
     page, compiled = session.lesson_runner.page, session.snapshot.compiled
     listed = (name for key in (page.panes if page else ()) for name in PANES if _has(name, key))
     first = next(listed, "")
+    data = compiled.project.data
     if session.lesson_runner.table_question or (compiled.has_step_rule and "tables" in offered):
         wanted = TABLE
-    elif (data := compiled.project.data).image or not (has_plane(data) or compiled.is_pencil_sized):
+    elif kind_ui(data).slides_favour_canvas or not (has_plane(data) or compiled.is_pencil_sized):
         wanted = PICTURE
     elif first in ("space", "progress") or (not first and not compiled.is_pencil_sized):
         wanted = PLOTS

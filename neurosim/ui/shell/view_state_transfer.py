@@ -6,36 +6,9 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QLineEdit, QPlainTextEdit, QWidget
 
 from neurosim.ui.shell.card import Card
+from neurosim.ui.state.cards import suits
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets.fields import TextField
-
-_BRUSH = ("brush.tool", "brush._class")
-_SCOPE = ("scope._wanted",)
-# By pane: the attributes that hold what the session does not. Lines of free text need no entry.
-KEPT = {
-    "pad": ("pad.strokes", "pad.photo", "centre", "slide"),
-    "write": ("text", "temperature"),
-    "predict": ("_columns", "_cells", "_words", "_filled"),
-    "series": ("_from", "_count", "recent"),
-    "embedding": ("chosen",),
-    "code": ("_point",),
-    "gradient_check": ("_nudge",),
-    "regions": _BRUSH,
-    "surface": _BRUSH,
-    "curve": (*_BRUSH, "by_unit"),
-    "hidden_space": ("_picks",),
-    "slopes": ("_wanted",),
-    "layers": ("backward",),
-    "loss": ("_column", "log"),
-    "race": ("measure._wanted",),
-    "compare": ("measure._wanted",),
-    "confusion": _SCOPE,
-    "roc": _SCOPE,
-    "gallery": _SCOPE,
-    "actual": _SCOPE,
-    "importance": _SCOPE,
-    "groups": (*_SCOPE, "_wanted"),
-}
 
 
 def carry_over(old: Card, new: Card) -> None:
@@ -44,8 +17,8 @@ def carry_over(old: Card, new: Card) -> None:
     if old.views:
         new.front()
     for key, old_view in old.views.items():
-        paths = KEPT.get(key, ())
-        fits = new.panes[key].applies(old_view.session.open_project.run.compiled)
+        paths = new.panes[key].kept
+        fits = suits(new.panes[key], old_view.session.open_project.run.compiled)
         if not (fits and (paths or _free_text_lines(old_view))):
             continue
         view = new.view(key)

@@ -18,6 +18,7 @@ from neurosim.ui.shell.window_protocol import WindowProtocol
 from neurosim.ui.widgets import factory, focus, preferences, theme
 from neurosim.ui.widgets.fields import TextField
 from neurosim.ui.widgets.keyboard_pointer import CLICKS
+from neurosim.ui.widgets.mime_data import files_or_image_in
 
 
 class MainWindow(WindowProtocol):
@@ -46,7 +47,7 @@ class MainWindow(WindowProtocol):
         self.documents.troubled.connect(self.warn)
         self.session.changed.connect(self._show_title)
         self.session.data_wanted.connect(self.documents.open)
-        self.documents.photos_opened.connect(partial(commands.take, self))
+        self.documents.examples_opened.connect(partial(commands.take, self))
         self.documents.changed.connect(self._show_title)
         self.documents.begun.connect(self._show_new_work)
         self.session.lesson_finished.connect(self._finish_lesson)
@@ -146,13 +147,11 @@ class MainWindow(WindowProtocol):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        from neurosim.ui.data.given import given_in
-
         self.setFocus()
         dropped = event.mimeData()
         take = (
             partial(commands.take, self, given)
-            if (given := given_in(dropped))
+            if (given := files_or_image_in(dropped))
             else partial(self.documents.paste, dropped.text())
         )
         # The program that it came from waits until this returns.

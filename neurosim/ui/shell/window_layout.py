@@ -11,7 +11,8 @@ from neurosim.ui.experiments.diagnoses import DiagnosesBar
 from neurosim.ui.shell import slide_layout
 from neurosim.ui.shell.card import Card
 from neurosim.ui.shell.slide_layout import WALLS, SlideLayout
-from neurosim.ui.state.panes import PANES
+from neurosim.ui.state.cards import PANES
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory, theme
@@ -219,9 +220,9 @@ class WindowLayout(QWidget):
     def _suit_wall(self, cards: list[str]) -> None:
         """A table or a drawing gets the width it needs. A plot has the rest, or goes below."""
         width, height = self.window().width() - 24, self.window().height()
-        is_pictures = self._session.project.data.image is not None
+        favours_canvas = kind_ui(self._session.project.data).slides_favour_canvas
         is_wide = cards[0] == "tables" and not self._session.snapshot.compiled.is_neuron
-        needed = round(0.66 * width) if is_pictures and not is_wide else theme.px(_WORKING_WIDTH)
+        needed = round(0.66 * width) if favours_canvas and not is_wide else theme.px(_WORKING_WIDTH)
         is_stacked = is_wide or width - needed < theme.px(_PLOT_WIDTH) - 20
         self.views.setOrientation(_DOWN if is_stacked else _ACROSS)
         self.right.setOrientation(_ACROSS)

@@ -16,6 +16,7 @@ from neurosim.project.editing import edits
 from neurosim.teaching.known_filters import FILTERS
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 from neurosim.ui.state.data_edits import change_data
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory
 
@@ -125,9 +126,8 @@ def _column(session: Session, q: Quantity) -> int | None:
     """The column of the table behind an input; none for a formula."""
     columns = session.snapshot.compiled.encoder.columns
     editable = q.kind == "input" and q.unit < len(columns) and session.allows("edit_inputs")
-    # Sentences and texts are typed whole, in a pane of their own.
     data = session.project.data
-    editable = editable and not (data.text or (data.sequence and data.sentences))
+    editable = editable and kind_ui(data).can_type_single_inputs(data)
     return int(columns[q.unit]) if editable else None
 
 
@@ -139,7 +139,7 @@ def _data_on_screen(session: Session) -> Data:
 
 def _set_input(session: Session, column: int, value: float, words: Words) -> None:
     data, focus = session.project.data, session.focus
-    if len(data.rows) == 1 and not (data.sequence or data.image) and session.allows("edit_data"):
+    if len(data.rows) == 1 and kind_ui(data).can_be_exercise(data) and session.allows("edit_data"):
         # A textbook's exercise has one example, and this is it.
         rows = with_cells(data, 0, {column: value})
         session.edit(lambda project: edits.set_rows(project, rows), merge=("input", column))
@@ -153,7 +153,7 @@ def _set_input(session: Session, column: int, value: float, words: Words) -> Non
 def _is_typed_target(session: Session, q: Quantity) -> bool:
     """Say whether a number is a target that has a cell of its own in the table."""
     data = session.project.data
-    if q.kind != "target" or data.text or data.series or data.autoencode:
+    if q.kind != "target" or kind_ui(data).has_derived_columns or data.autoencode:
         return False
     has_row = session.snapshot.row is not None and session.trace_view.has(q)
     return has_row and session.allows("edit_data")

@@ -1,8 +1,11 @@
-"""Which views each card offers, and when. A new view needs only its line here."""
+"""The panes that do not belong to one kind of data. A pane is a tab of a card, and holds a view.
+
+A new view needs only its entry here, or in its kind's class in `ui/kinds`.
+"""
 
 import importlib
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from neurosim.data.split import TEST
 from neurosim.lab.evaluation.metrics import grouping_columns
@@ -14,18 +17,40 @@ from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 
+Base = TypeVar("Base")
+
+_MOST_FLOPS_TO_PLOT_COST = 100_000
+_MOST_INPUTS_TO_RANK = 200
+
+
+def load_class(path: str, base: type[Base]) -> type[Base]:
+    """Import and return a subclass of `base`, given as "module:Class" with a module inside `ui`."""
+    module, name = path.split(":")
+    found: type[Base] = getattr(importlib.import_module(f"neurosim.ui.{module}"), name)
+    if not issubclass(found, base):
+        raise TypeError(f"{path} is not a {base.__name__}.")
+    return found
+
 
 class Pane(NamedTuple):
+    """A tab of a card: its title, the view that it holds, and the projects that it is for."""
+
+    # Saved lessons name a pane by this, so it must never change.
     key: str
-    # For `tr`.
+    # In English. It is translated when it is shown.
     title: str
-    # The view's module inside `ui`, and its class. It is imported on first use.
+    # The view's class, for `load_class`. It is imported on first use, so that launching is quick.
     view: str
     applies: Callable[[CompiledProject], object] = lambda compiled: True
+    # The view's attributes that hold what the user chose and the session does not know. They are
+    # handed on when the window is made anew, as is the text of any QLineEdit that is no TextField.
+    kept: tuple[str, ...] = ()
+    # For a pane that a kind of data lists: the key of the pane whose tab comes after its own.
+    before: str = ""
 
     def make(self, session: Session) -> View:
-        module, name = self.view.split(":")
-        view: View = getattr(importlib.import_module(f"neurosim.ui.{module}"), name)(session)
+        """Return a new view for this pane."""
+        view = load_class(self.view, View)(session)
         view.setAccessibleName(tr(self.title))
         return view
 
@@ -34,54 +59,101 @@ def _has_classes(compiled: CompiledProject) -> bool:
     return any(head.levels for head in compiled.architecture.heads)
 
 
-def _axes(compiled: CompiledProject) -> int:
+def _has_one_answer(compiled: CompiledProject) -> bool:
+    """Return whether the network answers once for an example, and not at each position."""
+    return not compiled.architecture.answers_each_position
+
+
+def _predicts_one_class(compiled: CompiledProject) -> bool:
+    return _has_classes(compiled) and _has_one_answer(compiled)
+
+
+def _predicts_one_number(compiled: CompiledProject) -> bool:
+    has_number = any(not target.levels and len(target.columns) == 1 for target in compiled.targets)
+    return has_number and _has_one_answer(compiled)
+
+
+def _is_perceptron(compiled: CompiledProject) -> bool:
+    return compiled.project.training.rule == "perceptron"
+
+
+def _plane_axis_count(compiled: CompiledProject) -> int:
+    """Return how many of the inputs could be an axis of a plot."""
     return len(varied_columns(compiled.examples)) if has_plane(compiled.project.data) else 0
 
 
 def _has_regions(compiled: CompiledProject) -> bool:
-    return _axes(compiled) > 0 and compiled.architecture.heads[0].levels is not None
+    return _plane_axis_count(compiled) > 0 and compiled.architecture.heads[0].levels is not None
 
 
-def _has_pictures(compiled: CompiledProject) -> bool:
-    return compiled.project.data.image is not None
-
-
-def _sorts_pictures(compiled: CompiledProject) -> bool:
-    return _has_pictures(compiled) and not compiled.project.data.autoencode
-
-
-def _has_hidden(compiled: CompiledProject) -> bool:
+def _has_hidden_layer(compiled: CompiledProject) -> bool:
     return compiled.architecture.depth > 1
 
 
-def _is_quick(compiled: CompiledProject) -> bool:
-    """Enough to be tried with hundreds of other weights."""
-    return not compiled.architecture.sequence_length or compiled.architecture.flops < 100_000
+def _has_one_hidden_vector(compiled: CompiledProject) -> bool:
+    """Return whether there are hidden units, with one output an example and not one a position."""
+    return _has_hidden_layer(compiled) and not compiled.architecture.sequence_length
 
 
-def _has_one_answer(compiled: CompiledProject) -> bool:
-    return not compiled.architecture.answers_each_position
+def _can_plot_cost(compiled: CompiledProject) -> bool:
+    """Return whether the network is quick enough to be tried with hundreds of other weights."""
+    architecture = compiled.architecture
+    return not architecture.sequence_length or architecture.flops < _MOST_FLOPS_TO_PLOT_COST
 
 
-def _is_judged(compiled: CompiledProject) -> bool:
-    """It has examples enough for shares, and a target with one answer for each."""
+def _has_statistics(compiled: CompiledProject) -> bool:
+    """Return whether there are enough examples for percentages, each with one answer to score."""
     has_target = any(target.levels or len(target.columns) == 1 for target in compiled.targets)
-    is_usual = _has_one_answer(compiled) and not compiled.project.data.autoencode
-    return has_target and is_usual and not compiled.is_pencil_sized
+    is_scored = has_target and _has_one_answer(compiled) and not compiled.project.data.autoencode
+    return is_scored and not compiled.is_pencil_sized
 
 
-def _has_sentences(compiled: CompiledProject) -> bool:
-    return bool(compiled.project.data.sentences)
+def _can_rank_inputs(compiled: CompiledProject) -> bool:
+    return (
+        _has_statistics(compiled)
+        and not compiled.architecture.sequence_length
+        and len(compiled.project.data.inputs) <= _MOST_INPUTS_TO_RANK
+    )
 
 
-CARD_TITLES = {
-    "settings": tr_noop("Left panel"),
-    "network": tr_noop("Centre panel"),
-    "tables": tr_noop("Bottom panel"),
-    "space": tr_noop("Top right panel"),
-    "progress": tr_noop("Bottom right panel"),
-}
-PANES = {
+# What `Pane.kept` names in a view that has a brush, and in one that has a choice of set.
+_BRUSH = ("brush.tool", "brush._class")
+SET_CHOICE = ("scope._wanted",)
+
+# These panes are offered to those kinds of data that list them.
+PREDICT = Pane(
+    "predict",
+    tr_noop("Predict"),
+    "data.predict:PredictView",
+    kept=("_columns", "_cells", "_words", "_filled"),
+    before="race",
+)
+WRITE = Pane(
+    "write",
+    tr_noop("Write"),
+    "kinds.text.write:WriteView",
+    applies=can_write,
+    kept=("text", "temperature"),
+    before="fading",
+)
+RECONSTRUCTIONS = Pane(
+    "reconstructions",
+    tr_noop("Reconstructions"),
+    "tables.reconstructions:TableView",
+    applies=lambda compiled: compiled.project.data.autoencode,
+    before="regions",
+)
+IMPORTANCE = Pane(
+    "importance",
+    tr_noop("Which inputs matter"),
+    "evaluation.importance:ImportanceView",
+    applies=_can_rank_inputs,
+    kept=SET_CHOICE,
+    before="slopes",
+)
+
+# These are offered to every kind of data. They are listed by card, in the order of their tabs.
+COMMON_PANES = {
     "settings": (
         Pane("lesson", tr_noop("Lesson"), "lessons.lesson:LessonView"),
         Pane("lesson_editor", tr_noop("Lesson"), "lessons.editor:LessonEditor"),
@@ -90,63 +162,50 @@ PANES = {
         Pane("training_settings", tr_noop("Training"), "settings.panels:TrainingPanel"),
     ),
     "network": (
-        Pane(
-            "sentence",
-            tr_noop("Sentence"),
-            "text.sentence:SentenceView",
-            lambda p: _has_sentences(p) and not p.architecture.sequence_length,
-        ),
-        Pane(
-            "series",
-            tr_noop("Series"),
-            "plots.predictions.series:SeriesView",
-            lambda p: p.project.data.series,
-        ),
         Pane("network", tr_noop("Network"), "canvas.view:NetworkView"),
         Pane(
             "embedding",
             tr_noop("Token map"),
             "plots.representations.embedding:EmbeddingView",
-            lambda p: p.encoder.tokens,
+            applies=lambda compiled: compiled.encoder.tokens,
+            kept=("chosen",),
         ),
         Pane(
             "code",
             tr_noop("Code plane"),
             "plots.representations.code_plane:CodeView",
-            lambda p: middle(p) is not None,
+            applies=lambda compiled: middle(compiled) is not None,
+            kept=("_point",),
         ),
-        Pane("layers", tr_noop("Layers"), "explain.layers:LayerView"),
-        Pane(
-            "predict",
-            tr_noop("Predict"),
-            "data.predict:PredictView",
-            lambda p: not (_has_pictures(p) or p.project.data.text or p.project.data.series),
-        ),
-        Pane("race", tr_noop("Race"), "experiments.race:RaceView"),
+        Pane("layers", tr_noop("Layers"), "explain.layers:LayerView", kept=("backward",)),
+        Pane("race", tr_noop("Race"), "experiments.race:RaceView", kept=("measure._wanted",)),
         Pane("tuning", tr_noop("Tuning"), "experiments.tuning:TuningView"),
-        Pane("compare", tr_noop("Compare"), "experiments.compare:CompareView"),
+        Pane(
+            "compare",
+            tr_noop("Compare"),
+            "experiments.compare:CompareView",
+            kept=("measure._wanted",),
+        ),
         Pane(
             "confusion",
             tr_noop("Confusion matrix"),
             "evaluation.confusion:ConfusionView",
-            lambda p: _has_classes(p) and _has_one_answer(p),
+            applies=_predicts_one_class,
+            kept=SET_CHOICE,
         ),
     ),
     "tables": (
         Pane(
-            "cell", tr_noop("This cell"), "explain.cell:CellView", lambda p: p.architecture.has_maps
-        ),
-        Pane(
-            "read_sentence",
-            tr_noop("Sentence"),
-            "text.sentence:SentenceView",
-            lambda p: _has_sentences(p) and p.architecture.sequence_length,
+            "cell",
+            tr_noop("This cell"),
+            "explain.cell:CellView",
+            applies=lambda compiled: compiled.architecture.has_maps,
         ),
         Pane(
             "position",
             tr_noop("This row"),
-            "text.position:PositionView",
-            lambda p: p.architecture.sequence_length,
+            "explain.position:PositionView",
+            applies=lambda compiled: compiled.architecture.sequence_length,
         ),
         Pane("steps", tr_noop("Steps"), "tables.steps:StepsView"),
         Pane("weights", tr_noop("Weights"), "tables.weights:WeightsView"),
@@ -155,105 +214,88 @@ PANES = {
             "groups",
             tr_noop("Groups"),
             "evaluation.groups:GroupsView",
-            lambda p: _is_judged(p) and grouping_columns(p.project.data),
+            applies=lambda compiled: (
+                _has_statistics(compiled) and grouping_columns(compiled.project.data)
+            ),
+            kept=(*SET_CHOICE, "_wanted"),
         ),
         Pane("runs", tr_noop("Runs"), "experiments.runs:RunsView"),
         Pane(
             "test_set",
             tr_noop("Test set"),
             "experiments.test_set:SealedView",
-            lambda p: p.examples.counts[TEST],
+            applies=lambda compiled: compiled.examples.counts[TEST],
         ),
-        Pane("gradient_check", tr_noop("Gradient check"), "explain.gradient:GradientView"),
+        Pane(
+            "gradient_check",
+            tr_noop("Gradient check"),
+            "explain.gradient:GradientView",
+            kept=("_nudge",),
+        ),
         Pane(
             "biology",
             tr_noop("A real neuron"),
             "lessons.biology:BiologyView",
-            lambda compiled: compiled.is_neuron,
+            applies=lambda compiled: compiled.is_neuron,
         ),
     ),
     "space": (
-        Pane("write", tr_noop("Write"), "text.write:WriteView", can_write),
-        Pane(
-            "strongest", tr_noop("Strongest words"), "text.strongest:StrongestView", _has_sentences
-        ),
         Pane(
             "fading",
             tr_noop("Error through time"),
             "plots.training.error_through_time:FadingView",
-            lambda p: p.architecture.is_recurrent,
-        ),
-        Pane(
-            "reconstructions",
-            tr_noop("Reconstructions"),
-            "tables.reconstructions:TableView",
-            lambda p: p.project.data.autoencode and not _has_pictures(p),
-        ),
-        Pane(
-            "rebuilt_pictures",
-            tr_noop("Reconstructions"),
-            "tables.reconstructions:PicturesView",
-            lambda p: p.project.data.autoencode and _has_pictures(p),
-        ),
-        Pane("pad", tr_noop("Drawing pad"), "pictures.pad:PadView", _sorts_pictures),
-        Pane("gallery", tr_noop("Gallery"), "pictures.views:GalleryView", _sorts_pictures),
-        Pane(
-            "weight_pictures",
-            tr_noop("Weights as pictures"),
-            "pictures.views:WeightPicturesView",
-            lambda p: _has_pictures(p) and p.architecture.specs[0].has_activation,
+            applies=lambda compiled: compiled.architecture.is_recurrent,
         ),
         Pane(
             "regions",
             tr_noop("Decision regions"),
             "plots.predictions.regions:RegionsView",
-            _has_regions,
+            applies=_has_regions,
+            kept=_BRUSH,
         ),
         Pane(
             "surface",
             tr_noop("Fitted surface"),
             "plots.predictions.regions:RegionsView",
-            lambda compiled: _axes(compiled) > 1 and not _has_regions(compiled),
+            applies=lambda compiled: _plane_axis_count(compiled) > 1 and not _has_regions(compiled),
+            kept=_BRUSH,
         ),
         Pane(
             "curve",
             tr_noop("Fitted curve"),
             "plots.predictions.fitted_curve:CurveView",
-            lambda compiled: _axes(compiled) == 1 and not _has_regions(compiled),
+            applies=lambda compiled: (
+                _plane_axis_count(compiled) == 1 and not _has_regions(compiled)
+            ),
+            kept=(*_BRUSH, "by_unit"),
         ),
         Pane(
             "actual",
             tr_noop("Predicted and actual"),
             "plots.predictions.predicted_and_actual:ActualView",
-            lambda p: (
-                _has_one_answer(p) and any(not t.levels and len(t.columns) == 1 for t in p.targets)
-            ),
+            applies=_predicts_one_number,
+            kept=SET_CHOICE,
         ),
         Pane(
             "hidden_space",
             tr_noop("Hidden space"),
             "plots.representations.hidden_space:HiddenView",
-            lambda p: _has_hidden(p) and not p.architecture.sequence_length,
-        ),
-        Pane(
-            "importance",
-            tr_noop("Which inputs matter"),
-            "evaluation.importance:ImportanceView",
-            lambda p: (
-                _is_judged(p)
-                and not (
-                    p.project.data.image or p.project.data.series or p.architecture.sequence_length
-                )
-                and len(p.project.data.inputs) <= 200
-            ),
+            applies=_has_one_hidden_vector,
+            kept=("_picks",),
         ),
         Pane(
             "slopes",
             tr_noop("Activation and slope"),
             "plots.training.slopes:SlopesView",
-            lambda p: not p.has_step_rule,
+            applies=lambda compiled: not compiled.has_step_rule,
+            kept=("_wanted",),
         ),
-        Pane("cost_map", tr_noop("Cost map"), "plots.training.descent:CostMapView", _is_quick),
+        Pane(
+            "cost_map",
+            tr_noop("Cost map"),
+            "plots.training.descent:CostMapView",
+            applies=_can_plot_cost,
+        ),
         Pane("pytorch", tr_noop("PyTorch"), "explain.code:PyTorchView"),
     ),
     "progress": (
@@ -261,24 +303,33 @@ PANES = {
             "errors",
             tr_noop("Errors per epoch"),
             "plots.training.curves:ErrorsView",
-            lambda compiled: compiled.project.training.rule == "perceptron",
+            applies=_is_perceptron,
         ),
-        Pane("loss", tr_noop("Loss"), "plots.training.curves:LossView"),
-        Pane("accuracy", tr_noop("Accuracy"), "plots.training.curves:AccuracyView", _has_classes),
+        Pane("loss", tr_noop("Loss"), "plots.training.curves:LossView", kept=("_column", "log")),
+        Pane(
+            "accuracy",
+            tr_noop("Accuracy"),
+            "plots.training.curves:AccuracyView",
+            applies=_has_classes,
+        ),
         Pane(
             "roc",
             tr_noop("ROC curve"),
             "plots.predictions.roc:RocView",
-            lambda p: p.takes_threshold,
+            applies=lambda compiled: compiled.takes_threshold,
+            kept=SET_CHOICE,
         ),
-        Pane("cost", tr_noop("Cost and weight"), "plots.training.descent:CostView", _is_quick),
+        Pane(
+            "cost",
+            tr_noop("Cost and weight"),
+            "plots.training.descent:CostView",
+            applies=_can_plot_cost,
+        ),
         Pane(
             "mistakes",
             tr_noop("Errors per epoch"),
             "plots.training.curves:ErrorsView",
-            lambda p: (
-                _has_classes(p) and _has_one_answer(p) and p.project.training.rule != "perceptron"
-            ),
+            applies=lambda compiled: _predicts_one_class(compiled) and not _is_perceptron(compiled),
         ),
         Pane(
             "histogram", tr_noop("Histogram of weights"), "plots.training.histogram:HistogramView"
@@ -288,19 +339,13 @@ PANES = {
             "favourites",
             tr_noop("What excites a unit"),
             "data.favourites:FavouritesView",
-            lambda p: _has_hidden(p) and not p.architecture.sequence_length,
-        ),
-        Pane(
-            "looked",
-            tr_noop("Where it looked"),
-            "pictures.looked:LookedView",
-            lambda p: _sorts_pictures(p) and p.architecture.heads[0].levels,
+            applies=_has_one_hidden_vector,
         ),
         Pane(
             "gradients",
             tr_noop("Gradient by layer"),
             "plots.training.weight_history:GradientsView",
-            _has_hidden,
+            applies=_has_hidden_layer,
         ),
     ),
 }

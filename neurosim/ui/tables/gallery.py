@@ -7,10 +7,10 @@ from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from neurosim.data.pictures import pictures_of
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation.set_predictions import SetPredictions
 from neurosim.language import show, show_count, tr
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.model import Index, Role
 from neurosim.ui.widgets import factory, theme
@@ -132,6 +132,8 @@ class Gallery(QListView, theme.Scaled):
     ) -> None:
         """These places of the outcomes. Picking one tries it on the network."""
         compiled = session.snapshot.compiled
+        images = kind_ui(compiled.project.data).example_images
+        assert images
         names = [*compiled.targets[target].classes, "0"]
         # Two digits fit side by side, but two words do not.
         gap, lines = ("\n", 2) if max(map(len, names)) > 2 else (" ", 1)
@@ -141,7 +143,7 @@ class Gallery(QListView, theme.Scaled):
 
         def tile(index: int) -> GalleryTile:
             row, actual, predicted = (part[order[index]] for part in found[:3])
-            image = inked(pictures_of(compiled.examples, row[None])[0])
+            image = inked(images.of_rows(compiled.examples, row[None])[0])
             classes = compiled.targets[target].levels
             should, said = (names[v] if classes else show(v, 2) for v in (actual, predicted))
             tip = tr(

@@ -1,57 +1,23 @@
 """Each example beside what an autoencoder makes of it."""
 
-from functools import cache
-
-import numpy as np
-
 from neurosim.data.split import TRAINING, VALIDATION, sample
 from neurosim.engine.arithmetic import Array
-from neurosim.lab.inspection.reconstruction import Rebuilt, as_pictures, reconstructed
+from neurosim.lab.inspection.reconstruction import Rebuilt, reconstructed
 from neurosim.language import show, show_count, tr
-from neurosim.teaching.vocabulary import SET_NAMES
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.gallery import Gallery, GalleryTile
 from neurosim.ui.tables.source import CellContent, TableSource
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import factory, theme
-from neurosim.ui.widgets.shading import inked
 
 _MOST_SHOWN = 60
 
 
-def _shown_rows(session: Session) -> tuple[int, Array]:
-    """Examples that it has not trained on, if there are any."""
+def shown_rows(session: Session) -> tuple[int, Array]:
+    """Return a set and a sample of its rows: the validation set, if there is one."""
     examples = session.snapshot.compiled.examples
     set = VALIDATION if examples.counts[VALIDATION] else TRAINING
     return set, sample(examples.data, examples.rows[examples.span(set)], _MOST_SHOWN)
-
-
-class PicturesView(View):
-    rest_seconds = 0.2
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.picture = self.gallery = Gallery(tr("Reconstructions"), across=2)
-        self.hint = factory.label(style="faint")
-        self.setLayout(factory.column(self.gallery, self.hint, spacing=2, margin=6))
-
-    def refresh(self) -> None:
-        snapshot, (set, rows) = self.session.snapshot, _shown_rows(self.session)
-        compiled = snapshot.compiled
-        text = tr("Left: the original ({set}). Right: its reconstruction.", set=tr(SET_NAMES[set]))
-        self.hint.setText(text)
-        cells = compiled.project.data.rows.values[rows]
-        originals = as_pictures(compiled, cells[:, compiled.encoder.columns].T)
-        rebuilt = as_pictures(compiled, np.array([k.values for k in reconstructed(snapshot, rows)]))
-
-        @cache
-        def tile(index: int) -> GalleryTile:
-            pair = np.hstack([originals[index], rebuilt[index]])
-            return GalleryTile(inked(pair), tr("row {n}", n=show_count(rows[index] + 1)))
-
-        self.gallery.picked = lambda index: self.session.probe(int(rows[index]))
-        self.gallery.present(len(rows), tile)
 
 
 def rebuilt_look(rebuilt: Rebuilt, example: int) -> CellContent:
@@ -72,7 +38,7 @@ class _Pairs(TableSource):
     """Two rows an example: as it is, and as it comes back."""
 
     def __init__(self, session: Session) -> None:
-        self._session, (_, self._examples) = session, _shown_rows(session)
+        self._session, (_, self._examples) = session, shown_rows(session)
         self._data, self._rebuilt = (
             session.project.data,
             reconstructed(session.snapshot, self._examples),

@@ -18,6 +18,7 @@ from neurosim.ui.canvas.drawing.weights import WeightDrawing
 from neurosim.ui.canvas.layout.hit_regions import HitRegion
 from neurosim.ui.canvas.layout.sequence_columns import SequenceColumn, SequenceLayout
 from neurosim.ui.canvas.menus import context_menus
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.widgets import factory, shading, theme
 
 # The least width and height of a cell that holds its number.
@@ -203,12 +204,13 @@ class StripDrawing(WeightDrawing):
     def _title(self, station: SequenceColumn) -> tuple[str, str]:
         layer, data = station.layer, self.session.project.data
         spec = self.architecture.specs[layer]
+        kind = kind_ui(data)
         if station.kind == "inputs":
-            return tr("Text") if data.text else tr("Input"), tr("scaled") * (
-                data.scale and not data.has_tokens
-            )
-        if station.kind == "answer" and data.text:
-            return tr("Next token"), tr("its best guess")
+            is_scaled = data.scale and not data.has_tokens
+            return tr(kind.input_heading), tr("scaled") if is_scaled else ""
+        if station.kind == "answer" and kind.output_headings:
+            heading, subheading = kind.output_headings
+            return tr(heading), tr(subheading)
         if station.kind == "answer":
             is_scaled = self.formatter.is_scaled(self.quantity("target", layer))
             if is_scaled and self.architecture.answers_each_position:

@@ -15,6 +15,7 @@ from neurosim.language import tr
 from neurosim.teaching.notation.quantities import NotationFormatter
 from neurosim.teaching.step_table import MOST_LISTED
 from neurosim.ui.canvas.layout.map_tiles import PENCIL_SIDE, Tiles, pooled_tiles, tiles_of
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.widgets import theme
 
 # A layer whose units would stand closer than this is drawn as a band.
@@ -291,7 +292,7 @@ def margins_of(formatter: NotationFormatter, width: int) -> tuple[float, float]:
     names = max(max(map(measure, compiled.encoder.names[:40])) + own, least)
     left = (
         theme.px(20 if compiled.architecture.has_positions else 40)
-        if data.image
+        if not kind_ui(data).has_input_names
         else min(names, theme.px(160), width // 4)
     )
     if (

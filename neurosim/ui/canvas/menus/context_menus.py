@@ -20,6 +20,7 @@ from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 from neurosim.ui.canvas.menus import convolution_menus, sequence_menus
 from neurosim.ui.canvas.menus.menu_action import MenuAction
 from neurosim.ui.state import number_edits
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory
 
@@ -105,14 +106,14 @@ def fill_layer(session: Session, menu: QMenu, layer: int) -> None:
 def may_autoencode(session: Session) -> bool:
     allowed = session.allows("edit_data") and session.allows("edit_layers")
     data = session.project.data
-    return allowed and not (data.autoencode or data.sequence or data.series or data.sentences)
+    return allowed and not data.autoencode and kind_ui(data).autoencoder_pane(data) is not None
 
 
 def autoencode(session: Session) -> None:
     if session.attempt(partial(session.edit, input_output_edits.autoencode)):
-        session.pane_wanted.emit(
-            "rebuilt_pictures" if session.project.data.image else "reconstructions"
-        )
+        data = session.project.data
+        if pane := kind_ui(data).autoencoder_pane(data):
+            session.pane_wanted.emit(pane.key)
 
 
 def fill_number(session: Session, menu: QMenu, q: Quantity, rename: Callable[[str], None]) -> None:
@@ -166,12 +167,8 @@ def fill_number(session: Session, menu: QMenu, q: Quantity, rename: Callable[[st
 def column_of(session: Session, q: Quantity) -> str:
     """The table's column behind an input or an output; none for a formula or a pixel."""
     compiled, data = session.snapshot.compiled, session.project.data
-    if (
-        data.image
-        or data.sequence
-        or data.series
-        or (q.kind == "input" and q.unit >= len(compiled.encoder.columns))
-    ):
+    is_formula = q.kind == "input" and q.unit >= len(compiled.encoder.columns)
+    if is_formula or not kind_ui(data).units_are_columns(data):
         return ""
     if q.kind == "input":
         return str(data.columns[compiled.encoder.columns[q.unit]])

@@ -15,6 +15,7 @@ from neurosim.lab.inspection.reconstruction import Rebuilt
 from neurosim.language import show, show_list, tr
 from neurosim.ui.plots.parts.legend import Key
 from neurosim.ui.plots.parts.points import PointsView
+from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.gallery import Thumbnail
 from neurosim.ui.tables.reconstructions import rebuilt_look
@@ -107,10 +108,11 @@ class CodeView(PointsView):
         self.decoded = reconstruction.decoded(self.session.snapshot, point[None])
         self.show_ring(point)
         self.place.setText(f"({show_list(show(round(value, 2), 2) for value in point)}) →")
-        self.image.setVisible(is_picture := compiled.project.data.image is not None)
-        self.table.setVisible(not is_picture)
-        if is_picture:
-            pixels = np.array([each.values for each in self.decoded])
-            self.image.present(inked(reconstruction.as_pictures(compiled, pixels)[0]))
+        images = kind_ui(compiled.project.data).example_images
+        self.image.setVisible(images is not None)
+        self.table.setVisible(images is None)
+        if images:
+            values = np.array([column.values for column in self.decoded])
+            self.image.present(inked(images.of_reconstructions(compiled, values)[0]))
         else:
             self.table.present(_Decoded(self.session, self.decoded))

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from neurosim.data.photos.rows import seen
 from neurosim.engine.arithmetic import Array
 from neurosim.language import show_count, tr, trn
-from neurosim.ui.data.given import Given, given_in, pasted, picked
+from neurosim.ui.kinds.pictures.photo_sources import pasted, picked
 from neurosim.ui.tables.gallery import Gallery, GalleryTile
 from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.mime_data import FilesOrImage, files_or_image_in
 from neurosim.ui.widgets.shading import inked
 
 
@@ -26,11 +27,11 @@ class DropZone(QWidget):
         self.setAcceptDrops(True)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if given_in(event.mimeData()):
+        if files_or_image_in(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        given = given_in(event.mimeData())
+        given = files_or_image_in(event.mimeData())
         # A move would have the file manager delete the photos.
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
@@ -89,7 +90,7 @@ class ClassBox(DropZone):
             return False
         is_erasing = event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
         if event.matches(QKeySequence.StandardKey.Paste) and (
-            watched is self.gallery or given_in(QApplication.clipboard().mimeData())
+            watched is self.gallery or files_or_image_in(QApplication.clipboard().mimeData())
         ):
             self._offer(pasted)
         elif watched is self.gallery and is_erasing:
@@ -98,7 +99,7 @@ class ClassBox(DropZone):
             return False
         return True
 
-    def _offer(self, give: Callable[[], Given]) -> None:
+    def _offer(self, give: Callable[[], FilesOrImage]) -> None:
         self.offered.emit(give)
 
     def _enable(self) -> None:

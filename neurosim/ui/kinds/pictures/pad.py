@@ -13,8 +13,8 @@ from neurosim.data.pictures import Hand, as_pixels, cells_of, moved, shaped
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
 from neurosim.ui.data.answers import AnswerBars
-from neurosim.ui.data.given import Given, picked
-from neurosim.ui.pictures.predicting import photo_to_try
+from neurosim.ui.kinds.pictures.photo_predictions import photo_to_try
+from neurosim.ui.kinds.pictures.photo_sources import picked
 from neurosim.ui.state.data_edits import change_data
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
@@ -22,6 +22,7 @@ from neurosim.ui.tables.gallery import Thumbnail, paint_picture
 from neurosim.ui.widgets import dialogs, factory, theme
 from neurosim.ui.widgets.fields import Slider
 from neurosim.ui.widgets.keyboard_pointer import Pointer
+from neurosim.ui.widgets.mime_data import FilesOrImage
 from neurosim.ui.widgets.shading import inked
 
 
@@ -193,7 +194,7 @@ class PadView(View):
         for control in (self.name, self.add):
             control.setEnabled(one_class and may_join and session.allows("edit_data"))
 
-    def try_photos(self, given: Given) -> None:
+    def try_photos(self, given: FilesOrImage) -> None:
         if given and (photo := photo_to_try(self, self.session, given)) is not None:
             self.pad.lay(photo)
 

@@ -16,11 +16,12 @@ from neurosim.data.table import Data
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, read_whole, show_count, tr, trn
 from neurosim.language.user_text import few
-from neurosim.ui.data.class_box import ClassBox, DropZone
-from neurosim.ui.data.given import Given, album_of
 from neurosim.ui.data.previews import DataDialog
+from neurosim.ui.kinds.pictures.class_box import ClassBox, DropZone
+from neurosim.ui.kinds.pictures.photo_sources import album_of
 from neurosim.ui.widgets import dialogs, factory, theme, waiting
 from neurosim.ui.widgets.fields import Choice, Slider, TextField
+from neurosim.ui.widgets.mime_data import FilesOrImage
 
 
 class PhotosDialog(DataDialog):
@@ -62,7 +63,7 @@ class PhotosDialog(DataDialog):
         self.lay_out(factory.label(hint), self._look_row(), self.zone, self.notes, more)
         self.resize(parent.window().size().boundedTo(QSize(theme.ui(900), theme.ui(660))))
 
-    def open_with(self, given: Given) -> bool:
+    def open_with(self, given: FilesOrImage) -> bool:
         """What cannot be read is refused before the dialog is shown."""
         try:
             self._take(given, None)
@@ -175,13 +176,13 @@ class PhotosDialog(DataDialog):
         self._look = self._look._replace(in_colour=in_colour)
         self.present()
 
-    def _pick_folder(self) -> Given:
+    def _pick_folder(self) -> FilesOrImage:
         return [*filter(None, [dialogs.folder(self, tr("A folder of pictures"))])]
 
-    def _offered(self, box: ClassBox | None, give: Callable[[], Given]) -> None:
+    def _offered(self, box: ClassBox | None, give: Callable[[], FilesOrImage]) -> None:
         self.attempt(lambda: self._take(give(), box))
 
-    def _take(self, given: Given, box: ClassBox | None) -> None:
+    def _take(self, given: FilesOrImage, box: ClassBox | None) -> None:
         """A folder names its own classes, unless it is given to a class that has been begun."""
         if not given:
             return
@@ -238,7 +239,7 @@ class PhotosDialog(DataDialog):
         for name, photos in classes.items():
             self._fill(self._box_for(name), photos)
 
-    def _read(self, given: Given) -> Album:
+    def _read(self, given: FilesOrImage) -> Album:
         album = album_of(self._on_screen, given)
         album.check_not_empty()
         check_count(self._count + len(album.photos))

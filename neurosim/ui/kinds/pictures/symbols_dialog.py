@@ -10,7 +10,7 @@ from neurosim.data.pictures import Hand, symbol_data
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
 from neurosim.ui.data.previews import DataDialog
-from neurosim.ui.pictures.pad import Pad, check_drawn, class_field
+from neurosim.ui.kinds.pictures.pad import Pad, check_drawn, class_field
 from neurosim.ui.state.data_edits import start_on
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.gallery import Gallery, GalleryTile

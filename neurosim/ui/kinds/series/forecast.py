@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtWidgets import QSizePolicy
 
 from neurosim.data import series
@@ -18,6 +17,7 @@ from neurosim.lab.input_plane import padded
 from neurosim.lab.runs.scoring import report
 from neurosim.language import read_whole, show, show_count, tr
 from neurosim.language.translation import InputError
+from neurosim.ui.plots.parts.band import ShadedBand
 from neurosim.ui.plots.parts.legend import Key
 from neurosim.ui.plots.parts.plot_view import PlotView, tame
 from neurosim.ui.plots.training.curves import thinned
@@ -56,15 +56,7 @@ class SeriesView(PlotView):
         self.score.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.score.setIndent(theme.ui(8))
         colours = theme.colours
-        self.held = self.add(
-            pg.BarGraphItem(
-                x=[],
-                height=[],
-                width=0,
-                brush=theme.colour(colours.accent, 0.07),
-                pen=pg.mkPen(None),
-            )
-        )
+        self.held = self.add(ShadedBand(theme.colour(colours.accent, 0.07)))
         self.actual = self.add_line(colours.faint, 3.5, alpha=0.45)
         self.predicted = self.add_line(colours.accent, 1)
         self.forecast = self.add_line(theme.class_colour(0), 2)
@@ -127,9 +119,7 @@ class SeriesView(PlotView):
         self.held.setVisible(len(held) > 0)
         if len(held):
             (left, right), (bottom, top) = times[held[[0, -1]]], self.area.viewRange()[1]
-            self.held.setOpts(
-                x=[(left + right) / 2], width=right - left, y0=bottom, height=[top - bottom]
-            )
+            self.held.cover(left, right, bottom, top)
         self.ahead.present(str(count))
         self._show_scores()
         keys = [

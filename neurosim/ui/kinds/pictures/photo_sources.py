@@ -1,10 +1,9 @@
 """The pictures that a user gives the window: dropped, pasted, or picked in a file dialog."""
 
 import io
-from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QBuffer, QMimeData, Qt
+from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QImage, QImageWriter
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -12,24 +11,14 @@ from neurosim.data.photos.album import Album, read_album, read_entries
 from neurosim.data.photos.listing import SUFFIXES, FileEntry
 from neurosim.language import InputError, tr
 from neurosim.ui.widgets import dialogs, waiting
-
-# Files, folders and zips; or a picture that has no file.
-Given = Sequence[str] | QImage
+from neurosim.ui.widgets.mime_data import FilesOrImage, files_or_image_in
 
 # A pasted picture is made this small before it is handed to the reader.
 _PASTED_SIDE = 768
 
 
-def given_in(mime: QMimeData | None) -> Given:
-    """It is empty if there is nothing. A link is never followed."""
-    if paths := mime and [url.toLocalFile() for url in mime.urls() if url.isLocalFile()]:
-        return paths
-    image = QImage(mime.imageData()) if mime and mime.hasImage() else QImage()
-    return [] if image.isNull() else image
-
-
-def pasted() -> Given:
-    if not (given := given_in(QApplication.clipboard().mimeData())):
+def pasted() -> FilesOrImage:
+    if not (given := files_or_image_in(QApplication.clipboard().mimeData())):
         raise InputError(tr("There is no picture to paste. Copy one first."))
     return given
 
@@ -38,7 +27,7 @@ def picked(parent: QWidget, title: str) -> list[str]:
     return dialogs.files_to_open(parent, title, {tr("Pictures"): SUFFIXES})
 
 
-def album_of(parent: QWidget, given: Given, aspect: float = 1) -> Album:
+def album_of(parent: QWidget, given: FilesOrImage, aspect: float = 1) -> Album:
     """With progress and Cancel."""
     if isinstance(given, QImage):
         read = partial(read_entries, [_entry(given)], aspect=aspect)

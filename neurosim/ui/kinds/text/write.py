@@ -12,9 +12,9 @@ from neurosim.data.words import token_name
 from neurosim.lab.inspection import text_samples
 from neurosim.lab.inspection.text_generation import USUAL_TEMPERATURE, TextGenerator, can_write
 from neurosim.language import InputError, show, tr
+from neurosim.ui.kinds.text.token_bars import COUNT, Bars
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.text.bars import COUNT, Bars
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import Slider
 from neurosim.ui.widgets.rich_text import RichTextView

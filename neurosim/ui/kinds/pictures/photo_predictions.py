@@ -12,14 +12,15 @@ from neurosim.data.pictures import shaped
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation.predictions import photo_rows
 from neurosim.language import InputError, show, tr, trn
-from neurosim.ui.data.given import Given, album_of
+from neurosim.ui.kinds.pictures.photo_sources import album_of
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.gallery import Gallery, GalleryTile
 from neurosim.ui.widgets import dialogs, factory, theme, waiting
+from neurosim.ui.widgets.mime_data import FilesOrImage
 from neurosim.ui.widgets.shading import inked
 
 
-def photo_to_try(parent: QWidget, session: Session, given: Given) -> Array | None:
+def photo_to_try(parent: QWidget, session: Session, given: FilesOrImage) -> Array | None:
     """The only one; or the one that is clicked among the answers for them all."""
     session.playback.pause()
     data = session.project.data

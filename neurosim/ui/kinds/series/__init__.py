@@ -1,0 +1,1 @@
+"""The window's part for a series in time: the plot of its forecast."""

@@ -1,0 +1,1 @@
+"""The window's part for a table, whose views all serve other kinds of data too."""

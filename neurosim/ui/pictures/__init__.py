@@ -1,1 +1,0 @@
-"""Data sets of pictures: galleries, and the pad to draw on."""

@@ -1,1 +1,0 @@
-"""The views of sentences and of text."""
