@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from neurosim.engine.arithmetic import floats
+from neurosim.lab.runs.run_record import id_of
 from neurosim.project.examples import catalogue
 from neurosim.project.files import project_file
 from neurosim.project.schema.document import FINDINGS
@@ -283,8 +284,8 @@ class Student:
         session = self.session
         session.playback.pause()
         snapshot = session.snapshot
-        assert (snapshot.run, snapshot.position) == (
-            session.open_project.run,
+        assert (snapshot.record.id, snapshot.position) == (
+            id_of(session.open_project.run),
             session.open_project.position,
         )
         if (
@@ -296,9 +297,9 @@ class Student:
             return
         view = pane(self.window, "weights")
         click(view.modes["weight"])
-        matrix = snapshot.architecture.matrices(snapshot.run.weights(snapshot.position.step))[
-            view.layers.currentIndex()
-        ]
+        matrix = snapshot.architecture.matrices(
+            session.open_project.run.weights(snapshot.position.step)
+        )[view.layers.currentIndex()]
         shown = [
             float(text.replace("−", "-").replace(",", ".")) for text in cells(view.table)[0][1:]
         ]

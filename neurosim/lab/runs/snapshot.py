@@ -2,10 +2,14 @@
 
 Views read a `Snapshot` and never the run, which another thread may be training. Each part is
 computed when it is first asked for, so a view that is hidden costs nothing.
+
+This is also the one place where the answer to a lesson's open question is hidden. Every number
+that the user has not yet stepped to is then NaN, so a view need know nothing about lessons.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -13,6 +17,7 @@ from neurosim.data.table import Rows
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.lab.runs import run_scores
+from neurosim.lab.runs.partial_trace import partial_trace
 from neurosim.lab.runs.run import Run
 from neurosim.lab.runs.run_record import AccuracySource, RunRecord
 from neurosim.lab.runs.run_scores import Scores, ScoreSource
@@ -32,7 +37,7 @@ class Snapshot:
     it is the one just learned.
     """
 
-    run: Run
+    _run: Run
     position: Position
     probe: Probe | None = None
     # The user is stepping by less than an example, so at an example's end its last stage is shown.
@@ -40,6 +45,8 @@ class Snapshot:
     threshold: float = 0.5
     score_source: ScoreSource = run_scores.scores_at
     accuracy_source: AccuracySource = run_scores.accuracy_curve
+    # The user is being asked to work out what comes after this position.
+    has_open_question: bool = False
 
     def __post_init__(self) -> None:
         # The record cannot wait until it is asked for, because training may have gone on by then.
@@ -48,7 +55,8 @@ class Snapshot:
     @cached_property
     def record(self) -> RunRecord:
         """The whole run so far, which may reach beyond this position."""
-        return RunRecord.of(self.run, self.score_source, self.accuracy_source)
+        record = RunRecord.of(self._run, self.score_source, self.accuracy_source)
+        return record.hiding_from(self.position.step) if self.has_open_question else record
 
     @cached_property
     def compiled(self) -> CompiledProject:
@@ -96,7 +104,7 @@ class Snapshot:
             example = int(self.record.example_order(0)[0])
         elif isinstance(example, int):
             example = int(self.compiled.examples.places[example])
-        return prediction_trace(self.run, self.position.step, example)
+        return prediction_trace(self._run, self.position.step, example)
 
     @property
     def column(self) -> int:
@@ -167,4 +175,9 @@ class Snapshot:
         return self.example % self.compiled.training_count % self.compiled.batch
 
     def _batch_trace(self, updates: int) -> Trace:
-        return trace_of(self.run, updates)
+        trace = trace_of(self._run, updates)
+        step, stage = self.position
+        if not (self.has_open_question and stage) or updates < self.compiled.updates_at(step):
+            return trace
+        reached = islice(stages_at(self.compiled, step), stage)
+        return partial_trace(trace, self._place_in_batch, reached)

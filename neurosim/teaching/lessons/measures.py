@@ -187,7 +187,11 @@ def is_reached(goal: GoalTask, snapshot: Snapshot, project: Project) -> bool:
 
 
 def filled(text: str, snapshot: Snapshot, project: Project, discreet: bool = False) -> str:
-    """A text with each {measure} replaced by its value. `discreet` gives no answer away."""
+    """Return a text with each {measure} replaced by its value.
+
+    With `discreet`, or while a question is open, a measure that could give an answer away is "?".
+    """
+    discreet = discreet or snapshot.has_open_question
 
     def value(match: re.Match[str]) -> str:
         if not (measure := MEASURES.get(match[1])):

@@ -61,7 +61,7 @@ class FavouritesView(View):
         (layer, unit), compiled = session.hidden_unit, snapshot.compiled
         if self._found != (
             found := (
-                snapshot.run,
+                snapshot.record.id,
                 snapshot.position.step,
                 layer,
                 snapshot.architecture.specs[layer].column_of(unit),

@@ -116,7 +116,7 @@ class CellView(View):
         snapshot = self.session.snapshot
         cells = snapshot.architecture.specs[layer].uses(column)
         sums = snapshot.trace.layers[layer].sum[cells.start : cells.stop, snapshot.column]
-        is_large = len(cells) > 25 and not self.session.lesson_runner.waiting
+        is_large = len(cells) > 25 and not snapshot.has_open_question
         return Quantity("output", layer, cells[int(np.argmax(sums)) if is_large else 0])
 
     def _pick(self, q: Quantity, box: QRectF) -> None:

@@ -115,7 +115,7 @@ class PositionView(View):
         if q and has_gates:
             self.gates.present(q)
         is_shared = ledger is not None or has_gates
-        is_stepping = session.snapshot.stage and not session.lesson_runner.waiting
+        is_stepping = session.snapshot.stage and not session.snapshot.has_open_question
         self.explanation.setVisible(not is_shared or bool(session.focus or is_stepping))
         self.explanation.setMaximumHeight(theme.px(88) if is_shared else 10**6)
 

@@ -150,7 +150,7 @@ class HandOutDialog(QDialog):
         if not (place := dialogs.folder(self, tr("Where to make the assignment's folder"))):
             return
         session.playback.halt()
-        original = replace(session.open_project.saved(), lesson=lesson)
+        original = replace(session.project_to_save(), lesson=lesson)
         work = partial(hand_out, typeset, original, wanted, place)
         path, saved = waiting.wait_for(self, tr("Exporting…"), work)
         session.annotate(lesson=saved.lesson, marks=saved.marks)

@@ -8,12 +8,10 @@ from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QMenu, QPlainTextEdit, QScrollArea, QWidget
 
-from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, tr, tr_noop
-from neurosim.project.schema.document import Project
 from neurosim.project.schema.lesson import AnyTask, Lesson, NumberTask, Page
 from neurosim.project.schema.markbook import Markbook
-from neurosim.teaching.lessons import course, lesson_pages, scene_editing
+from neurosim.teaching.lessons import course, scene_editing
 from neurosim.teaching.lessons.digests import asks_the_same
 from neurosim.teaching.lessons.kept_answers import rearranged
 from neurosim.teaching.lessons.lesson_pages import reworded, worded
@@ -23,6 +21,7 @@ from neurosim.ui.lessons.handing_out import handing_out
 from neurosim.ui.lessons.task_editors import KINDS, TaskEditor, new_task
 from neurosim.ui.settings.controls import CONTROLS
 from neurosim.ui.settings.form import Fold
+from neurosim.ui.state import scene_edits
 from neurosim.ui.state.cards import CARD_TITLES, PANES
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
@@ -49,9 +48,7 @@ _MOST_PAGES, _MOST_TASKS = 100, 30
 def begin_writing(session: Session) -> None:
     """Edit the open lesson, or make a new one whose first scene is what is on screen."""
     if not session.project.lesson:
-        lesson = Lesson(
-            (Page(scene=scene_editing.captured(session.open_project)),), session.project.title
-        )
+        lesson = Lesson((Page(scene=scene_edits.captured(session)),), session.project.title)
         session.edit(lambda project: replace(project, lesson=lesson, page=0))
     session.lesson_runner.set_editing(True)
 
@@ -298,26 +295,21 @@ class LessonEditor(View):
         self._attempt(self.session.lesson_runner.turn_to, number)
 
     def _capture(self) -> None:
-        self._set_page(False, scene=(scene := scene_editing.captured(self.session.open_project)))
+        self._set_page(False, scene=(scene := scene_edits.captured(self.session)))
         if self.page.scene == scene:
             self.session.say(tr("The page will open on what is on screen now."))
 
     def _add_task(self, kind: type) -> None:
         task = new_task(self.session, kind)
-        if isinstance(task, NumberTask):
-            run, _ = lesson_pages.scene_run(self.session.project, self.number)
-            example = task.example
-            if (
-                self.session.open_project.run.changes
-                or run.weights(example).tolist()
-                != self.session.open_project.run.weights(example).tolist()
-            ):
-                raise InputError(
-                    tr(
-                        "This number is not from the page's scene. Reset, capture "
-                        "the scene, and step to the number again."
-                    )
+        if isinstance(task, NumberTask) and not scene_edits.follows_scene(
+            self.session, self.number, task.example
+        ):
+            raise InputError(
+                tr(
+                    "This number is not from the page's scene. Reset, capture "
+                    "the scene, and step to the number again."
                 )
+            )
         self._set_page(False, tasks=(*self.page.tasks, task))
         if self._editors and isinstance(area := self._slot.content, QScrollArea):
             QTimer.singleShot(30, area, partial(area.ensureWidgetVisible, self._editors[-1].widget))
@@ -337,23 +329,13 @@ class LessonEditor(View):
         if self._may_become(lesson):
             # Answers follow their pages, which are recognised before they get their scenes.
             project = rearranged(self.session.project, replace(old, pages=tuple(pages)))
-            self._open(replace(project, lesson=lesson, page=at))
+            scene_edits.open_page(self.session, replace(project, lesson=lesson, page=at))
 
     def _go_on_from_before(self) -> None:
         pages = list(self.lesson.pages)
         pages[self.number] = replace(self.page, scene=None, same_numbers=False)
         if self._may_become(lesson := replace(self.lesson, pages=tuple(pages))):
-            self._open(replace(self.session.project, lesson=lesson))
-
-    def _open(self, project: Project) -> None:
-        """Take an edited lesson and show the scene of its open page, as one step to undo."""
-
-        def change(open_project: OpenProject) -> OpenProject:
-            return lesson_pages.turned_to(
-                open_project._replace(project=project), project.page or 0, True
-            )
-
-        self.session.alter(change, play_on=False, is_ready_made=True)
+            scene_edits.open_page(self.session, replace(self.session.project, lesson=lesson))
 
     def _may_become(self, lesson: Lesson) -> bool:
         if self.session.project.marks == Markbook() or asks_the_same(self.lesson, lesson):

@@ -83,11 +83,7 @@ class LessonView(View):
         ):
             self._built = built
             self._build(page)
-        self.text.setText(
-            as_html(
-                filled(worded(page.text), session.snapshot, project, bool(lesson_runner.waiting))
-            )
-        )
+        self.text.setText(as_html(filled(worded(page.text), session.snapshot, project)))
         for part in self._parts:
             part.refresh()
         is_last = project.page == len(project.lesson.pages) - 1

@@ -53,7 +53,7 @@ class TaskBox(QWidget):
     def refresh(self) -> None:
         session, lesson_runner = self.session, self.lesson_runner
         ask = worded(self.question.task.ask)
-        ask = inline(filled(ask, session.snapshot, session.project, bool(lesson_runner.waiting)))
+        ask = inline(filled(ask, session.snapshot, session.project))
         self.ask.setText(
             f"<b>{self.question.number}</b> {ask}" if lesson_runner.is_homework else ask
         )

@@ -96,7 +96,7 @@ class Card(QWidget):
 
     def review(self) -> None:
         """Offer the views that apply now."""
-        session, compiled = self._session, self._session.open_project.run.compiled
+        session, compiled = self._session, self._session.snapshot.record.compiled
         page = session.lesson_runner.page
         state = (compiled, session.hidden, session.shown_panes, page, session.lesson_runner.editing)
         if self._state == state:

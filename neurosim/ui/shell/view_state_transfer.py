@@ -18,7 +18,7 @@ def carry_over(old: Card, new: Card) -> None:
         new.front()
     for key, old_view in old.views.items():
         paths = new.panes[key].kept
-        fits = suits(new.panes[key], old_view.session.open_project.run.compiled)
+        fits = suits(new.panes[key], old_view.session.snapshot.record.compiled)
         if not (fits and (paths or _free_text_lines(old_view))):
             continue
         view = new.view(key)

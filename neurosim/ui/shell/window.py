@@ -118,8 +118,7 @@ class MainWindow(WindowProtocol):
         if event.isAccepted():
             geometry = self._geometry if self.presenting else self.saveGeometry()
             preferences.remember(geometry=bytes(geometry.data()), edges=self.window_layout.edges)
-            self.session.playback.close()
-            self.session.meter.forget()
+            self.session.close()
             self.recovery.timer.stop()
             self.recovery.discard()
 

@@ -52,7 +52,9 @@ def remove(session: Session, run_id: RunId) -> None:
 def _record(session: Session, run: Run) -> RunRecord:
     if run is session.open_project.run:
         return session.snapshot.record
-    return RunRecord.of(run, session.meter.scores, session.meter.accuracy_curve)
+    record = RunRecord.of(run, session.meter.scores, session.meter.accuracy_curve)
+    # An earlier run from the same start has been through the step that is being asked about.
+    return record.hiding_from(0) if session.snapshot.has_open_question else record
 
 
 def _runs_by_id(session: Session) -> dict[RunId, Run]:

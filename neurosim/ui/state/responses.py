@@ -16,6 +16,9 @@ _MOST_PRODUCTS = 20_000
 
 def pictures(snapshot: Snapshot, plane: Plane, strength: float) -> list[QImage]:
     """For the inputs and then each layer: its units' pictures, one below another."""
+    if snapshot.has_open_question:
+        # A unit's picture would hint at the answer.
+        return []
     architecture = snapshot.architecture
     data = snapshot.compiled.project.data
     if (

@@ -141,6 +141,10 @@ class Session(QObject):
             source=self.meter.scores,
         )
 
+    def project_to_save(self) -> Project:
+        """Return the project with its live and kept runs written into it."""
+        return self.open_project.saved()
+
     def make_step_table(self) -> StepTable:
         """Return a table of all the run's steps. Unlike the snapshot, it hides no answer."""
         return StepTable(self.open_project.run, self.project.notation)
@@ -251,6 +255,11 @@ class Session(QObject):
         self.say("")
         self.changed.emit()
 
+    def close(self) -> None:
+        """Stop all work in the background, for good."""
+        self.playback.close()
+        self.meter.forget()
+
     def alter(
         self,
         change: Callable[[OpenProject], OpenProject],
@@ -322,7 +331,7 @@ class Session(QObject):
     def annotate(self, **values: Any) -> None:
         """Change a part of the project that undo leaves alone, such as a student's answers."""
         self.open_project = self.open_project._replace(project=replace(self.project, **values))
-        self.lesson_runner.review()
+        self._review_lesson()
         self.changed.emit()
 
     def forget_history(self) -> None:
@@ -368,12 +377,18 @@ class Session(QObject):
             threshold=self.project.threshold,
             score_source=self.meter.scores,
             accuracy_source=self.meter.accuracy_curve,
+            has_open_question=self.lesson_runner.waiting is not None,
         )
 
     def _catch_up(self) -> None:
-        """Take the snapshot again if the run has gone on since, or has been renamed."""
-        if not self.snapshot.record.is_up_to_date:
-            self.snapshot = dataclasses.replace(self.snapshot)
+        """Take the snapshot again if the run has gone on since, or a question has come or gone."""
+        snapshot, is_open = self.snapshot, self.lesson_runner.waiting is not None
+        if not snapshot.record.is_up_to_date or snapshot.has_open_question != is_open:
+            self.snapshot = dataclasses.replace(snapshot, has_open_question=is_open)
+
+    def _review_lesson(self) -> None:
+        self.lesson_runner.review()
+        self._catch_up()
 
     def _tried(self, arrival: Arrival) -> Probe | None:
         """After training, the canvas shows the network as it is now, trying the last example."""
@@ -442,6 +457,7 @@ class Session(QObject):
     def _begin(self, open_project: OpenProject) -> None:
         self.meter.forget()
         self.open_project, self.typed = open_project, None
+        self.lesson_runner = LessonRunner(self)
         self.viewpoint = Viewpoint().within(open_project.run.compiled.architecture)
         self.snapshot = self._snapshot(self._tried("jumped"))
         self.focus, self.chosen, self._plane = None, (0, 1), None
@@ -450,8 +466,7 @@ class Session(QObject):
         self._redo: deque[OpenProject] = deque()
         self._merging, self._next_probe = (None, 0), None
         self._step_when_shown = open_project.run.step
-        self.lesson_runner = LessonRunner(self)
-        self.lesson_runner.review()
+        self._review_lesson()
         self.mark_saved()
 
     def _remember(self, before: OpenProject, merge: object) -> None:
@@ -500,5 +515,5 @@ class Session(QObject):
             self.focus, self.chosen, self.hidden_unit = None, (0, 1), UnitAddress(0, 0)
         elif self.focus:
             self.focus = self.focus._replace(example=self.snapshot.column)
-        self.lesson_runner.review()
+        self._review_lesson()
         self.say("")

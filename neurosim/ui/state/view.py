@@ -57,7 +57,7 @@ class View(QWidget, theme.Scaled):
         if same and session.playback.racing and time.perf_counter() < self._due:
             return
         is_drawing = isinstance(session.snapshot.probe, np.ndarray)
-        may_wait = not (self.is_prompt or session.lesson_runner.waiting or is_drawing)
+        may_wait = not (self.is_prompt or session.snapshot.has_open_question or is_drawing)
         has_stopped = self._was_racing and not session.playback.racing
         if same and (session.is_heavy or has_stopped) and may_wait:
             # The buttons answer first, and what takes long to work out follows.

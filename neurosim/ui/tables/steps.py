@@ -68,7 +68,7 @@ class StepsSource(TableSource):
         if place is not None:
             return None
         title, detail = self._row(row)[1:]
-        if self.session.lesson_runner.waiting:
+        if self.session.snapshot.has_open_question:
             return title.partition(" · ")[0], detail * (example <= self.session.snapshot.example)
         return title, detail
 
@@ -207,7 +207,7 @@ class StepsSource(TableSource):
         if example == snapshot.position.step and snapshot.stage and cell.quantity:
             return snapshot.reached(self.table.formatter.stage(cell.quantity))
         return example < (
-            snapshot.position.step if self.session.lesson_runner.waiting else snapshot.record.step
+            snapshot.position.step if snapshot.has_open_question else snapshot.record.step
         )
 
     def _sample(self, column: StepColumn) -> str:

@@ -122,10 +122,7 @@ class MapsDrawing(WeightDrawing):
             stage is not None and stage.layer == layer and stage.phase in ("predict", "backward")
         )
         is_back = (
-            stage
-            and is_here
-            and stage.phase == "backward"
-            and not self.session.lesson_runner.waiting
+            stage and is_here and stage.phase == "backward" and not self.snapshot.has_open_question
         )
         first = self.quantity("delta" if is_back else "output", layer)
         values = (

@@ -28,11 +28,7 @@ class NetworkDrawing(LabelledDrawing, MapsDrawing):
             (self._sheet if source == layer - 1 else self._bundle)(source, layer)
         for links in geometry.links:
             self.connections(links)
-        # A unit's picture would hint at the answer to an open question.
-        discreet = self.session.lesson_runner.waiting
-        self._pictures = (
-            [] if discreet else responses.pictures(self.snapshot, self.session.plane, 0.62)
-        )
+        self._pictures = responses.pictures(self.snapshot, self.session.plane, 0.62)
         for layer, column in enumerate(geometry.columns, INPUTS):
             if column.tiles.maps:
                 self.maps(layer)
@@ -98,7 +94,7 @@ class NetworkDrawing(LabelledDrawing, MapsDrawing):
         known = self.session.knows(last)
         if size and (layer >= 0 or values.min() >= 0):
             image = shading.picture(
-                self.snapshot.compiled, floats(values[:, self.snapshot.column]) * known
+                self.snapshot.compiled, np.where(known, floats(values[:, self.snapshot.column]), 0)
             )
         else:
             shades = (shades * known).reshape(-1, size[-1] if size else 1)

@@ -120,7 +120,7 @@ class StripDrawing(WeightDrawing):
             else []
         )
         # The row whose δ a question waits for shows that it is not known yet.
-        asked = self.session.lesson_runner.waiting and self.session.in_hand
+        asked = self.snapshot.has_open_question and self.session.in_hand
         waits = asked.unit % stride if asked and asked[:2] == ("delta", layer) else None
         back = [t for t, is_known in enumerate(known) if is_known or t == waits]
         spots = [

@@ -54,7 +54,7 @@ class SentenceView(View):
             self.field.setText(text)
             self.field.setCursorPosition(0)
         self.field.setEnabled(session.allows("edit_inputs"))
-        if session.lesson_runner.waiting:
+        if snapshot.has_open_question:
             self.page.present(_faint(escape(tr("Answer the question first."))))
             return
         trace = snapshot.trace

@@ -57,6 +57,4 @@ class StrongestView(View):
         self.setLayout(factory.column(self.table))
 
     def refresh(self) -> None:
-        self.table.present(
-            TableSource() if self.session.lesson_runner.waiting else StrongestSource(self.session)
-        )
+        self.table.present(StrongestSource(self.session))

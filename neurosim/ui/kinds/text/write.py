@@ -70,7 +70,7 @@ class WriteView(View):
             factory.column(factory.scrolling(factory.column(*parts, spacing=4, margin=8)))
         )
         self._samples, self._tokens, self._draws, self._left = text_samples.Samples(), [0], 0, 0
-        self._is_quiet, self._began_at = False, session.open_project.position
+        self._is_quiet, self._began_at = False, session.snapshot.position
         self.start_afresh()
         self.text.textChanged.connect(self._try)
         self.text.cursorPositionChanged.connect(self._try)
@@ -131,7 +131,7 @@ class WriteView(View):
             self._tokens = np.lexsort((-outputs, -shares))[:COUNT].tolist()
             bars = [(token_name(writer.tokens[k]), float(shares[k])) for k in self._tokens]
             self.bars.present(
-                [] if self.session.lesson_runner.waiting else bars,
+                bars,
                 outputs=outputs[self._tokens].tolist(),
             )
             self._mark_copies()
@@ -234,7 +234,7 @@ class WriteView(View):
         if self._timer.isActive():
             self._stop()
             return
-        self._left, self._began_at = _AT_A_GO, self.session.open_project.position
+        self._left, self._began_at = _AT_A_GO, self.session.snapshot.position
         self._timer.start()
         factory.relabel(self.go, tr("Stop"))
 
@@ -242,9 +242,9 @@ class WriteView(View):
         self._left -= 1
         data = self.session.project.data
         # A step through training wants the canvas back.
-        is_wanted = self.isVisible() and self.session.open_project.position == self._began_at
+        is_wanted = self.isVisible() and self.session.snapshot.position == self._began_at
         is_wanted |= self.isVisible() and self.session.playback.racing
-        self._began_at = self.session.open_project.position
+        self._began_at = self.session.snapshot.position
         is_ready = is_wanted and can_write(self.session.snapshot.compiled) and self.bars.bars
         if is_ready:
             self.session.attempt(self._write_one)

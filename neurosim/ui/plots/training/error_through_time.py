@@ -25,7 +25,7 @@ class FadingView(PlotView):
         self.sizes = np.zeros(0)
 
     def refresh(self) -> None:
-        session, snapshot, trace = self.session, self.session.snapshot, self.session.snapshot.trace
+        snapshot, trace = self.session.snapshot, self.session.snapshot.trace
         has_target = trace.target is not None and trace.places is not None
         places = (
             trace.places[snapshot.column, None]
@@ -38,8 +38,7 @@ class FadingView(PlotView):
             np.log10(self.sizes.clip(_LEAST if self.sizes.any() else 0.1)),
             np.arange(1, len(self.sizes) + 1),
         )
-        # A question's answer must not be read off the plot.
-        shown = slice(0 if session.lesson_runner.waiting or not self.sizes.any() else None)
+        shown = slice(None if self.sizes.any() else 0)
         self.line.setData(positions[shown], heights[shown])
         self.dots.setData(positions[shown], heights[shown])
         top = np.ceil(heights.max() + 0.1) if self.sizes.any() else 0
@@ -59,7 +58,7 @@ class FadingView(PlotView):
             keys.append(Key(tr("from the last position's loss alone")))
         if not has_target:
             keys.append(Key(tr("for the first training example")))
-        self.legend.present(keys[shown] if self.sizes.any() else [Key(tr("No error comes back."))])
+        self.legend.present(keys if self.sizes.any() else [Key(tr("No error comes back."))])
 
 
 def _small(size: float) -> str:
