@@ -4,6 +4,7 @@ Run it after changing any text, fill in the empty entries of each .po file, and 
 """
 
 import ast
+import inspect
 import io
 import sys
 from collections.abc import Iterator
@@ -22,10 +23,13 @@ MARKERS = {"tr": 1, "tr_noop": 1, "trn": 2}
 def messages() -> Iterator[str | tuple[str, ...]]:
     sys.path.insert(0, str(ROOT))
     from neurosim.export.code import included_source
+    from neurosim.teaching.layers import TELLINGS
 
     # Exported scripts hold a copy of this code, so users read its docstrings too.
-    for path in included_source.FOLDER.glob("*.py"):
-        yield from (text for _, text, _ in included_source.user_texts(ast.parse(path.read_bytes())))
+    copied = [path.read_text("utf-8") for path in included_source.FOLDER.glob("*.py")]
+    copied += [inspect.getsource(explainer.numpy_function) for explainer in TELLINGS.values()]
+    for source in copied:
+        yield from (text for _, text, _ in included_source.user_texts(ast.parse(source)))
     for path in (ROOT / "neurosim").rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Call) and (count := MARKERS.get(getattr(node.func, "id", ""))):

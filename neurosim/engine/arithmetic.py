@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
+Floats = NDArray[np.float64]
 
 ROUNDING = 1e-12
 

@@ -6,12 +6,14 @@ from collections import Counter
 import pytest
 
 from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.engine.layers.norm import layer_norm
 from neurosim.export.code import included_source
 from neurosim.export.code.pytorch.training import write_training_script
 from neurosim.export.code.script import write_script
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import translation
 from neurosim.project.presets.defaults import project_for
+from neurosim.teaching.layers import TELLINGS
 
 
 def defined(source):
@@ -51,3 +53,20 @@ def test_only_what_is_needed_is_copied_and_in_the_users_language():
     assert "parse_number" not in source
     assert "Una colonna di parole" in source
     assert "La rete non ha mai visto" in source
+
+
+def test_a_layers_function_is_copied_with_its_constant_and_without_its_types():
+    translation.use("it")
+    imports, source = included_source.included_function(layer_norm)
+    assert (imports, [*defined(source)]) == (set(), ["EPSILON", "layer_norm"])
+    assert "def layer_norm(x, weights, biases):" in source
+    assert "Porta i valori a media 0" in source
+    assert "Floats" not in source
+
+
+def test_no_layers_function_hides_a_definition_of_the_preparation():
+    sources = [path.read_bytes() for path in included_source.FOLDER.glob("*.py")]
+    for explainer in TELLINGS.values():
+        sources.append(included_source.included_function(explainer.numpy_function).source)
+    names = Counter(name for source in sources for name in defined(source))
+    assert set(names.values()) == {1}

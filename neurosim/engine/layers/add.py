@@ -4,8 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from neurosim.engine.arithmetic import Array
+from neurosim.engine.arithmetic import Array, Floats
 from neurosim.engine.layers.layer import Layer, LayerContext, LayerSpec, Source
+
+
+def residual_sum(*terms: Floats) -> Floats:
+    """Add arrays of the same shape, element by element."""
+    return sum(terms[1:], start=terms[0])
 
 
 class AddSpec(LayerSpec):

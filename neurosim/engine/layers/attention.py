@@ -7,8 +7,32 @@ from functools import cached_property
 
 import numpy as np
 
-from neurosim.engine.arithmetic import Array
+from neurosim.engine.arithmetic import Array, Floats
 from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext, LayerSpec, Source
+
+
+def attention(
+    x: Floats, weights: Floats, biases: Floats, heads: int, causal: bool, scaled: bool
+) -> Floats:
+    """Return for each position a mix of the values, by how well their keys match its query.
+
+    Shapes: x (positions, inputs), weights (inputs, 3 * units), biases (3 * units,),
+    result (positions, units).
+    """
+    qkv = x @ weights + biases
+    # The queries, the keys and the values are each (heads, positions, units of a head).
+    q, k, v = qkv.reshape(len(x), 3, heads, -1).transpose(1, 2, 0, 3)
+    # The scores and the shares are (heads, queries, keys).
+    scores = q @ k.transpose(0, 2, 1)
+    if scaled:
+        scores = scores / np.sqrt(q.shape[-1])
+    if causal:
+        scores = np.where(np.tri(len(x)), scores, -np.inf)
+    # A softmax over the keys turns each query's scores into shares that add up to 1.
+    shares = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    shares /= shares.sum(axis=-1, keepdims=True)
+    return np.hstack(shares @ v)
+
 
 # In the order of the weights' columns.
 QUERY, KEY, VALUE = PARTS = tuple(InnerValue(symbol, is_apart=True) for symbol in "qkv")

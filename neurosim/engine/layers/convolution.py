@@ -6,9 +6,30 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from neurosim.engine.arithmetic import Array, settle
+from neurosim.engine.arithmetic import Array, Floats, settle
 from neurosim.engine.layers.layer import GradientEdge, Layer, LayerContext, Source
 from neurosim.engine.layers.sliding_window import SlidingWindowSpec, as_maps
+
+
+def convolution(
+    maps: Floats,
+    filters: Floats,
+    biases: Floats,
+    stride: tuple[int, int],
+    padding: tuple[int, int],
+) -> Floats:
+    """Slide each filter over the maps, and return its weighted sum at every position.
+
+    Shapes: maps (channels, rows, columns), filters (filters, channels, height, width),
+    biases (filters,), result (filters, new rows, new columns).
+    """
+    padded = np.pad(maps, [(0, 0), (padding[0], padding[0]), (padding[1], padding[1])])
+    # patches[c, y, x] is the part of channel c that a filter covers at row y and column x.
+    strips = sliding_window_view(padded, filters.shape[2], axis=1)[:, :: stride[0]]
+    patches = sliding_window_view(strips, filters.shape[3], axis=2)[:, :, :: stride[1]]
+    # sums[f, y, x] = Σ patches[c, y, x, i, j] · filters[f, c, i, j], over c, i and j
+    sums: Floats = np.einsum("cyxij,fcij->fyx", patches, filters)
+    return sums + biases[:, None, None]
 
 
 @dataclass(frozen=True)

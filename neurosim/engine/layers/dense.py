@@ -8,8 +8,16 @@ from functools import cached_property
 
 import numpy as np
 
-from neurosim.engine.arithmetic import Array, settle
+from neurosim.engine.arithmetic import Array, Floats, settle
 from neurosim.engine.layers.layer import INPUTS, Layer, LayerContext, LayerSpec, Source, UnitAddress
+
+
+def dense(x: Floats, weights: Floats, biases: Floats) -> Floats:
+    """Return each unit's weighted sum of the inputs, plus its bias.
+
+    Shapes: x (..., inputs), weights (inputs, units), biases (units,), result (..., units).
+    """
+    return x @ weights + biases
 
 
 class DenseSpec(LayerSpec):

@@ -4,9 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from neurosim.engine.arithmetic import Array
+from neurosim.engine.arithmetic import Array, Floats
 from neurosim.engine.layers.layer import Layer, LayerContext, LayerSpec, Source
+
+
+def embedding(tokens: NDArray[np.intp], weights: Floats) -> Floats:
+    """Return the row of weights that each token's number picks.
+
+    Shapes: tokens (positions,), weights (vocabulary, units), result (positions, units).
+    """
+    return weights[tokens]
+
 
 # Up to so many tokens, one product with 0s and 1s is quicker than fetching each row.
 _FEW_TOKENS = 100

@@ -6,9 +6,34 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import add, multiply
 
-from neurosim.engine.arithmetic import Array
+from neurosim.engine.arithmetic import Array, Floats
 from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext, LayerSpec, Source
 from neurosim.engine.layers.recurrent import Loop, RecurrentSpec
+
+
+def lstm(sequence: Floats, weights: Floats, biases: Floats) -> Floats:
+    """Return the outputs at each position, as gates fill a memory, empty it and let it out.
+
+    Shapes: sequence (positions, inputs), weights (inputs + units, 4 * units), biases (4 * units,),
+    result (positions, units).
+    """
+
+    def sigmoid(z: Floats) -> Floats:
+        # This equals 1 / (1 + e^−z), and cannot overflow.
+        squashed: Floats = np.tanh(z / 2)
+        return 0.5 + 0.5 * squashed
+
+    state = np.zeros(len(biases) // 4)
+    memory = np.zeros(len(biases) // 4)
+    outputs = []
+    for x in sequence:
+        # The sums of the input gate, the forget gate, the candidate and the output gate.
+        i, f, g, o = np.split(np.concatenate([x, state]) @ weights + biases, 4)
+        memory = sigmoid(f) * memory + sigmoid(i) * np.tanh(g)
+        state = sigmoid(o) * np.tanh(memory)
+        outputs.append(state)
+    return np.array(outputs)
+
 
 # In the order of the weights' columns: input gate, forget gate, candidate, output gate.
 GATES = tuple(map(InnerValue, "ifgo"))

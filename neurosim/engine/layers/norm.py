@@ -4,11 +4,24 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from neurosim.engine.arithmetic import Array
+from neurosim.engine.arithmetic import Array, Floats
 from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext, LayerSpec, Source
 
 # Under the root, so that equal values divide by no 0.
 EPSILON = 1e-5
+
+
+def layer_norm(x: Floats, weights: Floats, biases: Floats) -> Floats:
+    """Bring the values to mean 0 and standard deviation 1, then give each a weight and a bias.
+
+    Shapes: x (..., units), weights (units,), biases (units,), result (..., units).
+    """
+    mean = x.mean(axis=-1, keepdims=True)
+    variance = x.var(axis=-1, keepdims=True)
+    normalised: Floats = (x - mean) / np.sqrt(variance + EPSILON)
+    return weights * normalised + biases
+
+
 MEAN, SPREAD, NORMAL = InnerValue("μ", True), InnerValue("σ", True), InnerValue("n")
 
 

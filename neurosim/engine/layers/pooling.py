@@ -8,9 +8,22 @@ from typing import Literal
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from neurosim.engine.arithmetic import ROUNDING, Array
+from neurosim.engine.arithmetic import ROUNDING, Array, Floats
 from neurosim.engine.layers.layer import Layer, LayerContext, Source
 from neurosim.engine.layers.sliding_window import SlidingWindowSpec, as_maps
+
+
+def pooling(maps: Floats, take: str, size: tuple[int, int], stride: tuple[int, int]) -> Floats:
+    """Slide a window over each map, and return its largest value or its mean at every position.
+
+    Shapes: maps (channels, rows, columns), result (channels, new rows, new columns).
+    """
+    # windows[c, y, x] is the part of channel c that the window covers at row y and column x.
+    strips = sliding_window_view(maps, size[0], axis=1)[:, :: stride[0]]
+    windows = sliding_window_view(strips, size[1], axis=2)[:, :, :: stride[1]]
+    pooled: Floats = windows.max(axis=(3, 4)) if take == "max" else windows.mean(axis=(3, 4))
+    return pooled
+
 
 Take = Literal["max", "mean"]
 

@@ -5,8 +5,16 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy import add
 
-from neurosim.engine.arithmetic import Array
+from neurosim.engine.arithmetic import Array, Floats
 from neurosim.engine.layers.layer import Layer, LayerContext, LayerSpec, Source
+
+
+def add_positions(x: Floats, weights: Floats) -> Floats:
+    """Add to each position of a sequence its own row of weights.
+
+    Shapes: x (positions, units), weights (most positions, units), result (positions, units).
+    """
+    return x + weights[: len(x)]
 
 
 class PositionsSpec(LayerSpec):

@@ -6,9 +6,29 @@ import numpy as np
 from numpy import add, multiply
 
 from neurosim.engine.activations import ACTIVATIONS
-from neurosim.engine.arithmetic import Array, settle
+from neurosim.engine.arithmetic import Array, Floats, settle
 from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext, LayerSpec, Source
 from neurosim.engine.unit_values import UnitValues
+
+
+def recurrent(
+    sequence: Floats,
+    weights: Floats,
+    biases: Floats,
+    activation: Callable[[Floats], Floats],
+) -> Floats:
+    """Return the sums at each position, made from its inputs and the previous position's outputs.
+
+    Shapes: sequence (positions, inputs), weights (inputs + units, units), biases (units,),
+    result (positions, units).
+    """
+    state = np.zeros(len(biases))
+    sums = []
+    for x in sequence:
+        z = np.concatenate([x, state]) @ weights + biases
+        state = activation(z)
+        sums.append(z)
+    return np.array(sums)
 
 
 class RecurrentSpec(LayerSpec):

@@ -7,8 +7,17 @@ from typing import Literal
 import numpy as np
 from numpy import multiply
 
-from neurosim.engine.arithmetic import Array
+from neurosim.engine.arithmetic import Array, Floats
 from neurosim.engine.layers.layer import Layer, LayerContext, LayerSpec, Source
+
+
+def summary(x: Floats, take: str) -> Floats:
+    """Return the mean of a sequence's positions, or its last position.
+
+    Shapes: x (positions, units), result (units,).
+    """
+    vector: Floats = x.mean(axis=0) if take == "mean" else x[-1]
+    return vector
 
 
 @dataclass(frozen=True)

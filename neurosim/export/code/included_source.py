@@ -1,12 +1,15 @@
-"""Copying the definitions of `data/preparation` into a script, in the user's language.
+"""Copying definitions from neurosim's source into a script, in the user's language.
 
-A script then reads its examples with the very code that neurosim uses, and needs only NumPy.
+A script reads its examples with the very code of `data/preparation`, and computes its layers with
+the functions that open the files of `engine/layers`. It needs only NumPy. The source is read when
+a script is written, so an installed build must keep its .py files.
 """
 
 import ast
+import inspect
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -26,8 +29,17 @@ class _Definition(NamedTuple):
     lines: list[bytes]
 
 
+class _Modules(NamedTuple):
+    """What some modules define and import, by name. A definition comes after all that it uses."""
+
+    definitions: dict[str, _Definition]
+    imports: dict[str, tuple[str, str]]
+
+
 class Included(NamedTuple):
-    # From the standard library: each module, with a name to take from it or else nothing.
+    """Source that was copied, and the imports that it needs."""
+
+    # Each module, with a name to take from it or else nothing.
     imports: set[tuple[str, str]]
     source: str
 
@@ -35,27 +47,43 @@ class Included(NamedTuple):
         """Write the imports, with those of some more modules, in the usual order."""
         modules = {module for module, name in self.imports if not name} | set(more_modules)
         lines = [f"import {module}" for module in sorted(modules)]
-        named = sorted(each for each in self.imports if each[1])
-        for module, own in groupby(named, key=lambda each: each[0]):
-            lines.append(f"from {module} import {', '.join(name for _, name in own)}")
+        named = sorted((module, name) for module, name in self.imports if name)
+        for module, pairs in groupby(named, key=lambda pair: pair[0]):
+            lines.append(f"from {module} import {', '.join(name for _, name in pairs)}")
         return lines
 
 
 def included(code: str) -> Included:
-    """Return the definitions that this code names, with all that those need in turn."""
-    definitions, imports = _package()
-    needed, waiting = set[str](), _names_in(ast.parse(code))
+    """Return the preparation's definitions that this code names, and all that those need."""
+    modules = _read(*sorted(FOLDER.glob("*.py")))
+    return _copy(_names_in(ast.parse(code)), modules)
+
+
+def included_function(function: Callable[..., object]) -> Included:
+    """Return a function with what it needs from its own module, and without type annotations."""
+    modules = _read(Path(inspect.getfile(function)), keep_annotations=False)
+    return _copy({function.__name__}, modules)
+
+
+def _copy(names: set[str], modules: _Modules) -> Included:
+    """Return the definitions that have these names, and all that those need in turn."""
+    needed: set[str] = set()
+    waiting = set(names)
     while waiting:
-        needed.add(name := waiting.pop())
-        if name in definitions:
-            waiting |= _names_in(definitions[name].node) - needed
-    source, was_constant = "", False
-    for name, definition in definitions.items():
+        name = waiting.pop()
+        needed.add(name)
+        if name in modules.definitions:
+            waiting |= _names_in(modules.definitions[name].node) - needed
+    source = ""
+    was_constant = False
+    for name, definition in modules.definitions.items():
         if name in needed:
             is_constant = isinstance(definition.node, ast.Assign)
             source += "\n" if is_constant and was_constant else "\n\n\n"
-            source, was_constant = source + _translated(definition), is_constant
-    return Included({imports[name] for name in needed & imports.keys()}, source.strip())
+            source += _translated(definition)
+            was_constant = is_constant
+    imports = {modules.imports[name] for name in needed & modules.imports.keys()}
+    return Included(imports, source.strip())
 
 
 def user_texts(node: ast.AST) -> Iterator[tuple[ast.expr, str, bool]]:
@@ -70,33 +98,56 @@ def user_texts(node: ast.AST) -> Iterator[tuple[ast.expr, str, bool]]:
 
 
 @cache
-def _package() -> tuple[dict[str, _Definition], dict[str, tuple[str, str]]]:
-    """Return each definition by name, after all that it uses; and each import by its name."""
+def _read(*paths: Path, keep_annotations: bool = True) -> _Modules:
+    """Parse these modules, each after those of them that it imports."""
     definitions: dict[str, _Definition] = {}
     imports: dict[str, tuple[str, str]] = {}
-    seen = set()
+    unread = {path.stem: path for path in paths}
 
-    def read(path: Path) -> None:
-        seen.add(path)
-        source = path.read_bytes().replace(b"\r\n", b"\n")
+    def read(stem: str) -> None:
+        if stem not in unread:
+            return
+        source = unread.pop(stem).read_bytes().replace(b"\r\n", b"\n")
+        if not keep_annotations:
+            source = _without_annotations(source)
         lines = source.split(b"\n")
         for node in ast.parse(source).body:
-            if isinstance(node, ast.ImportFrom) and (module := node.module):
-                if not module.startswith("neurosim."):
-                    imports.update({k.name: (module, k.name) for k in node.names})
-                elif (other := FOLDER / f"{module.rpartition('.')[2]}.py") not in seen:
-                    read(other)
+            if isinstance(node, ast.ImportFrom) and node.module:
+                if node.module.startswith("neurosim."):
+                    read(node.module.rpartition(".")[2])
+                else:
+                    imports.update({alias.name: (node.module, alias.name) for alias in node.names})
             elif isinstance(node, ast.Import):
-                imports.update({k.name: (k.name, "") for k in node.names if not k.asname})
+                plain = [alias.name for alias in node.names if not alias.asname]
+                imports.update({name: (name, "") for name in plain})
             elif isinstance(node, ast.FunctionDef | ast.ClassDef):
                 definitions[node.name] = _Definition(node, lines)
             elif isinstance(node, ast.Assign):
                 definitions[ast.unparse(node.targets[0])] = _Definition(node, lines)
 
-    for path in sorted(FOLDER.glob("*.py")):
-        if path not in seen:
-            read(path)
-    return definitions, imports
+    for path in paths:
+        read(path.stem)
+    return _Modules(definitions, imports)
+
+
+class _AnnotationRemover(ast.NodeTransformer):
+    """Takes the types off arguments, results and assignments."""
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        return ast.arg(node.arg)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        if node.value is None:
+            return node
+        return ast.copy_location(ast.Assign([node.target], node.value), node)
+
+
+def _without_annotations(source: bytes) -> bytes:
+    return ast.unparse(_AnnotationRemover().visit(ast.parse(source))).encode()
 
 
 def _names_in(node: ast.AST) -> set[str]:

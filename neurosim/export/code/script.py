@@ -12,7 +12,7 @@ from neurosim.engine.layers import INPUTS, LayerSpec
 from neurosim.engine.network import threshold
 from neurosim.export.code import script_predicting, script_writing
 from neurosim.export.code.expressions import activation_source, variable
-from neurosim.export.code.included_source import included
+from neurosim.export.code.included_source import Included, included, included_function
 from neurosim.export.code.literals import is_packed, unpacking
 from neurosim.export.code.pytorch.module import LOADING, Module, activated
 from neurosim.export.documents.step_tables import write_lines
@@ -52,6 +52,7 @@ def write_script(
     # Each part is gathered first, since the script must begin with all that those import.
     preparing = "\n".join(_preparation(compiled, torch))
     copied = included(preparing)
+    functions = [] if torch else _layer_functions(compiled.architecture)
     network = "\n".join(
         _torch_network(compiled, weights) if torch else _network(compiled.architecture)
     )
@@ -62,6 +63,8 @@ def write_script(
         yield f'"""{textwrap.fill(about, 88)}\n"""\n'
         yield from copied.import_lines(modules)
         yield "\nimport numpy as np"
+        from_numpy = {imported for function in functions for imported in function.imports}
+        yield from Included(from_numpy, source="").import_lines()
         yield "import torch\nfrom torch import nn\n" if torch else ""
         yield f"TITLE = {open_project.project.title!r}"
         if not data.text:
@@ -73,6 +76,7 @@ def write_script(
             matrices = compiled.architecture.matrices(weights)
             for k in counted(len(matrices), progress):
                 yield from _weights(k + 1, compiled.architecture.specs[k], matrices[k])
+        yield from (f"\n\n{function.source}" for function in functions)
         yield network
         if not (data.text or data.series):
             yield from _answer(compiled, torch)
@@ -170,9 +174,13 @@ def _settling(number: int, zones: list[float | None], edge: float) -> Iterator[s
         yield f"z = np.where(abs({distance}) < dust, {float(tie)!r}, z)"
 
 
+def _layer_functions(architecture: Architecture) -> list[Included]:
+    """Return a copy of the NumPy function of each kind of layer that the network has."""
+    kinds = dict.fromkeys(spec.kind for spec in architecture.specs)
+    return [included_function(TELLINGS[kind].numpy_function) for kind in kinds]
+
+
 def _network(architecture: Architecture) -> Iterator[str]:
-    functions = (TELLINGS[spec.kind].numpy_function for spec in architecture.specs)
-    yield from (f"\n\n{function}" for function in dict.fromkeys(functions) if function)
     yield _opening()
     yield from [f"    {first} = x"] if (first := variable(architecture, INPUTS)) != "x" else []
     yield from (

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from neurosim.engine.layers import LayerSpec, UnitAddress
+from neurosim.engine.layers.add import residual_sum
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.layers.explainer import (
     Block,
@@ -20,6 +21,7 @@ from neurosim.teaching.notation.trace_view import TraceView
 class AddExplainer(LayerExplainer):
     name = tr_noop("residual sum")
     factor = tr_noop("1: a sum passes its δ on unchanged")
+    numpy_function = staticmethod(residual_sum)
 
     def sum(self, trace_view: TraceView, q: Quantity) -> Told:
         places = (
@@ -43,7 +45,7 @@ class AddExplainer(LayerExplainer):
         return Equation(" + ".join(names), [line[1:]])
 
     def python(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
-        return [f"z = {' + '.join(names)}"]
+        return [f"z = residual_sum({', '.join(names)})"]
 
     def call(self, spec: LayerSpec, module: str, names: Sequence[str]) -> str:
         return " + ".join(names)

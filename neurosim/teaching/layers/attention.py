@@ -17,6 +17,7 @@ from neurosim.engine.layers.attention import (
     SHARE_ERROR,
     VALUE,
     AttentionSpec,
+    attention,
 )
 from neurosim.engine.layers.layer import InnerValue
 from neurosim.language import subscript, tr, tr_noop
@@ -114,14 +115,7 @@ class AttentionExplainer(LayerExplainer):
         "a": tr_noop("Share"),
         **{each.symbol: tr_noop("Delta") for each in (SHARE_ERROR, SCORE_DELTA, *PART_DELTAS)},
     }
-    numpy_function = """def attend(parts, heads, causal, scaled):
-    q, k, v = parts.reshape(len(parts), 3, heads, -1).transpose(1, 2, 0, 3)
-    scores = q @ k.transpose(0, 2, 1) / (np.sqrt(q.shape[-1]) if scaled else 1)
-    if causal:
-        scores = np.where(np.tri(len(parts)), scores, -np.inf)
-    shares = np.exp(scores - scores.max(-1, keepdims=True))
-    shares /= shares.sum(-1, keepdims=True)
-    return np.hstack(shares @ v)"""
+    numpy_function = staticmethod(attention)
 
     def sum(self, trace_view: TraceView, q: Quantity) -> Told:
         row = AttentionRow(trace_view, q)
@@ -200,7 +194,7 @@ class AttentionExplainer(LayerExplainer):
 
     def python(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
         assert isinstance(spec, AttentionSpec)
-        return [f"z = attend({names[0]} @ W{number} + B{number}, {_settings(spec)})"]
+        return [f"z = attention({names[0]}, W{number}, B{number}, {_settings(spec)})"]
 
     def module(self, spec: LayerSpec) -> str:
         assert isinstance(spec, AttentionSpec)

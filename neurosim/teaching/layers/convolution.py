@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import LayerSpec, UnitAddress
-from neurosim.engine.layers.convolution import ConvolutionSpec
+from neurosim.engine.layers.convolution import ConvolutionSpec, convolution
 from neurosim.language import subscript, tr, tr_noop
 from neurosim.teaching.layers import explainer
 from neurosim.teaching.layers.explainer import Block, Equation, LayerExplainer, Told, WeightUse
@@ -19,11 +19,7 @@ _MOST_CHANNELS = 3
 class ConvolutionExplainer(LayerExplainer):
     name = tr_noop("convolution")
     factor = tr_noop("the filters")
-    numpy_function = """def convolution(maps, weights, biases, stride, padding):
-    maps = np.pad(maps, [(0, 0), (padding[0], padding[0]), (padding[1], padding[1])])
-    patches = np.lib.stride_tricks.sliding_window_view(maps, weights.shape[2:], axis=(1, 2))
-    patches = patches[:, :: stride[0], :: stride[1]]
-    return np.einsum("cyxij,fcij->fyx", patches, weights) + biases[:, None, None]"""
+    numpy_function = staticmethod(convolution)
 
     def sum(self, trace_view: TraceView, q: Quantity) -> Told:
         spec = _plan(trace_view, q.layer)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from neurosim.engine.layers import LayerSpec, UnitAddress
+from neurosim.engine.layers.dense import dense
 from neurosim.language import subscript, tr, tr_noop
 from neurosim.teaching.layers import explainer
 from neurosim.teaching.layers.explainer import Block, Equation, LayerExplainer, Told, some
@@ -13,6 +14,7 @@ from neurosim.teaching.notation.trace_view import TraceView
 class DenseExplainer(LayerExplainer):
     name = tr_noop("dense")
     factor = tr_noop("the weights")
+    numpy_function = staticmethod(dense)
 
     def sum(self, trace_view: TraceView, q: Quantity) -> Told:
         sentence = (
@@ -54,7 +56,9 @@ class DenseExplainer(LayerExplainer):
 
     def python(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
         inputs = names[0] if len(names) == 1 else f"np.concatenate([{', '.join(names)}], -1)"
-        return [*[f"x = {inputs}"] * (inputs != "x"), f"z = x @ W{number} + B{number}"]
+        call = f"z = dense(x, W{number}, B{number})"
+        # The lines that settle ties read the inputs from x too.
+        return [call] if inputs == "x" else [f"x = {inputs}", call]
 
     def module(self, spec: LayerSpec) -> str:
         return f"nn.Linear({spec.bias_row}, {spec.columns})"

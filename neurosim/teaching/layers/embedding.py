@@ -1,9 +1,10 @@
 """An embedding, told."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import LayerSpec
+from neurosim.engine.layers.embedding import embedding
 from neurosim.language import subscript, tr, tr_noop
 from neurosim.teaching.layers import explainer
 from neurosim.teaching.layers.explainer import Equation, LayerExplainer, Told, WeightUse
@@ -15,6 +16,7 @@ from neurosim.teaching.notation.trace_view import TraceView
 class EmbeddingExplainer(LayerExplainer):
     name = tr_noop("embedding")
     factor = tr_noop("the token's row")
+    numpy_function: Callable[..., Array] = staticmethod(embedding)
 
     def sum(self, trace_view: TraceView, q: Quantity) -> Told:
         column, position = divmod(q.unit, trace_view.formatter.architecture.sequence_length)
@@ -48,7 +50,7 @@ class EmbeddingExplainer(LayerExplainer):
         return Equation(f"{matrix}[{names[0]}]", [line], note=note, is_by_name=True)
 
     def python(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
-        return [f"z = W{number}[{names[0]}]"]
+        return [f"z = embedding({names[0]}, W{number})"]
 
     def module(self, spec: LayerSpec) -> str:
         return f"nn.Embedding({spec.rows}, {spec.columns})"

@@ -72,8 +72,8 @@ class LayerExplainer:
     factor: ClassVar[str]
     # For `tr`, by symbol: the word for each of the plan's inner values.
     words: ClassVar[Mapping[str, str]] = {}
-    # In a NumPy script: a function that its lines call.
-    numpy_function: ClassVar[str] = ""
+    # The layer's mathematics in plain NumPy. A script holds a copy, which `python` calls.
+    numpy_function: Callable[..., Array]
 
     def sum(self, trace_view: TraceView, q: Quantity) -> Told:
         raise NotImplementedError

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from neurosim.engine.layers import LayerSpec
 from neurosim.engine.layers.layer import InnerValue
-from neurosim.engine.layers.lstm import GATE_DELTAS, GATES, MEMORY, MEMORY_ERROR
+from neurosim.engine.layers.lstm import GATE_DELTAS, GATES, MEMORY, MEMORY_ERROR, lstm
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.layers import explainer
 from neurosim.teaching.layers.explainer import Block, Equation, Told
@@ -35,16 +35,7 @@ class LstmExplainer(RecurrentExplainer):
         "c": tr_noop("Memory"),
         **{each.symbol: tr_noop("Delta") for each in (MEMORY_ERROR, *GATE_DELTAS)},
     }
-    numpy_function = """def lstm(sequence, weights, biases):
-    state = memory = np.zeros(len(biases) // 4)
-    outputs = []
-    for x in sequence:
-        i, f, g, o = np.split(np.concatenate([x, state]) @ weights + biases, 4)
-        i, f, o = (0.5 + 0.5 * np.tanh(z / 2) for z in (i, f, o))  # sigmoid
-        memory = f * memory + i * np.tanh(g)
-        state = o * np.tanh(memory)
-        outputs.append(state)
-    return np.array(outputs)"""
+    numpy_function = staticmethod(lstm)
 
     def sum(self, trace_view: TraceView, q: Quantity) -> Told:
         o, c = (operand(trace_view.inner(q, each)) for each in (GATES[3], MEMORY))

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import LayerSpec, UnitAddress
-from neurosim.engine.layers.norm import EPSILON, MEAN, NORMAL, SPREAD
+from neurosim.engine.layers.norm import EPSILON, MEAN, NORMAL, SPREAD, layer_norm
 from neurosim.language import show, subscript, tr, tr_noop
 from neurosim.teaching.layers import explainer
 from neurosim.teaching.layers.explainer import Block, Equation, LayerExplainer, Told, some
@@ -19,6 +19,7 @@ class NormExplainer(LayerExplainer):
     name = tr_noop("normalisation")
     offer = tr_noop("Add a normalisation after it")
     factor = tr_noop("the normalisation's slopes")
+    numpy_function = staticmethod(layer_norm)
     words: ClassVar[Mapping[str, str]] = {
         MEAN.symbol: tr_noop("Mean"),
         SPREAD.symbol: tr_noop("Spread"),
@@ -100,12 +101,7 @@ class NormExplainer(LayerExplainer):
         return Equation(symbols, lines, definitions, note)
 
     def python(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
-        (x,) = names
-        return [
-            f"mean, variance = {x}.mean(-1, keepdims=True), {x}.var(-1, keepdims=True)",
-            f"n = ({x} - mean) / np.sqrt(variance + {EPSILON})",
-            f"z = W{number} * n + B{number}",
-        ]
+        return [f"z = layer_norm({names[0]}, W{number}, B{number})"]
 
     def module(self, spec: LayerSpec) -> str:
         return f"nn.LayerNorm({spec.columns})"

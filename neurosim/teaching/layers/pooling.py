@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from neurosim.engine.layers import LayerSpec, UnitAddress
-from neurosim.engine.layers.pooling import PoolingSpec, winners
+from neurosim.engine.layers.pooling import PoolingSpec, pooling, winners
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.layers.explainer import (
     Equation,
@@ -23,9 +23,7 @@ from neurosim.teaching.notation.trace_view import TraceView
 class PoolingExplainer(LayerExplainer):
     name = tr_noop("pooling")
     factor = tr_noop("the pooling")
-    numpy_function = """def pooling(maps, take, size, stride):
-    windows = np.lib.stride_tricks.sliding_window_view(maps, size, axis=(1, 2))
-    return take(windows[:, :: stride[0], :: stride[1]], axis=(3, 4))"""
+    numpy_function = staticmethod(pooling)
 
     def sum(self, trace_view: TraceView, q: Quantity) -> Told:
         cells = [*map(operand, self.window(trace_view, q))]
@@ -101,7 +99,7 @@ class PoolingExplainer(LayerExplainer):
     def python(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
         assert isinstance(spec, PoolingSpec)
         maps, (size, stride, _) = f"{names[0]}.reshape{spec.input_shapes[0]}", spec.window
-        return [f"z = pooling({maps}, np.{spec.take}, size={size}, stride={stride}).ravel()"]
+        return [f'z = pooling({maps}, "{spec.take}", size={size}, stride={stride}).ravel()']
 
     def module(self, spec: LayerSpec) -> str:
         assert isinstance(spec, PoolingSpec)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from neurosim.engine.layers import LayerSpec, UnitAddress
+from neurosim.engine.layers.positions import add_positions
 from neurosim.language import subscript, tr, tr_noop
 from neurosim.teaching.layers import explainer
 from neurosim.teaching.layers.embedding import EmbeddingExplainer
@@ -17,6 +18,7 @@ class PositionsExplainer(EmbeddingExplainer):
 
     name = tr_noop("positions")
     factor = tr_noop("1: a sum passes its δ on unchanged")
+    numpy_function = staticmethod(add_positions)
 
     def sum(self, trace_view: TraceView, q: Quantity) -> Told:
         read = UnitAddress(trace_view.formatter.architecture.specs[q.layer].sources[0], q.unit)
@@ -43,7 +45,7 @@ class PositionsExplainer(EmbeddingExplainer):
         return Equation(f"{names[0]} + {matrix}", [[read, "+", rows]])
 
     def python(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
-        return [f"z = {names[0]} + W{number}[: len({names[0]})]"]
+        return [f"z = add_positions({names[0]}, W{number})"]
 
     def call(self, spec: LayerSpec, module: str, names: Sequence[str]) -> str:
         return f"{names[0]} + {module}.weight[: {names[0]}.shape[1]]"

@@ -1,9 +1,10 @@
 """A recurrent layer, told."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import LayerSpec
+from neurosim.engine.layers.recurrent import recurrent
 from neurosim.language import subscript, tr, tr_noop
 from neurosim.teaching.layers import explainer
 from neurosim.teaching.layers.explainer import Block, Equation, LayerExplainer, Told
@@ -30,12 +31,7 @@ _RECURRENT = """class Recurrent(nn.RNN):
 class RecurrentExplainer(LayerExplainer):
     name = tr_noop("recurrent")
     factor = tr_noop("the weights")
-    numpy_function = """def through_time(sequence, weights, biases, activation):
-    state, sums = np.zeros(len(biases)), []
-    for x in sequence:
-        sums.append(np.concatenate([x, state]) @ weights + biases)
-        state = activation(sums[-1])
-    return np.array(sums)"""
+    numpy_function: Callable[..., Array] = staticmethod(recurrent)
 
     def sum(self, trace_view: TraceView, q: Quantity) -> Told:
         column, position = divmod(q.unit, trace_view.formatter.architecture.sequence_length)
@@ -114,7 +110,7 @@ class RecurrentExplainer(LayerExplainer):
         return f"{read}[t] · {of_inputs} + {state} · {of_state} {sign} {bias}", matrices
 
     def python(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
-        return [f"z = through_time({names[0]}, W{number}, B{number}, lambda z: {ACTIVATION})"]
+        return [f"z = recurrent({names[0]}, W{number}, B{number}, lambda z: {ACTIVATION})"]
 
     def module(self, spec: LayerSpec) -> str:
         sizes, name = f"{spec.widths[0]}, {spec.output_shape[0]}", spec.activation_of(0)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from neurosim.engine.layers import LayerSpec, UnitAddress
-from neurosim.engine.layers.summary import SummarySpec
+from neurosim.engine.layers.summary import SummarySpec, summary
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.layers import explainer
 from neurosim.teaching.layers.explainer import LENGTHS, Equation, LayerExplainer, Told
@@ -15,6 +15,7 @@ from neurosim.teaching.notation.trace_view import TraceView
 class SummaryExplainer(LayerExplainer):
     name = tr_noop("summary")
     factor = tr_noop("the summary")
+    numpy_function = staticmethod(summary)
 
     def sum(self, trace_view: TraceView, q: Quantity) -> Told:
         spec, length = (
@@ -53,7 +54,8 @@ class SummaryExplainer(LayerExplainer):
         )
 
     def python(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
-        return [f"z = {names[0]}.mean(0)" if _is_mean(spec) else f"z = {names[0]}[-1]"]
+        assert isinstance(spec, SummarySpec)
+        return [f'z = summary({names[0]}, "{spec.take}")']
 
     def call(self, spec: LayerSpec, module: str, names: Sequence[str]) -> str:
         (x,) = names
