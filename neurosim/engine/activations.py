@@ -1,7 +1,7 @@
 """Activations, each beside its derivative.
 
 `forward` turns a unit's sum into its output. `backward` turns the error that reaches the unit into
-its delta: the error times the activation's slope. Until then, `delta` is room to work in.
+its delta: the error times the activation's slope. Until then, `delta` serves as scratch space.
 
 NumPy writes each result into the last argument, so `multiply(a, b, c)` is c = a · b. On a few units
 that is a fifth quicker than naming it with `out=`.
@@ -20,108 +20,118 @@ LEAK = 0.01
 
 
 class Activation(NamedTuple):
+    """An activation's two functions, and what the rest of the program must know about it."""
+
     forward: Callable[[UnitValues], None]
     backward: Callable[[UnitValues], None]
     # The outputs that stand for "no" and for "yes".
     levels: tuple[float, float] = (0, 1)
-    # The output leaps at the threshold, or the slope does.
+    # The output is discontinuous at the threshold, as a step's is.
     jump: bool = False
+    # The slope is discontinuous at 0, as ReLU's is.
     kink: bool = False
     # Every output lies within the levels.
     bounded: bool = True
 
 
-def step(u: UnitValues) -> None:
-    fires = np.greater_equal if u.conventions.step_at_zero else np.greater
-    u.output[...] = np.where(fires(u.sum, u.threshold), u.one, u.zero)
+def step(units: UnitValues) -> None:
+    """output = 1 past the threshold, else 0"""
+    fires = np.greater_equal if units.conventions.step_at_zero else np.greater
+    units.output[...] = np.where(fires(units.sum, units.threshold), units.one, units.zero)
 
 
-def sign(u: UnitValues) -> None:
-    step(u)
-    u.output[...] = 2 * u.output - 1
-    if u.conventions.dead_zone is not None:
-        u.output[abs(u.sum) <= u.dead_zone] = 0
+def sign(units: UnitValues) -> None:
+    """output = 1 past the threshold, else −1; but 0 within any dead zone"""
+    step(units)
+    units.output[...] = 2 * units.output - 1
+    if units.conventions.dead_zone is not None:
+        units.output[abs(units.sum) <= units.dead_zone] = 0
 
 
-def flat_backward(u: UnitValues) -> None:
-    u.slope.fill(0)
-    u.delta.fill(0)
+def flat_backward(units: UnitValues) -> None:
+    """slope = 0, since a step and a sign are flat on both sides of the threshold"""
+    units.slope.fill(0)
+    units.delta.fill(0)
 
 
-def identity(u: UnitValues) -> None:
-    u.output[...] = u.sum
+def identity(units: UnitValues) -> None:
+    units.output[...] = units.sum
 
 
-def identity_backward(u: UnitValues) -> None:
-    u.slope.fill(1)
-    u.delta[...] = u.error
+def identity_backward(units: UnitValues) -> None:
+    units.slope.fill(1)
+    units.delta[...] = units.error
 
 
-def sigmoid(u: UnitValues) -> None:
-    """1 / (1 + e^−sum)"""
+def sigmoid(units: UnitValues) -> None:
+    """output = 1 / (1 + e^−sum)"""
     # Going by way of `delta` is three times as quick, on a lone number, as working in place.
-    negative(u.sum, u.delta)
-    exp(u.delta, u.output)
-    add(u.one, u.output, u.delta)
-    reciprocal(u.delta, u.output)
+    negative(units.sum, units.delta)
+    exp(units.delta, units.output)
+    add(units.one, units.output, units.delta)
+    reciprocal(units.delta, units.output)
 
 
-def sigmoid_backward(u: UnitValues) -> None:
+def sigmoid_backward(units: UnitValues) -> None:
     """slope = output · (1 − output)"""
-    subtract(u.one, u.output, u.delta)
-    multiply(u.output, u.delta, u.slope)
-    multiply(u.error, u.slope, u.delta)
+    subtract(units.one, units.output, units.delta)
+    multiply(units.output, units.delta, units.slope)
+    multiply(units.error, units.slope, units.delta)
 
 
-def tanh(u: UnitValues) -> None:
-    np.tanh(u.sum, u.output)
+def tanh(units: UnitValues) -> None:
+    np.tanh(units.sum, units.output)
 
 
-def tanh_backward(u: UnitValues) -> None:
+def tanh_backward(units: UnitValues) -> None:
     """slope = 1 − output²"""
-    square(u.output, u.delta)
-    subtract(u.one, u.delta, u.slope)
-    multiply(u.error, u.slope, u.delta)
+    square(units.output, units.delta)
+    subtract(units.one, units.delta, units.slope)
+    multiply(units.error, units.slope, units.delta)
 
 
-def relu(u: UnitValues) -> None:
-    np.maximum(u.sum, u.zeros, out=u.output)
+def relu(units: UnitValues) -> None:
+    """output = max(sum, 0)"""
+    np.maximum(units.sum, units.zeros, out=units.output)
 
 
-def relu_backward(u: UnitValues) -> None:
+def relu_backward(units: UnitValues) -> None:
     """slope = 1 where the output is positive, else 0"""
-    if u.is_large:
-        np.greater(u.output, u.zero, u.slope)
+    # Both give the same numbers, and each is the quicker at its size.
+    if units.is_large:
+        np.greater(units.output, units.zero, units.slope)
     else:
-        np.sign(u.output, u.slope)
-    multiply(u.error, u.slope, u.delta)
+        np.sign(units.output, units.slope)
+    multiply(units.error, units.slope, units.delta)
 
 
-def leaky_relu(u: UnitValues) -> None:
-    multiply(u.sum, LEAK, u.output)
-    np.maximum(u.sum, u.output, out=u.output)
+def leaky_relu(units: UnitValues) -> None:
+    """output = max(sum, leak · sum)"""
+    multiply(units.sum, LEAK, units.output)
+    np.maximum(units.sum, units.output, out=units.output)
 
 
-def leaky_relu_backward(u: UnitValues) -> None:
+def leaky_relu_backward(units: UnitValues) -> None:
     """slope = 1 where the sum is positive, else the leak"""
-    np.sign(u.sum, u.delta)
-    np.maximum(u.delta, LEAK, out=u.slope)
-    multiply(u.error, u.slope, u.delta)
+    np.sign(units.sum, units.delta)
+    np.maximum(units.delta, LEAK, out=units.slope)
+    multiply(units.error, units.slope, units.delta)
 
 
-def softmax(u: UnitValues) -> None:
-    """e^sum / Σ e^sum. Taking the largest sum from each changes nothing, and cannot overflow."""
-    np.maximum.reduce(u.sum, axis=-2, keepdims=True, out=u.peak)
-    subtract(u.sum, u.peak, u.output)
-    exp(u.output, u.output)
-    np.add.reduce(u.output, axis=-2, keepdims=True, out=u.total)
-    divide(u.output, u.total, u.output)
+def softmax(units: UnitValues) -> None:
+    """output = e^sum / Σ e^sum"""
+    # Subtracting the largest sum from each changes no output, and prevents an overflow.
+    np.maximum.reduce(units.sum, axis=-2, keepdims=True, out=units.peak)
+    subtract(units.sum, units.peak, units.output)
+    exp(units.output, units.output)
+    np.add.reduce(units.output, axis=-2, keepdims=True, out=units.total)
+    divide(units.output, units.total, units.output)
 
 
-def softmax_backward(u: UnitValues) -> None:
+def softmax_backward(units: UnitValues) -> None:
     """Each sum moves every output, so delta = output · (error − Σ error · output)."""
-    shared = (u.error * u.output).sum(axis=-2, keepdims=True)
-    multiply(u.output, u.error - shared, u.delta)
+    shared = (units.error * units.output).sum(axis=-2, keepdims=True)
+    multiply(units.output, units.error - shared, units.delta)
 
 
 ActivationName = Literal[
@@ -141,5 +151,5 @@ JUMPS = tuple(name for name, activation in ACTIVATIONS.items() if activation.jum
 
 
 def dead_zone(activation: str, conventions: Conventions) -> float | None:
-    """Only the sign has one."""
+    """Return how far from 0 a sum gives the output 0. Only the sign can have such a zone."""
     return conventions.dead_zone if activation == "sign" else None

@@ -1,10 +1,12 @@
-"""A network without its numbers: its layers' plans, its heads, and where each weight stands."""
+"""A network without its numbers: its layers, its output heads, and where each weight is kept."""
 
 import math
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
+
+import numpy as np
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import INPUTS, LayerSpec
@@ -16,6 +18,7 @@ from neurosim.engine.settings import Conventions
 class OutputHead:
     """The output units that answer for one target."""
 
+    # The first of them in the last layer, and how many there are.
     first: int
     units: int
     activation: str
@@ -31,16 +34,21 @@ class OutputHead:
 
     @property
     def span(self) -> slice:
+        """Its units in the last layer, at all positions."""
         return slice(self.first * self.positions, (self.first + self.units) * self.positions)
 
     def place(self, unit: int) -> int:
-        """Which of its units this one of the last layer's is, at whatever position."""
+        """Return the index within this head of a unit of the last layer, at any position."""
         return unit // self.positions - self.first
 
 
 @dataclass(frozen=True)
 class Architecture:
-    """All that networks must share to be stacked. Their weights are one flat vector."""
+    """Describes a network. Networks that share one can be trained together, as a stack.
+
+    A network's numbers are one flat vector: each layer's weight matrix in turn, and then the state
+    of any layers that have some. Whatever copies, saves or stacks the weights thus takes that too.
+    """
 
     # The last layer's activations are its heads'.
     specs: tuple[LayerSpec, ...]
@@ -60,7 +68,7 @@ class Architecture:
 
     @property
     def layout(self) -> object:
-        """Equal for two shapes in which each address means the same number."""
+        """A value that is equal for two architectures in which each address means the same."""
         return [
             (spec.kind, spec.sources, spec.input_shapes, spec.output_shape, spec.rows)
             for spec in self.specs
@@ -68,16 +76,31 @@ class Architecture:
 
     @cached_property
     def offsets(self) -> tuple[int, ...]:
+        """Where each layer's weights begin in the flat vector, and then where the last end."""
         return tuple(accumulate((spec.parameter_count for spec in self.specs), initial=0))
 
     @property
     def parameter_count(self) -> int:
-        """How many weights and biases there are. It says little of the work: see `products`."""
+        """How many weights and biases there are. It says little of the work: see `flops`."""
         return self.offsets[-1]
 
     @cached_property
+    def initial_state(self) -> Array:
+        """The starting values of all the layers' state, which follow the weights in the vector."""
+        return np.concatenate([spec.initial_state for spec in self.specs])
+
+    @cached_property
+    def _state_offsets(self) -> tuple[int, ...]:
+        return tuple(accumulate((len(spec.initial_state) for spec in self.specs), initial=0))
+
+    @property
+    def state_count(self) -> int:
+        """How many numbers the layers remember without learning them. Most networks have none."""
+        return self._state_offsets[-1]
+
+    @cached_property
     def flops(self) -> int:
-        """The arithmetic that one example takes on the way forward."""
+        """Roughly how many multiplications one example takes in the forward pass."""
         return sum(spec.flops for spec in self.specs)
 
     @cached_property
@@ -87,6 +110,7 @@ class Architecture:
 
     @property
     def depth(self) -> int:
+        """The number of layers, not counting the inputs."""
         return len(self.specs)
 
     @property
@@ -96,7 +120,7 @@ class Architecture:
 
     @cached_property
     def has_positions(self) -> bool:
-        """Some layer does its work again at each of several positions."""
+        """Whether some layer does its work again at each of several positions."""
         return self.has_maps or bool(self.sequence_length)
 
     @cached_property
@@ -105,7 +129,7 @@ class Architecture:
 
     @cached_property
     def sequence_length(self) -> int:
-        """The positions of an example, with any padding; 0 if it is no sequence."""
+        """The number of positions of an example, with any padding; 0 if it is not a sequence."""
         return self.output_shape(INPUTS)[1] if len(self.output_shape(INPUTS)) == 2 else 0
 
     @property
@@ -118,21 +142,22 @@ class Architecture:
 
     @cached_property
     def calls(self) -> int:
+        """How many calls its layers make to NumPy, as a multiple of one dense layer's."""
         return sum(spec.calls for spec in self.specs)
 
     @cached_property
     def is_chain(self) -> bool:
-        """Each layer reads the one before it, and no other."""
+        """Whether each layer reads the one before it, and no other."""
         return all(spec.sources == (layer - 1,) for layer, spec in enumerate(self.specs))
 
     @cached_property
     def inner(self) -> tuple[InnerValue, ...]:
-        """All that its layers work out on the way to their sums."""
-        return tuple(dict.fromkeys(each for spec in self.specs for each in spec.inner))
+        """The intermediate values of all its layers, each listed once."""
+        return tuple(dict.fromkeys(inner for spec in self.specs for inner in spec.inner))
 
     @cached_property
     def hidden_activations(self) -> frozenset[str]:
-        """Those that were chosen for some hidden unit."""
+        """The names of the activations that were chosen for some hidden unit."""
         chosen = (spec for spec in self.specs[:-1] if spec.has_activation)
         return frozenset(name for spec in chosen for name, _ in spec.stretches)
 
@@ -141,26 +166,30 @@ class Architecture:
         return self.hidden_activations | {head.activation for head in self.heads}
 
     def output_shape(self, layer: int) -> tuple[int, ...]:
-        """The shape of a layer's outputs, or of the inputs."""
+        """Return the shape of a layer's outputs, or of the inputs."""
         return self.specs[0].input_shapes[0] if layer == INPUTS else self.specs[layer].output_shape
 
     def shows_maps(self, layer: int) -> bool:
-        """A picture is taken as maps only by a network that slides a window over it."""
+        """Return whether a layer is drawn as maps. A picture is, only if a window slides on it."""
         return self.has_maps and len(self.output_shape(layer)) == 3
 
     def readers(self, layer: int) -> list[int]:
+        """Return the layers that read this one."""
         return [reader for reader, spec in enumerate(self.specs) if layer in spec.sources]
 
     def above(self, layer: int) -> "Architecture | None":
-        """The later layers as a network whose inputs are this one; none if a skip passes it."""
-        shift, later = layer - INPUTS, self.specs[layer + 1 :]
+        """Return the later layers as a network that reads this one; None if a skip passes it."""
+        later = self.specs[layer + 1 :]
         if any(min(spec.sources) < layer for spec in later):
             return None
-        specs = (replace(spec, sources=tuple(k - shift for k in spec.sources)) for spec in later)
+        shift = layer - INPUTS
+        specs = []
+        for spec in later:
+            specs.append(replace(spec, sources=tuple(source - shift for source in spec.sources)))
         return replace(self, specs=tuple(specs))
 
     def matrices(self, flat: Array) -> list[Array]:
-        """A view of each layer's part of a flat vector: a column a unit, and the biases last."""
+        """Return a view of each layer's weights in a flat vector, as (rows, columns)."""
         return [
             flat[..., start : start + spec.parameter_count].reshape(
                 *flat.shape[:-1], spec.rows, spec.columns
@@ -168,27 +197,38 @@ class Architecture:
             for start, spec in zip(self.offsets, self.specs, strict=False)
         ]
 
-    def index(self, layer: int, source: int, unit: int) -> int:
-        """Where a weight stands in the flat vector. The last source is the bias.
+    def states(self, flat: Array) -> list[Array]:
+        """Return a view of each layer's state in a flat vector. Most of them are empty."""
+        # Counting from the end lets `above` use a vector from which earlier weights were cut off.
+        first = flat.shape[-1] - self.state_count
+        return [
+            flat[..., first + start : first + stop] for start, stop in pairwise(self._state_offsets)
+        ]
 
-        Here, and in `place`, a whole filter counts as one unit.
+    def index(self, layer: int, source: int, unit: int) -> int:
+        """Return where a weight stands in the flat vector.
+
+        `source` and `unit` are its row and its column. So the last source is the bias, and a whole
+        filter counts as one unit.
         """
         return self.offsets[layer] + source * self.specs[layer].columns + unit
 
     def place(self, index: int) -> tuple[int, int, int]:
-        """The layer, source and unit of a place in the flat vector."""
+        """Return the layer, the row and the column of a weight in the flat vector."""
         layer = bisect_right(self.offsets, index) - 1
         return layer, *divmod(index - self.offsets[layer], self.specs[layer].columns)
 
     def head(self, unit: int) -> OutputHead:
+        """Return the head to which a unit of the last layer belongs."""
         return next(head for head in self.heads if unit < head.span.stop)
 
     def activation(self, layer: int, unit: int) -> str:
+        """Return the name of a unit's activation."""
         is_last = layer == self.depth - 1
         return self.head(unit).activation if is_last else self.specs[layer].activation_of(unit)
 
     def stretches(self, layer: int) -> list[tuple[str, slice]]:
-        """Each activation of a layer, with the neighbouring units that have it."""
+        """Return each activation of a layer, with the span of neighbouring units that have it."""
         if layer < self.depth - 1:
             return self.specs[layer].stretches
         return [(head.activation, head.span) for head in self.heads]

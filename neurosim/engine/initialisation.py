@@ -1,4 +1,4 @@
-"""Seeded starting weights. Biases start at 0, except in a small start."""
+"""Seeded starting weights. Biases start at 0, except in the start called "small"."""
 
 import math
 from collections.abc import Callable
@@ -22,12 +22,14 @@ LIMITS: dict[str, Callable[[int, int], float]] = {
 
 @lru_cache(maxsize=8)
 def draw(start: StartName, activation: str, inputs: int, units: int, seed: int, key: int) -> Array:
-    """A layer's weights, with its biases as the last row. Copy it to change it."""
+    """Return random weights of shape (inputs + 1, units), with the biases as the last row.
+
+    `key` tells the layers of one network apart. The array is cached, and so is read-only.
+    """
     if start == "auto":
-        kind = ACTIVATIONS.get(activation, ACTIVATIONS["identity"])
-        start = "small" if kind.jump else "he" if kind.kink else "glorot"
-    spread = 2 * SeededRandom(seed).uniform(RandomStream.START, key, (inputs + 1) * units) - 1
-    weights: Array = spread.reshape(inputs + 1, units) * LIMITS[start](inputs, units)
+        start = _usual_start(activation)
+    uniform = SeededRandom(seed).uniform(RandomStream.START, key, (inputs + 1) * units)
+    weights: Array = (2 * uniform - 1).reshape(inputs + 1, units) * LIMITS[start](inputs, units)
     if start == "small":
         # Two decimals, so that the first steps can be done by pencil.
         weights = weights.round(2)
@@ -37,3 +39,11 @@ def draw(start: StartName, activation: str, inputs: int, units: int, seed: int, 
     weights += 0.0
     weights.flags.writeable = False
     return weights
+
+
+def _usual_start(name: str) -> StartName:
+    """Return the start that suits an activation."""
+    activation = ACTIVATIONS.get(name, ACTIVATIONS["identity"])
+    if activation.jump:
+        return "small"
+    return "he" if activation.kink else "glorot"

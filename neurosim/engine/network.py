@@ -1,4 +1,4 @@
-"""The two passes: predict and keep each layer's values, then pass the error term down."""
+"""The forward and the backward pass through all the layers of a network."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,33 +9,42 @@ from neurosim.engine.activations import ACTIVATIONS, Activation, dead_zone
 from neurosim.engine.architecture import Architecture, OutputHead
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.batches import Batch
-from neurosim.engine.layers import INPUTS, Inputs, Layer
-from neurosim.engine.layers.layer import ActivationGroup, LayerContext, Sequences
+from neurosim.engine.layers import INPUTS, Inputs, Layer, LayerSpec
+from neurosim.engine.layers.layer import (
+    ActivationGroup,
+    LayerContext,
+    SequenceInputs,
+    batch_shape,
+)
 from neurosim.engine.losses import LOSSES, Loss
 from neurosim.engine.unit_values import UnitValues
 
 
 def threshold(head: OutputHead) -> float:
-    """The sum at which an output fires. ADALINE's is midway between its two targets."""
+    """Return the sum at which an output fires. ADALINE's is midway between its two targets."""
     return sum(ACTIVATIONS[head.activation].levels) / 2 if head.loss == "adaline" else 0
 
 
 @dataclass(slots=True)
-class Outputs:
-    """A head's units."""
+class HeadUnits:
+    """The output units of one head, with their loss and their activation."""
 
     units: UnitValues
     loss: Loss
     activation: Activation
-    # Which rows of the targets are theirs; none if all are.
+    # Which rows of the targets belong to this head. It is None if they all do.
     rows: slice | None
 
     def own(self, target: Array) -> Array:
+        """Return this head's rows of a batch's targets."""
         return target[..., self.rows, :] if self.rows else target
 
 
 class Network:
-    """Layers that work on batches of one size. The weights are views of `parameters`."""
+    """The layers of an architecture, with arrays for batches of one size.
+
+    Batches have a column for each example. See `layers/layer.py` for the layout.
+    """
 
     def __init__(
         self,
@@ -44,65 +53,66 @@ class Network:
         examples: int,
         gradient: Array | None = None,
         dropout: Collection[int] = (),
+        is_training: bool = False,
+        wants_input_gradient: bool = False,
     ) -> None:
-        self.architecture, self.examples = architecture, examples
-        self._sequences = None
-        if architecture.sequence_length:
-            stack = parameters.shape[:-1]
-            self._sequences = Sequences(
-                architecture.output_shape(INPUTS), stack, examples, architecture.dtype
-            )
-        self.inputs = self._sequences or Inputs()
-        self._has_positions = architecture.answers_each_position
-        self.layers: list[Layer] = []
+        """Build the layers on views of `parameters`, so that they follow any change to it.
+
+        `parameters` is the architecture's flat vector, or a stack with one such row a network. The
+        backward pass writes into `gradient`, which is laid out alike. `dropout` lists the layers
+        whose outputs may be dropped. Only a network that `is_training` changes its layers' state.
+        """
+        self.architecture = architecture
+        self.examples = examples
+        self._answers_each_position = architecture.answers_each_position
+        self.inputs = self._build_inputs(parameters.shape[:-1], wants_input_gradient)
+        self._sequences = self.inputs if isinstance(self.inputs, SequenceInputs) else None
+        if gradient is None:
+            # Unlike `zeros_like`, this touches no memory.
+            gradient = np.zeros(parameters.shape, parameters.dtype)
         weights = architecture.matrices(parameters)
-        # Unlike `zeros_like`, this touches no memory.
-        gradient = np.zeros(parameters.shape, parameters.dtype) if gradient is None else gradient
         gradients = architecture.matrices(gradient)
+        states = architecture.states(parameters)
+        self.layers: list[Layer] = []
         for index, spec in enumerate(architecture.specs):
-            sources = [self.inputs if k == INPUTS else self.layers[k] for k in spec.sources]
-            is_bare = spec.outputs_sequence and spec.activation == "identity"
-            is_bare &= index < architecture.depth - 1 and not spec.is_recurrent
-            own = (
-                index in dropout,
-                architecture.typed,
-                architecture.conventions,
-                self.inputs,
-                is_bare,
+            context = LayerContext(
+                sources=[self.inputs if i == INPUTS else self.layers[i] for i in spec.sources],
+                inputs=self.inputs,
+                weights=weights[index],
+                gradient=gradients[index],
+                state=states[index],
+                is_training=is_training,
+                examples=examples,
+                has_dropout=index in dropout,
+                is_typed=architecture.typed,
+                conventions=architecture.conventions,
+                skips_activation=index < architecture.depth - 1 and _needs_no_activation(spec),
             )
-            context = LayerContext(examples, *own)
-            self.layers.append(spec.build(sources, weights[index], gradients[index], context))
+            self.layers.append(spec.build(context))
+            self.layers[-1].spec = spec
         *hidden, self.last = self.layers
-        for layer, spec in zip(hidden, architecture.specs, strict=False):
-            for activation, span in () if layer.context.is_bare else spec.stretches:
-                if spec.is_recurrent:
-                    self._mark_edges(layer, activation)
-                else:
-                    self._group(layer, activation, span)
-        self.heads = [
-            Outputs(
-                self._group(self.last, head.activation, head.span, threshold(head)),
-                LOSSES[head.loss],
-                ACTIVATIONS[head.activation],
-                slice(head.first, head.first + head.units) if len(architecture.heads) > 1 else None,
-            )
-            for head in architecture.heads
-        ]
         self._hidden_from_the_top = hidden[::-1]
+        for layer, spec in zip(hidden, architecture.specs[:-1], strict=True):
+            self._add_hidden_activations(layer, spec)
+        self.heads = [self._build_head(head) for head in architecture.heads]
 
     def learn(self, batch: Batch) -> None:
-        """Both passes, which leave the batch's gradient."""
+        """Run both passes, which leaves the batch's gradient."""
         if batch.keep:
             for index, layer in enumerate(self.layers):
                 keep = batch.keep.get(index)
-                layer.keep = keep if keep is None else keep.reshape(layer.output.shape)
+                layer.keep = None if keep is None else keep.reshape(layer.output.shape)
         self.forward(batch.input)
         self.backward(batch.target)
 
     def forward(self, input: Array) -> None:
-        """Predict. `input` has a row an input, then a row of ones, or of sequences' lengths."""
+        """Compute every layer's sums and outputs.
+
+        `input` has the shape (inputs + 1, examples). Its last row is all ones, or for sequences
+        each example's length.
+        """
         if self._sequences:
-            self._sequences.take(input)
+            self._sequences.load(input)
         else:
             self.inputs.output_with_bias = input
         for layer in self.layers:
@@ -114,16 +124,17 @@ class Network:
                 np.multiply(layer.output, layer.keep, out=layer.passed)
 
     def backward(self, target: Array) -> None:
-        """Pass the error term down, leaving each layer's delta and its gradient for the batch."""
-        if self._has_positions:
+        """Compute every layer's errors and deltas, and its gradient summed over the batch."""
+        if self._answers_each_position:
             target, shares = self.by_position(target)
         # At the output, delta = ∂loss/∂sum
         for head in self.heads:
-            own = head.own(target) if head.rows else target
-            head.loss.backward(head.units, own, head.activation)
-        if self._has_positions:
-            # An example's loss is the mean over its positions: so are its errors and deltas.
-            self.last.work[::2] *= shares
+            head_target = head.own(target) if head.rows else target
+            head.loss.backward(head.units, head_target, head.activation)
+        if self._answers_each_position:
+            # An example's loss is the mean over its positions, and so are its errors and deltas.
+            self.last.error *= shares
+            self.last.delta *= shares
         self.last.backward()
         for layer in self._hidden_from_the_top:
             if layer.keep is not None:
@@ -133,68 +144,136 @@ class Network:
                 group.differentiate(group.units)
             layer.backward()
 
+    def input_gradient(self) -> Array:
+        """Return ∂loss/∂input, as (inputs, examples), from the latest backward pass.
+
+        The network must have been built with `wants_input_gradient`. Tokens and padding get 0.
+        """
+        error = self.inputs.error
+        return error.reshape(*error.shape[:-2], -1, self.examples)
+
     def losses(self, target: Array) -> list[Array]:
-        """For each head, each example's loss."""
-        laid = self.by_position(target)[0] if self._has_positions else target
-        terms = (head.loss.terms(head.units, head.own(laid)) for head in self.heads)
-        sums = (t[..., 0, :] if t.shape[-2] == 1 else t.sum(axis=-2) for t in terms)
-        return [self.mean_by_example(each, target) for each in sums]
+        """Return for each head the loss of each example, from the latest forward pass."""
+        wanted = self.by_position(target)[0] if self._answers_each_position else target
+        losses = []
+        for head in self.heads:
+            terms = head.loss.terms(head.units, head.own(wanted))
+            by_column = terms[..., 0, :] if terms.shape[-2] == 1 else terms.sum(axis=-2)
+            losses.append(self.mean_by_example(by_column, target))
+        return losses
 
     def mean_by_example(self, values: Array, target: Array) -> Array:
-        """From a value for each column of the last layer, over the positions that have a target."""
-        if not self._has_positions:
+        """Turn a value for each column of the last layer into one for each example.
+
+        If every position is answered, that is the mean over the positions that have a target.
+        """
+        if not self._answers_each_position:
             return values
         shares = target[..., -self.architecture.sequence_length :, :]
-        return np.asarray((values.reshape(*values.shape[:-1], *shares.shape[-2:]) * shares).sum(-2))
+        by_position = values.reshape(*values.shape[:-1], *shares.shape[-2:])
+        return np.asarray((by_position * shares).sum(axis=-2))
 
     def by_position(self, target: Array) -> tuple[Array, Array]:
-        """Targets in the last layer's layout, and each position's share of its example's loss.
+        """Return the targets in the last layer's layout, and each position's share of the loss.
 
         Those shares are the last rows of `target`.
         """
-        laid = target.reshape(
-            *target.shape[:-2], -1, self.architecture.sequence_length * target.shape[-1]
-        )
-        values, head = laid[..., :-1, :], self.architecture.heads[0]
+        columns = self.architecture.sequence_length * target.shape[-1]
+        rows = target.reshape(*target.shape[:-2], -1, columns)
+        values = rows[..., :-1, :]
+        head = self.architecture.heads[0]
         if head.is_numbered:
-            values = (values == np.arange(head.units, dtype=laid.dtype)[:, None]).astype(laid.dtype)
-        return values, laid[..., -1:, :]
+            classes = np.arange(head.units, dtype=rows.dtype)[:, None]
+            values = (values == classes).astype(rows.dtype)
+        return values, rows[..., -1:, :]
 
     def outputs(self, layer: int) -> Array:
-        """A row a unit, and a column an example."""
+        """Return a layer's outputs as (units, examples)."""
         return self.layers[layer].by_example(self.layers[layer].output)
 
     def decide(self, index: int) -> Array:
-        """The class that a head gives each example; −1 in the dead zone, where it gives none."""
-        head, outputs = self.architecture.heads[index], self.heads[index]
+        """Return the class that a head gives each example, or −1 in the sign's dead zone."""
+        head = self.architecture.heads[index]
+        units = self.heads[index].units
+        activation = self.heads[index].activation
         if head.units > 1 and not head.cutoff:
-            return np.asarray(floats(outputs.units.sum).argmax(axis=-2))
-        output, activation = outputs.units.output[..., -1, :], outputs.activation
+            return np.asarray(floats(units.sum).argmax(axis=-2))
+        output = units.output[..., -1, :]
         if activation.jump:
             no, yes = activation.levels
             return np.where(output == yes, 1, np.where(output == no, 0, -1))
         middle = head.cutoff or sum(head.levels or activation.levels) / 2
         return output >= middle if self.architecture.conventions.step_at_zero else output > middle
 
-    def _group(
-        self, layer: Layer, activation: str, span: slice, threshold: float = 0
+    def _build_inputs(self, stack: tuple[int, ...], wants_gradient: bool) -> Inputs:
+        shape = self.architecture.output_shape(INPUTS)
+        dtype = self.architecture.dtype
+        error = None
+        if wants_gradient:
+            error = np.zeros((*stack, *batch_shape(shape, self.examples)), dtype)
+        if self.architecture.sequence_length:
+            return SequenceInputs(shape, stack, self.examples, dtype, error)
+        return Inputs(error)
+
+    def _add_hidden_activations(self, layer: Layer, spec: LayerSpec) -> None:
+        if layer.context.skips_activation:
+            return
+        for activation, span in spec.stretches:
+            self._add_ties(layer, activation)
+            # A recurrent layer applies its activation itself, position by position.
+            if not spec.is_recurrent:
+                self._add_group(layer, spec, activation, span)
+
+    def _build_head(self, head: OutputHead) -> HeadUnits:
+        spec = self.architecture.specs[-1]
+        is_only_head = len(self.architecture.heads) == 1
+        self._add_ties(self.last, head.activation, threshold(head))
+        return HeadUnits(
+            units=self._add_group(self.last, spec, head.activation, head.span, threshold(head)),
+            loss=LOSSES[head.loss],
+            activation=ACTIVATIONS[head.activation],
+            rows=None if is_only_head else slice(head.first, head.first + head.units),
+        )
+
+    def _add_group(
+        self, layer: Layer, spec: LayerSpec, name: str, span: slice, threshold: float = 0
     ) -> UnitValues:
-        """Give some of a layer's units their activation."""
-        if layer.spec.outputs_sequence:
-            span = slice(span.start // layer.spec.positions, span.stop // layer.spec.positions)
-        architecture, kind, own = self.architecture, ACTIVATIONS[activation], np.s_[..., span, :]
-        parts = [values[own] for values in (layer.sum, layer.output, layer.work)]
-        if layer.spec.outputs_maps:
-            # A row a map, so that a softmax goes across the maps at each position.
-            row = layer.spec.positions * layer.sum.shape[-1]
-            parts = [values.reshape(*values.shape[:-2], -1, row, copy=False) for values in parts]
-        units = UnitValues(parts[0], parts[1], parts[2], architecture.conventions, threshold)
-        layer.groups.append(ActivationGroup(units, kind.forward, kind.backward))
-        self._mark_edges(layer, activation, threshold)
+        """Give a span of a layer's units an activation, and return views of their values."""
+        if spec.outputs_sequence:
+            span = slice(span.start // spec.positions, span.stop // spec.positions)
+
+        def view(values: Array) -> Array:
+            rows = values[..., span, :]
+            if spec.outputs_maps:
+                # Each map becomes one row, so that a softmax goes across the maps at each position.
+                return rows.reshape(*layer.stack, -1, spec.positions * self.examples, copy=False)
+            return rows
+
+        units = UnitValues(
+            sum=view(layer.sum),
+            output=view(layer.output),
+            error=view(layer.error),
+            slope=view(layer.slope),
+            delta=view(layer.delta),
+            conventions=self.architecture.conventions,
+            threshold=threshold,
+        )
+        activation = ACTIVATIONS[name]
+        layer.groups.append(ActivationGroup(units, activation.forward, activation.backward))
         return units
 
-    def _mark_edges(self, layer: Layer, activation: str, threshold: float = 0) -> None:
-        architecture, kind = self.architecture, ACTIVATIONS[activation]
-        if architecture.dtype == "float64" and (kind.jump or (kind.kink and architecture.typed)):
-            zone = dead_zone(activation, architecture.conventions)
-            layer.edges = [*dict.fromkeys(layer.edges + ([zone, -zone] if zone else [threshold]))]
+    def _add_ties(self, layer: Layer, name: str, threshold: float = 0) -> None:
+        """Tell a layer at which sums this activation needs a tie to be settled as on paper."""
+        architecture = self.architecture
+        activation = ACTIVATIONS[name]
+        matters = activation.jump or (activation.kink and architecture.typed)
+        if matters and architecture.dtype == "float64":
+            zone = dead_zone(name, architecture.conventions)
+            for tie in (zone, -zone) if zone else (threshold,):
+                if tie not in layer.edges:
+                    layer.edges.append(tie)
+
+
+def _needs_no_activation(spec: LayerSpec) -> bool:
+    """Return whether a hidden layer's sums can serve as its outputs, which spares copying them."""
+    return spec.outputs_sequence and spec.activation == "identity" and not spec.is_recurrent

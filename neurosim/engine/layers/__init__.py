@@ -1,4 +1,8 @@
-"""The kinds of layer. Each file has a kind's plan, and its two passes."""
+"""The kinds of layer, one in each file.
+
+A file opens with the layer's mathematics, as a plain NumPy function for one example. Then comes its
+`LayerSpec`, which describes it, and its `Layer`, which runs both passes quickly on a whole batch.
+"""
 
 from typing import Literal
 
@@ -7,12 +11,13 @@ from neurosim.engine.layers.attention import AttentionSpec
 from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.engine.layers.dense import DenseSpec
 from neurosim.engine.layers.embedding import EmbeddingSpec
-from neurosim.engine.layers.layer import INPUTS, Inputs, Layer, LayerSpec, UnitAddress
+from neurosim.engine.layers.layer import INPUTS, Inputs, Layer
 from neurosim.engine.layers.lstm import LstmSpec
 from neurosim.engine.layers.norm import NormSpec
 from neurosim.engine.layers.pooling import PoolingSpec
 from neurosim.engine.layers.positions import PositionsSpec
 from neurosim.engine.layers.recurrent import RecurrentSpec
+from neurosim.engine.layers.spec import LayerSpec, UnitAddress
 from neurosim.engine.layers.summary import SummarySpec
 
 __all__ = ["INPUTS", "LAYER_SPECS", "Inputs", "KindName", "Layer", "LayerSpec", "UnitAddress"]

@@ -1,11 +1,10 @@
 """A residual sum: layers of one size, added unit by unit. It has no weights."""
 
-from collections.abc import Callable, Sequence
-
 import numpy as np
 
-from neurosim.engine.arithmetic import Array, Floats
-from neurosim.engine.layers.layer import Layer, LayerContext, LayerSpec, Source
+from neurosim.engine.arithmetic import Floats
+from neurosim.engine.layers.layer import Layer, LayerContext
+from neurosim.engine.layers.spec import LayerSpec
 
 
 def residual_sum(*terms: Floats) -> Floats:
@@ -14,6 +13,8 @@ def residual_sum(*terms: Floats) -> Floats:
 
 
 class AddSpec(LayerSpec):
+    """Describes a residual sum."""
+
     kind = "add"
     keeps_shape = True
     least_reads = 2
@@ -26,16 +27,13 @@ class AddSpec(LayerSpec):
     def flops(self) -> int:
         return len(self.sources) * self.units
 
-    def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        return np.zeros((0, self.columns))
-
-    def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
-    ) -> Layer:
-        return Add(self, sources, weights, gradient, context)
+    def build(self, context: LayerContext) -> Layer:
+        return Add(self.output_shape, context)
 
 
 class Add(Layer):
+    """Computes `residual_sum` for a batch, and passes its delta back to each source."""
+
     def forward(self) -> None:
         # sum[j] = first[j] + second[j] + …
         first, second, *others = (source.output_with_bias[..., :-1, :] for source in self.sources)
@@ -46,8 +44,8 @@ class Add(Layer):
 
     def backward(self) -> None:
         # error[j] = delta[j], for each source
-        for route in self.routes:
-            if route.adds:
-                route.error += self.delta
+        for edge in self.gradient_edges:
+            if edge.accumulates:
+                edge.error += self.delta
             else:
-                route.share[...] = self.delta
+                edge.share[...] = self.delta

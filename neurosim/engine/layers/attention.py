@@ -1,14 +1,14 @@
 """Attention: each position matches its query with every key, and takes a mix of the values."""
 
 import math
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from neurosim.engine.arithmetic import Array, Floats
-from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext, LayerSpec, Source
+from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext
+from neurosim.engine.layers.spec import LayerSpec
 
 
 def attention(
@@ -34,28 +34,38 @@ def attention(
     return np.hstack(shares @ v)
 
 
+QUERY = InnerValue("q", is_apart=True)
+KEY = InnerValue("k", is_apart=True)
+VALUE = InnerValue("v", is_apart=True)
 # In the order of the weights' columns.
-QUERY, KEY, VALUE = PARTS = tuple(InnerValue(symbol, is_apart=True) for symbol in "qkv")
+PARTS = QUERY, KEY, VALUE
 PART_DELTAS = tuple(
     InnerValue("δ" + part.symbol, is_backward=True, is_apart=True) for part in PARTS
 )
-# A head has one of each for every query and key.
-SCORE, SHARE = InnerValue("s", True), InnerValue("a", True)
-SHARE_ERROR, SCORE_DELTA = InnerValue("δa", True, True), InnerValue("δs", True, True)
+# A head has one of each of these for every pair of a query and a key. A share is what papers call
+# an attention weight.
+SCORE = InnerValue("s", is_shared=True)
+SHARE = InnerValue("a", is_shared=True)
+SHARE_ERROR = InnerValue("δa", is_shared=True, is_backward=True)
+SCORE_DELTA = InnerValue("δs", is_shared=True, is_backward=True)
 PAIRS = SCORE, SHARE, SHARE_ERROR, SCORE_DELTA
-# What a hidden key's score is lowered by. Unlike infinity, it can be multiplied by 0.
-_HIDDEN = 1e30
+# What a masked key's score is lowered by. Unlike infinity, it can be multiplied by 0.
+_MASKED = 1e30
 
 
 @dataclass(frozen=True)
 class AttentionSpec(LayerSpec):
+    """Describes self-attention. Its weights have a block of columns for each of `PARTS`."""
+
     heads: int = 1
     # No position looks at a later one.
     causal: bool = False
+    # The scores are divided by the square root of a head's width.
     scaled: bool = True
 
     kind = "attention"
-    parts, most_reads = 3, 1
+    parts = 3
+    most_reads = 1
 
     @property
     def options(self) -> dict[str, object]:
@@ -71,9 +81,8 @@ class AttentionSpec(LayerSpec):
 
     @property
     def flops(self) -> int:
-        return (
-            self.parameter_count + (2 * self.output_shape[0] + 30 * self.heads) * self.positions
-        ) * self.positions
+        for_each_pair = 2 * self.output_shape[0] + 30 * self.heads
+        return (self.parameter_count + for_each_pair * self.positions) * self.positions
 
     @property
     def calls(self) -> int:
@@ -81,141 +90,154 @@ class AttentionSpec(LayerSpec):
 
     @cached_property
     def inner(self) -> tuple[InnerValue, ...]:
-        pairs = (each._replace(key=key) for each in PAIRS for key in range(self.positions))
+        pairs = (pair._replace(key=key) for pair in PAIRS for key in range(self.positions))
         return *PARTS, *pairs, *PART_DELTAS
 
     def head_of(self, unit: int) -> int:
         return self.column_of(unit) // self.head_width
 
     def units_of(self, head: int, position: int) -> range:
+        """Return a head's units at one position."""
         return self.at(position)[head * self.head_width : (head + 1) * self.head_width]
 
     def keys_of(self, position: int, length: int) -> range:
-        """The positions that a query looks at, in an example of this length."""
+        """Return the positions that a query looks at, in an example of this length."""
         return range(min(position + 1, length) if self.causal else length)
 
     def holder(self, inner: InnerValue, unit: int) -> int:
-        """A head's first unit needs its shares, and their errors need the δ of its last."""
+        if not inner.is_shared:
+            return unit
+        # A head's first unit already needs the shares, but their errors need its last unit's δ.
         units = self.units_of(self.head_of(unit), self.position_of(unit))
-        return units[-inner.is_backward] if inner.is_shared else unit
+        return units[-1] if inner.is_backward else units[0]
 
     def inner_row(self, inner: InnerValue, unit: int) -> int:
-        row = self.head_of(unit) * self.positions + self.position_of(unit)
-        return row if inner.is_shared else unit
+        if not inner.is_shared:
+            return unit
+        return self.head_of(unit) * self.positions + self.position_of(unit)
 
-    def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        return drawn(self.bias_row, self.columns)
-
-    def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
-    ) -> Layer:
-        return Attention(self, sources, weights, gradient, context)
+    def build(self, context: LayerContext) -> Layer:
+        return Attention(self, context)
 
 
 class Attention(Layer):
-    """Its own arrays have each example's positions side by side, so that a head of an example is
-    one matrix. The pairs stand by key first, which makes the softmax a sum of long rows.
+    """Computes `attention` for a batch, and its gradients.
+
+    The network orders a sequence's columns position by position. This layer reorders them example
+    by example, so that one head of one example is a matrix.
     """
 
-    spec: AttentionSpec
+    def __init__(self, spec: AttentionSpec, context: LayerContext) -> None:
+        super().__init__(spec.output_shape, context)
+        self.spec = spec
+        units, length = spec.output_shape
+        # These have their columns example by example. The input's last row stays 1, for the bias.
+        self._input = self._ones_with_rows(spec.rows)
+        self._qkv = self._ones_with_rows(3 * units)
+        self._mixed = self._ones_with_rows(units)
+        self._mixed_deltas = self._ones_with_rows(units)
+        self._qkv_deltas = self._ones_with_rows(3 * units)
+        self._input_errors = self._ones_with_rows(spec.bias_row)
+        self.q, self.k, self.v = np.split(self._by_head(self._qkv), 3, axis=-4)
+        self.dq, self.dk, self.dv = np.split(self._by_head(self._qkv_deltas), 3, axis=-4)
+        self._mixed_by_head = self._by_head(self._mixed)
+        self._mixed_deltas_by_head = self._by_head(self._mixed_deltas)
+        # The scores become the shares in place, and the shares' errors become the scores' deltas.
+        self._shares_by_key, self._shares = self._array_of_pairs()
+        self._score_deltas_by_key, self._score_deltas = self._array_of_pairs()
+        self._scale = 1 / math.sqrt(spec.head_width) if spec.scaled else 1
+        # NumPy finds a sum quickest as a product with ones.
+        self._ones = np.ones((1, length), self.dtype)
+        later_keys = np.tril(np.full((length, length), _MASKED, self.dtype), -1)
+        self._causal_mask = np.tile(later_keys, spec.heads * context.examples)
 
-    def __init__(
-        self,
-        spec: AttentionSpec,
-        sources: Sequence[Source],
-        weights: Array,
-        gradient: Array,
-        context: LayerContext,
-    ) -> None:
-        super().__init__(spec, sources, weights, gradient, context)
-        stack, length, examples = weights.shape[:-2], spec.positions, context.examples
+    def _ones_with_rows(self, rows: int) -> Array:
+        return np.ones((*self.stack, rows, self.sum.shape[-1]), self.dtype)
 
-        def rows(count: int) -> Array:
-            return np.ones((*stack, count, examples * length), weights.dtype)
+    def _by_head(self, values: Array) -> Array:
+        """Return a view of such an array as (heads, examples, units of a head, positions)."""
+        shape = (-1, self.spec.head_width, self.context.examples, self.spec.positions)
+        return values.reshape(*self.stack, *shape).swapaxes(-3, -2)
 
-        def by_head(values: Array) -> Array:
-            """[head, example, unit of the head, position]"""
-            return values.reshape(*stack, -1, spec.head_width, examples, length).swapaxes(-3, -2)
+    def _array_of_pairs(self) -> tuple[Array, Array]:
+        """Return one new array as (keys, all else), and as (heads, examples, keys, queries).
 
-        def pairs() -> tuple[Array, Array]:
-            """[key, all else], and the same as [head, example, key, query]"""
-            values = np.zeros((*stack, length, spec.heads, examples, length), weights.dtype)
-            return values.reshape(*stack, length, -1), np.moveaxis(values, -4, -2)
-
-        self._read, self._mixed, self._errors = map(
-            rows, (spec.rows, spec.output_shape[0], spec.output_shape[0])
-        )
-        self._handed, self._parts, self._deltas = map(
-            rows, (spec.bias_row, spec.columns, spec.columns)
-        )
-        self.q, self.k, self.v = np.split(by_head(self._parts), 3, axis=-4)
-        self.dq, self.dk, self.dv = np.split(by_head(self._deltas), 3, axis=-4)
-        self._mixed_by_head, self._errors_by_head = by_head(self._mixed), by_head(self._errors)
-        (self.shares, self._shares), (self.slopes, self._slopes) = pairs(), pairs()
-        self._factor = 1 / math.sqrt(spec.head_width) if spec.scaled else 1
-        self._ones = np.ones((1, length), weights.dtype)
-        later = np.tril(np.full((length, length), _HIDDEN, weights.dtype), -1)
-        self._later = np.tile(later, spec.heads * examples)
+        With the keys first, the softmax works on a few long rows, which is quick.
+        """
+        length = self.spec.positions
+        values = self.zeros(length, self.spec.heads, self.context.examples, length)
+        return values.reshape(*self.stack, length, -1), np.moveaxis(values, -4, -2)
 
     def forward(self) -> None:
-        self.input, shares = self.sources[0].output_with_bias, self.shares
-        self._turn(self.input[..., :-1, :], self._read[..., :-1, :])
-        # Queries, keys and values are a dense layer.
-        np.matmul(self.weights.mT, self._read, out=self._parts)
+        self.input = self.sources[0].output_with_bias
+        self._order_by_example(self.input[..., :-1, :], out=self._input[..., :-1, :])
+        # The queries, the keys and the values are a dense layer.
+        np.matmul(self.weights.mT, self._input, out=self._qkv)
         # score[query, key] = query · key / √width
         np.matmul(self.k.mT, self.q, out=self._shares)
-        shares *= self._factor
+        by_key = self._shares_by_key
+        by_key *= self._scale
+        present = self.context.inputs.present
         if self.spec.causal:
             # Padding comes last, so this hides it too.
-            shares -= self._later
-        elif not (present := self.context.inputs.present).all():
-            self._shares -= (1 - present.mT[..., None, :, :, None]) * _HIDDEN
+            by_key -= self._causal_mask
+        elif not present.all():
+            self._shares -= (1 - present.mT[..., None, :, :, None]) * _MASKED
         # share = softmax(score), over the keys
-        shares -= np.maximum.reduce(shares, axis=-2, keepdims=True)
-        np.exp(shares, out=shares)
-        shares *= 1 / (self._ones @ shares)
+        by_key -= np.maximum.reduce(by_key, axis=-2, keepdims=True)
+        np.exp(by_key, out=by_key)
+        by_key *= 1 / (self._ones @ by_key)
         # sum[query] = Σ share[query, key] · value[key]
         np.matmul(self.v, self._shares, out=self._mixed_by_head)
-        self._turn_back(self._mixed, self.sum)
+        self._order_by_position(self._mixed, out=self.sum)
 
     def backward(self) -> None:
-        self._turn(self.delta, self._errors)
-        errors, slopes = self._errors_by_head, self.slopes
+        self._order_by_example(self.delta, out=self._mixed_deltas)
+        deltas = self._mixed_deltas_by_head
         # δv[key] = Σ share[query, key] · delta[query]
-        np.matmul(errors, self._shares.mT, out=self.dv)
+        np.matmul(deltas, self._shares.mT, out=self.dv)
         # δa[query, key] = delta[query] · value[key]
-        np.matmul(self.v.mT, errors, out=self._slopes)
+        np.matmul(self.v.mT, deltas, out=self._score_deltas)
         # δs = share · (δa − Σ share · δa)
-        slopes -= self._ones @ (slopes * self.shares)
-        slopes *= self.shares
+        by_key = self._score_deltas_by_key
+        by_key -= self._ones @ (by_key * self._shares_by_key)
+        by_key *= self._shares_by_key
         # δq[query] = Σ δs · key / √width, and δk[key] = Σ δs · query / √width
-        np.matmul(self.k, self._slopes, out=self.dq)
-        np.matmul(self.q, self._slopes.mT, out=self.dk)
-        self._deltas[..., : 2 * self.spec.output_shape[0], :] *= self._factor
-        np.matmul(self._read, self._deltas.mT, out=self.gradient)
-        for route in self.routes:
-            np.matmul(self.weights[..., :-1, :], self._deltas, out=self._handed)
-            self._turn_back(self._handed, route.share)
-            if route.adds:
-                route.add()
+        np.matmul(self.k, self._score_deltas, out=self.dq)
+        np.matmul(self.q, self._score_deltas.mT, out=self.dk)
+        self._qkv_deltas[..., : 2 * self.spec.output_shape[0], :] *= self._scale
+        # From here on it is a dense layer's backward pass.
+        np.matmul(self._input, self._qkv_deltas.mT, out=self.gradient)
+        for edge in self.gradient_edges:
+            np.matmul(self.weights[..., :-1, :], self._qkv_deltas, out=self._input_errors)
+            self._order_by_position(self._input_errors, out=edge.share)
+            if edge.accumulates:
+                edge.add_share()
 
     def reveal(self) -> dict[InnerValue, Array]:
-        found: dict[InnerValue, Array] = {}
-        for inners, values in ((PARTS, self._parts), (PART_DELTAS, self._deltas)):
-            self._turn_back(values, turned := np.zeros_like(values))
-            found |= dict(zip(inners, np.split(turned, 3, axis=-2), strict=True))
-        scores, errors = self.k.mT @ self.q * self._factor, self.v.mT @ self._errors_by_head
-        for inner, pairs in zip(PAIRS, (scores, self._shares, errors, self._slopes), strict=True):
-            by_key = np.moveaxis(pairs, (-2, -3), (0, -1))
-            laid = by_key.reshape(*by_key.shape[:-3], self.spec.heads, -1)
-            found |= {inner._replace(key=key): values for key, values in enumerate(laid)}
-        return found
+        revealed: dict[InnerValue, Array] = {}
+        for parts, values in ((PARTS, self._qkv), (PART_DELTAS, self._qkv_deltas)):
+            reordered = np.zeros_like(values)
+            self._order_by_position(values, out=reordered)
+            revealed.update(zip(parts, np.split(reordered, 3, axis=-2), strict=True))
+        pairs = {
+            SCORE: self.k.mT @ self.q * self._scale,
+            SHARE: self._shares,
+            SHARE_ERROR: self.v.mT @ self._mixed_deltas_by_head,
+            SCORE_DELTA: self._score_deltas,
+        }
+        for inner, values in pairs.items():
+            # Each key gets an array of shape (heads, queries · examples).
+            for key, of_key in enumerate(np.moveaxis(values, (-2, -3), (0, -1))):
+                revealed[inner._replace(key=key)] = of_key.reshape(*self.stack, self.spec.heads, -1)
+        return revealed
 
-    def _turn(self, values: Array, out: Array) -> None:
-        """From the network's order of columns, by position first, to this layer's."""
+    def _order_by_example(self, values: Array, out: Array) -> None:
+        """Copy columns that go position by position, so that they go example by example."""
         shape = (*out.shape[:-1], self.spec.positions, self.context.examples)
         out.reshape(*shape[:-2], shape[-1], -1, copy=False)[...] = values.reshape(shape).mT
 
-    def _turn_back(self, values: Array, out: Array) -> None:
+    def _order_by_position(self, values: Array, out: Array) -> None:
+        """Copy columns that go example by example, so that they go position by position."""
         shape = (*out.shape[:-1], self.context.examples, self.spec.positions)
         out.reshape(*shape[:-2], shape[-1], -1, copy=False)[...] = values.reshape(shape).mT

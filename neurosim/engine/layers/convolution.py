@@ -1,13 +1,13 @@
 """A convolution: each filter is one unit, used again at every position of the picture."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from neurosim.engine.arithmetic import Array, Floats, settle
-from neurosim.engine.layers.layer import GradientEdge, Layer, LayerContext, Source
+from neurosim.engine.layers.layer import GradientEdge, Layer, LayerContext
 from neurosim.engine.layers.sliding_window import SlidingWindowSpec, as_maps
 
 
@@ -34,7 +34,11 @@ def convolution(
 
 @dataclass(frozen=True)
 class ConvolutionSpec(SlidingWindowSpec):
-    """Its weights have a column a filter, and a row for each channel, row and column of that."""
+    """Describes a convolution.
+
+    Its weights have a column for each filter. They have a row for each channel, row and column of
+    a filter, in that order, and then the biases.
+    """
 
     # The filter lies on its patch turned by half a circle, as in a mathematician's convolution.
     flips: bool = False
@@ -51,12 +55,12 @@ class ConvolutionSpec(SlidingWindowSpec):
         return self.input_shapes[0][0] * self.area + 1
 
     @property
-    def written_shape(self) -> tuple[int, ...]:
-        return self.columns, self.input_shapes[0][0], *self.window.size
-
-    @property
     def flops(self) -> int:
         return self.parameter_count * self.positions
+
+    @property
+    def written_shape(self) -> tuple[int, ...]:
+        return self.columns, self.input_shapes[0][0], *self.window.size
 
     def written(self, weights: Array) -> Array:
         return weights.T.reshape(self.written_shape)
@@ -65,167 +69,178 @@ class ConvolutionSpec(SlidingWindowSpec):
         return weights.reshape(self.columns, -1).T
 
     def patch(self, unit: int) -> list[int | None]:
-        """For each row of weights, the cell that it multiplies in this unit's sum."""
-        way = -1 if self.flips else 1
-        return [
-            k
-            for channel in range(self.input_shapes[0][0])
-            for k in self.under(unit, channel)[::way]
-        ]
+        """Return the cell that each row of weights multiplies in a unit's sum. None is padding."""
+        cells: list[int | None] = []
+        for channel in range(self.input_shapes[0][0]):
+            covered = self.cells_under(unit, channel)
+            cells += reversed(covered) if self.flips else covered
+        return cells
 
     def swept(self, row: int) -> list[int | None]:
-        """The cell that a weight multiplies at each position."""
+        """Return the cell that a row of weights multiplies at each position. None is padding."""
         channel, place = divmod(row, self.area)
         down, across = divmod(self.row_at(0, place), self.window.size[1])
-        ys, xs = (self.window.covered(k, 0, self.output_shape[k + 1] - 1) for k in (0, 1))
-        ys, xs = ys[down :: self.window.stride[0]], xs[across :: self.window.stride[1]]
-        return self.cells(channel, ys[: self.output_shape[1]], xs[: self.output_shape[2]])
+        _, output_rows, output_columns = self.output_shape
+        rows = self.window.covered(0, 0, output_rows - 1)[down :: self.window.stride[0]]
+        columns = self.window.covered(1, 0, output_columns - 1)[across :: self.window.stride[1]]
+        return self.cells(channel, rows[:output_rows], columns[:output_columns])
 
     def row_at(self, channel: int, place: int) -> int:
-        """The row of weights that lies on a place of the window."""
+        """Return the row of weights that lies on a place of the window, in reading order."""
         return channel * self.area + (self.area - 1 - place if self.flips else place)
 
-    def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        return drawn(self.rows - 1, self.columns)
-
-    def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
-    ) -> Layer:
-        return Convolution(self, sources, weights, gradient, context)
+    def build(self, context: LayerContext) -> Layer:
+        return Convolution(self, context)
 
 
 class Convolution(Layer):
-    """All of a map's row is worked out in one matrix product.
+    """Computes `convolution` for a batch, with one matrix product for each row of the output.
 
     Each row of the picture is copied once for each column of the filter, shifted by that column.
-    The patches of an output row are then a few neighbouring rows of that copy, as they lie.
+    The patches of an output row are then a few neighbouring rows of that copy, just as they lie in
+    memory, so no patch is ever copied by itself.
     """
 
-    def __init__(
-        self,
-        spec: ConvolutionSpec,
-        sources: Sequence[Source],
-        weights: Array,
-        gradient: Array,
-        context: LayerContext,
-    ) -> None:
-        super().__init__(spec, sources, weights, gradient, context)
-        (channels, height, width), (filters, down, across) = spec.input_shapes[0], spec.output_shape
-        (tall, wide), stride, (above, beside) = spec.window
-        stack, examples = weights.shape[:-2], context.examples
-
-        def zeros(*shape: int) -> Array:
-            return np.zeros((*stack, *shape), weights.dtype)
-
-        padded = zeros(height + 2 * above, channels, width + 2 * beside, examples)
-        self._maps = padded[..., above : above + height, :, beside : beside + width, :].swapaxes(
-            -4, -3
-        )
-        slid = sliding_window_view(padded, wide, axis=-2)[..., :: stride[1], :, :]
-        self._slid = np.moveaxis(slid, -1, -3)
-        # Each row's copies end with ones, for the bias.
-        shifted = 1 + zeros(height + 2 * above, channels * wide + 1, across * examples)
-        self._shifted = shifted[..., :-1, :].reshape(self._slid.shape, copy=False)
-        self.patches = _slabs(shifted, tall)[..., :: stride[0], :, :]
-
+    def __init__(self, spec: ConvolutionSpec, context: LayerContext) -> None:
+        super().__init__(spec.output_shape, context)
+        self.spec = spec
+        self._allocate_patches()
+        filters, output_rows, _ = spec.output_shape
+        patch_size, columns = self.patches.shape[-2:]
         # The filters and their gradients, with the weights in the order of a patch's values.
-        self.filters = zeros(1, filters, self.patches.shape[-2])
-        self._by_row = zeros(down, self.patches.shape[-2], filters)
-        self._total = zeros(1, self.patches.shape[-2], filters)
-        self._to_filters = list(zip(_laid(self.filters, spec), _own(weights, spec), strict=True))
-        self._to_gradient = list(
-            zip(_own(gradient, spec), _laid(self._total.mT, spec), strict=True)
+        self.filters = self.zeros(1, filters, patch_size)
+        self._gradient_by_row = self.zeros(output_rows, patch_size, filters)
+        self._filter_gradient = self.zeros(1, patch_size, filters)
+        # Each pair is a view to copy to, and a view to copy from.
+        self._weight_copies = list(
+            zip(_filter_views(self.filters, spec), _matrix_views(self.weights, spec), strict=True)
         )
-        self.sum_rows, self.delta_rows = (
-            values.reshape(*stack, filters, down, across * examples).swapaxes(-3, -2)
-            for values in (self.sum, self.delta)
+        gradient_views = _filter_views(self._filter_gradient.mT, spec)
+        self._gradient_copies = list(
+            zip(_matrix_views(self.gradient, spec), gradient_views, strict=True)
         )
-        self._ways_back = [_WayBack(self, spec, route) for route in self.routes]
+        # Views of shape (output rows, filters, output columns · examples).
+        by_filter = (*self.stack, filters, output_rows, columns)
+        self.sum_rows = self.sum.reshape(by_filter).swapaxes(-3, -2)
+        self.delta_rows = self.delta.reshape(by_filter).swapaxes(-3, -2)
+        self._transposed = [_TransposedConvolution(self, edge) for edge in self.gradient_edges]
+
+    def _allocate_patches(self) -> None:
+        """Make `patches`, of shape (output rows, patch size, output columns · examples)."""
+        channels, height, width = self.spec.input_shapes[0]
+        (filter_height, filter_width), stride, (top, left) = self.spec.window
+        examples = self.context.examples
+        padded = self.zeros(height + 2 * top, channels, width + 2 * left, examples)
+        self._maps = padded[..., top : top + height, :, left : left + width, :].swapaxes(-4, -3)
+        shifts = sliding_window_view(padded, filter_width, axis=-2)[..., :: stride[1], :, :]
+        self._shifts = np.moveaxis(shifts, -1, -3)
+        # Each row's shifted copies end with ones, for the bias.
+        columns = self.spec.output_shape[2] * examples
+        shifted_shape = (*self.stack, height + 2 * top, channels * filter_width + 1, columns)
+        shifted = np.ones(shifted_shape, self.dtype)
+        self._shifted = shifted[..., :-1, :].reshape(self._shifts.shape, copy=False)
+        self.patches = _stacked_rows(shifted, filter_height)[..., :: stride[0], :, :]
 
     def forward(self) -> None:
         self.input = self.sources[0].output_with_bias
         self._maps[...] = as_maps(self.input[..., :-1, :], self.spec.input_shapes[0])
-        self._shifted[...] = self._slid
-        for laid, own in self._to_filters:
-            laid[...] = own
+        self._shifted[...] = self._shifts
+        for destination, values in self._weight_copies:
+            destination[...] = values
         # sum[f, y, x] = Σₖ filter[f, k] · patch[y, x][k] + bias[f]
         np.matmul(self.filters, self.patches, out=self.sum_rows)
-        for edge in self.edges:
-            settle(self.sum_rows, abs(self.filters) @ abs(self.patches), edge)
+        for tie in self.edges:
+            settle(self.sum_rows, abs(self.filters) @ abs(self.patches), tie)
 
     def backward(self) -> None:
         # gradient[f, k] = Σ patch[y, x][k] · delta[f, y, x], over the positions and the examples
-        np.matmul(self.patches, self.delta_rows.mT, out=self._by_row)
-        np.add.reduce(self._by_row, axis=-3, keepdims=True, out=self._total)
-        for own, laid in self._to_gradient:
-            own[...] = laid
-        for way in self._ways_back:
-            way.hand_down()
+        np.matmul(self.patches, self.delta_rows.mT, out=self._gradient_by_row)
+        np.add.reduce(self._gradient_by_row, axis=-3, keepdims=True, out=self._filter_gradient)
+        for destination, values in self._gradient_copies:
+            destination[...] = values
+        for transposed in self._transposed:
+            transposed.send_error()
 
 
-class _WayBack:
-    """A cell's error is weight · delta, summed over every place at which a filter covered it."""
+class _TransposedConvolution:
+    """Sends a convolution's deltas back to its source, with one matrix product for each row.
 
-    def __init__(self, layer: Convolution, spec: ConvolutionSpec, route: GradientEdge) -> None:
-        (channels, height, _), (filters, down, across) = spec.input_shapes[0], spec.output_shape
-        (tall, wide), stride, (above, _) = spec.window
-        stack, dtype, examples = layer.sum.shape[:-2], layer.sum.dtype, layer.sum.shape[-1]
-        self._plan, self._route, self._deltas = spec, route, layer.delta_rows
+    A cell's error is weight · delta, summed over every position at which a filter covered it.
+    """
+
+    def __init__(self, layer: Convolution, edge: GradientEdge) -> None:
+        self._spec = layer.spec
+        self._edge = edge
+        self._deltas = layer.delta_rows
+        self._weights, _ = _filter_views(layer.filters, layer.spec)
+        channels, height, _ = layer.spec.input_shapes[0]
+        output_rows, filters, columns = layer.delta_rows.shape[-3:]
+        (filter_height, filter_width), (row_stride, _), (top, _) = layer.spec.window
         # Each row of deltas stands at its window's last row, with zeros between.
-        spread = np.zeros(
-            (*stack, height + 2 * above + tall - 1, filters, across * examples), dtype
-        )
-        self._spread = spread[..., tall - 1 :: stride[0], :, :][..., :down, :, :]
-        self._slabs = _slabs(spread, tall)[..., above : above + height, :, :]
-        turned = np.zeros((*stack, channels, wide, tall, filters), dtype)
-        self._turned = np.moveaxis(turned, (-1, -2), (-4, -3))[..., ::-1, :, :]
-        self._weights = _laid(layer.filters, spec)[0]
-        self._matrix = turned.reshape(*stack, 1, channels * wide, tall * filters)
-        self._shifted = np.zeros((*stack, height, channels * wide, across * examples), dtype)
-        self._pairs: list[tuple[Array, Array]] = []
+        spread = layer.zeros(height + 2 * top + filter_height - 1, filters, columns)
+        last_rows = spread[..., filter_height - 1 :: row_stride, :, :]
+        self._spread_deltas = last_rows[..., :output_rows, :, :]
+        self._delta_patches = _stacked_rows(spread, filter_height)[..., top : top + height, :, :]
+        # The filters upside down, with a row for each channel and column.
+        flipped = layer.zeros(channels, filter_width, filter_height, filters)
+        self._flipped_weights = np.moveaxis(flipped, (-1, -2), (-4, -3))[..., ::-1, :, :]
+        self._matrix = flipped.reshape(*layer.stack, 1, channels * filter_width, -1)
+        self._shifted_errors = layer.zeros(height, channels * filter_width, columns)
 
-    def hand_down(self) -> None:
-        self._spread[...], self._turned[...] = self._deltas, self._weights
-        np.matmul(self._matrix, self._slabs, out=self._shifted)
-        self._pairs = self._pairs or list(self._unshifting())
-        self._route.share.fill(0)
-        for error, part in self._pairs:
+    def send_error(self) -> None:
+        self._spread_deltas[...] = self._deltas
+        self._flipped_weights[...] = self._weights
+        np.matmul(self._matrix, self._delta_patches, out=self._shifted_errors)
+        self._edge.share.fill(0)
+        for error, part in self._parts_by_filter_column:
             error += part
-        if self._route.adds:
-            self._route.add()
+        if self._edge.accumulates:
+            self._edge.add_share()
 
-    def _unshifting(self) -> list[tuple[Array, Array]]:
-        """For each column of the filter: the cells that it covered, and what it hands them."""
-        (channels, height, width), across = self._plan.input_shapes[0], self._plan.output_shape[2]
-        (_, wide), (_, step), (_, beside) = self._plan.window
-        error = as_maps(self._route.share, self._plan.input_shapes[0]).swapaxes(-4, -3)
-        parts = self._shifted.reshape(*error.shape[:-4], height, channels, wide, across, -1)
+    @cached_property
+    def _parts_by_filter_column(self) -> list[tuple[Array, Array]]:
+        """For each column of the filter, views of the errors that it adds to and of what it adds.
+
+        They are made on first use, since the edge's array is not final until all layers are built.
+        """
+        channels, height, width = self._spec.input_shapes[0]
+        output_columns = self._spec.output_shape[2]
+        (_, filter_width), (_, stride), (_, left) = self._spec.window
+        error = as_maps(self._edge.share, self._spec.input_shapes[0]).swapaxes(-4, -3)
+        parts = self._shifted_errors.reshape(
+            *error.shape[:-4], height, channels, filter_width, output_columns, -1
+        )
         pairs = []
-        for column in range(wide):
-            inside = [x for x in range(across) if 0 <= x * step + column - beside < width]
+        for column in range(filter_width):
+            # The output columns at which this column of the filter is not on the padding.
+            inside = [x for x in range(output_columns) if 0 <= x * stride + column - left < width]
             if inside:
-                covered = error[..., inside[0] * step + column - beside :: step, :]
-                handed = parts[..., column, inside[0] : inside[-1] + 1, :]
-                pairs.append((covered[..., : len(inside), :], handed))
+                covered = error[..., inside[0] * stride + column - left :: stride, :]
+                part = parts[..., column, inside[0] : inside[-1] + 1, :]
+                pairs.append((covered[..., : len(inside), :], part))
         return pairs
 
 
-def _slabs(rows: Array, tall: int) -> Array:
-    """A view in which each row stands with the next few, one under another."""
-    slid = np.moveaxis(sliding_window_view(rows, tall, axis=-3), -1, -3)
-    return slid.reshape(*slid.shape[:-3], -1, slid.shape[-1], copy=False)
+def _stacked_rows(rows: Array, count: int) -> Array:
+    """Return a view of (n, a, b) as (n − count + 1, count · a, b): each row with the next few."""
+    windows = np.moveaxis(sliding_window_view(rows, count, axis=-3), -1, -3)
+    return windows.reshape(*windows.shape[:-3], -1, windows.shape[-1], copy=False)
 
 
-def _own(matrix: Array, spec: ConvolutionSpec) -> tuple[Array, Array]:
-    """Views of the weights, as [filter, row, channel, column] of the patch, and of the biases."""
-    filters, *sizes = spec.written_shape
-    weights = matrix[..., :-1, :].reshape(*matrix.shape[:-2], *sizes, filters, copy=False)
-    weights = weights[..., ::-1, ::-1, :] if spec.flips else weights
+def _matrix_views(matrix: Array, spec: ConvolutionSpec) -> tuple[Array, Array]:
+    """Return views of a layer's weights, as (filters, height, channels, width), and its biases."""
+    filters, *filter_shape = spec.written_shape
+    weights = matrix[..., :-1, :].reshape(*matrix.shape[:-2], *filter_shape, filters, copy=False)
+    if spec.flips:
+        weights = weights[..., ::-1, ::-1, :]
     return np.moveaxis(weights, (-1, -3), (-4, -3)), matrix[..., -1, :]
 
 
-def _laid(filters: Array, spec: ConvolutionSpec) -> tuple[Array, Array]:
-    """The same views of a matrix with a row a filter. The first row of a patch has the bias."""
-    count, channels, tall, wide = spec.written_shape
-    rows = filters.reshape(*filters.shape[:-3], count, tall, -1, copy=False)
-    return rows[..., :-1].reshape(*rows.shape[:-1], channels, wide, copy=False), rows[..., 0, -1]
+def _filter_views(filters: Array, spec: ConvolutionSpec) -> tuple[Array, Array]:
+    """Return views like those of `_matrix_views`, of an array of shape (1, filters, patch size).
+
+    Every row of a patch ends with a 1. The bias lies on the first row's, and zeros on the others.
+    """
+    count, channels, height, width = spec.written_shape
+    rows = filters.reshape(*filters.shape[:-3], count, height, -1, copy=False)
+    return rows[..., :-1].reshape(*rows.shape[:-1], channels, width, copy=False), rows[..., 0, -1]

@@ -1,6 +1,6 @@
 """A dense layer: each unit has a weight for every value that the layer reads.
 
-On a sequence, the same weights work at each position. A product goes into its last argument.
+On a sequence, the same weights are used at each position.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from neurosim.engine.arithmetic import Array, Floats, settle
-from neurosim.engine.layers.layer import INPUTS, Layer, LayerContext, LayerSpec, Source, UnitAddress
+from neurosim.engine.layers.layer import Layer, LayerContext
+from neurosim.engine.layers.spec import LayerSpec, UnitAddress
 
 
 def dense(x: Floats, weights: Floats, biases: Floats) -> Floats:
@@ -21,8 +22,11 @@ def dense(x: Floats, weights: Floats, biases: Floats) -> Floats:
 
 
 class DenseSpec(LayerSpec):
+    """Describes a dense layer. Its weights have a row for each input, then the biases."""
+
     kind = "dense"
-    has_own_units = has_activation = True
+    has_own_units = True
+    has_activation = True
     parts = 1
 
     @property
@@ -39,54 +43,48 @@ class DenseSpec(LayerSpec):
             UnitAddress(layer, unit) for layer, span in self.spans() for unit in range(len(span))
         ]
 
-    def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        return drawn(sum(self.widths), self.columns)
-
-    def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
-    ) -> Layer:
-        return Dense(self, sources, weights, gradient, context)
+    def build(self, context: LayerContext) -> Layer:
+        return Dense(self, context)
 
 
 class Dense(Layer):
-    def __init__(
-        self,
-        spec: LayerSpec,
-        sources: Sequence[Source],
-        weights: Array,
-        gradient: Array,
-        context: LayerContext,
-    ) -> None:
-        super().__init__(spec, sources, weights, gradient, context)
-        self.weights_by_unit, self.delta_by_example = weights.mT, self.delta.mT
-        # Both are the matrix product; `dot` is the quicker, but knows nothing of stacks.
-        self.product: Callable[..., Array] = np.ndarray.dot if weights.ndim == 2 else np.matmul
-        rows = {layer: np.s_[..., span.start : span.stop, :] for layer, span in spec.spans()}
-        hidden = (weights[own] for layer, own in rows.items() if layer != INPUTS)
-        self._weights_by_route = list(zip(self.routes, hidden, strict=True))
+    """Computes `dense` for a batch, and its gradients."""
+
+    def __init__(self, spec: DenseSpec, context: LayerContext) -> None:
+        super().__init__(spec.output_shape, context)
+        self.weights_by_unit = self.weights.mT
+        self.delta_by_example = self.delta.mT
+        # product(a, b, c) puts a @ b into c. `dot` is the quicker, but it cannot take a stack.
+        self.product: Callable[..., Array] = np.matmul if self.stack else np.ndarray.dot
+        source_rows = [slice(span.start, span.stop) for _, span in spec.spans()]
+        self._weights_by_edge = [
+            (edge, self.weights[..., rows, :])
+            for edge, rows in zip(self.edge_by_source, source_rows, strict=True)
+            if edge
+        ]
         # Several sources are copied end to end into one input. A single one is read where it is.
-        self._parts: list[Array] = []
-        if len(sources) > 1:
-            self.input = np.ones((*weights.shape[:-1], self.sum.shape[-1]), weights.dtype)
-            self._parts = [self.input[own] for own in rows.values()]
+        self._input_parts: list[Array] = []
+        if len(self.sources) > 1:
+            self.input = np.ones((*self.stack, spec.rows, self.sum.shape[-1]), self.dtype)
+            self._input_parts = [self.input[..., rows, :] for rows in source_rows]
 
     def forward(self) -> None:
-        if self._parts:
-            for part, source in zip(self._parts, self.sources, strict=True):
+        if self._input_parts:
+            for part, source in zip(self._input_parts, self.sources, strict=True):
                 part[...] = source.output_with_bias[..., :-1, :]
         else:
             self.input = self.sources[0].output_with_bias
         # sum[j] = Σₖ input[k] · weight[k, j]
         self.product(self.weights_by_unit, self.input, self.sum)
-        for edge in self.edges:
-            settle(self.sum, abs(self.weights_by_unit) @ abs(self.input), edge)
+        for tie in self.edges:
+            settle(self.sum, abs(self.weights_by_unit) @ abs(self.input), tie)
 
     def backward(self) -> None:
         product = self.product
         # gradient[k, j] = input[k] · delta[j], summed over the examples
         product(self.input, self.delta_by_example, self.gradient)
-        for route, weights in self._weights_by_route:
+        for edge, weights in self._weights_by_edge:
             # error[k] = Σⱼ weight[k, j] · delta[j]
-            product(weights, self.delta, route.share)
-            if route.adds:
-                route.add()
+            product(weights, self.delta, edge.share)
+            if edge.accumulates:
+                edge.add_share()

@@ -1,14 +1,15 @@
 """An LSTM: each unit keeps a memory, and gates decide what it forgets, takes in and lets out."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy import add, multiply
 
 from neurosim.engine.arithmetic import Array, Floats
-from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext, LayerSpec, Source
-from neurosim.engine.layers.recurrent import Loop, RecurrentSpec
+from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext
+from neurosim.engine.layers.recurrent import RecurrentBase, RecurrentSpec
+from neurosim.engine.layers.spec import DrawWeights
 
 
 def lstm(sequence: Floats, weights: Floats, biases: Floats) -> Floats:
@@ -36,13 +37,16 @@ def lstm(sequence: Floats, weights: Floats, biases: Floats) -> Floats:
 
 
 # In the order of the weights' columns: input gate, forget gate, candidate, output gate.
-GATES = tuple(map(InnerValue, "ifgo"))
-MEMORY, MEMORY_ERROR = InnerValue("c"), InnerValue("δc", is_backward=True)
+GATES = tuple(InnerValue(symbol) for symbol in "ifgo")
 GATE_DELTAS = tuple(InnerValue("δ" + gate.symbol, is_backward=True) for gate in GATES)
+MEMORY = InnerValue("c")
+MEMORY_ERROR = InnerValue("δc", is_backward=True)
 
 
 @dataclass(frozen=True)
 class LstmSpec(RecurrentSpec):
+    """Describes an LSTM. Its weights have a block of columns for each of `GATES`."""
+
     # Where the forget gates' biases start. Above 0, the memory lasts from the first update on.
     forget_bias: float = 0
 
@@ -54,124 +58,167 @@ class LstmSpec(RecurrentSpec):
     def inner(self) -> tuple[InnerValue, ...]:
         return *GATES, MEMORY, MEMORY_ERROR, *GATE_DELTAS
 
-    def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        matrix = super().start(drawn).copy()
-        matrix[-1, self.output_shape[0] : 2 * self.output_shape[0]] += self.forget_bias
+    def initial_weights(self, draw: DrawWeights) -> Array:
+        matrix = super().initial_weights(draw).copy()
+        units = self.output_shape[0]
+        matrix[-1, units : 2 * units] += self.forget_bias
         return matrix
 
-    def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
-    ) -> Layer:
-        return Lstm(self, sources, weights, gradient, context)
+    def build(self, context: LayerContext) -> Layer:
+        return Lstm(self, context)
 
 
-class Lstm(Loop):
-    def __init__(
-        self,
-        spec: LayerSpec,
-        sources: Sequence[Source],
-        weights: Array,
-        gradient: Array,
-        context: LayerContext,
-    ) -> None:
-        super().__init__(spec, sources, weights, gradient, context)
-        width, length = spec.output_shape[0], spec.positions
-        self.gates, self._slopes = self.sums, self.zeros(spec.columns)
-        self._kept, self._kept_errors = self.zeros(width, length + 1), self.zeros(width)
-        self._squashed, self._lets_in = self.zeros(width), self.zeros(width)
+class _ForwardStep(NamedTuple):
+    """Views of what the forward pass reads and writes at one position."""
+
+    joined: Array
+    gates: Array
+    i: Array
+    f: Array
+    g: Array
+    o: Array
+    old_memory: Array
+    memory: Array
+    tanh_memory: Array
+    output: Array
+
+
+class _BackwardStep(NamedTuple):
+    """Views of what the backward pass reads and writes at one position."""
+
+    error: Array
+    memory_slope: Array
+    memory_error: Array
+    # i, f and g act through the memory, so they are done at once, as (3, units, examples).
+    memory_error_for_ifg: Array
+    ifg_slopes: Array
+    ifg_deltas: Array
+    # The output gate acts on the output directly.
+    o_slope: Array
+    o_delta: Array
+    # The next position's deltas, memory error and forget gate, unless this is the last.
+    following: tuple[Array, Array, Array] | None
+
+
+class Lstm(RecurrentBase):
+    """Computes `lstm` for a batch, and its gradients."""
+
+    def __init__(self, spec: LstmSpec, context: LayerContext) -> None:
+        super().__init__(spec, context)
+        units, length = spec.output_shape
+        # The sums are turned into the gates in place.
+        self.gates = self.sums
+        self.i, self.f, self.g, self.o = np.split(self.gates, 4, axis=-2)
+        # The memory before the first position comes first, and stays 0.
+        self._memories = self.zeros_by_position(length + 1, units)
+        self._tanh_memories = self.zeros_by_position(length, units)
+        self._memory_errors = self.zeros_by_position(length, units)
+        self._memory_slopes = self.zeros_by_position(length, units)
+        self._gate_slopes = self.zeros_by_position(length, spec.columns)
+        self._slopes_by_gate = np.split(self._gate_slopes, 4, axis=-2)
         # sigmoid(x) = ½ + ½ · tanh(x / 2), so one tanh serves the gates and the candidate.
-        self._scale = np.repeat(np.array([0.5, 0.5, 1, 0.5], weights.dtype), width)
-        self._scales = self._scale[:, None].repeat(context.examples, axis=1)
-        self._shifts, self._scaled = 1 - self._scales, np.zeros_like(weights)
-        self._each = i, f, g, o = np.split(self.gates, 4, axis=-2)
-        before, after = self._kept[:-1], self._kept[1:]
-        self._forward = [
-            *zip(
-                self.joined,
-                self.gates,
-                i,
-                f,
-                g,
-                o,
-                before,
-                after,
-                self._squashed,
-                self.states,
-                strict=False,
-            )
-        ]
-        # The first three gates act through the memory, and the output gate directly.
-        slopes, deltas = (
-            each.reshape(*each.shape[:-2], 4, width, -1) for each in (self._slopes, self.deltas)
+        self._column_scales = np.repeat(np.array([0.5, 0.5, 1, 0.5], self.dtype), units)
+        self._scales = self._column_scales[:, None].repeat(context.examples, axis=1)
+        self._shifts = 1 - self._scales
+        self._scaled_weights = np.zeros_like(self.weights)
+        # The views of each position are made once, since indexing takes as long as the arithmetic.
+        self._forward_steps = [self._forward_step(t) for t in range(length)]
+        self._backward_steps = [self._backward_step(t) for t in reversed(range(length))]
+
+    def _forward_step(self, t: int) -> _ForwardStep:
+        return _ForwardStep(
+            joined=self.joined[t],
+            gates=self.gates[t],
+            i=self.i[t],
+            f=self.f[t],
+            g=self.g[t],
+            o=self.o[t],
+            old_memory=self._memories[t],
+            memory=self._memories[t + 1],
+            tanh_memory=self._tanh_memories[t],
+            output=self.states[t],
         )
-        self._backward = [
-            *zip(
-                *(
-                    self.errors,
-                    self._lets_in,
-                    self._kept_errors,
-                    self._kept_errors[..., None, :, :],
-                ),
-                *(slopes[..., :3, :, :], deltas[..., :3, :, :]),
-                *(slopes[..., 3, :, :], deltas[..., 3, :, :]),
-                [*zip(self.deltas[1:], self._kept_errors[1:], f[1:], strict=True), None],
-                strict=True,
-            )
-        ][::-1]
+
+    def _backward_step(self, t: int) -> _BackwardStep:
+        by_gate = (*self.stack, 4, -1, self.context.examples)
+        slopes = self._gate_slopes[t].reshape(by_gate)
+        deltas = self.deltas[t].reshape(by_gate)
+        following = None
+        if t + 1 < self.spec.positions:
+            following = self.deltas[t + 1], self._memory_errors[t + 1], self.f[t + 1]
+        return _BackwardStep(
+            error=self.errors[t],
+            memory_slope=self._memory_slopes[t],
+            memory_error=self._memory_errors[t],
+            memory_error_for_ifg=self._memory_errors[t, ..., None, :, :],
+            ifg_slopes=slopes[..., :3, :, :],
+            ifg_deltas=deltas[..., :3, :, :],
+            o_slope=slopes[..., 3, :, :],
+            o_delta=deltas[..., 3, :, :],
+            following=following,
+        )
 
     def through_time(self) -> None:
-        product, spare, scales, shifts = self.product, self.spare, self._scales, self._shifts
-        weights = multiply(self.weights, self._scale, out=self._scaled).mT
-        for joined, gates, i, f, g, o, before, memory, squashed, output in self._forward:
+        product = self.product
+        scratch = self.scratch
+        weights = multiply(self.weights, self._column_scales, out=self._scaled_weights).mT
+        for joined, gates, i, f, g, o, old, memory, tanh_memory, output in self._forward_steps:
             product(weights, joined, out=gates)
             np.tanh(gates, out=gates)
-            multiply(gates, scales, out=gates)
-            add(gates, shifts, out=gates)
+            multiply(gates, self._scales, out=gates)
+            add(gates, self._shifts, out=gates)
             # c[t] = f · c[t − 1] + i · g
-            multiply(f, before, out=memory)
-            add(memory, multiply(i, g, out=spare), out=memory)
+            multiply(f, old, out=memory)
+            add(memory, multiply(i, g, out=scratch), out=memory)
             # output[t] = o · tanh(c[t])
-            multiply(o, np.tanh(memory, out=squashed), out=output)
+            multiply(o, np.tanh(memory, out=tanh_memory), out=output)
 
     def back_through_time(self) -> None:
         self._find_slopes()
-        product, weights, spare = self.product, self.own_weights, self.spare
-        for (
-            error,
-            lets_in,
-            kept,
-            kept_thrice,
-            slopes,
-            deltas,
-            slope,
-            delta,
-            later,
-        ) in self._backward:
-            if later:
-                next_deltas, next_kept, next_forget = later
-                add(error, product(weights, next_deltas, out=spare), out=error)
+        product = self.product
+        scratch = self.scratch
+        for step in self._backward_steps:
+            error = step.error
+            memory_error = step.memory_error
+            if step.following:
+                next_deltas, next_memory_error, next_f = step.following
+                # error[t] += weights · deltas[t + 1]
+                add(error, product(self.state_weights, next_deltas, out=scratch), out=error)
             # δc[t] = error · o · (1 − tanh²(c)) + δc[t + 1] · f[t + 1]
-            multiply(error, lets_in, out=kept)
-            if later:
-                add(kept, multiply(next_kept, next_forget, out=spare), out=kept)
-            multiply(slopes, kept_thrice, out=deltas)
-            multiply(slope, error, out=delta)
+            multiply(error, step.memory_slope, out=memory_error)
+            if step.following:
+                multiply(next_memory_error, next_f, out=scratch)
+                add(memory_error, scratch, out=memory_error)
+            multiply(step.ifg_slopes, step.memory_error_for_ifg, out=step.ifg_deltas)
+            multiply(step.o_slope, error, out=step.o_delta)
 
     def _find_slopes(self) -> None:
-        """For all positions at once: each gate's slope, times what that gate multiplies."""
-        (i, _, g, o), squashed = self._each, self._squashed
-        np.square(self.gates, out=self.deltas)
-        np.subtract(self.gates, self.deltas, out=self._slopes)
-        width = self.spec.output_shape[0]
-        parts = [self._slopes[..., k * width : (k + 1) * width, :] for k in range(4)]
-        np.subtract(1, self.deltas[..., 2 * width : 3 * width, :], out=parts[2])
-        for slope, other in zip(parts, (g, self._kept[:-1], i, squashed), strict=True):
-            slope *= other
-        np.subtract(o, multiply(self.states, squashed, out=self._lets_in), out=self._lets_in)
+        """Compute, for all positions at once, each gate's slope times what that gate multiplies."""
+        units = self.spec.output_shape[0]
+        i_slope, f_slope, g_slope, o_slope = self._slopes_by_gate
+        # The deltas are not yet computed, so their array can hold the squares.
+        squares = np.square(self.gates, out=self.deltas)
+        # A sigmoid's slope is gate − gate², and the candidate's is 1 − g².
+        np.subtract(self.gates, squares, out=self._gate_slopes)
+        np.subtract(1, squares[..., 2 * units : 3 * units, :], out=g_slope)
+        i_slope *= self.g
+        f_slope *= self._memories[:-1]
+        g_slope *= self.i
+        o_slope *= self._tanh_memories
+        # ∂output/∂c = o · (1 − tanh²(c)) = o − output · tanh(c)
+        multiply(self.states, self._tanh_memories, out=self._memory_slopes)
+        np.subtract(self.o, self._memory_slopes, out=self._memory_slopes)
 
     def reveal(self) -> dict[InnerValue, Array]:
-        self.sum[...], self.slope[...] = self.output, 1
-        self.by_position(self.error)[...] = self.by_position(self.delta)[...] = self.errors
-        own = *self._each, self._kept[1:], self._kept_errors, *np.split(self.deltas, 4, axis=-2)
-        laid = (np.moveaxis(values, 0, -2).reshape(self.sum.shape) for values in own)
-        return dict(zip(self.spec.inner, laid, strict=True))
+        # An LSTM has no activation after it, so its sums are its outputs.
+        self.sum[...] = self.output
+        self.slope[...] = 1
+        self.by_position(self.error)[...] = self.errors
+        self.by_position(self.delta)[...] = self.errors
+        gates = self.i, self.f, self.g, self.o
+        gate_deltas = np.split(self.deltas, 4, axis=-2)
+        arrays = *gates, self._memories[1:], self._memory_errors, *gate_deltas
+        return {
+            inner: np.moveaxis(values, 0, -2).reshape(self.sum.shape)
+            for inner, values in zip(self.spec.inner, arrays, strict=True)
+        }

@@ -1,13 +1,12 @@
 """Layer normalisation: an example's values are brought to mean 0 and spread 1, then weighted."""
 
-from collections.abc import Callable, Sequence
-
 import numpy as np
 
 from neurosim.engine.arithmetic import Array, Floats
-from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext, LayerSpec, Source
+from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext
+from neurosim.engine.layers.spec import DrawWeights, LayerSpec
 
-# Under the root, so that equal values divide by no 0.
+# It is added under the root, so that equal values do not lead to a division by 0.
 EPSILON = 1e-5
 
 
@@ -22,10 +21,14 @@ def layer_norm(x: Floats, weights: Floats, biases: Floats) -> Floats:
     return weights * normalised + biases
 
 
-MEAN, SPREAD, NORMAL = InnerValue("μ", True), InnerValue("σ", True), InnerValue("n")
+MEAN = InnerValue("μ", is_shared=True)
+SPREAD = InnerValue("σ", is_shared=True)
+NORMAL = InnerValue("n")
 
 
 class NormSpec(LayerSpec):
+    """Describes a layer normalisation. Its matrix has a row of weights and a row of biases."""
+
     kind = "norm"
     keeps_shape = True
     most_reads = 1
@@ -46,45 +49,41 @@ class NormSpec(LayerSpec):
     def flops(self) -> int:
         return 7 * self.units
 
-    def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        return np.array([[1.0], [0.0]]).repeat(self.columns, axis=1)
+    def initial_weights(self, draw: DrawWeights) -> Array:
+        return np.array([np.ones(self.columns), np.zeros(self.columns)])
 
-    def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
-    ) -> Layer:
-        return Norm(self, sources, weights, gradient, context)
+    def build(self, context: LayerContext) -> Layer:
+        return Norm(self, context)
 
 
 class Norm(Layer):
-    def __init__(
-        self,
-        spec: LayerSpec,
-        sources: Sequence[Source],
-        weights: Array,
-        gradient: Array,
-        context: LayerContext,
-    ) -> None:
-        super().__init__(spec, sources, weights, gradient, context)
-        self.weight, self.bias = weights[..., 0, :, None], weights[..., 1, :, None]
-        self.normal, self.spare = np.zeros((2, *self.sum.shape), weights.dtype)
-        self.mean, self.spread = np.zeros((2, *self.sum[..., :1, :].shape), weights.dtype)
-        # A sum is quickest as a product with a row of equal numbers.
-        self._evenly = np.full((1, spec.columns), 1 / spec.columns, weights.dtype)
-        self._ones = np.ones((self.sum.shape[-1], 1), weights.dtype)
-        self._gradients = gradient[..., 0, :, None], gradient[..., 1, :, None]
+    """Computes `layer_norm` for a batch, and its gradients."""
 
-    def reveal(self) -> dict[InnerValue, Array]:
-        return {MEAN: self.mean, SPREAD: self.spread, NORMAL: self.normal}
+    def __init__(self, spec: NormSpec, context: LayerContext) -> None:
+        super().__init__(spec.output_shape, context)
+        units, columns = self.sum.shape[-2:]
+        # These four are views of shape (units, 1).
+        self.weight = self.weights[..., 0, :, None]
+        self.bias = self.weights[..., 1, :, None]
+        self._weight_gradient = self.gradient[..., 0, :, None]
+        self._bias_gradient = self.gradient[..., 1, :, None]
+        self.normal = self.zeros(units, columns)
+        self.scratch = self.zeros(units, columns)
+        self.mean = self.zeros(1, columns)
+        self.spread = self.zeros(1, columns)
+        # NumPy finds a mean or a sum quickest as a product with a vector of equal numbers.
+        self._averaging = np.full((1, units), 1 / units, self.dtype)
+        self._ones = np.ones((columns, 1), self.dtype)
 
     def forward(self) -> None:
         self.input = self.sources[0].output_with_bias
         input = self.input[..., :-1, :]
         # μ = mean(input)
-        self.mean[...] = self._evenly @ input
+        self.mean[...] = self._averaging @ input
         np.subtract(input, self.mean, out=self.normal)
         # σ = √(mean((input − μ)²) + ε)
-        np.square(self.normal, out=self.spare)
-        np.sqrt(self._evenly @ self.spare + EPSILON, out=self.spread)
+        np.square(self.normal, out=self.scratch)
+        np.sqrt(self._averaging @ self.scratch + EPSILON, out=self.spread)
         # n[j] = (input[j] − μ) / σ
         self.normal /= self.spread
         # sum[j] = weight[j] · n[j] + bias[j]
@@ -93,17 +92,21 @@ class Norm(Layer):
 
     def backward(self) -> None:
         # gradient = n[j] · delta[j] for a weight and delta[j] for a bias, summed over the examples
-        np.multiply(self.normal, self.delta, out=self.spare)
-        np.matmul(self.spare, self._ones, out=self._gradients[0])
-        np.matmul(self.delta, self._ones, out=self._gradients[1])
-        for route in self.routes:
+        np.multiply(self.normal, self.delta, out=self.scratch)
+        np.matmul(self.scratch, self._ones, out=self._weight_gradient)
+        np.matmul(self.delta, self._ones, out=self._bias_gradient)
+        for edge in self.gradient_edges:
             # Each input moves μ and σ too. With p[j] = weight[j] · delta[j]:
             # error[j] = (p[j] − mean(p) − n[j] · mean(p · n)) / σ
-            weighted = self.weight.mT * self._evenly
-            by_mean, by_spread = weighted @ self.delta, weighted @ self.spare
-            share = np.multiply(self.weight, self.delta, out=route.share)
-            share -= by_mean
-            share -= np.multiply(self.normal, by_spread, out=self.spare)
+            weighted_averaging = self.weight.mT * self._averaging
+            through_mean = weighted_averaging @ self.delta
+            through_spread = weighted_averaging @ self.scratch
+            share = np.multiply(self.weight, self.delta, out=edge.share)
+            share -= through_mean
+            share -= np.multiply(self.normal, through_spread, out=self.scratch)
             share /= self.spread
-            if route.adds:
-                route.add()
+            if edge.accumulates:
+                edge.add_share()
+
+    def reveal(self) -> dict[InnerValue, Array]:
+        return {MEAN: self.mean, SPREAD: self.spread, NORMAL: self.normal}

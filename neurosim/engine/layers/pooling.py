@@ -1,6 +1,5 @@
 """Pooling: each window of a map becomes its largest value, or its mean. It has no weights."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from neurosim.engine.arithmetic import ROUNDING, Array, Floats
-from neurosim.engine.layers.layer import Layer, LayerContext, Source
+from neurosim.engine.layers.layer import Layer, LayerContext
 from neurosim.engine.layers.sliding_window import SlidingWindowSpec, as_maps
 
 
@@ -30,6 +29,8 @@ Take = Literal["max", "mean"]
 
 @dataclass(frozen=True)
 class PoolingSpec(SlidingWindowSpec):
+    """Describes a pooling layer."""
+
     take: Take = "max"
 
     kind = "pooling"
@@ -48,86 +49,82 @@ class PoolingSpec(SlidingWindowSpec):
 
     @cached_property
     def tiles(self) -> bool:
-        """Each cell lies in exactly one window."""
-        return self.window.size == self.window.stride and self.flops == self.widths[0]
+        """Whether each cell that it reads lies in exactly one window."""
+        return self.window.size == self.window.stride and self.units * self.area == self.widths[0]
 
-    def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        return np.zeros((0, self.columns))
-
-    def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
-    ) -> Layer:
-        return (Maximum if self.take == "max" else Mean)(self, sources, weights, gradient, context)
+    def build(self, context: LayerContext) -> Layer:
+        return MaxPooling(self, context) if self.take == "max" else MeanPooling(self, context)
 
 
 class Pooling(Layer):
-    """`cells` has, for each place in the window in reading order, that cell of every window."""
+    """Moves cells into their windows, and errors back out, for both kinds of pooling."""
 
-    spec: PoolingSpec
+    def __init__(self, spec: PoolingSpec, context: LayerContext) -> None:
+        super().__init__(spec.output_shape, context)
+        self.spec = spec
+        # cells[k] holds the k-th cell, in reading order, of every window. shares[k] is its error.
+        self.cells, self.shares = np.zeros((2, spec.area, *self.sum.shape), self.dtype)
+        by_place = (*spec.window.size, *self.sum.shape)
+        self._cells_by_place = as_maps(self.cells.reshape(by_place), spec.output_shape)
+        self._shares_by_place = as_maps(self.shares.reshape(by_place), spec.output_shape)
+        self._viewed_input: Array | None = None
 
-    def __init__(
-        self,
-        spec: PoolingSpec,
-        sources: Sequence[Source],
-        weights: Array,
-        gradient: Array,
-        context: LayerContext,
-    ) -> None:
-        super().__init__(spec, sources, weights, gradient, context)
-        self.is_typed = context.is_typed
-        self.cells, self.shares = np.zeros((2, spec.area, *self.sum.shape), weights.dtype)
-        self._cells, self._shares = (
-            as_maps(each.reshape(*spec.window.size, *self.sum.shape), spec.output_shape)
-            for each in (self.cells, self.shares)
-        )
-        self._read: Array | None = None
-
-    def gather(self) -> None:
+    def gather_cells(self) -> None:
+        """Copy the source's values into `cells`."""
         self.input = self.sources[0].output_with_bias
-        if self.input is not self._read:
-            values = np.broadcast_to(self.input, (*self.sum.shape[:-2], *self.input.shape[-2:]))
-            self._read, self._windows = self.input, self._by_place(values[..., :-1, :])
-        self._cells[...] = self._windows
+        if self.input is not self._viewed_input:
+            values = np.broadcast_to(self.input, (*self.stack, *self.input.shape[-2:]))
+            self._input_by_place = self._by_place(values[..., :-1, :])
+            self._viewed_input = self.input
+        self._cells_by_place[...] = self._input_by_place
 
     def backward(self) -> None:
-        for route in self.routes:
+        for edge in self.gradient_edges:
             self.share_out()
             if self.spec.tiles:
-                self._errors[...] = self._shares
+                self._errors_by_place[...] = self._shares_by_place
             else:
-                route.share.fill(0)
+                edge.share.fill(0)
                 for place in np.ndindex(self.spec.window.size):
-                    self._errors[place] += self._shares[place]
-            if route.adds:
-                route.add()
+                    self._errors_by_place[place] += self._shares_by_place[place]
+            if edge.accumulates:
+                edge.add_share()
 
     def share_out(self) -> None:
         """Put in `shares` each cell's part of its window's delta."""
         raise NotImplementedError
 
     @cached_property
-    def _errors(self) -> Array:
-        return self._by_place(self.routes[0].share, writeable=True)
+    def _errors_by_place(self) -> Array:
+        # The edge's array is not final until the later layers have been built.
+        return self._by_place(self.gradient_edges[0].share, writeable=True)
 
     def _by_place(self, values: Array, writeable: bool = False) -> Array:
-        size, stride, _ = self.spec.window
+        """Return a view of the source's array as (*window size, *output shape, examples)."""
+        (height, width), stride, _ = self.spec.window
         maps = as_maps(values, self.spec.input_shapes[0])
-        windows = sliding_window_view(maps, size, axis=(-3, -2), writeable=writeable)  # type: ignore[call-overload]
+        strips = sliding_window_view(maps, height, axis=-3, writeable=writeable)
+        windows = sliding_window_view(strips, width, axis=-3, writeable=writeable)
         return np.moveaxis(windows[..., :: stride[0], :: stride[1], :, :, :], (-2, -1), (0, 1))
 
 
-class Maximum(Pooling):
+class MaxPooling(Pooling):
+    """Keeps the largest cell of each window, and gives that cell all of the delta."""
+
     def forward(self) -> None:
-        self.gather()
+        self.gather_cells()
         np.maximum.reduce(self.cells, out=self.sum)
 
     def share_out(self) -> None:
-        np.multiply(winners(self.cells, self.sum, self.is_typed), self.delta, out=self.shares)
+        is_winner = winners(self.cells, self.sum, self.context.is_typed)
+        np.multiply(is_winner, self.delta, out=self.shares)
 
 
-class Mean(Pooling):
+class MeanPooling(Pooling):
+    """Takes the mean of each window, and gives each cell an equal part of the delta."""
+
     def forward(self) -> None:
-        self.gather()
+        self.gather_cells()
         np.add.reduce(self.cells, out=self.sum)
         self.sum /= len(self.cells)
 
@@ -136,11 +133,12 @@ class Mean(Pooling):
 
 
 def winners(cells: Array, largest: Array, is_typed: bool) -> Array:
-    """Along the first axis, whether each is the first cell to have its window's largest value."""
+    """Return whether each cell is the first, along the first axis, to have the largest value."""
     # With typed weights, two sums that are equal on paper may differ by their rounding.
     wins: Array = cells >= (largest - ROUNDING * abs(largest) if is_typed else largest)
-    taken = wins[:1].copy()
+    has_winner = wins[:1].copy()
     for later in wins[1:, None]:
-        np.greater(later, taken, out=later)
-        taken |= later
+        # Between truth values, a > b means "a and not b".
+        np.greater(later, has_winner, out=later)
+        has_winner |= later
     return wins

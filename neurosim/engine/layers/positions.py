@@ -1,12 +1,10 @@
 """Positions: a learned row for each place in a sequence, added to whatever stands there."""
 
-from collections.abc import Callable, Sequence
-
 import numpy as np
-from numpy import add
 
-from neurosim.engine.arithmetic import Array, Floats
-from neurosim.engine.layers.layer import Layer, LayerContext, LayerSpec, Source
+from neurosim.engine.arithmetic import Floats
+from neurosim.engine.layers.layer import Layer, LayerContext
+from neurosim.engine.layers.spec import LayerSpec
 
 
 def add_positions(x: Floats, weights: Floats) -> Floats:
@@ -18,6 +16,8 @@ def add_positions(x: Floats, weights: Floats) -> Floats:
 
 
 class PositionsSpec(LayerSpec):
+    """Describes a layer of learned positions. Its weights have a row for each position."""
+
     kind = "positions"
     keeps_shape = True
     has_bias = False
@@ -31,28 +31,25 @@ class PositionsSpec(LayerSpec):
     def flops(self) -> int:
         return self.units
 
-    def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        return drawn(self.rows, self.columns)[:-1]
-
-    def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
-    ) -> Layer:
-        return Positions(self, sources, weights, gradient, context)
+    def build(self, context: LayerContext) -> Layer:
+        return Positions(self.output_shape, context)
 
 
 class Positions(Layer):
+    """Computes `add_positions` for a batch, and its gradients."""
+
     def forward(self) -> None:
         # sum[t, j] = input[t, j] + weight[t, j]
         self.input = self.sources[0].output_with_bias
-        rows = np.repeat(self.weights.mT, self.context.examples, axis=-1)
-        add(self.input[..., :-1, :], rows, out=self.sum)
+        repeated = np.repeat(self.weights.mT, self.context.examples, axis=-1)
+        np.add(self.input[..., :-1, :], repeated, out=self.sum)
 
     def backward(self) -> None:
         # gradient[t, j] = delta[t, j], summed over the examples
-        deltas = self.by_example(self.delta)
-        sums = deltas @ np.ones(self.context.examples, deltas.dtype)
+        sums = self.by_example(self.delta) @ np.ones(self.context.examples, self.dtype)
         self.gradient.mT[...] = sums.reshape(self.gradient.mT.shape)
-        for route in self.routes:
-            route.share[...] = self.delta
-            if route.adds:
-                route.add()
+        for edge in self.gradient_edges:
+            # error[t, j] = delta[t, j]
+            edge.share[...] = self.delta
+            if edge.accumulates:
+                edge.add_share()

@@ -1,13 +1,14 @@
 """A recurrent layer: a dense layer, used at each position, that also reads its own outputs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 from numpy import add, multiply
 
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.arithmetic import Array, Floats, settle
-from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext, LayerSpec, Source
+from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext
+from neurosim.engine.layers.spec import LayerSpec
 from neurosim.engine.unit_values import UnitValues
 
 
@@ -32,11 +33,16 @@ def recurrent(
 
 
 class RecurrentSpec(LayerSpec):
-    """Its weights have a row for each input, then for each of its own units, then the biases."""
+    """Describes a recurrent layer.
+
+    Its weights have a row for each input, then one for each of its own units, then the biases.
+    """
 
     kind = "recurrent"
-    has_activation = is_recurrent = True
-    parts = most_reads = 1
+    has_activation = True
+    is_recurrent = True
+    parts = 1
+    most_reads = 1
 
     @property
     def rows(self) -> int:
@@ -50,127 +56,127 @@ class RecurrentSpec(LayerSpec):
     def calls(self) -> int:
         return 3 + self.positions * (1 + self.parts)
 
-    def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        return drawn(self.bias_row, self.columns)
-
-    def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
-    ) -> Layer:
-        return Recurrent(self, sources, weights, gradient, context)
+    def build(self, context: LayerContext) -> Layer:
+        return Recurrent(self, context)
 
 
-class Loop(Layer):
-    """What every recurrent layer has. Its own arrays have the position as their first axis."""
+class RecurrentBase(Layer):
+    """Does what a plain recurrent layer and an LSTM share: all but the loops over the positions.
 
-    def __init__(
-        self,
-        spec: LayerSpec,
-        sources: Sequence[Source],
-        weights: Array,
-        gradient: Array,
-        context: LayerContext,
-    ) -> None:
-        super().__init__(spec, sources, weights, gradient, context)
-        inputs, length, stack = spec.widths[0], spec.positions, weights.shape[:-2]
-        self.product: Callable[..., Array] = np.ndarray.dot if weights.ndim == 2 else np.matmul
+    The arrays that those loops use have the shape (positions, rows, examples).
+    """
+
+    def __init__(self, spec: RecurrentSpec, context: LayerContext) -> None:
+        super().__init__(spec.output_shape, context)
+        self.spec = spec
+        inputs = spec.widths[0]
+        units, length = spec.output_shape
+        # `dot` is the quicker matrix product, but it cannot take a stack.
+        self.product: Callable[..., Array] = np.matmul if self.stack else np.ndarray.dot
         # At each position: its inputs, the outputs of the position before, and the bias's 1.
-        self.joined = self.zeros(spec.rows, length + 1)
+        self.joined = self.zeros_by_position(length + 1, spec.rows)
         self.joined[..., -1, :] = 1
+        # So each position's outputs are written straight into the next one's inputs.
         self.states = self.joined[1:, ..., inputs:-1, :]
-        self.sums, self.deltas = self.zeros(spec.columns), self.zeros(spec.columns)
-        self.errors, (self.spare,) = (
-            self.zeros(spec.output_shape[0]),
-            self.zeros(spec.output_shape[0], 1),
-        )
-        self.own_weights = weights[..., inputs:-1, :]
+        self.sums = self.zeros_by_position(length, spec.columns)
+        self.deltas = self.zeros_by_position(length, spec.columns)
+        self.errors = self.zeros_by_position(length, units)
+        self.scratch = self.zeros(units, context.examples)
+        self.state_weights = self.weights[..., inputs:-1, :]
         # The deltas again, side by side, so that one product serves all positions.
-        self.all_deltas = np.zeros((*stack, spec.columns, self.sum.shape[-1]), weights.dtype)
-        self._reading = (
-            self.joined[:-1, ..., :inputs, :],
-            self.by_position(sources[0].output_with_bias[..., :-1, :]),
-        )
-        self._outputs, self._errors, self._deltas = map(
-            self.by_position, (self.output, self.error, self.all_deltas)
-        )
+        self.all_deltas = self.zeros(spec.columns, length * context.examples)
+        self._joined_inputs = self.joined[:-1, ..., :inputs, :]
+        self._source_by_position = self.by_position(self.sources[0].output_with_bias[..., :-1, :])
+        self._output_by_position = self.by_position(self.output)
+        self._error_by_position = self.by_position(self.error)
+        self._all_deltas_by_position = self.by_position(self.all_deltas)
 
-    def zeros(self, rows: int, length: int = 0) -> Array:
-        shape = length or self.spec.positions, *self.weights.shape[:-2], rows, self.context.examples
-        return np.zeros(shape, self.weights.dtype)
+    def zeros_by_position(self, length: int, rows: int) -> Array:
+        return np.zeros((length, *self.stack, rows, self.context.examples), self.dtype)
 
     def forward(self) -> None:
         self.input = self.sources[0].output_with_bias
-        np.copyto(*self._reading)
+        self._joined_inputs[...] = self._source_by_position
         self.through_time()
-        self._outputs[...] = self.states
+        self._output_by_position[...] = self.states
 
     def backward(self) -> None:
-        self.errors[...] = self._errors
+        self.errors[...] = self._error_by_position
         self.back_through_time()
-        self._deltas[...] = self.deltas
+        self._all_deltas_by_position[...] = self.deltas
+        inputs = self.spec.widths[0]
+        examples = self.context.examples
+        deltas = self.all_deltas.mT
         # gradient[k, j] = joined[t, k] · delta[t, j], summed over the positions and the examples
-        inputs, step, deltas = self.spec.widths[0], self.context.examples, self.all_deltas.mT
         np.matmul(self.input[..., :-1, :], deltas, out=self.gradient[..., :inputs, :])
-        own = self.gradient[..., inputs:-1, :]
-        np.matmul(self.output[..., :-step], deltas[..., step:, :], out=own)
+        # Each position's outputs meet the deltas of the next position.
+        state_gradient = self.gradient[..., inputs:-1, :]
+        np.matmul(self.output[..., :-examples], deltas[..., examples:, :], out=state_gradient)
         np.matmul(self.input[..., -1:, :], deltas, out=self.gradient[..., -1:, :])
-        for route in self.routes:
-            np.matmul(self.weights[..., :inputs, :], self.all_deltas, out=route.share)
-            if route.adds:
-                route.add()
+        for edge in self.gradient_edges:
+            # error[t, k] = Σⱼ weight[k, j] · delta[t, j]
+            np.matmul(self.weights[..., :inputs, :], self.all_deltas, out=edge.share)
+            if edge.accumulates:
+                edge.add_share()
 
     def through_time(self) -> None:
-        """Work out `states`, from the first position to the last."""
+        """Compute `states`, from the first position to the last."""
         raise NotImplementedError
 
     def back_through_time(self) -> None:
-        """Work out `deltas`, from the last position back. Each adds to the errors before it."""
+        """Compute `deltas`, from the last position back. Each adds to the errors before it."""
         raise NotImplementedError
 
 
-class Recurrent(Loop):
-    def __init__(
-        self,
-        spec: LayerSpec,
-        sources: Sequence[Source],
-        weights: Array,
-        gradient: Array,
-        context: LayerContext,
-    ) -> None:
-        super().__init__(spec, sources, weights, gradient, context)
-        self.activation, self.slopes = ACTIVATIONS[spec.activation_of(0)], self.zeros(spec.columns)
-        work = self.errors, self.slopes, self.deltas
-        self._all = UnitValues(self.sums, self.states, work, context.conventions)
-        self._forward = [
-            (joined, UnitValues(sums, states, own, context.conventions))
-            for joined, sums, states, *own in zip(
-                self.joined, self.sums, self.states, *work, strict=False
-            )
+class Recurrent(RecurrentBase):
+    """Computes `recurrent` for a batch, and its gradients."""
+
+    def __init__(self, spec: RecurrentSpec, context: LayerContext) -> None:
+        super().__init__(spec, context)
+        self.activation = ACTIVATIONS[spec.activation_of(0)]
+        self.slopes = self.zeros_by_position(spec.positions, spec.columns)
+        self._all_units = self._units_at(slice(None))
+        # The views of each position are made once, since indexing takes as long as the arithmetic.
+        self._forward_steps = [(self.joined[t], self._units_at(t)) for t in range(spec.positions)]
+        self._backward_steps = [
+            (self.errors[t], self.slopes[t], self.deltas[t], self.deltas[t + 1])
+            for t in reversed(range(spec.positions - 1))
         ]
-        self._backward = [*zip(*work, self.deltas[1:], strict=False)][::-1]
+
+    def _units_at(self, position: int | slice) -> UnitValues:
+        return UnitValues(
+            sum=self.sums[position],
+            output=self.states[position],
+            error=self.errors[position],
+            slope=self.slopes[position],
+            delta=self.deltas[position],
+            conventions=self.context.conventions,
+        )
 
     def through_time(self) -> None:
-        product, activate, weights = self.product, self.activation.forward, self.weights.mT
-        for joined, units in self._forward:
+        product = self.product
+        activate = self.activation.forward
+        weights = self.weights.mT
+        for joined, units in self._forward_steps:
             # sum[t, j] = Σₖ joined[t, k] · weight[k, j]
             product(weights, joined, out=units.sum)
-            for edge in self.edges:
-                settle(units.sum, abs(weights) @ abs(joined), edge)
+            for tie in self.edges:
+                settle(units.sum, abs(weights) @ abs(joined), tie)
             activate(units)
 
     def back_through_time(self) -> None:
-        # This leaves every slope, and the last position's deltas.
-        self.activation.backward(self._all)
-        product, weights, spare = self.product, self.own_weights, self.spare
-        for error, slope, delta, next_delta in self._backward:
+        # This gives every slope. Of the deltas, only the last position's are final.
+        self.activation.backward(self._all_units)
+        product = self.product
+        for error, slope, delta, next_delta in self._backward_steps:
             # error[t, i] += Σⱼ weight[i, j] · delta[t + 1, j]
-            product(weights, next_delta, out=spare)
-            add(error, spare, out=error)
+            product(self.state_weights, next_delta, out=self.scratch)
+            add(error, self.scratch, out=error)
             multiply(error, slope, out=delta)
 
     def reveal(self) -> dict[InnerValue, Array]:
-        shown = self.sum, self.error, self.slope, self.delta
-        for array, own in zip(
-            shown, (self.sums, self.errors, self.slopes, self.deltas), strict=True
-        ):
-            self.by_position(array)[...] = own
+        self.by_position(self.sum)[...] = self.sums
+        self.by_position(self.error)[...] = self.errors
+        self.by_position(self.slope)[...] = self.slopes
+        self.by_position(self.delta)[...] = self.deltas
         return {}

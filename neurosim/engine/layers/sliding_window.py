@@ -6,30 +6,34 @@ from itertools import product
 from typing import NamedTuple
 
 from neurosim.engine.arithmetic import Array
-from neurosim.engine.layers.layer import LayerSpec
+from neurosim.engine.layers.spec import LayerSpec
 
 # Down, then across.
 Pair = tuple[int, int]
 
 
 class SlidingWindow(NamedTuple):
+    """The size of a window, and how it moves over a map."""
+
     size: Pair
     stride: Pair = (1, 1)
     # Rows and columns of zeros around each map.
     padding: Pair = (0, 0)
 
     def places(self, height: int, width: int) -> Pair:
-        """At how many places it fits, down and across."""
-        down, across = (
-            (side + 2 * padding - size) // stride + 1
-            for side, size, stride, padding in zip((height, width), *self, strict=True)
-        )
+        """Return at how many positions it fits in a map of this size, down and across."""
+        down = (height + 2 * self.padding[0] - self.size[0]) // self.stride[0] + 1
+        across = (width + 2 * self.padding[1] - self.size[1]) // self.stride[1] + 1
         return down, across
 
     def covered(self, axis: int, first: int, last: int) -> range:
-        """The rows, or columns, under it from one place to another. Some may be padding."""
-        size, stride, padding = (each[axis] for each in self)
-        return range(first * stride - padding, last * stride - padding + size)
+        """Return the rows (axis 0) or columns (axis 1) that it covers between two positions.
+
+        Both positions are included. Indices outside the map stand for padding.
+        """
+        start = first * self.stride[axis] - self.padding[axis]
+        stop = last * self.stride[axis] - self.padding[axis] + self.size[axis]
+        return range(start, stop)
 
 
 _ONE_CELL = SlidingWindow((1, 1))
@@ -37,7 +41,10 @@ _ONE_CELL = SlidingWindow((1, 1))
 
 @dataclass(frozen=True)
 class SlidingWindowSpec(LayerSpec):
-    """It reads maps and gives maps. A cell's number counts channels, then rows, then columns."""
+    """Describes a layer that reads maps and gives maps.
+
+    Cells are numbered channel by channel, and in reading order within a channel.
+    """
 
     window: SlidingWindow = _ONE_CELL
 
@@ -53,25 +60,28 @@ class SlidingWindowSpec(LayerSpec):
 
     @property
     def area(self) -> int:
+        """The number of cells that the window covers in one map."""
         return self.window.size[0] * self.window.size[1]
 
-    def under(self, unit: int, channel: int) -> list[int | None]:
-        """The cells of one map under a unit's window, in reading order. None is padding."""
+    def cells_under(self, unit: int, channel: int) -> list[int | None]:
+        """Return one channel's cells under a unit's window, in reading order. None is padding."""
         _, row, column = self.cell(unit)
         return self.cells(
             channel, self.window.covered(0, row, row), self.window.covered(1, column, column)
         )
 
     def cells(self, channel: int, rows: range, columns: range) -> list[int | None]:
+        """Return the source's cells in these rows and columns of a channel. None is padding."""
         _, height, width = self.input_shapes[0]
         return [
             (channel * height + y) * width + x if 0 <= y < height and 0 <= x < width else None
             for y, x in product(rows, columns)
         ]
 
-    def over(self, cell: int) -> Iterator[tuple[int, int]]:
-        """Each position whose window holds a cell that it reads, and the cell's place in that."""
-        (_, height, width), (size, stride, padding) = self.input_shapes[0], self.window
+    def windows_over(self, cell: int) -> Iterator[tuple[int, int]]:
+        """Yield each position whose window covers a source's cell, and the cell's place in it."""
+        _, height, width = self.input_shapes[0]
+        size, stride, padding = self.window
         y, x = divmod(cell % (height * width), width)
         for down, across in product(reversed(range(size[0])), reversed(range(size[1]))):
             row, between_rows = divmod(y + padding[0] - down, stride[0])
@@ -82,5 +92,5 @@ class SlidingWindowSpec(LayerSpec):
 
 
 def as_maps(values: Array, shape: tuple[int, ...]) -> Array:
-    """A view of a row a cell as [channel, row, column, example]."""
+    """Return a view of an array of shape (cells, examples) as (*shape, examples)."""
     return values.reshape(*values.shape[:-2], *shape, values.shape[-1], copy=False)

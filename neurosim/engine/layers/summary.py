@@ -1,14 +1,13 @@
 """A summary: a sequence's last position, or the mean of them all, as one vector."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy import multiply
 
 from neurosim.engine.arithmetic import Array, Floats
-from neurosim.engine.layers.layer import Layer, LayerContext, LayerSpec, Source
+from neurosim.engine.layers.layer import Layer, LayerContext
+from neurosim.engine.layers.spec import LayerSpec
 
 
 def summary(x: Floats, take: str) -> Floats:
@@ -22,6 +21,8 @@ def summary(x: Floats, take: str) -> Floats:
 
 @dataclass(frozen=True)
 class SummarySpec(LayerSpec):
+    """Describes a summary. It has no weights."""
+
     take: Literal["last", "mean"] = "last"
 
     kind = "summary"
@@ -39,38 +40,38 @@ class SummarySpec(LayerSpec):
     def flops(self) -> int:
         return self.units * self.input_shapes[0][1]
 
-    def start(self, drawn: Callable[[int, int], Array]) -> Array:
-        return np.zeros((0, self.columns))
-
-    def build(
-        self, sources: Sequence[Source], weights: Array, gradient: Array, context: LayerContext
-    ) -> Layer:
-        return Summary(self, sources, weights, gradient, context)
+    def build(self, context: LayerContext) -> Layer:
+        return Summary(self, context)
 
 
 class Summary(Layer):
-    spec: SummarySpec
+    """Computes `summary` for a batch of sequences of unequal lengths, as a weighted sum."""
+
+    def __init__(self, spec: SummarySpec, context: LayerContext) -> None:
+        super().__init__(spec.output_shape, context)
+        self.spec = spec
 
     def forward(self) -> None:
-        # part[t] is 1 / length for the mean, or 1 at the last position. Padding has none.
+        # factor[t] is 1 / length for the mean, or else 1 at the last position. Padding gets 0.
         present = self.context.inputs.present
         if self.spec.take == "mean":
-            self.parts = present / present.sum(axis=-2, keepdims=True)
+            self.factors = present / present.sum(axis=-2, keepdims=True)
         else:
-            self.parts = present.copy()
-            self.parts[..., :-1, :] -= present[..., 1:, :]
-        # sum[j] = Σₜ part[t] · input[t, j]
+            self.factors = present.copy()
+            self.factors[..., :-1, :] -= present[..., 1:, :]
+        # sum[j] = Σₜ factor[t] · input[t, j]
         self.input = self.sources[0].output_with_bias
-        values = self._split(self.input[..., :-1, :])
-        np.einsum("...jte,...te->...je", values, self.parts, out=self.sum)
+        values = self._split_columns(self.input[..., :-1, :])
+        np.einsum("...jte,...te->...je", values, self.factors, out=self.sum)
 
     def backward(self) -> None:
-        for route in self.routes:
-            # error[t, j] = part[t] · delta[j]
-            share = self._split(route.share)
-            multiply(self.delta[..., None, :], self.parts[..., None, :, :], out=share)
-            if route.adds:
-                route.add()
+        for edge in self.gradient_edges:
+            # error[t, j] = factor[t] · delta[j]
+            share = self._split_columns(edge.share)
+            np.multiply(self.delta[..., None, :], self.factors[..., None, :, :], out=share)
+            if edge.accumulates:
+                edge.add_share()
 
-    def _split(self, values: Array) -> Array:
+    def _split_columns(self, values: Array) -> Array:
+        """Return a view of a sequence's array as (units, positions, examples)."""
         return values.reshape(*values.shape[:-1], -1, self.context.examples, copy=False)

@@ -26,7 +26,7 @@ def errors_back(compiled: CompiledProject, weights: Array, places: Array) -> dic
     with np.errstate(all="ignore"):
         network.backward(wanted.T)
         for index, layer in enumerate(network.layers):
-            if layer.spec.is_recurrent:
+            if architecture.specs[index].is_recurrent:
                 errors = layer.reveal().get(MEMORY_ERROR, layer.error)
                 found[index] = abs(layer.by_position(errors)).mean(axis=(1, 2))
     return found

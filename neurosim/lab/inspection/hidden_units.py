@@ -10,8 +10,8 @@ from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import answer, evaluations
 from neurosim.engine.layers import INPUTS, UnitAddress
-from neurosim.engine.layers.layer import cell_in
 from neurosim.engine.layers.sliding_window import SlidingWindowSpec
+from neurosim.engine.layers.spec import cell_in
 from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.project.compiling.compiled_project import CompiledProject
 

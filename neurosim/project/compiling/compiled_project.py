@@ -216,7 +216,7 @@ class CompiledProject:
         if layer.weights is None:
             matrix = fresh_weights(self.project, spec, index)
         else:
-            biases = spec.start(lambda rows, columns: np.zeros((rows + 1, columns)))[
+            biases = spec.initial_weights(lambda rows, columns: np.zeros((rows + 1, columns)))[
                 spec.bias_row :
             ]
             matrix = np.vstack([spec.unwritten(layer.weights.array), biases])
@@ -308,7 +308,7 @@ def _order(seed: int, epoch: int, count: int) -> Array:
 def fresh_weights(project: Project, spec: LayerSpec, key: int) -> Array:
     """A layer's weights when the project gives none. Copy them to change them."""
     start, seed = project.network.start, project.training.seed
-    return spec.start(lambda *size: draw(start, spec.activation_of(0), *size, seed, key))
+    return spec.initial_weights(lambda *size: draw(start, spec.activation_of(0), *size, seed, key))
 
 
 @lru_cache(maxsize=4)

@@ -65,7 +65,7 @@ class ConvolutionExplainer(LayerExplainer):
             operand(Quantity("delta", layer, spec.uses(column)[position], example=example))
             * operand(Quantity("weight", layer, column, spec.row_at(channel, within), example))
             for column in range(spec.columns)
-            for position, within in spec.over(place.unit)
+            for position, within in spec.windows_over(place.unit)
         ]
         if not terms:
             return Told(tr("No window covers this cell, so no error comes to it."), number(0))

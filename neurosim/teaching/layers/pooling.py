@@ -34,7 +34,7 @@ class PoolingExplainer(LayerExplainer):
     def window(self, trace_view: TraceView, q: Quantity) -> list[Quantity]:
         """The values that a cell is pooled from, in reading order."""
         spec = _plan(trace_view, q.layer)
-        cells = spec.under(q.unit, spec.column_of(q.unit))
+        cells = spec.cells_under(q.unit, spec.column_of(q.unit))
         return [
             trace_view.passed_on(UnitAddress(spec.sources[0], k), q.example)
             for k in cells
@@ -59,7 +59,7 @@ class PoolingExplainer(LayerExplainer):
         cells = spec.uses(place.unit * spec.columns // spec.widths[0])
         over = [
             (Quantity("delta", layer, cells[k], example=example), at)
-            for k, at in spec.over(place.unit)
+            for k, at in spec.windows_over(place.unit)
         ]
         if not over:
             return Told(tr("No window covers this cell, so no error comes to it."), number(0))

@@ -10,7 +10,7 @@ from neurosim.data.encoding import pretty
 from neurosim.data.words import token_name
 from neurosim.engine.layers import INPUTS
 from neurosim.engine.layers.attention import AttentionSpec
-from neurosim.engine.layers.layer import cell_in
+from neurosim.engine.layers.spec import cell_in
 from neurosim.lab.runs.stages import Phase, Stage
 from neurosim.lab.runs.trace import Trace
 from neurosim.language import show, show_list, subscript, tr

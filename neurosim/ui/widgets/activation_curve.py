@@ -66,9 +66,8 @@ def _curve(
     edges = np.array([0, conventions.dead_zone or 0, -(conventions.dead_zone or 0)])
     offsets = [np.linspace(-reach, reach, 41), edges - reach * 1e-6, edges + reach * 1e-6]
     sums = np.unique(np.concatenate(offsets))[None] + threshold
-    units = UnitValues(
-        sums, np.zeros_like(sums), np.zeros((3, *sums.shape)), conventions, threshold
-    )
+    output, error, slope, delta = np.zeros((4, *sums.shape))
+    units = UnitValues(sums, output, error, slope, delta, conventions, threshold)
     with np.errstate(all="ignore"):
         ACTIVATIONS[name].forward(units)
     return sums[0], units.output[0]

@@ -1,0 +1,260 @@
+"""The description of a layer: what it reads, its shape, and how its weights are laid out."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from neurosim.engine.arithmetic import Array
+from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext
+
+# Given the numbers of inputs and of units, it returns seeded weights of shape (inputs + 1, units).
+# The last row holds the biases.
+DrawWeights = Callable[[int, int], Array]
+
+
+class UnitAddress(NamedTuple):
+    """The place of a unit in a network. The inputs count as the layer `INPUTS`."""
+
+    layer: int
+    unit: int
+
+
+@dataclass(frozen=True)
+class LayerSpec:
+    """Describes a layer, without its numbers. Each kind of layer has a subclass.
+
+    A shape is (units,) for a vector, (channels, rows, columns) for maps, and (width, positions)
+    for a sequence. Every element of the output counts as a unit, numbered in that order.
+
+    The weights are one matrix of shape (rows, columns), with any biases as its last row. In a
+    vector each unit has its own column. The cells of one map share a column, and so do the units
+    that stand at the same place in each position of a sequence.
+    """
+
+    # The indices of the earlier layers that it reads, and their output shapes.
+    sources: tuple[int, ...]
+    input_shapes: tuple[tuple[int, ...], ...]
+    output_shape: tuple[int, ...]
+    # One name for the whole layer, or one for each column of weights.
+    activation: str | tuple[str, ...] = "identity"
+
+    kind: ClassVar[str]
+    # It concatenates the layers that it reads, and the user chooses its number of units.
+    has_own_units: ClassVar[bool] = False
+    # Its output has the same shape as each layer that it reads.
+    keeps_shape: ClassVar[bool] = False
+    has_activation: ClassVar[bool] = False
+    has_bias: ClassVar[bool] = True
+    # How many columns of weights each unit has, such as an LSTM's 4. It is 0 if the user does not
+    # choose the number of units.
+    parts: ClassVar[int] = 0
+    # Each position needs the outputs of the one before, so the layer applies its own activations.
+    is_recurrent: ClassVar[bool] = False
+    # The limits on the number of its sources.
+    least_reads: ClassVar[int] = 1
+    most_reads: ClassVar[int | None] = None
+
+    # What every kind must define.
+
+    @property
+    def rows(self) -> int:
+        """The number of rows of its weight matrix, including the row of biases."""
+        raise NotImplementedError
+
+    @property
+    def flops(self) -> int:
+        """Roughly how many multiplications one example takes in the forward pass."""
+        raise NotImplementedError
+
+    def build(self, context: LayerContext) -> Layer:
+        """Return the layer that computes this description, with arrays for one size of batch."""
+        raise NotImplementedError
+
+    # What a kind may redefine.
+
+    def initial_weights(self, draw: DrawWeights) -> Array:
+        """Return the matrix, of shape (rows, columns), that it starts with if none is given."""
+        if not self.rows:
+            return np.zeros((0, self.columns))
+        return draw(self.bias_row, self.columns)[: self.rows]
+
+    @property
+    def initial_state(self) -> Array:
+        """The starting values, as a vector, of what it remembers but does not learn by gradient.
+
+        A batch normalisation's running means would be such state. See `LayerContext.state`.
+        """
+        return np.zeros(0)
+
+    @property
+    def options(self) -> dict[str, object]:
+        """The options of this kind that change what it computes, by their keys in the file."""
+        return {}
+
+    @property
+    def calls(self) -> int:
+        """How many calls it makes to NumPy, as a multiple of a dense layer's."""
+        return 1
+
+    @property
+    def origins(self) -> Sequence[UnitAddress]:
+        """For each row of weights that lies on connections, the unit that those come from.
+
+        If the source is a sequence, the address names a unit of any one position.
+        """
+        return ()
+
+    @property
+    def inner(self) -> tuple[InnerValue, ...]:
+        """The intermediate values that it can show, besides its sums, outputs and deltas."""
+        return ()
+
+    def holder(self, inner: InnerValue, unit: int) -> int:
+        """Return the unit under which this unit's inner value is listed, since some are shared."""
+        return self.position_of(unit) if inner.is_shared else unit
+
+    def inner_row(self, inner: InnerValue, unit: int) -> int:
+        """Return the row that holds a holder's value, in the array that `Layer.reveal` gives."""
+        return unit
+
+    @property
+    def written_shape(self) -> tuple[int, ...]:
+        """The shape of its weights in a project file, which lists the biases separately."""
+        return self.bias_row, self.columns
+
+    def written(self, weights: Array) -> Array:
+        """Return weights of shape (bias_row, columns) as a project file holds them."""
+        return weights.reshape(self.written_shape)
+
+    def unwritten(self, weights: Array) -> Array:
+        """Return a project file's weights in the shape (bias_row, columns)."""
+        return weights.reshape(-1, self.columns)
+
+    # Its units.
+
+    @cached_property
+    def units(self) -> int:
+        """The number of values in its output, for one example."""
+        return math.prod(self.output_shape)
+
+    @cached_property
+    def positions(self) -> int:
+        """How many units share each column of weights: a map's cells, or a sequence's length."""
+        return self.units // self.output_shape[0]
+
+    @property
+    def outputs_maps(self) -> bool:
+        return len(self.output_shape) == 3
+
+    @property
+    def outputs_sequence(self) -> bool:
+        return len(self.output_shape) == 2
+
+    @property
+    def shares_weights(self) -> bool:
+        """Whether it uses the same weights at several positions."""
+        return len(self.output_shape) > 1
+
+    def column_of(self, unit: int) -> int:
+        """Return the column of weights that a unit uses; the first, if it uses several."""
+        return unit // self.positions
+
+    def position_of(self, unit: int) -> int:
+        """Return a unit's position within its map or its sequence."""
+        return unit % self.positions
+
+    def uses(self, column: int) -> range:
+        """Return the units that share a column of weights, one for each position."""
+        first = column % self.output_shape[0] * self.positions
+        return range(first, first + self.positions)
+
+    def at(self, position: int) -> range:
+        """Return the units at one position."""
+        return range(position, self.units, self.positions)
+
+    def cell(self, unit: int) -> tuple[int, ...]:
+        """Return a unit's index along each axis of the output."""
+        return cell_in(self.output_shape, unit)
+
+    def activation_of(self, unit: int) -> str:
+        """Return the name of a unit's activation."""
+        if isinstance(self.activation, str):
+            return self.activation
+        return self.activation[self.column_of(unit)]
+
+    @cached_property
+    def stretches(self) -> list[tuple[str, slice]]:
+        """Each run of neighbouring units that have one activation, after that one's name."""
+        if isinstance(self.activation, str):
+            return [(self.activation, slice(0, self.units))]
+        runs = [list(units) for _, units in groupby(range(self.units), self.activation_of)]
+        return [(self.activation_of(run[0]), slice(run[0], run[-1] + 1)) for run in runs]
+
+    # Its weights.
+
+    @property
+    def columns(self) -> int:
+        """The number of columns of its weight matrix."""
+        return self.output_shape[0] * (self.parts or 1)
+
+    @property
+    def bias_row(self) -> int:
+        """The index of the row of biases, which is also the number of other rows."""
+        return self.rows - 1 if self.has_bias and self.rows else self.rows
+
+    @property
+    def parameter_count(self) -> int:
+        return self.rows * self.columns
+
+    # Its sources.
+
+    @cached_property
+    def widths(self) -> tuple[int, ...]:
+        """How many values it takes from each source; from a sequence, at one position."""
+        return tuple(
+            shape[0] if len(shape) == 2 else math.prod(shape) for shape in self.input_shapes
+        )
+
+    def spans(self) -> Iterator[tuple[int, range]]:
+        """Yield each source, with the places of its values once all sources are concatenated."""
+        first = 0
+        for layer, width in zip(self.sources, self.widths, strict=True):
+            yield layer, range(first, first + width)
+            first += width
+
+    def rows_from(self, origin: UnitAddress) -> list[int]:
+        """Return the rows of weights that lie on the connections from a unit."""
+        if not self.has_own_units:
+            return []
+        return [span[origin.unit] for layer, span in self.spans() if layer == origin.layer]
+
+    @property
+    def lines(self) -> Sequence[int]:
+        """What a table's rows are about: its units. A sequence's go position by position, and are
+        followed by a number past them for each column of weights.
+        """
+        if not self.outputs_sequence:
+            return range(self.units)
+        weights = range(self.units, self.units + self.columns * bool(self.rows))
+        return [*(unit for t in range(self.positions) for unit in self.at(t)), *weights]
+
+    def ending_at(self, line: int) -> int | None:
+        """The column of weights that a table lists in this row: after the last of its uses."""
+        if self.outputs_sequence:
+            return line - self.units if line >= self.units else None
+        column, position = divmod(line, self.positions)
+        return column if self.rows and position == self.positions - 1 else None
+
+    def line_of(self, column: int) -> int:
+        """The reverse of `ending_at`."""
+        return self.units + column if self.outputs_sequence else self.uses(column)[-1]
+
+
+def cell_in(shape: tuple[int, ...], unit: int) -> tuple[int, ...]:
+    """Return the index along each axis of a shape, for an element of the flattened array."""
+    return tuple(map(int, np.unravel_index(unit, shape)))
