@@ -10,13 +10,18 @@ from neurosim.engine.arithmetic import Array, convert, floats
 from neurosim.engine.network import Network
 
 # At most this many unit values are held at once.
-_ROOM = 1_000_000
-# Maps are worked through in parts that stay in the processor's cache.
-_MAPS_ROOM = 250_000
+_MOST_VALUES = 1_000_000
+# Maps and sequences are worked through in parts that stay in the processor's cache.
+_MOST_VALUES_WITH_POSITIONS = 250_000
+# The columns of `Scorer.score`. Each head's own loss follows from the last.
+_LOSS, _ACCURACY, _FIRST_HEAD = range(3)
 
 
 def evaluate(architecture: Architecture, parameters: Array, inputs: Array) -> Network:
-    """A network that has predicted these rows, whose last column is ones."""
+    """Return a network that has predicted these inputs, of shape [example, input + 1].
+
+    The last column is ones, or else the length of each sequence.
+    """
     network = Network(architecture, convert(parameters, architecture.dtype), len(inputs))
     with np.errstate(all="ignore"):
         network.forward(convert(inputs, architecture.dtype).T)
@@ -26,170 +31,202 @@ def evaluate(architecture: Architecture, parameters: Array, inputs: Array) -> Ne
 def evaluations(
     architecture: Architecture, parameters: Array, inputs: Array
 ) -> Iterator[tuple[slice, Network]]:
-    """The same for any number of rows, in bounded memory: each part of them, with its network.
+    """Predict any number of rows in bounded memory, yielding each part of them with its network.
 
-    A network lasts only until the next part.
+    A network's values last only until the next part.
     """
-    chunk, network = rows_at_once(architecture), None
-    for first in range(0, len(inputs), chunk):
-        rows = inputs[first : first + chunk]
-        if network and len(rows) == chunk:
+    part_size = rows_at_once(architecture)
+    network = None
+    for first in range(0, len(inputs), part_size):
+        rows = inputs[first : first + part_size]
+        if network and len(rows) == part_size:
             with np.errstate(all="ignore"):
                 network.forward(convert(rows, architecture.dtype).T)
         else:
             network = evaluate(architecture, parameters, rows)
-        yield slice(first, first + chunk), network
+        yield slice(first, first + part_size), network
 
 
 def rows_at_once(architecture: Architecture) -> int:
-    return max((_MAPS_ROOM if architecture.has_positions else _ROOM) // architecture.values, 1)
-
-
-def true_classes(head: OutputHead, target: Array) -> Array:
-    """Each example's class, from targets that have a row an output unit.
-
-    With a target at each position, all the examples' first positions come first.
-    """
-    values = floats(target[..., slice(head.positions) if head.is_numbered else head.span, :])
-    *stack, units, examples = values.shape
-    values = values.reshape(*stack, units // head.positions, head.positions * examples)
-    if head.is_numbered:
-        return values[..., 0, :].astype(int)
-    if head.units > 1:
-        return np.asarray(values.argmax(axis=-2))
-    return np.asarray(values[..., 0, :] == (head.levels or (0, 1))[1])
+    """Return how many examples should be predicted in one pass."""
+    most_values = _MOST_VALUES_WITH_POSITIONS if architecture.has_positions else _MOST_VALUES
+    return max(most_values // architecture.values, 1)
 
 
 class NetworkOutputs(NamedTuple):
-    """A column an example."""
+    """A network's answers for some examples."""
 
-    # A row an output unit.
+    # Of shape [output unit, example].
     outputs: Array
-    # A row a head; for a sequence, one for each of its positions. They mean nothing for a number.
+    # Of shape [head, example], or with a row for each position of each head. A head that predicts
+    # a number has a row too, which means nothing.
     classes: Array
-    # A row a head. They need targets.
+    # Of shape [head, example]. They are 0 if no targets were given.
     losses: Array
 
 
 def answer(
     architecture: Architecture, parameters: Array, inputs: Array, targets: Array | None = None
 ) -> NetworkOutputs:
-    """Predict any number of rows, in bounded memory."""
-    heads, count = len(architecture.heads), len(inputs)
+    """Predict any number of rows in bounded memory, and return all of the answers."""
+    heads = len(architecture.heads)
+    count = len(inputs)
+    outputs = np.zeros((architecture.sizes[-1], count))
     classes = np.zeros((heads * architecture.heads[0].positions, count), int)
-    answers = NetworkOutputs(
-        np.zeros((architecture.sizes[-1], count)), classes, np.zeros((heads, count))
-    )
+    losses = np.zeros((heads, count))
     for part, network in evaluations(architecture, parameters, inputs):
-        answers.outputs[:, part] = floats(network.outputs(-1))
-        decided = np.array([network.decide(index) for index in range(heads)])
-        answers.classes[:, part] = decided.reshape(len(classes), -1)
+        outputs[:, part] = floats(network.outputs(-1))
+        decided = np.array([network.decide(head) for head in range(heads)])
+        classes[:, part] = decided.reshape(len(classes), -1)
         if targets is not None:
             with np.errstate(all="ignore"):
-                losses = network.losses(convert(targets[part], architecture.dtype).T)
-            answers.losses[:, part] = [floats(loss) for loss in losses]
-    return answers
+                part_losses = network.losses(convert(targets[part], architecture.dtype).T)
+            losses[:, part] = [floats(loss) for loss in part_losses]
+    return NetworkOutputs(outputs, classes, losses)
 
 
-def share_right(network: Network, target: Array, truth: Mapping[int, Array]) -> Array:
-    """1 for an example whose classes are all right, else 0; of a sequence, the mean of that.
+def true_classes(head: OutputHead, target: Array) -> Array:
+    """Return each example's class for one head, from targets of shape [output unit, example].
 
-    `truth` has the true classes of the heads that have any.
+    With a target at each position, all the examples' first positions come first.
     """
-    rights = [network.decide(index) == classes for index, classes in truth.items()]
-    return network.mean_by_example(np.logical_and.reduce(rights), target)
+    rows = slice(head.positions) if head.is_numbered else head.span
+    values = floats(target[..., rows, :])
+    *stack, units, examples = values.shape
+    values = values.reshape(*stack, units // head.positions, head.positions * examples)
+    if head.is_numbered:
+        return values[..., 0, :].astype(int)
+    if head.units > 1:
+        return np.asarray(values.argmax(axis=-2))
+    second_level = head.levels[1] if head.levels else 1
+    return np.asarray(values[..., 0, :] == second_level)
 
 
-def truth_of(architecture: Architecture, target: Array) -> dict[int, Array]:
-    return {
-        k: true_classes(head, target) for k, head in enumerate(architecture.heads) if head.levels
-    }
+def true_classes_by_head(architecture: Architecture, target: Array) -> dict[int, Array]:
+    """Return the true classes for each head that predicts a class, by the head's index."""
+    heads = enumerate(architecture.heads)
+    return {index: true_classes(head, target) for index, head in heads if head.levels}
 
 
-def counts_of(architecture: Architecture, target: Array) -> Array:
-    """How much each example counts in a set's scores."""
+def share_right(network: Network, target: Array, classes_by_head: Mapping[int, Array]) -> Array:
+    """Return 1 for each example whose classes are all right, and 0 for any other.
+
+    With a target at each position, it is the mean of that over the example's positions.
+    """
+    is_right = [network.decide(head) == classes for head, classes in classes_by_head.items()]
+    return network.mean_by_example(np.logical_and.reduce(is_right), target)
+
+
+def example_weights_of(architecture: Architecture, target: Array) -> Array:
+    """Return how much each example counts in a set's scores: 1, or its number of targets."""
     if not architecture.counts_positions:
         return np.ones(target.shape[-1])
-    return np.asarray(np.count_nonzero(target[..., -architecture.sequence_length :, :], axis=-2))
+    position_shares = target[..., -architecture.sequence_length :, :]
+    return np.asarray(np.count_nonzero(position_shares, axis=-2))
 
 
 class Scorer:
     """Scores the same sets again and again, for a stack of weights in one pass.
 
     The stack may be different networks, or one network at different epochs. `inputs` and `targets`
-    hold the sets one after another, a row an example, with or without the stack's axis in front.
+    hold the sets one after another, with a row for each example, and may have the stack's axis in
+    front.
     """
 
     def __init__(
-        self, architecture: Architecture, inputs: Array, targets: Array, sets: Sequence[int]
+        self, architecture: Architecture, inputs: Array, targets: Array, set_sizes: Sequence[int]
     ) -> None:
         self.architecture = architecture
         self._input = np.ascontiguousarray(inputs.mT)
         self._target = np.ascontiguousarray(targets.mT)
-        self._counts = (
-            counts_of(architecture, self._target) if architecture.counts_positions else None
-        )
-        self._truths: dict[object, dict[int, Array]] = {}
-        ends = np.cumsum(sets)
-        self._sets = [slice(end - size, end) for size, end in zip(sets, ends, strict=True)]
+        self._example_weights = None
+        if architecture.counts_positions:
+            self._example_weights = example_weights_of(architecture, self._target)
+        ends = np.cumsum(set_sizes)
+        self._sets = [slice(end - size, end) for size, end in zip(set_sizes, ends, strict=True)]
+        # The true classes of each part of the examples, by the part's start and stop.
+        self._classes_by_part: dict[tuple[int, int], dict[int, Array]] = {}
+        # By the sizes of the stack and of the part: an array of parameters, and a network on it.
         self._networks: dict[tuple[int, int], tuple[Array, Network]] = {}
 
     def score(self, parameters: Array, last_outputs: Array | None = None) -> Array:
-        """By network and by set: the mean loss, the accuracy, then each head's mean loss.
+        """Return [network, set, score]: the mean loss, the accuracy, then each head's mean loss.
 
-        An example is right when all of its classes are. An empty set has NaN,
-        and so has the accuracy when no target is a class. `last_outputs`, of shape
-        [network, example], is filled with the outputs of the last unit.
+        An example is right when all of its classes are. An empty set has NaN, and so has the
+        accuracy when no target is a class. `last_outputs`, of shape [network, example], is filled
+        with the outputs of the last unit.
         """
-        stack = len(parameters)
-        scores = np.full((stack, len(self._sets), 2 + len(self.architecture.heads)), np.nan)
+        stack_size = len(parameters)
+        heads = len(self.architecture.heads)
+        scores = np.full((stack_size, len(self._sets), _FIRST_HEAD + heads), np.nan)
         with np.errstate(all="ignore"):
-            parts = [self._judge(parameters, part, last_outputs) for part in self._parts(stack)]
-            found = [np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)]
-            for index, rows in enumerate(self._sets):
-                if rows.stop > rows.start:
-                    means = [self._mean(each, rows) for each in found]
-                    heads, score = len(self.architecture.heads), scores[:, index]
-                    for place, mean in zip((*range(2, 2 + heads), 1), means, strict=False):
-                        score[:, place] = mean
-                    score[:, 0] = score[:, 2:].sum(axis=-1)
+            parts = [
+                self._score_examples(parameters, part, last_outputs)
+                for part in self._parts(stack_size)
+            ]
+            by_example = [np.concatenate(pieces, axis=-1) for pieces in zip(*parts, strict=True)]
+            for set_index, rows in enumerate(self._sets):
+                if rows.stop == rows.start:
+                    continue
+                set_scores = scores[:, set_index]
+                for head in range(heads):
+                    set_scores[:, _FIRST_HEAD + head] = self._mean(by_example[head], rows)
+                set_scores[:, _LOSS] = set_scores[:, _FIRST_HEAD:].sum(axis=-1)
+                if len(by_example) > heads:
+                    set_scores[:, _ACCURACY] = self._mean(by_example[heads], rows)
         return scores
 
     def _mean(self, values: Array, rows: slice) -> Array:
-        if self._counts is not None:
-            return np.asarray(values[:, rows] @ (self._counts[rows] / self._counts[rows].sum()))
+        """Return each network's mean over a set, from values of shape [network, example]."""
+        if self._example_weights is not None:
+            weights = self._example_weights[rows]
+            return np.asarray(values[:, rows] @ (weights / weights.sum()))
         return np.asarray(values[:, rows].sum(axis=-1, dtype=float) / (rows.stop - rows.start))
 
-    def _parts(self, stack: int) -> list[slice]:
-        """The maps of all the examples would not fit in memory at once."""
+    def _parts(self, stack_size: int) -> list[slice]:
+        """Cut the examples into parts, if all of their maps would not fit in memory at once."""
         count = self._input.shape[-1]
-        size = (
-            max(rows_at_once(self.architecture) // stack, 8)
-            if self.architecture.has_positions
-            else count
-        )
+        size = count
+        if self.architecture.has_positions:
+            size = max(rows_at_once(self.architecture) // stack_size, 8)
         return [slice(first, first + size) for first in range(0, count, size)]
 
-    def _judge(self, parameters: Array, part: slice, last_outputs: Array | None) -> list[Array]:
-        """For each network and each of these examples: every head's loss, then the share right."""
-        input, target = self._input[..., part], self._target[..., part]
-        # Making a network takes longer than using it, so a few sizes of stack serve for all.
-        count = len(parameters)
-        is_unpadded = input.ndim > 2 or self.architecture.has_positions or count < 3
-        key = count if is_unpadded else 2 ** (count - 1).bit_length(), input.shape[-1]
-        if key not in self._networks:
-            held = np.zeros_like(parameters, shape=(key[0], parameters.shape[-1]))
-            kept = 1 if self.architecture.has_positions else 4
-            self._networks = dict([*self._networks.items()][-kept:])
-            self._networks[key] = held, Network(self.architecture, held, input.shape[-1])
-        held, network = self._networks[key]
-        held[:count] = parameters
-        network.forward(input)
+    def _score_examples(
+        self, parameters: Array, part: slice, last_outputs: Array | None
+    ) -> list[Array]:
+        """Return arrays [network, example]: each head's loss, then the share right, if any."""
+        inputs = self._input[..., part]
+        target = self._target[..., part]
+        stack_size = len(parameters)
+        network = self._network_with(parameters, examples=inputs.shape[-1])
+        network.forward(inputs)
         if last_outputs is not None:
-            last_outputs[:, part] = network.heads[-1].units.output[:count, -1, :]
-        losses = [floats(loss) for loss in network.losses(target)]
-        if (place := (part.start, part.stop)) not in self._truths:
-            self._truths[place] = truth_of(self.architecture, target)
-        truth = self._truths[place]
-        found = [*losses, share_right(network, target, truth)] if truth else losses
-        return [each[:count] for each in found]
+            last_outputs[:, part] = network.heads[-1].units.output[:stack_size, -1, :]
+        results = [floats(loss) for loss in network.losses(target)]
+        key = (part.start, part.stop)
+        if key not in self._classes_by_part:
+            self._classes_by_part[key] = true_classes_by_head(self.architecture, target)
+        if classes := self._classes_by_part[key]:
+            results.append(share_right(network, target, classes))
+        return [result[:stack_size] for result in results]
+
+    def _network_with(self, parameters: Array, examples: int) -> Network:
+        """Return a stacked network whose first members have these parameters.
+
+        Making a network takes longer than using it, so a few are kept, and a small stack is padded
+        to a power of two so that it can reuse one of them.
+        """
+        stack_size = len(parameters)
+        has_positions = self.architecture.has_positions
+        padded_size = stack_size
+        if self._input.ndim == 2 and not has_positions and stack_size >= 3:
+            padded_size = 2 ** (stack_size - 1).bit_length()
+        key = (padded_size, examples)
+        if key not in self._networks:
+            older_kept = 1 if has_positions else 4
+            self._networks = dict(list(self._networks.items())[-older_kept:])
+            padded = np.zeros_like(parameters, shape=(padded_size, parameters.shape[-1]))
+            self._networks[key] = padded, Network(self.architecture, padded, examples)
+        padded, network = self._networks[key]
+        padded[:stack_size] = parameters
+        return network
