@@ -10,6 +10,7 @@ from neurosim.engine.arithmetic import Array, floats
 from neurosim.lab.experiments import stacks
 from neurosim.lab.experiments.background_job import BackgroundJob
 from neurosim.lab.experiments.trials import SETTINGS, Trials, candidates
+from neurosim.lab.runs.early_stopping import EarlyStopping
 from neurosim.lab.runs.history import LOSS, MISTAKES
 from neurosim.lab.runs.scoring import CurveScorer, Measurement, is_sampled
 from neurosim.language import InputError, show_count, tr, tr_noop
@@ -36,7 +37,8 @@ class Runner:
         self.points = 0
         # The epoch whose weights these are: the latest, or the best after early stopping.
         self.epoch, self.weights = 0, compiled.start
-        self._best = 0, compiled.start
+        self._best_weights = compiled.start
+        self._early_stopping: EarlyStopping | None = None
         # Where the curves are from a sample: the scores of its final weights on all rows, by set.
         self.result = np.full((2, MISTAKES), np.nan)
 
@@ -65,11 +67,16 @@ class Runner:
         epoch, patience = self.points, self.compiled.project.training.patience
         self.scores[epoch] = scores[:, :MISTAKES]
         self.epoch, self.weights, self.points = epoch, weights, epoch + 1
-        if patience and self.compiled.examples.counts[VALIDATION]:
-            if scores[VALIDATION, LOSS] < self.scores[self._best[0], VALIDATION, LOSS]:
-                self._best = epoch, weights
-            elif epoch - self._best[0] >= patience:
-                self.verdict, (self.epoch, self.weights) = "stopped_early", self._best
+        if self._early_stopping:
+            self._early_stopping.add_epoch(scores[VALIDATION, LOSS])
+            if self._early_stopping.best_epoch == epoch:
+                self._best_weights = weights
+            if self._early_stopping.should_stop:
+                self.verdict = "stopped_early"
+                self.epoch = self._early_stopping.best_epoch
+                self.weights = self._best_weights
+        elif patience and self.compiled.examples.counts[VALIDATION]:
+            self._early_stopping = EarlyStopping(patience, self.scores[:1, VALIDATION, LOSS])
 
 
 class Race(BackgroundJob):

@@ -106,7 +106,7 @@ def is_heavy(compiled_projects: Sequence[CompiledProject]) -> bool:
 
 def _heaviness(compiled_projects: Sequence[CompiledProject]) -> float:
     return seconds_per_update(compiled_projects) / (
-        5 * time_estimates.STACK_CALLS * compiled_projects[0].architecture.calls
+        5 * time_estimates.STACK_CALL_SECONDS * compiled_projects[0].architecture.calls
     )
 
 
@@ -130,7 +130,7 @@ def check_time(base: CompiledProject, projects: Iterable[Project], rows: int, ti
         batch = min(training.batch, rows)
         updates = training.epochs * -(-rows // batch)
         # Dropout and augmentation draw their random numbers network by network.
-        draws = time_estimates.STACK_CALLS * sum(
+        draws = time_estimates.STACK_CALL_SECONDS * sum(
             bool(layer.dropout) for layer in project.network.layers
         )
         draws += 3e-8 * batch * inputs * (project.data.augmentation != Augmentation())
@@ -141,7 +141,7 @@ def check_time(base: CompiledProject, projects: Iterable[Project], rows: int, ti
         )
         stack = architecture.specs, batch, training.optimizer
         calls[stack] = max(
-            calls.get(stack, 0), updates * time_estimates.STACK_CALLS * architecture.calls
+            calls.get(stack, 0), updates * time_estimates.STACK_CALL_SECONDS * architecture.calls
         )
     if (seconds := seconds + sum(calls.values())) > MOST_SECONDS:
         raise InputError(

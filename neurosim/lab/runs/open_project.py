@@ -1,4 +1,4 @@
-"""The work in hand: a project, its live run and the runs kept; and what each edit does to them."""
+"""A project that is open: its live run, the runs kept, and what each edit does to them."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from neurosim.data.table import Data
 from neurosim.lab.runs.run import Run
-from neurosim.lab.runs.saving import opened, same_run, with_runs
+from neurosim.lab.runs.saving import restore_runs, same_run, with_runs
 from neurosim.lab.runs.stages import Position
 from neurosim.project.compiling.compiled_project import CompiledProject, switches_of
 from neurosim.project.editing import edits, titles
@@ -17,8 +17,9 @@ from neurosim.project.schema.document import FINDINGS, MidRunChange, Project
 
 # Runs that were given a name are kept besides these.
 MOST_KEPT = 12
-_KEPT_BYTES = 4 * 2**20
-_HELD_BYTES = 400 * 2**20
+# The memory for one kept run's checkpoints, and for the tables and weights of all kept runs.
+_KEPT_CHECKPOINT_BYTES = 4 * 2**20
+_MOST_HELD_BYTES = 400 * 2**20
 # Parts of a project on which no run depends.
 _COSMETIC = (
     "title",
@@ -33,21 +34,12 @@ _COSMETIC = (
 )
 
 
-def _subject(data: Data) -> object:
-    """What is predicted, and from what."""
-    classes = [data.rows.words[data.columns.index(name)] for name in data.targets[:1]]
-    return data.columns, data.targets, classes, data.source, data.recipe and data.recipe.name
-
-
-def _following(old: Project, new: Project) -> Project:
-    """Without a title or a threshold that belonged to something else."""
-    new = titles.kept_true(old, new)
-    is_same = new.threshold == 0.5 or _subject(old.data) == _subject(new.data)
-    return new if is_same else replace(new, threshold=0.5)
-
-
 class OpenProject(NamedTuple):
-    """The project holds the settings in force, and the start to which Reset returns."""
+    """A project with its live run, a position in that run, and the earlier runs that are kept.
+
+    The project holds the settings in force, and the start to which Reset returns. Each method
+    returns a new `OpenProject`, so undo needs only a list of them.
+    """
 
     project: Project
     run: Run
@@ -56,83 +48,91 @@ class OpenProject(NamedTuple):
 
     @staticmethod
     def of(project: Project) -> "OpenProject":
-        """A new project, or a saved one with its runs where they stopped."""
-        project, run, shown, kept = opened(project)
-        open_project = OpenProject(project, run, kept=kept).at(Position(shown))
-        # A rate that was edited in the file is a change from this moment on.
-        return open_project.edited(lambda _: project)
+        """Open a new project, or a saved one with its runs where they stopped."""
+        restored = restore_runs(project)
+        open_project = OpenProject(restored.project, restored.run, kept=restored.kept)
+        open_project = open_project.at(Position(restored.shown_step))
+        # A rate that was edited in the file is a change from this position on.
+        return open_project.edited(lambda _: restored.project)
+
+    def saved(self) -> Project:
+        """Return the project with its runs inside it, ready to be written to a file."""
+        return with_runs(self.project, self.run, self.position.step, self.kept)
 
     def at(self, position: Position) -> "OpenProject":
-        """At another moment of the run, with the settings that are in force there."""
-        project, change = self.project, self.run.in_force(position.step)
+        """Move to another position of the run, and take the settings that are in force there."""
+        project = self.project
+        change = self.run.in_force(position.step)
         training = replace(change.training, epochs=project.training.epochs)
         if training != project.training:
             project = replace(project, training=training)
-        if (change.frozen, change.cut) != switches_of(
-            project.network, self.run.compiled.architecture
-        ):
+        switches = switches_of(project.network, self.run.compiled.architecture)
+        if (change.frozen, change.cut) != switches:
             project = edits.with_switches(project, change.frozen, change.cut)
         return self._replace(project=project, position=position)
 
-    @property
-    def deciding(self) -> CompiledProject:
-        """The run's problem, with the project's threshold."""
-        return self.run.compiled.deciding_at(self.project.threshold)
-
-    def saved(self) -> Project:
-        return with_runs(self.project, self.run, self.position.step, self.kept)
-
     def edited(self, edit: Edit, carry: bool = False) -> "OpenProject":
-        """An edit that ends the run starts another: with `carry`, from the weights on screen."""
-        project = _following(self.project, edit(self.project))
+        """Apply an edit. The run goes on if it can take the edit, and otherwise a new one starts.
+
+        With `carry`, a new run starts from the weights on screen.
+        """
+        project = _without_stale_parts(self.project, edit(self.project))
         if project == self.project:
             return self
-        cosmetic = replace(self.project, **{key: getattr(project, key) for key in _COSMETIC})
-        if project == edits.setting(cosmetic, "training", epochs=project.training.epochs):
+        if _is_cosmetic(self.project, project):
             return self._replace(project=project)
         compiled = CompiledProject(project)
         if self.run.verdict == "diverged" and self.position.step == self.run.step:
             # Weights that have overflowed are no place to go on from.
-            return self._begun(project, compiled)
-        same_arithmetic = compiled.architecture.dtype == self.run.compiled.architecture.dtype
-        if same_arithmetic and same_run(project, self.project) and self._starts_as(compiled):
+            return self._with_new_run(project, compiled)
+        if self._can_go_on_as(compiled):
             if compiled.updates_at(self.position.step):
-                return self._forked(project, compiled.first_change)
+                return self._with_change(project, compiled.first_change)
             # Nothing has been learned yet, so it is the start itself that changes.
-            open_project = self._begun(project, CompiledProject(edit(self.problem_now.project)))
+            start = CompiledProject(edit(self.problem_now.project))
+            open_project = self._with_new_run(project, start)
             open_project.run.advance(self.position.step)
             return open_project._replace(position=self.position)
         if carry:
             compiled = CompiledProject(edit(self.project_on_screen()))
-        return self._begun(project, compiled)
+        return self._with_new_run(project, compiled)
 
     def with_weights(self, values: dict[int, float]) -> "OpenProject":
-        """After typing weights. Before any training, that alters the start itself."""
+        """Set some weights, given by their indices. Before any training, that alters the start."""
         compiled = self.run.compiled
         updates = compiled.updates_at(self.position.step)
         if not updates:
             start = edits.set_weights(self.problem_now.project, values)
-            return self._begun(edits.set_weights(self.project, values), CompiledProject(start))
-        switches = CompiledProject(self.project).switches
-        change = MidRunChange(0, self.project.training, *switches, tuple(values.items()))
+            project = edits.set_weights(self.project, values)
+            return self._with_new_run(project, CompiledProject(start))
+        frozen, cut = CompiledProject(self.project).switches
+        change = MidRunChange(
+            update=updates,
+            training=self.project.training,
+            frozen=frozen,
+            cut=cut,
+            weights=tuple(values.items()),
+        )
         # A batch that was under way has met the old weights, and starts again.
         rewound = self._replace(position=Position(compiled.step_at(updates)))
-        return rewound._forked(self.project, change)
+        return rewound._with_change(self.project, change)
 
     def started_at(self, values: dict[int, float]) -> "OpenProject":
-        """A new run from the weights on screen, with these ones altered."""
+        """Start a new run from the weights on screen, with these ones altered."""
         project = edits.set_weights(self.project_on_screen(), values)
-        return self._begun(project, CompiledProject(project))
+        return self._with_new_run(project, CompiledProject(project))
 
     def restarted(self, edit: Edit) -> "OpenProject":
-        """A new run from the start, even after an edit that the old one could have taken."""
-        return self._replace(project=_following(self.project, edit(self.project))).reset()
+        """Apply an edit and start a new run, even if the old one could have taken the edit."""
+        project = _without_stale_parts(self.project, edit(self.project))
+        return self._replace(project=project).reset()
 
     def reset(self) -> "OpenProject":
-        return self._begun(self.project, CompiledProject(self.project))
+        """Start a new run from the project's own starting weights."""
+        return self._with_new_run(self.project, CompiledProject(self.project))
 
     def returned_to(self, run: Run) -> "OpenProject":
-        """With a kept run live again, and the project as that run had it."""
+        """Make a kept run live again, with the project as that run had it."""
         start = run.compiled.project
         project = replace(
             self.project,
@@ -141,13 +141,18 @@ class OpenProject(NamedTuple):
             training=run.training,
             conventions=start.conventions,
         )
-        project = _following(self.project, project)
+        project = _without_stale_parts(self.project, project)
         others = tuple(other for other in self.keeping(self.run) if other is not run)
         return OpenProject(project, run, kept=others).at(Position(run.result_step))
 
     @property
+    def deciding(self) -> CompiledProject:
+        """The run's compiled project, deciding between two classes at the project's threshold."""
+        return self.run.compiled.deciding_at(self.project.threshold)
+
+    @property
     def is_carried(self) -> bool:
-        """The run started from an earlier run's weights, rather than from the project's."""
+        """Whether the run started from an earlier run's weights, and not from the project's."""
         compiled = self.run.compiled
         if _written_weights(compiled.project) == _written_weights(self.project):
             return False
@@ -155,57 +160,92 @@ class OpenProject(NamedTuple):
 
     @property
     def problem_now(self) -> CompiledProject:
-        """The run's start, with the project's settings."""
-        start = self.run.compiled.project
-        if start == self.project:
+        """The project with its present settings, compiled with the run's starting weights."""
+        if self.run.compiled.project == self.project:
             return self.run.compiled
         return CompiledProject(edits.with_weights(self.project, self.run.compiled.start))
 
-    def keeping(self, run: Run) -> tuple[Run, ...]:
-        """The kept runs with this one, if it has a whole epoch. A repeat replaces its twin."""
-        if not run.epochs or any(_repeats(other, run) for other in self.kept):
-            return self.kept
-        run.checkpoints.thin(_KEPT_BYTES)
-        kept = [*(other for other in self.kept if other.name or not _repeats(run, other)), run]
-        unnamed = [other for other in kept if not other.name]
-        dropped = unnamed[:-MOST_KEPT]
-        while len(dropped) < len(unnamed) - 1 and are_too_large(unnamed[len(dropped) :]):
-            dropped = unnamed[: len(dropped) + 1]
-        return tuple(other for other in kept if other not in dropped)
-
     def project_on_screen(self) -> Project:
+        """Return the project with the weights at this position written into it."""
+        # This takes the run's reader to the position. Its parameters, unlike the weights that the
+        # call returns, keep the values of the connections that are cut.
         self.run.weights(self.position.step)
-        # Unlike the acting weights, these keep the values of the connections that are cut.
         return edits.with_weights(self.project, self.run.reader.trainer.parameters)
 
-    def _starts_as(self, compiled: CompiledProject) -> bool:
-        """Drawing a large network's weights takes long, and most edits cannot have changed them."""
-        if _origin(compiled.project) == _origin(self.project):
+    def keeping(self, run: Run) -> tuple[Run, ...]:
+        """Return the kept runs with this one added, if it has a whole epoch and is no repeat.
+
+        An unnamed run is dropped if this one repeats it, or if it is the oldest of too many.
+        """
+        if not run.epochs or any(_repeats(other, run) for other in self.kept):
+            return self.kept
+        run.checkpoints.thin(_KEPT_CHECKPOINT_BYTES)
+        kept = [other for other in self.kept if other.name or not _repeats(run, other)]
+        kept.append(run)
+        unnamed = [other for other in kept if not other.name][-MOST_KEPT:]
+        while len(unnamed) > 1 and are_too_large(unnamed):
+            del unnamed[0]
+        return tuple(other for other in kept if other.name or other in unnamed)
+
+    def _can_go_on_as(self, compiled: CompiledProject) -> bool:
+        """Return whether an edited project differs only in what the run can take in mid-run."""
+        if compiled.architecture.dtype != self.run.compiled.architecture.dtype:
+            return False
+        if not same_run(compiled.project, self.project):
+            return False
+        # Drawing a large network's weights takes long, and most edits cannot have changed them.
+        if _origin_of_start(compiled.project) == _origin_of_start(self.project):
             return True
         return compiled.start.tobytes() == CompiledProject(self.project).start.tobytes()
 
-    def _begun(self, project: Project, compiled: CompiledProject) -> "OpenProject":
-        return OpenProject(project, Run(compiled), Position(), self.keeping(self.run))
+    def _with_new_run(self, project: Project, start: CompiledProject) -> "OpenProject":
+        return OpenProject(project, Run(start), Position(), self.keeping(self.run))
 
-    def _forked(self, project: Project, change: MidRunChange) -> "OpenProject":
+    def _with_change(self, project: Project, change: MidRunChange) -> "OpenProject":
+        """Go on from this position with a change. If the run had gone further, it is kept."""
         step = self.position.step
-        compiled = self.run.compiled
-        in_the_past = compiled.updates_at(step) < self.run.updates
+        is_in_the_past = self.run.compiled.updates_at(step) < self.run.updates
         run = self.run.fork(step, change)
-        kept = self.keeping(self.run) if in_the_past else self.kept
-        run.name = "" if in_the_past else self.run.name
-        return OpenProject(project, run, self.position, kept)
+        if is_in_the_past:
+            return OpenProject(project, run, self.position, self.keeping(self.run))
+        run.name = self.run.name
+        return OpenProject(project, run, self.position, self.kept)
 
 
 def are_too_large(runs: Iterable[Run]) -> bool:
-    """Whether these runs hold on to more tables and weights than an old PC has room for."""
-    compiled_projects = [run.compiled for run in runs]
-    arrays = [a for p in compiled_projects for a in (p.inputs, p.project.data.rows.values, p.start)]
-    return sum({id(array): array.nbytes for array in arrays}.values()) > _HELD_BYTES
+    """Return whether these runs hold more tables and weights than an old PC has room for."""
+    # Runs may share an array, which then counts once.
+    bytes_by_array = {}
+    for run in runs:
+        compiled = run.compiled
+        for array in (compiled.inputs, compiled.project.data.rows.values, compiled.start):
+            bytes_by_array[id(array)] = array.nbytes
+    return sum(bytes_by_array.values()) > _MOST_HELD_BYTES
 
 
-def _origin(project: Project) -> object:
-    """All that its starting weights come from."""
+def _is_cosmetic(old: Project, new: Project) -> bool:
+    """Return whether two projects differ only in what no run depends on, such as a title."""
+    redecorated = replace(old, **{key: getattr(new, key) for key in _COSMETIC})
+    return new == edits.setting(redecorated, "training", epochs=new.training.epochs)
+
+
+def _without_stale_parts(old: Project, new: Project) -> Project:
+    """Return the edited project without a title or a threshold that was meant for other data."""
+    new = titles.kept_true(old, new)
+    if new.threshold == 0.5 or _prediction_task(old.data) == _prediction_task(new.data):
+        return new
+    return replace(new, threshold=0.5)
+
+
+def _prediction_task(data: Data) -> object:
+    """Return a key for what is predicted, and from what."""
+    classes = [data.rows.words[data.columns.index(name)] for name in data.targets[:1]]
+    recipe = data.recipe.name if data.recipe else None
+    return data.columns, data.targets, classes, data.source, recipe
+
+
+def _origin_of_start(project: Project) -> object:
+    """Return everything that a project's starting weights depend on."""
     return project.network, project.data, project.training.seed, project.conventions
 
 
@@ -214,13 +254,19 @@ def _written_weights(project: Project) -> object:
 
 
 def _repeats(longer: Run, shorter: Run) -> bool:
-    one, other = longer.compiled, shorter.compiled
+    """Return whether one run has done all that another has, so that the other need not be kept."""
+    one = longer.compiled
+    other = shorter.compiled
     # Settings changed after the last update have made no difference.
-    felt = tuple(c for c in shorter.changes if c.update < shorter.updates or c.weights or c.cut)
+    effective_changes = tuple(
+        change
+        for change in shorter.changes
+        if change.update < shorter.updates or change.weights or change.cut
+    )
     return (
         longer.step >= shorter.step
         and (not shorter.name or shorter is longer)
-        and longer.changes in (shorter.changes, felt)
+        and longer.changes in (shorter.changes, effective_changes)
         and same_run(one.project, other.project)
         and replace(one.project.training, epochs=0) == replace(other.project.training, epochs=0)
         and one.switches == other.switches

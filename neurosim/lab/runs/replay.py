@@ -1,4 +1,4 @@
-"""A learner that follows a run's list of changes, and so can be taken to any point of the run."""
+"""A trainer that follows a run's list of changes, and so can be taken to any point of the run."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -13,45 +13,58 @@ from neurosim.project.schema.document import MidRunChange
 
 
 class Replayer:
+    """Drives a `Trainer`, and makes each mid-run change at the update where the user made it.
+
+    Training for the first time and replaying the past are the same work, so both are done here.
+    """
+
     def __init__(self, compiled: CompiledProject, changes: Sequence[MidRunChange]) -> None:
         self.trainer = Trainer(compiled.architecture, [compiled.member], compiled.start)
         self._changes = [compiled.first_change, *changes]
-        self._marks = [change.update for change in self._changes]
-        self.in_force: MidRunChange | None = None
+        self._change_updates = [change.update for change in self._changes]
+        # The change whose settings the trainer has now.
+        self._applied: MidRunChange | None = None
 
-    def seek(self, updates: int, checkpoints: Checkpoints) -> None:
-        """Go to just after this many updates, and before whatever was changed at that point."""
-        state = checkpoints.before(updates)
-        if not state.updates <= self.trainer.updates <= updates:
-            self.trainer.restore(state)
-        self.advance(updates)
-
-    def advance(self, updates: int) -> None:
+    def advance_to(self, updates: int) -> None:
+        """Train until there have been this many updates, pausing at each change on the way."""
         trainer = self.trainer
-        if self.in_force is self._changes[-1] and self._marks[-1] < trainer.updates:
+        if self._applied is self._changes[-1] and self._change_updates[-1] < trainer.updates:
             # No change lies ahead.
             trainer.advance(updates - trainer.updates)
         while trainer.updates < updates:
-            self.take_changes()
-            following = bisect_right(self._marks, trainer.updates)
-            trainer.advance(
-                min([updates, *self._marks[following : following + 1]]) - trainer.updates
-            )
+            self.apply_change()
+            pause = updates
+            next_change = bisect_right(self._change_updates, trainer.updates)
+            if next_change < len(self._changes):
+                pause = min(pause, self._change_updates[next_change])
+            trainer.advance(pause - trainer.updates)
 
-    def take_changes(self) -> MidRunChange:
-        """Make the change that belongs to this point, if any. Making it twice does no harm."""
+    def seek(self, updates: int, checkpoints: Checkpoints) -> None:
+        """Go to just after this many updates, and before whatever was changed at that point."""
+        checkpoint = checkpoints.before(updates)
+        is_on_the_way = checkpoint.updates <= self.trainer.updates <= updates
+        if not is_on_the_way:
+            self.trainer.restore(checkpoint)
+        self.advance_to(updates)
+
+    def apply_change(self) -> MidRunChange:
+        """Give the trainer the latest change up to this point, and return that change.
+
+        Any weights that it sets are written only at its own update. Doing this twice does no harm.
+        """
         trainer = self.trainer
-        change = self._changes[bisect_right(self._marks, trainer.updates) - 1]
-        typed = change.weights if change.update == trainer.updates else ()
-        for index, value in typed:
+        change = self._changes[bisect_right(self._change_updates, trainer.updates) - 1]
+        typed_weights = change.weights if change.update == trainer.updates else ()
+        for index, value in typed_weights:
+            # `[()]` takes the number out of an array with no axes.
             trainer.parameters[index] = convert(value, trainer.architecture.dtype)[()]
-        if typed or change is not self.in_force:
+        if typed_weights or change is not self._applied:
             trainer.configure([change.training], change.frozen, change.cut)
-            self.in_force = change
+            self._applied = change
         return change
 
     def weights(self, updates: int, checkpoints: Checkpoints) -> Array:
-        """The weights as they act after this many updates, and after any change made then."""
+        """Return the effective weights after this many updates, and after any change made then."""
         self.seek(updates, checkpoints)
-        self.take_changes()
+        self.apply_change()
         return np.array(self.trainer.effective_weights)

@@ -40,14 +40,17 @@ class Scores(NamedTuple):
     # They come from the curves' sample, or from an earlier moment.
     is_estimate: bool = False
 
-    def report(self, set: int) -> SetScores | None:
+    def report(self, set_index: int) -> SetScores | None:
         """Return one set's scores, or None if the set is empty."""
-        loss, accuracy = float(self.values[set, LOSS]), float(self.values[set, ACCURACY])
-        rmse = float(self.rmse[set])
-        if set != TRAINING and np.isnan(loss):
+        loss = float(self.values[set_index, LOSS])
+        accuracy = float(self.values[set_index, ACCURACY])
+        rmse = float(self.rmse[set_index])
+        if set_index != TRAINING and np.isnan(loss):
             return None
         return SetScores(
-            loss, None if np.isnan(accuracy) else accuracy, None if np.isnan(rmse) else rmse
+            loss=loss,
+            accuracy=None if np.isnan(accuracy) else accuracy,
+            rmse=None if np.isnan(rmse) else rmse,
         )
 
 
@@ -67,13 +70,13 @@ def scores_at(run: Run, step: int, threshold: float = USUAL_THRESHOLD) -> Scores
             pass
     values = np.full(run.curves.scores.shape[1:], np.nan)
     rmse = np.full(len(values), np.nan)
-    for set, measurement in enumerate(run.measurements[run.compiled.updates_at(step)]):
+    for set_index, measurement in enumerate(run.measurements[run.compiled.updates_at(step)]):
         report = measurement.report
         if uses_threshold(run.compiled, threshold):
             report = measurement.at_threshold(threshold)
         # NumPy stores None as NaN.
-        values[set, LOSS], values[set, ACCURACY], rmse[set] = report
-        values[set, HEADS:] = measurement.head_losses
+        values[set_index, LOSS], values[set_index, ACCURACY], rmse[set_index] = report
+        values[set_index, HEADS:] = measurement.head_losses
     return Scores(values, rmse)
 
 
@@ -94,25 +97,30 @@ def estimated_scores(run: Run, step: int, threshold: float) -> Scores:
 
 
 def is_measured(run: Run, step: int) -> bool:
+    """Return whether the run already holds a step's scores on all rows."""
     return run.compiled.updates_at(step) in run.measurements
 
 
 def seconds_to_measure(run: Run, step: int) -> float:
-    """Guess how long it takes to replay to a step and to go through all rows."""
+    """Estimate how long it takes to replay to a step and to go through all rows."""
     rows = run.compiled.examples.counts[TRAINING] + run.compiled.examples.counts[VALIDATION]
     return run.seconds_to(step) + time_estimates.pass_seconds(run.compiled.architecture, rows)
 
 
 def measuring(run: Run, step: int) -> Iterator[None]:
     """Measure the weights of a step on all rows, and leave the result in the run."""
-    compiled, updates = run.compiled, run.compiled.updates_at(step)
-    player = Replayer(compiled, run.changes)
-    yield from _replaying(run, player, updates)
-    weights = player.weights(updates, run.checkpoints)
-    sets = [set for set in (TRAINING, VALIDATION) if compiled.examples.counts[set]]
-    measurements = [Measurement(compiled, weights, set) for set in sets]
+    compiled = run.compiled
+    updates = compiled.updates_at(step)
+    replayer = Replayer(compiled, run.changes)
+    yield from _seek_in_slices(run, replayer, updates)
+    weights = replayer.weights(updates, run.checkpoints)
+    sets = [
+        set_index for set_index in (TRAINING, VALIDATION) if compiled.examples.counts[set_index]
+    ]
+    measurements = [Measurement(compiled, weights, set_index) for set_index in sets]
     for measurement in measurements:
         yield from measurement.work()
+    # The dictionary is replaced and never altered, because another thread may be reading it.
     latest = [*run.measurements.items()][1 - _MOST_MEASUREMENTS :]
     run.measurements = dict(latest) | {updates: measurements}
 
@@ -138,34 +146,36 @@ def missing_epochs(run: Run) -> list[int]:
 
 def replaying_probabilities(run: Run) -> Iterator[None]:
     """Replay the run to find the probabilities of its missing epochs."""
-    player, scorer = Replayer(run.compiled, run.changes), CurveScorer(run.compiled)
+    replayer = Replayer(run.compiled, run.changes)
+    scorer = CurveScorer(run.compiled)
     for epoch in missing_epochs(run):
-        yield from _replaying(run, player, epoch * run.compiled.per_epoch)
+        yield from _seek_in_slices(run, replayer, epoch * run.compiled.per_epoch)
         # Except at the start, the curves' point comes before a change made at that moment.
         if not epoch:
-            player.take_changes()
-        probabilities = scorer.score([player.trainer.effective_weights]).probabilities
+            replayer.apply_change()
+        probabilities = scorer.score([replayer.trainer.effective_weights]).probabilities
         assert probabilities is not None
         run.probabilities.fill_in(epoch, probabilities[0])
         yield
 
 
-def _replaying(run: Run, player: Replayer, updates: int) -> Iterator[None]:
-    stride = max(round(_SLICE_SECONDS / run.seconds_per_update), 1)
-    player.seek(
-        max(run.checkpoints.before(updates).updates, player.trainer.updates), run.checkpoints
-    )
-    while player.trainer.updates < updates:
-        player.advance(min(player.trainer.updates + stride, updates))
+def _seek_in_slices(run: Run, replayer: Replayer, updates: int) -> Iterator[None]:
+    """Take a replayer ahead to this many updates, and yield after each short slice of the work."""
+    slice_updates = max(round(_SLICE_SECONDS / run.seconds_per_update), 1)
+    start = max(run.checkpoints.before(updates).updates, replayer.trainer.updates)
+    replayer.seek(start, run.checkpoints)
+    while replayer.trainer.updates < updates:
+        replayer.advance_to(min(replayer.trainer.updates + slice_updates, updates))
         yield
 
 
 def _accuracies(compiled: CompiledProject, probabilities: Array, threshold: float) -> Array:
     """Turn probabilities of shape [epoch, row] into accuracies of shape [epoch, set]."""
-    accuracies, first = np.full((len(probabilities), 2), np.nan), 0
-    for set, rows in enumerate(curve_rows(compiled)):
+    accuracies = np.full((len(probabilities), 2), np.nan)
+    first = 0
+    for set_index, rows in enumerate(curve_rows(compiled)):
         if len(rows):
-            own = probabilities[:, first : first + len(rows)]
-            accuracies[:, set] = accuracy_at(compiled, rows, own, threshold)
+            of_set = probabilities[:, first : first + len(rows)]
+            accuracies[:, set_index] = accuracy_at(compiled, rows, of_set, threshold)
         first += len(rows)
     return accuracies

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from neurosim.engine.architecture import Architecture
-from neurosim.engine.layers import INPUTS
+from neurosim.engine.layers import INPUTS, LayerSpec
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.schema.network import Grain
 
@@ -16,6 +16,8 @@ FINE_GRAINS = ("unit", "position", "layer", "phase")
 
 
 class Stage(NamedTuple):
+    """The smallest part of an example's working that is revealed at once, such as one sum."""
+
     phase: Phase
     layer: int = 0
     unit: int = 0
@@ -25,14 +27,14 @@ class Stage(NamedTuple):
 
 
 class Position(NamedTuple):
-    """`step` examples are done, and `stage` stages of the next."""
+    """A point in a run, at which `step` examples are done, and `stage` stages of the next."""
 
     step: int = 0
     stage: int = 0
 
 
 def stages_at(compiled: CompiledProject, step: int) -> dict[Stage, int]:
-    """The stages of the example that follows `step` others, each with its number from 1."""
+    """Return the stages of the example that follows `step` others, each numbered from 1."""
     ends_batch = compiled.updates_at(step + 1) > compiled.updates_at(step)
     return _stages(
         compiled.architecture, compiled.has_step_rule, ends_batch, compiled.length_at(step)
@@ -42,32 +44,49 @@ def stages_at(compiled: CompiledProject, step: int) -> dict[Stage, int]:
 def moved(
     compiled: CompiledProject, position: Position, grain: Grain, forward: bool = True
 ) -> Position:
-    """The next position, or the one before, at which a unit, layer, phase … is complete."""
+    """Return the next position, or the one before, at which a step of this size is complete."""
+    if grain not in FINE_GRAINS:
+        return _moved_by_examples(compiled, position, grain, forward)
     step, stage = position
-    if grain in ("example", "batch", "epoch"):
-        size = {"example": 1, "batch": compiled.batch, "epoch": compiled.training_count}[grain]
-        if not forward and not stage:
-            step = max(step - 1, 0)
-        epoch, seen = divmod(step, compiled.training_count)
-        seen = (seen // size + forward) * size
-        return Position(epoch * compiled.training_count + min(seen, compiled.training_count))
     if not forward and not stage:
         if not step:
             return position
         step -= 1
         stage = len(stages_at(compiled, step))
-    stages = list(stages_at(compiled, step))
-    parts = [part_of(compiled.architecture, each, grain) for each in stages]
-    ends = [n for n in range(1, len(stages)) if parts[n - 1] != parts[n]]
+    parts = [
+        part_of(compiled.architecture, revealed, grain) for revealed in stages_at(compiled, step)
+    ]
+    ends = [count for count in range(1, len(parts)) if parts[count - 1] != parts[count]]
     if forward:
-        return next((Position(step, n) for n in ends if n > stage), Position(step + 1))
-    return Position(step, max((n for n in ends if n < stage), default=0))
+        later = [end for end in ends if end > stage]
+        return Position(step, later[0]) if later else Position(step + 1)
+    earlier = [end for end in ends if end < stage]
+    return Position(step, earlier[-1] if earlier else 0)
+
+
+def _moved_by_examples(
+    compiled: CompiledProject, position: Position, grain: Grain, forward: bool
+) -> Position:
+    """Return the end of the next example, batch or epoch, or of the one before."""
+    epoch_size = compiled.training_count
+    size = {"example": 1, "batch": compiled.batch, "epoch": epoch_size}[grain]
+    step = position.step
+    if not forward and not position.stage:
+        step = max(step - 1, 0)
+    epoch, seen = divmod(step, epoch_size)
+    seen -= seen % size
+    if forward:
+        # An epoch's last batch may be short.
+        seen = min(seen + size, epoch_size)
+    return Position(epoch * epoch_size + seen)
 
 
 def part_of(architecture: Architecture, stage: Stage, grain: Grain) -> object:
-    """Equal for neighbouring stages that one step of this size reveals together."""
-    if grain in ("phase", "unit"):
-        return stage.phase if grain == "phase" else stage
+    """Return a key that neighbouring stages share if one step of this size reveals both."""
+    if grain == "phase":
+        return stage.phase
+    if grain == "unit":
+        return stage
     spec = architecture.specs[stage.layer]
     if (
         stage.layer == INPUTS
@@ -76,50 +95,83 @@ def part_of(architecture: Architecture, stage: Stage, grain: Grain) -> object:
         or not spec.outputs_sequence
     ):
         return stage.phase, stage.layer, stage.part == "inner"
-    return stage.phase, spec.position_of(stage.unit), grain == "layer" and str(stage.layer)
-
-
-def _passes(architecture: Architecture) -> list[list[int]]:
-    """The layers that can be worked out together, position by position; any other by itself."""
-    passes: list[list[int]] = []
-    for layer, spec in enumerate(architecture.specs):
-        follows = layer and spec.outputs_sequence and architecture.specs[layer - 1].outputs_sequence
-        if not follows or any(inner.is_apart for inner in spec.inner):
-            passes.append([])
-        passes[-1].append(layer)
-    return passes
+    # The layer is named by a text, so that this key cannot equal one of those above.
+    layer = str(stage.layer) if grain == "layer" else None
+    return stage.phase, spec.position_of(stage.unit), layer
 
 
 @lru_cache(maxsize=8)
 def _stages(
-    architecture: Architecture, step_rule: bool, ends_batch: bool, length: int
+    architecture: Architecture, has_step_rule: bool, ends_batch: bool, length: int
 ) -> dict[Stage, int]:
-    def groups(layers: list[int]) -> list[tuple[int, range]]:
-        """Each layer, and its units; of a sequence, those of one position after another."""
-        if not architecture.specs[layers[0]].outputs_sequence:
-            return [(layers[0], range(architecture.specs[layers[0]].units))]
-        return [(k, architecture.specs[k].at(t)) for t in range(length) for k in layers]
-
-    def apart(phase: Phase, layer: int) -> list[Stage]:
-        has_any = any(inner.is_apart for inner in architecture.specs[layer].inner)
-        units = (unit for _, each in groups([layer]) for unit in each) if has_any else ()
-        return [Stage(phase, layer, unit, "inner") for unit in units]
-
+    """Return the numbered stages of one example. `length` is its length, if it is a sequence."""
+    layer_groups = _layer_groups(architecture)
     order = [Stage("predict", INPUTS)]
-    for layers in _passes(architecture):
-        order += apart("predict", layers[0])
-        for layer, units in groups(layers):
-            outputs = []
-            for stage in (Stage("predict", layer, unit) for unit in units):
-                shared = architecture.activation(layer, stage.unit) == "softmax"
-                order.append(stage._replace(part="sum") if shared else stage)
-                outputs += [stage._replace(part="output")] if shared else []
-            order += outputs
+    for layers in layer_groups:
+        order += _inner_stages(architecture, "predict", layers[0], length)
+        for layer, units in _units_in_order(architecture, layers, length):
+            order += _predict_stages(architecture, layer, units)
+
     order.append(Stage("loss"))
+
     # The perceptron and ADALINE have an error, and nowhere to pass it down to.
-    for layers in () if step_rule else reversed(_passes(architecture)):
-        order += [Stage("backward", k, u) for k, units in reversed(groups(layers)) for u in units]
-        order += apart("backward", layers[0])
-    for layer, spec in reversed([*enumerate(architecture.specs)]) if ends_batch else ():
-        order += [Stage("update", layer, unit) for unit in range(spec.columns * bool(spec.rows))]
-    return {stage: number for number, stage in enumerate(order, 1)}
+    if not has_step_rule:
+        for layers in reversed(layer_groups):
+            for layer, units in reversed(_units_in_order(architecture, layers, length)):
+                order += [Stage("backward", layer, unit) for unit in units]
+            order += _inner_stages(architecture, "backward", layers[0], length)
+
+    if ends_batch:
+        for layer in reversed(range(architecture.depth)):
+            spec = architecture.specs[layer]
+            if spec.rows:
+                order += [Stage("update", layer, column) for column in range(spec.columns)]
+    return {stage: number for number, stage in enumerate(order, start=1)}
+
+
+def _layer_groups(architecture: Architecture) -> list[list[int]]:
+    """Group the layers that are worked out together, position by position. Others stand alone."""
+    groups: list[list[int]] = []
+    specs = architecture.specs
+    for layer, spec in enumerate(specs):
+        continues_sequence = layer and spec.outputs_sequence and specs[layer - 1].outputs_sequence
+        if not continues_sequence or _has_inner_stages(spec):
+            groups.append([])
+        groups[-1].append(layer)
+    return groups
+
+
+def _units_in_order(
+    architecture: Architecture, layers: list[int], length: int
+) -> list[tuple[int, range]]:
+    """Return each layer of a group with its units; for a sequence, one position after another."""
+    specs = architecture.specs
+    first = layers[0]
+    if not specs[first].outputs_sequence:
+        return [(first, range(specs[first].units))]
+    return [(layer, specs[layer].at(position)) for position in range(length) for layer in layers]
+
+
+def _predict_stages(architecture: Architecture, layer: int, units: range) -> list[Stage]:
+    """Return a stage for each unit. A softmax unit has a second one, after all of the sums."""
+    stages = []
+    softmax_outputs = []
+    for unit in units:
+        if architecture.activation(layer, unit) == "softmax":
+            stages.append(Stage("predict", layer, unit, "sum"))
+            softmax_outputs.append(Stage("predict", layer, unit, "output"))
+        else:
+            stages.append(Stage("predict", layer, unit))
+    return stages + softmax_outputs
+
+
+def _inner_stages(architecture: Architecture, phase: Phase, layer: int, length: int) -> list[Stage]:
+    """Return the stages of the inner values that a layer needs of all positions at once."""
+    if not _has_inner_stages(architecture.specs[layer]):
+        return []
+    by_position = _units_in_order(architecture, [layer], length)
+    return [Stage(phase, layer, unit, "inner") for _, units in by_position for unit in units]
+
+
+def _has_inner_stages(spec: LayerSpec) -> bool:
+    return any(inner.is_apart for inner in spec.inner)

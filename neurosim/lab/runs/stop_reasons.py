@@ -5,6 +5,7 @@ from neurosim.language import show, show_count, tr
 
 
 def verdict_text(run: Run) -> str:
+    """Return the sentences that explain a run's verdict, or "" if it has none."""
     if run.verdict == "converged":
         return tr(
             "Epoch {epoch} had no errors, so the perceptron has stopped.",

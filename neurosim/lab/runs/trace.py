@@ -12,18 +12,22 @@ from neurosim.data.split import UNUSED
 from neurosim.data.table import Rows, Words
 from neurosim.engine.arithmetic import Array, within_range
 from neurosim.engine.evaluation import evaluate
-from neurosim.engine.layers import Layer
+from neurosim.engine.layers import INPUTS, Layer
 from neurosim.engine.layers.attention import SHARE
 from neurosim.engine.layers.layer import InnerValue
 from neurosim.engine.network import Network
 from neurosim.engine.settings import Training
+from neurosim.engine.trainer import Trainer, TrainerState
 from neurosim.lab.runs import time_estimates
 from neurosim.lab.runs.run import Run
 from neurosim.project.compiling.compiled_project import CompiledProject
 
+# Many traces are cached if each has fewer numbers than this, and otherwise only a few.
+_SMALL_TRACE_NUMBERS = 20_000
+
 
 class LayerTrace(NamedTuple):
-    """Each has a row a unit, or an input, and a column an example."""
+    """One layer's values for a batch. Each array is [unit, example], or [input, example]."""
 
     input: Array
     sum: Array
@@ -31,24 +35,28 @@ class LayerTrace(NamedTuple):
     # Dropout's factors, and the outputs that the next layer gets.
     keep: Array | None
     passed: Array
+    # ∂loss/∂output, ∂output/∂sum and ∂loss/∂sum.
     error: Array
     slope: Array
     delta: Array
+    # The values on the way to the sums, such as gates and queries.
     inner: dict[InnerValue, Array]
 
 
 class Update(NamedTuple):
-    """Each array is flat, with a place a weight."""
+    """How one batch moved the weights. Each array is laid out as the flat parameters are."""
 
     # How many updates there have been, with this one.
     number: int
-    # The gradient summed over the batch; and `g`, its share with the penalties.
+    # The gradient summed over the batch; and the same after averaging, clipping and penalties.
     total: Array
     g: Array
     change: Array
     after: Array
+    # These have a row for each vector that the optimizer remembers.
     memory_before: Array
     memory_after: Array
+    # Whether each parameter was kept from moving.
     fixed: Array
     # The rate after any schedule, and what clipping multiplied the gradient by.
     rate: float
@@ -57,196 +65,250 @@ class Update(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Trace:
+    """The values of every layer for a batch that was learned, or for one example predicted."""
+
     compiled: CompiledProject
     training: Training
-    # The weights that the batch met.
+    # The weights that the batch met, and the indices of those that were cut.
     before: Array
     cut: frozenset[int]
     layers: list[LayerTrace]
+    # Dropout's factors for the inputs.
     input_keep: Array | None = None
-    # Each example's place among the problem's examples, and what its outputs should be.
+    # Each example's index in `compiled.inputs`. An example that was typed or generated has none.
     places: Array | None = None
+    # What the outputs should be, as [output unit, example].
     target: Array | None = None
-    # A row a head.
+    # Of shape [head, example].
     losses: Array | None = None
     # A mere prediction has no update.
     update: Update | None = None
+    # The example's cells, if the user typed them.
     typed: Rows | None = None
-    # Of sequences: each example's positions, without padding; and each one's share of the loss.
+    # For sequences: each example's length without padding, and each position's share of its loss.
     lengths: Sequence[int] = ()
     shares: Array | None = None
 
     @property
-    def words(self) -> Words:
-        """What `cells` stand for."""
-        return (self.typed or self.compiled.project.data.rows).words
-
-    def texts(self, example: int) -> list[str]:
-        """An example's sentences."""
-        data = self.compiled.project.data
-        cells = ((k, self.cells[example, k]) for k in map(data.columns.index, data.sentences))
-        return [self.words[column][int(cell)] for column, cell in cells if cell == cell]
-
-    def attention(self, layer: int, example: int) -> Array:
-        """A layer's shares, as [head, query, key]. Padding has zeros."""
-        inner, length = self.layers[layer].inner, self.compiled.architecture.sequence_length
-        by_key = np.array([inner[SHARE._replace(key=key)][:, example] for key in range(length)])
-        shares = np.moveaxis(by_key.reshape(length, -1, length), 0, -1)
-        shares[:, self.lengths[example] :] = 0
-        return shares
-
-    def tokens(self, example: int) -> list[int]:
-        return [*map(int, self.layers[0].input[: self.lengths[example], example])]
-
-    @property
     def size(self) -> int:
+        """How many examples the batch has."""
         return int(self.layers[0].sum.shape[1])
 
     @cached_property
     def cells(self) -> Array:
-        """Each example's cells, as the table of data has them."""
+        """The examples as the table of data has them, of shape [example, column]."""
         if self.typed:
             return self.typed.values
         assert self.places is not None, "A generated example has no cells."
         rows = self.compiled.examples.rows[self.places]
         return np.asarray(self.compiled.project.data.rows.values[rows])
 
+    @property
+    def words(self) -> Words:
+        """For each column, the texts that the codes in `cells` stand for."""
+        return (self.typed or self.compiled.project.data.rows).words
+
+    def texts(self, example: int) -> list[str]:
+        """Return an example's sentences, without those that are missing."""
+        data = self.compiled.project.data
+        texts = []
+        for name in data.sentences:
+            column = data.columns.index(name)
+            code = self.cells[example, column]
+            if not math.isnan(code):
+                texts.append(self.words[column][int(code)])
+        return texts
+
+    def tokens(self, example: int) -> list[int]:
+        """Return the numbers of an example's tokens, without padding."""
+        return [int(token) for token in self.layers[0].input[: self.lengths[example], example]]
+
+    def attention(self, layer: int, example: int) -> Array:
+        """Return an attention layer's shares, as [head, query, key]. Padding has zeros."""
+        inner = self.layers[layer].inner
+        length = self.compiled.architecture.sequence_length
+        by_key = np.array([inner[SHARE._replace(key=key)][:, example] for key in range(length)])
+        shares = np.moveaxis(by_key.reshape(length, -1, length), 0, -1)
+        shares[:, self.lengths[example] :] = 0
+        return shares
+
     def loss(self, example: int) -> Any:
+        """Return an example's loss over all heads, as a float or an exact fraction."""
         assert self.losses is not None
         return sum(self.losses[:, example])
 
     def delta(self, layer: int) -> Array:
-        """A perceptron's delta is output − target, whichever way it updates its weights."""
+        """Return a layer's deltas. A perceptron's are output − target, whichever its update."""
         values = self.layers[layer]
         return values.error if self.training.rule == "perceptron" else values.delta
 
     def weights_after(self, example: int) -> Array:
-        """The weights move only with a batch's last example."""
-        return self.update.after if self.update and example == self.size - 1 else self.before
+        """Return the weights once an example is done. They move only with a batch's last."""
+        if self.update and example == self.size - 1:
+            return self.update.after
+        return self.before
 
 
 def trace_of(run: Run, updates: int) -> Trace:
-    """The batch that is learned after this many updates."""
-    small = time_estimates.update_numbers(run.compiled.architecture, run.compiled.batch) < 20_000
-    return (_many_traces if small else _few_traces)(run, updates)
+    """Return the trace of the batch that is learned after this many updates."""
+    numbers = time_estimates.update_numbers(run.compiled.architecture, run.compiled.batch)
+    if numbers < _SMALL_TRACE_NUMBERS:
+        return _cached_small_trace(run, updates)
+    return _cached_large_trace(run, updates)
 
 
 def prediction_trace(run: Run, step: int, example: int | Array | Rows) -> Trace:
-    """An example, given by its place or its cells, through the network as it is at a step."""
-    compiled, weights = run.compiled, run.weights(step)
-    in_force = run.reader.take_changes()
+    """Return the trace of one example through the network as it is at a step, learning nothing.
+
+    The example is given by its index in `compiled.inputs`, or by its cells.
+    """
+    compiled = run.compiled
+    weights = run.weights(step)
+    change = run.reader.apply_change()
+    places = typed = target = None
     if isinstance(example, int):
-        places, cells, inputs = np.array([example]), None, compiled.inputs[example, None]
+        places = np.array([example])
+        inputs = compiled.inputs[example, None]
+        if example < compiled.examples.span(UNUSED).start:
+            target = compiled.target_values[places].T
     else:
-        words = compiled.project.data.rows.words
-        places, cells = (
-            None,
-            example if isinstance(example, Rows) else Rows(example[None].copy(), words),
-        )
-        inputs = compiled.encoder.encode(cells.values, compiled.architecture.dtype, cells.words)
-    network = evaluate(compiled.architecture, weights, inputs)
-    has_target = isinstance(example, int) and example < compiled.examples.span(UNUSED).start
-    target = compiled.target_values[places].T if has_target else None
+        if isinstance(example, Rows):
+            typed = example
+        else:
+            typed = Rows(example[None].copy(), compiled.project.data.rows.words)
+        inputs = compiled.encoder.encode(typed.values, compiled.architecture.dtype, typed.words)
+    networks = [evaluate(compiled.architecture, weights, inputs)]
+    unit_targets, shares = _targets_and_shares(networks[0], target)
     return Trace(
-        compiled,
-        in_force.training,
-        weights,
-        frozenset(in_force.cut),
-        _copy_layers([network]),
+        compiled=compiled,
+        training=change.training,
+        before=weights,
+        cut=frozenset(change.cut),
+        layers=_copy_layers(networks),
         places=places,
-        losses=None if target is None else _losses([network], target),
-        typed=cells,
-        **_aims([network], target),
+        target=unit_targets,
+        losses=None if target is None else _losses(networks, target),
+        typed=typed,
+        lengths=_sequence_lengths(networks),
+        shares=shares,
     )
 
 
-def _replay(run: Run, updates: int) -> Trace:
-    compiled, player = run.compiled, run.reader
-    trainer = player.trainer
-    before = run.weights(compiled.step_at(updates))
-    in_force, start = player.take_changes(), trainer.save()
-    player.advance(updates + 1)
-    networks, batch, optimizer_state = trainer.networks, trainer.batch, trainer.optimizer_state
-    if optimizer_state.is_plain:
-        batch_scale = trainer.batch_scale(batch.target.shape[1])
-        optimizer_state.compute_gradient(trainer.gradient_sum, batch_scale)
+def _replay_batch(run: Run, updates: int) -> Trace:
+    """Take the run's reader to just before a batch, learn it, and copy what the engine holds."""
+    compiled = run.compiled
+    step = compiled.step_at(updates)
+    trainer = run.reader.trainer
+    weights_before = run.weights(step)
+    change = run.reader.apply_change()
+    state_before = trainer.save()
+
+    run.reader.advance_to(updates + 1)
+
+    networks = trainer.networks
+    batch = trainer.batch
     places = None
     if not trainer.loader.generates_examples:
-        epoch, first = divmod(compiled.step_at(updates), compiled.training_count)
+        epoch, first = divmod(step, compiled.training_count)
         places = trainer.loader.order(epoch)[first : first + compiled.batch]
-    movable = trainer.movable
-    update = Update(
-        updates + 1,
-        trainer.gradient_sum.copy(),
-        optimizer_state.gradient.copy(),
-        optimizer_state.change.copy(),
-        trainer.effective_weights.copy(),
-        start.values[1:],
-        trainer.values[1:].copy(),
-        np.zeros(len(before), bool) if movable is None else movable == 0,
-        in_force.training.rate_at((updates + 1) / compiled.per_epoch),
-        float(optimizer_state.clip_factor),
-    )
+    unit_targets, shares = _targets_and_shares(networks[0], batch.target.copy())
     return Trace(
-        compiled,
-        in_force.training,
-        before,
-        frozenset(in_force.cut),
-        _copy_layers(networks),
-        batch.keep[-1].copy() if -1 in batch.keep else None,
-        places,
+        compiled=compiled,
+        training=change.training,
+        before=weights_before,
+        cut=frozenset(change.cut),
+        layers=_copy_layers(networks),
+        input_keep=batch.keep[INPUTS].copy() if INPUTS in batch.keep else None,
+        places=places,
+        target=unit_targets,
         losses=_losses(networks, batch.target),
-        update=update,
-        **_aims(networks, batch.target.copy()),
+        update=_copy_update(trainer, state_before, change.training),
+        lengths=_sequence_lengths(networks),
+        shares=shares,
     )
 
 
-def _aims(networks: list[Network], target: Array | None) -> dict[str, Any]:
-    """A trace's `target`, with a row for each output unit; and its `lengths` and `shares`."""
-    architecture = networks[0].architecture
-    if not architecture.sequence_length:
-        return {"target": target}
-    lengths = [int(n) for network in networks for n in network.inputs.present.sum(axis=0)]
-    if target is None or not architecture.answers_each_position:
-        return {"target": target, "lengths": lengths}
-    values, shares = (k.reshape(-1, len(lengths)) for k in networks[0].by_position(target))
-    return {"target": values, "lengths": lengths, "shares": shares}
+_cached_small_trace = lru_cache(maxsize=64)(_replay_batch)
+_cached_large_trace = lru_cache(maxsize=3)(_replay_batch)
+
+
+def _copy_update(trainer: Trainer, state_before: TrainerState, training: Training) -> Update:
+    """Copy the numbers of the update that the trainer has just made."""
+    optimizer_state = trainer.optimizer_state
+    if optimizer_state.is_plain:
+        # Plain descent goes from the summed gradient to the change in one product, skipping g.
+        batch_scale = trainer.batch_scale(trainer.batch.target.shape[1])
+        optimizer_state.compute_gradient(trainer.gradient_sum, batch_scale)
+    movable = trainer.movable
+    return Update(
+        number=trainer.updates,
+        total=trainer.gradient_sum.copy(),
+        g=optimizer_state.gradient.copy(),
+        change=optimizer_state.change.copy(),
+        after=trainer.effective_weights.copy(),
+        memory_before=state_before.values[1:],
+        memory_after=trainer.values[1:].copy(),
+        fixed=np.zeros(len(trainer.parameters), bool) if movable is None else movable == 0,
+        rate=training.rate_at(trainer.updates / trainer.loader.batches_per_epoch),
+        clipped=float(optimizer_state.clip_factor),
+    )
+
+
+def _sequence_lengths(networks: list[Network]) -> Sequence[int]:
+    """Return each example's length without padding, or nothing if they are not sequences."""
+    if not networks[0].architecture.sequence_length:
+        return ()
+    return [int(length) for network in networks for length in network.inputs.present.sum(axis=0)]
+
+
+def _targets_and_shares(
+    network: Network, target: Array | None
+) -> tuple[Array | None, Array | None]:
+    """Return the targets as [output unit, example], and any shares as [position, example]."""
+    if target is None or not network.architecture.answers_each_position:
+        return target, None
+    examples = target.shape[-1]
+    values, shares = network.by_position(target)
+    return values.reshape(-1, examples), shares.reshape(-1, examples)
 
 
 def _losses(networks: list[Network], target: Array) -> Array:
-    """Each of the networks took some of the examples, in order."""
+    """Return the losses as [head, example], from one network or from two that split the batch."""
     parts = np.split(target, [networks[0].examples], axis=-1)
     with np.errstate(all="ignore"):
-        return np.hstack([np.array(k.losses(t)) for k, t in zip(networks, parts, strict=False)])
+        losses = [network.losses(part) for network, part in zip(networks, parts, strict=False)]
+    return np.hstack([np.array(by_head) for by_head in losses])
 
 
 def _copy_layers(networks: list[Network]) -> list[LayerTrace]:
-    return [_joined(layers) for layers in zip(*(k.layers for k in networks), strict=True)]
+    by_layer = zip(*(network.layers for network in networks), strict=True)
+    return [_copy_layer(parts) for parts in by_layer]
 
 
-def _joined(parts: Sequence[Layer]) -> LayerTrace:
-    def copy(values: Callable[[Layer], Any]) -> Array:
-        return np.concatenate([part.by_example(values(part)) for part in parts], axis=-1)
+def _copy_layer(parts: Sequence[Layer]) -> LayerTrace:
+    """Copy one layer's values, joining the parts of a batch that was split between networks."""
 
-    inner = {part: part.reveal() for part in parts}
+    def joined(values_of: Callable[[Layer], Any]) -> Array:
+        return np.concatenate([part.by_example(values_of(part)) for part in parts], axis=-1)
+
+    inner_by_part = [(part, part.reveal()) for part in parts]
+    inner = {
+        name: np.hstack([part.by_example(values[name]) for part, values in inner_by_part])
+        for name in inner_by_part[0][1]
+    }
     # A sequence has a row of ones for each position, and one is enough.
-    read = sum(map(math.prod, parts[0].spec.input_shapes)) + 1
-    output, is_dropped = copy(lambda k: k.output), parts[0].keep is not None
+    input_rows = sum(map(math.prod, parts[0].spec.input_shapes)) + 1
+    output = joined(lambda part: part.output)
+    has_dropout = parts[0].keep is not None
+    is_exact = parts[0].sum.dtype == object
     return LayerTrace(
-        copy(lambda k: k.input)[:read],
-        copy(lambda k: within_range(k.sum) if k.sum.dtype == object else k.sum),
-        output,
-        copy(lambda k: k.keep) if is_dropped else None,
-        copy(lambda k: k.passed) if is_dropped else output,
-        copy(lambda k: k.error),
-        copy(lambda k: k.slope),
-        copy(lambda k: k.delta),
-        {
-            each: np.hstack([k.by_example(inner[k][each]) for k in parts])
-            for each in inner[parts[0]]
-        },
+        input=joined(lambda part: part.input)[:input_rows],
+        sum=joined(lambda part: within_range(part.sum) if is_exact else part.sum),
+        output=output,
+        keep=joined(lambda part: part.keep) if has_dropout else None,
+        passed=joined(lambda part: part.passed) if has_dropout else output,
+        error=joined(lambda part: part.error),
+        slope=joined(lambda part: part.slope),
+        delta=joined(lambda part: part.delta),
+        inner=inner,
     )
-
-
-_many_traces = lru_cache(maxsize=64)(_replay)
-_few_traces = lru_cache(maxsize=3)(_replay)

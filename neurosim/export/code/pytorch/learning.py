@@ -34,9 +34,9 @@ class Learning:
     def __init__(self, module: Module) -> None:
         self.module, self.compiled, self.architecture = module, module.compiled, module.architecture
         self.training = self.compiled.project.training
-        player = Replayer(self.compiled, ())
-        player.take_changes()
-        self.start, movable = player.trainer.effective_weights, player.trainer.movable
+        replayer = Replayer(self.compiled, ())
+        replayer.apply_change()
+        self.start, movable = replayer.trainer.effective_weights, replayer.trainer.movable
         learns = module.parameters(
             np.ones(self.architecture.parameter_count) if movable is None else movable
         )
