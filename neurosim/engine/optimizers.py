@@ -71,11 +71,11 @@ class OptimizerState:
 
     @cached_property
     def weight_mask(self) -> Array:
-        """A vector over the parameters, with 1 for a weight and 0 for a bias."""
+        """A vector over the parameters, with 1 for a weight and 0 for a bias or a layer's state."""
         architecture = self._architecture
-        mask = np.ones(architecture.parameter_count, self.gradient.dtype)
+        mask = np.zeros(self.gradient.shape[-1], self.gradient.dtype)
         for spec, matrix in zip(architecture.specs, architecture.matrices(mask), strict=True):
-            matrix[spec.bias_row :] = 0
+            matrix[: spec.bias_row] = 1
         return mask
 
     def begin_update(self, number: int, updates_per_epoch: int) -> None:

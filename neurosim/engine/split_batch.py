@@ -36,6 +36,9 @@ def should_split(architecture: Architecture, batch_size: int) -> bool:
     """Return whether batches of this size are learned faster in two halves."""
     if not architecture.has_positions or batch_size < 2:
         return False
+    if architecture.state_count:
+        # Both halves would change the same state, and neither would see the whole batch.
+        return False
     least_flops = _LEAST_FLOPS
     if architecture.sequence_length:
         least_flops = max(least_flops, _LEAST_FLOPS_PER_CALL * architecture.calls)
@@ -52,14 +55,17 @@ class SplitBatch:
         examples: int,
         gradient: Array,
         dropout: Collection[int],
+        is_training: bool,
     ) -> None:
         self._gradient = gradient
         self._second_gradient = np.zeros_like(gradient)
         self._middle = examples // 2
         second_size = examples - self._middle
         self.networks = [
-            Network(architecture, parameters, self._middle, gradient, dropout),
-            Network(architecture, parameters, second_size, self._second_gradient, dropout),
+            Network(architecture, parameters, self._middle, gradient, dropout, is_training),
+            Network(
+                architecture, parameters, second_size, self._second_gradient, dropout, is_training
+            ),
         ]
 
     def learn(self, batch: Batch) -> None:

@@ -29,7 +29,7 @@ class TrainerState(NamedTuple):
     """A checkpoint: a copy of all that training has changed, after some number of updates."""
 
     updates: int
-    # The flat vector of weights and biases, then each vector that the optimizer remembers.
+    # The flat vector of weights, biases and layers' state; then each that the optimizer remembers.
     values: Array
     # How many examples a perceptron or an ADALINE has got wrong so far in this epoch.
     mistakes: int
@@ -130,6 +130,7 @@ class Trainer:
                 # A weight that is 0 on paper becomes exactly 0.
                 settle(parameters, abs(change), 0)
             if self._cut:
+                self._keep_layer_state()
                 self._refresh_effective_weights()
 
         self.networks = networks
@@ -189,6 +190,7 @@ class Trainer:
             batch_size,
             gradient=self.gradient_sum,
             dropout=self.loader.dropout_layers,
+            is_training=True,
         )
         networks = network.networks if isinstance(network, SplitBatch) else [network]
         batch_scale = self.batch_scale(batch_size)
@@ -222,6 +224,11 @@ class Trainer:
         )
         self.updates += skipped
         return [batches[skipped]]
+
+    def _keep_layer_state(self) -> None:
+        """Copy the state that the layers have just changed from the effective weights."""
+        first = self.architecture.parameter_count
+        self.parameters[..., first:] = self.effective_weights[..., first:]
 
     def _refresh_effective_weights(self) -> None:
         if self._cut:

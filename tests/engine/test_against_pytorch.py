@@ -150,7 +150,7 @@ def test_dropout_agrees_with_pytorch_given_the_same_dropped_units(doc):
 @given(convolutions(dropout=True, shuffle=False, optimizer="sgd", batch=5))
 def test_a_batch_in_two_halves_learns_and_is_traced_as_a_whole_one(monkeypatch, doc):
     def traced(least):
-        monkeypatch.setattr(split_batch, "_LEAST_PRODUCTS", least)
+        monkeypatch.setattr(split_batch, "_LEAST_FLOPS", least)
         run = run_of(doc, 2)
         trace = trace_of(run, 1)
         return [run.weights(run.step), trace.losses, *(k.delta for k in trace.layers)]

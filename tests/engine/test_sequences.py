@@ -181,8 +181,8 @@ def test_halves_stacks_and_looking_rows_up_all_learn_the_same(monkeypatch, doc):
     assert len([*stack.train(2)])
     np.testing.assert_allclose(stack.weights, [expected] * 2, rtol=0, atol=1e-12)
     with monkeypatch.context() as patch:
-        patch.setattr(split_batch, "_LEAST_PRODUCTS", 0)
-        patch.setattr(split_batch, "_LEAST_PER_CALL", 0)
+        patch.setattr(split_batch, "_LEAST_FLOPS", 0)
+        patch.setattr(split_batch, "_LEAST_FLOPS_PER_CALL", 0)
         patch.setattr(embedding, "_FEW_TOKENS", 0)
         other = run_of(doc, 2)
         np.testing.assert_allclose(other.weights(run.step), expected, rtol=0, atol=1e-12)

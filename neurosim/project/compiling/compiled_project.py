@@ -119,9 +119,10 @@ class CompiledProject:
 
     @cached_property
     def start(self) -> Array:
-        return np.concatenate(
-            [self._matrix(*each).ravel() for each in enumerate(self.architecture.specs)]
-        )
+        """The flat vector with which a run begins: each layer's weights, and then any state."""
+        specs = self.architecture.specs
+        weights = [self._matrix(index, spec).ravel() for index, spec in enumerate(specs)]
+        return np.concatenate([*weights, self.architecture.initial_state])
 
     @cached_property
     def training_table(self) -> TableSource:
