@@ -7,6 +7,7 @@ from neurosim.export.number_tables import MOST_PRINTED_WEIGHTS, layer_title
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.stop_reasons import verdict_text
 from neurosim.language import EpochsError, InputError, show_count, tr
+from neurosim.teaching.layer_rows import weight_column_in
 from neurosim.teaching.notation.conventions import conventions_of, joined
 from neurosim.teaching.notation.quantities import Kind, Quantity
 from neurosim.teaching.step_table import StepCell, StepColumn, StepRow, StepTable, source_column
@@ -100,7 +101,7 @@ class StepListing:
         """A unit's weights, one in each of `weight_columns`. They have values, and no text."""
         trace_view, (layer, unit) = self.table.trace_view(example), self.table.units[place]
         spec = self.compiled.architecture.specs[layer]
-        column = spec.ending_at(unit)
+        column = weight_column_in(spec, unit)
         sources = range(0 if column is None else spec.rows)
         cells = [
             StepCell("", (trace_view.value(Quantity(kind, layer, column or 0, k)),))

@@ -15,6 +15,7 @@ from neurosim.lab.runs.run import Run
 from neurosim.lab.runs.trace import trace_of
 from neurosim.language import show_count, show_list, tr
 from neurosim.project.schema.network import Notation
+from neurosim.teaching.layer_rows import row_of_weight_column, rows_of, weight_column_in
 from neurosim.teaching.layers import TELLINGS
 from neurosim.teaching.notation.quantities import Kind, NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
@@ -83,8 +84,8 @@ class StepTable:
         most = MOST_WORDS if self.is_worded else MOST_LISTED
         self.has_row_per_example = self.compiled.is_neuron and sizes[0] <= most
         specs = self.compiled.architecture.specs
-        # What each of an example's rows is about: see `Plan.lines`.
-        self.units = [(k, line) for k, spec in enumerate(specs) for line in spec.lines]
+        # What each of an example's rows is about: see `layer_rows.py`.
+        self.units = [(k, line) for k, spec in enumerate(specs) for line in rows_of(spec)]
         # The loss stands in the row of the last output.
         self.loss_place = self.place_of(len(specs) - 1, specs[-1].units - 1)
         inputs = range(min(sizes[0], MOST_LISTED))
@@ -116,9 +117,8 @@ class StepTable:
 
     def place_of(self, layer: int, unit: int, is_weight: bool = False) -> int:
         """Which of an example's rows has a unit's numbers, or a column of weights."""
-        return self._places[
-            layer, self.compiled.architecture.specs[layer].line_of(unit) if is_weight else unit
-        ]
+        spec = self.compiled.architecture.specs[layer]
+        return self._places[layer, row_of_weight_column(spec, unit) if is_weight else unit]
 
     @cached_property
     def _places(self) -> dict[tuple[int, int], int]:
@@ -229,7 +229,7 @@ class StepTable:
         if kind == "check":
             return StepCell("OK" if self.is_final_check(example) else "")
         spec = architecture.specs[q.layer]
-        has_weights = ends_batch and spec.ending_at(q.unit) is not None
+        has_weights = ends_batch and weight_column_in(spec, q.unit) is not None
         if kind == "more":
             return StepCell("…" if has_weights and spec.bias_row > _MOST_WEIGHTS else "")
         if kind == "new" and not self.has_row_per_example:
@@ -237,7 +237,7 @@ class StepTable:
             is_own = source < spec.bias_row or (
                 column.source == architecture.widest and spec.has_bias
             )
-            q = q._replace(kind="new", unit=spec.ending_at(q.unit) or 0, source=source)
+            q = q._replace(kind="new", unit=weight_column_in(spec, q.unit) or 0, source=source)
             return self._number(trace_view, q) if has_weights and is_own else StepCell()
         q = q._replace(kind=kind, source=column.source)
         absent = (

@@ -243,17 +243,6 @@ class LayerSpec:
         weights = range(self.units, self.units + self.columns * bool(self.rows))
         return [*(unit for t in range(self.positions) for unit in self.at(t)), *weights]
 
-    def ending_at(self, line: int) -> int | None:
-        """The column of weights that a table lists in this row: after the last of its uses."""
-        if self.outputs_sequence:
-            return line - self.units if line >= self.units else None
-        column, position = divmod(line, self.positions)
-        return column if self.rows and position == self.positions - 1 else None
-
-    def line_of(self, column: int) -> int:
-        """The reverse of `ending_at`."""
-        return self.units + column if self.outputs_sequence else self.uses(column)[-1]
-
 
 def cell_in(shape: tuple[int, ...], unit: int) -> tuple[int, ...]:
     """Return the index along each axis of a shape, for an element of the flattened array."""

@@ -18,6 +18,7 @@ from neurosim.export.step_listing import Progress, StepListing, counted
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, show_count, tr
 from neurosim.project.files.safe_writing import Path
+from neurosim.teaching.layer_rows import weight_column_in
 from neurosim.teaching.notation.conventions import joined
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 
@@ -198,7 +199,7 @@ class _Sheet:
             self.compiled.architecture.specs[layer],
             layer == self.compiled.architecture.depth - 1,
         )
-        column = spec.ending_at(unit) if within == size - 1 else None
+        column = weight_column_in(spec, unit) if within == size - 1 else None
         for k, (kind, _, _, source) in enumerate(self.layout.columns):
             if kind in ("step", "inputs", "more", "unit", "check"):
                 continue
