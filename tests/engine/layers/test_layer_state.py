@@ -107,7 +107,7 @@ def test_a_fork_goes_on_from_the_state_of_its_moment():
 def test_a_saved_run_keeps_its_state_and_goes_on_alike(tmp_path):
     run = run_of(centred(optimizer="adam"), epochs=3)
     project_file.save(saving.with_runs(run.compiled.project, run, run.step), tmp_path / "a.json")
-    opened = saving.opened(project_file.load(tmp_path / "a.json")).run
+    opened = saving.restore_runs(project_file.load(tmp_path / "a.json")).run
     assert opened.checkpoints.states[-1].values[0, -3:] == running_mean(6)
     run.advance(20)
     opened.advance(20)
