@@ -19,8 +19,10 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
+from neurosim.data.base import Data
 from neurosim.data.datasets.builtin import DATA_SETS, TextDataSet
-from neurosim.data.table import Data, Rows
+from neurosim.data.rows import Rows
+from neurosim.data.table.data import TableData
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation.predictions import predict
 from neurosim.lab.runs.run import Run
@@ -39,7 +41,9 @@ def table(inputs: Array, target: Array) -> Data:
     columns = (*(f"x{n + 1}" for n in range(inputs.shape[1])), "y")
     rows = Rows(np.column_stack([inputs, target]).astype(float))
     categories = ("y",) if target.dtype.kind == "i" else ()
-    return Data(columns, rows, ("y",), categories=categories, scale=True, split=(60, 20, 20))
+    return TableData(
+        columns, rows, targets=("y",), categories=categories, scale=True, split=(60, 20, 20)
+    )
 
 
 def made(generator: Callable[..., tuple[Array, Array]], **options: object) -> Callable[[], Data]:

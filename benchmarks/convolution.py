@@ -15,6 +15,7 @@ from sklearn.datasets import load_digits
 from benchmarks.engine import ours
 from benchmarks.timing import medians, print_head, print_row, project_from
 from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.pictures.data import PictureData
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.schema.network import LayerConfig, NetworkConfig
 
@@ -60,7 +61,7 @@ def problem_of(work: Work) -> CompiledProject:
         (*(layer for block in blocks for layer in block), LayerConfig("softmax"))
     )
     return CompiledProject(
-        replace(project, data=replace(project.data, image=work.x.shape[1:]), network=network)
+        replace(project, data=PictureData.of(project.data, work.x.shape[1:]), network=network)
     )
 
 

@@ -15,9 +15,10 @@ from benchmarks.timing import print_head, print_row, project_from, seconds
 from benchmarks.window import close, opened, spin
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.datasets.generators import generate
-from neurosim.data.editing import with_cells
+from neurosim.data.editing.cells import with_cells
 from neurosim.data.importing import read_data
-from neurosim.data.table import Recipe, Rows
+from neurosim.data.options import Recipe
+from neurosim.data.rows import Rows
 from neurosim.lab.experiments.tuning import Tuning
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.stages import Position
@@ -118,7 +119,7 @@ def features(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
         data = DATA_SETS["mnist"].load()
         cells = np.resize(data.rows.values, (count, len(data.columns)))
         cells[:, 0] = np.arange(count) // len(data.rows)
-        return project_for(replace(data, rows=Rows(cells), source=""))
+        return project_for(replace(data.with_cells(Rows(cells)), source=""))
 
     def workbook(rows: int) -> Work:
         open_project = OpenProject.of(example("xor", epochs=rows // 20))

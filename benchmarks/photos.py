@@ -11,8 +11,8 @@ from PIL import Image, ImageOps
 
 from benchmarks.timing import print_head, print_row, seconds
 from neurosim.data.datasets.builtin import DATA_SETS
-from neurosim.data.likeness import first_alike
 from neurosim.data.photos.rows import PhotoFormat, photo_data
+from neurosim.data.pictures.likeness import first_alike
 
 COUNT, DIFFERENT, SIZE = 300, 6, (4000, 3000)
 # A child's `ru_maxrss` starts from its parent's, so the command reports its own peak.
@@ -58,8 +58,8 @@ def twins() -> tuple[float, float, float]:
         twin = ImageOps.mirror(ImageOps.crop(original, 4))
         classes.setdefault(str(row[-1]), []).extend(map(np.asarray, (original, twin)))
     data = photo_data(classes, PhotoFormat(32, in_colour=True))
-    took = seconds(lambda: first_alike(data))
-    firsts = first_alike(data)
+    took = seconds(lambda: first_alike(data.pictures))
+    firsts = first_alike(data.pictures)
     originals, found = firsts[::2], firsts[1::2] == firsts[::2]
     return 100 * found.mean(), 100 * (1 - len(set(originals)) / len(originals)), took
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from neurosim.data.table import Data, Rows
+from neurosim.data.rows import Rows
+from neurosim.data.table.data import TableData
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.settings import Training
 from neurosim.project.schema.document import Project
@@ -45,6 +46,8 @@ def project_from(
 ) -> Project:
     """All rows train, shuffled and as they stand."""
     columns = (*(f"x{n}" for n in range(1, x.shape[1] + 1)), "y")
-    data = Data(columns, Rows(np.column_stack([x, y]).astype(x.dtype)), ("y",), categories=("y",))
+    data = TableData(
+        columns, Rows(np.column_stack([x, y]).astype(x.dtype)), targets=("y",), categories=("y",)
+    )
     layers = (*(LayerConfig(activation, units) for units in hidden), LayerConfig(partner_of(data)))
     return Project(data, NetworkConfig(layers), training=Training(shuffle=True, **training))

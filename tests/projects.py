@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from neurosim.data import encoding
+from neurosim.data import examples
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.run import Run
 from neurosim.project.compiling.compiled_project import FLOAT64_WEIGHTS, CompiledProject
@@ -71,7 +71,7 @@ def run_of(doc, epochs=0):
 
 def reopened(path):
     """As after a restart: an equal table that is still in a cache would hide a faulty one."""
-    for cached in (encoding.examples_of, encoding._plain_examples):
+    for cached in (examples.examples_of, examples._plain_examples):
         cached.cache_clear()
     return OpenProject.of(project_file.load(path))
 

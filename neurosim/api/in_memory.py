@@ -6,15 +6,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
 from neurosim.api.keywords import is_several
+from neurosim.data.base import Data
 from neurosim.data.importing import ColumnSummary, Source
 from neurosim.data.importing.columns.roles import is_class_code
 from neurosim.data.importing.formats.cell_grid import Declared, check_size, gather
 from neurosim.data.importing.interpretation import data_of
+from neurosim.data.pictures.data import PictureData
 from neurosim.data.preparation.spelling import tidy
-from neurosim.data.table import Data, Rows
+from neurosim.data.rows import Rows
+from neurosim.data.saved import SavedData
+from neurosim.data.table.data import SequenceData
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr
 from neurosim.project.files.validation_messages import checked
@@ -109,8 +112,8 @@ def array_data(inputs: Any, targets: Any, is_sequence: bool) -> Data:
     rows = Rows(np.hstack([flat, aims.values]), [*[()] * flat.shape[1], *aims.words])
     data = data_of(rows, columns)
     if is_sequence and shape:
-        return replace(data, sequence=checked(Data, "sequence", shape[0]), image=None)
-    return replace(data, image=checked(Data, "image", shape)) if shape[1:] else data
+        return SequenceData.of(data, checked(SavedData, "sequence", shape[0]))
+    return PictureData.of(data, checked(SavedData, "image", shape)) if shape[1:] else data
 
 
 def numbers_of(inputs: Any) -> Array:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from neurosim.api import console, keywords, notebook_display, opening, records
 from neurosim.api.opening import blaming
 from neurosim.api.threads import one_thread
-from neurosim.data.table import whole
+from neurosim.data.rows import whole
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.settings import Training
 from neurosim.lab.runs.open_project import OpenProject

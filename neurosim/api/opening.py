@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from neurosim.api.console import per_cent, tell
+from neurosim.data.base import Data
 from neurosim.data.choices import AUTOMATIC, FLAGS, PAST, ImportChoices, column_at
-from neurosim.data.copies import without_renamed_targets
-from neurosim.data.table import Data
-from neurosim.data.words import with_sentences
+from neurosim.data.editing.changing_kind import with_sentences
+from neurosim.data.importing.columns.renamed_targets import without_renamed_targets
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.stages import Position
 from neurosim.language import InputError, read_whole, tr
@@ -59,7 +59,7 @@ def is_text(arguments: Namespace) -> bool:
 def read_text(arguments: Namespace) -> tuple[Data, Sequence[str]]:
     from neurosim.data import text
     from neurosim.data.importing.formats.loading import load_plain
-    from neurosim.data.prose import main_text
+    from neurosim.data.text.prose import main_text
 
     _check_no_look(arguments)
     if choices_of(arguments) != AUTOMATIC:
@@ -233,6 +233,6 @@ def _with_columns(project: Project, choices: ImportChoices) -> Project:
         changed = without_renamed_targets(changed, kept=roles)
     if changed == data:
         return project
-    from neurosim.data.editing import with_copies_together
+    from neurosim.data.editing.cells import with_copies_together
 
     return edits.set_data(project, with_copies_together(changed))

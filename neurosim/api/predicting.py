@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from neurosim.api import console, in_memory
+from neurosim.data.base import Data
 from neurosim.data.importing import ImportChoices, NewExamples, match, read_examples
 from neurosim.data.photos.listing import holds_photos
-from neurosim.data.table import Data
 from neurosim.lab.evaluation.predictions import photo_rows, prediction_rows, remarks
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, tr

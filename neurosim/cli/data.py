@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from neurosim.api import console, opening
 from neurosim.cli import flags, output
 from neurosim.data import text
+from neurosim.data.base import Data
+from neurosim.data.editing.roles import columns_of
 from neurosim.data.importing import ColumnSummary
 from neurosim.data.photos.listing import holds_photos
 from neurosim.data.photos.rows import described
-from neurosim.data.summary import columns_of
-from neurosim.data.table import Data
-from neurosim.data.words import token_name
+from neurosim.data.tokens import token_name
 from neurosim.language import show, show_count, tr, trn
 from neurosim.teaching.vocabulary import KIND_NAMES, ROLE_NAMES
 

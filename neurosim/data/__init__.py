@@ -1,1 +1,5 @@
-"""Tables: reading, column kinds, encoding, generators, splits, augmentation."""
+"""Examples: reading them, splitting them into sets, and encoding them for a network.
+
+`base.Data` lists the questions that every kind of data answers. Each kind has a folder: `table`,
+`pictures`, `sentences`, `series` and `text`. `saved` turns the keys of a file into one of them.
+"""

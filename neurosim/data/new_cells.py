@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from neurosim.data.choices import position
+from neurosim.data.columns import NamedColumns
+from neurosim.data.options import ReadAs
 from neurosim.data.preparation.cells import is_number, parse_number
 from neurosim.data.preparation.columns import (
     CategoryColumn,
@@ -17,7 +19,7 @@ from neurosim.data.preparation.columns import (
 from neurosim.data.preparation.errors import Unreadable, WrongUnit
 from neurosim.data.preparation.notations import are_marks, is_mark
 from neurosim.data.preparation.spelling import fold, tidy
-from neurosim.data.table import Data, ReadAs, whole
+from neurosim.data.rows import whole
 from neurosim.language import InputError, read_number, tr
 
 
@@ -47,7 +49,7 @@ def option_name(question: str, option: str) -> str:
     return f"{question}: {option}"
 
 
-def number_column(data: Data, column: int) -> NumberColumn:
+def number_column(data: NamedColumns, column: int) -> NumberColumn:
     read_as, cells = data.read_as or ReadAs(), data.rows.values[:, column]
     # A table that was written by hand, or saved in format 1, may have lost its units.
     knows_unit = data.read_as or data.source or data.recipe
@@ -63,8 +65,8 @@ def number_column(data: Data, column: int) -> NumberColumn:
     )
 
 
-def input_column(data: Data, column: int) -> InputColumn:
-    """Describe how a new cell is read for any column but one of sentences."""
+def describe_column(data: NamedColumns, column: int, tokens: Sequence[str | int]) -> InputColumn:
+    """Describe how a new cell is read. If there are `tokens`, an input holds one of those."""
     name, read_as = data.columns[column], data.read_as or ReadAs()
     missing = sorted(Missing(read_as.missing, data.columns, column).words)
     for question, separator in read_as.lists:
@@ -72,9 +74,9 @@ def input_column(data: Data, column: int) -> InputColumn:
         if name.startswith(start):
             options = [k.removeprefix(start) for k in data.columns if k.startswith(start)]
             return OptionColumn(name, question, separator, name.removeprefix(start), options)
-    if data.tokens and name not in data.targets and name not in data.ignored:
+    if tokens and name not in data.targets and name not in data.ignored:
         # Any token may stand at any position.
-        return CategoryColumn(name, [str(token) for token in data.tokens], missing)
+        return CategoryColumn(name, [str(token) for token in tokens], missing)
     if data.rows.words[column]:
         return CategoryColumn(name, data.rows.words[column], missing)
     if name in data.categories:
@@ -83,7 +85,7 @@ def input_column(data: Data, column: int) -> InputColumn:
     return number_column(data, column)
 
 
-def read_typed(data: Data, column: int, text: str) -> float:
+def read_typed(data: NamedColumns, column: int, text: str) -> float:
     """Read a number that is typed into a field. A field shows its unit, so there 10 is 10%."""
     reader, text = number_column(data, column), tidy(text)
     point, comma, unit = parse_number(text)
@@ -106,7 +108,7 @@ def read_typed(data: Data, column: int, text: str) -> float:
     return float(f"{value / 100:.15g}") if reader.unit == "%" else value
 
 
-def as_typed(data: Data, column: int, text: str) -> str:
+def as_typed(data: NamedColumns, column: int, text: str) -> str:
     """Write a number's text in a form that `read_typed` reads back as that number."""
     point, comma, _ = parse_number(text)
     is_unsure = abs(point - comma) > 0 and number_column(data, column).has_thousands

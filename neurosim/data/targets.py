@@ -6,10 +6,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from neurosim.data.encoding import class_name, examples_of, pretty
+from neurosim.data.base import Data
+from neurosim.data.columns import class_name, pretty
+from neurosim.data.examples import examples_of
 from neurosim.data.preparation.inputs import class_targets, number_targets
-from neurosim.data.table import Data, Rows, whole
-from neurosim.data.words import numbered, token_name
+from neurosim.data.rows import Rows, whole
+from neurosim.data.table.data import TableData
+from neurosim.data.tokens import numbered, token_name
 from neurosim.engine.activations import ACTIVATIONS, ActivationName
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
@@ -63,7 +66,11 @@ class Target:
     @property
     def name(self) -> str:
         if self.places:
-            return tr("next token") if self.data.text else self.at(0).name.rstrip("₁ 1") or "y"
+            return (
+                tr("next token")
+                if self.data.target_tokens
+                else self.at(0).name.rstrip("₁ 1") or "y"
+            )
         if len(self.columns) > 1 and not self.levels:
             return tr("picture")
         return ", ".join(pretty(self.data.columns[column]) for column in self.columns)
@@ -134,7 +141,7 @@ def fit_targets(
         return _of_positions(data, np.reshape(columns, (data.sequence or 1, -1)), output, rows)
     if len(columns) == 1 and (tokens := _token_classes(data, columns, output)):
         return [Target(data, columns, "softmax", (*range(len(tokens)),), (0, 1), words=tokens)]
-    if data.autoencode and data.image and isinstance(output, str):
+    if data.rebuilds_pictures and isinstance(output, str):
         # The pixels share one scale, as they do on the way in.
         spread = examples_of(data).encoder.brightest if data.scale else 1
         return [Target(data, columns, "identity" if output == "auto" else output, spread=spread)]
@@ -174,7 +181,7 @@ def _of_positions(
         found = numbered(values, data.rows.words, own, words[-1]) if words[-1] else values[:, own]
         cells.append(np.where(np.isnan(values[:, own]), np.nan, found).ravel())
     names = tuple(data.columns[column] for column in columns[0])
-    pooled = Data(names, Rows(np.column_stack(cells), words), names, scale=data.scale)
+    pooled = TableData(names, Rows(np.column_stack(cells), words), targets=names, scale=data.scale)
     rows = (rows[:, None] * len(columns) + np.arange(len(columns))).ravel()
     return [
         replace(
@@ -201,7 +208,7 @@ def _class_words(
 ) -> tuple[str, ...]:
     """The classes of several columns together. Numbers are classes only if they `are_codes`."""
     tokens = (*map(str, data.tokens or ()),) if may_be_tokens else ()
-    if data.text and tokens:
+    if tokens and data.target_tokens:
         return tokens
     words = {word for column in columns for word in data.rows.words[column]}
     found = sorted(words)

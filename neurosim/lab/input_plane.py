@@ -7,9 +7,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from neurosim.data.encoding import EncodedExamples, pretty
+from neurosim.data.base import Data
+from neurosim.data.columns import pretty
+from neurosim.data.examples import EncodedExamples
 from neurosim.data.split import TEST
-from neurosim.data.table import Data
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import Array, floats

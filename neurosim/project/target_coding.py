@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.table import Data, Rows, is_binary
+from neurosim.data.base import Data
+from neurosim.data.rows import Rows, is_binary
 from neurosim.data.targets import PARTNERS, OutputName, kind_of
 from neurosim.engine.arithmetic import Array
 
@@ -38,7 +39,7 @@ def recoded(data: Data, false: float, whole: bool = False) -> Data:
         return data
     recipe = data.recipe and replace(data.recipe, bipolar=false < 0)
     rows = Rows(np.where((values != 1) & (is_target | whole), false, values))
-    return data if rows == data.rows else replace(data, rows=rows, recipe=recipe)
+    return data if rows == data.rows else replace(data.with_cells(rows), recipe=recipe)
 
 
 def _is_plain(data: Data) -> bool:

@@ -18,7 +18,7 @@ from neurosim.api.predicting import file_table
 from neurosim.data import series
 from neurosim.data.choices import Ambiguous
 from neurosim.data.importing import ImportChoices, read_text
-from neurosim.data.table import Numbers
+from neurosim.data.rows import Numbers
 from neurosim.export.code.script import write_script
 from neurosim.lab.evaluation import forecasts
 from neurosim.lab.runs.open_project import OpenProject

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 
 import neurosim
 from neurosim.data.choices import Ambiguous
+from neurosim.data.editing.roles import with_columns
 from neurosim.data.importing import ImportChoices, read_data, read_text
 from neurosim.data.split import TEST, TRAINING, VALIDATION, split
-from neurosim.data.summary import with_columns
 from neurosim.data.text import text_of
 from neurosim.lab.experiments.tuning import deal_folds
 

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neurosim.data.editing import cell_text, read_cell
+from neurosim.data.editing.cells import cell_text, read_cell
 from neurosim.data.importing import ImportChoices, load, load_text, match, read_text
 from neurosim.export.code.script import write_script
 from neurosim.lab.runs.open_project import OpenProject

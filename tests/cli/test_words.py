@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from neurosim.data.datasets.builtin import DATA_SETS
-from neurosim.data.encoding import examples_of
+from neurosim.data.examples import examples_of
 from neurosim.data.split import TRAINING, VALIDATION
-from neurosim.data.text import from_text, text_of
+from neurosim.data.text import text_of
+from neurosim.data.text.data import from_text
 from neurosim.lab.evaluation.baseline_scores import baselines
 from neurosim.lab.inspection.text_generation import TextGenerator
 from neurosim.project.compiling.compiled_project import CompiledProject

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from neurosim.data.augmenting import augmenter, warped
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.datasets.generators import generate, recipe_for
-from neurosim.data.encoding import examples_of
-from neurosim.data.table import Augmentation
+from neurosim.data.examples import examples_of
+from neurosim.data.options import Augmentation
+from neurosim.data.pictures.augmenting import warped
 from neurosim.engine.seeded_random import SeededRandom
 from neurosim.lab.runs.run import Run
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -19,7 +19,7 @@ def altered(data, settings, rows=slice(0, 200), epoch=0):
     examples = examples_of(data)
     inputs = examples.inputs("float64")[rows, :-1].copy()
     before = inputs.copy()
-    augmenter(examples.encoder, settings)(inputs, SeededRandom(3), epoch, rows.start)
+    examples.encoder.augmenter(settings)(inputs, SeededRandom(3), epoch, rows.start)
     return before, inputs
 
 

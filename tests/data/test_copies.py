@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from neurosim.cli import main
-from neurosim.data import editing
+from neurosim.data.editing import cells as editing
+from neurosim.data.editing.roles import with_columns
 from neurosim.data.importing import read_data
+from neurosim.data.rows import Rows
 from neurosim.data.split import sample, split
-from neurosim.data.summary import with_columns
-from neurosim.data.table import Data, Rows
+from neurosim.data.table.data import TableData
 from neurosim.lab.experiments.tuning import Tuning, deal_folds
 from neurosim.lab.runs.scoring import report
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -24,7 +25,7 @@ from tests.projects import TABLES, document, run_of
 def table(inputs, targets, **keys):
     names = [f"x{n}" for n in range(inputs.shape[1])]
     rows = Rows(np.column_stack([inputs, targets]).astype(float))
-    return Data((*names, "y"), rows, ("y",), split=(60, 20, 20), **keys)
+    return TableData((*names, "y"), rows, targets=("y",), split=(60, 20, 20), **keys)
 
 
 def parts_of_each(groups, parts):

@@ -6,7 +6,7 @@ import pytest
 
 from neurosim.data.datasets.generators import GENERATORS, generate
 from neurosim.data.formulas import parse
-from neurosim.data.table import Recipe
+from neurosim.data.options import Recipe
 from neurosim.language import InputError, translation
 
 ROW = {"x": 3, "x1": 2, "x2": 5, "x10": 7, "petal length": 1.5, "area (m²)": 4, "2019": 9}

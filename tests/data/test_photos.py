@@ -12,15 +12,14 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image
 
-from neurosim.data.augmenting import augmenter
-from neurosim.data.copies import originals
-from neurosim.data.encoding import examples_of
+from neurosim.data.examples import examples_of
+from neurosim.data.options import Augmentation
 from neurosim.data.photos import listing
 from neurosim.data.photos.album import read_album
 from neurosim.data.photos.rows import PhotoFormat, photo_cells, read_photos
-from neurosim.data.pictures import labelled, pictures_of
+from neurosim.data.pictures.data import labelled
+from neurosim.data.pictures.layouts import pictures_of
 from neurosim.data.split import split
-from neurosim.data.table import Augmentation
 from neurosim.engine.seeded_random import SeededRandom
 from neurosim.language import InputError
 from tests.photos import BLUE, GREEN, HEIC, RED, WHITE, fruit, quarters, save, scene
@@ -193,7 +192,7 @@ def test_a_macs_and_an_old_windows_zip_keep_their_accents(tmp_path):
 @pytest.mark.slow
 def test_copies_stay_in_one_set_though_resized_or_saved_again(shared, tmp_path):
     folder = shutil.copytree(shared / "real-inputs/clothes", tmp_path / "clothes")
-    assert len(set(originals(read(folder)[0]))) == 240
+    assert len(set(read(folder)[0].originals())) == 240
     for path in [*folder.glob("*/*.jpg")]:
         with Image.open(path) as image:
             image.save(f"{path} again.jpg", quality=50)
@@ -201,7 +200,7 @@ def test_copies_stay_in_one_set_though_resized_or_saved_again(shared, tmp_path):
             image.resize((image.width * 4, image.height * 4)).save(f"{path} large.jpg")
     for look in ((), (16, False), (56, True)):
         data, _ = read(folder, *look)
-        assert (originals(data).reshape(-1, 4) == np.arange(0, 960, 4)[:, None]).all()
+        assert (data.originals().reshape(-1, 4) == np.arange(0, 960, 4)[:, None]).all()
         sets = split(data).reshape(-1, 4)
         assert (sets == sets[:, :1]).all()
         assert sets.mean() == pytest.approx(0.25, abs=0.01)
@@ -212,7 +211,7 @@ def test_sketches_on_white_are_no_copies_of_each_other(tmp_path):
         sketch = Image.new("L", (64, 64), 255)
         sketch.paste(0, (10 + 2 * n, 20, 11 + 2 * n, 40))
         save(sketch, tmp_path / str(n % 2) / f"{n}.png")
-    assert originals(read(tmp_path)[0]).tolist() == [*range(20)]
+    assert read(tmp_path)[0].originals().tolist() == [*range(20)]
 
 
 def test_files_past_a_limit_are_skipped_quickly_and_in_little_memory(tmp_path):
@@ -278,7 +277,7 @@ def test_a_digit_is_ink_on_nothing_whatever_its_paper():
 def altered(data, first=0, **settings):
     examples = examples_of(replace(data, augmentation=Augmentation(**settings)))
     inputs = examples.inputs("float32")[first:, :-1].copy()
-    augmenter(examples.encoder)(inputs, SeededRandom(1), 2, first)
+    examples.encoder.augmenter()(inputs, SeededRandom(1), 2, first)
     return inputs.reshape(-1, *data.maps)
 
 

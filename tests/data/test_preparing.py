@@ -5,10 +5,12 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from neurosim.data.datasets.builtin import DATA_SETS
-from neurosim.data.editing import with_cells, with_class, with_more_rows, without_rows
-from neurosim.data.encoding import examples_of
+from neurosim.data.editing.cells import with_cells, with_class, with_more_rows, without_rows
+from neurosim.data.examples import examples_of
+from neurosim.data.options import Augmentation
+from neurosim.data.rows import Rows
 from neurosim.data.split import TEST, TRAINING, VALIDATION, split
-from neurosim.data.table import Augmentation, Data, Rows
+from neurosim.data.table.data import TableData
 from neurosim.lab.evaluation.predictions import unlearned
 from neurosim.lab.runs.run import Run
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -82,6 +84,6 @@ def test_tables_compare_by_every_cell_whatever_they_were_compared_with_before():
 
 def test_a_row_with_no_target_does_not_turn_classes_into_numbers():
     rows = Rows.of([[0.5, -1], [1.5, 1], [2.5, None], [3.5, 1]])
-    project = project_for(Data(("x", "y"), rows, ("y",)))
+    project = project_for(TableData(("x", "y"), rows, targets=("y",)))
     assert project.network.layers[-1].activation == "tanh"
     assert set_rule(project, "perceptron").network.layers[-1].activation == "sign"

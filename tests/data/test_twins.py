@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
 from neurosim.data.datasets.builtin import DATA_SETS
-from neurosim.data.likeness import first_alike
 from neurosim.data.photos.rows import PhotoFormat, photo_data
+from neurosim.data.pictures.likeness import first_alike
 from neurosim.data.split import TRAINING, VALIDATION, split
 from tests.data.test_photos import read
 from tests.photos import save, scene
@@ -42,13 +41,13 @@ def test_any_small_crop_mirrored_or_not_and_in_any_light_is_a_twin(margins, mirr
 
     photos = [scene(seed) for seed in range(10)]
     data = table({"a": photos, "b": [*map(twin, photos)]}, side)
-    assert first_alike(data).tolist() == [*range(10)] * 2
+    assert first_alike(data.pictures).tolist() == [*range(10)] * 2
 
 
 @pytest.mark.parametrize("side", [4, 9, 32])
 def test_a_mirror_image_is_found_at_any_size_and_among_many(side):
     photos = [scene(seed, size=(24, 24)) for seed in range(150)]
-    firsts = first_alike(table({"a": photos, "b": [*map(ImageOps.mirror, photos)]}, side))
+    firsts = first_alike(table({"a": photos, "b": [*map(ImageOps.mirror, photos)]}, side).pictures)
     assert (firsts[150:] == firsts[:150]).all()
     assert len(set(firsts)) >= 145
 
@@ -61,7 +60,7 @@ def test_real_photos_stay_with_their_mirrors_and_crops(shared, tmp_path):
             for number, version in enumerate(versions):
                 save(version, tmp_path / path.parent.name / f"{path.stem}-{number}.jpg")
     data, _ = read(tmp_path)
-    firsts, sets = first_alike(data).reshape(-1, 4), split(data).reshape(-1, 4)
+    firsts, sets = first_alike(data.pictures).reshape(-1, 4), split(data).reshape(-1, 4)
     assert (firsts == np.arange(0, 960, 4)[:, None]).all()
     assert (sets == sets[:, :1]).all()
     assert (sets == VALIDATION).mean() == pytest.approx(0.25, abs=0.02)
@@ -69,7 +68,7 @@ def test_real_photos_stay_with_their_mirrors_and_crops(shared, tmp_path):
 
 @pytest.mark.parametrize("name", ["mnist", "fashion"])
 def test_similar_but_different_pictures_stay_apart(name):
-    firsts = first_alike(replace(DATA_SETS[name].load(), photos=True))
+    firsts = first_alike(DATA_SETS[name].load().pictures)
     assert len(set(firsts)) > 0.99 * len(firsts)
     assert np.bincount(firsts).max() <= 10
 

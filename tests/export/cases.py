@@ -9,6 +9,7 @@ from neurosim.lab.runs.open_project import OpenProject
 from neurosim.project.editing import edits
 from neurosim.project.examples.catalogue import EXAMPLES
 from neurosim.project.schema.arrays import written_out
+from neurosim.project.schema.stored_data import for_encoding
 from tests.projects import GATES, PAIRS, document, neuron, project_of
 
 AND = document(
@@ -71,7 +72,9 @@ MAPS = document(
 
 def _pinned(name, **training):
     project = edits.setting(EXAMPLES[name].project(), "training", **training)
-    return {"format": 2} | json.loads(msgspec.json.encode(project, enc_hook=written_out))
+    return {"format": 2} | json.loads(
+        msgspec.json.encode(for_encoding(project), enc_hook=written_out)
+    )
 
 
 ATTENTION, RECURRENCE = _pinned("attention", epochs=3), _pinned("recurrence", epochs=3)

@@ -10,7 +10,10 @@ import pytest
 from msgspec.structs import replace
 
 from neurosim.data.datasets.builtin import DATA_SETS
-from neurosim.data.table import Augmentation, Data, Numbers, Rows
+from neurosim.data.options import Augmentation
+from neurosim.data.rows import Numbers, Rows
+from neurosim.data.saved import SavedData
+from neurosim.data.table.data import SequenceData, TableData
 from neurosim.engine.settings import Conventions, Training
 from neurosim.export.documents import report
 from neurosim.lab.runs.open_project import OpenProject
@@ -44,7 +47,7 @@ NEEDS_NO_LINE = {
 def keys_of(struct, found):
     """Every key of a struct, and of the structs inside it, that holds a value itself."""
     for field in msgspec.inspect.type_info(struct).fields:
-        key, kind = f"{struct.__name__}.{field.name}", field.type
+        key, kind = f"{struct.__name__.removeprefix('Saved')}.{field.name}", field.type
         kinds = [getattr(k, "item_type", k) for k in getattr(kind, "types", [kind])]
         inner = [k.cls for k in kinds if isinstance(k, msgspec.inspect.StructType)]
         if inner and key not in NEEDS_NO_LINE:
@@ -56,7 +59,7 @@ def keys_of(struct, found):
 
 def test_every_key_that_can_shape_a_run_has_a_line():
     keys = set()
-    for struct in (Data, NetworkConfig, Training, Conventions, MidRunChange):
+    for struct in (SavedData, NetworkConfig, Training, Conventions, MidRunChange):
         keys_of(struct, keys)
     assert keys == {key for setting in SETTINGS for key in setting.keys} | {*NEEDS_NO_LINE}
 
@@ -189,7 +192,9 @@ def test_a_setting_is_named_in_the_report_and_tells_two_runs_apart(name, edit, t
 def test_a_table_with_gaps_has_its_filled_values_and_lost_rows_counted():
     rows = [[k, None if k % 5 == 0 else k / 2, "abc"[k % 3], None, k % 2] for k in range(20)]
     rows[1][2] = rows[2][4] = rows[5][4] = None
-    table = Data(("a", "b", "c", "unused", "y"), Rows.of(rows), ("y",), ignored=("unused",))
+    table = TableData(
+        ("a", "b", "c", "unused", "y"), Rows.of(rows), targets=("y",), ignored=("unused",)
+    )
     found = lines(OpenProject.of(project_for(table)))
     assert found["Missing values filled"] == (
         "b (3), with the training rows' mean; c (1), with the commonest value"
@@ -200,7 +205,7 @@ def test_a_table_with_gaps_has_its_filled_values_and_lost_rows_counted():
 
 def test_a_sequences_padding_is_not_counted_as_filled():
     rows = [[1, 2, 3, 0], [1, None, 3, 1], [1, 2, None, 1], [4, None, None, 0]]
-    table = Data(("a", "b", "c", "y"), Rows.of(rows), ("y",), sequence=3)
+    table = SequenceData(("a", "b", "c", "y"), Rows.of(rows), targets=("y",), sequence=3)
     layers = (
         LayerConfig("tanh", 2, kind="recurrent"),
         LayerConfig(kind="summary"),

@@ -4,8 +4,8 @@ import torch
 import torch.nn.functional as F
 from msgspec.structs import replace
 
-from neurosim.data.pictures import labelled
-from neurosim.data.table import Augmentation
+from neurosim.data.options import Augmentation
+from neurosim.data.pictures.data import labelled
 from neurosim.export.code.pytorch.training import cells
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.project.presets.defaults import project_for

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.importing import ImportChoices, read_text
-from neurosim.data.text import from_text
+from neurosim.data.text.data import from_text
 from neurosim.lab.evaluation.forecasts import forecast
 from neurosim.lab.evaluation.predictions import prediction_rows
 from neurosim.lab.inspection.text_generation import TextGenerator

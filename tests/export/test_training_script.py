@@ -15,7 +15,7 @@ from neurosim.api.model import Model
 from neurosim.cli import main
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.importing import ImportChoices, read_text
-from neurosim.data.text import from_text
+from neurosim.data.text.data import from_text
 from neurosim.export.code.pytorch.training import cells
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import translation

@@ -7,7 +7,9 @@ from sklearn.neighbors import KNeighborsRegressor
 
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.datasets.generators import generate
-from neurosim.data.table import Data, Numbers, Recipe, Rows
+from neurosim.data.options import Recipe
+from neurosim.data.rows import Numbers, Rows
+from neurosim.data.table.data import TableData
 from neurosim.lab.diagnoses.diagnosis import diagnose
 from neurosim.lab.diagnoses.evidence import Evidence
 from neurosim.lab.evaluation import baseline_models
@@ -132,7 +134,9 @@ def test_a_validation_loss_that_doubles_over_a_tiny_training_loss_is_overfitting
 def table(inputs, target, **more):
     columns = (*(f"x{n}" for n in range(inputs.shape[1])), "y")
     rows = Rows(np.column_stack([inputs, target]).astype(float))
-    return project_for(Data(columns, rows, ("y",), scale=True, split=(70, 30, 0), **more))
+    return project_for(
+        TableData(columns, rows, targets=("y",), scale=True, split=(70, 30, 0), **more)
+    )
 
 
 @pytest.mark.parametrize(
@@ -216,7 +220,7 @@ def test_the_rivals_answer_as_scikit_learn_does_with_each_row_left_out():
 def test_with_several_targets_the_commonest_answer_is_a_whole_row():
     rows = Rows(np.column_stack([np.eye(8), np.eye(8)]))
     columns = tuple(f"{side}{n}" for side in "xy" for n in range(8))
-    run = Run(CompiledProject(project_for(Data(columns, rows, columns[8:]))))
+    run = Run(CompiledProject(project_for(TableData(columns, rows, targets=columns[8:]))))
     assert Evidence(run, 0, run.weights(0), 1).commonest(0) == 1 / 8
 
 

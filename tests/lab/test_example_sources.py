@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from neurosim.data.table import Numbers
+from neurosim.data.rows import Numbers
 from neurosim.engine.batches import TrainingSetup
 from neurosim.engine.example_sources import AugmentedSource, ExampleSource
 from neurosim.engine.seeded_random import RandomStream, SeededRandom

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 import neurosim
 from neurosim.cli import main
 from neurosim.data.datasets.generators import generate
+from neurosim.data.options import Recipe
+from neurosim.data.rows import Numbers
 from neurosim.data.split import TRAINING, VALIDATION
-from neurosim.data.table import Numbers, Recipe
 from neurosim.lab.diagnoses.diagnosis import diagnose
 from neurosim.lab.experiments.race import Race
 from neurosim.lab.experiments.tuning import Tuning

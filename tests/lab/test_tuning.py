@@ -5,8 +5,9 @@ from sklearn.metrics import log_loss
 from sklearn.preprocessing import StandardScaler
 
 from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.rows import Numbers, Rows
 from neurosim.data.split import TEST
-from neurosim.data.table import Data, Numbers, Rows
+from neurosim.data.table.data import TableData
 from neurosim.lab.experiments import stacks
 from neurosim.lab.experiments.race import READY_MADE, Race
 from neurosim.lab.experiments.trials import candidates, read_trials, read_values
@@ -106,7 +107,7 @@ def test_random_labels_score_at_chance():
     for seed in range(5):
         random = np.random.default_rng(seed)
         cells = np.column_stack([random.normal(size=(200, 20)), random.permutation(200) % 2])
-        data = Data((*"abcdefghijklmnopqrst", "y"), Rows(cells), ("y",), scale=True)
+        data = TableData((*"abcdefghijklmnopqrst", "y"), Rows(cells), targets=("y",), scale=True)
         project = edits.setting(
             project_for(data), "training", epochs=40, rate=0.01, patience=5, batch=16, l2=0.0
         )
@@ -126,7 +127,7 @@ def test_a_candidate_that_diverges_is_marked_last_and_harms_no_other():
 
 def test_a_category_that_one_fold_lacks_is_no_obstacle():
     rows = [[i / 10, "rare" if i == 0 else "abc"[i % 3], i % 2] for i in range(30)]
-    project = project_for(Data(("x", "c", "y"), Rows.of(rows), ("y",), scale=True))
+    project = project_for(TableData(("x", "c", "y"), Rows.of(rows), targets=("y",), scale=True))
     assert tuned(project, "epochs=2").best
 
 

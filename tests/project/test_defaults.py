@@ -9,8 +9,9 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from neurosim.cli import main
 from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.rows import Rows
 from neurosim.data.split import VALIDATION
-from neurosim.data.table import Data, Rows
+from neurosim.data.table.data import TableData
 from neurosim.engine.settings import Training
 from neurosim.lab.runs.run import Run
 from neurosim.lab.runs.scoring import report
@@ -77,7 +78,14 @@ def test_the_defaults_keep_up_with_scikit_learn_on_the_same_rows(kind):
     is_class = target.dtype.kind == "i"
     columns = (*(f"x{n}" for n in range(inputs.shape[1])), "y")
     rows = Rows(np.column_stack([inputs, target]))
-    data = Data(columns, rows, ("y",), (), ("y",) if is_class else (), True, (60, 40, 0))
+    data = TableData(
+        columns,
+        rows,
+        targets=("y",),
+        categories=("y",) if is_class else (),
+        scale=True,
+        split=(60, 40, 0),
+    )
     ours, theirs = [], []
     for seed in range(3):
         run = Run(compiled := CompiledProject(project_for(replace(data, seed=seed))))

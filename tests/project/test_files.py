@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from neurosim.data import editing
-from neurosim.data.table import Data, Rows
+from neurosim.data.editing import cells as editing
+from neurosim.data.rows import Rows
+from neurosim.data.table.data import TableData
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.stages import Position
 from neurosim.language import InputError
@@ -147,7 +148,9 @@ def test_a_slip_in_the_json_is_pointed_out(tmp_path):
 def test_classes_keep_their_order_and_gaps_stay_gaps(tmp_path, name, count):
     values = np.column_stack([np.linspace(0, 1, count), np.arange(count) % 2 * 2])
     values[1, 0] = np.nan
-    project = project_for(Data(("x", "y"), Rows(values, [(), ("zebra", "unused", "ant")]), ("y",)))
+    project = project_for(
+        TableData(("x", "y"), Rows(values, [(), ("zebra", "unused", "ant")]), targets=("y",))
+    )
     project_file.save(project, tmp_path / name)
     assert project_file.load(tmp_path / name) == project
 
@@ -179,7 +182,9 @@ def test_a_table_is_stored_once_however_many_runs_have_used_it(tmp_path):
     chance = np.random.default_rng(0)
     notes = sorted(chance.bytes(100).hex() for _ in range(3000))
     values = np.column_stack([np.arange(3000), chance.normal(size=(3000, 2))])
-    data = Data(("note", "x", "y"), Rows(values, [notes, (), ()]), ("y",), ("note",))
+    data = TableData(
+        ("note", "x", "y"), Rows(values, [notes, (), ()]), targets=("y",), ignored=("note",)
+    )
     open_project = OpenProject.of(project_for(data))
     for share in range(10, 60, 10):
         open_project = open_project.edited(
@@ -199,7 +204,9 @@ def test_what_outgrows_the_limits_of_opening_is_saved_so_that_it_opens(tmp_path,
     monkeypatch.setattr(project_file, "MOST_BYTES", 200_000)
     words = [f"{n:0>300}" for n in range(2000)]
     values = np.column_stack([np.arange(2000), np.arange(2000) % 7, np.arange(2000) % 2])
-    data = Data(("note", "x", "y"), Rows(values * 1.0, [words, (), ()]), ("y",), ("note",))
+    data = TableData(
+        ("note", "x", "y"), Rows(values * 1.0, [words, (), ()]), targets=("y",), ignored=("note",)
+    )
     project_file.save(project := project_for(data), tmp_path / "a.neurosim")
     assert project_file.load(tmp_path / "a.neurosim") == project
     with pytest.raises(InputError, match=r"too large.*\.neurosim file can hold it"):

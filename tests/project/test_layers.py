@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from neurosim.data import blocks
+from neurosim.data.editing import blocks
 from neurosim.engine.evaluation import answer
 from neurosim.lab.experiments.trials import candidates
 from neurosim.lab.runs.open_project import OpenProject

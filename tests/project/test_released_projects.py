@@ -12,7 +12,7 @@ import pytest
 import neurosim
 from neurosim.api.tuning import findings
 from neurosim.data.datasets.builtin import DATA_SETS
-from neurosim.data.encoding import examples_of
+from neurosim.data.examples import examples_of
 from neurosim.lab.evaluation import test_scores
 from neurosim.lab.evaluation.predictions import prediction_rows
 from neurosim.lab.experiments.race import Race

@@ -11,8 +11,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractButton
 
 from neurosim.data.datasets.generators import generate
+from neurosim.data.options import Recipe
 from neurosim.data.split import TEST, VALIDATION
-from neurosim.data.table import Recipe
 from neurosim.engine.evaluation import answer, evaluate
 from neurosim.lab.evaluation.metrics import ClassCounts, groups
 from neurosim.lab.evaluation.set_predictions import outcomes

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.datasets.generators import generate
-from neurosim.data.table import Recipe
+from neurosim.data.options import Recipe
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.project.editing import edits
 from neurosim.project.examples.catalogue import EXAMPLES, network

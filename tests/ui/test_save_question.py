@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication
 
-from neurosim.data.editing import with_more_rows
+from neurosim.data.editing.cells import with_more_rows
 from neurosim.lab.runs.stages import Position
 from neurosim.project.editing import edits, structure_edits
 from neurosim.project.examples.catalogue import EXAMPLES

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from neurosim.data.datasets.builtin import DATA_SETS
-from neurosim.data.text import from_text
+from neurosim.data.text.data import from_text
 from neurosim.lab.runs.stages import Position
 from neurosim.project.examples.catalogue import built_in
 from neurosim.project.files import project_file

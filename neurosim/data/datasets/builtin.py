@@ -9,10 +9,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from neurosim import RESOURCES
-from neurosim.data import text
+from neurosim.data.base import Data
 from neurosim.data.datasets import coloured_shapes, patients, sequence_puzzles
-from neurosim.data.series import series_of
-from neurosim.data.table import Cell, Data, Rows, Wording
+from neurosim.data.options import Wording
+from neurosim.data.pictures.data import PictureData
+from neurosim.data.rows import Cell, Rows
+from neurosim.data.sentences.data import SentenceData
+from neurosim.data.series.data import series_of
+from neurosim.data.table.data import TableData
+from neurosim.data.text.data import from_text
+from neurosim.data.text.tokenizing import By
 from neurosim.language import tr, tr_noop, translation
 
 
@@ -37,16 +43,16 @@ class DataSet(NamedTuple):
             names[index] = sorted(map(tr, stored))
             places = np.array([*(names[index].index(tr(word)) for word in stored), np.nan])
             values[:, index] = places[np.nan_to_num(values[:, index], nan=-1).astype(int)]
-        return Data(
+        table = TableData(
             columns=columns,
             rows=Rows(values, names),
             targets=columns[-1:],
             categories=columns[-1:] if self.image else (),
             scale=True,
             split=(60, 20, 20),
-            image=self.image,
             source=self.key,
         )
+        return PictureData.of(table, self.image) if self.image else table
 
 
 class MadeUp(NamedTuple):
@@ -85,7 +91,13 @@ def _reviews(content: str) -> Data:
     """After the names, each line has a review, a tab and its class."""
     names, *rows = (line.split("\t") for line in content.splitlines())
     sentences = Wording((names[0],))
-    return Data((*names,), Rows.of(rows), (names[1],), split=(60, 20, 20), words=sentences)
+    return SentenceData(
+        columns=(*names,),
+        rows=Rows.of(rows),
+        targets=(names[1],),
+        split=(60, 20, 20),
+        words=sentences,
+    )
 
 
 def _series(names: str) -> Callable[[str], Data]:
@@ -98,8 +110,8 @@ def _series(names: str) -> Callable[[str], Data]:
     return read
 
 
-def _puzzle(key: str, title: str, by: text.By = "letters") -> TextDataSet:
-    read = partial(text.from_text, by=by, is_list=True, asks=sequence_puzzles.ASKS)
+def _puzzle(key: str, title: str, by: By = "letters") -> TextDataSet:
+    read = partial(from_text, by=by, is_list=True, asks=sequence_puzzles.ASKS)
     return TextDataSet(key, title, tr_noop("Made up by neurosim"), "MIT", read)
 
 
@@ -239,14 +251,14 @@ _ALL: tuple[DataSet | MadeUp | TextDataSet, ...] = (
         tr_noop("public domain"),
         _series(tr_noop("month, CO₂ (ppm)")),
     ),
-    TextDataSet("towns", tr_noop("Italian towns"), "ISTAT", "CC BY 3.0 IT", text.from_text),
-    TextDataSet("names", tr_noop("First names"), "Faker", "MIT", text.from_text),
+    TextDataSet("towns", tr_noop("Italian towns"), "ISTAT", "CC BY 3.0 IT", from_text),
+    TextDataSet("names", tr_noop("First names"), "Faker", "MIT", from_text),
     TextDataSet(
         "stories",
         tr_noop("Simple stories"),
         tr_noop("Made up: model-written"),
         "MIT",
-        text.from_text,
+        from_text,
     ),
     _puzzle("reverse", tr_noop("Reverse four letters")),
     _puzzle("sort", tr_noop("Sort four digits")),

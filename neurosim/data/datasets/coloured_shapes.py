@@ -5,9 +5,11 @@ from functools import partial
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.pictures import as_pixels, labelled
+from neurosim.data.base import Data
+from neurosim.data.pictures.data import labelled
+from neurosim.data.pictures.layouts import as_pixels
+from neurosim.data.rows import Rows
 from neurosim.data.split import TEST, split
-from neurosim.data.table import Data, Rows
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.seeded_random import RandomStream, SeededRandom
 from neurosim.language import tr, tr_noop
@@ -38,7 +40,7 @@ def repainted(data: Data, source: str) -> Data:
     """The same shapes in the same sets. If BIASED, only a test row's background is left to luck."""
     values = data.rows.values.copy()
     values[:, :-1] = as_pixels(_pictures((split(data) != TEST) & (source == BIASED)))
-    return replace(data, rows=Rows(values, data.rows.words), source=source)
+    return replace(data.with_cells(Rows(values, data.rows.words)), source=source)
 
 
 def _pictures(gives_away: Array) -> Array:

@@ -7,9 +7,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from neurosim.data.base import Data
 from neurosim.data.datasets import sequence_puzzles
 from neurosim.data.formulas import parse, variables
-from neurosim.data.table import Data, Recipe, Rows
+from neurosim.data.options import Recipe
+from neurosim.data.rows import Rows
+from neurosim.data.table.data import TableData
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.seeded_random import RandomStream, SeededRandom
 from neurosim.language import InputError, tr, tr_noop
@@ -224,10 +227,10 @@ def generate(recipe: Recipe) -> Data:
     if generator.make is typed_logic:
         names = tuple(_logic(recipe)[1])
     target = "f(…)" if "y" in names else "y"
-    return Data(
+    return TableData(
         (*names, target),
         Rows(np.round(np.column_stack(columns).astype(float), 2) + 0.0),
-        (target,),
+        targets=(target,),
         categories=("y",) if generator.family == "points" else (),
         split=(100, 0, 0) if generator.family == "gate" else (70, 30, 0),
         recipe=recipe,
@@ -236,4 +239,6 @@ def generate(recipe: Recipe) -> Data:
 
 def to_draw_on() -> Data:
     """One point of each of two classes. Their names keep the classes when points are erased."""
-    return Data(("x1", "x2", "y"), Rows.of([[-1.5, -1.5, "A"], [1.5, 1.5, "B"]]), ("y",))
+    return TableData(
+        ("x1", "x2", "y"), Rows.of([[-1.5, -1.5, "A"], [1.5, 1.5, "B"]]), targets=("y",)
+    )

@@ -5,7 +5,9 @@ The idea is a real one; the numbers are invented, and far tidier than medicine's
 
 import numpy as np
 
-from neurosim.data.table import Cell, Data, Rows
+from neurosim.data.base import Data
+from neurosim.data.rows import Cell, Rows
+from neurosim.data.table.data import TableData
 from neurosim.engine.seeded_random import RandomStream, SeededRandom
 from neurosim.language import tr
 
@@ -31,10 +33,10 @@ def patients(key: str) -> Data:
         )
     ]
     columns = (*tr("chest pain, breathlessness, age, sex, heart attack").split(", "),)
-    return Data(
+    return TableData(
         columns,
         Rows.of(rows),
-        columns[-1:],
+        targets=columns[-1:],
         ignored=columns[3:4],
         scale=True,
         split=(50, 50, 0),

@@ -5,7 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from neurosim.data.table import Cell, Data, Recipe, Rows
+from neurosim.data.base import Data
+from neurosim.data.options import Recipe
+from neurosim.data.rows import Cell, Rows
+from neurosim.data.table.data import SequenceData
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.seeded_random import RandomStream, SeededRandom
 
@@ -23,10 +26,10 @@ def _drawn(recipe: Recipe, kinds: int) -> Array:
 def _table(recipe: Recipe, rows: list[list[Cell]], tokens: str = "") -> Data:
     xs = [f"x{t + 1}" for t in range(recipe.length)]
     ys = [f"y{t + 1}" for t in range(recipe.length)] if len(rows[0]) > len(xs) + 1 else ["y"]
-    return Data(
+    return SequenceData(
         (*xs, *ys),
         Rows.of(rows),
-        (*ys,),
+        targets=(*ys,),
         split=(70, 30, 0),
         recipe=recipe,
         sequence=recipe.length,

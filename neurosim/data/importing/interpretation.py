@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from neurosim.data.base import Data
 from neurosim.data.choices import (
     AUTOMATIC,
     Ambiguous,
@@ -17,10 +18,10 @@ from neurosim.data.choices import (
     column_at,
     position,
 )
-from neurosim.data.copies import without_renamed_targets
 from neurosim.data.importing.columns import roles as defaults
 from neurosim.data.importing.columns.column_reader import ColumnReader, ColumnSummary, Values
 from neurosim.data.importing.columns.notes import job_notes, table_notes
+from neurosim.data.importing.columns.renamed_targets import without_renamed_targets
 from neurosim.data.importing.columns.survey import Survey
 from neurosim.data.importing.formats.cell_grid import Progress, no_table, part
 from neurosim.data.importing.formats.loading import Path, Source, choose_sheet, load, load_text
@@ -30,7 +31,11 @@ from neurosim.data.importing.jobs.time_jobs import TimeJob, time_job
 from neurosim.data.importing.layout.option_lists import expanded, found_options
 from neurosim.data.importing.layout.row_groups import selected, with_groups_filled
 from neurosim.data.importing.layout.table_region import TableRegion, find_table
-from neurosim.data.table import Data, Rows, Wording, is_binary
+from neurosim.data.options import Wording
+from neurosim.data.pictures.data import PictureData, fits_image
+from neurosim.data.rows import Rows, is_binary
+from neurosim.data.sentences.data import SentenceData
+from neurosim.data.table.data import TableData
 from neurosim.language import InputError, tr
 from neurosim.language.user_text import few
 
@@ -239,7 +244,7 @@ def data_of(rows: Rows, columns: Sequence[ColumnSummary]) -> Data:
     sentences = tuple(column.name for column in columns if column.kind == "words")
     # Counts of words are never scaled.
     is_counts = sentences and not any(c.kind == "number" and c.role != "ignored" for c in columns)
-    return Data(
+    table = TableData(
         words=Wording(sentences) if sentences else None,
         columns=tuple(column.name for column in columns),
         rows=rows,
@@ -248,5 +253,8 @@ def data_of(rows: Rows, columns: Sequence[ColumnSummary]) -> Data:
         categories=tuple(c.name for c in columns if c.kind == "category" and c.mean is not None),
         scale=not (is_logic or is_counts),
         split=(100, 0, 0) if small else (60, 20, 20),
-        image=defaults.picture([columns[i].name for i in inputs]) if numbers == inputs else None,
     )
+    image = defaults.picture(table.inputs)
+    if image and fits_image(table, image):
+        return PictureData.of(table, image)
+    return SentenceData.of(table) if table.sentences else table

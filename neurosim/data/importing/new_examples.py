@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from neurosim.data import series
+from neurosim.data.base import Data
 from neurosim.data.choices import AUTOMATIC, ImportChoices
 from neurosim.data.importing.formats.cell_grid import CellGrid, Declared, Progress, gather
 from neurosim.data.importing.formats.loading import Path, Source, choose_sheet, load
 from neurosim.data.importing.layout.row_groups import selected, with_groups_filled
 from neurosim.data.importing.layout.table_region import TableRegion, find_table
 from neurosim.data.importing.new_columns import NewColumns
-from neurosim.data.new_cells import cause_of, input_column, number_column, option_name
+from neurosim.data.new_cells import cause_of, number_column, option_name
+from neurosim.data.options import ReadAs
 from neurosim.data.preparation.columns import (
     CategoryColumn,
     InputColumn,
@@ -24,7 +26,7 @@ from neurosim.data.preparation.dates import NO_TIME
 from neurosim.data.preparation.errors import Unreadable
 from neurosim.data.preparation.new_rows import SeriesColumns
 from neurosim.data.preparation.spelling import fold, place_of
-from neurosim.data.table import Data, ReadAs, Rows
+from neurosim.data.rows import Rows
 from neurosim.language import InputError, tr, trn
 from neurosim.language.user_text import few
 
@@ -125,7 +127,7 @@ def _new_table(source: Source, data: Data, choices: ImportChoices) -> TableRegio
 
 def _described(data: Data, column: int, heading: str) -> InputColumn:
     """Describe a column as the new file has it. An option may have a column of its own there."""
-    described = input_column(data, column)
+    described = data.input_column(column)
     if isinstance(described, OptionColumn) and fold(heading) != fold(described.question):
         return NumberColumn(described.name)
     return described

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.encoding import Encoder
+from neurosim.data.base import Data
+from neurosim.data.encoder import Encoder
 from neurosim.data.photos.album import NOISE, Classes, Progress, is_blank, read_album
 from neurosim.data.photos.listing import check_count
 from neurosim.data.photos.sorting import chosen_sorting, flag_advice
-from neurosim.data.pictures import as_pixels, border, cells_of, labelled, shaped
-from neurosim.data.table import Data, Rows
+from neurosim.data.pictures.data import labelled
+from neurosim.data.pictures.layouts import as_pixels, border, cells_of, shaped
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr, trn
 from neurosim.language.file_errors import Path
@@ -79,19 +80,9 @@ def photo_data(classes: Mapping[str, Sequence[Array]], look: PhotoFormat) -> Dat
                 "The network sees only the middle square of each."
             )
         )
-    data = labelled(pictures, names, TARGET)
-    return replace(data, rows=_in_natural_order(data.rows), photos=True)
-
-
-def _in_natural_order(rows: Rows) -> Rows:
-    """Number the classes, which are the last column, so that 2 comes before 10."""
-    before = rows.words[-1]
-    after = sorted(before, key=natural_key)
-    if tuple(after) == before:
-        return rows
-    values = rows.values.copy()
-    values[:, -1] = np.array([*map(after.index, before)])[values[:, -1].astype(int)]
-    return Rows(values, [*rows.words[:-1], after])
+    # In their natural order, class 2 comes before class 10.
+    order = sorted(sorted(set(names)), key=natural_key)
+    return replace(labelled(pictures, names, TARGET, classes=order), photos=True)
 
 
 def read_photos(

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from neurosim.data import series
-from neurosim.data.new_cells import input_column, number_column
+from neurosim.data.new_cells import number_column
+from neurosim.data.options import ReadAs
 from neurosim.data.preparation.columns import CategoryColumn
 from neurosim.data.preparation.new_rows import SeriesColumns
 from neurosim.data.preparation.series import carried_forward
-from neurosim.data.table import ReadAs
 from neurosim.export.code.literals import list_literal
 from neurosim.export.code.script_inputs import (
     call_source,
@@ -118,7 +118,7 @@ def predicting_lines(compiled: CompiledProject) -> Iterator[str]:
     yield "\n\n# " + tr("How the table of examples was written.")
     yield "COLUMNS = ["
     for column in columns:
-        described = input_column(data, column)
+        described = data.input_column(column)
         if data.tokens and isinstance(described, CategoryColumn):
             yield f"    CategoryColumn({described.name!r}, TOKENS),"
         else:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.data.text.data import TextData
 from neurosim.lab.evaluation.forecasts import same_as_last
 from neurosim.language import tr_noop
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -30,15 +31,15 @@ def baselines(compiled: CompiledProject) -> list[Baseline]:
             1 + compiled.architecture.conventions.half
         )
         return [Baseline("same_as_last", tr_noop("the same as last time"), float(loss), rmse)]
-    if data.text and head.is_numbered and head.loss == "categorical_log":
+    if isinstance(data, TextData) and head.is_numbered and head.loss == "categorical_log":
         return [
             Baseline("blind", tr_noop("a blind guess"), float(np.log(head.units))),
-            Baseline("pairs", tr_noop("counting pairs"), _pairs(compiled, set)),
+            Baseline("pairs", tr_noop("counting pairs"), _pairs(compiled, data, set)),
         ]
     return []
 
 
-def _pairs(compiled: CompiledProject, set: int) -> float:
+def _pairs(compiled: CompiledProject, data: TextData, set: int) -> float:
     """The loss of guessing each token from how often it followed the one before in training."""
     kinds, length = compiled.architecture.heads[0].units, compiled.architecture.sequence_length
 
@@ -46,7 +47,7 @@ def _pairs(compiled: CompiledProject, set: int) -> float:
         wanted = compiled.target_values[span]
         is_scored = wanted[:, length:] > 0
         # Where rows overlap, each pair is counted once.
-        is_scored[:-1, compiled.project.data.hop :] = False
+        is_scored[:-1, data.hop :] = False
         before, after = compiled.inputs[span][:, :length], wanted[:, :length]
         return before[is_scored].astype(int), after[is_scored].astype(int)
 

@@ -8,7 +8,7 @@ from neurosim.data import series
 from neurosim.data.new_cells import cause_of
 from neurosim.data.preparation.dates import NO_TIME
 from neurosim.data.preparation.errors import Unreadable
-from neurosim.data.series import DATE, VALUE
+from neurosim.data.series.data import DATE, VALUE
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.evaluation import answer
 from neurosim.engine.network import Network

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neurosim.data.base import Data
 from neurosim.data.split import TRAINING
-from neurosim.data.table import Data
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.seeded_random import RandomStream, SeededRandom
 from neurosim.lab.evaluation.predictions import predict

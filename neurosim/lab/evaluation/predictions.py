@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from neurosim.data import series
-from neurosim.data.editing import cell_text
-from neurosim.data.encoding import class_name
-from neurosim.data.table import Words
+from neurosim.data.columns import class_name
+from neurosim.data.editing.cells import cell_text
+from neurosim.data.rows import Words
 from neurosim.data.targets import Target
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.evaluation import NetworkOutputs, answer

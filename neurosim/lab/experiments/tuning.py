@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.copies import originals
-from neurosim.data.encoding import class_name
+from neurosim.data.columns import class_name
+from neurosim.data.rows import Numbers, Rows
 from neurosim.data.split import TEST, VALIDATION, shared_out, spread_out
-from neurosim.data.table import Numbers, Rows
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.seeded_random import RandomStream
 from neurosim.lab.experiments import stacks
@@ -132,7 +131,7 @@ class Tuning(BackgroundJob):
                 rows[whole] = Rows(whole.values[self.rows], whole.words)
 
         def folded(project: Project, sets: Numbers) -> Project:
-            data = replace(project.data, rows=rows[project.data.rows], sets=sets)
+            data = replace(project.data.with_cells(rows[project.data.rows]), sets=sets)
             # A fold may lack a category, and so an input.
             return edits.set_rows(project, data)
 
@@ -199,7 +198,7 @@ def deal_folds(compiled: CompiledProject, folds: int) -> tuple[Array, Array]:
         return rows, np.arange(len(rows)) * (folds + 1) // len(rows) - 1
     if data.is_in_order:
         raise InputError(tr("This table is too short for {n} folds. Use fewer.", n=folds))
-    firsts = originals(data)
+    firsts = data.originals()
     # Copies of a row are one example.
     different = rows[np.unique(firsts[rows], return_index=True)[1]]
     if len(different) < folds:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.pictures import shaped
+from neurosim.data.pictures.layouts import shaped
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.evaluation import NetworkOutputs, answer, evaluate
 from neurosim.lab.evaluation.predictions import predictions

@@ -8,11 +8,11 @@ from itertools import groupby
 import numpy as np
 
 from neurosim.data import text
-from neurosim.data.encoding import EncodedExamples
+from neurosim.data.examples import EncodedExamples
 from neurosim.data.preparation.sentences import lower_case
+from neurosim.data.rows import Rows
 from neurosim.data.split import TRAINING, VALIDATION
-from neurosim.data.table import Rows
-from neurosim.data.words import NEW_LINE, UNKNOWN, token_name
+from neurosim.data.tokens import NEW_LINE, UNKNOWN, token_name
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.network import Network
 from neurosim.engine.seeded_random import RandomStream, SeededRandom

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neurosim.data.preparation.sentences import words_of
-from neurosim.data.table import Rows
+from neurosim.data.rows import Rows
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import evaluations, true_classes
 from neurosim.lab.runs.snapshot import Snapshot

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.table import Data
+from neurosim.data.base import Data
 from neurosim.lab.runs.run import Run
 from neurosim.lab.runs.saving import restore_runs, same_run, with_runs
 from neurosim.lab.runs.stages import Position

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.rows import Numbers
 from neurosim.data.split import TRAINING
-from neurosim.data.table import Numbers
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.trainer import TrainerState
 from neurosim.lab.runs.history import ACCURACY, LOSS, Checkpoints, Curves

@@ -13,7 +13,7 @@ from itertools import islice
 
 import numpy as np
 
-from neurosim.data.table import Rows
+from neurosim.data.rows import Rows
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.lab.runs import run_scores

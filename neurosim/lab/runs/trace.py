@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from neurosim.data.rows import Rows, Words
 from neurosim.data.split import UNUSED
-from neurosim.data.table import Rows, Words
 from neurosim.engine.arithmetic import Array, within_range
 from neurosim.engine.evaluation import evaluate
 from neurosim.engine.layers import INPUTS, Layer

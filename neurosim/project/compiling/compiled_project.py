@@ -8,9 +8,9 @@ from itertools import pairwise, product
 import numpy as np
 
 from neurosim.data.augmenting import augmenter
-from neurosim.data.encoding import examples_of
+from neurosim.data.base import Data
+from neurosim.data.examples import examples_of
 from neurosim.data.split import TRAINING, UNUSED
-from neurosim.data.table import Data
 from neurosim.data.targets import Target, fit_targets
 from neurosim.engine.activations import ACTIVATIONS, JUMPS
 from neurosim.engine.architecture import Architecture, OutputHead

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neurosim.data.encoding import examples_of
-from neurosim.data.table import Data
+from neurosim.data.base import Data
+from neurosim.data.checks import BadKey
+from neurosim.data.examples import examples_of
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.layers import INPUTS, LAYER_SPECS, LayerSpec
 from neurosim.engine.layers.attention import AttentionSpec
@@ -17,7 +18,6 @@ from neurosim.engine.layers.pooling import PoolingSpec
 from neurosim.engine.layers.sliding_window import Pair, SlidingWindow
 from neurosim.engine.layers.summary import SummarySpec
 from neurosim.language import show_count, show_list, tr
-from neurosim.project.compiling.checks import BadKey
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import (
     MOST_FILTERS,

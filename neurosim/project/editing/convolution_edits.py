@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 from msgspec.structs import asdict, replace
 
-from neurosim.data.table import Numbers
+from neurosim.data.rows import Numbers
 from neurosim.engine.layers import INPUTS
 from neurosim.language import InputError, tr
 from neurosim.project.compiling.compiled_project import CompiledProject, fresh_weights

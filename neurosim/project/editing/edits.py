@@ -7,10 +7,11 @@ from typing import Any, Literal
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.blocks import is_typed
+from neurosim.data.base import Data
 from neurosim.data.datasets import coloured_shapes
-from neurosim.data.encoding import examples_of
-from neurosim.data.table import Data, Numbers
+from neurosim.data.editing.blocks import is_typed
+from neurosim.data.examples import examples_of
+from neurosim.data.rows import Numbers
 from neurosim.data.targets import OutputName
 from neurosim.engine.activations import ACTIVATIONS, JUMPS, ActivationName
 from neurosim.engine.arithmetic import Array, floats
@@ -18,7 +19,7 @@ from neurosim.engine.layers import INPUTS, LayerSpec
 from neurosim.engine.losses import LOG_LOSSES
 from neurosim.engine.settings import Rule
 from neurosim.language import InputError, tr
-from neurosim.project.compiling import checks, layer_specs
+from neurosim.project.compiling import layer_specs
 from neurosim.project.compiling.compiled_project import CompiledProject, targets_of
 from neurosim.project.compiling.layer_specs import width
 from neurosim.project.schema.document import Project
@@ -189,7 +190,7 @@ def set_bipolar(project: Project, bipolar: bool) -> Project:
 
 def set_data(project: Project, data: Data) -> Project:
     """Change the data, and fit the first and the last layer to it."""
-    checks.check_data(data)
+    data.check()
     old, last = project.data, len(project.network.layers) - 1
     output = project.network.output
     same_kind = target_kinds(old) == target_kinds(data)
@@ -217,7 +218,7 @@ def started_on(project: Project, fresh: Project) -> Project:
 
 def set_rows(project: Project, data: Data) -> Project:
     """Take edited rows of the same table. The network changes only if it no longer fits."""
-    checks.check_data(data)
+    data.check()
     return refitted(replace(project, data=data))
 
 
@@ -227,7 +228,7 @@ def set_split(project: Project, **values: Any) -> Project:
         project.data
     )
     project = setting(project, "data", sets=None, **values)
-    checks.check_data(project.data)
+    project.data.check()
     if is_biased:
         # The honest backgrounds must go with the new test rows.
         project = replace(

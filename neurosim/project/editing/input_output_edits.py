@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from neurosim.data import reshaping
-from neurosim.data.encoding import examples_of
-from neurosim.data.table import Data
+from neurosim.data.base import Data
+from neurosim.data.editing import columns as column_edits
+from neurosim.data.examples import examples_of
 from neurosim.engine.layers import INPUTS
 from neurosim.language import InputError, tr
 from neurosim.project import target_coding
-from neurosim.project.compiling import checks, layer_specs
+from neurosim.project.compiling import layer_specs
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits, structure_edits
 from neurosim.project.editing.weight_transfer import carried
@@ -33,7 +33,7 @@ def resize_end(project: Project, is_input: bool, count: int) -> Project:
 def add_input(project: Project) -> Project:
     """It is 0 in every example, until the table is filled in."""
     data = project.data
-    return _with_columns(project, reshaping.with_column(data, _free_name(data, "x"), False))
+    return _with_columns(project, column_edits.with_column(data, _free_name(data, "x"), False))
 
 
 def add_output(project: Project) -> Project:
@@ -47,15 +47,15 @@ def add_output(project: Project) -> Project:
     ):
         project = edits.layer_setting(project, -1, activation="auto")
     data = project.data
-    return _with_columns(project, reshaping.with_column(data, _free_name(data, "y"), True))
+    return _with_columns(project, column_edits.with_column(data, _free_name(data, "y"), True))
 
 
 def remove_column(project: Project, name: str) -> Project:
-    return _with_columns(project, reshaping.without_column(project.data, name))
+    return _with_columns(project, column_edits.without_column(project.data, name))
 
 
 def rename_column(project: Project, old: str, new: str) -> Project:
-    return replace(project, data=reshaping.renamed(project.data, old, new))
+    return replace(project, data=column_edits.renamed(project.data, old, new))
 
 
 def autoencode(project: Project) -> Project:
@@ -63,11 +63,11 @@ def autoencode(project: Project) -> Project:
     if project.data.autoencode:
         return project
     project = edits.set_rule(project, "backprop")
-    data = reshaping.autoencoding(project.data)
+    data = column_edits.autoencoding(project.data)
     if len(project.network.layers) == 1:
         project = structure_edits.resize_layer(structure_edits.insert_layer(project, 0), 0, 2)
     output = target_coding.partner_of(data)
-    if project.network.output == "sigmoid" and reshaping.are_shares(data):
+    if project.network.output == "sigmoid" and column_edits.are_shares(data):
         output = "sigmoid"
     if output == "softmax":
         output = "auto"
@@ -88,7 +88,7 @@ def _free_name(data: Data, letter: str) -> str:
 
 def _with_columns(project: Project, data: Data) -> Project:
     """Each input and output that is still there keeps its weights."""
-    checks.check_data(data)
+    data.check()
     old, layers = CompiledProject(project), project.network.layers
     last = len(layers) - 1
     inputs = _places(old.encoder.names, examples_of(data).encoder.names)

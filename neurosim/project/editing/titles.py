@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.table import Data
+from neurosim.data.base import Data
 from neurosim.project.schema.document import Project
 from neurosim.project.target_coding import is_truth_table
 

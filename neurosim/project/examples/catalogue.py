@@ -10,9 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.base import Data
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.datasets.generators import generate, recipe_for
-from neurosim.data.table import Augmentation, Data, Numbers, Recipe, Rows
+from neurosim.data.options import Augmentation, Recipe
+from neurosim.data.rows import Numbers, Rows
+from neurosim.data.table.data import TableData
 from neurosim.data.targets import OutputName
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.settings import Conventions, Training
@@ -68,7 +71,7 @@ def _handout_and() -> Project:
 
 def _handout_line() -> Project:
     rows = Rows.of([[0, 2, 1], [1, 3, 1], [2, 2, 0], [3, 0, 0]])
-    return neuron(Data(("x1", "x2", "y"), rows, ("y",)), (0.1, -0.1, 0.1))
+    return neuron(TableData(("x1", "x2", "y"), rows, targets=("y",)), (0.1, -0.1, 0.1))
 
 
 def _by_hand() -> Project:
@@ -186,7 +189,7 @@ def exercise(inputs: int, widths: Sequence[int], outputs: int) -> Project:
         )
     targets = tuple(f"y{k + 1}" for k in range(outputs)) if outputs > 1 else ("y",)
     columns = (*(f"x{k + 1}" for k in range(inputs)), *targets)
-    data = Data(columns, Rows(np.zeros((1, len(columns)))), targets)
+    data = TableData(columns, Rows(np.zeros((1, len(columns)))), targets=targets)
     layers = (*(LayerConfig("sigmoid", units) for units in widths), LayerConfig("sigmoid"))
     network = NetworkConfig(layers, start="small")
     return Project(

@@ -8,9 +8,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data import text
+from neurosim.data.base import Data
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.datasets.generators import generate
-from neurosim.data.table import Cell, Data, Numbers, Recipe, Rows, Wording
+from neurosim.data.options import Recipe, Wording
+from neurosim.data.rows import Cell, Numbers, Rows
+from neurosim.data.sentences.data import SentenceData
+from neurosim.data.table.data import SequenceData
 from neurosim.engine.settings import Training
 from neurosim.language import tr
 from neurosim.project.presets.sequence_families import block
@@ -31,7 +35,12 @@ def six_reviews() -> Project:
         "good film; boring film; good, funny book; long, boring book; funny film; long film"
     ).split("; ")
     rows: list[list[Cell]] = [[review, 1 - k % 2] for k, review in enumerate(reviews)]
-    data = Data((tr("review"), "y"), Rows.of(rows), ("y",), words=Wording((tr("review"),)))
+    data = SentenceData(
+        columns=(tr("review"), "y"),
+        rows=Rows.of(rows),
+        targets=("y",),
+        words=Wording((tr("review"),)),
+    )
     network = NetworkConfig((LayerConfig("step"),), start="zeros")
     return Project(
         data, network, training=Training(rule="perceptron", rate=1), view=PlaybackSettings("medium")
@@ -40,7 +49,9 @@ def six_reviews() -> Project:
 
 def recurrence() -> Project:
     """One unit that keeps half of what it held."""
-    data = Data(("x1", "x2", "x3", "x4", "y"), Rows.of([[2, 0, 0, 1, 1.5]]), ("y",), sequence=4)
+    data = SequenceData(
+        ("x1", "x2", "x3", "x4", "y"), Rows.of([[2, 0, 0, 1, 1.5]]), targets=("y",), sequence=4
+    )
     layers = (
         LayerConfig("identity", weights=_numbers([2], [0.5]), biases=_numbers(0), kind="recurrent"),
         LayerConfig(kind="summary", take="last"),
@@ -55,7 +66,7 @@ def attention() -> Project:
     tokens = tr("the cat eats fish").split()
     columns = ("x1", "x2", "x3", "y1", "y2", "y3")
     rows = Rows.of([[*tokens[:-1], *tokens[1:]]])
-    data = Data(columns, rows, columns[3:], sequence=3, tokens=(*tokens,))
+    data = SequenceData(columns, rows, targets=columns[3:], sequence=3, tokens=(*tokens,))
     layers = (
         LayerConfig(kind="embedding", weights=_numbers([1, 0], [0, 1], [1, 1], [0, -1])),
         LayerConfig(

@@ -10,13 +10,14 @@ from typing import IO, TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from neurosim.data.table import Numbers, Rows
+from neurosim.data.rows import Numbers, Rows
 from neurosim.language import InputError, show_count, tr
 from neurosim.language.file_errors import cannot_open
 from neurosim.project.files.safe_writing import Path, check_writable, replacing
 from neurosim.project.files.validation_messages import complaint
 from neurosim.project.schema.arrays import Packer, Unpacker, size_of, written_out
 from neurosim.project.schema.document import FORMAT, Heading, Project
+from neurosim.project.schema.stored_data import after_decoding, for_encoding
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -48,7 +49,7 @@ def begins_a_project(start: bytes) -> bool:
 
 
 def load(path: Path) -> Project:
-    """Read a project. Whether its parts fit each other is for `Problem` to say."""
+    """Read a project. Whether its parts fit each other is for `CompiledProject` to say."""
     try:
         with open(path, "rb") as file:
             return read(file)
@@ -103,7 +104,7 @@ def _is_json(path: Path) -> bool:
 
 def _arrays(project: Project) -> list[Numbers | Rows]:
     found: list[Numbers | Rows] = []
-    msgspec.to_builtins(project, enc_hook=found.append)
+    msgspec.to_builtins(for_encoding(project), enc_hook=found.append)
     return found
 
 
@@ -117,7 +118,7 @@ def _whole(project: Project) -> bytes:
 
 
 def _encoded(project: Project, pack: Callable[[Any], object]) -> bytes:
-    plain = {"format": FORMAT} | msgspec.to_builtins(project, enc_hook=pack)
+    plain = {"format": FORMAT} | msgspec.to_builtins(for_encoding(project), enc_hook=pack)
     try:
         document = msgspec.json.encode(plain)
     except UnicodeEncodeError:
@@ -181,6 +182,7 @@ def decode(raw: bytes, archive: "ZipFile | None" = None) -> Project:
         raise InputError(tr("A project must be saved as UTF-8 text.")) from error
     except (RecursionError, ValueError, OverflowError) as error:
         raise InputError(tr("The project file is damaged or incomplete.")) from error
+    project = after_decoding(project)
     if format == FORMAT:
         return project
     from neurosim.project.migrations import migrated

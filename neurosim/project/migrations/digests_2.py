@@ -9,8 +9,8 @@ from hashlib import blake2b
 
 from msgspec.structs import replace
 
+from neurosim.data.options import Wording
 from neurosim.data.split import TEST
-from neurosim.data.table import Wording
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.layers import LayerSpec
 from neurosim.engine.layers.embedding import EmbeddingSpec

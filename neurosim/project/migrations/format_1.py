@@ -3,7 +3,8 @@
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.table import Data, Numbers
+from neurosim.data.base import Data
+from neurosim.data.rows import Numbers
 from neurosim.project.migrations.format_2 import copies_in_format_2
 from neurosim.project.migrations.splits import with_splits_kept
 from neurosim.project.schema.document import Project, SavedRun

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from neurosim.data.copies import originals, same_cells
-from neurosim.data.table import Data
+from neurosim.data.base import Data
+from neurosim.data.copies import first_with_same_cells, first_with_same_inputs
+from neurosim.data.pictures.data import PictureData
+from neurosim.data.text.data import TextData
 from neurosim.engine.arithmetic import Array
 from neurosim.project.migrations.digests_2 import with_digests_marked
 from neurosim.project.migrations.photos_2 import first_alike
@@ -13,13 +15,17 @@ from neurosim.project.schema.document import Project
 
 def from_format_2(project: Project) -> Project:
     project = with_digests_marked(project)
-    return with_splits_kept(project, copies_in_format_2, originals, marked=True)
+    return with_splits_kept(project, copies_in_format_2, Data.originals, marked=True)
 
 
 def copies_in_format_2(data: Data) -> Array:
     """For each row, return the first row that format 2 took it for a copy of."""
     if data.recipe:
         return np.arange(len(data.rows))
-    if data.photos and data.image and data.fits_image():
+    if isinstance(data, PictureData) and data.photos:
         return first_alike(data)
-    return same_cells(data)
+    if isinstance(data, TextData):
+        return data.find_copies()
+    if data.sentences or data.sequence:
+        return first_with_same_cells(data.rows.values, data.places(data.inputs))
+    return first_with_same_inputs(data)

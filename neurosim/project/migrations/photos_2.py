@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neurosim.data.table import Data
+from neurosim.data.base import Data
 from neurosim.engine.arithmetic import Array
 
 # A copy differs from its original by less than this share of its own contrast.

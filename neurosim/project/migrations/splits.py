@@ -6,13 +6,13 @@ from functools import cache
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.base import Data
+from neurosim.data.rows import Numbers
 from neurosim.data.split import TRAINING, UNUSED, split
-from neurosim.data.table import Data, Numbers
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError
-from neurosim.project.compiling import checks
-from neurosim.project.schema.document import Project, SavedExperiment, SavedRun
-from neurosim.project.schema.lesson import Page
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.stored_data import with_each_replaced
 
 # For each row of a table, the first row that it counts as a copy of.
 CopyRule = Callable[[Data], Array]
@@ -31,7 +31,7 @@ def with_splits_kept(
         if data.sets is not None or data.split[TRAINING] >= 100 or data.is_in_order:
             return data
         try:
-            checks.check_data(data)
+            data.check()
         except InputError:
             # A table that does not fit together is refused later, when it is used.
             return data
@@ -41,24 +41,4 @@ def with_splits_kept(
         sets[sets == UNUSED] = TRAINING
         return replace(data, sets=Numbers(sets.astype(np.uint8)), sets_added=marked)
 
-    def run(saved: SavedRun) -> SavedRun:
-        return replace(saved, data=saved.data and kept(saved.data))
-
-    def experiment(saved: SavedExperiment) -> SavedExperiment:
-        return replace(saved, outcomes=tuple(replace(k, data=kept(k.data)) for k in saved.outcomes))
-
-    def page(saved: Page) -> Page:
-        if not (saved.scene and saved.scene.data):
-            return saved
-        return replace(saved, scene=replace(saved.scene, data=kept(saved.scene.data)))
-
-    lesson = project.lesson
-    return replace(
-        project,
-        data=kept(project.data),
-        run=project.run and run(project.run),
-        runs=tuple(run(saved) for saved in project.runs),
-        race=experiment(project.race),
-        tuning=experiment(project.tuning),
-        lesson=lesson and replace(lesson, pages=tuple(page(saved) for saved in lesson.pages)),
-    )
+    return with_each_replaced(project, Data, kept)

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.encoding import examples_of
+from neurosim.data.base import Data
+from neurosim.data.examples import examples_of
+from neurosim.data.options import Augmentation
 from neurosim.data.split import TRAINING
-from neurosim.data.table import Augmentation, Data
 from neurosim.data.targets import fit_targets
 from neurosim.engine.settings import Training
 from neurosim.language import InputError, tr
-from neurosim.project.compiling import checks
 from neurosim.project.presets import sequence_families
 from neurosim.project.presets.sequence_families import Model
 from neurosim.project.schema.document import Project
@@ -61,7 +61,7 @@ class _Table(NamedTuple):
 
 def project_for(data: Data, title: str = "", model: Model | None = None) -> Project:
     """Pictures get a convolutional network, unless they are too small, and text a transformer."""
-    checks.check_data(data)
+    data.check()
     if data.sequence and not model:
         model = "transformer" if data.text else "recurrent"
     data = sequence_families.as_read_by(data, model or "dense")

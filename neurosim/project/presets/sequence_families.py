@@ -5,13 +5,12 @@ from typing import Literal, NamedTuple, get_args
 
 from msgspec.structs import replace
 
+from neurosim.data.base import Data
 from neurosim.data.datasets.generators import GENERATORS
-from neurosim.data.encoding import examples_of
-from neurosim.data.preparation.sentences import words_of
+from neurosim.data.examples import examples_of
 from neurosim.data.split import TRAINING
-from neurosim.data.table import MOST_POSITIONS, Data
+from neurosim.data.text.data import TextData
 from neurosim.engine.settings import Training
-from neurosim.language import InputError, tr
 from neurosim.project.compiling.layer_specs import width
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import LayerConfig, NetworkConfig
@@ -62,41 +61,9 @@ def size_of(network: NetworkConfig) -> Size:
 
 def as_read_by(data: Data, model: Model) -> Data:
     """As a sequence, for a family that reads one; else as plain columns or counts of words."""
-    if has_target_at_each_position(data):
+    if data.has_target_at_each_position:
         return data
-    if model in ("dense", "convolution"):
-        return replace(data, sequence=None, tokens=None) if data.sequence else data
-    if data.sequence:
-        return data
-    columns = [*map(data.columns.index, data.inputs)]
-    if data.sentences and data.sentences == data.inputs:
-        sentences = data.rows.words[columns[0]]
-        sizes = sorted(len(words_of(text)) for text in sentences[:: len(sentences) // 500 + 1])
-        return replace(data, sequence=min(max(sizes[len(sizes) * 98 // 100], 2), 64))
-    if data.sentences:
-        raise InputError(
-            tr("A network that reads word by word takes no other input. Ignore the other columns.")
-        )
-    words = [data.rows.words[column] for column in columns]
-    is_plain = not (data.image or data.features or data.autoencode) and (
-        all(words) or not any(words)
-    )
-    if not is_plain or not 1 <= len(columns) <= MOST_POSITIONS:
-        raise InputError(
-            tr(
-                "This family reads a sequence: sentences, a series, a text, or up to {n} columns "
-                "of one kind.",
-                n=MOST_POSITIONS,
-            )
-        )
-    tokens = tuple(sorted({word for each in words for word in each}))
-    return replace(data, sequence=len(columns), tokens=tokens or None)
-
-
-def has_target_at_each_position(data: Data) -> bool:
-    return bool(
-        data.text or (data.sequence and data.sequence > 1 and not len(data.targets) % data.sequence)
-    )
+    return data.without_sequence() if model in ("dense", "convolution") else data.as_sequence()
 
 
 def block(first: int, units: int, heads: int, causal: bool) -> list[LayerConfig]:
@@ -136,7 +103,7 @@ def blocks_of(network: NetworkConfig) -> list[range]:
 
 def hidden_layers(data: Data, model: Model, size: Size) -> list[LayerConfig]:
     """All but the output layer."""
-    each_position, (units, *_) = has_target_at_each_position(data), size.widths
+    each_position, (units, *_) = data.has_target_at_each_position, size.widths
     layers = [LayerConfig(kind="embedding", units=units)] if data.has_tokens else []
     if model == "transformer":
         layers = [*(layers or [LayerConfig("identity", units)]), LayerConfig(kind="positions")]
@@ -162,7 +129,7 @@ def hidden_layers(data: Data, model: Model, size: Size) -> list[LayerConfig]:
 
 
 def usual_size(data: Data, model: Model) -> Size:
-    if not data.text:
+    if not isinstance(data, TextData):
         units = 16 if data.sentences or model == "transformer" or not data.series else 8
         return Size((units,))
     tokens = len(data.rows) * data.hop
@@ -187,7 +154,7 @@ def usual_training(data: Data, model: Model) -> Training:
         updates, most = 200, 20
     elif data.series:
         updates = 1000
-    elif data.text and not data.text.asks:
+    elif isinstance(data, TextData) and not data.text.asks:
         updates = 1800 if data.text.is_list else 4000
         # After so many epochs, a short text is being learned by heart.
         most = 8 if data.text.by == "words" else 10 if data.text.is_list else 12

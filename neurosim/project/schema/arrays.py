@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from neurosim.data.table import MOST_CELLS, Cell, Numbers, Rows, Words
+from neurosim.data.rows import MOST_CELLS, Cell, Numbers, Rows, Words
 from neurosim.engine.arithmetic import Array
 from neurosim.language import tr
 

@@ -4,11 +4,12 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from neurosim.data.table import Data, Numbers
+from neurosim.data.rows import Numbers
 from neurosim.engine.settings import Conventions, Record, Training
 from neurosim.project.schema.lesson import Lesson
 from neurosim.project.schema.markbook import Markbook, StudentWork
 from neurosim.project.schema.network import Count, Cutoff, NetworkConfig, Notation, PlaybackSettings
+from neurosim.project.schema.stored_data import StoredData
 
 FORMAT = 3
 # Inputs, or outputs, that can be made in the window.
@@ -44,7 +45,7 @@ class SavedRun(Record, frozen=True):
     verdict: Verdict | None = None
     name: str = ""
     # Absent when it is the project's.
-    data: Data | None = None
+    data: StoredData | None = None
     # It started from the weights of an earlier run, rather than from the project's.
     carried: bool = False
     # For each checkpoint, the state of the source of examples. Absent if it has none, as a table.
@@ -54,7 +55,7 @@ class SavedRun(Record, frozen=True):
 class ExperimentResult(Record, frozen=True):
     """A race or a tuning that has been run: what it was given, and what it found."""
 
-    data: Data
+    data: StoredData
     network: NetworkConfig
     training: Training
     conventions: Conventions
@@ -102,7 +103,7 @@ class ReportForm(Record, frozen=True):
 
 
 class Project(Record, frozen=True):
-    data: Data
+    data: StoredData
     network: NetworkConfig
     format: int = FORMAT
     title: str = ""

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from neurosim.data.table import Data
 from neurosim.engine.settings import Amount, Conventions, Record, Training
 from neurosim.project.schema.network import Count, Cutoff, NetworkConfig, Notation, PlaybackSettings
+from neurosim.project.schema.stored_data import StoredData
 
 MOST_PICTURE_BYTES = 1_500_000
 
@@ -23,7 +23,7 @@ class Scene(Record, frozen=True):
     """What a page starts from: a built-in example or data set, or parts that take its place."""
 
     example: str = ""
-    data: Data | None = None
+    data: StoredData | None = None
     network: NetworkConfig | None = None
     training: Training | None = None
     conventions: Conventions | None = None

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from neurosim.data.table import Numbers
+from neurosim.data.rows import Numbers
 from neurosim.data.targets import OutputName
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.initialisation import StartName

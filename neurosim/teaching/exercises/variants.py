@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.table import Rows
+from neurosim.data.rows import Rows
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.batches import TrainingSetup
 from neurosim.engine.example_sources import AugmentedSource, TableSource
@@ -258,7 +258,7 @@ def _made(compiled: CompiledProject, start: Array, order: Array) -> Project:
     rows = project.data.rows
     if len(order) < len(rows):
         return project
-    return edits.setting(project, "data", rows=Rows(rows.values[order], rows.words))
+    return replace(project, data=project.data.with_cells(Rows(rows.values[order], rows.words)))
 
 
 def _converges(run: Run, epochs: int) -> bool:

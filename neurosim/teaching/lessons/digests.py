@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.table import Numbers, Rows
+from neurosim.data.rows import Numbers, Rows
 from neurosim.project.schema.lesson import (
     AnswerTask,
     AnyTask,
@@ -16,6 +16,7 @@ from neurosim.project.schema.lesson import (
     Page,
     Scene,
 )
+from neurosim.project.schema.stored_data import for_encoding
 
 
 def without_key(lesson: Lesson) -> Lesson:
@@ -49,8 +50,8 @@ def digest(lesson: Lesson, is_old: bool = False) -> str:
 
     def as_handed_out(scene: Scene | None) -> Scene | None:
         if scene and scene.data and scene.data.sets_added:
-            return replace(scene, data=replace(scene.data, sets=None, sets_added=False))
-        return scene
+            scene = replace(scene, data=replace(scene.data, sets=None, sets_added=False))
+        return for_encoding(scene) if scene else None
 
     pages = [
         (as_handed_out(page.scene), [*map(unworded, page.tasks)])

@@ -6,8 +6,8 @@ from functools import cached_property
 from html import escape
 from typing import Any, Literal, NamedTuple, get_args
 
-from neurosim.data.encoding import pretty
-from neurosim.data.words import token_name
+from neurosim.data.columns import pretty
+from neurosim.data.tokens import token_name
 from neurosim.engine.layers import INPUTS
 from neurosim.engine.layers.attention import AttentionSpec
 from neurosim.engine.layers.spec import cell_in

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from neurosim.data.table import Words
+from neurosim.data.rows import Words
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation.predictions import Prediction, predict, unlearned
 from neurosim.lab.runs.snapshot import Snapshot

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
+from neurosim.data.base import Data
 from neurosim.data.importing import ColumnSummary, Kind, Role
-from neurosim.data.table import Data
 from neurosim.language import show_count, tr
 from neurosim.teaching.vocabulary import KIND_NAMES, ROLE_NAMES
 from neurosim.ui.state.data_kinds import kind_ui

@@ -5,7 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QWidget
 
-from neurosim.data.encoding import pretty
+from neurosim.data.columns import pretty
 from neurosim.language import tr
 from neurosim.ui.state.data_edits import change_data
 from neurosim.ui.state.session import Session

@@ -4,11 +4,10 @@ import contextlib
 from functools import partial
 
 import numpy as np
-from msgspec.structs import replace
 
-from neurosim.data.editing import cell_text, read_cell, ready_for
-from neurosim.data.encoding import class_name, pretty
-from neurosim.data.table import Rows, Words
+from neurosim.data.columns import class_name, pretty
+from neurosim.data.editing.cells import cell_text, read_cell, ready_for
+from neurosim.data.rows import Rows, Words
 from neurosim.lab.input_plane import varied_columns
 from neurosim.lab.runs.snapshot import Probe
 from neurosim.language import InputError, tr
@@ -68,7 +67,7 @@ class PredictView(View):
             self._build(columns)
         if snapshot.probe is not None and snapshot.probe is not self._filled:
             self._cells, self._words = snapshot.cells.astype(float), snapshot.trace.words
-        data = replace(data, rows=Rows(data.rows.values, self._words))
+        data = data.with_cells(Rows(data.rows.values, self._words))
         for column, field in self.fields.items():
             cell, fill = self._cells[column], examples.encoder.fill[column]
             field.setEnabled(session.allows("edit_inputs"))
@@ -101,7 +100,7 @@ class PredictView(View):
         words = [*self._words]
         if data.columns[column] in data.sentences:
             words[column] = ("",)
-        data = ready_for(replace(data, rows=Rows(data.rows.values, words)), column, text)
+        data = ready_for(data.with_cells(Rows(data.rows.values, words)), column, text)
         value, self._words = read_cell(data, column, text), data.rows.words
         self._put(column, value)
 

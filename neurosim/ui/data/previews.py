@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
+from neurosim.data.editing.roles import columns_of, with_columns
 from neurosim.data.importing import ImportChoices, Kind, Role, Source, interpret
-from neurosim.data.summary import columns_of, with_columns
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, tr, trn
 from neurosim.project.presets.defaults import project_for

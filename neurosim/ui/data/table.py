@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
-from neurosim.data import blocks
-from neurosim.data.editing import (
+from neurosim.data.editing import blocks
+from neurosim.data.editing.cells import (
     cell_text,
     read_cell,
     ready_for,

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QPushButton
 
-from neurosim.data.editing import with_cells
+from neurosim.data.editing.cells import with_cells
 from neurosim.language import show, show_list, tr
 from neurosim.project import target_coding
 from neurosim.project.editing import edits

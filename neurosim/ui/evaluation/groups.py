@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from neurosim.data.encoding import pretty
+from neurosim.data.columns import pretty
 from neurosim.data.targets import Target
 from neurosim.lab.evaluation.metrics import (
     ClassCounts,

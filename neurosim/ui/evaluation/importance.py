@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.encoding import pretty
+from neurosim.data.columns import pretty
 from neurosim.lab.evaluation.metrics import SHUFFLES, importances
 from neurosim.language import show, tr
 from neurosim.ui.state.session import Session

@@ -7,7 +7,7 @@ from weakref import WeakSet
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 
-from neurosim.data.table import Data
+from neurosim.data.base import Data
 from neurosim.lab.experiments.background_job import BackgroundJob, is_alike
 from neurosim.lab.experiments.race import Race
 from neurosim.lab.experiments.trials import SETTINGS, Trials, read_trials, value_text

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from neurosim.data.importing import Source, load, load_text
 from neurosim.data.importing.formats.loading import is_plain_text, load_plain
-from neurosim.data.prose import seems_prose
+from neurosim.data.text.prose import seems_prose
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, tr
 from neurosim.ui.data.previews import ImportDialog

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.table import Data
+from neurosim.data.base import Data
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, tr, trn
 from neurosim.project.editing import edits

@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QMenu
 
-from neurosim.data import blocks
 from neurosim.data.datasets.generators import to_draw_on
+from neurosim.data.editing import blocks
 from neurosim.language import tr
 from neurosim.project.schema.markbook import Markbook
 from neurosim.ui.shell.window_protocol import WindowProtocol

@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication, QWidget
 
+from neurosim.data.base import Data
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.datasets.generators import GENERATORS, generate, recipe_for
-from neurosim.data.table import Data
 from neurosim.data.targets import kind_of
 from neurosim.lab.input_plane import has_plane
 from neurosim.lab.runs.open_project import OpenProject
@@ -36,7 +36,7 @@ def change_data(
         and old.sentences
     ):
         # Other columns need another kind of network.
-        start_on(session, replace(data, sequence=None), session.project.title)
+        start_on(session, data.without_sequence(), session.project.title)
         return
     same = _kinds(session.project.data) == _kinds(data) or edits.can_give(session.project, data)
 

@@ -10,9 +10,9 @@ from functools import cache
 
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.encoding import EncodedExamples
+from neurosim.data.base import Data
+from neurosim.data.examples import EncodedExamples
 from neurosim.data.importing import ColumnSummary
-from neurosim.data.table import Data
 from neurosim.engine.arithmetic import Array
 from neurosim.language import tr_noop
 from neurosim.project.compiling.compiled_project import CompiledProject

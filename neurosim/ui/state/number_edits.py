@@ -7,8 +7,9 @@ import numpy as np
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication, QMenu
 
-from neurosim.data.editing import cell_text, read_cell, ready_for, with_cells, with_words
-from neurosim.data.table import Data, Rows, Words
+from neurosim.data.base import Data
+from neurosim.data.editing.cells import cell_text, read_cell, ready_for, with_cells, with_words
+from neurosim.data.rows import Rows, Words
 from neurosim.data.targets import Target
 from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.language import InputError, read_number, show_full, tr
@@ -134,7 +135,7 @@ def _column(session: Session, q: Quantity) -> int | None:
 def _data_on_screen(session: Session) -> Data:
     """With the words that the example's cells stand for."""
     data, typed = session.project.data, session.snapshot.trace.typed
-    return replace(data, rows=Rows(data.rows.values, typed.words)) if typed else data
+    return data.with_cells(Rows(data.rows.values, typed.words)) if typed else data
 
 
 def _set_input(session: Session, column: int, value: float, words: Words) -> None:
@@ -168,7 +169,7 @@ def _set_target(session: Session, q: Quantity, text: str) -> None:
     data, target = session.project.data, session.snapshot.compiled.target_of(q.unit)
     if target.words and data.rows.words[column]:
         # Any of the classes will do, even one that this column has not held so far.
-        data = replace(data, rows=with_words(data.rows, column, target.words))
+        data = data.with_cells(with_words(data.rows, column, target.words))
     cell = None
     if target.is_category and not data.sequence:
         cell = _class_code(target, session.snapshot.architecture.head(q.unit).place(q.unit), text)

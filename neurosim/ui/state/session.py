@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, Signal
 
-from neurosim.data.table import Rows
+from neurosim.data.rows import Rows
 from neurosim.engine.layers import UnitAddress
 from neurosim.lab.input_plane import Plane, has_plane
 from neurosim.lab.runs.open_project import OpenProject, are_too_large

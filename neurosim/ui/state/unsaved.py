@@ -10,7 +10,8 @@ from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
-from neurosim.data.table import Data, Rows
+from neurosim.data.base import Data
+from neurosim.data.rows import Rows
 from neurosim.engine.arithmetic import floats
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.run import Run

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtGui import QColor
 
-from neurosim.data.blocks import PastedBlock
+from neurosim.data.editing.blocks import PastedBlock
 from neurosim.engine.arithmetic import Array
 from neurosim.language import show
 

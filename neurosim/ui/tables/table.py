@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neurosim.data.blocks import PastedBlock
+from neurosim.data.editing.blocks import PastedBlock
 from neurosim.language import tr
 from neurosim.ui.tables.clipboard import MOST_COPIED, copy_table
 from neurosim.ui.tables.model import Index, TableModel

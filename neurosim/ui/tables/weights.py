@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from neurosim.data.blocks import PastedBlock
+from neurosim.data.editing.blocks import PastedBlock
 from neurosim.engine.arithmetic import floats
 from neurosim.engine.layers import INPUTS
 from neurosim.lab.runs.stages import Position

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
-from neurosim.data.pictures import shaped
+from neurosim.data.pictures.layouts import shaped
 from neurosim.engine.arithmetic import Array
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.ui.widgets import theme

@@ -12,10 +12,10 @@ from neurosim.data.choices import ImportChoices, Kind, Role
 from neurosim.data.importing.columns.import_questions import ImportQuestions, Odd
 from neurosim.data.importing.layout.table_region import TableRegion
 from neurosim.data.new_cells import Missing
+from neurosim.data.options import ReadAs
 from neurosim.data.preparation import notations
 from neurosim.data.preparation.cells import DATE, MISSING, is_number
 from neurosim.data.preparation.spelling import fold, tidy
-from neurosim.data.table import ReadAs
 from neurosim.language import InputError, show, tr
 from neurosim.language.user_text import few, short
 

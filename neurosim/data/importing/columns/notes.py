@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from neurosim.data.base import Data
 from neurosim.data.choices import ImportChoices
-from neurosim.data.copies import renamed_targets
 from neurosim.data.importing.columns.column_reader import ColumnSummary
-from neurosim.data.table import Data
+from neurosim.data.importing.columns.renamed_targets import renamed_targets
 from neurosim.language import tr, trn
 from neurosim.language.user_text import few
 

@@ -10,7 +10,7 @@ from neurosim.data.choices import Role
 from neurosim.data.importing.columns.column_reader import Floats
 from neurosim.data.importing.formats.cell_grid import no_table
 from neurosim.data.preparation.spelling import fold
-from neurosim.data.table import is_binary
+from neurosim.data.rows import is_binary
 
 # Whole numbers up to this many, each of which recurs, are class codes.
 MOST_CODES = 12

@@ -13,8 +13,8 @@ from neurosim.data.importing.columns.column_reader import (
     Values,
 )
 from neurosim.data.importing.formats.cell_grid import Progress
-from neurosim.data.table import whole
-from neurosim.data.words import are_sentences, mean_words
+from neurosim.data.rows import whole
+from neurosim.data.sentences.detecting import are_sentences, mean_words
 
 # A form offers at most so many answers. More different sentences than this are free text.
 _MOST_OFFERED = 12

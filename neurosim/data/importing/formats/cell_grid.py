@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from neurosim.data.choices import Kind, Role
 from neurosim.data.preparation.cells import MISSING_NUMBER, Raw, parse_number
 from neurosim.data.preparation.spelling import tidy
-from neurosim.data.table import MOST_CELLS, MOST_COLUMNS, MOST_ROWS
+from neurosim.data.rows import MOST_CELLS, MOST_COLUMNS, MOST_ROWS
 from neurosim.language import InputError, show_count, tr
 
 Progress = Callable[[float], None]

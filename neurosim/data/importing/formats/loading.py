@@ -9,8 +9,8 @@ from neurosim.data.choices import Ambiguous, ImportAnswer, ImportChoices, Import
 from neurosim.data.importing.formats.cell_grid import CellGrid, Progress, no_table
 from neurosim.data.importing.formats.declared_columns import is_arff, read_arff
 from neurosim.data.importing.formats.delimited import read_delimited
-from neurosim.data.prose import seems_prose
-from neurosim.data.text import MOST_LETTERS, too_long
+from neurosim.data.text.data import MOST_LETTERS, too_long
+from neurosim.data.text.prose import seems_prose
 from neurosim.language import InputError, tr
 from neurosim.language.file_errors import cannot_open
 from neurosim.language.user_text import few, text_of

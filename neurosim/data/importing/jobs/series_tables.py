@@ -5,14 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
+from neurosim.data.base import Data
 from neurosim.data.importing.columns.date_columns import Dated
 from neurosim.data.importing.columns.survey import Survey
 from neurosim.data.importing.jobs.time_jobs import TimeJob
 from neurosim.data.preparation.date_parts import SECOND
 from neurosim.data.preparation.dates import NO_TIME, written_times
 from neurosim.data.preparation.series import mean_by_time
-from neurosim.data.series import series_of
-from neurosim.data.table import Data, Rows, whole
+from neurosim.data.rows import Rows, whole
+from neurosim.data.series.data import series_of
 from neurosim.engine.arithmetic import Array
 from neurosim.language import show_count, tr, trn
 from neurosim.language.user_text import few

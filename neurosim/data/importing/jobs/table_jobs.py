@@ -8,7 +8,7 @@ from neurosim.data.choices import Ambiguous, ImportAnswer, ImportQuestion, Role
 from neurosim.data.importing.columns import roles
 from neurosim.data.importing.columns.column_reader import ColumnSummary
 from neurosim.data.importing.columns.survey import Survey
-from neurosim.data.words import mean_words
+from neurosim.data.sentences.detecting import mean_words
 from neurosim.language import InputError, tr
 
 # With no other input, cells of more words than this are read as words, even if they are names.

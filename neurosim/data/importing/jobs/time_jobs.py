@@ -13,7 +13,7 @@ from neurosim.data.importing.columns.survey import Survey
 from neurosim.data.preparation.date_parts import DAY, SECOND
 from neurosim.data.preparation.dates import NO_TIME
 from neurosim.data.preparation.spelling import fold
-from neurosim.data.series import usual_past
+from neurosim.data.series.data import usual_past
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr
 

@@ -22,7 +22,7 @@ from neurosim.data.importing.layout.header import (
 )
 from neurosim.data.importing.layout.total_rows import summary_rows
 from neurosim.data.preparation.spelling import fold, tidy
-from neurosim.data.words import are_sentences
+from neurosim.data.sentences.detecting import are_sentences
 from neurosim.language import InputError, tr, trn
 from neurosim.language.user_text import few, short
 

@@ -5,8 +5,8 @@ Only the training and validation rows go in, and only the columns that the netwo
 
 from collections.abc import Iterator, Sequence
 
+from neurosim.data.rows import whole
 from neurosim.data.split import VALIDATION
-from neurosim.data.table import whole
 from neurosim.data.targets import Target
 from neurosim.export.code.literals import array_literal, list_literal
 from neurosim.export.code.script_inputs import preparation_lines

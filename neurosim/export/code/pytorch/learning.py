@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from neurosim.data.table import Augmentation
+from neurosim.data.options import Augmentation
 from neurosim.engine.architecture import OutputHead
 from neurosim.engine.optimizers import epsilon_of
 from neurosim.export.code.pytorch.data import is_indexed

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
+from neurosim.data.base import Data
 from neurosim.data.photos.listing import holds_photos, is_photo, is_zip, listed
 from neurosim.data.photos.sorting import sortings_of
-from neurosim.data.table import Data
 from neurosim.language import tr
 from neurosim.language.user_text import few
 from neurosim.ui.state.data_kinds import FileImporter

@@ -1,8 +1,8 @@
 """What the window offers for pictures."""
 
-from neurosim.data.encoding import EncodedExamples
-from neurosim.data.pictures import pictures_of, shaped
-from neurosim.data.table import Data
+from neurosim.data.base import Data
+from neurosim.data.examples import EncodedExamples
+from neurosim.data.pictures.layouts import pictures_of, shaped
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.inspection.reconstruction import as_pictures
 from neurosim.language import tr_noop

@@ -7,9 +7,10 @@ from PySide6.QtCore import QPointF, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QSizePolicy, QWidget
 
-from neurosim.data.editing import with_class, with_more_rows
+from neurosim.data.editing.cells import with_class, with_more_rows
 from neurosim.data.photos.rows import photo_cells
-from neurosim.data.pictures import Hand, as_pixels, cells_of, moved, shaped
+from neurosim.data.pictures.drawing import Hand
+from neurosim.data.pictures.layouts import as_pixels, cells_of, moved, shaped
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
 from neurosim.ui.data.answers import AnswerBars

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from neurosim.data.photos.album import Album, Photo
 from neurosim.data.photos.rows import aspect_of, photo_cells
-from neurosim.data.pictures import shaped
+from neurosim.data.pictures.layouts import shaped
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation.predictions import photo_rows
 from neurosim.language import InputError, show, tr, trn

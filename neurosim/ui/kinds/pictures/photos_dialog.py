@@ -7,12 +7,12 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from neurosim.data.editing import class_title
+from neurosim.data.base import Data
+from neurosim.data.editing.cells import class_title
 from neurosim.data.photos import rows
 from neurosim.data.photos.album import Album, Classes, known
 from neurosim.data.photos.listing import check_count, holds_photos, is_photo, title_of
 from neurosim.data.photos.sorting import Sorting, shared_folder
-from neurosim.data.table import Data
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, read_whole, show_count, tr, trn
 from neurosim.language.user_text import few

@@ -5,8 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.editing import class_title
-from neurosim.data.pictures import Hand, symbol_data
+from neurosim.data.editing.cells import class_title
+from neurosim.data.pictures.data import symbol_data
+from neurosim.data.pictures.drawing import Hand
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
 from neurosim.ui.data.previews import DataDialog

@@ -1,6 +1,6 @@
 """What the window offers for sentences, whose words are counted or read one by one."""
 
-from neurosim.data.table import Data
+from neurosim.data.base import Data
 from neurosim.language import tr_noop
 from neurosim.ui.state.data_kinds import DataKindUi
 from neurosim.ui.state.panes import IMPORTANCE, PREDICT, RECONSTRUCTIONS, Pane

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtWidgets import QSizePolicy
 
 from neurosim.data import series
+from neurosim.data.base import Data
 from neurosim.data.preparation.date_parts import SECOND
 from neurosim.data.preparation.series import carried_forward
 from neurosim.data.preparation.timeline import Timeline
 from neurosim.data.split import TEST, TRAINING, VALIDATION
-from neurosim.data.table import Data
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation import forecasts
 from neurosim.lab.input_plane import padded

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from neurosim.data.base import Data
+from neurosim.data.editing.roles import columns_of
 from neurosim.data.importing import ColumnSummary
-from neurosim.data.summary import columns_of
-from neurosim.data.table import Data
 from neurosim.language import tr_noop
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.ui.state.data_kinds import DataKindUi

@@ -1,6 +1,6 @@
 """What the window offers for a table, whose columns may also be the positions of a sequence."""
 
-from neurosim.data.table import Data
+from neurosim.data.base import Data
 from neurosim.ui.state.data_kinds import DataKindUi
 from neurosim.ui.state.panes import IMPORTANCE, PREDICT, RECONSTRUCTIONS, WRITE, Pane
 

@@ -1,7 +1,7 @@
 """What the window offers for a plain text, whose next token the network learns to predict."""
 
-from neurosim.data.table import Data
-from neurosim.data.words import token_name
+from neurosim.data.base import Data
+from neurosim.data.tokens import token_name
 from neurosim.language import tr_noop
 from neurosim.ui.state.data_kinds import DataKindUi
 from neurosim.ui.state.panes import WRITE

@@ -11,8 +11,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from neurosim.data import text as texts
-from neurosim.data.prose import main_text
-from neurosim.data.words import token_name
+from neurosim.data.text.prose import main_text
+from neurosim.data.tokens import token_name
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import show_count, tr
 from neurosim.project.presets.defaults import project_for

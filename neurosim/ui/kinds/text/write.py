@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
-from neurosim.data.words import token_name
+from neurosim.data.tokens import token_name
 from neurosim.lab.inspection import text_samples
 from neurosim.lab.inspection.text_generation import USUAL_TEMPERATURE, TextGenerator, can_write
 from neurosim.language import InputError, show, tr

@@ -9,8 +9,8 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from neurosim.data.editing import with_cells, with_class, with_more_rows, without_rows
-from neurosim.data.table import Data
+from neurosim.data.base import Data
+from neurosim.data.editing.cells import with_cells, with_class, with_more_rows, without_rows
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.seeded_random import RandomStream, SeededRandom
 from neurosim.lab.input_plane import rounded, varied_columns

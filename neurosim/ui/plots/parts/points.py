@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QBrush, QColor
 from PySide6.QtWidgets import QBoxLayout, QGraphicsItem, QWidget
 
-from neurosim.data.encoding import class_name
+from neurosim.data.columns import class_name
 from neurosim.data.split import TEST, VALIDATION
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import true_classes

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
-from neurosim.data.encoding import class_name, pretty
+from neurosim.data.columns import class_name, pretty
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.input_plane import rounded, varied_columns
 from neurosim.language import show, tr

@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QBoxLayout
 
-from neurosim.data.encoding import class_name
+from neurosim.data.columns import class_name
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.input_plane import padded

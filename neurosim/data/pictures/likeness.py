@@ -6,12 +6,12 @@ cropped, or made lighter or darker, and has the same detail once it is laid over
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data import alignment
-from neurosim.data.table import Data, Rows
+from neurosim.data.pictures import alignment
+from neurosim.data.pictures.pixels import PictureSet
+from neurosim.data.rows import Rows
 from neurosim.engine.arithmetic import Array
 
 # A copy differs from its original by less than this share of its own contrast.
@@ -38,38 +38,32 @@ _ROWS_AT_ONCE = 256
 Link = tuple[int, int]
 
 
-class _Photos(NamedTuple):
-    rows: Rows
-    # The columns of the pixels, and their channels, height and width.
-    columns: tuple[int, ...]
-    shape: tuple[int, ...]
-
-    def stretches(self) -> list[Array]:
-        """Return all the rows' numbers, in pieces that take little memory."""
-        count = len(self.rows)
-        return np.array_split(np.arange(count), -(-count // _ROWS_AT_ONCE))
-
-    def maps(self, rows: Array) -> Array:
-        """Return these rows' pictures, with the shape (rows, channels, height, width)."""
-        pixels = np.nan_to_num(self.rows.values[rows].take(self.columns, axis=1), copy=False)
-        return np.asarray(pixels.reshape(len(rows), *self.shape))
-
-
-def first_alike(data: Data) -> Array:
+def first_alike(photos: PictureSet) -> Array:
     """For each row, return the first row that is a version of the same photo: perhaps itself."""
-    places = {name: index for index, name in enumerate(data.columns)}
-    columns = tuple(places[name] for name in data.inputs)
-    return _first_alike(_Photos(data.rows, columns, tuple(data.maps or ()))).copy()
+    return _first_alike(photos).copy()
+
+
+def _chunks(photos: PictureSet) -> list[Array]:
+    """Return all the rows' numbers, in pieces that take little memory."""
+    count = len(photos.pixels)
+    return np.array_split(np.arange(count), -(-count // _ROWS_AT_ONCE))
+
+
+def _maps(photos: PictureSet, rows: Array) -> Array:
+    """Return these rows' pictures as floats, with the shape (rows, channels, height, width)."""
+    pixels = photos.pixels[rows].astype(photos.labels.values.dtype, copy=False)
+    return np.asarray(np.nan_to_num(pixels, copy=False))
 
 
 # A new seed or new shares split the same photos again.
 @lru_cache(maxsize=1)
-def _first_alike(photos: _Photos) -> Array:
-    count = len(photos.rows)
-    copies, twins = [*_copies(photos)], [*_twins(photos)]
+def _first_alike(photos: PictureSet) -> Array:
+    count = len(photos.pixels)
+    copies = list(_copies(photos))
+    twins = list(_twins(photos))
     # Plain drawings, such as circles on white, are all crops of each other. Where a group grows
     # too large to be one photo's, its pictures are only alike, and just the copies stay together.
-    is_crowded = _is_crowded(photos.rows, _firsts(count, copies + twins))
+    is_crowded = _is_crowded(photos.labels, _firsts(count, copies + twins))
     return _firsts(count, copies + [link for link in twins if not is_crowded[link[0]]])
 
 
@@ -89,31 +83,32 @@ def _firsts(count: int, links: list[Link]) -> Array:
     return np.array([first_of(row) for row in range(count)])
 
 
-def _is_crowded(rows: Rows, firsts: Array) -> Array:
+def _is_crowded(labels: Rows, firsts: Array) -> Array:
     """Say for each row whether its group holds too much of some class to be one photo's twins."""
-    # Whatever the targets are now, the classes are the last column.
-    labels = rows.values[:, -1] if rows.words[-1] else np.zeros(len(firsts))
+    # Whatever the targets are now, the classes are the last label.
+    has_classes = bool(labels.words and labels.words[-1])
+    classes = labels.values[:, -1] if has_classes else np.zeros(len(firsts))
     is_crowded = np.zeros(len(firsts), bool)
-    for label in np.unique(labels):
-        members = firsts[labels == label]
+    for label in np.unique(classes):
+        members = firsts[classes == label]
         most = np.clip(len(members) / 3, _FEW_TWINS, _MOST_TWINS)
         is_crowded |= np.bincount(members, minlength=len(firsts)) > most
     return np.asarray(is_crowded[firsts])
 
 
-def _copies(photos: _Photos) -> Iterator[Link]:
+def _copies(photos: PictureSet) -> Iterator[Link]:
     """Link each row to the nearest earlier one, if it is a copy of it."""
-    stretches = photos.stretches()
-    sketches = np.concatenate([_block_sums(photos.maps(rows)) for rows in stretches])
+    chunks = _chunks(photos)
+    sketches = np.concatenate([_block_sums(_maps(photos, rows)) for rows in chunks])
     sketches -= sketches.mean(axis=0)
     halves = (sketches**2).sum(axis=1) / 2
-    for rows in stretches:
+    for rows in chunks:
         # Half the squared distance to each earlier row, less a part that is the same for them all.
         stop = rows[-1] + 1
         distances = halves[:stop] - sketches[rows] @ sketches[:stop].T
         distances[np.arange(stop) >= rows[:, None]] = np.inf
         nearest = distances.argmin(axis=1)
-        is_copy = _are_copies(photos.maps(rows), photos.maps(nearest))
+        is_copy = _are_copies(_maps(photos, rows), _maps(photos, nearest))
         yield from zip(rows[is_copy].tolist(), nearest[is_copy].tolist(), strict=True)
 
 
@@ -130,14 +125,14 @@ def _are_copies(ones: Array, others: Array) -> Array:
     return np.asarray(difference <= _CLOSE * contrast + _ROUNDING)
 
 
-def _twins(photos: _Photos) -> Iterator[Link]:
+def _twins(photos: PictureSet) -> Iterator[Link]:
     """Link each row to the earlier ones that it is a twin of."""
-    stretches = photos.stretches()
-    greys = np.concatenate([_grey(photos.maps(rows)) for rows in stretches])
+    chunks = _chunks(photos)
+    greys = np.concatenate([_grey(_maps(photos, rows)) for rows in chunks])
     sketches = alignment.standardised(alignment.middles(greys, _SKETCH_SIDE))
     # From here on, each row has two places: its own, and then its mirror image's.
     sketches = np.stack([sketches, sketches[:, :, ::-1]], axis=1).reshape(2 * len(greys), -1)
-    for rows in stretches:
+    for rows in chunks:
         later, places, framing = _candidates(greys, sketches, rows)
         earlier, is_mirrored = places // 2, places % 2 == 1
         originals = greys[earlier]

@@ -1,9 +1,12 @@
 """Counts of words, held as the words that occur: memory follows those, and not the vocabulary."""
 
+from array import array
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from neurosim.data.preparation.sentences import Vocabulary
 from neurosim.engine.arithmetic import Array
 
 # More rows than make so many numbers are written out only when they are used.
@@ -63,3 +66,13 @@ class Counted:
         out[:, :first], out[:, -1] = self._plain[rows], 1
         self._counts.add_to(out[:, first:], rows)
         return out
+
+
+def sparse_counts(vocabulary: Vocabulary, examples: Sequence[Sequence[str]]) -> Counts:
+    """Count the words of many examples, in memory that does not grow with the vocabulary."""
+    places = array("i")
+    starts = [0]
+    for sentences in examples:
+        places.extend(vocabulary.known_places(sentences))
+        starts.append(len(places))
+    return Counts(np.array(places, np.int32), np.array(starts))

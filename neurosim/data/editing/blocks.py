@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.editing import with_rows
-from neurosim.data.reshaping import renamed
+from neurosim.data.base import Data
+from neurosim.data.editing.cells import with_rows
+from neurosim.data.editing.columns import renamed
 from neurosim.data.split import TRAINING, split
-from neurosim.data.table import Data
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, read_number
 
@@ -53,7 +53,7 @@ def read_block(text: str) -> PastedBlock | None:
 
 def is_typed(data: Data) -> bool:
     """A small table of numbers that came from no file, generator or data set."""
-    is_own = not (data.recipe or data.source or data.read_as or data.image or data.scale)
+    is_own = not (data.recipe or data.source or data.read_as or data.maps or data.scale)
     return is_own and not (data.categories or any(data.rows.words) or len(data.rows) > MOST_ROWS)
 
 

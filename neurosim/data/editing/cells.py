@@ -6,20 +6,19 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data import series
-from neurosim.data.copies import originals
-from neurosim.data.encoding import class_name
+from neurosim.data.base import Data
+from neurosim.data.columns import class_name
 from neurosim.data.new_cells import as_typed, read_typed
 from neurosim.data.preparation.spelling import place_of, tidy
+from neurosim.data.rows import Numbers, Rows
 from neurosim.data.split import TRAINING, UNUSED, split
-from neurosim.data.table import Data, Numbers, Rows
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, read_number, tr
 from neurosim.language.user_text import few
 
 
 def read_cell(data: Data, column: int, text: str) -> float:
-    """What a typed cell holds, read as the table's file was: a number, a word's code or nothing."""
+    """Read a typed cell as the table's file was read. Return a number, a word's code or NaN."""
     words, word = data.rows.words[column], tidy(text)
     if not word:
         return np.nan
@@ -31,7 +30,7 @@ def read_cell(data: Data, column: int, text: str) -> float:
 
 
 def cell_text(data: Data, column: int, cell: float) -> str:
-    """What an editor starts with, and `read_cell` reads back."""
+    """Return the text that an editor of this cell starts with, which `read_cell` reads back."""
     if np.isnan(cell):
         return ""
     if data.rows.words[column] or not data.read_as:
@@ -42,32 +41,29 @@ def cell_text(data: Data, column: int, cell: float) -> str:
 
 
 def with_words(rows: Rows, column: int, more: Sequence[str]) -> Rows:
-    """Ready for cells of this column that hold other sentences or tokens."""
+    """Return the same cells, with more words that this column may hold."""
     words = [*rows.words]
     words[column] = (*dict.fromkeys((*words[column], *more)),)
     return Rows(rows.values, words)
 
 
 def ready_for(data: Data, column: int, text: str) -> Data:
-    """The table, with room for a typed cell that is a new sentence, or any of its tokens."""
-    name = data.columns[column]
-    if name in data.sentences and tidy(text):
-        return replace(data, rows=with_words(data.rows, column, [tidy(text)]))
-    if data.tokens and data.rows.words[column] and name in data.inputs:
-        return replace(data, rows=with_words(data.rows, column, [*map(str, data.tokens)]))
-    return data
+    """Return the data ready for a typed cell that is a new sentence, or any of its tokens."""
+    words = data.new_words(column, text)
+    return data.with_cells(with_words(data.rows, column, words)) if words else data
 
 
 def with_cells(data: Data, row: int, cells: dict[int, float]) -> Data:
-    values = data.rows.values.astype(_holding(data, np.array([*cells.values()])))
+    """Return the data with these values, by column, written into one row."""
+    values = data.rows.values.astype(_dtype_for(data, np.array([*cells.values()])))
     values[row, list(cells)] = list(cells.values())
     return with_rows(data, values, split(data), [row])
 
 
 def with_more_rows(data: Data, cells: Array) -> Data:
-    """New rows are for training, unless they are copies of rows that are not."""
+    """Append rows. They are for training, unless they are copies of rows that are not."""
     sets = np.concatenate([split(data), np.full(len(cells), TRAINING)])
-    values = np.vstack([data.rows.values, cells], dtype=_holding(data, cells))
+    values = np.vstack([data.rows.values, cells], dtype=_dtype_for(data, cells))
     return with_rows(data, values, sets, range(len(data.rows), len(values)))
 
 
@@ -84,7 +80,7 @@ def class_title(typed: str) -> str:
 
 
 def with_class(data: Data, column: int, name: str) -> tuple[Data, float]:
-    """The data, ready for rows of this class, which may be new; and the class's code."""
+    """Return the data ready for rows of this class, which may be new, and the class's code."""
     words, name = data.rows.words[column], class_title(name)
     if not words:
         categories = dict.fromkeys((*data.categories, data.columns[column]))
@@ -93,11 +89,11 @@ def with_class(data: Data, column: int, name: str) -> tuple[Data, float]:
         return data, read_cell(data, column, name)
     every = list(data.rows.words)
     every[column] = (*words, name)
-    return replace(data, rows=Rows(data.rows.values, every)), len(words)
+    return data.with_cells(Rows(data.rows.values, every)), len(words)
 
 
-def _holding(data: Data, cells: Array) -> np.dtype[Any]:
-    """A table of pixels stays in single precision for as long as that loses nothing."""
+def _dtype_for(data: Data, cells: Array) -> np.dtype[Any]:
+    """Return the table's own dtype if it holds these cells exactly, and otherwise float64."""
     dtype = data.rows.values.dtype
     with np.errstate(over="ignore"):
         exact = np.array_equal(cells.astype(dtype), cells, equal_nan=True)
@@ -105,10 +101,10 @@ def _holding(data: Data, cells: Array) -> np.dtype[Any]:
 
 
 def with_copies_together(data: Data, moving: Sequence[int] | None = None) -> Data:
-    """If its sets are fixed: with these rows, or else all, in the set of the rows they copy."""
+    """If the sets are fixed, move these rows, or else all, into the set of the rows they copy."""
     if data.sets is None:
         return data
-    firsts, sets = originals(data), data.sets.array
+    firsts, sets = data.originals(), data.sets.array
     may_move = np.full(len(sets), moving is None)
     may_move[list(moving or ())] = True
     # Each group follows its first row that stays, or else its first.
@@ -119,11 +115,13 @@ def with_copies_together(data: Data, moving: Sequence[int] | None = None) -> Dat
 
 
 def with_rows(data: Data, values: Array, sets: Array, changed: Sequence[int] = ()) -> Data:
+    """Return the data with other cells, and with each row fixed in the set that `sets` gives it."""
     rows = Rows(values, data.rows.words)
     if rows == data.rows:
         return data
-    if data.series:
-        return series.edited(data, rows)
+    rebuilt = data.rebuilt_from(rows)
+    if rebuilt is not None:
+        return rebuilt
     sets = np.where(sets == UNUSED, TRAINING, sets)
     pinned = Numbers(sets.astype(np.uint8)) if data.split[TRAINING] < 100 or sets.any() else None
-    return with_copies_together(replace(data, rows=rows, sets=pinned, recipe=None), changed)
+    return with_copies_together(replace(data.with_cells(rows), sets=pinned, recipe=None), changed)

@@ -1,0 +1,193 @@
+"""The questions that every kind of data answers. A kind overrides the answers that differ."""
+
+from typing import ClassVar, Literal, Self, TypeVar
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.checks import check_columns
+from neurosim.data.columns import NamedColumns
+from neurosim.data.encoder import Encoder
+from neurosim.data.new_cells import describe_column
+from neurosim.data.options import MOST_POSITIONS, Augmentation
+from neurosim.data.preparation.columns import InputColumn
+from neurosim.data.rows import Rows
+from neurosim.engine.arithmetic import Array
+from neurosim.language import InputError, tr
+
+DataKind = Literal["table", "pictures", "sentences", "series", "text"]
+Recast = TypeVar("Recast")
+
+
+class Data(NamedColumns, frozen=True, kw_only=True):
+    """A project's examples, and how a network is to use them. Only its subclasses are made."""
+
+    # The name under which users know the kind, and under which higher layers look it up.
+    kind: ClassVar[DataKind]
+    # Each input is a quantity or a category of its own, which could be an axis of a plot.
+    has_separate_inputs: ClassVar[bool] = False
+    # The inputs are plain columns, which a network can be asked to give back.
+    can_autoencode: ClassVar[bool] = False
+
+    def check(self) -> None:
+        """Raise BadKey if the fields do not fit each other."""
+        check_columns(self)
+
+    def recast(self, target_class: type[Recast], **fields: object) -> Recast:
+        """Return an instance of another class, with these fields and those that all kinds share."""
+        shared = {name: getattr(self, name) for name in Data.__struct_fields__}
+        return target_class(**(shared | fields))
+
+    # Splitting into sets
+
+    @property
+    def is_in_order(self) -> bool:
+        """Whether later rows follow from earlier ones, so that it is the end that is held out."""
+        return self.by_time
+
+    def has_target(self) -> Array:
+        """Return for each row whether there is something to learn from it."""
+        if self.autoencode:
+            # The targets are the inputs, in which a gap is filled.
+            return np.ones(len(self.rows), bool)
+        is_missing = np.isnan(self.rows.values[:, self.places(self.targets)])
+        # A sequence may leave some of its positions unscored.
+        is_lacking = is_missing.all(axis=1) if self.sequence else is_missing.any(axis=1)
+        return np.asarray(~is_lacking)
+
+    def is_usable(self) -> Array:
+        """Return for each row whether it can belong to a set."""
+        return self.has_target()
+
+    @property
+    def overlapping_rows(self) -> int:
+        """How many of the rows before it a row shares some of its cells with."""
+        return 0
+
+    def strata(self) -> Array:
+        """Return each row's class in the first target that has classes, or else zeros."""
+        has_many_positions = self.sequence and len(self.targets) > 1
+        for column in self.places(() if has_many_positions else self.targets):
+            cells = self.rows.values[:, column]
+            if self.is_category(column) or np.isin(cells[~np.isnan(cells)], (-1, 0, 1)).all():
+                return np.asarray(np.unique(cells, return_inverse=True)[1])
+        return np.zeros(len(self.rows), int)
+
+    def originals(self) -> Array:
+        """Return for each row the first row that the network could not tell it from, or itself."""
+        # Each made-up row is drawn afresh, and rows in order are held out by their time.
+        if self.recipe or self.is_in_order:
+            return np.arange(len(self.rows))
+        return self.find_copies()
+
+    def find_copies(self) -> Array:
+        """Return for each row the first row that counts as the same example, or itself."""
+        raise NotImplementedError
+
+    # Encoding
+
+    def fit_encoder(self, rows: Array) -> Encoder:
+        """Return the encoder of this kind of data, fitted on these rows."""
+        return Encoder(self, rows)
+
+    def input_shape(self, inputs: int) -> tuple[int, ...]:
+        """Return the shape in which the first layer gets the encoder's inputs."""
+        if self.sequence:
+            return inputs // self.sequence, self.sequence
+        return self.maps or (inputs,)
+
+    @property
+    def example_shape(self) -> tuple[int, ...]:
+        """The shape of one example's input cells, or () if they are only a row of columns."""
+        if self.sequence:
+            return self.sequence, len(self.inputs) // self.sequence
+        return ()
+
+    @property
+    def can_scale(self) -> bool:
+        """Whether any input is a quantity that scaling would change."""
+        return not self.has_tokens and self.inputs != self.sentences
+
+    @property
+    def usual_augmentation(self) -> Augmentation:
+        """What switching augmentation on gives."""
+        return Augmentation(noise=0.2)
+
+    # Targets
+
+    @property
+    def target_tokens(self) -> tuple[str, ...]:
+        """The tokens that every target chooses among, if each is the next token of the input."""
+        return ()
+
+    @property
+    def has_target_at_each_position(self) -> bool:
+        length = self.sequence or 1
+        return length > 1 and len(self.targets) % length == 0
+
+    @property
+    def rebuilds_pictures(self) -> bool:
+        """Whether the target is a whole picture, whose pixels share one output and one scale."""
+        return False
+
+    # New examples
+
+    def input_column(self, column: int) -> InputColumn:
+        """Describe how a new cell is read, for any column but one of sentences."""
+        return describe_column(self, column, self.tokens or ())
+
+    def new_words(self, column: int, text: str) -> list[str]:
+        """Return the words that a column must know before this text can be typed into it."""
+        if self.tokens and self.rows.words[column] and self.columns[column] in self.inputs:
+            # Any token may stand at any position.
+            return [str(token) for token in self.tokens]
+        return []
+
+    # Editing
+
+    def rebuilt_from(self, rows: Rows) -> Self | None:
+        """Return the data for edited rows, if its other cells and its sets follow from those."""
+        return None
+
+    def check_columns_may_change(self) -> None:
+        """Raise InputError if no column can be added or removed."""
+        if self.sequence:
+            raise fixed_positions()
+
+    def as_sequence(self) -> "Data":
+        """Return the data as a recurrent network or a transformer reads it, or raise InputError."""
+        raise no_positions()
+
+    def without_sequence(self) -> "Data":
+        """Return the data as a network reads it that takes all of an example's inputs at once."""
+        return self
+
+    def with_length(self, length: int) -> Self:
+        """Return the same examples cut to another number of positions, or raise InputError."""
+        raise InputError(
+            tr("Only a text, a made-up sequence or a sentence can take another length.")
+        )
+
+
+class ColumnData(Data, frozen=True):
+    """Data of any kind that keeps its examples as the cells of named columns."""
+
+    columns: tuple[str, ...]
+    rows: Rows
+
+    def with_cells(self, rows: Rows, columns: tuple[str, ...] | None = None) -> Self:
+        return replace(self, rows=rows, columns=columns or self.columns)
+
+
+def fixed_positions() -> InputError:
+    return InputError(tr("A sequence needs the same columns at each of its positions."))
+
+
+def no_positions() -> InputError:
+    return InputError(
+        tr(
+            "This family reads a sequence: sentences, a series, a text, or up to {n} columns "
+            "of one kind.",
+            n=MOST_POSITIONS,
+        )
+    )

@@ -1,0 +1,138 @@
+"""What all kinds of data share: they can be seen as named columns, each of which has a role."""
+
+import re
+from typing import Self
+
+from neurosim.data.options import (
+    ALL_FOR_TRAINING,
+    NO_AUGMENTATION,
+    Augmentation,
+    PlainText,
+    ReadAs,
+    Recipe,
+    Series,
+    Share,
+    Wording,
+)
+from neurosim.data.rows import Numbers, Rows
+from neurosim.engine.settings import Record, Seed
+from neurosim.language import show_full, subscript
+
+
+class NamedColumns(Record, frozen=True, kw_only=True):
+    """Examples seen as a table with a row each. A column is an input unless it is listed here.
+
+    Encoders and checks need no more than this. `base.Data` adds what differs between the kinds.
+    """
+
+    targets: tuple[str, ...]
+    ignored: tuple[str, ...] = ()
+    # Columns of numbers that are class codes. Columns of words are always categories.
+    categories: tuple[str, ...] = ()
+    # Columns of sentences. An ignored one stays listed, since it may become an input again.
+    words: Wording | None = None
+    # Formulas over the columns, each of them one more input.
+    features: tuple[str, ...] = ()
+    # The targets are the inputs too, and there are no others.
+    autoencode: bool = False
+    scale: bool = False
+    augmentation: Augmentation = NO_AUGMENTATION
+
+    # Per cent for training, validation and test; `seed` decides which rows go where.
+    split: tuple[Share, Share, Share] = ALL_FOR_TRAINING
+    seed: Seed = 0
+    # Each row's set (0, 1 or 2) once rows have been edited, so that an edit moves no other row.
+    sets: Numbers | None = None
+    # The file was of format 2 and had no `sets`. They were written down when it was opened.
+    sets_added: bool = False
+    # The rows stand in the order of their dates, so the latest are held out.
+    by_time: bool = False
+
+    # Where the examples came from: a generator, the key of a built-in data set, a file that was
+    # written in this way, or the user's own photos, with pixels from 0 to 255.
+    recipe: Recipe | None = None
+    source: str = ""
+    read_as: ReadAs | None = None
+    photos: bool = False
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of all the columns."""
+        raise NotImplementedError
+
+    @property
+    def rows(self) -> Rows:
+        """The cells of all the columns."""
+        raise NotImplementedError
+
+    def with_cells(self, rows: Rows, columns: tuple[str, ...] | None = None) -> Self:
+        """Return the same data with other rows, and perhaps with other names for its columns."""
+        raise NotImplementedError
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        others = {*self.ignored} if self.autoencode else {*self.targets, *self.ignored}
+        return tuple(name for name in self.columns if name not in others)
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        """The inputs that are read as their words."""
+        if self.words is None:
+            return ()
+        return tuple(name for name in self.inputs if name in self.words.columns)
+
+    @property
+    def maps(self) -> tuple[int, ...] | None:
+        """The channels, height and width of an example, if a convolution can slide over it."""
+        return None
+
+    @property
+    def sequence(self) -> int | None:
+        """The number of positions, if a network reads each example one position after another."""
+        return None
+
+    @property
+    def tokens(self) -> tuple[str | int, ...] | None:
+        """The vocabulary, if each position is one cell that holds a token."""
+        return None
+
+    @property
+    def has_tokens(self) -> bool:
+        """Whether the network's inputs are the numbers of tokens, which an embedding must read."""
+        return self.tokens is not None
+
+    @property
+    def image(self) -> tuple[int, ...] | None:
+        return None
+
+    @property
+    def series(self) -> Series | None:
+        return None
+
+    @property
+    def text(self) -> PlainText | None:
+        return None
+
+    def places(self, names: tuple[str, ...]) -> list[int]:
+        """Return the index of each of these columns."""
+        place_of = {name: index for index, name in enumerate(self.columns)}
+        return [place_of[name] for name in names]
+
+    def is_category(self, column: int) -> bool:
+        return bool(self.rows.words[column]) or self.columns[column] in self.categories
+
+    def unit(self, column: int) -> str:
+        """Return the unit that a column had in its file, such as "cm", or an empty string."""
+        return dict(self.read_as.units).get(self.columns[column], "") if self.read_as else ""
+
+
+def pretty(name: str) -> str:
+    """Return a name as a textbook prints it: x₁ for x1."""
+    match = re.fullmatch(r"([xy])([1-9][0-9]*)", name)
+    return match[1] + subscript(int(match[2])) if match else name
+
+
+def class_name(data: NamedColumns, column: int, code: float) -> str:
+    """Return the word or the number that a cell of this column stands for."""
+    words = data.rows.words[column]
+    return words[int(code)] if words else show_full(code).replace("-", "−")

@@ -1,0 +1,57 @@
+"""A project's examples as training needs them: split into sets, and encoded."""
+
+from copy import copy
+from functools import lru_cache
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.base import Data
+from neurosim.data.options import Augmentation
+from neurosim.data.split import TRAINING, UNUSED, split
+from neurosim.engine.arithmetic import Array, convert
+from neurosim.language import InputError, tr
+
+
+class EncodedExamples:
+    """The data's rows, split into sets and encoded. They stand set by set, training rows first."""
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+        # For each row of the data: its set.
+        self.sets = split(data)
+        # For each place here, its row of the data; and the other way round.
+        self.rows = np.argsort(self.sets, kind="stable")
+        self.places = np.argsort(self.rows)
+        self.counts: list[int] = np.bincount(self.sets, minlength=UNUSED + 1).tolist()
+        if not self.counts[TRAINING]:
+            raise InputError(tr("No row is left to train on."))
+        self.encoder = data.fit_encoder(self.rows[self.span(TRAINING)])
+        self._inputs: dict[str, Array] = {}
+
+    def span(self, set: int) -> slice:
+        """Return the places of one set's examples."""
+        return slice(sum(self.counts[:set]), sum(self.counts[: set + 1]))
+
+    def inputs(self, dtype: str) -> Array:
+        """Return every example's inputs, with the shape (examples, inputs + 1)."""
+        if dtype not in self._inputs:
+            if dtype == "object":
+                self._inputs[dtype] = convert(self.inputs("float64"), dtype)
+            else:
+                self._inputs[dtype] = self.encoder.encode_table(self.rows, dtype)
+        return self._inputs[dtype]
+
+
+@lru_cache(maxsize=2)
+def examples_of(data: Data) -> EncodedExamples:
+    """Return the data's examples from a cache, since most edits leave the data as it is."""
+    # Augmentation alters no encoding, so these share their arrays with the plain examples.
+    examples = copy(_plain_examples(replace(data, augmentation=Augmentation())))
+    examples.encoder = copy(examples.encoder)
+    examples.data = data
+    examples.encoder.data = data
+    return examples
+
+
+_plain_examples = lru_cache(maxsize=2)(EncodedExamples)

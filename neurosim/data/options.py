@@ -1,0 +1,106 @@
+"""The groups of options that data may have. Their fields are keys of the project file."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from neurosim.data.rows import Rows
+from neurosim.engine.settings import Record, Seed
+
+MOST_POSITIONS = 256
+MOST_VOCABULARY = 9_000
+
+Share = Annotated[float, Meta(ge=0, le=100)]
+Length = Annotated[int, Meta(ge=1, le=MOST_POSITIONS)]
+DateOrder = Annotated[
+    str, Meta(pattern="^(years|dm|md|dmy|mdy|ymd|my|ym|yw|y|m|clock|serial|unix)$")
+]
+
+
+class Recipe(Record, frozen=True):
+    """How made-up data was made, so that the window can offer to make it otherwise."""
+
+    name: str
+    count: Annotated[int, Meta(ge=4, le=100_000)] = 300
+    noise: Annotated[float, Meta(ge=0, le=10)] = 0.1
+    seed: Seed = 0
+    classes: Annotated[int, Meta(ge=2, le=6)] = 3
+    bipolar: bool = False
+    # What was typed, for the generators that take a formula.
+    formula: str = ""
+    # For the generators that make sequences.
+    length: Annotated[int, Meta(ge=3, le=MOST_POSITIONS)] = 8
+
+
+class Augmentation(Record, frozen=True):
+    """How far a training row is altered, at random, each time that it is learned."""
+
+    # Pictures only: at most this many pixels, and this many degrees, each way.
+    shift: Annotated[float, Meta(ge=0, le=50)] = 0.0
+    rotate: Annotated[float, Meta(ge=0, le=180)] = 0.0
+    # Its standard deviation, as a share of the brightest pixel, or of each input's own.
+    noise: Annotated[float, Meta(ge=0, le=10)] = 0.0
+    # Pictures only: left and right change places, half of the time.
+    flip: bool = False
+
+
+# A file leaves out a key only if its value is the very object that is its default. So data and its
+# saved form must share these.
+NO_AUGMENTATION: Augmentation = Augmentation()
+ALL_FOR_TRAINING: tuple[float, float, float] = (100, 0, 0)
+
+
+class ReadAs(Record, frozen=True):
+    """How a table's file was written, so that a new example is read in the same way."""
+
+    decimal: Literal[".", ","] | None = None
+    # More cells that mean "missing", as WORD or COLUMN=WORD.
+    missing: tuple[str, ...] = ()
+    # Columns and their units, such as "cm", "%" or "/10".
+    units: tuple[tuple[str, str], ...] = ()
+    # Numbers that were written as words, such as "6+".
+    spellings: tuple[tuple[str, float], ...] = ()
+    # Columns that listed several options, and their separators. Each option is now a column.
+    lists: tuple[tuple[str, str], ...] = ()
+    # Whether 01/02 was in February. Format 2 recorded only this about a series' dates.
+    day_first: bool | None = None
+    # The ways that read a series' dates equally well, such as "dmy". The first was taken.
+    date_orders: tuple[DateOrder, ...] = ()
+    # The last of those dates, as the file wrote it.
+    last_date: str = ""
+    # The minutes from UTC of the time zone to which the series' times were converted.
+    utc_offset: Annotated[int, Meta(ge=-6000, le=6000)] | None = None
+    # Columns and their values, if only the rows that had those were taken.
+    where: tuple[tuple[str, str], ...] = ()
+
+
+class Wording(Record, frozen=True):
+    """Columns of sentences. Their words are counted; or, in a sequence, read one by one."""
+
+    columns: Annotated[tuple[str, ...], Meta(min_length=1)]
+    # The commonest of the training rows' words make the vocabulary.
+    size: Annotated[int, Meta(ge=1, le=MOST_VOCABULARY)] = 5000
+    # Two words side by side, such as "not good", are counted as one more.
+    pairs: bool = False
+    left_out: tuple[str, ...] = ()
+
+
+class Series(Record, frozen=True):
+    """How many earlier values a series is predicted from, and how they are measured."""
+
+    past: Length
+    # Each value is measured from the latest, so that the target is a change.
+    relative: bool = False
+
+
+class PlainText(Record, frozen=True):
+    """A text, and how it was cut into rows of tokens."""
+
+    # The whole text, as one cell, so that it is saved as a table is.
+    body: Rows
+    by: Literal["letters", "words"] = "letters"
+    is_list: bool = False
+    # Each line is a question, this token and an answer. Only the answer is scored.
+    asks: str = ""
+    # So many tokens at the end of a row are also the start of the next.
+    overlap: Annotated[int, Meta(ge=0, le=MOST_POSITIONS)] = 0

@@ -1,0 +1,1 @@
+"""Pictures: their pixels, their copies, their augmentation, and drawing new ones."""

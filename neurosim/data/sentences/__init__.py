@@ -1,0 +1,1 @@
+"""Tables with sentences: their words are counted, or read one by one."""

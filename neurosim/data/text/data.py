@@ -1,0 +1,213 @@
+"""A plain text as examples: each row is a run of tokens, and its targets are the tokens one on."""
+
+import math
+import re
+from typing import ClassVar, Self
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.base import ColumnData, Data, DataKind
+from neurosim.data.checks import BadKey, check_positions
+from neurosim.data.copies import first_with_same_cells
+from neurosim.data.encoder import Encoder
+from neurosim.data.options import MOST_POSITIONS, PlainText
+from neurosim.data.rows import Rows
+from neurosim.data.text.tokenizing import By, number_tokens, pieces, seems_list, tidied
+from neurosim.data.tokens import NEW_LINE, TokenEncoder
+from neurosim.engine.arithmetic import Array
+from neurosim.language import InputError, show_count, tr
+
+# "War and Peace" has 3.2 million.
+MOST_LETTERS = 6_000_000
+LEAST_TOKENS, LEAST_ITEMS = 100, 10
+SPLIT = (90, 10, 0)
+# The tokens that a book's row has.
+_USUAL_LENGTH = {"letters": 32, "words": 16}
+# A book's rows overlap until there are about so many. From few, a transformer learns each token by
+# its position, and what it writes falls apart once the text has filled a row.
+_LEAST_ROWS = 2000
+
+
+class TextData(ColumnData, frozen=True):
+    """A running text, or a list with an item a line, for a network that learns the next token."""
+
+    kind: ClassVar[DataKind] = "text"
+
+    text: PlainText
+    sequence: int
+    tokens: tuple[str | int, ...]
+
+    @property
+    def body(self) -> str:
+        """The whole text."""
+        return str(self.text.body.cell(0, 0))
+
+    @property
+    def hop(self) -> int:
+        """The number of tokens from the start of a row to the start of the next."""
+        return max(self.sequence - self.text.overlap, 1)
+
+    def token_numbers(self, rows: Array | None = None) -> Array:
+        """Return the tokens of these rows, which follow each other, or of all. None is repeated."""
+        cells = self.rows.values[slice(None) if rows is None else rows, : self.sequence]
+        every = np.append(cells[:, : self.hop], cells[-1:, self.hop :])
+        return np.asarray(every[~np.isnan(every)].astype(int))
+
+    def described(self) -> str:
+        """Return a sentence or two that tell the user the text's size and what is held out."""
+        count = show_count(len(self.token_numbers()))
+        kinds = show_count(len(self.tokens))
+        if self.text.is_list:
+            return tr(
+                "A list of {items} items: {n} tokens of {kinds} kinds. Whole items are held out.",
+                items=show_count(int(self._starts_item().sum())),
+                n=count,
+                kinds=kinds,
+            )
+        return tr(
+            "A text of {n} tokens, of {kinds} kinds. Its end is held out.", n=count, kinds=kinds
+        )
+
+    def recut(self, length: int | None = None, **changes: object) -> Self:
+        """Return the text cut into rows of this many tokens, with other keys of `PlainText`."""
+        text = replace(self.text, **changes)
+        body = re.sub(r"\n+", "\n", self.body) + NEW_LINE if text.is_list else self.body
+        tokens, numbers = number_tokens(pieces(NEW_LINE + body, text.by))
+        ends = np.flatnonzero(numbers == 0) if text.is_list else np.array([0, len(numbers) - 1])
+        _check_long_enough(text, numbers, ends)
+        length = length or _usual_length(text, np.diff(ends))
+        if not 1 <= length <= MOST_POSITIONS:
+            raise InputError(tr("A sequence has from 1 to {n} positions.", n=MOST_POSITIONS))
+        if text.is_list or 20 * length > len(numbers):
+            overlap = 0
+        else:
+            overlap = max(length - max(len(numbers) // _LEAST_ROWS, 1), 0)
+        inputs, targets = _cut_rows(numbers, ends, length, overlap)
+        if text.asks in tokens:
+            is_answer = np.logical_or.accumulate(inputs == tokens.index(text.asks), axis=1)
+            targets[~is_answer] = np.nan
+        input_names = tuple(f"x{position + 1}" for position in range(length))
+        target_names = tuple(f"y{position + 1}" for position in range(length))
+        return replace(
+            self,
+            columns=input_names + target_names,
+            rows=Rows(np.hstack([inputs, targets]), [tokens] * 2 * length),
+            targets=target_names,
+            sets=None,
+            sequence=length,
+            tokens=tokens,
+            text=replace(text, overlap=overlap),
+        )
+
+    def check(self) -> None:
+        super().check()
+        if self.text.body.values.shape != (1, 1):
+            raise incomplete_text()
+        check_positions(self, self.sequence)
+
+    @property
+    def is_in_order(self) -> bool:
+        return self.by_time or not self.text.is_list
+
+    @property
+    def overlapping_rows(self) -> int:
+        return math.ceil(self.text.overlap / self.hop)
+
+    def find_copies(self) -> Array:
+        """Group the items of a list that begin alike. A long item takes several rows."""
+        row_numbers = np.arange(len(self.rows))
+        first_rows = np.maximum.accumulate(np.where(self._starts_item(), row_numbers, 0))
+        firsts = first_with_same_cells(self.rows.values, [*range(len(self.columns))])
+        return np.asarray(firsts[first_rows])
+
+    def fit_encoder(self, rows: Array) -> Encoder:
+        return TokenEncoder(self, rows, self.tokens)
+
+    @property
+    def target_tokens(self) -> tuple[str, ...]:
+        return tuple(map(str, self.tokens))
+
+    @property
+    def has_target_at_each_position(self) -> bool:
+        return True
+
+    def as_sequence(self) -> Data:
+        return self
+
+    def with_length(self, length: int) -> Self:
+        return self.recut(length)
+
+    def _starts_item(self) -> Array:
+        """Return for each row whether it begins with a new line, which is token 0."""
+        return np.asarray(self.rows.values[:, 0] == 0)
+
+
+def from_text(
+    text: str, by: By = "letters", is_list: bool | None = None, asks: str = ""
+) -> TextData:
+    """Tidy a text and cut it into rows. Unless `is_list` says, its lines decide if it is a list."""
+    if len(text) > MOST_LETTERS:
+        raise too_long()
+    text = tidied(text)
+    if is_list is None:
+        is_list = seems_list(text)
+    uncut = TextData(
+        columns=(),
+        rows=Rows(np.empty((0, 0))),
+        text=PlainText(Rows.of([[text]]), by, is_list, asks),
+        sequence=1,
+        tokens=(),
+        targets=(),
+        split=SPLIT,
+    )
+    return uncut.recut()
+
+
+def too_long() -> InputError:
+    limit = show_count(MOST_LETTERS)
+    return InputError(tr("The text is too long: the limit is {n} characters.", n=limit))
+
+
+def incomplete_text() -> BadKey:
+    return BadKey("data.text", tr("It needs “tokens”, and the text as one cell."))
+
+
+def _check_long_enough(text: PlainText, numbers: Array, ends: Array) -> None:
+    if text.is_list and len(ends) <= LEAST_ITEMS:
+        raise InputError(
+            tr("The list is too short to learn from: it needs at least {n} items.", n=LEAST_ITEMS)
+        )
+    if not text.is_list and len(numbers) <= LEAST_TOKENS:
+        cause = tr(
+            "The text is too short to learn from: it has {n} tokens, and needs at least {least}.",
+            n=len(numbers) - 1,
+            least=LEAST_TOKENS,
+        )
+        raise InputError(cause)
+
+
+def _usual_length(text: PlainText, sizes: Array) -> int:
+    """Choose the tokens in a row, from the size of the text or of each item of a list."""
+    if not text.is_list:
+        return max(min(_USUAL_LENGTH[text.by], int(sizes[0]) // 20), 4)
+    # The few longest items go on in another row, rather than pad all the others.
+    return min(int(np.quantile(sizes, 1 if text.asks else 0.9, method="higher")), 32)
+
+
+def _cut_rows(numbers: Array, ends: Array, length: int, overlap: int) -> tuple[Array, Array]:
+    """Return each row's tokens and the ones that follow them, both of shape (rows, length).
+
+    No row runs past one of the `ends`: the rest of it is padding, which is NaN.
+    """
+    hop = length - overlap
+    # The rows that each item takes, rounded up.
+    counts = -((overlap - np.diff(ends)) // hop)
+    within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+    places = (np.repeat(ends[:-1], counts) + within * hop)[:, None] + np.arange(length)
+    is_padding = places >= np.repeat(ends[1:], counts)[:, None]
+    inputs = numbers.take(places, mode="clip")
+    targets = numbers[1:].take(places, mode="clip")
+    inputs[is_padding] = np.nan
+    targets[is_padding] = np.nan
+    return inputs, targets

@@ -1,0 +1,75 @@
+"""Tokens, the symbols of which a sequence may consist: showing, numbering and encoding them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from neurosim.data.columns import NamedColumns, pretty
+from neurosim.data.encoder import Encoder
+from neurosim.data.preparation.inputs import token_sequences
+from neurosim.data.rows import Words, whole
+from neurosim.engine.arithmetic import Array, convert
+from neurosim.language import InputError, tr
+
+# In a sequence it stands for every word that is not in the vocabulary.
+UNKNOWN = "�"
+NEW_LINE = "\n"
+_VISIBLE = {" ": "␣", NEW_LINE: "↵", UNKNOWN: "[?]"}
+_EMPTY, _NO_TOKEN = -1, -2
+
+
+def token_name(token: str) -> str:
+    """Return a token as it is shown, with a visible sign for a space or a new line."""
+    return _VISIBLE.get(token, token)
+
+
+def numbered(values: Array, words: Words, columns: Sequence[int], tokens: Sequence[str]) -> Array:
+    """Return the place among the tokens of each cell of these columns, or −1 for an empty one."""
+    tokens = tuple(tokens)
+    places = {token: place for place, token in enumerate(tokens)}
+    numbers = np.empty((len(values), len(columns)), np.int32)
+    for codes, column in zip(numbers.T, columns, strict=True):
+        cells, names = values[:, column], words[column]
+        is_given = ~np.isnan(cells)
+        if not names:
+            # A token that is a number is known by its spelling.
+            seen = np.unique(cells[is_given])
+            cells = seen.searchsorted(cells)
+            names = tuple(str(whole(value)) for value in seen)
+        codes[...] = np.where(is_given, cells, _EMPTY)
+        if names != tokens:
+            # The code −1 picks the last entry, so an empty cell stays empty.
+            found = np.array([*(places.get(name, _NO_TOKEN) for name in names), _EMPTY])[codes]
+            if (found == _NO_TOKEN).any():
+                name = names[codes[found.argmin()]][:40]
+                raise InputError(tr("data.tokens: “{name}” is not among them.", name=name))
+            codes[...] = found
+    return numbers
+
+
+class TokenEncoder(Encoder):
+    """An encoder whose every input is a token's number. The last is the example's length."""
+
+    def __init__(self, data: NamedColumns, rows: Array, tokens: Sequence[str | int]) -> None:
+        super().__init__(data, rows)
+        self.tokens = [str(token) for token in tokens]
+        self.columns = np.resize(data.places(data.inputs), len(self.names))
+        self.codes = np.full(len(self.names), np.nan)
+        self.fill[self.columns] = np.nan
+
+    def encode(self, values: Array, dtype: str = "float64", words: Words = ()) -> Array:
+        numbers = self._token_numbers(values, words or self.data.rows.words)
+        return convert(np.column_stack(token_sequences(numbers)), dtype)
+
+    def _token_numbers(self, values: Array, words: Words) -> Array:
+        """Return each position's token, with the shape (rows, positions). Padding is −1."""
+        return numbered(values, words, self.columns.tolist(), self.tokens)
+
+    def _plain_columns(self) -> Sequence[str]:
+        return ()
+
+    def _word_inputs(self) -> Sequence[str]:
+        return [pretty(name) for name in self.data.inputs]
+
+    def _fit_scale(self) -> None:
+        """Do nothing, since a token's number is a name and no quantity."""
