@@ -12,10 +12,12 @@ from neurosim.project.compiling.compiled_project import CompiledProject
 
 
 def progress_text(job: BackgroundJob) -> str:
+    """Return how far a job has come and how long it has left, or how it ended."""
     if not job.running:
         done = tr("Done in {s} s.", s=show(job.seconds, 1 if job.seconds > 1 else 2))
         return done if job.finished else tr("Stopped before the end.")
-    share, left = f"{int(100 * job.share)}%", job.seconds_left
+    share = f"{int(100 * job.share)}%"
+    left = job.seconds_left
     if left is None:
         return share
     if left < 90:
@@ -44,29 +46,29 @@ def threshold_column(
 def result_columns(
     tuning: Tuning, results: Sequence[Result], threshold: float = USUAL_THRESHOLD
 ) -> dict[str, list[str]]:
-    """A table by its titles: the settings, then each score's mean ± standard deviation.
+    """Return a table's columns by title: the settings, then each score's mean ± deviation.
 
     `threshold` is the one in force now, which may not be the tuning's.
     """
     columns = {
-        tr(SETTINGS[name].title): [value_text(r.candidate.texts[name]) for r in results]
+        tr(SETTINGS[name].title): [value_text(result.candidate.texts[name]) for result in results]
         for name in tuning.trials
     }
-    columns[tr("Loss")] = [
-        tr("diverged") if r.diverged else f"{show(r.loss, 3, 3)} ± {show(round(r.spread, 3), 3, 3)}"
-        for r in results
-    ]
-    if any(r.accuracy is not None for r in results):
+    columns[tr("Loss")] = [_loss_text(result) for result in results]
+    if any(result.accuracy is not None for result in results):
         columns[tr("Accuracy")] = [_accuracy_text(result) for result in results]
         if {threshold, tuning.project.threshold} != {USUAL_THRESHOLD}:
             takes = _take_threshold(results)
             columns |= threshold_column(takes, tuning.project.threshold, threshold)
-    elif any(r.rmse is not None for r in results):
-        columns["RMSE"] = ["" if r.rmse is None else show(r.rmse, 3, 3) for r in results]
+    elif any(result.rmse is not None for result in results):
+        columns["RMSE"] = [
+            "" if result.rmse is None else show(result.rmse, 3, 3) for result in results
+        ]
     return columns
 
 
 def report_text(scores: SetScores) -> str:
+    """Return a set's loss, with its accuracy or else its RMSE, on one line."""
     parts = [f"{tr('loss')} {show(scores.loss)}"]
     if scores.accuracy is not None:
         parts.append(tr("{share} right", share=show_percent(scores.accuracy)))
@@ -83,6 +85,12 @@ def _take_threshold(results: Sequence[Result]) -> list[bool]:
         output: CompiledProject(project).takes_threshold for output, project in one_of_each.items()
     }
     return [takes[project.network.output] for project in projects]
+
+
+def _loss_text(result: Result) -> str:
+    if result.diverged:
+        return tr("diverged")
+    return f"{show(result.loss, 3, 3)} ± {show(round(result.spread, 3), 3, 3)}"
 
 
 def _accuracy_text(result: Result) -> str:

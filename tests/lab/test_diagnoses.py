@@ -221,7 +221,7 @@ def test_with_several_targets_the_commonest_answer_is_a_whole_row():
     rows = Rows(np.column_stack([np.eye(8), np.eye(8)]))
     columns = tuple(f"{side}{n}" for side in "xy" for n in range(8))
     run = Run(CompiledProject(project_for(TableData(columns, rows, targets=columns[8:]))))
-    assert Evidence(run, 0, run.weights(0), 1).commonest(0) == 1 / 8
+    assert Evidence(run, 0, run.weights(0), 1).commonest_class_accuracy(0) == 1 / 8
 
 
 @pytest.mark.parametrize("epochs", [10, 2000])

@@ -1,1 +1,1 @@
-"""Telling what is going wrong with a run, and offering a remedy."""
+"""Finding out what is going wrong with a run, and offering a remedy."""

@@ -1,8 +1,9 @@
-"""What diagnoses look at: a run's curves up to a moment, and its units on a sample of rows."""
+"""What diagnoses look at: a run's curves up to a step, and its units on a sample of rows."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,171 +27,209 @@ from neurosim.lab.runs.scoring import sample_sizes
 from neurosim.lab.score_texts import marked
 from neurosim.language import show, show_percent
 
-# The sample shrinks for a large network, so that a look costs a few milliseconds.
-_PRODUCTS, _LEAST_ROWS, _MOST_ROWS = 5e7, 64, 2000
-_MOST_RECENT = 200
-# A rival looks at so many cells, and is asked about so many rows.
-_RIVAL_CELLS, _MOST_ASKED = 400_000, 400
+# The sample shrinks for a large network, so that looking at it costs a few milliseconds.
+_MOST_FLOPS = 5e7
+_LEAST_ROWS = 64
+_MOST_ROWS = 2000
+_EXACT_ARITHMETIC_ROWS = 16
+_MOST_RECENT_EPOCHS = 200
+# A baseline model learns from so many cells, and is asked about so many rows.
+_MOST_BASELINE_CELLS = 400_000
+_MOST_COMPARED_ROWS = 400
 
-Rival = Callable[[Array, Array, Array], Iterator[Array]]
+# One of the functions in `lab/evaluation/baseline_models.py`.
+BaselineModel = Callable[[Array, Array, Array], Iterator[Array]]
+
+
+class BaselineComparison(NamedTuple):
+    """The errors of the network and of a baseline model, for one head, on the same rows.
+
+    For a class an error is 1 or 0. For a number it is the squared difference.
+    """
+
+    head: int
+    network_errors: Array
+    baseline_errors: Array
 
 
 class Evidence:
-    """Trends are read from the curves. A score that is quoted is the one on all rows."""
+    """The facts about a run at one step, each worked out when a diagnosis first asks for it.
+
+    Trends are read from the curves. A score that is quoted is the one on all rows.
+    """
 
     def __init__(
         self,
         run: Run,
         step: int,
         weights: Array,
-        planned: int,
+        planned_epochs: int,
         threshold: float = USUAL_THRESHOLD,
-        source: ScoreSource = scores_at,
+        score_source: ScoreSource = scores_at,
     ) -> None:
-        self._step, self._source = step, source
+        self.run = run
+        self._step = step
+        self._score_source = score_source
+        self.compiled = run.compiled
+        self.architecture = run.compiled.architecture
+        self.weights = floats(weights)
         self.threshold = threshold if uses_threshold(run.compiled, threshold) else USUAL_THRESHOLD
-        self.run, self.compiled, self.weights = run, run.compiled, floats(weights)
+
         change = run.in_force(step)
-        self.architecture, self.training = run.compiled.architecture, change.training
-        self.rate = change.training.rate
+        self.training = change.training
+        # What happened before the latest change says nothing of the settings in force.
+        self.epoch_of_last_change = change.update // run.compiled.per_epoch
+
         self.epochs = step // run.compiled.training_count
+        # The curves so far, as [epoch, set, score], and the training losses among them.
         self.scores = run.curves.scores[: self.epochs + 1]
         self.losses = self.scores[:, TRAINING, LOSS]
         self.diverged = run.verdict == "diverged" and step >= run.step
         # Slow progress is no fault until the run has had the epochs that it was given.
-        self.has_had_epochs = self.epochs >= planned
+        self.has_had_epochs = self.epochs >= planned_epochs
         self.is_over = self.has_had_epochs and self.epochs >= 10
-        # What happened before the latest change says nothing of the settings in force.
-        self.since = change.update // run.compiled.per_epoch
 
     @cached_property
-    def now(self) -> Scores:
+    def scores_now(self) -> Scores:
         """The scores of the weights on screen, at the threshold."""
-        return self._source(self.run, self._step, self.threshold)
+        return self._score_source(self.run, self._step, self.threshold)
 
     @cached_property
-    def now_at_usual_threshold(self) -> Scores:
-        return self._source(self.run, self._step, USUAL_THRESHOLD)
+    def scores_at_usual_threshold(self) -> Scores:
+        return self._score_source(self.run, self._step, USUAL_THRESHOLD)
 
-    def loss_text(self, set: int = TRAINING, epoch: int | None = None, digits: int = 4) -> str:
+    def loss_text(
+        self, set_index: int = TRAINING, epoch: int | None = None, digits: int = 4
+    ) -> str:
         """Return the loss now, or at the end of an earlier epoch, as it is to be quoted."""
+        compiled = self.compiled
         if epoch is None:
-            scores = self.now
-        elif sample_sizes(self.compiled)[set] < self.compiled.examples.counts[set]:
-            scores = self._source(self.run, epoch * self.compiled.training_count, self.threshold)
+            scores = self.scores_now
+        elif sample_sizes(compiled)[set_index] < compiled.examples.counts[set_index]:
+            scores = self._score_source(self.run, epoch * compiled.training_count, self.threshold)
         else:
-            return show(self.scores[epoch, set, LOSS], digits)
-        return marked(show(scores.values[set, LOSS], digits), scores.is_estimate)
+            return show(self.scores[epoch, set_index, LOSS], digits)
+        return marked(show(scores.values[set_index, LOSS], digits), scores.is_estimate)
 
-    def accuracy_text(self, set: int) -> str:
-        return marked(show_percent(self.now.values[set, ACCURACY]), self.now.is_estimate)
-
-    @cached_property
-    def recent(self) -> Array:
-        """The training losses of the last quarter of the run."""
-        span = min(max((self.epochs - self.since) // 4, 8), _MOST_RECENT)
-        return self.losses[max(self.epochs - span, self.since) :]
+    def accuracy_text(self, set_index: int) -> str:
+        """Return the accuracy now, as it is to be quoted."""
+        scores = self.scores_now
+        return marked(show_percent(scores.values[set_index, ACCURACY]), scores.is_estimate)
 
     @cached_property
-    def loss(self) -> float:
-        """The training loss now, with a chance spike smoothed away."""
-        return float(np.sort(last := self.recent[-5:])[(len(last) - 1) // 2])
+    def recent_losses(self) -> Array:
+        """The training losses of the last quarter of the epochs since the latest change."""
+        since = self.epoch_of_last_change
+        count = min(max((self.epochs - since) // 4, 8), _MOST_RECENT_EPOCHS)
+        return self.losses[max(self.epochs - count, since) :]
 
     @cached_property
-    def guess(self) -> float:
+    def smoothed_loss(self) -> float:
+        """The median of the last five training losses, so that a chance spike does not count."""
+        last = np.sort(self.recent_losses[-5:])
+        return float(last[(len(last) - 1) // 2])
+
+    @cached_property
+    def guessing_loss(self) -> float:
         """The loss of the best answer that ignores the inputs."""
-        wanted, loss = (
-            floats(self.compiled.target_values[self._rows(_MOST_ROWS)]).astype(float),
-            0.0,
-        )
-        if self.architecture.answers_each_position:
-            values, counted = self.network.by_position(
-                wanted[: 1 + 2000 // self.architecture.sequence_length].T
-            )
-            wanted = values[:, counted[0] > 0].T
-        for head in (replace(head, positions=1) for head in self.architecture.heads):
-            shares = wanted[:, head.span].mean(axis=0)
+        architecture = self.architecture
+        targets = floats(self.compiled.target_values[self._sample_rows(_MOST_ROWS)]).astype(float)
+        if architecture.answers_each_position:
+            # Each position that has a target counts as a row.
+            sequences = targets[: 1 + _MOST_ROWS // architecture.sequence_length]
+            values, position_shares = self.network.by_position(sequences.T)
+            targets = values[:, position_shares[0] > 0].T
+        loss = 0.0
+        for head in architecture.heads:
+            head_targets = targets[:, replace(head, positions=1).span]
             if head.loss.endswith("log"):
-                shares = np.append(shares, 1 - shares) if head.loss == "binary_log" else shares
-                loss -= (shares[shares > 0] * np.log(shares[shares > 0])).sum()
+                # The best answer is each class's frequency, and its loss is their entropy.
+                frequencies = head_targets.mean(axis=0)
+                if head.loss == "binary_log":
+                    frequencies = np.append(frequencies, 1 - frequencies)
+                frequencies = frequencies[frequencies > 0]
+                loss -= (frequencies * np.log(frequencies)).sum()
             else:
-                loss += wanted[:, head.span].var(axis=0).sum() / (
-                    1 + self.architecture.conventions.half
-                )
+                # The best answer is the mean, and its squared error is the variance.
+                variance = head_targets.var(axis=0).sum()
+                loss += variance / 2 if architecture.conventions.half else variance
         return float(loss or self.losses[0])
 
     @property
-    def is_poor(self) -> bool:
-        """It has had some time, and has learned little."""
-        return (self.is_over or self.epochs >= 100) and self.loss > 0.5 * self.guess
+    def has_learned_little(self) -> bool:
+        """Whether it has had some time, and its loss is still more than half that of guessing."""
+        has_had_time = self.is_over or self.epochs >= 100
+        return has_had_time and self.smoothed_loss > 0.5 * self.guessing_loss
 
     @cached_property
-    def inputs(self) -> Array:
-        rows = int(np.clip(_PRODUCTS / self.architecture.flops, _LEAST_ROWS, _MOST_ROWS))
-        rows = (
-            min(rows, 2 * rows_at_once(self.architecture))
-            if self.architecture.has_positions
-            else rows
-        )
-        return self.compiled.inputs[self._rows(rows if self.architecture.dtype != "object" else 16)]
-
-    @cached_property
-    def fading(self) -> float:
-        """How much smaller the error is at a recurrent layer's first position than at its last."""
-        places = self._rows(len(self.inputs))
-        sizes, *_ = errors_back(self.compiled, self.weights, places).values()
-        return float(sizes.max() / sizes[0])
+    def sample_inputs(self) -> Array:
+        """The inputs of as many training rows as the network can predict quickly."""
+        architecture = self.architecture
+        count = int(np.clip(_MOST_FLOPS / architecture.flops, _LEAST_ROWS, _MOST_ROWS))
+        if architecture.has_positions:
+            count = min(count, 2 * rows_at_once(architecture))
+        if architecture.dtype == "object":
+            count = _EXACT_ARITHMETIC_ROWS
+        return self.compiled.inputs[self._sample_rows(count)]
 
     @cached_property
     def network(self) -> Network:
-        return evaluate(self.architecture, self.weights, self.inputs)
+        """A network that has predicted `sample_inputs`."""
+        return evaluate(self.architecture, self.weights, self.sample_inputs)
 
-    def commonest(self, set: int) -> float | None:
-        """The accuracy of always answering a set's commonest class, or combination of classes."""
-        wanted = self.compiled.target_values[self.compiled.examples.span(set)].T
-        classes = [true_classes(head, wanted) for head in self.architecture.heads if head.levels]
-        if not classes or not wanted.size:
+    @cached_property
+    def error_fading(self) -> float:
+        """How many times smaller a recurrent layer's error is at position 1 than at its largest."""
+        rows = self._sample_rows(len(self.sample_inputs))
+        sizes, *_ = errors_back(self.compiled, self.weights, rows).values()
+        return float(sizes.max() / sizes[0])
+
+    def commonest_class_accuracy(self, set_index: int) -> float | None:
+        """Return the accuracy of always answering a set's commonest class, or set of classes."""
+        architecture = self.architecture
+        targets = self.compiled.target_values[self.compiled.examples.span(set_index)].T
+        classes = [true_classes(head, targets) for head in architecture.heads if head.levels]
+        if not classes or not targets.size:
             return None
-        if self.architecture.answers_each_position:
-            classes = [
-                each[wanted[-self.architecture.sequence_length :].ravel() > 0] for each in classes
-            ]
+        if architecture.answers_each_position:
+            has_target = targets[-architecture.sequence_length :].ravel() > 0
+            classes = [of_head[has_target] for of_head in classes]
         _, counts = np.unique(classes, axis=1, return_counts=True)
         return float(counts.max() / counts.sum())
 
-    def contests(self, rival: Rival, threshold: float) -> Iterator[tuple[int, Array, Array]]:
-        """A head's index, then the network's error and a rival's on each of some training rows.
+    def compare_with(
+        self, baseline: BaselineModel, threshold: float
+    ) -> Iterator[BaselineComparison]:
+        """Compare the network with each of a baseline model's answers, on some training rows."""
+        architecture = self.architecture
+        rows = self._sample_rows(min(_MOST_BASELINE_CELLS // architecture.sizes[0], _MOST_ROWS))
+        inputs = floats(self.compiled.inputs[rows]).astype(float)
+        targets = floats(self.compiled.target_values[rows]).astype(float)
+        affordable = _MOST_FLOPS / max(inputs.size, architecture.flops)
+        asked = np.arange(len(rows))[: int(np.clip(affordable, _LEAST_ROWS, _MOST_COMPARED_ROWS))]
+        network_outputs = answer(architecture, self.weights, inputs[asked]).outputs
+        asked_targets = targets[asked].T
+        heads = self.compiled.deciding_at(threshold).architecture.heads
+        for baseline_outputs in baseline(inputs[:, :-1], targets, asked):
+            for index, head in enumerate(heads):
+                yield BaselineComparison(
+                    head=index,
+                    network_errors=_errors(head, network_outputs, asked_targets),
+                    baseline_errors=_errors(head, baseline_outputs.T, asked_targets),
+                )
 
-        For a class the error is 1 or 0. For a number it is the square of the miss.
-        """
-        known = _sample(
-            self.compiled.training_count,
-            min(_RIVAL_CELLS // self.architecture.sizes[0], _MOST_ROWS),
-        )
-        inputs = floats(self.compiled.inputs[known]).astype(float)
-        wanted = floats(self.compiled.target_values[known]).astype(float)
-        affordable = _PRODUCTS / max(inputs.size, self.architecture.flops)
-        asked = np.arange(len(known))[: int(np.clip(affordable, _LEAST_ROWS, _MOST_ASKED))]
-        ours, truth = answer(self.architecture, self.weights, inputs[asked]), wanted[asked].T
-        for theirs in rival(inputs[:, :-1], wanted, asked):
-            for index, head in enumerate(self.compiled.deciding_at(threshold).architecture.heads):
-                yield index, _errors(head, ours.outputs, truth), _errors(head, theirs.T, truth)
-
-    def _rows(self, most: int) -> Array:
-        return _sample(self.compiled.training_count, most)
+    def _sample_rows(self, most: int) -> Array:
+        """Draw training rows at random. Even gaps could fall in step with a table's classes."""
+        return SeededRandom(0).order(RandomStream.SAMPLE, 0, self.compiled.training_count)[:most]
 
 
-def _sample(count: int, most: int) -> Array:
-    """Drawn, since a table that lists its classes in turn could fall in step with even gaps."""
-    return SeededRandom(0).order(RandomStream.SAMPLE, 0, count)[:most]
-
-
-def _errors(head: OutputHead, outputs: Array, truth: Array) -> Array:
-    said = outputs[head.span]
+def _errors(head: OutputHead, outputs: Array, targets: Array) -> Array:
+    """Return each example's error for one head, from arrays of shape [output unit, example]."""
+    head_outputs = outputs[head.span]
     if not head.levels:
-        return np.asarray(((said - truth[head.span]) ** 2).sum(axis=0))
+        return np.asarray(((head_outputs - targets[head.span]) ** 2).sum(axis=0))
     if head.units > 1 and not head.cutoff:
-        classes = said.argmax(axis=0)
+        classes = head_outputs.argmax(axis=0)
     else:
-        classes = said[-1] >= (head.cutoff or sum(head.levels) / 2)
-    return np.asarray(classes != true_classes(head, truth), float)
+        classes = head_outputs[-1] >= (head.cutoff or sum(head.levels) / 2)
+    return np.asarray(classes != true_classes(head, targets), float)

@@ -19,26 +19,32 @@ USUAL_RATES = {"sgd": 0.1, "momentum": 0.01, "rmsprop": 0.003, "adam": 0.003}
 
 
 class Remedy(NamedTuple):
+    """An edit that may cure a fault, with the text of its button."""
+
     text: str
     edit: edits.Edit
     # The controls that it does the work of, which a lesson may have locked.
     keys: tuple[str, ...]
 
 
-# A diagnosis's evidence in words, and what to do about it.
-Finding = tuple[str, Remedy | None] | None
+class Finding(NamedTuple):
+    """The evidence of a fault in words, and what to do about it."""
+
+    text: str
+    remedy: Remedy | None
 
 
-def rate(value: float) -> Remedy:
-    value = float(f"{value:.3g}")
+def set_rate(rate: float) -> Remedy:
+    """Offer this rate, rounded to three digits."""
+    rate = float(f"{rate:.3g}")
     return Remedy(
-        tr("Set the rate to {rate}", rate=show(value, 8)),
-        lambda project: edits.setting(project, "training", rate=value),
+        tr("Set the rate to {rate}", rate=show(rate, 8)),
+        lambda project: edits.setting(project, "training", rate=rate),
         ("rate",),
     )
 
 
-def clip(rate: float) -> Remedy:
+def clip_gradient(rate: float) -> Remedy:
     return Remedy(
         tr("Clip the gradient at 1, with the rate {rate}", rate=show(rate, 8)),
         lambda project: edits.setting(project, "training", clip=1.0, rate=rate),
@@ -46,13 +52,17 @@ def clip(rate: float) -> Remedy:
     )
 
 
-def lstm() -> Remedy:
-    return Remedy(tr("Use an LSTM"), lambda p: OVERRIDES["model"].apply(p, "lstm"), ("model",))
-
-
-def scale() -> Remedy:
+def use_lstm() -> Remedy:
     return Remedy(
-        tr("Scale the inputs"), lambda p: edits.setting(p, "data", scale=True), ("scale",)
+        tr("Use an LSTM"), lambda project: OVERRIDES["model"].apply(project, "lstm"), ("model",)
+    )
+
+
+def scale_inputs() -> Remedy:
+    return Remedy(
+        tr("Scale the inputs"),
+        lambda project: edits.setting(project, "data", scale=True),
+        ("scale",),
     )
 
 
@@ -65,24 +75,29 @@ def stop_early(patience: int) -> Remedy:
 
 
 def random_start() -> Remedy:
-    return Remedy(tr("Start from small random weights"), _redrawn, ("edit_weights", "start"))
+    return Remedy(
+        tr("Start from small random weights"), _with_fresh_weights, ("edit_weights", "start")
+    )
 
 
-def activation(text: str, old: ActivationName, new: ActivationName) -> Remedy:
-    def renewed(layer: LayerConfig) -> LayerConfig:
-        if isinstance(names := layer.activation, tuple):
-            return replace(layer, activation=tuple(new if k == old else k for k in names))
-        return replace(layer, activation=new) if names == old else layer
+def replace_activation(text: str, old: ActivationName, new: ActivationName) -> Remedy:
+    """Offer to replace one activation by another in all hidden layers, with fresh weights."""
+
+    def replaced_in(layer: LayerConfig) -> LayerConfig:
+        if isinstance(layer.activation, tuple):
+            by_unit = tuple(new if name == old else name for name in layer.activation)
+            return replace(layer, activation=by_unit)
+        return replace(layer, activation=new) if layer.activation == old else layer
 
     def edit(project: Project) -> Project:
         *hidden, output = project.network.layers
-        return _redrawn(edits.with_layers(project, [*map(renewed, hidden), output]))
+        return _with_fresh_weights(edits.with_layers(project, [*map(replaced_in, hidden), output]))
 
     return Remedy(text, edit, ("edit_layers",))
 
 
 def usual_network(project: Project) -> Remedy | None:
-    """What a new table of this data would get; nothing, if that is what has just failed."""
+    """Offer the default network for this data, unless that is what has just failed."""
 
     def edit(project: Project) -> Project:
         usual = project_for(project.data, model=model_of(project))
@@ -92,50 +107,56 @@ def usual_network(project: Project) -> Remedy | None:
 
     if project.data.autoencode:
         return None
-    usual, hidden = edit(project), len(project.network.layers) > 1
+    usual = edit(project)
+    has_hidden = len(project.network.layers) > 1
     same_training = usual.training == replace(project.training, seed=0)
     if same_training and usual.network.layers[:-1] == project.network.layers[:-1]:
         return None
-    text = tr("Use the usual network and settings") if hidden else tr("Add a hidden layer")
+    text = tr("Use the usual network and settings") if has_hidden else tr("Add a hidden layer")
     return Remedy(text, edit, ("edit_layers", "rule"))
 
 
 def stronger_network(project: Project) -> Remedy | None:
-    """The usual network; or, for one that has no less than that, more of everything."""
+    """Offer the usual network; or, to one that has no less than that, more of everything."""
     if project.network.windows or project.data.sequence:
         return usual_network(project)
     usual = project_for(project.data, model="dense")
-    widths, units = (
-        [width(k) for k in project.network.chosen.values()],
-        width(usual.network.layers[0]) or 16,
-    )
-    ours, theirs = project.training, usual.training
+    widths = [width(layer) for layer in project.network.chosen.values()]
+    usual_width = width(usual.network.layers[0]) or 16
+    current = project.training
     if (
-        min(widths, default=0) < units
-        or ours.optimizer != theirs.optimizer
-        or ours.epochs < theirs.epochs
-        or ours.l1 + ours.l2 > theirs.l2
+        min(widths, default=0) < usual_width
+        or current.optimizer != usual.training.optimizer
+        or current.epochs < usual.training.epochs
+        or current.l1 + current.l2 > usual.training.l2
     ):
         return usual_network(project)
-    if len(widths) > 1 and min(widths) >= 2 * units and ours.epochs >= 3 * theirs.epochs:
+    if (
+        len(widths) > 1
+        and min(widths) >= 2 * usual_width
+        and current.epochs >= 3 * usual.training.epochs
+    ):
         return None
-    training = replace(theirs, epochs=3 * theirs.epochs, l2=float(f"{theirs.l2 / 10:.2g}"))
+    weaker_l2 = float(f"{usual.training.l2 / 10:.2g}")
+    training = replace(usual.training, epochs=3 * usual.training.epochs, l2=weaker_l2)
 
     def edit(project: Project) -> Project:
         project = replace(project, network=replace(usual.network, start="auto"), training=training)
-        return edits.set_hidden(project, [2 * units] * 2, "relu")
+        return edits.set_hidden(project, [2 * usual_width] * 2, "relu")
 
     text = tr(
         "Train two layers of {units} units for {epochs} epochs",
-        units=2 * units,
+        units=2 * usual_width,
         epochs=show_count(training.epochs),
     )
     return Remedy(text, edit, ("edit_layers", "rule", "epochs", "l2"))
 
 
-def _redrawn(project: Project) -> Project:
-    """With weights drawn afresh, and no rate high enough to ruin them again."""
+def _with_fresh_weights(project: Project) -> Project:
+    """Return the project with weights drawn afresh, and no rate high enough to ruin them again."""
     training = project.training
     project = edits.setting(edits.new_start(project, training.seed), "network", start="auto")
-    usual = USUAL_RATES[training.optimizer]
-    return edits.setting(project, "training", rate=usual) if training.rate > 10 * usual else project
+    usual_rate = USUAL_RATES[training.optimizer]
+    if training.rate > 10 * usual_rate:
+        return edits.setting(project, "training", rate=usual_rate)
+    return project

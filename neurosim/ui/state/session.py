@@ -136,9 +136,9 @@ class Session(QObject):
             self.open_project.run,
             snapshot.position.step,
             snapshot.weights,
-            planned=self.project.training.epochs,
+            planned_epochs=self.project.training.epochs,
             threshold=snapshot.threshold,
-            source=self.meter.scores,
+            score_source=self.meter.scores,
         )
 
     def project_to_save(self) -> Project:
