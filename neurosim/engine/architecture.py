@@ -11,6 +11,7 @@ import numpy as np
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import INPUTS, LayerSpec
 from neurosim.engine.layers.layer import InnerValue
+from neurosim.engine.layers.spec import Form
 from neurosim.engine.settings import Conventions
 
 
@@ -120,8 +121,18 @@ class Architecture:
 
     @cached_property
     def has_positions(self) -> bool:
-        """Whether some layer does its work again at each of several positions."""
-        return self.has_maps or bool(self.sequence_length)
+        """Some layer does its work again at each of several positions."""
+        return self.form != "vector"
+
+    @cached_property
+    def form(self) -> Form:
+        """The form that the network works in, by which a view chooses how to show it.
+
+        A picture that only dense layers read counts as a vector.
+        """
+        if self.sequence_length:
+            return "sequence"
+        return "maps" if self.has_maps else "vector"
 
     @cached_property
     def has_maps(self) -> bool:

@@ -169,7 +169,7 @@ class Optimizer(NamedTuple):
     epsilon: float = 0
 
 
-OPTIMIZERS = {
+OPTIMIZERS: dict[str, Optimizer] = {
     "sgd": Optimizer(sgd),
     "momentum": Optimizer(momentum, memory=1),
     "rmsprop": Optimizer(rmsprop, memory=1, epsilon=1e-7),

@@ -8,6 +8,7 @@ from neurosim.language.numbers import (
     show_full,
     show_list,
     show_percent,
+    show_shape,
     subscript,
 )
 from neurosim.language.translation import EpochsError, InputError, tr, tr_noop, trn
@@ -22,6 +23,7 @@ __all__ = [
     "show_full",
     "show_list",
     "show_percent",
+    "show_shape",
     "subscript",
     "tr",
     "tr_noop",

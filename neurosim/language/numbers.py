@@ -61,6 +61,11 @@ def show_list(texts: Iterable[str]) -> str:
     return current().list_mark.join(texts)
 
 
+def show_shape(shape: Iterable[int]) -> str:
+    """Return an array's shape as text, such as "6 × 28 × 28"."""
+    return " × ".join(map(show_count, shape))
+
+
 def subscript(number: int) -> str:
     return str(number).translate(_SUBSCRIPTS)
 

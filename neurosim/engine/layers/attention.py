@@ -3,12 +3,16 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
 from neurosim.engine.arithmetic import Array, Floats
 from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext
+from neurosim.engine.layers.options import LayerError, LayerPlace, NewLayer, Option, OptionValues
 from neurosim.engine.layers.spec import LayerSpec
+from neurosim.language import tr
 
 
 def attention(
@@ -57,19 +61,31 @@ _MASKED = 1e30
 class AttentionSpec(LayerSpec):
     """Describes self-attention. Its weights have a block of columns for each of `PARTS`."""
 
-    heads: int = 1
+    heads: Option[Annotated[int, Meta(ge=1, le=64)]] = 1
     # No position looks at a later one.
-    causal: bool = False
+    causal: Option[bool] = False
     # The scores are divided by the square root of a head's width.
-    scaled: bool = True
+    scaled: Option[bool] = True
 
     kind = "attention"
+    required_form = "sequence"
     parts = 3
     most_reads = 1
 
-    @property
-    def options(self) -> dict[str, object]:
-        return {"heads": self.heads, "causal": self.causal, "scaled": self.scaled}
+    def infer_output_shape(self, units: int) -> tuple[int, ...]:
+        if units % self.heads:
+            raise LayerError("heads", tr("The heads must share the {n} units equally.", n=units))
+        return super().infer_output_shape(units)
+
+    @classmethod
+    def new_layer(cls, place: LayerPlace) -> NewLayer:
+        """A network that answers at each position must not see the later ones."""
+        options = {"causal": True} if place.answers_each_position else {}
+        return super().new_layer(place)._replace(options=options)
+
+    @classmethod
+    def options_for_units(cls, options: OptionValues, units: int) -> OptionValues:
+        return {"heads": math.gcd(options["heads"], units)} if "heads" in options else {}
 
     @property
     def rows(self) -> int:

@@ -5,12 +5,14 @@ On a sequence, the same weights are used at each position.
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from neurosim.engine.arithmetic import Array, Floats, settle
 from neurosim.engine.layers.layer import Layer, LayerContext
 from neurosim.engine.layers.spec import LayerSpec, UnitAddress
+from neurosim.language import tr
 
 
 def dense(x: Floats, weights: Floats, biases: Floats) -> Floats:
@@ -25,9 +27,22 @@ class DenseSpec(LayerSpec):
     """Describes a dense layer. Its weights have a row for each input, then the biases."""
 
     kind = "dense"
+    takes_dropout = True
     has_own_units = True
     has_activation = True
     parts = 1
+
+    def size_rule(self, key: Literal["activation", "weights", "biases"]) -> str:
+        if key != "weights":
+            return super().size_rule(key)
+        return tr(
+            "It needs a row for each input ({inputs}), with a number for each unit ({units}).",
+            inputs=self.bias_row,
+            units=self.columns,
+        )
+
+    def connections_from(self, unit: int, span: range, targets: range) -> list[tuple[int, int]]:
+        return [(span.start + unit, target) for target in targets]
 
     @property
     def rows(self) -> int:

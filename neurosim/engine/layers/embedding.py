@@ -1,13 +1,16 @@
 """An embedding: a row of weights for each token, which stands for that token wherever it occurs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from neurosim.engine.arithmetic import Floats
-from neurosim.engine.layers.layer import Layer, LayerContext
+from neurosim.engine.layers.layer import INPUTS, Layer, LayerContext
+from neurosim.engine.layers.options import LayerError, LayerRequest
 from neurosim.engine.layers.spec import LayerSpec
+from neurosim.language import tr
 
 
 def embedding(tokens: NDArray[np.intp], weights: Floats) -> Floats:
@@ -33,9 +36,17 @@ class EmbeddingSpec(LayerSpec):
     tokens: int = 1
 
     kind = "embedding"
+    required_form = "sequence"
+    reads_tokens = True
+    takes_dropout = True
     has_bias = False
     parts = 1
     most_reads = 1
+
+    def resolve_options(self, request: LayerRequest) -> Self:
+        if request.token_count is None or self.sources != (INPUTS,):
+            raise LayerError("from", tr("An embedding reads the inputs, and they must be tokens."))
+        return replace(self, tokens=request.token_count)
 
     @property
     def rows(self) -> int:

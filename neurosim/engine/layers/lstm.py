@@ -1,13 +1,15 @@
 """An LSTM: each unit keeps a memory, and gates decide what it forgets, takes in and lets out."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from msgspec import Meta
 from numpy import add, multiply
 
 from neurosim.engine.arithmetic import Array, Floats
 from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext
+from neurosim.engine.layers.options import LayerPlace, NewLayer, Option
 from neurosim.engine.layers.recurrent import RecurrentBase, RecurrentSpec
 from neurosim.engine.layers.spec import DrawWeights
 
@@ -48,11 +50,20 @@ class LstmSpec(RecurrentSpec):
     """Describes an LSTM. Its weights have a block of columns for each of `GATES`."""
 
     # Where the forget gates' biases start. Above 0, the memory lasts from the first update on.
-    forget_bias: float = 0
+    forget_bias: Option[Annotated[float, Meta(ge=-100, le=100)]] = 0
 
     kind = "lstm"
     has_activation = False
     parts = 4
+
+    @classmethod
+    def new_layer(cls, place: LayerPlace) -> NewLayer:
+        return super().new_layer(place)._replace(options={"forget_bias": 1})
+
+    @property
+    def options(self) -> dict[str, object]:
+        """There are none, since the forget bias only says where training starts."""
+        return {}
 
     @property
     def inner(self) -> tuple[InnerValue, ...]:

@@ -1,10 +1,12 @@
 """Layer normalisation: an example's values are brought to mean 0 and spread 1, then weighted."""
 
+import math
+
 import numpy as np
 
 from neurosim.engine.arithmetic import Array, Floats
 from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext
-from neurosim.engine.layers.spec import DrawWeights, LayerSpec
+from neurosim.engine.layers.spec import DrawWeights, LayerSpec, form_of
 
 # It is added under the root, so that equal values do not lead to a division by 0.
 EPSILON = 1e-5
@@ -32,6 +34,11 @@ class NormSpec(LayerSpec):
     kind = "norm"
     keeps_shape = True
     most_reads = 1
+
+    def infer_output_shape(self, units: int) -> tuple[int, ...]:
+        """Take a picture's pixels, or all the cells of maps, as one vector."""
+        (shape,) = self.input_shapes
+        return (math.prod(shape),) if form_of(shape) == "maps" else shape
 
     @property
     def inner(self) -> tuple[InnerValue, ...]:

@@ -19,6 +19,7 @@ class PositionsSpec(LayerSpec):
     """Describes a layer of learned positions. Its weights have a row for each position."""
 
     kind = "positions"
+    required_form = "sequence"
     keeps_shape = True
     has_bias = False
     most_reads = 1

@@ -8,8 +8,10 @@ from numpy import add, multiply
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.arithmetic import Array, Floats, settle
 from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext
+from neurosim.engine.layers.options import LayerError
 from neurosim.engine.layers.spec import LayerSpec
 from neurosim.engine.unit_values import UnitValues
+from neurosim.language import tr
 
 
 def recurrent(
@@ -39,10 +41,18 @@ class RecurrentSpec(LayerSpec):
     """
 
     kind = "recurrent"
+    required_form = "sequence"
+    takes_dropout = True
     has_activation = True
     is_recurrent = True
     parts = 1
     most_reads = 1
+
+    @classmethod
+    def check_activation(cls, activation: str | tuple[str, ...]) -> None:
+        if activation == "softmax" or not isinstance(activation, str):
+            cause = tr("A recurrent layer takes one activation, and not softmax.")
+            raise LayerError("activation", cause)
 
     @property
     def rows(self) -> int:

@@ -2,19 +2,36 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import groupby
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple, Self, get_args, get_origin
 
 import numpy as np
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext
+from neurosim.engine.layers.options import (
+    LayerError,
+    LayerPlace,
+    LayerRequest,
+    NewLayer,
+    OptionValues,
+    option_type,
+)
+from neurosim.language import show_list, show_shape, tr
 
 # Given the numbers of inputs and of units, it returns seeded weights of shape (inputs + 1, units).
 # The last row holds the biases.
 DrawWeights = Callable[[int, int], Array]
+
+# How a layer's values are arranged: (units,), (width, positions) or (channels, rows, columns).
+Form = Literal["vector", "sequence", "maps"]
+_FORMS_BY_AXES: dict[int, Form] = {1: "vector", 2: "sequence", 3: "maps"}
+
+
+def form_of(shape: tuple[int, ...]) -> Form:
+    return _FORMS_BY_AXES[len(shape)]
 
 
 class UnitAddress(NamedTuple):
@@ -59,6 +76,18 @@ class LayerSpec:
     least_reads: ClassVar[int] = 1
     most_reads: ClassVar[int | None] = None
 
+    # The only form of values that it can read; None if it reads any.
+    required_form: ClassVar[Literal["sequence", "maps"] | None] = None
+    reads_tokens: ClassVar[bool] = False
+    # It turns a sequence into one vector, so that the network gives one answer for all of it.
+    ends_sequence: ClassVar[bool] = False
+    # The setting "dropout" reaches hidden layers of this kind.
+    takes_dropout: ClassVar[bool] = False
+    # The file may give its "units".
+    has_units_key: ClassVar[bool] = True
+    # The options that fix its size. Weights that are written in the file stand in for them.
+    size_options: ClassVar[tuple[str, ...]] = ()
+
     # What every kind must define.
 
     @property
@@ -93,8 +122,11 @@ class LayerSpec:
 
     @property
     def options(self) -> dict[str, object]:
-        """The options of this kind that change what it computes, by their keys in the file."""
-        return {}
+        """The options that change what it computes, by their keys in the file.
+
+        The digests of saved test scores are made from these.
+        """
+        return {key: getattr(self, key) for key in self.option_types()}
 
     @property
     def calls(self) -> int:
@@ -135,6 +167,88 @@ class LayerSpec:
         """Return a project file's weights in the shape (bias_row, columns)."""
         return weights.reshape(-1, self.columns)
 
+    # How it is made from a project's layer, and edited. A kind may redefine these too.
+
+    @classmethod
+    def option_types(cls) -> dict[str, object]:
+        """Return the type of each of this kind's options, by its key in the file."""
+        types = {field.name: option_type(field.type) for field in fields(cls)}
+        return {key: value_type for key, value_type in types.items() if value_type is not None}
+
+    @classmethod
+    def check_option(cls, key: str, value: object) -> None:
+        """Raise LayerError for a value that this kind refuses, whatever the layer reads.
+
+        Reading the file has checked types and limits, but a word may belong to another kind.
+        """
+        value_type = cls.option_types()[key]
+        if get_origin(value_type) is Literal and value not in get_args(value_type):
+            words = ", ".join(map(str, get_args(value_type)))
+            raise LayerError(key, tr("It must be one of: {values}.", values=words))
+
+    @classmethod
+    def check_activation(cls, activation: str | tuple[str, ...]) -> None:
+        """Raise LayerError for an activation that this kind cannot apply."""
+
+    @classmethod
+    def from_request(cls, request: LayerRequest) -> Self:
+        """Return the spec of a project's layer, or raise LayerError."""
+        draft = cls(
+            request.sources, request.input_shapes, (), request.activation, **request.options
+        )
+        draft = draft.resolve_options(request)
+        return replace(draft, output_shape=draft.infer_output_shape(request.units))
+
+    def resolve_options(self, request: LayerRequest) -> Self:
+        """Return the spec with the fields filled in that depend on the rest of the project."""
+        return self
+
+    def infer_output_shape(self, units: int) -> tuple[int, ...]:
+        """Return the shape of the outputs, from `input_shapes`, the options and the chosen units.
+
+        Raise LayerError if those do not fit together. A kind must override this unless it sets
+        `keeps_shape` or `parts`.
+        """
+        if self.keeps_shape:
+            return _common_shape(self.input_shapes)
+        if not self.parts:
+            raise NotImplementedError(f"{type(self).__name__} must say what shape it gives")
+        first = self.input_shapes[0]
+        return (units, first[1]) if form_of(first) == "sequence" else (units,)
+
+    def check_size_options(
+        self, options: OptionValues, weights_shape: tuple[int, ...] | None
+    ) -> None:
+        """Raise LayerError if the file's `size_options` and its weights disagree."""
+
+    def size_rule(self, key: Literal["activation", "weights", "biases"]) -> str:
+        """Return the message for a list under this key that has the wrong size."""
+        if key == "activation":
+            return tr("A list needs a name for each unit ({n}).", n=self.output_width)
+        if key == "weights" and (self.outputs_sequence or len(self.written_shape) > 1):
+            return tr("Their shape must be {shape}.", shape=show_shape(self.written_shape))
+        return tr("It needs a number for each unit ({n}).", n=self.columns)
+
+    @classmethod
+    def new_layer(cls, place: LayerPlace) -> NewLayer:
+        """Return the keys that a layer of this kind starts with when the user adds it."""
+        return NewLayer(
+            activation="tanh" if cls.has_activation else None,
+            units=max(place.input_shape[0], 2) if cls.parts else None,
+        )
+
+    @classmethod
+    def options_for_units(cls, options: OptionValues, units: int) -> OptionValues:
+        """Return the options that must change when the layer gets this number of units."""
+        return {}
+
+    @classmethod
+    def options_for_weights(
+        cls, options: OptionValues, weights_shape: tuple[int, ...] | None
+    ) -> OptionValues:
+        """Return the `size_options` that keep the layer's size once its weights are removed."""
+        return {}
+
     # Its units.
 
     @cached_property
@@ -146,6 +260,15 @@ class LayerSpec:
     def positions(self) -> int:
         """How many units share each column of weights: a map's cells, or a sequence's length."""
         return self.units // self.output_shape[0]
+
+    @property
+    def form(self) -> Form:
+        return form_of(self.output_shape)
+
+    @property
+    def output_width(self) -> int:
+        """How many values it gives; of a sequence, at one position."""
+        return self.output_shape[0] if self.outputs_sequence else self.units
 
     @property
     def outputs_maps(self) -> bool:
@@ -233,6 +356,16 @@ class LayerSpec:
             return []
         return [span[origin.unit] for layer, span in self.spans() if layer == origin.layer]
 
+    def connections_from(self, unit: int, span: range, targets: range) -> list[tuple[int, int]]:
+        """Return the lines to draw from a unit that it reads, each as (row of weights, own unit).
+
+        `span` is the source's range from `spans`, and `targets` are the own units in sight. The
+        row is −1 for a line without a weight.
+        """
+        if self.keeps_shape:
+            return [(0 if self.rows else -1, unit)]
+        return [(-1, target) for target in targets]
+
     @property
     def lines(self) -> Sequence[int]:
         """What a table's rows are about: its units. A sequence's go position by position, and are
@@ -242,6 +375,20 @@ class LayerSpec:
             return range(self.units)
         weights = range(self.units, self.units + self.columns * bool(self.rows))
         return [*(unit for t in range(self.positions) for unit in self.at(t)), *weights]
+
+
+def _common_shape(shapes: Sequence[tuple[int, ...]]) -> tuple[int, ...]:
+    """Return the one shape that these have. Maps count as a vector if they meet one as long."""
+    sizes = {math.prod(shape) for shape in shapes}
+    if len(sizes) == 1 and any(form_of(shape) == "vector" for shape in shapes):
+        return (math.prod(shapes[0]),)
+    if len(set(shapes)) > 1:
+        cause = tr(
+            "The layers that it reads must have one size, and they have: {sizes}.",
+            sizes=show_list(map(show_shape, shapes)),
+        )
+        raise LayerError("from", cause)
+    return shapes[0]
 
 
 def cell_in(shape: tuple[int, ...], unit: int) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from neurosim.engine.arithmetic import Array, Floats
 from neurosim.engine.layers.layer import Layer, LayerContext
+from neurosim.engine.layers.options import Option
 from neurosim.engine.layers.spec import LayerSpec
 
 
@@ -23,14 +24,16 @@ def summary(x: Floats, take: str) -> Floats:
 class SummarySpec(LayerSpec):
     """Describes a summary. It has no weights."""
 
-    take: Literal["last", "mean"] = "last"
+    take: Option[Literal["last", "mean"]] = "last"
 
     kind = "summary"
+    required_form = "sequence"
+    ends_sequence = True
+    has_units_key = False
     most_reads = 1
 
-    @property
-    def options(self) -> dict[str, object]:
-        return {"take": self.take}
+    def infer_output_shape(self, units: int) -> tuple[int, ...]:
+        return self.input_shapes[0][:1]
 
     @property
     def rows(self) -> int:

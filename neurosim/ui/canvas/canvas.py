@@ -6,13 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRect, Qt
-from PySide6.QtGui import (
-    QContextMenuEvent,
-    QHelpEvent,
-    QKeyEvent,
-    QMouseEvent,
-    QWheelEvent,
-)
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QMenu, QToolTip
 
 from neurosim.language import show_full, tr
@@ -20,6 +14,7 @@ from neurosim.project.editing import input_output_edits
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.canvas.layout.hit_regions import HitRegion
 from neurosim.ui.canvas.menus import context_menus
+from neurosim.ui.canvas.styles import style_of
 from neurosim.ui.canvas.surface import Surface
 from neurosim.ui.state import number_edits
 from neurosim.ui.state.session import Session
@@ -236,33 +231,16 @@ class Canvas(Surface):
             self.update()
 
     def _open(self, spot: HitRegion, by_mouse: bool = False) -> None:
-        """A number that can be typed opens for that. A hidden unit shows what excites it."""
-        session, q = self.session, spot.quantity
-        is_hidden = q.kind == "output" and q[1:3] == session.hidden_unit
-        if (
-            is_hidden
-            and not (
-                session.snapshot.compiled.is_pencil_sized
-                or session.snapshot.architecture.sequence_length
-            )
-            and session.offers("favourites")
-        ):
-            session.pane_wanted.emit("favourites")
-        if (
-            session.snapshot.architecture.specs[q.layer].outputs_maps
-            and session.offers("cell")
-            and not theme.presenting
-        ):
-            session.pane_wanted.emit("cell")
-            if by_mouse and q.kind == "weight" and spot.box.width() < theme.px(20):
-                # An editor would cover the whole filter, and the pane has a cell to type in.
-                return
-        if (
-            session.snapshot.architecture.sequence_length
-            and session.offers("position")
-            and not theme.presenting
-        ):
-            session.pane_wanted.emit("position")
+        """Bring forward the panes about a number, and open it for typing if it can be typed."""
+        session = self.session
+        q = spot.quantity
+        panes = [key for key in style_of(session).panes_about(session, q) if session.offers(key)]
+        for key in panes:
+            session.pane_wanted.emit(key)
+        is_tiny_weight = q.kind == "weight" and spot.box.width() < theme.px(20)
+        if by_mouse and is_tiny_weight and "cell" in panes:
+            # An editor would cover the whole filter, and the pane has a cell to type in.
+            return
         self._open_editor(spot)
 
     def _open_editor(self, spot: HitRegion, typed: str = "") -> None:
@@ -274,18 +252,14 @@ class Canvas(Surface):
             self.session.say(tr("This number cannot be typed here."), True)
 
     def _focused(self) -> HitRegion | None:
-        """A weight with no room for a label has its unit's place."""
-        if not (q := self.session.focus):
+        """Return the place of the selected number. One that is not drawn may borrow its unit's."""
+        q = self.session.focus
+        if not q:
             return None
-        shown = next((spot for spot in self.spots if spot.quantity[:4] == q[:4]), None)
         if band := next((spot for spot in self.spots if spot.holds(q)), None):
             return band.part(q)
-        if not shown and self.session.snapshot.architecture.sequence_length:
-            return HitRegion(self.layout_of_units.columns[q.layer + 1].box(0), q)
-        if not shown and q.kind in ("weight", "inner"):
-            unit = self.session.snapshot.architecture.specs[q.layer].uses(q.unit)[0]
-            return HitRegion(self.layout_of_units.columns[q.layer + 1].box(unit), q)
-        return shown
+        shown = next((spot for spot in self.spots if spot.quantity[:4] == q[:4]), None)
+        return shown or style_of(self.session).stand_in(self.session, self.layout_of_units, q)
 
     def _go_to(self, q: Quantity) -> None:
         self.session.select(q)

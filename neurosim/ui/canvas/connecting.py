@@ -11,6 +11,7 @@ from neurosim.language import tr
 from neurosim.project.editing import structure_edits
 from neurosim.ui.canvas.layout.geometry import Geometry, LayerColumn
 from neurosim.ui.canvas.menus import context_menus
+from neurosim.ui.canvas.styles import style_of
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import theme
 
@@ -30,7 +31,7 @@ class Connector:
         geometry = self._geometry
         if (
             geometry.is_close_up
-            or self._session.snapshot.architecture.sequence_length
+            or not style_of(self._session).has_layer_controls
             or not self._session.allows("edit_layers")
         ):
             return {}

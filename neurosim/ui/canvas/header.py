@@ -16,6 +16,7 @@ from neurosim.teaching.vocabulary import kind_words, layer_title
 from neurosim.ui.canvas.layout.geometry import Geometry
 from neurosim.ui.canvas.menus import context_menus, convolution_menus, sequence_menus
 from neurosim.ui.canvas.menus.menu_action import MenuAction
+from neurosim.ui.canvas.styles import style_of
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, mnemonics, theme
@@ -146,15 +147,14 @@ class Header:
         if (
             "edit_layers" in self._session.hidden
             or theme.presenting
-            or self._session.snapshot.architecture.sequence_length
+            or not style_of(self._session).has_layer_controls
         ):
             return 0
         return theme.ui(46 if self._is_stacked(gap) else 28)
 
     def place(self, geometry: Geometry) -> None:
         session, architecture = self._session, self._session.snapshot.architecture
-        # A sequence's layers have their menus in their titles.
-        depth = 0 if architecture.sequence_length else architecture.depth
+        depth = architecture.depth if style_of(session).has_layer_controls else 0
         while len(self.layers) < depth:
             layer = len(self.layers)
             button = factory.tool(

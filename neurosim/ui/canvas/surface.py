@@ -3,31 +3,23 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, QVariantAnimation
-from PySide6.QtGui import (
-    QPainter,
-    QPaintEvent,
-)
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.canvas.connecting import Connector
 from neurosim.ui.canvas.drawing import motion
-from neurosim.ui.canvas.drawing.base import Drawing
-from neurosim.ui.canvas.drawing.folded import FoldedDrawing, folded_geometry
-from neurosim.ui.canvas.drawing.network import NetworkDrawing
-from neurosim.ui.canvas.drawing.neuron import NeuronDrawing
-from neurosim.ui.canvas.drawing.unrolled import UnrolledDrawing
 from neurosim.ui.canvas.header import Header
 from neurosim.ui.canvas.layout.geometry import Geometry, margins_of
 from neurosim.ui.canvas.layout.hit_regions import HitRegion
-from neurosim.ui.canvas.layout.sequence_columns import SequenceLayout
+from neurosim.ui.canvas.styles import MOST_ZOOM, style_of
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import theme
 
-MOST_ZOOM = 40
-
 
 class Surface(QWidget):
+    """Shows the network. `Canvas` adds what the mouse and the keys do."""
+
     layout_of_units: Geometry
     connector: Connector
 
@@ -79,7 +71,8 @@ class Surface(QWidget):
                 painter.RenderHint.Antialiasing | painter.RenderHint.SmoothPixmapTransform
             )
             painter.setClipRect(geometry.sight)
-            drawing = self._kind_of_drawing(
+            drawing_class = style_of(self.session).drawing(self.session, geometry)
+            drawing = drawing_class(
                 painter,
                 self.session,
                 geometry,
@@ -91,12 +84,6 @@ class Surface(QWidget):
             if self.underMouse() or self.connector.source is not None:
                 self.connector.paint(painter)
         self.spots, self.buttons = drawing.spots, drawing.buttons
-
-    @property
-    def _kind_of_drawing(self) -> type[Drawing]:
-        if self.session.snapshot.architecture.sequence_length:
-            return FoldedDrawing if self.session.viewpoint.is_folded else UnrolledDrawing
-        return NeuronDrawing if self.layout_of_units.is_close_up else NetworkDrawing
 
     def spot_at(self, point: QPointF) -> HitRegion | None:
         spot = next((spot for spot in reversed(self.spots) if spot.box.contains(point)), None)
@@ -117,7 +104,10 @@ class Surface(QWidget):
         self.update()
 
     def _lay_out(self) -> None:
-        session, compiled = self.session, self.session.snapshot.compiled
+        """Work out where everything stands, unless nothing that this depends on has changed."""
+        session = self.session
+        compiled = session.snapshot.compiled
+        style = style_of(session)
         state = (
             compiled,
             self.size(),
@@ -126,35 +116,33 @@ class Surface(QWidget):
             session.hidden,
             session.locked,
             theme.scale,
-            compiled.architecture.sequence_length
-            and (session.viewpoint, session.snapshot.trace, session.snapshot.column),
+            style.layout_state(session),
         )
         if state == self._state:
             return
-        self._state, self._hover = (
-            state,
-            self._hover
-            if self._state and compiled.architecture.sequence_length and self._state[0] is compiled
-            else None,
-        )
-        sizes, margins = compiled.architecture.sizes, margins_of(session.formatter, self.width())
-        # A tall layer needs height to show its units, and has little use for as much width.
-        most = MOST_ZOOM if compiled.architecture.has_positions else max(2, len(sizes) / 3)
-        width = self.width() * min(self.zoom, most)
-        top = self.header.height((width - sum(margins) - theme.px(68)) / (len(sizes) - 1))
+        is_same_network = bool(self._state) and self._state[0] is compiled
+        if not (is_same_network and style.keeps_hover):
+            self._hover = None
+        self._state = state
+
+        width = self.width() * min(self.zoom, style.most_widening(compiled.architecture))
+        margins = sum(margins_of(session.formatter, self.width()))
+        top = self.header.height((width - margins - theme.px(68)) / compiled.architecture.depth)
         sight = QRectF(0, top, self.width(), self.height() - top)
-        area = QRectF(0, 0, width, (sight.height() - theme.px(12)) * self.zoom)
-        travel = 1 - 1 / self.zoom or 1
-        across, down = (
-            (c - 0.5 / self.zoom) / travel for c in (self._centre.x(), self._centre.y())
-        )
-        spare = sight.height() - theme.px(12) - area.height()
-        area.moveTo(across * (sight.width() - width), top + theme.px(10) + down * spare)
-        if not compiled.architecture.sequence_length:
-            self.layout_of_units = Geometry(compiled.architecture, area, sight, margins, self.zoom)
-        elif session.viewpoint.is_folded:
-            self.layout_of_units = folded_geometry(compiled.architecture, area, sight, self.zoom)
-        else:
-            self.layout_of_units = SequenceLayout(session, area, sight)
+        area = self._zoomed_area(sight, width)
+        self.layout_of_units = style.geometry(session, area, sight, self.zoom)
         self.connector = Connector(self, session, self.layout_of_units)
         self.header.place(self.layout_of_units)
+
+    def _zoomed_area(self, sight: QRectF, width: float) -> QRectF:
+        """Return where the whole picture lies, of which the part in `sight` is on screen."""
+        unzoomed_height = sight.height() - theme.px(12)
+        area = QRectF(0, 0, width, unzoomed_height * self.zoom)
+        travel = 1 - 1 / self.zoom or 1
+        across = (self._centre.x() - 0.5 / self.zoom) / travel
+        down = (self._centre.y() - 0.5 / self.zoom) / travel
+        spare_height = unzoomed_height - area.height()
+        area.moveTo(
+            across * (sight.width() - width), sight.top() + theme.px(10) + down * spare_height
+        )
+        return area

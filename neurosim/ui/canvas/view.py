@@ -10,6 +10,7 @@ from neurosim.lab.runs.stages import stages_at
 from neurosim.language import show_count, tr, trn
 from neurosim.teaching.vocabulary import PHASE_NAMES
 from neurosim.ui.canvas.canvas import Canvas
+from neurosim.ui.canvas.styles import style_of
 from neurosim.ui.canvas.viewpoint import ViewpointControls
 from neurosim.ui.explain.explanation import with_explanation
 from neurosim.ui.state.data_kinds import kind_ui
@@ -67,52 +68,56 @@ class NetworkView(View):
     def refresh(self) -> None:
         self.canvas.refresh()
         self.viewpoint.refresh()
+        self.explanation.setHidden(self._hides_explanation())
+        self._signs.setVisible(self._shows_key())
+        self.caption.setText(
+            self._phases_text() if self.session.snapshot.stage else self._summary()
+        )
+
+    def _hides_explanation(self) -> bool:
+        session = self.session
         is_cramped = self.height() < theme.px(250) or self.width() < theme.px(440)
-        favours_canvas = kind_ui(self.session.project.data).slides_favour_canvas
-        is_beside_the_point = favours_canvas and not self.session.focus
-        is_left_out = theme.presenting and bool(is_cramped or is_beside_the_point)
-        is_asking = bool(self.session.lesson_runner.table_question)
-        # Positions need the room, so a lesson that wants them explained lists the pane for that.
-        architecture = self.session.snapshot.architecture
-        is_left_out |= architecture.has_positions and not self.session.offers(
-            "position" if architecture.sequence_length else "cell"
+        favours_canvas = kind_ui(session.project.data).slides_favour_canvas and not session.focus
+        return bool(
+            (theme.presenting and (is_cramped or favours_canvas))
+            or style_of(session).leaves_out_explanation(session)
+            or session.lesson_runner.table_question
+            or session.is_explained
         )
-        is_left_out |= bool(
-            architecture.sequence_length
-            and not self.session.in_hand
-            and not self.session.snapshot.stage
-        )
-        self.explanation.setHidden(is_left_out or is_asking or self.session.is_explained)
+
+    def _shows_key(self) -> bool:
+        """Return whether the caption leaves room for the key to the lines, and needs one."""
         snapshot = self.session.snapshot
-        has_lines = not (snapshot.stage or snapshot.architecture.has_positions or theme.presenting)
+        if snapshot.stage or snapshot.probe is not None or theme.presenting:
+            return False
         needed = theme.ui(740 if snapshot.compiled.project.data.scale else 540)
-        self._signs.setVisible(has_lines and snapshot.probe is None and self.width() > needed)
-        if snapshot.stage:
-            phases = dict.fromkeys(
-                stage.phase for stage in stages_at(snapshot.compiled, snapshot.example)
-            )
-            lit = f'<b style="color:{theme.colours.accent}">{{}}</b>'
-            names = (
-                (lit if p == snapshot.stage.phase else "{}").format(escape(tr(PHASE_NAMES[p])))
-                for p in phases
-            )
-            self.caption.setText(" › ".join(names))
-        else:
+        return style_of(self.session).explains_columns and self.width() > needed
+
+    def _phases_text(self) -> str:
+        """Return the phases of this example's step as HTML, with the present one lit."""
+        snapshot = self.session.snapshot
+        stages = stages_at(snapshot.compiled, snapshot.example)
+        names = []
+        for phase in dict.fromkeys(stage.phase for stage in stages):
+            name = escape(tr(PHASE_NAMES[phase]))
+            if snapshot.stage and phase == snapshot.stage.phase:
+                name = f'<b style="color:{theme.colours.accent}">{name}</b>'
+            names.append(name)
+        return " › ".join(names)
+
+    def _summary(self) -> str:
+        """Return the caption between steps: any row being tried, and the network's size."""
+        snapshot = self.session.snapshot
+        parts = []
+        is_probing = snapshot.probe is not None and not self.session.playback.racing
+        if is_probing and snapshot.row is not None:
+            parts.append(tr("Row {n}, with the present weights", n=show_count(snapshot.row + 1)))
+        if style_of(self.session).explains_columns:
             sizes = snapshot.architecture.sizes
-            shown = map(str, sizes if len(sizes) < 7 else (*sizes[:2], "…", sizes[-1]))
-            count = trn(
-                "{n} weight or bias",
-                "{n} weights and biases",
-                snapshot.architecture.parameter_count,
-            )
-            scaled = [tr("inputs scaled")] if snapshot.compiled.project.data.scale else []
-            parts = [count] if snapshot.architecture.has_positions else [" → ".join(shown), count]
-            if (
-                snapshot.probe is not None
-                and snapshot.row is not None
-                and not self.session.playback.racing
-            ):
-                parts.insert(
-                    0, tr("Row {n}, with the present weights", n=show_count(snapshot.row + 1))
-                )
-            self.caption.setText(" · ".join(parts + scaled))
+            shown = sizes if len(sizes) < 7 else (*sizes[:2], "…", sizes[-1])
+            parts.append(" → ".join(map(str, shown)))
+        count = snapshot.architecture.parameter_count
+        parts.append(trn("{n} weight or bias", "{n} weights and biases", count))
+        if snapshot.compiled.project.data.scale:
+            parts.append(tr("inputs scaled"))
+        return " · ".join(parts)

@@ -258,27 +258,31 @@ class Geometry:
         return links[int(distances.argmin())] if distances.min() < 6 else None
 
     def _links(self, layer: int, source: int, rows: range) -> Iterator[Link]:
-        spec, before, after = self._specs[layer], self.columns[source + 1], self.columns[layer + 1]
+        """Yield the lines from one source into a layer, unless there are too many to draw."""
+        spec = self._specs[layer]
+        before = self.columns[source + 1]
+        after = self.columns[layer + 1]
         if before.is_band or after.is_band:
             return
-        origins, units = range(before.units), range(after.units)
-        if spec.has_own_units and len(origins) * len(units) > MOST_LINKS:
-            origins, units = self.in_sight(before), self.in_sight(after)
-            if len(origins) * len(units) > MOST_LINKS:
+
+        def count(origins: range, units: range) -> int:
+            return len(origins) * len(spec.connections_from(0, rows, units))
+
+        origins = range(before.units)
+        units = range(after.units)
+        if count(origins, units) > MOST_LINKS:
+            origins = self.in_sight(before)
+            units = self.in_sight(after)
+            if count(origins, units) > MOST_LINKS:
                 return
-        for k in origins:
-            way = self.detour(UnitAddress(source, k), layer)
-            # The close-up's last input is the bias's, just past the others.
-            row = rows.start + k if spec.has_own_units else min(spec.rows - 1, 0)
-            for unit in units if spec.has_own_units else [k]:
-                end, path = (
-                    QPointF(after.x - after.size / 2, after.box(unit).center().y()),
-                    QPainterPath(way),
-                )
+        # In a close-up the last origin is the bias's input, whose row comes just past the others.
+        for origin in (UnitAddress(source, unit) for unit in origins):
+            way = self.detour(origin, layer)
+            for row, unit in spec.connections_from(origin.unit, rows, units):
+                end = QPointF(after.x - after.size / 2, after.box(unit).center().y())
+                path = QPainterPath(way)
                 _curve(path, end)
-                yield Link(
-                    layer, row, unit, UnitAddress(source, k), way.currentPosition(), end, path
-                )
+                yield Link(layer, row, unit, origin, way.currentPosition(), end, path)
 
 
 def margins_of(formatter: NotationFormatter, width: int) -> tuple[float, float]:
