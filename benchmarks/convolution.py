@@ -52,7 +52,7 @@ def problem_of(work: Work) -> CompiledProject:
     )
     blocks = (
         (
-            LayerConfig("relu", kind="convolution", filters=filters, size=work.size),
+            LayerConfig("relu", kind="convolution").with_options(filters=filters, size=work.size),
             LayerConfig(kind="pooling"),
         )
         for filters in work.filters

@@ -11,8 +11,7 @@ from neurosim.data.importing import ImportChoices, NewExamples, match, read_exam
 from neurosim.data.photos.listing import holds_photos
 from neurosim.lab.evaluation.predictions import photo_rows, prediction_rows, remarks
 from neurosim.lab.runs.open_project import OpenProject
-from neurosim.language import InputError, tr
-from neurosim.project.compiling.layer_specs import shown_shape
+from neurosim.language import InputError, show_shape, tr
 
 Table = Iterator[tuple[Any, ...]]
 # So that a row with nothing in it is still a row.
@@ -92,7 +91,7 @@ def _check_layout(data: Data, given: tuple[int, ...]) -> None:
     """The right number of values may still stand in the wrong order."""
     own = _layout(data)
     if own and given[1:] and [k for k in given if k > 1] != [k for k in own if k > 1]:
-        raise _misfit(shown_shape(own), shown_shape(given))
+        raise _misfit(show_shape(own), show_shape(given))
 
 
 def _misfit(needed: object, given: object) -> InputError:

@@ -107,8 +107,8 @@ def test_a_convolutional_run_is_saved_whole(tmp_path, doc):
 
 
 def test_layers_are_added_resized_and_removed_and_the_filters_that_stay_keep_their_weights():
-    project = convolution_edits.append_window(on_pictures([OUT]), -1, "convolution")
-    project = convolution_edits.append_window(project, 0, "pooling")
+    project = structure_edits.append_layer(on_pictures([OUT]), -1, "convolution")
+    project = structure_edits.append_layer(project, 0, "pooling")
     assert shapes(project) == [(6, 6, 6), (6, 3, 3), (1,)]
     fewer = convolution_edits.set_filters(project, 0, 2)
     before, after = (
@@ -116,11 +116,11 @@ def test_layers_are_added_resized_and_removed_and_the_filters_that_stay_keep_the
         for k in (project, fewer)
     )
     assert np.array_equal(after, before[:, :2])
-    assert shapes(convolution_edits.set_window(fewer, 0, padding=1, stride=2))[:2] == [
+    assert shapes(edits.set_options(fewer, 0, padding=1, stride=2))[:2] == [
         (2, 4, 4),
         (2, 2, 2),
     ]
-    assert shapes(convolution_edits.set_window(fewer, 0, size=5))[0] == (2, 4, 4)
+    assert shapes(edits.set_options(fewer, 0, size=5))[0] == (2, 4, 4)
     assert shapes(structure_edits.remove_layer(fewer, 0)) == [(1, 4, 4), (1,)]
     dense = structure_edits.resize_layer(structure_edits.insert_layer(fewer, 2), 2, 7)
     assert np.array_equal(CompiledProject(dense).start[:20], after.ravel())

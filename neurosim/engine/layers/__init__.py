@@ -4,8 +4,6 @@ A file opens with the layer's mathematics, as a plain NumPy function for one exa
 `LayerSpec`, which describes it, and its `Layer`, which runs both passes quickly on a whole batch.
 """
 
-from typing import Literal
-
 from neurosim.engine.layers.add import AddSpec
 from neurosim.engine.layers.attention import AttentionSpec
 from neurosim.engine.layers.convolution import ConvolutionSpec
@@ -20,17 +18,21 @@ from neurosim.engine.layers.recurrent import RecurrentSpec
 from neurosim.engine.layers.spec import LayerSpec, UnitAddress
 from neurosim.engine.layers.summary import SummarySpec
 
-__all__ = ["INPUTS", "LAYER_SPECS", "Inputs", "KindName", "Layer", "LayerSpec", "UnitAddress"]
+__all__ = ["INPUTS", "LAYER_SPECS", "Inputs", "Layer", "LayerSpec", "UnitAddress"]
 
-KindName = Literal[
-    "dense", "add", "norm", "convolution", "pooling",
-    "embedding", "positions", "recurrent", "lstm", "attention", "summary",
-]  # fmt: skip
 
-LAYER_SPECS: dict[str, type[LayerSpec]] = {
-    spec.kind: spec
-    for spec in (
-        *(DenseSpec, AddSpec, NormSpec, ConvolutionSpec, PoolingSpec),
-        *(EmbeddingSpec, PositionsSpec, RecurrentSpec, LstmSpec, AttentionSpec, SummarySpec),
-    )
-}
+# To add a kind, list its spec here and its explainer in `teaching/layers/__init__.py`.
+_SPECS: tuple[type[LayerSpec], ...] = (
+    DenseSpec,
+    AddSpec,
+    NormSpec,
+    ConvolutionSpec,
+    PoolingSpec,
+    EmbeddingSpec,
+    PositionsSpec,
+    RecurrentSpec,
+    AttentionSpec,
+    LstmSpec,
+    SummarySpec,
+)
+LAYER_SPECS: dict[str, type[LayerSpec]] = {spec.kind: spec for spec in _SPECS}

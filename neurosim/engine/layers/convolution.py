@@ -1,14 +1,32 @@
 """A convolution: each filter is one unit, used again at every position of the picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Annotated, Literal, Self
 
 import numpy as np
+from msgspec import Meta
 from numpy.lib.stride_tricks import sliding_window_view
 
 from neurosim.engine.arithmetic import Array, Floats, settle
 from neurosim.engine.layers.layer import GradientEdge, Layer, LayerContext
-from neurosim.engine.layers.sliding_window import SlidingWindowSpec, as_maps
+from neurosim.engine.layers.options import (
+    LayerError,
+    LayerPlace,
+    LayerRequest,
+    NewLayer,
+    Option,
+    OptionValues,
+)
+from neurosim.engine.layers.sliding_window import (
+    Pair,
+    Sides,
+    SlidingWindow,
+    SlidingWindowSpec,
+    as_maps,
+    pair,
+)
+from neurosim.language import show_shape, tr
 
 
 def convolution(
@@ -32,6 +50,21 @@ def convolution(
     return sums + biases[:, None, None]
 
 
+MOST_FILTERS = 256
+
+
+def filters_of(
+    options: OptionValues, weights_shape: tuple[int, ...] | None
+) -> tuple[int, Pair] | None:
+    """Return the number of filters and their size: from the weights, or else from the options."""
+    if weights_shape is not None and len(weights_shape) == 4:
+        count, _, height, width = weights_shape
+        return count, (height, width)
+    if "filters" in options and "size" in options:
+        return options["filters"], pair(options["size"])
+    return None
+
+
 @dataclass(frozen=True)
 class ConvolutionSpec(SlidingWindowSpec):
     """Describes a convolution.
@@ -40,11 +73,81 @@ class ConvolutionSpec(SlidingWindowSpec):
     a filter, in that order, and then the biases.
     """
 
+    # The file gives the first two, or else the weights; 0 stands for neither.
+    filters: Option[Annotated[int, Meta(ge=1, le=MOST_FILTERS)]] = 0
+    size: Option[Sides] = 0
+    stride: Option[Sides] = 1
+    padding: Option[Sides] = 0
     # The filter lies on its patch turned by half a circle, as in a mathematician's convolution.
     flips: bool = False
 
     kind = "convolution"
+    size_options = ("filters", "size")
     has_activation = True
+
+    @cached_property
+    def window(self) -> SlidingWindow:
+        return SlidingWindow(pair(self.size), pair(self.stride), pair(self.padding))
+
+    def resolve_options(self, request: LayerRequest) -> Self:
+        """Take the size from any weights, and write sides as pairs, so that equal specs match."""
+        count, size = filters_of(request.options, request.weights_shape) or (0, (0, 0))
+        if not (0 < count <= MOST_FILTERS and all(size)):
+            cause = tr(
+                "Give “filters” (at most {n}) and “size”, or the weights by filter, channel, "
+                "row and column.",
+                n=MOST_FILTERS,
+            )
+            if request.weights_shape is not None:
+                raise LayerError("weights", cause)
+            raise LayerError("size" if self.filters else "filters", cause)
+        return replace(
+            self,
+            filters=count,
+            size=size,
+            stride=pair(self.stride),
+            padding=pair(self.padding),
+            flips=request.conventions.flip_kernel,
+        )
+
+    def infer_output_shape(self, units: int) -> tuple[int, ...]:
+        return self.filters, *self.output_sides()
+
+    def check_size_options(
+        self, options: OptionValues, weights_shape: tuple[int, ...] | None
+    ) -> None:
+        if weights_shape not in (None, self.written_shape):
+            raise LayerError("weights", self.size_rule("weights"))
+        cause = tr("The weights have the shape {shape}.", shape=show_shape(self.written_shape))
+        if options.get("filters", self.filters) != self.filters:
+            raise LayerError("filters", cause)
+        if pair(options.get("size", self.size)) != self.window.size:
+            raise LayerError("size", cause)
+
+    def size_rule(self, key: Literal["activation", "weights", "biases"]) -> str:
+        if key == "weights":
+            return tr("Each filter needs a grid for each channel ({n}).", n=self.input_shapes[0][0])
+        return tr("It needs one for each filter ({n}).", n=self.columns)
+
+    @classmethod
+    def new_layer(cls, place: LayerPlace) -> NewLayer:
+        """A picture that is small enough for a pencil gets one filter."""
+        channels, *sides = place.input_shape
+        shortest = min(sides, default=0)
+        size = 2 if shortest == 3 else min(3, shortest)
+        is_pencil_sized = place.is_first and max(sides, default=0) < 8
+        filters = 1 if is_pencil_sized else min(max(2 * channels, 6), 32)
+        return NewLayer("relu", options={"filters": filters, "size": size})
+
+    @classmethod
+    def options_for_weights(
+        cls, options: OptionValues, weights_shape: tuple[int, ...] | None
+    ) -> OptionValues:
+        filters = filters_of(options, weights_shape)
+        if filters is None:
+            return {}
+        count, (height, width) = filters
+        return {"filters": count, "size": height if height == width else (height, width)}
 
     @property
     def options(self) -> dict[str, object]:

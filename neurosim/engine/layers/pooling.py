@@ -1,15 +1,22 @@
 """Pooling: each window of a map becomes its largest value, or its mean. It has no weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from neurosim.engine.arithmetic import ROUNDING, Array, Floats
 from neurosim.engine.layers.layer import Layer, LayerContext
-from neurosim.engine.layers.sliding_window import SlidingWindowSpec, as_maps
+from neurosim.engine.layers.options import LayerRequest, Option
+from neurosim.engine.layers.sliding_window import (
+    Sides,
+    SlidingWindow,
+    SlidingWindowSpec,
+    as_maps,
+    pair,
+)
 
 
 def pooling(maps: Floats, take: str, size: tuple[int, int], stride: tuple[int, int]) -> Floats:
@@ -31,9 +38,24 @@ Take = Literal["max", "mean"]
 class PoolingSpec(SlidingWindowSpec):
     """Describes a pooling layer."""
 
-    take: Take = "max"
+    size: Option[Sides] = 2
+    # None moves the window by its own size.
+    stride: Option[Sides | None] = None
+    take: Option[Take] = "max"
 
     kind = "pooling"
+    size_options = ("size",)
+
+    @cached_property
+    def window(self) -> SlidingWindow:
+        return SlidingWindow(pair(self.size), pair(self.stride or self.size))
+
+    def resolve_options(self, request: LayerRequest) -> Self:
+        """Write the sides as pairs, so that equal layers have equal specs."""
+        return replace(self, size=self.window.size, stride=self.window.stride)
+
+    def infer_output_shape(self, units: int) -> tuple[int, ...]:
+        return self.input_shapes[0][0], *self.output_sides()
 
     @property
     def options(self) -> dict[str, object]:

@@ -2,14 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 from neurosim.engine.arithmetic import Array
+from neurosim.engine.layers.options import LayerError
 from neurosim.engine.layers.spec import LayerSpec
+from neurosim.language import show_shape, tr
 
 # Down, then across.
 Pair = tuple[int, int]
+
+# One number, or one for the rows and one for the columns. `check_option` checks their range, since
+# limits on a union of a number and a list make msgspec 0.23 crash.
+Sides = int | Pair
+_LEAST_SIDE = {"size": 1, "stride": 1, "padding": 0}
+_MOST_SIDE = 64
 
 
 class SlidingWindow(NamedTuple):
@@ -36,7 +45,9 @@ class SlidingWindow(NamedTuple):
         return range(start, stop)
 
 
-_ONE_CELL = SlidingWindow((1, 1))
+def pair(sides: Sides) -> Pair:
+    """Return a number for the rows and one for the columns."""
+    return (sides, sides) if isinstance(sides, int) else sides
 
 
 @dataclass(frozen=True)
@@ -46,9 +57,35 @@ class SlidingWindowSpec(LayerSpec):
     Cells are numbered channel by channel, and in reading order within a channel.
     """
 
-    window: SlidingWindow = _ONE_CELL
-
     most_reads = 1
+    required_form = "maps"
+    has_units_key = False
+
+    @cached_property
+    def window(self) -> SlidingWindow:
+        raise NotImplementedError
+
+    @classmethod
+    def check_option(cls, key: str, value: object) -> None:
+        super().check_option(key, value)
+        if key in _LEAST_SIDE and isinstance(value, int | tuple):
+            least = _LEAST_SIDE[key]
+            if not all(least <= side <= _MOST_SIDE for side in pair(value)):
+                limit = f"≥ {least}, ≤ {_MOST_SIDE}"
+                raise LayerError(key, tr("It must be {limit}.", limit=limit))
+
+    def output_sides(self) -> Pair:
+        """Return the rows and columns of each map that it gives, or raise LayerError if none."""
+        _, height, width = self.input_shapes[0]
+        sides = self.window.places(height, width)
+        if min(sides) < 1:
+            cause = tr(
+                "A window of {size} does not fit in maps of {maps}.",
+                size=show_shape(self.window.size),
+                maps=show_shape((height, width)),
+            )
+            raise LayerError("size", cause)
+        return sides
 
     @property
     def options(self) -> dict[str, object]:

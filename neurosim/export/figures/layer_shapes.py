@@ -10,8 +10,7 @@ from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.engine.layers.layer import INPUTS
 from neurosim.export.figures.diagrams import FigureFrame, draw_network
 from neurosim.export.figures.svg_page import GREY, MARGIN, PALE, WHITE, WIDTH, SvgPage
-from neurosim.language import tr
-from neurosim.project.compiling.layer_specs import shown_shape
+from neurosim.language import show_shape, tr
 from neurosim.project.presets.sequence_families import blocks_of
 from neurosim.teaching.notation.quantities import NotationFormatter, Quantity
 from neurosim.teaching.vocabulary import activation_names, kind_words
@@ -63,7 +62,7 @@ def draw_maps(page: SvgPage, frame: FigureFrame, formatter: NotationFormatter) -
                 sides[0],
                 PALE,
             )
-        layer, texts = [INPUTS, *layers][place], [shown_shape(given[place])]
+        layer, texts = [INPUTS, *layers][place], [show_shape(given[place])]
         if layer == INPUTS:
             texts.append(
                 tr("sequence") if formatter.architecture.sequence_length else tr("picture")

@@ -1,39 +1,15 @@
-"""Edits of the layers that slide a window, and keeping trained layers for other pictures."""
-
-from typing import Any, Literal
+"""Changing a convolution's number of filters, and keeping trained layers for other pictures."""
 
 import numpy as np
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from neurosim.data.rows import Numbers
-from neurosim.engine.layers import INPUTS
+from neurosim.engine.layers.convolution import MOST_FILTERS
 from neurosim.language import InputError, tr
 from neurosim.project.compiling.compiled_project import CompiledProject, fresh_weights
-from neurosim.project.editing import edits, structure_edits
+from neurosim.project.editing import edits
 from neurosim.project.schema.document import Project
-from neurosim.project.schema.network import MOST_FILTERS, MOST_LAYERS, LayerConfig
-
-
-def append_window(project: Project, index: int, kind: Literal["convolution", "pooling"]) -> Project:
-    """After a layer that gives maps, or after the picture. What read that now reads the new one."""
-    project = edits.set_rule(project, "backprop")
-    specs = CompiledProject(project).architecture.specs
-    channels, *sides = specs[0].input_shapes[0] if index == INPUTS else specs[index].output_shape
-    layer = LayerConfig(kind=kind)
-    if kind == "convolution":
-        size = min(3, *sides) if min(sides, default=0) != 3 else 2
-        filters = (
-            1 if max(sides, default=0) < 8 and index == INPUTS else min(max(2 * channels, 6), 32)
-        )
-        layer = LayerConfig("relu", kind=kind, filters=filters, size=size)
-    return structure_edits.put_after(project, index, layer)
-
-
-def set_window(project: Project, index: int, **keys: Any) -> Project:
-    """Another size, stride, padding or way of pooling. Weights stay where they still fit."""
-    layer = project.network.layers[index]
-    layer = edits.forgotten(layer) if "size" in keys else layer
-    return edits.refitted(edits.layer_setting(project, index, **asdict(replace(layer, **keys))))
+from neurosim.project.schema.network import MOST_LAYERS
 
 
 def set_filters(project: Project, index: int, count: int) -> Project:
@@ -44,8 +20,8 @@ def set_filters(project: Project, index: int, count: int) -> Project:
     names = layer.activation
     if isinstance(names, tuple):
         names = (names + names[-1:] * count)[:count]
-    resized = replace(edits.forgotten(layer), filters=count, activation=names, learns=layer.learns)
-    project = edits.refitted(edits.layer_setting(project, index, **asdict(resized)))
+    resized = replace(edits.forgotten(layer), activation=names, learns=layer.learns)
+    project = edits.refitted(edits.with_layer(project, index, resized.with_options(filters=count)))
     spec = CompiledProject(project).architecture.specs[index]
     matrix = fresh_weights(project, spec, index + MOST_LAYERS * count).copy()
     kept = old.architecture.matrices(old.start)[index][:, :count]

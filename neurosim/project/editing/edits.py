@@ -44,10 +44,23 @@ def with_layers(project: Project, layers: Sequence[LayerConfig]) -> Project:
     return setting(project, "network", layers=tuple(layers))
 
 
-def layer_setting(project: Project, index: int, **values: Any) -> Project:
+def with_layer(project: Project, index: int, layer: LayerConfig) -> Project:
     layers = list(project.network.layers)
-    layers[index] = replace(layers[index], **values)
+    layers[index] = layer
     return with_layers(project, layers)
+
+
+def layer_setting(project: Project, index: int, **values: Any) -> Project:
+    """Return the project with other values for some keys of one layer."""
+    return with_layer(project, index, replace(project.network.layers[index], **values))
+
+
+def set_options(project: Project, index: int, **options: object) -> Project:
+    """Change some options of a layer. Weights stay wherever they still fit."""
+    layer = project.network.layers[index]
+    if any(key in layer.spec_class.size_options for key in options):
+        layer = forgotten(layer)
+    return refitted(with_layer(project, index, layer.with_options(**options)))
 
 
 def with_weights(project: Project, parameters: Array) -> Project:
@@ -63,7 +76,7 @@ def with_matrices(
         if not spec.rows:
             return layer
         weights = Numbers(np.array(spec.written(matrix[: spec.bias_row]), float, order="C"))
-        layer = replace(layer, units=None, filters=None, size=None)
+        layer = replace(layer, units=None).with_options(**dict.fromkeys(spec.size_options))
         biases = Numbers(matrix[-1].astype(float)) if spec.has_bias else None
         return replace(layer, weights=weights, biases=biases)
 
@@ -278,12 +291,12 @@ def forgotten(layer: LayerConfig) -> LayerConfig:
 
 
 def unwritten(layer: LayerConfig) -> LayerConfig:
-    """With its size, and with weights to be drawn from the seed."""
-    if layer.kind == "convolution" and (filters := layer_specs.filters_of(layer)):
-        count, (tall, wide) = filters
-        layer = replace(layer, filters=count, size=tall if tall == wide else (tall, wide))
+    """Return the layer in the same size, but with weights to be drawn from the seed."""
+    size_options = layer.spec_class.options_for_weights(layer.options, layer.weights_shape)
     units = width(layer) if layer.is_sized else None
-    return replace(layer, units=units or None, weights=None, biases=None)
+    return replace(layer, units=units or None, weights=None, biases=None).with_options(
+        **size_options
+    )
 
 
 def refitted(project: Project) -> Project:
@@ -307,7 +320,7 @@ def refitted(project: Project) -> Project:
     ):
         if isinstance(names := layers[index].activation, tuple) and len(names) != spec.columns:
             layers[index] = replace(layers[index], activation=names[0])
-        if layer_specs.misfit_of(layers[index], spec):
+        if not layer_specs.fits(layers[index], spec):
             layers[index] = forgotten(layers[index])
     return with_layers(project, layers)
 

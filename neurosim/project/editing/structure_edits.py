@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from neurosim.engine.activations import ActivationName
-from neurosim.engine.layers import INPUTS, LAYER_SPECS, KindName
+from neurosim.engine.layers import INPUTS, LAYER_SPECS
 from neurosim.engine.layers.attention import AttentionSpec
+from neurosim.engine.layers.options import LayerPlace
 from neurosim.language import InputError, tr
 from neurosim.project.compiling import layer_specs
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -64,11 +65,7 @@ def insert_layer(project: Project, index: int) -> Project:
     beside = LayerConfig("tanh", 4) if nearest is None else chosen[nearest]
     source, reader = max(nodes[index].reads), nodes[index].layer
     architecture = CompiledProject(project).architecture
-    size = (
-        architecture.output_shape(source)[0]
-        if architecture.sequence_length
-        else architecture.sizes[source + 1]
-    )
+    size = architecture.specs[index].widths[nodes[index].reads.index(source)]
     # A layer that has no size of its own must find the one that it had.
     units = width(beside) if reader.is_sized else size
     nodes[index : index + 1] = [
@@ -79,13 +76,28 @@ def insert_layer(project: Project, index: int) -> Project:
     return _rewired(project, nodes, set() if units == size else {index})
 
 
-def append_layer(project: Project, index: int, kind: KindName, *others: int) -> Project:
-    """After a layer, or the inputs, put one of its size that reads it and any others.
+def append_layer(project: Project, index: int, kind: str, *others: int) -> Project:
+    """Put a new layer of this kind after a layer, or after the inputs. It also reads `others`.
 
-    What read that layer now reads the new one, and keeps its weights.
+    What read that layer now reads the new one, and keeps its weights if the shape is the same.
     """
     project = edits.set_rule(project, "backprop")
-    return _followed(project, index, _Node(_NEW, LayerConfig(kind=kind), (*others, index)), None)
+    layer = _new_layer(project, index, kind)
+    if layer.spec_class.keeps_shape:
+        return _followed(project, index, _Node(_NEW, layer, (*others, index)), None)
+    return put_after(project, index, layer)
+
+
+def _new_layer(project: Project, source: int, kind: str) -> LayerConfig:
+    """Return a layer of this kind with the keys that suit it after the layer `source`."""
+    architecture = CompiledProject(project).architecture
+    place = LayerPlace(
+        input_shape=architecture.output_shape(source),
+        is_first=source == INPUTS,
+        answers_each_position=architecture.answers_each_position,
+    )
+    new = LAYER_SPECS[kind].new_layer(place)
+    return LayerConfig(new.activation, new.units, kind=kind).with_options(**new.options)
 
 
 def put_after(project: Project, index: int, layer: LayerConfig) -> Project:
@@ -117,11 +129,12 @@ def remove_block(project: Project, span: range) -> Project:
     return _wired(project, [node.rerouted(span[-1], span[0] - 1) for node in nodes])
 
 
-def replace_layer(project: Project, index: int, layer: LayerConfig) -> Project:
-    """With another kind in its place, which reads what it read."""
-    layers = list(project.network.layers)
-    layers[index] = replace(layer, sources=layers[index].sources)
-    return edits.refitted(edits.with_layers(project, layers))
+def change_kind(project: Project, index: int, kind: str) -> Project:
+    """Put a new layer of another kind in this one's place, with the same sources and units."""
+    old = project.network.layers[index]
+    new = _new_layer(project, max(old.source_indices(index)), kind)
+    new = replace(new, units=width(old), sources=old.sources)
+    return edits.refitted(edits.with_layer(project, index, new))
 
 
 def head_links(spec: AttentionSpec, head: int) -> set[Link]:
@@ -147,7 +160,7 @@ def duplicate_layer(project: Project, index: int) -> Project:
     compiled = CompiledProject(project)
     spec, layer = compiled.architecture.specs[index], project.network.layers[index]
     twin = index if spec.widths == (spec.output_shape[0],) else None
-    if layer.is_window:
+    if not (layer.is_sized or spec.keeps_shape):
         return put_after(project, index, layer)
     return _followed(project, index, _Node(_NEW, layer, (index,)), twin)
 
@@ -160,11 +173,11 @@ def remove_layer(project: Project, index: int) -> Project:
             joins = gone.layer.has_own_units and node.layer.has_own_units
             node = node.rerouted(index, *(gone.reads if joins else [max(gone.reads)]))
             # A layer that gave on what it read leaves its readers' weights their meaning.
-            if not LAYER_SPECS[gone.layer.kind].keeps_shape and node.layer.is_sized:
+            if not gone.layer.spec_class.keeps_shape and node.layer.is_sized:
                 readers.add(node.name)
         nodes.append(node)
     for node in list(nodes):
-        if len(node.reads) < LAYER_SPECS[node.layer.kind].least_reads:
+        if len(node.reads) < node.layer.spec_class.least_reads:
             nodes = [k.rerouted(node.name, *node.reads) for k in nodes if k.name != node.name]
     return _rewired(project, nodes, readers)
 

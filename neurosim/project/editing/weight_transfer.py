@@ -1,6 +1,5 @@
 """Carrying a network's weights and switches over to a network of another structure."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -47,7 +46,8 @@ def carried(
         matrix, twin = fresh_weights(project, spec, index + offset).copy(), twins[index]
         rows: dict[int, int] = {}
         units: dict[int, int] = {}
-        if twin is not None and (spec.rows == before.specs[twin].rows or not spec.outputs_maps):
+        # Rows are matched by the units that they come from, or else they must all be there.
+        if twin is not None and (spec.origins or spec.rows == before.specs[twin].rows):
             was = before.specs[twin]
             # A duplicate reads its original, and takes that one's rows as they stand.
             origins = (
@@ -63,17 +63,13 @@ def carried(
 
 
 def _resized_only(project: Project, kept: Mapping[int, Sequence[int]]) -> Project:
-    """In a network for sequences, a layer keeps its weights only if all of them still fit."""
-    layers = [
-        replace(
-            edits.forgotten(layer),
-            units=len(kept[index]),
-            heads=layer.heads and math.gcd(layer.heads, len(kept[index])),
-        )
-        if index in kept and layer.is_sized
-        else layer
-        for index, layer in enumerate(project.network.layers)
-    ]
+    """Resize a network for sequences. A layer keeps its weights only if all of them still fit."""
+    layers = list(project.network.layers)
+    for index, layer in enumerate(project.network.layers):
+        if index in kept and layer.is_sized:
+            units = len(kept[index])
+            options = layer.spec_class.options_for_units(layer.options, units)
+            layers[index] = replace(edits.forgotten(layer), units=units).with_options(**options)
     return edits.refitted(edits.with_layers(project, layers))
 
 
@@ -82,15 +78,17 @@ def _grid(rows: Iterable[int], units: Iterable[int]) -> tuple[Array, Array]:
 
 
 def _resized(layer: LayerConfig, kept: Sequence[int] | None, is_last: bool) -> LayerConfig:
-    """With no weights, and with these of its units."""
-    if layer.is_window:
-        return edits.unwritten(layer)
-    units, activation = layer_specs.width(layer) if kept is None else len(kept), layer.activation
-    if kept is not None and isinstance(activation, tuple):
-        names = tuple(activation[min(unit, len(activation) - 1)] for unit in kept)
-        activation = names if len({*names}) > 1 else names[0]
-    own = units if layer.has_own_units and not is_last else None
-    return replace(layer, activation=activation, units=own, weights=None, biases=None)
+    """Return the layer without its weights, and with only the `kept` units if those are given."""
+    layer = edits.unwritten(layer)
+    if kept is not None and layer.is_sized:
+        activation = layer.activation
+        if isinstance(activation, tuple):
+            names = tuple(activation[min(unit, len(activation) - 1)] for unit in kept)
+            activation = names if len(set(names)) > 1 else names[0]
+        options = layer.spec_class.options_for_units(layer.options, len(kept))
+        layer = replace(layer, activation=activation, units=len(kept)).with_options(**options)
+    # The targets give the last layer its size.
+    return replace(layer, units=None) if is_last else layer
 
 
 def _rows(was: LayerSpec, spec: LayerSpec, origins: Sequence[UnitAddress]) -> dict[int, int]:

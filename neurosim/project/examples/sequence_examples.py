@@ -54,7 +54,7 @@ def recurrence() -> Project:
     )
     layers = (
         LayerConfig("identity", weights=_numbers([2], [0.5]), biases=_numbers(0), kind="recurrent"),
-        LayerConfig(kind="summary", take="last"),
+        LayerConfig(kind="summary").with_options(take="last"),
         LayerConfig("identity", weights=_numbers([1]), biases=_numbers(0), learns=False),
     )
     training = Training(rate=0.02, epochs=30, train_biases=False)
@@ -73,9 +73,7 @@ def attention() -> Project:
             kind="attention",
             weights=_numbers([0, 1, 1, -1, 1, 0], [1, 1, 0, 1, 0, 2]),
             biases=_numbers(*[0] * 6),
-            causal=True,
-            scaled=False,
-        ),
+        ).with_options(causal=True, scaled=False),
         LayerConfig(
             "softmax", weights=_numbers([0, 2, 1, -1], [0, -1, 1, 1]), biases=_numbers(*[0] * 4)
         ),
@@ -97,7 +95,10 @@ def _reviews() -> Project:
 
 def _sunspots() -> Project:
     data = replace(DATA_SETS["sunspots"].load(), sequence=9)
-    layers = LayerConfig("tanh", 8, kind="recurrent"), LayerConfig(kind="summary", take="last")
+    layers = (
+        LayerConfig("tanh", 8, kind="recurrent"),
+        LayerConfig(kind="summary").with_options(take="last"),
+    )
     network, training = (
         NetworkConfig((*layers, LayerConfig("identity"))),
         _adam(0.01, 16, 80, clip=1.0),
@@ -110,7 +111,7 @@ def _first_symbol() -> Project:
     layers = (
         LayerConfig(kind="embedding", units=16),
         LayerConfig("tanh", 16, kind="recurrent"),
-        LayerConfig(kind="summary", take="last"),
+        LayerConfig(kind="summary").with_options(take="last"),
         LayerConfig("softmax"),
     )
     training = _adam(0.01, 16, 30, clip=1.0, cool_down=0)
@@ -147,7 +148,7 @@ def _review_words() -> Project:
     data = replace(DATA_SETS["reviews"].load(), sequence=24)
     layers = (
         LayerConfig(kind="embedding", units=2),
-        LayerConfig(kind="summary", take="mean"),
+        LayerConfig(kind="summary").with_options(take="mean"),
         LayerConfig("sigmoid"),
     )
     return Project(data, NetworkConfig(layers), training=_adam(0.03, 16, 10), view=_BY_POSITION)

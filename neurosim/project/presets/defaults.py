@@ -145,7 +145,9 @@ def _windows(channels: int, height: int, width: int) -> list[LayerConfig]:
     while side > 6 or not layers:
         size = 5 if is_ink and not layers else min(3, side)
         filters = 32 if layers else 8 if is_ink else 16
-        layers.append(LayerConfig("relu", kind="convolution", filters=filters, size=size))
+        layers.append(
+            LayerConfig("relu", kind="convolution").with_options(filters=filters, size=size)
+        )
         if (side := side - size + 1) >= 4:
             layers.append(LayerConfig(kind="pooling"))
             side //= 2

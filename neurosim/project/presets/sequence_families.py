@@ -56,7 +56,9 @@ def models_for(data: Data) -> tuple[Model, ...]:
 
 def size_of(network: NetworkConfig) -> Size:
     own = [layer for layer in network.layers if layer.kind in ("recurrent", "lstm", "attention")]
-    return Size((*map(width, own),), max((layer.heads or 1 for layer in own), default=1))
+    return Size(
+        (*map(width, own),), max((layer.options.get("heads", 1) for layer in own), default=1)
+    )
 
 
 def as_read_by(data: Data, model: Model) -> Data:
@@ -70,8 +72,8 @@ def block(first: int, units: int, heads: int, causal: bool) -> list[LayerConfig]
     """A transformer's, after `first` layers: attention, then two dense layers, each with a skip."""
     return [
         LayerConfig(kind="norm"),
-        LayerConfig(
-            kind="attention", units=units, heads=math.gcd(heads, units), causal=causal or None
+        LayerConfig(kind="attention", units=units).with_options(
+            heads=math.gcd(heads, units), causal=causal or None
         ),
         LayerConfig("identity", units),
         LayerConfig(kind="add", sources=(first, first + 3)),
@@ -112,10 +114,8 @@ def hidden_layers(data: Data, model: Model, size: Size) -> list[LayerConfig]:
         layers.append(LayerConfig(kind="norm"))
     elif model == "lstm":
         layers += [
-            LayerConfig(
-                kind="lstm",
-                units=k,
-                forget_bias=1 if each_position or data.series or data.sentences else 4,
+            LayerConfig(kind="lstm", units=k).with_options(
+                forget_bias=1 if each_position or data.series or data.sentences else 4
             )
             for k in size.widths
         ]
@@ -124,7 +124,9 @@ def hidden_layers(data: Data, model: Model, size: Size) -> list[LayerConfig]:
     if data.sentences:
         layers[0] = replace(layers[0], dropout=0.4)
     if not each_position:
-        layers.append(LayerConfig(kind="summary", take="mean" if data.sentences else "last"))
+        layers.append(
+            LayerConfig(kind="summary").with_options(take="mean" if data.sentences else "last")
+        )
     return layers
 
 

@@ -1,35 +1,37 @@
 """A project's network, notation and view. Their fields are keys of the file."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta, field
+from msgspec.structs import replace
 
 from neurosim.data.rows import Numbers
 from neurosim.data.targets import OutputName
 from neurosim.engine.activations import ActivationName
 from neurosim.engine.initialisation import StartName
-from neurosim.engine.layers import LAYER_SPECS, KindName
+from neurosim.engine.layers import LAYER_SPECS, LayerSpec
+from neurosim.engine.layers.options import OptionValues
 from neurosim.engine.layers.sliding_window import SlidingWindowSpec
 from neurosim.engine.settings import Portion, Record
+from neurosim.project.schema.layer_options import OPTION_TYPES, KindName, OptionKeys
 
 MOST_LAYERS = 64
 MOST_UNITS = 4096
-MOST_FILTERS = 256
 MOST_WEIGHTS = 5_000_000
 Cutoff = Annotated[float, Meta(gt=0, lt=1)]
 
 Count = Annotated[int, Meta(ge=0, le=2**62)]
-# One number, or one for the rows and one for the columns. `plans.py` checks their range: limits on
-# a union of a number and a list make msgspec 0.23 crash.
-Sides = int | tuple[int, int]
 # A connection into a layer: its input (−1 for the bias) and its unit, counted from 0.
 Link = tuple[Annotated[int, Meta(ge=-1)], Count]
 Grain = Literal["unit", "position", "layer", "phase", "example", "batch", "epoch"]
 Pace = Literal["slow", "medium", "fast", "flat_out"]
 
 
-class LayerConfig(Record, frozen=True):
-    """The keys that a layer may have depend on its kind: `project/plans.py` holds it to them."""
+class LayerConfig(OptionKeys, frozen=True):
+    """One layer as the file writes it: the keys that all kinds share, and its kind's options.
+
+    Each kind declares its options in its own spec, under `engine/layers`.
+    """
 
     # One for the layer, or one for each unit.
     activation: OutputName | tuple[ActivationName, ...] | None = None
@@ -44,39 +46,47 @@ class LayerConfig(Record, frozen=True):
     kind: KindName = "dense"
     # The layers that it reads, counted from 1, with 0 for the inputs.
     sources: tuple[Count, ...] | None = field(default=None, name="from")
-    filters: Annotated[int, Meta(ge=1, le=MOST_FILTERS)] | None = None
-    size: Sides | None = None
-    stride: Sides | None = None
-    padding: Sides | None = None
-    take: Literal["max", "mean", "last"] | None = None
-    heads: Annotated[int, Meta(ge=1, le=64)] | None = None
-    causal: bool | None = None
-    scaled: bool | None = None
-    # Where an LSTM's forget gates' biases start, if no biases are written.
-    forget_bias: Annotated[float, Meta(ge=-100, le=100)] | None = None
+
+    @property
+    def spec_class(self) -> type[LayerSpec]:
+        return LAYER_SPECS[self.kind]
+
+    @property
+    def options(self) -> OptionValues:
+        """The options that the file gives. Any other has the default that its kind declares."""
+        values = {key: getattr(self, key) for key in OPTION_TYPES}
+        return {key: value for key, value in values.items() if value is not None}
+
+    def with_options(self, **options: object) -> Self:
+        """Return the layer with these options set. None takes an option out of the file."""
+        return replace(self, **options)
+
+    @property
+    def weights_shape(self) -> tuple[int, ...] | None:
+        return None if self.weights is None else self.weights.array.shape
 
     @property
     def is_sized(self) -> bool:
-        """Its number of units is chosen."""
-        return bool(LAYER_SPECS[self.kind].parts)
+        """Whether its number of units is chosen, rather than following from what it reads."""
+        return bool(self.spec_class.parts)
 
     @property
     def has_own_units(self) -> bool:
-        return LAYER_SPECS[self.kind].has_own_units
+        return self.spec_class.has_own_units
 
     @property
     def is_window(self) -> bool:
-        """It slides a window over maps."""
-        return issubclass(LAYER_SPECS[self.kind], SlidingWindowSpec)
+        """Whether it slides a window over maps."""
+        return issubclass(self.spec_class, SlidingWindowSpec)
 
     @property
     def activations(self) -> tuple[OutputName, ...]:
-        """Each one that it names, once."""
+        """The activations that it names, each once."""
         named = (self.activation,) if isinstance(self.activation, str) else self.activation
         return tuple(dict.fromkeys(named or ()))
 
     def source_indices(self, index: int) -> tuple[int, ...]:
-        """Its sources as the engine counts them, if this is its own index."""
+        """Return the layers that it reads, counted from 0, given its own index."""
         return (index - 1,) if self.sources is None else tuple(n - 1 for n in self.sources)
 
 
@@ -102,16 +112,18 @@ class NetworkConfig(Record, frozen=True):
 
     @property
     def dropped(self) -> list[int]:
-        """The layers that the one setting of dropout goes to: the dense ones, or the last maps.
+        """The indices of the hidden layers that the setting "dropout" reaches.
 
-        In a sequence they are those that have units of their own, but for attention.
+        If no layer's kind takes dropout, it goes to the last maps.
         """
-        own = [
-            k
-            for k, layer in enumerate(self.layers)
-            if layer.kind in ("embedding", "recurrent", "lstm")
-        ]
-        return [*own, *self.chosen] or [*range(self.windows)[-1:]]
+        hidden = enumerate(self.layers[:-1])
+        indices = [index for index, layer in hidden if layer.spec_class.takes_dropout]
+        return indices or list(range(self.windows)[-1:])
+
+    def layers_with_option(self, key: str) -> list[int]:
+        """Return the indices of the layers whose kind has this option."""
+        layers = enumerate(self.layers)
+        return [index for index, layer in layers if key in layer.spec_class.option_types()]
 
     @property
     def windows(self) -> int:
@@ -120,11 +132,12 @@ class NetworkConfig(Record, frozen=True):
 
     @property
     def summarises(self) -> bool:
-        return any(layer.kind == "summary" for layer in self.layers)
+        """Whether some layer turns a sequence into one vector."""
+        return any(layer.spec_class.ends_sequence for layer in self.layers)
 
     @property
     def is_plain(self) -> bool:
-        """A chain of dense layers."""
+        """Whether it is a chain of dense layers, each reading only the one before."""
         return all(
             k.has_own_units and k.source_indices(i) == (i - 1,) for i, k in enumerate(self.layers)
         )

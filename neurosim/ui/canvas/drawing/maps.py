@@ -10,8 +10,7 @@ from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import INPUTS, UnitAddress
 from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.lab.inspection.hidden_units import ReceptiveField, fields_behind
-from neurosim.language import show_count, tr, trn
-from neurosim.project.compiling.layer_specs import shown_shape
+from neurosim.language import show_count, show_shape, tr, trn
 from neurosim.teaching.layers import TELLINGS
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.vocabulary import activation_names, kind_words
@@ -97,7 +96,7 @@ class MapsDrawing(WeightDrawing):
         spec, column = self.architecture.specs[max(layer, 0)], self.geometry.columns[layer + 1]
         lines = [tr("picture") if layer == INPUTS else tr(TELLINGS[spec.kind].name)]
         shape = self.architecture.output_shape(layer)
-        lines.append(shown_shape(shape[shape[0] == 1 and layer == INPUTS :]))
+        lines.append(show_shape(shape[shape[0] == 1 and layer == INPUTS :]))
         if layer != INPUTS and spec.rows:
             learns = self.session.project.network.layers[layer].learns
             count = trn("{n} weight", "{n} weights", weights := spec.bias_row * spec.columns)

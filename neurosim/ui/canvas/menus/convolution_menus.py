@@ -7,14 +7,14 @@ from typing import Any
 from neurosim.engine.layers.pooling import PoolingSpec
 from neurosim.engine.layers.sliding_window import SlidingWindowSpec
 from neurosim.language import tr
-from neurosim.project.editing import convolution_edits
+from neurosim.project.editing import edits, structure_edits
 from neurosim.teaching.vocabulary import TAKE_NAMES
 from neurosim.ui.canvas.menus.menu_action import MenuAction
 
 
 def additions(layer: int) -> Iterator[MenuAction]:
     """After a layer that gives maps."""
-    append = partial(convolution_edits.append_window, index=layer)
+    append = partial(structure_edits.append_layer, index=layer)
     yield MenuAction(tr("Add a convolution after it"), partial(append, kind="convolution"))
     yield MenuAction(tr("Add a pooling after it"), partial(append, kind="pooling"))
 
@@ -23,7 +23,7 @@ def settings(spec: SlidingWindowSpec, layer: int) -> dict[str, list[MenuAction]]
     """By the title of each submenu."""
 
     def choices(key: str, texts: dict[Any, str], now: object) -> list[MenuAction]:
-        edit = partial(convolution_edits.set_window, index=layer)
+        edit = partial(edits.set_options, index=layer)
         return [
             MenuAction(text, partial(edit, **{key: value}), now in (value, (value, value)))
             for value, text in texts.items()

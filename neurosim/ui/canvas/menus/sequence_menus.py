@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from neurosim.engine.architecture import Architecture
-from neurosim.engine.layers import KindName
 from neurosim.engine.layers.attention import AttentionSpec
 from neurosim.language import tr
-from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits, structure_edits
 from neurosim.project.presets.sequence_families import blocks_of
 from neurosim.project.schema.document import Project
-from neurosim.project.schema.network import LayerConfig
 from neurosim.ui.canvas.menus.menu_action import MenuAction
 
 _UNITS = (1, 2, 3, 4, 8, 16, 32, 64, 128)
@@ -20,13 +17,13 @@ _UNITS = (1, 2, 3, 4, 8, 16, 32, 64, 128)
 def additions(layer: int, more: bool = False) -> Iterator[MenuAction]:
     """After a layer that gives a sequence. With `more`, also the kinds that any layer may have."""
     yield MenuAction(tr("A transformer block"), partial(structure_edits.add_block, index=layer))
-    names: dict[KindName, str] = {
+    names: dict[str, str] = {
         "recurrent": tr("A recurrent layer"),
         "lstm": tr("An LSTM"),
         "attention": tr("An attention layer"),
     }
     for kind, text in names.items():
-        yield MenuAction(text, partial(_add_sized, index=layer, kind=kind))
+        yield MenuAction(text, partial(structure_edits.append_layer, index=layer, kind=kind))
     yield MenuAction(
         tr("Positions"), partial(structure_edits.append_layer, index=layer, kind="positions")
     )
@@ -56,7 +53,7 @@ def settings(
     if own.kind == "summary":
         takes = {"last": tr("the last position"), "mean": tr("the mean of the positions")}
         menus[tr("It takes")] = [
-            MenuAction(text, _setting(layer, take=take), take == (own.take or "last"))
+            MenuAction(text, _setting(layer, take=take), take == spec.options["take"])
             for take, text in takes.items()
         ]
     return menus
@@ -65,13 +62,9 @@ def settings(
 def changes(project: Project, architecture: Architecture, layer: int) -> Iterator[MenuAction]:
     spec = architecture.specs[layer]
     if spec.is_recurrent:
-        other = _sized(
-            "lstm" if spec.kind == "recurrent" else "recurrent", spec.output_shape[0], architecture
-        )
-        text = (
-            tr("Make it an LSTM") if other.kind == "lstm" else tr("Make it a plain recurrent layer")
-        )
-        yield MenuAction(text, partial(structure_edits.replace_layer, index=layer, layer=other))
+        other = "lstm" if spec.kind == "recurrent" else "recurrent"
+        text = tr("Make it an LSTM") if other == "lstm" else tr("Make it a plain recurrent layer")
+        yield MenuAction(text, partial(structure_edits.change_kind, index=layer, kind=other))
     if isinstance(spec, AttentionSpec):
         yield MenuAction(
             tr("Causal: no position sees a later one"),
@@ -94,20 +87,3 @@ def changes(project: Project, architecture: Architecture, layer: int) -> Iterato
 
 def _setting(layer: int, **values: object) -> edits.Edit:
     return lambda project: edits.layer_setting(project, layer, **values)
-
-
-def _sized(kind: KindName, units: int, architecture: Architecture) -> LayerConfig:
-    return LayerConfig(
-        "tanh" if kind == "recurrent" else None,
-        units,
-        kind=kind,
-        causal=(kind == "attention" and architecture.answers_each_position) or None,
-        forget_bias=1 if kind == "lstm" else None,
-    )
-
-
-def _add_sized(project: Project, index: int, kind: KindName) -> Project:
-    architecture = CompiledProject(project).architecture
-    return structure_edits.put_after(
-        project, index, _sized(kind, max(architecture.output_shape(index)[0], 2), architecture)
-    )
