@@ -225,7 +225,7 @@ def test_predict_then_check_takes_a_pencil_sized_convolution(open_window):
         table.setFocus()
         press(window, "Return")
         type_in(None, str(value))
-    assert window.session.lesson_runner.waiting[1].quantity[:3] == ("sum", 0, 2)
+    assert window.session.lesson_runner.open_question[1].quantity[:3] == ("sum", 0, 2)
 
 
 @pytest.mark.slow

@@ -128,11 +128,15 @@ def test_no_note_of_the_register_is_cut_short(open_window, tmp_path, language):
     translation.use(language)
     dialog = MarksDialog(window, window.session, window.documents)
     dialog.show()
-    metrics, notes = QFontMetrics(theme.font(12 * dialog.table.fit.size)), dialog.reading.notes
+    metrics, notes = (
+        QFontMetrics(theme.font(12 * dialog.table.column_layout.size)),
+        dialog.reading.notes,
+    )
     for row, entry in enumerate(dialog.marking.register.entries):
         d.click_cell(dialog.table, row, 1)
         assert (
-            metrics.horizontalAdvance(d.cells(dialog.table)[row][-1]) < dialog.table.fit.widths[-1]
+            metrics.horizontalAdvance(d.cells(dialog.table)[row][-1])
+            < dialog.table.column_layout.widths[-1]
         )
         assert notes.text().replace("\u200b", "") == "\n".join(entry.notes)
         assert not entry.notes or notes.heightForWidth(notes.width()) <= notes.height()

@@ -104,8 +104,8 @@ def test_a_2_2_2_example_fits_its_table_with_each_weight_under_its_name(open_win
     window.resize(1366, 706)
     window.session.playback.step("example")
     table = pane(window, "steps").table
-    assert (table.sideways.maximum(), table.top + table.page >= 5) == (0, True)
-    looks = [table.source.look(3, column) for column in range(len(table.source.titles))[-3:]]
+    assert (table.column_bar.maximum(), table.top + table.page >= 5) == (0, True)
+    looks = [table.source.cell(3, column) for column in range(len(table.source.titles))[-3:]]
     assert [(look.caption, look.text.replace(",", ".")) for look in looks] == [
         ("w(h₁→ŷ₁)", "0.3589"),
         ("w(h₂→ŷ₁)", "0.4087"),
@@ -121,7 +121,7 @@ def test_the_step_and_the_unit_stay_in_sight_and_keys_reach_every_column(open_wi
     last = len(table.source.titles) - 1
 
     def in_sight():
-        return [column for column, _, _ in table.sideways.in_sight(table.viewport().width())]
+        return [column for column, _, _ in table.column_bar.in_sight(table.viewport().width())]
 
     press(window, *["Right"] * last)
     assert (in_sight()[:2], in_sight()[-1], table.currentIndex().column()) == ([0, 2], last, last)
@@ -138,9 +138,9 @@ def test_a_scaled_number_says_so_and_has_its_own_units_too(open_window, monkeypa
     assert any(text.endswith("90000") for text in texts)
     source = pane(window, "steps").table.source
     target = source.titles.index("Scaled target y")
-    assert (source.titles[1], source.look(1, 1).caption) == ("Scaled input", "40, 1")
+    assert (source.titles[1], source.cell(1, 1).caption) == ("Scaled input", "40, 1")
     # The mean is 180,000 and the deviation √(26 · 10⁹ / 4).
-    assert (source.look(3, target).text, source.look(3, target).caption) == ("−1.1163", "90000")
+    assert (source.cell(3, target).text, source.cell(3, target).caption) == ("−1.1163", "90000")
 
 
 def test_an_output_is_named_for_its_class(open_window):

@@ -26,7 +26,7 @@ def answer_the_questions(window, boxes):
         question, task = box.question, box.question.task
         if isinstance(task, NumberTask | TableTask):
             for blank in question.all_blanks:
-                assert lesson_runner.waiting == (question, blank)
+                assert lesson_runner.open_question == (question, blank)
                 value = question.table.trace_view(blank.example).value(blank.quantity)
                 if isinstance(task, TableTask):
                     press(window, "Return")
@@ -71,7 +71,7 @@ def test_a_lesson_plays_to_its_end_and_its_claims_hold(open_window, name, langua
         view = pane(window, "lesson")
         assert "{" not in view.text.text()
         assert "<b>?" not in view.text.text()
-        assert not window.session.lesson_runner.trouble
+        assert not window.session.lesson_runner.error
         assert not any(box.done.isVisible() for box in view.boxes)
         for act in actions:
             act(window)

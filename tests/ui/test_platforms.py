@@ -22,7 +22,7 @@ from neurosim.project.schema.markbook import StudentWork
 from neurosim.ui.files import recovery
 from neurosim.ui.shell.help import HelpDialog
 from neurosim.ui.shell.menus import Menus
-from neurosim.ui.tables.source import CellContent, TableSource, cell_look
+from neurosim.ui.tables.source import CellContent, TableSource, data_cell
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import preferences
 from neurosim.ui.widgets.focus import tab_stops
@@ -74,13 +74,13 @@ def test_small_movements_add_up_to_notches_for_one_weight_at_a_time(open_window)
 class Cells(TableSource):
     rows, titles, samples = 1, ["1.5", *"bcdefg"], "a" * 7
 
-    def look(self, row, column):
+    def cell(self, row, column):
         numbers = (show(0.125), show(-1.2e-7), show_percent(0.875), show_count(1_234))
         return (
             *map(CellContent, numbers),
             CellContent("1.125"),
-            cell_look("3.10", ""),
-            cell_look("1,5", ""),
+            data_cell("3.10", ""),
+            data_cell("1,5", ""),
         )[column]
 
     def editable(self, row, column):

@@ -82,7 +82,7 @@ def test_the_wall_has_a_whole_epoch_and_its_network_at_24_px(open_window, painte
     press(window, "F8")
     present(window, width)
     table = pane(window, "steps").table
-    assert (table.top, table.page >= 5, table.sideways.maximum()) == (0, True, 0)
+    assert (table.top, table.page >= 5, table.column_bar.maximum()) == (0, True, 0)
     assert min(numbers(painted(table))) >= 24
     for key in ("and", "by_hand"):
         window.session.mark_saved()
@@ -177,7 +177,7 @@ def test_the_wall_shows_the_question_that_the_clicker_answers(open_window):
     assert line.isHidden()
     present(window, 1366)
     asked = set()
-    while lesson_runner.waiting:
+    while lesson_runner.open_question:
         assert line.isVisible()
         asked.add(line.text())
         press(window, "PgDown")

@@ -212,7 +212,7 @@ def test_the_question_names_what_was_made_until_it_is_saved(open_window, tmp_pat
 def test_answers_to_homework_are_asked_about(open_window, tmp_path):
     window = open_window()
     page_through(assignments.handout(lesson("perceptron")), tmp_path, window)
-    window.session.lesson_runner.give({"0.0": "1"})
+    window.session.lesson_runner.record_answers({"0.0": "1"})
     assert asked(window) == "Do you want to save your answers?"
 
 

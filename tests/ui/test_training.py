@@ -49,7 +49,7 @@ def shows_something(view):
 
 
 def shown_row(table, row):
-    return table.source.heading(row) or [table.source.look(row, c).text for c in range(2)]
+    return table.source.heading(row) or [table.source.cell(row, c).text for c in range(2)]
 
 
 def test_a_blank_view_is_told_from_one_that_shows_something(open_window):

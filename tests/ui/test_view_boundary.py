@@ -27,7 +27,7 @@ def trespasses(source, asks_questions=False):
     forbidden = {"session": {"open_project", "alter", "meter"}}
     if not asks_questions:
         forbidden["session"].add("make_step_table")
-        forbidden["lesson_runner"] = {"waiting"}
+        forbidden["lesson_runner"] = {"open_question"}
 
     def is_forbidden(node):
         if node.attr in ("run", "_run"):
@@ -55,7 +55,7 @@ def test_no_view_goes_round_the_snapshot():
         "snapshot.record._run",
         "question.table.run",
         "session.alter(change)",
-        "self.session.lesson_runner.waiting",
+        "self.session.lesson_runner.open_question",
     ],
 )
 def test_going_round_the_snapshot_is_noticed(source):

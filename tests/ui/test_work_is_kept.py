@@ -293,6 +293,6 @@ def test_answers_that_cannot_be_remembered_must_be_saved(open_window, tmp_path):
     (tmp_path / "home").write_text("a file where the folder should be")
     window = open_window()
     window.documents.open_lesson("perceptron")
-    window.session.lesson_runner.give({"0.0": "1"})
+    window.session.lesson_runner.record_answers({"0.0": "1"})
     assert window.documents.is_at_risk
     assert "cannot remember your answers" in window.warning.text()

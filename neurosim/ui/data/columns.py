@@ -11,7 +11,7 @@ from neurosim.data.importing import ColumnSummary, Kind, Role
 from neurosim.language import show_count, tr
 from neurosim.teaching.vocabulary import KIND_NAMES, ROLE_NAMES
 from neurosim.ui.state.data_kinds import kind_ui
-from neurosim.ui.tables.source import CellContent, TableSource, cell_look
+from neurosim.ui.tables.source import CellContent, TableSource, data_cell
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import factory, theme
 
@@ -44,7 +44,7 @@ class ColumnsSource(TableSource):
             max([widest, *words[:9]], key=len)[:22] for words in data.rows.words[: len(columns)]
         ]
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         colours = theme.colours
         if not column:
             text = self._sides[row] if row < FIRST_CELLS else show_count(row - FIRST_CELLS + 1)
@@ -61,7 +61,7 @@ class ColumnsSource(TableSource):
             ink = colours.negative if about.missing else colours.faint
             return CellContent(show_count(about.missing), (), ink, theme.colour(colours.shade))
         cell = self._data.rows.cell(row - FIRST_CELLS, column - 1)
-        return cell_look(cell, ink)
+        return data_cell(cell, ink)
 
     def picked(self, row: int, column: int) -> None:
         if column and row in (ROLE, KIND) and not self._is_fixed:

@@ -12,7 +12,7 @@ from neurosim.ui.state.data_kinds import ExampleImages, kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.gallery import Gallery, GalleryTile
-from neurosim.ui.tables.source import CellContent, Picked
+from neurosim.ui.tables.source import CellContent, RowSubset
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.shading import inked
@@ -20,7 +20,7 @@ from neurosim.ui.widgets.shading import inked
 _SHOWN = 24
 
 
-class _Ranked(Picked):
+class _Ranked(RowSubset):
     """The unit's output, and then the example."""
 
     def __init__(self, view: "FavouritesView", name: str) -> None:
@@ -31,9 +31,9 @@ class _Ranked(Picked):
             [self._formatter.show(-8, 10), *self.samples],
         )
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         if column:
-            return super().look(row, column - 1)
+            return super().cell(row, column - 1)
         value = self._values[row]
         return CellContent(
             self._formatter.show(value, 10), (value,), theme.colours.accent, bold=True

@@ -28,7 +28,7 @@ from neurosim.ui.state.data_edits import change_data
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.source import CellContent, TableSource, cell_look
+from neurosim.ui.tables.source import CellContent, TableSource, data_cell
 from neurosim.ui.tables.table import TableWidget, copy_button
 from neurosim.ui.widgets import factory, theme
 
@@ -85,7 +85,7 @@ class DataSource(TableSource):
         self.titles = [column.title for column in self._columns]
         self.samples = [column.sample for column in self._columns]
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         look = self._columns[column].look(row)
         if not self._is_racing and row == self._snapshot.row:
             return look._replace(fill=theme.colour(theme.colours.tint), bold=True)
@@ -143,7 +143,7 @@ class DataSource(TableSource):
         )
         if cell is not None and self.data.unit(column) == "%":
             return CellContent(f"{show(100 * float(cell))}%", ink=ink)
-        return cell_look(self._kind.word_label(cell) if isinstance(cell, str) else cell, ink)
+        return data_cell(self._kind.word_label(cell) if isinstance(cell, str) else cell, ink)
 
     def _encoded(self) -> tuple[list[_Column], list[_Column]]:
         compiled = self.compiled

@@ -12,7 +12,7 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.state.set_choice import Scope
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.gallery import Gallery
-from neurosim.ui.tables.source import CellContent, Picked, TableSource
+from neurosim.ui.tables.source import CellContent, RowSubset, TableSource
 from neurosim.ui.tables.table import TableWidget, copy_button
 from neurosim.ui.widgets import factory, theme
 
@@ -33,7 +33,7 @@ class _Matrix(TableSource):
         self.samples = [max(names, key=len)[:16], *[widest] * (self._scores - 1), *["88.8%"] * 3]
         self.titles += map(tr, _SCORES.values())
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         colours, (kind, score) = theme.colours, self._view.explained or (-1, "")
         if not column:
             return CellContent(self._names[row], ink=colours.faint, verbatim=True)
@@ -142,7 +142,7 @@ class ConfusionView(View):
         if pictures:
             self.gallery.show_examples(session, self.scope.index, found, order)
         else:
-            self.listed.present(Picked(DataSource(self, False), found.rows[order]))
+            self.listed.present(RowSubset(DataSource(self, False), found.rows[order]))
 
     def _lay_out(self, beside: bool) -> None:
         """A small matrix stands over its examples, which then have the whole width."""

@@ -42,7 +42,7 @@ class _Groups(TableSource):
             *["88.8% (88 / 888)"] * 3,
         ][: len(self.titles)]
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         group, whole = self._groups[row], self._groups[-1]
         if column < 3:
             text = (group.name, show_count(group.learned), show_count(len(group.actual)))[column]

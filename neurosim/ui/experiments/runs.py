@@ -55,7 +55,7 @@ class _Runs(TableSource):
         self.titles = [title for title, _ in columns]
         self.samples = [max(cells, key=len, default="") for cells in self._cells]
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         live = self.runs[row].id is self._session.snapshot.record.id
         best = (row, column) == self._best
         text = self._cells[column][row]
@@ -74,7 +74,7 @@ class _Runs(TableSource):
     def edit(self, row: int, column: int, text: str) -> None:
         kept_runs.rename(self._session, self.runs[row].id, text.strip()[:_MOST_LETTERS])
 
-    def after(self, row: int, column: int, down: int, across: int) -> None:
+    def next_cell(self, row: int, column: int, down: int, across: int) -> None:
         """The run that was named stays selected."""
 
     def picked(self, row: int, column: int) -> None:

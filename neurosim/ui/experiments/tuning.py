@@ -66,7 +66,7 @@ class _Results(TableSource):
         self.titles = list(columns)
         self.samples = [max(cells, key=len, default="") for cells in self._cells]
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         result, colours = self._results[row], theme.colours
         best = not row and not result.diverged
         return CellContent(

@@ -38,9 +38,9 @@ class GradientView(View):
         self.nudge.present(show_full(self._nudge))
         # Before any step it is the first batch; afterwards, the one on screen.
         trace = snapshot.trace if snapshot.trace.target is not None else snapshot.first_batch
-        q = session.chosen_weight()
+        q = session.plotted_weight()
         sign = formatter.sign(q)
-        check = check_gradient(trace, session.chosen[0], sign * self._nudge)
+        check = check_gradient(trace, session.plotted_indices[0], sign * self._nudge)
         name, loss, digits = (
             formatter.symbol(q).html,
             formatter.loss,

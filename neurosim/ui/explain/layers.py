@@ -94,7 +94,7 @@ class LayerView(View):
 
     def _chain(self, trace_view: TraceView) -> str:
         session, formatter = self.session, trace_view.formatter
-        q = session.chosen_weight()
+        q = session.plotted_weight()
         if not trace_view.trace.update or session.project.training.rule == "perceptron":
             text = (
                 tr("A step has no slope, so the perceptron has no chain rule.")

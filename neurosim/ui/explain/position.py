@@ -32,7 +32,7 @@ class LedgerSource(TableSource):
             for row in range(self.rows)
         ]
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         return self._looks[row][column]
 
     def _look(self, row: int, column: int) -> CellContent:

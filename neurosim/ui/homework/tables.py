@@ -42,7 +42,7 @@ class Marks(TableSource):
         place = column - FIRST_QUESTION
         return place if 0 <= place < len(self.register.questions) else None
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         entry, cell, colours = self.register.entries[row], self._cells[row][column], theme.colours
         if isinstance(cell, str):
             is_faint = entry.mark is None or cell == registers.LEFT_OUT
@@ -92,7 +92,7 @@ class Mistakes(TableSource):
         self.titles, *self._cells = registers.summary(register)
         self.rows, self.samples = len(self._cells), ["n" * 48, "100%", "888", "n" * 64]
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         cell = self._cells[row][column]
         if cell is None or isinstance(cell, str):
             return CellContent(cell or "", verbatim=True, bold=not column)

@@ -147,7 +147,7 @@ class LessonView(View):
                 parts += [factory.label(caption, "faint")] if caption else []
             parts += self._parts
             parts += self._formulas()
-        parts += [factory.label(lesson_runner.trouble, "bad")] if lesson_runner.trouble else []
+        parts += [factory.label(lesson_runner.error, "bad")] if lesson_runner.error else []
         if note := worded(project.lesson.note):
             words = factory.label(as_html(note), "faint")
             words.setTextFormat(Qt.TextFormat.RichText)

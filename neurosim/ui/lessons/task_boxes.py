@@ -120,7 +120,10 @@ class NumberBox(TaskBox):
         super().refresh()
         lesson_runner = self.lesson_runner
         self.field.present(self.question.given(lesson_runner.answers, self._blank))
-        is_next = lesson_runner.waiting is not None and lesson_runner.waiting[0] is self.question
+        is_next = (
+            lesson_runner.open_question is not None
+            and lesson_runner.open_question[0] is self.question
+        )
         self.field.setReadOnly(not self.done.isHidden())
         self.noted.setVisible(lesson_runner.is_homework and bool(self.field.text()))
         solved = self.window().focusWidget()
@@ -198,7 +201,7 @@ class AnswerBox(_KeyedBox):
         if text := plain_number(text):
             read_number(text)
             self._tries += 1
-        self.lesson_runner.give({self.question.key: text.strip()})
+        self.lesson_runner.record_answers({self.question.key: text.strip()})
         self.refresh()
 
 
@@ -233,7 +236,7 @@ class ChoiceBox(_KeyedBox):
         return reasons.get(self.given) or tr("Not quite. Look at the simulator, and try again.")
 
     def _choose(self, number: int) -> None:
-        self.lesson_runner.give({self.question.key: str(number)})
+        self.lesson_runner.record_answers({self.question.key: str(number)})
 
 
 class WrittenBox(TaskBox):
@@ -242,7 +245,7 @@ class WrittenBox(TaskBox):
         self.field.setFixedHeight(theme.px(90))
         super().__init__(session, question, self.field)
         self.field.textChanged.connect(
-            lambda: self.lesson_runner.give({question.key: self.field.toPlainText()})
+            lambda: self.lesson_runner.record_answers({question.key: self.field.toPlainText()})
         )
 
     def refresh(self) -> None:

@@ -274,7 +274,9 @@ class WindowLayout(QWidget):
         lesson_runner = self._session.lesson_runner
         is_wanted = self.wall and lesson_runner.page and self.cards["settings"].isHidden()
         ask = (
-            worded(lesson_runner.waiting[0].task.ask) if is_wanted and lesson_runner.waiting else ""
+            worded(lesson_runner.open_question[0].task.ask)
+            if is_wanted and lesson_runner.open_question
+            else ""
         )
         style = f"font-size: {theme.px(13)}px"
         self.question.setText(f'<div style="{style}">{inline(ask[:300])}</div>' if ask else "")

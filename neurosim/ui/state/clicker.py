@@ -25,7 +25,7 @@ class Clicker:
         if playback.busy:
             playback.pause()
             self._has_trained = lesson_runner.has_page(1)
-        elif lesson_runner.waiting and not lesson_runner.is_homework:
+        elif lesson_runner.open_question and not lesson_runner.is_homework:
             lesson_runner.reveal()
         elif session.allows("step") and (not lesson_runner.page or self._has_steps_left()):
             playback.step()

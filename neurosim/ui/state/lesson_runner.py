@@ -65,8 +65,8 @@ class LessonRunner:
         self.previewing = False
         self.questions: list[Question] = []
         # The question that holds the run back, and the number that it waits for.
-        self.waiting: tuple[Question, Blank] | None = None
-        self.trouble = ""
+        self.open_question: tuple[Question, Blank] | None = None
+        self.error = ""
         self._earliest = Position()
         self._tries: Counter[str] = Counter()
         # By the page that sets it: each scene as it was left.
@@ -104,8 +104,8 @@ class LessonRunner:
     def table_question(self) -> Question | None:
         """The question whose blanks the Steps table shows."""
         return (
-            self.waiting[0]
-            if self.waiting and isinstance(self.waiting[0].task, TableTask)
+            self.open_question[0]
+            if self.open_question and isinstance(self.open_question[0].task, TableTask)
             else None
         )
 
@@ -180,7 +180,7 @@ class LessonRunner:
             self._practice = self._next_practice(step)
         session.annotate()
 
-    def give(self, answers: dict[str, str]) -> None:
+    def record_answers(self, answers: dict[str, str]) -> None:
         if self._practice:
             self._practice_answers |= answers
             self._session.annotate()
@@ -195,7 +195,7 @@ class LessonRunner:
         texts = split_answers(text, len(blanks)) if text.strip() else [""] * len(blanks)
         given = dict(zip(map(question.blank_key, blanks), texts, strict=True))
         sheet = question.sheet(self.answers | given)
-        self.give(given)
+        self.record_answers(given)
         if self.is_homework or not text.strip():
             return None
         self._tries.update(given.keys())
@@ -204,24 +204,24 @@ class LessonRunner:
 
     def reveal(self) -> None:
         """Fill in the number that is being waited for."""
-        if self.waiting and not self.is_homework:
-            question, blank = self.waiting
+        if self.open_question and not self.is_homework:
+            question, blank = self.open_question
             value = question.table.trace_view(blank.example).value(blank.quantity)
-            self.give({question.blank_key(blank): show_full(value)})
+            self.record_answers({question.blank_key(blank): show_full(value)})
 
     def review(self) -> None:
         """Bring the session's restrictions up to date with its page and its answers."""
         session, page, lesson = self._session, self.page, self._session.project.lesson
         self.editing = self.editing and lesson is not None
         self._build(page)
-        was_waiting = self.waiting
+        was_waiting = self.open_question
         if self._judged != (judged := (self.questions, self._practice, dict(self.answers))):
-            self._judged, self.waiting = judged, self._first_open()
+            self._judged, self.open_question = judged, self._first_open()
         locked = frozenset(page.locked if page else ())
         panes = frozenset(page.panes) | {"lesson"} if page and page.panes else None
         if self.needs_name:
             panes, locked = frozenset({"lesson"}), _ALL_EDITS | _MOVES
-        elif self.waiting:
+        elif self.open_question:
             safe = _DISCREET | ({"regions"} if self._regions_are_safe() else set())
             if page and self.table_question and not panes:
                 # They would stand in front of the table that is to be filled in.
@@ -229,8 +229,8 @@ class LessonRunner:
             panes = (panes or safe) & safe | {"network", "steps"}
             locked |= _ALL_EDITS | _MOVES
             self._move_to(self._waiting_position())
-            if self.waiting != was_waiting:
-                asked = self.waiting[1].quantity
+            if self.open_question != was_waiting:
+                asked = self.open_question[1].quantity
                 session.viewpoint = session.viewpoint.following(
                     session.snapshot.architecture, asked
                 )
@@ -261,7 +261,7 @@ class LessonRunner:
         if may_wait:
             snapshot = dataclasses.replace(snapshot, score_source=scores_at)
         goals = [(q.key, q.task) for q in self.questions if isinstance(q.task, GoalTask)]
-        answers = self.answers if goals and not self.waiting else None
+        answers = self.answers if goals and not self.open_question else None
         reached = {
             key: REACHED
             for key, goal in goals
@@ -270,7 +270,7 @@ class LessonRunner:
             and measures.is_reached(goal, snapshot, session.project)
         }
         if reached:
-            self.give(reached)
+            self.record_answers(reached)
 
     def _turned(self, page: int, afresh: bool, open_project: OpenProject) -> OpenProject:
         """A scene that the student comes back to is as they left it."""
@@ -304,7 +304,7 @@ class LessonRunner:
             self._practice = None
         if self._built == (built := (page, project.page, project.work.student)):
             return
-        self._built, self.trouble = built, ""
+        self._built, self.error = built, ""
         run, step, self.questions = session.open_project.run, session.open_project.position.step, []
         if not (page and project.lesson):
             return
@@ -316,7 +316,7 @@ class LessonRunner:
             for question in self.questions:
                 _ = question.all_blanks
         except InputError as error:
-            self.questions, self.trouble = [], str(error)
+            self.questions, self.error = [], str(error)
 
     def _next_practice(self, step: int) -> Question:
         session = self._session
@@ -350,8 +350,8 @@ class LessonRunner:
 
     def _waiting_position(self) -> Position:
         """The earliest of the open numbers' places. Homework stays there, whatever is answered."""
-        assert self.waiting
-        question, blank = self.waiting
+        assert self.open_question
+        question, blank = self.open_question
         if self.is_homework:
             return self._earliest
         others = [(q, q.open_blank(self.answers)) for q in self.questions if q.task.is_sums]

@@ -139,7 +139,7 @@ WRITE = Pane(
 RECONSTRUCTIONS = Pane(
     "reconstructions",
     tr_noop("Reconstructions"),
-    "tables.reconstructions:TableView",
+    "tables.reconstructions:ReconstructionTableView",
     applies=lambda compiled: compiled.project.data.autoencode,
     before="regions",
 )

@@ -61,7 +61,7 @@ class Session(QObject):
     snapshot: Snapshot
     # The number being explained; and the places of the last two weights that were selected.
     focus: Quantity | None
-    chosen: tuple[int, int]
+    plotted_indices: tuple[int, int]
     # The hidden unit that was selected last.
     hidden_unit: UnitAddress
     viewpoint: Viewpoint
@@ -201,8 +201,8 @@ class Session(QObject):
         self._plane = plane
         self.changed.emit()
 
-    def chosen_weight(self, which: int = 0) -> Quantity:
-        layer, source, unit = self.snapshot.architecture.place(self.chosen[which])
+    def plotted_weight(self, which: int = 0) -> Quantity:
+        layer, source, unit = self.snapshot.architecture.place(self.plotted_indices[which])
         return Quantity("weight", layer, unit, source, self.snapshot.column)
 
     def knows(self, quantity: Quantity) -> bool:
@@ -229,7 +229,7 @@ class Session(QObject):
     @property
     def in_hand(self) -> Quantity | None:
         """The selected number, or else the one that a question waits for."""
-        waiting = self.lesson_runner.waiting
+        waiting = self.lesson_runner.open_question
         asked = waiting and waiting[1].quantity._replace(example=self.snapshot.column)
         return self.focus or asked
 
@@ -377,12 +377,12 @@ class Session(QObject):
             threshold=self.project.threshold,
             score_source=self.meter.scores,
             accuracy_source=self.meter.accuracy_curve,
-            has_open_question=self.lesson_runner.waiting is not None,
+            has_open_question=self.lesson_runner.open_question is not None,
         )
 
     def _catch_up(self) -> None:
         """Take the snapshot again if the run has gone on since, or a question has come or gone."""
-        snapshot, is_open = self.snapshot, self.lesson_runner.waiting is not None
+        snapshot, is_open = self.snapshot, self.lesson_runner.open_question is not None
         if not snapshot.record.is_up_to_date or snapshot.has_open_question != is_open:
             self.snapshot = dataclasses.replace(snapshot, has_open_question=is_open)
 
@@ -438,8 +438,8 @@ class Session(QObject):
             self.hidden_unit = UnitAddress(quantity.layer, spec.uses(quantity.unit)[0])
         if quantity and quantity.kind in WEIGHT_KINDS:
             index = self.snapshot.architecture.index(quantity.layer, quantity.source, quantity.unit)
-            if index != self.chosen[0]:
-                self.chosen = index, self.chosen[0]
+            if index != self.plotted_indices[0]:
+                self.plotted_indices = index, self.plotted_indices[0]
         self.changed.emit()
 
     def look(self, **changes: Any) -> None:
@@ -448,10 +448,14 @@ class Session(QObject):
         self.focus = None if changes.keys() & {"layer", "head", "position"} else self.focus
         self.changed.emit()
 
-    def choose(self, which: int, index: int) -> None:
+    def plot_weight(self, which: int, index: int) -> None:
         """Make a weight the first or the second of those plotted."""
-        other = self.chosen[1 - which] if self.chosen[1 - which] != index else self.chosen[which]
-        self.chosen = (other, index) if which else (index, other)
+        other = (
+            self.plotted_indices[1 - which]
+            if self.plotted_indices[1 - which] != index
+            else self.plotted_indices[which]
+        )
+        self.plotted_indices = (other, index) if which else (index, other)
         self.changed.emit()
 
     def _begin(self, open_project: OpenProject) -> None:
@@ -460,7 +464,7 @@ class Session(QObject):
         self.lesson_runner = LessonRunner(self)
         self.viewpoint = Viewpoint().within(open_project.run.compiled.architecture)
         self.snapshot = self._snapshot(self._tried("jumped"))
-        self.focus, self.chosen, self._plane = None, (0, 1), None
+        self.focus, self.plotted_indices, self._plane = None, (0, 1), None
         self.hidden_unit = UnitAddress(0, 0)
         self._undo: deque[OpenProject] = deque(maxlen=MOST_UNDO)
         self._redo: deque[OpenProject] = deque()
@@ -512,7 +516,7 @@ class Session(QObject):
         self.snapshot = self._snapshot(probe)
         self._step_when_shown = open_project.run.step
         if old.architecture.layout != new.architecture.layout:
-            self.focus, self.chosen, self.hidden_unit = None, (0, 1), UnitAddress(0, 0)
+            self.focus, self.plotted_indices, self.hidden_unit = None, (0, 1), UnitAddress(0, 0)
         elif self.focus:
             self.focus = self.focus._replace(example=self.snapshot.column)
         self._review_lesson()

@@ -13,7 +13,7 @@ _MOST_LISTED = 200
 
 class WeightChoice(Choice):
     def __init__(self, session: Session, which: int = 0) -> None:
-        super().__init__(partial(session.choose, which), flat=True)
+        super().__init__(partial(session.plot_weight, which), flat=True)
         self._session, self._which = session, which
         self._state: object = None
         factory.described(
@@ -22,7 +22,7 @@ class WeightChoice(Choice):
 
     def refresh(self) -> None:
         session, architecture = self._session, self._session.snapshot.architecture
-        chosen = session.chosen[self._which]
+        chosen = session.plotted_indices[self._which]
         if self._state != (state := (session.snapshot.compiled, session.project.notation, chosen)):
             self._state, formatter = state, session.formatter
             places = {

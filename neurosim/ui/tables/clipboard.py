@@ -28,7 +28,7 @@ def copy_table(source: TableSource, rows: Sequence[int], columns: Sequence[int])
     count = re.compile(rf"[1-9]\d{{0,2}}([{group}]\d{{3}})+")
 
     def pasteable(row: int, column: int) -> str:
-        look = source.look(row, column)
+        look = source.cell(row, column)
         if not look.verbatim:
             if count.fullmatch(look.text) and source.editable(row, column) is None:
                 return look.text.replace(group, "")

@@ -50,7 +50,7 @@ class TableModel(QAbstractTableModel):
             or self.offset + index.row() >= self.source.rows
         ):
             return None
-        look = self.source.look(self.offset + index.row(), index.column())
+        look = self.source.cell(self.offset + index.row(), index.column())
         if role == Role.DisplayRole:
             return look.text
         text = show_list(map(show_full, look.values)).replace("-", "−") or look.text

@@ -20,7 +20,7 @@ def shown_rows(session: Session) -> tuple[int, Array]:
     return set, sample(examples.data, examples.rows[examples.span(set)], _MOST_SHOWN)
 
 
-def rebuilt_look(rebuilt: Rebuilt, example: int) -> CellContent:
+def rebuilt_cell(rebuilt: Rebuilt, example: int) -> CellContent:
     """A number from 0 to 1 is as dark as it is large."""
     value = rebuilt.values[example]
     if rebuilt.words:
@@ -48,14 +48,14 @@ class _Pairs(TableSource):
         self.samples = [show_count(len(self._data.rows)), *map(_sample, self._rebuilt)]
         self.pinned = (0,)
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         example, is_rebuilt = divmod(row, 2)
         if not column:
             text = "→" if is_rebuilt else show_count(self._examples[example] + 1)
             return CellContent(text, ink=theme.colours.faint)
         rebuilt = self._rebuilt[column - 1]
         if is_rebuilt:
-            return rebuilt_look(rebuilt, example)
+            return rebuilt_cell(rebuilt, example)
         cell = self._data.rows.cell(self._examples[example], self._data.columns.index(rebuilt.name))
         return CellContent(
             cell if isinstance(cell, str) else "—" if cell is None else show(cell, 2), bold=True
@@ -65,7 +65,7 @@ class _Pairs(TableSource):
         self._session.probe(int(self._examples[row // 2]))
 
 
-class TableView(View):
+class ReconstructionTableView(View):
     rest_seconds = 0.2
 
     def __init__(self, session: Session) -> None:

@@ -37,12 +37,12 @@ class TableSource:
     on_the_left: Sequence[int] = ()
     widest = 300
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         return CellContent()
 
-    def topmost_look(self, row: int, column: int) -> CellContent:
+    def topmost_cell(self, row: int, column: int) -> CellContent:
         """For the first row in sight, which may repeat what has scrolled away above it."""
-        return self.look(row, column)
+        return self.cell(row, column)
 
     def heading(self, row: int) -> tuple[str, str] | None:
         """A title and a detail, if the row is one band across the table."""
@@ -59,7 +59,7 @@ class TableSource:
         """The column is −1 if there is no cursor."""
         return False
 
-    def after(self, row: int, column: int, down: int, across: int) -> tuple[int, int] | None:
+    def next_cell(self, row: int, column: int, down: int, across: int) -> tuple[int, int] | None:
         """Where the cursor goes from a typed cell: as in a form, past an edge to the next line."""
         columns = range(len(self.titles))
         places = [(row + down, column + across)]
@@ -74,7 +74,7 @@ class TableSource:
         """The user has clicked the cell, or pressed Enter or Space on it."""
 
 
-class Picked(TableSource):
+class RowSubset(TableSource):
     """Some rows of another source."""
 
     def __init__(self, whole: TableSource, rows: Array) -> None:
@@ -82,14 +82,14 @@ class Picked(TableSource):
         self.rows, self.titles, self.samples = len(rows), whole.titles, whole.samples
         self.pinned = whole.pinned
 
-    def look(self, row: int, column: int) -> CellContent:
-        return self._whole.look(int(self._rows[row]), column)
+    def cell(self, row: int, column: int) -> CellContent:
+        return self._whole.cell(int(self._rows[row]), column)
 
     def picked(self, row: int, column: int) -> None:
         self._whole.picked(int(self._rows[row]), column)
 
 
-def cell_look(cell: float | str | None, ink: str) -> CellContent:
+def data_cell(cell: float | str | None, ink: str) -> CellContent:
     """A cell of the data, as it was read."""
     if cell is None or isinstance(cell, str):
         return CellContent("—" if cell is None else cell, ink=ink, verbatim=True)

@@ -41,11 +41,11 @@ class StepsSource(TableSource):
             if run.verdict
             else -(-max(run.step, self.session.snapshot.example + 1, 1) // count) * count
         )
-        if (lesson_runner := self.session.lesson_runner).waiting:
+        if (lesson_runner := self.session.lesson_runner).open_question:
             under_way = self.session.snapshot.example
             # Homework cannot step on, so each example that its page asks about needs its rows.
             asked = [q for q in lesson_runner.questions if lesson_runner.is_homework] + [
-                lesson_runner.waiting[0]
+                lesson_runner.open_question[0]
             ]
             end = max(
                 (under_way // count + 1) * count * (not lesson_runner.is_homework),
@@ -72,17 +72,17 @@ class StepsSource(TableSource):
             return title.partition(" · ")[0], detail * (example <= self.session.snapshot.example)
         return title, detail
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         if len(self._looks) > 2000:
             self._looks.clear()
         if (row, column) not in self._looks:
             self._looks[row, column] = self._look(row, column)
         return self._looks[row, column]
 
-    def topmost_look(self, row: int, column: int) -> CellContent:
-        look, (example, place) = self.look(row, column), self.table.locate(row)
+    def topmost_cell(self, row: int, column: int) -> CellContent:
+        look, (example, place) = self.cell(row, column), self.table.locate(row)
         if place and self.table.columns[column].kind in ("step", "inputs"):
-            return self.look(self.table.index(example), column)._replace(fill=look.fill)
+            return self.cell(self.table.index(example), column)._replace(fill=look.fill)
         return look
 
     def _look(self, row: int, column: int) -> CellContent:
@@ -135,7 +135,7 @@ class StepsSource(TableSource):
             verdict = session.lesson_runner.answer(question, blanks, text)
             session.say(verdict.hint if verdict else "", True)
 
-    def after(self, row: int, column: int, down: int, across: int) -> tuple[int, int] | None:
+    def next_cell(self, row: int, column: int, down: int, across: int) -> tuple[int, int] | None:
         """An exercise moves on by itself, once an answer is right."""
         return (
             self.next_blank((row, column))
@@ -146,14 +146,14 @@ class StepsSource(TableSource):
     def next_blank(self, cursor: tuple[int, int] = (0, 0)) -> tuple[int, int] | None:
         """The cell to fill in next. In homework it is the one after the cursor, filled or not."""
         lesson_runner, table = self.session.lesson_runner, self.table
-        if not (question := lesson_runner.table_question) or not lesson_runner.waiting:
+        if not (question := lesson_runner.table_question) or not lesson_runner.open_question:
             return None
         examples = question.examples
         rows = range(table.index(examples.start), table.length(examples.stop))
         places = ((row, column) for row in rows for column in range(len(self.titles)))
         if lesson_runner.is_homework:
             return next((p for p in places if p > cursor and self._blanks(*p)), None)
-        return next((p for p in places if lesson_runner.waiting[1] in self._blanks(*p)), None)
+        return next((p for p in places if lesson_runner.open_question[1] in self._blanks(*p)), None)
 
     def _blanks(self, row: int, column: int) -> list[Blank]:
         """The numbers that the student is to type into this cell."""
@@ -331,13 +331,13 @@ class StepsView(View):
         heading = table.index(example - example % count) - 1
         place = self._source.place_in_hand() if self._source else None
         if snapshot.example < 0:
-            self.table.sideways.setValue(0)
+            self.table.column_bar.setValue(0)
         elif snapshot.stage:
             kinds = [column.kind for column in table.columns]
             wanted = _PHASE_COLUMNS.get(snapshot.stage.phase, ())
             columns = [c for c, kind in enumerate(kinds) if kind in wanted] or [1]
-            self.table.sideways.reveal(columns[-1])
-            self.table.sideways.reveal(columns[0])
+            self.table.column_bar.reveal(columns[-1])
+            self.table.column_bar.reveal(columns[0])
         if count * rows < page:
             self.table.reveal(heading, heading + count * rows)
         elif rows > page and place is not None:

@@ -49,9 +49,9 @@ class TableWidget(QTableView, theme.Scaled):
         self.setTabKeyNavigation(False)
         # This bar spans the whole table, and Qt's own hidden one only the window.
         self.bar = QScrollBar(Qt.Orientation.Vertical, self)
-        self.sideways = Sideways(self)
+        self.column_bar = Sideways(self)
         self._room = (0, 0)
-        self._empty, self.fit, self._has_captions = empty, Fit([], [], 1, 1), False
+        self._empty, self.column_layout, self._has_captions = empty, Fit([], [], 1, 1), False
         # The top row that the last `reveal` gave, and the rows that it was for.
         self._revealed = (-1, 0, 0)
         self._model = TableModel(self)
@@ -99,7 +99,7 @@ class TableWidget(QTableView, theme.Scaled):
 
     def go_to(self, row: int, column: int) -> None:
         self.reveal(row, row)
-        self.sideways.reveal(column)
+        self.column_bar.reveal(column)
         self.setCurrentIndex(self._model.index(row - self._model.offset, column))
 
     def present(self, source: TableSource) -> None:
@@ -110,11 +110,11 @@ class TableWidget(QTableView, theme.Scaled):
             # A typed number may widen its column, and the cursor must stay where it is.
             is_same = tuple(source.titles) == tuple(model.source.titles)
             cursor = self.current_row, self.currentIndex().column() if is_same else -1
-            self.sideways.lay_out((), (), 0)
+            self.column_bar.lay_out((), (), 0)
             model.beginResetModel()
             model.source, model.offset, model.shown, self._columns = source, 0, 0, columns
             model.endResetModel()
-            self.sideways.setValue(0)
+            self.column_bar.setValue(0)
             self._fit_columns()
             self.scroll_to(top)
             if cursor[1] >= 0 and cursor[0] < source.rows:
@@ -202,19 +202,19 @@ class TableWidget(QTableView, theme.Scaled):
 
     def moveCursor(self, action: QTableView.CursorAction, keys: Qt.KeyboardModifier) -> QModelIndex:
         if action == QTableView.CursorAction.MoveLeft:
-            self.sideways.reveal_before(self.currentIndex().column())
+            self.column_bar.reveal_before(self.currentIndex().column())
         return super().moveCursor(action, keys)
 
     def scrollTo(
         self, index: Index, hint: QTableView.ScrollHint = QTableView.ScrollHint.EnsureVisible
     ) -> None:
-        self.sideways.reveal(index.column())
+        self.column_bar.reveal(index.column())
         super().scrollTo(index, hint)
         self.horizontalScrollBar().setValue(0)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if abs(event.angleDelta().x()) > abs(event.angleDelta().y()):
-            self.sideways.event(event)
+            self.column_bar.event(event)
         else:
             super().wheelEvent(event)
 
@@ -226,11 +226,11 @@ class TableWidget(QTableView, theme.Scaled):
     def updateGeometries(self) -> None:
         super().updateGeometries()
         margins = self.viewportMargins()
-        below = theme.ui(_BAR) * (self.sideways.maximum() > 0)
+        below = theme.ui(_BAR) * (self.column_bar.maximum() > 0)
         if not margins.right() or margins.bottom() != below:
             self.setViewportMargins(0, margins.top(), theme.ui(_BAR), below)
         box = self.viewport().geometry()
-        self.sideways.setGeometry(box.left(), box.bottom() + 1, box.width(), below)
+        self.column_bar.setGeometry(box.left(), box.bottom() + 1, box.width(), below)
         self.bar.setGeometry(box.right() + 1, box.top(), theme.ui(_BAR), box.height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -252,7 +252,7 @@ class TableWidget(QTableView, theme.Scaled):
         """Qt's own painting would ask the model seven questions about every cell."""
         source, colours, width = self.source, theme.colours, self.viewport().width()
         height, offset = self.row_height, self._model.offset
-        columns = self.sideways.in_sight(width)
+        columns = self.column_bar.in_sight(width)
         with QPainter(self.viewport()) as painter:
             if not source.rows:
                 painter.setPen(theme.colour(colours.faint))
@@ -263,12 +263,14 @@ class TableWidget(QTableView, theme.Scaled):
             for row in range(start, min(self.top + self.page + 1, source.rows)):
                 top = self.rowViewportPosition(row - offset)
                 if heading := source.heading(row):
-                    paint_heading(painter, QRect(0, top, width, height), heading, self.fit)
+                    paint_heading(
+                        painter, QRect(0, top, width, height), heading, self.column_layout
+                    )
                 else:
-                    look = source.topmost_look if row == self.top else source.look
+                    look = source.topmost_cell if row == self.top else source.cell
                     for column, left, size in columns:
                         box = QRect(left, top, size, height)
-                        how = self.fit, self._has_captions, column in source.on_the_left
+                        how = self.column_layout, self._has_captions, column in source.on_the_left
                         paint_cell(painter, box, look(row, column), *how)
                 painter.fillRect(0, top + height - 1, width, 1, theme.colour(colours.line, 0.6))
             if (selection := self.selectionModel().selection()).count():
@@ -299,12 +301,14 @@ class TableWidget(QTableView, theme.Scaled):
         return True
 
     def _go_on(self, down: int, across: int) -> None:
-        if place := self.source.after(self.current_row, self.currentIndex().column(), down, across):
+        if place := self.source.next_cell(
+            self.current_row, self.currentIndex().column(), down, across
+        ):
             self.go_to(*place)
 
     def _fit_columns(self) -> None:
         source, room = self.source, self.width() - theme.ui(_BAR)
-        fit = self.fit = fitted(source, room)
+        fit = self.column_layout = fitted(source, room)
         self._model.titles = fit.titles
         self._has_captions = any("\n" in sample for sample in source.samples)
         self.verticalHeader().setDefaultSectionSize(row_height(self._has_captions))
@@ -312,7 +316,7 @@ class TableWidget(QTableView, theme.Scaled):
         lines = 1 + any("\n" in title for title in fit.titles)
         height = lines * QFontMetrics(font).height() + theme.ui(7)
         self.horizontalHeader().setFixedHeight(height * bool(fit.titles))
-        self.sideways.lay_out(fit.widths, source.pinned, room)
+        self.column_bar.lay_out(fit.widths, source.pinned, room)
         self.updateGeometries()
 
 

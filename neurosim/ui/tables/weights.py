@@ -65,7 +65,7 @@ class WeightsSource(TableSource):
         if self._values is not None:
             self._largest = float(np.nan_to_num(abs(floats(self._values)).max())) or 1
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         formatter, colours = self.formatter, theme.colours
         if not column:
             bias = tr("threshold") if formatter.notation.threshold else tr("bias")
@@ -87,7 +87,7 @@ class WeightsSource(TableSource):
 
     def editable(self, row: int, column: int) -> str | None:
         if column and self.kind == "weight" and self.session.allows("edit_weights"):
-            return show_full(self.look(row, column).values[0])
+            return show_full(self.cell(row, column).values[0])
         return None
 
     def edit(self, row: int, column: int, text: str) -> None:

@@ -27,7 +27,7 @@ class StrongestSource(TableSource):
         self.titles = target.classes if target.levels else [tr("lower"), tr("higher")]
         self.samples = ["n" * 11 + "−8.88"] * len(self.titles)
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         word = self._order[column, row]
         if (score := self._scores[column, word]) <= 0:
             return CellContent()

@@ -18,7 +18,7 @@ from neurosim.ui.plots.parts.points import PointsView
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.gallery import Thumbnail
-from neurosim.ui.tables.reconstructions import rebuilt_look
+from neurosim.ui.tables.reconstructions import rebuilt_cell
 from neurosim.ui.tables.source import CellContent, TableSource
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import factory, theme
@@ -32,10 +32,10 @@ class _Decoded(TableSource):
         self._formatter, self._rebuilt, self.rows = session.formatter, rebuilt, len(rebuilt)
         self.titles, self.samples = ["", tr("Output")], ["x₁₀", "8.88"]
 
-    def look(self, row: int, column: int) -> CellContent:
+    def cell(self, row: int, column: int) -> CellContent:
         rebuilt = self._rebuilt[row]
         return (
-            rebuilt_look(rebuilt, 0)
+            rebuilt_cell(rebuilt, 0)
             if column
             else CellContent(self._formatter.column_name(rebuilt.name))
         )

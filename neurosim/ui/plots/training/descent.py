@@ -63,14 +63,14 @@ class DescentView(PlotView):
 
     @property
     def indices(self) -> tuple[int, ...]:
-        return self.session.chosen[: len(self.choices)]
+        return self.session.plotted_indices[: len(self.choices)]
 
     @property
     def signs(self) -> Array:
         """A threshold is plotted as minus the bias."""
         return np.array(
             [
-                self.session.formatter.sign(self.session.chosen_weight(i))
+                self.session.formatter.sign(self.session.plotted_weight(i))
                 for i in range(len(self.choices))
             ]
         )
@@ -116,7 +116,7 @@ class DescentView(PlotView):
         return keys
 
     def name(self, which: int) -> str:
-        return str(self.session.formatter.symbol(self.session.chosen_weight(which)))
+        return str(self.session.formatter.symbol(self.session.plotted_weight(which)))
 
     def clicked(self, x: float, y: float) -> None:
         if self.session.allows("edit_weights"):

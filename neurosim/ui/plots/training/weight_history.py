@@ -26,10 +26,12 @@ class HistoryView(EpochsView):
     def refresh(self) -> None:
         session, snapshot, formatter = self.session, self.session.snapshot, self.session.formatter
         self.choice.refresh()
-        q, count = session.chosen_weight(), snapshot.compiled.training_count
-        value = snapshot.weights[session.chosen[0]] * formatter.sign(q)
+        q, count = session.plotted_weight(), snapshot.compiled.training_count
+        value = snapshot.weights[session.plotted_indices[0]] * formatter.sign(q)
         steps, values = path(
-            snapshot.record, max(snapshot.record.step, snapshot.position.step), session.chosen[:1]
+            snapshot.record,
+            max(snapshot.record.step, snapshot.position.step),
+            session.plotted_indices[:1],
         )
         heights, name = tame(values[:, 0] * formatter.sign(q)), str(formatter.symbol(q))
         self.line.setData(steps / count, heights)
