@@ -138,7 +138,7 @@ def _layer(architecture: Architecture, layer: int) -> Iterator[str]:
     )
     if own and ACTIVATIONS[stretches[0][0]].jump:
         own = re.sub(r"\bz\b", f"z.round(decimals={PENCIL_DECIMALS})", own)
-    for line in TELLINGS[spec.kind].python(spec, layer + 1, names):
+    for line in TELLINGS[spec.kind].numpy_lines(spec, layer + 1, names):
         yield line.replace(ACTIVATION, own)
     activations = dict.fromkeys(name for name, _ in stretches)
     jumps = [name for name in activations if ACTIVATIONS[name].jump]

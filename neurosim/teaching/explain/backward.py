@@ -8,7 +8,7 @@ from neurosim.engine.layers import UnitAddress
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.explain.explanation import Explanation
 from neurosim.teaching.explain.forward import exponentials, keep_factor
-from neurosim.teaching.layers import telling_of
+from neurosim.teaching.layers import explainer_of
 from neurosim.teaching.notation.activations import WRITINGS
 from neurosim.teaching.notation.formulas import Term, apply, number, operand, total
 from neurosim.teaching.notation.quantities import Quantity
@@ -134,7 +134,9 @@ def error(trace_view: TraceView, q: Quantity) -> Explanation:
         UnitAddress(q.layer, q.unit),
         trace_view.formatter.architecture.readers(q.layer),
     )
-    shares = [telling_of(trace_view, k).share(trace_view, k, place, q.example) for k in readers]
+    shares = [
+        explainer_of(trace_view, k).explain_error(trace_view, k, place, q.example) for k in readers
+    ]
     sentence = shares[0].sentence
     if len(shares) > 1:
         sentence = tr(
@@ -143,7 +145,7 @@ def error(trace_view: TraceView, q: Quantity) -> Explanation:
         )
     terms = total(term for _, share in shares for term in share.terms)
     terms = keep_factor(trace_view, q, terms)
-    if own := telling_of(trace_view, q.layer).own_share(trace_view, q):
+    if own := explainer_of(trace_view, q.layer).explain_recurrent_error(trace_view, q):
         if not any(terms.operands()):
             return Explanation(q, *own)
         return Explanation(

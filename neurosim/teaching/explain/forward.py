@@ -6,7 +6,7 @@ from html import escape
 from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.language import show, tr
 from neurosim.teaching.explain.explanation import Explanation
-from neurosim.teaching.layers import telling_of
+from neurosim.teaching.layers import explainer_of
 from neurosim.teaching.notation.activations import WRITINGS
 from neurosim.teaching.notation.formulas import Term, apply, number, operand, total
 from neurosim.teaching.notation.quantities import Quantity
@@ -81,11 +81,11 @@ def weight(trace_view: TraceView, q: Quantity) -> Explanation:
 
 
 def unit_sum(trace_view: TraceView, q: Quantity) -> Explanation:
-    return Explanation(q, *telling_of(trace_view, q.layer).sum(trace_view, q))
+    return Explanation(q, *explainer_of(trace_view, q.layer).explain_sum(trace_view, q))
 
 
 def inner(trace_view: TraceView, q: Quantity) -> Explanation:
-    return Explanation(q, *telling_of(trace_view, q.layer).inner(trace_view, q))
+    return Explanation(q, *explainer_of(trace_view, q.layer).explain_inner(trace_view, q))
 
 
 def output(trace_view: TraceView, q: Quantity) -> Explanation:

@@ -7,15 +7,15 @@ from typing import NamedTuple
 from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.engine.layers import LayerSpec, UnitAddress
 from neurosim.language import show, subscript, tr
-from neurosim.teaching.layers import telling_of
-from neurosim.teaching.layers.explainer import (
+from neurosim.teaching.layers import explainer_of
+from neurosim.teaching.layers.blocks import (
     GAP,
     MOST_SHOWN,
     Block,
     Equation,
     by_position,
     grid,
-    some,
+    shown_indices,
     vector,
 )
 from neurosim.teaching.notation.quantities import Kind, Quantity
@@ -72,7 +72,7 @@ def _layer_equation(trace_view: TraceView, layer: int, example: int) -> Equation
         Quantity("sum", layer, example=example),
     )
     names = [_values_name(trace_view, source) for source in spec.sources]
-    own = telling_of(trace_view, layer).sums(trace_view, layer, names, example)
+    own = explainer_of(trace_view, layer).equation(trace_view, layer, names, example)
 
     def values(kind: Kind) -> Block:
         return _as_laid_out(trace_view, spec, example, lambda k: q._replace(kind=kind, unit=k))
@@ -149,7 +149,11 @@ def chain(trace_view: TraceView, weight: Quantity) -> Iterator[Factor]:
         way += readers
     for layer in reversed(way):
         q, readers = Quantity("delta", layer, example=weight.example), architecture.readers(layer)
-        units = [weight.unit] if layer == weight.layer else some(architecture.specs[layer].units)
+        units = (
+            [weight.unit]
+            if layer == weight.layer
+            else shown_indices(architecture.specs[layer].units)
+        )
         sums, values = f"∂z{subscript(layer + 1)}", f"∂{_values_name(trace_view, layer)}"
         errors, deltas = vector(q, "error", units), vector(q, "delta", units)
         shown = [q._replace(unit=unit) for unit in units if unit is not None]
@@ -157,9 +161,12 @@ def chain(trace_view: TraceView, weight: Quantity) -> Iterator[Factor]:
             yield Factor(f"{loss}/{sums}", tr("the output's δ"), deltas, deltas)
             continue
         if len(readers) == 1:
-            telling = telling_of(trace_view, readers[0])
+            explainer = explainer_of(trace_view, readers[0])
             places = [None if unit is None else UnitAddress(layer, unit) for unit in units]
-            meaning, slopes = tr(telling.factor), telling.slopes(trace_view, readers[0], places)
+            meaning, slopes = (
+                tr(explainer.factor),
+                explainer.jacobian(trace_view, readers[0], places),
+            )
             by_values = f"∂z{subscript(readers[0] + 1)}/{values}"
             if trace_view.has(q.like("passed")):
                 yield Factor(by_values, meaning, slopes, [])
@@ -189,7 +196,7 @@ def _as_laid_out(
     if spec.outputs_maps:
         _, height, width = spec.output_shape
         return grid(height, width, lambda y, x: cell(y * width + x))
-    return [[None if unit is None else cell(unit) for unit in some(spec.units)]]
+    return [[None if unit is None else cell(unit) for unit in shown_indices(spec.units)]]
 
 
 def _values_name(trace_view: TraceView, layer: int) -> str:

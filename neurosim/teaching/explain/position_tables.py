@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from neurosim.engine.layers.attention import SCORE, SCORE_DELTA, SHARE, SHARE_ERROR, VALUE
 from neurosim.language import tr
-from neurosim.teaching.layers import telling_of
+from neurosim.teaching.layers import explainer_of
 from neurosim.teaching.layers.attention import AttentionRow
 from neurosim.teaching.notation.formulas import Term, operand, total
 from neurosim.teaching.notation.quantities import Quantity
@@ -82,7 +82,7 @@ def gradient_over_time(trace_view: TraceView, weight: Quantity) -> PositionTable
     spec, own = formatter.architecture.specs[weight.layer], _own(trace_view)
     uses = {
         spec.position_of(use.delta.unit): use
-        for use in telling_of(trace_view, weight.layer).uses(trace_view, weight)
+        for use in explainer_of(trace_view, weight.layer).weight_uses(trace_view, weight)
     }
     sign = formatter.sign(weight.like("weight")) * formatter.delta_sign
     products = {

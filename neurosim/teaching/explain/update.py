@@ -6,7 +6,7 @@ from neurosim.engine.optimizers import ADAM_FIRST, ADAM_SECOND, epsilon_of
 from neurosim.language import show, tr
 from neurosim.teaching.explain.backward import miss_term
 from neurosim.teaching.explain.explanation import Explanation
-from neurosim.teaching.layers import telling_of
+from neurosim.teaching.layers import explainer_of
 from neurosim.teaching.layers.explainer import WeightUse
 from neurosim.teaching.notation.formulas import Term, apply, number, operand, product, total
 from neurosim.teaching.notation.quantities import Quantity
@@ -48,7 +48,9 @@ def gradient(trace_view: TraceView, q: Quantity) -> Explanation:
     size = trace_view.trace.size
     examples = (q._replace(example=example) for example in range(size))
     uses = (
-        use for each in examples for use in telling_of(trace_view, q.layer).uses(trace_view, each)
+        use
+        for each in examples
+        for use in explainer_of(trace_view, q.layer).weight_uses(trace_view, each)
     )
     terms = [product([_pull(trace_view, use.delta), *_carried(trace_view, q, use)]) for use in uses]
     term = total(terms or [number(0)])
@@ -106,7 +108,7 @@ def _sgd(trace_view: TraceView, q: Quantity) -> tuple[str, Term]:
     )
     if trace_view.trace.size > 1 or is_shared or _penalties(trace_view, q):
         return sentence, -rate * operand(q.like("gradient"))
-    (use,) = telling_of(trace_view, q.layer).uses(trace_view, q)
+    (use,) = explainer_of(trace_view, q.layer).weight_uses(trace_view, q)
     if not trace_view.formatter.compiled.has_step_rule:
         sentence = tr(
             "Each weight changes by the rate {rate}, times its unit's δ, times what comes in.",

@@ -161,20 +161,20 @@ class _Builder(NamedTuple):
         return WindowCalculation(about, grids, lines, sentence)
 
     def pooled(self, spec: PoolingSpec, q: Quantity) -> WindowCalculation:
-        trace_view, telling, delta = self.trace_view, PoolingExplainer(), q.like("delta")
-        shares, wide = telling.shares(trace_view, q), spec.window.size[1]
+        trace_view, explainer, delta = self.trace_view, PoolingExplainer(), q.like("delta")
+        shares, wide = explainer.shares(trace_view, q), spec.window.size[1]
         is_shown = spec.take == "max" and self.knows(q.like("output"))
-        cells = zip(telling.window(trace_view, q), shares, strict=True)
+        cells = zip(explainer.window(trace_view, q), shares, strict=True)
         window = [self.number(cell, is_shown and bool(share)) for cell, share in cells]
         grids = [NumberGrid("", tr("the window"), wide, window)]
         lines = [(tr(TAKE_NAMES[spec.take]), self.number(q.like("output")))]
-        sentence = telling.sum(trace_view, q).sentence
+        sentence = explainer.explain_sum(trace_view, q).sentence
         if trace_view.has(delta) and self.knows(delta):
             value = float(trace_view.value(delta))
             handed = [Number(share * value, None, is_shown and bool(share)) for share in shares]
             grids.append(NumberGrid("", tr("the error that goes back"), wide, handed))
             lines.append(("δ", self.number(delta)))
-            sentence += " " + telling.rule(spec)
+            sentence += " " + explainer.rule(spec)
         return WindowCalculation(
             trace_view.formatter.unit_name(q.layer, q.unit), grids, lines, sentence
         )

@@ -1,4 +1,4 @@
-"""How each kind of layer is told: in words, as formulas over its numbers, and as Python."""
+"""How each kind of layer is explained: in words, as formulas over its numbers, and as Python."""
 
 from neurosim.teaching.layers.add import AddExplainer
 from neurosim.teaching.layers.attention import AttentionExplainer
@@ -29,5 +29,6 @@ TELLINGS: dict[str, LayerExplainer] = {
 }
 
 
-def telling_of(trace_view: TraceView, layer: int) -> LayerExplainer:
-    return TELLINGS[trace_view.formatter.architecture.specs[layer].kind]
+def explainer_of(trace_view: TraceView, layer: int) -> LayerExplainer:
+    """Return the explainer for a layer's kind."""
+    return TELLINGS[trace_view.spec(layer).kind]

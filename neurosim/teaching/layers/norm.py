@@ -1,4 +1,4 @@
-"""Layer normalisation, told."""
+"""The explanations and the exported code for layer normalisation."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -6,16 +6,25 @@ from typing import ClassVar
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import LayerSpec, UnitAddress
+from neurosim.engine.layers.layer import InnerValue
 from neurosim.engine.layers.norm import EPSILON, MEAN, NORMAL, SPREAD, layer_norm
 from neurosim.language import show, subscript, tr, tr_noop
-from neurosim.teaching.layers import explainer
-from neurosim.teaching.layers.explainer import Block, Equation, LayerExplainer, Told, some
+from neurosim.teaching.layers import blocks
+from neurosim.teaching.layers.blocks import Block, Equation, shown_indices
+from neurosim.teaching.layers.explainer import (
+    Derivation,
+    LayerExplainer,
+    bias_sign,
+    bias_symbol,
+)
 from neurosim.teaching.notation.formulas import apply, number, operand, total
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 
 
 class NormExplainer(LayerExplainer):
+    """Explains layer normalisation."""
+
     name = tr_noop("normalisation")
     offer = tr_noop("Add a normalisation after it")
     factor = tr_noop("the normalisation's slopes")
@@ -26,93 +35,103 @@ class NormExplainer(LayerExplainer):
         NORMAL.symbol: tr_noop("Normalised"),
     }
 
-    def sum(self, trace_view: TraceView, q: Quantity) -> Told:
-        column = trace_view.formatter.architecture.specs[q.layer].column_of(q.unit)
+    def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
+        column = trace_view.spec(q.layer).column_of(q.unit)
         sentence = tr("Each normalised value has one weight and one bias, which are learned.")
-        return Told(sentence, self.weighted(trace_view, q, column))
+        return Derivation(sentence, self.weighted_sum(trace_view, q, column))
 
-    def inner(self, trace_view: TraceView, q: Quantity) -> Told:
-        spec = trace_view.formatter.architecture.specs[q.layer]
+    def explain_inner(self, trace_view: TraceView, q: Quantity) -> Derivation:
+        spec = trace_view.spec(q.layer)
         inputs = [
-            operand(trace_view.passed_on(place, q.example)) for place in _places(spec, q.unit)
+            operand(trace_view.passed_on(origin, q.example))
+            for origin in _normalised_together(spec, q.unit)
         ]
-        mean, spread = (operand(trace_view.inner(q, each)) for each in (MEAN, SPREAD))
+        mean = operand(trace_view.inner(q, MEAN))
+        spread = operand(trace_view.inner(q, SPREAD))
         if q == mean.quantity:
             sentence = tr("μ is the mean of the values that come in for this example.")
-            return Told(sentence, total(inputs) / spec.columns)
+            return Derivation(sentence, total(inputs) / spec.columns)
         if q == spread.quantity:
             sentence = tr("σ is their standard deviation. The tiny ε keeps it from being 0.")
             squares = total((value - mean) ** 2 for value in inputs)
-            return Told(sentence, apply("root", squares / spec.columns + number(EPSILON, "ε")))
+            return Derivation(
+                sentence, apply("root", squares / spec.columns + number(EPSILON, "ε"))
+            )
         sentence = tr("Take off the mean and divide by σ: the values now have mean 0 and spread 1.")
-        return Told(sentence, (inputs[spec.column_of(q.unit)] - mean) / spread)
+        return Derivation(sentence, (inputs[spec.column_of(q.unit)] - mean) / spread)
 
-    def carried(self, trace_view: TraceView, q: Quantity, row: int) -> Quantity:
+    def input_of_row(self, trace_view: TraceView, q: Quantity, row: int) -> Quantity:
         return trace_view.inner(q, NORMAL)
 
-    def share(self, trace_view: TraceView, layer: int, place: UnitAddress, example: int) -> Told:
-        spec = trace_view.formatter.architecture.specs[layer]
-        units, own = spec.columns, spec.column_of(place.unit)
-        deltas = [Quantity("delta", layer, k.unit, 0, example) for k in _places(spec, place.unit)]
-        pulls = [
-            operand(q) * operand(q._replace(kind="weight", unit=k)) for k, q in enumerate(deltas)
+    def explain_error(
+        self, trace_view: TraceView, layer: int, origin: UnitAddress, example: int
+    ) -> Derivation:
+        spec = trace_view.spec(layer)
+        count = spec.columns
+        column = spec.column_of(origin.unit)
+        units = spec.at(spec.position_of(origin.unit))
+        deltas = [Quantity("delta", layer, unit, example=example) for unit in units]
+        # With p = δ · weight, the error is (p − mean(p) − n · mean(p · n)) / σ.
+        products = [
+            operand(delta) * operand(delta._replace(kind="weight", unit=index))
+            for index, delta in enumerate(deltas)
         ]
-        normals = [operand(trace_view.inner(q, NORMAL)) for q in deltas]
-        by_spread = total(pull * normal for pull, normal in zip(pulls, normals, strict=True))
-        moved = pulls[own] - total(pulls) / units - normals[own] * by_spread / units
+        normals = [operand(trace_view.inner(delta, NORMAL)) for delta in deltas]
+        through_mean = total(products) / count
+        weighted = total(p * n for p, n in zip(products, normals, strict=True))
+        through_spread = normals[column] * weighted / count
+        spread = operand(trace_view.inner(deltas[0], SPREAD))
         sentence = tr(
             "{unit} moves its own normalised value, and through μ and σ all of the others.",
-            unit=trace_view.formatter.unit_name(*place),
+            unit=trace_view.formatter.unit_name(*origin),
         )
-        return Told(sentence, moved / operand(trace_view.inner(deltas[0], SPREAD)))
+        return Derivation(sentence, (products[column] - through_mean - through_spread) / spread)
 
-    def sums(
+    def equation(
         self, trace_view: TraceView, layer: int, names: Sequence[str], example: int
     ) -> Equation:
-        formatter, spec = trace_view.formatter, trace_view.formatter.architecture.specs[layer]
-        q, units = Quantity("weight", layer, example=example), some(spec.columns)
-        n, sign = subscript(layer + 1), explainer.bias_sign(trace_view)
-        normals = explainer.vector(trace_view.inner(q, NORMAL), "inner", units)
-        mean, spread = (
-            explainer.vector(trace_view.inner(q, k), "inner", [0]) for k in (MEAN, SPREAD)
-        )
-        inputs = explainer.passed(trace_view, spec.sources[0], example)
-        if spec.outputs_sequence:
-            mean, spread, normals = (
-                explainer.inner_block(trace_view, layer, example, k) for k in spec.inner
-            )
+        spec = trace_view.spec(layer)
+
+        def values_of(inner: InnerValue) -> Block:
+            if spec.outputs_sequence:
+                return blocks.inner_values(trace_view, layer, example, inner)
+            first = trace_view.inner(Quantity("sum", layer, example=example), inner)
+            units = shown_indices(1 if inner.is_shared else spec.columns)
+            return blocks.vector(first, "inner", units)
+
+        inputs = blocks.outputs(trace_view, spec.sources[0], example)
+        weights = blocks.weights(trace_view, layer, example, range(1))
+        biases = blocks.weights(trace_view, layer, example, range(1, 2))
+        sign = bias_sign(trace_view)
         lines: list[list[Block | str]] = [
-            ["(", inputs, "−", mean, ") /", spread, "=", normals],
-            [
-                explainer.weights(q, [0], units),
-                "×",
-                normals,
-                sign,
-                explainer.weights(q, [1], units),
-            ],
+            ["(", inputs, "−", values_of(MEAN), ") /", values_of(SPREAD), "=", values_of(NORMAL)],
+            [weights, "×", values_of(NORMAL), sign, biases],
         ]
-        symbols = f"{formatter.weight}{n} × ({names[0]} − μ) / σ {sign} {formatter.bias}{n}"
-        mean_of = escape(tr("mean"))
+        (x,) = names
+        weight = trace_view.formatter.weight + subscript(layer + 1)
+        symbols = f"{weight} × ({x} − μ) / σ {sign} {bias_symbol(trace_view, layer)}"
+        mean = escape(tr("mean"))
         definitions = [
-            f"μ = {mean_of}({names[0]})",
-            f"σ = √({mean_of}(({names[0]} − μ)<sup>2</sup>) + {show(EPSILON, 6)})",
+            f"μ = {mean}({x})",
+            f"σ = √({mean}(({x} − μ)<sup>2</sup>) + {show(EPSILON, 6)})",
         ]
         note = tr("Each position has its own μ and σ.") if spec.outputs_sequence else ""
         return Equation(symbols, lines, definitions, note)
 
-    def python(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
+    def numpy_lines(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
         return [f"z = layer_norm({names[0]}, W{number}, B{number})"]
 
-    def module(self, spec: LayerSpec) -> str:
+    def torch_module(self, spec: LayerSpec) -> str:
         return f"nn.LayerNorm({spec.columns})"
 
-    def call(self, spec: LayerSpec, module: str, names: Sequence[str]) -> str:
-        return f"{module}({names[0]}{'.flatten(1)' * (len(spec.input_shapes[0]) == 3)})"
+    def torch_call(self, spec: LayerSpec, module: str, names: Sequence[str]) -> str:
+        reads_maps = len(spec.input_shapes[0]) == 3
+        return f"{module}({names[0]}.flatten(1))" if reads_maps else f"{module}({names[0]})"
 
-    def parameters(self, spec: LayerSpec, matrix: Array) -> dict[str, Array]:
+    def torch_parameters(self, spec: LayerSpec, matrix: Array) -> dict[str, Array]:
         return {"weight": matrix[0], "bias": matrix[1]}
 
 
-def _places(spec: LayerSpec, unit: int) -> list[UnitAddress]:
-    """What is normalised together with this unit."""
-    return [UnitAddress(spec.sources[0], k) for k in spec.at(spec.position_of(unit))]
+def _normalised_together(spec: LayerSpec, unit: int) -> list[UnitAddress]:
+    """Return the source's units over which a unit's mean and spread are taken."""
+    return [UnitAddress(spec.sources[0], other) for other in spec.at(spec.position_of(unit))]

@@ -1,4 +1,4 @@
-"""A pooling, told."""
+"""The explanations and the exported code for pooling."""
 
 from collections.abc import Sequence
 
@@ -7,13 +7,13 @@ import numpy as np
 from neurosim.engine.layers import LayerSpec, UnitAddress
 from neurosim.engine.layers.pooling import PoolingSpec, pooling, winners
 from neurosim.language import tr, tr_noop
+from neurosim.teaching.layers import blocks
+from neurosim.teaching.layers.blocks import Equation
 from neurosim.teaching.layers.explainer import (
-    Equation,
+    Derivation,
     LayerExplainer,
-    Told,
-    passed_map,
-    sides,
     stride_note,
+    torch_size,
 )
 from neurosim.teaching.notation.formulas import Term, apply, number, operand, total
 from neurosim.teaching.notation.quantities import Quantity
@@ -21,94 +21,106 @@ from neurosim.teaching.notation.trace_view import TraceView
 
 
 class PoolingExplainer(LayerExplainer):
+    """Explains pooling."""
+
     name = tr_noop("pooling")
     factor = tr_noop("the pooling")
     numpy_function = staticmethod(pooling)
 
-    def sum(self, trace_view: TraceView, q: Quantity) -> Told:
-        cells = [*map(operand, self.window(trace_view, q))]
-        if _plan(trace_view, q.layer).take == "mean":
-            return Told(tr("Pooling takes the mean of its window."), total(cells) / len(cells))
-        return Told(tr("Pooling keeps the largest value of its window."), apply("max", *cells))
+    def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
+        cells = [operand(cell) for cell in self.window(trace_view, q)]
+        if _spec_of(trace_view, q.layer).take == "mean":
+            return Derivation(
+                tr("Pooling takes the mean of its window."), total(cells) / len(cells)
+            )
+        return Derivation(
+            tr("Pooling keeps the largest value of its window."), apply("max", *cells)
+        )
 
     def window(self, trace_view: TraceView, q: Quantity) -> list[Quantity]:
-        """The values that a cell is pooled from, in reading order."""
-        spec = _plan(trace_view, q.layer)
+        """Return the values that a cell is pooled from, in reading order."""
+        spec = _spec_of(trace_view, q.layer)
         cells = spec.cells_under(q.unit, spec.column_of(q.unit))
         return [
-            trace_view.passed_on(UnitAddress(spec.sources[0], k), q.example)
-            for k in cells
-            if k is not None
+            trace_view.passed_on(UnitAddress(spec.sources[0], cell), q.example)
+            for cell in cells
+            if cell is not None
         ]
 
     def shares(self, trace_view: TraceView, q: Quantity) -> list[float]:
-        """The part of a cell's δ that goes to each of those."""
-        spec, values = (
-            _plan(trace_view, q.layer),
-            [*map(trace_view.value, self.window(trace_view, q))],
-        )
+        """Return the fraction of a cell's δ that goes to each value of its window."""
+        spec = _spec_of(trace_view, q.layer)
         if spec.take == "mean":
             return [1 / spec.area] * spec.area
-        wins = winners(
-            np.array(values), np.array(max(values)), trace_view.formatter.architecture.typed
-        )
-        return [float(win) for win in wins]
+        values = [trace_view.value(cell) for cell in self.window(trace_view, q)]
+        is_typed = trace_view.formatter.architecture.typed
+        return [float(win) for win in winners(np.array(values), np.array(max(values)), is_typed)]
 
-    def share(self, trace_view: TraceView, layer: int, place: UnitAddress, example: int) -> Told:
-        spec = _plan(trace_view, layer)
-        cells = spec.uses(place.unit * spec.columns // spec.widths[0])
-        over = [
-            (Quantity("delta", layer, cells[k], example=example), at)
-            for k, at in spec.windows_over(place.unit)
+    def explain_error(
+        self, trace_view: TraceView, layer: int, origin: UnitAddress, example: int
+    ) -> Derivation:
+        spec = _spec_of(trace_view, layer)
+        channel = origin.unit * spec.columns // spec.widths[0]
+        # The δ of each window that covers the cell, with the cell's place in that window.
+        windows = [
+            (Quantity("delta", layer, spec.uses(channel)[position], example=example), place)
+            for position, place in spec.windows_over(origin.unit)
         ]
-        if not over:
-            return Told(tr("No window covers this cell, so no error comes to it."), number(0))
+        if not windows:
+            return Derivation(tr("No window covers this cell, so no error comes to it."), number(0))
         sentence = self.rule(spec)
         if spec.take == "mean":
-            return Told(sentence, total(operand(delta) / spec.area for delta, _ in over))
+            return Derivation(sentence, total(operand(delta) / spec.area for delta, _ in windows))
         if trace_view.is_general:
-            return Told(sentence, total(self._if_first(trace_view, *each) for each in over))
-        won = [operand(delta) for delta, at in over if self.shares(trace_view, delta)[at]]
+            terms = [self._delta_if_winner(trace_view, delta, place) for delta, place in windows]
+            return Derivation(sentence, total(terms))
+        won = [operand(delta) for delta, place in windows if self.shares(trace_view, delta)[place]]
         if not won:
-            return Told(f"{sentence} {tr('This one is not.')}", number(0))
-        return Told(sentence, total(won))
+            return Derivation(f"{sentence} {tr('This one is not.')}", number(0))
+        return Derivation(sentence, total(won))
 
     def rule(self, spec: PoolingSpec) -> str:
+        """Return a sentence that says which cells of a window get its δ."""
         if spec.take == "mean":
             return tr("A mean hands each cell of its window an equal part of its δ.")
         return tr("Only the largest cell of a window gets its δ; of equals, the first.")
 
-    def _if_first(self, trace_view: TraceView, delta: Quantity, at: int) -> Term:
+    def _delta_if_winner(self, trace_view: TraceView, delta: Quantity, place: int) -> Term:
+        """Return a formula that is δ if this place has its window's first largest value, else 0."""
         cells = [apply("pencil", operand(cell)) for cell in self.window(trace_view, delta)]
-        largest, term = apply("pencil", operand(delta.like("sum"))), operand(delta)
-        if at:
-            term = apply("if", apply("below", apply("max", *cells[:at]), largest), term, 0)
-        return apply("if", apply("at_least", cells[at], largest), term, 0)
+        largest = apply("pencil", operand(delta.like("sum")))
+        term = operand(delta)
+        if place > 0:
+            term = apply("if", apply("below", apply("max", *cells[:place]), largest), term, 0)
+        return apply("if", apply("at_least", cells[place], largest), term, 0)
 
-    def sums(
+    def equation(
         self, trace_view: TraceView, layer: int, names: Sequence[str], example: int
     ) -> Equation:
-        spec = _plan(trace_view, layer)
+        spec = _spec_of(trace_view, layer)
         take = tr("mean") if spec.take == "mean" else "max"
         word = f"{take}<sub>{'×'.join(map(str, spec.window.size))}</sub>"
-        first = passed_map(trace_view, spec.sources[0], example)
+        first_map = blocks.output_map(trace_view, spec.sources[0], example)
         return Equation(
-            f"{word}({names[0]})", [[word, first]], note=stride_note(spec.window.stride)
+            f"{word}({names[0]})", [[word, first_map]], note=stride_note(spec.window.stride)
         )
 
-    def python(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
+    def numpy_lines(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
         assert isinstance(spec, PoolingSpec)
-        maps, (size, stride, _) = f"{names[0]}.reshape{spec.input_shapes[0]}", spec.window
+        maps = f"{names[0]}.reshape{spec.input_shapes[0]}"
+        size, stride, _ = spec.window
         return [f'z = pooling({maps}, "{spec.take}", size={size}, stride={stride}).ravel()']
 
-    def module(self, spec: LayerSpec) -> str:
+    def torch_module(self, spec: LayerSpec) -> str:
         assert isinstance(spec, PoolingSpec)
-        size, stride, _ = map(sides, spec.window)
-        pool = "MaxPool2d" if spec.take == "max" else "AvgPool2d"
-        return f"nn.{pool}({size}{f', stride={stride}' * (stride != size)})"
+        size, stride, _ = spec.window
+        name = "MaxPool2d" if spec.take == "max" else "AvgPool2d"
+        if stride == size:
+            return f"nn.{name}({torch_size(size)})"
+        return f"nn.{name}({torch_size(size)}, stride={torch_size(stride)})"
 
 
-def _plan(trace_view: TraceView, layer: int) -> PoolingSpec:
-    spec = trace_view.formatter.architecture.specs[layer]
+def _spec_of(trace_view: TraceView, layer: int) -> PoolingSpec:
+    spec = trace_view.spec(layer)
     assert isinstance(spec, PoolingSpec)
     return spec

@@ -1,4 +1,4 @@
-"""A recurrent layer, told."""
+"""The explanations and the exported code for a recurrent layer."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,12 +6,19 @@ from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import LayerSpec
 from neurosim.engine.layers.recurrent import recurrent
 from neurosim.language import subscript, tr, tr_noop
-from neurosim.teaching.layers import explainer
-from neurosim.teaching.layers.explainer import Block, Equation, LayerExplainer, Told
+from neurosim.teaching.layers import blocks
+from neurosim.teaching.layers.blocks import Block, Equation
+from neurosim.teaching.layers.explainer import (
+    Derivation,
+    LayerExplainer,
+    bias_sign,
+    bias_symbol,
+    matrix_symbol,
+)
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 
-# In a script's line, it stands for the layer's activation of z.
+# In a line of exported code, the exporter replaces this by the layer's activation of z.
 ACTIVATION = "ACTIVATION"
 # nn.RNN has only these activations.
 _IN_PYTORCH = ("tanh", "relu")
@@ -29,11 +36,13 @@ _RECURRENT = """class Recurrent(nn.RNN):
 
 
 class RecurrentExplainer(LayerExplainer):
+    """Explains a recurrent layer."""
+
     name = tr_noop("recurrent")
     factor = tr_noop("the weights")
     numpy_function: Callable[..., Array] = staticmethod(recurrent)
 
-    def sum(self, trace_view: TraceView, q: Quantity) -> Told:
+    def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
         column, position = divmod(q.unit, trace_view.formatter.architecture.sequence_length)
         sentence = (
             tr(
@@ -46,21 +55,20 @@ class RecurrentExplainer(LayerExplainer):
                 "bias count."
             )
         )
-        return Told(sentence, self.weighted(trace_view, q, column))
+        return Derivation(sentence, self.weighted_sum(trace_view, q, column))
 
-    def carried(self, trace_view: TraceView, q: Quantity, row: int) -> Quantity | None:
-        spec = trace_view.formatter.architecture.specs[q.layer]
-        if (own := row - spec.widths[0]) < 0:
-            return super().carried(trace_view, q, row)
+    def input_of_row(self, trace_view: TraceView, q: Quantity, row: int) -> Quantity | None:
+        spec = trace_view.spec(q.layer)
+        if row < spec.widths[0]:
+            return super().input_of_row(trace_view, q, row)
         position = spec.position_of(q.unit)
-        return (
-            q._replace(kind="output", unit=spec.uses(own)[position - 1], source=0)
-            if position
-            else None
-        )
+        if position == 0:
+            return None
+        earlier_unit = spec.uses(row - spec.widths[0])[position - 1]
+        return q._replace(kind="output", unit=earlier_unit, source=0)
 
-    def own_share(self, trace_view: TraceView, q: Quantity) -> Told | None:
-        spec = trace_view.formatter.architecture.specs[q.layer]
+    def explain_recurrent_error(self, trace_view: TraceView, q: Quantity) -> Derivation | None:
+        spec = trace_view.spec(q.layer)
         if spec.position_of(q.unit) + 1 == trace_view.trace.lengths[q.example]:
             return None
         sentence = tr(
@@ -68,17 +76,19 @@ class RecurrentExplainer(LayerExplainer):
             "weights."
         )
         row = spec.widths[0] + spec.column_of(q.unit)
-        return Told(sentence, self.handed(trace_view, q._replace(unit=q.unit + 1), row))
+        return Derivation(
+            sentence, self.error_through_row(trace_view, q._replace(unit=q.unit + 1), row)
+        )
 
-    def sums(
+    def equation(
         self, trace_view: TraceView, layer: int, names: Sequence[str], example: int
     ) -> Equation:
-        spec = trace_view.formatter.architecture.specs[layer]
+        spec = trace_view.spec(layer)
         symbols, matrices = self.recurrence(
             trace_view, layer, names[0], example, range(spec.columns)
         )
-        inputs = explainer.passed(trace_view, spec.sources[0], example)
-        lines = [explainer.named((names[0], inputs), *matrices)]
+        inputs = blocks.outputs(trace_view, spec.sources[0], example)
+        lines = [blocks.named_line((names[0], inputs), *matrices)]
         note = tr("Each row is a position t. Before the first, the layer's outputs are 0.")
         return Equation(symbols, lines, note=note, is_by_name=True)
 
@@ -86,45 +96,51 @@ class RecurrentExplainer(LayerExplainer):
         self,
         trace_view: TraceView,
         layer: int,
-        read: str,
+        input_name: str,
         example: int,
         columns: range,
-        mark: str = "",
+        superscript: str = "",
     ) -> tuple[str, list[tuple[str, Block]]]:
         """Return the sums that these columns make, in symbols, and their named matrices."""
-        formatter, spec = trace_view.formatter, trace_view.formatter.architecture.specs[layer]
-        suffix = subscript(layer + 1) + (f"<sup>{mark}</sup>" if mark else "")
-        of_inputs, of_state, bias = (
-            k + suffix for k in (formatter.weight.upper(), "U", formatter.bias)
-        )
-        rows = {
+        spec = trace_view.spec(layer)
+        suffix = f"<sup>{superscript}</sup>" if superscript else ""
+        of_inputs = matrix_symbol(trace_view, layer) + suffix
+        of_state = f"U{subscript(layer + 1)}{suffix}"
+        bias = bias_symbol(trace_view, layer) + suffix
+        rows_by_name = {
             of_inputs: range(spec.widths[0]),
             of_state: range(spec.widths[0], spec.bias_row),
             bias: range(spec.bias_row, spec.rows),
         }
         matrices = [
-            (name, explainer.matrices(trace_view, layer, example, own, columns))
-            for name, own in rows.items()
+            (name, blocks.weights(trace_view, layer, example, rows, columns))
+            for name, rows in rows_by_name.items()
         ]
-        state, sign = f"h<sup>({layer + 1})</sup>[t−1]", explainer.bias_sign(trace_view)
-        return f"{read}[t] · {of_inputs} + {state} · {of_state} {sign} {bias}", matrices
+        state = f"h<sup>({layer + 1})</sup>[t−1]"
+        products = f"{input_name}[t] · {of_inputs} + {state} · {of_state}"
+        return f"{products} {bias_sign(trace_view)} {bias}", matrices
 
-    def python(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
+    def numpy_lines(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
         return [f"z = recurrent({names[0]}, W{number}, B{number}, lambda z: {ACTIVATION})"]
 
-    def module(self, spec: LayerSpec) -> str:
-        sizes, name = f"{spec.widths[0]}, {spec.output_shape[0]}", spec.activation_of(0)
+    def torch_module(self, spec: LayerSpec) -> str:
+        sizes = f"{spec.widths[0]}, {spec.output_shape[0]}"
+        name = spec.activation_of(0)
         if name in _IN_PYTORCH:
             return f'nn.RNN({sizes}, nonlinearity="{name}", batch_first=True)'
         return f"Recurrent({sizes}, lambda z: {ACTIVATION})"
 
-    def call(self, spec: LayerSpec, module: str, names: Sequence[str]) -> str:
+    def torch_call(self, spec: LayerSpec, module: str, names: Sequence[str]) -> str:
         return f"{module}({names[0]})[0]"
 
-    def parameters(self, spec: LayerSpec, matrix: Array) -> dict[str, Array]:
-        inputs, own = matrix[: spec.widths[0]].T, matrix[spec.widths[0] : -1].T
-        biases = {"bias_ih_l0": matrix[-1], "bias_hh_l0": 0 * matrix[-1]}
-        return {"weight_ih_l0": inputs, "weight_hh_l0": own} | biases
+    def torch_parameters(self, spec: LayerSpec, matrix: Array) -> dict[str, Array]:
+        return {
+            "weight_ih_l0": matrix[: spec.widths[0]].T,
+            "weight_hh_l0": matrix[spec.widths[0] : -1].T,
+            # PyTorch adds two biases, where this layer has one.
+            "bias_ih_l0": matrix[-1],
+            "bias_hh_l0": 0 * matrix[-1],
+        }
 
     def torch_source(self, spec: LayerSpec) -> str:
-        return _RECURRENT * self.module(spec).startswith("Recurrent")
+        return _RECURRENT if self.torch_module(spec).startswith("Recurrent") else ""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from neurosim.engine.layers import INPUTS, UnitAddress
+from neurosim.engine.layers import INPUTS, LayerSpec, UnitAddress
 from neurosim.engine.layers.attention import AttentionSpec
 from neurosim.engine.layers.layer import InnerValue
 from neurosim.engine.network import threshold
@@ -19,6 +19,9 @@ class TraceView(NamedTuple):
     def is_general(self) -> bool:
         """Its formulas must hold for any weights, and not only in the case that came up."""
         return False
+
+    def spec(self, layer: int) -> LayerSpec:
+        return self.formatter.architecture.specs[layer]
 
     def value(self, q: Quantity) -> Any:
         return self.formatter.value(self.trace, q)

@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QObject
 from neurosim.language import subscript, tr
 from neurosim.teaching.explain import matrix_form
 from neurosim.teaching.explain.explanation import link_to, linked_quantity
-from neurosim.teaching.layers import telling_of
-from neurosim.teaching.layers.explainer import Block
+from neurosim.teaching.layers import explainer_of
+from neurosim.teaching.layers.blocks import Block
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 from neurosim.ui.explain.explanation import with_explanation
@@ -121,7 +121,11 @@ class LayerView(View):
             for f in factors
         ]
         bias = formatter.is_bias(q.layer, q.source)
-        coming = None if bias else telling_of(trace_view, q.layer).carried(trace_view, q, q.source)
+        coming = (
+            None
+            if bias
+            else explainer_of(trace_view, q.layer).input_of_row(trace_view, q, q.source)
+        )
         carried = trace_view.value(coming) if coming else formatter.bias_input
         value = self._number(trace_view, coming) if coming else formatter.show(carried)
         product = formatter.show(trace_view.value(delta) * carried) if session.knows(delta) else "?"

@@ -86,7 +86,7 @@ class Module:
             f"{name}.{key}": np.ascontiguousarray(values)
             for name, spec, matrix in layers
             if spec.rows
-            for key, values in TELLINGS[spec.kind].parameters(spec, matrix).items()
+            for key, values in TELLINGS[spec.kind].torch_parameters(spec, matrix).items()
         }
 
     def weights(self, flat: Array) -> str:
@@ -94,7 +94,7 @@ class Module:
 
     def _parts(self) -> Iterator[CodeLine]:
         for layer, spec in [(INPUTS, None), *enumerate(self.architecture.specs)]:
-            if spec and (made := TELLINGS[spec.kind].module(spec)):
+            if spec and (made := TELLINGS[spec.kind].torch_module(spec)):
                 if spec.is_recurrent:
                     made = made.replace(
                         ACTIVATION, activated(self.architecture, layer, self._settled(layer, "z"))
@@ -113,7 +113,7 @@ class Module:
             yield CodeLine(line, INPUTS)
         for layer, spec in enumerate(architecture.specs):
             names = [variable(architecture, source) for source in spec.sources]
-            sums = TELLINGS[spec.kind].call(spec, f"self.{self.names[layer]}", names)
+            sums = TELLINGS[spec.kind].torch_call(spec, f"self.{self.names[layer]}", names)
             sums = sums if spec.is_recurrent else self._settled(layer, sums)
             if layer == architecture.depth - 1:
                 yield CodeLine(f"return {sums}", layer)
