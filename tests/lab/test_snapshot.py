@@ -69,7 +69,7 @@ def test_an_open_question_hides_each_number_until_its_own_stage(name):
         for stage in range(1, len(stages_at(run.compiled, example))):
             snapshot = Snapshot(run, Position(example, stage), has_open_question=True)
             partial = TraceView(table.formatter, snapshot.trace)
-            for blank in (blank for blank in blanks if blank.quantity.kind != "miss"):
+            for blank in blanks:
                 value = partial.value(blank.quantity)
                 if stage_number(table, blank) <= stage:
                     assert value == whole.value(blank.quantity), (stage, blank)

@@ -30,6 +30,7 @@ def partial_trace(trace: Trace, column: int, reached: Iterable[Stage]) -> Trace:
         layers=[mask.layer(index) for index in range(len(trace.layers))],
         losses=mask.rows(trace.losses, np.full(len(trace.losses), mask.has_loss)),
         update=mask.update(trace.update),
+        first_unknown_loss=column + 1 if mask.has_loss else column,
     )
 
 

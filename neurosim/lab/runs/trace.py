@@ -88,6 +88,8 @@ class Trace:
     # For sequences: each example's length without padding, and each position's share of its loss.
     lengths: Sequence[int] = ()
     shares: Array | None = None
+    # Of a partial trace: the first example whose loss and misses are hidden.
+    first_unknown_loss: int | None = None
 
     @property
     def size(self) -> int:
@@ -136,6 +138,15 @@ class Trace:
         """Return an example's loss over all heads, as a float or an exact fraction."""
         assert self.losses is not None
         return sum(self.losses[:, example])
+
+    def miss(self, layer: int, unit: int, example: int) -> Any:
+        """Return an output unit's target minus its output, or for ADALINE minus its sum."""
+        assert self.target is not None
+        if self.first_unknown_loss is not None and example >= self.first_unknown_loss:
+            return math.nan
+        values = self.layers[layer]
+        guess = values.sum if self.training.rule == "adaline" else values.output
+        return self.target[unit, example] - guess[unit, example]
 
     def delta(self, layer: int) -> Array:
         """Return a layer's deltas. A perceptron's are output − target, whichever its update."""

@@ -271,10 +271,11 @@ class NotationFormatter:
             ]
         if q.kind == "delta":
             return trace.delta(q.layer)[place]
-        if q.kind in ("target", "miss"):
+        if q.kind == "miss":
+            return trace.miss(q.layer, q.unit, q.example)
+        if q.kind == "target":
             assert trace.target is not None
-            guess = layer.sum if trace.training.rule == "adaline" else layer.output
-            return trace.target[place] - guess[place] if q.kind == "miss" else trace.target[place]
+            return trace.target[place]
         return getattr(layer, q.kind)[place]
 
     @staticmethod

@@ -54,9 +54,6 @@ class SentenceView(View):
             self.field.setText(text)
             self.field.setCursorPosition(0)
         self.field.setEnabled(session.allows("edit_inputs"))
-        if snapshot.has_open_question:
-            self.page.present(_faint(escape(tr("Answer the question first."))))
-            return
         trace = snapshot.trace
         prediction = predict(
             snapshot.compiled, trace.before, trace.cells[snapshot.column, None], trace.words
