@@ -9,7 +9,8 @@ from neurosim.data.rows import Numbers, Rows
 from neurosim.data.split import TEST
 from neurosim.data.table.data import TableData
 from neurosim.lab.experiments import stacks
-from neurosim.lab.experiments.race import READY_MADE, Race
+from neurosim.lab.experiments.preset_races import READY_MADE
+from neurosim.lab.experiments.race import Race
 from neurosim.lab.experiments.trials import candidates, read_trials, read_values
 from neurosim.lab.experiments.tuning import Tuning
 from neurosim.lab.runs.history import ACCURACY, LOSS

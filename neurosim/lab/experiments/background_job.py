@@ -2,6 +2,7 @@
 
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Self
 
@@ -15,52 +16,64 @@ from neurosim.project.schema.document import ExperimentResult, Project
 from neurosim.project.target_coding import recoded
 
 
-class BackgroundJob:
+class BackgroundJob(ABC):
+    """The thread, the progress and the saving that a race and a tuning have in common.
+
+    Making one only checks the request. `start` does the work on a new thread, and `run` does it on
+    the caller's.
+    """
+
     candidates: list[Candidate]
 
     def __init__(self, project: Project, trials: Trials) -> None:
-        self.project, self.trials = project, trials
+        self.project = project
+        self.trials = trials
         self.failure: Exception | None = None
         self.seconds = 0.0
-        self._expected = self._done = self._began = 0.0
-        self._stop, self._counting = threading.Event(), threading.Lock()
+        # Work is counted in any unit that suits the subclass.
+        self._total_work = 0.0
+        self._work_done = 0.0
+        self._began = 0.0
+        self._stop = threading.Event()
+        self._progress_lock = threading.Lock()
         self._thread = threading.Thread(target=self._work, name="experiment", daemon=True)
 
+    @abstractmethod
     def run(self) -> None:
         """Do all of the work, on the caller's thread."""
-        raise NotImplementedError
 
     @property
+    @abstractmethod
     def counts(self) -> dict[str, int]:
-        """What it was made with, besides the project and the trials."""
-        raise NotImplementedError
+        """The arguments that it was made with, besides the project and the trials."""
 
+    @abstractmethod
     def findings(self) -> list[Array]:
-        """All that it has found so far."""
-        raise NotImplementedError
+        """Return all that it has found so far, as arrays to be saved."""
 
-    def take(self, findings: Sequence[Array]) -> None:
-        """The reverse of `findings`. Raises ValueError or IndexError for any that do not fit."""
-        raise NotImplementedError
+    @abstractmethod
+    def load_findings(self, findings: Sequence[Array]) -> None:
+        """Take back saved findings. Raises ValueError or IndexError if they do not fit."""
 
     def outcome(self) -> ExperimentResult:
+        """Return its settings and findings as a project file holds them."""
         project = self.project
         return ExperimentResult(
-            project.data,
-            project.network,
-            project.training,
-            project.conventions,
-            tuple((name, tuple(values)) for name, values in self.trials.items()),
-            tuple(self.counts.items()),
-            tuple(map(Numbers, self.findings())),
-            self.seconds,
-            self.finished,
+            data=project.data,
+            network=project.network,
+            training=project.training,
+            conventions=project.conventions,
+            trials=tuple((name, tuple(values)) for name, values in self.trials.items()),
+            counts=tuple(self.counts.items()),
+            findings=tuple(map(Numbers, self.findings())),
+            seconds=self.seconds,
+            finished=self.finished,
             threshold=project.threshold,
         )
 
     @classmethod
     def of(cls, outcome: ExperimentResult) -> Self:
-        """As it was when it ended, with nothing trained again."""
+        """Rebuild a saved job as it was when it ended, without training anything again."""
         project = Project(
             outcome.data,
             outcome.network,
@@ -71,7 +84,7 @@ class BackgroundJob:
         try:
             trials = read_trials(f"{name}={';'.join(values)};" for name, values in outcome.trials)
             job = cls(project, trials, **dict(outcome.counts))
-            job.take([numbers.array.astype(float) for numbers in outcome.findings])
+            job.load_findings([numbers.array.astype(float) for numbers in outcome.findings])
         except (TypeError, ValueError, IndexError, OverflowError) as error:
             raise InputError(tr("The saved results do not fit their own settings.")) from error
         job.seconds = outcome.seconds
@@ -98,32 +111,34 @@ class BackgroundJob:
 
     @property
     def finished(self) -> bool:
-        """It was started, and went on to its end."""
+        """Whether it was started, and went on to its end."""
         return bool(self.seconds) and not (self.running or self.cancelled or self.failure)
 
     @property
     def share(self) -> float:
-        return min(self._done / self._expected, 1) if self._expected else 0
+        """How much of the work is done, from 0 to 1."""
+        return min(self._work_done / self._total_work, 1) if self._total_work else 0
 
     @property
     def seconds_left(self) -> float | None:
-        """By the pace so far; None until there is one."""
-        share, spent = self.share, time.perf_counter() - self._began
+        """An estimate from the pace so far, or None until there is a pace."""
+        share = self.share
+        spent = time.perf_counter() - self._began
         return spent * (1 - share) / share if share and spent > 0.3 else None
 
-    def expect(self, work: float) -> None:
-        self._began, self._expected = time.perf_counter(), work
+    def _begin_progress(self, total_work: float) -> None:
+        self._began = time.perf_counter()
+        self._total_work = total_work
 
-    def advanced(self, work: float) -> bool:
-        """Count some work as done. Says whether to go on."""
-        with self._counting:
-            self._done += work
-        return not self.cancelled
+    def _add_progress(self, work: float) -> None:
+        with self._progress_lock:
+            self._work_done += work
 
-    def last_at_least(self, seconds: float) -> None:
+    def _slow_down_to(self, seconds: float) -> None:
         """Wait until the share done is no further on than in a job of this length."""
-        if (early := self.share * seconds - (time.perf_counter() - self._began)) > 0.005:
-            self._stop.wait(early)
+        ahead = self.share * seconds - (time.perf_counter() - self._began)
+        if ahead > 0.005:
+            self._stop.wait(ahead)
 
     def _work(self) -> None:
         began = time.perf_counter()
@@ -135,8 +150,9 @@ class BackgroundJob:
 
 
 def is_alike(one: Data, other: Data) -> bool:
-    """Whether an outcome on one says something of the other.
+    """Return whether an outcome on one set of data says something about the other.
 
-    Augmentation is a setting to try, and truth is written as the rule that is tried needs.
+    They may differ in augmentation, which is a setting to try, and in how true and false are coded,
+    which follows the rule that is tried.
     """
     return recoded(replace(one, augmentation=other.augmentation), 0) == recoded(other, 0)

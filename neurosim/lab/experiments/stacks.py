@@ -1,5 +1,6 @@
 """Many networks trained in few passes: those that can share the engine's calls are stacked."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,6 +9,7 @@ from hashlib import blake2b
 import numpy as np
 
 from neurosim.data.table import Augmentation
+from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.trainer import Trainer
 from neurosim.lab.runs import time_estimates
@@ -19,78 +21,102 @@ from neurosim.project.schema.document import Project
 MOST_SECONDS = 3600
 # A stack's weights and one batch's values should stay in the processor's cache.
 _STACK_NUMBERS = 120_000
-_PARTS_TO_SHARE = 4
+# Heavy work is cut into at most this many stacks, for threads to share.
+_MOST_PARTS_FOR_THREADS = 4
 _SLICE_SECONDS = 0.02
+# What augmentation costs for each input of each example.
+_AUGMENT_SECONDS = 3e-8
 
 
-def problems_of(projects: Iterable[Project], threshold: float) -> Iterator[CompiledProject]:
-    """Make problems that decide at this threshold.
+def compile_all(projects: Iterable[Project], threshold: float) -> Iterator[CompiledProject]:
+    """Compile each project, to decide at this threshold.
 
     Equal starts and targets are held once, so memory does not grow with the candidates.
     """
-    seen: dict[object, Array] = {}
+    arrays_by_content: dict[object, Array] = {}
 
-    def once(array: Array) -> Array:
+    def shared(array: Array) -> Array:
+        if array.dtype == object:
+            return array
         key = array.shape, array.dtype, blake2b(array.tobytes()).digest()
-        return array if array.dtype == object else seen.setdefault(key, array)
+        return arrays_by_content.setdefault(key, array)
 
     for project in projects:
         compiled = CompiledProject(project)
-        compiled.start, compiled.target_values = once(compiled.start), once(compiled.target_values)
+        compiled.start = shared(compiled.start)
+        compiled.target_values = shared(compiled.target_values)
         yield compiled.deciding_at(threshold)
 
 
-def grouped(
+def group_into_stacks(
     compiled_projects: Sequence[CompiledProject], same_data: bool = False
 ) -> list[list[int]]:
-    """The places of the problems that make each stack, earliest first."""
+    """Return the indices of the projects that make up each stack, earliest first.
+
+    With `same_data`, only projects that have the very same examples share a stack.
+    """
     groups: dict[object, list[int]] = defaultdict(list)
-    for place, compiled in enumerate(compiled_projects):
+    for index, compiled in enumerate(compiled_projects):
         training = compiled.project.training
-        # Plain descent rounds differently from penalised, so a result would depend on its company.
-        plain = training.is_plain
-        shared = compiled.architecture, compiled.training_count, compiled.batch, compiled.switches
-        groups[shared, training.optimizer, plain, same_data and compiled.examples].append(place)
+        key = (
+            compiled.architecture,
+            compiled.training_count,
+            compiled.batch,
+            compiled.switches,
+            training.optimizer,
+            # Plain descent rounds differently, so mixing would make a result depend on its company.
+            training.is_plain,
+            compiled.examples if same_data else None,
+        )
+        groups[key].append(index)
     stacks = []
-    for places in groups.values():
-        first = compiled_projects[places[0]]
-        numbers = time_estimates.update_numbers(first.architecture, first.batch)
-        # Heavy work is cut up in any case: threads share it, and the first results come sooner.
-        heavy = min(int(_heaviness([first] * len(places))), _PARTS_TO_SHARE) // 2 * 2
-        parts = min(max(-(-len(places) * numbers // _STACK_NUMBERS), heavy), len(places))
-        stacks += [part.tolist() for part in np.array_split(places, parts)]
+    for indices in groups.values():
+        count = _stack_count(compiled_projects[indices[0]], networks=len(indices))
+        stacks += [part.tolist() for part in np.array_split(indices, count)]
     return sorted(stacks)
 
 
+def _stack_count(compiled: CompiledProject, networks: int) -> int:
+    """Return into how many stacks so many networks like this one are cut."""
+    numbers = networks * time_estimates.update_numbers(compiled.architecture, compiled.batch)
+    for_cache = math.ceil(numbers / _STACK_NUMBERS)
+    # Heavy work is cut up in any case: threads share it, and the first results come sooner.
+    for_threads = min(int(_heaviness([compiled] * networks)), _MOST_PARTS_FOR_THREADS)
+    for_threads -= for_threads % 2
+    return min(max(for_cache, for_threads), networks)
+
+
 class Stack:
+    """Trains together the networks of one group from `group_into_stacks`."""
+
     def __init__(self, compiled_projects: Sequence[CompiledProject]) -> None:
-        first, starts = (
-            compiled_projects[0],
-            np.array([compiled.start for compiled in compiled_projects]),
-        )
-        members = [compiled.member for compiled in compiled_projects]
-        self.trainer = Trainer(
-            first.architecture, members, starts if len(starts) > 1 else starts[0]
-        )
-        if any(first.switches):
-            self.trainer.configure([member.training for member in members], *first.switches)
-        self._per_epoch = first.per_epoch
-        self._seconds = seconds_per_update(compiled_projects)
+        first = compiled_projects[0]
+        setups = [compiled.member for compiled in compiled_projects]
+        starts = np.array([compiled.start for compiled in compiled_projects])
+        self.trainer = Trainer(first.architecture, setups, starts if len(starts) > 1 else starts[0])
+        frozen, cut = first.switches
+        if frozen or cut:
+            self.trainer.configure([setup.training for setup in setups], frozen, cut)
+        self._updates_per_epoch = first.per_epoch
+        self._seconds_per_update = seconds_per_update(compiled_projects)
 
     @property
     def weights(self) -> Array:
-        """A row a network."""
+        """The weights now, of shape [network, parameter]."""
         return np.atleast_2d(self.trainer.effective_weights)
 
     def train(self, epochs: int) -> Iterator[float]:
-        """Go on until this epoch, in short slices. Yields the seconds that each was guessed at."""
-        stride = max(round(_SLICE_SECONDS / self._seconds), 1)
-        while updates := min(epochs * self._per_epoch - self.trainer.updates, stride):
+        """Train up to this epoch in short slices, and yield the estimated seconds of each."""
+        goal = epochs * self._updates_per_epoch
+        slice_updates = max(round(_SLICE_SECONDS / self._seconds_per_update), 1)
+        while self.trainer.updates < goal:
+            updates = min(goal - self.trainer.updates, slice_updates)
             self.trainer.advance(updates)
-            yield updates * self._seconds
+            yield updates * self._seconds_per_update
 
 
 def seconds_per_update(compiled_projects: Sequence[CompiledProject]) -> float:
+    """Estimate the time of one update of the stack that these projects make."""
     first = compiled_projects[0]
     return time_estimates.update_seconds(
         first.architecture, first.project.training, first.batch, len(compiled_projects)
@@ -98,52 +124,39 @@ def seconds_per_update(compiled_projects: Sequence[CompiledProject]) -> float:
 
 
 def is_heavy(compiled_projects: Sequence[CompiledProject]) -> bool:
-    """Most of the time goes inside NumPy, where threads do not wait for each other."""
-    return (
-        compiled_projects[0].architecture.dtype != "object" and _heaviness(compiled_projects) >= 1
-    )
+    """Return whether a stack's time goes inside NumPy, where threads do not wait for each other."""
+    is_exact = compiled_projects[0].architecture.dtype == "object"
+    return not is_exact and _heaviness(compiled_projects) >= 1
 
 
 def _heaviness(compiled_projects: Sequence[CompiledProject]) -> float:
-    return seconds_per_update(compiled_projects) / (
-        5 * time_estimates.STACK_CALL_SECONDS * compiled_projects[0].architecture.calls
-    )
+    """Return the time of a stack's update, in units of five times what its calls alone cost."""
+    calls = compiled_projects[0].architecture.calls
+    return seconds_per_update(compiled_projects) / (5 * time_estimates.STACK_CALL_SECONDS * calls)
 
 
 def check_time(base: CompiledProject, projects: Iterable[Project], rows: int, times: int) -> None:
-    """Refuse hours of work at once: each project is to learn this many rows, this many times."""
-    seconds, calls = 0.0, dict[object, float]()
+    """Raise InputError if training each project on so many rows, so many times, would take hours.
+
+    The projects are variations on `base`.
+    """
+    seconds = 0.0
+    # The networks of a stack share their calls, so only the longest training pays for them.
+    call_seconds_by_stack: dict[object, float] = defaultdict(float)
     for project in projects:
         training = project.training
-        inputs, *_, outputs = base.architecture.sizes
-        is_alike = not (
-            project.data.sequence
-            or base.architecture.sequence_length
-            or project.data.words
-            or project.data.series
-        )
-        architecture = (
-            replace(base.architecture, specs=specs_of(project, inputs, outputs))
-            if is_alike
-            else CompiledProject(project).architecture
-        )
+        architecture = _architecture_of(project, base)
         batch = min(training.batch, rows)
-        updates = training.epochs * -(-rows // batch)
-        # Dropout and augmentation draw their random numbers network by network.
-        draws = time_estimates.STACK_CALL_SECONDS * sum(
-            bool(layer.dropout) for layer in project.network.layers
-        )
-        draws += 3e-8 * batch * inputs * (project.data.augmentation != Augmentation())
-        seconds += (
-            times
-            * updates
-            * (time_estimates.arithmetic_seconds(architecture, training, batch) + draws)
-        )
+        updates = training.epochs * math.ceil(rows / batch)
+        arithmetic = time_estimates.arithmetic_seconds(architecture, training, batch)
+        random_draws = _random_draw_seconds(project, batch, inputs=base.architecture.sizes[0])
+        seconds += times * updates * (arithmetic + random_draws)
+
         stack = architecture.specs, batch, training.optimizer
-        calls[stack] = max(
-            calls.get(stack, 0), updates * time_estimates.STACK_CALL_SECONDS * architecture.calls
-        )
-    if (seconds := seconds + sum(calls.values())) > MOST_SECONDS:
+        call_seconds = updates * time_estimates.STACK_CALL_SECONDS * architecture.calls
+        call_seconds_by_stack[stack] = max(call_seconds_by_stack[stack], call_seconds)
+    seconds += sum(call_seconds_by_stack.values())
+    if seconds > MOST_SECONDS:
         raise InputError(
             tr(
                 "This would take about {hours} hours, and the limit is one. "
@@ -151,3 +164,21 @@ def check_time(base: CompiledProject, projects: Iterable[Project], rows: int, ti
                 hours=show(seconds / 3600, 1),
             )
         )
+
+
+def _architecture_of(project: Project, base: CompiledProject) -> Architecture:
+    """Return a variation's architecture, without compiling it if its inputs are those of `base`."""
+    data = project.data
+    if data.sequence or base.architecture.sequence_length or data.words or data.series:
+        return CompiledProject(project).architecture
+    inputs, *_, outputs = base.architecture.sizes
+    return replace(base.architecture, specs=specs_of(project, inputs, outputs))
+
+
+def _random_draw_seconds(project: Project, batch: int, inputs: int) -> float:
+    """Estimate an update's time for dropout and augmentation, which each network does alone."""
+    dropout_layers = sum(1 for layer in project.network.layers if layer.dropout)
+    seconds = time_estimates.STACK_CALL_SECONDS * dropout_layers
+    if project.data.augmentation != Augmentation():
+        seconds += _AUGMENT_SECONDS * batch * inputs
+    return seconds

@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from msgspec.structs import replace
 
 from neurosim.data.columns import class_name
 from neurosim.data.rows import Numbers, Rows
-from neurosim.data.split import TEST, VALIDATION, shared_out, spread_out
+from neurosim.data.split import TEST, TRAINING, VALIDATION, shared_out, spread_out
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.seeded_random import RandomStream
 from neurosim.lab.experiments import stacks
@@ -24,10 +23,12 @@ from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits
 from neurosim.project.schema.document import Project
 
-MOST_CANDIDATES, MOST_FOLDS = 1000, 20
+MOST_CANDIDATES = 1000
+MOST_FOLDS = 20
 # Every fold holds its own encoding of the table.
 _MOST_CELLS = 250_000_000
 _MOST_THREADS = 4
+# A loss above this, and this many times the loss at the start, counts as diverged.
 _EXPLODED = 1000
 
 
@@ -48,7 +49,11 @@ class Result(NamedTuple):
 
 
 class Tuning(BackgroundJob):
-    """Making one only checks the request; `run` or `start` does the work."""
+    """Trains each candidate once for each fold, and scores it on the fold that was held out.
+
+    Those trainings are numbered candidate by candidate: `candidate * folds + fold`. With `sample`,
+    only so many of the candidates are tried, at random.
+    """
 
     def __init__(self, project: Project, trials: Trials, folds: int = 5, sample: int = 0) -> None:
         super().__init__(project, trials)
@@ -59,40 +64,61 @@ class Tuning(BackgroundJob):
         if sample < 0:
             raise InputError(tr("A random sample needs at least one combination."))
         base = CompiledProject(project)
-        self.folds, self._sample = folds, sample
+        self.folds = folds
+        self._sample = sample
         # The table's rows that take part, and the fold in which each is held out.
         self.rows, self.fold_of = deal_folds(base, folds)
         # Weights that are written in the project may have been learned from any row.
         fresh = edits.new_start(project, project.training.seed)
         fresh = edits.setting(fresh, "training", patience=None)
         self.candidates = candidates(fresh, trials, MOST_CANDIDATES, sample)
-        if any(len(c.project.data.rows) != len(project.data.rows) for c in self.candidates):
+        projects = [candidate.project for candidate in self.candidates]
+        if any(len(other.data.rows) != len(project.data.rows) for other in projects):
             raise InputError(
                 tr("These settings cut the text into different rows. Race them instead.")
             )
-        learned = len(self.rows) - len(self.rows) // folds
-        stacks.check_time(base, (c.project for c in self.candidates), learned, folds)
-        rules = {(p.training.rule, p.network.layers[-1].activation) for _, p in self.candidates}
-        # Different rules and outputs measure different losses.
-        self.by_accuracy = len(rules) > 1 and any(head.levels for head in base.architecture.heads)
-        self._reports: dict[int, SetScores] = {}
-        self._results: dict[int, Result] = {}
+        training_rows = len(self.rows) - len(self.rows) // folds
+        stacks.check_time(base, projects, rows=training_rows, times=folds)
+        # Different rules and output activations have different losses, which cannot be compared.
+        losses = {(other.training.rule, other.network.layers[-1].activation) for other in projects}
+        has_classes = any(head.levels for head in base.architecture.heads)
+        self._ranks_by_accuracy = len(losses) > 1 and has_classes
+        self._scores_by_training: dict[int, SetScores] = {}
+        self._results_by_candidate: dict[int, Result] = {}
         self._lock = threading.Lock()
+
+    def run(self) -> None:
+        compiled_projects = self._compile_trainings()
+        groups = [] if self.cancelled else stacks.group_into_stacks(compiled_projects)
+        members = [[compiled_projects[number] for number in group] for group in groups]
+        self._begin_progress(total_work=sum(map(_training_seconds, members)))
+        threads = 1
+        if any(map(stacks.is_heavy, members)):
+            threads = min(os.cpu_count() or 1, _MOST_THREADS)
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                list(pool.map(self._train_stack, groups, members))
+            except BaseException:
+                self.cancel()
+                raise
 
     @property
     def results(self) -> list[Result]:
-        """Those that have all of their folds, best first."""
+        """The results of the candidates that have all of their folds, best first."""
 
         def rank(result: Result) -> tuple[bool, float, float]:
             if result.diverged:
                 return True, 0, 0
-            return False, -(result.accuracy or 0) * self.by_accuracy, result.loss
+            accuracy = (result.accuracy or 0) if self._ranks_by_accuracy else 0
+            return False, -accuracy, result.loss
 
         with self._lock:
-            return sorted((self._results[place] for place in sorted(self._results)), key=rank)
+            by_candidate = self._results_by_candidate
+            return sorted((by_candidate[index] for index in sorted(by_candidate)), key=rank)
 
     @property
     def best(self) -> Result | None:
+        """The best result so far, or None if all have diverged."""
         return next((result for result in self.results if not result.diverged), None)
 
     @property
@@ -100,119 +126,131 @@ class Tuning(BackgroundJob):
         return {"folds": self.folds, "sample": self._sample}
 
     def findings(self) -> list[Array]:
-        """A row for each fold that has been scored: its place, and its scores."""
+        """Return a row for each training that has been scored: its number, and its scores."""
         with self._lock:
-            rows = [(place, *self._reports[place]) for place in sorted(self._reports)]
-            return [np.array(rows, float)] if self._results else []
+            if not self._results_by_candidate:
+                return []
+            rows = [
+                (number, *scores) for number, scores in sorted(self._scores_by_training.items())
+            ]
+            return [np.array(rows, float)]
 
-    def take(self, findings: Sequence[Array]) -> None:
-        for place, loss, *others in findings[0].tolist():
-            accuracy, rmse = (None if np.isnan(score) else score for score in others)
-            self._enter(int(place), SetScores(loss, accuracy, rmse))
+    def load_findings(self, findings: Sequence[Array]) -> None:
+        for number, loss, accuracy, rmse in findings[0].tolist():
+            self._add_scores(int(number), SetScores(loss, _unless_nan(accuracy), _unless_nan(rmse)))
 
-    def run(self) -> None:
-        compiled_projects = self._problems()
-        groups = [] if self.cancelled else stacks.grouped(compiled_projects)
-        members = [[compiled_projects[place] for place in group] for group in groups]
-        self.expect(sum(map(_seconds, members)))
-        heavy = any(map(stacks.is_heavy, members))
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS) if heavy else 1) as pool:
-            try:
-                list(pool.map(self._train, groups, members))
-            except BaseException:
-                self.cancel()
-                raise
-
-    def _problems(self) -> list[CompiledProject]:
-        """Candidate by candidate, and fold by fold."""
-        rows: dict[Rows, Rows] = {}
-        for _, project in self.candidates:
-            if (whole := project.data.rows) not in rows:
-                rows[whole] = Rows(whole.values[self.rows], whole.words)
-
-        def folded(project: Project, sets: Numbers) -> Project:
-            data = replace(project.data.with_cells(rows[project.data.rows]), sets=sets)
-            # A fold may lack a category, and so an input.
-            return edits.set_rows(project, data)
-
-        # What follows a stretch of a series must not be learned before that is predicted.
-        is_later = TEST * self.project.data.is_in_order
-        sets = [
-            Numbers((self.fold_of == fold) * VALIDATION + (self.fold_of > fold) * is_later)
-            for fold in range(self.folds)
-        ]
+    def _compile_trainings(self) -> list[CompiledProject]:
+        """Return a compiled project for each training, in order; or fewer, if it is cancelled."""
         projects = [candidate.project for candidate in self.candidates]
-        # Those with the same data follow each other, and so share one encoding of it.
-        order = sorted(
-            np.ndindex(len(projects), self.folds),
-            key=lambda pair: (pair[1], repr(projects[pair[0]].data.augmentation)),
-        )
-        rounds = (folded(projects[i], sets[fold]) for i, fold in order)
-        compiled_projects = stacks.problems_of(rounds, self.project.threshold)
-        made = dict(
-            zip(order, takewhile(lambda _: not self.cancelled, compiled_projects), strict=False)
-        )
-        return [made[pair] for pair in sorted(made)]
+        # Candidates that have the same table also share the part of it that is used.
+        used_rows: dict[Rows, Rows] = {}
+        for project in projects:
+            all_rows = project.data.rows
+            if all_rows not in used_rows:
+                used_rows[all_rows] = Rows(all_rows.values[self.rows], all_rows.words)
+        sets_by_fold = [self._sets_holding_out(fold) for fold in range(self.folds)]
 
-    def _train(self, places: list[int], compiled_projects: list[CompiledProject]) -> None:
+        def project_of(number: int) -> Project:
+            candidate, fold = divmod(number, self.folds)
+            project = projects[candidate]
+            data = project.data.with_cells(used_rows[project.data.rows])
+            # A fold may lack a category, and so an input.
+            return edits.set_rows(project, replace(data, sets=sets_by_fold[fold]))
+
+        def data_key(number: int) -> tuple[int, str]:
+            candidate, fold = divmod(number, self.folds)
+            return fold, repr(projects[candidate].data.augmentation)
+
+        # Those with the same data are compiled one after another, and so share one encoding of it.
+        numbers = sorted(range(len(projects) * self.folds), key=data_key)
+        compiled_projects = stacks.compile_all(map(project_of, numbers), self.project.threshold)
+        by_number = {}
+        for number, compiled in zip(numbers, compiled_projects, strict=True):
+            if self.cancelled:
+                break
+            by_number[number] = compiled
+        return [by_number[number] for number in sorted(by_number)]
+
+    def _sets_holding_out(self, fold: int) -> Numbers:
+        """Return the set that each row is in while this fold is held out."""
+        sets = np.where(self.fold_of == fold, VALIDATION, TRAINING)
+        if self.project.data.is_in_order:
+            # What follows a part of a series must not be learned before that part is predicted.
+            sets[self.fold_of > fold] = TEST
+        return Numbers(sets)
+
+    def _train_stack(self, numbers: list[int], compiled_projects: list[CompiledProject]) -> None:
+        """Train one stack, and score each of its networks when that has had its epochs."""
         if self.cancelled:
             return
         stack = stacks.Stack(compiled_projects)
         for epochs in sorted({compiled.project.training.epochs for compiled in compiled_projects}):
             for seconds in stack.train(epochs):
-                if not self.advanced(seconds):
+                self._add_progress(seconds)
+                if self.cancelled:
                     return
-            for place, compiled, weights in zip(
-                places, compiled_projects, stack.weights, strict=True
-            ):
+            networks = zip(numbers, compiled_projects, stack.weights, strict=True)
+            for number, compiled, weights in networks:
                 if compiled.project.training.epochs == epochs:
-                    self._record(place, compiled, weights)
+                    self._add_scores(number, _validation_scores(compiled, weights))
 
-    def _record(self, place: int, compiled: CompiledProject, weights: Array) -> None:
-        scores = report(compiled, weights, VALIDATION)
-        assert scores
-        if not np.isfinite(floats(weights)).all() or _has_exploded(compiled, scores.loss):
-            scores = scores._replace(loss=np.nan)
-        self._enter(place, scores)
-
-    def _enter(self, place: int, scores: SetScores) -> None:
-        index = place // self.folds
+    def _add_scores(self, number: int, scores: SetScores) -> None:
+        """Note one training's scores. A candidate's last fold completes its result."""
+        candidate = number // self.folds
         with self._lock:
-            self._reports[place] = scores
-            own = range(index * self.folds, (index + 1) * self.folds)
-            if all(each in self._reports for each in own):
-                self._results[index] = _summed(
-                    self.candidates[index], [self._reports[each] for each in own]
+            self._scores_by_training[number] = scores
+            numbers = range(candidate * self.folds, (candidate + 1) * self.folds)
+            if all(other in self._scores_by_training for other in numbers):
+                folds = [self._scores_by_training[other] for other in numbers]
+                self._results_by_candidate[candidate] = _result_of(
+                    self.candidates[candidate], folds
                 )
 
 
 def deal_folds(compiled: CompiledProject, folds: int) -> tuple[Array, Array]:
-    """The training and validation rows, and each one's fold. Folds share every class evenly.
+    """Return the training and validation rows, and the fold of each. Folds share classes evenly.
 
-    Those of a series follow each other in time, after a first stretch, −1, that is only learned.
+    The folds of a series follow each other in time, after a first part, −1, that is only learned.
     """
-    data, rows = compiled.project.data, np.flatnonzero(compiled.examples.sets < TEST)
+    data = compiled.project.data
+    rows = np.flatnonzero(compiled.examples.sets < TEST)
     if not 2 <= folds <= MOST_FOLDS:
         raise InputError(tr("Cross-validation takes from 2 to {n} folds.", n=MOST_FOLDS))
-    if data.is_in_order and len(rows) >= 2 * (folds + 1):
-        return rows, np.arange(len(rows)) * (folds + 1) // len(rows) - 1
     if data.is_in_order:
-        raise InputError(tr("This table is too short for {n} folds. Use fewer.", n=folds))
-    firsts = data.originals()
-    # Copies of a row are one example.
-    different = rows[np.unique(firsts[rows], return_index=True)[1]]
-    if len(different) < folds:
+        if len(rows) < 2 * (folds + 1):
+            raise InputError(tr("This table is too short for {n} folds. Use fewer.", n=folds))
+        return rows, np.arange(len(rows)) * (folds + 1) // len(rows) - 1
+
+    # Copies of a row are one example, and stay in one fold.
+    originals = data.originals()
+    _, first_copies = np.unique(originals[rows], return_index=True)
+    _check_enough_examples(compiled, rows[first_copies], folds)
+    if folds * len(rows) * (compiled.encoder.first_word or 1) > _MOST_CELLS:
+        message = tr("This table is too large for {n} folds. Use fewer.", n=show_count(folds))
+        raise InputError(message)
+    fold_of = np.zeros(len(data.rows), int)
+    order = spread_out(data, rows, RandomStream.FOLDS)
+    fold_of[order] = shared_out(order, originals, lambda count: np.arange(count) % folds)
+    return rows, fold_of[rows]
+
+
+def _check_enough_examples(compiled: CompiledProject, distinct_rows: Array, folds: int) -> None:
+    """Raise InputError unless there is an example for each fold, and two of each class."""
+    data = compiled.project.data
+    if len(distinct_rows) < folds:
         raise InputError(
             tr(
                 "{folds} folds need at least {folds} examples, and there are {n} outside the test "
                 "set. Use fewer folds, or add examples.",
                 folds=folds,
-                n=len(different),
+                n=len(distinct_rows),
             )
         )
-    for target in (target for target in compiled.targets if target.codes and not target.places):
+    for target in compiled.targets:
+        if not target.codes or target.places:
+            continue
         column = target.columns[0]
-        codes, counts = np.unique(data.rows.values[different, column], return_counts=True)
+        codes, counts = np.unique(data.rows.values[distinct_rows, column], return_counts=True)
         if (counts == 1).any():
             raise InputError(
                 tr(
@@ -221,32 +259,50 @@ def deal_folds(compiled: CompiledProject, folds: int) -> tuple[Array, Array]:
                     name=class_name(data, column, codes[counts.argmin()]),
                 )
             )
-    if folds * len(rows) * (compiled.encoder.first_word or 1) > _MOST_CELLS:
-        message = tr("This table is too large for {n} folds. Use fewer.", n=show_count(folds))
-        raise InputError(message)
-    fold_of = np.zeros(len(data.rows), int)
-    order = spread_out(data, rows, RandomStream.FOLDS)
-    fold_of[order] = shared_out(order, firsts, lambda count: np.arange(count) % folds)
-    return rows, fold_of[rows]
+
+
+def _validation_scores(compiled: CompiledProject, weights: Array) -> SetScores:
+    """Return the scores on the fold that was held out. The loss is NaN if training diverged."""
+    scores = report(compiled, weights, VALIDATION)
+    assert scores
+    if not np.isfinite(floats(weights)).all() or _has_exploded(compiled, scores.loss):
+        return scores._replace(loss=np.nan)
+    return scores
 
 
 def _has_exploded(compiled: CompiledProject, loss: float) -> bool:
-    """It is on its way to overflowing, and only ran out of epochs first."""
-    start = loss > _EXPLODED and report(compiled, compiled.start, VALIDATION)
-    return bool(start and loss > _EXPLODED * start.loss)
+    """Return whether a loss was on its way to overflowing, and only ran out of epochs first."""
+    if not loss > _EXPLODED:
+        return False
+    at_start = report(compiled, compiled.start, VALIDATION)
+    return at_start is not None and loss > _EXPLODED * at_start.loss
 
 
-def _seconds(compiled_projects: Sequence[CompiledProject]) -> float:
+def _training_seconds(compiled_projects: Sequence[CompiledProject]) -> float:
+    """Estimate the time that training these projects as one stack takes."""
     epochs = max(compiled.project.training.epochs for compiled in compiled_projects)
     return epochs * compiled_projects[0].per_epoch * stacks.seconds_per_update(compiled_projects)
 
 
-def _summed(candidate: Candidate, folds: list[SetScores]) -> Result:
+def _result_of(candidate: Candidate, folds: list[SetScores]) -> Result:
+    """Average a candidate's folds. If any diverged, so has the result."""
+    # NumPy stores None as NaN.
     scores = np.array(folds, float)
     with np.errstate(all="ignore"):
-        numbers = np.array([scores.mean(axis=0), scores.std(axis=0)])
-    if not np.isfinite(numbers[:, 0]).all():
-        return Result(candidate, folds, np.nan, np.nan, None, None, None)
-    means, spreads = ([None if np.isnan(x) else x for x in row] for row in numbers[:, 1:].tolist())
-    loss, spread = numbers[:, 0].tolist()
-    return Result(candidate, folds, loss, spread, means[0], spreads[0], means[1])
+        loss, accuracy, rmse = scores.mean(axis=0).tolist()
+        loss_spread, accuracy_spread, _ = scores.std(axis=0).tolist()
+    if not np.isfinite([loss, loss_spread]).all():
+        loss = loss_spread = accuracy = accuracy_spread = rmse = np.nan
+    return Result(
+        candidate=candidate,
+        folds=folds,
+        loss=loss,
+        spread=loss_spread,
+        accuracy=_unless_nan(accuracy),
+        accuracy_spread=_unless_nan(accuracy_spread),
+        rmse=_unless_nan(rmse),
+    )
+
+
+def _unless_nan(score: float) -> float | None:
+    return None if np.isnan(score) else score

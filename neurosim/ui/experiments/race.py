@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
-from neurosim.lab.experiments.race import READY_MADE, Race
+from neurosim.lab.experiments.preset_races import READY_MADE
+from neurosim.lab.experiments.race import Race
 from neurosim.lab.experiments.trials import SETTINGS, Candidate, value_text
 from neurosim.lab.score_texts import marked
 from neurosim.language import show_list, tr
