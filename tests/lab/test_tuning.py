@@ -230,6 +230,13 @@ def test_a_runner_stops_early_where_a_run_does():
     assert race.lanes[0][0].epoch == 200
 
 
+def test_a_runner_that_was_best_at_its_start_ends_with_its_cut_connections_at_zero():
+    project = edits.toggle(example("moons"), 0, "cut", (0, 0))
+    ((runner,), _) = raced(edits.setting(project, "training", rate=0.0), "patience=1,2").lanes
+    assert (runner.verdict, runner.epoch) == ("stopped_early", 0)
+    assert runner.weights[runner.compiled.architecture.index(0, 0, 0)] == 0
+
+
 @pytest.mark.parametrize("autoencodes", [False, True])
 def test_graphs_and_autoencoders_race_as_they_learn_alone_and_are_tuned(autoencodes):
     project = built_in("iris", 4)

@@ -78,6 +78,8 @@ class Runner:
         self.weights = weights
         self.points = epoch + 1
         if epoch == 0:
+            # Unlike the project's start, these have 0 for any connection that is cut.
+            self._best_weights = weights
             patience = self.compiled.project.training.patience
             if patience and self.compiled.examples.counts[VALIDATION]:
                 self._early_stopping = EarlyStopping(patience, self.scores[:1, VALIDATION, LOSS])
