@@ -1,4 +1,4 @@
-"""A network's view of a series: each next value, and a forecast that feeds on itself."""
+"""Predicting a series: each next value, and longer forecasts that build on their own answers."""
 
 from collections.abc import Callable
 
@@ -17,17 +17,18 @@ from neurosim.project.compiling.compiled_project import CompiledProject
 
 
 def predicted(compiled: CompiledProject, weights: Array, rows: Array) -> Array:
-    """These rows' values, each from the true ones before it."""
-    data, inputs = compiled.project.data, compiled.inputs[compiled.examples.places[rows]]
+    """Predict the values of these rows, each from the true values before it."""
+    data = compiled.project.data
+    inputs = compiled.inputs[compiled.examples.places[rows]]
     outputs = compiled.targets[0].decode(answer(compiled.architecture, weights, inputs).outputs[0])
     return series.restored(data, data.rows.values[rows], outputs)
 
 
-def same_as_last(compiled: CompiledProject, set: int) -> float:
-    """The RMSE, on a set, of predicting that each value will be the one before it."""
+def same_as_last(compiled: CompiledProject, set_index: int) -> float:
+    """Return the RMSE, on a set, of predicting that each value will be the one before it."""
     data = compiled.project.data
     assert data.series
-    cells = data.rows.values[compiled.examples.sets == set]
+    cells = data.rows.values[compiled.examples.sets == set_index]
     latest = cells[:, -2 if data.series.relative else -1]
     return float(np.sqrt(np.mean((cells[:, VALUE] - latest) ** 2)))
 
@@ -41,7 +42,8 @@ def forecast(compiled: CompiledProject, weights: Array, row: int, count: int) ->
 
 def continued(compiled: CompiledProject, weights: Array, cells: Array) -> Array:
     """Predict the value of each new row, which has a time in place of its date, or NaN."""
-    data, dates = compiled.project.data, cells[:, DATE]
+    data = compiled.project.data
+    dates = cells[:, DATE]
     times = np.full(len(cells), NO_TIME)
     times[~np.isnan(dates)] = dates[~np.isnan(dates)]
     known, places = series.history_of(data).joined(times, cells[:, VALUE])
@@ -53,19 +55,20 @@ def continued(compiled: CompiledProject, weights: Array, cells: Array) -> Array:
 
 def _on_windows(compiled: CompiledProject, weights: Array) -> Callable[[Array], Array]:
     """Return the network as a function from windows of values to its outputs in their units."""
-    data, architecture = compiled.project.data, compiled.architecture
+    data = compiled.project.data
+    architecture = compiled.architecture
     # A forecast asks for one value at a time, thousands of times.
-    single = Network(architecture, weights, 1)
+    one_row_network = Network(architecture, weights, 1)
 
-    def network(windows: Array) -> Array:
+    def predict_windows(windows: Array) -> Array:
         cells = np.full((len(windows), len(data.columns)), np.nan)
         cells[:, compiled.encoder.columns] = windows
         inputs = compiled.encoder.encode(cells, architecture.dtype)
         if len(windows) == 1:
-            single.forward(inputs.T)
-            outputs = single.last.output[0]
+            one_row_network.forward(inputs.T)
+            outputs = one_row_network.last.output[0]
         else:
             outputs = answer(architecture, weights, inputs).outputs[0]
         return compiled.targets[0].decode(outputs.astype(float))
 
-    return network
+    return predict_windows

@@ -18,22 +18,30 @@ from neurosim.project.compiling.compiled_project import CompiledProject
 
 # A column of numbers with more different values than this is cut into quarters.
 _MOST_LEVELS = 8
+# An input's importance is the mean over this many shuffles.
 SHUFFLES = 5
 
 
 class ClassCounts(NamedTuple):
-    """One class against the rest. A score with nothing to divide by is None."""
+    """The counts for one class against the rest. A score with nothing to divide by is None."""
 
+    # The true positives, false negatives, false positives and true negatives.
     found: int
     missed: int
     false_alarms: int
     others: int
 
     @staticmethod
-    def of(actual: Array, predicted: Array, kind: int) -> "ClassCounts":
-        is_one, is_said = actual == kind, predicted == kind
-        cells = is_one & is_said, is_one & ~is_said, ~is_one & is_said, ~is_one & ~is_said
-        return ClassCounts(*(int(cell.sum()) for cell in cells))
+    def of(actual: Array, predicted: Array, positive_class: int) -> "ClassCounts":
+        """Count the outcomes for one class, from each example's actual and predicted class."""
+        is_actual = actual == positive_class
+        is_predicted = predicted == positive_class
+        return ClassCounts(
+            found=int((is_actual & is_predicted).sum()),
+            missed=int((is_actual & ~is_predicted).sum()),
+            false_alarms=int((~is_actual & is_predicted).sum()),
+            others=int((~is_actual & ~is_predicted).sum()),
+        )
 
     @property
     def recall(self) -> float | None:
@@ -49,6 +57,7 @@ class ClassCounts(NamedTuple):
 
     @property
     def alarm_rate(self) -> float | None:
+        """The false positive rate."""
         return _share(self.false_alarms, self.others)
 
 
@@ -57,7 +66,7 @@ def _share(part: int, rest: int) -> float | None:
 
 
 class Roc(NamedTuple):
-    """A point for each threshold that makes a difference, from the highest down."""
+    """A ROC curve: a point for each threshold that makes a difference, from the highest down."""
 
     thresholds: Array
     alarm_rates: Array
@@ -68,16 +77,27 @@ class Roc(NamedTuple):
         return float(np.trapezoid(self.recalls, self.alarm_rates))
 
 
-def roc(found: SetPredictions) -> Roc | None:
-    """For the second of two classes. It needs examples of both."""
-    if found.chances is None or len(np.unique(found.actual)) < 2:
+def roc(answers: SetPredictions) -> Roc | None:
+    """Return the ROC curve of the second of two classes, or None without examples of both."""
+    if answers.chances is None or len(np.unique(answers.actual)) < 2:
         return None
-    lowered, places = np.unique(-np.nan_to_num(found.chances), return_inverse=True)
-    counts = (np.append(0, np.bincount(places, found.actual == k).cumsum()) for k in (0, 1))
-    return Roc(np.append(1, -lowered), *(each / each[-1] for each in counts))
+    # Negating the probabilities makes `unique` sort them from the highest down.
+    negated, ranks = np.unique(-np.nan_to_num(answers.chances), return_inverse=True)
+
+    def share_above_each_threshold(actual_class: int) -> Array:
+        counts = np.append(0, np.bincount(ranks, answers.actual == actual_class).cumsum())
+        return np.asarray(counts / counts[-1])
+
+    return Roc(
+        thresholds=np.append(1, -negated),
+        alarm_rates=share_above_each_threshold(0),
+        recalls=share_above_each_threshold(1),
+    )
 
 
 class GroupScores(NamedTuple):
+    """The answers for the examples that share a value in one column, such as an age group."""
+
     name: str
     # How many of its rows there are to learn from.
     learned: int
@@ -87,82 +107,92 @@ class GroupScores(NamedTuple):
 
 
 def grouping_columns(data: Data) -> list[int]:
-    """Any but a target or a sentence. Categories come first, and of those the ignored ones."""
-    unfit = {*data.targets, *data.sentences, *(data.inputs if data.image or data.sequence else ())}
-    columns = (k for k, name in enumerate(data.columns) if name not in unfit)
-    inputs = {*data.inputs}
-    return sorted(
-        columns,
-        key=lambda k: (not 0 < len(data.rows.words[k]) <= 20, data.columns[k] in inputs),
-    )
+    """Return the columns that can divide examples into groups: any but a target or a sentence.
+
+    Those with a few categories come first, and of those the ones that are not inputs.
+    """
+    inputs = set(data.inputs)
+    unfit = {*data.targets, *data.sentences}
+    if data.image or data.sequence:
+        unfit |= inputs
+
+    def rank(column: int) -> tuple[bool, bool]:
+        has_few_categories = 0 < len(data.rows.words[column]) <= 20
+        return not has_few_categories, data.columns[column] in inputs
+
+    columns = [column for column, name in enumerate(data.columns) if name not in unfit]
+    return sorted(columns, key=rank)
 
 
-def groups(compiled: CompiledProject, found: SetPredictions, column: int) -> Iterator[GroupScores]:
-    """The largest in training first, unless they are numbers."""
+def groups(
+    compiled: CompiledProject, answers: SetPredictions, column: int
+) -> Iterator[GroupScores]:
+    """Divide the answers by a column: numbers in order, or else the largest in training first."""
     data = compiled.project.data
-    cells, is_learned = data.rows.values[:, column], compiled.examples.sets == TRAINING
-    known = np.isfinite(cells)
-    levels = np.unique(cells[known])
+    names, group_of_row = _group_rows(data, column)
+    training_groups = group_of_row[compiled.examples.sets == TRAINING]
+    training_sizes = np.bincount(training_groups, minlength=len(names))
+    group_of_answer = group_of_row[answers.rows]
+    present = np.union1d(np.flatnonzero(training_sizes), group_of_answer)
+    if data.rows.words[column]:
+        present = present[np.argsort(-training_sizes[present], kind="stable")]
+    for group in present.tolist():
+        yield GroupScores(
+            name=names[group],
+            learned=int(training_sizes[group]),
+            actual=answers.actual[group_of_answer == group],
+            predicted=answers.predicted[group_of_answer == group],
+        )
+
+
+def _group_rows(data: Data, column: int) -> tuple[list[str], Array]:
+    """Return the names of a column's groups, with "missing" last, and each row's group."""
+    cells = data.rows.values[:, column]
+    is_known = np.isfinite(cells)
+    levels = np.unique(cells[is_known])
     if data.is_category(column) or len(levels) <= _MOST_LEVELS:
         words = data.rows.words[column]
         names = [words[int(level)] if words else show(level) for level in levels.tolist()]
-        places = levels.searchsorted(cells)
+        group_of_row = levels.searchsorted(cells)
     else:
-        edges = np.unique(np.quantile(cells[known], (0.25, 0.5, 0.75), method="higher"))
-        ends = [show(edge) for edge in edges.tolist()]
-        inner = (f"≥ {low}, < {high}" for low, high in pairwise(ends))
-        names, places = (
-            [f"< {ends[0]}", *inner, f"≥ {ends[-1]}"],
-            edges.searchsorted(cells, "right"),
-        )
-    places = np.where(known, places, len(names))
-    names.append(tr("missing"))
-    sizes, own = np.bincount(places[is_learned], minlength=len(names)), places[found.rows]
-    present = np.union1d(np.flatnonzero(sizes), own)
-    if data.rows.words[column]:
-        present = present[np.argsort(-sizes[present], kind="stable")]
-    for place in present.tolist():
-        yield GroupScores(
-            names[place],
-            int(sizes[place]),
-            found.actual[own == place],
-            found.predicted[own == place],
-        )
+        quartiles = np.unique(np.quantile(cells[is_known], (0.25, 0.5, 0.75), method="higher"))
+        edges = [show(quartile) for quartile in quartiles.tolist()]
+        between = [f"≥ {low}, < {high}" for low, high in pairwise(edges)]
+        names = [f"< {edges[0]}", *between, f"≥ {edges[-1]}"]
+        group_of_row = quartiles.searchsorted(cells, "right")
+    return [*names, tr("missing")], np.where(is_known, group_of_row, len(names))
 
 
 def score(actual: Array, predicted: Array, is_class: bool) -> float:
-    """The share right, or else the RMSE."""
-    return float(
-        np.mean(actual == predicted) if is_class else np.mean((actual - predicted) ** 2) ** 0.5
-    )
+    """Return the share right for a class, or the RMSE for a number."""
+    if is_class:
+        return float(np.mean(actual == predicted))
+    return float(np.mean((actual - predicted) ** 2) ** 0.5)
 
 
 def importances(
-    compiled: CompiledProject, weights: Array, found: SetPredictions, target: int
+    compiled: CompiledProject, weights: Array, answers: SetPredictions, target: int
 ) -> dict[int, float]:
-    """By column: the share right that is lost, or the RMSE gained, when its cells are shuffled.
+    """Return for each column the share right that is lost, or the RMSE gained, by shuffling it.
 
     A category's one-hot inputs move together, and formulas follow their columns.
     """
-    cells, is_class = (
-        compiled.project.data.rows.values[found.rows],
-        bool(compiled.targets[target].levels),
-    )
-    usual, harms = score(found.actual, found.predicted, is_class), {}
-    orders = [
-        SeededRandom(0).order(RandomStream.SAMPLE, turn, len(cells)) for turn in range(SHUFFLES)
-    ]
+    cells = compiled.project.data.rows.values[answers.rows]
+    is_class = bool(compiled.targets[target].levels)
+    usual_score = score(answers.actual, answers.predicted, is_class)
+    random = SeededRandom(0)
+    orders = [random.order(RandomStream.SAMPLE, turn, len(cells)) for turn in range(SHUFFLES)]
+    harms = {}
     for column in varied_columns(compiled.examples):
         shuffled = np.tile(cells, (SHUFFLES, 1))
         shuffled[:, column] = cells[np.concatenate(orders), column]
-        # A formula may have no value for a mixture that no example has.
-        sound = (
-            np.isfinite(compiled.encoder.encode(shuffled)).all(axis=1)
-            if compiled.encoder.formulas
-            else slice(None)
-        )
-        _, outputs, classes = predict(compiled, weights, shuffled[sound])[target]
-        actual = np.tile(found.actual, SHUFFLES)[sound]
-        now = score(actual, outputs[0] if classes is None else classes, is_class)
-        harms[column] = usual - now if is_class else now - usual
+        actual = np.tile(answers.actual, SHUFFLES)
+        if compiled.encoder.formulas:
+            # A formula may have no value for a mixture that no example has.
+            has_value = np.isfinite(compiled.encoder.encode(shuffled)).all(axis=1)
+            shuffled = shuffled[has_value]
+            actual = actual[has_value]
+        _, outputs, classes = predict(compiled, weights, shuffled)[target]
+        new_score = score(actual, outputs[0] if classes is None else classes, is_class)
+        harms[column] = usual_score - new_score if is_class else new_score - usual_score
     return harms

@@ -22,84 +22,99 @@ if TYPE_CHECKING:
     from neurosim.data.importing import NewExamples
     from neurosim.data.photos.album import Photo
 
-_PHOTOS_AT_ONCE, _INPUTS_AT_ONCE = 500, 5_000_000
+_PHOTOS_AT_ONCE = 500
+_INPUTS_AT_ONCE = 5_000_000
+_MOST_UNSEEN_CATEGORIES = 12
 
 
 class Prediction(NamedTuple):
-    """One target's answers, with a column an example."""
+    """One target's answers for some examples."""
 
     target: Target
-    # The output units, in the target's own units.
+    # Of shape [output unit, example], in the target's own units.
     outputs: Array
     # None for a number. −1 is no class at all, from a dead zone.
     classes: Array | None
 
     @property
     def probabilities(self) -> Array | None:
-        """A row a class, when the outputs are probabilities."""
+        """The probabilities as [class, example], or None if the outputs are not probabilities."""
         if self.classes is None or self.target.activation not in ("sigmoid", "softmax"):
             return None
-        return (
-            self.outputs if len(self.outputs) > 1 else np.vstack([1 - self.outputs, self.outputs])
-        )
+        if len(self.outputs) > 1:
+            return self.outputs
+        return np.vstack([1 - self.outputs, self.outputs])
 
 
 def predictions(compiled: CompiledProject, answers: NetworkOutputs) -> list[Prediction]:
-    """One for each target; of a sequence, one for each position's."""
-    found, length = [], compiled.architecture.heads[0].positions
+    """Decode a network's answers for each target; of a sequence, for each position's targets."""
+    heads = compiled.architecture.heads
+    length = heads[0].positions
+    decoded = []
     for position in range(length):
-        for index, (target, head) in enumerate(
-            zip(compiled.targets, compiled.architecture.heads, strict=True)
-        ):
-            outputs = target.decode(answers.outputs[head.span][position::length])
-            classes = answers.classes[index * length + position] if head.levels else None
-            found.append(
-                Prediction(target.at(position) if target.places else target, outputs, classes)
+        for index, (target, head) in enumerate(zip(compiled.targets, heads, strict=True)):
+            prediction = Prediction(
+                target=target.at(position) if target.places else target,
+                outputs=target.decode(answers.outputs[head.span][position::length]),
+                classes=answers.classes[index * length + position] if head.levels else None,
             )
-    return found
+            decoded.append(prediction)
+    return decoded
 
 
 def predict(
     compiled: CompiledProject, weights: Array, cells: Array, words: Words = ()
 ) -> list[Prediction]:
-    """For rows of cells that are laid out as the project's table is."""
-    dtype, parts = compiled.architecture.dtype.replace("object", "float64"), []
-    step = _INPUTS_AT_ONCE // compiled.architecture.sizes[0]
-    for first in range(0, max(len(cells), 1), step):
-        inputs = compiled.encoder.encode(cells[first : first + step], dtype, words)
-        finite = np.isfinite(inputs).all(axis=1)
-        if not finite.all():
-            row = first + int(finite.argmin()) + 1
+    """Predict rows of cells that are laid out as the project's table is."""
+    architecture = compiled.architecture
+    dtype = "float64" if architecture.dtype == "object" else architecture.dtype
+    rows_at_once = _INPUTS_AT_ONCE // architecture.sizes[0]
+    parts = []
+    for first in range(0, max(len(cells), 1), rows_at_once):
+        inputs = compiled.encoder.encode(cells[first : first + rows_at_once], dtype, words)
+        is_finite = np.isfinite(inputs).all(axis=1)
+        if not is_finite.all():
+            row = first + int(is_finite.argmin()) + 1
             raise InputError(tr("Row {row} gives an input that is not a finite number.", row=row))
-        parts.append(answer(compiled.architecture, weights, inputs))
-    return predictions(compiled, NetworkOutputs(*map(np.hstack, zip(*parts, strict=True))))
+        parts.append(answer(architecture, weights, inputs))
+    answers = NetworkOutputs(
+        outputs=np.hstack([part.outputs for part in parts]),
+        classes=np.hstack([part.classes for part in parts]),
+        losses=np.hstack([part.losses for part in parts]),
+    )
+    return predictions(compiled, answers)
 
 
 def unlearned(compiled: CompiledProject, cells: Array) -> Iterator[str]:
-    """A warning for each category of these rows that the table has, but no training row;
-    and for each number that lies far outside the training rows' range.
+    """Yield a warning for each value of these rows that training did not prepare the network for.
+
+    That is a category that no training row has, or a number far outside the training rows' range.
     """
-    data, training = compiled.project.data, compiled.examples.rows[: compiled.training_count]
-    columns = (
-        {} if data.image or data.has_tokens else dict.fromkeys(compiled.encoder.columns.tolist())
-    )
-    for column in filter(data.is_category, columns):
-        for code in np.setdiff1d(cells[:, column], data.rows.values[training, column])[:12]:
+    data = compiled.project.data
+    if data.image or data.has_tokens:
+        return
+    training_rows = compiled.examples.rows[: compiled.training_count]
+    input_columns = dict.fromkeys(compiled.encoder.columns.tolist())
+    for column in filter(data.is_category, input_columns):
+        unseen = np.setdiff1d(cells[:, column], data.rows.values[training_rows, column])
+        for code in unseen[:_MOST_UNSEEN_CATEGORIES]:
             if not np.isnan(code):
                 yield tr(
                     "No training row has “{text}” in “{column}”, so the answer for it is a guess.",
                     text=class_name(data, column, code),
                     column=data.columns[column],
                 )
-    for column in filterfalse(data.is_category, columns):
-        seen = data.rows.values[training, column]
-        low, high = np.fmin.reduce(seen), np.fmax.reduce(seen)
-        far = (cells[:, column] < 2 * low - high) | (cells[:, column] > 2 * high - low)
-        if far.any():
+    for column in filterfalse(data.is_category, input_columns):
+        seen = data.rows.values[training_rows, column]
+        low = np.fmin.reduce(seen)
+        high = np.fmax.reduce(seen)
+        # A value is far if it lies outside the range by more than the range's own width.
+        is_far = (cells[:, column] < 2 * low - high) | (cells[:, column] > 2 * high - low)
+        if is_far.any():
             yield tr(
                 "{value} is far from the training values of “{column}”, which "
                 "go from {low} to {high}.",
-                value=show(cells[far.argmax(), column]),
+                value=show(cells[is_far.argmax(), column]),
                 column=data.columns[column],
                 low=show(low),
                 high=show(high),
@@ -109,16 +124,19 @@ def unlearned(compiled: CompiledProject, cells: Array) -> Iterator[str]:
 def unanswerable(
     compiled: CompiledProject, cells: Array, unknown: Mapping[int, str]
 ) -> dict[int, str]:
-    """By row: why it has no answer. The `unknown`, and those for which a formula has no value."""
+    """Return the reason for each row that can have no answer, by the row's index.
+
+    To the reasons that reading the file gave, in `unknown`, it adds formulas that have no value.
+    """
     if not compiled.project.data.features:
         return dict(unknown)
-    finite = np.isfinite(compiled.encoder.encode(cells)).all(axis=1)
+    is_finite = np.isfinite(compiled.encoder.encode(cells)).all(axis=1)
     cause = tr("A feature has no value for this example.")
-    return dict.fromkeys(np.flatnonzero(~finite).tolist(), cause) | dict(unknown)
+    return dict.fromkeys(np.flatnonzero(~is_finite).tolist(), cause) | dict(unknown)
 
 
 def remarks(compiled: CompiledProject, cells: Array, unknown: Mapping[int, str]) -> Iterator[str]:
-    """What to tell the user beside a file's answers."""
+    """Yield the warnings to show beside a file's answers."""
     if causes := unanswerable(compiled, cells, unknown):
         yield trn(
             "{n} row has no answer. Example {first}: {cause}",
@@ -138,8 +156,11 @@ def prediction_rows(
     words: Words = (),
     write: Callable[[str], str] = spreadsheet_text,
 ) -> Iterator[tuple[object, ...]]:
-    """A header, then a row an example: each target's answer, then each class's probability."""
-    columns = _marked_columns(compiled, weights, cells, unknown, write, words)
+    """Yield a header, then a row for each example: its answers, then its classes' probabilities.
+
+    Titles and class names pass through `write`.
+    """
+    columns = _columns_with_reasons(compiled, weights, cells, unknown, write, words)
     yield tuple(map(write, columns))
     yield from zip(*columns.values(), strict=True)
 
@@ -150,22 +171,27 @@ def answered_rows(
     examples: "NewExamples",
     progress: Callable[[float], None],
 ) -> Iterator[tuple[object, ...]]:
-    """The same for a spreadsheet, after the examples' labels and inputs. Text is raw."""
-    data, table, labels = compiled.project.data, examples.rows, examples.labels
-    answers = _marked_columns(compiled, weights, table.values, examples.unknown, str, table.words)
-    inputs = set(() if data.image or data.series else data.inputs)
-    shown = [column for column, name in enumerate(data.columns) if name in inputs]
-    shares = {column for column in shown if data.unit(column) == "%"}
+    """Yield a header, then each example's labels, inputs and answers. Texts are not escaped."""
+    data = compiled.project.data
+    table = examples.rows
+    answers = _columns_with_reasons(
+        compiled, weights, table.values, examples.unknown, write=str, words=table.words
+    )
+    shown_inputs = set(() if data.image or data.series else data.inputs)
+    shown = [column for column, name in enumerate(data.columns) if name in shown_inputs]
+    percentages = {column for column in shown if data.unit(column) == "%"}
 
     def cell(row: int, column: int) -> object:
-        value = table.values[row, column]
-        return cell_text(data, column, value) if column in shares else table.cell(row, column)
+        if column in percentages:
+            return cell_text(data, column, table.values[row, column])
+        return table.cell(row, column)
 
-    yield (*labels, *(data.columns[column] for column in shown), *answers)
-    for row, values in enumerate(zip(*answers.values(), strict=True)):
+    yield (*examples.labels, *(data.columns[column] for column in shown), *answers)
+    for row, row_answers in enumerate(zip(*answers.values(), strict=True)):
         progress(row / len(table))
-        named = (texts[row] for texts in labels.values())
-        yield (*named, *(cell(row, column) for column in shown), *values)
+        labels = [texts[row] for texts in examples.labels.values()]
+        inputs = [cell(row, column) for column in shown]
+        yield (*labels, *inputs, *row_answers)
 
 
 def photo_rows(
@@ -174,19 +200,19 @@ def photo_rows(
     photos: "Sequence[Photo]",
     write: Callable[[str], str] = str,
 ) -> Iterator[tuple[object, ...]]:
-    """A header, then a row a photo: its file, its class, and each class's probability."""
+    """Yield a header, then a row for each photo: its file, its class, and the probabilities."""
     from neurosim.data.photos.rows import photo_cells
 
     for first in range(0, len(photos), _PHOTOS_AT_ONCE):
-        some = photos[first : first + _PHOTOS_AT_ONCE]
-        cells = photo_cells(compiled.encoder, [photo.pixels for photo in some])
+        part = photos[first : first + _PHOTOS_AT_ONCE]
+        cells = photo_cells(compiled.encoder, [photo.pixels for photo in part])
         columns = _answer_columns(compiled, weights, cells, write)
-        if not first:
+        if first == 0:
             yield ("file", *map(write, columns))
-        yield from zip((write(photo.name) for photo in some), *columns.values(), strict=True)
+        yield from zip((write(photo.name) for photo in part), *columns.values(), strict=True)
 
 
-def _marked_columns(
+def _columns_with_reasons(
     compiled: CompiledProject,
     weights: Array,
     cells: Array,
@@ -194,33 +220,31 @@ def _marked_columns(
     write: Callable[[str], str],
     words: Words,
 ) -> dict[str, list[object]]:
-    """A row that has no answer is left empty, and a last column says why."""
+    """Return the answers' columns by title. If a row has no answer, a last column says why."""
     data = compiled.project.data
     causes = unanswerable(compiled, cells, unknown)
     if data.series and np.isnan(cells[:, compiled.encoder.columns]).all():
-        values = forecasts.continued(compiled, weights, cells) + 0.0
-        columns: dict[str, list[object]] = {data.columns[series.VALUE]: values.tolist()}
+        values = forecasts.continued(compiled, weights, cells)
+        columns = {data.columns[series.VALUE]: _listed(values)}
     else:
-        columns = _answer_columns(
-            compiled, weights, _readable(compiled, cells, causes), write, words
-        )
+        readable = _made_readable(compiled, cells, rows=causes)
+        columns = _answer_columns(compiled, weights, readable, write, words)
     if not causes:
         return columns
-    columns = {
-        title: [None if row in causes else value for row, value in enumerate(values)]
-        for title, values in columns.items()
-    }
-    title = tr("Why there is no answer")
-    return columns | {title: [causes.get(row) for row in range(len(cells))]}
+    for title, column in columns.items():
+        columns[title] = [None if row in causes else value for row, value in enumerate(column)]
+    columns[tr("Why there is no answer")] = [causes.get(row) for row in range(len(cells))]
+    return columns
 
 
-def _readable(compiled: CompiledProject, cells: Array, unanswerable: Collection[int]) -> Array:
-    """Put any cells that the network can read in the rows whose answers will be thrown away."""
-    if not unanswerable:
+def _made_readable(compiled: CompiledProject, cells: Array, rows: Collection[int]) -> Array:
+    """Put any cells that the network can read in these rows, whose answers will be thrown away."""
+    if not rows:
         return cells
-    data, cells = compiled.project.data, cells.copy()
-    first = data.rows.values[compiled.examples.rows[0]]
-    cells[list(unanswerable)] = np.nan if data.words or data.tokens else first
+    data = compiled.project.data
+    first_example = data.rows.values[compiled.examples.rows[0]]
+    cells = cells.copy()
+    cells[list(rows)] = np.nan if data.words or data.tokens else first_example
     return cells
 
 
@@ -231,34 +255,47 @@ def _answer_columns(
     write: Callable[[str], str],
     words: Words = (),
 ) -> dict[str, list[object]]:
+    """Return a column for each target, and then one for each class's probability, by title."""
     data = compiled.project.data
-    answers: dict[str, list[object]] = {}
-    chances: dict[str, list[object]] = {}
-    found = predict(compiled, weights, cells, words)
+    by_target = predict(compiled, weights, cells, words)
     if data.series:
-        values = series.restored(data, cells, found[0].outputs[0]) + 0.0
-        return {data.columns[series.VALUE]: values.tolist()}
-    for prediction in found:
-        target, classes = prediction.target, prediction.classes
+        values = series.restored(data, cells, by_target[0].outputs[0])
+        return {data.columns[series.VALUE]: _listed(values)}
+    answers: dict[str, list[object]] = {}
+    probabilities: dict[str, list[object]] = {}
+    for prediction in by_target:
+        target, outputs, classes = prediction
         names = [data.columns[column] for column in target.columns]
         if classes is None or len(names) > 1 or not (target.is_category or target.is_bounded):
-            answers |= zip(names, (prediction.outputs + 0.0).tolist(), strict=True)
+            answers |= zip(names, map(_listed, outputs), strict=True)
             continue
-        labels = [k if isinstance(k, str) else f"{k:.15g}" for k in target.labels]
+        labels = [label if isinstance(label, str) else f"{label:.15g}" for label in target.labels]
+        # The last entry is for the class −1, which a dead zone gives.
         written = [*map(write, labels), "" if target.is_category else "0"]
         answers[names[0]] = [written[index] for index in classes]
-        if (probabilities := prediction.probabilities) is not None:
-            titles = (f"P({names[0]}={label})" for label in labels)
-            chances |= zip(titles, probabilities.tolist(), strict=True)
-    if not compiled.architecture.answers_each_position:
-        return answers | chances
-    # Padding has no answer, and every position's probabilities would make thousands of columns.
-    lengths = compiled.encoder.encode(cells, words=words)[:, -1]
-    each = len(answers) // compiled.architecture.sequence_length
-    return {
-        name: [
-            value if place // each < length else None
-            for value, length in zip(answers[name], lengths, strict=True)
-        ]
-        for place, name in enumerate(answers)
-    }
+        if (by_class := prediction.probabilities) is not None:
+            titles = [f"P({names[0]}={label})" for label in labels]
+            probabilities |= zip(titles, by_class.tolist(), strict=True)
+    if compiled.architecture.answers_each_position:
+        # Every position's probabilities would make thousands of columns.
+        lengths = compiled.encoder.encode(cells, words=words)[:, -1]
+        return _without_padding(answers, lengths, compiled.architecture.sequence_length)
+    return answers | probabilities
+
+
+def _without_padding(
+    answers: dict[str, list[object]], lengths: Array, positions: int
+) -> dict[str, list[object]]:
+    """Return the columns of each position's answers, with None beyond each example's length."""
+    columns_per_position = len(answers) // positions
+    columns = {}
+    for index, (title, values) in enumerate(answers.items()):
+        position = index // columns_per_position
+        pairs = zip(values, lengths, strict=True)
+        columns[title] = [value if position < length else None for value, length in pairs]
+    return columns
+
+
+def _listed(numbers: Array) -> list[object]:
+    """Return numbers as a list, with −0.0 turned into 0.0."""
+    return list((numbers + 0.0).tolist())

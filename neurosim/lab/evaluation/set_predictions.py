@@ -15,6 +15,8 @@ from neurosim.lab.runs.snapshot import Snapshot
 
 
 class SetPredictions(NamedTuple):
+    """The answers for one target. Each array has an entry for each example."""
+
     # Rows of the table; fewer than the set has if it was thinned.
     rows: Array
     # Classes, or numbers in the target's own units. The class −1 is a dead zone's "none".
@@ -25,45 +27,54 @@ class SetPredictions(NamedTuple):
     chances: Array | None = None
 
     def confusion(self, classes: int) -> Array:
-        """A row for each actual class, and a column for each predicted one, then for "none"."""
+        """Return the counts as [actual class, predicted class], with a last column for "none"."""
         counts = np.zeros((classes, classes + 1), int)
         np.add.at(counts, (self.actual, self.predicted), 1)
         return counts
 
     def worst_first(self) -> Array:
-        """Places here: the mistakes and then the rest, each from the highest loss down."""
+        """Return the examples' indices: the mistakes and then the rest, highest loss first."""
         return np.asarray(np.lexsort((-self.losses, self.actual == self.predicted)))
 
 
-def outcomes(snapshot: Snapshot, set: int, target: int, most: int | None = None) -> SetPredictions:
+def outcomes(
+    snapshot: Snapshot, set_index: int, target: int, most: int | None = None
+) -> SetPredictions:
+    """Return the answers for one target on a set, or on a sample of at most `most` of its rows."""
     compiled = snapshot.compiled
+    # All the steps of a batch have the same weights, and so share one entry in the cache.
     step = compiled.step_at(compiled.updates_at(snapshot.position.step))
-    found = _outcomes(snapshot.record, step, set, target, most or len(compiled.inputs))
-    if (threshold := compiled.architecture.heads[0].cutoff) and found.chances is not None:
+    answers = _at_usual_threshold(
+        snapshot.record, step, set_index, target, most or len(compiled.inputs)
+    )
+    threshold = compiled.architecture.heads[0].cutoff
+    if threshold and answers.chances is not None:
         # Dragging the threshold takes no new pass through the network.
-        predicted = predicted_classes(compiled.architecture, found.chances, threshold)
-        return found._replace(predicted=predicted.astype(int))
-    return found
+        predicted = predicted_classes(compiled.architecture, answers.chances, threshold)
+        return answers._replace(predicted=predicted.astype(int))
+    return answers
 
 
 @lru_cache(maxsize=3)
-def _outcomes(record: RunRecord, step: int, set: int, index: int, most: int) -> SetPredictions:
+def _at_usual_threshold(
+    record: RunRecord, step: int, set_index: int, target_index: int, most: int
+) -> SetPredictions:
     compiled = record.compiled
-    span = compiled.examples.span(set)
+    span = compiled.examples.span(set_index)
     rows = sample(compiled.project.data, compiled.examples.rows[span], most)
     # A slice copies no inputs.
     places = span if len(rows) == span.stop - span.start else compiled.examples.places[rows]
-    wanted = compiled.target_values[places]
-    answers = answer(compiled.architecture, record.weights(step), compiled.inputs[places], wanted)
-    target, outputs, classes = predictions(compiled, answers)[index]
+    targets = compiled.target_values[places]
+    answers = answer(compiled.architecture, record.weights(step), compiled.inputs[places], targets)
+    target, outputs, classes = predictions(compiled, answers)[target_index]
     if classes is None:
         cells = compiled.project.data.rows.values[rows, target.columns[0]]
-        return SetPredictions(rows, cells, outputs[0], answers.losses[index])
-    actual = true_classes(compiled.architecture.heads[index], floats(wanted).T).astype(int)
+        return SetPredictions(rows, cells, outputs[0], answers.losses[target_index])
+    actual = true_classes(compiled.architecture.heads[target_index], floats(targets).T).astype(int)
     return SetPredictions(
-        rows,
-        actual,
-        classes,
-        answers.losses[index],
-        outputs[-1] if compiled.takes_threshold else None,
+        rows=rows,
+        actual=actual,
+        predicted=classes,
+        losses=answers.losses[target_index],
+        chances=outputs[-1] if compiled.takes_threshold else None,
     )

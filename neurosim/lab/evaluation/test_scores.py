@@ -23,9 +23,21 @@ from neurosim.project.schema.document import Project, TestScore
 
 def opened(compiled: CompiledProject, weights: Array) -> TestScore:
     """Score these weights on the test set."""
-    scores = report(compiled, weights, TEST) or ()
-    finite = (score if score is not None and np.isfinite(score) else None for score in scores)
-    return TestScore(_digest(compiled, weights), *finite)
+    digest = _digest(compiled, weights)
+    scores = report(compiled, weights, TEST)
+    if scores is None:
+        return TestScore(digest)
+    return TestScore(
+        digest,
+        loss=_if_finite(scores.loss),
+        accuracy=_if_finite(scores.accuracy),
+        rmse=_if_finite(scores.rmse),
+    )
+
+
+def _if_finite(score: float | None) -> float | None:
+    """Return None in place of infinity or NaN, which a file cannot hold."""
+    return score if score is not None and np.isfinite(score) else None
 
 
 def seen(project: Project, snapshot: Snapshot) -> SetScores | None:
@@ -37,9 +49,8 @@ def seen(project: Project, snapshot: Snapshot) -> SetScores | None:
         digests += digests_2.digests(snapshot.compiled, snapshot.weights)
     for score in project.test_scores:
         if score.digest in digests:
-            return SetScores(
-                np.inf if score.loss is None else score.loss, score.accuracy, score.rmse
-            )
+            loss = np.inf if score.loss is None else score.loss
+            return SetScores(loss, score.accuracy, score.rmse)
     return None
 
 
@@ -54,8 +65,10 @@ def _setup_digest(compiled: CompiledProject) -> bytes:
 
     It is saved, so it is made from values and from the file's own keys, never from Python's names.
     """
-    project, sets = compiled.project, compiled.examples.sets
-    data, conventions = project.data, project.conventions
+    project = compiled.project
+    data = project.data
+    conventions = project.conventions
+    sets = compiled.examples.sets
     setup = [
         [data.inputs, data.targets, data.categories, data.features, data.scale],
         [msgspec.to_builtins(data.words), data.tokens],
