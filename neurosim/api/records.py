@@ -24,7 +24,7 @@ def layer_weights(spec: LayerSpec, matrix: Array) -> dict[str, Any]:
     if not spec.rows:
         return {}
     biases = {"biases": listed(matrix[-1])} if spec.has_bias else {}
-    return {"weights": listed(spec.written(matrix[: spec.bias_row])), **biases}
+    return {"weights": listed(spec.to_file(matrix[: spec.bias_row])), **biases}
 
 
 def stepped(open_project: OpenProject) -> int:

@@ -35,7 +35,7 @@ class HeadUnits:
     # Which rows of the targets belong to this head. It is None if they all do.
     rows: slice | None
 
-    def own(self, target: Array) -> Array:
+    def select_rows(self, target: Array) -> Array:
         """Return this head's rows of a batch's targets."""
         return target[..., self.rows, :] if self.rows else target
 
@@ -129,7 +129,7 @@ class Network:
             target, shares = self.by_position(target)
         # At the output, delta = ∂loss/∂sum
         for head in self.heads:
-            head_target = head.own(target) if head.rows else target
+            head_target = head.select_rows(target) if head.rows else target
             head.loss.backward(head.units, head_target, head.activation)
         if self._answers_each_position:
             # An example's loss is the mean over its positions, and so are its errors and deltas.
@@ -157,7 +157,7 @@ class Network:
         wanted = self.by_position(target)[0] if self._answers_each_position else target
         losses = []
         for head in self.heads:
-            terms = head.loss.terms(head.units, head.own(wanted))
+            terms = head.loss.terms(head.units, head.select_rows(wanted))
             by_column = terms[..., 0, :] if terms.shape[-2] == 1 else terms.sum(axis=-2)
             losses.append(self.mean_by_example(by_column, target))
         return losses
@@ -270,8 +270,8 @@ class Network:
         if matters and architecture.dtype == "float64":
             zone = dead_zone(name, architecture.conventions)
             for tie in (zone, -zone) if zone else (threshold,):
-                if tie not in layer.edges:
-                    layer.edges.append(tie)
+                if tie not in layer.ties:
+                    layer.ties.append(tie)
 
 
 def _needs_no_activation(spec: LayerSpec) -> bool:

@@ -49,7 +49,7 @@ class _Workspace(NamedTuple):
     # One network, or two that each take half of the batch.
     networks: list[Network]
     # Whether a step or a kink makes it matter that a weight is exactly what it is on paper.
-    has_edges: bool
+    has_ties: bool
     # What multiplies the summed gradient (see `Trainer.batch_scale`), and that times −rate.
     batch_scale: Array
     plain_step: Array
@@ -100,7 +100,7 @@ class Trainer:
         if batch_size not in self._workspaces:
             self._workspaces[batch_size] = self._build_workspace(batch_size)
         workspace = self._workspaces[batch_size]
-        forward_and_backward, networks, has_edges, batch_scale, plain_step = workspace
+        forward_and_backward, networks, has_ties, batch_scale, plain_step = workspace
         optimizer_state = self.optimizer_state
         parameters = self.parameters
         change = optimizer_state.change
@@ -126,7 +126,7 @@ class Trainer:
 
             # 3. Move the parameters.
             parameters += change
-            if has_edges:
+            if has_ties:
                 # A weight that is 0 on paper becomes exactly 0.
                 settle(parameters, abs(change), 0)
             if self._cut:
@@ -197,7 +197,7 @@ class Trainer:
         return _Workspace(
             forward_and_backward=network.learn,
             networks=networks,
-            has_edges=any(layer.edges for layer in networks[0].layers),
+            has_ties=any(layer.ties for layer in networks[0].layers),
             batch_scale=batch_scale,
             plain_step=np.asarray(batch_scale * self.optimizer_state.negative_rate),
         )

@@ -82,7 +82,7 @@ def weight_grids(
         units, sources = range(spec.columns), range(spec.rows)
         if isinstance(spec, ConvolutionSpec):
             # The sources as the filter is written, even if it is flipped to be used.
-            places = spec.written(np.tile(np.arange(spec.bias_row)[:, None], spec.columns))
+            places = spec.to_file(np.tile(np.arange(spec.bias_row)[:, None], spec.columns))
             for unit, channel in np.ndindex(places.shape[:2]):
                 source = formatter.map_name(spec.sources[0], channel)
                 name = f"{source}→{formatter.map_name(layer, unit)}"

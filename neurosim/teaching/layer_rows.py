@@ -14,7 +14,7 @@ def rows_of(spec: LayerSpec) -> Sequence[int]:
     """Return the numbers of a layer's rows, in the order in which the table shows them."""
     if not spec.outputs_sequence:
         return range(spec.units)
-    rows = [unit for position in range(spec.positions) for unit in spec.at(position)]
+    rows = [unit for position in range(spec.positions) for unit in spec.units_at(position)]
     if spec.parameter_count:
         rows += range(spec.units, spec.units + spec.columns)
     return rows

@@ -17,7 +17,7 @@ class AddSpec(LayerSpec):
 
     kind = "add"
     keeps_shape = True
-    least_reads = 2
+    min_sources = 2
 
     @property
     def rows(self) -> int:

@@ -69,8 +69,8 @@ class AttentionSpec(LayerSpec):
 
     kind = "attention"
     required_form = "sequence"
-    parts = 3
-    most_reads = 1
+    columns_per_unit = 3
+    max_sources = 1
 
     def infer_output_shape(self, units: int) -> tuple[int, ...]:
         if units % self.heads:
@@ -114,7 +114,7 @@ class AttentionSpec(LayerSpec):
 
     def units_of(self, head: int, position: int) -> range:
         """Return a head's units at one position."""
-        return self.at(position)[head * self.head_width : (head + 1) * self.head_width]
+        return self.units_at(position)[head * self.head_width : (head + 1) * self.head_width]
 
     def keys_of(self, position: int, length: int) -> range:
         """Return the positions that a query looks at, in an example of this length."""

@@ -116,9 +116,9 @@ class ConvolutionSpec(SlidingWindowSpec):
     def check_size_options(
         self, options: OptionValues, weights_shape: tuple[int, ...] | None
     ) -> None:
-        if weights_shape not in (None, self.written_shape):
+        if weights_shape not in (None, self.file_shape):
             raise LayerError("weights", self.size_rule("weights"))
-        cause = tr("The weights have the shape {shape}.", shape=show_shape(self.written_shape))
+        cause = tr("The weights have the shape {shape}.", shape=show_shape(self.file_shape))
         if options.get("filters", self.filters) != self.filters:
             raise LayerError("filters", cause)
         if pair(options.get("size", self.size)) != self.window.size:
@@ -162,13 +162,13 @@ class ConvolutionSpec(SlidingWindowSpec):
         return self.parameter_count * self.positions
 
     @property
-    def written_shape(self) -> tuple[int, ...]:
+    def file_shape(self) -> tuple[int, ...]:
         return self.columns, self.input_shapes[0][0], *self.window.size
 
-    def written(self, weights: Array) -> Array:
-        return weights.T.reshape(self.written_shape)
+    def to_file(self, weights: Array) -> Array:
+        return weights.T.reshape(self.file_shape)
 
-    def unwritten(self, weights: Array) -> Array:
+    def from_file(self, weights: Array) -> Array:
         return weights.reshape(self.columns, -1).T
 
     def patch(self, unit: int) -> list[int | None]:
@@ -179,7 +179,7 @@ class ConvolutionSpec(SlidingWindowSpec):
             cells += reversed(covered) if self.flips else covered
         return cells
 
-    def swept(self, row: int) -> list[int | None]:
+    def cells_of_weight(self, row: int) -> list[int | None]:
         """Return the cell that a row of weights multiplies at each position. None is padding."""
         channel, place = divmod(row, self.area)
         down, across = divmod(self.row_at(0, place), self.window.size[1])
@@ -252,7 +252,7 @@ class Convolution(Layer):
             destination[...] = values
         # sum[f, y, x] = Σₖ filter[f, k] · patch[y, x][k] + bias[f]
         np.matmul(self.filters, self.patches, out=self.sum_rows)
-        for tie in self.edges:
+        for tie in self.ties:
             settle(self.sum_rows, abs(self.filters) @ abs(self.patches), tie)
 
     def backward(self) -> None:
@@ -332,7 +332,7 @@ def _stacked_rows(rows: Array, count: int) -> Array:
 
 def _matrix_views(matrix: Array, spec: ConvolutionSpec) -> tuple[Array, Array]:
     """Return views of a layer's weights, as (filters, height, channels, width), and its biases."""
-    filters, *filter_shape = spec.written_shape
+    filters, *filter_shape = spec.file_shape
     weights = matrix[..., :-1, :].reshape(*matrix.shape[:-2], *filter_shape, filters, copy=False)
     if spec.flips:
         weights = weights[..., ::-1, ::-1, :]
@@ -344,6 +344,6 @@ def _filter_views(filters: Array, spec: ConvolutionSpec) -> tuple[Array, Array]:
 
     Every row of a patch ends with a 1. The bias lies on the first row's, and zeros on the others.
     """
-    count, channels, height, width = spec.written_shape
+    count, channels, height, width = spec.file_shape
     rows = filters.reshape(*filters.shape[:-3], count, height, -1, copy=False)
     return rows[..., :-1].reshape(*rows.shape[:-1], channels, width, copy=False), rows[..., 0, -1]

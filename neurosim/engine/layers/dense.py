@@ -30,7 +30,7 @@ class DenseSpec(LayerSpec):
     takes_dropout = True
     has_own_units = True
     has_activation = True
-    parts = 1
+    columns_per_unit = 1
 
     def size_rule(self, key: Literal["activation", "weights", "biases"]) -> str:
         if key != "weights":
@@ -91,7 +91,7 @@ class Dense(Layer):
             self.input = self.sources[0].output_with_bias
         # sum[j] = Σₖ input[k] · weight[k, j]
         self.product(self.weights_by_unit, self.input, self.sum)
-        for tie in self.edges:
+        for tie in self.ties:
             settle(self.sum, abs(self.weights_by_unit) @ abs(self.input), tie)
 
     def backward(self) -> None:

@@ -40,8 +40,8 @@ class EmbeddingSpec(LayerSpec):
     reads_tokens = True
     takes_dropout = True
     has_bias = False
-    parts = 1
-    most_reads = 1
+    columns_per_unit = 1
+    max_sources = 1
 
     def resolve_options(self, request: LayerRequest) -> Self:
         if request.token_count is None or self.sources != (INPUTS,):

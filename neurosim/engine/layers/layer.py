@@ -199,7 +199,7 @@ class Layer(Source):
         self.groups: list[ActivationGroup] = []
         # The sums at which its activations jump or bend. A sum that misses one of them only by
         # rounding is put on it, as on paper: see `arithmetic.settle`.
-        self.edges: list[float] = []
+        self.ties: list[float] = []
         # For each source, its edge, or None if it needs no error; and then just the edges.
         self.edge_by_source = [source.add_reader() for source in self.sources]
         self.gradient_edges = [edge for edge in self.edge_by_source if edge]

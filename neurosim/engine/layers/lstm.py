@@ -54,7 +54,7 @@ class LstmSpec(RecurrentSpec):
 
     kind = "lstm"
     has_activation = False
-    parts = 4
+    columns_per_unit = 4
 
     @classmethod
     def new_layer(cls, place: LayerPlace) -> NewLayer:

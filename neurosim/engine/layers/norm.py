@@ -33,7 +33,7 @@ class NormSpec(LayerSpec):
 
     kind = "norm"
     keeps_shape = True
-    most_reads = 1
+    max_sources = 1
 
     def infer_output_shape(self, units: int) -> tuple[int, ...]:
         """Take a picture's pixels, or all the cells of maps, as one vector."""
@@ -49,7 +49,7 @@ class NormSpec(LayerSpec):
         return 2
 
     @property
-    def written_shape(self) -> tuple[int, ...]:
+    def file_shape(self) -> tuple[int, ...]:
         return (self.columns,)
 
     @property

@@ -22,7 +22,7 @@ class PositionsSpec(LayerSpec):
     required_form = "sequence"
     keeps_shape = True
     has_bias = False
-    most_reads = 1
+    max_sources = 1
 
     @property
     def rows(self) -> int:

@@ -45,8 +45,8 @@ class RecurrentSpec(LayerSpec):
     takes_dropout = True
     has_activation = True
     is_recurrent = True
-    parts = 1
-    most_reads = 1
+    columns_per_unit = 1
+    max_sources = 1
 
     @classmethod
     def check_activation(cls, activation: str | tuple[str, ...]) -> None:
@@ -64,7 +64,7 @@ class RecurrentSpec(LayerSpec):
 
     @property
     def calls(self) -> int:
-        return 3 + self.positions * (1 + self.parts)
+        return 3 + self.positions * (1 + self.columns_per_unit)
 
     def build(self, context: LayerContext) -> Layer:
         return Recurrent(self, context)
@@ -170,7 +170,7 @@ class Recurrent(RecurrentBase):
         for joined, units in self._forward_steps:
             # sum[t, j] = Σₖ joined[t, k] · weight[k, j]
             product(weights, joined, out=units.sum)
-            for tie in self.edges:
+            for tie in self.ties:
                 settle(units.sum, abs(weights) @ abs(joined), tie)
             activate(units)
 

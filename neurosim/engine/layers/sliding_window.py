@@ -57,7 +57,7 @@ class SlidingWindowSpec(LayerSpec):
     Cells are numbered channel by channel, and in reading order within a channel.
     """
 
-    most_reads = 1
+    max_sources = 1
     required_form = "maps"
     has_units_key = False
 

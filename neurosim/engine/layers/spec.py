@@ -69,12 +69,12 @@ class LayerSpec:
     has_bias: ClassVar[bool] = True
     # How many columns of weights each unit has, such as an LSTM's 4. It is 0 if the user does not
     # choose the number of units.
-    parts: ClassVar[int] = 0
+    columns_per_unit: ClassVar[int] = 0
     # Each position needs the outputs of the one before, so the layer applies its own activations.
     is_recurrent: ClassVar[bool] = False
     # The limits on the number of its sources.
-    least_reads: ClassVar[int] = 1
-    most_reads: ClassVar[int | None] = None
+    min_sources: ClassVar[int] = 1
+    max_sources: ClassVar[int | None] = None
 
     # The only form of values that it can read; None if it reads any.
     required_form: ClassVar[Literal["sequence", "maps"] | None] = None
@@ -155,15 +155,15 @@ class LayerSpec:
         return unit
 
     @property
-    def written_shape(self) -> tuple[int, ...]:
+    def file_shape(self) -> tuple[int, ...]:
         """The shape of its weights in a project file, which lists the biases separately."""
         return self.bias_row, self.columns
 
-    def written(self, weights: Array) -> Array:
+    def to_file(self, weights: Array) -> Array:
         """Return weights of shape (bias_row, columns) as a project file holds them."""
-        return weights.reshape(self.written_shape)
+        return weights.reshape(self.file_shape)
 
-    def unwritten(self, weights: Array) -> Array:
+    def from_file(self, weights: Array) -> Array:
         """Return a project file's weights in the shape (bias_row, columns)."""
         return weights.reshape(-1, self.columns)
 
@@ -211,7 +211,7 @@ class LayerSpec:
         """
         if self.keeps_shape:
             return _common_shape(self.input_shapes)
-        if not self.parts:
+        if not self.columns_per_unit:
             raise NotImplementedError(f"{type(self).__name__} must say what shape it gives")
         first = self.input_shapes[0]
         return (units, first[1]) if form_of(first) == "sequence" else (units,)
@@ -225,8 +225,8 @@ class LayerSpec:
         """Return the message for a list under this key that has the wrong size."""
         if key == "activation":
             return tr("A list needs a name for each unit ({n}).", n=self.output_width)
-        if key == "weights" and (self.outputs_sequence or len(self.written_shape) > 1):
-            return tr("Their shape must be {shape}.", shape=show_shape(self.written_shape))
+        if key == "weights" and (self.outputs_sequence or len(self.file_shape) > 1):
+            return tr("Their shape must be {shape}.", shape=show_shape(self.file_shape))
         return tr("It needs a number for each unit ({n}).", n=self.columns)
 
     @classmethod
@@ -234,7 +234,7 @@ class LayerSpec:
         """Return the keys that a layer of this kind starts with when the user adds it."""
         return NewLayer(
             activation="tanh" if cls.has_activation else None,
-            units=max(place.input_shape[0], 2) if cls.parts else None,
+            units=max(place.input_shape[0], 2) if cls.columns_per_unit else None,
         )
 
     @classmethod
@@ -296,7 +296,7 @@ class LayerSpec:
         first = column % self.output_shape[0] * self.positions
         return range(first, first + self.positions)
 
-    def at(self, position: int) -> range:
+    def units_at(self, position: int) -> range:
         """Return the units at one position."""
         return range(position, self.units, self.positions)
 
@@ -323,7 +323,7 @@ class LayerSpec:
     @property
     def columns(self) -> int:
         """The number of columns of its weight matrix."""
-        return self.output_shape[0] * (self.parts or 1)
+        return self.output_shape[0] * (self.columns_per_unit or 1)
 
     @property
     def bias_row(self) -> int:
@@ -374,7 +374,7 @@ class LayerSpec:
         if not self.outputs_sequence:
             return range(self.units)
         weights = range(self.units, self.units + self.columns * bool(self.rows))
-        return [*(unit for t in range(self.positions) for unit in self.at(t)), *weights]
+        return [*(unit for t in range(self.positions) for unit in self.units_at(t)), *weights]
 
 
 def _common_shape(shapes: Sequence[tuple[int, ...]]) -> tuple[int, ...]:

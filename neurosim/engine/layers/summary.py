@@ -30,7 +30,7 @@ class SummarySpec(LayerSpec):
     required_form = "sequence"
     ends_sequence = True
     has_units_key = False
-    most_reads = 1
+    max_sources = 1
 
     def infer_output_shape(self, units: int) -> tuple[int, ...]:
         return self.input_shapes[0][:1]

@@ -110,8 +110,8 @@ def _weights(number: int, spec: LayerSpec, matrix: Array) -> Iterator[str]:
         yield "# " + tr("By filter, channel, row and column.")
         yield f"W{number} = np.array(["
         yield from (f"    {_listed(column)}," for column in matrix[:-1].T)
-        yield f"]).reshape{spec.written_shape}"
-    elif len(spec.written_shape) > 1:
+        yield f"]).reshape{spec.file_shape}"
+    elif len(spec.file_shape) > 1:
         yield f"W{number} = np.array(["
         yield from (f"    {_listed(row)}," for row in matrix[: spec.bias_row])
         yield "])"

@@ -111,10 +111,10 @@ def draw_grids(
         )
     ):
         if isinstance(spec, ConvolutionSpec):
-            for column, channel in np.ndindex(spec.written_shape[:2]):
+            for column, channel in np.ndindex(spec.file_shape[:2]):
                 name = formatter.symbol(Quantity("weight", layer, column, channel * spec.area))
                 grids.append(
-                    (str(name).split("[")[0] + ")", spec.written(matrix[:-1])[column, channel])
+                    (str(name).split("[")[0] + ")", spec.to_file(matrix[:-1])[column, channel])
                 )
     _lay_out(page, frame, grids, formatter.show)
 

@@ -211,7 +211,7 @@ class Measurement:
         if network.architecture.answers_each_position:
             unit_targets, _ = network.by_position(target)
         head = network.heads[head_index]
-        errors = floats(head.units.output).astype(float) - floats(head.own(unit_targets))
+        errors = floats(head.units.output).astype(float) - floats(head.select_rows(unit_targets))
         squares = ((errors * self._compiled.targets[head_index].spread) ** 2).mean(axis=0)
         return network.mean_by_example(squares, target)
 

@@ -149,7 +149,9 @@ def _units_in_order(
     first = layers[0]
     if not specs[first].outputs_sequence:
         return [(first, range(specs[first].units))]
-    return [(layer, specs[layer].at(position)) for position in range(length) for layer in layers]
+    return [
+        (layer, specs[layer].units_at(position)) for position in range(length) for layer in layers
+    ]
 
 
 def _predict_stages(architecture: Architecture, layer: int, units: range) -> list[Stage]:

@@ -220,7 +220,7 @@ class CompiledProject:
             biases = spec.initial_weights(lambda rows, columns: np.zeros((rows + 1, columns)))[
                 spec.bias_row :
             ]
-            matrix = np.vstack([spec.unwritten(layer.weights.array), biases])
+            matrix = np.vstack([spec.from_file(layer.weights.array), biases])
         if layer.biases is not None:
             matrix = np.vstack([matrix[:-1], layer.biases.array])
         return matrix

@@ -49,7 +49,7 @@ def width(layer: LayerConfig) -> int:
     """Return a layer's number of units, or 0 if it leaves that to the data or to what it reads."""
     if layer.weights is None or not layer.is_sized:
         return layer.units or 0
-    return int(np.atleast_1d(layer.weights.array).shape[-1]) // layer.spec_class.parts
+    return int(np.atleast_1d(layer.weights.array).shape[-1]) // layer.spec_class.columns_per_unit
 
 
 def shown_shape(shape: Sequence[int]) -> str:
@@ -104,10 +104,10 @@ def _check_sources(index: int, layer: LayerConfig) -> None:
         )
     elif len(set(sources)) < len(sources):
         cause = tr("It names a layer twice.")
-    elif len(sources) < spec_class.least_reads:
-        cause = tr("List the layers that it reads: at least {n}.", n=spec_class.least_reads)
-    elif spec_class.most_reads and len(sources) > spec_class.most_reads:
-        cause = tr("List the layers that it reads: at most {n}.", n=spec_class.most_reads)
+    elif len(sources) < spec_class.min_sources:
+        cause = tr("List the layers that it reads: at least {n}.", n=spec_class.min_sources)
+    elif spec_class.max_sources and len(sources) > spec_class.max_sources:
+        cause = tr("List the layers that it reads: at most {n}.", n=spec_class.max_sources)
     else:
         return
     raise LayerError("from", cause)
@@ -244,7 +244,7 @@ def _check_weights(layer: LayerConfig, spec: LayerSpec) -> None:
     for key in ("weights", "biases", "frozen", "cut"):
         if not spec.rows and getattr(layer, key):
             raise LayerError(key, tr("A layer of this kind has no weights."))
-    if layer.weights_shape not in (None, spec.written_shape):
+    if layer.weights_shape not in (None, spec.file_shape):
         raise LayerError("weights", spec.size_rule("weights"))
     switches_a_bias = any(source < 0 for source, _ in layer.frozen + layer.cut)
     if not spec.has_bias and (layer.biases or switches_a_bias):

@@ -26,7 +26,7 @@ def set_filters(project: Project, index: int, count: int) -> Project:
     matrix = fresh_weights(project, spec, index + MOST_LAYERS * count).copy()
     kept = old.architecture.matrices(old.start)[index][:, :count]
     matrix[:, : kept.shape[1]] = kept
-    weights, biases = Numbers(np.array(spec.written(matrix[:-1]), order="C")), Numbers(matrix[-1])
+    weights, biases = Numbers(np.array(spec.to_file(matrix[:-1]), order="C")), Numbers(matrix[-1])
     return edits.layer_setting(
         project, index, filters=None, size=None, weights=weights, biases=biases
     )

@@ -75,7 +75,7 @@ def with_matrices(
     def written(layer: LayerConfig, spec: LayerSpec, matrix: Array) -> LayerConfig:
         if not spec.rows:
             return layer
-        weights = Numbers(np.array(spec.written(matrix[: spec.bias_row]), float, order="C"))
+        weights = Numbers(np.array(spec.to_file(matrix[: spec.bias_row]), float, order="C"))
         layer = replace(layer, units=None).with_options(**dict.fromkeys(spec.size_options))
         biases = Numbers(matrix[-1].astype(float)) if spec.has_bias else None
         return replace(layer, weights=weights, biases=biases)
@@ -91,7 +91,7 @@ def set_weights(project: Project, values: dict[int, float]) -> Project:
 
 def new_start(project: Project, seed: int) -> Project:
     """Forget the weights, so that they are drawn from this seed. A frozen layer keeps its own."""
-    layers = [unwritten(layer) if layer.learns else layer for layer in project.network.layers]
+    layers = [from_file(layer) if layer.learns else layer for layer in project.network.layers]
     return setting(with_layers(project, layers), "training", seed=seed)
 
 
@@ -287,10 +287,10 @@ def can_give(project: Project, data: Data) -> bool:
 
 def forgotten(layer: LayerConfig) -> LayerConfig:
     """With its size, and with none of its weights. So nothing in it is worth keeping frozen."""
-    return replace(unwritten(layer), frozen=(), cut=(), off=(), learns=True)
+    return replace(from_file(layer), frozen=(), cut=(), off=(), learns=True)
 
 
-def unwritten(layer: LayerConfig) -> LayerConfig:
+def from_file(layer: LayerConfig) -> LayerConfig:
     """Return the layer in the same size, but with weights to be drawn from the seed."""
     size_options = layer.spec_class.options_for_weights(layer.options, layer.weights_shape)
     units = width(layer) if layer.is_sized else None

@@ -52,7 +52,9 @@ def remove_unit(project: Project, index: int, unit: int) -> Project:
 
 def set_unit_activation(project: Project, index: int, unit: int, name: ActivationName) -> Project:
     architecture = CompiledProject(project).architecture
-    names: list[Any] = [architecture.activation(index, k) for k in architecture.specs[index].at(0)]
+    names: list[Any] = [
+        architecture.activation(index, k) for k in architecture.specs[index].units_at(0)
+    ]
     names[unit] = name
     return edits.set_activation(project, index, tuple(names) if len({*names}) > 1 else name)
 
@@ -177,7 +179,7 @@ def remove_layer(project: Project, index: int) -> Project:
                 readers.add(node.name)
         nodes.append(node)
     for node in list(nodes):
-        if len(node.reads) < node.layer.spec_class.least_reads:
+        if len(node.reads) < node.layer.spec_class.min_sources:
             nodes = [k.rerouted(node.name, *node.reads) for k in nodes if k.name != node.name]
     return _rewired(project, nodes, readers)
 

@@ -79,7 +79,7 @@ def _grid(rows: Iterable[int], units: Iterable[int]) -> tuple[Array, Array]:
 
 def _resized(layer: LayerConfig, kept: Sequence[int] | None, is_last: bool) -> LayerConfig:
     """Return the layer without its weights, and with only the `kept` units if those are given."""
-    layer = edits.unwritten(layer)
+    layer = edits.from_file(layer)
     if kept is not None and layer.is_sized:
         activation = layer.activation
         if isinstance(activation, tuple):

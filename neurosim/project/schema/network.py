@@ -68,7 +68,7 @@ class LayerConfig(OptionKeys, frozen=True):
     @property
     def is_sized(self) -> bool:
         """Whether its number of units is chosen, rather than following from what it reads."""
-        return bool(self.spec_class.parts)
+        return bool(self.spec_class.columns_per_unit)
 
     @property
     def has_own_units(self) -> bool:

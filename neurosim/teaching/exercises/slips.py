@@ -111,7 +111,7 @@ def reminder(trace_view: TraceView, q: Quantity) -> str:
 def _of_sum(cell: _Cell) -> Iterator[Slip]:
     q, formatter = cell.quantity, cell.trace_view.formatter
     spec = formatter.architecture.specs[q.layer]
-    if spec.rows and spec.has_bias and spec.parts <= 1:
+    if spec.rows and spec.has_bias and spec.columns_per_unit <= 1:
         bias = q._replace(kind="weight", unit=spec.column_of(q.unit), source=spec.bias_row)
         added = formatter.bias_input * cell.value(bias)
         yield Slip("no bias", cell.value(q) - added, tr("Have you counted the bias?"))

@@ -118,7 +118,8 @@ class _Builder(NamedTuple):
             values = [Number(formatter.bias_input)] * spec.positions
         else:
             places = (
-                k if k is None else UnitAddress(spec.sources[0], k) for k in spec.swept(g.source)
+                k if k is None else UnitAddress(spec.sources[0], k)
+                for k in spec.cells_of_weight(g.source)
             )
             values = [self.number(k and trace_view.passed_on(k, g.example)) for k in places]
         # In a batch, this example's share is known before the whole gradient is.

@@ -68,7 +68,7 @@ class ConvolutionExplainer(LayerExplainer):
         if weight.source == spec.bias_row:
             return [WeightUse(delta) for delta in deltas]
         uses = []
-        for delta, cell in zip(deltas, spec.swept(weight.source), strict=True):
+        for delta, cell in zip(deltas, spec.cells_of_weight(weight.source), strict=True):
             if cell is not None:
                 value = trace_view.passed_on(UnitAddress(spec.sources[0], cell), weight.example)
                 uses.append(WeightUse(delta, value))
@@ -137,7 +137,7 @@ class ConvolutionExplainer(LayerExplainer):
 
     def torch_parameters(self, spec: LayerSpec, matrix: Array) -> dict[str, Array]:
         assert isinstance(spec, ConvolutionSpec)
-        filters = spec.written(matrix[:-1])
+        filters = spec.to_file(matrix[:-1])
         return {"weight": filters[..., ::-1, ::-1] if spec.flips else filters, "bias": matrix[-1]}
 
 

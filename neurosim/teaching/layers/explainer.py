@@ -41,7 +41,7 @@ class LayerExplainer:
     # These texts are translated where they are shown.
     name: ClassVar[str]
     # The entry in a layer's menu that adds one of this kind after it, if there is such an entry.
-    offer: ClassVar[str] = ""
+    menu_text: ClassVar[str] = ""
     # In the chain rule, what the error is multiplied by on its way back through the layer.
     factor: ClassVar[str]
     # The word for each of the spec's inner values, by its symbol.

@@ -26,7 +26,7 @@ class NormExplainer(LayerExplainer):
     """Explains layer normalisation."""
 
     name = tr_noop("normalisation")
-    offer = tr_noop("Add a normalisation after it")
+    menu_text = tr_noop("Add a normalisation after it")
     factor = tr_noop("the normalisation's slopes")
     numpy_function = staticmethod(layer_norm)
     words: ClassVar[Mapping[str, str]] = {
@@ -69,7 +69,7 @@ class NormExplainer(LayerExplainer):
         spec = trace_view.spec(layer)
         count = spec.columns
         column = spec.column_of(origin.unit)
-        units = spec.at(spec.position_of(origin.unit))
+        units = spec.units_at(spec.position_of(origin.unit))
         deltas = [Quantity("delta", layer, unit, example=example) for unit in units]
         # With p = δ · weight, the error is (p − mean(p) − n · mean(p · n)) / σ.
         products = [
@@ -134,4 +134,4 @@ class NormExplainer(LayerExplainer):
 
 def _normalised_together(spec: LayerSpec, unit: int) -> list[UnitAddress]:
     """Return the source's units over which a unit's mean and spread are taken."""
-    return [UnitAddress(spec.sources[0], other) for other in spec.at(spec.position_of(unit))]
+    return [UnitAddress(spec.sources[0], other) for other in spec.units_at(spec.position_of(unit))]

@@ -175,7 +175,7 @@ class NotationFormatter:
     def holder_name(self, layer: int, column: int) -> str:
         """The unit that a column of weights goes into; or a filter's map."""
         spec = self.architecture.specs[layer]
-        if spec.parts > 1:
+        if spec.columns_per_unit > 1:
             part, column = divmod(column, spec.output_shape[0])
             return spec.inner[part].symbol + self.row_name(layer, column).removeprefix("h")
         return (self.map_name if spec.outputs_maps else self.row_name)(layer, column)
@@ -184,11 +184,11 @@ class NotationFormatter:
         """Where a row of weights comes from; nothing, if it lies on no connection."""
         spec = self.architecture.specs[layer]
         if spec.outputs_maps and source < spec.bias_row:
-            channel, *cell = cell_in(spec.written_shape[1:], source)
+            channel, *cell = cell_in(spec.file_shape[1:], source)
             return self.map_name(spec.sources[0], channel) + _cell_name(cell)
         if spec.kind in ("embedding", "positions"):
-            return self.token_name(source) if spec.parts else _cell_name([source])
-        if spec.outputs_sequence and spec.parts and source < spec.bias_row:
+            return self.token_name(source) if spec.columns_per_unit else _cell_name([source])
+        if spec.outputs_sequence and spec.columns_per_unit and source < spec.bias_row:
             # A recurrent layer's own units follow those that it reads.
             places = [(k, unit) for k, span in spec.spans() for unit in range(len(span))]
             return self.row_name(
@@ -298,7 +298,7 @@ class NotationFormatter:
         if not inner.is_shared:
             return (
                 Symbol(inner.symbol + name.removeprefix("h"))
-                if spec.parts
+                if spec.columns_per_unit
                 else Symbol(inner.symbol, name)
             )
         position = spec.position_of(q.unit)

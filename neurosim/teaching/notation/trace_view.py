@@ -79,7 +79,7 @@ class TraceView(NamedTuple):
         """The same quantity for each unit that shares a softmax with this one."""
         architecture = self.formatter.architecture
         spec = architecture.specs[q.layer]
-        units = spec.at(spec.position_of(q.unit))
+        units = spec.units_at(spec.position_of(q.unit))
         if self.loss_of(q):
             head = architecture.head(q.unit)
             units = units[head.first : head.first + head.units]

@@ -140,7 +140,7 @@ class CellView(View):
             return
         spec = self.session.snapshot.architecture.specs[q.layer]
         is_weight = q.kind in WEIGHT_KINDS
-        shape = spec.written_shape[1:] if is_weight else spec.output_shape
+        shape = spec.file_shape[1:] if is_weight else spec.output_shape
         cell = np.unravel_index(min(q.source, spec.bias_row - 1) if is_weight else q.unit, shape)
         moved = int(
             np.ravel_multi_index(tuple(np.add(cell, (0, down, across))), shape, mode="clip")

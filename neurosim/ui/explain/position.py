@@ -126,7 +126,7 @@ class PositionView(View):
         if not q and stage and stage.phase == "update":
             q = Quantity("weight", stage.layer, stage.unit, 0, snapshot.column)
         if q and q.kind not in ("input", "loss") and session.trace_view.has(q):
-            if q.kind in WEIGHT_KINDS or specs[q.layer].parts > 1:
+            if q.kind in WEIGHT_KINDS or specs[q.layer].columns_per_unit > 1:
                 return q._replace(example=snapshot.column)
             return None
         position = min(seen.position, snapshot.trace.lengths[snapshot.column] - 1)

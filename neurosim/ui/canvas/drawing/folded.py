@@ -36,7 +36,7 @@ def folded_geometry(
 ) -> Geometry:
     """That of the dense network which one position goes through."""
     specs = (
-        (DenseSpec if spec.parts else AddSpec)(
+        (DenseSpec if spec.columns_per_unit else AddSpec)(
             spec.sources, (*(k[:1] for k in spec.input_shapes),), spec.output_shape[:1]
         )
         for spec in architecture.specs
@@ -72,7 +72,7 @@ class FoldedDrawing(WeightDrawing):
             )
         for spec, links in zip(self.architecture.specs, geometry.links, strict=True):
             # A line into an LSTM is four weights, and one into an embedding is any token's.
-            is_one = spec.parts == 1 and spec.has_bias
+            is_one = spec.columns_per_unit == 1 and spec.has_bias
             self.connections(links if is_one else [link._replace(source=-1) for link in links])
         for layer, column in enumerate(geometry.columns, INPUTS):
             name = (
@@ -93,7 +93,7 @@ class FoldedDrawing(WeightDrawing):
         for layer, spec in enumerate(self.architecture.specs):
             if spec.is_recurrent:
                 self._loops(layer, geometry.columns[layer + 1])
-            links = geometry.links[layer] if spec.parts == 1 and spec.has_bias else []
+            links = geometry.links[layer] if spec.columns_per_unit == 1 and spec.has_bias else []
             for link in links if len(links) <= 6 else ():
                 q = self.quantity("weight", layer, link.unit, link.source)
                 self.weight_pill([*map(link.at, (*geometry.tries(link), 0.5))], q)
@@ -162,7 +162,7 @@ class FoldedDrawing(WeightDrawing):
     def _loops(self, layer: int, column: LayerColumn) -> None:
         """From each of the layer's units, one position later, to each of them."""
         spec, painter = self.architecture.specs[layer], self.painter
-        is_each = column.units <= _MOST_LOOPS and spec.parts == 1
+        is_each = column.units <= _MOST_LOOPS and spec.columns_per_unit == 1
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for source, unit in product(range(column.units if is_each else 1), repeat=2):
             q = self.quantity("weight", layer, unit, spec.widths[0] + source)

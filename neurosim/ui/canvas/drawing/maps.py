@@ -169,7 +169,7 @@ class MapsDrawing(WeightDrawing):
 
     def _filter_weights(self, layer: int, weights: Array) -> Array:
         """Return a layer's part of all the weights, as [filter, channel, row, column]."""
-        return self.architecture.specs[layer].written(
+        return self.architecture.specs[layer].to_file(
             self.architecture.matrices(weights)[layer][:-1]
         )
 

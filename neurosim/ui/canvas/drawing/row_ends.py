@@ -66,13 +66,15 @@ class RowEnds(StripDrawing):
         self.strips(cells)
         beside = station._replace(left=cells.right, width=station.right - cells.right)
         if self.architecture.heads[0].units > 1:
-            self.subheads(cells, [self.formatter.unit_class(unit) for unit in spec.at(0)])
+            self.subheads(cells, [self.formatter.unit_class(unit) for unit in spec.units_at(0)])
         for position in (
             self.trace_view.scored(self.snapshot.column)
             if self.trace_view.trace.target is not None
             else ()
         ):
-            aims = [self.quantity("target", station.layer, unit) for unit in spec.at(position)]
+            aims = [
+                self.quantity("target", station.layer, unit) for unit in spec.units_at(position)
+            ]
             if self.geometry.pitch >= theme.px(max(self._least, 9)):
                 self._targets(self.geometry.box(beside, position), aims)
         if self.trace_view.trace.target is not None:

@@ -15,4 +15,4 @@ def layer_detail(architecture: Architecture, layer: int) -> str:
         return activation_names(architecture, layer)
     if spec.has_activation:
         return f"{spec.output_shape[0]} × {activation_names(architecture, layer)}"
-    return trn("{n} unit", "{n} units", spec.output_shape[0]) if spec.parts else ""
+    return trn("{n} unit", "{n} units", spec.output_shape[0]) if spec.columns_per_unit else ""

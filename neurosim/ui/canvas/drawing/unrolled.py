@@ -40,7 +40,11 @@ class UnrolledDrawing(RowEnds):
             if spec.is_recurrent and station.kind == "strip":
                 self._loops(station)
             is_added = spec.kind == "positions" and before.layer in spec.sources
-            if (spec.parts or is_added) and before.layer < station.layer and not station.block:
+            if (
+                (spec.columns_per_unit or is_added)
+                and before.layer < station.layer
+                and not station.block
+            ):
                 self._weights(before, station)
             if station.kind in ("strip", "answer") and not (station.inner or station.block):
                 self._bias_and_dropout(station)

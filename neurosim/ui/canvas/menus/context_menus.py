@@ -46,7 +46,7 @@ def connections(architecture: Architecture, source: int, layer: int) -> Iterator
         architecture.specs[layer],
         architecture.output_shape(source) == architecture.output_shape(layer),
     )
-    has_room = spec.has_own_units or (is_as_wide and not spec.most_reads)
+    has_room = spec.has_own_units or (is_as_wide and not spec.max_sources)
     if has_room and source not in spec.sources:
         yield MenuAction(
             tr("Skip connection"), lambda p: structure_edits.toggle_source(p, layer, source)
@@ -91,7 +91,9 @@ def fill_layer(session: Session, menu: QMenu, layer: int) -> None:
     elif (
         later and architecture.sizes[layer + 1] > 1 and not session.snapshot.compiled.has_step_rule
     ):
-        kinds: dict[Any, str] = {kind: told.offer for kind, told in TELLINGS.items() if told.offer}
+        kinds: dict[Any, str] = {
+            kind: explainer.menu_text for kind, explainer in TELLINGS.items() if explainer.menu_text
+        }
         for kind, text in kinds.items():
             offer(
                 MenuAction(tr(text), partial(structure_edits.append_layer, index=layer, kind=kind))
@@ -219,7 +221,7 @@ def _of_a_layer(session: Session, layer: int) -> Iterator[MenuAction]:
         session.project.network.layers[layer].learns,
     )
     spec, last = specs[layer], len(specs) - 1
-    for source in spec.sources if len(spec.sources) > spec.least_reads else ():
+    for source in spec.sources if len(spec.sources) > spec.min_sources else ():
         text = tr("Disconnect from {layer}", layer=session.formatter.layer_name(source))
         yield MenuAction(text, partial(structure_edits.toggle_source, index=layer, source=source))
     if spec.rows:

@@ -44,7 +44,7 @@ class WeightPicturesView(View):
         spec, data = snapshot.architecture.specs[0], snapshot.compiled.project.data
         weights = snapshot.matrices[0][:-1]
         grids = (
-            spec.written(weights) if spec.outputs_maps else weights.T.reshape(-1, *data.maps or ())
+            spec.to_file(weights) if spec.outputs_maps else weights.T.reshape(-1, *data.maps or ())
         )
 
         def tile(column: int) -> GalleryTile:
