@@ -89,7 +89,6 @@ class Network:
                 skips_activation=index < architecture.depth - 1 and _needs_no_activation(spec),
             )
             self.layers.append(spec.build(context))
-            self.layers[-1].spec = spec
         *hidden, self.last = self.layers
         self._hidden_from_the_top = hidden[::-1]
         for layer, spec in zip(hidden, architecture.specs[:-1], strict=True):

@@ -11,7 +11,7 @@ When several networks are trained as a stack, every array has the stack's axis i
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -166,7 +166,6 @@ class Layer(Source):
     network does the rest: output = φ(sum), dropout, and delta = error · slope.
     """
 
-    spec: Any
     # What it read in the latest forward pass, with a row of ones.
     input: Array
     # error is ∂loss/∂output, slope is ∂output/∂sum, and delta is ∂loss/∂sum.

@@ -207,7 +207,7 @@ class LayerSpec:
         """Return the shape of the outputs, from `input_shapes`, the options and the chosen units.
 
         Raise LayerError if those do not fit together. A kind must override this unless it sets
-        `keeps_shape` or `parts`.
+        `keeps_shape` or `columns_per_unit`.
         """
         if self.keeps_shape:
             return _common_shape(self.input_shapes)

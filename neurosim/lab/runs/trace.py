@@ -12,7 +12,7 @@ from neurosim.data.rows import Rows, Words
 from neurosim.data.split import UNUSED
 from neurosim.engine.arithmetic import Array, within_range
 from neurosim.engine.evaluation import evaluate
-from neurosim.engine.layers import INPUTS, Layer
+from neurosim.engine.layers import INPUTS, Layer, LayerSpec
 from neurosim.engine.layers.attention import SHARE
 from neurosim.engine.layers.layer import InnerValue
 from neurosim.engine.network import Network
@@ -293,10 +293,11 @@ def _losses(networks: list[Network], target: Array) -> Array:
 
 def _copy_layers(networks: list[Network]) -> list[LayerTrace]:
     by_layer = zip(*(network.layers for network in networks), strict=True)
-    return [_copy_layer(parts) for parts in by_layer]
+    specs = networks[0].architecture.specs
+    return [_copy_layer(spec, parts) for spec, parts in zip(specs, by_layer, strict=True)]
 
 
-def _copy_layer(parts: Sequence[Layer]) -> LayerTrace:
+def _copy_layer(spec: LayerSpec, parts: Sequence[Layer]) -> LayerTrace:
     """Copy one layer's values, joining the parts of a batch that was split between networks."""
 
     def joined(values_of: Callable[[Layer], Any]) -> Array:
@@ -308,7 +309,7 @@ def _copy_layer(parts: Sequence[Layer]) -> LayerTrace:
         for name in inner_by_part[0][1]
     }
     # A sequence has a row of ones for each position, and one is enough.
-    input_rows = sum(map(math.prod, parts[0].spec.input_shapes)) + 1
+    input_rows = sum(map(math.prod, spec.input_shapes)) + 1
     output = joined(lambda part: part.output)
     has_dropout = parts[0].keep is not None
     is_exact = parts[0].sum.dtype == object
