@@ -5,6 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from neurosim.engine.layers import INPUTS, LayerSpec
 from neurosim.engine.layers.layer import InnerValue
 from neurosim.engine.layers.spec import Form
 from neurosim.engine.settings import Conventions
+
+_Spec = TypeVar("_Spec", bound=LayerSpec)
 
 
 @dataclass(frozen=True)
@@ -183,6 +186,12 @@ class Architecture:
     def shows_maps(self, layer: int) -> bool:
         """Return whether a layer is drawn as maps. A picture is, only if a window slides on it."""
         return self.has_maps and len(self.output_shape(layer)) == 3
+
+    def specs_of_kind(self, spec_class: type[_Spec]) -> dict[int, _Spec]:
+        """Return the layers of one kind by their indices, for a view that is about that kind."""
+        return {
+            index: spec for index, spec in enumerate(self.specs) if isinstance(spec, spec_class)
+        }
 
     def readers(self, layer: int) -> list[int]:
         """Return the layers that read this one."""

@@ -146,11 +146,9 @@ def head_links(spec: AttentionSpec, head: int) -> set[Link]:
 
 
 def toggle_head(project: Project, index: int, head: int) -> Project:
-    spec, cut = (
-        CompiledProject(project).architecture.specs[index],
-        {*project.network.layers[index].cut},
-    )
-    assert isinstance(spec, AttentionSpec)
+    """Switch a head of an attention layer off by cutting its values' weights, or on again."""
+    spec = CompiledProject(project).architecture.specs_of_kind(AttentionSpec)[index]
+    cut = set(project.network.layers[index].cut)
     links = head_links(spec, head)
     return edits.layer_setting(
         project, index, cut=(*sorted(cut - links if links <= cut else cut | links),)

@@ -14,17 +14,18 @@ from neurosim.teaching.layers.recurrent import RecurrentExplainer
 from neurosim.teaching.layers.summary import SummaryExplainer
 from neurosim.teaching.notation.trace_view import TraceView
 
+# The canvas's menus offer the kinds in this order.
 TELLINGS: dict[str, LayerExplainer] = {
     "dense": DenseExplainer(),
     "add": AddExplainer(),
-    "norm": NormExplainer(),
     "convolution": ConvolutionExplainer(),
     "pooling": PoolingExplainer(),
     "embedding": EmbeddingExplainer(),
-    "positions": PositionsExplainer(),
     "recurrent": RecurrentExplainer(),
     "lstm": LstmExplainer(),
     "attention": AttentionExplainer(),
+    "positions": PositionsExplainer(),
+    "norm": NormExplainer(),
     "summary": SummaryExplainer(),
 }
 

@@ -7,10 +7,7 @@ from neurosim.engine.layers.add import residual_sum
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.layers import blocks
 from neurosim.teaching.layers.blocks import Block, Equation
-from neurosim.teaching.layers.explainer import (
-    Derivation,
-    LayerExplainer,
-)
+from neurosim.teaching.layers.explainer import Derivation, LayerExplainer
 from neurosim.teaching.notation.formulas import operand, total
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.notation.trace_view import TraceView
@@ -22,6 +19,7 @@ class AddExplainer(LayerExplainer):
     name = tr_noop("residual sum")
     factor = tr_noop("1: a sum passes its δ on unchanged")
     numpy_function = staticmethod(residual_sum)
+    unit_sign = "+"
 
     def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
         sources = trace_view.spec(q.layer).sources

@@ -20,7 +20,9 @@ from neurosim.engine.layers.attention import (
     attention,
 )
 from neurosim.engine.layers.layer import InnerValue
-from neurosim.language import subscript, tr, tr_noop
+from neurosim.engine.layers.options import OptionValues
+from neurosim.engine.layers.spec import Form
+from neurosim.language import subscript, tr, tr_noop, trn
 from neurosim.teaching.layers import blocks
 from neurosim.teaching.layers.blocks import Block, Equation, shown_indices
 from neurosim.teaching.layers.explainer import (
@@ -31,6 +33,7 @@ from neurosim.teaching.layers.explainer import (
     bias_symbol,
     matrix_symbol,
 )
+from neurosim.teaching.layers.menus import OptionMenu, number_menu
 from neurosim.teaching.notation.formulas import Term, apply, operand, total
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.notation.trace_view import TraceView
@@ -137,6 +140,11 @@ class AttentionExplainer(LayerExplainer):
         **{inner.symbol: tr_noop("Delta") for inner in (SHARE_ERROR, SCORE_DELTA, *PART_DELTAS)},
     }
     numpy_function = staticmethod(attention)
+    add_entries: ClassVar[Mapping[Form, str]] = {"sequence": tr_noop("An attention layer")}
+    option_switches: ClassVar[Mapping[str, str]] = {
+        "causal": tr_noop("Causal: no position sees a later one"),
+        "scaled": tr_noop("Scale the scores"),
+    }
 
     def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
         row = AttentionRow(trace_view, q)
@@ -215,6 +223,27 @@ class AttentionExplainer(LayerExplainer):
 
     def torch_source(self, spec: LayerSpec) -> str:
         return _ATTENTION
+
+    def option_menus(self) -> list[OptionMenu]:
+        return [number_menu(tr("Heads"), "heads", (1, 2, 4, 8))]
+
+    def report_words(self, spec: LayerSpec, given: OptionValues) -> list[str]:
+        assert isinstance(spec, AttentionSpec)
+        words = [trn("{n} head", "{n} heads", spec.heads)]
+        if spec.causal:
+            words.append(tr("no position looks ahead"))
+        if not spec.scaled:
+            words.append(tr("unscaled scores"))
+        return words
+
+    def convention_notes(self, spec: LayerSpec) -> list[str]:
+        assert isinstance(spec, AttentionSpec)
+        scaled = tr("scores divided by √{n}", n=spec.head_width)
+        notes = [scaled if spec.scaled else tr("unscaled scores")]
+        return [*notes, tr("no position looks ahead")] if spec.causal else notes
+
+    def sequence_title(self) -> str:
+        return tr("mix")
 
 
 def _projections(

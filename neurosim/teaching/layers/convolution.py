@@ -1,10 +1,13 @@
 """The explanations and the exported code for a convolution."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import LayerSpec, UnitAddress
 from neurosim.engine.layers.convolution import ConvolutionSpec, convolution
+from neurosim.engine.layers.options import OptionValues
+from neurosim.engine.layers.spec import Form
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.layers import blocks
 from neurosim.teaching.layers.blocks import Block, Equation
@@ -17,10 +20,12 @@ from neurosim.teaching.layers.explainer import (
     matrix_symbol,
     stride_note,
     torch_size,
+    window_words,
     with_bias,
 )
+from neurosim.teaching.layers.menus import OptionMenu, number_menu, window_menus
 from neurosim.teaching.notation.formulas import number, operand, total
-from neurosim.teaching.notation.quantities import Quantity
+from neurosim.teaching.notation.quantities import NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 
 # Of more channels than this, the layer's formula shows the first ones.
@@ -33,6 +38,7 @@ class ConvolutionExplainer(LayerExplainer):
     name = tr_noop("convolution")
     factor = tr_noop("the filters")
     numpy_function = staticmethod(convolution)
+    add_entries: ClassVar[Mapping[Form, str]] = {"maps": tr_noop("Add a convolution after it")}
 
     def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
         spec = _spec_of(trace_view, q.layer)
@@ -139,6 +145,27 @@ class ConvolutionExplainer(LayerExplainer):
         assert isinstance(spec, ConvolutionSpec)
         filters = spec.to_file(matrix[:-1])
         return {"weight": filters[..., ::-1, ::-1] if spec.flips else filters, "bias": matrix[-1]}
+
+    def option_menus(self) -> list[OptionMenu]:
+        return [*window_menus((1, 2, 3, 4, 5, 7)), number_menu(tr("Padding"), "padding", range(4))]
+
+    def detail_words(self, spec: LayerSpec) -> list[str]:
+        assert isinstance(spec, ConvolutionSpec)
+        return window_words(spec.window, usual_stride=(1, 1))
+
+    def report_words(self, spec: LayerSpec, given: OptionValues) -> list[str]:
+        """Return nothing, since `detail_words` has said it all."""
+        return []
+
+    def canvas_notes(self, spec: LayerSpec) -> list[str]:
+        assert isinstance(spec, ConvolutionSpec)
+        return [tr("flipped filters")] if spec.flips else []
+
+    def worksheet_notes(
+        self, formatter: NotationFormatter, layer: int, is_by_row: bool
+    ) -> list[str]:
+        note = tr("a filter's weights go row by row, and stand beside its map's last cell")
+        return [note] if is_by_row else []
 
 
 def _filter_as_it_lies(spec: ConvolutionSpec, weight: Quantity, channel: int) -> Block:

@@ -13,8 +13,9 @@ from neurosim.teaching.layers.explainer import (
     bias_sign,
     bias_symbol,
     matrix_symbol,
+    row_order_note,
 )
-from neurosim.teaching.notation.quantities import Quantity
+from neurosim.teaching.notation.quantities import NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 
 
@@ -74,3 +75,9 @@ class DenseExplainer(LayerExplainer):
         if len(flat) == 1:
             return f"{module}({flat[0]})"
         return f"{module}(torch.cat([{', '.join(flat)}], -1))"
+
+    def worksheet_notes(
+        self, formatter: NotationFormatter, layer: int, is_by_row: bool
+    ) -> list[str]:
+        has_skip = len(formatter.architecture.specs[layer].sources) > 1
+        return [row_order_note(formatter, layer)] if is_by_row and has_skip else []

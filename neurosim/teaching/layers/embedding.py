@@ -13,9 +13,10 @@ from neurosim.teaching.layers.explainer import (
     LayerExplainer,
     WeightUse,
     matrix_symbol,
+    row_order_note,
 )
 from neurosim.teaching.notation.formulas import operand
-from neurosim.teaching.notation.quantities import Quantity
+from neurosim.teaching.notation.quantities import NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 
 
@@ -28,14 +29,14 @@ class EmbeddingExplainer(LayerExplainer):
 
     def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
         column, position = divmod(q.unit, trace_view.formatter.architecture.sequence_length)
-        row = self.row_at(trace_view, position, q.example)
+        row = self.weight_row_at(trace_view, position, q.example)
         sentence = tr(
             "Each token has a row of weights, which stands for it. This is the row of “{token}”.",
             token=trace_view.formatter.token_name(row),
         )
         return Derivation(sentence, operand(q._replace(kind="weight", unit=column, source=row)))
 
-    def row_at(self, trace_view: TraceView, position: int, example: int) -> int:
+    def weight_row_at(self, trace_view: TraceView, position: int, example: int) -> int:
         """Return the row of weights that is looked up at a position."""
         return trace_view.trace.tokens(example)[position]
 
@@ -43,7 +44,7 @@ class EmbeddingExplainer(LayerExplainer):
         return [
             WeightUse(self.delta_of_column(trace_view, weight._replace(unit=position), weight.unit))
             for position in trace_view.positions(weight.layer, weight.example)
-            if self.row_at(trace_view, position, weight.example) == weight.source
+            if self.weight_row_at(trace_view, position, weight.example) == weight.source
         ]
 
     def equation(
@@ -65,3 +66,8 @@ class EmbeddingExplainer(LayerExplainer):
 
     def torch_parameters(self, spec: LayerSpec, matrix: Array) -> dict[str, Array]:
         return {"weight": matrix}
+
+    def worksheet_notes(
+        self, formatter: NotationFormatter, layer: int, is_by_row: bool
+    ) -> list[str]:
+        return [row_order_note(formatter, layer)] if is_by_row else []

@@ -9,11 +9,15 @@ from typing import ClassVar, NamedTuple
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import LayerSpec, UnitAddress
-from neurosim.engine.layers.sliding_window import Pair
-from neurosim.language import subscript, tr
+from neurosim.engine.layers.layer import InnerValue
+from neurosim.engine.layers.options import OptionValues
+from neurosim.engine.layers.sliding_window import Pair, SlidingWindow
+from neurosim.engine.layers.spec import Form
+from neurosim.language import show_full, show_list, show_shape, subscript, tr, trn
 from neurosim.teaching.layers.blocks import Block, Equation
+from neurosim.teaching.layers.menus import OptionMenu, Replacement
 from neurosim.teaching.notation.formulas import Term, operand, total
-from neurosim.teaching.notation.quantities import Quantity
+from neurosim.teaching.notation.quantities import NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 
 # The variable of an exported PyTorch module that has each example's length, without padding.
@@ -40,14 +44,22 @@ class LayerExplainer:
 
     # These texts are translated where they are shown.
     name: ClassVar[str]
-    # The entry in a layer's menu that adds one of this kind after it, if there is such an entry.
-    menu_text: ClassVar[str] = ""
     # In the chain rule, what the error is multiplied by on its way back through the layer.
     factor: ClassVar[str]
     # The word for each of the spec's inner values, by its symbol.
     words: ClassVar[Mapping[str, str]] = {}
     # The layer's mathematics in plain NumPy. A script holds a copy, which `numpy_lines` call.
     numpy_function: Callable[..., Array]
+
+    # The menu entry that adds a layer of this kind, by the form of the values that it would read.
+    add_entries: ClassVar[Mapping[Form, str]] = {}
+    # The menu entry for each option that is true or false, by its key. See also `option_menus`.
+    option_switches: ClassVar[Mapping[str, str]] = {}
+    replacement: ClassVar[Replacement | None] = None
+    # On the canvas: the sign that it shows if it only adds, and the inner values that are
+    # written before the layer.
+    unit_sign: ClassVar[str] = ""
+    inner_on_canvas: ClassVar[tuple[InnerValue, ...]] = ()
 
     # The forward pass.
 
@@ -136,6 +148,56 @@ class LayerExplainer:
         """Return ∂sums/∂(these units that it reads), or nothing if no matrix of its own is that."""
         return []
 
+    # Menus, titles and notes.
+
+    def option_menus(self) -> list[OptionMenu]:
+        """Return a submenu for each option that is chosen from a list on the canvas."""
+        return []
+
+    def title(self, activations: Sequence[str]) -> str:
+        """Return the shortest name for a layer that has the activations with these names."""
+        return ", ".join(activations) or tr(self.name)
+
+    def detail_words(self, spec: LayerSpec) -> list[str]:
+        """Return the words that follow the kind's name wherever the layer is drawn or listed."""
+        return []
+
+    def report_words(self, spec: LayerSpec, given: OptionValues) -> list[str]:
+        """Return what a report adds about its options. `given` has those that the file names."""
+        return [
+            f"{key} {show_full(value) if isinstance(value, float) else value}"
+            for key, value in spec.options.items()
+        ]
+
+    def convention_notes(self, spec: LayerSpec) -> list[str]:
+        """Return what a student must be told about its options to get the same numbers."""
+        return []
+
+    def canvas_notes(self, spec: LayerSpec) -> list[str]:
+        """Return what the canvas writes over the layer's maps, for the same purpose."""
+        return []
+
+    def worksheet_notes(
+        self, formatter: NotationFormatter, layer: int, is_by_row: bool
+    ) -> list[str]:
+        """Return what a worksheet adds to its formulas about this layer.
+
+        With `is_by_row`, its table has each unit's weights in that unit's row.
+        """
+        return []
+
+    def sequence_title(self) -> str:
+        """Return the title over the layer's outputs in an unrolled sequence."""
+        return tr(self.name)
+
+    def sequence_subtitle(self, spec: LayerSpec) -> str:
+        """Return the words under that title, for a layer without an activation."""
+        return trn("{n} unit", "{n} units", spec.output_shape[0]) if spec.columns_per_unit else ""
+
+    def weight_row_at(self, trace_view: TraceView, position: int, example: int) -> int:
+        """Return the row of weights that a position looks up; the first, if it uses them all."""
+        return 0
+
     # Exported code.
 
     def numpy_lines(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
@@ -181,6 +243,26 @@ def matrix_symbol(trace_view: TraceView, layer: int) -> str:
 def bias_symbol(trace_view: TraceView, layer: int) -> str:
     """Return the symbol of a layer's biases, such as b₁."""
     return trace_view.formatter.bias + subscript(layer + 1)
+
+
+def window_words(window: SlidingWindow, usual_stride: Pair) -> list[str]:
+    """Return a window's size, then its stride if that is unusual, and any padding."""
+    words = [show_shape(window.size)]
+    if window.stride != usual_stride:
+        words.append(tr("stride {n}", n=show_shape(dict.fromkeys(window.stride))))
+    if any(window.padding):
+        words.append(tr("padding {n}", n=show_shape(dict.fromkeys(window.padding))))
+    return words
+
+
+def row_order_note(formatter: NotationFormatter, layer: int) -> str:
+    """Return a sentence that says where each of a unit's weights comes from."""
+    rows = range(formatter.architecture.specs[layer].bias_row)
+    return tr(
+        "into {unit} they come, in order, from {sources}",
+        unit=formatter.holder_name(layer, 0),
+        sources=show_list(formatter.source_name(layer, row) for row in rows),
+    )
 
 
 def stride_note(stride: Pair) -> str:

@@ -7,12 +7,13 @@ from typing import ClassVar
 from neurosim.engine.layers import LayerSpec
 from neurosim.engine.layers.layer import InnerValue
 from neurosim.engine.layers.lstm import GATE_DELTAS, GATES, MEMORY, MEMORY_ERROR, lstm
-from neurosim.language import tr, tr_noop
+from neurosim.engine.layers.options import OptionValues
+from neurosim.engine.layers.spec import Form
+from neurosim.language import show_full, tr, tr_noop
 from neurosim.teaching.layers import blocks
 from neurosim.teaching.layers.blocks import Block, Equation
-from neurosim.teaching.layers.explainer import (
-    Derivation,
-)
+from neurosim.teaching.layers.explainer import Derivation
+from neurosim.teaching.layers.menus import Replacement
 from neurosim.teaching.layers.recurrent import RecurrentExplainer
 from neurosim.teaching.notation.formulas import Term, apply, number, operand
 from neurosim.teaching.notation.quantities import Quantity
@@ -42,6 +43,8 @@ class LstmExplainer(RecurrentExplainer):
         **{inner.symbol: tr_noop("Delta") for inner in (MEMORY_ERROR, *GATE_DELTAS)},
     }
     numpy_function = staticmethod(lstm)
+    add_entries: ClassVar[Mapping[Form, str]] = {"sequence": tr_noop("An LSTM")}
+    replacement = Replacement("recurrent", tr_noop("Make it a plain recurrent layer"))
 
     def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
         o = operand(trace_view.inner(q, _OUTPUT_GATE))
@@ -95,6 +98,11 @@ class LstmExplainer(RecurrentExplainer):
 
     def torch_module(self, spec: LayerSpec) -> str:
         return f"nn.LSTM({spec.widths[0]}, {spec.output_shape[0]}, batch_first=True)"
+
+    def report_words(self, spec: LayerSpec, given: OptionValues) -> list[str]:
+        if "forget_bias" not in given:
+            return []
+        return [tr("forget gates start at {bias}", bias=show_full(given["forget_bias"]))]
 
 
 class _LstmUnit:

@@ -8,15 +8,11 @@ from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import LayerSpec, UnitAddress
 from neurosim.engine.layers.layer import InnerValue
 from neurosim.engine.layers.norm import EPSILON, MEAN, NORMAL, SPREAD, layer_norm
+from neurosim.engine.layers.spec import Form
 from neurosim.language import show, subscript, tr, tr_noop
 from neurosim.teaching.layers import blocks
 from neurosim.teaching.layers.blocks import Block, Equation, shown_indices
-from neurosim.teaching.layers.explainer import (
-    Derivation,
-    LayerExplainer,
-    bias_sign,
-    bias_symbol,
-)
+from neurosim.teaching.layers.explainer import Derivation, LayerExplainer, bias_sign, bias_symbol
 from neurosim.teaching.notation.formulas import apply, number, operand, total
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.notation.trace_view import TraceView
@@ -26,9 +22,13 @@ class NormExplainer(LayerExplainer):
     """Explains layer normalisation."""
 
     name = tr_noop("normalisation")
-    menu_text = tr_noop("Add a normalisation after it")
     factor = tr_noop("the normalisation's slopes")
     numpy_function = staticmethod(layer_norm)
+    add_entries: ClassVar[Mapping[Form, str]] = {
+        "vector": tr_noop("Add a normalisation after it"),
+        "sequence": tr_noop("A normalisation"),
+    }
+    inner_on_canvas = (MEAN, SPREAD)
     words: ClassVar[Mapping[str, str]] = {
         MEAN.symbol: tr_noop("Mean"),
         SPREAD.symbol: tr_noop("Spread"),

@@ -1,11 +1,14 @@
 """The explanations and the exported code for pooling."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 import numpy as np
 
 from neurosim.engine.layers import LayerSpec, UnitAddress
+from neurosim.engine.layers.options import OptionValues
 from neurosim.engine.layers.pooling import PoolingSpec, pooling, winners
+from neurosim.engine.layers.spec import Form
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.layers import blocks
 from neurosim.teaching.layers.blocks import Equation
@@ -14,10 +17,14 @@ from neurosim.teaching.layers.explainer import (
     LayerExplainer,
     stride_note,
     torch_size,
+    window_words,
 )
+from neurosim.teaching.layers.menus import OptionMenu, window_menus
 from neurosim.teaching.notation.formulas import Term, apply, number, operand, total
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.notation.trace_view import TraceView
+
+TAKE_NAMES = {"max": tr_noop("maximum"), "mean": tr_noop("mean")}
 
 
 class PoolingExplainer(LayerExplainer):
@@ -26,6 +33,7 @@ class PoolingExplainer(LayerExplainer):
     name = tr_noop("pooling")
     factor = tr_noop("the pooling")
     numpy_function = staticmethod(pooling)
+    add_entries: ClassVar[Mapping[Form, str]] = {"maps": tr_noop("Add a pooling after it")}
 
     def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
         cells = [operand(cell) for cell in self.window(trace_view, q)]
@@ -118,6 +126,20 @@ class PoolingExplainer(LayerExplainer):
         if stride == size:
             return f"nn.{name}({torch_size(size)})"
         return f"nn.{name}({torch_size(size)}, stride={torch_size(stride)})"
+
+    def option_menus(self) -> list[OptionMenu]:
+        takes: dict[object, str] = {take: tr(name) for take, name in TAKE_NAMES.items()}
+        return [OptionMenu(tr("Keeps"), "take", takes), *window_menus((2, 3, 4))]
+
+    def detail_words(self, spec: LayerSpec) -> list[str]:
+        assert isinstance(spec, PoolingSpec)
+        size, *others = window_words(spec.window, usual_stride=spec.window.size)
+        take = tr("mean") if spec.take == "mean" else "max"
+        return [f"{take} {size}", *others]
+
+    def report_words(self, spec: LayerSpec, given: OptionValues) -> list[str]:
+        """Return nothing, since `detail_words` has said it all."""
+        return []
 
 
 def _spec_of(trace_view: TraceView, layer: int) -> PoolingSpec:

@@ -1,17 +1,16 @@
 """The explanations and the exported code for learned positions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from neurosim.engine.layers import LayerSpec, UnitAddress
 from neurosim.engine.layers.positions import add_positions
+from neurosim.engine.layers.spec import Form
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.layers import blocks
 from neurosim.teaching.layers.blocks import Equation
 from neurosim.teaching.layers.embedding import EmbeddingExplainer
-from neurosim.teaching.layers.explainer import (
-    Derivation,
-    matrix_symbol,
-)
+from neurosim.teaching.layers.explainer import Derivation, matrix_symbol
 from neurosim.teaching.notation.formulas import operand
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.notation.trace_view import TraceView
@@ -23,6 +22,8 @@ class PositionsExplainer(EmbeddingExplainer):
     name = tr_noop("positions")
     factor = tr_noop("1: a sum passes its δ on unchanged")
     numpy_function = staticmethod(add_positions)
+    add_entries: ClassVar[Mapping[Form, str]] = {"sequence": tr_noop("Positions")}
+    unit_sign = "+"
 
     def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
         origin = UnitAddress(trace_view.spec(q.layer).sources[0], q.unit)
@@ -33,7 +34,7 @@ class PositionsExplainer(EmbeddingExplainer):
             sentence, operand(trace_view.passed_on(origin, q.example)) + operand(weight)
         )
 
-    def row_at(self, trace_view: TraceView, position: int, example: int) -> int:
+    def weight_row_at(self, trace_view: TraceView, position: int, example: int) -> int:
         return position
 
     def explain_error(

@@ -1,10 +1,12 @@
 """The explanations and the exported code for a recurrent layer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import LayerSpec
 from neurosim.engine.layers.recurrent import recurrent
+from neurosim.engine.layers.spec import Form
 from neurosim.language import subscript, tr, tr_noop
 from neurosim.teaching.layers import blocks
 from neurosim.teaching.layers.blocks import Block, Equation
@@ -14,8 +16,10 @@ from neurosim.teaching.layers.explainer import (
     bias_sign,
     bias_symbol,
     matrix_symbol,
+    row_order_note,
 )
-from neurosim.teaching.notation.quantities import Quantity
+from neurosim.teaching.layers.menus import Replacement
+from neurosim.teaching.notation.quantities import NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 
 # In a line of exported code, the exporter replaces this by the layer's activation of z.
@@ -41,6 +45,9 @@ class RecurrentExplainer(LayerExplainer):
     name = tr_noop("recurrent")
     factor = tr_noop("the weights")
     numpy_function: Callable[..., Array] = staticmethod(recurrent)
+
+    add_entries: ClassVar[Mapping[Form, str]] = {"sequence": tr_noop("A recurrent layer")}
+    replacement = Replacement("lstm", tr_noop("Make it an LSTM"))
 
     def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
         column, position = divmod(q.unit, trace_view.formatter.architecture.sequence_length)
@@ -144,3 +151,12 @@ class RecurrentExplainer(LayerExplainer):
 
     def torch_source(self, spec: LayerSpec) -> str:
         return _RECURRENT if self.torch_module(spec).startswith("Recurrent") else ""
+
+    def title(self, activations: Sequence[str]) -> str:
+        return ", ".join([tr(self.name), *activations])
+
+    def worksheet_notes(
+        self, formatter: NotationFormatter, layer: int, is_by_row: bool
+    ) -> list[str]:
+        notes = [tr("before the first position, a recurrent layer holds 0")]
+        return [*notes, row_order_note(formatter, layer)] if is_by_row else notes

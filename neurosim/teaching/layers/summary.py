@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 
 from neurosim.engine.layers import LayerSpec, UnitAddress
+from neurosim.engine.layers.options import OptionValues
 from neurosim.engine.layers.summary import SummarySpec, summary
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.layers import blocks
 from neurosim.teaching.layers.blocks import Equation
-from neurosim.teaching.layers.explainer import (
-    LENGTHS,
-    Derivation,
-    LayerExplainer,
-)
+from neurosim.teaching.layers.explainer import LENGTHS, Derivation, LayerExplainer
+from neurosim.teaching.layers.menus import OptionMenu
 from neurosim.teaching.notation.formulas import number, operand, total
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.notation.trace_view import TraceView
@@ -66,6 +64,19 @@ class SummaryExplainer(LayerExplainer):
         if _is_mean(spec):
             return f"{x}.cumsum(1)[torch.arange(len({x})), {LENGTHS} - 1] / {LENGTHS}[:, None]"
         return f"{x}[torch.arange(len({x})), {LENGTHS} - 1]"
+
+    def option_menus(self) -> list[OptionMenu]:
+        takes: dict[object, str] = {
+            "last": tr("the last position"),
+            "mean": tr("the mean of the positions"),
+        }
+        return [OptionMenu(tr("It takes"), "take", takes)]
+
+    def report_words(self, spec: LayerSpec, given: OptionValues) -> list[str]:
+        return [tr("mean") if _is_mean(spec) else tr("the last position")]
+
+    def sequence_subtitle(self, spec: LayerSpec) -> str:
+        return tr("mean") if _is_mean(spec) else tr("last position")
 
 
 def _is_mean(spec: LayerSpec) -> bool:

@@ -11,13 +11,14 @@ from neurosim.language import tr
 from neurosim.project.editing import structure_edits
 from neurosim.ui.canvas.layout.geometry import Geometry, LayerColumn
 from neurosim.ui.canvas.menus import context_menus
+from neurosim.ui.canvas.menus.menu_action import add_actions, apply_edit
 from neurosim.ui.canvas.styles import style_of
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import theme
 
 
 class Connector:
-    """It belongs to one layout of the canvas."""
+    """Draws the rings and follows a drag from one, for one layout of the canvas."""
 
     def __init__(self, canvas: QWidget, session: Session, geometry: Geometry) -> None:
         self._canvas, self._session, self._geometry = canvas, session, geometry
@@ -71,17 +72,17 @@ class Connector:
             if layer > source
             else ()
         )
-        offers = [
-            offer for offer in ways if structure_edits.is_possible(session.project, offer.edit)
+        actions = [
+            action for action in ways if structure_edits.is_possible(session.project, action.edit)
         ]
-        if not offers:
+        if not actions:
             session.say(tr("Drag to one of the later layers that light up."))
-        elif len(offers) == 1:
-            context_menus.apply(session, offers[0].edit)
+        elif len(actions) == 1:
+            apply_edit(session, actions[0].edit)
         else:
             menu = QMenu(self._canvas)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            context_menus.add_offers(session, menu, *offers)
+            add_actions(session, menu, actions)
             menu.popup(self._canvas.mapToGlobal(point.toPoint()))
 
     def paint(self, painter: QPainter) -> None:

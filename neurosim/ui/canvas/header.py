@@ -8,14 +8,16 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication, QBoxLayout, QMenu, QToolButton, QWidget
 
 from neurosim.engine.layers import INPUTS
-from neurosim.engine.layers.sliding_window import SlidingWindowSpec
+from neurosim.engine.layers.spec import form_of
 from neurosim.language import read_whole, tr
 from neurosim.project.compiling import layer_specs
 from neurosim.project.editing import convolution_edits, input_output_edits, structure_edits
-from neurosim.teaching.vocabulary import kind_words, layer_title
+from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.vocabulary import layer_title
 from neurosim.ui.canvas.layout.geometry import Geometry
-from neurosim.ui.canvas.menus import context_menus, convolution_menus, sequence_menus
-from neurosim.ui.canvas.menus.menu_action import MenuAction
+from neurosim.ui.canvas.menus import context_menus
+from neurosim.ui.canvas.menus.form_menus import FORM_MENUS
+from neurosim.ui.canvas.menus.menu_action import MenuAction, add_actions, apply_edit
 from neurosim.ui.canvas.styles import style_of
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
@@ -27,7 +29,7 @@ def resize(session: Session, layer: int, units: int) -> None:
     """Taking away a hidden layer's last unit takes away the layer."""
     if layer in (INPUTS, session.snapshot.architecture.depth - 1):
         edit = partial(input_output_edits.resize_end, is_input=layer == INPUTS, count=units)
-    elif units and session.project.network.layers[layer].is_window:
+    elif units and layer in session.project.network.layers_with_option("filters"):
         edit = partial(convolution_edits.set_filters, index=layer, count=units)
     elif units:
         edit = partial(structure_edits.resize_layer, index=layer, units=units)
@@ -37,17 +39,18 @@ def resize(session: Session, layer: int, units: int) -> None:
 
 
 def insert_layer(session: Session, layer: int) -> None:
-    """Before this one. After maps or a sequence it could be of several kinds, so it asks."""
+    """Add a layer before this one. After maps or a sequence, ask for its kind."""
     dense = MenuAction(
         tr("Add a dense layer after it"), partial(structure_edits.insert_layer, index=layer)
     )
-    if len(session.snapshot.architecture.output_shape(layer - 1)) == 1:
-        context_menus.apply(session, dense.edit)
+    form = form_of(session.snapshot.architecture.output_shape(layer - 1))
+    others = FORM_MENUS[form].insertions(session, layer - 1)
+    if not others:
+        apply_edit(session, dense.edit)
         return
     menu = QMenu(QApplication.activeWindow())
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    kinds = sequence_menus if session.snapshot.architecture.sequence_length else convolution_menus
-    context_menus.add_offers(session, menu, *kinds.additions(layer - 1), dense)
+    add_actions(session, menu, [*others, dense])
     mnemonics.give(menu)
     menu.popup(QCursor.pos())
 
@@ -58,11 +61,22 @@ def _is_resizable(session: Session, layer: int) -> bool:
     data, layers = project.data, project.network.layers
     if INPUTS < layer < architecture.depth - 1:
         tied = layer_specs.tied(layers, layer)
-        is_free = layers[layer].kind == "convolution" and len(tied) == 1
+        is_free = layer in project.network.layers_with_option("filters") and len(tied) == 1
         return is_free or (layers[layer].is_sized and INPUTS not in tied)
     columns = data.inputs if layer == INPUTS else data.targets
     is_own = kind_ui(data).can_add_columns(data)
     return is_own and len(columns) == architecture.sizes[layer + 1] and session.allows("edit_data")
+
+
+def _menu_title(session: Session, layer: int) -> str:
+    """Return a layer's details and its activation, or its short title if it has no details."""
+    spec = session.snapshot.architecture.specs[layer]
+    title = layer_title(session.project.network.layers[layer])
+    details = TELLINGS[spec.kind].detail_words(spec)
+    if not details:
+        return title
+    words = [*details, title] if spec.has_activation else details
+    return ", ".join(words).replace(" × ", "×")
 
 
 def round_button(text: str, action: Callable[[], object], tip: str) -> QToolButton:
@@ -102,14 +116,7 @@ class LayerControls(QWidget):
         if layer == INPUTS:
             factory.relabel(self.activation, title if named else tr("Connect"))
         else:
-            name, spec = (
-                layer_title(session.project.network.layers[layer]),
-                session.snapshot.architecture.specs[layer],
-            )
-            if isinstance(spec, SlidingWindowSpec):
-                name = ", ".join([*kind_words(spec)[1:], *[name] * spec.has_activation]).replace(
-                    " × ", "×"
-                )
+            name = _menu_title(session, layer)
             is_titled = named and layer == session.snapshot.architecture.depth - 1
             metrics = self.activation.fontMetrics()
             arrow = self.activation.sizeHint().width() - metrics.horizontalAdvance(

@@ -13,8 +13,8 @@ from neurosim.ui.widgets.fields import flat_choice
 
 
 def is_off(session: Session, layer: int, head: int) -> bool:
-    spec = session.snapshot.architecture.specs[layer]
-    assert isinstance(spec, AttentionSpec)
+    """Return whether a head of an attention layer is switched off."""
+    spec = session.snapshot.architecture.specs_of_kind(AttentionSpec)[layer]
     cut = session.project.network.layers[layer].cut
     return bool(cut) and structure_edits.head_links(spec, head) <= {*cut}
 
@@ -40,20 +40,15 @@ class ViewpointControls(QWidget):
         self.setLayout(factory.row(self.folded, self.heads, self.off, self.open, spacing=0))
 
     def refresh(self) -> None:
-        session, architecture, seen = (
-            self._session,
-            self._session.snapshot.architecture,
-            self._session.viewpoint,
-        )
-        layers = {
-            k: spec for k, spec in enumerate(architecture.specs) if isinstance(spec, AttentionSpec)
-        }
-        names = {
-            (layer, head): (tr("block {n}", n=number) + " · ") * (len(layers) > 1)
-            + tr("head {n} of {all}", n=head + 1, all=spec.heads)
-            for number, (layer, spec) in enumerate(layers.items(), 1)
-            for head in range(spec.heads)
-        }
+        session = self._session
+        architecture = session.snapshot.architecture
+        seen = session.viewpoint
+        layers = architecture.specs_of_kind(AttentionSpec)
+        names = {}
+        for number, (layer, spec) in enumerate(layers.items(), 1):
+            block = tr("block {n}", n=number) + " · " if len(layers) > 1 else ""
+            for head in range(spec.heads):
+                names[layer, head] = block + tr("head {n} of {all}", n=head + 1, all=spec.heads)
         self.folded.setVisible(architecture.is_recurrent)
         self.folded.setChecked(seen.is_folded)
         self.heads.setVisible(len(names) > 1)

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 
 from neurosim.engine.arithmetic import floats
 from neurosim.engine.layers import INPUTS
-from neurosim.engine.layers.norm import MEAN, SPREAD
 from neurosim.language import show_percent, tr
+from neurosim.teaching.layers import TELLINGS
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 from neurosim.ui.canvas.drawing.base import LEFT, RIGHT
@@ -62,16 +62,16 @@ class LabelledDrawing(WeightDrawing):
         ):
             if column.units == 1 or column.pitch - column.size >= theme.px(36):
                 self._delta(layer, unit, column)
-        for layer, spec in enumerate(self.architecture.specs):
-            if spec.kind == "norm" and geometry.labels:
-                self._mean_and_spread(layer)
+        if geometry.labels:
+            for layer in range(self.architecture.depth):
+                self._inner_values(layer)
 
-    def _mean_and_spread(self, layer: int) -> None:
-        """Write what a normalisation takes off its inputs and divides them by, before it weighs."""
+    def _inner_values(self, layer: int) -> None:
+        """Write the inner values that a layer shows, such as a normalisation's mean and spread."""
         before, column = self.geometry.columns[layer : layer + 2]
         across = (before.x + column.x) / 2
         heights = [column.top + column.pitch * (k + 1) for k in range(column.units)]
-        for inner in (MEAN, SPREAD):
+        for inner in TELLINGS[self.architecture.specs[layer].kind].inner_on_canvas:
             q = self.trace_view.inner(self.quantity("sum", layer), inner)
             places = [QPointF(across, height) for height in heights]
             self.pill(places, [f"{inner.symbol} = {self.number(q)}"], q)
@@ -119,7 +119,9 @@ class LabelledDrawing(WeightDrawing):
                 0, f"{name} · {tr(ACTIVATION_NAMES[self.architecture.activation(layer, unit)])}"
             )
         if not spec.rows:
-            q, texts = self.quantity("sum", layer, unit), [f"{name}  (+)", name]
+            q = self.quantity("sum", layer, unit)
+            sign = TELLINGS[spec.kind].unit_sign
+            texts = [f"{name}  ({sign})", name] if sign else [name]
         elif self.geometry.labels or self._is_in_hand(layer, unit):
             values = self.weight_texts(q)
             bias = f"{self.formatter.bias} = {' → '.join(values)}"

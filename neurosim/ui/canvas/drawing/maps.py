@@ -8,12 +8,11 @@ from PySide6.QtGui import QImage
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import INPUTS, UnitAddress
-from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.lab.inspection.hidden_units import ReceptiveField, fields_behind
 from neurosim.language import show_count, show_shape, tr, trn
 from neurosim.teaching.layers import TELLINGS
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
-from neurosim.teaching.vocabulary import activation_names, kind_words
+from neurosim.teaching.vocabulary import activation_names
 from neurosim.ui.canvas.drawing.base import CENTRE
 from neurosim.ui.canvas.drawing.weights import WeightDrawing
 from neurosim.ui.canvas.layout.hit_regions import HitRegion
@@ -56,11 +55,10 @@ class MapsDrawing(WeightDrawing):
         notes = []
         if not self.geometry.sight.top():
             # The layer's controls, which give its window and its activation, are not shown.
-            notes += kind_words(spec)[1:]
+            notes += TELLINGS[spec.kind].detail_words(spec)
             if spec.has_activation:
                 notes.append(activation_names(self.architecture, layer))
-        if isinstance(spec, ConvolutionSpec) and spec.flips:
-            notes.append(tr("flipped filters"))
+        notes += TELLINGS[spec.kind].canvas_notes(spec)
         if first.kind == "delta":
             notes.append(tr("the maps show δ"))
         elif factor := self.kept_factor(layer):

@@ -6,6 +6,7 @@ from PySide6.QtGui import QBrush, QImage, QPainter, QTransform
 
 from neurosim.engine.arithmetic import floats
 from neurosim.engine.layers import INPUTS, UnitAddress
+from neurosim.engine.layers.spec import Form
 from neurosim.language import show_count, tr, trn
 from neurosim.ui.canvas.drawing.labels import LabelledDrawing
 from neurosim.ui.canvas.drawing.maps import MapsDrawing
@@ -16,6 +17,10 @@ from neurosim.ui.widgets import shading, theme
 
 # The least sides of a unit that holds its number, and of one that holds its picture over that.
 _NUMBERED, _BOTH = 23, 44
+
+
+# A sheet stands for more connections than can be drawn. Between maps it is paler.
+_SHEET_OPACITY: dict[Form, float] = {"vector": 0.07, "maps": 0.045}
 
 
 class NetworkDrawing(LabelledDrawing, MapsDrawing):
@@ -43,7 +48,7 @@ class NetworkDrawing(LabelledDrawing, MapsDrawing):
                 self.captions(layer)
         self.fields()
         for source, layer in geometry.sheets:
-            if source == layer - 1 and not self.architecture.specs[layer].outputs_maps:
+            if source == layer - 1 and not geometry.columns[layer + 1].tiles.maps:
                 self._count(source, layer)
 
     def _unit(self, layer: int, unit: int, column: LayerColumn) -> None:
@@ -155,7 +160,7 @@ class NetworkDrawing(LabelledDrawing, MapsDrawing):
         corners = [before.topRight(), after.topLeft(), after.bottomLeft(), before.bottomRight()]
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(
-            theme.colour(self.colours.ink, 0.045 if self.architecture.has_positions else 0.07)
+            theme.colour(self.colours.ink, _SHEET_OPACITY[self.architecture.form])
         )
         # So pale an edge shows no steps, and smoothing it would take a fifth of the frame.
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

@@ -235,7 +235,7 @@ class StripDrawing(WeightDrawing):
             k.layer == layer - 1 for k in self.geometry.stations
         ):
             return tr("Embedding"), tr("and position")
-        name = tr("mix") if spec.kind == "attention" else tr(TELLINGS[spec.kind].name)
+        name = TELLINGS[spec.kind].sequence_title()
         return name[0].upper() + name[1:], layer_detail(self.architecture, layer)
 
     def _menu(self, layer: int) -> None:

@@ -12,6 +12,7 @@ from neurosim.engine.layers import INPUTS
 from neurosim.engine.layers.attention import SHARE, AttentionSpec
 from neurosim.engine.layers.lstm import GATES, MEMORY
 from neurosim.language import show, subscript, tr
+from neurosim.teaching.layers import TELLINGS
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.canvas.drawing.base import RIGHT
 from neurosim.ui.canvas.drawing.row_ends import RowEnds
@@ -39,7 +40,8 @@ class UnrolledDrawing(RowEnds):
             spec = self.architecture.specs[station.layer]
             if spec.is_recurrent and station.kind == "strip":
                 self._loops(station)
-            is_added = spec.kind == "positions" and before.layer in spec.sources
+            adds_weights = spec.rows and TELLINGS[spec.kind].unit_sign
+            is_added = adds_weights and before.layer in spec.sources
             if (
                 (spec.columns_per_unit or is_added)
                 and before.layer < station.layer
@@ -153,17 +155,15 @@ class UnrolledDrawing(RowEnds):
             self.weight_pill([middle + QPointF(theme.px(k), 0) for k in (36, 48, 60)], q, "u")
 
     def _weights(self, before: SequenceColumn, station: SequenceColumn) -> None:
-        """Each copy of a layer has the same ones."""
+        """Label the layer's weights at each position, to show that all have the same ones."""
         geometry, spec = self.geometry, self.architecture.specs[station.layer]
         if geometry.gap < theme.px(42) or geometry.pitch < theme.px(21):
             return
+        explainer = TELLINGS[spec.kind]
+        letter = f"{explainer.unit_sign} {self.formatter.weight}".lstrip()
         for position in self.rows_of(station.layer):
-            row, sign = 0, ""
-            if spec.kind == "embedding":
-                row = self.trace_view.trace.tokens(self.snapshot.column)[int(position)]
-            elif spec.kind == "positions":
-                row, sign = int(position), "+ "
-            q, letter = self.quantity("weight", station.layer, 0, row), sign + self.formatter.weight
+            row = explainer.weight_row_at(self.trace_view, int(position), self.snapshot.column)
+            q = self.quantity("weight", station.layer, 0, row)
             centre = QPointF((before.right + station.left) / 2, geometry.middle(position))
             is_lone = spec.columns == 1 and spec.widths == (1,)
             if not (is_lone and self.weight_pill([centre], q, letter)):
@@ -201,12 +201,9 @@ class UnrolledDrawing(RowEnds):
         self.shaded(spots, values, self.colours.good)
 
     def _grid(self, station: SequenceColumn) -> None:
-        geometry, spec, head = (
-            self.geometry,
-            self.architecture.specs[station.layer],
-            self.session.viewpoint.head,
-        )
-        assert isinstance(spec, AttentionSpec)
+        geometry = self.geometry
+        spec = self.architecture.specs_of_kind(AttentionSpec)[station.layer]
+        head = self.session.viewpoint.head
         shares = self.trace_view.trace.attention(station.layer, self.snapshot.column)[
             :, : self.length, : self.length
         ]

@@ -41,8 +41,9 @@ class SequenceLayout(Geometry):
         architecture, seen = session.snapshot.architecture, session.viewpoint
         self.sight, self.area, self.is_close_up, self.output_x = sight, area, False, area.right()
         self.links, self.names = [], position_names(session.trace_view, session.snapshot.column)
-        spec = None if seen.layer is None else architecture.specs[seen.layer]
-        has_heads = isinstance(spec, AttentionSpec) and spec.heads > 1 and not theme.presenting
+        attention = architecture.specs_of_kind(AttentionSpec)
+        heads = 0 if seen.layer is None else attention[seen.layer].heads
+        has_heads = heads > 1 and not theme.presenting
         self.top = (
             area.top() - theme.px(6) + theme.px(_TITLES * (1 - 0.45 * theme.presenting) + _SUBHEADS)
         )
