@@ -1,1 +1,4 @@
-"""Runs: their history and replay, the worker, comparison, tuning and diagnoses."""
+"""Training a project and examining the result: runs, experiments, evaluation and diagnoses.
+
+Read `runs/run.py` first.
+"""

@@ -11,22 +11,23 @@ from neurosim.project.compiling.compiled_project import CompiledProject
 
 
 def errors_back(compiled: CompiledProject, weights: Array, places: Array) -> dict[int, Array]:
-    """By recurrent layer: at each position, the mean size of its error; of an LSTM, its memory's.
+    """Return, by recurrent layer, the mean size of its error at each position, for some examples.
 
-    With a target at each position only the last counts here, or each would bring a fresh error.
+    For an LSTM it is the error of its memory. With a target at each position only the last counts
+    here, or each would bring a fresh error.
     """
-    architecture, wanted = (
-        replace(compiled.architecture, dtype="float64"),
-        compiled.target_values[places].astype(float),
-    )
+    architecture = replace(compiled.architecture, dtype="float64")
+    targets = compiled.target_values[places].astype(float)
     if architecture.answers_each_position:
-        shares = wanted[:, -architecture.sequence_length :]
-        shares[(shares[:, ::-1] > 0).cumsum(axis=1)[:, ::-1] > 1] = 0
-    network, found = evaluate(architecture, weights, compiled.inputs[places]), {}
+        position_shares = targets[:, -architecture.sequence_length :]
+        targets_from_here_on = (position_shares[:, ::-1] > 0).cumsum(axis=1)[:, ::-1]
+        position_shares[targets_from_here_on > 1] = 0
+    network = evaluate(architecture, weights, compiled.inputs[places])
+    sizes = {}
     with np.errstate(all="ignore"):
-        network.backward(wanted.T)
+        network.backward(targets.T)
         for index, layer in enumerate(network.layers):
             if architecture.specs[index].is_recurrent:
                 errors = layer.reveal().get(MEMORY_ERROR, layer.error)
-                found[index] = abs(layer.by_position(errors)).mean(axis=(1, 2))
-    return found
+                sizes[index] = abs(layer.by_position(errors)).mean(axis=(1, 2))
+    return sizes

@@ -24,24 +24,27 @@ class Rebuilt(NamedTuple):
 
 
 def middle(compiled: CompiledProject) -> int | None:
-    """The last layer of two units that all of an autoencoder's information goes through."""
+    """Return the last layer of two units that all of an autoencoder's information goes through."""
     architecture = compiled.architecture
-    hidden = range(architecture.depth - 1) if compiled.project.data.autoencode else ()
-    return max(
-        (k for k in hidden if architecture.specs[k].units == 2 and architecture.above(k)),
-        default=None,
-    )
+    if not compiled.project.data.autoencode:
+        return None
+    for layer in reversed(range(architecture.depth - 1)):
+        if architecture.specs[layer].units == 2 and architecture.above(layer):
+            return layer
+    return None
 
 
 def reconstructed(snapshot: Snapshot, rows: Array) -> list[Rebuilt]:
+    """Return what the whole network gives back for these rows of the table."""
     compiled = snapshot.compiled
     inputs = compiled.inputs[compiled.examples.places[rows]]
     return _rebuilt(compiled, answer(compiled.architecture, snapshot.weights, inputs))
 
 
 def encoded(snapshot: Snapshot, rows: Array) -> Array:
-    """A row an example: its two values in the middle layer."""
-    compiled, layer = snapshot.compiled, middle(snapshot.compiled)
+    """Return the middle layer's values for these rows of the table, as [example, 2]."""
+    compiled = snapshot.compiled
+    layer = middle(compiled)
     assert layer is not None
     network = evaluate(
         compiled.architecture, snapshot.weights, compiled.inputs[compiled.examples.places[rows]]
@@ -50,7 +53,9 @@ def encoded(snapshot: Snapshot, rows: Array) -> Array:
 
 
 def decoded(snapshot: Snapshot, codes: Array) -> list[Rebuilt]:
-    architecture, layer = snapshot.architecture, middle(snapshot.compiled)
+    """Return what the layers after the middle one give for codes of shape [example, 2]."""
+    architecture = snapshot.architecture
+    layer = middle(snapshot.compiled)
     assert layer is not None
     decoder = architecture.above(layer)
     assert decoder
@@ -60,15 +65,17 @@ def decoded(snapshot: Snapshot, codes: Array) -> list[Rebuilt]:
 
 
 def as_pictures(compiled: CompiledProject, pixels: Array) -> Array:
-    """From a row a pixel and a column an example, to pictures whose full ink is 1."""
+    """Turn values of shape [pixel, example] into pictures, in which full ink is 1."""
     shades = np.nan_to_num(pixels.T / compiled.encoder.brightest).clip(0, 1)
     return shaped(compiled.project.data, shades)
 
 
 def _rebuilt(compiled: CompiledProject, answers: NetworkOutputs) -> list[Rebuilt]:
-    columns, names = [], compiled.project.data.columns
+    names = compiled.project.data.columns
+    columns = []
     for target, outputs, classes in predictions(compiled, answers):
         if target.is_category and classes is not None:
+            # The last word is for the class −1, which a dead zone gives.
             columns.append(Rebuilt(names[target.columns[0]], classes, (*target.classes, "0")))
             continue
         is_share = target.activation == "sigmoid" and target.spread == 1

@@ -22,12 +22,15 @@ from neurosim.project.compiling.compiled_project import CompiledProject
 
 USUAL_TEMPERATURE = 0.8
 MOST_WRITTEN = 100_000
-# A shorter stretch of a book is common property.
+# A passage with fewer tokens than this could be in any book, and does not count as copied.
 _LEAST_COPIED = {"letters": 20, "words": 6}
 
 
 def can_write(compiled: CompiledProject) -> bool:
-    """Its target is one of its own tokens. In a made-up test of memory, that is not the next."""
+    """Return whether the network predicts the next token of a text.
+
+    A generated test of memory also has a token as its target, but not the next one.
+    """
     return (
         bool(compiled.project.data.tokens and not compiled.project.data.recipe)
         and compiled.targets[0].words == (*compiled.encoder.tokens,)
@@ -36,79 +39,87 @@ def can_write(compiled: CompiledProject) -> bool:
 
 
 def read_by(compiled: CompiledProject) -> text.By:
-    """Tokens that come from no text are letters if each is a single one."""
-    if own := compiled.project.data.text:
-        return own.by
+    """Return whether the tokens are letters or words. A table's are letters if all look so."""
+    if settings := compiled.project.data.text:
+        return settings.by
     return "letters" if all(len(token) == 1 for token in compiled.encoder.tokens) else "words"
 
 
 class TextGenerator:
-    """Tokens are given by their places in the vocabulary."""
+    """Runs a language model one token at a time. A token is given by its index in `tokens`."""
 
     def __init__(self, compiled: CompiledProject, weights: Array) -> None:
         if not can_write(compiled):
             raise InputError(tr("This network does not predict the next token of a text."))
-        self.compiled, self.tokens, self._text = (
-            compiled,
-            compiled.encoder.tokens,
-            compiled.project.data.text,
-        )
+        self.compiled = compiled
+        self.tokens = compiled.encoder.tokens
+        self._text = compiled.project.data.text
         self.by = read_by(compiled)
-        self._places = {token: place for place, token in enumerate(self.tokens)}
+        self._index_of = {token: index for index, token in enumerate(self.tokens)}
         self._network = Network(compiled.architecture, weights, 1)
 
     def read(self, start: str) -> list[int]:
-        """Raises InputError for a token that the network does not have."""
+        """Cut a text into tokens. Raises InputError for one that the network does not have."""
         if self._text:
             pieces = text.pieces(lower_case(start).replace("\r\n", NEW_LINE), self.by)
         else:
-            is_spelled = self.by == "letters"
-            pieces = (
-                [k for k in start if k != " " or k in self._places] if is_spelled else start.split()
-            )
-            pieces = [k if k in self._places else k.lower() for k in pieces]
-        if unknown := [token_name(k) for k in dict.fromkeys(pieces) if k not in self._places]:
+            if self.by == "letters":
+                pieces = [letter for letter in start if letter != " " or " " in self._index_of]
+            else:
+                pieces = start.split()
+            pieces = [piece if piece in self._index_of else piece.lower() for piece in pieces]
+        unknown = [
+            token_name(piece) for piece in dict.fromkeys(pieces) if piece not in self._index_of
+        ]
+        if unknown:
             raise InputError(
                 tr("The network has never met these tokens: {tokens}", tokens=few(unknown))
             )
-        return [self._places[piece] for piece in pieces]
+        return [self._index_of[piece] for piece in pieces]
 
     def spelled(self, numbers: Sequence[int]) -> list[str]:
-        """Each token as it is written, with any space in front of it."""
+        """Return each token as it is written, with any space in front of it."""
         return text.spaced((self.tokens[number] for number in numbers), self.by)
 
     def in_sight(self, numbers: Sequence[int]) -> list[int]:
-        """What the network reads of a text: its end, back at most to the start of a list's item."""
+        """Return the last tokens, which the network reads. Of a list, it reads only one item."""
         # Every text begins after a new line, which is token 0.
-        every = [0, *numbers] if self._text or not numbers else [*numbers]
-        seen = every[-self.compiled.architecture.sequence_length :]
+        whole = [0, *numbers] if self._text or not numbers else [*numbers]
+        seen = whole[-self.compiled.architecture.sequence_length :]
         if self._text and self._text.is_list and 0 in seen:
-            return seen[len(seen) - 1 - seen[::-1].index(0) :]
+            last_new_line = len(seen) - 1 - seen[::-1].index(0)
+            return seen[last_new_line:]
         return seen
 
     def question(self, number: int) -> list[int]:
-        """Of a text that asks: one of the questions that were held out, up to its answer."""
-        if not (self._text and self._text.asks in self._places):
+        """Return one of the text's held-out questions, up to its answer; or [] if it has none."""
+        if not (self._text and self._text.asks in self._index_of):
             return []
-        sets, cells = self.compiled.examples.sets, self.compiled.project.data.rows.values
-        rows = np.flatnonzero(sets == (VALIDATION if (sets == VALIDATION).any() else TRAINING))
+        sets = self.compiled.examples.sets
+        cells = self.compiled.project.data.rows.values
+        set_index = VALIDATION if (sets == VALIDATION).any() else TRAINING
+        rows = np.flatnonzero(sets == set_index)
         row = cells[rows[number % len(rows)], 1 : self.compiled.architecture.sequence_length]
-        return [*map(int, row[: np.argmax(row == self._places[self._text.asks]) + 1])]
+        end = np.argmax(row == self._index_of[self._text.asks])
+        return [int(token) for token in row[: end + 1]]
 
     def as_example(self, numbers: Sequence[int]) -> Rows:
-        """What it reads of them, as a row of the project's table."""
-        data, seen = self.compiled.project.data, self.in_sight(numbers)
-        cells, words = np.full((1, len(data.columns)), np.nan), [*data.rows.words]
+        """Return what the network reads of these tokens, as a row of the project's table."""
+        data = self.compiled.project.data
+        seen = self.in_sight(numbers)
+        cells = np.full((1, len(data.columns)), np.nan)
+        words = list(data.rows.words)
         for column, number in zip(self.compiled.encoder.columns.tolist(), seen, strict=False):
-            cells[0, column], words[column] = number, (*self.tokens,)
+            cells[0, column] = number
+            words[column] = tuple(self.tokens)
         return Rows(cells, words)
 
     def probabilities(self, numbers: Sequence[int], temperature: float = 1) -> Array:
-        """Of each token to come next: the softmax of the sums divided by the temperature."""
+        """Return each token's probability of coming next: the softmax of sums / temperature."""
         sums = self._sums(numbers)
-        if self._text and UNKNOWN in self._places:
+        if self._text and UNKNOWN in self._index_of:
             # It stands for all the rare words, and none of them can be written.
-            sums[self._places[UNKNOWN]] = -np.inf
+            sums[self._index_of[UNKNOWN]] = -np.inf
         return _softmax(sums, temperature)
 
     def outputs(self, numbers: Sequence[int]) -> Array:
@@ -117,53 +128,62 @@ class TextGenerator:
 
     def _sums(self, numbers: Sequence[int]) -> Array:
         """Return the output layer's sums for the token that comes after these."""
-        architecture, seen = self.compiled.architecture, self.in_sight(numbers)
-        input = np.zeros((architecture.sequence_length + 1, 1), architecture.dtype)
-        input[: len(seen), 0], input[-1] = seen, len(seen)
+        architecture = self.compiled.architecture
+        seen = self.in_sight(numbers)
+        inputs = np.zeros((architecture.sequence_length + 1, 1), architecture.dtype)
+        inputs[: len(seen), 0] = seen
+        inputs[-1] = len(seen)
         with np.errstate(all="ignore"):
-            self._network.forward(input)
-        sums = self._network.last.sum[:, len(seen) - 1 if architecture.answers_each_position else 0]
+            self._network.forward(inputs)
+        position = len(seen) - 1 if architecture.answers_each_position else 0
+        sums = self._network.last.sum[:, position]
         return np.asarray(np.nan_to_num(sums.astype(float)))
 
     def write(self, start: Sequence[int], length: int, temperature: float, seed: int) -> list[int]:
-        """The start and so many more. Each pick has its own random number, found by its place."""
+        """Return the start and `length` more tokens. Each position has its own random number."""
         numbers = [*start]
         for draw in SeededRandom(seed).uniform(RandomStream.WRITING, 0, length, len(start)):
-            shares = self.probabilities(
-                numbers[-self.compiled.architecture.sequence_length :], temperature
-            )
-            edges = shares.cumsum()
-            numbers.append(min(int(edges.searchsorted(draw * edges[-1], "right")), len(edges) - 1))
+            context = numbers[-self.compiled.architecture.sequence_length :]
+            cumulative = self.probabilities(context, temperature).cumsum()
+            picked = int(cumulative.searchsorted(draw * cumulative[-1], "right"))
+            numbers.append(min(picked, len(cumulative) - 1))
         return numbers
 
     def copied(self, numbers: Sequence[int]) -> Array:
-        """Whether each token lies in a stretch, or is in an item, that the training rows have."""
-        marks = np.zeros(len(numbers), bool)
+        """Return whether each token is in a passage, or a list's item, of the training text."""
+        is_copied = np.zeros(len(numbers), bool)
         if not self._text:
-            return marks
-        learned, own = _learned(self.compiled.examples), "".join(map(chr, numbers))
+            return is_copied
+        # With a character for each token, Python's search for strings does the work.
+        training_text = _training_text(self.compiled.examples)
+        written = "".join(map(chr, numbers))
         if self._text.is_list:
             first = 0
-            for item in own.split("\0")[:-1]:
-                marks[first : first + len(item)] = f"\0{item}\0" in learned
+            for item in written.split("\0")[:-1]:
+                is_copied[first : first + len(item)] = f"\0{item}\0" in training_text
                 first += len(item) + 1
-            return marks
+            return is_copied
         least = _LEAST_COPIED[self.by]
-        for first in range(len(own) - least + 1):
-            if own[first : first + least] in learned:
-                marks[first : first + least] = True
-        return marks
+        for first in range(len(written) - least + 1):
+            if written[first : first + least] in training_text:
+                is_copied[first : first + least] = True
+        return is_copied
 
     def copied_spans(self, typed: str) -> list[tuple[int, int]]:
-        """Where those tokens stand in a text."""
-        tidy = lower_case(typed)
-        if not self._text or len(tidy) != len(typed):
+        """Return the start and the end, in characters, of each copied passage of a text."""
+        lowered = lower_case(typed)
+        if not self._text or len(lowered) != len(typed):
             return []
-        found = [*re.finditer("(?s)." if self.by == "letters" else text.PIECE, tidy)]
-        numbers = [self._places.get(match[0], len(self.tokens)) for match in found]
-        marked = groupby(zip(found, self.copied(numbers), strict=True), lambda pair: pair[1])
-        runs = ([*run] for is_copied, run in marked if is_copied)
-        return [(run[0][0].start(), run[-1][0].end()) for run in runs]
+        pattern = "(?s)." if self.by == "letters" else text.PIECE
+        matches = list(re.finditer(pattern, lowered))
+        numbers = [self._index_of.get(match[0], len(self.tokens)) for match in matches]
+        spans = []
+        marked = zip(matches, self.copied(numbers), strict=True)
+        for is_copied, group in groupby(marked, key=lambda pair: pair[1]):
+            if is_copied:
+                passage = [match for match, _ in group]
+                spans.append((passage[0].start(), passage[-1].end()))
+        return spans
 
 
 def _softmax(sums: Array, temperature: float) -> Array:
@@ -176,7 +196,7 @@ def _softmax(sums: Array, temperature: float) -> Array:
 
 
 @lru_cache(maxsize=1)
-def _learned(examples: EncodedExamples) -> str:
-    """The training rows' tokens in the text's order, a character each."""
+def _training_text(examples: EncodedExamples) -> str:
+    """Return the training rows' tokens in the text's order, with a character for each."""
     numbers = text.in_order(examples.data, examples.sets == TRAINING)
     return str(numbers.astype("<u2").tobytes(), "utf-16-le") + "\0"

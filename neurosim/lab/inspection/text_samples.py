@@ -9,65 +9,79 @@ from neurosim.lab.inspection.text_generation import USUAL_TEMPERATURE, TextGener
 from neurosim.lab.runs.run_record import RunId, RunRecord
 from neurosim.lab.runs.snapshot import Snapshot
 
+# How many tokens a sample has, and the epochs at which one is written.
 _LENGTH = {"letters": 38, "words": 9}
-_STAGES = (0, 0.1, 1, 3, 10, 30, 100, 300, 1000)
+_SAMPLED_EPOCHS = (0, 0.1, 1, 3, 10, 30, 100, 300, 1000)
 
 
 class Sample(NamedTuple):
+    """A short text that the network wrote after so many epochs."""
+
     epochs: float
-    # Each token as it is written, and whether it lies in a stretch of the training text.
+    # Each token as it is written, and whether it is part of a passage of the training text.
     pieces: Sequence[str]
     copied: Sequence[bool]
 
 
 def writer_at(snapshot: Snapshot) -> TextGenerator:
-    return _writer(snapshot.record, snapshot.compiled.updates_at(snapshot.position.step))
+    """Return a generator with the snapshot's weights. It is the same one until they change."""
+    return _cached_generator(snapshot.record, snapshot.compiled.updates_at(snapshot.position.step))
 
 
 @lru_cache(maxsize=1)
-def _writer(record: RunRecord, updates: int) -> TextGenerator:
+def _cached_generator(record: RunRecord, updates: int) -> TextGenerator:
     return TextGenerator(record.compiled, record.weights(record.compiled.step_at(updates)))
 
 
 class Samples:
-    """Each is written with the same random numbers, from the checkpoint nearest to its stage."""
+    """Writes the samples of runs, all with the same random numbers, and remembers them."""
 
     def __init__(self) -> None:
-        self._written = WeakKeyDictionary[RunId, dict[float, Sample]]()
-        self._now: tuple[TextGenerator, Sample] | None = None
+        self._samples_by_run = WeakKeyDictionary[RunId, dict[float, Sample]]()
+        self._latest: tuple[TextGenerator, Sample] | None = None
 
     def until(self, snapshot: Snapshot, with_now: bool) -> list[Sample]:
-        record, compiled = snapshot.record, snapshot.compiled
-        written, updates = (
-            self._written.setdefault(record.id, {}),
-            compiled.updates_at(snapshot.position.step),
-        )
-        now, samples = updates / compiled.per_epoch, {}
-        for stage in (stage for stage in _STAGES if stage <= now):
-            if stage not in written:
-                goal = stage * compiled.per_epoch
-                states = record.checkpoints(updates)
-                state = min(states, key=lambda state: abs(state.updates - goal))
-                weights = state.values[0].copy()
-                weights[[*record.in_force(compiled.step_at(state.updates)).cut]] = 0
-                written[stage] = _sample(
-                    TextGenerator(compiled, weights), state.updates / compiled.per_epoch
-                )
-            samples[round(written[stage].epochs, 1)] = written[stage]
+        """Return the samples up to a snapshot, in order; `with_now` adds one by its own weights."""
+        updates = snapshot.compiled.updates_at(snapshot.position.step)
+        epochs_now = updates / snapshot.compiled.per_epoch
+        written = self._samples_by_run.setdefault(snapshot.record.id, {})
+        # Epochs are shown to one decimal, and two samples that would look alike count as one.
+        shown = {}
+        for epochs in _SAMPLED_EPOCHS:
+            if epochs > epochs_now:
+                break
+            if epochs not in written:
+                written[epochs] = _sample_near(snapshot, epochs)
+            shown[round(written[epochs].epochs, 1)] = written[epochs]
         if with_now:
-            if not self._now or self._now[0] is not writer_at(snapshot):
-                self._now = writer_at(snapshot), _sample(writer_at(snapshot), now)
-            samples[round(now, 1)] = self._now[1]
-        return [samples[epochs] for epochs in sorted(samples) if epochs <= round(now, 1)]
+            generator = writer_at(snapshot)
+            if not self._latest or self._latest[0] is not generator:
+                self._latest = generator, _write_sample(generator, epochs_now)
+            shown[round(epochs_now, 1)] = self._latest[1]
+        return [shown[epochs] for epochs in sorted(shown) if epochs <= round(epochs_now, 1)]
 
 
-def _sample(writer: TextGenerator, epochs: float) -> Sample:
-    text, start = writer.compiled.project.data.text, writer.question(0)
-    length = (
-        writer.compiled.architecture.sequence_length - len(start) if start else _LENGTH[writer.by]
-    )
-    numbers = writer.write(start, length, USUAL_TEMPERATURE, 0)
-    if text and text.is_list and 0 in numbers[1:]:
-        # Whole items only.
-        numbers = numbers[: len(numbers) - numbers[::-1].index(0)]
-    return Sample(epochs, writer.spelled(numbers), writer.copied(numbers).tolist())
+def _sample_near(snapshot: Snapshot, epochs: float) -> Sample:
+    """Write a sample from the checkpoint nearest to this many epochs, which needs no replay."""
+    compiled = snapshot.compiled
+    checkpoints = snapshot.record.checkpoints(compiled.updates_at(snapshot.position.step))
+    goal = epochs * compiled.per_epoch
+    nearest = min(checkpoints, key=lambda state: abs(state.updates - goal))
+    weights = nearest.values[0].copy()
+    cut = snapshot.record.in_force(compiled.step_at(nearest.updates)).cut
+    weights[list(cut)] = 0
+    return _write_sample(TextGenerator(compiled, weights), nearest.updates / compiled.per_epoch)
+
+
+def _write_sample(generator: TextGenerator, epochs: float) -> Sample:
+    text = generator.compiled.project.data.text
+    start = generator.question(0)
+    if start:
+        length = generator.compiled.architecture.sequence_length - len(start)
+    else:
+        length = _LENGTH[generator.by]
+    tokens = generator.write(start, length, USUAL_TEMPERATURE, seed=0)
+    if text and text.is_list and 0 in tokens[1:]:
+        # An unfinished item, after the last new line (token 0), is left out.
+        tokens = tokens[: len(tokens) - tokens[::-1].index(0)]
+    return Sample(epochs, generator.spelled(tokens), generator.copied(tokens).tolist())

@@ -1,5 +1,6 @@
 """What a network has made of words: each one's push on the answer, and its neighbours."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,86 +9,120 @@ import numpy as np
 from neurosim.data.preparation.sentences import words_of
 from neurosim.data.rows import Rows
 from neurosim.engine.arithmetic import Array, floats
-from neurosim.engine.evaluation import evaluations, true_classes
+from neurosim.engine.evaluation import true_classes
+from neurosim.lab.inspection.hidden_units import first_head_sums
 from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.project.compiling.compiled_project import CompiledProject
 
-# No more words are tried, or mapped: the vocabulary has the commonest first.
+# At most this many words are tried, or mapped. The vocabulary has the commonest first.
 MOST_TRIED = 1500
 
 
 class Push(NamedTuple):
+    """The influence of a word, or of a pair of words, on the answer for one sentence."""
+
     term: str
     # Its row among the inputs or the embedding's tokens; none if the network does not know it.
     place: int | None
     # By how much it raises the chosen answer's score.
     amount: float = 0
+    # The network never read it, because it was filtered out or came too late in the sentence.
     is_left_out: bool = False
 
 
 def with_sentence(compiled: CompiledProject, cells: Array, sentence: str) -> Rows:
-    """An example with the other inputs of these cells, and this as its only sentence."""
+    """Return an example with the other inputs of these cells, and this as its only sentence."""
     data = compiled.project.data
     first, *others = map(data.columns.index, data.sentences)
-    values, words = np.array([cells], float), [*data.rows.words]
-    values[0, first], values[0, others], words[first] = 0, np.nan, (sentence,)
+    values = np.array([cells], float)
+    values[0, first] = 0
+    values[0, others] = np.nan
+    words = list(data.rows.words)
+    words[first] = (sentence,)
     return Rows(values, words)
 
 
 def scores(snapshot: Snapshot, weights: Array, inputs: Array) -> Array:
-    """A row for each class of the first target: its sum, less the mean of all the classes' sums.
-
-    One unit's sum is the score of its second class, or of its number. So there that is the sum.
-    """
-    networks = evaluations(snapshot.architecture, weights, inputs)
-    sums = np.hstack([np.array(floats(k.heads[0].units.sum), float) for _, k in networks])
-    return _against_the_rest(sums)
+    """Return [class, example]: each class's sum, less the mean of all the first target's sums."""
+    return _against_the_rest(first_head_sums(snapshot.architecture, weights, inputs))
 
 
 def _against_the_rest(sums: Array) -> Array:
-    return np.vstack([-sums, sums]) if len(sums) == 1 else sums - sums.mean(axis=0)
+    if len(sums) == 1:
+        # A lone unit's sum is the score of its second class, or of its number.
+        return np.vstack([-sums, sums])
+    return np.asarray(sums - sums.mean(axis=0))
 
 
 def pushes(snapshot: Snapshot, side: int) -> list[Push]:
-    """For the sentence on screen: what a class's score would lose without each of its words."""
-    encoder, trace = snapshot.compiled.encoder, snapshot.trace
-    vocabulary, texts = encoder.vocabulary, trace.texts(snapshot.column)
+    """Return what the score of class `side` would lose without each word of the sentence on screen.
+
+    The words come in the sentence's order, and then any pairs of words that the network knows.
+    """
+    encoder = snapshot.compiled.encoder
+    vocabulary = encoder.vocabulary
     assert vocabulary
-    whole = floats(encoder.encode(trace.cells[snapshot.column, None], words=trace.words))[0]
-    terms = vocabulary.terms(texts)[: snapshot.architecture.sequence_length or MOST_TRIED]
-    inputs = np.tile(whole, (len(terms) + 1, 1))
-    for number, (row, term) in enumerate(zip(inputs[1:], terms, strict=True)):
-        if snapshot.architecture.sequence_length and len(terms) > 1:
-            row[number:-2], row[-1] = whole[number + 1 : -1], len(terms) - 1
-        elif snapshot.architecture.sequence_length:
-            row[0] = 0
-        elif term in vocabulary.places:
-            row[encoder.first_word + vocabulary.places[term]] -= 1
-    own = scores(snapshot, trace.before, inputs)[side]
-    first = 0 if snapshot.architecture.sequence_length else encoder.first_word
-    places = (vocabulary.places.get(term) for term in terms)
-    found = [
-        Push(term, place if place is None else first + place, own[0] - without)
-        for term, place, without in zip(terms, places, own[1:], strict=True)
-    ]
+    sequence_length = snapshot.architecture.sequence_length
+    texts = snapshot.trace.texts(snapshot.column)
+    terms = vocabulary.terms(texts)[: sequence_length or MOST_TRIED]
+    inputs = _inputs_without_each(snapshot, terms)
+    whole_score, *scores_without = scores(snapshot, snapshot.trace.before, inputs)[side]
+
+    first_place = 0 if sequence_length else encoder.first_word
+    read_words = []
+    pairs = []
+    for term, score_without in zip(terms, scores_without, strict=True):
+        place = first_place + vocabulary.places[term] if term in vocabulary.places else None
+        push = Push(term, place, whole_score - score_without)
+        if " " not in term:
+            read_words.append(push)
+        elif place is not None:
+            pairs.append(push)
+
     # Words that were left out, or came too late, go back among the others.
-    single = [push for push in found if " " not in push.term]
-    words = [
-        single.pop(0) if single and single[0].term == word else Push(word, None, is_left_out=True)
-        for text in texts
-        for word in words_of(text)
-    ]
-    return words + [push for push in found if " " in push.term and push.place is not None]
+    all_words = []
+    for text in texts:
+        for word in words_of(text):
+            if read_words and read_words[0].term == word:
+                all_words.append(read_words.pop(0))
+            else:
+                all_words.append(Push(word, None, is_left_out=True))
+    return all_words + pairs
+
+
+def _inputs_without_each(snapshot: Snapshot, terms: Sequence[str]) -> Array:
+    """Return the inputs of the example on screen, and then a row without each of its terms."""
+    encoder = snapshot.compiled.encoder
+    vocabulary = encoder.vocabulary
+    assert vocabulary
+    trace = snapshot.trace
+    whole = floats(encoder.encode(trace.cells[snapshot.column, None], words=trace.words))[0]
+    inputs = np.tile(whole, (len(terms) + 1, 1))
+    for position, (row, term) in enumerate(zip(inputs[1:], terms, strict=True)):
+        if not snapshot.architecture.sequence_length:
+            if term in vocabulary.places:
+                row[encoder.first_word + vocabulary.places[term]] -= 1
+        elif len(terms) > 1:
+            # The later tokens move up, and the last input, which is the length, is one less.
+            row[position:-2] = whole[position + 1 : -1]
+            row[-1] = len(terms) - 1
+        else:
+            # A sequence cannot be empty, so its only token becomes token 0.
+            row[0] = 0
+    return inputs
 
 
 def word_scores(snapshot: Snapshot) -> tuple[list[str], Array]:
-    """Words; and by class, the push of each when it is the whole of a sentence."""
-    encoder, architecture = snapshot.compiled.encoder, snapshot.architecture
+    """Return words, and the push of each when it is a whole sentence, as [class, word]."""
+    encoder = snapshot.compiled.encoder
+    architecture = snapshot.architecture
     assert encoder.vocabulary
     words = encoder.vocabulary.words
     if architecture.depth == 1:
+        # With no hidden layer, a word's push is its weight.
         weights = snapshot.matrices[0][encoder.first_word : -1, architecture.heads[0].span].T
         return words, _against_the_rest(weights)
+    # The first row has no word, and the others are measured against it.
     count = min(len(words), MOST_TRIED)
     inputs = np.zeros((count + 1, architecture.sizes[0] + 1), np.float32)
     inputs[:, -1] = 1
@@ -95,36 +130,39 @@ def word_scores(snapshot: Snapshot) -> tuple[list[str], Array]:
         inputs[1:, 0] = range(count)
     else:
         inputs[range(1, count + 1), range(encoder.first_word, encoder.first_word + count)] = 1
-    found = scores(snapshot, snapshot.weights, inputs)
-    return words[:count], found[:, 1:] - found[:, :1]
+    by_row = scores(snapshot, snapshot.weights, inputs)
+    return words[:count], by_row[:, 1:] - by_row[:, :1]
 
 
 def embedding_of(snapshot: Snapshot) -> Array:
-    """A row a token."""
-    layer = next(
-        k for k, spec in enumerate(snapshot.architecture.specs) if spec.kind == "embedding"
-    )
+    """Return the embedding layer's matrix, of shape [token, unit]."""
+    layer = [spec.kind for spec in snapshot.architecture.specs].index("embedding")
     return np.asarray(np.nan_to_num(snapshot.matrices[layer]), float)
 
 
 @lru_cache(maxsize=2)
 def usage(compiled: CompiledProject) -> tuple[Array, Array | None]:
-    """How often the training rows have each token; and, if there are two classes, the share of
-    those times that were in a row of the second.
+    """Return how often the training rows have each token, and how it leans to the second class.
+
+    That is the share of its uses that are in a row of that class; or None, unless the rows are
+    sentences of two classes.
     """
-    inputs, kinds = compiled.inputs[: compiled.training_count], len(compiled.encoder.tokens)
+    inputs = compiled.inputs[: compiled.training_count]
+    token_count = len(compiled.encoder.tokens)
+    head = compiled.architecture.heads[0]
     is_present = np.arange(compiled.architecture.sequence_length) < inputs[:, -1:]
-    tokens, head = inputs[:, :-1][is_present].astype(int), compiled.architecture.heads[0]
-    counts = np.bincount(tokens, minlength=kinds)
+    tokens = inputs[:, :-1][is_present].astype(int)
+    counts = np.bincount(tokens, minlength=token_count)
     if not compiled.encoder.vocabulary or not head.levels or len(compiled.targets[0].classes) != 2:
         return counts, None
-    classes = true_classes(head, compiled.target_values[: compiled.training_count].T)
-    seconds = np.bincount(tokens, classes.repeat(is_present.sum(axis=1)), kinds)
-    return counts, seconds / counts.clip(1)
+    row_classes = true_classes(head, compiled.target_values[: compiled.training_count].T)
+    token_classes = row_classes.repeat(is_present.sum(axis=1))
+    counts_in_second = np.bincount(tokens, weights=token_classes, minlength=token_count)
+    return counts, counts_in_second / counts.clip(1)
 
 
 def neighbours(rows: Array, token: int, count: int) -> list[tuple[int, float]]:
-    """The other rows that lie nearest to this one, with their distances."""
+    """Return the other rows of an embedding that lie nearest to a token's, with their distances."""
     distances = np.linalg.norm(rows - rows[token], axis=1)
-    nearest = (k for k in distances.argsort(kind="stable")[: count + 1].tolist() if k != token)
-    return [(k, float(distances[k])) for k in nearest][:count]
+    nearest = distances.argsort(kind="stable")[: count + 1].tolist()
+    return [(other, float(distances[other])) for other in nearest if other != token][:count]
