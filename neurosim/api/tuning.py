@@ -6,7 +6,7 @@ from typing import Any
 from neurosim.api import console
 from neurosim.api.opening import blaming
 from neurosim.lab.experiments.trials import read_trials
-from neurosim.lab.experiments.tuning import Result, Tuning
+from neurosim.lab.experiments.tuning import CandidateResult, Tuning
 from neurosim.lab.score_texts import progress_text
 from neurosim.language import read_whole
 from neurosim.project.schema.document import Project
@@ -42,7 +42,7 @@ def _follow(tuning: Tuning) -> None:
         raise tuning.failure
 
 
-def _record(result: Result) -> dict[str, Any]:
+def _record(result: CandidateResult) -> dict[str, Any]:
     return {
         "settings": result.candidate.settings,
         "loss": result.loss,

@@ -137,7 +137,9 @@ class BatchLoader:
                 continue
             factors = self._dropout_factors[layer][network, :count]
             key = request.epoch * 256 + layer + 1
-            is_kept = request.random.kept(key, request.first, count, factors.shape[1], share)
+            is_kept = request.random.dropout_mask(
+                key, request.first, count, factors.shape[1], share
+            )
             np.multiply(is_kept, factors.dtype.type(1 / (1 - share)), out=factors)
             if layer == -1:
                 self._inputs[network, :count, :-1] *= factors

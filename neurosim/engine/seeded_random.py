@@ -65,7 +65,7 @@ class SeededRandom:
         """Return a shuffle of 0 … count − 1."""
         return self.words(stream, key, count).argsort()
 
-    def kept(self, key: int, first: int, examples: int, units: int, share: float) -> Array:
+    def dropout_mask(self, key: int, first: int, examples: int, units: int, share: float) -> Array:
         """Return whether dropout keeps each unit, as [example, unit], if it drops this share.
 
         `first` is the first example's position in its epoch.

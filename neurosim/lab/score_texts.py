@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from neurosim.lab.experiments.background_job import BackgroundJob
 from neurosim.lab.experiments.trials import SETTINGS, value_text
-from neurosim.lab.experiments.tuning import Result, Tuning
+from neurosim.lab.experiments.tuning import CandidateResult, Tuning
 from neurosim.lab.runs.run_scores import USUAL_THRESHOLD
 from neurosim.lab.runs.scoring import SetScores
 from neurosim.language import show, show_percent, tr
@@ -44,7 +44,7 @@ def threshold_column(
 
 
 def result_columns(
-    tuning: Tuning, results: Sequence[Result], threshold: float = USUAL_THRESHOLD
+    tuning: Tuning, results: Sequence[CandidateResult], threshold: float = USUAL_THRESHOLD
 ) -> dict[str, list[str]]:
     """Return a table's columns by title: the settings, then each score's mean ± deviation.
 
@@ -77,7 +77,7 @@ def report_text(scores: SetScores) -> str:
     return " · ".join(parts)
 
 
-def _take_threshold(results: Sequence[Result]) -> list[bool]:
+def _take_threshold(results: Sequence[CandidateResult]) -> list[bool]:
     """Return whether each candidate has a threshold. That depends on its output alone."""
     projects = [result.candidate.project for result in results]
     one_of_each = {project.network.output: project for project in projects}
@@ -87,12 +87,12 @@ def _take_threshold(results: Sequence[Result]) -> list[bool]:
     return [takes[project.network.output] for project in projects]
 
 
-def _loss_text(result: Result) -> str:
+def _loss_text(result: CandidateResult) -> str:
     if result.diverged:
         return tr("diverged")
     return f"{show(result.loss, 3, 3)} ± {show(round(result.spread, 3), 3, 3)}"
 
 
-def _accuracy_text(result: Result) -> str:
+def _accuracy_text(result: CandidateResult) -> str:
     spread = show(round(100 * (result.accuracy_spread or 0), 1), 1, 1)
     return "" if result.accuracy is None else f"{show_percent(result.accuracy)} ± {spread}"

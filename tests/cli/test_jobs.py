@@ -19,7 +19,7 @@ from neurosim.data.editing.roles import with_columns
 from neurosim.data.importing import ImportChoices, read_data, read_text
 from neurosim.data.split import TEST, TRAINING, VALIDATION, split
 from neurosim.data.text import text_of
-from neurosim.lab.experiments.tuning import deal_folds
+from neurosim.lab.experiments.tuning import assign_folds
 
 FAULTS = Path(__file__).parents[1] / "data" / "faults"
 REVIEWS = [*csv.reader((FAULTS / "sentences" / "train.csv").read_text("utf-8").splitlines())][1:]
@@ -94,7 +94,7 @@ def test_prices_are_asked_about_and_each_answer_holds_out_the_latest_days(run):
 def test_a_table_by_time_is_tuned_on_earlier_rows_and_keeps_its_order_when_saved(tmp_path):
     model = neurosim.open(FAULTS / "series" / "prices.csv", target="Close", past=0)
     model.save(tmp_path / "a.neurosim")
-    _, folds = deal_folds(neurosim.open(tmp_path / "a.neurosim").open_project.run.compiled, 3)
+    _, folds = assign_folds(neurosim.open(tmp_path / "a.neurosim").open_project.run.compiled, 3)
     assert folds.tolist() == sorted(folds.tolist())
     assert len(model.tune(folds=3, rate=[0.01], epochs=[2])["results"][0]["folds"]) == 3
 

@@ -15,7 +15,7 @@ from neurosim.data.importing import read_data
 from neurosim.data.rows import Rows
 from neurosim.data.split import sample, split
 from neurosim.data.table.data import TableData
-from neurosim.lab.experiments.tuning import Tuning, deal_folds
+from neurosim.lab.experiments.tuning import Tuning, assign_folds
 from neurosim.lab.runs.scoring import report
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.presets.defaults import project_for
@@ -42,7 +42,7 @@ def test_copies_share_a_set_and_a_fold(seed, count, width, most):
     sets = split(data)
     assert parts_of_each(groups, sets) == {1}
     assert {*sets} == {0, 1, 2}
-    rows, folds = deal_folds(CompiledProject(project_for(data)), 3)
+    rows, folds = assign_folds(CompiledProject(project_for(data)), 3)
     assert (parts_of_each(groups[rows], folds), {*folds}) == ({1}, {0, 1, 2})
 
 

@@ -32,7 +32,7 @@ _MOST_THREADS = 4
 _EXPLODED = 1000
 
 
-class Result(NamedTuple):
+class CandidateResult(NamedTuple):
     """A candidate's mean scores over the folds, with their standard deviations."""
 
     candidate: Candidate
@@ -67,7 +67,7 @@ class Tuning(BackgroundJob):
         self.folds = folds
         self._sample = sample
         # The table's rows that take part, and the fold in which each is held out.
-        self.rows, self.fold_of = deal_folds(base, folds)
+        self.rows, self.fold_of = assign_folds(base, folds)
         # Weights that are written in the project may have been learned from any row.
         fresh = edits.new_start(project, project.training.seed)
         fresh = edits.setting(fresh, "training", patience=None)
@@ -84,7 +84,7 @@ class Tuning(BackgroundJob):
         has_classes = any(head.levels for head in base.architecture.heads)
         self._ranks_by_accuracy = len(losses) > 1 and has_classes
         self._scores_by_training: dict[int, SetScores] = {}
-        self._results_by_candidate: dict[int, Result] = {}
+        self._results_by_candidate: dict[int, CandidateResult] = {}
         self._lock = threading.Lock()
 
     def run(self) -> None:
@@ -103,10 +103,10 @@ class Tuning(BackgroundJob):
                 raise
 
     @property
-    def results(self) -> list[Result]:
+    def results(self) -> list[CandidateResult]:
         """The results of the candidates that have all of their folds, best first."""
 
-        def rank(result: Result) -> tuple[bool, float, float]:
+        def rank(result: CandidateResult) -> tuple[bool, float, float]:
             if result.diverged:
                 return True, 0, 0
             accuracy = (result.accuracy or 0) if self._ranks_by_accuracy else 0
@@ -117,7 +117,7 @@ class Tuning(BackgroundJob):
             return sorted((by_candidate[index] for index in sorted(by_candidate)), key=rank)
 
     @property
-    def best(self) -> Result | None:
+    def best(self) -> CandidateResult | None:
         """The best result so far, or None if all have diverged."""
         return next((result for result in self.results if not result.diverged), None)
 
@@ -207,7 +207,7 @@ class Tuning(BackgroundJob):
                 )
 
 
-def deal_folds(compiled: CompiledProject, folds: int) -> tuple[Array, Array]:
+def assign_folds(compiled: CompiledProject, folds: int) -> tuple[Array, Array]:
     """Return the training and validation rows, and the fold of each. Folds share classes evenly.
 
     The folds of a series follow each other in time, after a first part, −1, that is only learned.
@@ -284,7 +284,7 @@ def _training_seconds(compiled_projects: Sequence[CompiledProject]) -> float:
     return epochs * compiled_projects[0].per_epoch * stacks.seconds_per_update(compiled_projects)
 
 
-def _result_of(candidate: Candidate, folds: list[SetScores]) -> Result:
+def _result_of(candidate: Candidate, folds: list[SetScores]) -> CandidateResult:
     """Average a candidate's folds. If any diverged, so has the result."""
     # NumPy stores None as NaN.
     scores = np.array(folds, float)
@@ -293,7 +293,7 @@ def _result_of(candidate: Candidate, folds: list[SetScores]) -> Result:
         loss_spread, accuracy_spread, _ = scores.std(axis=0).tolist()
     if not np.isfinite([loss, loss_spread]).all():
         loss = loss_spread = accuracy = accuracy_spread = rmse = np.nan
-    return Result(
+    return CandidateResult(
         candidate=candidate,
         folds=folds,
         loss=loss,

@@ -23,7 +23,7 @@ class Sample(NamedTuple):
     copied: Sequence[bool]
 
 
-def writer_at(snapshot: Snapshot) -> TextGenerator:
+def generator_at(snapshot: Snapshot) -> TextGenerator:
     """Return a generator with the snapshot's weights. It is the same one until they change."""
     return _cached_generator(snapshot.record, snapshot.compiled.updates_at(snapshot.position.step))
 
@@ -54,7 +54,7 @@ class Samples:
                 written[epochs] = _sample_near(snapshot, epochs)
             shown[round(written[epochs].epochs, 1)] = written[epochs]
         if with_now:
-            generator = writer_at(snapshot)
+            generator = generator_at(snapshot)
             if not self._latest or self._latest[0] is not generator:
                 self._latest = generator, _write_sample(generator, epochs_now)
             shown[round(epochs_now, 1)] = self._latest[1]

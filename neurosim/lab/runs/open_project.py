@@ -89,7 +89,7 @@ class OpenProject(NamedTuple):
             if compiled.updates_at(self.position.step):
                 return self._with_change(project, compiled.first_change)
             # Nothing has been learned yet, so it is the start itself that changes.
-            start = CompiledProject(edit(self.problem_now.project))
+            start = CompiledProject(edit(self.compiled_with_run_start.project))
             open_project = self._with_new_run(project, start)
             open_project.run.advance(self.position.step)
             return open_project._replace(position=self.position)
@@ -102,7 +102,7 @@ class OpenProject(NamedTuple):
         compiled = self.run.compiled
         updates = compiled.updates_at(self.position.step)
         if not updates:
-            start = edits.set_weights(self.problem_now.project, values)
+            start = edits.set_weights(self.compiled_with_run_start.project, values)
             project = edits.set_weights(self.project, values)
             return self._with_new_run(project, CompiledProject(start))
         frozen, cut = CompiledProject(self.project).switches
@@ -159,7 +159,7 @@ class OpenProject(NamedTuple):
         return not np.array_equal(compiled.start, CompiledProject(self.project).start)
 
     @property
-    def problem_now(self) -> CompiledProject:
+    def compiled_with_run_start(self) -> CompiledProject:
         """The project with its present settings, compiled with the run's starting weights."""
         if self.run.compiled.project == self.project:
             return self.run.compiled

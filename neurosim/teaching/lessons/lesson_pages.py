@@ -52,7 +52,7 @@ def scene_page(lesson: Lesson, page: int) -> int | None:
 
 def captured(open_project: OpenProject) -> Scene:
     """What is on screen. A run that was changed on the way is taken from its weights now."""
-    start, step = open_project.problem_now.project, open_project.position.step
+    start, step = open_project.compiled_with_run_start.project, open_project.position.step
     if open_project.run.changes or _seconds(open_project.run, step) > _MOST_SECONDS or step > 10**6:
         start, step = open_project.started_at({}).project, 0
     parts = {part: getattr(start, part) for part in _PARTS} | {"view": open_project.project.view}

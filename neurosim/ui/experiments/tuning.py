@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from neurosim.data.split import TEST
 from neurosim.lab.experiments.trials import read_values
-from neurosim.lab.experiments.tuning import MOST_FOLDS, Result, Tuning
+from neurosim.lab.experiments.tuning import MOST_FOLDS, CandidateResult, Tuning
 from neurosim.lab.score_texts import result_columns
 from neurosim.language import show_count, tr, trn
 from neurosim.ui.experiments.experiment_state import Lab
@@ -58,7 +58,9 @@ class Folds(QWidget):
 
 
 class _Results(TableSource):
-    def __init__(self, tuning: Tuning, results: Sequence[Result], threshold: float) -> None:
+    def __init__(
+        self, tuning: Tuning, results: Sequence[CandidateResult], threshold: float
+    ) -> None:
         columns = result_columns(tuning, results, threshold)
         self._results, self._cells = results, list(columns.values())
         self._loss = len(tuning.trials)

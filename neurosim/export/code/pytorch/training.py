@@ -32,7 +32,7 @@ class NotebookCell(NamedTuple):
 
 
 def cells(open_project: OpenProject) -> list[NotebookCell]:
-    compiled = open_project.problem_now
+    compiled = open_project.compiled_with_run_start
     examples, module = ScriptData(compiled), Module(compiled)
     learning, dtype = Learning(module), compiled.architecture.dtype.replace("object", "float64")
     held = [examples.table(), module.weights(learning.start)]

@@ -110,7 +110,7 @@ class WriteView(View):
 
     @property
     def _writer(self) -> TextGenerator:
-        return text_samples.writer_at(self.session.snapshot)
+        return text_samples.generator_at(self.session.snapshot)
 
     def _before_cursor(self) -> str:
         cursor = self.text.textCursor()

@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
 from neurosim.lab.experiments.trials import SETTINGS, value_text
-from neurosim.lab.experiments.tuning import Result, Tuning
+from neurosim.lab.experiments.tuning import CandidateResult, Tuning
 from neurosim.language import show, tr
 from neurosim.ui.plots.parts.legend import Key
 from neurosim.ui.plots.parts.plot_view import PlotView, tame
@@ -39,10 +39,10 @@ class SettingsPlot(PlotView):
         self.star = self.add_dots(theme.colours.good, 15, "star")
         self.labels: list[Any] = []
         self._tuning: Tuning | None = None
-        self._results: Sequence[Result] = ()
+        self._results: Sequence[CandidateResult] = ()
         self._shown: object = None
 
-    def present(self, tuning: Tuning, results: Sequence[Result]) -> None:
+    def present(self, tuning: Tuning, results: Sequence[CandidateResult]) -> None:
         self._tuning, self._results = tuning, results
         self.refresh()
 
@@ -92,7 +92,7 @@ class SettingsPlot(PlotView):
         self.refresh()
 
     def _against_one(
-        self, places: dict[tuple[int, ...], Result]
+        self, places: dict[tuple[int, ...], CandidateResult]
     ) -> tuple[list[Key], tuple[float, float]]:
         sound = sorted((x, r.loss, r.spread) for (x,), r in places.items() if not r.diverged)
         x, loss, spread = tame(sound).reshape(-1, 3).T
@@ -108,7 +108,7 @@ class SettingsPlot(PlotView):
         keys = [Key(tr("mean ± spread over the folds"), theme.colours.accent, "o")]
         return [*keys, Key(tr("best"), theme.colours.good, "star")], (0, 1.1 * top)
 
-    def _heat_map(self, places: dict[tuple[int, ...], Result]) -> list[Key]:
+    def _heat_map(self, places: dict[tuple[int, ...], CandidateResult]) -> list[Key]:
         x, y = np.array(list(places), float).reshape(-1, 2).T
         losses = np.log(np.maximum([result.loss for result in places.values()], 1e-12))
         sound = losses[np.isfinite(losses)]
@@ -137,7 +137,7 @@ class SettingsPlot(PlotView):
         )
         return [Key(tr("stronger colour: lower mean loss"), theme.colours.accent, "s")]
 
-    def _is_best(self, result: Result) -> bool:
+    def _is_best(self, result: CandidateResult) -> bool:
         return result is self._results[0] and not result.diverged
 
     def _label(self, texts: dict[Any, str]) -> None:
