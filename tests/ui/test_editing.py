@@ -114,7 +114,7 @@ def test_setting_the_inputs_shows_the_output_at_once(open_window):
         click(canvas, spot(window, "input", 0, unit)[0])
         type_in(None, text)
     assert (spot(window, "sum")[1], spot(window, "output")[1]) == ("0.3", "1")
-    assert not window.session.is_unsaved
+    assert not window.session.save_tracker.is_unsaved
 
 
 def test_a_threshold_is_typed_and_shown_as_minus_the_bias(open_window):

@@ -32,7 +32,7 @@ def test_from_the_class_list_to_marks_that_are_kept_and_joined_by_late_work(open
     handed_out(window, tmp_path, "Ada Rossi\nBo Neri\nCy Conti\nDino Gallo")
     path = window.documents.path
     ada, bo, cy, _ = project_file.load(path).marks.students
-    assert (os.path.basename(path), window.session.is_unsaved) == (
+    assert (os.path.basename(path), window.session.save_tracker.is_unsaved) == (
         "Test - original.neurosim",
         False,
     )

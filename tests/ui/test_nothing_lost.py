@@ -55,7 +55,7 @@ def test_after_a_kill_each_students_work_is_offered_back(open_window):
         0.25,
         4,
     )
-    assert window.session.is_unsaved
+    assert window.session.save_tracker.is_unsaved
     other = open_window()
     answer("Recover")
     assert other.recovery.offer()

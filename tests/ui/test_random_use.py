@@ -37,7 +37,7 @@ from neurosim.ui.data.previews import ImportDialog
 from neurosim.ui.files import figures
 from neurosim.ui.kinds.pictures.pad import Pad
 from neurosim.ui.shell.commands import write_lesson
-from neurosim.ui.state import session as sessions
+from neurosim.ui.state import undo_stack
 from neurosim.ui.state.lesson_runner import LessonRunner
 from neurosim.ui.widgets import theme
 from tests.projects import reopened
@@ -257,7 +257,7 @@ class Student:
         }
         assert replace(self.session.project, **lasting) == self.start
         self.session.playback.halt()
-        self.session.mark_saved()
+        self.session.save_tracker.mark_saved()
         self.chance.choice([self.open_a_lesson, self.open_homework, self.open_an_example])()
 
     def open_an_example(self):
@@ -341,7 +341,7 @@ class Student:
 def test_nothing_raises_the_views_agree_and_undo_leads_to_the_start(
     open_window, tmp_path, monkeypatch, seed
 ):
-    monkeypatch.setattr(sessions, "MOST_UNDO", 10_000)
+    monkeypatch.setattr(undo_stack, "MOST_UNDO", 10_000)
     is_later = seed % 9 > 5
     key = LATER[(seed + seed // 9 * 5) % len(LATER)] if is_later else SMALL[seed * 3 % len(SMALL)]
     student = Student(open_window(catalogue.built_in(key)), seed, tmp_path)

@@ -56,7 +56,7 @@ class Documents(QObject):
     def unsaved_work(self) -> list[str]:
         """What the user has made and would lose, as texts for `tr`."""
         session = self._session
-        open_project, made = session.open_project, session.unsaved_work
+        open_project, made = session.open_project, session.save_tracker.unsaved_work
         if self._course and self._course[0] == session.project.lesson:
             shows_runs = session.offers("runs") and not session.lesson_runner.editing
             return unsaved.beyond_the_course(made, open_project, shows_runs)
@@ -210,7 +210,7 @@ class Documents(QObject):
             self.begun.emit()
         elif self.may_drop():
             self.begin(open_project)
-            session.mark_new_data("file" if has_file else "no file")
+            session.save_tracker.mark_new_data("file" if has_file else "no file")
         else:
             return False
         return True
@@ -292,12 +292,12 @@ class Documents(QObject):
             return False
         open_project = self._session.open_project
         self.begin(open_project._replace(project=replace(open_project.project, marks=Markbook())))
-        self._session.mark_unsaved()
+        self._session.save_tracker.mark_unsaved()
         return True
 
     def adopt(self, path: str, fingerprint: unsaved.Fingerprint | None = None) -> None:
         """What is open has been saved there."""
-        self._session.mark_saved(fingerprint)
+        self._session.save_tracker.mark_saved(fingerprint)
         self._course = None
         self._settle(path)
 
@@ -339,7 +339,7 @@ class Documents(QObject):
         session = self._session
         session.playback.pause()
         session.lesson_runner.keep_scene()
-        project, fingerprint = session.open_project.saved(), session.fingerprint
+        project, fingerprint = session.open_project.saved(), session.save_tracker.fingerprint
         text = tr("Saving “{name}”…", name=os.path.basename(path))
         if saved := dialogs.guarded(
             self._parent,

@@ -65,7 +65,7 @@ class Recovery(QObject):
             self.timer.start()
         elif not self._documents.is_at_risk:
             self.discard()
-        elif self._written != (fingerprint := session.fingerprint):
+        elif self._written != (fingerprint := session.save_tracker.fingerprint):
             self._written = fingerprint
             try:
                 project = session.open_project.saved()
@@ -119,7 +119,7 @@ class Recovery(QObject):
         answer = dialogs.ask(self._parent, question, [tr("Recover"), tr("Delete it")])
         if answer == 0:
             self._documents.begin(open_project)
-            self._session.mark_unsaved()
+            self._session.save_tracker.mark_unsaved()
             # It stays recoverable, now as this window's own.
             with contextlib.suppress(OSError):
                 self._take_lock()

@@ -143,7 +143,7 @@ class HandOutDialog(QDialog):
         assignments.checked_names(wanted.students)
         # Another class's marks stay in their own file.
         has_marks = session.project.marks.hand_ins or session.project.marks.awards
-        if has_marks and session.is_unsaved and not self._documents.save():
+        if has_marks and session.save_tracker.is_unsaved and not self._documents.save():
             return
         if not dialogs.agrees(self, self._warning):
             return

@@ -103,7 +103,7 @@ class Marking(QObject):
             self._documents.save_as(f"{title} - {tr('Marks')}")
 
     def _save(self) -> None:
-        if self._saves_itself and self._session.is_unsaved:
+        if self._saves_itself and self._session.save_tracker.is_unsaved:
             self._saves_itself = self._documents.save()
 
     def _registers(self, markbook: Markbook) -> list[Register]:

@@ -1,1 +1,1 @@
-"""The session that every view mirrors, and the edits and choices that several features share."""
+"""The session that every view mirrors, and the only part of the window that touches the run."""

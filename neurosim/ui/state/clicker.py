@@ -9,18 +9,20 @@ _MOST_POSITIONS = 4
 
 
 class Clicker:
+    """Decides what the forward and back buttons of a presentation remote do next."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
-        # The page that it was last pressed on, where the run stood then, and whether it trained.
+        # The page that it was last pressed on.
         self._page: object = None
-        self._opening, self._has_trained = Position(), False
+        # Where the run stood at the first press on that page, and whether it has trained since.
+        self._opening = Position()
+        self._has_trained = False
 
     def forward(self) -> None:
-        session, lesson_runner, playback = (
-            self._session,
-            self._session.lesson_runner,
-            self._session.playback,
-        )
+        """Pause, reveal an answer, step, train or turn the page: the first of these that fits."""
+        session = self._session
+        lesson_runner, playback = session.lesson_runner, session.playback
         self._notice_page()
         if playback.busy:
             playback.pause()
@@ -36,39 +38,39 @@ class Clicker:
             self._turn(1)
 
     def back(self) -> None:
+        """Take back a step that was made on this page, or else turn to the page before."""
         session = self._session
         self._notice_page()
-        stepped = session.open_project.position > self._opening and not self._has_trained
-        if session.allows("step") and (stepped or not session.lesson_runner.page):
-            session.playback.step(None, False)
+        has_stepped = session.snapshot.position > self._opening and not self._has_trained
+        if session.allows("step") and (has_stepped or not session.lesson_runner.page):
+            session.playback.step(forward=False)
         else:
             self._turn(-1)
 
     def _notice_page(self) -> None:
         session = self._session
-        if self._page != (page := (session.lesson_runner, session.project.page)):
-            self._page, self._opening, self._has_trained = (
-                page,
-                session.open_project.position,
-                False,
-            )
+        page = session.lesson_runner, session.project.page
+        if page != self._page:
+            self._page = page
+            self._opening = session.snapshot.position
+            self._has_trained = False
 
     def _has_steps_left(self) -> bool:
-        """A page's steps are one epoch of a few examples, or one example in its parts."""
-        run, position = self._session.open_project.run, self._session.open_project.position
+        """Return whether some are left of a page's steps: one short epoch, or one example's."""
+        record, position = self._session.snapshot.record, self._session.snapshot.position
         is_fine = self._session.project.view.grain in FINE_GRAINS
-        if run.compiled.architecture.sequence_length > _MOST_POSITIONS:
+        if record.compiled.architecture.sequence_length > _MOST_POSITIONS:
             return False
-        end = moved(run.compiled, self._opening, "example" if is_fine else "epoch")
-        has_ended = run.verdict and position.step >= run.result_step
-        return (is_fine or run.compiled.is_pencil_sized) and position < end and not has_ended
+        end = moved(record.compiled, self._opening, "example" if is_fine else "epoch")
+        has_ended = record.verdict and position.step >= record.result_step
+        return (is_fine or record.compiled.is_pencil_sized) and position < end and not has_ended
 
     def _has_open_goal(self) -> bool:
         lesson_runner = self._session.lesson_runner
-        goals = (
-            question for question in lesson_runner.questions if isinstance(question.task, GoalTask)
+        return any(
+            isinstance(question.task, GoalTask) and not question.is_done(lesson_runner.answers)
+            for question in lesson_runner.questions
         )
-        return not all(goal.is_done(lesson_runner.answers) for goal in goals)
 
     def _turn(self, pages: int) -> None:
         if self._session.lesson_runner.has_page(pages):

@@ -102,7 +102,8 @@ def pick_data(session: Session, key: str) -> None:
             return replace(edits.set_data(project, data), title=title)
 
         session.alter(
-            lambda open_project: open_project.edited(edit), is_ready_made=not session.is_edited
+            lambda open_project: open_project.edited(edit),
+            is_ready_made=not session.save_tracker.is_edited,
         )
 
 

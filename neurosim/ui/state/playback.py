@@ -1,4 +1,4 @@
-"""Playing a run: stepping, pacing and rewinding, with the heavy work on the worker's thread."""
+"""Plays a run: stepping, pacing and rewinding, with the heavy work on the worker's thread."""
 
 import time
 from typing import Literal, Protocol
@@ -20,11 +20,12 @@ FAST_SECONDS = 6
 # Whatever is quicker than this is done at once, on the window's thread.
 _AT_ONCE_SECONDS = 0.03
 
-# How a position was reached. "picked" is a click on one of its example's numbers.
+# How a position was reached: by Step, by a click on one of its example's numbers, by any other
+# single move, or by training.
 Arrival = Literal["stepped", "picked", "jumped", "trained"]
 
 
-class Played(Protocol):
+class PlaybackHost(Protocol):
     """What playback needs of the session."""
 
     open_project: OpenProject
@@ -36,34 +37,42 @@ class Played(Protocol):
 
 
 class Playback(QObject):
-    # The moment on screen has moved, or playing has begun or ended.
+    """Moves the session's position through its run, and has the worker train the run as needed.
+
+    While the worker trains, a timer shows the run's newest step about 35 times a second.
+    """
+
+    # The position on screen has moved, or playing has begun or ended.
     changed = Signal()
 
-    def __init__(self, session: Played, parent: QObject) -> None:
+    def __init__(self, session: PlaybackHost, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session
         self.worker = Worker()
         self.playing = False
-        # The step at which playing ends; and where a slow single move is heading.
+        # The step at which playing ends.
         self._goal = 0
-        self._heading: Position | None = None
+        # The end of a single move that is too slow to make at once, and how it counts as reached.
+        self._destination: Position | None = None
         self._arrival: Arrival = "jumped"
         # The view is at the run's newest step, and moves with it.
         self._following = False
-        self._last = 0.0
+        self._last_frame_time = 0.0
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
 
     @property
     def busy(self) -> bool:
-        return self.playing or self._heading is not None
+        """Whether it is playing, or is on its way to a distant position."""
+        return self.playing or self._destination is not None
 
     @property
     def racing(self) -> bool:
-        """It moves too fast for single numbers to be read."""
+        """Whether it moves too fast for single numbers to be read."""
         return self.busy and self._session.project.view.pace not in SECONDS_PER_STEP
 
     def toggle(self) -> None:
+        """Do what a click on Train does: pause if it is busy, and otherwise play."""
         if self.busy:
             self.pause()
         else:
@@ -79,12 +88,14 @@ class Playback(QObject):
         session = self._session
         run, step = session.open_project.run, session.open_project.position.step
         if run.verdict and step >= run.result_step:
-            session.say(verdict_text(run), run.verdict == "diverged")
+            session.say(verdict_text(run), bad=run.verdict == "diverged")
             return
-        span = max(session.project.training.epochs, 1) * run.compiled.training_count
-        self._goal = min((step // span + 1) * span, MOST_EPOCHS * run.compiled.training_count)
-        self.playing, self._following = True, step >= run.step
-        self._heading, self._last = None, time.perf_counter() - FRAME_SECONDS
+        limit = max(session.project.training.epochs, 1) * run.compiled.training_count
+        self._goal = min((step // limit + 1) * limit, MOST_EPOCHS * run.compiled.training_count)
+        self.playing = True
+        self._following = step >= run.step
+        self._destination = None
+        self._last_frame_time = time.perf_counter() - FRAME_SECONDS
         session.say("")
         self._timer.start(0)
 
@@ -102,14 +113,19 @@ class Playback(QObject):
         was_racing, position = self.racing, self._session.open_project.position
         if self._following and run.step > position.step:
             position = Position(run.step)
-        self.playing, self._following, self._heading = False, False, None
+        self.playing = False
+        self._following = False
+        self._destination = None
         if was_racing or position != self._session.open_project.position:
             self._session.place(position, "trained" if was_racing else "jumped")
 
     def step(self, grain: Grain | None = None, forward: bool = True) -> None:
+        """Move by one step of this size, or else of the size that the user has chosen."""
         self.halt()
         self._session.say("")
-        self._move(self._next(grain, forward), "jumped" if grain else self._stepping)
+        self._move(
+            self._next_position(grain, forward), "jumped" if grain else self._arrival_by_step
+        )
 
     def go_to(self, position: Position, arrival: Arrival = "jumped") -> None:
         self.halt()
@@ -120,10 +136,10 @@ class Playback(QObject):
         self.worker.close()
 
     @property
-    def _stepping(self) -> Arrival:
+    def _arrival_by_step(self) -> Arrival:
         return "jumped" if self._session.project.view.grain == "epoch" else "stepped"
 
-    def _next(self, grain: Grain | None = None, forward: bool = True) -> Position:
+    def _next_position(self, grain: Grain | None = None, forward: bool = True) -> Position:
         open_project = self._session.open_project
         return moved(
             open_project.run.compiled,
@@ -133,23 +149,26 @@ class Playback(QObject):
         )
 
     def _move(self, position: Position, arrival: Arrival) -> None:
+        """Go to a position at once if that is quick, and otherwise have the worker get there."""
         run = self._session.open_project.run
         if run.seconds_to(position.step) < _AT_ONCE_SECONDS:
             run.advance(position.step)
             self._arrive(position, arrival)
         else:
             self._arrival = arrival
-            self._heading, self._following = position, position.step > run.step
+            self._destination = position
+            self._following = position.step > run.step
             self.worker.train(run, position.step)
             self._timer.start(round(1000 * FRAME_SECONDS))
             self.changed.emit()
 
     def _arrive(self, position: Position, arrival: Arrival) -> None:
+        """Show a position, and stop playing if the run or the epochs to play end there."""
         session, run = self._session, self._session.open_project.run
         if run.verdict and position >= Position(run.step):
             position = Position(run.result_step)
             self.playing = False
-            session.say(verdict_text(run), run.verdict == "diverged")
+            session.say(verdict_text(run), bad=run.verdict == "diverged")
         if position.step >= self._goal:
             self.playing = False
         if not self.playing:
@@ -159,6 +178,7 @@ class Playback(QObject):
         self.changed.emit()
 
     def _tick(self) -> None:
+        """Show and paint one frame, and set the timer for the next."""
         began = time.perf_counter()
         if failure := self.worker.failure:
             self.worker.failure = None
@@ -166,7 +186,7 @@ class Playback(QObject):
             raise failure
         self.worker.hold(0.2)
         held = time.perf_counter()
-        wait = self._advance(began)
+        frame_seconds = self._show_next_frame(began)
         # Painting now, while the worker stands aside, is quicker for both.
         for _ in range(2):
             QCoreApplication.sendPostedEvents()
@@ -174,50 +194,64 @@ class Playback(QObject):
         if self.busy and not self._timer.isActive():
             # However slow the painting is, the worker gets about half of the time.
             now = time.perf_counter()
-            rest = max(wait - (now - began), min(now - held, 0.1) - (held - began))
-            self._timer.start(round(1000 * max(rest, 0)))
+            rest_of_frame = frame_seconds - (now - began)
+            owed_to_worker = min(now - held, 0.1) - (held - began)
+            self._timer.start(round(1000 * max(rest_of_frame, owed_to_worker, 0)))
 
-    def _advance(self, now: float) -> float:
-        """Show the next frame. Returns the seconds until the one after."""
+    def _show_next_frame(self, now: float) -> float:
+        """Move on as the pace requires, and return the seconds until the next frame."""
         session = self._session
-        run, step, pace = (
-            session.open_project.run,
-            session.open_project.position.step,
-            session.project.view.pace,
-        )
-        if self._heading and self.worker.is_idle:
-            position, self._heading = self._heading, None
+        run, step = session.open_project.run, session.open_project.position.step
+        pace = session.project.view.pace
+        if self._destination and self.worker.is_idle:
+            position = self._destination
+            self._destination = None
             self._arrive(position, self._arrival)
-        elif self._heading:
+        elif self._destination:
             if self._following and run.step > step:
                 session.place(Position(run.step), "trained")
                 self.changed.emit()
         elif self.playing and pace in SECONDS_PER_STEP:
             self.worker.pause()
             self._following = False
-            self._move(self._next(), self._stepping)
+            self._move(self._next_position(), self._arrival_by_step)
             return SECONDS_PER_STEP[pace]
         elif self.playing:
             self._race(now)
         return FRAME_SECONDS
 
-    def _race(self, now: float) -> None:
-        session = self._session
-        run, step = session.open_project.run, session.open_project.position.step
-        count, elapsed = run.compiled.training_count, min(now - self._last, 1)
-        flat_out = session.project.view.pace == "flat_out"
-        epochs: float = session.project.training.epochs
+    def _examples_per_second(self) -> float:
+        """Return how fast the position moves at the two quick paces."""
+        project, run = self._session.project, self._session.open_project.run
+        if project.view.pace == "flat_out":
+            # Only a replay of the past is paced by this, and it takes a second.
+            return run.step
+        epoch_size = run.compiled.training_count
+        epochs: float = project.training.epochs
         if run.training.rule == "perceptron":
             # It usually stops by itself within a few epochs.
-            epochs = min(epochs, 6 + 3 * step / count)
-        speed = run.step if flat_out else epochs * count / FAST_SECONDS
-        if speed * elapsed < 1 and elapsed < 1 and not flat_out:
+            epochs = min(epochs, 6 + 3 * self._session.open_project.position.step / epoch_size)
+        return epochs * epoch_size / FAST_SECONDS
+
+    def _race(self, now: float) -> None:
+        """Show how far the run has got, and tell the worker how far to go by the next frame."""
+        session = self._session
+        run, step = session.open_project.run, session.open_project.position.step
+        epoch_size = run.compiled.training_count
+        elapsed = min(now - self._last_frame_time, 1)
+        flat_out = session.project.view.pace == "flat_out"
+        examples_due = self._examples_per_second() * elapsed
+        if examples_due < 1 and elapsed < 1 and not flat_out:
             return
-        stride, self._last = max(round(speed * elapsed), 1), now
+        stride = max(round(examples_due), 1)
+        self._last_frame_time = now
 
         def ahead(start: int) -> int:
-            goal = start + stride
-            return min(goal - goal % count if stride >= count else goal, self._goal)
+            """Return the step that is one stride on. A long stride ends with a whole epoch."""
+            step = start + stride
+            if stride >= epoch_size:
+                step -= step % epoch_size
+            return min(step, self._goal)
 
         reached = run.step if self._following else min(ahead(step), run.step)
         if run.seconds_to(reached) > _AT_ONCE_SECONDS and not self._following:

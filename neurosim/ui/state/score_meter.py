@@ -15,8 +15,9 @@ from neurosim.ui.state.playback import Playback
 
 Key = TypeVar("Key")
 
-# Whatever is quicker than this is measured at once: when paused, and while training races.
-_AT_ONCE_SECONDS, _RACING_SECONDS = 0.025, 0.002
+# Whatever is quicker than this is measured at once. While training races, the limit is lower.
+_AT_ONCE_SECONDS = 0.025
+_RACING_SECONDS = 0.002
 _SLICE_SECONDS = 0.008
 # A pause is painted first, and dragging the timeline starts no work.
 _DELAY_MILLISECONDS = 40
@@ -25,7 +26,7 @@ _REDRAW_SECONDS = 0.5
 
 
 class ScoreMeter(QObject):
-    """It gives an estimate for a slow score, and measures it in short slices between events."""
+    """Gives an estimate for a slow score, and measures it in short slices between events."""
 
     # Something that was asked for is now known.
     measured = Signal()
@@ -33,6 +34,7 @@ class ScoreMeter(QObject):
     def __init__(self, playback: Playback, parent: QObject) -> None:
         super().__init__(parent)
         self._playback = playback
+        # The measurements under way: scores by run and step, and accuracy curves by run.
         self._scores: dict[tuple[Run, int], Iterator[None]] = {}
         self._curves: dict[Run, Iterator[None]] = {}
         self._redrawn = 0.0
@@ -91,7 +93,8 @@ class ScoreMeter(QObject):
 
 def _work_on_first(jobs: dict[Key, Iterator[None]]) -> bool:
     """Give the oldest job one slice of time. Return whether it has ended, and so been removed."""
-    key, deadline = next(iter(jobs)), time.perf_counter() + _SLICE_SECONDS
+    key = next(iter(jobs))
+    deadline = time.perf_counter() + _SLICE_SECONDS
     for _ in jobs[key]:
         if time.perf_counter() > deadline:
             return False

@@ -1,11 +1,12 @@
 """What the user has made and not saved. Only that is asked about, or copied for recovery.
 
 Whatever one press brings back is not work: a lesson's page, an example, a data set that ships,
-a moment of a run, the pace, or a few seconds of training.
+a position in a run, the pace, or a few seconds of training.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
@@ -21,6 +22,7 @@ from neurosim.project.schema.lesson import Lesson, Page
 
 # Training counts as work once it would take about this long to do again.
 LONG_SECONDS = 10
+_MOST_READY_MADE = 40
 
 LESSON = tr_noop("the lesson that you wrote")
 ANSWERS = tr_noop("your answers")
@@ -50,7 +52,7 @@ class RunState(NamedTuple):
 
 
 class Fingerprint(NamedTuple):
-    """All that a saved file would hold."""
+    """All that a saved file would hold, in a form that is quick to take and to compare."""
 
     project: Project
     live: RunState
@@ -110,7 +112,71 @@ class ReadyMade(NamedTuple):
         return ReadyMade(_set_up_of(run), others, project.title)
 
 
-def made_by_user(
+class SaveHost(Protocol):
+    """What the save tracker needs of the session."""
+
+    open_project: OpenProject
+
+
+class SaveTracker:
+    """Remembers what was last saved or opened, to compare the session's project with."""
+
+    def __init__(self, session: SaveHost, on_change: Callable[[], object]) -> None:
+        self._session = session
+        self._on_change = on_change
+        self._saved: Fingerprint | None = None
+        self._new_data: NewData | None = None
+        self._ready_made: deque[ReadyMade] = deque(maxlen=_MOST_READY_MADE)
+        self.mark_saved()
+
+    @property
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint.of(self._session.open_project)
+
+    @property
+    def is_unsaved(self) -> bool:
+        """Whether saving would write something new, be it the user's work or not."""
+        saved, now = self._saved, self.fingerprint
+        if not saved:
+            return True
+        is_same_run = now.live == saved.live or not (now.live.step or saved.live.step)
+        is_same_project = replace(now.project, view=saved.project.view) == saved.project
+        return not (is_same_project and is_same_run and now.kept == saved.kept)
+
+    @property
+    def unsaved_work(self) -> list[str]:
+        """What the user has made since the project was opened or saved, as texts for `tr`."""
+        open_project = self._session.open_project
+        return _made_by_user(open_project, self._saved, self._ready_made, self._new_data)
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether the data, the network or a setting is not as it came."""
+        return any(_edited_parts(self._session.open_project, self._ready_made).values())
+
+    def mark_saved(self, fingerprint: Fingerprint | None = None) -> None:
+        """Count the project as saved: as it is now, or as it was when a fingerprint was taken."""
+        saved = self._saved = fingerprint or self.fingerprint
+        self._new_data = None
+        self._ready_made.clear()
+        self._ready_made.append(ReadyMade.of(saved.project, saved.live.run))
+
+    def mark_unsaved(self) -> None:
+        """Count everything as the user's unsaved work."""
+        self._saved = None
+        self._on_change()
+
+    def mark_new_data(self, origin: NewData) -> None:
+        """Note that the project has just been begun on data that the user brought."""
+        self._new_data = origin
+        self._on_change()
+
+    def note_ready_made(self, open_project: OpenProject) -> None:
+        """Note that this came from an example or a lesson's page, and so is not work."""
+        self._ready_made.append(ReadyMade.of(open_project.project, open_project.run))
+
+
+def _made_by_user(
     open_project: OpenProject,
     saved: Fingerprint | None,
     ready_made: Sequence[ReadyMade],
@@ -131,31 +197,36 @@ def made_by_user(
     }
     if not saved:
         return [text for text, is_made in found.items() if is_made] or [ANYTHING]
+    # By run: how it stood when it was saved.
     states = {state.run: state for state in (saved.live, *saved.kept)}
     # While a lesson is being written, the edits are its scenes.
     if not has_written:
-        found |= edited_parts(open_project, ready_made)
+        found |= _edited_parts(open_project, ready_made)
     # A data file that has only been looked at can simply be opened again.
     if new_data == "no file" or (new_data and (open_project.run.step or open_project.kept)):
         found[DATA] = True
     found[TRAINING] = _has_trained_long(open_project.run, states)
-    found[RUNS] = any(
-        _is_renamed(run, states) for run in (open_project.run, *open_project.kept)
-    ) or any(
-        _has_trained_long(run, states)
-        or not (has_written or run in states or _is_ready_made(run, ready_made))
-        for run in open_project.kept
-    )
+
+    def is_work(kept_run: Run) -> bool:
+        if _has_trained_long(kept_run, states):
+            return True
+        return not (has_written or kept_run in states or _is_ready_made(kept_run, ready_made))
+
+    has_renamed = any(_is_renamed(run, states) for run in (open_project.run, *open_project.kept))
+    found[RUNS] = has_renamed or any(map(is_work, open_project.kept))
     found[RACE] = project.race.outcomes != old.race.outcomes
     found[TUNING] = project.tuning.outcomes != old.tuning.outcomes
     found[TEST_SCORE] = project.test_scores != old.test_scores
     return [text for text, is_made in found.items() if is_made]
 
 
-def edited_parts(open_project: OpenProject, ready_made: Sequence[ReadyMade]) -> dict[str, bool]:
-    """Say which parts differ from what last came ready made. None do if all are as once came."""
+def _edited_parts(open_project: OpenProject, ready_made: Sequence[ReadyMade]) -> dict[str, bool]:
+    """Return, for each part, whether it differs from what last came ready made.
+
+    Nothing counts as edited if the whole is as it came at some earlier time.
+    """
     now = ReadyMade.of(open_project.project, open_project.run)
-    if any(now == each for each in reversed(ready_made)):
+    if any(now == earlier for earlier in reversed(ready_made)):
         return {}
     given = ready_made[-1]
     new, old = now.set_up, given.set_up
@@ -173,7 +244,7 @@ def edited_parts(open_project: OpenProject, ready_made: Sequence[ReadyMade]) -> 
 
 
 def beyond_the_course(made: list[str], open_project: OpenProject, shows_runs: bool) -> list[str]:
-    """Leave out what a lesson of the course asks for or remembers: its answers, edits and races."""
+    """Return the work in `made` that a lesson of the course neither asks for nor remembers."""
     data = open_project.project.data
     is_own = data.read_as or data.photos or ((data.image or data.text) and not data.source)
     has_names = any(run.name for run in (open_project.run, *open_project.kept))
@@ -182,7 +253,7 @@ def beyond_the_course(made: list[str], open_project: OpenProject, shows_runs: bo
 
 
 def question(made: Iterable[str], file_name: str) -> str:
-    """Ask whether to save these things, in the file of this name if there is one."""
+    """Return the text that asks whether to save these things, in this file if it has a name."""
     *others, things = map(tr, made)
     if others:
         things = tr("{these} and {that}", these=", ".join(others), that=things)
@@ -208,7 +279,7 @@ def _is_blank(project: Project) -> bool:
 
 
 def _is_ready_made(run: Run, ready_made: Sequence[ReadyMade]) -> bool:
-    return any(_set_up_of(run) == each.set_up for each in reversed(ready_made))
+    return any(_set_up_of(run) == earlier.set_up for earlier in reversed(ready_made))
 
 
 def _is_renamed(run: Run, saved: Mapping[Run, RunState]) -> bool:

@@ -11,15 +11,20 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import theme
 
 # While training races, no view takes more than this share of the time.
-_SHARE = 0.15
+_MOST_SHARE_OF_TIME = 0.15
 # Flat out, a view rests this many times longer, since painting is what holds a small network up.
 _FLAT_OUT_REST = 3
 
 
 class View(QWidget, theme.Scaled):
+    """A widget whose `refresh` is called when the session changes, but only while it is visible.
+
+    A view reads `session.snapshot`, and changes things only through the session's commands.
+    """
+
     # The least time between two refreshes while training races.
     rest_seconds = 0.0
-    # It never waits its turn, since it computes little or nothing from the network.
+    # Its refresh is never put off, since it computes little or nothing from the network.
     is_prompt = False
 
     def __init__(self, session: Session) -> None:
@@ -29,15 +34,23 @@ class View(QWidget, theme.Scaled):
         self.corner: QWidget | None = None
         # What "save as a picture" takes from this view, if not all of it.
         self.picture: QWidget | None = None
-        self._due, self._was_racing = 0.0, False
+        # The time before which it is not refreshed again, if training races.
+        self._rest_until = 0.0
+        # The compiled project at the last refresh, and whether training was racing then.
         self._compiled: object = None
+        self._was_racing = False
         self._later = QTimer(self, singleShot=True, interval=10)
         self._later.timeout.connect(self._refresh_now)
         session.changed.connect(self._on_change)
         session.scene_changed.connect(self.start_afresh)
 
     def refresh(self) -> None:
+        """Show what the session holds now."""
         raise NotImplementedError
+
+    def refresh_soon(self) -> None:
+        """Refresh after a short pause, only once however often this is called meanwhile."""
+        self._later.start()
 
     def start_afresh(self) -> None:
         """Forget how the last project or page was being looked at."""
@@ -50,29 +63,36 @@ class View(QWidget, theme.Scaled):
         self._refresh_now()
 
     def _on_change(self) -> None:
-        session = self.session
         if not self.isVisible():
             return
-        same = self._compiled is session.snapshot.record.compiled
-        if same and session.playback.racing and time.perf_counter() < self._due:
-            return
-        is_drawing = isinstance(session.snapshot.probe, np.ndarray)
-        may_wait = not (self.is_prompt or session.snapshot.has_open_question or is_drawing)
-        has_stopped = self._was_racing and not session.playback.racing
-        if same and (session.is_heavy or has_stopped) and may_wait:
-            # The buttons answer first, and what takes long to work out follows.
-            if not self._later.isActive():
-                self._later.start()
-        else:
+        if self._compiled is not self.session.snapshot.record.compiled:
+            # What it shows may no longer exist, so it can neither rest nor wait.
             self._refresh_now()
+        elif self.session.playback.racing and time.perf_counter() < self._rest_until:
+            return
+        elif not self._should_wait():
+            self._refresh_now()
+        elif not self._later.isActive():
+            self._later.start()
+
+    def _should_wait(self) -> bool:
+        """Return whether to let the buttons respond first, before a refresh that may be slow."""
+        session, snapshot = self.session, self.session.snapshot
+        is_drawing = isinstance(snapshot.probe, np.ndarray)
+        if self.is_prompt or snapshot.has_open_question or is_drawing:
+            return False
+        has_just_stopped = self._was_racing and not session.playback.racing
+        return session.is_heavy or has_just_stopped
 
     def _refresh_now(self) -> None:
         self._later.stop()
-        if self.isVisible():
-            began, self._compiled = time.perf_counter(), self.session.snapshot.record.compiled
-            self.refresh()
-            session = self.session
-            is_hurried = session.project.view.pace == "flat_out" and not session.is_heavy
-            rest = self.rest_seconds * (_FLAT_OUT_REST if is_hurried else 1)
-            self._due = began + max((time.perf_counter() - began) / _SHARE, rest)
-            self._was_racing = session.playback.racing
+        if not self.isVisible():
+            return
+        session, began = self.session, time.perf_counter()
+        self._compiled = session.snapshot.record.compiled
+        self.refresh()
+        rest = self.rest_seconds
+        if session.project.view.pace == "flat_out" and not session.is_heavy:
+            rest *= _FLAT_OUT_REST
+        self._rest_until = began + max((time.perf_counter() - began) / _MOST_SHARE_OF_TIME, rest)
+        self._was_racing = session.playback.racing

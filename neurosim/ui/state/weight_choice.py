@@ -12,25 +12,26 @@ _MOST_LISTED = 200
 
 
 class WeightChoice(Choice):
+    """A list of weights that sets the first (`which` is 0) or the second of those plotted."""
+
     def __init__(self, session: Session, which: int = 0) -> None:
         super().__init__(partial(session.plot_weight, which), flat=True)
-        self._session, self._which = session, which
-        self._state: object = None
+        self._session = session
+        self._which = which
+        self._listed_for: object = None
         factory.described(
             self, tr("Weight"), tr("Choose a weight here, or click one on the network")
         )
 
     def refresh(self) -> None:
         session, architecture = self._session, self._session.snapshot.architecture
-        chosen = session.plotted_indices[self._which]
-        if self._state != (state := (session.snapshot.compiled, session.project.notation, chosen)):
-            self._state, formatter = state, session.formatter
-            places = {
-                i: architecture.place(i)
-                for i in sorted({*range(min(architecture.parameter_count, _MOST_LISTED)), chosen})
-            }
-            names = {
-                i: str(formatter.symbol(Quantity("weight", k, unit, source)))
-                for i, (k, source, unit) in places.items()
-            }
-            self.present(names, chosen)
+        plotted = session.plotted_indices[self._which]
+        state = session.snapshot.compiled, session.project.notation, plotted
+        if state == self._listed_for:
+            return
+        self._listed_for = state
+        formatter, names = session.formatter, {}
+        for index in sorted({*range(min(architecture.parameter_count, _MOST_LISTED)), plotted}):
+            layer, source, unit = architecture.place(index)
+            names[index] = str(formatter.symbol(Quantity("weight", layer, unit, source)))
+        self.present(names, plotted)

@@ -1,1 +1,1 @@
-"""The tables of steps, weights and data."""
+"""The table and gallery widgets, and the panes of steps, weights and reconstructions."""

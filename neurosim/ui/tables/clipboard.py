@@ -1,4 +1,4 @@
-"""Putting cells on the clipboard so that they paste as a table."""
+"""Puts cells on the clipboard, so that they paste as a table."""
 
 import csv
 import io
@@ -14,43 +14,49 @@ from neurosim.language.numbers import MINUS
 from neurosim.language.user_text import spreadsheet_text
 from neurosim.ui.tables.source import TableSource
 
+# The most cells that are copied at once.
 MOST_COPIED = 60_000
 
-# With either decimal mark, since an answer is shown as it was typed.
+# It takes either decimal mark, since an answer is shown as it was typed.
 _NUMBER = re.compile(rf"[-+{MINUS}]?\d*[.,]?\d+([eE][-+{MINUS}]?\d+)?%?")
 
 
 def copy_table(source: TableSource, rows: Sequence[int], columns: Sequence[int]) -> None:
-    """Spreadsheets take the text, and word processors the HTML."""
+    """Copy these cells as tab-separated text for spreadsheets, and as HTML for documents."""
     # A spreadsheet reads numbers by the PC's region, and takes a true minus for text.
-    point, group = QLocale.system().decimalPoint(), translation.current().group_mark
+    point = QLocale.system().decimalPoint()
+    group = translation.current().group_mark
     marks = str.maketrans({".": point, ",": point, MINUS: "-"})
-    count = re.compile(rf"[1-9]\d{{0,2}}([{group}]\d{{3}})+")
+    grouped_count = re.compile(rf"[1-9]\d{{0,2}}([{group}]\d{{3}})+")
 
     def pasteable(row: int, column: int) -> str:
-        look = source.cell(row, column)
-        if not look.verbatim:
-            if count.fullmatch(look.text) and source.editable(row, column) is None:
-                return look.text.replace(group, "")
-            if _NUMBER.fullmatch(look.text):
-                return look.text.translate(marks)
-        return spreadsheet_text(look.text)
+        cell = source.cell(row, column)
+        if not cell.verbatim:
+            if grouped_count.fullmatch(cell.text) and source.editable(row, column) is None:
+                return cell.text.replace(group, "")
+            if _NUMBER.fullmatch(cell.text):
+                return cell.text.translate(marks)
+        return spreadsheet_text(cell.text)
 
     titles = [spreadsheet_text(source.titles[column]) for column in columns]
-    lines = (source.heading(row) or [pasteable(row, c) for c in columns] for row in rows)
     plain = io.StringIO()
-    html: list[str] = []
     writer = csv.writer(plain, delimiter="\t", lineterminator="\n")
-    for line in (titles, *lines):
-        if isinstance(line, tuple):
-            cells, tag = [" · ".join(filter(None, line))], f'td colspan="{len(titles)}"'
+    writer.writerow(titles)
+    html = [_html_row(titles, "th")]
+    for row in rows:
+        if heading := source.heading(row):
+            texts = [" · ".join(filter(None, heading))]
+            html.append(_html_row(texts, "td", attributes=f' colspan="{len(titles)}"'))
         else:
-            cells, tag = line, "td" if html else "th"
-        writer.writerow(cells)
-        html.append(
-            "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag[:2]}>" for cell in cells) + "</tr>"
-        )
+            texts = [pasteable(row, column) for column in columns]
+            html.append(_html_row(texts, "td"))
+        writer.writerow(texts)
     data = QMimeData()
     data.setText(plain.getvalue())
     data.setHtml(f'<meta charset="utf-8"><table border="1" cellspacing="0">{"".join(html)}</table>')
     QApplication.clipboard().setMimeData(data)
+
+
+def _html_row(texts: list[str], tag: str, attributes: str = "") -> str:
+    cells = "".join(f"<{tag}{attributes}>{escape(text)}</{tag}>" for text in texts)
+    return f"<tr>{cells}</tr>"

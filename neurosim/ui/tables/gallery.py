@@ -19,6 +19,8 @@ from neurosim.ui.widgets.shading import inked
 
 
 class GalleryTile(NamedTuple):
+    """A picture and its caption, with the colour of its frame and text, and a tooltip."""
+
     image: QImage
     caption: str
     ink: str = ""
@@ -26,7 +28,7 @@ class GalleryTile(NamedTuple):
 
 
 def paint_picture(painter: QPainter, box: QRect, image: QImage, frame: str = "") -> None:
-    """With sharp pixels, in its own proportions."""
+    """Paint an image in a frame, as large as fits a box, keeping its shape and sharp pixels."""
     fitted = QRect(
         box.topLeft(), image.size().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
     )
@@ -37,6 +39,8 @@ def paint_picture(painter: QPainter, box: QRect, image: QImage, frame: str = "")
 
 
 class Thumbnail(QWidget):
+    """A small square that shows one picture."""
+
     def __init__(self, side: int) -> None:
         super().__init__()
         self.image = QImage()
@@ -51,7 +55,9 @@ class Thumbnail(QWidget):
             paint_picture(painter, self.rect(), self.image)
 
 
-class _Model(QAbstractListModel):
+class _GalleryModel(QAbstractListModel):
+    """Gives Qt the number of tiles, and their captions and tooltips."""
+
     count = 0
     tile: Callable[[int], GalleryTile]
 
@@ -64,26 +70,29 @@ class _Model(QAbstractListModel):
         return self.tile(index.row()).caption if role == Role.DisplayRole else None
 
 
-class _Painter(QStyledItemDelegate):
-    def __init__(self, model: _Model, across: int) -> None:
+class _TileDelegate(QStyledItemDelegate):
+    """Paints a tile: its picture, and the caption under it."""
+
+    def __init__(self, model: _GalleryModel, across: int) -> None:
         super().__init__(model)
-        self._model, self._across = model, across
-        # Of the captions.
-        self.lines = 1
+        self._model = model
+        self._across = across
+        self.caption_lines = 1
 
     @property
-    def _size(self) -> QSize:
+    def _picture_size(self) -> QSize:
         return QSize(self._across * theme.px(56), theme.px(56))
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return self._size + QSize(theme.px(8), theme.px(8 + 16 * self.lines))
+        return self._picture_size + QSize(theme.px(8), theme.px(8 + 16 * self.caption_lines))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        # PySide's stubs do not list the option's fields.
         fields: Any = option
         tile, box, gap = self._model.tile(index.row()), fields.rect, theme.px(4)
         if fields.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus):
             painter.fillRect(box, theme.colour(theme.colours.accent, 0.2))
-        square = QRect(QPoint(box.x() + gap, box.y() + gap), self._size)
+        square = QRect(QPoint(box.x() + gap, box.y() + gap), self._picture_size)
         paint_picture(painter, square, tile.image, tile.ink)
         painter.setFont(theme.font(12))
         painter.setPen(theme.colour(tile.ink or theme.colours.faint))
@@ -92,22 +101,26 @@ class _Painter(QStyledItemDelegate):
             for line in tile.caption.split("\n")
         )
         painter.drawText(
-            box.adjusted(0, self._size.height() + gap, 0, 0), Qt.AlignmentFlag.AlignCenter, text
+            box.adjusted(0, self._picture_size.height() + gap, 0, 0),
+            Qt.AlignmentFlag.AlignCenter,
+            text,
         )
 
 
 class Gallery(QListView, theme.Scaled):
+    """A grid of tiles. It calls `picked` with the index of one that is clicked."""
+
     def __init__(self, name: str, empty: str = "", across: int = 1) -> None:
-        """A tile has room for `across` pictures side by side."""
+        """`empty` shows while there are no tiles. A tile is `across` pictures wide."""
         super().__init__()
         self._hint = factory.hint(empty)
         self.viewport().setLayout(factory.column(self._hint))
         self.setAccessibleName(name)
         self.picked: Callable[[int], object] = lambda index: None
-        self._model = _Model(self)
+        self._model = _GalleryModel(self)
         self.setModel(self._model)
-        self._painter = _Painter(self._model, across)
-        self.setItemDelegate(self._painter)
+        self._delegate = _TileDelegate(self._model, across)
+        self.setItemDelegate(self._delegate)
         self.setFlow(QListView.Flow.LeftToRight)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setFrameShape(QListView.Shape.NoFrame)
@@ -119,6 +132,7 @@ class Gallery(QListView, theme.Scaled):
         self.reset()
 
     def present(self, count: int, tile: Callable[[int], GalleryTile]) -> None:
+        """Show this many tiles. `tile` makes one from its index, when it comes into sight."""
         self._model.tile = tile
         self._hint.setVisible(not count)
         if count != self._model.count:
@@ -130,32 +144,37 @@ class Gallery(QListView, theme.Scaled):
     def show_examples(
         self, session: Session, target: int, found: SetPredictions, order: Array
     ) -> None:
-        """These places of the outcomes. Picking one tries it on the network."""
+        """Show the predictions at the indices in `order`. Picking one tries it on the network."""
         compiled = session.snapshot.compiled
         images = kind_ui(compiled.project.data).example_images
         assert images
+        # A prediction of −1 is the "none" of a dead zone, which is written as 0.
         names = [*compiled.targets[target].classes, "0"]
         # Two digits fit side by side, but two words do not.
         gap, lines = ("\n", 2) if max(map(len, names)) > 2 else (" ", 1)
-        if lines != self._painter.lines:
-            self._painter.lines = lines
+        if lines != self._delegate.caption_lines:
+            self._delegate.caption_lines = lines
             self.reset()
 
         def tile(index: int) -> GalleryTile:
-            row, actual, predicted = (part[order[index]] for part in found[:3])
+            place = order[index]
+            row = found.rows[place]
             image = inked(images.of_rows(compiled.examples, row[None])[0])
-            classes = compiled.targets[target].levels
-            should, said = (names[v] if classes else show(v, 2) for v in (actual, predicted))
+            has_classes = bool(compiled.targets[target].levels)
+            actual, predicted = (
+                names[value] if has_classes else show(value, 2)
+                for value in (found.actual[place], found.predicted[place])
+            )
             tip = tr(
                 "Row {row}: it is {actual}, and the network says {predicted}.",
                 row=show_count(row + 1),
-                actual=should,
-                predicted=said,
+                actual=actual,
+                predicted=predicted,
             )
-            if should == said:
-                return GalleryTile(image, f"{should}{gap}✓", "", tip)
-            ink = theme.colours.negative if classes else ""
-            return GalleryTile(image, f"{should}{gap}→ {said}", ink, tip)
+            if actual == predicted:
+                return GalleryTile(image, f"{actual}{gap}✓", tip=tip)
+            ink = theme.colours.negative if has_classes else ""
+            return GalleryTile(image, f"{actual}{gap}→ {predicted}", ink, tip)
 
         self.picked = lambda index: session.probe(int(found.rows[order[index]]))
         self.present(len(order), tile)

@@ -1,4 +1,4 @@
-"""Qt's view of a source: a window of rows that slides along it."""
+"""The Qt model of a table: a window of rows that slides along a source of any length."""
 
 from typing import Any
 
@@ -6,9 +6,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QWidget
 
 from neurosim.language import show_full, show_list
+from neurosim.ui.tables.column_layout import TITLE_SIZE
 from neurosim.ui.tables.painting import LEFT
 from neurosim.ui.tables.source import TableSource
-from neurosim.ui.tables.widths import TITLE_SIZE
 from neurosim.ui.widgets import factory, theme
 
 Index = QModelIndex | QPersistentModelIndex
@@ -16,15 +16,20 @@ Role = Qt.ItemDataRole
 
 
 class TableModel(QAbstractTableModel):
+    """Gives Qt the titles, the tooltips and the texts for screen readers. It paints nothing."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.source, self.offset, self.shown = TableSource(), 0, 0
-        # The source's, broken into lines.
+        self.source = TableSource()
+        # The source's row at which the window starts, and the number of rows in the window.
+        self.offset = 0
+        self.window_rows = 0
+        # The source's titles, broken into lines.
         self.titles: list[str] = []
         self.title_font = theme.font(TITLE_SIZE)
 
     def rowCount(self, parent: Index | None = None) -> int:
-        return self.shown
+        return self.window_rows
 
     def columnCount(self, parent: Index | None = None) -> int:
         return len(self.source.titles)
@@ -35,33 +40,30 @@ class TableModel(QAbstractTableModel):
         is_left = section in self.source.on_the_left
         if role == Role.TextAlignmentRole and is_left:
             return LEFT
-        named = orientation == Qt.Orientation.Horizontal and role in (
-            Role.DisplayRole,
-            Role.ToolTipRole,
-        )
-        if named and section < len(self.titles):
-            title = self.titles[section]
-            return "  " * is_left + title if role == Role.DisplayRole else factory.as_tip(title)
-        return None
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.titles):
+            return None
+        title = self.titles[section]
+        if role == Role.DisplayRole:
+            return f"  {title}" if is_left else title
+        return factory.as_tip(title) if role == Role.ToolTipRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
-        if (
-            role not in (Role.DisplayRole, Role.ToolTipRole)
-            or self.offset + index.row() >= self.source.rows
-        ):
+        row = self.offset + index.row()
+        if role not in (Role.DisplayRole, Role.ToolTipRole) or row >= self.source.rows:
             return None
-        look = self.source.cell(self.offset + index.row(), index.column())
+        cell = self.source.cell(row, index.column())
         if role == Role.DisplayRole:
-            return look.text
-        text = show_list(map(show_full, look.values)).replace("-", "−") or look.text
-        return factory.as_tip(": ".join(filter(None, (look.caption, text))))
+            return cell.text
+        text = show_list(map(show_full, cell.values)).replace("-", "−") or cell.text
+        return factory.as_tip(": ".join(filter(None, (cell.caption, text))))
 
-    def resize(self, shown: int) -> None:
-        if shown > self.shown:
-            self.beginInsertRows(QModelIndex(), self.shown, shown - 1)
-            self.shown = shown
+    def resize(self, rows: int) -> None:
+        """Make the window this many rows long."""
+        if rows > self.window_rows:
+            self.beginInsertRows(QModelIndex(), self.window_rows, rows - 1)
+            self.window_rows = rows
             self.endInsertRows()
-        elif shown < self.shown:
-            self.beginRemoveRows(QModelIndex(), shown, self.shown - 1)
-            self.shown = shown
+        elif rows < self.window_rows:
+            self.beginRemoveRows(QModelIndex(), rows, self.window_rows - 1)
+            self.window_rows = rows
             self.endRemoveRows()

@@ -1,15 +1,16 @@
-"""A table's cells and headings, painted."""
+"""Paints a table's cells and headings."""
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter
 
+from neurosim.ui.tables.column_layout import CAPTION_SIZE, CELL_SIZE, ColumnLayout
 from neurosim.ui.tables.source import CellContent
-from neurosim.ui.tables.widths import CAPTION_SIZE, CELL_SIZE, Fit
 from neurosim.ui.widgets import theme
 
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_RIGHT_FLAGS = RIGHT.value
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+# Reading an enum's value is slow, and nearly every cell needs this one.
+_RIGHT_FLAGS = RIGHT.value
 
 
 def row_height(has_captions: bool) -> int:
@@ -19,25 +20,37 @@ def row_height(has_captions: bool) -> int:
 
 
 def paint_cell(
-    painter: QPainter, box: QRect, look: CellContent, fit: Fit, has_captions: bool, is_left: bool
+    painter: QPainter,
+    box: QRect,
+    cell: CellContent,
+    layout: ColumnLayout,
+    has_captions: bool,
+    is_left: bool,
 ) -> None:
-    if look.fill:
-        painter.fillRect(box, look.fill)
-    box.adjust(theme.px(8) * is_left, 0, -theme.px(4), 0)
+    """Paint a cell's fill, its caption and its text. This alters `box`."""
+    if cell.fill:
+        painter.fillRect(box, cell.fill)
+    box.adjust(theme.px(8) if is_left else 0, 0, -theme.px(4), 0)
     if has_captions:
-        above = theme.px(CAPTION_SIZE * fit.title_size + 4)
-        caption = QRect(box.x(), box.y() + 1, box.width(), above)
-        _write(painter, caption, look.caption, CAPTION_SIZE * fit.title_size, theme.colours.faint)
-        box.adjust(0, above - theme.px(3), 0, 0)
-    ink = look.ink or theme.colours.ink
-    _write(painter, box, look.text, CELL_SIZE * fit.size, ink, look.bold, is_left)
+        caption_size = CAPTION_SIZE * layout.title_size
+        caption_height = theme.px(caption_size + 4)
+        caption_box = QRect(box.x(), box.y() + 1, box.width(), caption_height)
+        _write(painter, caption_box, cell.caption, caption_size, theme.colours.faint)
+        box.adjust(0, caption_height - theme.px(3), 0, 0)
+    ink = cell.ink or theme.colours.ink
+    _write(painter, box, cell.text, CELL_SIZE * layout.size, ink, bold=cell.bold, is_left=is_left)
 
 
-def paint_heading(painter: QPainter, box: QRect, heading: tuple[str, str], fit: Fit) -> None:
-    colours, left = theme.colours, theme.px(8)
+def paint_heading(
+    painter: QPainter, box: QRect, heading: tuple[str, str], layout: ColumnLayout
+) -> None:
+    """Paint a band across the table, with a bold title and then a faint detail."""
+    colours = theme.colours
+    title, detail = heading
+    left = theme.px(8)
     painter.fillRect(box, theme.colour(colours.shade))
-    for text, ink in zip(heading, (colours.ink, colours.faint), strict=True):
-        painter.setFont(theme.font(CELL_SIZE * fit.size, ink == colours.ink))
+    for text, ink, bold in ((title, colours.ink, True), (detail, colours.faint, False)):
+        painter.setFont(theme.font(CELL_SIZE * layout.size, bold))
         painter.setPen(theme.colour(ink))
         painter.drawText(box.adjusted(left, 0, 0, 0), LEFT, text)
         left += painter.fontMetrics().horizontalAdvance(text + "   ")
@@ -52,9 +65,11 @@ def _write(
     bold: bool = False,
     is_left: bool = False,
 ) -> None:
-    if text:
-        painter.setFont(theme.font(size, bold))
-        painter.setPen(theme.colour(ink))
-        if len(text) * theme.px(0.64 * size) > box.width():
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
-        painter.drawText(box, LEFT.value if is_left else _RIGHT_FLAGS, text)
+    if not text:
+        return
+    painter.setFont(theme.font(size, bold))
+    painter.setPen(theme.colour(ink))
+    # Measuring a text is slow, so it is done only if the text might be too long.
+    if len(text) * theme.px(0.64 * size) > box.width():
+        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+    painter.drawText(box, LEFT.value if is_left else _RIGHT_FLAGS, text)

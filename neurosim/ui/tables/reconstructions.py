@@ -21,7 +21,7 @@ def shown_rows(session: Session) -> tuple[int, Array]:
 
 
 def rebuilt_cell(rebuilt: Rebuilt, example: int) -> CellContent:
-    """A number from 0 to 1 is as dark as it is large."""
+    """Return the cell for one reconstructed value. A share is shaded darker the larger it is."""
     value = rebuilt.values[example]
     if rebuilt.words:
         return CellContent(rebuilt.words[int(value)], verbatim=True)
@@ -30,21 +30,25 @@ def rebuilt_cell(rebuilt: Rebuilt, example: int) -> CellContent:
 
 
 def _sample(rebuilt: Rebuilt) -> str:
-    largest = 10 ** len(str(round(abs(rebuilt.values).max()))) - 1.12
-    return max(rebuilt.words, key=len, default=show(largest * (1 if rebuilt.is_share else -1), 2))
+    """Return a text as wide as any in a column, such as −98.88 for values of two digits."""
+    if rebuilt.words:
+        return max(rebuilt.words, key=len)
+    digits = len(str(round(abs(rebuilt.values).max())))
+    widest = 10**digits - 1.12
+    return show(widest if rebuilt.is_share else -widest, 2)
 
 
-class _Pairs(TableSource):
-    """Two rows an example: as it is, and as it comes back."""
+class _ReconstructionsSource(TableSource):
+    """A table with two rows for each example: its own values, and their reconstruction."""
 
     def __init__(self, session: Session) -> None:
-        self._session, (_, self._examples) = session, shown_rows(session)
-        self._data, self._rebuilt = (
-            session.project.data,
-            reconstructed(session.snapshot, self._examples),
-        )
+        self._session = session
+        self._data = session.project.data
+        _, self._examples = shown_rows(session)
+        self._rebuilt = reconstructed(session.snapshot, self._examples)
         self.rows = 2 * len(self._examples)
-        self.titles = ["#", *(session.formatter.column_name(each.name) for each in self._rebuilt)]
+        names = [session.formatter.column_name(rebuilt.name) for rebuilt in self._rebuilt]
+        self.titles = ["#", *names]
         self.samples = [show_count(len(self._data.rows)), *map(_sample, self._rebuilt)]
         self.pinned = (0,)
 
@@ -57,15 +61,17 @@ class _Pairs(TableSource):
         if is_rebuilt:
             return rebuilt_cell(rebuilt, example)
         cell = self._data.rows.cell(self._examples[example], self._data.columns.index(rebuilt.name))
-        return CellContent(
-            cell if isinstance(cell, str) else "—" if cell is None else show(cell, 2), bold=True
-        )
+        if cell is None:
+            return CellContent("—", bold=True)
+        return CellContent(cell if isinstance(cell, str) else show(cell, 2), bold=True)
 
     def picked(self, row: int, column: int) -> None:
         self._session.probe(int(self._examples[row // 2]))
 
 
 class ReconstructionTableView(View):
+    """Shows the reconstructions of a sample of examples, in a table."""
+
     rest_seconds = 0.2
 
     def __init__(self, session: Session) -> None:
@@ -76,4 +82,4 @@ class ReconstructionTableView(View):
         self.setLayout(factory.column(self.table, factory.row(hint, margin=4), spacing=0))
 
     def refresh(self) -> None:
-        self.table.present(_Pairs(self.session))
+        self.table.present(_ReconstructionsSource(self.session))

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from neurosim.data.editing.blocks import PastedBlock
-from neurosim.engine.arithmetic import floats
+from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.layers import INPUTS
 from neurosim.lab.runs.stages import Position
 from neurosim.language import InputError, read_number, show_full, tr, tr_noop
@@ -26,63 +26,53 @@ MODES: dict[Kind, str] = {
 
 
 class WeightsSource(TableSource):
+    """One layer's matrix, with a row for each input and, after the names, a column for each unit.
+
+    It keeps the snapshot for which it was made, since the session may move on before it is painted.
+    """
+
     pinned = (0,)
 
     def __init__(self, session: Session, layer: int, kind: Kind) -> None:
-        self.session, self.formatter, self.layer, self.kind = (
-            session,
-            session.formatter,
-            layer,
-            kind,
-        )
-        snapshot, architecture = session.snapshot, session.snapshot.architecture
-        # A painting shows the moment for which this source was made, even if that has passed.
-        self._snapshot, self._focus = snapshot, session.focus
-        self.rows = architecture.specs[layer].rows
-        units = range(architecture.specs[layer].columns)
-        self.titles = [
-            tr("from ↓  to →"),
-            *(self.formatter.holder_name(layer, unit) for unit in units),
-        ]
-        longest = (
-            max(snapshot.compiled.encoder.names, key=len)
-            if INPUTS in architecture.specs[layer].sources
-            else ""
-        )
-        if architecture.has_positions:
-            rows = range(architecture.specs[layer].bias_row)[-200:]
-            longest = max((self.formatter.source_name(layer, row) for row in rows), key=len)
-        self.samples = [longest, *[self.formatter.show(-88, 10)] * len(units)]
-        # In mid-example they are this batch's, as they come; otherwise those of the last update.
-        self._pending = bool(snapshot.position.stage) and kind != "weight"
-        flat = snapshot.weights if kind == "weight" else None
-        if flat is None and (
-            trace := snapshot.current_batch if self._pending else snapshot.latest_update
-        ):
-            assert trace.update
-            flat = trace.update.g if kind == "gradient" else trace.update.change
-        self._values = None if flat is None else architecture.matrices(flat)[layer]
+        self.session = session
+        self.formatter = session.formatter
+        self.layer = layer
+        self.kind = kind
+        self._snapshot = session.snapshot
+        self._focus = session.focus
+        spec = self._snapshot.architecture.specs[layer]
+        self.rows = spec.rows
+        unit_names = [self.formatter.holder_name(layer, unit) for unit in range(spec.columns)]
+        self.titles = [tr("from ↓  to →"), *unit_names]
+        self.samples = [self._longest_input_name(), *[self.formatter.show(-88, 10)] * spec.columns]
+        # In the middle of an example, the gradients and changes are those of its own batch, and
+        # appear as they are reached. Otherwise they are those of the last update.
+        self._is_pending = bool(self._snapshot.position.stage) and kind != "weight"
+        self._values = self._matrix()
+        self._largest = 1.0
         if self._values is not None:
-            self._largest = float(np.nan_to_num(abs(floats(self._values)).max())) or 1
+            self._largest = float(np.nan_to_num(abs(floats(self._values))).max()) or 1
 
     def cell(self, row: int, column: int) -> CellContent:
         formatter, colours = self.formatter, theme.colours
-        if not column:
-            bias = tr("threshold") if formatter.notation.threshold else tr("bias")
-            name = formatter.source_name(self.layer, row) or tr("weight")
-            return CellContent(bias if formatter.is_bias(self.layer, row) else name, verbatim=True)
-        q = self._quantity(row, column)
-        if self._values is None or (self._pending and not self._snapshot.reached(q.stage)):
+        if column == 0:
+            return CellContent(self._input_name(row), verbatim=True)
+        quantity = self._quantity(row, column)
+        is_ahead = self._is_pending and not self._snapshot.reached(quantity.stage)
+        if self._values is None or is_ahead:
             return CellContent("?", ink=colours.faint)
-        value = self._values[row, column - 1] * formatter.sign(q)
-        strength = min(abs(float(value)) / self._largest, 1)
-        fill = theme.colour(
-            colours.negative if value < 0 else colours.ink, 0.2 * np.nan_to_num(strength)
-        )
+        value = self._values[row, column - 1] * formatter.sign(quantity)
+        strength = np.nan_to_num(min(abs(float(value)) / self._largest, 1))
         focus = self._focus
-        lit = focus is not None and focus.kind in WEIGHT_KINDS and focus[1:4] == q[1:4]
+        is_selected = (
+            focus is not None and focus.kind in WEIGHT_KINDS and focus[1:4] == quantity[1:4]
+        )
         return CellContent(
-            formatter.show(value, 10), (value,), colours.accent if lit else "", fill, lit
+            formatter.show(value, 10),
+            (value,),
+            ink=colours.accent if is_selected else "",
+            fill=theme.colour(colours.negative if value < 0 else colours.ink, 0.2 * strength),
+            bold=is_selected,
         )
 
     def editable(self, row: int, column: int) -> str | None:
@@ -94,46 +84,80 @@ class WeightsSource(TableSource):
         set_weights(self.session, {self._quantity(row, column): read_number(text)})
 
     def paste(self, row: int, column: int, block: PastedBlock) -> bool:
-        if self.editable(row, max(column, 1)) is None:
+        column = max(column, 1)
+        if self.editable(row, column) is None:
             return False
         rows, units = block.numbers.shape
-        room = self.rows - row, len(self.titles) - (column := max(column, 1))
-        if rows > room[0] or units > room[1]:
+        rows_left, units_left = self.rows - row, len(self.titles) - column
+        if rows > rows_left or units > units_left:
             text = tr(
                 "The block is {rows} × {columns}, and from this cell there is room for {room}. "
                 "It needs a row for each input and a column for each unit.",
                 rows=rows,
                 columns=units,
-                room=f"{room[0]} × {room[1]}",
+                room=f"{rows_left} × {units_left}",
             )
             raise InputError(text)
-        cells = np.ndenumerate(block.numbers)
-        set_weights(self.session, {self._quantity(row + k, column + j): v for (k, j), v in cells})
+        values = {
+            self._quantity(row + down, column + across): value
+            for (down, across), value in np.ndenumerate(block.numbers)
+        }
+        set_weights(self.session, values)
         return True
 
     def picked(self, row: int, column: int) -> None:
         session = self.session
-        if not column:
+        if column == 0:
             return
         compiled, step = session.snapshot.compiled, session.snapshot.position.step
-        done = compiled.step_at(compiled.updates_at(step))
-        if self.kind != "weight" and done and not self._pending:
+        last_update_step = compiled.step_at(compiled.updates_at(step))
+        if self.kind != "weight" and last_update_step and not self._is_pending:
             # The number belongs to the batch that last moved the weights.
-            session.playback.go_to(Position(done), "picked")
-        q = self._quantity(row, column)
-        updated = (
-            q.kind == "weight"
-            and session.trace_view.has(q.like("new"))
+            session.playback.go_to(Position(last_update_step), "picked")
+        quantity = self._quantity(row, column)
+        was_just_updated = (
+            quantity.kind == "weight"
+            and session.trace_view.has(quantity.like("new"))
             and not session.snapshot.position.stage
-            and done == step
+            and last_update_step == step
         )
-        session.select(q.like("new") if updated else q)
+        session.select(quantity.like("new") if was_just_updated else quantity)
+
+    def _matrix(self) -> Array | None:
+        """Return the numbers to show, as [input, unit], or None before the first update."""
+        snapshot = self._snapshot
+        if self.kind == "weight":
+            return snapshot.architecture.matrices(snapshot.weights)[self.layer]
+        trace = snapshot.current_batch if self._is_pending else snapshot.latest_update
+        if trace is None:
+            return None
+        assert trace.update
+        flat = trace.update.g if self.kind == "gradient" else trace.update.change
+        return snapshot.architecture.matrices(flat)[self.layer]
+
+    def _input_name(self, row: int) -> str:
+        if self.formatter.is_bias(self.layer, row):
+            return tr("threshold") if self.formatter.notation.threshold else tr("bias")
+        return self.formatter.source_name(self.layer, row) or tr("weight")
+
+    def _longest_input_name(self) -> str:
+        """Return the text by which the first column is measured, if its title may be too short."""
+        architecture = self._snapshot.architecture
+        spec = architecture.specs[self.layer]
+        if architecture.has_positions:
+            rows = range(spec.bias_row)[-200:]
+            return max((self.formatter.source_name(self.layer, row) for row in rows), key=len)
+        if INPUTS in spec.sources:
+            return max(self._snapshot.compiled.encoder.names, key=len)
+        return ""
 
     def _quantity(self, row: int, column: int) -> Quantity:
         return Quantity(self.kind, self.layer, column - 1, row, self.session.snapshot.column)
 
 
 class WeightsView(View):
+    """Shows a `WeightsSource`, with controls to choose its layer and its kind of number."""
+
     rest_seconds = 0.1
 
     def __init__(self, session: Session) -> None:
@@ -153,32 +177,29 @@ class WeightsView(View):
         for mode in self.modes.values():
             mode.setCheckable(True)
         self.corner = copy_button(self.table, session.say)
-        self.setLayout(
-            factory.column(
-                self.table,
-                factory.row(self.layers, None, *self.modes.values(), margin=3, spacing=2),
-                spacing=0,
-            )
-        )
+        controls = factory.row(self.layers, None, *self.modes.values(), margin=3, spacing=2)
+        self.setLayout(factory.column(self.table, controls, spacing=0))
 
     def refresh(self) -> None:
         session, formatter, focus = self.session, self.session.formatter, self.session.focus
         if focus != self._focus and focus and focus.kind in WEIGHT_KINDS:
             self._layer = focus.layer
         self._focus = focus
-        names = {
-            k: f"{', '.join(map(formatter.layer_name, spec.sources))} → {formatter.layer_name(k)}"
-            for k, spec in enumerate(formatter.architecture.specs)
-            if spec.rows
-        }
-        self._layer = min(names, key=lambda k: abs(k - self._layer))
+        names = {}
+        for layer, spec in enumerate(formatter.architecture.specs):
+            if spec.rows:
+                sources = ", ".join(map(formatter.layer_name, spec.sources))
+                names[layer] = f"{sources} → {formatter.layer_name(layer)}"
+        # After an edit the chosen layer may be gone, or have no weights.
+        self._layer = min(names, key=lambda layer: abs(layer - self._layer))
         self.layers.present(names, self._layer)
         for kind, mode in self.modes.items():
             mode.setChecked(kind == self._kind)
         self.table.present(WeightsSource(session, self._layer, self._kind))
 
     def start_afresh(self) -> None:
-        self._layer, self._kind = 0, "weight"
+        self._layer = 0
+        self._kind = "weight"
 
     def _show_layer(self, layer: int) -> None:
         self._layer = layer
