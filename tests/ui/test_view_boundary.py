@@ -10,7 +10,9 @@ import neurosim.ui
 from neurosim.lab.runs.stages import Position
 from neurosim.ui.state.view import View
 from tests.projects import document, neuron, project_of
+from tests.slow import slow_except
 from tests.ui import driving as d
+from tests.ui.small_networks import NETWORKS
 
 UI = Path(neurosim.ui.__file__).parent
 # Commands and playback; saving and exporting; and the installer's check of the whole program.
@@ -117,3 +119,17 @@ def test_a_hidden_view_computes_nothing(open_window, qtbot):
     assert (window.session.snapshot.record.step, view.refreshes) == (1, 0)
     view.show()
     assert view.refreshes == 1
+
+
+@pytest.mark.parametrize("name", slow_except(NETWORKS, "dense"))
+def test_every_view_bears_the_hidden_numbers(open_window, name):
+    """A change of theme refreshes even the views that are out of sight."""
+    window = open_window(project_of(NETWORKS[name]))
+    cards = window.window_layout.cards.values()
+    views = [card.view(key) for card in cards for key in card.offered]
+    d.press(window, "F8")
+    window.session.reset()
+    window.session.lesson_runner.practise(True)
+    assert window.session.snapshot.has_open_question
+    for view in views:
+        view.refresh()

@@ -2,7 +2,7 @@
 
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.runs.history import ACCURACY
-from neurosim.lab.runs.run_record import RunId, RunRecord
+from neurosim.lab.runs.run_record import RunRecord
 from neurosim.language import tr
 from neurosim.ui.experiments.experiment_state import Lab
 from neurosim.ui.plots.predictions.thumbnails import (
@@ -42,7 +42,7 @@ class CompareView(View):
             tr("Train a few runs. Those ticked in the Runs table are compared here.")
         )
         self.setLayout(factory.column(self.plots, self.hint))
-        self._weights: dict[tuple[RunId, int], Array] = {}
+        self._weights: dict[tuple[RunRecord, int], Array] = {}
 
     def refresh(self) -> None:
         session, unticked = self.session, Lab.of(self.session).unticked
@@ -66,9 +66,9 @@ class CompareView(View):
             labelled = key._replace(text=f"{key.text}: {text}{ending}")
             curves.append(Curve(labelled, *self._points(run, measure)))
             if has_picture(run.compiled):
-                known = earlier.get((run.id, step))
+                known = earlier.get((run, step))
                 weights = run.weights(step) if known is None else known
-                self._weights[run.id, step] = weights
+                self._weights[run, step] = weights
                 tiles.append(NetworkThumbnail(key, run.compiled.deciding_at(threshold), weights))
         epochs = max((run.epochs for run, _ in keys), default=1)
         self.overlay.present(curves, epochs, measure, note=note)

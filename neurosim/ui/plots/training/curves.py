@@ -170,6 +170,9 @@ class LossView(ScoresView):
         self._column = self._column if self._column in names else LOSS
         self.target.setVisible(len(names) > 2)
         self.target.present(names, self._column)
+        if np.isnan(scores).all():
+            # There is nothing to draw, or to scale the axes by.
+            return
         # The handout's J adds the examples' costs up, where the loss is their mean.
         factor = (
             np.array(compiled.examples.counts[:2]) if formatter.has_handout_symbols else np.ones(2)
