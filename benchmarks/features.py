@@ -25,9 +25,9 @@ from neurosim.lab.runs.stages import Position
 from neurosim.project.editing import edits
 from neurosim.project.examples import catalogue
 from neurosim.project.files import project_file
-from neurosim.project.overrides import OVERRIDES
 from neurosim.project.presets.defaults import project_for
 from neurosim.project.schema.document import Project
+from neurosim.project.settings.catalogue import apply_flag
 from neurosim.ui.files.printing import EXPORTS, write_worksheets
 
 Work = Callable[[], object]
@@ -36,7 +36,7 @@ Work = Callable[[], object]
 def example(key: str, **settings: object) -> Project:
     project = catalogue.EXAMPLES[key].project()
     for name, value in settings.items():
-        project = OVERRIDES[name].apply(project, str(value))
+        project = apply_flag(project, name, str(value))
     return project
 
 

@@ -6,13 +6,15 @@ from typing import TypeGuard
 
 from neurosim.data.choices import FLAGS
 from neurosim.language import InputError, tr
-from neurosim.project.overrides import OVERRIDES
+from neurosim.project.settings.catalogue import FLAG_SETTINGS
 
 _REPEATED = {flag.name[2:]: flag.value for flag in FLAGS}
 FOR_PREDICTING = (*_REPEATED, "threshold")
 _CHOICES = {"text": "letters|words", "list": "yes|no", "colour": "yes|no"}
 # Each flag, and how its value is written.
-_SINGLE = {name.replace("-", "_"): each.value for name, each in OVERRIDES.items()}
+_SINGLE = {
+    name.replace("-", "_"): each.value_type.placeholder for name, each in FLAG_SETTINGS.items()
+}
 _SINGLE |= _CHOICES | {"title": "", "pixels": "", "classes_like": ""}
 
 

@@ -17,12 +17,12 @@ from neurosim.data.importing.columns.renamed_targets import without_renamed_targ
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.stages import Position
 from neurosim.language import InputError, read_whole, tr
-from neurosim.project import overrides
 from neurosim.project.editing import edits
 from neurosim.project.files import project_file
 from neurosim.project.files.validation_messages import checked
-from neurosim.project.overrides import OVERRIDES
 from neurosim.project.schema.document import Project
+from neurosim.project.settings.catalogue import FLAG_SETTINGS, apply_flag
+from neurosim.project.settings.data_setters import set_tokens
 
 if TYPE_CHECKING:
     from neurosim.data.importing import ImportedTable
@@ -186,10 +186,10 @@ def blaming(flag: str) -> Iterator[None]:
 
 
 def _with_flags(project: Project, arguments: Namespace, is_fresh: bool = False) -> Project:
-    for name in OVERRIDES:
+    for name in FLAG_SETTINGS:
         if (text := getattr(arguments, name.replace("-", "_"))) is not None:
             with blaming(name):
-                project = overrides.overridden(project, name, text, is_fresh)
+                project = apply_flag(project, name, text, is_fresh)
     if arguments.rule and project.training.rule != arguments.rule.lower():
         cause = tr("A perceptron or an ADALINE is a single layer with a step or a sign.")
         raise InputError(f"--rule: {cause}")
@@ -199,10 +199,8 @@ def _with_flags(project: Project, arguments: Namespace, is_fresh: bool = False) 
 def _with_tokens(project: Project, arguments: Namespace) -> Project:
     if not (arguments.text or arguments.list):
         return project
-    if not (own := project.data.text):
-        raise InputError(tr("This project has no text."))
-    is_list = arguments.list == "yes" if arguments.list else own.is_list
-    return overrides.retokenised(project, arguments.text or own.by, is_list)
+    is_list = arguments.list == "yes" if arguments.list else None
+    return set_tokens(project, arguments.text, is_list)
 
 
 def _with_columns(project: Project, choices: ImportChoices) -> Project:

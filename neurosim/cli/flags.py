@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 
 from neurosim.data.choices import FLAGS
 from neurosim.language import tr
-from neurosim.project.overrides import OVERRIDES
+from neurosim.project.settings.catalogue import FLAG_SETTINGS
 
 
 def declare_reading(parser: ArgumentParser) -> None:
@@ -16,8 +16,10 @@ def declare_file(parser: ArgumentParser) -> None:
     parser.add_argument(
         "file", metavar="FILE", help=tr("a project, a data file, or a folder or zip of pictures")
     )
-    for name, override in OVERRIDES.items():
-        parser.add_argument(f"--{name}", metavar=override.value, help=tr(override.help))
+    for name, setting in FLAG_SETTINGS.items():
+        parser.add_argument(
+            f"--{name}", metavar=setting.value_type.placeholder, help=tr(setting.help)
+        )
     parser.add_argument("--title", metavar="TEXT", help=tr("the title of the project"))
     declare_reading(parser)
     parser.add_argument(

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from neurosim.api import console, opening
 from neurosim.api.tuning import findings, tuned
 from neurosim.cli import DIVERGED, flags, output
-from neurosim.lab.experiments.trials import SETTINGS
 from neurosim.lab.score_texts import progress_text, result_columns
 from neurosim.language import tr
+from neurosim.project.settings.catalogue import TRIAL_SETTINGS
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def declare(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=A,B",
-        help=tr("values to try for one of: {names}", names=", ".join(SETTINGS)),
+        help=tr("values to try for one of: {names}", names=", ".join(TRIAL_SETTINGS)),
     )
     parser.add_argument("--folds", default="5", metavar="N", help=tr("how many folds; 5 at first"))
     parser.add_argument(

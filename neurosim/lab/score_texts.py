@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from neurosim.lab.experiments.background_job import BackgroundJob
-from neurosim.lab.experiments.trials import SETTINGS, value_text
+from neurosim.lab.experiments.trials import value_text
 from neurosim.lab.experiments.tuning import CandidateResult, Tuning
 from neurosim.lab.runs.run_scores import USUAL_THRESHOLD
 from neurosim.lab.runs.scoring import SetScores
 from neurosim.language import show, show_percent, tr
 from neurosim.project.compiling.compiled_project import CompiledProject
+from neurosim.project.settings.catalogue import TRIAL_SETTINGS
 
 
 def progress_text(job: BackgroundJob) -> str:
@@ -51,7 +52,9 @@ def result_columns(
     `threshold` is the one in force now, which may not be the tuning's.
     """
     columns = {
-        tr(SETTINGS[name].title): [value_text(result.candidate.texts[name]) for result in results]
+        tr(TRIAL_SETTINGS[name].title_in_trials): [
+            value_text(result.candidate.texts[name]) for result in results
+        ]
         for name in tuning.trials
     }
     columns[tr("Loss")] = [_loss_text(result) for result in results]

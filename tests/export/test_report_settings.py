@@ -21,10 +21,11 @@ from neurosim.lab.runs.stages import Position
 from neurosim.language import translation
 from neurosim.project.editing import edits
 from neurosim.project.examples.catalogue import EXAMPLES, built_in
-from neurosim.project.overrides import OVERRIDES, set_relative
 from neurosim.project.presets.defaults import project_for
 from neurosim.project.schema.document import MidRunChange
 from neurosim.project.schema.network import LayerConfig, NetworkConfig
+from neurosim.project.settings.catalogue import apply_flag
+from neurosim.project.settings.data_setters import set_relative
 from neurosim.teaching.run_description.comparing import differences
 from neurosim.teaching.run_description.of_data import DATA_SETTINGS
 from neurosim.teaching.run_description.of_training import TRAINING_SETTINGS
@@ -78,7 +79,7 @@ def start(name):
     key, *flags = name.split()
     project = built_in(key)
     for flag, _, value in (each.partition("=") for each in flags):
-        project = OVERRIDES[flag].apply(project, value)
+        project = apply_flag(project, flag, value)
     return project
 
 
@@ -107,7 +108,7 @@ def layer(kind, **values):
 
 
 def flag(name, value):
-    return lambda project: OVERRIDES[name].apply(project, value)
+    return lambda project: apply_flag(project, name, value)
 
 
 def signed(project):

@@ -22,8 +22,8 @@ from neurosim.language import translation
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits
 from neurosim.project.examples.catalogue import EXAMPLES
-from neurosim.project.overrides import OVERRIDES
 from neurosim.project.presets.defaults import project_for
+from neurosim.project.settings.catalogue import apply_flag
 from tests.export.cases import BLOCK, GATED, GRAPH, MAPS, SEQUENCES, trained
 from tests.export.test_script import CASES, HOSTILE
 from tests.export.test_sequence_scripts import REVIEWS, STORY
@@ -53,7 +53,7 @@ def losses(project):
 def steady(project, updates=100, **flags):
     """With nothing random, and about so many updates."""
     for name, text in flags.items():
-        project = OVERRIDES[name.replace("_", "-")].apply(project, str(text))
+        project = apply_flag(project, name.replace("_", "-"), str(text))
     epochs = -(-updates // CompiledProject(project).per_epoch)
     return edits.setting(project, "training", shuffle=False, epochs=epochs)
 

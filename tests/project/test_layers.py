@@ -18,7 +18,7 @@ from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits, input_output_edits, structure_edits
 from neurosim.project.examples import catalogue
 from neurosim.project.files import project_file
-from neurosim.project.overrides import OVERRIDES
+from neurosim.project.settings.catalogue import apply_flag
 from tests.projects import PAIRS, XOR_SKIP, document, graphs, project_of, run_of
 
 TANH, OUT = {"activation": "tanh", "units": 3}, {"activation": "sigmoid"}
@@ -116,7 +116,7 @@ def test_layers_that_are_summed_grow_together_and_keep_their_weights():
 
 
 def test_a_race_of_widths_keeps_the_structure():
-    architecture = CompiledProject(OVERRIDES["width"].apply(network_of(RESIDUAL), "7")).architecture
+    architecture = CompiledProject(apply_flag(network_of(RESIDUAL), "width", "7")).architecture
     assert [(spec.kind, spec.units) for spec in architecture.specs[1:4]] == [
         ("dense", 7),
         ("add", 7),

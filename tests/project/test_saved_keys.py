@@ -13,12 +13,10 @@ from msgspec import inspect
 
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.datasets.generators import GENERATORS
-from neurosim.lab.experiments.trials import SETTINGS
 from neurosim.project.examples.catalogue import EXAMPLES
-from neurosim.project.overrides import OVERRIDES
 from neurosim.project.schema.document import Project
+from neurosim.project.settings.catalogue import CONTROLS, FLAG_SETTINGS, TRIAL_SETTINGS
 from neurosim.teaching.lessons.measures import MEASURES
-from neurosim.ui.settings.controls import CONTROLS
 from neurosim.ui.state.cards import PANES
 from neurosim.ui.widgets.preferences import Preferences
 
@@ -30,8 +28,8 @@ NAMES = {
     "examples": EXAMPLES,
     "data sets": DATA_SETS,
     "generators": GENERATORS,
-    "settings of a scene": OVERRIDES,
-    "settings to compare": SETTINGS,
+    "settings of a scene": FLAG_SETTINGS,
+    "settings to compare": TRIAL_SETTINGS,
 }
 
 

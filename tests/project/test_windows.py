@@ -18,7 +18,7 @@ from neurosim.language import InputError
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import convolution_edits, edits, structure_edits
 from neurosim.project.files import project_file
-from neurosim.project.overrides import OVERRIDES
+from neurosim.project.settings.catalogue import apply_flag
 from tests.projects import EDGE, convolutions, document, project_of, reopened, run_of
 
 CONV = {"kind": "convolution", "activation": "relu", "filters": 2, "size": 3}
@@ -124,7 +124,7 @@ def test_layers_are_added_resized_and_removed_and_the_filters_that_stay_keep_the
     assert shapes(structure_edits.remove_layer(fewer, 0)) == [(1, 4, 4), (1,)]
     dense = structure_edits.resize_layer(structure_edits.insert_layer(fewer, 2), 2, 7)
     assert np.array_equal(CompiledProject(dense).start[:20], after.ravel())
-    assert shapes(OVERRIDES["hidden"].apply(dense, "5-3"))[1:] == [(2, 3, 3), (5,), (3,), (1,)]
+    assert shapes(apply_flag(dense, "hidden", "5-3"))[1:] == [(2, 3, 3), (5,), (3,), (1,)]
 
 
 def test_kept_layers_stay_as_they_were_trained_while_a_new_output_learns():

@@ -180,7 +180,7 @@ def test_an_explanations_links_are_followed_and_left(open_window):
 @pytest.mark.parametrize("target", ["epoch", "train", "tab"])
 def test_a_setting_counts_when_a_click_ends_its_typing(open_window, target):
     window = open_window("xor")
-    field = pane(window, "training_settings").forms[0].fields["rate"]
+    field = pane(window, "training_settings").form.fields["rate"]
     click(field)
     field.selectAll()
     type_keys("0.25")
@@ -196,7 +196,7 @@ def test_a_setting_counts_when_a_click_ends_its_typing(open_window, target):
 
 def test_a_refused_setting_does_not_stay_on_show_after_a_click(open_window):
     window = open_window("xor")
-    field = pane(window, "training_settings").forms[0].fields["rate"]
+    field = pane(window, "training_settings").form.fields["rate"]
     type_in(field, "-1")
     click(window.transport.epoch)
     assert (field.text(), window.session.open_project.run.training.rate) == ("0.5", 0.5)

@@ -14,9 +14,9 @@ from neurosim.data.photos.rows import PhotoFormat, read_photos
 from neurosim.project.editing import input_output_edits
 from neurosim.project.examples import catalogue
 from neurosim.project.files import project_file
-from neurosim.project.overrides import OVERRIDES
 from neurosim.project.presets.defaults import project_for
 from neurosim.project.schema.lesson import Lesson, Page, Scene
+from neurosim.project.settings.catalogue import apply_flag
 from neurosim.ui.widgets.shading import inked
 from tests.photos import BLUE, HEIC, RED, fruit, quarters, save, scene
 from tests.ui import driving as d
@@ -247,7 +247,7 @@ def test_a_grey_photo_is_no_negative_in_any_theme(open_window, folder, name):
 
 
 def test_an_autoencoder_shows_its_pictures_in_colour(open_window, project):
-    window = open_window(OVERRIDES["hidden"].apply(input_output_edits.autoencode(project), "2"))
+    window = open_window(apply_flag(input_output_edits.autoencode(project), "hidden", "2"))
     pair = first_tile(d.pane(window, "rebuilt_pictures").gallery)
     red, _, blue = colour_at(pair, 3, 3)
     assert (pair.width(), pair.height(), red > blue) == (16, 8, True)

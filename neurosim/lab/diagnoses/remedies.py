@@ -8,11 +8,11 @@ from neurosim.engine.activations import ActivationName
 from neurosim.language import show, show_count, tr
 from neurosim.project.compiling.layer_specs import width
 from neurosim.project.editing import edits
-from neurosim.project.overrides import OVERRIDES
 from neurosim.project.presets.defaults import project_for
 from neurosim.project.presets.sequence_families import as_read_by, model_of
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import LayerConfig
+from neurosim.project.settings.catalogue import apply_flag
 
 # A rate at which each optimizer seldom goes wrong, on scaled inputs.
 USUAL_RATES = {"sgd": 0.1, "momentum": 0.01, "rmsprop": 0.003, "adam": 0.003}
@@ -54,7 +54,7 @@ def clip_gradient(rate: float) -> Remedy:
 
 def use_lstm() -> Remedy:
     return Remedy(
-        tr("Use an LSTM"), lambda project: OVERRIDES["model"].apply(project, "lstm"), ("model",)
+        tr("Use an LSTM"), lambda project: apply_flag(project, "model", "lstm"), ("model",)
     )
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from neurosim.lab.experiments.trials import SETTINGS
 from neurosim.language import tr_noop
 from neurosim.project.compiling.compiled_project import CompiledProject
-from neurosim.project.overrides import hidden_widths
 from neurosim.project.presets.sequence_families import models_for
+from neurosim.project.settings.catalogue import TRIAL_SETTINGS
+from neurosim.project.settings.network_setters import hidden_widths
 
 
 class PresetRace(NamedTuple):
@@ -24,7 +24,9 @@ def _three_rates(compiled: CompiledProject) -> list[str]:
 
 
 def _optimizers(compiled: CompiledProject) -> list[str]:
-    return [] if compiled.has_step_rule else [f"optimizer={SETTINGS['optimizer'].usual}"]
+    return (
+        [] if compiled.has_step_rule else [f"optimizer={TRIAL_SETTINGS['optimizer'].trial_values}"]
+    )
 
 
 def _perceptron_and_adaline(compiled: CompiledProject) -> list[str]:

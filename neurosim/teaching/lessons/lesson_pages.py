@@ -8,7 +8,6 @@ from neurosim.lab.runs.stages import Position
 from neurosim.language import InputError, tr, translation
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.examples.catalogue import built_in
-from neurosim.project.overrides import OVERRIDES
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.lesson import (
     AnyTask,
@@ -20,6 +19,7 @@ from neurosim.project.schema.lesson import (
     Text,
     Translated,
 )
+from neurosim.project.settings.catalogue import FLAG_SETTINGS, apply_flag
 
 _PARTS = ("data", "network", "training", "conventions", "notation", "view", "threshold")
 # A scene's run is trained when its page opens, which must not take longer than about this.
@@ -70,9 +70,9 @@ def scene_start(project: Project, page: int) -> tuple[Project, int]:
     parts = {part: value for part in _PARTS if (value := getattr(scene, part))}
     start = replace(built_in(scene.example) or Project(project.data, project.network), **parts)
     for name, _, text in (setting.partition("=") for setting in scene.settings):
-        if name not in OVERRIDES:
+        if name not in FLAG_SETTINGS:
             raise InputError(tr("scene: there is no “{name}”.", name=name))
-        start = OVERRIDES[name].apply(start, text)
+        start = apply_flag(start, name, text)
     # Any other page of homework keeps the teacher's numbers, and so may be stepped freely.
     is_shared = lesson.pages[source].same_numbers and project.work.draw is not None
     if lesson.homework and project.work.student and lesson.pages[page].has_sums and not is_shared:

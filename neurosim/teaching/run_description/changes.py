@@ -5,8 +5,8 @@ from neurosim.engine.settings import Training
 from neurosim.lab.runs.run import Run
 from neurosim.lab.runs.saving import LIVE_SETTINGS
 from neurosim.language import show, show_count, show_list, tr
+from neurosim.project.settings.catalogue import SETTINGS
 from neurosim.teaching.notation.quantities import NotationFormatter, Quantity
-from neurosim.teaching.vocabulary import SETTING_NAMES
 
 
 def describe_changes(run: Run, formatter: NotationFormatter) -> list[str]:
@@ -17,7 +17,7 @@ def describe_changes(run: Run, formatter: NotationFormatter) -> list[str]:
         for key in LIVE_SETTINGS:
             old, new = _setting(earlier.training, key), _setting(change.training, key)
             if old != new and key != "epochs":
-                parts.append(f"{tr(SETTING_NAMES[key])} {show(old, 6)} → {show(new, 6)}")
+                parts.append(f"{tr(SETTINGS[key].title)} {show(old, 6)} → {show(new, 6)}")
         for index, value in change.weights[:6]:
             layer, source, unit = compiled.architecture.place(index)
             q = Quantity("weight", layer, unit, source)

@@ -9,13 +9,14 @@ from neurosim.data.encoding import pretty
 from neurosim.data.split import UNUSED
 from neurosim.language import show_count, show_full, tr, tr_noop, trn
 from neurosim.project.compiling.layer_specs import shown_shape
+from neurosim.project.settings.catalogue import SETTINGS
 from neurosim.teaching.notation.conventions import joined
 from neurosim.teaching.run_description.setting import (
     OFF,
     DescribedSetting,
     Stretch,
     listed,
-    value_text,
+    setting_line,
 )
 from neurosim.teaching.vocabulary import SET_NAMES
 
@@ -31,11 +32,9 @@ def _source(stretch: Stretch) -> str:
     return tr("the user's own photos") if data.photos else OFF
 
 
-def _is_drawn(stretch: Stretch) -> bool:
+def _is_drawn(stretch: Stretch) -> object:
     """Return whether the examples were made at random, unlike those of a truth table."""
-    recipe = stretch.data.recipe
-    generator = recipe and GENERATORS.get(recipe.name)
-    return bool(generator and generator.family in ("points", "curve", "sequence"))
+    return SETTINGS["data_seed"].applies(stretch.project)
 
 
 def _inputs(stretch: Stretch) -> str:
@@ -167,16 +166,8 @@ def _tokens(stretch: Stretch) -> str:
     return joined(parts)
 
 
-def _part(title: str, part: str, key: str, is_basic: bool = False) -> DescribedSetting:
-    """Make the setting for one key of a part of the data, such as its series, if it has that."""
-    struct = {"recipe": "Recipe", "words": "Wording", "series": "Series"}[part]
-    return DescribedSetting(
-        title,
-        (f"{struct}.{key}",),
-        lambda s: value_text(getattr(getattr(s.data, part), key)),
-        _is_drawn if part == "recipe" else lambda s: getattr(s.data, part),
-        is_basic,
-    )
+def _has_wording(stretch: Stretch) -> bool:
+    return bool(stretch.data.words)
 
 
 _SOURCE_KEYS = ("Data.source", "Data.photos", "Recipe.name", "Recipe.formula")
@@ -186,10 +177,12 @@ _TOKEN_KEYS = ("Data.tokens", "PlainText.by", "PlainText.overlap", "PlainText.as
 
 DATA_SETTINGS = (
     DescribedSetting(tr_noop("Data set"), _SOURCE_KEYS, _source),
-    _part(tr_noop("Noise"), "recipe", "noise")._replace(
-        applies=lambda s: _is_drawn(s) and not s.data.sequence
+    setting_line(
+        "noise", keys=("Recipe.noise",), applies=lambda s: _is_drawn(s) and not s.data.sequence
     ),
-    _part(tr_noop("Seed of the data"), "recipe", "seed", is_basic=True),
+    setting_line(
+        "data_seed", title=tr_noop("Seed of the data"), keys=("Recipe.seed",), is_basic=True
+    ),
     DescribedSetting(tr_noop("Inputs"), _INPUT_KEYS, _inputs, is_detail=True),
     DescribedSetting(
         tr_noop("Features"), ("Data.features",), lambda s: joined(s.data.features) or OFF
@@ -227,27 +220,22 @@ DATA_SETTINGS = (
         is_detail=True,
     ),
     DescribedSetting(tr_noop("Scaling"), ("Data.scale",), _scaling, _is_scalable),
-    DescribedSetting(tr_noop("Augmentation"), _AUGMENTATION_KEYS, _augmentation),
+    setting_line("augment", keys=_AUGMENTATION_KEYS, describe=_augmentation),
     DescribedSetting(
         tr_noop("Read as words"),
         ("Wording.columns",),
         lambda s: listed([*s.data.sentences]),
         is_detail=True,
     ),
-    _part(tr_noop("Vocabulary"), "words", "size"),
-    _part(tr_noop("Count pairs of words too"), "words", "pairs"),
+    setting_line("vocabulary", keys=("Wording.size",), applies=_has_wording),
+    setting_line("pairs", keys=("Wording.pairs",), applies=_has_wording),
     DescribedSetting(
         tr_noop("Words left out"),
         ("Wording.left_out",),
         lambda s: listed([*s.data.words.left_out] if s.data.words else []),
     ),
-    _part(tr_noop("Values to look back at"), "series", "past"),
-    _part(tr_noop("Predict the change"), "series", "relative"),
-    DescribedSetting(tr_noop("Tokens"), _TOKEN_KEYS, _tokens, lambda s: s.data.tokens),
-    DescribedSetting(
-        tr_noop("Positions"),
-        ("Data.sequence",),
-        lambda s: value_text(s.data.sequence),
-        lambda s: s.data.sequence,
-    ),
+    setting_line("past", keys=("Series.past",)),
+    setting_line("relative", keys=("Series.relative",)),
+    setting_line("tokens", keys=_TOKEN_KEYS, describe=_tokens, applies=lambda s: s.data.tokens),
+    setting_line("context", applies=lambda s: s.data.sequence),
 )

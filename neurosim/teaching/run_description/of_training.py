@@ -1,33 +1,31 @@
 """How a run's network was built and trained."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 from neurosim.data.split import VALIDATION
 from neurosim.engine.layers import LayerSpec
 from neurosim.engine.layers.attention import AttentionSpec
 from neurosim.engine.layers.summary import SummarySpec
 from neurosim.engine.optimizers import epsilon_of
-from neurosim.lab.experiments.trials import SETTINGS
 from neurosim.language import show_count, show_full, tr, tr_noop, trn
 from neurosim.project.compiling.layer_specs import shown_shape
-from neurosim.project.presets.sequence_families import model_of, models_for
 from neurosim.project.schema.network import LayerConfig
+from neurosim.project.settings.catalogue import SETTINGS
+from neurosim.project.settings.network import START_NAMES
+from neurosim.project.settings.network_setters import filter_counts_text, hidden_widths_text
+from neurosim.project.settings.setting import always
+from neurosim.project.settings.training import uses_backprop
 from neurosim.teaching.notation.conventions import firing_test, joined
 from neurosim.teaching.run_description.setting import (
     OFF,
     DescribedSetting,
     Stretch,
-    always,
+    setting_line,
     value_text,
 )
 from neurosim.teaching.vocabulary import (
-    MODEL_NAMES,
-    OPTIMIZER_NAMES,
-    RULE_NAMES,
-    START_NAMES,
     TAKE_NAMES,
     activation_names,
     kind_words,
@@ -130,32 +128,6 @@ def _loss(stretch: Stretch) -> str:
     return ", ".join(dict.fromkeys(names))
 
 
-def _training(
-    title: str,
-    key: str,
-    applies: Callable[[Stretch], object] = always,
-    names: Mapping[Any, str] | None = None,
-) -> DescribedSetting:
-    """Make the setting for one key of the training."""
-    return DescribedSetting(
-        title, (f"Training.{key}",), lambda s: value_text(getattr(s.training, key), names), applies
-    )
-
-
-def _convention(
-    title: str,
-    key: str,
-    applies: Callable[[Stretch], object],
-    names: Mapping[Any, str] | None = None,
-) -> DescribedSetting:
-    """Make the setting for one of the textbook's conventions."""
-
-    def describe(stretch: Stretch) -> str:
-        return value_text(getattr(stretch.project.conventions, key), names)
-
-    return DescribedSetting(title, (f"Conventions.{key}",), describe, applies)
-
-
 def _input_count(stretch: Stretch) -> str:
     return show_count(stretch.compiled.architecture.sizes[0])
 
@@ -176,45 +148,29 @@ def _has_maps(stretch: Stretch) -> bool:
     return stretch.compiled.architecture.has_maps
 
 
-def _descends(stretch: Stretch) -> bool:
-    return stretch.training.rule == "backprop"
-
-
-def _uses(*optimizers: str) -> Callable[[Stretch], bool]:
-    return lambda stretch: stretch.training.optimizer in optimizers
-
-
-def _has(*activations: str) -> Callable[[Stretch], bool]:
-    return lambda stretch: any(
-        name in stretch.compiled.architecture.activations for name in activations
-    )
+def _yes_or_no(is_on: bool) -> str:
+    return tr("yes") if is_on else tr("no")
 
 
 def _squares(stretch: Stretch) -> bool:
     return any(head.loss in ("squared", "adaline") for head in stretch.compiled.architecture.heads)
 
 
-_YES_OR_NO = {True: tr_noop("yes"), False: tr_noop("no")}
 _LAYER_KEYS = (
     *("activation", "units", "kind", "sources", "filters", "size", "stride", "padding"),
     *("take", "heads", "causal", "scaled", "forget_bias"),
 )
 
-# The same as the layers, but short enough for a table of runs.
+# These say the same as the line about the layers, but are short enough for a table of runs.
 BRIEF_SETTINGS = (
-    DescribedSetting(
-        tr_noop("Model"),
-        (),
-        lambda s: tr(MODEL_NAMES[model_of(s.project)]),
-        lambda s: models_for(s.data)[1:],
-    ),
-    DescribedSetting(tr_noop("Hidden units"), (), lambda s: SETTINGS["hidden"].get(s.project)),
-    DescribedSetting(tr_noop("Filters"), (), lambda s: SETTINGS["filters"].get(s.project) or OFF),
-    DescribedSetting(tr_noop("Activation"), (), _activations),
+    setting_line("model"),
+    setting_line("hidden", describe=lambda stretch: hidden_widths_text(stretch.project)),
+    setting_line("filters", describe=lambda stretch: filter_counts_text(stretch.project) or OFF),
+    setting_line("activation", describe=_activations),
     DescribedSetting(tr_noop("Inputs"), (), _input_count),
 )
 
-TRAINING_SETTINGS = (
+_NETWORK_LINES = (
     DescribedSetting(tr_noop("Network"), (), _size, is_detail=True),
     DescribedSetting(
         tr_noop("Layers"),
@@ -222,88 +178,98 @@ TRAINING_SETTINGS = (
         _layers,
         is_detail=True,
     ),
-    DescribedSetting(
-        tr_noop("Starting weights"),
-        ("NetworkConfig.start", "LayerConfig.weights", "LayerConfig.biases"),
-        _start,
+    setting_line(
+        "start",
+        keys=("NetworkConfig.start", "LayerConfig.weights", "LayerConfig.biases"),
+        describe=_start,
         is_detail=True,
     ),
-    DescribedSetting(
-        tr_noop("Seed"), ("Training.seed",), lambda s: str(s.training.seed), is_basic=True
+)
+
+# A line that `always` applies is given even where the window hides the setting's control.
+_TRAINING_LINES = (
+    setting_line("seed", describe=lambda stretch: str(stretch.training.seed), is_basic=True),
+    setting_line("rule", applies=always),
+    setting_line("optimizer"),
+    setting_line("rate", is_basic=True),
+    setting_line("warm_up", applies=always),
+    setting_line("cool_down", applies=always),
+    setting_line("clip", applies=always),
+    setting_line("momentum", is_basic=True),
+    setting_line("decay", is_basic=True),
+    setting_line(
+        "epsilon", describe=lambda stretch: show_full(epsilon_of(stretch.training)), is_detail=True
     ),
-    _training(tr_noop("Rule"), "rule", names=RULE_NAMES),
-    _training(
-        tr_noop("Optimizer"),
-        "optimizer",
-        lambda s: _descends(s) or s.training.optimizer != "sgd",
-        OPTIMIZER_NAMES,
+    setting_line("batch", describe=_batch_size, applies=always),
+    setting_line("shuffle", describe=lambda stretch: _yes_or_no(stretch.training.shuffle)),
+    setting_line(
+        "loss",
+        title=tr_noop("Loss function"),
+        describe=_loss,
+        applies=lambda stretch: uses_backprop(stretch.current_project),
     ),
-    _training(tr_noop("Learning rate"), "rate")._replace(is_basic=True),
-    _training(tr_noop("Warm-up (epochs)"), "warm_up"),
-    _training(tr_noop("Cool-down (epochs)"), "cool_down"),
-    _training(tr_noop("Clip the gradient at"), "clip"),
-    _training("Momentum μ", "momentum", _uses("momentum"))._replace(is_basic=True),
-    _training(tr_noop("Decay ρ"), "decay", _uses("rmsprop"))._replace(is_basic=True),
-    DescribedSetting(
-        "ε",
-        ("Training.epsilon",),
-        lambda s: show_full(epsilon_of(s.training)),
-        _uses("rmsprop", "adam"),
-        is_detail=True,
+    setting_line("l1", applies=always),
+    setting_line("l2", applies=always),
+    setting_line("dropout", keys=("LayerConfig.dropout",), describe=_dropout, applies=always),
+    setting_line("input_dropout", applies=always),
+    setting_line("patience", applies=_validates),
+    setting_line(
+        "train_biases",
+        title=tr_noop("Frozen biases"),
+        describe=lambda stretch: value_text(not stretch.training.train_biases),
     ),
-    DescribedSetting(tr_noop("Batch size"), ("Training.batch",), _batch_size),
-    _training(tr_noop("Shuffle each epoch"), "shuffle", names=_YES_OR_NO),
-    DescribedSetting(tr_noop("Loss function"), ("Training.loss",), _loss, _descends),
-    _training(tr_noop("L1 penalty"), "l1"),
-    _training(tr_noop("L2 penalty"), "l2"),
-    DescribedSetting("Dropout", ("LayerConfig.dropout",), _dropout),
-    DescribedSetting(
-        tr_noop("Input dropout"),
-        ("NetworkConfig.input_dropout",),
-        lambda s: show_full(s.project.network.input_dropout),
-    ),
-    _training(
-        tr_noop("Early stopping (epochs)"),
-        "patience",
-        _validates,
-    ),
-    DescribedSetting(
-        tr_noop("Frozen biases"),
-        ("Training.train_biases",),
-        lambda s: value_text(not s.training.train_biases),
-    ),
+)
+
+_WEIGHT_LINES = (
     DescribedSetting(
         tr_noop("Frozen weights"),
         ("LayerConfig.frozen", "LayerConfig.learns", "MidRunChange.frozen"),
-        lambda s: _some_weights(s, s.change.frozen),
+        lambda stretch: _some_weights(stretch, stretch.change.frozen),
     ),
     DescribedSetting(
         tr_noop("Cut weights"),
         ("LayerConfig.cut", "LayerConfig.off", "MidRunChange.cut"),
-        lambda s: _some_weights(s, s.change.cut),
+        lambda stretch: _some_weights(stretch, stretch.change.cut),
     ),
     DescribedSetting(
         tr_noop("Weights typed in mid-run"), ("MidRunChange.weights",), _typed_weights
     ),
-    DescribedSetting(
-        tr_noop("Output 1 if"),
-        ("Conventions.step_at_zero",),
-        lambda s: f"{tr('sum')} {firing_test(s.compiled)}",
-        _has("step", "sign"),
+)
+
+_CONVENTION_LINES = (
+    setting_line(
+        "step_at_zero", describe=lambda stretch: f"{tr('sum')} {firing_test(stretch.compiled)}"
     ),
-    _convention(tr_noop("Dead zone"), "dead_zone", _has("sign"))._replace(is_basic=True),
-    _convention(
-        tr_noop("Update by"),
-        "perceptron_update",
-        lambda s: s.training.rule == "perceptron",
-        {"error": tr_noop("the error"), "target": tr_noop("the target")},
+    setting_line("dead_zone", is_basic=True),
+    setting_line(
+        "perceptron_update", applies=lambda stretch: stretch.training.rule == "perceptron"
     ),
-    _convention(
-        tr_noop("Gradients of a batch"),
-        "batch",
-        _has_batches,
-        {"mean": tr_noop("their mean"), "sum": tr_noop("their sum")},
+    setting_line("batch_rule", title=tr_noop("Gradients of a batch"), applies=_has_batches),
+    setting_line(
+        "half",
+        describe=lambda stretch: _yes_or_no(stretch.project.conventions.half),
+        applies=_squares,
     ),
-    _convention(tr_noop("½ in squared error"), "half", _squares, _YES_OR_NO),
-    _convention(tr_noop("Flip the filters"), "flip_kernel", _has_maps),
+    setting_line("flip_kernel", applies=_has_maps),
+)
+
+
+def _other_training_lines() -> list[DescribedSetting]:
+    """Return a plain line for each setting of the training that has none above."""
+    # The report gives the epochs that were done, rather than those that were planned.
+    described = {"Training.epochs", *(key for line in _TRAINING_LINES for key in line.keys)}
+    lines = [
+        setting_line(key)
+        for key, setting in SETTINGS.items()
+        if setting.field and setting.field[0] == "training"
+    ]
+    return [line for line in lines if described.isdisjoint(line.keys)]
+
+
+TRAINING_SETTINGS = (
+    *_NETWORK_LINES,
+    *_TRAINING_LINES,
+    *_other_training_lines(),
+    *_WEIGHT_LINES,
+    *_CONVENTION_LINES,
 )

@@ -1,7 +1,9 @@
 """One line of a run's description, and what it has been in the course of the run."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from neurosim.data.table import Data
 from neurosim.engine.settings import Training
@@ -9,6 +11,9 @@ from neurosim.lab.runs.run import Run
 from neurosim.language import show_count, show_full, tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.schema.document import MidRunChange, Project
+from neurosim.project.settings.catalogue import SETTINGS
+from neurosim.project.settings.setting import always
+from neurosim.project.settings.value_types import ChoiceType
 
 # The text of a setting that is switched off.
 OFF = "–"
@@ -36,6 +41,11 @@ class Stretch(NamedTuple):
         return self.compiled.project
 
     @property
+    def current_project(self) -> Project:
+        """The project with the training that is in force in this part."""
+        return replace(self.project, training=self.training)
+
+    @property
     def data(self) -> Data:
         return self.project.data
 
@@ -43,10 +53,6 @@ class Stretch(NamedTuple):
     def epoch(self) -> int:
         """The epoch in which it begins, counted from 1."""
         return self.change.update // self.compiled.per_epoch + 1
-
-
-def always(_: Stretch) -> bool:
-    return True
 
 
 class DescribedSetting(NamedTuple):
@@ -72,6 +78,50 @@ class DescribedSetting(NamedTuple):
         return values
 
 
+_STRUCT_NAMES = {
+    "training": "Training",
+    "conventions": "Conventions",
+    "network": "NetworkConfig",
+    "data": "Data",
+}
+
+
+def setting_line(
+    key: str,
+    *,
+    title: str = "",
+    keys: tuple[str, ...] = (),
+    describe: Callable[[Stretch], str] | None = None,
+    applies: Callable[[Stretch], object] | None = None,
+    is_basic: bool = False,
+    is_detail: bool = False,
+) -> DescribedSetting:
+    """Return the line for one of the project's settings.
+
+    Its title, its key in the file, its value and when it applies come from the setting itself,
+    unless they are given here.
+    """
+    setting = SETTINGS[key]
+    if setting.field and not keys:
+        section, name = setting.field
+        keys = (f"{_STRUCT_NAMES[section]}.{name}",)
+
+    def describe_value(stretch: Stretch) -> str:
+        value = setting.get(stretch.current_project)
+        if isinstance(setting.value_type, ChoiceType):
+            return tr(setting.value_type.titles[value])
+        return value_text(value)
+
+    return DescribedSetting(
+        title=title or setting.title,
+        keys=keys,
+        describe=describe or describe_value,
+        applies=applies or (lambda stretch: setting.applies(stretch.current_project)),
+        is_basic=is_basic,
+        is_detail=is_detail,
+    )
+
+
 def stretches_of(run: Run, step: int) -> list[Stretch]:
     """Return the parts of a run that have shaped its weights at a step."""
     updates = run.compiled.updates_at(step)
@@ -88,10 +138,8 @@ def stretches_of(run: Run, step: int) -> list[Stretch]:
     return [Stretch(run.compiled, tuple(changes[: end + 1])) for end in range(len(changes))]
 
 
-def value_text(value: Any, names: Mapping[Any, str] | None = None) -> str:
-    """Write a number, a switch or one of some named choices."""
-    if names:
-        return tr(names[value])
+def value_text(value: float | None) -> str:
+    """Return the text for a number or a switch."""
     if value is None or value is False:
         return OFF
     return "✓" if value is True else show_full(value)

@@ -11,12 +11,12 @@ from neurosim.data.datasets.generators import GENERATORS
 from neurosim.data.split import UNUSED
 from neurosim.lab.input_plane import has_plane
 from neurosim.language import show, show_count, tr
+from neurosim.project.settings.catalogue import CONTROLS
+from neurosim.project.settings.data_setters import set_recipe_field
 from neurosim.teaching.vocabulary import SET_NAMES
 from neurosim.ui.data.augmentation import AugmentationPreview
 from neurosim.ui.data.features import Features
 from neurosim.ui.data.truth_table import TruthTable
-from neurosim.ui.settings.controls import CONTROLS
-from neurosim.ui.settings.data_controls import with_recipe
 from neurosim.ui.settings.form import Fold, SettingsForm
 from neurosim.ui.settings.panels import SettingsPanel
 from neurosim.ui.state.data_edits import pick_data
@@ -110,7 +110,7 @@ class DataPanel(SettingsPanel):
         session, data = self.session, self.session.project.data
         augments = self.forms[2].refresh()
         used = {
-            tr(CONTROLS[key].label): CONTROLS[key].get(session.project)
+            tr(CONTROLS[key].title): CONTROLS[key].get(session.project)
             for key in self.forms[2].fields
             if CONTROLS[key].applies(session.project)
         }
@@ -134,7 +134,7 @@ class DataPanel(SettingsPanel):
             self.session.attempt(partial(pick_data, self.session, name))
 
     def _type(self, text: str) -> None:
-        self.session.edit(partial(with_recipe, "formula", value=text.strip()))
+        self.session.edit(partial(set_recipe_field, "formula", value=text.strip()))
 
 
 class SplitBar(QWidget):

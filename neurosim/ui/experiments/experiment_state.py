@@ -10,13 +10,14 @@ from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from neurosim.data.base import Data
 from neurosim.lab.experiments.background_job import BackgroundJob, is_alike
 from neurosim.lab.experiments.race import Race
-from neurosim.lab.experiments.trials import SETTINGS, Trials, read_trials, value_text
+from neurosim.lab.experiments.trials import Trials, read_trials, value_text
 from neurosim.lab.experiments.tuning import Tuning
 from neurosim.lab.runs.run_record import RunId
 from neurosim.language import InputError, read_whole, show_list
 from neurosim.project.editing.edits import Edit
 from neurosim.project.schema import document
 from neurosim.project.schema.document import ExperimentResult
+from neurosim.project.settings.catalogue import TRIAL_SETTINGS
 from neurosim.ui.state.session import Session
 
 AnyJob = TypeVar("AnyJob", bound=BackgroundJob)
@@ -48,7 +49,7 @@ class ExperimentState(QObject, Generic[AnyJob]):
     @property
     def typed(self) -> dict[str, str]:
         """For each setting, its values as they were typed."""
-        typed = {name: text for name, text in self._saved.typed if name in SETTINGS}
+        typed = {name: text for name, text in self._saved.typed if name in TRIAL_SETTINGS}
         return typed or _form(self._usual)
 
     @property
@@ -191,7 +192,7 @@ def restart_with(session: Session, edit: Edit) -> None:
 
 
 def _usual(name: str) -> str:
-    return f"{name}={SETTINGS[name].usual}"
+    return f"{name}={TRIAL_SETTINGS[name].trial_values}"
 
 
 def _form(texts: Iterable[str]) -> dict[str, str]:

@@ -8,10 +8,10 @@ from typing import Generic
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QProgressBar, QWidget
 
-from neurosim.lab.experiments.trials import SETTINGS, Candidate, read_trials, read_values
+from neurosim.lab.experiments.trials import Candidate, read_trials, read_values
 from neurosim.lab.score_texts import progress_text
 from neurosim.language import read_whole, show_count, tr, translation
-from neurosim.project.presets.sequence_families import model_of, models_for
+from neurosim.project.settings.catalogue import TRIAL_SETTINGS
 from neurosim.ui.experiments.experiment_state import AnyJob, ExperimentState, listed, restart_with
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
@@ -106,18 +106,11 @@ class ExperimentView(View, Generic[AnyJob]):
 
     def _offered(self, beside: str = "") -> dict[str, str]:
         project = self.session.project
-        unfit = (*self.left_out, *(() if project.network.windows else ("filters",)))
-        data = project.data
-        unfit += () if data.image else ("shift", "rotate", "flip")
-        unfit += () if models_for(data)[1:] else ("model",)
-        unfit += () if data.series else ("past",)
-        unfit += () if data.sentences else ("vocabulary", "pairs")
-        unfit += () if data.sequence and (data.text or data.recipe or data.words) else ("context",)
-        unfit += () if model_of(project) == "transformer" else ("heads",)
+        unavailable = {*self.left_out, *self.experiment.typed}
         return {
-            name: tr(setting.title)
-            for name, setting in SETTINGS.items()
-            if name == beside or not (name in unfit or name in self.experiment.typed)
+            name: tr(setting.title_in_trials)
+            for name, setting in TRIAL_SETTINGS.items()
+            if name == beside or (setting.can_try(project) and name not in unavailable)
         }
 
     def _fill_more(self, menu: QMenu) -> None:
@@ -127,7 +120,7 @@ class ExperimentView(View, Generic[AnyJob]):
     def _swap(self, old: str, new: str) -> None:
         """Put one setting in another's place. An empty name adds one, or removes one."""
         if old != new:
-            usual = listed(read_values(SETTINGS[new].usual)) if new else ""
+            usual = listed(read_values(TRIAL_SETTINGS[new].trial_values)) if new else ""
             lines = {**self.experiment.typed, "": ""}.items()
             swapped = dict((new, usual) if name == old else (name, text) for name, text in lines)
             self.experiment.fill_in({name: text for name, text in swapped.items() if name})
@@ -144,7 +137,7 @@ class ExperimentView(View, Generic[AnyJob]):
     def _make_lines(self) -> None:
         self.values, lines = {}, []
         for name in self.experiment.typed:
-            title = tr(SETTINGS[name].title)
+            title = tr(TRIAL_SETTINGS[name].title_in_trials)
             choice = Choice(partial(self._swap, name))
             choice.present(self._offered(name), name)
             choice.setFixedWidth(theme.ui(160))
@@ -153,7 +146,7 @@ class ExperimentView(View, Generic[AnyJob]):
             )
             tip = tr(
                 "The values to try, such as {example}. After @, a value may give its own rate.",
-                example=listed(read_values(SETTINGS[name].usual)),
+                example=listed(read_values(TRIAL_SETTINGS[name].trial_values)),
             )
             field = factory.described(TextField(partial(self._accept, name)), title, tip)
             remove = factory.tool("×", partial(self._swap, name, ""), tr("Do not try this setting"))

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QMenu
 
 from neurosim.lab.experiments.preset_races import READY_MADE
 from neurosim.lab.experiments.race import Race
-from neurosim.lab.experiments.trials import SETTINGS, Candidate, value_text
+from neurosim.lab.experiments.trials import Candidate, value_text
 from neurosim.lab.score_texts import marked
 from neurosim.language import show_list, tr
 from neurosim.project.compiling.compiled_project import CompiledProject
-from neurosim.teaching.vocabulary import model_names
+from neurosim.project.settings.catalogue import TRIAL_SETTINGS
+from neurosim.project.settings.network import model_names
 from neurosim.ui.experiments.experiment_state import Lab
 from neurosim.ui.experiments.form import ExperimentView
 from neurosim.ui.plots.predictions.thumbnails import NetworkThumbnail, Thumbnails
@@ -88,7 +89,7 @@ class RaceView(ExperimentView[Race]):
             if race.seeds > 1:
                 seeds = tr("median of {n} seeds (lowest – highest)", n=race.seeds)
                 note = f"{seeds}, {note}" if note else seeds
-            title = " · ".join(tr(SETTINGS[name].title) for name in race.trials)
+            title = " · ".join(tr(TRIAL_SETTINGS[name].title_in_trials) for name in race.trials)
             self.overlay.present(curves, race.epochs, measure, title, note)
             self.thumbnails.present(
                 [

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 from neurosim.language import InputError, read_whole, tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.examples import catalogue
-from neurosim.project.overrides import read_widths
 from neurosim.project.schema.document import Project
+from neurosim.project.settings.network_setters import read_widths
 from neurosim.ui.widgets import dialogs, factory, theme
 
 

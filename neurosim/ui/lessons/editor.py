@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QPlainTextEdit, QScrollArea, QWi
 from neurosim.language import InputError, tr, tr_noop
 from neurosim.project.schema.lesson import AnyTask, Lesson, NumberTask, Page
 from neurosim.project.schema.markbook import Markbook
+from neurosim.project.settings.catalogue import CONTROLS
 from neurosim.teaching.lessons import course, scene_editing
 from neurosim.teaching.lessons.digests import asks_the_same
 from neurosim.teaching.lessons.kept_answers import rearranged
@@ -19,7 +20,6 @@ from neurosim.teaching.lessons.measures import MEASURES
 from neurosim.ui.lessons import picture
 from neurosim.ui.lessons.handing_out import handing_out
 from neurosim.ui.lessons.task_editors import KINDS, TaskEditor, new_task
-from neurosim.ui.settings.controls import CONTROLS
 from neurosim.ui.settings.form import Fold
 from neurosim.ui.state import scene_edits
 from neurosim.ui.state.cards import CARD_TITLES, PANES
@@ -98,7 +98,7 @@ class LessonEditor(View):
 
     def _build(self) -> None:
         page, lesson = self.page, self.lesson
-        settings = {key: control.label for key, control in CONTROLS.items()}
+        settings = {key: setting.title for key, setting in CONTROLS.items()}
         panes = {
             pane.key: f"{tr(pane.title)} ({tr(CARD_TITLES[card]).lower()})"
             for card, each in PANES.items()

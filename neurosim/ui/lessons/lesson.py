@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 from neurosim.export.homework.givens import Givens
 from neurosim.language import tr
 from neurosim.project.schema.lesson import Page
+from neurosim.project.settings.catalogue import CONTROLS
 from neurosim.teaching.lessons.lesson_pages import pages_of, scene_page, worded
 from neurosim.teaching.lessons.measures import filled
 from neurosim.teaching.lessons.questions import questions
@@ -16,7 +17,6 @@ from neurosim.teaching.step_table import StepTable
 from neurosim.ui.lessons.picture import PictureBox
 from neurosim.ui.lessons.sliders import Sliders
 from neurosim.ui.lessons.task_boxes import BOXES, TaskBox
-from neurosim.ui.settings.controls import CONTROLS
 from neurosim.ui.settings.form import Fold, SettingsForm
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View

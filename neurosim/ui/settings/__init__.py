@@ -1,1 +1,1 @@
-"""Every setting as a control, and the panels made of them."""
+"""Forms that show the project's settings as controls, and the panels made of them."""

@@ -1,4 +1,4 @@
-"""A column of controls from the table of settings, and a section that folds away."""
+"""A column of controls for some of the project's settings, and a section that folds away."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -7,93 +7,116 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from neurosim.language import read_number, read_whole, show_count, show_full, tr
-from neurosim.ui.settings.control import Control
-from neurosim.ui.settings.controls import CONTROLS
+from neurosim.language import read_number, show_count, show_full, tr
+from neurosim.project.settings.catalogue import CONTROLS
+from neurosim.project.settings.setting import Setting
+from neurosim.project.settings.value_types import ChoiceType, NumberType, SwitchType, TextType
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import Choice, TextField
 
+_FIELD_WIDTH = 148
+
 
 def labelled(text: str, field: QWidget, tip: str = "") -> QWidget:
-    # A list may be wider, to show a long name whole.
-    (field.setMinimumWidth if isinstance(field, Choice) else field.setFixedWidth)(theme.ui(148))
-    name = factory.label(text)
-    name.setToolTip(factory.as_tip(tip))
-    layout = factory.row(name, factory.described(field, text, tip))
+    """Return a row with a label on the left and the field on the right."""
+    if isinstance(field, Choice):
+        # A list may be wider, to show a long name whole.
+        field.setMinimumWidth(theme.ui(_FIELD_WIDTH))
+    else:
+        field.setFixedWidth(theme.ui(_FIELD_WIDTH))
+    label = factory.label(text)
+    label.setToolTip(factory.as_tip(tip))
+    layout = factory.row(label, factory.described(field, text, tip))
     layout.setStretch(0, 1)
     return factory.holding(layout)
 
 
 class SettingsForm(QWidget):
+    """A control for each of the settings with these keys, shown while the setting applies."""
+
     def __init__(self, session: Session, keys: Iterable[str]) -> None:
         super().__init__()
         self._session = session
         self.fields: dict[str, QWidget] = {}
         self._rows: dict[str, QWidget] = {}
         for key in keys:
-            control = CONTROLS[key]
-            field = self.fields[key] = self._field(control)
-            self._rows[key] = (
-                field
-                if control.kind == "switch"
-                else labelled(tr(control.label), field, tr(control.tip))
-            )
+            setting = CONTROLS[key]
+            field = self._make_field(setting)
+            self.fields[key] = field
+            if isinstance(field, QCheckBox):
+                self._rows[key] = factory.described(field, tr(setting.title), tr(setting.tip))
+            else:
+                self._rows[key] = labelled(tr(setting.title), field, tr(setting.tip))
         self.setLayout(factory.column(*self._rows.values()))
 
     def refresh(self) -> bool:
-        """Says whether any control applies."""
-        session, project = self._session, self._session.project
+        """Show the project's values, and return whether any control is visible."""
+        session = self._session
         for key, field in self.fields.items():
-            control = CONTROLS[key]
-            applies = bool(control.applies(project)) and key not in session.hidden
-            self._rows[key].setVisible(applies)
-            if not applies:
-                continue
-            field.setEnabled(not session.locked & {key, "settings"})
-            value = control.get(project)
-            if isinstance(field, QCheckBox):
-                field.setChecked(value)
-            elif isinstance(field, TextField) and control.kind == "text":
-                field.present(value)
-            elif isinstance(field, TextField):
-                field.present(
-                    ""
-                    if value is None
-                    else show_count(value)
-                    if control.kind == "whole"
-                    else show_full(value)
-                )
-            elif isinstance(field, Choice) and not isinstance(control.kind, str):
-                options = control.options(project) if control.options else control.kind
-                field.present({option: tr(text) for option, text in options.items()}, value)
+            setting = CONTROLS[key]
+            is_shown = bool(setting.applies(session.project)) and key not in session.hidden
+            self._rows[key].setVisible(is_shown)
+            if is_shown:
+                field.setEnabled(not session.locked & {key, "settings"})
+                self._show_value(setting, field)
         return not all(row.isHidden() for row in self._rows.values())
 
-    def _field(self, control: Control) -> QWidget:
-        def put(value: Any) -> None:
-            if value != control.get(self._session.project):
-                self._session.edit(lambda project: control.put(project, value))
+    def _make_field(self, setting: Setting) -> QWidget:
+        match setting.value_type:
+            case SwitchType():
+                box = QCheckBox(tr(setting.title))
+                box.clicked.connect(lambda is_checked: self._pick(setting, is_checked))
+                return box
+            case ChoiceType():
+                return Choice(partial(self._pick, setting))
+            case TextType():
+                return TextField(partial(self._set, setting))
+            case NumberType() as number_type:
+                field = TextField(lambda text: self._set(setting, _read_field(number_type, text)))
+                if number_type.is_optional:
+                    field.setPlaceholderText(tr("none"))
+                return field
 
-        def picked(value: Any) -> None:
-            if not self._session.attempt(partial(put, value)):
-                self.refresh()
+    def _show_value(self, setting: Setting, field: QWidget) -> None:
+        project = self._session.project
+        value = setting.get(project)
+        match setting.value_type, field:
+            case SwitchType(), QCheckBox() as box:
+                box.setChecked(value)
+            case ChoiceType(titles), Choice() as choice:
+                if setting.offered_choices:
+                    titles = setting.offered_choices(project)
+                choice.present({option: tr(title) for option, title in titles.items()}, value)
+            case TextType(), TextField() as text_field:
+                text_field.present(value)
+            case NumberType() as number_type, TextField() as text_field:
+                text_field.present(_field_text(number_type, value))
 
-        if control.kind == "switch":
-            box = QCheckBox(tr(control.label))
-            box.clicked.connect(picked)
-            return factory.described(box, tr(control.label), tr(control.tip))
-        if not isinstance(control.kind, str):
-            return Choice(picked)
-        if control.kind == "text":
-            return TextField(put)
-        read = read_whole if control.kind == "whole" else read_number
-        field = TextField(
-            lambda text: put(
-                None if control.kind == "optional" and not text.strip() else read(text)
-            )
-        )
-        field.setPlaceholderText(tr("none") if control.kind == "optional" else "")
-        return field
+    def _set(self, setting: Setting, value: object) -> None:
+        """Edit the project. An InputError goes to the caller, so that a text field can show it."""
+        if value != setting.get(self._session.project):
+            self._session.edit(lambda project: setting.set_from_control(project, value))
+
+    def _pick(self, setting: Setting, value: object) -> None:
+        """Edit the project, and put the control back if the value is refused."""
+        if not self._session.attempt(partial(self._set, setting, value)):
+            self.refresh()
+
+
+def _read_field(number_type: NumberType, text: str) -> float | None:
+    """Return the number in a text field. Unlike a flag, it means None by being empty, not by 0."""
+    if not number_type.is_optional:
+        return number_type.parse(text)
+    return read_number(text) if text.strip() else None
+
+
+def _field_text(number_type: NumberType, value: Any) -> str:
+    if value is None:
+        return ""
+    if number_type.is_whole and not number_type.is_optional:
+        return show_count(value)
+    return show_full(value)
 
 
 class Fold(QWidget):

@@ -8,27 +8,13 @@ from neurosim.engine.layers import INPUTS
 from neurosim.language import show, tr
 from neurosim.project.presets.sequence_families import blocks_of
 from neurosim.project.schema.document import Project
+from neurosim.project.settings.catalogue import CONTROLS, control_keys
 from neurosim.teaching.notation.conventions import in_force
 from neurosim.ui.canvas.header import LayerControls, insert_layer
-from neurosim.ui.settings.controls import CONTROLS
 from neurosim.ui.settings.form import Fold, SettingsForm
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory
-
-_BASIC = ("rule", "optimizer", "rate", "momentum", "decay", "batch", "loss", "epochs", "shuffle")
-_OVERFITTING = ("patience", "l1", "l2", "dropout", "input_dropout")
-_STEADYING = ("warm_up", "cool_down", "clip")
-_TEXTBOOK: tuple[str, ...] = (
-    "symbols",
-    "threshold",
-    "delta",
-    "digits",
-    "bipolar",
-    "step_at_zero",
-    "dead_zone",
-)
-_TEXTBOOK += ("perceptron_update", "batch_rule", "half", "flip_kernel")
 
 
 class SettingsPanel(View):
@@ -45,16 +31,21 @@ class SettingsPanel(View):
 
     def refresh(self) -> None:
         session = self.session
-        if self._state != (state := (id(session.project), session.hidden, session.locked)):
+        state = (id(session.project), session.hidden, session.locked)
+        if state != self._state:
+            self._state = state
             # Holding the project keeps its id from being used again.
-            self._state, self._project = state, session.project
+            self._project = session.project
             self.present()
 
     def present(self) -> None:
+        """Show the session's project in the panel's controls."""
         raise NotImplementedError
 
 
 class NetworkPanel(SettingsPanel):
+    """The network's family, a row of controls for each layer, and the starting weights."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._rows: list[tuple[QWidget, QLabel, LayerControls]] = []
@@ -63,8 +54,8 @@ class NetworkPanel(SettingsPanel):
             tr("Add a hidden layer"),
             lambda: insert_layer(session, session.snapshot.architecture.depth - 1),
         )
-        self.family = SettingsForm(session, ("model", "blocks", "width", "heads"))
-        self.form = SettingsForm(session, ("start", "seed", "train_biases"))
+        self.family = SettingsForm(session, control_keys("family"))
+        self.form = SettingsForm(session, control_keys("start"))
         self.new_start = factory.button(
             tr("New random start"),
             partial(session.attempt, session.new_start),
@@ -87,16 +78,14 @@ class NetworkPanel(SettingsPanel):
         )
 
     def present(self) -> None:
-        session, depth = self.session, self.session.snapshot.architecture.depth
-        in_blocks = {k for span in blocks_of(session.project.network) for k in span}
+        session = self.session
+        depth = session.snapshot.architecture.depth
+        in_blocks = {layer for block in blocks_of(session.project.network) for layer in block}
         while len(self._rows) <= depth:
-            name, controls = (
-                factory.label(wrap=False),
-                LayerControls(session, len(self._rows) + INPUTS),
-            )
-            self._layers.addWidget(
-                row := factory.holding(factory.row(name, None, controls, spacing=0))
-            )
+            name = factory.label(wrap=False)
+            controls = LayerControls(session, len(self._rows) + INPUTS)
+            row = factory.holding(factory.row(name, None, controls, spacing=0))
+            self._layers.addWidget(row)
             self._rows.append((row, name, controls))
         for layer, (row, name, controls) in enumerate(self._rows, INPUTS):
             row.setVisible(layer < depth and layer not in in_blocks)
@@ -110,29 +99,39 @@ class NetworkPanel(SettingsPanel):
 
 
 class TrainingPanel(SettingsPanel):
+    """The main settings of training, and three folded sections with the rest."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.forms = [
-            SettingsForm(session, keys) for keys in (_BASIC, _OVERFITTING, _TEXTBOOK, _STEADYING)
-        ]
-        self.overfitting = Fold(tr("Against overfitting"), self.forms[1])
-        self.textbook = Fold(tr("Textbook conventions"), self.forms[2])
-        self.steadying = Fold(tr("Schedule and clipping"), self.forms[3])
-        self.lay_out(self.forms[0], self.steadying, self.overfitting, self.textbook)
+        self.form = SettingsForm(session, control_keys("training"))
+        self._overfitting_form = SettingsForm(
+            session, [*control_keys("early stopping"), *control_keys("regularisation")]
+        )
+        self._textbook_form = SettingsForm(
+            session, [*control_keys("notation"), "bipolar", *control_keys("conventions")]
+        )
+        self._schedule_form = SettingsForm(session, control_keys("schedule"))
+        self.overfitting = Fold(tr("Against overfitting"), self._overfitting_form)
+        self.textbook = Fold(tr("Textbook conventions"), self._textbook_form)
+        self.schedule = Fold(tr("Schedule and clipping"), self._schedule_form)
+        self.lay_out(self.form, self.schedule, self.overfitting, self.textbook)
 
     def present(self) -> None:
         project = self.session.project
-        _, overfitting, textbook, steadying = (form.refresh() for form in self.forms)
-        self.overfitting.setVisible(overfitting)
-        self.textbook.setVisible(textbook)
-        self.steadying.setVisible(steadying)
+        self.form.refresh()
+        self.overfitting.setVisible(self._overfitting_form.refresh())
+        self.textbook.setVisible(self._textbook_form.refresh())
+        self.schedule.setVisible(self._schedule_form.refresh())
         self.overfitting.summary.setText(
-            _used(project, _OVERFITTING) or tr("No penalty, no dropout")
+            _values_in_use(project, self._overfitting_form) or tr("No penalty, no dropout")
         )
-        self.steadying.summary.setText(_used(project, _STEADYING) or tr("Not in use"))
+        self.schedule.summary.setText(
+            _values_in_use(project, self._schedule_form) or tr("Not in use")
+        )
         self.textbook.summary.setText(" · ".join(in_force(project)[1:]))
 
 
-def _used(project: Project, keys: tuple[str, ...]) -> str:
-    values = {tr(CONTROLS[key].label): CONTROLS[key].get(project) for key in keys}
-    return " · ".join(f"{name} {show(value, 6)}" for name, value in values.items() if value)
+def _values_in_use(project: Project, form: SettingsForm) -> str:
+    """Return one line with the titles and values of the form's settings that are not off."""
+    values = {tr(CONTROLS[key].title): CONTROLS[key].get(project) for key in form.fields}
+    return " · ".join(f"{title} {show(value, 6)}" for title, value in values.items() if value)

@@ -13,7 +13,7 @@ from neurosim.lab.runs.run_record import RunRecord
 from neurosim.language import show, show_count, tr
 from neurosim.project.compiling.compiled_project import switches_of
 from neurosim.project.editing import edits
-from neurosim.teaching.vocabulary import OPTIMIZER_NAMES
+from neurosim.project.settings.training import OPTIMIZER_NAMES
 from neurosim.ui.plots.parts.legend import Key
 from neurosim.ui.plots.parts.plot_view import Picture, PlotView, tame
 from neurosim.ui.state import kept_runs

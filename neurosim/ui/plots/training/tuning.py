@@ -8,9 +8,10 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
-from neurosim.lab.experiments.trials import SETTINGS, value_text
+from neurosim.lab.experiments.trials import value_text
 from neurosim.lab.experiments.tuning import CandidateResult, Tuning
 from neurosim.language import show, tr
+from neurosim.project.settings.catalogue import TRIAL_SETTINGS
 from neurosim.ui.plots.parts.legend import Key
 from neurosim.ui.plots.parts.plot_view import PlotView, tame
 from neurosim.ui.state.session import Session
@@ -52,7 +53,7 @@ class SettingsPlot(PlotView):
             return
         self._shown = state
         names = [name for name, values in tuning.trials.items() if len(values) > 1]
-        titles = {name: tr(SETTINGS[name].title) for name in names or tuning.trials}
+        titles = {name: tr(TRIAL_SETTINGS[name].title_in_trials) for name in names or tuning.trials}
         across = self._wanted[0] if self._wanted[0] in titles else next(iter(titles))
         others = {name: title for name, title in titles.items() if name != across}
         others[""] = tr("Loss")

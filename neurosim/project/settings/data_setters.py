@@ -1,0 +1,140 @@
+"""How the settings of the data are written to a project."""
+
+import re
+
+from msgspec.structs import replace
+
+from neurosim.data import series
+from neurosim.data import text as texts
+from neurosim.data.datasets import coloured_shapes
+from neurosim.data.datasets.generators import generate
+from neurosim.data.split import TEST, TRAINING, VALIDATION
+from neurosim.data.table import Data, Recipe, Wording
+from neurosim.language import InputError, read_number, tr
+from neurosim.project.editing import edits
+from neurosim.project.files.validation_messages import checked
+from neurosim.project.presets.sequence_families import model_of
+from neurosim.project.schema.document import Project
+
+# What stays when data is generated again with the same columns.
+_KEPT_FIELDS = (
+    "split",
+    "seed",
+    "scale",
+    "features",
+    "ignored",
+    "augmentation",
+    "sequence",
+    "tokens",
+)
+
+
+def set_recipe_field(name: str, project: Project, value: object) -> Project:
+    """Generate the data again with one field of its recipe changed."""
+    old = project.data
+    assert old.recipe
+    data = generate(replace(old.recipe, **{name: checked(Recipe, name, value)}))
+    if data.columns == old.columns:
+        data = replace(data, **{field: getattr(old, field) for field in _KEPT_FIELDS})
+    return edits.set_data(project, data)
+
+
+def set_telltale_background(project: Project, is_on: bool) -> Project:
+    """Repaint the coloured shapes. A title that only names the data set follows the change."""
+    from neurosim.data.datasets.builtin import DATA_SETS
+
+    source = coloured_shapes.BIASED if is_on else coloured_shapes.FAIR
+    if project.title == tr(DATA_SETS[project.data.source].title):
+        project = replace(project, title=tr(DATA_SETS[source].title))
+    return edits.set_rows(project, coloured_shapes.repainted(project.data, source))
+
+
+def set_split(project: Project, text: str) -> Project:
+    """Set the percentages for training, validation and test from a text such as "60,20,20"."""
+    shares = [read_number(part) for part in re.split("[,;/]", text)]
+    if len(shares) not in (2, 3) or min(shares) < 0:
+        raise InputError(tr("Give the shares for training, validation and test, such as 60,20,20."))
+    if len(shares) == 2:
+        shares.append(0)
+    if tuple(shares) == project.data.split:
+        return project
+    return edits.set_split(project, split=tuple(shares))
+
+
+def set_held_out_share(subset: int, project: Project, percent: float) -> Project:
+    """Set the percentage for validation or for test. Training gets what is left."""
+    shares = list(project.data.split)
+    shares[subset] = percent
+    shares[TRAINING] = 100 - shares[VALIDATION] - shares[TEST]
+    if percent < 0 or shares[TRAINING] <= 0:
+        raise InputError(tr("The shares must add up to 100, with some for training."))
+    return edits.set_split(project, split=tuple(shares))
+
+
+def set_wording_field(name: str, project: Project, value: object) -> Project:
+    """Change one field of the way in which sentences are read as words."""
+    if not project.data.words:
+        raise InputError(tr("The data has no column of sentences."))
+    wording = replace(project.data.words, **{name: checked(Wording, name, value)})
+    return _with_new_inputs(project, replace(project.data, words=wording))
+
+
+def set_past(project: Project, past: int) -> Project:
+    """Predict each value of a series from this many before it. Other data accepts only 0."""
+    data = project.data
+    if not data.series:
+        if past == 0:
+            return project
+        raise InputError(tr("The data is no series."))
+    if past == data.series.past:
+        return project
+    return _with_new_inputs(project, series.with_past(data, past, data.series.relative))
+
+
+def set_relative(project: Project, relative: bool) -> Project:
+    """Choose whether the values of a series are measured from the latest one."""
+    data = project.data
+    assert data.series
+    return _with_new_inputs(project, series.with_past(data, data.series.past, relative))
+
+
+def set_sequence_length(project: Project, length: int) -> Project:
+    """Make the sequences of a text, of sentences or of generated data this long."""
+    data = project.data
+    length = checked(Data, "sequence", length)
+    if data.text:
+        return _with_new_inputs(project, texts.recut(data, length))
+    if data.recipe and data.sequence:
+        generated = generate(replace(data.recipe, length=checked(Recipe, "length", length)))
+        return _with_new_inputs(project, replace(generated, split=data.split, seed=data.seed))
+    if data.sentences and data.sequence:
+        return _with_new_inputs(project, replace(data, sequence=length))
+    raise InputError(tr("Only a text, a made-up sequence or a sentence can take another length."))
+
+
+def set_tokens(project: Project, by: texts.By | None, is_list: bool | None = None) -> Project:
+    """Cut a text into other tokens, and start again with the default network of its family.
+
+    An argument that is None stays as the project has it.
+    """
+    from neurosim.project.presets.defaults import project_for
+
+    text = project.data.text
+    if not text:
+        raise InputError(tr("This project has no text."))
+    if by is None:
+        by = text.by
+    if is_list is None:
+        is_list = text.is_list
+    if (by, is_list) == (text.by, text.is_list):
+        return project
+    data = texts.recut(project.data, by=by, is_list=is_list)
+    return edits.started_on(project, project_for(data, project.title, model_of(project)))
+
+
+def _with_new_inputs(project: Project, data: Data) -> Project:
+    """Take data whose inputs mean something else, and forget the weights learned on the old."""
+    if data == project.data:
+        return project
+    project = edits.with_layers(project, [*map(edits.forgotten, project.network.layers)])
+    return edits.set_rows(project, data)
