@@ -215,7 +215,7 @@ def test_a_cut_before_the_first_update_changes_the_starts_own_score():
 def test_the_moment_on_screen_needs_no_replay_however_far_training_goes_on():
     run = OpenProject.of(catalogue.EXAMPLES["moons"].project()).run
     run.advance(50_000)
-    run.keep_in_reach(50_000)
+    run.pin_checkpoints_for(50_000)
     shown = run.weights(50_000).tolist()
     for step in range(50_100, 51_000, 100):
         run.advance(step)

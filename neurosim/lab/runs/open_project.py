@@ -167,10 +167,10 @@ class OpenProject(NamedTuple):
 
     def project_on_screen(self) -> Project:
         """Return the project with the weights at this position written into it."""
-        # This takes the run's reader to the position. Its parameters, unlike the weights that the
+        # This takes the run's replayer to the position. Its parameters, unlike the weights that the
         # call returns, keep the values of the connections that are cut.
         self.run.weights(self.position.step)
-        return edits.with_weights(self.project, self.run.reader.trainer.parameters)
+        return edits.with_weights(self.project, self.run.viewing_replayer.trainer.parameters)
 
     def keeping(self, run: Run) -> tuple[Run, ...]:
         """Return the kept runs with this one added, if it has a whole epoch and is no repeat.

@@ -97,7 +97,7 @@ class Run:
 
     def _train_to(self, goal: int) -> None:
         """Train up to this many updates, pausing to take checkpoints and to score each epoch."""
-        replayer = self._writer
+        replayer = self._training_replayer
         trainer = replayer.trainer
         checkpoints = self.checkpoints
         per_epoch = self.compiled.per_epoch
@@ -196,7 +196,7 @@ class Run:
 
     def weights(self, step: int) -> Array:
         """Return the flat weights and biases as they were after this many examples."""
-        return self.reader.weights(self.compiled.updates_at(step), self.checkpoints)
+        return self.viewing_replayer.weights(self.compiled.updates_at(step), self.checkpoints)
 
     def fork(self, step: int, change: MidRunChange | None = None) -> "Run":
         """Return a run with this one's past up to a step, which goes on from there with a change.
@@ -210,9 +210,9 @@ class Run:
 
         epochs = step // self.compiled.training_count
         curves = Curves(self.curves.scores[: epochs + 1].copy())
-        self.reader.seek(updates, self.checkpoints)
+        self.viewing_replayer.seek(updates, self.checkpoints)
         checkpoints = self.checkpoints.until(updates)
-        checkpoints.keep_recent(self.reader.trainer)
+        checkpoints.keep_recent(self.viewing_replayer.trainer)
 
         run = Run(self.compiled, changes, RunHistory(step, curves, checkpoints))
         run.probabilities.by_epoch = {
@@ -233,16 +233,16 @@ class Run:
             return self.step >= step or self.verdict is not None
         with self._lock:
             goal = compiled.updates_at(max(step - _RECENT_EXAMPLES, 0))
-            trainer = self._writer.trainer
+            trainer = self._training_replayer.trainer
             nearest = self.checkpoints.before(goal).updates
             start = trainer.updates if nearest <= trainer.updates <= goal else nearest
-            self._writer.seek(min(goal, start + most_updates), self.checkpoints)
+            self._training_replayer.seek(min(goal, start + most_updates), self.checkpoints)
             is_reached = trainer.updates == goal
             if is_reached and goal > nearest:
                 self.checkpoints.keep_recent(trainer)
             return is_reached
 
-    def keep_in_reach(self, step: int) -> None:
+    def pin_checkpoints_for(self, step: int) -> None:
         """Hold on to the checkpoints that show this step, and the examples just before it."""
         first_recent = max(step - _RECENT_EXAMPLES, 0)
         self.checkpoints.pin(self.compiled.updates_at(first_recent), self.compiled.updates_at(step))
@@ -265,12 +265,12 @@ class Run:
         )
 
     @cached_property
-    def reader(self) -> Replayer:
+    def viewing_replayer(self) -> Replayer:
         """The replayer of the thread that shows the run."""
         return Replayer(self.compiled, self.changes)
 
     @cached_property
-    def _writer(self) -> Replayer:
+    def _training_replayer(self) -> Replayer:
         """The replayer of the thread that trains the run."""
         return Replayer(self.compiled, self.changes)
 
@@ -278,14 +278,14 @@ class Run:
     def _scorer(self) -> CurveScorer:
         return CurveScorer(self.compiled)
 
-    def put_aside(self) -> None:
+    def free_buffers(self) -> None:
         """Free the arrays that it works in. They are made again if it is used."""
-        for cached_name in ("reader", "_writer", "_scorer"):
+        for cached_name in ("viewing_replayer", "_training_replayer", "_scorer"):
             vars(self).pop(cached_name, None)
 
     def _history_at_start(self) -> RunHistory:
-        self.reader.apply_change()
-        trainer = self.reader.trainer
+        self.viewing_replayer.apply_change()
+        trainer = self.viewing_replayer.trainer
         scores, is_finite, probabilities = self._scorer.score([trainer.effective_weights])
         if not is_finite[0]:
             raise _overflow_error()
@@ -318,7 +318,7 @@ class Run:
 
     def _has_overflowed(self) -> bool:
         """Check the newest weights. For a large network, there is no time to check the loss too."""
-        weights = self._writer.trainer.effective_weights
+        weights = self._training_replayer.trainer.effective_weights
         if self._scorer.seconds < _QUICK_SCORING_SECONDS:
             return not self._has_finite_loss(weights)
         return not np.isfinite(floats(weights)).all()
@@ -328,7 +328,9 @@ class Run:
         last_scored = (len(self.curves.scores) - 1) * self.compiled.per_epoch
 
         def overflows(updates: int) -> bool:
-            return not self._has_finite_loss(self._writer.weights(updates, self.checkpoints))
+            return not self._has_finite_loss(
+                self._training_replayer.weights(updates, self.checkpoints)
+            )
 
         finite_count = bisect_left(range(last_scored + 1, overflowed), True, key=overflows)
         self._stop(last_scored + finite_count, "diverged")

@@ -132,7 +132,7 @@ class RunRecord:
 
     def example_order(self, epoch: int) -> Array:
         """Return the places of the training examples, in the order in which an epoch takes them."""
-        return self._run.reader.trainer.loader.order(epoch)
+        return self._run.viewing_replayer.trainer.loader.order(epoch)
 
     def weights(self, step: int) -> Array:
         """Return the flat weights and biases once this many examples have been seen."""

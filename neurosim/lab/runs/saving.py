@@ -124,8 +124,8 @@ def _checkpoints_to_save(run: Run, step: int, shown_step: int) -> list[TrainerSt
     # The steps that will be shown first must not depend on how another processor rounds.
     needed = {updates, run.compiled.updates_at(shown_step)}
     for missing in needed - {state.updates for state in states}:
-        run.reader.seek(missing, run.checkpoints)
-        states.append(run.reader.trainer.save())
+        run.viewing_replayer.seek(missing, run.checkpoints)
+        states.append(run.viewing_replayer.trainer.save())
     return sorted(states, key=lambda state: state.updates)
 
 
@@ -226,11 +226,11 @@ def _fill_in_accuracies(run: Run, shown_step: int) -> None:
         quick.add(shown_step // compiled.training_count)
         missing = sorted(quick.intersection(missing))
     for epoch in missing:
-        run.reader.seek(epoch * compiled.per_epoch, run.checkpoints)
+        run.viewing_replayer.seek(epoch * compiled.per_epoch, run.checkpoints)
         # Except at the start, the curves' point comes before a change made at that update.
         if epoch == 0:
-            run.reader.apply_change()
-        points = scorer.score([run.reader.trainer.effective_weights])
+            run.viewing_replayer.apply_change()
+        points = scorer.score([run.viewing_replayer.trainer.effective_weights])
         scores[epoch, :, ACCURACY] = points.scores[0, :, ACCURACY]
 
 

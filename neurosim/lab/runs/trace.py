@@ -175,7 +175,7 @@ def prediction_trace(run: Run, step: int, example: int | Array | Rows) -> Trace:
     """
     compiled = run.compiled
     weights = run.weights(step)
-    change = run.reader.apply_change()
+    change = run.viewing_replayer.apply_change()
     places = typed = target = None
     if isinstance(example, int):
         places = np.array([example])
@@ -206,15 +206,15 @@ def prediction_trace(run: Run, step: int, example: int | Array | Rows) -> Trace:
 
 
 def _replay_batch(run: Run, updates: int) -> Trace:
-    """Take the run's reader to just before a batch, learn it, and copy what the engine holds."""
+    """Take the run's replayer to just before a batch, learn it, and copy what the engine holds."""
     compiled = run.compiled
     step = compiled.step_at(updates)
-    trainer = run.reader.trainer
+    trainer = run.viewing_replayer.trainer
     weights_before = run.weights(step)
-    change = run.reader.apply_change()
+    change = run.viewing_replayer.apply_change()
     state_before = trainer.save()
 
-    run.reader.advance_to(updates + 1)
+    run.viewing_replayer.advance_to(updates + 1)
 
     networks = trainer.networks
     batch = trainer.batch

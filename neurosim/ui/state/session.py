@@ -347,7 +347,7 @@ class Session(QObject):
         This is for playback and the lesson runner. Views call `playback.go_to`.
         """
         self.meter.forget()
-        self.open_project.run.keep_in_reach(position.step)
+        self.open_project.run.pin_checkpoints_for(position.step)
         self.open_project = self.open_project.at(position)
         steps_by_stage = arrival == "stepped" and self.project.view.grain in FINE_GRAINS
         self.snapshot = self._take_snapshot(self._probe_after(arrival), steps_by_stage)
@@ -473,7 +473,7 @@ class Session(QObject):
         is_other_page = open_project.project.page != self.project.page
         has_moved = is_other_run or open_project.position != self.snapshot.position
         if is_other_run:
-            self.open_project.run.put_aside()
+            self.open_project.run.free_buffers()
             self.meter.forget()
         probe = self.snapshot.probe if self._next_probe is None else self._next_probe
         if old.project.data != new.project.data or is_other_page:
