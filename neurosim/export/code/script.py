@@ -10,14 +10,13 @@ from neurosim.engine.architecture import Architecture, OutputHead
 from neurosim.engine.arithmetic import ROUNDING, Array, floats
 from neurosim.engine.layers import INPUTS, LayerSpec
 from neurosim.engine.network import threshold
-from neurosim.export.code import script_predicting, script_writing
 from neurosim.export.code.expressions import activation_source, variable
 from neurosim.export.code.included_source import Included, included, included_function
+from neurosim.export.code.kinds import script_parts
 from neurosim.export.code.literals import is_packed, unpacking
 from neurosim.export.code.pytorch.module import LOADING, Module, activated
 from neurosim.export.documents.step_tables import write_lines
 from neurosim.export.step_listing import Progress, counted
-from neurosim.lab.inspection.text_generation import can_write
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -33,24 +32,10 @@ def write_script(
     """With the weights of the moment that the bench shows. Users' text goes in only by `repr`."""
     compiled = open_project.deciding
     weights = floats(open_project.run.weights(open_project.position.step))
-    about = tr(
-        "A network from neurosim. Call predict(row) with a row such as those of EXAMPLES, "
-        "or run this script with the name of a CSV file that has those columns."
-    )
-    data = compiled.project.data
-    if data.series:
-        about = tr(
-            "A network from neurosim. Call predict(values) or forecast(values, count), or run this "
-            "script with the name of a CSV file that has the dates to forecast."
-        )
-    elif data.text:
-        about = tr(
-            "A language model from neurosim. Call write(start, length, temperature), or run this "
-            "script with the words to start from."
-        )
+    parts = script_parts(compiled)
 
     # Each part is gathered first, since the script must begin with all that those import.
-    preparing = "\n".join(_preparation(compiled, torch))
+    preparing = "\n".join(parts.closing_lines(torch))
     copied = included(preparing)
     functions = [] if torch else _layer_functions(compiled.architecture)
     network = "\n".join(
@@ -60,15 +45,14 @@ def write_script(
     modules = ["csv", "re", "sys", *(["base64", "io", "json", "zlib"] if has_packing else [])]
 
     def lines() -> Iterator[str]:
-        yield f'"""{textwrap.fill(about, 88)}\n"""\n'
+        yield f'"""{textwrap.fill(parts.about(), 88)}\n"""\n'
         yield from copied.import_lines(modules)
         yield "\nimport numpy as np"
         from_numpy = {imported for function in functions for imported in function.imports}
         yield from Included(from_numpy, source="").import_lines()
         yield "import torch\nfrom torch import nn\n" if torch else ""
         yield f"TITLE = {open_project.project.title!r}"
-        if not data.text:
-            yield from script_predicting.example_lines(compiled)
+        yield from parts.example_lines()
         if has_packing:
             yield f"\n\n{unpacking()}"
         if not torch:
@@ -78,29 +62,12 @@ def write_script(
                 yield from _weights(k + 1, compiled.architecture.specs[k], matrices[k])
         yield from (f"\n\n{function.source}" for function in functions)
         yield network
-        if not (data.text or data.series):
+        if parts.has_answer:
             yield from _answer(compiled, torch)
         yield "\n\n# " + tr("The definitions that follow are the ones that neurosim itself runs.")
         yield f"{copied.source}\n\n\n{preparing}"
 
     write_lines(path, lines())
-
-
-def _preparation(compiled: CompiledProject, torch: bool) -> Iterator[str]:
-    """Yield all that comes after the network: the fitted preparation, and the ways to use it."""
-    data = compiled.project.data
-    if data.text:
-        yield script_writing.token_list(compiled)
-        yield script_writing.writing(compiled, torch)
-        yield script_writing.writing_main()
-    elif data.series:
-        yield from script_predicting.forecasting_lines(compiled, torch)
-    else:
-        *constants, functions = script_predicting.predicting_lines(compiled)
-        yield from constants
-        if can_write(compiled):
-            yield script_writing.writing(compiled, torch)
-        yield functions
 
 
 def _weights(number: int, spec: LayerSpec, matrix: Array) -> Iterator[str]:

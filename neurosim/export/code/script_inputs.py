@@ -1,4 +1,4 @@
-"""The lines of a script that hold its fitted preparation, and the function that runs it."""
+"""The lines of a script that hold its fitted preparation."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 
 from neurosim.engine.arithmetic import Array
 from neurosim.export.code.expressions import formula_source
-from neurosim.export.code.literals import array_literal, list_literal
+from neurosim.export.code.literals import array_literal
 from neurosim.lab.input_plane import varied_columns
 from neurosim.language import tr
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -45,26 +45,8 @@ def vector_source(values: Array) -> str:
     return f"np.array({literal}, dtype={'int' if values.dtype.kind == 'i' else 'float'})"
 
 
-def preparation_lines(compiled: CompiledProject, columns: Sequence[int]) -> Iterator[str]:
-    """Yield the constants and the function `inputs`, for cells that have these columns."""
-    data, encoder = compiled.project.data, compiled.encoder
-    if tokens := encoder.tokens or (encoder.vocabulary and encoder.vocabulary.words):
-        yield f"TOKENS = {list_literal(tokens)}"
-    if vocabulary := encoder.vocabulary:
-        yield f"SENTENCES = {list(data.sentences)!r}"
-        options = f"left_out={sorted(vocabulary.left_out)!r}, has_pairs={vocabulary.has_pairs}"
-        yield f"VOCABULARY = Vocabulary(TOKENS, {options})"
-    if encoder.first_word:
-        yield from _table_lines(compiled, columns)
-    if data.sequence:
-        about = tr("The sequences that go into the network, and their lengths.")
-    else:
-        about = tr("The numbers that go into the network, with a row for each example.")
-    yield f'\n\ndef inputs(cells{", sentences" if vocabulary else ""}):\n    """{about}"""'
-    yield from (f"    {line}" for line in _input_lines(compiled, columns))
-
-
-def _table_lines(compiled: CompiledProject, columns: Sequence[int]) -> Iterator[str]:
+def table_lines(compiled: CompiledProject, columns: Sequence[int]) -> Iterator[str]:
+    """Yield TABLE, which fills, encodes and scales cells that have these columns."""
     data, table = compiled.project.data, compiled.encoder.table
     places = {column: place for place, column in enumerate(columns)}
     names = [data.columns[column] for column in columns] if table.features else []
@@ -83,26 +65,3 @@ def _table_lines(compiled: CompiledProject, columns: Sequence[int]) -> Iterator[
     if table.mean is not None and table.spread is not None:
         yield f"    mean={vector_source(table.mean)},\n    spread={vector_source(table.spread)},"
     yield ")"
-
-
-def _input_lines(compiled: CompiledProject, columns: Sequence[int]) -> Iterator[str]:
-    data, length = compiled.project.data, compiled.architecture.sequence_length
-    if data.sentences and length:
-        yield f"return token_sequences(VOCABULARY.tokens(sentences, {length}))"
-    elif data.has_tokens:
-        first = columns.index(data.columns.index(data.inputs[0]))
-        tokens = f"cells[:, {first}:{first + length}]"
-        yield f"return token_sequences(np.nan_to_num({tokens}, nan=-1).astype(int))"
-    elif length:
-        yield f"sequences, lengths = number_sequences(TABLE, cells, {length})"
-        yield "return sequences.transpose(0, 2, 1), lengths"
-    elif data.sentences:
-        counts = 'VOCABULARY.counts(sentences, "float32")'
-        has_others = compiled.encoder.first_word > 0
-        yield (
-            f"return np.hstack([TABLE.scaled(cells), {counts}])"
-            if has_others
-            else f"return {counts}"
-        )
-    else:
-        yield "return TABLE.scaled(cells)"

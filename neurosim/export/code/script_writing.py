@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from neurosim.data import text, words
-from neurosim.export.code.literals import list_literal
+from neurosim.data.options import PlainText
+from neurosim.data.text.tokenizing import CLINGS, LEADS, PIECE
+from neurosim.data.tokens import UNKNOWN
 from neurosim.lab.inspection.text_generation import read_by
 from neurosim.language import tr
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -27,50 +28,31 @@ def write(start="", length=200, temperature=0.8, seed=0):
         tokens.append(TOKENS[random.choice(len(sums), p=shares / shares.sum())])
     return {joined}'''
 
-_WRITE_MAIN = r"""
 
-if __name__ == "__main__":
-    sys.stdout.reconfigure(encoding="utf-8")
-    try:
-        print(write(" ".join(sys.argv[1:])))
-    except Unknown as error:
-        sys.exit(str(error))"""
-
-
-def token_list(compiled: CompiledProject) -> str:
-    return f"TOKENS = {list_literal(compiled.encoder.tokens)}"
-
-
-def writing(compiled: CompiledProject, torch: bool) -> str:
-    own, tokens = compiled.project.data.text, compiled.encoder.tokens
-    split = "list(lower_case(start))" if own else "list(start)"
-    joined = '"".join(tokens)'
+def writing(compiled: CompiledProject, torch: bool, text: PlainText | None = None) -> str:
+    """Return the function `write`. The `text` is the one that the tokens were cut from, if any."""
+    architecture, indent = compiled.architecture, "\n        "
     if read_by(compiled) == "words":
-        split = f"re.findall({text.PIECE!r}, lower_case(start))" if own else "start.split()"
-        touches = f"re.fullmatch({text.CLINGS!r}, b) or re.fullmatch({text.LEADS!r}, a)"
+        split = f"re.findall({PIECE!r}, lower_case(start))" if text else "start.split()"
+        touches = f"re.fullmatch({CLINGS!r}, b) or re.fullmatch({LEADS!r}, a)"
         joined = f'"".join(b if {touches} else " " + b for a, b in zip(["\\n", *tokens], tokens))'
-    numbers, indent = "[PLACES[token] for token in tokens]", "\n        "
+    else:
+        split = "list(lower_case(start))" if text else "list(start)"
+        joined = '"".join(tokens)'
+    numbers = "[PLACES[token] for token in tokens]"
+    # Of a list, the network sees only the item that it is writing.
     item = "seen = seen[max([k for k, n in enumerate(seen) if n == 0], default=0) :]"
-    is_hidden = own and words.UNKNOWN in tokens
+    # The token that stands for all the rare ones is never written.
+    hide = f"sums[PLACES[{UNKNOWN!r}]] = {-np.finfo('f4').max}"
     return _WRITE.format(
         about=tr("Go on from a start. At the temperature 0, each token is the likeliest."),
         split=split,
-        unknown=_unknown(),
-        first=f"[0] + {numbers}" if own else f"{numbers} or [0]",
-        length=compiled.architecture.sequence_length,
-        item=indent + item if own and own.is_list else "",
+        unknown=tr("The network has never met these tokens: {tokens}", tokens="{text}"),
+        first=f"[0] + {numbers}" if text else f"{numbers} or [0]",
+        length=architecture.sequence_length,
+        item=indent + item if text and text.is_list else "",
         given="torch.tensor(seen)" if torch else "np.array(seen)",
-        last=("[-1]" if compiled.architecture.answers_each_position else "") + ".tolist()",
-        hide=f"{indent}sums[PLACES[{words.UNKNOWN!r}]] = {-np.finfo('f4').max}"
-        if is_hidden
-        else "",
+        last="[-1].tolist()" if architecture.answers_each_position else ".tolist()",
+        hide=indent + hide if text and UNKNOWN in compiled.encoder.tokens else "",
         joined=joined,
     )
-
-
-def writing_main() -> str:
-    return _WRITE_MAIN
-
-
-def _unknown() -> str:
-    return tr("The network has never met these tokens: {tokens}", tokens="{text}")

@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from neurosim.data.rows import whole
 from neurosim.data.split import VALIDATION
 from neurosim.data.targets import Target
-from neurosim.export.code.literals import array_literal, list_literal
-from neurosim.export.code.script_inputs import preparation_lines
-from neurosim.lab.input_plane import varied_columns
+from neurosim.export.code.kinds import script_parts
+from neurosim.export.code.literals import list_literal
 from neurosim.language import tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 
@@ -25,20 +24,17 @@ class ScriptData:
     """The script's table has the inputs' columns, and then the targets'. Pixels stand apart."""
 
     def __init__(self, compiled: CompiledProject) -> None:
-        self.compiled, self.data, self.encoder = compiled, compiled.project.data, compiled.encoder
-        data = self.data
+        self.compiled = compiled
+        self.data = compiled.project.data
+        self.encoder = compiled.encoder
+        self._parts = script_parts(compiled)
         self._rows = compiled.examples.rows[: compiled.examples.span(VALIDATION).stop]
-        inputs = [] if data.image else sorted(varied_columns(compiled.examples))
-        self._rebuilds_pictures = bool(data.image and data.autoencode)
-        targets = [] if self._rebuilds_pictures else map(data.columns.index, data.targets)
-        self._columns = list(dict.fromkeys([*inputs, *targets]))
-        # The words that each column's cells stand for, if it has any.
-        self._words: dict[int, Sequence[str]] = {k: data.rows.words[k] for k in self._columns}
-        for column in inputs:
-            if data.columns[column] in data.sentences:
-                self._words[column] = ()
-            elif data.tokens:
-                self._words[column] = self.encoder.tokens
+        # The table's columns, and the words that each one's cells stand for, if it has any.
+        self._words = self._parts.listed_inputs()
+        if not self.data.rebuilds_pictures:
+            for column in self.data.places(self.data.targets):
+                self._words.setdefault(column, self.data.rows.words[column])
+        self._columns = list(self._words)
         for target in compiled.targets:
             for columns in target.places or [target.columns]:
                 self._words |= dict.fromkeys(columns if target.words else (), target.words)
@@ -51,21 +47,15 @@ class ScriptData:
             lines.append(f"COLUMNS = {list_literal([data.columns[k] for k in self._columns])}")
             lines.append(f"TRAINING = {list_literal(rows[:count], len(cells))}")
             lines.append(f"VALIDATION = {list_literal(rows[count:], len(cells))}")
-        if data.maps:
-            values = self.encoder.unscaled(data.rows.values[self._rows]).reshape(-1, *data.maps)
-            is_bytes = ((values >= 0) & (values < 256) & (values % 1 == 0)).all()
-            lines.append(f"PICTURES = {array_literal(values.astype('u1') if is_bytes else values)}")
-        return "\n".join(lines)
+        return "\n".join([*lines, *self._parts.array_lines(self._rows)])
 
     def preparation(self) -> str:
-        lines = []
-        if not self.data.image:
-            lines += [*preparation_lines(self.compiled, self._columns), "\n"]
+        lines = list(self._parts.training_preparation_lines(self._columns))
         if self._columns:
             lines += self._cell_lines()
         else:
             lines.append(f"count = {self.compiled.training_count}")
-        return "\n".join([*lines, *self._input_lines(), *self._target_lines()])
+        return "\n".join([*lines, *self._parts.training_input_lines(), *self._target_lines()])
 
     def _cells(self, column: int) -> list[object]:
         cells = [self.data.rows.cell(row, column) for row in self._rows.tolist()]
@@ -83,27 +73,13 @@ class ScriptData:
         yield "examples, count = TRAINING + VALIDATION, len(TRAINING)"
         yield "cells = cell_matrix(COLUMNS, examples, CATEGORIES)"
 
-    def _input_lines(self) -> Iterator[str]:
-        data = self.data
-        if data.image:
-            scale = f" / {self.encoder.brightest!r}" if data.scale else ""
-            yield f"x = np.array(PICTURES, dtype=FLOAT){scale}"
-            return
-        if data.sentences:
-            yield (
-                'sentences = [[row[COLUMNS.index(name)] or "" for name in SENTENCES] '
-                "for row in examples]"
-            )
-        made = "x, lengths" if self.compiled.architecture.sequence_length else "x"
-        yield f"{made} = inputs(cells{', sentences' if data.sentences else ''})"
-
     def _target_lines(self) -> Iterator[str]:
         compiled, first, length = (
             self.compiled,
             self.compiled.targets[0],
             self.compiled.architecture.sequence_length,
         )
-        if self._rebuilds_pictures:
+        if self.data.rebuilds_pictures:
             yield "y = x.reshape(len(x), -1)"
             return
         if self.data.autoencode:

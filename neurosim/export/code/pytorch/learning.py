@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from neurosim.data.options import Augmentation
 from neurosim.engine.architecture import OutputHead
 from neurosim.engine.optimizers import epsilon_of
+from neurosim.export.code.kinds import script_parts
 from neurosim.export.code.pytorch.data import is_indexed
 from neurosim.export.code.pytorch.module import LOADING, Module, activated, tensors
 from neurosim.lab.runs.replay import Replayer
@@ -130,7 +130,7 @@ class Learning:
             yield f"    return 1 - 0.9 * min({cooled}, 1)" if training.cool_down else "    return 1"
         if self._is_augmented:
             yield f'\n\ndef altered(x):\n    """{tr("A batch, changed a little at random.")}"""'
-            yield from (f"    {line}" for line in self._alterations())
+            yield from (f"    {line}" for line in script_parts(self.compiled).augmenting_lines())
             yield "    return x"
 
     def loop(self) -> Iterator[str]:
@@ -213,42 +213,3 @@ class Learning:
         y = f"F.one_hot(y, {head.units})" if is_indexed(self.compiled) else y
         guess = z if head.loss == "adaline" else f"outputs{own}"
         return f"(({y} - {guess}) ** 2).sum(-1)" + " / 2" * self.architecture.conventions.half
-
-    def _alterations(self) -> Iterator[str]:
-        encoder, data = self.compiled.encoder, self.compiled.project.data
-        wanted: Augmentation = data.augmentation
-        if not data.maps:
-            sizes = (wanted.noise * encoder.deviation / encoder.spread).round(6)
-            sizes = (
-                sizes.reshape(-1, self.architecture.sequence_length).T
-                if self.architecture.sequence_length
-                else sizes
-            )
-            yield f"x = x + torch.randn_like(x) * x.new_tensor({sizes.tolist()})"
-            return
-        if wanted.flip:
-            yield "x = torch.where(torch.rand_like(x[:, :1, :1, :1]) < 0.5, x.flip(-1), x)"
-        if wanted.shift or wanted.rotate:
-            _, height, width = data.maps
-            yield "turn, across, down = 2 * torch.rand(3, len(x), device=device) - 1"
-            yield (
-                f"turn, across, down = turn * np.radians({wanted.rotate!r}), across * "
-                f"{wanted.shift!r}, down * {wanted.shift!r}"
-            )
-            yield f"first = [turn.cos(), -turn.sin() * {height} / {width}, 2 * across / {width}]"
-            yield f"second = [turn.sin() * {width} / {height}, turn.cos(), 2 * down / {height}]"
-            yield (
-                "grid = F.affine_grid(torch.stack(first + second, 1).view(-1, 2, 3), x.shape, "
-                "align_corners=False)"
-            )
-            if data.photos or data.maps[0] > 1:
-                # Stopping at the middle of the outer pixels repeats the edge. So does
-                # padding_mode="border", which Apple's GPUs lack before PyTorch 2.13.
-                yield f"edge = x.new_tensor([1 - 1 / {width}, 1 - 1 / {height}])"
-                yield "grid = torch.minimum(torch.maximum(grid, -edge), edge)"
-            yield 'x = F.grid_sample(x, grid, padding_mode="zeros", align_corners=False)'
-        if wanted.noise:
-            yield (
-                f"x = x + {float(wanted.noise * encoder.brightest / encoder.spread[0]):.6g} * "
-                "torch.randn_like(x)"
-            )

@@ -1,0 +1,47 @@
+"""The lines with which a script counts the words of sentences, or lists them one by one."""
+
+from collections.abc import Iterator, Sequence
+
+from neurosim.export.code.kinds.table import TableScript
+from neurosim.export.code.literals import list_literal
+
+
+class SentenceScript(TableScript):
+    """Sentences are read apart from the other cells, and go through a vocabulary."""
+
+    parameters = "cells, sentences"
+
+    def listed_inputs(self) -> dict[int, Sequence[str]]:
+        # A sentence is no category, so it has no list of words to be one of.
+        return super().listed_inputs() | dict.fromkeys(self.data.places(self.data.sentences), ())
+
+    def training_input_lines(self) -> Iterator[str]:
+        yield (
+            'sentences = [[row[COLUMNS.index(name)] or "" for name in SENTENCES] '
+            "for row in examples]"
+        )
+        yield from super().training_input_lines()
+
+    def _token_lines(self) -> Iterator[str]:
+        vocabulary = self.encoder.vocabulary
+        assert vocabulary
+        if vocabulary.words:
+            yield f"TOKENS = {list_literal(vocabulary.words)}"
+        yield f"SENTENCES = {list(self.data.sentences)!r}"
+        options = f"left_out={sorted(vocabulary.left_out)!r}, has_pairs={vocabulary.has_pairs}"
+        yield f"VOCABULARY = Vocabulary(TOKENS, {options})"
+
+    def _inputs_body(self, columns: Sequence[int]) -> Iterator[str]:
+        counts = 'VOCABULARY.counts(sentences, "float32")'
+        if self.length:
+            yield f"return token_sequences(VOCABULARY.tokens(sentences, {self.length}))"
+        elif self.encoder.first_word:
+            yield f"return np.hstack([TABLE.scaled(cells), {counts}])"
+        else:
+            yield f"return {counts}"
+
+    def _predicting(self, reading: str, arguments: str) -> str:
+        return super()._predicting(
+            reading=f"{reading}\n    sentences = examples.sentences(SENTENCES)",
+            arguments=f"{arguments}, [sentences[row]]",
+        )

@@ -1,0 +1,180 @@
+"""The lines with which a script reads the rows of a table, and prepares them for the network."""
+
+from collections.abc import Iterator, Sequence
+
+from neurosim.data.preparation.columns import CategoryColumn
+from neurosim.engine.arithmetic import Array
+from neurosim.export.code import script_writing
+from neurosim.export.code.literals import list_literal
+from neurosim.export.code.script_inputs import call_source, cell_columns, table_lines
+from neurosim.lab.input_plane import varied_columns
+from neurosim.lab.inspection.text_generation import can_write
+from neurosim.language import tr
+from neurosim.project.compiling.compiled_project import CompiledProject
+
+_EXAMPLES = 5
+
+_PREDICT = '''
+
+def predict_all(examples):
+    """{about_all}"""
+    cells, unknown = examples.read(COLUMNS){reading}
+    answers = []
+    for row in range(len(cells)):
+        {inputs}
+        if not np.isfinite(x).all():
+            unknown.setdefault(row, Unknown({no_value!r}))
+        answers.append({{}} if row in unknown else answer(x))
+    return answers, unknown
+
+
+def predict(row):
+    """{about}"""
+    answers, unknown = predict_all(examples_from([row]))
+    if unknown:
+        raise unknown[0]
+    return answers[0]
+
+
+if __name__ == "__main__":
+    sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        examples = read_csv(sys.argv[1]) if sys.argv[1:] else examples_from(EXAMPLES)
+        answers, unknown = predict_all(examples)
+    except (OSError, ValueError, csv.Error) as error:
+        sys.exit(str(error))
+    for row, error in sorted(unknown.items()):
+        print(f"{{row + 1}}: {{error}}", file=sys.stderr)
+    table = csv.DictWriter(sys.stdout, {targets!r}, lineterminator="\\n")
+    table.writeheader()
+    table.writerows(answers)'''
+
+
+class TableScript:
+    """The writer of a table's lines. Those of the other kinds differ from it in parts."""
+
+    # The script has the function `answer`, which names the answer for each target.
+    has_answer = True
+    # The parameters of the script's function `inputs`.
+    parameters = "cells"
+
+    def __init__(self, compiled: CompiledProject) -> None:
+        self.compiled = compiled
+        self.data = compiled.project.data
+        self.encoder = compiled.encoder
+        self.length = compiled.architecture.sequence_length
+
+    # The preparation, which both sorts of script have
+
+    def preparation_lines(self, columns: Sequence[int]) -> Iterator[str]:
+        """Yield the constants and the function `inputs`, for cells that have these columns."""
+        yield from self._token_lines()
+        if self.encoder.first_word:
+            yield from table_lines(self.compiled, columns)
+        if self.length:
+            about = tr("The sequences that go into the network, and their lengths.")
+        else:
+            about = tr("The numbers that go into the network, with a row for each example.")
+        yield f'\n\ndef inputs({self.parameters}):\n    """{about}"""'
+        yield from (f"    {line}" for line in self._inputs_body(columns))
+
+    def _token_lines(self) -> Iterator[str]:
+        if self.encoder.tokens:
+            yield f"TOKENS = {list_literal(self.encoder.tokens)}"
+
+    def _inputs_body(self, columns: Sequence[int]) -> Iterator[str]:
+        if self.data.has_tokens:
+            first = columns.index(self.data.columns.index(self.data.inputs[0]))
+            tokens = f"cells[:, {first}:{first + self.length}]"
+            yield f"return token_sequences(np.nan_to_num({tokens}, nan=-1).astype(int))"
+        elif self.length:
+            yield f"sequences, lengths = number_sequences(TABLE, cells, {self.length})"
+            yield "return sequences.transpose(0, 2, 1), lengths"
+        else:
+            yield "return TABLE.scaled(cells)"
+
+    # The script that predicts
+
+    def about(self) -> str:
+        """Return the script's docstring."""
+        return tr(
+            "A network from neurosim. Call predict(row) with a row such as those of EXAMPLES, "
+            "or run this script with the name of a CSV file that has those columns."
+        )
+
+    def example_lines(self) -> Iterator[str]:
+        """Yield EXAMPLES, which the script answers if it is given no file."""
+        yield "EXAMPLES = ["
+        yield from (f"    {example!r}," for example in self._examples())
+        yield "]"
+
+    def closing_lines(self, torch: bool) -> Iterator[str]:
+        """Yield all that comes after the network: the preparation, and the ways to use it."""
+        columns = cell_columns(self.compiled)
+        yield from self.preparation_lines(columns)
+        yield "\n\n# " + tr("How the table of examples was written.")
+        yield "COLUMNS = ["
+        yield from (f"    {self._column_source(column)}," for column in columns)
+        yield "]"
+        if can_write(self.compiled):
+            yield script_writing.writing(self.compiled, torch)
+        yield self._predicting(reading="", arguments="cells[row : row + 1]")
+
+    def _examples(self) -> list[dict[str, object]]:
+        data, shown = self.data, sorted(varied_columns(self.compiled.examples))
+        count = min(len(data.rows), 1 if len(shown) > 20 else _EXAMPLES)
+        return [
+            {data.columns[column]: data.rows.cell(row, column) for column in shown}
+            for row in range(count)
+        ]
+
+    def _column_source(self, column: int) -> str:
+        described = self.data.input_column(column)
+        if self.data.tokens and isinstance(described, CategoryColumn):
+            return f"CategoryColumn({described.name!r}, TOKENS)"
+        return call_source(described)
+
+    def _predicting(self, reading: str, arguments: str) -> str:
+        """Return `predict`, which does more `reading` and calls `inputs` with these arguments."""
+        if self.length:
+            inputs = f"(x,), (length,) = inputs({arguments})\n        x = x[:length]"
+        else:
+            inputs = f"(x,) = inputs({arguments})"
+        return _PREDICT.format(
+            about_all=tr("The answers for some examples, and why any of them has none."),
+            about=tr("The answer for each target, in its own units or by the name of its class."),
+            reading=reading,
+            inputs=inputs,
+            no_value=tr("A feature has no value for this example."),
+            targets=list(self.data.targets),
+        )
+
+    # The script that trains
+
+    def listed_inputs(self) -> dict[int, Sequence[str]]:
+        """Return the input columns that its table lists, each with the words that it may hold."""
+        return {
+            column: self.encoder.tokens or self.data.rows.words[column]
+            for column in sorted(varied_columns(self.compiled.examples))
+        }
+
+    def array_lines(self, rows: Array) -> Iterator[str]:
+        """Yield any inputs of these rows that stand apart from its table."""
+        yield from ()
+
+    def training_preparation_lines(self, columns: Sequence[int]) -> Iterator[str]:
+        yield from self.preparation_lines(columns)
+        yield "\n"
+
+    def training_input_lines(self) -> Iterator[str]:
+        """Yield the lines that make the array x from its table."""
+        made = "x, lengths" if self.length else "x"
+        yield f"{made} = inputs({self.parameters})"
+
+    def augmenting_lines(self) -> Iterator[str]:
+        """Yield the lines that alter a batch x."""
+        noise = self.data.augmentation.noise
+        sizes = (noise * self.encoder.deviation / self.encoder.spread).round(6)
+        if self.length:
+            sizes = sizes.reshape(-1, self.length).T
+        yield f"x = x + torch.randn_like(x) * x.new_tensor({sizes.tolist()})"
