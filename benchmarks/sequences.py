@@ -19,7 +19,8 @@ from neurosim.data import text
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.engine.settings import Training
 from neurosim.project.compiling.compiled_project import CompiledProject
-from neurosim.project.presets import sequence_families
+from neurosim.project.presets import families
+from neurosim.project.presets.defaults import hidden_layers
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import LayerConfig, NetworkConfig
 
@@ -29,7 +30,7 @@ EMBEDDING = 16
 
 
 class Work(NamedTuple):
-    model: sequence_families.Model
+    model: families.Model
     units: int
     blocks: int
     positions: int
@@ -57,8 +58,8 @@ def problem_of(work: Work) -> CompiledProject:
     body = text.text_of(DATA_SETS["stories"].load()) * 2
     whole = body[: 2560 * 32].strip().ljust(2560 * 32, ".")
     data = replace(text.recut(text.from_text(whole), work.positions), split=(100, 0, 0))
-    size = sequence_families.Size((work.units,) * work.blocks, heads_of(work))
-    layers = sequence_families.hidden_layers(data, work.model, size)
+    size = families.Size((work.units,) * work.blocks, heads_of(work))
+    layers = hidden_layers(data, work.model, size)
     if work.model != "transformer":
         layers[0] = replace(layers[0], units=EMBEDDING)
     training = Training(optimizer="adam", rate=RATE, batch=work.batch, shuffle=True)

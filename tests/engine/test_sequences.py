@@ -17,7 +17,8 @@ from neurosim.lab.runs.scoring import report
 from neurosim.lab.runs.trace import trace_of
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits
-from neurosim.project.presets import sequence_families
+from neurosim.project.presets import families
+from neurosim.project.presets.defaults import hidden_layers
 from tests.engine.test_against_pytorch import ACTIVATIONS, KerasRMSProp
 from tests.projects import document, project_of, run_of, sequences
 
@@ -129,9 +130,7 @@ def transformer(length=5, width=8, blocks=2):
     output = [{"kind": "embedding", "units": 1}, {"activation": "softmax"}]
     doc = document([k[:-1] for k in texts], [k[1:] for k in texts], output, data=data)
     project = project_of(doc)
-    hidden = sequence_families.hidden_layers(
-        project.data, "transformer", sequence_families.Size((width,) * blocks)
-    )
+    hidden = hidden_layers(project.data, "transformer", families.Size((width,) * blocks))
     project = edits.with_layers(project, [*hidden, project.network.layers[-1]])
     layers = edits.with_weights(project, CompiledProject(project).start).network.layers
     doc["network"]["layers"] = json.loads(

@@ -12,7 +12,7 @@ from neurosim.lab.runs.stages import Position
 from neurosim.project.examples.catalogue import built_in
 from neurosim.project.files import project_file
 from neurosim.project.presets.defaults import project_for
-from neurosim.project.presets.sequence_families import BLOCK, blocks_of, model_of
+from neurosim.project.presets.families import BLOCK, blocks_of, model_of
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.settings.form import SettingsForm
 from tests.ui import driving as d

@@ -17,7 +17,7 @@ from neurosim.lab.score_texts import marked
 from neurosim.language import show, show_count, show_percent, tr, tr_noop
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.presets.defaults import project_for
-from neurosim.project.presets.sequence_families import model_of
+from neurosim.project.presets.families import model_of
 from neurosim.project.target_coding import is_truth_table
 
 # A smaller set is an exercise for the pencil, and proves nothing.

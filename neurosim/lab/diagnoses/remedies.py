@@ -9,7 +9,7 @@ from neurosim.language import show, show_count, tr
 from neurosim.project.compiling.layer_specs import width
 from neurosim.project.editing import edits
 from neurosim.project.presets.defaults import project_for
-from neurosim.project.presets.sequence_families import as_read_by, model_of
+from neurosim.project.presets.families import as_read_by, model_of
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import LayerConfig
 from neurosim.project.settings.catalogue import apply_flag

@@ -16,7 +16,7 @@ from neurosim.lab.diagnoses.evidence import Evidence
 from neurosim.lab.diagnoses.remedies import USUAL_RATES, Finding
 from neurosim.lab.runs.history import LOSS, MISTAKES
 from neurosim.language import show, show_count, show_percent, tr
-from neurosim.project.presets.sequence_families import model_of
+from neurosim.project.presets.families import model_of
 
 # What is spent on replaying a perceptron's last epochs, in search of a repeat.
 _REPLAY_SECONDS = 0.02

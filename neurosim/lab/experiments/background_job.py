@@ -8,7 +8,8 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from neurosim.data.table import Data, Numbers
+from neurosim.data.base import Data
+from neurosim.data.rows import Numbers
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.experiments.trials import Candidate, Trials, read_trials
 from neurosim.language import InputError, tr

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from neurosim.language import tr_noop
 from neurosim.project.compiling.compiled_project import CompiledProject
-from neurosim.project.presets.sequence_families import models_for
+from neurosim.project.presets.defaults import models_for
 from neurosim.project.settings.catalogue import TRIAL_SETTINGS
 from neurosim.project.settings.network_setters import hidden_widths
 

@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from neurosim.data.table import Augmentation
+from neurosim.data.options import Augmentation
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.trainer import Trainer

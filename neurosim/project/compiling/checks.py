@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from neurosim.data.base import Data
 from neurosim.data.checks import BadKey
 from neurosim.data.targets import Target
 from neurosim.engine.activations import JUMPS
@@ -14,13 +13,6 @@ from neurosim.project.schema.document import Project
 
 # The values of one batch, for every unit, must fit in an old PC's memory.
 MOST_BATCH_VALUES = 50_000_000
-
-
-__all__ = ["BadKey"]
-
-
-def check_data(data: Data) -> None:
-    data.check()
 
 
 def check_rule(project: Project) -> None:

@@ -7,8 +7,8 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from neurosim.data.augmenting import augmenter
 from neurosim.data.base import Data
+from neurosim.data.checks import BadKey
 from neurosim.data.examples import examples_of
 from neurosim.data.split import TRAINING, UNUSED
 from neurosim.data.targets import Target, fit_targets
@@ -49,7 +49,7 @@ class CompiledProject:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._deciding: CompiledProject | None = None
-        checks.check_data(project.data)
+        project.data.check()
         layer_specs.check_wiring(project.network.layers)
         checks.check_rule(project)
         self.examples = examples_of(project.data)
@@ -88,7 +88,7 @@ class CompiledProject:
                 & used
             ).any()
         ):
-            raise checks.BadKey(
+            raise BadKey(
                 "data.rows", tr("Row {row} lacks one of its targets.", row=int(gaps.argmax()) + 1)
             )
         wanted = np.hstack([target.encode(cells) for target in self.targets])
@@ -133,7 +133,7 @@ class CompiledProject:
     @cached_property
     def augment(self) -> Augment | None:
         """What alters the training inputs in each epoch, if anything does."""
-        return augmenter(self.encoder)
+        return self.encoder.augmenter()
 
     @cached_property
     def source(self) -> ExampleSource:
@@ -257,7 +257,7 @@ class CompiledProject:
             and training.is_plain
             and not project.network.input_dropout
             and not project.data.scale
-            and not augmenter(self.encoder)
+            and not self.encoder.augmenter()
             and weights <= EXACT_WEIGHTS
             and self.training_count <= EXACT_ROWS
         ):
@@ -284,7 +284,7 @@ def targets_of(project: Project) -> list[Target]:
             "For one answer, put a summary before it.",
             n=data.sequence,
         )
-        raise checks.BadKey("data.targets", cause)
+        raise BadKey("data.targets", cause)
     rows = examples.rows[examples.span(TRAINING)]
     return fit_targets(data, project.network.output, rows, each_position)
 

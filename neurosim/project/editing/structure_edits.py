@@ -16,7 +16,7 @@ from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.compiling.layer_specs import width
 from neurosim.project.editing import edits
 from neurosim.project.editing.weight_transfer import carried
-from neurosim.project.presets import sequence_families
+from neurosim.project.presets import families
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import MOST_LAYERS, MOST_UNITS, LayerConfig, Link
 
@@ -113,8 +113,8 @@ def put_after(project: Project, index: int, layer: LayerConfig) -> Project:
 def add_block(project: Project, index: int) -> Project:
     """A transformer block after this layer, which gives a sequence. All other weights stay."""
     architecture, nodes = CompiledProject(project).architecture, _nodes(project)
-    heads = max(sequence_families.size_of(project.network).heads, 1)
-    layers = sequence_families.block(
+    heads = max(families.size_of(project.network).heads, 1)
+    layers = families.block(
         0, architecture.output_shape(index)[0], heads, architecture.answers_each_position
     )
     names = {INPUTS: index} | {k: _NEW + k for k in range(len(layers))}

@@ -17,7 +17,7 @@ from neurosim.data.sentences.data import SentenceData
 from neurosim.data.table.data import SequenceData
 from neurosim.engine.settings import Training
 from neurosim.language import tr
-from neurosim.project.presets.sequence_families import block
+from neurosim.project.presets.families import block
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import LayerConfig, NetworkConfig, PlaybackSettings
 

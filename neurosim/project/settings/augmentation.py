@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from neurosim.data.table import Augmentation
+from neurosim.data.options import Augmentation
 from neurosim.language import InputError, tr, tr_noop
 from neurosim.project import target_coding
 from neurosim.project.editing import edits

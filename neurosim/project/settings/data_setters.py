@@ -6,14 +6,15 @@ from msgspec.structs import replace
 
 from neurosim.data import series
 from neurosim.data import text as texts
+from neurosim.data.base import Data
 from neurosim.data.datasets import coloured_shapes
 from neurosim.data.datasets.generators import generate
+from neurosim.data.options import Recipe, Wording
 from neurosim.data.split import TEST, TRAINING, VALIDATION
-from neurosim.data.table import Data, Recipe, Wording
 from neurosim.language import InputError, read_number, tr
 from neurosim.project.editing import edits
 from neurosim.project.files.validation_messages import checked
-from neurosim.project.presets.sequence_families import model_of
+from neurosim.project.presets.families import model_of
 from neurosim.project.schema.document import Project
 
 # What stays when data is generated again with the same columns.

@@ -1,8 +1,9 @@
 """The settings of a network's family, its size and its starting weights."""
 
-from neurosim.data.table import Data
+from neurosim.data.base import Data
 from neurosim.language import tr_noop
-from neurosim.project.presets.sequence_families import blocks_of, model_of, models_for, size_of
+from neurosim.project.presets.defaults import models_for
+from neurosim.project.presets.families import blocks_of, model_of, size_of
 from neurosim.project.schema.document import Project
 from neurosim.project.settings import network_setters as setters
 from neurosim.project.settings.setting import Setting

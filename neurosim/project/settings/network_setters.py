@@ -10,8 +10,9 @@ from neurosim.language import InputError, read_whole, tr
 from neurosim.project.compiling.layer_specs import filters_of, width
 from neurosim.project.editing import edits
 from neurosim.project.files.validation_messages import checked
-from neurosim.project.presets import sequence_families
-from neurosim.project.presets.sequence_families import Model, model_of, size_of
+from neurosim.project.presets import families
+from neurosim.project.presets.defaults import hidden_layers
+from neurosim.project.presets.families import Model, model_of, size_of
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import MOST_LAYERS, MOST_UNITS, LayerConfig
 from neurosim.project.settings.value_types import read_choice
@@ -27,7 +28,7 @@ def set_model(project: Project, model: Model) -> Project:
         return project
     default = project_for(project.data, model=model)
     training = replace(default.training, seed=project.training.seed)
-    data = sequence_families.as_read_by(project.data, model)
+    data = families.as_read_by(project.data, model)
     view = project.view
     if data.sequence != project.data.sequence:
         view = replace(view, grain=default.view.grain)
@@ -80,7 +81,7 @@ def _resize_sequence_network(project: Project, widths: list[int]) -> Project:
     if model == "transformer" and len(set(widths)) > 1:
         raise InputError(tr("A transformer's blocks all have the same width."))
     size = size_of(project.network)._replace(widths=tuple(widths))
-    layers = sequence_families.hidden_layers(project.data, model, size)
+    layers = hidden_layers(project.data, model, size)
     if len(layers) >= MOST_LAYERS:
         raise InputError(tr("A network has at most {n} layers.", n=MOST_LAYERS))
     return edits.with_layers(project, [*layers, LayerConfig(project.network.output)])
@@ -156,7 +157,7 @@ def set_hidden_activation(project: Project, text: str) -> Project:
     """Set the activation of the hidden layers, or of the output layer if no other has one."""
     name: Any = read_choice(text, get_args(ActivationName))
     layers = project.network.activated
-    if sequence_families.blocks_of(project.network):
+    if families.blocks_of(project.network):
         # A transformer's projections must stay linear.
         layers = {index: layer for index, layer in layers.items() if layer.activation != "identity"}
     for index in layers or [len(project.network.layers) - 1]:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from neurosim.data import series, text
+from neurosim.data.columns import pretty
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.datasets.generators import GENERATORS
-from neurosim.data.encoding import pretty
 from neurosim.data.split import UNUSED
 from neurosim.language import show_count, show_full, tr, tr_noop, trn
 from neurosim.project.compiling.layer_specs import shown_shape

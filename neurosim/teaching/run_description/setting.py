@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from neurosim.data.table import Data
+from neurosim.data.base import Data
 from neurosim.engine.settings import Training
 from neurosim.lab.runs.run import Run
 from neurosim.language import show_count, show_full, tr

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from neurosim.engine.layers import INPUTS
 from neurosim.language import show, tr
-from neurosim.project.presets.sequence_families import blocks_of
+from neurosim.project.presets.families import blocks_of
 from neurosim.project.schema.document import Project
 from neurosim.project.settings.catalogue import CONTROLS, control_keys
 from neurosim.teaching.notation.conventions import in_force

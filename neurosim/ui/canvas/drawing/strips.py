@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import INPUTS
 from neurosim.language import tr
-from neurosim.project.presets.sequence_families import BLOCK
+from neurosim.project.presets.families import BLOCK
 from neurosim.teaching.layers import TELLINGS
 from neurosim.ui.canvas.drawing.subtitles import layer_detail
 from neurosim.ui.canvas.drawing.weights import WeightDrawing

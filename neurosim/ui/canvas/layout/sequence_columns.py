@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetrics
 from neurosim.engine.layers import INPUTS
 from neurosim.engine.layers.attention import PARTS, AttentionSpec
 from neurosim.engine.layers.layer import InnerValue
-from neurosim.project.presets.sequence_families import blocks_of
+from neurosim.project.presets.families import blocks_of
 from neurosim.teaching.explain.position_tables import position_names
 from neurosim.ui.canvas.layout.geometry import Geometry, LayerColumn
 from neurosim.ui.state.session import Session

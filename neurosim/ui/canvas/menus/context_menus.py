@@ -12,7 +12,7 @@ from neurosim.engine.layers import INPUTS
 from neurosim.engine.layers.spec import form_of
 from neurosim.language import tr
 from neurosim.project.editing import edits, input_output_edits, structure_edits
-from neurosim.project.presets.sequence_families import blocks_of
+from neurosim.project.presets.families import blocks_of
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 from neurosim.ui.canvas.menus.form_menus import FORM_MENUS

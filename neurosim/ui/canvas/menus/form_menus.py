@@ -15,7 +15,7 @@ from neurosim.engine.layers.options import LayerError
 from neurosim.engine.layers.spec import Form, LayerSpec, form_of
 from neurosim.language import tr
 from neurosim.project.editing import edits, structure_edits
-from neurosim.project.presets.sequence_families import blocks_of
+from neurosim.project.presets.families import blocks_of
 from neurosim.teaching.layers import TELLINGS
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 from neurosim.ui.canvas.menus.menu_action import MenuAction, add_actions, add_submenu, apply_edit

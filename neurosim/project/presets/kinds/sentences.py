@@ -1,0 +1,32 @@
+"""The default networks for sentences."""
+
+from msgspec.structs import replace
+
+from neurosim.engine.settings import Training
+from neurosim.project.presets import recipes
+from neurosim.project.presets.families import Model, SequenceStyle
+from neurosim.project.presets.kinds.table import SEQUENCE_MODELS, TablePreset
+from neurosim.project.presets.recipes import TrainingRecipe, two_digits
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.network import NetworkConfig
+
+
+class SentencePreset(TablePreset):
+    """Counts of words get no hidden layer, so each word's weight is its push on the answer."""
+
+    style = SequenceStyle(forget_bias=1, first_dropout=0.4, summary="mean")
+
+    def models(self) -> tuple[Model, ...]:
+        has_only_sentences = self.data.sentences == self.data.inputs
+        return SEQUENCE_MODELS if has_only_sentences else super().models()
+
+    def dense_project(self) -> Project:
+        if self.rows < 20:
+            training = Training(rate=0.5)
+        else:
+            training = recipes.WORD_COUNTS.training(self.rows)
+            training = replace(training, l2=two_digits(1 / self.rows))
+        return Project(self.data, NetworkConfig((self.output,), start="zeros"), training=training)
+
+    def sequence_recipe(self, model: Model) -> TrainingRecipe:
+        return recipes.WORD_BY_WORD

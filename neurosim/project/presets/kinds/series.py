@@ -1,0 +1,47 @@
+"""The default networks for a series."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from neurosim.data.examples import examples_of
+from neurosim.project.presets import recipes
+from neurosim.project.presets.families import Model, SequenceStyle, Size
+from neurosim.project.presets.kinds.table import SEQUENCE_MODELS, TablePreset
+from neurosim.project.presets.recipes import TrainingRecipe, two_digits
+from neurosim.project.schema.document import Project
+from neurosim.project.schema.network import LayerConfig, NetworkConfig
+
+_MOST_FITTED_ROWS = 5000
+
+
+class SeriesPreset(TablePreset):
+    """A skip past the hidden layer carries a straight-line forecast, which that layer mends."""
+
+    style = SequenceStyle(forget_bias=1)
+
+    def models(self) -> tuple[Model, ...]:
+        return SEQUENCE_MODELS
+
+    def dense_project(self) -> Project:
+        layers = LayerConfig("tanh", 8), LayerConfig("identity", sources=(0, 1))
+        # The less a straight line can explain, the more of what is learned would be noise.
+        noise = self._unexplained_share()
+        l2 = len(self.data.inputs) * max(noise, 0.02) / max(1 - noise, 0.02) / self.rows
+        training = replace(recipes.FORECAST.training(self.rows), l2=two_digits(l2))
+        return Project(self.data, NetworkConfig(layers), training=training)
+
+    def sequence_size(self, model: Model) -> Size:
+        return Size((16,) if model == "transformer" else (8,))
+
+    def sequence_recipe(self, model: Model) -> TrainingRecipe:
+        return recipes.VALUE_BY_VALUE
+
+    def _unexplained_share(self) -> float:
+        """Return the share of the target's variance that a linear fit to the latest rows leaves."""
+        data, examples = self.data, examples_of(self.data)
+        latest = slice(max(self.rows - _MOST_FITTED_ROWS, 0), self.rows)
+        inputs = examples.inputs("float64")[latest]
+        wanted = data.rows.values[examples.rows[latest], data.columns.index(data.targets[0])]
+        misses = wanted - inputs @ np.linalg.lstsq(inputs, wanted)[0]
+        degrees_of_freedom = max(len(inputs) - inputs.shape[1], 1)
+        return float((misses**2).sum() / degrees_of_freedom / (wanted.var() or 1))
