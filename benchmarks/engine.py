@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.timing import medians, print_head, print_row, project_from
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.lab.runs.run import Run
-from neurosim.lab.runs.scoring import report
+from neurosim.lab.runs.scoring import score_set
 from neurosim.project.compiling.compiled_project import CompiledProject
 
 RATE = 0.03
@@ -60,7 +60,7 @@ def ours(work: Work, compiled: CompiledProject) -> Any:
     with threadpool_limits(1):
         run = Run(compiled)
         run.advance(work.epochs * compiled.training_count)
-    return lambda: report(compiled, run.weights(run.step), 0).loss
+    return lambda: score_set(compiled, run.weights(run.step), 0).loss
 
 
 def scikit_learn(work: Work, x: Any, threads: int) -> Any:

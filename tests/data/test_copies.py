@@ -16,7 +16,7 @@ from neurosim.data.rows import Rows
 from neurosim.data.split import sample, split
 from neurosim.data.table.data import TableData
 from neurosim.lab.experiments.tuning import Tuning, assign_folds
-from neurosim.lab.runs.scoring import report
+from neurosim.lab.runs.scoring import score_set
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.presets.defaults import project_for
 from tests.projects import TABLES, document, run_of
@@ -121,5 +121,7 @@ def test_an_example_is_right_only_when_all_of_its_outputs_are():
         }
         run = run_of(document(ones, ones, [layer]))
         assert (
-            report(run.compiled, run.weights(0), 0).accuracy == run.curves.scores[0, 0, 1] == right
+            score_set(run.compiled, run.weights(0), 0).accuracy
+            == run.curves.scores[0, 0, 1]
+            == right
         )

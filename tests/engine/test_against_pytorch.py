@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from neurosim.data.split import TRAINING
 from neurosim.engine import split_batch
-from neurosim.lab.runs.scoring import report
+from neurosim.lab.runs.scoring import score_set
 from neurosim.lab.runs.trace import trace_of
 from tests.projects import convolutions, document, graphs, networks, run_of
 
@@ -166,7 +166,7 @@ def test_gradients_agree_with_finite_differences(doc):
     start = run.compiled.start
 
     def loss(weights):
-        return report(run.compiled, weights, TRAINING).loss
+        return score_set(run.compiled, weights, TRAINING).loss
 
     slopes = [
         (loss(start + nudge) - loss(start - nudge)) / 2e-6 for nudge in 1e-6 * np.eye(len(start))

@@ -13,7 +13,7 @@ from neurosim.data.split import TRAINING
 from neurosim.engine import split_batch
 from neurosim.engine.layers import embedding
 from neurosim.lab.experiments.stacks import Stack
-from neurosim.lab.runs.scoring import report
+from neurosim.lab.runs.scoring import score_set
 from neurosim.lab.runs.trace import trace_of
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits
@@ -166,7 +166,7 @@ def test_gradients_agree_with_finite_differences(doc):
     run = run_of(doc)
     start, nudges = run.compiled.start, 1e-6 * np.eye(run.compiled.architecture.parameter_count)
     above, below = (
-        np.array([report(run.compiled, start + way * k, TRAINING).loss for k in nudges])
+        np.array([score_set(run.compiled, start + way * k, TRAINING).loss for k in nudges])
         for way in (1, -1)
     )
     np.testing.assert_allclose(trace_of(run, 0).update.g, (above - below) / 2e-6, 1e-5, 1e-7)

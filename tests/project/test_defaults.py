@@ -14,7 +14,7 @@ from neurosim.data.split import VALIDATION
 from neurosim.data.table.data import TableData
 from neurosim.engine.settings import Training
 from neurosim.lab.runs.run import Run
-from neurosim.lab.runs.scoring import report
+from neurosim.lab.runs.scoring import score_set
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.examples.catalogue import built_in
 from neurosim.project.presets.defaults import project_for
@@ -90,7 +90,7 @@ def test_the_defaults_keep_up_with_scikit_learn_on_the_same_rows(kind):
     for seed in range(3):
         run = Run(compiled := CompiledProject(project_for(replace(data, seed=seed))))
         run.advance(run.training.epochs * compiled.training_count)
-        scores = report(compiled, run.weights(run.step), VALIDATION)
+        scores = score_set(compiled, run.weights(run.step), VALIDATION)
         seen, unseen = np.split(compiled.examples.rows, [compiled.training_count])
         scaled = (inputs - inputs[seen].mean(axis=0)) / inputs[seen].std(axis=0)
         if is_class:

@@ -20,7 +20,7 @@ from neurosim.lab.inspection.error_through_time import errors_back
 from neurosim.lab.inspection.loss_landscape import path
 from neurosim.lab.inspection.text_generation import TextGenerator
 from neurosim.lab.runs.history import ACCURACY, LOSS
-from neurosim.lab.runs.scoring import report
+from neurosim.lab.runs.scoring import score_set
 from neurosim.language import show, tr, translation
 from neurosim.ui.lessons.sliders import Sliders
 from neurosim.ui.settings.form import SettingsForm
@@ -173,7 +173,7 @@ def sealed_score(test):
     def act(window):
         open_test_set(window)
         snapshot = window.session.snapshot
-        assert test(report(snapshot.compiled, snapshot.weights, TEST).accuracy)
+        assert test(score_set(snapshot.compiled, snapshot.weights, TEST).accuracy)
 
     return act
 
@@ -218,7 +218,7 @@ def finds_the_other_line(snapshot):
 
 # For each page, what the student does besides answering, and the claims to check on the way.
 def validation(snapshot):
-    return report(snapshot.compiled, snapshot.weights, VALIDATION)
+    return score_set(snapshot.compiled, snapshot.weights, VALIDATION)
 
 
 def tick(key):

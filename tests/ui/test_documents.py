@@ -1,7 +1,7 @@
 import numpy as np
 
 from neurosim.data.split import VALIDATION
-from neurosim.lab.runs.scoring import report
+from neurosim.lab.runs.scoring import score_set
 from neurosim.project.files import project_file
 from tests.projects import GATES, PAIRS, document, neuron, write
 from tests.ui.driving import answer, choose, named, pane, press, train, type_in
@@ -77,4 +77,4 @@ def test_iris_opens_and_learns_at_one_press(open_window, shared):
     press(window, "Ctrl+O")
     train(window)
     snapshot = window.session.snapshot
-    assert report(snapshot.compiled, snapshot.weights, VALIDATION).accuracy >= 0.9
+    assert score_set(snapshot.compiled, snapshot.weights, VALIDATION).accuracy >= 0.9

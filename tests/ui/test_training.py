@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
 from neurosim.data.split import TRAINING, VALIDATION
-from neurosim.lab.runs.scoring import report
+from neurosim.lab.runs.scoring import score_set
 from neurosim.lab.runs.stages import Position
 from neurosim.project.examples import catalogue
 from neurosim.project.files import project_file
@@ -30,7 +30,7 @@ from tests.ui.driving import (
 
 def accuracy(window, set=TRAINING):
     snapshot = window.session.snapshot
-    return report(snapshot.compiled, snapshot.weights, set).accuracy
+    return score_set(snapshot.compiled, snapshot.weights, set).accuracy
 
 
 def shows_something(view):
@@ -121,7 +121,7 @@ def test_worked_examples_show_their_published_numbers(open_window, name):
 def test_every_example_learns_at_one_press_and_every_view_shows_it(open_window, key):
     window = open_window(key)
     train(window)
-    scores = report(window.session.snapshot.compiled, window.session.snapshot.weights, TRAINING)
+    scores = score_set(window.session.snapshot.compiled, window.session.snapshot.weights, TRAINING)
     # The classes of the real data sets overlap.
     assert (
         scores.rmse < 0.25

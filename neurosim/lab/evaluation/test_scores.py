@@ -13,7 +13,7 @@ import numpy as np
 
 from neurosim.data.split import TEST
 from neurosim.engine.arithmetic import Array, floats
-from neurosim.lab.runs.scoring import SetScores, report
+from neurosim.lab.runs.scoring import SetScores, score_set
 from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.migrations import digests_2
@@ -24,7 +24,7 @@ from neurosim.project.schema.document import Project, TestScore
 def opened(compiled: CompiledProject, weights: Array) -> TestScore:
     """Score these weights on the test set."""
     digest = _digest(compiled, weights)
-    scores = report(compiled, weights, TEST)
+    scores = score_set(compiled, weights, TEST)
     if scores is None:
         return TestScore(digest)
     return TestScore(

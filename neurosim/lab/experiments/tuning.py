@@ -17,7 +17,7 @@ from neurosim.engine.seeded_random import RandomStream
 from neurosim.lab.experiments import stacks
 from neurosim.lab.experiments.background_job import BackgroundJob
 from neurosim.lab.experiments.trials import Candidate, Trials, candidates
-from neurosim.lab.runs.scoring import SetScores, report
+from neurosim.lab.runs.scoring import SetScores, score_set
 from neurosim.language import InputError, show_count, tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits
@@ -263,7 +263,7 @@ def _check_enough_examples(compiled: CompiledProject, distinct_rows: Array, fold
 
 def _validation_scores(compiled: CompiledProject, weights: Array) -> SetScores:
     """Return the scores on the fold that was held out. The loss is NaN if training diverged."""
-    scores = report(compiled, weights, VALIDATION)
+    scores = score_set(compiled, weights, VALIDATION)
     assert scores
     if not np.isfinite(floats(weights)).all() or _has_exploded(compiled, scores.loss):
         return scores._replace(loss=np.nan)
@@ -274,7 +274,7 @@ def _has_exploded(compiled: CompiledProject, loss: float) -> bool:
     """Return whether a loss was on its way to overflowing, and only ran out of epochs first."""
     if not loss > _EXPLODED:
         return False
-    at_start = report(compiled, compiled.start, VALIDATION)
+    at_start = score_set(compiled, compiled.start, VALIDATION)
     return at_start is not None and loss > _EXPLODED * at_start.loss
 
 

@@ -142,7 +142,7 @@ class OpenProject(NamedTuple):
             conventions=start.conventions,
         )
         project = _without_stale_parts(self.project, project)
-        others = tuple(other for other in self.keeping(self.run) if other is not run)
+        others = tuple(other for other in self.kept_runs_with(self.run) if other is not run)
         return OpenProject(project, run, kept=others).at(Position(run.result_step))
 
     @property
@@ -172,7 +172,7 @@ class OpenProject(NamedTuple):
         self.run.weights(self.position.step)
         return edits.with_weights(self.project, self.run.viewing_replayer.trainer.parameters)
 
-    def keeping(self, run: Run) -> tuple[Run, ...]:
+    def kept_runs_with(self, run: Run) -> tuple[Run, ...]:
         """Return the kept runs with this one added, if it has a whole epoch and is no repeat.
 
         An unnamed run is dropped if this one repeats it, or if it is the oldest of too many.
@@ -199,7 +199,7 @@ class OpenProject(NamedTuple):
         return compiled.start.tobytes() == CompiledProject(self.project).start.tobytes()
 
     def _with_new_run(self, project: Project, start: CompiledProject) -> "OpenProject":
-        return OpenProject(project, Run(start), Position(), self.keeping(self.run))
+        return OpenProject(project, Run(start), Position(), self.kept_runs_with(self.run))
 
     def _with_change(self, project: Project, change: MidRunChange) -> "OpenProject":
         """Go on from this position with a change. If the run had gone further, it is kept."""
@@ -207,7 +207,7 @@ class OpenProject(NamedTuple):
         is_in_the_past = self.run.compiled.updates_at(step) < self.run.updates
         run = self.run.fork(step, change)
         if is_in_the_past:
-            return OpenProject(project, run, self.position, self.keeping(self.run))
+            return OpenProject(project, run, self.position, self.kept_runs_with(self.run))
         run.name = self.run.name
         return OpenProject(project, run, self.position, self.kept)
 

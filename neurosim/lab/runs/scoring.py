@@ -216,7 +216,7 @@ class Measurement:
         return network.mean_by_example(squares, target)
 
 
-def report(compiled: CompiledProject, weights: Array, set_index: int) -> SetScores | None:
+def score_set(compiled: CompiledProject, weights: Array, set_index: int) -> SetScores | None:
     """Return the scores of some weights on every row of a set, or None if it has no rows."""
     if not compiled.examples.counts[set_index]:
         return None

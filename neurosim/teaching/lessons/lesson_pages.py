@@ -104,7 +104,7 @@ def turned_to(open_project: OpenProject, page: int, afresh: bool = False) -> Ope
     if source is None or (same and not asks and not afresh):
         return open_project._replace(project=replace(project, page=page))
     run, step = scene_run(replace(project, page=page), page)
-    kept = open_project.kept if secret else open_project.keeping(open_project.run)
+    kept = open_project.kept if secret else open_project.kept_runs_with(open_project.run)
     return OpenProject(run.compiled.project, run, Position(step), kept)
 
 

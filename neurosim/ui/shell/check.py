@@ -22,7 +22,7 @@ from neurosim.data.split import TRAINING
 from neurosim.export.homework.worksheets import worksheet_paths
 from neurosim.lab.runs.history import LOSS
 from neurosim.lab.runs.open_project import OpenProject
-from neurosim.lab.runs.scoring import SetScores, report
+from neurosim.lab.runs.scoring import SetScores, score_set
 from neurosim.language import InputError, show, tr, tr_noop
 from neurosim.project.editing import edits
 from neurosim.project.examples import catalogue
@@ -179,7 +179,7 @@ class Trial:
         self._window.transport.train.click()
         self._wait(lambda: not session.playback.busy)
         run = session.open_project.run
-        scores = report(run.compiled, run.weights(run.result_step), TRAINING)
+        scores = score_set(run.compiled, run.weights(run.result_step), TRAINING)
         assert scores
         return f"{show(time.perf_counter() - began, 2)} s", scores
 

@@ -462,7 +462,7 @@ class Session(QObject):
         """Show a state from the undo stack, without losing answers or any training since."""
         current = self.open_project
         if current.run is not state.run and current.run.step > self._step_when_shown:
-            state = state._replace(kept=state.keeping(current.run))
+            state = state._replace(kept=state.kept_runs_with(current.run))
         self._show(state._replace(project=with_lasting(state.project, current.project)))
         self.changed.emit()
 

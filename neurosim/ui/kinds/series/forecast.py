@@ -14,7 +14,7 @@ from neurosim.data.split import TEST, TRAINING, VALIDATION
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation import forecasts
 from neurosim.lab.input_plane import padded
-from neurosim.lab.runs.scoring import report
+from neurosim.lab.runs.scoring import score_set
 from neurosim.language import read_whole, show, show_count, tr
 from neurosim.language.translation import InputError
 from neurosim.ui.plots.parts.band import ShadedBand
@@ -144,7 +144,7 @@ class SeriesView(PlotView):
     def _show_scores(self) -> None:
         compiled = self.session.snapshot.compiled
         set = VALIDATION if compiled.examples.counts[VALIDATION] else TRAINING
-        scores = report(compiled, self.session.snapshot.weights, set)
+        scores = score_set(compiled, self.session.snapshot.weights, set)
         text = tr(
             "Typical error {ours}. To beat: {theirs}, from “the same as last time”.",
             ours=show(scores.rmse or 0, 3) if scores else "",
