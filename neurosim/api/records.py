@@ -75,7 +75,8 @@ def _shaped(spec: LayerSpec, values: Array, trace: Trace, column: int) -> Any:
     own = np.array(values[:, column]).reshape(spec.output_shape)
     if spec.outputs_sequence:
         own[:, trace.lengths[column] :] = 0
-    return listed(own.T if spec.outputs_sequence else own)
+        own = own.T
+    return listed(own)
 
 
 def _shares(spec: LayerSpec, layer: int, trace: Trace, column: int) -> dict[str, Any]:

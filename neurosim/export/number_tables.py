@@ -10,9 +10,11 @@ import numpy as np
 
 from neurosim.engine.layers import INPUTS
 from neurosim.engine.layers.convolution import ConvolutionSpec
+from neurosim.engine.layers.spec import Form
 from neurosim.language import tr
 from neurosim.teaching.exercises.blanks import Blank
 from neurosim.teaching.notation.quantities import Kind, NotationFormatter, Quantity
+from neurosim.teaching.notation.trace_view import TraceView
 from neurosim.teaching.step_table import StepTable
 from neurosim.teaching.vocabulary import activation_names, kind_words
 
@@ -115,41 +117,63 @@ def weight_grids(
 
 
 def example_grids(table: StepTable, examples: range, has_targets: bool) -> Iterator[NumberTable]:
-    """Their inputs, laid out as they lie, and their targets."""
-    formatter, architecture, rows = table.formatter, table.compiled.architecture, []
-    outputs = range(architecture.sizes[-1] * has_targets)
-    is_flat = not (architecture.sequence_length or architecture.shows_maps(INPUTS))
-    inputs = range(architecture.sizes[0])
+    """Yield the examples' inputs, laid out as they lie, and then their targets."""
+    formatter = table.formatter
+    architecture = table.compiled.architecture
+    inputs = [Quantity("input", unit=unit) for unit in range(architecture.sizes[0])]
+    outputs = range(architecture.sizes[-1] if has_targets else 0)
+    targets = [Quantity("target", architecture.depth - 1, unit) for unit in outputs]
+    # Inputs that have no grids of their own stand in the table of targets.
+    input_grids = _INPUT_GRIDS.get(architecture.form)
+    listed = targets if input_grids else inputs + targets
+    rows = []
     for example in examples:
-        trace_view, column = (
-            table.trace_view(example),
-            example % table.compiled.training_count % table.compiled.batch,
-        )
-        name = tr("Example {n}", n=example + 1)
-        asked = [Quantity("input", unit=k, example=column) for k in inputs]
-        asked += [Quantity("target", architecture.depth - 1, k, example=column) for k in outputs]
-        texts = [formatter.show(trace_view.value(q)) if trace_view.has(q) else "" for q in asked]
-        rows.append([str(example + 1), *texts[0 if is_flat else len(inputs) :]])
-        if table.compiled.encoder.tokens:
-            tokens = [*map(formatter.token_name, trace_view.trace.tokens(column))]
-            yield NumberTable(name, (), [tokens])
-        elif architecture.sequence_length:
-            width = architecture.output_shape(INPUTS)[0]
-            lying = [
-                [f"[{k + 1}]", *texts[k : len(inputs) : architecture.sequence_length]]
-                for k in range(architecture.sequence_length)
-            ]
-            titles = ["", *(formatter.row_name(INPUTS, k) for k in range(width))]
-            yield from _filled(NumberTable(name, titles, lying))
-        elif not is_flat:
-            maps = (
-                np.array(texts[: len(inputs)]).reshape(architecture.output_shape(INPUTS)).tolist()
-            )
-            for channel, lying in enumerate(maps):
-                yield NumberTable(f"{name}: {formatter.map_name(INPUTS, channel)}", (), lying)
-    names = [formatter.unit_name(INPUTS, k) for k in inputs if is_flat]
-    names += [str(formatter.symbol(Quantity("target", unit=k))) for k in outputs]
-    yield from _filled(NumberTable(tr("Examples") if is_flat else tr("Target"), ["", *names], rows))
+        trace_view = table.trace_view(example)
+        column = example % table.compiled.training_count % table.compiled.batch
+        rows.append([str(example + 1), *_texts(trace_view, column, listed)])
+        if input_grids:
+            name = tr("Example {n}", n=example + 1)
+            yield from input_grids(trace_view, column, name, _texts(trace_view, column, inputs))
+    names = [] if input_grids else [formatter.unit_name(INPUTS, q.unit) for q in inputs]
+    names += [str(formatter.symbol(Quantity("target", unit=unit))) for unit in outputs]
+    title = tr("Target") if input_grids else tr("Examples")
+    yield from _filled(NumberTable(title, ["", *names], rows))
+
+
+def _texts(trace_view: TraceView, column: int, quantities: list[Quantity]) -> list[str]:
+    """Return these numbers of one example as text, with "" for any that it does not have."""
+    own = [q._replace(example=column) for q in quantities]
+    show = trace_view.formatter.show
+    return [show(trace_view.value(q)) if trace_view.has(q) else "" for q in own]
+
+
+def _picture_grids(
+    trace_view: TraceView, column: int, name: str, texts: list[str]
+) -> Iterator[NumberTable]:
+    formatter = trace_view.formatter
+    maps = np.array(texts).reshape(formatter.architecture.output_shape(INPUTS)).tolist()
+    for channel, rows in enumerate(maps):
+        yield NumberTable(f"{name}: {formatter.map_name(INPUTS, channel)}", (), rows)
+
+
+def _sequence_grids(
+    trace_view: TraceView, column: int, name: str, texts: list[str]
+) -> Iterator[NumberTable]:
+    formatter = trace_view.formatter
+    if formatter.compiled.encoder.tokens:
+        tokens = [formatter.token_name(token) for token in trace_view.trace.tokens(column)]
+        yield NumberTable(name, (), [tokens])
+        return
+    width, length = formatter.architecture.output_shape(INPUTS)
+    rows = [[f"[{position + 1}]", *texts[position::length]] for position in range(length)]
+    titles = ["", *(formatter.row_name(INPUTS, unit) for unit in range(width))]
+    yield from _filled(NumberTable(name, titles, rows))
+
+
+_INPUT_GRIDS: dict[Form, Callable[[TraceView, int, str, list[str]], Iterator[NumberTable]]] = {
+    "maps": _picture_grids,
+    "sequence": _sequence_grids,
+}
 
 
 def working_grids(table: StepTable, examples: range, tell: Telling) -> Iterator[NumberTable]:

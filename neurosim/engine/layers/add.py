@@ -27,6 +27,10 @@ class AddSpec(LayerSpec):
     def flops(self) -> int:
         return len(self.sources) * self.units
 
+    @property
+    def is_linear(self) -> bool:
+        return True
+
     def build(self, context: LayerContext) -> Layer:
         return Add(self.output_shape, context)
 

@@ -11,8 +11,8 @@ from msgspec import Meta
 from neurosim.engine.arithmetic import Array, Floats
 from neurosim.engine.layers.layer import InnerValue, Layer, LayerContext
 from neurosim.engine.layers.options import LayerError, LayerPlace, NewLayer, Option, OptionValues
-from neurosim.engine.layers.spec import LayerSpec
-from neurosim.language import tr
+from neurosim.engine.layers.spec import LayerSpec, Names
+from neurosim.language import subscript, tr
 
 
 def attention(
@@ -131,6 +131,20 @@ class AttentionSpec(LayerSpec):
         if not inner.is_shared:
             return unit
         return self.head_of(unit) * self.positions + self.position_of(unit)
+
+    def has_inner(self, inner: InnerValue, unit: int, length: int) -> bool:
+        if not super().has_inner(inner, unit, length):
+            return False
+        return inner.key is None or inner.key in self.keys_of(self.position_of(unit), length)
+
+    def shared_inner_name(self, names: Names, layer: int, inner: InnerValue, unit: int) -> str:
+        head = subscript(self.head_of(unit) + 1) if self.heads > 1 else ""
+        return f"{inner.symbol}{head}[{self.position_of(unit) + 1}→{(inner.key or 0) + 1}]"
+
+    def convention_notes(self) -> list[str]:
+        scaled = tr("scores divided by √{n}", n=self.head_width)
+        notes = [scaled if self.scaled else tr("unscaled scores")]
+        return [*notes, tr("no position looks ahead")] if self.causal else notes
 
     def build(self, context: LayerContext) -> Layer:
         return Attention(self, context)

@@ -26,6 +26,7 @@ from neurosim.engine.layers.sliding_window import (
     as_maps,
     pair,
 )
+from neurosim.engine.layers.spec import Names, cell_in
 from neurosim.language import show_shape, tr
 
 
@@ -191,6 +192,16 @@ class ConvolutionSpec(SlidingWindowSpec):
     def row_at(self, channel: int, place: int) -> int:
         """Return the row of weights that lies on a place of the window, in reading order."""
         return channel * self.area + (self.area - 1 - place if self.flips else place)
+
+    @property
+    def is_linear(self) -> bool:
+        return True
+
+    def source_name(self, names: Names, layer: int, row: int) -> str:
+        if row >= self.bias_row:
+            return ""
+        channel, *cell = cell_in(self.file_shape[1:], row)
+        return names.map_name(self.sources[0], channel) + names.cell_name(cell)
 
     def build(self, context: LayerContext) -> Layer:
         return Convolution(self, context)

@@ -58,6 +58,10 @@ class DenseSpec(LayerSpec):
             UnitAddress(layer, unit) for layer, span in self.spans() for unit in range(len(span))
         ]
 
+    @property
+    def is_linear(self) -> bool:
+        return True
+
     def build(self, context: LayerContext) -> Layer:
         return Dense(self, context)
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from neurosim.engine.arithmetic import Floats
 from neurosim.engine.layers.layer import INPUTS, Layer, LayerContext
 from neurosim.engine.layers.options import LayerError, LayerRequest
-from neurosim.engine.layers.spec import LayerSpec
+from neurosim.engine.layers.spec import LayerSpec, Names
 from neurosim.language import tr
 
 
@@ -55,6 +55,9 @@ class EmbeddingSpec(LayerSpec):
     @property
     def flops(self) -> int:
         return 20 * self.units
+
+    def source_name(self, names: Names, layer: int, row: int) -> str:
+        return names.token_name(row)
 
     def build(self, context: LayerContext) -> Layer:
         if self.tokens <= _FEW_TOKENS:

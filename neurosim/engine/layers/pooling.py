@@ -74,6 +74,10 @@ class PoolingSpec(SlidingWindowSpec):
         """Whether each cell that it reads lies in exactly one window."""
         return self.window.size == self.window.stride and self.units * self.area == self.widths[0]
 
+    @property
+    def is_linear(self) -> bool:
+        return self.take == "mean"
+
     def build(self, context: LayerContext) -> Layer:
         return MaxPooling(self, context) if self.take == "max" else MeanPooling(self, context)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from neurosim.engine.arithmetic import Floats
 from neurosim.engine.layers.layer import Layer, LayerContext
-from neurosim.engine.layers.spec import LayerSpec
+from neurosim.engine.layers.spec import LayerSpec, Names
 
 
 def add_positions(x: Floats, weights: Floats) -> Floats:
@@ -31,6 +31,9 @@ class PositionsSpec(LayerSpec):
     @property
     def flops(self) -> int:
         return self.units
+
+    def source_name(self, names: Names, layer: int, row: int) -> str:
+        return names.cell_name([row])
 
     def build(self, context: LayerContext) -> Layer:
         return Positions(self.output_shape, context)

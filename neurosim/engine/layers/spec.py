@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import groupby
-from typing import ClassVar, Literal, NamedTuple, Self, get_args, get_origin
+from typing import ClassVar, Literal, NamedTuple, Protocol, Self, get_args, get_origin
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from neurosim.engine.layers.options import (
     OptionValues,
     option_type,
 )
-from neurosim.language import show_list, show_shape, tr
+from neurosim.language import show_list, show_shape, subscript, tr
 
 # Given the numbers of inputs and of units, it returns seeded weights of shape (inputs + 1, units).
 # The last row holds the biases.
@@ -39,6 +39,16 @@ class UnitAddress(NamedTuple):
 
     layer: int
     unit: int
+
+
+class Names(Protocol):
+    """The names that the user's notation gives to the parts of a network."""
+
+    def unit_name(self, layer: int, unit: int) -> str: ...
+    def row_name(self, layer: int, column: int) -> str: ...
+    def map_name(self, layer: int, channel: int) -> str: ...
+    def token_name(self, token: int, /) -> str: ...
+    def cell_name(self, cell: Sequence[int]) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -153,6 +163,34 @@ class LayerSpec:
     def inner_row(self, inner: InnerValue, unit: int) -> int:
         """Return the row that holds a holder's value, in the array that `Layer.reveal` gives."""
         return unit
+
+    def has_inner(self, inner: InnerValue, unit: int, length: int) -> bool:
+        """Return whether this inner value is listed under a unit, for an example of this length."""
+        return inner in self.inner and self.holder(inner, unit) == unit
+
+    def shared_inner_name(self, names: Names, layer: int, inner: InnerValue, unit: int) -> str:
+        """Return the name of an inner value that several units share. `layer` is its own index."""
+        position = names.cell_name([self.position_of(unit)]) if self.outputs_sequence else ""
+        return inner.symbol + subscript(layer + 1) + position
+
+    def source_name(self, names: Names, layer: int, row: int) -> str:
+        """Return the name of what a row of weights multiplies, or "" if it has none."""
+        if self.outputs_sequence and self.columns_per_unit and row < self.bias_row:
+            for source, span in self.spans():
+                if row in span:
+                    return names.row_name(source, row - span.start)
+            # A recurrent layer's own units follow those that it reads.
+            return names.row_name(layer, row - sum(self.widths))
+        return names.unit_name(*self.origins[row]) if row < len(self.origins) else ""
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether its sums are known to be a linear function of what it reads, plus constants."""
+        return False
+
+    def convention_notes(self) -> list[str]:
+        """Return what a student must be told about its options to get the same numbers."""
+        return []
 
     @property
     def file_shape(self) -> tuple[int, ...]:

@@ -103,19 +103,12 @@ def draw_grids(
                     grid,
                 )
             )
-    for layer, (spec, matrix) in enumerate(
-        zip(
-            formatter.architecture.specs,
-            formatter.architecture.matrices(floats(weights)),
-            strict=True,
-        )
-    ):
-        if isinstance(spec, ConvolutionSpec):
-            for column, channel in np.ndindex(spec.file_shape[:2]):
-                name = formatter.symbol(Quantity("weight", layer, column, channel * spec.area))
-                grids.append(
-                    (str(name).split("[")[0] + ")", spec.to_file(matrix[:-1])[column, channel])
-                )
+    matrices = formatter.architecture.matrices(floats(weights))
+    for layer, spec in formatter.architecture.specs_of_kind(ConvolutionSpec).items():
+        filters = spec.to_file(matrices[layer][:-1])
+        for column, channel in np.ndindex(filters.shape[:2]):
+            name = formatter.symbol(Quantity("weight", layer, column, channel * spec.area))
+            grids.append((str(name).split("[")[0] + ")", filters[column, channel]))
     _lay_out(page, frame, grids, formatter.show)
 
 

@@ -7,13 +7,13 @@ from html import unescape
 from neurosim.export.one_line_formulas import one_line
 from neurosim.language import show, show_list, tr
 from neurosim.teaching.explain.general import general_formula
+from neurosim.teaching.layers import TELLINGS
 from neurosim.teaching.notation.formulas import FORMS, Term
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Their rows of weights are not simply the units of the layer before.
-_OWN_ROWS = ("embedding", "positions", "recurrent", "lstm")
 _RENEWED = ("new", "mean", "square")
 
 
@@ -53,20 +53,7 @@ def recipe(trace_view: TraceView, depth: int | None = None, is_by_row: bool = Tr
         )
     formatter = trace_view.formatter
     for layer, spec in enumerate(formatter.architecture.specs):
-        if is_by_row and spec.outputs_maps and spec.rows:
-            lines.append(
-                tr("a filter's weights go row by row, and stand beside its map's last cell")
-            )
-        if spec.kind in ("recurrent", "lstm"):
-            lines.append(tr("before the first position, a recurrent layer holds 0"))
-        if is_by_row and (spec.kind in _OWN_ROWS or (spec.has_own_units and len(spec.sources) > 1)):
-            sources = show_list(formatter.source_name(layer, row) for row in range(spec.bias_row))
-            text = tr(
-                "into {unit} they come, in order, from {sources}",
-                unit=formatter.holder_name(layer, 0),
-                sources=sources,
-            )
-            lines.append(text)
+        lines += TELLINGS[spec.kind].worksheet_notes(formatter, layer, is_by_row)
     return list(dict.fromkeys(lines))
 
 

@@ -30,6 +30,52 @@ class Push(NamedTuple):
     is_left_out: bool = False
 
 
+class _WordCounts:
+    """How words stand in the inputs of a network that has one input for the count of each."""
+
+    def __init__(self, compiled: CompiledProject) -> None:
+        assert compiled.encoder.vocabulary
+        self.places = compiled.encoder.vocabulary.places
+        self.first_place = compiled.encoder.first_word
+        self.most_terms = MOST_TRIED
+
+    def remove(self, row: Array, terms: Sequence[str], position: int) -> None:
+        """Take one of a sentence's terms out of its row of inputs."""
+        if terms[position] in self.places:
+            row[self.first_place + self.places[terms[position]]] -= 1
+
+    def write_alone(self, rows: Array) -> None:
+        """Make each row a sentence of one word: the first word in the first row, and so on."""
+        words = np.arange(len(rows))
+        rows[words, self.first_place + words] = 1
+
+
+class _TokenSequence:
+    """How words stand in the inputs of a network that reads their tokens, and then the length."""
+
+    def __init__(self, compiled: CompiledProject) -> None:
+        self.first_place = 0
+        self.most_terms = compiled.architecture.sequence_length
+
+    def remove(self, row: Array, terms: Sequence[str], position: int) -> None:
+        if len(terms) == 1:
+            # A sequence cannot be empty, so its only token becomes token 0.
+            row[0] = 0
+            return
+        # The later tokens move up, and the length is one less.
+        row[position:-2] = row[position + 1 : -1]
+        row[-1] = len(terms) - 1
+
+    def write_alone(self, rows: Array) -> None:
+        rows[:, 0] = np.arange(len(rows))
+
+
+def _word_inputs(compiled: CompiledProject) -> _WordCounts | _TokenSequence:
+    if compiled.architecture.sequence_length:
+        return _TokenSequence(compiled)
+    return _WordCounts(compiled)
+
+
 def with_sentence(compiled: CompiledProject, cells: Array, sentence: str) -> Rows:
     """Return an example with the other inputs of these cells, and this as its only sentence."""
     data = compiled.project.data
@@ -62,13 +108,13 @@ def pushes(snapshot: Snapshot, side: int) -> list[Push]:
     encoder = snapshot.compiled.encoder
     vocabulary = encoder.vocabulary
     assert vocabulary
-    sequence_length = snapshot.architecture.sequence_length
+    word_inputs = _word_inputs(snapshot.compiled)
     texts = snapshot.trace.texts(snapshot.column)
-    terms = vocabulary.terms(texts)[: sequence_length or MOST_TRIED]
+    terms = vocabulary.terms(texts)[: word_inputs.most_terms]
     inputs = _inputs_without_each(snapshot, terms)
     whole_score, *scores_without = scores(snapshot, snapshot.trace.before, inputs)[side]
 
-    first_place = 0 if sequence_length else encoder.first_word
+    first_place = word_inputs.first_place
     read_words = []
     pairs = []
     for term, score_without in zip(terms, scores_without, strict=True):
@@ -93,22 +139,12 @@ def pushes(snapshot: Snapshot, side: int) -> list[Push]:
 def _inputs_without_each(snapshot: Snapshot, terms: Sequence[str]) -> Array:
     """Return the inputs of the example on screen, and then a row without each of its terms."""
     encoder = snapshot.compiled.encoder
-    vocabulary = encoder.vocabulary
-    assert vocabulary
     trace = snapshot.trace
     whole = floats(encoder.encode(trace.cells[snapshot.column, None], words=trace.words))[0]
     inputs = np.tile(whole, (len(terms) + 1, 1))
-    for position, (row, term) in enumerate(zip(inputs[1:], terms, strict=True)):
-        if not snapshot.architecture.sequence_length:
-            if term in vocabulary.places:
-                row[encoder.first_word + vocabulary.places[term]] -= 1
-        elif len(terms) > 1:
-            # The later tokens move up, and the last input, which is the length, is one less.
-            row[position:-2] = whole[position + 1 : -1]
-            row[-1] = len(terms) - 1
-        else:
-            # A sequence cannot be empty, so its only token becomes token 0.
-            row[0] = 0
+    word_inputs = _word_inputs(snapshot.compiled)
+    for position, row in enumerate(inputs[1:]):
+        word_inputs.remove(row, terms, position)
     return inputs
 
 
@@ -126,10 +162,7 @@ def word_scores(snapshot: Snapshot) -> tuple[list[str], Array]:
     count = min(len(words), MOST_TRIED)
     inputs = np.zeros((count + 1, architecture.sizes[0] + 1), np.float32)
     inputs[:, -1] = 1
-    if architecture.sequence_length:
-        inputs[1:, 0] = range(count)
-    else:
-        inputs[range(1, count + 1), range(encoder.first_word, encoder.first_word + count)] = 1
+    _word_inputs(snapshot.compiled).write_alone(inputs[1:])
     by_row = scores(snapshot, snapshot.weights, inputs)
     return words[:count], by_row[:, 1:] - by_row[:, :1]
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from neurosim.engine.layers.spec import Form
 from neurosim.lab.runs.stages import Position, stages_at
 from neurosim.language import InputError, tr
 from neurosim.project.schema.lesson import NumberTask, TableTask
@@ -11,6 +12,9 @@ from neurosim.teaching.step_table import MOST_LISTED, StepCell, StepTable
 GIVEN = ("step", "inputs", "unit", "target", "check")
 # A table is filled in for networks up to this size, or more if their units are cells or positions.
 MOST_UNITS = 12
+
+# A table may have more rows than that where a unit has one for each of its positions.
+_ROWS_PER_UNIT: dict[Form, int] = {"vector": 1, "maps": 2, "sequence": 4}
 
 
 class Blank(NamedTuple):
@@ -76,10 +80,7 @@ def example_blanks(table: StepTable, example: int) -> list[Blank]:
 
 def table_blanks(table: StepTable, task: TableTask, example: int) -> list[Blank]:
     """Those of an example that a task asks for."""
-    architecture = table.compiled.architecture
-    if len(table.units) > MOST_UNITS * (
-        4 if architecture.sequence_length else 1 + architecture.has_positions
-    ):
+    if len(table.units) > MOST_UNITS * _ROWS_PER_UNIT[table.compiled.architecture.form]:
         raise InputError(tr("This network is too large for its table to be filled in by hand."))
     blanks = example_blanks(table, example)
     if task.is_partial and not (blanks := [b for b in blanks if _is_in(table, task, b.quantity)]):

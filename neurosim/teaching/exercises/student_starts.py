@@ -14,6 +14,7 @@ import numpy as np
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers.attention import SHARE
+from neurosim.engine.layers.spec import Form
 from neurosim.engine.seeded_random import RandomStream, SeededRandom
 from neurosim.engine.trainer import Trainer
 from neurosim.language import InputError
@@ -85,11 +86,15 @@ def _uneven_rows(trainer: Trainer) -> Array:
     return count
 
 
+# Filters and attention that start with whole numbers keep small ones.
+_WHOLE_DIGITS: dict[Form, range] = {"maps": range(-1, 3), "sequence": range(-1, 2)}
+
+
 def _digits(compiled: CompiledProject) -> tuple[int, Array]:
-    """Filters and attention keep small whole numbers. Elsewhere a 0 would spare some work."""
-    if compiled.architecture.has_positions and np.array_equal(
-        compiled.start, compiled.start.round()
-    ):
-        return 0, np.arange(-1, 3 if compiled.architecture.has_maps else 2)
+    """Return the number of decimals of a student's weights, and the digits that they may have."""
+    whole_digits = _WHOLE_DIGITS.get(compiled.architecture.form)
+    if whole_digits and np.array_equal(compiled.start, compiled.start.round()):
+        return 0, np.array(whole_digits)
     decimals, digits = variants.digits_of(compiled)
+    # A 0 would spare the student some work.
     return decimals, digits[digits != 0]

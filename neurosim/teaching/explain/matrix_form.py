@@ -5,7 +5,7 @@ from html import escape
 from typing import NamedTuple
 
 from neurosim.engine.activations import ACTIVATIONS, dead_zone
-from neurosim.engine.layers import LayerSpec, UnitAddress
+from neurosim.engine.layers import UnitAddress
 from neurosim.language import show, subscript, tr
 from neurosim.teaching.layers import explainer_of
 from neurosim.teaching.layers.blocks import (
@@ -13,8 +13,7 @@ from neurosim.teaching.layers.blocks import (
     MOST_SHOWN,
     Block,
     Equation,
-    by_position,
-    grid,
+    by_unit,
     shown_indices,
     vector,
 )
@@ -75,7 +74,7 @@ def _layer_equation(trace_view: TraceView, layer: int, example: int) -> Equation
     own = explainer_of(trace_view, layer).equation(trace_view, layer, names, example)
 
     def values(kind: Kind) -> Block:
-        return _as_laid_out(trace_view, spec, example, lambda k: q._replace(kind=kind, unit=k))
+        return by_unit(trace_view, spec, example, lambda k: q._replace(kind=kind, unit=k))
 
     symbols, notes = own.symbols, [own.note]
     result: list[Block | str] = [f"{symbols} =" if own.is_by_name else "=", values("sum")]
@@ -88,13 +87,11 @@ def _layer_equation(trace_view: TraceView, layer: int, example: int) -> Equation
         result.append(escape(tr("(the first of {n} maps)", n=spec.columns)))
     if trace_view.has(q.like("passed")):
         symbols = f"D × {symbols}" if spec.has_activation else f"D × ({symbols})"
-        factors = _as_laid_out(
+        factors = by_unit(
             trace_view, spec, example, lambda unit: trace_view.dropout_factor(layer, unit, example)
         )
         lines.append([factors, "×", values("output"), "=", values("passed")])
-        notes.append(tr("D is dropout: 0 for a dropped unit, and 1 / (1 − p) for a kept one."))
-        if spec.is_recurrent:
-            notes.append(tr("The next position reads the layer's outputs before dropout."))
+        notes += explainer_of(trace_view, layer).dropout_notes()
     function = f"f{subscript(layer + 1)}({', '.join(names)})"
     symbols = f"{_values_name(trace_view, layer)} = {function} = {symbols}"
     return Equation(symbols, lines, own.definitions, " ".join(filter(None, notes)))
@@ -185,18 +182,6 @@ def chain(trace_view: TraceView, weight: Quantity) -> Iterator[Factor]:
 
 def _dropout_row(trace_view: TraceView, q: Quantity, units: Sequence[int | None]) -> Block:
     return [[k if k is None else trace_view.dropout_factor(q.layer, k, q.example) for k in units]]
-
-
-def _as_laid_out(
-    trace_view: TraceView, spec: LayerSpec, example: int, cell: Callable[[int], Quantity | float]
-) -> Block:
-    """Return a number for each of a layer's units: by position, as its first map, or as a row."""
-    if spec.outputs_sequence:
-        return by_position(trace_view, spec.output_shape, example, cell)
-    if spec.outputs_maps:
-        _, height, width = spec.output_shape
-        return grid(height, width, lambda y, x: cell(y * width + x))
-    return [[None if unit is None else cell(unit) for unit in shown_indices(spec.units)]]
 
 
 def _values_name(trace_view: TraceView, layer: int) -> str:

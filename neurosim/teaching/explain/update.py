@@ -61,18 +61,8 @@ def gradient(trace_view: TraceView, q: Quantity) -> Explanation:
         term = term / size
     else:
         sentence = tr("The gradient is the sum, over the batch, of δ times the incoming value.")
-    if trace_view.formatter.architecture.specs[q.layer].outputs_maps:
-        sentence += " " + tr("A filter's weight is used at every position, and all of them add up.")
-    if (spec := trace_view.formatter.architecture.specs[q.layer]).outputs_sequence:
-        own = tr("The same weight is used at every position, and all of them add up.")
-        sentence = (
-            f"{sentence} {own}"
-            if spec.has_bias
-            else tr(
-                "This weight is only looked up, so its gradient adds up the δ of each place where "
-                "it was used."
-            )
-        )
+    spec = trace_view.spec(q.layer)
+    sentence = explainer_of(trace_view, q.layer).gradient_sentence(spec, sentence)
     assert trace_view.trace.update
     if (factor := trace_view.trace.update.clipped) < 1:
         sentence += " " + tr(

@@ -45,14 +45,19 @@ class WindowCalculation(NamedTuple):
 def laid_out(
     trace_view: TraceView, q: Quantity, channel: int, knows: Knows
 ) -> WindowCalculation | None:
-    """None for a number that is better told as a formula. `channel` picks a filter's grid."""
-    spec = trace_view.formatter.architecture.specs[q.layer]
+    """Return a number's arithmetic as grids, or None if a formula shows it better.
+
+    `channel` picks one of a filter's grids.
+    """
+    spec = trace_view.spec(q.layer)
+    builder = _Builder(trace_view, knows)
     if isinstance(spec, PoolingSpec) and q.kind in ("sum", "output", "delta"):
-        return _Builder(trace_view, knows).pooled(spec, q)
-    if isinstance(spec, ConvolutionSpec) and q.kind in ("sum", "output"):
-        return _Builder(trace_view, knows).convolved(spec, q, channel)
-    if isinstance(spec, ConvolutionSpec) and q.kind in WEIGHT_KINDS and trace_view.trace.update:
-        return _Builder(trace_view, knows).gradient(spec, q.like("gradient"))
+        return builder.pooled(spec, q)
+    if isinstance(spec, ConvolutionSpec):
+        if q.kind in ("sum", "output"):
+            return builder.convolved(spec, q, channel)
+        if q.kind in WEIGHT_KINDS and trace_view.trace.update:
+            return builder.gradient(spec, q.like("gradient"))
     return None
 
 

@@ -236,12 +236,6 @@ class AttentionExplainer(LayerExplainer):
             words.append(tr("unscaled scores"))
         return words
 
-    def convention_notes(self, spec: LayerSpec) -> list[str]:
-        assert isinstance(spec, AttentionSpec)
-        scaled = tr("scores divided by √{n}", n=spec.head_width)
-        notes = [scaled if spec.scaled else tr("unscaled scores")]
-        return [*notes, tr("no position looks ahead")] if spec.causal else notes
-
     def sequence_title(self) -> str:
         return tr("mix")
 

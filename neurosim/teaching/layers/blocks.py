@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from neurosim.engine.layers import UnitAddress
+from neurosim.engine.layers import LayerSpec, UnitAddress
 from neurosim.engine.layers.layer import InnerValue
 from neurosim.engine.layers.sliding_window import Pair
 from neurosim.teaching.notation.quantities import Kind, Quantity
@@ -61,6 +61,18 @@ def grid(height: int, width: int, cell: Callable[[int, int], Quantity | float]) 
     rows = shown_indices(height, MOST_SHOWN_OF_A_MAP)
     columns = shown_indices(width, MOST_SHOWN_OF_A_MAP)
     return [[None if y is None or x is None else cell(y, x) for x in columns] for y in rows]
+
+
+def by_unit(
+    trace_view: TraceView, spec: LayerSpec, example: int, cell: Callable[[int], Quantity | float]
+) -> Block:
+    """Return a number for each of a layer's units: by position, as its first map, or as a row."""
+    if spec.outputs_sequence:
+        return by_position(trace_view, spec.output_shape, example, cell)
+    if spec.outputs_maps:
+        _, height, width = spec.output_shape
+        return grid(height, width, lambda y, x: cell(y * width + x))
+    return [[None if unit is None else cell(unit) for unit in shown_indices(spec.units)]]
 
 
 def by_position(

@@ -146,6 +146,10 @@ class ConvolutionExplainer(LayerExplainer):
         filters = spec.to_file(matrix[:-1])
         return {"weight": filters[..., ::-1, ::-1] if spec.flips else filters, "bias": matrix[-1]}
 
+    def gradient_sentence(self, spec: LayerSpec, usual: str) -> str:
+        shared = tr("A filter's weight is used at every position, and all of them add up.")
+        return f"{usual} {shared}"
+
     def option_menus(self) -> list[OptionMenu]:
         return [*window_menus((1, 2, 3, 4, 5, 7)), number_menu(tr("Padding"), "padding", range(4))]
 

@@ -47,6 +47,12 @@ class EmbeddingExplainer(LayerExplainer):
             if self.weight_row_at(trace_view, position, weight.example) == weight.source
         ]
 
+    def gradient_sentence(self, spec: LayerSpec, usual: str) -> str:
+        return tr(
+            "This weight is only looked up, so its gradient adds up the δ of each place where "
+            "it was used."
+        )
+
     def equation(
         self, trace_view: TraceView, layer: int, names: Sequence[str], example: int
     ) -> Equation:

@@ -48,7 +48,8 @@ class LayerExplainer:
     factor: ClassVar[str]
     # The word for each of the spec's inner values, by its symbol.
     words: ClassVar[Mapping[str, str]] = {}
-    # The layer's mathematics in plain NumPy. A script holds a copy, which `numpy_lines` call.
+    # The layer's mathematics in plain NumPy. A script holds a copy, which `numpy_lines` call,
+    # so its name must differ from those of the functions in `data/preparation`.
     numpy_function: Callable[..., Array]
 
     # The menu entry that adds a layer of this kind, by the form of the values that it would read.
@@ -142,6 +143,12 @@ class LayerExplainer:
                 uses.append(WeightUse(delta, value))
         return uses
 
+    def gradient_sentence(self, spec: LayerSpec, usual: str) -> str:
+        """Return how a weight's gradient comes about, given the sentence for a dense layer."""
+        if not spec.shares_weights:
+            return usual
+        return f"{usual} {tr('The same weight is used at every position, and all of them add up.')}"
+
     def jacobian(
         self, trace_view: TraceView, layer: int, origins: Sequence[UnitAddress | None]
     ) -> Block:
@@ -169,13 +176,17 @@ class LayerExplainer:
             for key, value in spec.options.items()
         ]
 
-    def convention_notes(self, spec: LayerSpec) -> list[str]:
-        """Return what a student must be told about its options to get the same numbers."""
+    def canvas_notes(self, spec: LayerSpec) -> list[str]:
+        """Return what the canvas writes over the layer's maps, so that they can be checked."""
         return []
 
-    def canvas_notes(self, spec: LayerSpec) -> list[str]:
-        """Return what the canvas writes over the layer's maps, for the same purpose."""
-        return []
+    def dropout_notes(self) -> list[str]:
+        """Return the sentences under the layer's equation when it has dropout."""
+        return [tr("D is dropout: 0 for a dropped unit, and 1 / (1 − p) for a kept one.")]
+
+    def error_name(self) -> str:
+        """Return the name of what "Error through time" plots for a recurrent layer."""
+        return tr("mean |error|")
 
     def worksheet_notes(
         self, formatter: NotationFormatter, layer: int, is_by_row: bool

@@ -104,6 +104,9 @@ class LstmExplainer(RecurrentExplainer):
             return []
         return [tr("forget gates start at {bias}", bias=show_full(given["forget_bias"]))]
 
+    def error_name(self) -> str:
+        return tr("mean |δ| of the memory")
+
 
 class _LstmUnit:
     """One unit at one position, with its gates and its memory as terms for formulas."""

@@ -160,3 +160,7 @@ class RecurrentExplainer(LayerExplainer):
     ) -> list[str]:
         notes = [tr("before the first position, a recurrent layer holds 0")]
         return [*notes, row_order_note(formatter, layer)] if is_by_row else notes
+
+    def dropout_notes(self) -> list[str]:
+        note = tr("The next position reads the layer's outputs before dropout.")
+        return [*super().dropout_notes(), note]

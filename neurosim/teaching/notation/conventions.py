@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from neurosim.engine.activations import ACTIVATIONS
-from neurosim.engine.layers import LayerSpec
-from neurosim.engine.layers.attention import AttentionSpec
 from neurosim.engine.network import threshold
 from neurosim.lab.runs.run import Run
 from neurosim.language import show, show_count, tr, trn
@@ -32,7 +30,7 @@ def in_force(project: Project, only_forward: bool = False) -> list[str]:
         notes.append(tr("output 1 if sum {test}", test=firing_test(compiled)))
     notes += [] if only_forward else _of_learning(formatter)
     for spec in compiled.architecture.specs:
-        notes += [k for k in _of_attention(spec) if k not in notes]
+        notes += [note for note in spec.convention_notes() if note not in notes]
     if conventions.flip_kernel and compiled.architecture.has_maps:
         notes.append(tr("flipped filters"))
     if project.notation.threshold:
@@ -63,17 +61,6 @@ def _of_learning(formatter: NotationFormatter) -> Iterator[str]:
         yield tr("gradient clipped at {limit}", limit=show(training.clip, 6))
     if training.has_schedule:
         yield tr("the rate follows a schedule")
-
-
-def _of_attention(spec: LayerSpec) -> Iterator[str]:
-    if isinstance(spec, AttentionSpec):
-        yield (
-            tr("scores divided by √{n}", n=spec.head_width)
-            if spec.scaled
-            else tr("unscaled scores")
-        )
-        if spec.causal:
-            yield tr("no position looks ahead")
 
 
 def firing_test(compiled: CompiledProject) -> str:

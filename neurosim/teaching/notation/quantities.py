@@ -9,7 +9,6 @@ from typing import Any, Literal, NamedTuple, get_args
 from neurosim.data.columns import pretty
 from neurosim.data.tokens import token_name
 from neurosim.engine.layers import INPUTS
-from neurosim.engine.layers.attention import AttentionSpec
 from neurosim.engine.layers.spec import cell_in
 from neurosim.lab.runs.stages import Phase, Stage
 from neurosim.lab.runs.trace import Trace
@@ -74,11 +73,6 @@ class Symbol(NamedTuple):
         return escape(self.base) + (f"<sub>{below}</sub>" if below else "")
 
 
-def _cell_name(cell: Sequence[int]) -> str:
-    """Its row and its column, from 1."""
-    return f"[{show_list(str(k + 1) for k in cell).replace(' ', '')}]"
-
-
 class NotationFormatter:
     """A problem as one textbook writes it."""
 
@@ -131,12 +125,12 @@ class NotationFormatter:
         architecture = self.architecture
         if architecture.shows_maps(layer):
             channel, *cell = cell_in(architecture.output_shape(layer), unit)
-            return self.map_name(layer, channel) + _cell_name(cell)
+            return self.map_name(layer, channel) + self.cell_name(cell)
         if layer == INPUTS and not self._has_plain_sequence:
             return self.compiled.encoder.names[unit]
         if len(architecture.output_shape(layer)) == 2:
             column, position = divmod(unit, architecture.sequence_length)
-            return self.row_name(layer, column) + _cell_name([position])
+            return self.row_name(layer, column) + self.cell_name([position])
         return self.row_name(layer, unit)
 
     def row_name(self, layer: int, column: int) -> str:
@@ -181,20 +175,12 @@ class NotationFormatter:
         return (self.map_name if spec.outputs_maps else self.row_name)(layer, column)
 
     def source_name(self, layer: int, source: int) -> str:
-        """Where a row of weights comes from; nothing, if it lies on no connection."""
-        spec = self.architecture.specs[layer]
-        if spec.outputs_maps and source < spec.bias_row:
-            channel, *cell = cell_in(spec.file_shape[1:], source)
-            return self.map_name(spec.sources[0], channel) + _cell_name(cell)
-        if spec.kind in ("embedding", "positions"):
-            return self.token_name(source) if spec.columns_per_unit else _cell_name([source])
-        if spec.outputs_sequence and spec.columns_per_unit and source < spec.bias_row:
-            # A recurrent layer's own units follow those that it reads.
-            places = [(k, unit) for k, span in spec.spans() for unit in range(len(span))]
-            return self.row_name(
-                *places[source] if source < len(places) else (layer, source - len(places))
-            )
-        return self.unit_name(*spec.origins[source]) if source < len(spec.origins) else ""
+        """Return where a row of weights comes from, or "" if it lies on no connection."""
+        return self.architecture.specs[layer].source_name(self, layer, source)
+
+    def cell_name(self, cell: Sequence[int]) -> str:
+        """Return a place in a map or a sequence, counted from 1, such as "[2,3]"."""
+        return f"[{show_list(str(index + 1) for index in cell).replace(' ', '')}]"
 
     def unit_class(self, unit: int) -> str:
         """What an output unit answers for, when its symbol does not say."""
@@ -301,13 +287,7 @@ class NotationFormatter:
                 if spec.columns_per_unit
                 else Symbol(inner.symbol, name)
             )
-        position = spec.position_of(q.unit)
-        if isinstance(spec, AttentionSpec):
-            head = subscript(spec.head_of(q.unit) + 1) * (spec.heads > 1)
-            return Symbol(f"{inner.symbol}{head}[{position + 1}→{(inner.key or 0) + 1}]")
-        return Symbol(
-            inner.symbol + subscript(q.layer + 1) + _cell_name([position]) * spec.outputs_sequence
-        )
+        return Symbol(spec.shared_inner_name(self, q.layer, inner, q.unit))
 
     def _weight_symbol(self, q: Quantity) -> Symbol:
         bias, unit = self.is_bias(q.layer, q.source), self.holder_name(q.layer, q.unit)

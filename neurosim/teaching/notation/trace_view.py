@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from neurosim.engine.layers import INPUTS, LayerSpec, UnitAddress
-from neurosim.engine.layers.attention import AttentionSpec
 from neurosim.engine.layers.layer import InnerValue
 from neurosim.engine.network import threshold
 from neurosim.lab.runs.trace import Trace
@@ -119,10 +118,7 @@ class TraceView(NamedTuple):
             return self.trace.layers[q.layer].keep is not None
         if q.kind == "inner":
             inner = self.formatter.architecture.inner[q.source]
-            is_own = inner in spec.inner and spec.holder(inner, q.unit) == q.unit
-            if is_own and isinstance(spec, AttentionSpec) and inner.key is not None:
-                length = self.trace.lengths[q.example]
-                is_own = inner.key in spec.keys_of(spec.position_of(q.unit), length)
+            is_own = spec.has_inner(inner, q.unit, len(self.positions(q.layer, q.example)))
             return is_own and bool(self.trace.update or not inner.is_backward)
         if q.kind in WEIGHT_KINDS and q.source >= spec.rows:
             return False

@@ -65,7 +65,7 @@ class CellView(View):
         session, formatter = self.session, self.session.formatter
         q = self.open = self._in_hand()
         spec = formatter.architecture.specs[q.layer]
-        channels = spec.input_shapes[0][0] if isinstance(spec, ConvolutionSpec) else 0
+        channels = self._filter_channels(q.layer)
         self._channel = min(self._channel, max(channels - 1, 0))
         layout = laid_out(session.trace_view, q, self._channel, session.knows)
         self.formula.setVisible(layout is not None)
@@ -82,6 +82,11 @@ class CellView(View):
             names = {k: formatter.map_name(spec.sources[0], k) for k in range(channels)}
             self.channels.present(names, self._channel)
 
+    def _filter_channels(self, layer: int) -> int:
+        """Return how many grids each of a layer's filters has, or 0 if it has no filters."""
+        spec = self.session.snapshot.architecture.specs[layer]
+        return spec.input_shapes[0][0] if isinstance(spec, ConvolutionSpec) else 0
+
     def _in_hand(self) -> Quantity:
         """The selected number or the latest step's. Failing those, the cell that was open."""
         session, snapshot = self.session, self.session.snapshot
@@ -89,18 +94,14 @@ class CellView(View):
         if not q and stage and stage.layer >= 0:
             kinds = {"predict": "output", "loss": "loss", "backward": "delta", "update": "gradient"}
             q = Quantity(kinds[stage.phase], stage.layer, stage.unit, 0, snapshot.column)  # type: ignore[arg-type]
-        is_filter = q and q.kind == "weight" and isinstance(specs[q.layer], ConvolutionSpec)
+        is_filter = q and q.kind == "weight" and self._filter_channels(q.layer)
+        map_layers = [layer for layer, spec in enumerate(specs) if spec.outputs_maps]
         if q and not (is_filter and not session.trace_view.has(q.like("gradient"))):
-            self._cell = (
-                q if q.kind in ("sum", "output") and specs[q.layer].outputs_maps else self._cell
-            )
+            if q.kind in ("sum", "output") and q.layer in map_layers:
+                self._cell = q
             return q
         cell = self._cell
-        if cell and not (
-            cell.layer < len(specs)
-            and specs[cell.layer].outputs_maps
-            and cell.unit < specs[cell.layer].units
-        ):
+        if cell and not (cell.layer in map_layers and cell.unit < specs[cell.layer].units):
             cell = None
         if q and not (
             cell and cell.layer == q.layer and specs[q.layer].column_of(cell.unit) == q.unit
@@ -108,8 +109,7 @@ class CellView(View):
             cell = self._strongest(q.layer, q.unit)
         if q and q.source < specs[q.layer].bias_row:
             self._channel = q.source * specs[q.layer].input_shapes[0][0] // specs[q.layer].bias_row
-        first = next(k for k, spec in enumerate(specs) if spec.outputs_maps)
-        return (cell or self._strongest(first, 0))._replace(example=snapshot.column)
+        return (cell or self._strongest(map_layers[0], 0))._replace(example=snapshot.column)
 
     def _strongest(self, layer: int, column: int) -> Quantity:
         """Of a large map. A small one starts at its first cell, as a pencil does."""
@@ -153,5 +153,5 @@ class CellView(View):
 
     def _fill_filters(self, menu: QMenu) -> None:
         q = self._in_hand()
-        if isinstance(self.session.snapshot.architecture.specs[q.layer], ConvolutionSpec):
+        if self._filter_channels(q.layer):
             number_edits.fill_filters(self.session, menu, q)

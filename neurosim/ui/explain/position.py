@@ -3,6 +3,7 @@
 from PySide6.QtGui import QHideEvent, QShowEvent
 
 from neurosim.engine.layers.attention import AttentionSpec
+from neurosim.engine.layers.lstm import LstmSpec
 from neurosim.language import tr
 from neurosim.teaching.explain import position_tables
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
@@ -130,12 +131,15 @@ class PositionView(View):
                 return q._replace(example=snapshot.column)
             return None
         position = min(seen.position, snapshot.trace.lengths[snapshot.column] - 1)
-        for layer, spec in enumerate(specs):
-            if isinstance(spec, AttentionSpec) and layer == seen.layer:
-                return Quantity(
-                    "sum", layer, spec.units_of(seen.head, position)[0], 0, snapshot.column
-                )
-            if spec.kind == "lstm":
-                unit = spec.uses(min(seen.unit, spec.output_shape[0] - 1))[position]
-                return Quantity("sum", layer, unit, 0, snapshot.column)
-        return None
+        lstms = snapshot.architecture.specs_of_kind(LstmSpec)
+        unit_by_layer = {
+            layer: spec.uses(min(seen.unit, spec.output_shape[0] - 1))[position]
+            for layer, spec in lstms.items()
+        }
+        if seen.layer is not None:
+            attention = snapshot.architecture.specs_of_kind(AttentionSpec)[seen.layer]
+            unit_by_layer[seen.layer] = attention.units_of(seen.head, position)[0]
+        if not unit_by_layer:
+            return None
+        layer = min(unit_by_layer)
+        return Quantity("sum", layer, unit_by_layer[layer], example=snapshot.column)

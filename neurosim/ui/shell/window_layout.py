@@ -1,10 +1,12 @@
 """The cards on the desk: their arrangement, and letting one of them fill the window."""
 
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from neurosim.engine.layers.spec import Form
 from neurosim.teaching.lessons.lesson_pages import worded
 from neurosim.teaching.notation.markup import inline
 from neurosim.ui.experiments.diagnoses import DiagnosesBar
@@ -23,6 +25,26 @@ _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _FREE_PLAY = None, False, False, False, False
 # The width that a neuron's drawing and the handout's table need, and the least for a plot.
 _WORKING_WIDTH, _PLOT_WIDTH = 475, 170
+
+
+class _UsualSizes(NamedTuple):
+    """How the cards share the window until the user moves their edges."""
+
+    # The plots' share of the width; and that share when no table is under the network.
+    plots: float
+    wide_plots: float
+    # The heights of the upper and the lower card, in proportion.
+    network_and_tables: tuple[int, int] = (432, 238)
+    plots_in_lesson: tuple[int, int] = (380, 290)
+
+
+_USUAL_SIZES: dict[Form, _UsualSizes] = {
+    "vector": _UsualSizes(plots=0.33, wide_plots=0.41),
+    "maps": _UsualSizes(plots=0.27, wide_plots=0.27),
+    "sequence": _UsualSizes(
+        plots=0.3, wide_plots=0.3, network_and_tables=(385, 285), plots_in_lesson=(415, 255)
+    ),
+}
 
 
 class WindowLayout(QWidget):
@@ -136,19 +158,16 @@ class WindowLayout(QWidget):
         rest = width - 32 - side
         # With no table under the network, the plots can have more of the width.
         spare = not self.cards["tables"].offered and self.cards["network"].current == "network"
-        is_sequence = bool(self._session.snapshot.architecture.sequence_length)
-        has_maps = self._session.snapshot.architecture.has_positions
-        right = round(
-            rest * (0.3 if is_sequence else 0.27 if has_maps else 0.41 if spare else 0.33)
-        )
+        usual_sizes = _USUAL_SIZES[self._session.snapshot.architecture.form]
+        right = round(rest * (usual_sizes.wide_plots if spare else usual_sizes.plots))
         tall = lesson_runner.table_question or (
             lesson_runner.page and {"runs", "compare"} <= {*lesson_runner.page.panes}
         )
         usual = (
             (side, rest + 8),
             (rest - right, right),
-            (360, 310) if tall else (385, 285) if is_sequence else (432, 238),
-            (380, 290) if lesson_runner.page and not is_sequence else (415, 255),
+            (360, 310) if tall else usual_sizes.network_and_tables,
+            usual_sizes.plots_in_lesson if lesson_runner.page else (415, 255),
         )
         left = self._left.get(self._layout) or usual
         for splitter, sizes, own in zip(self._splitters, usual, left, strict=False):

@@ -42,4 +42,4 @@ def suits(pane: Pane, compiled: CompiledProject) -> bool:
     is_common = any(pane in panes for panes in COMMON_PANES.values())
     if not is_common and pane not in kind_ui(compiled.project.data).panes:
         return False
-    return bool(pane.applies(compiled))
+    return compiled.architecture.form in pane.forms and bool(pane.applies(compiled))

@@ -95,8 +95,7 @@ def set_weights(session: Session, values: Mapping[Quantity, float], merge: objec
 
 def fill_filters(session: Session, menu: QMenu, q: Quantity) -> None:
     """The well-known filters, for the one that a weight or a cell belongs to."""
-    spec = session.snapshot.architecture.specs[q.layer]
-    assert isinstance(spec, ConvolutionSpec)
+    spec = session.snapshot.architecture.specs_of_kind(ConvolutionSpec)[q.layer]
     first = Quantity(
         "weight", q.layer, q.unit if q.kind in WEIGHT_KINDS else spec.column_of(q.unit)
     )

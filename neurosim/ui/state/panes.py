@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from neurosim.data.split import TEST
+from neurosim.engine.layers.spec import Form
 from neurosim.lab.evaluation.metrics import grouping_columns
 from neurosim.lab.input_plane import has_plane, varied_columns
 from neurosim.lab.inspection.reconstruction import middle
@@ -47,6 +48,8 @@ class Pane(NamedTuple):
     kept: tuple[str, ...] = ()
     # For a pane that a kind of data lists: the key of the pane whose tab comes after its own.
     before: str = ""
+    # The forms of network that its view can show.
+    forms: tuple[Form, ...] = ("vector", "maps", "sequence")
 
     def make(self, session: Session) -> View:
         """Return a new view for this pane."""
@@ -90,11 +93,6 @@ def _has_hidden_layer(compiled: CompiledProject) -> bool:
     return compiled.architecture.depth > 1
 
 
-def _has_one_hidden_vector(compiled: CompiledProject) -> bool:
-    """Return whether there are hidden units, with one output an example and not one a position."""
-    return _has_hidden_layer(compiled) and not compiled.architecture.sequence_length
-
-
 def _can_plot_cost(compiled: CompiledProject) -> bool:
     """Return whether the network is quick enough to be tried with hundreds of other weights."""
     architecture = compiled.architecture
@@ -109,16 +107,14 @@ def _has_statistics(compiled: CompiledProject) -> bool:
 
 
 def _can_rank_inputs(compiled: CompiledProject) -> bool:
-    return (
-        _has_statistics(compiled)
-        and not compiled.architecture.sequence_length
-        and len(compiled.project.data.inputs) <= _MOST_INPUTS_TO_RANK
-    )
+    return _has_statistics(compiled) and len(compiled.project.data.inputs) <= _MOST_INPUTS_TO_RANK
 
 
 # What `Pane.kept` names in a view that has a brush, and in one that has a choice of set.
 _BRUSH = ("brush.tool", "brush._class")
 SET_CHOICE = ("scope._wanted",)
+# For a view that needs one value of each unit for an example, and not one for each position.
+NOT_SEQUENCES: tuple[Form, ...] = ("vector", "maps")
 
 # These panes are offered to those kinds of data that list them.
 PREDICT = Pane(
@@ -148,6 +144,7 @@ IMPORTANCE = Pane(
     tr_noop("Which inputs matter"),
     "evaluation.importance:ImportanceView",
     applies=_can_rank_inputs,
+    forms=NOT_SEQUENCES,
     kept=SET_CHOICE,
     before="slopes",
 )
@@ -199,13 +196,13 @@ COMMON_PANES = {
             "cell",
             tr_noop("This cell"),
             "explain.cell:CellView",
-            applies=lambda compiled: compiled.architecture.has_maps,
+            forms=("maps",),
         ),
         Pane(
             "position",
             tr_noop("This row"),
             "explain.position:PositionView",
-            applies=lambda compiled: compiled.architecture.sequence_length,
+            forms=("sequence",),
         ),
         Pane("steps", tr_noop("Steps"), "tables.steps:StepsView"),
         Pane("weights", tr_noop("Weights"), "tables.weights:WeightsView"),
@@ -280,7 +277,8 @@ COMMON_PANES = {
             "hidden_space",
             tr_noop("Hidden space"),
             "plots.representations.hidden_space:HiddenView",
-            applies=_has_one_hidden_vector,
+            applies=_has_hidden_layer,
+            forms=NOT_SEQUENCES,
             kept=("_picks",),
         ),
         Pane(
@@ -339,7 +337,8 @@ COMMON_PANES = {
             "favourites",
             tr_noop("What excites a unit"),
             "data.favourites:FavouritesView",
-            applies=_has_one_hidden_vector,
+            applies=_has_hidden_layer,
+            forms=NOT_SEQUENCES,
         ),
         Pane(
             "gradients",

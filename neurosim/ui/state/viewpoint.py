@@ -21,25 +21,24 @@ class Viewpoint(NamedTuple):
     is_folded: bool = False
 
     def within(self, architecture: Architecture) -> "Viewpoint":
-        """As far as this network allows."""
-        heads = {
-            k: p.heads for k, p in enumerate(architecture.specs) if isinstance(p, AttentionSpec)
-        }
-        layer = self.layer if self.layer in heads else min(heads, default=None)
-        head = 0 if layer is None else min(self.head, heads[layer] - 1)
-        return self._replace(
-            layer=layer, head=head, is_folded=self.is_folded and architecture.is_recurrent
-        )
+        """Return the nearest viewpoint that this network allows."""
+        attention = architecture.specs_of_kind(AttentionSpec)
+        layer = self.layer if self.layer in attention else min(attention, default=None)
+        head = 0 if layer is None else min(self.head, attention[layer].heads - 1)
+        is_folded = self.is_folded and architecture.is_recurrent
+        return self._replace(layer=layer, head=head, is_folded=is_folded)
 
     def following(self, architecture: Architecture, q: Quantity | None) -> "Viewpoint":
-        """With this number in sight."""
-        if not (q and architecture.sequence_length) or q.kind in (*WEIGHT_KINDS, "loss"):
+        """Return the viewpoint that has this number in sight."""
+        if not q or q.kind in (*WEIGHT_KINDS, "loss"):
             return self
         spec = architecture.specs[q.layer]
-        if q.kind != "input" and not spec.outputs_sequence:
+        if q.kind == "input":
+            length = architecture.sequence_length
+            return self._replace(position=q.unit % length) if length else self
+        if not spec.outputs_sequence:
             return self
-        column, position = divmod(q.unit, architecture.sequence_length)
-        if isinstance(spec, AttentionSpec) and q.kind != "input":
-            return self._replace(layer=q.layer, head=spec.head_of(q.unit), position=position)
-        is_own = spec.is_recurrent and q.kind != "input"
-        return self._replace(position=position, unit=column if is_own else self.unit)
+        moved = self._replace(position=spec.position_of(q.unit))
+        if isinstance(spec, AttentionSpec):
+            return moved._replace(layer=q.layer, head=spec.head_of(q.unit))
+        return moved._replace(unit=spec.column_of(q.unit)) if spec.is_recurrent else moved

@@ -11,6 +11,7 @@ from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.layers import INPUTS
+from neurosim.engine.layers.spec import Form
 from neurosim.engine.network import threshold
 from neurosim.export.code.expressions import activation_source, variable
 from neurosim.export.code.literals import array_literal
@@ -26,6 +27,13 @@ from neurosim.teaching.notation.quantities import NotationFormatter
 _ON_PAPER = '''def on_paper(z):
     """{about}"""
     return z + (z.round(decimals={decimals}) - z).detach()'''
+
+# The axis along which a batch has its units or its maps, and the index that spans the earlier axes.
+_UNIT_AXES: dict[Form, tuple[int, str]] = {
+    "vector": (-1, "..."),
+    "sequence": (-1, "..."),
+    "maps": (1, ":"),
+}
 
 
 class CodeLine(NamedTuple):
@@ -95,10 +103,9 @@ class Module:
     def _parts(self) -> Iterator[CodeLine]:
         for layer, spec in [(INPUTS, None), *enumerate(self.architecture.specs)]:
             if spec and (made := TELLINGS[spec.kind].torch_module(spec)):
-                if spec.is_recurrent:
-                    made = made.replace(
-                        ACTIVATION, activated(self.architecture, layer, self._settled(layer, "z"))
-                    )
+                if ACTIVATION in made:
+                    outputs = activated(self.architecture, layer, self._settled(layer, "z"))
+                    made = made.replace(ACTIVATION, outputs)
                 yield CodeLine(f"self.{self.names[layer]} = {made}", layer)
             if share := self._dropout.get(layer):
                 yield CodeLine(f"self.dropout_{layer + 1} = nn.Dropout({share!r})", layer)
@@ -114,11 +121,15 @@ class Module:
         for layer, spec in enumerate(architecture.specs):
             names = [variable(architecture, source) for source in spec.sources]
             sums = TELLINGS[spec.kind].torch_call(spec, f"self.{self.names[layer]}", names)
-            sums = sums if spec.is_recurrent else self._settled(layer, sums)
+            if spec.is_recurrent:
+                # Its module has applied the activation already.
+                outputs = "z"
+            else:
+                sums = self._settled(layer, sums)
+                outputs = activated(architecture, layer)
             if layer == architecture.depth - 1:
                 yield CodeLine(f"return {sums}", layer)
                 return
-            outputs = "z" if spec.is_recurrent else activated(architecture, layer)
             if len(re.findall(r"\bz\b", outputs)) > 1:
                 yield CodeLine(f"z = {sums}", layer)
             else:
@@ -135,25 +146,25 @@ class Module:
 
 
 def activated(architecture: Architecture, layer: int, sums: str = "z") -> str:
-    """A layer's outputs, from a batch of its sums."""
-    spec, parts = architecture.specs[layer], []
+    """Return the expression for a layer's outputs, from the one for a batch of its sums."""
+    spec = architecture.specs[layer]
+    axis, earlier_axes = _UNIT_AXES[spec.form]
     edge = threshold(architecture.heads[0]) if layer == architecture.depth - 1 else 0
     stretches = architecture.stretches(layer)
-    if len({name for name, _ in stretches} - {"softmax"}) == 1 == len({n for n, _ in stretches}):
+    names = {name for name, _ in stretches}
+    if len(names) == 1 and "softmax" not in names:
         stretches = stretches[:1]
+    parts = []
     for name, span in stretches:
         source = activation_source(name, architecture.conventions, edge, torch=True)
-        # A jump has the slope 0, which PyTorch must still be able to follow.
-        source += " + 0 * z" * ACTIVATIONS[name].jump
-        source = source.replace("z, -1)", "z, 1)") if spec.outputs_maps else source
-        first, stop = (k // spec.positions for k in (span.start, span.stop))
-        own = f"{sums}[{':' if spec.outputs_maps else '...'}, {first}:{stop}]"
-        parts.append(re.sub(r"\bz\b", own if stretches[1:] else sums, source))
-    return (
-        f"torch.cat([{', '.join(parts)}], {1 if spec.outputs_maps else -1})"
-        if parts[1:]
-        else parts[0]
-    )
+        if ACTIVATIONS[name].jump:
+            # A jump has the slope 0, which PyTorch must still be able to follow.
+            source += " + 0 * z"
+        source = source.replace("z, -1)", f"z, {axis})")
+        columns = f"{span.start // spec.positions}:{span.stop // spec.positions}"
+        own_sums = f"{sums}[{earlier_axes}, {columns}]" if len(stretches) > 1 else sums
+        parts.append(re.sub(r"\bz\b", own_sums, source))
+    return f"torch.cat([{', '.join(parts)}], {axis})" if len(parts) > 1 else parts[0]
 
 
 def tensors(name: str, arrays: dict[str, Array]) -> str:

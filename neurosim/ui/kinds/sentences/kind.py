@@ -3,7 +3,7 @@
 from neurosim.data.base import Data
 from neurosim.language import tr_noop
 from neurosim.ui.state.data_kinds import DataKindUi
-from neurosim.ui.state.panes import IMPORTANCE, PREDICT, RECONSTRUCTIONS, Pane
+from neurosim.ui.state.panes import IMPORTANCE, NOT_SEQUENCES, PREDICT, RECONSTRUCTIONS, Pane
 
 
 class SentencesUi(DataKindUi):
@@ -15,7 +15,7 @@ class SentencesUi(DataKindUi):
             "sentence",
             tr_noop("Sentence"),
             "kinds.sentences.sentence:SentenceView",
-            applies=lambda compiled: not compiled.architecture.sequence_length,
+            forms=NOT_SEQUENCES,
             before="network",
         ),
         # When the words are read one by one, the same view goes under the canvas.
@@ -23,7 +23,7 @@ class SentencesUi(DataKindUi):
             "read_sentence",
             tr_noop("Sentence"),
             "kinds.sentences.sentence:SentenceView",
-            applies=lambda compiled: compiled.architecture.sequence_length,
+            forms=("sequence",),
             before="position",
         ),
         PREDICT,
