@@ -93,7 +93,7 @@ def draw_grids(
         return
     shape = formatter.architecture.specs[0].input_shapes[0]
     for number, (inputs, wanted) in enumerate(
-        zip(compiled.member.inputs, compiled.member.targets, strict=True), 1
+        zip(compiled.training_table.inputs, compiled.training_table.targets, strict=True), 1
     ):
         aims = ", ".join(map(formatter.show, wanted))
         for channel, grid in enumerate(floats(inputs[:-1]).reshape(shape)):
@@ -114,7 +114,7 @@ def draw_grids(
 
 def _sequences(formatter: NotationFormatter) -> Iterator[tuple[str, Array]]:
     """Each example's inputs, with a row a position. The table has its targets."""
-    for number, inputs in enumerate(floats(formatter.compiled.member.inputs), 1):
+    for number, inputs in enumerate(floats(formatter.compiled.training_table.inputs), 1):
         grid = inputs[:-1].reshape(formatter.architecture.output_shape(INPUTS)).T[: int(inputs[-1])]
         yield f"{number}. x", grid
 

@@ -34,15 +34,6 @@ FLOAT64_SEQUENCES = 64
 EXACT_WEIGHTS, EXACT_ROWS = 40, 200
 
 
-@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
-class _SetupWithTable(TrainingSetup):
-    """Serves the callers that do not yet read `training_table` and `augment`."""
-
-    inputs: Array
-    targets: Array
-    augment: Augment | None
-
-
 class CompiledProject:
     """Making one raises InputError for a project that cannot run, naming the key at fault."""
 
@@ -143,18 +134,11 @@ class CompiledProject:
         return self.training_table
 
     @cached_property
-    def member(self) -> _SetupWithTable:
+    def member(self) -> TrainingSetup:
+        """What the engine's `Trainer` needs besides the architecture and the start."""
         network = self.project.network
         dropout = (network.input_dropout, *(layer.dropout for layer in network.layers[:-1]))
-        table = self.training_table
-        return _SetupWithTable(
-            self.source,
-            self.project.training,
-            dropout,
-            inputs=table.inputs,
-            targets=table.targets,
-            augment=self.augment,
-        )
+        return TrainingSetup(self.source, self.project.training, dropout)
 
     @property
     def is_neuron(self) -> bool:

@@ -28,8 +28,8 @@ def versions(compiled: CompiledProject, rows: int) -> Array:
         SeededRandom(compiled.project.training.seed),
     )
     for epoch, altered in enumerate(stack[1:]):
-        if compiled.member.augment:
-            compiled.member.augment(altered, random, epoch, 0)
+        if compiled.augment:
+            compiled.augment(altered, random, epoch, 0)
     return stack
 
 
