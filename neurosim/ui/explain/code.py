@@ -22,23 +22,29 @@ from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory, theme
 
 _IMPORTS = "import torch\nfrom torch import nn\n\n\n"
-_WORDS = re.compile(rf'(""".*"""|"\w+")|\b({"|".join(keyword.kwlist)})\b|(?<![\w.])(\d[\d.]*)')
+# Its three groups match a string, a keyword and a number.
+_TOKENS = re.compile(rf'(""".*"""|"\w+")|\b({"|".join(keyword.kwlist)})\b|(?<![\w.])(\d[\d.]*)')
 
 
-class _Colours(QSyntaxHighlighter):
+class _PythonHighlighter(QSyntaxHighlighter):
+    """Colours Python's strings, keywords and numbers."""
+
     def highlightBlock(self, text: str) -> None:
-        inks = "", theme.colours.faint, theme.colours.accent, theme.colours.good
-        for match in _WORDS.finditer(text):
-            self.setFormat(match.start(), len(match[0]), theme.colour(inks[match.lastindex or 1]))
+        ink_by_group = {1: theme.colours.faint, 2: theme.colours.accent, 3: theme.colours.good}
+        for match in _TOKENS.finditer(text):
+            ink = ink_by_group[match.lastindex or 1]
+            self.setFormat(match.start(), len(match[0]), theme.colour(ink))
 
 
-class _Code(QPlainTextEdit):
+class _CodeBox(QPlainTextEdit):
+    """Read-only code, in which a click on a line selects its layer."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(readOnly=True, tabChangesFocus=True)
         self.setLineWrapMode(self.LineWrapMode.NoWrap)
         self._session = session
         self.lines: list[CodeLine] = []
-        self._colours = _Colours(self.document())
+        self._highlighter = _PythonHighlighter(self.document())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
@@ -50,17 +56,20 @@ class _Code(QPlainTextEdit):
 
 
 class PyTorchView(View):
+    """Shows the network as a PyTorch module."""
+
     is_prompt = True
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.picture = self.code = factory.described(
-            _Code(session), "PyTorch", tr("Click a line to select its layer")
+            _CodeBox(session), "PyTorch", tr("Click a line to select its layer")
         )
         self.corner = factory.tool(tr("Copy"), self._copy)
         self.setLayout(factory.column(self.code))
-        self._written: object = None
-        self._lit: object = None
+        # The compiled project whose code is shown.
+        self._written_for: object = None
+        self._highlighted_layer: int | None = None
         self.rescale()
 
     def rescale(self) -> None:
@@ -69,24 +78,31 @@ class PyTorchView(View):
         super().rescale()
 
     def refresh(self) -> None:
-        session, code = self.session, self.code
-        if self._written is not (compiled := session.snapshot.record.compiled):
-            top = code.verticalScrollBar().value()
-            self._written, code.lines, self._lit = compiled, [*Module(compiled).lines()], ()
-            code.setPlainText("\n".join(line.text for line in code.lines))
-            code.verticalScrollBar().setValue(top)
-        chosen = session.focus
-        layer = chosen and (INPUTS if chosen.kind == "input" else chosen.layer)
-        layer = None if chosen and chosen.kind == "loss" else layer
-        if layer != self._lit:
-            self._lit = layer
-            self._light([k for k, line in enumerate(code.lines) if line.layer == layer is not None])
+        compiled, layer = self.session.snapshot.record.compiled, self._selected_layer()
+        is_new = compiled is not self._written_for
+        if is_new:
+            self._written_for = compiled
+            top = self.code.verticalScrollBar().value()
+            self.code.lines = list(Module(compiled).lines())
+            self.code.setPlainText("\n".join(line.text for line in self.code.lines))
+            self.code.verticalScrollBar().setValue(top)
+        if is_new or layer != self._highlighted_layer:
+            self._highlighted_layer = layer
+            numbers = [number for number, line in enumerate(self.code.lines) if line.layer == layer]
+            self._highlight([] if layer is None else numbers)
 
-    def _light(self, numbers: list[int]) -> None:
-        look = QTextCharFormat()
-        look.setBackground(theme.colour(theme.colours.tint))
-        look.setProperty(QTextFormat.Property.FullWidthSelection, True)
-        lit, bar = [], self.code.verticalScrollBar()
+    def _selected_layer(self) -> int | None:
+        focus = self.session.focus
+        if focus is None or focus.kind == "loss":
+            return None
+        return INPUTS if focus.kind == "input" else focus.layer
+
+    def _highlight(self, numbers: list[int]) -> None:
+        """Tint the lines with these numbers, and scroll to them if none is in sight."""
+        tint = QTextCharFormat()
+        tint.setBackground(theme.colour(theme.colours.tint))
+        tint.setProperty(QTextFormat.Property.FullWidthSelection, True)
+        selections = []
         for block in map(self.code.document().findBlockByNumber, numbers):
             cursor, selection = QTextCursor(block), QTextEdit.ExtraSelection()
             cursor.movePosition(
@@ -94,9 +110,10 @@ class PyTorchView(View):
             )
             if not cursor.hasSelection():
                 cursor.movePosition(QTextCursor.MoveOperation.End, QTextCursor.MoveMode.KeepAnchor)
-            selection.cursor, selection.format = cursor, look  # type: ignore[attr-defined]
-            lit.append(selection)
-        self.code.setExtraSelections(lit)
+            selection.cursor, selection.format = cursor, tint  # type: ignore[attr-defined]
+            selections.append(selection)
+        self.code.setExtraSelections(selections)
+        bar = self.code.verticalScrollBar()
         if numbers and not any(0 <= line - bar.value() < bar.pageStep() for line in numbers):
             bar.setValue(numbers[0] - 2)
 

@@ -1,4 +1,4 @@
-"""One unit of an LSTM at one position: the memory's way through, and the gates along it."""
+"""One unit of an LSTM at one position: the path of the memory, and the gates along it."""
 
 from typing import NamedTuple
 
@@ -15,12 +15,29 @@ from neurosim.ui.widgets import theme
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
+# Places in the diagram are (across, down). Across is in widths of a box. Down is 0 on the path of
+# the memory, and 1 in the row of the gates.
+_MEMORY_PATH = (0, 0), (3.3, 0)
+_WIRES: list[list[tuple[float, float]]] = [
+    [(0.9, 1), (0.9, 0)],
+    [(1.95, 1), (1.95, 0.5), (3, 0.5), (3, 1)],
+    [(2.3, 0.5), (2.3, 0)],
+    [(3.3, 0), (5.2, 0)],
+    [(4.45, 1), (4.45, 0)],
+]
+_OPERATORS: list[tuple[str, tuple[float, float]]] = [
+    ("×", (0.9, 0)),
+    ("+", (2.3, 0)),
+    ("×", (2.3, 0.5)),
+    ("×", (4.45, 0)),
+    ("tanh", (3.97, 0)),
+]
 
-class _Box(NamedTuple):
+
+class _NumberBox(NamedTuple):
     """One of the diagram's numbers, as it was when the diagram was presented."""
 
     title: str
-    # Across and down, in the diagram's own units.
     place: tuple[float, float]
     # The memory before the first position is no number of the engine's.
     quantity: Quantity | None
@@ -32,28 +49,33 @@ class _Box(NamedTuple):
 
 
 class Gates(QWidget):
+    """The usual diagram of an LSTM cell, with its numbers. A click on one selects it."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._shown: list[_Box] = []
+        self._shown: list[_NumberBox] = []
         self.boxes: dict[Quantity, QRectF] = {}
         self.setAccessibleName(tr("Gates and memory"))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumHeight(theme.ui(96))
 
     def present(self, q: Quantity) -> None:
-        """Take the numbers now, since the session may have moved on by the time it is painted."""
+        """Show the unit and the position that a number belongs to."""
+        # The numbers are taken now, since the session may have moved on by the time it is painted.
         trace_view, words = self._session.trace_view, TELLINGS["lstm"].words
         q = q._replace(kind="sum", source=0)
-        i, f, g, o, memory = (trace_view.inner(q, each) for each in (*GATES, MEMORY))
+        input_gate, forget_gate, candidate, output_gate, memory = (
+            trace_view.inner(q, inner) for inner in (*GATES, MEMORY)
+        )
         is_first = not trace_view.formatter.architecture.specs[q.layer].position_of(q.unit)
         before = None if is_first else memory._replace(unit=memory.unit - 1)
         self._shown = [
             self._box(before, tr("Memory before"), (0, 0)),
-            self._box(f, tr(words["f"]), (0.9, 1), is_gate=True),
-            self._box(i, tr(words["i"]), (1.95, 1), is_gate=True),
-            self._box(g, tr(words["g"]), (3, 1)),
-            self._box(o, tr(words["o"]), (4.45, 1), is_gate=True),
+            self._box(forget_gate, tr(words["f"]), (0.9, 1), is_gate=True),
+            self._box(input_gate, tr(words["i"]), (1.95, 1), is_gate=True),
+            self._box(candidate, tr(words["g"]), (3, 1)),
+            self._box(output_gate, tr(words["o"]), (4.45, 1), is_gate=True),
             self._box(memory, tr(words["c"]), (3.15, 0)),
             self._box(q.like("output"), tr("Output"), (5.2, 0)),
         ]
@@ -61,12 +83,12 @@ class Gates(QWidget):
 
     def _box(
         self, q: Quantity | None, title: str, place: tuple[float, float], is_gate: bool = False
-    ) -> _Box:
+    ) -> _NumberBox:
         session = self._session
         if q is None:
-            return _Box(title, place, None, symbol="", text="0", opening=0, is_lit=False)
+            return _NumberBox(title, place, None, symbol="", text="0", opening=0, is_lit=False)
         value, is_known = float(session.trace_view.value(q)), session.knows(q)
-        return _Box(
+        return _NumberBox(
             title,
             place,
             q,
@@ -84,41 +106,33 @@ class Gates(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self.boxes = {}
-        wide = min(self.width() / 6.4, theme.px(124))
-        tall = min(self.height() * 0.3, theme.px(42))
-        span = min(self.height() - tall - 8, theme.px(130))
-        left, high = (self.width() - 6.2 * wide) / 2, (self.height() - span) / 2
+        box_width = min(self.width() / 6.4, theme.px(124))
+        box_height = min(self.height() * 0.3, theme.px(42))
+        between_rows = min(self.height() - box_height - 8, theme.px(130))
+        left = (self.width() - 6.2 * box_width) / 2
+        top = (self.height() - between_rows) / 2
 
-        def at(across: float, down: float) -> QPointF:
-            return QPointF(left + (across + 0.5) * wide, high + down * span)
+        def point_at(place: tuple[float, float]) -> QPointF:
+            across, down = place
+            return QPointF(left + (across + 0.5) * box_width, top + down * between_rows)
 
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(theme.pen(theme.colours.good, 4, alpha=0.6))
-            painter.drawLine(at(0, 0), at(3.3, 0))
+            painter.drawLine(point_at(_MEMORY_PATH[0]), point_at(_MEMORY_PATH[1]))
             painter.setPen(theme.pen(theme.colours.faint, 1.4))
-            for way in (
-                [(0.9, 1), (0.9, 0)],
-                [(1.95, 1), (1.95, 0.5), (3, 0.5), (3, 1)],
-                [(2.3, 0.5), (2.3, 0)],
-                [(3.3, 0), (5.2, 0)],
-                [(4.45, 1), (4.45, 0)],
-            ):
-                painter.drawPolyline([at(*point) for point in way])
-            for sign, place in (
-                ("×", (0.9, 0)),
-                ("+", (2.3, 0)),
-                ("×", (2.3, 0.5)),
-                ("×", (4.45, 0)),
-                ("tanh", (3.97, 0)),
-            ):
-                self._sign(painter, at(*place), sign)
+            for wire in _WIRES:
+                painter.drawPolyline([point_at(place) for place in wire])
+            for sign, place in _OPERATORS:
+                self._paint_operator(painter, point_at(place), sign)
             for shown in self._shown:
-                box = QRectF(0, 0, wide * 0.96, tall)
-                box.moveCenter(at(*shown.place))
-                self._number(painter, box, shown)
+                box = QRectF(0, 0, box_width * 0.96, box_height)
+                box.moveCenter(point_at(shown.place))
+                self._paint_number(painter, box, shown)
+                if shown.quantity:
+                    self.boxes[shown.quantity] = box
 
-    def _sign(self, painter: QPainter, centre: QPointF, sign: str) -> None:
+    def _paint_operator(self, painter: QPainter, centre: QPointF, sign: str) -> None:
         box = QRectF(0, 0, theme.px(20 if len(sign) == 1 else 36), theme.px(20))
         box.moveCenter(centre)
         painter.setPen(theme.pen(theme.colours.faint, 1.4))
@@ -128,37 +142,34 @@ class Gates(QWidget):
         painter.setPen(theme.colour(theme.colours.ink))
         painter.drawText(box, _CENTRE, sign)
 
-    def _number(self, painter: QPainter, box: QRectF, shown: _Box) -> None:
-        """Paint a number in its box. A gate is filled as far as it is open."""
-        colours, title, text, is_lit = theme.colours, shown.title, shown.text, shown.is_lit
+    def _paint_number(self, painter: QPainter, box: QRectF, shown: _NumberBox) -> None:
+        """Paint a number in its box, under its title. A gate is filled as far as it is open."""
+        colours = theme.colours
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.colour(colours.card))
         painter.drawRoundedRect(box, 6, 6)
         if shown.opening:
             painter.setBrush(theme.colour(colours.good, 0.22))
             painter.drawRoundedRect(box.adjusted(0, 0, (shown.opening - 1) * box.width(), 0), 6, 6)
-        painter.setPen(theme.pen(colours.accent if is_lit else colours.faint, 1 + is_lit))
+        painter.setPen(
+            theme.pen(colours.accent, 2) if shown.is_lit else theme.pen(colours.faint, 1)
+        )
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(box, 6, 6)
-        named = f"{shown.symbol} = {text}" if shown.symbol else text
-        for line, shorter, size, ink, down in (
-            (title, title, 10.5, colours.faint, 0),
-            (named, text, 12, colours.ink, 1),
-        ):
-            painter.setFont(theme.font(size, bool(down)))
-            metrics = painter.fontMetrics()
-            line = line if metrics.horizontalAdvance(line) < box.width() - 4 else shorter
-            painter.setPen(theme.colour(ink))
-            half = QRectF(
-                box.left(),
-                box.top() + down * (box.height() / 2 - 2),
-                box.width(),
-                box.height() / 2 + 2,
-            )
-            painter.drawText(
-                half,
-                _CENTRE,
-                metrics.elidedText(line, Qt.TextElideMode.ElideRight, round(box.width()) - 2),
-            )
-        if shown.quantity:
-            self.boxes[shown.quantity] = box
+
+        upper = QRectF(box.left(), box.top(), box.width(), box.height() / 2 + 2)
+        painter.setFont(theme.font(10.5))
+        _write(painter, upper, shown.title, colours.faint)
+        painter.setFont(theme.font(12, bold=True))
+        text = f"{shown.symbol} = {shown.text}" if shown.symbol else shown.text
+        if painter.fontMetrics().horizontalAdvance(text) >= box.width() - 4:
+            text = shown.text
+        _write(painter, upper.translated(0, box.height() / 2 - 2), text, colours.ink)
+
+
+def _write(painter: QPainter, box: QRectF, text: str, ink: str) -> None:
+    painter.setPen(theme.colour(ink))
+    room = round(box.width()) - 2
+    painter.drawText(
+        box, _CENTRE, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+    )

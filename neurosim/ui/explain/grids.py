@@ -1,6 +1,6 @@
 """Grids of numbers side by side, with the lines that lead from them to a result."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -10,29 +10,36 @@ from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.widgets import theme
 from neurosim.ui.widgets.keyboard_pointer import ARROWS
 
-_ALIGN = Qt.AlignmentFlag
-_CENTRE, _LEFT, _RIGHT = (
-    k | _ALIGN.AlignVCenter for k in (_ALIGN.AlignHCenter, _ALIGN.AlignLeft, _ALIGN.AlignRight)
-)
+_CENTRE = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignVCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+# A cell that is lower or narrower than this is shaded, but has no number.
+_LEAST_CELL_HEIGHT = 13
+_LEAST_CELL_WIDTH = 26
 
 
 class Grids(QWidget):
-    # A number was clicked, in this box; an arrow key was pressed, so many rows down and across.
+    """Paints a `WindowCalculation`, such as patch × filter = products, with their sum beside."""
+
+    # A number was clicked, in this box.
     picked = Signal(object, QRectF)
+    # An arrow key was pressed, to move so many rows down and columns across.
     slid = Signal(int, int)
 
     def __init__(self) -> None:
         super().__init__()
         self.shown = WindowCalculation("", [], [], "")
+        # Where each number was last painted.
         self.spots: list[tuple[QRectF, Quantity]] = []
         self._digits = 4
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(tr("This cell"))
 
-    def present(self, layout: WindowCalculation, digits: int) -> None:
-        self.shown, self._digits = layout, digits
-        lines = (f"{name} {_line_text(number, digits)}" for name, number in layout.lines)
-        self.setAccessibleDescription(". ".join([layout.about, *lines]))
+    def present(self, calculation: WindowCalculation, digits: int) -> None:
+        self.shown = calculation
+        self._digits = digits
+        lines = (f"{name} {_line_text(number, digits)}" for name, number in calculation.lines)
+        self.setAccessibleDescription(". ".join([calculation.about, *lines]))
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -42,108 +49,111 @@ class Grids(QWidget):
                 return
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if way := ARROWS.get(Qt.Key(event.key())):
-            self.slid.emit(round(way.y()), round(way.x()))
+        if direction := ARROWS.get(Qt.Key(event.key())):
+            self.slid.emit(round(direction.y()), round(direction.x()))
         else:
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self.spots, grids = [], self.shown.grids
+        self.spots = []
+        grids = self.shown.grids
         if not grids:
             return
-        sign, title, side = theme.px(20), theme.px(17), min(theme.px(190), self.width() // 3)
-        columns, rows = grids[0].columns, len(grids[0].numbers) // grids[0].columns
-        width = min((self.width() - side - sign * len(grids)) / len(grids) / columns, theme.px(64))
-        height = min((self.height() - title - 2) / rows, theme.px(46), width)
-        width = width if height >= theme.px(13) else height
+        sign_width, title_height = theme.px(20), theme.px(17)
+        lines_width = min(theme.px(190), self.width() // 3)
+        columns = grids[0].columns
+        rows = len(grids[0].numbers) // columns
+        room_for_grid = (self.width() - lines_width - sign_width * len(grids)) / len(grids)
+        cell_width = min(room_for_grid / columns, theme.px(64))
+        cell_height = min((self.height() - title_height - 2) / rows, theme.px(46), cell_width)
+        if cell_height < theme.px(_LEAST_CELL_HEIGHT):
+            # With no numbers to hold, the cells are square, like pixels.
+            cell_width = cell_height
+        pitch = columns * cell_width + sign_width
         with QPainter(self) as painter:
             for place, grid in enumerate(grids):
-                left = place * (columns * width + sign)
-                box = QRectF(left, title, columns * width, rows * height)
-                _write(painter, QRectF(left - sign, title, sign, box.height()), grid.sign, 16, True)
-                _write(
-                    painter,
-                    QRectF(left - sign / 2, 0, box.width() + sign, title),
-                    grid.title,
-                    11,
-                    True,
-                )
-                self._grid(painter, box, grid, QPointF(width, height))
-            left = len(grids) * (columns * width + sign)
-            self._lines(
-                painter, QRectF(left, 0, min(self.width() - left, 1.2 * side), self.height())
-            )
+                left = place * pitch
+                box = QRectF(left, title_height, columns * cell_width, rows * cell_height)
+                sign_box = QRectF(left - sign_width, title_height, sign_width, box.height())
+                title_box = QRectF(left - sign_width / 2, 0, box.width() + sign_width, title_height)
+                _write(painter, sign_box, grid.sign, 16, faint=True)
+                _write(painter, title_box, grid.title, 11, faint=True)
+                self._paint_grid(painter, box, grid, QSizeF(cell_width, cell_height))
+            left = len(grids) * pitch
+            width = min(self.width() - left, 1.2 * lines_width)
+            self._paint_lines(painter, QRectF(left, 0, width, self.height()))
 
-    def _grid(self, painter: QPainter, box: QRectF, grid: NumberGrid, cell: QPointF) -> None:
-        """Dark is positive, as on the canvas. Where there is no room for numbers, shades remain."""
-        colours, has_numbers = theme.colours, cell.y() >= theme.px(13) and cell.x() >= theme.px(26)
+    def _paint_grid(self, painter: QPainter, box: QRectF, grid: NumberGrid, cell: QSizeF) -> None:
+        """Paint a grid's cells, shaded as on the canvas, with their numbers if there is room."""
+        colours, width, height = theme.colours, cell.width(), cell.height()
+        has_numbers = height >= theme.px(_LEAST_CELL_HEIGHT) and width >= theme.px(
+            _LEAST_CELL_WIDTH
+        )
         largest = max(abs(number.value or 0) for number in grid.numbers) or 1
-        size, texts = self._setting(painter, grid, cell) if has_numbers else (0, [])
+        size, texts = self._fitted_texts(painter, grid, cell) if has_numbers else (0, [])
         for place, number in enumerate(grid.numbers):
             row, column = divmod(place, grid.columns)
-            own = QRectF(
-                box.left() + column * cell.x(), box.top() + row * cell.y(), cell.x(), cell.y()
-            )
+            cell_box = QRectF(box.left() + column * width, box.top() + row * height, width, height)
             value = number.value or 0
             strength = min(abs(value) / largest, 1) * (0.3 if has_numbers else 1)
-            painter.fillRect(
-                own,
-                theme.colour(colours.negative if value < 0 else colours.ink, round(strength, 2)),
-            )
+            ink = colours.negative if value < 0 else colours.ink
+            painter.fillRect(cell_box, theme.colour(ink, round(strength, 2)))
             if has_numbers:
                 painter.setPen(theme.pen(colours.line))
-                painter.drawRect(own)
-                _write_cell(painter, own, texts[place], size, number.is_lit)
+                painter.drawRect(cell_box)
+                _write_cell(painter, cell_box, texts[place], size, bold=number.is_lit)
             if number.is_lit:
                 painter.setPen(theme.pen(colours.accent, 2.5))
-                painter.drawRect(own.adjusted(1, 1, -1, -1))
+                painter.drawRect(cell_box.adjusted(1, 1, -1, -1))
             if number.quantity:
-                self.spots.append((own, number.quantity))
+                self.spots.append((cell_box, number.quantity))
         painter.setPen(theme.pen(colours.faint))
         painter.drawRect(box)
 
-    def _setting(
-        self, painter: QPainter, grid: NumberGrid, cell: QPointF
+    def _fitted_texts(
+        self, painter: QPainter, grid: NumberGrid, cell: QSizeF
     ) -> tuple[float, list[list[str]]]:
-        """A size, and a grid's numbers with as many decimals as fit their cells."""
-        large = min(15, 0.62 * cell.y() / theme.scale)
+        """Return a font size, and each cell's lines of text with as many decimals as fit."""
         # A changed weight takes two lines, if its cell is high enough.
-        is_twice = cell.y() >= theme.px(18) and any(k.new is not None for k in grid.numbers)
-        if is_twice:
-            large = min(13, 0.46 * cell.y() / theme.scale)
-        for size, digits in (
-            (large, self._digits),
-            (min(large, 12), 3),
-            (min(large, 12), 2),
-            (min(large, 9), 2),
-        ):
+        has_changes = any(number.new is not None for number in grid.numbers)
+        has_two_lines = has_changes and cell.height() >= theme.px(18)
+        if has_two_lines:
+            large = min(13, 0.46 * cell.height() / theme.scale)
+        else:
+            large = min(15, 0.62 * cell.height() / theme.scale)
+        medium, small = min(large, 12), min(large, 9)
+        for size, digits in ((large, self._digits), (medium, 3), (medium, 2), (small, 2)):
             painter.setFont(theme.font(size))
             texts = [_texts(number, min(digits, self._digits)) for number in grid.numbers]
-            if not is_twice:
+            if not has_two_lines:
                 texts = [lines[:1] for lines in texts]
-            every = {line for lines in texts for line in lines}
-            if max(map(painter.fontMetrics().horizontalAdvance, every)) <= cell.x() - 3:
+            all_lines = {line for lines in texts for line in lines}
+            if max(map(painter.fontMetrics().horizontalAdvance, all_lines)) <= cell.width() - 3:
                 break
         return size, texts
 
-    def _lines(self, painter: QPainter, box: QRectF) -> None:
+    def _paint_lines(self, painter: QPainter, box: QRectF) -> None:
+        """Paint the named numbers that lead from the grids to the result, which comes last."""
         lines = self.shown.lines
         height = min(box.height() / (len(lines) + 0.4), theme.px(28))
         for place, (name, number) in enumerate(lines):
-            is_last = place == len(lines) - 1
+            is_result = place == len(lines) - 1
             line = QRectF(box.left(), box.top() + height * (place + 0.4), box.width() - 2, height)
-            if is_last:
-                painter.fillRect(line, theme.colour(theme.colours.tint))
             inner, text = line.adjusted(6, 0, -6, 0), _line_text(number, self._digits)
-            ink = theme.colours.accent if number.quantity and not is_last else ""
-            _write(painter, inner, text, 15 if is_last else 13, False, is_last, _RIGHT, ink)
+            if is_result:
+                painter.fillRect(line, theme.colour(theme.colours.tint))
+                _write(painter, inner, text, 15, bold=True, align=_RIGHT)
+            else:
+                ink = theme.colours.accent if number.quantity else ""
+                _write(painter, inner, text, 13, align=_RIGHT, ink=ink)
             inner.setWidth(inner.width() - painter.fontMetrics().horizontalAdvance(text) - 4)
-            _write(painter, inner, name, 12, not is_last, align=_LEFT)
+            _write(painter, inner, name, 12, faint=not is_result, align=_LEFT)
             if number.quantity:
                 self.spots.append((line, number.quantity))
 
 
 def _text(value: float | None, digits: int) -> str:
+    """Write a number, or "?" if it is not known yet."""
     if value is None:
         return "?"
     is_tiny = 1e-12 < abs(value) < 0.5 * 10**-digits
@@ -176,6 +186,7 @@ def _write(
     box: QRectF,
     text: str,
     size: float,
+    *,
     faint: bool = False,
     bold: bool = False,
     align: Qt.AlignmentFlag = _CENTRE,

@@ -11,22 +11,20 @@ from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.ui.widgets import shading
 
 SIDE = 24
-_MOST_PRODUCTS = 20_000
+_MOST_FLOPS = 20_000
 
 
 def pictures(snapshot: Snapshot, plane: Plane, strength: float) -> list[QImage]:
-    """For the inputs and then each layer: its units' pictures, one below another."""
+    """Return an image for the inputs and one for each layer, with its units one below another.
+
+    Each unit's picture is `SIDE` pixels square. There are none unless two inputs span the data.
+    """
     if snapshot.has_open_question:
         # A unit's picture would hint at the answer.
         return []
     architecture = snapshot.architecture
     data = snapshot.compiled.project.data
-    if (
-        len(plane.axes) != 2
-        or plane.is_slice
-        or architecture.flops > _MOST_PRODUCTS
-        or data.sentences
-    ):
+    if len(plane.axes) != 2 or plane.is_slice or architecture.flops > _MOST_FLOPS or data.sentences:
         return []
     network = plane.respond(architecture, snapshot.weights, SIDE)
     layers = [centred(network.layers[0].input[:-1], "identity")]
@@ -37,14 +35,14 @@ def pictures(snapshot: Snapshot, plane: Plane, strength: float) -> list[QImage]:
 
 
 def centred_layer(outputs: Array, architecture: Architecture, layer: int) -> Array:
-    """`outputs` has a row a unit, or one number a unit."""
+    """Return a layer's outputs, [unit] or [unit, point], each scaled as `centred` does."""
     return np.concatenate(
         [centred(outputs[span], name) for name, span in architecture.stretches(layer)]
     )
 
 
 def centred(outputs: Array, activation: str) -> Array:
-    """Outputs from −1 to 1: a bounded activation's whole range, or each unit's own largest."""
+    """Scale outputs to −1 … 1, by the activation's range or else by the largest of each row."""
     if not ACTIVATIONS[activation].bounded:
         with np.errstate(all="ignore"):
             return np.asarray(outputs / abs(outputs).max(axis=-1, keepdims=True))
