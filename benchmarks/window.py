@@ -79,7 +79,7 @@ def opened(project: Project) -> MainWindow:
 
 def close(window: MainWindow) -> None:
     window.session.playback.halt()
-    window.session.save_tracker.mark_saved()
+    window.session.mark_saved()
     window.close()
     window.deleteLater()
     spin(0.1)

@@ -113,7 +113,7 @@ def tile(window: MainWindow, entry: course.CourseEntry) -> None:
     card.setMinimumSize(0, 0)
     card.setMaximumSize(10_000, 10_000)
     image.scaledToWidth(360, Qt.TransformationMode.SmoothTransformation).save(entry.picture)
-    window.session.save_tracker.mark_saved()
+    window.session.mark_saved()
 
 
 def screenshot(name: str, key: str, language: str, *moment: int) -> None:
@@ -127,7 +127,7 @@ def screenshot(name: str, key: str, language: str, *moment: int) -> None:
     window.window_layout.view("training_settings")
     show(window, *moment)
     window.grab().save(str(DOCS / f"{name}.png"))
-    window.session.save_tracker.mark_saved()
+    window.session.mark_saved()
     window.close()
 
 

@@ -20,7 +20,7 @@ def close(window):
     session that was left alive would make every later test slower.
     """
     window.session.playback.halt()
-    window.session.save_tracker.mark_saved()
+    window.session.mark_saved()
     assert window.close()
     window.deleteLater()
     window.session.deleteLater()

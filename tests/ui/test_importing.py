@@ -162,7 +162,7 @@ def test_prices_are_asked_about_and_the_preview_can_change_the_job(open_window):
     window, path = open_window(), FAULTS / "series" / "prices.csv"
     as_table = answering("Treat it as a table: predict one column from the others")
     assert opened(window, path, as_table, accept).by_time
-    window.session.save_tracker.mark_saved()
+    window.session.mark_saved()
 
     def make_a_series(dialog):
         d.answer(answering("Forecast “Close” from its earlier values"))

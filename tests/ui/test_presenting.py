@@ -85,7 +85,7 @@ def test_the_wall_has_a_whole_epoch_and_its_network_at_24_px(open_window, painte
     assert (table.top, table.page >= 5, table.column_bar.maximum()) == (0, True, 0)
     assert min(numbers(painted(table))) >= 24
     for key in ("and", "by_hand"):
-        window.session.save_tracker.mark_saved()
+        window.session.mark_saved()
         window.documents.open_example(key)
         press(window, "2", "F7", "F7")
         assert [name for name, card in window.window_layout.cards.items() if card.isVisible()] == [
@@ -155,7 +155,7 @@ def test_a_races_form_stays_with_its_project(open_window):
     window = open_window("moons")
     usual = pane(window, "race").experiment.typed
     pane(window, "race").preset(["hidden=2,16"], seeds=3)
-    window.session.save_tracker.mark_saved()
+    window.session.mark_saved()
     window.documents.open_example("spirals")
     assert pane(window, "race").experiment.typed == usual
 

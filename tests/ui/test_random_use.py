@@ -257,7 +257,7 @@ class Student:
         }
         assert replace(self.session.project, **lasting) == self.start
         self.session.playback.halt()
-        self.session.save_tracker.mark_saved()
+        self.session.mark_saved()
         self.chance.choice([self.open_a_lesson, self.open_homework, self.open_an_example])()
 
     def open_an_example(self):

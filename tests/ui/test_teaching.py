@@ -259,7 +259,7 @@ def test_a_click_reaches_the_next_answer_though_the_verdict_moves_it(open_window
 def test_a_second_lesson_is_previewed_too_and_each_preview_has_fresh_scenes(open_window):
     window = open_window()
     for name in ("line", "gates"):
-        window.session.save_tracker.mark_saved()
+        window.session.mark_saved()
         window.documents.open_lesson(name)
         choose(window.menus, "Lessons", "Write or edit a lesson")
         click(named(window, "Preview"))

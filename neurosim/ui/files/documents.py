@@ -210,7 +210,7 @@ class Documents(QObject):
             self.begun.emit()
         elif self.may_drop():
             self.begin(open_project)
-            session.save_tracker.mark_new_data("file" if has_file else "no file")
+            session.mark_new_data("file" if has_file else "no file")
         else:
             return False
         return True
@@ -292,12 +292,12 @@ class Documents(QObject):
             return False
         open_project = self._session.open_project
         self.begin(open_project._replace(project=replace(open_project.project, marks=Markbook())))
-        self._session.save_tracker.mark_unsaved()
+        self._session.mark_unsaved()
         return True
 
     def adopt(self, path: str, fingerprint: unsaved.Fingerprint | None = None) -> None:
         """What is open has been saved there."""
-        self._session.save_tracker.mark_saved(fingerprint)
+        self._session.mark_saved(fingerprint)
         self._course = None
         self._settle(path)
 

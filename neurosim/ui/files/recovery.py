@@ -119,7 +119,7 @@ class Recovery(QObject):
         answer = dialogs.ask(self._parent, question, [tr("Recover"), tr("Delete it")])
         if answer == 0:
             self._documents.begin(open_project)
-            self._session.save_tracker.mark_unsaved()
+            self._session.mark_unsaved()
             # It stays recoverable, now as this window's own.
             with contextlib.suppress(OSError):
                 self._take_lock()

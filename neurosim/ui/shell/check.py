@@ -92,7 +92,7 @@ class Trial:
     def close(self) -> None:
         if self.window:
             self.window.session.playback.halt()
-            self.window.session.save_tracker.mark_saved()
+            self.window.session.mark_saved()
             self.window.close()
 
     @property
@@ -164,7 +164,7 @@ class Trial:
     def _train_briefly(self, name: str, epochs: int, share: float) -> str:
         """The loss must fall to this share of its start."""
         project = project_for(DATA_SETS[name].load(), name)
-        self._window.session.save_tracker.mark_saved()
+        self._window.session.mark_saved()
         self._window.documents.begin(
             open_project := OpenProject.of(edits.setting(project, "training", epochs=epochs))
         )

@@ -140,7 +140,7 @@ def new_class_test(frame: WindowProtocol) -> None:
 
     if frame.documents.may_drop() and (project := ClassTestDialog(frame).run()):
         frame.documents.begin(begun(project))
-        frame.session.save_tracker.mark_unsaved()
+        frame.session.mark_unsaved()
         write_lesson(frame)
         frame.session.say(tr("When it is ready, choose Lessons > Hand out as homework or a test."))
 

@@ -32,7 +32,7 @@ from neurosim.ui.state.lesson_runner import LessonRunner
 from neurosim.ui.state.playback import Arrival, Playback
 from neurosim.ui.state.score_meter import ScoreMeter
 from neurosim.ui.state.undo_stack import UndoStack
-from neurosim.ui.state.unsaved import SaveTracker
+from neurosim.ui.state.unsaved import Fingerprint, NewData, SaveTracker
 from neurosim.ui.state.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ class Session(QObject):
         self._next_probe: int | None = None
         self._step_when_shown = open_project.run.step
         self._review_lesson()
-        self.save_tracker = SaveTracker(self, self.changed.emit)
+        self.save_tracker = SaveTracker(self)
 
     # What the views read, besides the snapshot.
 
@@ -337,6 +337,17 @@ class Session(QObject):
     def forget_history(self) -> None:
         """Leave nothing to undo or redo."""
         self._undo_stack.clear()
+        self.changed.emit()
+
+    def mark_saved(self, fingerprint: Fingerprint | None = None) -> None:
+        self.save_tracker.mark_saved(fingerprint)
+
+    def mark_unsaved(self) -> None:
+        self.save_tracker.mark_unsaved()
+        self.changed.emit()
+
+    def mark_new_data(self, origin: NewData) -> None:
+        self.save_tracker.mark_new_data(origin)
         self.changed.emit()
 
     # Commands that change only what is looked at.

@@ -5,7 +5,7 @@ a position in a run, the pace, or a few seconds of training.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
@@ -121,9 +121,8 @@ class SaveHost(Protocol):
 class SaveTracker:
     """Remembers what was last saved or opened, to compare the session's project with."""
 
-    def __init__(self, session: SaveHost, on_change: Callable[[], object]) -> None:
+    def __init__(self, session: SaveHost) -> None:
         self._session = session
-        self._on_change = on_change
         self._saved: Fingerprint | None = None
         self._new_data: NewData | None = None
         self._ready_made: deque[ReadyMade] = deque(maxlen=_MOST_READY_MADE)
@@ -164,12 +163,10 @@ class SaveTracker:
     def mark_unsaved(self) -> None:
         """Count everything as the user's unsaved work."""
         self._saved = None
-        self._on_change()
 
     def mark_new_data(self, origin: NewData) -> None:
         """Note that the project has just been begun on data that the user brought."""
         self._new_data = origin
-        self._on_change()
 
     def note_ready_made(self, open_project: OpenProject) -> None:
         """Note that this came from an example or a lesson's page, and so is not work."""
