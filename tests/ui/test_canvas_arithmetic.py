@@ -284,7 +284,7 @@ def check(window, name, weights, snapshot):
     assert [(a.text, b.text) for a, b in pairs if a.box.intersects(b.box)] == [], snapshot
     if session.viewpoint.is_folded:
         for position in range(session.snapshot.architecture.sequence_length):
-            session.look(position=position)
+            session.set_viewpoint(position=position)
             drawn.read()
     update = session.snapshot.trace.update
     number = (
@@ -328,7 +328,7 @@ FOLDED = [(name, True) for name in ("recurrent", "two recurrent units", "every p
 def test_the_canvas_adds_up_before_during_and_after_a_step(open_window, name, is_folded):
     window = laptop(open_window(project_of(NETWORKS[name])))
     weights = weights_by_update(window)
-    window.session.look(is_folded=is_folded)
+    window.session.set_viewpoint(is_folded=is_folded)
     for snapshot in moments(window):
         drawn = check(window, name, weights, snapshot)
     last = len(NETWORKS[name]["network"]["layers"]) - 1

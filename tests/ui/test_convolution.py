@@ -18,8 +18,8 @@ from neurosim.project.presets.defaults import project_for
 from neurosim.teaching.homework import assignments
 from neurosim.teaching.lessons import course, lesson_pages
 from neurosim.teaching.notation.quantities import Quantity
-from neurosim.ui.state import data_edits
 from neurosim.ui.state.cards import PANES, suits
+from neurosim.ui.state.commands import data_edits
 from tests.projects import EDGE, project_of
 from tests.ui.driving import (
     answer,

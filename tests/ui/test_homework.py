@@ -184,7 +184,7 @@ def test_each_ready_exercise_is_answered_in_the_steps_table(open_window, page, i
     project = assignments.handout(given, student("Ada")) if is_homework else given
     window = open_window(lesson_pages.begun(project).project)
     (question,), table = window.session.lesson_runner.questions, d.pane(window, "steps").table
-    assert not any(window.session.knows(blank.quantity) for blank in question.all_blanks)
+    assert not any(window.session.is_revealed(blank.quantity) for blank in question.all_blanks)
     table.setFocus()
     for _ in question.all_blanks:
         row, column = table.current_row, table.currentIndex().column()

@@ -17,7 +17,7 @@ from neurosim.teaching.lessons import course
 from neurosim.ui.experiments.experiment_state import restart_with
 from neurosim.ui.files.report_dialog import ReportDialog
 from neurosim.ui.state import unsaved
-from neurosim.ui.state.data_edits import change_data
+from neurosim.ui.state.commands.data_edits import change_data
 from tests.ui import driving as d
 from tests.ui.test_lab import brief, rest
 

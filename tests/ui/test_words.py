@@ -58,7 +58,7 @@ def test_step_moves_one_position_and_a_gradient_is_its_sum_over_time(open_window
     shown = []
     for _ in range(4):
         d.press(window, "F7")
-        shown.append(sum(window.session.knows(Quantity("output", 0, t)) for t in range(4)))
+        shown.append(sum(window.session.is_revealed(Quantity("output", 0, t)) for t in range(4)))
     assert shown == [1, 2, 3, 4]
     while window.session.snapshot.stage.phase != "update":
         d.press(window, "F7")

@@ -10,7 +10,7 @@ from neurosim.project.examples.catalogue import EXAMPLES
 from neurosim.project.files import project_file
 from neurosim.project.schema.markbook import Markbook, StudentWork
 from neurosim.teaching.lessons import lesson_pages
-from neurosim.ui.state.number_edits import set_threshold
+from neurosim.ui.state.commands.number_edits import set_threshold
 from tests.ui import driving as d
 
 ADD = "Add a page after this one"

@@ -16,7 +16,7 @@ from neurosim.ui.canvas.layout.hit_regions import HitRegion
 from neurosim.ui.canvas.menus import context_menus
 from neurosim.ui.canvas.styles import style_of
 from neurosim.ui.canvas.surface import Surface
-from neurosim.ui.state import number_edits
+from neurosim.ui.state.commands import number_edits
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, mnemonics, theme
 from neurosim.ui.widgets.fields import Editor
@@ -211,10 +211,10 @@ class Canvas(Surface):
 
     def _tip(self, q: Quantity) -> str:
         session = self.session
-        if not session.trace_view.has(q) or not session.knows(q):
+        if not session.trace_view.has(q) or not session.is_revealed(q):
             return tr("Not worked out yet")
         values = [session.trace_view.value(q)]
-        if new := session.trace_view.changed_weight(q, session.knows):
+        if new := session.trace_view.changed_weight(q, session.is_revealed):
             values.append(session.trace_view.value(new))
         numbers = " → ".join(show_full(value).replace("-", "−") for value in values)
         text = f"{session.trace_view.name(q)} = {numbers}"

@@ -114,7 +114,7 @@ class SequenceStyle(CanvasStyle):
         return [] if theme.presenting else ["position"]
 
     def leaves_out_explanation(self, session: Session) -> bool:
-        has_subject = session.in_hand or session.snapshot.stage
+        has_subject = session.active_quantity or session.snapshot.stage
         # A lesson that wants the positions explained lists the pane for that.
         return not (has_subject and session.offers("position"))
 

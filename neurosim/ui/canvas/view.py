@@ -51,7 +51,7 @@ class NetworkView(View):
         self.corner = self.viewpoint = ViewpointControls(session)
 
     def _soon(self) -> None:
-        self._later.start()
+        self.refresh_soon()
 
     def rescale(self) -> None:
         self.caption.setStyleSheet(
@@ -63,7 +63,7 @@ class NetworkView(View):
         self.canvas.zoom_by(0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._later.start()
+        self.refresh_soon()
 
     def refresh(self) -> None:
         self.canvas.refresh()

@@ -25,14 +25,14 @@ class ViewpointControls(QWidget):
         self._session = session
         self.folded = factory.tool(
             tr("Folded"),
-            lambda: session.look(is_folded=self.folded.isChecked()),
+            lambda: session.set_viewpoint(is_folded=self.folded.isChecked()),
             tr("Draw each layer once, with the loops that bring its outputs back"),
         )
         self.heads = flat_choice(self._choose, tr("Head"), tr("The head whose grid is shown"))
         self.off = factory.tool(tr("Off"), self._switch, tr("Switch this head off, or on again"))
         self.open = factory.tool(
             tr("Open up"),
-            lambda: session.look(is_open=self.open.isChecked()),
+            lambda: session.set_viewpoint(is_open=self.open.isChecked()),
             tr("Draw each of its parts"),
         )
         for tool in (self.folded, self.off, self.open):
@@ -59,7 +59,7 @@ class ViewpointControls(QWidget):
         self.open.setChecked(seen.is_open)
 
     def _choose(self, place: tuple[int, int]) -> None:
-        self._session.look(layer=place[0], head=place[1])
+        self._session.set_viewpoint(layer=place[0], head=place[1])
 
     def _switch(self) -> None:
         session, (layer, head, *_) = self._session, self._session.viewpoint

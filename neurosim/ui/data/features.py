@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from neurosim.data.columns import pretty
 from neurosim.language import tr
-from neurosim.ui.state.data_edits import change_data
+from neurosim.ui.state.commands.data_edits import change_data
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory
 from neurosim.ui.widgets.fields import TextField

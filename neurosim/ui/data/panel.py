@@ -19,7 +19,7 @@ from neurosim.ui.data.features import Features
 from neurosim.ui.data.truth_table import TruthTable
 from neurosim.ui.settings.form import Fold, SettingsForm
 from neurosim.ui.settings.panels import SettingsPanel
-from neurosim.ui.state.data_edits import pick_data
+from neurosim.ui.state.commands.data_edits import pick_data
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme

@@ -14,7 +14,7 @@ from neurosim.language import InputError, tr, trn
 from neurosim.project.presets.defaults import project_for
 from neurosim.ui.data.columns import ColumnsSource
 from neurosim.ui.data.questions import HeaderChoice, settled, with_header
-from neurosim.ui.state.data_edits import change_data
+from neurosim.ui.state.commands.data_edits import change_data
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.table import TableWidget

@@ -24,7 +24,7 @@ from neurosim.lab.evaluation.predictions import predictions
 from neurosim.language import InputError, show, show_count, show_percent, tr, trn
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.vocabulary import SET_NAMES
-from neurosim.ui.state.data_edits import change_data
+from neurosim.ui.state.commands.data_edits import change_data
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View

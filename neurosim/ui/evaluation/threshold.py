@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from neurosim.language import show, tr
-from neurosim.ui.state.number_edits import set_threshold
+from neurosim.ui.state.commands.number_edits import set_threshold
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory
 from neurosim.ui.widgets.fields import Slider

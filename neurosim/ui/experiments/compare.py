@@ -21,7 +21,7 @@ from neurosim.ui.plots.training.overlay import (
     score_text,
     threshold_notes,
 )
-from neurosim.ui.state import kept_runs
+from neurosim.ui.state.commands import kept_runs
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory

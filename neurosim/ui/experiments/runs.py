@@ -11,7 +11,7 @@ from neurosim.lab.score_texts import threshold_column
 from neurosim.language import show_count, tr
 from neurosim.ui.experiments.experiment_state import Lab
 from neurosim.ui.plots.training.overlay import MEASURES, score_text
-from neurosim.ui.state import kept_runs
+from neurosim.ui.state.commands import kept_runs
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.source import CellContent, TableSource

@@ -13,7 +13,7 @@ from neurosim.teaching.explain.window_grids import laid_out
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 from neurosim.ui.explain.explanation import ExplanationView
 from neurosim.ui.explain.grids import Grids
-from neurosim.ui.state import number_edits
+from neurosim.ui.state.commands import number_edits
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory
@@ -67,7 +67,7 @@ class CellView(View):
         spec = formatter.architecture.specs[q.layer]
         channels = self._filter_channels(q.layer)
         self._channel = min(self._channel, max(channels - 1, 0))
-        layout = laid_out(session.trace_view, q, self._channel, session.knows)
+        layout = laid_out(session.trace_view, q, self._channel, session.is_revealed)
         self.formula.setVisible(layout is not None)
         layout = None if self.formula.isChecked() else layout
         for part in (self.grids, self.sentence, self.about):
@@ -90,7 +90,7 @@ class CellView(View):
     def _in_hand(self) -> Quantity:
         """The selected number or the latest step's. Failing those, the cell that was open."""
         session, snapshot = self.session, self.session.snapshot
-        q, stage, specs = session.in_hand, snapshot.stage, snapshot.architecture.specs
+        q, stage, specs = session.active_quantity, snapshot.stage, snapshot.architecture.specs
         if not q and stage and stage.layer >= 0:
             kinds = {"predict": "output", "loss": "loss", "backward": "delta", "update": "gradient"}
             q = Quantity(kinds[stage.phase], stage.layer, stage.unit, 0, snapshot.column)  # type: ignore[arg-type]

@@ -80,7 +80,7 @@ class ExplanationView(View):
             wanted = leading_to(trace_view, session.focus)
         else:
             wanted = quantities_at(session.snapshot, trace_view)
-        return [q for q in wanted if trace_view.has(q) and session.knows(q)]
+        return [q for q in wanted if trace_view.has(q) and session.is_revealed(q)]
 
     def _show(self, quantities: list[Quantity]) -> None:
         session, trace_view = self.session, self.session.trace_view
@@ -201,7 +201,7 @@ class _ActivationCurve(QWidget):
             return None
         unit_sum, output = quantity.like("sum"), quantity.like("output")
         slope = quantity.like("slope")
-        has_slope = trace_view.has(slope) and self._session.knows(slope)
+        has_slope = trace_view.has(slope) and self._session.is_revealed(slope)
         return _CurvePoint(
             activation,
             trace_view.formatter.architecture.conventions,

@@ -87,7 +87,7 @@ class Gates(QWidget):
         session = self._session
         if q is None:
             return _NumberBox(title, place, None, symbol="", text="0", opening=0, is_lit=False)
-        value, is_known = float(session.trace_view.value(q)), session.knows(q)
+        value, is_known = float(session.trace_view.value(q)), session.is_revealed(q)
         return _NumberBox(
             title,
             place,
@@ -95,7 +95,7 @@ class Gates(QWidget):
             symbol=session.trace_view.name(q),
             text=session.formatter.show(value) if is_known else "?",
             opening=value if is_gate and is_known and 0 <= value <= 1 else 0,
-            is_lit=bool(session.in_hand and session.in_hand[:4] == q[:4]),
+            is_lit=bool(session.active_quantity and session.active_quantity[:4] == q[:4]),
         )
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -46,7 +46,7 @@ class MatrixPage:
             html += map(self._line, equation.lines)
             if session.playback.racing:
                 continue
-            if update_lines := matrix_form.step_lines(trace_view, equation, session.knows):
+            if update_lines := matrix_form.step_lines(trace_view, equation, session.is_revealed):
                 html.append(_faint(tr("Then the step changed the weights:")))
                 html += map(self._line, update_lines)
         return self._page("".join(html))
@@ -95,7 +95,7 @@ class MatrixPage:
         input_value = trace_view.value(source) if source else formatter.bias_input
         delta = weight._replace(kind="delta", source=0)
         product = "?"
-        if self._session.knows(delta):
+        if self._session.is_revealed(delta):
             product = formatter.show(trace_view.value(delta) * input_value)
         last_row = _FactorRow(
             symbols=f"∂z{subscript(weight.layer + 1)}/∂{formatter.symbol(weight).html}",
@@ -152,7 +152,7 @@ class MatrixPage:
         return self._number(entry) if isinstance(entry, Quantity) else self._formatter.show(entry)
 
     def _number(self, quantity: Quantity) -> str:
-        if not self._session.knows(quantity):
+        if not self._session.is_revealed(quantity):
             return "?"
         text, focus = self._formatter.show(self._trace_view.value(quantity)), self._session.focus
         if focus and focus[:4] == quantity[:4]:

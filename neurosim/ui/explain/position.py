@@ -42,7 +42,7 @@ class LedgerSource(TableSource):
             return CellContent(line.title, ink=colours.faint, verbatim=True)
         if not (entry := self._entry(row, column)):
             return CellContent()
-        if not session.knows(entry.quantity):
+        if not session.is_revealed(entry.quantity):
             return CellContent("?", ink=colours.faint)
         is_total = column == len(self.titles) - 1
         is_lit = session.focus == entry.quantity and entry.value == session.trace_view.value(
@@ -123,7 +123,7 @@ class PositionView(View):
     def _in_hand(self) -> Quantity | None:
         """The selected number or the latest step's, if that can be laid out; else the row's."""
         session, snapshot, seen = self.session, self.session.snapshot, self.session.viewpoint
-        q, stage, specs = session.in_hand, snapshot.stage, snapshot.architecture.specs
+        q, stage, specs = session.active_quantity, snapshot.stage, snapshot.architecture.specs
         if not q and stage and stage.phase == "update":
             q = Quantity("weight", stage.layer, stage.unit, 0, snapshot.column)
         if q and q.kind not in ("input", "loss") and session.trace_view.has(q):

@@ -20,7 +20,7 @@ from neurosim.project.schema.markbook import Markbook
 from neurosim.teaching.lessons import course, lesson_pages
 from neurosim.teaching.lessons.questions import tasks_done
 from neurosim.ui.state import unsaved
-from neurosim.ui.state.data_edits import with_layers_offered
+from neurosim.ui.state.commands.data_edits import with_layers_offered
 from neurosim.ui.state.data_kinds import FileImporter, importer_for
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import dialogs, preferences, waiting

@@ -21,8 +21,8 @@ from neurosim.ui.lessons import picture
 from neurosim.ui.lessons.handing_out import handing_out
 from neurosim.ui.lessons.task_editors import KINDS, TaskEditor, new_task
 from neurosim.ui.settings.form import Fold
-from neurosim.ui.state import scene_edits
 from neurosim.ui.state.cards import CARD_TITLES, PANES
+from neurosim.ui.state.commands import scene_edits
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import dialogs, factory, theme

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from neurosim.language import show
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.step_table import MOST_LISTED
-from neurosim.ui.state import number_edits
+from neurosim.ui.state.commands import number_edits
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import Slider

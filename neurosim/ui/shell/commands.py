@@ -10,7 +10,7 @@ from neurosim.data.editing import blocks
 from neurosim.language import tr
 from neurosim.project.schema.markbook import Markbook
 from neurosim.ui.shell.window_protocol import WindowProtocol
-from neurosim.ui.state import data_edits
+from neurosim.ui.state.commands import data_edits
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import dialogs
 from neurosim.ui.widgets.mime_data import FilesOrImage, files_or_image_in

@@ -141,7 +141,7 @@ class Session(QObject):
         return self._plane
 
     @property
-    def in_hand(self) -> Quantity | None:
+    def active_quantity(self) -> Quantity | None:
         """The selected number, or else the one that a question waits for."""
         open_question = self.lesson_runner.open_question
         if self.focus or not open_question:
@@ -153,7 +153,7 @@ class Session(QObject):
         layer, source, unit = self.snapshot.architecture.place(self.plotted_indices[which])
         return Quantity("weight", layer, unit, source, self.snapshot.column)
 
-    def knows(self, quantity: Quantity) -> bool:
+    def is_revealed(self, quantity: Quantity) -> bool:
         """Return whether the user has stepped as far as a number of the batch on screen."""
         if quantity.kind not in WEIGHT_KINDS and quantity.example < self.snapshot.column:
             return True
@@ -399,7 +399,7 @@ class Session(QObject):
                     self.plotted_indices = index, self.plotted_indices[0]
         self.changed.emit()
 
-    def look(self, **changes: Any) -> None:
+    def set_viewpoint(self, **changes: Any) -> None:
         """Change some fields of `viewpoint`, such as the attention head that is in sight."""
         self.viewpoint = self.viewpoint._replace(**changes).within(self.snapshot.architecture)
         if changes.keys() & {"layer", "head", "position"}:

@@ -10,7 +10,7 @@ from neurosim.engine.layers import INPUTS
 from neurosim.lab.runs.stages import Position
 from neurosim.language import InputError, read_number, show_full, tr, tr_noop
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Kind, Quantity
-from neurosim.ui.state.number_edits import set_weights
+from neurosim.ui.state.commands.number_edits import set_weights
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.source import CellContent, TableSource

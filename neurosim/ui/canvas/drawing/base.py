@@ -37,7 +37,7 @@ class Drawing:
         self.snapshot, self.trace_view = session.snapshot, session.trace_view
         self.formatter, self.architecture = self.trace_view.formatter, session.snapshot.architecture
         self.racing = session.playback.racing
-        self.lit = [q for q in (session.in_hand, hover) if q]
+        self.lit = [q for q in (session.active_quantity, hover) if q]
         self.motion = motion_at(self.snapshot, time)
         # Where no label may go any more.
         self._taken = QRegion()
@@ -60,7 +60,7 @@ class Drawing:
         """A scaled number in the user's own units."""
         if (value := self.trace_view.unscaled(q)) is None:
             return None
-        return self.formatter.show_own(value) if self.session.knows(q) else "?"
+        return self.formatter.show_own(value) if self.session.is_revealed(q) else "?"
 
     def occupy(self, box: QRectF) -> None:
         self._taken += box.toRect()
@@ -94,7 +94,7 @@ class Drawing:
         return box
 
     def number(self, q: Quantity, digits: int | None = None) -> str:
-        if not self.session.knows(q):
+        if not self.session.is_revealed(q):
             return "?"
         value = self.trace_view.value(q)
         if digits is None:

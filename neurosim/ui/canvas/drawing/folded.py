@@ -119,7 +119,7 @@ class FoldedDrawing(WeightDrawing):
         if column.is_band:
             values = np.array(
                 [self.trace_view.value(q) for q in quantities], float
-            ) * self.session.knows(quantities[-1])
+            ) * self.session.is_revealed(quantities[-1])
             shades = np.nan_to_num(values / (abs(values).max() or 1))[:, None]
             self.picture(
                 column.bounds,

@@ -90,7 +90,7 @@ class LabelledDrawing(WeightDrawing):
             for head in self.architecture.heads
             if head.units > 1
             and head.levels
-            and self.session.knows(self.quantity("output", last, head.span.stop - 1))
+            and self.session.is_revealed(self.quantity("output", last, head.span.stop - 1))
         }
 
     def _is_in_hand(self, layer: int, unit: int) -> bool:
@@ -203,7 +203,7 @@ class LabelledDrawing(WeightDrawing):
         if not self.claim(line):
             return
         colours, is_winner = self.colours, q.unit in self._winners
-        is_share = self.trace_view.activation(q) == "softmax" and self.session.knows(q)
+        is_share = self.trace_view.activation(q) == "softmax" and self.session.is_revealed(q)
         share = float(np.nan_to_num(self.trace_view.value(q))) if is_share else float(is_winner)
         self.painter.setPen(Qt.PenStyle.NoPen)
         for strength, length in ((0.07, 1), (0.4 if is_winner else 0.2, share)):

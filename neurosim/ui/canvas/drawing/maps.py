@@ -128,7 +128,7 @@ class MapsDrawing(WeightDrawing):
             else trace.layers[layer].passed
         )
         values = np.array(values[:, column])
-        if not self.session.knows(first._replace(unit=len(values) - 1)):
+        if not self.session.is_revealed(first._replace(unit=len(values) - 1)):
             values[stage.unit + 1 if stage and is_here and stage.part != "sum" else 0 :] = 0
         return first, values
 

@@ -74,7 +74,7 @@ class NetworkDrawing(LabelledDrawing, MapsDrawing):
             if has_number:
                 painter.drawRoundedRect(picture, corner, corner)
                 painter.setBrush(Qt.BrushStyle.NoBrush)
-        elif not has_number and self.session.knows(q):
+        elif not has_number and self.session.is_revealed(q):
             # With no room for its number, a unit is as dark as it is large, up to 1.
             painter.drawEllipse(box)
             value = float(np.nan_to_num(float(self.trace_view.value(q))))
@@ -96,7 +96,7 @@ class NetworkDrawing(LabelledDrawing, MapsDrawing):
         else:
             shades = responses.centred_layer(shades, self.architecture, layer)
         size = self._picture_size(layer)
-        known = self.session.knows(last)
+        known = self.session.is_revealed(last)
         if size and (layer >= 0 or values.min() >= 0):
             image = shading.picture(
                 self.snapshot.compiled, np.where(known, floats(values[:, self.snapshot.column]), 0)

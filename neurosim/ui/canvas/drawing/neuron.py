@@ -58,7 +58,7 @@ class NeuronDrawing(WeightDrawing):
         painter.setBrush(theme.colour(self.colours.card))
         painter.drawRoundedRect(curve_box, theme.px(9), theme.px(9))
         self.occupy(curve_box)
-        known = self.session.knows(y)
+        known = self.session.is_revealed(y)
         point = (
             (float(self.trace_view.value(z)), float(self.trace_view.value(y))) if known else None
         )

@@ -106,7 +106,7 @@ class RowEnds(StripDrawing):
             + position
         )
         q = self.quantity("output", last, unit)
-        if not self.session.knows(q):
+        if not self.session.is_revealed(q):
             self._token(
                 QRectF(box.topLeft(), box.bottomLeft() + QPointF(theme.px(26), 0)),
                 "?",
@@ -157,7 +157,7 @@ class RowEnds(StripDrawing):
         last, geometry = station.layer, self.geometry
         units = [self.quantity("output", last, unit) for unit in range(self.architecture.sizes[-1])]
         if len(units) > _MOST_LINES:
-            is_known = self.session.knows(units[-1])
+            is_known = self.session.is_revealed(units[-1])
             units = (
                 sorted(sorted(units, key=self.trace_view.value)[-_MOST_LINES:])
                 if is_known
@@ -191,7 +191,11 @@ class RowEnds(StripDrawing):
                 self.painter.setBrush(theme.colour(self.colours.card))
                 self.painter.drawRoundedRect(box, 4, 4)
             inside = box.adjusted(theme.px(5), 0, -theme.px(3), 0)
-            if self.trace_view.activation(q) == "softmax" and not remark and self.session.knows(q):
+            if (
+                self.trace_view.activation(q) == "softmax"
+                and not remark
+                and self.session.is_revealed(q)
+            ):
                 is_aim = has_target and self.trace_view.value(q.like("target")) == 1
                 self.text(
                     inside.adjusted(0, 0, -inside.width() * 0.6, 0),
@@ -219,7 +223,7 @@ class RowEnds(StripDrawing):
             target.is_category
             and target.activation == "sigmoid"
             and target.units == 1
-            and self.session.knows(q)
+            and self.session.is_revealed(q)
         ):
             is_second = bool(self.trace_view.value(q) >= (self.architecture.heads[0].cutoff or 0.5))
             share = self.trace_view.value(q) if is_second else 1 - self.trace_view.value(q)

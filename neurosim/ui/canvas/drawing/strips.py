@@ -68,7 +68,7 @@ class StripDrawing(WeightDrawing):
                 geometry.area.width(),
                 geometry.pitch,
             )
-            self.buttons.append((row, partial(self.session.look, position=position)))
+            self.buttons.append((row, partial(self.session.set_viewpoint, position=position)))
 
     def subheads(self, station: SequenceColumn, names: Sequence[str]) -> None:
         """Over each of a station's cells, if there is room."""
@@ -115,12 +115,12 @@ class StripDrawing(WeightDrawing):
         is_back = stage and stage.phase == "backward" and first.kind == "output"
         last = (values.shape[1] - 1) * stride
         known = (
-            [self.session.knows(q._replace(kind="delta", unit=q.unit + last)) for q in firsts]
+            [self.session.is_revealed(q._replace(kind="delta", unit=q.unit + last)) for q in firsts]
             if is_back
             else []
         )
         # The row whose δ a question waits for shows that it is not known yet.
-        asked = self.snapshot.has_open_question and self.session.in_hand
+        asked = self.snapshot.has_open_question and self.session.active_quantity
         waits = asked.unit % stride if asked and asked[:2] == ("delta", layer) else None
         back = [t for t, is_known in enumerate(known) if is_known or t == waits]
         spots = [
@@ -159,7 +159,7 @@ class StripDrawing(WeightDrawing):
         has_numbers = box.width() / count >= theme.px(_NUMBERED[0]) and box.height() >= theme.px(
             _NUMBERED[1]
         )
-        known = [self.session.knows(spot.cell(count - 1).quantity) for spot in spots]
+        known = [self.session.is_revealed(spot.cell(count - 1).quantity) for spot in spots]
         shades = np.nan_to_num(shades) * np.array(known)[:, None]
         image = shading.image(
             shading.two_sided(shades, 0.3 if has_numbers else 1, self.colours.negative, ink)

@@ -217,7 +217,7 @@ class UnrolledDrawing(RowEnds):
             )
             for t in range(self.length)
         ]
-        known = np.array([*map(self.session.knows, firsts)])
+        known = np.array([*map(self.session.is_revealed, firsts)])
         self._shares(
             whole, shares[head] * known[:, None], is_off(self.session, station.layer, head)
         )
@@ -282,7 +282,7 @@ class UnrolledDrawing(RowEnds):
                 theme.pen(self.colours.accent if is_chosen else self.colours.faint, 1 + is_chosen)
             )
             self.painter.drawRect(box)
-            self.buttons.append((box, partial(self.session.look, head=head)))
+            self.buttons.append((box, partial(self.session.set_viewpoint, head=head)))
         label = QRectF(left - theme.px(66), top, theme.px(60), side)
         self.text(label, tr("heads"), 11, self.colours.faint, align=RIGHT)
 

@@ -29,7 +29,7 @@ class WeightDrawing(Drawing):
         """Return a weight's new value, if the step has changed it and there is time to read it."""
         if self.racing:
             return None
-        return self.trace_view.changed_weight(q, self.session.knows)
+        return self.trace_view.changed_weight(q, self.session.is_revealed)
 
     def weight_texts(self, q: Quantity) -> list[str]:
         """Return a weight's value, followed by its new one if the step has changed it."""

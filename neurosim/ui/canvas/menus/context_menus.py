@@ -17,7 +17,7 @@ from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 from neurosim.ui.canvas.menus.form_menus import FORM_MENUS
 from neurosim.ui.canvas.menus.menu_action import MenuAction, add_actions, add_submenu
-from neurosim.ui.state import number_edits
+from neurosim.ui.state.commands import number_edits
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory

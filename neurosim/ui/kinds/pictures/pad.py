@@ -16,7 +16,7 @@ from neurosim.language import InputError, show_count, tr
 from neurosim.ui.data.answers import AnswerBars
 from neurosim.ui.kinds.pictures.photo_predictions import photo_to_try
 from neurosim.ui.kinds.pictures.photo_sources import picked
-from neurosim.ui.state.data_edits import change_data
+from neurosim.ui.state.commands.data_edits import change_data
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.gallery import Thumbnail, paint_picture

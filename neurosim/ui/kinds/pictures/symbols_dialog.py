@@ -12,7 +12,7 @@ from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
 from neurosim.ui.data.previews import DataDialog
 from neurosim.ui.kinds.pictures.pad import Pad, check_drawn, class_field
-from neurosim.ui.state.data_edits import start_on
+from neurosim.ui.state.commands.data_edits import start_on
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.gallery import Gallery, GalleryTile
 from neurosim.ui.widgets import dialogs, factory, theme

@@ -15,7 +15,7 @@ from neurosim.engine.arithmetic import Array
 from neurosim.engine.seeded_random import RandomStream, SeededRandom
 from neurosim.lab.input_plane import rounded, varied_columns
 from neurosim.language import tr, tr_noop
-from neurosim.ui.state.data_edits import change_data
+from neurosim.ui.state.commands.data_edits import change_data
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import flat_choice
 

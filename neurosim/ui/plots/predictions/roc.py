@@ -12,7 +12,7 @@ from neurosim.lab.evaluation.metrics import ClassCounts, Roc, roc
 from neurosim.language import show, show_percent, tr
 from neurosim.ui.plots.parts.legend import Key
 from neurosim.ui.plots.parts.plot_view import PlotView
-from neurosim.ui.state.number_edits import set_threshold
+from neurosim.ui.state.commands.number_edits import set_threshold
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.set_choice import Scope
 from neurosim.ui.widgets import theme

@@ -16,7 +16,7 @@ from neurosim.project.editing import edits
 from neurosim.project.settings.training import OPTIMIZER_NAMES
 from neurosim.ui.plots.parts.legend import Key
 from neurosim.ui.plots.parts.plot_view import Picture, PlotView, tame
-from neurosim.ui.state import kept_runs
+from neurosim.ui.state.commands import kept_runs
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.weight_choice import WeightChoice
 from neurosim.ui.widgets import factory, shading, theme

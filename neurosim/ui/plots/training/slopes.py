@@ -62,7 +62,7 @@ class SlopesView(PlotView):
         own = (
             q
             for q in units
-            if trace_view.activation(q) == name and self.session.knows(q.like("output"))
+            if trace_view.activation(q) == name and self.session.is_revealed(q.like("output"))
         )
         sums = (
             np.nan_to_num(floats(np.array([*map(trace_view.value, own)]))).astype(float).clip(-5, 5)

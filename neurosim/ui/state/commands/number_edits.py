@@ -16,7 +16,7 @@ from neurosim.language import InputError, read_number, show_full, tr
 from neurosim.project.editing import edits
 from neurosim.teaching.known_filters import FILTERS
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
-from neurosim.ui.state.data_edits import change_data
+from neurosim.ui.state.commands.data_edits import change_data
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory
