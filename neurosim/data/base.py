@@ -162,6 +162,10 @@ class Data(NamedColumns, frozen=True, kw_only=True):
         """Return the data as a network reads it that takes all of an example's inputs at once."""
         return self
 
+    def with_layout_for(self, other: "Data") -> "Data":
+        """Return other data that has the same columns, read as a sequence only if this is."""
+        return other.without_sequence()
+
     def with_length(self, length: int) -> Self:
         """Return the same examples cut to another number of positions, or raise InputError."""
         raise InputError(

@@ -78,6 +78,9 @@ class SequenceData(ColumnData, frozen=True):
     def without_sequence(self) -> TableData:
         return TableData.of(self)
 
+    def with_layout_for(self, other: Data) -> Data:
+        return SequenceData.of(other, self.sequence, self.tokens)
+
     def _check_no_gaps(self) -> None:
         is_empty = np.isnan(self.rows.values[:, self.places(self.inputs)])
         has_gap = is_empty[:, 0] | (is_empty[:, :-1] & ~is_empty[:, 1:]).any(axis=1)

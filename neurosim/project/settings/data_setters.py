@@ -18,16 +18,7 @@ from neurosim.project.presets.families import model_of
 from neurosim.project.schema.document import Project
 
 # What stays when data is generated again with the same columns.
-_KEPT_FIELDS = (
-    "split",
-    "seed",
-    "scale",
-    "features",
-    "ignored",
-    "augmentation",
-    "sequence",
-    "tokens",
-)
+_KEPT_FIELDS = ("split", "seed", "scale", "features", "ignored", "augmentation")
 
 
 def set_recipe_field(name: str, project: Project, value: object) -> Project:
@@ -37,6 +28,7 @@ def set_recipe_field(name: str, project: Project, value: object) -> Project:
     data = generate(replace(old.recipe, **{name: checked(Recipe, name, value)}))
     if data.columns == old.columns:
         data = replace(data, **{field: getattr(old, field) for field in _KEPT_FIELDS})
+        data = old.with_layout_for(data)
     return edits.set_data(project, data)
 
 
