@@ -1,44 +1,46 @@
 """Every kind of file that a project can be exported to."""
 
-from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple, Protocol
 
 from neurosim.export.code import script
 from neurosim.export.code.pytorch import training
-from neurosim.export.documents import latex, report, step_tables, tikz
-from neurosim.export.paper.blocks import Typesetter, write_page
-from neurosim.export.step_listing import Progress
+from neurosim.export.documents import latex, printed_steps, report, step_tables, tikz
+from neurosim.export.paper.sheet import Typesetter
+from neurosim.export.paper.web_page import write_web_page
+from neurosim.export.step_listing import Progress, within
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr_noop
 from neurosim.project.files.safe_writing import Path, write_together
 
-# Makes a PDF of SVG pages. It takes Qt, so it is handed in from the window's side.
-Printer = Callable[[Iterable[str]], bytes]
-
 
 class FileWriter(Protocol):
+    """A function that writes a project to one kind of file."""
+
     def __call__(
         self, open_project: OpenProject, path: Path, progress: Progress = None
     ) -> None: ...
 
 
 class Export(NamedTuple):
+    """A kind of file: its name in the menu, still to be translated, and how it is written."""
+
     title: str
     write: FileWriter
 
 
-def exports(printer: Printer, typeset: Typesetter) -> dict[str, Export]:
-    """By extension. A second use of an extension has a word in front of it."""
+def exports(typeset: Typesetter) -> dict[str, Export]:
+    """Return the exports by their extensions. A second use of one has a word in front of it."""
 
     def print_table(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
-        write_together({path: printer(step_tables.table_pages(open_project, progress))})
+        sheet = printed_steps.step_table_sheet(open_project, within(progress, 0, 0.6))
+        write_together({path: typeset([sheet], within(progress, 0.6, 0.4))})
 
     def print_report(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
         write_together({path: typeset([report.report_sheet(open_project, progress)])})
 
     def write_report(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
-        write_page(path, report.report_sheet(open_project, progress))
+        write_web_page(path, report.report_sheet(open_project, progress))
 
     return {
         ".xlsx": Export(tr_noop("Step table, with live formulas"), _write_workbook),
@@ -59,6 +61,7 @@ def exports(printer: Printer, typeset: Typesetter) -> dict[str, Export]:
 
 
 def _write_workbook(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
+    # This loads XlsxWriter, which the other exports do not need.
     from neurosim.export.spreadsheets.step_workbook import write_workbook
 
     write_workbook(open_project, path, progress)

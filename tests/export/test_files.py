@@ -13,7 +13,7 @@ from python_calamine import CalamineWorkbook
 
 from neurosim import RESOURCES
 from neurosim.export.documents.report import report_sheet
-from neurosim.export.figures.svg_page import measure
+from neurosim.export.paper.text_fitting import text_width
 from neurosim.export.spreadsheets.plain_tables import write_table
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.stages import Position
@@ -236,7 +236,7 @@ def test_a_page_measures_text_as_the_font_draws_it(qapp, text):
     path = f"{RESOURCES}/fonts/NeurosimSans-Regular.otf"
     font = QRawFont(path, 1000, QFont.HintingPreference.PreferNoHinting)
     width = sum(each.x() for each in font.advancesForGlyphIndexes(font.glyphIndexesForString(text)))
-    assert measure(text, 1000) == pytest.approx(width, rel=0.002)
+    assert text_width(text, 1000) == pytest.approx(width, rel=0.002)
 
 
 @pytest.mark.parametrize("kind", [".pdf", ".html", ".tex"])

@@ -6,6 +6,7 @@ import pytest
 
 from neurosim.export.homework.worksheet_page import Worksheet
 from neurosim.export.homework.worksheets import worksheet_paths
+from neurosim.export.paper.web_page import blocks_html
 from neurosim.language import InputError, translation
 from neurosim.ui.files.printing import write_worksheets
 from tests.export.cases import (
@@ -145,7 +146,7 @@ def test_a_sheet_gives_the_formulas_of_each_kind_of_layer():
     assert {"sum(h₇) = h₁ + h₄", "μ₄ = (h₇ + h₈ + h₉) / 3", "h₂ = max(0, sum(h₂))"} <= {
         *sheet.formulas
     }
-    assert "Normalised" in "".join(sheet.pages(is_key=True))
+    assert "Normalised" in "".join(blocks_html(sheet.sheet(is_key=True).blocks))
 
 
 def test_a_recurrent_key_agrees_with_fractions(tmp_path):

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 
-from neurosim.export.documents.ruled_table import natural_widths, title_lines
-from neurosim.export.documents.step_tables import MOST_PRINTED_ROWS, write_lines
-from neurosim.export.figures.svg_page import HEIGHT, WIDTH
+from neurosim.export.documents.printed_steps import MOST_PRINTED_ROWS, natural_widths, title_lines
+from neurosim.export.documents.step_tables import write_lines
 from neurosim.export.number_tables import split, starting_grids
+from neurosim.export.paper.page import PAGE_HEIGHT, PAGE_WIDTH
 from neurosim.export.step_listing import Progress, StepListing
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
@@ -72,14 +72,16 @@ def _lines(listing: StepListing) -> Iterator[str]:
     columns = listing.table.columns
     sample = listing.sample()
     needed = sum(natural_widths(columns, sample, 9))
-    landscape = ",landscape" if needed > WIDTH - 110 else ""
+    landscape = ",landscape" if needed > PAGE_WIDTH - 110 else ""
     yield r"\documentclass{article}"
     yield rf"\usepackage[a4paper,margin=12mm,includefoot{landscape}]{{geometry}}"
     yield "\\usepackage{longtable}\n\\begin{document}"
     yield rf"\section*{{{escaped(listing.title[:400])}}}"
     yield from (rf"\noindent {escaped(text)}" + "\n" for text in (listing.preface, listing.layers))
     yield from _starting_weights(listing)
-    yield (r"\scriptsize" if needed > HEIGHT - 170 else r"\small") + r"\setlength{\tabcolsep}{4pt}"
+    yield (
+        r"\scriptsize" if needed > PAGE_HEIGHT - 170 else r"\small"
+    ) + r"\setlength{\tabcolsep}{4pt}"
     yield rf"\begin{{longtable}}[l]{{{'r' * len(columns)}}}"
     # Without this unseen row, the titles fit their columns only after a second run of LaTeX.
     by_column = zip(*(row.cells for row in sample if row.cells), strict=True)

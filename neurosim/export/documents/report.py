@@ -7,9 +7,11 @@ from neurosim.data.split import TEST, TRAINING, VALIDATION
 from neurosim.data.table import Data
 from neurosim.export.figures import plots
 from neurosim.export.figures.layer_shapes import network_figure
+from neurosim.export.figures.vector_figure import SvgFigure
 from neurosim.export.number_tables import NumberTable
 from neurosim.export.paper import blocks
-from neurosim.export.paper.blocks import Block, Sheet, facts, heading, paragraph
+from neurosim.export.paper.blocks import Block, SvgBlock, facts, heading, paragraph
+from neurosim.export.paper.sheet import Sheet
 from neurosim.export.step_listing import Progress, counted
 from neurosim.lab.evaluation import test_scores
 from neurosim.lab.evaluation.metrics import ClassCounts
@@ -63,12 +65,12 @@ def assembled(
 ) -> Sheet:
     """`figures` are PNG pictures of views, by their titles."""
     form, title = open_project.project.report, open_project.project.title or tr("Report")
-    found = [heading(title, 1), *[paragraph(form.author, "faint")] * bool(form.author)]
+    found = [blocks.title(title), *[paragraph(form.author, "faint")] * bool(form.author)]
     found += [paragraph(words) for words in form.words.split("\n\n") if words.strip()]
     found += [block for key in PARTS if key not in form.left_out for block in parts.get(key, ())]
     found += [heading(tr("Figures"))] * bool(figures)
     for number, (name, png) in enumerate(figures.items(), 1):
-        found.append(blocks.figure(png, tr("Figure {n}. {title}", n=number, title=name)))
+        found.append(blocks.screenshot(png, tr("Figure {n}. {title}", n=number, title=name)))
     return Sheet(found, form.author or title, 9.5)
 
 
@@ -81,10 +83,8 @@ def _of_network(open_project: OpenProject) -> Iterator[Block]:
         NotationFormatter(open_project.deciding, open_project.project.notation),
         open_project.position.step,
     )
-    yield Block(
-        network_figure(formatter, open_project.run.weights(step)).svg(1, tr("Network")),
-        is_small=True,
-    )
+    figure = network_figure(formatter, open_project.run.weights(step), SvgFigure)
+    yield SvgBlock(figure.svg(tr("Network")))
     epochs = show(step / open_project.run.compiled.training_count, 2)
     yield facts(_described(open_project, TRAINING_SETTINGS) | {tr("Epochs"): epochs})
     notes = joined(conventions_of(open_project.run, formatter, step))
@@ -100,7 +100,7 @@ def _of_scores(open_project: OpenProject) -> Iterator[Block]:
         verdict_text(open_project.run) if step == open_project.run.result_step else "", "faint"
     )
     figures = plots.loss_figure(open_project), plots.regions_figure(compiled, weights)
-    yield from (Block(figure, is_small=True) for figure in figures if figure)
+    yield from (SvgBlock(figure) for figure in figures if figure)
 
 
 def score_table(compiled: CompiledProject, sets: Mapping[str, SetScores]) -> Iterator[Block]:

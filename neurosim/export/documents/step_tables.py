@@ -1,21 +1,14 @@
-"""The step table as CSV, as HTML and as printed pages."""
+"""The step table as CSV and as a web page."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from html import escape
-from itertools import chain, count
+from itertools import chain
 from typing import Any
 
-from neurosim.export.documents.ruled_table import (
-    Ruling,
-    draw_grids,
-    draw_table,
-    natural_widths,
-    part_of,
-    parts_of,
-)
-from neurosim.export.figures.svg_page import FONTS, GREY, MARGIN, WIDTH, SvgPage, printable
 from neurosim.export.number_tables import starting_grids
 from neurosim.export.paper import blocks
+from neurosim.export.paper.long_table import CellRow, HeadingRow
+from neurosim.export.paper.page import FONT_FAMILIES
+from neurosim.export.paper.web_page import blocks_html, line_html, long_table_html, page_start
 from neurosim.export.spreadsheets import plain_tables
 from neurosim.export.step_listing import Progress, StepListing
 from neurosim.lab.runs.open_project import OpenProject
@@ -28,10 +21,9 @@ from neurosim.teaching.step_table import StepColumn, StepRow, StepTable
 
 MOST_CSV_ROWS, MOST_CSV_CELLS = 1_000_000, 30_000_000
 MOST_HTML_ROWS = 200_000
-MOST_PRINTED_ROWS = 50_000
 
 _STYLE = f"""
-body {{ font: 15px/1.4 {FONTS}; color: #111; background: #fff; margin: 2em }}
+body {{ font: 15px/1.4 {FONT_FAMILIES}; color: #111; background: #fff; margin: 2em }}
 h1 {{ font-size: 1.5em; margin: 0 }}
 table {{ border-collapse: collapse; font-variant-numeric: tabular-nums }}
 th, td {{ padding: .25em .7em; text-align: right; white-space: nowrap }}
@@ -54,32 +46,29 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 
 def write_html(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
     listing = StepListing(open_project, lambda _: MOST_HTML_ROWS, progress)
-    head = blocks.page_head(listing.title, _STYLE), "</head>\n<body>"
+    head = page_start(listing.title, _STYLE), "</head>\n<body>"
     write_lines(path, chain(head, _html(listing), ["</body>\n</html>"]))
 
 
 def _html(listing: StepListing) -> Iterator[str]:
-    yield f"<h1>{_text(listing.title)}</h1>\n<p>{_text(listing.preface)}</p>"
-    yield f"<p>{_text(listing.layers)}</p>"
+    yield f"<h1>{line_html(listing.title)}</h1>\n<p>{line_html(listing.preface)}</p>"
+    yield f"<p>{line_html(listing.layers)}</p>"
     if grids := starting_grids(listing.table):
-        yield f"<h2>{_text(tr('Starting weights'))}</h2>"
-        yield from blocks.as_html(block for grid in grids for block in blocks.tables(grid))
+        yield f"<h2>{line_html(tr('Starting weights'))}</h2>"
+        yield from blocks_html(block for grid in grids for block in blocks.tables(grid))
     yield from html_table(listing.table.columns, listing.rows())
-    yield f"<p>{_text(listing.ending)}</p>"
+    yield f"<p>{line_html(listing.ending)}</p>"
 
 
 def html_table(columns: Sequence[StepColumn], rows: Iterable[StepRow]) -> Iterator[str]:
-    titles = "".join(f"<th>{_text(column.title)}</th>" for column in columns)
-    yield f'<table class="steps">\n<thead><tr>{titles}</tr></thead>\n<tbody>'
-    for row in rows:
-        heading = f'<th colspan="{len(columns)}">{row.title} <span>{_text(row.detail)}</span></th>'
-        cells = "".join(f"<td>{escape(cell.text)}</td>" for cell in row.cells)
-        yield f"<tr>{cells or heading}</tr>"
-    yield "</tbody>\n</table>"
-
-
-def _text(text: str) -> str:
-    return escape(printable(text))
+    """Yield the lines of HTML for these rows of a step table."""
+    plain_rows = (
+        CellRow([cell.text for cell in row.cells])
+        if row.cells
+        else HeadingRow(row.title, row.detail)
+        for row in rows
+    )
+    return long_table_html([column.title for column in columns], plain_rows)
 
 
 def write_csv(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
@@ -140,35 +129,3 @@ def _inputs(table: StepTable, example: int) -> list[Any]:
             None if value is None else table.formatter.token_name(int(value)) for value in values
         ]
     return values
-
-
-def table_pages(open_project: OpenProject, progress: Progress = None) -> Iterator[str]:
-    listing = StepListing(open_project, lambda _: MOST_PRINTED_ROWS, progress)
-    columns = listing.table.columns
-    widths = natural_widths(columns, listing.sample(), 8)
-    landscape = sum(widths) > 1.1 * (WIDTH - 2 * MARGIN)
-    numbers = count(1)
-
-    def turn() -> tuple[SvgPage, float]:
-        page = SvgPage(landscape)
-        page.text(page.right, page.bottom + 16, str(next(numbers)), 8, "end", colour=GREY)
-        return page, MARGIN
-
-    page, y = turn()
-    room = page.right - MARGIN
-    page.text(MARGIN, y + 14, listing.title, 16, bold=True, room=room)
-    y = page.paragraph(MARGIN, y + 20, listing.preface[:2000], room)
-    y = page.paragraph(MARGIN, y, listing.layers, room) + 10
-    if grids := starting_grids(listing.table):
-        page.text(MARGIN, y + 10, tr("Starting weights"), 10, bold=True)
-        page, y = yield from draw_grids(page, y + 16, grids, turn)
-    for part in parts_of(columns, widths, room):
-        own = [widths[k] for k in part]
-        ruling = Ruling([columns[k] for k in part], own, 13.5, 8 * min(room / sum(own), 1.1))
-        page, y = yield from draw_table(page, y, ruling, part_of(listing.rows(), part), turn)
-        y += 6
-    if listing.ending and y + 45 > page.bottom:
-        yield page.svg()
-        page, y = turn()
-    page.paragraph(MARGIN, y + 4, listing.ending, room)
-    yield page.svg()

@@ -8,7 +8,9 @@ import numpy as np
 
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.layers import LayerSpec
-from neurosim.export.figures.svg_page import FAINT, GREY, INK, PALE, WHITE, Point, SvgPage, measure
+from neurosim.export.figures.vector_figure import FigureFrame, Point, VectorFigure
+from neurosim.export.paper.page import BLACK, GREY, LIGHT_GREY, PALE_GREY, WHITE
+from neurosim.export.paper.text_fitting import text_width
 from neurosim.lab.input_plane import crossing
 from neurosim.language import show, show_count, subscript, tr
 from neurosim.language.numbers import round_step
@@ -19,23 +21,25 @@ from neurosim.teaching.vocabulary import activation_names
 _MOST_UNITS, _MOST_LABELS = 8, 4
 # Each class's mark: its number of corners (0 is round), and its fill. They differ without colour,
 # and the first three have the shapes that they have on screen.
-_MARKS = ((4, WHITE), (0, INK), (3, FAINT), (4, INK), (0, WHITE), (3, INK), (3, WHITE), (5, FAINT))
-
-
-class FigureFrame(NamedTuple):
-    x: float
-    y: float
-    width: float
-    height: float
+_MARKS = (
+    (4, WHITE),
+    (0, BLACK),
+    (3, LIGHT_GREY),
+    (4, BLACK),
+    (0, WHITE),
+    (3, BLACK),
+    (3, WHITE),
+    (5, LIGHT_GREY),
+)
 
 
 def draw_network(
-    page: SvgPage, frame: FigureFrame, formatter: NotationFormatter, weights: Array
+    figure: VectorFigure, frame: FigureFrame, formatter: NotationFormatter, weights: Array
 ) -> None:
     """Negative weights are dashed. A small network has each weight and bias written on it."""
     sizes, depth = formatter.architecture.sizes, formatter.architecture.depth
     matrices = formatter.architecture.matrices(floats(weights))
-    longest = max(measure(name, 8) for name in formatter.compiled.encoder.names[:_MOST_UNITS])
+    longest = max(text_width(name, 8) for name in formatter.compiled.encoder.names[:_MOST_UNITS])
     # Inputs whose names do not fit in a circle are dots, with the names beside them.
     indent = min(longest + 8, 0.27 * frame.width) if longest > 15 else 0
     left = max(indent, 30)
@@ -53,26 +57,26 @@ def draw_network(
         largest = abs(matrix[:-1]).max(initial=0) or 1
         for row, unit, points in each:
             weight = matrix.item(row, unit) if matrix.size else 0.5
-            page.lines([points], 0.35 + 1.1 * abs(weight) / largest, GREY, weight < 0)
+            figure.lines([points], 0.35 + 1.1 * abs(weight) / largest, GREY, weight < 0)
     for layer, (each, matrix) in enumerate(zip(wires, matrices, strict=True)):
         if matrix.size and len(each) <= _MOST_LABELS and sizes[layer + 1] <= 3 and gap > 55:
-            _write_weights(page, formatter, matrix, each, radius)
+            _write_weights(figure, formatter, matrix, each, radius)
     for layer, units in enumerate(spots, -1):
         for unit, (x, y) in enumerate(units):
             name = formatter.unit_name(layer, unit)
             if layer < 0 and indent:
-                page.circle(x, y, 2.5, INK)
-                page.text(x - 6, y + 2.7, name, 8, "end", room=left - 6)
+                figure.circle(x, y, 2.5, BLACK)
+                figure.text(x - 6, y + 2.7, name, 8, "end", max_width=left - 6)
             else:
-                page.circle(x, y, radius, PALE if layer < 0 else WHITE)
+                figure.circle(x, y, radius, PALE_GREY if layer < 0 else WHITE)
                 size = min(9.5, 1.1 * radius)
-                page.text(x, y + 0.34 * size, name, size, "middle", room=1.9 * radius)
+                figure.text(x, y + 0.34 * size, name, size, "middle", max_width=1.9 * radius)
         caption = activation_names(formatter.architecture, layer) if layer >= 0 else tr("input")
         if sizes[layer + 1] > _MOST_UNITS:
             caption = f"{show_count(sizes[layer + 1])} × {caption}"
-            page.text(units[0][0], frame.y + tall + 5, "…", 10, "middle", bold=True)
+            figure.text(units[0][0], frame.y + tall + 5, "…", 10, "middle", bold=True)
         low = frame.y + frame.height - 4
-        page.text(units[0][0], low, caption, 8, "middle", colour=GREY, room=min(gap - 4, 66))
+        figure.text(units[0][0], low, caption, 8, "middle", colour=GREY, max_width=min(gap - 4, 66))
 
 
 class _Wire(NamedTuple):
@@ -101,14 +105,18 @@ def _wires(spec: LayerSpec, layer: int, spots: list[list[Point]], radius: float)
 
 
 def _write_weights(
-    page: SvgPage, formatter: NotationFormatter, matrix: Array, wires: list[_Wire], radius: float
+    figure: VectorFigure,
+    formatter: NotationFormatter,
+    matrix: Array,
+    wires: list[_Wire],
+    radius: float,
 ) -> None:
     def label(x: float, y: float, text: str) -> None:
         # In a box, or the line beside it would read as a minus.
-        left, right = x - measure(text, 8) / 2 - 2.5, x + measure(text, 8) / 2 + 2.5
+        left, right = x - text_width(text, 8) / 2 - 2.5, x + text_width(text, 8) / 2 + 2.5
         corners = [(left, y - 5.5), (right, y - 5.5), (right, y + 5.5), (left, y + 5.5)]
-        page.lines([corners], 0.4, GREY, fill=WHITE)
-        page.text(x, y + 2.9, text, 8, "middle")
+        figure.lines([corners], 0.4, GREY, fill=WHITE)
+        figure.text(x, y + 2.9, text, 8, "middle")
 
     ends = {unit: points[-1] for _, unit, points in wires}
     along = 0.5 if len(ends) in (1, len(wires)) else 0.36
@@ -141,9 +149,9 @@ class Axes:
     """A plot inside a frame, which leaves room for the numbers and the axes' names."""
 
     def __init__(
-        self, page: SvgPage, frame: FigureFrame, across: list[float], up: list[float]
+        self, figure: VectorFigure, frame: FigureFrame, across: list[float], up: list[float]
     ) -> None:
-        self.page, self.across, self.up = page, across, up
+        self.figure, self.across, self.up = figure, across, up
         self.area = FigureFrame(frame.x + 28, frame.y + 14, frame.width - 34, frame.height - 38)
 
     def at(self, x: float, y: float) -> Point:
@@ -155,28 +163,30 @@ class Axes:
 
     def rule(self, names: Sequence[str], squares: int = 1) -> None:
         """`squares` of the grid lie between two numbers; 0 for no grid."""
-        page, (left, top, width, height) = self.page, self.area
+        figure, (left, top, width, height) = self.figure, self.area
         right, low = left + width, top + height
         xs = np.linspace(left, right, squares * (len(self.across) - 1) + 1)
         ys = np.linspace(top, low, squares * (len(self.up) - 1) + 1)
         grid = [*([(x, top), (x, low)] for x in xs), *([(left, y), (right, y)] for y in ys)]
-        page.lines(grid, 0.3, FAINT)
-        page.lines([[(left, top), (right, top), (right, low), (left, low), (left, top)]], 0.6)
+        figure.lines(grid, 0.3, LIGHT_GREY)
+        figure.lines([[(left, top), (right, top), (right, low), (left, low), (left, top)]], 0.6)
         x0, y0 = self.at(0, 0)
         zeros = [[(x0, top), (x0, low)]] if left < x0 < right else []
-        page.lines(
+        figure.lines(
             (zeros + ([[(left, y0), (right, y0)]] if top < y0 < low else [])) * bool(squares), 0.6
         )
         for x in self.across:
-            page.text(self.at(x, 0)[0], low + 10, show(x), 7, "middle", colour=GREY)
+            figure.text(self.at(x, 0)[0], low + 10, show(x), 7, "middle", colour=GREY)
         for y in self.up:
-            page.text(left - 3, self.at(0, y)[1] + 2.5, show(y), 7, "end", colour=GREY, room=28)
-        page.text(right, low + 21, names[0], 8, "end", room=width)
-        page.text(left, top - 5, names[1], 8, room=width)
+            figure.text(
+                left - 3, self.at(0, y)[1] + 2.5, show(y), 7, "end", colour=GREY, max_width=28
+            )
+        figure.text(right, low + 21, names[0], 8, "end", max_width=width)
+        figure.text(left, top - 5, names[1], 8, max_width=width)
 
     def curve(self, xs: Sequence[float], ys: Sequence[float], dashed: bool = False) -> None:
         points = [self.at(x, y) for x, y in zip(xs, ys, strict=True) if math.isfinite(y)]
-        self.page.lines([points] if len(points) > 1 else [], 1.2, dashed=dashed)
+        self.figure.lines([points] if len(points) > 1 else [], 1.2, dashed=dashed)
 
     def boundary(self, a: float, b: float, c: float) -> None:
         """The part of the line a·x + b·y + c = 0 that is in view."""
@@ -184,22 +194,24 @@ class Axes:
         self.curve(*crossing(np.array([a, b, c]), *ends).T.tolist())
 
 
-def draw_mark(page: SvgPage, spot: Point, kind: int, radius: float) -> None:
+def draw_mark(figure: VectorFigure, spot: Point, kind: int, radius: float) -> None:
     corners, fill = _MARKS[kind % len(_MARKS)]
     if not corners:
-        page.circle(*spot, radius, fill, 0.6)
+        figure.circle(*spot, radius, fill, 0.6)
         return
     angles = (math.pi * (2 * k + 1) / corners for k in range(corners))
     outline = [
         (spot[0] + 1.2 * radius * math.sin(a), spot[1] + 1.2 * radius * math.cos(a)) for a in angles
     ]
-    page.lines([outline], 0.6, fill=fill)
+    figure.lines([outline], 0.6, fill=fill)
 
 
-def draw_legend(page: SvgPage, x: float, y: float, names: Sequence[str], room: float) -> None:
+def draw_legend(
+    figure: VectorFigure, x: float, y: float, names: Sequence[str], room: float
+) -> None:
     names = names[: len(_MARKS)]
     for kind, name in enumerate(names):
-        wide = min(measure(name, 8), room / len(names) - 16)
-        draw_mark(page, (x + 3, y - 2.8), kind, 2.8)
-        page.text(x + 9, y, name, 8, room=max(wide, 8))
+        wide = min(text_width(name, 8), room / len(names) - 16)
+        draw_mark(figure, (x + 3, y - 2.8), kind, 2.8)
+        figure.text(x + 9, y, name, 8, max_width=max(wide, 8))
         x += wide + 18

@@ -8,35 +8,36 @@ import numpy as np
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.engine.layers.layer import INPUTS
-from neurosim.export.figures.diagrams import FigureFrame, draw_network
-from neurosim.export.figures.svg_page import GREY, MARGIN, PALE, WHITE, WIDTH, SvgPage
+from neurosim.export.figures.diagrams import draw_network
+from neurosim.export.figures.vector_figure import FigureFrame, VectorFigure
+from neurosim.export.paper.page import GREY, PALE_GREY, TEXT_WIDTH, WHITE
 from neurosim.language import show_shape, tr
 from neurosim.project.presets.sequence_families import blocks_of
 from neurosim.teaching.notation.quantities import NotationFormatter, Quantity
 from neurosim.teaching.vocabulary import activation_names, kind_words
 
-AnyPage = TypeVar("AnyPage", bound=SvgPage)
-_MOST_STACKED, _WIDEST = 6, WIDTH - 2 * MARGIN
+AnyFigure = TypeVar("AnyFigure", bound=VectorFigure)
+_MOST_STACKED, _WIDEST = 6, TEXT_WIDTH
 
 
 def network_figure(
     formatter: NotationFormatter,
     weights: Array,
-    kind: type[AnyPage] = SvgPage,  # type: ignore[assignment]
-) -> AnyPage:
+    kind: type[AnyFigure],
+) -> AnyFigure:
     """Of any network, on a page of the size that it needs."""
     architecture = formatter.architecture
     if architecture.has_positions:
-        page = kind(size=(min(75 * architecture.depth + 75, _WIDEST), 135))
-        draw_maps(page, FigureFrame(0, 0, page.width, page.height), formatter)
+        figure = kind(min(75 * architecture.depth + 75, _WIDEST), 135)
+        draw_maps(figure, FigureFrame(0, 0, figure.width, figure.height), formatter)
     else:
         rows = min(max(*architecture.sizes, 2), 4)
-        page = kind(size=(min(90 * architecture.depth + 90, _WIDEST), 40 * rows + 34))
-        draw_network(page, FigureFrame(0, 2, page.width, page.height - 4), formatter, weights)
-    return page
+        figure = kind(min(90 * architecture.depth + 90, _WIDEST), 40 * rows + 34)
+        draw_network(figure, FigureFrame(0, 2, figure.width, figure.height - 4), formatter, weights)
+    return figure
 
 
-def draw_maps(page: SvgPage, frame: FigureFrame, formatter: NotationFormatter) -> None:
+def draw_maps(figure: VectorFigure, frame: FigureFrame, formatter: NotationFormatter) -> None:
     """Each layer's shape, with what it does under it."""
     specs, blocks = formatter.architecture.specs, blocks_of(formatter.compiled.project.network)
     layers = [k for k in range(len(specs)) if not any(k in block[:-1] for block in blocks)]
@@ -46,7 +47,7 @@ def draw_maps(page: SvgPage, frame: FigureFrame, formatter: NotationFormatter) -
     gap, middle = frame.width / len(shapes), frame.y + (frame.height - 34) / 2
     largest = min(gap - 8 - 2.5 * _MOST_STACKED, frame.height - 56)
     widest = max(max(shape[1:], default=1) for shape in shapes)
-    page.lines(
+    figure.lines(
         [[(frame.x + gap / 2, middle), (frame.x + frame.width - gap / 2, middle)]], 0.5, GREY
     )
     for place, shape in enumerate(shapes):
@@ -55,12 +56,12 @@ def draw_maps(page: SvgPage, frame: FigureFrame, formatter: NotationFormatter) -
         for back in np.arange(stacked if shape[1:] else 1) * 2.5:
             shift = back - 1.25 * (stacked - 1) * bool(shape[1:])
             _box(
-                page,
+                figure,
                 x - sides[1] / 2 - shift,
                 middle - sides[0] / 2 + shift,
                 sides[1],
                 sides[0],
-                PALE,
+                PALE_GREY,
             )
         layer, texts = [INPUTS, *layers][place], [show_shape(given[place])]
         if layer == INPUTS:
@@ -78,18 +79,20 @@ def draw_maps(page: SvgPage, frame: FigureFrame, formatter: NotationFormatter) -
             )
         for line, text in enumerate(texts):
             y = frame.y + frame.height - 34 + min(9, 36 / len(texts)) * line
-            page.text(x, y, text, 7 if len(texts) < 6 else 6, "middle", not line, room=gap - 3)
+            figure.text(
+                x, y, text, 7 if len(texts) < 6 else 6, "middle", not line, max_width=gap - 3
+            )
 
 
 def draw_grids(
-    page: SvgPage, frame: FigureFrame, formatter: NotationFormatter, weights: Array
+    figure: VectorFigure, frame: FigureFrame, formatter: NotationFormatter, weights: Array
 ) -> None:
     """A pencil-sized network's examples and starting filters, laid out as they lie."""
     compiled, grids = formatter.compiled, []
     if formatter.architecture.sequence_length:
         is_worded = bool(compiled.encoder.tokens)
         show = (lambda value: formatter.token_name(int(value))) if is_worded else formatter.show
-        _lay_out(page, frame, [*_sequences(formatter)], show)
+        _lay_out(figure, frame, [*_sequences(formatter)], show)
         return
     shape = formatter.architecture.specs[0].input_shapes[0]
     for number, (inputs, wanted) in enumerate(
@@ -109,7 +112,7 @@ def draw_grids(
         for column, channel in np.ndindex(filters.shape[:2]):
             name = formatter.symbol(Quantity("weight", layer, column, channel * spec.area))
             grids.append((str(name).split("[")[0] + ")", filters[column, channel]))
-    _lay_out(page, frame, grids, formatter.show)
+    _lay_out(figure, frame, grids, formatter.show)
 
 
 def _sequences(formatter: NotationFormatter) -> Iterator[tuple[str, Array]]:
@@ -120,7 +123,10 @@ def _sequences(formatter: NotationFormatter) -> Iterator[tuple[str, Array]]:
 
 
 def _lay_out(
-    page: SvgPage, frame: FigureFrame, grids: list[tuple[str, Array]], show: Callable[[float], str]
+    figure: VectorFigure,
+    frame: FigureFrame,
+    grids: list[tuple[str, Array]],
+    show: Callable[[float], str],
 ) -> None:
     tall, wide = np.max([grid.shape for _, grid in grids], axis=0).tolist()
 
@@ -135,15 +141,15 @@ def _lay_out(
             frame.x + room * (number % across),
             frame.y + (number // across) * (tall * cell + 14) + 11,
         )
-        page.text(left, top - 3, title, 7.5, bold=True, room=room - 4)
+        figure.text(left, top - 3, title, 7.5, bold=True, max_width=room - 4)
         for (row, column), value in np.ndenumerate(grid):
             x, y = left + column * cell, top + row * cell
-            _box(page, x, y, cell, cell, WHITE)
+            _box(figure, x, y, cell, cell, WHITE)
             size = min(8.5, 1.7 * cell / max(len(text := show(value)), 3))
-            page.text(x + cell / 2, y + cell / 2 + 0.35 * size, text, size, "middle")
+            figure.text(x + cell / 2, y + cell / 2 + 0.35 * size, text, size, "middle")
 
 
-def _box(page: SvgPage, x: float, y: float, width: float, height: float, fill: str) -> None:
-    page.lines(
+def _box(figure: VectorFigure, x: float, y: float, width: float, height: float, fill: str) -> None:
+    figure.lines(
         [[(x, y), (x + width, y), (x + width, y + height), (x, y + height)]], 0.5, GREY, fill=fill
     )

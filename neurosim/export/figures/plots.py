@@ -8,8 +8,9 @@ from neurosim.data.encoding import pretty
 from neurosim.data.split import TRAINING, VALIDATION, sample
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import answer, true_classes
-from neurosim.export.figures.diagrams import Axes, FigureFrame, draw_legend, draw_mark, ticks
-from neurosim.export.figures.svg_page import FAINT, SvgPage
+from neurosim.export.figures.diagrams import Axes, draw_legend, draw_mark, ticks
+from neurosim.export.figures.vector_figure import FigureFrame, SvgFigure
+from neurosim.export.paper.page import LIGHT_GREY
 from neurosim.lab.runs.history import LOSS
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.scoring import is_sampled
@@ -27,14 +28,14 @@ _SIZE = 246, 225
 
 
 def loss_figure(open_project: OpenProject) -> str:
-    page = SvgPage(size=_SIZE)
-    _losses(page, FigureFrame(0, 0, page.width - 4, page.height - 14), open_project)
-    return page.svg(1, tr("Loss"))
+    figure = SvgFigure(*_SIZE)
+    _losses(figure, FigureFrame(0, 0, figure.width - 4, figure.height - 14), open_project)
+    return figure.svg(tr("Loss"))
 
 
 def regions_figure(compiled: CompiledProject, weights: Array) -> str:
     """Nothing, unless the inputs are two numbers."""
-    data, page = compiled.project.data, SvgPage(size=_SIZE)
+    data, figure = compiled.project.data, SvgFigure(*_SIZE)
     columns = [data.columns.index(name) for name in data.inputs]
     if (
         len(columns) != 2
@@ -44,28 +45,34 @@ def regions_figure(compiled: CompiledProject, weights: Array) -> str:
         or data.series
     ):
         return ""
-    _regions(page, FigureFrame(0, 0, page.width - 4, page.height - 14), compiled, weights, columns)
-    return page.svg(1, tr("Regions"))
+    _regions(
+        figure, FigureFrame(0, 0, figure.width - 4, figure.height - 14), compiled, weights, columns
+    )
+    return figure.svg(tr("Regions"))
 
 
-def _losses(page: SvgPage, frame: FigureFrame, open_project: OpenProject) -> None:
+def _losses(figure: SvgFigure, frame: FigureFrame, open_project: OpenProject) -> None:
     compiled = open_project.run.compiled
     losses = open_project.run.curves.scores[:, :, LOSS]
     epochs = np.unique(np.linspace(0, len(losses) - 1, _CURVE_POINTS).round().astype(int))
     highest = losses[np.isfinite(losses)].max()
-    axes = Axes(page, frame, ticks(0, len(losses) - 1, 5, True), ticks(0, highest, 5))
+    axes = Axes(figure, frame, ticks(0, len(losses) - 1, 5, True), ticks(0, highest, 5))
     name = tr("mean loss, on a sample") if is_sampled(compiled) else tr("mean loss")
     axes.rule([tr("epoch"), name])
     for set in (TRAINING, VALIDATION):
         if compiled.examples.counts[set]:
             axes.curve(epochs.tolist(), losses[epochs, set].tolist(), dashed=bool(set))
             x, y = axes.area.x + 110 * set, frame.y + frame.height + 9
-            page.lines([[(x, y - 3), (x + 17, y - 3)]], 1.2, dashed=bool(set))
-            page.text(x + 22, y, tr(SET_NAMES[set]), 8)
+            figure.lines([[(x, y - 3), (x + 17, y - 3)]], 1.2, dashed=bool(set))
+            figure.text(x + 22, y, tr(SET_NAMES[set]), 8)
 
 
 def _regions(
-    page: SvgPage, frame: FigureFrame, compiled: CompiledProject, weights: Array, columns: list[int]
+    figure: SvgFigure,
+    frame: FigureFrame,
+    compiled: CompiledProject,
+    weights: Array,
+    columns: list[int],
 ) -> None:
     """The first target's answer all over the plane, under the training examples."""
     data, head, target = compiled.project.data, compiled.architecture.heads[0], compiled.targets[0]
@@ -75,7 +82,7 @@ def _regions(
     points = data.rows.values[compiled.examples.rows[shown]][:, columns]
     points = np.where(np.isnan(points), compiled.encoder.fill[columns], points)
     across, up = (ticks(v.min() - np.ptp(v) / 20, v.max() + np.ptp(v) / 20, 8) for v in points.T)
-    axes = Axes(page, frame, across, up)
+    axes = Axes(figure, frame, across, up)
     middles = (np.arange(_SQUARES) + 0.5) / _SQUARES
     cells = np.tile(compiled.encoder.fill, (_SQUARES**2, 1))
     cells[:, columns[0]] = np.tile(across[0] + middles * (across[-1] - across[0]), _SQUARES)
@@ -86,7 +93,9 @@ def _regions(
     if head.levels:
         kinds, fills = answers.classes[0], _REGIONS
         marks = true_classes(head, compiled.target_values[shown].T).astype(int)
-        draw_legend(page, axes.area.x, frame.y + frame.height + 9, target.classes, axes.area.width)
+        draw_legend(
+            figure, axes.area.x, frame.y + frame.height + 9, target.classes, axes.area.width
+        )
     else:
         values = np.nan_to_num(target.decode(answers.outputs[head.first]))
         edges = np.linspace(values.min(), values.max(), len(_SHADES) + 1)
@@ -94,7 +103,9 @@ def _regions(
         scale = tr(
             "from {low} (light) to {high} (dark)", low=show(edges[0], 2), high=show(edges[-1], 2)
         )
-        page.text(axes.area.x, frame.y + frame.height + 9, f"{target.name}: {scale}", 8, room=210)
+        figure.text(
+            axes.area.x, frame.y + frame.height + 9, f"{target.name}: {scale}", 8, max_width=210
+        )
     wide, tall = axes.area.width / _SQUARES, axes.area.height / _SQUARES
     for line, row in enumerate(np.where(known, kinds, -1).reshape(_SQUARES, -1).tolist()):
         x = axes.area.x
@@ -102,9 +113,9 @@ def _regions(
             width = wide * len(list(run))
             # Each strip runs under the next, so that no seam shows between them.
             height = tall * min(2, _SQUARES - line)
-            fill = FAINT if kind < 0 else fills[kind % len(fills)]
-            page.box(x, axes.area.y + tall * line, width, height, fill)
+            fill = LIGHT_GREY if kind < 0 else fills[kind % len(fills)]
+            figure.fill_rectangle(x, axes.area.y + tall * line, width, height, fill)
             x += width
     axes.rule([pretty(data.columns[column]) for column in columns], 0)
     for point, mark in zip(floats(points).tolist(), marks.tolist(), strict=True):
-        draw_mark(page, axes.at(*point), mark, 3.2 if len(points) < 30 else 1.8)
+        draw_mark(figure, axes.at(*point), mark, 3.2 if len(points) < 30 else 1.8)

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from neurosim.export.homework.forms import AssignmentForm, letter
 from neurosim.export.number_tables import NumberTable
 from neurosim.export.paper import blocks
-from neurosim.export.paper.blocks import Block, Sheet, heading, paragraph
+from neurosim.export.paper.blocks import Block, paragraph
+from neurosim.export.paper.sheet import Sheet
 from neurosim.language import show, tr
 from neurosim.language.user_text import short
 from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, NumberTask, TableTask
@@ -21,7 +22,7 @@ _SPARED = ("change", "slope", "miss", "error", "loss", "output", "sum", "delta",
 
 def key_sheet(forms: Sequence[AssignmentForm], names: Sequence[str]) -> Sheet:
     title = f"{forms[0].title} – {tr('Answer key')}"
-    return Sheet([heading(title, 1), *_blocks(forms, names)], title, _SIZE)
+    return Sheet([blocks.title(title), *_blocks(forms, names)], title, _SIZE)
 
 
 def _blocks(forms: Sequence[AssignmentForm], names: Sequence[str]) -> Iterator[Block]:

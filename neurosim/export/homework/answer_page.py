@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from html import escape
 
 from neurosim.export.homework.forms import AssignmentForm
-from neurosim.export.paper import blocks
-from neurosim.export.paper.blocks import resource, text
+from neurosim.export.paper.blocks import text_html
+from neurosim.export.paper.web_page import blocks_html, page_resource, page_start
 from neurosim.language import tr
 from neurosim.project.files.folders import file_name
 from neurosim.teaching.exercises.blanks import Blank
@@ -42,7 +42,7 @@ class AnswerPage(AssignmentForm):
         return f'<td class="blank" data-label="{escape(label)}">{field}</td>'
 
     def html(self) -> str:
-        script, student = resource("answers.js"), self.work.student
+        script, student = page_resource("answers.js"), self.work.student
         allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
         policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; form-action 'none'"
         facts = {
@@ -71,15 +71,17 @@ class AnswerPage(AssignmentForm):
         )
         return "\n".join(
             [
-                blocks.page_head(self.title, resource("document.css") + resource("answers.css")),
+                page_start(
+                    self.title, page_resource("document.css") + page_resource("answers.css")
+                ),
                 f'<meta http-equiv="Content-Security-Policy" content="{policy}; '
                 f"script-src 'sha256-{allowed}'\">",
                 '</head>\n<body>\n<input type="checkbox" id="large">',
-                f'<label for="large">{text(tr("Large print"))}</label>',
-                f'<main {data}>\n<p id="warning" role="alert">{text(stopped)}</p>',
-                f'<p id="how" hidden>{text(how)}</p>',
+                f'<label for="large">{text_html(tr("Large print"))}</label>',
+                f'<main {data}>\n<p id="warning" role="alert">{text_html(stopped)}</p>',
+                f'<p id="how" hidden>{text_html(how)}</p>',
                 *self._sections(),
-                f'<footer hidden><button id="save">{text(tr("Save my answers"))}</button>',
+                f'<footer hidden><button id="save">{text_html(tr("Save my answers"))}</button>',
                 '<p id="told" role="status"></p><p id="status" role="status"></p>',
                 "</footer>\n</main>",
                 f"<script>{script}</script>\n</body>\n</html>\n",
@@ -95,7 +97,7 @@ class AnswerPage(AssignmentForm):
             # The first part stays with the title, so that it is never left alone on a page.
             if block.starts_part and parts > 1:
                 yield "</section>\n<section>"
-            yield from blocks.as_html([block])
+            yield from blocks_html([block])
         yield "</section>"
 
 

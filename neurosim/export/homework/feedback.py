@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from neurosim.export.homework.forms import AssignmentForm, head_box, letter
-from neurosim.export.paper.blocks import Block, Typesetter, paragraph, text
+from neurosim.export.homework.forms import AssignmentForm, letter
+from neurosim.export.paper.blocks import Block, HeaderField, header_fields, paragraph, text_html
+from neurosim.export.paper.sheet import Typesetter
 from neurosim.export.step_listing import Progress, counted
 from neurosim.language import InputError, show, tr
 from neurosim.project.files.folders import file_names, make_folder
@@ -78,11 +79,11 @@ class FeedbackForm(WorkedForm):
         entry = self._entry
         is_final = entry.award.points is not None or not entry.unread
         mark = f"{show(entry.mark or 0)} / {show(self._scale.highest)}"
-        return head_box(
+        return header_fields(
             [
-                (tr("Name"), text(name), 56),
-                (tr("Points"), f"{show(entry.total)} / {show(entry.most)}", 22),
-                (tr("Mark"), mark if is_final else text(tr("not final yet")), 22),
+                HeaderField(tr("Name"), text_html(name), 56),
+                HeaderField(tr("Points"), f"{show(entry.total)} / {show(entry.most)}", 22),
+                HeaderField(tr("Mark"), mark if is_final else text_html(tr("not final yet")), 22),
             ]
         )
 
@@ -96,7 +97,9 @@ class FeedbackForm(WorkedForm):
         if not self._entry.hand_in:
             return super().number_place(question, blank, label)
         found = self._findings(question)[blank]
-        given = text(question.given(self._answers, blank).strip().replace("-", "−")[:12]) or "—"
+        given = (
+            text_html(question.given(self._answers, blank).strip().replace("-", "−")[:12]) or "—"
+        )
         right = "" if found == "right" else question.table.formatter.show(question.value(blank))
         under = right and f"<br><b>{right}</b>"
         return f'<td class="{found}">{_SIGNS[found]}&nbsp;{given}{under}</td>'
@@ -106,7 +109,7 @@ class FeedbackForm(WorkedForm):
         if not self._entry.hand_in:
             return super().answer_place(question)
         sign = "" if answer.share is None else "✓ " if answer.share else "✗ "
-        given = f"<td>{sign}{text(answer.given[0][:40]) or '—'}</td>"
+        given = f"<td>{sign}{text_html(answer.given[0][:40]) or '—'}</td>"
         return given + super().answer_place(question) * (answer.share == 0)
 
     def option_place(self, question: Question, option: int, words: str) -> str:
@@ -122,7 +125,7 @@ class FeedbackForm(WorkedForm):
         given = self._scores[question.key].answer.given[0]
         if isinstance(question.task, GoalTask):
             given = "✓ " + tr("Goal reached") if question.is_done(self._answers) else ""
-        return f'<p class="given">{text(given) or "—"}</p>' if self._entry.hand_in else ""
+        return f'<p class="given">{text_html(given) or "—"}</p>' if self._entry.hand_in else ""
 
     def after(self, question: Question) -> Iterator[Block]:
         task, score = question.task, self._scores[question.key]
@@ -166,14 +169,15 @@ class FeedbackForm(WorkedForm):
             middle = " = ".join(filter(None, (each.formula, each.numbers)))
             parts = each.name, each.sign or ":", middle, each.equals, f"<b>{each.result}</b>"
             lines.append(re.sub("</?a( [^>]*)?>", "", " ".join(parts)))
-        yield Block(
-            f'<p class="given"><b>{escape(title)}.</b> {text(hint)}<br>{"<br>".join(lines)}</p>'
-        )
+        working = "<br>".join(lines)
+        yield Block(f'<p class="given"><b>{escape(title)}.</b> {text_html(hint)}<br>{working}</p>')
 
     @staticmethod
     def _comment(comment: str) -> Iterator[Block]:
         if comment:
-            yield Block(f'<p class="given"><b>{text(tr("Comment"))}:</b> {text(comment)}</p>')
+            yield Block(
+                f'<p class="given"><b>{text_html(tr("Comment"))}:</b> {text_html(comment)}</p>'
+            )
 
 
 def feedback_paths(register: Register, folder: str) -> dict[str, RegisterRow]:

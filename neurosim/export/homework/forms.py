@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from html import escape
 
 from msgspec.structs import replace
 
 from neurosim.export import number_tables
 from neurosim.export.figures.layer_shapes import network_figure
-from neurosim.export.figures.svg_page import SvgPage
+from neurosim.export.figures.vector_figure import SvgFigure
 from neurosim.export.homework.givens import Givens
 from neurosim.export.number_tables import NumberTable, Place
 from neurosim.export.paper import blocks
-from neurosim.export.paper.blocks import Block, heading, paragraph, text
+from neurosim.export.paper.blocks import Block, HeaderField, SvgBlock, heading, paragraph, text_html
+from neurosim.export.paper.sheet import LARGE_PRINT_SIZE, Sheet
 from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.lab.runs.stages import Position
 from neurosim.language import show, tr
@@ -59,12 +59,12 @@ class AssignmentForm:
     def includes(self, question: Question) -> bool:
         return not assignments.needs_simulator(question)
 
-    def sheet(self, name: str, footer: str) -> blocks.Sheet:
-        size = blocks.LARGE if self.is_large else 10
-        return blocks.Sheet([*self.blocks(name)], footer, size, keeps_parts_whole=True)
+    def sheet(self, name: str, footer: str) -> Sheet:
+        size = LARGE_PRINT_SIZE if self.is_large else 10
+        return Sheet([*self.blocks(name)], footer, size, keeps_parts_whole=True)
 
     def blocks(self, name: str) -> Iterator[Block]:
-        yield heading(self.title, 1)
+        yield blocks.title(self.title)
         yield self.name_box(name)
         # For each page that sets a scene, the part that gave its numbers.
         given: dict[int | None, str] = {}
@@ -96,15 +96,13 @@ class AssignmentForm:
     def name_box(self, name: str) -> Block:
         most = show(sum(question.task.points for question in self.questions))
         cells = [
-            (tr("Name"), name, 40),
-            (tr("Class"), "", 13),
-            (tr("Date"), "", 16),
-            (tr("Points"), f"{'&nbsp;' * 8}/ {most}", 17),
-            (tr("Mark"), "", 14),
+            HeaderField(tr("Name"), text_html(name), 40),
+            HeaderField(tr("Class"), "", 13),
+            HeaderField(tr("Date"), "", 16),
+            HeaderField(tr("Points"), f"{'&nbsp;' * 8}/ {most}", 17),
+            HeaderField(tr("Mark"), "", 14),
         ]
-        return head_box(
-            [(label, text(v) if k == 0 else v, w) for k, (label, v, w) in enumerate(cells)]
-        )
+        return blocks.header_fields(cells)
 
     def number_place(self, question: Question, blank: Blank, label: str) -> str:
         """A whole <td>."""
@@ -132,8 +130,12 @@ class AssignmentForm:
     def asking(self, question: Question) -> Block:
         ask = inline(self._filled(lesson_pages.worded(question.task.ask), question.page))
         points = self.points(question).replace(" ", "\N{NO-BREAK SPACE}")
-        points = f'<span class="faint">({text(points)})</span>'
-        return Block(f'<p class="ask"><b>{question.number}</b> {ask} {points}</p>', is_heading=True)
+        points = f'<span class="faint">({text_html(points)})</span>'
+        return Block(
+            f'<p class="ask"><b>{question.number}</b> {ask} {points}</p>',
+            keeps_with_next=True,
+            starts_question=True,
+        )
 
     def _words(self, number: int) -> str:
         page = self.lesson.pages[number]
@@ -165,7 +167,7 @@ class AssignmentForm:
             if len({k for q in self._kin(question) for k in q.examples}) > 1 or blank.example:
                 name = tr("{name} (example {n})", n=blank.example + 1, name=name)
             place = self.number_place(question, blank, "")
-            yield Block(f"<table><tr><th>{text(name)}</th>{place}</tr></table>")
+            yield Block(f"<table><tr><th>{text_html(name)}</th>{place}</tr></table>")
         elif task.is_sums:
             yield from self._table(question)
         else:
@@ -220,9 +222,9 @@ class AssignmentForm:
         answers = (q.value(blank) for q in asking for blank in q.all_blanks)
         rules += rounding_rule(answers, formatter.notation.digits)
         if rules:
-            yield Block(f"<p><b>{text(tr('Rules'))}:</b> {text(joined(rules))}</p>")
+            yield blocks.labelled_paragraph(tr("Rules"), joined(rules))
         if self.has_formulas:
-            yield _formulas(givens.formulas(), 1 if self.is_large else 2)
+            yield blocks.formula_list(givens.formulas(), tr("Formulas"), one_column=self.is_large)
 
     def _network(self, question: Question) -> Iterator[Block]:
         """What the window would show beside questions that ask for no number of the run."""
@@ -238,8 +240,8 @@ class AssignmentForm:
     def _figure(table: StepTable, step: int, is_large: bool) -> Iterator[Block]:
         architecture = table.compiled.architecture
         if not architecture.has_positions and max(architecture.sizes) <= _MOST_DRAWN:
-            page: SvgPage = network_figure(table.formatter, table.run.weights(step))
-            yield Block(page.svg(1.35 if is_large else 1, tr("Network")), is_small=True)
+            figure = network_figure(table.formatter, table.run.weights(step), SvgFigure)
+            yield SvgBlock(figure.svg(tr("Network"), scale=1.35 if is_large else 1))
 
     @property
     def _most_columns(self) -> int:
@@ -263,25 +265,3 @@ def _given_cell(place: Place, label: str) -> str:
         return blocks.plain_cell(place, label)
     # A map's cell has no label above it to give it a width.
     return f'<td class="unused">{"" if label else "&nbsp;" * 2}</td>'
-
-
-def head_box(cells: list[tuple[str, str, int]]) -> Block:
-    """Each cell has a label, its HTML and its per cent of the width."""
-    row = "".join(
-        f'<td class="box" width="{width}%"><span class="faint">{escape(label)}</span><br>'
-        f"<b>{html or '&nbsp;'}</b></td>"
-        for label, html, width in cells
-    )
-    return Block(f'<table class="head" width="100%"><tr>{row}</tr></table>')
-
-
-def _formulas(lines: list[str], columns: int) -> Block:
-    each = -(-len(lines) // columns)
-    cells = "".join(
-        f'<td class="formulas" width="{100 // columns}%">'
-        + "".join(f'<p class="formula">{text(line)}</p>' for line in lines[first:][:each])
-        + "</td>"
-        for first in range(0, len(lines), each)
-    )
-    caption = f'<p class="caption">{text(tr("Formulas"))}</p>'
-    return Block(f'{caption}<table width="100%"><tr>{cells}</tr></table>')

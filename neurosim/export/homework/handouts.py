@@ -13,7 +13,7 @@ from neurosim.export.homework.answer_keys import key_sheet
 from neurosim.export.homework.answer_page import AnswerPage
 from neurosim.export.homework.feedback import WorkedForm
 from neurosim.export.homework.forms import AssignmentForm
-from neurosim.export.paper.blocks import Sheet, Typesetter
+from neurosim.export.paper.sheet import Sheet, Typesetter
 from neurosim.export.step_listing import Progress, counted, within
 from neurosim.language import InputError, tr
 from neurosim.project.files import project_file
@@ -143,4 +143,4 @@ def _write_papers(
     }
     for part, (name, own) in enumerate(sheets.items()):
         told = within(progress, 0.4 + 0.2 * part, 0.2)
-        write_together({f"{stem} - {name}.pdf": typeset(own[k] for k in counted(len(own), told))})
+        write_together({f"{stem} - {name}.pdf": typeset(own, told)})

@@ -1,43 +1,34 @@
-"""One student's worksheet and its key: the same page, blank or filled in."""
+"""One student's worksheet and its key, which are the same sheet, blank or filled in."""
 
-import itertools
 from collections.abc import Iterator
 
-import numpy as np
-
-from neurosim.engine.arithmetic import floats
-from neurosim.engine.evaluation import true_classes
-from neurosim.engine.network import threshold
-from neurosim.export.documents.ruled_table import (
-    HEADER_HEIGHT,
-    HEADING_HEIGHT,
-    Ruling,
-    draw_table,
+from neurosim.export.documents.printed_steps import (
+    column_parts,
     natural_widths,
-    part_of,
-    parts_of,
+    printed_columns,
+    rows_by_part,
 )
-from neurosim.export.figures.diagrams import (
-    Axes,
-    FigureFrame,
-    draw_legend,
-    draw_mark,
-    draw_network,
-    ticks,
-)
-from neurosim.export.figures.layer_shapes import draw_grids, draw_maps
-from neurosim.export.figures.svg_page import GREY, MARGIN, WIDTH, SvgPage, measure, wrapped
 from neurosim.export.homework.needed_formulas import recipe
+from neurosim.export.homework.worksheet_figure import has_decision_line, worksheet_figure
+from neurosim.export.paper import blocks
+from neurosim.export.paper.blocks import HeaderField, SvgBlock, text_html
+from neurosim.export.paper.long_table import LongTable
+from neurosim.export.paper.page import TEXT_WIDTH
+from neurosim.export.paper.sheet import Sheet
 from neurosim.export.step_listing import StepListing
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.run import Run
 from neurosim.language import tr, tr_noop, trn
-from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.step_table import StepCell, StepColumn, StepRow
 
-_ROOM = WIDTH - 2 * MARGIN
-_PICTURES_HEIGHT = 165
-_GIVEN = ("step", "inputs", "unit", "target")
+# These are in points.
+_TEXT_FONT_SIZE = 9.5
+_TABLE_FONT_SIZE = 8.5
+_ROW_HEIGHT = 20
+_ROW_HEIGHT_RANGE = (15, 26)
+
+# The columns that the student does not have to work out.
+_GIVEN_KINDS = ("step", "inputs", "unit", "target")
 _TASKS = {
     "perceptron": tr_noop(
         "Train this perceptron by hand, taking the examples in the table's order. "
@@ -51,227 +42,147 @@ _TASKS = {
 }
 
 
-def _blanked_cell(column: StepColumn, cell: StepCell) -> StepCell:
-    """A cell to fill in has values and no text. Every check is one, to hide the last epoch."""
-    if column.kind in _GIVEN:
-        return cell
-    return StepCell("", (0,) if column.kind == "check" else cell.values)
-
-
 class Worksheet:
+    """An exercise to train one run by hand: the task, its pictures, its formulas and a table."""
+
     def __init__(self, run: Run, number: int, seed: int, student: str = "") -> None:
         project = run.compiled.project
-        self.listing = StepListing(OpenProject(project, run), lambda _: 10**6, None)
-        self.number, self.seed, self.student = number, seed, student
-        self.table, self.compiled, self.formatter = (
-            self.listing.table,
-            run.compiled,
-            self.listing.formatter,
-        )
-        self.title = project.title or tr("Worksheet")
-        self.has_line = self.compiled.has_step_rule and self.compiled.architecture.sizes == (2, 1)
-        self.columns = list(self.listing.own_columns)
-        self.columns += [] if self.table.has_row_per_example else self.listing.weight_columns
-        specs = enumerate(self.compiled.architecture.specs)
-        self._holders = [
-            (k, column) for k, spec in specs if spec.rows for column in range(spec.columns)
-        ]
-        self.rows = list(self._rows())
-        self.blanked = list(self._blanked())
-        self.formulas = recipe(self.table.trace_view(0))
+        self._listing = StepListing(OpenProject(project, run), lambda _: 10**6, None)
+        self._number = number
+        self._seed = seed
+        self._student = student
+        self._title = project.title or tr("Worksheet")
+        self._columns = list(self._listing.own_columns)
+        # A single neuron's table has its starting weights in its first heading instead.
+        self._starting_rows: list[StepRow] = []
+        if not self._listing.table.has_row_per_example:
+            self._columns += self._listing.weight_columns
+            self._starting_rows = list(self._starting_weight_rows())
+        self._worked_rows = list(self._work_out_rows())
+        self._blank_rows = list(self._blank_out_rows())
+        self._widths = self._column_widths()
+        self.formulas = recipe(self._listing.table.trace_view(0))
 
-    def pages(self, is_key: bool) -> Iterator[str]:
-        numbers = itertools.count(1)
-
-        def turn() -> tuple[SvgPage, float]:
-            page = SvgPage()
-            label = (
-                tr("Key to sheet {n}", n=self.number) if is_key else tr("Sheet {n}", n=self.number)
-            )
-            page.text(MARGIN, page.bottom + 16, f"{tr('Seed')} {self.seed}", 7, colour=GREY)
-            page.text(MARGIN, MARGIN + 14, self.title, 16, bold=True, room=_ROOM - 160)
-            page.text(page.right, MARGIN + 14, label, 11, "end", True, room=155)
-            page.lines([[(MARGIN, MARGIN + 21), (page.right, MARGIN + 21)]], 1)
-            page.text(page.right, page.bottom + 16, str(next(numbers)), 8, "end", colour=GREY)
-            return page, MARGIN + 28
-
-        page, y = turn()
-        y = self._draw_task(page, y) + 10
-        start = self.table.trace_view(0).trace.before
-        if self.compiled.architecture.has_positions:
-            draw_grids(page, FigureFrame(MARGIN, y, 170, _PICTURES_HEIGHT), self.formatter, start)
-            draw_maps(page, FigureFrame(MARGIN + 170, y, 172, _PICTURES_HEIGHT), self.formatter)
-        elif self.compiled.encoder.vocabulary and self.table.has_row_per_example:
-            self._draw_examples(page, FigureFrame(MARGIN, y, 336, _PICTURES_HEIGHT))
+    def sheet(self, is_key: bool) -> Sheet:
+        """Return the worksheet to fill in, or its key."""
+        if is_key:
+            label = tr("Key to sheet {n}", n=self._number)
         else:
-            self._draw_examples(page, FigureFrame(MARGIN, y, 96, _PICTURES_HEIGHT))
-            draw_network(
-                page, FigureFrame(MARGIN + 104, y, 232, _PICTURES_HEIGHT), self.formatter, start
-            )
-        plot = FigureFrame(page.right - 176, y, 182, _PICTURES_HEIGHT + 10)
-        (self._draw_plane if self.has_line else self._draw_losses)(page, plot, is_key)
-        y = self._draw_formulas(page, y + _PICTURES_HEIGHT + 12) + 8
-        rows = self.rows if is_key else self.blanked
-        widths = self._widths()
-        parts = parts_of(self.columns, widths, _ROOM)
-        tables = [(part, rows) for part in parts]
-        if parts[1:]:
-            # The starting weights come first, under the last part's titles.
-            given = 1 + len(self._holders)
-            tables = [(parts[-1], rows[:given]), *((part, rows[given:]) for part in parts)]
-        for part, own in tables:
-            ruling = self._ruling(part, [widths[k] for k in part], page.bottom - y)
-            page, y = yield from draw_table(page, y, ruling, part_of(own, part), turn)
-            y += 10
-        yield page.svg()
-
-    def _rows(self) -> Iterator[StepRow]:
-        table, listing = self.table, self.listing
-
-        def shown(cells: list[StepCell], least: int = 0) -> list[StepCell]:
-            return [
-                c._replace(text=self.formatter.show(c.values[0], least)) if c.values else c
-                for c in cells
-            ]
-
-        if not table.has_row_per_example:
-            yield StepRow(title=tr("Starting weights"))
-            for layer, column in self._holders:
-                name, place = (
-                    self.formatter.holder_name(layer, column),
-                    table.place_of(layer, column, True),
-                )
-                named = [StepCell(name if c.kind == "unit" else "") for c in listing.own_columns]
-                yield StepRow((*named, *shown(listing.unit_weights(0, place, "weight"))))
-        for index, row in enumerate(listing.rows()):
-            example, within = table.locate(index)
-            if within is None or table.has_row_per_example:
-                yield row
-                continue
-            weights = shown(listing.new_weights(example, within, row), table.least("new"))
-            yield StepRow((*row.cells[: len(listing.own_columns)], *weights))
-
-    def _blanked(self) -> Iterator[StepRow]:
-        """What a student is given: the start, and each example's inputs and target."""
-        given = 0 if self.table.has_row_per_example else 1 + len(self._holders)
-        yield from self.rows[:given]
-        epoch = 0
-        for row in self.rows[given:]:
-            if row.cells:
-                yield StepRow(tuple(map(_blanked_cell, self.columns, row.cells)))
-            else:
-                epoch += 1
-                yield StepRow(
-                    title=tr("Epoch {n}", n=epoch), detail=row.detail if epoch == 1 else ""
-                )
-
-    def _widths(self) -> list[float]:
-        """They give no answer away."""
-        needed = natural_widths(self.columns, self.blanked, 8.5)
-        digits = 30 if self.compiled.project.training.rule == "perceptron" else 42
-        return [
-            width if column.kind in _GIVEN else max(width, digits)
-            for column, width in zip(self.columns, needed, strict=True)
+            label = tr("Sheet {n}", n=self._number)
+        seed = f"{tr('Seed')} {self._seed}"
+        fields = [
+            HeaderField(tr("Name"), text_html(self._student), 46),
+            HeaderField(tr("Class"), "", 13),
+            HeaderField(tr("Date"), "", 16),
+            HeaderField(seed, text_html(label), 25),
         ]
+        introduction = [
+            blocks.title(self._title),
+            blocks.header_fields(fields),
+            blocks.paragraph(self._task()),
+            SvgBlock(worksheet_figure(self._listing, is_key)),
+            blocks.labelled_paragraph(tr("Rules"), self._listing.preface),
+            blocks.formula_list(self.formulas),
+        ]
+        tables = self._tables(self._worked_rows if is_key else self._blank_rows)
+        return Sheet([*introduction, *tables], f"{label} – {seed} – {self._title}", _TEXT_FONT_SIZE)
 
-    def _ruling(self, part: list[int], widths: list[float], room: float) -> Ruling:
-        """Rows as tall as the first page allows."""
-        filled = sum(bool(row.cells) for row in self.rows)
-        fitting = (room - HEADER_HEIGHT - HEADING_HEIGHT * (len(self.rows) - filled) - 1) / filled
-        height = min(fitting, 26) if fitting >= 15 and len(part) == len(self.columns) else 20
-        columns = [self.columns[k] for k in part]
-        return Ruling(columns, widths, height, 8.5 * min(_ROOM / sum(widths), 1))
-
-    def _draw_task(self, page: SvgPage, y: float) -> float:
-        y += 16
-        fields = {tr("Name"): (0, 290), tr("Class"): (302, 400), tr("Date"): (412, _ROOM)}
-        for label, (left, right) in fields.items():
-            start = MARGIN + left + measure(label, 9) + 5
-            page.text(MARGIN + left, y, label, colour=GREY)
-            page.lines([[(start, y + 2), (MARGIN + right, y + 2)]], 0.4, GREY)
-            if not left:
-                page.text(start + 3, y - 1, self.student, 11, room=240)
-        rule = self.compiled.project.training.rule
-        task = [tr(_TASKS[rule])]
-        if self.compiled.batch > 1:
-            task.append(
-                tr("The weights change after each batch of {n} examples.", n=self.compiled.batch)
+    def _task(self) -> str:
+        compiled = self._listing.compiled
+        rule = compiled.project.training.rule
+        sentences = [tr(_TASKS[rule])]
+        if compiled.batch > 1:
+            sentences.append(
+                tr("The weights change after each batch of {n} examples.", n=compiled.batch)
             )
         if rule != "perceptron":
-            digits = self.formatter.notation.digits
-            task.append(trn("Give {n} decimal.", "Give {n} decimals.", digits))
-        if self.has_line:
-            task.append(tr("On the grid, draw the line that the last weights give."))
+            digits = self._listing.formatter.notation.digits
+            sentences.append(trn("Give {n} decimal.", "Give {n} decimals.", digits))
+        if has_decision_line(compiled):
+            sentences.append(tr("On the grid, draw the line that the last weights give."))
         else:
-            task.append(tr("On the grid, plot each example's loss."))
-        return page.paragraph(MARGIN, y + 8, " ".join(task), _ROOM, 9.5)
+            sentences.append(tr("On the grid, plot each example's loss."))
+        return " ".join(sentences)
 
-    def _draw_examples(self, page: SvgPage, frame: FigureFrame) -> None:
-        compiled = self.compiled
-        outputs = range(compiled.architecture.sizes[-1])
-        aims = [str(self.formatter.symbol(Quantity("target", unit=unit))) for unit in outputs]
-        values = np.hstack(
-            [compiled.training_table.inputs[:][:, :-1], compiled.training_table.targets]
-        )
-        lines = [
-            [*compiled.encoder.names, *aims],
-            *([*map(self.formatter.show, row)] for row in values),
-        ]
-        wide, tall = frame.width / len(lines[0]), min(17, frame.height / len(lines))
-        top = frame.y + max((frame.height - 22 - tall * len(lines)) / 2, 0)
-        for number, line in enumerate(lines):
-            for k, text in enumerate(line):
-                x, y = frame.x + wide * (k + 0.5), top + tall * (number + 0.72)
-                page.text(x, y, text, 9, "middle", not number, room=wide - 2)
-        divide = frame.x + wide * len(compiled.encoder.names)
-        across = [(frame.x, top + tall), (frame.x + frame.width, top + tall)]
-        page.lines([across, [(divide, top), (divide, top + tall * len(lines))]])
+    def _tables(self, rows: list[StepRow]) -> list[LongTable]:
+        parts = column_parts(self._columns, self._widths, TEXT_WIDTH)
+        if len(parts) == 1:
+            return [self._table(parts[0], self._starting_rows + rows, _ROW_HEIGHT_RANGE)]
+        # The starting weights come first, under the titles of the part with the new weights.
+        start = self._table(parts[-1], self._starting_rows)
+        return [start, *(self._table(part, rows) for part in parts)]
 
-    def _draw_plane(self, page: SvgPage, frame: FigureFrame, is_key: bool) -> None:
-        compiled, head = self.compiled, self.compiled.architecture.heads[0]
-        points = floats(compiled.training_table.inputs)[:, :2]
-        spans = [(min(axis.min(), 0), max(axis.max(), 0)) for axis in points.T]
-        around = [(high - low) / 3 or 1 for low, high in spans]
-        across, up = (ticks(a - more, b + more) for (a, b), more in zip(spans, around, strict=True))
-        axes = Axes(page, frame, across, up)
-        axes.rule(compiled.encoder.names, 2)
-        if is_key:
-            a, b, c = floats(self.listing.run.weights(self.listing.step)).tolist()
-            axes.boundary(a, b, c - threshold(head))
-        for point, kind in zip(
-            points, true_classes(head, compiled.training_table.targets.T), strict=True
-        ):
-            draw_mark(page, axes.at(*point), int(kind), 3.2)
-        classes = [
-            f"{self.formatter.target} = {self.formatter.show(level)}" for level in head.levels or ()
-        ]
-        draw_legend(page, axes.area.x, frame.y + frame.height - 3, classes, 120)
+    def _table(
+        self,
+        part: list[int],
+        rows: list[StepRow],
+        row_height_range: tuple[float, float] | None = None,
+    ) -> LongTable:
+        columns = printed_columns(self._columns, self._widths, part)
+        (printed_rows,) = rows_by_part(rows, [part])
+        scale = min(TEXT_WIDTH / sum(column.width for column in columns), 1)
+        font_size = _TABLE_FONT_SIZE * scale
+        return LongTable(columns, printed_rows, _ROW_HEIGHT, font_size, row_height_range)
 
-    def _draw_losses(self, page: SvgPage, frame: FigureFrame, is_key: bool) -> None:
-        compiled, steps = self.compiled, range(self.listing.step)
-        losses = [
-            float(self.table.trace_view(k).trace.loss(k % compiled.training_count % compiled.batch))
-            for k in steps
+    def _column_widths(self) -> list[float]:
+        """Return widths that leave room to write, and that give no answer away."""
+        rows = self._starting_rows + self._blank_rows
+        needed = natural_widths(self._columns, rows, _TABLE_FONT_SIZE)
+        answer_width = 30 if self._listing.compiled.project.training.rule == "perceptron" else 42
+        return [
+            width if column.kind in _GIVEN_KINDS else max(width, answer_width)
+            for column, width in zip(self._columns, needed, strict=True)
         ]
-        axes = Axes(page, frame, ticks(0, len(losses), 8, True), ticks(0, max([*losses, 0.5]), 5))
-        axes.rule([tr("examples seen"), self.formatter.loss], 2)
-        if is_key:
-            axes.curve([k + 1 for k in steps], losses)
-            for k, loss in enumerate(losses, 1):
-                draw_mark(page, axes.at(k, loss), 1, 1.6)
 
-    def _draw_formulas(self, page: SvgPage, y: float) -> float:
-        page.text(MARGIN, y + 9, tr("Rules"), bold=True)
-        conventions = self.listing.preface
-        y = page.paragraph(MARGIN + 44, y - 3.6, conventions, _ROOM - 44) + 3
-        wide = (_ROOM - 44) / 2
-        lines = [
-            part for text in self.formulas for part in enumerate(wrapped(text, 8.5, wide - 14))
+    def _starting_weight_rows(self) -> Iterator[StepRow]:
+        listing = self._listing
+        yield StepRow(title=tr("Starting weights"))
+        for layer, spec in enumerate(listing.compiled.architecture.specs):
+            if not spec.rows:
+                continue
+            for column in range(spec.columns):
+                name = listing.formatter.holder_name(layer, column)
+                cells = [StepCell(name if c.kind == "unit" else "") for c in listing.own_columns]
+                place = listing.table.place_of(layer, column, True)
+                weights = self._with_texts(listing.unit_weights(0, place, "weight"))
+                yield StepRow((*cells, *weights))
+
+    def _work_out_rows(self) -> Iterator[StepRow]:
+        """Yield the step table's rows, with a column for every weight of a unit."""
+        listing = self._listing
+        table = listing.table
+        for index, row in enumerate(listing.rows()):
+            example, place = table.locate(index)
+            if place is None or table.has_row_per_example:
+                yield row
+                continue
+            weights = self._with_texts(listing.new_weights(example, place, row), table.least("new"))
+            yield StepRow((*row.cells[: len(listing.own_columns)], *weights))
+
+    def _blank_out_rows(self) -> Iterator[StepRow]:
+        """Yield the rows as a student gets them, with each example's inputs and target only."""
+        epoch = 0
+        for row in self._worked_rows:
+            if row.cells:
+                yield StepRow(tuple(map(_blanked_cell, self._columns, row.cells)))
+            else:
+                epoch += 1
+                detail = row.detail if epoch == 1 else ""
+                yield StepRow(title=tr("Epoch {n}", n=epoch), detail=detail)
+
+    def _with_texts(self, cells: list[StepCell], least_decimals: int = 0) -> list[StepCell]:
+        show = self._listing.formatter.show
+        return [
+            cell._replace(text=show(cell.values[0], least_decimals)) if cell.values else cell
+            for cell in cells
         ]
-        # The second column begins with a whole formula.
-        starts = (k for k, (runs_on, _) in enumerate(lines) if not runs_on and 2 * k >= len(lines))
-        half = next(starts, len(lines))
-        for k, (runs_on, line) in enumerate(lines):
-            x = MARGIN + 44 + wide * (k // half) + 12 * bool(runs_on)
-            page.text(x, y + 12 * (k % half + 1), line, 8.5, room=wide)
-        return y + 12 * half
+
+
+def _blanked_cell(column: StepColumn, cell: StepCell) -> StepCell:
+    """Return a cell as a student gets it. One that is to be filled in has values but no text."""
+    if column.kind in _GIVEN_KINDS:
+        return cell
+    if column.kind == "check":
+        # Every check is to be filled in, or the shading would show which epoch is the last.
+        return StepCell("", (0,))
+    return StepCell("", cell.values)

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Sequence
 
-from neurosim.export.formats import Printer
 from neurosim.export.homework.worksheet_page import Worksheet
+from neurosim.export.paper.sheet import Sheet, Typesetter
 from neurosim.export.step_listing import Progress, counted, within
 from neurosim.language import EpochsError, InputError, tr
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -40,7 +40,7 @@ def worksheet_paths(folder: Path) -> list[str]:
 
 
 def write_worksheets(
-    printer: Printer,
+    typeset: Typesetter,
     project: Project,
     count: int,
     seed: int,
@@ -55,15 +55,15 @@ def write_worksheets(
     effort = usual_effort(project, epochs)
     runs = variant_runs(edits.setting(project, "training", epochs=epochs), seed, epochs)
 
-    blanks: list[str] = []
-    keys: list[str] = []
+    blanks: list[Sheet] = []
+    keys: list[Sheet] = []
     for number in counted(count, within(progress, 0, 0.5)):
         name = names[number] if number < len(names) else ""
-        sheet = Worksheet(next(runs), number + 1, seed, name)
-        blanks += sheet.pages(is_key=False)
-        keys += sheet.pages(is_key=True)
-    sheets = printer(blanks[k] for k in counted(len(blanks), within(progress, 0.5, 0.25)))
-    key = printer(keys[k] for k in counted(len(keys), within(progress, 0.75, 0.25)))
+        worksheet = Worksheet(next(runs), number + 1, seed, name)
+        blanks.append(worksheet.sheet(is_key=False))
+        keys.append(worksheet.sheet(is_key=True))
+    sheets = typeset(blanks, within(progress, 0.5, 0.25))
+    key = typeset(keys, within(progress, 0.75, 0.25))
     make_folder(folder)
     write_together(dict(zip(worksheet_paths(folder), (sheets, key), strict=True)))
     if project.training.rule == "perceptron" and not effort.epochs:

@@ -1,140 +1,208 @@
-"""A document as a list of blocks of HTML, which a browser shows and the window's printer sets."""
+"""The blocks that a document is made of: headings, paragraphs, small tables and pictures.
+
+Each is a piece of HTML, so a browser can show the same document that is printed. Its classes are
+styled in `resources/page/document.css` for a browser, and in `ui/files/paper/text_style.py`.
+"""
 
 import base64
-import os
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
 
-from neurosim import RESOURCES
-from neurosim.export.figures.svg_page import printable
 from neurosim.export.number_tables import NumberTable, Place, split
-from neurosim.language.translation import current
-from neurosim.project.files.safe_writing import Path, write_together
+from neurosim.export.paper.page import TEXT_WIDTH
+from neurosim.export.paper.text_fitting import printable, text_width
+
+# A view's PNG has this many pixels for each one on the screen, to stay sharp in print.
+SCREENSHOT_SCALE = 3
+
+# A function that takes a cell and the title of its column, and returns a whole <td>.
+CellWriter = Callable[[Place, str], str]
+
+# A phone shows each row of a table with more columns than this as a card.
+_MOST_NARROW_COLUMNS = 4
+# These are about the font size of a formula, and the width of one of two columns, in points.
+_FORMULA_SIZE = 8.5
+_FORMULA_COLUMN_WIDTH = TEXT_WIDTH / 2 - 20
 
 
-class Block(NamedTuple):
-    """It is not split between pages unless it must be. It may be an SVG, measured in points."""
+@dataclass(frozen=True)
+class Block:
+    """A piece of HTML, which is split between pages only if it is taller than a page."""
 
     html: str
-    # It may stand beside the blocks around it.
+    # Small blocks that follow each other stand side by side.
     is_small: bool = False
-    # It stays on the page of the next.
-    is_heading: bool = False
-
-    @property
-    def starts_part(self) -> bool:
-        return self.html.startswith("<h2")
-
-    @property
-    def starts_question(self) -> bool:
-        return self.html.startswith('<p class="ask"')
+    keeps_with_next: bool = False
+    # A page break comes before a part or a question, where that keeps it in one piece.
+    starts_part: bool = False
+    starts_question: bool = False
 
 
-class Sheet(NamedTuple):
-    """It starts a new page."""
+@dataclass(frozen=True)
+class SvgBlock(Block):
+    """A drawing, whose HTML is one <svg> element measured in points."""
 
-    blocks: Sequence[Block]
-    footer: str = ""
-    # The size of its type, in points. Large type is widely spaced, and never slanted.
-    size: float = 10
-    # Each part is an exercise, which starts a new page rather than be split.
-    keeps_parts_whole: bool = False
+    is_small: bool = True
 
 
-LARGE = 14
-# A view's PNG has this many pixels for each on the screen, to stay sharp in print.
-SHARPNESS = 3
-# Makes a PDF. It takes Qt, so it is handed in from the window's side.
-Typesetter = Callable[[Iterable[Sheet]], bytes]
+@dataclass(frozen=True, kw_only=True)
+class ImageBlock(Block):
+    """A PNG picture. One that has a caption is a screenshot of a view."""
+
+    png: bytes
+    caption_html: str = ""
 
 
-def text(words: str) -> str:
-    """Users' text stays text, with its lines."""
-    return "<br>".join(escape(printable(line)) for line in words.splitlines())
+class HeaderField(NamedTuple):
+    """One box of the row at the top of a form, such as the one for the student's name."""
+
+    label: str
+    html: str
+    width_percent: int
 
 
-def heading(words: str, level: int = 2) -> Block:
-    return Block(f"<h{level}>{text(words)}</h{level}>", is_heading=True)
+def text_html(text: str) -> str:
+    """Return HTML that shows a text as it is, with its line breaks."""
+    return "<br>".join(escape(printable(line)) for line in text.splitlines())
 
 
-def paragraph(words: str, style: str = "") -> Block:
-    return Block(f'<p class="{style}">{text(words)}</p>')
+def title(text: str) -> Block:
+    """Return the title of a whole document."""
+    return Block(f"<h1>{text_html(text)}</h1>", keeps_with_next=True)
 
 
-def picture(png: bytes, caption: str) -> Block:
-    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
-    return Block(f'<img src="{source}" alt="{escape(caption)}">', is_small=True)
+def heading(text: str) -> Block:
+    """Return the heading that starts a part of a document."""
+    return Block(f"<h2>{text_html(text)}</h2>", keeps_with_next=True, starts_part=True)
 
 
-def figure(png: bytes, caption: str) -> Block:
-    """A picture of a view, with its caption under it."""
-    image = picture(png, caption).html.replace(" alt=", ' class="view" alt=')
-    return Block(f'{image}<p class="caption">{text(caption)}</p>', is_small=True)
+def paragraph(text: str, style: str = "") -> Block:
+    """Return a paragraph of plain text, in the CSS class `style`."""
+    return Block(f'<p class="{style}">{text_html(text)}</p>')
+
+
+def labelled_paragraph(label: str, text: str) -> Block:
+    """Return a paragraph that opens with a label in bold."""
+    return Block(f"<p><b>{text_html(label)}:</b> {text_html(text)}</p>")
+
+
+def picture(png: bytes, description: str) -> ImageBlock:
+    """Return a picture, with a description for a screen reader."""
+    image = f'<img src="{_data_url(png)}" alt="{escape(description)}">'
+    return ImageBlock(image, is_small=True, png=png)
+
+
+def screenshot(png: bytes, caption: str) -> ImageBlock:
+    """Return a picture of a view, with its caption under it."""
+    image = f'<img src="{_data_url(png)}" class="view" alt="{escape(caption)}">'
+    caption_html = _caption_html(caption)
+    return ImageBlock(image + caption_html, is_small=True, png=png, caption_html=caption_html)
 
 
 def facts(values: Mapping[str, str]) -> Block:
-    rows = (
-        f'<td class="fact faint">{text(k)}</td><td class="fact">{text(v)}</td>'
-        for k, v in values.items()
+    """Return a table without lines, with a name and its value in each row."""
+    rows = "".join(
+        f'<tr><td class="fact faint">{text_html(name)}</td>'
+        f'<td class="fact">{text_html(value)}</td></tr>'
+        for name, value in values.items()
     )
-    return Block(f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>", is_small=True)
+    return Block(f"<table>{rows}</table>", is_small=True)
 
 
-def plain_cell(place: Place, label: str) -> str:
-    return f'<td data-label="{escape(label)}">{text(str(place))}</td>'
+def header_fields(fields: Sequence[HeaderField]) -> Block:
+    """Return the row of labelled boxes at the top of a form."""
+    cells = "".join(
+        f'<td class="box" width="{field.width_percent}%">'
+        f'<span class="faint">{escape(field.label)}</span><br>'
+        f"<b>{field.html or '&nbsp;'}</b></td>"
+        for field in fields
+    )
+    return Block(f'<table class="head" width="100%"><tr>{cells}</tr></table>')
+
+
+def formula_list(formulas: Sequence[str], caption: str = "", one_column: bool = False) -> Block:
+    """Return a list of formulas, in two columns unless one is asked for."""
+    columns = [formulas] if one_column else _two_columns(formulas)
+    cells = ""
+    for column in columns:
+        lines = "".join(f'<p class="formula">{text_html(formula)}</p>' for formula in column)
+        cells += f'<td class="formulas" width="{100 // len(columns)}%">{lines}</td>'
+    return Block(f'{_caption_html(caption)}<table width="100%"><tr>{cells}</tr></table>')
+
+
+def plain_cell(cell: Place, column_title: str) -> str:
+    """Return a <td> that shows a cell's text."""
+    return f'<td data-label="{escape(column_title)}">{text_html(str(cell))}</td>'
 
 
 def tables(
-    grid: NumberTable, most_columns: int = 12, cell: Callable[[Place, str], str] = plain_cell
+    table: NumberTable,
+    most_columns: int = 12,
+    write_cell: CellWriter = plain_cell,
+    most_rows: int = 10**6,
 ) -> Iterator[Block]:
-    """A wide one comes in parts, each with the names of the rows. `cell` writes a whole <td>."""
-    caption = f'<p class="caption">{text(grid.title)}</p>' if grid.title else ""
-    if not grid.titles:
-        rows = "".join(f"<tr>{''.join(cell(k, '') for k in row)}</tr>" for row in grid.rows)
-        yield Block(f'{caption}<table class="map">{rows}</table>', is_small=True)
+    """Yield a small table as one block, or as several if it has too many columns or rows."""
+    caption = _caption_html(table.title)
+    if not table.titles:
+        yield Block(caption + _map_html(table, write_cell), is_small=True)
         return
-    for part in split(grid, most_columns):
-        first = not any(row[0] for row in part.rows)
-        titles = "".join(f"<th>{text(title)}</th>" for title in part.titles[first:])
-        rows = "".join(
-            "<tr>"
-            + f'<th data-label="{escape(part.titles[0])}">{text(str(row[0]))}</th>' * (not first)
-            + "".join(map(cell, row[1:], part.titles[1:]))
-            + "</tr>"
-            for row in part.rows
-        )
-        style = "wide" if len(part.titles) > 4 else "narrow"
-        html = (
-            f'<table class="{style}"><thead><tr>{titles}</tr></thead><tbody>{rows}</tbody></table>'
-        )
-        yield Block(caption + html, is_small=True)
+    for part in split(table, most_columns, most_rows):
+        yield Block(caption + _table_html(part, write_cell), is_small=True)
 
 
 def as_html(blocks: Iterable[Block]) -> Iterator[str]:
+    """Yield each block in a <div>, whose class tells a browser how to place it."""
     for block in blocks:
-        style = "small" * block.is_small + "heading" * block.is_heading
+        if block.is_small:
+            style = "small"
+        elif block.keeps_with_next:
+            style = "heading"
+        else:
+            style = ""
         yield f'<div class="block {style}">{block.html}</div>'
 
 
-@cache
-def resource(name: str) -> str:
-    with open(os.path.join(RESOURCES, "page", name), encoding="utf-8") as file:
-        return file.read()
+def _map_html(table: NumberTable, write_cell: CellWriter) -> str:
+    rows = ""
+    for row in table.rows:
+        cells = "".join(write_cell(cell, "") for cell in row)
+        rows += f"<tr>{cells}</tr>"
+    return f'<table class="map">{rows}</table>'
 
 
-def page_head(title: str, style: str) -> str:
-    """Of a web page, up to where its head may end."""
-    return (
-        f'<!DOCTYPE html>\n<html lang="{current().code}">\n<head>\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{escape(printable(title))}</title>\n<style>{style}</style>"
-    )
+def _table_html(table: NumberTable, write_cell: CellWriter) -> str:
+    """Return a table with column titles. Its first column is left out if it names no row."""
+    has_row_names = any(row[0] for row in table.rows)
+    titles = table.titles if has_row_names else table.titles[1:]
+    header = "".join(f"<th>{text_html(column_title)}</th>" for column_title in titles)
+    rows = ""
+    for name, *values in table.rows:
+        cells = "".join(map(write_cell, values, table.titles[1:]))
+        if has_row_names:
+            cells = f'<th data-label="{escape(table.titles[0])}">{text_html(str(name))}</th>{cells}'
+        rows += f"<tr>{cells}</tr>"
+    style = "wide" if len(table.titles) > _MOST_NARROW_COLUMNS else "narrow"
+    return f'<table class="{style}"><thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table>'
 
 
-def write_page(path: Path, sheet: Sheet) -> None:
-    """It stands alone: it runs no script, and fetches nothing."""
-    head = page_head(sheet.footer, resource("document.css"))
-    lines = [head, "</head>\n<body>", *as_html(sheet.blocks), "</body>\n</html>\n"]
-    write_together({path: "\n".join(lines).encode(errors="replace")})
+def _two_columns(formulas: Sequence[str]) -> list[Sequence[str]]:
+    """Divide formulas into two columns of about equal height, allowing for those that wrap."""
+    line_counts = [
+        math.ceil(text_width(formula, _FORMULA_SIZE) / _FORMULA_COLUMN_WIDTH)
+        for formula in formulas
+    ]
+    middle = 0
+    while sum(line_counts[:middle]) < sum(line_counts[middle:]):
+        middle += 1
+    return [formulas[:middle], formulas[middle:]]
+
+
+def _caption_html(caption: str) -> str:
+    return f'<p class="caption">{text_html(caption)}</p>' if caption else ""
+
+
+def _data_url(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"

@@ -9,14 +9,14 @@ from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter,
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractScrollArea, QGraphicsItem, QGraphicsView, QScrollBar, QWidget
 
-from neurosim.export.figures.svg_page import FONTS
-from neurosim.export.paper.blocks import SHARPNESS
+from neurosim.export.paper.blocks import SCREENSHOT_SCALE
+from neurosim.export.paper.page import FONT_FAMILIES
 from neurosim.ui.widgets import fonts, theme
 
 # They would blur the cells of a map, and few PCs have the window's font.
 _FOR_BROWSERS = {
     '="optimizeSpeed"': '="optimizeSpeed" style="image-rendering: pixelated"',
-    f'font-family="{fonts.FAMILY}"': f'font-family="{FONTS}"',
+    f'font-family="{fonts.FAMILY}"': f'font-family="{FONT_FAMILIES}"',
 }
 
 
@@ -32,8 +32,8 @@ Figures = Mapping[str, Figure]
 
 
 def as_image(picture: QWidget) -> QImage:
-    image = QImage(picture.size() * SHARPNESS, QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(SHARPNESS)
+    image = QImage(picture.size() * SCREENSHOT_SCALE, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(SCREENSHOT_SCALE)
     with QPainter(image) as painter, ExitStack() as undoing:
         _thicken(picture, undoing.callback)
         _paint(picture, painter)
@@ -96,7 +96,7 @@ def _items(picture: QWidget) -> list[QGraphicsItem]:
 def _thicken(picture: QWidget, afterwards: Callable[..., object]) -> None:
     """Pens are measured in an image's own pixels, of which a PNG has more than the screen."""
     afterwards(setattr, theme, "pen_pixels", theme.pen_pixels)
-    theme.pen_pixels = SHARPNESS / picture.devicePixelRatio()
+    theme.pen_pixels = SCREENSHOT_SCALE / picture.devicePixelRatio()
     for item in _items(picture):
         if isinstance(pen := getattr(item, "opts", {}).get("pen"), QPen):
             afterwards(pen.setWidthF, pen.widthF())

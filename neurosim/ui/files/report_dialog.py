@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QMenu, QPlainTextEdit, QWidget
 
 from neurosim.export.documents import report
-from neurosim.export.paper.blocks import Sheet, write_page
+from neurosim.export.paper.sheet import Sheet
+from neurosim.export.paper.web_page import write_web_page
 from neurosim.language import tr
 from neurosim.project.files import privacy
 from neurosim.project.files.safe_writing import write_together
@@ -129,6 +130,6 @@ class ReportDialog(QDialog):
             if path.lower().endswith(".pdf"):
                 write_together({path: typeset([sheet])})
             else:
-                write_page(path, sheet)
+                write_web_page(path, sheet)
             self._session.say(tr("Saved “{name}”.", name=path))
             self.accept()

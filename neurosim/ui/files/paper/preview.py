@@ -1,29 +1,32 @@
-"""A sheet as it will be printed, in a widget that scrolls."""
+"""The widget that shows a sheet as it will be printed."""
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from neurosim.export.paper.blocks import Sheet
-from neurosim.ui.files.paper.typesetting import SIZE, Painting, pages_of
+from neurosim.export.paper.sheet import Sheet
+from neurosim.ui.files.paper.pagination import PrintedPage, page_size, paginate
 from neurosim.ui.widgets import theme
 
 _GAP = 8
 
 
 class PaperPreview(QWidget):
+    """A sheet's pages, one under another and as wide as the widget. It goes in a scroll area."""
+
     def __init__(self) -> None:
         super().__init__()
         self.sheet = Sheet(())
-        self._pages: list[Painting] = []
+        self._pages: list[PrintedPage] = []
 
     def present(self, sheet: Sheet) -> None:
-        self.sheet, self._pages = sheet, pages_of(sheet)
-        self._fit()
+        self.sheet = sheet
+        self._pages = paginate(sheet)
+        self._fit_height()
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
+        self._fit_height()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -31,23 +34,22 @@ class PaperPreview(QWidget):
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
             )
             painter.fillRect(self.rect(), theme.colour(theme.colours.line))
-            for number, paint in enumerate(self._pages):
-                box = QRectF(_GAP, _GAP + number * self._stride, *(SIZE * self._scale).toTuple())  # type: ignore[misc]
-                if box.intersects(event.rect()):
-                    painter.fillRect(box, Qt.GlobalColor.white)
+            for index, page in enumerate(self._pages):
+                outline = QRectF(QPointF(_GAP, self._top_of(index)), page.size * self._scale)
+                if outline.intersects(event.rect()):
+                    painter.fillRect(outline, Qt.GlobalColor.white)
                     painter.save()
-                    painter.translate(box.topLeft())
+                    painter.translate(outline.topLeft())
                     painter.scale(self._scale, self._scale)
-                    paint(painter)
+                    page.paint(painter)
                     painter.restore()
 
     @property
     def _scale(self) -> float:
-        return (self.width() - 2 * _GAP) / SIZE.width()
+        return (self.width() - 2 * _GAP) / page_size(self.sheet).width()
 
-    @property
-    def _stride(self) -> float:
-        return SIZE.height() * self._scale + _GAP
+    def _top_of(self, page_index: int) -> float:
+        return _GAP + page_index * (page_size(self.sheet).height() * self._scale + _GAP)
 
-    def _fit(self) -> None:
-        self.setMinimumHeight(max(round(_GAP + len(self._pages) * self._stride), 0))
+    def _fit_height(self) -> None:
+        self.setMinimumHeight(max(round(self._top_of(len(self._pages))), 0))
