@@ -1,9 +1,7 @@
 """Changing a convolution's number of filters, and keeping trained layers for other pictures."""
 
-import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.rows import Numbers
 from neurosim.engine.layers.convolution import MOST_FILTERS
 from neurosim.language import InputError, tr
 from neurosim.project.compiling.compiled_project import CompiledProject, fresh_weights
@@ -16,7 +14,8 @@ def set_filters(project: Project, index: int, count: int) -> Project:
     """Add or remove filters at the end. The others keep their weights."""
     if not 1 <= count <= MOST_FILTERS:
         raise InputError(tr("A layer has from 1 to {n} filters.", n=MOST_FILTERS))
-    old, layer = CompiledProject(project), project.network.layers[index]
+    old = CompiledProject(project)
+    layer = project.network.layers[index]
     names = layer.activation
     if isinstance(names, tuple):
         names = (names + names[-1:] * count)[:count]
@@ -26,14 +25,12 @@ def set_filters(project: Project, index: int, count: int) -> Project:
     matrix = fresh_weights(project, spec, index + MOST_LAYERS * count).copy()
     kept = old.architecture.matrices(old.start)[index][:, :count]
     matrix[:, : kept.shape[1]] = kept
-    weights, biases = Numbers(np.array(spec.to_file(matrix[:-1]), order="C")), Numbers(matrix[-1])
-    return edits.layer_setting(
-        project, index, filters=None, size=None, weights=weights, biases=biases
-    )
+    layer = edits.with_matrix(project.network.layers[index], spec, matrix)
+    return edits.with_layer(project, index, layer)
 
 
 def may_lend(project: Project, fresh: Project) -> bool:
-    """Whether a network's hidden layers could serve another project's pictures."""
+    """Return whether a network's hidden layers could serve another project's pictures."""
     old, new = project.data, fresh.data
     is_same_size = old.maps is not None and old.maps == new.maps and old.scale == new.scale
     return (
@@ -42,7 +39,7 @@ def may_lend(project: Project, fresh: Project) -> bool:
 
 
 def lent(trained: Project, fresh: Project) -> Project:
-    """The fresh project with those layers, frozen, under an output layer of its own."""
+    """Return the fresh project with the trained hidden layers, frozen, under its own output."""
     *hidden, last = trained.network.layers
     kept = [replace(layer, learns=layer.weights is None) for layer in hidden]
     output = replace(fresh.network.layers[-1], sources=last.sources)

@@ -14,6 +14,7 @@ from neurosim.data.examples import examples_of
 from neurosim.data.rows import Numbers
 from neurosim.data.targets import OutputName
 from neurosim.engine.activations import ACTIVATIONS, JUMPS, ActivationName
+from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.layers import INPUTS, LayerSpec
 from neurosim.engine.losses import LOG_LOSSES
@@ -37,6 +38,7 @@ Section = Literal["data", "network", "training", "conventions", "notation", "vie
 
 
 def setting(project: Project, section: Section, **values: Any) -> Project:
+    """Return the project with other values for some keys of one section."""
     return replace(project, **{section: replace(getattr(project, section), **values)})
 
 
@@ -64,26 +66,31 @@ def set_options(project: Project, index: int, **options: object) -> Project:
 
 
 def with_weights(project: Project, parameters: Array) -> Project:
-    """The project, starting from this flat vector of weights and biases."""
+    """Return the project that starts from this flat vector of weights and biases."""
     architecture = CompiledProject(project).architecture
     return with_matrices(project, architecture.specs, architecture.matrices(floats(parameters)))
 
 
 def with_matrices(
-    project: Project, planned: Sequence[LayerSpec], matrices: Sequence[Array]
+    project: Project, specs: Sequence[LayerSpec], matrices: Sequence[Array]
 ) -> Project:
-    def written(layer: LayerConfig, spec: LayerSpec, matrix: Array) -> LayerConfig:
-        if not spec.rows:
-            return layer
-        weights = Numbers(np.array(spec.to_file(matrix[: spec.bias_row]), float, order="C"))
-        layer = replace(layer, units=None).with_options(**dict.fromkeys(spec.size_options))
-        biases = Numbers(matrix[-1].astype(float)) if spec.has_bias else None
-        return replace(layer, weights=weights, biases=biases)
+    """Return the project with each layer's weights and biases written out."""
+    layers = []
+    for layer, spec, matrix in zip(project.network.layers, specs, matrices, strict=False):
+        layers.append(with_matrix(layer, spec, matrix) if spec.rows else layer)
+    return with_layers(project, layers)
 
-    return with_layers(project, [*map(written, project.network.layers, planned, matrices)])
+
+def with_matrix(layer: LayerConfig, spec: LayerSpec, matrix: Array) -> LayerConfig:
+    """Return the layer with these weights and biases, which also give its size from now on."""
+    weights = Numbers(np.array(spec.to_file(matrix[: spec.bias_row]), float, order="C"))
+    biases = Numbers(matrix[-1].astype(float)) if spec.has_bias else None
+    layer = replace(layer, units=None, weights=weights, biases=biases)
+    return layer.with_options(**dict.fromkeys(spec.size_options))
 
 
 def set_weights(project: Project, values: dict[int, float]) -> Project:
+    """Change some of the starting weights, given by their places in the flat vector."""
     parameters = CompiledProject(project).start
     parameters[list(values)] = list(values.values())
     return with_weights(project, parameters)
@@ -91,7 +98,7 @@ def set_weights(project: Project, values: dict[int, float]) -> Project:
 
 def new_start(project: Project, seed: int) -> Project:
     """Forget the weights, so that they are drawn from this seed. A frozen layer keeps its own."""
-    layers = [from_file(layer) if layer.learns else layer for layer in project.network.layers]
+    layers = [without_weights(layer) if layer.learns else layer for layer in project.network.layers]
     return setting(with_layers(project, layers), "training", seed=seed)
 
 
@@ -101,13 +108,12 @@ def set_hidden(project: Project, widths: Sequence[int], activation: ActivationNa
         project = set_rule(project, "backprop")
     dropout = next((layer.dropout for layer in project.network.chosen.values()), 0.0)
     layers = [LayerConfig(activation, units, dropout=dropout) for units in widths]
-    windows = project.network.layers[: project.network.windows]
+    kept_count = project.network.windows
     if project.data.sequence:
-        every = enumerate(project.network.layers, 1)
-        windows = project.network.layers[
-            : max((n for n, k in every if not k.has_own_units), default=0)
-        ]
-    return with_layers(project, [*map(forgotten, windows), *layers, _lone_output(project)])
+        numbered = enumerate(project.network.layers, 1)
+        kept_count = max((n for n, layer in numbered if not layer.has_own_units), default=0)
+    kept = project.network.layers[:kept_count]
+    return with_layers(project, [*map(forgotten, kept), *layers, _lone_output(project)])
 
 
 def set_widths(project: Project, widths: Sequence[int]) -> Project:
@@ -122,10 +128,13 @@ def set_widths(project: Project, widths: Sequence[int]) -> Project:
 
 
 def set_epochs(project: Project, epochs: int, is_fresh: bool = False) -> Project:
-    """A rate that fell until the last epoch still does. Fewer epochs only cut a run short, unless
-    it is yet to be planned.
+    """Set the number of epochs. A rate that fell until the last epoch still does.
+
+    Fewer epochs only cut a run short, and leave its schedule alone, unless `is_fresh` says that it
+    has not begun.
     """
-    old, project = project.training, setting(project, "training", epochs=epochs)
+    old = project.training
+    project = setting(project, "training", epochs=epochs)
     is_tied = old.cool_down and (
         not old.epochs or math.isclose(old.warm_up + old.cool_down, old.epochs)
     )
@@ -136,6 +145,7 @@ def set_epochs(project: Project, epochs: int, is_fresh: bool = False) -> Project
 
 
 def set_dropout(project: Project, share: float) -> Project:
+    """Set the dropout of all the hidden layers that the one setting reaches."""
     for index in project.network.dropped:
         project = layer_setting(project, index, dropout=share)
     return project
@@ -144,7 +154,10 @@ def set_dropout(project: Project, share: float) -> Project:
 def set_activation(
     project: Project, index: int, activation: OutputName | tuple[ActivationName, ...]
 ) -> Project:
-    """On the output layer, the rule, the loss and a truth table's 0/1 or −1/+1 follow."""
+    """Set a layer's activation.
+
+    On the output layer, the rule, the loss and a truth table's 0/1 or −1/+1 change to suit it.
+    """
     project = layer_setting(project, index, activation=activation)
     if index < len(project.network.layers) - 1:
         return project
@@ -164,7 +177,10 @@ def set_activation(
 
 
 def set_rule(project: Project, rule: Rule) -> Project:
-    """A perceptron or an ADALINE has no hidden layers, and backpropagation needs a slope."""
+    """Set the learning rule, and change the network to suit it.
+
+    A perceptron or an ADALINE has no hidden layers, and backpropagation needs a slope.
+    """
     if rule == project.training.rule:
         return project
     output = project.network.layers[-1]
@@ -204,7 +220,8 @@ def set_bipolar(project: Project, bipolar: bool) -> Project:
 def set_data(project: Project, data: Data) -> Project:
     """Change the data, and fit the first and the last layer to it."""
     data.check()
-    old, last = project.data, len(project.network.layers) - 1
+    old = project.data
+    last = len(project.network.layers) - 1
     output = project.network.output
     same_kind = target_kinds(old) == target_kinds(data)
     has_classes = "number" not in target_kinds(data) or has_bipolar_targets(data)
@@ -216,7 +233,7 @@ def set_data(project: Project, data: Data) -> Project:
 
 
 def started_on(project: Project, fresh: Project) -> Project:
-    """With another project's data, network and training. A lesson and its answers stay."""
+    """Take another project's data, network and training. A lesson and its answers stay."""
     taken = ("data", "network", "training", "conventions", "title")
     opened = project.test_opened if project.data.rows == fresh.data.rows else 0
     view = (
@@ -236,7 +253,7 @@ def set_rows(project: Project, data: Data) -> Project:
 
 
 def set_split(project: Project, **values: Any) -> Project:
-    """Deal the rows again, with another `split` or `seed`."""
+    """Split the rows into sets again, with another `split` or `seed`."""
     is_biased = project.data.source == coloured_shapes.BIASED and coloured_shapes.can_repaint(
         project.data
     )
@@ -257,28 +274,31 @@ def toggle(project: Project, index: int, switch: str, place: Link | int) -> Proj
 
 
 def with_switches(project: Project, frozen: Sequence[int], cut: Sequence[int]) -> Project:
-    """With just these places of the flat vector frozen and cut."""
+    """Return the project with just these places of the flat vector frozen and cut."""
     architecture = CompiledProject(project).architecture
+    layers = []
+    for index, layer in enumerate(project.network.layers):
+        frozen_links = _links_in(architecture, index, frozen)
+        if frozen_links and len(frozen_links) >= architecture.specs[index].parameter_count:
+            layer = replace(layer, learns=False)
+        else:
+            layer = replace(layer, learns=True, frozen=frozen_links)
+        layers.append(replace(layer, cut=_links_in(architecture, index, cut), off=()))
+    return with_layers(project, layers)
 
-    def links(places: Sequence[int], layer: int) -> tuple[Link, ...]:
-        (first, stop), spec = architecture.offsets[layer : layer + 2], architecture.specs[layer]
-        found = (divmod(place - first, spec.columns) for place in places if first <= place < stop)
-        return tuple((-1 if source == spec.bias_row else source, unit) for source, unit in found)
 
-    def switched(index: int, layer: LayerConfig) -> LayerConfig:
-        still = links(frozen, index)
-        learns = not still or len(still) < architecture.specs[index].parameter_count
-        cuts = links(cut, index)
-        return replace(
-            layer, frozen=still if learns else layer.frozen, learns=learns, cut=cuts, off=()
-        )
-
-    return with_layers(project, [switched(*each) for each in enumerate(project.network.layers)])
+def _links_in(architecture: Architecture, index: int, places: Sequence[int]) -> tuple[Link, ...]:
+    """Return those places of the flat vector that lie in one layer, as the file names them."""
+    spec = architecture.specs[index]
+    first, stop = architecture.offsets[index : index + 2]
+    cells = (divmod(place - first, spec.columns) for place in places if first <= place < stop)
+    return tuple((-1 if row == spec.bias_row else row, unit) for row, unit in cells)
 
 
 def can_give(project: Project, data: Data) -> bool:
-    """Whether a typed table's numbers, in the same columns, are within its outputs' reach."""
-    names, numbers = project.network.layers[-1].activations, numeric_targets(data)
+    """Return whether the outputs can reach a typed table's targets, in the same columns."""
+    names = project.network.layers[-1].activations
+    numbers = numeric_targets(data)
     if data.targets != project.data.targets or not is_typed(data) or {*names} & {*JUMPS, "auto"}:
         return False
     ranges = (ACTIVATIONS[name].levels for name in names if ACTIVATIONS[name].bounded)
@@ -286,11 +306,11 @@ def can_give(project: Project, data: Data) -> bool:
 
 
 def forgotten(layer: LayerConfig) -> LayerConfig:
-    """With its size, and with none of its weights. So nothing in it is worth keeping frozen."""
-    return replace(from_file(layer), frozen=(), cut=(), off=(), learns=True)
+    """Return the layer in the same size, without weights and with nothing frozen, cut or off."""
+    return replace(without_weights(layer), frozen=(), cut=(), off=(), learns=True)
 
 
-def from_file(layer: LayerConfig) -> LayerConfig:
+def without_weights(layer: LayerConfig) -> LayerConfig:
     """Return the layer in the same size, but with weights to be drawn from the seed."""
     size_options = layer.spec_class.options_for_weights(layer.options, layer.weights_shape)
     units = width(layer) if layer.is_sized else None
@@ -303,28 +323,29 @@ def refitted(project: Project) -> Project:
     """Forget the weights of each layer that no longer fits the data, or the layers it reads."""
     if project.network.windows and not project.data.image:
         project = with_layers(project, [LayerConfig("relu", 32), _lone_output(project)])
-    examples, layers = examples_of(project.data), list(project.network.layers)
-    output, inputs = project.network.output, len(examples.encoder.names)
+    inputs = len(examples_of(project.data).encoder.names)
     outputs = sum(target.units for target in targets_of(project))
-    if isinstance(output, tuple) and len(output) != outputs:
+    if isinstance(project.network.output, tuple) and len(project.network.output) != outputs:
         return refitted(layer_setting(project, -1, activation=partner_of(project.data)))
+
+    layers = list(project.network.layers)
     if width(layers[-1]) not in (0, outputs):
         layers[-1] = replace(forgotten(layers[-1]), units=None)
+    input_width = inputs // (project.data.sequence or 1)
     for index in layer_specs.tied(layers, INPUTS) - {INPUTS}:
-        if layers[index].is_sized and width(layers[index]) != (
-            units := inputs // (project.data.sequence or 1)
-        ):
-            layers[index] = replace(forgotten(layers[index]), units=units)
-    for index, spec in enumerate(
-        layer_specs.specs_of(with_layers(project, layers), inputs, outputs)
-    ):
-        if isinstance(names := layers[index].activation, tuple) and len(names) != spec.columns:
-            layers[index] = replace(layers[index], activation=names[0])
+        if layers[index].is_sized and width(layers[index]) != input_width:
+            layers[index] = replace(forgotten(layers[index]), units=input_width)
+
+    specs = layer_specs.specs_of(with_layers(project, layers), inputs, outputs)
+    for index, spec in enumerate(specs):
+        activation = layers[index].activation
+        if isinstance(activation, tuple) and len(activation) != spec.columns:
+            layers[index] = replace(layers[index], activation=activation[0])
         if not layer_specs.fits(layers[index], spec):
             layers[index] = forgotten(layers[index])
     return with_layers(project, layers)
 
 
 def _lone_output(project: Project) -> LayerConfig:
-    """The output layer, to follow other layers than it did."""
+    """Return the output layer, ready to follow other layers than it did."""
     return replace(forgotten(project.network.layers[-1]), sources=None)

@@ -14,7 +14,7 @@ from neurosim.project import target_coding
 from neurosim.project.compiling import layer_specs
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits, structure_edits
-from neurosim.project.editing.weight_transfer import carried
+from neurosim.project.editing.weight_transfer import transfer_weights
 from neurosim.project.schema.document import MOST_TYPED, Project
 
 
@@ -31,12 +31,13 @@ def resize_end(project: Project, is_input: bool, count: int) -> Project:
 
 
 def add_input(project: Project) -> Project:
-    """It is 0 in every example, until the table is filled in."""
+    """Add an input column, which is 0 in every example until the table is filled in."""
     data = project.data
     return _with_columns(project, column_edits.with_column(data, _free_name(data, "x"), False))
 
 
 def add_output(project: Project) -> Project:
+    """Add a target column, with an output for it."""
     data = project.data
     if data.autoencode:
         return add_input(project)
@@ -59,7 +60,7 @@ def rename_column(project: Project, old: str, new: str) -> Project:
 
 
 def autoencode(project: Project) -> Project:
-    """The inputs become the targets. The hidden layers stay; a network with none gets one."""
+    """Make the inputs the targets. The hidden layers stay, and a network with none gets one."""
     if project.data.autoencode:
         return project
     project = edits.set_rule(project, "backprop")
@@ -79,6 +80,7 @@ def autoencode(project: Project) -> Project:
 
 
 def _free_name(data: Data, letter: str) -> str:
+    """Return an unused name for the next input or target, such as x3 or y2."""
     taken = {name.casefold() for name in data.columns}
     first = 1 + len(data.targets if letter == "y" else data.inputs)
     return next(
@@ -87,7 +89,7 @@ def _free_name(data: Data, letter: str) -> str:
 
 
 def _with_columns(project: Project, data: Data) -> Project:
-    """Each input and output that is still there keeps its weights."""
+    """Take data with other columns. Each input and output that remains keeps its weights."""
     data.check()
     old, layers = CompiledProject(project), project.network.layers
     last = len(layers) - 1
@@ -101,12 +103,12 @@ def _with_columns(project: Project, data: Data) -> Project:
     outputs = _places(_outputs(old), _outputs(CompiledProject(edits.refitted(changed))))
     if isinstance(changed.network.output, tuple):
         changed = edits.with_layers(changed, layers)
-    same = {k: k for k in range(INPUTS, len(layers))}
     kept = dict.fromkeys(layer_specs.tied(layers, INPUTS), inputs) | {last: outputs}
-    return carried(old, changed, same, same, kept)
+    return transfer_weights(old, changed, kept=kept)
 
 
 def _outputs(compiled: CompiledProject) -> list[object]:
+    """Return a name for each output unit that does not depend on the other columns."""
     columns = compiled.project.data.columns
     return [
         (columns[target.columns[unit]], 0)
@@ -118,6 +120,6 @@ def _outputs(compiled: CompiledProject) -> list[object]:
 
 
 def _places(old: Sequence[object], new: Sequence[object]) -> list[int]:
-    """Where each of the new stood among the old; past their end if it did not."""
-    places = {each: place for place, each in enumerate(old)}
-    return [places.get(each, len(old)) for each in new]
+    """Return where each new name stood among the old, or their count if it was not there."""
+    places = {name: place for place, name in enumerate(old)}
+    return [places.get(name, len(old)) for name in new]

@@ -1,8 +1,8 @@
 """Edits of a network's structure: its layers, their sizes, and which reads which."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -15,25 +15,19 @@ from neurosim.project.compiling import layer_specs
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.compiling.layer_specs import width
 from neurosim.project.editing import edits
-from neurosim.project.editing.weight_transfer import carried
+from neurosim.project.editing.rewiring import (
+    NEW_ID,
+    LayerNode,
+    inserted_after,
+    nodes_of,
+    with_new_inputs,
+    with_nodes,
+    with_stand_in,
+)
+from neurosim.project.editing.weight_transfer import transfer_weights
 from neurosim.project.presets import families
 from neurosim.project.schema.document import Project
-from neurosim.project.schema.network import MOST_LAYERS, MOST_UNITS, LayerConfig, Link
-
-# What a layer that is being added is called, until the layers are counted again.
-_NEW = MOST_LAYERS
-
-
-class _Node(NamedTuple):
-    """A layer in mid-edit, known by the index that it had."""
-
-    name: int
-    layer: LayerConfig
-    reads: tuple[int, ...]
-
-    def rerouted(self, old: int, *new: int) -> "_Node":
-        reads = (k for each in self.reads for k in (new if each == old else (each,)))
-        return self._replace(reads=tuple(dict.fromkeys(reads)))
+from neurosim.project.schema.network import MOST_UNITS, LayerConfig, Link
 
 
 def resize_layer(project: Project, index: int, units: int) -> Project:
@@ -44,6 +38,7 @@ def resize_layer(project: Project, index: int, units: int) -> Project:
 
 
 def remove_unit(project: Project, index: int, unit: int) -> Project:
+    """Remove one unit of a hidden layer, or the layer itself if that was its only one."""
     units = CompiledProject(project).architecture.specs[index].output_shape[0]
     if units == 1:
         return remove_layer(project, index)
@@ -51,9 +46,10 @@ def remove_unit(project: Project, index: int, unit: int) -> Project:
 
 
 def set_unit_activation(project: Project, index: int, unit: int, name: ActivationName) -> Project:
+    """Give one unit of a layer an activation of its own."""
     architecture = CompiledProject(project).architecture
     names: list[Any] = [
-        architecture.activation(index, k) for k in architecture.specs[index].units_at(0)
+        architecture.activation(index, other) for other in architecture.specs[index].units_at(0)
     ]
     names[unit] = name
     return edits.set_activation(project, index, tuple(names) if len({*names}) > 1 else name)
@@ -62,20 +58,26 @@ def set_unit_activation(project: Project, index: int, unit: int, name: Activatio
 def insert_layer(project: Project, index: int) -> Project:
     """Put a dense layer before this one. A perceptron becomes a network that can learn it."""
     project = edits.set_rule(project, "backprop")
-    nodes, chosen = _nodes(project), project.network.chosen
-    nearest = min(chosen, key=lambda k: (abs(k - index), -k), default=None)
-    beside = LayerConfig("tanh", 4) if nearest is None else chosen[nearest]
-    source, reader = max(nodes[index].reads), nodes[index].layer
-    architecture = CompiledProject(project).architecture
-    size = architecture.specs[index].widths[nodes[index].reads.index(source)]
-    # A layer that has no size of its own must find the one that it had.
-    units = width(beside) if reader.is_sized else size
-    nodes[index : index + 1] = [
-        _Node(_NEW, LayerConfig(beside.activations[0], units), (source,)),
-        nodes[index].rerouted(source, _NEW),
-    ]
+    nodes = nodes_of(project)
+    reader = nodes[index]
+    source = max(reader.sources)
+    spec = CompiledProject(project).architecture.specs[index]
+    source_width = spec.widths[reader.sources.index(source)]
+    model = _nearest_dense_layer(project, index)
+    # A reader that has no size of its own must go on getting the size that it had.
+    units = width(model) if reader.layer.is_sized else source_width
+    new = LayerNode(NEW_ID, LayerConfig(model.activations[0], units), (source,))
+    nodes[index : index + 1] = [new, reader.rerouted(source, NEW_ID)]
     # Weights that were typed stay, if there is still a place for each.
-    return _rewired(project, nodes, set() if units == size else {index})
+    return with_new_inputs(project, nodes, readers=set() if units == source_width else {index})
+
+
+def _nearest_dense_layer(project: Project, index: int) -> LayerConfig:
+    """Return the hidden dense layer that a new one should resemble; of two as near, the later."""
+    layers = project.network.chosen
+    if not layers:
+        return LayerConfig("tanh", 4)
+    return layers[min(layers, key=lambda other: (abs(other - index), -other))]
 
 
 def append_layer(project: Project, index: int, kind: str, *others: int) -> Project:
@@ -84,10 +86,10 @@ def append_layer(project: Project, index: int, kind: str, *others: int) -> Proje
     What read that layer now reads the new one, and keeps its weights if the shape is the same.
     """
     project = edits.set_rule(project, "backprop")
-    layer = _new_layer(project, index, kind)
-    if layer.spec_class.keeps_shape:
-        return _followed(project, index, _Node(_NEW, layer, (*others, index)), None)
-    return put_after(project, index, layer)
+    new = LayerNode(NEW_ID, _new_layer(project, index, kind), (*others, index))
+    if new.layer.spec_class.keeps_shape:
+        return with_stand_in(project, index, new, donor=None)
+    return _put_after(project, index, new)
 
 
 def _new_layer(project: Project, source: int, kind: str) -> LayerConfig:
@@ -102,33 +104,32 @@ def _new_layer(project: Project, source: int, kind: str) -> LayerConfig:
     return LayerConfig(new.activation, new.units, kind=kind).with_options(**new.options)
 
 
-def put_after(project: Project, index: int, layer: LayerConfig) -> Project:
-    """The same for a layer of another shape. What read the old one starts afresh."""
-    nodes = _nodes(project)
-    later = [node.rerouted(index, _NEW) for node in nodes[index + 1 :]]
-    readers = {node.name for node in later if _NEW in node.reads and node.layer.is_sized}
-    return _rewired(project, [*nodes[: index + 1], _Node(_NEW, layer, (index,)), *later], readers)
+def _put_after(project: Project, index: int, new: LayerNode) -> Project:
+    """Put a layer of another shape after this one. What read this one loses its weights."""
+    nodes = inserted_after(project, index, [new])
+    readers = {node.id for node in nodes if new.id in node.sources and node.layer.is_sized}
+    return with_new_inputs(project, nodes, readers)
 
 
 def add_block(project: Project, index: int) -> Project:
-    """A transformer block after this layer, which gives a sequence. All other weights stay."""
-    architecture, nodes = CompiledProject(project).architecture, _nodes(project)
+    """Put a transformer block after a layer that gives a sequence. All other weights stay."""
+    architecture = CompiledProject(project).architecture
+    units = architecture.output_shape(index)[0]
     heads = max(families.size_of(project.network).heads, 1)
-    layers = families.block(
-        0, architecture.output_shape(index)[0], heads, architecture.answers_each_position
-    )
-    names = {INPUTS: index} | {k: _NEW + k for k in range(len(layers))}
-    new = [
-        _Node(names[k], layer, (*map(names.__getitem__, layer.source_indices(k)),))
-        for k, layer in enumerate(layers)
-    ]
-    later = [node.rerouted(index, new[-1].name) for node in nodes[index + 1 :]]
-    return _wired(project, [*nodes[: index + 1], *new, *later])
+    layers = families.block(0, units, heads, architecture.answers_each_position)
+    # The block is made as if it read the network's inputs.
+    ids = {INPUTS: index} | {place: NEW_ID + place for place in range(len(layers))}
+    new = []
+    for place, layer in enumerate(layers):
+        sources = tuple(ids[source] for source in layer.source_indices(place))
+        new.append(LayerNode(ids[place], layer, sources))
+    return with_nodes(project, inserted_after(project, index, new))
 
 
 def remove_block(project: Project, span: range) -> Project:
-    nodes = [node for node in _nodes(project) if node.name not in span]
-    return _wired(project, [node.rerouted(span[-1], span[0] - 1) for node in nodes])
+    """Remove the layers of a transformer block. What read it now reads the layer before it."""
+    nodes = [node for node in nodes_of(project) if node.id not in span]
+    return with_nodes(project, [node.rerouted(span[-1], span[0] - 1) for node in nodes])
 
 
 def change_kind(project: Project, index: int, kind: str) -> Project:
@@ -140,7 +141,7 @@ def change_kind(project: Project, index: int, kind: str) -> Project:
 
 
 def head_links(spec: AttentionSpec, head: int) -> set[Link]:
-    """The weights and biases of a head's values. With those cut, it adds nothing."""
+    """Return the weights and biases of a head's values. With those cut, it adds nothing."""
     first = 2 * spec.output_shape[0] + head * spec.head_width
     return {*product(range(-1, spec.bias_row), range(first, first + spec.head_width))}
 
@@ -150,60 +151,66 @@ def toggle_head(project: Project, index: int, head: int) -> Project:
     spec = CompiledProject(project).architecture.specs_of_kind(AttentionSpec)[index]
     cut = set(project.network.layers[index].cut)
     links = head_links(spec, head)
-    return edits.layer_setting(
-        project, index, cut=(*sorted(cut - links if links <= cut else cut | links),)
-    )
+    cut = cut - links if links <= cut else cut | links
+    return edits.layer_setting(project, index, cut=tuple(sorted(cut)))
 
 
 def duplicate_layer(project: Project, index: int) -> Project:
-    """The copy reads the original, and has its weights if they fit."""
-    compiled = CompiledProject(project)
-    spec, layer = compiled.architecture.specs[index], project.network.layers[index]
-    twin = index if spec.widths == (spec.output_shape[0],) else None
-    if not (layer.is_sized or spec.keeps_shape):
-        return put_after(project, index, layer)
-    return _followed(project, index, _Node(_NEW, layer, (index,)), twin)
+    """Put a copy after a layer, to read it. The copy has its weights if they fit."""
+    spec = CompiledProject(project).architecture.specs[index]
+    copy = LayerNode(NEW_ID, project.network.layers[index], (index,))
+    if not (copy.layer.is_sized or spec.keeps_shape):
+        return _put_after(project, index, copy)
+    weights_fit = spec.widths == (spec.output_shape[0],)
+    return with_stand_in(project, index, copy, donor=index if weights_fit else None)
 
 
 def remove_layer(project: Project, index: int) -> Project:
-    """What read it now reads what it read. A sum that is left with one term goes too."""
-    gone, nodes, readers = (every := _nodes(project)).pop(index), [], set()
-    for node in every:
-        if index in node.reads:
-            joins = gone.layer.has_own_units and node.layer.has_own_units
-            node = node.rerouted(index, *(gone.reads if joins else [max(gone.reads)]))
-            # A layer that gave on what it read leaves its readers' weights their meaning.
-            if not gone.layer.spec_class.keeps_shape and node.layer.is_sized:
-                readers.add(node.name)
-        nodes.append(node)
+    """Remove a layer, so that its readers read what it read. A sum left with one term goes too."""
+    nodes = nodes_of(project)
+    removed = nodes.pop(index)
+    readers = set()
+    for place, node in enumerate(nodes):
+        if index not in node.sources:
+            continue
+        takes_skips = removed.layer.has_own_units and node.layer.has_own_units
+        sources = removed.sources if takes_skips else (max(removed.sources),)
+        nodes[place] = node.rerouted(index, *sources)
+        # If the layer kept the shape of what it read, its readers' weights keep their meaning.
+        if not removed.layer.spec_class.keeps_shape and node.layer.is_sized:
+            readers.add(node.id)
     for node in list(nodes):
-        if len(node.reads) < node.layer.spec_class.min_sources:
-            nodes = [k.rerouted(node.name, *node.reads) for k in nodes if k.name != node.name]
-    return _rewired(project, nodes, readers)
+        if len(node.sources) < node.layer.spec_class.min_sources:
+            others = [other for other in nodes if other.id != node.id]
+            nodes = [other.rerouted(node.id, *node.sources) for other in others]
+    return with_new_inputs(project, nodes, readers)
 
 
 def swap_layers(project: Project, index: int) -> Project:
     """Exchange a hidden layer with the next. The connections stay where they are."""
     # Weights drawn from the seed belong to a place, and would not move.
     project = edits.with_weights(project, CompiledProject(project).start)
-    nodes = _nodes(project)
-    one, other = nodes[index : index + 2]
-    nodes[index : index + 2] = one._replace(layer=other.layer), other._replace(layer=one.layer)
-    return edits.refitted(_wired(project, nodes))
+    nodes = nodes_of(project)
+    first, second = nodes[index : index + 2]
+    nodes[index] = first._replace(layer=second.layer)
+    nodes[index + 1] = second._replace(layer=first.layer)
+    return edits.refitted(with_nodes(project, nodes))
 
 
 def toggle_source(project: Project, index: int, source: int) -> Project:
     """Let a layer read an earlier one, as a skip connection does; or undo that."""
-    nodes = _nodes(project)
-    reads = nodes[index].reads
-    new = tuple(k for k in reads if k != source) if source in reads else sorted((*reads, source))
-    nodes[index] = nodes[index]._replace(reads=tuple(new))
-    same = {k: k for k in range(INPUTS, len(nodes))}
-    return carried(CompiledProject(project), _wired(project, nodes), same, same)
+    nodes = nodes_of(project)
+    sources = nodes[index].sources
+    if source in sources:
+        sources = tuple(other for other in sources if other != source)
+    else:
+        sources = tuple(sorted((*sources, source)))
+    nodes[index] = nodes[index]._replace(sources=sources)
+    return transfer_weights(CompiledProject(project), with_nodes(project, nodes))
 
 
 def is_possible(project: Project, edit: edits.Edit) -> bool:
-    """Whether an edit gives a network that can run."""
+    """Return whether an edit gives a network that can run."""
     try:
         CompiledProject(edit(project))
     except InputError:
@@ -211,60 +218,9 @@ def is_possible(project: Project, edit: edits.Edit) -> bool:
     return True
 
 
-def _nodes(project: Project) -> list[_Node]:
-    return [
-        _Node(k, layer, layer.source_indices(k)) for k, layer in enumerate(project.network.layers)
-    ]
-
-
-def _wired(project: Project, nodes: Sequence[_Node]) -> Project:
-    if len(nodes) > MOST_LAYERS:
-        raise InputError(tr("A network has at most {n} layers.", n=MOST_LAYERS))
-    numbers = {INPUTS: 0} | {node.name: number for number, node in enumerate(nodes, 1)}
-    layers = []
-    for index, node in enumerate(nodes):
-        sources = tuple(numbers[name] for name in node.reads)
-        layers.append(replace(node.layer, sources=None if sources == (index,) else sources))
-    layer_specs.check_wiring(layers)
-    return edits.with_layers(project, layers)
-
-
-def _rewired(project: Project, nodes: Sequence[_Node], readers: set[int]) -> Project:
-    """With these layers reading other values than they did. Only their skips keep their weights."""
-    old = project.network.layers
-    skipping = {k for k in readers if old[k].has_own_units and len(old[k].source_indices(k)) > 1}
-    nodes = [
-        node._replace(layer=edits.forgotten(node.layer))
-        if node.name in readers - skipping
-        else node
-        for node in nodes
-    ]
-    wired = edits.refitted(_wired(project, nodes))
-    if not skipping:
-        return wired
-    roles = {INPUTS: INPUTS} | {index: node.name for index, node in enumerate(nodes)}
-    twins = {k: None if name in (_NEW, *readers - skipping) else name for k, name in roles.items()}
-    return carried(CompiledProject(project), _wired(project, nodes), twins, roles)
-
-
-def _followed(project: Project, index: int, new: _Node, twin: int | None) -> Project:
-    nodes = _nodes(project)
-    later = (node.rerouted(index, _NEW) for node in nodes[index + 1 :])
-    nodes = [*nodes[: index + 1], new, *later]
-    olds: Mapping[int, int] = {INPUTS: INPUTS} | {k: node.name for k, node in enumerate(nodes)}
-    return carried(
-        CompiledProject(project),
-        _wired(project, nodes),
-        {**olds, index + 1: twin},
-        {**olds, index + 1: index},
-    )
-
-
 def _keep_units(project: Project, index: int, kept: Sequence[int]) -> Project:
-    """A hidden layer with just these units, and so each layer that must be as wide as it."""
-    layers = project.network.layers
-    tied = layer_specs.tied(layers, index)
+    """Keep just these units of a hidden layer, and of each layer that must be as wide as it."""
+    tied = layer_specs.tied(project.network.layers, index)
     if INPUTS in tied:
         raise InputError(tr("This layer must be as wide as the inputs."))
-    same = {k: k for k in range(INPUTS, len(layers))}
-    return carried(CompiledProject(project), project, same, same, dict.fromkeys(tied, kept))
+    return transfer_weights(CompiledProject(project), project, kept=dict.fromkeys(tied, kept))

@@ -14,52 +14,69 @@ from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import MOST_LAYERS, LayerConfig, Link
 
 
-def carried(
+def transfer_weights(
     old: CompiledProject,
     project: Project,
-    twins: Mapping[int, int | None],
-    roles: Mapping[int, int],
+    donors: Mapping[int, int] | None = None,
+    roles: Mapping[int, int] | None = None,
     kept: Mapping[int, Sequence[int]] = {},
 ) -> Project:
-    """The project with each weight that it still has a place for. New places get seeded weights.
+    """Return the project with each old weight that still has a place. Others come from the seed.
 
-    By new layer: `twins` has the old layer whose weights it takes, `roles` the old layer whose
-    part it plays for those that read it, and `kept` its old units. A unit past the old end is new.
+    All three mappings are by a layer's new index. `donors` has the old layer whose weights it
+    takes, if any, and `roles` the old layer that it stands for to its readers; by default, both are
+    the layer with the same index. `kept` has, for a layer whose units change, the old number of
+    each new unit. A number past the old end means a new unit.
     """
     if old.architecture.sequence_length:
         return _resized_only(project, kept)
-    before, matrices = old.architecture, old.architecture.matrices(old.start)
     last = len(project.network.layers) - 1
-    layers = [_resized(k, kept.get(i), i == last) for i, k in enumerate(project.network.layers)]
-    inputs = len(kept[INPUTS]) if INPUTS in kept else before.sizes[0]
-    outputs = len(kept[last]) if last in kept else before.sizes[-1]
-    planned = layer_specs.specs_of(edits.with_layers(project, layers), inputs, outputs)
-    # A key of its own for each size, so that a new unit is never the twin of an old one.
-    offset = MOST_LAYERS * max(map(len, kept.values()), default=0)
+    unmoved = {index: index for index in range(INPUTS, last + 1)}
+    donors = unmoved if donors is None else donors
+    roles = unmoved if roles is None else roles
+    layers = [
+        _resized(layer, kept.get(index), is_last=index == last)
+        for index, layer in enumerate(project.network.layers)
+    ]
+    inputs = len(kept[INPUTS]) if INPUTS in kept else old.architecture.sizes[0]
+    outputs = len(kept[last]) if last in kept else old.architecture.sizes[-1]
+    specs = layer_specs.specs_of(edits.with_layers(project, layers), inputs, outputs)
+    # Each size draws from a key of its own, so that a new unit never starts like an old one.
+    key_offset = MOST_LAYERS * max(map(len, kept.values()), default=0)
 
-    def earlier(place: UnitAddress) -> UnitAddress:
-        unit = kept[place.layer][place.unit] if place.layer in kept else place.unit
-        return UnitAddress(roles[place.layer], unit)
-
-    written = []
-    for index, spec in enumerate(planned):
-        matrix, twin = fresh_weights(project, spec, index + offset).copy(), twins[index]
+    old_matrices = old.architecture.matrices(old.start)
+    matrices = []
+    for index, spec in enumerate(specs):
+        matrix = fresh_weights(project, spec, index + key_offset).copy()
+        # The new place of each old row and column that stays.
         rows: dict[int, int] = {}
-        units: dict[int, int] = {}
+        columns: dict[int, int] = {}
+        donor = donors.get(index)
         # Rows are matched by the units that they come from, or else they must all be there.
-        if twin is not None and (spec.origins or spec.rows == before.specs[twin].rows):
-            was = before.specs[twin]
-            # A duplicate reads its original, and takes that one's rows as they stand.
-            origins = (
-                was.origins if twin in map(roles.get, spec.sources) else map(earlier, spec.origins)
-            )
-            rows = _rows(was, spec, list(origins))
-            olds = kept.get(index, range(spec.columns))
-            units = {unit: place for place, unit in enumerate(olds) if unit < was.columns}
-            matrix[_grid(rows.values(), units.values())] = matrices[twin][_grid(rows, units)]
-        layers[index] = _switched(layers[index], rows | {-1: -1}, units)
-        written.append(matrix)
-    return edits.with_matrices(edits.with_layers(project, layers), planned, written)
+        if donor is not None and (spec.origins or spec.rows == len(old_matrices[donor])):
+            old_spec = old.architecture.specs[donor]
+            if any(roles.get(source) == donor for source in spec.sources):
+                # A duplicate reads its original, and takes that one's rows as they stand.
+                origins = old_spec.origins
+            else:
+                origins = [_old_address(origin, roles, kept) for origin in spec.origins]
+            rows = _moved_rows(old_spec, spec, origins)
+            old_units = enumerate(kept.get(index, range(spec.columns)))
+            columns = {unit: place for place, unit in old_units if unit < old_spec.columns}
+            matrix[_grid(rows.values(), columns.values())] = old_matrices[donor][
+                _grid(rows, columns)
+            ]
+        layers[index] = _with_moved_switches(layers[index], rows | {-1: -1}, columns)
+        matrices.append(matrix)
+    return edits.with_matrices(edits.with_layers(project, layers), specs, matrices)
+
+
+def _old_address(
+    address: UnitAddress, roles: Mapping[int, int], kept: Mapping[int, Sequence[int]]
+) -> UnitAddress:
+    """Return the unit of the old network that a unit of the new one stands for."""
+    unit = kept[address.layer][address.unit] if address.layer in kept else address.unit
+    return UnitAddress(roles[address.layer], unit)
 
 
 def _resized_only(project: Project, kept: Mapping[int, Sequence[int]]) -> Project:
@@ -74,12 +91,13 @@ def _resized_only(project: Project, kept: Mapping[int, Sequence[int]]) -> Projec
 
 
 def _grid(rows: Iterable[int], units: Iterable[int]) -> tuple[Array, Array]:
+    """Return the index that picks these rows and columns of a matrix."""
     return np.fromiter(rows, int)[:, None], np.fromiter(units, int)
 
 
 def _resized(layer: LayerConfig, kept: Sequence[int] | None, is_last: bool) -> LayerConfig:
     """Return the layer without its weights, and with only the `kept` units if those are given."""
-    layer = edits.from_file(layer)
+    layer = edits.without_weights(layer)
     if kept is not None and layer.is_sized:
         activation = layer.activation
         if isinstance(activation, tuple):
@@ -91,16 +109,24 @@ def _resized(layer: LayerConfig, kept: Sequence[int] | None, is_last: bool) -> L
     return replace(layer, units=None) if is_last else layer
 
 
-def _rows(was: LayerSpec, spec: LayerSpec, origins: Sequence[UnitAddress]) -> dict[int, int]:
-    """Where each old row of weights now stands. Those on no connection are counted from the end."""
-    places = {origin: row for row, origin in enumerate(was.origins)}
-    rows = {places[origin]: row for row, origin in enumerate(origins) if origin in places}
-    return rows | {was.rows - k: spec.rows - k for k in range(1, spec.rows - len(origins) + 1)}
+def _moved_rows(old: LayerSpec, new: LayerSpec, origins: Sequence[UnitAddress]) -> dict[int, int]:
+    """Return the new place of each old row of weights, given the old origin of each new row."""
+    old_rows = {origin: row for row, origin in enumerate(old.origins)}
+    rows = {old_rows[origin]: row for row, origin in enumerate(origins) if origin in old_rows}
+    # Rows that lie on no connection, such as the biases, are counted from the end.
+    for from_end in range(1, new.rows - len(origins) + 1):
+        rows[old.rows - from_end] = new.rows - from_end
+    return rows
 
 
-def _switched(layer: LayerConfig, rows: Mapping[int, int], units: Mapping[int, int]) -> LayerConfig:
+def _with_moved_switches(
+    layer: LayerConfig, rows: Mapping[int, int], units: Mapping[int, int]
+) -> LayerConfig:
+    """Return the layer with what is frozen, cut or off following its rows and units."""
+
     def moved(links: Sequence[Link]) -> tuple[Link, ...]:
-        return tuple(sorted((rows[k], units[j]) for k, j in links if k in rows and j in units))
+        staying = [(row, unit) for row, unit in links if row in rows and unit in units]
+        return tuple(sorted((rows[row], units[unit]) for row, unit in staying))
 
     off = tuple(units[unit] for unit in layer.off if unit in units)
     return replace(layer, frozen=moved(layer.frozen), cut=moved(layer.cut), off=off)

@@ -91,6 +91,8 @@ class LayerConfig(OptionKeys, frozen=True):
 
 
 class NetworkConfig(Record, frozen=True):
+    """A network as the file writes it."""
+
     layers: Annotated[tuple[LayerConfig, ...], Meta(min_length=1, max_length=MOST_LAYERS)]
     input_dropout: Portion = 0.0
     start: StartName = "auto"
@@ -102,12 +104,12 @@ class NetworkConfig(Record, frozen=True):
 
     @property
     def chosen(self) -> dict[int, LayerConfig]:
-        """By index: the hidden dense layers."""
+        """The hidden dense layers, by their indices."""
         return {index: layer for index, layer in enumerate(self.layers[:-1]) if layer.has_own_units}
 
     @property
     def activated(self) -> dict[int, LayerConfig]:
-        """By index: the hidden layers that have an activation."""
+        """The hidden layers that have an activation, by their indices."""
         return {index: layer for index, layer in enumerate(self.layers[:-1]) if layer.activation}
 
     @property
@@ -128,7 +130,9 @@ class NetworkConfig(Record, frozen=True):
     @property
     def windows(self) -> int:
         """How many layers there are up to the last convolution or pooling."""
-        return max((index for index, k in enumerate(self.layers, 1) if k.is_window), default=0)
+        return max(
+            (number for number, layer in enumerate(self.layers, 1) if layer.is_window), default=0
+        )
 
     @property
     def summarises(self) -> bool:
@@ -139,7 +143,8 @@ class NetworkConfig(Record, frozen=True):
     def is_plain(self) -> bool:
         """Whether it is a chain of dense layers, each reading only the one before."""
         return all(
-            k.has_own_units and k.source_indices(i) == (i - 1,) for i, k in enumerate(self.layers)
+            layer.has_own_units and layer.source_indices(index) == (index - 1,)
+            for index, layer in enumerate(self.layers)
         )
 
 
