@@ -2,10 +2,7 @@
 
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.layers import LayerSpec
-from neurosim.engine.layers.pooling import PoolingSpec
-from neurosim.engine.layers.sliding_window import SlidingWindowSpec
 from neurosim.language import tr, tr_noop
-from neurosim.project.compiling.layer_specs import shown_shape
 from neurosim.project.schema.network import LayerConfig
 from neurosim.project.settings.training import OPTIMIZER_NAMES as OPTIMIZER_NAMES
 from neurosim.teaching.layers import TELLINGS
@@ -40,30 +37,11 @@ def activation_names(architecture: Architecture, layer: int) -> str:
 
 
 def layer_title(layer: LayerConfig) -> str:
-    """The same, as the project words it."""
-    names = [tr(ACTIVATION_NAMES[name]) for name in layer.activations]
-    if layer.kind == "recurrent":
-        names.insert(0, tr(TELLINGS[layer.kind].name))
-    return ", ".join(names) or tr(TELLINGS[layer.kind].name)
-
-
-TAKE_NAMES = {"max": tr_noop("maximum"), "mean": tr_noop("mean")}
+    """Return a layer's activations as the project names them, or its kind if it has none."""
+    return TELLINGS[layer.kind].title([tr(ACTIVATION_NAMES[name]) for name in layer.activations])
 
 
 def kind_words(spec: LayerSpec) -> list[str]:
-    """A layer's kind; and its window, with any stride and padding, if it has one."""
-    name = tr(TELLINGS[spec.kind].name)
-    if not isinstance(spec, SlidingWindowSpec):
-        return [name]
-    size, stride, padding = spec.window
-    take = (
-        {"max": "max ", "mean": tr("mean") + " "}[spec.take]
-        if isinstance(spec, PoolingSpec)
-        else ""
-    )
-    words = [name, take + shown_shape(size)]
-    if stride != (size if isinstance(spec, PoolingSpec) else (1, 1)):
-        words.append(tr("stride {n}", n=shown_shape([*dict.fromkeys(stride)])))
-    if any(padding):
-        words.append(tr("padding {n}", n=shown_shape([*dict.fromkeys(padding)])))
-    return words
+    """Return the name of a layer's kind, and then any details, such as the size of its window."""
+    explainer = TELLINGS[spec.kind]
+    return [tr(explainer.name), *explainer.detail_words(spec)]

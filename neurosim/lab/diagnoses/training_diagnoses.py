@@ -10,7 +10,6 @@ import numpy as np
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import floats
-from neurosim.engine.layers.pooling import PoolingSpec
 from neurosim.lab.diagnoses import remedies
 from neurosim.lab.diagnoses.evidence import Evidence
 from neurosim.lab.diagnoses.remedies import USUAL_RATES, Finding
@@ -167,17 +166,11 @@ def _earlier_epoch_with_same_weights(evidence: Evidence) -> int | None:
 def linear_layers(evidence: Evidence) -> Finding | None:
     """Find hidden layers that together compute no more than one linear layer could."""
     architecture = evidence.architecture
-    # A normalisation divides by a spread and a max pooling picks, which no linear layer can do.
-    has_max_pooling = any(
-        isinstance(spec, PoolingSpec) and spec.take == "max" for spec in architecture.specs
-    )
-    # In a sequence they also carry values from one position to another.
-    if (
-        architecture.hidden_activations != {"identity"}
-        or architecture.inner
-        or has_max_pooling
-        or architecture.sequence_length
-    ):
+    is_linear = all(spec.is_linear for spec in architecture.specs)
+    if architecture.hidden_activations != {"identity"} or not is_linear:
+        return None
+    if architecture.sequence_length:
+        # There the hidden layers also carry values from one position to another.
         return None
     text = tr(
         "Every hidden layer has the identity as its activation, "

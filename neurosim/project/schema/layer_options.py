@@ -50,10 +50,7 @@ OPTION_TYPES = merged_option_types(LAYER_SPECS.values())
 if TYPE_CHECKING:
     # A type checker cannot follow types that are made as the program starts.
     KindName = str
-
-    class OptionKeys(Record, frozen=True, kw_only=True):
-        forget_bias: float | None = None
-
+    OptionKeys = Record
 else:
     KindName = Literal[*LAYER_SPECS]
     # Being keyword-only puts these after a layer's other keys, in the struct and in the file.

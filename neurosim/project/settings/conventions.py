@@ -5,12 +5,7 @@ from neurosim.language import tr_noop
 from neurosim.project.schema.document import Project
 from neurosim.project.settings.setting import Setting
 from neurosim.project.settings.training import uses_backprop
-from neurosim.project.settings.value_types import (
-    OPTIONAL_NUMBER,
-    SWITCH,
-    WHOLE_NUMBER,
-    ChoiceType,
-)
+from neurosim.project.settings.value_types import OPTIONAL_NUMBER, SWITCH, WHOLE_NUMBER, ChoiceType
 
 
 def _has_activation(project: Project, name: str) -> bool:
@@ -114,9 +109,7 @@ SETTINGS = (
         title=tr_noop("Flip the filters"),
         value_type=SWITCH,
         field=("conventions", "flip_kernel"),
-        applies=lambda project: any(
-            layer.kind == "convolution" for layer in project.network.layers
-        ),
+        applies=lambda project: bool(project.network.layers_with_option("filters")),
         tip=tr_noop(
             "Turn each filter by half a circle before it is laid on its patch, as some books do."
         ),

@@ -8,10 +8,10 @@ from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.engine.layers.pooling import PoolingSpec
 from neurosim.language import tr
 from neurosim.teaching.layers.convolution import ConvolutionExplainer
-from neurosim.teaching.layers.pooling import PoolingExplainer
+from neurosim.teaching.layers.pooling import TAKE_NAMES, PoolingExplainer
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
-from neurosim.teaching.vocabulary import ACTIVATION_NAMES, OPTIMIZER_NAMES, TAKE_NAMES
+from neurosim.teaching.vocabulary import ACTIVATION_NAMES, OPTIMIZER_NAMES
 
 Knows = Callable[[Quantity], bool]
 

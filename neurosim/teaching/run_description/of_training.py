@@ -5,18 +5,15 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from neurosim.data.split import VALIDATION
-from neurosim.engine.layers import LayerSpec
-from neurosim.engine.layers.attention import AttentionSpec
-from neurosim.engine.layers.summary import SummarySpec
 from neurosim.engine.optimizers import epsilon_of
-from neurosim.language import show_count, show_full, tr, tr_noop, trn
-from neurosim.project.compiling.layer_specs import shown_shape
-from neurosim.project.schema.network import LayerConfig
+from neurosim.language import show_count, show_full, show_shape, tr, tr_noop, trn
+from neurosim.project.schema.layer_options import OPTION_TYPES
 from neurosim.project.settings.catalogue import SETTINGS
 from neurosim.project.settings.network import START_NAMES
 from neurosim.project.settings.network_setters import filter_counts_text, hidden_widths_text
 from neurosim.project.settings.setting import always
 from neurosim.project.settings.training import uses_backprop
+from neurosim.teaching.layers import TELLINGS
 from neurosim.teaching.notation.conventions import firing_test, joined
 from neurosim.teaching.run_description.setting import (
     OFF,
@@ -25,12 +22,7 @@ from neurosim.teaching.run_description.setting import (
     setting_line,
     value_text,
 )
-from neurosim.teaching.vocabulary import (
-    TAKE_NAMES,
-    activation_names,
-    kind_words,
-    layer_title,
-)
+from neurosim.teaching.vocabulary import activation_names, kind_words, layer_title
 
 
 def _size(stretch: Stretch) -> str:
@@ -47,7 +39,8 @@ def _layers(stretch: Stretch) -> str:
     for index, (layer, spec) in enumerate(
         zip(stretch.project.network.layers, architecture.specs, strict=True)
     ):
-        words = [*kind_words(spec), shown_shape(spec.output_shape), *_options(layer, spec)]
+        words = [*kind_words(spec), show_shape(spec.output_shape)]
+        words += TELLINGS[spec.kind].report_words(spec, layer.options)
         if spec.has_activation:
             words.append(activation_names(architecture, index))
         if spec.sources != (index - 1,):
@@ -55,19 +48,6 @@ def _layers(stretch: Stretch) -> str:
             words.append(tr("reads {layers}", layers=" + ".join(sources)))
         texts.append(f"({index + 1}) {', '.join(words)}")
     return joined(texts)
-
-
-def _options(layer: LayerConfig, spec: LayerSpec) -> list[str]:
-    """Return the words for the choices that only some kinds of layer have."""
-    if isinstance(spec, AttentionSpec):
-        words = [trn("{n} head", "{n} heads", spec.heads)]
-        words += [tr("no position looks ahead")] if spec.causal else []
-        return words if spec.scaled else [*words, tr("unscaled scores")]
-    if isinstance(spec, SummarySpec):
-        return [tr(TAKE_NAMES[spec.take]) if spec.take in TAKE_NAMES else tr("the last position")]
-    if layer.forget_bias is not None:
-        return [tr("forget gates start at {bias}", bias=show_full(layer.forget_bias))]
-    return []
 
 
 def _activations(stretch: Stretch) -> str:
@@ -156,10 +136,7 @@ def _squares(stretch: Stretch) -> bool:
     return any(head.loss in ("squared", "adaline") for head in stretch.compiled.architecture.heads)
 
 
-_LAYER_KEYS = (
-    *("activation", "units", "kind", "sources", "filters", "size", "stride", "padding"),
-    *("take", "heads", "causal", "scaled", "forget_bias"),
-)
+_LAYER_KEYS = ("activation", "units", "kind", "sources", *OPTION_TYPES)
 
 # These say the same as the line about the layers, but are short enough for a table of runs.
 BRIEF_SETTINGS = (
