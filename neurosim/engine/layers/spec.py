@@ -404,16 +404,6 @@ class LayerSpec:
             return [(0 if self.rows else -1, unit)]
         return [(-1, target) for target in targets]
 
-    @property
-    def lines(self) -> Sequence[int]:
-        """What a table's rows are about: its units. A sequence's go position by position, and are
-        followed by a number past them for each column of weights.
-        """
-        if not self.outputs_sequence:
-            return range(self.units)
-        weights = range(self.units, self.units + self.columns * bool(self.rows))
-        return [*(unit for t in range(self.positions) for unit in self.units_at(t)), *weights]
-
 
 def _common_shape(shapes: Sequence[tuple[int, ...]]) -> tuple[int, ...]:
     """Return the one shape that these have. Maps count as a vector if they meet one as long."""

@@ -14,6 +14,7 @@ from neurosim.project.files.safe_writing import Path, write_together
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.markbook import check_class_size
 from neurosim.teaching.exercises.variants import MOST_WEIGHTS, usual_effort, variant_runs
+from neurosim.teaching.layer_rows import rows_of
 
 MOST_UNITS, MOST_LAYERS, MOST_EXAMPLES, MOST_ROWS = 4, 3, 12, 150
 MOST_CELLS, MOST_SEQUENCE_ROWS, MOST_WORDS = 25, 48, 8
@@ -32,7 +33,7 @@ def usual_epochs(project: Project) -> int:
 
 def _rows(compiled: CompiledProject) -> int:
     """Of an epoch."""
-    return compiled.training_count * sum(len(spec.lines) for spec in compiled.architecture.specs)
+    return compiled.training_count * sum(len(rows_of(spec)) for spec in compiled.architecture.specs)
 
 
 def worksheet_paths(folder: Path) -> list[str]:
