@@ -62,7 +62,9 @@ def test_a_project_keeps_its_rows_its_split_and_its_scores_and_goes_on_the_same(
     snapshot = Snapshot(
         open_project.run, open_project.position, threshold=open_project.project.threshold
     )
-    assert test_scores.seen(open_project.project, snapshot).loss == recorded["test loss"]
+    assert (
+        test_scores.saved_scores_for(open_project.project, snapshot).loss == recorded["test loss"]
+    )
 
     cells = data.rows.values[examples_of(data).rows[:3]]
     _, *answers = prediction_rows(open_project.deciding, snapshot.weights, cells)
@@ -119,4 +121,4 @@ def test_a_data_set_that_ships_keeps_its_split(name):
 )
 def test_a_test_score_keeps_the_digest_under_which_format_3_saves_it(name, saved):
     run = neurosim.open(FOLDER / f"{name}.neurosim").open_project.run
-    assert test_scores.opened(run.compiled, run.weights(run.step)).digest == saved
+    assert test_scores.measure(run.compiled, run.weights(run.step)).digest == saved

@@ -201,7 +201,7 @@ def _of_test(open_project: OpenProject) -> Iterator[Block]:
         if snapshot.compiled.examples.counts[TEST]:
             yield paragraph(tr("It has not been opened."))
         return
-    if scores := test_scores.seen(project, snapshot):
+    if scores := test_scores.saved_scores_for(project, snapshot):
         yield from score_table(snapshot.compiled, {tr(SET_NAMES[TEST]): scores})
     times = trn("It was opened {n} time.", "It was opened {n} times.", project.test_opened)
     yield paragraph(

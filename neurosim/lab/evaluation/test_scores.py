@@ -21,7 +21,7 @@ from neurosim.project.schema.arrays import portable_bytes
 from neurosim.project.schema.document import Project, TestScore
 
 
-def opened(compiled: CompiledProject, weights: Array) -> TestScore:
+def measure(compiled: CompiledProject, weights: Array) -> TestScore:
     """Score these weights on the test set."""
     digest = _digest(compiled, weights)
     scores = score_set(compiled, weights, TEST)
@@ -40,7 +40,7 @@ def _if_finite(score: float | None) -> float | None:
     return score if score is not None and np.isfinite(score) else None
 
 
-def seen(project: Project, snapshot: Snapshot) -> SetScores | None:
+def saved_scores_for(project: Project, snapshot: Snapshot) -> SetScores | None:
     """Return the scores of the weights on screen, if the test set has been opened on them."""
     if not project.test_scores:
         return None

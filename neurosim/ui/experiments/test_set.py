@@ -29,7 +29,9 @@ class SealedView(View):
         session = self.session
         times, rows = session.project.test_opened, session.snapshot.compiled.examples.counts[TEST]
         scores = (
-            None if session.playback.racing else test_scores.seen(session.project, session.snapshot)
+            None
+            if session.playback.racing
+            else test_scores.saved_scores_for(session.project, session.snapshot)
         )
         text = report_text(scores) if scores else tr("The test set is sealed")
         if scores and (threshold := session.snapshot.architecture.heads[0].cutoff):
@@ -68,7 +70,7 @@ class SealedView(View):
             session.snapshot.weights,
         )
         text = tr("Scoring the test set…")
-        score = waiting.wait_for(self, text, lambda _: test_scores.opened(compiled, weights))
+        score = waiting.wait_for(self, text, lambda _: test_scores.measure(compiled, weights))
         # A look cannot be undone.
         session.annotate(
             test_opened=project.test_opened + 1, test_scores=(*project.test_scores, score)
