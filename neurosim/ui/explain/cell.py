@@ -8,9 +8,10 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu
 
 from neurosim.engine.layers.convolution import ConvolutionSpec
+from neurosim.lab.runs.stages import Phase
 from neurosim.language import tr
 from neurosim.teaching.explain.window_grids import laid_out
-from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
+from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.ui.explain.explanation import ExplanationView
 from neurosim.ui.explain.grids import Grids
 from neurosim.ui.state.commands import number_edits
@@ -19,24 +20,34 @@ from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory
 from neurosim.ui.widgets.fields import Editor, flat_choice
 
+# The number of a stage that is opened, for each phase.
+_KIND_OF_PHASE: dict[Phase, Kind] = {
+    "predict": "output",
+    "loss": "loss",
+    "backward": "delta",
+    "update": "gradient",
+}
+_MOST_CELLS_OF_SMALL_MAP = 25
+
 
 class CellView(View):
+    """Shows a number of a convolution or a pooling as grids, and any other as a formula."""
+
     rest_seconds = 0.2
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        # The cell that was open last, the number that is open now, and the channel shown.
+        # The number that is open now, and the last cell of a map that was.
+        self._open: Quantity | None = None
         self._cell: Quantity | None = None
-        self.open: Quantity | None = None
+        # The input channel whose patch and filter are shown.
         self._channel = 0
         self.picture = self.grids = Grids()
         self.grids.picked.connect(self._pick)
         self.grids.slid.connect(self._slide)
-        self.explanation = ExplanationView(self, (0.92, 0.92))
-        self.about, self.sentence = (
-            factory.label(style="strong", wrap=False),
-            factory.label(style="faint"),
-        )
+        self.explanation = ExplanationView(self, shares=(0.92, 0.92))
+        self.about = factory.label(style="strong", wrap=False)
+        self.sentence = factory.label(style="faint")
         self.channels = flat_choice(self._show_channel, tr("Channel"))
         self.formula = factory.tool(tr("As a formula"), self.refresh)
         self.formula.setCheckable(True)
@@ -52,7 +63,8 @@ class CellView(View):
         self.setLayout(layout)
 
     def start_afresh(self) -> None:
-        self._cell, self._channel = None, 0
+        self._cell = None
+        self._channel = 0
 
     def showEvent(self, event: QShowEvent) -> None:
         self.session.explaining.emit(True)
@@ -63,23 +75,25 @@ class CellView(View):
 
     def refresh(self) -> None:
         session, formatter = self.session, self.session.formatter
-        q = self.open = self._in_hand()
+        q = self._open = self._number_to_open()
         spec = formatter.architecture.specs[q.layer]
         channels = self._filter_channels(q.layer)
         self._channel = min(self._channel, max(channels - 1, 0))
-        layout = laid_out(session.trace_view, q, self._channel, session.is_revealed)
-        self.formula.setVisible(layout is not None)
-        layout = None if self.formula.isChecked() else layout
+        calculation = laid_out(session.trace_view, q, self._channel, session.is_revealed)
+        self.formula.setVisible(calculation is not None)
+        has_grids = calculation is not None and not self.formula.isChecked()
         for part in (self.grids, self.sentence, self.about):
-            part.setVisible(layout is not None)
-        self.explanation.setVisible(layout is None)
-        self.channels.setVisible(layout is not None and channels > 1 and q.kind not in WEIGHT_KINDS)
-        self.filters.setVisible(bool(layout and channels) and session.allows("edit_weights"))
-        if layout:
-            self.grids.present(layout, formatter.notation.digits)
-            self.about.setText(layout.about)
-            self.sentence.setText(layout.sentence)
-            names = {k: formatter.map_name(spec.sources[0], k) for k in range(channels)}
+            part.setVisible(has_grids)
+        self.explanation.setVisible(not has_grids)
+        self.channels.setVisible(has_grids and channels > 1 and q.kind not in WEIGHT_KINDS)
+        self.filters.setVisible(has_grids and channels > 0 and session.allows("edit_weights"))
+        if calculation and has_grids:
+            self.grids.present(calculation, formatter.notation.digits)
+            self.about.setText(calculation.about)
+            self.sentence.setText(calculation.sentence)
+            names = {
+                channel: formatter.map_name(spec.sources[0], channel) for channel in range(channels)
+            }
             self.channels.present(names, self._channel)
 
     def _filter_channels(self, layer: int) -> int:
@@ -87,71 +101,92 @@ class CellView(View):
         spec = self.session.snapshot.architecture.specs[layer]
         return spec.input_shapes[0][0] if isinstance(spec, ConvolutionSpec) else 0
 
-    def _in_hand(self) -> Quantity:
-        """The selected number or the latest step's. Failing those, the cell that was open."""
+    def _number_to_open(self) -> Quantity:
+        """Return the selected number or the latest stage's, or else the cell that was open."""
         session, snapshot = self.session, self.session.snapshot
         q, stage, specs = session.active_quantity, snapshot.stage, snapshot.architecture.specs
         if not q and stage and stage.layer >= 0:
-            kinds = {"predict": "output", "loss": "loss", "backward": "delta", "update": "gradient"}
-            q = Quantity(kinds[stage.phase], stage.layer, stage.unit, 0, snapshot.column)  # type: ignore[arg-type]
-        is_filter = q and q.kind == "weight" and self._filter_channels(q.layer)
+            kind = _KIND_OF_PHASE[stage.phase]
+            q = Quantity(kind, stage.layer, stage.unit, example=snapshot.column)
         map_layers = [layer for layer, spec in enumerate(specs) if spec.outputs_maps]
-        if q and not (is_filter and not session.trace_view.has(q.like("gradient"))):
-            if q.kind in ("sum", "output") and q.layer in map_layers:
-                self._cell = q
-            return q
         cell = self._cell
         if cell and not (cell.layer in map_layers and cell.unit < specs[cell.layer].units):
+            # The network has been edited since.
             cell = None
-        if q and not (
-            cell and cell.layer == q.layer and specs[q.layer].column_of(cell.unit) == q.unit
-        ):
-            cell = self._strongest(q.layer, q.unit)
-        if q and q.source < specs[q.layer].bias_row:
-            self._channel = q.source * specs[q.layer].input_shapes[0][0] // specs[q.layer].bias_row
-        return (cell or self._strongest(map_layers[0], 0))._replace(example=snapshot.column)
+        if not q:
+            cell = cell or self._first_cell(map_layers[0], 0)
+            return cell._replace(example=snapshot.column)
+        is_filter = q.kind == "weight" and self._filter_channels(q.layer)
+        if is_filter and not session.trace_view.has(q.like("gradient")):
+            return self._cell_using(q, cell)._replace(example=snapshot.column)
+        if q.kind in ("sum", "output") and q.layer in map_layers:
+            self._cell = q
+        return q
 
-    def _strongest(self, layer: int, column: int) -> Quantity:
-        """Of a large map. A small one starts at its first cell, as a pencil does."""
+    def _cell_using(self, weight: Quantity, last_cell: Quantity | None) -> Quantity:
+        """Turn to a filter's weight's channel, and return a cell that shows the filter at work."""
+        spec = self.session.snapshot.architecture.specs[weight.layer]
+        if weight.source < spec.bias_row:
+            self._channel = weight.source * self._filter_channels(weight.layer) // spec.bias_row
+        if (
+            last_cell
+            and last_cell.layer == weight.layer
+            and spec.column_of(last_cell.unit) == weight.unit
+        ):
+            return last_cell
+        return self._first_cell(weight.layer, weight.unit)
+
+    def _first_cell(self, layer: int, channel: int) -> Quantity:
+        """Return the strongest cell of a large map. A small one starts where a pencil would."""
         snapshot = self.session.snapshot
-        cells = snapshot.architecture.specs[layer].uses(column)
+        cells = snapshot.architecture.specs[layer].uses(channel)
+        if len(cells) <= _MOST_CELLS_OF_SMALL_MAP or snapshot.has_open_question:
+            return Quantity("output", layer, cells[0])
         sums = snapshot.trace.layers[layer].sum[cells.start : cells.stop, snapshot.column]
-        is_large = len(cells) > 25 and not snapshot.has_open_question
-        return Quantity("output", layer, cells[int(np.argmax(sums)) if is_large else 0])
+        return Quantity("output", layer, cells[int(np.argmax(sums))])
 
     def _pick(self, q: Quantity, box: QRectF) -> None:
-        """A weight or a pixel is typed where it stands. Any other number is followed."""
+        """Open an editor over a weight or a pixel that was clicked. Select any other number."""
         session = self.session
-        if (text := number_edits.value_text(session, q)) is None:
+        text = number_edits.value_text(session, q)
+        if text is None:
             session.select(q)
             return
-        cell = self.open
-        editor = Editor(self.grids, text, partial(self._type, q, cell), self.grids)
+        editor = Editor(self.grids, text, partial(self._type, q, self._open), self.grids)
         editor.setAccessibleName(session.trace_view.name(q))
         editor.open(box.toRect())
 
-    def _type(self, q: Quantity, cell: Quantity | None, text: str) -> None:
-        self._cell = cell if cell and cell.kind not in WEIGHT_KINDS else self._cell
+    def _type(self, q: Quantity, was_open: Quantity | None, text: str) -> None:
+        """Set a number to a typed value, and stay on the cell that was open."""
+        if was_open and was_open.kind not in WEIGHT_KINDS:
+            self._cell = was_open
         number_edits.type_value(self.session, q, text)
 
     def _slide(self, down: int, across: int) -> None:
-        """To the next cell of the map, or to the next weight of the filter."""
-        if not (q := self.open):
+        """Select a neighbouring cell of the open map, or weight of the open filter."""
+        q = self._open
+        if not q:
             return
         spec = self.session.snapshot.architecture.specs[q.layer]
-        is_weight = q.kind in WEIGHT_KINDS
-        shape = spec.file_shape[1:] if is_weight else spec.output_shape
-        cell = np.unravel_index(min(q.source, spec.bias_row - 1) if is_weight else q.unit, shape)
-        moved = int(
-            np.ravel_multi_index(tuple(np.add(cell, (0, down, across))), shape, mode="clip")
-        )
-        self.session.select(q._replace(source=moved) if is_weight else q._replace(unit=moved))
+        if q.kind in WEIGHT_KINDS:
+            # From the bias, the move starts at the filter's last weight.
+            source = min(q.source, spec.bias_row - 1)
+            moved = q._replace(source=_neighbour(source, spec.file_shape[1:], down, across))
+        else:
+            moved = q._replace(unit=_neighbour(q.unit, spec.output_shape, down, across))
+        self.session.select(moved)
 
     def _show_channel(self, channel: int) -> None:
         self._channel = channel
         self.refresh()
 
     def _fill_filters(self, menu: QMenu) -> None:
-        q = self._in_hand()
+        q = self._number_to_open()
         if self._filter_channels(q.layer):
             number_edits.fill_filters(self.session, menu, q)
+
+
+def _neighbour(index: int, shape: tuple[int, ...], down: int, across: int) -> int:
+    """Move a flat index into [channel, row, column] within its channel, stopping at the edges."""
+    channel, row, column = np.unravel_index(index, shape)
+    return int(np.ravel_multi_index((channel, row + down, column + across), shape, mode="clip"))

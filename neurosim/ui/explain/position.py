@@ -16,69 +16,73 @@ from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import factory, theme
 
 
-class LedgerSource(TableSource):
+class PositionTableSource(TableSource):
+    """A sum over a sequence: the lines' names, then a column for each position, then the totals."""
+
     pinned = (0,)
 
-    def __init__(self, view: "PositionView", ledger: position_tables.PositionTable) -> None:
-        self._view, self._ledger, self._formatter = view, ledger, view.session.formatter
-        self.rows, self.titles = len(ledger.lines), ["", *ledger.titles, tr("total")]
-        number = self._formatter.show(-8, 10)
-        self.samples = [
-            max((k.title for k in ledger.lines), key=len),
-            *[number] * len(self.titles[1:]),
-        ]
-        # All are taken now, since the session may have moved on by the time they are painted.
-        self._looks = [
-            [self._look(row, column) for column in range(len(self.titles))]
+    def __init__(self, view: "PositionView", table: position_tables.PositionTable) -> None:
+        self._view = view
+        self._table = table
+        self._formatter = view.session.formatter
+        self.rows = len(table.lines)
+        self.titles = ["", *table.titles, tr("total")]
+        longest_name = max((line.title for line in table.lines), key=len)
+        self.samples = [longest_name, *[self._formatter.show(-8, 10)] * (len(self.titles) - 1)]
+        # All are made now, since the session may have moved on by the time they are painted.
+        self._cells = [
+            [self._make_cell(row, column) for column in range(len(self.titles))]
             for row in range(self.rows)
         ]
 
     def cell(self, row: int, column: int) -> CellContent:
-        return self._looks[row][column]
-
-    def _look(self, row: int, column: int) -> CellContent:
-        session, colours, line = self._view.session, theme.colours, self._ledger.lines[row]
-        if not column:
-            return CellContent(line.title, ink=colours.faint, verbatim=True)
-        if not (entry := self._entry(row, column)):
-            return CellContent()
-        if not session.is_revealed(entry.quantity):
-            return CellContent("?", ink=colours.faint)
-        is_total = column == len(self.titles) - 1
-        is_lit = session.focus == entry.quantity and entry.value == session.trace_view.value(
-            entry.quantity
-        )
-        fill = theme.colour(colours.tint) if is_lit else None
-        ink = colours.accent if is_total else ""
-        return CellContent(
-            self._formatter.show(entry.value, 10),
-            (entry.value,),
-            ink,
-            fill,
-            line.is_result or is_total,
-        )
+        return self._cells[row][column]
 
     def picked(self, row: int, column: int) -> None:
         if column and (entry := self._entry(row, column)):
             self._view.explain(entry.quantity)
 
+    def _make_cell(self, row: int, column: int) -> CellContent:
+        session, colours, line = self._view.session, theme.colours, self._table.lines[row]
+        if column == 0:
+            return CellContent(line.title, ink=colours.faint, verbatim=True)
+        entry = self._entry(row, column)
+        if not entry:
+            return CellContent()
+        if not session.is_revealed(entry.quantity):
+            return CellContent("?", ink=colours.faint)
+        is_total = column == len(self.titles) - 1
+        # A term of a sum has the sum's address, but not its value.
+        is_selected = session.focus == entry.quantity and entry.value == session.trace_view.value(
+            entry.quantity
+        )
+        return CellContent(
+            self._formatter.show(entry.value, 10),
+            (entry.value,),
+            ink=colours.accent if is_total else "",
+            fill=theme.colour(colours.tint) if is_selected else None,
+            bold=line.is_result or is_total,
+        )
+
     def _entry(self, row: int, column: int) -> position_tables.PositionTableCell | None:
-        line = self._ledger.lines[row]
+        line = self._table.lines[row]
         return [*line.entries, line.total][column - 1]
 
 
 class PositionView(View):
+    """Shows a table or the gates for the open number, with its formula under them if need be."""
+
     rest_seconds = 0.3
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.table, self.gates = TableWidget(), Gates(session)
+        self.table = TableWidget()
         self.table.setAccessibleName(tr("This row"))
-        self.explanation = ExplanationView(self, (0.3, 0.92))
+        self.gates = Gates(session)
+        self.explanation = ExplanationView(self, shares=(0.3, 0.92))
         self.corner = self.about = factory.label(style="faint", wrap=False)
-        self._layout = factory.column(self.table, self.gates, self.explanation, spacing=2)
-        self.setLayout(self._layout)
-        # What is laid out; and the number in it that was clicked, for which it stays.
+        self.setLayout(factory.column(self.table, self.gates, self.explanation, spacing=2))
+        # The number that is laid out. It stays so while the selection is what was clicked in it.
         self._open: Quantity | None = None
         self._clicked: Quantity | None = None
 
@@ -90,55 +94,63 @@ class PositionView(View):
         self.session.explaining.emit(False)
 
     def explain(self, q: Quantity) -> None:
-        session, seen = self.session, self.session.viewpoint
+        """Select a number of the table, while the table and the canvas stay as they are."""
+        session, viewpoint = self.session, self.session.viewpoint
         self._clicked = q
         session.select(q)
-        session.viewpoint = seen
+        session.viewpoint = viewpoint
         session.changed.emit()
 
     def refresh(self) -> None:
         session, trace_view = self.session, self.session.trace_view
         if not (self._open and session.focus and session.focus == self._clicked):
-            self._open, self._clicked = self._in_hand(), None
-        q, ledger = self._open, None
+            self._open = self._number_to_open()
+            self._clicked = None
+        q = self._open
+        table = None
         spec = q and trace_view.formatter.architecture.specs[q.layer]
         if q and spec and spec.outputs_sequence:
             if q.kind in WEIGHT_KINDS and trace_view.trace.update:
-                ledger = position_tables.gradient_over_time(trace_view, q)
+                table = position_tables.gradient_over_time(trace_view, q)
             elif q.kind not in WEIGHT_KINDS and isinstance(spec, AttentionSpec):
-                ledger = position_tables.attention_row(trace_view, q)
+                table = position_tables.attention_row(trace_view, q)
         has_gates = bool(q and spec and spec.kind == "lstm" and q.kind not in WEIGHT_KINDS)
-        self.table.setVisible(ledger is not None)
+        self.table.setVisible(table is not None)
         self.gates.setVisible(has_gates)
-        self.about.setText(ledger.about if ledger else "")
-        if ledger:
-            self.table.present(LedgerSource(self, ledger))
+        self.about.setText(table.about if table else "")
+        if table:
+            self.table.present(PositionTableSource(self, table))
         if q and has_gates:
             self.gates.present(q)
-        is_shared = ledger is not None or has_gates
+        has_diagram = table is not None or has_gates
         is_stepping = session.snapshot.stage and not session.snapshot.has_open_question
-        self.explanation.setVisible(not is_shared or bool(session.focus or is_stepping))
-        self.explanation.setMaximumHeight(theme.px(88) if is_shared else 10**6)
+        self.explanation.setVisible(not has_diagram or bool(session.focus or is_stepping))
+        self.explanation.setMaximumHeight(theme.px(88) if has_diagram else 10**6)
 
-    def _in_hand(self) -> Quantity | None:
-        """The selected number or the latest step's, if that can be laid out; else the row's."""
-        session, snapshot, seen = self.session, self.session.snapshot, self.session.viewpoint
+    def _number_to_open(self) -> Quantity | None:
+        """Return the number to lay out, or None if the selected one needs only a formula."""
+        session, snapshot = self.session, self.session.snapshot
         q, stage, specs = session.active_quantity, snapshot.stage, snapshot.architecture.specs
         if not q and stage and stage.phase == "update":
-            q = Quantity("weight", stage.layer, stage.unit, 0, snapshot.column)
+            q = Quantity("weight", stage.layer, stage.unit, example=snapshot.column)
         if q and q.kind not in ("input", "loss") and session.trace_view.has(q):
             if q.kind in WEIGHT_KINDS or specs[q.layer].columns_per_unit > 1:
                 return q._replace(example=snapshot.column)
             return None
-        position = min(seen.position, snapshot.trace.lengths[snapshot.column] - 1)
+        return self._sum_in_sight()
+
+    def _sum_in_sight(self) -> Quantity | None:
+        """Return a sum of the first LSTM or attention layer, at the viewpoint's position."""
+        snapshot, viewpoint = self.session.snapshot, self.session.viewpoint
+        position = min(viewpoint.position, snapshot.trace.lengths[snapshot.column] - 1)
         lstms = snapshot.architecture.specs_of_kind(LstmSpec)
         unit_by_layer = {
-            layer: spec.uses(min(seen.unit, spec.output_shape[0] - 1))[position]
+            layer: spec.uses(min(viewpoint.unit, spec.output_shape[0] - 1))[position]
             for layer, spec in lstms.items()
         }
-        if seen.layer is not None:
-            attention = snapshot.architecture.specs_of_kind(AttentionSpec)[seen.layer]
-            unit_by_layer[seen.layer] = attention.units_of(seen.head, position)[0]
+        if viewpoint.layer is not None:
+            attention = snapshot.architecture.specs_of_kind(AttentionSpec)[viewpoint.layer]
+            unit_by_layer[viewpoint.layer] = attention.units_of(viewpoint.head, position)[0]
         if not unit_by_layer:
             return None
         layer = min(unit_by_layer)

@@ -122,7 +122,7 @@ class NumberBox(TaskBox):
         self.field.present(self.question.given(lesson_runner.answers, self._blank))
         is_next = (
             lesson_runner.open_question is not None
-            and lesson_runner.open_question[0] is self.question
+            and lesson_runner.open_question.question is self.question
         )
         self.field.setReadOnly(not self.done.isHidden())
         self.noted.setVisible(lesson_runner.is_homework and bool(self.field.text()))

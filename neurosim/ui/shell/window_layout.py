@@ -293,7 +293,7 @@ class WindowLayout(QWidget):
         lesson_runner = self._session.lesson_runner
         is_wanted = self.wall and lesson_runner.page and self.cards["settings"].isHidden()
         ask = (
-            worded(lesson_runner.open_question[0].task.ask)
+            worded(lesson_runner.open_question.question.task.ask)
             if is_wanted and lesson_runner.open_question
             else ""
         )

@@ -8,10 +8,12 @@ from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 
 
 class Viewpoint(NamedTuple):
+    """The parts of a network for sequences that the canvas shows."""
+
     # The attention layer whose grid is shown, if there is any; and which of its heads.
     layer: int | None = None
     head: int = 0
-    # The row in hand. Past an example's end it stands for the last.
+    # The selected position of the sequence. Past an example's end it stands for the last.
     position: int = 10**6
     # The unit of a recurrent layer whose gates are shown.
     unit: int = 0

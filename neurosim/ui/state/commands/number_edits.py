@@ -1,4 +1,4 @@
-"""What can be done to a number on the canvas: typing it and nudging it."""
+"""Commands that change a number on the canvas, by typing over it or nudging it."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -26,10 +26,10 @@ _WEIGHT_VALUES = ("weight", "new")
 
 
 def value_text(session: Session, q: Quantity) -> str | None:
-    """What an editor starts with, or None if the number cannot be typed."""
+    """Return the text that a number's editor starts with, or None if it cannot be typed."""
     if q.kind in _WEIGHT_VALUES and session.allows("edit_weights"):
         return show_full(value_now(session, q))
-    if (column := _column(session, q)) is not None:
+    if (column := _input_column(session, q)) is not None:
         return cell_text(_data_on_screen(session), column, session.snapshot.cells[column])
     if _is_typed_target(session, q):
         data, column = session.project.data, session.trace_view.target_column(q)
@@ -41,10 +41,11 @@ def value_text(session: Session, q: Quantity) -> str | None:
 
 
 def type_value(session: Session, q: Quantity, text: str) -> None:
+    """Set a weight, an input or a target to what the user typed."""
     if q.kind == "target":
         _set_target(session, q, text)
         return
-    if (column := _column(session, q)) is None:
+    if (column := _input_column(session, q)) is None:
         set_weights(session, {q: read_number(text)})
         return
     data = ready_for(_data_on_screen(session), column, text)
@@ -52,10 +53,10 @@ def type_value(session: Session, q: Quantity, text: str) -> None:
 
 
 def can_nudge(session: Session, q: Quantity) -> bool:
-    """Say whether the wheel, a drag, + and − change a number. A target can only be typed."""
+    """Return whether the wheel, a drag, + and − change a number. A target can only be typed."""
     if q.kind in _WEIGHT_VALUES:
         return session.allows("edit_weights")
-    data, column = session.project.data, _column(session, q)
+    data, column = session.project.data, _input_column(session, q)
     return column is not None and not (data.is_category(column) or data.tokens)
 
 
@@ -63,7 +64,7 @@ def nudge(session: Session, q: Quantity, amount: float) -> None:
     """Add to a weight or to an input, keeping it a tidy decimal."""
     if not can_nudge(session, q):
         return
-    if (column := _column(session, q)) is None:
+    if (column := _input_column(session, q)) is None:
         value = value_now(session, q) + amount
         session.attempt(partial(set_weights, session, {q: round(value, 4)}, merge=q[1:4]))
     else:
@@ -72,58 +73,60 @@ def nudge(session: Session, q: Quantity, amount: float) -> None:
 
 
 def value_now(session: Session, q: Quantity) -> float:
-    """A weight, in the book's notation; or an input, in the table's own units."""
+    """Return a weight in the project's notation, or an input in the table's own units."""
     if q.kind == "input":
-        return float(
-            np.nan_to_num(session.snapshot.cells[session.snapshot.compiled.encoder.columns[q.unit]])
-        )
+        column = session.snapshot.compiled.encoder.columns[q.unit]
+        return float(np.nan_to_num(session.snapshot.cells[column]))
     index = session.snapshot.architecture.index(q.layer, q.source, q.unit)
     return float(session.snapshot.weights[index]) * session.formatter.sign(q)
 
 
 def set_weights(session: Session, values: Mapping[Quantity, float], merge: object = None) -> None:
-    """The values are in the book's notation, where a threshold is minus the bias."""
+    """Set weights from values in the project's notation, where a threshold is minus the bias."""
     architecture, formatter = session.snapshot.architecture, session.formatter
-    placed = {
+    # Adding 0.0 turns −0.0 into 0.0.
+    by_index = {
         architecture.index(q.layer, q.source, q.unit): float(value) * formatter.sign(q) + 0.0
         for q, value in values.items()
     }
-    if placed.keys() & session.snapshot.trace.cut:
+    if by_index.keys() & session.snapshot.trace.cut:
         raise InputError(tr("This connection is cut. Join it again to change its weight."))
-    session.set_weights(placed, merge)
+    session.set_weights(by_index, merge)
 
 
 def fill_filters(session: Session, menu: QMenu, q: Quantity) -> None:
-    """The well-known filters, for the one that a weight or a cell belongs to."""
+    """Fill a menu with well-known filters, to replace the one that a number belongs to."""
     spec = session.snapshot.architecture.specs_of_kind(ConvolutionSpec)[q.layer]
-    first = Quantity(
-        "weight", q.layer, q.unit if q.kind in WEIGHT_KINDS else spec.column_of(q.unit)
-    )
+    column = _weight_column(session, q)
     for known in FILTERS:
         weights = known.fitted(spec)
         values = {
-            first._replace(source=k): w for k, w in enumerate(() if weights is None else weights)
+            Quantity("weight", q.layer, column, source): weight
+            for source, weight in enumerate(() if weights is None else weights)
         }
         put = partial(session.attempt, partial(set_weights, session, values))
         factory.entry(menu, tr(known.title), put).setEnabled(bool(values))
 
 
-def next_weight(session: Session, q: Quantity, way: int) -> Quantity:
-    """Round the weights and the bias of the unit that a number belongs to."""
+def next_weight(session: Session, q: Quantity, direction: int) -> Quantity:
+    """Return the next (1) or the previous (−1) of the weights of a number's unit, in a circle."""
     rows = session.snapshot.architecture.specs[q.layer].rows
     if q.kind in ("input", "loss") or not rows:
         return q
-    source = q.source + way if q.kind == "weight" else min(way, 0)
-    unit = (
-        q.unit
-        if q.kind in WEIGHT_KINDS
-        else session.snapshot.architecture.specs[q.layer].column_of(q.unit)
-    )
-    return q._replace(kind="weight", unit=unit, source=source % rows)
+    # From any other number, the circle is entered at its first weight or at its last.
+    source = q.source + direction if q.kind == "weight" else min(direction, 0)
+    return q._replace(kind="weight", unit=_weight_column(session, q), source=source % rows)
 
 
-def _column(session: Session, q: Quantity) -> int | None:
-    """The column of the table behind an input; none for a formula."""
+def _weight_column(session: Session, q: Quantity) -> int:
+    """Return the column of its layer's matrix that a weight is in, or that a unit uses."""
+    if q.kind in WEIGHT_KINDS:
+        return q.unit
+    return session.snapshot.architecture.specs[q.layer].column_of(q.unit)
+
+
+def _input_column(session: Session, q: Quantity) -> int | None:
+    """Return the table's column behind an input that may be typed, or else None."""
     columns = session.snapshot.compiled.encoder.columns
     editable = q.kind == "input" and q.unit < len(columns) and session.allows("edit_inputs")
     data = session.project.data
@@ -132,12 +135,13 @@ def _column(session: Session, q: Quantity) -> int | None:
 
 
 def _data_on_screen(session: Session) -> Data:
-    """With the words that the example's cells stand for."""
+    """Return the data, with any new words that the example on screen has brought."""
     data, typed = session.project.data, session.snapshot.trace.typed
     return data.with_cells(Rows(data.rows.values, typed.words)) if typed else data
 
 
 def _set_input(session: Session, column: int, value: float, words: Words) -> None:
+    """Try the example on screen with one cell changed. In a table of one row, edit that row."""
     data, focus = session.project.data, session.focus
     if len(data.rows) == 1 and kind_ui(data).can_be_exercise(data) and session.allows("edit_data"):
         # A textbook's exercise has one example, and this is it.
@@ -151,7 +155,7 @@ def _set_input(session: Session, column: int, value: float, words: Words) -> Non
 
 
 def _is_typed_target(session: Session, q: Quantity) -> bool:
-    """Say whether a number is a target that has a cell of its own in the table."""
+    """Return whether a number is a target that has a cell of its own in the table."""
     data = session.project.data
     if q.kind != "target" or kind_ui(data).has_derived_columns or data.autoencode:
         return False
@@ -189,11 +193,11 @@ def _class_code(target: Target, unit: int, text: str) -> float | None:
     except InputError:
         return None
     no, yes = target.levels or (0, 1)
-    own = unit if target.units > 1 else len(target.codes) - 1
+    code_index = unit if target.units > 1 else len(target.codes) - 1
     if number == yes:
-        return target.codes[own]
+        return target.codes[code_index]
     if number == no and len(target.codes) == 2:
-        return target.codes[1 - own]
+        return target.codes[1 - code_index]
     raise InputError(
         tr(
             "This target is a class. Type {yes} beside the right one, or type its name.",
