@@ -20,7 +20,7 @@ Html = Callable[[], Iterable[str]]
 
 
 class _Shown:
-    """The HTML is made only if a notebook asks for it."""
+    """A value that a notebook shows as HTML, which is made only if the notebook asks for it."""
 
     html: Html
 
@@ -31,6 +31,8 @@ class _Shown:
 
 
 class ShownDict(dict[str, Any], _Shown):
+    """A dict that a notebook shows as HTML. It is pickled and copied as a plain dict."""
+
     def __init__(self, values: dict[str, Any], html: Html) -> None:
         super().__init__(values)
         self.html = html
@@ -40,6 +42,8 @@ class ShownDict(dict[str, Any], _Shown):
 
 
 class ShownList(list[dict[str, Any]], _Shown):
+    """A list that a notebook shows as HTML. It is pickled and copied as a plain list."""
+
     def __init__(self, values: Iterable[dict[str, Any]], html: Html) -> None:
         super().__init__(values)
         self.html = html
@@ -49,7 +53,7 @@ class ShownList(list[dict[str, Any]], _Shown):
 
 
 def parts_html(open_project: OpenProject, *keys: Any) -> Iterable[str]:
-    """Parts of the report."""
+    """Return the HTML for the parts of the report that have these keys."""
     from neurosim.export.documents import report
     from neurosim.export.paper import blocks
 
@@ -57,6 +61,7 @@ def parts_html(open_project: OpenProject, *keys: Any) -> Iterable[str]:
 
 
 def steps_html(open_project: OpenProject, step: int) -> Iterable[str]:
+    """Yield the HTML for the first rows of the step table."""
     from neurosim.export.documents import step_tables
     from neurosim.export.paper import blocks
     from neurosim.teaching.notation.conventions import conventions_of, joined
@@ -65,30 +70,36 @@ def steps_html(open_project: OpenProject, step: int) -> Iterable[str]:
     table = StepTable(open_project.run, open_project.project.notation)
     yield blocks.paragraph(joined(conventions_of(open_project.run, table.formatter, step))).html
     yield from step_tables.html_table(table.columns, islice(table.rows(step), _MOST_ROWS))
-    yield _more(table.length(step))
+    yield _truncation_note(table.length(step))
 
 
 def rows_html(rows: list[dict[str, Any]]) -> Iterable[str]:
+    """Yield the HTML for a numbered table of the first rows."""
     from neurosim.export.number_tables import NumberTable
     from neurosim.export.paper import blocks
 
     def text(cell: Any) -> str:
-        return "" if cell is None else cell if isinstance(cell, str) else show(cell)
+        if cell is None:
+            return ""
+        return cell if isinstance(cell, str) else show(cell)
 
     lines = [[str(k), *map(text, row.values())] for k, row in enumerate(rows[:_MOST_ROWS], 1)]
-    yield from (
-        blocks.as_html(blocks.tables(NumberTable("", ["", *rows[0]], lines), 30)) if rows else ()
-    )
-    yield _more(len(rows))
+    if rows:
+        yield from blocks.as_html(blocks.tables(NumberTable("", ["", *rows[0]], lines), 30))
+    yield _truncation_note(len(rows))
 
 
 def tuning_html(tuning: Any) -> Iterable[str]:
+    """Return the HTML for a tuning's table of results."""
     from neurosim.export.documents import report
     from neurosim.export.paper import blocks
 
     return blocks.as_html(report.tuning_table(tuning, _MOST_ROWS))
 
 
-def _more(count: int) -> str:
+def _truncation_note(count: int) -> str:
+    """Return a note that only the first rows are shown, or "" if all of them are."""
+    if count <= _MOST_ROWS:
+        return ""
     text = tr("The first {n} of {all} rows.", n=_MOST_ROWS, all=show_count(count))
-    return f"<p>{text}</p>" * (count > _MOST_ROWS)
+    return f"<p>{text}</p>"

@@ -16,22 +16,27 @@ from neurosim.lab.runs.stages import Position
 
 
 def outcome(open_project: OpenProject, seconds: float) -> dict[str, Any]:
-    live, architecture = open_project.run, open_project.run.compiled.architecture
-    weights = live.weights(live.result_step)
-    to_beat = {
-        each.key: {"loss": each.loss, "rmse": each.rmse} for each in baselines(live.compiled)
+    """Return what `train --json` prints."""
+    run = open_project.run
+    architecture = run.compiled.architecture
+    weights = run.weights(run.result_step)
+    baseline_scores = {
+        baseline.key: {"loss": baseline.loss, "rmse": baseline.rmse}
+        for baseline in baselines(run.compiled)
     }
-    planned, threshold = open_project.project.training.epochs, open_project.project.threshold
-    scores = scores_at(live, live.result_step, threshold)
-    found = diagnose(live, live.result_step, weights, planned, threshold)
+    planned = open_project.project.training.epochs
+    threshold = open_project.project.threshold
+    classes = _by_class(open_project)
+    scores = scores_at(run, run.result_step, threshold)
+    found = diagnose(run, run.result_step, weights, planned, threshold)
     return {
-        "epochs": live.epochs,
+        "epochs": run.epochs,
         "seconds": seconds,
         "weights": architecture.parameter_count,
         "train": _scores(scores.report(TRAINING)),
         "validation": _scores(scores.report(VALIDATION)),
-        **({"classes": classes} if (classes := _by_class(open_project)) else {}),
-        **({"baselines": to_beat} if to_beat else {}),
+        **({"classes": classes} if classes else {}),
+        **({"baselines": baseline_scores} if baseline_scores else {}),
         "layers": [*map(layer_weights, architecture.specs, architecture.matrices(weights))],
         "diagnoses": [
             {"kind": d.kind, "message": d.message, "remedy": d.remedy and d.remedy.text}
@@ -41,7 +46,10 @@ def outcome(open_project: OpenProject, seconds: float) -> dict[str, Any]:
 
 
 def _by_class(open_project: OpenProject) -> dict[str, dict[str, float | None]]:
-    """Of a lone target, on the validation rows if there are any."""
+    """Return each class's precision, recall and F1, on the validation rows if there are any.
+
+    The result is empty unless the network has one target, with classes.
+    """
     snapshot = Snapshot(
         open_project.run,
         Position(open_project.run.result_step),
@@ -59,6 +67,7 @@ def _by_class(open_project: OpenProject) -> dict[str, dict[str, float | None]]:
 
 
 def _scores(scores: SetScores | None) -> dict[str, Any] | None:
+    """Return a set's scores as a dict, which has an RMSE only where there is one."""
     if scores is None:
         return None
     return {

@@ -16,7 +16,10 @@ from neurosim import __version__
 from neurosim.language import EpochsError, InputError, tr, tr_noop, translation
 from neurosim.project import site_settings
 
-DIVERGED, BAD_INPUT = 1, 2
+# Exit statuses.
+DIVERGED = 1
+BAD_INPUT = 2
+_INTERRUPTED = 130
 
 # Each module has `declare(parser)` for its arguments, and `run(arguments)` for the exit status.
 COMMANDS = {
@@ -36,18 +39,22 @@ COMMANDS = {
 
 
 class Parser(argparse.ArgumentParser):
+    """An argument parser that reports a mistake as bad input, rather than exiting."""
+
     def error(self, message: str) -> NoReturn:
         raise InputError(message)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command in `argv`, and return its exit status."""
     # A second BLAS thread gains little, changes the last bits, and takes the window's core.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = "1"
     # By default Python looks for garbage after every 700 objects: a tenth of a short command.
     gc.set_threshold(100_000)
     # neurosim.exe has no console, and Python then gives it no streams.
-    sys.stdout, sys.stderr = sys.stdout or _nowhere(), sys.stderr or _nowhere()
+    sys.stdout = sys.stdout or _null_stream()
+    sys.stderr = sys.stderr or _null_stream()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -68,22 +75,26 @@ def main(argv: Sequence[str] | None = None) -> int:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     return status
 
 
-def _nowhere() -> TextIO:
+def _null_stream() -> TextIO:
     return open(os.devnull, "w", encoding="utf-8")
 
 
 def _is_closed_pipe(error: OSError) -> bool:
-    """Windows calls it an invalid argument, as it does a file on a share that has dropped."""
+    """Return whether an error means that the reader of our output has gone.
+
+    Windows reports that as an invalid argument, as it does a file on a share that has dropped.
+    """
     if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
         return any(stat.S_ISFIFO(os.fstat(s.fileno()).st_mode) for s in (sys.stdout, sys.stderr))
     return isinstance(error, BrokenPipeError)
 
 
 def _run(argv: list[str]) -> int:
+    """Choose the language, and then parse the arguments and run the command that they name."""
     # argparse translates its own words with this function.
     vars(argparse)["_"] = tr
     translation.use(_system_language())
@@ -109,6 +120,7 @@ def _run(argv: list[str]) -> int:
 
 
 def _system_language() -> str:
+    """Return the code of the lab's language if it sets one, or else of the user's own."""
     named = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
     return site_settings.language() or translation.nearest(
         next(filter(None, named), None) or locale.setlocale(locale.LC_CTYPE)

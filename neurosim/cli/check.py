@@ -25,7 +25,7 @@ def declare(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     need_display()
     print(f"neurosim {__version__}", flush=True)
-    passed = [_tried(tr("The lab's settings"), _settings)]
+    passed = [_run_step(tr("The lab's settings"), _check_site_settings)]
     try:
         from neurosim.ui.shell.check import Trial
     except Exception as error:
@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> int:
             trial = Trial(folder)
             try:
                 for title, step in trial.steps().items():
-                    passed.append(_tried(tr(title), step, trial.watching))
+                    passed.append(_run_step(tr(title), step, trial.watching))
                 if arguments.screenshot and trial.window:
                     with saving.guarding(arguments, arguments.screenshot):
                         trial.photograph(arguments.screenshot)
@@ -49,11 +49,12 @@ def run(arguments: Namespace) -> int:
     return FAILED
 
 
-def _tried(
+def _run_step(
     title: str,
     step: Callable[[], str | None],
     watching: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> bool:
+    """Run one step of the check, print how it went, and return whether it passed."""
     say = partial(print, flush=True)
     try:
         with watching():
@@ -66,11 +67,13 @@ def _tried(
     return True
 
 
-def _settings() -> str:
+def _check_site_settings() -> str:
+    """Return a summary of the lab's settings, or raise InputError with their mistakes."""
     settings = site_settings.read()
     if not settings.path:
         return tr("none; they would be in {path}", path=site_settings.place())
-    mistakes, found = list(settings.mistakes), [settings.path]
+    mistakes = list(settings.mistakes)
+    found = [settings.path]
     if settings.language:
         found.append(translation.LANGUAGES[settings.language].name)
     if settings.lessons:
@@ -86,7 +89,7 @@ def _settings() -> str:
 
 @contextmanager
 def _scratch_home() -> Iterator[str]:
-    """The user's own preferences and recovered work are neither read nor written."""
+    """Yield a temporary home, so that the user's preferences and recovered work stay untouched."""
     before = os.environ.get("NEUROSIM_HOME", "")
     with tempfile.TemporaryDirectory(prefix="neurosim-", ignore_cleanup_errors=True) as folder:
         os.environ["NEUROSIM_HOME"] = folder

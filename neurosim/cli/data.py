@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from neurosim.api import console, opening
+from neurosim.api.reading import DataFile, read_data_file
 from neurosim.cli import flags, output
 from neurosim.data import text
 from neurosim.data.base import Data
 from neurosim.data.editing.roles import columns_of
 from neurosim.data.importing import ColumnSummary
-from neurosim.data.photos.listing import holds_photos
 from neurosim.data.photos.rows import described
 from neurosim.data.tokens import token_name
 from neurosim.language import show, show_count, tr, trn
@@ -23,62 +23,59 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    notes: Sequence[str] = ()
+    options = flags.open_options(arguments)
     if opening.is_project(arguments.file):
-        data = opening.open_bench(arguments).project.data
-        columns = columns_of(data)
-    elif holds_photos(arguments.file):
-        data, notes = opening.read_pictures(arguments)
-        columns = columns_of(data)
-    elif opening.is_text(arguments):
-        data, notes = opening.read_text(arguments)
-        columns = columns_of(data)
+        data_file = DataFile(opening.open_file(arguments.file, options).project.data, notes=())
     else:
-        reading = opening.read_file(arguments)
-        data, columns, notes = reading.data, reading.columns, reading.notes
+        data_file = read_data_file(arguments.file, options)
+    data, notes = data_file.data, data_file.notes
+    columns = data_file.columns or columns_of(data)
     if arguments.json:
-        console.tell(notes)
-        result: dict[str, object] = {
-            "kind": data.kind,
-            "rows": len(data.rows),
-            "columns": [_record(column) for column in columns],
-        }
-        more = {"image": data.image, "classes": _classes(data)} if data.photos else {}
-        result |= {"tokens": data.tokens} if data.tokens else {}
-        result |= {"past": data.series.past} if data.series else {}
-        print(output.as_json(result | more))
-        return 0
-    if data.photos and data.maps:
-        counts = [[name, show_count(count)] for name, count in _classes(data).items()]
-        table = output.aligned([[tr("Class"), tr("Pictures")], *counts])
-        print(described(len(data.rows), data.maps), *table, *notes, sep="\n")
-        return 0
-    if data.text:
+        console.print_notes(notes)
+        print(output.as_json(_summary(data, columns)))
+    elif data.photos and data.maps:
+        print(described(len(data.rows), data.maps), *_class_table(data), *notes, sep="\n")
+    elif data.text:
         tokens = " ".join(token_name(str(token)) for token in data.tokens or ())
-        print(*notes or [text.described(data)], tokens, sep="\n")
-        return 0
-    titles = [tr("Column"), tr("Kind"), tr("Role"), tr("Missing"), tr("Mean")]
-    rows = [
-        [
-            name,
-            tr(KIND_NAMES[kind]),
-            tr(ROLE_NAMES[role]),
-            str(missing),
-            "" if mean is None else show(mean),
-        ]
-        for name, kind, role, missing, mean in columns
-    ]
-    print(
-        trn("{n} row", "{n} rows", len(data.rows)),
-        *output.aligned([titles, *rows]),
-        *notes,
-        sep="\n",
-    )
+        print(*(notes or [text.described(data)]), tokens, sep="\n")
+    else:
+        rows = trn("{n} row", "{n} rows", len(data.rows))
+        print(rows, *_column_table(columns), *notes, sep="\n")
     return 0
 
 
+def _summary(data: Data, columns: Sequence[ColumnSummary]) -> dict[str, object]:
+    """Return what --json prints."""
+    summary: dict[str, object] = {
+        "kind": data.kind,
+        "rows": len(data.rows),
+        "columns": [_record(column) for column in columns],
+    }
+    if data.tokens:
+        summary["tokens"] = data.tokens
+    if data.series:
+        summary["past"] = data.series.past
+    if data.photos:
+        summary["image"] = data.image
+        summary["classes"] = _classes(data)
+    return summary
+
+
+def _class_table(data: Data) -> list[str]:
+    counts = [[name, show_count(count)] for name, count in _classes(data).items()]
+    return output.aligned([[tr("Class"), tr("Pictures")], *counts])
+
+
+def _column_table(columns: Sequence[ColumnSummary]) -> list[str]:
+    rows = [[tr("Column"), tr("Kind"), tr("Role"), tr("Missing"), tr("Mean")]]
+    for name, kind, role, missing, mean in columns:
+        mean_text = "" if mean is None else show(mean)
+        rows.append([name, tr(KIND_NAMES[kind]), tr(ROLE_NAMES[role]), str(missing), mean_text])
+    return output.aligned(rows)
+
+
 def _classes(data: Data) -> dict[str, int]:
-    """How many photos each has. Whatever the targets are now, the classes are the last column."""
+    """Count each class's photos. The classes are the last column, whatever the targets are."""
     return Counter(str(data.rows.cell(row, -1)) for row in range(len(data.rows)))
 
 

@@ -38,20 +38,21 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    use, suffix = arguments.use or "", os.path.splitext(arguments.out)[1].lower()
-    is_report = bool(arguments.author or arguments.words or arguments.part)
-    use = use or ("report" if is_report else "train" if suffix == ".ipynb" else "")
+    suffix = os.path.splitext(arguments.out)[1].lower()
+    use = _use_of(arguments, suffix)
     if suffix not in _suffixes(use):
         raise unknown_suffix(arguments.out, _suffixes(use))
     is_table = suffix != ".py" and not use
     with saving.guarding(arguments, arguments.out):
         safe_writing.check_writable(arguments.out)
-        open_project = opening.open_bench(arguments, from_start=is_table or use == "train")
+        open_project = opening.open_file(
+            arguments.file, flags.open_options(arguments), from_start=is_table or use == "train"
+        )
         if not (is_table or use == "train"):
             open_project = _with_report(_at_its_result(open_project, arguments, use), arguments)
-        with console.per_cent() as progress:
+        with console.percent_progress() as progress:
             EXPORTS[use + suffix].write(open_project, arguments.out, progress)
-    console.tell(filter(None, [privacy.export_warning(open_project.project, use)]))
+    console.print_notes(filter(None, [privacy.export_warning(open_project.project, use)]))
     live = open_project.run
     is_cut_short = (
         is_table and open_project.project.training.epochs * live.compiled.training_count < live.step
@@ -59,11 +60,22 @@ def run(arguments: Namespace) -> int:
     return 0 if is_cut_short or use == "train" else output.exit_status(live)
 
 
+def _use_of(arguments: Namespace, suffix: str) -> str:
+    """Return what the file is for, as a flag says or implies; or "" if its ending says it all."""
+    if arguments.use:
+        return str(arguments.use)
+    if arguments.author or arguments.words or arguments.part:
+        return "report"
+    return "train" if suffix == ".ipynb" else ""
+
+
 def _suffixes(use: str) -> list[str]:
+    """Return the endings of the files that can be written for a use such as "report"."""
     return [key.removeprefix(use) for key in EXPORTS if key.startswith(f"{use}.")]
 
 
 def _with_report(open_project: OpenProject, arguments: Namespace) -> OpenProject:
+    """Return the project with the author, the words and the parts that the flags give."""
     given = {key: value for key in ("author", "words") if (value := getattr(arguments, key))}
     if arguments.part:
         given["left_out"] = tuple(key for key in PARTS if key not in arguments.part)
@@ -72,12 +84,15 @@ def _with_report(open_project: OpenProject, arguments: Namespace) -> OpenProject
 
 
 def _at_its_result(open_project: OpenProject, arguments: Namespace, use: str) -> OpenProject:
-    """A project's weights stay as they were saved, unless --epochs or a report asks for more."""
+    """Return the project at the weights to export, training it first if need be.
+
+    A saved project's weights stay as they are, unless --epochs or a report asks for more.
+    """
     if opening.is_project(arguments.file) and arguments.epochs is None:
         if open_project.run.step:
             return open_project
         if use != "report":
-            console.tell(
+            console.print_notes(
                 [tr("The project has not been trained, so these are its starting weights.")]
             )
             return open_project

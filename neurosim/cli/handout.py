@@ -4,6 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from neurosim.api import console, opening
+from neurosim.api.options import errors_of_flag
 from neurosim.data.importing import load, names_in
 from neurosim.export.homework.handouts import HandoutOptions, hand_out, new_seed
 from neurosim.language import read_whole, tr
@@ -32,16 +33,25 @@ def declare(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     original = opening.load_original(arguments.original)
     names = names_in(load(arguments.names)) if arguments.names else []
-    with opening.blaming("students"):
+    with errors_of_flag("students"):
         copies = read_whole(arguments.students)
-    projects, paper, pages = (form in (arguments.form or _FORMS) for form in _FORMS)
-    with opening.blaming("seed"):
+    with errors_of_flag("seed"):
         seed = checked(Markbook, "seed", read_whole(arguments.seed or str(new_seed())))
-    printed = not arguments.no_formulas, not arguments.no_texts, arguments.large
-    wanted = HandoutOptions(names, copies, projects, paper, pages, *printed, seed)
-    with console.per_cent() as progress:
-        path, original = hand_out(typeset, original, wanted, arguments.out, progress)
-    console.tell(assignments.handing_notes(original))
-    console.tell(filter(None, [privacy.project_warning(assignments.handout(original))]))
+    forms = arguments.form or _FORMS
+    options = HandoutOptions(
+        names=names,
+        copies=copies,
+        projects="projects" in forms,
+        paper="paper" in forms,
+        pages="pages" in forms,
+        formulas=not arguments.no_formulas,
+        texts=not arguments.no_texts,
+        large=arguments.large,
+        seed=seed,
+    )
+    with console.percent_progress() as progress:
+        path, original = hand_out(typeset, original, options, arguments.out, progress)
+    console.print_notes(assignments.handing_notes(original))
+    console.print_notes(filter(None, [privacy.project_warning(assignments.handout(original))]))
     print(os.path.dirname(path))
     return 0

@@ -42,16 +42,17 @@ def run(arguments: Namespace) -> int:
         raise plain_tables.unknown_suffix(arguments.out, plain_tables.WRITERS)
     paths = [arguments.out, f"{stem} - {tr('earlier edition')}{suffix}"]
     original = opening.load_original(arguments.original)
-    markbook, marker = original.marks, Marker(original)
+    markbook = original.marks
+    marker = Marker(original)
     if arguments.names:
         from neurosim.data.importing import load, names_in
 
         markbook = with_names(markbook, names_in(load(arguments.names)))
-    with saving.guarding(arguments, *paths), console.per_cent() as progress:
+    with saving.guarding(arguments, *paths), console.percent_progress() as progress:
         safe_writing.check_writable(arguments.out)
-        own = (arguments.original, *paths, *filter(None, [arguments.names]))
+        not_hand_ins = (arguments.original, *paths, *filter(None, [arguments.names]))
         markbook = marker.with_released_points(markbook, progress)
-        markbook = with_hand_ins(markbook, read_hand_ins([arguments.folder], passing=own))
+        markbook = with_hand_ins(markbook, read_hand_ins([arguments.folder], passing=not_hand_ins))
         if arguments.again:
             markbook = marked_again(markbook)
         for file in arguments.choose:
@@ -60,10 +61,14 @@ def run(arguments: Namespace) -> int:
         for register, path in zip(registers, paths, strict=False):
             write_register(register, path)
             print(path)
-    entries = (entry for register in registers for entry in register.entries)
-    console.tell(note for e in entries if e.versions and not e.hand_in for note in e.notes[:1])
-    for register in registers if arguments.feedback else ():
-        _write_feedback(arguments, register)
+    for register in registers:
+        for entry in register.entries:
+            if entry.versions and not entry.hand_in:
+                # The first note says why none of this student's hand-ins counts.
+                console.print_notes(entry.notes[:1])
+    if arguments.feedback:
+        for register in registers:
+            _write_feedback(arguments, register)
     return 0
 
 
@@ -72,5 +77,5 @@ def _write_feedback(arguments: Namespace, register: Register) -> None:
     from neurosim.ui.files.printing import typeset
 
     paths = feedback_paths(register, arguments.feedback)
-    with saving.guarding(arguments, *paths), console.per_cent() as progress:
+    with saving.guarding(arguments, *paths), console.percent_progress() as progress:
         write_feedback(typeset, register, arguments.feedback, progress)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from neurosim.api.console import tell
+from neurosim.api.console import print_notes
 from neurosim.cli import DIVERGED
 from neurosim.lab.runs.run import Run
 from neurosim.lab.runs.stop_reasons import verdict_text
@@ -17,18 +17,19 @@ def declare_json(parser: ArgumentParser) -> None:
 
 
 def as_json(value: object) -> str:
-    """What is not finite becomes null."""
+    """Return a value as JSON, with null for any number that is not finite."""
     return msgspec.json.encode(value).decode()
 
 
 def aligned(rows: Sequence[Sequence[str]], widths: Sequence[int] = ()) -> list[str]:
+    """Return a line for each row, with the cells right-aligned in columns."""
     widths = widths or [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.rjust, row, widths)).rstrip() for row in rows]
 
 
 def exit_status(run: Run) -> int:
-    """If training diverged, the reason goes to standard error."""
+    """Return the exit status for a run. If it diverged, print the reason on standard error."""
     if run.verdict != "diverged":
         return 0
-    tell([f"neurosim: {verdict_text(run)}"])
+    print_notes([f"neurosim: {verdict_text(run)}"])
     return DIVERGED

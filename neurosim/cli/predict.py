@@ -25,7 +25,7 @@ def declare(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     open_project = OpenProject.of(opening.load_project(arguments.project))
     table = file_table(
-        open_project, arguments.file, opening.choices_of(arguments), spreadsheet_text
+        open_project, arguments.file, flags.import_choices(arguments), spreadsheet_text
     )
     csv.writer(sys.stdout, lineterminator="\n").writerows(table)
     return 0

@@ -14,4 +14,5 @@ def declare_force(parser: ArgumentParser) -> None:
 
 
 def guarding(arguments: Namespace, *paths: str | None) -> AbstractContextManager[None]:
+    """Return a context in which these files are not replaced, unless --force was given."""
     return safe_writing.sparing(() if arguments.force else filter(None, paths))

@@ -21,8 +21,9 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    open_project = opening.open_bench(arguments, from_start=True)
-    live, step = open_project.run, stepped(open_project)
+    open_project = opening.open_file(arguments.file, flags.open_options(arguments), from_start=True)
+    live = open_project.run
+    step = stepped(open_project)
     if arguments.json:
         print("[", end="")
         for number, record in enumerate(records(live, step)):
@@ -39,7 +40,9 @@ def run(arguments: Namespace) -> int:
 
 
 def lines(table: StepTable, step: int) -> Iterator[str]:
-    rows, titles = table.rows(step), [column.title for column in table.columns]
+    """Yield the step table's lines of text, with the columns' titles under each heading."""
+    rows = table.rows(step)
+    titles = [column.title for column in table.columns]
     first = list(islice(rows, _MEASURED_ROWS))
     texts = [titles, *([cell.text for cell in row.cells] for row in first if row.cells)]
     widths = [max(map(len, column)) for column in zip(*texts, strict=True)]

@@ -27,15 +27,16 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    out = arguments.save
     stamp = safe_writing.stamp(arguments.file)
 
     def may_replace() -> bool:
-        """The project that was opened may be, unless someone has changed it since."""
+        """Allow replacing the project that was opened, unless someone has changed it since."""
         is_own = project_file.is_project(out) and safe_writing.is_same_file(out, arguments.file)
         return bool(arguments.force or (is_own and safe_writing.stamp(out) == stamp))
 
-    model = Model(opening.open_bench(arguments))
-    if out := arguments.save:
+    model = Model(opening.open_file(arguments.file, flags.open_options(arguments)))
+    if out:
         with safe_writing.sparing(() if may_replace() else [out]):
             project_file.check_savable(model.open_project.project, out)
     result = model.train()
@@ -49,6 +50,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _lines(open_project: OpenProject, result: Mapping[str, Any]) -> Iterator[str]:
+    """Yield the lines that report on the training: its time, its scores and its diagnoses."""
     live = open_project.run
     yield trn(
         "{n} epoch in {s} s.", "{n} epochs in {s} s.", live.epochs, s=show(result["seconds"], 3)
@@ -60,10 +62,10 @@ def _lines(open_project: OpenProject, result: Mapping[str, Any]) -> Iterator[str
             loss = math.inf if scores["loss"] is None else scores["loss"]
             text = report_text(SetScores(loss, scores["accuracy"], scores.get("rmse")))
             yield f"{tr(name)}: {text}{where}"
-    for rival in baselines(live.compiled):
-        yield f"{tr(rival.name)}: {report_text(SetScores(rival.loss, None, rival.rmse))}"
+    for baseline in baselines(live.compiled):
+        yield f"{tr(baseline.name)}: {report_text(SetScores(baseline.loss, None, baseline.rmse))}"
     if live.verdict not in (None, "diverged"):
         yield verdict_text(live)
-    for each in result["diagnoses"]:
-        remedy = each["remedy"] and tr("Remedy: {remedy}.", remedy=each["remedy"])
-        yield f"{each['message']} {remedy or ''}"
+    for diagnosis in result["diagnoses"]:
+        remedy = tr("Remedy: {remedy}.", remedy=diagnosis["remedy"]) if diagnosis["remedy"] else ""
+        yield f"{diagnosis['message']} {remedy}"

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from neurosim.api import console, opening
-from neurosim.api.tuning import findings, tuned
+from neurosim.api.tuning import findings, run_tuning
 from neurosim.cli import DIVERGED, flags, output
 from neurosim.lab.score_texts import progress_text, result_columns
 from neurosim.language import tr
@@ -28,8 +28,8 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    project = opening.open_bench(arguments).project
-    tuning = tuned(project, arguments.trials, arguments.folds, arguments.sample)
+    project = opening.open_file(arguments.file, flags.open_options(arguments)).project
+    tuning = run_tuning(project, arguments.trials, arguments.folds, arguments.sample)
     if arguments.json:
         print(output.as_json(findings(tuning)))
     else:
@@ -38,5 +38,5 @@ def run(arguments: Namespace) -> int:
         print(progress_text(tuning))
     if tuning.best:
         return 0
-    console.tell([f"neurosim: {tr('Every combination diverged. Try lower rates.')}"])
+    console.print_notes([f"neurosim: {tr('Every combination diverged. Try lower rates.')}"])
     return DIVERGED

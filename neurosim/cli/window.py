@@ -17,7 +17,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def need_display() -> None:
-    """Without one, Qt would abort."""
+    """Raise InputError if there is no display, since Qt would abort without one."""
     names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, names)):
         raise InputError(tr("There is no display on which to open the window."))

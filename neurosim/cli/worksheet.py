@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from neurosim.api import console, opening
+from neurosim.api.options import errors_of_flag
 from neurosim.cli import flags, saving
 from neurosim.data.importing import load, names_in
 from neurosim.export.homework.worksheets import worksheet_paths
@@ -24,22 +25,21 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    names = (
-        names_in(load(arguments.names), opening.choices_of(arguments)) if arguments.names else []
-    )
+    options = flags.open_options(arguments)
+    names = names_in(load(arguments.names), options.choices) if arguments.names else []
     if arguments.students is None and not names:
         raise InputError(tr("Say how many sheets with --students, or list the class with --names."))
-    with opening.blaming("students"):
+    with errors_of_flag("students"):
         count = len(names) if arguments.students is None else read_whole(arguments.students)
     if count < len(names):
         raise InputError(tr("--students is less than the number of names, {n}.", n=len(names)))
-    project = opening.open_bench(arguments).project
+    project = opening.open_file(arguments.file, options).project
     epochs = None if arguments.epochs is None else project.training.epochs
     paths = worksheet_paths(arguments.out)
-    with saving.guarding(arguments, *paths), console.per_cent() as progress:
+    with saving.guarding(arguments, *paths), console.percent_progress() as progress:
         notes = write_worksheets(
             project, count, project.training.seed, epochs, arguments.out, progress, names
         )
-    console.tell(filter(None, [*notes, privacy.export_warning(project)]))
+    console.print_notes(filter(None, [*notes, privacy.export_warning(project)]))
     print(*paths, sep="\n")
     return 0
