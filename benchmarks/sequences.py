@@ -15,8 +15,8 @@ from torch import nn
 
 from benchmarks.engine import ours
 from benchmarks.timing import medians, print_head, print_row
-from neurosim.data import text
 from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.text.data import from_text
 from neurosim.engine.settings import Training
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.presets import families
@@ -55,9 +55,9 @@ def heads_of(work: Work) -> int:
 
 def problem_of(work: Work) -> CompiledProject:
     """Only whole rows, so that neither side has any padding."""
-    body = text.text_of(DATA_SETS["stories"].load()) * 2
+    body = DATA_SETS["stories"].load().body * 2
     whole = body[: 2560 * 32].strip().ljust(2560 * 32, ".")
-    data = replace(text.recut(text.from_text(whole), work.positions), split=(100, 0, 0))
+    data = replace(from_text(whole).recut(work.positions), split=(100, 0, 0))
     size = families.Size((work.units,) * work.blocks, heads_of(work))
     layers = hidden_layers(data, work.model, size)
     if work.model != "transformer":

@@ -54,7 +54,7 @@ def compare(key: str, units: int, batch: int, epochs: int) -> Row:
             "mlpclassifier__learning_rate_init": RATES,
             "mlpclassifier__alpha": [l2 * batch for l2 in PENALTIES],
         }
-        steps = make_pipeline(MaxAbsScaler() if data.image else StandardScaler(), peer)
+        steps = make_pipeline(MaxAbsScaler() if data.maps else StandardScaler(), peer)
         folds, cells = PredefinedSplit(tuning.fold_of), data.rows.values
         with warnings.catch_warnings(action="ignore"):
             searcher = GridSearchCV(steps, grid, cv=folds, n_jobs=-1, refit=False)

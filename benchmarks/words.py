@@ -14,8 +14,8 @@ from PySide6.QtTest import QTest
 
 from benchmarks.timing import print_head, print_row, seconds
 from benchmarks.window import close, opened, spin
-from neurosim.data import text
 from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.text.data import from_text
 from neurosim.project.presets.defaults import project_for
 
 _COMMAND = """
@@ -31,14 +31,14 @@ def _spread(delays: list[float]) -> str:
 
 
 def _book(times: int) -> str:
-    return "\n\n".join([text.text_of(DATA_SETS["stories"].load())] * times)
+    return "\n\n".join([DATA_SETS["stories"].load().body] * times)
 
 
 def writing() -> None:
     print_head("Transformer", "A key, until painted, ms: median, 99%", "Lateness in training, ms")
     for name, data in {
         "towns": DATA_SETS["towns"].load(),
-        "a book": text.from_text(_book(5)),
+        "a book": from_text(_book(5)),
     }.items():
         window = opened(project_for(data))
         session, view, late = window.session, window.window_layout.view("write"), []

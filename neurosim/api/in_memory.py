@@ -13,10 +13,10 @@ from neurosim.data.importing import ColumnSummary, Source
 from neurosim.data.importing.columns.roles import is_class_code
 from neurosim.data.importing.formats.cell_grid import Declared, check_size, gather
 from neurosim.data.importing.interpretation import data_of
+from neurosim.data.kinds.saved import SavedData
 from neurosim.data.pictures.data import PictureData
 from neurosim.data.preparation.spelling import tidy
 from neurosim.data.rows import Rows
-from neurosim.data.saved import SavedData
 from neurosim.data.table.data import SequenceData
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr

@@ -10,8 +10,8 @@ from neurosim.api.options import OpenOptions, TextOptions, errors_of_flag
 from neurosim.api.reading import check_no_photo_options, read_data_file
 from neurosim.data.base import Data
 from neurosim.data.choices import AUTOMATIC, ImportChoices, column_at
-from neurosim.data.editing.changing_kind import with_sentences
 from neurosim.data.importing.columns.renamed_targets import without_renamed_targets
+from neurosim.data.kinds.changing import with_sentences
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.stages import Position
 from neurosim.language import InputError, read_whole, tr
@@ -20,7 +20,7 @@ from neurosim.project.files import project_file
 from neurosim.project.files.validation_messages import checked
 from neurosim.project.schema.document import Project
 from neurosim.project.settings.catalogue import FLAG_SETTINGS, apply_flag
-from neurosim.project.settings.data_setters import set_tokens
+from neurosim.project.settings.kinds.text import set_tokens
 
 
 def open_file(file: str, options: OpenOptions, from_start: bool = False) -> OpenProject:

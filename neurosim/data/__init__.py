@@ -1,5 +1,5 @@
 """Examples: reading them, splitting them into sets, and encoding them for a network.
 
 `base.Data` lists the questions that every kind of data answers. Each kind has a folder: `table`,
-`pictures`, `sentences`, `series` and `text`. `saved` turns the keys of a file into one of them.
+`pictures`, `sentences`, `series` and `text`. Only `kinds` knows them all.
 """

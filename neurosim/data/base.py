@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, Self, TypeVar
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.checks import check_columns
+from neurosim.data.checks import BadKey, check_columns
 from neurosim.data.columns import NamedColumns
 from neurosim.data.encoder import Encoder
 from neurosim.data.new_cells import describe_column
@@ -32,6 +32,23 @@ class Data(NamedColumns, frozen=True, kw_only=True):
     def check(self) -> None:
         """Raise BadKey if the fields do not fit each other."""
         check_columns(self)
+
+    def check_training(self, is_backprop: bool, input_dropout: float) -> None:
+        """Raise BadKey if this data cannot be learned with such a rule, dropout or augmentation."""
+        if self.sequence and not is_backprop:
+            raise BadKey("training.rule", tr("A sequence is learned by backpropagation."))
+        if self.has_tokens and (input_dropout or self.augmentation.noise):
+            raise BadKey("network.input_dropout", tr("Tokens take no input dropout, and no noise."))
+        if self.augmentation.noise and not self.takes_noise:
+            raise BadKey("data.augmentation", tr("Counts of words take no noise."))
+
+    def source_cells(self) -> Rows:
+        """Return what the user typed or brought, without the cells that are worked out from it."""
+        return self.rows
+
+    def source_key(self) -> object:
+        """Return a value that stays the same however this data is cut, split or scaled."""
+        return self.source, self.columns
 
     def recast(self, target_class: type[Recast], **fields: object) -> Recast:
         """Return an instance of another class, with these fields and those that all kinds share."""
@@ -109,6 +126,11 @@ class Data(NamedColumns, frozen=True, kw_only=True):
         return not self.has_tokens and self.inputs != self.sentences
 
     @property
+    def takes_noise(self) -> bool:
+        """Whether the inputs are amounts, to which noise can be added."""
+        return not (self.has_tokens or self.sentences)
+
+    @property
     def usual_augmentation(self) -> Augmentation:
         """What switching augmentation on gives."""
         return Augmentation(noise=0.2)
@@ -121,9 +143,13 @@ class Data(NamedColumns, frozen=True, kw_only=True):
         return ()
 
     @property
+    def question_end(self) -> str:
+        """The token up to which an example is given, and never guessed, or an empty string."""
+        return ""
+
+    @property
     def has_target_at_each_position(self) -> bool:
-        length = self.sequence or 1
-        return length > 1 and len(self.targets) % length == 0
+        return self.positions > 1 and len(self.targets) % self.positions == 0
 
     @property
     def rebuilds_pictures(self) -> bool:
@@ -132,15 +158,25 @@ class Data(NamedColumns, frozen=True, kw_only=True):
 
     # New examples
 
+    @property
+    def given_columns(self) -> tuple[str, ...]:
+        """The columns that a new example must bring."""
+        return self.inputs
+
+    @property
+    def echoed_columns(self) -> tuple[str, ...]:
+        """The inputs that are worth repeating beside a new example's answer."""
+        return self.inputs
+
     def input_column(self, column: int) -> InputColumn:
         """Describe how a new cell is read, for any column but one of sentences."""
-        return describe_column(self, column, self.tokens or ())
+        return describe_column(self, column, self.token_names)
 
     def new_words(self, column: int, text: str) -> list[str]:
         """Return the words that a column must know before this text can be typed into it."""
         if self.tokens and self.rows.words[column] and self.columns[column] in self.inputs:
             # Any token may stand at any position.
-            return [str(token) for token in self.tokens]
+            return list(self.token_names)
         return []
 
     # Editing
@@ -165,6 +201,10 @@ class Data(NamedColumns, frozen=True, kw_only=True):
     def with_layout_for(self, other: "Data") -> "Data":
         """Return other data that has the same columns, read as a sequence only if this is."""
         return other.without_sequence()
+
+    @property
+    def can_change_length(self) -> bool:
+        return False
 
     def with_length(self, length: int) -> Self:
         """Return the same examples cut to another number of positions, or raise InputError."""

@@ -22,7 +22,7 @@ def check_columns(data: NamedColumns) -> None:
     _check_size(data)
     _check_roles(data)
     _check_split(data)
-    for name in data.words.columns if data.words else ():
+    for name in data.sentence_columns:
         if name not in data.columns or not data.rows.words[data.columns.index(name)]:
             raise BadKey("data.words", tr("Column “{column}” holds no words.", column=name))
 
@@ -41,7 +41,8 @@ def check_positions(data: NamedColumns, length: int) -> None:
     """Check that the input columns make this many positions, of numbers or of one token each."""
     check_may_be_sequence(data)
     columns = data.places(data.inputs)
-    if not columns or len(columns) % length or (data.has_tokens and len(columns) > length):
+    counts = Counter(data.token_names)
+    if not columns or len(columns) % length or (counts and len(columns) > length):
         cause = tr(
             "The {n} input columns do not make {length} positions of equal width. "
             "A token takes one.",
@@ -49,7 +50,6 @@ def check_positions(data: NamedColumns, length: int) -> None:
             length=length,
         )
         raise BadKey("data.sequence", cause)
-    counts = Counter(map(str, data.tokens or ()))
     if not counts and any(map(data.is_category, columns)):
         raise BadKey("data.tokens", tr("A sequence of words or categories needs the list of them."))
     for name, times in counts.most_common(1):

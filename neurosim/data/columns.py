@@ -75,11 +75,15 @@ class NamedColumns(Record, frozen=True, kw_only=True):
         return tuple(name for name in self.columns if name not in others)
 
     @property
+    def sentence_columns(self) -> tuple[str, ...]:
+        """The columns of sentences, whatever their roles."""
+        return self.words.columns if self.words else ()
+
+    @property
     def sentences(self) -> tuple[str, ...]:
         """The inputs that are read as their words."""
-        if self.words is None:
-            return ()
-        return tuple(name for name in self.inputs if name in self.words.columns)
+        listed = self.sentence_columns
+        return tuple(name for name in self.inputs if name in listed) if listed else ()
 
     @property
     def maps(self) -> tuple[int, ...] | None:
@@ -92,9 +96,19 @@ class NamedColumns(Record, frozen=True, kw_only=True):
         return None
 
     @property
+    def positions(self) -> int:
+        """The number of positions, which is 1 if an example is read all at once."""
+        return self.sequence or 1
+
+    @property
     def tokens(self) -> tuple[str | int, ...] | None:
         """The vocabulary, if each position is one cell that holds a token."""
         return None
+
+    @property
+    def token_names(self) -> tuple[str, ...]:
+        """Those tokens as text, since a token that is a number is known by its spelling."""
+        return tuple(map(str, self.tokens or ()))
 
     @property
     def has_tokens(self) -> bool:

@@ -65,7 +65,7 @@ def number_column(data: NamedColumns, column: int) -> NumberColumn:
     )
 
 
-def describe_column(data: NamedColumns, column: int, tokens: Sequence[str | int]) -> InputColumn:
+def describe_column(data: NamedColumns, column: int, tokens: Sequence[str]) -> InputColumn:
     """Describe how a new cell is read. If there are `tokens`, an input holds one of those."""
     name, read_as = data.columns[column], data.read_as or ReadAs()
     missing = sorted(Missing(read_as.missing, data.columns, column).words)
@@ -76,7 +76,7 @@ def describe_column(data: NamedColumns, column: int, tokens: Sequence[str | int]
             return OptionColumn(name, question, separator, name.removeprefix(start), options)
     if tokens and name not in data.targets and name not in data.ignored:
         # Any token may stand at any position.
-        return CategoryColumn(name, [str(token) for token in tokens], missing)
+        return CategoryColumn(name, list(tokens), missing)
     if data.rows.words[column]:
         return CategoryColumn(name, data.rows.words[column], missing)
     if name in data.categories:

@@ -138,7 +138,7 @@ def fit_targets(
     """The targets for an output activation. A number's scale comes from these rows alone."""
     columns = tuple(data.columns.index(name) for name in data.targets)
     if at_each_position:
-        return _of_positions(data, np.reshape(columns, (data.sequence or 1, -1)), output, rows)
+        return _of_positions(data, np.reshape(columns, (data.positions, -1)), output, rows)
     if len(columns) == 1 and (tokens := _token_classes(data, columns, output)):
         return [Target(data, columns, "softmax", (*range(len(tokens)),), (0, 1), words=tokens)]
     if data.rebuilds_pictures and isinstance(output, str):
@@ -197,9 +197,9 @@ def _of_positions(
 
 def _token_classes(data: Data, columns: Sequence[int], output: object) -> tuple[str, ...]:
     """The vocabulary, if these columns hold tokens and the output can choose among them."""
-    if not (data.sequence and data.tokens and output in ("softmax", "auto")):
+    tokens = data.token_names
+    if not tokens or output not in ("softmax", "auto"):
         return ()
-    tokens = (*map(str, data.tokens),)
     return tokens if _class_words(data, columns, output == "softmax") == tokens else ()
 
 
@@ -207,7 +207,7 @@ def _class_words(
     data: Data, columns: Sequence[int], are_codes: bool = False, may_be_tokens: bool = True
 ) -> tuple[str, ...]:
     """The classes of several columns together. Numbers are classes only if they `are_codes`."""
-    tokens = (*map(str, data.tokens or ()),) if may_be_tokens else ()
+    tokens = data.token_names if may_be_tokens else ()
     if tokens and data.target_tokens:
         return tokens
     words = {word for column in columns for word in data.rows.words[column]}

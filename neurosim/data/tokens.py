@@ -50,9 +50,9 @@ def numbered(values: Array, words: Words, columns: Sequence[int], tokens: Sequen
 class TokenEncoder(Encoder):
     """An encoder whose every input is a token's number. The last is the example's length."""
 
-    def __init__(self, data: NamedColumns, rows: Array, tokens: Sequence[str | int]) -> None:
+    def __init__(self, data: NamedColumns, rows: Array, tokens: Sequence[str]) -> None:
         super().__init__(data, rows)
-        self.tokens = [str(token) for token in tokens]
+        self.tokens = list(tokens)
         self.columns = np.resize(data.places(data.inputs), len(self.names))
         self.codes = np.full(len(self.names), np.nan)
         self.fill[self.columns] = np.nan

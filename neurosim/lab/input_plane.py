@@ -155,7 +155,7 @@ def varied_columns(examples: EncodedExamples) -> list[int]:
 
 def has_plane(data: Data) -> bool:
     """Return whether two inputs are worth plotting. Two pixels, positions or words are not."""
-    return not (data.image or data.sequence or data.series or data.sentences)
+    return data.has_separate_inputs
 
 
 def _layout(examples: EncodedExamples) -> object:

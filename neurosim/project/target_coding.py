@@ -1,19 +1,17 @@
 """What a table's targets are like, and its 0 and 1 written as −1 and 1."""
 
-from typing import Any
-
 import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data.base import Data
 from neurosim.data.rows import Rows, is_binary
-from neurosim.data.targets import PARTNERS, OutputName, kind_of
+from neurosim.data.targets import PARTNERS, Kind, OutputName, kind_of
 from neurosim.engine.arithmetic import Array
 
 
 def partner_of(data: Data) -> OutputName:
-    """The output activation that the targets call for."""
-    if data.autoencode and data.image:
+    """Return the output activation that the targets call for."""
+    if data.rebuilds_pictures:
         return "sigmoid" if data.scale else "identity"
     if has_bipolar_targets(data):
         return "tanh"
@@ -22,11 +20,12 @@ def partner_of(data: Data) -> OutputName:
 
 
 def is_truth_table(data: Data) -> bool:
+    """Return whether this is a small table of 0 and 1, or of −1 and 1."""
     return _is_plain(data) and is_binary(data.rows.values)
 
 
 def recoded(data: Data, false: float, whole: bool = False) -> Data:
-    """A truth table with this number for "false". Any other data stays as it is.
+    """Return a truth table with this number for "false". Any other data stays as it is.
 
     A few rows of 1 and −1 may be an exercise's own numbers, so only their target is recoded.
     """
@@ -43,6 +42,7 @@ def recoded(data: Data, false: float, whole: bool = False) -> Data:
 
 
 def _is_plain(data: Data) -> bool:
+    """Return whether this is a small table of unscaled numbers with one target."""
     return not (
         data.sequence
         or len(data.rows) > 256
@@ -52,19 +52,20 @@ def _is_plain(data: Data) -> bool:
     )
 
 
-def target_kinds(data: Data) -> list[Any]:
-    return [
-        kind_of(data, data.columns.index(name)) for name in data.targets[: 1 if data.text else None]
-    ]
+def target_kinds(data: Data) -> list[Kind]:
+    """Return the kind of each target. Those that are all the next token count as one."""
+    targets = data.targets[:1] if data.target_tokens else data.targets
+    return [kind_of(data, column) for column in data.places(targets)]
 
 
 def numeric_targets(data: Data) -> Array:
-    """The cells of the targets that are no categories, without those that are missing."""
+    """Return the cells of the targets that are no categories, without those that are missing."""
     columns = [c for c in map(data.columns.index, data.targets) if not data.is_category(c)]
     cells = data.rows.values[:, columns]
     return np.asarray(cells[~np.isnan(cells)])
 
 
 def has_bipolar_targets(data: Data) -> bool:
+    """Return whether the targets that are numbers are all −1 or 1, with at least one −1."""
     numbers = numeric_targets(data)
     return bool((numbers == -1).any() and is_binary(numbers))

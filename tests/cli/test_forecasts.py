@@ -15,10 +15,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from neurosim.api.predicting import file_table
-from neurosim.data import series
 from neurosim.data.choices import Ambiguous
 from neurosim.data.importing import ImportChoices, read_text
 from neurosim.data.rows import Numbers
+from neurosim.data.series.data import VALUE
 from neurosim.export.code.script import write_script
 from neurosim.lab.evaluation import forecasts
 from neurosim.lab.runs.open_project import OpenProject
@@ -106,7 +106,7 @@ def table(dates, values):
 
 def counting(text, **choices):
     """A network that adds 1 to the latest value, so that a forecast counts its own steps."""
-    data = series.with_past(read_text(text, ImportChoices(**choices)).data, 2, relative=False)
+    data = read_text(text, ImportChoices(**choices)).data.with_past(2, relative=False)
     weights, biases = Numbers(np.array([[0.0], [1.0]])), Numbers(np.array([1.0]))
     network = NetworkConfig((LayerConfig("identity", weights=weights, biases=biases),))
     return OpenProject.of(Project(replace(data, scale=False), network))
@@ -141,7 +141,7 @@ def test_any_pace_start_and_spelling_gives_the_true_order_and_one_forecast(
     dates, values = [spell(moment) for moment in every], [10.5 * n for n in range(count)]
     direction = data.draw(st.sampled_from([1, -1]))
     open_project = counting(table(dates[:count][::direction], values[::direction]))
-    assert open_project.project.data.rows.values[:, series.VALUE].tolist() == values
+    assert open_project.project.data.rows.values[:, VALUE].tolist() == values
 
     folder, last = tmp_path_factory.mktemp("series"), values[-1]
     script = exported_script(open_project, folder)

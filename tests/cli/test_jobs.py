@@ -18,7 +18,6 @@ from neurosim.data.choices import Ambiguous
 from neurosim.data.editing.roles import with_columns
 from neurosim.data.importing import ImportChoices, read_data, read_text
 from neurosim.data.split import TEST, TRAINING, VALIDATION, split
-from neurosim.data.text import text_of
 from neurosim.lab.experiments.tuning import assign_folds
 
 FAULTS = Path(__file__).parents[1] / "data" / "faults"
@@ -295,7 +294,7 @@ def test_codes_that_a_workbook_shows_with_leading_zeros_are_categories(tmp_path,
 )
 def test_prose_opens_as_a_text_without_its_licence_or_timings(run, name, lines):
     assert run("data", FAULTS / "texts" / name, "--json")["kind"] == "text"
-    text = text_of(neurosim.open(FAULTS / "texts" / name).open_project.project.data).splitlines()
+    text = neurosim.open(FAULTS / "texts" / name).open_project.project.data.body.splitlines()
     assert [line.startswith("il ") for line in text] == [True] * lines
 
 

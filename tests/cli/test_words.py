@@ -10,7 +10,6 @@ import pytest
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.examples import examples_of
 from neurosim.data.split import TRAINING, VALIDATION
-from neurosim.data.text import text_of
 from neurosim.data.text.data import from_text
 from neurosim.lab.evaluation.baseline_scores import baselines
 from neurosim.lab.inspection.text_generation import TextGenerator
@@ -135,7 +134,7 @@ def test_each_family_learns_a_rhyme_by_heart_and_writes_it(run, model, by, epoch
 
 @pytest.mark.slow
 def test_a_transformer_on_a_short_text_still_writes_its_words_past_the_first_row(run):
-    story = text_of(DATA_SETS["stories"].load())[:1500]
+    story = DATA_SETS["stories"].load().body[:1500]
     run("train", saved(story), "--text", "letters", "--save", "net.neurosim")
     words = run("write", "net.neurosim", "--temperature", 0.3, "--length", 400).split()
     assert np.mean([word in story.split() for word in words]) > 0.8

@@ -9,7 +9,6 @@ from neurosim.data.datasets.builtin import DATA_SETS, MadeUp, TextDataSet
 from neurosim.data.datasets.patients import WOMEN
 from neurosim.data.datasets.sequence_puzzles import TEXTS
 from neurosim.data.split import TEST, split
-from neurosim.data.text import text_of
 from neurosim.language import translation
 from neurosim.project.editing import edits
 from neurosim.project.examples import catalogue
@@ -51,7 +50,7 @@ def test_each_data_set_has_its_published_size_and_classes(key):
     assert data.is_category(inputs) == bool(classes)
     if classes:
         assert Counter(data.rows.cell(row, inputs) for row in range(rows)) == classes
-    if data.image:
+    if data.kind == "pictures":
         assert np.prod(data.image) == inputs
 
 
@@ -122,6 +121,6 @@ def test_the_reviews_are_a_thousand_different_ones_of_two_even_classes(language)
     ],
 )
 def test_each_line_of_a_small_task_has_the_right_answer(key, solve):
-    lines = [line.split("=") for line in text_of(DATA_SETS[key].load()).splitlines()]
+    lines = [line.split("=") for line in DATA_SETS[key].load().body.splitlines()]
     assert len(lines) > 500
     assert [answer for _, answer in lines] == [solve(asked) for asked, _ in lines]

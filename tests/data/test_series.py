@@ -64,7 +64,7 @@ def test_dates_that_could_be_either_way_round_are_asked_about():
     text = table([f"{k * 5 % 12 + 1}/{k * 7 % 11 + 1}/2020" for k in range(12)], range(12))
     with pytest.raises(Ambiguous, match="--dates"):
         read_text(text)
-    assert read_text(text, ImportChoices(dates="month")).data.series
+    assert read_text(text, ImportChoices(dates="month")).data.kind == "series"
 
 
 def test_gaps_repeats_and_empty_values_get_a_note_each():
@@ -114,11 +114,13 @@ def test_reviews_beside_a_date_or_a_code_are_no_series(first):
     starts = DAYS if first == "date" else range(1501, 1571)
     lines = (f"{k};This one was number w{n} here;{n % 2}" for n, k in enumerate(starts))
     data = read_text("\n".join([f"{first};review;liked", *lines])).data
-    assert (data.series, data.sentences) == (None, ("review",))
+    assert (data.kind, data.sentences) == ("sentences", ("review",))
 
 
 def test_numbers_that_count_up_are_years_only_under_a_fitting_name():
-    assert not read_text(table(range(1800, 1840), range(40)).replace("date", "area")).data.series
+    assert (
+        read_text(table(range(1800, 1840), range(40)).replace("date", "area")).data.kind != "series"
+    )
 
 
 def test_the_same_dates_are_held_out_however_far_back_it_looks():
@@ -153,5 +155,5 @@ def test_a_series_that_only_grows_is_forecast_to_go_on(model):
 
 def test_a_table_of_years_can_still_be_a_curve():
     text = table(range(1990, 2020), range(30))
-    assert read_text(text).data.series
+    assert read_text(text).data.kind == "series"
     assert read_text(text, ImportChoices(past=0)).data.inputs == ("date",)

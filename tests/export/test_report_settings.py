@@ -10,9 +10,9 @@ import pytest
 from msgspec.structs import replace
 
 from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.kinds.saved import SavedData
 from neurosim.data.options import Augmentation
 from neurosim.data.rows import Numbers, Rows
-from neurosim.data.saved import SavedData
 from neurosim.data.table.data import SequenceData, TableData
 from neurosim.engine.settings import Conventions, Training
 from neurosim.export.documents import report
@@ -25,7 +25,7 @@ from neurosim.project.presets.defaults import project_for
 from neurosim.project.schema.document import MidRunChange
 from neurosim.project.schema.network import LayerConfig, NetworkConfig
 from neurosim.project.settings.catalogue import apply_flag
-from neurosim.project.settings.data_setters import set_relative
+from neurosim.project.settings.kinds.series import set_relative
 from neurosim.teaching.run_description.comparing import differences
 from neurosim.teaching.run_description.of_data import DATA_SETTINGS
 from neurosim.teaching.run_description.of_training import TRAINING_SETTINGS

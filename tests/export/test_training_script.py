@@ -149,7 +149,7 @@ def test_each_example_starts_from_our_loss(name):
 @pytest.mark.parametrize("name", ["digits", "wine"])
 def test_with_shuffling_dropout_and_augmentation_it_learns_about_as_well(name):
     project = project_for(DATA_SETS[name].load())
-    more = {"shift": 0.5, "rotate": 10, "flip": "on"} if project.data.image else {}
+    more = {"shift": 0.5, "rotate": 10, "flip": "on"} if project.data.maps else {}
     project = edits.setting(
         steady(project, 150, dropout=0.2, noise=0.1, **more), "training", shuffle=True
     )

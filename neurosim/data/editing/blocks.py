@@ -53,7 +53,7 @@ def read_block(text: str) -> PastedBlock | None:
 
 def is_typed(data: Data) -> bool:
     """A small table of numbers that came from no file, generator or data set."""
-    is_own = not (data.recipe or data.source or data.read_as or data.maps or data.scale)
+    is_own = not (data.recipe or data.source or data.read_as or data.scale) and not data.maps
     return is_own and not (data.categories or any(data.rows.words) or len(data.rows) > MOST_ROWS)
 
 

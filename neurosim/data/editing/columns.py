@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from neurosim.data.base import Data
 from neurosim.data.columns import pretty
-from neurosim.data.editing.changing_kind import in_fitting_kind
 from neurosim.data.examples import examples_of
+from neurosim.data.kinds.changing import with_sentence_columns
 from neurosim.data.options import Augmentation
 from neurosim.data.preparation.spelling import fold, tidy
 from neurosim.data.rows import Numbers, Rows
@@ -97,9 +97,6 @@ def _with_name_replaced(data: Data, rows: Rows, old: str, new: str | None) -> Da
     def new_names(names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(filter(None, map(new_name, names)))
 
-    words = None
-    if data.words and new_names(data.words.columns):
-        words = replace(data.words, columns=new_names(data.words.columns))
     read_as = data.read_as
     if read_as:
         units = [(name, unit) for column, unit in read_as.units if (name := new_name(column))]
@@ -114,11 +111,10 @@ def _with_name_replaced(data: Data, rows: Rows, old: str, new: str | None) -> Da
         targets=new_names(data.targets),
         ignored=new_names(data.ignored),
         categories=new_names(data.categories),
-        words=words,
         read_as=read_as,
         recipe=None,
     )
-    return in_fitting_kind(changed)
+    return with_sentence_columns(changed, new_names(data.sentence_columns))
 
 
 def _check_not_in_use(data: Data, name: str) -> None:

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from neurosim.data.base import Data
 from neurosim.data.editing.cells import with_copies_together
-from neurosim.data.editing.changing_kind import with_sentences, without_lost_pictures
 from neurosim.data.importing import ColumnSummary, Kind, Role
 from neurosim.data.importing.columns.renamed_targets import without_renamed_targets
 from neurosim.data.importing.columns.roles import is_class_code
+from neurosim.data.kinds.changing import with_sentences, without_lost_pictures
 
 
 def columns_of(data: Data) -> tuple[ColumnSummary, ...]:
@@ -25,7 +25,7 @@ def columns_of(data: Data) -> tuple[ColumnSummary, ...]:
         mean = float(known.mean(dtype=float)) if len(known) and not data.rows.words[index] else None
         missing = len(cells) - len(known)
         kind: Kind = "category" if data.is_category(index) else "number"
-        is_sentences = data.words and name in data.words.columns and role != "target"
+        is_sentences = name in data.sentence_columns and role != "target"
         columns.append(ColumnSummary(name, "words" if is_sentences else kind, role, missing, mean))
     return tuple(columns)
 

@@ -13,7 +13,8 @@ from neurosim.data.importing.columns.column_reader import ColumnSummary
 from neurosim.data.importing.formats.cell_grid import CellGrid, Progress
 from neurosim.data.importing.formats.loading import SUFFIXES, TEXT_SUFFIXES, Source, load, load_text
 from neurosim.data.importing.interpretation import ImportedTable, interpret, read_data, read_text
-from neurosim.data.importing.new_examples import NewExamples, match, read_examples
+from neurosim.data.importing.kinds.table import NewExamples
+from neurosim.data.importing.new_examples import match, read_examples
 from neurosim.data.importing.student_names import names_in
 
 __all__ = [

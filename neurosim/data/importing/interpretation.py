@@ -31,10 +31,10 @@ from neurosim.data.importing.jobs.time_jobs import TimeJob, time_job
 from neurosim.data.importing.layout.option_lists import expanded, found_options
 from neurosim.data.importing.layout.row_groups import selected, with_groups_filled
 from neurosim.data.importing.layout.table_region import TableRegion, find_table
+from neurosim.data.kinds.changing import in_fitting_kind
 from neurosim.data.options import Wording
 from neurosim.data.pictures.data import PictureData, fits_image
 from neurosim.data.rows import Rows, is_binary
-from neurosim.data.sentences.data import SentenceData
 from neurosim.data.table.data import TableData
 from neurosim.language import InputError, tr
 from neurosim.language.user_text import few
@@ -257,4 +257,4 @@ def data_of(rows: Rows, columns: Sequence[ColumnSummary]) -> Data:
     image = defaults.picture(table.inputs)
     if image and fits_image(table, image):
         return PictureData.of(table, image)
-    return SentenceData.of(table) if table.sentences else table
+    return in_fitting_kind(table)

@@ -93,6 +93,10 @@ class PictureData(Data, frozen=True):
     def rebuilds_pictures(self) -> bool:
         return self.autoencode
 
+    @property
+    def echoed_columns(self) -> tuple[str, ...]:
+        return ()
+
     def check_columns_may_change(self) -> None:
         raise InputError(_one_column_a_pixel())
 

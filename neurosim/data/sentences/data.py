@@ -94,6 +94,10 @@ class SentenceData(ColumnData, frozen=True):
     def without_sequence(self) -> Data:
         return replace(self, sequence=None)
 
+    @property
+    def can_change_length(self) -> bool:
+        return self.sequence is not None
+
     def with_length(self, length: int) -> Self:
         return replace(self, sequence=length) if self.sequence else super().with_length(length)
 

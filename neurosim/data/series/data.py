@@ -103,6 +103,12 @@ class SeriesData(ColumnData, frozen=True):
         if self.sequence:
             check_positions(self, self.sequence)
 
+    def source_cells(self) -> Rows:
+        return Rows(self.rows.values[:, :2])
+
+    def source_key(self) -> object:
+        return self.source, self.columns[:2]
+
     @property
     def is_in_order(self) -> bool:
         return True
@@ -116,6 +122,14 @@ class SeriesData(ColumnData, frozen=True):
         if self.sequence:
             return _SeriesSequenceEncoder(self, rows, self.sequence)
         return _SeriesEncoder(self, rows)
+
+    @property
+    def given_columns(self) -> tuple[str, ...]:
+        return (self.columns[VALUE],)
+
+    @property
+    def echoed_columns(self) -> tuple[str, ...]:
+        return ()
 
     def rebuilt_from(self, rows: Rows) -> Self:
         if np.array_equal(rows.values[:, :2], self.rows.values[:, :2], equal_nan=True):

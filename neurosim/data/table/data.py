@@ -69,7 +69,7 @@ class SequenceData(ColumnData, frozen=True):
 
     def fit_encoder(self, rows: Array) -> Encoder:
         if self.tokens:
-            return TokenEncoder(self, rows, self.tokens)
+            return TokenEncoder(self, rows, self.token_names)
         return SequenceEncoder(self, rows, self.sequence)
 
     def as_sequence(self) -> Data:

@@ -4,7 +4,7 @@
 # fmt: off
 from neurosim.data.base import Data as Data
 from neurosim.data.text.data import TextData as TextData, from_text as from_text
-from neurosim.data.text.tokenizing import By as By, pieces as pieces, spaced as spaced, PIECE as PIECE, CLINGS as CLINGS, LEADS as LEADS
+from neurosim.data.text.tokenizing import By as By, spaced as spaced, PIECE as PIECE, CLINGS as CLINGS, LEADS as LEADS
 from neurosim.engine.arithmetic import Array
 def _text(data: Data) -> TextData:
     assert isinstance(data, TextData)

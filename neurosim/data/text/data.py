@@ -13,7 +13,7 @@ from neurosim.data.copies import first_with_same_cells
 from neurosim.data.encoder import Encoder
 from neurosim.data.options import MOST_POSITIONS, PlainText
 from neurosim.data.rows import Rows
-from neurosim.data.text.tokenizing import By, number_tokens, pieces, seems_list, tidied
+from neurosim.data.text.tokenizing import By, cut_into_tokens, number_tokens, seems_list, tidied
 from neurosim.data.tokens import NEW_LINE, TokenEncoder
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
@@ -73,7 +73,7 @@ class TextData(ColumnData, frozen=True):
         """Return the text cut into rows of this many tokens, with other keys of `PlainText`."""
         text = replace(self.text, **changes)
         body = re.sub(r"\n+", "\n", self.body) + NEW_LINE if text.is_list else self.body
-        tokens, numbers = number_tokens(pieces(NEW_LINE + body, text.by))
+        tokens, numbers = number_tokens(cut_into_tokens(NEW_LINE + body, text.by))
         ends = np.flatnonzero(numbers == 0) if text.is_list else np.array([0, len(numbers) - 1])
         _check_long_enough(text, numbers, ends)
         length = length or _usual_length(text, np.diff(ends))
@@ -106,6 +106,12 @@ class TextData(ColumnData, frozen=True):
             raise incomplete_text()
         check_positions(self, self.sequence)
 
+    def source_cells(self) -> Rows:
+        return self.text.body
+
+    def source_key(self) -> object:
+        return self.text.body
+
     @property
     def is_in_order(self) -> bool:
         return self.by_time or not self.text.is_list
@@ -122,11 +128,15 @@ class TextData(ColumnData, frozen=True):
         return np.asarray(firsts[first_rows])
 
     def fit_encoder(self, rows: Array) -> Encoder:
-        return TokenEncoder(self, rows, self.tokens)
+        return TokenEncoder(self, rows, self.token_names)
 
     @property
     def target_tokens(self) -> tuple[str, ...]:
-        return tuple(map(str, self.tokens))
+        return self.token_names
+
+    @property
+    def question_end(self) -> str:
+        return self.text.asks
 
     @property
     def has_target_at_each_position(self) -> bool:
@@ -134,6 +144,10 @@ class TextData(ColumnData, frozen=True):
 
     def as_sequence(self) -> Data:
         return self
+
+    @property
+    def can_change_length(self) -> bool:
+        return True
 
     def with_length(self, length: int) -> Self:
         return self.recut(length)

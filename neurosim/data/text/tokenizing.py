@@ -27,7 +27,7 @@ def tidied(text: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
-def pieces(text: str, by: By) -> Sequence[str]:
+def cut_into_tokens(text: str, by: By) -> Sequence[str]:
     """Cut a text into letters, or into words and punctuation marks."""
     return text if by == "letters" else _PIECE.findall(text)
 

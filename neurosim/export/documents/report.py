@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from textwrap import shorten
 
+from neurosim.data.base import Data
 from neurosim.data.split import TEST, TRAINING, VALIDATION
-from neurosim.data.table import Data
 from neurosim.export.figures import plots
 from neurosim.export.figures.layer_shapes import network_figure
 from neurosim.export.figures.vector_figure import SvgFigure

@@ -4,7 +4,7 @@ from itertools import groupby
 
 import numpy as np
 
-from neurosim.data.encoding import pretty
+from neurosim.data.columns import pretty
 from neurosim.data.split import TRAINING, VALIDATION, sample
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import answer, true_classes

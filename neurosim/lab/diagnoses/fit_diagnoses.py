@@ -192,7 +192,7 @@ def repeating_last_value(evidence: Evidence) -> Finding | None:
     """Find a forecast that does no better than copying the latest value, despite good curves."""
     compiled = evidence.compiled
     has_validation = compiled.examples.counts[VALIDATION] > 0
-    if not (compiled.project.data.series and evidence.is_over and has_validation):
+    if not (compiled.project.data.kind == "series" and evidence.is_over and has_validation):
         return None
     loss = evidence.scores_now.values[VALIDATION, LOSS]
     mean_squared_error = 2 * loss if evidence.architecture.conventions.half else loss

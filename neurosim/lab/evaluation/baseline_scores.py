@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neurosim.data.series.data import SeriesData
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.data.text.data import TextData
 from neurosim.engine.arithmetic import Array
@@ -29,7 +30,7 @@ def baselines(compiled: CompiledProject) -> list[Baseline]:
     data = compiled.project.data
     head = compiled.architecture.heads[0]
     set_index = VALIDATION if compiled.examples.counts[VALIDATION] else TRAINING
-    if data.series and head.loss == "squared" and not head.levels:
+    if isinstance(data, SeriesData) and head.loss == "squared" and not head.levels:
         rmse = same_as_last(compiled, set_index)
         loss = (rmse / compiled.targets[0].spread) ** 2
         if compiled.architecture.conventions.half:

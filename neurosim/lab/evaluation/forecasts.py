@@ -4,11 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from neurosim.data import series
 from neurosim.data.new_cells import cause_of
 from neurosim.data.preparation.dates import NO_TIME
 from neurosim.data.preparation.errors import Unreadable
-from neurosim.data.series.data import DATE, VALUE
+from neurosim.data.series.data import DATE, VALUE, SeriesData
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.evaluation import answer
 from neurosim.engine.network import Network
@@ -18,16 +17,15 @@ from neurosim.project.compiling.compiled_project import CompiledProject
 
 def predicted(compiled: CompiledProject, weights: Array, rows: Array) -> Array:
     """Predict the values of these rows, each from the true values before it."""
-    data = compiled.project.data
+    data = _series_of(compiled)
     inputs = compiled.inputs[compiled.examples.places[rows]]
     outputs = compiled.targets[0].decode(answer(compiled.architecture, weights, inputs).outputs[0])
-    return series.restored(data, data.rows.values[rows], outputs)
+    return data.restored(data.rows.values[rows], outputs)
 
 
 def same_as_last(compiled: CompiledProject, set_index: int) -> float:
     """Return the RMSE, on a set, of predicting that each value will be the one before it."""
-    data = compiled.project.data
-    assert data.series
+    data = _series_of(compiled)
     cells = data.rows.values[compiled.examples.sets == set_index]
     latest = cells[:, -2 if data.series.relative else -1]
     return float(np.sqrt(np.mean((cells[:, VALUE] - latest) ** 2)))
@@ -35,27 +33,32 @@ def same_as_last(compiled: CompiledProject, set_index: int) -> float:
 
 def forecast(compiled: CompiledProject, weights: Array, row: int, count: int) -> Array:
     """Predict so many values from this row on, knowing only those before it."""
-    data = compiled.project.data
+    data = _series_of(compiled)
     known = data.rows.values[:row, VALUE]
-    return series.windows_of(data).forecast(known, count, _on_windows(compiled, weights))
+    return data.windows.forecast(known, count, _on_windows(compiled, weights))
 
 
 def continued(compiled: CompiledProject, weights: Array, cells: Array) -> Array:
     """Predict the value of each new row, which has a time in place of its date, or NaN."""
-    data = compiled.project.data
+    data = _series_of(compiled)
     dates = cells[:, DATE]
     times = np.full(len(cells), NO_TIME)
     times[~np.isnan(dates)] = dates[~np.isnan(dates)]
-    known, places = series.history_of(data).joined(times, cells[:, VALUE])
+    known, places = data.history().joined(times, cells[:, VALUE])
     try:
-        return series.windows_of(data).predict_at(known, places, _on_windows(compiled, weights))
+        return data.windows.predict_at(known, places, _on_windows(compiled, weights))
     except Unreadable as error:
         raise InputError(cause_of(error)) from error
 
 
+def _series_of(compiled: CompiledProject) -> SeriesData:
+    assert isinstance(compiled.project.data, SeriesData)
+    return compiled.project.data
+
+
 def _on_windows(compiled: CompiledProject, weights: Array) -> Callable[[Array], Array]:
     """Return the network as a function from windows of values to its outputs in their units."""
-    data = compiled.project.data
+    data = _series_of(compiled)
     architecture = compiled.architecture
     # A forecast asks for one value at a time, thousands of times.
     one_row_network = Network(architecture, weights, 1)

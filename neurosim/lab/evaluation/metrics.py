@@ -113,7 +113,7 @@ def grouping_columns(data: Data) -> list[int]:
     """
     inputs = set(data.inputs)
     unfit = {*data.targets, *data.sentences}
-    if data.image or data.sequence:
+    if data.example_shape:
         unfit |= inputs
 
     def rank(column: int) -> tuple[bool, bool]:

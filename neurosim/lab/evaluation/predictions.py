@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from neurosim.data import series
 from neurosim.data.columns import class_name
 from neurosim.data.editing.cells import cell_text
 from neurosim.data.rows import Words
+from neurosim.data.series.data import VALUE, SeriesData
 from neurosim.data.targets import Target
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.evaluation import NetworkOutputs, answer
@@ -91,7 +91,7 @@ def unlearned(compiled: CompiledProject, cells: Array) -> Iterator[str]:
     That is a category that no training row has, or a number far outside the training rows' range.
     """
     data = compiled.project.data
-    if data.image or data.has_tokens:
+    if data.maps or data.has_tokens:
         return
     training_rows = compiled.examples.rows[: compiled.training_count]
     input_columns = dict.fromkeys(compiled.encoder.columns.tolist())
@@ -177,7 +177,7 @@ def answered_rows(
     answers = _columns_with_reasons(
         compiled, weights, table.values, examples.unknown, write=str, words=table.words
     )
-    shown_inputs = set(() if data.image or data.series else data.inputs)
+    shown_inputs = set(data.echoed_columns)
     shown = [column for column, name in enumerate(data.columns) if name in shown_inputs]
     percentages = {column for column in shown if data.unit(column) == "%"}
 
@@ -223,9 +223,9 @@ def _columns_with_reasons(
     """Return the answers' columns by title. If a row has no answer, a last column says why."""
     data = compiled.project.data
     causes = unanswerable(compiled, cells, unknown)
-    if data.series and np.isnan(cells[:, compiled.encoder.columns]).all():
-        values = forecasts.continued(compiled, weights, cells)
-        columns = {data.columns[series.VALUE]: _listed(values)}
+    if isinstance(data, SeriesData):
+        values = _series_values(compiled, data, weights, cells, unanswerable_rows=causes)
+        columns = {data.columns[VALUE]: _listed(values)}
     else:
         readable = _made_readable(compiled, cells, rows=causes)
         columns = _answer_columns(compiled, weights, readable, write, words)
@@ -237,6 +237,20 @@ def _columns_with_reasons(
     return columns
 
 
+def _series_values(
+    compiled: CompiledProject,
+    data: SeriesData,
+    weights: Array,
+    cells: Array,
+    unanswerable_rows: Collection[int],
+) -> Array:
+    """Predict rows that bring their earlier values, or else go on from the series' own."""
+    if np.isnan(cells[:, compiled.encoder.columns]).all():
+        return forecasts.continued(compiled, weights, cells)
+    readable = _made_readable(compiled, cells, unanswerable_rows)
+    return data.restored(readable, predict(compiled, weights, readable)[0].outputs[0])
+
+
 def _made_readable(compiled: CompiledProject, cells: Array, rows: Collection[int]) -> Array:
     """Put any cells that the network can read in these rows, whose answers will be thrown away."""
     if not rows:
@@ -244,7 +258,7 @@ def _made_readable(compiled: CompiledProject, cells: Array, rows: Collection[int
     data = compiled.project.data
     first_example = data.rows.values[compiled.examples.rows[0]]
     cells = cells.copy()
-    cells[list(rows)] = np.nan if data.words or data.tokens else first_example
+    cells[list(rows)] = np.nan if data.sentence_columns or data.has_tokens else first_example
     return cells
 
 
@@ -258,9 +272,6 @@ def _answer_columns(
     """Return a column for each target, and then one for each class's probability, by title."""
     data = compiled.project.data
     by_target = predict(compiled, weights, cells, words)
-    if data.series:
-        values = series.restored(data, cells, by_target[0].outputs[0])
-        return {data.columns[series.VALUE]: _listed(values)}
     answers: dict[str, list[object]] = {}
     probabilities: dict[str, list[object]] = {}
     for prediction in by_target:

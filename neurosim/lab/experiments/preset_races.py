@@ -49,7 +49,7 @@ def _wide_and_deep(compiled: CompiledProject) -> list[str]:
 
 
 def _dense_and_convolutional(compiled: CompiledProject) -> list[str]:
-    return ["model=dense,convolution"] if compiled.project.data.image else []
+    return ["model=dense,convolution"] if compiled.project.data.maps else []
 
 
 def _families(compiled: CompiledProject) -> list[str]:
@@ -68,7 +68,7 @@ def _dropout(compiled: CompiledProject) -> list[str]:
 
 def _augmentation(compiled: CompiledProject) -> list[str]:
     data = compiled.project.data
-    return [] if data.has_tokens or data.words else ["augment=off,on"]
+    return ["augment=off,on"] if data.takes_noise and not data.sentence_columns else []
 
 
 READY_MADE = (

@@ -7,11 +7,12 @@ from itertools import groupby
 
 import numpy as np
 
-from neurosim.data import text
 from neurosim.data.examples import EncodedExamples
 from neurosim.data.preparation.sentences import lower_case
 from neurosim.data.rows import Rows
 from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.data.text.data import TextData
+from neurosim.data.text.tokenizing import PIECE, By, cut_into_tokens, spaced
 from neurosim.data.tokens import NEW_LINE, UNKNOWN, token_name
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.network import Network
@@ -38,10 +39,11 @@ def can_write(compiled: CompiledProject) -> bool:
     )
 
 
-def read_by(compiled: CompiledProject) -> text.By:
+def read_by(compiled: CompiledProject) -> By:
     """Return whether the tokens are letters or words. A table's are letters if all look so."""
-    if settings := compiled.project.data.text:
-        return settings.by
+    data = compiled.project.data
+    if isinstance(data, TextData):
+        return data.text.by
     return "letters" if all(len(token) == 1 for token in compiled.encoder.tokens) else "words"
 
 
@@ -61,7 +63,7 @@ class TextGenerator:
     def read(self, start: str) -> list[int]:
         """Cut a text into tokens. Raises InputError for one that the network does not have."""
         if self._text:
-            pieces = text.pieces(lower_case(start).replace("\r\n", NEW_LINE), self.by)
+            pieces = cut_into_tokens(lower_case(start).replace("\r\n", NEW_LINE), self.by)
         else:
             if self.by == "letters":
                 pieces = [letter for letter in start if letter != " " or " " in self._index_of]
@@ -79,7 +81,7 @@ class TextGenerator:
 
     def spelled(self, numbers: Sequence[int]) -> list[str]:
         """Return each token as it is written, with any space in front of it."""
-        return text.spaced((self.tokens[number] for number in numbers), self.by)
+        return spaced((self.tokens[number] for number in numbers), self.by)
 
     def in_sight(self, numbers: Sequence[int]) -> list[int]:
         """Return the last tokens, which the network reads. Of a list, it reads only one item."""
@@ -174,7 +176,7 @@ class TextGenerator:
         lowered = lower_case(typed)
         if not self._text or len(lowered) != len(typed):
             return []
-        pattern = "(?s)." if self.by == "letters" else text.PIECE
+        pattern = "(?s)." if self.by == "letters" else PIECE
         matches = list(re.finditer(pattern, lowered))
         numbers = [self._index_of.get(match[0], len(self.tokens)) for match in matches]
         spans = []
@@ -198,5 +200,6 @@ def _softmax(sums: Array, temperature: float) -> Array:
 @lru_cache(maxsize=1)
 def _training_text(examples: EncodedExamples) -> str:
     """Return the training rows' tokens in the text's order, with a character for each."""
-    numbers = text.in_order(examples.data, examples.sets == TRAINING)
+    assert isinstance(examples.data, TextData)
+    numbers = examples.data.token_numbers(examples.sets == TRAINING)
     return str(numbers.astype("<u2").tobytes(), "utf-16-le") + "\0"

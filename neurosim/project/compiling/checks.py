@@ -22,14 +22,7 @@ def check_rule(project: Project) -> None:
             "training.rule",
             tr("A perceptron or an ADALINE is a single layer with a step or a sign."),
         )
-    if training.rule != "backprop" and project.data.sequence:
-        raise BadKey("training.rule", tr("A sequence is learned by backpropagation."))
-    if project.data.has_tokens and (
-        project.network.input_dropout or project.data.augmentation.noise
-    ):
-        raise BadKey("network.input_dropout", tr("Tokens take no input dropout, and no noise."))
-    if project.data.sentences and project.data.augmentation.noise:
-        raise BadKey("data.augmentation", tr("Counts of words take no noise."))
+    project.data.check_training(training.rule == "backprop", project.network.input_dropout)
     if training.loss == "log" and not {*layers[-1].activations} & {*LOG_LOSSES, "auto"}:
         raise BadKey("training.loss", tr("Log loss needs a sigmoid or a softmax output."))
     if project.conventions.perceptron_update == "target" and output == "step":

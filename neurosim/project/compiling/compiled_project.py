@@ -59,7 +59,7 @@ class CompiledProject:
             project.conventions,
             dtype,
             weights <= FLOAT64_WEIGHTS and self._typed(),
-            bool(project.data.text and self.targets[0].places),
+            bool(project.data.target_tokens and self.targets[0].places),
         )
         layer_specs.check_outputs(self.architecture)
         checks.check_batch(self.architecture, self.batch)
@@ -72,16 +72,11 @@ class CompiledProject:
     def _wanted(self) -> Array:
         data, used = self.project.data, self.examples.sets != UNUSED
         cells = self.encoder.filled(data.rows.values) if data.autoencode else data.rows.values
-        if (
-            data.sequence
-            and (
-                gaps := np.isnan(cells[:, [*map(data.columns.index, data.targets)]]).any(axis=1)
-                & used
-            ).any()
-        ):
-            raise BadKey(
-                "data.rows", tr("Row {row} lacks one of its targets.", row=int(gaps.argmax()) + 1)
-            )
+        # Only a sequence can be in a set although it lacks some of its targets.
+        has_gap = used & np.isnan(cells[:, data.places(data.targets)]).any(axis=1)
+        if has_gap.any():
+            row = int(has_gap.argmax()) + 1
+            raise BadKey("data.rows", tr("Row {row} lacks one of its targets.", row=row))
         wanted = np.hstack([target.encode(cells) for target in self.targets])
         checks.check_targets(self.architecture, self.targets, wanted[used])
         return convert(np.nan_to_num(wanted[self.examples.rows]), self.architecture.dtype)
@@ -262,7 +257,7 @@ class CompiledProject:
 def targets_of(project: Project) -> list[Target]:
     data, examples = project.data, examples_of(project.data)
     each_position = bool(data.sequence) and not project.network.summarises
-    if each_position and len(data.targets) % (data.sequence or 1):
+    if each_position and len(data.targets) % data.positions:
         cause = tr(
             "The last layer gives {n} positions, and each needs its targets. "
             "For one answer, put a summary before it.",

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data import text
 from neurosim.data.base import Data
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.datasets.generators import generate
@@ -15,6 +14,7 @@ from neurosim.data.options import Recipe, Wording
 from neurosim.data.rows import Cell, Numbers, Rows
 from neurosim.data.sentences.data import SentenceData
 from neurosim.data.table.data import SequenceData
+from neurosim.data.text.data import TextData, from_text
 from neurosim.engine.settings import Training
 from neurosim.language import tr
 from neurosim.project.presets.families import block
@@ -120,8 +120,7 @@ def _first_symbol() -> Project:
 
 def _word_pairs() -> Project:
     """The stories' next word, from the embedding of the one before."""
-    data = DATA_SETS["stories"].load()
-    data = text.recut(data, 4, by="words")
+    data = _stories().recut(4, by="words")
     layers = LayerConfig(kind="embedding", units=16), LayerConfig("softmax")
     return Project(
         data, NetworkConfig(layers), training=_adam(0.02, 16, 30, l2=0.0002), view=_BY_POSITION
@@ -135,7 +134,7 @@ def _small_talk() -> Project:
         tr("the; teacher poet doctor; reads writes; books letters poems; slowly gladly"),
     )
     lines = (line for kind in kinds for line in product(*map(str.split, kind.split("; "))))
-    data = text.from_text("\n".join(map(" ".join, lines)), "words", is_list=True)
+    data = from_text("\n".join(map(" ".join, lines)), "words", is_list=True)
     layers = LayerConfig(kind="embedding", units=2), LayerConfig("softmax")
     training, view = _adam(0.02, 8, 40, cool_down=0), PlaybackSettings("fast", "position")
     return Project(
@@ -164,8 +163,8 @@ def _transformer(data: Data, units: int, heads: int, blocks: int, training: Trai
 
 def _three_stories() -> Project:
     """So short a text that it is learned by heart."""
-    stories = text.text_of(DATA_SETS["stories"].load()).split("\n\n")
-    data = text.from_text("\n\n".join(stories[:3]), is_list=False)
+    stories = _stories().body.split("\n\n")
+    data = from_text("\n\n".join(stories[:3]), is_list=False)
     return _transformer(data, 32, 2, 2, _adam(0.01, 16, 8, 1))
 
 
@@ -181,3 +180,9 @@ SCENES: dict[str, Callable[[], Project]] = {
     "towns": lambda: _transformer(DATA_SETS["towns"].load(), 32, 2, 2, _adam(0.01, 32, 6, 0.5)),
     "three_stories": _three_stories,
 }
+
+
+def _stories() -> TextData:
+    data = DATA_SETS["stories"].load()
+    assert isinstance(data, TextData)
+    return data

@@ -5,23 +5,29 @@ from neurosim.project.schema.document import Project
 
 
 def project_warning(project: Project) -> str:
-    """For a project that is saved or handed out. It is empty if no photo is anywhere in it."""
+    """Return the warning for a project that is saved or handed out, if it holds any photo."""
     pages = project.lesson.pages if project.lesson else ()
     holders = (
         *(project, project.run, *project.runs, *(page.scene for page in pages)),
         *(*project.race.outcomes, *project.tuning.outcomes),
     )
-    if not any(each and each.data and each.data.photos for each in holders):
+    if not any(holder and holder.data and holder.data.photos for holder in holders):
         return ""
     return tr("Your own pictures go into this file, made small. Whoever gets it can see them.")
 
 
 def figure_warning(project: Project) -> str:
-    return tr("A figure may show your own pictures to whoever gets it.") * project.data.photos
+    """Return the warning for an exported figure, or an empty string if there are no photos."""
+    if not project.data.photos:
+        return ""
+    return tr("A figure may show your own pictures to whoever gets it.")
 
 
 def export_warning(project: Project, use: str = "") -> str:
-    """Step tables, worksheets and scripts list the inputs of examples. A report has only scores."""
+    """Return the warning for an export that lists the inputs of examples, if those are photos.
+
+    Step tables, worksheets and scripts do. A report has only scores.
+    """
     if not project.data.photos or use.startswith(("report", "tikz")):
         return ""
     return tr(

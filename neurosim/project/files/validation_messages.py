@@ -5,8 +5,6 @@ from typing import Any
 
 from msgspec import Struct, ValidationError, convert, inspect, structs
 
-from neurosim.data.base import Data
-from neurosim.data.saved import SavedData
 from neurosim.language import InputError, tr, tr_noop
 from neurosim.project.compiling.layer_specs import layer_number
 from neurosim.project.schema.document import Project
@@ -25,7 +23,6 @@ _SIGNS = {">=": "≥", "<=": "≤", ">": ">", "<": "<"}
 
 def checked(section: type[Struct], key: str, value: object) -> Any:
     """A value for one key of a part of the project, held to the same limits as in a file."""
-    section = SavedData if section is Data else section
     kind = next(field.type for field in structs.fields(section) if field.name == key)
     try:
         return convert(value, kind, strict=False)

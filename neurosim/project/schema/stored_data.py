@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from neurosim.data.base import Data
-from neurosim.data.saved import SavedData, from_saved, to_saved
+from neurosim.data.kinds.saved import SavedData, from_saved, to_saved
 
 Document = TypeVar("Document", bound=Struct)
 Held = TypeVar("Held")

@@ -15,12 +15,12 @@ _ONLY_PICTURES_MOVE = tr_noop("Only pictures can be shifted or turned.")
 
 
 def _has_pictures(project: Project) -> bool:
-    return bool(project.data.image)
+    return project.data.kind == "pictures"
 
 
 def _can_add_noise(project: Project) -> bool:
     data = project.data
-    return not (target_coding.is_truth_table(data) or data.has_tokens or data.sentences)
+    return data.takes_noise and not target_coding.is_truth_table(data)
 
 
 def _is_augmented(project: Project) -> bool:
@@ -34,10 +34,8 @@ def _switch_augmentation(project: Project, is_on: bool) -> Project:
         augmentation = Augmentation()
     elif _is_augmented(project):
         augmentation = data.augmentation
-    elif data.image:
-        augmentation = Augmentation(shift=data.image[-1] / 16, rotate=15)
     else:
-        augmentation = Augmentation(noise=0.2)
+        augmentation = data.usual_augmentation
     return edits.setting(project, "data", augmentation=augmentation)
 
 

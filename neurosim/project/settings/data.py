@@ -5,13 +5,13 @@ from operator import attrgetter
 
 from neurosim.data.datasets import coloured_shapes
 from neurosim.data.datasets.generators import GENERATORS
-from neurosim.data.preparation.sentences import words_of
 from neurosim.data.split import TEST, TRAINING, VALIDATION
 from neurosim.language import tr_noop
 from neurosim.project import target_coding
 from neurosim.project.editing import edits, input_output_edits
 from neurosim.project.schema.document import Project
 from neurosim.project.settings import data_setters as setters
+from neurosim.project.settings import kinds
 from neurosim.project.settings.setting import Setting
 from neurosim.project.settings.value_types import (
     NUMBER,
@@ -39,28 +39,13 @@ def _has_telltale_background(project: Project) -> bool:
     return project.data.source == coloured_shapes.BIASED
 
 
-def _has_sentences(project: Project) -> bool:
-    return bool(project.data.sentences)
-
-
-def _has_series(project: Project) -> bool:
-    return bool(project.data.series)
-
-
-def _left_out_words(project: Project) -> str:
-    wording = project.data.words
-    return " ".join(wording.left_out) if wording else ""
+def _can_try_lengths(project: Project) -> bool:
+    return project.data.can_change_length or setters.is_generated_sequence(project.data)
 
 
 def _can_change_length(project: Project) -> bool:
-    data = project.data
-    is_generated = _generator_family(project) == "sequence"
-    return bool(data.sequence and (data.text or data.sentences or is_generated))
-
-
-def _can_try_lengths(project: Project) -> bool:
-    data = project.data
-    return bool(data.sequence and (data.text or data.recipe or data.words))
+    is_puzzle = _generator_family(project) == "sequence"
+    return _can_try_lengths(project) and (project.data.can_change_length or is_puzzle)
 
 
 def _can_split(project: Project) -> bool:
@@ -72,7 +57,7 @@ def _can_scale(project: Project) -> bool:
     data = project.data
     if target_coding.is_truth_table(data):
         return False
-    return data.scale or not (data.has_tokens or data.inputs == data.sentences)
+    return data.scale or data.can_scale
 
 
 SETTINGS = (
@@ -130,72 +115,7 @@ SETTINGS = (
         applies=lambda project: coloured_shapes.can_repaint(project.data),
         tip=tr_noop("Each shape has its own colour of background, except in the test set."),
     ),
-    Setting(
-        key="vocabulary",
-        title=tr_noop("Vocabulary"),
-        value_type=WHOLE_NUMBER,
-        getter=lambda project: project.data.words and project.data.words.size,
-        setter=partial(setters.set_wording_field, "size"),
-        applies=_has_sentences,
-        help=tr_noop("count only the N commonest words"),
-        tip=tr_noop("Only so many of the training rows' commonest words are used."),
-        trial_values="30,300,3000",
-        can_try=_has_sentences,
-    ),
-    Setting(
-        key="pairs",
-        title=tr_noop("Count pairs of words too"),
-        value_type=SWITCH,
-        getter=lambda project: project.data.words and project.data.words.pairs,
-        setter=partial(setters.set_wording_field, "pairs"),
-        applies=lambda project: _has_sentences(project) and not project.data.sequence,
-        help=tr_noop("count pairs of words too"),
-        tip=tr_noop("Two words side by side, such as “not good”, get a weight of their own."),
-        trial_values="off,on",
-        trial_title=tr_noop("Pairs of words"),
-        can_try=_has_sentences,
-    ),
-    Setting(
-        key="left_out",
-        title=tr_noop("Leave out"),
-        value_type=TextType("WORDS"),
-        getter=_left_out_words,
-        setter=lambda project, text: setters.set_wording_field("left_out", project, words_of(text)),
-        applies=_has_sentences,
-        help=tr_noop("words that are not counted"),
-        flag_name="leave-out",
-        tip=tr_noop("Words that are skipped, with spaces between them."),
-    ),
-    Setting(
-        key="past",
-        title=tr_noop("Values to look back at"),
-        value_type=WHOLE_NUMBER,
-        getter=lambda project: project.data.series and project.data.series.past,
-        setter=setters.set_past,
-        applies=_has_series,
-        help=tr_noop("predict a series' next value from the N before it"),
-        tip=tr_noop("Each value is predicted from so many before it."),
-        trial_values="1,3,12",
-        can_try=_has_series,
-    ),
-    Setting(
-        key="relative",
-        title=tr_noop("Predict the change"),
-        value_type=SWITCH,
-        getter=attrgetter("data.series.relative"),
-        setter=setters.set_relative,
-        applies=_has_series,
-        tip=tr_noop("Measure each value from the latest. A series that only grows needs this."),
-    ),
-    Setting(
-        key="tokens",
-        title=tr_noop("Tokens"),
-        value_type=ChoiceType({"letters": tr_noop("letters"), "words": tr_noop("words")}),
-        getter=attrgetter("data.text.by"),
-        setter=setters.set_tokens,
-        applies=lambda project: project.data.text,
-        tip=tr_noop("The pieces into which the text is cut. Changing them starts again."),
-    ),
+    *kinds.SETTINGS,
     Setting(
         key="context",
         title=tr_noop("Positions"),

@@ -4,13 +4,14 @@ import re
 
 from msgspec.structs import replace
 
-from neurosim.data import series
-from neurosim.data import text as texts
 from neurosim.data.base import Data
 from neurosim.data.datasets import coloured_shapes
 from neurosim.data.datasets.generators import generate
-from neurosim.data.options import Recipe, Wording
+from neurosim.data.kinds.saved import SavedData
+from neurosim.data.options import Recipe
 from neurosim.data.split import TEST, TRAINING, VALIDATION
+from neurosim.data.text.data import TextData
+from neurosim.data.text.tokenizing import By
 from neurosim.language import InputError, read_number, tr
 from neurosim.project.editing import edits
 from neurosim.project.files.validation_messages import checked
@@ -64,70 +65,43 @@ def set_held_out_share(subset: int, project: Project, percent: float) -> Project
     return edits.set_split(project, split=tuple(shares))
 
 
-def set_wording_field(name: str, project: Project, value: object) -> Project:
-    """Change one field of the way in which sentences are read as words."""
-    if not project.data.words:
-        raise InputError(tr("The data has no column of sentences."))
-    wording = replace(project.data.words, **{name: checked(Wording, name, value)})
-    return _with_new_inputs(project, replace(project.data, words=wording))
-
-
-def set_past(project: Project, past: int) -> Project:
-    """Predict each value of a series from this many before it. Other data accepts only 0."""
-    data = project.data
-    if not data.series:
-        if past == 0:
-            return project
-        raise InputError(tr("The data is no series."))
-    if past == data.series.past:
-        return project
-    return _with_new_inputs(project, series.with_past(data, past, data.series.relative))
-
-
-def set_relative(project: Project, relative: bool) -> Project:
-    """Choose whether the values of a series are measured from the latest one."""
-    data = project.data
-    assert data.series
-    return _with_new_inputs(project, series.with_past(data, data.series.past, relative))
-
-
 def set_sequence_length(project: Project, length: int) -> Project:
     """Make the sequences of a text, of sentences or of generated data this long."""
     data = project.data
-    length = checked(Data, "sequence", length)
-    if data.text:
-        return _with_new_inputs(project, texts.recut(data, length))
-    if data.recipe and data.sequence:
+    length = checked(SavedData, "sequence", length)
+    if data.recipe and is_generated_sequence(data):
         generated = generate(replace(data.recipe, length=checked(Recipe, "length", length)))
-        return _with_new_inputs(project, replace(generated, split=data.split, seed=data.seed))
-    if data.sentences and data.sequence:
-        return _with_new_inputs(project, replace(data, sequence=length))
-    raise InputError(tr("Only a text, a made-up sequence or a sentence can take another length."))
+        return with_new_inputs(project, replace(generated, split=data.split, seed=data.seed))
+    return with_new_inputs(project, data.with_length(length))
 
 
-def set_tokens(project: Project, by: texts.By | None, is_list: bool | None = None) -> Project:
+def is_generated_sequence(data: Data) -> bool:
+    return bool(data.recipe and data.sequence)
+
+
+def with_new_inputs(project: Project, data: Data) -> Project:
+    """Take data whose inputs mean something else, and forget the weights learned on the old."""
+    if data == project.data:
+        return project
+    project = edits.with_layers(project, [*map(edits.forgotten, project.network.layers)])
+    return edits.set_rows(project, data)
+
+
+def set_tokens(project: Project, by: By | None, is_list: bool | None = None) -> Project:
     """Cut a text into other tokens, and start again with the default network of its family.
 
     An argument that is None stays as the project has it.
     """
     from neurosim.project.presets.defaults import project_for
 
-    text = project.data.text
-    if not text:
+    if not isinstance(project.data, TextData):
         raise InputError(tr("This project has no text."))
+    text = project.data.text
     if by is None:
         by = text.by
     if is_list is None:
         is_list = text.is_list
     if (by, is_list) == (text.by, text.is_list):
         return project
-    data = texts.recut(project.data, by=by, is_list=is_list)
+    data = project.data.recut(by=by, is_list=is_list)
     return edits.started_on(project, project_for(data, project.title, model_of(project)))
-
-
-def _with_new_inputs(project: Project, data: Data) -> Project:
-    """Take data whose inputs mean something else, and forget the weights learned on the old."""
-    if data == project.data:
-        return project
-    project = edits.with_layers(project, [*map(edits.forgotten, project.network.layers)])
-    return edits.set_rows(project, data)

@@ -4,6 +4,7 @@ from neurosim.data.base import Data
 from neurosim.language import tr_noop
 from neurosim.project.presets.defaults import models_for
 from neurosim.project.presets.families import blocks_of, model_of, size_of
+from neurosim.project.presets.kinds import preset_for
 from neurosim.project.schema.document import Project
 from neurosim.project.settings import network_setters as setters
 from neurosim.project.settings.setting import Setting
@@ -28,8 +29,7 @@ START_NAMES = {
 def model_names(data: Data) -> dict[str, str]:
     """Return the families that suit this data, each with the untranslated title it has there."""
     names = {model: MODEL_NAMES[model] for model in models_for(data)}
-    if data.text or data.sentences:
-        names["dense"] = tr_noop("Table of pairs") if data.text else tr_noop("Word counts")
+    names["dense"] = preset_for(data).dense_title
     return {str(model): name for model, name in names.items()}
 
 

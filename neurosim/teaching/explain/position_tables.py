@@ -37,7 +37,7 @@ def position_names(trace_view: TraceView, example: int) -> list[str]:
     if not formatter.compiled.encoder.tokens:
         return [f"t={t + 1}" for t in range(trace.lengths[example])]
     names = [*map(formatter.token_name, trace.tokens(example))]
-    is_start = formatter.compiled.project.data.text and not trace.tokens(example)[0]
+    is_start = formatter.compiled.project.data.target_tokens and not trace.tokens(example)[0]
     return [tr("start"), *names[1:]] if is_start else names
 
 

@@ -12,7 +12,6 @@ from weakref import WeakKeyDictionary
 from msgspec.structs import replace
 
 from neurosim.data.base import Data
-from neurosim.data.rows import Rows
 from neurosim.engine.arithmetic import floats
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.run import Run
@@ -227,7 +226,7 @@ def _edited_parts(open_project: OpenProject, ready_made: Sequence[ReadyMade]) ->
         return {}
     given = ready_made[-1]
     new, old = now.set_up, given.set_up
-    has_data = not new.data.recipe and _cells(new.data) != _cells(old.data)
+    has_data = not new.data.recipe and new.data.source_cells() != old.data.source_cells()
     has_network = new.layers != old.layers or (new.seed == old.seed and new.weights != old.weights)
     has_settings = (new.settings, new.data, now.others) != (old.settings, old.data, given.others)
     # Other inputs bring a network that suits them, and other data its own settings and title.
@@ -243,7 +242,7 @@ def _edited_parts(open_project: OpenProject, ready_made: Sequence[ReadyMade]) ->
 def beyond_the_course(made: list[str], open_project: OpenProject, shows_runs: bool) -> list[str]:
     """Return the work in `made` that a lesson of the course neither asks for nor remembers."""
     data = open_project.project.data
-    is_own = data.read_as or data.photos or ((data.image or data.text) and not data.source)
+    is_own = data.read_as or data.photos or (data.kind in ("pictures", "text") and not data.source)
     has_names = any(run.name for run in (open_project.run, *open_project.kept))
     counts = {MARKS: True, REPORT: True, DATA: is_own, RUNS: shows_runs or has_names}
     return [text for text in made if counts.get(text)]
@@ -257,13 +256,6 @@ def question(made: Iterable[str], file_name: str) -> str:
     if file_name:
         return tr("Do you want to save {things} in “{name}”?", things=things, name=file_name)
     return tr("Do you want to save {things}?", things=things)
-
-
-def _cells(data: Data) -> Rows:
-    """Return what a user could have typed or brought, and not the rows that are cut from it."""
-    if data.text:
-        return data.text.body
-    return Rows(data.rows.values[:, :2]) if data.series else data.rows
 
 
 def _is_blank(project: Project) -> bool:

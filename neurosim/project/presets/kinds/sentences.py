@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from neurosim.engine.settings import Training
+from neurosim.language import tr_noop
 from neurosim.project.presets import recipes
 from neurosim.project.presets.families import Model, SequenceStyle
 from neurosim.project.presets.kinds.table import SEQUENCE_MODELS, TablePreset
@@ -14,6 +15,7 @@ from neurosim.project.schema.network import NetworkConfig
 class SentencePreset(TablePreset):
     """Counts of words get no hidden layer, so each word's weight is its push on the answer."""
 
+    dense_title = tr_noop("Word counts")
     style = SequenceStyle(forget_bias=1, first_dropout=0.4, summary="mean")
 
     def models(self) -> tuple[Model, ...]:

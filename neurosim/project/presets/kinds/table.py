@@ -12,7 +12,7 @@ from neurosim.data.examples import examples_of
 from neurosim.data.split import TRAINING
 from neurosim.data.targets import fit_targets
 from neurosim.engine.settings import Training
-from neurosim.language import InputError, tr
+from neurosim.language import InputError, tr, tr_noop
 from neurosim.project.presets import recipes
 from neurosim.project.presets.families import Model, SequenceStyle, Size, sequence_layers
 from neurosim.project.presets.recipes import TrainingRecipe, two_digits
@@ -42,6 +42,8 @@ _SIZES = (
 class TablePreset:
     """The choice of a network and its training for one table. Only its training rows count."""
 
+    # What a dense network is called for this kind of data, to be passed through `tr`.
+    dense_title = tr_noop("Dense")
     style = SequenceStyle()
 
     def __init__(self, data: Data) -> None:

@@ -3,6 +3,7 @@
 import math
 
 from neurosim.data.text.data import TextData
+from neurosim.language import tr_noop
 from neurosim.project.presets import recipes
 from neurosim.project.presets.families import Model, Size
 from neurosim.project.presets.kinds.table import TablePreset
@@ -16,6 +17,7 @@ class TextPreset(TablePreset):
     """A text gets a transformer, whose size follows the text's length."""
 
     data: TextData
+    dense_title = tr_noop("Table of pairs")
 
     def usual_model(self) -> Model:
         return "transformer"

@@ -125,7 +125,8 @@ class NetworkDrawing(LabelledDrawing, MapsDrawing):
         data = self.session.project.data
         is_pixels = layer == INPUTS or (data.autoencode and layer == self.architecture.depth - 1)
         column = self.geometry.columns[layer + 1]
-        return data.image if is_pixels and column.is_band and not column.tiles.maps else None
+        is_drawn_whole = is_pixels and column.is_band and not column.tiles.maps
+        return data.example_shape if is_drawn_whole and data.maps else None
 
     def _outline_of(self, layer: int) -> QRectF:
         box, side = self.geometry.columns[layer + 1].bounds, theme.px(84)

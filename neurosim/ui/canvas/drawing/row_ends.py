@@ -32,8 +32,8 @@ class RowEnds(StripDrawing):
             self._outputs(station)
         elif (head := self.architecture.heads[0]).levels and head.units > 1:
             # A question is given and never guessed, so the guesses begin where its answer does.
-            text, names = self.snapshot.compiled.project.data.text, self.geometry.names
-            asks = text.asks if text else ""
+            names = self.geometry.names
+            asks = self.snapshot.compiled.project.data.question_end
             first = names.index(asks) if asks in names else self.length * bool(asks)
             for position in range(first, self.length):
                 self._guess(self.geometry.box(station, position), head, position)

@@ -1,0 +1,110 @@
+"""Data as a project file holds it: one flat set of keys for all the kinds."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from neurosim.data.base import Data
+from neurosim.data.checks import BadKey, no_sequence
+from neurosim.data.options import (
+    ALL_FOR_TRAINING,
+    MOST_VOCABULARY,
+    NO_AUGMENTATION,
+    Augmentation,
+    Length,
+    PlainText,
+    ReadAs,
+    Recipe,
+    Series,
+    Share,
+    Wording,
+)
+from neurosim.data.pictures.data import PictureData
+from neurosim.data.rows import Numbers, Rows
+from neurosim.data.sentences.data import SentenceData, only_words
+from neurosim.data.series.data import SeriesData, other_inputs
+from neurosim.data.table.data import SequenceData, TableData
+from neurosim.data.text.data import TextData, incomplete_text
+from neurosim.engine.settings import Record, Seed
+from neurosim.language import tr
+
+Side = Annotated[int, Meta(ge=1, le=100)]
+TokenList = Annotated[tuple[str | int, ...], Meta(min_length=1, max_length=MOST_VOCABULARY)]
+
+
+class SavedData(Record, frozen=True):
+    """The keys of `data` in a file, in the order in which they are written, with their limits.
+
+    Each is a field of the same name in `NamedColumns` or in a kind, where it is explained.
+    """
+
+    columns: tuple[str, ...]
+    rows: Rows
+    targets: tuple[str, ...]
+    ignored: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    scale: bool = False
+    split: tuple[Share, Share, Share] = ALL_FOR_TRAINING
+    seed: Seed = 0
+    sets: Numbers | None = None
+    features: tuple[str, ...] = ()
+    image: Annotated[tuple[Side, ...], Meta(min_length=2, max_length=3)] | None = None
+    augmentation: Augmentation = NO_AUGMENTATION
+    recipe: Recipe | None = None
+    source: str = ""
+    read_as: ReadAs | None = None
+    autoencode: bool = False
+    photos: bool = False
+    sequence: Length | None = None
+    tokens: TokenList | None = None
+    words: Wording | None = None
+    series: Series | None = None
+    text: PlainText | None = None
+    by_time: bool = False
+    sets_added: bool = False
+
+
+def to_saved(data: Data) -> SavedData:
+    """Return the keys that data is saved under. Those of other kinds keep their defaults."""
+    keys = [key for key in SavedData.__struct_fields__ if hasattr(data, key)]
+    return SavedData(**{key: getattr(data, key) for key in keys})
+
+
+def from_saved(saved: SavedData) -> Data:
+    """Return the kind of data that a file's keys describe, or raise BadKey if they mix kinds."""
+    table = TableData(**{key: getattr(saved, key) for key in TableData.__struct_fields__})
+    if saved.image:
+        # The pixels cannot be picked out of a table whose columns are at fault.
+        table.check()
+        pictures = PictureData.of(table, saved.image)
+        _refuse_mixed_kinds(saved, table)
+        return pictures
+    _refuse_mixed_kinds(saved, table)
+    cells = {"columns": saved.columns, "rows": saved.rows, "sequence": saved.sequence}
+    if saved.series:
+        return table.recast(SeriesData, **cells, series=saved.series)
+    if saved.text:
+        return table.recast(TextData, **cells, text=saved.text, tokens=saved.tokens)
+    if table.sentences:
+        return table.recast(SentenceData, **cells)
+    if saved.sequence:
+        return table.recast(SequenceData, **cells, tokens=saved.tokens)
+    return table
+
+
+def _refuse_mixed_kinds(saved: SavedData, table: TableData) -> None:
+    if saved.text and not saved.tokens:
+        fault = incomplete_text()
+    elif saved.tokens and not saved.sequence:
+        fault = BadKey("data.sequence", tr("This key is missing."))
+    elif saved.sequence and saved.image:
+        fault = no_sequence()
+    elif saved.series and (saved.image or saved.tokens):
+        fault = other_inputs()
+    elif saved.tokens and table.sentences:
+        fault = BadKey("data.sequence", only_words())
+    else:
+        return
+    # A fault in the columns themselves is told first, since it may be the cause.
+    table.check()
+    raise fault

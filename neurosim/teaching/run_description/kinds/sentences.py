@@ -1,0 +1,30 @@
+"""The lines that say how sentences were read as words."""
+
+from neurosim.language import tr_noop
+from neurosim.teaching.run_description.setting import (
+    DescribedSetting,
+    Stretch,
+    listed,
+    setting_line,
+)
+
+
+def _has_wording(stretch: Stretch) -> bool:
+    return bool(stretch.data.words)
+
+
+LINES = (
+    DescribedSetting(
+        tr_noop("Read as words"),
+        ("Wording.columns",),
+        lambda s: listed([*s.data.sentences]),
+        is_detail=True,
+    ),
+    setting_line("vocabulary", keys=("Wording.size",), applies=_has_wording),
+    setting_line("pairs", keys=("Wording.pairs",), applies=_has_wording),
+    DescribedSetting(
+        tr_noop("Words left out"),
+        ("Wording.left_out",),
+        lambda s: listed([*s.data.words.left_out] if s.data.words else []),
+    ),
+)
