@@ -112,7 +112,7 @@ def test_typed_formulas_make_data(open_window):
     assert (above == (x2 > 2 * x1 - 1)).all()
     assert 0.3 < above.mean() < 0.7
     d.pick(panel.choice, "Formula: curve")
-    d.type_in(panel.forms[0].fields["noise"], "0")
+    d.type_in(panel.source_form.fields["noise"], "0")
     d.type_in(panel.formula, "ln x")
     assert values(window)[:, 1] == pytest.approx(np.log(values(window)[:, 0]), abs=0.005)
     d.pick(panel.choice, "Wines")

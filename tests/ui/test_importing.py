@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from neurosim.data.text import text_of
-from neurosim.ui.data.columns import KIND, ROLE
+from neurosim.ui.data.dialogs.columns import KIND, ROLE
 from tests.ui import driving as d
 
 TOWNS = "peso;provincia;esito\n" + "".join(

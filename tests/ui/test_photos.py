@@ -129,7 +129,7 @@ def test_the_open_projects_look_is_offered_and_its_pictures_can_be_kept(open_win
 
     def keep(dialog):
         assert (dialog.side.text(), dialog.colours.currentText()) == ("8", "Grey")
-        d.click(dialog.own)
+        d.click(dialog.add_old)
         d.click(dialog.go)
 
     d.answer(keep)

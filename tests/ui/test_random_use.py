@@ -33,7 +33,7 @@ from neurosim.project.schema.document import FINDINGS
 from neurosim.project.schema.lesson import GoalTask
 from neurosim.teaching.homework import assignments
 from neurosim.teaching.lessons import course
-from neurosim.ui.data.previews import ImportDialog
+from neurosim.ui.data.dialogs.import_dialog import ImportDialog
 from neurosim.ui.files import figures
 from neurosim.ui.kinds.pictures.pad import Pad
 from neurosim.ui.shell.commands import write_lesson

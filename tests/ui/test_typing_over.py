@@ -187,5 +187,5 @@ def test_the_bars_give_the_canvass_number_and_what_the_temperature_makes_of_it(
     bars = [ink.text.replace(",", ".") for ink in painted(view.bars)[0]]
     canvas = [ink.text.replace(",", ".") for ink in painted(d.pane(window, "network").canvas)[0]]
     # e^(2 / 0.8) is 71.8% of its total.
-    assert (bars[1:3], view.key.text()) == (["71.8%", "64.4% →"], key)
+    assert (bars[1:3], view.bars_heading.text()) == (["71.8%", "64.4% →"], key)
     assert "0.6439" in canvas

@@ -89,7 +89,7 @@ def test_a_pasted_text_is_previewed_learned_rewound_saved_and_stays_text(open_wi
     view = d.pane(window, "write")
     QTest.keyClicks(view.text, "your boat, <b>gent")
     assert view.bars.bars[0][0] == "l"
-    d.click(view.one)
+    d.click(view.one_token)
     assert view.text.toPlainText() == "your boat, <b>gentl"
     trained, stages = view.bars.bars, view.stages.toPlainText().count("epoch")
     end = window.session.open_project.position
@@ -112,7 +112,7 @@ def test_the_temperature_divides_the_sums_and_an_unknown_token_is_named(open_win
         {k: v / sum(raised.values()) for k, v in raised.items()}
     )
     QTest.keyClicks(view.text, " dog")
-    assert (view.bars.bars, view.go.isEnabled()) == ([], False)
+    assert (view.bars.bars, view.write_on.isEnabled()) == ([], False)
 
 
 def test_a_model_that_answers_is_asked_a_question_and_stops_at_its_answer(open_window):
@@ -120,8 +120,8 @@ def test_a_model_that_answers_is_asked_a_question_and_stops_at_its_answer(open_w
     d.train(window)
     view = d.pane(window, "write")
     for _ in range(2):
-        d.click(view.go)
-        d.wait_until(lambda: view.go.text() == "Write on")
+        d.click(view.write_on)
+        d.wait_until(lambda: view.write_on.text() == "Write on")
     lines = [line.split("=") for line in view.text.toPlainText().splitlines()]
     assert [(len(asked), answer[::-1] == asked) for asked, answer in lines] == [(4, True)] * 2
 

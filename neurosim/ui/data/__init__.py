@@ -1,1 +1,1 @@
-"""Bringing data in, showing it, and predicting from it."""
+"""The panel, the table and the dialogs for the data, which several kinds of data share."""

@@ -11,22 +11,35 @@ from neurosim.data.rows import Words
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation.predictions import Prediction, predict, unlearned
 from neurosim.lab.runs.snapshot import Snapshot
-from neurosim.language import InputError, show, show_percent, tr
+from neurosim.language import InputError, show, tr
+from neurosim.ui.data.share_bars import paint_share_bar, share_text
 from neurosim.ui.widgets import theme
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+# The height of a heading, as a multiple of a bar's.
+_HEADING_HEIGHT = 1.5
 
 
 class AnswerLine(NamedTuple):
-    """A heading; or, with a share, a class's bar."""
+    """A heading with a target's answer; or, if it has a share and a colour, one class's bar."""
 
     text: str
     share: float | None = None
     colour: str = ""
 
+    @property
+    def is_heading(self) -> bool:
+        return self.share is None
+
+    @property
+    def relative_height(self) -> float:
+        return _HEADING_HEIGHT if self.is_heading else 1
+
 
 class AnswerBars(QWidget):
+    """Shows what the network predicts for one example, with any warnings under it."""
+
     def __init__(self, most_bars: int = 10) -> None:
         super().__init__()
         self._most_bars = most_bars
@@ -37,75 +50,86 @@ class AnswerBars(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def present(self, snapshot: Snapshot, cells: Array | None, words: Words = ()) -> None:
-        self.lines, self.notes = [], []
-        if (
-            not snapshot.position.step
-            and snapshot.compiled.project.network.layers[0].weights is None
-        ):
+        """Show the answer for an example's cells, which are `[column]`, or say that none has come.
+
+        `words` are what the cells of each column of words stand for, if not the table's own.
+        """
+        self.lines = []
+        self.notes = []
+        has_given_weights = snapshot.compiled.project.network.layers[0].weights is not None
+        if not (snapshot.position.step or has_given_weights):
             self.notes.append(tr("The network has not learned yet: press Train."))
         if cells is None:
             self.notes.append(tr("The network's answer will appear here."))
         else:
             self.notes += unlearned(snapshot.compiled, cells[None])
             try:
-                for prediction in predict(snapshot.compiled, snapshot.weights, cells[None], words):
-                    self.lines += _lines(
-                        prediction,
-                        self._most_bars * (not snapshot.architecture.answers_each_position),
-                    )
-                if snapshot.architecture.answers_each_position:
-                    length = int(snapshot.compiled.encoder.encode(cells[None], words=words)[0, -1])
-                    del self.lines[length * len(snapshot.compiled.targets) :]
+                self.lines = self._lines_for(snapshot, cells, words)
             except InputError:
                 self.notes.append(tr("A feature has no value for this example."))
-        self.setAccessibleDescription(" ".join(line.text for line in self.lines if not line.colour))
+        self.setAccessibleDescription(" ".join(line.text for line in self.lines if line.is_heading))
         self.update()
 
+    def _lines_for(self, snapshot: Snapshot, cells: Array, words: Words) -> list[AnswerLine]:
+        compiled = snapshot.compiled
+        answers_each_position = snapshot.architecture.answers_each_position
+        most_bars = 0 if answers_each_position else self._most_bars
+        lines = []
+        for prediction in predict(compiled, snapshot.weights, cells[None], words):
+            lines += _prediction_lines(prediction, most_bars)
+        if not answers_each_position:
+            return lines
+        # A sequence's last input is its length. The positions after that are only padding.
+        length = int(compiled.encoder.encode(cells[None], words=words)[0, -1])
+        return lines[: length * len(compiled.targets)]
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, width, top = theme.colours, self.width(), 0.0
-        units = sum(1 if line.colour else 1.5 for line in self.lines)
         room = self.height() - theme.px(34) * len(self.notes)
-        height = max(min(theme.px(26), room / max(units, 1)), theme.px(13))
+        total_height = sum(line.relative_height for line in self.lines)
+        bar_height = max(min(theme.px(26), room / max(total_height, 1)), theme.px(13))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(theme.font(12.5))
-            measure = painter.fontMetrics().horizontalAdvance
-            names = min(max([0, *(measure(k.text) for k in self.lines if k.colour)]) + 2, width / 3)
-            for text, share, colour in self.lines:
-                box = QRectF(0, top, width, height * (1 if colour else 1.5))
+            metrics = painter.fontMetrics()
+            class_names = [line.text for line in self.lines if not line.is_heading]
+            widest_name = max(map(metrics.horizontalAdvance, class_names), default=0)
+            name_width = min(widest_name + 2, self.width() / 3)
+            top = 0.0
+            for line in self.lines:
+                box = QRectF(0, top, self.width(), bar_height * line.relative_height)
+                _paint_line(painter, box, line, name_width)
                 top = box.bottom()
-                painter.setPen(theme.colour(colours.ink))
-                painter.setFont(theme.font(12.5) if colour else theme.font(17, bold=True))
-                fit = round(names if colour else width)
-                elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, fit)
-                painter.drawText(box, _LEFT, elided)
-                if share is not None:
-                    painter.drawText(
-                        box, _RIGHT, ("< " if 0 < share < 0.0005 else "") + show_percent(share)
-                    )
-                    bar = box.adjusted(names + 8, height / 4, -theme.px(54), -height / 4)
-                    painter.setPen(Qt.PenStyle.NoPen)
-                    for fill, part in ((colours.tint, 1), (colour, share)):
-                        painter.setBrush(theme.colour(fill))
-                        painter.drawRoundedRect(
-                            bar.adjusted(0, 0, (part - 1) * bar.width(), 0), 3, 3
-                        )
-            painter.setPen(theme.colour(colours.faint))
+            painter.setPen(theme.colour(theme.colours.faint))
             painter.setFont(theme.font(12))
-            box = QRectF(0, top + 4, width, self.height())
+            box = QRectF(0, top + 4, self.width(), self.height())
             painter.drawText(box, Qt.TextFlag.TextWordWrap, "\n".join(self.notes))
 
 
-def _lines(prediction: Prediction, most_bars: int) -> list[AnswerLine]:
-    target, outputs, classes = prediction
-    if classes is None:
-        value = float(outputs[0, 0])
+def _paint_line(painter: QPainter, box: QRectF, line: AnswerLine, name_width: float) -> None:
+    painter.setPen(theme.colour(theme.colours.ink))
+    painter.setFont(theme.font(17, bold=True) if line.is_heading else theme.font(12.5))
+    text_width = round(box.width() if line.is_heading else name_width)
+    text = painter.fontMetrics().elidedText(line.text, Qt.TextElideMode.ElideRight, text_width)
+    painter.drawText(box, _LEFT, text)
+    if line.share is not None:
+        painter.drawText(box, _RIGHT, share_text(line.share))
+        inset = box.height() / 4
+        track = box.adjusted(name_width + 8, inset, -theme.px(54), -inset)
+        paint_share_bar(painter, track, line.share, line.colour)
+
+
+def _prediction_lines(prediction: Prediction, most_bars: int) -> list[AnswerLine]:
+    """Return one target's heading, and then a bar for each of its likeliest classes."""
+    target = prediction.target
+    if prediction.classes is None:
+        value = float(prediction.outputs[0, 0])
         return [AnswerLine(f"{target.name}: {show(value, 1 if abs(value) >= 1000 else 4)}")]
+    # Class −1 is no class at all, from a dead zone, and is written as 0.
     names = [*target.classes, "0"]
-    lines = [AnswerLine(f"{target.name}: {names[classes[0]]}")]
-    if (shares := prediction.probabilities) is not None:
-        likeliest = np.sort(np.argsort(-shares[:, 0])[:most_bars])
-        lines += [
-            AnswerLine(names[i], float(shares[i, 0]), theme.class_colour(i)) for i in likeliest
-        ]
+    lines = [AnswerLine(f"{target.name}: {names[prediction.classes[0]]}")]
+    shares = prediction.probabilities
+    if shares is not None:
+        for index in np.sort(np.argsort(-shares[:, 0])[:most_bars]):
+            share = float(shares[index, 0])
+            lines.append(AnswerLine(names[index], share, theme.class_colour(index)))
     return lines

@@ -1,8 +1,10 @@
-"""A preview of augmentation, made by the very hook that training uses."""
+"""A preview of augmentation, made by the same function that training uses."""
+
+import math
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from neurosim.engine.arithmetic import Array, floats
@@ -15,25 +17,30 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.shading import inked
 
-_VERSIONS, _PICTURES, _POINTS = 4, 2, 30
+# How many altered copies are shown of each example, and how many examples.
+_COPIES = 4
+_MOST_PICTURES = 2
+_MOST_POINTS = 30
 
 
-def versions(compiled: CompiledProject, rows: int) -> Array:
-    """Some training rows' inputs as they are, and then as several epochs might meet them."""
-    inputs = floats(
-        compiled.inputs[: compiled.training_count : -(-compiled.training_count // rows), :-1]
-    )
-    stack, random = (
-        np.stack([inputs] * (1 + _VERSIONS)),
-        SeededRandom(compiled.project.training.seed),
-    )
-    for epoch, altered in enumerate(stack[1:]):
-        if compiled.augment:
-            compiled.augment(altered, random, epoch, 0)
-    return stack
+def _augmented_inputs(compiled: CompiledProject, most_examples: int) -> Array:
+    """Return some training examples' inputs as `[version, example, input]`.
+
+    Version 0 is the original, and each of the others is altered as in one of the first epochs.
+    """
+    stride = math.ceil(compiled.training_count / most_examples)
+    inputs = floats(compiled.inputs[: compiled.training_count : stride, :-1])
+    versions = np.stack([inputs] * (1 + _COPIES))
+    if compiled.augment:
+        random = SeededRandom(compiled.project.training.seed)
+        for epoch, version in enumerate(versions[1:]):
+            compiled.augment(version, random, epoch, 0)
+    return versions
 
 
 class AugmentationPreview(QWidget):
+    """Shows a few training examples with their altered copies, as pictures or as points."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -45,37 +52,47 @@ class AugmentationPreview(QWidget):
         compiled = self._session.snapshot.compiled
         with QPainter(self) as painter:
             if images := kind_ui(compiled.project.data).example_images:
-                self._pictures(painter, compiled, images)
+                self._paint_pictures(painter, compiled, images)
             else:
-                self._points(painter, compiled)
+                self._paint_points(painter, compiled)
 
-    def _pictures(
+    def _paint_pictures(
         self, painter: QPainter, compiled: CompiledProject, images: ExampleImages
     ) -> None:
+        """Paint a row for each example: the original in a dark frame, and then its copies."""
         from neurosim.ui.tables.gallery import paint_picture
 
-        step = min(self.width() // (1 + _VERSIONS), self.height() // 2)
-        stack = versions(compiled, _PICTURES)
-        for version, row in np.ndindex(stack.shape[:2]):
-            box = QRect(version * step + 4 * bool(version), row * step, step - 4, step - 4)
-            image = inked(images.of_inputs(compiled, stack[version])[row])
-            paint_picture(painter, box, image, "" if version else theme.colours.ink)
+        pitch = min(self.width() // (1 + _COPIES), self.height() // _MOST_PICTURES)
+        for version, inputs in enumerate(_augmented_inputs(compiled, _MOST_PICTURES)):
+            is_original = version == 0
+            left = 0 if is_original else version * pitch + 4
+            frame = theme.colours.ink if is_original else ""
+            for row, picture in enumerate(images.of_inputs(compiled, inputs)):
+                box = QRect(left, row * pitch, pitch - 4, pitch - 4)
+                paint_picture(painter, box, inked(picture), frame)
 
-    def _points(self, painter: QPainter, compiled: CompiledProject) -> None:
-        """On the first two inputs that are numbers."""
-        numbers = np.argsort(compiled.encoder.deviation == 0, kind="stable")[:2]
-        stack = versions(compiled, _POINTS)[..., numbers]
-        stack = np.concatenate([stack, np.zeros_like(stack)], axis=-1)[..., :2]
-        low, high = np.array([padded(values, 0.2) for values in stack[0].T]).T
-        places = ((stack - low) / (high - low) * (1, -1) + (0, 1)) * self.size().toTuple()
+    def _paint_points(self, painter: QPainter, compiled: CompiledProject) -> None:
+        """Paint a scatter plot over the first two inputs that are numbers."""
+        # An input that is not a number has no deviation, so this sorts it last.
+        axes = np.argsort(compiled.encoder.deviation == 0, kind="stable")[:2]
+        points = _augmented_inputs(compiled, _MOST_POINTS)[..., axes]
+        if len(axes) == 1:
+            points = np.concatenate([points, np.zeros_like(points)], axis=-1)
+        low, high = np.array([padded(values, 0.2) for values in points[0].T]).T
+        shares = (points - low) / (high - low)
+        x = shares[..., 0] * self.width()
+        y = (1 - shares[..., 1]) * self.height()
+
+        colours = theme.colours
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour(theme.colours.shade))
+        painter.setBrush(theme.colour(colours.shade))
         painter.drawRoundedRect(QRectF(self.rect()), 6, 6)
-        for points, colour, radius in (
-            (places[1:].reshape(-1, 2), theme.colour(theme.colours.accent, 0.5), 1.6),
-            (places[0], theme.colour(theme.colours.ink), 2.5),
-        ):
-            painter.setBrush(colour)
-            for x, y in points.tolist():
-                painter.drawEllipse(QPointF(x, y), radius, radius)
+        _paint_dots(painter, x[1:], y[1:], theme.colour(colours.accent, 0.5), radius=1.6)
+        _paint_dots(painter, x[0], y[0], theme.colour(colours.ink), radius=2.5)
+
+
+def _paint_dots(painter: QPainter, x: Array, y: Array, colour: QColor, radius: float) -> None:
+    painter.setBrush(colour)
+    for centre in zip(x.ravel().tolist(), y.ravel().tolist(), strict=True):
+        painter.drawEllipse(QPointF(*centre), radius, radius)

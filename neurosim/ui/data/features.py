@@ -12,64 +12,88 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory
 from neurosim.ui.widgets.fields import TextField
 
-# Names no longer than this leave room for three buttons in a row.
-_SHORT = 3
+# Column names no longer than `_SHORT_NAME` leave room for so many buttons in a row.
+_SHORT_NAME = 3
+_BUTTONS_IN_A_ROW = 3
 
 
 class Features(QWidget):
-    """The buttons are for the plot's two inputs, and for every feature in use."""
+    """Has a button for each feature of the plot's two inputs, and for every feature in use."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self.buttons: dict[str, QToolButton] = {}
-        self.field = factory.described(
-            TextField(self._type),
-            tr("New feature"),
-            tr("A formula over the columns, such as x1² + x2², which becomes one more input."),
-        )
+        tip = tr("A formula over the columns, such as x1² + x2², which becomes one more input.")
+        self.field = factory.described(TextField(self._add_typed), tr("New feature"), tip)
         self.field.setPlaceholderText(tr("Type a formula and press Enter"))
         self._slot = factory.Slot()
         self.setLayout(factory.column(self._slot, self.field))
 
     def refresh(self) -> None:
-        data, plane = self._session.project.data, self._session.plane
-        names = [pretty(data.columns[axis]) for axis in plane.axes if not data.is_category(axis)]
-        names = [f'"{name}"' if name[:1].isdigit() else name for name in names]
-        short = all(len(name) <= _SHORT for name in names)
-        offered = [*(f"{name}²" for name in names), *(["·".join(names)] if len(names) == 2 else [])]
-        offered += [f"sin {name}" if short else f"sin({name})" for name in names]
-        if list(self.buttons) != (texts := list(dict.fromkeys([*offered, *data.features]))):
-            self._build(texts, len(offered) if short else 0)
-        for text, button in self.buttons.items():
-            button.setChecked(text in data.features)
-        self.setEnabled(self._session.allows("edit_data") and self._session.allows("features"))
+        session = self._session
+        data = session.project.data
+        names = [
+            _name_in_formula(data.columns[axis])
+            for axis in session.plane.axes
+            if not data.is_category(axis)
+        ]
+        are_short = all(len(name) <= _SHORT_NAME for name in names)
+        suggested = _suggested_formulas(names, are_short)
+        formulas = list(dict.fromkeys([*suggested, *data.features]))
+        if formulas != list(self.buttons):
+            self._make_buttons(formulas, narrow_count=len(suggested) if are_short else 0)
+        for formula, button in self.buttons.items():
+            button.setChecked(formula in data.features)
+        self.setEnabled(session.allows("edit_data") and session.allows("features"))
 
-    def _build(self, texts: list[str], small: int) -> None:
-        grid, self.buttons = QGridLayout(), {}
+    def _make_buttons(self, formulas: list[str], narrow_count: int) -> None:
+        """Make a button for each formula. The first `narrow_count` stand side by side."""
+        grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(4)
-        for index, text in enumerate(texts):
-            toggle = partial(self._session.attempt, partial(self._toggle, text))
-            button = self.buttons[text] = factory.tool(
-                text, toggle, tr("Use this as an input, or stop using it"), ""
-            )
+        self.buttons = {}
+        for index, formula in enumerate(formulas):
+            toggle = partial(self._session.attempt, partial(self._toggle, formula))
+            tip = tr("Use this as an input, or stop using it")
+            button = factory.tool(formula, toggle, tip, style="")
             button.setCheckable(True)
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            grid.addWidget(
-                button, *((*divmod(index, 3), 1, 1) if index < small else (index, 0, 1, 3))
-            )
+            if index < narrow_count:
+                row, column = divmod(index, _BUTTONS_IN_A_ROW)
+                grid.addWidget(button, row, column)
+            else:
+                grid.addWidget(button, index, 0, 1, _BUTTONS_IN_A_ROW)
+            self.buttons[formula] = button
         self._slot.fill(factory.holding(grid))
 
-    def _type(self, text: str) -> None:
-        if text.strip() and text.strip() not in self._session.project.data.features:
-            self._toggle(text.strip())
+    def _add_typed(self, text: str) -> None:
+        formula = text.strip()
+        if formula and formula not in self._session.project.data.features:
+            self._toggle(formula)
 
-    def _toggle(self, text: str) -> None:
+    def _toggle(self, formula: str) -> None:
         data = self._session.project.data
-        features = tuple(other for other in data.features if other != text)
-        features += (text,) * (text not in data.features)
+        if formula in data.features:
+            features = tuple(other for other in data.features if other != formula)
+        else:
+            features = (*data.features, formula)
         try:
             change_data(self, self._session, replace(data, features=features))
         finally:
+            # A click has already checked the button, even if the feature is refused.
             self.refresh()
+
+
+def _name_in_formula(column: str) -> str:
+    """Return a column's name, in quotes if it would otherwise be read as a number."""
+    name = pretty(column)
+    return f'"{name}"' if name[:1].isdigit() else name
+
+
+def _suggested_formulas(names: list[str], are_short: bool) -> list[str]:
+    """Return the square and the sine of each of these columns, and the product of two."""
+    formulas = [f"{name}²" for name in names]
+    if len(names) == 2:
+        formulas.append("·".join(names))
+    return formulas + [f"sin {name}" if are_short else f"sin({name})" for name in names]

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from neurosim.data.importing import SUFFIXES, ImportChoices, NewExamples, load, match
 from neurosim.lab.evaluation.predictions import answered_rows, remarks, unanswerable
 from neurosim.language import tr, trn
-from neurosim.ui.data.questions import settled
+from neurosim.ui.data.dialogs.questions import read_with_questions
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import dialogs, waiting
 
@@ -28,7 +28,7 @@ def predict_file(parent: QWidget, session: Session) -> None:
 
     def read() -> NewExamples:
         source = waiting.wait_for(parent, tr("Opening “{name}”…", name=name), partial(load, path))
-        examples, _ = settled(
+        examples, _ = read_with_questions(
             parent, name, source, lambda choices, _: match(source, data, choices), ImportChoices()
         )
         return examples

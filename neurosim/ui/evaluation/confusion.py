@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QBoxLayout
 from neurosim.lab.evaluation.metrics import ClassCounts
 from neurosim.lab.evaluation.set_predictions import SetPredictions
 from neurosim.language import show_count, show_percent, tr, tr_noop
-from neurosim.ui.data.table import DataSource
+from neurosim.ui.data.example_table import ExampleTableSource
 from neurosim.ui.evaluation.threshold import ThresholdSlider
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
-from neurosim.ui.state.set_choice import Scope
+from neurosim.ui.state.set_choice import SetChoice
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.gallery import Gallery
 from neurosim.ui.tables.source import CellContent, RowSubset, TableSource
@@ -89,7 +89,7 @@ class ConfusionView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.scope = Scope(session, self.refresh, lambda target: target.levels)
+        self.scope = SetChoice(session, self.refresh, lambda target: target.levels)
         self.matrix, self.listed = TableWidget(), TableWidget(tr("No example is here."))
         self.matrix.setAccessibleName(tr("Confusion matrix"))
         self.listed.setAccessibleName(tr("Examples"))
@@ -140,9 +140,9 @@ class ConfusionView(View):
         self.listed.setVisible(not pictures)
         self._lay_out(pictures or len(names) > 6)
         if pictures:
-            self.gallery.show_examples(session, self.scope.index, found, order)
+            self.gallery.show_examples(session, self.scope.target_index, found, order)
         else:
-            self.listed.present(RowSubset(DataSource(self, False), found.rows[order]))
+            self.listed.present(RowSubset(ExampleTableSource(self), found.rows[order]))
 
     def _lay_out(self, beside: bool) -> None:
         """A small matrix stands over its examples, which then have the whole width."""

@@ -13,7 +13,7 @@ from neurosim.lab.evaluation.metrics import (
 )
 from neurosim.language import show, show_count, show_percent, tr
 from neurosim.ui.state.session import Session
-from neurosim.ui.state.set_choice import Scope
+from neurosim.ui.state.set_choice import SetChoice
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.source import CellContent, TableSource
 from neurosim.ui.tables.table import TableWidget, copy_button
@@ -75,7 +75,7 @@ class GroupsView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.scope = Scope(session, self.refresh, lambda k: k.levels or len(k.columns) == 1)
+        self.scope = SetChoice(session, self.refresh, lambda k: k.levels or len(k.columns) == 1)
         self.column = flat_choice(
             self._choose, tr("Groups by"), tr("The column that makes the groups.")
         )

@@ -10,7 +10,7 @@ from neurosim.data.columns import pretty
 from neurosim.lab.evaluation.metrics import SHUFFLES, importances
 from neurosim.language import show, tr
 from neurosim.ui.state.session import Session
-from neurosim.ui.state.set_choice import Scope
+from neurosim.ui.state.set_choice import SetChoice
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory, theme
 
@@ -67,7 +67,7 @@ class ImportanceView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.scope = Scope(session, self.refresh, lambda k: k.levels or len(k.columns) == 1)
+        self.scope = SetChoice(session, self.refresh, lambda k: k.levels or len(k.columns) == 1)
         self.picture = self.bars = _Bars()
         self.about = factory.label(style="faint")
         layout = factory.column(
@@ -85,7 +85,7 @@ class ImportanceView(View):
             return
         work = SHUFFLES * len(data.inputs) * (snapshot.architecture.flops + 50 * len(data.columns))
         found = self.scope.outcomes(min(max(int(_BUDGET / work), _LEAST_ROWS), _MOST_ROWS))
-        harms = importances(snapshot.compiled, snapshot.weights, found, self.scope.index)
+        harms = importances(snapshot.compiled, snapshot.weights, found, self.scope.target_index)
         is_class = bool(self.scope.target.levels)
         entries = (
             (pretty(data.columns[k]), harm * (100 if is_class else 1)) for k, harm in harms.items()

@@ -11,7 +11,7 @@ from neurosim.data.importing.formats.loading import is_plain_text, load_plain
 from neurosim.data.text.prose import seems_prose
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, tr
-from neurosim.ui.data.previews import ImportDialog
+from neurosim.ui.data.dialogs.import_dialog import ImportDialog
 from neurosim.ui.widgets import waiting
 
 

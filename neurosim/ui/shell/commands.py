@@ -110,7 +110,7 @@ def draw_symbols(frame: WindowProtocol) -> None:
 
 
 def choose_columns(frame: WindowProtocol) -> None:
-    from neurosim.ui.data.previews import ColumnsDialog
+    from neurosim.ui.data.dialogs.columns_dialog import ColumnsDialog
 
     ColumnsDialog(frame, frame.session).run()
 

@@ -86,6 +86,8 @@ class DataKindUi:
     try_it_panes: tuple[Pane, ...] = ()
     # The kind's other panes. It also has all of `COMMON_PANES`.
     other_panes: tuple[Pane, ...] = ()
+    # The keys in `CONTROLS` of the settings that the kind adds to the Data panel.
+    settings: tuple[str, ...] = ()
 
     # If this is None, examples are listed as the rows of a table.
     example_images: ExampleImages | None = None

@@ -112,7 +112,7 @@ def _can_rank_inputs(compiled: CompiledProject) -> bool:
 
 # What `Pane.kept` names in a view that has a brush, and in one that has a choice of set.
 _BRUSH = ("brush.tool", "brush._class")
-SET_CHOICE = ("scope._wanted",)
+SET_CHOICE = ("scope._wanted_set", "scope._wanted_target")
 # For a view that needs one value of each unit for an example, and not one for each position.
 NOT_SEQUENCES: tuple[Form, ...] = ("vector", "maps")
 
@@ -121,7 +121,7 @@ PREDICT = Pane(
     "predict",
     tr_noop("Predict"),
     "data.predict:PredictView",
-    kept=("_columns", "_cells", "_words", "_filled"),
+    kept=("_built_for", "_cells", "_words", "_last_probe"),
     before="race",
 )
 WRITE = Pane(

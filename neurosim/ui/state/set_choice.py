@@ -1,7 +1,6 @@
-"""Which set, and which target, a view of results is about."""
+"""The lists with which the user chooses the set, and the target, that a view of results shows."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -15,60 +14,88 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory
 from neurosim.ui.widgets.fields import Choice, flat_choice
 
-# Multiplications to spend on these answers while training goes on.
-_LIVE_PRODUCTS = 60_000_000
+# While training goes on, a view may spend so many multiplications on its predictions, though it
+# always gets a few examples.
+_FLOPS_WHILE_TRAINING = 60_000_000
+_LEAST_EXAMPLES = 50
 
 
 def target_choice(picked: Callable[[int], object]) -> Choice:
+    """Return an empty list for choosing a target. `picked` is called with the target's index."""
     return flat_choice(picked, tr("Target shown"), tr("Which of the targets to show."))
 
 
-class Scope(QWidget):
-    """The test set is offered only once it has been opened."""
+class SetChoice(QWidget):
+    """A list of the sets and one of the targets. The test set is offered once it is opened."""
 
     def __init__(
-        self, session: Session, changed: Callable[[], object], fits: Callable[[Target], object]
+        self, session: Session, changed: Callable[[], object], can_show: Callable[[Target], object]
     ) -> None:
+        """`changed` is called after a choice. `can_show` says which targets to offer."""
         super().__init__()
-        self._session, self._changed, self._fits = session, changed, fits
-        self._wanted = {"set": VALIDATION, "target": 0}
-        self.set, self.index = TRAINING, 0
-        self.sets = flat_choice(
-            partial(self._pick, "set"), tr("Set"), tr("Which examples to show.")
-        )
-        self.targets = target_choice(partial(self._pick, "target"))
+        self._session = session
+        self._changed = changed
+        self._can_show = can_show
+        # What the user picked is remembered, even while the project does not have it.
+        self._wanted_set = VALIDATION
+        self._wanted_target = 0
+        self.set_index = TRAINING
+        self.target_index = 0
+        self.sets = flat_choice(self._pick_set, tr("Set"), tr("Which examples to show."))
+        self.targets = target_choice(self._pick_target)
         self.setLayout(factory.row(self.sets, self.targets, spacing=2))
 
     @property
     def target(self) -> Target:
-        return self._session.snapshot.compiled.targets[self.index]
+        return self._session.snapshot.compiled.targets[self.target_index]
 
-    def outcomes(self, most: int | None = None) -> SetPredictions:
-        """Brings the choices up to date. While it trains, a large set is thinned."""
-        session, compiled = self._session, self._session.snapshot.compiled
-        open_sets = range(TEST + bool(session.project.test_opened))
-        sets = {s: tr(SET_NAMES[s]) for s in open_sets if compiled.examples.counts[s]}
-        targets = {i: t.name for i, t in enumerate(compiled.targets) if self._fits(t)}
-        self.set = self._wanted["set"] if self._wanted["set"] in sets else TRAINING
-        self.index = self._wanted["target"] if self._wanted["target"] in targets else min(targets)
-        self.sets.present(sets, self.set)
-        self.targets.present(targets, self.index)
-        self.targets.setVisible(len(compiled.targets) > 1)
-        if session.playback.busy:
-            most = min(
-                most or SAMPLE, SAMPLE, max(_LIVE_PRODUCTS // compiled.architecture.flops, 50)
-            )
-        return outcomes(session.snapshot, self.set, self.index, most)
+    def outcomes(self, most_examples: int | None = None) -> SetPredictions:
+        """Refresh the lists, and return the predictions for the chosen set and target.
 
-    def summary(self, found: SetPredictions) -> str:
-        count = len(found.rows)
-        thinned = count < self._session.snapshot.compiled.examples.counts[self.set]
-        parts = [tr("{n} of the examples", n=show_count(count))] if thinned else []
+        While the network trains, only a sample of a large set is predicted.
+        """
+        self._refresh_lists()
+        snapshot = self._session.snapshot
+        if self._session.playback.busy:
+            affordable = max(_FLOPS_WHILE_TRAINING // snapshot.architecture.flops, _LEAST_EXAMPLES)
+            most_examples = min(most_examples or SAMPLE, SAMPLE, affordable)
+        return outcomes(snapshot, self.set_index, self.target_index, most_examples)
+
+    def summary(self, predictions: SetPredictions) -> str:
+        """Return a line that counts the wrong classes, and the examples if they are a sample."""
+        count = len(predictions.rows)
+        parts = []
         if self.target.levels:
-            wrong = show_count(int((found.actual != found.predicted).sum()))
-            parts.insert(0, tr("wrong: {wrong} of {all}", wrong=wrong, all=show_count(count)))
+            wrong = show_count(int((predictions.actual != predictions.predicted).sum()))
+            parts.append(tr("wrong: {wrong} of {all}", wrong=wrong, all=show_count(count)))
+        if count < self._session.snapshot.compiled.examples.counts[self.set_index]:
+            parts.append(tr("{n} of the examples", n=show_count(count)))
         return " · ".join(parts)
 
-    def _pick(self, key: str, value: int) -> None:
-        self._wanted[key] = value
+    def _refresh_lists(self) -> None:
+        compiled = self._session.snapshot.compiled
+        open_sets = [TRAINING, VALIDATION]
+        if self._session.project.test_opened:
+            open_sets.append(TEST)
+        sets = {
+            index: tr(SET_NAMES[index]) for index in open_sets if compiled.examples.counts[index]
+        }
+        self.set_index = self._wanted_set if self._wanted_set in sets else TRAINING
+        self.sets.present(sets, self.set_index)
+
+        targets = {
+            index: target.name
+            for index, target in enumerate(compiled.targets)
+            if self._can_show(target)
+        }
+        self.target_index = self._wanted_target if self._wanted_target in targets else min(targets)
+        self.targets.present(targets, self.target_index)
+        self.targets.setVisible(len(compiled.targets) > 1)
+
+    def _pick_set(self, index: int) -> None:
+        self._wanted_set = index
+        self._changed()
+
+    def _pick_target(self, index: int) -> None:
+        self._wanted_target = index
         self._changed()

@@ -1,6 +1,5 @@
 """One class of photos in the making: its name, and its pictures as the network will see them."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
@@ -10,16 +9,18 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from neurosim.data.photos.rows import seen
 from neurosim.engine.arithmetic import Array
 from neurosim.language import show_count, tr, trn
-from neurosim.ui.kinds.pictures.photo_sources import pasted, picked
+from neurosim.ui.kinds.pictures.photo_sources import ask_for_pictures, clipboard_pictures
 from neurosim.ui.tables.gallery import Gallery, GalleryTile
 from neurosim.ui.widgets import factory, theme
-from neurosim.ui.widgets.mime_data import FilesOrImage, files_or_image_in
+from neurosim.ui.widgets.mime_data import files_or_image_in
 from neurosim.ui.widgets.shading import inked
 
 
 class DropZone(QWidget):
-    """A widget that takes dropped pictures. Its signal carries a function that gives them."""
+    """A widget that takes dropped pictures."""
 
+    # It carries a function that returns the files or the image, and not those themselves, so that
+    # the receiver can show any error in getting them.
     offered = Signal(object)
 
     def __init__(self) -> None:
@@ -31,49 +32,55 @@ class DropZone(QWidget):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        given = files_or_image_in(event.mimeData())
+        files = files_or_image_in(event.mimeData())
         # A move would have the file manager delete the photos.
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         # The program that they came from waits until this returns.
-        QTimer.singleShot(0, self, lambda: self.offered.emit(lambda: given))
+        QTimer.singleShot(0, self, lambda: self.offered.emit(lambda: files))
 
 
 class ClassBox(DropZone):
+    """A card with a class's name, a strip of its photos, and buttons to add and remove them."""
+
+    # A photo has been removed.
     changed = Signal()
+    # The user wants the whole class removed.
     removal_wanted = Signal()
 
-    def __init__(self, name: str = "") -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.photos: list[Array] = []
-        self.name = QLineEdit(name, placeholderText=tr("Name of the class"))
+        self.name = QLineEdit(placeholderText=tr("Name of the class"))
         self.name.setAcceptDrops(False)
         factory.described(self.name, tr("Name of the class")).setFixedWidth(theme.ui(190))
         self.count = factory.label(style="faint", wrap=False)
         self.gallery = Gallery(tr("Pictures"), tr("Drop or paste this class's pictures here."))
         self.gallery.setWrapping(False)
         self.gallery.setFixedHeight(theme.px(80) + theme.ui(14))
-        self.remove = factory.tool(
-            tr("Remove the picture"), self._remove, tr("Remove the picture that is selected")
-        )
-        self.gallery.selectionModel().selectionChanged.connect(self._enable)
-        add = partial(picked, self, tr("Add pictures"))
-        head = factory.row(
-            *(self.name, self.count, None, self.remove),
-            factory.tool(tr("Add pictures…"), partial(self._offer, add)),
-            factory.tool(tr("Paste"), partial(self._offer, pasted)),
+        tip = tr("Remove the picture that is selected")
+        self.remove = factory.tool(tr("Remove the picture"), self._remove_selected, tip)
+        self.gallery.selectionModel().selectionChanged.connect(self._show_remove_button)
+        heading = factory.row(
+            self.name,
+            self.count,
+            None,
+            self.remove,
+            factory.tool(tr("Add pictures…"), self._add_files),
+            factory.tool(tr("Paste"), self._paste),
             factory.tool("×", self.removal_wanted.emit, tr("Remove the class")),
         )
-        card = factory.holding(factory.column(head, self.gallery, spacing=2, margin=8), "card")
+        card = factory.holding(factory.column(heading, self.gallery, spacing=2, margin=8), "card")
         self.setLayout(factory.column(card))
-        for part in (self.name, self.gallery):
-            part.installEventFilter(self)
+        self.name.installEventFilter(self)
+        self.gallery.installEventFilter(self)
 
     @property
     def is_blank(self) -> bool:
         return not (self.photos or self.name.text().strip())
 
     def present(self, side: int, in_colour: bool) -> None:
+        """Show the photos with so many pixels a side, in colour or in grey."""
         photos = tuple(self.photos)
 
         def tile(index: int) -> GalleryTile:
@@ -82,30 +89,32 @@ class ClassBox(DropZone):
 
         self.gallery.present(len(photos), tile)
         self.count.setText(trn("{n} picture", "{n} pictures", len(photos)))
-        self._enable()
+        self._show_remove_button()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Pictures may be pasted while the name is still being typed."""
+        """Handle Paste and Delete. Pictures may be pasted while the name is still being typed."""
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
-        is_erasing = event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
-        if event.matches(QKeySequence.StandardKey.Paste) and (
-            watched is self.gallery or files_or_image_in(QApplication.clipboard().mimeData())
-        ):
-            self._offer(pasted)
-        elif watched is self.gallery and is_erasing:
-            self._remove()
-        else:
-            return False
-        return True
+        is_in_gallery = watched is self.gallery
+        is_paste = event.matches(QKeySequence.StandardKey.Paste)
+        if is_paste and (is_in_gallery or files_or_image_in(QApplication.clipboard().mimeData())):
+            self._paste()
+            return True
+        if is_in_gallery and event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._remove_selected()
+            return True
+        return False
 
-    def _offer(self, give: Callable[[], FilesOrImage]) -> None:
-        self.offered.emit(give)
+    def _add_files(self) -> None:
+        self.offered.emit(partial(ask_for_pictures, self, tr("Add pictures")))
 
-    def _enable(self) -> None:
+    def _paste(self) -> None:
+        self.offered.emit(clipboard_pictures)
+
+    def _show_remove_button(self) -> None:
         self.remove.setVisible(bool(self.gallery.selectedIndexes()))
 
-    def _remove(self) -> None:
+    def _remove_selected(self) -> None:
         for index in self.gallery.selectedIndexes():
             del self.photos[index.row()]
             self.changed.emit()

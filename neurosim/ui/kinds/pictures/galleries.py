@@ -1,67 +1,80 @@
-"""The gallery of examples, mistakes first; and the first layer's weights as pictures."""
+"""The gallery of examples, with the mistakes first; and the first layer's weights as pictures."""
 
+from neurosim.engine.arithmetic import Array
+from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.language import show, tr
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.plots.parts.legend import Key, Legend
 from neurosim.ui.state.session import Session
-from neurosim.ui.state.set_choice import Scope
+from neurosim.ui.state.set_choice import SetChoice
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.gallery import Gallery, GalleryTile
 from neurosim.ui.widgets import factory, shading, theme
 
 
 class GalleryView(View):
+    """Shows the pictures of one set, each with its class and the network's answer."""
+
     rest_seconds = 0.3
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.scope = Scope(session, self.refresh, lambda target: True)
+        self.scope = SetChoice(session, self.refresh, can_show=lambda target: True)
         self.summary = factory.label(style="faint", wrap=False)
-        self.picture = self.gallery = Gallery(tr("Gallery"))
+        self.gallery = Gallery(tr("Gallery"))
+        self.picture = self.gallery
         hint = factory.label(
             tr("Mistakes come first: what it is → what the network says."), "faint"
         )
-        top = factory.row(self.scope, None, self.summary)
-        self.setLayout(factory.column(top, self.gallery, hint, spacing=2, margin=6))
+        heading = factory.row(self.scope, None, self.summary)
+        self.setLayout(factory.column(heading, self.gallery, hint, spacing=2, margin=6))
 
     def refresh(self) -> None:
-        found = self.scope.outcomes()
-        self.summary.setText(self.scope.summary(found))
-        self.gallery.show_examples(self.session, self.scope.index, found, found.worst_first())
+        predictions = self.scope.outcomes()
+        self.summary.setText(self.scope.summary(predictions))
+        order = predictions.worst_first()
+        self.gallery.show_examples(self.session, self.scope.target_index, predictions, order)
 
 
 class WeightPicturesView(View):
+    """Shows the weights of each unit or filter of the first layer, laid out as its pixels are."""
+
     rest_seconds = 0.1
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.picture = self.gallery = Gallery(tr("Weights as pictures"))
+        self.gallery = Gallery(tr("Weights as pictures"))
+        self.gallery.picked = lambda unit: session.select(Quantity("weight", layer=0, unit=unit))
+        self.picture = self.gallery
         self.legend = Legend()
         self.setLayout(factory.column(self.gallery, self.legend, spacing=2, margin=6))
 
     def refresh(self) -> None:
-        snapshot, formatter = self.session.snapshot, self.session.formatter
-        spec, data = snapshot.architecture.specs[0], snapshot.compiled.project.data
-        weights = snapshot.matrices[0][:-1]
-        grids = (
-            spec.to_file(weights) if spec.outputs_maps else weights.T.reshape(-1, *data.maps or ())
-        )
+        formatter = self.session.formatter
+        grids = _weight_grids(self.session.snapshot)
 
-        def tile(column: int) -> GalleryTile:
-            tip = tr(
-                "The strongest colour is a weight of ±{size}.",
-                size=show(float(abs(grids[column]).max())),
-            )
-            return GalleryTile(
-                shading.filters(grids[column, None], 1), formatter.holder_name(0, column), tip=tip
-            )
+        def tile(unit: int) -> GalleryTile:
+            largest = float(abs(grids[unit]).max())
+            tip = tr("The strongest colour is a weight of ±{size}.", size=show(largest))
+            image = shading.filters(grids[unit, None], 1)
+            return GalleryTile(image, formatter.holder_name(0, unit), tip=tip)
 
-        self.gallery.picked = lambda column: self.session.select(Quantity("weight", 0, column))
         self.gallery.present(len(grids), tile)
-        keys = [
-            Key(tr("ink here raises the sum"), theme.colours.ink, "s"),
-            Key(tr("ink here lowers it"), theme.colours.negative, "s"),
-        ]
-        self.legend.present(
-            [Key(tr("The colours that raise the sum. Grey is 0."))] if grids.shape[1] == 3 else keys
-        )
+        is_in_colour = grids.shape[1] == 3
+        if is_in_colour:
+            keys = [Key(tr("The colours that raise the sum. Grey is 0."))]
+        else:
+            keys = [
+                Key(tr("ink here raises the sum"), theme.colours.ink, "s"),
+                Key(tr("ink here lowers it"), theme.colours.negative, "s"),
+            ]
+        self.legend.present(keys)
+
+
+def _weight_grids(snapshot: Snapshot) -> Array:
+    """Return the first layer's weights, without its biases, as `[unit, channel, row, column]`."""
+    spec = snapshot.architecture.specs[0]
+    weights = snapshot.matrices[0][:-1]
+    if spec.outputs_maps:
+        return spec.to_file(weights)
+    return weights.T.reshape(-1, *snapshot.compiled.project.data.maps or ())

@@ -56,12 +56,12 @@ class PhotoImporter(FileImporter):
     def predict(
         self, parent: QWidget, files: FilesOrImage, session: Session, show: Callable[[str], View]
     ) -> None:
-        from neurosim.ui.kinds.pictures.pad import PadView
-        from neurosim.ui.kinds.pictures.photo_predictions import photo_to_try, probe
+        from neurosim.ui.kinds.pictures.pad_view import PadView
+        from neurosim.ui.kinds.pictures.photo_predictions import photo_to_try, probe_photo
 
         if session.offers("pad") and not session.project.data.autoencode:
             view = show("pad")
             assert isinstance(view, PadView)
             view.try_photos(files)
         elif (photo := photo_to_try(parent, session, files)) is not None:
-            probe(session, photo)
+            probe_photo(session, photo)

@@ -49,7 +49,7 @@ class PicturesUi(DataKindUi):
         Pane(
             "pad",
             tr_noop("Drawing pad"),
-            "kinds.pictures.pad:PadView",
+            "kinds.pictures.pad_view:PadView",
             applies=_has_labels,
             kept=("pad.strokes", "pad.photo", "centre", "slide"),
             before="regions",
@@ -75,11 +75,12 @@ class PicturesUi(DataKindUi):
         Pane(
             "looked",
             tr_noop("Where it looked"),
-            "kinds.pictures.occlusion:LookedView",
+            "kinds.pictures.occlusion:OcclusionView",
             applies=_is_classifier,
             before="gradients",
         ),
     )
+    settings = ("telltale",)
     example_images = PixelImages()
     widest_number = "888"
     has_input_names = False

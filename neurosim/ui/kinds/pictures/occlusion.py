@@ -12,20 +12,20 @@ from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory, shading, theme
 
 
-class _Overlaid(QWidget):
-    """The picture, and beside it the same with its spots."""
+class _PictureWithHeatMap(QWidget):
+    """Shows a picture, and beside it a faded copy with a heat map on top."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.image = self.spots = QImage()
+        self.image = QImage()
+        self.heat_map = QImage()
         self.setMinimumHeight(theme.ui(50))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.image.isNull():
             return
-        scale = min(
-            (self.width() / 2 - 4) / self.image.width(), self.height() / self.image.height()
-        )
+        half_width = self.width() / 2 - 4
+        scale = min(half_width / self.image.width(), self.height() / self.image.height())
         size = self.image.size() * scale
         left = QRect(self.width() // 2 - size.width() - 3, 0, size.width(), size.height())
         right = left.translated(size.width() + 6, 0)
@@ -35,42 +35,48 @@ class _Overlaid(QWidget):
             painter.drawImage(right, self.image)
             painter.setOpacity(1)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(right, self.spots)
+            painter.drawImage(right, self.heat_map)
             painter.setPen(theme.pen(theme.colours.line))
             painter.drawRects([left.adjusted(0, 0, -1, -1), right.adjusted(0, 0, -1, -1)])
 
 
-class LookedView(View):
+class OcclusionView(View):
+    """Covers each part of the picture in turn, and shows where that weakens the answer most."""
+
     rest_seconds = 0.5
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.picture = self._overlaid = _Overlaid()
+        self._pictures = _PictureWithHeatMap()
+        self.picture = self._pictures
         self.sentence = factory.label(style="faint")
+        # How much less sure the network is when each place is covered, as `[row, column]`.
         self.heat = np.zeros((0, 0))
-        layout = factory.column(self._overlaid, self.sentence, margin=8)
+        layout = factory.column(self._pictures, self.sentence, margin=8)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         # It takes a few hundred predictions, so it lets the pen's next moves go first.
-        self._soon = QTimer(self, singleShot=True, interval=80)
-        self._soon.timeout.connect(self._look)
+        self._delay = QTimer(self, singleShot=True, interval=80)
+        self._delay.timeout.connect(self._measure)
 
     def refresh(self) -> None:
-        if self._overlaid.image.isNull():
-            self._look()
+        if self._pictures.image.isNull():
+            self._measure()
         else:
-            self._soon.start()
+            self._delay.start()
 
-    def _look(self) -> None:
+    def _measure(self) -> None:
         snapshot = self.session.snapshot
-        if not (self.isVisible() and (maps := snapshot.compiled.project.data.maps)):
+        # During the delay, the view may have been hidden or given another kind of data.
+        shape = snapshot.compiled.project.data.maps
+        if not (self.isVisible() and shape):
             return
-        pixels = snapshot.trace.layers[0].input[:-1, snapshot.column].reshape(maps)
+        pixels = snapshot.trace.layers[0].input[:-1, snapshot.column].reshape(shape)
         answer, self.heat = hidden_units.where_it_looked(snapshot, pixels)
         strength = (self.heat.clip(0) / (self.heat.max() or 1)).clip(0, 1) ** 1.5
-        self._overlaid.image = shading.picture(snapshot.compiled, pixels)
-        self._overlaid.spots = shading.veil(strength, theme.class_colour(0))
-        self._overlaid.update()
+        self._pictures.image = shading.picture(snapshot.compiled, pixels)
+        self._pictures.heat_map = shading.veil(strength, theme.class_colour(0))
+        self._pictures.update()
         name = snapshot.compiled.targets[0].classes[answer]
         text = tr("Cover an orange spot, and the network is less sure of “{answer}”.", answer=name)
         self.sentence.setText(text)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -16,251 +16,259 @@ from neurosim.data.photos.sorting import Sorting, shared_folder
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, read_whole, show_count, tr, trn
 from neurosim.language.user_text import few
-from neurosim.ui.data.previews import DataDialog
+from neurosim.ui.data.dialogs.data_dialog import DataDialog, resize_within_window
 from neurosim.ui.kinds.pictures.class_box import ClassBox, DropZone
-from neurosim.ui.kinds.pictures.photo_sources import album_of
+from neurosim.ui.kinds.pictures.photo_sources import load_album
+from neurosim.ui.state.commands.data_edits import prepare_data
 from neurosim.ui.widgets import dialogs, factory, theme, waiting
 from neurosim.ui.widgets.fields import Choice, Slider, TextField
 from neurosim.ui.widgets.mime_data import FilesOrImage
 
 
 class PhotosDialog(DataDialog):
+    """Collects photos in a `ClassBox` for each class, and makes a data set of them."""
+
     def __init__(self, parent: QWidget, old: Data, use: Callable[[Data, str], object]) -> None:
         """`old` is the open project's data. `use` is given the new data and its title."""
         super().__init__(parent, tr("My pictures"), tr("Use this data"))
-        self._old, self._use, self._title = old, use, self.windowTitle()
-        self._look, self._has_colour = rows.PhotoFormat.of(old) or rows.PhotoFormat(), False
+        self._old_data = old
+        self._use = use
+        self._title = self.windowTitle()
+        self._format = rows.PhotoFormat.of(old) or rows.PhotoFormat()
+        self._has_colour_photo = False
         # Something has been done here that opening a folder again would not bring back.
-        self._is_touched = False
+        self._is_edited = False
         # The album that the dialog was opened with, and the ways of sorting it into classes.
         self._album = Album([], [])
         self._sortings: list[Sorting] = []
         self._sorting: Sorting | None = None
+
         self.boxes: list[ClassBox] = []
-        self._column = factory.column(spacing=8)
-        self._area = factory.scrolling(factory.column(self._column, None))
+        self._box_column = factory.column(spacing=8)
+        self._scroll_area = factory.scrolling(factory.column(self._box_column, None))
         self.zone = DropZone()
-        self.zone.setLayout(factory.column(self._area))
-        self.zone.offered.connect(partial(self._offered, None))
-        self.notes = factory.described(
-            QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Notes")
-        )
-        self.notes.setFixedHeight(theme.ui(48))
-        self.summary = factory.label(style="faint", wrap=False)
-        self.own = factory.button(
-            tr("Add the project's pictures"), partial(self.attempt, self._add_own)
-        )
-        more = factory.row(
-            factory.button(tr("New class"), partial(self.attempt, self._new_class)),
-            factory.button(tr("Add a folder…"), partial(self._offered, None, self._pick_folder)),
-            *(self.own, None, self.summary),
-        )
-        self.own.setVisible(bool(old.photos and rows.PhotoFormat.of(old) and len(old.targets) == 1))
+        self.zone.setLayout(factory.column(self._scroll_area))
+        self.zone.offered.connect(partial(self._on_offered, None))
+        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        factory.described(self.notes, tr("Notes")).setFixedHeight(theme.ui(48))
+        buttons = self._button_row()
         hint = tr(
             "Below is what the network will see: the middle square of each picture, made small. "
             "The project keeps only that, with no names, dates or places."
         )
-        self.lay_out(factory.label(hint), self._look_row(), self.zone, self.notes, more)
-        self.resize(parent.window().size().boundedTo(QSize(theme.ui(900), theme.ui(660))))
+        self.lay_out(factory.label(hint), self._format_row(), self.zone, self.notes, buttons)
+        resize_within_window(self, parent, width=900, height=660)
 
-    def open_with(self, given: FilesOrImage) -> bool:
-        """What cannot be read is refused before the dialog is shown."""
+    def open_with(self, files: FilesOrImage) -> bool:
+        """Run the dialog with these photos in it, and return whether it was accepted.
+
+        If they cannot be read, InputError is raised before the dialog is shown.
+        """
         try:
-            self._take(given, None)
+            self._add_files(files, None)
         except (InputError, waiting.Cancelled):
             self.deleteLater()
             raise
-        if not isinstance(given, QImage) and len(given) == 1 and not is_photo(given[0]):
-            self._title = title_of(given[0])
-        self._is_touched = False
+        if not isinstance(files, QImage) and len(files) == 1 and not is_photo(files[0]):
+            self._title = title_of(files[0])
+        self._is_edited = False
         return self.run()
 
     def present(self) -> None:
         while len(self.boxes) < 2:
             self._add_box()
-        side, in_colour = self._look.side, self._in_colour
+        side = self._format.side
+        in_colour = self._in_colour
         for box in self.boxes:
             box.present(side, in_colour)
         self.side.present(show_count(side))
         self.slider.setValue(side)
         self._present_sortings()
         self.colours.present({True: tr("Colour"), False: tr("Grey")}, in_colour)
-        inputs = side * side * (3 if in_colour else 1)
-        self.inputs.setText(trn("{n} input", "{n} inputs", inputs))
-        self.summary.setText(trn("{n} picture", "{n} pictures", self._count))
+        input_count = side * side * (3 if in_colour else 1)
+        self.inputs.setText(trn("{n} input", "{n} inputs", input_count))
+        self.summary.setText(trn("{n} picture", "{n} pictures", self._photo_count))
         self.notes.setVisible(bool(self.notes.toPlainText()))
 
     def finish(self) -> None:
         classes = Classes()
-        for box in (box for box in self.boxes if box.photos):
+        for box in self.boxes:
+            if not box.photos:
+                continue
             if not box.name.text().strip():
+                # `class_title` is about to refuse the empty name, so the user is taken to it.
                 box.name.setFocus()
-                self._area.ensureWidgetVisible(box)
-            classes.setdefault(known(class_title(box.name.text()), classes), []).extend(box.photos)
-        look = self._look._replace(in_colour=self._in_colour)
-
-        def make(progress: waiting.Progress) -> Data:
-            data = rows.photo_data(classes, look)
-            progress(1)
-            return data
-
-        self._use(waiting.wait_for(self, tr("Preparing the data…"), make), self._title)
+                self._scroll_area.ensureWidgetVisible(box)
+            name = known(class_title(box.name.text()), classes)
+            classes.setdefault(name, []).extend(box.photos)
+        photo_format = self._format._replace(in_colour=self._in_colour)
+        data = prepare_data(self, partial(rows.photo_data, classes, photo_format))
+        self._use(data, self._title)
 
     def reject(self) -> None:
+        has_work = self._is_edited and self._photo_count
         question = tr("Leave without using these pictures?")
-        if not (self._is_touched and self._count) or dialogs.confirm(self, question, tr("Leave")):
+        if not has_work or dialogs.confirm(self, question, tr("Leave")):
             super().reject()
 
     @property
-    def _on_screen(self) -> QWidget:
+    def _visible_parent(self) -> QWidget:
         """The parent for a question or a progress bar, which may come before the dialog shows."""
         return self if self.isVisible() else self.parentWidget() or self
 
     @property
-    def _count(self) -> int:
+    def _photo_count(self) -> int:
         return sum(len(box.photos) for box in self.boxes)
 
     @property
     def _in_colour(self) -> bool:
-        if self._look.in_colour is None:
-            return self._has_colour or not self._count
-        return self._look.in_colour
+        """Whether to keep colours. Until the user chooses, they are kept unless all is grey."""
+        if self._format.in_colour is None:
+            return self._has_colour_photo or not self._photo_count
+        return self._format.in_colour
 
-    def _look_row(self) -> factory.Part:
+    def _format_row(self) -> factory.Part:
+        """Make the controls for the pictures' size and colour, and for the way of sorting them."""
+        name = tr("Pixels a side")
         tip = tr("More pixels show more detail, but take longer to learn from.")
-        self.slider = factory.described(Slider(), tr("Pixels a side"), tip)
+        self.slider = factory.described(Slider(), name, tip)
         self.slider.setRange(rows.LEAST_SIDE, rows.MOST_SIDE)
-        self.slider.setValue(self._look.side)
+        self.slider.setValue(self._format.side)
         self.slider.setFixedWidth(theme.ui(200))
         self.slider.valueChanged.connect(self._set_side)
         self.side = TextField(lambda text: self._set_side(read_whole(text)))
-        factory.described(self.side, tr("Pixels a side"), tip).setFixedWidth(theme.ui(52))
+        factory.described(self.side, name, tip).setFixedWidth(theme.ui(52))
         self.colours = factory.described(Choice(self._set_colour), tr("Colour or grey"))
         self.colours.setMinimumWidth(theme.ui(110))
         self.inputs = factory.label(style="faint", wrap=False)
-        name = factory.label(tr("Pixels a side"), wrap=False)
+
         tip = tr("The pictures can be sorted into classes in more than one way.")
         self.sortings = factory.described(Choice(self._sort_again), tr("Classes"), tip)
         self.sortings.setFixedWidth(theme.ui(220))
         label = factory.label(tr("Classes"), wrap=False)
         self._sortings_box = factory.holding(factory.row(label, self.sortings))
-        look = (name, self.slider, self.side, self.colours, self.inputs)
-        return factory.row(*look, None, self._sortings_box, spacing=10)
+
+        controls = self.slider, self.side, self.colours, self.inputs, None, self._sortings_box
+        return factory.row(factory.label(name, wrap=False), *controls, spacing=10)
+
+    def _button_row(self) -> factory.Part:
+        new_class = factory.button(tr("New class"), partial(self.attempt, self._new_class))
+        add_folder = partial(self._on_offered, None, self._ask_for_folder)
+        folder = factory.button(tr("Add a folder…"), add_folder)
+        add_old = partial(self.attempt, self._add_old_photos)
+        self.add_old = factory.button(tr("Add the project's pictures"), add_old)
+        old = self._old_data
+        if not (old.photos and rows.PhotoFormat.of(old) and len(old.targets) == 1):
+            self.add_old.hide()
+        self.summary = factory.label(style="faint", wrap=False)
+        return factory.row(new_class, folder, self.add_old, None, self.summary)
 
     def _present_sortings(self) -> None:
         """Offer the other sortings, until choosing one would undo something done here."""
-        is_offered = len(self._sortings) > 1 and not self._is_touched
+        is_offered = len(self._sortings) > 1 and not self._is_edited
         self._sortings_box.setVisible(is_offered)
         if is_offered and self._sorting:
-            names = {index: few(each.names) for index, each in enumerate(self._sortings)}
+            names = {index: few(sorting.names) for index, sorting in enumerate(self._sortings)}
             self.sortings.present(names, self._sortings.index(self._sorting))
 
     def _sort_again(self, index: int) -> None:
         def sort() -> None:
             sorting = self._sortings[index]
-            self._check_room(len(sorting.names))
-            for box in [*self.boxes]:
-                self._discard(box)
+            _check_class_count(len(sorting.names))
+            for box in list(self.boxes):
+                self._delete_box(box)
             self.notes.clear()
-            self._tell(self._album.notes)
-            self._take_sorted(self._album, sorting)
-            self._is_touched = False
+            self._add_notes(self._album.notes)
+            self._add_sorted(self._album, sorting)
+            self._is_edited = False
 
         self.attempt(sort)
 
     def _set_side(self, side: int) -> None:
-        self._look = self._look._replace(side=rows.checked_side(side))
+        self._format = self._format._replace(side=rows.checked_side(side))
         self.present()
 
     def _set_colour(self, in_colour: bool) -> None:
-        self._look = self._look._replace(in_colour=in_colour)
+        self._format = self._format._replace(in_colour=in_colour)
         self.present()
 
-    def _pick_folder(self) -> FilesOrImage:
-        return [*filter(None, [dialogs.folder(self, tr("A folder of pictures"))])]
+    def _ask_for_folder(self) -> FilesOrImage:
+        folder = dialogs.folder(self, tr("A folder of pictures"))
+        return [folder] if folder else []
 
-    def _offered(self, box: ClassBox | None, give: Callable[[], FilesOrImage]) -> None:
-        self.attempt(lambda: self._take(give(), box))
+    def _on_offered(self, box: ClassBox | None, get_files: Callable[[], FilesOrImage]) -> None:
+        self.attempt(lambda: self._add_files(get_files(), box))
 
-    def _take(self, given: FilesOrImage, box: ClassBox | None) -> None:
-        """A folder names its own classes, unless it is given to a class that has been begun."""
-        if not given:
+    def _add_files(self, files: FilesOrImage, box: ClassBox | None) -> None:
+        """Add photos that were given to one box, or to the dialog as a whole.
+
+        A folder names its own classes, unless it is given to a class that has been begun.
+        """
+        if not files:
             return
-        if isinstance(given, QImage) or (box is not None and not box.is_blank):
-            self._fill(box or self._box_for(""), [each.pixels for each in self._read(given).photos])
+        if isinstance(files, QImage) or (box is not None and not box.is_blank):
+            box = box or self._box_named("")
+            self._add_photos(box, [photo.pixels for photo in self._read(files).photos])
             return
-        folders = [path for path in given if holds_photos(path) and not is_photo(path)]
-        files = [path for path in given if path not in folders]
+        folders = [path for path in files if holds_photos(path) and not is_photo(path)]
+        loose_files = [path for path in files if path not in folders]
+        album_count = len(folders) + (1 if loose_files else 0)
         # What comes alone to a new dialog must hold all the classes.
-        is_alone = not self.isVisible() and len(folders) + bool(files) == 1
+        is_alone = album_count == 1 and not self.isVisible()
         for path in folders:
-            self._take_album(self._read([path]), title_of(path), None, is_alone)
-        if files:
-            self._take_album(self._read(files), "", box, is_alone)
+            self._add_album(self._read([path]), title=title_of(path), box=None, is_alone=is_alone)
+        if loose_files:
+            self._add_album(self._read(loose_files), title="", box=box, is_alone=is_alone)
 
-    def _take_album(self, album: Album, title: str, box: ClassBox | None, is_alone: bool) -> None:
+    def _add_album(self, album: Album, title: str, box: ClassBox | None, is_alone: bool) -> None:
         """Sort the photos into classes. If there is only one, it is `box`, or takes `title`."""
         sortings = album.sortings()
-        if sorting := self._asked_sorting(sortings, is_alone):
-            self._take_sorted(album, sorting)
+        if sorting := _choose_sorting(self._visible_parent, sortings, is_alone):
+            self._add_sorted(album, sorting)
             if is_alone:
-                self._album, self._sortings = album, sortings
+                self._album = album
+                self._sortings = sortings
             return
         name = shared_folder([photo.parts for photo in album.photos]) or title
-        pixels = [photo.pixels for photo in album.photos]
+        photos = [photo.pixels for photo in album.photos]
         if name:
-            self._take_classes({name: pixels})
+            self._add_classes({name: photos})
         else:
-            self._fill(box if box and box.is_blank else self._box_for(""), pixels)
+            self._add_photos(box if box and box.is_blank else self._box_named(""), photos)
 
-    def _asked_sorting(self, sortings: list[Sorting], is_alone: bool) -> Sorting | None:
-        """Return the plausible sorting, and ask if there are several. None stands for one class."""
-        # The innermost classes are the likeliest, so they come first and Enter chooses them.
-        options: list[Sorting | None] = [each for each in reversed(sortings) if each.is_plausible]
-        if sortings and sortings[0].is_by_file_name and not is_alone:
-            options.append(None)
-        if len(options) < 2:
-            return options[0] if options else None
-        cause = tr("The pictures can be sorted into classes in more than one way.")
-        answers = [few(each.names, 3) if each else tr("All in one class") for each in options]
-        answer = dialogs.ask(self._on_screen, f"{cause} {tr('Which are the classes?')}", answers)
-        if answer is None:
-            raise waiting.Cancelled
-        return options[answer]
-
-    def _take_sorted(self, album: Album, sorting: Sorting) -> None:
+    def _add_sorted(self, album: Album, sorting: Sorting) -> None:
         classes, notes = album.by_class(sorting)
-        self._take_classes(classes)
-        self._tell(notes)
+        self._add_classes(classes)
+        self._add_notes(notes)
         self._sorting = sorting
 
-    def _take_classes(self, classes: Classes) -> None:
-        self._check_room(len({*classes, *(b.name.text() for b in self.boxes if not b.is_blank)}))
+    def _add_classes(self, classes: Classes) -> None:
+        old_names = {box.name.text() for box in self.boxes if not box.is_blank}
+        _check_class_count(len(old_names | classes.keys()))
         for name, photos in classes.items():
-            self._fill(self._box_for(name), photos)
+            self._add_photos(self._box_named(name), photos)
 
-    def _read(self, given: FilesOrImage) -> Album:
-        album = album_of(self._on_screen, given)
-        album.check_not_empty()
-        check_count(self._count + len(album.photos))
-        self._tell(album.notes)
+    def _read(self, files: FilesOrImage) -> Album:
+        album = load_album(self._visible_parent, files)
+        check_count(self._photo_count + len(album.photos))
+        self._add_notes(album.notes)
         return album
 
-    def _tell(self, notes: list[str]) -> None:
+    def _add_notes(self, notes: list[str]) -> None:
         for note in notes:
             self.notes.appendPlainText(note)
 
-    def _fill(self, box: ClassBox, photos: list[Array]) -> None:
+    def _add_photos(self, box: ClassBox, photos: list[Array]) -> None:
         box.photos += photos
-        self._has_colour = self._has_colour or rows.has_colour(photos)
-        self._is_touched = True
+        self._has_colour_photo = self._has_colour_photo or rows.has_colour(photos)
+        self._is_edited = True
 
-    def _add_own(self) -> None:
-        self._take_classes(rows.classes_in(self._old))
-        self.own.hide()
+    def _add_old_photos(self) -> None:
+        self._add_classes(rows.classes_in(self._old_data))
+        self.add_old.hide()
 
-    def _box_for(self, name: str) -> ClassBox:
-        """The class of that name, or else a blank one, which takes the name."""
+    def _box_named(self, name: str) -> ClassBox:
+        """Return the box of the class with this name, or else a blank one, which takes the name."""
         named = {box.name.text(): box for box in self.boxes if box.name.text()}
         if box := named.get(known(name, named)):
             return box
@@ -269,42 +277,63 @@ class PhotosDialog(DataDialog):
         box.name.setCursorPosition(0)
         return box
 
-    def _check_room(self, classes: int) -> None:
-        if classes > rows.MOST_CLASSES:
-            raise InputError(tr("There can be at most {n} classes.", n=rows.MOST_CLASSES))
-
     def _new_class(self) -> None:
-        self._check_room(len(self.boxes) + 1)
+        _check_class_count(len(self.boxes) + 1)
         box = self._add_box()
         box.name.setFocus()
-        # Once it has been laid out.
-        QTimer.singleShot(30, box, partial(self._area.ensureWidgetVisible, box))
+        # It can be scrolled to only once it has been laid out.
+        QTimer.singleShot(30, box, partial(self._scroll_area.ensureWidgetVisible, box))
 
     def _add_box(self) -> ClassBox:
-        self.boxes.append(box := ClassBox())
-        self._column.addWidget(box)
-        box.offered.connect(partial(self._offered, box))
-        box.changed.connect(self._on_change)
+        box = ClassBox()
+        self.boxes.append(box)
+        self._box_column.addWidget(box)
+        box.offered.connect(partial(self._on_offered, box))
+        box.changed.connect(self._on_removal)
         box.name.textEdited.connect(self._on_renaming)
-        box.removal_wanted.connect(partial(self._remove, box), Qt.ConnectionType.QueuedConnection)
+        remove = partial(self._remove_class, box)
+        box.removal_wanted.connect(remove, Qt.ConnectionType.QueuedConnection)
         box.show()
         return box
 
     def _on_renaming(self) -> None:
-        self._is_touched = True
+        self._is_edited = True
         self._present_sortings()
 
-    def _on_change(self) -> None:
-        self._is_touched = True
+    def _on_removal(self) -> None:
+        self._is_edited = True
         self.present()
 
-    def _remove(self, box: ClassBox) -> None:
+    def _remove_class(self, box: ClassBox) -> None:
         question = tr("Remove this class and its pictures? Their files stay where they are.")
         if not box.photos or dialogs.confirm(self, question, tr("Remove")):
-            self._discard(box)
-            self._on_change()
+            self._delete_box(box)
+            self._on_removal()
 
-    def _discard(self, box: ClassBox) -> None:
+    def _delete_box(self, box: ClassBox) -> None:
         self.boxes.remove(box)
         box.hide()
         box.deleteLater()
+
+
+def _choose_sorting(parent: QWidget, sortings: list[Sorting], is_alone: bool) -> Sorting | None:
+    """Return the plausible sorting, and ask if there are several. None stands for one class."""
+    # The innermost classes are the likeliest, so they come first and Enter chooses them.
+    options: list[Sorting | None] = [
+        sorting for sorting in reversed(sortings) if sorting.is_plausible
+    ]
+    if sortings and sortings[0].is_by_file_name and not is_alone:
+        options.append(None)
+    if len(options) < 2:
+        return options[0] if options else None
+    cause = tr("The pictures can be sorted into classes in more than one way.")
+    answers = [few(option.names, 3) if option else tr("All in one class") for option in options]
+    answer = dialogs.ask(parent, f"{cause} {tr('Which are the classes?')}", answers)
+    if answer is None:
+        raise waiting.Cancelled
+    return options[answer]
+
+
+def _check_class_count(count: int) -> None:
+    if count > rows.MOST_CLASSES:
+        raise InputError(tr("There can be at most {n} classes.", n=rows.MOST_CLASSES))

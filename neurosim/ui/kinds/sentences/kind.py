@@ -38,6 +38,7 @@ class SentencesUi(DataKindUi):
         RECONSTRUCTIONS,
         IMPORTANCE,
     )
+    settings = ("vocabulary", "pairs", "left_out")
 
     def units_are_columns(self, data: Data) -> bool:
         return not data.sequence

@@ -15,39 +15,51 @@ _MOST_WORDS = 50
 
 
 class StrongestSource(TableSource):
-    """For each class, a column of words with their pushes."""
+    """A table with a column for each class, which lists the words that raise that class's score."""
 
     def __init__(self, session: Session) -> None:
-        self._session, target = session, session.snapshot.compiled.targets[0]
+        self._session = session
+        target = session.snapshot.compiled.targets[0]
         self._words, scores = word_influence.word_scores(session.snapshot)
+        # Both are [class, word]. A row of `_ranking` lists the words, the strongest first.
         self._scores = np.nan_to_num(np.asarray(scores, float))
-        self._order = np.argsort(-self._scores, axis=1, kind="stable")[:, :_MOST_WORDS]
-        self._largest, self._is_signed = float(self._scores.max()) or 1, target.units == 1
-        self.rows = int((self._scores > 0).sum(axis=1).clip(0, _MOST_WORDS).max())
+        self._ranking = np.argsort(-self._scores, axis=1, kind="stable")[:, :_MOST_WORDS]
+        self._largest_score = float(self._scores.max()) or 1
+        # With one output unit, the first column has the words that lower it.
+        self._has_one_unit = target.units == 1
+        positive_counts = (self._scores > 0).sum(axis=1)
+        self.rows = min(int(positive_counts.max()), _MOST_WORDS)
         self.titles = target.classes if target.levels else [tr("lower"), tr("higher")]
         self.samples = ["n" * 11 + "−8.88"] * len(self.titles)
 
     def cell(self, row: int, column: int) -> CellContent:
-        word = self._order[column, row]
-        if (score := self._scores[column, word]) <= 0:
+        word = self._ranking[column, row]
+        score = self._scores[column, word]
+        if score <= 0:
             return CellContent()
-        fill = theme.colour(theme.class_colour(column), round(0.45 * score / self._largest, 2))
-        amount = -score if self._is_signed and not column else score
-        text = f"{self._words[word]}   {'+' * bool(amount > 0)}{show(round(amount, 2), 2, 2)}"
+        opacity = round(0.45 * score / self._largest_score, 2)
+        fill = theme.colour(theme.class_colour(column), opacity)
+        amount = -score if self._has_one_unit and column == 0 else score
+        sign = "+" if amount > 0 else ""
+        text = f"{self._words[word]}   {sign}{show(round(amount, 2), 2, 2)}"
         return CellContent(text, (amount,), fill=fill, verbatim=True)
 
     def picked(self, row: int, column: int) -> None:
-        session, word = self._session, int(self._order[column, row])
+        session = self._session
         compiled = session.snapshot.compiled
-        session.probe(
-            word_influence.with_sentence(compiled, session.snapshot.cells, self._words[word])
-        )
+        word = int(self._ranking[column, row])
+        sentence = word_influence.with_sentence(compiled, session.snapshot.cells, self._words[word])
+        session.probe(sentence)
+        # Only without hidden layers does a word have one weight that is its push.
         if compiled.architecture.depth == 1:
-            unit = 0 if self._is_signed else column
-            session.select(Quantity("weight", 0, unit, compiled.encoder.first_word + word))
+            unit = 0 if self._has_one_unit else column
+            source = compiled.encoder.first_word + word
+            session.select(Quantity("weight", layer=0, unit=unit, source=source))
 
 
 class StrongestView(View):
+    """Shows each class's strongest words in a table."""
+
     rest_seconds = 0.2
 
     def __init__(self, session: Session) -> None:

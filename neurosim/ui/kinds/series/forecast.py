@@ -1,6 +1,7 @@
-"""A series, each value's prediction, and a forecast that feeds on itself. A click starts that."""
+"""The plot of a series, of each value's prediction, and of a forecast that feeds on itself."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtWidgets import QSizePolicy
@@ -15,8 +16,7 @@ from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation import forecasts
 from neurosim.lab.input_plane import padded
 from neurosim.lab.runs.scoring import score_set
-from neurosim.language import read_whole, show, show_count, tr
-from neurosim.language.translation import InputError
+from neurosim.language import InputError, read_whole, show, show_count, tr
 from neurosim.ui.plots.parts.band import ShadedBand
 from neurosim.ui.plots.parts.legend import Key
 from neurosim.ui.plots.parts.plot_view import PlotView, tame
@@ -25,7 +25,21 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import TextField
 
-_MOST_POINTS, _MOST_AHEAD = 1200, 500
+_MOST_POINTS = 1200
+_MOST_AHEAD = 500
+# Unless the user asks for more, a forecast has at most so many values.
+_MOST_AHEAD_UNASKED = 100
+
+
+class _PlottedRows(NamedTuple):
+    """Which rows of the series are plotted, and which are forecast."""
+
+    first: int
+    # The row after the last one that may be seen. A sealed test set begins here.
+    end: int
+    forecast_start: int
+    forecast_length: int
+    validation: Array
 
 
 @lru_cache(maxsize=1)
@@ -36,126 +50,171 @@ def _times_and_next(data: Data) -> Array:
 
 
 class SeriesView(PlotView):
+    """Plots a series with the network's predictions. A click starts the forecast at that date."""
+
     rest_seconds = 0.15
 
     def __init__(self, session: Session) -> None:
-        self.ahead = factory.described(TextField(self._set_ahead), tr("Values to forecast"))
-        self.ahead.setFixedWidth(theme.ui(52))
-        self.recent = factory.tool(
-            tr("Zoom in"),
-            lambda: self.refresh(),
-            tr("Leave out most of the training dates"),
-        )
-        self.recent.setCheckable(True)
         self.score = factory.label(style="strong")
-        controls = factory.row(
-            factory.label(tr("Forecast"), "faint", wrap=False), self.ahead, self.recent
-        )
         super().__init__(session, self.score)
-        self.corner = factory.holding(controls)
         self.score.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.score.setIndent(theme.ui(8))
+
+        self.ahead = factory.described(TextField(self._set_length), tr("Values to forecast"))
+        self.ahead.setFixedWidth(theme.ui(52))
+        tip = tr("Leave out most of the training dates")
+        self.zoom = factory.tool(tr("Zoom in"), self.refresh, tip)
+        self.zoom.setCheckable(True)
+        name = factory.label(tr("Forecast"), "faint", wrap=False)
+        self.corner = factory.holding(factory.row(name, self.ahead, self.zoom))
+
         colours = theme.colours
-        self.held = self.add(ShadedBand(theme.colour(colours.accent, 0.07)))
+        self._validation_band = self.add(ShadedBand(theme.colour(colours.accent, 0.07)))
         self.actual = self.add_line(colours.faint, 3.5, alpha=0.45)
         self.predicted = self.add_line(colours.accent, 1)
         self.forecast = self.add_line(theme.class_colour(0), 2)
-        self.here = self.add_dots(colours.accent, 11, hollow=True)
+        self._example_ring = self.add_dots(colours.accent, 11, hollow=True)
         self.x_axis.plain = True
+        # Where each row that may be seen stands on the x axis.
+        self._row_x = np.zeros(0)
         self.take_keys()
         self.start_afresh()
 
     def start_afresh(self) -> None:
-        # The row at which the forecast starts, and its length, if they have been chosen.
-        self._from: int | None = None
-        self._count: int | None = None
+        # The row at which the forecast starts, and its length, if the user has chosen them.
+        self._start: int | None = None
+        self._length: int | None = None
 
     def refresh(self) -> None:
-        session, snapshot, compiled = (
-            self.session,
-            self.session.snapshot,
-            self.session.snapshot.compiled,
-        )
-        data, sets, colours = compiled.project.data, compiled.examples.sets, theme.colours
-        assert data.series
-        exact, values = _times_and_next(data), data.rows.values[:, series.VALUE]
+        data = self.session.snapshot.compiled.project.data
+        rows = self._plotted_rows()
+        times = _times_and_next(data)
+        is_dated = series.is_dated(data)
         # Dated values stand side by side, as the network takes them, whatever the gaps.
-        places = np.arange(len(exact), dtype=float) if series.is_dated(data) else exact / SECOND
-        times = places[: len(values)]
-        sealed = np.flatnonzero(sets == TEST)
-        end = int(sealed[0]) if len(sealed) and not session.project.test_opened else len(values)
-        held = np.flatnonzero(sets == VALIDATION)
-        usual = int(held[0]) if len(held) else int(end)
-        start = int(np.clip(usual if self._from is None else self._from, data.series.past, end))
-        count = self._count or min(max(len(held), 2 * data.series.past, 10), _MOST_AHEAD // 5)
-        first = max(min(start, usual) - max(len(held), count), 0) if self.recent.isChecked() else 0
-        self._times = times[:end]
-        shown = first + thinned(np.nan_to_num(carried_forward(values[first:end])), _MOST_POINTS)[0]
-        rows = shown[sets[shown] <= TEST]
-        guesses = np.nan_to_num(tame(forecasts.predicted(compiled, snapshot.weights, rows)))
-        ahead = tame(forecasts.forecast(compiled, snapshot.weights, start, count))
-        later = places[start - 1 : start + count]
-        self.actual.setData(times[shown], values[shown])
-        self.predicted.setData(times[rows], guesses)
-        self.forecast.setData(later, np.append(carried_forward(values[:start])[-1], ahead))
-        row = (
-            None
-            if session.playback.racing or snapshot.row is None or snapshot.row >= end
-            else snapshot.row
-        )
-        self.here.setData(
-            *(([], []) if row is None else ([times[row]], np.nan_to_num([values[row]])))
-        )
-        known = values[shown][~np.isnan(values[shown])]
-        low, high = padded(known, 0.5)
-        both = np.concatenate([known, ahead[np.isfinite(ahead)].clip(low, high)])
-        self.x_axis.whole = bool(times[end - 1] - times[first] > 5)
-        self.x_axis.times = exact if series.is_dated(data) else None
-        self.frame(
-            padded(np.array([times[first], max(times[end - 1], later[-1])]), 0.01),
-            padded(both, 0.05),
-            *data.columns[:2],
-        )
-        self.held.setVisible(len(held) > 0)
-        if len(held):
-            (left, right), (bottom, top) = times[held[[0, -1]]], self.area.viewRange()[1]
-            self.held.cover(left, right, bottom, top)
-        self.ahead.present(str(count))
+        x = np.arange(len(times), dtype=float) if is_dated else times / SECOND
+        values = data.rows.values[:, series.VALUE]
+        self._row_x = x[: rows.end]
+
+        drawn_values = self._plot_series(rows, x, values)
+        forecast = self._plot_forecast(rows, x, values)
+        self._ring_example(rows, x, values)
+
+        self.x_axis.whole = bool(x[rows.end - 1] - x[rows.first] > 5)
+        self.x_axis.times = times if is_dated else None
+        last_row = max(rows.end, rows.forecast_start + rows.forecast_length) - 1
+        x_range = padded(x[[rows.first, last_row]], 0.01)
+        self.frame(x_range, _y_range(drawn_values, forecast), data.columns[0], data.columns[1])
+
+        self._shade_validation(x[rows.validation])
+        self.ahead.present(str(rows.forecast_length))
         self._show_scores()
-        keys = [
-            Key(tr("the series"), colours.faint, "line"),
-            Key(tr("predicted from the true values before"), colours.accent, "line"),
-            Key(tr("a forecast that feeds on itself"), theme.class_colour(0), "line"),
-            Key(tr("shaded: validation") * (len(held) > 0)),
-            Key(tr("the test set is sealed") * (end < len(values))),
-        ]
-        self.legend.present([key for key in keys if key.text])
+        self._show_legend(has_validation=len(rows.validation) > 0, is_sealed=rows.end < len(values))
 
     def clicked(self, x: float, y: float) -> None:
-        self._from = int(self._times.searchsorted(x))
-        row = min(self._from, len(self._times) - 1)
-        if (
-            self.session.snapshot.compiled.examples.sets[row] <= TEST
-            and not self.session.playback.busy
-        ):
-            self.session.probe(row)
+        session = self.session
+        self._start = int(self._row_x.searchsorted(x))
+        row = min(self._start, len(self._row_x) - 1)
+        is_example = session.snapshot.compiled.examples.sets[row] <= TEST
+        if is_example and not session.playback.busy:
+            session.probe(row)
         self.refresh()
 
-    def _show_scores(self) -> None:
+    def _plotted_rows(self) -> _PlottedRows:
         compiled = self.session.snapshot.compiled
-        set = VALIDATION if compiled.examples.counts[VALIDATION] else TRAINING
-        scores = score_set(compiled, self.session.snapshot.weights, set)
+        data = compiled.project.data
+        assert data.series
+        past = data.series.past
+        validation = np.flatnonzero(compiled.examples.sets == VALIDATION)
+        test = np.flatnonzero(compiled.examples.sets == TEST)
+        is_sealed = len(test) > 0 and not self.session.project.test_opened
+        end = int(test[0]) if is_sealed else len(data.rows)
+
+        usual_start = int(validation[0]) if len(validation) else end
+        start = int(np.clip(usual_start if self._start is None else self._start, past, end))
+        length = self._length or min(max(len(validation), 2 * past, 10), _MOST_AHEAD_UNASKED)
+        first = 0
+        if self.zoom.isChecked():
+            first = max(min(start, usual_start) - max(len(validation), length), 0)
+        return _PlottedRows(
+            first=first,
+            end=end,
+            forecast_start=start,
+            forecast_length=length,
+            validation=validation,
+        )
+
+    def _plot_series(self, rows: _PlottedRows, x: Array, values: Array) -> Array:
+        """Plot the true values and their predictions, and return the true ones that were drawn."""
+        snapshot = self.session.snapshot
+        without_gaps = np.nan_to_num(carried_forward(values[rows.first : rows.end]))
+        drawn = rows.first + thinned(without_gaps, _MOST_POINTS)[0]
+        self.actual.setData(x[drawn], values[drawn])
+        # A row that belongs to no set has no prediction.
+        examples = drawn[snapshot.compiled.examples.sets[drawn] <= TEST]
+        predictions = forecasts.predicted(snapshot.compiled, snapshot.weights, examples)
+        self.predicted.setData(x[examples], np.nan_to_num(tame(predictions)))
+        return np.asarray(values[drawn])
+
+    def _plot_forecast(self, rows: _PlottedRows, x: Array, values: Array) -> Array:
+        """Plot the forecast, joined to the last value before it, and return the forecast."""
+        snapshot = self.session.snapshot
+        start = rows.forecast_start
+        length = rows.forecast_length
+        forecast = tame(forecasts.forecast(snapshot.compiled, snapshot.weights, start, length))
+        last_known = carried_forward(values[:start])[-1]
+        self.forecast.setData(x[start - 1 : start + length], np.append(last_known, forecast))
+        return forecast
+
+    def _ring_example(self, rows: _PlottedRows, x: Array, values: Array) -> None:
+        """Put a ring on the example that the canvas shows."""
+        row = None if self.session.playback.racing else self.session.snapshot.row
+        if row is None or row >= rows.end:
+            self._example_ring.setData([], [])
+        else:
+            self._example_ring.setData([x[row]], np.nan_to_num([values[row]]))
+
+    def _shade_validation(self, validation_x: Array) -> None:
+        self._validation_band.setVisible(len(validation_x) > 0)
+        if len(validation_x):
+            bottom, top = self.area.viewRange()[1]
+            self._validation_band.cover(validation_x[0], validation_x[-1], bottom, top)
+
+    def _show_scores(self) -> None:
+        snapshot = self.session.snapshot
+        compiled = snapshot.compiled
+        set_index = VALIDATION if compiled.examples.counts[VALIDATION] else TRAINING
+        scores = score_set(compiled, snapshot.weights, set_index)
         text = tr(
             "Typical error {ours}. To beat: {theirs}, from “the same as last time”.",
             ours=show(scores.rmse or 0, 3) if scores else "",
-            theirs=show(forecasts.same_as_last(compiled, set), 3),
+            theirs=show(forecasts.same_as_last(compiled, set_index), 3),
         )
         self.score.setText(text)
 
-    def _set_ahead(self, text: str) -> None:
-        if not 1 <= (count := read_whole(text)) <= _MOST_AHEAD:
-            raise InputError(
-                tr("A forecast goes at most {n} values ahead.", n=show_count(_MOST_AHEAD))
-            )
-        self._count = count
+    def _show_legend(self, has_validation: bool, is_sealed: bool) -> None:
+        keys = [
+            Key(tr("the series"), theme.colours.faint, "line"),
+            Key(tr("predicted from the true values before"), theme.colours.accent, "line"),
+            Key(tr("a forecast that feeds on itself"), theme.class_colour(0), "line"),
+        ]
+        if has_validation:
+            keys.append(Key(tr("shaded: validation")))
+        if is_sealed:
+            keys.append(Key(tr("the test set is sealed")))
+        self.legend.present(keys)
+
+    def _set_length(self, text: str) -> None:
+        length = read_whole(text)
+        if not 1 <= length <= _MOST_AHEAD:
+            most = show_count(_MOST_AHEAD)
+            raise InputError(tr("A forecast goes at most {n} values ahead.", n=most))
+        self._length = length
         self.refresh()
+
+
+def _y_range(values: Array, forecast: Array) -> tuple[float, float]:
+    """Return a range that holds the values, and as much of the forecast as stays near them."""
+    known = values[~np.isnan(values)]
+    low, high = padded(known, 0.5)
+    nearby = forecast[np.isfinite(forecast)].clip(low, high)
+    return padded(np.concatenate([known, nearby]), 0.05)

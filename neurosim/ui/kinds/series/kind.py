@@ -21,10 +21,11 @@ class SeriesUi(DataKindUi):
             "series",
             tr_noop("Series"),
             "kinds.series.forecast:SeriesView",
-            kept=("_from", "_count", "recent"),
+            kept=("_start", "_length", "zoom"),
             before="network",
         ),
     )
+    settings = ("past", "relative")
     has_derived_columns = True
     can_add_rows = False
 

@@ -11,6 +11,7 @@ class TextUi(DataKindUi):
     """The user types a start, and the network writes on. Each row is a run of the text's tokens."""
 
     try_it_panes = (WRITE,)
+    settings = ("tokens",)
     has_derived_columns = True
     most_inputs_before_answers = 8
     input_heading = tr_noop("Text")

@@ -9,7 +9,7 @@ from neurosim.ui.plots.parts.legend import Key
 from neurosim.ui.plots.parts.plot_view import tame
 from neurosim.ui.plots.parts.points import PointsView
 from neurosim.ui.state.session import Session
-from neurosim.ui.state.set_choice import Scope
+from neurosim.ui.state.set_choice import SetChoice
 from neurosim.ui.widgets import theme
 
 
@@ -17,7 +17,7 @@ class ActualView(PointsView):
     rest_seconds = 0.05
 
     def __init__(self, session: Session) -> None:
-        self.scope = Scope(session, lambda: self.refresh(), lambda target: not target.levels)
+        self.scope = SetChoice(session, lambda: self.refresh(), lambda target: not target.levels)
         super().__init__(session, self.scope, None)
         self.diagonal = self.add_line(theme.colours.faint, 1, dashed=True)
         self.dots = self.add_dots(theme.colours.accent, 7)

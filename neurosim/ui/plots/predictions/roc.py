@@ -14,7 +14,7 @@ from neurosim.ui.plots.parts.legend import Key
 from neurosim.ui.plots.parts.plot_view import PlotView
 from neurosim.ui.state.commands.number_edits import set_threshold
 from neurosim.ui.state.session import Session
-from neurosim.ui.state.set_choice import Scope
+from neurosim.ui.state.set_choice import SetChoice
 from neurosim.ui.widgets import theme
 
 
@@ -24,7 +24,7 @@ class RocView(PlotView):
     rest_seconds = 0.15
 
     def __init__(self, session: Session) -> None:
-        self.scope = Scope(session, lambda: self.refresh(), lambda target: target.levels)
+        self.scope = SetChoice(session, lambda: self.refresh(), lambda target: target.levels)
         super().__init__(session)
         self.corner = self.scope
         self.add_line(theme.colours.faint, 1, dashed=True).setData([0, 100], [0, 100])

@@ -1,5 +1,8 @@
 """Changing the open project's data from the window."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -18,59 +21,71 @@ from neurosim.project.schema.document import Project
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import dialogs, waiting
 
+Result = TypeVar("Result")
+
 # A table with more cells takes long enough to encode that the window must not wait for it.
-_LARGE = 2_000_000
+_MOST_CELLS_WITHOUT_WAITING = 2_000_000
+
+
+def prepare_data(parent: QWidget, work: Callable[[], Result]) -> Result:
+    """Return the result of slow work on data, done on another thread behind a progress dialog.
+
+    The work cannot be interrupted. If the user cancels it, Cancelled is raised when it ends.
+    """
+
+    def work_then_check(progress: waiting.Progress) -> Result:
+        result = work()
+        progress(1)
+        return result
+
+    return waiting.wait_for(parent, tr("Preparing the data…"), work_then_check)
 
 
 def change_data(
     parent: QWidget, session: Session, data: Data, carry: bool = False, stroke: object = None
 ) -> None:
-    """The network changes only if it no longer fits. With `carry`, its weights go on.
+    """Give the open project this data. Its network changes only if it no longer fits.
 
-    The edits of one `stroke` are undone together, and keep none of their short runs.
+    With `carry`, training goes on from the present weights. Edits that have the same `stroke`,
+    such as the points of one drag, are undone together and keep none of their short runs.
     """
-    old = session.project.data
-    if (
-        (data.sentences, data.inputs) != (old.sentences, old.inputs)
-        and old.sequence
-        and old.sentences
-    ):
-        # Other columns need another kind of network.
-        start_on(session, data.without_sequence(), session.project.title)
+    project = session.project
+    if _needs_other_network(project.data, data):
+        start_on(session, data.without_sequence(), project.title)
         return
-    same = _kinds(session.project.data) == _kinds(data) or edits.can_give(session.project, data)
+    outputs_fit = _target_kinds(project.data) == _target_kinds(data) or edits.can_give(
+        project, data
+    )
 
     def edit(project: Project) -> Project:
-        return (edits.set_rows if same else edits.set_data)(project, data)
+        return edits.set_rows(project, data) if outputs_fit else edits.set_data(project, data)
 
     def change(open_project: OpenProject) -> OpenProject:
         edited = open_project.edited(edit, carry)
         return edited._replace(kept=open_project.kept) if stroke else edited
 
-    if data.rows.values.size > _LARGE:
-        project = session.project
-
-        def encode(progress: waiting.Progress) -> None:
-            CompiledProject(edit(project))
-            progress(1)
-
+    if data.rows.values.size > _MOST_CELLS_WITHOUT_WAITING:
         try:
-            waiting.wait_for(parent, tr("Preparing the data…"), encode)
+            # The encoding is cached, so the edit below finds it ready.
+            prepare_data(parent, lambda: CompiledProject(edit(project)))
         except waiting.Cancelled:
             return
     session.alter(change, stroke)
 
 
 def start_on(session: Session, data: Data, title: str, is_ready_made: bool = False) -> None:
-    """Other data with a network that suits it, as one edit that can be undone."""
+    """Switch to other data and a network that suits it, as one edit that can be undone."""
     if fresh := with_layers_offered(session, project_for(data, title)):
         session.start_on(fresh, is_ready_made)
 
 
 def with_layers_offered(session: Session, fresh: Project) -> Project | None:
-    """New pictures may keep the layers that have been trained on the old. None if cancelled."""
-    is_trained = session.open_project.position.step and session.project.network.windows
-    if not (is_trained and convolution_edits.may_lend(session.project, fresh)):
+    """Return a new project, with the open one's trained layers if they fit and the user wants them.
+
+    Return None if the user cancels the question.
+    """
+    has_trained_filters = session.open_project.position.step and session.project.network.windows
+    if not (has_trained_filters and convolution_edits.may_lend(session.project, fresh)):
         return fresh
     session.playback.pause()
     question = tr(
@@ -78,37 +93,47 @@ def with_layers_offered(session: Session, fresh: Project) -> Project | None:
         "frozen, so that only a new output layer has to learn."
     )
     answers = tr("Start afresh"), tr("Keep the trained layers")
-    if (answer := dialogs.ask(QApplication.activeWindow(), question, answers)) is None:
+    answer = dialogs.ask(QApplication.activeWindow(), question, answers)
+    if answer is None:
         return None
-    return (
-        convolution_edits.lent(session.open_project.project_on_screen(), fresh) if answer else fresh
-    )
+    if answer == 0:
+        return fresh
+    return convolution_edits.lent(session.open_project.project_on_screen(), fresh)
 
 
 def pick_data(session: Session, key: str) -> None:
-    """A real data set or a generator. From one generator to another, the network stays."""
+    """Switch to the data set or the generator with this key.
+
+    From one table of made-up points to another, the network stays.
+    """
     if key in DATA_SETS:
         start_on(session, DATA_SETS[key].load(), tr(DATA_SETS[key].title), is_ready_made=True)
-    elif (
-        session.project.data.source
-        or not has_plane(session.project.data)
-        or GENERATORS[key].family == "sequence"
-    ):
-        start_on(session, generate(recipe_for(key)), tr(GENERATORS[key].title), is_ready_made=True)
-    else:
-        data, title = generate(recipe_for(key)), tr(GENERATORS[key].title)
+        return
+    old = session.project.data
+    data = generate(recipe_for(key))
+    title = tr(GENERATORS[key].title)
+    if old.source or not has_plane(old) or GENERATORS[key].family == "sequence":
+        start_on(session, data, title, is_ready_made=True)
+        return
 
-        def edit(project: Project) -> Project:
-            return replace(edits.set_data(project, data), title=title)
+    def edit(project: Project) -> Project:
+        return replace(edits.set_data(project, data), title=title)
 
-        session.alter(
-            lambda open_project: open_project.edited(edit),
-            is_ready_made=not session.save_tracker.is_edited,
-        )
+    session.alter(
+        lambda open_project: open_project.edited(edit),
+        is_ready_made=not session.save_tracker.is_edited,
+    )
 
 
-def _kinds(data: Data) -> dict[str, str]:
-    """A truth table whose targets are all 1 for the moment still has a yes or no to learn."""
+def _needs_other_network(old: Data, new: Data) -> bool:
+    """Return whether a network that reads sentences word by word is being given other columns."""
+    reads_word_by_word = bool(old.sequence and old.sentences)
+    return reads_word_by_word and (new.sentences, new.inputs) != (old.sentences, old.inputs)
+
+
+def _target_kinds(data: Data) -> dict[str, str]:
+    """Return the kind of each target, by its name."""
     if target_coding.is_truth_table(data):
+        # Even if its targets are all 1 for the moment, it has a yes or no to learn.
         return dict.fromkeys(data.targets, "yes_no")
     return {name: kind_of(data, data.columns.index(name)) for name in data.targets}

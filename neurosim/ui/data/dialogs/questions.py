@@ -1,7 +1,7 @@
-"""Asking about a data file: all that is in doubt, in one dialog."""
+"""Asking the user about everything that is ambiguous in a data file, in one dialog."""
 
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtWidgets import QButtonGroup, QDialog, QRadioButton, QWidget
@@ -16,28 +16,31 @@ from neurosim.ui.widgets.fields import Choice
 
 Result = TypeVar("Result")
 
+# Only so many of a file's first lines are offered as its header.
 _MOST_LINES = 30
 
 
-def settled(
+def read_with_questions(
     parent: QWidget,
     name: str,
     source: Source,
     read: Callable[[ImportChoices, waiting.Progress], Result],
     choices: ImportChoices,
-    insist: bool = True,
+    offer_other_header: bool = True,
 ) -> tuple[Result, ImportChoices]:
-    """Read, asking about whatever is ambiguous. Raises Cancelled if the user gives up.
+    """Call `read` until nothing is ambiguous, and return its result with the user's choices.
 
-    With `insist`, a table that is refused may be tried again from another header.
+    With `offer_other_header`, a table that is refused may be tried again from another header.
+    Raises Cancelled if the user gives up.
     """
     while True:
         try:
             text = tr("Opening “{name}”…", name=name)
             return waiting.wait_for(parent, text, partial(read, choices)), choices
         except InputError as error:
-            grid = sheet_of(source, choices)
-            if not (isinstance(error, Ambiguous) or (insist and grid and len(grid.codes) > 2)):
+            grid = _chosen_sheet(source, choices)
+            can_try_again = offer_other_header and grid and len(grid.codes) > 2
+            if not (isinstance(error, Ambiguous) or can_try_again):
                 raise
             dialog = QuestionsDialog(parent, name, error, grid, choices)
         accepted = dialog.exec()
@@ -47,7 +50,8 @@ def settled(
         choices = dialog.choices
 
 
-def sheet_of(source: Source, choices: ImportChoices) -> CellGrid | None:
+def _chosen_sheet(source: Source, choices: ImportChoices) -> CellGrid | None:
+    """Return the cells of the sheet that is being read, or None if that is not settled."""
     try:
         return source[choose_sheet(source, choices)]
     except InputError:
@@ -55,7 +59,7 @@ def sheet_of(source: Source, choices: ImportChoices) -> CellGrid | None:
 
 
 class HeaderChoice(Choice):
-    """Which line holds the columns' names. Line 0 is none."""
+    """A list of a file's first lines, for choosing the one with the columns' names. 0 is none."""
 
     def __init__(self, picked: Callable[[int], object]) -> None:
         super().__init__(picked)
@@ -63,22 +67,31 @@ class HeaderChoice(Choice):
         factory.described(self, tr("Header"), tip)
         self.setFixedWidth(theme.ui(270))
 
-    def offer(self, grid: CellGrid, line: int | None) -> None:
-        lines = {
-            number: f"{number}: {few([cell[:20] for cell in grid.row(row) if cell], 4)}"
-            for row, number in enumerate(grid.lines[:_MOST_LINES].tolist())
-        }
-        unsettled = {None: tr("as the cells show")} if line is None else {}
-        self.present({**unsettled, 0: tr("none: every row is an example"), **lines}, line)
+    def offer(self, grid: CellGrid, chosen_line: int | None) -> None:
+        """List this sheet's lines. A `chosen_line` of None leaves the header to be guessed."""
+        options: dict[int | None, str] = {}
+        if chosen_line is None:
+            options[None] = tr("as the cells show")
+        options[0] = tr("none: every row is an example")
+        for row, line in enumerate(grid.lines[:_MOST_LINES].tolist()):
+            cells = [cell[:20] for cell in grid.row(row) if cell]
+            options[line] = f"{line}: {few(cells, 4)}"
+        self.present(options, chosen_line)
 
 
 def with_header(choices: ImportChoices, line: int) -> ImportChoices:
-    """The columns get other names, so what was chosen for them no longer holds."""
+    """Return the choices with the header on this line, or with none if it is 0.
+
+    The columns get other names, so the roles and kinds that were chosen for them are dropped.
+    """
     return choices.but(header=bool(line), header_row=line or None, roles={}, kinds={})
 
 
 class QuestionsDialog(QDialog):
-    """Once it is accepted, `choices` has the answers."""
+    """Asks an `Ambiguous` error's questions, or shows another error and offers another header.
+
+    Once it is accepted, `choices` has the answers.
+    """
 
     def __init__(
         self,
@@ -95,25 +108,31 @@ class QuestionsDialog(QDialog):
             error.questions if isinstance(error, Ambiguous) else ()
         )
         self.groups = [QButtonGroup(self) for _ in self.questions]
-        self.go = factory.button(tr("Continue"), self._finish, style="primary")
-        # No answer is ticked beforehand: Enter alone must not guess.
+        # The index of each question's answer. None is ticked at first, so Enter cannot guess.
         self._picked: list[int | None] = [None] * len(self.questions)
+        self.go = factory.button(tr("Continue"), self._finish, style="primary")
         self.go.setEnabled(False)
-        boxes = [self._box(number, question) for number, question in enumerate(self.questions)]
-        boxes = boxes or [factory.label(str(error), "bad")]
-        column = factory.column(*boxes, None, spacing=8)
         self.header = HeaderChoice(self._try_header)
-        foot: list[factory.Part] = [None, dialogs.buttons(self, self.go)]
+
+        boxes = [self._question_box(number) for number in range(len(self.questions))]
+        if not boxes:
+            boxes = [factory.label(str(error), "bad")]
+        body = factory.column(*boxes, None, spacing=8)
+        header_parts: list[factory.Part] = []
         if grid and not grid.declared:
             self.header.offer(grid, choices.header_row or (0 if choices.header is False else None))
-            foot[:0] = [factory.label(tr("Header"), wrap=False), self.header]
+            header_parts = [factory.label(tr("Header"), wrap=False), self.header]
+        footer = factory.row(*header_parts, None, dialogs.buttons(self, self.go))
         self.go.setVisible(bool(self.questions))
-        self.setLayout(factory.column(factory.scrolling(column), factory.row(*foot), margin=14))
-        width, room = theme.ui(660), parent.window().height() - theme.ui(60)
-        self.resize(width, min(column.heightForWidth(width - theme.ui(50)) + theme.ui(90), room))
+        self.setLayout(factory.column(factory.scrolling(body), footer, margin=14))
 
-    def _box(self, number: int, question: ImportQuestion) -> QWidget:
+        width = theme.ui(660)
+        needed_height = body.heightForWidth(width - theme.ui(50)) + theme.ui(90)
+        self.resize(width, min(needed_height, parent.window().height() - theme.ui(60)))
+
+    def _question_box(self, number: int) -> QWidget:
         """Offer a few answers as buttons, and a long list of them, such as countries, as a menu."""
+        question = self.questions[number]
         labels = [answer.label for answer in question.answers]
         options: list[QWidget] = []
         if len(labels) > MOST_LISTED_ANSWERS:
@@ -122,21 +141,22 @@ class QuestionsDialog(QDialog):
             options.append(menu)
         else:
             group = self.groups[number]
-            for place, label in enumerate(labels):
-                options.append(button := QRadioButton(factory.as_label(label)))
-                group.addButton(factory.described(button, label), place)
+            for index, label in enumerate(labels):
+                button = factory.described(QRadioButton(factory.as_label(label)), label)
+                group.addButton(button, index)
+                options.append(button)
             group.idToggled.connect(lambda: self._pick(number, group.checkedId()))
         parts = factory.column(factory.label(question.text), *options, spacing=4, margin=10)
         return factory.holding(parts, "box")
 
-    def _pick(self, number: int, place: int | None) -> None:
-        self._picked[number] = place
+    def _pick(self, number: int, answer_index: int | None) -> None:
+        self._picked[number] = answer_index
         self.go.setEnabled(None not in self._picked)
 
     def _finish(self) -> None:
-        pairs = zip(self.questions, self._picked, strict=True)
-        answers = (question.answers[place] for question, place in pairs if place is not None)
-        self.choices = reduce(ImportChoices.answered, answers, self.choices)
+        for question, answer_index in zip(self.questions, self._picked, strict=True):
+            if answer_index is not None:
+                self.choices = self.choices.answered(question.answers[answer_index])
         self.accept()
 
     def _try_header(self, line: int | None) -> None:

@@ -1,0 +1,1 @@
+"""The dialogs that show how data is read, and let the user change that."""
