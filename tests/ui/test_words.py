@@ -1,11 +1,14 @@
 import math
+import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
+from neurosim.data import text as texts
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.text.data import from_text
 from neurosim.lab.runs.stages import Position
@@ -174,3 +177,31 @@ def test_a_pasted_series_opens_on_its_plot_with_a_forecast(open_window):
     first = round(times[1])
     assert view.x_axis.times[first] == np.datetime64("1972-01-15", "us").astype(int)
     assert ahead[1:] == pytest.approx(values[first : first + 12], abs=1.5)
+
+
+def test_cancelling_while_a_text_is_prepared_opens_nothing(open_window, monkeypatch):
+    window = open_window("xor")
+    before = window.session.project
+    cancelled = threading.Event()
+
+    def slow_from_text(text):
+        cancelled.wait(10)
+        return from_text(text)
+
+    def cancel_or_close():
+        dialog = QApplication.activeModalWidget()
+        if dialog and dialog.objectName() == "progress":
+            dialog.findChild(QPushButton).click()
+            cancelled.set()
+        elif dialog:
+            shown.append(dialog.windowTitle())
+            dialog.reject()
+
+    monkeypatch.setattr(texts, "from_text", slow_from_text)
+    shown = []
+    timer = QTimer(interval=10)
+    timer.timeout.connect(cancel_or_close)
+    timer.start()
+    window.documents.paste("Once upon a time there was a cat, and it sat on a mat all day. " * 40)
+    timer.stop()
+    assert (cancelled.is_set(), shown, window.session.project) == (True, [], before)

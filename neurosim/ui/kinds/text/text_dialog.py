@@ -1,10 +1,8 @@
 """The dialog that shows how a plain text is cut into tokens, before it is learned."""
 
 from collections import Counter
-from collections.abc import Callable
 from functools import partial
 from html import escape
-from typing import TypeVar
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
@@ -17,11 +15,10 @@ from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import show_count, tr
 from neurosim.project.presets.defaults import project_for
 from neurosim.ui.data.dialogs.data_dialog import DataDialog, resize_within_window
-from neurosim.ui.widgets import factory, theme, waiting
+from neurosim.ui.state.commands.data_edits import prepare_data
+from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import Choice
 from neurosim.ui.widgets.rich_text import RichTextView
-
-Result = TypeVar("Result")
 
 _MOST_TOKENS_SHOWN = 260
 _MOST_VOCABULARY_SHOWN = 300
@@ -35,7 +32,7 @@ class TextDialog(DataDialog):
     def __init__(self, parent: QWidget, text: str, name: str) -> None:
         text, notes = main_text(text)
         # Reading comes first, so that a text that is refused leaves no dialog behind.
-        self.data = _prepare(parent, partial(texts.from_text, text))
+        self.data = prepare_data(parent, partial(texts.from_text, text))
         super().__init__(parent, tr("How “{name}” is read", name=name), tr("Use this text"))
         self._name = name
         self.count = factory.label(style="heading")
@@ -77,7 +74,7 @@ class TextDialog(DataDialog):
         self.vocabulary.present(_paragraph(_vocabulary_html(chips, tokens)))
 
     def finish(self) -> None:
-        self.open_project = _prepare(
+        self.open_project = prepare_data(
             self, lambda: OpenProject.of(project_for(self.data, self._name))
         )
 
@@ -85,13 +82,9 @@ class TextDialog(DataDialog):
         """Cut the text into tokens again, with these keys of `PlainText` changed."""
 
         def cut() -> None:
-            self.data = _prepare(self, lambda: texts.recut(self.data, None, **changes))
+            self.data = prepare_data(self, lambda: texts.recut(self.data, None, **changes))
 
         self.attempt(cut)
-
-
-def _prepare(parent: QWidget, work: Callable[[], Result]) -> Result:
-    return waiting.wait_for(parent, tr("Preparing the data…"), lambda progress: work())
 
 
 def _vocabulary_html(chips: list[str], tokens: Array) -> str:
