@@ -37,6 +37,8 @@ DOCUMENTS = {
     "bundle": xor(BUNDLE),
     "scaled maps": EDGE
     | {"network": {"layers": [EDGE["network"]["layers"][0], SCALE, {"activation": "identity"}]}},
+    "scaled picture": EDGE | {"network": {"layers": [SCALE, {"activation": "identity"}]}},
+    "scaled inputs": document(PAIRS, [0, 1, 1, 1], [SCALE, OUTPUT], epochs=2),
     "scaled sequence": document(
         [[1, 0], [0, 1]],
         [0, 1],

@@ -12,7 +12,8 @@ _OPTION_MARK = "option"
 _Value = TypeVar("_Value")
 
 # A field of a spec that is typed `Option[...]` becomes a key of that kind of layer in the project
-# file. It needs a default. Limits go in its type: `Option[Annotated[int, Meta(ge=1)]]`.
+# file. The spec must be a frozen dataclass, and the field needs a default. Limits go in its type:
+# `Option[Annotated[int, Meta(ge=1)]]`.
 Option = Annotated[_Value, _OPTION_MARK]
 # Values of options, by their keys in the file. Each has the type that its kind declared.
 OptionValues = Mapping[str, Any]

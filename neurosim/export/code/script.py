@@ -73,7 +73,7 @@ def write_script(
 def _weights(number: int, spec: LayerSpec, matrix: Array) -> Iterator[str]:
     if not spec.rows:
         return
-    if spec.outputs_maps:
+    if len(spec.file_shape) == 4:
         yield "# " + tr("By filter, channel, row and column.")
         yield f"W{number} = np.array(["
         yield from (f"    {_listed(column)}," for column in matrix[:-1].T)
@@ -94,42 +94,46 @@ def _listed(values: Array) -> str:
 
 
 def _layer(architecture: Architecture, layer: int) -> Iterator[str]:
-    """The lines that work out a layer's sums z, and its outputs."""
-    spec, stretches = architecture.specs[layer], architecture.stretches(layer)
+    """Yield the lines that work out a layer's sums z, and then its outputs."""
+    spec = architecture.specs[layer]
     names = [variable(architecture, source) for source in spec.sources]
     edge = threshold(architecture.heads[0]) if layer == architecture.depth - 1 else 0
-    own = (
-        activation_source(stretches[0][0], architecture.conventions, edge)
-        if spec.is_recurrent
-        else ""
-    )
-    if own and ACTIVATIONS[stretches[0][0]].jump:
-        own = re.sub(r"\bz\b", f"z.round(decimals={PENCIL_DECIMALS})", own)
+    # A recurrent layer's lines have a place for its activation, which it applies at each position.
+    first_name, _ = architecture.stretches(layer)[0]
+    activation = activation_source(first_name, architecture.conventions, edge)
+    if ACTIVATIONS[first_name].jump:
+        activation = re.sub(r"\bz\b", f"z.round(decimals={PENCIL_DECIMALS})", activation)
     for line in TELLINGS[spec.kind].numpy_lines(spec, layer + 1, names):
-        yield line.replace(ACTIVATION, own)
-    activations = dict.fromkeys(name for name, _ in stretches)
-    jumps = [name for name in activations if ACTIVATIONS[name].jump]
-    if spec.outputs_maps and "softmax" in activations:
+        yield line.replace(ACTIVATION, activation)
+    yield from _output_lines(architecture, layer, edge)
+
+
+def _output_lines(architecture: Architecture, layer: int, edge: float) -> Iterator[str]:
+    """Yield the lines that apply a layer's activations to z. A step fires at the sum `edge`."""
+    spec = architecture.specs[layer]
+    stretches = architecture.stretches(layer)
+    outputs = variable(architecture, layer)
+    conventions = architecture.conventions
+    sources = {name: activation_source(name, conventions, edge) for name, _ in stretches}
+    if spec.outputs_maps and "softmax" in sources:
         yield f"z = z.reshape({spec.columns}, -1).T"
-        outputs = "(e := np.exp(z - z.max(-1)[:, None])) / e.sum(-1)[:, None]"
-        yield f"{variable(architecture, layer)} = ({outputs}).T.flatten()"
+        softmax = "(e := np.exp(z - z.max(-1)[:, None])) / e.sum(-1)[:, None]"
+        yield f"{outputs} = ({softmax}).T.flatten()"
         return
+    jumps = [name for name in sources if ACTIVATIONS[name].jump]
     if jumps and spec.shares_weights:
         yield f"z = z.round(decimals={PENCIL_DECIMALS})"
     elif jumps:
-        yield from _settling(
-            layer + 1, [dead_zone(k, architecture.conventions) for k in jumps], edge
-        )
-    sources = {
-        name: activation_source(name, architecture.conventions, edge) for name in activations
-    }
+        yield from _settling(layer + 1, [dead_zone(name, conventions) for name in jumps], edge)
     if len(stretches) == 1 or (len(sources) == 1 and "softmax" not in sources):
-        yield f"{variable(architecture, layer)} = {sources[stretches[0][0]]}"
+        yield f"{outputs} = {sources[stretches[0][0]]}"
         return
-    yield f"{variable(architecture, layer)} = np.concatenate(["
+    # In a sequence the last axis of z has one position's units.
+    rows = spec.units // spec.output_width
+    yield f"{outputs} = np.concatenate(["
     for name, span in stretches:
-        first, stop = (k // spec.positions**spec.outputs_sequence for k in (span.start, span.stop))
-        yield "    " + re.sub(r"\bz\b", f"z[..., {first}:{stop}]", sources[name]) + ","
+        own_sums = f"z[..., {span.start // rows}:{span.stop // rows}]"
+        yield "    " + re.sub(r"\bz\b", own_sums, sources[name]) + ","
     yield "], -1)"
 
 

@@ -86,7 +86,7 @@ class _Wire(NamedTuple):
 
 
 def _wires(spec: LayerSpec, layer: int, spots: list[list[Point]], radius: float) -> Iterator[_Wire]:
-    """One that skips layers goes round them, by the nearer side."""
+    """Yield the lines into a layer. One that skips layers goes round them, by the nearer side."""
     for source, rows in spec.spans():
         starts, skipped = spots[source + 1], spots[source + 2 : layer + 1]
         heights = [y for column in skipped for _, y in column]
@@ -99,9 +99,9 @@ def _wires(spec: LayerSpec, layer: int, spots: list[list[Point]], radius: float)
                 )
                 lane = over if 2 * k < len(starts) else under
                 way += [(skipped[0][0][0] - radius, lane), (skipped[-1][0][0], lane)]
-            for unit, end in enumerate(spots[layer + 1]):
-                if spec.has_own_units or unit == k:
-                    yield _Wire(rows[k] if spec.has_own_units else 0, unit, [*way, end])
+            ends = spots[layer + 1]
+            for row, unit in spec.connections_from(k, rows, range(len(ends))):
+                yield _Wire(row, unit, [*way, ends[unit]])
 
 
 def _write_weights(

@@ -1,8 +1,9 @@
 """A class's worksheets, each with its own start, and the key to them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from neurosim.engine.layers.spec import Form
 from neurosim.export.homework.worksheet_page import Worksheet
 from neurosim.export.paper.sheet import Sheet, Typesetter
 from neurosim.export.step_listing import Progress, counted, within
@@ -75,58 +76,69 @@ def write_worksheets(
 
 
 def check_by_hand(compiled: CompiledProject) -> None:
+    """Raise InputError for a project that is too large, or too random, to be worked by hand."""
+    _SIZE_CHECKS[compiled.architecture.form](compiled)
+    if any(compiled.member.dropout):
+        raise InputError(tr("Dropout is random, so it cannot be worked by hand. Set it to 0."))
+
+
+def _check_vectors(compiled: CompiledProject) -> None:
     sizes = compiled.architecture.sizes
     if compiled.encoder.vocabulary and compiled.is_neuron and sizes[0] <= MOST_WORDS:
         sizes = (1, 1)
-    if compiled.architecture.sequence_length:
-        is_small = (
-            compiled.architecture.sequence_length <= MOST_UNITS and compiled.training_count <= 4
-        )
-        is_small &= _rows(compiled) <= MOST_SEQUENCE_ROWS * compiled.training_count
-        if not (
-            is_small
-            and compiled.architecture.widest <= 9
-            and compiled.architecture.parameter_count <= MOST_WEIGHTS
-        ):
-            text = tr(
-                "A worksheet takes at most 4 sequences of {length} positions, {rows} rows of the "
-                "table for each, and {weights} weights.",
-                length=MOST_UNITS,
-                rows=MOST_SEQUENCE_ROWS,
-                weights=MOST_WEIGHTS,
-            )
-            raise InputError(text)
-    elif compiled.architecture.has_positions:
-        is_small = (
-            sizes[0] <= MOST_CELLS and sum(sizes[1:]) <= MOST_CELLS and compiled.training_count <= 4
-        )
-        if not (
-            is_small
-            and compiled.architecture.widest <= 9
-            and compiled.architecture.parameter_count <= MOST_WEIGHTS
-        ):
-            text = tr(
-                "A worksheet takes at most 4 pictures of {n} values, {n} cells and units in all, "
-                "and 9 weights into each.",
-                n=MOST_CELLS,
-            )
-            raise InputError(text)
-    elif (
+    if (
         max(sizes) > MOST_UNITS
         or len(sizes) > MOST_LAYERS + 1
         or compiled.training_count > MOST_EXAMPLES
     ):
-        raise InputError(
-            tr(
-                "A worksheet needs a small project: at most {examples} training examples, "
-                "{layers} layers, and {units} inputs or units in a layer.",
-                examples=MOST_EXAMPLES,
-                layers=MOST_LAYERS,
-                units=MOST_UNITS,
-            )
+        text = tr(
+            "A worksheet needs a small project: at most {examples} training examples, "
+            "{layers} layers, and {units} inputs or units in a layer.",
+            examples=MOST_EXAMPLES,
+            layers=MOST_LAYERS,
+            units=MOST_UNITS,
         )
-    if any(compiled.member.dropout):
-        raise InputError(tr("Dropout is random, so it cannot be worked by hand. Set it to 0."))
+        raise InputError(text)
+
+
+def _check_maps(compiled: CompiledProject) -> None:
+    inputs, *layers = compiled.architecture.sizes
+    if max(inputs, sum(layers)) > MOST_CELLS or not _has_few_weights_and_examples(compiled):
+        text = tr(
+            "A worksheet takes at most 4 pictures of {n} values, {n} cells and units in all, "
+            "and 9 weights into each.",
+            n=MOST_CELLS,
+        )
+        raise InputError(text)
+
+
+def _check_sequences(compiled: CompiledProject) -> None:
+    if (
+        compiled.architecture.sequence_length > MOST_UNITS
+        or _rows(compiled) > MOST_SEQUENCE_ROWS * compiled.training_count
+        or not _has_few_weights_and_examples(compiled)
+    ):
+        text = tr(
+            "A worksheet takes at most 4 sequences of {length} positions, {rows} rows of the "
+            "table for each, and {weights} weights.",
+            length=MOST_UNITS,
+            rows=MOST_SEQUENCE_ROWS,
+            weights=MOST_WEIGHTS,
+        )
+        raise InputError(text)
+
+
+def _has_few_weights_and_examples(compiled: CompiledProject) -> bool:
+    architecture = compiled.architecture
+    has_few_weights = architecture.widest <= 9 and architecture.parameter_count <= MOST_WEIGHTS
+    return has_few_weights and compiled.training_count <= 4
+
+
+_SIZE_CHECKS: dict[Form, Callable[[CompiledProject], None]] = {
+    "vector": _check_vectors,
+    "maps": _check_maps,
+    "sequence": _check_sequences,
+}
 
 
 def _check(compiled: CompiledProject, count: int, epochs: int) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from neurosim.data.checks import BadKey
 from neurosim.data.examples import examples_of
 from neurosim.engine.architecture import Architecture
-from neurosim.engine.layers import INPUTS, LayerSpec, convolution
+from neurosim.engine.layers import INPUTS, LayerSpec
 from neurosim.engine.layers.options import LayerError, LayerRequest
 from neurosim.engine.layers.spec import form_of
 from neurosim.language import show_count, show_shape, tr, tr_noop
@@ -54,11 +54,6 @@ def width(layer: LayerConfig) -> int:
 
 def shown_shape(shape: Sequence[int]) -> str:
     return show_shape(shape)
-
-
-def filters_of(layer: LayerConfig) -> tuple[int, tuple[int, int]] | None:
-    """Return a convolution's number of filters and their size."""
-    return convolution.filters_of(layer.options, layer.weights_shape)
 
 
 def tied(layers: Sequence[LayerConfig], index: int) -> set[int]:

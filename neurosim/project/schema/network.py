@@ -1,5 +1,6 @@
 """A project's network, notation and view. Their fields are keys of the file."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
 from msgspec import Meta, field
@@ -88,6 +89,16 @@ class LayerConfig(OptionKeys, frozen=True):
     def source_indices(self, index: int) -> tuple[int, ...]:
         """Return the layers that it reads, counted from 0, given its own index."""
         return (index - 1,) if self.sources is None else tuple(n - 1 for n in self.sources)
+
+
+def check_option_names(specs: Iterable[type[LayerSpec]]) -> None:
+    """Raise TypeError if a kind declares an option under a key that every layer has already."""
+    for spec in specs:
+        for key in spec.option_types().keys() & LayerConfig.__annotations__.keys():
+            raise TypeError(f"{spec.__name__}: every layer has the key “{key}” already")
+
+
+check_option_names(LAYER_SPECS.values())
 
 
 class NetworkConfig(Record, frozen=True):

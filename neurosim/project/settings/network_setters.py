@@ -6,8 +6,9 @@ from typing import Any, get_args
 from msgspec.structs import replace
 
 from neurosim.engine.activations import ActivationName
+from neurosim.engine.layers.convolution import filters_of
 from neurosim.language import InputError, read_whole, tr
-from neurosim.project.compiling.layer_specs import filters_of, width
+from neurosim.project.compiling.layer_specs import width
 from neurosim.project.editing import edits
 from neurosim.project.files.validation_messages import checked
 from neurosim.project.presets import families
@@ -112,28 +113,22 @@ def set_heads(project: Project, heads: int) -> Project:
     units = size_of(project.network).widths[0]
     if units % heads:
         raise InputError(tr("The heads must share the {n} units equally.", n=units))
-    layers = [
-        replace(layer, heads=heads) if layer.kind == "attention" else layer
-        for layer in project.network.layers
-    ]
-    return edits.with_layers(project, layers)
-
-
-def _convolution_indexes(project: Project) -> list[int]:
-    layers = project.network.layers
-    return [index for index, layer in enumerate(layers) if layer.kind == "convolution"]
+    for index in project.network.layers_with_option("heads"):
+        project = edits.layer_setting(project, index, heads=heads)
+    return project
 
 
 def filter_counts_text(project: Project) -> str:
     """Return the number of filters in each convolution, as in "8-16"."""
-    layers = project.network.layers
-    counts_and_sizes = (filters_of(layers[index]) for index in _convolution_indexes(project))
+    network = project.network
+    layers = [network.layers[index] for index in network.layers_with_option("filters")]
+    counts_and_sizes = (filters_of(layer.options, layer.weights_shape) for layer in layers)
     return "-".join(str(count) for count, _ in filter(None, counts_and_sizes))
 
 
 def set_filter_counts(project: Project, text: str) -> Project:
     """Set the filters from a text that has one number for all convolutions, or one for each."""
-    indexes = _convolution_indexes(project)
+    indexes = project.network.layers_with_option("filters")
     counts = [read_whole(part) for part in _split_at_dashes(text)]
     if len(counts) == 1:
         counts *= len(indexes)

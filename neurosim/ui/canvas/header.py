@@ -26,7 +26,7 @@ from neurosim.ui.widgets.fields import TextField
 
 
 def resize(session: Session, layer: int, units: int) -> None:
-    """Taking away a hidden layer's last unit takes away the layer."""
+    """Give a layer this many units or filters. A hidden layer that is left with none goes."""
     if layer in (INPUTS, session.snapshot.architecture.depth - 1):
         edit = partial(input_output_edits.resize_end, is_input=layer == INPUTS, count=units)
     elif units and layer in session.project.network.layers_with_option("filters"):
@@ -56,9 +56,14 @@ def insert_layer(session: Session, layer: int) -> None:
 
 
 def _is_resizable(session: Session, layer: int) -> bool:
-    """An end is, while each of its units is a column of a table that was typed or made up."""
-    architecture, project = session.snapshot.architecture, session.project
-    data, layers = project.data, project.network.layers
+    """Return whether a layer's size can be chosen.
+
+    That of the inputs or the outputs can, while each unit is a column of a typed or made-up table.
+    """
+    architecture = session.snapshot.architecture
+    project = session.project
+    data = project.data
+    layers = project.network.layers
     if INPUTS < layer < architecture.depth - 1:
         tied = layer_specs.tied(layers, layer)
         is_free = layer in project.network.layers_with_option("filters") and len(tied) == 1
@@ -110,7 +115,7 @@ class LayerControls(QWidget):
         self.setLayout(self._box)
 
     def present(self, stacked: bool, named: bool = True, room: float = 0) -> None:
-        """`room` is the width that its menu may take."""
+        """Show the layer's present state. `room` is the width that its menu may take."""
         session, layer = self._session, self._layer
         title = session.formatter.layer_name(layer)
         if layer == INPUTS:
@@ -142,7 +147,7 @@ class LayerControls(QWidget):
 
 
 class Header:
-    """Keeps those controls over their columns."""
+    """Keeps each layer's controls, and the buttons between them, over the layers' columns."""
 
     def __init__(self, canvas: QWidget, session: Session) -> None:
         self._canvas, self._session = canvas, session
@@ -202,7 +207,7 @@ class Header:
             inserter.setText("+ " + tr("layer") if room >= theme.ui(70) else "+")
             inserter.setEnabled(controls.isEnabled())
             middle = own.center().x() - apart / 2 if stacked else own.left() - room / 2
-            top = controls.y() + controls.activation.sizeHint().height() * stacked
+            top = controls.y() + (controls.activation.sizeHint().height() if stacked else 0)
             self._put(inserter, middle, top, offered and room >= theme.ui(20))
 
     def _is_stacked(self, gap: float) -> bool:
