@@ -52,7 +52,7 @@ def test_every_classroom_start_agrees_with_fractions(gate, at_zero):
     rate = Fraction(1, 10)
     ready = run_for(PAIRS, GATES[gate], (0, 0, 0), rate, at_zero, 0).compiled
     for start in product([Fraction(n, 10) for n in range(-5, 6)], repeat=3):
-        trainer = Trainer(ready.architecture, [ready.member], np.array(start, float))
+        trainer = Trainer(ready.architecture, [ready.training_setup], np.array(start, float))
         for step in by_pencil(PAIRS, GATES[gate], start, rate, at_zero, 100):
             trainer.advance(1)
             layer = trainer.networks[0].last

@@ -16,7 +16,7 @@ from tests.projects import convolutions, graphs, networks, run_of, sequences
 )
 def test_a_stacked_network_learns_as_it_would_alone(doc):
     compiled = run_of(doc).compiled
-    first = compiled.member
+    first = compiled.training_setup
     other = replace(first.training, rate=0.005, seed=7, l2=0.02, shuffle=True)
     table = compiled.training_table
     members = [first, TrainingSetup(TableSource(table.inputs[::-1], table.targets[::-1]), other)]

@@ -78,7 +78,7 @@ def write_worksheets(
 def check_by_hand(compiled: CompiledProject) -> None:
     """Raise InputError for a project that is too large, or too random, to be worked by hand."""
     _SIZE_CHECKS[compiled.architecture.form](compiled)
-    if any(compiled.member.dropout):
+    if any(compiled.training_setup.dropout):
         raise InputError(tr("Dropout is random, so it cannot be worked by hand. Set it to 0."))
 
 

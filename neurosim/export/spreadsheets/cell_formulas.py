@@ -56,7 +56,7 @@ def columns_of(listing: StepListing) -> list[StepColumn]:
     indirect = is_summed or not all(training.is_plain for training in trainings)
     own = {column.kind: column for column in listing.table.columns}
     more = [
-        (StepColumn("passed", tr("Kept")), any(compiled.member.dropout[1:])),
+        (StepColumn("passed", tr("Kept")), any(compiled.training_setup.dropout[1:])),
         (StepColumn("error", tr("Error in")), not compiled.has_step_rule),
         (StepColumn("slope", tr("Slope")), not compiled.has_step_rule),
         (StepColumn("delta", tr("Delta"), "δ"), indirect),

@@ -152,7 +152,7 @@ def _earlier_epoch_with_same_weights(evidence: Evidence) -> int | None:
     first = evidence.epochs - min(affordable, _MOST_REPLAYED_EPOCHS)
     earlier_epochs = range(max(first, evidence.epoch_of_last_change), evidence.epochs)
     # Only if all epochs meet the same examples does one repeat prove that the rest will repeat.
-    if not earlier_epochs or compiled.member.varies:
+    if not earlier_epochs or compiled.training_setup.varies:
         return None
     # Replaying is quickest in the order of the epochs.
     weights = {epoch: run.weights(epoch * compiled.training_count) for epoch in earlier_epochs}

@@ -91,7 +91,7 @@ class Stack:
 
     def __init__(self, compiled_projects: Sequence[CompiledProject]) -> None:
         first = compiled_projects[0]
-        setups = [compiled.member for compiled in compiled_projects]
+        setups = [compiled.training_setup for compiled in compiled_projects]
         starts = np.array([compiled.start for compiled in compiled_projects])
         self.trainer = Trainer(first.architecture, setups, starts if len(starts) > 1 else starts[0])
         frozen, cut = first.switches

@@ -19,7 +19,7 @@ class Replayer:
     """
 
     def __init__(self, compiled: CompiledProject, changes: Sequence[MidRunChange]) -> None:
-        self.trainer = Trainer(compiled.architecture, [compiled.member], compiled.start)
+        self.trainer = Trainer(compiled.architecture, [compiled.training_setup], compiled.start)
         self._changes = [compiled.first_change, *changes]
         self._change_updates = [change.update for change in self._changes]
         # The change whose settings the trainer has now.

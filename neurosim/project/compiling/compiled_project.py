@@ -129,7 +129,7 @@ class CompiledProject:
         return self.training_table
 
     @cached_property
-    def member(self) -> TrainingSetup:
+    def training_setup(self) -> TrainingSetup:
         """What the engine's `Trainer` needs besides the architecture and the start."""
         network = self.project.network
         dropout = (network.input_dropout, *(layer.dropout for layer in network.layers[:-1]))

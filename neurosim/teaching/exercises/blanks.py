@@ -53,7 +53,7 @@ def example_blanks(table: StepTable, example: int) -> list[Blank]:
     # Which numbers there are depends on all of this, and not on the weights.
     key: tuple[object, ...] = (
         compiled.architecture,
-        compiled.member.dropout,
+        compiled.training_setup.dropout,
         compiled.training_count,
         compiled.batch,
     )

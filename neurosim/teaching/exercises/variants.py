@@ -202,7 +202,7 @@ def draw_starts(
 
 def stack_of(compiled: CompiledProject, starts: Array, orders: Array | None = None) -> Trainer:
     """It learns from all of the starts at once, on floats."""
-    member = compiled.member
+    member = compiled.training_setup
     inputs = floats(compiled.training_table.inputs)
     targets = floats(compiled.training_table.targets)
 

@@ -144,7 +144,7 @@ def needs_simulator(question: Question) -> bool:
     compiled, first = question.table.compiled, min(question.first, question.examples[0])
     training = compiled.project.training
     # What an optimizer remembers, and what dropout draws, are not printed.
-    is_untold = any(compiled.member.dropout) or (
+    is_untold = any(compiled.training_setup.dropout) or (
         training.optimizer != "sgd" and question.examples[0]
     )
     return bool(

@@ -58,7 +58,7 @@ class Module:
             for k, spec in enumerate(self.architecture.specs)
         )
         self.names = [re.sub(r"[^a-z0-9]+", "_", fold(title)) for title in titles]
-        self._dropout = dict(enumerate(compiled.member.dropout, INPUTS))
+        self._dropout = dict(enumerate(compiled.training_setup.dropout, INPUTS))
         self._forward = [*self._forward_lines()]
         self.takes_lengths = any(LENGTHS in line.text for line in self._forward)
 

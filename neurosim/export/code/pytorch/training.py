@@ -42,7 +42,7 @@ def cells(open_project: OpenProject) -> list[NotebookCell]:
         "An epoch goes through the training rows, a batch at a time: forward, loss, backward, "
         "update."
     )
-    if compiled.member.varies:
+    if compiled.training_setup.varies:
         loop += " " + tr(
             "PyTorch draws other random numbers than neurosim, so the losses will differ a little."
         )
