@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from neurosim.export.documents.printed_steps import MOST_PRINTED_ROWS, natural_widths, title_lines
@@ -13,6 +13,7 @@ from neurosim.export.step_listing import Progress, StepListing
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
 from neurosim.project.files.safe_writing import Path
+from neurosim.teaching.step_table import StepRow
 
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma "
@@ -69,19 +70,25 @@ def write_latex(open_project: OpenProject, path: Path, progress: Progress = None
 
 
 def _lines(listing: StepListing) -> Iterator[str]:
-    columns = listing.table.columns
     sample = listing.sample()
-    needed = sum(natural_widths(columns, sample, 9))
-    landscape = ",landscape" if needed > PAGE_WIDTH - 110 else ""
+    table_width = sum(natural_widths(listing.table.columns, sample, 9))
+    landscape = ",landscape" if table_width > PAGE_WIDTH - 110 else ""
+    font_size = r"\scriptsize" if table_width > PAGE_HEIGHT - 170 else r"\small"
     yield r"\documentclass{article}"
     yield rf"\usepackage[a4paper,margin=12mm,includefoot{landscape}]{{geometry}}"
     yield "\\usepackage{longtable}\n\\begin{document}"
     yield rf"\section*{{{escaped(listing.title[:400])}}}"
-    yield from (rf"\noindent {escaped(text)}" + "\n" for text in (listing.preface, listing.layers))
+    for text in (listing.preface, listing.layers):
+        yield rf"\noindent {escaped(text)}" + "\n"
     yield from _starting_weights(listing)
-    yield (
-        r"\scriptsize" if needed > PAGE_HEIGHT - 170 else r"\small"
-    ) + r"\setlength{\tabcolsep}{4pt}"
+    yield font_size + r"\setlength{\tabcolsep}{4pt}"
+    yield from _long_table(listing, sample)
+    yield escaped(listing.ending)
+    yield r"\end{document}"
+
+
+def _long_table(listing: StepListing, sample: list[StepRow]) -> Iterator[str]:
+    columns = listing.table.columns
     yield rf"\begin{{longtable}}[l]{{{'r' * len(columns)}}}"
     # Without this unseen row, the titles fit their columns only after a second run of LaTeX.
     by_column = zip(*(row.cells for row in sample if row.cells), strict=True)
@@ -92,15 +99,20 @@ def _lines(listing: StepListing) -> Iterator[str]:
     yield r"\hline\endhead"
     for row in listing.rows():
         if row.cells:
-            yield " & ".join(escaped(cell.text) for cell in row.cells) + r" \\"
+            yield _table_row(cell.text for cell in row.cells)
         else:
-            heading = (
-                rf"\rule{{0pt}}{{3ex}}\textbf{{{escaped(row.title)}}}\quad {escaped(row.detail)}"
-            )
+            heading = rf"{_caption(row.title)}\quad {escaped(row.detail)}"
             yield rf"\multicolumn{{{len(columns)}}}{{l}}{{{heading}}} \\*"
     yield "\\hline\n\\end{longtable}"
-    yield escaped(listing.ending)
-    yield r"\end{document}"
+
+
+def _table_row(texts: Iterable[str]) -> str:
+    return " & ".join(map(escaped, texts)) + r" \\"
+
+
+def _caption(text: str) -> str:
+    """Return a text in bold, with some space above it."""
+    return rf"\rule{{0pt}}{{3ex}}\textbf{{{escaped(text)}}}"
 
 
 def _starting_weights(listing: StepListing) -> Iterator[str]:
@@ -108,17 +120,18 @@ def _starting_weights(listing: StepListing) -> Iterator[str]:
         return
     yield rf"\subsection*{{{escaped(tr('Starting weights'))}}}\begin{{flushleft}}\small"
     for title, titles, rows in (part for grid in grids for part in split(grid, 8, 30)):
-        caption = rf"\rule{{0pt}}{{3ex}}\textbf{{{escaped(title)}}}"
-        yield rf"\begin{{tabular}}[t]{{@{{}}l}}{caption} \\"
+        yield rf"\begin{{tabular}}[t]{{@{{}}l}}{_caption(title)} \\"
         yield rf"\begin{{tabular}}{{{'r' * len(rows[0])}}}"
-        yield from [" & ".join(map(escaped, titles)) + r" \\"] * bool(titles) + [r"\hline"]
-        yield from (" & ".join(escaped(str(cell)) for cell in row) + r" \\" for row in rows)
+        if titles:
+            yield _table_row(titles)
+        yield r"\hline"
+        yield from (_table_row(map(str, row)) for row in rows)
         yield r"\end{tabular}\end{tabular}\hspace{1em}"
     yield r"\end{flushleft}"
 
 
 def escaped(text: str) -> str:
-    """Text that holds no command. A character that basic LaTeX lacks becomes a question mark."""
+    """Return LaTeX that shows a text. A character that basic LaTeX lacks becomes a "?" sign."""
     return "".join(map(_character, text))
 
 

@@ -15,7 +15,7 @@ from neurosim.export.paper.sheet import Sheet
 from neurosim.export.step_listing import Progress, counted
 from neurosim.lab.evaluation import test_scores
 from neurosim.lab.evaluation.metrics import ClassCounts
-from neurosim.lab.evaluation.set_predictions import outcomes
+from neurosim.lab.evaluation.set_predictions import SetPredictions, outcomes
 from neurosim.lab.experiments.background_job import is_alike
 from neurosim.lab.experiments.tuning import Tuning
 from neurosim.lab.runs.open_project import OpenProject
@@ -36,53 +36,63 @@ from neurosim.teaching.run_description.of_training import TRAINING_SETTINGS
 from neurosim.teaching.run_description.setting import OFF, DescribedSetting, stretches_of
 from neurosim.teaching.vocabulary import SET_NAMES
 
-_MOST_CLASSES, _MOST_TRIED, _MOST_CONVENTIONS = 30, 60, 1500
-_MOST_LETTERS, _MOST_CHANGES = 40, 12
+_MOST_CLASSES = 30
+_MOST_TRIED = 60
+_MOST_CHANGES = 12
+# These two count letters.
+_MOST_CONVENTIONS = 1500
+_MOST_LETTERS = 40
 
 
 def _snapshot(open_project: OpenProject) -> Snapshot:
+    """Return the run as it is at the start of the step on screen."""
     position = Position(open_project.position.step)
     return Snapshot(open_project.run, position, threshold=open_project.project.threshold)
 
 
 def report_sheet(open_project: OpenProject, progress: Progress = None) -> Sheet:
-    wanted = [key for key in PARTS if key not in open_project.project.report.left_out]
-    parts = {
-        wanted[k]: part_blocks(open_project, wanted[k]) for k in counted(len(wanted), progress)
-    }
+    """Return the report of the step on screen, with the parts that the project has chosen."""
+    keys = [key for key in PARTS if key not in open_project.project.report.left_out]
+    parts = {}
+    for index in counted(len(keys), progress):
+        parts[keys[index]] = part_blocks(open_project, keys[index])
     return assembled(open_project, parts, {})
 
 
 def part_blocks(open_project: OpenProject, key: ReportPart) -> list[Block]:
-    """Nothing, if the project has no such part."""
+    """Return one part of the report under its heading, or nothing if the project lacks it."""
     title, make = PARTS[key]
-    made = [*make(open_project)]
-    return [heading(tr(title)), *made] if made else []
+    content = list(make(open_project))
+    return [heading(tr(title)), *content] if content else []
 
 
 def assembled(
     open_project: OpenProject, parts: Mapping[ReportPart, list[Block]], figures: Mapping[str, bytes]
 ) -> Sheet:
-    """`figures` are PNG pictures of views, by their titles."""
-    form, title = open_project.project.report, open_project.project.title or tr("Report")
-    found = [blocks.title(title), *[paragraph(form.author, "faint")] * bool(form.author)]
-    found += [paragraph(words) for words in form.words.split("\n\n") if words.strip()]
-    found += [block for key in PARTS if key not in form.left_out for block in parts.get(key, ())]
-    found += [heading(tr("Figures"))] * bool(figures)
+    """Put a report together from its parts, and from PNG pictures of views by their titles."""
+    form = open_project.project.report
+    title = open_project.project.title or tr("Report")
+    content = [blocks.title(title)]
+    if form.author:
+        content.append(paragraph(form.author, "faint"))
+    content += [paragraph(words) for words in form.words.split("\n\n") if words.strip()]
+    for key in PARTS:
+        if key not in form.left_out:
+            content += parts.get(key, [])
+    if figures:
+        content.append(heading(tr("Figures")))
     for number, (name, png) in enumerate(figures.items(), 1):
-        found.append(blocks.screenshot(png, tr("Figure {n}. {title}", n=number, title=name)))
-    return Sheet(found, form.author or title, 9.5)
+        content.append(blocks.screenshot(png, tr("Figure {n}. {title}", n=number, title=name)))
+    return Sheet(content, footer=form.author or title, font_size=9.5)
 
 
-def _of_data(open_project: OpenProject) -> Iterator[Block]:
+def _data_part(open_project: OpenProject) -> Iterator[Block]:
     yield facts(_described(open_project, DATA_SETTINGS))
 
 
-def _of_network(open_project: OpenProject) -> Iterator[Block]:
-    formatter, step = (
-        NotationFormatter(open_project.deciding, open_project.project.notation),
-        open_project.position.step,
-    )
+def _network_part(open_project: OpenProject) -> Iterator[Block]:
+    formatter = NotationFormatter(open_project.deciding, open_project.project.notation)
+    step = open_project.position.step
     figure = network_figure(formatter, open_project.run.weights(step), SvgFigure)
     yield SvgBlock(figure.svg(tr("Network")))
     epochs = show(step / open_project.run.compiled.training_count, 2)
@@ -91,11 +101,15 @@ def _of_network(open_project: OpenProject) -> Iterator[Block]:
     yield paragraph(shorten(notes, _MOST_CONVENTIONS, placeholder=" …"), "faint")
 
 
-def _of_scores(open_project: OpenProject) -> Iterator[Block]:
-    compiled, step = open_project.deciding, open_project.position.step
-    weights, scores = open_project.run.weights(step), _snapshot(open_project).scores_at(step)
-    sets = {tr(SET_NAMES[set]): scores.report(set) for set in (TRAINING, VALIDATION)}
-    yield from score_table(compiled, {name: each for name, each in sets.items() if each})
+def _scores_part(open_project: OpenProject) -> Iterator[Block]:
+    compiled = open_project.deciding
+    step = open_project.position.step
+    weights = open_project.run.weights(step)
+    scores = _snapshot(open_project).scores_at(step)
+    sets = {
+        tr(SET_NAMES[set_index]): scores.report(set_index) for set_index in (TRAINING, VALIDATION)
+    }
+    yield from score_table(compiled, {name: report for name, report in sets.items() if report})
     yield paragraph(
         verdict_text(open_project.run) if step == open_project.run.result_step else "", "faint"
     )
@@ -104,40 +118,42 @@ def _of_scores(open_project: OpenProject) -> Iterator[Block]:
 
 
 def score_table(compiled: CompiledProject, sets: Mapping[str, SetScores]) -> Iterator[Block]:
-    columns = {"": [*sets], tr("Loss"): [show(each.loss) for each in sets.values()]}
+    """Yield a table with a row of scores for each named set of examples."""
+    columns = {"": [*sets], tr("Loss"): [show(report.loss) for report in sets.values()]}
     if shares := [show_percent(s.accuracy) for s in sets.values() if s.accuracy is not None]:
         columns[tr("Accuracy")] = shares
-    errors = [show(each.rmse) for each in sets.values() if each.rmse is not None]
+    errors = [show(report.rmse) for report in sets.values() if report.rmse is not None]
     if errors and not all(target.levels for target in compiled.targets):
         columns["RMSE"] = errors
     threshold = compiled.architecture.heads[0].cutoff
     return _table(threshold_text(threshold) if threshold else "", columns)
 
 
-def _of_runs(open_project: OpenProject) -> Iterator[Block]:
-    """The runs on the same data as the project's, each scored at its result."""
-    own = _table_of(open_project.project.data)
+def _runs_part(open_project: OpenProject) -> Iterator[Block]:
+    """Yield a table of the runs on the project's data, each scored at its result."""
+    shown_table = _table_of(open_project.project.data)
     names = named_runs(open_project)
-    runs = [run for run in names if _table_of(run.compiled.project.data) == own]
+    runs = [run for run in names if _table_of(run.compiled.project.data) == shown_table]
     if len(runs) < 2:
         return
-    columns, threshold = {"": [names[run] for run in runs]}, open_project.project.threshold
+    columns = {"": [names[run] for run in runs]}
+    threshold = open_project.project.threshold
     for title, texts in differences(runs):
         columns[title] = [shorten(text, _MOST_LETTERS, placeholder=" …") for text in texts]
     columns[tr("Epochs")] = [
         show_count(run.result_step // run.compiled.training_count) for run in runs
     ]
     scores = [scores_at(run, run.result_step, threshold) for run in runs]
-    for set in (TRAINING, VALIDATION):
-        reports = [each.report(set) for each in scores]
-        losses = [show(each.loss) if each else "" for each in reports]
+    for set_index in (TRAINING, VALIDATION):
+        reports = [run_scores.report(set_index) for run_scores in scores]
+        losses = [show(report.loss) if report else "" for report in reports]
         shares = [
-            "" if not each or each.accuracy is None else show_percent(each.accuracy)
-            for each in reports
+            show_percent(report.accuracy) if report and report.accuracy is not None else ""
+            for report in reports
         ]
         for name, texts in ((tr("Loss"), losses), (tr("Accuracy"), shares)):
             if any(texts):
-                columns[f"{name}\n{tr(SET_NAMES[set])}"] = texts
+                columns[f"{name}\n{tr(SET_NAMES[set_index])}"] = texts
     columns |= threshold_column(
         [run.compiled.takes_threshold for run in runs], threshold, threshold
     )
@@ -151,15 +167,16 @@ def _table_of(data: Data) -> object:
     return data.source, data.columns[: 2 if data.series else None]
 
 
-def _of_tuning(open_project: OpenProject) -> Iterator[Block]:
+def _tuning_part(open_project: OpenProject) -> Iterator[Block]:
     project = open_project.project
-    if outcome := next(
-        (k for k in project.tuning.outcomes if is_alike(k.data, project.data)), None
-    ):
-        yield from tuning_table(Tuning.of(outcome), _MOST_TRIED, project.threshold)
+    for outcome in project.tuning.outcomes:
+        if is_alike(outcome.data, project.data):
+            yield from tuning_table(Tuning.of(outcome), _MOST_TRIED, project.threshold)
+            return
 
 
 def tuning_table(tuning: Tuning, most: int, threshold: float = USUAL_THRESHOLD) -> Iterator[Block]:
+    """Yield a table of the best settings that a tuning tried, with at most `most` rows."""
     results = tuning.results
     about = tr("Mean ± standard deviation over {n} folds, the best first.", n=tuning.folds)
     if len(shown := results[:most]) < len(tuning.candidates):
@@ -168,35 +185,39 @@ def tuning_table(tuning: Tuning, most: int, threshold: float = USUAL_THRESHOLD) 
     return _table(about, ranks | result_columns(tuning, shown, threshold))
 
 
-def _of_confusion(open_project: OpenProject) -> Iterator[Block]:
+def _confusion_part(open_project: OpenProject) -> Iterator[Block]:
     snapshot = _snapshot(open_project)
-    set = VALIDATION if snapshot.compiled.examples.counts[VALIDATION] else TRAINING
-    for index, target in enumerate(
-        () if snapshot.architecture.answers_each_position else snapshot.compiled.targets
-    ):
-        if not (target.levels and len(classes := target.classes) <= _MOST_CLASSES):
-            continue
-        found = outcomes(snapshot, set, index)
-        counts = found.confusion(len(classes))
-        titles = [*classes, *[tr("none")] * bool(counts[:, -1].any())]
-        tallies = [ClassCounts.of(found.actual, found.predicted, k) for k in range(len(classes))]
-        rows = [
-            [
-                name,
-                *map(show_count, row[: len(titles)].tolist()),
-                *("–" if k is None else show_percent(k) for k in (tally.recall, tally.precision)),
-            ]
-            for name, row, tally in zip(classes, counts, tallies, strict=True)
-        ]
-        about = tr("A row for each actual class, and a column for each predicted one.")
-        title = f"{target.name} – {tr(SET_NAMES[set])}. {about}"
-        yield from blocks.tables(
-            NumberTable(title, ["", *titles, tr("Recall"), tr("Precision")], rows), 18
-        )
+    set_index = VALIDATION if snapshot.compiled.examples.counts[VALIDATION] else TRAINING
+    if snapshot.architecture.answers_each_position:
+        return
+    for index, target in enumerate(snapshot.compiled.targets):
+        if target.levels and len(target.classes) <= _MOST_CLASSES:
+            about = tr("A row for each actual class, and a column for each predicted one.")
+            title = f"{target.name} – {tr(SET_NAMES[set_index])}. {about}"
+            table = _confusion_table(title, outcomes(snapshot, set_index, index), target.classes)
+            yield from blocks.tables(table, most_columns=18)
 
 
-def _of_test(open_project: OpenProject) -> Iterator[Block]:
-    project, snapshot = open_project.project, _snapshot(open_project)
+def _confusion_table(
+    title: str, predictions: SetPredictions, classes: Sequence[str]
+) -> NumberTable:
+    counts = predictions.confusion(len(classes))
+    # The last column counts the examples for which no class was predicted.
+    titles = [*classes, tr("none")] if counts[:, -1].any() else list(classes)
+    rows = []
+    for index, name in enumerate(classes):
+        row = [name, *map(show_count, counts[index, : len(titles)].tolist())]
+        class_counts = ClassCounts.of(predictions.actual, predictions.predicted, index)
+        for share in (class_counts.recall, class_counts.precision):
+            row.append("–" if share is None else show_percent(share))
+        rows.append(row)
+    return NumberTable(title, ["", *titles, tr("Recall"), tr("Precision")], rows)
+
+
+def _test_part(open_project: OpenProject) -> Iterator[Block]:
+    """Yield how often the test set was opened, and any scores of these weights from then."""
+    project = open_project.project
+    snapshot = _snapshot(open_project)
     if not project.test_opened:
         if snapshot.compiled.examples.counts[TEST]:
             yield paragraph(tr("It has not been opened."))
@@ -216,7 +237,8 @@ def _table(title: str, columns: Mapping[str, Sequence[str]]) -> Iterator[Block]:
 
 def _described(open_project: OpenProject, settings: Sequence[DescribedSetting]) -> dict[str, str]:
     """Return the settings that have shaped the weights on screen, with their changes in mid-run."""
-    stretches, lines = stretches_of(open_project.run, open_project.position.step), {}
+    stretches = stretches_of(open_project.run, open_project.position.step)
+    lines = {}
     for setting in settings:
         history = setting.history(stretches)
         if any(setting.is_basic or text not in (OFF, "0") for _, text in history):
@@ -229,13 +251,13 @@ def _described(open_project: OpenProject, settings: Sequence[DescribedSetting]) 
     return lines
 
 
-# For `tr`: each part's title; and what makes it.
+# Each part has a title, still to be translated, and a function that yields its blocks.
 PARTS: dict[ReportPart, tuple[str, Callable[[OpenProject], Iterator[Block]]]] = {
-    "data": (tr_noop("Data"), _of_data),
-    "network": (tr_noop("Network and training"), _of_network),
-    "scores": (tr_noop("Scores"), _of_scores),
-    "runs": (tr_noop("The runs compared"), _of_runs),
-    "tuning": (tr_noop("Tuning"), _of_tuning),
-    "confusion": (tr_noop("Confusion matrix"), _of_confusion),
-    "test": (tr_noop("Test set"), _of_test),
+    "data": (tr_noop("Data"), _data_part),
+    "network": (tr_noop("Network and training"), _network_part),
+    "scores": (tr_noop("Scores"), _scores_part),
+    "runs": (tr_noop("The runs compared"), _runs_part),
+    "tuning": (tr_noop("Tuning"), _tuning_part),
+    "confusion": (tr_noop("Confusion matrix"), _confusion_part),
+    "test": (tr_noop("Test set"), _test_part),
 }

@@ -19,7 +19,8 @@ from neurosim.teaching.notation.conventions import joined
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.step_table import StepColumn, StepRow, StepTable
 
-MOST_CSV_ROWS, MOST_CSV_CELLS = 1_000_000, 30_000_000
+MOST_CSV_ROWS = 1_000_000
+MOST_CSV_CELLS = 30_000_000
 MOST_HTML_ROWS = 200_000
 
 _STYLE = f"""
@@ -40,6 +41,7 @@ h2 {{ font-size: 1.1em; margin: 1em 0 0 }}
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """Write lines of text as UTF-8. The old file is replaced only when all are written."""
     with replacing(path) as file:
         file.writelines(f"{line}\n".encode(errors="replace") for line in lines)
 
@@ -79,18 +81,23 @@ def write_csv(open_project: OpenProject, path: Path, progress: Progress = None) 
 
 
 def _csv_header(listing: StepListing) -> list[str]:
-    """Each input and each weight gets a column."""
-    names = listing.compiled.encoder.names
-    columns = listing.own_columns + listing.weight_columns * (not listing.table.has_row_per_example)
-    titles = (title for c in columns for title in (names if c.kind == "inputs" else [c.title]))
+    """Return the columns' titles, with one for each input and each weight."""
+    columns = list(listing.own_columns)
+    if not listing.table.has_row_per_example:
+        columns += listing.weight_columns
+    titles: list[str] = []
+    for column in columns:
+        titles += listing.compiled.encoder.names if column.kind == "inputs" else [column.title]
     return [tr("Epoch"), *titles, tr("Notes")]
 
 
 def _csv_rows(listing: StepListing) -> Iterator[list[Any]]:
-    """What the other formats have above the table and in its headings goes under Notes."""
-    table, compiled = listing.table, listing.compiled
+    """Yield the header and the rows. What other formats put in headings goes under Notes."""
+    table = listing.table
+    compiled = listing.compiled
     yield _csv_header(listing)
-    notes, last = [listing.preface], table.length(listing.step) - 1
+    notes = [listing.preface]
+    last = table.length(listing.step) - 1
     for index, row in enumerate(listing.rows()):
         example, place = table.locate(index)
         if place is None:
@@ -106,21 +113,20 @@ def _csv_rows(listing: StepListing) -> Iterator[list[Any]]:
             weights = listing.new_weights(example, place, row)
             values += [cell.values[0] if cell.values else None for cell in weights]
         values = [0 if isinstance(v, float) and abs(v) < DUST else v for v in values]
-        notes += [listing.ending] if index == last else []
+        if index == last:
+            notes.append(listing.ending)
         yield [example // compiled.training_count + 1, *values, joined(filter(None, notes))]
         notes = []
 
 
 def _inputs(table: StepTable, example: int) -> list[Any]:
-    """Tokens by name, and nothing past the end of a sequence."""
-    trace_view, within = (
-        table.trace_view(example),
-        example % table.compiled.training_count % table.compiled.batch,
-    )
+    """Return an example's inputs, with tokens by name and None past the end of a sequence."""
+    trace_view = table.trace_view(example)
+    place_in_batch = example % table.compiled.training_count % table.compiled.batch
     if not table.compiled.architecture.sequence_length:
-        return [*trace_view.trace.layers[0].input[:-1, within].tolist()]
+        return [*trace_view.trace.layers[0].input[:-1, place_in_batch].tolist()]
     inputs = (
-        Quantity("input", unit=k, example=within)
+        Quantity("input", unit=k, example=place_in_batch)
         for k in range(table.compiled.architecture.sizes[0])
     )
     values = [trace_view.value(q) if trace_view.has(q) else None for q in inputs]

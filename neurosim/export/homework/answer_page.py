@@ -15,37 +15,42 @@ from neurosim.teaching.homework.marking import blank_name
 from neurosim.teaching.lessons import digests
 from neurosim.teaching.lessons.questions import Question
 
-# What a phone would otherwise do to a number as it is typed.
-_UNAIDED = 'autocomplete="off" autocapitalize="off" autocorrect="off" spellcheck="false"'
+# A phone would otherwise complete, capitalise or correct a number as it is typed.
+_NO_TYPING_AIDS = 'autocomplete="off" autocapitalize="off" autocorrect="off" spellcheck="false"'
 
 
 class AnswerPage(AssignmentForm):
-    def number_place(self, question: Question, blank: Blank, label: str) -> str:
+    """A form with a field for each answer, whose script is `resources/page/answers.js`."""
+
+    def number_cell(self, question: Question, blank: Blank, label: str) -> str:
         return self._field(question, question.blank_key(blank), blank_name(question, blank), label)
 
-    def answer_place(self, question: Question) -> str:
+    def answer_cell(self, question: Question) -> str:
         return self._field(question, question.key, tr("Your answer"), "")
 
-    def option_place(self, question: Question, option: int, words: str) -> str:
-        field = f'<input type="radio" {_named(question, question.key)} value="{option}">'
+    def option_html(self, question: Question, option: int, words: str) -> str:
+        field = f'<input type="radio" {_field_attributes(question, question.key)} value="{option}">'
         return f"<label>{field} <span>{words}</span></label>"
 
-    def written_place(self, question: Question) -> str:
+    def written_answer_html(self, question: Question) -> str:
         name = escape(f"{question.number}: {tr('Your answer')}")
-        named = _named(question, question.key)
-        return f'<textarea {named} rows="5" maxlength="20000" aria-label="{name}"></textarea>'
+        attributes = _field_attributes(question, question.key)
+        return f'<textarea {attributes} rows="5" maxlength="20000" aria-label="{name}"></textarea>'
 
     @staticmethod
     def _field(question: Question, key: str, name: str, label: str) -> str:
-        said = escape(f"{question.number}: {name}")
-        field = f'<input {_named(question, key)} maxlength="30" aria-label="{said}" {_UNAIDED}>'
+        description = escape(f"{question.number}: {name}")
+        attributes = _field_attributes(question, key)
+        field = f'<input {attributes} maxlength="30" aria-label="{description}" {_NO_TYPING_AIDS}>'
         return f'<td class="blank" data-label="{escape(label)}">{field}</td>'
 
     def html(self) -> str:
-        script, student = page_resource("answers.js"), self.work.student
-        allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+        """Return the whole web page."""
+        script = page_resource("answers.js")
+        student = self.work.student
+        script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
         policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; form-action 'none'"
-        facts = {
+        for_script = {
             "assignment": digests.digest(self.lesson),
             "student": student,
             "draw": str(self.work.draw),
@@ -58,8 +63,8 @@ class AnswerPage(AssignmentForm):
             "up-to-date": tr("All of your answers are saved."),
             "forgets": tr("This browser cannot keep your answers. Save them before you close it."),
         }
-        data = " ".join(f'data-{key}="{escape(value)}"' for key, value in facts.items())
-        stopped = tr(
+        data = " ".join(f'data-{key}="{escape(value)}"' for key, value in for_script.items())
+        cannot_save = tr(
             "Answers cannot be saved here. Open this file in a browser such as Chrome, or print "
             "it and answer on paper. An iPhone or an iPad cannot save them in any browser: ask "
             "your teacher for the paper or the project."
@@ -75,10 +80,10 @@ class AnswerPage(AssignmentForm):
                     self.title, page_resource("document.css") + page_resource("answers.css")
                 ),
                 f'<meta http-equiv="Content-Security-Policy" content="{policy}; '
-                f"script-src 'sha256-{allowed}'\">",
+                f"script-src 'sha256-{script_hash}'\">",
                 '</head>\n<body>\n<input type="checkbox" id="large">',
                 f'<label for="large">{text_html(tr("Large print"))}</label>',
-                f'<main {data}>\n<p id="warning" role="alert">{text_html(stopped)}</p>',
+                f'<main {data}>\n<p id="warning" role="alert">{text_html(cannot_save)}</p>',
                 f'<p id="how" hidden>{text_html(how)}</p>',
                 *self._sections(),
                 f'<footer hidden><button id="save">{text_html(tr("Save my answers"))}</button>',
@@ -93,7 +98,8 @@ class AnswerPage(AssignmentForm):
         yield "<section>"
         parts = 0
         for block in self.blocks(self.work.student):
-            parts += block.starts_part
+            if block.starts_part:
+                parts += 1
             # The first part stays with the title, so that it is never left alone on a page.
             if block.starts_part and parts > 1:
                 yield "</section>\n<section>"
@@ -101,5 +107,6 @@ class AnswerPage(AssignmentForm):
         yield "</section>"
 
 
-def _named(question: Question, key: str) -> str:
+def _field_attributes(question: Question, key: str) -> str:
+    """Return the attributes by which the page's script finds a field and its question."""
     return f'name="{escape(key)}" data-question="{question.number}"'

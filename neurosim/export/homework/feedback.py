@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from neurosim.export.homework.forms import AssignmentForm, letter
+from neurosim.export.homework.forms import AssignmentForm, option_letter
 from neurosim.export.paper.blocks import Block, HeaderField, header_fields, paragraph, text_html
 from neurosim.export.paper.sheet import Typesetter
 from neurosim.export.step_listing import Progress, counted
@@ -29,29 +29,30 @@ _SIGNS: dict[Finding, str] = {"right": "✓", "carried": "→", "slip": "✗", "
 
 
 class WorkedForm(AssignmentForm):
-    """The form with the right answers in it."""
+    """A form with the right answers written in it."""
 
     def __init__(self, original: Project, work: StudentWork) -> None:
         super().__init__(original, work, has_formulas=False, has_texts=False)
 
-    def number_place(self, question: Question, blank: Blank, label: str) -> str:
+    def number_cell(self, question: Question, blank: Blank, label: str) -> str:
         return f"<td><b>{question.table.formatter.show(question.value(blank))}</b></td>"
 
-    def answer_place(self, question: Question) -> str:
+    def answer_cell(self, question: Question) -> str:
         assert isinstance(question.task, AnswerTask)
         answer = question.task.answer
         return f"<td><b>{'&nbsp;' if answer is None else show(answer, 10)}</b></td>"
 
-    def option_place(self, question: Question, option: int, words: str) -> str:
+    def option_html(self, question: Question, option: int, words: str) -> str:
         assert isinstance(question.task, ChoiceTask)
         return f"{'■' if option == question.task.right else '□'} {words}"
 
 
 class FeedbackForm(WorkedForm):
-    """It holds nothing of the teacher's notes, which may name other students."""
+    """A marked form. It holds none of the teacher's notes, which may name other students."""
 
     def __init__(self, register: Register, entry: RegisterRow) -> None:
-        self._entry, self._scale = entry, register.scale
+        self._entry = entry
+        self._scale = register.scale
         self._scores = {score.answer.key: score for score in entry.scores}
         self._answers = plain_answers(entry.work)
         super().__init__(register.original, entry.work)
@@ -65,7 +66,7 @@ class FeedbackForm(WorkedForm):
         if not self._entry.hand_in and self.work.draw is None:
             # Which of the numbered papers was theirs is not known.
             for question in self.questions:
-                yield self.asking(question)
+                yield self.question_block(question)
                 yield from self._comment(self._scores[question.key].award.comment)
             return
         if self._entry.hand_in and self.lesson.has_sums:
@@ -87,88 +88,104 @@ class FeedbackForm(WorkedForm):
             ]
         )
 
-    def points(self, question: Question) -> str:
+    def points_text(self, question: Question) -> str:
         points = self._scores[question.key].points
         if points is None:
             return tr("still to mark")
         return tr("{n} of {most}", n=show(points), most=show(question.task.points))
 
-    def number_place(self, question: Question, blank: Blank, label: str) -> str:
+    def number_cell(self, question: Question, blank: Blank, label: str) -> str:
         if not self._entry.hand_in:
-            return super().number_place(question, blank, label)
-        found = self._findings(question)[blank]
+            return super().number_cell(question, blank, label)
+        finding = self._findings(question)[blank]
         given = (
             text_html(question.given(self._answers, blank).strip().replace("-", "−")[:12]) or "—"
         )
-        right = "" if found == "right" else question.table.formatter.show(question.value(blank))
-        under = right and f"<br><b>{right}</b>"
-        return f'<td class="{found}">{_SIGNS[found]}&nbsp;{given}{under}</td>'
+        html = f"{_SIGNS[finding]}&nbsp;{given}"
+        if finding != "right":
+            html += f"<br><b>{question.table.formatter.show(question.value(blank))}</b>"
+        return f'<td class="{finding}">{html}</td>'
 
-    def answer_place(self, question: Question) -> str:
+    def answer_cell(self, question: Question) -> str:
         answer = self._scores[question.key].answer
         if not self._entry.hand_in:
-            return super().answer_place(question)
-        sign = "" if answer.share is None else "✓ " if answer.share else "✗ "
+            return super().answer_cell(question)
+        sign = ""
+        if answer.share is not None:
+            sign = "✓ " if answer.share else "✗ "
         given = f"<td>{sign}{text_html(answer.given[0][:40]) or '—'}</td>"
-        return given + super().answer_place(question) * (answer.share == 0)
+        if answer.share == 0:
+            return given + super().answer_cell(question)
+        return given
 
-    def option_place(self, question: Question, option: int, words: str) -> str:
+    def option_html(self, question: Question, option: int, words: str) -> str:
         assert isinstance(question.task, ChoiceTask)
         if not self._entry.hand_in:
-            return super().option_place(question, option, words)
+            return super().option_html(question, option, words)
         is_chosen = self._answers.get(question.key) == str(option)
         right = question.task.right
-        sign = "✓" if option == right else "✗" if is_chosen and right is not None else ""
+        if option == right:
+            sign = "✓"
+        elif is_chosen and right is not None:
+            sign = "✗"
+        else:
+            sign = ""
         return f"{'■' if is_chosen else '□'} {words} <b>{sign}</b>"
 
-    def written_place(self, question: Question) -> str:
+    def written_answer_html(self, question: Question) -> str:
         given = self._scores[question.key].answer.given[0]
         if isinstance(question.task, GoalTask):
             given = "✓ " + tr("Goal reached") if question.is_done(self._answers) else ""
         return f'<p class="given">{text_html(given) or "—"}</p>' if self._entry.hand_in else ""
 
-    def after(self, question: Question) -> Iterator[Block]:
-        task, score = question.task, self._scores[question.key]
+    def blocks_after(self, question: Question) -> Iterator[Block]:
+        task = question.task
+        score = self._scores[question.key]
         if task.is_sums and self._entry.hand_in:
             if score.answer.limit and score.award.points is None:
                 yield paragraph(score.answer.limit, "given")
             yield from self._working(question)
         elif isinstance(task, ChoiceTask | AnswerTask) and score.answer.share == 0:
-            reasons = task.reasons if isinstance(task, ChoiceTask) else ()
-            chosen = self._answers.get(question.key)
-            told = [
-                f"{letter(k)}: {worded(r)}"
-                for k, r in enumerate(reasons)
-                if str(k) == chosen and worded(r)
-            ]
-            for words in filter(None, [*told, worded(task.why)]):
-                yield Block(f'<p class="given">{inline(words)}</p>')
+            for reason in self._reasons(question, task):
+                yield Block(f'<p class="given">{inline(reason)}</p>')
         yield from self._comment(score.award.comment)
+
+    def _reasons(self, question: Question, task: ChoiceTask | AnswerTask) -> Iterator[str]:
+        """Yield why the chosen option is wrong, and why the right answer is right."""
+        if isinstance(task, ChoiceTask):
+            for option, reason in enumerate(task.reasons):
+                if str(option) == self._answers.get(question.key) and worded(reason):
+                    yield f"{option_letter(option)}: {worded(reason)}"
+        if why := worded(task.why):
+            yield why
 
     def _findings(self, question: Question) -> dict[Blank, Finding]:
         findings = self._scores[question.key].answer.findings
         return dict(zip(question.all_blanks, findings, strict=True))
 
     def _working(self, question: Question) -> Iterator[Block]:
-        """Of the first slip; or, with none, of the first number that is not right."""
+        """Yield how to work out the first slip, or else the first number that is not right."""
         findings = self._findings(question)
-        wrong = sorted(
-            (b for b in findings if findings[b] != "right"), key=lambda b: findings[b] != "slip"
-        )
-        if not wrong:
-            return
-        blank, name = wrong[0], blank_name(question, wrong[0])
-        trace_view, hint = question.table.trace_view(blank.example), ""
-        title = tr("How to work out {name}", name=name)
-        if findings[blank] == "slip":
-            title = tr("First slip: {name}", name=name)
+        slips = [blank for blank, finding in findings.items() if finding == "slip"]
+        not_right = [blank for blank, finding in findings.items() if finding != "right"]
+        if slips:
+            blank = slips[0]
+            title = tr("First slip: {name}", name=blank_name(question, blank))
             hint = question.sheet(self._answers).usual_slip(blank)
+        elif not_right:
+            blank = not_right[0]
+            title = tr("How to work out {name}", name=blank_name(question, blank))
+            hint = ""
+        else:
+            return
+        trace_view = question.table.trace_view(blank.example)
         lines = []
         for quantity in leading_to(trace_view, blank.quantity):
-            each = explain(trace_view, quantity).written(trace_view, unfold=True)
-            middle = " = ".join(filter(None, (each.formula, each.numbers)))
-            parts = each.name, each.sign or ":", middle, each.equals, f"<b>{each.result}</b>"
-            lines.append(re.sub("</?a( [^>]*)?>", "", " ".join(parts)))
+            step = explain(trace_view, quantity).written(trace_view, unfold=True)
+            middle = " = ".join(filter(None, (step.formula, step.numbers)))
+            line = f"{step.name} {step.sign or ':'} {middle} {step.equals} <b>{step.result}</b>"
+            # The links to other numbers lead nowhere on paper.
+            lines.append(re.sub("</?a( [^>]*)?>", "", line))
         working = "<br>".join(lines)
         yield Block(f'<p class="given"><b>{escape(title)}.</b> {text_html(hint)}<br>{working}</p>')
 
@@ -181,6 +198,7 @@ class FeedbackForm(WorkedForm):
 
 
 def feedback_paths(register: Register, folder: str) -> dict[str, RegisterRow]:
+    """Return the path of the feedback for each student who has a mark, with their row."""
     entries = [entry for entry in register.entries if entry.mark is not None]
     names = file_names(entry.name for entry in entries)
     paths = (os.path.join(folder, f"{name} - {tr('feedback')}.pdf") for name in names)
@@ -190,12 +208,13 @@ def feedback_paths(register: Register, folder: str) -> dict[str, RegisterRow]:
 def write_feedback(
     typeset: Typesetter, register: Register, folder: str, progress: Progress = None
 ) -> int:
-    """A file for each student who has a mark. Returns how many."""
-    if not (sheets := [*feedback_paths(register, folder).items()]):
+    """Write a PDF for each student who has a mark, and return how many there are."""
+    files = list(feedback_paths(register, folder).items())
+    if not files:
         raise InputError(tr("Nobody has a mark yet."))
     make_folder(folder)
-    for path, entry in (sheets[k] for k in counted(len(sheets), progress)):
-        write_together(
-            {path: typeset([FeedbackForm(register, entry).sheet(entry.name, entry.name)])}
-        )
-    return len(sheets)
+    for index in counted(len(files), progress):
+        path, entry = files[index]
+        sheet = FeedbackForm(register, entry).sheet(entry.name, footer=entry.name)
+        write_together({path: typeset([sheet])})
+    return len(files)

@@ -18,7 +18,7 @@ from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.lab.runs.stages import Position
 from neurosim.language import show, tr
 from neurosim.project.schema.document import Project
-from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, NumberTask
+from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, NumberTask, Page
 from neurosim.project.schema.markbook import StudentWork
 from neurosim.teaching.exercises.blanks import Blank
 from neurosim.teaching.exercises.variants import MOST_WEIGHTS
@@ -30,17 +30,22 @@ from neurosim.teaching.notation.conventions import in_force, joined, rounding_ru
 from neurosim.teaching.notation.markup import as_html, inline
 from neurosim.teaching.step_table import StepTable
 
-_MOST_COLUMNS, _MOST_LARGE_COLUMNS = 12, 7
+_MOST_COLUMNS = 12
+_MOST_LARGE_COLUMNS = 7
 _WRITTEN_LINES = 4
-_MOST_DRAWN = 6
+_MOST_UNITS_DRAWN = 6
 
 
-def letter(option: int) -> str:
+def option_letter(option: int) -> str:
     return chr(ord("A") + option)
 
 
 class AssignmentForm:
-    """The paper form. Others change how an answer's place is written."""
+    """One student's assignment, with blank places to write the answers on paper.
+
+    Subclasses override the methods that write those places: `AnswerPage` puts fields there,
+    `WorkedForm` the right answers, and `FeedbackForm` what the student answered.
+    """
 
     def __init__(
         self,
@@ -50,47 +55,48 @@ class AssignmentForm:
         is_large: bool = False,
         has_texts: bool = True,
     ) -> None:
-        self.original, self.work = original, work
-        self.has_formulas, self.is_large, self.has_texts = has_formulas, is_large, has_texts
+        self.original = original
+        self.work = work
+        self.has_formulas = has_formulas
+        self.is_large = is_large
+        self.has_texts = has_texts
         self.lesson = assignments.lesson_of(original)
         self.title = assignments.title_of(original)
         self.questions = [*filter(self.includes, assignments.questions_for(original, work))]
 
     def includes(self, question: Question) -> bool:
+        """Tell whether a question is on the form."""
         return not assignments.needs_simulator(question)
 
     def sheet(self, name: str, footer: str) -> Sheet:
+        """Return the form to print, with a student's name in its box."""
         size = LARGE_PRINT_SIZE if self.is_large else 10
         return Sheet([*self.blocks(name)], footer, size, keeps_parts_whole=True)
 
     def blocks(self, name: str) -> Iterator[Block]:
+        """Yield the title, the box for this student's name, and a part for each page in use."""
         yield blocks.title(self.title)
         yield self.name_box(name)
-        # For each page that sets a scene, the part that gave its numbers.
-        given: dict[int | None, str] = {}
-        for number, page in enumerate(self.lesson.pages):
-            own = [question for question in self.questions if question.page == number]
-            words = self._words(number)
+        # For each page that sets a scene, this is the number of the part that gave its numbers.
+        part_by_scene: dict[int | None, str] = {}
+        for page_index, page in enumerate(self.lesson.pages):
+            questions = [question for question in self.questions if question.page == page_index]
+            words = self._page_text(page_index)
             is_reading = self.has_texts and page.on_paper and not page.tasks
-            if not own and not (is_reading and (words or page.picture)):
+            if not questions and not (is_reading and (words or page.picture)):
                 continue
-            part = self._part(own)
-            yield heading(". ".join(filter(None, (part, lesson_pages.worded(page.title)))))
-            if words:
-                yield from map(Block, re.findall("<p[ >].*?</p>", as_html(words), re.S))
-            if page.picture:
-                yield blocks.picture(page.picture, caption := lesson_pages.worded(page.caption))
-                yield from [paragraph(caption, "faint")] * bool(caption)
-            scene = lesson_pages.scene_page(self.lesson, number)
-            if any(question.task.is_sums for question in own):
-                if scene not in given:
+            part = _part_number(questions)
+            yield from _introduction(page, part, words)
+            scene = lesson_pages.scene_page(self.lesson, page_index)
+            if any(question.task.is_sums for question in questions):
+                if scene not in part_by_scene:
+                    part_by_scene[scene] = part
                     yield from self._givens(scene)
-                elif given[scene]:
-                    yield paragraph(tr("Use the numbers of part {n}.", n=given[scene]), "faint")
-                given.setdefault(scene, part)
-            elif page.scene and own and page.short_text is None:
-                yield from self._network(own[0])
-            for question in own:
+                elif earlier_part := part_by_scene[scene]:
+                    yield paragraph(tr("Use the numbers of part {n}.", n=earlier_part), "faint")
+            elif page.scene and questions and page.short_text is None:
+                yield from self._network(questions[0])
+            for question in questions:
                 yield from self._question(question)
 
     def name_box(self, name: str) -> Block:
@@ -104,32 +110,36 @@ class AssignmentForm:
         ]
         return blocks.header_fields(cells)
 
-    def number_place(self, question: Question, blank: Blank, label: str) -> str:
-        """A whole <td>."""
+    def number_cell(self, question: Question, blank: Blank, label: str) -> str:
+        """Return the <td> for a number of the run, under a column with this label."""
         spaces = 9 if question.table.compiled.has_step_rule else 14
         return f'<td class="blank">{"&nbsp;" * spaces}</td>'
 
-    def answer_place(self, question: Question) -> str:
-        """For the author's own number: a whole <td>."""
+    def answer_cell(self, question: Question) -> str:
+        """Return the <td> for a number whose right value the lesson's author typed."""
         return f'<td class="blank">{"&nbsp;" * 24}</td>'
 
-    def option_place(self, question: Question, option: int, words: str) -> str:
+    def option_html(self, question: Question, option: int, words: str) -> str:
+        """Return one option of a multiple choice, whose words are already HTML."""
         return f"□ {words}"
 
-    def written_place(self, question: Question) -> str:
+    def written_answer_html(self, question: Question) -> str:
+        """Return the place for an answer in words."""
         lines = '<tr><td class="line">&nbsp;</td></tr>' * _WRITTEN_LINES
         return f'<table class="lines" width="100%">{lines}</table>'
 
-    def points(self, question: Question) -> str:
+    def points_text(self, question: Question) -> str:
         points = question.task.points
         return tr("1 point") if points == 1 else tr("{n} points", n=show(points))
 
-    def after(self, question: Question) -> Iterator[Block]:
+    def blocks_after(self, question: Question) -> Iterator[Block]:
+        """Yield what follows a question's answer, which on a blank form is nothing."""
         yield from ()
 
-    def asking(self, question: Question) -> Block:
-        ask = inline(self._filled(lesson_pages.worded(question.task.ask), question.page))
-        points = self.points(question).replace(" ", "\N{NO-BREAK SPACE}")
+    def question_block(self, question: Question) -> Block:
+        """Return a question's number, its words and its points."""
+        ask = inline(self._with_measures(lesson_pages.worded(question.task.ask), question.page))
+        points = self.points_text(question).replace(" ", "\N{NO-BREAK SPACE}")
         points = f'<span class="faint">({text_html(points)})</span>'
         return Block(
             f'<p class="ask"><b>{question.number}</b> {ask} {points}</p>',
@@ -137,71 +147,82 @@ class AssignmentForm:
             starts_question=True,
         )
 
-    def _words(self, number: int) -> str:
-        page = self.lesson.pages[number]
+    def _page_text(self, page_index: int) -> str:
+        page = self.lesson.pages[page_index]
         if not self.has_texts:
             return ""
         words = page.text if page.short_text is None else page.short_text
-        return self._filled(lesson_pages.worded(words), number).strip()
-
-    @staticmethod
-    def _part(questions: list[Question]) -> str:
-        """Return the number that a page's questions begin with, if they have one."""
-        return next((q.number.partition(".")[0] for q in questions if "." in q.number), "")
+        return self._with_measures(lesson_pages.worded(words), page_index).strip()
 
     def _question(self, question: Question) -> Iterator[Block]:
         task = question.task
-        yield self.asking(question)
+        yield self.question_block(question)
         if isinstance(task, ChoiceTask):
-            options = [
-                self.option_place(question, k, f"<b>{letter(k)}</b> {inline(words)}")
-                for k, words in enumerate(map(lesson_pages.worded, task.options))
-                if words
-            ]
-            yield Block("".join(f'<p class="option">{option}</p>' for option in options))
+            yield self._options(question, task)
         elif isinstance(task, AnswerTask):
-            yield Block(f"<table><tr>{self.answer_place(question)}</tr></table>")
+            yield Block(f"<table><tr>{self.answer_cell(question)}</tr></table>")
         elif isinstance(task, NumberTask):
-            (blank,) = question.all_blanks
-            name = blank_name(question, blank)
-            if len({k for q in self._kin(question) for k in q.examples}) > 1 or blank.example:
-                name = tr("{name} (example {n})", n=blank.example + 1, name=name)
-            place = self.number_place(question, blank, "")
-            yield Block(f"<table><tr><th>{text_html(name)}</th>{place}</tr></table>")
+            yield self._single_number(question)
         elif task.is_sums:
             yield from self._table(question)
         else:
-            yield Block(self.written_place(question))
-        yield from self.after(question)
+            yield Block(self.written_answer_html(question))
+        yield from self.blocks_after(question)
+
+    def _options(self, question: Question, task: ChoiceTask) -> Block:
+        html = ""
+        for index, option in enumerate(task.options):
+            if words := lesson_pages.worded(option):
+                lettered = f"<b>{option_letter(index)}</b> {inline(words)}"
+                html += f'<p class="option">{self.option_html(question, index, lettered)}</p>'
+        return Block(html)
+
+    def _single_number(self, question: Question) -> Block:
+        """Return a cell for one number, whose name gives its example if that is unclear."""
+        (blank,) = question.all_blanks
+        name = blank_name(question, blank)
+        examples_of_run = {
+            example
+            for other in self.questions
+            if other.task.is_sums and other.table is question.table
+            for example in other.examples
+        }
+        if len(examples_of_run) > 1 or blank.example:
+            name = tr("{name} (example {n})", n=blank.example + 1, name=name)
+        cell = self.number_cell(question, blank, "")
+        return Block(f"<table><tr><th>{text_html(name)}</th>{cell}</tr></table>")
 
     def _table(self, question: Question) -> Iterator[Block]:
-        asked, table = {*question.all_blanks}, question.table
+        """Yield the tables of a calculation, with a place for each number that is asked for."""
+        asked = set(question.all_blanks)
+        table = question.table
         has_targets = any(blank.quantity.stage.phase != "predict" for blank in asked)
 
-        def tell(blank: Blank) -> Place:
-            is_given = has_targets and blank.quantity.kind == "target"
-            return (
-                blank if blank in asked else number_tables.shown(table, blank) if is_given else ""
-            )
+        def content(blank: Blank) -> Place:
+            if blank in asked:
+                return blank
+            if has_targets and blank.quantity.kind == "target":
+                return number_tables.shown(table, blank)
+            return ""
 
         def cell(place: Place, label: str) -> str:
             if isinstance(place, Blank):
-                return self.number_place(question, place, label)
+                return self.number_cell(question, place, label)
             return _given_cell(place, label)
 
-        for grid in number_tables.working_grids(table, question.examples, tell):
+        for grid in number_tables.working_grids(table, question.examples, content):
             yield from blocks.tables(grid, self._most_columns, cell)
 
     def _givens(self, scene: int | None) -> Iterator[Block]:
         """Yield the examples, the weights, the rules and the formulas of a scene's questions."""
-        asking = [
+        questions = [
             q
             for q in self.questions
             if q.task.is_sums and lesson_pages.scene_page(self.lesson, q.page) == scene
         ]
-        givens = Givens(asking)
-        table, step, learns = givens.table, givens.step, givens.learns
-        compiled, formatter = table.compiled, table.formatter
+        givens = Givens(questions)
+        table = givens.table
+        step = givens.step
 
         def weight(blank: Blank) -> Place:
             return number_tables.shown(table, blank) if blank.quantity.layer < givens.depth else ""
@@ -209,58 +230,81 @@ class AssignmentForm:
         def known(blank: Blank) -> Place:
             return number_tables.shown(table, blank) if givens.has(blank) else ""
 
-        yield from self._figure(table, step, self.is_large)
-        found: list[NumberTable] = [*number_tables.example_grids(table, givens.examples, learns)]
-        found += number_tables.weight_grids(table, step, "weight", weight)
+        yield from self._figure(table, step)
+        grids: list[NumberTable] = [
+            *number_tables.example_grids(table, givens.examples, givens.learns)
+        ]
+        grids += number_tables.weight_grids(table, step, "weight", weight)
         for grid in number_tables.working_grids(table, range(step, step + 1), known):
-            found.append(grid._replace(title=" – ".join(filter(None, (tr("Given"), grid.title)))))
-        for grid in found:
+            grids.append(grid._replace(title=" – ".join(filter(None, (tr("Given"), grid.title)))))
+        for grid in grids:
             yield from blocks.tables(grid, self._most_columns, _given_cell)
-        rules = in_force(compiled.project, only_forward=not learns)
-        if compiled.batch > 1 and learns:
-            rules.append(tr("batches of {n} examples", n=compiled.batch))
-        answers = (q.value(blank) for q in asking for blank in q.all_blanks)
-        rules += rounding_rule(answers, formatter.notation.digits)
-        if rules:
+        if rules := _rules(givens, questions):
             yield blocks.labelled_paragraph(tr("Rules"), joined(rules))
         if self.has_formulas:
             yield blocks.formula_list(givens.formulas(), tr("Formulas"), one_column=self.is_large)
 
     def _network(self, question: Question) -> Iterator[Block]:
-        """What the window would show beside questions that ask for no number of the run."""
-        table, step = question.table, question.first
+        """Yield the network and its weights, for questions that ask for no number of the run."""
+        table = question.table
+        step = question.first
         if table.compiled.architecture.parameter_count <= MOST_WEIGHTS:
-            yield from self._figure(table, step, self.is_large)
+            yield from self._figure(table, step)
             for grid in number_tables.weight_grids(
                 table, step, "weight", partial(number_tables.shown, table)
             ):
                 yield from blocks.tables(grid, self._most_columns)
 
-    @staticmethod
-    def _figure(table: StepTable, step: int, is_large: bool) -> Iterator[Block]:
+    def _figure(self, table: StepTable, step: int) -> Iterator[Block]:
         architecture = table.compiled.architecture
-        if not architecture.has_positions and max(architecture.sizes) <= _MOST_DRAWN:
+        if not architecture.has_positions and max(architecture.sizes) <= _MOST_UNITS_DRAWN:
             figure = network_figure(table.formatter, table.run.weights(step), SvgFigure)
-            yield SvgBlock(figure.svg(tr("Network"), scale=1.35 if is_large else 1))
+            yield SvgBlock(figure.svg(tr("Network"), scale=1.35 if self.is_large else 1))
 
     @property
     def _most_columns(self) -> int:
         return _MOST_LARGE_COLUMNS if self.is_large else _MOST_COLUMNS
 
-    def _kin(self, question: Question) -> list[Question]:
-        return [q for q in self.questions if q.task.is_sums and q.table is question.table]
-
-    def _filled(self, words: str, page: int) -> str:
+    def _with_measures(self, words: str, page: int) -> str:
+        """Return a text with this student's values in place of each {measure} that it names."""
         if not any(f"{{{key}}}" in words for key in measures.MEASURES):
             return words
-        own = replace(self.original, lesson=replace(self.lesson, homework=True), work=self.work)
-        run, step = lesson_pages.scene_run(own, page)
+        project = replace(self.original, lesson=replace(self.lesson, homework=True), work=self.work)
+        run, step = lesson_pages.scene_run(project, page)
         project = run.compiled.project
         snapshot = Snapshot(run, Position(step), None, False, project.threshold)
         return measures.filled(words, snapshot, project, self.lesson.pages[page].has_sums)
 
 
+def _part_number(questions: list[Question]) -> str:
+    """Return the number that a page's questions begin with, if they have one."""
+    return next((q.number.partition(".")[0] for q in questions if "." in q.number), "")
+
+
+def _introduction(page: Page, part: str, words: str) -> Iterator[Block]:
+    """Yield a part's heading, a block for each paragraph of its text, and its picture."""
+    yield heading(". ".join(filter(None, (part, lesson_pages.worded(page.title)))))
+    if words:
+        yield from map(Block, re.findall("<p[ >].*?</p>", as_html(words), re.S))
+    if page.picture:
+        caption = lesson_pages.worded(page.caption)
+        yield blocks.picture(page.picture, caption)
+        if caption:
+            yield paragraph(caption, "faint")
+
+
+def _rules(givens: Givens, questions: list[Question]) -> list[str]:
+    """Return the conventions, the batch size and the rounding that these questions need."""
+    compiled = givens.table.compiled
+    rules = in_force(compiled.project, only_forward=not givens.learns)
+    if compiled.batch > 1 and givens.learns:
+        rules.append(tr("batches of {n} examples", n=compiled.batch))
+    answers = (question.value(blank) for question in questions for blank in question.all_blanks)
+    return rules + rounding_rule(answers, givens.table.formatter.notation.digits)
+
+
 def _given_cell(place: Place, label: str) -> str:
+    """Return the <td> of a number that is given, or a shaded one if the cell is unused."""
     if place:
         return blocks.plain_cell(place, label)
     # A map's cell has no label above it to give it a width.

@@ -11,18 +11,21 @@ from neurosim.teaching.notation.quantities import WEIGHT_KINDS
 
 
 class Givens:
+    """The examples, layers and worked numbers that all the questions on one scene need."""
+
     def __init__(self, questions: Sequence[Question]) -> None:
-        """`questions` are all of those that ask for numbers of one scene."""
         self.table = questions[0].table
         self._asked = [blank for question in questions for blank in question.all_blanks]
         compiled = self.table.compiled
-        # The moment just before the first number that is asked for.
+        # This is the position just before the first number that is asked for.
         self.step, self._stage = min(q.waiting_at(q.all_blanks[0]) for q in questions)
-        first_update, last = compiled.updates_at(self.step), max(self._asked).example
+        first_update = compiled.updates_at(self.step)
+        last = max(self._asked).example
         self.examples = range(compiled.step_at(first_update), last + 1)
         phases = {self.table.formatter.stage(blank.quantity).phase for blank in self._asked}
+        # Otherwise the questions are about the forward pass alone, with fixed weights.
         self.learns = phases != {"predict"} or compiled.updates_at(last) > first_update
-        # How many of the layers take part.
+        # Only the first `depth` layers take part.
         deepest = max(blank.quantity.layer for blank in self._asked)
         self.depth = compiled.architecture.depth if self.learns else deepest + 1
 
@@ -38,12 +41,13 @@ class Givens:
         return self._is_known(blank) and self._group_of(blank) in self._needed
 
     def _is_known(self, blank: Blank) -> bool:
+        """Tell whether a number has been worked out before the first question."""
         if blank.quantity.kind in (*WEIGHT_KINDS, "input", "target"):
             return False
         return (blank.example, stage_number(self.table, blank)) <= (self.step, self._stage)
 
     def _group_of(self, blank: Blank) -> object:
-        """A table's column is given whole, and a map cell by cell."""
+        """Return what a number is given together with: a table's whole column, or a map's cell."""
         q = blank.quantity
         if self.table.compiled.architecture.specs[q.layer].outputs_maps:
             return q
@@ -52,7 +56,10 @@ class Givens:
     @cached_property
     def _needed(self) -> set[object]:
         """Follow the answers' formulas back until they reach numbers that are known."""
-        sheet, waiting, seen, needed = AnswerSheet(self.table, {}), [*self._asked], set(), set()
+        sheet = AnswerSheet(self.table, {})
+        waiting = list(self._asked)
+        seen = set()
+        needed = set()
         while waiting:
             blank = waiting.pop()
             is_start = blank.quantity.kind in ("weight", "input", "target")

@@ -1,6 +1,5 @@
 """Handing an assignment out: one new folder with its forms, its key and the teacher's original."""
 
-import itertools
 import os
 import random
 import shutil
@@ -27,12 +26,16 @@ from neurosim.teaching.homework.register import scale_of
 
 
 class HandoutOptions(NamedTuple):
+    """What a teacher chooses when handing an assignment out."""
+
     names: Sequence[str] = ()
-    # With no names: how many different papers.
+    # Without names, this many different papers are made.
     copies: int = 25
+    # These are the forms to make: project files, PDFs and web pages.
     projects: bool = True
     paper: bool = True
     pages: bool = True
+    # A form may give the formulas and the lesson's texts, and have a copy in large print.
     formulas: bool = True
     texts: bool = True
     large: bool = False
@@ -40,17 +43,19 @@ class HandoutOptions(NamedTuple):
 
     @property
     def students(self) -> Sequence[str]:
-        """Papers with no name go by their numbers."""
+        """The students' names, or the papers' numbers if there are no names."""
         check_class_size(len(self.names) or self.copies)
         return self.names or [str(number + 1) for number in range(self.copies)]
 
     def label(self, student: str) -> str:
+        """Return what a student's paper is called in its footer and in the key."""
         return student if self.names else tr("Sheet {n}", n=student)
 
     def form(self, original: Project, work: StudentWork, is_large: bool = False) -> AssignmentForm:
         return AssignmentForm(original, work, self.formulas, is_large, self.texts)
 
     def paper_of(self, form: AssignmentForm) -> Sheet:
+        """Return a form to print. Its box for the name is blank if there is no class list."""
         return form.sheet(form.work.student if self.names else "", self.label(form.work.student))
 
 
@@ -62,85 +67,105 @@ def new_seed() -> int:
 def hand_out(
     typeset: Typesetter,
     original: Project,
-    wanted: HandoutOptions,
+    options: HandoutOptions,
     place: str,
     progress: Progress = None,
 ) -> tuple[str, Project]:
-    """Return where the original was saved, and that original. No file is ever replaced."""
+    """Write an assignment into a new folder inside `place`. No file is ever replaced.
+
+    Return the path of the teacher's original, and that original with its class list.
+    """
     assignments.handout(original)
     original = prepared(original)
-    if not (wanted.projects or wanted.paper or (wanted.pages and wanted.names)):
+    if not (options.projects or options.paper or (options.pages and options.names)):
         raise InputError(tr("Choose at least one form. Web pages need the class list."))
     title = file_name(assignments.title_of(original))
-    is_personal = wanted.names or wanted.paper
-    works = assignments.class_list(original, wanted.students, wanted.seed) if is_personal else ()
+    is_personal = options.names or options.paper
+    works = assignments.class_list(original, options.students, options.seed) if is_personal else ()
     markbook = Markbook(
-        works if wanted.names else (), scale=scale_of(original.marks), seed=wanted.seed
+        works if options.names else (), scale=scale_of(original.marks), seed=options.seed
     )
-    numbered = (f"{title} {n}" if n > 1 else title for n in itertools.count(1))
-    folder = next(path for n in numbered if not os.path.lexists(path := os.path.join(place, n)))
+    folder = _unused_path(os.path.join(place, title))
     make_folder(folder)
     try:
         path = os.path.join(folder, f"{title} - {tr('original')}{project_file.SUFFIX}")
-        project_file.save(original := replace(original, marks=markbook), path)
+        original = replace(original, marks=markbook)
+        project_file.save(original, path)
         _write_files(
-            original, wanted, markbook.students, os.path.join(folder, tr("For the students"))
+            original, options, markbook.students, os.path.join(folder, tr("For the students"))
         )
-        if wanted.paper:
-            _write_papers(typeset, original, wanted, works, os.path.join(folder, title), progress)
+        if options.paper:
+            _write_papers(typeset, original, options, works, os.path.join(folder, title), progress)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
     return path, original
 
 
+def _unused_path(path: str) -> str:
+    """Return the path, with a number after it if something is there already."""
+    candidate = path
+    number = 1
+    while os.path.lexists(candidate):
+        number += 1
+        candidate = f"{path} {number}"
+    return candidate
+
+
 def _write_files(
-    original: Project, wanted: HandoutOptions, works: Sequence[StudentWork], folder: str
+    original: Project, options: HandoutOptions, works: Sequence[StudentWork], folder: str
 ) -> None:
+    """Write each student's project file and web page, and a project that anyone can take."""
     title = file_name(assignments.title_of(original))
-    if wanted.projects or (wanted.pages and works):
+    if options.projects or (options.pages and works):
         make_folder(folder)
-    if wanted.projects:
-        anyone = StudentWork(draw=assignments.first_draw(original, wanted.seed))
+    if options.projects:
+        anyone = StudentWork(draw=assignments.first_draw(original, options.seed))
         project_file.save(
-            assignments.handout(original, anyone, wanted.formulas),
+            assignments.handout(original, anyone, options.formulas),
             os.path.join(folder, title + project_file.SUFFIX),
         )
     for work, name in zip(works, file_names(work.student for work in works), strict=True):
         stem = os.path.join(folder, f"{name} - {title}")
-        if wanted.projects:
+        if options.projects:
             project_file.save(
-                assignments.handout(original, work, wanted.formulas), stem + project_file.SUFFIX
+                assignments.handout(original, work, options.formulas), stem + project_file.SUFFIX
             )
-        if wanted.pages:
-            page = AnswerPage(original, work, wanted.formulas, has_texts=wanted.texts).html()
+        if options.pages:
+            page = AnswerPage(original, work, options.formulas, has_texts=options.texts).html()
             write_together({stem + ".html": page.encode(errors="replace")})
 
 
 def _write_papers(
     typeset: Typesetter,
     original: Project,
-    wanted: HandoutOptions,
+    options: HandoutOptions,
     works: Sequence[StudentWork],
     stem: str,
     progress: Progress,
 ) -> None:
-    forms, papers, worked = [], [], []
-    labels = [wanted.label(work.student) for work in works]
+    """Write the papers, their worked copies and the key, as PDFs whose paths start with `stem`."""
+    labels = [options.label(work.student) for work in works]
     names = file_names(labels)
-    for number in counted(len(works), within(progress, 0, 0.4)):
-        forms.append(form := wanted.form(original, works[number]))
-        papers.append(wanted.paper_of(form))
-        worked.append(wanted.paper_of(WorkedForm(original, form.work)))
-        if wanted.large:
-            make_folder(folder := os.path.join(os.path.dirname(stem), tr("Large print")))
-            large = wanted.paper_of(wanted.form(original, form.work, is_large=True))
-            write_together({os.path.join(folder, f"{names[number]}.pdf"): typeset([large])})
-    sheets = {
+    large_folder = os.path.join(os.path.dirname(stem), tr("Large print"))
+    forms = []
+    papers = []
+    worked_papers = []
+    for index in counted(len(works), within(progress, 0, 0.4)):
+        work = works[index]
+        form = options.form(original, work)
+        forms.append(form)
+        papers.append(options.paper_of(form))
+        worked_papers.append(options.paper_of(WorkedForm(original, work)))
+        if options.large:
+            make_folder(large_folder)
+            large = options.paper_of(options.form(original, work, is_large=True))
+            write_together({os.path.join(large_folder, f"{names[index]}.pdf"): typeset([large])})
+    files = {
         tr("to print"): papers,
-        tr("worked out"): worked,
+        tr("worked out"): worked_papers,
         tr("key"): [key_sheet(forms, labels)],
     }
-    for part, (name, own) in enumerate(sheets.items()):
-        told = within(progress, 0.4 + 0.2 * part, 0.2)
-        write_together({f"{stem} - {name}.pdf": typeset(own, told)})
+    for index, (name, sheets) in enumerate(files.items()):
+        pdf = typeset(sheets, within(progress, 0.4 + 0.2 * index, 0.2))
+        write_together({f"{stem} - {name}.pdf": pdf})
