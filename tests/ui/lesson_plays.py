@@ -113,7 +113,7 @@ PLAYS = {
         [put("rate", "0.5"), keys("F7"), claim(lambda m: m.weights[0] == pytest.approx(0.5))],
     ],
     "xor": [
-        [train, claim(lambda m: m.run.verdict is None)],
+        [train, claim(lambda m: m.record.verdict is None)],
         [train],
         [type_output_weights("1", "-2", "-0.5"), hidden_columns_are("0111", "0001")],
         [],
@@ -125,7 +125,7 @@ PLAYS = {
         [],
         [],
         [],
-        [train, claim(lambda m: m.run.curves.scores[50, 0, LOSS] > 0.6)],
+        [train, claim(lambda m: m.record.curves[50, 0, LOSS] > 0.6)],
         [train, claim(lambda m: np.array_equal(*m.matrices[0].T) and m.scores[0, LOSS] > 0.4)],
         [train, claim(lambda m: 0.3 < m.scores[0, LOSS] < 0.4)],
     ],
