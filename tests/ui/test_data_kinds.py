@@ -60,8 +60,9 @@ def test_a_pane_must_name_a_view():
         load_class("state.session:Session", View)
 
 
-def test_listing_the_panes_imports_none_of_their_views():
+def test_listing_the_panes_imports_none_of_their_views_and_no_reader_of_files():
     code = "import sys, neurosim.ui.state.cards; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     views = {pane.view.partition(":")[0] for panes in PANES.values() for pane in panes}
-    assert not {f"neurosim.ui.{module}" for module in views} & set(done.stdout.split())
+    slow = {"neurosim.data.importing", *(f"neurosim.ui.{module}" for module in views)}
+    assert not slow & set(done.stdout.split())

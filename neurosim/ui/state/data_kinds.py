@@ -7,12 +7,12 @@ The rest of the window asks `kind_ui(data)`, and does not test what kind the dat
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from neurosim.data.base import Data
 from neurosim.data.examples import EncodedExamples
-from neurosim.data.importing import ColumnSummary
 from neurosim.engine.arithmetic import Array
 from neurosim.language import tr_noop
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -20,6 +20,10 @@ from neurosim.ui.state.panes import Pane, load_class
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets.mime_data import FilesOrImage
+
+if TYPE_CHECKING:
+    # The readers of data files are slow to import, and are not needed at launch.
+    from neurosim.data.importing import ColumnSummary
 
 # The class for each value of `Data.kind`. They are named and not imported, because the kinds are
 # built on the rest of the window.
@@ -146,8 +150,8 @@ class DataKindUi:
         return word
 
     def previewed_columns(
-        self, data: Data, columns: Sequence[ColumnSummary]
-    ) -> Sequence[ColumnSummary]:
+        self, data: Data, columns: Sequence["ColumnSummary"]
+    ) -> Sequence["ColumnSummary"]:
         """Return the columns to show before a file is opened, given those that were read."""
         return columns
 

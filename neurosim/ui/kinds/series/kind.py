@@ -1,16 +1,19 @@
 """What the window offers for a series in time."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from neurosim.data.base import Data
-from neurosim.data.editing.roles import columns_of
-from neurosim.data.importing import ColumnSummary
 from neurosim.language import tr_noop
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.ui.state.data_kinds import DataKindUi
 from neurosim.ui.state.panes import Pane
+
+if TYPE_CHECKING:
+    # The readers of data files are slow to import, and are not needed at launch.
+    from neurosim.data.importing import ColumnSummary
 
 
 class SeriesUi(DataKindUi):
@@ -38,7 +41,9 @@ class SeriesUi(DataKindUi):
         return not np.isnan(inputs).any()
 
     def previewed_columns(
-        self, data: Data, columns: Sequence[ColumnSummary]
-    ) -> Sequence[ColumnSummary]:
+        self, data: Data, columns: Sequence["ColumnSummary"]
+    ) -> Sequence["ColumnSummary"]:
+        from neurosim.data.editing.roles import columns_of
+
         date, value = columns_of(data)[:2]
         return date._replace(kind="date"), value._replace(role="target")
