@@ -17,10 +17,10 @@ from neurosim.lab.runs.history import ACCURACY, LOSS, Curves
 from neurosim.lab.runs.run import Run
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits
-from neurosim.project.examples import catalogue
-from neurosim.project.examples.catalogue import EXAMPLES, made, network
+from neurosim.project.examples.catalogue import EXAMPLES
 from neurosim.project.presets.defaults import project_for
 from neurosim.project.schema.document import MidRunChange
+from tests.example_projects import generated_data, network, perceptron
 from tests.projects import document, neuron, project_of
 
 
@@ -69,8 +69,8 @@ FAULTS = [
     ("rate_too_high", lambda: circles("relu", rate=30)),
     ("rate_too_high", lambda: circles(optimizer="adam", rate=5)),
     ("rate_too_low", lambda: circles(rate=0.0001)),
-    ("cycling", lambda: catalogue.neuron(made("xor"), (0.1, -0.2, 0.3))),
-    ("cycling", lambda: catalogue.neuron(made("xor"), (0.1, -0.2, 0.3), shuffle=True)),
+    ("cycling", lambda: perceptron("xor", (0.1, -0.2), 0.3)),
+    ("cycling", lambda: perceptron("xor", (0.1, -0.2), 0.3, shuffle=True)),
     ("dead_units", lambda: with_first_biases(circles("relu"), -10)),
     ("dead_units", lambda: with_first_biases(circles("relu", l2=0.001), -10)),
     ("saturated_units", lambda: with_first_biases(circles(), 20)),
@@ -148,7 +148,7 @@ def table(inputs, target, **more):
     ],
 )
 def test_underfitting_names_its_likely_reason(widths, settings, reason):
-    project = edits.set_hidden(project_for(made("spirals")), widths, "relu")
+    project = edits.set_hidden(project_for(generated_data("spirals")), widths, "relu")
     evidence = found(trained(edits.setting(project, "training", **settings)))[
         "underfitting"
     ].evidence
@@ -191,7 +191,7 @@ def test_noise_is_not_called_underfitting_over_20_seeds(kind):
 
 
 def test_units_that_a_penalty_has_shrunk_are_not_called_dead():
-    run = trained(edits.setting(project_for(made("circles")), "training", l2=1))
+    run = trained(edits.setting(project_for(generated_data("circles")), "training", l2=1))
     silent = Evidence(run, run.step, run.weights(run.step), 1).network.layers[0].output <= 0
     assert silent.all(axis=1).mean() >= 0.5
     assert list(found(run)) == ["underfitting", "guessing"]

@@ -9,11 +9,12 @@ from neurosim.data.datasets.generators import generate
 from neurosim.data.options import Recipe
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.project.editing import edits
-from neurosim.project.examples.catalogue import EXAMPLES, network
+from neurosim.project.examples.catalogue import EXAMPLES
 from neurosim.project.files import project_file
 from neurosim.project.presets.defaults import project_for
 from neurosim.ui.experiments.experiment_state import restart_with
 from neurosim.ui.widgets.mnemonics import unmarked
+from tests.example_projects import network
 from tests.ui.driving import (
     answer,
     cells,

@@ -9,6 +9,7 @@ from neurosim.lab.runs.scoring import score_set
 from neurosim.lab.runs.stages import Position
 from neurosim.project.examples import catalogue
 from neurosim.project.files import project_file
+from tests.example_projects import perceptron
 from tests.projects import WORKED, WORKED_FOLDER, document, neuron, project_of
 from tests.slow import slow_except
 from tests.ui.driving import (
@@ -134,7 +135,7 @@ def test_every_example_learns_at_one_press_and_every_view_shows_it(open_window, 
 
 
 def test_a_network_built_by_hand_learns_xor_and_then_the_spiral(open_window):
-    window = open_window(catalogue.neuron(catalogue.made("or"), (0, 0, 0)))
+    window = open_window(perceptron("or", (0, 0), 0))
     canvas = pane(window, "network").canvas
     pick(named(window, "Data set"), "XOR")
     click(canvas.header.inserters[0])
