@@ -15,11 +15,11 @@ _IN_USE_OR_DENIED = tr_noop(
     "it is open in another program, such as Excel, or permission is denied. "
     "Close it there, and try again."
 )
-_AWAY = tr_noop(
+_UNREACHABLE = tr_noop(
     "its drive or network folder cannot be reached. Check the connection, and try again."
 )
 
-_TROUBLES: dict[int | None, str] = {
+_CAUSES: dict[int | None, str] = {
     errno.ENOENT: tr_noop("there is no such file or folder."),
     errno.ENOTDIR: tr_noop("there is no such file or folder."),
     errno.EACCES: _DENIED,
@@ -30,53 +30,60 @@ _TROUBLES: dict[int | None, str] = {
     errno.EFBIG: tr_noop("the disk takes no file this large."),
     errno.EROFS: _READ_ONLY,
     errno.EBUSY: _IN_USE,
-    **dict.fromkeys((errno.ESTALE, errno.ENODEV, errno.ENOTCONN, errno.ETIMEDOUT), _AWAY),
+    **dict.fromkeys((errno.ESTALE, errno.ENODEV, errno.ENOTCONN, errno.ETIMEDOUT), _UNREACHABLE),
     **dict.fromkeys(
-        (errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ENETDOWN, errno.ENETUNREACH), _AWAY
+        (errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ENETDOWN, errno.ENETUNREACH), _UNREACHABLE
     ),
 }
 # By Windows's own codes, which say more than the errno that Python makes of them.
-_WINDOWS_TROUBLES: dict[int | None, str] = {
+_WINDOWS_CAUSES: dict[int | None, str] = {
     19: _READ_ONLY,
     123: tr_noop("Windows does not allow that name."),
     1295: _FULL,
     **dict.fromkeys((32, 33, 1224), _IN_USE),
-    **dict.fromkeys((21, 51, 53, 55, 59, 64, 67, 121, 1167, 1222, 1231, 1232), _AWAY),
+    **dict.fromkeys((21, 51, 53, 55, 59, 64, 67, 121, 1167, 1222, 1231, 1232), _UNREACHABLE),
 }
 
 Path = str | os.PathLike[str]
 
 
 def cannot_open(path: Path, error: OSError) -> InputError:
-    cause = _why(path, error, os.R_OK)
+    """Return the error that tells the user why this file could not be opened."""
+    cause = _cause_text(path, error, os.R_OK)
     return InputError(tr("Cannot open “{path}”: {cause}", path=os.fspath(path), cause=cause))
 
 
 def cannot_save(path: Path, error: OSError) -> InputError:
-    cause = _why(path, error, os.W_OK)
+    """Return the error that tells the user why this file could not be saved."""
+    cause = _cause_text(path, error, os.W_OK)
     return InputError(tr("Cannot save “{path}”: {cause}", path=os.fspath(path), cause=cause))
 
 
-def _why(path: Path, error: OSError, access: int) -> str:
-    trouble = _on_windows(path, error, access) if sys.platform == "win32" else None
-    trouble = trouble or _TROUBLES.get(error.errno)
-    return tr(trouble) if trouble else error.strerror or str(error)
+def _cause_text(path: Path, error: OSError, access: int) -> str:
+    """Return the translated cause. `access` is os.R_OK or os.W_OK, whichever was needed."""
+    cause = _windows_cause(path, error, access) if sys.platform == "win32" else None
+    cause = cause or _CAUSES.get(error.errno)
+    return tr(cause) if cause else error.strerror or str(error)
 
 
-def _on_windows(path: Path, error: OSError, access: int) -> str | None:
-    """`open` loses Windows's code, so the file is asked about again, by a call that keeps it."""
+def _windows_cause(path: Path, error: OSError, access: int) -> str | None:
+    """Return the untranslated cause of an error on Windows, or None if its errno says enough.
+
+    `open` loses Windows's code, so the file is asked about again, by a call that keeps it.
+    """
     code = getattr(error, "winerror", None)
-    if trouble := _WINDOWS_TROUBLES.get(code or _code_for(path)):
-        return trouble
+    if cause := _WINDOWS_CAUSES.get(code or _windows_code(path)):
+        return cause
     if error.errno == errno.EACCES and os.path.isfile(path) and os.access(path, access):
         return _IN_USE_OR_DENIED
     if error.errno == errno.EACCES and not code and os.path.isdir(path):
         return _FOLDER
-    # All that is left of a connection that broke in mid-file.
-    return _AWAY if error.errno == errno.EINVAL and not code else None
+    # A connection that breaks in the middle of a file leaves only this errno.
+    return _UNREACHABLE if error.errno == errno.EINVAL and not code else None
 
 
-def _code_for(path: Path) -> int | None:
+def _windows_code(path: Path) -> int | None:
+    """Return Windows's error code for looking up this path, or None if there is no error."""
     try:
         os.stat(path)
     except OSError as error:

@@ -8,6 +8,8 @@ from neurosim import RESOURCES
 
 
 class Language(NamedTuple):
+    """A language, with the marks that it writes in numbers and between the items of a list."""
+
     code: str
     name: str
     decimal_mark: str
@@ -25,7 +27,7 @@ _catalogue = gettext.NullTranslations()
 
 
 class InputError(Exception):
-    """What the user gave cannot be used. The message is translated, and names the cause."""
+    """An error in what the user gave. The message is translated, and names the cause."""
 
     def __init__(self, message: str) -> None:
         super().__init__(message)
@@ -34,7 +36,10 @@ class InputError(Exception):
 
 
 class EpochsError(InputError):
-    """Another number of epochs would do. The window offers it, and a command names its flag."""
+    """An error that another number of epochs would avoid.
+
+    The window offers that number, and a command names it with its flag.
+    """
 
     def __init__(self, message: str, epochs: int) -> None:
         super().__init__(message)
@@ -42,6 +47,7 @@ class EpochsError(InputError):
 
 
 def use(code: str) -> None:
+    """Switch to the language with this code, such as "it"."""
     global _language, _catalogue
     _language = LANGUAGES[code]
     _catalogue = gettext.NullTranslations()
@@ -51,11 +57,12 @@ def use(code: str) -> None:
 
 
 def current() -> Language:
+    """Return the language in force."""
     return _language
 
 
 def nearest(locale_name: str) -> str:
-    """Our language for a system's locale, such as it_CH.UTF-8 or Italian_Italy."""
+    """Return our language's code for a system's locale, such as it_CH.UTF-8 or Italian_Italy."""
     code = locale_name[:2].lower()
     return code if code in LANGUAGES else "en"
 

@@ -8,9 +8,15 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from zipfile import ZipInfo
 
+_ZIP_UTF8_FLAG = 0x800
+_MOST_LETTERS = 60
+
 
 def text_of(raw: bytes) -> str:
-    """By its byte-order mark, or as UTF-8, or as Windows-1252. What fits none is marked with �."""
+    """Decode bytes by their byte-order mark, or else as UTF-8, or else as Windows-1252.
+
+    A byte that fits none of these becomes �.
+    """
     import logging
 
     from bs4 import dammit
@@ -24,23 +30,26 @@ def text_of(raw: bytes) -> str:
 def member_name(member: "ZipInfo") -> str:
     """Return the name of a file in a zip. A Mac writes it in UTF-8 without saying so."""
     with suppress(UnicodeError):
-        if not member.flag_bits & 0x800:
+        if not member.flag_bits & _ZIP_UTF8_FLAG:
             return member.filename.encode("cp437").decode()
     return member.filename
 
 
 def few(items: Sequence[object], most: int = 12) -> str:
-    """The start of a list, for a message."""
-    return ", ".join(
-        [*(short(str(i)) for i in items[:most]), *(["…"] if len(items) > most else [])]
-    )
+    """Return the first items of a list for a message, with … if there are more."""
+    texts = [short(str(item)) for item in items[:most]]
+    if len(items) > most:
+        texts.append("…")
+    return ", ".join(texts)
 
 
 def short(text: str) -> str:
-    return text if len(text) <= 60 else text[:59] + "…"
+    """Return a text cut to fit a message."""
+    return text if len(text) <= _MOST_LETTERS else text[: _MOST_LETTERS - 1] + "…"
 
 
 def spreadsheet_text(text: str) -> str:
-    """A cell that no spreadsheet takes for a formula: an apostrophe goes in front if need be."""
-    risky = re.match(r"\s*[=+@-].", text, re.S) and not re.fullmatch(r"[-+][0-9.,eE+-]+", text)
-    return "'" + text if risky else text
+    """Return a cell's text, with an apostrophe in front if it could be taken for a formula."""
+    starts_like_formula = re.match(r"\s*[=+@-].", text, re.S)
+    is_signed_number = re.fullmatch(r"[-+][0-9.,eE+-]+", text)
+    return "'" + text if starts_like_formula and not is_signed_number else text

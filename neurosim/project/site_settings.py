@@ -14,11 +14,13 @@ _LANGUAGES = {
     "italian": "it",
     "inglese": "en",
     **{code: code for code in translation.LANGUAGES},
-    **{each.name.lower(): code for code, each in translation.LANGUAGES.items()},
+    **{known.name.lower(): code for code, known in translation.LANGUAGES.items()},
 }
 
 
 class SiteSettings(NamedTuple):
+    """What the lab's settings file says. A setting that it leaves out is empty."""
+
     # The file that was read; empty if there is none.
     path: str = ""
     language: str = ""
@@ -28,21 +30,22 @@ class SiteSettings(NamedTuple):
 
 
 def language() -> str:
-    """The code of the lab's language, or "" if it sets none."""
+    """Return the code of the lab's language, or "" if it sets none."""
     return read().language
 
 
 def lessons_folder() -> str:
-    """The full name of the teacher's folder, or "". It may be out of reach at the moment."""
+    """Return the path of the teacher's folder, or "". It may be out of reach at the moment."""
     return read().lessons
 
 
 def place() -> str:
-    """Where the file belongs. An installed copy's prefix is the program's own folder."""
+    """Return the path where the file belongs: for an installed copy, in the program's folder."""
     return os.path.abspath(os.environ.get("NEUROSIM_SETTINGS") or os.path.join(sys.prefix, NAME))
 
 
 def read() -> SiteSettings:
+    """Read the settings file, if there is one. Any trouble is listed among the mistakes."""
     # Notepad adds .txt, and Explorer then hides it.
     path = next(filter(os.path.isfile, (place(), place() + ".txt")), "")
     if not path:
@@ -52,24 +55,37 @@ def read() -> SiteSettings:
             raw = file.read(_MOST_BYTES)
     except OSError:
         return SiteSettings(path, mistakes=(tr("This user cannot read the file."),))
-    values, mistakes = {}, []
-    for number, line in enumerate(map(str.strip, text_of(raw).splitlines()), 1):
+    return _parse(path, text_of(raw))
+
+
+def _parse(path: str, text: str) -> SiteSettings:
+    """Return the settings in the text of the file at `path`. The last line for a key counts."""
+    language_code = ""
+    lessons = ""
+    mistakes = []
+    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         if not line or line.startswith(("#", ";", "[")):
             continue
         name, equals, value = (part.strip().strip("\"'“”") for part in line.partition("="))
         key = _KEYS.get(name.lower())
         if not key or not equals or not value.isprintable():
             mistakes.append(tr("Line {n} should start with language = or lessons =", n=number))
-        elif key == "lessons" and value:
+        elif not value:
+            continue
+        elif key == "lessons":
             folder = os.path.expanduser(os.path.expandvars(value))
-            values[key] = os.path.normpath(os.path.join(os.path.dirname(path), folder))
-        elif code := _LANGUAGES.get(value.lower().replace("-", "_").partition("_")[0]):
-            values[key] = code
-        elif value:
+            lessons = os.path.normpath(os.path.join(os.path.dirname(path), folder))
+        elif code := _language_code(value):
+            language_code = code
+        else:
             codes = ", ".join(translation.LANGUAGES)
             mistakes.append(
                 tr("Line {n}: the language should be one of {codes}.", n=number, codes=codes)
             )
-    return SiteSettings(
-        path, values.get("language", ""), values.get("lessons", ""), tuple(mistakes)
-    )
+    return SiteSettings(path, language_code, lessons, tuple(mistakes))
+
+
+def _language_code(name: str) -> str | None:
+    """Return our code for a name such as "Italiano" or "it-CH", or None if it is unknown."""
+    without_region = name.lower().replace("-", "_").partition("_")[0]
+    return _LANGUAGES.get(without_region)

@@ -4,7 +4,6 @@ from neurosim.engine.architecture import Architecture
 from neurosim.engine.layers import LayerSpec
 from neurosim.language import tr, tr_noop
 from neurosim.project.schema.network import LayerConfig
-from neurosim.project.settings.training import OPTIMIZER_NAMES as OPTIMIZER_NAMES
 from neurosim.teaching.layers import TELLINGS
 from neurosim.teaching.notation.activations import WRITINGS
 

@@ -7,11 +7,12 @@ from neurosim.engine.layers import UnitAddress
 from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.engine.layers.pooling import PoolingSpec
 from neurosim.language import tr
+from neurosim.project.settings.training import OPTIMIZER_NAMES
 from neurosim.teaching.layers.convolution import ConvolutionExplainer
 from neurosim.teaching.layers.pooling import TAKE_NAMES, PoolingExplainer
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
-from neurosim.teaching.vocabulary import ACTIVATION_NAMES, OPTIMIZER_NAMES
+from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 
 Knows = Callable[[Quantity], bool]
 

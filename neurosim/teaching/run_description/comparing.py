@@ -17,26 +17,29 @@ Column = tuple[str, list[str]]
 
 def named_runs(open_project: OpenProject) -> dict[Run, str]:
     """Return the kept runs, oldest first, then the live one if it has an epoch, with names."""
-    runs = {run: run.name or tr("Run {n}", n=n) for n, run in enumerate(open_project.kept, 1)}
-    return runs | (
-        {open_project.run: open_project.run.name or tr("This run")}
-        if open_project.run.epochs
-        else {}
-    )
+    names = {}
+    for number, run in enumerate(open_project.kept, 1):
+        names[run] = run.name or tr("Run {n}", n=number)
+    if open_project.run.epochs:
+        names[open_project.run] = open_project.run.name or tr("This run")
+    return names
 
 
 def differences(runs: Sequence[Run]) -> list[Column]:
     """Return a column for each setting in which the runs differ."""
-    stretches = [stretches_of(run, run.step) for run in runs]
+    segments_by_run = [stretches_of(run, run.step) for run in runs]
 
     def texts_of(setting: DescribedSetting) -> list[str]:
-        return [" → ".join(text for _, text in setting.history(each)) for each in stretches]
+        histories = map(setting.history, segments_by_run)
+        return [" → ".join(text for _, text in history) for history in histories]
 
     settings = (*BRIEF_SETTINGS, *DATA_SETTINGS, *TRAINING_SETTINGS)
     columns: list[Column] = []
     for setting in settings:
-        if not setting.is_detail and len({*(texts := texts_of(setting))} - {""}) > 1:
-            columns.append((tr(setting.title), texts))
+        if not setting.is_detail:
+            texts = texts_of(setting)
+            if len(set(texts) - {""}) > 1:
+                columns.append((tr(setting.title), texts))
     for setting in settings:
         if setting.is_detail and _has_twins(columns, len(runs)):
             texts = texts_of(setting)
@@ -45,15 +48,21 @@ def differences(runs: Sequence[Run]) -> list[Column]:
     # What no setting explains gets a letter: the same letter is the same thing.
     unexplained: dict[str, Callable[[Run], object]] = {
         tr("Rows"): lambda run: run.compiled.project.data,
-        tr("Weights"): _own_weights,
+        tr("Weights"): _network_and_weight_edits,
     }
     for title, get in unexplained.items():
         values = [get(run) for run in runs]
         if _tells_apart(columns, values):
-            firsts = [values.index(value) for value in values]
-            kinds = sorted(set(firsts))
-            columns.append((title, [np.base_repr(10 + kinds.index(i), 36) for i in firsts]))
+            columns.append((title, _letters(values)))
     return columns
+
+
+def _letters(values: Sequence[object]) -> list[str]:
+    """Return a letter for each value, from A on. Equal values get the same letter."""
+    first_places = [values.index(value) for value in values]
+    distinct = sorted(set(first_places))
+    # In base 36, the digit for 10 is A.
+    return [np.base_repr(10 + distinct.index(place), 36) for place in first_places]
 
 
 def _rows(columns: list[Column], count: int) -> list[tuple[str, ...]]:
@@ -71,6 +80,11 @@ def _tells_apart(columns: list[Column], values: Sequence[object]) -> bool:
     return any(values[rows.index(row)] != value for row, value in zip(rows, values, strict=True))
 
 
-def _own_weights(run: Run) -> object:
-    changes = [(c.update, c.weights, c.frozen, c.cut) for c in run.changes]
-    return run.compiled.project.network, [change for change in changes if any(change[1:])]
+def _network_and_weight_edits(run: Run) -> object:
+    """Return the network that a run began with, and each later edit of its weights."""
+    edits = [
+        (change.update, change.weights, change.frozen, change.cut)
+        for change in run.changes
+        if change.weights or change.frozen or change.cut
+    ]
+    return run.compiled.project.network, edits

@@ -11,15 +11,15 @@ from neurosim.teaching.run_description.kinds import describer, sentences
 from neurosim.teaching.run_description.setting import (
     OFF,
     DescribedSetting,
-    Stretch,
+    RunSegment,
     listed,
     setting_line,
 )
 from neurosim.teaching.vocabulary import SET_NAMES
 
 
-def _source(stretch: Stretch) -> str:
-    data = stretch.data
+def _source(segment: RunSegment) -> str:
+    data = segment.data
     if data.recipe:
         generator = GENERATORS.get(data.recipe.name)
         name = tr(generator.title) if generator else data.recipe.name
@@ -29,25 +29,25 @@ def _source(stretch: Stretch) -> str:
     return tr("the user's own photos") if data.photos else OFF
 
 
-def _is_drawn(stretch: Stretch) -> object:
+def _is_generated_at_random(segment: RunSegment) -> object:
     """Return whether the examples were made at random, unlike those of a truth table."""
-    return SETTINGS["data_seed"].applies(stretch.project)
+    return SETTINGS["data_seed"].applies(segment.project)
 
 
-def _targets(stretch: Stretch) -> str:
-    if stretch.data.autoencode:
+def _targets(segment: RunSegment) -> str:
+    if segment.data.autoencode:
         return tr("the inputs themselves")
-    return listed([target.name for target in stretch.compiled.targets])
+    return listed([target.name for target in segment.compiled.targets])
 
 
-def _examples(stretch: Stretch) -> str:
-    counts = stretch.compiled.examples.counts[:UNUSED]
+def _examples(segment: RunSegment) -> str:
+    counts = segment.compiled.examples.counts[:UNUSED]
     sets = (f"{tr(name)}: {show_count(n)}" for name, n in zip(SET_NAMES, counts, strict=False) if n)
     return f"{show_count(sum(counts))} ({joined(sets)})"
 
 
-def _split(stretch: Stretch) -> str:
-    data = stretch.data
+def _split(segment: RunSegment) -> str:
+    data = segment.data
     if data.sets is not None:
         return tr("each row's set is fixed in the project")
     if data.is_in_order:
@@ -55,32 +55,33 @@ def _split(stretch: Stretch) -> str:
     return tr("at random, with the seed {seed}", seed=data.seed)
 
 
-def _holds_rows_out(stretch: Stretch) -> bool:
-    return stretch.compiled.training_count < sum(stretch.compiled.examples.counts[:UNUSED])
+def _holds_rows_out(segment: RunSegment) -> bool:
+    return segment.compiled.training_count < sum(segment.compiled.examples.counts[:UNUSED])
 
 
-def _rows_left_out(stretch: Stretch) -> str:
-    count = stretch.compiled.examples.counts[UNUSED]
-    return describer(stretch).rows_left_out(show_count(count)) if count else OFF
+def _rows_left_out(segment: RunSegment) -> str:
+    count = segment.compiled.examples.counts[UNUSED]
+    return describer(segment).rows_left_out(show_count(count)) if count else OFF
 
 
-def _categories(stretch: Stretch) -> str:
-    data = stretch.data
+def _categories(segment: RunSegment) -> str:
+    data = segment.data
     inputs = {*data.inputs} - {*data.sentences}
     names = [name for k, name in enumerate(data.columns) if name in inputs and data.is_category(k)]
     return listed([*map(pretty, names)])
 
 
-def _scaling(stretch: Stretch) -> str:
-    return describer(stretch).scaling() if stretch.data.scale else tr("none")
+def _scaling(segment: RunSegment) -> str:
+    return describer(segment).scaling() if segment.data.scale else tr("none")
 
 
-def _has_no_tokens(stretch: Stretch) -> bool:
-    return not stretch.data.has_tokens
+def _has_no_tokens(segment: RunSegment) -> bool:
+    return not segment.data.has_tokens
 
 
-def _augmentation(stretch: Stretch) -> str:
-    amounts, parts = stretch.data.augmentation, []
+def _augmentation(segment: RunSegment) -> str:
+    amounts = segment.data.augmentation
+    parts = []
     if amounts.shift:
         parts.append(tr("shifts of up to {n} px", n=show_full(amounts.shift)))
     if amounts.rotate:
@@ -100,16 +101,20 @@ _TOKEN_KEYS = ("Data.tokens", "PlainText.by", "PlainText.overlap", "PlainText.as
 DATA_SETTINGS = (
     DescribedSetting(tr_noop("Data set"), _SOURCE_KEYS, _source),
     setting_line(
-        "noise", keys=("Recipe.noise",), applies=lambda s: _is_drawn(s) and not s.data.sequence
+        "noise",
+        keys=("Recipe.noise",),
+        applies=lambda segment: _is_generated_at_random(segment) and not segment.data.sequence,
     ),
     setting_line(
         "data_seed", title=tr_noop("Seed of the data"), keys=("Recipe.seed",), is_basic=True
     ),
     DescribedSetting(
-        tr_noop("Inputs"), _INPUT_KEYS, lambda s: describer(s).inputs(), is_detail=True
+        tr_noop("Inputs"), _INPUT_KEYS, lambda segment: describer(segment).inputs(), is_detail=True
     ),
     DescribedSetting(
-        tr_noop("Features"), ("Data.features",), lambda s: joined(s.data.features) or OFF
+        tr_noop("Features"),
+        ("Data.features",),
+        lambda segment: joined(segment.data.features) or OFF,
     ),
     DescribedSetting(
         tr_noop("Target"), ("Data.targets", "Data.autoencode"), _targets, is_detail=True
@@ -117,7 +122,7 @@ DATA_SETTINGS = (
     DescribedSetting(
         tr_noop("Columns left out"),
         ("Data.ignored",),
-        lambda s: listed([*map(pretty, s.data.ignored)]),
+        lambda segment: listed([*map(pretty, segment.data.ignored)]),
         is_detail=True,
     ),
     DescribedSetting(tr_noop("Examples"), ("Data.split",), _examples, is_detail=True),
@@ -132,7 +137,7 @@ DATA_SETTINGS = (
     DescribedSetting(
         tr_noop("Missing values filled"),
         ("Data.rows",),
-        lambda s: describer(s).filled_values(),
+        lambda segment: describer(segment).filled_values(),
         _has_no_tokens,
         is_detail=True,
     ),
@@ -143,7 +148,9 @@ DATA_SETTINGS = (
         _has_no_tokens,
         is_detail=True,
     ),
-    DescribedSetting(tr_noop("Scaling"), ("Data.scale",), _scaling, lambda s: s.data.can_scale),
+    DescribedSetting(
+        tr_noop("Scaling"), ("Data.scale",), _scaling, lambda segment: segment.data.can_scale
+    ),
     setting_line("augment", keys=_AUGMENTATION_KEYS, describe=_augmentation),
     *sentences.LINES,
     setting_line("past", keys=("Series.past",)),
@@ -151,8 +158,8 @@ DATA_SETTINGS = (
     setting_line(
         "tokens",
         keys=_TOKEN_KEYS,
-        describe=lambda s: describer(s).tokens(),
-        applies=lambda s: s.data.tokens,
+        describe=lambda segment: describer(segment).tokens(),
+        applies=lambda segment: segment.data.tokens,
     ),
-    setting_line("context", applies=lambda s: s.data.sequence),
+    setting_line("context", applies=lambda segment: segment.data.sequence),
 )

@@ -18,15 +18,16 @@ from neurosim.teaching.notation.conventions import firing_test, joined
 from neurosim.teaching.run_description.setting import (
     OFF,
     DescribedSetting,
-    Stretch,
+    RunSegment,
     setting_line,
     value_text,
 )
 from neurosim.teaching.vocabulary import activation_names, kind_words, layer_title
 
 
-def _size(stretch: Stretch) -> str:
-    architecture = stretch.compiled.architecture
+def _size(segment: RunSegment) -> str:
+    """Return the sizes of the layers, or their number, and the count of weights."""
+    architecture = segment.compiled.architecture
     sizes = "-".join(map(str, architecture.sizes))
     if architecture.has_positions:
         sizes = trn("{n} layer", "{n} layers", architecture.depth)
@@ -34,10 +35,12 @@ def _size(stretch: Stretch) -> str:
     return f"{sizes}, {weights}"
 
 
-def _layers(stretch: Stretch) -> str:
-    architecture, texts = stretch.compiled.architecture, []
+def _layers(segment: RunSegment) -> str:
+    """Return a numbered description of each layer."""
+    architecture = segment.compiled.architecture
+    texts = []
     for index, (layer, spec) in enumerate(
-        zip(stretch.project.network.layers, architecture.specs, strict=True)
+        zip(segment.project.network.layers, architecture.specs, strict=True)
     ):
         words = [*kind_words(spec), show_shape(spec.output_shape)]
         words += TELLINGS[spec.kind].report_words(spec, layer.options)
@@ -50,14 +53,16 @@ def _layers(stretch: Stretch) -> str:
     return joined(texts)
 
 
-def _activations(stretch: Stretch) -> str:
-    titles = map(layer_title, stretch.project.network.layers)
+def _activations(segment: RunSegment) -> str:
+    """Return the layers' activations in order, without immediate repeats."""
+    titles = map(layer_title, segment.project.network.layers)
     return " · ".join(name for name, _ in groupby(titles))
 
 
-def _start(stretch: Stretch) -> str:
+def _start(segment: RunSegment) -> str:
     """Say how the first weights were drawn, and which layers had theirs written instead."""
-    network, specs = stretch.project.network, stretch.compiled.architecture.specs
+    network = segment.project.network
+    specs = segment.compiled.architecture.specs
     weighted = [index for index, spec in enumerate(specs) if spec.rows]
     given = [index for index in weighted if network.layers[index].weights is not None]
     biases = [index for index in weighted if network.layers[index].biases is not None]
@@ -78,62 +83,65 @@ def _layer_numbers(indexes: Sequence[int]) -> str:
     return tr("layers {numbers}", numbers=numbers)
 
 
-def _some_weights(stretch: Stretch, places: Sequence[int]) -> str:
+def _some_weights(segment: RunSegment, places: Sequence[int]) -> str:
     """Count some places of the flat vector of weights, and name their layers."""
     if not places:
         return "0"
-    offsets = stretch.compiled.architecture.offsets
+    offsets = segment.compiled.architecture.offsets
     layers = sorted({bisect_right(offsets, place) - 1 for place in places})
     return f"{show_count(len(places))} ({_layer_numbers(layers)})"
 
 
-def _typed_weights(stretch: Stretch) -> str:
-    places = [place for change in stretch.changes for place, _ in change.weights]
-    return _some_weights(stretch, places)
+def _typed_weights(segment: RunSegment) -> str:
+    places = [place for change in segment.changes for place, _ in change.weights]
+    return _some_weights(segment, places)
 
 
-def _dropout(stretch: Stretch) -> str:
-    network = stretch.project.network
+def _dropout(segment: RunSegment) -> str:
+    """Return the one share that all hidden layers drop, or else each layer's own."""
+    network = segment.project.network
     shares = {index: layer.dropout for index, layer in enumerate(network.layers) if layer.dropout}
     if not shares:
         return "0"
     if len({*shares.values()}) == 1 and {*shares} == {*network.dropped}:
         return show_full(max(shares.values()))
-    return joined(f"{show_full(share)} ({_layer_numbers([k])})" for k, share in shares.items())
+    return joined(
+        f"{show_full(share)} ({_layer_numbers([index])})" for index, share in shares.items()
+    )
 
 
-def _loss(stretch: Stretch) -> str:
-    losses = (head.loss for head in stretch.compiled.architecture.heads)
+def _loss(segment: RunSegment) -> str:
+    losses = (head.loss for head in segment.compiled.architecture.heads)
     names = (tr("Squared error") if loss == "squared" else tr("Log loss") for loss in losses)
     return ", ".join(dict.fromkeys(names))
 
 
-def _input_count(stretch: Stretch) -> str:
-    return show_count(stretch.compiled.architecture.sizes[0])
+def _input_count(segment: RunSegment) -> str:
+    return show_count(segment.compiled.architecture.sizes[0])
 
 
-def _batch_size(stretch: Stretch) -> str:
-    return show_count(stretch.compiled.batch)
+def _batch_size(segment: RunSegment) -> str:
+    return show_count(segment.compiled.batch)
 
 
-def _has_batches(stretch: Stretch) -> bool:
-    return stretch.compiled.batch > 1
+def _has_batches(segment: RunSegment) -> bool:
+    return segment.compiled.batch > 1
 
 
-def _validates(stretch: Stretch) -> bool:
-    return stretch.compiled.examples.counts[VALIDATION] > 0
+def _has_validation_rows(segment: RunSegment) -> bool:
+    return segment.compiled.examples.counts[VALIDATION] > 0
 
 
-def _has_maps(stretch: Stretch) -> bool:
-    return stretch.compiled.architecture.has_maps
+def _has_maps(segment: RunSegment) -> bool:
+    return segment.compiled.architecture.has_maps
 
 
 def _yes_or_no(is_on: bool) -> str:
     return tr("yes") if is_on else tr("no")
 
 
-def _squares(stretch: Stretch) -> bool:
-    return any(head.loss in ("squared", "adaline") for head in stretch.compiled.architecture.heads)
+def _uses_squared_error(segment: RunSegment) -> bool:
+    return any(head.loss in ("squared", "adaline") for head in segment.compiled.architecture.heads)
 
 
 _LAYER_KEYS = ("activation", "units", "kind", "sources", *OPTION_TYPES)
@@ -141,8 +149,8 @@ _LAYER_KEYS = ("activation", "units", "kind", "sources", *OPTION_TYPES)
 # These say the same as the line about the layers, but are short enough for a table of runs.
 BRIEF_SETTINGS = (
     setting_line("model"),
-    setting_line("hidden", describe=lambda stretch: hidden_widths_text(stretch.project)),
-    setting_line("filters", describe=lambda stretch: filter_counts_text(stretch.project) or OFF),
+    setting_line("hidden", describe=lambda segment: hidden_widths_text(segment.project)),
+    setting_line("filters", describe=lambda segment: filter_counts_text(segment.project) or OFF),
     setting_line("activation", describe=_activations),
     DescribedSetting(tr_noop("Inputs"), (), _input_count),
 )
@@ -165,7 +173,7 @@ _NETWORK_LINES = (
 
 # A line that `always` applies is given even where the window hides the setting's control.
 _TRAINING_LINES = (
-    setting_line("seed", describe=lambda stretch: str(stretch.training.seed), is_basic=True),
+    setting_line("seed", describe=lambda segment: str(segment.training.seed), is_basic=True),
     setting_line("rule", applies=always),
     setting_line("optimizer"),
     setting_line("rate", is_basic=True),
@@ -175,25 +183,25 @@ _TRAINING_LINES = (
     setting_line("momentum", is_basic=True),
     setting_line("decay", is_basic=True),
     setting_line(
-        "epsilon", describe=lambda stretch: show_full(epsilon_of(stretch.training)), is_detail=True
+        "epsilon", describe=lambda segment: show_full(epsilon_of(segment.training)), is_detail=True
     ),
     setting_line("batch", describe=_batch_size, applies=always),
-    setting_line("shuffle", describe=lambda stretch: _yes_or_no(stretch.training.shuffle)),
+    setting_line("shuffle", describe=lambda segment: _yes_or_no(segment.training.shuffle)),
     setting_line(
         "loss",
         title=tr_noop("Loss function"),
         describe=_loss,
-        applies=lambda stretch: uses_backprop(stretch.current_project),
+        applies=lambda segment: uses_backprop(segment.current_project),
     ),
     setting_line("l1", applies=always),
     setting_line("l2", applies=always),
     setting_line("dropout", keys=("LayerConfig.dropout",), describe=_dropout, applies=always),
     setting_line("input_dropout", applies=always),
-    setting_line("patience", applies=_validates),
+    setting_line("patience", applies=_has_validation_rows),
     setting_line(
         "train_biases",
         title=tr_noop("Frozen biases"),
-        describe=lambda stretch: value_text(not stretch.training.train_biases),
+        describe=lambda segment: value_text(not segment.training.train_biases),
     ),
 )
 
@@ -201,12 +209,12 @@ _WEIGHT_LINES = (
     DescribedSetting(
         tr_noop("Frozen weights"),
         ("LayerConfig.frozen", "LayerConfig.learns", "MidRunChange.frozen"),
-        lambda stretch: _some_weights(stretch, stretch.change.frozen),
+        lambda segment: _some_weights(segment, segment.change.frozen),
     ),
     DescribedSetting(
         tr_noop("Cut weights"),
         ("LayerConfig.cut", "LayerConfig.off", "MidRunChange.cut"),
-        lambda stretch: _some_weights(stretch, stretch.change.cut),
+        lambda segment: _some_weights(segment, segment.change.cut),
     ),
     DescribedSetting(
         tr_noop("Weights typed in mid-run"), ("MidRunChange.weights",), _typed_weights
@@ -215,17 +223,17 @@ _WEIGHT_LINES = (
 
 _CONVENTION_LINES = (
     setting_line(
-        "step_at_zero", describe=lambda stretch: f"{tr('sum')} {firing_test(stretch.compiled)}"
+        "step_at_zero", describe=lambda segment: f"{tr('sum')} {firing_test(segment.compiled)}"
     ),
     setting_line("dead_zone", is_basic=True),
     setting_line(
-        "perceptron_update", applies=lambda stretch: stretch.training.rule == "perceptron"
+        "perceptron_update", applies=lambda segment: segment.training.rule == "perceptron"
     ),
     setting_line("batch_rule", title=tr_noop("Gradients of a batch"), applies=_has_batches),
     setting_line(
         "half",
-        describe=lambda stretch: _yes_or_no(stretch.project.conventions.half),
-        applies=_squares,
+        describe=lambda segment: _yes_or_no(segment.project.conventions.half),
+        applies=_uses_squared_error,
     ),
     setting_line("flip_kernel", applies=_has_maps),
 )

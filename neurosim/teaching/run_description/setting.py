@@ -20,7 +20,7 @@ OFF = "–"
 _MOST_NAMES = 20
 
 
-class Stretch(NamedTuple):
+class RunSegment(NamedTuple):
     """A part of a run in which nothing was changed."""
 
     compiled: CompiledProject
@@ -56,28 +56,31 @@ class Stretch(NamedTuple):
 
 
 class DescribedSetting(NamedTuple):
-    # For `tr`.
+    """One line of a run's description, which is also a column in the table of runs."""
+
+    # Untranslated.
     title: str
     # The keys of the project file that it speaks for, such as "Training.rate".
     keys: tuple[str, ...]
-    describe: Callable[[Stretch], str]
+    describe: Callable[[RunSegment], str]
     # Whether it can have any effect, as the momentum has only with its own optimizer.
-    applies: Callable[[Stretch], object] = always
+    applies: Callable[[RunSegment], object] = always
     # A report gives it even if it is off, or 0.
     is_basic: bool = False
     # It is long, so a table of runs gives it only if nothing else tells them apart.
     is_detail: bool = False
 
-    def history(self, stretches: list[Stretch]) -> list[tuple[int, str]]:
+    def history(self, segments: list[RunSegment]) -> list[tuple[int, str]]:
         """Return each value that it has had, after the epoch in which that began."""
         values: list[tuple[int, str]] = []
-        for stretch in filter(self.applies, stretches):
-            text = self.describe(stretch)
+        for segment in filter(self.applies, segments):
+            text = self.describe(segment)
             if not values or text != values[-1][1]:
-                values.append((stretch.epoch, text))
+                values.append((segment.epoch, text))
         return values
 
 
+# The class of each section of a project, as `DescribedSetting.keys` names it.
 _STRUCT_NAMES = {
     "training": "Training",
     "conventions": "Conventions",
@@ -91,8 +94,8 @@ def setting_line(
     *,
     title: str = "",
     keys: tuple[str, ...] = (),
-    describe: Callable[[Stretch], str] | None = None,
-    applies: Callable[[Stretch], object] | None = None,
+    describe: Callable[[RunSegment], str] | None = None,
+    applies: Callable[[RunSegment], object] | None = None,
     is_basic: bool = False,
     is_detail: bool = False,
 ) -> DescribedSetting:
@@ -106,8 +109,8 @@ def setting_line(
         section, name = setting.field
         keys = (f"{_STRUCT_NAMES[section]}.{name}",)
 
-    def describe_value(stretch: Stretch) -> str:
-        value = setting.get(stretch.current_project)
+    def describe_value(segment: RunSegment) -> str:
+        value = setting.get(segment.current_project)
         if isinstance(setting.value_type, ChoiceType):
             return tr(setting.value_type.titles[value])
         return value_text(value)
@@ -116,13 +119,13 @@ def setting_line(
         title=title or setting.title,
         keys=keys,
         describe=describe or describe_value,
-        applies=applies or (lambda stretch: setting.applies(stretch.current_project)),
+        applies=applies or (lambda segment: setting.applies(segment.current_project)),
         is_basic=is_basic,
         is_detail=is_detail,
     )
 
 
-def stretches_of(run: Run, step: int) -> list[Stretch]:
+def stretches_of(run: Run, step: int) -> list[RunSegment]:
     """Return the parts of a run that have shaped its weights at a step."""
     updates = run.compiled.updates_at(step)
     changes = [run.in_force(0)]
@@ -135,7 +138,7 @@ def stretches_of(run: Run, step: int) -> list[Stretch]:
             changes.append(
                 MidRunChange(updates, before.training, before.frozen, change.cut, change.weights)
             )
-    return [Stretch(run.compiled, tuple(changes[: end + 1])) for end in range(len(changes))]
+    return [RunSegment(run.compiled, tuple(changes[: end + 1])) for end in range(len(changes))]
 
 
 def value_text(value: float | None) -> str:
@@ -146,7 +149,7 @@ def value_text(value: float | None) -> str:
 
 
 def listed(names: list[str]) -> str:
-    """Write the first of some names, and count the rest."""
+    """Return the first few names, and a count of the rest."""
     text = ", ".join(names[:_MOST_NAMES]) or OFF
     if len(names) > _MOST_NAMES:
         return tr("{names} and {n} more", names=text, n=show_count(len(names) - _MOST_NAMES))

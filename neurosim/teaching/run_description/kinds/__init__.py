@@ -5,7 +5,7 @@ from neurosim.teaching.run_description.kinds.pictures import PictureDescriber
 from neurosim.teaching.run_description.kinds.series import SeriesDescriber
 from neurosim.teaching.run_description.kinds.table import TableDescriber
 from neurosim.teaching.run_description.kinds.text import TextDescriber
-from neurosim.teaching.run_description.setting import Stretch
+from neurosim.teaching.run_description.setting import RunSegment
 
 # Any other kind is described as its table of columns.
 _DESCRIBERS: dict[DataKind, type[TableDescriber]] = {
@@ -15,5 +15,5 @@ _DESCRIBERS: dict[DataKind, type[TableDescriber]] = {
 }
 
 
-def describer(stretch: Stretch) -> TableDescriber:
-    return _DESCRIBERS.get(stretch.data.kind, TableDescriber)(stretch.compiled)
+def describer(segment: RunSegment) -> TableDescriber:
+    return _DESCRIBERS.get(segment.data.kind, TableDescriber)(segment.compiled)

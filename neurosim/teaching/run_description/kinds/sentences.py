@@ -3,21 +3,21 @@
 from neurosim.language import tr_noop
 from neurosim.teaching.run_description.setting import (
     DescribedSetting,
-    Stretch,
+    RunSegment,
     listed,
     setting_line,
 )
 
 
-def _has_wording(stretch: Stretch) -> bool:
-    return bool(stretch.data.words)
+def _has_wording(segment: RunSegment) -> bool:
+    return bool(segment.data.words)
 
 
 LINES = (
     DescribedSetting(
         tr_noop("Read as words"),
         ("Wording.columns",),
-        lambda s: listed([*s.data.sentences]),
+        lambda segment: listed([*segment.data.sentences]),
         is_detail=True,
     ),
     setting_line("vocabulary", keys=("Wording.size",), applies=_has_wording),
@@ -25,6 +25,6 @@ LINES = (
     DescribedSetting(
         tr_noop("Words left out"),
         ("Wording.left_out",),
-        lambda s: listed([*s.data.words.left_out] if s.data.words else []),
+        lambda segment: listed([*segment.data.words.left_out] if segment.data.words else []),
     ),
 )
