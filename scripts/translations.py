@@ -23,11 +23,11 @@ MARKERS = {"tr": 1, "tr_noop": 1, "trn": 2}
 def messages() -> Iterator[str | tuple[str, ...]]:
     sys.path.insert(0, str(ROOT))
     from neurosim.export.code import included_source
-    from neurosim.teaching.layers import TELLINGS
+    from neurosim.teaching.layers import EXPLAINERS
 
     # Exported scripts hold a copy of this code, so users read its docstrings too.
     copied = [path.read_text("utf-8") for path in included_source.FOLDER.glob("*.py")]
-    copied += [inspect.getsource(explainer.numpy_function) for explainer in TELLINGS.values()]
+    copied += [inspect.getsource(explainer.numpy_function) for explainer in EXPLAINERS.values()]
     for source in copied:
         yield from (text for _, text, _ in included_source.user_texts(ast.parse(source)))
     for path in (ROOT / "neurosim").rglob("*.py"):

@@ -16,7 +16,7 @@ from neurosim.lab.runs.trace import trace_of
 from neurosim.language import show_count, show_list, tr
 from neurosim.project.schema.network import Notation
 from neurosim.teaching.layer_rows import row_of_weight_column, rows_of, weight_column_in
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.notation.quantities import Kind, NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 
@@ -127,7 +127,7 @@ class StepTable:
     @cached_property
     def inner_columns(self) -> list[StepColumn]:
         specs = self.compiled.architecture.specs
-        words = {s: word for spec in specs for s, word in TELLINGS[spec.kind].words.items()}
+        words = {s: word for spec in specs for s, word in EXPLAINERS[spec.kind].words.items()}
         return [
             StepColumn(
                 "inner",

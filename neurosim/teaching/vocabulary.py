@@ -4,7 +4,7 @@ from neurosim.engine.architecture import Architecture
 from neurosim.engine.layers import LayerSpec
 from neurosim.language import tr, tr_noop
 from neurosim.project.schema.network import LayerConfig
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.notation.activations import WRITINGS
 
 ACTIVATION_NAMES = {key: each.name for key, each in WRITINGS.items()} | {
@@ -30,17 +30,17 @@ ROLE_NAMES = {"input": tr_noop("input"), "target": tr_noop("target"), "ignored":
 def activation_names(architecture: Architecture, layer: int) -> str:
     """A layer's activations; or its kind, if that leaves no choice of them."""
     if not architecture.specs[layer].has_activation:
-        return tr(TELLINGS[architecture.specs[layer].kind].name)
+        return tr(EXPLAINERS[architecture.specs[layer].kind].name)
     names = dict.fromkeys(name for name, _ in architecture.stretches(layer))
     return ", ".join(tr(ACTIVATION_NAMES[name]) for name in names)
 
 
 def layer_title(layer: LayerConfig) -> str:
     """Return a layer's activations as the project names them, or its kind if it has none."""
-    return TELLINGS[layer.kind].title([tr(ACTIVATION_NAMES[name]) for name in layer.activations])
+    return EXPLAINERS[layer.kind].title([tr(ACTIVATION_NAMES[name]) for name in layer.activations])
 
 
 def kind_words(spec: LayerSpec) -> list[str]:
     """Return the name of a layer's kind, and then any details, such as the size of its window."""
-    explainer = TELLINGS[spec.kind]
+    explainer = EXPLAINERS[spec.kind]
     return [tr(explainer.name), *explainer.detail_words(spec)]

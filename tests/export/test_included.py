@@ -13,7 +13,7 @@ from neurosim.export.code.script import write_script
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import translation
 from neurosim.project.presets.defaults import project_for
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 
 
 def defined(source):
@@ -66,7 +66,7 @@ def test_a_layers_function_is_copied_with_its_constant_and_without_its_types():
 
 def test_no_layers_function_hides_a_definition_of_the_preparation():
     sources = [path.read_bytes() for path in included_source.FOLDER.glob("*.py")]
-    for explainer in TELLINGS.values():
+    for explainer in EXPLAINERS.values():
         sources.append(included_source.included_function(explainer.numpy_function).source)
     names = Counter(name for source in sources for name in defined(source))
     assert set(names.values()) == {1}

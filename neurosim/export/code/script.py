@@ -21,7 +21,7 @@ from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.files.safe_writing import Path
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.layers.recurrent import ACTIVATION
 from neurosim.teaching.notation.formulas import PENCIL_DECIMALS
 
@@ -103,7 +103,7 @@ def _layer(architecture: Architecture, layer: int) -> Iterator[str]:
     activation = activation_source(first_name, architecture.conventions, edge)
     if ACTIVATIONS[first_name].jump:
         activation = re.sub(r"\bz\b", f"z.round(decimals={PENCIL_DECIMALS})", activation)
-    for line in TELLINGS[spec.kind].numpy_lines(spec, layer + 1, names):
+    for line in EXPLAINERS[spec.kind].numpy_lines(spec, layer + 1, names):
         yield line.replace(ACTIVATION, activation)
     yield from _output_lines(architecture, layer, edge)
 
@@ -148,7 +148,7 @@ def _settling(number: int, zones: list[float | None], edge: float) -> Iterator[s
 def _layer_functions(architecture: Architecture) -> list[Included]:
     """Return a copy of the NumPy function of each kind of layer that the network has."""
     kinds = dict.fromkeys(spec.kind for spec in architecture.specs)
-    return [included_function(TELLINGS[kind].numpy_function) for kind in kinds]
+    return [included_function(EXPLAINERS[kind].numpy_function) for kind in kinds]
 
 
 def _network(architecture: Architecture) -> Iterator[str]:

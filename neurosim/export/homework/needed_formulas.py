@@ -7,7 +7,7 @@ from html import unescape
 from neurosim.export.one_line_formulas import one_line
 from neurosim.language import show, show_list, tr
 from neurosim.teaching.explain.general import general_formula
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.notation.formulas import FORMS, Term
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
@@ -53,7 +53,7 @@ def recipe(trace_view: TraceView, depth: int | None = None, is_by_row: bool = Tr
         )
     formatter = trace_view.formatter
     for layer, spec in enumerate(formatter.architecture.specs):
-        lines += TELLINGS[spec.kind].worksheet_notes(formatter, layer, is_by_row)
+        lines += EXPLAINERS[spec.kind].worksheet_notes(formatter, layer, is_by_row)
     return list(dict.fromkeys(lines))
 
 

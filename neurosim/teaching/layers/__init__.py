@@ -15,7 +15,7 @@ from neurosim.teaching.layers.summary import SummaryExplainer
 from neurosim.teaching.notation.trace_view import TraceView
 
 # The canvas's menus offer the kinds in this order.
-TELLINGS: dict[str, LayerExplainer] = {
+EXPLAINERS: dict[str, LayerExplainer] = {
     "dense": DenseExplainer(),
     "add": AddExplainer(),
     "convolution": ConvolutionExplainer(),
@@ -32,4 +32,4 @@ TELLINGS: dict[str, LayerExplainer] = {
 
 def explainer_of(trace_view: TraceView, layer: int) -> LayerExplainer:
     """Return the explainer for a layer's kind."""
-    return TELLINGS[trace_view.spec(layer).kind]
+    return EXPLAINERS[trace_view.spec(layer).kind]

@@ -13,7 +13,7 @@ from neurosim.project.settings.network import START_NAMES
 from neurosim.project.settings.network_setters import filter_counts_text, hidden_widths_text
 from neurosim.project.settings.setting import always
 from neurosim.project.settings.training import uses_backprop
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.notation.conventions import firing_test, joined
 from neurosim.teaching.run_description.setting import (
     OFF,
@@ -43,7 +43,7 @@ def _layers(segment: RunSegment) -> str:
         zip(segment.project.network.layers, architecture.specs, strict=True)
     ):
         words = [*kind_words(spec), show_shape(spec.output_shape)]
-        words += TELLINGS[spec.kind].report_words(spec, layer.options)
+        words += EXPLAINERS[spec.kind].report_words(spec, layer.options)
         if spec.has_activation:
             words.append(activation_names(architecture, index))
         if spec.sources != (index - 1,):

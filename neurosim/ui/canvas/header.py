@@ -12,7 +12,7 @@ from neurosim.engine.layers.spec import form_of
 from neurosim.language import read_whole, tr
 from neurosim.project.compiling import layer_specs
 from neurosim.project.editing import convolution_edits, input_output_edits, structure_edits
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.vocabulary import layer_title
 from neurosim.ui.canvas.layout.geometry import Geometry
 from neurosim.ui.canvas.menus import context_menus
@@ -77,7 +77,7 @@ def _menu_title(session: Session, layer: int) -> str:
     """Return a layer's details and its activation, or its short title if it has no details."""
     spec = session.snapshot.architecture.specs[layer]
     title = layer_title(session.project.network.layers[layer])
-    details = TELLINGS[spec.kind].detail_words(spec)
+    details = EXPLAINERS[spec.kind].detail_words(spec)
     if not details:
         return title
     words = [*details, title] if spec.has_activation else details

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from neurosim.engine.layers.lstm import GATES, MEMORY
 from neurosim.language import tr
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import theme
@@ -63,7 +63,7 @@ class Gates(QWidget):
     def present(self, q: Quantity) -> None:
         """Show the unit and the position that a number belongs to."""
         # The numbers are taken now, since the session may have moved on by the time it is painted.
-        trace_view, words = self._session.trace_view, TELLINGS["lstm"].words
+        trace_view, words = self._session.trace_view, EXPLAINERS["lstm"].words
         q = q._replace(kind="sum", source=0)
         input_gate, forget_gate, candidate, output_gate, memory = (
             trace_view.inner(q, inner) for inner in (*GATES, MEMORY)

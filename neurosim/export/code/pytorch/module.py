@@ -18,7 +18,7 @@ from neurosim.export.code.literals import array_literal
 from neurosim.language import tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.schema.network import Notation
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.layers.explainer import LENGTHS
 from neurosim.teaching.layers.recurrent import ACTIVATION
 from neurosim.teaching.notation.formulas import PENCIL_DECIMALS
@@ -54,7 +54,7 @@ class Module:
         titles = (
             formatter.layer_name(k)
             if spec.has_own_units
-            else f"{tr(TELLINGS[spec.kind].name)} {k + 1}"
+            else f"{tr(EXPLAINERS[spec.kind].name)} {k + 1}"
             for k, spec in enumerate(self.architecture.specs)
         )
         self.names = [re.sub(r"[^a-z0-9]+", "_", fold(title)) for title in titles]
@@ -72,7 +72,7 @@ class Module:
             CodeLine, ("", f"    def forward(self, x{f', {LENGTHS}' * self.takes_lengths}):")
         )
         yield from (line._replace(text=f"        {line.text}") for line in self._forward)
-        sources = [TELLINGS[spec.kind].torch_source(spec) for spec in self.architecture.specs]
+        sources = [EXPLAINERS[spec.kind].torch_source(spec) for spec in self.architecture.specs]
         if any("on_paper(" in line.text for line in (*parts, *self._forward)):
             about = tr("As on paper, where 0.1 + 0.2 - 0.3 is exactly 0.")
             sources.append(_ON_PAPER.format(about=about, decimals=PENCIL_DECIMALS))
@@ -94,7 +94,7 @@ class Module:
             f"{name}.{key}": np.ascontiguousarray(values)
             for name, spec, matrix in layers
             if spec.rows
-            for key, values in TELLINGS[spec.kind].torch_parameters(spec, matrix).items()
+            for key, values in EXPLAINERS[spec.kind].torch_parameters(spec, matrix).items()
         }
 
     def weights(self, flat: Array) -> str:
@@ -102,7 +102,7 @@ class Module:
 
     def _parts(self) -> Iterator[CodeLine]:
         for layer, spec in [(INPUTS, None), *enumerate(self.architecture.specs)]:
-            if spec and (made := TELLINGS[spec.kind].torch_module(spec)):
+            if spec and (made := EXPLAINERS[spec.kind].torch_module(spec)):
                 if ACTIVATION in made:
                     outputs = activated(self.architecture, layer, self._settled(layer, "z"))
                     made = made.replace(ACTIVATION, outputs)
@@ -120,7 +120,7 @@ class Module:
             yield CodeLine(line, INPUTS)
         for layer, spec in enumerate(architecture.specs):
             names = [variable(architecture, source) for source in spec.sources]
-            sums = TELLINGS[spec.kind].torch_call(spec, f"self.{self.names[layer]}", names)
+            sums = EXPLAINERS[spec.kind].torch_call(spec, f"self.{self.names[layer]}", names)
             if spec.is_recurrent:
                 # Its module has applied the activation already.
                 outputs = "z"

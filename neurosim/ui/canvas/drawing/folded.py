@@ -14,7 +14,7 @@ from neurosim.engine.layers.add import AddSpec
 from neurosim.engine.layers.dense import DenseSpec
 from neurosim.language import tr
 from neurosim.teaching.explain.position_tables import position_names
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.ui.canvas.drawing.subtitles import layer_detail
 from neurosim.ui.canvas.drawing.weights import WeightDrawing
 from neurosim.ui.canvas.layout.geometry import Geometry, LayerColumn, Link
@@ -78,7 +78,7 @@ class FoldedDrawing(WeightDrawing):
             name = (
                 tr("Input")
                 if layer == INPUTS
-                else tr(TELLINGS[self.architecture.specs[layer].kind].name)
+                else tr(EXPLAINERS[self.architecture.specs[layer].kind].name)
             )
             name = (
                 tr("Output") if layer == self.architecture.depth - 1 else name[0].upper() + name[1:]

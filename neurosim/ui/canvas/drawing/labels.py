@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from neurosim.engine.arithmetic import floats
 from neurosim.engine.layers import INPUTS
 from neurosim.language import show_percent, tr
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 from neurosim.ui.canvas.drawing.base import LEFT, RIGHT
@@ -71,7 +71,7 @@ class LabelledDrawing(WeightDrawing):
         before, column = self.geometry.columns[layer : layer + 2]
         across = (before.x + column.x) / 2
         heights = [column.top + column.pitch * (k + 1) for k in range(column.units)]
-        for inner in TELLINGS[self.architecture.specs[layer].kind].inner_on_canvas:
+        for inner in EXPLAINERS[self.architecture.specs[layer].kind].inner_on_canvas:
             q = self.trace_view.inner(self.quantity("sum", layer), inner)
             places = [QPointF(across, height) for height in heights]
             self.pill(places, [f"{inner.symbol} = {self.number(q)}"], q)
@@ -120,7 +120,7 @@ class LabelledDrawing(WeightDrawing):
             )
         if not spec.rows:
             q = self.quantity("sum", layer, unit)
-            sign = TELLINGS[spec.kind].unit_sign
+            sign = EXPLAINERS[spec.kind].unit_sign
             texts = [f"{name}  ({sign})", name] if sign else [name]
         elif self.geometry.labels or self._is_in_hand(layer, unit):
             values = self.weight_texts(q)

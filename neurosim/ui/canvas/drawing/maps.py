@@ -10,7 +10,7 @@ from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import INPUTS, UnitAddress
 from neurosim.lab.inspection.hidden_units import ReceptiveField, fields_behind
 from neurosim.language import show_count, show_shape, tr, trn
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.vocabulary import activation_names
 from neurosim.ui.canvas.drawing.base import CENTRE
@@ -55,10 +55,10 @@ class MapsDrawing(WeightDrawing):
         notes = []
         if not self.geometry.sight.top():
             # The layer's controls, which give its window and its activation, are not shown.
-            notes += TELLINGS[spec.kind].detail_words(spec)
+            notes += EXPLAINERS[spec.kind].detail_words(spec)
             if spec.has_activation:
                 notes.append(activation_names(self.architecture, layer))
-        notes += TELLINGS[spec.kind].canvas_notes(spec)
+        notes += EXPLAINERS[spec.kind].canvas_notes(spec)
         if first.kind == "delta":
             notes.append(tr("the maps show δ"))
         elif factor := self.kept_factor(layer):
@@ -92,7 +92,7 @@ class MapsDrawing(WeightDrawing):
     def captions(self, layer: int) -> None:
         """Under a layer: its kind, its shape and its count of weights."""
         spec, column = self.architecture.specs[max(layer, 0)], self.geometry.columns[layer + 1]
-        lines = [tr("picture") if layer == INPUTS else tr(TELLINGS[spec.kind].name)]
+        lines = [tr("picture") if layer == INPUTS else tr(EXPLAINERS[spec.kind].name)]
         shape = self.architecture.output_shape(layer)
         lines.append(show_shape(shape[shape[0] == 1 and layer == INPUTS :]))
         if layer != INPUTS and spec.rows:

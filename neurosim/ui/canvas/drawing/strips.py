@@ -12,7 +12,7 @@ from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import INPUTS
 from neurosim.language import tr
 from neurosim.project.presets.families import BLOCK
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.ui.canvas.drawing.subtitles import layer_detail
 from neurosim.ui.canvas.drawing.weights import WeightDrawing
 from neurosim.ui.canvas.layout.hit_regions import HitRegion
@@ -224,7 +224,7 @@ class StripDrawing(WeightDrawing):
             )
             return tr("Gates and memory"), tr("of {unit}", unit=unit)
         if station.inner:
-            return tr(TELLINGS[spec.kind].words[station.inner.symbol]), ""
+            return tr(EXPLAINERS[spec.kind].words[station.inner.symbol]), ""
         if station.block:
             inside = self.architecture.output_shape(layer - 2)[0]
             is_chosen = self.session.viewpoint.layer == layer - BLOCK + 2
@@ -235,7 +235,7 @@ class StripDrawing(WeightDrawing):
             k.layer == layer - 1 for k in self.geometry.stations
         ):
             return tr("Embedding"), tr("and position")
-        name = TELLINGS[spec.kind].sequence_title()
+        name = EXPLAINERS[spec.kind].sequence_title()
         return name[0].upper() + name[1:], layer_detail(self.architecture, layer)
 
     def _menu(self, layer: int) -> None:

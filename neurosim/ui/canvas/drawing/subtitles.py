@@ -1,7 +1,7 @@
 """The few words under the title of a sequence's layer, whether it is unrolled or folded."""
 
 from neurosim.engine.architecture import Architecture
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.vocabulary import activation_names
 
 
@@ -12,4 +12,4 @@ def layer_detail(architecture: Architecture, layer: int) -> str:
         return activation_names(architecture, layer)
     if spec.has_activation:
         return f"{spec.output_shape[0]} × {activation_names(architecture, layer)}"
-    return TELLINGS[spec.kind].sequence_subtitle(spec)
+    return EXPLAINERS[spec.kind].sequence_subtitle(spec)

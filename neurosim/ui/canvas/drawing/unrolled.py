@@ -12,7 +12,7 @@ from neurosim.engine.layers import INPUTS
 from neurosim.engine.layers.attention import SHARE, AttentionSpec
 from neurosim.engine.layers.lstm import GATES, MEMORY
 from neurosim.language import show, subscript, tr
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.canvas.drawing.base import RIGHT
 from neurosim.ui.canvas.drawing.row_ends import RowEnds
@@ -40,7 +40,7 @@ class UnrolledDrawing(RowEnds):
             spec = self.architecture.specs[station.layer]
             if spec.is_recurrent and station.kind == "strip":
                 self._loops(station)
-            adds_weights = spec.rows and TELLINGS[spec.kind].unit_sign
+            adds_weights = spec.rows and EXPLAINERS[spec.kind].unit_sign
             is_added = adds_weights and before.layer in spec.sources
             if (
                 (spec.columns_per_unit or is_added)
@@ -159,7 +159,7 @@ class UnrolledDrawing(RowEnds):
         geometry, spec = self.geometry, self.architecture.specs[station.layer]
         if geometry.gap < theme.px(42) or geometry.pitch < theme.px(21):
             return
-        explainer = TELLINGS[spec.kind]
+        explainer = EXPLAINERS[spec.kind]
         letter = f"{explainer.unit_sign} {self.formatter.weight}".lstrip()
         for position in self.rows_of(station.layer):
             row = explainer.weight_row_at(self.trace_view, int(position), self.snapshot.column)

@@ -16,7 +16,7 @@ from neurosim.engine.layers.spec import Form, LayerSpec, form_of
 from neurosim.language import tr
 from neurosim.project.editing import edits, structure_edits
 from neurosim.project.presets.families import blocks_of
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 from neurosim.ui.canvas.menus.menu_action import MenuAction, add_actions, add_submenu, apply_edit
 from neurosim.ui.state.session import Session
@@ -84,7 +84,7 @@ class SequenceMenus(FormMenus):
         """Leave out the kinds that could as well follow a vector."""
         actions = [_new_block(layer)]
         for kind, action in _additions(session, layer).items():
-            if "vector" not in TELLINGS[kind].add_entries:
+            if "vector" not in EXPLAINERS[kind].add_entries:
                 actions.append(action)
         return actions
 
@@ -100,7 +100,7 @@ def _additions(session: Session, layer: int) -> dict[str, MenuAction]:
     """Return the action that adds each kind of layer which offers to follow this one."""
     form = form_of(session.snapshot.architecture.output_shape(layer))
     actions = {}
-    for kind, explainer in TELLINGS.items():
+    for kind, explainer in EXPLAINERS.items():
         if text := explainer.add_entries.get(form):
             append = partial(structure_edits.append_layer, index=layer, kind=kind)
             actions[kind] = MenuAction(tr(text), append)
@@ -114,7 +114,7 @@ def _new_block(layer: int) -> MenuAction:
 def _add_option_menus(session: Session, menu: QMenu, layer: int) -> bool:
     """Add the submenus of the layer's kind, and return whether it has any."""
     spec = session.snapshot.architecture.specs[layer]
-    option_menus = TELLINGS[spec.kind].option_menus()
+    option_menus = EXPLAINERS[spec.kind].option_menus()
     for title, key, choices in option_menus:
         current = getattr(spec, key)
         actions = []
@@ -129,7 +129,7 @@ def _add_option_menus(session: Session, menu: QMenu, layer: int) -> bool:
 def _changes(session: Session, layer: int) -> Iterator[MenuAction]:
     """Yield the actions that change the layer's kind, or turn one of its options on or off."""
     spec = session.snapshot.architecture.specs[layer]
-    explainer = TELLINGS[spec.kind]
+    explainer = EXPLAINERS[spec.kind]
     if explainer.replacement:
         kind, text = explainer.replacement
         yield MenuAction(tr(text), partial(structure_edits.change_kind, index=layer, kind=kind))

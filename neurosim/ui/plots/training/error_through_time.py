@@ -4,7 +4,7 @@ import numpy as np
 
 from neurosim.lab.inspection.error_through_time import errors_back
 from neurosim.language import show, tr
-from neurosim.teaching.layers import TELLINGS
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.ui.plots.parts.legend import Key
 from neurosim.ui.plots.parts.plot_view import PlotView, tame
 from neurosim.ui.state.session import Session
@@ -43,7 +43,7 @@ class FadingView(PlotView):
         self.line.setData(positions[shown], heights[shown])
         self.dots.setData(positions[shown], heights[shown])
         top = np.ceil(heights.max() + 0.1) if self.sizes.any() else 0
-        name = TELLINGS[snapshot.architecture.specs[layer].kind].error_name()
+        name = EXPLAINERS[snapshot.architecture.specs[layer].kind].error_name()
         self.frame(
             (0.5, len(positions) + 0.5),
             (min(np.floor(heights.min() - 0.1), top - 3), top),
