@@ -151,8 +151,8 @@ def racing(name: str, project: Project) -> None:
     window, frames = opened(project), Frames()
     session, turns = window.session, []
     # The decision regions, or for pictures the network, are painted in every frame.
-    shown = window.window_layout.view("network" if project.data.image else "regions")
-    (shown.canvas if project.data.image else shown.plot.viewport()).installEventFilter(frames)
+    shown = window.window_layout.view("network" if project.data.maps else "regions")
+    (shown.canvas if project.data.maps else shown.plot.viewport()).installEventFilter(frames)
     for engine in _alone(project):
         session.playback.play()
         spin(0.3)

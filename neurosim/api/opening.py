@@ -112,10 +112,13 @@ def new_project(
 
 def _asks_for_dense(data: Data, options: OpenOptions) -> bool:
     """Return whether the options give the sizes of a dense network, rather than of the default."""
+    from neurosim.project.presets.kinds import preset_for
+
     if data.sequence and options.settings.get("model"):
         return False
-    # For a text, --layers and --width resize the default family instead.
-    size_flags = ["hidden"] if data.text else ["hidden", "layers", "width"]
+    # --layers and --width resize a transformer, if that is the default.
+    resizes_default = preset_for(data).usual_model() == "transformer"
+    size_flags = ["hidden"] if resizes_default else ["hidden", "layers", "width"]
     return any(flag in options.settings for flag in size_flags)
 
 

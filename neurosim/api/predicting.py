@@ -53,7 +53,7 @@ def memory_table(open_project: OpenProject, examples: Any, choices: ImportChoice
         examples = examples.to_dict()
     columns = in_memory.columns_of(examples)
     if columns is None:
-        if data.series:
+        if data.given_columns != data.inputs:
             columns = _series_column(examples, data)
         elif any(data.is_category(data.columns.index(name)) for name in data.inputs):
             values = _input_rows(in_memory.matrix_of(examples, object), examples, data)
@@ -81,7 +81,7 @@ def _series_column(examples: Any, data: Data) -> in_memory.Columns:
     _check_layout(data, _given_shape(values, examples)[1:])
     if values.shape[1] != 1:
         raise _misfit(1, values.shape[1])
-    return {data.columns[1]: values[:, 0].tolist()}
+    return {data.given_columns[0]: values[:, 0].tolist()}
 
 
 def _input_rows(values: Array, examples: Any, data: Data) -> Array:
@@ -91,7 +91,7 @@ def _input_rows(values: Array, examples: Any, data: Data) -> Array:
     """
     count = len(data.inputs)
     shape = _given_shape(values, examples)
-    if count > 1 and shape == (_layout(data) or (count,)):
+    if count > 1 and shape == (data.example_shape or (count,)):
         values = values.reshape(1, -1)
     else:
         _check_layout(data, shape[1:])
@@ -150,18 +150,9 @@ def _python_value(cell: Any, words: Sequence[str] | None) -> Any:
     return cell
 
 
-def _layout(data: Data) -> tuple[int, ...]:
-    """Return the shape of one picture or one sequence, or () for any other example."""
-    if data.image:
-        return data.image
-    if data.sequence:
-        return (data.sequence, len(data.inputs) // data.sequence)
-    return ()
-
-
 def _check_layout(data: Data, given: tuple[int, ...]) -> None:
     """Refuse an example whose axes are in the wrong order, even if it has enough values."""
-    needed = _layout(data)
+    needed = data.example_shape
     if not needed or len(given) < 2:
         return
     if [size for size in given if size > 1] != [size for size in needed if size > 1]:

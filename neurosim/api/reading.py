@@ -66,15 +66,15 @@ def _is_text(path: str, options: OpenOptions) -> bool:
 
 
 def _read_text(path: str, options: OpenOptions) -> DataFile:
-    from neurosim.data import text
     from neurosim.data.importing.formats.loading import load_plain
+    from neurosim.data.text.data import from_text
     from neurosim.data.text.prose import main_text
 
     if options.choices != AUTOMATIC:
         raise InputError(tr("A text has no columns to choose."))
     body, notes = main_text(load_plain(path))
-    data = text.from_text(body, options.text.tokens or "letters", options.text.is_list)
-    return DataFile(data, [*notes, text.described(data)])
+    data = from_text(body, options.text.tokens or "letters", options.text.is_list)
+    return DataFile(data, [*notes, data.described()])
 
 
 def _read_photos(path: str, options: OpenOptions) -> DataFile:

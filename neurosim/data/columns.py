@@ -1,16 +1,14 @@
 """What all kinds of data share: they can be seen as named columns, each of which has a role."""
 
 import re
-from typing import Self
+from typing import Literal, Self
 
 from neurosim.data.options import (
     ALL_FOR_TRAINING,
     NO_AUGMENTATION,
     Augmentation,
-    PlainText,
     ReadAs,
     Recipe,
-    Series,
     Share,
     Wording,
 )
@@ -111,21 +109,14 @@ class NamedColumns(Record, frozen=True, kw_only=True):
         return tuple(map(str, self.tokens or ()))
 
     @property
+    def token_unit(self) -> Literal["letters", "words"]:
+        """Whether the tokens are letters or words. A table's are letters if all look so."""
+        return "letters" if all(len(name) == 1 for name in self.token_names) else "words"
+
+    @property
     def has_tokens(self) -> bool:
         """Whether the network's inputs are the numbers of tokens, which an embedding must read."""
         return self.tokens is not None
-
-    @property
-    def image(self) -> tuple[int, ...] | None:
-        return None
-
-    @property
-    def series(self) -> Series | None:
-        return None
-
-    @property
-    def text(self) -> PlainText | None:
-        return None
 
     def places(self, names: tuple[str, ...]) -> list[int]:
         """Return the index of each of these columns."""

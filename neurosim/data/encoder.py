@@ -115,6 +115,14 @@ class Encoder:
         """Return the inputs for rows of cells, in the columns' own units."""
         return self.table.unscaled(values)
 
+    def readable_row(self) -> Array:
+        """Return some row of cells that can be encoded, whatever words the other rows bring."""
+        return np.asarray(self.data.rows.values[self._training_rows[0]])
+
+    def columns_with_ranges(self) -> list[int]:
+        """Return the columns in which a value unlike the training rows' is worth a warning."""
+        return list(dict.fromkeys(self.columns.tolist()))
+
     def augmenter(self, settings: Augmentation | None = None) -> Augment | None:
         """Return the function that alters training inputs, or None if these settings alter nothing.
 

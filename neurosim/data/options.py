@@ -1,10 +1,9 @@
-"""The groups of options that data may have. Their fields are keys of the project file."""
+"""The groups of options that any kind of data may have. Their fields are keys of the file."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from neurosim.data.rows import Rows
 from neurosim.engine.settings import Record, Seed
 
 MOST_POSITIONS = 256
@@ -83,24 +82,3 @@ class Wording(Record, frozen=True):
     # Two words side by side, such as "not good", are counted as one more.
     pairs: bool = False
     left_out: tuple[str, ...] = ()
-
-
-class Series(Record, frozen=True):
-    """How many earlier values a series is predicted from, and how they are measured."""
-
-    past: Length
-    # Each value is measured from the latest, so that the target is a change.
-    relative: bool = False
-
-
-class PlainText(Record, frozen=True):
-    """A text, and how it was cut into rows of tokens."""
-
-    # The whole text, as one cell, so that it is saved as a table is.
-    body: Rows
-    by: Literal["letters", "words"] = "letters"
-    is_list: bool = False
-    # Each line is a question, this token and an answer. Only the answer is scored.
-    asks: str = ""
-    # So many tokens at the end of a row are also the start of the next.
-    overlap: Annotated[int, Meta(ge=0, le=MOST_POSITIONS)] = 0

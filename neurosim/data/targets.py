@@ -30,6 +30,8 @@ PARTNERS: dict[Kind, ActivationName] = {
 
 @dataclass(frozen=True)
 class Target:
+    """One thing that the network predicts, and how its cells map to output units."""
+
     data: Data
     # One column; or several columns of numbers: those that one softmax shares, or a picture.
     columns: tuple[int, ...]
@@ -46,11 +48,12 @@ class Target:
     words: tuple[str, ...] = ()
 
     def at(self, position: int) -> "Target":
+        """Return the target of one position alone."""
         return replace(self, columns=self.places[position], places=())
 
     @property
     def is_numbered(self) -> bool:
-        """The engine is given each position's class by its number."""
+        """Whether the engine is given each position's class by its number."""
         return (
             self.is_category
             and self.activation == "softmax"
@@ -77,7 +80,7 @@ class Target:
 
     @property
     def is_category(self) -> bool:
-        """The cells are names or codes of classes, rather than numbers used as they stand."""
+        """Whether the cells are names or codes of classes, and not numbers used as they stand."""
         return bool(self.words) or self.data.is_category(self.columns[0])
 
     @property
@@ -99,12 +102,12 @@ class Target:
         return [class_name(self.data, self.columns[0], code) for code in self.codes]
 
     def encode(self, values: Array) -> Array:
-        """What the output units should give for these rows of cells."""
+        """Return what the output units should give for these rows of cells."""
         if self.is_numbered:
             return self._cells(values, [column for (column,) in self.places])
         if self.places:
-            each = [self.at(position).encode(values) for position in range(len(self.places))]
-            return np.stack(each, axis=-1).reshape(len(values), -1)
+            by_position = [self.at(position).encode(values) for position in range(len(self.places))]
+            return np.stack(by_position, axis=-1).reshape(len(values), -1)
         cells = self._cells(values, self.columns)
         if not (self.is_category and self.levels):
             return number_targets(cells, self.mean, self.spread)
@@ -116,12 +119,15 @@ class Target:
         return values[:, columns].astype(float)
 
     def decode(self, output: Array) -> Array:
-        """A numeric target's outputs in the column's own units."""
+        """Return a numeric target's outputs in the column's own units."""
         return output * self.spread + self.mean
 
 
 def kind_of(data: Data, column: int) -> Kind:
-    if data.sequence and (words := _class_words(data, [*map(data.columns.index, data.targets)])):
+    """Return whether a target column holds numbers, two classes or more."""
+    # The positions of a sequence share their classes.
+    words = _class_words(data, data.places(data.targets)) if data.sequence else ()
+    if words:
         return "category" if len(words) > 2 or data.tokens == words else "yes_no"
     codes = _codes(data, column)
     if data.is_category(column):
@@ -135,12 +141,12 @@ def fit_targets(
     rows: Array,
     at_each_position: bool = False,
 ) -> list[Target]:
-    """The targets for an output activation. A number's scale comes from these rows alone."""
+    """Return the targets for an output activation. A number's scale comes from these rows alone."""
     columns = tuple(data.columns.index(name) for name in data.targets)
     if at_each_position:
         return _of_positions(data, np.reshape(columns, (data.positions, -1)), output, rows)
     if len(columns) == 1 and (tokens := _token_classes(data, columns, output)):
-        return [Target(data, columns, "softmax", (*range(len(tokens)),), (0, 1), words=tokens)]
+        return [_token_target(data, columns, tokens)]
     if data.rebuilds_pictures and isinstance(output, str):
         # The pixels share one scale, as they do on the way in.
         spread = examples_of(data).encoder.brightest if data.scale else 1
@@ -167,36 +173,47 @@ def fit_targets(
 def _of_positions(
     data: Data, columns: Array, output: OutputName | tuple[ActivationName, ...], rows: Array
 ) -> list[Target]:
-    """`columns` has a row a position. They are fitted as a table with a row for each of those."""
-    if columns.shape[1] == 1 and (tokens := _token_classes(data, columns[:, 0].tolist(), output)):
-        places, codes = (*map(tuple, columns.tolist()),), (*range(len(tokens)),)
-        return [Target(data, places[0], "softmax", codes, (0, 1), places=places, words=tokens)]
-    values, cells, words = data.rows.values, [], []
-    for own in columns.T.tolist():
-        words.append(
-            _class_words(
-                data, own, output == "softmax" or data.columns[own[0]] in data.categories, False
-            )
-        )
-        found = numbered(values, data.rows.words, own, words[-1]) if words[-1] else values[:, own]
-        cells.append(np.where(np.isnan(values[:, own]), np.nan, found).ravel())
+    """Return the targets of a sequence, whose `columns` have the shape (positions, targets).
+
+    They are fitted as one table, which has a row for each position of each example.
+    """
+    positions, width = columns.shape
+    if width == 1 and (tokens := _token_classes(data, columns[:, 0].tolist(), output)):
+        places = tuple(map(tuple, columns.tolist()))
+        return [replace(_token_target(data, places[0], tokens), places=places)]
+    values = data.rows.values
+    pooled_cells = []
+    pooled_words = []
+    for same_target in columns.T.tolist():
+        are_codes = output == "softmax" or data.columns[same_target[0]] in data.categories
+        words = _class_words(data, same_target, are_codes=are_codes, may_be_tokens=False)
+        cells = values[:, same_target]
+        found = numbered(values, data.rows.words, same_target, words) if words else cells
+        pooled_cells.append(np.where(np.isnan(cells), np.nan, found).ravel())
+        pooled_words.append(words)
     names = tuple(data.columns[column] for column in columns[0])
-    pooled = TableData(names, Rows(np.column_stack(cells), words), targets=names, scale=data.scale)
-    rows = (rows[:, None] * len(columns) + np.arange(len(columns))).ravel()
+    pooled_rows = Rows(np.column_stack(pooled_cells), pooled_words)
+    pooled = TableData(names, pooled_rows, targets=names, scale=data.scale)
+    training_rows = (rows[:, None] * positions + np.arange(positions)).ravel()
     return [
         replace(
             target,
             data=data,
-            columns=(*columns[0, target.columns].tolist(),),
-            places=(*map(tuple, columns[:, target.columns].tolist()),),
-            words=words[target.columns[0]],
+            columns=tuple(columns[0, target.columns].tolist()),
+            places=tuple(map(tuple, columns[:, target.columns].tolist())),
+            words=pooled_words[target.columns[0]],
         )
-        for target in fit_targets(pooled, output, rows)
+        for target in fit_targets(pooled, output, training_rows)
     ]
 
 
+def _token_target(data: Data, columns: tuple[int, ...], tokens: tuple[str, ...]) -> Target:
+    codes = tuple(range(len(tokens)))
+    return Target(data, columns, "softmax", codes=codes, levels=(0, 1), words=tokens)
+
+
 def _token_classes(data: Data, columns: Sequence[int], output: object) -> tuple[str, ...]:
-    """The vocabulary, if these columns hold tokens and the output can choose among them."""
+    """Return the vocabulary, if these columns hold tokens and the output can choose among them."""
     tokens = data.token_names
     if not tokens or output not in ("softmax", "auto"):
         return ()
@@ -206,19 +223,23 @@ def _token_classes(data: Data, columns: Sequence[int], output: object) -> tuple[
 def _class_words(
     data: Data, columns: Sequence[int], are_codes: bool = False, may_be_tokens: bool = True
 ) -> tuple[str, ...]:
-    """The classes of several columns together. Numbers are classes only if they `are_codes`."""
+    """Return the classes of several columns together. Numbers count only if they `are_codes`."""
     tokens = data.token_names if may_be_tokens else ()
     if tokens and data.target_tokens:
         return tokens
     words = {word for column in columns for word in data.rows.words[column]}
     found = sorted(words)
     if not words and are_codes and (tokens or len(columns) == len(data.targets) or data.categories):
-        found = [str(whole(code)) for code in sorted({c for k in columns for c in _codes(data, k)})]
+        codes = {code for column in columns for code in _codes(data, column)}
+        found = [str(whole(code)) for code in sorted(codes)]
     return tokens if found and {*found} <= {*tokens} else (*found,)
 
 
 def _fit(data: Data, column: int, activation: ActivationName, rows: Array) -> Target:
-    codes, levels, name = _codes(data, column), ACTIVATIONS[activation].levels, data.columns[column]
+    """Return the target for one column, with its classes or with its scale over these rows."""
+    codes = _codes(data, column)
+    levels = ACTIVATIONS[activation].levels
+    name = data.columns[column]
     if data.is_category(column):
         if data.rows.words[column]:
             # A class that has no example yet, or no longer, keeps its unit.
@@ -237,7 +258,7 @@ def _fit(data: Data, column: int, activation: ActivationName, rows: Array) -> Ta
         raise InputError(tr("Softmax cannot give the number “{name}”.", name=name))
     # A new column of zeros, beside targets that are numbers, is a number too.
     others = (_codes(data, data.columns.index(other)) for other in data.targets)
-    is_new = len(codes) == 1 and not all(set(each) <= set(levels) for each in others)
+    is_new = len(codes) == 1 and not all(set(other) <= set(levels) for other in others)
     if ACTIVATIONS[activation].bounded and set(codes) <= set(levels) and not is_new:
         return Target(data, (column,), activation, levels, levels)
     if codes in ((0, 1), (-1, 1)):
@@ -250,6 +271,7 @@ def _fit(data: Data, column: int, activation: ActivationName, rows: Array) -> Ta
 
 
 def _codes(data: Data, column: int) -> tuple[float, ...]:
+    """Return the different values of a column, in order."""
     cells = data.rows.values[:, column]
     # Without the counts, NumPy would take 10 ms to import its masked arrays.
     return tuple(np.unique(cells[~np.isnan(cells)], return_counts=True)[0].tolist())

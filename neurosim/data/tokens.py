@@ -61,6 +61,12 @@ class TokenEncoder(Encoder):
         numbers = self._token_numbers(values, words or self.data.rows.words)
         return convert(np.column_stack(token_sequences(numbers)), dtype)
 
+    def readable_row(self) -> Array:
+        return np.full(len(self.data.columns), np.nan)
+
+    def columns_with_ranges(self) -> list[int]:
+        return []
+
     def _token_numbers(self, values: Array, words: Words) -> Array:
         """Return each position's token, with the shape (rows, positions). Padding is −1."""
         return numbered(values, words, self.columns.tolist(), self.tokens)

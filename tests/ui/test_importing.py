@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
-from neurosim.data.text import text_of
 from neurosim.ui.data.dialogs.columns import KIND, ROLE
 from tests.ui import driving as d
 
@@ -199,7 +198,7 @@ def test_choosing_the_code_as_the_target_leaves_its_name_out(open_window):
 @pytest.mark.parametrize("name", ["gutenberg.txt", "subtitles.srt", "verse.txt"])
 def test_prose_opens_as_a_text_with_only_its_own_lines(open_window, name):
     data = opened(open_window(), FAULTS / "texts" / name, accept)
-    assert {line[:3] for line in text_of(data).splitlines()} == {"il "}
+    assert {line[:3] for line in data.body.splitlines()} == {"il "}
 
 
 def test_the_plot_of_a_series_of_seconds_has_round_times_on_its_axis(open_window):

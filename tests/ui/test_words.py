@@ -8,7 +8,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from neurosim.data import text as texts
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.text.data import from_text
 from neurosim.lab.runs.stages import Position
@@ -17,6 +16,7 @@ from neurosim.project.files import project_file
 from neurosim.project.presets.defaults import project_for
 from neurosim.project.presets.families import BLOCK, blocks_of, model_of
 from neurosim.teaching.notation.quantities import Quantity
+from neurosim.ui.kinds.text import text_dialog
 from neurosim.ui.settings.form import SettingsForm
 from tests.ui import driving as d
 
@@ -197,7 +197,7 @@ def test_cancelling_while_a_text_is_prepared_opens_nothing(open_window, monkeypa
             shown.append(dialog.windowTitle())
             dialog.reject()
 
-    monkeypatch.setattr(texts, "from_text", slow_from_text)
+    monkeypatch.setattr(text_dialog, "from_text", slow_from_text)
     shown = []
     timer = QTimer(interval=10)
     timer.timeout.connect(cancel_or_close)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -17,9 +17,11 @@ from neurosim.data.rows import Cell, Rows
 from neurosim.data.sentences.data import SentenceData
 from neurosim.data.series.data import series_of
 from neurosim.data.table.data import TableData
-from neurosim.data.text.data import from_text
+from neurosim.data.text.data import TextData, from_text
 from neurosim.data.text.tokenizing import By
 from neurosim.language import tr, tr_noop, translation
+
+Loaded_co = TypeVar("Loaded_co", bound=Data, covariant=True)
 
 
 class DataSet(NamedTuple):
@@ -69,16 +71,16 @@ class MadeUp(NamedTuple):
         )
 
 
-class TextDataSet(NamedTuple):
+class TextDataSet(NamedTuple, Generic[Loaded_co]):
     """A data set that is kept as text: a file of that name, or one for each language."""
 
     key: str
     title: str
     credit: str
     licence: str
-    read: Callable[[str], Data]
+    read: Callable[[str], Loaded_co]
 
-    def load(self) -> Data:
+    def load(self) -> Loaded_co:
         if self.key in sequence_puzzles.TEXTS:
             return replace(self.read(sequence_puzzles.TEXTS[self.key]()), source=self.key)
         names = (f"{self.key}{own}.txt" for own in (f"-{translation.current().code}", ""))
@@ -110,7 +112,7 @@ def _series(names: str) -> Callable[[str], Data]:
     return read
 
 
-def _puzzle(key: str, title: str, by: By = "letters") -> TextDataSet:
+def _puzzle(key: str, title: str, by: By = "letters") -> TextDataSet[TextData]:
     read = partial(from_text, by=by, is_list=True, asks=sequence_puzzles.ASKS)
     return TextDataSet(key, title, tr_noop("Made up by neurosim"), "MIT", read)
 
@@ -137,7 +139,14 @@ def _pixels(side: int, target: str = tr_noop("digit")) -> Callable[[], list[str]
     return lambda: [*(f"pixel{n}" for n in range(side * side)), tr(target)]
 
 
-_ALL: tuple[DataSet | MadeUp | TextDataSet, ...] = (
+STORIES = TextDataSet(
+    "stories",
+    tr_noop("Simple stories"),
+    tr_noop("Made up: model-written"),
+    "MIT",
+    from_text,
+)
+_ALL: tuple[DataSet | MadeUp | TextDataSet[Data], ...] = (
     DataSet(
         "iris",
         tr_noop("Iris flowers"),
@@ -253,13 +262,7 @@ _ALL: tuple[DataSet | MadeUp | TextDataSet, ...] = (
     ),
     TextDataSet("towns", tr_noop("Italian towns"), "ISTAT", "CC BY 3.0 IT", from_text),
     TextDataSet("names", tr_noop("First names"), "Faker", "MIT", from_text),
-    TextDataSet(
-        "stories",
-        tr_noop("Simple stories"),
-        tr_noop("Made up: model-written"),
-        "MIT",
-        from_text,
-    ),
+    STORIES,
     _puzzle("reverse", tr_noop("Reverse four letters")),
     _puzzle("sort", tr_noop("Sort four digits")),
     _puzzle("look-up", tr_noop("Look up a letter's digit"), "words"),

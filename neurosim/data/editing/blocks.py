@@ -19,46 +19,39 @@ _MOST_LETTERS = 200_000
 
 
 class PastedBlock(NamedTuple):
+    """A matrix of numbers from the clipboard."""
+
     numbers: Array
     # The words above the numbers, if there were any.
     names: list[str]
 
 
 def read_block(text: str) -> PastedBlock | None:
-    """None unless it is a rectangle of numbers, with at most some words above and to the left."""
+    """Read a rectangle of numbers, with at most some words above and beside it, or return None."""
     if len(text) > _MOST_LETTERS:
         return None
-    is_list = text.lstrip().startswith("[")
-    text = re.sub(r"[\[\]]", "", re.sub(r"\]\s*,?\s*\[", "\n", text))
-    lines = [line.strip(" ,;") for line in text.splitlines() if line.strip(" \t,;")]
-    # Round brackets may hold a row. Around one number they could be an accountant's minus.
-    held = (re.fullmatch(r"\(([^()]*)\)", line) for line in lines)
-    lines = [m[1] if m and not _is_number(m[1]) else k for m, k in zip(held, lines, strict=True)]
-    # A comma parts the numbers only where nothing else does, and where it can be no decimal mark.
-    is_list = is_list or any("," in line and not _is_number(line) for line in lines)
-    marks = [mark for mark in (r"\t", ";", r",?\s+") if any(re.search(mark, k) for k in lines)]
-    mark = marks[0] if marks else "," if is_list else r"\t"
-    rows = [[cell.strip() for cell in re.split(mark, line)] for line in lines]
+    rows = _split_cells(text)
     names = rows.pop(0) if rows and all(map(_is_word, rows[0])) else []
     if rows and all(_is_word(row[0]) for row in rows):
-        rows, names = [row[1:] for row in rows], names[1:]
-    if (
-        len({*map(len, rows)}) != 1
-        or not rows[0]
-        or not all(_is_number(c) for r in rows for c in r)
-    ):
+        rows = [row[1:] for row in rows]
+        names = names[1:]
+    is_rectangle = len({len(row) for row in rows}) == 1 and len(rows[0]) > 0
+    if not is_rectangle or not all(_is_number(cell) for row in rows for cell in row):
         return None
     return PastedBlock(np.array([[*map(read_number, row)] for row in rows]), names)
 
 
 def is_typed(data: Data) -> bool:
-    """A small table of numbers that came from no file, generator or data set."""
+    """Return whether this is a small table of numbers that came from no file or generator."""
     is_own = not (data.recipe or data.source or data.read_as or data.scale) and not data.maps
     return is_own and not (data.categories or any(data.rows.words) or len(data.rows) > MOST_ROWS)
 
 
 def with_examples(data: Data, block: PastedBlock) -> Data | None:
-    """A typed table with these rows instead: all of its columns, or its inputs. None if no fit."""
+    """Return a typed table with these rows instead, or None if they do not fit.
+
+    The block may hold all of its columns, or only its inputs.
+    """
     numbers, names = block
     order = [*dict.fromkeys((*data.inputs, *data.targets))][: numbers.shape[1]]
     fits = len(order) == numbers.shape[1] and len(order) in (len(data.inputs), len(data.columns))
@@ -79,12 +72,33 @@ def with_examples(data: Data, block: PastedBlock) -> Data | None:
 
 
 def with_block(data: Data, row: int, columns: list[int], numbers: Array) -> Data:
-    """With numbers written from this row down. Rows past the end are new, and for training."""
+    """Write numbers from this row down. Rows past the end are new, and are for training."""
     more = max(row + len(numbers) - len(data.rows), 0)
     values = np.vstack([data.rows.values, np.zeros((more, len(data.columns)))])
     values[row : row + len(numbers), columns] = numbers
     sets = np.concatenate([split(data), np.full(more, TRAINING)])
     return with_rows(data, values, sets, range(row, row + len(numbers)))
+
+
+def _split_cells(text: str) -> list[list[str]]:
+    """Cut pasted text into rows of cells, by whichever brackets and separators it uses."""
+    is_list = text.lstrip().startswith("[")
+    text = re.sub(r"[\[\]]", "", re.sub(r"\]\s*,?\s*\[", "\n", text))
+    lines = [_unbracketed(line.strip(" ,;")) for line in text.splitlines() if line.strip(" \t,;")]
+    for separator in (r"\t", ";", r",?\s+"):
+        if any(re.search(separator, line) for line in lines):
+            break
+    else:
+        # A comma parts the numbers only where nothing else does, and is no decimal mark.
+        has_commas = is_list or any("," in line and not _is_number(line) for line in lines)
+        separator = "," if has_commas else r"\t"
+    return [[cell.strip() for cell in re.split(separator, line)] for line in lines]
+
+
+def _unbracketed(line: str) -> str:
+    """Take the round brackets from a row. Around one number they may be an accountant's minus."""
+    match = re.fullmatch(r"\(([^()]*)\)", line)
+    return match[1] if match and not _is_number(match[1]) else line
 
 
 def _is_number(text: str) -> bool:

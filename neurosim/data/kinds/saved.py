@@ -12,19 +12,17 @@ from neurosim.data.options import (
     NO_AUGMENTATION,
     Augmentation,
     Length,
-    PlainText,
     ReadAs,
     Recipe,
-    Series,
     Share,
     Wording,
 )
 from neurosim.data.pictures.data import PictureData
 from neurosim.data.rows import Numbers, Rows
 from neurosim.data.sentences.data import SentenceData, only_words
-from neurosim.data.series.data import SeriesData, other_inputs
+from neurosim.data.series.data import Series, SeriesData, other_inputs
 from neurosim.data.table.data import SequenceData, TableData
-from neurosim.data.text.data import TextData, incomplete_text
+from neurosim.data.text.data import PlainText, TextData, incomplete_text
 from neurosim.engine.settings import Record, Seed
 from neurosim.language import tr
 

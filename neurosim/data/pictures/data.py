@@ -113,6 +113,9 @@ class PictureEncoder(Encoder):
         """The largest pixel of the training rows, or the largest that a photo could have."""
         return 255 if self.data.photos else super().brightest
 
+    def columns_with_ranges(self) -> list[int]:
+        return []
+
     def augmenter(self, settings: Augmentation | None = None) -> Augment | None:
         settings = settings or self.data.augmentation
         return None if settings == Augmentation() else partial(alter_pictures, self, settings)

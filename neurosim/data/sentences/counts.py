@@ -9,28 +9,30 @@ import numpy as np
 from neurosim.data.preparation.sentences import Vocabulary
 from neurosim.engine.arithmetic import Array
 
-# More rows than make so many numbers are written out only when they are used.
-_MOST_WRITTEN = 2_100_000
+# Rows that would take more cells than this become a true array only when they are used.
+_MOST_DENSE_CELLS = 2_100_000
 
 
 class Counts(NamedTuple):
+    """The words that occur in each of many rows."""
+
     # Every row's words, one row after another, by their places in the vocabulary.
     words: Array
     # Where each row begins among those, and where the last one ends.
     starts: Array
 
     def add_to(self, out: Array, rows: Array) -> None:
-        """`out` has a column a word, and a row for each of these."""
+        """Add these rows' counts to `out`, which has the shape (rows, vocabulary)."""
         firsts, sizes = self.starts[rows], self.starts[rows + 1] - self.starts[rows]
         owners = np.repeat(np.arange(len(rows)), sizes)
         places = np.arange(len(owners)) + np.repeat(firsts - sizes.cumsum() + sizes, sizes)
         np.add.at(out, (owners, self.words[places]), 1)
 
 
-class Counted:
-    """It stands for an array of inputs: other columns, the counts and the bias's 1.
+class SparseInputs:
+    """A stand-in for an array of inputs: the other columns, the counts and the bias's 1.
 
-    Indexing gives a true array, but for a long slice.
+    Indexing gives a true array, except for a long slice, which gives another stand-in.
     """
 
     def __init__(self, plain: Array, counts: Counts, width: int, rows: Array) -> None:
@@ -45,21 +47,23 @@ class Counted:
         first, *rest = index if isinstance(index, tuple) else (index,)
         rows = self._rows[first]
         if np.ndim(rows) == 0:
-            return self._written(rows[None])[0, *rest]
-        if isinstance(first, slice) and not rest and len(rows) * self.shape[1] > _MOST_WRITTEN:
-            return Counted(self._plain, self._counts, self.shape[1], rows)
+            return self._dense(rows[None])[0, *rest]
+        if isinstance(first, slice) and not rest and len(rows) * self.shape[1] > _MOST_DENSE_CELLS:
+            return SparseInputs(self._plain, self._counts, self.shape[1], rows)
         if not rest:
-            return self._written(rows)
-        parts = np.array_split(rows, len(rows) * self.shape[1] // _MOST_WRITTEN + 1)
-        return np.concatenate([self._written(part)[:, *rest].copy() for part in parts])
+            return self._dense(rows)
+        parts = np.array_split(rows, len(rows) * self.shape[1] // _MOST_DENSE_CELLS + 1)
+        return np.concatenate([self._dense(part)[:, *rest].copy() for part in parts])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        return self._written(self._rows).astype(dtype or self.dtype, copy=False)
+        return self._dense(self._rows).astype(dtype or self.dtype, copy=False)
 
     def take(self, rows: Array, axis: int, out: Array, mode: str) -> None:
-        self._written(self._rows[rows], out)
+        """Write these rows into `out`, as `ndarray.take` does when a batch is drawn."""
+        self._dense(self._rows[rows], out)
 
-    def _written(self, rows: Array, out: Array | None = None) -> Array:
+    def _dense(self, rows: Array, out: Array | None = None) -> Array:
+        """Return these rows as a true array, written into `out` if that is given."""
         out = np.empty((len(rows), self.shape[1]), self.dtype) if out is None else out
         first = self._plain.shape[1]
         out.fill(0)

@@ -10,7 +10,7 @@ from neurosim.data.encoder import Encoder
 from neurosim.data.options import Wording
 from neurosim.data.preparation.sentences import Vocabulary, words_of
 from neurosim.data.rows import Words
-from neurosim.data.sentences.counts import Counted, sparse_counts
+from neurosim.data.sentences.counts import SparseInputs, sparse_counts
 from neurosim.data.tokens import UNKNOWN, TokenEncoder
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, subscript, tr
@@ -31,8 +31,11 @@ class CountEncoder(Encoder):
         plain = self._encode_in_chunks(self.scaled, order, self.first_word, dtype)
         sentences = sentences_of(self.data, self.data.rows.values[order])
         counts = sparse_counts(self.vocabulary, sentences)
-        inputs: Array = Counted(plain, counts, len(self.names) + 1, np.arange(len(plain)))[:]
+        inputs: Array = SparseInputs(plain, counts, len(self.names) + 1, np.arange(len(plain)))[:]
         return inputs
+
+    def readable_row(self) -> Array:
+        return np.full(len(self.data.columns), np.nan)
 
     def _plain_columns(self) -> Sequence[str]:
         sentences = self.data.sentences

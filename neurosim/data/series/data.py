@@ -8,11 +8,12 @@ from msgspec.structs import replace
 from neurosim.data.base import ColumnData, Data, DataKind, fixed_positions, no_positions
 from neurosim.data.checks import BadKey, check_positions
 from neurosim.data.encoder import Encoder, SequenceEncoder
-from neurosim.data.options import MOST_POSITIONS, ReadAs, Series
+from neurosim.data.options import MOST_POSITIONS, Length, ReadAs
 from neurosim.data.preparation.date_parts import DAY, SECOND
 from neurosim.data.preparation.series import History, Windows, exact_times
 from neurosim.data.rows import MOST_CELLS, Rows
 from neurosim.engine.arithmetic import Array
+from neurosim.engine.settings import Record
 from neurosim.language import InputError, show_count, tr
 
 # The first two columns. All the others follow from them.
@@ -20,6 +21,14 @@ DATE, VALUE = 0, 1
 SPLIT = (70, 15, 15)
 # There must be so many values to predict, besides those that only start the series off.
 _LEAST_PREDICTED = 4
+
+
+class Series(Record, frozen=True):
+    """How many earlier values a series is predicted from, and how they are measured."""
+
+    past: Length
+    # Each value is measured from the latest, so that the target is a change.
+    relative: bool = False
 
 
 class SeriesData(ColumnData, frozen=True):

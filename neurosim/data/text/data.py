@@ -2,20 +2,22 @@
 
 import math
 import re
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
+from msgspec import Meta
 from msgspec.structs import replace
 
 from neurosim.data.base import ColumnData, Data, DataKind
 from neurosim.data.checks import BadKey, check_positions
 from neurosim.data.copies import first_with_same_cells
 from neurosim.data.encoder import Encoder
-from neurosim.data.options import MOST_POSITIONS, PlainText
+from neurosim.data.options import MOST_POSITIONS
 from neurosim.data.rows import Rows
 from neurosim.data.text.tokenizing import By, cut_into_tokens, number_tokens, seems_list, tidied
 from neurosim.data.tokens import NEW_LINE, TokenEncoder
 from neurosim.engine.arithmetic import Array
+from neurosim.engine.settings import Record
 from neurosim.language import InputError, show_count, tr
 
 # "War and Peace" has 3.2 million.
@@ -27,6 +29,19 @@ _USUAL_LENGTH = {"letters": 32, "words": 16}
 # A book's rows overlap until there are about so many. From few, a transformer learns each token by
 # its position, and what it writes falls apart once the text has filled a row.
 _LEAST_ROWS = 2000
+
+
+class PlainText(Record, frozen=True):
+    """A text, and how it was cut into rows of tokens."""
+
+    # The whole text, as one cell, so that it is saved as a table is.
+    body: Rows
+    by: By = "letters"
+    is_list: bool = False
+    # Each line is a question, this token and an answer. Only the answer is scored.
+    asks: str = ""
+    # So many tokens at the end of a row are also the start of the next.
+    overlap: Annotated[int, Meta(ge=0, le=MOST_POSITIONS)] = 0
 
 
 class TextData(ColumnData, frozen=True):
@@ -133,6 +148,10 @@ class TextData(ColumnData, frozen=True):
     @property
     def target_tokens(self) -> tuple[str, ...]:
         return self.token_names
+
+    @property
+    def token_unit(self) -> By:
+        return self.text.by
 
     @property
     def question_end(self) -> str:

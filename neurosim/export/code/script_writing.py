@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from neurosim.data.options import PlainText
+from neurosim.data.text.data import PlainText
 from neurosim.data.text.tokenizing import CLINGS, LEADS, PIECE
 from neurosim.data.tokens import UNKNOWN
-from neurosim.lab.inspection.text_generation import read_by
 from neurosim.language import tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 
@@ -32,7 +31,7 @@ def write(start="", length=200, temperature=0.8, seed=0):
 def writing(compiled: CompiledProject, torch: bool, text: PlainText | None = None) -> str:
     """Return the function `write`. The `text` is the one that the tokens were cut from, if any."""
     architecture, indent = compiled.architecture, "\n        "
-    if read_by(compiled) == "words":
+    if compiled.project.data.token_unit == "words":
         split = f"re.findall({PIECE!r}, lower_case(start))" if text else "start.split()"
         touches = f"re.fullmatch({CLINGS!r}, b) or re.fullmatch({LEADS!r}, a)"
         joined = f'"".join(b if {touches} else " " + b for a, b in zip(["\\n", *tokens], tokens))'

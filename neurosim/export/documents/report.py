@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from textwrap import shorten
 
-from neurosim.data.base import Data
 from neurosim.data.split import TEST, TRAINING, VALIDATION
 from neurosim.export.figures import plots
 from neurosim.export.figures.layer_shapes import network_figure
@@ -131,9 +130,9 @@ def score_table(compiled: CompiledProject, sets: Mapping[str, SetScores]) -> Ite
 
 def _runs_part(open_project: OpenProject) -> Iterator[Block]:
     """Yield a table of the runs on the project's data, each scored at its result."""
-    shown_table = _table_of(open_project.project.data)
+    shown_table = open_project.project.data.source_key()
     names = named_runs(open_project)
-    runs = [run for run in names if _table_of(run.compiled.project.data) == shown_table]
+    runs = [run for run in names if run.compiled.project.data.source_key() == shown_table]
     if len(runs) < 2:
         return
     columns = {"": [names[run] for run in runs]}
@@ -158,13 +157,6 @@ def _runs_part(open_project: OpenProject) -> Iterator[Block]:
         [run.compiled.takes_threshold for run in runs], threshold, threshold
     )
     yield from _table("", columns)
-
-
-def _table_of(data: Data) -> object:
-    """Return what is the same for runs on one table or text, however it is cut, split or scaled."""
-    if data.text:
-        return data.text.body
-    return data.source, data.columns[: 2 if data.series else None]
 
 
 def _tuning_part(open_project: OpenProject) -> Iterator[Block]:

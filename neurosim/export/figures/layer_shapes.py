@@ -12,7 +12,7 @@ from neurosim.export.figures.diagrams import draw_network
 from neurosim.export.figures.vector_figure import FigureFrame, VectorFigure
 from neurosim.export.paper.page import GREY, PALE_GREY, TEXT_WIDTH, WHITE
 from neurosim.language import show_shape, tr
-from neurosim.project.presets.sequence_families import blocks_of
+from neurosim.project.presets.families import blocks_of
 from neurosim.teaching.notation.quantities import NotationFormatter, Quantity
 from neurosim.teaching.vocabulary import activation_names, kind_words
 

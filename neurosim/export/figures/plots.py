@@ -37,13 +37,7 @@ def regions_figure(compiled: CompiledProject, weights: Array) -> str:
     """Nothing, unless the inputs are two numbers."""
     data, figure = compiled.project.data, SvgFigure(*_SIZE)
     columns = [data.columns.index(name) for name in data.inputs]
-    if (
-        len(columns) != 2
-        or any(map(data.is_category, columns))
-        or data.sequence
-        or data.sentences
-        or data.series
-    ):
+    if len(columns) != 2 or any(map(data.is_category, columns)) or not data.has_separate_inputs:
         return ""
     _regions(
         figure, FigureFrame(0, 0, figure.width - 4, figure.height - 14), compiled, weights, columns

@@ -26,7 +26,7 @@ def unscaled_inputs(evidence: Evidence) -> Finding | None:
     """Find inputs that are far too large, or all far too small."""
     compiled = evidence.compiled
     data = compiled.project.data
-    if data.scale or data.has_tokens or data.sentences:
+    if data.scale or not data.takes_noise:
         return None
     sizes = abs(floats(evidence.sample_inputs[:, :-1])).mean(axis=0)
     largest = int(sizes.argmax())

@@ -91,10 +91,8 @@ def unlearned(compiled: CompiledProject, cells: Array) -> Iterator[str]:
     That is a category that no training row has, or a number far outside the training rows' range.
     """
     data = compiled.project.data
-    if data.maps or data.has_tokens:
-        return
     training_rows = compiled.examples.rows[: compiled.training_count]
-    input_columns = dict.fromkeys(compiled.encoder.columns.tolist())
+    input_columns = compiled.encoder.columns_with_ranges()
     for column in filter(data.is_category, input_columns):
         unseen = np.setdiff1d(cells[:, column], data.rows.values[training_rows, column])
         for code in unseen[:_MOST_UNSEEN_CATEGORIES]:
@@ -255,10 +253,8 @@ def _made_readable(compiled: CompiledProject, cells: Array, rows: Collection[int
     """Put any cells that the network can read in these rows, whose answers will be thrown away."""
     if not rows:
         return cells
-    data = compiled.project.data
-    first_example = data.rows.values[compiled.examples.rows[0]]
     cells = cells.copy()
-    cells[list(rows)] = np.nan if data.sentence_columns or data.has_tokens else first_example
+    cells[list(rows)] = compiled.encoder.readable_row()
     return cells
 
 

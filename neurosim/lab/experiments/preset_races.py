@@ -58,7 +58,7 @@ def _families(compiled: CompiledProject) -> list[str]:
 
 
 def _pairs_of_words(compiled: CompiledProject) -> list[str]:
-    counts_words = compiled.project.data.sentences and not compiled.architecture.sequence_length
+    counts_words = TRIAL_SETTINGS["pairs"].applies(compiled.project)
     return ["pairs=off,on"] if counts_words else []
 
 

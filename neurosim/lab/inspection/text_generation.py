@@ -12,7 +12,7 @@ from neurosim.data.preparation.sentences import lower_case
 from neurosim.data.rows import Rows
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.data.text.data import TextData
-from neurosim.data.text.tokenizing import PIECE, By, cut_into_tokens, spaced
+from neurosim.data.text.tokenizing import PIECE, cut_into_tokens, spaced
 from neurosim.data.tokens import NEW_LINE, UNKNOWN, token_name
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.network import Network
@@ -32,19 +32,9 @@ def can_write(compiled: CompiledProject) -> bool:
 
     A generated test of memory also has a token as its target, but not the next one.
     """
-    return (
-        bool(compiled.project.data.tokens and not compiled.project.data.recipe)
-        and compiled.targets[0].words == (*compiled.encoder.tokens,)
-        and compiled.targets[0].activation == "softmax"
-    )
-
-
-def read_by(compiled: CompiledProject) -> By:
-    """Return whether the tokens are letters or words. A table's are letters if all look so."""
-    data = compiled.project.data
-    if isinstance(data, TextData):
-        return data.text.by
-    return "letters" if all(len(token) == 1 for token in compiled.encoder.tokens) else "words"
+    data, target = compiled.project.data, compiled.targets[0]
+    chooses_token = bool(target.words) and target.words == data.token_names
+    return chooses_token and target.activation == "softmax" and not data.recipe
 
 
 class TextGenerator:
@@ -55,14 +45,16 @@ class TextGenerator:
             raise InputError(tr("This network does not predict the next token of a text."))
         self.compiled = compiled
         self.tokens = compiled.encoder.tokens
-        self._text = compiled.project.data.text
-        self.by = read_by(compiled)
+        data = compiled.project.data
+        # How the text was cut, unless the tokens were written into a table by hand.
+        self.text = data.text if isinstance(data, TextData) else None
+        self.by = data.token_unit
         self._index_of = {token: index for index, token in enumerate(self.tokens)}
         self._network = Network(compiled.architecture, weights, 1)
 
     def read(self, start: str) -> list[int]:
         """Cut a text into tokens. Raises InputError for one that the network does not have."""
-        if self._text:
+        if self.text:
             pieces = cut_into_tokens(lower_case(start).replace("\r\n", NEW_LINE), self.by)
         else:
             if self.by == "letters":
@@ -86,23 +78,23 @@ class TextGenerator:
     def in_sight(self, numbers: Sequence[int]) -> list[int]:
         """Return the last tokens, which the network reads. Of a list, it reads only one item."""
         # Every text begins after a new line, which is token 0.
-        whole = [0, *numbers] if self._text or not numbers else [*numbers]
+        whole = [0, *numbers] if self.text or not numbers else [*numbers]
         seen = whole[-self.compiled.architecture.sequence_length :]
-        if self._text and self._text.is_list and 0 in seen:
+        if self.text and self.text.is_list and 0 in seen:
             last_new_line = len(seen) - 1 - seen[::-1].index(0)
             return seen[last_new_line:]
         return seen
 
     def question(self, number: int) -> list[int]:
         """Return one of the text's held-out questions, up to its answer; or [] if it has none."""
-        if not (self._text and self._text.asks in self._index_of):
+        if not (self.text and self.text.asks in self._index_of):
             return []
         sets = self.compiled.examples.sets
         cells = self.compiled.project.data.rows.values
         set_index = VALIDATION if (sets == VALIDATION).any() else TRAINING
         rows = np.flatnonzero(sets == set_index)
         row = cells[rows[number % len(rows)], 1 : self.compiled.architecture.sequence_length]
-        end = np.argmax(row == self._index_of[self._text.asks])
+        end = np.argmax(row == self._index_of[self.text.asks])
         return [int(token) for token in row[: end + 1]]
 
     def as_example(self, numbers: Sequence[int]) -> Rows:
@@ -119,7 +111,7 @@ class TextGenerator:
     def probabilities(self, numbers: Sequence[int], temperature: float = 1) -> Array:
         """Return each token's probability of coming next: the softmax of sums / temperature."""
         sums = self._sums(numbers)
-        if self._text and UNKNOWN in self._index_of:
+        if self.text and UNKNOWN in self._index_of:
             # It stands for all the rare words, and none of them can be written.
             sums[self._index_of[UNKNOWN]] = -np.inf
         return _softmax(sums, temperature)
@@ -154,12 +146,12 @@ class TextGenerator:
     def copied(self, numbers: Sequence[int]) -> Array:
         """Return whether each token is in a passage, or a list's item, of the training text."""
         is_copied = np.zeros(len(numbers), bool)
-        if not self._text:
+        if not self.text:
             return is_copied
         # With a character for each token, Python's search for strings does the work.
         training_text = _training_text(self.compiled.examples)
         written = "".join(map(chr, numbers))
-        if self._text.is_list:
+        if self.text.is_list:
             first = 0
             for item in written.split("\0")[:-1]:
                 is_copied[first : first + len(item)] = f"\0{item}\0" in training_text
@@ -174,7 +166,7 @@ class TextGenerator:
     def copied_spans(self, typed: str) -> list[tuple[int, int]]:
         """Return the start and the end, in characters, of each copied passage of a text."""
         lowered = lower_case(typed)
-        if not self._text or len(lowered) != len(typed):
+        if not self.text or len(lowered) != len(typed):
             return []
         pattern = "(?s)." if self.by == "letters" else PIECE
         matches = list(re.finditer(pattern, lowered))

@@ -74,7 +74,7 @@ def _sample_near(snapshot: Snapshot, epochs: float) -> Sample:
 
 
 def _write_sample(generator: TextGenerator, epochs: float) -> Sample:
-    text = generator.compiled.project.data.text
+    text = generator.text
     start = generator.question(0)
     if start:
         length = generator.compiled.architecture.sequence_length - len(start)

@@ -148,8 +148,7 @@ def specs_of(project: Project, inputs: int, outputs: int) -> tuple[LayerSpec, ..
     """Return the specs of layers that have passed `check_wiring`. Their weights may not fit yet."""
     layers = project.network.layers
     data = project.data
-    first = (inputs // data.sequence, data.sequence) if data.sequence else (inputs,)
-    shapes = {INPUTS: data.maps or first}
+    shapes = {INPUTS: data.input_shape(inputs)}
     token_count = len(examples_of(data).encoder.tokens) if data.has_tokens else None
     specs = []
     for index, layer in enumerate(layers):

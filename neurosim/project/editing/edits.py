@@ -321,7 +321,7 @@ def without_weights(layer: LayerConfig) -> LayerConfig:
 
 def refitted(project: Project) -> Project:
     """Forget the weights of each layer that no longer fits the data, or the layers it reads."""
-    if project.network.windows and not project.data.image:
+    if project.network.windows and not project.data.maps:
         project = with_layers(project, [LayerConfig("relu", 32), _lone_output(project)])
     inputs = len(examples_of(project.data).encoder.names)
     outputs = sum(target.units for target in targets_of(project))
@@ -331,7 +331,7 @@ def refitted(project: Project) -> Project:
     layers = list(project.network.layers)
     if width(layers[-1]) not in (0, outputs):
         layers[-1] = replace(forgotten(layers[-1]), units=None)
-    input_width = inputs // (project.data.sequence or 1)
+    input_width = inputs // project.data.positions
     for index in layer_specs.tied(layers, INPUTS) - {INPUTS}:
         if layers[index].is_sized and width(layers[index]) != input_width:
             layers[index] = replace(forgotten(layers[index]), units=input_width)

@@ -76,7 +76,7 @@ def autoencode(project: Project) -> Project:
     project = edits.with_layers(project, [*hidden, replace(edits.forgotten(last), units=None)])
     project = edits.set_activation(replace(project, data=data), len(hidden), output)
     # A pixel is a shade, and no probability.
-    return edits.setting(project, "training", loss="squared") if data.image else project
+    return edits.setting(project, "training", loss="squared") if data.rebuilds_pictures else project
 
 
 def _free_name(data: Data, letter: str) -> str:

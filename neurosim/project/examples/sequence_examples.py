@@ -5,13 +5,13 @@ from itertools import product
 from msgspec.structs import replace
 
 from neurosim.data.base import Data
-from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.datasets.builtin import DATA_SETS, STORIES
 from neurosim.data.datasets.generators import generate
 from neurosim.data.options import Recipe, Wording
 from neurosim.data.rows import Cell, Rows
 from neurosim.data.sentences.data import SentenceData
 from neurosim.data.table.data import SequenceData
-from neurosim.data.text.data import TextData, from_text
+from neurosim.data.text.data import from_text
 from neurosim.engine.settings import Training
 from neurosim.language import tr, tr_noop
 from neurosim.project.examples.example import Example, data_set, layers, numbers
@@ -68,15 +68,9 @@ def _small_talk() -> Data:
     return replace(from_text("\n".join(sentences), "words", is_list=True), split=(100, 0, 0))
 
 
-def _stories() -> TextData:
-    data = DATA_SETS["stories"].load()
-    assert isinstance(data, TextData)
-    return data
-
-
 def _three_stories() -> Data:
     """Return a text so short that it is learned by heart."""
-    stories = _stories().body.split("\n\n")
+    stories = STORIES.load().body.split("\n\n")
     return from_text("\n\n".join(stories[:3]), is_list=False)
 
 
@@ -175,7 +169,7 @@ SCENES = {
     ),
     # The stories' next word, from the embedding of the one before.
     "word_pairs": Example(
-        load_data=lambda: _stories().recut(4, by="words"),
+        load_data=lambda: STORIES.load().recut(4, by="words"),
         network=layers(LayerConfig(kind="embedding", units=16), LayerConfig("softmax")),
         training=replace(_ADAM, rate=0.02, epochs=30, cool_down=30, l2=0.0002),
         view=_BY_POSITION,

@@ -10,12 +10,9 @@ from neurosim.data.datasets.generators import generate
 from neurosim.data.kinds.saved import SavedData
 from neurosim.data.options import Recipe
 from neurosim.data.split import TEST, TRAINING, VALIDATION
-from neurosim.data.text.data import TextData
-from neurosim.data.text.tokenizing import By
 from neurosim.language import InputError, read_number, tr
 from neurosim.project.editing import edits
 from neurosim.project.files.validation_messages import checked
-from neurosim.project.presets.families import model_of
 from neurosim.project.schema.document import Project
 
 # What stays when data is generated again with the same columns.
@@ -85,23 +82,3 @@ def with_new_inputs(project: Project, data: Data) -> Project:
         return project
     project = edits.with_layers(project, [*map(edits.forgotten, project.network.layers)])
     return edits.set_rows(project, data)
-
-
-def set_tokens(project: Project, by: By | None, is_list: bool | None = None) -> Project:
-    """Cut a text into other tokens, and start again with the default network of its family.
-
-    An argument that is None stays as the project has it.
-    """
-    from neurosim.project.presets.defaults import project_for
-
-    if not isinstance(project.data, TextData):
-        raise InputError(tr("This project has no text."))
-    text = project.data.text
-    if by is None:
-        by = text.by
-    if is_list is None:
-        is_list = text.is_list
-    if (by, is_list) == (text.by, text.is_list):
-        return project
-    data = project.data.recut(by=by, is_list=is_list)
-    return edits.started_on(project, project_for(data, project.title, model_of(project)))

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtWidgets import QSizePolicy
 
-from neurosim.data import series
-from neurosim.data.base import Data
 from neurosim.data.preparation.date_parts import SECOND
 from neurosim.data.preparation.series import carried_forward
 from neurosim.data.preparation.timeline import Timeline
+from neurosim.data.series.data import VALUE, SeriesData
 from neurosim.data.split import TEST, TRAINING, VALIDATION
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation import forecasts
@@ -43,10 +42,10 @@ class _PlottedRows(NamedTuple):
 
 
 @lru_cache(maxsize=1)
-def _times_and_next(data: Data) -> Array:
+def _times_and_next(data: SeriesData) -> Array:
     """Return the series' own times, followed by those of the longest forecast."""
-    times = series.times(data)
-    return np.append(times, Timeline(times, series.is_dated(data)).next_times(_MOST_AHEAD))
+    times = data.times()
+    return np.append(times, Timeline(times, data.is_dated).next_times(_MOST_AHEAD))
 
 
 class SeriesView(PlotView):
@@ -87,12 +86,13 @@ class SeriesView(PlotView):
 
     def refresh(self) -> None:
         data = self.session.snapshot.compiled.project.data
+        assert isinstance(data, SeriesData)
         rows = self._plotted_rows()
         times = _times_and_next(data)
-        is_dated = series.is_dated(data)
+        is_dated = data.is_dated
         # Dated values stand side by side, as the network takes them, whatever the gaps.
         x = np.arange(len(times), dtype=float) if is_dated else times / SECOND
-        values = data.rows.values[:, series.VALUE]
+        values = data.rows.values[:, VALUE]
         self._row_x = x[: rows.end]
 
         drawn_values = self._plot_series(rows, x, values)
@@ -122,7 +122,7 @@ class SeriesView(PlotView):
     def _plotted_rows(self) -> _PlottedRows:
         compiled = self.session.snapshot.compiled
         data = compiled.project.data
-        assert data.series
+        assert isinstance(data, SeriesData)
         past = data.series.past
         validation = np.flatnonzero(compiled.examples.sets == VALIDATION)
         test = np.flatnonzero(compiled.examples.sets == TEST)

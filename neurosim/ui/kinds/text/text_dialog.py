@@ -7,7 +7,7 @@ from html import escape
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data import text as texts
+from neurosim.data.text.data import from_text
 from neurosim.data.text.prose import main_text
 from neurosim.data.tokens import token_name
 from neurosim.engine.arithmetic import Array
@@ -32,7 +32,7 @@ class TextDialog(DataDialog):
     def __init__(self, parent: QWidget, text: str, name: str) -> None:
         text, notes = main_text(text)
         # Reading comes first, so that a text that is refused leaves no dialog behind.
-        self.data = prepare_data(parent, partial(texts.from_text, text))
+        self.data = prepare_data(parent, partial(from_text, text))
         super().__init__(parent, tr("How “{name}” is read", name=name), tr("Use this text"))
         self._name = name
         self.count = factory.label(style="heading")
@@ -61,13 +61,11 @@ class TextDialog(DataDialog):
 
     def present(self) -> None:
         data = self.data
-        assert data.text
-        assert data.tokens
-        self.count.setText(texts.described(data))
+        self.count.setText(data.described())
         self.token_size.present({"letters": tr("letters"), "words": tr("words")}, data.text.by)
         self.text_form.present({False: tr("running text"), True: tr("a list")}, data.text.is_list)
         chips = [_chip(str(token)) for token in data.tokens]
-        tokens = texts.in_order(data)
+        tokens = data.token_numbers()
         # The first token is the new line that is put in front of every text.
         first_chips = " ".join(chips[token] for token in tokens[1:_MOST_TOKENS_SHOWN])
         self.tokens.present(_paragraph(first_chips))
@@ -82,7 +80,7 @@ class TextDialog(DataDialog):
         """Cut the text into tokens again, with these keys of `PlainText` changed."""
 
         def cut() -> None:
-            self.data = prepare_data(self, lambda: texts.recut(self.data, None, **changes))
+            self.data = prepare_data(self, lambda: self.data.recut(None, **changes))
 
         self.attempt(cut)
 

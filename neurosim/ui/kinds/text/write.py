@@ -248,8 +248,7 @@ class WriteView(View):
             self._stop()
             return
         session.attempt(self._write_one_token)
-        plain_text = session.project.data.text
-        has_answered = plain_text and plain_text.asks and self._bar_tokens[0] == _NEW_LINE
+        has_answered = session.project.data.question_end and self._bar_tokens[0] == _NEW_LINE
         if has_answered or not self._tokens_left:
             self._stop()
 

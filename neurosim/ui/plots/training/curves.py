@@ -10,7 +10,8 @@ from PySide6.QtCore import Qt
 
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.arithmetic import Array
-from neurosim.lab.evaluation.baseline_scores import Baseline, baselines
+from neurosim.lab.evaluation.baseline_scores import baselines
+from neurosim.lab.evaluation.kinds.table import Baseline
 from neurosim.lab.runs.history import ACCURACY, HEADS, LOSS, MISTAKES
 from neurosim.lab.runs.run_scores import Scores, uses_threshold
 from neurosim.lab.runs.scoring import is_sampled, sample_sizes
