@@ -173,7 +173,7 @@ class Architecture:
     def hidden_activations(self) -> frozenset[str]:
         """The names of the activations that were chosen for some hidden unit."""
         chosen = (spec for spec in self.specs[:-1] if spec.has_activation)
-        return frozenset(name for spec in chosen for name, _ in spec.stretches)
+        return frozenset(name for spec in chosen for name, _ in spec.activation_spans)
 
     @property
     def activations(self) -> frozenset[str]:
@@ -247,8 +247,8 @@ class Architecture:
         is_last = layer == self.depth - 1
         return self.head(unit).activation if is_last else self.specs[layer].activation_of(unit)
 
-    def stretches(self, layer: int) -> list[tuple[str, slice]]:
+    def activation_spans(self, layer: int) -> list[tuple[str, slice]]:
         """Return each activation of a layer, with the span of neighbouring units that have it."""
         if layer < self.depth - 1:
-            return self.specs[layer].stretches
+            return self.specs[layer].activation_spans
         return [(head.activation, head.span) for head in self.heads]

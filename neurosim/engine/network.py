@@ -217,7 +217,7 @@ class Network:
     def _add_hidden_activations(self, layer: Layer, spec: LayerSpec) -> None:
         if layer.context.skips_activation:
             return
-        for activation, span in spec.stretches:
+        for activation, span in spec.activation_spans:
             self._add_ties(layer, activation)
             # A recurrent layer applies its activation itself, position by position.
             if not spec.is_recurrent:

@@ -31,7 +31,7 @@ def activation_names(architecture: Architecture, layer: int) -> str:
     """A layer's activations; or its kind, if that leaves no choice of them."""
     if not architecture.specs[layer].has_activation:
         return tr(EXPLAINERS[architecture.specs[layer].kind].name)
-    names = dict.fromkeys(name for name, _ in architecture.stretches(layer))
+    names = dict.fromkeys(name for name, _ in architecture.activation_spans(layer))
     return ", ".join(tr(ACTIVATION_NAMES[name]) for name in names)
 
 

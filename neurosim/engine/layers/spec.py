@@ -349,7 +349,7 @@ class LayerSpec:
         return self.activation[self.column_of(unit)]
 
     @cached_property
-    def stretches(self) -> list[tuple[str, slice]]:
+    def activation_spans(self) -> list[tuple[str, slice]]:
         """Each run of neighbouring units that have one activation, after that one's name."""
         if isinstance(self.activation, str):
             return [(self.activation, slice(0, self.units))]

@@ -99,7 +99,7 @@ def _layer(architecture: Architecture, layer: int) -> Iterator[str]:
     names = [variable(architecture, source) for source in spec.sources]
     edge = threshold(architecture.heads[0]) if layer == architecture.depth - 1 else 0
     # A recurrent layer's lines have a place for its activation, which it applies at each position.
-    first_name, _ = architecture.stretches(layer)[0]
+    first_name, _ = architecture.activation_spans(layer)[0]
     activation = activation_source(first_name, architecture.conventions, edge)
     if ACTIVATIONS[first_name].jump:
         activation = re.sub(r"\bz\b", f"z.round(decimals={PENCIL_DECIMALS})", activation)
@@ -111,10 +111,10 @@ def _layer(architecture: Architecture, layer: int) -> Iterator[str]:
 def _output_lines(architecture: Architecture, layer: int, edge: float) -> Iterator[str]:
     """Yield the lines that apply a layer's activations to z. A step fires at the sum `edge`."""
     spec = architecture.specs[layer]
-    stretches = architecture.stretches(layer)
+    activation_spans = architecture.activation_spans(layer)
     outputs = variable(architecture, layer)
     conventions = architecture.conventions
-    sources = {name: activation_source(name, conventions, edge) for name, _ in stretches}
+    sources = {name: activation_source(name, conventions, edge) for name, _ in activation_spans}
     if spec.outputs_maps and "softmax" in sources:
         yield f"z = z.reshape({spec.columns}, -1).T"
         softmax = "(e := np.exp(z - z.max(-1)[:, None])) / e.sum(-1)[:, None]"
@@ -125,13 +125,13 @@ def _output_lines(architecture: Architecture, layer: int, edge: float) -> Iterat
         yield f"z = z.round(decimals={PENCIL_DECIMALS})"
     elif jumps:
         yield from _settling(layer + 1, [dead_zone(name, conventions) for name in jumps], edge)
-    if len(stretches) == 1 or (len(sources) == 1 and "softmax" not in sources):
-        yield f"{outputs} = {sources[stretches[0][0]]}"
+    if len(activation_spans) == 1 or (len(sources) == 1 and "softmax" not in sources):
+        yield f"{outputs} = {sources[activation_spans[0][0]]}"
         return
     # In a sequence the last axis of z has one position's units.
     rows = spec.units // spec.output_width
     yield f"{outputs} = np.concatenate(["
-    for name, span in stretches:
+    for name, span in activation_spans:
         own_sums = f"z[..., {span.start // rows}:{span.stop // rows}]"
         yield "    " + re.sub(r"\bz\b", own_sums, sources[name]) + ","
     yield "], -1)"

@@ -94,7 +94,7 @@ def _unlike(trace_view: TraceView, layer: int) -> list[int]:
     )
     firsts = {
         name: span.start
-        for name, span in reversed(trace_view.formatter.architecture.stretches(layer))
+        for name, span in reversed(trace_view.formatter.architecture.activation_spans(layer))
     }
     return sorted(unit + is_long for unit in firsts.values())
 

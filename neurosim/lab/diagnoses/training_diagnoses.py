@@ -280,7 +280,7 @@ def fading_gradient(evidence: Evidence) -> Finding | None:
 def _units_with_activation(architecture: Architecture, layer: int, activation: str) -> list[int]:
     all_units = range(architecture.specs[layer].units)
     units: list[int] = []
-    for name, span in architecture.stretches(layer):
+    for name, span in architecture.activation_spans(layer):
         if name == activation:
             units += all_units[span]
     return units

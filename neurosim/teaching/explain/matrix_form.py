@@ -100,13 +100,13 @@ def _layer_equation(trace_view: TraceView, layer: int, example: int) -> Equation
 def _activation_symbols(trace_view: TraceView, layer: int) -> str:
     """Return the activation's name or, if the units differ, each name with its units' numbers."""
     architecture = trace_view.formatter.architecture
-    spec, stretches = architecture.specs[layer], architecture.stretches(layer)
-    names = [escape(tr(ACTIVATION_NAMES[name])) for name, _ in stretches]
+    spec, activation_spans = architecture.specs[layer], architecture.activation_spans(layer)
+    names = [escape(tr(ACTIVATION_NAMES[name])) for name, _ in activation_spans]
     # Two softmaxes side by side are not one softmax.
-    if len(names) == 1 or (len(set(names)) == 1 and stretches[0][0] != "softmax"):
+    if len(names) == 1 or (len(set(names)) == 1 and activation_spans[0][0] != "softmax"):
         return names[0]
     parts = []
-    for name, (_, units) in zip(names, stretches, strict=True):
+    for name, (_, units) in zip(names, activation_spans, strict=True):
         first, last = spec.column_of(units.start) + 1, spec.column_of(units.stop - 1) + 1
         parts.append(f"{name}<sub>{first if first == last else f'{first}–{last}'}</sub>")
     return f"[{', '.join(parts)}]"
@@ -115,7 +115,7 @@ def _activation_symbols(trace_view: TraceView, layer: int) -> str:
 def _jump_rules(trace_view: TraceView, layer: int) -> list[str]:
     """Return a sentence for each step or sign of a layer, which says where it jumps."""
     architecture, rules = trace_view.formatter.architecture, []
-    for name, units in architecture.stretches(layer):
+    for name, units in architecture.activation_spans(layer):
         if (zone := dead_zone(name, architecture.conventions)) is not None:
             rules.append(
                 tr("The output is 0 if the sum is within {zone} of 0.", zone=show(zone, 6))

@@ -37,7 +37,7 @@ def pictures(snapshot: Snapshot, plane: Plane, strength: float) -> list[QImage]:
 def centred_layer(outputs: Array, architecture: Architecture, layer: int) -> Array:
     """Return a layer's outputs, [unit] or [unit, point], each scaled as `centred` does."""
     return np.concatenate(
-        [centred(outputs[span], name) for name, span in architecture.stretches(layer)]
+        [centred(outputs[span], name) for name, span in architecture.activation_spans(layer)]
     )
 
 

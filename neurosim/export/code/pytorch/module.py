@@ -139,7 +139,7 @@ class Module:
     def _settled(self, layer: int, sums: str) -> str:
         """A sum that is exactly on an edge, or that ties with another in a pooling, stays so."""
         architecture = self.architecture
-        kinds = [ACTIVATIONS[name] for name, _ in architecture.stretches(layer)]
+        kinds = [ACTIVATIONS[name] for name, _ in architecture.activation_spans(layer)]
         has_edge = architecture.specs[layer].outputs_maps or any(kind.kink for kind in kinds)
         matters = any(kind.jump for kind in kinds) or (architecture.typed and has_edge)
         return f"on_paper({sums})" if matters and architecture.dtype != "float32" else sums
@@ -150,19 +150,19 @@ def activated(architecture: Architecture, layer: int, sums: str = "z") -> str:
     spec = architecture.specs[layer]
     axis, earlier_axes = _UNIT_AXES[spec.form]
     edge = threshold(architecture.heads[0]) if layer == architecture.depth - 1 else 0
-    stretches = architecture.stretches(layer)
-    names = {name for name, _ in stretches}
+    activation_spans = architecture.activation_spans(layer)
+    names = {name for name, _ in activation_spans}
     if len(names) == 1 and "softmax" not in names:
-        stretches = stretches[:1]
+        activation_spans = activation_spans[:1]
     parts = []
-    for name, span in stretches:
+    for name, span in activation_spans:
         source = activation_source(name, architecture.conventions, edge, torch=True)
         if ACTIVATIONS[name].jump:
             # A jump has the slope 0, which PyTorch must still be able to follow.
             source += " + 0 * z"
         source = source.replace("z, -1)", f"z, {axis})")
         columns = f"{span.start // spec.positions}:{span.stop // spec.positions}"
-        own_sums = f"{sums}[{earlier_axes}, {columns}]" if len(stretches) > 1 else sums
+        own_sums = f"{sums}[{earlier_axes}, {columns}]" if len(activation_spans) > 1 else sums
         parts.append(re.sub(r"\bz\b", own_sums, source))
     return f"torch.cat([{', '.join(parts)}], {axis})" if len(parts) > 1 else parts[0]
 
