@@ -10,7 +10,6 @@ from neurosim.api.options import OpenOptions, TextOptions, errors_of_flag
 from neurosim.api.reading import check_no_photo_options, read_data_file
 from neurosim.data.base import Data
 from neurosim.data.choices import AUTOMATIC, ImportChoices, column_at
-from neurosim.data.importing.columns.renamed_targets import without_renamed_targets
 from neurosim.data.kinds.changing import with_sentences
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.stages import Position
@@ -170,6 +169,9 @@ def _with_columns(project: Project, choices: ImportChoices) -> Project:
     )
     changed = with_sentences(changed, chosen_kinds)
     if changed.targets != data.targets:
+        # Importing the readers of data files would slow the start of every command.
+        from neurosim.data.importing.columns.renamed_targets import without_renamed_targets
+
         changed = without_renamed_targets(changed, kept=chosen_roles)
     if changed == data:
         return project
