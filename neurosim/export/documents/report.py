@@ -32,7 +32,7 @@ from neurosim.teaching.notation.quantities import NotationFormatter
 from neurosim.teaching.run_description.comparing import differences, named_runs
 from neurosim.teaching.run_description.of_data import DATA_SETTINGS
 from neurosim.teaching.run_description.of_training import TRAINING_SETTINGS
-from neurosim.teaching.run_description.setting import OFF, DescribedSetting, stretches_of
+from neurosim.teaching.run_description.setting import OFF, DescribedSetting, segments_of
 from neurosim.teaching.vocabulary import SET_NAMES
 
 _MOST_CLASSES = 30
@@ -229,10 +229,10 @@ def _table(title: str, columns: Mapping[str, Sequence[str]]) -> Iterator[Block]:
 
 def _described(open_project: OpenProject, settings: Sequence[DescribedSetting]) -> dict[str, str]:
     """Return the settings that have shaped the weights on screen, with their changes in mid-run."""
-    stretches = stretches_of(open_project.run, open_project.position.step)
+    segments = segments_of(open_project.run, open_project.position.step)
     lines = {}
     for setting in settings:
-        history = setting.history(stretches)
+        history = setting.history(segments)
         if any(setting.is_basic or text not in (OFF, "0") for _, text in history):
             (_, first), *changes = history
             texts = [tr("{value} in epoch {n}", value=text, n=show_count(n)) for n, text in changes]

@@ -9,7 +9,7 @@ from neurosim.lab.runs.run import Run
 from neurosim.language import tr
 from neurosim.teaching.run_description.of_data import DATA_SETTINGS
 from neurosim.teaching.run_description.of_training import BRIEF_SETTINGS, TRAINING_SETTINGS
-from neurosim.teaching.run_description.setting import DescribedSetting, stretches_of
+from neurosim.teaching.run_description.setting import DescribedSetting, segments_of
 
 # A title, and a text for each run.
 Column = tuple[str, list[str]]
@@ -27,7 +27,7 @@ def named_runs(open_project: OpenProject) -> dict[Run, str]:
 
 def differences(runs: Sequence[Run]) -> list[Column]:
     """Return a column for each setting in which the runs differ."""
-    segments_by_run = [stretches_of(run, run.step) for run in runs]
+    segments_by_run = [segments_of(run, run.step) for run in runs]
 
     def texts_of(setting: DescribedSetting) -> list[str]:
         histories = map(setting.history, segments_by_run)

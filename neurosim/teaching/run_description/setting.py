@@ -125,7 +125,7 @@ def setting_line(
     )
 
 
-def stretches_of(run: Run, step: int) -> list[RunSegment]:
+def segments_of(run: Run, step: int) -> list[RunSegment]:
     """Return the parts of a run that have shaped its weights at a step."""
     updates = run.compiled.updates_at(step)
     changes = [run.in_force(0)]
