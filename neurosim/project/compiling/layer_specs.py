@@ -14,7 +14,7 @@ from neurosim.engine.architecture import Architecture
 from neurosim.engine.layers import INPUTS, LayerSpec
 from neurosim.engine.layers.options import LayerError, LayerRequest
 from neurosim.engine.layers.spec import form_of
-from neurosim.language import show_count, show_shape, tr, tr_noop
+from neurosim.language import show_count, tr, tr_noop
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import MOST_UNITS, MOST_WEIGHTS, LayerConfig
 
@@ -50,10 +50,6 @@ def width(layer: LayerConfig) -> int:
     if layer.weights is None or not layer.is_sized:
         return layer.units or 0
     return int(np.atleast_1d(layer.weights.array).shape[-1]) // layer.spec_class.columns_per_unit
-
-
-def shown_shape(shape: Sequence[int]) -> str:
-    return show_shape(shape)
 
 
 def tied(layers: Sequence[LayerConfig], index: int) -> set[int]:

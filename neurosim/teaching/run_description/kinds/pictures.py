@@ -1,8 +1,7 @@
 """How pictures are described."""
 
 from neurosim.data.pictures.data import PictureData
-from neurosim.language import tr
-from neurosim.project.compiling.layer_specs import shown_shape
+from neurosim.language import show_shape, tr
 from neurosim.teaching.run_description.kinds.table import TableDescriber
 
 
@@ -12,7 +11,7 @@ class PictureDescriber(TableDescriber):
     data: PictureData
 
     def inputs(self) -> str:
-        return shown_shape(self.data.image)
+        return show_shape(self.data.image)
 
     def scaling(self) -> str:
         return tr("pixels from 0 to 1")
