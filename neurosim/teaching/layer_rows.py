@@ -30,4 +30,4 @@ def weight_column_in(spec: LayerSpec, row: int) -> int | None:
 
 def row_of_weight_column(spec: LayerSpec, column: int) -> int:
     """Return the row that lists a column of weights."""
-    return spec.units + column if spec.outputs_sequence else spec.uses(column)[-1]
+    return spec.units + column if spec.outputs_sequence else spec.units_of_column(column)[-1]

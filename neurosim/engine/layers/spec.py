@@ -329,7 +329,7 @@ class LayerSpec:
         """Return a unit's position within its map or its sequence."""
         return unit % self.positions
 
-    def uses(self, column: int) -> range:
+    def units_of_column(self, column: int) -> range:
         """Return the units that share a column of weights, one for each position."""
         first = column % self.output_shape[0] * self.positions
         return range(first, first + self.positions)

@@ -136,7 +136,7 @@ class Favourites(NamedTuple):
 def favourites(snapshot: Snapshot, place: UnitAddress, count: int) -> Favourites:
     """Return the examples that give the highest output at a unit, or at any with its weights."""
     spec = snapshot.architecture.specs[place.layer]
-    units = spec.uses(spec.column_of(place.unit))
+    units = spec.units_of_column(spec.column_of(place.unit))
     rows = seen_rows(snapshot.compiled, 1000 if snapshot.architecture.has_positions else MOST_ROWS)
     values = outputs(snapshot, rows, place.layer, slice(units.start, units.stop))
     best = np.argsort(-values.max(axis=1), kind="stable")[:count]

@@ -253,6 +253,6 @@ def check_outputs(architecture: Architecture) -> None:
     if not isinstance(spec.activation, tuple):
         return
     for column, name in enumerate(spec.activation):
-        if name != architecture.activation(last, spec.uses(column)[0]):
+        if name != architecture.activation(last, spec.units_of_column(column)[0]):
             cause = tr("The units of one target must share an activation.")
             raise _bad_key(last, "activation", cause)

@@ -118,7 +118,8 @@ class _Builder(NamedTuple):
     def gradient(self, spec: ConvolutionSpec, g: Quantity) -> WindowCalculation:
         trace_view, formatter = self.trace_view, self.trace_view.formatter
         deltas = [
-            self.number(g._replace(kind="delta", unit=k, source=0)) for k in spec.uses(g.unit)
+            self.number(g._replace(kind="delta", unit=k, source=0))
+            for k in spec.units_of_column(g.unit)
         ]
         if g.source == spec.bias_row:
             values = [Number(formatter.bias_input)] * spec.positions
@@ -130,7 +131,7 @@ class _Builder(NamedTuple):
             values = [self.number(k and trace_view.passed_on(k, g.example)) for k in places]
         # In a batch, this example's share is known before the whole gradient is.
         size, training = trace_view.trace.size, trace_view.trace.training
-        last = g._replace(kind="delta", unit=spec.uses(g.unit)[-1], source=0)
+        last = g._replace(kind="delta", unit=spec.units_of_column(g.unit)[-1], source=0)
         products = self.products(values, deltas, result=last if size > 1 else g)
         lines = [(tr("this example's share") if size > 1 else tr("their sum"), _sum(products))]
         whole = tr("gradient")

@@ -69,7 +69,7 @@ class ConvolutionExplainer(LayerExplainer):
 
     def weight_uses(self, trace_view: TraceView, weight: Quantity) -> list[WeightUse]:
         spec = _spec_of(trace_view, weight.layer)
-        units = spec.uses(weight.unit)
+        units = spec.units_of_column(weight.unit)
         deltas = [weight._replace(kind="delta", unit=unit, source=0) for unit in units]
         if weight.source == spec.bias_row:
             return [WeightUse(delta) for delta in deltas]
@@ -88,7 +88,9 @@ class ConvolutionExplainer(LayerExplainer):
         terms = []
         for column in range(spec.columns):
             for position, place in spec.windows_over(origin.unit):
-                delta = Quantity("delta", layer, spec.uses(column)[position], example=example)
+                delta = Quantity(
+                    "delta", layer, spec.units_of_column(column)[position], example=example
+                )
                 weight = Quantity("weight", layer, column, spec.row_at(channel, place), example)
                 terms.append(operand(delta) * operand(weight))
         if not terms:

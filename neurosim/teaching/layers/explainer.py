@@ -119,7 +119,7 @@ class LayerExplainer:
     def delta_of_column(self, trace_view: TraceView, q: Quantity, column: int) -> Quantity:
         """Return the δ of the sum that a column of weights makes at a unit's position."""
         spec = trace_view.spec(q.layer)
-        unit = spec.uses(column)[spec.position_of(q.unit)]
+        unit = spec.units_of_column(column)[spec.position_of(q.unit)]
         return q._replace(kind="delta", unit=unit, source=0)
 
     def error_through_row(self, trace_view: TraceView, q: Quantity, row: int) -> Term:
@@ -135,7 +135,7 @@ class LayerExplainer:
         spec = trace_view.spec(weight.layer)
         uses = []
         for position in trace_view.positions(weight.layer, weight.example):
-            q = weight._replace(unit=spec.uses(weight.unit)[position])
+            q = weight._replace(unit=spec.units_of_column(weight.unit)[position])
             delta = self.delta_of_column(trace_view, q, weight.unit)
             if weight.source == spec.bias_row:
                 uses.append(WeightUse(delta))

@@ -71,7 +71,10 @@ class PoolingExplainer(LayerExplainer):
         channel = origin.unit * spec.columns // spec.widths[0]
         # The δ of each window that covers the cell, with the cell's place in that window.
         windows = [
-            (Quantity("delta", layer, spec.uses(channel)[position], example=example), place)
+            (
+                Quantity("delta", layer, spec.units_of_column(channel)[position], example=example),
+                place,
+            )
             for position, place in spec.windows_over(origin.unit)
         ]
         if not windows:

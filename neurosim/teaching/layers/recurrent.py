@@ -71,7 +71,7 @@ class RecurrentExplainer(LayerExplainer):
         position = spec.position_of(q.unit)
         if position == 0:
             return None
-        earlier_unit = spec.uses(row - spec.widths[0])[position - 1]
+        earlier_unit = spec.units_of_column(row - spec.widths[0])[position - 1]
         return q._replace(kind="output", unit=earlier_unit, source=0)
 
     def explain_recurrent_error(self, trace_view: TraceView, q: Quantity) -> Derivation | None:

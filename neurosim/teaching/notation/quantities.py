@@ -143,7 +143,7 @@ class NotationFormatter:
                 spec.output_shape[0] for spec in architecture.specs[:layer] if not spec.outputs_maps
             )
             return "h" + subscript(before + column + 1)
-        return self.output + self._number(architecture.specs[-1].uses(column)[0])
+        return self.output + self._number(architecture.specs[-1].units_of_column(column)[0])
 
     def token_name(self, number: int) -> str:
         return token_name(self.compiled.encoder.tokens[number])

@@ -51,7 +51,7 @@ class CanvasStyle:
         """Return the place that a selected number borrows when there is no room to draw it."""
         if q.kind not in ("weight", "inner"):
             return None
-        unit = session.snapshot.architecture.specs[q.layer].uses(q.unit)[0]
+        unit = session.snapshot.architecture.specs[q.layer].units_of_column(q.unit)[0]
         return HitRegion(geometry.columns[q.layer + 1].box(unit), q)
 
     def panes_about(self, session: Session, q: Quantity) -> list[str]:

@@ -139,7 +139,7 @@ class CellView(View):
     def _first_cell(self, layer: int, channel: int) -> Quantity:
         """Return the strongest cell of a large map. A small one starts where a pencil would."""
         snapshot = self.session.snapshot
-        cells = snapshot.architecture.specs[layer].uses(channel)
+        cells = snapshot.architecture.specs[layer].units_of_column(channel)
         if len(cells) <= _MOST_CELLS_OF_SMALL_MAP or snapshot.has_open_question:
             return Quantity("output", layer, cells[0])
         sums = snapshot.trace.layers[layer].sum[cells.start : cells.stop, snapshot.column]

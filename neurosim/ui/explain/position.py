@@ -145,7 +145,7 @@ class PositionView(View):
         position = min(viewpoint.position, snapshot.trace.lengths[snapshot.column] - 1)
         lstms = snapshot.architecture.specs_of_kind(LstmSpec)
         unit_by_layer = {
-            layer: spec.uses(min(viewpoint.unit, spec.output_shape[0] - 1))[position]
+            layer: spec.units_of_column(min(viewpoint.unit, spec.output_shape[0] - 1))[position]
             for layer, spec in lstms.items()
         }
         if viewpoint.layer is not None:

@@ -392,7 +392,9 @@ class Session(QObject):
             if kind == "output" and layer < architecture.depth - 1:
                 self.hidden_unit = UnitAddress(layer, unit)
             elif kind == "weight" and architecture.specs[layer].outputs_maps:
-                self.hidden_unit = UnitAddress(layer, architecture.specs[layer].uses(unit)[0])
+                self.hidden_unit = UnitAddress(
+                    layer, architecture.specs[layer].units_of_column(unit)[0]
+                )
             if kind in WEIGHT_KINDS:
                 index = architecture.index(layer, source, unit)
                 if index != self.plotted_indices[0]:

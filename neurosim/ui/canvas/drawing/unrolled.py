@@ -186,7 +186,7 @@ class UnrolledDrawing(RowEnds):
     def _gates(self, station: SequenceColumn) -> None:
         """Of one of an LSTM's units."""
         spec, inners = self.architecture.specs[station.layer], (*GATES, MEMORY)
-        first = spec.uses(min(self.session.viewpoint.unit, spec.output_shape[0] - 1))[0]
+        first = spec.units_of_column(min(self.session.viewpoint.unit, spec.output_shape[0] - 1))[0]
         own = self.trace_view.trace.layers[station.layer].inner
         values = np.array(
             [own[k][first : first + self.length, self.snapshot.column] for k in inners]
