@@ -125,3 +125,8 @@ def test_a_change_of_roles_changes_the_kind():
     assert with_columns(table, {"note": "input"}, {}) == sentences
     pictures = opened(WRITTEN | {"image": [2, 2]}).data
     assert type(with_columns(pictures, {"a": "ignored"}, {})) is TableData
+
+
+def test_a_column_of_tokens_cannot_become_sentences():
+    with pytest.raises(InputError, match="reads word by word"):
+        with_columns(DATA_SETS["names"].load(), {}, {"x1": "words"})

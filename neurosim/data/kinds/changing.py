@@ -19,6 +19,8 @@ def in_fitting_kind(data: Data) -> Data:
     A table with an input of sentences becomes sentences, and the other way round. Pictures stay
     pictures, and raise BadKey if their inputs are no longer their pixels.
     """
+    if data.tokens and data.sentences:
+        raise BadKey("data.sequence", only_words())
     match data:
         case PictureData():
             if not fits_image(data, data.image):
@@ -26,8 +28,6 @@ def in_fitting_kind(data: Data) -> Data:
                 data.check()
             return PictureData.of(data, data.image)
         case TableData() | SequenceData() if data.sentences:
-            if data.has_tokens:
-                raise BadKey("data.sequence", only_words())
             return SentenceData.of(data)
         case SentenceData() if not data.sentences:
             return SequenceData.of(data, data.sequence) if data.sequence else TableData.of(data)
