@@ -8,7 +8,7 @@ from neurosim.export.code.pytorch import training
 from neurosim.export.documents import latex, printed_steps, report, step_tables, tikz
 from neurosim.export.paper.sheet import Typesetter
 from neurosim.export.paper.web_page import write_web_page
-from neurosim.export.step_listing import Progress, within
+from neurosim.export.progress import Progress, part_of_progress
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr_noop
 from neurosim.project.files.safe_writing import Path, write_together
@@ -33,8 +33,8 @@ def exports(typeset: Typesetter) -> dict[str, Export]:
     """Return the exports by their extensions. A second use of one has a word in front of it."""
 
     def print_table(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
-        sheet = printed_steps.step_table_sheet(open_project, within(progress, 0, 0.6))
-        write_together({path: typeset([sheet], within(progress, 0.6, 0.4))})
+        sheet = printed_steps.step_table_sheet(open_project, part_of_progress(progress, 0, 0.6))
+        write_together({path: typeset([sheet], part_of_progress(progress, 0.6, 0.4))})
 
     def print_report(open_project: OpenProject, path: Path, progress: Progress = None) -> None:
         write_together({path: typeset([report.report_sheet(open_project, progress)])})

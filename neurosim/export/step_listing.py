@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from neurosim.export.number_tables import MOST_PRINTED_WEIGHTS, layer_title
+from neurosim.export.progress import Progress, range_with_progress
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.stop_reasons import verdict_text
 from neurosim.language import EpochsError, InputError, show_count, tr
@@ -12,25 +13,9 @@ from neurosim.teaching.notation.conventions import conventions_of, joined
 from neurosim.teaching.notation.quantities import Kind, Quantity
 from neurosim.teaching.step_table import StepCell, StepColumn, StepRow, StepTable, source_column
 
-# Hears the share done, from 0 to 1. It cancels the work by raising.
-Progress = Callable[[float], object] | None
-
 _TRAINING_SECONDS = 0.1
 _ROWS_BETWEEN_REPORTS = 50
 _SAMPLED_EXAMPLES = 16
-
-
-def counted(count: int, progress: Progress, stride: int = 1) -> Iterator[int]:
-    """range(count), which reports as it goes."""
-    for index in range(count):
-        if progress and not index % stride:
-            progress(index / count)
-        yield index
-
-
-def within(progress: Progress, done: float, part: float) -> Progress:
-    """For one part of a longer job."""
-    return progress and (lambda share: progress(done + share * part))
 
 
 class StepListing:
@@ -52,7 +37,9 @@ class StepListing:
 
     def rows(self) -> Iterator[StepRow]:
         length = self.table.length(self.step)
-        return map(self.table.row, counted(length, self.progress, _ROWS_BETWEEN_REPORTS))
+        return map(
+            self.table.row, range_with_progress(length, self.progress, _ROWS_BETWEEN_REPORTS)
+        )
 
     def sample(self) -> list[StepRow]:
         """Rows to measure the columns by, so that a long table can be streamed."""

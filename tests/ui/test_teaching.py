@@ -14,7 +14,7 @@ from neurosim.project.files import project_file
 from neurosim.project.schema.lesson import NumberTask
 from neurosim.teaching.homework import assignments
 from neurosim.teaching.lessons import course, lesson_pages
-from neurosim.ui.files.worksheets import WorksheetDialog
+from neurosim.ui.files.worksheet_dialog import WorksheetDialog
 from tests.ui.driving import (
     LEFT,
     PLAIN,

@@ -16,7 +16,7 @@ from neurosim.project.schema.lesson import Lesson, NumberTask, Page, WrittenTask
 from neurosim.project.schema.markbook import StudentWork
 from neurosim.teaching.homework import assignments, marking
 from neurosim.teaching.lessons import lesson_pages
-from neurosim.ui.files.worksheets import WorksheetDialog
+from neurosim.ui.files.worksheet_dialog import WorksheetDialog
 from neurosim.ui.shell.commands import write_lesson
 from tests.projects import TABLES
 from tests.ui import driving as d

@@ -15,8 +15,8 @@ from neurosim.export.code.included_source import Included, included, included_fu
 from neurosim.export.code.kinds import script_parts
 from neurosim.export.code.literals import is_packed, unpacking
 from neurosim.export.code.pytorch.module import LOADING, Module, activated
-from neurosim.export.documents.step_tables import write_lines
-from neurosim.export.step_listing import Progress, counted
+from neurosim.export.progress import Progress, range_with_progress
+from neurosim.export.text_files import write_lines
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -58,7 +58,7 @@ def write_script(
         if not torch:
             yield "\n# " + tr("A row of weights for each input, with a column for each unit.")
             matrices = compiled.architecture.matrices(weights)
-            for k in counted(len(matrices), progress):
+            for k in range_with_progress(len(matrices), progress):
                 yield from _weights(k + 1, compiled.architecture.specs[k], matrices[k])
         yield from (f"\n\n{function.source}" for function in functions)
         yield network

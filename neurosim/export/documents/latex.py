@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from neurosim.export.documents.printed_steps import MOST_PRINTED_ROWS, natural_widths, title_lines
-from neurosim.export.documents.step_tables import write_lines
 from neurosim.export.number_tables import split, starting_grids
 from neurosim.export.paper.page import PAGE_HEIGHT, PAGE_WIDTH
-from neurosim.export.step_listing import Progress, StepListing
+from neurosim.export.progress import Progress
+from neurosim.export.step_listing import StepListing
+from neurosim.export.text_files import write_lines
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
 from neurosim.project.files.safe_writing import Path

@@ -17,7 +17,8 @@ from neurosim.export.paper.long_table import (
 from neurosim.export.paper.page import LANDSCAPE_TEXT_WIDTH, TEXT_WIDTH
 from neurosim.export.paper.sheet import Sheet
 from neurosim.export.paper.text_fitting import text_width
-from neurosim.export.step_listing import Progress, StepListing
+from neurosim.export.progress import Progress
+from neurosim.export.step_listing import StepListing
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
 from neurosim.teaching.step_table import StepColumn, StepRow

@@ -5,13 +5,13 @@ from textwrap import shorten
 
 from neurosim.data.split import TEST, TRAINING, VALIDATION
 from neurosim.export.figures import plots
-from neurosim.export.figures.layer_shapes import network_figure
+from neurosim.export.figures.network_diagram import network_figure
 from neurosim.export.figures.vector_figure import SvgFigure
 from neurosim.export.number_tables import NumberTable
 from neurosim.export.paper import blocks
 from neurosim.export.paper.blocks import Block, SvgBlock, facts, heading, paragraph
 from neurosim.export.paper.sheet import Sheet
-from neurosim.export.step_listing import Progress, counted
+from neurosim.export.progress import Progress, range_with_progress
 from neurosim.lab.evaluation import test_scores
 from neurosim.lab.evaluation.metrics import ClassCounts
 from neurosim.lab.evaluation.set_predictions import SetPredictions, outcomes
@@ -53,7 +53,7 @@ def report_sheet(open_project: OpenProject, progress: Progress = None) -> Sheet:
     """Return the report of the step on screen, with the parts that the project has chosen."""
     keys = [key for key in PARTS if key not in open_project.project.report.left_out]
     parts = {}
-    for index in counted(len(keys), progress):
+    for index in range_with_progress(len(keys), progress):
         parts[keys[index]] = part_blocks(open_project, keys[index])
     return assembled(open_project, parts, {})
 

@@ -9,12 +9,14 @@ from neurosim.export.paper import blocks
 from neurosim.export.paper.long_table import CellRow, HeadingRow
 from neurosim.export.paper.page import FONT_FAMILIES
 from neurosim.export.paper.web_page import blocks_html, line_html, long_table_html, page_start
+from neurosim.export.progress import Progress
 from neurosim.export.spreadsheets import plain_tables
-from neurosim.export.step_listing import Progress, StepListing
+from neurosim.export.step_listing import StepListing
+from neurosim.export.text_files import write_lines
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
 from neurosim.language.numbers import DUST
-from neurosim.project.files.safe_writing import Path, replacing
+from neurosim.project.files.safe_writing import Path
 from neurosim.teaching.notation.conventions import joined
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.step_table import StepColumn, StepRow, StepTable
@@ -38,12 +40,6 @@ h2 {{ font-size: 1.1em; margin: 1em 0 0 }}
 @page {{ size: A4; margin: 10mm }}
 @media print {{ body {{ margin: 0; font-size: 8pt }} }}
 """
-
-
-def write_lines(path: Path, lines: Iterable[str]) -> None:
-    """Write lines of text as UTF-8. The old file is replaced only when all are written."""
-    with replacing(path) as file:
-        file.writelines(f"{line}\n".encode(errors="replace") for line in lines)
 
 
 def write_html(open_project: OpenProject, path: Path, progress: Progress = None) -> None:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from neurosim.export.documents.latex import escaped
-from neurosim.export.documents.step_tables import write_lines
-from neurosim.export.figures.layer_shapes import network_figure
+from neurosim.export.figures.network_diagram import network_figure
 from neurosim.export.figures.vector_figure import Anchor, Point, VectorFigure
 from neurosim.export.paper.page import BLACK, WHITE
-from neurosim.export.step_listing import Progress
+from neurosim.export.progress import Progress
+from neurosim.export.text_files import write_lines
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.project.files.safe_writing import Path
 from neurosim.teaching.notation.quantities import NotationFormatter

@@ -8,7 +8,7 @@ from neurosim.data.columns import pretty
 from neurosim.data.split import TRAINING, VALIDATION, sample
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import answer, true_classes
-from neurosim.export.figures.diagrams import Axes, draw_legend, draw_mark, ticks
+from neurosim.export.figures.axes import Axes, draw_legend, draw_mark, ticks
 from neurosim.export.figures.vector_figure import FigureFrame, SvgFigure
 from neurosim.export.paper.page import LIGHT_GREY
 from neurosim.lab.runs.history import LOSS
@@ -18,98 +18,110 @@ from neurosim.language import show, tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.teaching.vocabulary import SET_NAMES
 
-_MOST_POINTS, _CURVE_POINTS, _SQUARES = 500, 400, 120
-# They differ in lightness too, for a black and white printer.
+_MOST_POINTS = 500
+_CURVE_POINTS = 400
+# The regions are worked out on a grid with this many squares along each side.
+_SQUARES = 120
+# The classes' colours differ in lightness too, for a black and white printer.
 _REGIONS = ("#fff6e5", "#b9d3ee", "#d5ecd0", "#e3b9c9", "#e6e0f5", "#d9cfa8", "#c4e6e6", "#cccccc")
+# These go from the lowest answer to the highest, for a target that is a number.
 _SHADES = ("#fafcff", "#e8f0f9", "#d6e4f3", "#c2d7ed", "#aec9e6", "#99bbdf", "#84add8", "#6f9ed0")
-
-
+# These are in points. The legend goes under the frame.
 _SIZE = 246, 225
+_FRAME = FigureFrame(0, 0, 242, 211)
+_LEGEND_BASELINE = 220
 
 
 def loss_figure(open_project: OpenProject) -> str:
+    """Return an SVG of the mean loss by epoch, with the validation set's dashed."""
+    compiled = open_project.run.compiled
+    losses = open_project.run.curves.scores[:, :, LOSS]  # [epoch][set]
+    epochs = np.unique(np.linspace(0, len(losses) - 1, _CURVE_POINTS).round().astype(int))
+    highest = losses[np.isfinite(losses)].max()
     figure = SvgFigure(*_SIZE)
-    _losses(figure, FigureFrame(0, 0, figure.width - 4, figure.height - 14), open_project)
+    axes = Axes(figure, _FRAME, ticks(0, len(losses) - 1, 5, whole=True), ticks(0, highest, 5))
+    name = tr("mean loss, on a sample") if is_sampled(compiled) else tr("mean loss")
+    axes.draw_grid([tr("epoch"), name])
+    for set_index in (TRAINING, VALIDATION):
+        if compiled.examples.counts[set_index]:
+            dashed = set_index == VALIDATION
+            axes.curve(epochs.tolist(), losses[epochs, set_index].tolist(), dashed)
+            x = axes.area.x + 110 * set_index
+            sample_line = [(x, _LEGEND_BASELINE - 3), (x + 17, _LEGEND_BASELINE - 3)]
+            figure.lines([sample_line], 1.2, dashed=dashed)
+            figure.text(x + 22, _LEGEND_BASELINE, tr(SET_NAMES[set_index]), 8)
     return figure.svg(tr("Loss"))
 
 
 def regions_figure(compiled: CompiledProject, weights: Array) -> str:
-    """Nothing, unless the inputs are two numbers."""
-    data, figure = compiled.project.data, SvgFigure(*_SIZE)
+    """Return an SVG of the first target's answer all over the plane, under training examples.
+
+    Return "" unless the inputs are two numbers.
+    """
+    data = compiled.project.data
     columns = [data.columns.index(name) for name in data.inputs]
     if len(columns) != 2 or any(map(data.is_category, columns)) or not data.has_separate_inputs:
         return ""
-    _regions(
-        figure, FigureFrame(0, 0, figure.width - 4, figure.height - 14), compiled, weights, columns
-    )
-    return figure.svg(tr("Regions"))
-
-
-def _losses(figure: SvgFigure, frame: FigureFrame, open_project: OpenProject) -> None:
-    compiled = open_project.run.compiled
-    losses = open_project.run.curves.scores[:, :, LOSS]
-    epochs = np.unique(np.linspace(0, len(losses) - 1, _CURVE_POINTS).round().astype(int))
-    highest = losses[np.isfinite(losses)].max()
-    axes = Axes(figure, frame, ticks(0, len(losses) - 1, 5, True), ticks(0, highest, 5))
-    name = tr("mean loss, on a sample") if is_sampled(compiled) else tr("mean loss")
-    axes.rule([tr("epoch"), name])
-    for set in (TRAINING, VALIDATION):
-        if compiled.examples.counts[set]:
-            axes.curve(epochs.tolist(), losses[epochs, set].tolist(), dashed=bool(set))
-            x, y = axes.area.x + 110 * set, frame.y + frame.height + 9
-            figure.lines([[(x, y - 3), (x + 17, y - 3)]], 1.2, dashed=bool(set))
-            figure.text(x + 22, y, tr(SET_NAMES[set]), 8)
-
-
-def _regions(
-    figure: SvgFigure,
-    frame: FigureFrame,
-    compiled: CompiledProject,
-    weights: Array,
-    columns: list[int],
-) -> None:
-    """The first target's answer all over the plane, under the training examples."""
-    data, head, target = compiled.project.data, compiled.architecture.heads[0], compiled.targets[0]
-    shown = compiled.examples.places[
-        sample(data, compiled.examples.rows[: compiled.training_count], _MOST_POINTS)
-    ]
+    training_rows = compiled.examples.rows[: compiled.training_count]
+    shown = compiled.examples.places[sample(data, training_rows, _MOST_POINTS)]
     points = data.rows.values[compiled.examples.rows[shown]][:, columns]
     points = np.where(np.isnan(points), compiled.encoder.fill[columns], points)
-    across, up = (ticks(v.min() - np.ptp(v) / 20, v.max() + np.ptp(v) / 20, 8) for v in points.T)
-    axes = Axes(figure, frame, across, up)
-    middles = (np.arange(_SQUARES) + 0.5) / _SQUARES
-    cells = np.tile(compiled.encoder.fill, (_SQUARES**2, 1))
-    cells[:, columns[0]] = np.tile(across[0] + middles * (across[-1] - across[0]), _SQUARES)
-    cells[:, columns[1]] = np.repeat(up[-1] - middles * (up[-1] - up[0]), _SQUARES)
-    inputs = compiled.encoder.encode(cells)
-    known = np.asarray(np.isfinite(inputs).all(axis=1))
-    answers = answer(compiled.architecture, weights, np.where(known[:, None], inputs, 0))
+
+    figure = SvgFigure(*_SIZE)
+    axes = Axes(figure, _FRAME, _ticks_around(points[:, 0]), _ticks_around(points[:, 1]))
+    inputs = _plane_inputs(compiled, axes, columns)
+    is_known = np.asarray(np.isfinite(inputs).all(axis=1))
+    answers = answer(compiled.architecture, weights, np.where(is_known[:, None], inputs, 0))
+    head = compiled.architecture.heads[0]
+    target = compiled.targets[0]
     if head.levels:
-        kinds, fills = answers.classes[0], _REGIONS
-        marks = true_classes(head, compiled.target_values[shown].T).astype(int)
-        draw_legend(
-            figure, axes.area.x, frame.y + frame.height + 9, target.classes, axes.area.width
-        )
+        draw_legend(figure, axes.area.x, _LEGEND_BASELINE, target.classes, axes.area.width)
+        _fill_squares(figure, axes.area, np.where(is_known, answers.classes[0], -1), _REGIONS)
+        marks = true_classes(head, compiled.target_values[shown].T).astype(int).tolist()
     else:
         values = np.nan_to_num(target.decode(answers.outputs[head.first]))
         edges = np.linspace(values.min(), values.max(), len(_SHADES) + 1)
-        kinds, fills, marks = np.digitize(values, edges[1:-1]), _SHADES, 0 * shown
         scale = tr(
             "from {low} (light) to {high} (dark)", low=show(edges[0], 2), high=show(edges[-1], 2)
         )
-        figure.text(
-            axes.area.x, frame.y + frame.height + 9, f"{target.name}: {scale}", 8, max_width=210
-        )
-    wide, tall = axes.area.width / _SQUARES, axes.area.height / _SQUARES
-    for line, row in enumerate(np.where(known, kinds, -1).reshape(_SQUARES, -1).tolist()):
-        x = axes.area.x
-        for kind, run in groupby(row):
-            width = wide * len(list(run))
-            # Each strip runs under the next, so that no seam shows between them.
-            height = tall * min(2, _SQUARES - line)
-            fill = LIGHT_GREY if kind < 0 else fills[kind % len(fills)]
-            figure.fill_rectangle(x, axes.area.y + tall * line, width, height, fill)
-            x += width
-    axes.rule([pretty(data.columns[column]) for column in columns], 0)
-    for point, mark in zip(floats(points).tolist(), marks.tolist(), strict=True):
+        figure.text(axes.area.x, _LEGEND_BASELINE, f"{target.name}: {scale}", 8, max_width=210)
+        shades = np.digitize(values, edges[1:-1])
+        _fill_squares(figure, axes.area, np.where(is_known, shades, -1), _SHADES)
+        marks = [0] * len(points)
+    axes.draw_grid([pretty(data.columns[column]) for column in columns], squares=0)
+    for point, mark in zip(floats(points).tolist(), marks, strict=True):
         draw_mark(figure, axes.at(*point), mark, 3.2 if len(points) < 30 else 1.8)
+    return figure.svg(tr("Regions"))
+
+
+def _ticks_around(values: Array) -> list[float]:
+    margin = np.ptp(values) / 20
+    return ticks(values.min() - margin, values.max() + margin, 8)
+
+
+def _plane_inputs(compiled: CompiledProject, axes: Axes, columns: list[int]) -> Array:
+    """Return the network's inputs at the middle of each square, row by row from the top."""
+    middles = (np.arange(_SQUARES) + 0.5) / _SQUARES
+    xs = axes.x_ticks[0] + middles * (axes.x_ticks[-1] - axes.x_ticks[0])
+    ys = axes.y_ticks[-1] - middles * (axes.y_ticks[-1] - axes.y_ticks[0])
+    cells = np.tile(compiled.encoder.fill, (_SQUARES**2, 1))
+    cells[:, columns[0]] = np.tile(xs, _SQUARES)
+    cells[:, columns[1]] = np.repeat(ys, _SQUARES)
+    return compiled.encoder.encode(cells)
+
+
+def _fill_squares(
+    figure: SvgFigure, area: FigureFrame, colour_indices: Array, colours: tuple[str, ...]
+) -> None:
+    """Fill the plane, with one rectangle for each run of one colour. An index of -1 is grey."""
+    square_width = area.width / _SQUARES
+    square_height = area.height / _SQUARES
+    for row, indices in enumerate(colour_indices.reshape(_SQUARES, -1).tolist()):
+        x = area.x
+        # Each strip runs under the next, so that no seam shows between them.
+        height = square_height * min(2, _SQUARES - row)
+        for index, run in groupby(indices):
+            width = square_width * len(list(run))
+            colour = LIGHT_GREY if index < 0 else colours[index % len(colours)]
+            figure.fill_rectangle(x, area.y + square_height * row, width, height, colour)
+            x += width

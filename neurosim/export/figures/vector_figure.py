@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Literal, NamedTuple
 
-from neurosim.export.paper.page import BLACK, FONT_FAMILIES, WHITE
+from neurosim.export.paper.page import BLACK, FONT_FAMILIES, GREY, WHITE
 from neurosim.export.paper.text_fitting import fit_text, printable
 
 Point = tuple[float, float]
@@ -46,6 +46,12 @@ class VectorFigure(ABC):
         if max_width:
             text, size = fit_text(text, size, max_width, bold)
         self._add_text(x, y, text, size, anchor, bold, colour)
+
+    def box(self, frame: FigureFrame, fill: str) -> None:
+        """Draw a filled rectangle with a thin grey outline."""
+        x, y, width, height = frame
+        corners = [(x, y), (x + width, y), (x + width, y + height), (x, y + height)]
+        self.lines([corners], 0.5, GREY, fill=fill)
 
     @abstractmethod
     def _add_text(

@@ -8,7 +8,7 @@ from html import escape
 from neurosim.export.homework.forms import AssignmentForm, option_letter
 from neurosim.export.paper.blocks import Block, HeaderField, header_fields, paragraph, text_html
 from neurosim.export.paper.sheet import Typesetter
-from neurosim.export.step_listing import Progress, counted
+from neurosim.export.progress import Progress, range_with_progress
 from neurosim.language import InputError, show, tr
 from neurosim.project.files.folders import file_names, make_folder
 from neurosim.project.files.safe_writing import write_together
@@ -213,7 +213,7 @@ def write_feedback(
     if not files:
         raise InputError(tr("Nobody has a mark yet."))
     make_folder(folder)
-    for index in counted(len(files), progress):
+    for index in range_with_progress(len(files), progress):
         path, entry = files[index]
         sheet = FeedbackForm(register, entry).sheet(entry.name, footer=entry.name)
         write_together({path: typeset([sheet])})

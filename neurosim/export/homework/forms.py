@@ -7,7 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from neurosim.export import number_tables
-from neurosim.export.figures.layer_shapes import network_figure
+from neurosim.export.figures.network_diagram import network_figure
 from neurosim.export.figures.vector_figure import SvgFigure
 from neurosim.export.homework.givens import Givens
 from neurosim.export.number_tables import NumberTable, Place

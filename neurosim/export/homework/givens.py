@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from neurosim.export.homework.needed_formulas import recipe
+from neurosim.export.homework.needed_formulas import needed_formulas
 from neurosim.teaching.exercises.blanks import Blank, stage_number
 from neurosim.teaching.exercises.checking import AnswerSheet
 from neurosim.teaching.lessons.questions import Question
@@ -31,7 +31,7 @@ class Givens:
 
     def formulas(self) -> list[str]:
         depth = None if self.learns else self.depth
-        return recipe(self.table.trace_view(self.step), depth, is_by_row=False)
+        return needed_formulas(self.table.trace_view(self.step), depth, is_by_row=False)
 
     def has(self, blank: Blank) -> bool:
         """Tell whether a number that has been worked out already is needed for the answers.

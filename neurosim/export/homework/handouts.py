@@ -13,7 +13,7 @@ from neurosim.export.homework.answer_page import AnswerPage
 from neurosim.export.homework.feedback import WorkedForm
 from neurosim.export.homework.forms import AssignmentForm
 from neurosim.export.paper.sheet import Sheet, Typesetter
-from neurosim.export.step_listing import Progress, counted, within
+from neurosim.export.progress import Progress, part_of_progress, range_with_progress
 from neurosim.language import InputError, tr
 from neurosim.project.files import project_file
 from neurosim.project.files.folders import file_name, file_names, make_folder
@@ -151,7 +151,7 @@ def _write_papers(
     forms = []
     papers = []
     worked_papers = []
-    for index in counted(len(works), within(progress, 0, 0.4)):
+    for index in range_with_progress(len(works), part_of_progress(progress, 0, 0.4)):
         work = works[index]
         form = options.form(original, work)
         forms.append(form)
@@ -167,5 +167,5 @@ def _write_papers(
         tr("key"): [key_sheet(forms, labels)],
     }
     for index, (name, sheets) in enumerate(files.items()):
-        pdf = typeset(sheets, within(progress, 0.4 + 0.2 * index, 0.2))
+        pdf = typeset(sheets, part_of_progress(progress, 0.4 + 0.2 * index, 0.2))
         write_together({f"{stem} - {name}.pdf": pdf})

@@ -5,8 +5,10 @@ import numpy as np
 from neurosim.engine.arithmetic import floats
 from neurosim.engine.evaluation import true_classes
 from neurosim.engine.network import threshold
-from neurosim.export.figures.diagrams import Axes, draw_legend, draw_mark, draw_network, ticks
-from neurosim.export.figures.layer_shapes import draw_grids, draw_maps
+from neurosim.export.figures.axes import Axes, draw_legend, draw_mark, ticks
+from neurosim.export.figures.layer_shapes import draw_layer_shapes
+from neurosim.export.figures.network_diagram import draw_network
+from neurosim.export.figures.number_grids import draw_number_grids
 from neurosim.export.figures.vector_figure import FigureFrame, SvgFigure
 from neurosim.export.paper.page import TEXT_WIDTH
 from neurosim.export.step_listing import StepListing
@@ -31,8 +33,8 @@ def worksheet_figure(listing: StepListing, is_key: bool) -> str:
     formatter = listing.formatter
     weights = listing.table.trace_view(0).trace.before
     if listing.compiled.architecture.has_positions:
-        draw_grids(figure, FigureFrame(0, 0, 170, _HEIGHT), formatter, weights)
-        draw_maps(figure, FigureFrame(170, 0, 172, _HEIGHT), formatter)
+        draw_number_grids(figure, FigureFrame(0, 0, 170, _HEIGHT), formatter, weights)
+        draw_layer_shapes(figure, FigureFrame(170, 0, 172, _HEIGHT), formatter)
     elif listing.compiled.encoder.vocabulary and listing.table.has_row_per_example:
         _draw_examples(figure, FigureFrame(0, 0, 336, _HEIGHT), formatter)
     else:
@@ -87,7 +89,7 @@ def _draw_plane(figure: SvgFigure, listing: StepListing, is_key: bool) -> None:
         return ticks(low - margin, high + margin)
 
     axes = Axes(figure, _GRID_FRAME, ticks_around(0), ticks_around(1))
-    axes.rule(compiled.encoder.names, 2)
+    axes.draw_grid(compiled.encoder.names, squares=2)
     if is_key:
         first, second, bias = floats(listing.run.weights(listing.step)).tolist()
         axes.boundary(first, second, bias - threshold(head))
@@ -107,7 +109,7 @@ def _draw_losses(figure: SvgFigure, listing: StepListing, is_key: bool) -> None:
         losses.append(float(listing.table.trace_view(example).trace.loss(place_in_batch)))
     x_ticks = ticks(0, len(losses), 8, whole=True)
     axes = Axes(figure, _GRID_FRAME, x_ticks, ticks(0, max([*losses, 0.5]), 5))
-    axes.rule([tr("examples seen"), listing.formatter.loss], 2)
+    axes.draw_grid([tr("examples seen"), listing.formatter.loss], squares=2)
     if is_key:
         axes.curve(range(1, len(losses) + 1), losses)
         for seen, loss in enumerate(losses, 1):

@@ -8,7 +8,7 @@ from neurosim.export.documents.printed_steps import (
     printed_columns,
     rows_by_part,
 )
-from neurosim.export.homework.needed_formulas import recipe
+from neurosim.export.homework.needed_formulas import needed_formulas
 from neurosim.export.homework.worksheet_figure import has_decision_line, worksheet_figure
 from neurosim.export.paper import blocks
 from neurosim.export.paper.blocks import HeaderField, SvgBlock, text_html
@@ -61,7 +61,7 @@ class Worksheet:
         self._worked_rows = list(self._work_out_rows())
         self._blank_rows = list(self._blank_out_rows())
         self._widths = self._column_widths()
-        self.formulas = recipe(self._listing.table.trace_view(0))
+        self.formulas = needed_formulas(self._listing.table.trace_view(0))
 
     def sheet(self, is_key: bool) -> Sheet:
         """Return the worksheet to fill in, or its key."""

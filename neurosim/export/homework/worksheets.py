@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from neurosim.engine.layers.spec import Form
 from neurosim.export.homework.worksheet_page import Worksheet
 from neurosim.export.paper.sheet import Sheet, Typesetter
-from neurosim.export.step_listing import Progress, counted, within
+from neurosim.export.progress import Progress, part_of_progress, range_with_progress
 from neurosim.language import EpochsError, InputError, tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits
@@ -59,13 +59,13 @@ def write_worksheets(
 
     blanks: list[Sheet] = []
     keys: list[Sheet] = []
-    for number in counted(count, within(progress, 0, 0.5)):
+    for number in range_with_progress(count, part_of_progress(progress, 0, 0.5)):
         name = names[number] if number < len(names) else ""
         worksheet = Worksheet(next(runs), number + 1, seed, name)
         blanks.append(worksheet.sheet(is_key=False))
         keys.append(worksheet.sheet(is_key=True))
-    sheets = typeset(blanks, within(progress, 0.5, 0.25))
-    key = typeset(keys, within(progress, 0.75, 0.25))
+    sheets = typeset(blanks, part_of_progress(progress, 0.5, 0.25))
+    key = typeset(keys, part_of_progress(progress, 0.75, 0.25))
     make_folder(folder)
     write_together(dict(zip(worksheet_paths(folder), (sheets, key), strict=True)))
     if project.training.rule == "perceptron" and not effort.epochs:

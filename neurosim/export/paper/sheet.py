@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from neurosim.export.paper.blocks import Block
 from neurosim.export.paper.long_table import LongTable
-from neurosim.export.step_listing import Progress
+from neurosim.export.progress import Progress
 
 # Type of this size, in points, is widely spaced and never slanted.
 LARGE_PRINT_SIZE = 14

@@ -6,6 +6,7 @@ from typing import Any
 
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from neurosim.export.progress import Progress, range_with_progress
 from neurosim.export.spreadsheets import plain_tables
 from neurosim.export.spreadsheets.cell_formulas import (
     START_ROW,
@@ -14,7 +15,7 @@ from neurosim.export.spreadsheets.cell_formulas import (
     columns_of,
     literal,
 )
-from neurosim.export.step_listing import Progress, StepListing, counted
+from neurosim.export.step_listing import StepListing
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, show_count, tr
 from neurosim.project.files.safe_writing import Path
@@ -81,7 +82,7 @@ class _Sheet:
         self._set_up_page()
         self._write_settings()
         self._write_start()
-        for example in counted(self.examples, self.listing.progress, 10):
+        for example in range_with_progress(self.examples, self.listing.progress, 10):
             self.is_spare = example >= self.listing.step
             seen = example % self.compiled.training_count
             if not seen % self.compiled.batch:

@@ -32,7 +32,7 @@ class Documents(QObject):
     changed = Signal()
     begun = Signal()
     # Something that the user must know, for as long as they like.
-    troubled = Signal(str)
+    warned = Signal(str)
     # Examples such as photos have been opened: to learn from, or for the network to read.
     examples_opened = Signal(list)
 
@@ -84,12 +84,12 @@ class Documents(QObject):
         return answer == 1 or (answer == 0 and self.save())
 
     def new(self) -> None:
-        from neurosim.ui.files.sizes import SizesDialog
+        from neurosim.ui.files.new_project_dialog import NewProjectDialog
 
         if self._session.lesson_runner.editing:
-            if project := SizesDialog(self._parent).run():
+            if project := NewProjectDialog(self._parent).run():
                 self._set_scene(project)
-        elif self.may_drop() and (project := SizesDialog(self._parent).run()):
+        elif self.may_drop() and (project := NewProjectDialog(self._parent).run()):
             self.begin(OpenProject.of(project))
             self._session.pane_wanted.emit("data")
 
@@ -368,7 +368,7 @@ class Documents(QObject):
         if not preferences.remember(lessons=every) and progress.work.answers:
             # From here on it is a project like any other, which asks to be saved.
             self._course = None
-            self.troubled.emit(
+            self.warned.emit(
                 tr("This computer cannot remember your answers. Save the lesson to keep them.")
             )
             self.changed.emit()

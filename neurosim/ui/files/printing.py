@@ -9,7 +9,7 @@ from functools import partial
 from neurosim.export import formats
 from neurosim.export.homework import worksheets
 from neurosim.export.paper.sheet import Sheet
-from neurosim.export.step_listing import Progress
+from neurosim.export.progress import Progress
 
 
 def typeset(sheets: Sequence[Sheet], progress: Progress = None) -> bytes:

@@ -35,7 +35,7 @@ def folder() -> str:
 
 class Recovery(QObject):
     # Why the work is not being autosaved; or nothing, when that is over.
-    troubled = Signal(str)
+    warned = Signal(str)
     # From the writing thread: the cause of a failure, or nothing.
     _finished = Signal(str)
 
@@ -144,7 +144,7 @@ class Recovery(QObject):
         if self._is_failing != bool(cause):
             self._is_failing = bool(cause)
             warning = tr("Autosave has failed, so save your work yourself. {cause}", cause=cause)
-            self.troubled.emit(cause and warning)
+            self.warned.emit(cause and warning)
 
     def _save(self, project: Project) -> None:
         try:

@@ -15,7 +15,7 @@ from neurosim.project.schema.document import ReportForm
 from neurosim.ui.files import figures
 from neurosim.ui.files.paper.preview import PaperPreview
 from neurosim.ui.files.printing import typeset
-from neurosim.ui.files.titling import title_field
+from neurosim.ui.files.project_title import title_field
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import dialogs, factory, theme, waiting
 

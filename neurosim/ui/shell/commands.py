@@ -17,13 +17,13 @@ from neurosim.ui.widgets.mime_data import FilesOrImage, files_or_image_in
 
 
 def ask_title(frame: WindowProtocol) -> None:
-    from neurosim.ui.files import titling
+    from neurosim.ui.files import project_title
 
-    titling.ask_title(frame, frame.session)
+    project_title.ask_title(frame, frame.session)
 
 
-def fill_exports(frame: WindowProtocol, menu: QMenu) -> None:
-    from neurosim.ui.files import exporting
+def fill_export_menu(frame: WindowProtocol, menu: QMenu) -> None:
+    from neurosim.ui.files import export_menu
     from neurosim.ui.files.figures import Figure
 
     views = {
@@ -32,7 +32,7 @@ def fill_exports(frame: WindowProtocol, menu: QMenu) -> None:
         if card.isVisible() and name != "settings"
         for key in card.offered
     }
-    exporting.fill_exports(menu, frame, frame.session, frame.documents.stem, views)
+    export_menu.fill_export_menu(menu, frame, frame.session, frame.documents.stem, views)
 
 
 def paste_table(frame: WindowProtocol) -> None:
@@ -160,7 +160,7 @@ def mark(frame: WindowProtocol) -> None:
 
 def print_worksheets(frame: WindowProtocol) -> None:
     from neurosim.export.homework.worksheets import check_by_hand
-    from neurosim.ui.files.worksheets import WorksheetDialog
+    from neurosim.ui.files.worksheet_dialog import WorksheetDialog
 
     if dialogs.guarded(frame, partial(check_by_hand, frame.session.snapshot.compiled)):
         WorksheetDialog(frame, frame.session).open()

@@ -122,7 +122,7 @@ class Menus(QMenuBar):
         self.add(menu, tr("Title…"), partial(commands.ask_title, self._window))
         menu.addSeparator()
         exports = factory.live_menu(
-            menu, partial(commands.fill_exports, self._window), tr("Export")
+            menu, partial(commands.fill_export_menu, self._window), tr("Export")
         )
         self._conditions[menu.addMenu(exports)] = partial(self._session.allows, "export")
         menu.addSeparator()

@@ -11,8 +11,8 @@ from neurosim.export.code.literals import is_packed, unpacking
 from neurosim.export.code.pytorch.data import ScriptData
 from neurosim.export.code.pytorch.learning import Learning
 from neurosim.export.code.pytorch.module import Module
-from neurosim.export.documents.step_tables import write_lines
-from neurosim.export.step_listing import Progress
+from neurosim.export.progress import Progress
+from neurosim.export.text_files import write_lines
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
 from neurosim.project.files.safe_writing import Path

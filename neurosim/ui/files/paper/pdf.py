@@ -8,7 +8,7 @@ from PySide6.QtCore import QBuffer, QCoreApplication, QHashSeed, QMarginsF, QUui
 from PySide6.QtGui import QGuiApplication, QPageLayout, QPageSize, QPainter, QPdfWriter
 
 from neurosim.export.paper.sheet import Sheet
-from neurosim.export.step_listing import Progress, counted, within
+from neurosim.export.progress import Progress, part_of_progress, range_with_progress
 from neurosim.ui.files.paper.pagination import PrintedPage, paginate
 
 _DOTS_PER_INCH = 720
@@ -39,8 +39,8 @@ def pdf_of(sheets: Sequence[Sheet], progress: Progress = None) -> bytes:
 def _pages(sheets: Sequence[Sheet], progress: Progress) -> Iterator[PrintedPage]:
     for number, sheet in enumerate(sheets):
         pages = paginate(sheet)
-        sheet_progress = within(progress, number / len(sheets), 1 / len(sheets))
-        for index in counted(len(pages), sheet_progress):
+        sheet_progress = part_of_progress(progress, number / len(sheets), 1 / len(sheets))
+        for index in range_with_progress(len(pages), sheet_progress):
             yield pages[index]
 
 

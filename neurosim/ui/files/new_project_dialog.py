@@ -10,7 +10,7 @@ from neurosim.project.settings.network_setters import read_widths
 from neurosim.ui.widgets import dialogs, factory, theme
 
 
-class SizesDialog(QDialog):
+class NewProjectDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("New project"))

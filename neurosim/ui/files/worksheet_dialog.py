@@ -15,7 +15,7 @@ from neurosim.language import read_whole, tr
 from neurosim.project.files import privacy
 from neurosim.ui.files.class_list import ClassList
 from neurosim.ui.files.printing import write_worksheets
-from neurosim.ui.files.titling import title_field
+from neurosim.ui.files.project_title import title_field
 from neurosim.ui.settings.form import labelled
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import dialogs, factory, waiting

@@ -22,7 +22,9 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import dialogs, factory, waiting
 
 
-def fill_exports(menu: QMenu, parent: QWidget, session: Session, stem: str, views: Figures) -> None:
+def fill_export_menu(
+    menu: QMenu, parent: QWidget, session: Session, stem: str, views: Figures
+) -> None:
     """`stem` is the name to suggest."""
 
     def offer(within: QMenu, text: str, action: Callable[[], object]) -> None:
