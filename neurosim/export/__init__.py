@@ -1,1 +1,1 @@
-"""Spreadsheets, code, and pages and worksheets as HTML and SVG."""
+"""Files made from a project: spreadsheets, scripts, documents to print and homework."""

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -20,31 +19,38 @@ from neurosim.teaching.vocabulary import activation_names, kind_words
 
 MOST_PRINTED_WEIGHTS = 2000
 
-# A number is a text if it is given, its blank if it is asked for, and nothing if it is neither.
+# A cell holds a text if its number is given, a blank if it is asked for, and "" if neither.
 Place = str | Blank
-Telling = Callable[[Blank], Place]
+# A function that decides which of those a number's cell holds.
+CellContent = Callable[[Blank], Place]
 
 
 class NumberTable(NamedTuple):
+    """A small table with a title, such as one layer's weights."""
+
     title: str
-    # With titles, the first column names the rows. Without, it is a map, as it lies.
+    # With titles, the first column names the rows. Without them, it is a map.
     titles: Sequence[str]
     rows: Sequence[Sequence[Place]]
 
 
 def split(grid: NumberTable, most_columns: int, most_rows: int = 10**6) -> Iterator[NumberTable]:
-    """Of about equal width, each with the names of its rows. A map stays whole."""
-    others = range(1, max(len(grid.titles), 2))
-    each = math.ceil(len(others) / math.ceil(len(others) / (most_columns - 1)))
-    for first, top in product(others[::each], range(0, len(grid.rows), most_rows)):
-        titles, *rows = (
-            [*k[:1], *k[first : first + each]] for k in (grid.titles, *grid.rows[top:][:most_rows])
-        )
-        yield NumberTable(grid.title, [*map(str, titles)], rows) if grid.titles else grid
+    """Yield parts of about equal width, each with the names of its rows. A map stays whole."""
+    if not grid.titles:
+        yield grid
+        return
+    value_count = max(len(grid.titles) - 1, 1)
+    part_count = math.ceil(value_count / (most_columns - 1))
+    width = math.ceil(value_count / part_count)
+    for left in range(1, value_count + 1, width):
+        titles = [grid.titles[0], *grid.titles[left : left + width]]
+        for top in range(0, len(grid.rows), most_rows):
+            rows = [[row[0], *row[left : left + width]] for row in grid.rows[top : top + most_rows]]
+            yield NumberTable(grid.title, titles, rows)
 
 
 def starting_grids(table: StepTable) -> list[NumberTable]:
-    """The weights of a network, if they are few enough to be checked by hand."""
+    """Return a network's starting weights, if they are few enough to be checked by hand."""
     if (
         table.compiled.architecture.parameter_count > MOST_PRINTED_WEIGHTS
         or table.has_row_per_example
@@ -54,66 +60,66 @@ def starting_grids(table: StepTable) -> list[NumberTable]:
 
 
 def shown(table: StepTable, blank: Blank) -> str:
+    """Return the right value of a blank, as text."""
     return table.formatter.show(table.trace_view(blank.example).value(blank.quantity))
 
 
 def layer_title(formatter: NotationFormatter, layer: int) -> str:
-    """Its name, its kind and its activation."""
+    """Return a layer's name, followed by its kind and its activation."""
     spec = formatter.architecture.specs[layer]
     words = [] if spec.has_own_units else [*kind_words(spec)]
-    words += [activation_names(formatter.architecture, layer)] if spec.has_activation else []
+    if spec.has_activation:
+        words.append(activation_names(formatter.architecture, layer))
     name = tr("Neuron") if formatter.compiled.is_neuron else formatter.layer_name(layer)
     return f"{name}: {', '.join(words)}"
 
 
 def weight_grids(
-    table: StepTable, example: int, kind: Kind, tell: Telling
+    table: StepTable, example: int, kind: Kind, content: CellContent
 ) -> Iterator[NumberTable]:
-    """The weights that an example meets, or the new ones that it leaves."""
-    formatter, column = (
-        table.formatter,
-        example % table.compiled.training_count % table.compiled.batch,
-    )
+    """Yield the weights that an example meets, or with the kind "new" those that it leaves."""
+    formatter = table.formatter
+    place_in_batch = example % table.compiled.training_count % table.compiled.batch
 
-    def told(layer: int, unit: int, source: int) -> Place:
-        return tell(Blank(example, Quantity(kind, layer, unit, source, column)))
+    def weight(layer: int, unit: int, source: int) -> Place:
+        return content(Blank(example, Quantity(kind, layer, unit, source, place_in_batch)))
 
     for layer, spec in enumerate(formatter.architecture.specs):
         title = layer_title(formatter, layer)
-        title = tr("New weights") + f" – {title}" if kind == "new" else title
-        units, sources = range(spec.columns), range(spec.rows)
+        if kind == "new":
+            title = f"{tr('New weights')} – {title}"
+        sources = range(spec.rows)
         if isinstance(spec, ConvolutionSpec):
-            # The sources as the filter is written, even if it is flipped to be used.
-            places = spec.to_file(np.tile(np.arange(spec.bias_row)[:, None], spec.columns))
-            for unit, channel in np.ndindex(places.shape[:2]):
-                source = formatter.map_name(spec.sources[0], channel)
-                name = f"{source}→{formatter.map_name(layer, unit)}"
-                rows = [[told(layer, unit, int(k)) for k in row] for row in places[unit, channel]]
-                yield from _filled(NumberTable(f"{title}; {formatter.weight}({name})", (), rows))
-            sources, title = sources[spec.bias_row :], tr("Bias")
+            # These are the sources in the order that a filter is written, even if it is flipped.
+            filters = spec.to_file(np.tile(np.arange(spec.bias_row)[:, None], spec.columns))
+            for unit, channel in np.ndindex(filters.shape[:2]):
+                source_map = formatter.map_name(spec.sources[0], channel)
+                name = f"{formatter.weight}({source_map}→{formatter.map_name(layer, unit)})"
+                written = filters[unit, channel].tolist()
+                rows = [[weight(layer, unit, source) for source in row] for row in written]
+                yield from _filled(NumberTable(f"{title}; {name}", (), rows))
+            sources = sources[spec.bias_row :]
+            title = tr("Bias")
         if formatter.compiled.is_neuron:
-            names = [str(formatter.symbol(Quantity("weight", source=k))) for k in sources]
+            titles = [str(formatter.symbol(Quantity("weight", source=k))) for k in sources]
+            rows = [["", *(weight(layer, 0, source) for source in sources)]]
         else:
-            names = [
-                formatter.bias
-                if k == spec.bias_row
-                else formatter.source_name(layer, k) or formatter.weight
-                for k in sources
+            units = range(spec.columns)
+            titles = [formatter.holder_name(layer, unit) for unit in units]
+            rows = [
+                [
+                    _source_title(formatter, layer, source),
+                    *(weight(layer, u, source) for u in units),
+                ]
+                for source in sources
             ]
-            names = [
-                f"{name} →" if k != spec.bias_row else name
-                for k, name in zip(sources, names, strict=True)
-            ]
-        rows = [
-            [name, *(told(layer, u, k) for u in units)]
-            for k, name in zip(sources, names, strict=True)
-        ]
-        if formatter.compiled.is_neuron:
-            yield from _filled(NumberTable(title, ["", *names], [["", *(row[1] for row in rows)]]))
-        else:
-            yield from _filled(
-                NumberTable(title, ["", *(formatter.holder_name(layer, u) for u in units)], rows)
-            )
+        yield from _filled(NumberTable(title, ["", *titles], rows))
+
+
+def _source_title(formatter: NotationFormatter, layer: int, source: int) -> str:
+    if source == formatter.architecture.specs[layer].bias_row:
+        return formatter.bias
+    return f"{formatter.source_name(layer, source) or formatter.weight} →"
 
 
 def example_grids(table: StepTable, examples: range, has_targets: bool) -> Iterator[NumberTable]:
@@ -176,65 +182,69 @@ _INPUT_GRIDS: dict[Form, Callable[[TraceView, int, str, list[str]], Iterator[Num
 }
 
 
-def working_grids(table: StepTable, examples: range, tell: Telling) -> Iterator[NumberTable]:
-    """The step table's numbers. A network has a table for each pass, and a grid for each map."""
+def working_grids(table: StepTable, examples: range, content: CellContent) -> Iterator[NumberTable]:
+    """Yield the step table's numbers. A network has a table for each pass and for its weights."""
     if table.has_row_per_example:
-        rows = [_row(table, example, 0, tell) for example in examples]
-        yield from _filled(
-            NumberTable("", [column.title for column in table.columns], rows), given=2
-        )
+        titles = [column.title for column in table.columns]
+        rows = [_row(table, example, 0, content) for example in examples]
+        yield from _filled(NumberTable("", titles, rows), name_columns=2)
         return
-    formatter, kinds = table.formatter, [column.kind for column in table.columns]
-    passes = {
+    kinds = [column.kind for column in table.columns]
+    columns_by_pass = {
         tr("Forward"): range(kinds.index("unit") + 1, kinds.index("loss") + 1),
         tr("Backward"): range(kinds.index("loss") + 1, kinds.index("new")),
     }
     for example in examples:
-        name = tr("Example {n}", n=example + 1) + " – " if len(examples) > 1 else ""
-        rows = [_row(table, example, place, tell) for place in range(len(table.units))]
-        for title, columns in passes.items():
-            for layer, spec in enumerate(formatter.architecture.specs):
-                own = [row for row, (k, _) in zip(rows, table.units, strict=True) if k == layer]
-                for column in columns if spec.outputs_maps else ():
-                    maps = np.fromiter((row[column] for row in own), object).reshape(
-                        spec.output_shape
-                    )
-                    for channel, lying in enumerate(maps.tolist()):
-                        about = (
-                            f"{formatter.map_name(layer, channel)}: {table.columns[column].title}"
-                        )
-                        yield from _filled(NumberTable(name + about, (), lying))
-            picked = [kinds.index("unit"), *columns]
-            listed = [
-                [row[k] for k in picked]
-                for row, (layer, _) in zip(rows, table.units, strict=True)
-                if not formatter.architecture.specs[layer].outputs_maps
-            ]
-            yield from _filled(
-                NumberTable(name + title, [table.columns[k].title for k in picked], listed)
-            )
-        for grid in weight_grids(table, example, "new", tell):
-            yield grid._replace(title=name + grid.title)
+        rows = [_row(table, example, place, content) for place in range(len(table.units))]
+        grids: list[NumberTable] = []
+        for title, columns in columns_by_pass.items():
+            grids += _pass_grids(table, rows, title, columns)
+        grids += weight_grids(table, example, "new", content)
+        prefix = tr("Example {n}", n=example + 1) + " – " if len(examples) > 1 else ""
+        for grid in grids:
+            yield grid._replace(title=prefix + grid.title)
 
 
-def _row(table: StepTable, example: int, place: int, tell: Telling) -> list[Place]:
+def _pass_grids(
+    table: StepTable, rows: list[list[Place]], title: str, columns: range
+) -> Iterator[NumberTable]:
+    """Yield some columns of one example's rows: a grid for each map, then a table of the rest."""
+    formatter = table.formatter
+    other_rows = []
+    for layer, spec in enumerate(formatter.architecture.specs):
+        layer_rows = [row for row, (k, _) in zip(rows, table.units, strict=True) if k == layer]
+        if not spec.outputs_maps:
+            other_rows += layer_rows
+            continue
+        for column in columns:
+            cells = np.fromiter((row[column] for row in layer_rows), object)
+            for channel, map_rows in enumerate(cells.reshape(spec.output_shape).tolist()):
+                name = f"{formatter.map_name(layer, channel)}: {table.columns[column].title}"
+                yield from _filled(NumberTable(name, (), map_rows))
+    picked = [[column.kind for column in table.columns].index("unit"), *columns]
+    titles = [table.columns[column].title for column in picked]
+    yield from _filled(NumberTable(title, titles, [[row[k] for k in picked] for row in other_rows]))
+
+
+def _row(table: StepTable, example: int, place: int, content: CellContent) -> list[Place]:
+    row: list[Place] = []
     cells = table.row(table.index(example) + place).cells
-    return [
-        cell.text
-        if column.kind in ("step", "inputs", "unit")
-        else tell(Blank(example, cell.quantity))
-        if cell.quantity
-        else ""
-        for column, cell in zip(table.columns, cells, strict=True)
-    ]
+    for column, cell in zip(table.columns, cells, strict=True):
+        if column.kind in ("step", "inputs", "unit"):
+            row.append(cell.text)
+        elif cell.quantity:
+            row.append(content(Blank(example, cell.quantity)))
+        else:
+            row.append("")
+    return row
 
 
-def _filled(grid: NumberTable, given: int = 1) -> Iterator[NumberTable]:
-    """Without its empty rows and columns; nothing if those are all. A map stays whole."""
+def _filled(grid: NumberTable, name_columns: int = 1) -> Iterator[NumberTable]:
+    """Yield a table without its empty rows and columns, if any remain. A map stays whole."""
     if not grid.titles:
-        yield from [grid] * any(any(row) for row in grid.rows)
-    elif rows := [row for row in grid.rows if any(row[given:])]:
-        kept = [k for k in range(len(grid.titles)) if not k or any(row[k] for row in rows)]
-        yield NumberTable(
-            grid.title, [grid.titles[k] for k in kept], [[r[k] for k in kept] for r in rows]
-        )
+        if any(any(row) for row in grid.rows):
+            yield grid
+    elif rows := [row for row in grid.rows if any(row[name_columns:])]:
+        kept = [k for k in range(len(grid.titles)) if k == 0 or any(row[k] for row in rows)]
+        titles = [grid.titles[k] for k in kept]
+        yield NumberTable(grid.title, titles, [[row[k] for k in kept] for row in rows])

@@ -1,4 +1,4 @@
-"""The step table as a file holds it: trained to its end, with its notes, and within a limit."""
+"""The step table as it is exported: trained to its end, with its notes, and within a limit."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -19,7 +19,10 @@ _SAMPLED_EXAMPLES = 16
 
 
 class StepListing:
-    """The table that `neurosim steps` prints. Making one trains the bench's run that far."""
+    """The table that `neurosim steps` prints. Making one trains the project's run that far.
+
+    `most_rows` returns how many rows the kind of file takes. A longer table raises InputError.
+    """
 
     def __init__(
         self,
@@ -27,7 +30,9 @@ class StepListing:
         most_rows: Callable[["StepListing"], int],
         progress: Progress,
     ):
-        self.project, self.run, self.progress = open_project.project, open_project.run, progress
+        self.project = open_project.project
+        self.run = open_project.run
+        self.progress = progress
         self.compiled = self.run.compiled
         self.table = StepTable(self.run, self.project.notation)
         self.formatter = self.table.formatter
@@ -42,7 +47,7 @@ class StepListing:
         )
 
     def sample(self) -> list[StepRow]:
-        """Rows to measure the columns by, so that a long table can be streamed."""
+        """Return a few rows to measure the columns by, so that a long table can be streamed."""
         examples = {*range(_SAMPLED_EXAMPLES), self.compiled.batch - 1, self.step - 1}
         firsts = [self.table.index(k) for k in sorted(examples) if 0 <= k < self.step]
         places = range(len(self.table.units))
@@ -54,11 +59,12 @@ class StepListing:
 
     @property
     def preface(self) -> str:
+        """The conventions in force, as one line of text."""
         return joined(self.conventions)
 
     @property
     def layers(self) -> str:
-        """Each one's kind and activation; and where its weights are, if they are not printed."""
+        """Each layer's kind and activation, with a note if the weights are too many to print."""
         architecture = self.compiled.architecture
         listed = (
             joined(layer_title(self.formatter, layer) for layer in range(architecture.depth)) + "."
@@ -72,28 +78,34 @@ class StepListing:
 
     @property
     def ending(self) -> str:
+        """Why training stopped, or "" if the table ends before that."""
         return verdict_text(self.run) if self.step == self.run.step else ""
 
     @cached_property
     def weight_columns(self) -> list[StepColumn]:
+        """A column for each weight of the widest unit, and one for the bias."""
         return [source_column(self.formatter, "new", k) for k in range(self.widest + 1)]
 
     @cached_property
     def own_columns(self) -> list[StepColumn]:
-        """The table's, without a network's weights: a file may have room for all of those."""
-        is_whole = self.table.has_row_per_example
-        return [c for c in self.table.columns if is_whole or c.kind not in ("new", "more")]
+        """The table's columns without a network's weights, since a file can list them all."""
+        if self.table.has_row_per_example:
+            return list(self.table.columns)
+        return [c for c in self.table.columns if c.kind not in ("new", "more")]
 
     def unit_weights(self, example: int, place: int, kind: Kind) -> list[StepCell]:
-        """A unit's weights, one in each of `weight_columns`. They have values, and no text."""
-        trace_view, (layer, unit) = self.table.trace_view(example), self.table.units[place]
+        """Return a row's weights, one for each of `weight_columns`, with values but no text."""
+        trace_view = self.table.trace_view(example)
+        layer, unit = self.table.units[place]
         spec = self.compiled.architecture.specs[layer]
         column = weight_column_in(spec, unit)
-        sources = range(0 if column is None else spec.rows)
+        if column is None:
+            return [StepCell()] * (self.widest + 1)
+        sources = range(spec.rows)
         cells = [
-            StepCell("", (trace_view.value(Quantity(kind, layer, column or 0, k)),))
-            for k in sources
+            StepCell("", (trace_view.value(Quantity(kind, layer, column, k)),)) for k in sources
         ]
+        # The bias goes in the last column, however few weights come before it.
         return [
             *cells[: spec.bias_row],
             *[StepCell()] * (self.widest + 1 - len(cells)),
@@ -101,26 +113,34 @@ class StepListing:
         ]
 
     def new_weights(self, example: int, place: int, row: StepRow) -> list[StepCell]:
-        """The same after the example, in the row of the table that ends a batch; else blanks."""
+        """Return a row's weights after the example, or empty cells if no batch ends there."""
         weights = self.unit_weights(example, place, "new")
         is_renewed = any(cell.values for cell in row.cells[len(self.own_columns) :])
         return weights if is_renewed else [StepCell()] * len(weights)
 
     def _train(self, most_rows: int) -> int:
-        run, count = self.run, self.compiled.training_count
-        goal = self.project.training.epochs * count
-        fitting = most_rows // self.table.length(count)
+        """Train to the end of the table, and return how many examples it has."""
+        run = self.run
+        per_epoch = self.compiled.training_count
+        goal = self.project.training.epochs * per_epoch
+        epochs_that_fit = most_rows // self.table.length(per_epoch)
         may_stop = run.verdict or run.training.rule == "perceptron" or run.training.patience
-        if goal <= fitting * count or may_stop:
+        if goal <= epochs_that_fit * per_epoch or may_stop:
             stride = max(round(_TRAINING_SECONDS / run.seconds_per_update), 1)
-            while run.step < min(goal, fitting * count) and not run.verdict:
-                run.advance(min(self.compiled.step_at(run.updates + stride), goal, fitting * count))
+            while run.step < min(goal, epochs_that_fit * per_epoch) and not run.verdict:
+                run.advance(
+                    min(
+                        self.compiled.step_at(run.updates + stride),
+                        goal,
+                        epochs_that_fit * per_epoch,
+                    )
+                )
                 if self.progress:
                     self.progress(0)
         step = min(run.step, goal) if run.verdict else goal
-        if step <= fitting * count:
+        if step <= epochs_that_fit * per_epoch:
             return step
-        if not fitting:
+        if not epochs_that_fit:
             raise InputError(
                 tr(
                     "Even one epoch is too long for this kind of file, which takes "
@@ -132,6 +152,6 @@ class StepListing:
             "The table is too long for this kind of file, which takes {rows} rows of it: "
             "that is, up to epoch {most}.",
             rows=show_count(most_rows),
-            most=show_count(fitting),
+            most=show_count(epochs_that_fit),
         )
-        raise EpochsError(text, fitting)
+        raise EpochsError(text, epochs_that_fit)

@@ -17,27 +17,35 @@ from neurosim.project.schema.markbook import check_class_size
 from neurosim.teaching.exercises.variants import MOST_WEIGHTS, usual_effort, variant_runs
 from neurosim.teaching.layer_rows import rows_of
 
-MOST_UNITS, MOST_LAYERS, MOST_EXAMPLES, MOST_ROWS = 4, 3, 12, 150
-MOST_CELLS, MOST_SEQUENCE_ROWS, MOST_WORDS = 25, 48, 8
-# About how many rows a sheet has, unless the teacher says how many epochs.
+# A project must keep within these limits to be worked by hand.
+MOST_UNITS = 4
+MOST_LAYERS = 3
+MOST_EXAMPLES = 12
+MOST_ROWS = 150
+MOST_CELLS = 25
+MOST_SEQUENCE_ROWS = 48
+MOST_WORDS = 8
+# A sheet has about this many rows, unless the teacher says how many epochs.
 _USUAL_ROWS = {"perceptron": 16, "adaline": 8, "backprop": 6}
 
 
 def usual_epochs(project: Project) -> int:
-    """What fits one page and one lesson."""
-    compiled, training = CompiledProject(project), project.training
-    rows = _rows(compiled)
+    """Return the number of epochs that fits one page and one lesson."""
+    compiled = CompiledProject(project)
+    training = project.training
+    rows = _rows_per_epoch(compiled)
     if training.rule == "perceptron":
         return max(_USUAL_ROWS["perceptron"] // rows, 3)
     return max(min(_USUAL_ROWS[training.rule] // rows, training.epochs), 1)
 
 
-def _rows(compiled: CompiledProject) -> int:
-    """Of an epoch."""
+def _rows_per_epoch(compiled: CompiledProject) -> int:
+    """Return how many rows of the step table one epoch takes, without its heading."""
     return compiled.training_count * sum(len(rows_of(spec)) for spec in compiled.architecture.specs)
 
 
 def worksheet_paths(folder: Path) -> list[str]:
+    """Return the paths of the worksheets and of their key."""
     return [os.path.join(folder, f"{name}.pdf") for name in (tr("worksheets"), tr("key"))]
 
 
@@ -51,9 +59,9 @@ def write_worksheets(
     progress: Progress = None,
     names: Sequence[str] = (),
 ) -> list[str]:
-    """Writes the sheets and their key. Returns what the teacher should know about them."""
+    """Write `count` worksheets and their key, and return any warnings for the teacher."""
     epochs = usual_epochs(project) if epochs is None else epochs
-    _check(CompiledProject(project), count, epochs)
+    _check_request(CompiledProject(project), count, epochs)
     effort = usual_effort(project, epochs)
     runs = variant_runs(edits.setting(project, "training", epochs=epochs), seed, epochs)
 
@@ -115,7 +123,7 @@ def _check_maps(compiled: CompiledProject) -> None:
 def _check_sequences(compiled: CompiledProject) -> None:
     if (
         compiled.architecture.sequence_length > MOST_UNITS
-        or _rows(compiled) > MOST_SEQUENCE_ROWS * compiled.training_count
+        or _rows_per_epoch(compiled) > MOST_SEQUENCE_ROWS * compiled.training_count
         or not _has_few_weights_and_examples(compiled)
     ):
         text = tr(
@@ -141,10 +149,12 @@ _SIZE_CHECKS: dict[Form, Callable[[CompiledProject], None]] = {
 }
 
 
-def _check(compiled: CompiledProject, count: int, epochs: int) -> None:
+def _check_request(compiled: CompiledProject, count: int, epochs: int) -> None:
     check_class_size(count)
     check_by_hand(compiled)
-    most = MOST_ROWS // (_rows(compiled) + 1)
+    most = MOST_ROWS // (_rows_per_epoch(compiled) + 1)
     if epochs < 1 or (usual_effort(compiled.project, epochs).epochs or epochs) > most:
         text = tr("A worksheet of this project takes from 1 to {n} epochs.", n=most)
-        raise EpochsError(text, most) if most and not 0 < epochs <= most else InputError(text)
+        if most and not 0 < epochs <= most:
+            raise EpochsError(text, most)
+        raise InputError(text)

@@ -18,7 +18,7 @@ START_ROW = 4
 # Past this a sum is near to overflowing EXP, which is an error in a spreadsheet.
 _HUGE_SUM = 100
 _UNIT_KINDS = ("sum", "output", "passed", "target", "miss", "loss", "error", "slope", "delta")
-# What a batch takes from the one before, and what it is called there.
+# A batch takes these kinds of number from the one before, where they have another name.
 _INHERITED: dict[Kind, Kind] = {"weight": "new", "old_mean": "mean", "old_square": "square"}
 
 _SPELLINGS = {
@@ -44,68 +44,76 @@ _SPELLINGS = {
     "if": "IF({},{},{})",
     "pencil": f"ROUND({{}},{PENCIL_DECIMALS})",
 }
+# This spelling keeps EXP from overflowing on a huge sum.
 _GUARDED = _SPELLINGS | {"exp": "EXP(MIN({},700))"}
 
 
-def columns_of(listing: StepListing) -> list[StepColumn]:
-    """The table's own columns with a number in each, and those that the formulas lean on."""
-    compiled, formatter, run = listing.compiled, listing.formatter, listing.run
+def workbook_columns(listing: StepListing) -> list[StepColumn]:
+    """Return the table's columns with one number in each, and those that the formulas need."""
+    compiled = listing.compiled
+    formatter = listing.formatter
+    run = listing.run
     trainings = [compiled.project.training, *(change.training for change in run.changes)]
     optimizer = compiled.project.training.optimizer
     is_summed = compiled.batch > 1 or compiled.architecture.has_positions
-    indirect = is_summed or not all(training.is_plain for training in trainings)
-    own = {column.kind: column for column in listing.table.columns}
-    more = [
+    needs_gradients = is_summed or not all(training.is_plain for training in trainings)
+    by_kind = {column.kind: column for column in listing.table.columns}
+    optional = [
         (StepColumn("passed", tr("Kept")), any(compiled.training_setup.dropout[1:])),
         (StepColumn("error", tr("Error in")), not compiled.has_step_rule),
         (StepColumn("slope", tr("Slope")), not compiled.has_step_rule),
-        (StepColumn("delta", tr("Delta"), "δ"), indirect),
+        (StepColumn("delta", tr("Delta"), "δ"), needs_gradients),
         (StepColumn("check", tr("Check")), run.training.rule == "perceptron"),
     ]
-    own |= {column.kind: column for column, needed in more if needed}
+    by_kind |= {column.kind: column for column, needed in optional if needed}
     groups: dict[Kind, bool] = {
-        "gradient": indirect,
+        "gradient": needs_gradients,
         "mean": optimizer in ("momentum", "adam"),
         "square": optimizer in ("rmsprop", "adam"),
         "change": True,
     }
     return [
-        own["step"],
+        by_kind["step"],
         *(StepColumn("input", "", name, k) for k, name in enumerate(compiled.encoder.names)),
         *(column for column in listing.table.columns if column.kind == "unit"),
         *listing.table.inner_columns,
-        *(own[kind] for kind in _UNIT_KINDS if kind in own),
+        *(by_kind[kind] for kind in _UNIT_KINDS if kind in by_kind),
         *(
             source_column(formatter, kind, source)
             for kind, needed in groups.items()
-            for source in range((listing.widest + 1) * needed)
+            if needed
+            for source in range(listing.widest + 1)
         ),
         *listing.weight_columns,
-        *([own["check"]] if "check" in own else []),
+        *([by_kind["check"]] if "check" in by_kind else []),
     ]
 
 
 class WorkbookLayout:
+    """The row and the column at which each number of the step table stands in a workbook."""
+
     def __init__(self, listing: StepListing) -> None:
-        self.listing, self.table = listing, listing.table
-        self.columns = columns_of(listing)
+        self.listing = listing
+        self.table = listing.table
+        self.columns = workbook_columns(listing)
         self.places = {(column.kind, column.source): k for k, column in enumerate(self.columns)}
         self.letters = {key: xl_col_to_name(place) for key, place in self.places.items()}
         self.units = self.table.units
         self.is_perceptron = listing.run.training.rule == "perceptron"
 
     def row(self, example: int) -> int:
-        """That of an example's first unit."""
+        """Return the row of an example's first unit, counted from 0."""
         return START_ROW + len(self.units) + self.table.index(example)
 
     def span(self, kind: Literal["miss", "check"], examples: range) -> str:
-        """The cells of one column for these examples, such as F7:F10."""
-        top, bottom = self.row(examples.start) + 1, self.row(examples.stop - 1) + len(self.units)
+        """Return the cells of one column for these examples, such as F7:F10."""
+        top = self.row(examples.start) + 1
+        bottom = self.row(examples.stop - 1) + len(self.units)
         letter = self.letters[kind, 0]
         return f"{letter}{top}:{letter}{bottom}"
 
 
-class Formulas:
+class BatchFormulas:
     """The formulas of one batch after another.
 
     Most differ from batch to batch only in their rows. So each is written once, as a pattern with
@@ -116,18 +124,24 @@ class Formulas:
 
     def __init__(self, layout: WorkbookLayout, rates: dict[float, str]) -> None:
         """`rates` has the name of each rate's cell."""
-        self._layout, self._rates, self._formatter = layout, rates, layout.listing.formatter
+        self._layout = layout
+        self._rates = rates
+        self._formatter = layout.listing.formatter
         self._first = 0
-        self._rows = self._before = range(0)
+        self._rows = range(0)
+        self._before = range(0)
         self._patterns: dict[tuple[Quantity, int], str] = {}
         self._follows_change = True
 
-    def turn_to(self, first: int) -> None:
+    def start_batch(self, first: int) -> None:
         """Go on to the batch that begins with this example."""
-        layout, run = self._layout, self._layout.listing.run
-        self._first, self.trace_view = first, layout.table.trace_view(first)
+        layout = self._layout
+        run = self._layout.listing.run
+        self._first = first
+        self.trace_view = layout.table.trace_view(first)
         units = len(layout.units)
-        top, earlier = layout.row(first) + 1, (layout.row(first - 1) if first else START_ROW) + 1
+        top = layout.row(first) + 1
+        earlier = (layout.row(first - 1) if first else START_ROW) + 1
         self._rows = range(top, top + units * self.trace_view.trace.size)
         self._before = range(earlier, earlier + units)
         # The start or a change puts numbers into one batch's formulas, and so ends their patterns.
@@ -136,9 +150,10 @@ class Formulas:
             self._patterns.clear()
         self._follows_change = follows_change
 
-    def of(self, q: Quantity) -> str:
-        """Empty for a number that is given."""
-        trace_view, key = self.trace_view, (q, self.trace_view.trace.size)
+    def formula(self, q: Quantity) -> str:
+        """Return a number's formula in the current batch, or "" if the number is given."""
+        trace_view = self.trace_view
+        key = (q, self.trace_view.trace.size)
         if q.kind == "output" and abs(trace_view.value(q.like("sum"))) > _HUGE_SUM:
             return self._filled(self._pattern(q, _GUARDED))
         if (pattern := self._patterns.get(key)) is None:
@@ -148,6 +163,7 @@ class Formulas:
         return self._filled(pattern)
 
     def address(self, q: Quantity) -> str:
+        """Return the cell that holds a number, or the number itself if no cell does."""
         return self._filled(self._operand(q))
 
     def _filled(self, pattern: str) -> str:
@@ -168,7 +184,9 @@ class Formulas:
         return self._rates.get(term.value, "rate") if is_rate else literal(term.value)
 
     def _operand(self, q: Quantity) -> str:
-        layout, units = self._layout, len(self._layout.units)
+        """Return the pattern by which a formula refers to a number."""
+        layout = self._layout
+        units = len(self._layout.units)
         if q.kind == "input":
             return f"{layout.letters['input', q.unit]}{{rows[{q.example * units}]}}"
         place = layout.table.place_of(q.layer, q.unit, q.kind in WEIGHT_KINDS)
@@ -183,7 +201,7 @@ class Formulas:
         return f"{layout.letters[_INHERITED[q.kind], source]}{{before[{place}]}}"
 
     def _is_given(self, q: Quantity) -> bool:
-        """It is an optimizer's first 0, or a weight just typed, cut or joined again."""
+        """Tell whether it is an optimizer's first 0, or a weight just typed, cut or rejoined."""
         if not self._first:
             return q.kind != "weight"
         if q.kind != "weight" or not self._follows_change:
@@ -193,4 +211,5 @@ class Formulas:
 
 
 def literal(value: Any) -> str:
+    """Return a number as a formula writes it, at full precision and never as -0."""
     return repr(float(value) + 0.0).removesuffix(".0").upper()

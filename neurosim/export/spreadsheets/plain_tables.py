@@ -20,12 +20,14 @@ from neurosim.project.files.safe_writing import Path, replacing
 # Each cell is a text, a number or None. The first row is the header.
 Table = Iterable[Sequence[Any]]
 
-_MOST_ROWS, MOST_COLUMNS = 2**20, 2**14
-HEADER = {"bold": True, "bottom": 1, "bg_color": "#EEF1F5"}
+# These are the limits of the .xlsx format.
+_MOST_ROWS = 2**20
+MOST_COLUMNS = 2**14
+HEADER_STYLE = {"bold": True, "bottom": 1, "bg_color": "#EEF1F5"}
 
 
 def write_table(path: Path, header: Sequence[str], rows: Table) -> None:
-    """To a .csv or an .xlsx, as the name says."""
+    """Write a table as CSV or as a workbook, as the path's extension says."""
     writer = WRITERS.get(os.path.splitext(path)[1].lower())
     if writer is None:
         raise unknown_suffix(path, WRITERS)
@@ -33,15 +35,16 @@ def write_table(path: Path, header: Sequence[str], rows: Table) -> None:
 
 
 def unknown_suffix(path: Path, known: Iterable[str]) -> InputError:
+    """Return the error for a path that ends in none of the known extensions."""
     return InputError(
         tr("“{path}” must end in one of: {all}.", path=os.fspath(path), all=", ".join(known))
     )
 
 
 def write_csv(path: Path, rows: Table) -> None:
-    """With the marks that a spreadsheet in the user's language expects."""
+    """Write CSV with the separators that a spreadsheet in the user's language expects."""
 
-    def written(cell: Any) -> str:
+    def cell_text(cell: Any) -> str:
         if cell is None or isinstance(cell, str):
             return spreadsheet_text(cell or "")
         return show_full(cell)
@@ -50,14 +53,14 @@ def write_csv(path: Path, rows: Table) -> None:
         text = io.TextIOWrapper(file, "utf-8-sig", errors="replace", newline="")
         try:
             writer = csv.writer(text, delimiter=current().list_mark.strip())
-            writer.writerows(map(written, row) for row in rows)
+            writer.writerows(map(cell_text, row) for row in rows)
         finally:
             text.detach()
 
 
 @contextlib.contextmanager
 def workbook(path: Path) -> Iterator[Any]:
-    """An XlsxWriter workbook that streams its rows, which must come in order."""
+    """Open an XlsxWriter workbook that streams its rows, so they must be written in order."""
     import xlsxwriter
 
     with (
@@ -65,8 +68,8 @@ def workbook(path: Path) -> Iterator[Any]:
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
     ):
         # XlsxWriter leaves its zip open when it fails. One in memory can always be closed later.
-        packed = io.BytesIO()
-        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": scratch})
+        zip_in_memory = io.BytesIO()
+        book = xlsxwriter.Workbook(zip_in_memory, {"constant_memory": True, "tmpdir": scratch})
         try:
             # With a fixed date, the same table gives the same bytes.
             book.set_properties({"created": datetime(2000, 1, 1)})
@@ -74,12 +77,12 @@ def workbook(path: Path) -> Iterator[Any]:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             cause = error.args[0]
-            # These frames hold the zip, which must be closed while `packed` is still open.
+            # These frames hold the zip, which must be closed while `zip_in_memory` is still open.
             traceback.clear_frames(cause.__traceback__)
             raise cause from error
         finally:
             _close_scratch_files(book)
-        file.write(packed.getbuffer())
+        file.write(zip_in_memory.getbuffer())
 
 
 def _close_scratch_files(book: Any) -> None:
@@ -90,7 +93,8 @@ def _close_scratch_files(book: Any) -> None:
                 scratch_file.close()
 
 
-def put(sheet: Any, row: int, column: int, cell: Any, style: Any = None) -> None:
+def write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any = None) -> None:
+    """Write a text or a finite number, never as a formula. Anything else leaves the cell empty."""
     if isinstance(cell, str):
         # XlsxWriter would take <r>…</r> for its own markup.
         sheet.write_string(row, column, cell + (" " if cell.endswith("</r>") else ""), style)
@@ -100,7 +104,8 @@ def put(sheet: Any, row: int, column: int, cell: Any, style: Any = None) -> None
 
 def _write_xlsx(path: Path, rows: Table) -> None:
     with workbook(path) as book:
-        sheet, header = book.add_worksheet(tr("Table")), book.add_format(HEADER)
+        sheet = book.add_worksheet(tr("Table"))
+        header = book.add_format(HEADER_STYLE)
         sheet.freeze_panes(1, 0)
         widths: dict[int, int] = {}
         for number, row in enumerate(rows):
@@ -113,7 +118,7 @@ def _write_xlsx(path: Path, rows: Table) -> None:
                     )
                 )
             for column, cell in enumerate(row):
-                put(sheet, number, column, cell, None if number else header)
+                write_cell(sheet, number, column, cell, header if number == 0 else None)
                 if isinstance(cell, str):
                     widths[column] = max(widths.get(column, 8), min(len(cell), 50))
         for column, width in widths.items():

@@ -14,8 +14,9 @@ from neurosim.teaching.homework.register_rows import RegisterRow
 from neurosim.teaching.lessons.lesson_pages import worded
 from neurosim.teaching.notation.markup import as_plain
 
-# In place of the points of a question that a student was not given.
+# This stands in place of the points of a question that a student was not given.
 LEFT_OUT = "–"
+# The column of the first question, after the student's name and mark.
 FIRST_QUESTION = 2
 SCALE_LABELS = {
     "highest": tr_noop("Highest mark"),
@@ -28,12 +29,16 @@ _MOST_CELL_LETTERS = 32_000
 
 
 def header(register: Register) -> list[str]:
-    questions = [f"{each.number} ({show(each.task.points)})" for each in register.questions]
-    most = show(sum(each.task.points for each in register.questions))
+    """Return the titles of the register's columns."""
+    questions = [
+        f"{question.number} ({show(question.task.points)})" for question in register.questions
+    ]
+    most = show(sum(question.task.points for question in register.questions))
     return [tr("Student"), tr("Mark"), *questions, f"{tr('Points')} ({most})", tr("Note")]
 
 
 def cells(register: Register, entry: RegisterRow) -> list[float | str | None]:
+    """Return one student's row, with a cell under each title of `header`."""
     is_marked = entry.mark is not None
     points = [s.points if s.counts else LEFT_OUT for s in entry.scores]
     total = entry.total if is_marked else None
@@ -42,7 +47,7 @@ def cells(register: Register, entry: RegisterRow) -> list[float | str | None]:
 
 
 def summary(register: Register) -> Iterator[list[Any]]:
-    """A row for each mistake, after a header."""
+    """Yield a header, and then a row for each of a question's five commonest mistakes."""
     yield [tr("Question"), tr("Share of the points"), tr("Students"), tr("Mistake")]
     for question, share, mistakes in difficulties(register):
         about = [f"{question.number}  {short(as_plain(worded(question.task.ask)))}", share]
@@ -52,6 +57,7 @@ def summary(register: Register) -> Iterator[list[Any]]:
 
 
 def write_register(register: Register, path: Path) -> None:
+    """Write the marks as CSV, or as a workbook that also has the scale, answers and mistakes."""
     if os.path.splitext(path)[1].lower() != ".xlsx":
         rows = (cells(register, entry) for entry in register.entries)
         plain_tables.write_table(path, header(register), rows)
@@ -62,16 +68,19 @@ def write_register(register: Register, path: Path) -> None:
         _write_marks(book, marks, register)
         _write_scale(book, scale, register)
         _write_rows(book, answers, _answers(register), [28, 10, 100])
-        _write_rows(book, mistakes, summary(register), [60, 18, 10, 70], per_cent=1)
+        _write_rows(book, mistakes, summary(register), [60, 18, 10, 70], percent_column=1)
 
 
 def _write_marks(book: Any, sheet: Any, register: Register) -> None:
     from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
-    count, titles = len(register.questions), header(register)
-    bold, typed = book.add_format({"bold": True}), book.add_format({"bg_color": "#FFF2B3"})
-    right, heading = book.add_format({"align": "right"}), book.add_format(plain_tables.HEADER)
-    over_numbers = book.add_format(plain_tables.HEADER | {"align": "right"})
+    count = len(register.questions)
+    titles = header(register)
+    bold = book.add_format({"bold": True})
+    typed = book.add_format({"bg_color": "#FFF2B3"})
+    right = book.add_format({"align": "right"})
+    heading = book.add_format(plain_tables.HEADER_STYLE)
+    over_numbers = book.add_format(plain_tables.HEADER_STYLE | {"align": "right"})
     sheet.freeze_panes(1, 1)
     sheet.set_column(0, 0, 28)
     sheet.set_column(1, count + 2, 11)
@@ -80,55 +89,63 @@ def _write_marks(book: Any, sheet: Any, register: Register) -> None:
     sheet.set_paper(9)  # A4
     sheet.fit_to_pages(1, 0)
     for column, title in enumerate(titles):
-        plain_tables.put(
+        plain_tables.write_cell(
             sheet, 0, column, title, over_numbers if 0 < column <= count + 2 else heading
         )
     for row, entry in enumerate(register.entries, 1):
         name, mark, *points, total, note = cells(register, entry)
-        plain_tables.put(sheet, row, 0, name)
-        plain_tables.put(sheet, row, count + 3, note)
+        plain_tables.write_cell(sheet, row, 0, name)
+        plain_tables.write_cell(sheet, row, count + 3, note)
         if not entry.scores:
             continue
         for column, value in enumerate(points, FIRST_QUESTION):
-            sheet.write_blank(row, column, None, typed) if value is None else None
-            plain_tables.put(sheet, row, column, value, right)
-        own = xl_range(row, FIRST_QUESTION, row, count + 1)
-        added = f'=IF(COUNT({own}),SUM({own}),"")'
-        sheet.write_formula(row, count + 2, added, None, "" if total is None else total)
+            if value is None:
+                sheet.write_blank(row, column, None, typed)
+            plain_tables.write_cell(sheet, row, column, value, right)
+        points_range = xl_range(row, FIRST_QUESTION, row, count + 1)
+        total_formula = f'=IF(COUNT({points_range}),SUM({points_range}),"")'
+        sheet.write_formula(row, count + 2, total_formula, None, "" if total is None else total)
         if entry.award.points is not None:
-            plain_tables.put(sheet, row, 1, mark, bold)
+            plain_tables.write_cell(sheet, row, 1, mark, bold)
             continue
-        most = f'SUMPRODUCT(({own}<>"{LEFT_OUT}")*worth)'
-        share = f"100*{xl_rowcol_to_cell(row, count + 2)}/{most}"
-        exact = (
-            f"lowest+(passing-lowest)*MIN({share}/passing_share,1)"
-            f"+(highest-passing)*MAX(({share}-passing_share)/(100-passing_share),0)"
-        )
-        rounded = f"MEDIAN(lowest,highest,INT(ROUND(({exact})/step,9)+0.5)*step)"
-        formula = f'=IF(COUNT({own})*{most},{rounded},"")'
+        formula = _mark_formula(points_range, xl_rowcol_to_cell(row, count + 2))
         sheet.write_formula(row, 1, formula, bold, "" if mark is None else mark)
     failing = {"type": "formula", "criteria": "=AND(ISNUMBER($B2),$B2<passing)"}
     red = book.add_format({"font_color": "#B3261E", "italic": True})
     sheet.conditional_format(1, 1, max(len(register.entries), 1), 1, failing | {"format": red})
 
 
+def _mark_formula(points_range: str, total_cell: str) -> str:
+    """Return the formula of a student's mark. It uses the names that `_write_scale` defines."""
+    most = f'SUMPRODUCT(({points_range}<>"{LEFT_OUT}")*worth)'
+    share = f"100*{total_cell}/{most}"
+    exact = (
+        f"lowest+(passing-lowest)*MIN({share}/passing_share,1)"
+        f"+(highest-passing)*MAX(({share}-passing_share)/(100-passing_share),0)"
+    )
+    rounded = f"MEDIAN(lowest,highest,INT(ROUND(({exact})/step,9)+0.5)*step)"
+    return f'=IF(COUNT({points_range})*{most},{rounded},"")'
+
+
 def _write_scale(book: Any, sheet: Any, register: Register) -> None:
+    """Write the scale and each question's points, as named cells that the teacher can change."""
     from xlsxwriter.utility import xl_range_abs
 
     typed = book.add_format({"bg_color": "#FFF2B3", "border": 1})
     sheet.set_column(0, 0, 36)
     for row, (key, label) in enumerate(SCALE_LABELS.items()):
-        plain_tables.put(sheet, row, 0, tr(label))
-        plain_tables.put(sheet, row, 1, getattr(register.scale, key), typed)
+        plain_tables.write_cell(sheet, row, 0, tr(label))
+        plain_tables.write_cell(sheet, row, 1, getattr(register.scale, key), typed)
         book.define_name(key, f"='{sheet.name}'!$B${row + 1}")
-    row, questions = len(SCALE_LABELS) + 1, register.questions
+    row = len(SCALE_LABELS) + 1
+    questions = register.questions
     lines = [tr("Question"), *(q.number for q in questions)]
     for column, text in enumerate(lines):
-        plain_tables.put(
+        plain_tables.write_cell(
             sheet, row, column, text, book.add_format({"align": "right" if column else "left"})
         )
     for column, cell in enumerate([tr("Points"), *(q.task.points for q in questions)]):
-        plain_tables.put(sheet, row + 1, column, cell, typed if column else None)
+        plain_tables.write_cell(sheet, row + 1, column, cell, typed if column else None)
     book.define_name(
         "worth", f"='{sheet.name}'!{xl_range_abs(row + 1, 1, row + 1, len(questions))}"
     )
@@ -143,13 +160,23 @@ def _answers(register: Register) -> Iterator[list[Any]]:
 
 
 def _write_rows(
-    book: Any, sheet: Any, rows: Iterator[list[Any]], widths: list[int], per_cent: int = -1
+    book: Any,
+    sheet: Any,
+    rows: Iterator[list[Any]],
+    widths: list[int],
+    percent_column: int | None = None,
 ) -> None:
-    heading, share = book.add_format(plain_tables.HEADER), book.add_format({"num_format": "0%"})
+    heading = book.add_format(plain_tables.HEADER_STYLE)
+    share = book.add_format({"num_format": "0%"})
     wrapped = book.add_format({"text_wrap": True, "valign": "top"})
     for column, width in enumerate(widths):
         sheet.set_column(column, column, width)
     for row, line in enumerate(rows):
         for column, cell in enumerate(line):
-            style = heading if not row else share if column == per_cent else wrapped
-            plain_tables.put(sheet, row, column, cell, style)
+            if row == 0:
+                style = heading
+            elif column == percent_column:
+                style = share
+            else:
+                style = wrapped
+            plain_tables.write_cell(sheet, row, column, cell, style)

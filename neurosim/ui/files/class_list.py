@@ -12,6 +12,8 @@ from neurosim.ui.widgets import dialogs, factory
 
 
 class ClassList(QWidget):
+    """A text box for students' names, with a button that reads them from a file."""
+
     def __init__(self, names: Sequence[str] = ()) -> None:
         super().__init__()
         self.field = factory.described(QPlainTextEdit(tabChangesFocus=True), tr("Class list"))
@@ -22,13 +24,16 @@ class ClassList(QWidget):
         self.setLayout(factory.column(top, self.field, spacing=2))
 
     def names(self) -> list[str]:
-        """A list that was given, and only added to or cut, is not read as a table again."""
+        """Return the names, or raise InputError if the text cannot be read as a list."""
         text = self.field.toPlainText()
         lines = [line.strip() for line in text.splitlines() if line.strip()]
-        return lines if not lines or self._given & {*lines} else names_in(load_text(text))
+        # A list that was opened, and only added to or cut, is not read as a table again.
+        if not lines or self._given & set(lines):
+            return lines
+        return names_in(load_text(text))
 
     def names_so_far(self) -> list[str]:
-        """Half of a line is no fault yet."""
+        """Return the names, or none while a half-typed line cannot be read."""
         with contextlib.suppress(InputError):
             return self.names()
         return []

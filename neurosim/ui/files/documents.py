@@ -1,8 +1,9 @@
-"""New, open and save, with a question before unsaved work is dropped."""
+"""The commands New, Open and Save, which ask before unsaved work is dropped."""
 
 import contextlib
 import os
 from functools import partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
@@ -27,40 +28,53 @@ from neurosim.ui.widgets import dialogs, preferences, waiting
 from neurosim.ui.widgets.mime_data import FilesOrImage
 
 
+class _BlankAnswers(NamedTuple):
+    """The first page with a question that has no answer, and a sentence that lists them all."""
+
+    first_page: int
+    message: str
+
+
 class Documents(QObject):
+    """Knows which file or lesson a window has open, and opens and saves others in its place."""
+
     # The file's name, or whether the work is saved, may have changed.
     changed = Signal()
+    # Another project, or other data, has taken the place of what was open.
     begun = Signal()
-    # Something that the user must know, for as long as they like.
+    # This carries a warning that stays on screen until the user closes it.
     warned = Signal(str)
     # Examples such as photos have been opened: to learn from, or for the network to read.
     examples_opened = Signal(list)
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
-        self._parent, self._session = parent, session
+        self._parent = parent
+        self._session = session
         self.path = ""
-        # The file as it was when last read or written, to notice another program's changes.
+        # This describes the file when it was last read or written, to notice others' changes.
         self._stamp: object = None
-        # The lesson of the course that is open, as it ships, and its name.
+        # If a lesson of the course is open, this has it as it ships, and its name.
         self._course: tuple[Lesson, str] | None = None
         self._progress = preferences.Progress()
-        self._seen: object = None
+        self._stored_state: object = None
         session.changed.connect(self._remember_progress)
 
     @property
     def stem(self) -> str:
+        """The name to suggest for a file, without an extension."""
         return os.path.splitext(self.name)[0] if self.path else self.name
 
     @property
     def unsaved_work(self) -> list[str]:
-        """What the user has made and would lose, as texts for `tr`."""
+        """What the user has made and would lose, as texts that are still to be translated."""
         session = self._session
-        open_project, made = session.open_project, session.save_tracker.unsaved_work
+        open_project = session.open_project
+        unsaved_work = session.save_tracker.unsaved_work
         if self._course and self._course[0] == session.project.lesson:
             shows_runs = session.offers("runs") and not session.lesson_runner.editing
-            return unsaved.beyond_the_course(made, open_project, shows_runs)
-        return made
+            return unsaved.beyond_the_course(unsaved_work, open_project, shows_runs)
+        return unsaved_work
 
     @property
     def is_at_risk(self) -> bool:
@@ -74,12 +88,13 @@ class Documents(QObject):
         return os.path.basename(self.path) or title or tr("Untitled")
 
     def may_drop(self) -> bool:
+        """Offer to save any unsaved work, and tell whether the open project may now be closed."""
         self._session.playback.pause()
         self._session.leaving.emit()
         self._session.lesson_runner.keep_scene()
-        if not (made := self.unsaved_work):
+        if not (unsaved_work := self.unsaved_work):
             return True
-        question = unsaved.question(made, os.path.basename(self.path))
+        question = unsaved.question(unsaved_work, os.path.basename(self.path))
         answer = dialogs.ask(self._parent, question, [tr("Save"), tr("Don't save")])
         return answer == 1 or (answer == 0 and self.save())
 
@@ -94,7 +109,7 @@ class Documents(QObject):
             self._session.pane_wanted.emit("data")
 
     def open_example(self, key: str) -> None:
-        """While a lesson is being written, the example becomes the scene of its open page."""
+        """Open an example. While a lesson is being written, it becomes the open page's scene."""
         if self._session.lesson_runner.editing:
             self._set_scene(catalogue.EXAMPLES[key].project())
         elif self.may_drop():
@@ -116,12 +131,13 @@ class Documents(QObject):
         self.begun.emit()
 
     def open_lesson(self, name: str) -> None:
-        """A lesson of the course opens where it was left, and is saved, if at all, elsewhere."""
+        """Open a lesson of the course where it was left. Saving never overwrites the course."""
 
         def begin() -> None:
-            path, progress = self._edition(name)
+            path, progress = self._lesson_edition(name)
             project = project_file.load(path)
-            open_project, lesson = lesson_pages.begun(project), project.lesson
+            open_project = lesson_pages.begun(project)
+            lesson = project.lesson
             if lesson and not lesson.homework and progress.page < len(lesson.pages):
                 open_project = open_project._replace(
                     project=replace(open_project.project, work=progress.work)
@@ -135,8 +151,8 @@ class Documents(QObject):
 
         dialogs.guarded(self._parent, begin)
 
-    def _edition(self, name: str) -> tuple[str, preferences.Progress]:
-        """Answers to a lesson that has since been rewritten stay with the one that asked."""
+    def _lesson_edition(self, name: str) -> tuple[str, preferences.Progress]:
+        """Return a lesson's path and progress. Old answers stay with the edition that asked."""
         path = course.paths().get(name, name)
         progress = preferences.read().lessons.get(name, preferences.Progress())
         if progress.is_current or not (earlier := course.earlier_path(name)):
@@ -146,15 +162,15 @@ class Documents(QObject):
                 "This lesson has been rewritten since you began it. The new one starts with no "
                 "answers."
             )
-            ways = [tr("Go on where I was"), tr("Start the new one")]
-            if (way := dialogs.ask(self._parent, question, ways)) is None:
+            choices = [tr("Go on where I was"), tr("Start the new one")]
+            if (choice := dialogs.ask(self._parent, question, choices)) is None:
                 raise waiting.Cancelled
-            if not way:
+            if not choice:
                 return earlier, progress
         return path, preferences.Progress(done=progress.done, is_current=True)
 
     def finish_lesson(self) -> bool:
-        """Says whether to go on to the start screen. Homework ends by being saved."""
+        """End the lesson, and tell whether to go to the start screen. Homework is saved instead."""
         if self._session.lesson_runner.is_homework:
             self._hand_in()
             return False
@@ -163,7 +179,7 @@ class Documents(QObject):
         tasks = tasks_done(self._session.project)
         if not (pages := [page for page, is_done in tasks if not is_done]):
             if self._course:
-                self._note(preferences.Progress(done=True, is_current=True))
+                self._store_progress(preferences.Progress(done=True, is_current=True))
             return True
         question = trn(
             "{n} task is still to do, on page {page}.",
@@ -171,41 +187,55 @@ class Documents(QObject):
             len(pages),
             page=pages[0] + 1,
         )
-        way = dialogs.ask(self._parent, question, [tr("Go there"), tr("Leave it for now")])
-        if way == 0:
+        choice = dialogs.ask(self._parent, question, [tr("Go there"), tr("Leave it for now")])
+        if choice == 0:
             self._session.attempt(partial(self._session.lesson_runner.turn_to, pages[0]))
-        elif way and self._course:
-            self._note(replace(self._progress, tally=(len(tasks) - len(pages), len(tasks))))
-        return bool(way)
+        elif choice and self._course:
+            self._store_progress(
+                replace(self._progress, tally=(len(tasks) - len(pages), len(tasks)))
+            )
+        return bool(choice)
 
     def _hand_in(self) -> None:
-        """It is saved first, so that no answer to the question can lose it."""
+        """Save homework, and only then point out its blanks, so that no choice can lose it."""
         self._session.lesson_runner.tick_goals()
         if not self.save():
             return
         self._session.say(tr("Saved. Hand in the file “{name}”.", name=self.path))
         if blank := self._still_blank():
-            ways = [tr("Go there"), tr("Leave it for now")]
-            if dialogs.ask(self._parent, f"{tr('Saved.')} {blank[1]}", ways) == 0:
-                self._session.attempt(partial(self._session.lesson_runner.turn_to, blank[0]))
+            choices = [tr("Go there"), tr("Leave it for now")]
+            if dialogs.ask(self._parent, f"{tr('Saved.')} {blank.message}", choices) == 0:
+                self._session.attempt(
+                    partial(self._session.lesson_runner.turn_to, blank.first_page)
+                )
 
-    def _still_blank(self) -> tuple[int, str] | None:
-        """Of a student's homework: the first such page, and the words for all."""
+    def _still_blank(self) -> _BlankAnswers | None:
+        """Return what a student's homework has not answered, if anything."""
         from neurosim.teaching.homework.assignments import still_blank
 
-        session, blanks = self._session, []
+        session = self._session
+        blanks = []
         if session.lesson_runner.is_homework and not session.lesson_runner.needs_name:
             # A question that its scene cannot answer says so on its own page.
             with contextlib.suppress(InputError):
                 blanks = still_blank(session.project)
+        if not blanks:
+            return None
+        first_page, _ = blanks[0]
         listed = ", ".join(name for _, name in blanks)
-        return (blanks[0][0], f"{tr('Still blank:')} {listed}.") if blanks else None
+        return _BlankAnswers(first_page, f"{tr('Still blank:')} {listed}.")
 
     def _begin_with_data(self, open_project: OpenProject, has_file: bool = False) -> bool:
-        """Homework, a lesson in the making or one with the Data panel goes on with this data."""
-        session, page = self._session, self._session.lesson_runner.page
-        has_room = page and (session.lesson_runner.is_homework or "data_settings" in page.panes)
-        if session.lesson_runner.editing or (has_room and session.allows("edit_data")):
+        """Put new data to use, and tell whether the user agreed.
+
+        Homework, a lesson that is being written, and one that shows the Data panel all stay open.
+        """
+        session = self._session
+        page = session.lesson_runner.page
+        takes_new_data = page and (
+            session.lesson_runner.is_homework or "data_settings" in page.panes
+        )
+        if session.lesson_runner.editing or (takes_new_data and session.allows("edit_data")):
             session.start_on(open_project.project)
             self.begun.emit()
         elif self.may_drop():
@@ -250,11 +280,11 @@ class Documents(QObject):
             preferences.remember_file(os.path.normpath(given[0]))
 
     def open_text(self, path: str) -> None:
-        """As plain text, even if it looks like a table."""
+        """Open a file as plain text, even if it looks like a table."""
         dialogs.guarded(self._parent, partial(self._open_data, path, True))
 
     def paste(self, text: str) -> None:
-        """Cells from a spreadsheet, taken as a data file is."""
+        """Begin a project on pasted cells or prose, as if they came from a data file."""
         from neurosim.ui.files.data_files import project_from_pasted
 
         def paste() -> None:
@@ -264,6 +294,7 @@ class Documents(QObject):
         dialogs.guarded(self._parent, paste)
 
     def save(self) -> bool:
+        """Save the project, and tell whether it was saved."""
         if not self.path:
             return self.save_as()
         if self._stamp != safe_writing.stamp(self.path) and os.path.exists(self.path):
@@ -287,7 +318,7 @@ class Documents(QObject):
         return bool(path) and self._write(path)
 
     def leave_marks(self) -> bool:
-        """Go on with a copy that has none. They stay in the file."""
+        """Go on with a copy of the lesson that has no marks. They stay in the file."""
         if not self.may_drop():
             return False
         open_project = self._session.open_project
@@ -296,15 +327,16 @@ class Documents(QObject):
         return True
 
     def adopt(self, path: str, fingerprint: unsaved.Fingerprint | None = None) -> None:
-        """What is open has been saved there."""
+        """Note that the open project has been saved at this path."""
         self._session.mark_saved(fingerprint)
         self._course = None
-        self._settle(path)
+        self._set_path(path)
 
     def begin(self, open_project: OpenProject, path: str = "") -> None:
+        """Put a project in place of the open one, without asking."""
         self._course = None
         self._session.open(open_project)
-        self._settle(path)
+        self._set_path(path)
         self.begun.emit()
 
     def _open_project(self, path: str) -> None:
@@ -315,14 +347,12 @@ class Documents(QObject):
             progress(1)
             return open_project
 
-        stamp, open_project = safe_writing.stamp(path), waiting.wait_for(self._parent, text, read)
+        stamp = safe_writing.stamp(path)
+        open_project = waiting.wait_for(self._parent, text, read)
         if self.may_drop():
             # The answer may have been to save over this very file.
-            open_project = (
-                open_project
-                if stamp == safe_writing.stamp(path)
-                else waiting.wait_for(self._parent, text, read)
-            )
+            if stamp != safe_writing.stamp(path):
+                open_project = waiting.wait_for(self._parent, text, read)
             # A student's answers must not go into the file that the whole class was given.
             lesson = open_project.project.lesson
             is_shared = lesson and lesson.homework and not open_project.project.work.student
@@ -339,7 +369,8 @@ class Documents(QObject):
         session = self._session
         session.playback.pause()
         session.lesson_runner.keep_scene()
-        project, fingerprint = session.open_project.saved(), session.save_tracker.fingerprint
+        project = session.open_project.saved()
+        fingerprint = session.save_tracker.fingerprint
         text = tr("Saving “{name}”…", name=os.path.basename(path))
         if saved := dialogs.guarded(
             self._parent,
@@ -349,23 +380,23 @@ class Documents(QObject):
         ):
             self.adopt(path, fingerprint)
             blank = self._still_blank()
-            if told := " ".join(
-                filter(None, (blank and blank[1], privacy.project_warning(project)))
-            ):
-                session.say(told)
+            warnings = [blank.message if blank else "", privacy.project_warning(project)]
+            if any(warnings):
+                session.say(" ".join(filter(None, warnings)))
         return saved
 
     def _remember_progress(self) -> None:
         project = self._session.project
-        if self._course and (seen := (project.page or 0, project.work)) != self._seen:
-            self._seen = seen
-            self._note(replace(self._progress, page=seen[0], work=seen[1], tally=None))
+        if self._course and (seen := (project.page or 0, project.work)) != self._stored_state:
+            self._stored_state = seen
+            self._store_progress(replace(self._progress, page=seen[0], work=seen[1], tally=None))
 
-    def _note(self, progress: preferences.Progress) -> None:
+    def _store_progress(self, progress: preferences.Progress) -> None:
+        """Record the progress in the course's lesson in the user's preferences."""
         assert self._course
         self._progress = progress
-        every = preferences.read().lessons | {self._course[1]: progress}
-        if not preferences.remember(lessons=every) and progress.work.answers:
+        lessons = preferences.read().lessons | {self._course[1]: progress}
+        if not preferences.remember(lessons=lessons) and progress.work.answers:
             # From here on it is a project like any other, which asks to be saved.
             self._course = None
             self.warned.emit(
@@ -373,8 +404,9 @@ class Documents(QObject):
             )
             self.changed.emit()
 
-    def _settle(self, path: str) -> None:
-        self.path, self._stamp = path, safe_writing.stamp(path)
+    def _set_path(self, path: str) -> None:
+        self.path = path
+        self._stamp = safe_writing.stamp(path)
         if path:
             preferences.remember_file(path)
         self.changed.emit()

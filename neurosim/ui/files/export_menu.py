@@ -1,5 +1,6 @@
 """The Export menu: tables, reports, scripts and pictures."""
 
+import math
 import os
 from collections.abc import Callable
 from functools import partial
@@ -25,54 +26,58 @@ from neurosim.ui.widgets import dialogs, factory, waiting
 def fill_export_menu(
     menu: QMenu, parent: QWidget, session: Session, stem: str, views: Figures
 ) -> None:
-    """`stem` is the name to suggest."""
+    """Add an entry for each export to a menu. `stem` is the file name to suggest."""
 
-    def offer(within: QMenu, text: str, action: Callable[[], object]) -> None:
-        factory.entry(within, text, partial(dialogs.guarded, parent, action))
+    def add_entry(submenu: QMenu, text: str, action: Callable[[], object]) -> None:
+        factory.entry(submenu, text, partial(dialogs.guarded, parent, action))
 
-    offer(menu, tr("Report") + "…", partial(_report, parent, session, views, stem))
-    for key, kind in EXPORTS.items():
+    add_entry(menu, tr("Report") + "…", partial(_open_report_dialog, parent, session, views, stem))
+    for key, export in EXPORTS.items():
         if key in (".xlsx", ".py", "tikz.tex"):
             menu.addSeparator()
         if not key.startswith("report"):
-            offer(menu, tr(kind.title) + "…", partial(_export, parent, session, stem, key))
+            add_entry(menu, tr(export.title) + "…", partial(_export, parent, session, stem, key))
     for title, action in (
         (tr("Save a picture of"), partial(_save_picture, parent, session)),
         (tr("Copy a picture of"), partial(_copy_picture, session)),
     ):
-        within = menu.addMenu(title)
+        submenu = menu.addMenu(title)
         for is_on_screen in (True, False):
-            within.addSeparator()
-            for figure in (each for each in views.values() if each.is_on_screen == is_on_screen):
-                offer(within, figure.title, partial(action, figure))
+            submenu.addSeparator()
+            for figure in views.values():
+                if figure.is_on_screen == is_on_screen:
+                    add_entry(submenu, figure.title, partial(action, figure))
 
 
-def _report(parent: QWidget, session: Session, views: Figures, stem: str) -> None:
+def _open_report_dialog(parent: QWidget, session: Session, views: Figures, stem: str) -> None:
     from neurosim.ui.files.report_dialog import ReportDialog
 
     ReportDialog(parent, session, views, stem).open()
 
 
 def _export(parent: QWidget, session: Session, stem: str, key: str) -> None:
-    kind, suffix = EXPORTS[key], key[key.index(".") :]
+    """Ask for a path, and write the export with this key of `EXPORTS` to it."""
+    export = EXPORTS[key]
+    suffix = key[key.index(".") :]
     session.playback.pause()
     if not dialogs.agrees(parent, privacy.export_warning(session.project, key)):
         return
-    if not (path := dialogs.file_to_save(parent, tr("Export"), stem, {tr(kind.title): [suffix]})):
+    if not (path := dialogs.file_to_save(parent, tr("Export"), stem, {tr(export.title): [suffix]})):
         return
-    saved, run = session.open_project.saved(), session.open_project.run
+    saved = session.open_project.saved()
+    run = session.open_project.run
 
     def write(epochs: int) -> None:
         project = edits.setting(saved, "training", epochs=epochs)
         waiting.wait_for(
             parent,
             tr("Exporting…"),
-            lambda progress: kind.write(OpenProject.of(project), path, progress),
+            lambda progress: export.write(OpenProject.of(project), path, progress),
         )
 
     # The table is as long as the run on screen; before any step, it is the whole run to come.
-    seen = 0 if key.startswith("train") else -(-run.step // run.compiled.training_count)
-    dialogs.with_epochs(parent, write, seen or saved.training.epochs)
+    epochs_run = 0 if key.startswith("train") else math.ceil(run.step / run.compiled.training_count)
+    dialogs.with_epochs(parent, write, epochs_run or saved.training.epochs)
     session.say(tr("Saved “{name}”.", name=path))
 
 

@@ -1,4 +1,4 @@
-"""Any view as a figure: a PNG, an SVG or a PDF."""
+"""Saving any view as a figure: a PNG, an SVG or a PDF."""
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
@@ -13,7 +13,7 @@ from neurosim.export.paper.blocks import SCREENSHOT_SCALE
 from neurosim.export.paper.page import FONT_FAMILIES
 from neurosim.ui.widgets import fonts, theme
 
-# They would blur the cells of a map, and few PCs have the window's font.
+# A browser would blur the cells of a map, and few PCs have the window's font.
 _FOR_BROWSERS = {
     '="optimizeSpeed"': '="optimizeSpeed" style="image-rendering: pixelated"',
     f'font-family="{fonts.FAMILY}"': f'font-family="{FONT_FAMILIES}"',
@@ -21,99 +21,105 @@ _FOR_BROWSERS = {
 
 
 class Figure(NamedTuple):
+    """A view that can be saved or copied as a picture."""
+
     title: str
     is_on_screen: bool
-    # Meanwhile its view is in front, and this is the part of it to take.
+    # This brings the view to the front for a while, and gives the widget to take a picture of.
     shown: Callable[[], AbstractContextManager[QWidget]]
 
 
-# By their panes' keys.
+# The figures on offer go by the keys of their panes.
 Figures = Mapping[str, Figure]
 
 
-def as_image(picture: QWidget) -> QImage:
-    image = QImage(picture.size() * SCREENSHOT_SCALE, QImage.Format.Format_RGB32)
+def as_image(widget: QWidget) -> QImage:
+    """Return a picture of a widget, with more pixels than it has on screen."""
+    image = QImage(widget.size() * SCREENSHOT_SCALE, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(SCREENSHOT_SCALE)
-    with QPainter(image) as painter, ExitStack() as undoing:
-        _thicken(picture, undoing.callback)
-        _paint(picture, painter)
+    with QPainter(image) as painter, ExitStack() as restore:
+        _thicken_pens(widget, restore.callback)
+        _paint(widget, painter)
     return image
 
 
 def written(figure: Figure, suffix: str) -> bytes:
+    """Return the content of a figure's file, in the format that an extension names."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    with figure.shown() as picture:
-        _WRITERS[suffix](picture, buffer)
+    with figure.shown() as widget:
+        _WRITERS[suffix](widget, buffer)
     content = bytes(buffer.data().data())
-    for old, new in _FOR_BROWSERS.items() if suffix == ".svg" else ():
-        content = content.replace(old.encode(), new.encode())
+    if suffix == ".svg":
+        for old, new in _FOR_BROWSERS.items():
+            content = content.replace(old.encode(), new.encode())
     return content
 
 
-def _write_png(picture: QWidget, buffer: QBuffer) -> None:
-    QImageWriter(buffer, b"png").write(as_image(picture))
+def _write_png(widget: QWidget, buffer: QBuffer) -> None:
+    QImageWriter(buffer, b"png").write(as_image(widget))
 
 
-def _write_svg(picture: QWidget, buffer: QBuffer) -> None:
-    """The tiny kind of SVG has no clipping, and curves would leave their axes."""
+def _write_svg(widget: QWidget, buffer: QBuffer) -> None:
+    """Write the widget as an SVG 1.1 drawing of its own size."""
+    # The tiny kind of SVG has no clipping, so curves would leave their axes.
     drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     drawing.setOutputDevice(buffer)
-    drawing.setSize(picture.size())
-    drawing.setViewBox(picture.rect())
-    drawing.setResolution(picture.logicalDpiX())
+    drawing.setSize(widget.size())
+    drawing.setViewBox(widget.rect())
+    drawing.setResolution(widget.logicalDpiX())
     with QPainter(drawing) as painter:
-        _paint(picture, painter)
+        _paint(widget, painter)
 
 
-def _write_pdf(picture: QWidget, buffer: QBuffer) -> None:
+def _write_pdf(widget: QWidget, buffer: QBuffer) -> None:
     writer = QPdfWriter(buffer)
-    writer.setResolution(picture.logicalDpiX())
-    size = QSizeF(picture.size()) * (1 / picture.logicalDpiX())
+    writer.setResolution(widget.logicalDpiX())
+    size = QSizeF(widget.size()) * (1 / widget.logicalDpiX())
     writer.setPageSize(
         QPageSize(size, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
     )
     writer.setPageMargins(QMarginsF())
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-        _paint(picture, painter)
+        _paint(widget, painter)
 
 
-def _paint(picture: QWidget, painter: QPainter) -> None:
-    """Without the buttons that lie over it."""
-    painter.fillRect(picture.rect(), theme.colour(theme.colours.card))
-    has_parts = picture.layout() or isinstance(picture, QAbstractScrollArea)
+def _paint(widget: QWidget, painter: QPainter) -> None:
+    """Paint a widget on its card's colour, without the buttons that lie over it."""
+    painter.fillRect(widget.rect(), theme.colour(theme.colours.card))
+    has_parts = widget.layout() or isinstance(widget, QAbstractScrollArea)
     flags = QWidget.RenderFlag.DrawChildren if has_parts else QWidget.RenderFlag(0)
-    with ExitStack() as undoing:
-        _tidy(picture, undoing.callback)
-        picture.render(painter, QPoint(), QRegion(), flags)
+    with ExitStack() as restore:
+        _prepare_for_export(widget, restore.callback)
+        widget.render(painter, QPoint(), QRegion(), flags)
 
 
-def _items(picture: QWidget) -> list[QGraphicsItem]:
-    return [k for view in picture.findChildren(QGraphicsView) for k in view.scene().items()]
+def _scene_items(widget: QWidget) -> list[QGraphicsItem]:
+    return [item for view in widget.findChildren(QGraphicsView) for item in view.scene().items()]
 
 
-def _thicken(picture: QWidget, afterwards: Callable[..., object]) -> None:
-    """Pens are measured in an image's own pixels, of which a PNG has more than the screen."""
-    afterwards(setattr, theme, "pen_pixels", theme.pen_pixels)
-    theme.pen_pixels = SCREENSHOT_SCALE / picture.devicePixelRatio()
-    for item in _items(picture):
+def _thicken_pens(widget: QWidget, on_exit: Callable[..., object]) -> None:
+    """Widen pens for a while, since they are measured in pixels, of which a PNG has more."""
+    on_exit(setattr, theme, "pen_pixels", theme.pen_pixels)
+    theme.pen_pixels = SCREENSHOT_SCALE / widget.devicePixelRatio()
+    for item in _scene_items(widget):
         if isinstance(pen := getattr(item, "opts", {}).get("pen"), QPen):
-            afterwards(pen.setWidthF, pen.widthF())
+            on_exit(pen.setWidthF, pen.widthF())
             pen.setWidthF(theme.pen_pixels * pen.widthF())
 
 
-def _tidy(picture: QWidget, afterwards: Callable[..., object]) -> None:
-    """No scroll bars, and shapes in place of the cached bitmaps that keep plots quick."""
-    for item in _items(picture):
-        afterwards(item.setCacheMode, item.cacheMode())
+def _prepare_for_export(widget: QWidget, on_exit: Callable[..., object]) -> None:
+    """Hide scroll bars for a while, and draw shapes in place of the plots' cached bitmaps."""
+    for item in _scene_items(widget):
+        on_exit(item.setCacheMode, item.cacheMode())
         item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
         if switch := getattr(item, "setExportMode", None):
-            afterwards(switch, False)
+            on_exit(switch, False)
             switch(True, {"antialias": True})
-    for bar in picture.findChildren(QScrollBar):
-        if bar.isVisibleTo(picture):
-            afterwards(bar.show)
+    for bar in widget.findChildren(QScrollBar):
+        if bar.isVisibleTo(widget):
+            on_exit(bar.show)
             bar.hide()
 
 

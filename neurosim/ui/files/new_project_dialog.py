@@ -1,4 +1,4 @@
-"""File > New: the sizes of a textbook's exercise."""
+"""The dialog of File > New."""
 
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
@@ -11,6 +11,8 @@ from neurosim.ui.widgets import dialogs, factory, theme
 
 
 class NewProjectDialog(QDialog):
+    """Asks for the sizes of a network, and makes a project like a textbook's exercise."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("New project"))
@@ -18,7 +20,8 @@ class NewProjectDialog(QDialog):
         form = QFormLayout()
         self.fields = []
         for name, text in ((tr("Inputs"), "2"), (tr("Hidden units"), "2"), (tr("Outputs"), "1")):
-            self.fields.append(field := factory.described(QLineEdit(text), name))
+            field = factory.described(QLineEdit(text), name)
+            self.fields.append(field)
             form.addRow(factory.label(name, wrap=False), field)
         self.fields[0].selectAll()
         hint = tr(
@@ -28,12 +31,13 @@ class NewProjectDialog(QDialog):
         )
         self.trouble = factory.label(style="bad")
         self.trouble.hide()
-        go = factory.button(tr("Create"), self._create, style="primary")
-        parts = form, factory.label(hint, "faint"), self.trouble, dialogs.buttons(self, go)
+        create = factory.button(tr("Create"), self._create, style="primary")
+        parts = form, factory.label(hint, "faint"), self.trouble, dialogs.buttons(self, create)
         self.setLayout(factory.column(*parts, margin=14, spacing=10))
         self.setMinimumWidth(theme.ui(360))
 
     def run(self) -> Project | None:
+        """Show the dialog, and return the new project, or None if the user cancels."""
         self.exec()
         self.deleteLater()
         return self.project
@@ -41,8 +45,10 @@ class NewProjectDialog(QDialog):
     def _create(self) -> None:
         inputs, hidden, outputs = (field.text() for field in self.fields)
         try:
-            made = catalogue.exercise(read_whole(inputs), read_widths(hidden), read_whole(outputs))
-            self.project = CompiledProject(made).project
+            project = catalogue.exercise(
+                read_whole(inputs), read_widths(hidden), read_whole(outputs)
+            )
+            self.project = CompiledProject(project).project
         except InputError as error:
             self.trouble.setText(error.cause)
             self.trouble.show()

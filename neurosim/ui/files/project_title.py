@@ -10,6 +10,8 @@ from neurosim.ui.widgets.fields import TextField
 
 
 def title_field(session: Session) -> TextField:
+    """Return a text field that shows the project's title and edits it."""
+
     def accept(text: str) -> None:
         _retitle(session, text)
         field.present(session.project.title)
@@ -22,6 +24,7 @@ def title_field(session: Session) -> TextField:
 
 
 def ask_title(parent: QWidget, session: Session) -> None:
+    """Ask for a new title in a dialog of its own."""
     dialog = QDialog(parent)
     dialog.setWindowTitle(tr("Title"))
     field = factory.described(QLineEdit(session.project.title), tr("Title"))
@@ -30,8 +33,8 @@ def ask_title(parent: QWidget, session: Session) -> None:
     hint = factory.label(
         tr("It heads the worksheets, the exported tables and the report."), "faint"
     )
-    go = factory.button(tr("Apply"), dialog.accept, style="primary")
-    dialog.setLayout(factory.column(field, hint, dialogs.buttons(dialog, go), margin=14))
+    apply = factory.button(tr("Apply"), dialog.accept, style="primary")
+    dialog.setLayout(factory.column(field, hint, dialogs.buttons(dialog, apply), margin=14))
     if dialog.exec():
         _retitle(session, field.text())
     dialog.deleteLater()

@@ -30,28 +30,34 @@ _FOLDER = "recovery"
 
 
 def folder() -> str:
+    """Return the folder in which autosaved projects are kept."""
     return os.path.join(preferences.home(), _FOLDER)
 
 
 class Recovery(QObject):
-    # Why the work is not being autosaved; or nothing, when that is over.
+    """Autosaves one window's unsaved work, and offers that of windows that died."""
+
+    # This says why the work is not being autosaved, or is "" once autosave works again.
     warned = Signal(str)
-    # From the writing thread: the cause of a failure, or nothing.
+    # The writing thread sends the cause of a failure, or "" if it succeeded.
     _finished = Signal(str)
 
     def __init__(self, parent: QWidget, session: Session, documents: Documents) -> None:
         super().__init__(parent)
-        self._parent, self._session, self._documents = parent, session, documents
+        self._parent = parent
+        self._session = session
+        self._documents = documents
         self.path = os.path.join(
             folder(), f"{time.time_ns()}-{os.urandom(4).hex()}{project_file.SUFFIX}"
         )
         self._lock = _lock_for(self.path)
         self._thread: threading.Thread | None = None
+        # This is the fingerprint of the work that was last written.
         self._written: object = None
         self.timer = QTimer(self, singleShot=True, interval=1000 * DELAY_SECONDS)
         self.timer.timeout.connect(self.write)
         self.heartbeat = QTimer(self, interval=1000 * DELAY_SECONDS)
-        self.heartbeat.timeout.connect(self._show_life)
+        self.heartbeat.timeout.connect(self._refresh_lock)
         self.heartbeat.start()
         self._is_failing = False
         self._finished.connect(self._on_finished)
@@ -59,7 +65,7 @@ class Recovery(QObject):
         documents.changed.connect(self._on_saved)
 
     def write(self) -> None:
-        """Copy the work here, and write it on another thread."""
+        """Take a copy of the work on this thread, and write it on another."""
         session = self._session
         if self._thread and self._thread.is_alive():
             self.timer.start()
@@ -76,10 +82,12 @@ class Recovery(QObject):
                 self._on_finished(self._cause(error))
 
     def wait(self) -> None:
+        """Wait until any write in progress has ended."""
         if self._thread:
             self._thread.join()
 
     def discard(self) -> None:
+        """Delete this window's autosave, and give up its lock."""
         self.wait()
         self._written = None
         with contextlib.suppress(OSError):
@@ -87,7 +95,7 @@ class Recovery(QObject):
         self._lock.unlock()
 
     def offer(self) -> bool:
-        """Ask about the work of windows that died, newest first. Says whether some came back."""
+        """Ask about the work of windows that died, newest first. Tell whether any came back."""
         paths = []
         for home in preferences.homes():
             with contextlib.suppress(OSError):
@@ -96,13 +104,13 @@ class Recovery(QObject):
             if (lock := _lock_for(path)).tryLock(0):
                 try:
                     with contextlib.suppress(OSError):
-                        if self._offer(path):
+                        if self._offer_file(path):
                             return True
                 finally:
                     lock.unlock()
         return False
 
-    def _offer(self, path: str) -> bool:
+    def _offer_file(self, path: str) -> bool:
         moment = QDateTime.fromSecsSinceEpoch(int(os.path.getmtime(path)))
         when = QLocale(translation.current().code).toString(moment, QLocale.FormatType.ShortFormat)
         try:
@@ -137,14 +145,14 @@ class Recovery(QObject):
             self.discard()
 
     def _on_finished(self, cause: str) -> None:
-        """A run of failures is told once, and tried again until it ends."""
+        """Try again after a failure. The user is warned once, and again when it is over."""
         if cause:
             self._written = None
             self._on_change()
         if self._is_failing != bool(cause):
             self._is_failing = bool(cause)
             warning = tr("Autosave has failed, so save your work yourself. {cause}", cause=cause)
-            self.warned.emit(cause and warning)
+            self.warned.emit(warning if cause else "")
 
     def _save(self, project: Project) -> None:
         try:
@@ -156,6 +164,7 @@ class Recovery(QObject):
             self._finished.emit("")
 
     def _cause(self, error: Exception) -> str:
+        """Return why a write failed, in words for the user."""
         if isinstance(error, OSError):
             return str(cannot_save(self.path, error))
         if isinstance(error, MemoryError):
@@ -168,7 +177,7 @@ class Recovery(QObject):
         if not self._lock.isLocked():
             self._lock.tryLock(0)
 
-    def _show_life(self) -> None:
+    def _refresh_lock(self) -> None:
         if self._lock.isLocked():
             # A share that has dropped must not hold up the window.
             threading.Thread(target=_touch, args=(self._lock.fileName(),), daemon=True).start()

@@ -23,22 +23,27 @@ _PAUSE_MS = 400
 
 
 class ReportDialog(QDialog):
-    """What is typed and ticked is kept in the project."""
+    """Lets a student choose a report's parts and write its text. The project keeps both."""
 
     def __init__(
         self, parent: QWidget, session: Session, views: figures.Figures, stem: str
     ) -> None:
         session.playback.halt()
-        subject, form = session.open_project, session.project.report
+        open_project = session.open_project
+        form = session.project.report
         parts = waiting.wait_for(
             parent,
             tr("Exporting…"),
-            lambda _: {k: report.part_blocks(subject, k) for k in report.PARTS},
+            lambda _: {key: report.part_blocks(open_project, key) for key in report.PARTS},
         )
         super().__init__(parent)
         self.setWindowTitle(tr("Report"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._session, self._parts, self._views, self._stem = session, parts, views, stem
+        self._session = session
+        self._parts = parts
+        self._views = views
+        self._stem = stem
+        # This holds a PNG of each view that is in the report, by its pane's key.
         self._figures = {
             key: figures.written(views[key], ".png") for key in form.views if key in views
         }
@@ -53,14 +58,20 @@ class ReportDialog(QDialog):
             box.setEnabled(bool(parts[key]))
             box.setChecked(bool(parts[key]) and key not in form.left_out)
             box.clicked.connect(lambda: self.refresh())
-        self._later = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._later.timeout.connect(self.refresh)
+        self._refresh_timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._refresh_timer.timeout.connect(self.refresh)
         for field in (self.title, self.author, self.words):
-            field.textChanged.connect(lambda *_: self._later.start())
+            field.textChanged.connect(lambda *_: self._refresh_timer.start())
         self.views = factory.menu_tool(tr("Views as figures"), self._fill_views, style="")
         self.chosen = factory.label(style="faint")
         self.paper = PaperPreview()
-        go = factory.button(
+        self._lay_out()
+        self.resize(min(parent.width() - 40, theme.ui(1200)), parent.height() - 60)
+        self.author.setFocus()
+        self.refresh()
+
+    def _lay_out(self) -> None:
+        save = factory.button(
             tr("Save…"), partial(dialogs.guarded, self, self._write), style="primary"
         )
         named = {
@@ -77,34 +88,36 @@ class ReportDialog(QDialog):
             *self.boxes.values(),
             factory.row(self.views, None),
             self.chosen,
-            dialogs.buttons(self, go, tr("Close")),
+            dialogs.buttons(self, save, tr("Close")),
         )
         left.setStretchFactor(self.words, 1)
-        (side := factory.holding(left)).setFixedWidth(theme.ui(380))
+        side = factory.holding(left)
+        side.setFixedWidth(theme.ui(380))
         preview = factory.scrolling(factory.column(self.paper), tr("Preview"))
         self.setLayout(factory.row(side, preview, margin=14, spacing=14))
-        self.resize(min(parent.width() - 40, theme.ui(1200)), parent.height() - 60)
-        self.author.setFocus()
-        self.refresh()
 
     def refresh(self) -> None:
-        self.paper.present(self._sheet())
+        self.paper.present(self._store_and_assemble())
         hint = tr("A figure holds what its panel shows. To show more, enlarge the panel first.")
         titles = ", ".join(self._views[key].title for key in self._figures)
         self.chosen.setText(f"{titles}. {hint}" if titles else hint)
 
     def done(self, result: int) -> None:
         self.title.commit()
-        self._sheet()
+        self._store_and_assemble()
         super().done(result)
 
-    def _sheet(self) -> Sheet:
-        self._later.stop()
+    def _store_and_assemble(self) -> Sheet:
+        """Keep what is typed and ticked in the project, and return the report that it makes."""
+        self._refresh_timer.stop()
         unticked = (
             key for key, box in self.boxes.items() if box.isEnabled() and not box.isChecked()
         )
         form = ReportForm(
-            self.author.text(), self.words.toPlainText(), (*unticked,), (*self._figures,)
+            author=self.author.text(),
+            words=self.words.toPlainText(),
+            left_out=tuple(unticked),
+            views=tuple(self._figures),
         )
         self._session.annotate(report=form)
         titled = {self._views[key].title: png for key, png in self._figures.items()}
@@ -112,16 +125,17 @@ class ReportDialog(QDialog):
 
     def _fill_views(self, menu: QMenu) -> None:
         for key, figure in self._views.items():
-            factory.entry(menu, figure.title, partial(self._turn, key), key in self._figures)
+            factory.entry(menu, figure.title, partial(self._toggle_view, key), key in self._figures)
 
-    def _turn(self, key: str) -> None:
+    def _toggle_view(self, key: str) -> None:
         if not self._figures.pop(key, None):
             self._figures[key] = figures.written(self._views[key], ".png")
         self.refresh()
 
     def _write(self) -> None:
         self.title.commit()
-        sheet, kinds = self._sheet(), {"PDF": [".pdf"], tr("Web page"): [".html"]}
+        sheet = self._store_and_assemble()
+        kinds = {"PDF": [".pdf"], tr("Web page"): [".html"]}
         if self._figures and not dialogs.agrees(
             self, privacy.figure_warning(self._session.project)
         ):

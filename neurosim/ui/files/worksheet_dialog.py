@@ -22,17 +22,19 @@ from neurosim.ui.widgets import dialogs, factory, waiting
 
 
 class WorksheetDialog(QDialog):
+    """Asks how many worksheets to make and for whom, and writes them to a folder."""
+
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Worksheets"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session = session
-        usual = {
+        defaults = {
             tr("Students"): 25,
             tr("Epochs"): usual_epochs(session.project),
             tr("Seed"): 0,
         }
-        self.fields = {name: QLineEdit(str(value)) for name, value in usual.items()}
+        self.fields = {name: QLineEdit(str(value)) for name, value in defaults.items()}
         self.names = ClassList()
         self.names.field.textChanged.connect(self._count_names)
         write = factory.button(
@@ -54,7 +56,9 @@ class WorksheetDialog(QDialog):
         self.setLayout(factory.column(intro, title, *rows, self.names, buttons, margin=14))
 
     def _count_names(self) -> None:
-        students, count = self.fields[tr("Students")], len(self.names.names_so_far())
+        """Let the class list, if there is one, decide the number of students."""
+        students = self.fields[tr("Students")]
+        count = len(self.names.names_so_far())
         students.setEnabled(not count)
         students.setText(str(count) if count else students.text())
 
@@ -66,9 +70,9 @@ class WorksheetDialog(QDialog):
             return
         if not (folder := dialogs.folder(self, tr("Worksheets"))):
             return
-        there = worksheet_paths(folder)
+        paths = worksheet_paths(folder)
         question = tr("This folder already has worksheets. Replace them?")
-        if any(map(os.path.exists, there)) and not dialogs.confirm(self, question, tr("Replace")):
+        if any(map(os.path.exists, paths)) and not dialogs.confirm(self, question, tr("Replace")):
             return
         project = self._session.project
 
@@ -77,7 +81,7 @@ class WorksheetDialog(QDialog):
             return waiting.wait_for(self, tr("Exporting…"), work)
 
         notes = dialogs.with_epochs(self, write, epochs)
-        sheets, key = map(os.path.basename, there)
+        sheets, key = map(os.path.basename, paths)
         saved = tr("{sheets} and {key} are in “{folder}”.", sheets=sheets, key=key, folder=folder)
         self._session.say(" ".join([saved, *notes]))
         self.accept()
