@@ -21,7 +21,7 @@ def one_line(
         return f"({text})" if needs > 1 and text[0] in "-−" else text
     write = _sum if term.form == "add" else _operation
     text = write(term, spellings, leaf)
-    return f"({text})" if FORMS[term.form].binds < needs else text
+    return f"({text})" if FORMS[term.form].precedence < needs else text
 
 
 def _sum(term: Term, spellings: Mapping[str, str], leaf: Callable[[Term], str]) -> str:

@@ -13,7 +13,7 @@ class Filter(NamedTuple):
     title: str
     weights: Array
 
-    def fitted(self, spec: ConvolutionSpec) -> Array | None:
+    def weight_column(self, spec: ConvolutionSpec) -> Array | None:
         """A column of the layer's weights: in the middle of the window, shared by the channels."""
         (tall, wide), channels = spec.window.size, spec.input_shapes[0][0]
         if min(tall, wide) < 3:

@@ -80,8 +80,8 @@ class StepTable:
         self.run, self.compiled = run, run.compiled
         self.formatter = NotationFormatter(run.compiled, notation)
         sizes = self.compiled.architecture.sizes
-        self.is_worded = bool(self.compiled.encoder.vocabulary or self.compiled.encoder.tokens)
-        most = MOST_WORDS if self.is_worded else MOST_LISTED
+        self.has_words = bool(self.compiled.encoder.vocabulary or self.compiled.encoder.tokens)
+        most = MOST_WORDS if self.has_words else MOST_LISTED
         self.has_row_per_example = self.compiled.is_neuron and sizes[0] <= most
         specs = self.compiled.architecture.specs
         # What each of an example's rows is about: see `layer_rows.py`.
@@ -138,7 +138,7 @@ class StepTable:
             for source, k in enumerate(self.compiled.architecture.inner)
         ]
 
-    def line_name(self, layer: int, line: int) -> str:
+    def row_name(self, layer: int, line: int) -> str:
         """A row's unit; or in a sequence, if the row is one of weights, what those go into."""
         extra = line - self.compiled.architecture.specs[layer].units
         return (
@@ -186,7 +186,7 @@ class StepTable:
             and example // self.compiled.training_count == self.run.epochs - 1
         )
 
-    def least(self, kind: str) -> int:
+    def min_decimals(self, kind: str) -> int:
         """The decimals that a kind of number always shows, so that its column lines up."""
         return self._decimals.get(kind, self.formatter.notation.digits)
 
@@ -213,7 +213,7 @@ class StepTable:
         if kind == "step":
             seen = example % self.compiled.training_count + 1
             return StepCell() if place else StepCell(str(seen), (seen,))
-        if kind == "inputs" and self.is_worded:
+        if kind == "inputs" and self.has_words:
             return StepCell() if place else self._worded(trace_view, q.example)
         if kind == "inputs":
             first = Quantity("input", example=q.example)
@@ -225,7 +225,7 @@ class StepTable:
                 StepCell() if place else self._listed(trace_view, [*filter(trace_view.has, inputs)])
             )
         if kind == "unit":
-            return StepCell(self.line_name(q.layer, q.unit))
+            return StepCell(self.row_name(q.layer, q.unit))
         if kind == "check":
             return StepCell("OK" if self.is_final_check(example) else "")
         spec = architecture.specs[q.layer]
@@ -254,7 +254,7 @@ class StepTable:
 
     def _number(self, trace_view: TraceView, q: Quantity) -> StepCell:
         value = trace_view.value(q)
-        return StepCell(self.formatter.show(value, self.least(q.kind)), (value,), q)
+        return StepCell(self.formatter.show(value, self.min_decimals(q.kind)), (value,), q)
 
     def _worded(self, trace_view: TraceView, example: int) -> StepCell:
         """The sentence or the tokens themselves, which say more than their numbers."""

@@ -11,7 +11,7 @@ from neurosim.lab.runs.trace import trace_of
 from neurosim.language import translation
 from neurosim.project.schema.network import Notation
 from neurosim.teaching.explain import explain
-from neurosim.teaching.explain.general import general_formula, is_steady
+from neurosim.teaching.explain.general import general_formula, has_fixed_formula
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 from tests.projects import (
@@ -90,7 +90,7 @@ def check_every_formula(working):
         explanation = explain(working, q)
         assert explanation.sentence
         check_result(
-            explanation.written(working).result, expected(working, q), working.formatter.notation
+            explanation.as_html(working).result, expected(working, q), working.formatter.notation
         )
         if explanation.formula:
             assert all(map(working.has, explanation.formula.operands()))
@@ -135,7 +135,7 @@ def test_a_steady_formula_is_the_same_in_another_epoch(doc, notation):
         TraceView(formatter, trace_of(run, epoch * run.compiled.per_epoch)) for epoch in (0, 3)
     )
     for q in filter(first.has, every_quantity(first)):
-        if is_steady(first, q):
+        if has_fixed_formula(first, q):
             assert general_formula(first, q) == general_formula(later, q)
 
 
@@ -156,7 +156,7 @@ def test_formulas_hold_for_scaled_data_with_mixed_targets():
 
 
 def as_text(working, q, unfold=False):
-    markup = " ".join(explain(working, q).written(working, unfold)).replace("<sup>", "^")
+    markup = " ".join(explain(working, q).as_html(working, unfold)).replace("<sup>", "^")
     return " ".join(html.unescape(re.sub("<[^>]*>", "", markup)).split())
 
 

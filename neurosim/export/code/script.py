@@ -14,7 +14,7 @@ from neurosim.export.code.expressions import activation_source, variable
 from neurosim.export.code.included_source import Included, included, included_function
 from neurosim.export.code.kinds import script_parts
 from neurosim.export.code.literals import is_packed, unpacking
-from neurosim.export.code.pytorch.module import LOADING, Module, activated
+from neurosim.export.code.pytorch.module import LOADING, ModuleWriter, activated
 from neurosim.export.progress import Progress, range_with_progress
 from neurosim.export.text_files import write_lines
 from neurosim.lab.runs.open_project import OpenProject
@@ -161,7 +161,7 @@ def _network(architecture: Architecture) -> Iterator[str]:
 
 
 def _torch_network(compiled: CompiledProject, weights: Array) -> Iterator[str]:
-    module, architecture = Module(compiled), compiled.architecture
+    module, architecture = ModuleWriter(compiled), compiled.architecture
     held = module.weights(weights)
     yield f"\n\n{module.source()}\n\n\n{held}\ntorch.set_default_dtype(torch.float64)"
     yield "model = Network().eval().requires_grad_(False)\n" + LOADING.format(model="model")

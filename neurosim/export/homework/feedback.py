@@ -181,7 +181,7 @@ class FeedbackForm(WorkedForm):
         trace_view = question.table.trace_view(blank.example)
         lines = []
         for quantity in leading_to(trace_view, blank.quantity):
-            step = explain(trace_view, quantity).written(trace_view, unfold=True)
+            step = explain(trace_view, quantity).as_html(trace_view, unfold=True)
             middle = " = ".join(filter(None, (step.formula, step.numbers)))
             line = f"{step.name} {step.sign or ':'} {middle} {step.equals} <b>{step.result}</b>"
             # The links to other numbers lead nowhere on paper.

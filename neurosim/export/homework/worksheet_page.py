@@ -156,7 +156,9 @@ class Worksheet:
             if place is None or table.has_row_per_example:
                 yield row
                 continue
-            weights = self._with_texts(listing.new_weights(example, place, row), table.least("new"))
+            weights = self._with_texts(
+                listing.new_weights(example, place, row), table.min_decimals("new")
+            )
             yield StepRow((*row.cells[: len(listing.own_columns)], *weights))
 
     def _blank_out_rows(self) -> Iterator[StepRow]:

@@ -7,7 +7,7 @@ from xlsxwriter.utility import xl_col_to_name
 from neurosim.export.one_line_formulas import one_line
 from neurosim.export.step_listing import StepListing
 from neurosim.language import tr
-from neurosim.teaching.explain.general import general_formula, is_steady
+from neurosim.teaching.explain.general import general_formula, has_fixed_formula
 from neurosim.teaching.notation.formulas import PENCIL_DECIMALS, Term, apply
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
@@ -158,7 +158,7 @@ class BatchFormulas:
             return self._filled(self._pattern(q, _GUARDED))
         if (pattern := self._patterns.get(key)) is None:
             pattern = self._pattern(q, _SPELLINGS)
-            if is_steady(trace_view, q):
+            if has_fixed_formula(trace_view, q):
                 self._patterns[key] = pattern
         return self._filled(pattern)
 

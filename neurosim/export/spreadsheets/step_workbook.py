@@ -80,7 +80,7 @@ class _StepWorksheetWriter:
         # This cell is blank, and so blanks its rows, when the epoch being written is not needed.
         self.epoch_title_cell = ""
         self.is_spare = False
-        self.names = [self.table.line_name(*unit) for unit in self.table.units]
+        self.names = [self.table.row_name(*unit) for unit in self.table.units]
         self._numbers: dict[tuple[int, int, int], list[tuple[int, Quantity]]] = {}
 
     def write(self) -> None:

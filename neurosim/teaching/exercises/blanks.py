@@ -57,7 +57,7 @@ def example_blanks(table: StepTable, example: int) -> list[Blank]:
         compiled.training_count,
         compiled.batch,
     )
-    key += table.run.in_force(example).training, table.is_worded, example
+    key += table.run.in_force(example).training, table.has_words, example
     if compiled.architecture.sequence_length:
         trace_view, column = (
             table.trace_view(example),

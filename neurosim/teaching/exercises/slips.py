@@ -95,7 +95,7 @@ def _but_for(cell: _Cell, slipped: Quantity, value: float, q: Quantity) -> float
 
 def first_line(trace_view: TraceView, q: Quantity) -> str:
     """Return a number's formula as plain text, with the numbers put in and no result."""
-    written = explain(trace_view, q).written(trace_view)
+    written = explain(trace_view, q).as_html(trace_view)
     parts = filter(None, (written.formula, written.numbers))
     return plain_html(f"{written.name} {written.sign} {' = '.join(parts)}")
 

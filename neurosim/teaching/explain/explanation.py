@@ -27,7 +27,7 @@ class Explanation(NamedTuple):
     # None for a number that was given rather than worked out.
     formula: Term | None = None
 
-    def written(self, trace_view: TraceView, unfold: bool = False) -> ExplanationHtml:
+    def as_html(self, trace_view: TraceView, unfold: bool = False) -> ExplanationHtml:
         formatter, q = trace_view.formatter, self.quantity
         name, result = formatter.symbol(q).html, formatter.show(trace_view.value(q))
         if self.formula is None:

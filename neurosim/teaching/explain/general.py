@@ -51,7 +51,7 @@ def general_formula(trace_view: TraceView, q: Quantity) -> Term | None:
     return _on_mistakes(term) if term and by_target and q.kind in ("change", "gradient") else term
 
 
-def is_steady(trace_view: TraceView, q: Quantity) -> bool:
+def has_fixed_formula(trace_view: TraceView, q: Quantity) -> bool:
     """Whether all batches of this size and with these settings have the same general formula."""
     if (
         trace_view.formatter.architecture.sequence_length

@@ -17,7 +17,7 @@ from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 Knows = Callable[[Quantity], bool]
 
 
-class Number(NamedTuple):
+class GridNumber(NamedTuple):
     # None while it is not worked out yet.
     value: float | None
     # Where it can be followed to, if it is one of the engine's numbers.
@@ -32,18 +32,18 @@ class NumberGrid(NamedTuple):
     sign: str
     title: str
     columns: int
-    numbers: list[Number]
+    numbers: list[GridNumber]
 
 
 class WindowCalculation(NamedTuple):
     about: str
     grids: list[NumberGrid]
     # From the grids to the result, which is the last.
-    lines: list[tuple[str, Number]]
+    lines: list[tuple[str, GridNumber]]
     sentence: str
 
 
-def laid_out(
+def window_calculation(
     trace_view: TraceView, q: Quantity, channel: int, knows: Knows
 ) -> WindowCalculation | None:
     """Return a number's arithmetic as grids, or None if a formula shows it better.
@@ -66,20 +66,20 @@ class _Builder(NamedTuple):
     trace_view: TraceView
     knows: Knows
 
-    def number(self, q: Quantity | None, is_lit: bool = False) -> Number:
+    def number(self, q: Quantity | None, is_lit: bool = False) -> GridNumber:
         """Where there is no quantity there is padding."""
         if q is None:
-            return Number(0.0)
+            return GridNumber(0.0)
         if not self.knows(q):
-            return Number(None, q, is_lit)
+            return GridNumber(None, q, is_lit)
         changed = self.trace_view.changed_weight(q, self.knows)
         new = float(self.trace_view.value(changed)) if changed else None
-        return Number(float(self.trace_view.value(q)), q, is_lit, new)
+        return GridNumber(float(self.trace_view.value(q)), q, is_lit, new)
 
-    def products(self, *factors: Sequence[Number], result: Quantity) -> list[Number]:
+    def products(self, *factors: Sequence[GridNumber], result: Quantity) -> list[GridNumber]:
         if not self.knows(result):
-            return [Number(None)] * len(factors[0])
-        return [Number((a.value or 0) * (b.value or 0)) for a, b in zip(*factors, strict=True)]
+            return [GridNumber(None)] * len(factors[0])
+        return [GridNumber((a.value or 0) * (b.value or 0)) for a, b in zip(*factors, strict=True)]
 
     def convolved(self, spec: ConvolutionSpec, q: Quantity, channel: int) -> WindowCalculation:
         formatter, z = self.trace_view.formatter, q.like("sum")
@@ -122,7 +122,7 @@ class _Builder(NamedTuple):
             for k in spec.units_of_column(g.unit)
         ]
         if g.source == spec.bias_row:
-            values = [Number(formatter.bias_input)] * spec.positions
+            values = [GridNumber(formatter.bias_input)] * spec.positions
         else:
             places = (
                 k if k is None else UnitAddress(spec.sources[0], k)
@@ -179,7 +179,7 @@ class _Builder(NamedTuple):
         sentence = explainer.explain_sum(trace_view, q).sentence
         if trace_view.has(delta) and self.knows(delta):
             value = float(trace_view.value(delta))
-            handed = [Number(share * value, None, is_shown and bool(share)) for share in shares]
+            handed = [GridNumber(share * value, None, is_shown and bool(share)) for share in shares]
             grids.append(NumberGrid("", tr("the error that goes back"), wide, handed))
             lines.append(("δ", self.number(delta)))
             sentence += " " + explainer.rule(spec)
@@ -188,6 +188,6 @@ class _Builder(NamedTuple):
         )
 
 
-def _sum(numbers: Sequence[Number]) -> Number:
+def _sum(numbers: Sequence[GridNumber]) -> GridNumber:
     values = [number.value for number in numbers if number.value is not None]
-    return Number(sum(values) if len(values) == len(numbers) else None)
+    return GridNumber(sum(values) if len(values) == len(numbers) else None)

@@ -19,7 +19,7 @@ class TermKind(NamedTuple):
     work: Callable[..., float]
     # Its parts go into the braces. A part that binds less tightly than `needs` gets brackets.
     text: str
-    binds: int = 9
+    precedence: int = 9
     needs: int = 0
 
 
@@ -164,7 +164,7 @@ class Term:
             )
         else:
             text = form.text.format(*map(part, self.parts))
-        return (f"({text})" if form.binds < needs else text), False
+        return (f"({text})" if form.precedence < needs else text), False
 
 
 def operand(quantity: Quantity) -> Term:

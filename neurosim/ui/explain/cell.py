@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.lab.runs.stages import Phase
 from neurosim.language import tr
-from neurosim.teaching.explain.window_grids import laid_out
+from neurosim.teaching.explain.window_grids import window_calculation
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.ui.explain.explanation import ExplanationView
 from neurosim.ui.explain.grids import Grids
@@ -79,7 +79,7 @@ class CellView(View):
         spec = formatter.architecture.specs[q.layer]
         channels = self._filter_channels(q.layer)
         self._channel = min(self._channel, max(channels - 1, 0))
-        calculation = laid_out(session.trace_view, q, self._channel, session.is_revealed)
+        calculation = window_calculation(session.trace_view, q, self._channel, session.is_revealed)
         self.formula.setVisible(calculation is not None)
         has_grids = calculation is not None and not self.formula.isChecked()
         for part in (self.grids, self.sentence, self.about):

@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QTextEdit
 
 from neurosim.engine.layers import INPUTS
-from neurosim.export.code.pytorch.module import CodeLine, Module
+from neurosim.export.code.pytorch.module import CodeLine, ModuleWriter
 from neurosim.language import tr
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.state.session import Session
@@ -83,7 +83,7 @@ class PyTorchView(View):
         if is_new:
             self._written_for = compiled
             top = self.code.verticalScrollBar().value()
-            self.code.lines = list(Module(compiled).lines())
+            self.code.lines = list(ModuleWriter(compiled).lines())
             self.code.setPlainText("\n".join(line.text for line in self.code.lines))
             self.code.verticalScrollBar().setValue(top)
         if is_new or layer != self._highlighted_layer:

@@ -86,7 +86,7 @@ class ExplanationView(View):
         session, trace_view = self.session, self.session.trace_view
         explanations = [explain(trace_view, q) for q in quantities]
         unfold = self._unfolded_for == (session.snapshot, session.focus)
-        lines = [explanation.written(trace_view, unfold) for explanation in explanations]
+        lines = [explanation.as_html(trace_view, unfold) for explanation in explanations]
         on_curve = next((q for q in quantities if q.kind in ("output", "slope")), None)
         self._curve.present(on_curve if self.width() > theme.px(_LEAST_WIDTH_FOR_CURVE) else None)
         # The text is measured next, in the width that the curve leaves.

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from neurosim.language import show, tr
-from neurosim.teaching.explain.window_grids import Number, NumberGrid, WindowCalculation
+from neurosim.teaching.explain.window_grids import GridNumber, NumberGrid, WindowCalculation
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.widgets import theme
 from neurosim.ui.widgets.keyboard_pointer import ARROWS
@@ -160,14 +160,14 @@ def _text(value: float | None, digits: int) -> str:
     return "≈0" if is_tiny and digits < 4 else show(value, digits)
 
 
-def _texts(number: Number, digits: int) -> list[str]:
+def _texts(number: GridNumber, digits: int) -> list[str]:
     """Return a number and, if it is a weight that the step has changed, its new value."""
     if number.new is None:
         return [_text(number.value, digits)]
     return [_text(number.value, digits), f"→ {_text(number.new, digits)}"]
 
 
-def _line_text(number: Number, digits: int) -> str:
+def _line_text(number: GridNumber, digits: int) -> str:
     return " ".join(_texts(number, digits))
 
 

@@ -14,7 +14,7 @@ def column_sample(table: StepTable, column: StepColumn) -> str:
     """Return a text as wide as any that a column usually holds. A first line is its caption."""
     kind = column.kind
     if kind == "inputs":
-        return _words_sample(table) if table.is_worded else _inputs_sample(table)
+        return _words_sample(table) if table.has_words else _inputs_sample(table)
     if kind == "unit":
         return _unit_sample(table)
     if kind == "new" and not table.has_row_per_example:
@@ -31,7 +31,7 @@ def column_sample(table: StepTable, column: StepColumn) -> str:
 
 def _negative_number(table: StepTable, kind: str) -> str:
     has_two_digits = kind == "sum" and table.has_row_per_example and not theme.presenting
-    return table.formatter.show(-88 if has_two_digits else -8, table.least(kind))
+    return table.formatter.show(-88 if has_two_digits else -8, table.min_decimals(kind))
 
 
 def _without_sign(negative_number: str) -> str:
@@ -58,7 +58,7 @@ def _inputs_sample(table: StepTable) -> str:
 def _unit_sample(table: StepTable) -> str:
     specs = table.compiled.architecture.specs
     last_units = [(layer, spec.units - 1) for layer, spec in enumerate(specs)]
-    names = (table.line_name(layer, unit) for layer, unit in (*table.units[-30:], *last_units))
+    names = (table.row_name(layer, unit) for layer, unit in (*table.units[-30:], *last_units))
     return max(names, key=len)[:_MOST_UNIT_LETTERS]
 
 

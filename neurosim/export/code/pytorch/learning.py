@@ -8,7 +8,7 @@ from neurosim.engine.architecture import OutputHead
 from neurosim.engine.optimizers import epsilon_of
 from neurosim.export.code.kinds import script_parts
 from neurosim.export.code.pytorch.data import is_indexed
-from neurosim.export.code.pytorch.module import LOADING, Module, activated, tensors
+from neurosim.export.code.pytorch.module import LOADING, ModuleWriter, activated, tensors
 from neurosim.lab.runs.replay import Replayer
 from neurosim.language import tr
 
@@ -31,7 +31,7 @@ _RMSPROP = '''class RMSProp(torch.optim.Optimizer):
 
 
 class Learning:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: ModuleWriter) -> None:
         self.module, self.compiled, self.architecture = module, module.compiled, module.architecture
         self.training = self.compiled.project.training
         replayer = Replayer(self.compiled, ())

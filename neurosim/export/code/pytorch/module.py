@@ -42,7 +42,7 @@ class CodeLine(NamedTuple):
     layer: int | None = None
 
 
-class Module:
+class ModuleWriter:
     """Its `forward` takes a batch, and gives the last layer's sums."""
 
     def __init__(self, compiled: CompiledProject) -> None:

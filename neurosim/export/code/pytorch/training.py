@@ -10,7 +10,7 @@ from neurosim.export.code.included_source import included
 from neurosim.export.code.literals import is_packed, unpacking
 from neurosim.export.code.pytorch.data import ScriptData
 from neurosim.export.code.pytorch.learning import Learning
-from neurosim.export.code.pytorch.module import Module
+from neurosim.export.code.pytorch.module import ModuleWriter
 from neurosim.export.progress import Progress
 from neurosim.export.text_files import write_lines
 from neurosim.lab.runs.open_project import OpenProject
@@ -33,7 +33,7 @@ class NotebookCell(NamedTuple):
 
 def cells(open_project: OpenProject) -> list[NotebookCell]:
     compiled = open_project.compiled_with_run_start
-    examples, module = ScriptData(compiled), Module(compiled)
+    examples, module = ScriptData(compiled), ModuleWriter(compiled)
     learning, dtype = Learning(module), compiled.architecture.dtype.replace("object", "float64")
     held = [examples.table(), module.weights(learning.start)]
     preparing = examples.preparation()
@@ -114,7 +114,7 @@ def cells(open_project: OpenProject) -> list[NotebookCell]:
     return [NotebookCell(tr("Getting ready"), about, "\n".join([*imports, "", *setting])), *later]
 
 
-def _tensors(module: Module) -> Iterator[str]:
+def _tensors(module: ModuleWriter) -> Iterator[str]:
     for name in "xy":
         yield (
             f'{name} = torch.tensor({name}.astype(FLOAT) if {name}.dtype.kind == "f" else {name}, '

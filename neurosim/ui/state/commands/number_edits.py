@@ -99,7 +99,7 @@ def fill_filters(session: Session, menu: QMenu, q: Quantity) -> None:
     spec = session.snapshot.architecture.specs_of_kind(ConvolutionSpec)[q.layer]
     column = _weight_column(session, q)
     for known in FILTERS:
-        weights = known.fitted(spec)
+        weights = known.weight_column(spec)
         values = {
             Quantity("weight", q.layer, column, source): weight
             for source, weight in enumerate(() if weights is None else weights)
