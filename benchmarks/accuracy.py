@@ -132,7 +132,7 @@ def main() -> int:
         with threadpool_limits(1):
             seconds, their_seconds, ours, *others = np.mean([compare(data, s) for s in seeds], 0)
         theirs = min(others)
-        if target_coding.partner_of(data) == "identity":
+        if target_coding.usual_output_activation(data) == "identity":
             form, short = ".4g", ours > theirs * (1 + RMSE_MARGIN)
         else:
             form, short = ".1%", ours < theirs - ACCURACY_MARGIN

@@ -30,7 +30,7 @@ EMBEDDING = 16
 
 
 class Work(NamedTuple):
-    model: families.Model
+    model: families.ModelFamily
     units: int
     blocks: int
     positions: int
@@ -58,7 +58,7 @@ def problem_of(work: Work) -> CompiledProject:
     body = DATA_SETS["stories"].load().body * 2
     whole = body[: 2560 * 32].strip().ljust(2560 * 32, ".")
     data = replace(from_text(whole).recut(work.positions), split=(100, 0, 0))
-    size = families.Size((work.units,) * work.blocks, heads_of(work))
+    size = families.SequenceSize((work.units,) * work.blocks, heads_of(work))
     layers = hidden_layers(data, work.model, size)
     if work.model != "transformer":
         layers[0] = replace(layers[0], units=EMBEDDING)

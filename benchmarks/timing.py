@@ -13,7 +13,7 @@ from neurosim.engine.activations import ActivationName
 from neurosim.engine.settings import Training
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import LayerConfig, NetworkConfig
-from neurosim.project.target_coding import partner_of
+from neurosim.project.target_coding import usual_output_activation
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -49,5 +49,8 @@ def project_from(
     data = TableData(
         columns, Rows(np.column_stack([x, y]).astype(x.dtype)), targets=("y",), categories=("y",)
     )
-    layers = (*(LayerConfig(activation, units) for units in hidden), LayerConfig(partner_of(data)))
+    layers = (
+        *(LayerConfig(activation, units) for units in hidden),
+        LayerConfig(usual_output_activation(data)),
+    )
     return Project(data, NetworkConfig(layers), training=Training(shuffle=True, **training))

@@ -7,7 +7,7 @@ from neurosim.engine.settings import Training
 from neurosim.project.examples.handout_examples import step_neuron
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import LayerConfig, NetworkConfig, PlaybackSettings
-from neurosim.project.target_coding import partner_of
+from neurosim.project.target_coding import usual_output_activation
 
 
 def generated_data(name):
@@ -27,6 +27,9 @@ def perceptron(name, weights, bias, **training):
 def network(name, widths, activation, **training):
     """Return a dense network with these hidden layers, on the generated data of this name."""
     data = generated_data(name)
-    layers = (*(LayerConfig(activation, units) for units in widths), LayerConfig(partner_of(data)))
+    layers = (
+        *(LayerConfig(activation, units) for units in widths),
+        LayerConfig(usual_output_activation(data)),
+    )
     default = Training(batch=10, shuffle=True, epochs=500)
     return Project(data, NetworkConfig(layers), training=replace(default, **training))

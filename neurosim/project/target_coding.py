@@ -9,7 +9,7 @@ from neurosim.data.targets import PARTNERS, Kind, OutputName, kind_of
 from neurosim.engine.arithmetic import Array
 
 
-def partner_of(data: Data) -> OutputName:
+def usual_output_activation(data: Data) -> OutputName:
     """Return the output activation that the targets call for."""
     if data.rebuilds_pictures:
         return "sigmoid" if data.scale else "identity"

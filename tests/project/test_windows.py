@@ -131,10 +131,12 @@ def test_kept_layers_stay_as_they_were_trained_while_a_new_output_learns():
     (open_project := OpenProject.of(on_pictures([CONV, POOL, OUT]))).run.advance(40)
     trained = open_project.at(Position(40)).project_on_screen()
     fresh = replace(on_pictures([OUT]), training=replace(trained.training, seed=3))
-    assert convolution_edits.may_lend(trained, fresh)
-    (run := OpenProject.of(edits.new_start(convolution_edits.lent(trained, fresh), 4)).run).advance(
-        40
-    )
+    assert convolution_edits.can_transfer_layers(trained, fresh)
+    (
+        run := OpenProject.of(
+            edits.new_start(convolution_edits.with_transferred_layers(trained, fresh), 4)
+        ).run
+    ).advance(40)
     assert np.array_equal(run.weights(40)[:20], open_project.run.weights(40)[:20])
     assert not np.array_equal(run.weights(40)[20:], run.weights(0)[20:])
 

@@ -118,10 +118,10 @@ def usual_network(project: Project) -> Remedy | None:
 
 def stronger_network(project: Project) -> Remedy | None:
     """Offer the usual network; or, to one that has no less than that, more of everything."""
-    if project.network.windows or project.data.sequence:
+    if project.network.map_layer_count or project.data.sequence:
         return usual_network(project)
     usual = project_for(project.data, model="dense")
-    widths = [width(layer) for layer in project.network.chosen.values()]
+    widths = [width(layer) for layer in project.network.hidden_dense_layers.values()]
     usual_width = width(usual.network.layers[0]) or 16
     current = project.training
     if (

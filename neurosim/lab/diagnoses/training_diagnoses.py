@@ -183,7 +183,7 @@ def identical_units(evidence: Evidence) -> Finding | None:
     """Find units of a hidden layer that began with the same weights and still have them."""
     starts = evidence.architecture.matrices(evidence.compiled.start)
     matrices = evidence.architecture.matrices(evidence.weights)
-    for layer in evidence.compiled.project.network.activated:
+    for layer in evidence.compiled.project.network.hidden_layers_with_activation:
         start = starts[layer]
         now = matrices[layer]
         # Sorting by one number made from each unit's weights puts equal units side by side.

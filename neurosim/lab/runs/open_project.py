@@ -231,7 +231,7 @@ def _is_cosmetic(old: Project, new: Project) -> bool:
 
 def _without_stale_parts(old: Project, new: Project) -> Project:
     """Return the edited project without a title or a threshold that was meant for other data."""
-    new = titles.kept_true(old, new)
+    new = titles.without_outdated_title(old, new)
     if new.threshold == 0.5 or _prediction_task(old.data) == _prediction_task(new.data):
         return new
     return replace(new, threshold=0.5)

@@ -55,7 +55,7 @@ def same_run(one: Project, other: Project) -> bool:
     live_settings = {name: getattr(one.training, name) for name in LIVE_SETTINGS}
 
     def fixed_parts(project: Project) -> object:
-        *hidden, output = map(edits.forgotten, project.network.layers)
+        *hidden, output = map(edits.reset_layer, project.network.layers)
         network = replace(project.network, layers=(*hidden, replace(output, units=None)))
         training = replace(project.training, **live_settings)
         return project.data, network, training, project.conventions

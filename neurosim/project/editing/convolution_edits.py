@@ -19,7 +19,7 @@ def set_filters(project: Project, index: int, count: int) -> Project:
     names = layer.activation
     if isinstance(names, tuple):
         names = (names + names[-1:] * count)[:count]
-    resized = replace(edits.forgotten(layer), activation=names, learns=layer.learns)
+    resized = replace(edits.reset_layer(layer), activation=names, learns=layer.learns)
     project = edits.refitted(edits.with_layer(project, index, resized.with_options(filters=count)))
     spec = CompiledProject(project).architecture.specs[index]
     matrix = fresh_weights(project, spec, index + MOST_LAYERS * count).copy()
@@ -29,7 +29,7 @@ def set_filters(project: Project, index: int, count: int) -> Project:
     return edits.with_layer(project, index, layer)
 
 
-def may_lend(project: Project, fresh: Project) -> bool:
+def can_transfer_layers(project: Project, fresh: Project) -> bool:
     """Return whether a network's hidden layers could serve another project's pictures."""
     old, new = project.data, fresh.data
     is_same_size = old.maps is not None and old.maps == new.maps and old.scale == new.scale
@@ -38,7 +38,7 @@ def may_lend(project: Project, fresh: Project) -> bool:
     )
 
 
-def lent(trained: Project, fresh: Project) -> Project:
+def with_transferred_layers(trained: Project, fresh: Project) -> Project:
     """Return the fresh project with the trained hidden layers, frozen, under its own output."""
     *hidden, last = trained.network.layers
     kept = [replace(layer, learns=layer.weights is None) for layer in hidden]

@@ -28,9 +28,9 @@ from neurosim.project.schema.network import LayerConfig, Link
 from neurosim.project.target_coding import (
     has_bipolar_targets,
     numeric_targets,
-    partner_of,
     recoded,
     target_kinds,
+    usual_output_activation,
 )
 
 Edit = Callable[[Project], Project]
@@ -61,7 +61,7 @@ def set_options(project: Project, index: int, **options: object) -> Project:
     """Change some options of a layer. Weights stay wherever they still fit."""
     layer = project.network.layers[index]
     if any(key in layer.spec_class.size_options for key in options):
-        layer = forgotten(layer)
+        layer = reset_layer(layer)
     return refitted(with_layer(project, index, layer.with_options(**options)))
 
 
@@ -106,23 +106,23 @@ def set_hidden(project: Project, widths: Sequence[int], activation: ActivationNa
     """Replace all of the hidden layers, but for those that work on maps or on a sequence."""
     if widths:
         project = set_rule(project, "backprop")
-    dropout = next((layer.dropout for layer in project.network.chosen.values()), 0.0)
+    dropout = next((layer.dropout for layer in project.network.hidden_dense_layers.values()), 0.0)
     layers = [LayerConfig(activation, units, dropout=dropout) for units in widths]
-    kept_count = project.network.windows
+    kept_count = project.network.map_layer_count
     if project.data.sequence:
         numbered = enumerate(project.network.layers, 1)
         kept_count = max((n for n, layer in numbered if not layer.has_own_units), default=0)
     kept = project.network.layers[:kept_count]
-    return with_layers(project, [*map(forgotten, kept), *layers, _lone_output(project)])
+    return with_layers(project, [*map(reset_layer, kept), *layers, _lone_output(project)])
 
 
 def set_widths(project: Project, widths: Sequence[int]) -> Project:
     """Give each of the hidden dense layers a size, and keep the structure."""
-    project = with_layers(project, [*map(forgotten, project.network.layers)])
-    for index, units in zip(project.network.chosen, widths, strict=True):
+    project = with_layers(project, [*map(reset_layer, project.network.layers)])
+    for index, units in zip(project.network.hidden_dense_layers, widths, strict=True):
         project = layer_setting(project, index, units=units)
     fitted = refitted(project)
-    if [*map(width, fitted.network.chosen.values())] != [*widths]:
+    if [*map(width, fitted.network.hidden_dense_layers.values())] != [*widths]:
         raise InputError(tr("This layer must be as wide as the inputs."))
     return fitted
 
@@ -146,7 +146,7 @@ def set_epochs(project: Project, epochs: int, is_fresh: bool = False) -> Project
 
 def set_dropout(project: Project, share: float) -> Project:
     """Set the dropout of all the hidden layers that the one setting reaches."""
-    for index in project.network.dropped:
+    for index in project.network.dropout_layer_indices:
         project = layer_setting(project, index, dropout=share)
     return project
 
@@ -185,7 +185,7 @@ def set_rule(project: Project, rule: Rule) -> Project:
         return project
     output = project.network.layers[-1]
     if rule == "backprop":
-        partner = partner_of(project.data)
+        partner = usual_output_activation(project.data)
         smooth = "tanh" if output.activation == "sign" and partner != "softmax" else partner
         return set_activation(project, 0, smooth)
     numbers = numeric_targets(project.data)
@@ -228,7 +228,7 @@ def set_data(project: Project, data: Data) -> Project:
     if isinstance(output, str) and output in JUMPS and has_classes:
         data = recoded(data, ACTIVATIONS[output].levels[0])
     elif not same_kind or output in JUMPS:
-        output = partner_of(data)
+        output = usual_output_activation(data)
     return set_activation(replace(project, data=data), last, output)
 
 
@@ -295,7 +295,7 @@ def _links_in(architecture: Architecture, index: int, places: Sequence[int]) -> 
     return tuple((-1 if row == spec.bias_row else row, unit) for row, unit in cells)
 
 
-def can_give(project: Project, data: Data) -> bool:
+def can_reach_targets(project: Project, data: Data) -> bool:
     """Return whether the outputs can reach a typed table's targets, in the same columns."""
     names = project.network.layers[-1].activations
     numbers = numeric_targets(data)
@@ -305,7 +305,7 @@ def can_give(project: Project, data: Data) -> bool:
     return all(((low <= numbers) & (numbers <= high)).all() for low, high in ranges)
 
 
-def forgotten(layer: LayerConfig) -> LayerConfig:
+def reset_layer(layer: LayerConfig) -> LayerConfig:
     """Return the layer in the same size, without weights and with nothing frozen, cut or off."""
     return replace(without_weights(layer), frozen=(), cut=(), off=(), learns=True)
 
@@ -321,20 +321,22 @@ def without_weights(layer: LayerConfig) -> LayerConfig:
 
 def refitted(project: Project) -> Project:
     """Forget the weights of each layer that no longer fits the data, or the layers it reads."""
-    if project.network.windows and not project.data.maps:
+    if project.network.map_layer_count and not project.data.maps:
         project = with_layers(project, [LayerConfig("relu", 32), _lone_output(project)])
     inputs = len(examples_of(project.data).encoder.names)
     outputs = sum(target.units for target in targets_of(project))
     if isinstance(project.network.output, tuple) and len(project.network.output) != outputs:
-        return refitted(layer_setting(project, -1, activation=partner_of(project.data)))
+        return refitted(
+            layer_setting(project, -1, activation=usual_output_activation(project.data))
+        )
 
     layers = list(project.network.layers)
     if width(layers[-1]) not in (0, outputs):
-        layers[-1] = replace(forgotten(layers[-1]), units=None)
+        layers[-1] = replace(reset_layer(layers[-1]), units=None)
     input_width = inputs // project.data.positions
     for index in layer_specs.tied(layers, INPUTS) - {INPUTS}:
         if layers[index].is_sized and width(layers[index]) != input_width:
-            layers[index] = replace(forgotten(layers[index]), units=input_width)
+            layers[index] = replace(reset_layer(layers[index]), units=input_width)
 
     specs = layer_specs.specs_of(with_layers(project, layers), inputs, outputs)
     for index, spec in enumerate(specs):
@@ -342,10 +344,10 @@ def refitted(project: Project) -> Project:
         if isinstance(activation, tuple) and len(activation) != spec.columns:
             layers[index] = replace(layers[index], activation=activation[0])
         if not layer_specs.fits(layers[index], spec):
-            layers[index] = forgotten(layers[index])
+            layers[index] = reset_layer(layers[index])
     return with_layers(project, layers)
 
 
 def _lone_output(project: Project) -> LayerConfig:
     """Return the output layer, ready to follow other layers than it did."""
-    return replace(forgotten(project.network.layers[-1]), sources=None)
+    return replace(reset_layer(project.network.layers[-1]), sources=None)

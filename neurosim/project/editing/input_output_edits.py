@@ -15,13 +15,13 @@ from neurosim.project.compiling import layer_specs
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits, structure_edits
 from neurosim.project.editing.weight_transfer import transfer_weights
-from neurosim.project.schema.document import MOST_TYPED, Project
+from neurosim.project.schema.document import MOST_TYPED_COLUMNS, Project
 
 
 def resize_end(project: Project, is_input: bool, count: int) -> Project:
     """Add or remove the last of the input columns, or of the targets."""
-    if not 1 <= count <= MOST_TYPED:
-        raise InputError(tr("A layer has from 1 to {n} units.", n=MOST_TYPED))
+    if not 1 <= count <= MOST_TYPED_COLUMNS:
+        raise InputError(tr("A layer has from 1 to {n} units.", n=MOST_TYPED_COLUMNS))
     while len(columns := project.data.inputs if is_input else project.data.targets) != count:
         if len(columns) > count:
             project = remove_column(project, columns[-1])
@@ -67,13 +67,13 @@ def autoencode(project: Project) -> Project:
     data = column_edits.autoencoding(project.data)
     if len(project.network.layers) == 1:
         project = structure_edits.resize_layer(structure_edits.insert_layer(project, 0), 0, 2)
-    output = target_coding.partner_of(data)
+    output = target_coding.usual_output_activation(data)
     if project.network.output == "sigmoid" and column_edits.are_shares(data):
         output = "sigmoid"
     if output == "softmax":
         output = "auto"
     *hidden, last = project.network.layers
-    project = edits.with_layers(project, [*hidden, replace(edits.forgotten(last), units=None)])
+    project = edits.with_layers(project, [*hidden, replace(edits.reset_layer(last), units=None)])
     project = edits.set_activation(replace(project, data=data), len(hidden), output)
     # A pixel is a shade, and no probability.
     return edits.setting(project, "training", loss="squared") if data.rebuilds_pictures else project

@@ -72,7 +72,7 @@ def with_new_inputs(project: Project, nodes: Sequence[LayerNode], readers: set[i
     with_skips = {reader for reader in readers if len(old_nodes[reader].sources) > 1}
     restarted = readers - with_skips
     nodes = [
-        node._replace(layer=edits.forgotten(node.layer)) if node.id in restarted else node
+        node._replace(layer=edits.reset_layer(node.layer)) if node.id in restarted else node
         for node in nodes
     ]
     changed = with_nodes(project, nodes)

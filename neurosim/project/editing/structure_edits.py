@@ -74,7 +74,7 @@ def insert_layer(project: Project, index: int) -> Project:
 
 def _nearest_dense_layer(project: Project, index: int) -> LayerConfig:
     """Return the hidden dense layer that a new one should resemble; of two as near, the later."""
-    layers = project.network.chosen
+    layers = project.network.hidden_dense_layers
     if not layers:
         return LayerConfig("tanh", 4)
     return layers[min(layers, key=lambda other: (abs(other - index), -other))]

@@ -36,7 +36,7 @@ _CLAIMS: dict[str, Callable[[Project], object]] = {
 }
 
 
-def kept_true(before: Project, after: Project) -> Project:
+def without_outdated_title(before: Project, after: Project) -> Project:
     def broken() -> Iterator[bool]:
         for words, fact in _CLAIMS.items():
             yield bool(re.search(words, after.title)) and fact(before) != fact(after)

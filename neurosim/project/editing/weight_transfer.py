@@ -86,7 +86,7 @@ def _resized_only(project: Project, kept: Mapping[int, Sequence[int]]) -> Projec
         if index in kept and layer.is_sized:
             units = len(kept[index])
             options = layer.spec_class.options_for_units(layer.options, units)
-            layers[index] = replace(edits.forgotten(layer), units=units).with_options(**options)
+            layers[index] = replace(edits.reset_layer(layer), units=units).with_options(**options)
     return edits.refitted(edits.with_layers(project, layers))
 
 

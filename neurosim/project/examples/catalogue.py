@@ -9,7 +9,7 @@ from neurosim.data.table.data import TableData
 from neurosim.engine.settings import Training
 from neurosim.language import InputError, tr
 from neurosim.project.examples import dense_examples, handout_examples, sequence_examples
-from neurosim.project.schema.document import MOST_TYPED, Project
+from neurosim.project.schema.document import MOST_TYPED_COLUMNS, Project
 from neurosim.project.schema.network import LayerConfig, NetworkConfig, PlaybackSettings
 
 # The window offers these, in this order, and starts on FIRST.
@@ -31,9 +31,9 @@ def built_in(name: str) -> Project | None:
 
 def exercise(inputs: int, widths: Sequence[int], outputs: int) -> Project:
     """Return a textbook's network, with one example to type over and weights of two decimals."""
-    if not (0 < inputs <= MOST_TYPED and 0 < outputs <= MOST_TYPED):
+    if not (0 < inputs <= MOST_TYPED_COLUMNS and 0 < outputs <= MOST_TYPED_COLUMNS):
         raise InputError(
-            tr("Give from 1 to {n} inputs, and as many outputs at most.", n=MOST_TYPED)
+            tr("Give from 1 to {n} inputs, and as many outputs at most.", n=MOST_TYPED_COLUMNS)
         )
     targets = tuple(f"y{index + 1}" for index in range(outputs)) if outputs > 1 else ("y",)
     columns = (*(f"x{index + 1}" for index in range(inputs)), *targets)

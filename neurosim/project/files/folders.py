@@ -29,7 +29,7 @@ def folders_in(folder: str) -> list[str]:
     return list(filter(os.path.isdir, _listed(folder, _SYSTEM_FOLDER)))
 
 
-def is_litter(member: str) -> bool:
+def is_stray_zip_member(member: str) -> bool:
     """Of a zip: it is a folder, or one of those stray files."""
     *inside, name = re.split(r"[/\\]", member)
     return not name or bool(

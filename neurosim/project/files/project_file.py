@@ -14,9 +14,9 @@ from neurosim.data.rows import Numbers, Rows
 from neurosim.language import InputError, show_count, tr
 from neurosim.language.file_errors import cannot_open
 from neurosim.project.files.safe_writing import Path, check_writable, replacing
-from neurosim.project.files.validation_messages import complaint
+from neurosim.project.files.validation_messages import validation_message
 from neurosim.project.schema.arrays import Packer, Unpacker, size_of, written_out
-from neurosim.project.schema.document import FORMAT, Heading, Project
+from neurosim.project.schema.document import FORMAT, FileHeader, Project
 from neurosim.project.schema.stored_data import after_decoding, for_encoding
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def is_project(path: Path) -> bool:
     with contextlib.suppress(OSError):
         if os.path.isfile(path):
             with open(path, "rb") as file:
-                return begins_a_project(file.read(64))
+                return is_start_of_project_zip(file.read(64))
     return False
 
 
@@ -44,7 +44,7 @@ def has_project_name(path: Path) -> bool:
     return os.fspath(path).lower().endswith((SUFFIX, ".json"))
 
 
-def begins_a_project(start: bytes) -> bool:
+def is_start_of_project_zip(start: bytes) -> bool:
     return start.startswith(_DOCUMENT.encode(), 30)
 
 
@@ -62,7 +62,7 @@ def read(file: IO[bytes], most_bytes: int = MOST_BYTES) -> Project:
     is_zip, size = file.read(2) == b"PK", file.seek(0, os.SEEK_END)
     if is_zip:
         return _unzip(file, size, most_bytes)
-    within(size, MOST_JSON_BYTES)
+    _check_size(size, MOST_JSON_BYTES)
     file.seek(0)
     return decode(file.read())
 
@@ -111,7 +111,7 @@ def _arrays(project: Project) -> list[Numbers | Rows]:
 def _whole(project: Project) -> bytes:
     try:
         # Listing millions of numbers is slow, and each takes a character at the least.
-        within(sum(map(size_of, _arrays(project))), MOST_JSON_BYTES)
+        _check_size(sum(map(size_of, _arrays(project))), MOST_JSON_BYTES)
         return _encoded(project, written_out)
     except InputError as error:
         raise InputError(f"{error} {tr('A .neurosim file can hold it.')}") from error
@@ -125,11 +125,11 @@ def _encoded(project: Project, pack: Callable[[Any], object]) -> bytes:
         # Half of a character, as from a file's name or a cut paste, becomes a question mark.
         mended = json.dumps(plain, ensure_ascii=False).encode(errors="replace")
         document = msgspec.json.encode(json.loads(mended))
-    within(len(document), MOST_JSON_BYTES)
+    _check_size(len(document), MOST_JSON_BYTES)
     return document
 
 
-def within(size: int, most: int) -> None:
+def _check_size(size: int, most: int) -> None:
     if size > most:
         limit = show_count(most // 2**20)
         raise InputError(tr("The project is too large: the limit is {n} MB.", n=limit))
@@ -141,8 +141,8 @@ def _unzip(file: IO[bytes], size: int, most_bytes: int) -> Project:
     try:
         with zipfile.ZipFile(file) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
-            within(unpacked - size, most_bytes)
-            within(archive.getinfo(_DOCUMENT).file_size, MOST_JSON_BYTES)
+            _check_size(unpacked - size, most_bytes)
+            _check_size(archive.getinfo(_DOCUMENT).file_size, MOST_JSON_BYTES)
             with archive.open(_DOCUMENT) as document:
                 return decode(document.read(MOST_JSON_BYTES), archive)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError) as error:
@@ -152,7 +152,7 @@ def _unzip(file: IO[bytes], size: int, most_bytes: int) -> Project:
 def decode(raw: bytes, archive: "ZipFile | None" = None) -> Project:
     try:
         document = json.loads(raw, parse_constant=_finite, parse_float=_finite)
-        heading = msgspec.convert(document, Heading)
+        heading = msgspec.convert(document, FileHeader)
         if heading.assignment:
             raise InputError(
                 tr("These are answers saved by a web page. Hand this file in to your teacher.")
@@ -169,7 +169,7 @@ def decode(raw: bytes, archive: "ZipFile | None" = None) -> Project:
             )
         project = msgspec.convert(document, Project, dec_hook=Unpacker(archive).unpack)
     except msgspec.ValidationError as error:
-        raise InputError(complaint(str(error))) from error
+        raise InputError(validation_message(str(error))) from error
     except json.JSONDecodeError as error:
         raise InputError(
             tr(

@@ -30,7 +30,7 @@ def checked(section: type[Struct], key: str, value: object) -> Any:
         raise InputError(_explained(str(error), key)[1]) from error
 
 
-def complaint(message: str) -> str:
+def validation_message(message: str) -> str:
     """Turn "Expected `int` - at `$.training.batch`" into a sentence that starts with the key."""
     cause, *places = message.split(" - at `$")
     key = "".join(place.rstrip("`") for place in reversed(places)).lstrip(".")

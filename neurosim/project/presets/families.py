@@ -10,10 +10,10 @@ from neurosim.project.compiling.layer_specs import width
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import LayerConfig, NetworkConfig
 
-Model = Literal["dense", "convolution", "recurrent", "lstm", "transformer"]
-MODELS: tuple[Model, ...] = get_args(Model)
+ModelFamily = Literal["dense", "convolution", "recurrent", "lstm", "transformer"]
+MODELS: tuple[ModelFamily, ...] = get_args(ModelFamily)
 # The first of these kinds that a network has gives its family.
-_FAMILIES: dict[str, Model] = {
+_FAMILIES: dict[str, ModelFamily] = {
     "attention": "transformer",
     "lstm": "lstm",
     "recurrent": "recurrent",
@@ -24,7 +24,7 @@ _FAMILIES: dict[str, Model] = {
 BLOCK = 8
 
 
-class Size(NamedTuple):
+class SequenceSize(NamedTuple):
     """The size of a network that reads a sequence."""
 
     # Of each recurrent layer, or of each transformer block.
@@ -41,20 +41,20 @@ class SequenceStyle(NamedTuple):
     summary: Literal["last", "mean"] = "last"
 
 
-def model_of(project: Project) -> Model:
+def model_of(project: Project) -> ModelFamily:
     """Return the family of a project's network."""
     kinds = {layer.kind for layer in project.network.layers}
     return next((model for kind, model in _FAMILIES.items() if kind in kinds), "dense")
 
 
-def size_of(network: NetworkConfig) -> Size:
+def size_of(network: NetworkConfig) -> SequenceSize:
     own = [layer for layer in network.layers if layer.kind in ("recurrent", "lstm", "attention")]
-    return Size(
+    return SequenceSize(
         (*map(width, own),), max((layer.options.get("heads", 1) for layer in own), default=1)
     )
 
 
-def as_read_by(data: Data, model: Model) -> Data:
+def as_read_by(data: Data, model: ModelFamily) -> Data:
     """Return the data as a sequence if the family reads one, and otherwise as plain columns."""
     if data.has_target_at_each_position:
         return data
@@ -97,7 +97,7 @@ def blocks_of(network: NetworkConfig) -> list[range]:
 
 
 def sequence_layers(
-    data: Data, model: Model, size: Size, style: SequenceStyle
+    data: Data, model: ModelFamily, size: SequenceSize, style: SequenceStyle
 ) -> list[LayerConfig]:
     """Return all but the output layer of a network that reads a sequence."""
     at_each_position = data.has_target_at_each_position

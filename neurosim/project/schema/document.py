@@ -13,7 +13,7 @@ from neurosim.project.schema.stored_data import StoredData
 
 FORMAT = 3
 # Inputs, or outputs, that can be made in the window.
-MOST_TYPED = 100
+MOST_TYPED_COLUMNS = 100
 Verdict = Literal["converged", "diverged", "stopped_early"]
 
 
@@ -134,7 +134,7 @@ class Project(Record, frozen=True):
 FINDINGS = ("test_scores", "race", "tuning", "report", "marks")
 
 
-class Heading(Struct):
+class FileHeader(Struct):
     """The one key that every format has; and the one that marks a web page's hand-in."""
 
     format: int = FORMAT

@@ -114,24 +114,24 @@ class NetworkConfig(Record, frozen=True):
         return self.layers[-1].activation or "auto"
 
     @property
-    def chosen(self) -> dict[int, LayerConfig]:
+    def hidden_dense_layers(self) -> dict[int, LayerConfig]:
         """The hidden dense layers, by their indices."""
         return {index: layer for index, layer in enumerate(self.layers[:-1]) if layer.has_own_units}
 
     @property
-    def activated(self) -> dict[int, LayerConfig]:
+    def hidden_layers_with_activation(self) -> dict[int, LayerConfig]:
         """The hidden layers that have an activation, by their indices."""
         return {index: layer for index, layer in enumerate(self.layers[:-1]) if layer.activation}
 
     @property
-    def dropped(self) -> list[int]:
+    def dropout_layer_indices(self) -> list[int]:
         """The indices of the hidden layers that the setting "dropout" reaches.
 
         If no layer's kind takes dropout, it goes to the last maps.
         """
         hidden = enumerate(self.layers[:-1])
         indices = [index for index, layer in hidden if layer.spec_class.takes_dropout]
-        return indices or list(range(self.windows)[-1:])
+        return indices or list(range(self.map_layer_count)[-1:])
 
     def layers_with_option(self, key: str) -> list[int]:
         """Return the indices of the layers whose kind has this option."""
@@ -139,7 +139,7 @@ class NetworkConfig(Record, frozen=True):
         return [index for index, layer in layers if key in layer.spec_class.option_types()]
 
     @property
-    def windows(self) -> int:
+    def map_layer_count(self) -> int:
         """How many layers there are up to the last convolution or pooling."""
         return max(
             (number for number, layer in enumerate(self.layers, 1) if layer.is_window), default=0

@@ -80,5 +80,5 @@ def with_new_inputs(project: Project, data: Data) -> Project:
     """Take data whose inputs mean something else, and forget the weights learned on the old."""
     if data == project.data:
         return project
-    project = edits.with_layers(project, [*map(edits.forgotten, project.network.layers)])
+    project = edits.with_layers(project, [*map(edits.reset_layer, project.network.layers)])
     return edits.set_rows(project, data)

@@ -71,7 +71,7 @@ SETTINGS = (
         setter=setters.set_filter_counts,
         help=tr_noop("the filters of each convolution"),
         trial_values="2,8,16",
-        can_try=lambda project: project.network.windows,
+        can_try=lambda project: project.network.map_layer_count,
     ),
     Setting(
         key="hidden",

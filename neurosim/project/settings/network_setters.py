@@ -13,7 +13,7 @@ from neurosim.project.editing import edits
 from neurosim.project.files.validation_messages import checked
 from neurosim.project.presets import families
 from neurosim.project.presets.defaults import hidden_layers
-from neurosim.project.presets.families import Model, model_of, size_of
+from neurosim.project.presets.families import ModelFamily, model_of, size_of
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import MOST_LAYERS, MOST_UNITS, LayerConfig
 from neurosim.project.settings.value_types import read_choice
@@ -21,7 +21,7 @@ from neurosim.project.settings.value_types import read_choice
 _DEFAULT_WIDTH = 8
 
 
-def set_model(project: Project, model: Model) -> Project:
+def set_model(project: Project, model: ModelFamily) -> Project:
     """Take the default network and training of a family, unless the network is of that family."""
     from neurosim.project.presets.defaults import project_for
 
@@ -40,7 +40,7 @@ def hidden_widths(project: Project) -> list[int]:
     """Return the widths of the recurrent layers or transformer blocks, or else the dense layers."""
     if widths := size_of(project.network).widths:
         return list(widths)
-    return [width(layer) for layer in project.network.chosen.values()]
+    return [width(layer) for layer in project.network.hidden_dense_layers.values()]
 
 
 def hidden_widths_text(project: Project) -> str:
@@ -64,7 +64,7 @@ def set_hidden_widths(project: Project, widths: list[int]) -> Project:
         return project
     if size_of(project.network).widths:
         return _resize_sequence_network(project, widths)
-    dense_layers = list(project.network.chosen.values())
+    dense_layers = list(project.network.hidden_dense_layers.values())
     if len(widths) == len(dense_layers) and not project.network.is_plain:
         return edits.set_widths(project, widths)
     activation: Any = dense_layers[0].activations[0] if dense_layers else "tanh"
@@ -136,7 +136,7 @@ def set_filter_counts(project: Project, text: str) -> Project:
         raise InputError(
             tr("Give one number, or one for each convolution: it has {n}.", n=len(indexes))
         )
-    project = edits.with_layers(project, [*map(edits.forgotten, project.network.layers)])
+    project = edits.with_layers(project, [*map(edits.reset_layer, project.network.layers)])
     for index, count in zip(indexes, counts, strict=True):
         filters = checked(LayerConfig, "filters", count)
         project = edits.layer_setting(project, index, filters=filters)
@@ -151,7 +151,7 @@ def first_activation(project: Project) -> str:
 def set_hidden_activation(project: Project, text: str) -> Project:
     """Set the activation of the hidden layers, or of the output layer if no other has one."""
     name: Any = read_choice(text, get_args(ActivationName))
-    layers = project.network.activated
+    layers = project.network.hidden_layers_with_activation
     if families.blocks_of(project.network):
         # A transformer's projections must stay linear.
         layers = {index: layer for index, layer in layers.items() if layer.activation != "identity"}

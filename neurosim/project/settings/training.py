@@ -57,7 +57,7 @@ def _start_again_from_seed(project: Project, seed: int) -> Project:
 
 def _set_dropout(project: Project, share: float) -> Project:
     share = checked(LayerConfig, "dropout", share)
-    if share and not project.network.dropped:
+    if share and not project.network.dropout_layer_indices:
         raise InputError(tr("Dropout needs a hidden layer."))
     return edits.set_dropout(project, share)
 
@@ -258,7 +258,7 @@ SETTINGS = (
         value_type=NUMBER,
         getter=lambda project: max(layer.dropout for layer in project.network.layers),
         setter=_set_dropout,
-        applies=lambda project: project.network.dropped,
+        applies=lambda project: project.network.dropout_layer_indices,
         help=tr_noop("the share of hidden outputs dropped"),
         tip=tr_noop(
             "The share of the hidden units that is dropped at random for each training example."

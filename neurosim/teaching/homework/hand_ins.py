@@ -110,7 +110,7 @@ def _read(found: _Found, tick: Callable[[], object], zips: int = 0) -> list[Hand
         with found.open() as file:
             start = file.read(64)
             file.seek(0)
-            is_zipped_project = project_file.begins_a_project(start)
+            is_zipped_project = project_file.is_start_of_project_zip(start)
             if name.lower().endswith(".zip") and not is_zipped_project and zips < _DEEPEST_ZIPS:
                 return _unzipped(file, name, tick, zips + 1)
             hand_in = None if is_zipped_project else _from_page(file)
@@ -135,7 +135,7 @@ def _read(found: _Found, tick: Callable[[], object], zips: int = 0) -> list[Hand
 
 def _unzipped(file: IO[bytes], name: str, tick: Callable[[], object], zips: int) -> list[HandIn]:
     with zipfile.ZipFile(file) as archive:
-        members = [m for m in archive.infolist() if not folders.is_litter(m.filename)]
+        members = [m for m in archive.infolist() if not folders.is_stray_zip_member(m.filename)]
         # A student's own zip holds a file or two, and the class's holds one for each student.
         if len(members) > (MOST_HAND_INS if zips == 1 else 20):
             raise InputError(tr("It holds too many files."))

@@ -121,7 +121,9 @@ MEASURES = {
         tr_noop("number of outputs"), lambda m, _: m.architecture.sizes[-1], show_count
     ),
     "hidden_units": Measure(
-        tr_noop("hidden units"), lambda _, p: sum(map(width, p.network.chosen.values())), show_count
+        tr_noop("hidden units"),
+        lambda _, p: sum(map(width, p.network.hidden_dense_layers.values())),
+        show_count,
     ),
     "narrowest": Measure(
         tr_noop("units of the narrowest layer"),

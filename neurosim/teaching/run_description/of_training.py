@@ -103,7 +103,7 @@ def _dropout(segment: RunSegment) -> str:
     shares = {index: layer.dropout for index, layer in enumerate(network.layers) if layer.dropout}
     if not shares:
         return "0"
-    if len({*shares.values()}) == 1 and {*shares} == {*network.dropped}:
+    if len({*shares.values()}) == 1 and {*shares} == {*network.dropout_layer_indices}:
         return show_full(max(shares.values()))
     return joined(
         f"{show_full(share)} ({_layer_numbers([index])})" for index, share in shares.items()

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from neurosim.data.options import Augmentation
 from neurosim.data.pictures.data import PictureData
 from neurosim.project.presets import recipes
-from neurosim.project.presets.families import Model
+from neurosim.project.presets.families import ModelFamily
 from neurosim.project.presets.kinds.table import TablePreset
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import LayerConfig, NetworkConfig
@@ -16,10 +16,10 @@ class PicturePreset(TablePreset):
 
     data: PictureData
 
-    def models(self) -> tuple[Model, ...]:
+    def models(self) -> tuple[ModelFamily, ...]:
         return ("dense",) if self.data.autoencode else ("dense", "convolution")
 
-    def usual_model(self) -> Model:
+    def usual_model(self) -> ModelFamily:
         is_large = min(self.data.maps[1:]) >= 6
         return "convolution" if is_large and not self.data.autoencode else "dense"
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from neurosim.data.examples import examples_of
 from neurosim.project.presets import recipes
-from neurosim.project.presets.families import Model, SequenceStyle, Size
+from neurosim.project.presets.families import ModelFamily, SequenceSize, SequenceStyle
 from neurosim.project.presets.kinds.table import SEQUENCE_MODELS, TablePreset
 from neurosim.project.presets.recipes import TrainingRecipe, two_digits
 from neurosim.project.schema.document import Project
@@ -19,7 +19,7 @@ class SeriesPreset(TablePreset):
 
     style = SequenceStyle(forget_bias=1)
 
-    def models(self) -> tuple[Model, ...]:
+    def models(self) -> tuple[ModelFamily, ...]:
         return SEQUENCE_MODELS
 
     def dense_project(self) -> Project:
@@ -30,10 +30,10 @@ class SeriesPreset(TablePreset):
         training = replace(recipes.FORECAST.training(self.rows), l2=two_digits(l2))
         return Project(self.data, NetworkConfig(layers), training=training)
 
-    def sequence_size(self, model: Model) -> Size:
-        return Size((16,) if model == "transformer" else (8,))
+    def sequence_size(self, model: ModelFamily) -> SequenceSize:
+        return SequenceSize((16,) if model == "transformer" else (8,))
 
-    def sequence_recipe(self, model: Model) -> TrainingRecipe:
+    def sequence_recipe(self, model: ModelFamily) -> TrainingRecipe:
         return recipes.VALUE_BY_VALUE
 
     def _unexplained_share(self) -> float:

@@ -14,13 +14,18 @@ from neurosim.data.targets import fit_targets
 from neurosim.engine.settings import Training
 from neurosim.language import InputError, tr, tr_noop
 from neurosim.project.presets import recipes
-from neurosim.project.presets.families import Model, SequenceStyle, Size, sequence_layers
+from neurosim.project.presets.families import (
+    ModelFamily,
+    SequenceSize,
+    SequenceStyle,
+    sequence_layers,
+)
 from neurosim.project.presets.recipes import TrainingRecipe, two_digits
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import LayerConfig, NetworkConfig, PlaybackSettings
-from neurosim.project.target_coding import is_truth_table, partner_of
+from neurosim.project.target_coding import is_truth_table, usual_output_activation
 
-SEQUENCE_MODELS: tuple[Model, ...] = ("dense", "recurrent", "lstm", "transformer")
+SEQUENCE_MODELS: tuple[ModelFamily, ...] = ("dense", "recurrent", "lstm", "transformer")
 
 
 class _TableSize(NamedTuple):
@@ -49,16 +54,16 @@ class TablePreset:
     def __init__(self, data: Data) -> None:
         self.data = data
 
-    def models(self) -> tuple[Model, ...]:
+    def models(self) -> tuple[ModelFamily, ...]:
         """Return the families of network that are worth offering."""
         generator = self.data.recipe and GENERATORS.get(self.data.recipe.name)
         is_puzzle = generator and generator.family == "sequence"
         return SEQUENCE_MODELS if self.data.sequence or is_puzzle else ("dense",)
 
-    def usual_model(self) -> Model:
+    def usual_model(self) -> ModelFamily:
         return "recurrent" if self.data.sequence else "dense"
 
-    def project(self, model: Model) -> Project:
+    def project(self, model: ModelFamily) -> Project:
         """Return a project with a network of this family, which can read the data as it is."""
         if model == "convolution":
             return self.convolutional_project()
@@ -79,12 +84,12 @@ class TablePreset:
     def classes(self) -> int:
         """The classes of all the targets together. A number has none."""
         rows = examples_of(self.data).rows[: self.rows]
-        targets = fit_targets(self.data, partner_of(self.data), rows)
+        targets = fit_targets(self.data, usual_output_activation(self.data), rows)
         return sum(len(target.classes) for target in targets)
 
     @cached_property
     def output(self) -> LayerConfig:
-        return LayerConfig(partner_of(self.data))
+        return LayerConfig(usual_output_activation(self.data))
 
     # Dense networks
 
@@ -150,13 +155,13 @@ class TablePreset:
 
     # Networks that read a sequence
 
-    def sequence_size(self, model: Model) -> Size:
-        return Size((16,))
+    def sequence_size(self, model: ModelFamily) -> SequenceSize:
+        return SequenceSize((16,))
 
-    def sequence_recipe(self, model: Model) -> TrainingRecipe:
+    def sequence_recipe(self, model: ModelFamily) -> TrainingRecipe:
         return recipes.SEQUENCES
 
-    def _sequence_project(self, model: Model) -> Project:
+    def _sequence_project(self, model: ModelFamily) -> Project:
         hidden = sequence_layers(self.data, model, self.sequence_size(model), self.style)
         return Project(
             self.data,
@@ -165,7 +170,7 @@ class TablePreset:
             view=PlaybackSettings(grain="position"),
         )
 
-    def _sequence_training(self, model: Model) -> Training:
+    def _sequence_training(self, model: ModelFamily) -> Training:
         recipe = self.sequence_recipe(model)
         training = recipe.training(self.rows)
         warm_up = 0.0

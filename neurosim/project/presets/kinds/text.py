@@ -5,7 +5,7 @@ import math
 from neurosim.data.text.data import TextData
 from neurosim.language import tr_noop
 from neurosim.project.presets import recipes
-from neurosim.project.presets.families import Model, Size
+from neurosim.project.presets.families import ModelFamily, SequenceSize
 from neurosim.project.presets.kinds.table import TablePreset
 from neurosim.project.presets.recipes import TrainingRecipe
 
@@ -19,25 +19,25 @@ class TextPreset(TablePreset):
     data: TextData
     dense_title = tr_noop("Table of pairs")
 
-    def usual_model(self) -> Model:
+    def usual_model(self) -> ModelFamily:
         return "transformer"
 
-    def sequence_size(self, model: Model) -> Size:
+    def sequence_size(self, model: ModelFamily) -> SequenceSize:
         text = self.data.text
         tokens = len(self.data.rows) * self.data.hop
         if model == "dense":
-            return Size((min(len(self.data.tokens), 48),))
+            return SequenceSize((min(len(self.data.tokens), 48),))
         if model != "transformer":
             if text.asks or tokens < 20_000:
-                return Size((32,))
-            return Size((128,) if model == "recurrent" else (96,))
+                return SequenceSize((32,))
+            return SequenceSize((128,) if model == "recurrent" else (96,))
         if text.asks:
-            return Size((16,), heads=1)
+            return SequenceSize((16,), heads=1)
         if tokens > 100_000 and not text.is_list:
-            return Size((64, 64), heads=4)
-        return Size((32, 32) if tokens > 20_000 else (32,))
+            return SequenceSize((64, 64), heads=4)
+        return SequenceSize((32, 32) if tokens > 20_000 else (32,))
 
-    def sequence_recipe(self, model: Model) -> TrainingRecipe:
+    def sequence_recipe(self, model: ModelFamily) -> TrainingRecipe:
         text = self.data.text
         if text.asks:
             recipe = recipes.QUESTIONS
@@ -54,7 +54,7 @@ class TextPreset(TablePreset):
             recipe = recipe._replace(rate=0.005)
         return recipe._replace(most_epochs=self._most_epochs(recipe, model))
 
-    def _most_epochs(self, recipe: TrainingRecipe, model: Model) -> int:
+    def _most_epochs(self, recipe: TrainingRecipe, model: ModelFamily) -> int:
         text = self.data.text
         per_epoch = recipe.updates_per_epoch(self.rows)
         if text.is_list and self.rows < 100:

@@ -53,7 +53,7 @@ def change_data(
     if _needs_other_network(project.data, data):
         start_on(session, data.without_sequence(), project.title)
         return
-    outputs_fit = _target_kinds(project.data) == _target_kinds(data) or edits.can_give(
+    outputs_fit = _target_kinds(project.data) == _target_kinds(data) or edits.can_reach_targets(
         project, data
     )
 
@@ -84,8 +84,10 @@ def with_layers_offered(session: Session, fresh: Project) -> Project | None:
 
     Return None if the user cancels the question.
     """
-    has_trained_filters = session.open_project.position.step and session.project.network.windows
-    if not (has_trained_filters and convolution_edits.may_lend(session.project, fresh)):
+    has_trained_filters = (
+        session.open_project.position.step and session.project.network.map_layer_count
+    )
+    if not (has_trained_filters and convolution_edits.can_transfer_layers(session.project, fresh)):
         return fresh
     session.playback.pause()
     question = tr(
@@ -98,7 +100,9 @@ def with_layers_offered(session: Session, fresh: Project) -> Project | None:
         return None
     if answer == 0:
         return fresh
-    return convolution_edits.lent(session.open_project.project_on_screen(), fresh)
+    return convolution_edits.with_transferred_layers(
+        session.open_project.project_on_screen(), fresh
+    )
 
 
 def pick_data(session: Session, key: str) -> None:
