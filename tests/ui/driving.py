@@ -184,4 +184,4 @@ def click_cell(table, row, column):
 
 def on_plot(view, x, y):
     """The place in a plot's widget of a point in the plot's own units."""
-    return view.plot.mapFromScene(view.area.mapViewToScene(QPointF(x, y)))
+    return view.plot.mapFromScene(view.view_box.mapViewToScene(QPointF(x, y)))

@@ -19,7 +19,7 @@ def test_points_are_drawn_moved_erased_and_undone_under_still_axes(open_window):
     window = open_window()
     d.choose(window.menus, "Data", "Draw your own points")
     view = d.pane(window, "regions")
-    bounds = view.area.viewRange()
+    bounds = view.view_box.viewRange()
     d.pick(view.brush.classes, "new class")
     stroke(view, "draw", (2.5, -2))
     assert values(window)[2] == pytest.approx([2.5, -2, 2], abs=0.04)
@@ -28,7 +28,7 @@ def test_points_are_drawn_moved_erased_and_undone_under_still_axes(open_window):
     assert values(window)[2] == pytest.approx([-2, 2, 2], abs=0.04)
     stroke(view, "erase", (1.5, 1.5))
     assert values(window)[:, 2].tolist() == [0, 2]
-    assert view.area.viewRange() == bounds
+    assert view.view_box.viewRange() == bounds
     for _ in range(2):
         window.session.undo()
     assert values(window)[2, 0] == pytest.approx(2.5, abs=0.04)
@@ -73,14 +73,14 @@ def test_a_slice_follows_its_axes_and_sliders_and_shows_no_test_row(open_window)
     assert view.regions.image != before
     d.click(view.plot.viewport(), d.on_plot(view, 2.5, 4))
     assert session.snapshot.cells[1:4] == pytest.approx([4, 2.5, 2.5], abs=0.04)
-    assert any("slice" in key.text for key in view.legend.keys)
+    assert any("slice" in key.text for key in view.legend.entries)
 
 
 def test_either_of_two_targets_is_plotted(open_window):
     view = d.pane(open_window("two_tasks"), "regions")
-    assert view.legend.keys[0].text == "Adelie"
+    assert view.legend.entries[0].text == "Adelie"
     d.pick(view.slice.target, "body mass")
-    assert any(key.text.startswith("body mass = ") for key in view.legend.keys)
+    assert any(key.text.startswith("body mass = ") for key in view.legend.entries)
 
 
 def test_features_come_from_a_click_or_a_formula(open_window):

@@ -228,14 +228,14 @@ def test_regions_have_the_right_colour_at_known_points(open_window):
     ]:
         colour = QColor(picture.pixel(on_plot(view, *point)))
         assert (colour.blue() > colour.red()) == is_blue
-    assert view.legend.keys[-1].text == "−2·x₁ + 1·x₂ + 1 = 0"
+    assert view.legend.entries[-1].text == "−2·x₁ + 1·x₂ + 1 = 0"
 
 
 def test_the_line_shows_before_and_after_a_step_and_can_be_dragged(open_window):
     window = open_window("and")
     press(window, *["F7"] * 6)
     view = pane(window, "regions")
-    assert [key.text for key in view.legend.keys[-2:]] == [
+    assert [key.text for key in view.legend.entries[-2:]] == [
         "before: 0.2·x₂ = 0",
         "after: 0.1·x₂ − 0.1 = 0",
     ]

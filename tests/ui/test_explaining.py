@@ -130,7 +130,7 @@ def test_the_steps_taken_lie_on_the_parabola(open_window, rate, path):
     np.testing.assert_allclose(view.trail.getData(), [path, np.square(path) / 2])
     x, y = view.curve.getData()
     np.testing.assert_allclose(y, x**2 / 2)
-    assert view.legend.keys[0].text == f"slope {path[-1]}".replace("-", "−")
+    assert view.legend.entries[0].text == f"slope {path[-1]}".replace("-", "−")
 
 
 def test_rosenblatts_cost_is_a_staircase_and_a_click_starts_elsewhere(open_window):

@@ -40,7 +40,7 @@ def shown(window, key):
 
 
 def legend(view):
-    return " | ".join(key.text for key in view.legend.keys)
+    return " | ".join(key.text for key in view.legend.entries)
 
 
 def expected(window, set, threshold=0.5):

@@ -56,7 +56,7 @@ def shown_row(table, row):
 def test_a_blank_view_is_told_from_one_that_shows_something(open_window):
     view = pane(open_window("xor"), "regions")
     assert shows_something(view)
-    view.area.hide()
+    view.view_box.hide()
     assert not shows_something(view)
 
 
@@ -209,7 +209,9 @@ def test_divergence_says_why_and_no_view_shows_nan(open_window):
             view = pane(window, key)
             view.grab()
             texts = str(cells(view.table)[-3:]) if hasattr(view, "table") else ""
-            texts += str([key.text for key in view.legend.keys]) if hasattr(view, "legend") else ""
+            texts += (
+                str([key.text for key in view.legend.entries]) if hasattr(view, "legend") else ""
+            )
             assert not {"nan", "inf", "∞"} & set(texts.lower().replace("'", " ").split())
     pane(window, "training_settings")
     type_in(named(window, "Learning rate"), "0.1")

@@ -5,13 +5,13 @@ from neurosim.lab.runs.history import ACCURACY
 from neurosim.lab.runs.run_record import RunRecord
 from neurosim.language import tr
 from neurosim.ui.experiments.experiment_state import Lab
+from neurosim.ui.plots.parts.plot_view import downsample
 from neurosim.ui.plots.predictions.thumbnails import (
     MOST_TILES,
     NetworkThumbnail,
     Thumbnails,
     has_picture,
 )
-from neurosim.ui.plots.training.curves import thinned
 from neurosim.ui.plots.training.overlay import (
     Curve,
     Measure,
@@ -78,7 +78,7 @@ class CompareView(View):
         """Return the epochs and the values to draw for one run."""
         set, score = measure
         if score != ACCURACY:
-            return thinned(run.curves[:, set, score])
+            return downsample(run.curves[:, set, score])
         epochs, accuracies = run.accuracy_curve(self.session.project.threshold)
-        places, values = thinned(accuracies[:, set])
+        places, values = downsample(accuracies[:, set])
         return epochs[places], values

@@ -14,7 +14,7 @@ from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.settings.catalogue import TRIAL_SETTINGS
 from neurosim.project.settings.network import model_names
 from neurosim.ui.experiments.experiment_state import Lab
-from neurosim.ui.experiments.form import ExperimentView
+from neurosim.ui.experiments.experiment_view import ExperimentView
 from neurosim.ui.plots.predictions.thumbnails import NetworkThumbnail, Thumbnails
 from neurosim.ui.plots.training.overlay import (
     Curve,

@@ -9,7 +9,7 @@ from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory, waiting
 
 
-class SealedView(View):
+class TestSetView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.scores = factory.label(style="heading")

@@ -13,8 +13,8 @@ from neurosim.lab.experiments.tuning import MOST_FOLDS, CandidateResult, Tuning
 from neurosim.lab.score_texts import result_columns
 from neurosim.language import show_count, tr, trn
 from neurosim.ui.experiments.experiment_state import Lab
-from neurosim.ui.experiments.form import ExperimentView
-from neurosim.ui.plots.parts.legend import Key, Legend
+from neurosim.ui.experiments.experiment_view import ExperimentView
+from neurosim.ui.plots.parts.legend import Legend, LegendEntry
 from neurosim.ui.plots.training.tuning import SettingsPlot
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.source import CellContent, TableSource
@@ -101,8 +101,8 @@ class TuningView(ExperimentView[Tuning]):
         self.folds, self.keys = Folds(), Legend()
         self.keys.present(
             [
-                Key(tr("learned"), theme.colours.accent, "s", True),
-                Key(tr("held out"), theme.colours.accent, "s"),
+                LegendEntry(tr("learned"), theme.colours.accent, "s", True),
+                LegendEntry(tr("held out"), theme.colours.accent, "s"),
             ]
         )
         self.best = factory.button(

@@ -111,7 +111,7 @@ def _can_rank_inputs(compiled: CompiledProject) -> bool:
 
 
 # What `Pane.kept` names in a view that has a brush, and in one that has a choice of set.
-_BRUSH = ("brush.tool", "brush._class")
+_BRUSH = ("brush.tool", "brush._class_index")
 SET_CHOICE = ("scope._wanted_set", "scope._wanted_target")
 # For a view that needs one value of each unit for an example, and not one for each position.
 NOT_SEQUENCES: tuple[Form, ...] = ("vector", "maps")
@@ -170,9 +170,9 @@ COMMON_PANES = {
         Pane(
             "code",
             tr_noop("Code plane"),
-            "plots.representations.code_plane:CodeView",
+            "plots.representations.code_plane:CodePlaneView",
             applies=lambda compiled: middle(compiled) is not None,
-            kept=("_point",),
+            kept=("_dragged_point",),
         ),
         Pane("layers", tr_noop("Layers"), "explain.layers:LayerView", kept=("backward",)),
         Pane("race", tr_noop("Race"), "experiments.race:RaceView", kept=("measure._wanted",)),
@@ -220,7 +220,7 @@ COMMON_PANES = {
         Pane(
             "test_set",
             tr_noop("Test set"),
-            "experiments.test_set:SealedView",
+            "experiments.test_set:TestSetView",
             applies=lambda compiled: compiled.examples.counts[TEST],
         ),
         Pane(
@@ -240,7 +240,7 @@ COMMON_PANES = {
         Pane(
             "fading",
             tr_noop("Error through time"),
-            "plots.training.error_through_time:FadingView",
+            "plots.training.error_through_time:ErrorThroughTimeView",
             applies=lambda compiled: compiled.architecture.is_recurrent,
         ),
         Pane(
@@ -260,7 +260,7 @@ COMMON_PANES = {
         Pane(
             "curve",
             tr_noop("Fitted curve"),
-            "plots.predictions.fitted_curve:CurveView",
+            "plots.predictions.fitted_curve:FittedCurveView",
             applies=lambda compiled: (
                 _plane_axis_count(compiled) == 1 and not _has_regions(compiled)
             ),
@@ -269,17 +269,17 @@ COMMON_PANES = {
         Pane(
             "actual",
             tr_noop("Predicted and actual"),
-            "plots.predictions.predicted_and_actual:ActualView",
+            "plots.predictions.predicted_and_actual:PredictedAndActualView",
             applies=_predicts_one_number,
             kept=SET_CHOICE,
         ),
         Pane(
             "hidden_space",
             tr_noop("Hidden space"),
-            "plots.representations.hidden_space:HiddenView",
+            "plots.representations.hidden_space:HiddenSpaceView",
             applies=_has_hidden_layer,
             forms=NOT_SEQUENCES,
-            kept=("_picks",),
+            kept=("_selection",),
         ),
         Pane(
             "slopes",
@@ -303,7 +303,9 @@ COMMON_PANES = {
             "plots.training.curves:ErrorsView",
             applies=_is_perceptron,
         ),
-        Pane("loss", tr_noop("Loss"), "plots.training.curves:LossView", kept=("_column", "log")),
+        Pane(
+            "loss", tr_noop("Loss"), "plots.training.curves:LossView", kept=("_loss_column", "log")
+        ),
         Pane(
             "accuracy",
             tr_noop("Accuracy"),
@@ -332,7 +334,11 @@ COMMON_PANES = {
         Pane(
             "histogram", tr_noop("Histogram of weights"), "plots.training.histogram:HistogramView"
         ),
-        Pane("history", tr_noop("A weight's history"), "plots.training.weight_history:HistoryView"),
+        Pane(
+            "history",
+            tr_noop("A weight's history"),
+            "plots.training.weight_history:WeightHistoryView",
+        ),
         Pane(
             "favourites",
             tr_noop("What excites a unit"),
@@ -343,7 +349,7 @@ COMMON_PANES = {
         Pane(
             "gradients",
             tr_noop("Gradient by layer"),
-            "plots.training.weight_history:GradientsView",
+            "plots.training.layer_gradients:LayerGradientsView",
             applies=_has_hidden_layer,
         ),
     ),

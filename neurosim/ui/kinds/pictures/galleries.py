@@ -4,7 +4,7 @@ from neurosim.engine.arithmetic import Array
 from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.language import show, tr
 from neurosim.teaching.notation.quantities import Quantity
-from neurosim.ui.plots.parts.legend import Key, Legend
+from neurosim.ui.plots.parts.legend import Legend, LegendEntry
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.set_choice import SetChoice
 from neurosim.ui.state.view import View
@@ -62,13 +62,13 @@ class WeightPicturesView(View):
         self.gallery.present(len(grids), tile)
         is_in_colour = grids.shape[1] == 3
         if is_in_colour:
-            keys = [Key(tr("The colours that raise the sum. Grey is 0."))]
+            entries = [LegendEntry(tr("The colours that raise the sum. Grey is 0."))]
         else:
-            keys = [
-                Key(tr("ink here raises the sum"), theme.colours.ink, "s"),
-                Key(tr("ink here lowers it"), theme.colours.negative, "s"),
+            entries = [
+                LegendEntry(tr("ink here raises the sum"), theme.colours.ink, "s"),
+                LegendEntry(tr("ink here lowers it"), theme.colours.negative, "s"),
             ]
-        self.legend.present(keys)
+        self.legend.present(entries)
 
 
 def _weight_grids(snapshot: Snapshot) -> Array:

@@ -17,9 +17,8 @@ from neurosim.lab.input_plane import padded
 from neurosim.lab.runs.scoring import score_set
 from neurosim.language import InputError, read_whole, show, show_count, tr
 from neurosim.ui.plots.parts.band import ShadedBand
-from neurosim.ui.plots.parts.legend import Key
-from neurosim.ui.plots.parts.plot_view import PlotView, tame
-from neurosim.ui.plots.training.curves import thinned
+from neurosim.ui.plots.parts.legend import LegendEntry
+from neurosim.ui.plots.parts.plot_view import PlotView, clip_for_drawing, downsample
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import TextField
@@ -73,10 +72,10 @@ class SeriesView(PlotView):
         self.predicted = self.add_line(colours.accent, 1)
         self.forecast = self.add_line(theme.class_colour(0), 2)
         self._example_ring = self.add_dots(colours.accent, 11, hollow=True)
-        self.x_axis.plain = True
+        self.x_axis.shows_years = True
         # Where each row that may be seen stands on the x axis.
         self._row_x = np.zeros(0)
-        self.take_keys()
+        self.enable_keyboard_pointer()
         self.start_afresh()
 
     def start_afresh(self) -> None:
@@ -99,11 +98,11 @@ class SeriesView(PlotView):
         forecast = self._plot_forecast(rows, x, values)
         self._ring_example(rows, x, values)
 
-        self.x_axis.whole = bool(x[rows.end - 1] - x[rows.first] > 5)
+        self.x_axis.is_integer = bool(x[rows.end - 1] - x[rows.first] > 5)
         self.x_axis.times = times if is_dated else None
         last_row = max(rows.end, rows.forecast_start + rows.forecast_length) - 1
         x_range = padded(x[[rows.first, last_row]], 0.01)
-        self.frame(x_range, _y_range(drawn_values, forecast), data.columns[0], data.columns[1])
+        self.set_axes(x_range, _y_range(drawn_values, forecast), data.columns[0], data.columns[1])
 
         self._shade_validation(x[rows.validation])
         self.ahead.present(str(rows.forecast_length))
@@ -147,12 +146,12 @@ class SeriesView(PlotView):
         """Plot the true values and their predictions, and return the true ones that were drawn."""
         snapshot = self.session.snapshot
         without_gaps = np.nan_to_num(carried_forward(values[rows.first : rows.end]))
-        drawn = rows.first + thinned(without_gaps, _MOST_POINTS)[0]
+        drawn = rows.first + downsample(without_gaps, _MOST_POINTS)[0]
         self.actual.setData(x[drawn], values[drawn])
         # A row that belongs to no set has no prediction.
         examples = drawn[snapshot.compiled.examples.sets[drawn] <= TEST]
         predictions = forecasts.predicted(snapshot.compiled, snapshot.weights, examples)
-        self.predicted.setData(x[examples], np.nan_to_num(tame(predictions)))
+        self.predicted.setData(x[examples], np.nan_to_num(clip_for_drawing(predictions)))
         return np.asarray(values[drawn])
 
     def _plot_forecast(self, rows: _PlottedRows, x: Array, values: Array) -> Array:
@@ -160,7 +159,8 @@ class SeriesView(PlotView):
         snapshot = self.session.snapshot
         start = rows.forecast_start
         length = rows.forecast_length
-        forecast = tame(forecasts.forecast(snapshot.compiled, snapshot.weights, start, length))
+        forecast = forecasts.forecast(snapshot.compiled, snapshot.weights, start, length)
+        forecast = clip_for_drawing(forecast)
         last_known = carried_forward(values[:start])[-1]
         self.forecast.setData(x[start - 1 : start + length], np.append(last_known, forecast))
         return forecast
@@ -176,7 +176,7 @@ class SeriesView(PlotView):
     def _shade_validation(self, validation_x: Array) -> None:
         self._validation_band.setVisible(len(validation_x) > 0)
         if len(validation_x):
-            bottom, top = self.area.viewRange()[1]
+            bottom, top = self.view_box.viewRange()[1]
             self._validation_band.cover(validation_x[0], validation_x[-1], bottom, top)
 
     def _show_scores(self) -> None:
@@ -192,16 +192,16 @@ class SeriesView(PlotView):
         self.score.setText(text)
 
     def _show_legend(self, has_validation: bool, is_sealed: bool) -> None:
-        keys = [
-            Key(tr("the series"), theme.colours.faint, "line"),
-            Key(tr("predicted from the true values before"), theme.colours.accent, "line"),
-            Key(tr("a forecast that feeds on itself"), theme.class_colour(0), "line"),
+        entries = [
+            LegendEntry(tr("the series"), theme.colours.faint, "line"),
+            LegendEntry(tr("predicted from the true values before"), theme.colours.accent, "line"),
+            LegendEntry(tr("a forecast that feeds on itself"), theme.class_colour(0), "line"),
         ]
         if has_validation:
-            keys.append(Key(tr("shaded: validation")))
+            entries.append(LegendEntry(tr("shaded: validation")))
         if is_sealed:
-            keys.append(Key(tr("the test set is sealed")))
-        self.legend.present(keys)
+            entries.append(LegendEntry(tr("the test set is sealed")))
+        self.legend.present(entries)
 
     def _set_length(self, text: str) -> None:
         length = read_whole(text)

@@ -23,9 +23,9 @@ class Axis(pg.AxisItem):
             orientation, pen=theme.pen(theme.colours.line), textPen=theme.pen(theme.colours.faint)
         )
         # It counts epochs, or holds the logarithms of its values.
-        self.whole = self.logarithmic = False
+        self.is_integer = self.logarithmic = False
         # It holds years, which take no separator of thousands.
-        self.plain = False
+        self.shows_years = False
         # If it counts the values of a series: the time of each, and the labels of its ticks.
         self.times: Array | None = None
         self._dates: dict[float, str] = {}
@@ -83,7 +83,7 @@ class Axis(pg.AxisItem):
         return [
             (
                 max(spacing, 1)
-                if self.whole or (self.logarithmic and maxVal - minVal > 2)
+                if self.is_integer or (self.logarithmic and maxVal - minVal > 2)
                 else spacing,
                 0,
             )
@@ -92,7 +92,7 @@ class Axis(pg.AxisItem):
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.times is not None:
             return [self._dates.get(value, "") for value in values]
-        if self.whole and not self.plain:
+        if self.is_integer and not self.shows_years:
             return [show_count(round(value)) for value in values]
         if self.logarithmic:
             return [show(10**v, 2) if -2 <= v < 4 else f"1e{show(v, 1)}" for v in values]

@@ -41,7 +41,7 @@ class Brush(QWidget):
         """With `heights`, the plot's vertical axis is the target."""
         super().__init__()
         self._view, self._session, self._heights = view, view.session, heights
-        self.tool, self._class = "", 0
+        self.tool, self._class_index = "", 0
         self.tools = {
             key: factory.tool(tr(name), partial(self._toggle, key), tr(tip))
             for key, (name, tip) in TOOLS.items()
@@ -80,8 +80,8 @@ class Brush(QWidget):
             names = {index: before + name for index, name in enumerate(target.classes)}
             if len(names) < _MOST_CLASSES and not session.snapshot.compiled.has_step_rule:
                 names[len(names)] = tr("new class")
-            self._class = min(self._class, len(names) - 1)
-            self.classes.present(names, self._class)
+            self._class_index = min(self._class_index, len(names) - 1)
+            self.classes.present(names, self._class_index)
         shape = Qt.CursorShape.CrossCursor if self.tool else Qt.CursorShape.ArrowCursor
         self._view.plot.viewport().setCursor(shape)
 
@@ -109,10 +109,10 @@ class Brush(QWidget):
         self.choose("" if tool == self.tool else tool)
 
     def _pick(self, index: int) -> None:
-        self._class = index
+        self._class_index = index
 
     def _point(self, place: QPointF) -> Array:
-        point = self._view.area.mapSceneToView(self._view.plot.mapToScene(place.toPoint()))
+        point = self._view.view_box.mapSceneToView(self._view.plot.mapToScene(place.toPoint()))
         return np.array([point.x(), point.y()])
 
     def _dab(self, place: QPointF) -> None:
@@ -145,7 +145,7 @@ class Brush(QWidget):
 
     def _cells(self, points: Array) -> Array:
         """Rows for those of the points that lie inside the plot."""
-        plane, spans = self._session.plane, self._view.area.viewRange()
+        plane, spans = self._session.plane, self._view.view_box.viewRange()
         low, high = np.array(spans).T
         inside = points[((points >= low) & (points <= high)).all(axis=1)].tolist()
         tidy = np.reshape([list(map(rounded, point, low, high)) for point in inside], (-1, 2))
@@ -161,8 +161,8 @@ class Brush(QWidget):
         column, codes = target.columns[0], target.codes
         if not len(cells):
             return data
-        if not self._heights and self._class < len(codes):
-            cells[:, column] = codes[self._class]
+        if not self._heights and self._class_index < len(codes):
+            cells[:, column] = codes[self._class_index]
         elif not self._heights:
             taken = {word.upper() for word in data.rows.words[column]}
             letter = next(letter for letter in "ABCDEFGHIJK" if letter not in taken)

@@ -17,7 +17,7 @@ def symbol_of(index: int) -> str:
     return SYMBOLS[index % len(SYMBOLS)]
 
 
-class Key(NamedTuple):
+class LegendEntry(NamedTuple):
     """An entry of the legend. `mark` is a symbol, "line", "dashed" or nothing."""
 
     text: str
@@ -26,7 +26,7 @@ class Key(NamedTuple):
     hollow: bool = False
 
 
-def draw_mark(painter: QPainter, place: QPointF, size: float, key: Key) -> None:
+def draw_mark(painter: QPainter, place: QPointF, size: float, key: LegendEntry) -> None:
     painter.setPen(theme.pen(key.colour))
     painter.setBrush(theme.colour(theme.colours.card if key.hollow else key.colour))
     painter.drawPath(QTransform(size, 0, 0, size, place.x(), place.y()).map(Symbols[key.mark]))
@@ -39,12 +39,12 @@ def _font() -> QFont:
 class Legend(QWidget, theme.Scaled):
     def __init__(self) -> None:
         super().__init__()
-        self.keys: Sequence[Key] = ()
+        self.entries: Sequence[LegendEntry] = ()
         self._places: list[QPointF] = []
 
-    def present(self, keys: Sequence[Key]) -> None:
-        if keys != self.keys:
-            self.keys = keys
+    def present(self, keys: Sequence[LegendEntry]) -> None:
+        if keys != self.entries:
+            self.entries = keys
             self._lay_out()
 
     def rescale(self) -> None:
@@ -58,7 +58,7 @@ class Legend(QWidget, theme.Scaled):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(_font())
-            for key, place in zip(self.keys, self._places, strict=True):
+            for key, place in zip(self.entries, self._places, strict=True):
                 middle = place + QPointF(theme.px(8), height / 2)
                 if key.mark in Symbols:
                     draw_mark(painter, middle, size, key)
@@ -81,11 +81,11 @@ class Legend(QWidget, theme.Scaled):
     def _lay_out(self) -> None:
         measure, height = QFontMetrics(_font()).horizontalAdvance, theme.px(17)
         x, y, self._places = 10, 0, []
-        for key in self.keys:
+        for key in self.entries:
             width = measure(key.text) + theme.px(20) * bool(key.mark)
             if x > 10 and x + width + 3 > self.width():
                 x, y = 10, y + height
             self._places.append(QPointF(x, y))
             x += width + theme.px(10)
-        self.setFixedHeight(y + height + 3 if self.keys else 0)
+        self.setFixedHeight(y + height + 3 if self.entries else 0)
         self.update()

@@ -1,5 +1,6 @@
 """What all plots share: the frame, lines, dots, pictures, and clicks in their own units."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -57,9 +58,9 @@ class PlotView(View):
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.hideButtons()
         self.plot.getPlotItem().setContentsMargins(0, 8, 16, 0)
-        self.area = self.plot.getViewBox()
-        self.area.setMouseEnabled(False, False)
-        self.area.disableAutoRange()
+        self.view_box = self.plot.getViewBox()
+        self.view_box.setMouseEnabled(False, False)
+        self.view_box.disableAutoRange()
         self.plot.scene().sigMouseClicked.connect(self._on_click)
         self.legend = Legend()
         self._with_legend = factory.column(self.plot, self.legend, spacing=0)
@@ -87,7 +88,7 @@ class PlotView(View):
         self._sizers.append(sizer)
         sizer()
 
-    def take_keys(self) -> None:
+    def enable_keyboard_pointer(self) -> None:
         """For a plot on which a click does something."""
         self.pointer = Pointer(self.plot.viewport(), tr("Plot"), self._landmark_places)
 
@@ -99,7 +100,7 @@ class PlotView(View):
         """A click inside the axes, in their own units."""
 
     def add(self, item: Any) -> Any:
-        self.area.addItem(item, ignoreBounds=True)
+        self.view_box.addItem(item, ignoreBounds=True)
         return item
 
     def add_line(
@@ -120,19 +121,21 @@ class PlotView(View):
         self.sized(lambda: dots.setSize(theme.px(size)))
         return dots
 
-    def frame(self, across: Sequence[float], up: Sequence[float], x_name: str, y_name: str) -> None:
+    def set_axes(
+        self, across: Sequence[float], up: Sequence[float], x_name: str, y_name: str
+    ) -> None:
         ranges = _drawable(across), _drawable(up)
         if ranges != self._range:
             self._range = ranges
-            self.area.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
+            self.view_box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
         self.x_axis.name(x_name)
         self.y_axis.name(y_name)
 
     @property
     def pixel(self) -> Array:
         """A pixel's width and height in the axes' units. pyqtgraph's own figure can be 0."""
-        spans = np.diff(self.area.viewRange()).ravel()
-        return np.asarray(spans / np.maximum([self.area.width(), self.area.height()], 1))
+        spans = np.diff(self.view_box.viewRange()).ravel()
+        return np.asarray(spans / np.maximum([self.view_box.width(), self.view_box.height()], 1))
 
     def nearest(self, points: Array, x: float, y: float) -> int | None:
         """Which of these points is under the pointer."""
@@ -140,22 +143,38 @@ class PlotView(View):
         return int(distances.argmin()) if len(points) and distances.min() < theme.px(9) else None
 
     def _landmark_places(self) -> list[QPointF]:
-        points = (self.area.mapViewToScene(QPointF(x, y)) for x, y in self.landmarks().tolist())
+        points = (self.view_box.mapViewToScene(QPointF(x, y)) for x, y in self.landmarks().tolist())
         return [QPointF(self.plot.mapFromScene(point)) for point in points]
 
     def _on_click(self, event: Any) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self.area.sceneBoundingRect().contains(
-            event.scenePos()
+        if (
+            event.button() == Qt.MouseButton.LeftButton
+            and self.view_box.sceneBoundingRect().contains(event.scenePos())
         ):
-            point = self.area.mapSceneToView(event.scenePos())
+            point = self.view_box.mapSceneToView(event.scenePos())
             self.session.attempt(lambda: self.clicked(point.x(), point.y()))
 
 
-def tame(values: ArrayLike) -> Array:
+def clip_for_drawing(values: ArrayLike) -> Array:
     return np.asarray(np.clip(np.asarray(values, float), -LARGEST, LARGEST))
 
 
 def _drawable(span: Sequence[float]) -> tuple[float, float]:
-    low, high = np.nan_to_num(tame(span)).tolist()
+    low, high = np.nan_to_num(clip_for_drawing(span)).tolist()
     room = max(abs(low), abs(high), 1e-9) * 1e-6
     return (low, high) if high - low > room else (low - max(room, 0.5), high + max(room, 0.5))
+
+
+_MOST_POINTS = 300
+
+
+def downsample(values: Array, most: int = _MOST_POINTS) -> tuple[Array, Array]:
+    """Epochs and values to draw. Each stretch keeps its lowest and its highest, so spikes show."""
+    size = 2 ** math.ceil(math.log2(max(2 * len(values) / most, 1)))
+    epochs = np.arange(len(values))
+    if size > 2:
+        stretches = values[: len(values) // size * size].reshape(-1, size)
+        extremes = np.array([stretches.argmin(axis=1), stretches.argmax(axis=1)])
+        chosen = (extremes + size * np.arange(len(stretches))).ravel()
+        epochs = np.unique(np.concatenate([chosen, [0, len(values) - 1]]))
+    return epochs, values[epochs]

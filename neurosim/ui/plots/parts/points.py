@@ -13,8 +13,8 @@ from neurosim.data.split import TEST, VALIDATION
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import true_classes
 from neurosim.language import show_count, tr
-from neurosim.ui.plots.parts.legend import Key, symbol_of
-from neurosim.ui.plots.parts.plot_view import PlotView, tame
+from neurosim.ui.plots.parts.legend import LegendEntry, symbol_of
+from neurosim.ui.plots.parts.plot_view import PlotView, clip_for_drawing
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 
@@ -32,7 +32,7 @@ class PointsView(PlotView):
         self._groups: dict[tuple[int, bool], Any] = {}
         self.ring = self.add_dots(theme.colours.accent, 24, hollow=True)
         self.ring.setZValue(5)
-        self.take_keys()
+        self.enable_keyboard_pointer()
 
     def surround(self, tools: QWidget, *beside: QWidget, below: QWidget | None = None) -> None:
         """Put controls that need the finished plot over it, and under it."""
@@ -43,7 +43,7 @@ class PointsView(PlotView):
         if below:
             column.addWidget(below)
 
-    def show_points(self, rows: Array, points: Array) -> list[Key]:
+    def show_points(self, rows: Array, points: Array) -> list[LegendEntry]:
         """Draw these rows at these places. Returns their entries for the legend."""
         compiled = self.session.snapshot.compiled
         head, target = compiled.architecture.heads[self.target], compiled.targets[self.target]
@@ -57,21 +57,25 @@ class PointsView(PlotView):
 
     def show_classes(
         self, rows: Array, points: Array, classes: Array, names: list[str]
-    ) -> list[Key]:
+    ) -> list[LegendEntry]:
         """The same with a class for each row, or −1 for none."""
         compiled = self.session.snapshot.compiled
-        self.rows, self.points = rows, tame(points)
+        self.rows, self.points = rows, clip_for_drawing(points)
         held = compiled.examples.sets[rows] == VALIDATION
         size = 14 if len(rows) <= 16 else 8 if len(rows) <= 600 else 5
         size = round(size * theme.scale**0.6)
         for key in {*self._groups, *zip(classes.tolist(), held.tolist(), strict=True)}:
             chosen = self.points[(classes == key[0]) & (held == key[1])]
             self._group(*key).setData(pos=chosen, size=size)
-        keys = [Key(name, theme.class_colour(i), symbol_of(i)) for i, name in enumerate(names)]
-        keys = keys or [Key(tr("training"), theme.colours.ink, "o")]
-        keys += [Key(tr("validation"), theme.colours.faint, "o", True)] if held.any() else []
+        keys = [
+            LegendEntry(name, theme.class_colour(i), symbol_of(i)) for i, name in enumerate(names)
+        ]
+        keys = keys or [LegendEntry(tr("training"), theme.colours.ink, "o")]
+        keys += (
+            [LegendEntry(tr("validation"), theme.colours.faint, "o", True)] if held.any() else []
+        )
         if len(rows) < sum(compiled.examples.counts[:TEST]):
-            keys.append(Key(tr("{n} of the examples", n=show_count(len(rows)))))
+            keys.append(LegendEntry(tr("{n} of the examples", n=show_count(len(rows)))))
         return keys
 
     def name_levels(self) -> None:
@@ -111,7 +115,7 @@ class PointsView(PlotView):
         )
         self.ring.setVisible(shown)
         if shown:
-            self.ring.setData(pos=tame(np.array([point])))
+            self.ring.setData(pos=clip_for_drawing(np.array([point])))
 
     def landmarks(self) -> Array:
         return self.points

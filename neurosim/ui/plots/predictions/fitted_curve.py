@@ -9,8 +9,8 @@ from neurosim.lab.input_plane import padded
 from neurosim.lab.inspection.hidden_units import seen_rows
 from neurosim.language import tr
 from neurosim.ui.plots.parts.brush import Brush
-from neurosim.ui.plots.parts.legend import Key
-from neurosim.ui.plots.parts.plot_view import tame
+from neurosim.ui.plots.parts.legend import LegendEntry
+from neurosim.ui.plots.parts.plot_view import clip_for_drawing
 from neurosim.ui.plots.parts.points import PointsView
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.set_choice import target_choice
@@ -20,7 +20,7 @@ _SIDE = 160
 _MOST_SHARES = 32
 
 
-class CurveView(PointsView):
+class FittedCurveView(PointsView):
     def __init__(self, session: Session) -> None:
         self.by_unit = factory.tool(
             tr("Each unit's share"),
@@ -37,7 +37,7 @@ class CurveView(PointsView):
         self.curve = self.add_line(theme.colours.accent, 2.5)
         self.curve.setZValue(3)
         self.shares: list[Any] = []
-        self._keys: list[Key] = []
+        self._keys: list[LegendEntry] = []
         self._plotted: object = None
         self._up = (0.0, 1.0)
 
@@ -63,15 +63,17 @@ class CurveView(PointsView):
         )
         self.by_unit.setVisible(depth > 1)
         with np.errstate(all="ignore"):
-            self.curve.setData(x, tame(target.decode(network.last.output[first])))
+            self.curve.setData(x, clip_for_drawing(target.decode(network.last.output[first])))
             shares = (
                 network.last.input[:-1] * snapshot.matrices[-1][:-1, first, None] * target.spread
             )
-        shares = tame(shares[: _MOST_SHARES if depth > 1 and self.by_unit.isChecked() else 0])
+        shares = clip_for_drawing(
+            shares[: _MOST_SHARES if depth > 1 and self.by_unit.isChecked() else 0]
+        )
         while len(self.shares) < len(shares):
             self.shares.append(self.add_line(theme.class_colour(len(self.shares))))
         origins = snapshot.architecture.specs[-1].origins
-        focus, keys = session.focus, [Key(tr("the network"), theme.colours.accent, "line")]
+        focus, keys = session.focus, [LegendEntry(tr("the network"), theme.colours.accent, "line")]
         for unit, line in enumerate(self.shares):
             line.setVisible(unit < len(shares))
             if unit < len(shares):
@@ -81,7 +83,7 @@ class CurveView(PointsView):
                 )
                 keys += (
                     [
-                        Key(
+                        LegendEntry(
                             session.formatter.unit_name(*origins[unit]),
                             theme.class_colour(unit),
                             "line",
@@ -93,7 +95,7 @@ class CurveView(PointsView):
         heights = np.concatenate([self.points[:, 1], np.nan_to_num(shares.ravel())])
         if not (self.brush.tool and plane.pinned):
             self._up = padded(heights)
-        self.frame(plane.bounds[0], self._up, plane.names[0], target.name)
+        self.set_axes(plane.bounds[0], self._up, plane.names[0], target.name)
         output = target.decode(
             np.array(float(snapshot.trace.layers[-1].output[first, snapshot.column]))
         )

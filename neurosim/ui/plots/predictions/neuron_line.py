@@ -18,7 +18,7 @@ from neurosim.lab.input_plane import Plane, crossing
 from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.language import tr
 from neurosim.teaching.notation.quantities import NotationFormatter
-from neurosim.ui.plots.parts.legend import Key
+from neurosim.ui.plots.parts.legend import LegendEntry
 from neurosim.ui.plots.parts.plot_view import PlotView
 from neurosim.ui.widgets import theme
 
@@ -72,7 +72,7 @@ class NeuronLine:
         self.grips = np.zeros((0, 2))
         self._dragging = False
 
-    def refresh(self, across: Sequence[float], up: Sequence[float]) -> list[Key]:
+    def refresh(self, across: Sequence[float], up: Sequence[float]) -> list[LegendEntry]:
         session, snapshot, plane = self._session, self._session.snapshot, self._session.plane
         ends: dict[Any, Array] = {self.before: np.zeros((0, 2)), self.now: np.zeros((0, 2))}
         keys, text = [], ""
@@ -95,12 +95,12 @@ class NeuronLine:
                     if any(line[:2])
                     else tr("no line: both weights are 0")
                 )
-                keys.append(Key(word + text, colour, mark))
+                keys.append(LegendEntry(word + text, colour, mark))
         recipe = session.project.data.recipe
         is_line = recipe and recipe.name == "line" and plane.axes == (0, 1)
         ends[self.truth] = crossing(np.array(TRUE_LINE), across, up)[: 2 * bool(is_line)]
         if is_line:
-            keys.append(Key(tr("the true line"), theme.colours.good, "dashed"))
+            keys.append(LegendEntry(tr("the true line"), theme.colours.good, "dashed"))
         for item, points in ends.items():
             item.setData(*points.T)
         is_read = len(ends[self.now]) and not session.playback.racing
@@ -121,7 +121,7 @@ class NeuronLine:
         """Turn the line about the other handle, keeping the weights' size and each side."""
         session, snapshot = self._session, self._session.snapshot
         self._dragging = not event.isFinish()
-        point = self._view.area.mapSceneToView(event.scenePos())
+        point = self._view.view_box.mapSceneToView(event.scenePos())
         self.grips[index] = point.x(), point.y()
         encoder = snapshot.compiled.encoder
         first, second = encoder.encode(session.plane.cells(self.grips))[:, :2]

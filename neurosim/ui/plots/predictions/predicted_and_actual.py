@@ -5,15 +5,15 @@ import numpy as np
 from neurosim.lab.input_plane import padded
 from neurosim.lab.inspection.hidden_units import MOST_ROWS
 from neurosim.language import show, tr
-from neurosim.ui.plots.parts.legend import Key
-from neurosim.ui.plots.parts.plot_view import tame
+from neurosim.ui.plots.parts.legend import LegendEntry
+from neurosim.ui.plots.parts.plot_view import clip_for_drawing
 from neurosim.ui.plots.parts.points import PointsView
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.set_choice import SetChoice
 from neurosim.ui.widgets import theme
 
 
-class ActualView(PointsView):
+class PredictedAndActualView(PointsView):
     rest_seconds = 0.05
 
     def __init__(self, session: Session) -> None:
@@ -25,16 +25,20 @@ class ActualView(PointsView):
     def refresh(self) -> None:
         found, name = self.scope.outcomes(MOST_ROWS), self.scope.target.name
         self.rows = found.rows
-        self.points = np.nan_to_num(tame(np.column_stack([found.actual, found.predicted])))
+        self.points = np.nan_to_num(
+            clip_for_drawing(np.column_stack([found.actual, found.predicted]))
+        )
         self.dots.setData(pos=self.points)
         span = padded(self.points, 0.05)
         self.diagonal.setData(np.array(span), np.array(span))
-        self.frame(span, span, tr("{name}, actual", name=name), tr("{name}, predicted", name=name))
+        self.set_axes(
+            span, span, tr("{name}, actual", name=name), tr("{name}, predicted", name=name)
+        )
         self.show_ring(next(iter(self.points[self.rows == self.session.snapshot.row]), None))
         error = show(np.sqrt(np.mean(np.diff(self.points) ** 2)))
         keys = [
-            Key(tr("a perfect prediction"), theme.colours.faint, "dashed"),
-            Key(tr("typical error (RMSE) {error}", error=error)),
-            Key(self.scope.summary(found)),
+            LegendEntry(tr("a perfect prediction"), theme.colours.faint, "dashed"),
+            LegendEntry(tr("typical error (RMSE) {error}", error=error)),
+            LegendEntry(self.scope.summary(found)),
         ]
         self.legend.present([key for key in keys if key.text])

@@ -10,7 +10,7 @@ from neurosim.engine.network import Network
 from neurosim.lab.inspection.hidden_units import seen_rows
 from neurosim.language import show, tr
 from neurosim.ui.plots.parts.brush import Brush
-from neurosim.ui.plots.parts.legend import Key
+from neurosim.ui.plots.parts.legend import LegendEntry
 from neurosim.ui.plots.parts.plot_view import Picture
 from neurosim.ui.plots.parts.points import PointsView
 from neurosim.ui.plots.parts.slices import SliceControls
@@ -53,7 +53,7 @@ class RegionsView(PointsView):
         self.line = NeuronLine(self)
         self.brush, self.slice = Brush(self), SliceControls(session)
         self.surround(self.brush, self.slice.target, below=self.slice)
-        self._keys: list[Key] = []
+        self._keys: list[LegendEntry] = []
         self._plotted: object = None
         self._tinted: object = None
         self._controlled: object = None
@@ -78,10 +78,10 @@ class RegionsView(PointsView):
             self._keys = self.show_points(rows, _on_plane(plane.points[rows]))
             self.y_axis.setStyle(showValues=not flat)
             self.name_levels()
-            self.frame(across, up, plane.names[0], "" if flat else plane.names[1])
+            self.set_axes(across, up, plane.names[0], "" if flat else plane.names[1])
         side = grid_side(snapshot.architecture.flops, self.session.playback.racing)
         network = plane.respond(snapshot.architecture, snapshot.weights, side)
-        keys: list[Key] = []
+        keys: list[LegendEntry] = []
         if snapshot.architecture.heads[self.target].levels:
             shades = class_shades(network, self.target)
         else:
@@ -89,7 +89,7 @@ class RegionsView(PointsView):
         self.regions.present(shading.image(shades.reshape(-1, side)), across, up)
         self.show_ring(_on_plane(snapshot.cells[None, plane.axes])[0])
         if plane.is_slice:
-            keys.append(Key(tr("A slice: the other inputs are held fixed.")))
+            keys.append(LegendEntry(tr("A slice: the other inputs are held fixed.")))
         self.legend.present(self._keys + self.line.refresh(across, up) + keys)
 
     def landmarks(self) -> Array:
@@ -98,7 +98,7 @@ class RegionsView(PointsView):
     def clicked_beside(self, x: float, y: float) -> None:
         self.try_point(x, y)
 
-    def _surface(self, network: Network) -> tuple[Array, list[Key]]:
+    def _surface(self, network: Network) -> tuple[Array, list[LegendEntry]]:
         compiled = self.session.snapshot.compiled
         target = compiled.targets[self.target]
         cells = compiled.project.data.rows.values[self.rows, target.columns[0]]
@@ -114,7 +114,7 @@ class RegionsView(PointsView):
             self.tint_points(shade(cells, 1))
         ends = list(enumerate((low, high)))[low == high :]
         keys = [
-            Key(f"{target.name} = {show(value, 2)}", theme.class_colour(i), "s")
+            LegendEntry(f"{target.name} = {show(value, 2)}", theme.class_colour(i), "s")
             for i, value in ends
         ]
         with np.errstate(all="ignore"):

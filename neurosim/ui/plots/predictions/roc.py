@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation.metrics import ClassCounts, Roc, roc
 from neurosim.language import show, show_percent, tr
-from neurosim.ui.plots.parts.legend import Key
+from neurosim.ui.plots.parts.legend import LegendEntry
 from neurosim.ui.plots.parts.plot_view import PlotView
 from neurosim.ui.state.commands.number_edits import set_threshold
 from neurosim.ui.state.session import Session
@@ -30,7 +30,7 @@ class RocView(PlotView):
         self.add_line(theme.colours.faint, 1, dashed=True).setData([0, 100], [0, 100])
         self.curve = self.add_line(theme.colours.ink)
         self.here = self.add(_Point(self))
-        self.take_keys()
+        self.enable_keyboard_pointer()
         self._roc: Roc | None = None
 
     def refresh(self) -> None:
@@ -38,10 +38,10 @@ class RocView(PlotView):
         self._roc, tally = roc(found), ClassCounts.of(found.actual, found.predicted, 1)
         self.curve.setData(*self.landmarks().T)
         name = self.scope.target.classes[1]
-        self.frame((-3, 103), (-3, 104), tr("false alarms (%)"), tr("recall (%)"))
+        self.set_axes((-3, 103), (-3, 104), tr("false alarms (%)"), tr("recall (%)"))
         self.here.setVisible(self._roc is not None)
         if not self._roc or tally.recall is None or tally.alarm_rate is None:
-            self.legend.present([Key(tr("It needs examples of both classes."))])
+            self.legend.present([LegendEntry(tr("It needs examples of both classes."))])
             return
         self.here.setData([100 * tally.alarm_rate], [100 * tally.recall], size=theme.px(14))
         text = tr(
@@ -53,9 +53,9 @@ class RocView(PlotView):
         area = tr("area {value}", value=show(self._roc.area, 3))
         self.legend.present(
             [
-                Key(text, theme.colours.accent, "o"),
-                Key(area, theme.colours.ink, "line"),
-                Key(tr("a blind guess"), theme.colours.faint, "dashed"),
+                LegendEntry(text, theme.colours.accent, "o"),
+                LegendEntry(area, theme.colours.ink, "line"),
+                LegendEntry(tr("a blind guess"), theme.colours.faint, "dashed"),
             ]
         )
 
@@ -82,5 +82,5 @@ class _Point(pg.ScatterPlotItem):
 
     def mouseDragEvent(self, event: Any) -> None:
         event.accept()
-        point = self._view.area.mapSceneToView(event.scenePos())
+        point = self._view.view_box.mapSceneToView(event.scenePos())
         self._view.clicked(point.x(), point.y())

@@ -16,7 +16,7 @@ from neurosim.lab.input_plane import has_plane, padded, varied_columns
 from neurosim.lab.inspection.hidden_units import seen_rows
 from neurosim.language import tr
 from neurosim.project.compiling.compiled_project import CompiledProject
-from neurosim.ui.plots.parts.legend import Key, draw_mark, symbol_of
+from neurosim.ui.plots.parts.legend import LegendEntry, draw_mark, symbol_of
 from neurosim.ui.plots.predictions.regions import class_shades
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import shading, theme
@@ -28,7 +28,7 @@ _BUDGET = 5e7
 
 
 class NetworkThumbnail(NamedTuple):
-    key: Key
+    key: LegendEntry
     compiled: CompiledProject
     weights: Array
 
@@ -134,7 +134,7 @@ class Thumbnails(QWidget):
             for place, index, hollow in zip(placed(points), classes, held, strict=True):
                 colour = theme.class_colour(index) if head.levels else theme.colours.faint
                 mark = symbol_of(index) if head.levels else "o"
-                draw_mark(painter, place, dot, Key("", colour, mark, hollow))
+                draw_mark(painter, place, dot, LegendEntry("", colour, mark, hollow))
             if is_curve:
                 painter.setPen(theme.pen(tile.key.colour, 2))
                 painter.drawPolyline(placed(np.column_stack([plane.ticks(side)[0], outputs])))

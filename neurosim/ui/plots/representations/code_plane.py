@@ -13,7 +13,7 @@ from neurosim.lab.inspection import reconstruction
 from neurosim.lab.inspection.hidden_units import seen_rows
 from neurosim.lab.inspection.reconstruction import Rebuilt
 from neurosim.language import show, show_list, tr
-from neurosim.ui.plots.parts.legend import Key
+from neurosim.ui.plots.parts.legend import LegendEntry
 from neurosim.ui.plots.parts.points import PointsView
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
@@ -41,13 +41,13 @@ class _Decoded(TableSource):
         )
 
 
-class CodeView(PointsView):
+class CodePlaneView(PointsView):
     rest_seconds = 0.1
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         # The point that was dragged to; none while it follows the example on the canvas.
-        self._point: Array | None = None
+        self._dragged_point: Array | None = None
         self.decoded: list[Rebuilt] = []
         self.place, self.image, self.table = (
             factory.label(style="strong"),
@@ -77,23 +77,29 @@ class CodeView(PointsView):
         kind = ACTIVATIONS[snapshot.architecture.activation(layer, 0)]
         reach = np.array(kind.levels if kind.bounded else ())
         across, up = (padded(np.append(values, reach)) for values in self.points.T)
-        self.frame(across, up, formatter.unit_name(layer, 0), formatter.unit_name(layer, 1))
+        self.set_axes(across, up, formatter.unit_name(layer, 0), formatter.unit_name(layer, 1))
         own = snapshot.trace.layers[layer].output[:, snapshot.column].astype(float)
-        self._decode(own if self._point is None or snapshot.probe is not None else self._point)
+        self._decode(
+            own
+            if self._dragged_point is None or snapshot.probe is not None
+            else self._dragged_point
+        )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent) and event.buttons() & Qt.MouseButton.LeftButton:
-            point = self.area.mapSceneToView(self.plot.mapToScene(event.position().toPoint()))
+            point = self.view_box.mapSceneToView(self.plot.mapToScene(event.position().toPoint()))
             self.drag_to(point)
         return False
 
     def drag_to(self, point: QPointF) -> None:
-        self._point = np.clip([point.x(), point.y()], *np.array(self.area.viewRange()).T)
+        self._dragged_point = np.clip(
+            [point.x(), point.y()], *np.array(self.view_box.viewRange()).T
+        )
         if self.session.snapshot.probe is not None:
             self.session.probe(None)
-        self._decode(self._point)
+        self._decode(self._dragged_point)
 
-    def _show(self, rows: Array, points: Array) -> list[Key]:
+    def _show(self, rows: Array, points: Array) -> list[LegendEntry]:
         """The points take their colours from a class that the network was never told."""
         data = self.session.project.data
         for column in filter(data.is_category, map(data.columns.index, reversed(data.ignored))):

@@ -12,8 +12,8 @@ from neurosim.lab.input_plane import padded
 from neurosim.lab.inspection import word_influence
 from neurosim.lab.inspection.hidden_units import main_directions
 from neurosim.language import InputError, show, show_percent, tr
-from neurosim.ui.plots.parts.legend import Key
-from neurosim.ui.plots.parts.plot_view import PlotView, tame
+from neurosim.ui.plots.parts.legend import LegendEntry
+from neurosim.ui.plots.parts.plot_view import PlotView, clip_for_drawing
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import TextField
@@ -83,7 +83,7 @@ class EmbeddingView(PlotView):
         self.listed.setIndent(theme.ui(8))
         self.spokes = self.add_line(theme.colours.accent, 1, alpha=0.35)
         self.names = self.add(_Names())
-        self.take_keys()
+        self.enable_keyboard_pointer()
         self.start_afresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -96,7 +96,7 @@ class EmbeddingView(PlotView):
     def refresh(self) -> None:
         snapshot, formatter, colours = self.session.snapshot, self.session.formatter, theme.colours
         rows, (counts, leanings) = (
-            tame(word_influence.embedding_of(snapshot)),
+            clip_for_drawing(word_influence.embedding_of(snapshot)),
             word_influence.usage(snapshot.compiled),
         )
         names = snapshot.compiled.encoder.tokens
@@ -122,7 +122,7 @@ class EmbeddingView(PlotView):
         self.names.update()
         spokes = [places[k] for token in firsts[1:] for k in (firsts[0], token)]
         self.spokes.setData(*np.reshape(spokes, (-1, 2)).T, connect="pairs")
-        self.frame(padded(self.points[:, 0]), padded(self.points[:, 1], 0.12), *axes)
+        self.set_axes(padded(self.points[:, 0]), padded(self.points[:, 1], 0.12), *axes)
         listed = ", ".join(
             f"{formatter.token_name(k)} ({show(distance, 2)})" for k, distance in near
         )
@@ -135,12 +135,12 @@ class EmbeddingView(PlotView):
         )
         classes = [] if leanings is None else snapshot.compiled.targets[0].classes
         keys = [
-            Key(tr("mostly in “{name}”", name=name), theme.class_colour(k), "s")
+            LegendEntry(tr("mostly in “{name}”", name=name), theme.class_colour(k), "s")
             for k, name in enumerate(classes)
         ]
         if len(common) < len(rows):
-            keys.append(Key(tr("the {n} commonest tokens", n=len(common))))
-        self.legend.present(keys or [Key(tr("each token's row of weights"), colours.faint)])
+            keys.append(LegendEntry(tr("the {n} commonest tokens", n=len(common))))
+        self.legend.present(keys or [LegendEntry(tr("each token's row of weights"), colours.faint)])
 
     def landmarks(self) -> Array:
         return self.points

@@ -19,25 +19,11 @@ from neurosim.lab.runs.stages import Position
 from neurosim.lab.score_texts import marked, threshold_text
 from neurosim.language import show, show_count, show_percent, tr, trn
 from neurosim.teaching.vocabulary import SET_NAMES
-from neurosim.ui.plots.parts.legend import Key
-from neurosim.ui.plots.parts.plot_view import PlotView, tame
+from neurosim.ui.plots.parts.legend import LegendEntry
+from neurosim.ui.plots.parts.plot_view import PlotView, clip_for_drawing, downsample
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import flat_choice
-
-_MOST_POINTS = 300
-
-
-def thinned(values: Array, most: int = _MOST_POINTS) -> tuple[Array, Array]:
-    """Epochs and values to draw. Each stretch keeps its lowest and its highest, so spikes show."""
-    size = 2 ** math.ceil(math.log2(max(2 * len(values) / most, 1)))
-    epochs = np.arange(len(values))
-    if size > 2:
-        stretches = values[: len(values) // size * size].reshape(-1, size)
-        extremes = np.array([stretches.argmin(axis=1), stretches.argmax(axis=1)])
-        chosen = (extremes + size * np.arange(len(stretches))).ravel()
-        epochs = np.unique(np.concatenate([chosen, [0, len(values) - 1]]))
-    return epochs, values[epochs]
 
 
 def epochs_shown(epochs: int, limit: int) -> float:
@@ -54,7 +40,7 @@ class EpochsView(PlotView):
 
     def __init__(self, session: Session, *controls: factory.Part) -> None:
         super().__init__(session, *controls)
-        self.x_axis.whole = True
+        self.x_axis.is_integer = True
         self.now = self.add(pg.InfiniteLine(pen=theme.pen(theme.colours.accent, 1.2)))
         self.changes = self.add(
             pg.ScatterPlotItem(
@@ -67,22 +53,22 @@ class EpochsView(PlotView):
             )
         )
         self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.take_keys()
+        self.enable_keyboard_pointer()
         self._marked: object = None
 
-    def frame_epochs(self, up: tuple[float, float], name: str) -> list[Key]:
+    def frame_epochs(self, up: tuple[float, float], name: str) -> list[LegendEntry]:
         record, step = self.session.snapshot.record, self.session.snapshot.position.step
         count = record.compiled.training_count
         end = epochs_shown(-(-record.step // count), self.session.project.training.epochs)
-        self.frame((-0.015 * end, 1.015 * end), up, tr("epoch"), name)
+        self.set_axes((-0.015 * end, 1.015 * end), up, tr("epoch"), name)
         self.now.setVisible(step > 0 and (step < record.step or not self.session.playback.racing))
         self.now.setPos(step / count)
         if self._marked != (record.id, up):
             self._marked = record.id, up
             places = [record.compiled.step_at(change.update) / count for change in record.changes]
-            top = float(tame(up[1] - 0.04 * (up[1] - up[0])))
+            top = float(clip_for_drawing(up[1] - 0.04 * (up[1] - up[0])))
             self.changes.setData(places, [top] * len(places), data=self.session.describe_changes())
-        return [Key(tr("a change"), theme.colours.back, "t")] if record.changes else []
+        return [LegendEntry(tr("a change"), theme.colours.back, "t")] if record.changes else []
 
     def scores_now(self) -> Scores:
         """Return the scores of the weights on screen. While training races, the curves' will do."""
@@ -92,18 +78,18 @@ class EpochsView(PlotView):
         scores = snapshot.record.estimated_scores_at(snapshot.position.step, snapshot.threshold)
         return scores._replace(is_estimate=is_sampled(snapshot.compiled))
 
-    def threshold_keys(self) -> list[Key]:
+    def threshold_keys(self) -> list[LegendEntry]:
         snapshot = self.session.snapshot
         is_used = uses_threshold(snapshot.compiled, snapshot.threshold)
-        return [Key(threshold_text(snapshot.threshold))] if is_used else []
+        return [LegendEntry(threshold_text(snapshot.threshold))] if is_used else []
 
-    def sample_keys(self, sets: Sequence[int] = (TRAINING, VALIDATION)) -> list[Key]:
+    def sample_keys(self, sets: Sequence[int] = (TRAINING, VALIDATION)) -> list[LegendEntry]:
         """Say which curves are drawn from a sample of their set."""
         compiled, keys = self.session.snapshot.compiled, []
         for set in sets:
             if (size := sample_sizes(compiled)[set]) < compiled.examples.counts[set]:
                 name, rows = tr(SET_NAMES[set]), show_count(size)
-                keys.append(Key(tr("{set} curve: a sample of {n}", set=name, n=rows)))
+                keys.append(LegendEntry(tr("{set} curve: a sample of {n}", set=name, n=rows)))
         return keys
 
     def clicked(self, x: float, y: float) -> None:
@@ -126,18 +112,18 @@ class ScoresView(EpochsView):
         self.start = self.add_dots(theme.colours.ink, 7)
         self.best = self.add_dots(theme.colours.good, 13, "star")
 
-    def show_scores(self, epochs: Array, values: Array, texts: list[str]) -> list[Key]:
+    def show_scores(self, epochs: Array, values: Array, texts: list[str]) -> list[LegendEntry]:
         """`values` has a row for each of `epochs`, and a column a set. Returns the legend."""
         record, keys = self.session.snapshot.record, []
         for set, line in enumerate(self.lines):
             line.setVisible(present := record.compiled.examples.counts[set] > 0)
             if present:
-                places, heights = thinned(values[:, set])
+                places, heights = downsample(values[:, set])
                 line.setData(epochs[places], heights)
                 colour, mark = (
                     (theme.colours.accent, "dashed") if set else (theme.colours.ink, "line")
                 )
-                keys.append(Key(f"{tr(SET_NAMES[set])} {texts[set]}", colour, mark))
+                keys.append(LegendEntry(f"{tr(SET_NAMES[set])} {texts[set]}", colour, mark))
         self.start.setVisible(len(values) == 1)
         if len(values) == 1:
             self.start.setData(epochs, values[:, TRAINING])
@@ -145,13 +131,15 @@ class ScoresView(EpochsView):
         self.best.setVisible(bool(best))
         if best:
             self.best.setData([best], [np.interp(best, epochs, values[:, VALIDATION])])
-            keys.append(Key(tr("best: epoch {n}", n=show_count(best)), theme.colours.good, "star"))
+            keys.append(
+                LegendEntry(tr("best: epoch {n}", n=show_count(best)), theme.colours.good, "star")
+            )
         return keys + self.threshold_keys() + self.sample_keys()
 
 
 class LossView(ScoresView):
     def __init__(self, session: Session) -> None:
-        self._column = LOSS
+        self._loss_column = LOSS
         self.target = flat_choice(
             self._show_target, tr("Target"), tr("The loss of all targets together, or of one")
         )
@@ -168,9 +156,9 @@ class LossView(ScoresView):
         names = {LOSS: tr("all targets")} | {
             HEADS + i: t.name for i, t in enumerate(compiled.targets)
         }
-        self._column = self._column if self._column in names else LOSS
+        self._loss_column = self._loss_column if self._loss_column in names else LOSS
         self.target.setVisible(len(names) > 2)
-        self.target.present(names, self._column)
+        self.target.present(names, self._loss_column)
         if np.isnan(scores).all():
             # There is nothing to draw, or to scale the axes by.
             return
@@ -181,12 +169,12 @@ class LossView(ScoresView):
         now = self.scores_now()
         with np.errstate(all="ignore"):
             values, losses = (
-                scores[..., self._column] * factor,
-                now.values[:, self._column] * factor,
+                scores[..., self._loss_column] * factor,
+                now.values[:, self._loss_column] * factor,
             )
             rivals = (
                 baselines(compiled)
-                if self._column == LOSS and not formatter.has_handout_symbols
+                if self._loss_column == LOSS and not formatter.has_handout_symbols
                 else []
             )
             low, high = (
@@ -215,32 +203,34 @@ class LossView(ScoresView):
             texts = [f"{text} · {right}" for text, right in zip(texts, rights, strict=True)]
         name = tr("cost J (sum)") if formatter.has_handout_symbols else tr("loss (mean)")
         texts = [marked(text, now.is_estimate) for text in texts]
-        keys = self.show_scores(np.arange(len(values)), tame(values), texts) + self.frame_epochs(
-            up, name
-        )
+        keys = self.show_scores(
+            np.arange(len(values)), clip_for_drawing(values), texts
+        ) + self.frame_epochs(up, name)
         self._show_rivals(rivals, logarithmic)
         self.legend.present(keys + self._show_rate(up))
 
     def _show_rivals(self, rivals: list[Baseline], logarithmic: bool) -> None:
         """Each line bears its name: the lower at the right, and the higher at the left."""
-        across = self.area.viewRange()[0]
+        across = self.view_box.viewRange()[0]
         for line, name, rival in zip_longest(self.rivals, self.rival_names, rivals[::-1]):
             line.setVisible(rival is not None)
             name.setVisible(rival is not None)
             if rival:
                 height = math.log10(max(rival.loss, 1e-12)) if logarithmic else rival.loss
-                line.setData(across, tame([height] * 2))
+                line.setData(across, clip_for_drawing([height] * 2))
                 name.setFont(theme.font(10.5))
                 name.setText(f"{tr(rival.name)} {show(rival.loss, 2)}")
                 is_lower = name is self.rival_names[0]
                 name.setAnchor((1, 0.85) if is_lower else (0, 0.85))
-                name.setPos(across[1] if is_lower else 0.1 * across[1], float(tame(height)))
+                name.setPos(
+                    across[1] if is_lower else 0.1 * across[1], float(clip_for_drawing(height))
+                )
 
-    def _show_rate(self, up: tuple[float, float]) -> list[Key]:
+    def _show_rate(self, up: tuple[float, float]) -> list[LegendEntry]:
         """A schedule, on a scale of its own: the lowest third of the plot."""
         record, step = self.session.snapshot.record, self.session.snapshot.position.step
         epochs, count = (
-            np.linspace(0, self.area.viewRange()[0][1] / 1.015, 120),
+            np.linspace(0, self.view_box.viewRange()[0][1] / 1.015, 120),
             record.compiled.training_count,
         )
         trainings = (
@@ -253,13 +243,14 @@ class LossView(ScoresView):
             return []
         rates = np.array([k.rate_at(epoch) for k, epoch in zip(trainings, epochs, strict=True)])
         self.rate.setData(
-            epochs, tame(up[0] + (up[1] - up[0]) * (0.02 + 0.3 * rates / (rates.max() or 1)))
+            epochs,
+            clip_for_drawing(up[0] + (up[1] - up[0]) * (0.02 + 0.3 * rates / (rates.max() or 1))),
         )
         now = record.in_force(step).training.rate_at(
             (record.compiled.updates_at(step) + 1) / record.compiled.per_epoch
         )
         return [
-            Key(
+            LegendEntry(
                 tr("rate {rate} (own scale)", rate=show(float(f"{now:.2g}"), 8)),
                 theme.colours.back,
                 "line",
@@ -267,7 +258,7 @@ class LossView(ScoresView):
         ]
 
     def _show_target(self, column: int) -> None:
-        self._column = column
+        self._loss_column = column
         self.refresh()
 
 
@@ -289,7 +280,7 @@ class ErrorsView(EpochsView):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.y_axis.whole = True
+        self.y_axis.is_integer = True
         self.line = self.add_line(theme.colours.ink, 1.2)
         self.dots = self.add_dots(theme.colours.ink, 9)
 
@@ -303,13 +294,15 @@ class ErrorsView(EpochsView):
             epochs, accuracies = snapshot.record.accuracy_curve(snapshot.threshold)
             errors = np.round((1 - accuracies[epochs > 0, TRAINING]) * compiled.training_count)
             epochs, notes = epochs[epochs > 0], self.threshold_keys() + self.sample_keys([TRAINING])
-        places, values = thinned(errors)
+        places, values = downsample(errors)
         self.line.setData(epochs[places], values)
         self.dots.setVisible(len(errors) <= 60)
         self.dots.setData(epochs[places[:60]], values[:60])
         most = max(float(errors.max(initial=0)), min(compiled.training_count, 4))
         keys = self.frame_epochs((-0.08 * most, 1.1 * most), tr("errors"))
-        self.legend.present([Key(self._count_text(), theme.colours.ink, "o"), *notes, *keys])
+        self.legend.present(
+            [LegendEntry(self._count_text(), theme.colours.ink, "o"), *notes, *keys]
+        )
 
     def _count_text(self) -> str:
         snapshot = self.session.snapshot

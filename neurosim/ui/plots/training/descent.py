@@ -14,8 +14,8 @@ from neurosim.language import show, show_count, tr
 from neurosim.project.compiling.compiled_project import switches_of
 from neurosim.project.editing import edits
 from neurosim.project.settings.training import OPTIMIZER_NAMES
-from neurosim.ui.plots.parts.legend import Key
-from neurosim.ui.plots.parts.plot_view import Picture, PlotView, tame
+from neurosim.ui.plots.parts.legend import LegendEntry
+from neurosim.ui.plots.parts.plot_view import Picture, PlotView, clip_for_drawing
 from neurosim.ui.state.commands import kept_runs
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.weight_choice import WeightChoice
@@ -58,7 +58,7 @@ class DescentView(PlotView):
         self.here = self.add_dots(theme.colours.back, 13)
         for item in (self.trail, self.steps, self.here):
             item.setZValue(4)
-        self.take_keys()
+        self.enable_keyboard_pointer()
         self._spans: tuple[object, list[tuple[float, float]]] = None, []
 
     @property
@@ -102,17 +102,17 @@ class DescentView(PlotView):
         return landscape, track, spans
 
     def costs(self, landscape: Landscape, points: Array) -> Array:
-        return tame(
+        return clip_for_drawing(
             landscape.costs(self.session.snapshot.weights, list(self.indices), points * self.signs)
         )
 
-    def show_path(self, points: Array, landscape: Landscape) -> list[Key]:
+    def show_path(self, points: Array, landscape: Landscape) -> list[LegendEntry]:
         self.trail.setData(*points.T)
         self.steps.setData(pos=points[:-1] if len(points) <= 80 else points[:1])
         self.here.setData(pos=points[-1:])
-        keys = [Key(tr("steps taken"), theme.colours.negative, "line")]
+        keys = [LegendEntry(tr("steps taken"), theme.colours.negative, "line")]
         if landscape.count < self.session.snapshot.compiled.training_count:
-            keys.append(Key(tr("on a sample of {n} rows", n=show_count(landscape.count))))
+            keys.append(LegendEntry(tr("on a sample of {n} rows", n=show_count(landscape.count))))
         return keys
 
     def name(self, which: int) -> str:
@@ -173,21 +173,23 @@ class CostView(DescentView):
             self.other.setData(weights, self.costs(other, weights[:, None]))
             names = {"perceptron": "Rosenblatt", "adaline": "ADALINE"}
             keys = [
-                Key(names[own], theme.colours.ink, "line"),
-                Key(names[rule], theme.colours.faint, "dashed"),
+                LegendEntry(names[own], theme.colours.ink, "line"),
+                LegendEntry(names[rule], theme.colours.faint, "dashed"),
             ]
         at = floats(snapshot.weights).astype(float)
         at[self.indices[0]] = track[-1, 0] * self.signs[0]
-        slope = float(tame(landscape.gradient(at)[self.indices[0]] * self.signs[0]))
+        slope = float(clip_for_drawing(landscape.gradient(at)[self.indices[0]] * self.signs[0]))
         reach = (span[1] - span[0]) / 7 * np.array([-1, 1])
         self.tangent.setData(track[-1, 0] + reach, heights[-1] + slope * reach)
-        self.frame(
+        self.set_axes(
             span,
             padded(np.nan_to_num(costs)),
             self.name(0),
             tr("cost J (sum)") if formatter.has_handout_symbols else tr("loss (mean)"),
         )
-        tangent = Key(tr("slope {value}", value=formatter.show(slope)), theme.colours.back, "line")
+        tangent = LegendEntry(
+            tr("slope {value}", value=formatter.show(slope)), theme.colours.back, "line"
+        )
         self.legend.present(
             [*keys, tangent, *self.show_path(np.column_stack([track, heights]), landscape)]
         )
@@ -216,18 +218,18 @@ class CostMapView(DescentView):
         )
         costs = np.nan_to_num(self.costs(landscape, grid)).reshape(side, side)
         self.map.present(shading.image(_contours(costs)), *spans)
-        self.frame(spans[0], spans[1], self.name(0), self.name(1))
+        self.set_axes(spans[0], spans[1], self.name(0), self.name(1))
         low, high = map(self.session.formatter.show, (costs.min(), costs.max()))
         ends = [
-            Key(tr("lowest {value}", value=low), theme.colours.accent, "s"),
-            Key(tr("highest {value}", value=high), theme.colours.faint, "s", True),
+            LegendEntry(tr("lowest {value}", value=low), theme.colours.accent, "s"),
+            LegendEntry(tr("highest {value}", value=high), theme.colours.faint, "s", True),
         ]
         own, *notes = self.show_path(track, landscape)
         if others := self._show_others():
             own = own._replace(text=_run_name(snapshot.record))
         self.legend.present([*ends, own, *others, *notes])
 
-    def _show_others(self) -> list[Key]:
+    def _show_others(self) -> list[LegendEntry]:
         """The latest kept runs that set out from the same place on the same examples."""
         live = self.session.snapshot.record.compiled
         runs = [
@@ -244,7 +246,8 @@ class CostMapView(DescentView):
             )
             line.setData(*track.T)
         return [
-            Key(_run_name(run), ink, "line") for run, ink in zip(runs, self._inks, strict=False)
+            LegendEntry(_run_name(run), ink, "line")
+            for run, ink in zip(runs, self._inks, strict=False)
         ]
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pyqtgraph as pg
 
 from neurosim.language import show, show_percent, tr
-from neurosim.ui.plots.parts.legend import Key
-from neurosim.ui.plots.parts.plot_view import PlotView, tame
+from neurosim.ui.plots.parts.legend import LegendEntry
+from neurosim.ui.plots.parts.plot_view import PlotView, clip_for_drawing
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import theme
 
@@ -21,7 +21,7 @@ class HistogramView(PlotView):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.y_axis.whole = True
+        self.y_axis.is_integer = True
         colour = theme.colour(theme.colours.accent, 0.8)
         self.bars = self.add(pg.BarGraphItem(x=[], height=[], width=1, brush=colour, pen=None))
         self.start = self.add_line(theme.colours.ink, 1, dashed=True)
@@ -32,7 +32,7 @@ class HistogramView(PlotView):
         # Biases are left out, as the penalties leave them out.
         now, start = (
             np.nan_to_num(
-                tame(
+                clip_for_drawing(
                     np.concatenate(
                         [
                             k[: spec.bias_row].ravel()
@@ -54,12 +54,12 @@ class HistogramView(PlotView):
         self.bars.setOpts(x0=edges[:-1], x=None, width=1.8 * reach / _BARS, height=self.counts)
         self.start.setData(np.repeat(edges, 2)[1:-1], np.repeat(before, 2))
         top = 1.08 * max(self.counts.max(), before.max())
-        self.frame((-reach, reach), (0, top), tr("value of a weight"), tr("how many"))
+        self.set_axes((-reach, reach), (0, top), tr("value of a weight"), tr("how many"))
         text = tr(
             "largest size {largest} · {share} within {near} of 0",
             largest=show(largest, 2),
             share=show_percent(float((abs(now) < _NEAR_ZERO).mean())),
             near=show(_NEAR_ZERO),
         )
-        keys = [Key(text, theme.colours.accent, "s")]
-        self.legend.present([*keys, Key(tr("at the start"), theme.colours.ink, "dashed")])
+        keys = [LegendEntry(text, theme.colours.accent, "s")]
+        self.legend.present([*keys, LegendEntry(tr("at the start"), theme.colours.ink, "dashed")])

@@ -13,8 +13,8 @@ from neurosim.lab.runs.run_scores import USUAL_THRESHOLD
 from neurosim.lab.score_texts import marked, threshold_text
 from neurosim.language import show, show_percent, tr, tr_noop
 from neurosim.project.compiling.compiled_project import CompiledProject
-from neurosim.ui.plots.parts.legend import Key, symbol_of
-from neurosim.ui.plots.parts.plot_view import PlotView, tame
+from neurosim.ui.plots.parts.legend import LegendEntry, symbol_of
+from neurosim.ui.plots.parts.plot_view import PlotView, clip_for_drawing
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import Choice
@@ -30,9 +30,9 @@ MEASURES = {
 _SYMBOLS_A_CURVE = 4
 
 
-def lane_key(text: str, index: int) -> Key:
+def lane_key(text: str, index: int) -> LegendEntry:
     """The first two colours are left to the classes."""
-    return Key(text, theme.class_colour(index + 2), symbol_of(index + 1))
+    return LegendEntry(text, theme.class_colour(index + 2), symbol_of(index + 1))
 
 
 def score_text(value: float, score: int, is_estimate: bool = False) -> str:
@@ -58,7 +58,7 @@ def threshold_notes(
 
 
 class Curve(NamedTuple):
-    key: Key
+    key: LegendEntry
     epochs: Array
     values: Array
     # The lowest and the highest values, for a band around the line.
@@ -96,7 +96,7 @@ class Overlay(PlotView):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.x_axis.whole = True
+        self.x_axis.is_integer = True
         self.curves: Sequence[Curve] = ()
         self._items: list[tuple[Any, Any, Any]] = []
 
@@ -120,7 +120,7 @@ class Overlay(PlotView):
         up = _range(curves, measure[1])
 
         def drawn(values: Array) -> Array:
-            return tame(np.minimum(tame(values) * factor, 50 * up[1]))
+            return clip_for_drawing(np.minimum(clip_for_drawing(values) * factor, 50 * up[1]))
 
         for index, (band, line, dots) in enumerate(self._items):
             # A run that fits numbers has no accuracy to draw.
@@ -143,8 +143,8 @@ class Overlay(PlotView):
                     band.setBrush(theme.colour(colour, 0.15))
                     band.setData(np.append(x, x[::-1]), np.append(low, high[::-1]))
         name = tr("right (%)") if measure[1] == ACCURACY else tr("loss (mean)")
-        self.frame((-0.015 * epochs, 1.015 * max(epochs, 1)), up, tr("epoch"), name)
-        keys = [Key(title), *(curve.key for curve in curves), Key(note)]
+        self.set_axes((-0.015 * epochs, 1.015 * max(epochs, 1)), up, tr("epoch"), name)
+        keys = [LegendEntry(title), *(curve.key for curve in curves), LegendEntry(note)]
         self.legend.present([key for key in keys if key.text])
 
 
@@ -160,5 +160,5 @@ def _range(curves: Sequence[Curve], score: int) -> tuple[float, float]:
         v.max() if is_calm or not any(calm) else 2 * v[0]
         for v, is_calm in zip(values, calm, strict=True)
     )
-    top = float(tame(max(tops))) or 1
+    top = float(clip_for_drawing(max(tops))) or 1
     return -0.02 * top, 1.08 * top

@@ -10,7 +10,7 @@ from neurosim.teaching.notation.activations import WRITINGS
 from neurosim.teaching.notation.formulas import number
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
-from neurosim.ui.plots.parts.legend import Key
+from neurosim.ui.plots.parts.legend import LegendEntry
 from neurosim.ui.plots.parts.plot_view import PlotView
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import theme
@@ -68,7 +68,7 @@ class SlopesView(PlotView):
             np.nan_to_num(floats(np.array([*map(trace_view.value, own)]))).astype(float).clip(-5, 5)
         )
         self.units.setData(sums, np.interp(sums, _SUMS, outputs))
-        self.frame(
+        self.set_axes(
             (-5, 5),
             (max(outputs.min(), -1.5) - 0.15, min(outputs.max(), 2.5) + 0.15),
             tr("sum"),
@@ -76,11 +76,12 @@ class SlopesView(PlotView):
         )
         steepest = tr("slope, at most {value}", value=self.session.formatter.show(slopes.max()))
         keys = [
-            Key(tr("output"), theme.colours.ink, "line"),
-            Key(steepest, theme.colours.back, "line"),
+            LegendEntry(tr("output"), theme.colours.ink, "line"),
+            LegendEntry(steepest, theme.colours.back, "line"),
         ]
         self.legend.present(
-            keys + [Key(tr("this example's units"), theme.colours.accent, "o")] * bool(len(sums))
+            keys
+            + [LegendEntry(tr("this example's units"), theme.colours.accent, "o")] * bool(len(sums))
         )
 
     def _choose(self, name: str) -> None:

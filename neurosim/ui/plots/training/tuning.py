@@ -12,8 +12,8 @@ from neurosim.lab.experiments.trials import value_text
 from neurosim.lab.experiments.tuning import CandidateResult, Tuning
 from neurosim.language import show, tr
 from neurosim.project.settings.catalogue import TRIAL_SETTINGS
-from neurosim.ui.plots.parts.legend import Key
-from neurosim.ui.plots.parts.plot_view import PlotView, tame
+from neurosim.ui.plots.parts.legend import LegendEntry
+from neurosim.ui.plots.parts.plot_view import PlotView, clip_for_drawing
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import shading, theme
 from neurosim.ui.widgets.fields import flat_choice
@@ -82,9 +82,11 @@ class SettingsPlot(PlotView):
         else:
             keys, heights = self._against_one(places)
             spans.append(heights)
-        self.frame(spans[0], spans[1], titles[across], titles[up] if up else tr("loss (mean)"))
+        self.set_axes(spans[0], spans[1], titles[across], titles[up] if up else tr("loss (mean)"))
         keys += (
-            [Key(tr("each at the best of the other settings"))] if len(names) > len(axes) else []
+            [LegendEntry(tr("each at the best of the other settings"))]
+            if len(names) > len(axes)
+            else []
         )
         self.legend.present(keys)
 
@@ -94,9 +96,9 @@ class SettingsPlot(PlotView):
 
     def _against_one(
         self, places: dict[tuple[int, ...], CandidateResult]
-    ) -> tuple[list[Key], tuple[float, float]]:
+    ) -> tuple[list[LegendEntry], tuple[float, float]]:
         sound = sorted((x, r.loss, r.spread) for (x,), r in places.items() if not r.diverged)
-        x, loss, spread = tame(sound).reshape(-1, 3).T
+        x, loss, spread = clip_for_drawing(sound).reshape(-1, 3).T
         # One exploding candidate must not flatten the rest.
         top = min((loss + spread).max(), 20 * loss.min()) or 1 if sound else 1
         loss, spread = np.minimum(loss, 50 * top), np.minimum(spread, 50 * top)
@@ -104,12 +106,12 @@ class SettingsPlot(PlotView):
         self.dots.setData(x, loss)
         self.whiskers.setData(x=x, y=loss, height=2 * spread)
         best = [(x, r.loss) for (x,), r in places.items() if self._is_best(r)]
-        self.star.setData(pos=tame(best).reshape(-1, 2))
+        self.star.setData(pos=clip_for_drawing(best).reshape(-1, 2))
         self._label({(x, top / 2): tr("diverged") for (x,), r in places.items() if r.diverged})
-        keys = [Key(tr("mean ± spread over the folds"), theme.colours.accent, "o")]
-        return [*keys, Key(tr("best"), theme.colours.good, "star")], (0, 1.1 * top)
+        keys = [LegendEntry(tr("mean ± spread over the folds"), theme.colours.accent, "o")]
+        return [*keys, LegendEntry(tr("best"), theme.colours.good, "star")], (0, 1.1 * top)
 
-    def _heat_map(self, places: dict[tuple[int, ...], CandidateResult]) -> list[Key]:
+    def _heat_map(self, places: dict[tuple[int, ...], CandidateResult]) -> list[LegendEntry]:
         x, y = np.array(list(places), float).reshape(-1, 2).T
         losses = np.log(np.maximum([result.loss for result in places.values()], 1e-12))
         sound = losses[np.isfinite(losses)]
@@ -136,7 +138,7 @@ class SettingsPlot(PlotView):
                 if len(places) <= _MOST_LABELS or self._is_best(r)
             }
         )
-        return [Key(tr("stronger colour: lower mean loss"), theme.colours.accent, "s")]
+        return [LegendEntry(tr("stronger colour: lower mean loss"), theme.colours.accent, "s")]
 
     def _is_best(self, result: CandidateResult) -> bool:
         return result is self._results[0] and not result.diverged

@@ -1,20 +1,16 @@
 """Looking inside a run: one weight's history, and the size of the gradient in each layer."""
 
-import numpy as np
-import pyqtgraph as pg
-
 from neurosim.lab.input_plane import padded
-from neurosim.lab.inspection.loss_landscape import Landscape, path
-from neurosim.language import show, tr
-from neurosim.ui.plots.parts.legend import Key
-from neurosim.ui.plots.parts.plot_view import PlotView, tame
+from neurosim.lab.inspection.loss_landscape import path
+from neurosim.ui.plots.parts.legend import LegendEntry
+from neurosim.ui.plots.parts.plot_view import clip_for_drawing
 from neurosim.ui.plots.training.curves import EpochsView
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.weight_choice import WeightChoice
 from neurosim.ui.widgets import theme
 
 
-class HistoryView(EpochsView):
+class WeightHistoryView(EpochsView):
     rest_seconds = 0.1
 
     def __init__(self, session: Session) -> None:
@@ -33,51 +29,8 @@ class HistoryView(EpochsView):
             max(snapshot.record.step, snapshot.position.step),
             session.plotted_indices[:1],
         )
-        heights, name = tame(values[:, 0] * formatter.sign(q)), str(formatter.symbol(q))
+        heights, name = clip_for_drawing(values[:, 0] * formatter.sign(q)), str(formatter.symbol(q))
         self.line.setData(steps / count, heights)
-        self.here.setData([snapshot.position.step / count], tame([float(value)]))
-        key = Key(f"{name} = {formatter.show(value)}", theme.colours.ink, "line")
+        self.here.setData([snapshot.position.step / count], clip_for_drawing([float(value)]))
+        key = LegendEntry(f"{name} = {formatter.show(value)}", theme.colours.ink, "line")
         self.legend.present([key, *self.frame_epochs(padded(heights), name)])
-
-
-class GradientsView(PlotView):
-    """On a logarithmic scale, a gradient that vanishes layer by layer is a flight of stairs."""
-
-    rest_seconds = 0.1
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.y_axis.logarithmic = self.x_axis.whole = True
-        self.bars = self.add(
-            pg.BarGraphItem(
-                x=[], height=[], width=0.6, brush=theme.colour(theme.colours.back), pen=None
-            )
-        )
-        self.sizes: list[float] = []
-
-    def refresh(self) -> None:
-        snapshot = self.session.snapshot
-        gradient = Landscape.of_training(snapshot.compiled, 30, summed=False).gradient(
-            snapshot.weights
-        )
-        matrices = snapshot.architecture.matrices(np.nan_to_num(tame(gradient)))
-        numbers = [number for number, matrix in enumerate(matrices, 1) if matrix.size]
-        self.sizes = [
-            float(
-                abs(matrices[number - 1][: snapshot.architecture.specs[number - 1].bias_row]).mean()
-            )
-            for number in numbers
-        ]
-        heights = np.log10(np.maximum(self.sizes, 1e-12))
-        bottom = min(np.floor(heights.min() - 0.3), -3)
-        self.bars.setOpts(x=np.array(numbers), y0=bottom, height=heights - bottom)
-        self.frame(
-            (0.4, len(matrices) + 0.6),
-            (bottom, max(np.ceil(heights.max()), 0)),
-            tr("layer"),
-            tr("mean |gradient|"),
-        )
-        ends = {tr("first layer"): self.sizes[0], tr("output layer"): self.sizes[-1]}
-        self.legend.present(
-            [Key(f"{name} {show(size)}", theme.colours.back, "s") for name, size in ends.items()]
-        )
