@@ -10,16 +10,16 @@ from typing import get_args
 from msgspec import Struct
 
 from neurosim.data.choices import AUTOMATIC, FLAGS, PAST, ImportChoices
-from neurosim.data.text.tokenizing import By
+from neurosim.data.text.tokenizing import TokenUnit
 from neurosim.language import InputError
 
-TOKEN_KINDS: tuple[By, ...] = get_args(By)
+TOKEN_KINDS: tuple[TokenUnit, ...] = get_args(TokenUnit)
 
 
 class TextOptions(Struct, frozen=True, kw_only=True):
     """How plain text is cut into tokens. None leaves a choice open."""
 
-    tokens: By | None = None
+    tokens: TokenUnit | None = None
     is_list: bool | None = None
 
 

@@ -188,11 +188,11 @@ class Data(NamedColumns, frozen=True, kw_only=True):
     def check_columns_may_change(self) -> None:
         """Raise InputError if no column can be added or removed."""
         if self.sequence:
-            raise fixed_positions()
+            raise fixed_positions_error()
 
     def as_sequence(self) -> "Data":
         """Return the data as a recurrent network or a transformer reads it, or raise InputError."""
-        raise no_positions()
+        raise no_positions_error()
 
     def without_sequence(self) -> "Data":
         """Return the data as a network reads it that takes all of an example's inputs at once."""
@@ -223,11 +223,11 @@ class ColumnData(Data, frozen=True):
         return replace(self, rows=rows, columns=columns or self.columns)
 
 
-def fixed_positions() -> InputError:
+def fixed_positions_error() -> InputError:
     return InputError(tr("A sequence needs the same columns at each of its positions."))
 
 
-def no_positions() -> InputError:
+def no_positions_error() -> InputError:
     return InputError(
         tr(
             "This family reads a sequence: sentences, a series, a text, or up to {n} columns "

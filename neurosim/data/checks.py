@@ -30,10 +30,10 @@ def check_columns(data: NamedColumns) -> None:
 def check_may_be_sequence(data: NamedColumns) -> None:
     """Refuse the options that mean nothing when the inputs are read position by position."""
     if data.features or data.autoencode:
-        raise no_sequence()
+        raise no_sequence_error()
 
 
-def no_sequence() -> BadKey:
+def no_sequence_error() -> BadKey:
     return BadKey("data.sequence", tr("A sequence takes no picture, feature or autoencoder."))
 
 

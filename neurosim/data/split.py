@@ -30,8 +30,8 @@ def split(data: Data, firsts: Array | None = None) -> Array:
         return _without_overlap(data, sets)
     if firsts is None:
         firsts = data.originals()
-    order = spread_out(data, np.flatnonzero(usable), RandomStream.SPLIT)
-    sets[order] = shared_out(order, firsts, partial(_interleaved_sets, shares=data.split))
+    order = stratified_order(data, np.flatnonzero(usable), RandomStream.SPLIT)
+    sets[order] = assign_with_copies(order, firsts, partial(_interleaved_sets, shares=data.split))
     # One row with very many copies would be most of a set that is held out.
     sizes = np.bincount(firsts)
     has_many_copies = sizes[firsts] > max(len(order) / 20, 3 * sizes[sizes > 0].mean())
@@ -44,7 +44,7 @@ def split(data: Data, firsts: Array | None = None) -> Array:
     return sets
 
 
-def shared_out(order: Array, firsts: Array, turns: Callable[[int], Array]) -> Array:
+def assign_with_copies(order: Array, firsts: Array, turns: Callable[[int], Array]) -> Array:
     """Return the set or fold of each row in `order`. Copies follow the first of them.
 
     `turns(count)` gives the sets or folds of so many rows, one after another.
@@ -57,17 +57,17 @@ def shared_out(order: Array, firsts: Array, turns: Callable[[int], Array]) -> Ar
     return np.asarray(parts[leaders][groups])
 
 
-def spread_out(data: Data, rows: Array, use: RandomStream) -> Array:
+def stratified_order(data: Data, rows: Array, use: RandomStream) -> Array:
     """Return the rows class by class, shuffled within each, so that taking turns stratifies."""
     shuffled = rows[SeededRandom(data.seed).order(use, 0, len(rows))]
     return np.asarray(shuffled[np.argsort(data.strata()[shuffled], kind="stable")])
 
 
-def sample(data: Data, rows: Array, most: int) -> Array:
+def stratified_sample(data: Data, rows: Array, most: int) -> Array:
     """Return about `most` of these rows, with every class, which every nth row might miss."""
     if len(rows) <= most:
         return rows
-    order = spread_out(data, rows, RandomStream.SAMPLE)
+    order = stratified_order(data, rows, RandomStream.SAMPLE)
     first_of_each = np.unique(data.strata()[order], return_index=True)[1]
     evenly = np.linspace(0, len(rows) - 1, max(most - len(first_of_each), 1)).astype(int)
     return np.sort(order[list({*first_of_each.tolist(), *evenly.tolist()})])

@@ -12,7 +12,7 @@ from neurosim.data.examples import examples_of
 from neurosim.data.preparation.inputs import class_targets, number_targets
 from neurosim.data.rows import Rows, whole
 from neurosim.data.table.data import TableData
-from neurosim.data.tokens import numbered, token_name
+from neurosim.data.tokens import token_indices, token_name
 from neurosim.engine.activations import ACTIVATIONS, ActivationName
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
@@ -115,7 +115,7 @@ class Target:
 
     def _cells(self, values: Array, columns: Sequence[int]) -> Array:
         if self.words:
-            return numbered(values, self.data.rows.words, columns, self.words)
+            return token_indices(values, self.data.rows.words, columns, self.words)
         return values[:, columns].astype(float)
 
     def decode(self, output: Array) -> Array:
@@ -188,7 +188,7 @@ def _of_positions(
         are_codes = output == "softmax" or data.columns[same_target[0]] in data.categories
         words = _class_words(data, same_target, are_codes=are_codes, may_be_tokens=False)
         cells = values[:, same_target]
-        found = numbered(values, data.rows.words, same_target, words) if words else cells
+        found = token_indices(values, data.rows.words, same_target, words) if words else cells
         pooled_cells.append(np.where(np.isnan(cells), np.nan, found).ravel())
         pooled_words.append(words)
     names = tuple(data.columns[column] for column in columns[0])

@@ -23,7 +23,9 @@ def token_name(token: str) -> str:
     return _VISIBLE.get(token, token)
 
 
-def numbered(values: Array, words: Words, columns: Sequence[int], tokens: Sequence[str]) -> Array:
+def token_indices(
+    values: Array, words: Words, columns: Sequence[int], tokens: Sequence[str]
+) -> Array:
     """Return the place among the tokens of each cell of these columns, or −1 for an empty one."""
     tokens = tuple(tokens)
     places = {token: place for place, token in enumerate(tokens)}
@@ -69,7 +71,7 @@ class TokenEncoder(Encoder):
 
     def _token_numbers(self, values: Array, words: Words) -> Array:
         """Return each position's token, with the shape (rows, positions). Padding is −1."""
-        return numbered(values, words, self.columns.tolist(), self.tokens)
+        return token_indices(values, words, self.columns.tolist(), self.tokens)
 
     def _plain_columns(self) -> Sequence[str]:
         return ()

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from neurosim import RESOURCES
-from neurosim.data.datasets.builtin import DATA_SETS, MadeUp, TextDataSet
+from neurosim.data.datasets.builtin import DATA_SETS, GeneratedDataSet, TextDataSet
 from neurosim.data.datasets.patients import WOMEN
 from neurosim.data.datasets.sequence_puzzles import TEXTS
 from neurosim.data.split import TEST, split
@@ -64,7 +64,7 @@ def test_rows_keep_their_published_values_and_gaps():
 def test_the_notices_give_each_file_its_licence():
     lines = Path(RESOURCES, "datasets", "NOTICES.md").read_text("utf-8").splitlines()
     for key, data_set in DATA_SETS.items():
-        if isinstance(data_set, MadeUp) or key in TEXTS:
+        if isinstance(data_set, GeneratedDataSet) or key in TEXTS:
             assert any(f"`{key}`" in line and "made up" in line for line in lines)
         else:
             assert any(f"`{key}" in line and data_set.licence in line for line in lines)

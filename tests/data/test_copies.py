@@ -13,7 +13,7 @@ from neurosim.data.editing import cells as editing
 from neurosim.data.editing.roles import with_columns
 from neurosim.data.importing import read_data
 from neurosim.data.rows import Rows
-from neurosim.data.split import sample, split
+from neurosim.data.split import split, stratified_sample
 from neurosim.data.table.data import TableData
 from neurosim.lab.experiments.tuning import Tuning, assign_folds
 from neurosim.lab.runs.scoring import score_set
@@ -106,7 +106,7 @@ def test_rows_that_only_one_column_told_apart_come_together_without_it():
 def test_a_sample_of_the_rows_has_every_class():
     classes = np.append(np.arange(400) % 2, 2)
     data = replace(table(np.arange(401)[:, None], classes), categories=("y",))
-    counts = np.bincount(classes[sample(data, np.arange(401), 200)])
+    counts = np.bincount(classes[stratified_sample(data, np.arange(401), 200)])
     assert counts.tolist() == pytest.approx([100, 100, 1], abs=2)
     assert counts[2] == 1
 

@@ -11,7 +11,7 @@ from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.editing.cells import with_cells
 from neurosim.data.editing.roles import with_columns
 from neurosim.data.kinds.saved import SavedData, from_saved, to_saved
-from neurosim.data.pictures.data import PictureData, labelled
+from neurosim.data.pictures.data import PictureData, labelled_pictures
 from neurosim.data.rows import Rows
 from neurosim.data.sentences.data import SentenceData
 from neurosim.data.series.data import SeriesData
@@ -103,7 +103,7 @@ def test_pictures_take_their_pixels_from_around_the_label_and_follow_an_edit():
 
 
 def test_pictures_are_shown_as_a_column_a_pixel_colour_by_colour():
-    data = labelled(np.arange(12, dtype=np.uint8).reshape(2, 1, 2, 3), ["b", "a"], "y")
+    data = labelled_pictures(np.arange(12, dtype=np.uint8).reshape(2, 1, 2, 3), ["b", "a"], "y")
     assert data.columns == ("red0", "red1", "green0", "green1", "blue0", "blue1", "y")
     assert data.rows.cells() == [[0, 3, 1, 4, 2, 5, "b"], [6, 9, 7, 10, 8, 11, "a"]]
     assert from_saved(to_saved(data)) == data
@@ -112,7 +112,7 @@ def test_pictures_are_shown_as_a_column_a_pixel_colour_by_colour():
 def test_large_photos_are_held_and_split_without_a_column_for_each_pixel():
     blocks = np.random.default_rng(0).integers(0, 256, (16, 8, 8, 3), np.uint8)
     photos = blocks.repeat(28, axis=1).repeat(28, axis=2)
-    data = replace(labelled(photos, ["cat", "dog"] * 8, "class"), photos=True)
+    data = replace(labelled_pictures(photos, ["cat", "dog"] * 8, "class"), photos=True)
     assert np.bincount(split(data))[[TRAINING, VALIDATION]].tolist() == [12, 4]
     assert data.pictures.pixels.nbytes == 16 * 3 * 224 * 224
     assert not {"columns", "rows"} & vars(data.pictures).keys()

@@ -17,7 +17,7 @@ from neurosim.data.options import Augmentation
 from neurosim.data.photos import listing
 from neurosim.data.photos.album import read_album
 from neurosim.data.photos.rows import PhotoFormat, photo_cells, read_photos
-from neurosim.data.pictures.data import labelled
+from neurosim.data.pictures.data import labelled_pictures
 from neurosim.data.pictures.layouts import pictures_of
 from neurosim.data.split import split
 from neurosim.engine.seeded_random import SeededRandom
@@ -268,7 +268,7 @@ def test_damaged_files_and_zips_give_messages_only(tmp_path, fuzz):
 
 
 def test_a_digit_is_ink_on_nothing_whatever_its_paper():
-    encoder = examples_of(labelled(np.eye(8)[None] * 16, ["1"], "digit")).encoder
+    encoder = examples_of(labelled_pictures(np.eye(8)[None] * 16, ["1"], "digit")).encoder
     for paper, pen in ((180, 40), (0, 255)):
         photo = np.dstack([np.where(np.eye(8), pen, paper).astype(np.uint8)] * 3)
         assert photo_cells(encoder, [photo])[0, :-1] == pytest.approx(np.eye(8).ravel() * 16)
@@ -283,7 +283,7 @@ def altered(data, first=0, **settings):
 
 def test_flips_mirror_half_of_the_pictures_and_replay_from_any_row():
     pictures = np.random.default_rng(0).integers(0, 256, (400, 5, 6, 3))
-    data = replace(labelled(pictures, ["a"] * 400, "class"), split=(100, 0, 0))
+    data = replace(labelled_pictures(pictures, ["a"] * 400, "class"), split=(100, 0, 0))
     before, after = np.moveaxis(pictures, 3, 1) / 255, altered(data, flip=True)
     same, mirrored = (np.isclose(after, b).all(axis=(1, 2, 3)) for b in (before, before[..., ::-1]))
     assert (same ^ mirrored).all()
@@ -295,7 +295,9 @@ def test_flips_mirror_half_of_the_pictures_and_replay_from_any_row():
 
 def test_the_channels_move_together_and_no_black_edge_comes_into_sight():
     red = np.random.default_rng(0).integers(100, 256, (20, 8, 8))
-    data = labelled(np.stack([red, red / 2, np.full_like(red, 255)], -1), ["a"] * 20, "class")
+    data = labelled_pictures(
+        np.stack([red, red / 2, np.full_like(red, 255)], -1), ["a"] * 20, "class"
+    )
     moved = altered(replace(data, split=(100, 0, 0)), shift=3, rotate=40)
     assert abs(moved[:, 0] - red / 255).mean() > 0.05
     assert moved[:, 1] == pytest.approx(moved[:, 0] / 2, abs=1e-6)

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from msgspec.structs import replace
 
 from neurosim.data.options import Augmentation
-from neurosim.data.pictures.data import labelled
+from neurosim.data.pictures.data import labelled_pictures
 from neurosim.export.code.pytorch.training import cells
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.project.presets.defaults import project_for
@@ -15,7 +15,7 @@ from neurosim.project.presets.defaults import project_for
 def test_a_script_repeats_a_photos_edge_without_the_mode_that_apple_lacks(channels, padding):
     pictures = np.random.default_rng(0).integers(0, 256, (8, 9, 14, *channels))
     data = replace(
-        labelled(pictures, [*"ab"] * 4, "y"), augmentation=Augmentation(shift=3, rotate=40)
+        labelled_pictures(pictures, [*"ab"] * 4, "y"), augmentation=Augmentation(shift=3, rotate=40)
     )
     code = "\n".join(cell.code for cell in cells(OpenProject.of(project_for(data))))
     assert "border" not in code

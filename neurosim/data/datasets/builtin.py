@@ -18,7 +18,7 @@ from neurosim.data.sentences.data import SentenceData
 from neurosim.data.series.data import series_of
 from neurosim.data.table.data import TableData
 from neurosim.data.text.data import TextData, from_text
-from neurosim.data.text.tokenizing import By
+from neurosim.data.text.tokenizing import TokenUnit
 from neurosim.language import tr, tr_noop, translation
 
 Loaded_co = TypeVar("Loaded_co", bound=Data, covariant=True)
@@ -57,7 +57,7 @@ class DataSet(NamedTuple):
         return PictureData.of(table, self.image) if self.image else table
 
 
-class MadeUp(NamedTuple):
+class GeneratedDataSet(NamedTuple):
     """A data set that is drawn when it is loaded."""
 
     key: str
@@ -112,8 +112,8 @@ def _series(names: str) -> Callable[[str], Data]:
     return read
 
 
-def _puzzle(key: str, title: str, by: By = "letters") -> TextDataSet[TextData]:
-    read = partial(from_text, by=by, is_list=True, asks=sequence_puzzles.ASKS)
+def _puzzle(key: str, title: str, by: TokenUnit = "letters") -> TextDataSet[TextData]:
+    read = partial(from_text, by=by, is_list=True, asks=sequence_puzzles.QUESTION_END)
     return TextDataSet(key, title, tr_noop("Made up by neurosim"), "MIT", read)
 
 
@@ -146,7 +146,7 @@ STORIES = TextDataSet(
     "MIT",
     from_text,
 )
-_ALL: tuple[DataSet | MadeUp | TextDataSet[Data], ...] = (
+_ALL: tuple[DataSet | GeneratedDataSet | TextDataSet[Data], ...] = (
     DataSet(
         "iris",
         tr_noop("Iris flowers"),
@@ -204,8 +204,8 @@ _ALL: tuple[DataSet | MadeUp | TextDataSet[Data], ...] = (
         ),
         {6: ("USA", tr_noop("Europe"), tr_noop("Japan"))},
     ),
-    MadeUp("heart", tr_noop("Heart attacks, few women")),
-    MadeUp("heart-balanced", tr_noop("Heart attacks, half women")),
+    GeneratedDataSet("heart", tr_noop("Heart attacks, few women")),
+    GeneratedDataSet("heart-balanced", tr_noop("Heart attacks, half women")),
     DataSet(
         "digits",
         tr_noop("Handwritten digits, 8×8"),
@@ -237,8 +237,8 @@ _ALL: tuple[DataSet | MadeUp | TextDataSet[Data], ...] = (
         },
         image=(28, 28),
     ),
-    MadeUp(coloured_shapes.FAIR, tr_noop("Colour shapes")),
-    MadeUp(coloured_shapes.BIASED, tr_noop("Shapes, telltale background")),
+    GeneratedDataSet(coloured_shapes.FAIR, tr_noop("Colour shapes")),
+    GeneratedDataSet(coloured_shapes.BIASED, tr_noop("Shapes, telltale background")),
     TextDataSet(
         "reviews",
         tr_noop("Reviews"),

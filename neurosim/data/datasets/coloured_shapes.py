@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data.base import Data
-from neurosim.data.pictures.data import labelled
+from neurosim.data.pictures.data import labelled_pictures
 from neurosim.data.pictures.layouts import as_pixels
 from neurosim.data.rows import Rows
 from neurosim.data.split import TEST, split
@@ -25,7 +25,7 @@ _BACKGROUNDS = np.array([(150, 45, 45), (40, 115, 60), (45, 70, 160)])
 
 def shapes(source: str) -> Data:
     names = [tr(_SHAPES[row % len(_SHAPES)][0]) for row in range(_COUNT)]
-    data = labelled(_pictures(np.zeros(_COUNT, bool)), names, tr("shape"))
+    data = labelled_pictures(_pictures(np.zeros(_COUNT, bool)), names, tr("shape"))
     data = replace(data, split=(60, 20, 20), source=FAIR)
     return data if source == FAIR else repainted(data, source)
 

@@ -20,7 +20,7 @@ from neurosim.language import InputError, tr, tr_noop
 MOST_VARIABLES = 8
 
 
-class Draws:
+class RandomColumns:
     """Fresh random numbers, one for each example, on every call."""
 
     def __init__(self, recipe: Recipe) -> None:
@@ -50,7 +50,7 @@ Family = Literal["gate", "points", "curve", "sequence"]
 class Generator(NamedTuple):
     title: str
     family: Family
-    make: Callable[[Draws], Columns | Data]
+    make: Callable[[RandomColumns], Columns | Data]
     noise: float = 0.1
     examples: int = 300
     # The formula to start with, if it takes one.
@@ -67,14 +67,14 @@ def _written(columns: Columns, recipe: Recipe) -> Columns:
 
 
 def gate(title: str, *outputs: int) -> Generator:
-    def make(draws: Draws) -> Columns:
+    def make(draws: RandomColumns) -> Columns:
         return _written([*_combinations(len(outputs) // 2), np.array(outputs)], draws.recipe)
 
     return Generator(title, "gate", make)
 
 
 def curve(title: str, f: Callable[[Array], Array]) -> Generator:
-    def make(draws: Draws) -> Columns:
+    def make(draws: RandomColumns) -> Columns:
         x = np.round(draws.between(-3, 3), 2)
         return [x, f(x) + draws.noise()]
 
@@ -85,50 +85,50 @@ def curve(title: str, f: Callable[[Array], Array]) -> Generator:
 TRUE_LINE = (-2, 1, 1)
 
 
-def line(draws: Draws) -> Columns:
+def line(draws: RandomColumns) -> Columns:
     x1, x2 = np.round(draws.between(-3, 3), 1), np.round(draws.between(-5, 5), 1)
     # No point lies on the line, where it would be neither above nor below.
     x2 += 0.5 * (abs(x2 - (2 * x1 - 1)) < 0.05)
     return [x1 + draws.noise(), x2 + draws.noise(), x2 > 2 * x1 - 1]
 
 
-def _polar(draws: Draws, radius: Array | float, angle: Array, y: Array) -> Columns:
+def _polar(draws: RandomColumns, radius: Array | float, angle: Array, y: Array) -> Columns:
     return [radius * np.cos(angle) + draws.noise(), radius * np.sin(angle) + draws.noise(), y]
 
 
-def blobs(draws: Draws) -> Columns:
+def blobs(draws: RandomColumns) -> Columns:
     y = draws.classes(draws.recipe.classes)
     return _polar(draws, 1.5, np.pi / 4 + 2 * np.pi * y / draws.recipe.classes, y)
 
 
-def circles(draws: Draws) -> Columns:
+def circles(draws: RandomColumns) -> Columns:
     y = draws.classes()
     radius = np.where(y, 0.9 * np.sqrt(draws.between(0, 1)), draws.between(1.4, 2))
     return _polar(draws, radius, draws.between(0, 2 * np.pi), y)
 
 
-def moons(draws: Draws) -> Columns:
+def moons(draws: RandomColumns) -> Columns:
     y = draws.classes()
     x1, x2, _ = _polar(draws, 1.3, draws.between(0, np.pi) + np.pi * y, y)
     return [x1 + 1.3 * (y - 0.5), x2 + 0.65 * (y - 0.5), y]
 
 
-def quadrants(draws: Draws) -> Columns:
+def quadrants(draws: RandomColumns) -> Columns:
     x1, x2 = (x + 0.1 * np.sign(x) for x in (draws.between(-2, 2), draws.between(-2, 2)))
     return [x1 + draws.noise(), x2 + draws.noise(), x1 * x2 > 0]
 
 
-def spirals(draws: Draws) -> Columns:
+def spirals(draws: RandomColumns) -> Columns:
     y, along = draws.classes(), np.sqrt(draws.between(0.01, 1))
     return _polar(draws, 2.2 * along, 3.2 * np.pi * along + np.pi * y, y)
 
 
-def hill(draws: Draws) -> Columns:
+def hill(draws: RandomColumns) -> Columns:
     x1, x2 = np.round(draws.between(-2, 2), 2), np.round(draws.between(-2, 2), 2)
     return [x1, x2, 2 * np.exp(-(x1**2 + x2**2) / 1.5) + draws.noise()]
 
 
-def _graph(draws: Draws) -> tuple[Array, Array]:
+def _graph(draws: RandomColumns) -> tuple[Array, Array]:
     """Random points on a typed function's graph, from −3 to 3, wherever it has a value."""
     x = np.arange(-300, 301) / 100
     y = parse(draws.recipe.formula, ("x", "x1")).evaluate({"x": x, "x1": x})
@@ -139,12 +139,12 @@ def _graph(draws: Draws) -> tuple[Array, Array]:
     return x[chosen], y[chosen]
 
 
-def typed_curve(draws: Draws) -> Columns:
+def typed_curve(draws: RandomColumns) -> Columns:
     x, y = _graph(draws)
     return [x, y + draws.noise()]
 
 
-def typed_sides(draws: Draws) -> Columns:
+def typed_sides(draws: RandomColumns) -> Columns:
     x1, edge = _graph(draws)
     low, high = np.percentile(edge, (5, 95))
     room = max((high - low) / 4, 1)
@@ -161,7 +161,7 @@ def _logic(recipe: Recipe) -> tuple[str, list[str]]:
     return text, names
 
 
-def typed_logic(draws: Draws) -> Columns:
+def typed_logic(draws: RandomColumns) -> Columns:
     text, names = _logic(draws.recipe)
     inputs = dict(zip(names, _combinations(len(names)), strict=True))
     values = parse(text, names).evaluate(inputs)
@@ -220,7 +220,7 @@ def recipe_for(name: str) -> Recipe:
 
 def generate(recipe: Recipe) -> Data:
     generator = GENERATORS[recipe.name]
-    columns = generator.make(Draws(recipe))
+    columns = generator.make(RandomColumns(recipe))
     if isinstance(columns, Data):
         return columns
     names = ("x",) if len(columns) == 2 else tuple(f"x{i}" for i in range(1, len(columns)))

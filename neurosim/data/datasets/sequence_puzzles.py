@@ -15,7 +15,7 @@ from neurosim.engine.seeded_random import RandomStream, SeededRandom
 SYMBOLS = "abcd"
 ECHO_DELAY = 2
 # In a text, it parts a question from its answer.
-ASKS = "="
+QUESTION_END = "="
 
 
 def _drawn(recipe: Recipe, kinds: int) -> Array:
@@ -67,7 +67,9 @@ def _shuffles(symbols: str, key: int, count: int) -> Iterator[str]:
 
 
 def _asked(pairs: Iterator[tuple[str, str]]) -> str:
-    return "\n".join(dict.fromkeys(f"{question}{ASKS}{answer}" for question, answer in pairs))
+    return "\n".join(
+        dict.fromkeys(f"{question}{QUESTION_END}{answer}" for question, answer in pairs)
+    )
 
 
 def reverse() -> str:

@@ -47,7 +47,7 @@ def with_words(rows: Rows, column: int, more: Sequence[str]) -> Rows:
     return Rows(rows.values, words)
 
 
-def ready_for(data: Data, column: int, text: str) -> Data:
+def with_typed_word(data: Data, column: int, text: str) -> Data:
     """Return the data ready for a typed cell that is a new sentence, or any of its tokens."""
     words = data.new_words(column, text)
     return data.with_cells(with_words(data.rows, column, words)) if words else data
@@ -73,7 +73,7 @@ def without_rows(data: Data, rows: Sequence[int]) -> Data:
     return with_rows(data, np.delete(data.rows.values, rows, axis=0), np.delete(split(data), rows))
 
 
-def class_title(typed: str) -> str:
+def checked_class_name(typed: str) -> str:
     if not typed.strip():
         raise InputError(tr("Give the class a name."))
     return " ".join(typed.split())
@@ -81,7 +81,7 @@ def class_title(typed: str) -> str:
 
 def with_class(data: Data, column: int, name: str) -> tuple[Data, float]:
     """Return the data ready for rows of this class, which may be new, and the class's code."""
-    words, name = data.rows.words[column], class_title(name)
+    words, name = data.rows.words[column], checked_class_name(name)
     if not words:
         categories = dict.fromkeys((*data.categories, data.columns[column]))
         return replace(data, categories=tuple(categories)), read_number(name)

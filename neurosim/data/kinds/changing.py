@@ -8,7 +8,7 @@ from neurosim.data.base import Data
 from neurosim.data.checks import BadKey
 from neurosim.data.options import Wording
 from neurosim.data.pictures.data import PictureData, fits_image
-from neurosim.data.sentences.data import SentenceData, only_words
+from neurosim.data.sentences.data import SentenceData, only_words_message
 from neurosim.data.table.data import SequenceData, TableData
 from neurosim.language import InputError, tr
 
@@ -20,7 +20,7 @@ def in_fitting_kind(data: Data) -> Data:
     pictures, and raise BadKey if their inputs are no longer their pixels.
     """
     if data.tokens and data.sentences:
-        raise BadKey("data.sequence", only_words())
+        raise BadKey("data.sequence", only_words_message())
     match data:
         case PictureData():
             if not fits_image(data, data.image):

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from neurosim.data.base import Data
-from neurosim.data.checks import BadKey, no_sequence
+from neurosim.data.checks import BadKey, no_sequence_error
 from neurosim.data.options import (
     ALL_FOR_TRAINING,
     MOST_VOCABULARY,
@@ -19,10 +19,10 @@ from neurosim.data.options import (
 )
 from neurosim.data.pictures.data import PictureData
 from neurosim.data.rows import Numbers, Rows
-from neurosim.data.sentences.data import SentenceData, only_words
-from neurosim.data.series.data import Series, SeriesData, other_inputs
+from neurosim.data.sentences.data import SentenceData, only_words_message
+from neurosim.data.series.data import Series, SeriesData, other_inputs_error
 from neurosim.data.table.data import SequenceData, TableData
-from neurosim.data.text.data import PlainText, TextData, incomplete_text
+from neurosim.data.text.data import PlainText, TextData, incomplete_text_error
 from neurosim.engine.settings import Record, Seed
 from neurosim.language import tr
 
@@ -92,15 +92,15 @@ def from_saved(saved: SavedData) -> Data:
 
 def _refuse_mixed_kinds(saved: SavedData, table: TableData) -> None:
     if saved.text and not saved.tokens:
-        fault = incomplete_text()
+        fault = incomplete_text_error()
     elif saved.tokens and not saved.sequence:
         fault = BadKey("data.sequence", tr("This key is missing."))
     elif saved.sequence and saved.image:
-        fault = no_sequence()
+        fault = no_sequence_error()
     elif saved.series and (saved.image or saved.tokens):
-        fault = other_inputs()
+        fault = other_inputs_error()
     elif saved.tokens and table.sentences:
-        fault = BadKey("data.sequence", only_words())
+        fault = BadKey("data.sequence", only_words_message())
     else:
         return
     # A fault in the columns themselves is told first, since it may be the cause.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.photos.listing import FileEntry, check_count, listed
+from neurosim.data.photos.listing import FileEntry, check_count, open_entries
 from neurosim.data.photos.sorting import Sorting, sortings_of
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr, trn
@@ -96,7 +96,7 @@ def is_blank(pictures: Array) -> bool:
     return all(np.ptp(channel) <= NOISE for channel in channels)
 
 
-def known(name: str, classes: Iterable[str]) -> str:
+def existing_class_name(name: str, classes: Iterable[str]) -> str:
     """A class's name as it is written already, if it is there in any case."""
     name = " ".join(name.split())
     return next((each for each in classes if each.casefold() == name.casefold()), name)
@@ -107,7 +107,7 @@ def read_album(paths: Sequence[Path], progress: Progress, aspect: float = 1) -> 
     with ExitStack() as stack:
         entries: list[FileEntry] = []
         for path in paths:
-            entries += stack.enter_context(listed(path))
+            entries += stack.enter_context(open_entries(path))
             check_count(len(entries))
         return read_entries(entries, progress, aspect)
 

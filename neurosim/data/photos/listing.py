@@ -108,7 +108,7 @@ def title_of(path: Path) -> str:
 
 
 @contextmanager
-def listed(path: Path) -> Iterator[list[FileEntry]]:
+def open_entries(path: Path) -> Iterator[list[FileEntry]]:
     """In the order of their names, without litter. A lone file is a list of one."""
     with ExitStack() as stack:
         try:

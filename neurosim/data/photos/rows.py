@@ -11,8 +11,8 @@ from neurosim.data.encoder import Encoder
 from neurosim.data.photos.album import NOISE, Classes, Progress, is_blank, read_album
 from neurosim.data.photos.listing import check_count
 from neurosim.data.photos.sorting import chosen_sorting, flag_advice
-from neurosim.data.pictures.data import labelled
-from neurosim.data.pictures.layouts import as_pixels, border, cells_of, shaped
+from neurosim.data.pictures.data import labelled_pictures
+from neurosim.data.pictures.layouts import as_pixels, border, cells_of, pixels_to_pictures
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr, trn
 from neurosim.language.file_errors import Path
@@ -56,7 +56,7 @@ def has_colour(photos: Iterable[Array]) -> bool:
     return any(np.ptp(photo, axis=2).max() > NOISE for photo in photos)
 
 
-def seen(photo: Array, height: int, width: int, in_colour: bool) -> Array:
+def network_pixels(photo: Array, height: int, width: int, in_colour: bool) -> Array:
     """From 0 to 255. Three channels hold light; one holds ink, as a drawing does."""
     from neurosim.data.photos.decoding import resized
 
@@ -72,7 +72,9 @@ def photo_data(classes: Mapping[str, Sequence[Array]], look: PhotoFormat) -> Dat
     if not 2 <= len(set(names)) <= MOST_CLASSES:
         raise InputError(tr("Give pictures to between 2 and {n} classes.", n=MOST_CLASSES))
     in_colour = has_colour(photos) if look.in_colour is None else look.in_colour
-    pictures = np.array([seen(photo, look.side, look.side, in_colour) for photo in photos])
+    pictures = np.array(
+        [network_pixels(photo, look.side, look.side, in_colour) for photo in photos]
+    )
     if is_blank(pictures if in_colour else pictures[..., None]):
         raise InputError(
             tr(
@@ -82,7 +84,7 @@ def photo_data(classes: Mapping[str, Sequence[Array]], look: PhotoFormat) -> Dat
         )
     # In their natural order, class 2 comes before class 10.
     order = sorted(sorted(set(names)), key=natural_key)
-    return replace(labelled(pictures, names, TARGET, classes=order), photos=True)
+    return replace(labelled_pictures(pictures, names, TARGET, classes=order), photos=True)
 
 
 def read_photos(
@@ -113,7 +115,7 @@ def classes_in(data: Data) -> Classes:
     """The photos that a table was made of, as small as it keeps them."""
     (target,), classes = map(data.columns.index, data.targets), Classes()
     pixels = data.rows.values[:, [*map(data.columns.index, data.inputs)]]
-    pictures = shaped(data, np.nan_to_num(pixels).clip(0, 255).astype(np.uint8))
+    pictures = pixels_to_pictures(data, np.nan_to_num(pixels).clip(0, 255).astype(np.uint8))
     for row, picture in enumerate(pictures):
         if (name := data.rows.cell(row, target)) is not None:
             photo = picture if picture.ndim == 3 else np.dstack([255 - picture] * 3)
@@ -132,7 +134,9 @@ def photo_cells(encoder: Encoder, photos: Sequence[Array]) -> Array:
     """New photos, laid out as the encoder's table is."""
     data = encoder.data
     channels, height, width = data.maps or ()
-    pictures = np.array([seen(photo, height, width, channels == 3) for photo in photos], np.float32)
+    pictures = np.array(
+        [network_pixels(photo, height, width, channels == 3) for photo in photos], np.float32
+    )
     if channels != 3 and not data.photos:
         # Digits and drawings stand on nothing, so the ink is what differs from the paper.
         pictures = abs(pictures - np.median(border(pictures), axis=1)[:, None, None])

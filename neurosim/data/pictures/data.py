@@ -131,7 +131,7 @@ def fits_image(table: Data, image: tuple[int, ...]) -> bool:
     return not has_category and not table.features and len(inputs) == math.prod(image)
 
 
-def labelled(
+def labelled_pictures(
     pictures: Array, names: Sequence[str], target: str, classes: Sequence[str] = ()
 ) -> PictureData:
     """Make data from pictures of shape (count, height, width), or with 3 colours last.
@@ -155,7 +155,7 @@ def labelled(
 
 def symbol_data(pictures: Sequence[Array], names: Sequence[str], target: str) -> PictureData:
     """Make data from labelled drawings. There are few of them, so they are augmented."""
-    data = labelled(np.array(pictures), names, target)
+    data = labelled_pictures(np.array(pictures), names, target)
     return replace(data, augmentation=Augmentation(shift=1.5, rotate=15))
 
 

@@ -16,7 +16,7 @@ Stroke = Sequence[tuple[float, float]]
 _SAMPLE = 200
 
 
-class Hand(NamedTuple):
+class DrawingStyle(NamedTuple):
     """How a data set's pictures are drawn. The defaults are MNIST's."""
 
     shape: tuple[int, int] = (28, 28)
@@ -27,16 +27,16 @@ class Hand(NamedTuple):
     paper: tuple[float, ...] = ()
 
     @staticmethod
-    def of(examples: EncodedExamples) -> "Hand":
+    def of(examples: EncodedExamples) -> "DrawingStyle":
         """Measure how the training pictures are drawn."""
         encoder, rows = examples.encoder, examples.rows[examples.span(TRAINING)]
         sample = pictures_of(examples, rows[:: len(rows) // _SAMPLE + 1])
         if sample.ndim == 4:
             shape, paper = sample.shape[1:3], np.median(border(sample), axis=(0, 1))
-            return Hand(shape, max(0.6 * min(shape), 2), encoder.brightest, tuple(paper))
+            return DrawingStyle(shape, max(0.6 * min(shape), 2), encoder.brightest, tuple(paper))
         inked = sample > 0.2
         extent = np.median(np.maximum(*(inked.any(axis=axis).sum(axis=1) for axis in (1, 2))))
-        return Hand(sample.shape[1:], max(float(extent), 2), encoder.brightest)
+        return DrawingStyle(sample.shape[1:], max(float(extent), 2), encoder.brightest)
 
     def drawn(self, strokes: Sequence[Stroke], centred: bool) -> Array:
         """Return each pixel's ink. If `centred`, it gets the usual size and lies in the middle."""

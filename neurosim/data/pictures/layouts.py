@@ -1,4 +1,8 @@
-"""Converting between rows of pixels, as a network gets them, and pictures that can be shown."""
+"""Converting between rows of pixels, as a network gets them, and pictures that can be shown.
+
+Pixels have the shape (count, channels · height · width). Pictures have the shape (count, height,
+width), or (count, height, width, 3) if they are in colour.
+"""
 
 import numpy as np
 
@@ -9,12 +13,12 @@ from neurosim.engine.arithmetic import Array
 
 
 def pictures_of(examples: EncodedExamples, rows: Array) -> Array:
-    """Return these rows of the data as `shaped` pictures, with full ink or full light as 1."""
+    """Return these rows of the data as pictures, scaled so that the brightest pixel is 1."""
     data, encoder = examples.data, examples.encoder
-    return shaped(data, encoder.unscaled(data.rows.values[rows]) / encoder.brightest)
+    return pixels_to_pictures(data, encoder.unscaled(data.rows.values[rows]) / encoder.brightest)
 
 
-def shaped(data: NamedColumns, pixels: Array) -> Array:
+def pixels_to_pictures(data: NamedColumns, pixels: Array) -> Array:
     """Turn rows of pixels into pictures of shape (count, height, width), or with 3 colours last.
 
     Three channels are the red, green and blue of each pixel. Any others are averaged, as ink.
@@ -26,7 +30,7 @@ def shaped(data: NamedColumns, pixels: Array) -> Array:
 
 
 def as_pixels(pictures: Array) -> Array:
-    """Turn `shaped` pictures back into a row each, channel by channel."""
+    """Turn pictures back into a row of pixels each, channel by channel."""
     maps = np.moveaxis(pictures, -1, 1) if pictures.ndim == 4 else pictures
     return maps.reshape(len(pictures), -1)
 
@@ -38,8 +42,8 @@ def cells_of(encoder: Encoder, pixels: Array) -> Array:
     return cells
 
 
-def moved(data: NamedColumns, pixels: Array, right: int) -> Array:
-    """Return rows of pixels slid sideways. The edge that they leave is repeated."""
+def shifted_sideways(data: NamedColumns, pixels: Array, right: int) -> Array:
+    """Return rows of pixels moved `right` pixels to the right. The edge fills the gap."""
     maps = pixels.reshape(len(pixels), *data.maps or ())
     return maps.take(np.arange(maps.shape[-1]) - right, -1, mode="clip").reshape(pixels.shape)
 

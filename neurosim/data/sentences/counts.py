@@ -13,7 +13,7 @@ from neurosim.engine.arithmetic import Array
 _MOST_DENSE_CELLS = 2_100_000
 
 
-class Counts(NamedTuple):
+class WordCounts(NamedTuple):
     """The words that occur in each of many rows."""
 
     # Every row's words, one row after another, by their places in the vocabulary.
@@ -35,7 +35,7 @@ class SparseInputs:
     Indexing gives a true array, except for a long slice, which gives another stand-in.
     """
 
-    def __init__(self, plain: Array, counts: Counts, width: int, rows: Array) -> None:
+    def __init__(self, plain: Array, counts: WordCounts, width: int, rows: Array) -> None:
         self._plain, self._counts, self._rows = plain, counts, rows
         self.shape, self.dtype = (len(rows), width), plain.dtype
         self.nbytes = plain.nbytes + counts.words.nbytes
@@ -72,11 +72,11 @@ class SparseInputs:
         return out
 
 
-def sparse_counts(vocabulary: Vocabulary, examples: Sequence[Sequence[str]]) -> Counts:
+def sparse_counts(vocabulary: Vocabulary, examples: Sequence[Sequence[str]]) -> WordCounts:
     """Count the words of many examples, in memory that does not grow with the vocabulary."""
     places = array("i")
     starts = [0]
     for sentences in examples:
         places.extend(vocabulary.known_places(sentences))
         starts.append(len(places))
-    return Counts(np.array(places, np.int32), np.array(starts))
+    return WordCounts(np.array(places, np.int32), np.array(starts))

@@ -51,7 +51,7 @@ class SentenceData(ColumnData, frozen=True):
         if self.sequence:
             check_may_be_sequence(self)
             if self.sentences != self.inputs:
-                raise BadKey("data.sequence", only_words())
+                raise BadKey("data.sequence", only_words_message())
 
     def find_copies(self) -> Array:
         """Group the rows that have the same words, whatever their case, punctuation and order."""
@@ -84,7 +84,7 @@ class SentenceData(ColumnData, frozen=True):
         if self.sequence:
             return self
         if self.sentences != self.inputs:
-            raise InputError(only_words())
+            raise InputError(only_words_message())
         sentences = self.rows.words[self.columns.index(self.inputs[0])]
         sample = sentences[:: len(sentences) // 500 + 1]
         sizes = sorted(len(words_of(sentence)) for sentence in sample)
@@ -102,5 +102,5 @@ class SentenceData(ColumnData, frozen=True):
         return replace(self, sequence=length) if self.sequence else super().with_length(length)
 
 
-def only_words() -> str:
+def only_words_message() -> str:
     return tr("A network that reads word by word takes no other input. Ignore the other columns.")

@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.base import ColumnData, Data, DataKind, fixed_positions, no_positions
+from neurosim.data.base import ColumnData, Data, DataKind, fixed_positions_error, no_positions_error
 from neurosim.data.checks import BadKey, check_positions
 from neurosim.data.encoder import Encoder, SequenceEncoder
 from neurosim.data.options import MOST_POSITIONS, Length, ReadAs
@@ -106,7 +106,7 @@ class SeriesData(ColumnData, frozen=True):
             or any(self.rows.words[VALUE:])
             or self.features
         ):
-            raise other_inputs()
+            raise other_inputs_error()
         if not self._has_sound_dates():
             raise BadKey("data.rows", _dates_out_of_order())
         if self.sequence:
@@ -150,13 +150,13 @@ class SeriesData(ColumnData, frozen=True):
         return replace(self, rows=rows).with_past(self.series.past, self.series.relative)
 
     def check_columns_may_change(self) -> None:
-        raise fixed_positions()
+        raise fixed_positions_error()
 
     def as_sequence(self) -> Data:
         if self.sequence:
             return self
         if self.autoencode:
-            raise no_positions()
+            raise no_positions_error()
         return replace(self, sequence=self.series.past)
 
     def without_sequence(self) -> Data:
@@ -205,7 +205,7 @@ def series_of(names: tuple[str, str], rows: Rows, past: int | None = None) -> Se
     return bare.with_past(past, relative=_wanders(early))
 
 
-def other_inputs() -> BadKey:
+def other_inputs_error() -> BadKey:
     return BadKey("data.series", tr("A series' inputs are its earlier values, and nothing else."))
 
 

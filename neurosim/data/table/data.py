@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from neurosim.data.base import ColumnData, Data, DataKind, no_positions
+from neurosim.data.base import ColumnData, Data, DataKind, no_positions_error
 from neurosim.data.checks import BadKey, check_positions
 from neurosim.data.copies import first_with_same_cells, first_with_same_inputs, with_cells_as_seen
 from neurosim.data.encoder import Encoder, SequenceEncoder
@@ -34,7 +34,7 @@ class TableData(ColumnData, frozen=True):
         words = [self.rows.words[column] for column in self.places(self.inputs)]
         is_mixed = any(words) and not all(words)
         if is_mixed or self.features or self.autoencode or not 1 <= len(words) <= MOST_POSITIONS:
-            raise no_positions()
+            raise no_positions_error()
         tokens = tuple(sorted({word for column_words in words for word in column_words}))
         return SequenceData.of(self, len(words), tokens or None)
 

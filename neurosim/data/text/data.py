@@ -14,7 +14,13 @@ from neurosim.data.copies import first_with_same_cells
 from neurosim.data.encoder import Encoder
 from neurosim.data.options import MOST_POSITIONS
 from neurosim.data.rows import Rows
-from neurosim.data.text.tokenizing import By, cut_into_tokens, number_tokens, seems_list, tidied
+from neurosim.data.text.tokenizing import (
+    TokenUnit,
+    cut_into_tokens,
+    number_tokens,
+    seems_list,
+    tidy_text,
+)
 from neurosim.data.tokens import NEW_LINE, TokenEncoder
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.settings import Record
@@ -36,7 +42,7 @@ class PlainText(Record, frozen=True):
 
     # The whole text, as one cell, so that it is saved as a table is.
     body: Rows
-    by: By = "letters"
+    by: TokenUnit = "letters"
     is_list: bool = False
     # Each line is a question, this token and an answer. Only the answer is scored.
     asks: str = ""
@@ -118,7 +124,7 @@ class TextData(ColumnData, frozen=True):
     def check(self) -> None:
         super().check()
         if self.text.body.values.shape != (1, 1):
-            raise incomplete_text()
+            raise incomplete_text_error()
         check_positions(self, self.sequence)
 
     def source_cells(self) -> Rows:
@@ -150,7 +156,7 @@ class TextData(ColumnData, frozen=True):
         return self.token_names
 
     @property
-    def token_unit(self) -> By:
+    def token_unit(self) -> TokenUnit:
         return self.text.by
 
     @property
@@ -177,12 +183,12 @@ class TextData(ColumnData, frozen=True):
 
 
 def from_text(
-    text: str, by: By = "letters", is_list: bool | None = None, asks: str = ""
+    text: str, by: TokenUnit = "letters", is_list: bool | None = None, asks: str = ""
 ) -> TextData:
     """Tidy a text and cut it into rows. Unless `is_list` says, its lines decide if it is a list."""
     if len(text) > MOST_LETTERS:
         raise too_long()
-    text = tidied(text)
+    text = tidy_text(text)
     if is_list is None:
         is_list = seems_list(text)
     uncut = TextData(
@@ -202,7 +208,7 @@ def too_long() -> InputError:
     return InputError(tr("The text is too long: the limit is {n} characters.", n=limit))
 
 
-def incomplete_text() -> BadKey:
+def incomplete_text_error() -> BadKey:
     return BadKey("data.text", tr("It needs “tokens”, and the text as one cell."))
 
 

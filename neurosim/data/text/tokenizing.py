@@ -11,32 +11,36 @@ from neurosim.data.preparation.sentences import WORD, lower_case
 from neurosim.data.tokens import NEW_LINE, UNKNOWN
 from neurosim.engine.arithmetic import Array
 
-By = Literal["letters", "words"]
+TokenUnit = Literal["letters", "words"]
 # The rarer ones become UNKNOWN.
 MOST_TOKENS = 2000
-PIECE = rf"{WORD}|\n|\S"
+TOKEN_PATTERN = rf"{WORD}|\n|\S"
 # No space is written before the first of these, nor after the second.
-CLINGS, LEADS = r"[.,;:!?…)»”\n]", r".*[('«“\n]"
-_PIECE = re.compile(PIECE)
+NO_SPACE_BEFORE, NO_SPACE_AFTER = r"[.,;:!?…)»”\n]", r".*[('«“\n]"
+_PIECE = re.compile(TOKEN_PATTERN)
 
 
-def tidied(text: str) -> str:
+def tidy_text(text: str) -> str:
     """Return a text in lower case, with single spaces, and at most one empty line at a time."""
     text = re.sub(r"[\x00-\x08\x0e-\x1f\x7f\ufeff\u200b\u00ad]", "", lower_case(text))
     lines = (" ".join(line.split()) for line in text.splitlines())
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
-def cut_into_tokens(text: str, by: By) -> Sequence[str]:
+def cut_into_tokens(text: str, by: TokenUnit) -> Sequence[str]:
     """Cut a text into letters, or into words and punctuation marks."""
     return text if by == "letters" else _PIECE.findall(text)
 
 
-def spaced(tokens: Iterable[str], by: By, before: str = NEW_LINE) -> list[str]:
+def with_spaces(tokens: Iterable[str], by: TokenUnit, before: str = NEW_LINE) -> list[str]:
     """Return each token as it is written, with any space in front of it."""
     written = []
     for token in tokens:
-        touches = by == "letters" or re.fullmatch(CLINGS, token) or re.fullmatch(LEADS, before)
+        touches = (
+            by == "letters"
+            or re.fullmatch(NO_SPACE_BEFORE, token)
+            or re.fullmatch(NO_SPACE_AFTER, before)
+        )
         written.append(token if touches else " " + token)
         before = token
     return written

@@ -3,7 +3,7 @@
 import numpy as np
 
 from neurosim.data.text.data import PlainText
-from neurosim.data.text.tokenizing import CLINGS, LEADS, PIECE
+from neurosim.data.text.tokenizing import NO_SPACE_AFTER, NO_SPACE_BEFORE, TOKEN_PATTERN
 from neurosim.data.tokens import UNKNOWN
 from neurosim.language import tr
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -32,8 +32,8 @@ def writing(compiled: CompiledProject, torch: bool, text: PlainText | None = Non
     """Return the function `write`. The `text` is the one that the tokens were cut from, if any."""
     architecture, indent = compiled.architecture, "\n        "
     if compiled.project.data.token_unit == "words":
-        split = f"re.findall({PIECE!r}, lower_case(start))" if text else "start.split()"
-        touches = f"re.fullmatch({CLINGS!r}, b) or re.fullmatch({LEADS!r}, a)"
+        split = f"re.findall({TOKEN_PATTERN!r}, lower_case(start))" if text else "start.split()"
+        touches = f"re.fullmatch({NO_SPACE_BEFORE!r}, b) or re.fullmatch({NO_SPACE_AFTER!r}, a)"
         joined = f'"".join(b if {touches} else " " + b for a, b in zip(["\\n", *tokens], tokens))'
     else:
         split = "list(lower_case(start))" if text else "list(start)"

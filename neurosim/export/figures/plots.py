@@ -5,7 +5,7 @@ from itertools import groupby
 import numpy as np
 
 from neurosim.data.columns import pretty
-from neurosim.data.split import TRAINING, VALIDATION, sample
+from neurosim.data.split import TRAINING, VALIDATION, stratified_sample
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import answer, true_classes
 from neurosim.export.figures.axes import Axes, draw_legend, draw_mark, ticks
@@ -63,7 +63,7 @@ def regions_figure(compiled: CompiledProject, weights: Array) -> str:
     if len(columns) != 2 or any(map(data.is_category, columns)) or not data.has_separate_inputs:
         return ""
     training_rows = compiled.examples.rows[: compiled.training_count]
-    shown = compiled.examples.places[sample(data, training_rows, _MOST_POINTS)]
+    shown = compiled.examples.places[stratified_sample(data, training_rows, _MOST_POINTS)]
     points = data.rows.values[compiled.examples.rows[shown]][:, columns]
     points = np.where(np.isnan(points), compiled.encoder.fill[columns], points)
 

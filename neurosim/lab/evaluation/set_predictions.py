@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.split import sample
+from neurosim.data.split import stratified_sample
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import answer, true_classes
 from neurosim.lab.evaluation.predictions import predictions
@@ -61,7 +61,7 @@ def _at_usual_threshold(
 ) -> SetPredictions:
     compiled = record.compiled
     span = compiled.examples.span(set_index)
-    rows = sample(compiled.project.data, compiled.examples.rows[span], most)
+    rows = stratified_sample(compiled.project.data, compiled.examples.rows[span], most)
     # A slice copies no inputs.
     places = span if len(rows) == span.stop - span.start else compiled.examples.places[rows]
     targets = compiled.target_values[places]

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from neurosim.data.columns import class_name
 from neurosim.data.rows import Numbers, Rows
-from neurosim.data.split import TEST, TRAINING, VALIDATION, shared_out, spread_out
+from neurosim.data.split import TEST, TRAINING, VALIDATION, assign_with_copies, stratified_order
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.seeded_random import RandomStream
 from neurosim.lab.experiments import stacks
@@ -229,8 +229,8 @@ def assign_folds(compiled: CompiledProject, folds: int) -> tuple[Array, Array]:
         message = tr("This table is too large for {n} folds. Use fewer.", n=show_count(folds))
         raise InputError(message)
     fold_of = np.zeros(len(data.rows), int)
-    order = spread_out(data, rows, RandomStream.FOLDS)
-    fold_of[order] = shared_out(order, originals, lambda count: np.arange(count) % folds)
+    order = stratified_order(data, rows, RandomStream.FOLDS)
+    fold_of[order] = assign_with_copies(order, originals, lambda count: np.arange(count) % folds)
     return rows, fold_of[rows]
 
 

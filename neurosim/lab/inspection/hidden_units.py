@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.split import TEST, sample
+from neurosim.data.split import TEST, stratified_sample
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import answer, evaluations
@@ -29,7 +29,9 @@ class Directions(NamedTuple):
 
 def seen_rows(compiled: CompiledProject, most: int = MOST_ROWS) -> Array:
     """Return the training and validation rows, or a sample of them if there are very many."""
-    return sample(compiled.project.data, np.flatnonzero(compiled.examples.sets < TEST), most)
+    return stratified_sample(
+        compiled.project.data, np.flatnonzero(compiled.examples.sets < TEST), most
+    )
 
 
 def outputs(snapshot: Snapshot, rows: Array, layer: int, units: slice = slice(None)) -> Array:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.split import sample
+from neurosim.data.split import stratified_sample
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import Scorer
 from neurosim.engine.network import Network
@@ -45,7 +45,9 @@ class Landscape:
         """Return the landscape of as many training rows as a picture of so many points allows."""
         most = max(int(_MOST_FLOPS / (points * compiled.architecture.flops)), 20)
         examples = compiled.examples
-        rows = sample(examples.data, examples.rows[: compiled.training_count], min(most, 500))
+        rows = stratified_sample(
+            examples.data, examples.rows[: compiled.training_count], min(most, 500)
+        )
         places = examples.places[rows]
         return Landscape(compiled, places, compiled.training_count if summed else 1, rule)
 

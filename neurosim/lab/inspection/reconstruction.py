@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurosim.data.pictures.layouts import shaped
+from neurosim.data.pictures.layouts import pixels_to_pictures
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.evaluation import NetworkOutputs, answer, evaluate
 from neurosim.lab.evaluation.predictions import predictions
@@ -67,7 +67,7 @@ def decoded(snapshot: Snapshot, codes: Array) -> list[Rebuilt]:
 def as_pictures(compiled: CompiledProject, pixels: Array) -> Array:
     """Turn values of shape [pixel, example] into pictures, in which full ink is 1."""
     shades = np.nan_to_num(pixels.T / compiled.encoder.brightest).clip(0, 1)
-    return shaped(compiled.project.data, shades)
+    return pixels_to_pictures(compiled.project.data, shades)
 
 
 def _rebuilt(compiled: CompiledProject, answers: NetworkOutputs) -> list[Rebuilt]:

@@ -12,7 +12,7 @@ from neurosim.data.preparation.sentences import lower_case
 from neurosim.data.rows import Rows
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.data.text.data import TextData
-from neurosim.data.text.tokenizing import PIECE, cut_into_tokens, spaced
+from neurosim.data.text.tokenizing import TOKEN_PATTERN, cut_into_tokens, with_spaces
 from neurosim.data.tokens import NEW_LINE, UNKNOWN, token_name
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.network import Network
@@ -73,7 +73,7 @@ class TextGenerator:
 
     def spelled(self, numbers: Sequence[int]) -> list[str]:
         """Return each token as it is written, with any space in front of it."""
-        return spaced((self.tokens[number] for number in numbers), self.by)
+        return with_spaces((self.tokens[number] for number in numbers), self.by)
 
     def in_sight(self, numbers: Sequence[int]) -> list[int]:
         """Return the last tokens, which the network reads. Of a list, it reads only one item."""
@@ -168,7 +168,7 @@ class TextGenerator:
         lowered = lower_case(typed)
         if not self.text or len(lowered) != len(typed):
             return []
-        pattern = "(?s)." if self.by == "letters" else PIECE
+        pattern = "(?s)." if self.by == "letters" else TOKEN_PATTERN
         matches = list(re.finditer(pattern, lowered))
         numbers = [self._index_of.get(match[0], len(self.tokens)) for match in matches]
         spans = []

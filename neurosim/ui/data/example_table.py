@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from neurosim.data.editing import blocks
-from neurosim.data.editing.cells import cell_text, read_cell, ready_for, with_cells
+from neurosim.data.editing.cells import cell_text, read_cell, with_cells, with_typed_word
 from neurosim.data.split import TRAINING, UNUSED
 from neurosim.engine.arithmetic import Array
 from neurosim.language import show, show_count, tr
@@ -67,7 +67,7 @@ class ExampleTableSource(TableSource):
     def edit(self, row: int, column: int, text: str) -> None:
         index = self._columns[column].data_column
         assert index is not None
-        data = ready_for(self._data, index, text)
+        data = with_typed_word(self._data, index, text)
         data = with_cells(data, row, {index: read_cell(data, index, text)})
         change_data(self._view, self._session, data, carry=self._session.playback.playing)
 

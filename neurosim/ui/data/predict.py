@@ -7,7 +7,7 @@ import numpy as np
 
 from neurosim.data.base import Data
 from neurosim.data.columns import class_name, pretty
-from neurosim.data.editing.cells import cell_text, read_cell, ready_for
+from neurosim.data.editing.cells import cell_text, read_cell, with_typed_word
 from neurosim.data.rows import Rows, Words
 from neurosim.lab.input_plane import varied_columns
 from neurosim.lab.runs.snapshot import Probe
@@ -115,7 +115,7 @@ class PredictView(View):
         if data.columns[column] in data.sentences:
             # The new sentence takes the place of the others, or each key would add one more.
             words[column] = ("",)
-        data = ready_for(_with_words(data, tuple(words)), column, text)
+        data = with_typed_word(_with_words(data, tuple(words)), column, text)
         value = read_cell(data, column, text)
         self._words = data.rows.words
         self._set_cell(column, value)

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from neurosim.data.datasets.builtin import DATA_SETS, MadeUp, TextDataSet
+from neurosim.data.datasets.builtin import DATA_SETS, GeneratedDataSet, TextDataSet
 from neurosim.data.datasets.generators import GENERATORS
 from neurosim.data.datasets.patients import WOMEN
 from neurosim.language import tr, translation
@@ -154,7 +154,7 @@ class Menus(QMenuBar):
         patients = menu.addMenu(tr("Made-up patients"))
         written = menu.addMenu(tr("Words, series and sequences"))
         for key, data_set in DATA_SETS.items():
-            within = {MadeUp: made_up, TextDataSet: written}.get(type(data_set), real)
+            within = {GeneratedDataSet: made_up, TextDataSet: written}.get(type(data_set), real)
             within = patients if key in WOMEN else within
             add(within, tr(data_set.title), partial(commands.pick_data, window, key))
         typed = menu.addMenu(tr("Data from a formula"))

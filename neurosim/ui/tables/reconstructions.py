@@ -1,6 +1,6 @@
 """Each example beside what an autoencoder makes of it."""
 
-from neurosim.data.split import TRAINING, VALIDATION, sample
+from neurosim.data.split import TRAINING, VALIDATION, stratified_sample
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.inspection.reconstruction import Rebuilt, reconstructed
 from neurosim.language import show, show_count, tr
@@ -17,7 +17,7 @@ def shown_rows(session: Session) -> tuple[int, Array]:
     """Return a set and a sample of its rows: the validation set, if there is one."""
     examples = session.snapshot.compiled.examples
     set = VALIDATION if examples.counts[VALIDATION] else TRAINING
-    return set, sample(examples.data, examples.rows[examples.span(set)], _MOST_SHOWN)
+    return set, stratified_sample(examples.data, examples.rows[examples.span(set)], _MOST_SHOWN)
 
 
 def rebuilt_cell(rebuilt: Rebuilt, example: int) -> CellContent:

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
-from neurosim.data.pictures.layouts import shaped
+from neurosim.data.pictures.layouts import pixels_to_pictures
 from neurosim.engine.arithmetic import Array
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.ui.widgets import theme
@@ -31,7 +31,9 @@ def inked(picture: Array) -> QImage:
 def picture(compiled: CompiledProject, maps: Array) -> QImage:
     """The inputs of one example, as the network has them."""
     data = compiled.project.data
-    return inked(shaped(data, maps[None] / (1 if data.scale else compiled.encoder.brightest))[0])
+    return inked(
+        pixels_to_pictures(data, maps[None] / (1 if data.scale else compiled.encoder.brightest))[0]
+    )
 
 
 def filters(weights: Array, strength: float) -> QImage:

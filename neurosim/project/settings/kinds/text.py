@@ -3,7 +3,7 @@
 from operator import attrgetter
 
 from neurosim.data.text.data import TextData
-from neurosim.data.text.tokenizing import By
+from neurosim.data.text.tokenizing import TokenUnit
 from neurosim.language import InputError, tr, tr_noop
 from neurosim.project.editing import edits
 from neurosim.project.presets.defaults import project_for
@@ -13,7 +13,7 @@ from neurosim.project.settings.setting import Setting
 from neurosim.project.settings.value_types import ChoiceType
 
 
-def set_tokens(project: Project, by: By | None, is_list: bool | None = None) -> Project:
+def set_tokens(project: Project, by: TokenUnit | None, is_list: bool | None = None) -> Project:
     """Cut a text into other tokens, and start again with the default network of its family.
 
     An argument that is None stays as the project has it.

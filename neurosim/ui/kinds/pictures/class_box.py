@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
-from neurosim.data.photos.rows import seen
+from neurosim.data.photos.rows import network_pixels
 from neurosim.engine.arithmetic import Array
 from neurosim.language import show_count, tr, trn
 from neurosim.ui.kinds.pictures.photo_sources import ask_for_pictures, clipboard_pictures
@@ -84,7 +84,7 @@ class ClassBox(DropZone):
         photos = tuple(self.photos)
 
         def tile(index: int) -> GalleryTile:
-            picture = seen(photos[index], side, side, in_colour) / 255
+            picture = network_pixels(photos[index], side, side, in_colour) / 255
             return GalleryTile(inked(picture), show_count(index + 1))
 
         self.gallery.present(len(photos), tile)

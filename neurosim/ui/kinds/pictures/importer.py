@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from neurosim.data.base import Data
-from neurosim.data.photos.listing import holds_photos, is_photo, is_zip, listed
+from neurosim.data.photos.listing import holds_photos, is_photo, is_zip, open_entries
 from neurosim.data.photos.sorting import sortings_of
 from neurosim.language import tr
 from neurosim.language.user_text import few
@@ -33,7 +33,7 @@ class PhotoImporter(FileImporter):
             return False
         if len(files) > 1:
             return all(os.path.isdir(path) or is_zip(path) for path in files)
-        with listed(files[0]) as entries:
+        with open_entries(files[0]) as entries:
             sortings = sortings_of([entry.parts for entry in entries if is_photo(entry.name)])
         if not sortings or not sortings[0].is_by_file_name:
             return bool(sortings)

@@ -2,7 +2,7 @@
 
 from neurosim.data.base import Data
 from neurosim.data.examples import EncodedExamples
-from neurosim.data.pictures.layouts import pictures_of, shaped
+from neurosim.data.pictures.layouts import pictures_of, pixels_to_pictures
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.inspection.reconstruction import as_pictures
 from neurosim.language import tr_noop
@@ -19,7 +19,7 @@ class PixelImages(ExampleImages):
 
     def of_inputs(self, compiled: CompiledProject, inputs: Array) -> Array:
         encoder = compiled.encoder
-        return shaped(encoder.data, inputs * encoder.spread / encoder.brightest)
+        return pixels_to_pictures(encoder.data, inputs * encoder.spread / encoder.brightest)
 
     def of_reconstructions(self, compiled: CompiledProject, values: Array) -> Array:
         return as_pictures(compiled, values)

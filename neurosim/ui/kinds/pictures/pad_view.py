@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox
 
 from neurosim.data.editing.cells import with_class, with_more_rows
 from neurosim.data.photos.rows import photo_cells
-from neurosim.data.pictures.drawing import Hand
-from neurosim.data.pictures.layouts import as_pixels, cells_of, moved, shaped
+from neurosim.data.pictures.drawing import DrawingStyle
+from neurosim.data.pictures.layouts import as_pixels, cells_of, pixels_to_pictures, shifted_sideways
 from neurosim.engine.arithmetic import Array
 from neurosim.language import show_count, tr
 from neurosim.ui.data.answers import AnswerBars
@@ -36,7 +36,7 @@ class PadView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         # How the data set's pictures are drawn, and the examples on which that was measured.
-        self._hand = Hand()
+        self._hand = DrawingStyle()
         self._measured_examples: object = None
         # The drawing's cells while they are being tried, so that they are worked out once.
         self._cells_being_tried: Array | None = None
@@ -105,14 +105,14 @@ class PadView(View):
         examples = snapshot.compiled.examples
         if examples is not self._measured_examples:
             self._measured_examples = examples
-            self._hand = Hand.of(examples)
+            self._hand = DrawingStyle.of(examples)
             farthest = self._hand.shape[1] // 4
             self.slide.setRange(-farthest, farthest)
         self._slide_value.setText(show_count(self.slide.value()))
         self.slide.setEnabled(not self.pad.is_blank)
         cells = self._cells() if self._cells_being_tried is None else self._cells_being_tried
         pixels = cells[None, examples.encoder.columns] / self._hand.ink
-        self.seen.present(inked(shaped(examples.data, pixels)[0]))
+        self.seen.present(inked(pixels_to_pictures(examples.data, pixels)[0]))
         self.answers.present(snapshot, None if self.pad.is_blank else cells)
         self.centre.setEnabled(self.pad.photo is None)
         for control in (self.name, self.add):
@@ -139,7 +139,9 @@ class PadView(View):
             drawing = self._hand.drawn(self.pad.strokes, centred=self.centre.isChecked())
             cells = cells_of(encoder, as_pixels(self._hand.painted(drawing)[None]))
         pixels = cells[:, encoder.columns]
-        cells[:, encoder.columns] = moved(compiled.project.data, pixels, self.slide.value())
+        cells[:, encoder.columns] = shifted_sideways(
+            compiled.project.data, pixels, self.slide.value()
+        )
         return np.asarray(cells[0], float)
 
     def _try_drawing(self) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from neurosim.data.photos.album import Album, Photo
 from neurosim.data.photos.rows import aspect_of, photo_cells
-from neurosim.data.pictures.layouts import shaped
+from neurosim.data.pictures.layouts import pixels_to_pictures
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation.predictions import photo_rows
 from neurosim.language import InputError, show, tr, trn
@@ -99,7 +99,7 @@ class PredictionsDialog(QDialog):
         name, answer = self._rows[index][:2]
         caption = show(answer, 2) if isinstance(answer, float) else str(answer)
         pixels = photo_cells(encoder, [self._photos[index].pixels])[:, encoder.columns]
-        picture = shaped(encoder.data, pixels / encoder.brightest)[0]
+        picture = pixels_to_pictures(encoder.data, pixels / encoder.brightest)[0]
         return GalleryTile(inked(picture), caption, theme.colours.ink, tip=f"{name} → {caption}")
 
     def _choose(self, index: int) -> None:

@@ -8,9 +8,9 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from neurosim.data.base import Data
-from neurosim.data.editing.cells import class_title
+from neurosim.data.editing.cells import checked_class_name
 from neurosim.data.photos import rows
-from neurosim.data.photos.album import Album, Classes, known
+from neurosim.data.photos.album import Album, Classes, existing_class_name
 from neurosim.data.photos.listing import check_count, holds_photos, is_photo, title_of
 from neurosim.data.photos.sorting import Sorting, shared_folder
 from neurosim.engine.arithmetic import Array
@@ -96,10 +96,10 @@ class PhotosDialog(DataDialog):
             if not box.photos:
                 continue
             if not box.name.text().strip():
-                # `class_title` is about to refuse the empty name, so the user is taken to it.
+                # The empty name is about to be refused, so the user is taken to it.
                 box.name.setFocus()
                 self._scroll_area.ensureWidgetVisible(box)
-            name = known(class_title(box.name.text()), classes)
+            name = existing_class_name(checked_class_name(box.name.text()), classes)
             classes.setdefault(name, []).extend(box.photos)
         photo_format = self._format._replace(in_colour=self._in_colour)
         data = prepare_data(self, partial(rows.photo_data, classes, photo_format))
@@ -270,7 +270,7 @@ class PhotosDialog(DataDialog):
     def _box_named(self, name: str) -> ClassBox:
         """Return the box of the class with this name, or else a blank one, which takes the name."""
         named = {box.name.text(): box for box in self.boxes if box.name.text()}
-        if box := named.get(known(name, named)):
+        if box := named.get(existing_class_name(name, named)):
             return box
         box = next((box for box in self.boxes if box.is_blank), None) or self._add_box()
         box.name.setText(name)

@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.editing.cells import class_title
+from neurosim.data.editing.cells import checked_class_name
 from neurosim.data.pictures.data import symbol_data
-from neurosim.data.pictures.drawing import Hand
+from neurosim.data.pictures.drawing import DrawingStyle
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, show_count, tr
 from neurosim.ui.data.dialogs.data_dialog import DataDialog
@@ -25,7 +25,7 @@ class SymbolsDialog(DataDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, tr("My symbols"), tr("Use this data"))
         self._session = session
-        self._hand = Hand()
+        self._hand = DrawingStyle()
         # The drawings and the names of their classes, in the order in which they were made.
         self._pictures: list[Array] = []
         self._names: list[str] = []
@@ -82,7 +82,7 @@ class SymbolsDialog(DataDialog):
     def _add(self) -> None:
         """Keep the drawing. A name that differs from an earlier one only by case is that one."""
         self.pad.check_not_blank()
-        typed = class_title(self.name.text())
+        typed = checked_class_name(self.name.text())
         same_names = (name for name in self._names if name.casefold() == typed.casefold())
         self._names.append(next(same_names, typed))
         self._pictures.append(self._hand.drawn(self.pad.strokes, centred=True))

@@ -8,7 +8,13 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication, QMenu
 
 from neurosim.data.base import Data
-from neurosim.data.editing.cells import cell_text, read_cell, ready_for, with_cells, with_words
+from neurosim.data.editing.cells import (
+    cell_text,
+    read_cell,
+    with_cells,
+    with_typed_word,
+    with_words,
+)
 from neurosim.data.rows import Rows, Words
 from neurosim.data.targets import Target
 from neurosim.engine.layers.convolution import ConvolutionSpec
@@ -48,7 +54,7 @@ def type_value(session: Session, q: Quantity, text: str) -> None:
     if (column := _input_column(session, q)) is None:
         set_weights(session, {q: read_number(text)})
         return
-    data = ready_for(_data_on_screen(session), column, text)
+    data = with_typed_word(_data_on_screen(session), column, text)
     _set_input(session, column, read_cell(data, column, text), data.rows.words)
 
 
