@@ -1,10 +1,12 @@
-"""The one way from the cells of an example to a network's inputs.
+"""The code that turns the cells of an example into a network's inputs.
 
-Training, `predict` and the exported scripts all run this code. It imports only NumPy and the
-standard library, because a script holds a copy of the definitions that it needs (see
-`export/included.py`). For the same reason no two definitions here have the same name, and the
-docstrings are translated: users read them in their scripts.
+Training, `predict` and the exported scripts all run this code. A script holds a copy of the
+definitions that it needs (see `export/code/included_source.py`), which has these consequences:
 
-Nothing here is fitted. Means, categories and vocabularies come from `data/encoding.py`, and are
-handed over as plain numbers and words.
+- This package imports only NumPy and the standard library.
+- No two of its definitions have the same name.
+- Its docstrings are translated, since users read them in their scripts. Comments are not copied.
+
+Nothing is fitted here. Means, categories and vocabularies come from the encoders (see
+`data/encoder.py`), and are handed over as plain numbers and words.
 """

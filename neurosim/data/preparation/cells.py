@@ -1,4 +1,8 @@
-"""What one cell may mean: a number under either decimal mark, a missing value, a date, a word."""
+"""Reading a cell as a number, and the patterns for missing values, dates and units.
+
+A file may write 1.5 or 1,5, and only the whole column shows which. So `parse_number` gives both
+readings of a cell, and its caller chooses.
+"""
 
 import math
 import re
@@ -12,7 +16,7 @@ MISSING = frozenset(
     {"", "?", "na", "n/a", "n.a.", "n.d.", "n/d", "nan", "null", "<na>", "#n/a", "#n/d", "#null!"}
     | {"#div/0!", "#value!", "#valore!", "#ref!", "#rif!", "#num!", "#name?", "#nome?"}
 )
-# Among words these may well be categories, as in + and -.
+# These also mean "missing" among numbers. Among words they may be categories, as in + and -.
 MISSING_NUMBER = MISSING | {"-", "--", "–", "—", "−", ".", "..", "...", "/", "nd", "n.d", "none"}
 # A network cannot square anything much larger.
 LARGEST = 1e100
@@ -25,19 +29,23 @@ UNIT = r"%|°[CF]?|[kmc]?m[²³23]?|[kmh]?g|[mcd]?l|km/h|m/s|ms|s|min|h|kcal|kWh
 MONEY = ("€", "$", "£", "¥", "CHF")
 _MONEY = r"[€$£¥]|EUR|USD|GBP|CHF|[Ee]uro"
 _CURRENCY_SIGNS = {"EUR": "€", "Euro": "€", "euro": "€", "USD": "$", "GBP": "£"}
-_DRESSED = re.compile(
-    rf"([-+]?) ?({_MONEY})? ?([-+]?)([0-9.,](?:[0-9.,' ]*[0-9.,])?)([eE][-+]?[0-9]{{1,3}})?"
-    rf" ?({_MONEY}|{UNIT})?"
+_NUMBER_WITH_UNIT = re.compile(
+    rf"(?P<first_sign>[-+]?) ?(?P<currency>{_MONEY})? ?(?P<second_sign>[-+]?)"
+    r"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9.,])?)(?:[eE](?P<exponent>[-+]?[0-9]{1,3}))?"
+    rf" ?(?P<unit>{_MONEY}|{UNIT})?"
 )
+# For each decimal mark: the digits of a number, perhaps in groups of three, as in 1,234.5.
 _DIGITS = {
     mark: re.compile(
         rf"(?:[0-9]+|[1-9][0-9]{{0,2}}([{group}' ])[0-9]{{3}}(?:\1[0-9]{{3}})*)(?:[{mark}][0-9]*)?"
         rf"|[{mark}][0-9]+"
     )
-    for mark, group in (".,", ",.")
+    for mark, group in ((".", ","), (",", "."))
 }
-_NOT_DIGITS = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
-_PLAIN = re.compile(r"-?[0-9]{1,30}(?:([.,])(?:[0-9]{1,2}|[0-9]{4,30}))?")
+# For each decimal mark: the table that drops the separators of thousands and makes it a point.
+_TO_PYTHON_DIGITS = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
+# The common case, which is read quickly. It excludes three decimals, as 1.234 may be thousands.
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(?:([.,])(?:[0-9]{1,2}|[0-9]{4,30}))?")
 _ASCII_FORMS = str.maketrans("−–’０１２３４５６７８９．，－", "--'0123456789.,-")
 _NO_NUMBER = (math.nan, math.nan, "")
 
@@ -47,24 +55,36 @@ def parse_number(text: str) -> tuple[float, float, str]:
 
     A value is NaN if the cell cannot be read with that mark.
     """
-    if plain := _PLAIN.fullmatch(text):
+    if plain := _PLAIN_NUMBER.fullmatch(text):
         value = float(text.replace(",", "."))
-        return math.nan if plain[1] == "," else value, math.nan if plain[1] == "." else value, ""
+        point = math.nan if plain[1] == "," else value
+        comma = math.nan if plain[1] == "." else value
+        return point, comma, ""
     # Accountants write a loss as (5), and a spreadsheet marks text with an apostrophe.
     # 6- is not −6: in a school register it is a mark.
     text = re.sub(r"^\((.*)\)$", r"-\1", text.translate(_ASCII_FORMS).removeprefix("'"))
-    match = _DRESSED.fullmatch(text) if len(text) < 100 else None
-    if not match or (match[1] and match[3]) or (match[2] and match[6]):
+    match = _NUMBER_WITH_UNIT.fullmatch(text) if len(text) < 100 else None
+    if not match:
         return _NO_NUMBER
-    unit = usual_unit(match[2] or match[6] or "")
-    exponent = int((match[5] or "e0")[1:]) - 2 * (unit == "%")
-    point, comma = (
-        float(f"{match[1]}{match[3]}{match[4].translate(_NOT_DIGITS[mark])}e{exponent}")
-        if digits.fullmatch(match[4])
-        else math.nan
-        for mark, digits in _DIGITS.items()
-    )
-    return _NO_NUMBER if abs(point) > LARGEST or abs(comma) > LARGEST else (point, comma, unit)
+    first_sign, currency, second_sign, digits, written_exponent, unit = match.groups("")
+    if (first_sign and second_sign) or (currency and unit):
+        return _NO_NUMBER
+    unit = usual_unit(currency or unit)
+    exponent = int(written_exponent or 0)
+    if unit == "%":
+        exponent -= 2
+    point = _number_with_mark(".", first_sign + second_sign, digits, exponent)
+    comma = _number_with_mark(",", first_sign + second_sign, digits, exponent)
+    if abs(point) > LARGEST or abs(comma) > LARGEST:
+        return _NO_NUMBER
+    return point, comma, unit
+
+
+def _number_with_mark(mark: str, sign: str, digits: str, exponent: int) -> float:
+    """Return the number that these digits make with this decimal mark, or NaN if they make none."""
+    if not _DIGITS[mark].fullmatch(digits):
+        return math.nan
+    return float(f"{sign}{digits.translate(_TO_PYTHON_DIGITS[mark])}e{exponent}")
 
 
 def usual_unit(unit: str) -> str:

@@ -32,9 +32,11 @@ class NumberColumn(NamedTuple):
     name: str
     # Such as "cm", "%" or "/10". It is None if the project does not know how its file was written.
     unit: str | None = ""
+    # The decimal mark, "." or ",". It is empty if the training file did not show it.
     decimal: str = ""
-    # How many digits its largest number has before the decimal mark; none if all are shares of 1.
+    # How many digits its largest number has before the decimal mark, or 0 if none exceeds 1.
     digits: int = 0
+    # More cells that mean "missing", such as "-999".
     missing: Sequence[str] = ()
     has_school_marks: bool = False
 
@@ -67,9 +69,12 @@ class NumberColumn(NamedTuple):
         if math.isnan(point) and math.isnan(comma):
             value = self._spelled_out(text)
             return math.nan if value in missing_numbers(self.missing) else value
-        if abs(point - comma) > 0 and not mark:
+        # This is false if either reading is NaN.
+        has_two_readings = abs(point - comma) > 0
+        if has_two_readings and not mark:
             raise UnsureMark("It is not clear which decimal mark “{text}” has.", text=text)
-        value = point if math.isnan(comma) or (mark == "." and not math.isnan(point)) else comma
+        uses_point = math.isnan(comma) or (mark == "." and not math.isnan(point))
+        value = point if uses_point else comma
         if value in missing_numbers(self.missing):
             return math.nan
         if value != 0:
@@ -81,12 +86,14 @@ class NumberColumn(NamedTuple):
         return np.where(np.isin(values, missing_numbers(self.missing)), np.nan, values)
 
     def _spelled_out(self, text: str) -> float:
+        """Read a school mark, a score or a labelled step, or raise an error."""
         value = spelled(text, self.unit or "", self.has_school_marks)
         if value is None:
             raise Unreadable("“{text}” is not a number like the others.", text=text[:60])
         return value
 
     def _check_unit(self, text: str, unit: str) -> None:
+        """Raise an error if a cell's unit is not the one that the training examples had."""
         if self.unit is None or unit == self.unit:
             return
         if self.unit == "%":
@@ -101,8 +108,11 @@ class NumberColumn(NamedTuple):
     def _hidden_units(self) -> set[str]:
         """Return the units that bare numbers may have had: a workbook hides money and per cent."""
         words = re.split(r"[\s_()\[\],]", self.name)[1:]
-        named = {parse_number(f"1 {word}")[2] for word in words} - {"%"}
-        return named | set(MONEY) | ({"%"} if self.digits == 0 else set())
+        units_in_name = {parse_number(f"1 {word}")[2] for word in words} - {"%"}
+        units = units_in_name | set(MONEY)
+        if self.digits == 0:
+            units.add("%")
+        return units
 
 
 class CategoryColumn(NamedTuple):
@@ -138,7 +148,8 @@ class CodeColumn(NamedTuple):
 
     def reader(self) -> Callable[[str], float]:
         """Return a function that gives the code in a cell, or NaN if it is missing."""
-        numbers, known = NumberColumn(self.name, unit=None, missing=self.missing), set(self.known)
+        numbers = NumberColumn(self.name, unit=None, missing=self.missing)
+        known = set(self.known)
 
         def read(text: str) -> float:
             with suppress(Unreadable):

@@ -15,9 +15,13 @@ from neurosim.data.preparation.spelling import place_of, tidy
 
 
 def _cell_text(cell: Any) -> str:
-    return (
-        "" if cell is None or cell != cell else tidy(cell if isinstance(cell, float) else str(cell))
-    )
+    """Return a cell as tidy text, which is empty for None and for NaN."""
+    if cell is None:
+        return ""
+    # Only NaN differs from itself.
+    if cell != cell:
+        return ""
+    return tidy(cell if isinstance(cell, float) else str(cell))
 
 
 def _proved_marks(cells: Iterable[Any]) -> str:
@@ -50,14 +54,17 @@ class CsvExamples(NamedTuple):
 
     def sentences(self, names: Sequence[str]) -> list[tuple[str, ...]]:
         """Return each example's sentences in these columns."""
-        return list(zip(*(map(_cell_text, self.named(name)) for name in names), strict=True))
+        columns = [[_cell_text(cell) for cell in self.named(name)] for name in names]
+        return list(zip(*columns, strict=True))
 
     def read(self, columns: Sequence[InputColumn]) -> tuple[Array, dict[int, Unknown]]:
         """Return a matrix of these columns' cells, and the rows that have an unknown category."""
-        matrix, unknown = np.full((len(self.columns[0]), len(columns)), np.nan), {}
+        matrix = np.full((len(self.columns[0]), len(columns)), np.nan)
+        unknown = {}
         file_marks = _proved_marks(cell for cells in self.columns for cell in cells)
         for index, column in enumerate(columns):
             if isinstance(column, OptionColumn) and place_of(column.question, self.header) is None:
+                # The file has no column for the question, but one of 0 and 1 for each option.
                 column = NumberColumn(column.name)
             cells = self.named(column.question if isinstance(column, OptionColumn) else column.name)
             read = self._reader(column, cells, file_marks)
@@ -93,17 +100,18 @@ class CsvExamples(NamedTuple):
 
 def examples_from(rows: Sequence[Mapping[str, Any]]) -> CsvExamples:
     """Take examples that are given as dicts, by the names of their columns."""
-    return CsvExamples(
-        [str(name) for name in rows[0]], [[row[name] for row in rows] for name in rows[0]]
-    )
+    header = [str(name) for name in rows[0]]
+    columns = [[row[name] for row in rows] for name in rows[0]]
+    return CsvExamples(header, columns)
 
 
 def read_csv(path: str) -> CsvExamples:
     """Read a CSV file whose first line has the names of the columns."""
     with open(path, newline="", encoding="utf-8-sig") as file:
-        first = file.readline()
-        # Under a lone name, a line is one cell, whatever commas it has.
-        separator = max("\0\t;,", key=first.count)
+        header = file.readline()
+        # The separator is the commonest in the header. If there is none, the file has one column,
+        # and "\0" wins: then a line is one cell, whatever commas it has.
+        separator = max("\0\t;,", key=header.count)
         file.seek(0)
         lines = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
         rows = [row for row in lines if "".join(row).strip()]

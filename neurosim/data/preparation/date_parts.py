@@ -24,6 +24,7 @@ _WEEKDAY = re.compile(
     r"(mon|tue|wed|thu|fri|sat|sun|lun|mer|gio|ven|sab|dom)(s|rs?|[a-z]*day|[a-z]*di|ato|enica)?"
     r"|martedi"
 )
+# Words that may stand in a date and say nothing.
 _FILLERS = {"at", "of", "ore", "alle", "del", "st", "nd", "rd", "th", "º", "t", "m", "h", "z", "fy"}
 _CLOCK = re.compile(
     r"(?<![\d:])(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?(?!\d)"
@@ -31,6 +32,7 @@ _CLOCK = re.compile(
     r" ?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?$)?"
 )
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
+# The months in a period, by its first letter: quarter, trimestre, half, semestre.
 _PERIOD_MONTHS = {"q": 3, "t": 3, "h": 6, "s": 6}
 _PERIOD = r"(?<![a-z])(quarter|qtr|trimestre|trim|semestre|sem|[qths])(?![a-z])"
 _NUMBERED_PERIOD = (
@@ -89,13 +91,14 @@ def split_date(text: str) -> DateParts | None:
     offset = 0 if clock["zone"] in ("z", "utc", "gmt") else None
     if clock["sign"]:
         minutes = 60 * int(clock["hours"]) + int(clock["minutes"] or 0)
-        offset = minutes * 60 * SECOND * (-1 if clock["sign"] == "-" else 1)
+        offset = minutes * 60 * SECOND
+        if clock["sign"] == "-":
+            offset = -offset
     return DateParts(parts.numbers, parts.month, parts.week, time, offset)
 
 
-@lru_cache(maxsize=4096)
-def _split_day(text: str) -> DateParts | None:
-    text = text.strip()
+def _in_usual_form(text: str) -> str:
+    """Rewrite Roman numerals, compact dates (20240131) and days of the year (2024-031)."""
     if roman := re.search(r"\b(iv|i{1,3})\b", text):
         # A Roman numeral that stands alone beside a year is its quarter.
         period = "" if re.search(_PERIOD, text) else "q"
@@ -104,9 +107,15 @@ def _split_day(text: str) -> DateParts | None:
         text = " ".join([compact[1], *re.findall(r"\d\d", compact[2] + compact[3])])
     if ordinal := re.fullmatch(r"(\d{4})[- ]d?(\d{3})", text):
         text = str(np.datetime64(ordinal[1], "D") + int(ordinal[2]) - 1)
+    return text
+
+
+@lru_cache(maxsize=4096)
+def _split_day(text: str) -> DateParts | None:
+    """Take apart a date that has no time such as 10:30 in it, or return None."""
+    text = _in_usual_form(text.strip())
     if parts := _split_period(text):
         return parts
-
     # In Italian, "mar" before a day and a month is short for Tuesday.
     text = re.sub(r"^mar\.?,? (?=\d+([/.]|-\d+-)\d)", "", text)
     numbers = re.findall(r"[0-9]{1,9}", text)
@@ -114,9 +123,12 @@ def _split_day(text: str) -> DateParts | None:
         # Of a range of days, the first counts.
         numbers = numbers[:3]
     words = [word for word in re.findall(r"[^\W\d_]+", text) if word not in _FILLERS]
-    half = words.pop()[0] if words and words[-1] in ("am", "pm") else None
+    half = None
+    if words and words[-1] in ("am", "pm"):
+        half = words.pop()[0]
     words = [word for word in words if not _WEEKDAY.fullmatch(word)]
     if words[:1] == ["mar"] and text.startswith("mar") and words[1:]:
+        # Before the name of a month, "mar" is Tuesday too.
         words.pop(0)
     month = month_of(words[0]) if len(words) == 1 else 0
     if words and not month:
@@ -136,18 +148,23 @@ def _split_period(text: str) -> DateParts | None:
     """Take apart a year with a week, a quarter or a half: 2024-W05, Q3 2021, I trim. 2005."""
     for pattern in (_WEEK, *_NUMBERED_PERIOD):
         found = pattern.search(text)
-        year = found and re.fullmatch(r"\W*(\d\d|\d{4})\W*", text.replace(found[0], " ", 1))
-        if not (found and year):
+        if not found:
+            continue
+        year = re.fullmatch(r"\W*(\d\d|\d{4})\W*", text.replace(found[0], " ", 1))
+        if not year:
             continue
         if pattern is _WEEK:
             return DateParts((year[1],), week=int(found[1]))
+        # Either may be written first. Sorting puts the digit before the letters.
         number, name = sorted(found.groups())
         return DateParts((year[1],), month=(int(number) - 1) * _PERIOD_MONTHS[name[0]] + 1)
     return None
 
 
 def _time_of_day(hour: str, minute: str, second: str, half: str | None) -> int | None:
-    hours, seconds = int(hour), float(second.replace(",", "."))
+    """Return the microseconds since midnight, or None. `half` is "a" for a.m. and "p" for p.m."""
+    hours = int(hour)
+    seconds = float(second.replace(",", "."))
     if hours > 99 or int(minute) > 59 or seconds > 60:
         return None
     if half:
@@ -169,7 +186,8 @@ def joined_dates(names: Sequence[str], columns: Sequence[Sequence[str]]) -> list
         return list(columns[0])
     first, *others = columns
     later = [_later_parts(name, cells) for name, cells in zip(names[1:], others, strict=True)]
-    texts, start = [], ""
+    texts = []
+    start = ""
     for cell, *rest in zip(first, *later, strict=True):
         # A year or a day may be written only where it changes.
         start = _first_part(cell) if cell else start
@@ -179,6 +197,7 @@ def joined_dates(names: Sequence[str], columns: Sequence[Sequence[str]]) -> list
 
 @lru_cache(maxsize=16)
 def _first_part(cell: str) -> str:
+    """Write the cell that a date starts with in a form to which its other parts can be added."""
     if re.fullmatch("[1-7][0-9]{4}", cell):
         # A spreadsheet counts its days from the end of 1899.
         return str(np.datetime64("1899-12-30") + int(cell))
@@ -190,6 +209,6 @@ def _later_parts(name: str, cells: Sequence[str]) -> list[str]:
     part = part_named(name) or "hour"
     if part == "hour" and any(cell.isdigit() and len(cell) > 2 for cell in cells):
         # 0130 is half past one.
-        return [f"{k[:-2] or 0}:{k[-2:]:0>2}" if k.isdigit() else k for k in cells]
+        return [f"{cell[:-2] or 0}:{cell[-2:]:0>2}" if cell.isdigit() else cell for cell in cells]
     form = {"quarter": "q{}", "week": "w{}", "day of the year": "d{:0>3}"}.get(part, "{}")
     return [form.format(cell) if cell.isdigit() else cell for cell in cells]

@@ -12,10 +12,23 @@ from neurosim.data.preparation.inputs import Array
 # The time of a cell that is no date.
 NO_TIME = np.iinfo(np.int64).min
 # The ways to read a date. The letters give the order of its day, week, month and year. Where two
-# read a column equally well, the first is meant.
+# read a column equally well, the first is meant. "years" is a school year (2023/24), "clock" a time
+# of day alone, "serial" a spreadsheet's count of days, and "unix" a count of seconds.
 ORDERS = (
-    *("years", "dm", "md", "dmy", "mdy", "ymd", "my", "ym", "yw", "y", "m"),
-    *("clock", "serial", "unix"),
+    "years",
+    "dm",
+    "md",
+    "dmy",
+    "mdy",
+    "ymd",
+    "my",
+    "ym",
+    "yw",
+    "y",
+    "m",
+    "clock",
+    "serial",
+    "unix",
 )
 # A new series whose dates have no year starts in this one, or in the next that fits its leap days.
 _FIRST_YEAR = 2001
@@ -41,8 +54,12 @@ def times_of(
 ) -> Array:
     """Work out the times of dates that have been taken apart."""
     if order == "yw":
-        dates, order = [date and _with_week(date) for date in dates], "y"
-    listed = [_fields(*date[:3], order) if date else _NO_FIELDS for date in dates]
+        dates = [_with_week(date) if date else None for date in dates]
+        order = "y"
+    listed = [
+        _year_month_day(date.numbers, date.month, date.week, order) if date else _NO_FIELDS
+        for date in dates
+    ]
     fields = np.array(listed, np.int64).reshape(-1, 3)
     rows = np.flatnonzero(fields[:, 1] > 0)
     times = np.full(len(dates), NO_TIME)
@@ -57,7 +74,7 @@ def times_of(
     if order == "clock":
         if earliest is None:
             earliest = int(np.datetime64(str(_FIRST_YEAR), "us").astype(np.int64))
-        found = (earliest // DAY + _laps(clocks, DAY)) * DAY + clocks
+        found = (earliest // DAY + _wrap_counts(clocks, DAY)) * DAY + clocks
         times[rows] = found + (DAY if found.min() < earliest else 0)
     elif "y" not in order:
         times[rows] = _times_without_year(months, days, clocks, earliest)
@@ -72,18 +89,17 @@ def times_of(
 
 def _with_week(date: DateParts) -> DateParts | None:
     """Take the second number of a date such as 2021-46 for its week."""
-    if (
-        len(date.numbers) != 2
-        or date.month
-        or len(date.numbers[0]) != 4
-        or not int(date.numbers[1])
-    ):
+    if len(date.numbers) != 2 or date.month:
+        return None
+    if len(date.numbers[0]) != 4 or int(date.numbers[1]) == 0:
         return None
     return DateParts(date.numbers[:1], week=int(date.numbers[1]))
 
 
 @lru_cache(maxsize=4096)
-def _fields(numbers: tuple[str, ...], month: int, week: int, order: str) -> tuple[int, int, int]:
+def _year_month_day(
+    numbers: tuple[str, ...], month: int, week: int, order: str
+) -> tuple[int, int, int]:
     """Return the year, the month and the day of a date in this order, or zeros if it has none."""
     if order == "clock":
         return _NO_FIELDS if numbers or month else (_NO_YEAR, 1, 1)
@@ -98,17 +114,25 @@ def _fields(numbers: tuple[str, ...], month: int, week: int, order: str) -> tupl
         # A year that comes first is always followed by the month, and then by the day.
         letters = "".join(letter for letter in "ymd" if letter in letters)
     written = dict(zip(letters, numbers, strict=True))
-    month, day = month or int(written.get("m", 1)), 4 if week else int(written.get("d", 1))
+    month = month or int(written.get("m", 1))
+    # Weeks are counted from the one that holds 4 January.
+    day = 4 if week else int(written.get("d", 1))
     if month > 12 or day > 31 or week > 53:
         return _NO_FIELDS
     if "y" not in written:
         return _NO_YEAR, month, day
-    lengths = {1: (2, 4) if week else (4,), 2: (1, 2, 4), 3: (2, 4)}[len(order)]
-    is_year = len(written["y"]) in lengths and not re.fullmatch("0...", written["y"])
+    if len(order) == 2:
+        year_lengths = [1, 2, 4]
+    elif len(order) == 3 or week:
+        year_lengths = [2, 4]
+    else:
+        year_lengths = [4]
+    is_year = len(written["y"]) in year_lengths and not re.fullmatch("0...", written["y"])
     return (int(written["y"]), month, day) if is_year else _NO_FIELDS
 
 
 def _calendar_times(years: Array, months: Array, days: Array, clocks: Array) -> Array:
+    """Return the time of each date, or NO_TIME for a day that its month does not have."""
     month_starts = ((years - 1970) * 12 + months - 1).astype("datetime64[M]")
     dates = month_starts.astype("datetime64[D]") + (days - 1)
     exists = dates.astype("datetime64[M]") == month_starts
@@ -122,16 +146,19 @@ def _full_years(years: Array) -> Array:
         return years
     short = years[is_short]
     has_gap = len(np.unique(short)) < 100
-    short = short + 100 * (_laps_from_widest_gap(short, 100) if has_gap else _laps(short, 100))
+    centuries = _wrap_counts_from_widest_gap(short, 100) if has_gap else _wrap_counts(short, 100)
+    short = short + 100 * centuries
     years = years.copy()
     years[is_short] = short + (2049 - short.max()) // 100 * 100
     return years
 
 
 def _times_without_year(months: Array, days: Array, clocks: Array, earliest: int | None) -> Array:
-    laps = _laps(((months - 1) * 31 + days) * DAY + clocks, 12 * 31 * DAY)
+    """Give dates a year: the first in which they exist and do not come before `earliest`."""
+    laps = _wrap_counts(((months - 1) * 31 + days) * DAY + clocks, 12 * 31 * DAY)
     if earliest is None:
-        years, earliest = range(_FIRST_YEAR, _FIRST_YEAR + 4), 0
+        years = range(_FIRST_YEAR, _FIRST_YEAR + 4)
+        earliest = 0
     else:
         year = int(str(np.datetime64(earliest, "us"))[:4])
         years = range(year, year + 2)
@@ -139,7 +166,7 @@ def _times_without_year(months: Array, days: Array, clocks: Array, earliest: int
     return min(tries, key=lambda times: int((times < earliest).sum()))
 
 
-def _laps(positions: Array, period: int) -> Array:
+def _wrap_counts(positions: Array, period: int) -> Array:
     """Count the times that a column has gone round, as a clock does at midnight.
 
     Rows that stand in order, forwards or backwards, are followed. Others lie within one lap.
@@ -148,15 +175,17 @@ def _laps(positions: Array, period: int) -> Array:
     moves = steps[steps != 0]
     direction = 1 if 2 * (moves > 0).sum() >= len(moves) else -1
     if not len(moves) or (moves * direction > 0).mean() < 0.9:
-        return _laps_from_widest_gap(positions, period)
+        return _wrap_counts_from_widest_gap(positions, period)
     # A short step back is a row out of place. A long one is a pause until the next lap.
     is_pause = steps * direction < -5 * np.median(abs(moves))
-    followed = positions[0] + np.append(0, np.cumsum(steps + is_pause * direction * period))
+    steps = np.where(is_pause, steps + direction * period, steps)
+    followed = positions[0] + np.append(0, np.cumsum(steps))
     laps: Array = (followed - positions) // period
     return np.asarray(laps - laps.min())
 
 
-def _laps_from_widest_gap(positions: Array, period: int) -> Array:
+def _wrap_counts_from_widest_gap(positions: Array, period: int) -> Array:
+    """Return 1 for each position that has gone round, if the first comes after the widest gap."""
     seen = np.unique(positions)
     start = seen[np.diff(seen, prepend=seen[-1] - period).argmax()]
     return np.where(positions < start, 1, 0)
@@ -170,6 +199,7 @@ def _counted_times(texts: Sequence[str], order: str) -> Array:
             continue
         count = float(text.replace(",", "."))
         if order == "serial" and 10_000 <= count < 80_000:
+            # Day 25,569 is 1 January 1970, and a day has 86,400 seconds.
             times[row] = round((count - 25_569) * 86_400) * SECOND
         elif order == "unix" and abs(count) >= 1e7:
             # It may count thousandths, millionths or billionths of a second.

@@ -1,4 +1,8 @@
-"""The errors for a cell that cannot be read. Whoever shows one translates its `message`."""
+"""The errors for a cell that cannot be read.
+
+An error keeps its English `message` apart from the `values` that fill it, so that whoever shows it
+can translate it.
+"""
 
 
 class Unreadable(ValueError):

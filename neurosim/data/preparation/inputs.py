@@ -49,8 +49,10 @@ class TableInputs(NamedTuple):
         if not self.features:
             return inputs
         by_name = dict(zip(self.names, cells.T, strict=True))
-        made = [np.broadcast_to(feature(by_name), len(cells)) for feature in self.features]
-        return np.column_stack([inputs, *made])
+        feature_values = [
+            np.broadcast_to(feature(by_name), len(cells)) for feature in self.features
+        ]
+        return np.column_stack([inputs, *feature_values])
 
     def scaled(self, cells: Array) -> Array:
         """Return the inputs as the network sees them. The shape is (examples, inputs)."""
@@ -61,21 +63,21 @@ class TableInputs(NamedTuple):
         return inputs
 
 
-def pad(values: Array, given: Array) -> tuple[Array, Array]:
+def pad(values: Array, is_given: Array) -> tuple[Array, Array]:
     """Put zeros after each sequence's last given position. Return the sequences and their lengths.
 
-    `values` has the shape (examples, units, positions), and `given` (examples, positions).
+    `values` has the shape (examples, units, positions), and `is_given` (examples, positions).
     """
-    positions = np.arange(1, given.shape[1] + 1)
-    lengths = (given * positions).max(axis=1, initial=1)
+    positions = np.arange(1, is_given.shape[1] + 1)
+    lengths = np.where(is_given, positions, 0).max(axis=1, initial=1)
     return np.where(positions <= lengths[:, None, None], values, 0), lengths
 
 
 def number_sequences(table: TableInputs, cells: Array, length: int) -> tuple[Array, Array]:
     """Return scaled sequences, with the shape (examples, units, positions), and their lengths."""
     shape = (len(cells), len(table.columns) // length, length)
-    given = np.asarray(~np.isnan(cells[:, table.columns]).reshape(shape).all(axis=1))
-    return pad(table.scaled(cells).reshape(shape), given)
+    is_given = np.asarray(~np.isnan(cells[:, table.columns]).reshape(shape).all(axis=1))
+    return pad(table.scaled(cells).reshape(shape), is_given)
 
 
 def token_sequences(tokens: Array) -> tuple[Array, Array]:

@@ -1,4 +1,4 @@
-"""Finding what a network needs among the columns of a new file."""
+"""Finding the dates and the values of a series among the columns of a file to be predicted."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from neurosim.data.preparation.series import History
 from neurosim.data.preparation.spelling import fold, place_of
 
 
-def _counts_rows(cells: Sequence[str]) -> bool:
+def _is_row_counter(cells: Sequence[str]) -> bool:
     """Say whether a column only numbers the rows."""
     if not all(cell.isascii() and cell.isdigit() and len(cell) < 10 for cell in cells):
         return False
@@ -33,7 +33,10 @@ class SeriesRows(NamedTuple):
 
 
 class SeriesColumns(NamedTuple):
-    """The names of a series' columns. `where` has those that picked it out from several."""
+    """The names of a series' columns in its training file.
+
+    If that file held several series, `where` has the columns and the values that picked this one.
+    """
 
     date: str
     value: str
@@ -43,37 +46,44 @@ class SeriesColumns(NamedTuple):
         self, history: History, header: Sequence[str], columns: Sequence[Sequence[str]]
     ) -> SeriesRows:
         """Find the dates and the values in a file's columns: by name, or by what they hold."""
-        value = place_of(self.value, header)
-        free = [index for index in range(len(header)) if index != value]
+        value_column = place_of(self.value, header)
+        candidates = [index for index in range(len(header)) if index != value_column]
         is_other_series = np.zeros(len(columns[0]), bool)
         for name, wanted in self.where:
             if (index := place_of(name, header)) is not None:
-                free = [other for other in free if other != index]
+                candidates = [other for other in candidates if other != index]
                 is_other_series |= [fold(cell) not in ("", fold(wanted)) for cell in columns[index]]
 
-        dates, times = self._dates(history, header, columns, free)
+        date_columns, times = self._dates(history, header, columns, candidates)
         others = [
-            index for index in free if index not in dates and not _counts_rows(columns[index])
+            index
+            for index in candidates
+            if index not in date_columns and not _is_row_counter(columns[index])
         ]
-        if value is None and len(others) == 1 and any(map(is_number, columns[others[0]])):
-            value = others[0]
-        left_out = is_other_series | (times == NO_TIME) if dates else is_other_series
-        return SeriesRows(np.where(left_out, NO_TIME, times), value, left_out)
+        if value_column is None and len(others) == 1 and any(map(is_number, columns[others[0]])):
+            value_column = others[0]
+        left_out = is_other_series
+        if date_columns:
+            left_out = left_out | (times == NO_TIME)
+        return SeriesRows(np.where(left_out, NO_TIME, times), value_column, left_out)
 
     def _dates(
         self,
         history: History,
         header: Sequence[str],
         columns: Sequence[Sequence[str]],
-        free: Sequence[int],
+        candidates: Sequence[int],
     ) -> tuple[list[int], Array]:
+        """Return the indices of the columns that hold the dates, and each row's time."""
+        # The dates stood in one column, whose name may have been given a prime to make it unique,
+        # or in several, such as "year, month".
         for names in ([self.date.removesuffix("′")], self.date.split(", ")):
-            named = [index for name in names if (index := place_of(name, header)) in free]
+            named = [index for name in names if (index := place_of(name, header)) in candidates]
             if len(named) == len(names):
                 places = [index for index in named if index is not None]
                 texts = joined_dates(names, [columns[index] for index in places])
                 return places, history.new_times(texts)
-        for index in free:
+        for index in candidates:
             if not any(columns[index]):
                 continue
             times = history.new_times(columns[index])
@@ -81,6 +91,7 @@ class SeriesColumns(NamedTuple):
             are_dates = 2 * len(found) > len(times)
             if are_dates and any(map(is_number, columns[index][:20])):
                 # Plain numbers are dates only if they take up where the series left off.
+                # The name "t" means that the training file had no dates.
                 span = history.times[-1] - history.times[0]
                 are_dates = self.date != "t" and abs(found - history.times[-1]).min() < span / 2
             if are_dates:

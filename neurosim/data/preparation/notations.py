@@ -1,4 +1,8 @@
-"""Numbers that are written as words: school marks, labelled steps of a scale, scores."""
+"""Numbers that are not written as plain numbers.
+
+There are three notations: an Italian school mark (6+ is 6.25), a score ("7/10" is 7), and a
+labelled step of a scale ("5 - Very much" is 5).
+"""
 
 import re
 from collections.abc import Sequence
@@ -6,48 +10,63 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-_MARK_SIGNS = {"+": 0.25, "++": 0.5, "-": -0.25, "--": -0.5, "½": 0.5, " 1/2": 0.5, "e mezzo": 0.5}
-_MARK = re.compile(rf"(10|[1-9]) ?({'|'.join(map(re.escape, _MARK_SIGNS))})")
+_MARK_SUFFIXES = {
+    "+": 0.25,
+    "++": 0.5,
+    "-": -0.25,
+    "--": -0.5,
+    "½": 0.5,
+    " 1/2": 0.5,
+    "e mezzo": 0.5,
+}
+_MARK = re.compile(rf"(10|[1-9]) ?({'|'.join(map(re.escape, _MARK_SUFFIXES))})")
 _SCORE = re.compile(r"(-?[0-9]{1,4}(?:[.,][0-9]{1,2})?) ?/ ?([0-9]{1,4})")
-_STEP = re.compile(r"(-?[0-9]{1,2}) ?[-=:.)(] ?[^\W\d]\D+|[^\W\d]\D+(?: \(| [-=] )([0-9]{1,2})\)?")
+_LABELLED_STEP = re.compile(
+    r"(-?[0-9]{1,2}) ?[-=:.)(] ?[^\W\d]\D+|[^\W\d]\D+(?: \(| [-=] )([0-9]{1,2})\)?"
+)
 _DASHES = str.maketrans("−–—", "---")
 
 
 def spelled(text: str, unit: str, is_marks: bool) -> float | None:
     """Read a school mark such as 6+, a score such as 7/10, or a step such as "5 - Very much"."""
     text = text.translate(_DASHES)
-    if step := _STEP.fullmatch(text):
+    if step := _LABELLED_STEP.fullmatch(text):
         return float(step[1] or step[2])
     if is_marks and (mark := _MARK.fullmatch(text)):
-        return int(mark[1]) + _MARK_SIGNS[mark[2]]
+        return int(mark[1]) + _MARK_SUFFIXES[mark[2]]
     if not (score := _SCORE.fullmatch(text)):
         return None
     points, total = float(score[1].replace(",", ".")), int(score[2])
     if unit == f"/{total}":
         return points
     # In a register, 6/7 lies between 6 and 7; but 1/2 and 3/4 are fractions.
-    return points + 0.5 if is_marks and not unit and 4 < total == points + 1 <= 10 else None
+    if is_marks and not unit and total == points + 1 and 4 < total <= 10:
+        return points + 0.5
+    return None
 
 
 def are_marks(numbers: NDArray[np.float64]) -> bool:
+    """Say whether all the numbers could be school marks, which go from 0 to 10."""
     return not ((numbers < 0) | (numbers > 10)).any()
 
 
 def is_mark(text: str) -> bool:
+    """Say whether a text, such as 6+, is a number only if it is read as a school mark."""
     return spelled(text, "", True) != spelled(text, "", False)
 
 
 def notation(texts: Sequence[str], numbers: NDArray[np.float64]) -> tuple[str, bool] | None:
-    """What `spelled` needs, from a column's different words and numbers; None if it has none."""
+    """Return the unit of a column's scores, and whether it holds school marks.
+
+    The column is given as its different texts and its plain numbers. The result is None if it
+    uses no notation.
+    """
     texts = [text.translate(_DASHES) for text in texts]
     scores = [score for text in texts if (score := _SCORE.fullmatch(text))]
     marks = [mark for text in texts if (mark := _MARK.fullmatch(text))]
     totals = {int(score[2]) for score in scores}
-    if (
-        len(totals) == 1
-        and not marks
-        and (not len(numbers) or (len(scores) > 1 and min(totals) > 4))
-    ):
+    has_one_total = len(totals) == 1 and not marks
+    if has_one_total and (not len(numbers) or (len(scores) > 1 and min(totals) > 4)):
         total = totals.pop()
         fits = all(float(score[1].replace(",", ".")) <= total for score in scores)
         # 1/2 may be a genotype, and 1/86 a month.

@@ -36,6 +36,7 @@ class Vocabulary:
         self, words: Sequence[str], left_out: Iterable[str] = (), has_pairs: bool = False
     ) -> None:
         self.words = list(words)
+        # Each word's index in `words`.
         self.places = {word: place for place, word in enumerate(words)}
         self.left_out = set(left_out)
         self.has_pairs = has_pairs
@@ -68,6 +69,9 @@ class Vocabulary:
         """Number the first words of each example. An unknown word is 0, and padding is -1."""
         tokens = np.full((len(examples), length), -1, np.int32)
         for row, sentences in zip(tokens, examples, strict=True):
-            places = [self.places.get(term, 0) for term in self.terms(sentences)[:length]] or [0]
+            places = [self.places.get(term, 0) for term in self.terms(sentences)[:length]]
+            if not places:
+                # A sequence cannot be empty, so it gets one unknown word.
+                places = [0]
             row[: len(places)] = places
         return tokens

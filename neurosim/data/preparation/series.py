@@ -1,4 +1,9 @@
-"""A series as a table: each value beside those before it. And a forecast that feeds on itself."""
+"""Predicting a series: each value from a window of the values before it.
+
+`Windows` cuts the values into windows, and forecasts by feeding each prediction back in. `History`
+is the series that was trained on, and places the dates of a new file within it or after it. Times
+are whole numbers of microseconds, and a "place" is an index into the values.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -24,10 +29,10 @@ def exact_times(labels: Sequence[str] | Array) -> Array:
 
 def mean_by_time(times: Array, values: Array) -> tuple[Array, Array]:
     """Return the different times in order, and the mean of the values given for each, or NaN."""
-    different, places = np.unique(times, return_inverse=True)
+    unique_times, places = np.unique(times, return_inverse=True)
     totals = np.bincount(places, np.nan_to_num(values))
     counts = np.bincount(places, ~np.isnan(values))
-    return different, np.where(counts > 0, totals / counts.clip(1), np.nan)
+    return unique_times, np.where(counts > 0, totals / counts.clip(1), np.nan)
 
 
 def carried_forward(values: Array) -> Array:
@@ -88,11 +93,10 @@ class Windows(NamedTuple):
         ahead = int(places.max()) + 1 - len(known)
         if ahead > MOST_AHEAD:
             raise Unreadable("A forecast goes at most {n} values ahead.", n=MOST_AHEAD)
-        answers, is_possible = np.full(len(places), np.nan), self.can_predict(known, places)
-        is_within, is_ahead = (
-            is_possible & (places < len(known)),
-            is_possible & (places >= len(known)),
-        )
+        answers = np.full(len(places), np.nan)
+        is_possible = self.can_predict(known, places)
+        is_within = is_possible & (places < len(known))
+        is_ahead = is_possible & (places >= len(known))
         if is_within.any():
             answers[is_within] = self.predict(self.before(known)[places[is_within]], network)
         if is_ahead.any():
@@ -124,18 +128,22 @@ class History(NamedTuple):
         if all((times == NO_TIME).any() for times in readings):
             readings += [self._read(texts, order) for order in ORDERS]
 
-        def misfit(times: Array) -> tuple[int, float]:
-            found = times[times != NO_TIME]
-            distance = np.median(abs(found - self.times[-1])) if len(found) else 0
-            return len(times) - len(found), float(distance)
+        fewest_unread = min(self._misfit(times)[0] for times in readings)
+        in_own_orders = readings[: len(self.orders)]
+        preferred = [times for times in in_own_orders if self._misfit(times)[0] == fewest_unread]
+        return min(preferred or readings, key=self._misfit)
 
-        fewest = min(misfit(times)[0] for times in readings)
-        usual = [times for times in readings[: len(self.orders)] if misfit(times)[0] == fewest]
-        return min(usual or readings, key=misfit)
+    def _misfit(self, times: Array) -> tuple[int, float]:
+        """Return how many dates were not read, and how far the rest lie from the series' end."""
+        found = times[times != NO_TIME]
+        distance = np.median(abs(found - self.times[-1])) if len(found) else 0
+        return len(times) - len(found), float(distance)
 
     def _read(self, texts: Sequence[str], order: str) -> Array:
+        """Read dates in one order. Any that lack a year or a day are put near the series' own."""
         cycle = DAY if order == "clock" else 365 * DAY
-        first, last = int(self.times[0]), int(self.times[-1])
+        first = int(self.times[0])
+        last = int(self.times[-1])
         earliest = first if last - first < 0.9 * cycle else last - cycle // 2
         times = read_times(texts, order, earliest, self.offset)
         if order in ("dm", "md") and (times == NO_TIME).any():
@@ -148,7 +156,8 @@ class History(NamedTuple):
 
     def _shift(self, order: str) -> int:
         """Say how far the series' own dates would have moved, had they been read in this order."""
-        taken, other = (self._read([self.last_date], each)[0] for each in (self.orders[0], order))
+        taken = self._read([self.last_date], self.orders[0])[0]
+        other = self._read([self.last_date], order)[0]
         return 0 if NO_TIME in (taken, other) else int(taken - other)
 
     def _new_numbers(self, texts: Sequence[str]) -> Array:
@@ -162,12 +171,12 @@ class History(NamedTuple):
         return times
 
     def joined(self, times: Array, values: Array) -> tuple[Array, Array]:
-        """Return all values up to the last known one, and the place of each new row among them.
+        """Merge new rows into the series. Return its values, and each new row's index among them.
 
-        Up to there all is as in training: a gap between dates is passed over. A later date lies as
-        many places ahead as the series would have had dates. A row without a time has the place -1.
-        If no row has one, the rows follow each other: alone if they have values, and otherwise
-        after the series' own.
+        The values end with the last known one. Up to there, a gap between dates is passed over, as
+        in training. A later date lies as many steps ahead as the series would have had dates. A row
+        without a time has the index -1. If no row has one, the rows follow each other: as a series
+        of their own if they have values, and otherwise after the end of this one.
         """
         has_time = times != NO_TIME
         if not has_time.any() and np.isnan(values).all():
