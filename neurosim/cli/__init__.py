@@ -72,6 +72,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         if not _is_closed_pipe(error):
             raise
+        # The reader has gone, as after `| head`. Whatever is still buffered goes nowhere.
         for stream in (sys.stdout, sys.stderr):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     except KeyboardInterrupt:
@@ -89,7 +90,8 @@ def _is_closed_pipe(error: OSError) -> bool:
     Windows reports that as an invalid argument, as it does a file on a share that has dropped.
     """
     if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
-        return any(stat.S_ISFIFO(os.fstat(s.fileno()).st_mode) for s in (sys.stdout, sys.stderr))
+        streams = (sys.stdout, sys.stderr)
+        return any(stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode) for stream in streams)
     return isinstance(error, BrokenPipeError)
 
 
@@ -127,7 +129,7 @@ def _system_language() -> str:
     )
 
 
-# The words of argparse that users can meet.
+# The words of argparse that users can meet. They are listed only so that they get translated.
 _ARGPARSE = (
     tr_noop("usage: "),
     tr_noop("positional arguments"),

@@ -5,7 +5,6 @@ import tempfile
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import partial
 
 from neurosim import __version__
 from neurosim.cli import saving
@@ -54,16 +53,19 @@ def _run_step(
     step: Callable[[], str | None],
     watching: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> bool:
-    """Run one step of the check, print how it went, and return whether it passed."""
-    say = partial(print, flush=True)
+    """Run one step of the check, print how it went, and return whether it passed.
+
+    `step` may return a remark to print. It runs inside the context `watching`.
+    """
     try:
         with watching():
             remark = step()
     except Exception as error:
         cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        say(f"{tr('PROBLEM'):9}{title}", *str(cause).splitlines(), sep="\n" + " " * 11)
+        lines = [f"{tr('PROBLEM'):9}{title}", *str(cause).splitlines()]
+        print(*lines, sep="\n" + " " * 11, flush=True)
         return False
-    say(f"{'OK':9}{title}" + (f" ({remark})" if remark else ""))
+    print(f"{'OK':9}{title}" + (f" ({remark})" if remark else ""), flush=True)
     return True
 
 

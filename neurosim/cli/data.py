@@ -1,4 +1,4 @@
-"""`neurosim data`: how a data file is read."""
+"""`neurosim data`: print how a data file is read, without training anything."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -23,7 +23,8 @@ def run(arguments: Namespace) -> int:
         data_file = DataFile(opening.open_file(arguments.file, options).project.data, notes=())
     else:
         data_file = read_data_file(arguments.file, options)
-    data, notes = data_file.data, data_file.notes
+    data = data_file.data
+    notes = data_file.notes
     columns = data_file.columns or columns_of(data)
     if arguments.json:
         console.print_notes(notes)

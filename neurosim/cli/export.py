@@ -1,4 +1,8 @@
-"""`neurosim export`: the step table, a report or the network, in the file that OUT names."""
+"""`neurosim export`: write the step table, a report or the network to the file that OUT names.
+
+The writer is looked up in `EXPORTS` by a use and the file's ending, as in "report.pdf". With no
+use, ".py" is a NumPy script of the network and any other ending is the step table.
+"""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -42,22 +46,25 @@ def run(arguments: Namespace) -> int:
     use = _use_of(arguments, suffix)
     if suffix not in _suffixes(use):
         raise unknown_suffix(arguments.out, _suffixes(use))
-    is_table = suffix != ".py" and not use
+    is_step_table = suffix != ".py" and not use
+    # A step table and a script that trains begin at the starting weights. The rest show the result.
+    from_start = is_step_table or use == "train"
     with saving.guarding(arguments, arguments.out):
         safe_writing.check_writable(arguments.out)
-        open_project = opening.open_file(
-            arguments.file, flags.open_options(arguments), from_start=is_table or use == "train"
-        )
-        if not (is_table or use == "train"):
-            open_project = _with_report(_at_its_result(open_project, arguments, use), arguments)
+        options = flags.open_options(arguments)
+        open_project = opening.open_file(arguments.file, options, from_start=from_start)
+        if not from_start:
+            open_project = _at_its_result(open_project, arguments, use)
+            open_project = _with_report(open_project, arguments)
         with console.percent_progress() as progress:
             EXPORTS[use + suffix].write(open_project, arguments.out, progress)
     console.print_notes(filter(None, [privacy.export_warning(open_project.project, use)]))
-    live = open_project.run
-    is_cut_short = (
-        is_table and open_project.project.training.epochs * live.compiled.training_count < live.step
-    )
-    return 0 if is_cut_short or use == "train" else output.exit_status(live)
+    live_run = open_project.run
+    last_step = open_project.project.training.epochs * live_run.compiled.training_count
+    # It is no failure if the run diverged only after what was exported.
+    if use == "train" or (is_step_table and last_step < live_run.step):
+        return 0
+    return output.exit_status(live_run)
 
 
 def _use_of(arguments: Namespace, suffix: str) -> str:
@@ -76,11 +83,15 @@ def _suffixes(use: str) -> list[str]:
 
 def _with_report(open_project: OpenProject, arguments: Namespace) -> OpenProject:
     """Return the project with the author, the words and the parts that the flags give."""
-    given = {key: value for key in ("author", "words") if (value := getattr(arguments, key))}
+    report = open_project.project.report
+    if arguments.author:
+        report = replace(report, author=arguments.author)
+    if arguments.words:
+        report = replace(report, words=arguments.words)
     if arguments.part:
-        given["left_out"] = tuple(key for key in PARTS if key not in arguments.part)
-    project = replace(open_project.project, report=replace(open_project.project.report, **given))
-    return open_project._replace(project=project)
+        left_out = tuple(part for part in PARTS if part not in arguments.part)
+        report = replace(report, left_out=left_out)
+    return open_project._replace(project=replace(open_project.project, report=report))
 
 
 def _at_its_result(open_project: OpenProject, arguments: Namespace, use: str) -> OpenProject:

@@ -1,4 +1,4 @@
-"""FILE and the flags that override its project or shape a new one, and the options they make."""
+"""The flags that say how FILE is opened, which several commands share, and their options."""
 
 from argparse import ArgumentParser, Namespace
 

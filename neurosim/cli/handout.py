@@ -1,4 +1,4 @@
-"""`neurosim handout`: a lesson as projects, web pages and paper, with its key."""
+"""`neurosim handout`: write a lesson as students' projects, web pages and paper, with its key."""
 
 import os
 from argparse import ArgumentParser, Namespace

@@ -1,4 +1,4 @@
-"""`neurosim lessons`: the lessons on offer."""
+"""`neurosim lessons`: list the lessons that can be opened or handed out."""
 
 from argparse import ArgumentParser, Namespace
 

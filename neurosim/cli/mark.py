@@ -1,4 +1,7 @@
-"""`neurosim mark`: the hand-ins against the teacher's original, into a register."""
+"""`neurosim mark`: mark the students' hand-ins, and write the register of their marks.
+
+The "original" is the teacher's copy of the homework, which `neurosim handout` saved.
+"""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -30,8 +33,8 @@ def declare(parser: ArgumentParser) -> None:
     add("--out", metavar="FILE", required=True, help=tr("the register: .xlsx or .csv"))
     add("--names", metavar="FILE", help=tr("the class list, as text or a spreadsheet"))
     add("--feedback", metavar="DIR", help=tr("the folder for a sheet for each student"))
-    chosen = tr("a hand-in that counts in place of its student's latest")
-    add("--choose", metavar="FILE", action="append", default=[], help=chosen)
+    choose_help = tr("a hand-in that counts in place of its student's latest")
+    add("--choose", metavar="FILE", action="append", default=[], help=choose_help)
     add("--again", action="store_true", help=tr("mark again what the original has on record"))
     saving.declare_force(parser)
 
@@ -40,6 +43,7 @@ def run(arguments: Namespace) -> int:
     stem, suffix = os.path.splitext(arguments.out)
     if suffix.lower() not in plain_tables.WRITERS:
         raise plain_tables.unknown_suffix(arguments.out, plain_tables.WRITERS)
+    # Any hand-ins for an earlier edition of the homework get a register of their own.
     paths = [arguments.out, f"{stem} - {tr('earlier edition')}{suffix}"]
     original = opening.load_original(arguments.original)
     markbook = original.marks
@@ -73,6 +77,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _write_feedback(arguments: Namespace, register: Register) -> None:
+    """Write a sheet of feedback for each student of a register."""
     from neurosim.export.homework.feedback import feedback_paths, write_feedback
     from neurosim.ui.files.printing import typeset
 

@@ -1,4 +1,4 @@
-"""What commands print: JSON and aligned tables."""
+"""What several commands print in the same way: JSON, aligned tables, and a run's divergence."""
 
 from argparse import ArgumentParser
 from collections.abc import Sequence

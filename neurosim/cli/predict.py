@@ -1,4 +1,4 @@
-"""`neurosim predict`: a saved project's answers for the rows of a data file, or for photos."""
+"""`neurosim predict`: print a saved project's answers for a data file or for photos, as CSV."""
 
 import csv
 import sys

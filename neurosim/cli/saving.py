@@ -1,4 +1,4 @@
-"""The files that a command writes, which replace no other unless it is forced."""
+"""The --force flag, without which a command does not replace a file that holds something else."""
 
 from argparse import ArgumentParser, Namespace
 from contextlib import AbstractContextManager

@@ -1,4 +1,4 @@
-"""`neurosim steps`: the step table, from the start of the run."""
+"""`neurosim steps`: print the step table, which has every number of the run from its start."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -22,21 +22,22 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     open_project = opening.open_file(arguments.file, flags.open_options(arguments), from_start=True)
-    live = open_project.run
+    live_run = open_project.run
+    # This trains, and returns the number of examples that the table is to show.
     step = stepped(open_project)
     if arguments.json:
         print("[", end="")
-        for number, record in enumerate(records(live, step)):
+        for number, record in enumerate(records(live_run, step)):
             print(",\n" if number else "", output.as_json(record), sep="", end="")
         print("]")
     else:
-        table = StepTable(live, open_project.project.notation)
-        print(joined(conventions_of(live, table.formatter, step)))
+        table = StepTable(live_run, open_project.project.notation)
+        print(joined(conventions_of(live_run, table.formatter, step)))
         for line in lines(table, step):
             print(line)
-        if live.verdict != "diverged" and step == live.step and live.verdict:
-            print(verdict_text(live))
-    return output.exit_status(live) if step == live.step else 0
+        if live_run.verdict != "diverged" and step == live_run.step and live_run.verdict:
+            print(verdict_text(live_run))
+    return output.exit_status(live_run) if step == live_run.step else 0
 
 
 def lines(table: StepTable, step: int) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""`neurosim train`: train until the run has its epochs, and report."""
+"""`neurosim train`: train until the run has all its epochs, and print the scores."""
 
 import math
 from argparse import ArgumentParser, Namespace
@@ -16,7 +16,6 @@ from neurosim.lab.runs.stop_reasons import verdict_text
 from neurosim.lab.score_texts import report_text, threshold_text
 from neurosim.language import show, tr, trn
 from neurosim.project.files import project_file, safe_writing
-from neurosim.teaching.vocabulary import SET_NAMES
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -32,8 +31,10 @@ def run(arguments: Namespace) -> int:
 
     def may_replace() -> bool:
         """Allow replacing the project that was opened, unless someone has changed it since."""
-        is_own = project_file.is_project(out) and safe_writing.is_same_file(out, arguments.file)
-        return bool(arguments.force or (is_own and safe_writing.stamp(out) == stamp))
+        is_opened_project = project_file.is_project(out) and safe_writing.is_same_file(
+            out, arguments.file
+        )
+        return bool(arguments.force or (is_opened_project and safe_writing.stamp(out) == stamp))
 
     model = Model(opening.open_file(arguments.file, flags.open_options(arguments)))
     if out:
@@ -51,21 +52,24 @@ def run(arguments: Namespace) -> int:
 
 def _lines(open_project: OpenProject, result: Mapping[str, Any]) -> Iterator[str]:
     """Yield the lines that report on the training: its time, its scores and its diagnoses."""
-    live = open_project.run
+    live_run = open_project.run
     yield trn(
-        "{n} epoch in {s} s.", "{n} epochs in {s} s.", live.epochs, s=show(result["seconds"], 3)
+        "{n} epoch in {s} s.", "{n} epochs in {s} s.", live_run.epochs, s=show(result["seconds"], 3)
     )
     threshold = open_project.project.threshold
-    where = f" {threshold_text(threshold)}" if uses_threshold(live.compiled, threshold) else ""
-    for name, scores in zip(SET_NAMES, (result["train"], result["validation"]), strict=False):
+    at_threshold = (
+        f" {threshold_text(threshold)}" if uses_threshold(live_run.compiled, threshold) else ""
+    )
+    scores_by_set = {tr("training"): result["train"], tr("validation"): result["validation"]}
+    for name, scores in scores_by_set.items():
         if scores:
             loss = math.inf if scores["loss"] is None else scores["loss"]
             text = report_text(SetScores(loss, scores["accuracy"], scores.get("rmse")))
-            yield f"{tr(name)}: {text}{where}"
-    for baseline in baselines(live.compiled):
+            yield f"{name}: {text}{at_threshold}"
+    for baseline in baselines(live_run.compiled):
         yield f"{tr(baseline.name)}: {report_text(SetScores(baseline.loss, None, baseline.rmse))}"
-    if live.verdict not in (None, "diverged"):
-        yield verdict_text(live)
+    if live_run.verdict not in (None, "diverged"):
+        yield verdict_text(live_run)
     for diagnosis in result["diagnoses"]:
         remedy = tr("Remedy: {remedy}.", remedy=diagnosis["remedy"]) if diagnosis["remedy"] else ""
         yield f"{diagnosis['message']} {remedy}"

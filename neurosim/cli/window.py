@@ -1,4 +1,4 @@
-"""`neurosim [FILE]`: the window."""
+"""`neurosim [FILE]`: open the window."""
 
 import os
 import sys

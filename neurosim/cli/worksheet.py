@@ -1,4 +1,4 @@
-"""`neurosim worksheet`: a different sheet for each student, and the key."""
+"""`neurosim worksheet`: write a different sheet for each student, and the answer key."""
 
 from argparse import ArgumentParser, Namespace
 

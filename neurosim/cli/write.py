@@ -1,4 +1,4 @@
-"""`neurosim write`: a saved language model goes on from a start."""
+"""`neurosim write`: print the text with which a saved language model continues a start."""
 
 from argparse import ArgumentParser, Namespace
 

@@ -6,8 +6,8 @@ same numbers everywhere.
 
 import os
 from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from neurosim.engine.arithmetic import Array
 from neurosim.engine.batches import Batch
 from neurosim.engine.network import Network
 
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
 # With less arithmetic than this in a batch, handing half of it over costs more than it gains.
 _LEAST_FLOPS = 6_000_000
 # A sequence's many small calls hold Python's lock, so there each call must also do this much.
@@ -23,7 +26,10 @@ _LEAST_FLOPS_PER_CALL = 1_000_000
 
 
 @cache
-def _second_thread() -> ThreadPoolExecutor:
+def _second_thread() -> "ThreadPoolExecutor":
+    # Importing this takes longer than training a small network, which never needs it.
+    from concurrent.futures import ThreadPoolExecutor
+
     return ThreadPoolExecutor(max_workers=1, thread_name_prefix="half")
 
 

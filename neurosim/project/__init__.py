@@ -1,1 +1,1 @@
-"""The document and all else that is saved, its edits, and its file."""
+"""The project, which is the document that a user saves: its schema, its edits and its file."""

@@ -1,4 +1,8 @@
-"""What a table's targets are like, and its 0 and 1 written as −1 and 1."""
+"""What kind of targets some data has, and recoding a truth table between 0/1 and −1/+1.
+
+Targets of −1 and +1 are called bipolar. They suit a sign or a tanh output, as 0 and 1 suit a step
+or a sigmoid.
+"""
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,7 +14,7 @@ from neurosim.engine.arithmetic import Array
 
 
 def usual_output_activation(data: Data) -> OutputName:
-    """Return the output activation that the targets call for."""
+    """Return the output activation that suits the targets, or "auto" if they need several."""
     if data.rebuilds_pictures:
         return "sigmoid" if data.scale else "identity"
     if has_bipolar_targets(data):
@@ -21,34 +25,41 @@ def usual_output_activation(data: Data) -> OutputName:
 
 def is_truth_table(data: Data) -> bool:
     """Return whether this is a small table of 0 and 1, or of −1 and 1."""
-    return _is_plain(data) and is_binary(data.rows.values)
+    return _is_small_and_numeric(data) and is_binary(data.rows.values)
 
 
 def recoded(data: Data, false: float, whole: bool = False) -> Data:
-    """Return a truth table with this number for "false". Any other data stays as it is.
+    """Return a truth table with this number, 0 or −1, for "false". Other data stays as it is.
 
-    A few rows of 1 and −1 may be an exercise's own numbers, so only their target is recoded.
+    A few rows of 1 and −1 may be an exercise's own numbers, so only their target is recoded, unless
+    `whole` asks for the inputs too.
     """
+    if not _is_small_and_numeric(data):
+        return data
     values = data.rows.values
     is_target = np.isin(data.columns, data.targets)
-    if not (_is_plain(data) and all(is_binary(values[:, k]) for k in (is_target, ~is_target))):
+    if not (is_binary(values[:, is_target]) and is_binary(values[:, ~is_target])):
         return data
-    whole = whole or bool(data.recipe) or len(values) >= 2 ** len(data.inputs)
-    if whole and not is_binary(values):
+    has_every_combination = len(values) >= 2 ** len(data.inputs)
+    recodes_inputs = whole or bool(data.recipe) or has_every_combination
+    if recodes_inputs and not is_binary(values):
         return data
-    recipe = data.recipe and replace(data.recipe, bipolar=false < 0)
-    rows = Rows(np.where((values != 1) & (is_target | whole), false, values))
-    return data if rows == data.rows else replace(data.with_cells(rows), recipe=recipe)
+    is_recoded_column = is_target | recodes_inputs
+    rows = Rows(np.where((values != 1) & is_recoded_column, false, values))
+    if rows == data.rows:
+        return data
+    recipe = replace(data.recipe, bipolar=false < 0) if data.recipe else None
+    return replace(data.with_cells(rows), recipe=recipe)
 
 
-def _is_plain(data: Data) -> bool:
+def _is_small_and_numeric(data: Data) -> bool:
     """Return whether this is a small table of unscaled numbers with one target."""
     return not (
         data.sequence
         or len(data.rows) > 256
         or any(data.rows.words)
         or data.scale
-        or data.targets[1:]
+        or len(data.targets) > 1
     )
 
 
@@ -59,8 +70,8 @@ def target_kinds(data: Data) -> list[Kind]:
 
 
 def numeric_targets(data: Data) -> Array:
-    """Return the cells of the targets that are no categories, without those that are missing."""
-    columns = [c for c in map(data.columns.index, data.targets) if not data.is_category(c)]
+    """Return the cells of the targets that are not categories, leaving out any missing."""
+    columns = [column for column in data.places(data.targets) if not data.is_category(column)]
     cells = data.rows.values[:, columns]
     return np.asarray(cells[~np.isnan(cells)])
 

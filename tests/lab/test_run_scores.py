@@ -29,6 +29,7 @@ from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits
 from neurosim.project.examples.catalogue import EXAMPLES
 from neurosim.project.files import project_file
+from neurosim.project.schema.document import SavedExperiment
 from neurosim.project.schema.network import LayerConfig, NetworkConfig
 
 
@@ -123,10 +124,15 @@ def test_a_race_ends_on_the_scores_of_all_rows_at_the_threshold_and_keeps_them(c
             assert not runner.is_estimate
 
 
-def test_a_race_of_format_2_keeps_its_samples_scores_and_calls_them_estimates():
+@pytest.mark.parametrize("format", [2, 3])
+def test_a_race_of_format_2_keeps_its_samples_scores_and_calls_them_estimates(format, tmp_path):
     (race := Race(moons(8000, epochs=1), {"rate": ["0.03"]})).run()
     states, *others = (outcome := race.outcome()).findings
-    old = Race.of(replace(outcome, findings=(Numbers(states.array[:, :3].astype(int)), *others)))
+    saved = replace(outcome, findings=(Numbers(states.array[:, :3].astype(int)), *others))
+    path = tmp_path / "race.json"
+    project_file.save(replace(race.project, race=SavedExperiment(outcomes=(saved,))), path)
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": format}))
+    old = Race.of(project_file.load(path).race.outcomes[0])
     assert old.standing(0, TRAINING, LOSS)[1] == race.lanes[0][0].scores[-1, TRAINING, LOSS]
     assert old.lanes[0][0].is_estimate
 

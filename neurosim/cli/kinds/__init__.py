@@ -15,4 +15,5 @@ _REPORTS: dict[DataKind, type[TableReport]] = {
 
 
 def report_for(data: Data) -> TableReport:
+    """Return the report that suits this data's kind."""
     return _REPORTS.get(data.kind, TableReport)(data)

@@ -10,7 +10,7 @@ from neurosim.teaching.vocabulary import KIND_NAMES, ROLE_NAMES
 
 
 class TableReport:
-    """A table is reported column by column. Other kinds differ from it in parts."""
+    """Reports a table column by column. The reports of the other kinds of data extend it."""
 
     def __init__(self, data: Data) -> None:
         self.data = data

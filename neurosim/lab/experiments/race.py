@@ -199,9 +199,7 @@ class Race(BackgroundJob):
         runners = self._new_runners()
         for runner, state in zip(runners, states.tolist(), strict=True):
             points, epoch, verdict = map(int, state[:3])
-            # Formats 1 and 2 saved no results.
-            if state[3:]:
-                runner.result = np.reshape(state[3:], runner.result.shape)
+            runner.result = np.reshape(state[3:], runner.result.shape)
             runner.points = points
             runner.verdict = _VERDICTS[verdict]
             # Indexing raises IndexError for an epoch that the runner has not reached.

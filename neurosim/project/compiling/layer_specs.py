@@ -59,6 +59,7 @@ def tied(layers: Sequence[LayerConfig], index: int) -> set[int]:
         for reader, layer in enumerate(layers)
         if layer.spec_class.keeps_shape
     ]
+    # A layer that keeps its sources' shape ties them together. Follow such ties as far as they go.
     found = {index}
     while True:
         grown = found.union(*(group for group in groups if group & found))
@@ -131,6 +132,7 @@ def _check_options(layer: LayerConfig) -> None:
 
 
 def _check_readers(layers: Sequence[LayerConfig], index: int) -> None:
+    """Check that a later layer reads this one, and that its units may be switched off."""
     readers = [layer for place, layer in enumerate(layers) if index in layer.source_indices(place)]
     if not readers:
         cause = tr("Nothing reads layer {n}. List it in “from”, or remove it.", n=index + 1)
@@ -141,7 +143,10 @@ def _check_readers(layers: Sequence[LayerConfig], index: int) -> None:
 
 
 def specs_of(project: Project, inputs: int, outputs: int) -> tuple[LayerSpec, ...]:
-    """Return the specs of layers that have passed `check_wiring`. Their weights may not fit yet."""
+    """Return the specs of layers that have passed `check_wiring`. Their weights may not fit yet.
+
+    `inputs` and `outputs` are the numbers of units at the two ends of the network.
+    """
     layers = project.network.layers
     data = project.data
     shapes = {INPUTS: data.input_shape(inputs)}
@@ -185,6 +190,7 @@ def _check_request(layer: LayerConfig, request: LayerRequest) -> None:
 
 
 def _check_totals(specs: Sequence[LayerSpec]) -> None:
+    """Check that the whole network is within the limits on its work and on its weights."""
     values = sum(spec.units for spec in specs)
     products = sum(spec.flops for spec in specs)
     if values > MOST_VALUES or products > MOST_PRODUCTS:

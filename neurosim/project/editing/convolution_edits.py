@@ -1,4 +1,4 @@
-"""Changing a convolution's number of filters, and keeping trained layers for other pictures."""
+"""Changing a convolution's number of filters, and transfer learning on other pictures."""
 
 from msgspec.structs import replace
 
@@ -18,10 +18,12 @@ def set_filters(project: Project, index: int, count: int) -> Project:
     layer = project.network.layers[index]
     names = layer.activation
     if isinstance(names, tuple):
-        names = (names + names[-1:] * count)[:count]
+        # A new filter takes the activation of the last one.
+        names = tuple(names[min(number, len(names) - 1)] for number in range(count))
     resized = replace(edits.reset_layer(layer), activation=names, learns=layer.learns)
     project = edits.refitted(edits.with_layer(project, index, resized.with_options(filters=count)))
     spec = CompiledProject(project).architecture.specs[index]
+    # Each count draws from a key of its own, so that a new filter never starts like an old one.
     matrix = fresh_weights(project, spec, index + MOST_LAYERS * count).copy()
     kept = old.architecture.matrices(old.start)[index][:, :count]
     matrix[:, : kept.shape[1]] = kept
@@ -30,12 +32,12 @@ def set_filters(project: Project, index: int, count: int) -> Project:
 
 
 def can_transfer_layers(project: Project, fresh: Project) -> bool:
-    """Return whether a network's hidden layers could serve another project's pictures."""
-    old, new = project.data, fresh.data
-    is_same_size = old.maps is not None and old.maps == new.maps and old.scale == new.scale
-    return (
-        is_same_size and len(project.network.layers) > 1 and not (old.autoencode or new.autoencode)
-    )
+    """Return whether a network's hidden layers could be used on another project's pictures."""
+    old = project.data
+    new = fresh.data
+    if old.autoencode or new.autoencode or len(project.network.layers) == 1:
+        return False
+    return old.maps is not None and old.maps == new.maps and old.scale == new.scale
 
 
 def with_transferred_layers(trained: Project, fresh: Project) -> Project:

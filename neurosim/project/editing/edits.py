@@ -1,4 +1,9 @@
-"""Edits: pure functions from a project to a project that still fits together."""
+"""The basic edits. Each returns a changed copy of a project, which still fits together.
+
+A layer's weights are either written in the project or drawn from its seed. An edit that leaves no
+place for written weights drops them, and `refitted` does that for every layer that needs it. A
+layer's *switches* are its frozen and cut connections, and its units that are off.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -21,8 +26,9 @@ from neurosim.engine.losses import LOG_LOSSES
 from neurosim.engine.settings import Rule
 from neurosim.language import InputError, tr
 from neurosim.project.compiling import layer_specs
-from neurosim.project.compiling.compiled_project import CompiledProject, targets_of
+from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.compiling.layer_specs import width
+from neurosim.project.compiling.target_values import targets_of
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import LayerConfig, Link
 from neurosim.project.target_coding import (
@@ -38,7 +44,10 @@ Section = Literal["data", "network", "training", "conventions", "notation", "vie
 
 
 def setting(project: Project, section: Section, **values: Any) -> Project:
-    """Return the project with other values for some keys of one section."""
+    """Return the project with other values for some keys of one section.
+
+    For example, `setting(project, "training", rate=0.1)`. Nothing else is adjusted.
+    """
     return replace(project, **{section: replace(getattr(project, section), **values)})
 
 
@@ -86,7 +95,8 @@ def with_matrix(layer: LayerConfig, spec: LayerSpec, matrix: Array) -> LayerConf
     weights = Numbers(np.array(spec.to_file(matrix[: spec.bias_row]), float, order="C"))
     biases = Numbers(matrix[-1].astype(float)) if spec.has_bias else None
     layer = replace(layer, units=None, weights=weights, biases=biases)
-    return layer.with_options(**dict.fromkeys(spec.size_options))
+    # The weights' shape now says what these options did.
+    return layer.with_options(**dict.fromkeys(spec.size_options, None))
 
 
 def set_weights(project: Project, values: dict[int, float]) -> Project:
@@ -111,9 +121,10 @@ def set_hidden(project: Project, widths: Sequence[int], activation: ActivationNa
     kept_count = project.network.map_layer_count
     if project.data.sequence:
         numbered = enumerate(project.network.layers, 1)
-        kept_count = max((n for n, layer in numbered if not layer.has_own_units), default=0)
+        others = (number for number, layer in numbered if not layer.has_own_units)
+        kept_count = max(others, default=0)
     kept = project.network.layers[:kept_count]
-    return with_layers(project, [*map(reset_layer, kept), *layers, _lone_output(project)])
+    return with_layers(project, [*map(reset_layer, kept), *layers, _reset_output(project)])
 
 
 def set_widths(project: Project, widths: Sequence[int]) -> Project:
@@ -122,7 +133,8 @@ def set_widths(project: Project, widths: Sequence[int]) -> Project:
     for index, units in zip(project.network.hidden_dense_layers, widths, strict=True):
         project = layer_setting(project, index, units=units)
     fitted = refitted(project)
-    if [*map(width, fitted.network.hidden_dense_layers.values())] != [*widths]:
+    fitted_widths = [width(layer) for layer in fitted.network.hidden_dense_layers.values()]
+    if fitted_widths != list(widths):
         raise InputError(tr("This layer must be as wide as the inputs."))
     return fitted
 
@@ -135,17 +147,17 @@ def set_epochs(project: Project, epochs: int, is_fresh: bool = False) -> Project
     """
     old = project.training
     project = setting(project, "training", epochs=epochs)
-    is_tied = old.cool_down and (
+    falls_until_the_end = old.cool_down and (
         not old.epochs or math.isclose(old.warm_up + old.cool_down, old.epochs)
     )
-    if not (is_tied and epochs and (is_fresh or epochs > old.epochs)):
+    if not (falls_until_the_end and epochs and (is_fresh or epochs > old.epochs)):
         return project
     warm_up = min(old.warm_up, epochs / 5)
     return setting(project, "training", warm_up=warm_up, cool_down=round(epochs - warm_up, 6))
 
 
 def set_dropout(project: Project, share: float) -> Project:
-    """Set the dropout of all the hidden layers that the one setting reaches."""
+    """Set the dropout of the hidden layers whose kind takes it."""
     for index in project.network.dropout_layer_indices:
         project = layer_setting(project, index, dropout=share)
     return project
@@ -159,20 +171,22 @@ def set_activation(
     On the output layer, the rule, the loss and a truth table's 0/1 or −1/+1 change to suit it.
     """
     project = layer_setting(project, index, activation=activation)
-    if index < len(project.network.layers) - 1:
+    layers = project.network.layers
+    if index < len(layers) - 1:
         return project
-    stepped = activation in JUMPS
-    rule = project.training.rule if stepped else "backprop"
-    if stepped and rule == "backprop" and len(project.network.layers) == 1:
+    rule = project.training.rule
+    if activation not in JUMPS:
+        rule = "backprop"
+    elif rule == "backprop" and len(layers) == 1:
         rule = "perceptron"
-    loss = (
-        project.training.loss if {*project.network.layers[-1].activations} & {*LOG_LOSSES} else None
-    )
+    has_choice_of_loss = any(name in LOG_LOSSES for name in layers[-1].activations)
+    loss = project.training.loss if has_choice_of_loss else None
     project = setting(project, "training", rule=rule, loss=loss)
     if activation != "sign":
         project = setting(project, "conventions", perceptron_update="error")
     if isinstance(activation, str) and activation in (*JUMPS, "sigmoid"):
-        project = replace(project, data=recoded(project.data, ACTIVATIONS[activation].levels[0]))
+        false, _ = ACTIVATIONS[activation].levels
+        project = replace(project, data=recoded(project.data, false))
     return refitted(project)
 
 
@@ -185,8 +199,8 @@ def set_rule(project: Project, rule: Rule) -> Project:
         return project
     output = project.network.layers[-1]
     if rule == "backprop":
-        partner = usual_output_activation(project.data)
-        smooth = "tanh" if output.activation == "sign" and partner != "softmax" else partner
+        usual = usual_output_activation(project.data)
+        smooth = "tanh" if output.activation == "sign" and usual != "softmax" else usual
         return set_activation(project, 0, smooth)
     numbers = numeric_targets(project.data)
     if not np.isin(numbers, (-1, 0, 1)).all():
@@ -196,25 +210,39 @@ def set_rule(project: Project, rule: Rule) -> Project:
     if project.data.sequence:
         raise InputError(tr("A sequence is learned by backpropagation."))
     if len(project.network.layers) > 1:
-        project = with_layers(project, [_lone_output(project)])
+        project = with_layers(project, [_reset_output(project)])
     if project.training.rule == "backprop":
-        plain = {"optimizer": "sgd", "batch": 1, "l1": 0.0, "l2": 0.0, "patience": None}
-        plain |= {"clip": None, "warm_up": 0.0, "cool_down": 0.0}
-        project = setting(setting(project, "training", **plain), "network", input_dropout=0.0)
+        project = _with_plain_descent(project)
     project = setting(project, "training", rule=rule)
-    signed = output.activation in ("sign", "tanh") or (numbers == -1).any()
-    return set_activation(project, 0, "sign" if signed else "step")
+    is_bipolar = output.activation in ("sign", "tanh") or (numbers == -1).any()
+    return set_activation(project, 0, "sign" if is_bipolar else "step")
+
+
+def _with_plain_descent(project: Project) -> Project:
+    """Return the project learning one example at a time, with no regularisation or schedule."""
+    training = replace(
+        project.training,
+        optimizer="sgd",
+        batch=1,
+        l1=0.0,
+        l2=0.0,
+        patience=None,
+        clip=None,
+        warm_up=0.0,
+        cool_down=0.0,
+    )
+    return setting(replace(project, training=training), "network", input_dropout=0.0)
 
 
 def set_bipolar(project: Project, bipolar: bool) -> Project:
     """Write a truth table, and its neuron's output, with −1 and +1 or with 0 and 1."""
     project = replace(project, data=recoded(project.data, -1 if bipolar else 0, whole=True))
-    twins: dict[str, OutputName] = (
+    counterparts: dict[str, OutputName] = (
         {"step": "sign", "sigmoid": "tanh"} if bipolar else {"sign": "step", "tanh": "sigmoid"}
     )
     output = project.network.output
-    twin = twins.get(output, output) if isinstance(output, str) else output
-    return set_activation(project, len(project.network.layers) - 1, twin)
+    counterpart = counterparts.get(output, output) if isinstance(output, str) else output
+    return set_activation(project, len(project.network.layers) - 1, counterpart)
 
 
 def set_data(project: Project, data: Data) -> Project:
@@ -223,26 +251,30 @@ def set_data(project: Project, data: Data) -> Project:
     old = project.data
     last = len(project.network.layers) - 1
     output = project.network.output
-    same_kind = target_kinds(old) == target_kinds(data)
+    is_same_kind = target_kinds(old) == target_kinds(data)
     has_classes = "number" not in target_kinds(data) or has_bipolar_targets(data)
     if isinstance(output, str) and output in JUMPS and has_classes:
         data = recoded(data, ACTIVATIONS[output].levels[0])
-    elif not same_kind or output in JUMPS:
+    elif not is_same_kind or output in JUMPS:
         output = usual_output_activation(data)
     return set_activation(replace(project, data=data), last, output)
 
 
 def started_on(project: Project, fresh: Project) -> Project:
-    """Take another project's data, network and training. A lesson and its answers stay."""
-    taken = ("data", "network", "training", "conventions", "title")
-    opened = project.test_opened if project.data.rows == fresh.data.rows else 0
-    view = (
-        replace(project.view, grain=fresh.view.grain)
-        if fresh.data.sequence != project.data.sequence
-        else project.view
-    )
+    """Return the project with another's data, network and training. Its lesson stays."""
+    has_same_rows = project.data.rows == fresh.data.rows
+    view = project.view
+    if fresh.data.sequence != project.data.sequence:
+        view = replace(view, grain=fresh.view.grain)
     return replace(
-        project, **{part: getattr(fresh, part) for part in taken}, test_opened=opened, view=view
+        project,
+        data=fresh.data,
+        network=fresh.network,
+        training=fresh.training,
+        conventions=fresh.conventions,
+        title=fresh.title,
+        test_opened=project.test_opened if has_same_rows else 0,
+        view=view,
     )
 
 
@@ -254,21 +286,23 @@ def set_rows(project: Project, data: Data) -> Project:
 
 def set_split(project: Project, **values: Any) -> Project:
     """Split the rows into sets again, with another `split` or `seed`."""
-    is_biased = project.data.source == coloured_shapes.BIASED and coloured_shapes.can_repaint(
-        project.data
-    )
+    data = project.data
+    is_biased = data.source == coloured_shapes.BIASED and coloured_shapes.can_repaint(data)
     project = setting(project, "data", sets=None, **values)
     project.data.check()
     if is_biased:
-        # The honest backgrounds must go with the new test rows.
-        project = replace(
-            project, data=coloured_shapes.repainted(project.data, coloured_shapes.BIASED)
-        )
+        # In this data set the background gives the class away, except in the test rows. Other rows
+        # are the test rows now, so the backgrounds are painted again.
+        repainted = coloured_shapes.repainted(project.data, coloured_shapes.BIASED)
+        project = replace(project, data=repainted)
     return refitted(project)
 
 
 def toggle(project: Project, index: int, switch: str, place: Link | int) -> Project:
-    """Freeze or cut a connection, or switch a unit off; or undo that."""
+    """Add a connection or a unit to one of a layer's switches, or take it out if it is there.
+
+    `switch` is "frozen" or "cut" for a connection, and "off" for a unit.
+    """
     places = set(getattr(project.network.layers[index], switch)) ^ {place}
     return layer_setting(project, index, **{switch: tuple(sorted(places))})
 
@@ -296,10 +330,12 @@ def _links_in(architecture: Architecture, index: int, places: Sequence[int]) -> 
 
 
 def can_reach_targets(project: Project, data: Data) -> bool:
-    """Return whether the outputs can reach a typed table's targets, in the same columns."""
+    """Return whether a typed table has the project's targets, within the outputs' range."""
     names = project.network.layers[-1].activations
     numbers = numeric_targets(data)
-    if data.targets != project.data.targets or not is_typed(data) or {*names} & {*JUMPS, "auto"}:
+    if data.targets != project.data.targets or not is_typed(data):
+        return False
+    if any(name in JUMPS or name == "auto" for name in names):
         return False
     ranges = (ACTIVATIONS[name].levels for name in names if ACTIVATIONS[name].bounded)
     return all(((low <= numbers) & (numbers <= high)).all() for low, high in ranges)
@@ -322,7 +358,8 @@ def without_weights(layer: LayerConfig) -> LayerConfig:
 def refitted(project: Project) -> Project:
     """Forget the weights of each layer that no longer fits the data, or the layers it reads."""
     if project.network.map_layer_count and not project.data.maps:
-        project = with_layers(project, [LayerConfig("relu", 32), _lone_output(project)])
+        # The data is no longer pictures, so the convolutions make way for one dense layer.
+        project = with_layers(project, [LayerConfig("relu", 32), _reset_output(project)])
     inputs = len(examples_of(project.data).encoder.names)
     outputs = sum(target.units for target in targets_of(project))
     if isinstance(project.network.output, tuple) and len(project.network.output) != outputs:
@@ -330,6 +367,7 @@ def refitted(project: Project) -> Project:
             layer_setting(project, -1, activation=usual_output_activation(project.data))
         )
 
+    # The targets fix the last layer's size, and the inputs that of any layer added to them.
     layers = list(project.network.layers)
     if width(layers[-1]) not in (0, outputs):
         layers[-1] = replace(reset_layer(layers[-1]), units=None)
@@ -348,6 +386,6 @@ def refitted(project: Project) -> Project:
     return with_layers(project, layers)
 
 
-def _lone_output(project: Project) -> LayerConfig:
-    """Return the output layer, ready to follow other layers than it did."""
+def _reset_output(project: Project) -> LayerConfig:
+    """Return the output layer without its weights, reading only whatever layer comes before it."""
     return replace(reset_layer(project.network.layers[-1]), sources=None)

@@ -1,4 +1,4 @@
-"""Edits of a network's two ends, which change its table too: inputs, outputs, autoencoders."""
+"""Edits of a network's inputs and outputs, which change the columns of its table too."""
 
 import itertools
 from collections.abc import Sequence
@@ -19,15 +19,19 @@ from neurosim.project.schema.document import MOST_TYPED_COLUMNS, Project
 
 
 def resize_end(project: Project, is_input: bool, count: int) -> Project:
-    """Add or remove the last of the input columns, or of the targets."""
+    """Add or remove columns at the end, until there are so many inputs, or so many targets."""
     if not 1 <= count <= MOST_TYPED_COLUMNS:
         raise InputError(tr("A layer has from 1 to {n} units.", n=MOST_TYPED_COLUMNS))
-    while len(columns := project.data.inputs if is_input else project.data.targets) != count:
+    while True:
+        columns = project.data.inputs if is_input else project.data.targets
+        if len(columns) == count:
+            return project
         if len(columns) > count:
             project = remove_column(project, columns[-1])
+        elif is_input:
+            project = add_input(project)
         else:
-            project = add_input(project) if is_input else add_output(project)
-    return project
+            project = add_output(project)
 
 
 def add_input(project: Project) -> Project:
@@ -43,9 +47,8 @@ def add_output(project: Project) -> Project:
         return add_input(project)
     if data.targets == ("y",) and "y1" not in data.columns:
         project = rename_column(project, "y", "y1")
-    if project.network.output == "softmax" and data.is_category(
-        data.columns.index(data.targets[0])
-    ):
+    first_target = data.columns.index(data.targets[0])
+    if project.network.output == "softmax" and data.is_category(first_target):
         project = edits.layer_setting(project, -1, activation="auto")
     data = project.data
     return _with_columns(project, column_edits.with_column(data, _free_name(data, "y"), True))
@@ -66,7 +69,8 @@ def autoencode(project: Project) -> Project:
     project = edits.set_rule(project, "backprop")
     data = column_edits.autoencoding(project.data)
     if len(project.network.layers) == 1:
-        project = structure_edits.resize_layer(structure_edits.insert_layer(project, 0), 0, 2)
+        project = structure_edits.insert_layer(project, 0)
+        project = structure_edits.resize_layer(project, 0, units=2)
     output = target_coding.usual_output_activation(data)
     if project.network.output == "sigmoid" and column_edits.are_shares(data):
         output = "sigmoid"
@@ -75,7 +79,7 @@ def autoencode(project: Project) -> Project:
     *hidden, last = project.network.layers
     project = edits.with_layers(project, [*hidden, replace(edits.reset_layer(last), units=None)])
     project = edits.set_activation(replace(project, data=data), len(hidden), output)
-    # A pixel is a shade, and no probability.
+    # A pixel is a shade, and not a probability.
     return edits.setting(project, "training", loss="squared") if data.rebuilds_pictures else project
 
 
@@ -83,43 +87,52 @@ def _free_name(data: Data, letter: str) -> str:
     """Return an unused name for the next input or target, such as x3 or y2."""
     taken = {name.casefold() for name in data.columns}
     first = 1 + len(data.targets if letter == "y" else data.inputs)
-    return next(
-        name for number in itertools.count(first) if (name := f"{letter}{number}") not in taken
-    )
+    names = (f"{letter}{number}" for number in itertools.count(first))
+    return next(name for name in names if name not in taken)
 
 
 def _with_columns(project: Project, data: Data) -> Project:
     """Take data with other columns. Each input and output that remains keeps its weights."""
     data.check()
-    old, layers = CompiledProject(project), project.network.layers
+    old = CompiledProject(project)
+    layers = project.network.layers
     last = len(layers) - 1
-    inputs = _places(old.encoder.names, examples_of(data).encoder.names)
+    kept_inputs = _old_places(old.encoder.names, examples_of(data).encoder.names)
     changed = replace(project, data=data)
     if isinstance(project.network.output, tuple):
-        names = dict(zip(project.data.targets, (t.activation for t in old.targets), strict=True))
-        own = (names.get(name, old.targets[-1].activation) for name in data.targets)
-        is_single = all(target.units == 1 for target in old.targets)
-        changed = edits.layer_setting(changed, last, activation=(*own,) if is_single else "auto")
-    outputs = _places(_outputs(old), _outputs(CompiledProject(edits.refitted(changed))))
+        changed = edits.layer_setting(changed, last, activation=_output_activations(old, data))
+    new = CompiledProject(edits.refitted(changed))
+    kept_outputs = _old_places(_output_names(old), _output_names(new))
     if isinstance(changed.network.output, tuple):
+        # Transferring the weights moves each unit's activation too, from the old list.
         changed = edits.with_layers(changed, layers)
-    kept = dict.fromkeys(layer_specs.tied(layers, INPUTS), inputs) | {last: outputs}
+    kept = dict.fromkeys(layer_specs.tied(layers, INPUTS), kept_inputs) | {last: kept_outputs}
     return transfer_weights(old, changed, kept=kept)
 
 
-def _outputs(compiled: CompiledProject) -> list[object]:
-    """Return a name for each output unit that does not depend on the other columns."""
+def _output_activations(old: CompiledProject, data: Data) -> str | tuple[str, ...]:
+    """Return an activation for each target of new data. A new target takes the old last one's."""
+    activations = [target.activation for target in old.targets]
+    by_column = dict(zip(old.project.data.targets, activations, strict=True))
+    if any(target.units != 1 for target in old.targets):
+        return "auto"
+    return tuple(by_column.get(name, activations[-1]) for name in data.targets)
+
+
+def _output_names(compiled: CompiledProject) -> list[tuple[str, int]]:
+    """Return each output unit's column, and its number among the units of that column."""
     columns = compiled.project.data.columns
-    return [
-        (columns[target.columns[unit]], 0)
-        if len(target.columns) > 1
-        else (columns[target.columns[0]], unit)
-        for target in compiled.targets
-        for unit in range(target.units)
-    ]
+    names = []
+    for target in compiled.targets:
+        for unit in range(target.units):
+            if len(target.columns) > 1:
+                names.append((columns[target.columns[unit]], 0))
+            else:
+                names.append((columns[target.columns[0]], unit))
+    return names
 
 
-def _places(old: Sequence[object], new: Sequence[object]) -> list[int]:
+def _old_places(old: Sequence[object], new: Sequence[object]) -> list[int]:
     """Return where each new name stood among the old, or their count if it was not there."""
     places = {name: place for place, name in enumerate(old)}
     return [places.get(name, len(old)) for name in new]

@@ -38,6 +38,7 @@ class LayerNode(NamedTuple):
 
 
 def nodes_of(project: Project) -> list[LayerNode]:
+    """Return a node for each of a project's layers."""
     layers = enumerate(project.network.layers)
     return [LayerNode(index, layer, layer.source_indices(index)) for index, layer in layers]
 
@@ -64,9 +65,9 @@ def with_nodes(project: Project, nodes: Sequence[LayerNode]) -> Project:
 
 
 def with_new_inputs(project: Project, nodes: Sequence[LayerNode], readers: set[int]) -> Project:
-    """Return the project with these layers, of which `readers` now read other values than before.
+    """Return the project with these layers, after an edit has changed what some of them read.
 
-    Those lose their weights, except for the ones on their skip connections.
+    `readers` are the ids of those layers. They lose their weights, except on skip connections.
     """
     old_nodes = nodes_of(project)
     with_skips = {reader for reader in readers if len(old_nodes[reader].sources) > 1}

@@ -52,21 +52,21 @@ def set_unit_activation(project: Project, index: int, unit: int, name: Activatio
         architecture.activation(index, other) for other in architecture.specs[index].units_at(0)
     ]
     names[unit] = name
-    return edits.set_activation(project, index, tuple(names) if len({*names}) > 1 else name)
+    return edits.set_activation(project, index, tuple(names) if len(set(names)) > 1 else name)
 
 
 def insert_layer(project: Project, index: int) -> Project:
-    """Put a dense layer before this one. A perceptron becomes a network that can learn it."""
+    """Put a dense layer before this one. A perceptron first changes to backpropagation."""
     project = edits.set_rule(project, "backprop")
     nodes = nodes_of(project)
     reader = nodes[index]
     source = max(reader.sources)
     spec = CompiledProject(project).architecture.specs[index]
     source_width = spec.widths[reader.sources.index(source)]
-    model = _nearest_dense_layer(project, index)
+    template = _nearest_dense_layer(project, index)
     # A reader that has no size of its own must go on getting the size that it had.
-    units = width(model) if reader.layer.is_sized else source_width
-    new = LayerNode(NEW_ID, LayerConfig(model.activations[0], units), (source,))
+    units = width(template) if reader.layer.is_sized else source_width
+    new = LayerNode(NEW_ID, LayerConfig(template.activations[0], units), (source,))
     nodes[index : index + 1] = [new, reader.rerouted(source, NEW_ID)]
     # Weights that were typed stay, if there is still a place for each.
     return with_new_inputs(project, nodes, readers=set() if units == source_width else {index})
@@ -141,9 +141,10 @@ def change_kind(project: Project, index: int, kind: str) -> Project:
 
 
 def head_links(spec: AttentionSpec, head: int) -> set[Link]:
-    """Return the weights and biases of a head's values. With those cut, it adds nothing."""
+    """Return the weights and biases of a head's values. Cutting them switches the head off."""
+    # The columns hold all the queries, then all the keys, and then all the values.
     first = 2 * spec.output_shape[0] + head * spec.head_width
-    return {*product(range(-1, spec.bias_row), range(first, first + spec.head_width))}
+    return set(product(range(-1, spec.bias_row), range(first, first + spec.head_width)))
 
 
 def toggle_head(project: Project, index: int, head: int) -> Project:
@@ -179,6 +180,7 @@ def remove_layer(project: Project, index: int) -> Project:
         # If the layer kept the shape of what it read, its readers' weights keep their meaning.
         if not removed.layer.spec_class.keeps_shape and node.layer.is_sized:
             readers.add(node.id)
+    # Remove any layer that now has too few sources.
     for node in list(nodes):
         if len(node.sources) < node.layer.spec_class.min_sources:
             others = [other for other in nodes if other.id != node.id]

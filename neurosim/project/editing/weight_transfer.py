@@ -1,4 +1,8 @@
-"""Carrying a network's weights and switches over to a network of another structure."""
+"""Keeping a network's weights and switches when an edit changes its structure.
+
+For example, when a hidden unit is removed, its column leaves that layer's matrix and its row leaves
+the matrix of each layer that reads it. Every other weight stays as it was.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -63,9 +67,9 @@ def transfer_weights(
             rows = _moved_rows(old_spec, spec, origins)
             old_units = enumerate(kept.get(index, range(spec.columns)))
             columns = {unit: place for place, unit in old_units if unit < old_spec.columns}
-            matrix[_grid(rows.values(), columns.values())] = old_matrices[donor][
-                _grid(rows, columns)
-            ]
+            staying = old_matrices[donor][_grid(rows.keys(), columns.keys())]
+            matrix[_grid(rows.values(), columns.values())] = staying
+        # A switch names the row of biases as −1.
         layers[index] = _with_moved_switches(layers[index], rows | {-1: -1}, columns)
         matrices.append(matrix)
     return edits.with_matrices(edits.with_layers(project, layers), specs, matrices)
@@ -90,9 +94,9 @@ def _resized_only(project: Project, kept: Mapping[int, Sequence[int]]) -> Projec
     return edits.refitted(edits.with_layers(project, layers))
 
 
-def _grid(rows: Iterable[int], units: Iterable[int]) -> tuple[Array, Array]:
+def _grid(rows: Iterable[int], columns: Iterable[int]) -> tuple[Array, Array]:
     """Return the index that picks these rows and columns of a matrix."""
-    return np.fromiter(rows, int)[:, None], np.fromiter(units, int)
+    return np.fromiter(rows, int)[:, None], np.fromiter(columns, int)
 
 
 def _resized(layer: LayerConfig, kept: Sequence[int] | None, is_last: bool) -> LayerConfig:

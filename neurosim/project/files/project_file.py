@@ -1,7 +1,12 @@
-"""The project file: one JSON document, alone or zipped with its bulky arrays."""
+"""Reading and writing the project file.
+
+A .neurosim file is a zip of one JSON document and the large arrays that it refers to. A .json file
+is the document alone, with every array inline.
+"""
 
 import contextlib
 import json
+import math
 import os
 import zlib
 from collections.abc import Callable
@@ -27,10 +32,13 @@ MOST_JSON_BYTES = 50 * 2**20
 # How much larger than its file a project may be, once it is unpacked.
 MOST_BYTES = 2 * 2**30
 _DOCUMENT = "project.json"
+_ZIP_SIGNATURE = b"PK"
+# In a zip, the name of the first member follows a header of this size.
+_ZIP_HEADER_BYTES = 30
 
 
 def is_project(path: Path) -> bool:
-    """By its name; or, under any other, by being a zip that starts with the document."""
+    """Return whether a file has a project's name, or is a zip that starts with the document."""
     if has_project_name(path):
         return not os.path.isdir(path)
     with contextlib.suppress(OSError):
@@ -45,7 +53,8 @@ def has_project_name(path: Path) -> bool:
 
 
 def is_start_of_project_zip(start: bytes) -> bool:
-    return start.startswith(_DOCUMENT.encode(), 30)
+    """Return whether a file's first bytes are those of a zip that starts with the document."""
+    return start.startswith(_DOCUMENT.encode(), _ZIP_HEADER_BYTES)
 
 
 def load(path: Path) -> Project:
@@ -58,8 +67,12 @@ def load(path: Path) -> Project:
 
 
 def read(file: IO[bytes], most_bytes: int = MOST_BYTES) -> Project:
-    """`most_bytes` is how much larger than the file it may be, once it is unpacked."""
-    is_zip, size = file.read(2) == b"PK", file.seek(0, os.SEEK_END)
+    """Read a project from an open file, which may be a zip or plain JSON.
+
+    A zip is refused if unpacking would make it over `most_bytes` larger.
+    """
+    is_zip = file.read(2) == _ZIP_SIGNATURE
+    size = file.seek(0, os.SEEK_END)
     if is_zip:
         return _unzip(file, size, most_bytes)
     _check_size(size, MOST_JSON_BYTES)
@@ -75,14 +88,15 @@ def save(project: Project, path: Path) -> None:
     import zipfile
 
     if _is_json(path):
-        document = _whole(project)
+        document = _as_plain_json(project)
         with replacing(path) as file:
             file.write(document)
         return
     packer = Packer(_arrays(project))
     members = {_DOCUMENT: _encoded(project, packer.pack), **packer.members}
-    # What could not be opened again must not take the place of a file that can.
-    sizes = (len(each) if isinstance(each, bytes) else each.nbytes for each in members.values())
+    # Opening refuses a file that unpacks to over `MOST_BYTES` more than its size, so a project
+    # that is about so large is stored without compression.
+    sizes = (len(item) if isinstance(item, bytes) else item.nbytes for item in members.values())
     method = zipfile.ZIP_DEFLATED if sum(sizes) < MOST_BYTES * 0.9 else zipfile.ZIP_STORED
     with replacing(path) as file, zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
         for name, content in members.items():
@@ -94,8 +108,8 @@ def save(project: Project, path: Path) -> None:
 
 
 def check_savable(project: Project, path: Path) -> None:
-    """Fail before the training, if saving after it surely would."""
-    check_writable(path, _whole(project)[:20] if _is_json(path) else b"PK")
+    """Raise InputError now if saving would surely fail, so that no training is wasted."""
+    check_writable(path, _as_plain_json(project)[:20] if _is_json(path) else _ZIP_SIGNATURE)
 
 
 def _is_json(path: Path) -> bool:
@@ -103,12 +117,14 @@ def _is_json(path: Path) -> bool:
 
 
 def _arrays(project: Project) -> list[Numbers | Rows]:
+    """Return every table and array in a project, repeats included."""
     found: list[Numbers | Rows] = []
     msgspec.to_builtins(for_encoding(project), enc_hook=found.append)
     return found
 
 
-def _whole(project: Project) -> bytes:
+def _as_plain_json(project: Project) -> bytes:
+    """Return the document with all of its arrays inline, or raise InputError if that is too big."""
     try:
         # Listing millions of numbers is slow, and each takes a character at the least.
         _check_size(sum(map(size_of, _arrays(project))), MOST_JSON_BYTES)
@@ -118,6 +134,7 @@ def _whole(project: Project) -> bytes:
 
 
 def _encoded(project: Project, pack: Callable[[Any], object]) -> bytes:
+    """Return the document as JSON. `pack` returns what to write for each table or array."""
     plain = {"format": FORMAT} | msgspec.to_builtins(for_encoding(project), enc_hook=pack)
     try:
         document = msgspec.json.encode(plain)
@@ -136,6 +153,7 @@ def _check_size(size: int, most: int) -> None:
 
 
 def _unzip(file: IO[bytes], size: int, most_bytes: int) -> Project:
+    """Read a project from a zip of `size` bytes."""
     import zipfile
 
     try:
@@ -150,23 +168,11 @@ def _unzip(file: IO[bytes], size: int, most_bytes: int) -> Project:
 
 
 def decode(raw: bytes, archive: "ZipFile | None" = None) -> Project:
+    """Return the project in a JSON document, migrated to today's format, or raise InputError."""
     try:
-        document = json.loads(raw, parse_constant=_finite, parse_float=_finite)
-        heading = msgspec.convert(document, FileHeader)
-        if heading.assignment:
-            raise InputError(
-                tr("These are answers saved by a web page. Hand this file in to your teacher.")
-            )
-        format = heading.format
-        if not 1 <= format <= FORMAT:
-            raise InputError(
-                tr(
-                    "format: this neurosim reads format {ours}, and the project has format "
-                    "{theirs}. A newer neurosim may open it.",
-                    ours=FORMAT,
-                    theirs=format,
-                )
-            )
+        document = json.loads(raw, parse_constant=_float_if_finite, parse_float=_float_if_finite)
+        header = msgspec.convert(document, FileHeader)
+        _check_header(header)
         project = msgspec.convert(document, Project, dec_hook=Unpacker(archive).unpack)
     except msgspec.ValidationError as error:
         raise InputError(validation_message(str(error))) from error
@@ -183,13 +189,32 @@ def decode(raw: bytes, archive: "ZipFile | None" = None) -> Project:
     except (RecursionError, ValueError, OverflowError) as error:
         raise InputError(tr("The project file is damaged or incomplete.")) from error
     project = after_decoding(project)
-    if format == FORMAT:
+    if header.format == FORMAT and not project.race.outcomes:
+        # Nothing can need migrating, so the migrations are not even imported.
         return project
     from neurosim.project.migrations import migrated
 
-    return migrated(project, format)
+    return migrated(project, header.format)
 
 
-def _finite(text: str) -> float | str:
-    """NaN and 1e999 stay text, to be refused under their key."""
-    return number if abs(number := float(text)) < float("inf") else text
+def _check_header(header: FileHeader) -> None:
+    """Raise InputError unless the file is a project in a format that this release reads."""
+    if header.assignment:
+        raise InputError(
+            tr("These are answers saved by a web page. Hand this file in to your teacher.")
+        )
+    if not 1 <= header.format <= FORMAT:
+        raise InputError(
+            tr(
+                "format: this neurosim reads format {ours}, and the project has format "
+                "{theirs}. A newer neurosim may open it.",
+                ours=FORMAT,
+                theirs=header.format,
+            )
+        )
+
+
+def _float_if_finite(text: str) -> float | str:
+    """Return a JSON number as a float. NaN and 1e999 stay text, to be refused under their key."""
+    number = float(text)
+    return number if math.isfinite(number) else text

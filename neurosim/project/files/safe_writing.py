@@ -1,4 +1,8 @@
-"""Putting a file on disk, so that neither a failure nor a slip of a name destroys another."""
+"""Writing a file so that neither a failure nor a mistyped name destroys another.
+
+Every file is first written as a draft in the same folder, and then moved over the real name. A
+command can also protect existing files with `sparing`, unless the user gave --force.
+"""
 
 import contextlib
 import filecmp
@@ -14,25 +18,26 @@ from neurosim.language.file_errors import cannot_save
 Path = str | os.PathLike[str]
 
 # A virus scanner or an indexer holds a new file for a moment, and Windows will not move it then.
-_PAUSES = (0.02, 0.05, 0.1, 0.3, 0.5, 1.0)
+_RETRY_PAUSES = (0.02, 0.05, 0.1, 0.3, 0.5, 1.0)
 _ABANDONED_SECONDS = 3600
 
+# The paths that `sparing` protects at the moment.
 _spared: set[str] = set()
 
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Write beside the file, sync, then replace it: a failure leaves the old file whole."""
+    """Yield a file to write, which replaces `path` at the end. A failure leaves that whole."""
     with _draft(path) as (draft, final):
         with open(draft, "xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
         if _is_spared(path) and not filecmp.cmp(draft, final, shallow=False):
-            raise _refusal(path)
+            raise _exists_already(path)
         with contextlib.suppress(OSError):
             os.chmod(draft, os.stat(final).st_mode)
-        for pause in _PAUSES:
+        for pause in _RETRY_PAUSES:
             with contextlib.suppress(PermissionError):
                 return os.replace(draft, final)
             time.sleep(pause)
@@ -40,7 +45,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def write_together(contents: Mapping[Path, bytes]) -> None:
-    """None of these files is replaced before all are known to be allowed, and are on disk."""
+    """Write several files. None is replaced until all are allowed and have been drafted."""
     with contextlib.ExitStack() as drafts:
         for path, content in contents.items():
             check_writable(path, content)
@@ -51,7 +56,7 @@ def write_together(contents: Mapping[Path, bytes]) -> None:
 
 @contextlib.contextmanager
 def sparing(paths: Iterable[Path]) -> Iterator[None]:
-    """Meanwhile, these files may be replaced only by the very same bytes."""
+    """Within this context, refuse to replace these files, except by the very same bytes."""
     _spared.update(os.fspath(path) for path in paths)
     try:
         yield
@@ -60,13 +65,16 @@ def sparing(paths: Iterable[Path]) -> Iterator[None]:
 
 
 def check_writable(path: Path, start: bytes = b"") -> None:
-    """Fail now, rather than after the work. The file to come will begin with `start`."""
+    """Raise InputError now if a file could not be written after the work.
+
+    `start` is how its contents will begin. A spared file that begins otherwise is refused.
+    """
     with _draft(path) as (draft, final):
         open(draft, "xb").close()
         if _is_spared(path):
             with open(final, "rb") as file:
                 if file.read(len(start)) != start:
-                    raise _refusal(path)
+                    raise _exists_already(path)
 
 
 def is_same_file(one: Path, other: Path) -> bool:
@@ -77,7 +85,7 @@ def is_same_file(one: Path, other: Path) -> bool:
 
 
 def stamp(path: Path) -> object:
-    """What changes when another program writes the file."""
+    """Return a value that changes whenever the file is written, or None if there is no file."""
     try:
         status = os.stat(path)
     except OSError:
@@ -87,13 +95,14 @@ def stamp(path: Path) -> object:
 
 @contextlib.contextmanager
 def _draft(path: Path) -> Iterator[tuple[str, str]]:
-    """A name to write under, and the real name of the file."""
+    """Yield a temporary path to write to, and the file's real path. Remove the draft afterwards."""
     try:
         final = os.path.realpath(path)
         if os.path.exists(final):
             # Replacing would get round a read-only file's protection.
             open(final, "r+b").close()
-        _sweep(folder := os.path.dirname(final))
+        folder = os.path.dirname(final)
+        _remove_abandoned_drafts(folder)
         draft = os.path.join(folder, f".neurosim-{os.urandom(6).hex()}.part")
         try:
             yield draft, final
@@ -104,7 +113,7 @@ def _draft(path: Path) -> Iterator[tuple[str, str]]:
         raise cannot_save(path, error) from error
 
 
-def _sweep(folder: str) -> None:
+def _remove_abandoned_drafts(folder: str) -> None:
     """Remove the drafts of programs that were killed as they wrote."""
     for name in glob.glob(f".neurosim-{'[0-9a-f]' * 12}.part", root_dir=folder):
         with contextlib.suppress(OSError):
@@ -113,10 +122,11 @@ def _sweep(folder: str) -> None:
 
 
 def _is_spared(path: Path) -> bool:
+    """Return whether `sparing` protects this file, and it has something to lose."""
     return os.fspath(path) in _spared and os.path.exists(path) and os.path.getsize(path) > 0
 
 
-def _refusal(path: Path) -> InputError:
+def _exists_already(path: Path) -> InputError:
     return InputError(
         tr(
             "“{name}” exists already, and holds something else. "

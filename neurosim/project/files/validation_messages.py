@@ -1,4 +1,4 @@
-"""The validator's messages, in the user's language."""
+"""Turning msgspec's validation errors into sentences in the user's language."""
 
 import re
 from typing import Any
@@ -22,12 +22,16 @@ _SIGNS = {">=": "≥", "<=": "≤", ">": ">", "<": "<"}
 
 
 def checked(section: type[Struct], key: str, value: object) -> Any:
-    """A value for one key of a part of the project, held to the same limits as in a file."""
-    kind = next(field.type for field in structs.fields(section) if field.name == key)
+    """Return a value converted to the type of one field of a record, such as `Training.rate`.
+
+    Raise InputError if it breaks the limits that a file would be held to.
+    """
+    field_type = next(field.type for field in structs.fields(section) if field.name == key)
     try:
-        return convert(value, kind, strict=False)
+        return convert(value, field_type, strict=False)
     except ValidationError as error:
-        raise InputError(_explained(str(error), key)[1]) from error
+        _, sentence = _explained(str(error), key)
+        raise InputError(sentence) from error
 
 
 def validation_message(message: str) -> str:
@@ -41,37 +45,43 @@ def validation_message(message: str) -> str:
 
 
 def _explained(cause: str, key: str) -> tuple[str, str]:
+    """Return the key at fault, and our sentence for msgspec's `cause`, if we have one."""
     if match := re.match(r"Object (contains unknown|missing required) field `(.*)`", cause, re.S):
-        key = f"{key}.{match[2][:60]}".lstrip(".")
-        unknown = match[1].startswith("contains")
-        cause = tr("There is no such key.") if unknown else tr("This key is missing.")
-    elif cause.startswith("Invalid value") and key.endswith(".kind"):
-        cause = tr("There is no such kind of task.")
-    elif cause.startswith("Invalid enum value"):
-        cause = tr("It must be one of: {values}.", values=", ".join(_choices(key)))
-    elif match := re.match(r"Expected `\w+`( of length)? ([<>]=?)? ?(-?[0-9][^\s,]*)", cause):
-        limit = f"{_SIGNS.get(match[2], '=')} {match[3].removesuffix('.0')}"
-        text = (
-            tr_noop("Its length must be {limit}.") if match[1] else tr_noop("It must be {limit}.")
-        )
-        cause = tr(text, limit=limit)
-    elif match := re.match(r"Expected `([^`]*)`", cause):
-        kinds = (tr(_TYPES[name]) for name in match[1].split(" | ") if name in _TYPES)
-        cause = tr("It must be {limit}.", limit=" / ".join(kinds))
+        fault, field_name = match.groups()
+        key = f"{key}.{field_name[:60]}".lstrip(".")
+        if fault == "contains unknown":
+            return key, tr("There is no such key.")
+        return key, tr("This key is missing.")
+    if cause.startswith("Invalid value") and key.endswith(".kind"):
+        return key, tr("There is no such kind of task.")
+    if cause.startswith("Invalid enum value"):
+        return key, tr("It must be one of: {values}.", values=", ".join(_choices(key)))
+    # For example, "Expected `int` >= 1" or "Expected `array` of length <= 12".
+    if match := re.match(r"Expected `\w+`( of length)? ([<>]=?)? ?(-?[0-9][^\s,]*)", cause):
+        of_length, sign, number = match.groups()
+        limit = f"{_SIGNS.get(sign, '=')} {number.removesuffix('.0')}"
+        if of_length:
+            return key, tr("Its length must be {limit}.", limit=limit)
+        return key, tr("It must be {limit}.", limit=limit)
+    # For example, "Expected `int | null`, got `str`".
+    if match := re.match(r"Expected `([^`]*)`", cause):
+        type_names = (tr(_TYPES[name]) for name in match[1].split(" | ") if name in _TYPES)
+        return key, tr("It must be {limit}.", limit=" / ".join(type_names))
     return key, cause
 
 
 def _choices(key: str) -> list[str]:
-    """What may stand at a key such as network.layers[0].activation."""
-    kind: Any = inspect.type_info(Project)
+    """Return the words that the schema allows at a key such as network.layers[0].activation."""
+    node: Any = inspect.type_info(Project)
     for name in re.findall(r"[a-z_]\w*", key):
-        kind = next(field.type for field in kind.fields if field.encode_name == name)
-        while not isinstance(kind, inspect.StructType | inspect.LiteralType):
-            kind = _member(kind, key) if isinstance(kind, inspect.UnionType) else kind.item_type
-    return [str(value) for value in kind.values]
+        node = next(field.type for field in node.fields if field.encode_name == name)
+        # Go into unions and lists, as far as the next record or choice of words.
+        while not isinstance(node, inspect.StructType | inspect.LiteralType):
+            node = _member(node, key) if isinstance(node, inspect.UnionType) else node.item_type
+    return [str(value) for value in node.values]
 
 
 def _member(union: inspect.UnionType, key: str) -> Any:
-    """Where a name or a list of names may stand, the one that the key is about."""
+    """Return the member of a union that a key is about: the list, if the key ends in an index."""
     wanted = inspect.VarTupleType if key.endswith("]") else inspect.LiteralType
-    return next((each for each in union.types if isinstance(each, wanted)), union.types[0])
+    return next((member for member in union.types if isinstance(member, wanted)), union.types[0])

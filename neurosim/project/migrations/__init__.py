@@ -1,16 +1,23 @@
-"""All that exists only so that files of earlier releases open as they were saved."""
+"""Everything that exists only so that files of earlier releases open as they were saved.
+
+Release 0.1 wrote format 1, and 0.2 wrote format 2. Today's schema can read both, and the functions
+here then put right whatever has changed its meaning since.
+"""
 
 from msgspec.structs import replace
 
 from neurosim.project.migrations.format_1 import from_format_1
 from neurosim.project.migrations.format_2 import from_format_2
+from neurosim.project.migrations.races_2 import with_races_completed
 from neurosim.project.schema.document import FORMAT, Project
 
 
 def migrated(project: Project, format: int) -> Project:
-    """Bring a project that was saved in this format to the present one."""
+    """Return a project that was saved in this format, brought up to the present one."""
     if format <= 1:
         project = from_format_1(project)
     if format <= 2:
         project = from_format_2(project)
+    # Release 0.3.0 saves an older race again as it found it, so format 3 may hold one too.
+    project = with_races_completed(project)
     return replace(project, format=FORMAT)

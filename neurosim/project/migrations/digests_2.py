@@ -52,8 +52,15 @@ def digests(compiled: CompiledProject, weights: Array) -> list[str]:
 
 @lru_cache(maxsize=2)
 def _setup_digest(compiled: CompiledProject, prints_point: bool) -> bytes:
-    project, architecture, sets = compiled.project, compiled.architecture, compiled.examples.sets
-    data, conventions = project.data, project.conventions
+    """Return format 2's digest of all that a test score depends on, besides the weights.
+
+    `prints_point` says whether a whole forget bias is printed as 1.0 rather than as 1.
+    """
+    project = compiled.project
+    architecture = compiled.architecture
+    sets = compiled.examples.sets
+    data = project.data
+    conventions = project.conventions
     values: list[object] = [data.inputs, data.targets, data.categories, data.features, data.scale]
     values.append([layer.activation for layer in project.network.layers])
     if not project.network.is_plain:
@@ -73,6 +80,7 @@ def _setup_digest(compiled: CompiledProject, prints_point: bool) -> bytes:
 
 
 def _printed_layer(spec: LayerSpec, prints_point: bool) -> str:
+    """Return the text that release 0.2 printed for a layer."""
     if isinstance(spec, EmbeddingSpec):
         options = f", tokens={spec.tokens}"
     elif isinstance(spec, LstmSpec):
@@ -85,6 +93,7 @@ def _printed_layer(spec: LayerSpec, prints_point: bool) -> str:
 
 
 def _printed_words(words: Wording | None) -> str:
+    """Return the text that release 0.2 printed for the options of sentences."""
     if words is None:
         return "None"
     return (

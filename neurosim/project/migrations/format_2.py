@@ -1,4 +1,8 @@
-"""From format 2 to format 3, which finds copies in what the network sees and not in the cells."""
+"""Bringing a project from format 2 to format 3.
+
+Rows that are copies of each other are kept in one set. Format 2 found them by comparing cells, and
+format 3 compares what the network sees, so an old project's split may have to be written down.
+"""
 
 import numpy as np
 
@@ -14,8 +18,9 @@ from neurosim.project.schema.document import Project
 
 
 def from_format_2(project: Project) -> Project:
+    """Return a project of format 2 as format 3 holds it."""
     project = with_digests_marked(project)
-    return with_splits_kept(project, copies_in_format_2, Data.originals, marked=True)
+    return with_splits_kept(project, earlier=copies_in_format_2, later=Data.originals, marked=True)
 
 
 def copies_in_format_2(data: Data) -> Array:

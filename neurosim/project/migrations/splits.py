@@ -1,4 +1,4 @@
-"""Keeping the split that an earlier release gave a table, where today would deal another."""
+"""Keeping an old project's split into sets, where today's rule would split it otherwise."""
 
 from collections.abc import Callable
 from functools import cache
@@ -14,20 +14,21 @@ from neurosim.language import InputError
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.stored_data import with_each_replaced
 
-# For each row of a table, the first row that it counts as a copy of.
+# It returns, for each row of a table, the first row that it counts as a copy of.
 CopyRule = Callable[[Data], Array]
 
 
 def with_splits_kept(
     project: Project, earlier: CopyRule, later: CopyRule, marked: bool = False
 ) -> Project:
-    """Write down the sets of each of the project's tables that the two rules deal differently.
+    """Return the project with `sets` written down wherever the two rules give different splits.
 
-    If they are `marked` as added, the digest by which a lesson knows its hand-ins leaves them out.
+    Each row keeps the set that the `earlier` rule gave it. With `marked`, the sets are flagged as
+    added, so that the digest by which a lesson recognises its hand-ins leaves them out.
     """
 
     @cache
-    def kept(data: Data) -> Data:
+    def with_sets(data: Data) -> Data:
         if data.sets is not None or data.split[TRAINING] >= 100 or data.is_in_order:
             return data
         try:
@@ -41,4 +42,4 @@ def with_splits_kept(
         sets[sets == UNUSED] = TRAINING
         return replace(data, sets=Numbers(sets.astype(np.uint8)), sets_added=marked)
 
-    return with_each_replaced(project, Data, kept)
+    return with_each_replaced(project, Data, with_sets)

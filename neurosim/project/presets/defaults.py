@@ -1,4 +1,7 @@
-"""The network and the training that new data gets, chosen to learn well as they are."""
+"""The default network and training for new data, chosen to learn well without any tuning.
+
+The choices for each kind of data are made by its preset class, in `presets/kinds`.
+"""
 
 from msgspec.structs import replace
 

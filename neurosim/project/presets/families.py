@@ -1,6 +1,10 @@
-"""The families of network: telling which one a project has, and building those for sequences."""
+"""The families of network: telling which one a project has, and building those for sequences.
+
+Users choose a family with the setting "model".
+"""
 
 import math
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
 from msgspec.structs import replace
@@ -20,14 +24,14 @@ _FAMILIES: dict[str, ModelFamily] = {
     "convolution": "convolution",
     "pooling": "convolution",
 }
-# The layers of a transformer block.
+# The number of layers in a transformer block.
 BLOCK = 8
 
 
 class SequenceSize(NamedTuple):
     """The size of a network that reads a sequence."""
 
-    # Of each recurrent layer, or of each transformer block.
+    # The units of each recurrent layer, or of each transformer block.
     widths: tuple[int, ...]
     heads: int = 2
 
@@ -35,8 +39,9 @@ class SequenceSize(NamedTuple):
 class SequenceStyle(NamedTuple):
     """The details in which networks for sequences differ between the kinds of data."""
 
-    # With a large one, a new LSTM still remembers the first position at the last.
+    # With a large forget bias, a new LSTM still remembers the first position at the last.
     forget_bias: float = 4
+    # The dropout of the first layer, and how the positions become one vector for the answer.
     first_dropout: float = 0
     summary: Literal["last", "mean"] = "last"
 
@@ -48,9 +53,11 @@ def model_of(project: Project) -> ModelFamily:
 
 
 def size_of(network: NetworkConfig) -> SequenceSize:
-    own = [layer for layer in network.layers if layer.kind in ("recurrent", "lstm", "attention")]
+    """Return the size of a network's recurrent, LSTM or attention layers. It may have none."""
+    layers = [layer for layer in network.layers if layer.kind in ("recurrent", "lstm", "attention")]
     return SequenceSize(
-        (*map(width, own),), max((layer.options.get("heads", 1) for layer in own), default=1)
+        widths=tuple(width(layer) for layer in layers),
+        heads=max((layer.options.get("heads", 1) for layer in layers), default=1),
     )
 
 
@@ -62,7 +69,10 @@ def as_read_by(data: Data, model: ModelFamily) -> Data:
 
 
 def block(first: int, units: int, heads: int, causal: bool) -> list[LayerConfig]:
-    """Return a transformer block to follow `first` layers: attention, then two dense layers."""
+    """Return a transformer block to follow `first` layers.
+
+    It computes x = x + dense(attention(norm(x))), and then x = x + dense(relu(dense(norm(x)))).
+    """
     return [
         LayerConfig(kind="norm"),
         LayerConfig(kind="attention", units=units).with_options(
@@ -78,22 +88,26 @@ def block(first: int, units: int, heads: int, causal: bool) -> list[LayerConfig]
 
 
 def blocks_of(network: NetworkConfig) -> list[range]:
-    """Return the layers of each transformer block, if it is wired as `block` wires it."""
+    """Return the indices of the layers of each transformer block that is wired as `block` is."""
     layers = network.layers
+    # A block begins one layer before its attention.
+    firsts = [index - 1 for index, layer in enumerate(layers) if layer.kind == "attention"]
+    spans = [range(first, first + BLOCK) for first in firsts if 0 <= first < len(layers) - BLOCK]
+    return [span for span in spans if _is_block(layers, span)]
 
-    def is_block(span: range) -> bool:
-        usual = zip(span, block(span.start, 1, 1, False), strict=True)
-        later = (
-            read for k in range(span.stop, len(layers)) for read in layers[k].source_indices(k)
-        )
-        return all(
-            (layers[k].kind, {*layers[k].source_indices(k)}) == (own.kind, {*own.source_indices(k)})
-            for k, own in usual
-        ) and not any(read in span[:-1] for read in later)
 
-    firsts = (k - 1 for k, layer in enumerate(layers) if layer.kind == "attention")
-    spans = (range(k, k + BLOCK) for k in firsts if 0 <= k < len(layers) - BLOCK)
-    return [*filter(is_block, spans)]
+def _is_block(layers: Sequence[LayerConfig], span: range) -> bool:
+    """Return whether these layers are wired as a block, with only the last read from outside."""
+    usual_layers = block(span.start, units=1, heads=1, causal=False)
+    for index, usual in zip(span, usual_layers, strict=True):
+        layer = layers[index]
+        has_usual_sources = set(layer.source_indices(index)) == set(usual.source_indices(index))
+        if layer.kind != usual.kind or not has_usual_sources:
+            return False
+    for index in range(span.stop, len(layers)):
+        if any(source in span[:-1] for source in layers[index].source_indices(index)):
+            return False
+    return True
 
 
 def sequence_layers(
@@ -104,7 +118,9 @@ def sequence_layers(
     first_width = size.widths[0]
     layers = [LayerConfig(kind="embedding", units=first_width)] if data.has_tokens else []
     if model == "transformer":
-        layers = layers or [LayerConfig("identity", first_width)]
+        if not layers:
+            # With no embedding, a linear layer brings the inputs to the blocks' width.
+            layers.append(LayerConfig("identity", first_width))
         layers.append(LayerConfig(kind="positions"))
         for _ in size.widths:
             layers += block(len(layers), first_width, size.heads, causal=at_each_position)

@@ -12,11 +12,11 @@ from neurosim.engine.settings import Training
 
 
 class TrainingRecipe(NamedTuple):
-    """How to train with Adam on shuffled rows, however many there are."""
+    """A rule that turns the number of training rows into settings for Adam."""
 
     rate: float
     batch: int
-    # Training lasts for about so many updates, within these limits.
+    # Training lasts for about so many updates, within these limits on its epochs.
     updates: int
     least_epochs: int
     most_epochs: int
@@ -37,6 +37,7 @@ class TrainingRecipe(NamedTuple):
         return math.ceil(rows / self.batch_for(rows))
 
     def epochs_for(self, rows: int) -> int:
+        """Return the epochs that give about `updates` updates on so many training rows."""
         if self.counts_whole_batches:
             epochs = self.updates / self.updates_per_epoch(rows)
         else:

@@ -1,4 +1,8 @@
-"""A project's tables and arrays: written out in the document, or stored once beside it."""
+"""How a project's tables (`Rows`) and arrays (`Numbers`) are written to its file and read back.
+
+A small one is written inline, as JSON lists that a person can read. A large one is stored once as a
+member of the zip, and the document refers to it: {"array": "arrays/0.npy"}.
+"""
 
 import contextlib
 import json
@@ -18,27 +22,29 @@ if TYPE_CHECKING:
     from zipfile import ZipFile
 
 
-# Smaller arrays are written out where a person can read them, up to so many numbers in all.
-_BULKY, _MOST_WRITTEN = 20_000, 400_000
-# A larger table is not written out twice.
-_SLIGHT = 500
+# The most numbers that are written inline: of one array, of all the arrays together, and of an
+# array that the project holds more than once.
+_MOST_INLINE = 20_000
+_MOST_INLINE_IN_ALL = 400_000
+_MOST_INLINE_IF_REPEATED = 500
 
 
-class _Reference(msgspec.Struct, forbid_unknown_fields=True):
-    """An array, and the words that a table's codes stand for: each in full, or by its name."""
+class _ArrayReference(msgspec.Struct, forbid_unknown_fields=True):
+    """An array, and the words that a table's codes stand for. Each is inline or a member's name."""
 
     array: str | list[Any]
     words: str | list[list[str]] | None = None
 
 
 def size_of(value: Numbers | Rows) -> int:
-    """Its numbers, and the letters of its words."""
+    """Return how many numbers a value holds, plus the letters of any words."""
     if isinstance(value, Numbers):
         return value.array.size
     return value.values.size + sum(len(word) for words in value.words for word in words)
 
 
 def written_out(value: Numbers | Rows) -> object:
+    """Return a value's inline form, made of lists and dictionaries."""
     if isinstance(value, Numbers):
         return value.array.tolist()
     # Plain cells lose the order of the classes, and any class that has no example.
@@ -49,37 +55,46 @@ def written_out(value: Numbers | Rows) -> object:
 
 
 class Packer:
-    """Decides what goes into the zip. `values` are all that a project holds, repeats included."""
+    """Decides, as a project is saved, which arrays go inline and which into the zip.
+
+    `values` are all the arrays that the project holds, repeats included.
+    """
 
     def __init__(self, values: Iterable[Numbers | Rows]) -> None:
         self._uses = Counter(values)
-        self._room = _MOST_WRITTEN
+        self._inline_budget = _MOST_INLINE_IN_ALL
         self._names: dict[Numbers | Rows | Words, str] = {}
+        # What is to be stored in the zip beside the document, by file name.
         self.members: dict[str, Array | bytes] = {}
 
     def pack(self, value: Numbers | Rows) -> object:
+        """Return what the document holds for a value. This is msgspec's `enc_hook`."""
         size = size_of(value)
-        if size <= min(_SLIGHT if self._uses[value] > 1 else _BULKY, self._room):
-            self._room -= size
+        limit = _MOST_INLINE_IF_REPEATED if self._uses[value] > 1 else _MOST_INLINE
+        if size <= min(limit, self._inline_budget):
+            self._inline_budget -= size
             return written_out(value)
         if isinstance(value, Numbers):
-            return {"array": self._stored(value)}
-        return {"array": self._stored(value), "words": self._stored(value.words)}
+            return {"array": self._store(value)}
+        return {"array": self._store(value), "words": self._store(value.words)}
 
-    def _stored(self, value: Numbers | Rows | Words) -> str:
+    def _store(self, value: Numbers | Rows | Words) -> str:
+        """Add a value to the zip's members, unless it is there already, and return its name."""
         suffix = "json" if isinstance(value, tuple) else "npy"
         name = self._names.setdefault(value, f"arrays/{len(self._names)}.{suffix}")
         if name in self.members:
             return name
         if isinstance(value, tuple):
             self.members[name] = json.dumps(value, ensure_ascii=False).encode(errors="replace")
+        elif isinstance(value, Numbers):
+            self.members[name] = value.array
         else:
-            self.members[name] = value.array if isinstance(value, Numbers) else _compact(value)
+            self.members[name] = _compact_values(value)
         return name
 
 
-def _compact(rows: Rows) -> Array:
-    """Pixels take a byte each."""
+def _compact_values(rows: Rows) -> Array:
+    """Return a table's cells as bytes if that loses nothing, as with pixels, or else unchanged."""
     if rows.values.dtype != np.float32 or rows.values.size > MOST_CELLS:
         return rows.values
     with np.errstate(invalid="ignore"):
@@ -88,26 +103,35 @@ def _compact(rows: Rows) -> Array:
 
 
 class Unpacker:
-    """Its ValueError says what is wrong, and the validator adds under which key."""
+    """Reads arrays back as a project is opened. `archive` is None for a plain JSON file."""
 
     def __init__(self, archive: "ZipFile | None") -> None:
         self._archive = archive
         self._loaded: dict[str, Any] = {}
 
     def unpack(self, kind: type, value: Any) -> Numbers | Rows:
+        """Return the `Rows` or `Numbers` that a JSON value holds. This is msgspec's `dec_hook`.
+
+        A ValueError says what is wrong, and msgspec adds under which key.
+        """
         if isinstance(value, dict):
-            reference = msgspec.convert(value, _Reference)
-            held, words = reference.array, reference.words
-            array = self._stored(held) if isinstance(held, str) else _listed(held)
-            words = self._stored(words) if isinstance(words, str) else words
+            reference = msgspec.convert(value, _ArrayReference)
+            if isinstance(reference.array, str):
+                array = self._load(reference.array)
+            else:
+                array = _array_from_lists(reference.array)
+            words = (
+                self._load(reference.words) if isinstance(reference.words, str) else reference.words
+            )
             if not isinstance(array, np.ndarray) or isinstance(words, np.ndarray):
                 raise _damaged()
-            return _rows(array, words or []) if kind is Rows else Numbers(array)
+            return _checked_rows(array, words or []) if kind is Rows else Numbers(array)
         if kind is Rows:
             return Rows.of(msgspec.convert(value, list[list[Cell]]))
-        return Numbers(_listed(value))
+        return Numbers(_array_from_lists(value))
 
-    def _stored(self, name: str) -> Any:
+    def _load(self, name: str) -> Any:
+        """Return the array or the words in a member of the zip, reading it only once."""
         if name in self._loaded:
             return self._loaded[name]
         if self._archive is None or name not in self._archive.namelist():
@@ -116,8 +140,11 @@ class Unpacker:
         with self._archive.open(name) as member, contextlib.suppress(*faults):
             if name.endswith(".json"):
                 self._loaded[name] = msgspec.json.decode(member.read(), type=Words)
-            elif (array := np.asarray(np.load(member, allow_pickle=False))).dtype.kind in "fiuU":
-                self._loaded[name] = array
+            else:
+                array = np.asarray(np.load(member, allow_pickle=False))
+                # Floats, integers, or the texts of exact fractions.
+                if array.dtype.kind in "fiuU":
+                    self._loaded[name] = array
         if name not in self._loaded:
             raise _damaged()
         return self._loaded[name]
@@ -127,8 +154,8 @@ def _damaged() -> ValueError:
     return ValueError(tr("The project file is damaged or incomplete."))
 
 
-def _listed(value: object) -> Array:
-    """Nested lists of numbers and nulls, or of the fractions that an exact run saves."""
+def _array_from_lists(value: object) -> Array:
+    """Return nested lists as an array. They hold numbers and nulls, or fractions such as "1/3"."""
     try:
         cells = np.array(value, dtype=object)
         if all(isinstance(cell, str) and re.fullmatch(r"-?\d+/\d+", cell) for cell in cells.flat):
@@ -140,16 +167,16 @@ def _listed(value: object) -> Array:
     raise ValueError(tr("It must hold numbers only, in rows of one length."))
 
 
-def _rows(values: Array, words: list[list[str]]) -> Rows:
+def _checked_rows(values: Array, words: list[list[str]]) -> Rows:
+    """Return a table, or raise ValueError if its cells and its columns' words do not fit."""
     if values.dtype == np.uint8 and values.size <= MOST_CELLS:
         values = values.astype(np.float32)
-    sound = values.ndim == 2 and values.dtype.kind == "f" and len(words) == values.shape[1]
-    if not sound or not all(
-        np.isin(column[~np.isnan(column)], range(len(names))).all()
-        for column, names in zip(values.T, words, strict=True)
-        if names
-    ):
+    if values.ndim != 2 or values.dtype.kind != "f" or len(words) != values.shape[1]:
         raise _damaged()
+    for column, names in zip(values.T, words, strict=True):
+        # In a column that has words, each cell is missing or is the index of one of them.
+        if names and not np.isin(column[~np.isnan(column)], range(len(names))).all():
+            raise _damaged()
     return Rows(values, words)
 
 

@@ -1,4 +1,8 @@
-"""A project, as an immutable value. Its fields are the keys of the project file."""
+"""The project, as an immutable value. The fields of these records are keys of the file.
+
+`project/editing` makes changed copies of a project, `project/compiling` prepares one for the
+engine, and `project/files` reads and writes it.
+"""
 
 from typing import Annotated, Literal
 
@@ -11,25 +15,31 @@ from neurosim.project.schema.markbook import Markbook, StudentWork
 from neurosim.project.schema.network import Count, Cutoff, NetworkConfig, Notation, PlaybackSettings
 from neurosim.project.schema.stored_data import StoredData
 
+# The version of the file format. `project/migrations` brings older files up to it.
 FORMAT = 3
-# Inputs, or outputs, that can be made in the window.
+# The most input columns, or target columns, that can be added by hand in the window.
 MOST_TYPED_COLUMNS = 100
+# Why a run stopped before its last epoch.
 Verdict = Literal["converged", "diverged", "stopped_early"]
 
 
 class MidRunChange(Record, frozen=True):
-    """What was altered in mid-run, once `update` batches had been learned."""
+    """The settings that the user changed during a run, after `update` batches had been learned.
+
+    A replay of the run applies them again at the same point.
+    """
 
     update: Count
     training: Training
-    # Places in the flat vector of weights and biases.
+    # Indices in the flat vector of weights: those that do not learn, those that count as 0, and
+    # those that were given a new value, each with that value.
     frozen: tuple[Count, ...] = ()
     cut: tuple[Count, ...] = ()
     weights: tuple[tuple[Count, float], ...] = ()
 
 
 class SavedRun(Record, frozen=True):
-    """A run: how it started, what changed on the way, and checkpoints to replay it from."""
+    """A run in a file: how it started, what changed on the way, and checkpoints to replay from."""
 
     network: NetworkConfig
     training: Training
@@ -37,51 +47,60 @@ class SavedRun(Record, frozen=True):
     # How many examples it has seen, and how many at the moment that was on screen.
     step: Count
     shown: Count
+    # The scores that its learning curves show.
     curves: Numbers
-    # For each checkpoint: its number of updates and its mistakes; then all of their values.
+    # For each checkpoint, its number of updates and its count of mistakes.
     marks: Numbers
+    # For each checkpoint, the weights and the optimizer's state.
     checkpoints: Numbers
     changes: tuple[MidRunChange, ...] = ()
     verdict: Verdict | None = None
     name: str = ""
-    # Absent when it is the project's.
+    # The data that it trained on, or None if that is the project's.
     data: StoredData | None = None
     # It started from the weights of an earlier run, rather than from the project's.
     carried: bool = False
-    # For each checkpoint, the state of the source of examples. Absent if it has none, as a table.
+    # For each checkpoint, the state of the source of examples. A plain table has none.
     source_states: Numbers | None = None
 
 
 class ExperimentResult(Record, frozen=True):
-    """A race or a tuning that has been run: what it was given, and what it found."""
+    """A race or a tuning that has been run: what it was given, and what it found.
+
+    A race trains several settings side by side, and a tuning compares them by cross-validation.
+    """
 
     data: StoredData
     network: NetworkConfig
     training: Training
     conventions: Conventions
+    # Each setting that was varied, with the values that were tried.
     trials: tuple[tuple[str, tuple[str, ...]], ...]
-    # Its seeds; or its folds and the size of its sample.
+    # By name, a race's number of seeds, or a tuning's number of folds and size of sample.
     counts: tuple[tuple[str, Count], ...]
+    # The arrays that `BackgroundJob.findings` returned.
     findings: tuple[Numbers, ...]
     seconds: float = 0
     finished: bool = True
+    # See `SavedExperiment.page`.
     page: tuple[str, ...] = ()
     # Its accuracies were measured at this threshold.
     threshold: Cutoff = 0.5
 
 
 class SavedExperiment(Record, frozen=True):
-    """A race's or a tuning's form as it was typed, and its latest outcome on each recent table."""
+    """The form of the race or of the tuning, and its latest result on each recent data set."""
 
+    # Each setting's name, with the text that was typed for its values.
     typed: tuple[tuple[str, str], ...] = ()
     counts: tuple[tuple[str, int], ...] = ()
     outcomes: Annotated[tuple[ExperimentResult, ...], Meta(max_length=100)] = ()
-    # What the lesson's page that filled the form in compares. Each such page has its own outcome.
+    # If a lesson's page filled the form in, that page's `compare`. Each page has its own outcome.
     page: tuple[str, ...] = ()
 
 
 class TestScore(Record, frozen=True):
-    """What an opening of the test set showed, and a digest of the weights and rows behind it."""
+    """The scores seen on the test set, with a digest of the weights and rows that gave them."""
 
     digest: str
     loss: float | None = None
@@ -93,7 +112,7 @@ ReportPart = Literal["data", "network", "scores", "runs", "tuning", "confusion",
 
 
 class ReportForm(Record, frozen=True):
-    """What its author adds to a report, and takes from it."""
+    """The author's choices for a report: a name, some text, and which parts it has."""
 
     author: str = ""
     words: str = ""
@@ -103,6 +122,8 @@ class ReportForm(Record, frozen=True):
 
 
 class Project(Record, frozen=True):
+    """Everything that is saved: the data, the network, the settings, the runs and any lesson."""
+
     data: StoredData
     network: NetworkConfig
     format: int = FORMAT
@@ -123,19 +144,22 @@ class Project(Record, frozen=True):
     # The page that the rest of the project belongs to, from 0; none before the lesson is begun.
     page: Count | None = None
     work: StudentWork = StudentWork()
-    # Only a teacher's original has any.
+    # The class's hand-ins and marks. It is empty except in the teacher's copy of some homework.
     marks: Markbook = Markbook()
     # Only a project on its way to or from a file holds runs: the live one, and those kept.
     run: SavedRun | None = None
     runs: Annotated[tuple[SavedRun, ...], Meta(max_length=1000)] = ()
 
 
-# What is found out or answered, rather than edited: no edit and no undo takes it away.
+# The fields of a project that hold results. No edit and no undo takes them away.
 FINDINGS = ("test_scores", "race", "tuning", "report", "marks")
 
 
 class FileHeader(Struct):
-    """The one key that every format has; and the one that marks a web page's hand-in."""
+    """The keys that are read first, to tell whether a file is a project that we can open.
+
+    Every format has `format`. Only the answers that a web page saves have `assignment`.
+    """
 
     format: int = FORMAT
     assignment: str = ""

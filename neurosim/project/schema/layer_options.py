@@ -23,13 +23,13 @@ def merged_option_types(specs: Iterable[type[LayerSpec]]) -> dict[str, object]:
     merged: dict[str, object] = {}
     for spec in specs:
         for key, declared in spec.option_types().items():
-            own = _or_none(declared)
-            earlier = merged.setdefault(key, own)
-            if earlier == own:
+            optional = _or_none(declared)
+            earlier = merged.setdefault(key, optional)
+            if earlier == optional:
                 continue
-            if not (_words_of(earlier) and _words_of(own)):
+            if not (_words_of(earlier) and _words_of(optional)):
                 raise TypeError(f"{spec.__name__}: another kind gives “{key}” another type")
-            merged[key] = _or_none(Literal[*_words_of(earlier), *_words_of(own)])
+            merged[key] = _or_none(Literal[*_words_of(earlier), *_words_of(optional)])
     return merged
 
 

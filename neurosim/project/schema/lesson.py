@@ -1,4 +1,8 @@
-"""A lesson, with its pages, scenes and tasks. Their fields are keys of the file."""
+"""A lesson as a project file holds it. The fields of these records are keys of the file.
+
+A lesson is a list of pages. A page has a text, perhaps a scene (the project that it opens in the
+simulator), and tasks for the student. Homework is a lesson that has been handed out.
+"""
 
 from typing import Annotated, Literal
 
@@ -12,6 +16,8 @@ MOST_PICTURE_BYTES = 1_500_000
 
 
 class Translated(Record, frozen=True):
+    """A text in English and in Italian."""
+
     en: str = ""
     it: str = ""
 
@@ -20,7 +26,7 @@ Text = str | Translated
 
 
 class Scene(Record, frozen=True):
-    """What a page starts from: a built-in example or data set, or parts that take its place."""
+    """The project that a page opens: a built-in example, with any parts that replace its own."""
 
     example: str = ""
     data: StoredData | None = None
@@ -30,27 +36,31 @@ class Scene(Record, frozen=True):
     notation: Notation | None = None
     view: PlaybackSettings | None = None
     threshold: Cutoff | None = None
-    # Then these are applied, as the command line's flags are: "rate=0.5".
+    # Settings such as "rate=0.5", applied last, in the same way as the command line's flags.
     settings: tuple[str, ...] = ()
     # How many examples the run has seen already.
     step: Annotated[int, Meta(ge=0, le=10**6)] = 0
 
 
 class Task(Record, frozen=True, tag_field="kind"):
+    """A question on a page. Each subclass is saved with its tag under the key "kind"."""
+
+    # The wording of the question.
     ask: Text = ""
     points: Annotated[float, Meta(ge=0, le=1000)] = 1
 
     @property
     def is_sums(self) -> bool:
-        """It asks for numbers of the run."""
+        """Whether its answers are numbers that the engine computes in the scene's run."""
         return isinstance(self, NumberTask | TableTask)
 
 
 class NumberTask(Task, frozen=True, tag="number"):
-    """Work out one number of the scene's run. The engine has the answer, so the file needs none."""
+    """Asks for one number of the scene's run. The engine has the answer, so the file has none."""
 
-    # Counted from 0, like the layer, the unit and the weight's source.
+    # The example, the layer, the unit and the weight's source are all counted from 0.
     example: Annotated[int, Meta(ge=0, le=10**6)] = 0
+    # Which quantity is asked for.
     of: Literal[
         "sum",
         "output",
@@ -70,31 +80,35 @@ class NumberTask(Task, frozen=True, tag="number"):
 
 
 class TableTask(Task, frozen=True, tag="table"):
-    """Fill in the step table for the examples that follow the scene."""
+    """Asks the student to fill in the step table for the scene's next examples."""
 
     examples: Annotated[int, Meta(ge=1, le=100)] = 4
-    # Only the forward pass; or only that of one layer, and perhaps of one position of a sequence.
+    # These limit it to the forward pass, to that of one layer, or to one position of a sequence.
     forward: bool = False
     layer: Count | None = None
     position: Count | None = None
 
     @property
     def is_partial(self) -> bool:
+        """Whether it asks for less than the whole step table."""
         return self.forward or self.layer is not None
 
 
 class ChoiceTask(Task, frozen=True, tag="choice"):
+    """A multiple-choice question. `right` is the index of the right option."""
+
     options: Annotated[tuple[Text, ...], Meta(max_length=12)] = ()
-    # A handed-out assignment has none of these. `reasons` says why each wrong option is wrong.
+    # Handing out removes the next three. `why` explains the right option, and `reasons` says why
+    # each of the others is wrong.
     right: Count | None = None
     why: Text = ""
     reasons: Annotated[tuple[Text, ...], Meta(max_length=12)] = ()
 
 
 class AnswerTask(Task, frozen=True, tag="answer"):
-    """Work out a number that the author gives. An honest rounding of it is right too."""
+    """Asks for a number whose value the author gives. A correct rounding of it is right too."""
 
-    # A handed-out assignment has none of these.
+    # Handing out removes all four.
     answer: Annotated[float, Meta(ge=-1e300, le=1e300)] | None = None
     tolerance: Amount = 0.0
     hint: Text = ""
@@ -102,30 +116,35 @@ class AnswerTask(Task, frozen=True, tag="answer"):
 
 
 class Condition(Record, frozen=True):
+    """Limits on a measure of the run, such as its accuracy. See `teaching/lessons/measures.py`."""
+
     measure: str
     at_least: float | None = None
     at_most: float | None = None
 
 
 class GoalTask(Task, frozen=True, tag="goal"):
-    """It ticks itself at the first moment when all of its conditions hold."""
+    """A goal in the simulator, which is reached as soon as all of its conditions hold."""
 
     when: Annotated[tuple[Condition, ...], Meta(max_length=12)] = ()
 
 
 class WrittenTask(Task, frozen=True, tag="written"):
-    pass
+    """Asks for an answer in words, which only a teacher can mark."""
 
 
 AnyTask = NumberTask | AnswerTask | TableTask | ChoiceTask | GoalTask | WrittenTask
 
 
 class Page(Record, frozen=True):
+    """One page of a lesson: its text, what the simulator shows beside it, and its tasks."""
+
     title: Text = ""
     text: Text = ""
-    # Without one, the page goes on with the scene of the page before.
+    # A page without a scene goes on with that of the page before.
     scene: Scene | None = None
-    # The panes to show, the first of each card in front; none listed is all.
+    # The keys of the panes to show, or nothing to show all. Of those that share a tabbed card, the
+    # first is in front.
     panes: tuple[str, ...] = ()
     # Controls to put on the page itself, and those to hide or lock everywhere.
     controls: tuple[str, ...] = ()
@@ -141,7 +160,7 @@ class Page(Record, frozen=True):
     same_numbers: bool = False
     # What paper and web pages print in place of `text`, which may speak of the simulator.
     short_text: Text | None = None
-    # If not, paper and web pages leave out the page and its questions.
+    # If this is False, paper and web pages leave out the page and its questions.
     on_paper: bool = True
     # A student's project has the page "whole", with its "short" text, or with that text "alone"
     # and no panels. The last two are for a text or a scene that gives an answer away.
@@ -151,6 +170,7 @@ class Page(Record, frozen=True):
 
     @property
     def has_sums(self) -> bool:
+        """Whether any of its tasks asks for numbers of the scene's run."""
         return any(task.is_sums for task in self.tasks)
 
     @property
@@ -159,26 +179,32 @@ class Page(Record, frozen=True):
 
     @property
     def wants_simulator(self) -> bool:
-        """In homework that asks for numbers, any other page only shows its network."""
+        """Whether the student has to use the simulator on this page, and not only look at it.
+
+        In homework that asks for numbers, any other page only shows its network.
+        """
         return bool(self.has_goal or self.panes or self.controls) and not self.has_sums
 
 
 class Lesson(Record, frozen=True):
+    """A lesson's pages, with the choices that apply to all of them."""
+
     pages: Annotated[tuple[Page, ...], Meta(min_length=1, max_length=100)]
     title: Text = ""
     # For the teacher: aim, time, common mistakes.
     note: Text = ""
-    # An assignment gives no verdicts, and its numbers derive from the student's name.
+    # Homework does not say whether an answer is right, and each student gets other numbers.
     homework: bool = False
-    # An assignment shows the formulas for its numbers, as its paper does.
+    # Homework shows the formulas for its numbers on screen, as its printed form does.
     formulas: bool = False
 
     @property
     def has_sums(self) -> bool:
+        """Whether any of its tasks asks for numbers of a scene's run."""
         return any(page.has_sums for page in self.pages)
 
     @property
     def asks_numbers(self) -> bool:
-        """As homework, it has something that the simulator could work out for the student."""
+        """Whether it asks for any number that the simulator could work out for the student."""
         tasks = (task for page in self.pages for task in page.tasks)
         return any(task.is_sums or isinstance(task, AnswerTask) for task in tasks)

@@ -1,4 +1,7 @@
-"""A student's answers, and what the teacher's original keeps of a class's."""
+"""A student's answers, and the teacher's record of a class. Their fields are keys of the file.
+
+The record is kept in the "original", which is the teacher's own copy of the homework.
+"""
 
 from datetime import datetime
 from typing import Annotated
@@ -17,12 +20,13 @@ Time = Annotated[datetime, Meta(tz=True)]
 
 
 class StudentWork(Record, frozen=True):
-    """A student's part of a lesson."""
+    """A student's name, and the answers that they have given in a lesson."""
 
     student: str = ""
-    # By task, or by cell of a task's table.
+    # The key of a task, or of a cell in a task's table, with the text that was answered.
     answers: tuple[tuple[str, str], ...] = ()
-    # With the name, it picks the student's numbers. Homework from before 0.2 has none.
+    # A random number that, with the name, seeds this student's exercises.
+    # Homework from before 0.2 has none.
     draw: Draw | None = None
 
 
@@ -30,14 +34,14 @@ class Earned(Record, frozen=True):
     """What one answer earned when it was marked. Later rules of marking do not change it."""
 
     question: str
-    # Of the question's points; None for what only a teacher can mark.
+    # The share of the question's points, or None if only a teacher can mark it.
     share: Annotated[float, Meta(ge=0, le=1)] | None = None
     # A digest of the author's right answer. If that is mended, the answer is marked again.
     right: str = ""
 
 
 class HandIn(Record, frozen=True):
-    """What was read from one file. A web page saves `assignment`, `work` and `saved`."""
+    """One file that a student handed in. A web page saves `assignment`, `work` and `saved`."""
 
     # The digest of the questions that it answers.
     assignment: str = ""
@@ -49,7 +53,7 @@ class HandIn(Record, frozen=True):
     trouble: str = ""
     # When a web page saved it, by the student's clock.
     saved: Time | None = None
-    # The date of the file when it was first read, which stands in for that.
+    # The date of the file when it was first read, which is used if `saved` is None.
     file_date: Time | None = None
     # The teacher has chosen it to count, in place of the student's latest.
     is_chosen: bool = False
@@ -58,12 +62,12 @@ class HandIn(Record, frozen=True):
 
 
 class Award(Record, frozen=True):
-    """The teacher's own points or comment. They hold for as long as the answer is the same."""
+    """Points or a comment that the teacher gave by hand. They hold while the answer is the same."""
 
     student: str
-    # A question's key; nothing for the final mark.
+    # The question's key. It is empty for the final mark.
     question: str = ""
-    # A digest of the answer; nothing for work on paper.
+    # A digest of the answer. It is empty for work on paper.
     answer: str = ""
     points: Points | None = None
     comment: str = ""
@@ -82,16 +86,19 @@ class MarkScale(Record, frozen=True):
 
 
 class Markbook(Record, frozen=True):
+    """The teacher's record of one piece of homework: the class, its hand-ins and its marks."""
+
     # The class list, with no answers. Those added after handing out have no draw.
     students: Annotated[tuple[StudentWork, ...], Meta(max_length=MOST_STUDENTS)] = ()
     hand_ins: Annotated[tuple[HandIn, ...], Meta(max_length=MOST_HAND_INS)] = ()
     awards: tuple[Award, ...] = ()
-    # Without one, the usual scale of the language in force.
+    # None means the usual scale of the current language.
     scale: MarkScale | None = None
-    # What it was handed out with. Another seed gives the class other numbers.
+    # The seed of the handing out. Another seed gives the class other numbers.
     seed: Annotated[int, Meta(ge=0, le=2**53)] = 0
 
 
 def check_class_size(count: int, least: int = 1) -> None:
+    """Raise InputError unless the number of students is from `least` to `MOST_STUDENTS`."""
     if not least <= count <= MOST_STUDENTS:
         raise InputError(tr("Ask for 1 to {n} students.", n=show_count(MOST_STUDENTS)))

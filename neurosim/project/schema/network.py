@@ -1,4 +1,4 @@
-"""A project's network, notation and view. Their fields are keys of the file."""
+"""A project's network, notation and playback. The fields of these records are keys of the file."""
 
 from collections.abc import Iterable
 from typing import Annotated, Literal, Self
@@ -19,11 +19,13 @@ from neurosim.project.schema.layer_options import OPTION_TYPES, KindName, Option
 MOST_LAYERS = 64
 MOST_UNITS = 4096
 MOST_WEIGHTS = 5_000_000
+# A probability that separates two classes.
 Cutoff = Annotated[float, Meta(gt=0, lt=1)]
 
 Count = Annotated[int, Meta(ge=0, le=2**62)]
 # A connection into a layer: its input (−1 for the bias) and its unit, counted from 0.
 Link = tuple[Annotated[int, Meta(ge=-1)], Count]
+# How much of the work one step covers.
 Grain = Literal["unit", "position", "layer", "phase", "example", "batch", "epoch"]
 Pace = Literal["slow", "medium", "fast", "flat_out"]
 
@@ -40,6 +42,8 @@ class LayerConfig(OptionKeys, frozen=True):
     weights: Numbers | None = None
     biases: Numbers | None = None
     dropout: Portion = 0.0
+    # The layer's switches: connections that do not learn, connections that count as 0, units
+    # whose outgoing connections are all cut, and whether any of its weights learn.
     frozen: tuple[Link, ...] = ()
     cut: tuple[Link, ...] = ()
     off: tuple[Count, ...] = ()
@@ -73,6 +77,7 @@ class LayerConfig(OptionKeys, frozen=True):
 
     @property
     def has_own_units(self) -> bool:
+        """Whether it is a dense layer, which concatenates all the layers that it reads."""
         return self.spec_class.has_own_units
 
     @property
@@ -106,6 +111,7 @@ class NetworkConfig(Record, frozen=True):
 
     layers: Annotated[tuple[LayerConfig, ...], Meta(min_length=1, max_length=MOST_LAYERS)]
     input_dropout: Portion = 0.0
+    # How the weights that the file does not give are initialised.
     start: StartName = "auto"
 
     @property
@@ -127,11 +133,13 @@ class NetworkConfig(Record, frozen=True):
     def dropout_layer_indices(self) -> list[int]:
         """The indices of the hidden layers that the setting "dropout" reaches.
 
-        If no layer's kind takes dropout, it goes to the last maps.
+        If no layer's kind takes dropout, it goes to the last convolution or pooling.
         """
         hidden = enumerate(self.layers[:-1])
         indices = [index for index, layer in hidden if layer.spec_class.takes_dropout]
-        return indices or list(range(self.map_layer_count)[-1:])
+        if not indices and self.map_layer_count:
+            return [self.map_layer_count - 1]
+        return indices
 
     def layers_with_option(self, key: str) -> list[int]:
         """Return the indices of the layers whose kind has this option."""
@@ -140,7 +148,7 @@ class NetworkConfig(Record, frozen=True):
 
     @property
     def map_layer_count(self) -> int:
-        """How many layers there are up to the last convolution or pooling."""
+        """How many layers there are up to and including the last convolution or pooling."""
         return max(
             (number for number, layer in enumerate(self.layers, 1) if layer.is_window), default=0
         )
@@ -164,6 +172,7 @@ class Notation(Record, frozen=True):
 
     # "auto" is the handout's for a perceptron or an ADALINE, and Poole and Mackworth's otherwise.
     symbols: Literal["auto", "handout", "poole"] = "auto"
+    # Show a threshold θ in place of the bias, which is its opposite.
     threshold: bool = False
     # δ is ∂loss/∂sum ("slope"), or its opposite ("error").
     delta: Literal["slope", "error"] = "slope"
@@ -171,5 +180,7 @@ class Notation(Record, frozen=True):
 
 
 class PlaybackSettings(Record, frozen=True):
+    """How fast Train runs, and how much one press of Step does."""
+
     pace: Pace = "fast"
     grain: Grain = "example"

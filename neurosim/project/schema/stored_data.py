@@ -1,4 +1,8 @@
-"""Where a project holds data, and how that changes its form on the way to and from a file."""
+"""Converting the data in a project between its two forms, when a file is read or written.
+
+The program works with a subclass of `Data` for each kind. The file has `SavedData`, which is one
+flat set of keys for all the kinds. Runs, experiments and lessons can hold data too.
+"""
 
 import operator
 from collections.abc import Callable
@@ -22,19 +26,19 @@ else:
 
 
 def after_decoding(document: Document) -> Document:
-    """Turn the flat data in what msgspec has decoded into kinds. This may raise BadKey."""
+    """Return a decoded document with each `SavedData` made into a `Data`, or raise BadKey."""
     return with_each_replaced(document, SavedData, from_saved)
 
 
 def for_encoding(document: Document) -> Document:
-    """Return a project, or a part of one, with its data flat. It is fit only to be encoded."""
+    """Return a document with each `Data` made into a `SavedData`. Use it only for encoding."""
     return with_each_replaced(document, Data, to_saved)
 
 
 def with_each_replaced(
     document: Document, held_class: type[Held], change: Callable[[Held], object]
 ) -> Document:
-    """Apply `change` to each instance of a class, however deep in a document it is."""
+    """Return the document with `change` applied to each instance of a class, at any depth."""
 
     def changed(value: object) -> object:
         if isinstance(value, held_class):

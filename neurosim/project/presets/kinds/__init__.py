@@ -1,20 +1,27 @@
-"""What each kind of data needs of a default network and of its training."""
+"""The default network and training for each kind of data."""
 
-from neurosim.data.base import Data, DataKind
-from neurosim.project.presets.kinds.pictures import PicturePreset
-from neurosim.project.presets.kinds.sentences import SentencePreset
-from neurosim.project.presets.kinds.series import SeriesPreset
+from neurosim.data.base import Data
 from neurosim.project.presets.kinds.table import TablePreset
-from neurosim.project.presets.kinds.text import TextPreset
-
-_PRESETS: dict[DataKind, type[TablePreset]] = {
-    "table": TablePreset,
-    "pictures": PicturePreset,
-    "sentences": SentencePreset,
-    "series": SeriesPreset,
-    "text": TextPreset,
-}
 
 
 def preset_for(data: Data) -> TablePreset:
-    return _PRESETS[data.kind](data)
+    """Return the preset for this data's kind. It is imported here, to keep start-up short."""
+    match data.kind:
+        case "table":
+            return TablePreset(data)
+        case "pictures":
+            from neurosim.project.presets.kinds.pictures import PicturePreset
+
+            return PicturePreset(data)
+        case "sentences":
+            from neurosim.project.presets.kinds.sentences import SentencePreset
+
+            return SentencePreset(data)
+        case "series":
+            from neurosim.project.presets.kinds.series import SeriesPreset
+
+            return SeriesPreset(data)
+        case "text":
+            from neurosim.project.presets.kinds.text import TextPreset
+
+            return TextPreset(data)

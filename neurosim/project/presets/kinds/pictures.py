@@ -26,6 +26,7 @@ class PicturePreset(TablePreset):
     def convolutional_project(self) -> Project:
         data = self.data
         hidden = _convolutions(*data.maps)
+        # The pictures that get dropout are also shifted a little, unless the user chose otherwise.
         if hidden[-1].dropout and data.augmentation == Augmentation():
             data = replace(data, augmentation=Augmentation(shift=1))
         recipe = recipes.MANY_PICTURES if self.rows >= 1000 else recipes.FEW_PICTURES
@@ -44,12 +45,13 @@ def _convolutions(channels: int, height: int, width: int) -> list[LayerConfig]:
     """Return convolutions, each followed by a pooling, until the maps are a few cells wide."""
     layers: list[LayerConfig] = []
     side = min(height, width)
-    # Ink starts with a few large filters. Colours, and tiny pictures, take more and smaller.
-    is_ink = channels == 1 and side >= 20
+    # Large grey pictures, such as handwriting, start with a few large filters. Colour pictures and
+    # tiny ones take more and smaller filters.
+    is_large_and_grey = channels == 1 and side >= 20
     while side > 6 or not layers:
         if layers:
             filters, size = 32, 3
-        elif is_ink:
+        elif is_large_and_grey:
             filters, size = 8, 5
         else:
             filters, size = 16, min(3, side)
@@ -59,5 +61,5 @@ def _convolutions(channels: int, height: int, width: int) -> list[LayerConfig]:
         if side >= 4:
             layers.append(LayerConfig(kind="pooling"))
             side //= 2
-    layers[-1] = replace(layers[-1], dropout=0.2 if is_ink else 0.0)
+    layers[-1] = replace(layers[-1], dropout=0.2 if is_large_and_grey else 0.0)
     return layers

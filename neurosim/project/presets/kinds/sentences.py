@@ -13,7 +13,7 @@ from neurosim.project.schema.network import NetworkConfig
 
 
 class SentencePreset(TablePreset):
-    """Counts of words get no hidden layer, so each word's weight is its push on the answer."""
+    """Word counts get no hidden layer, so each weight shows how its word affects the answer."""
 
     dense_title = tr_noop("Word counts")
     style = SequenceStyle(forget_bias=1, first_dropout=0.4, summary="mean")

@@ -15,7 +15,7 @@ _MOST_FITTED_ROWS = 5000
 
 
 class SeriesPreset(TablePreset):
-    """A skip past the hidden layer carries a straight-line forecast, which that layer mends."""
+    """A skip connection makes a linear forecast, and a small hidden layer corrects it."""
 
     style = SequenceStyle(forget_bias=1)
 
@@ -41,7 +41,7 @@ class SeriesPreset(TablePreset):
         data, examples = self.data, examples_of(self.data)
         latest = slice(max(self.rows - _MOST_FITTED_ROWS, 0), self.rows)
         inputs = examples.inputs("float64")[latest]
-        wanted = data.rows.values[examples.rows[latest], data.columns.index(data.targets[0])]
-        misses = wanted - inputs @ np.linalg.lstsq(inputs, wanted)[0]
+        targets = data.rows.values[examples.rows[latest], data.columns.index(data.targets[0])]
+        residuals = targets - inputs @ np.linalg.lstsq(inputs, targets)[0]
         degrees_of_freedom = max(len(inputs) - inputs.shape[1], 1)
-        return float((misses**2).sum() / degrees_of_freedom / (wanted.var() or 1))
+        return float((residuals**2).sum() / degrees_of_freedom / (targets.var() or 1))

@@ -1,4 +1,4 @@
-"""The default networks for a table, from which those of the other kinds differ in parts."""
+"""The default networks for a table. The presets of the other kinds of data extend these."""
 
 import math
 from functools import cached_property
@@ -29,7 +29,7 @@ SEQUENCE_MODELS: tuple[ModelFamily, ...] = ("dense", "recurrent", "lstm", "trans
 
 
 class _TableSize(NamedTuple):
-    """What a table gets if it has fewer training rows than `rows`."""
+    """The hidden units and the recipe for a table with fewer training rows than `rows`."""
 
     rows: float
     units: int
@@ -45,7 +45,7 @@ _SIZES = (
 
 
 class TablePreset:
-    """The choice of a network and its training for one table. Only its training rows count."""
+    """Chooses a network and its training for some data, looking only at the training rows."""
 
     # What a dense network is called for this kind of data, to be passed through `tr`.
     dense_title = tr_noop("Dense")
@@ -56,11 +56,12 @@ class TablePreset:
 
     def models(self) -> tuple[ModelFamily, ...]:
         """Return the families of network that are worth offering."""
-        generator = self.data.recipe and GENERATORS.get(self.data.recipe.name)
-        is_puzzle = generator and generator.family == "sequence"
+        generator = GENERATORS.get(self.data.recipe.name) if self.data.recipe else None
+        is_puzzle = generator is not None and generator.family == "sequence"
         return SEQUENCE_MODELS if self.data.sequence or is_puzzle else ("dense",)
 
     def usual_model(self) -> ModelFamily:
+        """Return the family that the data gets unless the user chooses another."""
         return "recurrent" if self.data.sequence else "dense"
 
     def project(self, model: ModelFamily) -> Project:
@@ -74,21 +75,24 @@ class TablePreset:
 
     @cached_property
     def rows(self) -> int:
+        """The number of training rows."""
         return examples_of(self.data).counts[TRAINING]
 
     @cached_property
     def inputs(self) -> int:
+        """The number of the network's inputs, once categories and features are encoded."""
         return len(examples_of(self.data).encoder.names)
 
     @cached_property
     def classes(self) -> int:
-        """The classes of all the targets together. A number has none."""
+        """The number of classes in all the targets together. A numeric target has none."""
         rows = examples_of(self.data).rows[: self.rows]
         targets = fit_targets(self.data, usual_output_activation(self.data), rows)
         return sum(len(target.classes) for target in targets)
 
     @cached_property
     def output(self) -> LayerConfig:
+        """The output layer, whose size will follow from the targets."""
         return LayerConfig(usual_output_activation(self.data))
 
     # Dense networks
@@ -116,6 +120,7 @@ class TablePreset:
 
     @property
     def _is_curve(self) -> bool:
+        """Whether the task is to fit a curve, predicting numbers from a single input."""
         return self.inputs == 1 and not self.classes
 
     def _dense_layers(self) -> list[LayerConfig]:

@@ -14,7 +14,10 @@ _FEWEST_UPDATES = {"letters": 900, "words": 400}
 
 
 class TextPreset(TablePreset):
-    """A text gets a transformer, whose size follows the text's length."""
+    """A text gets a transformer, whose size follows the text's length.
+
+    A text is questions with answers (`asks`), a list with an item on each line, or running prose.
+    """
 
     data: TextData
     dense_title = tr_noop("Table of pairs")
@@ -24,6 +27,7 @@ class TextPreset(TablePreset):
 
     def sequence_size(self, model: ModelFamily) -> SequenceSize:
         text = self.data.text
+        # Each row starts `hop` tokens after the one before.
         tokens = len(self.data.rows) * self.data.hop
         if model == "dense":
             return SequenceSize((min(len(self.data.tokens), 48),))
@@ -55,6 +59,7 @@ class TextPreset(TablePreset):
         return recipe._replace(most_epochs=self._most_epochs(recipe, model))
 
     def _most_epochs(self, recipe: TrainingRecipe, model: ModelFamily) -> int:
+        """Return the limit on the epochs: enough to learn words, but not the text by heart."""
         text = self.data.text
         per_epoch = recipe.updates_per_epoch(self.rows)
         if text.is_list and self.rows < 100:
