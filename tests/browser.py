@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 import urllib.request
 
 import pytest
@@ -28,6 +29,18 @@ class Browser:
 
     def open(self, path):
         self.call("/url", url=path.as_uri())
+        self.wait_for_script()
+
+    def reload(self):
+        self.call("/refresh")
+        self.wait_for_script()
+
+    def wait_for_script(self):
+        """Wait until the page has restored its answers, unless scripts are switched off."""
+        deadline = time.monotonic() + 20
+        while not self.find("body[data-started], footer[hidden]"):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
 
     def find(self, selector):
         found = self.call("/elements", using="css selector", value=selector)

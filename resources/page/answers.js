@@ -121,23 +121,30 @@ function save() {
   told.scrollIntoView();
 }
 
-fields.forEach((field, place) => {
-  field.addEventListener("input", () => keep(field));
-  field.addEventListener("blur", show);
-  field.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && field.type === "text" && fields[place + 1]) {
-      event.preventDefault();
-      fields[place + 1].focus();
-    }
+function start() {
+  fields.forEach((field, place) => {
+    field.addEventListener("input", () => keep(field));
+    field.addEventListener("blur", show);
+    field.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" && field.type === "text" && fields[place + 1]) {
+        event.preventDefault();
+        fields[place + 1].focus();
+      }
+    });
   });
-});
-for (const event of ["storage", "focus", "pageshow"]) addEventListener(event, restore);
-addEventListener("beforeunload", (event) => {
-  if (!warning.hidden && hasUnsavedChanges()) event.preventDefault();
-});
-document.getElementById("save").addEventListener("click", save);
+  for (const event of ["storage", "focus", "pageshow"]) addEventListener(event, restore);
+  addEventListener("beforeunload", (event) => {
+    if (!warning.hidden && hasUnsavedChanges()) event.preventDefault();
+  });
+  document.getElementById("save").addEventListener("click", save);
+  // This finds out at once whether the browser keeps anything.
+  usingStorage(() => localStorage.setItem(`${store} works`, "yes"));
+  restore();
+  document.body.dataset.started = "yes";
+}
+
 for (const part of document.querySelectorAll("#how, footer")) part.hidden = false;
 warning.hidden = true;
-// This finds out at once whether the browser keeps anything.
-usingStorage(() => localStorage.setItem(store, JSON.stringify([...keptAnswers()])));
-restore();
+// If a page opened from a file uses the storage while it is still loading, Chromium now and then
+// gives it an empty one that keeps nothing.
+addEventListener("load", () => setTimeout(start, 200));

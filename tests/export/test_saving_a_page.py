@@ -52,7 +52,7 @@ def test_each_save_has_its_time_and_the_latest_counts(browser, tmp_path):
     assert browser.text("#status") == "All of your answers are saved."
     assert browser.text("#told").endswith(first.name)
     browser.click('input[value="1"]')
-    browser.call("/refresh")
+    browser.reload()
     assert browser.text("#status") == "You have unsaved changes."
     assert first.name not in browser.text("#told")
     time.sleep(1)
@@ -81,7 +81,7 @@ def test_two_tabs_keep_each_others_answers(browser, tmp_path):
     browser.call("/window", handle=older)
     answers = json.loads(saved(browser, tmp_path).read_text("utf-8"))["work"]["answers"]
     assert answers == [[key, text] for key, text in zip(KEYS, "123", strict=False)]
-    browser.call("/refresh")
+    browser.reload()
     assert browser.run(VALUES) == ["1", "2", "3"]
 
 
