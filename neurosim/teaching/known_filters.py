@@ -1,4 +1,4 @@
-"""Well-known filters, to try on a picture."""
+"""Well-known 3 × 3 image filters, which a user can put into a convolution layer from a menu."""
 
 from typing import NamedTuple
 
@@ -10,16 +10,23 @@ from neurosim.language import tr_noop
 
 
 class Filter(NamedTuple):
+    """A filter's name in the menu, and its 3 × 3 weights."""
+
     title: str
     weights: Array
 
     def weight_column(self, spec: ConvolutionSpec) -> Array | None:
-        """A column of the layer's weights: in the middle of the window, shared by the channels."""
-        (tall, wide), channels = spec.window.size, spec.input_shapes[0][0]
-        if min(tall, wide) < 3:
+        """Return this filter as a column of a layer's weights, or None if it does not fit.
+
+        It stands in the middle of the window, is shared equally by the channels, and has bias 0.
+        """
+        height, width = spec.window.size
+        channels = spec.input_shapes[0][0]
+        if min(height, width) < 3:
             return None
-        grid = np.pad(self.weights, [((side - 3) // 2, (side - 2) // 2) for side in (tall, wide)])
-        return np.append(np.tile(grid.ravel() / channels, channels), 0)
+        margins = [((side - 3) // 2, (side - 2) // 2) for side in (height, width)]
+        one_channel = np.pad(self.weights, margins).ravel() / channels
+        return np.append(np.tile(one_channel, channels), 0)
 
 
 FILTERS = (

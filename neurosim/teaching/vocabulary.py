@@ -1,4 +1,7 @@
-"""What users read for the engine's names."""
+"""The words that users read for the code's names of activations, layers, sets and columns.
+
+The tables hold English, which callers pass through `tr`. The functions return translated text.
+"""
 
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.layers import LayerSpec
@@ -7,16 +10,18 @@ from neurosim.project.schema.network import LayerConfig
 from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.notation.activations import WRITINGS
 
-ACTIVATION_NAMES = {key: each.name for key, each in WRITINGS.items()} | {
-    "auto": tr_noop("by target")
-}
+ACTIVATION_NAMES = {key: notation.name for key, notation in WRITINGS.items()}
+ACTIVATION_NAMES["auto"] = tr_noop("by target")
+# The sets into which examples are split, in the order of their numbers in `data/split.py`.
 SET_NAMES = (tr_noop("training"), tr_noop("validation"), tr_noop("test"), tr_noop("no target"))
+# The phases of learning from one example.
 PHASE_NAMES = {
     "predict": tr_noop("predict"),
     "loss": tr_noop("loss"),
     "backward": tr_noop("backward"),
     "update": tr_noop("update"),
 }
+# What a column of a table may hold, and how the network may use it.
 KIND_NAMES = {
     "number": tr_noop("number"),
     "category": tr_noop("category"),
@@ -28,7 +33,7 @@ ROLE_NAMES = {"input": tr_noop("input"), "target": tr_noop("target"), "ignored":
 
 
 def activation_names(architecture: Architecture, layer: int) -> str:
-    """A layer's activations; or its kind, if that leaves no choice of them."""
+    """Return a built layer's activations, such as "tanh, ReLU", or its kind if it has none."""
     if not architecture.specs[layer].has_activation:
         return tr(EXPLAINERS[architecture.specs[layer].kind].name)
     names = dict.fromkeys(name for name, _ in architecture.activation_spans(layer))

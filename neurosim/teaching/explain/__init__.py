@@ -1,4 +1,8 @@
-"""Where each number comes from: one sentence and one formula, over the engine's own numbers."""
+"""Explanations of where each number comes from: one sentence and one formula for each.
+
+`explain` is the way in. It picks a function of `forward.py`, `backward.py` or `update.py` by the
+kind of number. Those leave to `teaching/layers` whatever depends on the kind of layer.
+"""
 
 from collections.abc import Callable
 
@@ -16,7 +20,7 @@ __all__ = ["Explanation", "explain", "leading_to", "quantities_at"]
 # A stage with more weights or inputs than this explains the first few; the rest are a click away.
 _MOST_LINES = 8
 
-_EXPLAINERS: dict[Kind, Callable[[TraceView, Quantity], Explanation]] = {
+_EXPLAIN_BY_KIND: dict[Kind, Callable[[TraceView, Quantity], Explanation]] = {
     "input": forward.input_value,
     "target": forward.target,
     "weight": forward.weight,
@@ -40,68 +44,96 @@ _EXPLAINERS: dict[Kind, Callable[[TraceView, Quantity], Explanation]] = {
 
 
 def explain(trace_view: TraceView, quantity: Quantity) -> Explanation:
-    return _EXPLAINERS[quantity.kind](trace_view, quantity)
+    """Return the sentence and the formula for one number of a batch."""
+    return _EXPLAIN_BY_KIND[quantity.kind](trace_view, quantity)
 
 
 def leading_to(trace_view: TraceView, q: Quantity) -> list[Quantity]:
-    """A number; or, for the output of a layer with no activation, those that make it."""
-    architecture = trace_view.formatter.architecture
-    if q.kind != "output" or architecture.specs[q.layer].has_activation:
+    """Return the numbers to explain when a user asks about one.
+
+    That is the number itself, unless it is the output of a layer with no activation. Such an output
+    merely repeats its sum, so the inner values and the sum are explained instead.
+    """
+    spec = trace_view.spec(q.layer)
+    if q.kind != "output" or spec.has_activation:
         return [q]
-    inner = (k for k in architecture.specs[q.layer].inner if not k.is_backward and k.key is None)
-    return [*(trace_view.inner(q, each) for each in inner), q.like("sum")]
+    inner_values = [
+        trace_view.inner(q, inner)
+        for inner in spec.inner
+        if not inner.is_backward and inner.key is None
+    ]
+    return [*inner_values, q.like("sum")]
 
 
 def quantities_at(snapshot: Snapshot, trace_view: TraceView) -> list[Quantity]:
-    """The numbers that the latest stage worked out, in order."""
-    architecture, compiled, last = (
-        snapshot.architecture,
-        snapshot.compiled,
-        snapshot.architecture.depth - 1,
-    )
-    stage = snapshot.stage
-    if stage is None:
-        if not snapshot.trace.update:
-            outputs = floats(snapshot.trace.layers[last].output[architecture.heads[0].span, 0])
-            # Of a sequence, the last position's answer.
-            step, position = architecture.heads[0].positions, trace_view.positions(last, 0)[-1]
-            column = int(outputs[position::step].argmax()) if architecture.heads[0].levels else 0
-            stage = Stage("predict", last, column * step + position)
-        elif compiled.is_neuron and snapshot.reached(Stage("update")):
-            stage = Stage("update")
-        else:
-            stage = Stage("loss")
+    """Return the numbers that the snapshot's latest stage worked out, in order."""
+    stage = snapshot.stage or _default_stage(snapshot, trace_view)
     q = Quantity("sum", stage.layer, stage.unit, example=snapshot.column)
     if stage.layer == INPUTS:
-        inputs = range(min(architecture.sizes[0], _MOST_LINES))
-        return [
-            *filter(trace_view.has, (Quantity("input", 0, unit, 0, q.example) for unit in inputs))
-        ]
+        units = range(min(snapshot.architecture.sizes[0], _MOST_LINES))
+        inputs = (Quantity("input", unit=unit, example=q.example) for unit in units)
+        return list(filter(trace_view.has, inputs))
     if stage.phase == "update":
-        bias = architecture.specs[q.layer].bias_row
-        sources = [
-            *range(min(bias, _MOST_LINES - 1)),
-            *[bias] * architecture.specs[q.layer].has_bias,
-        ]
-        kinds: list[Kind] = ["change", "new"]
-        return [q._replace(kind=kind, source=source) for source in sources for kind in kinds]
+        return _update_quantities(trace_view, q)
     if stage.phase == "loss":
-        misses = range(min(architecture.sizes[-1], _MOST_LINES) if compiled.has_step_rule else 0)
-        return [*(q._replace(kind="miss", unit=unit) for unit in misses), q.like("loss")]
-    inner = [
-        each
-        for source in range(len(architecture.inner))
-        if trace_view.has(each := q._replace(kind="inner", source=source))
-        and (own := trace_view.formatter.stage(each)).phase == stage.phase
-        and (own.part == "inner") == (stage.part == "inner")
-    ][-_MOST_LINES:]
+        return _loss_quantities(trace_view, q)
+    inner_values = _inner_quantities(trace_view, q, stage)
     if stage.part == "inner":
-        return inner
+        return inner_values
     if stage.phase == "backward":
-        return [
-            *filter(trace_view.has, (q.like("error"), q.like("slope"), q.like("delta"))),
-            *inner,
-        ]
-    kinds = [stage.part] if stage.part else ["sum", "output"]
-    kinds += ["passed"] if stage.part != "sum" else []
-    return [*filter(trace_view.has, (*inner, *map(q.like, kinds)))]
+        candidates = [q.like("error"), q.like("slope"), q.like("delta"), *inner_values]
+    elif stage.part == "sum":
+        candidates = [*inner_values, q.like("sum")]
+    elif stage.part == "output":
+        candidates = [*inner_values, q.like("output"), q.like("passed")]
+    else:
+        candidates = [*inner_values, q.like("sum"), q.like("output"), q.like("passed")]
+    return list(filter(trace_view.has, candidates))
+
+
+def _default_stage(snapshot: Snapshot, trace_view: TraceView) -> Stage:
+    """Return the stage to explain when the user is not part of the way through an example."""
+    if snapshot.trace.update:
+        if snapshot.compiled.is_neuron and snapshot.reached(Stage("update")):
+            return Stage("update")
+        return Stage("loss")
+    # A prediction is explained by its first head's winning output, at any sequence's last position.
+    head = snapshot.architecture.heads[0]
+    last_layer = snapshot.architecture.depth - 1
+    outputs = floats(snapshot.trace.layers[last_layer].output[head.span, 0])
+    position = trace_view.positions(last_layer, 0)[-1]
+    winner = int(outputs[position :: head.positions].argmax()) if head.levels else 0
+    return Stage("predict", last_layer, winner * head.positions + position)
+
+
+def _update_quantities(trace_view: TraceView, q: Quantity) -> list[Quantity]:
+    """Return the change and the new value of a unit's first weights, and of its bias."""
+    spec = trace_view.spec(q.layer)
+    sources = list(range(min(spec.bias_row, _MOST_LINES - 1)))
+    if spec.has_bias:
+        sources.append(spec.bias_row)
+    kinds: list[Kind] = ["change", "new"]
+    return [q._replace(kind=kind, source=source) for source in sources for kind in kinds]
+
+
+def _loss_quantities(trace_view: TraceView, q: Quantity) -> list[Quantity]:
+    """Return the loss, after each output's error if the rule is a perceptron's or an ADALINE's."""
+    misses = []
+    if trace_view.compiled.has_step_rule:
+        units = range(min(trace_view.architecture.sizes[-1], _MOST_LINES))
+        misses = [q._replace(kind="miss", unit=unit) for unit in units]
+    return [*misses, q.like("loss")]
+
+
+def _inner_quantities(trace_view: TraceView, q: Quantity, stage: Stage) -> list[Quantity]:
+    """Return the last few of a unit's inner values that this stage reveals."""
+    revealed = []
+    for source in range(len(trace_view.architecture.inner)):
+        inner = q._replace(kind="inner", source=source)
+        if not trace_view.has(inner):
+            continue
+        inner_stage = trace_view.formatter.stage(inner)
+        is_same_part = (inner_stage.part == "inner") == (stage.part == "inner")
+        if inner_stage.phase == stage.phase and is_same_part:
+            revealed.append(inner)
+    return revealed[-_MOST_LINES:]

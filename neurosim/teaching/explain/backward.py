@@ -1,4 +1,8 @@
-"""Explanations of the loss and of the backward pass."""
+"""Explanations of the loss and of the backward pass.
+
+A unit's "error" is ∂loss/∂output, its "slope" is ∂output/∂sum, and its "delta" is their product.
+Its "miss" is target − output, which the perceptron handout calls the error.
+"""
 
 from collections.abc import Iterator
 
@@ -7,7 +11,7 @@ from neurosim.engine.architecture import OutputHead
 from neurosim.engine.layers import UnitAddress
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.explain.explanation import Explanation
-from neurosim.teaching.explain.forward import exponentials, keep_factor
+from neurosim.teaching.explain.forward import after_dropout, softmax_terms
 from neurosim.teaching.layers import explainer_of
 from neurosim.teaching.notation.activations import WRITINGS
 from neurosim.teaching.notation.formulas import Term, apply, number, operand, total
@@ -16,6 +20,7 @@ from neurosim.teaching.notation.trace_view import TraceView
 
 # An output closer than this to 0 or 1 has too few digits for its logarithm to be checked.
 _SATURATED = 1e-3
+# Raising e to more than this would overflow.
 _LARGEST_POWER = 700
 
 _LOSS_SENTENCES = {
@@ -34,60 +39,71 @@ _LOSS_SENTENCES = {
 
 
 def loss(trace_view: TraceView, q: Quantity) -> Explanation:
-    heads = trace_view.formatter.architecture.heads
-    scored = trace_view.scored(q.example)
-    terms = [term for t in scored for head in heads for term in _loss_terms(trace_view, q, head, t)]
-    if trace_view.formatter.architecture.answers_each_position:
-        sentence = tr("An example's loss is the mean over its positions.")
-        return Explanation(
-            q,
-            f"{tr(_LOSS_SENTENCES[heads[0].loss])} {sentence}",
-            total(terms or [number(0)]) / (len(scored) or 1),
-        )
+    """Explain an example's loss, as a sum over its heads and its positions that have a target."""
+    heads = trace_view.architecture.heads
+    positions = trace_view.scored(q.example)
+    terms: list[Term] = []
+    for position in positions:
+        for head in heads:
+            terms += _loss_terms(trace_view, head, position, q.example)
+    sentence = tr(_LOSS_SENTENCES[heads[0].loss])
+    if trace_view.architecture.answers_each_position:
+        sentence += " " + tr("An example's loss is the mean over its positions.")
+        return Explanation(q, sentence, total(terms or [number(0)]) / (len(positions) or 1))
     if len({head.loss for head in heads}) > 1:
-        return Explanation(q, tr("The loss adds up the losses of all the targets."), total(terms))
-    return Explanation(q, tr(_LOSS_SENTENCES[heads[0].loss]), total(terms))
+        sentence = tr("The loss adds up the losses of all the targets.")
+    return Explanation(q, sentence, total(terms))
 
 
 def _loss_terms(
-    trace_view: TraceView, q: Quantity, head: OutputHead, position: int
+    trace_view: TraceView, head: OutputHead, position: int, example: int
 ) -> Iterator[Term]:
-    last = trace_view.formatter.architecture.depth - 1
+    """Yield the terms that one head adds to the loss at one position."""
+    last_layer = trace_view.architecture.depth - 1
     for index in range(head.units):
-        place = (head.first + index) * head.positions + position
-        unit = Quantity("output", last, place, example=q.example)
-        y, guess, z = (operand(unit.like(kind)) for kind in ("target", "output", "sum"))
-        wanted, given = trace_view.value(unit.like("target")), trace_view.value(unit)
+        unit = (head.first + index) * head.positions + position
+        output = Quantity("output", last_layer, unit, example=example)
         if head.loss == "categorical_log":
-            if wanted and given < _SATURATED:
-                powers, raised = exponentials(trace_view, unit)
-                yield y * (apply("ln", total(raised)) - powers[index])
-            elif wanted:
-                yield -y * apply("ln", guess)
+            # Only the right class counts, since the targets of the others are 0.
+            if trace_view.value(output.like("target")):
+                yield _categorical_log_term(trace_view, output, index)
         elif head.loss == "binary_log":
-            if _SATURATED < given < 1 - _SATURATED:
-                yield from (-y * apply("ln", guess), -(1 - y) * apply("ln", 1 - guess))
-            elif wanted in (0, 1) and abs(trace_view.value(unit.like("sum"))) < _LARGEST_POWER:
-                yield apply("ln", number(1) + apply("exp", -z if wanted else z))
-            else:
-                rest = apply("ln", number(1) + apply("exp", -apply("abs", z)))
-                yield from (apply("max", 0, z), -y * z, rest)
+            yield from _binary_log_terms(trace_view, output)
         else:
-            square = (y - (z if head.loss == "adaline" else guess)) ** 2
-            yield (
-                number(0.5, "½") * square
-                if trace_view.formatter.architecture.conventions.half
-                else square
-            )
+            square = miss_term(trace_view, output) ** 2
+            yield number(0.5, "½") * square if trace_view.architecture.conventions.half else square
+
+
+def _categorical_log_term(trace_view: TraceView, output: Quantity, index: int) -> Term:
+    """Return −target · ln(output) for the unit at this index of a softmax."""
+    y = operand(output.like("target"))
+    if trace_view.value(output) < _SATURATED:
+        exponents, powers = softmax_terms(trace_view, output)
+        return y * (apply("ln", total(powers)) - exponents[index])
+    return -y * apply("ln", operand(output))
+
+
+def _binary_log_terms(trace_view: TraceView, output: Quantity) -> list[Term]:
+    """Return the terms of a sigmoid's log loss, written with its sum if it is saturated."""
+    y = operand(output.like("target"))
+    z = operand(output.like("sum"))
+    if _SATURATED < trace_view.value(output) < 1 - _SATURATED:
+        return [-y * apply("ln", operand(output)), -(1 - y) * apply("ln", 1 - operand(output))]
+    target = trace_view.value(output.like("target"))
+    if target in (0, 1) and abs(trace_view.value(output.like("sum"))) < _LARGEST_POWER:
+        return [apply("ln", number(1) + apply("exp", -z if target else z))]
+    # This form holds for any target, and cannot overflow.
+    return [apply("max", 0, z), -y * z, apply("ln", number(1) + apply("exp", -apply("abs", z)))]
 
 
 def miss_term(trace_view: TraceView, q: Quantity) -> Term:
-    """target − output, or target − sum for ADALINE"""
+    """Return the formula target − output, or for ADALINE target − sum."""
     guess = q.like("sum" if trace_view.loss_of(q) == "adaline" else "output")._replace(source=0)
     return operand(guess.like("target")) - operand(guess)
 
 
 def miss(trace_view: TraceView, q: Quantity) -> Explanation:
+    """Explain how far an output unit is from its target."""
     if trace_view.loss_of(q) == "adaline":
         sentence = tr("ADALINE takes the error from the sum, before the step.")
     else:
@@ -96,19 +112,20 @@ def miss(trace_view: TraceView, q: Quantity) -> Explanation:
 
 
 def _difference(trace_view: TraceView, q: Quantity, squared: bool) -> Term:
-    """output − target in the book's sign; twice that for a square with no ½."""
-    target, guess = miss_term(trace_view, q).parts
-    term = -guess - target if trace_view.formatter.delta_sign > 0 else target + guess
-    term = (
-        number(2) * term
-        if squared and not trace_view.formatter.architecture.conventions.half
-        else term
-    )
-    # The loss is a mean over the positions.
-    return term / len(trace_view.scored(q.example)) if trace_view.trace.shares is not None else term
+    """Return output − target in the notation's sign of δ, doubled for a square that has no ½."""
+    target, minus_guess = miss_term(trace_view, q).parts
+    guess = -minus_guess
+    term = guess - target if trace_view.formatter.delta_sign > 0 else target - guess
+    if squared and not trace_view.architecture.conventions.half:
+        term = number(2) * term
+    if trace_view.trace.shares is not None:
+        # The loss is a mean over the positions.
+        term = term / len(trace_view.scored(q.example))
+    return term
 
 
 def _is_unscored(trace_view: TraceView, q: Quantity) -> bool:
+    """Return whether this is an output unit at a position that has no target."""
     return bool(trace_view.loss_of(q)) and not trace_view.has(q.like("target"))
 
 
@@ -117,12 +134,14 @@ def _unscored(q: Quantity) -> Explanation:
 
 
 def _with_positions(trace_view: TraceView, sentence: str) -> str:
+    """Return a sentence, with a remark added if the loss is a mean over positions."""
     if trace_view.trace.shares is None:
         return sentence
     return f"{sentence} {tr('It is divided by the number of positions, as the loss is.')}"
 
 
 def error(trace_view: TraceView, q: Quantity) -> Explanation:
+    """Explain ∂loss/∂output, which comes from the loss or from the layers that read the unit."""
     if _is_unscored(trace_view, q):
         return _unscored(q)
     if trace_view.loss_of(q):
@@ -130,31 +149,35 @@ def error(trace_view: TraceView, q: Quantity) -> Explanation:
         return Explanation(
             q, _with_positions(trace_view, sentence), _difference(trace_view, q, squared=True)
         )
-    place, readers = (
-        UnitAddress(q.layer, q.unit),
-        trace_view.formatter.architecture.readers(q.layer),
-    )
+    return _hidden_error(trace_view, q)
+
+
+def _hidden_error(trace_view: TraceView, q: Quantity) -> Explanation:
+    """Explain the error that comes back from later layers, and from any later position."""
+    address = UnitAddress(q.layer, q.unit)
     shares = [
-        explainer_of(trace_view, k).explain_error(trace_view, k, place, q.example) for k in readers
+        explainer_of(trace_view, reader).explain_error(trace_view, reader, address, q.example)
+        for reader in trace_view.architecture.readers(q.layer)
     ]
     sentence = shares[0].sentence
     if len(shares) > 1:
         sentence = tr(
             "Several layers read {unit}, so an error comes down each route, and they add up.",
-            unit=trace_view.formatter.unit_name(*place),
+            unit=trace_view.formatter.unit_name(q.layer, q.unit),
         )
-    terms = total(term for _, share in shares for term in share.terms)
-    terms = keep_factor(trace_view, q, terms)
-    if own := explainer_of(trace_view, q.layer).explain_recurrent_error(trace_view, q):
-        if not any(terms.operands()):
-            return Explanation(q, *own)
-        return Explanation(
-            q, f"{sentence} {own.sentence}", total([*terms.terms, *own.formula.terms])
-        )
-    return Explanation(q, sentence, terms)
+    from_readers = total(term for share in shares for term in share.formula.terms)
+    from_readers = after_dropout(trace_view, q, from_readers)
+    recurrent = explainer_of(trace_view, q.layer).explain_recurrent_error(trace_view, q)
+    if recurrent is None:
+        return Explanation(q, sentence, from_readers)
+    if not any(from_readers.operands()):
+        return Explanation(q, recurrent.sentence, recurrent.formula)
+    both = total([*from_readers.terms, *recurrent.formula.terms])
+    return Explanation(q, f"{sentence} {recurrent.sentence}", both)
 
 
 def slope(trace_view: TraceView, q: Quantity) -> Explanation:
+    """Explain the slope of a unit's activation at its sum."""
     activation = trace_view.activation(q)
     if ACTIVATIONS[activation].jump:
         sentence = tr("A step is flat on both sides, so no error passes back through it.")
@@ -165,31 +188,33 @@ def slope(trace_view: TraceView, q: Quantity) -> Explanation:
     assert formula
     sentence = tr("The slope says how fast the activation's output moves with its sum, just here.")
     term = formula(operand(q.like("sum")), operand(q.like("output")))
-    return Explanation(q, sentence, term.case(trace_view.value))
+    return Explanation(q, sentence, term.taken_branch(trace_view.value))
 
 
 def delta(trace_view: TraceView, q: Quantity) -> Explanation:
+    """Explain ∂loss/∂sum. Most losses give it directly for an output unit."""
     if _is_unscored(trace_view, q):
         return _unscored(q)
-    kind = trace_view.loss_of(q)
-    if kind in ("binary_log", "categorical_log"):
+    loss_name = trace_view.loss_of(q)
+    if loss_name in ("binary_log", "categorical_log"):
         sentence = tr(
             "The slope of the log loss divides by the very slope of the {activation}, so the two "
             "cancel and δ is just the difference between output and target.",
-            activation=tr("sigmoid") if kind == "binary_log" else "softmax",
+            activation=tr("sigmoid") if loss_name == "binary_log" else "softmax",
         )
         return Explanation(
             q, _with_positions(trace_view, sentence), _difference(trace_view, q, squared=False)
         )
-    if kind in ("perceptron", "adaline"):
-        term = _difference(trace_view, q, squared=kind == "adaline")
+    if loss_name in ("perceptron", "adaline"):
+        term = _difference(trace_view, q, squared=loss_name == "adaline")
         return Explanation(q, tr("With a single layer, δ is the error itself."), term)
     arriving = operand(q.like("error"))
     if trace_view.activation(q) == "softmax":
-        shared = total(
-            operand(p.like("error")) * operand(p.like("output")) for p in trace_view.peers(q)
+        weighted_errors = total(
+            operand(peer.like("error")) * operand(peer.like("output"))
+            for peer in trace_view.peers(q)
         )
         sentence = tr("In a softmax each sum moves every output, so all of their errors count.")
-        return Explanation(q, sentence, operand(q.like("output")) * (arriving - shared))
+        return Explanation(q, sentence, operand(q.like("output")) * (arriving - weighted_errors))
     sentence = tr("By the chain rule, δ is the error that reaches the unit times its slope.")
     return Explanation(q, sentence, arriving * operand(q.like("slope")))

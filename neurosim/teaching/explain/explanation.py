@@ -1,6 +1,7 @@
-"""An explanation, and how it is written out."""
+"""The explanation of one number, and its HTML, in which each operand is a link to its own."""
 
 import math
+from functools import partial
 from typing import Any, NamedTuple
 
 from neurosim.language import read_number, show
@@ -11,7 +12,12 @@ from neurosim.teaching.notation.trace_view import TraceView
 
 
 class ExplanationHtml(NamedTuple):
-    """HTML for: name, sign, formula = numbers, equals, result. What would repeat is empty."""
+    """The pieces of a line such as "z = w · x = 0.5 · 2 = 1", in order.
+
+    `sign` is "=", or "←" for a value that replaces an old one. `formula` is in symbols, and
+    `numbers` is the same with their values. `equals` is "≈" if rounding makes the line inexact.
+    A piece that would only repeat another is empty.
+    """
 
     name: str
     sign: str
@@ -22,70 +28,87 @@ class ExplanationHtml(NamedTuple):
 
 
 class Explanation(NamedTuple):
+    """Says where one number comes from, in a sentence and a formula."""
+
     quantity: Quantity
     sentence: str
     # None for a number that was given rather than worked out.
     formula: Term | None = None
 
     def as_html(self, trace_view: TraceView, unfold: bool = False) -> ExplanationHtml:
-        formatter, q = trace_view.formatter, self.quantity
-        name, result = formatter.symbol(q).html, formatter.show(trace_view.value(q))
+        """Return the formula written out. With `unfold`, long sums show all of their terms."""
+        q = self.quantity
+        name = trace_view.formatter.symbol(q).html
+        result = trace_view.formatter.show(trace_view.value(q))
         if self.formula is None:
-            return ExplanationHtml(name, "=", "", "", "", result)
-
-        def in_symbols(term: Term) -> tuple[str, bool]:
-            if not term.quantity:
-                return (term.name, False) if term.name else in_numbers(term)
-            symbol = formatter.operand_symbol(term.quantity)
-            is_own_sum = term.quantity == q.like("sum") and trace_view.activation(q) != "softmax"
-            text = symbol.base if is_own_sum and q.kind == "output" else symbol.html
-            if (
-                q.kind in WEIGHT_KINDS
-                and trace_view.trace.size > 1
-                and term.quantity.kind not in WEIGHT_KINDS
-            ):
-                text += f"<sup>({term.quantity.example + 1})</sup>"
-            return link_to(term.quantity, text), False
-
-        def in_numbers(term: Term) -> tuple[str, bool]:
-            if term.quantity:
-                text = formatter.show(trace_view.value(term.quantity))
-                return link_to(term.quantity, text), text.startswith(MINUS)
-            text = show(term.value, max(formatter.notation.digits, 6))
-            return text, text.startswith(MINUS)
-
-        formula, numbers = (self.formula.html(leaf, unfold) for leaf in (in_symbols, in_numbers))
-        renews = q.kind in ("new", "mean", "square")
-        equals = "=" if self._pencil_result(trace_view) == result else "≈"
+            return ExplanationHtml(name, sign="=", formula="", numbers="", equals="", result=result)
+        in_symbols = partial(_leaf_in_symbols, trace_view, q)
+        in_numbers = partial(_leaf_in_numbers, trace_view)
         if self.formula.form == "because":
-            # The result is already at the front, so only the condition is worth repeating.
-            test = self.formula.parts[1]
-            reason = f"{test.html(in_symbols)}: &nbsp;{test.html(in_numbers)}"
-            return ExplanationHtml(name, "", reason, "", "⇒", result)
-        numbers = numbers if self.formula.form else ""
-        return ExplanationHtml(name, "←" if renews else "=", formula, numbers, equals, result)
-
-    def _pencil_result(self, trace_view: TraceView) -> str:
-        """What a calculator gives for the operands as they are shown."""
-        assert self.formula
-
-        def as_shown(q: Quantity) -> float:
-            value = trace_view.value(q)
-            return (
-                read_number(trace_view.formatter.show(value)) if math.isfinite(value) else math.nan
+            # The result is shown anyway, so only the condition is worth writing.
+            _, condition = self.formula.parts
+            reason = f"{condition.html(in_symbols)}: &nbsp;{condition.html(in_numbers)}"
+            return ExplanationHtml(
+                name, sign="", formula=reason, numbers="", equals="⇒", result=result
             )
+        return ExplanationHtml(
+            name,
+            sign="←" if q.kind in ("new", "mean", "square") else "=",
+            formula=self.formula.html(in_symbols, unfold),
+            numbers=self.formula.html(in_numbers, unfold) if self.formula.form else "",
+            equals="=" if _calculator_result(trace_view, self.formula) == result else "≈",
+            result=result,
+        )
 
-        try:
-            return trace_view.formatter.show(self.formula.work(as_shown))
-        except (ArithmeticError, ValueError):
-            return ""
+
+def _leaf_in_symbols(trace_view: TraceView, explained: Quantity, leaf: Term) -> tuple[str, bool]:
+    """Return the symbol of an operand or a constant, and whether it begins with a minus sign."""
+    q = leaf.quantity
+    if q is None:
+        return (leaf.name, False) if leaf.name else _leaf_in_numbers(trace_view, leaf)
+    symbol = trace_view.formatter.operand_symbol(q)
+    # An output's formula has only one sum, which needs no subscript, unless it is a softmax.
+    is_only_sum = (
+        explained.kind == "output"
+        and q == explained.like("sum")
+        and trace_view.activation(explained) != "softmax"
+    )
+    text = symbol.base if is_only_sum else symbol.html
+    if explained.kind in WEIGHT_KINDS and q.kind not in WEIGHT_KINDS and trace_view.trace.size > 1:
+        # A weight's formula draws on the whole batch, so each operand names its example.
+        text += f"<sup>({q.example + 1})</sup>"
+    return link_to(q, text), False
+
+
+def _leaf_in_numbers(trace_view: TraceView, leaf: Term) -> tuple[str, bool]:
+    """Return the value of an operand or a constant, and whether it begins with a minus sign."""
+    if leaf.quantity:
+        text = trace_view.formatter.show(trace_view.value(leaf.quantity))
+        return link_to(leaf.quantity, text), text.startswith(MINUS)
+    text = show(leaf.value, max(trace_view.formatter.notation.digits, 6))
+    return text, text.startswith(MINUS)
+
+
+def _calculator_result(trace_view: TraceView, formula: Term) -> str:
+    """Return what a calculator gives for the rounded operands, or "" if it gives an error."""
+
+    def as_shown(q: Quantity) -> float:
+        value = trace_view.value(q)
+        return read_number(trace_view.formatter.show(value)) if math.isfinite(value) else math.nan
+
+    try:
+        return trace_view.formatter.show(formula.work(as_shown))
+    except (ArithmeticError, ValueError):
+        return ""
 
 
 def link_to(q: Quantity, text: str) -> str:
+    """Return an HTML link whose address is a quantity, such as "sum,0,1,0,0"."""
     return f'<a href="{",".join(map(str, q))}">{text}</a>'
 
 
 def linked_quantity(link: str) -> Quantity:
+    """Return the quantity whose address `link_to` wrote."""
     kind: Any
-    kind, *places = link.split(",")
-    return Quantity(kind, *map(int, places))
+    kind, *indices = link.split(",")
+    return Quantity(kind, *map(int, indices))

@@ -1,4 +1,7 @@
-"""Explanations of the forward pass: inputs, sums and outputs."""
+"""Explanations of the forward pass: inputs, targets, weights, sums, outputs and dropout.
+
+`explain` calls the function for a quantity's kind, with the batch's numbers and the quantity `q`.
+"""
 
 import math
 from html import escape
@@ -8,16 +11,19 @@ from neurosim.language import show, tr
 from neurosim.teaching.explain.explanation import Explanation
 from neurosim.teaching.layers import explainer_of
 from neurosim.teaching.notation.activations import WRITINGS
+from neurosim.teaching.notation.conventions import threshold_test
 from neurosim.teaching.notation.formulas import Term, apply, number, operand, total
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 
-# Past this, e^sum is too large to write, and softmax takes the largest sum from all.
-LARGE_SUM = 20
+# Past this, e^sum is too large to write, and softmax subtracts the largest sum from each.
+_LARGE_SUM = 20
 
 
 def input_value(trace_view: TraceView, q: Quantity) -> Explanation:
-    trace, encoder = trace_view.trace, trace_view.formatter.compiled.encoder
+    """Explain an input by the last thing that was done to it, such as dropout or scaling."""
+    trace = trace_view.trace
+    encoder = trace_view.compiled.encoder
     if encoder.tokens:
         token = trace_view.formatter.token_name(int(trace_view.value(q)))
         return Explanation(
@@ -35,7 +41,7 @@ def input_value(trace_view: TraceView, q: Quantity) -> Explanation:
             factor=trace_view.formatter.show(trace.input_keep[q.unit, q.example]),
         )
         return Explanation(q, sentence)
-    if trace.update and trace_view.formatter.compiled.augment:
+    if trace.update and trace_view.compiled.augment:
         return Explanation(q, tr("This is the example's value after augmentation has altered it."))
     if q.unit >= encoder.first_word:
         return Explanation(
@@ -49,29 +55,31 @@ def input_value(trace_view: TraceView, q: Quantity) -> Explanation:
         sentence = tr("The value is missing, so the mean of the training rows stands in for it.")
     else:
         sentence = tr("The inputs are the example's own values.")
-    if (raw := trace_view.unscaled(q)) is None:
+    unscaled = trace_view.unscaled(q)
+    if unscaled is None:
         return Explanation(q, sentence)
-    sentence = tr("The network sees each value scaled, by the training rows' mean and spread.")
-    return Explanation(q, sentence, _scaled(raw, encoder.mean[q.unit], encoder.spread[q.unit]))
+    return _scaling(q, unscaled, encoder.mean[q.unit], encoder.spread[q.unit])
 
 
 def target(trace_view: TraceView, q: Quantity) -> Explanation:
-    compiled = trace_view.formatter.compiled
-    aim = compiled.target_of(q.unit)
-    if (own := trace_view.unscaled(q)) is None:
+    """Explain an output unit's target, with its scaling if it has any."""
+    unscaled = trace_view.unscaled(q)
+    if unscaled is None:
         return Explanation(q, tr("The target is the output that this example should give."))
+    scale = trace_view.compiled.target_of(q.unit)
+    return _scaling(q, unscaled, scale.mean, scale.spread)
+
+
+def _scaling(q: Quantity, unscaled: float, mean: float, spread: float) -> Explanation:
     sentence = tr("The network sees each value scaled, by the training rows' mean and spread.")
-    return Explanation(q, sentence, _scaled(own, aim.mean, aim.spread))
-
-
-def _scaled(raw: float, mean: float, spread: float) -> Term:
-    value = number(raw, escape(tr("value")))
-    return (value - number(mean, escape(tr("mean")))) / number(spread, escape(tr("spread")))
+    centred = number(unscaled, escape(tr("value"))) - number(mean, escape(tr("mean")))
+    return Explanation(q, sentence, centred / number(spread, escape(tr("spread"))))
 
 
 def weight(trace_view: TraceView, q: Quantity) -> Explanation:
+    """Explain a weight's value before the update. It is given, and so has no formula."""
     trace = trace_view.trace
-    if trace_view.formatter.architecture.index(q.layer, q.source, q.unit) in trace.cut:
+    if trace_view.parameter_index(q) in trace.cut:
         return Explanation(q, tr("This connection is cut, so it counts as 0."))
     if trace.update and trace.update.number > 1:
         return Explanation(q, tr("This is the value that it had when this example came in."))
@@ -81,79 +89,93 @@ def weight(trace_view: TraceView, q: Quantity) -> Explanation:
 
 
 def unit_sum(trace_view: TraceView, q: Quantity) -> Explanation:
+    """Explain a unit's sum, as its kind of layer computes it."""
     return Explanation(q, *explainer_of(trace_view, q.layer).explain_sum(trace_view, q))
 
 
 def inner(trace_view: TraceView, q: Quantity) -> Explanation:
+    """Explain an intermediate value of a layer, such as a gate or a query."""
     return Explanation(q, *explainer_of(trace_view, q.layer).explain_inner(trace_view, q))
 
 
 def output(trace_view: TraceView, q: Quantity) -> Explanation:
-    activation, z = trace_view.activation(q), operand(q.like("sum"))
+    """Explain a unit's output as its activation applied to its sum."""
+    activation = trace_view.activation(q)
+    z = operand(q.like("sum"))
     if ACTIVATIONS[activation].jump:
-        return Explanation(q, *_jump(trace_view, q, z))
-    if not trace_view.formatter.architecture.specs[q.layer].has_activation:
+        return _jump_output(trace_view, q, z)
+    if not trace_view.spec(q.layer).has_activation:
         return Explanation(q, tr("This layer has no activation: its sum goes on as it is."), z)
-    writing = WRITINGS[activation]
-    formula = (
-        writing.output(z).case(trace_view.value) if writing.output else _softmax(trace_view, q)
-    )
-    return Explanation(q, tr(writing.sentence), formula)
+    notation = WRITINGS[activation]
+    if notation.output:
+        formula = notation.output(z).taken_branch(trace_view.value)
+    else:
+        _, powers = softmax_terms(trace_view, q)
+        formula = powers[trace_view.peers(q).index(q)] / total(powers)
+    return Explanation(q, tr(notation.sentence), formula)
 
 
-def _jump(trace_view: TraceView, q: Quantity, z: Term) -> tuple[str, Term]:
-    architecture, value = trace_view.formatter.architecture, trace_view.value(q)
-    no, yes = ACTIVATIONS[trace_view.activation(q)].levels
-    zone = dead_zone(trace_view.activation(q), architecture.conventions)
+def _jump_output(trace_view: TraceView, q: Quantity, z: Term) -> Explanation:
+    """Explain the output of a step or a sign by the condition that its sum z meets."""
+    conventions = trace_view.architecture.conventions
+    activation = trace_view.activation(q)
+    value = trace_view.value(q)
+    zone = dead_zone(activation, conventions)
     if zone is not None:
         sentence = tr("The output is +1 above the dead zone, −1 below it, and 0 inside it.")
-        tests = {
+        conditions = {
             1: apply("above", z, zone),
             0: apply("at_most", apply("abs", z), zone),
             -1: apply("below", z, -zone),
         }
-        return sentence, apply("because", value, tests[int(value)])
-    edge = trace_view.threshold(q)
-    fires, rests = (
-        ("at_least", "below") if architecture.conventions.step_at_zero else ("above", "at_most")
-    )
-    sentence = tr(
+        return Explanation(q, sentence, apply("because", value, conditions[int(value)]))
+    _, high = ACTIVATIONS[activation].levels
+    if value == high:
+        comparison = "at_least" if conventions.step_at_zero else "above"
+    else:
+        comparison = "below" if conventions.step_at_zero else "at_most"
+    condition = apply(comparison, z, trace_view.threshold(q))
+    return Explanation(q, jump_sentence(trace_view, q), apply("because", value, condition))
+
+
+def jump_sentence(trace_view: TraceView, q: Quantity) -> str:
+    """Return the sentence that says where a unit's step or sign jumps, if it has no dead zone."""
+    low, high = ACTIVATIONS[trace_view.activation(q)].levels
+    return tr(
         "The output is {yes} if the sum is {test}, and {no} if it is not.",
-        yes=show(yes),
-        no=show(no),
-        test=f"{'≥' if architecture.conventions.step_at_zero else '>'} {show(edge)}",
+        yes=show(high),
+        no=show(low),
+        test=threshold_test(trace_view.architecture.conventions, trace_view.threshold(q)),
     )
-    return sentence, apply("because", value, apply(fires if value == yes else rests, z, edge))
 
 
-def exponentials(trace_view: TraceView, q: Quantity) -> tuple[list[Term], list[Term]]:
-    """For the units of a softmax: their sums, less the largest if need be, and e to each."""
+def softmax_terms(trace_view: TraceView, q: Quantity) -> tuple[list[Term], list[Term]]:
+    """Return the exponent of each unit of a softmax, and e to each of those exponents.
+
+    An exponent is the unit's sum, less the largest sum if that is too large to write.
+    """
     sums = trace_view.peers(q.like("sum"))
     largest = max(sums, key=trace_view.value)
-    powers = [operand(z) for z in sums]
-    if abs(trace_view.value(largest)) > LARGE_SUM:
-        powers = [z - operand(largest) for z in powers]
-    return powers, [apply("exp", z) for z in powers]
+    exponents = [operand(z) for z in sums]
+    if abs(trace_view.value(largest)) > _LARGE_SUM:
+        exponents = [z - operand(largest) for z in exponents]
+    return exponents, [apply("exp", exponent) for exponent in exponents]
 
 
-def _softmax(trace_view: TraceView, q: Quantity) -> Term:
-    _, raised = exponentials(trace_view, q)
-    return raised[trace_view.peers(q).index(q)] / total(raised)
-
-
-def keep_factor(trace_view: TraceView, q: Quantity, value: Term) -> Term:
-    """A value as dropout leaves it."""
-    keep = trace_view.trace.layers[q.layer].keep
-    if keep is None:
+def after_dropout(trace_view: TraceView, q: Quantity, value: Term) -> Term:
+    """Return a unit's output or error as dropout leaves it: enlarged, zeroed, or as it is."""
+    if not trace_view.has_dropout(q.layer):
         return value
-    share = trace_view.formatter.compiled.project.network.layers[q.layer].dropout
-    return value / (1 - number(share, "p")) if keep[q.unit, q.example] else value * 0
+    if not trace_view.dropout_factor(q.layer, q.unit, q.example):
+        return value * 0
+    probability = trace_view.compiled.project.network.layers[q.layer].dropout
+    return value / (1 - number(probability, "p"))
 
 
 def passed(trace_view: TraceView, q: Quantity) -> Explanation:
-    keep = trace_view.trace.layers[q.layer].keep
-    if keep is not None and keep[q.unit, q.example]:
+    """Explain the value that a unit passes on after dropout."""
+    if trace_view.has_dropout(q.layer) and trace_view.dropout_factor(q.layer, q.unit, q.example):
         sentence = tr("Dropout kept this unit, and enlarges it to make up for the share p dropped.")
     else:
         sentence = tr("Dropout has dropped this unit for this example, so it passes on 0.")
-    return Explanation(q, sentence, keep_factor(trace_view, q, operand(q.like("output"))))
+    return Explanation(q, sentence, after_dropout(trace_view, q, operand(q.like("output"))))

@@ -9,6 +9,7 @@ from typing import Any
 
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.teaching.explain import explain
+from neurosim.teaching.explain.update import updates_by_target
 from neurosim.teaching.notation.activations import WRITINGS, jump_formula
 from neurosim.teaching.notation.formulas import Term, apply, operand
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
@@ -16,48 +17,51 @@ from neurosim.teaching.notation.trace_view import TraceView
 
 
 class _AnyCase(TraceView):
-    """A working in which no term drops out because a target is 0 or 1, or an error is 0."""
+    """A view that reports every target and miss as 0.5, so that no term is left out of a formula.
+
+    Explanations drop the terms that vanish because a target is 0 or 1, or a miss is 0.
+    """
 
     @property
     def is_general(self) -> bool:
         return True
 
     def value(self, q: Quantity) -> Any:
-        is_open = (
-            q.kind in ("miss", "target") and not self.formatter.architecture.heads[0].is_numbered
-        )
-        return 0.5 if is_open else super().value(q)
+        if q.kind in ("miss", "target") and not self.architecture.heads[0].is_numbered:
+            return 0.5
+        return super().value(q)
 
 
 def general_formula(trace_view: TraceView, q: Quantity) -> Term | None:
-    """None for a number that is given, such as a frozen weight's change."""
+    """Return a number's formula with all its cases, or None if the number is simply given."""
     if q.kind == "input":
         return explain(trace_view, q).formula
-    if q.kind in (*WEIGHT_KINDS, "inner") and not trace_view.formatter.compiled.has_step_rule:
-        return explain(_AnyCase(*trace_view), q).formula
-    activation, conventions = (
-        trace_view.activation(q),
-        trace_view.formatter.architecture.conventions,
-    )
-    writing, z = WRITINGS[activation], operand(q.like("sum"))
+    any_case = _AnyCase(trace_view.formatter, trace_view.trace)
+    if q.kind in (*WEIGHT_KINDS, "inner") and not trace_view.compiled.has_step_rule:
+        return explain(any_case, q).formula
+    activation = trace_view.activation(q)
+    conventions = trace_view.architecture.conventions
+    notation = WRITINGS[activation]
+    z = operand(q.like("sum"))
     if q.kind == "output" and ACTIVATIONS[activation].jump:
         return jump_formula(activation, conventions, trace_view.threshold(q), z)
-    if q.kind == "output" and writing.output:
-        return writing.output(z)
-    if q.kind == "slope" and writing.slope:
-        return writing.slope(z, operand(q.like("output")))
-    term = explain(_AnyCase(*trace_view), q).formula
-    by_target = trace_view.loss_of(q) == "perceptron" and conventions.perceptron_update == "target"
-    return _on_mistakes(term) if term and by_target and q.kind in ("change", "gradient") else term
+    if q.kind == "output" and notation.output:
+        return notation.output(z)
+    if q.kind == "slope" and notation.slope:
+        return notation.slope(z, operand(q.like("output")))
+    formula = explain(any_case, q).formula
+    if formula and q.kind in ("change", "gradient") and updates_by_target(trace_view):
+        return _only_after_a_mistake(formula)
+    return formula
 
 
 def has_fixed_formula(trace_view: TraceView, q: Quantity) -> bool:
-    """Whether all batches of this size and with these settings have the same general formula."""
-    if (
-        trace_view.formatter.architecture.sequence_length
-        or trace_view.trace.training.clip
-        or trace_view.trace.training.has_schedule
-    ):
+    """Return whether all batches of this size and these settings share a number's general formula.
+
+    A spreadsheet then builds the formula only once.
+    """
+    training = trace_view.trace.training
+    if trace_view.architecture.sequence_length or training.clip or training.has_schedule:
         # Tokens, lengths, the clipping and the rate differ from batch to batch.
         return False
     if q.kind in ("input", "target"):
@@ -65,19 +69,18 @@ def has_fixed_formula(trace_view: TraceView, q: Quantity) -> bool:
         return False
     if q.kind == "loss":
         # A saturated output's logarithm is taken from the sums.
-        return not any(
-            head.loss.endswith("log") for head in trace_view.formatter.architecture.heads
-        )
+        return not any(head.loss.endswith("log") for head in trace_view.architecture.heads)
     if q.kind == "output":
         # Large sums are shifted first.
         return trace_view.activation(q) != "softmax"
     if q.kind in ("passed", "error"):
-        return trace_view.trace.layers[q.layer].keep is None
+        return not trace_view.has_dropout(q.layer)
     # Adam's formula counts the updates.
-    return q.kind != "change" or trace_view.trace.training.optimizer != "adam"
+    return q.kind != "change" or training.optimizer != "adam"
 
 
-def _on_mistakes(term: Term) -> Term:
+def _only_after_a_mistake(term: Term) -> Term:
+    """Return a formula in which each target counts as 0 unless the output missed it."""
     if term.quantity and term.quantity.kind == "target":
         return apply("if", apply("differs", operand(term.quantity.like("miss")), 0), term, 0)
-    return replace(term, parts=tuple(map(_on_mistakes, term.parts)))
+    return replace(term, parts=tuple(map(_only_after_a_mistake, term.parts)))

@@ -1,6 +1,10 @@
-"""A sequence's sums, laid out with a column a position: a row of attention, and a gradient."""
+"""Tables that lay out a sum over a sequence, with a column for each position and a total.
 
-from collections.abc import Callable, Sequence
+One shows how attention mixes the values for one query. The other shows how a weight's gradient
+adds up over the positions at which the weight was used.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from neurosim.engine.layers.attention import SCORE, SCORE_DELTA, SHARE, SHARE_ERROR, VALUE
@@ -13,104 +17,133 @@ from neurosim.teaching.notation.trace_view import TraceView
 
 
 class PositionTableCell(NamedTuple):
+    """One number in such a table."""
+
     value: float
-    # The number that it is, or that it leads to. It is not shown before that is known.
+    # The engine's number that it is, or that it leads to. It stays hidden until that is revealed.
     quantity: Quantity
 
 
 class PositionTableRow(NamedTuple):
+    """A row with an entry for each position, or None where the position has none."""
+
     title: str
     entries: Sequence[PositionTableCell | None]
     total: PositionTableCell | None = None
+    # Whether this is the row that the others lead to, which is emphasised.
     is_result: bool = False
 
 
 class PositionTable(NamedTuple):
+    """A caption, the names of the positions, and the rows."""
+
     about: str
     titles: Sequence[str]
     lines: Sequence[PositionTableRow]
 
 
 def position_names(trace_view: TraceView, example: int) -> list[str]:
-    """Each position's token, or else its number."""
-    formatter, trace = trace_view.formatter, trace_view.trace
-    if not formatter.compiled.encoder.tokens:
-        return [f"t={t + 1}" for t in range(trace.lengths[example])]
-    names = [*map(formatter.token_name, trace.tokens(example))]
-    is_start = formatter.compiled.project.data.target_tokens and not trace.tokens(example)[0]
-    return [tr("start"), *names[1:]] if is_start else names
+    """Return each position's token, or its number if the example has no tokens."""
+    trace = trace_view.trace
+    if not trace_view.compiled.encoder.tokens:
+        return [f"t={position + 1}" for position in range(trace.lengths[example])]
+    tokens = trace.tokens(example)
+    names = [trace_view.formatter.token_name(token) for token in tokens]
+    if trace_view.compiled.project.data.target_tokens and tokens[0] == 0:
+        names[0] = tr("start")
+    return names
 
 
 def attention_row(trace_view: TraceView, q: Quantity) -> PositionTable:
-    """For the head and the query of this unit."""
-    row, names = AttentionRow(trace_view, q), position_names(trace_view, q.example)
-    scores, shares = ([row.of(each, key) for key in row.keys] for each in (SCORE, SHARE))
-    values, raised = [row.moved(key).of(VALUE) for key in row.keys], row.raised()
-    parts = [operand(share) * operand(value) for share, value in zip(shares, values, strict=True)]
-    worked, own, width = _worked(trace_view), _own(trace_view), row.spec.head_width
-    matches = tr("query of “{token}” · key", token=names[row.position])
-    place = row.spec.column_of(q.unit) % width + 1
-    powers = tr("e to (score − largest)") if row.has_large_scores else tr("e to the score")
+    """Return the steps from a unit's query to its sum, with a column for each key that it sees."""
+    row = AttentionRow(trace_view, q)
+    names = position_names(trace_view, q.example)
+    scores = row.for_each_key(SCORE)
+    shares = row.for_each_key(SHARE)
+    values = [row.moved(key).of(VALUE) for key in row.keys]
+    powers = row.raised()
+    width = row.spec.head_width
+
+    def cells(quantities: list[Quantity]) -> list[PositionTableCell]:
+        return [_cell(trace_view, quantity) for quantity in quantities]
+
+    def computed(term: Term, leads_to: Quantity) -> PositionTableCell:
+        return PositionTableCell(term.work(trace_view.value), leads_to)
+
     lines = [
-        PositionTableRow(matches, [*map(worked, map(row.match, row.keys), scores)]),
         PositionTableRow(
-            f"÷ √{width} = {tr('score')}" if row.spec.scaled else tr("score"), [*map(own, scores)]
+            tr("query of “{token}” · key", token=names[row.position]),
+            [computed(row.match(key), score) for key, score in zip(row.keys, scores, strict=True)],
         ),
-        PositionTableRow(powers, [*map(worked, raised, shares)], worked(total(raised), shares[0])),
+        PositionTableRow(
+            f"÷ √{width} = {tr('score')}" if row.spec.scaled else tr("score"), cells(scores)
+        ),
+        PositionTableRow(
+            tr("e to (score − largest)") if row.has_large_scores else tr("e to the score"),
+            [computed(power, share) for power, share in zip(powers, shares, strict=True)],
+            total=computed(total(powers), shares[0]),
+        ),
         PositionTableRow(
             tr("÷ total = share"),
-            [*map(own, shares)],
-            worked(total(map(operand, shares)), shares[0]),
-            True,
+            cells(shares),
+            total=computed(total(map(operand, shares)), shares[0]),
+            is_result=True,
         ),
-        PositionTableRow(tr("value ({n} of {all})", n=place, all=width), [*map(own, values)]),
-        PositionTableRow(tr("share × value"), [worked(part, row.q) for part in parts], own(row.q)),
+        PositionTableRow(
+            tr("value ({n} of {all})", n=row.spec.column_of(q.unit) % width + 1, all=width),
+            cells(values),
+        ),
+        PositionTableRow(
+            tr("share × value"),
+            [
+                computed(operand(share) * operand(value), row.q)
+                for share, value in zip(shares, values, strict=True)
+            ],
+            total=_cell(trace_view, row.q),
+        ),
     ]
     if trace_view.has(row.of(SHARE_ERROR, 0)):
-        for title, inner in (
-            (tr("δ of the share"), SHARE_ERROR),
-            (tr("δ of the score"), SCORE_DELTA),
-        ):
-            lines.append(PositionTableRow(title, [own(row.of(inner, key)) for key in row.keys]))
-    about = tr("head {n} of {all}", n=row.head + 1, all=row.spec.heads) * (row.spec.heads > 1)
+        lines.append(PositionTableRow(tr("δ of the share"), cells(row.for_each_key(SHARE_ERROR))))
+        lines.append(PositionTableRow(tr("δ of the score"), cells(row.for_each_key(SCORE_DELTA))))
+    about = ""
+    if row.spec.heads > 1:
+        about = tr("head {n} of {all}", n=row.head + 1, all=row.spec.heads)
     return PositionTable(about, names[: len(row.keys)], lines)
 
 
 def gradient_over_time(trace_view: TraceView, weight: Quantity) -> PositionTable:
-    """One example's part of a weight's gradient."""
-    formatter, names = trace_view.formatter, position_names(trace_view, weight.example)
-    spec, own = formatter.architecture.specs[weight.layer], _own(trace_view)
-    uses = {
-        spec.position_of(use.delta.unit): use
-        for use in explainer_of(trace_view, weight.layer).weight_uses(trace_view, weight)
-    }
+    """Return one example's part of a weight's gradient: δ times the input, at each position."""
+    formatter = trace_view.formatter
+    spec = trace_view.spec(weight.layer)
+    names = position_names(trace_view, weight.example)
     sign = formatter.sign(weight.like("weight")) * formatter.delta_sign
-    products = {
-        t: PositionTableCell(
-            sign * trace_view.value(k.delta) * (trace_view.value(k.value) if k.value else 1),
-            k.delta,
-        )
-        for t, k in uses.items()
-    }
-    positions = range(len(names))
-    # The first position is the last to get its δ.
-    last = products[min(products)].quantity if products else weight.like("gradient")
-    whole = PositionTableCell(sum(entry.value for entry in products.values()), last)
-    lines = [PositionTableRow("δ", [own(uses[t].delta) if t in uses else None for t in positions])]
-    if any(use.value for use in uses.values()):
-        values = [uses[t].value if t in uses else None for t in positions]
-        lines.append(
-            PositionTableRow(tr("what comes in"), [value and own(value) for value in values])
-        )
+    # Each of these has a cell for the positions at which the weight was used.
+    deltas: dict[int, PositionTableCell] = {}
+    inputs: dict[int, PositionTableCell] = {}
+    products: dict[int, PositionTableCell] = {}
+    for use in explainer_of(trace_view, weight.layer).weight_uses(trace_view, weight):
+        position = spec.position_of(use.delta.unit)
+        deltas[position] = _cell(trace_view, use.delta)
+        product = sign * trace_view.value(use.delta)
+        if use.value:
+            inputs[position] = _cell(trace_view, use.value)
+            product = product * trace_view.value(use.value)
+        products[position] = PositionTableCell(product, use.delta)
+    # The total waits for the first position, which is the last to get its δ.
+    revealed_last = products[min(products)].quantity if products else weight.like("gradient")
+    whole = PositionTableCell(sum(cell.value for cell in products.values()), revealed_last)
+
+    def entries(cells: dict[int, PositionTableCell]) -> list[PositionTableCell | None]:
+        return [cells.get(position) for position in range(len(names))]
+
+    lines = [PositionTableRow("δ", entries(deltas))]
+    if inputs:
+        lines.append(PositionTableRow(tr("what comes in"), entries(inputs)))
     title = tr("part of the gradient") if sign > 0 else tr("part of the gradient (opposite sign)")
-    lines.append(PositionTableRow(title, [products.get(t) for t in positions], whole, True))
+    lines.append(PositionTableRow(title, entries(products), total=whole, is_result=True))
     about = tr("{weight}, for this example", weight=formatter.symbol(weight.like("weight")))
     return PositionTable(about, names, lines)
 
 
-def _worked(trace_view: TraceView) -> Callable[[Term, Quantity], PositionTableCell]:
-    return lambda term, q: PositionTableCell(term.work(trace_view.value), q)
-
-
-def _own(trace_view: TraceView) -> Callable[[Quantity], PositionTableCell]:
-    return lambda q: PositionTableCell(float(trace_view.value(q)), q)
+def _cell(trace_view: TraceView, q: Quantity) -> PositionTableCell:
+    return PositionTableCell(float(trace_view.value(q)), q)

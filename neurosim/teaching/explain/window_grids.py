@@ -1,4 +1,8 @@
-"""A convolution's or a pooling's arithmetic, laid out as grids: as it is done by pencil."""
+"""The arithmetic of a convolution or a pooling, laid out as grids as it is done by pencil.
+
+For one output of a convolution, that is: the patch × the filter = the products, and then their sum.
+A window here is the part of a map that a filter or a pooling covers.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -14,21 +18,27 @@ from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 
+# Says whether a number has been revealed yet.
 Knows = Callable[[Quantity], bool]
 
 
 class GridNumber(NamedTuple):
+    """One number in a grid, or in a line beside the grids."""
+
     # None while it is not worked out yet.
     value: float | None
-    # Where it can be followed to, if it is one of the engine's numbers.
+    # Its address, if it is one of the engine's numbers, so that a click can explain it.
     quantity: Quantity | None = None
+    # Whether it is highlighted, as the largest value of a pooling is.
     is_lit: bool = False
     # What the step has changed a weight to.
     new: float | None = None
 
 
 class NumberGrid(NamedTuple):
-    # The sign that stands before it.
+    """A titled grid, whose numbers are listed row by row."""
+
+    # The sign that stands before the grid, such as "×".
     sign: str
     title: str
     columns: int
@@ -36,9 +46,11 @@ class NumberGrid(NamedTuple):
 
 
 class WindowCalculation(NamedTuple):
+    """A whole calculation: its heading, its grids, its last steps, and a sentence about it."""
+
     about: str
     grids: list[NumberGrid]
-    # From the grids to the result, which is the last.
+    # Labelled numbers that lead from the grids to the result, which is the last of them.
     lines: list[tuple[str, GridNumber]]
     sentence: str
 
@@ -51,7 +63,7 @@ def window_calculation(
     `channel` picks one of a filter's grids.
     """
     spec = trace_view.spec(q.layer)
-    builder = _Builder(trace_view, knows)
+    builder = _GridBuilder(trace_view, knows)
     if isinstance(spec, PoolingSpec) and q.kind in ("sum", "output", "delta"):
         return builder.pooled(spec, q)
     if isinstance(spec, ConvolutionSpec):
@@ -62,12 +74,14 @@ def window_calculation(
     return None
 
 
-class _Builder(NamedTuple):
+class _GridBuilder(NamedTuple):
+    """Builds calculations from a batch's numbers, leaving blank those not yet revealed."""
+
     trace_view: TraceView
     knows: Knows
 
     def number(self, q: Quantity | None, is_lit: bool = False) -> GridNumber:
-        """Where there is no quantity there is padding."""
+        """Return one of the engine's numbers. None stands for padding, which is 0."""
         if q is None:
             return GridNumber(0.0)
         if not self.knows(q):
@@ -76,38 +90,48 @@ class _Builder(NamedTuple):
         new = float(self.trace_view.value(changed)) if changed else None
         return GridNumber(float(self.trace_view.value(q)), q, is_lit, new)
 
-    def products(self, *factors: Sequence[GridNumber], result: Quantity) -> list[GridNumber]:
+    def products(
+        self, left: Sequence[GridNumber], right: Sequence[GridNumber], result: Quantity
+    ) -> list[GridNumber]:
+        """Multiply two grids cell by cell, or return blanks until `result` has been revealed."""
         if not self.knows(result):
-            return [GridNumber(None)] * len(factors[0])
-        return [GridNumber((a.value or 0) * (b.value or 0)) for a, b in zip(*factors, strict=True)]
+            return [GridNumber(None)] * len(left)
+        pairs = zip(left, right, strict=True)
+        return [GridNumber((a.value or 0) * (b.value or 0)) for a, b in pairs]
 
     def convolved(self, spec: ConvolutionSpec, q: Quantity, channel: int) -> WindowCalculation:
-        formatter, z = self.trace_view.formatter, q.like("sum")
+        """Return the steps to one output of a convolution, with grids for one input channel."""
+        formatter = self.trace_view.formatter
+        z = q.like("sum")
         weight = q._replace(kind="weight", unit=spec.column_of(q.unit))
+        # The rows of the weights that lie on this channel, and the input under each row.
         rows = [spec.row_at(channel, place) for place in range(spec.area)]
         cells = ConvolutionExplainer().patch(self.trace_view, q)
         patch = [self.number(cells[row]) for row in rows]
         kernel = [self.number(weight._replace(source=row)) for row in rows]
         products = self.products(patch, kernel, result=z)
-        total, bias = _sum(products), self.number(weight._replace(source=spec.bias_row))
+        total = _sum(products)
+        bias = self.number(weight._replace(source=spec.bias_row))
         lines = [(tr("their sum"), total)]
         if spec.input_shapes[0][0] > 1:
-            rest = (row for row, cell in enumerate(cells) if cell and row not in rows)
-            pairs = [(self.number(cells[k]), self.number(weight._replace(source=k))) for k in rest]
-            others = _sum(self.products([a for a, _ in pairs], [b for _, b in pairs], result=z))
+            other_rows = [row for row, cell in enumerate(cells) if cell and row not in rows]
+            other_cells = [self.number(cells[row]) for row in other_rows]
+            other_weights = [self.number(weight._replace(source=row)) for row in other_rows]
+            others = _sum(self.products(other_cells, other_weights, result=z))
             lines.append(("+ " + tr("other channels"), others))
         lines += [
             ("− " + tr("threshold") if formatter.notation.threshold else "+ " + tr("bias"), bias),
             ("= " + tr("sum"), self.number(z)),
             (tr(ACTIVATION_NAMES[self.trace_view.activation(q)]), self.number(q.like("output"))),
         ]
-        wide, source = spec.window.size[1], formatter.map_name(spec.sources[0], channel)
+        width = spec.window.size[1]
+        source = formatter.map_name(spec.sources[0], channel)
         grids = [
-            NumberGrid("", tr("the patch of {map}", map=source), wide, patch),
+            NumberGrid("", tr("the patch of {map}", map=source), width, patch),
             NumberGrid(
-                "×", tr("the filter, flipped") if spec.flips else tr("the filter"), wide, kernel
+                "×", tr("the filter, flipped") if spec.flips else tr("the filter"), width, kernel
             ),
-            NumberGrid("=", tr("the products"), wide, products),
+            NumberGrid("=", tr("the products"), width, products),
         ]
         sentence = tr(
             "Multiply each value by the weight that lies on it, add them up, and add the bias. "
@@ -116,71 +140,98 @@ class _Builder(NamedTuple):
         return WindowCalculation(formatter.unit_name(q.layer, q.unit), grids, lines, sentence)
 
     def gradient(self, spec: ConvolutionSpec, g: Quantity) -> WindowCalculation:
-        trace_view, formatter = self.trace_view, self.trace_view.formatter
-        deltas = [
-            self.number(g._replace(kind="delta", unit=k, source=0))
-            for k in spec.units_of_column(g.unit)
+        """Return the steps to the gradient `g` of one weight of a filter, and to its new value."""
+        trace_view = self.trace_view
+        formatter = trace_view.formatter
+        delta_quantities = [
+            g._replace(kind="delta", unit=unit, source=0) for unit in spec.units_of_column(g.unit)
         ]
-        if g.source == spec.bias_row:
-            values = [GridNumber(formatter.bias_input)] * spec.positions
-        else:
-            places = (
-                k if k is None else UnitAddress(spec.sources[0], k)
-                for k in spec.cells_of_weight(g.source)
-            )
-            values = [self.number(k and trace_view.passed_on(k, g.example)) for k in places]
+        deltas = [self.number(delta) for delta in delta_quantities]
+        values = self._multiplied_values(spec, g)
+        is_batch = trace_view.trace.size > 1
         # In a batch, this example's share is known before the whole gradient is.
-        size, training = trace_view.trace.size, trace_view.trace.training
-        last = g._replace(kind="delta", unit=spec.units_of_column(g.unit)[-1], source=0)
-        products = self.products(values, deltas, result=last if size > 1 else g)
-        lines = [(tr("this example's share") if size > 1 else tr("their sum"), _sum(products))]
-        whole = tr("gradient")
-        if size > 1:
-            whole = tr("gradient of the batch")
-        elif trace_view.trace.update and trace_view.trace.update.clipped < 1:
-            whole = tr("gradient, clipped")
-        elif training.l1 or training.l2:
-            whole = tr("gradient, with the penalty")
-        lines += [(whole, self.number(g)), (tr("change"), self.number(g.like("change")))]
-        lines.append((tr("new weight"), self.number(g.like("new"))))
-        wide, name = spec.output_shape[2], formatter.map_name(g.layer, g.unit)
-        grids = [
-            NumberGrid("", tr("what it multiplied"), wide, values),
-            NumberGrid("×", tr("δ of {map}", map=name), wide, deltas),
-            NumberGrid("=", tr("the products"), wide, products),
+        products = self.products(values, deltas, result=delta_quantities[-1] if is_batch else g)
+        lines = [
+            (tr("this example's share") if is_batch else tr("their sum"), _sum(products)),
+            (self._gradient_label(), self.number(g)),
+            (tr("change"), self.number(g.like("change"))),
+            (tr("new weight"), self.number(g.like("new"))),
         ]
+        width = spec.output_shape[2]
+        map_name = formatter.map_name(g.layer, g.unit)
+        grids = [
+            NumberGrid("", tr("what it multiplied"), width, values),
+            NumberGrid("×", tr("δ of {map}", map=map_name), width, deltas),
+            NumberGrid("=", tr("the products"), width, products),
+        ]
+        weight = self.number(g.like("weight"))
+        shown = [formatter.show(value) for value in (weight.value, weight.new) if value is not None]
+        about = f"{trace_view.name(g.like('weight'))} = {' → '.join(shown)}"
+        return WindowCalculation(about, grids, lines, self._gradient_sentence(spec, g))
+
+    def _multiplied_values(self, spec: ConvolutionSpec, weight: Quantity) -> list[GridNumber]:
+        """Return the value that a weight multiplied at each position of its filter."""
+        if weight.source == spec.bias_row:
+            return [GridNumber(self.trace_view.formatter.bias_input)] * spec.positions
+        values = []
+        for cell in spec.cells_of_weight(weight.source):
+            if cell is None:
+                values.append(self.number(None))
+            else:
+                address = UnitAddress(spec.sources[0], cell)
+                values.append(self.number(self.trace_view.passed_on(address, weight.example)))
+        return values
+
+    def _gradient_label(self) -> str:
+        """Return the gradient's label, which says why it may differ from the sum of products."""
+        trace = self.trace_view.trace
+        if trace.size > 1:
+            return tr("gradient of the batch")
+        if self.trace_view.update.clipped < 1:
+            return tr("gradient, clipped")
+        if trace.training.l1 or trace.training.l2:
+            return tr("gradient, with the penalty")
+        return tr("gradient")
+
+    def _gradient_sentence(self, spec: ConvolutionSpec, g: Quantity) -> str:
+        trace_view = self.trace_view
+        size = trace_view.trace.size
+        training = trace_view.trace.training
         sentence = tr(
             "This weight was used at {n} positions. Each gives a value times a δ, and they add up.",
             n=spec.positions,
         )
         if size > 1:
             sentence += " " + tr("The gradient waits for all {n} examples of the batch.", n=size)
-        update = trace_view.trace.update
-        if update and update.fixed[formatter.architecture.index(g.layer, g.source, g.unit)]:
+        if trace_view.update.fixed[trace_view.parameter_index(g)]:
             sentence += " " + tr("It is frozen or cut, so it does not change.")
         elif training.optimizer != "sgd":
             name = tr(OPTIMIZER_NAMES[training.optimizer])
             sentence += " " + tr("{optimizer} turns it into the change.", optimizer=name)
-        if formatter.delta_sign < 0:
+        if trace_view.formatter.delta_sign < 0:
             sentence += " " + tr("With this sign of δ, the gradient is minus their sum.")
-        weight = self.number(g.like("weight"))
-        values_shown = (formatter.show(k) for k in (weight.value, weight.new) if k is not None)
-        about = f"{trace_view.name(g.like('weight'))} = {' → '.join(values_shown)}"
-        return WindowCalculation(about, grids, lines, sentence)
+        return sentence
 
     def pooled(self, spec: PoolingSpec, q: Quantity) -> WindowCalculation:
-        trace_view, explainer, delta = self.trace_view, PoolingExplainer(), q.like("delta")
-        shares, wide = explainer.shares(trace_view, q), spec.window.size[1]
-        is_shown = spec.take == "max" and self.knows(q.like("output"))
+        """Return one window of a pooling and, once its δ is known, the error for each cell."""
+        trace_view = self.trace_view
+        explainer = PoolingExplainer()
+        delta = q.like("delta")
+        # How much each cell of the window counts towards the output.
+        shares = explainer.shares(trace_view, q)
+        width = spec.window.size[1]
+        lights_largest = spec.take == "max" and self.knows(q.like("output"))
         cells = zip(explainer.window(trace_view, q), shares, strict=True)
-        window = [self.number(cell, is_shown and bool(share)) for cell, share in cells]
-        grids = [NumberGrid("", tr("the window"), wide, window)]
+        window = [self.number(cell, lights_largest and bool(share)) for cell, share in cells]
+        grids = [NumberGrid("", tr("the window"), width, window)]
         lines = [(tr(TAKE_NAMES[spec.take]), self.number(q.like("output")))]
         sentence = explainer.explain_sum(trace_view, q).sentence
         if trace_view.has(delta) and self.knows(delta):
             value = float(trace_view.value(delta))
-            handed = [GridNumber(share * value, None, is_shown and bool(share)) for share in shares]
-            grids.append(NumberGrid("", tr("the error that goes back"), wide, handed))
+            errors = [
+                GridNumber(share * value, None, lights_largest and bool(share)) for share in shares
+            ]
+            grids.append(NumberGrid("", tr("the error that goes back"), width, errors))
             lines.append(("δ", self.number(delta)))
             sentence += " " + explainer.rule(spec)
         return WindowCalculation(
@@ -189,5 +240,6 @@ class _Builder(NamedTuple):
 
 
 def _sum(numbers: Sequence[GridNumber]) -> GridNumber:
+    """Return the sum of some numbers, which is blank if any of them is."""
     values = [number.value for number in numbers if number.value is not None]
     return GridNumber(sum(values) if len(values) == len(numbers) else None)

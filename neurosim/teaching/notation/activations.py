@@ -9,28 +9,32 @@ from neurosim.language import tr_noop
 from neurosim.teaching.notation.formulas import Term, apply, number
 
 
-class Writing(NamedTuple):
+class ActivationNotation(NamedTuple):
+    """The ways of writing one activation. Callers translate its name and its sentence."""
+
     name: str
     sentence: str = ""
-    # The output from the sum z, and the slope from z and the output y. Those that lack a formula
-    # here are explained one by one: a jump has conventions, and a softmax has other units.
+    # These build the output's formula from the sum z, and the slope's from z and the output y.
+    # A step and a sign have none, as they depend on conventions: see `jump_formula`. Nor has a
+    # softmax, which depends on other units.
     output: Callable[[Term], Term] | None = None
     slope: Callable[[Term, Term], Term] | None = None
+    # Python expressions for the outputs, in terms of the sums z.
     numpy: str = ""
     torch: str = ""
 
 
 WRITINGS = {
-    "step": Writing(tr_noop("step")),
-    "sign": Writing(tr_noop("sign")),
-    "identity": Writing(
+    "step": ActivationNotation(tr_noop("step")),
+    "sign": ActivationNotation(tr_noop("sign")),
+    "identity": ActivationNotation(
         tr_noop("identity"),
         tr_noop("The identity passes the sum on as it is."),
         output=lambda z: z,
         numpy="z",
         torch="z",
     ),
-    "sigmoid": Writing(
+    "sigmoid": ActivationNotation(
         tr_noop("sigmoid"),
         tr_noop("The sigmoid squeezes the sum between 0 and 1."),
         output=lambda z: number(1) / (number(1) + apply("exp", -z)),
@@ -38,7 +42,7 @@ WRITINGS = {
         numpy="np.exp(-np.logaddexp(0, -z))",
         torch="torch.sigmoid(z)",
     ),
-    "tanh": Writing(
+    "tanh": ActivationNotation(
         "tanh",
         tr_noop("tanh squeezes the sum between −1 and 1."),
         output=lambda z: apply("tanh", z),
@@ -46,7 +50,7 @@ WRITINGS = {
         numpy="np.tanh(z)",
         torch="torch.tanh(z)",
     ),
-    "relu": Writing(
+    "relu": ActivationNotation(
         "ReLU",
         tr_noop("ReLU keeps a positive sum, and turns any other into 0."),
         output=lambda z: apply("max", 0, z),
@@ -54,7 +58,7 @@ WRITINGS = {
         numpy="np.maximum(z, 0)",
         torch="torch.relu(z)",
     ),
-    "leaky_relu": Writing(
+    "leaky_relu": ActivationNotation(
         "leaky ReLU",
         tr_noop("Leaky ReLU keeps a positive sum, and a hundredth of a negative one."),
         output=lambda z: apply("max", number(LEAK) * z, z),
@@ -62,7 +66,7 @@ WRITINGS = {
         numpy=f"np.maximum(z, {LEAK} * z)",
         torch=f"nn.functional.leaky_relu(z, {LEAK})",
     ),
-    "softmax": Writing(
+    "softmax": ActivationNotation(
         "softmax",
         tr_noop("Softmax turns the sums into shares that are positive and add up to 1."),
         numpy="np.exp(z - np.logaddexp.reduce(z, -1, keepdims=True))",
@@ -72,11 +76,11 @@ WRITINGS = {
 
 
 def jump_formula(activation: str, conventions: Conventions, threshold: float, z: Term) -> Term:
-    """The output of a step or a sign."""
-    no, yes = ACTIVATIONS[activation].levels
+    """Return the formula for the output of a step or a sign, with all of its cases."""
+    low, high = ACTIVATIONS[activation].levels
     z = apply("pencil", z)
     if (zone := dead_zone(activation, conventions)) is not None:
-        otherwise = apply("if", apply("below", z, -zone), no, 0)
-        return apply("if", apply("above", z, zone), yes, otherwise)
+        otherwise = apply("if", apply("below", z, -zone), low, 0)
+        return apply("if", apply("above", z, zone), high, otherwise)
     test = "at_least" if conventions.step_at_zero else "above"
-    return apply("if", apply(test, z, threshold), yes, no)
+    return apply("if", apply(test, z, threshold), high, low)

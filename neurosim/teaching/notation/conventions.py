@@ -1,4 +1,7 @@
-"""The conventions in force, in a few words each, so that no number rests on a hidden one."""
+"""Short notes that state a project's conventions, such as "output 1 if sum ≥ 0".
+
+Textbooks differ on such points, so tables and worksheets print the notes beside their numbers.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,6 +9,7 @@ from msgspec.structs import replace
 
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.network import threshold
+from neurosim.engine.settings import Conventions
 from neurosim.lab.runs.run import Run
 from neurosim.language import show, show_count, tr, trn
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -14,13 +18,14 @@ from neurosim.teaching.notation.quantities import NotationFormatter
 
 
 def joined(notes: Iterable[str]) -> str:
-    """A dot between them would read as a product."""
+    """Return notes on one line, with semicolons, since a dot would read as a product."""
     return "; ".join(notes)
 
 
 def in_force(project: Project, only_forward: bool = False) -> list[str]:
-    """`only_forward` leaves out those of learning."""
-    compiled, conventions = CompiledProject(project), project.conventions
+    """Return a note for each convention. `only_forward` leaves out those about learning."""
+    compiled = CompiledProject(project)
+    conventions = project.conventions
     formatter = NotationFormatter(compiled, project.notation)
     activations = compiled.architecture.activations
     notes = [] if only_forward else [f"{formatter.rate} = {show(project.training.rate, 6)}"]
@@ -28,7 +33,8 @@ def in_force(project: Project, only_forward: bool = False) -> list[str]:
         notes.append(tr("output 0 if |sum| ≤ {zone}", zone=show(conventions.dead_zone, 6)))
     elif any(ACTIVATIONS[name].jump for name in activations):
         notes.append(tr("output 1 if sum {test}", test=firing_test(compiled)))
-    notes += [] if only_forward else _of_learning(formatter)
+    if not only_forward:
+        notes += _learning_notes(formatter)
     for spec in compiled.architecture.specs:
         notes += [note for note in spec.convention_notes() if note not in notes]
     if conventions.flip_kernel and compiled.architecture.has_maps:
@@ -42,9 +48,10 @@ def in_force(project: Project, only_forward: bool = False) -> list[str]:
     return notes
 
 
-def _of_learning(formatter: NotationFormatter) -> Iterator[str]:
+def _learning_notes(formatter: NotationFormatter) -> Iterator[str]:
     compiled = formatter.compiled
-    conventions, training = compiled.project.conventions, compiled.project.training
+    conventions = compiled.project.conventions
+    training = compiled.project.training
     losses = {head.loss for head in compiled.architecture.heads}
     if "perceptron" in losses and conventions.perceptron_update == "target":
         yield f"Δ{formatter.weight} = {formatter.rate}·{formatter.target}·x"
@@ -64,33 +71,50 @@ def _of_learning(formatter: NotationFormatter) -> Iterator[str]:
 
 
 def firing_test(compiled: CompiledProject) -> str:
-    """Such as "≥ 0", or "> 0.5" for an ADALINE."""
-    sign = "≥" if compiled.architecture.conventions.step_at_zero else ">"
-    return f"{sign} {show(threshold(compiled.architecture.heads[0]))}"
+    """Return the test that makes the output fire, such as "≥ 0", or "> 0.5" for an ADALINE."""
+    architecture = compiled.architecture
+    return threshold_test(architecture.conventions, threshold(architecture.heads[0]))
+
+
+def threshold_test(conventions: Conventions, threshold: float) -> str:
+    """Return the test of a sum against a threshold, such as "≥ 0"."""
+    sign = "≥" if conventions.step_at_zero else ">"
+    return f"{sign} {show(threshold)}"
 
 
 def conventions_of(run: Run, formatter: NotationFormatter, step: int) -> list[str]:
-    """The conventions at the start, then what was changed in mid-run before this step."""
+    """Return the notes for the run's start, then one for each mid-run change before this step."""
     compiled = run.compiled
     project = replace(compiled.project, notation=formatter.notation)
-    notes = latest = in_force(project)
+    starting_notes = in_force(project)
+    latest = starting_notes
+    change_notes = []
     for change in run.changes:
         if change.update and change.update >= compiled.updates_at(step):
             break
-        before, latest = latest, in_force(replace(project, training=change.training))
+        previous = latest
+        latest = in_force(replace(project, training=change.training))
         if not change.update:
-            notes = latest
+            # A change before the first update is simply part of the start.
+            starting_notes = latest
             continue
+        differences = [note for note in latest if note not in previous]
+        if change.weights:
+            differences.append(tr("weights typed in"))
         epoch, seen = divmod(compiled.step_at(change.update), compiled.training_count)
-        news = [note for note in latest if note not in before]
-        news += [tr("weights typed in")] if change.weights else []
-        what = ", ".join(news) or tr("other settings")
-        place = {"epoch": show_count(epoch + 1), "step": seen + 1}
-        notes = [*notes, tr("from epoch {epoch}, step {step}: {what}", what=what, **place)]
-    return notes
+        change_notes.append(
+            tr(
+                "from epoch {epoch}, step {step}: {what}",
+                epoch=show_count(epoch + 1),
+                step=seen + 1,
+                what=", ".join(differences) or tr("other settings"),
+            )
+        )
+    return starting_notes + change_notes
 
 
 def rounding_rule(answers: Iterable[float], digits: int) -> list[str]:
-    """Nothing, if every answer is short."""
-    is_short = all(round(value, 3) == round(value, 9) for value in answers)
-    return [] if is_short else [trn("give {n} decimal", "give {n} decimals", digits)]
+    """Return a note on how many decimals to give, or none if no answer has more than three."""
+    if all(round(value, 3) == round(value, 9) for value in answers):
+        return []
+    return [trn("give {n} decimal", "give {n} decimals", digits)]

@@ -1,4 +1,11 @@
-"""An address for every number of a batch, and its symbol and value in the teacher's notation."""
+"""The address of each number of a batch, and its symbol and value in the teacher's notation.
+
+`Quantity("delta", layer=1, unit=0)` says which number is meant, and holds no value.
+`NotationFormatter` gives it a symbol, such as δ(ŷ), and reads its value from a `Trace`.
+
+"The handout" is the classroom handout on the perceptron whose symbols (v, m, y, y′, J) a project
+may use in place of the textbook's (w, η, ŷ, y, L).
+"""
 
 import re
 from collections.abc import Sequence
@@ -23,31 +30,44 @@ WeightKind = Literal[
 Kind = UnitKind | WeightKind | Literal["input", "inner", "loss"]
 WEIGHT_KINDS: tuple[WeightKind, ...] = get_args(WeightKind)
 
-
-_UPRIGHT = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
+_SUBSCRIPTS_TO_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 
 class Quantity(NamedTuple):
-    """A unit's number, or that of the weight from `source` into it. The last source is the bias.
+    """The address of one number of a batch.
 
-    "error" is what comes down to a unit, and "miss" is the handout's error, target − output.
-    "mean" and "square" are what an optimizer remembers of the gradient and of its square.
-    "inner" is a value on the way to a sum, and its `source` is its place in the shape's `inner`.
+    These kinds belong to a unit:
+    - "sum" and "output" are its values before and after its activation;
+    - "passed" is its output after dropout;
+    - "error" is ∂loss/∂output, "slope" is ∂output/∂sum, and "delta" is ∂loss/∂sum;
+    - "target" is what it should output, and "miss" is the handout's error, target − output;
+    - "inner" is a value on the way to its sum, such as a gate. Here `source` is an index into
+      `Architecture.inner`.
+
+    The `WEIGHT_KINDS` belong to the weight in row `source` and column `unit` of a layer's matrix,
+    whose last row has the biases:
+    - "weight" and "new" are its values before and after the update, and "change" the difference;
+    - "gradient" is the gradient that the optimizer was given;
+    - "mean" and "square" are what the optimizer remembers of the gradient and of its square after
+      the update, and "old_mean" and "old_square" before it.
+
+    An "input" is the network's input number `unit`, and "loss" is the example's loss.
     """
 
     kind: Kind
     layer: int = 0
     unit: int = 0
     source: int = 0
-    # The example's column in its batch.
+    # The example's index in its batch.
     example: int = 0
 
     def like(self, kind: Kind) -> "Quantity":
+        """Return the address of another kind of number for the same unit or weight."""
         return self._replace(kind=kind)
 
     @property
     def stage(self) -> Stage:
-        """The stage that reveals it."""
+        """The stage that reveals this number. `NotationFormatter.stage` is exact for "inner"."""
         if self.kind in ("input", "target", "weight", "old_mean", "old_square"):
             return Stage("predict", INPUTS)
         if self.kind in ("inner", "sum"):
@@ -60,6 +80,8 @@ class Quantity(NamedTuple):
 
 
 class Symbol(NamedTuple):
+    """A symbol with an optional subscript. As plain text, the subscript goes in brackets."""
+
     base: str
     below: str = ""
 
@@ -69,48 +91,61 @@ class Symbol(NamedTuple):
     @property
     def html(self) -> str:
         # A subscript of a subscript is too small to read.
-        below = escape(self.below.translate(_UPRIGHT))
+        below = escape(self.below.translate(_SUBSCRIPTS_TO_DIGITS))
         return escape(self.base) + (f"<sub>{below}</sub>" if below else "")
 
 
 class NotationFormatter:
-    """A problem as one textbook writes it."""
+    """Names, rounds and signs the numbers of a project as the chosen notation writes them.
+
+    `weight`, `bias`, `rate`, `output`, `target` and `loss` are the letters for those things.
+    """
 
     def __init__(self, compiled: CompiledProject, notation: Notation) -> None:
-        self.compiled, self.architecture, self.notation = compiled, compiled.architecture, notation
+        self.compiled = compiled
+        self.architecture = compiled.architecture
+        self.notation = notation
         self.has_handout_symbols = notation.symbols == "handout" or (
             notation.symbols == "auto" and compiled.has_step_rule
         )
-        symbols = (
-            ("v", "m", "y", "y′", "J") if self.has_handout_symbols else ("w", "η", "ŷ", "y", "L")
-        )
-        self.weight, self.rate, self.output, self.target, self.loss = symbols
+        self.weight = "v" if self.has_handout_symbols else "w"
+        self.rate = "m" if self.has_handout_symbols else "η"
+        self.output = "y" if self.has_handout_symbols else "ŷ"
+        self.target = "y′" if self.has_handout_symbols else "y"
+        self.loss = "J" if self.has_handout_symbols else "L"
         self.bias = "θ" if notation.threshold else "b"
         # A threshold is the weight of an input that is always −1.
         self.bias_input = -1 if notation.threshold else 1
+        # The engine's δ is ∂loss/∂sum. Some textbooks call its opposite δ.
         self.delta_sign = 1 if notation.delta == "slope" else -1
 
     def show(self, value: Any, least: int = 0) -> str:
+        """Return a number rounded to the notation's digits, showing at `least` so many decimals."""
         return show(value, self.notation.digits, min(least, self.notation.digits))
 
     def show_own(self, value: float) -> str:
-        """A number in the user's units, where a price needs no four decimals."""
-        return show(
-            value,
-            min(self.notation.digits, 0 if abs(value) >= 1e4 else 2 if abs(value) >= 10 else 4),
-        )
+        """Return a number in the data's own units, where a price needs no four decimals."""
+        if abs(value) >= 1e4:
+            decimals = 0
+        elif abs(value) >= 10:
+            decimals = 2
+        else:
+            decimals = 4
+        return show(value, min(self.notation.digits, decimals))
 
     def is_scaled(self, q: Quantity) -> bool:
+        """Return whether this is an input, a target or a final output that is not in data units."""
         if q.kind == "input":
             encoder = self.compiled.encoder
             return bool((encoder.mean[q.unit], encoder.spread[q.unit]) != (0, 1))
-        if q.kind != "target" and (q.kind, q.layer) != ("output", self.architecture.depth - 1):
+        is_final_output = q.kind == "output" and q.layer == self.architecture.depth - 1
+        if q.kind != "target" and not is_final_output:
             return False
         target = self.compiled.target_of(q.unit)
         return bool((target.mean, target.spread) != (0, 1))
 
     def stage(self, q: Quantity) -> Stage:
-        """The stage that reveals a number."""
+        """Return the stage of stepping through an example at which a number is revealed."""
         if q.kind != "inner":
             return q.stage
         inner = self.architecture.inner[q.source]
@@ -118,10 +153,11 @@ class NotationFormatter:
         return Stage(phase, q.layer, q.unit, "inner" if inner.is_apart else "sum")
 
     def is_bias(self, layer: int, source: int) -> bool:
+        """Return whether this row of a layer's weights holds the biases."""
         return source == self.architecture.specs[layer].bias_row
 
     def unit_name(self, layer: int, unit: int) -> str:
-        """Hidden units are numbered right through the layers. Layer −1 is the inputs."""
+        """Return the name of a unit or an input, with its place in any map or sequence."""
         architecture = self.architecture
         if architecture.shows_maps(layer):
             channel, *cell = cell_in(architecture.output_shape(layer), unit)
@@ -134,45 +170,59 @@ class NotationFormatter:
         return self.row_name(layer, unit)
 
     def row_name(self, layer: int, column: int) -> str:
-        """A unit, at whatever position of a sequence."""
+        """Return a unit's name without any position in a sequence, such as "h₃".
+
+        The numbering of hidden units runs on from one layer to the next.
+        """
         architecture = self.architecture
         if layer == INPUTS:
-            return "x" + subscript(column + 1) * (architecture.output_shape(INPUTS)[0] > 1)
+            return self._input_symbol(column)
         if layer < architecture.depth - 1:
-            before = sum(
+            earlier_units = sum(
                 spec.output_shape[0] for spec in architecture.specs[:layer] if not spec.outputs_maps
             )
-            return "h" + subscript(before + column + 1)
-        return self.output + self._number(architecture.specs[-1].units_of_column(column)[0])
+            return "h" + subscript(earlier_units + column + 1)
+        first_unit = architecture.specs[-1].units_of_column(column)[0]
+        return self.output + self._output_suffix(first_unit)
+
+    def _input_symbol(self, index: int) -> str:
+        """Return "x", numbered if there are several inputs at a position or several channels."""
+        if self.architecture.output_shape(INPUTS)[0] > 1:
+            return "x" + subscript(index + 1)
+        return "x"
 
     def token_name(self, number: int) -> str:
+        """Return the token that has this number in the vocabulary, as it is shown."""
         return token_name(self.compiled.encoder.tokens[number])
 
     @cached_property
     def _has_plain_sequence(self) -> bool:
-        """Its columns' names say nothing that a unit and a position do not."""
+        """Whether the inputs are a sequence whose columns are merely called x₁, x₂ and so on."""
         names = self.compiled.encoder.names
         return bool(self.architecture.sequence_length) and all(
             re.fullmatch("x[₀-₉]*", name) for name in names
         )
 
     def map_name(self, layer: int, channel: int) -> str:
-        """Maps are numbered right through the layers too."""
+        """Return a feature map's name, such as "m₃". The numbering runs on through the layers."""
         if layer != INPUTS:
-            before = sum(
+            earlier_maps = sum(
                 spec.columns for spec in self.architecture.specs[:layer] if spec.outputs_maps
             )
-            return "m" + subscript(before + channel + 1)
-        channels = self.architecture.output_shape(INPUTS)[0]
-        return "RGB"[channel] if channels == 3 else "x" + subscript(channel + 1) * (channels > 1)
+            return "m" + subscript(earlier_maps + channel + 1)
+        if self.architecture.output_shape(INPUTS)[0] == 3:
+            return "RGB"[channel]
+        return self._input_symbol(channel)
 
     def holder_name(self, layer: int, column: int) -> str:
-        """The unit that a column of weights goes into; or a filter's map."""
+        """Return the name of what a column of weights computes: a unit, a gate or a map."""
         spec = self.architecture.specs[layer]
         if spec.columns_per_unit > 1:
-            part, column = divmod(column, spec.output_shape[0])
-            return spec.inner[part].symbol + self.row_name(layer, column).removeprefix("h")
-        return (self.map_name if spec.outputs_maps else self.row_name)(layer, column)
+            inner_index, unit = divmod(column, spec.output_shape[0])
+            return spec.inner[inner_index].symbol + self.row_name(layer, unit).removeprefix("h")
+        if spec.outputs_maps:
+            return self.map_name(layer, column)
+        return self.row_name(layer, column)
 
     def source_name(self, layer: int, source: int) -> str:
         """Return where a row of weights comes from, or "" if it lies on no connection."""
@@ -183,8 +233,9 @@ class NotationFormatter:
         return f"[{show_list(str(index + 1) for index in cell).replace(' ', '')}]"
 
     def unit_class(self, unit: int) -> str:
-        """What an output unit answers for, when its symbol does not say."""
-        head, target = self.architecture.head(unit), self.compiled.target_of(unit)
+        """Return the class or the column that an output unit predicts, or "" if that is evident."""
+        head = self.architecture.head(unit)
+        target = self.compiled.target_of(unit)
         if head.units > 1 and not head.levels:
             return ""
         if head.units > 1:
@@ -192,11 +243,12 @@ class NotationFormatter:
         return "" if target.name.rstrip("₁₂₃₄₅₆₇₈₉") == "y" else target.name
 
     def column_name(self, name: str) -> str:
-        """A table's target y is y′ in the handout, where y is the output."""
+        """Return a data column's name as shown. A target called y takes the target's symbol."""
         is_target = name == "y" and name in self.compiled.project.data.targets
         return self.target if is_target else pretty(name)
 
     def layer_name(self, layer: int) -> str:
+        """Return a layer's title, such as "Input" or "Hidden 2"."""
         if layer == INPUTS:
             return tr("Input")
         if layer == self.architecture.depth - 1:
@@ -204,15 +256,14 @@ class NotationFormatter:
         return tr("Hidden") if self.architecture.depth == 2 else tr("Hidden {n}", n=layer + 1)
 
     def symbol(self, q: Quantity) -> Symbol:
+        """Return the symbol that stands for a number."""
         if q.kind in WEIGHT_KINDS:
             return self._weight_symbol(q)
         if q.kind == "loss":
             return Symbol(self.loss)
         if q.kind == "target":
-            return Symbol(
-                self.target
-                + self.unit_name(self.architecture.depth - 1, q.unit).removeprefix(self.output)
-            )
+            output_name = self.unit_name(self.architecture.depth - 1, q.unit)
+            return Symbol(self.target + output_name.removeprefix(self.output))
         name = self.unit_name(INPUTS if q.kind == "input" else q.layer, q.unit)
         if q.kind in ("input", "output"):
             return Symbol(name)
@@ -222,39 +273,40 @@ class NotationFormatter:
         return Symbol(words.get(q.kind, tr("error")), "" if self.compiled.is_neuron else name)
 
     def operand_symbol(self, q: Quantity) -> Symbol:
-        """In a formula, an input with a name such as “x1 + x2” needs brackets."""
+        """Return a number's symbol inside a formula, where an input “x1 + x2” needs brackets."""
         symbol = self.symbol(q)
         if q.kind == "input" and not re.fullmatch(r"[\w^]+(\[.*\])?|\w+\([^()]*\)", symbol.base):
             return Symbol(f"({symbol.base})")
         return symbol
 
     def sign(self, q: Quantity) -> int:
-        """What the notation multiplies the engine's number by."""
-        if q.kind in ("error", "delta") or (
-            q.kind == "inner" and self.architecture.inner[q.source].is_backward
-        ):
+        """Return −1 if the notation shows the opposite of the engine's number, and else 1."""
+        if q.kind in ("error", "delta"):
             return self.delta_sign
-        turns = q.kind in WEIGHT_KINDS and "square" not in q.kind
-        return self.bias_input if turns and self.is_bias(q.layer, q.source) else 1
+        if q.kind == "inner" and self.architecture.inner[q.source].is_backward:
+            return self.delta_sign
+        is_squared = q.kind in ("square", "old_square")
+        if q.kind in WEIGHT_KINDS and not is_squared and self.is_bias(q.layer, q.source):
+            return self.bias_input
+        return 1
 
     def value(self, trace: Trace, q: Quantity) -> Any:
-        """The engine's own number, a float or a fraction, with the notation's sign."""
+        """Return the engine's own number, a float or a fraction, with the notation's sign."""
         value = self._engine_value(trace, q)
         return -value if self.sign(q) < 0 else value
 
     def _engine_value(self, trace: Trace, q: Quantity) -> Any:
         if q.kind in WEIGHT_KINDS:
-            return self._weight_array(trace, q.kind)[
-                self.architecture.index(q.layer, q.source, q.unit)
-            ]
-        layer, place = trace.layers[q.layer], (q.unit, q.example)
+            index = self.architecture.index(q.layer, q.source, q.unit)
+            return self._weight_array(trace, q.kind)[index]
+        layer = trace.layers[q.layer]
+        place = (q.unit, q.example)
         if q.kind == "loss":
             return trace.loss(q.example)
         if q.kind == "inner":
             inner = self.architecture.inner[q.source]
-            return layer.inner[inner][
-                self.architecture.specs[q.layer].inner_row(inner, q.unit), q.example
-            ]
+            row = self.architecture.specs[q.layer].inner_row(inner, q.unit)
+            return layer.inner[inner][row, q.example]
         if q.kind == "delta":
             return trace.delta(q.layer)[place]
         if q.kind == "miss":
@@ -262,66 +314,86 @@ class NotationFormatter:
         if q.kind == "target":
             assert trace.target is not None
             return trace.target[place]
+        # The other kinds are named as the fields of `LayerTrace` are.
         return getattr(layer, q.kind)[place]
 
     @staticmethod
     def _weight_array(trace: Trace, kind: Kind) -> Any:
+        """Return this kind of number for every parameter, in the order of the flat parameters."""
         if kind == "weight":
             return trace.before
-        assert trace.update
-        plain = {
-            "gradient": trace.update.g,
-            "change": trace.update.change,
-            "new": trace.update.after,
-        }
-        if kind in plain:
-            return plain[kind]
-        memory = trace.update.memory_before if "old" in kind else trace.update.memory_after
-        return memory[-1 if "square" in kind else 0]
+        update = trace.update
+        assert update
+        if kind == "gradient":
+            return update.g
+        if kind == "change":
+            return update.change
+        if kind == "new":
+            return update.after
+        memory = update.memory_before if kind in ("old_mean", "old_square") else update.memory_after
+        # An optimizer that remembers both has the mean first and the square last.
+        return memory[-1] if kind in ("square", "old_square") else memory[0]
 
-    def _inner_symbol(self, q: Quantity, name: str) -> Symbol:
-        inner, spec = self.architecture.inner[q.source], self.architecture.specs[q.layer]
-        if not inner.is_shared:
-            return (
-                Symbol(inner.symbol + name.removeprefix("h"))
-                if spec.columns_per_unit
-                else Symbol(inner.symbol, name)
-            )
-        return Symbol(spec.shared_inner_name(self, q.layer, inner, q.unit))
+    def _inner_symbol(self, q: Quantity, unit_name: str) -> Symbol:
+        inner = self.architecture.inner[q.source]
+        spec = self.architecture.specs[q.layer]
+        if inner.is_shared:
+            return Symbol(spec.shared_inner_name(self, q.layer, inner, q.unit))
+        if spec.columns_per_unit:
+            return Symbol(inner.symbol + unit_name.removeprefix("h"))
+        return Symbol(inner.symbol, unit_name)
 
     def _weight_symbol(self, q: Quantity) -> Symbol:
-        bias, unit = self.is_bias(q.layer, q.source), self.holder_name(q.layer, q.unit)
-        if self.compiled.is_neuron:
-            own = Symbol(self.bias if bias else self.weight + subscript(q.source + 1))
-        elif bias:
-            own = Symbol(self.bias, unit)
-        elif self.architecture.specs[q.layer].outputs_maps:
-            channel, bracket, cell = self.source_name(q.layer, q.source).partition("[")
-            own = Symbol(self.weight, f"{channel}→{unit}{bracket}{cell}")
-        else:
-            source = self.source_name(q.layer, q.source)
-            own = Symbol(self.weight, f"{source}→{unit}" if source else unit)
+        """Return the symbol for any of the `WEIGHT_KINDS`, such as Δw(x₁→h₂) or g(x₁→h₂)."""
+        parameter = self._parameter_symbol(q)
         if q.kind in ("weight", "new"):
-            return own
+            return parameter
         if q.kind == "change":
-            return own._replace(base=f"Δ{own.base}")
-        below = own.below if "→" in own.below and not bias else str(own)
-        return Symbol("g" if q.kind == "gradient" else "r" if "square" in q.kind else "u", below)
+            return parameter._replace(base=f"Δ{parameter.base}")
+        if q.kind == "gradient":
+            letter = "g"
+        elif q.kind in ("square", "old_square"):
+            letter = "r"
+        else:
+            letter = "u"
+        names_connection = "→" in parameter.below and not self.is_bias(q.layer, q.source)
+        return Symbol(letter, parameter.below if names_connection else str(parameter))
 
-    def _number(self, unit: int) -> str:
-        """What tells an output from the others: its class if it has one, and else its place."""
-        if self.architecture.specs[-1].columns == 1:
+    def _parameter_symbol(self, q: Quantity) -> Symbol:
+        """Return the symbol of the weight or the bias itself, such as w(x₁→h₂) or b(h₂)."""
+        is_bias = self.is_bias(q.layer, q.source)
+        if self.compiled.is_neuron:
+            return Symbol(self.bias if is_bias else self.weight + subscript(q.source + 1))
+        destination = self.holder_name(q.layer, q.unit)
+        if is_bias:
+            return Symbol(self.bias, destination)
+        source = self.source_name(q.layer, q.source)
+        if self.architecture.specs[q.layer].outputs_maps:
+            # The place in the filter moves to the end: "m₁[2,3]" gives "m₁→m₄[2,3]".
+            channel, bracket, cell = source.partition("[")
+            return Symbol(self.weight, f"{channel}→{destination}{bracket}{cell}")
+        return Symbol(self.weight, f"{source}→{destination}" if source else destination)
+
+    def _output_suffix(self, unit: int) -> str:
+        """Return what tells an output from the others: its class if it has one, or its number."""
+        last_layer = self.architecture.specs[-1]
+        if last_layer.columns == 1:
             return ""
-        target, column = self.compiled.target_of(unit), self.architecture.specs[-1].column_of(unit)
+        target = self.compiled.target_of(unit)
         if target.units == 1 or not target.is_category:
-            numbered = re.fullmatch("y([₁-₉][₀-₉]*)", target.name)
-            return numbered[1] if numbered and self._has_numbered_targets else subscript(column + 1)
+            if self._has_numbered_targets:
+                return target.name.removeprefix("y")
+            return subscript(last_layer.column_of(unit) + 1)
         name = self.unit_class(unit)
         if len(self.architecture.heads) == 1:
-            return subscript(int(name)) if re.fullmatch("0|[1-9][0-9]{0,8}", name) else f"[{name}]"
-        rivals = (other.classes for other in self.compiled.targets if other is not target)
-        return f"[{target.name} = {name}]" if any(name in each for each in rivals) else f"[{name}]"
+            is_whole_number = re.fullmatch("0|[1-9][0-9]{0,8}", name)
+            return subscript(int(name)) if is_whole_number else f"[{name}]"
+        is_ambiguous = any(
+            name in other.classes for other in self.compiled.targets if other is not target
+        )
+        return f"[{target.name} = {name}]" if is_ambiguous else f"[{name}]"
 
     @cached_property
     def _has_numbered_targets(self) -> bool:
+        """Whether the targets are all called y₁, y₂ and so on."""
         return all(re.fullmatch("y[₁-₉][₀-₉]*", target.name) for target in self.compiled.targets)

@@ -1,33 +1,55 @@
-"""The working of one batch: which numbers it has, and what they are in the teacher's notation."""
+"""One batch's trace, read by `Quantity` addresses and in the teacher's notation.
+
+Explanations, step tables and the canvas ask it which numbers the batch has, and what they are.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from neurosim.engine.architecture import Architecture
 from neurosim.engine.layers import INPUTS, LayerSpec, UnitAddress
 from neurosim.engine.layers.layer import InnerValue
 from neurosim.engine.network import threshold
-from neurosim.lab.runs.trace import Trace
+from neurosim.lab.runs.trace import Trace, Update
+from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, NotationFormatter, Quantity
 
 
 class TraceView(NamedTuple):
+    """A batch's numbers, paired with the notation in which they are shown."""
+
     formatter: NotationFormatter
     trace: Trace
 
     @property
+    def architecture(self) -> Architecture:
+        return self.formatter.architecture
+
+    @property
+    def compiled(self) -> CompiledProject:
+        return self.formatter.compiled
+
+    @property
+    def update(self) -> Update:
+        """The batch's update, for callers that know that the trace is no mere prediction."""
+        assert self.trace.update
+        return self.trace.update
+
+    @property
     def is_general(self) -> bool:
-        """Its formulas must hold for any weights, and not only in the case that came up."""
+        """Whether formulas must hold for any weights, and not only in the case that came up."""
         return False
 
     def spec(self, layer: int) -> LayerSpec:
-        return self.formatter.architecture.specs[layer]
+        return self.architecture.specs[layer]
 
     def value(self, q: Quantity) -> Any:
+        """Return a number as a float or an exact fraction, with the notation's sign."""
         return self.formatter.value(self.trace, q)
 
     def unscaled(self, q: Quantity) -> float | None:
-        """An input, an output or a target in the data's own units, if the network's is scaled."""
-        compiled = self.formatter.compiled
+        """Return an input, output or target in the data's units, or None if it is not scaled."""
+        compiled = self.compiled
         if not self.formatter.is_scaled(q):
             return None
         if q.kind == "input":
@@ -38,16 +60,18 @@ class TraceView(NamedTuple):
 
     def target_column(self, q: Quantity) -> int:
         """Return the column of the table that holds an output unit's target."""
-        target, head = (
-            self.formatter.compiled.target_of(q.unit),
-            self.formatter.architecture.head(q.unit),
-        )
+        target = self.compiled.target_of(q.unit)
+        head = self.architecture.head(q.unit)
+        # A target that is a sequence has other columns at each position.
         columns = target.places[q.unit % head.positions] if target.places else target.columns
         # The units of all the classes of a category share its one column.
         return columns[0] if len(columns) == 1 else columns[head.place(q.unit)]
 
     def changed_weight(self, q: Quantity, knows: Callable[[Quantity], bool]) -> Quantity | None:
-        """Return a weight's new value, once it is known, unless it reads the same as the old."""
+        """Return a weight's new value, once it is known, unless it reads the same as the old.
+
+        `knows` says whether a number has been revealed yet.
+        """
         new = q.like("new")
         if q.kind != "weight" or not self.has(new) or not knows(new):
             return None
@@ -56,27 +80,37 @@ class TraceView(NamedTuple):
 
     def dropout_factor(self, layer: int, unit: int, example: int) -> float:
         """Return what dropout multiplied a unit's output by: 0 if it dropped it, 1 if it is off."""
-        keep = self.trace.input_keep if layer == INPUTS else self.trace.layers[layer].keep
-        return 1.0 if keep is None else float(keep[unit, example])
+        factors = self.trace.input_keep if layer == INPUTS else self.trace.layers[layer].keep
+        return 1.0 if factors is None else float(factors[unit, example])
+
+    def has_dropout(self, layer: int) -> bool:
+        """Return whether dropout acted on a layer's outputs in this batch."""
+        return self.trace.layers[layer].keep is not None
+
+    def parameter_index(self, weight: Quantity) -> int:
+        """Return a weight's index in the flat parameters."""
+        return self.architecture.index(weight.layer, weight.source, weight.unit)
 
     def name(self, q: Quantity) -> str:
+        """Return a number's symbol as plain text."""
         return str(self.formatter.symbol(q))
 
     def activation(self, q: Quantity) -> str:
-        return self.formatter.architecture.activation(q.layer, q.unit)
+        """Return the name of a unit's activation, such as "relu"."""
+        return self.architecture.activation(q.layer, q.unit)
 
     def loss_of(self, q: Quantity) -> str:
-        """The loss that an output unit answers to; nothing for a hidden unit."""
-        architecture = self.formatter.architecture
+        """Return the name of an output unit's loss, or "" for a hidden unit."""
+        architecture = self.architecture
         return architecture.head(q.unit).loss if q.layer == architecture.depth - 1 else ""
 
     def threshold(self, q: Quantity) -> float:
-        """The sum at which a unit's step or sign fires."""
-        return threshold(self.formatter.architecture.head(q.unit)) if self.loss_of(q) else 0
+        """Return the sum at which a unit's step or sign fires."""
+        return threshold(self.architecture.head(q.unit)) if self.loss_of(q) else 0
 
     def peers(self, q: Quantity) -> list[Quantity]:
-        """The same quantity for each unit that shares a softmax with this one."""
-        architecture = self.formatter.architecture
+        """Return the same quantity for each unit that shares a softmax with this one."""
+        architecture = self.architecture
         spec = architecture.specs[q.layer]
         units = spec.units_at(spec.position_of(q.unit))
         if self.loss_of(q):
@@ -85,41 +119,42 @@ class TraceView(NamedTuple):
         return [q._replace(unit=unit) for unit in units]
 
     def positions(self, layer: int, example: int) -> range:
-        """Those of a layer that are no padding."""
-        spec = self.formatter.architecture.specs[layer]
+        """Return a layer's positions for an example, without any padding."""
+        spec = self.architecture.specs[layer]
         return range(self.trace.lengths[example] if spec.outputs_sequence else spec.positions)
 
     def scored(self, example: int) -> list[int]:
-        """The positions that have a target; just 0 if the output is no sequence."""
+        """Return the positions that have a target, or [0] if the output is not a sequence."""
         shares = self.trace.shares
         return [0] if shares is None else shares[:, example].nonzero()[0].tolist()
 
     def passed_on(self, place: UnitAddress, example: int) -> Quantity:
-        """The value that later layers read from a unit or an input."""
+        """Return the address of the value that later layers read from a unit or an input."""
         if place.layer == INPUTS:
             return Quantity("input", unit=place.unit, example=example)
         q = Quantity("passed", *place, example=example)
         return q if self.has(q) else q.like("output")
 
     def inner(self, q: Quantity, inner: InnerValue) -> Quantity:
-        """An inner value of the same layer, unit and example."""
-        architecture = self.formatter.architecture
+        """Return the address of an inner value of the same layer, unit and example."""
+        architecture = self.architecture
         unit = architecture.specs[q.layer].holder(inner, q.unit)
         return q._replace(kind="inner", unit=unit, source=architecture.inner.index(inner))
 
     def has(self, q: Quantity) -> bool:
-        """Whether this batch has such a number at all."""
-        spec = self.formatter.architecture.specs[q.layer]
+        """Return whether this batch has such a number at all."""
+        spec = self.architecture.specs[q.layer]
         if q.example >= self.trace.size:
             return False
-        if self.formatter.architecture.sequence_length and not self._is_real(q):
+        if self.architecture.sequence_length and self._is_padding(q):
             return False
         if q.kind == "passed":
-            return self.trace.layers[q.layer].keep is not None
+            return self.has_dropout(q.layer)
         if q.kind == "inner":
-            inner = self.formatter.architecture.inner[q.source]
-            is_own = spec.has_inner(inner, q.unit, len(self.positions(q.layer, q.example)))
-            return is_own and bool(self.trace.update or not inner.is_backward)
+            inner = self.architecture.inner[q.source]
+            if inner.is_backward and not self.trace.update:
+                return False
+            return spec.has_inner(inner, q.unit, len(self.positions(q.layer, q.example)))
         if q.kind in WEIGHT_KINDS and q.source >= spec.rows:
             return False
         if q.kind in ("target", "loss", "miss"):
@@ -129,23 +164,24 @@ class TraceView(NamedTuple):
         if not self.trace.update:
             return False
         if q.kind in ("error", "slope"):
-            separate = self.loss_of(q) in ("", "squared")
-            return separate and (q.kind == "error" or self.activation(q) != "softmax")
-        if q.kind.endswith(("mean", "square")):
-            remembers = "momentum" if q.kind.endswith("mean") else "rmsprop"
-            return self.trace.training.optimizer in (remembers, "adam")
+            # The other losses give δ directly. A softmax has no single slope for each unit.
+            if self.loss_of(q) not in ("", "squared"):
+                return False
+            return q.kind == "error" or self.activation(q) != "softmax"
+        if q.kind in ("mean", "old_mean"):
+            return self.trace.training.optimizer in ("momentum", "adam")
+        if q.kind in ("square", "old_square"):
+            return self.trace.training.optimizer in ("rmsprop", "adam")
         return True
 
-    def _is_real(self, q: Quantity) -> bool:
-        """It belongs neither to padding nor to a target that is left empty."""
-        architecture = self.formatter.architecture
-        gives = architecture.output_shape(INPUTS if q.kind == "input" else q.layer)
-        if q.kind in (*WEIGHT_KINDS, "loss") or len(gives) != 2:
-            return True
-        position = q.unit % architecture.sequence_length
-        if q.kind in ("target", "miss") and position not in self.scored(q.example):
+    def _is_padding(self, q: Quantity) -> bool:
+        """Return whether a number lies past the end of its sequence, or has an empty target."""
+        shape = self.architecture.output_shape(INPUTS if q.kind == "input" else q.layer)
+        is_sequence = len(shape) == 2
+        if q.kind in (*WEIGHT_KINDS, "loss") or not is_sequence:
             return False
-        return (
-            q.unit < gives[0] * architecture.sequence_length
-            and position < self.trace.lengths[q.example]
-        )
+        length = self.architecture.sequence_length
+        position = q.unit % length
+        if q.kind in ("target", "miss") and position not in self.scored(q.example):
+            return True
+        return q.unit >= shape[0] * length or position >= self.trace.lengths[q.example]
