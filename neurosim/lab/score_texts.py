@@ -1,18 +1,22 @@
 """Scores, and how a tuning or a race stands, in words, for the window and the command alike."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from neurosim.lab.experiments.background_job import BackgroundJob
 from neurosim.lab.experiments.trials import value_text
-from neurosim.lab.experiments.tuning import CandidateResult, Tuning
 from neurosim.lab.runs.run_scores import USUAL_THRESHOLD
 from neurosim.lab.runs.scoring import SetScores
 from neurosim.language import show, show_percent, tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.settings.catalogue import TRIAL_SETTINGS
 
+# A command that only trains has no need to load the experiments.
+if TYPE_CHECKING:
+    from neurosim.lab.experiments.background_job import BackgroundJob
+    from neurosim.lab.experiments.tuning import CandidateResult, Tuning
 
-def progress_text(job: BackgroundJob) -> str:
+
+def progress_text(job: "BackgroundJob") -> str:
     """Return how far a job has come and how long it has left, or how it ended."""
     if not job.running:
         done = tr("Done in {s} s.", s=show(job.seconds, 1 if job.seconds > 1 else 2))
@@ -45,7 +49,7 @@ def threshold_column(
 
 
 def result_columns(
-    tuning: Tuning, results: Sequence[CandidateResult], threshold: float = USUAL_THRESHOLD
+    tuning: "Tuning", results: Sequence["CandidateResult"], threshold: float = USUAL_THRESHOLD
 ) -> dict[str, list[str]]:
     """Return a table's columns by title: the settings, then each score's mean ± deviation.
 
@@ -80,7 +84,7 @@ def report_text(scores: SetScores) -> str:
     return " · ".join(parts)
 
 
-def _take_threshold(results: Sequence[CandidateResult]) -> list[bool]:
+def _take_threshold(results: Sequence["CandidateResult"]) -> list[bool]:
     """Return whether each candidate has a threshold. That depends on its output alone."""
     projects = [result.candidate.project for result in results]
     one_of_each = {project.network.output: project for project in projects}
@@ -90,12 +94,12 @@ def _take_threshold(results: Sequence[CandidateResult]) -> list[bool]:
     return [takes[project.network.output] for project in projects]
 
 
-def _loss_text(result: CandidateResult) -> str:
+def _loss_text(result: "CandidateResult") -> str:
     if result.diverged:
         return tr("diverged")
     return f"{show(result.loss, 3, 3)} ± {show(round(result.spread, 3), 3, 3)}"
 
 
-def _accuracy_text(result: CandidateResult) -> str:
+def _accuracy_text(result: "CandidateResult") -> str:
     spread = show(round(100 * (result.accuracy_spread or 0), 1), 1, 1)
     return "" if result.accuracy is None else f"{show_percent(result.accuracy)} ± {spread}"

@@ -13,7 +13,6 @@ from neurosim.data.checks import BadKey
 from neurosim.data.copies import first_with_same_inputs
 from neurosim.data.encoder import Encoder
 from neurosim.data.options import Augmentation
-from neurosim.data.pictures import likeness
 from neurosim.data.pictures.augmenting import alter_pictures
 from neurosim.data.pictures.pixels import PictureSet
 from neurosim.data.rows import Rows
@@ -75,7 +74,10 @@ class PictureData(Data, frozen=True):
 
     def find_copies(self) -> Array:
         if self.photos:
-            return likeness.first_alike(self.pictures)
+            # Every project loads this module, but only photos need the comparison.
+            from neurosim.data.pictures.likeness import first_alike
+
+            return first_alike(self.pictures)
         return first_with_same_inputs(self)
 
     def fit_encoder(self, rows: Array) -> Encoder:

@@ -8,7 +8,7 @@ from neurosim.data.datasets.generators import GENERATORS
 from neurosim.data.split import TEST, TRAINING, VALIDATION
 from neurosim.language import tr_noop
 from neurosim.project import target_coding
-from neurosim.project.editing import edits, input_output_edits
+from neurosim.project.editing import edits
 from neurosim.project.schema.document import Project
 from neurosim.project.settings import data_setters as setters
 from neurosim.project.settings import kinds
@@ -22,6 +22,13 @@ from neurosim.project.settings.value_types import (
 )
 
 _FEWEST_ROWS_TO_SPLIT = 8
+
+
+def _autoencode(project: Project) -> Project:
+    # This brings in all the edits of structure, which no other setting needs.
+    from neurosim.project.editing.input_output_edits import autoencode
+
+    return autoencode(project)
 
 
 def _generator_family(project: Project) -> str:
@@ -132,7 +139,7 @@ SETTINGS = (
         key="autoencode",
         value_type=ChoiceType({"on": "on"}),
         getter=lambda project: "on" if project.data.autoencode else None,
-        setter=lambda project, _: input_output_edits.autoencode(project),
+        setter=lambda project, _: _autoencode(project),
         help=tr_noop("make the inputs the targets"),
     ),
     Setting(
