@@ -86,7 +86,7 @@ class Network:
                 has_dropout=index in dropout,
                 is_typed=architecture.typed,
                 conventions=architecture.conventions,
-                skips_activation=index < architecture.depth - 1 and _needs_no_activation(spec),
+                skips_activation=index < architecture.depth - 1 and spec.needs_no_activation,
             )
             self.layers.append(spec.build(context))
         *hidden, self.last = self.layers
@@ -238,15 +238,9 @@ class Network:
         self, layer: Layer, spec: LayerSpec, name: str, span: slice, threshold: float = 0
     ) -> UnitValues:
         """Give a span of a layer's units an activation, and return views of their values."""
-        if spec.outputs_sequence:
-            span = slice(span.start // spec.positions, span.stop // spec.positions)
 
         def view(values: Array) -> Array:
-            rows = values[..., span, :]
-            if spec.outputs_maps:
-                # Each map becomes one row, so that a softmax goes across the maps at each position.
-                return rows.reshape(*layer.stack, -1, spec.positions * self.examples, copy=False)
-            return rows
+            return spec.view_of_units(values, span)
 
         units = UnitValues(
             sum=view(layer.sum),
@@ -271,8 +265,3 @@ class Network:
             for tie in (zone, -zone) if zone else (threshold,):
                 if tie not in layer.ties:
                     layer.ties.append(tie)
-
-
-def _needs_no_activation(spec: LayerSpec) -> bool:
-    """Return whether a hidden layer's sums can serve as its outputs, which spares copying them."""
-    return spec.outputs_sequence and spec.activation == "identity" and not spec.is_recurrent

@@ -103,6 +103,10 @@ class Inputs(Source):
     def add_reader(self) -> GradientEdge | None:
         return super().add_reader() if self.has_error else None
 
+    def lengths(self) -> list[int]:
+        """Return each example's length without padding, or nothing if they are not sequences."""
+        return []
+
 
 class SequenceInputs(Inputs):
     """A batch of sequences, with a column for each position of each example."""
@@ -126,6 +130,9 @@ class SequenceInputs(Inputs):
         """Copy in a batch of shape (width · positions + 1, examples). The last row has lengths."""
         self._values[...] = input[..., :-1, :]
         self.present[...] = self._positions < input[..., -1:, :]
+
+    def lengths(self) -> list[int]:
+        return [int(length) for length in self.present.sum(axis=0)]
 
 
 class LayerContext(NamedTuple):

@@ -188,6 +188,11 @@ class LayerSpec:
         """Whether its sums are known to be a linear function of what it reads, plus constants."""
         return False
 
+    @property
+    def needs_no_activation(self) -> bool:
+        """Whether, as a hidden layer, its sums can serve as its outputs, which spares a copy."""
+        return self.outputs_sequence and self.activation == "identity" and not self.is_recurrent
+
     def convention_notes(self) -> list[str]:
         """Return what a student must be told about its options to get the same numbers."""
         return []
@@ -337,6 +342,20 @@ class LayerSpec:
     def units_at(self, position: int) -> range:
         """Return the units at one position."""
         return range(position, self.units, self.positions)
+
+    def view_of_units(self, values: Array, span: slice) -> Array:
+        """Return a view of a span of units in one of a `Layer`'s arrays, as an activation takes it.
+
+        The view has a column for each position of each example. So a softmax goes across the maps,
+        or across the width of a sequence, at each position.
+        """
+        if self.outputs_sequence:
+            return values[..., span.start // self.positions : span.stop // self.positions, :]
+        rows = values[..., span, :]
+        if self.outputs_maps:
+            *stack, _, examples = rows.shape
+            return rows.reshape(*stack, -1, self.positions * examples, copy=False)
+        return rows
 
     def cell(self, unit: int) -> tuple[int, ...]:
         """Return a unit's index along each axis of the output."""

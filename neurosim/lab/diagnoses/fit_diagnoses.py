@@ -10,7 +10,8 @@ from neurosim.engine.arithmetic import Array
 from neurosim.lab.diagnoses import remedies
 from neurosim.lab.diagnoses.evidence import BaselineComparison, BaselineModel, Evidence
 from neurosim.lab.diagnoses.remedies import Finding
-from neurosim.lab.evaluation import baseline_models, forecasts
+from neurosim.lab.evaluation import baseline_models
+from neurosim.lab.evaluation.kinds import evaluation_for
 from neurosim.lab.runs.history import ACCURACY, LOSS
 from neurosim.lab.runs.run_scores import USUAL_THRESHOLD
 from neurosim.lab.score_texts import marked
@@ -192,13 +193,15 @@ def repeating_last_value(evidence: Evidence) -> Finding | None:
     """Find a forecast that does no better than copying the latest value, despite good curves."""
     compiled = evidence.compiled
     has_validation = compiled.examples.counts[VALIDATION] > 0
-    if not (compiled.project.data.kind == "series" and evidence.is_over and has_validation):
+    if not (evidence.is_over and has_validation):
+        return None
+    baseline_rmse = evaluation_for(compiled).last_value_rmse(VALIDATION)
+    if not baseline_rmse:
         return None
     loss = evidence.scores_now.values[VALIDATION, LOSS]
     mean_squared_error = 2 * loss if evidence.architecture.conventions.half else loss
     network_rmse = np.sqrt(mean_squared_error) * compiled.targets[0].spread
-    baseline_rmse = forecasts.same_as_last(compiled, VALIDATION)
-    if network_rmse < 0.97 * baseline_rmse or not baseline_rmse:
+    if network_rmse < 0.97 * baseline_rmse:
         return None
     text = tr(
         "Its typical error on the validation dates is {ours}, and “the same as last time” has "

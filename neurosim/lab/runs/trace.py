@@ -265,13 +265,6 @@ def _copy_update(trainer: Trainer, state_before: TrainerState, training: Trainin
     )
 
 
-def _sequence_lengths(networks: list[Network]) -> Sequence[int]:
-    """Return each example's length without padding, or nothing if they are not sequences."""
-    if not networks[0].architecture.sequence_length:
-        return ()
-    return [int(length) for network in networks for length in network.inputs.present.sum(axis=0)]
-
-
 def _targets_and_shares(
     network: Network, target: Array | None
 ) -> tuple[Array | None, Array | None]:
@@ -324,3 +317,8 @@ def _copy_layer(spec: LayerSpec, parts: Sequence[Layer]) -> LayerTrace:
         delta=joined(lambda part: part.delta),
         inner=inner,
     )
+
+
+def _sequence_lengths(networks: list[Network]) -> Sequence[int]:
+    """Return each example's length without padding, or nothing if they are not sequences."""
+    return [length for network in networks for length in network.inputs.lengths()]

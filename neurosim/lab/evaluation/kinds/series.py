@@ -11,12 +11,15 @@ class SeriesEvaluation(TableEvaluation):
 
     data: SeriesData
 
+    def last_value_rmse(self, set_index: int) -> float:
+        return forecasts.same_as_last(self.compiled, set_index)
+
     def baselines(self, set_index: int) -> list[Baseline]:
         architecture = self.compiled.architecture
         head = architecture.heads[0]
         if head.loss != "squared" or head.levels:
             return []
-        rmse = forecasts.same_as_last(self.compiled, set_index)
+        rmse = self.last_value_rmse(set_index)
         loss = (rmse / self.compiled.targets[0].spread) ** 2
         if architecture.conventions.half:
             loss /= 2

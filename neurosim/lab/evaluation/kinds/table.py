@@ -25,3 +25,7 @@ class TableEvaluation:
     def baselines(self, set_index: int) -> list[Baseline]:
         """Return the scores, on one set, of the ways to answer without a network."""
         return []
+
+    def last_value_rmse(self, set_index: int) -> float | None:
+        """Return the RMSE of repeating the value before, or None if the rows are not a series."""
+        return None
