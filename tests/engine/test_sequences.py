@@ -130,7 +130,7 @@ def transformer(length=5, width=8, blocks=2):
     output = [{"kind": "embedding", "units": 1}, {"activation": "softmax"}]
     doc = document([k[:-1] for k in texts], [k[1:] for k in texts], output, data=data)
     project = project_of(doc)
-    hidden = hidden_layers(project.data, "transformer", families.Size((width,) * blocks))
+    hidden = hidden_layers(project.data, "transformer", families.SequenceSize((width,) * blocks))
     project = edits.with_layers(project, [*hidden, project.network.layers[-1]])
     layers = edits.with_weights(project, CompiledProject(project).start).network.layers
     doc["network"]["layers"] = json.loads(
